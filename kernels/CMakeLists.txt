@@ -1,0 +1,55 @@
+# Compiles each kernel file to PTX for the simulator, and that same PTX to machine code for GPUs.
+
+find_program(WARPGLASS_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH
+             PATHS /usr/local/cuda ${PROJECT_SOURCE_DIR}/.toolkit PATH_SUFFIXES bin)
+if(NOT WARPGLASS_NVCC)
+  message(FATAL_ERROR "nvcc was not found. scripts/setup installs one; no driver is needed.")
+endif()
+execute_process(COMMAND ${WARPGLASS_NVCC} --version OUTPUT_VARIABLE nvcc_version)
+if(NOT nvcc_version MATCHES "release (1[2-9])")
+  message(FATAL_ERROR "${WARPGLASS_NVCC} is older than CUDA 12. scripts/setup installs a newer one.")
+endif()
+file(REAL_PATH ${WARPGLASS_NVCC} nvcc_path)
+cmake_path(GET nvcc_path PARENT_PATH nvcc_folder)
+find_path(WARPGLASS_CUDA_INCLUDE cuda.h REQUIRED HINTS ${nvcc_folder}/..
+          PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include)
+
+# A driver older than the toolkit rejects its PTX, so each generation gets machine code.
+execute_process(COMMAND ${WARPGLASS_NVCC} --list-gpu-code OUTPUT_VARIABLE known_code)
+set(gpu_code compute_75)
+foreach(generation 75 80 86 89 90 100 120)
+  if(known_code MATCHES "sm_${generation}\n")
+    string(APPEND gpu_code ,sm_${generation})
+  endif()
+endforeach()
+
+file(GLOB headers CONFIGURE_DEPENDS *.h)
+set(embedded ${headers})
+
+# Further arguments go to nvcc.
+function(add_kernel name)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cu)
+  set(out ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  add_custom_command(
+    OUTPUT ${out}.ptx ${out}.fatbin
+    COMMAND ${WARPGLASS_NVCC} -arch=compute_75 -ptx -lineinfo ${ARGN}
+            $<$<BOOL:${WARPGLASS_WERROR}>:--Werror=all-warnings> ${source} -o ${out}.ptx
+    COMMAND ${WARPGLASS_NVCC} -arch=compute_75 -code=${gpu_code} -fatbin --no-compress ${out}.ptx
+            -o ${out}.fatbin
+    DEPENDS ${source} ${headers}
+    COMMENT "Compiling kernels/${name}.cu"
+    COMMAND_EXPAND_LISTS VERBATIM)
+  set(embedded ${embedded} ${source} ${out}.ptx ${out}.fatbin PARENT_SCOPE)
+endfunction()
+
+add_kernel(index_map)
+add_kernel(matmul_naive)
+add_kernel(matmul_tiled)
+# With every rounding fixed in the PTX, these give the same bits on a GPU and in the simulator.
+add_kernel(fill_matrix -fmad=false)
+add_kernel(fill_field -fmad=false)
+add_kernel(float_to_color -fmad=false)
+add_kernel(paint -fmad=false)
+
+add_custom_target(kernels DEPENDS ${embedded})
+set(WARPGLASS_KERNEL_FILES ${embedded} PARENT_SCOPE)

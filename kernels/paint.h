@@ -1,0 +1,54 @@
+// The painting kernels' arguments, shared with C. Colours
+// are RGBA, with red in the low byte.
+#pragma once
+
+// A texel's alpha says what kind of cell it is, and the
+// shader draws the first two as patterns.
+enum {
+  TEXEL_IDLE = 0, // a thread past the edge
+  TEXEL_PENDING = 1, // its block has not run yet
+  TEXEL_COLOR = 255,
+};
+
+// The part of a buffer that is on the screen.
+typedef struct {
+  int width, height; // in texels
+  int first_col, first_row; // the cell under texel 0
+  int col_step, row_step; // cells from a texel to the next
+  int cols, rows; // the buffer's own extent
+  // The launch that writes the buffer, and how far it is.
+  int block_cols, block_rows, grid_cols;
+  int blocks_done;
+} PaintWindow;
+
+// SCALE_NAN is for a legend: all of it has NaN's colour.
+enum { SCALE_TINT, SCALE_VIRIDIS, SCALE_HSL, SCALE_NAN };
+
+// How values become colours.
+typedef struct {
+  int kind;
+  float low, high;
+  unsigned from, to; // the ends of a SCALE_TINT
+} PaintScale;
+
+enum {
+  OWNER_CLASS,
+  OWNER_BLOCK,
+  OWNER_THREAD_X,
+  OWNER_THREAD_Y,
+  OWNER_WARP,
+  OWNER_LANE,
+  OWNER_ELEMENT,
+};
+
+enum { OWNER_COLORS = 6 };
+
+// How an Owner becomes a colour.
+typedef struct {
+  int show;
+  int block_threads, grid_rows;
+  float top; // the number that gets viridis's last colour
+  // Full and divergent in two shades each, or the colours
+  // that blocks and warps take in turn.
+  unsigned colors[OWNER_COLORS];
+} PaintOwners;

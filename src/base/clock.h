@@ -1,0 +1,13 @@
+// The time, for pacing work and measuring it.
+#pragma once
+
+#include <time.h>
+
+static inline double clock_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+// Sorts the times, shortest first.
+double clock_median(double *seconds, int count);

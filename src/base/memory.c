@@ -1,0 +1,70 @@
+#include "base/memory.h"
+
+#include <stdalign.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CHUNK_BYTES = 16 * 1024 };
+
+typedef struct ArenaChunk {
+    struct ArenaChunk *older;
+    size_t used, size;
+    alignas(max_align_t) char bytes[];
+} ArenaChunk;
+
+static void *must_exist(void *block) {
+    if (!block) {
+        fputs("warpglass: out of memory\n", stderr);
+        abort();
+    }
+    return block;
+}
+
+void *memory_alloc(size_t count, size_t size) {
+    return must_exist(calloc(MAX(count, 1), size));
+}
+
+void *memory_alloc_aligned(size_t size) {
+    return memset(must_exist(aligned_alloc(64, size)), 0, size);
+}
+
+void *memory_grow(void *items, int count, int *capacity, size_t size) {
+    if (count == *capacity) {
+        *capacity = MAX(8, 2 * count);
+        items = must_exist(realloc(items, (size_t)*capacity * size));
+    }
+    memset((char *)items + (size_t)count * size, 0, size);
+    return items;
+}
+
+void *arena_alloc(Arena *arena, size_t size) {
+    size = ROUND_UP(size, alignof(max_align_t));
+    ArenaChunk *chunk = arena->chunk;
+    if (!chunk || chunk->size - chunk->used < size) {
+        size_t room = MAX(size, (size_t)CHUNK_BYTES);
+        chunk = memory_alloc(1, sizeof *chunk + room);
+        chunk->older = arena->chunk;
+        chunk->size = room;
+        arena->chunk = chunk;
+    }
+    chunk->used += size;
+    return chunk->bytes + chunk->used - size;
+}
+
+void *arena_copy(Arena *arena, const void *bytes, size_t size) {
+    void *copy = arena_alloc(arena, size);
+    return size ? memcpy(copy, bytes, size) : copy;
+}
+
+char *arena_string(Arena *arena, const char *text, size_t length) {
+    return memcpy(arena_alloc(arena, length + 1), text, length);
+}
+
+void arena_free(Arena *arena) {
+    while (arena->chunk) {
+        ArenaChunk *older = arena->chunk->older;
+        free(arena->chunk);
+        arena->chunk = older;
+    }
+}

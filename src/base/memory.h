@@ -1,0 +1,45 @@
+// The program's own small allocations: zeroed blocks, arenas and growing arrays.
+// These abort when memory runs out. Anything whose size the user chooses is allocated by a
+// device instead, which reports it as an error.
+#pragma once
+
+#include <stddef.h>
+
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define CLAMP(value, low, high) MAX(MIN(value, high), low)
+#define DIVIDE_UP(value, unit) (((value) + (unit)-1) / (unit))
+#define ROUND_UP(value, unit) (DIVIDE_UP(value, unit) * (unit))
+
+// Zeroed. The caller frees it.
+__attribute__((returns_nonnull)) void *memory_alloc(size_t count, size_t size);
+
+// Zeroed, and aligned to a cache line, of which `size` is a multiple. The caller frees it.
+__attribute__((returns_nonnull)) void *memory_alloc_aligned(size_t size);
+
+// Many allocations with one lifetime. Zero is an empty arena.
+typedef struct {
+    struct ArenaChunk *chunk;
+} Arena;
+
+__attribute__((returns_nonnull)) void *arena_alloc(Arena *arena, size_t size); // zeroed
+__attribute__((returns_nonnull)) void *arena_copy(Arena *arena, const void *bytes, size_t size);
+__attribute__((returns_nonnull)) char *arena_string(Arena *arena, const char *text, size_t length);
+void arena_free(Arena *arena);
+
+// A growing array. Zero is an empty one, and its owner frees `items`.
+#define ARRAY(Type)                                                                                \
+    struct {                                                                                       \
+        Type *items;                                                                               \
+        int count, capacity;                                                                       \
+    }
+
+// Appends a zeroed item and gives its address, which lasts until the next push.
+#define ARRAY_PUSH(array)                                                                          \
+    ((array)->items = memory_grow((array)->items, (array)->count, &(array)->capacity,              \
+                                  sizeof(__typeof__(*(array)->items))),                            \
+     &(array)->items[(array)->count++])
+
+__attribute__((returns_nonnull)) void *memory_grow(void *items, int count, int *capacity,
+                                                   size_t size);

@@ -1,0 +1,14 @@
+// Writes a file whole or not at all: an earlier file of that name stays until the new one is
+// complete.
+#pragma once
+
+#include "base/error.h"
+
+#include <stdio.h>
+
+// Fails now if the path could not be written later, so that long work is not wasted.
+bool output_check(const char *path, Error *error);
+
+// `write` fills the stream, and returns false if it could not.
+typedef bool (*OutputWriter)(FILE *stream, const void *data);
+bool output_write(const char *path, OutputWriter write, const void *data, Error *error);

@@ -1,0 +1,85 @@
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+Text text_format(const char *format, ...) {
+    Text text;
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text.s, sizeof text.s, format, args);
+    va_end(args);
+    return text;
+}
+
+void text_append(Text *text, const char *format, ...) {
+    size_t used = strlen(text->s);
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text->s + used, sizeof text->s - used, format, args);
+    va_end(args);
+}
+
+void text_list(Text *text, int index, int count, const char *last_joint, const char *item) {
+    if (index > 0 && index == count - 1)
+        text_append(text, " %s %s", last_joint, item);
+    else
+        text_append(text, "%s%s", index > 0 ? ", " : "", item);
+}
+
+Word text_count(uint64_t count) {
+    char digits[24];
+    int length = snprintf(digits, sizeof digits, "%" PRIu64, count), out = 0;
+    Word word = {0};
+    for (int i = 0; i < length; i++) {
+        if (i > 0 && (length - i) % 3 == 0)
+            word.s[out++] = ',';
+        word.s[out++] = digits[i];
+    }
+    return word;
+}
+
+static Word with_unit(double amount, const char *unit) {
+    int decimals = amount == floor(amount) || amount >= 99.95 ? 0 : amount >= 9.995 ? 1 : 2;
+    Word word;
+    snprintf(word.s, sizeof word.s, "%.*f %s", decimals, amount, unit);
+    return word;
+}
+
+Word text_bytes(uint64_t bytes) {
+    static const char *const units[] = {"bytes", "KiB", "MiB", "GiB", "TiB"};
+    double amount = (double)bytes;
+    int unit = 0;
+    for (; amount >= 1024 && unit < 4; unit++)
+        amount /= 1024;
+    return with_unit(amount, units[unit]);
+}
+
+Word text_seconds(double seconds) {
+    if (seconds < 1e-3)
+        return with_unit(seconds * 1e6, "µs");
+    if (seconds < 1)
+        return with_unit(seconds * 1e3, "ms");
+    if (seconds < 120)
+        return with_unit(seconds, "s");
+    return seconds < 7200 ? with_unit(round(seconds / 60), "min")
+                          : with_unit(round(seconds / 3600), "hours");
+}
+
+Word text_value(double value) {
+    Word word;
+    if (isnan(value))
+        snprintf(word.s, sizeof word.s, "NaN");
+    else if (fabs(value) < 1e9 && (value == floor(value) || fabs(value) >= 1000))
+        snprintf(word.s, sizeof word.s, "%.0f", value);
+    else
+        snprintf(word.s, sizeof word.s, "%.4g", value);
+    return word;
+}
+
+Text text_plural(uint64_t count, const char *noun) {
+    return text_format("%s %s%s", text_count(count).s, noun, count == 1 ? "" : "s");
+}

@@ -1,0 +1,25 @@
+// Short strings held by value, and numbers as people read them. Nothing here is freed:
+// `text_count(n).s` lasts to the end of the statement that it is in.
+#pragma once
+
+#include <stdint.h>
+
+typedef struct {
+    char s[512]; // longer text is cut
+} Text;
+
+typedef struct {
+    char s[32];
+} Word;
+
+__attribute__((format(printf, 1, 2))) Text text_format(const char *format, ...);
+__attribute__((format(printf, 2, 3))) void text_append(Text *text, const char *format, ...);
+
+// Adds the index-th of `count` items to a list like "a, b or c".
+void text_list(Text *text, int index, int count, const char *last_joint, const char *item);
+
+Word text_count(uint64_t count);                    // 1,024
+Word text_bytes(uint64_t bytes);                    // 48 KiB
+Word text_seconds(double seconds);                  // 3.27 ms
+Word text_value(double value);                      // 12 or 3.142
+Text text_plural(uint64_t count, const char *noun); // 1 warp, 1,040 warps

@@ -1,0 +1,88 @@
+#include "base/worker.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+
+#include <assert.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+struct Worker {
+    pthread_t thread;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    WorkerJob job; // NULL while idle
+    void *data;
+    bool closing;
+    atomic_bool cancel;
+};
+
+static void *serve(void *self) {
+    Worker *worker = self;
+    pthread_mutex_lock(&worker->lock);
+    while (worker->job || !worker->closing) {
+        if (!worker->job) {
+            pthread_cond_wait(&worker->changed, &worker->lock);
+            continue;
+        }
+        pthread_mutex_unlock(&worker->lock);
+        worker->job(worker->data, &worker->cancel);
+        pthread_mutex_lock(&worker->lock);
+        worker->job = NULL;
+        pthread_cond_broadcast(&worker->changed);
+    }
+    pthread_mutex_unlock(&worker->lock);
+    return NULL;
+}
+
+Worker *worker_open(void) {
+    Worker *worker = memory_alloc(1, sizeof *worker);
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(&worker->changed, &monotonic);
+    pthread_condattr_destroy(&monotonic);
+    pthread_mutex_init(&worker->lock, NULL);
+    if (pthread_create(&worker->thread, NULL, serve, worker) != 0)
+        abort(); // no room for one thread: as good as out of memory
+    return worker;
+}
+
+void worker_close(Worker *worker) {
+    worker_cancel(worker);
+    pthread_mutex_lock(&worker->lock);
+    worker->closing = true;
+    pthread_cond_broadcast(&worker->changed);
+    pthread_mutex_unlock(&worker->lock);
+    pthread_join(worker->thread, NULL);
+    pthread_cond_destroy(&worker->changed);
+    pthread_mutex_destroy(&worker->lock);
+    free(worker);
+}
+
+void worker_start(Worker *worker, WorkerJob job, void *data) {
+    pthread_mutex_lock(&worker->lock);
+    assert(!worker->job);
+    atomic_store(&worker->cancel, false);
+    worker->job = job;
+    worker->data = data;
+    pthread_cond_broadcast(&worker->changed);
+    pthread_mutex_unlock(&worker->lock);
+}
+
+void worker_cancel(Worker *worker) {
+    atomic_store(&worker->cancel, true);
+}
+
+bool worker_wait(Worker *worker, double seconds) {
+    double end = clock_seconds() + seconds;
+    struct timespec deadline = {.tv_sec = (time_t)end};
+    deadline.tv_nsec = (long)((end - (double)deadline.tv_sec) * 1e9);
+    pthread_mutex_lock(&worker->lock);
+    while (worker->job && seconds > 0 &&
+           pthread_cond_timedwait(&worker->changed, &worker->lock, &deadline) == 0) {
+    }
+    bool idle = !worker->job;
+    pthread_mutex_unlock(&worker->lock);
+    return idle;
+}

@@ -1,0 +1,34 @@
+// The commands. Each returns false with an error, which decides the exit status. One that has
+// printed its own findings fails with ERROR_FAULT and an empty message.
+#pragma once
+
+#include "scenes/options.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+typedef struct {
+    const char *name, *usage, *summary;
+    bool takes_scene;
+    unsigned options; // the groups that it takes
+    bool (*run)(const Request *request, Error *error);
+} Command;
+
+// The first is the window, which has no name on the command line. The last has no `run`.
+const Command *commands_table(void);
+
+void help_print(FILE *stream);
+
+bool command_window(const Request *request, Error *error);
+bool command_render(const Request *request, Error *error);
+bool command_stats(const Request *request, Error *error);
+bool command_test(const Request *request, Error *error);
+bool command_devices(const Request *request, Error *error);
+bool command_bench(const Request *request, Error *error);
+
+// Opens GL as the window would, or as `render` would with no display, to see which route works.
+typedef struct {
+    Text renderer, reason;
+    Route route;
+} RouteProbe;
+bool probe_route(const Request *request, RouteProbe *probe, Error *error);

@@ -1,0 +1,110 @@
+// Reads the command line, runs the command, and turns its error into a message and a status.
+#include "cli/commands.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <signal.h>
+#include <string.h>
+
+enum { FIRST_OPTION = 256, OPTION_HELP = 'h', OPTION_VERSION = 'V' };
+
+const Command *commands_table(void) {
+    enum {
+        DRAWING = OPTIONS_SCREEN | OPTIONS_DEVICE | OPTIONS_ROUTE,
+        SHOWING = OPTIONS_LAUNCH | OPTIONS_VIEW | DRAWING,
+    };
+    static const Command table[] = {
+        {"the window", "[SCENE] [OPTIONS]", "open the window", true, SHOWING, command_window},
+        {"render", "render [SCENE] -o FILE.png", "the same picture to a file, with no display",
+         true, SHOWING | OPTIONS_OUTPUT, command_render},
+        {"stats", "stats [SCENE] [--json]", "the scene's numbers", true,
+         OPTIONS_LAUNCH | OPTIONS_VIEW | OPTIONS_DEVICE | OPTIONS_JSON, command_stats},
+        {"test", "test [--json] [--junit FILE]", "check every kernel; needs no display and no GL",
+         false, OPTIONS_DEVICE | OPTIONS_JSON | OPTIONS_JUNIT, command_test},
+        {"devices", "devices [--json]", "the GPUs, and the route to the screen", false,
+         OPTIONS_DEVICE | OPTIONS_ROUTE | OPTIONS_JSON, command_devices},
+        {"bench", "bench [--json]", "how fast frames are drawn", false, DRAWING | OPTIONS_JSON,
+         command_bench},
+        {0},
+    };
+    return table;
+}
+
+typedef struct {
+    const char *values[MOST_OPTIONS];
+    bool wants_help, wants_version;
+} Typed;
+
+static bool read_options(int argc, char **argv, Typed *typed, Error *error) {
+    const Option *table = options_table();
+    struct option known[MOST_OPTIONS + 2] = {{"help", no_argument, NULL, OPTION_HELP},
+                                             {"version", no_argument, NULL, OPTION_VERSION}};
+    int output = 0;
+    for (int i = 0; table[i].name; i++) {
+        known[i + 2] =
+            (struct option){table[i].name, table[i].argument ? required_argument : no_argument,
+                            NULL, FIRST_OPTION + i};
+        output = table[i].group == OPTIONS_OUTPUT ? i : output;
+    }
+    for (int found; (found = getopt_long(argc, argv, ":ho:", known, NULL)) != -1;) {
+        if (found == ':')
+            return error_set(error, ERROR_BAD_VALUE, "%.80s needs a value", argv[optind - 1]);
+        if (found == '?' && optopt >= FIRST_OPTION)
+            return error_set(error, ERROR_BAD_VALUE, "--%s takes no value",
+                             table[optopt - FIRST_OPTION].name);
+        if (found == '?')
+            return error_set(error, ERROR_UNKNOWN_NAME,
+                             "there is no option %.80s; see warpglass --help",
+                             optopt ? text_format("-%c", optopt).s : argv[optind - 1]);
+        typed->wants_help |= found == OPTION_HELP;
+        typed->wants_version |= found == OPTION_VERSION;
+        if (found == 'o' || found >= FIRST_OPTION)
+            typed->values[found == 'o' ? output : found - FIRST_OPTION] = optarg ? optarg : "";
+    }
+    return true;
+}
+
+static bool run(int argc, char **argv, Error *error) {
+    Typed typed = {0};
+    if (!read_options(argc, argv, &typed, error))
+        return false;
+    if (typed.wants_help)
+        help_print(stdout);
+    else if (typed.wants_version)
+        puts("warpglass " WARPGLASS_VERSION);
+    if (typed.wants_help || typed.wants_version)
+        return true;
+
+    char **words = argv + optind;
+    const Command *command = commands_table();
+    for (const Command *other = command + 1; other->run && *words; other++)
+        if (strcmp(*words, other->name) == 0)
+            command = other;
+    words += command != commands_table();
+    const char *scene = command->takes_scene && *words ? *words++ : NULL;
+    for (int i = 0; options_table()[i].name; i++)
+        if (typed.values[i] && !(options_table()[i].group & command->options))
+            return error_set(error, ERROR_NOT_APPLICABLE,
+                             "--%s does not apply to %s; see warpglass --help",
+                             options_table()[i].name, command->name);
+    Request request;
+    if (!options_apply(&request, scene, typed.values, error))
+        return false;
+    if (*words)
+        return error_set(error, ERROR_BAD_VALUE, "'%.80s' was not expected; see warpglass --help",
+                         *words);
+    if (*request.state.notice.s)
+        fprintf(stderr, "warpglass: --keys: %s\n", request.state.notice.s);
+    return command->run(&request, error);
+}
+
+int main(int argc, char **argv) {
+    signal(SIGXFSZ, SIG_IGN); // so that a file too large is an error like any other
+    Error error = {0};
+    bool fine = run(argc, argv, &error);
+    if (fine && (fflush(stdout) != 0 || ferror(stdout)))
+        fine = error_set(&error, ERROR_WRITE, "cannot write the output: %s", strerror(errno));
+    if (!fine && *error.message)
+        fprintf(stderr, "warpglass: %s\n", error.message);
+    return fine ? 0 : error_exit_status(&error);
+}

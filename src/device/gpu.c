@@ -1,0 +1,219 @@
+// A GPU as a device, through the driver API. Each host thread has a stream of its own, so the
+// window paints while the workers compute.
+#include "device/gpu.h"
+
+#include "base/embedded.h"
+#include "device/driver.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define STREAM CU_STREAM_PER_THREAD // NOLINT(performance-no-int-to-ptr)
+
+typedef struct {
+    const Embedded *file;
+    CUmodule module;
+} LoadedFile;
+
+typedef struct {
+    Kernel kernel;
+    CUfunction function;
+} LoadedKernel;
+
+typedef struct {
+    Device device;
+    Driver driver;
+    CUdevice handle;
+    CUcontext context;
+    pthread_mutex_t lock;
+    ARRAY(LoadedFile) files;
+    ARRAY(LoadedKernel) kernels;
+} Gpu;
+
+// Makes the GPU the calling thread's. If that fails, so will the call that follows.
+static const Driver *enter(Device *device) {
+    Gpu *gpu = (Gpu *)device;
+    gpu->driver.cuCtxSetCurrent(gpu->context);
+    return &gpu->driver;
+}
+
+static bool finish(const Driver *cu, CUresult started, const char *doing, Error *error) {
+    return driver_check(cu, started ? started : cu->cuStreamSynchronize(STREAM), ERROR_GPU, doing,
+                        error);
+}
+
+static DevicePtr alloc(Device *device, size_t size, const char *name, Error *error) {
+    const Driver *cu = enter(device);
+    CUdeviceptr pointer = 0;
+    CUresult result = cu->cuMemAlloc(&pointer, size);
+    if (result == CUDA_ERROR_OUT_OF_MEMORY)
+        return error_set(error, ERROR_NO_MEMORY, "%s needs %s, more than is free of the GPU's %s",
+                         name, text_bytes(size).s, text_bytes(device->memory_bytes).s);
+    return driver_check(cu, result, ERROR_GPU, "allocating", error) ? pointer : 0;
+}
+
+static void release(Device *device, DevicePtr pointer) {
+    enter(device)->cuMemFree(pointer);
+}
+
+static bool upload(Device *device, DevicePtr to, const void *from, size_t size, Error *error) {
+    const Driver *cu = enter(device);
+    return finish(cu, cu->cuMemcpyHtoDAsync(to, from, size, STREAM), "copying in", error);
+}
+
+static bool download(Device *device, void *to, DeviceRange from, Error *error) {
+    const Driver *cu = enter(device);
+    CUDA_MEMCPY2D rows = {.srcMemoryType = CU_MEMORYTYPE_DEVICE,
+                          .srcDevice = from.start,
+                          .srcPitch = from.pitch,
+                          .dstMemoryType = CU_MEMORYTYPE_HOST,
+                          .dstHost = to,
+                          .dstPitch = from.row_bytes,
+                          .WidthInBytes = from.row_bytes,
+                          .Height = from.rows};
+    return finish(cu,
+                  from.rows == 1 ? cu->cuMemcpyDtoHAsync(to, from.start, from.row_bytes, STREAM)
+                                 : cu->cuMemcpy2DAsync(&rows, STREAM),
+                  "copying out", error);
+}
+
+static CUmodule load_file(Gpu *gpu, const Embedded *file, Error *error) {
+    for (int i = 0; i < gpu->files.count; i++)
+        if (gpu->files.items[i].file == file)
+            return gpu->files.items[i].module;
+    CUmodule module;
+    if (!driver_check(&gpu->driver, gpu->driver.cuModuleLoadData(&module, file->bytes), ERROR_GPU,
+                      "loading the kernels", error))
+        return NULL;
+    *ARRAY_PUSH(&gpu->files) = (LoadedFile){file, module};
+    return module;
+}
+
+static CUfunction load_kernel(Gpu *gpu, Kernel kernel, Error *error) {
+    for (int i = 0; i < gpu->kernels.count; i++)
+        if (kernel_equal(gpu->kernels.items[i].kernel, kernel))
+            return gpu->kernels.items[i].function;
+    Text symbol;
+    if (!kernel_symbol(kernel, &symbol, error))
+        return NULL;
+    CUmodule module = load_file(gpu, kernel_file(kernel, "fatbin"), error);
+    CUfunction function;
+    if (!module ||
+        !driver_check(&gpu->driver, gpu->driver.cuModuleGetFunction(&function, module, symbol.s),
+                      ERROR_GPU, kernel.name, error))
+        return NULL;
+    *ARRAY_PUSH(&gpu->kernels) = (LoadedKernel){kernel, function};
+    return function;
+}
+
+static CUresult start_kernel(const Driver *cu, CUfunction function, const Launch *launch) {
+    void *args[LAUNCH_MOST_ARGS];
+    for (int i = 0; i < LAUNCH_MOST_ARGS; i++)
+        args[i] = (void *)launch->args[i].bytes;
+    Dim3 grid = launch->grid, block = launch->block;
+    return cu->cuLaunchKernel(function, (unsigned)grid.x, (unsigned)grid.y, (unsigned)grid.z,
+                              (unsigned)block.x, (unsigned)block.y, (unsigned)block.z, 0, STREAM,
+                              args, NULL);
+}
+
+static bool launch_grid(Device *device, const Launch *launch, SimBlocks blocks, DeviceWatch watch,
+                        double *seconds, Error *error) {
+    (void)blocks, (void)watch;
+    Gpu *gpu = (Gpu *)device;
+    const Driver *cu = enter(device);
+    pthread_mutex_lock(&gpu->lock);
+    CUfunction function = load_kernel(gpu, launch->kernel, error);
+    pthread_mutex_unlock(&gpu->lock);
+    if (!function)
+        return false;
+    CUevent start = NULL, end = NULL;
+    float milliseconds = 0;
+    CUresult result = cu->cuEventCreate(&start, CU_EVENT_DEFAULT);
+    result = result ? result : cu->cuEventCreate(&end, CU_EVENT_DEFAULT);
+    result = result ? result : cu->cuEventRecord(start, STREAM);
+    result = result ? result : start_kernel(cu, function, launch);
+    result = result ? result : cu->cuEventRecord(end, STREAM);
+    result = result ? result : cu->cuStreamSynchronize(STREAM);
+    result = result ? result : cu->cuEventElapsedTime(&milliseconds, start, end);
+    if (start)
+        cu->cuEventDestroy(start);
+    if (end)
+        cu->cuEventDestroy(end);
+    *seconds = milliseconds * 1e-3;
+    return driver_check(cu, result, ERROR_GPU, launch->kernel.name, error);
+}
+
+static void close_gpu(Device *device) {
+    Gpu *gpu = (Gpu *)device;
+    const Driver *cu = enter(device);
+    for (int i = 0; i < gpu->files.count; i++)
+        cu->cuModuleUnload(gpu->files.items[i].module);
+    if (gpu->context)
+        cu->cuDevicePrimaryCtxRelease(gpu->handle);
+    pthread_mutex_destroy(&gpu->lock);
+    free(gpu->kernels.items);
+    free(gpu->files.items);
+    free(gpu);
+}
+
+static bool start_gpu(Gpu *gpu, int index, Error *error) {
+    const Driver *cu = &gpu->driver;
+    CUresult result = cu->cuDeviceGet(&gpu->handle, index);
+    result = result ? result : cu->cuDevicePrimaryCtxRetain(&gpu->context, gpu->handle);
+    if (!driver_check(cu, result, ERROR_NO_GPU, gpu->device.name, error))
+        return false;
+    // Whether this driver can run the embedded code shows only when some of it is loaded.
+    enter(&gpu->device);
+    return load_kernel(gpu, (Kernel){"index_map"}, error) ||
+           error_set(error, ERROR_NO_GPU, "%s: %s", gpu->device.name, error->message);
+}
+
+Device *gpu_open(int index, Error *error) {
+    static const DeviceOps ops = {alloc, release, upload, download, launch_grid, close_gpu};
+    GpuInfo info;
+    Driver driver;
+    if (!gpu_info(index, &info, error) || !driver_load(&driver, error))
+        return NULL;
+    if (10 * info.major + info.minor < 75) {
+        error_set(error, ERROR_NO_GPU, "%s has compute capability %d.%d, and the kernels need 7.5",
+                  info.name, info.major, info.minor);
+        return NULL;
+    }
+    Gpu *gpu = memory_alloc(1, sizeof *gpu);
+    *gpu = (Gpu){{&ops, true, info.watchdog, info.global_bytes}, driver};
+    memcpy(gpu->device.name, info.name, sizeof info.name);
+    pthread_mutex_init(&gpu->lock, NULL);
+    if (start_gpu(gpu, index, error))
+        return &gpu->device;
+    close_gpu(&gpu->device);
+    return NULL;
+}
+
+GpuBuffer *gpu_register_buffer(Device *gpu, unsigned gl_buffer, Error *error) {
+    const Driver *cu = enter(gpu);
+    CUgraphicsResource buffer = NULL;
+    CUresult result = cu->has_gl ? cu->cuGraphicsGLRegisterBuffer(
+                                       &buffer, gl_buffer, CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD)
+                                 : CUDA_ERROR_NOT_SUPPORTED;
+    return driver_check(cu, result, ERROR_NO_INTEROP, "sharing a GL buffer", error) ? buffer : NULL;
+}
+
+void gpu_unregister_buffer(Device *gpu, GpuBuffer *buffer) {
+    enter(gpu)->cuGraphicsUnregisterResource(buffer);
+}
+
+DevicePtr gpu_map_buffer(Device *gpu, GpuBuffer *buffer, Error *error) {
+    const Driver *cu = enter(gpu);
+    CUdeviceptr pointer = 0;
+    size_t size;
+    CUresult result = cu->cuGraphicsMapResources(1, &buffer, STREAM);
+    result = result ? result : cu->cuGraphicsResourceGetMappedPointer(&pointer, &size, buffer);
+    return driver_check(cu, result, ERROR_NO_INTEROP, "mapping a GL buffer", error) ? pointer : 0;
+}
+
+bool gpu_unmap_buffer(Device *gpu, GpuBuffer *buffer, Error *error) {
+    const Driver *cu = enter(gpu);
+    return driver_check(cu, cu->cuGraphicsUnmapResources(1, &buffer, STREAM), ERROR_NO_INTEROP,
+                        "unmapping a GL buffer", error);
+}

@@ -1,0 +1,30 @@
+// NVIDIA GPUs: what they are, one as a device, and GL buffers mapped into its memory.
+#pragma once
+
+#include "device/device.h"
+
+typedef struct {
+    char name[128];
+    uint64_t global_bytes;
+    int driver_version; // 1000 * major + 10 * minor
+    int major, minor, clock_khz, memory_clock_khz, copy_engines, watchdog;
+    int constant_bytes, max_pitch, texture_alignment, multiprocessors;
+    int shared_per_block, registers_per_block, warp_size, threads_per_block, threads_per_sm;
+    Dim3 max_block, max_grid;
+} GpuInfo;
+
+// These fail with ERROR_NO_GPU, which says why.
+int gpu_count(Error *error); // 0 on failure
+bool gpu_info(int index, GpuInfo *info, Error *error);
+Device *gpu_open(int index, Error *error);
+
+// The GPU that draws the current GL context. Otherwise -1, and an error that says why.
+int gpu_of_gl(Error *error);
+
+// A GL buffer that kernels write to. These run on the thread that has the GL context.
+// Unregister it before the buffer is resized or the context goes.
+typedef struct CUgraphicsResource_st GpuBuffer;
+GpuBuffer *gpu_register_buffer(Device *gpu, unsigned gl_buffer, Error *error);
+void gpu_unregister_buffer(Device *gpu, GpuBuffer *buffer);
+DevicePtr gpu_map_buffer(Device *gpu, GpuBuffer *buffer, Error *error); // 0 on failure
+bool gpu_unmap_buffer(Device *gpu, GpuBuffer *buffer, Error *error);

@@ -1,0 +1,80 @@
+// A launch of one of the built-in kernels, described the same way for both devices.
+#pragma once
+
+#include "base/dim3.h"
+#include "base/error.h"
+#include "base/text.h"
+
+typedef uint64_t DevicePtr;
+
+typedef struct {
+    const char *name; // as in the source
+    const char *file; // kernels/FILE.cu, if that is not the same as the name
+    int tile;         // its template's argument, if it has one
+} Kernel;
+
+enum { LAUNCH_MOST_ARGS = 8, LAUNCH_LARGEST_ARG = 48 };
+
+typedef struct {
+    int size; // 0 ends the list
+    int align;
+    int buffer;      // in a plan, 1 + the buffer that this points into
+    int64_t per_row; // see Launch.has_bands
+    union {
+        int32_t whole;
+        float real;
+        DevicePtr pointer;
+        uint8_t bytes[LAUNCH_LARGEST_ARG];
+    };
+} LaunchArg;
+
+typedef struct {
+    Kernel kernel;
+    Dim3 grid, block;
+    LaunchArg args[LAUNCH_MOST_ARGS];
+    int loop_turns; // roughly, for each thread: a hint of how long it takes
+    // Whether rows of blocks from any row on can be launched as a grid of their own, by adding
+    // each argument's per_row for each row skipped. That keeps a GPU's launches short.
+    bool has_bands;
+} Launch;
+
+// The arguments as a kernel receives them.
+typedef struct {
+    size_t size;
+    _Alignas(8) uint8_t bytes[LAUNCH_MOST_ARGS * LAUNCH_LARGEST_ARG];
+} LaunchParams;
+
+static inline LaunchArg arg_int(int value) {
+    return (LaunchArg){4, 4, .whole = value};
+}
+
+static inline LaunchArg arg_float(float value) {
+    return (LaunchArg){4, 4, .real = value};
+}
+
+static inline LaunchArg arg_pointer(DevicePtr pointer) {
+    return (LaunchArg){8, 8, .pointer = pointer};
+}
+
+static inline LaunchArg arg_buffer(int buffer) {
+    return (LaunchArg){8, 8, .buffer = buffer + 1};
+}
+
+static inline LaunchArg arg_per_row(LaunchArg arg, int64_t per_row) {
+    arg.per_row = per_row;
+    return arg;
+}
+
+LaunchArg arg_struct(const void *value, size_t size); // of 4-byte members
+
+LaunchParams launch_params(const Launch *launch);
+bool launch_equal(const Launch *a, const Launch *b);
+Launch launch_band(const Launch *launch, int first_row, int rows);
+
+bool kernel_equal(Kernel a, Kernel b);
+
+// The embedded kernels/FILE.ENDING, or NULL.
+const struct Embedded *kernel_file(Kernel kernel, const char *ending);
+
+// Its mangled name, as the PTX has it.
+bool kernel_symbol(Kernel kernel, Text *symbol, Error *error);

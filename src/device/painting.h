@@ -1,0 +1,16 @@
+// A kernel's launch that paints RGBA texels, row 0 first, for the renderer to show.
+#pragma once
+
+#include "device/device.h"
+
+typedef struct {
+    Launch launch; // the renderer sets its first argument to where the texels go
+    int width, height;
+    uint64_t version; // changes when the data that it reads does
+} Painting;
+
+// All of one frame's, which run on one device.
+typedef struct {
+    Device *device;
+    ARRAY(Painting) list;
+} Paintings;

@@ -1,0 +1,89 @@
+#include "device/run.h"
+
+uint64_t plan_bytes(const Plan *plan) {
+    uint64_t bytes = 0;
+    for (int i = 0; i < plan->buffer_count; i++)
+        bytes += plan_buffer_bytes(&plan->buffers[i]);
+    return bytes;
+}
+
+bool plan_fits(const Plan *plan, const Device *device, Error *error) {
+    return plan_bytes(plan) <= device->memory_bytes ||
+           error_set(error, ERROR_NO_MEMORY,
+                     "this size needs %s of memory, and the %s has %s: choose a smaller one",
+                     text_bytes(plan_bytes(plan)).s, device->name,
+                     text_bytes(device->memory_bytes).s);
+}
+
+void run_free(Run *run) {
+    for (int i = 0; i < PLAN_MOST_BUFFERS; i++) {
+        device_free(run->device, run->buffers[i]);
+        run->buffers[i] = run->sizes[i] = 0;
+    }
+}
+
+void run_reset(Run *run, Device *device, const Plan *plan) {
+    if (device != run->device)
+        run_free(run);
+    run->device = device;
+    run->plan = *plan;
+    for (int i = 0; i < PLAN_MOST_LAUNCHES; i++)
+        atomic_store(&run->blocks_done[i], 0);
+}
+
+bool run_allocate(Run *run, Error *error) {
+    const Plan *plan = &run->plan;
+    if (!plan_fits(plan, run->device, error))
+        return false;
+    for (int i = 0; i < PLAN_MOST_BUFFERS; i++)
+        if (i >= plan->buffer_count || run->sizes[i] != plan_buffer_bytes(&plan->buffers[i])) {
+            device_free(run->device, run->buffers[i]);
+            run->buffers[i] = run->sizes[i] = 0;
+        }
+    for (int i = 0; i < plan->buffer_count; i++) {
+        size_t size = plan_buffer_bytes(&plan->buffers[i]);
+        if (!run->buffers[i])
+            run->buffers[i] = device_alloc(run->device, size, plan->buffers[i].name, error);
+        if (!run->buffers[i])
+            return false;
+        run->sizes[i] = size;
+    }
+    return true;
+}
+
+Launch run_launch(const Run *run, int index) {
+    Launch launch = run->plan.launches[index];
+    for (int i = 0; i < LAUNCH_MOST_ARGS; i++)
+        if (launch.args[i].buffer)
+            launch.args[i].pointer = run->buffers[launch.args[i].buffer - 1];
+    return launch;
+}
+
+static bool run_one(Run *run, int index, DeviceWatch watch, Error *error) {
+    Launch launch = run_launch(run, index);
+    watch.blocks_done = &run->blocks_done[index];
+    return device_run(run->device, &launch, watch, error);
+}
+
+bool run_inputs(Run *run, const atomic_bool *cancel, Error *error) {
+    bool fine = run_allocate(run, error);
+    for (int i = 0; fine && i < run->plan.launch_count - 1; i++)
+        fine = run_one(run, i, (DeviceWatch){cancel}, error);
+    return fine;
+}
+
+bool run_subject(Run *run, const atomic_bool *cancel, const SimObserver *observer, Error *error) {
+    return run_one(run, run->plan.launch_count - 1, (DeviceWatch){cancel, .observer = observer},
+                   error);
+}
+
+double run_progress(const Run *run) {
+    double done = 0, all = 0;
+    for (int i = 0; i < run->plan.launch_count; i++) {
+        const Launch *launch = &run->plan.launches[i];
+        double block = (double)dim3_warps(launch->block) * MAX(launch->loop_turns, 1);
+        done += block * (double)atomic_load(&run->blocks_done[i]);
+        all += block * (double)dim3_volume(launch->grid);
+    }
+    return all > 0 ? done / all : 0;
+}

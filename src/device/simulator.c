@@ -1,0 +1,135 @@
+// The simulator as a device. It decodes and links each built-in kernel when it is first used.
+#include "device/device.h"
+
+#include "base/clock.h"
+#include "base/embedded.h"
+
+#include <assert.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    const Embedded *file;
+    PtxModule *ptx;
+    SimModule module;
+} LoadedFile;
+
+typedef struct {
+    Kernel kernel;
+    SimProgram *program;
+} LinkedKernel;
+
+typedef struct {
+    Device device;
+    SimMemory *memory;
+    pthread_mutex_t lock;
+    ARRAY(LoadedFile) files;
+    ARRAY(LinkedKernel) kernels;
+} Simulator;
+
+static SimMemory *memory_of(Device *device) {
+    return ((Simulator *)device)->memory;
+}
+
+static DevicePtr alloc(Device *device, size_t size, const char *name, Error *error) {
+    return sim_memory_alloc(memory_of(device), size, name, error);
+}
+
+static void release(Device *device, DevicePtr pointer) {
+    sim_memory_free(memory_of(device), pointer);
+}
+
+static void *host_view(Device *device, DevicePtr start, size_t size, Error *error) {
+    void *bytes = sim_memory_bytes(memory_of(device), start, size);
+    if (!bytes)
+        error_set(error, ERROR_FAULT, "a copy of %zu bytes reaches outside its buffer", size);
+    return bytes;
+}
+
+static bool upload(Device *device, DevicePtr to, const void *from, size_t size, Error *error) {
+    void *bytes = host_view(device, to, size, error);
+    return bytes && memcpy(bytes, from, size);
+}
+
+static bool download(Device *device, void *to, DeviceRange from, Error *error) {
+    for (size_t row = 0; row < from.rows; row++) {
+        const void *bytes = host_view(device, from.start + row * from.pitch, from.row_bytes, error);
+        if (!bytes)
+            return false;
+        memcpy((char *)to + row * from.row_bytes, bytes, from.row_bytes);
+    }
+    return true;
+}
+
+static const SimModule *load_file(Simulator *simulator, const Embedded *file, Error *error) {
+    for (int i = 0; i < simulator->files.count; i++)
+        if (simulator->files.items[i].file == file)
+            return &simulator->files.items[i].module;
+    LoadedFile loaded = {file, ptx_parse(file->bytes, error)};
+    if (!loaded.ptx || !sim_module_load(&loaded.module, loaded.ptx, simulator->memory, error)) {
+        ptx_free(loaded.ptx);
+        return NULL;
+    }
+    *ARRAY_PUSH(&simulator->files) = loaded;
+    return &simulator->files.items[simulator->files.count - 1].module;
+}
+
+static const SimProgram *link_kernel(Simulator *simulator, Kernel kernel, Error *error) {
+    for (int i = 0; i < simulator->kernels.count; i++)
+        if (kernel_equal(simulator->kernels.items[i].kernel, kernel))
+            return simulator->kernels.items[i].program;
+    Text symbol;
+    if (!kernel_symbol(kernel, &symbol, error))
+        return NULL;
+    const SimModule *module = load_file(simulator, kernel_file(kernel, "ptx"), error);
+    SimProgram *program = module ? sim_link(module, symbol.s, SIM_FASTEST_CODE, error) : NULL;
+    if (program)
+        *ARRAY_PUSH(&simulator->kernels) = (LinkedKernel){kernel, program};
+    return program;
+}
+
+static bool launch_blocks(Device *device, const Launch *launch, SimBlocks blocks, DeviceWatch watch,
+                          double *seconds, Error *error) {
+    Simulator *simulator = (Simulator *)device;
+    pthread_mutex_lock(&simulator->lock);
+    const SimProgram *program = link_kernel(simulator, launch->kernel, error);
+    pthread_mutex_unlock(&simulator->lock);
+    if (!program)
+        return false;
+    LaunchParams params = launch_params(launch);
+    assert(params.size == program->param_bytes);
+    SimLaunch run = {program,      simulator->memory,          launch->grid,          launch->block,
+                     params.bytes, .observer = watch.observer, .cancel = watch.cancel};
+    double start = clock_seconds();
+    SimFault fault = sim_launch_blocks(&run, blocks);
+    *seconds = clock_seconds() - start;
+    return fault.kind == SIM_FAULT_NONE || sim_fault_error(&fault, program, error);
+}
+
+static void close_simulator(Device *device) {
+    Simulator *simulator = (Simulator *)device;
+    for (int i = 0; i < simulator->kernels.count; i++)
+        sim_program_free(simulator->kernels.items[i].program);
+    for (int i = 0; i < simulator->files.count; i++) {
+        sim_module_unload(&simulator->files.items[i].module);
+        ptx_free(simulator->files.items[i].ptx);
+    }
+    free(simulator->kernels.items);
+    free(simulator->files.items);
+    sim_memory_close(simulator->memory);
+    pthread_mutex_destroy(&simulator->lock);
+    free(simulator);
+}
+
+Device *device_open_simulator(void) {
+    static const DeviceOps ops = {alloc, release, upload, download, launch_blocks, close_simulator};
+    // Half of the computer's memory: more would be granted, and then swapped or killed for.
+    uint64_t capacity = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / 2;
+    Simulator *simulator = memory_alloc(1, sizeof *simulator);
+    simulator->device = (Device){&ops, .memory_bytes = capacity, .name = "PTX simulator"};
+    simulator->memory = sim_memory_open(capacity);
+    pthread_mutex_init(&simulator->lock, NULL);
+    return &simulator->device;
+}

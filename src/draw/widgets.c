@@ -1,0 +1,115 @@
+#include "draw/widgets.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+Box widget_card(DrawList *list, Box box, const char *heading) {
+    const Theme *theme = list->theme;
+    draw_shape(list, box, (Shape){theme->card, theme->edge, 2, 14});
+    Box inside = box_inset(box, 22, 0);
+    cut_top(&inside, 12);
+    draw_text(list, cut_top(&inside, CARD_HEADING - 12), (Type){FACE_STRONG, 23, theme->muted},
+              heading);
+    cut_bottom(&inside, CARD_EXTRA - CARD_HEADING);
+    return inside;
+}
+
+// Takes as many words as fit, and at least one.
+static Text take_line(const DrawList *list, float width, Type type, const char **text) {
+    Text line = {0};
+    for (size_t length = 0; (*text)[length];) {
+        length += strspn(*text + length, " ");
+        length += strcspn(*text + length, " ");
+        Text longer = text_format("%.*s", (int)length, *text);
+        if (*line.s && draw_width(list, type, longer.s) > width)
+            break;
+        line = longer;
+    }
+    *text += strlen(line.s);
+    *text += strspn(*text, " ");
+    return line;
+}
+
+int widget_line_count(const DrawList *list, float width, Type type, const char *text) {
+    int count = 0;
+    for (; *text; count++)
+        take_line(list, width, type, &text);
+    return count;
+}
+
+float widget_paragraph(DrawList *list, Box box, Type type, const char *text) {
+    float height = 1.25F * (type.size > 0 ? type.size : SIZE_BODY), top = box.y;
+    while (*text) {
+        Box row = cut_top(&box, height);
+        bool is_last = box.h < height - 0.5F;
+        draw_text(list, row, type, is_last ? text : take_line(list, row.w, type, &text).s);
+        if (is_last)
+            break;
+    }
+    return box.y - top;
+}
+
+void widget_span(DrawList *list, Box *line, Type type, const char *text) {
+    cut_left(line, draw_text(list, *line, type, text).w);
+}
+
+static Box centred(Box box, float height) {
+    return box_inset(box, 0, (box.h - height) / 2);
+}
+
+static void explain(DrawList *list, Box *line, const char *meaning) {
+    cut_left(line, 10);
+    widget_span(list, line, (Type){FACE_TEXT, 22, list->theme->muted}, meaning);
+    cut_left(line, 28);
+}
+
+static bool has_room(const DrawList *list, const Box *line, float width, const char *meaning) {
+    return width + 10 + draw_width(list, (Type){FACE_TEXT, 22}, meaning) <= line->w;
+}
+
+void widget_key(DrawList *list, Box *line, const char *key, const char *meaning) {
+    Type type = {FACE_MONO, 22, .align = ALIGN_CENTER};
+    float width = draw_width(list, type, key) + 24;
+    if (!has_room(list, line, width, meaning))
+        return;
+    Box cap = centred(cut_left(line, width), 38);
+    draw_shape(list, cap, (Shape){list->theme->card, list->theme->edge, 2, 8});
+    draw_text(list, cap, type, key);
+    explain(list, line, meaning);
+}
+
+void widget_swatch(DrawList *list, Box *line, Shape shape, const char *meaning) {
+    if (!has_room(list, line, 26, meaning))
+        return;
+    shape.radius = 4;
+    draw_shape(list, centred(cut_left(line, 26), 26), shape);
+    explain(list, line, meaning);
+}
+
+void widget_bars(DrawList *list, Box box, const Bar *bars, int count) {
+    float row_height = box.h / (float)count, size = row_height >= 48 ? SIZE_LARGE : SIZE_BODY;
+    Type label = {FACE_TEXT, size}, figure = {FACE_MONO, size};
+    float label_width = 0, figure_width = 0;
+    double most = 0;
+    for (int i = 0; i < count; i++) {
+        label_width = MAX(label_width, draw_width(list, label, bars[i].label));
+        figure_width = MAX(figure_width, draw_width(list, figure, bars[i].figure));
+        most = MAX(most, bars[i].amount);
+    }
+    for (int i = 0; i < count; i++) {
+        Box row = cut_top(&box, row_height);
+        draw_text(list, cut_left(&row, label_width + 20), label, bars[i].label);
+        float room = MAX(row.w - figure_width - 15, 3);
+        float length = bars[i].amount > 0 ? MAX(room * (float)(bars[i].amount / most), 3) : 0;
+        Shape shape = bars[i].shape;
+        shape.radius = 4;
+        draw_shape(list, centred(cut_left(&row, length), MIN(0.72F * row_height, 44)), shape);
+        cut_left(&row, length > 0 ? 14 : 0);
+        draw_text(list, row, figure, bars[i].figure);
+    }
+}
+
+Shape widget_hatch(const Theme *theme) {
+    return (Shape){theme->card, theme->edge, 1.5F, .is_hatched = true};
+}

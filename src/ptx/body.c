@@ -1,0 +1,296 @@
+// The statements of a function: registers, labels, source places and instructions.
+#include "ptx/parser.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_OPERANDS = 64, MOST_REGISTERS = 1 << 20 };
+
+typedef struct {
+    int first_symbol, parent;
+} Scope;
+
+// A label where it stands, or a branch that names one.
+typedef struct {
+    Token name;
+    int scope, instruction;
+} Label;
+
+// Where the code of one inlined line was last called from.
+typedef struct {
+    PtxPlace place, outermost;
+    int column;
+} Inlined;
+
+typedef struct {
+    Parser *parser;
+    Lexer *lexer;
+    PtxFunction *function;
+    ARRAY(Scope) scopes;
+    int scope;
+    ARRAY(Label) labels;
+    ARRAY(Label) branches;
+    ARRAY(Inlined) places;
+    PtxPlace place;
+} Body;
+
+static bool same_name(Token a, Token b) {
+    return a.length == b.length && memcmp(a.text, b.text, a.length) == 0;
+}
+
+// The number after a span's name, or -1 if the token is not one of the span.
+static int place_in_span(const Symbol *symbol, Token token) {
+    size_t stem = symbol->name.length;
+    if (token.length <= stem || memcmp(token.text, symbol->name.text, stem) != 0)
+        return -1;
+    int number = 0;
+    for (size_t i = stem; i < token.length; i++) {
+        if (!isdigit((unsigned char)token.text[i]) || number >= symbol->span)
+            return -1;
+        number = 10 * number + token.text[i] - '0';
+    }
+    return number < symbol->span ? number : -1;
+}
+
+static PtxOperand resolve(Body *body, Token name) {
+    Parser *parser = body->parser;
+    for (int i = parser->symbols.count - 1; i >= 0; i--) {
+        const Symbol *symbol = &parser->symbols.items[i];
+        int number = symbol->span ? place_in_span(symbol, name) : same_name(symbol->name, name) - 1;
+        if (number >= 0)
+            return (PtxOperand){.kind = symbol->kind, .index = symbol->index + number};
+    }
+    if (token_is(name, "_"))
+        return (PtxOperand){.kind = PTX_OPERAND_SINK};
+    if (token_is(name, "WARP_SZ"))
+        return (PtxOperand){.kind = PTX_OPERAND_INTEGER, .value = 32};
+    if (name.text[0] == '%') {
+        int special = ptx_special_named(name.text + 1, name.length - 1);
+        return (PtxOperand){special < 0 ? PTX_OPERAND_UNKNOWN : PTX_OPERAND_SPECIAL,
+                            .index = special};
+    }
+    int function = ptx_find_function(parser->module,
+                                     arena_string(&parser->module->arena, name.text, name.length));
+    if (function < 0)
+        lexer_fail(body->lexer, name, "an undeclared name");
+    return (PtxOperand){.kind = PTX_OPERAND_FUNCTION, .index = function};
+}
+
+// simple = number | "!"? name ("+" number)?
+static PtxOperand parse_simple(Body *body) {
+    Lexer *lexer = body->lexer;
+    if (lexer->token.kind == TOKEN_NUMBER || token_is(lexer->token, "-"))
+        return parse_number(body->parser);
+    bool negated = lexer_accept(lexer, "!");
+    PtxOperand operand = resolve(body, lexer_expect_kind(lexer, TOKEN_WORD, "an operand"));
+    operand.negated = negated;
+    if (lexer_accept(lexer, "+"))
+        operand.value = parse_number(body->parser).value;
+    return operand;
+}
+
+static PtxOperand list_of(Body *body, const PtxOperand *items, int count) {
+    return (PtxOperand){
+        PTX_OPERAND_LIST, .count = count,
+        .items = arena_copy(&body->parser->module->arena, items, (size_t)count * sizeof *items)};
+}
+
+// operands = (item ("," item)*)? close
+static PtxOperand parse_list(Body *body, PtxOperand (*parse_item)(Body *), const char *close) {
+    PtxOperand items[MOST_OPERANDS];
+    int count = 0;
+    if (!token_is(body->lexer->token, close)) {
+        do
+            items[count++] = parse_item(body);
+        while (count < MOST_OPERANDS && lexer_accept(body->lexer, ","));
+    }
+    lexer_expect(body->lexer, close);
+    return list_of(body, items, count);
+}
+
+// value = "{" simple* "}" | "(" simple* ")" | simple ("|" simple)?
+static PtxOperand parse_value(Body *body) {
+    if (lexer_accept(body->lexer, "{"))
+        return parse_list(body, parse_simple, "}");
+    if (lexer_accept(body->lexer, "("))
+        return parse_list(body, parse_simple, ")");
+    PtxOperand pair[2] = {parse_simple(body)};
+    if (!lexer_accept(body->lexer, "|"))
+        return pair[0];
+    pair[1] = parse_simple(body);
+    return list_of(body, pair, 2);
+}
+
+// operand = "[" value* "]" | value
+static PtxOperand parse_operand(Body *body) {
+    if (!lexer_accept(body->lexer, "["))
+        return parse_value(body);
+    PtxOperand address = parse_list(body, parse_value, "]");
+    return address.count == 1 ? address.items[0] : address;
+}
+
+static PtxOperand parse_target(Body *body) {
+    Token name = lexer_expect_kind(body->lexer, TOKEN_WORD, "a label");
+    *ARRAY_PUSH(&body->branches) = (Label){name, body->scope, body->function->code.count};
+    return (PtxOperand){.kind = PTX_OPERAND_LABEL};
+}
+
+static void decode_mnemonic(PtxInstruction *instruction) {
+    const char *word = instruction->mnemonic;
+    size_t length = strcspn(word, ".");
+    instruction->opcode = ptx_opcode_named(word, length);
+    while (word[length]) {
+        word += length + 1;
+        length = strcspn(word, ".");
+        PtxType type = ptx_type_named(word, length);
+        if (type == PTX_NO_TYPE)
+            instruction->modifiers |= ptx_modifier_named(word, length);
+        else if (instruction->type == PTX_NO_TYPE)
+            instruction->type = type;
+        else
+            instruction->source_type = type;
+    }
+}
+
+// instruction = ("@" simple)? mnemonic operand* ";"
+static void parse_instruction(Body *body, Token mnemonic, PtxOperand guard) {
+    PtxInstruction instruction = {
+        .mnemonic = arena_string(&body->parser->module->arena, mnemonic.text, mnemonic.length),
+        .guard = guard,
+        .place = body->place};
+    decode_mnemonic(&instruction);
+    PtxOperand operands =
+        parse_list(body, instruction.opcode == PTX_BRA ? parse_target : parse_operand, ";");
+    if (instruction.opcode == PTX_BRA && operands.count != 1)
+        lexer_fail(body->lexer, mnemonic, "expected one label");
+    instruction.operands = operands.items;
+    instruction.operand_count = operands.count;
+    *ARRAY_PUSH(&body->function->code) = instruction;
+}
+
+// registers = ".reg" type name ("<" number ">")? ("," ...)* ";"
+static void parse_registers(Body *body) {
+    Lexer *lexer = body->lexer;
+    Token word = lexer_expect_kind(lexer, TOKEN_WORD, "a type");
+    PtxType type = word.length ? ptx_type_named(word.text + 1, word.length - 1) : PTX_NO_TYPE;
+    if (type == PTX_NO_TYPE)
+        lexer_fail(lexer, word, "an unknown type of register");
+    do {
+        Token name = lexer_expect_kind(lexer, TOKEN_WORD, "a register's name");
+        int span = 0, first = body->function->registers.count;
+        if (lexer_accept(lexer, "<")) {
+            span = lexer_expect_count(lexer);
+            lexer_expect(lexer, ">");
+        }
+        if (span > MOST_REGISTERS - first) {
+            lexer_fail(lexer, name, "more than 1,048,576 registers");
+            return;
+        }
+        const char *kept = arena_string(&body->parser->module->arena, name.text, name.length);
+        for (int i = span ? 0 : -1; i < span; i++)
+            *ARRAY_PUSH(&body->function->registers) = (PtxRegister){kept, i, type};
+        *ARRAY_PUSH(&body->parser->symbols) = (Symbol){name, PTX_OPERAND_REGISTER, first, span};
+    } while (lexer_accept(lexer, ","));
+    lexer_expect(lexer, ";");
+}
+
+static Inlined parse_position(Lexer *lexer) {
+    Inlined position = {0};
+    position.place.file = lexer_expect_count(lexer);
+    position.place.line = lexer_expect_count(lexer);
+    position.column = lexer_expect_count(lexer);
+    position.outermost = position.place;
+    return position;
+}
+
+static Inlined *find_position(Body *body, Inlined position) {
+    for (int i = body->places.count - 1; i >= 0; i--) {
+        Inlined *known = &body->places.items[i];
+        if (known->place.file == position.place.file && known->place.line == position.place.line &&
+            known->column == position.column)
+            return known;
+    }
+    Inlined *added = ARRAY_PUSH(&body->places);
+    *added = position;
+    return added;
+}
+
+// loc = ".loc" position ("," "function_name" label ("+" number)? "," "inlined_at" position)?
+static void parse_loc(Body *body) {
+    Lexer *lexer = body->lexer;
+    Inlined position = parse_position(lexer);
+    if (lexer_accept(lexer, ",")) {
+        while (lexer->token.kind != TOKEN_END && !token_is(lexer_take(lexer), "inlined_at")) {
+        }
+        position.outermost = find_position(body, parse_position(lexer))->outermost;
+    }
+    *find_position(body, position) = position;
+    if (position.outermost.line != 0) // line 0 belongs to the statement around it
+        body->place = position.outermost;
+}
+
+static void parse_statement(Body *body) {
+    Lexer *lexer = body->lexer;
+    Parser *parser = body->parser;
+    Token word = lexer_take(lexer);
+    if (token_is(word, "{")) {
+        *ARRAY_PUSH(&body->scopes) = (Scope){parser->symbols.count, body->scope};
+        body->scope = body->scopes.count - 1;
+    } else if (token_is(word, "}")) {
+        parser->symbols.count = body->scopes.items[body->scope].first_symbol;
+        body->scope = body->scopes.items[body->scope].parent;
+    } else if (token_is(word, "@")) {
+        PtxOperand guard = parse_simple(body);
+        parse_instruction(body, lexer_expect_kind(lexer, TOKEN_WORD, "an instruction"), guard);
+    } else if (word.kind != TOKEN_WORD) {
+        lexer_fail(lexer, word, "expected a statement");
+    } else if (lexer_accept(lexer, ":")) {
+        *ARRAY_PUSH(&body->labels) = (Label){word, body->scope, body->function->code.count};
+    } else if (word.text[0] != '.') {
+        parse_instruction(body, word, (PtxOperand){0});
+    } else if (token_is(word, ".loc")) {
+        parse_loc(body);
+    } else if (token_is(word, ".reg")) {
+        parse_registers(body);
+    } else if (token_is(word, ".pragma")) {
+        lexer_expect_kind(lexer, TOKEN_STRING, "a pragma");
+        lexer_expect(lexer, ";");
+    } else if (parse_space(word) != PTX_SPACE_GENERIC) {
+        parse_variables(parser, parse_space(word));
+        lexer_expect(lexer, ";");
+    } else {
+        lexer_fail(lexer, word, "an unknown directive");
+    }
+}
+
+static const Label *find_label(const Body *body, const Label *branch) {
+    for (int scope = branch->scope; scope >= 0; scope = body->scopes.items[scope].parent)
+        for (int i = 0; i < body->labels.count; i++) {
+            const Label *label = &body->labels.items[i];
+            if (label->scope == scope && same_name(label->name, branch->name))
+                return label;
+        }
+    return NULL;
+}
+
+void parse_body(Parser *parser, PtxFunction *function) {
+    Body body = {parser, &parser->lexer, function};
+    *ARRAY_PUSH(&body.scopes) = (Scope){parser->symbols.count, -1};
+    while (body.scope >= 0 && !parser->lexer.failed)
+        parse_statement(&body);
+    for (int i = 0; i < body.branches.count && !parser->lexer.failed; i++) {
+        const Label *branch = &body.branches.items[i], *label = find_label(&body, branch);
+        if (label)
+            function->code.items[branch->instruction].operands[0].index = label->instruction;
+        else
+            lexer_fail(&parser->lexer, branch->name, "an undeclared label");
+    }
+    // Running off the end returns, so a label there has an instruction to name.
+    *ARRAY_PUSH(&function->code) =
+        (PtxInstruction){.mnemonic = "ret", .opcode = PTX_RET, .place = body.place};
+    free(body.scopes.items);
+    free(body.labels.items);
+    free(body.branches.items);
+    free(body.places.items);
+}

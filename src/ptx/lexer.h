@@ -1,0 +1,39 @@
+// Cuts PTX text into tokens, which are slices of it.
+#pragma once
+
+#include "base/error.h"
+
+#include <stddef.h>
+
+typedef enum { TOKEN_END, TOKEN_WORD, TOKEN_NUMBER, TOKEN_STRING, TOKEN_MARK } TokenKind;
+
+// A word keeps its dots: `ld.global.f32`, `%tid.x` and `.reg` are one each.
+typedef struct {
+    TokenKind kind;
+    const char *text;
+    size_t length;
+    int line;
+} Token;
+
+typedef struct {
+    Token token; // the next one to take
+    const char *rest;
+    int line;
+    Error *error;
+    bool failed; // after the first error every token is END, which unwinds the parser
+} Lexer;
+
+Lexer lexer_start(const char *text, Error *error);
+Token lexer_take(Lexer *lexer);
+bool token_is(Token token, const char *text);
+
+// Takes the next token only if it is this one.
+bool lexer_accept(Lexer *lexer, const char *text);
+
+// These fail unless the next token fits.
+void lexer_expect(Lexer *lexer, const char *text);
+Token lexer_expect_kind(Lexer *lexer, TokenKind kind, const char *what);
+int lexer_expect_count(Lexer *lexer); // a whole number up to INT_MAX
+
+// Records the first error: "PTX line 7: <problem> at 'token'".
+void lexer_fail(Lexer *lexer, Token at, const char *problem);

@@ -1,0 +1,99 @@
+// A PTX module, decoded: functions, variables and instructions, with every name resolved.
+#pragma once
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "ptx/names.h"
+
+typedef enum {
+    PTX_OPERAND_SINK,     // `_`
+    PTX_OPERAND_REGISTER, // index: into the function's registers
+    PTX_OPERAND_INTEGER,  // value
+    PTX_OPERAND_SINGLE,   // value: a float's bits
+    PTX_OPERAND_DOUBLE,   // value: a double's bits
+    PTX_OPERAND_SPECIAL,  // index: a PtxSpecial
+    PTX_OPERAND_VARIABLE, // index: into the module's variables
+    PTX_OPERAND_FUNCTION, // index: into the module's functions
+    PTX_OPERAND_LABEL,    // index: into the function's instructions
+    PTX_OPERAND_LIST,     // `{a, b}`, `(a, b)` or `a|b`
+    PTX_OPERAND_UNKNOWN,  // a special register that is not modelled
+} PtxOperandKind;
+
+typedef struct PtxOperand {
+    PtxOperandKind kind;
+    bool negated; // `!p`
+    int index;
+    uint64_t value; // also the offset of `[base+offset]`
+    struct PtxOperand *items;
+    int count;
+} PtxOperand;
+
+// A place in the CUDA source. Line 0 is none.
+typedef struct {
+    int file, line;
+} PtxPlace;
+
+typedef struct {
+    const char *mnemonic; // as written: "ld.global.f32"
+    PtxOpcode opcode;
+    PtxType type, source_type; // cvt alone has a second type
+    PtxModifiers modifiers;
+    PtxOperand guard; // SINK if there is none
+    PtxOperand *operands;
+    int operand_count;
+    PtxPlace place; // inlined code stands at its outermost call
+} PtxInstruction;
+
+typedef enum {
+    PTX_SPACE_GENERIC,
+    PTX_SPACE_GLOBAL,
+    PTX_SPACE_SHARED,
+    PTX_SPACE_LOCAL,
+    PTX_SPACE_CONST,
+    PTX_SPACE_PARAM,
+} PtxSpace;
+
+typedef struct {
+    const char *name;
+    PtxSpace space;
+    uint32_t size, align;   // an `extern __shared__` array has size 0
+    const uint8_t *initial; // `initial_size` bytes, and zeros after them
+    uint32_t initial_size;
+} PtxVariable;
+
+typedef struct {
+    const char *name; // "%r" for all of `%r<9>`
+    int number;       // which of those, or -1
+    PtxType type;
+} PtxRegister;
+
+typedef struct {
+    const char *name;
+    bool is_kernel, is_defined;
+    // Both are runs of the module's variables.
+    int first_result, result_count, first_param, param_count;
+    ARRAY(PtxRegister) registers;
+    ARRAY(PtxInstruction) code;
+} PtxFunction;
+
+typedef struct {
+    int number;
+    const char *path;
+} PtxFile;
+
+typedef struct {
+    bool is_debug; // compiled with -G
+    ARRAY(PtxFunction) functions;
+    ARRAY(PtxVariable) variables;
+    ARRAY(PtxFile) files;
+    Arena arena;
+} PtxModule;
+
+// The caller frees the module, which keeps no pointer into the text. NULL on ERROR_BAD_PTX.
+// An opcode or modifier that is not known is no error here, only when a kernel reaches it.
+PtxModule *ptx_parse(const char *text, Error *error);
+void ptx_free(PtxModule *module);
+
+int ptx_find_function(const PtxModule *module, const char *name); // -1 if there is none
+const char *ptx_file_path(const PtxModule *module, int number);   // "" if there is none
+PtxSpace ptx_space_of(PtxModifiers modifiers);

@@ -1,0 +1,77 @@
+// The words of PTX that the decoder knows: opcodes, types, modifiers and special registers.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// clang-format off
+#define PTX_OPCODES(X) \
+    X(ABS, abs) X(ACTIVEMASK, activemask) X(ADD, add) X(AND, and) X(ATOM, atom) X(BAR, bar) \
+    X(BARRIER, barrier) X(BFE, bfe) X(BFI, bfi) X(BRA, bra) X(BREV, brev) X(CALL, call) \
+    X(CLZ, clz) X(COPYSIGN, copysign) X(CVT, cvt) X(CVTA, cvta) X(DIV, div) X(EXIT, exit) \
+    X(FENCE, fence) X(FMA, fma) X(LD, ld) X(MAD, mad) X(MAX, max) X(MEMBAR, membar) X(MIN, min) \
+    X(MOV, mov) X(MUL, mul) X(NEG, neg) X(NOT, not) X(OR, or) X(POPC, popc) X(PRMT, prmt) \
+    X(RCP, rcp) X(RED, red) X(REM, rem) X(RET, ret) X(SELP, selp) X(SETP, setp) X(SHF, shf) \
+    X(SHFL, shfl) X(SHL, shl) X(SHR, shr) X(SQRT, sqrt) X(ST, st) X(SUB, sub) X(TRAP, trap) \
+    X(VOTE, vote) X(XOR, xor)
+
+// With each type's size in bytes.
+#define PTX_TYPES(X) \
+    X(PRED, pred, 0) X(B8, b8, 1) X(B16, b16, 2) X(B32, b32, 4) X(B64, b64, 8) \
+    X(U8, u8, 1) X(U16, u16, 2) X(U32, u32, 4) X(U64, u64, 8) \
+    X(S8, s8, 1) X(S16, s16, 2) X(S32, s32, 4) X(S64, s64, 8) \
+    X(F16, f16, 2) X(F32, f32, 4) X(F64, f64, 8)
+
+#define PTX_MODIFIERS(X) \
+    X(GLOBAL, global) X(SHARED, shared) X(LOCAL, local) X(CONST, const) X(PARAM, param) X(TO, to) \
+    X(V2, v2) X(V4, v4) X(VOLATILE, volatile) X(LO, lo) X(HI, hi) X(WIDE, wide) \
+    X(RN, rn) X(RZ, rz) X(RM, rm) X(RP, rp) X(RNI, rni) X(RZI, rzi) X(RMI, rmi) X(RPI, rpi) \
+    X(SAT, sat) X(EQ, eq) X(NE, ne) X(LT, lt) X(LE, le) X(GT, gt) X(GE, ge) X(EQU, equ) \
+    X(NEU, neu) X(LTU, ltu) X(LEU, leu) X(GTU, gtu) X(GEU, geu) X(NUM, num) X(NAN, nan) \
+    X(SYNC, sync) X(WARP, warp) X(UP, up) X(DOWN, down) X(BFLY, bfly) X(IDX, idx) X(ALL, all) \
+    X(ANY, any) X(UNI, uni) X(BALLOT, ballot) X(AND, and) X(OR, or) X(XOR, xor) X(ADD, add) \
+    X(MIN, min) X(MAX, max) X(INC, inc) X(DEC, dec) X(CAS, cas) X(EXCH, exch) \
+    X(L, l) X(R, r) X(WRAP, wrap) X(CLAMP, clamp)
+
+// Each of the first four has an x, a y and a z, in that order.
+#define PTX_SPECIALS(X) \
+    X(TID_X, tid.x) X(TID_Y, tid.y) X(TID_Z, tid.z) \
+    X(NTID_X, ntid.x) X(NTID_Y, ntid.y) X(NTID_Z, ntid.z) \
+    X(CTAID_X, ctaid.x) X(CTAID_Y, ctaid.y) X(CTAID_Z, ctaid.z) \
+    X(NCTAID_X, nctaid.x) X(NCTAID_Y, nctaid.y) X(NCTAID_Z, nctaid.z) \
+    X(LANEID, laneid) X(WARPID, warpid)
+// clang-format on
+
+#define PTX_AS_OPCODE(NAME, name) PTX_##NAME,
+#define PTX_AS_TYPE(NAME, name, bytes) PTX_##NAME,
+#define PTX_AS_MODIFIER(NAME, name) PTX_BIT_##NAME,
+#define PTX_AS_SPECIAL(NAME, name) PTX_##NAME,
+
+typedef enum { PTX_UNKNOWN_OPCODE, PTX_OPCODES(PTX_AS_OPCODE) } PtxOpcode;
+typedef enum { PTX_NO_TYPE, PTX_TYPES(PTX_AS_TYPE) } PtxType;
+typedef enum { PTX_SPECIALS(PTX_AS_SPECIAL) PTX_SPECIAL_COUNT } PtxSpecial;
+enum { PTX_BIT_UNKNOWN, PTX_MODIFIERS(PTX_AS_MODIFIER) PTX_BIT_COUNT };
+_Static_assert(PTX_BIT_COUNT <= 64, "a set of modifiers is one word");
+
+// An instruction's modifiers are a set, since PTX takes them in several orders.
+typedef uint64_t PtxModifiers;
+#define PTX_MOD(NAME) ((PtxModifiers)1 << PTX_BIT_##NAME)
+
+// Each takes a word without its leading dot or percent sign.
+PtxOpcode ptx_opcode_named(const char *word, size_t length);
+PtxType ptx_type_named(const char *word, size_t length);
+int ptx_special_named(const char *word, size_t length); // -1 if there is none
+
+// The empty set for hints that can't change a result, and UNKNOWN for a word not listed.
+PtxModifiers ptx_modifier_named(const char *word, size_t length);
+
+int ptx_type_bytes(PtxType type);
+
+static inline bool ptx_type_is_signed(PtxType type) {
+    return type >= PTX_S8 && type <= PTX_S64;
+}
+
+static inline bool ptx_type_is_float(PtxType type) {
+    return type >= PTX_F16;
+}

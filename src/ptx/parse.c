@@ -1,0 +1,225 @@
+// The declarations of a module: its files, variables and functions.
+#include "ptx/parser.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *keep(Parser *parser, Token token) {
+    return arena_string(&parser->module->arena, token.text, token.length);
+}
+
+static bool is_directive(Token token) {
+    return token.kind == TOKEN_WORD && token.text[0] == '.';
+}
+
+PtxSpace parse_space(Token token) {
+    return is_directive(token) ? ptx_space_of(ptx_modifier_named(token.text + 1, token.length - 1))
+                               : PTX_SPACE_GENERIC;
+}
+
+// number = "-"? (integer | "0f" hex | "0d" hex | decimal)
+PtxOperand parse_number(Parser *parser) {
+    bool minus = lexer_accept(&parser->lexer, "-");
+    Token token = lexer_expect_kind(&parser->lexer, TOKEN_NUMBER, "a number");
+    const char *text = token.text;
+    if (token.length > 2 && text[0] == '0' && strchr("fFdD", text[1])) {
+        bool single = text[1] == 'f' || text[1] == 'F';
+        uint64_t sign = (uint64_t)minus << (single ? 31 : 63);
+        return (PtxOperand){.kind = single ? PTX_OPERAND_SINGLE : PTX_OPERAND_DOUBLE,
+                            .value = strtoull(text + 2, NULL, 16) ^ sign};
+    }
+    if (memchr(text, '.', token.length)) {
+        double value = (minus ? -1 : 1) * strtod(text, NULL);
+        PtxOperand operand = {.kind = PTX_OPERAND_DOUBLE};
+        memcpy(&operand.value, &value, sizeof value);
+        return operand;
+    }
+    bool binary = token.length > 2 && (text[1] == 'b' || text[1] == 'B');
+    uint64_t value = binary ? strtoull(text + 2, NULL, 2) : strtoull(text, NULL, 0);
+    return (PtxOperand){.kind = PTX_OPERAND_INTEGER, .value = minus ? 0 - value : value};
+}
+
+// initializer = number | "{" initializer ("," initializer)* "}"
+static void parse_initializer(Parser *parser, PtxVariable *variable, int element_bytes) {
+    Lexer *lexer = &parser->lexer;
+    ARRAY(uint8_t) bytes = {0};
+    int depth = 0;
+    do {
+        while (lexer_accept(lexer, "{"))
+            depth++;
+        PtxOperand number = parse_number(parser);
+        if (number.kind == PTX_OPERAND_DOUBLE && element_bytes != 8)
+            lexer_fail(lexer, lexer->token, "a double in a narrower variable");
+        for (int i = 0; i < element_bytes; i++)
+            *ARRAY_PUSH(&bytes) = (uint8_t)(number.value >> 8 * i);
+        while (depth > 0 && lexer_accept(lexer, "}"))
+            depth--;
+    } while (depth > 0 && lexer_accept(lexer, ","));
+    if (depth > 0)
+        lexer_expect(lexer, "}");
+    variable->initial = arena_copy(&parser->module->arena, bytes.items, (size_t)bytes.count);
+    variable->initial_size = (uint32_t)bytes.count;
+    variable->size = MAX(variable->size, variable->initial_size);
+    free(bytes.items);
+}
+
+typedef struct {
+    int element_bytes, lanes, align;
+} VariableType;
+
+// variable-type = (".align" number | ".v2" | ".v4" | type | ".ptr" | space)*
+static VariableType parse_variable_type(Lexer *lexer) {
+    VariableType type = {.lanes = 1};
+    bool pointee = false; // after `.ptr`, an alignment is that of what it points to
+    while (is_directive(lexer->token)) {
+        Token word = lexer_take(lexer);
+        PtxType element = ptx_type_named(word.text + 1, word.length - 1);
+        if (token_is(word, ".align")) {
+            int align = lexer_expect_count(lexer);
+            type.align = pointee ? type.align : align;
+        } else if (token_is(word, ".v2") || token_is(word, ".v4")) {
+            type.lanes = word.text[2] - '0';
+        } else if (element != PTX_NO_TYPE) {
+            type.element_bytes = ptx_type_bytes(element);
+        } else if (strncmp(word.text, ".ptr", 4) == 0) {
+            pointee = true;
+        } else if (!pointee) {
+            lexer_fail(lexer, word, "an unknown kind of variable");
+        }
+    }
+    if (type.element_bytes == 0 || type.align > 1024)
+        lexer_fail(lexer, lexer->token, "expected a type, aligned to 1,024 bytes at most,");
+    type.align = MAX(MAX(type.align, type.element_bytes * type.lanes), 1);
+    return type;
+}
+
+// variable = name ("[" number? "]")* ("=" initializer)?
+static void parse_variable(Parser *parser, PtxSpace space, VariableType type) {
+    Lexer *lexer = &parser->lexer;
+    Token name = lexer_expect_kind(lexer, TOKEN_WORD, "a variable's name");
+    uint64_t size = (uint64_t)type.element_bytes * (uint64_t)type.lanes;
+    while (lexer_accept(lexer, "[")) {
+        size *= token_is(lexer->token, "]") ? 0 : (uint64_t)lexer_expect_count(lexer);
+        lexer_expect(lexer, "]");
+        if (size > INT32_MAX)
+            lexer_fail(lexer, name, "a variable over 2 GiB");
+    }
+    PtxVariable variable = {keep(parser, name), space, (uint32_t)size, (uint32_t)type.align};
+    if (lexer_accept(lexer, "="))
+        parse_initializer(parser, &variable, type.element_bytes);
+    *ARRAY_PUSH(&parser->symbols) =
+        (Symbol){name, PTX_OPERAND_VARIABLE, parser->module->variables.count};
+    *ARRAY_PUSH(&parser->module->variables) = variable;
+}
+
+// variables = variable-type variable ("," variable)*
+void parse_variables(Parser *parser, PtxSpace space) {
+    VariableType type = parse_variable_type(&parser->lexer);
+    do
+        parse_variable(parser, space, type);
+    while (lexer_accept(&parser->lexer, ","));
+}
+
+// params = ("(" (".param" variable-type variable ","?)* ")")?
+static int parse_params(Parser *parser) {
+    Lexer *lexer = &parser->lexer;
+    int count = 0;
+    if (!lexer_accept(lexer, "("))
+        return 0;
+    for (; !lexer->failed && !lexer_accept(lexer, ")"); count++) {
+        lexer_expect(lexer, ".param");
+        parse_variable(parser, PTX_SPACE_PARAM, parse_variable_type(lexer));
+        lexer_accept(lexer, ",");
+    }
+    return count;
+}
+
+// function = (".entry" | ".func" params) name params tuning* (";" | "{" body "}")
+static void parse_function(Parser *parser, bool is_kernel) {
+    Lexer *lexer = &parser->lexer;
+    PtxModule *module = parser->module;
+    int outer_symbols = parser->symbols.count;
+    PtxFunction header = {.is_kernel = is_kernel, .first_result = module->variables.count};
+    header.result_count = is_kernel ? 0 : parse_params(parser);
+    Token name = lexer_expect_kind(lexer, TOKEN_WORD, "a function's name");
+    header.name = keep(parser, name);
+    header.first_param = module->variables.count;
+    header.param_count = parse_params(parser);
+    while (is_directive(lexer->token) || lexer->token.kind == TOKEN_NUMBER ||
+           token_is(lexer->token, ",")) // .maxntid and the like
+        lexer_take(lexer);
+
+    int index = ptx_find_function(module, header.name);
+    if (index < 0) {
+        index = module->functions.count;
+        *ARRAY_PUSH(&module->functions) = header;
+    }
+    PtxFunction *function = &module->functions.items[index];
+    if (!lexer_accept(lexer, "{")) {
+        lexer_expect(lexer, ";");
+    } else if (function->is_defined) {
+        lexer_fail(lexer, name, "a second definition");
+    } else {
+        *function = header;
+        function->is_defined = true;
+        parse_body(parser, function);
+    }
+    parser->symbols.count = outer_symbols;
+}
+
+// file = ".file" number string ("," number)*
+static void parse_file(Parser *parser) {
+    Lexer *lexer = &parser->lexer;
+    int number = lexer_expect_count(lexer);
+    Token path = lexer_expect_kind(lexer, TOKEN_STRING, "a file's name");
+    if (path.length >= 2)
+        *ARRAY_PUSH(&parser->module->files) =
+            (PtxFile){number, arena_string(&parser->module->arena, path.text + 1, path.length - 2)};
+    while (lexer_accept(lexer, ","))
+        lexer_take(lexer);
+}
+
+// section = ".section" name "{" anything "}"
+static void skip_section(Lexer *lexer) {
+    while (lexer->token.kind != TOKEN_END && !token_is(lexer->token, "}"))
+        lexer_take(lexer);
+    lexer_expect(lexer, "}");
+}
+
+static void parse_declaration(Parser *parser) {
+    Lexer *lexer = &parser->lexer;
+    Token word = lexer_take(lexer);
+    if (token_is(word, ".visible") || token_is(word, ".extern") || token_is(word, ".weak"))
+        word = lexer_take(lexer);
+    if (token_is(word, ".version")) {
+        lexer_expect_kind(lexer, TOKEN_NUMBER, "a version");
+    } else if (token_is(word, ".address_size")) {
+        lexer_expect(lexer, "64");
+    } else if (token_is(word, ".target")) {
+        do
+            parser->module->is_debug |= token_is(lexer_take(lexer), "debug");
+        while (lexer_accept(lexer, ","));
+    } else if (token_is(word, ".entry") || token_is(word, ".func")) {
+        parse_function(parser, token_is(word, ".entry"));
+    } else if (token_is(word, ".file")) {
+        parse_file(parser);
+    } else if (token_is(word, ".section")) {
+        skip_section(lexer);
+    } else if (parse_space(word) != PTX_SPACE_GENERIC) {
+        parse_variables(parser, parse_space(word));
+        lexer_expect(lexer, ";");
+    } else {
+        lexer_fail(lexer, word, "expected a declaration");
+    }
+}
+
+PtxModule *ptx_parse(const char *text, Error *error) {
+    Parser parser = {lexer_start(text, error), memory_alloc(1, sizeof(PtxModule))};
+    while (parser.lexer.token.kind != TOKEN_END)
+        parse_declaration(&parser);
+    free(parser.symbols.items);
+    if (!parser.lexer.failed)
+        return parser.module;
+    ptx_free(parser.module);
+    return NULL;
+}

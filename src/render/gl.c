@@ -1,0 +1,62 @@
+#include "render/gl.h"
+
+#include "base/embedded.h"
+
+bool gl_start(Error *error) {
+    glewExperimental = GL_TRUE;
+    GLenum result = glewInit();
+    // Under EGL, GLEW loads all of GL and then misses GLX.
+    if (result != GLEW_OK && result != GLEW_ERROR_NO_GLX_DISPLAY)
+        return error_set(error, ERROR_NO_GL, "OpenGL did not start: %s",
+                         (const char *)glewGetErrorString(result));
+    glGetError(); // GLEW may ask a core context what it can't answer
+    return GLEW_VERSION_3_3 ||
+           error_set(error, ERROR_NO_GL,
+                     "OpenGL 3.3 is needed, and this is %s; try LIBGL_ALWAYS_SOFTWARE=1",
+                     (const char *)glGetString(GL_VERSION));
+}
+
+Text gl_renderer_name(void) {
+    return text_format("%s", (const char *)glGetString(GL_RENDERER));
+}
+
+static bool attach(GLuint program, GLenum kind, const char *name, Error *error) {
+    const char *sources[] = {embedded_find("shaders/common.glsl")->bytes,
+                             embedded_find(text_format("shaders/%s", name).s)->bytes};
+    GLuint shader = glCreateShader(kind);
+    glShaderSource(shader, 2, sources, NULL);
+    glCompileShader(shader);
+    GLint compiled;
+    Text log = {0};
+    glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
+    glGetShaderInfoLog(shader, sizeof log.s, NULL, log.s);
+    glAttachShader(program, shader);
+    glDeleteShader(shader);
+    return compiled || error_set(error, ERROR_NO_GL, "this OpenGL rejects %s: %s", name, log.s);
+}
+
+GLuint gl_program(const char *fragment_shader, Error *error) {
+    GLuint program = glCreateProgram();
+    if (attach(program, GL_VERTEX_SHADER, "quad.vert", error) &&
+        attach(program, GL_FRAGMENT_SHADER, fragment_shader, error)) {
+        GLint linked;
+        Text log = {0};
+        glLinkProgram(program);
+        glGetProgramiv(program, GL_LINK_STATUS, &linked);
+        if (linked)
+            return program;
+        glGetProgramInfoLog(program, sizeof log.s, NULL, log.s);
+        error_set(error, ERROR_NO_GL, "this OpenGL rejects %s: %s", fragment_shader, log.s);
+    }
+    glDeleteProgram(program);
+    return 0;
+}
+
+GLuint gl_texture(void) {
+    GLuint texture;
+    glGenTextures(1, &texture);
+    glBindTexture(GL_TEXTURE_2D, texture);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    return texture;
+}

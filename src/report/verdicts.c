@@ -1,0 +1,77 @@
+#include "report/verdicts.h"
+
+#include "report/launches.h"
+
+#include <string.h>
+
+int verdicts_failed(const Verdicts *verdicts) {
+    int failed = 0;
+    for (int i = 0; i < verdicts->list.count; i++)
+        failed += *verdicts->list.items[i].failure.s != '\0';
+    return failed;
+}
+
+void verdicts_print(FILE *stream, const Verdicts *verdicts) {
+    fprintf(stream, "Device: %s\n", verdicts->device);
+    int count = verdicts->list.count, in_group = 0, right = 0;
+    for (int i = 0; i < count; i++) {
+        const Verdict *verdict = &verdicts->list.items[i];
+        if (*verdict->failure.s)
+            fprintf(stream, "FAILED %s, %s: %s\n", verdict->group, verdict->name.s,
+                    verdict->failure.s);
+        in_group++;
+        right += !*verdict->failure.s;
+        if (i + 1 == count || strcmp(verdict[1].group, verdict->group) != 0) {
+            fprintf(stream, "  %-16s %3d of %d\n", verdict->group, right, in_group);
+            in_group = right = 0;
+        }
+    }
+    int failed = verdicts_failed(verdicts);
+    fprintf(stream, "%d passed, %d failed\n", count - failed, failed);
+}
+
+json_t *verdicts_json(const Verdicts *verdicts) {
+    json_t *cases = json_array();
+    for (int i = 0; i < verdicts->list.count; i++) {
+        const Verdict *verdict = &verdicts->list.items[i];
+        bool passed = !*verdict->failure.s;
+        json_array_append_new(cases, json_pack("{ss ss sb ss*}", "kernel", verdict->group, "name",
+                                               verdict->name.s, "passed", passed, "message",
+                                               passed ? NULL : verdict->failure.s));
+    }
+    int failed = verdicts_failed(verdicts);
+    return json_pack("{si ss si si so}", "format", REPORT_FORMAT, "device", verdicts->device,
+                     "passed", verdicts->list.count - failed, "failed", failed, "cases", cases);
+}
+
+static void print_attribute(FILE *stream, const char *name, const char *value) {
+    fprintf(stream, " %s=\"", name);
+    for (const unsigned char *c = (const unsigned char *)value; *c; c++) {
+        if (strchr("<>&\"\n\t", *c))
+            fprintf(stream, "&#%d;", *c);
+        else // XML has no way to write the other control characters
+            fputc(*c < ' ' ? '?' : *c, stream);
+    }
+    fputc('"', stream);
+}
+
+void verdicts_print_junit(FILE *stream, const Verdicts *verdicts) {
+    fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite", stream);
+    print_attribute(stream, "name", text_format("warpglass on %s", verdicts->device).s);
+    fprintf(stream, " tests=\"%d\" failures=\"%d\" errors=\"0\">\n", verdicts->list.count,
+            verdicts_failed(verdicts));
+    for (int i = 0; i < verdicts->list.count; i++) {
+        const Verdict *verdict = &verdicts->list.items[i];
+        fputs("    <testcase", stream);
+        print_attribute(stream, "classname", verdict->group);
+        print_attribute(stream, "name", verdict->name.s);
+        fprintf(stream, " time=\"%.6f\">", verdict->seconds);
+        if (*verdict->failure.s) {
+            fputs("<failure", stream);
+            print_attribute(stream, "message", verdict->failure.s);
+            fputs("/>", stream);
+        }
+        fputs("</testcase>\n", stream);
+    }
+    fputs("  </testsuite>\n</testsuites>\n", stream);
+}

@@ -1,0 +1,156 @@
+// A moving field of floats, turned into colours by the HSL kernel.
+#include "scenes/cells.h"
+#include "scenes/source.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { FIELD, PIXELS };
+enum { THINNEST = 80, LARGEST_CELL = 110, FIELD_MILLISECONDS = 16000 };
+
+static void plan(const Settings *settings, Plan *plan) {
+    Dim3 size = settings->size, filler = {32, size.y >= 8 ? 8 : 1, 1};
+    float seconds = (float)(settings->milliseconds % FIELD_MILLISECONDS) / 1000; // it repeats
+    *plan = (Plan){{{"in", size, sizeof(float), FIELD}, {"out", size, sizeof(Color), PIXELS}},
+                   2,
+                   {{{"fill_field"},
+                     dim3_cover(size, filler),
+                     filler,
+                     {arg_buffer(FIELD), arg_int(size.x), arg_int(size.y), arg_float(seconds)}},
+                    {{"float_to_color"},
+                     dim3_cover(size, settings->block),
+                     settings->block,
+                     {arg_buffer(PIXELS), arg_buffer(FIELD), arg_int(size.x), arg_int(size.y)}}},
+                   2};
+}
+
+static CellLabel label_cell(const void *cell, const void *context) {
+    (void)context;
+    float value;
+    memcpy(&value, cell, sizeof value);
+    return (CellLabel){text_value(round(100.0 * value) / 100), cells_ink_on(value)};
+}
+
+static void draw_picture(Frame *frame, Box room, Dim3 point) {
+    const Launch *launch = plan_subject(&frame->run->plan);
+    Dim3 extent = dim3_times(launch->grid, launch->block);
+    double fit = MIN(MIN(room.w / (float)extent.x, room.h / (float)extent.y), LARGEST_CELL);
+    CellView view = {axis_make(frame, AXIS_X, extent.x, fit, THINNEST, room.w),
+                     axis_make(frame, AXIS_Y, extent.y, fit, THINNEST, room.h), PIXELS};
+    view.x.start = room.x + (room.w - view.x.length) / 2;
+    view.y.start = room.y + (room.h - view.y.length) / 2;
+    Cells style = cells_style(frame, &view);
+    style.block_line = style.block_line ? color_fade(RGB(0x808890), 0.6F) : 0;
+    style.block_line_width = 1;
+    cells_paint(frame, &view, "paint_pixels", (LaunchArg){0}, style);
+    view.buffer = FIELD;
+    cells_label(frame, &view, label_cell, NULL);
+    Dim3 block = launch->block;
+    Box span = cells_span(&view, point.x - point.x % block.x, point.y - point.y % block.y, block.x,
+                          block.y);
+    cells_mark(frame, &view, box_inset(span, -4, -4),
+               (Shape){.stroke = frame->theme->card, .line = 6});
+    cells_mark(frame, &view, box_inset(span, -2, -2),
+               (Shape){.stroke = frame->theme->ink, .line = 2});
+    cells_mark_point(frame, &view, point.x, point.y, frame->theme->ink);
+}
+
+static void draw_legend(Frame *frame, Box box) {
+    DrawList *draw = &frame->draw;
+    Type type = {FACE_MONO, 22, frame->theme->muted};
+    Box numbers = cut_bottom(&box, 32), nan = cut_right(&box, 60);
+    cut_right(&box, 24);
+    cells_legend_bar(frame, box, (PaintScale){SCALE_HSL});
+    cells_legend_bar(frame, nan, (PaintScale){SCALE_NAN});
+    for (int i = 0; i <= 4; i++) {
+        type.align = i == 0 ? ALIGN_LEFT : i == 4 ? ALIGN_RIGHT : ALIGN_CENTER;
+        float x = box.x + box.w * (float)i / 4 - 50 * (float)type.align;
+        draw_text(draw, (Box){x, numbers.y + 4, 100, numbers.h}, type,
+                  (const char *[]){"≤ 0", "0.25", "0.5", "0.75", "≥ 1"}[i]);
+    }
+    type.align = ALIGN_CENTER;
+    draw_text(draw, (Box){nan.x, numbers.y + 4, nan.w, numbers.h}, type, "NaN");
+}
+
+static void draw_pixel(Frame *frame, Box box, Dim3 at) {
+    DrawList *draw = &frame->draw;
+    Dim3 block = frame->settings->block, size = frame->settings->size;
+    Text heading = text_format("Pixel %s: thread %s of block %s", frame_xyz(at, false).s,
+                               frame_xyz((Dim3){at.x % block.x, at.y % block.y}, false).s,
+                               frame_xyz((Dim3){at.x / block.x, at.y / block.y}, false).s);
+    Box inside = widget_card(draw, box, heading.s);
+    float value;
+    Color color;
+    if (at.x >= size.x || at.y >= size.y)
+        draw_text(draw, inside, (Type){0},
+                  "Past the edge: the guard keeps this thread from writing.");
+    if (!cells_read(frame, FIELD, at, 1, 1, &value) || !cells_read(frame, PIXELS, at, 1, 1, &color))
+        return;
+    draw_shape(draw, box_inset(cut_right(&inside, inside.h), 2, 2),
+               (Shape){color, frame->theme->edge, 2, 8});
+    cut_right(&inside, GAP);
+    float light = CLAMP(value, 0, 1);
+    Text lines[] = {text_format(isnan(value)     ? "NaN"
+                                : light == value ? "%.4f"
+                                                 : "%.4f, clamped to %.0f",
+                                value, light),
+                    isnan(value) ? text_format("none: NaN has a grey of its own")
+                                 : text_format("hue=%d° saturation=1 lightness=%.3f",
+                                               (180 + (int)(360 * light)) % 360, light),
+                    text_format("red=%u green=%u blue=%u", color & 0xff, color >> 8 & 0xff,
+                                color >> 16 & 0xff)};
+    for (int i = 0; i < COUNT_OF(lines); i++) {
+        Box row = cut_top(&inside, ROW);
+        draw_text(draw, cut_left(&row, 84), (Type){.color = frame->theme->muted},
+                  (const char *[]){"value", "HSL", "RGB"}[i]);
+        draw_text(draw, row, (Type){FACE_MONO}, lines[i].s);
+    }
+}
+
+static void draw(Frame *frame) {
+    Dim3 size = frame->settings->size,
+         point = frame_point(frame, (Dim3){size.x * 7 / 20, size.y * 11 / 20});
+    Box box = frame->content, panel = cut_right(&box, SOURCE_CARD_WIDTH);
+    cut_right(&box, 32);
+    draw_pixel(frame, cut_bottom(&box, CARD_EXTRA + 3 * ROW), point);
+    cut_bottom(&box, GAP);
+    draw_legend(frame, cut_bottom(&box, 62));
+    cut_bottom(&box, GAP);
+    draw_picture(frame, box, point);
+
+    Excerpt kernel = source_function("kernels/float_to_color.cu", "float_to_color");
+    Excerpt hsl = source_function("kernels/hsl.h", "hsl_color");
+    hsl.first = source_function(hsl.path, "hsl_channel").first;
+    float share = source_height(kernel) / (source_height(kernel) + source_height(hsl));
+    source_card(&frame->draw, cut_top(&panel, share * (panel.h - GAP)), kernel, kernel.first);
+    cut_top(&panel, GAP);
+    source_card(&frame->draw, panel, hsl, hsl.last);
+
+    frame->title = "From float to colour";
+    frame->subtitle = text_format("width=%d height=%d   block %s   grid %s", size.x, size.y,
+                                  frame_xyz(frame->settings->block, false).s,
+                                  frame_xyz(plan_subject(&frame->run->plan)->grid, false).s);
+    frame->caption =
+        text_format("One thread colours each pixel: 0 is black, 0.5 is red and 1 is white.");
+}
+
+const Scene color_scene = {
+    "color",
+    "the HSL float-to-color kernel, on a moving field",
+    (const char *const[]){"hsl", NULL},
+    (const char *const[]){"hsl", NULL},
+    .block = {16, 16, 1},
+    .size = {384, 216, 1},
+    .size_form = "WIDTHxHEIGHT",
+    .fewest_sides = 2,
+    .most_sides = 2,
+    .longest_side = 16384,
+    .drifts = true,
+    .plan = plan,
+    .draw = draw,
+    .hints = {{"Space", "play"},
+              {"+ -", "block size"},
+              {"g", "grid"},
+              {"[ ]", "size"},
+              {"Wheel", "zoom"}},
+};

@@ -1,0 +1,20 @@
+// The kinds of study that scenes ask for.
+#pragma once
+
+#include "analysis/counters.h"
+#include "scenes/study.h"
+
+// Counts, from a run in the simulator.
+extern const StudyKind count_study;
+
+enum { MOST_TIMED_KERNELS = 4, TIMED_RUNS = 5 };
+
+typedef struct {
+    int side;                           // of the cube that all were timed at
+    double seconds[MOST_TIMED_KERNELS]; // by kernel: the median, or 0 if it can't take the block
+} Timing;
+
+// Timing of all a scene's kernels on the GPU, at the largest size that keeps the window lively.
+// Only the scene and the block matter: see timing_settings.
+extern const StudyKind timing_study;
+Settings timing_settings(const Settings *settings);

@@ -1,0 +1,126 @@
+// What surrounds every scene: title, caption, key hints and status line, and the page of keys.
+#include "scenes/frame.h"
+
+#include "scenes/keys.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+enum { MARGIN = 48, HEADER = 104, CAPTION = 80, FOOTER = 70 };
+
+Text frame_xyz(Dim3 value, bool deep) {
+    Text text = text_format("x=%d y=%d", value.x, value.y);
+    if (deep)
+        text_append(&text, " z=%d", value.z);
+    return text;
+}
+
+static void draw_help(Frame *frame) {
+    static const Hint mouse[] = {{"Click", "select a cell"}, {"Wheel Drag", "zoom and pan"}};
+    DrawList *draw = &frame->draw;
+    frame->title = "Keys";
+    frame->caption =
+        text_format("The window's title is the command that opens the same view again.");
+    draw_shape(draw, frame->content, (Shape){frame->theme->card, frame->theme->edge, 2, 14});
+    Box inside = box_inset(frame->content, 30, 20);
+    int keys = 0;
+    while (keys_table()[keys].shown)
+        keys++;
+    int rows = DIVIDE_UP(keys + COUNT_OF(mouse), 2);
+    for (int i = 0; i < keys + COUNT_OF(mouse); i++) {
+        Hint hint =
+            i < keys ? (Hint){keys_table()[i].shown, keys_table()[i].meaning} : mouse[i - keys];
+        int column = i / rows;
+        Box row = {inside.x + (float)column * inside.w / 2,
+                   inside.y + (float)(i % rows) * inside.h / (float)rows, inside.w / 2 - 20,
+                   inside.h / (float)rows};
+        draw_text(draw, cut_left(&row, 270), (Type){FACE_MONO_STRONG, SIZE_LARGE}, hint.key);
+        cut_left(&row, 12);
+        draw_text(draw, row, (Type){FACE_TEXT, SIZE_LARGE}, hint.meaning);
+    }
+}
+
+static void draw_header(Frame *frame, Box box) {
+    cut_top(&box, 6);
+    widget_span(&frame->draw, &box, (Type){FACE_STRONG, SIZE_TITLE}, frame->title);
+    cut_left(&box, 40);
+    cut_top(&box, 8);
+    draw_text(&frame->draw, box, (Type){FACE_MONO, 26, frame->theme->muted, ALIGN_RIGHT},
+              frame->subtitle.s);
+}
+
+static void draw_caption(Frame *frame, Box box) {
+    const Picture *picture = frame->from.picture;
+    Text text = frame->from.state->notice;
+    if (!*text.s && picture->is_finished && picture->error.code)
+        text = text_format("Could not run: %s.", picture->error.message);
+    Type type = {FACE_TEXT, SIZE_CAPTION};
+    if (*text.s) {
+        draw_shape(&frame->draw, box_inset(box, -14, 0),
+                   (Shape){frame->theme->highlight, .radius = 10});
+        type.size = draw_width(&frame->draw, type, text.s) > box.w ? 26 : SIZE_CAPTION;
+    } else {
+        text = frame->caption;
+    }
+    if (widget_line_count(&frame->draw, box.w, type, text.s) > 1)
+        widget_paragraph(&frame->draw, box_inset(box, 0, box.h / 2 - 1.25F * type.size), type,
+                         text.s);
+    else
+        draw_text(&frame->draw, box, type, text.s);
+}
+
+static void draw_footer(Frame *frame, Box box) {
+    DrawList *draw = &frame->draw;
+    const Picture *picture = frame->from.picture;
+    Text status = text_format("%s", frame->from.status);
+    if (!picture->is_finished)
+        status = text_format("running, %.0f%% · %s", 100 * run_progress(&picture->run),
+                             frame->from.status);
+    Box filled =
+        draw_text(draw, box, (Type){FACE_TEXT, 22, frame->theme->muted, ALIGN_RIGHT}, status.s);
+    cut_right(&box, filled.w + 20);
+    Box hints = box;
+    cut_right(&hints, 170); // the last hint leads to all the others, so it always has room
+    for (const Hint *hint = scene_get(frame->settings->scene)->hints; hint->key; hint++)
+        widget_key(draw, &hints, hint->key, hint->meaning);
+    cut_left(&box, hints.x - box.x);
+    widget_key(draw, &box, "?", "all keys");
+}
+
+void frame_build(Frame *frame, FrameSources from) {
+    const State *state = from.state;
+    *frame = (Frame){frame->draw,
+                     {from.picture->run.device, frame->paintings.list},
+                     frame->views,
+                     .from = from,
+                     .view = &state->scenes[state->scene],
+                     .settings = &from.picture->settings,
+                     .run = &from.picture->run,
+                     .theme = theme_get(state->theme)};
+    frame->paintings.list.count = frame->views.count = 0;
+    draw_begin(&frame->draw, from.fonts, frame->theme, state->width, state->height);
+    study_begin_frame(from.study);
+    if (state->is_blank) {
+        draw_shape(&frame->draw, frame->draw.page, (Shape){RGB(0x000000)});
+        return;
+    }
+    Box page = box_inset(frame->draw.page, MARGIN, 0);
+    Box header = cut_top(&page, HEADER), footer = cut_bottom(&page, FOOTER);
+    Box caption = cut_bottom(&page, CAPTION);
+    cut_bottom(&page, 8);
+    frame->content = page;
+    if (state->shows_help)
+        draw_help(frame);
+    else
+        scene_get(state->scene)->draw(frame);
+    draw_header(frame, header);
+    draw_caption(frame, caption);
+    draw_footer(frame, footer);
+}
+
+void frame_free(Frame *frame) {
+    draw_free(&frame->draw);
+    free(frame->paintings.list.items);
+    free(frame->views.items);
+    *frame = (Frame){0};
+}

@@ -1,0 +1,63 @@
+// One frame, as a function of the state: a draw list, and the paintings that it refers to.
+#pragma once
+
+#include "device/painting.h"
+#include "draw/widgets.h"
+#include "scenes/scene.h"
+#include "scenes/session.h"
+#include "scenes/study.h"
+
+// Where cells lie along one direction of the page.
+typedef struct {
+    AxisId id;
+    int count;
+    float start, length;
+    double cell;  // the size of one
+    double first; // the cell at `start`, with the part of it that is out of view
+} Axis;
+
+// A window on one layer of a buffer.
+typedef struct {
+    Axis x, y;
+    int buffer, layer;
+} CellView;
+
+// What a frame is made from.
+typedef struct {
+    const State *state;
+    const Picture *picture;
+    const Devices *devices;
+    Study *study;
+    Fonts *fonts;
+    const char *status;
+} FrameSources;
+
+// Zero is ready to build. Building again reuses its memory.
+struct Frame {
+    DrawList draw;
+    Paintings paintings;
+    ARRAY(CellView) views; // for the mouse
+    Error error;           // from reading the buffers
+
+    // For the scene that is drawing:
+    FrameSources from;
+    const SceneState *view;
+    const Settings *settings;
+    const Run *run;
+    const Theme *theme;
+    Box content;
+    // and for it to fill in:
+    const char *title;
+    Text subtitle, caption;
+};
+
+void frame_build(Frame *frame, FrameSources from);
+void frame_free(Frame *frame);
+
+// The cell pointed at, or the scene's own choice if there is none.
+static inline Dim3 frame_point(const Frame *frame, Dim3 otherwise) {
+    return frame->view->pointing == POINT_DEFAULT ? otherwise : frame->view->point;
+}
+
+// "x=3 y=1", and z as well if `deep`.
+Text frame_xyz(Dim3 value, bool deep);

@@ -1,0 +1,265 @@
+#include "scenes/keys.h"
+
+#include "scenes/scene.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+enum { STEP_MILLISECONDS = 250 };
+
+static Settings *settings_of(State *state) {
+    return &state_scene(state)->settings;
+}
+
+static bool refuse(Error *error, const char *why) {
+    return error_set(error, ERROR_NOT_APPLICABLE, "%s", why);
+}
+
+static bool pick_scene(State *state, int key, Error *error) {
+    if (key - '1' >= SCENE_COUNT)
+        return error_set(error, ERROR_NOT_APPLICABLE, "the scenes are 1 to %d", SCENE_COUNT);
+    state->scene = (SceneId)(key - '1');
+    return true;
+}
+
+static bool next_scene(State *state, int key, Error *error) {
+    (void)error;
+    state->scene = (state->scene + (key == KEY_PAGE_UP ? SCENE_COUNT - 1 : 1)) % SCENE_COUNT;
+    return true;
+}
+
+// To the next power of two.
+static int stepped(int side, bool grows) {
+    int power = 1;
+    while (grows ? power <= side : 2 * power < side)
+        power *= 2;
+    return power;
+}
+
+static bool resize_block(State *state, int key, Error *error) {
+    Settings *settings = settings_of(state);
+    Dim3 old = settings->block, *block = &settings->block;
+    bool grows = key == '+' || key == '=', is_single = dim3_volume(old) == 1;
+    if (is_single && !grows)
+        return refuse(error, "a block has at least one thread");
+    // A side of 1 stays, so a 1D block stays 1D.
+    bool is_flat = settings->size.y == 1 && !scene_get(state->scene)->has_square_blocks;
+    block->x = old.x > 1 || is_single ? stepped(old.x, grows) : 1;
+    block->y = old.y > 1 || (is_single && !is_flat) ? stepped(old.y, grows) : 1;
+    block->z = old.z > 1 ? stepped(old.z, grows) : 1;
+    return true;
+}
+
+static bool resize_side(State *state, int key, Error *error) {
+    Settings *settings = settings_of(state);
+    Dim3 *block = &settings->block;
+    int *side = tolower(key) == 'x' ? &block->x : tolower(key) == 'y' ? &block->y : &block->z;
+    if (*side == 1 && islower(key))
+        return refuse(error, "that side of the block is 1 already");
+    if (settings_are_tiled(settings) && side != &block->z)
+        block->x = block->y = *side + (isupper(key) ? 1 : -1);
+    else
+        *side = stepped(*side, isupper(key));
+    return true;
+}
+
+static bool resize_problem(State *state, int key, Error *error) {
+    Dim3 *size = &settings_of(state)->size;
+    int *sides[] = {&size->x, &size->y, &size->z};
+    bool is_single = size->x == 1 && size->y == 1 && size->z == 1;
+    if (is_single && key == '[')
+        return refuse(error, "the size is 1 already");
+    int fewest = scene_get(state->scene)->fewest_sides;
+    for (int i = 0; i < 3; i++)
+        if (*sides[i] > 1 || (i < fewest && (is_single || fewest == 3)))
+            *sides[i] = key == ']' ? 2 * *sides[i] : (*sides[i] + 1) / 2;
+    return true;
+}
+
+static bool next_kernel(State *state, int key, Error *error) {
+    (void)key;
+    Settings *settings = settings_of(state);
+    int count = names_count(scene_get(state->scene)->kernels);
+    settings->kernel = (settings->kernel + 1) % count;
+    return count > 1 || refuse(error, "this scene has only one kernel");
+}
+
+static bool next_colors(State *state, int key, Error *error) {
+    int *colors = &state_scene(state)->colors, count = names_count(scene_get(state->scene)->colors);
+    *colors = (*colors + (key == 'M' ? count - 1 : 1)) % count;
+    return count > 1 || refuse(error, "this scene's colours are its kernel's output");
+}
+
+static bool next_values(State *state, int key, Error *error) {
+    (void)key;
+    settings_of(state)->values = settings_of(state)->values ? VALUES_WHOLE : VALUES_REAL;
+    return scene_get(state->scene)->has_values ||
+           refuse(error, "only matmul has a choice of inputs");
+}
+
+static bool move_time(State *state, int key, Error *error) {
+    if (!scene_get(state->scene)->drifts)
+        return refuse(error, "nothing moves in this scene");
+    int *time = &settings_of(state)->milliseconds;
+    if (key == KEY_LEFT && *time == 0)
+        return refuse(error, "this is the start");
+    state->is_playing = key == ' ' && !state->is_playing;
+    if (key == KEY_HOME)
+        *time = 0;
+    else if (key != ' ')
+        *time = CLAMP(*time + (key == KEY_RIGHT ? 1 : -1) * STEP_MILLISECONDS, 0, LAST_MILLISECOND);
+    return true;
+}
+
+static bool move_layer(State *state, int key, Error *error) {
+    SceneState *view = state_scene(state);
+    int layers = settings_extent(&view->settings).z;
+    view->first_layer += key == 'L' ? -1 : 1;
+    if (layers == 1)
+        return refuse(error, "this launch has only one layer");
+    return (view->first_layer >= 0 && view->first_layer < layers) ||
+           refuse(error, "there are no more layers that way");
+}
+
+static bool zoom(State *state, int key, Error *error) {
+    SceneState *view = state_scene(state);
+    double most = settings_most_zoom(&view->settings), old = view->zoom;
+    view->zoom = key == '0' ? 1 : CLAMP(key == 'i' ? 2 * old : old / 2, 1, most);
+    if (view->zoom == old)
+        return refuse(error, key == 'i' ? "this is as close as it goes" : "all of it is in view");
+    if (view->pointing != POINT_DEFAULT) {
+        Dim3 extent = settings_extent(&view->settings);
+        view->pan[AXIS_X] = (double)view->point.x / MAX(extent.x - 1, 1);
+        view->pan[AXIS_Y] = (double)view->point.y / MAX(extent.y - 1, 1);
+    }
+    return true;
+}
+
+static bool toggle(State *state, int key, Error *error) {
+    (void)error;
+    state_scene(state)->hides_grid ^= key == 'g';
+    state->is_blank = key == 'b' || key == '.';
+    state->shows_help ^= key == '?';
+    if (key == 'd')
+        state->theme = state->theme == THEME_LIGHT ? THEME_DARK : THEME_LIGHT;
+    return true;
+}
+
+static bool close_open(State *state, int key, Error *error) {
+    (void)key, (void)error;
+    if (!state->shows_help)
+        state_scene(state)->pointing = POINT_DEFAULT;
+    state->shows_help = false;
+    return true;
+}
+
+const Binding *keys_table(void) {
+    static const Binding table[] = {
+        {"1 2 3",
+         "index, matmul, color",
+         {'1', '2', '3', '4', '5', '6', '7', '8', '9'},
+         pick_scene},
+        {"Tab PageDown",
+         "next scene; PageUp goes back",
+         {KEY_TAB, KEY_PAGE_DOWN, KEY_PAGE_UP},
+         next_scene},
+        {"+ -", "block or tile size", {'+', '=', '-', '_'}, resize_block},
+        {"x X y Y z Z", "one side: smaller, LARGER", {'x', 'X', 'y', 'Y', 'z', 'Z'}, resize_side},
+        {"[ ]", "problem size", {'[', ']'}, resize_problem},
+        {"t k", "naive or tiled", {'t', 'T', 'k', 'K'}, next_kernel},
+        {"m M", "what the colours show", {'m', 'M'}, next_colors},
+        {"v", "whole or real inputs", {'v'}, next_values},
+        {"Space", "play or pause", {' '}, move_time},
+        {"Left Right Home",
+         "step the inputs; start again",
+         {KEY_LEFT, KEY_RIGHT, KEY_HOME},
+         move_time},
+        {"i o 0", "zoom in, out, all", {'i', 'o', '0'}, zoom},
+        {"l L", "next or previous layer", {'l', 'L'}, move_layer},
+        {"g", "block grid", {'g'}, toggle},
+        {"d", "dark or light", {'d'}, toggle},
+        {"b .", "blank the screen", {'b', '.'}, toggle},
+        {"f F5", "full screen", {'f', KEY_F5}, NULL, EFFECT_FULL_SCREEN},
+        {"p", "save a picture", {'p'}, NULL, EFFECT_SAVE},
+        {"?", "these keys", {'?'}, toggle},
+        {"Esc", "close this, or unselect", {KEY_ESCAPE}, close_open},
+        {"q", "quit", {'q', 'Q'}, NULL, EFFECT_QUIT},
+        {0},
+    };
+    return table;
+}
+
+static const Binding *binding_of(int key) {
+    for (const Binding *binding = keys_table(); binding->shown; binding++)
+        for (const int *bound = binding->keys; *bound; bound++)
+            if (*bound == key)
+                return binding;
+    return NULL;
+}
+
+// Keeps the view within a launch that may have shrunk.
+static void fit_view(SceneState *view) {
+    Dim3 extent = settings_extent(&view->settings);
+    view->zoom = MIN(view->zoom, settings_most_zoom(&view->settings));
+    view->first_layer = MIN(view->first_layer, extent.z - 1);
+    view->point = (Dim3){MIN(view->point.x, extent.x - 1), MIN(view->point.y, extent.y - 1),
+                         MIN(view->point.z, extent.z - 1)};
+}
+
+KeyEffect keys_apply(State *state, int key) {
+    const Binding *binding = binding_of(key);
+    state->notice.s[0] = '\0';
+    if (binding && !binding->apply)
+        return binding->effect;
+    if (state->is_blank) { // whatever a remote sends, the picture comes back as it was
+        state->is_blank = false;
+        return EFFECT_NONE;
+    }
+    State changed = *state;
+    Error error;
+    if (!binding) {
+        refuse(&error, "that key does nothing here; ? lists the keys");
+    } else if (binding->apply(&changed, key, &error) &&
+               settings_check(settings_of(&changed), &error)) {
+        fit_view(state_scene(&changed));
+        changed.shows_help &= binding->apply == toggle;
+        *state = changed;
+        return EFFECT_NONE;
+    }
+    state->notice = text_format("No change: %s.", error.message);
+    return EFFECT_REFUSED;
+}
+
+static int key_named(const char *name) {
+    static const struct {
+        const char *name;
+        int key;
+    } names[] = {{"space", ' '},         {"tab", KEY_TAB},        {"esc", KEY_ESCAPE},
+                 {"escape", KEY_ESCAPE}, {"left", KEY_LEFT},      {"right", KEY_RIGHT},
+                 {"up", KEY_UP},         {"down", KEY_DOWN},      {"home", KEY_HOME},
+                 {"end", KEY_END},       {"pageup", KEY_PAGE_UP}, {"pagedown", KEY_PAGE_DOWN},
+                 {"f5", KEY_F5},         {"plus", '+'},           {"minus", '-'}};
+    for (int i = 0; i < COUNT_OF(names); i++)
+        if (strcasecmp(name, names[i].name) == 0)
+            return names[i].key;
+    return name[1] ? 0 : name[0];
+}
+
+bool keys_apply_script(State *state, const char *script, Error *error) {
+    static const char spaces[] = " \t\r\n";
+    while (*(script += strspn(script, spaces))) {
+        size_t length = strcspn(script, spaces);
+        Text name = text_format("%.*s", (int)MIN(length, 40), script);
+        const Binding *binding = binding_of(key_named(name.s));
+        if (!binding)
+            return error_set(error, ERROR_UNKNOWN_NAME,
+                             "'%s' is not a key of warpglass; put spaces between keys", name.s);
+        if (!binding->apply)
+            return error_set(error, ERROR_NOT_APPLICABLE, "'%s' (%s) works only in the window",
+                             name.s, binding->meaning);
+        keys_apply(state, key_named(name.s));
+        script += length;
+    }
+    return true;
+}

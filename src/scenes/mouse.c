@@ -1,0 +1,91 @@
+#include "scenes/mouse.h"
+
+#include "scenes/cells.h"
+
+static Point in_units(const Frame *frame, Point pixels) {
+    return (Point){pixels.x / frame->draw.scale, pixels.y / frame->draw.scale};
+}
+
+// NULL also if a key has changed the launch since the frame was built.
+static CellView *view_at(State *state, const Frame *frame, Point at) {
+    Settings now = settings_still(&state_scene(state)->settings);
+    for (int i = 0; i < frame->views.count; i++) {
+        Settings drawn = settings_still(frame->settings);
+        if (settings_equal(&now, &drawn) &&
+            box_has(cells_box(&frame->views.items[i]), in_units(frame, at)))
+            return &frame->views.items[i];
+    }
+    return NULL;
+}
+
+static int cell_at(const Axis *axis, float position) {
+    return CLAMP((int)(axis->first + (position - axis->start) / axis->cell), 0, axis->count - 1);
+}
+
+// Only a view with both of the launch's axes has a thread for each cell.
+static bool thread_at(State *state, const Frame *frame, Point at, Dim3 *cell) {
+    const CellView *view = view_at(state, frame, at);
+    if (!view || view->x.id != AXIS_X || view->y.id != AXIS_Y)
+        return false;
+    at = in_units(frame, at);
+    *cell = (Dim3){cell_at(&view->x, at.x), cell_at(&view->y, at.y), view->layer};
+    return true;
+}
+
+bool mouse_point(State *state, const Frame *frame, Point at) {
+    SceneState *view = state_scene(state);
+    Dim3 cell;
+    if (view->pointing == POINT_PINNED || !thread_at(state, frame, at, &cell) ||
+        (view->pointing == POINT_HOVERED && dim3_equal(cell, view->point)))
+        return false;
+    view->point = cell;
+    view->pointing = POINT_HOVERED;
+    return true;
+}
+
+bool mouse_click(State *state, const Frame *frame, Point at) {
+    SceneState *view = state_scene(state);
+    Dim3 cell;
+    if (!thread_at(state, frame, at, &cell))
+        return false;
+    bool again = view->pointing == POINT_PINNED && dim3_equal(cell, view->point);
+    view->pointing = again ? POINT_HOVERED : POINT_PINNED;
+    view->point = cell;
+    return true;
+}
+
+static void show_from(SceneState *view, Axis *axis, double first) {
+    double hidden = axis->count - axis->length / axis->cell;
+    axis->first = CLAMP(first, 0, MAX(hidden, 0));
+    if (hidden > 1e-3)
+        view->pan[axis->id] = axis->first / hidden;
+}
+
+static void zoom_axis(SceneState *view, Axis *axis, float position, double factor) {
+    double offset = position - axis->start, under = axis->first + offset / axis->cell;
+    axis->cell *= factor;
+    show_from(view, axis, under - offset / axis->cell);
+}
+
+bool mouse_zoom(State *state, Frame *frame, Point at, double factor) {
+    SceneState *view = state_scene(state);
+    CellView *cells = view_at(state, frame, at);
+    double zoom = CLAMP(view->zoom * factor, 1, settings_most_zoom(&view->settings));
+    if (!cells || zoom == view->zoom)
+        return false;
+    at = in_units(frame, at);
+    zoom_axis(view, &cells->x, at.x, zoom / view->zoom);
+    zoom_axis(view, &cells->y, at.y, zoom / view->zoom);
+    view->zoom = zoom;
+    return true;
+}
+
+bool mouse_drag(State *state, Frame *frame, Point start, Point moved) {
+    CellView *cells = view_at(state, frame, start);
+    if (!cells)
+        return false;
+    moved = in_units(frame, moved);
+    show_from(state_scene(state), &cells->x, cells->x.first - moved.x / cells->x.cell);
+    show_from(state_scene(state), &cells->y, cells->y.first - moved.y / cells->y.cell);
+    return true;
+}

@@ -1,0 +1,343 @@
+#include "scenes/options.h"
+
+#include "scenes/keys.h"
+#include "scenes/scene.h"
+#include "scenes/values.h"
+
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+enum { LEAST_WIDTH = 320, LEAST_HEIGHT = 240, MOST_PIXELS = 8192 };
+
+const char *const route_names[] = {"auto", "pbo", "copy", "sim"};
+static const char *const value_names[] = {"whole", "real", NULL};
+static const char *const theme_names[] = {"light", "dark", NULL};
+
+static SceneState *view_of(Request *request) {
+    return state_scene(&request->state);
+}
+
+static const SceneState *shown(const State *state) {
+    return &state->scenes[state->scene];
+}
+
+static const Scene *scene_of(const State *state) {
+    return scene_get(state->scene);
+}
+
+static Text text_if(bool wanted, const char *text) {
+    return text_format("%s", wanted ? text : "");
+}
+
+static bool read_kernel(Request *request, const char *value, Error *error) {
+    return values_choice(value, scene_of(&request->state)->kernels,
+                         &view_of(request)->settings.kernel, error);
+}
+
+static Text write_kernel(const State *state) {
+    const char *const *names = scene_of(state)->kernels;
+    return text_if(names[1] != NULL, names[shown(state)->settings.kernel]);
+}
+
+static bool read_block(Request *request, const char *value, Error *error) {
+    Dim3 *block = &view_of(request)->settings.block;
+    int count = values_sides(value, block, error);
+    if (count == 1 && scene_of(&request->state)->has_square_blocks)
+        block->y = block->x;
+    return count > 0 && sim_check_block(*block, error);
+}
+
+static Text write_block(const State *state) {
+    Dim3 block = shown(state)->settings.block;
+    bool is_one_number = block.y == (scene_of(state)->has_square_blocks ? block.x : 1);
+    return values_format_sides(block, block.z > 1 ? 3 : is_one_number ? 1 : 2);
+}
+
+static bool read_size(Request *request, const char *value, Error *error) {
+    const Scene *scene = scene_of(&request->state);
+    Dim3 *size = &view_of(request)->settings.size;
+    int count = values_sides(value, size, error);
+    if (count == 1)
+        *size = (Dim3){size->x, size->x, scene->fewest_sides == 3 ? size->x : 1};
+    if (count > 1 && (count < scene->fewest_sides || count > scene->most_sides))
+        return error_set(error, ERROR_BAD_VALUE, "%s takes %s, or one number for all sides",
+                         scene->name, scene->size_form);
+    return count > 0;
+}
+
+static Text write_size(const State *state) {
+    Dim3 size = shown(state)->settings.size;
+    return values_format_sides(size, size.z > 1 ? 3 : scene_of(state)->fewest_sides);
+}
+
+static bool read_values(Request *request, const char *value, Error *error) {
+    int index = 0;
+    if (!scene_of(&request->state)->has_values)
+        return error_set(error, ERROR_NOT_APPLICABLE, "only matmul has a choice of inputs");
+    bool known = values_choice(value, value_names, &index, error);
+    view_of(request)->settings.values = (Values)index;
+    return known;
+}
+
+static Text write_values(const State *state) {
+    return text_if(shown(state)->settings.values != VALUES_WHOLE, value_names[VALUES_REAL]);
+}
+
+static bool must_drift(const State *state, Error *error) {
+    return scene_of(state)->drifts ||
+           error_set(error, ERROR_NOT_APPLICABLE, "nothing moves in %s", scene_of(state)->name);
+}
+
+static bool read_time(Request *request, const char *value, Error *error) {
+    double seconds;
+    if (!must_drift(&request->state, error) ||
+        !values_number(value, 0, LAST_MILLISECOND / 1000.0, &seconds, error))
+        return false;
+    view_of(request)->settings.milliseconds = (int)lround(1000 * seconds);
+    return true;
+}
+
+static Text write_time(const State *state) {
+    int time = shown(state)->settings.milliseconds;
+    return text_if(time && !state->is_playing, text_format("%.7g", time / 1000.0).s);
+}
+
+static bool read_play(Request *request, const char *value, Error *error) {
+    (void)value;
+    request->state.is_playing = true;
+    return must_drift(&request->state, error);
+}
+
+static Text write_play(const State *state) {
+    return text_if(state->is_playing && scene_of(state)->drifts, "on");
+}
+
+static bool read_colors(Request *request, const char *value, Error *error) {
+    return values_choice(value, scene_of(&request->state)->colors, &view_of(request)->colors,
+                         error);
+}
+
+static Text write_colors(const State *state) {
+    return text_if(shown(state)->colors, scene_of(state)->colors[shown(state)->colors]);
+}
+
+static bool read_no_grid(Request *request, const char *value, Error *error) {
+    (void)value, (void)error;
+    view_of(request)->hides_grid = true;
+    return true;
+}
+
+static Text write_no_grid(const State *state) {
+    return text_if(shown(state)->hides_grid, "on");
+}
+
+static bool read_layer(Request *request, const char *value, Error *error) {
+    double layer;
+    SceneState *view = view_of(request);
+    if (!values_number(value, 0, settings_extent(&view->settings).z - 1, &layer, error))
+        return false;
+    view->first_layer = (int)layer;
+    return true;
+}
+
+static Text write_layer(const State *state) {
+    return text_if(shown(state)->first_layer, text_format("%d", shown(state)->first_layer).s);
+}
+
+static bool read_zoom(Request *request, const char *value, Error *error) {
+    SceneState *view = view_of(request);
+    return values_number(value, 1, settings_most_zoom(&view->settings), &view->zoom, error);
+}
+
+static Text write_zoom(const State *state) {
+    return text_if(shown(state)->zoom > 1, text_format("%.10g", shown(state)->zoom).s);
+}
+
+static bool read_pan(Request *request, const char *value, Error *error) {
+    double *pan = view_of(request)->pan;
+    if (!values_named(value, "xyk", pan, error))
+        return false;
+    for (int i = 0; i < AXIS_COUNT; i++)
+        if (pan[i] < 0 || pan[i] > 1)
+            return error_set(error, ERROR_BAD_VALUE, "each number must be from 0 to 1");
+    return true;
+}
+
+static Text write_pan(const State *state) {
+    const double *pan = shown(state)->pan;
+    Text text = text_format("x=%.8g,y=%.8g", pan[AXIS_X], pan[AXIS_Y]);
+    if (pan[AXIS_K] > 0)
+        text_append(&text, ",k=%.8g", pan[AXIS_K]);
+    return text_if(shown(state)->zoom > 1, text.s);
+}
+
+static bool read_point(Request *request, const char *value, Error *error) {
+    SceneState *view = view_of(request);
+    Dim3 extent = settings_extent(&view->settings);
+    const int ends[] = {extent.x, extent.y, extent.z};
+    double at[3] = {0};
+    if (!values_named(value, "xyz", at, error))
+        return false;
+    for (int i = 0; i < 3; i++)
+        if (at[i] < 0 || at[i] >= ends[i] || at[i] != floor(at[i]))
+            return error_set(error, ERROR_BAD_VALUE, "%c must be a whole number from 0 to %d",
+                             "xyz"[i], ends[i] - 1);
+    view->point = (Dim3){(int)at[0], (int)at[1], (int)at[2]};
+    view->pointing = POINT_PINNED;
+    return true;
+}
+
+static Text write_point(const State *state) {
+    Dim3 point = shown(state)->point;
+    Text text = text_format("x=%d,y=%d", point.x, point.y);
+    if (point.z)
+        text_append(&text, ",z=%d", point.z);
+    return text_if(shown(state)->pointing == POINT_PINNED, text.s);
+}
+
+static bool read_theme(Request *request, const char *value, Error *error) {
+    int index = 0;
+    bool known = values_choice(value, theme_names, &index, error);
+    request->state.theme = (ThemeKind)index;
+    return known;
+}
+
+static Text write_theme(const State *state) {
+    return text_if(state->theme != THEME_LIGHT, theme_names[state->theme]);
+}
+
+static bool read_resolution(Request *request, const char *value, Error *error) {
+    Dim3 size;
+    int count = values_sides(value, &size, error);
+    if (count == 0)
+        return false;
+    if (count != 2 || size.x < LEAST_WIDTH || size.y < LEAST_HEIGHT ||
+        MAX(size.x, size.y) > MOST_PIXELS)
+        return error_set(error, ERROR_OVER_LIMIT, "expected WIDTHxHEIGHT from %dx%d to %dx%d",
+                         LEAST_WIDTH, LEAST_HEIGHT, MOST_PIXELS, MOST_PIXELS);
+    request->state.width = size.x;
+    request->state.height = size.y;
+    request->has_resolution = true;
+    return true;
+}
+
+static bool read_keys(Request *request, const char *value, Error *error) {
+    return keys_apply_script(&request->state, value, error);
+}
+
+static bool read_device(Request *request, const char *value, Error *error) {
+    static const char *const kinds[] = {"auto", "gpu", "sim", NULL};
+    int kind = DEVICE_GPU;
+    double number = 0;
+    bool is_numbered = strncasecmp(value, "gpu:", 4) == 0;
+    if (is_numbered ? !values_number(value + 4, 0, 1023, &number, error) || number != floor(number)
+                    : !values_choice(value, kinds, &kind, error))
+        return error_set(error, ERROR_BAD_VALUE, "expected auto, gpu, gpu:N (from 0) or sim");
+    request->device = (DeviceChoice){kind, is_numbered, (int)number};
+    return true;
+}
+
+static bool read_route(Request *request, const char *value, Error *error) {
+    const char *const names[] = {route_names[ROUTE_AUTO], route_names[ROUTE_PBO],
+                                 route_names[ROUTE_COPY], NULL};
+    int index = 0;
+    if (!values_choice(value, names, &index, error))
+        return false;
+    request->route = (Route)index;
+    return request->route == ROUTE_AUTO || request->device.kind != DEVICE_SIM ||
+           error_set(error, ERROR_NOT_APPLICABLE, "that route needs a GPU, not --device sim");
+}
+
+static bool read_output(Request *request, const char *value, Error *error) {
+    (void)error;
+    request->output = value;
+    return true;
+}
+
+static bool read_json(Request *request, const char *value, Error *error) {
+    (void)value, (void)error;
+    request->json = true;
+    return true;
+}
+
+static bool read_junit(Request *request, const char *value, Error *error) {
+    (void)error;
+    request->junit = value;
+    return true;
+}
+
+const Option *options_table(void) {
+    // Those that make the launch come first: the rest are checked against it.
+    static const Option table[MOST_OPTIONS] = {
+        {"kernel", "NAME", OPTIONS_LAUNCH, "which of the scene's kernels", read_kernel,
+         write_kernel},
+        {"block", "X[xY[xZ]]", OPTIONS_LAUNCH, "threads in a block; in matmul, N means NxN",
+         read_block, write_block},
+        {"size", "SIZE", OPTIONS_LAUNCH, "the problem's size; one number means all sides",
+         read_size, write_size},
+        {"values", "whole|real", OPTIONS_LAUNCH, "matmul's inputs", read_values, write_values},
+        {"time", "SECONDS", OPTIONS_LAUNCH, "how far the inputs have drifted", read_time,
+         write_time},
+        {"play", NULL, OPTIONS_VIEW, "start playing", read_play, write_play},
+        {"colors", "NAME", OPTIONS_VIEW, "what the colours show", read_colors, write_colors},
+        {"no-grid", NULL, OPTIONS_VIEW, "hide the blocks' borders", read_no_grid, write_no_grid},
+        {"layer", "Z", OPTIONS_VIEW, "the first layer shown of a 3D launch", read_layer,
+         write_layer},
+        {"zoom", "FACTOR", OPTIONS_VIEW, "magnify the cells", read_zoom, write_zoom},
+        {"pan", "x=F,y=F", OPTIONS_VIEW, "the part shown when zoomed, from 0 to 1", read_pan,
+         write_pan},
+        {"point", "x=N,y=N", OPTIONS_VIEW, "select the cell in column x and row y", read_point,
+         write_point},
+        {"theme", "light|dark", OPTIONS_VIEW, "the colours of the page", read_theme, write_theme},
+        {"resolution", "WxH", OPTIONS_SCREEN, "of the window or the file", read_resolution},
+        {"keys", "\"t + right\"", OPTIONS_LAUNCH, "keys to press first", read_keys},
+        {"device", "DEVICE", OPTIONS_DEVICE, "auto, gpu, gpu:N or sim; only auto falls back",
+         read_device},
+        {"route", "ROUTE", OPTIONS_ROUTE, "to the screen: auto, pbo or copy; likewise", read_route},
+        {"output", "FILE", OPTIONS_OUTPUT, "the PNG that render writes; also -o", read_output},
+        {"json", NULL, OPTIONS_JSON, "print JSON", read_json},
+        {"junit", "FILE", OPTIONS_JUNIT, "also write test's results as JUnit XML", read_junit},
+    };
+    return table;
+}
+
+static bool choose_scene(State *state, const char *name, Error *error) {
+    const char *names[SCENE_COUNT + 1] = {0};
+    for (SceneId id = 0; id < SCENE_COUNT; id++)
+        names[id] = scene_get(id)->name;
+    int index;
+    if (!values_choice(name, names, &index, error))
+        return error_set(error, ERROR_UNKNOWN_NAME, "there is no scene '%.80s': %s", name,
+                         error->message);
+    state->scene = (SceneId)index;
+    return true;
+}
+
+bool options_apply(Request *request, const char *scene, const char *const *values, Error *error) {
+    *request = (Request){state_default()};
+    if (scene && !choose_scene(&request->state, scene, error))
+        return false;
+    const Option *table = options_table();
+    for (int i = 0; table[i].name; i++) {
+        if (values[i] && !table[i].read(request, values[i], error))
+            return error_set(error, error->code, "--%s%s%.80s: %s", table[i].name,
+                             table[i].argument ? " " : "", values[i], error->message);
+        bool launch_is_whole = table[i].read == read_time;
+        if (launch_is_whole && !settings_check(&view_of(request)->settings, error))
+            return false;
+    }
+    return true;
+}
+
+Text options_command(const State *state) {
+    Text command = text_format("warpglass %s", scene_of(state)->name);
+    for (const Option *option = options_table(); option->name; option++) {
+        Text value = option->write ? option->write(state) : (Text){0};
+        if (*value.s && option->argument)
+            text_append(&command, " --%s %s", option->name, value.s);
+        else if (*value.s)
+            text_append(&command, " --%s", option->name);
+    }
+    return command;
+}

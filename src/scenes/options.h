@@ -1,0 +1,53 @@
+// The one table of options. It reads the command line, prints the help, and writes the command
+// that reproduces a view.
+#pragma once
+
+#include "device/choice.h"
+#include "scenes/state.h"
+
+typedef enum { ROUTE_AUTO, ROUTE_PBO, ROUTE_COPY, ROUTE_SIM } Route;
+
+extern const char *const route_names[];
+
+// All that the options can say. The strings are the caller's.
+typedef struct {
+    State state;
+    bool has_resolution;
+    DeviceChoice device;
+    Route route;
+    const char *output, *junit;
+    bool json;
+} Request;
+
+// The groups of options. Each command takes some of them.
+enum {
+    OPTIONS_LAUNCH = 1 << 0,
+    OPTIONS_VIEW = 1 << 1,
+    OPTIONS_SCREEN = 1 << 2,
+    OPTIONS_DEVICE = 1 << 3,
+    OPTIONS_ROUTE = 1 << 4,
+    OPTIONS_OUTPUT = 1 << 5,
+    OPTIONS_JSON = 1 << 6,
+    OPTIONS_JUNIT = 1 << 7,
+};
+
+typedef struct {
+    const char *name, *argument; // no argument for a switch
+    unsigned group;
+    const char *help;
+    bool (*read)(Request *request, const char *value, Error *error);
+    // Its value in this state. Empty leaves the option out; a switch that is on gives anything.
+    Text (*write)(const State *state);
+} Option;
+
+enum { MOST_OPTIONS = 32 };
+
+// The table ends with an option that has no name.
+const Option *options_table(void);
+
+// `values` has a place for each option of the table, NULL where it was not given. They are applied
+// in the table's order, so the order in which they were typed doesn't matter.
+bool options_apply(Request *request, const char *scene, const char *const *values, Error *error);
+
+// "warpglass matmul --kernel tiled --block 16 --size 80x48x128"
+Text options_command(const State *state);

@@ -1,0 +1,140 @@
+#include "scenes/study.h"
+
+#include "base/clock.h"
+#include "base/worker.h"
+
+#include <stdlib.h>
+
+enum { MOST_ANSWERS = 48 };
+
+typedef struct {
+    const StudyKind *kind; // NULL in an empty place
+    Question question;
+    void *answer;
+    Error error;
+    bool is_done;
+    uint64_t frame, turn; // when it was last asked for
+} Entry;
+
+struct Study {
+    const Devices *devices;
+    Worker *worker;
+    Entry *running;
+    uint64_t frame, turn;
+    Error gpu_error;
+    Entry entries[MOST_ANSWERS];
+};
+
+Study *study_open(const Devices *devices) {
+    Study *study = memory_alloc(1, sizeof *study);
+    study->devices = devices;
+    study->worker = worker_open();
+    return study;
+}
+
+static void drop_answer(Entry *entry) {
+    if (entry->answer && entry->kind->release)
+        entry->kind->release(entry->answer);
+    free(entry->answer);
+    entry->answer = NULL;
+}
+
+void study_close(Study *study) {
+    worker_close(study->worker);
+    for (int i = 0; i < MOST_ANSWERS; i++)
+        drop_answer(&study->entries[i]);
+    free(study);
+}
+
+void study_begin_frame(Study *study) {
+    study->frame++;
+}
+
+static Entry *entry_for(Study *study, const StudyKind *kind, const Settings *settings) {
+    Entry *oldest = NULL;
+    for (int i = 0; i < MOST_ANSWERS; i++) {
+        Entry *entry = &study->entries[i];
+        if (entry->kind == kind && settings_equal(&entry->question.settings, settings))
+            return entry;
+        if (entry != study->running && (!oldest || entry->turn < oldest->turn))
+            oldest = entry;
+    }
+    drop_answer(oldest);
+    *oldest = (Entry){kind, {study->devices, *settings}};
+    return oldest;
+}
+
+const void *study_ask(Study *study, const StudyKind *kind, const Settings *settings,
+                      const Error **failure) {
+    Entry *entry = entry_for(study, kind, settings);
+    entry->frame = study->frame;
+    entry->turn = ++study->turn;
+    if (entry->is_done && !entry->answer && failure)
+        *failure = &entry->error;
+    return entry->is_done ? entry->answer : NULL;
+}
+
+static bool is_wanted(const Study *study, const Entry *entry) {
+    return entry->kind && !entry->is_done && entry->frame == study->frame;
+}
+
+// Quick kinds first, and then in the order asked.
+static Entry *next_wanted(Study *study) {
+    Entry *next = NULL;
+    for (int i = 0; i < MOST_ANSWERS; i++) {
+        Entry *entry = &study->entries[i];
+        if (is_wanted(study, entry) &&
+            (!next || (entry->kind->is_slow != next->kind->is_slow ? next->kind->is_slow
+                                                                   : entry->turn < next->turn)))
+            next = entry;
+    }
+    return next;
+}
+
+static void find(void *data, const atomic_bool *cancel) {
+    Entry *entry = data;
+    entry->question.cancel = cancel;
+    entry->answer = memory_alloc(1, entry->kind->size);
+    if (!entry->kind->find(&entry->question, entry->answer, &entry->error))
+        drop_answer(entry);
+}
+
+bool study_work(Study *study, double seconds, bool patient) {
+    double deadline = clock_seconds() + seconds;
+    bool has_news = false, just_started = false;
+    for (;;) {
+        Entry *running = study->running, *next = next_wanted(study);
+        if (!running && !next)
+            return has_news;
+        if (!running) {
+            study->running = next;
+            worker_start(study->worker, find, next);
+            just_started = true;
+            continue;
+        }
+        bool is_in_the_way =
+            !is_wanted(study, running) || (next && running->kind->is_slow && !next->kind->is_slow);
+        if (is_in_the_way)
+            worker_cancel(study->worker);
+        // Each answer holds up one frame at most.
+        bool waits = patient || (next && !next->kind->is_slow && (just_started || is_in_the_way));
+        if (!worker_wait(study->worker, waits ? deadline - clock_seconds() : 0))
+            return has_news;
+        study->running = NULL;
+        running->is_done = running->answer || running->error.code != ERROR_CANCELLED;
+        has_news |= running->is_done;
+        if (!running->answer && running->error.code == ERROR_GPU)
+            study->gpu_error = running->error;
+    }
+}
+
+bool study_is_busy(const Study *study) {
+    for (int i = 0; i < MOST_ANSWERS; i++)
+        if (is_wanted(study, &study->entries[i]))
+            return true;
+    return study->running != NULL;
+}
+
+const Error *study_gpu_error(const Study *study) {
+    return study->gpu_error.code ? &study->gpu_error : NULL;
+}

@@ -1,0 +1,91 @@
+// Checks the matmul kernels against sums in double precision, and the kernel that fills their
+// inputs.
+#include "selftest/trial.h"
+
+#include <float.h>
+#include <math.h>
+
+enum { A, B, C };
+
+static void compare_product(Trial *trial, size_t m, size_t k, size_t n) {
+    const float *a = trial->host[A], *b = trial->host[B], *c = trial->host[C];
+    for (size_t row = 0; row < m; row++)
+        for (size_t col = 0; col < n; col++) {
+            double sum = 0, magnitude = 0;
+            for (size_t i = 0; i < k; i++) {
+                sum += (double)a[row * k + i] * b[i * n + col];
+                magnitude += fabs((double)a[row * k + i] * b[i * n + col]);
+            }
+            // The most that k roundings can add up to.
+            if (!trial_near(c[row * n + col], sum, (double)k * FLT_EPSILON * magnitude))
+                trial_fail(trial, "C[row %zu][col %zu] is %.9g, not %.9g", row, col,
+                           c[row * n + col], sum);
+        }
+}
+
+static void check_product(Trial *trial, Settings settings, Dim3 size) {
+    settings.size = (Dim3){MAX(size.x, 1), MAX(size.y, 1), MAX(size.z, 1)};
+    Plan plan = settings_plan(&settings);
+    trial_begin(trial, &plan, trial_name(&settings));
+    for (int buffer = A; buffer <= B; buffer++)
+        for (int64_t i = 0; i < dim3_volume(plan.buffers[buffer].size); i++)
+            ((float *)trial->host[buffer])[i] = trial_random(trial);
+    if (trial_launch(trial))
+        compare_product(trial, (size_t)settings.size.x, (size_t)settings.size.y,
+                        (size_t)settings.size.z);
+    trial_end(trial);
+}
+
+static void check_block(Trial *trial, Settings settings, Dim3 block) {
+    settings.block = block;
+    int x = MIN(block.x, 64), y = MIN(block.y, 64);
+    const Dim3 sizes[] = {{1, 1, 1},    {y - 1, x + 1, x},
+                          {y, x, x},    {y + 1, x - 1, x + 1},
+                          {37, 53, 41}, {2 * y + 3, 3 * x + 1, x - 1}};
+    for (int i = dim3_volume(block) == 1; i < COUNT_OF(sizes); i++)
+        check_product(trial, settings, sizes[i]);
+}
+
+static double reference_fill(const Launch *launch, int row, int col) {
+    const LaunchArg *args = launch->args;
+    uint32_t mix = ((uint32_t)(row * args[2].whole + col) + (uint32_t)args[6].whole) * 0x9E3779B1U;
+    mix = (mix ^ mix >> 15) * 0x85EBCA77U;
+    mix = (mix ^ mix >> 13) * 0xC2B2AE3DU;
+    double turns = (double)row * args[3].real + (double)col * args[4].real + args[5].real;
+    return fmin(fmax(1 + 1.4 * sin(M_PI * turns) + (mix >> 8) / 8388608.0, 0), 4);
+}
+
+static void check_fill(Trial *trial, Dim3 size, Values values) {
+    Settings settings = {SCENE_MATMUL, 0, {16, 16, 1}, size, values, 1250};
+    Plan plan = settings_plan(&settings);
+    plan.launch_count = plan.buffer_count = 1;
+    trial_begin(trial, &plan,
+                text_format("%d by %d, %s", size.x, size.y, values ? "real" : "whole"));
+    bool launched = trial_launch(trial);
+    for (int i = 0; launched && i < size.x * size.y; i++) {
+        float got = ((const float *)trial->host[A])[i];
+        double wanted = reference_fill(&plan.launches[0], i / size.y, i % size.y);
+        if (!trial_near(got, wanted, values ? 1e-4 : 0.5001) || (!values && got != floorf(got)))
+            trial_fail(trial, "element %d is %g, from %g", i, got, wanted);
+    }
+    trial_end(trial);
+}
+
+void check_matmul(Trial *trial) {
+    static const Dim3 blocks[] = {{1, 1, 1},  {2, 2, 1},  {5, 7, 1},    {16, 16, 1},
+                                  {32, 8, 1}, {8, 32, 1}, {1024, 1, 1}, {32, 32, 1}};
+    for (int kernel = 0; matmul_scene.kernels[kernel]; kernel++) {
+        Settings settings = {SCENE_MATMUL, kernel, {16, 16, 1}};
+        bool is_tiled = settings_are_tiled(&settings);
+        for (int i = 0; i < (is_tiled ? SCENE_WIDEST_TILE : COUNT_OF(blocks)); i++)
+            check_block(trial, settings, is_tiled ? (Dim3){i + 1, i + 1, 1} : blocks[i]);
+        // Large enough to be run in several pieces.
+        check_product(trial, settings,
+                      trial->device->is_gpu ? (Dim3){997, 401, 503} : (Dim3){199, 101, 127});
+    }
+    static const Dim3 sizes[] = {{1, 1, 1}, {7, 31, 1}, {8, 32, 1}, {9, 33, 1}, {83, 47, 1}};
+    for (int i = 0; i < COUNT_OF(sizes); i++) {
+        check_fill(trial, sizes[i], VALUES_WHOLE);
+        check_fill(trial, sizes[i], VALUES_REAL);
+    }
+}

@@ -1,0 +1,73 @@
+#include "selftest/trial.h"
+
+#include "base/clock.h"
+#include "scenes/values.h"
+#include "selftest/selftest.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+// NaN as a float, and no colour's alpha.
+static const uint32_t poison = 0x7ff7a5a5;
+
+void trial_begin(Trial *trial, const Plan *plan, Text name) {
+    trial->verdict = ARRAY_PUSH(&trial->verdicts->list);
+    *trial->verdict = (Verdict){plan_subject(plan)->kernel.name, name, .seconds = clock_seconds()};
+    run_reset(&trial->run, trial->device, plan);
+    for (int i = 0; i < plan->buffer_count; i++) {
+        size_t words = plan_buffer_bytes(&plan->buffers[i]) / sizeof poison;
+        uint32_t *host = trial->host[i] = memory_alloc(words, sizeof poison);
+        for (size_t word = 0; word < words; word++)
+            host[word] = poison;
+    }
+}
+
+bool trial_launch(Trial *trial) {
+    Run *run = &trial->run;
+    Error error;
+    bool fine = run_allocate(run, &error);
+    for (int i = 0; fine && i < run->plan.buffer_count; i++)
+        fine = device_upload(run->device, run->buffers[i], trial->host[i], run->sizes[i], &error);
+    fine = fine && run_subject(run, NULL, NULL, &error);
+    for (int i = 0; fine && i < run->plan.buffer_count; i++)
+        fine = device_download(run->device, trial->host[i], run->buffers[i], run->sizes[i], &error);
+    return fine || trial_fail(trial, "%s", error.message);
+}
+
+void trial_end(Trial *trial) {
+    for (int i = 0; i < trial->run.plan.buffer_count; i++)
+        free(trial->host[i]);
+    trial->verdict->seconds = clock_seconds() - trial->verdict->seconds;
+}
+
+bool trial_fail(Trial *trial, const char *format, ...) {
+    Text *failure = &trial->verdict->failure;
+    va_list args;
+    va_start(args, format);
+    if (!*failure->s)
+        vsnprintf(failure->s, sizeof failure->s, format, args);
+    va_end(args);
+    return false;
+}
+
+float trial_random(Trial *trial) {
+    trial->random = trial->random * 1664525U + 1013904223U;
+    return (float)(trial->random >> 8) * 0x1p-23F - 1;
+}
+
+Text trial_name(const Settings *settings) {
+    return text_format("size %s, block %s", values_format_sides(settings->size, 3).s,
+                       values_format_sides(settings->block, 3).s);
+}
+
+Verdicts selftest_run(Device *device) {
+    Verdicts verdicts = {device->name};
+    Trial trial = {device, &verdicts, 1};
+    check_index(&trial);
+    check_matmul(&trial);
+    check_color(&trial);
+    check_paint(&trial);
+    run_free(&trial.run);
+    return verdicts;
+}

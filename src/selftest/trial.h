@@ -1,0 +1,43 @@
+// What the checks of the kernels share.
+#pragma once
+
+#include "device/run.h"
+#include "report/verdicts.h"
+#include "scenes/scene.h"
+
+// One launch, with a copy on the host of each buffer.
+typedef struct {
+    Device *device;
+    Verdicts *verdicts;
+    uint32_t random;
+    Verdict *verdict;
+    Run run;
+    void *host[PLAN_MOST_BUFFERS];
+} Trial;
+
+// Starts a case for the plan's last launch. Its buffers are poisoned with bytes that no kernel
+// writes, which as floats are NaN. Fill in the inputs, launch, compare, and end it.
+void trial_begin(Trial *trial, const Plan *plan, Text name);
+bool trial_launch(Trial *trial);
+void trial_end(Trial *trial);
+
+// Keeps the case's first failure. Returns false.
+__attribute__((format(printf, 2, 3))) bool trial_fail(Trial *trial, const char *format, ...);
+
+// From -1 to 1, and the same in every run.
+float trial_random(Trial *trial);
+
+// "size 76x62x1, block 16x16x1"
+Text trial_name(const Settings *settings);
+
+static inline bool trial_near(double got, double wanted, double tolerance) {
+    return got >= wanted - tolerance && got <= wanted + tolerance; // so NaN is never near
+}
+
+// Whether a colour is that of the HSL kernel's specification.
+bool reference_is_hsl(uint32_t color, float value);
+
+void check_index(Trial *trial);
+void check_matmul(Trial *trial);
+void check_color(Trial *trial);
+void check_paint(Trial *trial);

@@ -1,0 +1,247 @@
+// Finds the form that an instruction fits, and turns its operands into slots.
+#include "sim/linker.h"
+
+#include <string.h>
+
+SimSlot sim_constant(Linker *linker, int bytes, uint64_t value) {
+    for (int i = 0; i < linker->constants.count; i++) {
+        const Constant *known = &linker->constants.items[i];
+        if (known->value == value && known->slot.bytes == bytes)
+            return known->slot;
+    }
+    SimSlot slot = {linker->constant_bytes, SIM_BANK_CONSTANTS, (uint8_t)bytes};
+    linker->constant_bytes += ROUND_UP(sim_slot_size(slot), 32U);
+    *ARRAY_PUSH(&linker->constants) = (Constant){value, slot};
+    return slot;
+}
+
+static PtxSpace home_of(const Linker *linker, int variable) {
+    const PtxFunction *kernel = linker->program->kernel;
+    PtxSpace space = linker->module->ptx->variables.items[variable].space;
+    bool of_kernel =
+        variable >= kernel->first_param && variable < kernel->first_param + kernel->param_count;
+    return space == PTX_SPACE_PARAM && !of_kernel ? PTX_SPACE_LOCAL : space;
+}
+
+uint32_t sim_variable_offset(Linker *linker, int variable) {
+    LinkedVariable *linked = &linker->variables[variable];
+    if (linked->offset < 0) {
+        const PtxVariable *declared = &linker->module->ptx->variables.items[variable];
+        PtxSpace home = home_of(linker, variable);
+        uint32_t *used = home == PTX_SPACE_SHARED  ? &linker->program->shared_bytes
+                         : home == PTX_SPACE_PARAM ? &linker->program->param_bytes
+                                                   : &linker->program->local_bytes;
+        linked->offset = (int)ROUND_UP(*used, declared->align);
+        // Far past every limit, but not so far as to wrap round.
+        *used = MIN((uint32_t)linked->offset + declared->size, 1U << 30);
+    }
+    return (uint32_t)linked->offset;
+}
+
+static uint64_t variable_address(Linker *linker, int variable) {
+    if (linker->module->addresses[variable])
+        return linker->module->addresses[variable];
+    SimProgram *program = linker->program;
+    const PtxVariable *declared = &linker->module->ptx->variables.items[variable];
+    int *region = &linker->variables[variable].region;
+    // All `extern __shared__` arrays are the same memory.
+    for (int i = 0; *region < 0 && declared->size == 0 && i < program->variables.count; i++)
+        if (program->variables.items[i].size == 0)
+            *region = i;
+    if (*region < 0) {
+        *region = program->variables.count;
+        uint32_t offset = declared->size ? sim_variable_offset(linker, variable) : 0;
+        *ARRAY_PUSH(&program->variables) =
+            (SimRegion){declared->name, home_of(linker, variable), sim_variable_address(*region),
+                        declared->size, offset};
+    }
+    return sim_variable_address(*region);
+}
+
+static uint8_t lane_bytes(int type_bytes) {
+    return (uint8_t)(type_bytes == 0 ? 0 : MAX(type_bytes, 4));
+}
+
+static uint64_t literal_bits(const PtxOperand *operand, int bytes) {
+    if (operand->kind != PTX_OPERAND_DOUBLE || bytes == 8)
+        return operand->value;
+    double wide;
+    memcpy(&wide, &operand->value, sizeof wide);
+    float narrow = (float)wide;
+    uint32_t bits;
+    memcpy(&bits, &narrow, sizeof bits);
+    return bits;
+}
+
+// What a letter of a shape asks for.
+typedef struct {
+    int bytes;
+    bool may_be_wider, is_result;
+} Wanted;
+
+static bool to_slot(Linker *linker, const SimOp *op, const PtxOperand *operand, Wanted wanted,
+                    SimSlot *slot) {
+    const PtxFunction *function = &linker->module->ptx->functions.items[op->function];
+    uint8_t bytes = lane_bytes(wanted.bytes);
+    if (wanted.is_result && operand->kind != PTX_OPERAND_REGISTER &&
+        operand->kind != PTX_OPERAND_SINK)
+        return false;
+    switch (operand->kind) {
+    case PTX_OPERAND_SINK:
+        *slot = (SimSlot){SINK_REGISTER, .bytes = bytes};
+        return wanted.is_result;
+    case PTX_OPERAND_SPECIAL: *slot = (SimSlot){(uint32_t)operand->index, .bytes = 4}; break;
+    case PTX_OPERAND_REGISTER:
+        *slot = (SimSlot){
+            (uint32_t)(linker->functions[op->function].first_register + operand->index),
+            .bytes = lane_bytes(ptx_type_bytes(function->registers.items[operand->index].type)),
+            .negated = operand->negated};
+        break;
+    case PTX_OPERAND_VARIABLE:
+        *slot =
+            sim_constant(linker, bytes, variable_address(linker, operand->index) + operand->value);
+        break;
+    case PTX_OPERAND_INTEGER:
+    case PTX_OPERAND_SINGLE:
+    case PTX_OPERAND_DOUBLE:
+        *slot = sim_constant(linker, bytes, literal_bits(operand, bytes));
+        break;
+    default: return false;
+    }
+    return slot->bytes == bytes || (wanted.may_be_wider && bytes && slot->bytes > bytes);
+}
+
+static bool add(Linker *linker, SimOp *op, const PtxOperand *operand, Wanted wanted) {
+    if (wanted.is_result)
+        return op->out_count < SIM_MOST_OUTS &&
+               to_slot(linker, op, operand, wanted, &op->out[op->out_count++]);
+    return op->in_count < SIM_MOST_INS &&
+           to_slot(linker, op, operand, wanted, &op->in[op->in_count++]);
+}
+
+static bool add_list(Linker *linker, SimOp *op, const PtxOperand *list, int count, Wanted wanted) {
+    if (list->kind != PTX_OPERAND_LIST)
+        return count == 1 && add(linker, op, list, wanted);
+    for (int i = 0; i < list->count; i++)
+        if (!add(linker, op, &list->items[i], wanted))
+            return false;
+    return list->count == count;
+}
+
+static int vector_length(const PtxInstruction *instruction) {
+    return instruction->modifiers & PTX_MOD(V4) ? 4 : instruction->modifiers & PTX_MOD(V2) ? 2 : 1;
+}
+
+// A parameter named outright is checked here once, and needs no gate when it runs.
+static bool add_named_param(Linker *linker, SimOp *op, const PtxOperand *address) {
+    const PtxVariable *variable = &linker->module->ptx->variables.items[address->index];
+    bool of_kernel = home_of(linker, address->index) == PTX_SPACE_PARAM;
+    if (variable->space != PTX_SPACE_PARAM || address->value > variable->size ||
+        op->width > variable->size - address->value || op->access == SIM_ATOMIC ||
+        (of_kernel && op->access == SIM_STORE))
+        return false;
+    op->step = of_kernel                ? linker->forms->load_kernel_param
+               : op->access == SIM_LOAD ? linker->forms->load_call_param
+                                        : linker->forms->store_call_param;
+    op->access = SIM_NO_ACCESS;
+    op->displacement = sim_variable_offset(linker, address->index) + address->value;
+    op->in[op->in_count++] = op->guard;
+    return true;
+}
+
+static bool add_address(Linker *linker, SimOp *op, const PtxOperand *address) {
+    const PtxInstruction *source = op->source;
+    op->access = source->opcode == PTX_LD   ? SIM_LOAD
+                 : source->opcode == PTX_ST ? SIM_STORE
+                                            : SIM_ATOMIC;
+    op->space = ptx_space_of(source->modifiers);
+    op->width = (uint32_t)(ptx_type_bytes(source->type) * vector_length(source));
+    if (address->kind == PTX_OPERAND_REGISTER) {
+        op->displacement = address->value;
+        return add(linker, op, address, (Wanted){4, .may_be_wider = true});
+    }
+    if (address->kind != PTX_OPERAND_VARIABLE)
+        return add(linker, op, address, (Wanted){8});
+    if (op->space == PTX_SPACE_PARAM)
+        return add_named_param(linker, op, address);
+    uint64_t base = variable_address(linker, address->index);
+    bool needs_window = op->space == PTX_SPACE_GENERIC && base <= UINT32_MAX;
+    op->displacement = address->value;
+    op->in[op->in_count++] = sim_constant(linker, 8, needs_window ? base | SIM_WINDOW : base);
+    return true;
+}
+
+static bool add_operand(Linker *linker, SimOp *op, const PtxOperand *operand, char letter,
+                        bool is_result) {
+    int bytes = ptx_type_bytes(op->source->type);
+    switch (letter) {
+    case 't': return add(linker, op, operand, (Wanted){bytes, false, is_result});
+    case 'T': return add(linker, op, operand, (Wanted){bytes, true, is_result});
+    case 'w': return add(linker, op, operand, (Wanted){2 * bytes, false, is_result});
+    case 'u': return add(linker, op, operand, (Wanted){4, false, is_result});
+    case 'p': return add(linker, op, operand, (Wanted){0, false, is_result});
+    case 'S':
+        return add(linker, op, operand, (Wanted){ptx_type_bytes(op->source->source_type), true});
+    case 'V':
+        return add_list(linker, op, operand, vector_length(op->source),
+                        (Wanted){bytes, true, is_result});
+    case 'k':
+        return (operand->count == 2 || operand->count == 4) && bytes >= operand->count &&
+               add_list(linker, op, operand, operand->count,
+                        (Wanted){bytes / operand->count, false, is_result});
+    default: return add_address(linker, op, operand);
+    }
+}
+
+static bool add_operands(Linker *linker, SimOp *op, const char *shape) {
+    const PtxOperand *operand = op->source->operands, *end = operand + op->source->operand_count;
+    for (const char *letter = shape; *letter; letter++) {
+        if (*letter == '=' || *letter == '|')
+            continue;
+        if (operand == end)
+            return false;
+        bool is_result = strchr(letter, '=') != NULL;
+        bool is_pair = letter[1] == '|' && operand->count == 2;
+        if (!add_operand(linker, op, is_pair ? operand->items : operand, *letter, is_result) ||
+            (is_pair && !add_operand(linker, op, &operand->items[1], 'p', true)))
+            return false;
+        operand++;
+    }
+    return operand == end;
+}
+
+static bool has_type(uint32_t types, PtxType type) {
+    return type == PTX_NO_TYPE ? types == 0 : types >> type & 1;
+}
+
+static bool fits(const SimForm *form, const PtxInstruction *instruction) {
+    return form->opcode == instruction->opcode && has_type(form->types, instruction->type) &&
+           has_type(form->source_types, instruction->source_type) &&
+           (instruction->modifiers & ~form->optional) == form->required;
+}
+
+bool sim_bind_guard(Linker *linker, SimOp *op) {
+    SimSlot guard;
+    if (op->source->guard.kind == PTX_OPERAND_SINK)
+        return true;
+    if (!to_slot(linker, op, &op->source->guard, (Wanted){0}, &guard))
+        return false;
+    op->guard = guard;
+    return true;
+}
+
+bool sim_bind(Linker *linker, SimOp *op) {
+    for (int table = 0; table < COUNT_OF(linker->forms->tables); table++)
+        for (const SimForm *form = linker->forms->tables[table]; form->shape; form++) {
+            if (!fits(form, op->source))
+                continue;
+            SimOp bound = *op;
+            bound.step = form->step;
+            bound.control = form->control;
+            if (add_operands(linker, &bound, form->shape)) {
+                *op = bound;
+                return true;
+            }
+        }
+    return false;
+}

@@ -1,0 +1,183 @@
+// Sets a block up, and runs its warps in turn from barrier to barrier.
+#include "sim/block.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// After this many rounds of nothing but polling, a block may be waiting for another.
+enum { ROUNDS_BEFORE_SPIN = 64 };
+enum { SPECIAL_BYTES = PTX_SPECIAL_COUNT * WARP_SIZE * (int)sizeof(uint32_t) };
+
+static uint32_t *special(const SimWarp *warp, PtxSpecial which) {
+    return (uint32_t *)warp->banks[SIM_BANK_REGISTERS] + (size_t)which * WARP_SIZE;
+}
+
+static inline void set_specials(const SimWarp *warp, PtxSpecial x, int lane, Dim3 value) {
+    special(warp, x)[lane] = (uint32_t)value.x;
+    special(warp, x + 1)[lane] = (uint32_t)value.y;
+    special(warp, x + 2)[lane] = (uint32_t)value.z;
+}
+
+static void open_warp(SimBlock *block, int index, uint8_t *registers) {
+    const SimLaunch *launch = block->launch;
+    SimWarp *warp = &block->warps[index];
+    int lanes = MIN((int)dim3_volume(launch->block) - index * WARP_SIZE, WARP_SIZE);
+    *warp = (SimWarp){
+        {registers, launch->program->constants}, block, index, ~0U >> (WARP_SIZE - lanes)};
+    for (int lane = 0; lane < WARP_SIZE; lane++) {
+        set_specials(warp, PTX_TID_X, lane, dim3_at(index * WARP_SIZE + lane, launch->block));
+        set_specials(warp, PTX_NTID_X, lane, launch->block);
+        set_specials(warp, PTX_NCTAID_X, lane, launch->grid);
+        special(warp, PTX_LANEID)[lane] = (uint32_t)lane;
+        special(warp, PTX_WARPID)[lane] = (uint32_t)index;
+    }
+}
+
+static void open_variables(SimBlock *block, uint8_t *params) {
+    const SimProgram *program = block->launch->program;
+    for (int i = 0; i < program->variables.count; i++) {
+        SimRegion *region = &block->variables[i];
+        *region = program->variables.items[i];
+        if (region->space == PTX_SPACE_SHARED && region->size == 0) {
+            region->size = block->launch->dynamic_shared_bytes;
+            region->offset = block->shared_bytes - region->size;
+        }
+        uint8_t *space = region->space == PTX_SPACE_SHARED  ? block->shared
+                         : region->space == PTX_SPACE_LOCAL ? block->local
+                                                            : params;
+        region->bytes = space + region->offset;
+    }
+}
+
+static size_t reserve(size_t *used, size_t bytes) {
+    size_t offset = *used;
+    *used += ROUND_UP(bytes, 64);
+    return offset;
+}
+
+SimBlock *sim_block_open(const SimLaunch *launch) {
+    const SimProgram *program = launch->program;
+    size_t warp_count = (size_t)dim3_warps(launch->block), size = 0;
+    uint32_t shared_bytes = ROUND_UP(program->shared_bytes, 16U) + launch->dynamic_shared_bytes;
+    reserve(&size, sizeof(SimBlock));
+    size_t warps = reserve(&size, warp_count * sizeof(SimWarp));
+    size_t variables = reserve(&size, (size_t)program->variables.count * sizeof(SimRegion));
+    size_t params = reserve(&size, program->param_bytes);
+    size_t shared = reserve(&size, shared_bytes);
+    size_t local = reserve(&size, warp_count * WARP_SIZE * program->local_bytes);
+    size_t registers = reserve(&size, warp_count * program->register_bytes);
+
+    uint8_t *bytes = memory_alloc_aligned(size);
+    SimBlock *block = (SimBlock *)bytes;
+    *block = (SimBlock){.launch = launch,
+                        .warp_count = (int)warp_count,
+                        .warps = (SimWarp *)(bytes + warps),
+                        .variables = (SimRegion *)(bytes + variables),
+                        .shared = bytes + shared,
+                        .local = bytes + local,
+                        .shared_bytes = shared_bytes,
+                        .size = size};
+    if (program->param_bytes)
+        memcpy(bytes + params, launch->params, program->param_bytes);
+    open_variables(block, bytes + params);
+    for (size_t i = 0; i < warp_count; i++)
+        open_warp(block, (int)i, bytes + registers + i * program->register_bytes);
+    if (launch->observer) {
+        block->observer = *launch->observer;
+        block->context = block->observer.open ? block->observer.open(block->observer.self, block)
+                                              : block->observer.self;
+    }
+    return block;
+}
+
+void sim_block_close(SimBlock *block) {
+    if (block && block->observer.close)
+        block->observer.close(block->observer.self, block->context);
+    free(block);
+}
+
+// Everything that a kernel could read before writing it starts at zero, so that runs repeat.
+void sim_block_start(SimBlock *block, int64_t number) {
+    const SimProgram *program = block->launch->program;
+    block->number = number;
+    block->steps = 0;
+    block->fault.kind = SIM_FAULT_NONE;
+    memset(block->shared, 0, block->shared_bytes);
+    memset(block->local, 0, (size_t)block->warp_count * WARP_SIZE * program->local_bytes);
+    Dim3 index = dim3_at(number, block->launch->grid);
+    for (int i = 0; i < block->warp_count; i++) {
+        SimWarp *warp = &block->warps[i];
+        memset(warp->banks[SIM_BANK_REGISTERS] + SPECIAL_BYTES, 0,
+               program->zeroed_bytes - SPECIAL_BYTES);
+        for (int lane = 0; lane < WARP_SIZE; lane++)
+            set_specials(warp, PTX_CTAID_X, lane, index);
+        warp->live = warp->present;
+        warp->refuels = 0;
+        warp->group_count = 1;
+        warp->groups[0] =
+            (SimGroup){program->entry, program->ops.items[program->entry].rank, warp->present};
+    }
+    if (block->observer.block_begin)
+        block->observer.block_begin(block->context, block);
+}
+
+// Threads that have exited count as arrived, as they do on the hardware.
+bool sim_block_release(SimBlock *block) {
+    const SimOp *ops = block->launch->program->ops.items;
+    int64_t barrier = -1;
+    for (int i = 0; i < block->warp_count; i++)
+        for (int j = 0; j < block->warps[i].group_count; j++) {
+            const SimGroup *group = &block->warps[i].groups[j];
+            if (group->wait != SIM_AT_BARRIER)
+                return false;
+            int64_t named = (int64_t)sim_lane_value(&block->warps[i], ops[group->pc].in[0],
+                                                    sim_first_lane(group->lanes));
+            if (barrier >= 0 && named != barrier)
+                return false;
+            barrier = named;
+        }
+    if (barrier < 0)
+        return false;
+    if (block->observer.barrier)
+        block->observer.barrier(block->context, block);
+    for (int i = 0; i < block->warp_count; i++)
+        sim_warp_pass_barrier(&block->warps[i]);
+    return true;
+}
+
+static SimBlockStop stop_at(SimWarp *warp, SimFaultKind kind) {
+    const SimGroup *next = sim_warp_next(warp), *group = next ? next : &warp->groups[0];
+    sim_warp_fault(warp, kind, &warp->block->launch->program->ops.items[group->pc], group->lanes);
+    return SIM_BLOCK_FAULT;
+}
+
+SimBlockStop sim_block_run(SimBlock *block) {
+    const SimLaunch *launch = block->launch;
+    for (int polling_rounds = 0; polling_rounds < ROUNDS_BEFORE_SPIN;) {
+        SimWarp *unfinished = NULL;
+        bool can_run = false;
+        block->is_polling = false;
+        for (int i = 0; i < block->warp_count; i++) {
+            SimWarp *warp = &block->warps[i];
+            if (!sim_warp_run(warp))
+                return SIM_BLOCK_FAULT;
+            if (!warp->live)
+                continue;
+            if (launch->cancel && atomic_load_explicit(launch->cancel, memory_order_relaxed))
+                return stop_at(warp, SIM_FAULT_CANCELLED);
+            if (launch->step_budget && block->steps > launch->step_budget)
+                return stop_at(warp, SIM_FAULT_BUDGET);
+            unfinished = unfinished ? unfinished : warp;
+            can_run |= warp->fuel <= 0;
+        }
+        if (!unfinished) {
+            if (block->observer.block_end)
+                block->observer.block_end(block->context, block);
+            return SIM_BLOCK_DONE;
+        }
+        if (!can_run && !sim_block_release(block))
+            return stop_at(unfinished, SIM_FAULT_DEADLOCK);
+        polling_rounds += block->is_polling;
+    }
+    return SIM_BLOCK_SPINS;
+}

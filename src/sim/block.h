@@ -1,0 +1,154 @@
+// One block while it runs: its warps, where their lanes are, and what it tells an observer.
+#pragma once
+
+#include "sim/fault.h"
+
+#include <stdatomic.h>
+
+typedef struct SimBlock SimBlock;
+
+// One warp's load, store or atomic, just before it takes effect.
+typedef struct {
+    const SimOp *op;
+    const SimWarp *warp;
+    SimLanes lanes;          // the active ones whose addresses are good
+    const SimRegion *region; // if they all use the same; else see `regions`
+    const SimRegion *regions[WARP_SIZE];
+    uint32_t offsets[WARP_SIZE]; // in bytes, into each lane's region
+} SimAccess;
+
+static inline const SimRegion *sim_access_region(const SimAccess *access, int lane) {
+    return access->region ? access->region : access->regions[lane];
+}
+
+// The lanes of an access that go to one space, whether or not the instruction names it.
+static inline SimLanes sim_access_lanes_in(const SimAccess *access, PtxSpace space) {
+    if (access->region)
+        return access->region->space == space ? access->lanes : 0;
+    SimLanes lanes = 0;
+    for (int lane = 0; lane < WARP_SIZE; lane++)
+        if (access->lanes >> lane & 1 && access->regions[lane]->space == space)
+            lanes |= 1U << lane;
+    return lanes;
+}
+
+// Any hook may be NULL. Blocks run on several cores, so `open` makes a context for each block
+// that is running at once; later blocks use it again. `close` is called under a lock.
+typedef struct {
+    void *self;
+    void *(*open)(void *self, const SimBlock *block);
+    void (*close)(void *self, void *context);
+    void (*block_begin)(void *context, const SimBlock *block);
+    void (*block_end)(void *context, const SimBlock *block);
+    void (*access)(void *context, const SimAccess *access);
+    void (*branch)(void *context, const SimOp *op, SimLanes lanes, SimLanes taken);
+    // Just before the waiting threads are let go.
+    void (*barrier)(void *context, const SimBlock *block);
+    void (*warp_barrier)(void *context, const SimWarp *warp, SimLanes lanes);
+    // With this hook a bad access doesn't end the launch: a load gives 0 and a store is dropped.
+    void (*bad_access)(void *context, const SimFault *fault);
+} SimObserver;
+
+// Zero is the default for everything after `params`.
+typedef struct {
+    const SimProgram *program;
+    SimMemory *memory;
+    Dim3 grid, block;
+    const void *params; // program->param_bytes of them
+    uint32_t dynamic_shared_bytes;
+    const SimObserver *observer;
+    uint64_t step_budget; // the most instructions that one block's warps may run
+    const atomic_bool *cancel;
+    int cores;
+} SimLaunch;
+
+typedef enum { SIM_READY, SIM_AT_BARRIER, SIM_AT_COLLECTIVE } SimWait;
+
+// Lanes that are at the same operation.
+typedef struct {
+    uint32_t pc, rank;
+    SimLanes lanes;
+    SimWait wait;
+    bool has_yielded;
+} SimGroup;
+
+struct SimWarp {
+    uint8_t *banks[2];
+    SimBlock *block;
+    int index;
+    SimLanes present, live; // the lanes that exist, and those that have not exited
+    int group_count;
+    SimGroup groups[WARP_SIZE];
+    int fuel; // loop turns left before it lets the others run
+    uint32_t refuels;
+};
+
+struct SimBlock {
+    const SimLaunch *launch;
+    SimObserver observer;
+    void *context;
+    int64_t number; // in the grid, x fastest
+    int warp_count;
+    SimWarp *warps;
+    SimRegion *variables;
+    uint8_t *shared, *local;
+    uint32_t shared_bytes;
+    uint64_t steps;
+    bool is_polling; // some lanes yielded in a loop that waits on memory
+    SimFault fault;
+    size_t size; // of the one allocation that holds all this
+};
+
+typedef enum { SIM_BLOCK_DONE, SIM_BLOCK_SPINS, SIM_BLOCK_FAULT } SimBlockStop;
+
+// The launch must be valid, and outlive the block. One block can be started again and again.
+SimBlock *sim_block_open(const SimLaunch *launch);
+void sim_block_close(SimBlock *block);
+void sim_block_start(SimBlock *block, int64_t number);
+
+// Runs to the end, or until it seems to be waiting for another block; it can then be run again.
+SimBlockStop sim_block_run(SimBlock *block);
+
+// Lets the threads at a barrier go if all are there, and says whether it did.
+bool sim_block_release(SimBlock *block);
+
+// Records the block's fault, and returns false.
+bool sim_warp_fault(SimWarp *warp, SimFaultKind kind, const SimOp *op, SimLanes lanes);
+
+// Runs until every lane has exited or waits, or the fuel is spent. False on a fault.
+bool sim_warp_run(SimWarp *warp);
+
+// The group that would run next, or NULL if none can.
+SimGroup *sim_warp_next(SimWarp *warp);
+
+// Moves the groups that wait at a barrier past it.
+void sim_warp_pass_barrier(SimWarp *warp);
+
+static inline void *sim_slot(const SimWarp *warp, SimSlot slot) {
+    return warp->banks[slot.bank] + slot.offset;
+}
+
+static inline SimLanes sim_predicate(const SimWarp *warp, SimSlot slot) {
+    return *(const SimLanes *)sim_slot(warp, slot) ^ (0U - slot.negated);
+}
+
+static inline uint64_t sim_lane_value(const SimWarp *warp, SimSlot slot, int lane) {
+    if (slot.bytes == 0)
+        return sim_predicate(warp, slot) >> lane & 1;
+    return slot.bytes == 8 ? ((const uint64_t *)sim_slot(warp, slot))[lane]
+                           : ((const uint32_t *)sim_slot(warp, slot))[lane];
+}
+
+static inline int sim_first_lane(SimLanes lanes) {
+    return __builtin_ctz(lanes);
+}
+
+static inline int sim_lane_count(SimLanes lanes) {
+    return __builtin_popcount(lanes);
+}
+
+// Goes through the lanes of a set, lowest first.
+#define FOR_LANES(lane, lanes)                                                                     \
+    for (SimLanes lane##_left = (lanes), lane##_more = 1; lane##_more; lane##_more = 0)            \
+        for (int lane = 0; lane##_left && ((lane) = sim_first_lane(lane##_left), true);            \
+             lane##_left &= lane##_left - 1)

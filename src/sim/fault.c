@@ -1,0 +1,70 @@
+#include "sim/fault.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+bool sim_check_block(Dim3 block, Error *error) {
+    if (block.x < 1 || block.y < 1 || block.z < 1)
+        return error_set(error, ERROR_BAD_VALUE, "each side of a block must be 1 or more");
+    double threads = (double)block.x * block.y * block.z;
+    if (threads > SIM_MOST_BLOCK_THREADS)
+        return error_set(error, ERROR_OVER_LIMIT,
+                         "a block of x=%d y=%d z=%d is %s threads, limit %s", block.x, block.y,
+                         block.z,
+                         threads < 1e18 ? text_count((uint64_t)dim3_volume(block)).s : "too many",
+                         text_count(SIM_MOST_BLOCK_THREADS).s);
+    if (block.z > SIM_MOST_BLOCK_DEPTH)
+        return error_set(error, ERROR_OVER_LIMIT, "the block is %d threads deep in z, limit %d",
+                         block.z, SIM_MOST_BLOCK_DEPTH);
+    return true;
+}
+
+bool sim_check_launch(Dim3 grid, Dim3 block, uint64_t shared_bytes, Error *error) {
+    if (!sim_check_block(block, error))
+        return false;
+    if (grid.x < 1 || grid.y < 1 || grid.z < 1)
+        return error_set(error, ERROR_BAD_VALUE, "each side of a grid must be 1 or more");
+    if (grid.y > SIM_MOST_GRID_ROWS || grid.z > SIM_MOST_GRID_ROWS)
+        return error_set(error, ERROR_OVER_LIMIT, "the grid has %s blocks along %c, limit %s",
+                         text_count((uint64_t)MAX(grid.y, grid.z)).s, grid.y >= grid.z ? 'y' : 'z',
+                         text_count(SIM_MOST_GRID_ROWS).s);
+    if (shared_bytes > SIM_MOST_SHARED_BYTES)
+        return error_set(error, ERROR_OVER_LIMIT, "a block asks for %s of shared memory, limit %s",
+                         text_bytes(shared_bytes).s, text_bytes(SIM_MOST_SHARED_BYTES).s);
+    return true;
+}
+
+static Text describe(const SimFault *fault) {
+    const SimRegion *region = &fault->region;
+    const char *mnemonic = fault->op->source->mnemonic;
+    switch (fault->kind) {
+    case SIM_FAULT_OUT_OF_BOUNDS:
+        if (!region->name)
+            return text_format("%s at 0x%" PRIx64 ", which is not in device memory", mnemonic,
+                               fault->address);
+        return text_format("%s at byte %" PRId64 " of %s, which has %s", mnemonic, fault->offset,
+                           region->name, text_plural(region->size, "byte").s);
+    case SIM_FAULT_MISALIGNED:
+        return text_format("%s at byte %" PRId64 " of %s, which is not a multiple of %u", mnemonic,
+                           fault->offset, region->name, fault->op->width);
+    case SIM_FAULT_DEADLOCK: return text_format("it waits for threads that can never arrive");
+    case SIM_FAULT_TRAP: return text_format("it reached a trap");
+    case SIM_FAULT_BUDGET: return text_format("still running when the step budget was spent");
+    default: return text_format("the simulator does not support this use of %s", mnemonic);
+    }
+}
+
+bool sim_fault_error(const SimFault *fault, const SimProgram *program, Error *error) {
+    if (fault->kind == SIM_FAULT_CANCELLED)
+        return error_set(error, ERROR_CANCELLED, "cancelled");
+    if (!fault->op)
+        return error_set(error, ERROR_FAULT, "%s: the launch is invalid", program->kernel->name);
+    PtxPlace place = fault->op->source->place;
+    const char *path = ptx_file_path(program->module, place.file), *slash = strrchr(path, '/');
+    ErrorCode code = fault->kind == SIM_FAULT_UNSUPPORTED ? ERROR_UNSUPPORTED
+                     : fault->kind == SIM_FAULT_BUDGET    ? ERROR_TOO_SLOW
+                                                          : ERROR_FAULT;
+    return error_set(error, code, "%s:%d: thread %d of block %" PRId64 ": %s",
+                     slash ? slash + 1 : path, place.line, fault->thread, fault->block,
+                     describe(fault).s);
+}

@@ -1,0 +1,42 @@
+// Why a launch stopped. A fault is a value, with the source line that caused it.
+#pragma once
+
+#include "base/text.h"
+#include "sim/program.h"
+
+typedef enum {
+    SIM_FAULT_NONE,
+    SIM_FAULT_INVALID_LAUNCH,
+    SIM_FAULT_OUT_OF_BOUNDS,
+    SIM_FAULT_MISALIGNED,
+    SIM_FAULT_DEADLOCK,
+    SIM_FAULT_TRAP,
+    SIM_FAULT_UNSUPPORTED,
+    SIM_FAULT_BUDGET,
+    SIM_FAULT_CANCELLED,
+} SimFaultKind;
+
+typedef struct {
+    SimFaultKind kind;
+    const SimOp *op; // NULL if no thread ran
+    int64_t block;
+    int thread;
+    // For a bad access:
+    uint64_t address;
+    SimRegion region; // the one that it was near; no name if there is none
+    int64_t offset;
+} SimFault;
+
+enum {
+    SIM_MOST_BLOCK_THREADS = 1024,
+    SIM_MOST_BLOCK_DEPTH = 64,
+    SIM_MOST_GRID_ROWS = 65535,
+    SIM_MOST_SHARED_BYTES = 227 * 1024,
+};
+
+// Holds a launch's shape against CUDA's limits, and names the one that it breaks.
+bool sim_check_block(Dim3 block, Error *error);
+bool sim_check_launch(Dim3 grid, Dim3 block, uint64_t shared_bytes, Error *error);
+
+// "matmul_tiled.cu:19: ..." as an error of the matching kind. Returns false.
+bool sim_fault_error(const SimFault *fault, const SimProgram *program, Error *error);

@@ -1,0 +1,34 @@
+// The instructions that the simulator can run, as tables of forms. The files under ops/ hold the
+// tables, and are compiled once for any CPU and once more for each vector extension.
+#pragma once
+
+#include "sim/program.h"
+
+// A form's shape has a letter for each operand, results before the `=`:
+//   t  the instruction's type       T  the same, but its register may be wider
+//   w  twice as wide                S  cvt's source type, which may be wider too
+//   u  32 bits                      V  a T, or a list of them under .v2 or .v4
+//   p  a predicate                  k  a list whose items share the type's bits
+//   a  an address                   |  after a result: it may have a `|predicate`
+typedef struct {
+    PtxOpcode opcode;
+    uint32_t types; // a set; empty for an instruction with no type
+    const char *shape;
+    SimStep step;
+    PtxModifiers required, optional; // any other modifier rules the form out
+    uint32_t source_types;
+    SimControl control;
+} SimForm;
+
+#define TYPE(NAME) (1U << PTX_##NAME)
+#define INTS_OF(bits) (TYPE(B##bits) | TYPE(U##bits) | TYPE(S##bits))
+#define INTS (INTS_OF(8) | INTS_OF(16) | INTS_OF(32) | INTS_OF(64))
+#define FLOATS (TYPE(F32) | TYPE(F64))
+
+typedef struct {
+    const SimForm *tables[6]; // each ends with a form that has no shape
+    // For a parameter named outright, which is `displacement` bytes into its space.
+    SimStep load_kernel_param, load_call_param, store_call_param, copy_call_param;
+} SimForms;
+
+extern const SimForms sim_forms_portable, sim_forms_avx2;

@@ -1,0 +1,130 @@
+#include "sim/launch.h"
+
+#include "base/clock.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdlib.h>
+
+enum { MOST_CORES = 64, MOST_RESIDENT_BLOCKS = 256 };
+
+// Starting threads is not worth it for a launch that will be over sooner than this.
+#define SECONDS_ALONE 3e-4
+
+typedef struct {
+    const SimLaunch *launch;
+    SimBlocks blocks;
+    atomic_llong next, end; // turns; a fault brings the end forward
+    pthread_mutex_t lock;
+    SimFault fault;
+} Queue;
+
+static int64_t block_number(SimBlocks blocks, int64_t turn) {
+    return blocks.list ? blocks.list[blocks.first + turn] : blocks.first + turn;
+}
+
+static bool is_cancelled(const SimLaunch *launch) {
+    return launch->cancel && atomic_load_explicit(launch->cancel, memory_order_relaxed);
+}
+
+// Takes the next few turns, and returns false when there are none.
+static bool run_turns(Queue *queue, SimBlock *block, int64_t count) {
+    int64_t first = atomic_fetch_add(&queue->next, count);
+    for (int64_t turn = first; turn < first + count; turn++) {
+        if (turn >= atomic_load_explicit(&queue->end, memory_order_relaxed))
+            return false;
+        sim_block_start(block, block_number(queue->blocks, turn));
+        while (sim_block_run(block) == SIM_BLOCK_SPINS) {
+        }
+        if (is_cancelled(queue->launch))
+            block->fault.kind = SIM_FAULT_CANCELLED;
+        if (block->fault.kind == SIM_FAULT_NONE)
+            continue;
+        pthread_mutex_lock(&queue->lock);
+        if (turn < atomic_load(&queue->end)) {
+            atomic_store(&queue->end, turn);
+            queue->fault = block->fault;
+        }
+        pthread_mutex_unlock(&queue->lock);
+    }
+    return true;
+}
+
+static void drain(Queue *queue, SimBlock *block) {
+    // Neighbouring blocks write to the same cache lines, so a core takes several at a time.
+    while (run_turns(queue, block, CLAMP(queue->blocks.count / 256, 1, 64))) {
+    }
+    pthread_mutex_lock(&queue->lock);
+    sim_block_close(block);
+    pthread_mutex_unlock(&queue->lock);
+}
+
+static void *help(void *queue) {
+    drain(queue, sim_block_open(((Queue *)queue)->launch));
+    return NULL;
+}
+
+static int core_count(void) {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+static SimFault run_on_cores(const SimLaunch *launch, SimBlocks blocks) {
+    Queue queue = {launch, blocks, 0, blocks.count, PTHREAD_MUTEX_INITIALIZER};
+    SimBlock *block = sim_block_open(launch);
+    int64_t cores = MIN(launch->cores ? launch->cores : core_count(), MOST_CORES);
+    cores = MIN(cores, blocks.count);
+    // With many blocks for each core, the first can be spared to learn how long they take.
+    if (!launch->cores && blocks.count > 2 * cores) {
+        double start = clock_seconds();
+        run_turns(&queue, block, 1);
+        double expected = (clock_seconds() - start) * (double)blocks.count;
+        cores = (int64_t)MIN((double)cores, 1 + expected / SECONDS_ALONE);
+    }
+    pthread_t helpers[MOST_CORES];
+    int started = 0;
+    while (started + 1 < cores && pthread_create(&helpers[started], NULL, help, &queue) == 0)
+        started++;
+    drain(&queue, block);
+    for (int i = 0; i < started; i++)
+        pthread_join(helpers[i], NULL);
+    return queue.fault;
+}
+
+// One block after another. When all that have started are spinning, the next one starts too.
+static SimFault run_in_order(const SimLaunch *launch, SimBlocks blocks) {
+    SimBlock *resident[MOST_RESIDENT_BLOCKS] = {0};
+    SimFault fault = {0};
+    int running = 0;
+    bool all_spin = true;
+    for (int64_t turn = 0; !fault.kind && (running > 0 || turn < blocks.count);) {
+        if ((all_spin || running == 0) && turn < blocks.count && running < MOST_RESIDENT_BLOCKS) {
+            if (!resident[running])
+                resident[running] = sim_block_open(launch);
+            sim_block_start(resident[running++], block_number(blocks, turn++));
+        }
+        int kept = 0;
+        for (int i = 0; i < running && !fault.kind; i++) {
+            SimBlock *block = resident[i];
+            if (sim_block_run(block) == SIM_BLOCK_SPINS) {
+                resident[i] = resident[kept];
+                resident[kept++] = block;
+            }
+            fault = is_cancelled(launch) ? (SimFault){SIM_FAULT_CANCELLED} : block->fault;
+        }
+        all_spin = kept == running;
+        running = kept;
+    }
+    for (int i = 0; i < MOST_RESIDENT_BLOCKS; i++)
+        sim_block_close(resident[i]);
+    return fault;
+}
+
+SimFault sim_launch_blocks(const SimLaunch *launch, SimBlocks blocks) {
+    Error error;
+    uint64_t shared_bytes = (uint64_t)launch->program->shared_bytes + launch->dynamic_shared_bytes;
+    if (!sim_check_launch(launch->grid, launch->block, shared_bytes, &error))
+        return (SimFault){SIM_FAULT_INVALID_LAUNCH};
+    return launch->program->is_ordered ? run_in_order(launch, blocks)
+                                       : run_on_cores(launch, blocks);
+}

@@ -1,0 +1,242 @@
+// Lays a kernel and the functions that it calls out as one array of operations.
+#include "sim/linker.h"
+
+#include "base/text.h"
+#include "sim/fault.h"
+
+#include <stdlib.h>
+
+enum { MOST_LOCAL_BYTES = 512 * 1024, MOST_PARAM_BYTES = 32764, MOST_CALL_DEPTH = 256 };
+
+// call = ("(" results ")" ",")? function ("," "(" arguments ")")?
+typedef struct {
+    int function; // -1 if the call is indirect or malformed
+    PtxOperand results, arguments;
+} Call;
+
+static Call read_call(const PtxInstruction *instruction) {
+    Call call = {.function = -1};
+    const PtxOperand *operand = instruction->operands;
+    const PtxOperand *end = operand + instruction->operand_count;
+    if (operand < end && operand->kind == PTX_OPERAND_LIST)
+        call.results = *operand++;
+    if (operand < end && operand->kind == PTX_OPERAND_FUNCTION)
+        call.function = operand++->index;
+    if (operand < end && operand->kind == PTX_OPERAND_LIST)
+        call.arguments = *operand;
+    return call;
+}
+
+static bool passes(const PtxModule *ptx, PtxOperand list, int first, int count) {
+    for (int i = 0; i < list.count && list.count == count; i++)
+        if (list.items[i].kind != PTX_OPERAND_VARIABLE ||
+            ptx->variables.items[list.items[i].index].size != ptx->variables.items[first + i].size)
+            return false;
+    return list.count == count;
+}
+
+static SimSlot return_slot(const Linker *linker, int function) {
+    int registers = linker->module->ptx->functions.items[function].registers.count;
+    return (SimSlot){(uint32_t)(linker->functions[function].first_register + registers),
+                     .bytes = 4};
+}
+
+static void emit_copy(Linker *linker, SimOp op, int from, int to) {
+    op.step = linker->forms->copy_call_param;
+    op.displacement = sim_variable_offset(linker, from);
+    op.target = sim_variable_offset(linker, to);
+    op.width = linker->module->ptx->variables.items[from].size;
+    op.is_glue = true;
+    *ARRAY_PUSH(&linker->program->ops) = op;
+}
+
+// Each function has registers and local memory of its own, which rules out recursion.
+static bool emit_call(Linker *linker, SimOp op) {
+    const PtxModule *ptx = linker->module->ptx;
+    Call call = read_call(op.source);
+    if (call.function < 0 || linker->functions[call.function].state != FUNCTION_LINKED)
+        return false;
+    const PtxFunction *callee = &ptx->functions.items[call.function];
+    if (!passes(ptx, call.arguments, callee->first_param, callee->param_count) ||
+        !passes(ptx, call.results, callee->first_result, callee->result_count))
+        return false;
+    for (int i = 0; i < callee->param_count; i++)
+        emit_copy(linker, op, call.arguments.items[i].index, callee->first_param + i);
+    SimOp *jump = ARRAY_PUSH(&linker->program->ops);
+    *jump = op;
+    jump->control = SIM_CALL;
+    jump->target = linker->functions[call.function].entry;
+    jump->out[jump->out_count++] = return_slot(linker, call.function);
+    for (int i = 0; i < callee->result_count; i++)
+        emit_copy(linker, op, callee->first_result + i, call.results.items[i].index);
+    return true;
+}
+
+static bool emit_supported(Linker *linker, SimOp op) {
+    const PtxInstruction *source = op.source;
+    if (!sim_bind_guard(linker, &op))
+        return false;
+    if (source->opcode == PTX_CALL)
+        return emit_call(linker, op);
+    if (source->opcode == PTX_BRA) {
+        op.control = SIM_JUMP;
+    } else if (source->opcode == PTX_RET &&
+               !linker->module->ptx->functions.items[op.function].is_kernel) {
+        op.control = SIM_RETURN;
+        op.in[op.in_count++] = return_slot(linker, op.function);
+    } else if (!sim_bind(linker, &op)) {
+        return false;
+    }
+    *ARRAY_PUSH(&linker->program->ops) = op;
+    return true;
+}
+
+static void emit_code(Linker *linker, int index) {
+    const PtxFunction *function = &linker->module->ptx->functions.items[index];
+    SimProgram *program = linker->program;
+    int first = program->ops.count;
+    bool *is_target = memory_alloc((size_t)function->code.count, sizeof *is_target);
+    uint32_t *pcs = memory_alloc((size_t)function->code.count, sizeof *pcs);
+    for (int i = 0; i < function->code.count; i++)
+        if (function->code.items[i].opcode == PTX_BRA)
+            is_target[function->code.items[i].operands[0].index] = true;
+
+    for (int i = 0; i < function->code.count; i++) {
+        SimOp op = {.guard = sim_constant(linker, 0, 1),
+                    .function = index,
+                    .source = &function->code.items[i]};
+        int count = program->ops.count;
+        if (is_target[i] && count > first && program->ops.items[count - 1].control == SIM_PLAIN)
+            *ARRAY_PUSH(&program->ops) = (SimOp){.control = SIM_JUMP,
+                                                 .guard = op.guard,
+                                                 .target = (uint32_t)count + 1,
+                                                 .is_glue = true,
+                                                 .function = index,
+                                                 .source = op.source - 1};
+        pcs[i] = (uint32_t)program->ops.count;
+        if (!emit_supported(linker, op)) {
+            sim_bind_guard(linker, &op);
+            op.control = SIM_UNSUPPORTED;
+            *ARRAY_PUSH(&program->ops) = op;
+        }
+    }
+    for (int pc = first; pc < program->ops.count; pc++) {
+        SimOp *op = &program->ops.items[pc];
+        if (op->control == SIM_JUMP && !op->is_glue)
+            op->target = pcs[op->source->operands[0].index];
+    }
+    free(pcs);
+    free(is_target);
+}
+
+static void link_function(Linker *linker, int index, int depth) {
+    const PtxModule *ptx = linker->module->ptx;
+    const PtxFunction *function = &ptx->functions.items[index];
+    LinkedFunction *linked = &linker->functions[index];
+    linked->state = FUNCTION_OPEN;
+    for (int i = 0; i < function->code.count && depth < MOST_CALL_DEPTH; i++) {
+        const PtxInstruction *instruction = &function->code.items[i];
+        int callee = instruction->opcode == PTX_CALL ? read_call(instruction).function : -1;
+        if (callee >= 0 && linker->functions[callee].state == FUNCTION_UNSEEN &&
+            ptx->functions.items[callee].is_defined && !ptx->functions.items[callee].is_kernel)
+            link_function(linker, callee, depth + 1);
+    }
+    linked->first_register = linker->register_count;
+    linker->register_count += function->registers.count + 1;
+    linked->entry = (uint32_t)linker->program->ops.count;
+    emit_code(linker, index);
+    sim_rank(linker, linked->entry);
+    linked->state = FUNCTION_LINKED;
+}
+
+static void spread_constants(const Linker *linker) {
+    uint8_t *bank = linker->program->constants = memory_alloc(linker->constant_bytes, 1);
+    for (int i = 0; i < linker->constants.count; i++) {
+        const Constant *constant = &linker->constants.items[i];
+        void *lanes = bank + constant->slot.offset;
+        for (int lane = 0; lane < WARP_SIZE; lane++) {
+            if (constant->slot.bytes == 8)
+                ((uint64_t *)lanes)[lane] = constant->value;
+            else if (constant->slot.bytes == 4)
+                ((uint32_t *)lanes)[lane] = (uint32_t)constant->value;
+            else
+                *(SimLanes *)lanes = constant->value ? ~0U : 0;
+        }
+    }
+}
+
+static bool talks_across_blocks(const SimOp *op) {
+    return (op->space == PTX_SPACE_GLOBAL || op->space == PTX_SPACE_GENERIC) &&
+           op->access != SIM_NO_ACCESS &&
+           (op->access == SIM_ATOMIC || op->source->modifiers & PTX_MOD(VOLATILE));
+}
+
+static bool within_limits(const SimProgram *program, Error *error) {
+    const char *name = program->kernel->name;
+    if (program->variables.count > SIM_MOST_VARIABLES)
+        return error_set(error, ERROR_UNSUPPORTED, "%s has %d shared and local variables, limit %d",
+                         name, program->variables.count, SIM_MOST_VARIABLES);
+    if (program->local_bytes > MOST_LOCAL_BYTES || program->param_bytes > MOST_PARAM_BYTES ||
+        program->shared_bytes > SIM_MOST_SHARED_BYTES)
+        return error_set(error, ERROR_UNSUPPORTED,
+                         "%s is over a limit: %s of local memory, %s of shared, %s of parameters",
+                         name, text_bytes(MOST_LOCAL_BYTES).s, text_bytes(SIM_MOST_SHARED_BYTES).s,
+                         text_bytes(MOST_PARAM_BYTES).s);
+    return true;
+}
+
+static const SimForms *choose_forms(SimCode code) {
+#ifdef __x86_64__
+    if (code == SIM_FASTEST_CODE && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        return &sim_forms_avx2;
+#endif
+    (void)code;
+    return &sim_forms_portable;
+}
+
+SimProgram *sim_link(const SimModule *module, const char *kernel, SimCode code, Error *error) {
+    const PtxModule *ptx = module->ptx;
+    int index = ptx_find_function(ptx, kernel);
+    if (index < 0 || !ptx->functions.items[index].is_kernel ||
+        !ptx->functions.items[index].is_defined) {
+        error_set(error, ERROR_UNKNOWN_NAME, "there is no kernel %s", kernel);
+        return NULL;
+    }
+    SimProgram *program = memory_alloc(1, sizeof *program);
+    *program = (SimProgram){ptx, &ptx->functions.items[index]};
+    Linker linker = {module,
+                     choose_forms(code),
+                     program,
+                     memory_alloc((size_t)ptx->functions.count, sizeof(LinkedFunction)),
+                     memory_alloc((size_t)ptx->variables.count, sizeof(LinkedVariable)),
+                     .register_count = FIRST_REGISTER};
+    for (int i = 0; i < ptx->variables.count; i++)
+        linker.variables[i] = (LinkedVariable){-1, -1};
+    for (int i = 0; i < program->kernel->param_count; i++)
+        sim_variable_offset(&linker, program->kernel->first_param + i);
+
+    link_function(&linker, index, 0);
+    program->entry = linker.functions[index].entry;
+    program->local_bytes = ROUND_UP(program->local_bytes, 16U);
+    sim_place_registers(&linker);
+    spread_constants(&linker);
+    for (int pc = 0; pc < program->ops.count; pc++)
+        program->is_ordered |= talks_across_blocks(&program->ops.items[pc]);
+
+    free(linker.constants.items);
+    free(linker.variables);
+    free(linker.functions);
+    if (within_limits(program, error))
+        return program;
+    sim_program_free(program);
+    return NULL;
+}
+
+void sim_program_free(SimProgram *program) {
+    if (!program)
+        return;
+    free(program->ops.items);
+    free(program->variables.items);
+    free(program->constants);
+    free(program);
+}

@@ -1,0 +1,60 @@
+// What the stages of linking share. link.c lays the functions out, bind.c gives each instruction
+// its form and operands, flow.c ranks the code, and slots.c places the registers.
+#pragma once
+
+#include "sim/forms.h"
+
+typedef struct {
+    enum { FUNCTION_UNSEEN, FUNCTION_OPEN, FUNCTION_LINKED } state;
+    uint32_t entry;
+    int first_register; // its registers, then one for where it returns to
+} LinkedFunction;
+
+typedef struct {
+    int offset; // in its space, or -1 before it is first used
+    int region; // in the program's variables, or -1 until its address is needed
+} LinkedVariable;
+
+typedef struct {
+    uint64_t value;
+    SimSlot slot;
+} Constant;
+
+// Until slots.c has run, a register's slot has its number in place of an offset.
+typedef struct {
+    const SimModule *module;
+    const SimForms *forms;
+    SimProgram *program;
+    LinkedFunction *functions;
+    LinkedVariable *variables;
+    ARRAY(Constant) constants;
+    uint32_t constant_bytes;
+    int register_count;
+    uint32_t rank_count;
+} Linker;
+
+// Registers below these numbers are the special ones, and then where unwanted results go.
+enum { SINK_REGISTER = PTX_SPECIAL_COUNT, FIRST_REGISTER };
+
+static inline uint32_t sim_slot_size(SimSlot slot) {
+    return slot.bytes ? slot.bytes * (uint32_t)WARP_SIZE : (uint32_t)sizeof(SimLanes);
+}
+
+SimSlot sim_constant(Linker *linker, int bytes, uint64_t value);
+
+// Where a variable lies in its space. A call's parameters are kept in local memory.
+uint32_t sim_variable_offset(Linker *linker, int variable);
+
+// These fill in an operation that has its source and function. False if it is not supported.
+bool sim_bind_guard(Linker *linker, SimOp *op);
+bool sim_bind(Linker *linker, SimOp *op);
+
+// Ranks the operations from `first` on, which are one function, after all that were ranked before.
+//
+// A warp always runs its lanes of lowest rank. Ranks follow the flow of control, with each loop in
+// one piece and callees before callers. So lanes that are ahead wait for the rest to catch up, and
+// all join at the post-dominator of the branch that split them, or sooner. Lanes that go round a
+// loop again rank after all of its body, so that they wait for those still in this turn.
+void sim_rank(Linker *linker, uint32_t first);
+
+void sim_place_registers(Linker *linker);

@@ -1,0 +1,51 @@
+// The simulator's global memory, and how addresses lead to the regions that they point into.
+//
+// Every allocation stands alone in the middle of 64 GiB of addresses, and every shared or local
+// variable in the middle of 2 MiB. So a lookup is a shift, and an index that runs off either end
+// is still known by the array that it was meant for. No host pointer is a valid address.
+#pragma once
+
+#include "base/error.h"
+#include "ptx/module.h"
+
+enum { SIM_MOST_ALLOCATIONS = 1 << 16, SIM_MOST_VARIABLES = 2047 };
+#define SIM_LARGEST_ALLOCATION ((uint64_t)UINT32_MAX)
+
+// Shared, local and parameter addresses have 32 bits. This bit makes one generic.
+#define SIM_WINDOW ((uint64_t)1 << 57)
+
+// An allocation or a variable.
+typedef struct {
+    const char *name;
+    PtxSpace space;
+    uint64_t address;
+    uint32_t size;
+    uint32_t offset; // where it really lies in its space, which decides banks and alignment
+    uint8_t *bytes;  // for a local variable, those of thread 0
+} SimRegion;
+
+typedef struct SimMemory SimMemory;
+
+SimMemory *sim_memory_open(uint64_t capacity);
+void sim_memory_close(SimMemory *memory); // frees what is still allocated
+
+// Zeroed. `name` must outlive the allocation. Returns 0 on ERROR_NO_MEMORY.
+// Threads may allocate and free while launches on other allocations run.
+uint64_t sim_memory_alloc(SimMemory *memory, uint64_t size, const char *name, Error *error);
+uint64_t sim_memory_alloc_constant(SimMemory *memory, uint64_t size, const char *name,
+                                   Error *error);
+void sim_memory_free(SimMemory *memory, uint64_t address);
+
+// The allocation that an address is in or near, or NULL.
+const SimRegion *sim_memory_region(const SimMemory *memory, uint64_t address);
+
+// The host's view of a range, or NULL unless all of it is allocated.
+void *sim_memory_bytes(const SimMemory *memory, uint64_t address, uint64_t size);
+
+static inline uint32_t sim_variable_address(int index) {
+    return (uint32_t)(index + 1) << 21 | 1U << 20;
+}
+
+static inline int sim_variable_index(uint32_t address) {
+    return (int)(address >> 21) - 1;
+}

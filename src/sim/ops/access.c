@@ -1,0 +1,210 @@
+// Loads, stores and atomics, and the passing of parameters.
+#include "sim/gate.h"
+#include "sim/ops/lanes.h"
+
+static inline uint64_t fetch(const uint8_t *from, size_t bytes) {
+    switch (bytes) {
+    case 1: return *from;
+    case 2: return *(const uint16_t *)from;
+    case 4: return *(const uint32_t *)from;
+    default: return *(const uint64_t *)from;
+    }
+}
+
+static inline void deposit(uint8_t *to, uint64_t value, size_t bytes) {
+    switch (bytes) {
+    case 1: *to = (uint8_t)value; break;
+    case 2: *(uint16_t *)to = (uint16_t)value; break;
+    case 4: *(uint32_t *)to = (uint32_t)value; break;
+    default: *(uint64_t *)to = value; break;
+    }
+}
+
+// Lanes that are active but not in the access read 0.
+static bool load_lanes(const SimAccess *access, SimWarp *warp, SimLanes lanes) {
+    const SimOp *op = access->op;
+    size_t bytes = op->width / op->out_count;
+    for (size_t item = 0; item < op->out_count; item++) {
+        uint64_t values[WARP_SIZE] = {0};
+        FOR_LANES (lane, access->lanes)
+            values[lane] = fetch(sim_access_bytes(access, lane) + item * bytes, bytes);
+        extend(values, op->source->type);
+        keep_wide(warp, op->out[item], values, lanes);
+    }
+    return true;
+}
+
+static bool store_lanes(const SimAccess *access) {
+    const SimOp *op = access->op;
+    size_t count = op->in_count - 1U, bytes = op->width / count;
+    FOR_LANES (lane, access->lanes) {
+        uint8_t *to = sim_access_bytes(access, lane);
+        for (size_t item = 0; item < count; item++)
+            deposit(to + item * bytes, sim_lane_value(access->warp, op->in[1 + item], lane), bytes);
+    }
+    return true;
+}
+
+static bool load(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    SimAccess access;
+    return sim_gate(&access, op, warp, lanes) && load_lanes(&access, warp, lanes);
+}
+
+static bool store(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    SimAccess access;
+    return sim_gate(&access, op, warp, lanes) && store_lanes(&access);
+}
+
+static inline bool is_one_array(const SimAccess *access) {
+    return access->region && access->region->space != PTX_SPACE_LOCAL;
+}
+
+// Nearly all of a kernel's time in memory goes to these two.
+static bool load_words(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    SimAccess access;
+    if (!sim_gate(&access, op, warp, lanes))
+        return false;
+    if (!is_one_array(&access) || op->out[0].bytes != 4)
+        return load_lanes(&access, warp, lanes);
+    for (size_t item = 0; item < op->out_count; item++) {
+        const uint8_t *bytes = access.region->bytes + 4 * item;
+        uint32_t values[WARP_SIZE];
+        EACH_LANE(i)
+        values[i] = *(const uint32_t *)(bytes + access.offsets[i]);
+        keep(warp, op->out[item], values, 4, lanes);
+    }
+    return true;
+}
+
+static bool store_word(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    SimAccess access;
+    if (!sim_gate(&access, op, warp, lanes))
+        return false;
+    if (!is_one_array(&access))
+        return store_lanes(&access);
+    const uint32_t *values = sim_slot(warp, op->in[1]);
+    uint8_t *bytes = access.region->bytes;
+    FOR_LANES (lane, lanes)
+        *(uint32_t *)(bytes + access.offsets[lane]) = values[lane];
+    return true;
+}
+
+static uint64_t add_floats(uint64_t a, uint64_t b, PtxType type) {
+    union {
+        uint64_t bits;
+        float single;
+        double wide;
+    } x = {a}, y = {b};
+    if (type == PTX_F32)
+        x.single += y.single;
+    else
+        x.wide += y.wide;
+    return x.bits;
+}
+
+static uint64_t updated(const PtxInstruction *atomic, uint64_t old, uint64_t b, uint64_t c) {
+    bool below = atomic->type == PTX_S32   ? (int32_t)old < (int32_t)b
+                 : atomic->type == PTX_S64 ? (int64_t)old < (int64_t)b
+                                           : old < b;
+    PtxModifiers how = atomic->modifiers;
+    if (how & PTX_MOD(ADD))
+        return ptx_type_is_float(atomic->type) ? add_floats(old, b, atomic->type) : old + b;
+    return how & PTX_MOD(MIN)   ? (below ? old : b)
+           : how & PTX_MOD(MAX) ? (below ? b : old)
+           : how & PTX_MOD(INC) ? (below ? old + 1 : 0)
+           : how & PTX_MOD(DEC) ? (old == 0 || old > b ? b : old - 1)
+           : how & PTX_MOD(AND) ? old & b
+           : how & PTX_MOD(OR)  ? old | b
+           : how & PTX_MOD(XOR) ? old ^ b
+           : how & PTX_MOD(CAS) ? (old == b ? c : old)
+                                : b;
+}
+
+// Lowest lane first. A kernel with global atomics runs on one core, so nothing is locked.
+static bool atomic(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    SimAccess access;
+    if (!sim_gate(&access, op, warp, lanes))
+        return false;
+    uint64_t old[WARP_SIZE] = {0};
+    FOR_LANES (lane, access.lanes) {
+        uint8_t *bytes = sim_access_bytes(&access, lane);
+        old[lane] = fetch(bytes, op->width);
+        deposit(bytes,
+                updated(op->source, old[lane], sim_lane_value(warp, op->in[1], lane),
+                        sim_lane_value(warp, op->in[op->in_count - 1], lane)),
+                op->width);
+    }
+    return op->out_count == 0 || keep_wide(warp, op->out[0], old, lanes);
+}
+
+static bool load_kernel_param(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    const uint8_t *from = (const uint8_t *)warp->block->launch->params + op->displacement;
+    size_t bytes = op->width / op->out_count;
+    for (size_t item = 0; item < op->out_count; item++) {
+        uint64_t value = fetch(from + item * bytes, bytes), values[WARP_SIZE];
+        EACH_LANE(i)
+        values[i] = value;
+        if (bytes < op->out[item].bytes)
+            extend(values, op->source->type);
+        keep_wide(warp, op->out[item], values, lanes);
+    }
+    return true;
+}
+
+// A call's parameter as an access to local memory, which no observer sees.
+static SimAccess call_param(const SimOp *op, const SimWarp *warp, SimLanes lanes,
+                            SimRegion *region) {
+    *region = (SimRegion){.space = PTX_SPACE_LOCAL, .bytes = warp->block->local + op->displacement};
+    return (SimAccess){op, warp, lanes, region};
+}
+
+static bool load_call_param(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    SimRegion region;
+    SimAccess access = call_param(op, warp, lanes, &region);
+    return load_lanes(&access, warp, lanes);
+}
+
+static bool store_call_param(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    SimRegion region;
+    SimAccess access = call_param(op, warp, lanes, &region);
+    return store_lanes(&access);
+}
+
+static bool copy_call_param(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    size_t stride = warp->block->launch->program->local_bytes;
+    FOR_LANES (lane, lanes) {
+        uint8_t *local = warp->block->local + ((size_t)warp->index * WARP_SIZE + lane) * stride;
+        memmove(local + op->target, local + op->displacement, op->width);
+    }
+    return true;
+}
+
+#define WRITABLE (PTX_MOD(GLOBAL) | PTX_MOD(SHARED) | PTX_MOD(VOLATILE))
+#define STORABLE (WRITABLE | PTX_MOD(LOCAL) | PTX_MOD(PARAM))
+#define VECTORS (PTX_MOD(V2) | PTX_MOD(V4))
+#define LOADABLE (STORABLE | PTX_MOD(CONST) | VECTORS)
+#define WORDS (INTS_OF(32) | TYPE(F32))
+#define ATOMIC_TYPES (INTS_OF(32) | INTS_OF(64) | FLOATS)
+#define UPDATES                                                                                    \
+    (PTX_MOD(ADD) | PTX_MOD(MIN) | PTX_MOD(MAX) | PTX_MOD(INC) | PTX_MOD(DEC) | PTX_MOD(AND) |     \
+     PTX_MOD(OR) | PTX_MOD(XOR) | PTX_MOD(EXCH))
+
+static const SimForm access_forms[] = {
+    {PTX_LD, WORDS, "V=a", load_words, 0, LOADABLE},
+    {PTX_LD, INTS | FLOATS, "V=a", load, 0, LOADABLE},
+    {PTX_ST, WORDS, "at", store_word, 0, STORABLE},
+    {PTX_ST, INTS | FLOATS, "aV", store, 0, STORABLE | VECTORS},
+    {PTX_ATOM, ATOMIC_TYPES, "t=at", atomic, 0, WRITABLE | UPDATES},
+    {PTX_ATOM, ATOMIC_TYPES, "t=att", atomic, PTX_MOD(CAS), WRITABLE},
+    {PTX_RED, ATOMIC_TYPES, "at", atomic, 0, WRITABLE | UPDATES},
+    {0},
+};
+
+const SimForms FOR_CODE(sim_forms) = {
+    {FOR_CODE(sim_integer_forms), FOR_CODE(sim_float_forms), FOR_CODE(sim_compare_forms),
+     FOR_CODE(sim_convert_forms), FOR_CODE(sim_control_forms), access_forms},
+    load_kernel_param,
+    load_call_param,
+    store_call_param,
+    copy_call_param,
+};

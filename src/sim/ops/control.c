@@ -1,0 +1,77 @@
+// Barriers, exits, and the operations that the lanes of a warp do together.
+#include "sim/ops/lanes.h"
+
+static bool vote(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    PtxModifiers how = op->source->modifiers;
+    const uint32_t *members = sim_slot(warp, op->in[1]);
+    SimLanes ayes = sim_predicate(warp, op->in[0]) & lanes, outcome = 0;
+    uint32_t ballots[WARP_SIZE];
+    EACH_LANE(i)
+    ballots[i] = ayes & members[i];
+    if (how & PTX_MOD(BALLOT))
+        return keep(warp, op->out[0], ballots, 4, lanes);
+    EACH_LANE(i)
+    {
+        bool any = ballots[i] != 0, all = ballots[i] == (members[i] & lanes);
+        outcome |= (SimLanes)(how & PTX_MOD(ANY)   ? any
+                              : how & PTX_MOD(ALL) ? all
+                                                   : all || !any)
+                   << i;
+    }
+    return keep_predicate(warp, op->out[0], outcome, lanes);
+}
+
+static bool shuffle(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    PtxModifiers how = op->source->modifiers;
+    const uint32_t *values = sim_slot(warp, op->in[0]), *steps = sim_slot(warp, op->in[1]);
+    const uint32_t *bounds = sim_slot(warp, op->in[2]);
+    uint32_t result[WARP_SIZE];
+    SimLanes in_range = 0;
+    EACH_LANE(i)
+    {
+        int step = (int)(steps[i] & 31), segment = (int)(bounds[i] >> 8 & 31);
+        int bound = (i & segment) | ((int)(bounds[i] & 31) & ~segment);
+        int from = how & PTX_MOD(UP)     ? i - step
+                   : how & PTX_MOD(DOWN) ? i + step
+                   : how & PTX_MOD(BFLY) ? i ^ step
+                                         : (i & segment) | (step & ~segment);
+        bool valid = how & PTX_MOD(UP) ? from >= bound : from <= bound;
+        result[i] = values[valid ? from : i];
+        in_range |= (SimLanes)valid << i;
+    }
+    if (op->out_count == 2)
+        keep_predicate(warp, op->out[1], in_range, lanes);
+    return keep(warp, op->out[0], result, 4, lanes);
+}
+
+static bool active_mask(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    uint32_t result[WARP_SIZE];
+    EACH_LANE(i)
+    result[i] = lanes;
+    return keep(warp, op->out[0], result, 4, lanes);
+}
+
+// Memory is sequentially consistent here, so a fence has nothing to do.
+static bool fence(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    (void)op, (void)warp, (void)lanes;
+    return true;
+}
+
+#define SHUFFLES (PTX_MOD(UP) | PTX_MOD(DOWN) | PTX_MOD(BFLY) | PTX_MOD(IDX))
+#define VOTES (PTX_MOD(ALL) | PTX_MOD(ANY) | PTX_MOD(UNI))
+
+const SimForm FOR_CODE(sim_control_forms)[] = {
+    {PTX_RET, 0, "", NULL, 0, PTX_MOD(UNI), .control = SIM_EXIT},
+    {PTX_EXIT, 0, "", .control = SIM_EXIT},
+    {PTX_TRAP, 0, "", .control = SIM_TRAP},
+    {PTX_BAR, 0, "u", NULL, PTX_MOD(SYNC), .control = SIM_BARRIER},
+    {PTX_BARRIER, 0, "u", NULL, PTX_MOD(SYNC), .control = SIM_BARRIER},
+    {PTX_BAR, 0, "u", NULL, PTX_MOD(WARP) | PTX_MOD(SYNC), .control = SIM_COLLECTIVE},
+    {PTX_VOTE, TYPE(B32), "t=pu", vote, PTX_MOD(SYNC) | PTX_MOD(BALLOT), .control = SIM_COLLECTIVE},
+    {PTX_VOTE, TYPE(PRED), "p=pu", vote, PTX_MOD(SYNC), VOTES, .control = SIM_COLLECTIVE},
+    {PTX_SHFL, TYPE(B32), "t|=tuuu", shuffle, PTX_MOD(SYNC), SHUFFLES, .control = SIM_COLLECTIVE},
+    {PTX_ACTIVEMASK, TYPE(B32), "t=", active_mask},
+    {PTX_MEMBAR, 0, "", fence},
+    {PTX_FENCE, 0, "", fence, 0, PTX_MOD(VOLATILE)},
+    {0},
+};

@@ -1,0 +1,126 @@
+// Conversions between types. The commonest have loops of their own, ahead of the general ones.
+#include "sim/ops/lanes.h"
+
+#include <math.h>
+
+#define CONVERT(name, Out, In, expression) LANEWISE_MIXED(name, Out, In, In, In, expression)
+
+// From float to integer saturates, and NaN gives 0.
+static inline int32_t truncate_to_s32(float a) {
+    int32_t within = (int32_t)((a > -0x1p31F) & (a < 0x1p31F) ? a : 0);
+    return a >= 0x1p31F ? INT32_MAX : a <= -0x1p31F ? INT32_MIN : within;
+}
+
+static inline uint32_t truncate_to_u32(float a) {
+    uint32_t within = (uint32_t)((a > 0) & (a < 0x1p32F) ? a : 0);
+    return a >= 0x1p32F ? UINT32_MAX : within;
+}
+
+CONVERT(s64_from_s32, int64_t, int32_t, a)
+CONVERT(u64_from_u32, uint64_t, uint32_t, a)
+CONVERT(f32_from_s32, float, int32_t, a)
+CONVERT(f32_from_u32, float, uint32_t, a)
+CONVERT(s32_from_f32, int32_t, float, truncate_to_s32(a))
+CONVERT(u32_from_f32, uint32_t, float, truncate_to_u32(a))
+CONVERT(f32_nearest, float, float, rintf(a))
+CONVERT(f32_truncated, float, float, truncf(a))
+CONVERT(f32_saturated, float, float, a > 0 ? MIN(a, 1) : 0)
+
+static bool integer_from_integer(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    uint64_t values[WARP_SIZE];
+    read_wide(warp, op->in[0], values);
+    extend(values, op->source->source_type);
+    extend(values, op->source->type);
+    return keep_wide(warp, op->out[0], values, lanes);
+}
+
+static bool float_from_integer(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    bool is_signed = ptx_type_is_signed(op->source->source_type);
+    uint64_t values[WARP_SIZE];
+    read_wide(warp, op->in[0], values);
+    extend(values, op->source->source_type);
+    if (op->source->type == PTX_F32) { // not by way of a double, which would round twice
+        float result[WARP_SIZE];
+        EACH_LANE(i)
+        result[i] = is_signed ? (float)(int64_t)values[i] : (float)values[i];
+        return keep(warp, op->out[0], result, 4, lanes);
+    }
+    double result[WARP_SIZE];
+    EACH_LANE(i)
+    result[i] = is_signed ? (double)(int64_t)values[i] : (double)values[i];
+    return keep(warp, op->out[0], result, 8, lanes);
+}
+
+static void read_rounded(const SimOp *op, const SimWarp *warp, double *values) {
+    PtxModifiers how = op->source->modifiers;
+    const void *in = sim_slot(warp, op->in[0]);
+    EACH_LANE(i)
+    {
+        double a = op->in[0].bytes == 8 ? ((const double *)in)[i] : ((const float *)in)[i];
+        values[i] = how & PTX_MOD(RNI)   ? rint(a)
+                    : how & PTX_MOD(RZI) ? trunc(a)
+                    : how & PTX_MOD(RMI) ? floor(a)
+                    : how & PTX_MOD(RPI) ? ceil(a)
+                                         : a;
+    }
+}
+
+static bool integer_from_float(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    PtxType type = op->source->type;
+    bool is_signed = ptx_type_is_signed(type);
+    int bits = 8 * ptx_type_bytes(type);
+    uint64_t most = ~(uint64_t)0 >> (64 - bits + is_signed), least = is_signed ? ~most : 0;
+    // NaN gives 0, or the top bit alone if either type has 64 bits.
+    bool is_long = bits == 64 || op->source->source_type == PTX_F64;
+    uint64_t for_nan = is_long ? (uint64_t)1 << (bits - 1) : 0, result[WARP_SIZE];
+    double values[WARP_SIZE], end = ldexp(1, bits - is_signed);
+    read_rounded(op, warp, values);
+    EACH_LANE(i)
+    {
+        double a = values[i];
+        result[i] = isnan(a)                      ? for_nan
+                    : a >= end                    ? most
+                    : a <= (is_signed ? -end : 0) ? least
+                    : a < 0                       ? (uint64_t)(int64_t)a
+                                                  : (uint64_t)a;
+    }
+    extend(result, type);
+    return keep_wide(warp, op->out[0], result, lanes);
+}
+
+static bool float_from_float(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    double values[WARP_SIZE];
+    read_rounded(op, warp, values);
+    if (op->source->modifiers & PTX_MOD(SAT)) {
+        EACH_LANE(i)
+        values[i] = values[i] > 0 ? MIN(values[i], 1) : 0;
+    }
+    if (op->source->type == PTX_F64)
+        return keep(warp, op->out[0], values, 8, lanes);
+    float result[WARP_SIZE];
+    EACH_LANE(i)
+    result[i] = (float)values[i];
+    return keep(warp, op->out[0], result, 4, lanes);
+}
+
+#define TO_WHOLE (PTX_MOD(RNI) | PTX_MOD(RZI) | PTX_MOD(RMI) | PTX_MOD(RPI))
+#define FLOAT_OPTIONS (TO_WHOLE | PTX_MOD(RN) | PTX_MOD(SAT))
+
+const SimForm FOR_CODE(sim_convert_forms)[] = {
+    {PTX_CVT, TYPE(S64), "t=u", s64_from_s32, .source_types = TYPE(S32)},
+    {PTX_CVT, TYPE(U64), "t=u", u64_from_u32, .source_types = TYPE(U32)},
+    {PTX_CVT, TYPE(F32), "t=u", f32_from_s32, PTX_MOD(RN), .source_types = TYPE(S32)},
+    {PTX_CVT, TYPE(F32), "t=u", f32_from_u32, PTX_MOD(RN), .source_types = TYPE(U32)},
+    {PTX_CVT, TYPE(S32), "t=u", s32_from_f32, PTX_MOD(RZI), .source_types = TYPE(F32)},
+    {PTX_CVT, TYPE(U32), "t=u", u32_from_f32, PTX_MOD(RZI), .source_types = TYPE(F32)},
+    {PTX_CVT, TYPE(F32), "t=t", f32_nearest, PTX_MOD(RNI), .source_types = TYPE(F32)},
+    {PTX_CVT, TYPE(F32), "t=t", f32_truncated, PTX_MOD(RZI), .source_types = TYPE(F32)},
+    {PTX_CVT, TYPE(F32), "t=t", f32_saturated, PTX_MOD(SAT), .source_types = TYPE(F32)},
+    {PTX_CVT, INTS, "T=S", integer_from_integer, .source_types = INTS},
+    {PTX_CVT, FLOATS, "t=S", float_from_integer, PTX_MOD(RN), .source_types = INTS},
+    {PTX_CVT, INTS, "T=u", integer_from_float, 0, TO_WHOLE, TYPE(F32)},
+    {PTX_CVT, INTS, "T=S", integer_from_float, 0, TO_WHOLE, TYPE(F64)},
+    {PTX_CVT, FLOATS, "t=u", float_from_float, 0, FLOAT_OPTIONS, TYPE(F32)},
+    {PTX_CVT, FLOATS, "t=S", float_from_float, 0, FLOAT_OPTIONS, TYPE(F64)},
+    {0},
+};

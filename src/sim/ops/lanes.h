@@ -1,0 +1,95 @@
+// What the operations share. Each works out all 32 lanes in a loop that the compiler turns into
+// vector code, and then keeps the active ones. So none may trap on an inactive lane's leftovers.
+#pragma once
+
+#include "sim/block.h"
+#include "sim/forms.h"
+
+#include <string.h>
+
+// The build defines SIM_CODE as `portable` or `avx2`.
+#define PASTE_CODE(name, code) name##_##code
+#define WITH_CODE(name, code) PASTE_CODE(name, code)
+#define FOR_CODE(name) WITH_CODE(name, SIM_CODE)
+
+#define EACH_LANE(i) for (int i = 0; (i) < WARP_SIZE; (i)++)
+
+extern const SimForm FOR_CODE(sim_integer_forms)[], FOR_CODE(sim_float_forms)[],
+    FOR_CODE(sim_compare_forms)[], FOR_CODE(sim_convert_forms)[], FOR_CODE(sim_control_forms)[];
+
+// Keeps the active lanes of a result whose lanes have `bytes` bytes.
+static inline bool keep(SimWarp *warp, SimSlot slot, const void *result, size_t bytes,
+                        SimLanes lanes) {
+    void *out = sim_slot(warp, slot);
+    if (lanes == warp->present && bytes == 4) {
+        EACH_LANE(i)
+        ((uint32_t *)out)[i] = ((const uint32_t *)result)[i];
+    } else if (lanes == warp->present) {
+        EACH_LANE(i)
+        ((uint64_t *)out)[i] = ((const uint64_t *)result)[i];
+    } else if (bytes == 4) {
+        uint32_t *old = out;
+        EACH_LANE(i)
+        old[i] ^= (old[i] ^ ((const uint32_t *)result)[i]) & (0U - (lanes >> i & 1));
+    } else {
+        uint64_t *old = out;
+        EACH_LANE(i)
+        old[i] ^= (old[i] ^ ((const uint64_t *)result)[i]) & (0ULL - (lanes >> i & 1));
+    }
+    return true;
+}
+
+static inline bool keep_predicate(SimWarp *warp, SimSlot slot, SimLanes result, SimLanes lanes) {
+    SimLanes *out = sim_slot(warp, slot);
+    *out = (*out & ~lanes) | (result & lanes);
+    return true;
+}
+
+// For operations whose registers may be of either width.
+static inline void read_wide(const SimWarp *warp, SimSlot slot, uint64_t *restrict values) {
+    const void *in = sim_slot(warp, slot);
+    if (slot.bytes == 8) {
+        EACH_LANE(i)
+        values[i] = ((const uint64_t *)in)[i];
+    } else {
+        EACH_LANE(i)
+        values[i] = ((const uint32_t *)in)[i];
+    }
+}
+
+static inline bool keep_wide(SimWarp *warp, SimSlot slot, const uint64_t *values, SimLanes lanes) {
+    if (slot.bytes == 8)
+        return keep(warp, slot, values, 8, lanes);
+    uint32_t narrow[WARP_SIZE];
+    EACH_LANE(i)
+    narrow[i] = (uint32_t)values[i];
+    return keep(warp, slot, narrow, 4, lanes);
+}
+
+// Cuts values to a type's bits, and extends them again by its sign.
+static inline void extend(uint64_t *values, PtxType type) {
+    uint64_t top = (uint64_t)1 << (8 * ptx_type_bytes(type) - 1), bits = 2 * top - 1;
+    uint64_t sign = ptx_type_is_signed(type) ? top : 0;
+    EACH_LANE(i)
+    values[i] = ((values[i] & bits) ^ sign) - sign;
+}
+
+// Defines an operation whose result, of type Out, is an expression in its inputs a, b, c and d.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
+#define LANEWISE_MIXED(name, Out, A, B, C, expression)                                             \
+    static bool name(const SimOp *op, SimWarp *warp, SimLanes lanes) {                             \
+        const A *as = sim_slot(warp, op->in[0]);                                                   \
+        const B *bs = sim_slot(warp, op->in[1]);                                                   \
+        const C *cs = sim_slot(warp, op->in[2]), *ds = sim_slot(warp, op->in[3]);                  \
+        Out result[WARP_SIZE];                                                                     \
+        EACH_LANE(i)                                                                               \
+        {                                                                                          \
+            __attribute__((unused)) A a = as[i];                                                   \
+            __attribute__((unused)) B b = bs[i];                                                   \
+            __attribute__((unused)) C c = cs[i], d = ds[i];                                        \
+            result[i] = (Out)(expression);                                                         \
+        }                                                                                          \
+        return keep(warp, op->out[0], result, sizeof(Out), lanes);                                 \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+#define LANEWISE(name, Type, expression) LANEWISE_MIXED(name, Type, Type, Type, Type, expression)

@@ -1,0 +1,92 @@
+// A kernel linked for the simulator: it and all that it calls, as one array of operations.
+#pragma once
+
+#include "base/dim3.h"
+#include "sim/memory.h"
+
+typedef uint32_t SimLanes; // a bit for each lane of a warp
+typedef struct SimWarp SimWarp;
+typedef struct SimOp SimOp;
+
+enum { SIM_BANK_REGISTERS, SIM_BANK_CONSTANTS };
+
+// Where an operand is kept: 32 adjacent lanes of 4 or 8 bytes, or for a predicate one SimLanes.
+// A narrower value has 4 bytes a lane, and whoever reads it ignores the rest.
+typedef struct {
+    uint32_t offset;
+    uint8_t bank;
+    uint8_t bytes; // a lane's; 0 for a predicate
+    bool negated;
+} SimSlot;
+
+// Does an operation for some lanes of a warp. False if it faulted.
+typedef bool (*SimStep)(const SimOp *op, SimWarp *warp, SimLanes lanes);
+
+// Every straight run of operations ends in one that is not PLAIN.
+typedef enum {
+    SIM_PLAIN,
+    SIM_JUMP,
+    SIM_CALL,
+    SIM_RETURN,
+    SIM_EXIT,
+    SIM_BARRIER,
+    SIM_COLLECTIVE, // waits for the lanes named by its last input, then steps
+    SIM_TRAP,
+    SIM_UNSUPPORTED,
+} SimControl;
+
+typedef enum { SIM_NO_ACCESS, SIM_LOAD, SIM_STORE, SIM_ATOMIC } SimAccessKind;
+
+enum { SIM_MOST_OUTS = 4, SIM_MOST_INS = 5 };
+
+struct SimOp {
+    SimStep step;
+    SimControl control;
+    SimSlot guard, out[SIM_MOST_OUTS], in[SIM_MOST_INS];
+    uint8_t out_count, in_count;
+
+    // An access takes its address from in[0]. `width` is a lane's bytes, for a whole vector.
+    SimAccessKind access;
+    PtxSpace space;
+    uint32_t width;
+    uint64_t displacement;
+
+    // Of two groups of lanes, the one with the lower rank runs first: see linker.h.
+    uint32_t target; // of a jump or call; where a copy of a parameter goes
+    uint32_t rank, target_rank, next_rank;
+    bool polls; // it may be waiting for another thread, or closes a loop that may
+
+    bool is_glue; // added by the linker, with `source` the instruction that it serves
+    int function;
+    const PtxInstruction *source;
+};
+
+typedef struct {
+    const PtxModule *module;
+    const PtxFunction *kernel;
+    ARRAY(SimOp) ops;
+    uint32_t entry;
+    ARRAY(SimRegion) variables; // shared and local ones and parameters, without their bytes
+    uint8_t *constants;
+    // A warp's registers: the special ones, those that start at zero, then scratch.
+    uint32_t zeroed_bytes, register_bytes;
+    uint32_t param_bytes, shared_bytes, local_bytes;
+    bool is_ordered; // its blocks may talk to each other, so they run in order on one core
+} SimProgram;
+
+// A module with its global and constant variables in memory. `ptx` must outlive it.
+typedef struct {
+    const PtxModule *ptx;
+    SimMemory *memory;
+    uint64_t *addresses; // for each of the module's variables; 0 in other spaces
+} SimModule;
+
+bool sim_module_load(SimModule *module, const PtxModule *ptx, SimMemory *memory, Error *error);
+void sim_module_unload(SimModule *module);
+
+typedef enum { SIM_FASTEST_CODE, SIM_PORTABLE_CODE } SimCode;
+
+// The caller frees the program, before the module. NULL if there is no such kernel or it is over
+// a limit. An instruction that is not supported is a fault only when a thread reaches it.
+SimProgram *sim_link(const SimModule *module, const char *kernel, SimCode code, Error *error);
+void sim_program_free(SimProgram *program);

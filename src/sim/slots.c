@@ -1,0 +1,105 @@
+// Gives each register its place in a warp's bank. PTX uses a fresh register for almost every
+// result, which would crowd the CPU's cache. So those that live and die within one straight run
+// take turns in a little scratch space.
+#include "sim/linker.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    bool is_used, is_scratch, is_placed;
+    int run, last_use;
+    uint32_t size, offset;
+} Register;
+
+typedef struct {
+    Register *registers;
+    uint32_t used;
+    ARRAY(Register) vacant;
+} Bank;
+
+// An operation's slots, with the inputs first.
+static SimSlot *slot_of(SimOp *op, int index) {
+    if (index == 0)
+        return &op->guard;
+    if (index <= op->in_count)
+        return &op->in[index - 1];
+    return index <= op->in_count + op->out_count ? &op->out[index - 1 - op->in_count] : NULL;
+}
+
+static Register *register_of(const Bank *bank, const SimSlot *slot) {
+    return slot->bank == SIM_BANK_REGISTERS ? &bank->registers[slot->offset] : NULL;
+}
+
+static void survey(Bank *bank, SimProgram *program) {
+    int run = 0;
+    for (int pc = 0; pc < program->ops.count; pc++) {
+        SimOp *op = &program->ops.items[pc];
+        const SimSlot *slot;
+        for (int i = 0; (slot = slot_of(op, i)); i++) {
+            Register *reg = register_of(bank, slot);
+            if (!reg || reg->is_placed)
+                continue;
+            // The debug form keeps every register, since they are shown as variables. A shuffle
+            // may read a lane that never wrote, which must not depend on what ran before.
+            bool written_whole = i > op->in_count && op->source->guard.kind == PTX_OPERAND_SINK;
+            if (!reg->is_used)
+                *reg = (Register){true, written_whole && !program->module->is_debug, .run = run};
+            reg->is_scratch &= reg->run == run && op->control != SIM_COLLECTIVE;
+            reg->last_use = pc;
+            reg->size = sim_slot_size(*slot);
+        }
+        run += op->control != SIM_PLAIN;
+    }
+}
+
+static void place(Bank *bank, Register *reg) {
+    reg->is_placed = true;
+    for (int i = bank->vacant.count - 1; i >= 0; i--)
+        if (bank->vacant.items[i].size == reg->size) {
+            reg->offset = bank->vacant.items[i].offset;
+            bank->vacant.items[i] = bank->vacant.items[--bank->vacant.count];
+            return;
+        }
+    reg->offset = ROUND_UP(bank->used, MIN(reg->size, 64U));
+    bank->used = reg->offset + reg->size;
+}
+
+static void place_scratch(Bank *bank, SimOp *op, int pc) {
+    SimSlot *slot;
+    for (int i = 0; (slot = slot_of(op, i)); i++) {
+        Register *reg = register_of(bank, slot);
+        if (reg && !reg->is_placed)
+            place(bank, reg);
+    }
+    // Only now is anything vacated, so a result never lands on an input of the same operation.
+    for (int i = 0; (slot = slot_of(op, i)); i++) {
+        Register *reg = register_of(bank, slot);
+        if (!reg)
+            continue;
+        slot->offset = reg->offset;
+        if (reg->is_scratch && reg->last_use == pc) {
+            reg->is_scratch = false;
+            *ARRAY_PUSH(&bank->vacant) = *reg;
+        }
+    }
+}
+
+void sim_place_registers(Linker *linker) {
+    SimProgram *program = linker->program;
+    Bank bank = {memory_alloc((size_t)linker->register_count, sizeof(Register))};
+    for (int i = 0; i < FIRST_REGISTER; i++) {
+        bank.registers[i].size = (i == SINK_REGISTER ? 8 : 4) * WARP_SIZE;
+        place(&bank, &bank.registers[i]);
+    }
+    survey(&bank, program);
+    for (uint32_t size = 8 * WARP_SIZE; size >= sizeof(SimLanes); size /= 2)
+        for (int i = FIRST_REGISTER; i < linker->register_count; i++)
+            if (bank.registers[i].size == size && !bank.registers[i].is_scratch)
+                place(&bank, &bank.registers[i]);
+    program->zeroed_bytes = bank.used;
+    for (int pc = 0; pc < program->ops.count; pc++)
+        place_scratch(&bank, &program->ops.items[pc], pc);
+    program->register_bytes = ROUND_UP(bank.used, 64U);
+    free(bank.vacant.items);
+    free(bank.registers);
+}

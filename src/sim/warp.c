@@ -1,0 +1,180 @@
+// Runs a warp. Its lanes form groups, each at one operation, and the group of lowest rank runs.
+#include "sim/block.h"
+
+// A warp lets the others run after this many turns of a loop, or fewer of one that polls.
+enum { FULL_FUEL = 16384, POLL_COST = 512 };
+// Any loop might be waiting for other lanes, but letting them pass breaks the warp up for good.
+// So a loop that doesn't look like polling does it only once in this many refuels.
+enum { REFUELS_PER_YIELD = 64 };
+
+static const SimOp *op_at(const SimWarp *warp, uint32_t pc) {
+    return &warp->block->launch->program->ops.items[pc];
+}
+
+static uint32_t pc_of(const SimWarp *warp, const SimOp *op) {
+    return (uint32_t)(op - op_at(warp, 0));
+}
+
+bool sim_warp_fault(SimWarp *warp, SimFaultKind kind, const SimOp *op, SimLanes lanes) {
+    warp->block->fault =
+        (SimFault){kind, op, warp->block->number, warp->index * WARP_SIZE + sim_first_lane(lanes)};
+    return false;
+}
+
+// Adds lanes to the warp's groups, joining any that are at the same place.
+static inline void put(SimWarp *warp, SimGroup group) {
+    if (!group.lanes)
+        return;
+    for (int i = 0; i < warp->group_count; i++) {
+        SimGroup *other = &warp->groups[i];
+        if (other->pc == group.pc && other->wait == group.wait) {
+            other->lanes |= group.lanes;
+            other->has_yielded = group.has_yielded;
+            return;
+        }
+    }
+    warp->groups[warp->group_count++] = group;
+}
+
+static SimGroup take(SimWarp *warp, SimGroup *group) {
+    SimGroup taken = *group;
+    *group = warp->groups[--warp->group_count];
+    return taken;
+}
+
+// Sends lanes along an edge from an operation. An odd rank marks an edge that closes a loop.
+static inline void send(SimWarp *warp, const SimOp *from, uint32_t pc, uint32_t rank,
+                        SimLanes lanes) {
+    bool yields = false;
+    if (lanes && rank % 2 && (warp->fuel -= from->polls ? POLL_COST : 1) <= 0) {
+        yields = from->polls || ++warp->refuels % REFUELS_PER_YIELD == 0;
+        warp->block->is_polling |= yields;
+    }
+    put(warp, (SimGroup){pc, rank, lanes, .has_yielded = yields});
+}
+
+static inline void send_on(SimWarp *warp, const SimOp *op, SimLanes lanes) {
+    send(warp, op, pc_of(warp, op) + 1, op->next_rank, lanes);
+}
+
+static bool goes_before(const SimGroup *a, const SimGroup *b) {
+    if (a->has_yielded != b->has_yielded)
+        return b->has_yielded;
+    return a->rank != b->rank ? a->rank < b->rank : a->pc < b->pc;
+}
+
+SimGroup *sim_warp_next(SimWarp *warp) {
+    SimGroup *best = NULL;
+    for (int i = 0; i < warp->group_count; i++)
+        if (warp->groups[i].wait == SIM_READY && (!best || goes_before(&warp->groups[i], best)))
+            best = &warp->groups[i];
+    if (best && best->has_yielded) // all have had their turn
+        for (int i = 0; i < warp->group_count; i++)
+            warp->groups[i].has_yielded = false;
+    return best;
+}
+
+// The lanes that a group at a collective operation has to wait for.
+static SimLanes partners(const SimWarp *warp, const SimGroup *group) {
+    const SimOp *op = op_at(warp, group->pc);
+    const uint32_t *masks = sim_slot(warp, op->in[op->in_count - 1]);
+    SimLanes named = 0;
+    FOR_LANES (lane, group->lanes)
+        named |= masks[lane];
+    return named & warp->live;
+}
+
+// Completes each collective operation whose lanes have all arrived or exited.
+static bool finish_collectives(SimWarp *warp) {
+    SimLanes arrived = 0, synced = 0;
+    for (int i = 0; i < warp->group_count; i++)
+        arrived |= warp->groups[i].wait == SIM_AT_COLLECTIVE ? warp->groups[i].lanes : 0;
+    for (int i = warp->group_count - 1; i >= 0 && arrived; i--) {
+        if (warp->groups[i].wait != SIM_AT_COLLECTIVE)
+            continue;
+        SimLanes needed = partners(warp, &warp->groups[i]);
+        if (needed & ~arrived)
+            continue;
+        SimGroup group = take(warp, &warp->groups[i]);
+        const SimOp *op = op_at(warp, group.pc);
+        if (!op->step) // __syncwarp, whose lanes may meet from different places
+            synced |= group.lanes;
+        else if (needed & ~group.lanes)
+            return sim_warp_fault(warp, SIM_FAULT_UNSUPPORTED, op, group.lanes);
+        else
+            op->step(op, warp, group.lanes);
+        send_on(warp, op, group.lanes);
+    }
+    if (synced && warp->block->observer.warp_barrier)
+        warp->block->observer.warp_barrier(warp->block->context, warp, synced);
+    return true;
+}
+
+void sim_warp_pass_barrier(SimWarp *warp) {
+    for (int i = warp->group_count - 1; i >= 0; i--)
+        if (warp->groups[i].wait == SIM_AT_BARRIER) {
+            SimGroup group = take(warp, &warp->groups[i]);
+            send_on(warp, op_at(warp, group.pc), group.lanes);
+        }
+}
+
+static void call(SimWarp *warp, const SimOp *op, SimLanes lanes) {
+    uint32_t *returns = sim_slot(warp, op->out[0]);
+    FOR_LANES (lane, lanes)
+        returns[lane] = pc_of(warp, op);
+    send(warp, op, op->target, op->target_rank, lanes);
+}
+
+static void return_to_callers(SimWarp *warp, const SimOp *op, SimLanes lanes) {
+    const uint32_t *returns = sim_slot(warp, op->in[0]);
+    while (lanes) {
+        uint32_t caller = returns[sim_first_lane(lanes)];
+        SimLanes together = 0;
+        FOR_LANES (lane, lanes)
+            together |= (SimLanes)(returns[lane] == caller) << lane;
+        send_on(warp, op_at(warp, caller), together);
+        lanes &= ~together;
+    }
+}
+
+// Does an operation that is not plain, for lanes that are in no group meanwhile.
+static inline bool steer(SimWarp *warp, const SimOp *op, SimLanes lanes) {
+    SimBlock *block = warp->block;
+    SimLanes active = lanes & sim_predicate(warp, op->guard);
+    if (block->observer.branch && op->control == SIM_JUMP && op->guard.bank == SIM_BANK_REGISTERS)
+        block->observer.branch(block->context, op, lanes, active);
+    send_on(warp, op, lanes & ~active);
+    if (!active)
+        return true;
+    switch (op->control) {
+    case SIM_JUMP: send(warp, op, op->target, op->target_rank, active); return true;
+    case SIM_CALL: call(warp, op, active); return true;
+    case SIM_RETURN: return_to_callers(warp, op, active); return true;
+    case SIM_EXIT: warp->live &= ~active; return finish_collectives(warp);
+    case SIM_BARRIER:
+        put(warp, (SimGroup){pc_of(warp, op), op->rank, active, SIM_AT_BARRIER});
+        return true;
+    case SIM_COLLECTIVE:
+        put(warp, (SimGroup){pc_of(warp, op), op->rank, active, SIM_AT_COLLECTIVE});
+        return finish_collectives(warp);
+    case SIM_TRAP: return sim_warp_fault(warp, SIM_FAULT_TRAP, op, active);
+    default: return sim_warp_fault(warp, SIM_FAULT_UNSUPPORTED, op, active);
+    }
+}
+
+bool sim_warp_run(SimWarp *warp) {
+    warp->fuel = FULL_FUEL;
+    for (SimGroup *next; warp->fuel > 0 && (next = sim_warp_next(warp));) {
+        SimGroup group = take(warp, next);
+        const SimOp *first = op_at(warp, group.pc), *op = first;
+        for (; op->control == SIM_PLAIN; op++) {
+            SimLanes active = group.lanes & sim_predicate(warp, op->guard);
+            if (active && !op->step(op, warp, active))
+                return false;
+        }
+        warp->block->steps += (uint64_t)(op - first) + 1;
+        if (!steer(warp, op, group.lanes))
+            return false;
+    }
+    return true;
+}

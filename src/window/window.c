@@ -1,0 +1,195 @@
+#include "window/window.h"
+
+#include "base/clock.h"
+#include "scenes/keys.h"
+#include "scenes/mouse.h"
+
+#include <GL/freeglut.h>
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { FRAME_MILLISECONDS = 16, POLL_MILLISECONDS = 30, DRAG_PIXELS = 4 };
+#define WHEEL_FACTOR 1.25
+
+typedef struct {
+    Stage *stage;
+    State *state;
+    Error *error;
+    Text title;
+    bool is_hidden, has_timer, wants_picture;
+    double played_to; // by the clock; 0 while nothing plays
+    bool is_pressed, is_dragging;
+    Point pressed_at, dragged_to;
+} Window;
+
+static Window *window; // GLUT's callbacks have no argument for it
+
+static void redraw_if(bool changed) {
+    if (changed)
+        glutPostRedisplay();
+}
+
+static void on_timer(int unused);
+
+// The only timer, which is set only while something moves or is being computed.
+static void wake_later(int milliseconds) {
+    if (!window->has_timer && !window->is_hidden)
+        glutTimerFunc((unsigned)MAX(milliseconds, 0), on_timer, 0);
+    window->has_timer |= !window->is_hidden;
+}
+
+static void on_timer(int unused) {
+    (void)unused;
+    Viewer *viewer = window->stage->viewer;
+    window->has_timer = false;
+    if (viewer && (window->played_to > 0 || viewer_has_news(viewer)))
+        glutPostRedisplay();
+    else if (viewer && viewer_is_busy(viewer))
+        wake_later(POLL_MILLISECONDS);
+}
+
+static void save_picture(void) {
+    Text path;
+    int number = 0;
+    do
+        path = text_format("warpglass-%03d.png", ++number);
+    while (access(path.s, F_OK) == 0);
+    Error error;
+    window->state->notice = stage_save(window->stage, path.s, &error)
+                                ? text_format("Saved %s in the current folder.", path.s)
+                                : text_format("Not saved: %s.", error.message);
+}
+
+static void on_display(void) {
+    State *state = window->state;
+    Viewer *viewer = window->stage->viewer;
+    if (!viewer || state->width < 1 || state->height < 1)
+        return;
+    if (window->wants_picture)
+        save_picture();
+    window->wants_picture = false;
+    double start = clock_seconds();
+    int elapsed = window->played_to > 0 ? (int)lround(1000 * MIN(start - window->played_to, 1)) : 0;
+    window->played_to = state_play(state, elapsed) ? start : 0;
+    if (!viewer_draw(viewer, state, window->error)) {
+        glutLeaveMainLoop();
+        return;
+    }
+    glutSwapBuffers();
+    Text title = options_command(state);
+    if (strcmp(title.s, window->title.s) != 0)
+        glutSetWindowTitle(title.s);
+    window->title = title;
+    if (window->played_to > 0)
+        wake_later(FRAME_MILLISECONDS - (int)(1000 * (clock_seconds() - start)));
+    else if (viewer_is_busy(viewer))
+        wake_later(POLL_MILLISECONDS);
+}
+
+static void press(int key) {
+    switch (keys_apply(window->state, key)) {
+    case EFFECT_QUIT: glutLeaveMainLoop(); return;
+    case EFFECT_SAVE: window->wants_picture = true; break;
+    case EFFECT_FULL_SCREEN: glutFullScreenToggle(); break;
+    default: break;
+    }
+    glutPostRedisplay();
+}
+
+static void on_key(unsigned char key, int x, int y) {
+    (void)x, (void)y;
+    if (!(glutGetModifiers() & GLUT_ACTIVE_ALT)) // Alt-Tab and its kin are the desktop's
+        press(key);
+}
+
+static void on_special_key(int glut_key, int x, int y) {
+    static const int keys[][2] = {{GLUT_KEY_LEFT, KEY_LEFT},
+                                  {GLUT_KEY_RIGHT, KEY_RIGHT},
+                                  {GLUT_KEY_UP, KEY_UP},
+                                  {GLUT_KEY_DOWN, KEY_DOWN},
+                                  {GLUT_KEY_HOME, KEY_HOME},
+                                  {GLUT_KEY_END, KEY_END},
+                                  {GLUT_KEY_PAGE_UP, KEY_PAGE_UP},
+                                  {GLUT_KEY_PAGE_DOWN, KEY_PAGE_DOWN},
+                                  {GLUT_KEY_F5, KEY_F5}};
+    (void)x, (void)y;
+    for (int i = 0; i < COUNT_OF(keys); i++)
+        if (keys[i][0] == glut_key)
+            press(keys[i][1]);
+}
+
+static Point pixel_at(int x, int y) {
+    return (Point){(float)x + 0.5F, (float)y + 0.5F};
+}
+
+static Frame *last_frame(void) {
+    return &window->stage->viewer->frame;
+}
+
+static void on_hover(int x, int y) {
+    redraw_if(mouse_point(window->state, last_frame(), pixel_at(x, y)));
+}
+
+static void on_button(int button, int action, int x, int y) {
+    if (button != GLUT_LEFT_BUTTON)
+        return;
+    if (action == GLUT_UP && window->is_pressed && !window->is_dragging)
+        redraw_if(mouse_click(window->state, last_frame(), pixel_at(x, y)));
+    window->is_pressed = action == GLUT_DOWN;
+    window->is_dragging = false;
+    window->pressed_at = window->dragged_to = pixel_at(x, y);
+}
+
+static void on_drag(int x, int y) {
+    Point at = pixel_at(x, y), moved = {at.x - window->dragged_to.x, at.y - window->dragged_to.y};
+    window->is_dragging |= window->is_pressed && hypotf(moved.x, moved.y) > DRAG_PIXELS;
+    if (!window->is_dragging)
+        return;
+    window->dragged_to = at;
+    redraw_if(mouse_drag(window->state, last_frame(), window->pressed_at, moved));
+}
+
+static void on_wheel(int wheel, int direction, int x, int y) {
+    if (wheel == 0)
+        redraw_if(
+            mouse_zoom(window->state, last_frame(), pixel_at(x, y), pow(WHEEL_FACTOR, direction)));
+}
+
+static void on_reshape(int width, int height) {
+    window->state->width = width;
+    window->state->height = height;
+    glutPostRedisplay();
+}
+
+static void on_status(int status) {
+    window->is_hidden = status == GLUT_HIDDEN;
+    redraw_if(!window->is_hidden);
+}
+
+// The last moment at which the GL context is alive, which unregistering the buffer needs.
+static void on_close(void) {
+    viewer_close(window->stage->viewer);
+    window->stage->viewer = NULL;
+}
+
+bool window_run(Stage *stage, Error *error) {
+    Window opened = {stage, &stage->state, error};
+    window = &opened;
+    error->code = ERROR_NONE;
+    // Whatever the options said, a lecture must not end because the GPU failed.
+    stage->viewer->may_copy = stage->viewer->may_simulate = true;
+    glutDisplayFunc(on_display);
+    glutReshapeFunc(on_reshape);
+    glutKeyboardFunc(on_key);
+    glutSpecialFunc(on_special_key);
+    glutPassiveMotionFunc(on_hover);
+    glutMouseFunc(on_button);
+    glutMotionFunc(on_drag);
+    glutMouseWheelFunc(on_wheel);
+    glutWindowStatusFunc(on_status);
+    glutCloseFunc(on_close);
+    glutMainLoop();
+    window = NULL;
+    return error->code == ERROR_NONE;
+}
