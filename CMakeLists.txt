@@ -13,9 +13,10 @@ set(CMAKE_C_FLAGS_RELEASE "-O2") # assertions stay in
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_definitions(_GNU_SOURCE)
 # A struct's zero is its default, so initialisers leave fields out on purpose.
-add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+add_compile_options(-fno-semantic-interposition -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
                     -Wno-missing-field-initializers $<$<BOOL:${WARPGLASS_WERROR}>:-Werror>)
 if(WARPGLASS_SANITIZE)
   add_compile_options(-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all)

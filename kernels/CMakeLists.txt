@@ -1,7 +1,8 @@
 # Compiles each kernel file to PTX for the simulator, and that same PTX to machine code for GPUs.
 
-find_program(WARPGLASS_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH
-             PATHS /usr/local/cuda ${PROJECT_SOURCE_DIR}/.toolkit PATH_SUFFIXES bin)
+set(WARPGLASS_KERNELS_FROM "" CACHE PATH "Another build folder, whose compiled kernels are used again")
+find_program(WARPGLASS_NVCC nvcc HINTS ${PROJECT_SOURCE_DIR}/.toolkit ENV CUDA_HOME ENV CUDA_PATH
+             PATHS /usr/local/cuda PATH_SUFFIXES bin)
 if(NOT WARPGLASS_NVCC)
   message(FATAL_ERROR "nvcc was not found. scripts/setup installs one; no driver is needed.")
 endif()
@@ -30,15 +31,19 @@ set(embedded ${headers})
 function(add_kernel name)
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cu)
   set(out ${CMAKE_CURRENT_BINARY_DIR}/${name})
-  add_custom_command(
-    OUTPUT ${out}.ptx ${out}.fatbin
-    COMMAND ${WARPGLASS_NVCC} -arch=compute_75 -ptx -lineinfo ${ARGN}
-            $<$<BOOL:${WARPGLASS_WERROR}>:--Werror=all-warnings> ${source} -o ${out}.ptx
-    COMMAND ${WARPGLASS_NVCC} -arch=compute_75 -code=${gpu_code} -fatbin --no-compress ${out}.ptx
-            -o ${out}.fatbin
-    DEPENDS ${source} ${headers}
-    COMMENT "Compiling kernels/${name}.cu"
-    COMMAND_EXPAND_LISTS VERBATIM)
+  if(WARPGLASS_KERNELS_FROM)
+    set(out ${WARPGLASS_KERNELS_FROM}/kernels/${name})
+  else()
+    add_custom_command(
+      OUTPUT ${out}.ptx ${out}.fatbin
+      COMMAND ${WARPGLASS_NVCC} -arch=compute_75 -ptx -lineinfo ${ARGN}
+              $<$<BOOL:${WARPGLASS_WERROR}>:--Werror=all-warnings> ${source} -o ${out}.ptx
+      COMMAND ${WARPGLASS_NVCC} -arch=compute_75 -code=${gpu_code} -fatbin --no-compress ${out}.ptx
+              -o ${out}.fatbin
+      DEPENDS ${source} ${headers}
+      COMMENT "Compiling kernels/${name}.cu"
+      COMMAND_EXPAND_LISTS VERBATIM)
+  endif()
   set(embedded ${embedded} ${source} ${out}.ptx ${out}.fatbin PARENT_SCOPE)
 endfunction()
 

@@ -29,13 +29,9 @@ void *memory_alloc_aligned(size_t size) {
     return memset(must_exist(aligned_alloc(64, size)), 0, size);
 }
 
-void *memory_grow(void *items, int count, int *capacity, size_t size) {
-    if (count == *capacity) {
-        *capacity = MAX(8, 2 * count);
-        items = must_exist(realloc(items, (size_t)*capacity * size));
-    }
-    memset((char *)items + (size_t)count * size, 0, size);
-    return items;
+void *memory_grow(void *items, int *capacity, size_t size) {
+    *capacity = MAX(8, 2 * *capacity);
+    return must_exist(realloc(items, (size_t)*capacity * size));
 }
 
 void *arena_alloc(Arena *arena, size_t size) {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <string.h>
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -37,9 +38,15 @@ void arena_free(Arena *arena);
 
 // Appends a zeroed item and gives its address, which lasts until the next push.
 #define ARRAY_PUSH(array)                                                                          \
-    ((array)->items = memory_grow((array)->items, (array)->count, &(array)->capacity,              \
+    ((array)->items = memory_push((array)->items, (array)->count, &(array)->capacity,              \
                                   sizeof(__typeof__(*(array)->items))),                            \
      &(array)->items[(array)->count++])
 
-__attribute__((returns_nonnull)) void *memory_grow(void *items, int count, int *capacity,
-                                                   size_t size);
+__attribute__((returns_nonnull)) void *memory_grow(void *items, int *capacity, size_t size);
+
+static inline void *memory_push(void *items, int count, int *capacity, size_t size) {
+    if (!items || count == *capacity)
+        items = memory_grow(items, capacity, size);
+    memset((char *)items + (size_t)count * size, 0, size);
+    return items;
+}

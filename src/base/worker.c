@@ -7,11 +7,13 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#define SPIN_SECONDS 5e-4
+
 struct Worker {
     pthread_t thread;
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    WorkerJob job; // NULL while idle
+    _Atomic(WorkerJob) job; // NULL while idle
     void *data;
     bool closing;
     atomic_bool cancel;
@@ -26,7 +28,7 @@ static void *serve(void *self) {
             continue;
         }
         pthread_mutex_unlock(&worker->lock);
-        worker->job(worker->data, &worker->cancel);
+        atomic_load (&worker->job)(worker->data, &worker->cancel);
         pthread_mutex_lock(&worker->lock);
         worker->job = NULL;
         pthread_cond_broadcast(&worker->changed);
@@ -75,7 +77,10 @@ void worker_cancel(Worker *worker) {
 }
 
 bool worker_wait(Worker *worker, double seconds) {
-    double end = clock_seconds() + seconds;
+    double start = clock_seconds(), end = start + seconds;
+    // A GPU's part of a frame is over in less time than a sleeping thread takes to wake.
+    while (worker->job && clock_seconds() < MIN(end, start + SPIN_SECONDS)) {
+    }
     struct timespec deadline = {.tv_sec = (time_t)end};
     deadline.tv_nsec = (long)((end - (double)deadline.tv_sec) * 1e9);
     pthread_mutex_lock(&worker->lock);

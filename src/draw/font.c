@@ -43,6 +43,8 @@ void fonts_close(Fonts *fonts) {
 }
 
 wchar_t font_next(const Fonts *fonts, const char **text) {
+    if ((unsigned char)**text < ASCII)
+        return **text ? (unsigned char)*(*text)++ : 0;
     wchar_t character;
     locale_t before = uselocale(fonts->utf8);
     size_t length = mbrtowc(&character, *text, 4, &(mbstate_t){0});

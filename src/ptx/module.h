@@ -22,10 +22,9 @@ typedef enum {
 typedef struct PtxOperand {
     PtxOperandKind kind;
     bool negated; // `!p`
-    int index;
-    uint64_t value; // also the offset of `[base+offset]`
-    struct PtxOperand *items;
-    int count;
+    int index, count;
+    uint64_t value;           // also the offset of `[base+offset]`
+    struct PtxOperand *items; // `count` of them
 } PtxOperand;
 
 // A place in the CUDA source. Line 0 is none.

@@ -77,8 +77,9 @@ static void flush_shapes(Renderer *renderer) {
 static void add_corners(Renderer *renderer, Vertex vertex, const Point corners[4]) {
     static const int order[] = {0, 1, 2, 2, 3, 0};
     for (int i = 0; i < COUNT_OF(order); i++) {
-        vertex.position = corners[order[i]];
-        *ARRAY_PUSH(&renderer->vertices) = vertex;
+        Vertex *added = ARRAY_PUSH(&renderer->vertices);
+        *added = vertex;
+        added->position = corners[order[i]];
     }
 }
 

@@ -8,6 +8,7 @@ enum { LEGEND_TEXELS = 360, SMALLEST_MARK = 9 };
 
 Axis axis_make(const Frame *frame, AxisId id, int count, double fit, float least, float room) {
     Axis axis = {id, count, .cell = MAX(fit * frame->view->zoom, (double)MIN(least, room) / count)};
+    axis.room = room;
     axis.length = (float)MIN(count * axis.cell, room);
     axis.first = frame->view->pan[id] * MAX(count - axis.length / axis.cell, 0);
     return axis;
@@ -174,7 +175,8 @@ void cells_mark_point(Frame *frame, const CellView *view, int col, int row, Colo
         cells_mark(frame, view, box_inset(cell, -2, -2), (Shape){.stroke = color, .line = 4});
         return;
     }
-    cell = box_inset(cell, MIN(cell.w - SMALLEST_MARK, 0) / 2, MIN(cell.h - SMALLEST_MARK, 0) / 2);
+    cell = box_inset(cell, (cell.w - CLAMP(cell.w, SMALLEST_MARK, SIZE_SMALL)) / 2,
+                     (cell.h - CLAMP(cell.h, SMALLEST_MARK, SIZE_SMALL)) / 2);
     cells_mark(frame, view, box_inset(cell, -2, -2), (Shape){color, frame->theme->card, 2});
 }
 

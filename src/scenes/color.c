@@ -95,7 +95,7 @@ static void draw_pixel(Frame *frame, Box box, Dim3 at) {
                                                  : "%.4f, clamped to %.0f",
                                 value, light),
                     isnan(value) ? text_format("none: NaN has a grey of its own")
-                                 : text_format("hue=%d° saturation=1 lightness=%.3f",
+                                 : text_format("hue=%d° sat=1 light=%.3f",
                                                (180 + (int)(360 * light)) % 360, light),
                     text_format("red=%u green=%u blue=%u", color & 0xff, color >> 8 & 0xff,
                                 color >> 16 & 0xff)};

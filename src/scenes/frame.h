@@ -12,6 +12,7 @@ typedef struct {
     AxisId id;
     int count;
     float start, length;
+    float room;   // the length that it may grow to, about its middle
     double cell;  // the size of one
     double first; // the cell at `start`, with the part of it that is out of view
 } Axis;

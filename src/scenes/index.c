@@ -377,15 +377,23 @@ static void draw(Frame *frame) {
     Settings still = settings_still(settings);
     const Counts *counts = study_ask(frame->from.study, &count_study, &still, &failure);
 
-    Box box = frame->content, panel = cut_right(&box, PANEL_WIDTH);
-    cut_right(&box, 40);
+    // One long row needs the page's whole width.
+    Box box = frame->content, formulas, panel;
+    if (index.is_flat) {
+        panel = cut_bottom(&box, 420);
+        cut_bottom(&box, GAP);
+        formulas = cut_left(&panel, (panel.w - GAP) / 2);
+        cut_left(&panel, GAP);
+    } else {
+        panel = cut_right(&box, PANEL_WIDTH);
+        cut_right(&box, 40);
+        formulas = cut_top(&panel, panel.h * (index.is_deep ? 0.48F : 0.41F));
+        cut_top(&panel, GAP);
+    }
     draw_legend(&index, cut_bottom(&box, LEGEND_HEIGHT));
     cut_bottom(&box, 6);
     draw_layers(&index, box);
-    draw_formulas(&index, cut_top(&panel, panel.h * (index.is_deep   ? 0.48F
-                                                     : index.is_flat ? 0.28F
-                                                                     : 0.41F)));
-    cut_top(&panel, GAP);
+    draw_formulas(&index, formulas);
     draw_lanes(&index, cut_top(&panel, MIN(0.38F * panel.h, 200)));
     cut_top(&panel, GAP);
     draw_counts(&index, panel, counts, failure);

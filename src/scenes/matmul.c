@@ -113,7 +113,7 @@ static CellLabel label_cell(const void *cell, const void *context) {
 static void draw_heading(Matmul *matmul, int matrix, PaintScale scale) {
     Frame *frame = matmul->frame;
     Box cells = cells_box(&matmul->views[matrix]);
-    float width = matrix == A ? cells.w + MATRIX_GAP - 8 : MAX(matmul->views[C].x.length, THINNEST);
+    float width = matrix == A ? MAX(cells.w, 30) : MAX(matmul->views[C].x.length, THINNEST);
     Box line = {cells.x, cells.y - LABEL_HEIGHT, width, LABEL_HEIGHT - 4};
     widget_span(&frame->draw, &line, (Type){FACE_STRONG, 32, color_of(frame->theme, matrix)},
                 (const char *[]){"A", "B", "C"}[matrix]);

@@ -62,9 +62,12 @@ static void show_from(SceneState *view, Axis *axis, double first) {
 }
 
 static void zoom_axis(SceneState *view, Axis *axis, float position, double factor) {
-    double offset = position - axis->start, under = axis->first + offset / axis->cell;
+    double under = axis->first + (position - axis->start) / axis->cell;
     axis->cell *= factor;
-    show_from(view, axis, under - offset / axis->cell);
+    float length = (float)MIN(axis->count * axis->cell, axis->room);
+    axis->start -= (length - axis->length) / 2;
+    axis->length = length;
+    show_from(view, axis, under - (position - axis->start) / axis->cell);
 }
 
 bool mouse_zoom(State *state, Frame *frame, Point at, double factor) {

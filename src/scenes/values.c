@@ -83,7 +83,7 @@ bool values_named(const char *text, const char *letters, double *numbers, Error 
         const char *letter = *text ? strchr(letters, tolower((unsigned char)*text)) : NULL;
         char *end = NULL;
         double number = letter && text[1] == '=' ? strtod(text + 2, &end) : NAN;
-        if (!letter || !isfinite(number) || end == text + 2)
+        if (!end || !isfinite(number) || end == text + 2)
             return error_set(error, ERROR_BAD_VALUE, "expected named numbers, like x=3,y=1");
         numbers[letter - letters] = number;
         text = skip_spaces(end);

@@ -159,7 +159,9 @@ void check_paint(Trial *trial) {
         .owners = {0, BLOCK_COLS * BLOCK_ROWS, GRID_ROWS, 0, {11, 12, 13, 14, 15, 16}}};
     for (int show = OWNER_CLASS; show <= OWNER_ELEMENT; show++) {
         owners.owners.show = show;
-        owners.owners.top = show == OWNER_ELEMENT ? COLS * ROWS - 1 : show == OWNER_LANE ? 31 : 7;
+        owners.owners.top = (float)(show == OWNER_ELEMENT ? COLS * ROWS - 1
+                                    : show == OWNER_LANE  ? 31
+                                                          : 7);
         check_painter(trial, &owners, show);
     }
 }

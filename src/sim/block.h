@@ -148,7 +148,9 @@ static inline int sim_lane_count(SimLanes lanes) {
 }
 
 // Goes through the lanes of a set, lowest first.
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares `lane`
 #define FOR_LANES(lane, lanes)                                                                     \
     for (SimLanes lane##_left = (lanes), lane##_more = 1; lane##_more; lane##_more = 0)            \
         for (int lane = 0; lane##_left && ((lane) = sim_first_lane(lane##_left), true);            \
              lane##_left &= lane##_left - 1)
+// NOLINTEND(bugprone-macro-parentheses)

@@ -17,13 +17,15 @@ typedef struct {
     ARRAY(Register) vacant;
 } Bank;
 
+static int slot_count(const SimOp *op) {
+    return 1 + op->in_count + op->out_count;
+}
+
 // An operation's slots, with the inputs first.
 static SimSlot *slot_of(SimOp *op, int index) {
     if (index == 0)
         return &op->guard;
-    if (index <= op->in_count)
-        return &op->in[index - 1];
-    return index <= op->in_count + op->out_count ? &op->out[index - 1 - op->in_count] : NULL;
+    return index <= op->in_count ? &op->in[index - 1] : &op->out[index - 1 - op->in_count];
 }
 
 static Register *register_of(const Bank *bank, const SimSlot *slot) {
@@ -34,8 +36,8 @@ static void survey(Bank *bank, SimProgram *program) {
     int run = 0;
     for (int pc = 0; pc < program->ops.count; pc++) {
         SimOp *op = &program->ops.items[pc];
-        const SimSlot *slot;
-        for (int i = 0; (slot = slot_of(op, i)); i++) {
+        for (int i = 0; i < slot_count(op); i++) {
+            const SimSlot *slot = slot_of(op, i);
             Register *reg = register_of(bank, slot);
             if (!reg || reg->is_placed)
                 continue;
@@ -65,14 +67,14 @@ static void place(Bank *bank, Register *reg) {
 }
 
 static void place_scratch(Bank *bank, SimOp *op, int pc) {
-    SimSlot *slot;
-    for (int i = 0; (slot = slot_of(op, i)); i++) {
-        Register *reg = register_of(bank, slot);
+    for (int i = 0; i < slot_count(op); i++) {
+        Register *reg = register_of(bank, slot_of(op, i));
         if (reg && !reg->is_placed)
             place(bank, reg);
     }
     // Only now is anything vacated, so a result never lands on an input of the same operation.
-    for (int i = 0; (slot = slot_of(op, i)); i++) {
+    for (int i = 0; i < slot_count(op); i++) {
+        SimSlot *slot = slot_of(op, i);
         Register *reg = register_of(bank, slot);
         if (!reg)
             continue;

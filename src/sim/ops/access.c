@@ -2,6 +2,9 @@
 #include "sim/gate.h"
 #include "sim/ops/lanes.h"
 
+#include <float.h>
+#include <math.h>
+
 static inline uint64_t fetch(const uint8_t *from, size_t bytes) {
     switch (bytes) {
     case 1: return *from;
@@ -89,26 +92,34 @@ static bool store_word(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     return true;
 }
 
-static uint64_t add_floats(uint64_t a, uint64_t b, PtxType type) {
+static float flushed(float value) {
+    return fabsf(value) < FLT_MIN ? copysignf(0, value) : value;
+}
+
+// In global memory alone, the hardware takes a subnormal single as zero.
+static uint64_t add_floats(uint64_t a, uint64_t b, PtxType type, PtxSpace space) {
     union {
         uint64_t bits;
         float single;
         double wide;
     } x = {a}, y = {b};
-    if (type == PTX_F32)
-        x.single += y.single;
-    else
+    if (type == PTX_F64)
         x.wide += y.wide;
+    else if (space == PTX_SPACE_GLOBAL)
+        x.single = flushed(flushed(x.single) + flushed(y.single));
+    else
+        x.single += y.single;
     return x.bits;
 }
 
-static uint64_t updated(const PtxInstruction *atomic, uint64_t old, uint64_t b, uint64_t c) {
+static uint64_t updated(const PtxInstruction *atomic, PtxSpace space, uint64_t old, uint64_t b,
+                        uint64_t c) {
     bool below = atomic->type == PTX_S32   ? (int32_t)old < (int32_t)b
                  : atomic->type == PTX_S64 ? (int64_t)old < (int64_t)b
                                            : old < b;
     PtxModifiers how = atomic->modifiers;
     if (how & PTX_MOD(ADD))
-        return ptx_type_is_float(atomic->type) ? add_floats(old, b, atomic->type) : old + b;
+        return ptx_type_is_float(atomic->type) ? add_floats(old, b, atomic->type, space) : old + b;
     return how & PTX_MOD(MIN)   ? (below ? old : b)
            : how & PTX_MOD(MAX) ? (below ? b : old)
            : how & PTX_MOD(INC) ? (below ? old + 1 : 0)
@@ -130,7 +141,8 @@ static bool atomic(const SimOp *op, SimWarp *warp, SimLanes lanes) {
         uint8_t *bytes = sim_access_bytes(&access, lane);
         old[lane] = fetch(bytes, op->width);
         deposit(bytes,
-                updated(op->source, old[lane], sim_lane_value(warp, op->in[1], lane),
+                updated(op->source, sim_access_region(&access, lane)->space, old[lane],
+                        sim_lane_value(warp, op->in[1], lane),
                         sim_lane_value(warp, op->in[op->in_count - 1], lane)),
                 op->width);
     }

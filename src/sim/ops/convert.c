@@ -7,12 +7,12 @@
 
 // From float to integer saturates, and NaN gives 0.
 static inline int32_t truncate_to_s32(float a) {
-    int32_t within = (int32_t)((a > -0x1p31F) & (a < 0x1p31F) ? a : 0);
+    int32_t within = (int32_t)(((a > -0x1p31F) & (a < 0x1p31F)) ? a : 0);
     return a >= 0x1p31F ? INT32_MAX : a <= -0x1p31F ? INT32_MIN : within;
 }
 
 static inline uint32_t truncate_to_u32(float a) {
-    uint32_t within = (uint32_t)((a > 0) & (a < 0x1p32F) ? a : 0);
+    uint32_t within = (uint32_t)(((a > 0) & (a < 0x1p32F)) ? a : 0);
     return a >= 0x1p32F ? UINT32_MAX : within;
 }
 

@@ -21,8 +21,8 @@
     LANEWISE(neg_##name, Type, -a)                                                                 \
     LANEWISE(abs_##name, Type, fabs(a))                                                            \
     LANEWISE(copysign_##name, Type, copysign(b, a))                                                \
-    LANEWISE(min_##name, Type, below_##name(a, b) | (b != b) ? a : b)                              \
-    LANEWISE(max_##name, Type, below_##name(b, a) | (b != b) ? a : b)
+    LANEWISE(min_##name, Type, (below_##name(a, b) | (b != b)) ? a : b)                            \
+    LANEWISE(max_##name, Type, (below_##name(b, a) | (b != b)) ? a : b)
 FLOAT_OPS(f32, float, int32_t)
 FLOAT_OPS(f64, double, int64_t)
 

@@ -12,7 +12,8 @@
 #define WITH_CODE(name, code) PASTE_CODE(name, code)
 #define FOR_CODE(name) WITH_CODE(name, SIM_CODE)
 
-#define EACH_LANE(i) for (int i = 0; (i) < WARP_SIZE; (i)++)
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `i`
+#define EACH_LANE(i) for (int i = 0; i < WARP_SIZE; i++)
 
 extern const SimForm FOR_CODE(sim_integer_forms)[], FOR_CODE(sim_float_forms)[],
     FOR_CODE(sim_compare_forms)[], FOR_CODE(sim_convert_forms)[], FOR_CODE(sim_control_forms)[];

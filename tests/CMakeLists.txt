@@ -1,0 +1,46 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+# Kernels that only tests run, in the optimised form and in the -G one.
+file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/tests/*.cu)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_custom_command(
+    OUTPUT ${name}.ptx ${name}.debug.ptx
+    COMMAND ${WARPGLASS_NVCC} -arch=compute_75 -ptx -lineinfo ${source} -o ${name}.ptx
+    COMMAND ${WARPGLASS_NVCC} -arch=compute_75 -ptx -G ${source} -o ${name}.debug.ptx
+    DEPENDS ${source} VERBATIM)
+  list(APPEND test_ptx ${name}.ptx ${name}.debug.ptx)
+endforeach()
+add_custom_target(test_kernels ALL DEPENDS ${test_ptx})
+
+add_library(support STATIC support.c)
+target_link_libraries(support PUBLIC selftest PkgConfig::CMOCKA)
+target_include_directories(support SYSTEM PUBLIC ${WARPGLASS_CUDA_INCLUDE})
+target_compile_definitions(support PUBLIC TESTS_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}"
+                                          TESTS_BUILD="${CMAKE_CURRENT_BINARY_DIR}")
+
+add_library(fake_cuda SHARED fake_cuda.c)
+target_link_libraries(fake_cuda PRIVATE sim)
+target_include_directories(fake_cuda SYSTEM PRIVATE ${WARPGLASS_CUDA_INCLUDE})
+set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY fake)
+
+file(GLOB sources CONFIGURE_DEPENDS test_*.c)
+list(FILTER sources EXCLUDE REGEX test_gpu_failure)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE support)
+  add_test(${name} ${name})
+endforeach()
+
+set(scripts layers commands)
+if(WARPGLASS_WINDOW)
+  add_executable(test_gpu_failure test_gpu_failure.c)
+  target_link_libraries(test_gpu_failure PRIVATE support window)
+  list(APPEND scripts render window gpu)
+endif()
+foreach(name IN LISTS scripts)
+  add_test(${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh ${PROJECT_BINARY_DIR})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 400)
+endforeach()

@@ -1,0 +1,136 @@
+#include "support.h"
+
+#include "scenes/keys.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+char *read_whole(const char *folder, const char *name) {
+    FILE *file = fopen(text_format("%s/%s", folder, name).s, "r");
+    assert_non_null(file);
+    char *text = NULL;
+    size_t size = 0;
+    assert_true(getdelim(&text, &size, '\0', file) > 0);
+    fclose(file);
+    return text;
+}
+
+int random_below(uint32_t *seed, int end) {
+    *seed = *seed * 1664525U + 1013904223U;
+    return (int)((*seed >> 8) % (uint32_t)end);
+}
+
+int random_key(uint32_t *seed) {
+    int bindings = 1, keys = 1;
+    while (keys_table()[bindings].shown)
+        bindings++;
+    const Binding *binding = &keys_table()[random_below(seed, bindings)];
+    while (binding->keys[keys])
+        keys++;
+    return binding->keys[random_below(seed, keys)];
+}
+
+Bench bench_open(const char *ptx) {
+    Error error;
+    Bench bench = {ptx_parse(ptx, &error), sim_memory_open(1 << 30)};
+    assert_fine(bench.ptx, error);
+    assert_fine(sim_module_load(&bench.module, bench.ptx, bench.memory, &error), error);
+    return bench;
+}
+
+Bench bench_open_file(const char *name) {
+    char *text = read_whole(TESTS_BUILD, name);
+    Bench bench = bench_open(text);
+    free(text);
+    return bench;
+}
+
+void bench_close(Bench *bench) {
+    sim_module_unload(&bench->module);
+    sim_memory_close(bench->memory);
+    ptx_free(bench->ptx);
+}
+
+uint64_t bench_alloc(Bench *bench, const char *name, size_t size) {
+    Error error;
+    uint64_t address = sim_memory_alloc(bench->memory, size, name, &error);
+    assert_fine(address, error);
+    return address;
+}
+
+void *bench_bytes(const Bench *bench, uint64_t address) {
+    return sim_memory_bytes(bench->memory, address, 1);
+}
+
+SimProgram *bench_link(const Bench *bench, const char *kernel, SimCode code) {
+    Error error;
+    SimProgram *program = sim_link(&bench->module, kernel, code, &error);
+    assert_fine(program, error);
+    return program;
+}
+
+bool parse_request(Request *request, const char *typed, Error *error) {
+    const char *values[MOST_OPTIONS] = {0};
+    Text copy = text_format("%s", typed);
+    char *rest = copy.s, *scene = strsep(&rest, " ");
+    for (char *word; (word = strsep(&rest, " "));) {
+        const char *name = strsep(&word, "=") + 2;
+        const Option *option = options_table();
+        while (strcmp(option->name, name) != 0)
+            option++;
+        for (char *space; word && (space = strchr(word, '_'));)
+            *space = ' ';
+        values[option - options_table()] = word ? word : option->argument ? strsep(&rest, " ") : "";
+    }
+    return options_apply(request, scene, values, error);
+}
+
+State state_of(const char *typed) {
+    Request request;
+    Error error;
+    assert_fine(parse_request(&request, typed, &error), error);
+    return request.state;
+}
+
+int easel_set_up(void **state) {
+    Easel *easel = *state = memory_alloc(1, sizeof *easel);
+    Error error;
+    assert_fine(devices_open(&easel->devices, (DeviceChoice){DEVICE_SIM}, -1, &error), error);
+    easel->session = session_open(easel->devices.simulator);
+    easel->study = study_open(&easel->devices);
+    easel->fonts = fonts_open();
+    return 0;
+}
+
+int easel_tear_down(void **state) {
+    Easel *easel = *state;
+    frame_free(&easel->frame);
+    fonts_close(easel->fonts);
+    study_close(easel->study);
+    session_close(easel->session);
+    devices_close(&easel->devices);
+    free(easel);
+    return 0;
+}
+
+Frame *easel_draw(Easel *easel, const State *state) {
+    const Picture *picture =
+        session_picture(easel->session, &state->scenes[state->scene].settings, 100);
+    assert_true(picture->is_finished);
+    assert_fine(!picture->error.code, picture->error);
+    do
+        frame_build(&easel->frame, (FrameSources){state, picture, &easel->devices, easel->study,
+                                                  easel->fonts, "Simulator · on the CPU (sim)"});
+    while (study_work(easel->study, 100, true));
+    assert_fine(!easel->frame.error.code, easel->frame.error);
+    return &easel->frame;
+}
+
+bool frame_says(const Frame *frame, const char *words) {
+    for (int i = 0; i < frame->draw.items.count; i++) {
+        const DrawItem *item = &frame->draw.items.items[i];
+        if (item->kind == DRAW_TEXT && strstr(item->text, words))
+            return true;
+    }
+    return false;
+}

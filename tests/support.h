@@ -1,0 +1,62 @@
+// What the test programs share.
+#pragma once
+
+#include "base/error.h"
+#include "scenes/frame.h"
+#include "scenes/options.h"
+#include "sim/launch.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#define TEST(name) static void name(__attribute__((unused)) void **state_)
+
+#define assert_fine(call, error)                                                                   \
+    do {                                                                                           \
+        if (!(call))                                                                               \
+            fail_msg("%s", (error).message);                                                       \
+    } while (0)
+
+// The caller frees it.
+char *read_whole(const char *folder, const char *name);
+
+// From 0 up to, but not including, `end`.
+int random_below(uint32_t *seed, int end);
+int random_key(uint32_t *seed);
+
+// Options as they are typed, with single spaces between: "matmul --block 4". A value may follow
+// its option after `=` instead, with `_` for its own spaces: "--keys=t_right".
+bool parse_request(Request *request, const char *typed, Error *error);
+State state_of(const char *typed);
+
+// All that it takes to build frames in the simulator, with no GL.
+typedef struct {
+    Devices devices;
+    Session *session;
+    Study *study;
+    Fonts *fonts;
+    Frame frame;
+} Easel;
+
+int easel_set_up(void **easel); // for cmocka
+int easel_tear_down(void **easel);
+Frame *easel_draw(Easel *easel, const State *state); // once all its work is done
+bool frame_says(const Frame *frame, const char *words);
+
+// A module loaded into a memory of its own.
+typedef struct {
+    PtxModule *ptx;
+    SimMemory *memory;
+    SimModule module;
+} Bench;
+
+Bench bench_open(const char *ptx);
+Bench bench_open_file(const char *name); // of the tests' build folder
+void bench_close(Bench *bench);
+uint64_t bench_alloc(Bench *bench, const char *name, size_t size);
+void *bench_bytes(const Bench *bench, uint64_t address);
+SimProgram *bench_link(const Bench *bench, const char *kernel, SimCode code);

@@ -1,0 +1,110 @@
+// What frames say, and that all of it can be read: nothing cut, overlapping, tiny or off the page.
+#include "support.h"
+
+#include "scenes/keys.h"
+#include "scenes/mouse.h"
+
+static void assert_legible(const Frame *frame) {
+    const DrawList *draw = &frame->draw;
+    Text view = options_command(frame->from.state);
+    text_append(&view, " --resolution %dx%d", draw->pixel_width, draw->pixel_height);
+    for (int i = 0; i < draw->items.count; i++) {
+        const DrawItem *item = &draw->items.items[i];
+        if (item->kind != DRAW_TEXT)
+            continue;
+        Box seen = box_intersect(item->box, box_intersect(item->clip, draw->page));
+        if (item->is_cut || item->type.size < SIZE_SMALL || seen.w < item->box.w - 0.5F ||
+            seen.h < item->box.h - 0.5F)
+            fail_msg("%s: '%s' is cut or tiny", view.s, item->text);
+        for (int j = 0; j < i; j++) {
+            const DrawItem *other = &draw->items.items[j];
+            if (other->kind == DRAW_TEXT &&
+                !box_is_empty(box_inset(box_intersect(item->box, other->box), 0.5F, 1)))
+                fail_msg("%s: '%s' overlaps '%s'", view.s, item->text, other->text);
+        }
+    }
+}
+
+static void every_scene_is_legible_at_every_resolution(void **easel) {
+    const char *const views[] = {"index",
+                                 "index --keys=?",
+                                 "index --size 2000x1 --block 512",
+                                 "index --size 1 --block 1",
+                                 "index --size 9x7x5 --block 4x4x2 --colors linear",
+                                 "index --size 1x300 --block 1x1024",
+                                 "matmul",
+                                 "matmul --kernel naive --block 1024x1",
+                                 "matmul --size 3 --block 2",
+                                 "matmul --size 8x12x10 --block 4 --values real",
+                                 "matmul --size 1x900x1 --block 32",
+                                 "color",
+                                 "color --size 5x3 --block 2x2",
+                                 "color --zoom 30"};
+    const char *const screens[] = {"1024x768", "1920x1080", "3840x2160", "1080x1920", "2560x1080"};
+    for (int i = 0; i < COUNT_OF(views); i++)
+        for (int j = 0; j < COUNT_OF(screens); j++) {
+            State state = state_of(text_format("%s --resolution %s", views[i], screens[j]).s);
+            assert_legible(easel_draw(*easel, &state));
+        }
+}
+
+static void assert_says(Easel *easel, const char *typed, const char *words) {
+    State state = state_of(typed);
+    if (!frame_says(easel_draw(easel, &state), words))
+        fail_msg("%s does not say '%s'", typed, words);
+}
+
+static void frames_quote_their_runs(void **easel) {
+    assert_says(*easel, "index", "31 warps diverge: the right edge cuts through them");
+    assert_says(*easel, "index --point x=70,y=21", "element 21*76 + 70 = 1,666");
+    assert_says(*easel, "index --point x=70,y=21", "24 of 32 lanes work");
+    assert_says(*easel, "index --point x=78,y=0", "idle: col 78 >= width 76");
+    assert_says(*easel, "matmul --kernel naive", "kernels/matmul_naive.cu");
+    assert_says(*easel, "color --point x=17,y=2", "thread x=1 y=2 of block x=1 y=0");
+}
+
+static void the_mouse_finds_the_cell_under_it(void **easel) {
+    State state = state_of("index --resolution 960x540");
+    Frame *frame = easel_draw(*easel, &state);
+    const CellView *view = &frame->views.items[0];
+    Point at = {(view->x.start + 10.5F * (float)view->x.cell) / 2,
+                (view->y.start + 40.5F * (float)view->y.cell) / 2};
+    assert_true(mouse_zoom(&state, frame, at, 4));
+    assert_true(mouse_click(&state, easel_draw(*easel, &state), at));
+    assert_true(dim3_equal(state_scene(&state)->point, (Dim3){10, 40, 0}));
+}
+
+static void any_keys_and_clicks_leave_a_legible_frame(void **easel) {
+    uint32_t seed = 1;
+    for (int round = 0; round < 30; round++) {
+        State state = state_of(round % 2 ? "matmul --size 8x12x10 --block 4 --resolution 1024x768"
+                                         : "index --size 20x12x3 --resolution 1920x1080");
+        state.scenes[SCENE_COLOR].settings.size = (Dim3){48, 27, 1};
+        for (int i = 0; i < 40; i++) {
+            State before = state;
+            keys_apply(&state, random_key(&seed));
+            if (dim3_volume(state_scene(&state)->settings.size) > 500000)
+                state = before;
+            Frame *frame = easel_draw(*easel, &state);
+            assert_legible(frame);
+            Point at = {(float)random_below(&seed, state.width),
+                        (float)random_below(&seed, state.height)};
+            if (i % 4 == 0)
+                mouse_click(&state, frame, at);
+            else if (i % 4 == 1)
+                mouse_zoom(&state, frame, at, 1.5);
+            else if (i % 4 == 2)
+                mouse_drag(&state, frame, at, (Point){-90, 40});
+        }
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_scene_is_legible_at_every_resolution),
+        cmocka_unit_test(frames_quote_their_runs),
+        cmocka_unit_test(the_mouse_finds_the_cell_under_it),
+        cmocka_unit_test(any_keys_and_clicks_leave_a_legible_frame),
+    };
+    return cmocka_run_group_tests(tests, easel_set_up, easel_tear_down);
+}

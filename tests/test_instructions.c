@@ -1,0 +1,184 @@
+// Runs each instruction on edge cases and random bits, and compares a digest of the results with
+// one recorded on a real GPU. `test_instructions --record TABLE` prints it anew, on a GPU.
+#include "support.h"
+
+#include "device/driver.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { EDGES = 32, THREADS = 2 * EDGES * EDGES, BLOCK = 128 };
+
+// A row of data/instructions.tsv. `kinds` has a letter for the result and for each of a, b and c:
+// h, r and l for integers of 16, 32 and 64 bits, f and d for floats, p for a predicate, n for a
+// small count, and z and Z for divisors of 32 and 64 bits, which are not 0 in any width.
+typedef struct {
+    char kinds[8], code[200];
+    uint32_t digest;
+} Row;
+
+static uint64_t float_edge(int index, bool is_double) {
+    static const double edges[EDGES / 2] = {0,   1,   0.5,    1.5,  2.5,    0.1,      1e-40, 255.5,
+                                            3e9, 5e9, 0x1p31, 1e19, 0x1p63, INFINITY, NAN,   1e38};
+    double value = index % 2 ? -edges[index / 2] : edges[index / 2];
+    float narrow = (float)value;
+    uint64_t bits = 0;
+    memcpy(&bits, is_double ? (void *)&value : (void *)&narrow, is_double ? 8 : 4);
+    return bits;
+}
+
+static uint64_t input(char kind, int index, uint32_t *seed) {
+    static const uint64_t edges[EDGES / 2] = {
+        0,        1,         2,          7,          31,
+        32,       33,        64,         255,        0x7fff,
+        0x8000,   0x1000001, 0x7fffffff, 0x80000000, 0x123456789abcdef,
+        INT64_MAX};
+    uint64_t bits = index < 0 ? 0 : index % 2 ? ~edges[index / 2] : edges[index / 2];
+    for (int i = 0; index < 0 && i < 4; i++)
+        bits = bits << 16 | (uint64_t)random_below(seed, 1 << 16);
+    if (kind == 'n')
+        return bits % 71;
+    if (kind == 'z' || kind == 'Z')
+        return bits & 0xffff ? bits : bits + 3;
+    return index >= 0 && (kind == 'f' || kind == 'd') ? float_edge(index, kind == 'd') : bits;
+}
+
+// Four words a thread: the result, then a, b and c.
+static uint64_t *make_inputs(const Row *row) {
+    uint64_t *words = memory_alloc(THREADS, 4 * sizeof *words);
+    uint32_t seed = 1;
+    for (int i = 0; i < THREADS; i++) {
+        const int edges[] = {i % EDGES, i / EDGES, (i + 7 * (i / EDGES)) % EDGES};
+        for (int j = 1; j <= COUNT_OF(edges) && row->kinds[j]; j++)
+            words[4 * i + j] = input(row->kinds[j], i < THREADS / 2 ? edges[j - 1] : -1, &seed);
+    }
+    return words;
+}
+
+static const char *type_of(char kind) {
+    return kind == 'h' ? "b16" : strchr("ldZ", kind) ? "b64" : "b32";
+}
+
+static char *make_ptx(const Row *row) {
+    char *text;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    fputs(".version 7.0\n.target sm_75\n.address_size 64\n.visible .entry k(.param .u64 words) {\n"
+          ".reg .b32 %i, %j, %t; .reg .b64 %at; .reg .pred %q; ld.param.u64 %at, [words];\n"
+          "mov.u32 %i, %ctaid.x; mov.u32 %j, %tid.x; mad.lo.s32 %i, %i, 128, %j;\n"
+          "mad.wide.u32 %at, %i, 32, %at;\n",
+          out);
+    for (int i = 0; row->kinds[i]; i++) {
+        char kind = row->kinds[i], name = "dabc"[i];
+        if (kind == 'p')
+            fprintf(out, ".reg .pred %c; ld.global.b32 %%t, [%%at+%d]; setp.lt.s32 %c, %%t, 0;\n",
+                    name, 8 * i, name);
+        else
+            fprintf(out, ".reg .%s %c; ld.global.%s %c, [%%at+%d];\n", type_of(kind), name,
+                    type_of(kind), name, 8 * i);
+    }
+    fprintf(out, "%s;\n", row->code);
+    if (row->kinds[0] == 'p')
+        fputs("selp.b32 %t, 1, 0, d; st.global.b32 [%at], %t;\n}\n", out);
+    else
+        fprintf(out, "st.global.%s [%%at], d;\n}\n", type_of(row->kinds[0]));
+    fclose(out);
+    return text;
+}
+
+// Which NaN an operation gives is not compared.
+static uint32_t digest_of(const Row *row, const uint64_t *words) {
+    uint32_t digest = 2166136261U;
+    for (size_t i = 0; i < THREADS; i++) {
+        uint64_t word = words[4 * i];
+        if ((row->kinds[0] == 'f' && (word & 0x7fffffff) > 0x7f800000) ||
+            (row->kinds[0] == 'd' && (word & INT64_MAX) > 0x7ff0000000000000))
+            word = 1;
+        for (int byte = 0; byte < 8; byte++)
+            digest = (digest ^ (uint8_t)(word >> 8 * byte)) * 16777619U;
+    }
+    return digest;
+}
+
+static uint32_t simulate(const Row *row, SimCode code) {
+    char *ptx = make_ptx(row);
+    uint64_t *words = make_inputs(row);
+    Bench bench = bench_open(ptx);
+    uint64_t address = bench_alloc(&bench, "words", (size_t)THREADS * 32);
+    memcpy(bench_bytes(&bench, address), words, (size_t)THREADS * 32);
+    SimProgram *program = bench_link(&bench, "k", code);
+    SimLaunch launch = {program, bench.memory, {THREADS / BLOCK, 1, 1}, {BLOCK, 1, 1}, &address};
+    uint32_t digest = sim_launch(&launch).kind ? 0 : digest_of(row, bench_bytes(&bench, address));
+    sim_program_free(program);
+    bench_close(&bench);
+    free(words);
+    free(ptx);
+    return digest;
+}
+
+static uint32_t run_on_gpu(const Driver *cu, const Row *row) {
+    char *ptx = make_ptx(row);
+    uint64_t *words = make_inputs(row);
+    size_t size = (size_t)THREADS * 32;
+    CUmodule module;
+    CUfunction function;
+    CUdeviceptr address;
+    bool failed =
+        cu->cuModuleLoadData(&module, ptx) || cu->cuModuleGetFunction(&function, module, "k") ||
+        cu->cuMemAlloc(&address, size) || cu->cuMemcpyHtoDAsync(address, words, size, NULL) ||
+        cu->cuLaunchKernel(function, THREADS / BLOCK, 1, 1, BLOCK, 1, 1, 0, NULL,
+                           (void *[]){&address}, NULL) ||
+        cu->cuMemcpyDtoHAsync(words, address, size, NULL) || cu->cuStreamSynchronize(NULL);
+    uint32_t digest = failed ? 0 : digest_of(row, words);
+    free(words);
+    free(ptx);
+    return digest;
+}
+
+static bool next_row(char **lines, Row *row) {
+    for (char *line; (line = strsep(lines, "\n"));) {
+        char *code;
+        row->digest = (uint32_t)strtoul(line, &code, 16);
+        if (*line != '#' && sscanf(code, "%7s %199[^\n]", row->kinds, row->code) == 2)
+            return true;
+    }
+    return false;
+}
+
+TEST(every_instruction_matches_the_gpu) {
+    char *table = read_whole(TESTS_SOURCE, "data/instructions.tsv"), *lines = table;
+    int rows = 0, wrong = 0;
+    for (Row row; next_row(&lines, &row); rows++)
+        if (!row.digest || simulate(&row, SIM_FASTEST_CODE) != row.digest ||
+            simulate(&row, SIM_PORTABLE_CODE) != row.digest) {
+            print_error("differs from the GPU: %s\n", row.code);
+            wrong++;
+        }
+    free(table);
+    assert_true(rows > 200);
+    assert_int_equal(wrong, 0);
+}
+
+static int record(const char *path) {
+    Driver cu;
+    Error error;
+    CUcontext context;
+    if (!driver_load(&cu, &error) || cu.cuDevicePrimaryCtxRetain(&context, 0) ||
+        cu.cuCtxSetCurrent(context))
+        return 1;
+    char *table = read_whole(".", path), *lines = table;
+    for (Row row; next_row(&lines, &row);)
+        printf("%08" PRIx32 "\t%s\t%s\n", run_on_gpu(&cu, &row), row.kinds, row.code);
+    free(table);
+    return 0;
+}
+
+int main(int argc, char **argv) {
+    if (argc == 3 && strcmp(argv[1], "--record") == 0)
+        return record(argv[2]);
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_instruction_matches_the_gpu)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

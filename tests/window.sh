@@ -1,0 +1,92 @@
+#!/usr/bin/env bash
+# The real window under Xvfb, driven by xdotool.
+# shellcheck source=tests/common.sh
+. "$(dirname "$0")/common.sh"
+export CUDA_VISIBLE_DEVICES=
+
+screen_matches() {
+    xwd -silent -id "$window" | convert xwd:- screen.png
+    same_picture screen.png "$1" 960x540+0+0
+}
+
+# The title is a command that gives the same picture.
+title_reproduces() {
+    local words
+    read -ra words <<<"$(xdotool getwindowname "$window")"
+    "$warpglass" render "${words[@]:1}" --resolution 960x540 -o wanted.png
+    eventually screen_matches wanted.png
+}
+
+width_is() {
+    xdotool getwindowgeometry "$window" | grep -q "Geometry: $1x"
+}
+
+start_display
+openbox --startup "touch $scratch/managed" 2>/dev/null &
+eventually test -e managed
+xdotool mousemove 1919 1079
+
+open_window --resolution 960x540
+check title_has 'warpglass index --block 16x16 --size 76x62'
+title_reproduces
+press '--block 32x32' plus
+press '--colors block' m
+press 'matmul --kernel tiled --block 16 --size 80x48x128' 2
+press '--kernel naive --block 8' t minus
+press '--theme dark' Escape Escape d
+title_reproduces
+eventually is_resting
+
+press 'warpglass color' Next
+press '--play' space
+press '--time' space
+xdotool mousemove --window "$window" 200 200 click 1
+eventually title_has --point
+xdotool click --repeat 6 --delay 5 4
+eventually title_has --zoom
+xdotool mousedown 1 mousemove --window "$window" 260 230 mouseup 1
+press '--no-grid' g
+title_reproduces
+xdotool key p
+eventually test -s warpglass-001.png
+check same_picture warpglass-001.png wanted.png 960x540+0+0
+
+# Held keys, and a storm of resizes.
+press 'matmul' 2
+xdotool key --repeat 100 --repeat-delay 1 --delay 1 t plus minus
+for size in $(seq 1 37 1100) 960; do
+    xdotool windowsize "$window" "$size" $((size * 9 / 16 + 1))
+done
+xdotool windowsize "$window" 960 540
+press '--colors viridis' m
+title_reproduces
+
+xdotool key f
+eventually width_is 1920
+xdotool key f
+eventually width_is 960
+
+press '--play' space
+xdotool windowminimize --sync "$window"
+eventually is_resting
+xdotool windowactivate --sync "$window"
+press '--time' space
+
+# Work that would take many minutes gives way to the next key.
+press '--size 5120x3072x8192' bracketright{,,,,,}
+press 'warpglass index' 1
+eventually is_resting
+press 'matmul' 2
+xdotool key alt+F4
+ends_well
+check test ! -s err
+
+LD_LIBRARY_PATH=$build/tests/fake FAKE_CUDA_FAIL_FILE=broken open_window color --play --resolution 960x540
+eventually grep -q 'Copying pictures through the host' err
+touch broken
+eventually grep -q 'Using the simulator in place of the GPU, because' err
+press 'warpglass index' 1
+title_reproduces
+xdotool key q
+ends_well
+finish
