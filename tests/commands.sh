@@ -36,12 +36,14 @@ check grep -qE '^[0-9]{3,} passed, 0 failed$' <(tail -n 1 out)
 check test "$(xmllint --xpath 'count(//testcase)' out.xml)" = "$(tail -n 1 out | cut -d ' ' -f 1)"
 
 export LD_LIBRARY_PATH=$build/tests/fake
-expect 0 'Threads per SM' devices
-expect 0 '' devices --json
-check jq -e '.gpus[0] | .name == "Fake <GPU> & \"Co\"" and .compute_capability == "8.1"' out
 expect 3 'the last one is gpu:0' test --device gpu:1
 FAKE_CUDA_MAJOR=6 expect 3 'the kernels need 7.5' test --device gpu
 FAKE_CUDA_WRONG=1 expect 1 '' test --json --junit out.xml
 check jq -e '.failed > 0 and .device == "Fake <GPU> & \"Co\""' out
 check test "$(xmllint --xpath 'count(//failure)' out.xml)" = "$(jq .failed out)"
+
+allow_gl
+expect 0 'Threads per SM' devices
+expect 0 '' devices --json
+check jq -e '.gpus[0] | .name == "Fake <GPU> & \"Co\"" and .compute_capability == "8.1"' out
 finish

@@ -54,6 +54,11 @@ same_picture() {
     [ "${differing%% *}" -le "${4:-0}" ]
 }
 
+# Mesa leaks a little, in a driver that is unloaded before the check and so can't be named to it.
+allow_gl() {
+    export ASAN_OPTIONS=detect_leaks=0
+}
+
 start_display() {
     Xvfb -displayfd 3 -screen 0 1920x1080x24 -noreset -nolisten tcp 3>display 2>/dev/null &
     eventually test -s display

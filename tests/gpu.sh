@@ -73,5 +73,6 @@ for shot in 1 2 3 4 5; do
 done
 [ -z "$keep" ] || cp pbo/warpglass-00[1345].png "$keep"
 
-check "$build/tests/test_gpu_failure"
+DISPLAY='' expect 0 '' render matmul --route pbo -o headless.png
+check test -s headless.png
 finish

@@ -1,4 +1,6 @@
-// Breaks a real GPU's context under a viewer, which must carry on in the simulator. Run by gpu.sh.
+// Breaks a real GPU's context under a viewer, which must carry on in the simulator.
+// Run it by hand, on a GPU of your own: on an H200 in a container, OpenGL programs that started
+// after it hung in the driver.
 #include "support.h"
 
 #include "render/image.h"

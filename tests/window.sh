@@ -3,6 +3,7 @@
 # shellcheck source=tests/common.sh
 . "$(dirname "$0")/common.sh"
 export CUDA_VISIBLE_DEVICES=
+allow_gl
 
 screen_matches() {
     xwd -silent -id "$window" | convert xwd:- screen.png
