@@ -27,34 +27,46 @@ endforeach()
 file(GLOB headers CONFIGURE_DEPENDS *.h)
 set(embedded ${headers})
 
-# Further arguments go to nvcc.
+# Every kernel gets optimised PTX. GPU adds machine code, and STEPPED the -G form.
 function(add_kernel name)
+  cmake_parse_arguments(PARSE_ARGV 1 kernel "GPU;STEPPED" "" "FLAGS")
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cu)
   set(out ${CMAKE_CURRENT_BINARY_DIR}/${name})
   if(WARPGLASS_KERNELS_FROM)
     set(out ${WARPGLASS_KERNELS_FROM}/kernels/${name})
-  else()
-    add_custom_command(
-      OUTPUT ${out}.ptx ${out}.fatbin
-      COMMAND ${WARPGLASS_NVCC} -arch=compute_75 -ptx -lineinfo ${ARGN}
-              $<$<BOOL:${WARPGLASS_WERROR}>:--Werror=all-warnings> ${source} -o ${out}.ptx
-      COMMAND ${WARPGLASS_NVCC} -arch=compute_75 -code=${gpu_code} -fatbin --no-compress ${out}.ptx
-              -o ${out}.fatbin
-      DEPENDS ${source} ${headers}
-      COMMENT "Compiling kernels/${name}.cu"
-      COMMAND_EXPAND_LISTS VERBATIM)
   endif()
-  set(embedded ${embedded} ${source} ${out}.ptx ${out}.fatbin PARENT_SCOPE)
+  set(nvcc COMMAND ${WARPGLASS_NVCC} -arch=compute_75)
+  set(to_ptx ${nvcc} -ptx ${kernel_FLAGS} $<$<BOOL:${WARPGLASS_WERROR}>:--Werror=all-warnings> ${source})
+  set(outputs ${out}.ptx)
+  set(commands ${to_ptx} -lineinfo -o ${out}.ptx)
+  if(kernel_GPU)
+    list(APPEND outputs ${out}.fatbin)
+    list(APPEND commands ${nvcc} -code=${gpu_code} -fatbin --no-compress ${out}.ptx -o ${out}.fatbin)
+  endif()
+  if(kernel_STEPPED)
+    list(APPEND outputs ${out}.debug.ptx)
+    list(APPEND commands ${to_ptx} -G -o ${out}.debug.ptx)
+  endif()
+  if(NOT WARPGLASS_KERNELS_FROM)
+    add_custom_command(OUTPUT ${outputs} ${commands} DEPENDS ${source} ${headers}
+                       COMMENT "Compiling kernels/${name}.cu" COMMAND_EXPAND_LISTS VERBATIM)
+  endif()
+  set(embedded ${embedded} ${source} ${outputs} PARENT_SCOPE)
 endfunction()
 
-add_kernel(index_map)
-add_kernel(matmul_naive)
-add_kernel(matmul_tiled)
+add_kernel(index_map GPU STEPPED)
+add_kernel(matmul_naive GPU STEPPED)
+add_kernel(matmul_swapped GPU STEPPED)
+add_kernel(matmul_tiled GPU STEPPED)
 # With every rounding fixed in the PTX, these give the same bits on a GPU and in the simulator.
-add_kernel(fill_matrix -fmad=false)
-add_kernel(fill_field -fmad=false)
-add_kernel(float_to_color -fmad=false)
-add_kernel(paint -fmad=false)
+add_kernel(fill_matrix GPU FLAGS -fmad=false)
+add_kernel(fill_field GPU FLAGS -fmad=false)
+add_kernel(float_to_color GPU STEPPED FLAGS -fmad=false)
+add_kernel(paint GPU FLAGS -fmad=false)
+# These have no machine code, so they cannot run on a GPU.
+foreach(fault no_load_barrier no_use_barrier early_return tiled_no_guard naive_no_guard)
+  add_kernel(broken_${fault} STEPPED)
+endforeach()
 
 add_custom_target(kernels DEPENDS ${embedded})
 set(WARPGLASS_KERNEL_FILES ${embedded} PARENT_SCOPE)

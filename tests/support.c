@@ -113,9 +113,9 @@ int easel_tear_down(void **state) {
     return 0;
 }
 
-Frame *easel_draw(Easel *easel, const State *state) {
-    const Picture *picture =
-        session_picture(easel->session, &state->scenes[state->scene].settings, 100);
+Frame *easel_draw(Easel *easel, State *state) {
+    Settings pictured = state_pictured(state, false);
+    const Picture *picture = session_picture(easel->session, &pictured, 100);
     assert_true(picture->is_finished);
     assert_fine(!picture->error.code, picture->error);
     do

@@ -44,7 +44,7 @@ typedef struct {
 
 int easel_set_up(void **easel); // for cmocka
 int easel_tear_down(void **easel);
-Frame *easel_draw(Easel *easel, const State *state); // once all its work is done
+Frame *easel_draw(Easel *easel, State *state); // once all its work is done
 bool frame_says(const Frame *frame, const char *words);
 
 // A module loaded into a memory of its own.

@@ -1,7 +1,7 @@
 // The simulator's counts against worked exercises, and against formulas for random launches.
 #include "support.h"
 
-#include "scenes/facts.h"
+#include "scenes/studies/check.h"
 
 static Counts count(Easel *easel, Text typed) {
     State state = state_of(typed.s);

@@ -94,7 +94,7 @@ static void any_keys_and_clicks_leave_a_legible_frame(void **easel) {
             else if (i % 4 == 1)
                 mouse_zoom(&state, frame, at, 1.5);
             else if (i % 4 == 2)
-                mouse_drag(&state, frame, at, (Point){-90, 40});
+                mouse_drag(&state, frame, at, (Point){at.x - 90, at.y + 40}, (Point){-90, 40});
         }
     }
 }

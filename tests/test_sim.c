@@ -23,7 +23,7 @@ static Outcome run(const char *form, const char *kernel, SimLaunch launch) {
     Outcome outcome = {sim_launch(&launch)};
     if (outcome.fault.kind)
         sim_fault_error(&outcome.fault, program, &outcome.error);
-    outcome.line = outcome.fault.op ? outcome.fault.op->source->place.line : 0;
+    outcome.line = outcome.fault.op ? outcome.fault.op->place.line : 0;
     memcpy(outcome.out, bench_bytes(&bench, out), sizeof outcome.out);
     sim_program_free(program);
     bench_close(&bench);

@@ -1,23 +1,103 @@
 #include "analysis/counters.h"
 
+#include "analysis/request.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_WARPS = SIM_MOST_BLOCK_THREADS / WARP_SIZE };
 
+// An operation nearly always makes the same pattern as last time, at another place.
 typedef struct {
+    SimLanes lanes;
+    uint32_t phase; // of the first lane, within a sector
+    PtxSpace space;
+    uint32_t distances[WARP_SIZE];
+    RequestCost cost;
+} Pattern;
+
+typedef struct {
+    Work work;
+    uint64_t warps_entered, lanes_entered; // straight runs that began here
+    Pattern last;
+} OpTally;
+
+typedef struct {
+    const Counters *counters;
+    const SimProgram *program;
     Counts counts;
+    uint64_t weight;
     SimLanes touched[MOST_WARPS], wrote[MOST_WARPS]; // in the block that is running
+    OpTally ops[];
 } Tally;
 
+int counters_flops_of(const SimOp *op) {
+    if (op->is_glue || !ptx_type_is_float(op->source->type))
+        return 0;
+    switch (op->source->opcode) {
+    case PTX_ADD:
+    case PTX_SUB:
+    case PTX_MUL:
+    case PTX_DIV: return 1;
+    case PTX_FMA:
+    case PTX_MAD: return 2;
+    default: return 0;
+    }
+}
+
+static void add_traffic(Traffic *sum, const Traffic *part) {
+    sum->values += part->values;
+    sum->requests += part->requests;
+    sum->bytes += part->bytes;
+    sum->pieces += part->pieces;
+    sum->ideal += part->ideal;
+}
+
+Traffic traffic_sum(const Traffic kinds[ACCESS_KINDS]) {
+    Traffic sum = {0};
+    for (int kind = 0; kind < ACCESS_KINDS; kind++)
+        add_traffic(&sum, &kinds[kind]);
+    return sum;
+}
+
+static void add_work(Work *sum, const Work *part) {
+    for (int kind = 0; kind < ACCESS_KINDS; kind++) {
+        add_traffic(&sum->global[kind], &part->global[kind]);
+        add_traffic(&sum->shared[kind], &part->shared[kind]);
+    }
+    sum->branches.executed += part->branches.executed;
+    sum->branches.divergent += part->branches.divergent;
+    sum->instructions += part->instructions;
+    sum->flops += part->flops;
+}
+
+static int compare_lines(const void *a, const void *b) {
+    const LineWork *first = a, *second = b;
+    int order = strcmp(first->path, second->path);
+    return order ? order : first->line - second->line;
+}
+
+static Work *line_of(Counts *counts, const SimProgram *program, PtxPlace place) {
+    LineWork wanted = {ptx_file_path(program->module, place.file), place.line};
+    for (int i = 0; i < counts->lines.count; i++)
+        if (compare_lines(&counts->lines.items[i], &wanted) == 0)
+            return &counts->lines.items[i].work;
+    *ARRAY_PUSH(&counts->lines) = wanted;
+    return &counts->lines.items[counts->lines.count - 1].work;
+}
+
 static void *open_tally(void *self, const SimBlock *block) {
-    (void)self, (void)block;
-    return memory_alloc(1, sizeof(Tally));
+    const SimProgram *program = block->launch->program;
+    Tally *tally = memory_alloc(1, sizeof *tally + (size_t)program->ops.count * sizeof(OpTally));
+    tally->counters = self;
+    tally->program = program;
+    return tally;
 }
 
 static void close_tally(void *self, void *context) {
-    Counts *sum = self;
-    const Counts *part = &((Tally *)context)->counts;
+    Counts *sum = ((Counters *)self)->counts;
+    Tally *tally = context;
+    const Counts *part = &tally->counts;
     sum->threads.total += part->threads.total;
     sum->threads.idle += part->threads.idle;
     sum->threads.no_output += part->threads.no_output;
@@ -25,34 +105,125 @@ static void close_tally(void *self, void *context) {
     sum->warps.full += part->warps.full;
     sum->warps.divergent += part->warps.divergent;
     sum->warps.idle += part->warps.idle;
-    free(context);
+    uint64_t warps = 0, lanes = 0;
+    for (int pc = 0; pc < tally->program->ops.count; pc++) {
+        const SimOp *op = &tally->program->ops.items[pc];
+        Work *work = &tally->ops[pc].work;
+        warps += tally->ops[pc].warps_entered;
+        lanes += tally->ops[pc].lanes_entered;
+        work->instructions = op->is_glue ? 0 : warps;
+        work->flops = lanes * (uint64_t)counters_flops_of(op);
+        if (work->instructions) {
+            add_work(&sum->work, work);
+            add_work(line_of(sum, tally->program, op->place), work);
+        }
+        if (op->control != SIM_PLAIN)
+            warps = lanes = 0;
+    }
+    if (sum->lines.count)
+        qsort(sum->lines.items, (size_t)sum->lines.count, sizeof(LineWork), compare_lines);
+    free(tally);
+}
+
+static OpTally *tally_of(Tally *tally, const SimOp *op) {
+    return &tally->ops[op - tally->program->ops.items];
+}
+
+static bool repeats(Pattern *last, const SimAccess *access, PtxSpace space) {
+    uint32_t first = access->offsets[sim_first_lane(access->lanes)], changed = 0;
+    for (int lane = 0; lane < WARP_SIZE; lane++) {
+        uint32_t distance = (access->offsets[lane] - first) & (0U - (access->lanes >> lane & 1));
+        changed |= distance ^ last->distances[lane];
+        last->distances[lane] = distance;
+    }
+    uint32_t phase =
+        (access->region->offset + first) % (space == PTX_SPACE_SHARED ? BANK_BYTES : SECTOR_BYTES);
+    bool is_same =
+        !changed && last->lanes == access->lanes && last->phase == phase && last->space == space;
+    last->lanes = access->lanes;
+    last->phase = phase;
+    last->space = space;
+    return is_same;
+}
+
+static void count_request(Tally *tally, const SimAccess *access, PtxSpace space, SimLanes lanes) {
+    OpTally *op = tally_of(tally, access->op);
+    if (!access->region)
+        op->last.lanes = 0;
+    if (!access->region || !repeats(&op->last, access, space)) {
+        WarpRequest request = request_of(access, space);
+        op->last.cost = space == PTX_SPACE_SHARED ? request_wavefronts(&request, NULL)
+                                                  : request_sectors(&request);
+    }
+    uint64_t weight = tally->weight, values = weight * (uint64_t)sim_lane_count(lanes);
+    add_traffic(
+        &(space == PTX_SPACE_SHARED ? op->work.shared : op->work.global)[access->op->access],
+        &(Traffic){values, weight, values * access->op->width,
+                   weight * (uint64_t)op->last.cost.pieces,
+                   weight * (uint64_t)op->last.cost.ideal});
 }
 
 static void count_access(void *context, const SimAccess *access) {
     Tally *tally = context;
     SimLanes global = sim_access_lanes_in(access, PTX_SPACE_GLOBAL);
+    SimLanes shared = sim_access_lanes_in(access, PTX_SPACE_SHARED);
+    if (global)
+        count_request(tally, access, PTX_SPACE_GLOBAL, global);
+    if (shared)
+        count_request(tally, access, PTX_SPACE_SHARED, shared);
     tally->touched[access->warp->index] |= global;
     if (access->op->access != SIM_LOAD)
         tally->wrote[access->warp->index] |= global;
 }
 
+static void count_branch(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes,
+                         SimLanes taken) {
+    (void)warp;
+    Tally *tally = context;
+    Work *work = &tally_of(tally, op)->work;
+    work->branches.executed += tally->weight;
+    work->branches.divergent += taken && taken != lanes ? tally->weight : 0;
+}
+
+static void count_run(void *context, const SimOp *first, const SimOp *last, SimLanes lanes) {
+    (void)last;
+    Tally *tally = context;
+    tally_of(tally, first)->warps_entered += tally->weight;
+    tally_of(tally, first)->lanes_entered += tally->weight * (uint64_t)sim_lane_count(lanes);
+}
+
+static void weigh_block(void *context, const SimBlock *block) {
+    Tally *tally = context;
+    tally->weight = (uint64_t)sample_weight(tally->counters->sample, block->number);
+}
+
 static void count_block(void *context, const SimBlock *block) {
     Tally *tally = context;
     Counts *counts = &tally->counts;
+    uint64_t weight = tally->weight;
     for (int i = 0; i < block->warp_count; i++) {
         SimLanes present = block->warps[i].present, touched = tally->touched[i];
-        counts->threads.total += (uint64_t)sim_lane_count(present);
-        counts->threads.idle += (uint64_t)sim_lane_count(present & ~touched);
-        counts->threads.no_output += (uint64_t)sim_lane_count(present & ~tally->wrote[i]);
-        counts->warps.total++;
-        counts->warps.full += touched == present;
-        counts->warps.idle += touched == 0;
-        counts->warps.divergent += touched != present && touched != 0;
+        counts->threads.total += weight * (uint64_t)sim_lane_count(present);
+        counts->threads.idle += weight * (uint64_t)sim_lane_count(present & ~touched);
+        counts->threads.no_output += weight * (uint64_t)sim_lane_count(present & ~tally->wrote[i]);
+        counts->warps.total += weight;
+        counts->warps.full += weight * (touched == present);
+        counts->warps.idle += weight * (touched == 0);
+        counts->warps.divergent += weight * (touched != present && touched != 0);
         tally->touched[i] = tally->wrote[i] = 0;
     }
+    if (tally->counters->blocks_done)
+        atomic_fetch_add_explicit(tally->counters->blocks_done, 1, memory_order_relaxed);
 }
 
-SimObserver counters_observer(Counts *counts) {
-    return (SimObserver){counts, open_tally, close_tally, .block_end = count_block,
-                         .access = count_access};
+SimObserver counters_observer(Counters *counters) {
+    counters->counts->blocks_run = counters->sample->count;
+    counters->counts->blocks = counters->sample->all;
+    return (SimObserver){counters,    open_tally,   close_tally,  weigh_block,
+                         count_block, count_access, count_branch, count_run};
+}
+
+void counts_free(Counts *counts) {
+    free(counts->lines.items);
+    *counts = (Counts){0};
 }

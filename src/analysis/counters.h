@@ -1,7 +1,30 @@
 // Counts what a launch's threads and warps do, by watching it in the simulator.
 #pragma once
 
-#include "sim/block.h"
+#include "analysis/sample.h"
+
+typedef struct {
+    uint64_t values, requests, bytes;
+    uint64_t pieces, ideal; // sectors or wavefronts; in shared memory the excess is the conflicts
+} Traffic;
+
+enum { ACCESS_KINDS = SIM_ATOMIC + 1 };
+
+// What some code did. Traffic is by SimAccessKind.
+typedef struct {
+    Traffic global[ACCESS_KINDS], shared[ACCESS_KINDS];
+    struct {
+        uint64_t executed, divergent;
+    } branches;
+    uint64_t instructions; // by warps
+    uint64_t flops;        // by threads
+} Work;
+
+typedef struct {
+    const char *path; // the module's
+    int line;
+    Work work;
+} LineWork;
 
 typedef struct {
     struct {
@@ -13,7 +36,33 @@ typedef struct {
         uint64_t total;
         uint64_t full, divergent, idle; // none, some or all of their threads are idle
     } warps;
+    Work work;
+    ARRAY(LineWork) lines;      // in the order of the source
+    int64_t blocks_run, blocks; // fewer were run if the counts are estimates
 } Counts;
 
-// An observer that adds to `counts`, which must outlive the launch.
-SimObserver counters_observer(Counts *counts);
+typedef struct {
+    Counts *counts;
+    const Sample *sample;
+    atomic_llong *blocks_done; // may be NULL
+} Counters;
+
+// An observer that adds to the counts. `counters` must outlive the launch.
+SimObserver counters_observer(Counters *counters);
+void counts_free(Counts *counts);
+
+static inline bool counts_are_exact(const Counts *counts) {
+    return counts->blocks_run == counts->blocks;
+}
+
+// Loads, stores and atomics together.
+Traffic traffic_sum(const Traffic kinds[ACCESS_KINDS]);
+
+// For each byte loaded from global memory.
+static inline double work_flop_per_byte(const Work *work) {
+    uint64_t bytes = work->global[SIM_LOAD].bytes;
+    return bytes ? (double)work->flops / (double)bytes : 0;
+}
+
+// For one thread: 1 for a floating-point sum, product or quotient, and 2 for a fused multiply-add.
+int counters_flops_of(const SimOp *op);

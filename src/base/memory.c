@@ -64,3 +64,12 @@ void arena_free(Arena *arena) {
         arena->chunk = older;
     }
 }
+
+void memory_swap(void *a, void *b, size_t size) {
+    char *first = a, *second = b;
+    for (size_t i = 0; i < size; i++) {
+        char kept = first[i];
+        first[i] = second[i];
+        second[i] = kept;
+    }
+}

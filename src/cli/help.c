@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "scenes/keys.h"
 #include "scenes/scene.h"
+#include "scenes/step_options.h"
 #include "scenes/values.h"
 
 static void print_scene(FILE *stream, const Scene *scene) {
@@ -10,6 +11,8 @@ static void print_scene(FILE *stream, const Scene *scene) {
             values_format_sides(scene->size, scene->fewest_sides).s);
     if (scene->kernels[1])
         fprintf(stream, "           --kernel %s\n", values_format_choices(scene->kernels).s);
+    if (scene->faults)
+        fprintf(stream, "           --break %s\n", fault_names(scene).s);
     if (scene->colors[1])
         fprintf(stream, "           --colors %s\n", values_format_choices(scene->colors).s);
 }

@@ -1,6 +1,7 @@
 // Reads the command line, runs the command, and turns its error into a message and a status.
 #include "cli/commands.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
 #include <signal.h>
@@ -17,8 +18,9 @@ const Command *commands_table(void) {
         {"the window", "[SCENE] [OPTIONS]", "open the window", true, SHOWING, command_window},
         {"render", "render [SCENE] -o FILE.png", "the same picture to a file, with no display",
          true, SHOWING | OPTIONS_OUTPUT, command_render},
-        {"stats", "stats [SCENE] [--json]", "the scene's numbers", true,
-         OPTIONS_LAUNCH | OPTIONS_VIEW | OPTIONS_DEVICE | OPTIONS_JSON, command_stats},
+        {"stats", "stats [SCENE] [--json]", "the scene's counts and hazards", true,
+         OPTIONS_LAUNCH | OPTIONS_VIEW | OPTIONS_DEVICE | OPTIONS_JSON | OPTIONS_SAMPLE,
+         command_stats},
         {"test", "test [--json] [--junit FILE]", "check every kernel; needs no display and no GL",
          false, OPTIONS_DEVICE | OPTIONS_JSON | OPTIONS_JUNIT, command_test},
         {"devices", "devices [--json]", "the GPUs, and the route to the screen", false,
@@ -41,9 +43,12 @@ static bool read_options(int argc, char **argv, Typed *typed, Error *error) {
                                              {"version", no_argument, NULL, OPTION_VERSION}};
     int output = 0;
     for (int i = 0; table[i].name; i++) {
-        known[i + 2] =
-            (struct option){table[i].name, table[i].argument ? required_argument : no_argument,
-                            NULL, FIRST_OPTION + i};
+        const char *argument = table[i].argument;
+        known[i + 2] = (struct option){table[i].name,
+                                       !argument          ? no_argument
+                                       : *argument == '[' ? optional_argument
+                                                          : required_argument,
+                                       NULL, FIRST_OPTION + i};
         output = table[i].group == OPTIONS_OUTPUT ? i : output;
     }
     for (int found; (found = getopt_long(argc, argv, ":ho:", known, NULL)) != -1;) {
@@ -58,6 +63,10 @@ static bool read_options(int argc, char **argv, Typed *typed, Error *error) {
                              optopt ? text_format("-%c", optopt).s : argv[optind - 1]);
         typed->wants_help |= found == OPTION_HELP;
         typed->wants_version |= found == OPTION_VERSION;
+        // getopt takes a value that may be left out only after `=`. Such values are all numbers.
+        if (found >= FIRST_OPTION && known[found - FIRST_OPTION + 2].has_arg == optional_argument &&
+            !optarg && optind < argc && isdigit((unsigned char)*argv[optind]))
+            optarg = argv[optind++];
         if (found == 'o' || found >= FIRST_OPTION)
             typed->values[found == 'o' ? output : found - FIRST_OPTION] = optarg ? optarg : "";
     }

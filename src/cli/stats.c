@@ -1,21 +1,36 @@
-// warpglass stats: counts a scene's launch in the simulator.
+// warpglass stats: counts and checks a scene's launch in the simulator.
 #include "base/worker.h"
 #include "cli/commands.h"
 #include "cli/progress.h"
 #include "report/launches.h"
 #include "scenes/scene.h"
+#include "scenes/studies/check.h"
 
 typedef struct {
-    Run run;
-    Counts counts;
+    CheckJob job;
+    Check check;
     Error error;
-} Job;
+} Task;
 
-static void count(void *data, const atomic_bool *cancel) {
-    Job *job = data;
-    SimObserver observer = counters_observer(&job->counts);
-    if (run_inputs(&job->run, cancel, &job->error))
-        run_subject(&job->run, cancel, &observer, &job->error);
+static void run_task(void *data, const atomic_bool *cancel) {
+    Task *task = data;
+    task->job.cancel = cancel;
+    check_launch(&task->job, &task->check, &task->error);
+}
+
+static void run_with_progress(Task *task) {
+    Plan plan = settings_plan(&task->job.settings);
+    int64_t all = dim3_volume(plan_subject(&plan)->grid);
+    double blocks = (double)(task->job.sample ? MIN(task->job.sample, all) : all);
+    Worker *worker = worker_open();
+    Progress progress = progress_start();
+    for (worker_start(worker, run_task, task); !worker_wait(worker, 0.1);)
+        progress_show(&progress,
+                      task->job.sample ? "counting in the simulator"
+                                       : "counting every block (--sample is quicker)",
+                      (double)atomic_load(task->job.blocks_done) / blocks);
+    progress_end(&progress);
+    worker_close(worker);
 }
 
 bool command_stats(const Request *request, Error *error) {
@@ -25,25 +40,27 @@ bool command_stats(const Request *request, Error *error) {
     Devices devices;
     if (!devices_open(&devices, choice, -1, error))
         return false;
-    Plan plan = settings_plan(&request->state.scenes[request->state.scene].settings);
-    Job job = {0};
-    run_reset(&job.run, devices.simulator, &plan);
-    Worker *worker = worker_open();
-    Progress progress = progress_start();
-    for (worker_start(worker, count, &job); !worker_wait(worker, 0.1);)
-        progress_show(&progress, "counting in the simulator", run_progress(&job.run));
-    progress_end(&progress);
-    worker_close(worker);
+    const Settings *settings = &request->state.scenes[request->state.scene].settings;
+    atomic_llong blocks_done = 0;
+    Task task = {{devices.simulator, *settings,
+                  request->sample < 0 ? check_quick_sample(settings) : request->sample,
+                  .blocks_done = &blocks_done}};
+    run_with_progress(&task);
 
-    const Launch *launch = plan_subject(&plan);
-    Report report = {&(LaunchReport){launch->kernel.name, launch->grid, launch->block, &job.counts},
-                     1};
-    *error = job.error;
+    const Check *check = &task.check;
+    const Launch *launch = &check->launch;
+    Text note = check->is_harmless ? check_harmless_note(check, settings) : (Text){0};
+    Report report = {
+        &(LaunchReport){launch->kernel.name, launch->grid, launch->block, &check->inspection}, 1,
+        .is_built_in = true, .note = *note.s ? note.s : NULL};
+    *error = task.error;
     if (!error->code && request->json)
         report_print_json(stdout, report_json(&report));
     else if (!error->code)
         report_print(stdout, &report);
-    run_free(&job.run);
+    if (!error->code && findings_have_error(&check->inspection.findings))
+        *error = (Error){ERROR_FAULT};
+    check_free(&task.check);
     devices_close(&devices);
     return !error->code;
 }

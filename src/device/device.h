@@ -16,8 +16,8 @@ typedef struct {
 // How to run a launch. Zero is all of it, unwatched.
 typedef struct {
     const atomic_bool *cancel;
-    atomic_llong *blocks_done;   // blocks below this number have finished
-    const SimObserver *observer; // the simulator only
+    atomic_llong *blocks_done; // blocks below this number have finished
+
 } DeviceWatch;
 
 typedef struct {

@@ -42,13 +42,32 @@ Launch launch_band(const Launch *launch, int first_row, int rows) {
     return band;
 }
 
+LaunchThread launch_thread_at(const Launch *launch, Dim3 cell) {
+    Dim3 patch = launch_patch(launch);
+    Dim3 block = {cell.x / patch.x, cell.y / patch.y, cell.z / patch.z};
+    Dim3 at = {cell.x % patch.x, cell.y % patch.y, cell.z % patch.z};
+    Dim3 thread = launch->is_swapped ? (Dim3){at.y, at.x, at.z} : at;
+    return (LaunchThread){dim3_linear(block, launch->grid),
+                          (int)dim3_linear(thread, launch->block)};
+}
+
+Dim3 launch_cell_of(const Launch *launch, LaunchThread thread) {
+    Dim3 corner = dim3_times(dim3_at(thread.block, launch->grid), launch_patch(launch));
+    Dim3 index = dim3_at(thread.thread, launch->block);
+    Dim3 at = launch->is_swapped ? (Dim3){index.y, index.x, index.z} : index;
+    return (Dim3){corner.x + at.x, corner.y + at.y, corner.z + at.z};
+}
+
+static const char *file_of(Kernel kernel) {
+    return kernel.file ? kernel.file : kernel.name;
+}
+
 bool kernel_equal(Kernel a, Kernel b) {
-    return a.tile == b.tile && strcmp(a.name, b.name) == 0;
+    return a.tile == b.tile && strcmp(a.name, b.name) == 0 && strcmp(file_of(a), file_of(b)) == 0;
 }
 
 const Embedded *kernel_file(Kernel kernel, const char *ending) {
-    return embedded_find(
-        text_format("kernels/%s.%s", kernel.file ? kernel.file : kernel.name, ending).s);
+    return embedded_find(text_format("kernels/%s.%s", file_of(kernel), ending).s);
 }
 
 bool kernel_symbol(Kernel kernel, Text *symbol, Error *error) {

@@ -36,7 +36,23 @@ typedef struct {
     // Whether rows of blocks from any row on can be launched as a grid of their own, by adding
     // each argument's per_row for each row skipped. That keeps a GPU's launches short.
     bool has_bands;
+    bool is_swapped; // within a block, threadIdx.x runs down the rows of the output
 } Launch;
+
+// The cells of the output that one block owns.
+static inline Dim3 launch_patch(const Launch *launch) {
+    Dim3 block = launch->block;
+    return launch->is_swapped ? (Dim3){block.y, block.x, block.z} : block;
+}
+
+// A block's number in the grid, and a thread's in the block.
+typedef struct {
+    int64_t block;
+    int thread;
+} LaunchThread;
+
+LaunchThread launch_thread_at(const Launch *launch, Dim3 cell);
+Dim3 launch_cell_of(const Launch *launch, LaunchThread thread);
 
 // The arguments as a kernel receives them.
 typedef struct {
@@ -72,6 +88,8 @@ bool launch_equal(const Launch *a, const Launch *b);
 Launch launch_band(const Launch *launch, int first_row, int rows);
 
 bool kernel_equal(Kernel a, Kernel b);
+
+typedef enum { KERNEL_OPTIMISED, KERNEL_DEBUG } KernelForm;
 
 // The embedded kernels/FILE.ENDING, or NULL.
 const struct Embedded *kernel_file(Kernel kernel, const char *ending);

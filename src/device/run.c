@@ -72,9 +72,8 @@ bool run_inputs(Run *run, const atomic_bool *cancel, Error *error) {
     return fine;
 }
 
-bool run_subject(Run *run, const atomic_bool *cancel, const SimObserver *observer, Error *error) {
-    return run_one(run, run->plan.launch_count - 1, (DeviceWatch){cancel, .observer = observer},
-                   error);
+bool run_subject(Run *run, const atomic_bool *cancel, Error *error) {
+    return run_one(run, run->plan.launch_count - 1, (DeviceWatch){cancel}, error);
 }
 
 double run_progress(const Run *run) {

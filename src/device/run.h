@@ -10,6 +10,7 @@ typedef struct {
     Dim3 size; // in cells: columns, rows and layers
     int cell_bytes;
     int writer; // the launch that fills it, with a thread for each cell
+    PtxValueKind kind;
 } PlanBuffer;
 
 typedef struct {
@@ -21,6 +22,11 @@ typedef struct {
 
 static inline const Launch *plan_subject(const Plan *plan) {
     return &plan->launches[plan->launch_count - 1];
+}
+
+// The buffer that the last launch writes.
+static inline int plan_output(const Plan *plan) {
+    return plan->buffer_count - 1;
 }
 
 static inline size_t plan_buffer_bytes(const PlanBuffer *buffer) {
@@ -52,7 +58,7 @@ Launch run_launch(const Run *run, int index);
 
 // Allocates, and runs all launches but the last.
 bool run_inputs(Run *run, const atomic_bool *cancel, Error *error);
-bool run_subject(Run *run, const atomic_bool *cancel, const SimObserver *observer, Error *error);
+bool run_subject(Run *run, const atomic_bool *cancel, Error *error);
 
 // From 0 to 1, weighted by each launch's work.
 double run_progress(const Run *run);

@@ -1,5 +1,5 @@
 // The simulator as a device. It decodes and links each built-in kernel when it is first used.
-#include "device/device.h"
+#include "device/simulator.h"
 
 #include "base/clock.h"
 #include "base/embedded.h"
@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
     Kernel kernel;
+    KernelForm form;
     SimProgram *program;
 } LinkedKernel;
 
@@ -29,20 +30,20 @@ typedef struct {
     ARRAY(LinkedKernel) kernels;
 } Simulator;
 
-static SimMemory *memory_of(Device *device) {
+SimMemory *simulator_memory(Device *device) {
     return ((Simulator *)device)->memory;
 }
 
 static DevicePtr alloc(Device *device, size_t size, const char *name, Error *error) {
-    return sim_memory_alloc(memory_of(device), size, name, error);
+    return sim_memory_alloc(simulator_memory(device), size, name, error);
 }
 
 static void release(Device *device, DevicePtr pointer) {
-    sim_memory_free(memory_of(device), pointer);
+    sim_memory_free(simulator_memory(device), pointer);
 }
 
 static void *host_view(Device *device, DevicePtr start, size_t size, Error *error) {
-    void *bytes = sim_memory_bytes(memory_of(device), start, size);
+    void *bytes = sim_memory_bytes(simulator_memory(device), start, size);
     if (!bytes)
         error_set(error, ERROR_FAULT, "a copy of %zu bytes reaches outside its buffer", size);
     return bytes;
@@ -76,32 +77,42 @@ static const SimModule *load_file(Simulator *simulator, const Embedded *file, Er
     return &simulator->files.items[simulator->files.count - 1].module;
 }
 
-static const SimProgram *link_kernel(Simulator *simulator, Kernel kernel, Error *error) {
+static const SimProgram *link_kernel(Simulator *simulator, Kernel kernel, KernelForm form,
+                                     Error *error) {
     for (int i = 0; i < simulator->kernels.count; i++)
-        if (kernel_equal(simulator->kernels.items[i].kernel, kernel))
+        if (kernel_equal(simulator->kernels.items[i].kernel, kernel) &&
+            simulator->kernels.items[i].form == form)
             return simulator->kernels.items[i].program;
     Text symbol;
     if (!kernel_symbol(kernel, &symbol, error))
         return NULL;
-    const SimModule *module = load_file(simulator, kernel_file(kernel, "ptx"), error);
+    const Embedded *file = kernel_file(kernel, form == KERNEL_DEBUG ? "debug.ptx" : "ptx");
+    assert(file);
+    const SimModule *module = load_file(simulator, file, error);
     SimProgram *program = module ? sim_link(module, symbol.s, SIM_FASTEST_CODE, error) : NULL;
     if (program)
-        *ARRAY_PUSH(&simulator->kernels) = (LinkedKernel){kernel, program};
+        *ARRAY_PUSH(&simulator->kernels) = (LinkedKernel){kernel, form, program};
+    return program;
+}
+
+const SimProgram *simulator_program(Device *device, Kernel kernel, KernelForm form, Error *error) {
+    Simulator *simulator = (Simulator *)device;
+    pthread_mutex_lock(&simulator->lock);
+    const SimProgram *program = link_kernel(simulator, kernel, form, error);
+    pthread_mutex_unlock(&simulator->lock);
     return program;
 }
 
 static bool launch_blocks(Device *device, const Launch *launch, SimBlocks blocks, DeviceWatch watch,
                           double *seconds, Error *error) {
     Simulator *simulator = (Simulator *)device;
-    pthread_mutex_lock(&simulator->lock);
-    const SimProgram *program = link_kernel(simulator, launch->kernel, error);
-    pthread_mutex_unlock(&simulator->lock);
+    const SimProgram *program = simulator_program(device, launch->kernel, KERNEL_OPTIMISED, error);
     if (!program)
         return false;
     LaunchParams params = launch_params(launch);
     assert(params.size == program->param_bytes);
-    SimLaunch run = {program,      simulator->memory,          launch->grid,          launch->block,
-                     params.bytes, .observer = watch.observer, .cancel = watch.cancel};
+    SimLaunch run = {program,       simulator->memory, launch->grid,
+                     launch->block, params.bytes,      .cancel = watch.cancel};
     double start = clock_seconds();
     SimFault fault = sim_launch_blocks(&run, blocks);
     *seconds = clock_seconds() - start;

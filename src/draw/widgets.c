@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <math.h>
 #include <string.h>
 
 Box widget_card(DrawList *list, Box box, const char *heading) {
@@ -108,6 +109,37 @@ void widget_bars(DrawList *list, Box box, const Bar *bars, int count) {
         cut_left(&row, length > 0 ? 14 : 0);
         draw_text(list, row, figure, bars[i].figure);
     }
+}
+
+static Point toward(Point from, Point to, float distance) {
+    float part = distance / hypotf(to.x - from.x, to.y - from.y);
+    return (Point){from.x + (to.x - from.x) * part, from.y + (to.y - from.y) * part};
+}
+
+static Point between(Point from, Point to, float part) {
+    return (Point){from.x + (to.x - from.x) * part, from.y + (to.y - from.y) * part};
+}
+
+void widget_arrow(DrawList *list, Point from, float from_gap, Point to, float to_gap, Color color) {
+    enum { PIECES = 14, HEAD = 17 };
+    if (hypotf(to.x - from.x, to.y - from.y) < from_gap + to_gap + HEAD)
+        return;
+    // Bent, so that it doesn't run along a row of numbers.
+    Point bend = between(from, to, 0.5F);
+    bend = (Point){bend.x - 0.16F * (to.y - from.y), bend.y + 0.16F * (to.x - from.x)};
+    from = toward(from, bend, from_gap);
+    to = toward(to, bend, to_gap);
+    Point last = from;
+    for (int i = 1; i <= PIECES; i++) {
+        float part = (float)i / PIECES;
+        Point next = between(between(from, bend, part), between(bend, to, part), part);
+        draw_line(list, last, next, 3, color);
+        last = next;
+    }
+    Point back = toward(to, bend, HEAD), side = {0.42F * (back.y - to.y), 0.42F * (to.x - back.x)};
+    for (int i = -2; i <= 2; i++)
+        draw_line(list, to, (Point){back.x + side.x * (float)i / 2, back.y + side.y * (float)i / 2},
+                  3.5F, color);
 }
 
 Shape widget_hatch(const Theme *theme) {

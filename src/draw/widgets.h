@@ -34,4 +34,7 @@ typedef struct {
 // Rows of a label, a bar and a figure, which share the box's height.
 void widget_bars(DrawList *list, Box box, const Bar *bars, int count);
 
+// A slightly bent arrow, which keeps a gap from each of its two points.
+void widget_arrow(DrawList *list, Point from, float from_gap, Point to, float to_gap, Color color);
+
 Shape widget_hatch(const Theme *theme);

@@ -246,7 +246,10 @@ static void parse_statement(Body *body) {
     } else if (word.kind != TOKEN_WORD) {
         lexer_fail(lexer, word, "expected a statement");
     } else if (lexer_accept(lexer, ":")) {
+        uint64_t function = (uint64_t)(body->function - parser->module->functions.items);
         *ARRAY_PUSH(&body->labels) = (Label){word, body->scope, body->function->code.count};
+        *ARRAY_PUSH(&parser->addresses) =
+            (Address){word, ADDRESS_CODE | function << 32 | (uint64_t)body->function->code.count};
     } else if (word.text[0] != '.') {
         parse_instruction(body, word, (PtxOperand){0});
     } else if (token_is(word, ".loc")) {

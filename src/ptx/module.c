@@ -9,6 +9,7 @@ void ptx_free(PtxModule *module) {
     for (int i = 0; i < module->functions.count; i++) {
         free(module->functions.items[i].registers.items);
         free(module->functions.items[i].code.items);
+        free(module->functions.items[i].locals.items);
     }
     free(module->functions.items);
     free(module->variables.items);

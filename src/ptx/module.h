@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "ptx/debug.h"
 #include "ptx/names.h"
 
 typedef enum {
@@ -32,6 +33,10 @@ typedef struct {
     int file, line;
 } PtxPlace;
 
+static inline bool ptx_same_place(PtxPlace a, PtxPlace b) {
+    return a.file == b.file && a.line == b.line;
+}
+
 typedef struct {
     const char *mnemonic; // as written: "ld.global.f32"
     PtxOpcode opcode;
@@ -58,6 +63,8 @@ typedef struct {
     uint32_t size, align;   // an `extern __shared__` array has size 0
     const uint8_t *initial; // `initial_size` bytes, and zeros after them
     uint32_t initial_size;
+    const char *source_name;
+    PtxShape shape; // with -G
 } PtxVariable;
 
 typedef struct {
@@ -69,10 +76,12 @@ typedef struct {
 typedef struct {
     const char *name;
     bool is_kernel, is_defined;
+    bool is_library; // from CUDA's own headers, so its lines mean nothing to the user
     // Both are runs of the module's variables.
     int first_result, result_count, first_param, param_count;
     ARRAY(PtxRegister) registers;
     ARRAY(PtxInstruction) code;
+    ARRAY(PtxLocal) locals; // with -G
 } PtxFunction;
 
 typedef struct {

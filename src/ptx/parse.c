@@ -93,6 +93,17 @@ static VariableType parse_variable_type(Lexer *lexer) {
     return type;
 }
 
+// A function's shared array `tile` is _ZZ<function>E4tile, with _0 after it if the name is taken.
+static const char *demangle(Parser *parser, const char *name) {
+    for (const char *mark = name; strncmp(name, "_ZZ", 3) == 0 && (mark = strchr(mark + 1, 'E'));) {
+        char *start;
+        size_t length = strtoul(mark + 1, &start, 10);
+        if (length && length <= strlen(start) && (!start[length] || start[length] == '_'))
+            return arena_string(&parser->module->arena, start, length);
+    }
+    return name;
+}
+
 // variable = name ("[" number? "]")* ("=" initializer)?
 static void parse_variable(Parser *parser, PtxSpace space, VariableType type) {
     Lexer *lexer = &parser->lexer;
@@ -105,6 +116,9 @@ static void parse_variable(Parser *parser, PtxSpace space, VariableType type) {
             lexer_fail(lexer, name, "a variable over 2 GiB");
     }
     PtxVariable variable = {keep(parser, name), space, (uint32_t)size, (uint32_t)type.align};
+    variable.source_name = demangle(parser, variable.name);
+    *ARRAY_PUSH(&parser->addresses) =
+        (Address){name, ADDRESS_VARIABLE | (uint64_t)parser->module->variables.count};
     if (lexer_accept(lexer, "="))
         parse_initializer(parser, &variable, type.element_bytes);
     *ARRAY_PUSH(&parser->symbols) =
@@ -179,13 +193,6 @@ static void parse_file(Parser *parser) {
         lexer_take(lexer);
 }
 
-// section = ".section" name "{" anything "}"
-static void skip_section(Lexer *lexer) {
-    while (lexer->token.kind != TOKEN_END && !token_is(lexer->token, "}"))
-        lexer_take(lexer);
-    lexer_expect(lexer, "}");
-}
-
 static void parse_declaration(Parser *parser) {
     Lexer *lexer = &parser->lexer;
     Token word = lexer_take(lexer);
@@ -204,7 +211,7 @@ static void parse_declaration(Parser *parser) {
     } else if (token_is(word, ".file")) {
         parse_file(parser);
     } else if (token_is(word, ".section")) {
-        skip_section(lexer);
+        parse_section(parser);
     } else if (parse_space(word) != PTX_SPACE_GENERIC) {
         parse_variables(parser, parse_space(word));
         lexer_expect(lexer, ";");
@@ -213,11 +220,29 @@ static void parse_declaration(Parser *parser) {
     }
 }
 
+// nvcc reaches the toolkit's headers by way of its own folder, unless a distribution moved them.
+static bool is_library(const PtxModule *module, const PtxFunction *function) {
+    PtxPlace place =
+        function->code.count ? function->code.items[function->code.count - 1].place : (PtxPlace){0};
+    const char *path = ptx_file_path(module, place.file);
+    return !function->is_kernel &&
+           (!place.line || strstr(path, "/bin/..") || strncmp(path, "/usr/include/", 13) == 0);
+}
+
 PtxModule *ptx_parse(const char *text, Error *error) {
     Parser parser = {lexer_start(text, error), memory_alloc(1, sizeof(PtxModule))};
     while (parser.lexer.token.kind != TOKEN_END)
         parse_declaration(&parser);
+    if (!parser.lexer.failed)
+        parse_dwarf(&parser);
+    for (int i = 0; i < parser.module->functions.count; i++)
+        parser.module->functions.items[i].is_library =
+            is_library(parser.module, &parser.module->functions.items[i]);
     free(parser.symbols.items);
+    free(parser.addresses.items);
+    free(parser.info.items);
+    free(parser.abbreviations.items);
+    free(parser.locations.items);
     if (!parser.lexer.failed)
         return parser.module;
     ptx_free(parser.module);

@@ -1,40 +1,111 @@
 #include "report/launches.h"
 
-static void print_launch(FILE *stream, const LaunchReport *launch) {
-    const Counts *counts = launch->counts;
-    Dim3 grid = launch->grid, block = launch->block;
-    fprintf(stream, "%s: grid x=%d y=%d z=%d, block x=%d y=%d z=%d, counted in the simulator\n",
-            launch->kernel, grid.x, grid.y, grid.z, block.x, block.y, block.z);
-    fprintf(stream, "  threads  %s: %s idle, %s with no output\n",
-            text_count(counts->threads.total).s, text_count(counts->threads.idle).s,
-            text_count(counts->threads.no_output).s);
-    fprintf(stream, "  warps    %s: %s full, %s divergent, %s idle\n",
-            text_count(counts->warps.total).s, text_count(counts->warps.full).s,
-            text_count(counts->warps.divergent).s, text_count(counts->warps.idle).s);
+#include <string.h>
+
+const char *const report_access_names[ACCESS_KINDS] = {NULL, "load", "store", "atomic"};
+
+const char *report_path(const Report *report, const char *path) {
+    for (const char *inner; path && report->is_built_in && (inner = strstr(path, "/kernels/"));)
+        path = inner + 1;
+    return path ? path : "";
 }
 
-void report_print(FILE *stream, const Report *report) {
-    for (int i = 0; i < report->launch_count; i++)
-        print_launch(stream, &report->launches[i]);
+static json_t *space_json(const Traffic *kinds, bool is_shared) {
+    json_t *space = json_object();
+    for (int kind = SIM_LOAD; kind < ACCESS_KINDS; kind++) {
+        const Traffic *it = &kinds[kind];
+        json_object_set_new(space, report_access_names[kind],
+                            json_pack("{sI sI sI sI sI}", "values", (json_int_t)it->values,
+                                      "requests", (json_int_t)it->requests,
+                                      is_shared ? "wavefronts" : "sectors", (json_int_t)it->pieces,
+                                      is_shared ? "conflicts" : "ideal_sectors",
+                                      (json_int_t)(is_shared ? it->pieces - it->ideal : it->ideal),
+                                      "bytes", (json_int_t)it->bytes));
+    }
+    return space;
 }
 
-static json_t *launch_json(const LaunchReport *launch) {
-    const Counts *counts = launch->counts;
-    Dim3 grid = launch->grid, block = launch->block;
-    return json_pack(
-        "{ss s[iii] s[iii] sb s{sIsIsI} s{sIsIsIsI}}", "kernel", launch->kernel, "grid", grid.x,
-        grid.y, grid.z, "block", block.x, block.y, block.z, "exact", true, "threads", "total",
+static json_t *with_work(json_t *object, const Work *work) {
+    json_object_update_new(object, json_pack("{s{sIsI} so so sI}", "branches", "executed",
+                                             (json_int_t)work->branches.executed, "divergent",
+                                             (json_int_t)work->branches.divergent, "global",
+                                             space_json(work->global, false), "shared",
+                                             space_json(work->shared, true), "flops",
+                                             (json_int_t)work->flops));
+    return object;
+}
+
+static json_t *lines_json(const Report *report, const Counts *counts) {
+    json_t *lines = json_array();
+    for (int i = 0; i < counts->lines.count; i++) {
+        const LineWork *line = &counts->lines.items[i];
+        const Work *work = &line->work;
+        if (traffic_sum(work->global).requests || traffic_sum(work->shared).requests ||
+            work->branches.executed || work->flops)
+            json_array_append_new(
+                lines, with_work(json_pack("{ss si}", "file", report_path(report, line->path),
+                                           "line", line->line),
+                                 work));
+    }
+    return lines;
+}
+
+static json_t *dim3_json(Dim3 value) {
+    return json_pack("[iii]", value.x, value.y, value.z);
+}
+
+static json_t *launch_json(const Report *report, const LaunchReport *launch) {
+    const Counts *counts = &launch->inspection->counts;
+    json_t *object = json_pack(
+        "{ss so so sb s{sIsI} ss s{sIsIsI} s{sIsIsIsI}}", "kernel", launch->kernel, "grid",
+        dim3_json(launch->grid), "block", dim3_json(launch->block), "exact",
+        counts_are_exact(counts), "blocks", "total", (json_int_t)counts->blocks, "run",
+        (json_int_t)counts->blocks_run, "hazard_form",
+        launch->inspection->used_debug_form ? "debug" : "optimised", "threads", "total",
         (json_int_t)counts->threads.total, "idle", (json_int_t)counts->threads.idle, "no_output",
         (json_int_t)counts->threads.no_output, "warps", "total", (json_int_t)counts->warps.total,
         "full", (json_int_t)counts->warps.full, "divergent", (json_int_t)counts->warps.divergent,
         "idle", (json_int_t)counts->warps.idle);
+    json_object_update_new(with_work(object, &counts->work),
+                           json_pack("{sf so}", "flop_per_byte", work_flop_per_byte(&counts->work),
+                                     "lines", lines_json(report, counts)));
+    return object;
+}
+
+static json_t *party_json(const LaunchReport *launch, const Finding *finding, const Party *party) {
+    if (!party->line || finding->kind == FINDING_INVALID_LAUNCH ||
+        finding->cause == CAUSE_UNWRITTEN)
+        return NULL;
+    return json_pack("{so so ss*}", "block", dim3_json(dim3_at(party->block, launch->grid)),
+                     "thread", dim3_json(dim3_at(party->thread, launch->block)), "access",
+                     report_access_names[party->access]);
+}
+
+static json_t *finding_json(const Report *report, int index, const Finding *finding) {
+    const LaunchReport *launch = &report->launches[index];
+    Text message = finding_account(finding, launch->grid, launch->block);
+    text_append(&message, " %s", finding_advice(finding).s);
+    return json_pack(
+        "{ss ss si ss si so sI ss ss* so* so*}", "kind", finding_kind_name(finding->kind),
+        "severity", finding_is_error(finding) ? "error" : "warning", "launch", index, "file",
+        report_path(report, finding->party.path), "line", finding->party.line, "other_line",
+        finding->other.line ? json_integer(finding->other.line) : json_null(), "count",
+        (json_int_t)finding->count, "message", message.s, "element",
+        finding->element.shape.bytes ? element_name(&finding->element).s : NULL, "by",
+        party_json(launch, finding, &finding->party), "other_by",
+        party_json(launch, finding, &finding->other));
 }
 
 json_t *report_json(const Report *report) {
-    json_t *launches = json_array();
-    for (int i = 0; i < report->launch_count; i++)
-        json_array_append_new(launches, launch_json(&report->launches[i]));
-    return json_pack("{si so}", "format", REPORT_FORMAT, "launches", launches);
+    json_t *launches = json_array(), *hazards = json_array();
+    for (int i = 0; i < report->launch_count; i++) {
+        const Findings *findings = &report->launches[i].inspection->findings;
+        json_array_append_new(launches, launch_json(report, &report->launches[i]));
+        for (int j = 0; j < findings->count; j++)
+            json_array_append_new(hazards, finding_json(report, i, &findings->items[j]));
+    }
+    return json_pack("{si so so ss*}", "format", REPORT_FORMAT, "launches", launches, "hazards",
+                     hazards, "note", report->note);
 }
 
 void report_print_json(FILE *stream, json_t *value) {

@@ -1,7 +1,7 @@
 // What launches did, as a table for people and as JSON for programs.
 #pragma once
 
-#include "analysis/counters.h"
+#include "analysis/inspect.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -11,13 +11,18 @@ enum { REPORT_FORMAT = 1 };
 typedef struct {
     const char *kernel;
     Dim3 grid, block;
-    const Counts *counts;
+    const Inspection *inspection;
 } LaunchReport;
 
 typedef struct {
     const LaunchReport *launches;
     int launch_count;
+    bool is_built_in; // so paths are given from the top of the source tree
+    const char *note; // may be NULL
 } Report;
+
+extern const char *const report_access_names[ACCESS_KINDS];
+const char *report_path(const Report *report, const char *path);
 
 void report_print(FILE *stream, const Report *report);
 

@@ -66,12 +66,14 @@ void cells_paint(Frame *frame, const CellView *view, const char *kernel, LaunchA
     const PlanBuffer *buffer = &frame->run->plan.buffers[view->buffer];
     const Launch *writer = &frame->run->plan.launches[buffer->writer];
     int64_t done = atomic_load(&frame->run->blocks_done[buffer->writer]);
+    done = view->is_capped ? MIN(done, view->cap) : done;
+    Dim3 patch = launch_patch(writer);
     int64_t before = dim3_linear((Dim3){0, 0, view->layer / writer->block.z}, writer->grid);
     bool exists = view->layer < buffer->size.z;
     PaintWindow window = {.cols = exists ? buffer->size.x : 0,
                           .rows = buffer->size.y,
-                          .block_cols = writer->block.x,
-                          .block_rows = writer->block.y,
+                          .block_cols = patch.x,
+                          .block_rows = patch.y,
                           .grid_cols = writer->grid.x,
                           .blocks_done = (int)MAX(done - before, 0)};
     sample_axis(frame, &view->x, &window.first_col, &window.col_step, &window.width);
@@ -88,8 +90,8 @@ void cells_paint(Frame *frame, const CellView *view, const char *kernel, LaunchA
     style.cell = (Point){(float)view->x.cell, (float)view->y.cell};
     style.col_step = window.col_step;
     style.row_step = window.row_step;
-    style.block_cols = style.block_cols ? style.block_cols : writer->block.x;
-    style.block_rows = style.block_rows ? style.block_rows : writer->block.y;
+    style.block_cols = style.block_cols ? style.block_cols : patch.x;
+    style.block_rows = style.block_rows ? style.block_rows : patch.y;
     style.block_col = window.first_col % style.block_cols;
     style.block_row = window.first_row % style.block_rows;
     style.first_thread = view->layer % writer->block.z * writer->block.x * writer->block.y;
@@ -112,9 +114,9 @@ bool cells_read(Frame *frame, int buffer, Dim3 at, int cols, int rows, void *out
     const PlanBuffer *planned = &run->plan.buffers[buffer];
     const Launch *writer = &run->plan.launches[planned->writer];
     Dim3 last = {at.x + cols - 1, at.y + rows - 1, at.z}, size = planned->size;
-    Dim3 block = {last.x / writer->block.x, last.y / writer->block.y, last.z / writer->block.z};
+
     if (frame->error.code || last.x >= size.x || last.y >= size.y || last.z >= size.z ||
-        dim3_linear(block, writer->grid) >= atomic_load(&run->blocks_done[planned->writer]))
+        launch_thread_at(writer, last).block >= atomic_load(&run->blocks_done[planned->writer]))
         return false;
     size_t bytes = (size_t)planned->cell_bytes;
     DeviceRange range = {run->buffers[buffer] + (size_t)dim3_linear(at, size) * bytes,
@@ -128,25 +130,42 @@ static float size_for(const CellView *view, size_t characters) {
     return (float)floor(CLAMP(roomy, MIN(MIN(across, 0.85 * view->y.cell), SIZE_SMALL), 44));
 }
 
+// Fills in a label for each of some cells, row by row.
+static void gather_labels(Frame *frame, const CellView *view, Dim3 at, Dim3 size, CellLabel *labels,
+                          CellLabel (*label)(const void *cell, Dim3 at, const void *context),
+                          const void *context) {
+    const Plan *plan = &frame->run->plan;
+    PlanBuffer buffer = view->buffer < 0 ? (PlanBuffer){0} : plan->buffers[view->buffer];
+    int cols = MIN(size.x, buffer.size.x - at.x), rows = MIN(size.y, buffer.size.y - at.y);
+    char *cells = memory_alloc((size_t)dim3_volume(size), (size_t)buffer.cell_bytes + 1);
+    bool is_read = cols > 0 && rows > 0 && cells_read(frame, view->buffer, at, cols, rows, cells);
+    for (int i = 0; i < size.x * size.y; i++) {
+        int col = i % size.x, row = i / size.x;
+        Dim3 cell = {at.x + col, at.y + row, at.z};
+        bool is_known = is_read && col < cols && row < rows &&
+                        (!view->is_capped ||
+                         launch_thread_at(&plan->launches[buffer.writer], cell).block < view->cap);
+        labels[i] =
+            label(is_known ? cells + (row * cols + col) * buffer.cell_bytes : NULL, cell, context);
+    }
+    free(cells);
+}
+
 void cells_label(Frame *frame, const CellView *view,
-                 CellLabel (*label)(const void *cell, const void *context), const void *context) {
-    const PlanBuffer *buffer = &frame->run->plan.buffers[view->buffer];
+                 CellLabel (*label)(const void *cell, Dim3 at, const void *context),
+                 const void *context) {
     Dim3 at = {.z = view->layer};
     int end_col, end_row;
     axis_visible(&view->x, &at.x, &end_col);
     axis_visible(&view->y, &at.y, &end_row);
-    int cols = MIN(end_col, buffer->size.x) - at.x, rows = MIN(end_row, buffer->size.y) - at.y;
-    if (size_for(view, 1) < SIZE_SMALL || cols < 1 || rows < 1)
+    if (size_for(view, 1) < SIZE_SMALL)
         return;
+    int cols = end_col - at.x, rows = end_row - at.y;
     size_t count = (size_t)cols * (size_t)rows, longest = 1;
-    char *cells = memory_alloc(count, (size_t)buffer->cell_bytes);
     CellLabel *labels = memory_alloc(count, sizeof *labels);
-    if (!cells_read(frame, view->buffer, at, cols, rows, cells))
-        count = 0;
-    for (size_t i = 0; i < count; i++) {
-        labels[i] = label(cells + i * (size_t)buffer->cell_bytes, context);
+    gather_labels(frame, view, at, (Dim3){cols, rows, 1}, labels, label, context);
+    for (size_t i = 0; i < count; i++)
         longest = MAX(longest, strlen(labels[i].text.s));
-    }
     float size = size_for(view, longest);
     for (int i = 0; i < (int)count && size >= SIZE_SMALL; i++) {
         Box cell = cells_span(view, at.x + i % cols, at.y + i / cols, 1, 1);
@@ -158,7 +177,6 @@ void cells_label(Frame *frame, const CellView *view,
                       labels[i].text.s);
     }
     free(labels);
-    free(cells);
 }
 
 void cells_mark(Frame *frame, const CellView *view, Box span, Shape shape) {

@@ -47,9 +47,11 @@ static inline Color cells_ink_on(double place) {
     return place > 0.55 ? RGB(0x000000) : RGB(0xffffff);
 }
 
-// Writes a label in each visible cell, if they all have room for theirs.
+// Writes a label in each visible cell, if they all have room for theirs. `cell` is NULL where the
+// buffer has no value to show.
 void cells_label(Frame *frame, const CellView *view,
-                 CellLabel (*label)(const void *cell, const void *context), const void *context);
+                 CellLabel (*label)(const void *cell, Dim3 at, const void *context),
+                 const void *context);
 
 // A shape over some cells, clipped to the view.
 void cells_mark(Frame *frame, const CellView *view, Box span, Shape shape);

@@ -1,6 +1,7 @@
 // A moving field of floats, turned into colours by the HSL kernel.
-#include "scenes/cells.h"
-#include "scenes/source.h"
+#include "scenes/cursor.h"
+#include "scenes/views/board.h"
+#include "scenes/views/source.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,21 +12,24 @@ enum { THINNEST = 80, LARGEST_CELL = 110, FIELD_MILLISECONDS = 16000 };
 static void plan(const Settings *settings, Plan *plan) {
     Dim3 size = settings->size, filler = {32, size.y >= 8 ? 8 : 1, 1};
     float seconds = (float)(settings->milliseconds % FIELD_MILLISECONDS) / 1000; // it repeats
-    *plan = (Plan){{{"in", size, sizeof(float), FIELD}, {"out", size, sizeof(Color), PIXELS}},
-                   2,
-                   {{{"fill_field"},
-                     dim3_cover(size, filler),
-                     filler,
-                     {arg_buffer(FIELD), arg_int(size.x), arg_int(size.y), arg_float(seconds)}},
-                    {{"float_to_color"},
-                     dim3_cover(size, settings->block),
-                     settings->block,
-                     {arg_buffer(PIXELS), arg_buffer(FIELD), arg_int(size.x), arg_int(size.y)}}},
-                   2};
+    *plan =
+        (Plan){{{"in", size, sizeof(float), FIELD, PTX_REAL}, {"out", size, sizeof(Color), PIXELS}},
+               2,
+               {{{"fill_field"},
+                 dim3_cover(size, filler),
+                 filler,
+                 {arg_buffer(FIELD), arg_int(size.x), arg_int(size.y), arg_float(seconds)}},
+                {{"float_to_color"},
+                 dim3_cover(size, settings->block),
+                 settings->block,
+                 {arg_buffer(PIXELS), arg_buffer(FIELD), arg_int(size.x), arg_int(size.y)}}},
+               2};
 }
 
-static CellLabel label_cell(const void *cell, const void *context) {
-    (void)context;
+static CellLabel label_cell(const void *cell, Dim3 at, const void *context) {
+    (void)at, (void)context;
+    if (!cell)
+        return (CellLabel){0};
     float value;
     memcpy(&value, cell, sizeof value);
     return (CellLabel){text_value(round(100.0 * value) / 100), cells_ink_on(value)};
@@ -108,8 +112,7 @@ static void draw_pixel(Frame *frame, Box box, Dim3 at) {
 }
 
 static void draw(Frame *frame) {
-    Dim3 size = frame->settings->size,
-         point = frame_point(frame, (Dim3){size.x * 7 / 20, size.y * 11 / 20});
+    Dim3 point = cursor_cell(frame->view);
     Box box = frame->content, panel = cut_right(&box, SOURCE_CARD_WIDTH);
     cut_right(&box, 32);
     draw_pixel(frame, cut_bottom(&box, CARD_EXTRA + 3 * ROW), point);
@@ -122,16 +125,29 @@ static void draw(Frame *frame) {
     Excerpt hsl = source_function("kernels/hsl.h", "hsl_color");
     hsl.first = source_function(hsl.path, "hsl_channel").first;
     float share = source_height(kernel) / (source_height(kernel) + source_height(hsl));
-    source_card(&frame->draw, cut_top(&panel, share * (panel.h - GAP)), kernel, kernel.first);
+    source_card(&frame->draw, cut_top(&panel, share * (panel.h - GAP)), kernel, &(SourceNotes){0});
     cut_top(&panel, GAP);
-    source_card(&frame->draw, panel, hsl, hsl.last);
+    source_card(&frame->draw, panel, hsl, &(SourceNotes){0});
 
-    frame->title = "From float to colour";
+    frame->caption =
+        text_format("One thread colours each pixel: 0 is black, 0.5 is red and 1 is white.");
+}
+
+static void entitle(Frame *frame) {
+    Dim3 size = frame->settings->size;
+    frame->title = text_format("From float to colour");
     frame->subtitle = text_format("width=%d height=%d   block %s   grid %s", size.x, size.y,
                                   frame_xyz(frame->settings->block, false).s,
                                   frame_xyz(plan_subject(&frame->run->plan)->grid, false).s);
-    frame->caption =
-        text_format("One thread colours each pixel: 0 is black, 0.5 is red and 1 is white.");
+}
+
+static Dim3 home(const Settings *settings) {
+    return (Dim3){settings->size.x * 7 / 20, settings->size.y * 11 / 20};
+}
+
+static void arrange(Frame *frame, Board *board, Box room, Point spare) {
+    board_stack(frame, board, room, spare);
+    board->sheets[PIXELS].painter = "paint_pixels";
 }
 
 const Scene color_scene = {
@@ -152,5 +168,9 @@ const Scene color_scene = {
               {"+ -", "block size"},
               {"g", "grid"},
               {"[ ]", "size"},
+              {"s", "step"},
               {"Wheel", "zoom"}},
+    .entitle = entitle,
+    .home = home,
+    .arrange = arrange,
 };

@@ -1,7 +1,9 @@
 // What surrounds every scene: title, caption, key hints and status line, and the page of keys.
 #include "scenes/frame.h"
 
+#include "scenes/cursor.h"
 #include "scenes/keys.h"
+#include "scenes/views/views.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -16,9 +18,10 @@ Text frame_xyz(Dim3 value, bool deep) {
 }
 
 static void draw_help(Frame *frame) {
-    static const Hint mouse[] = {{"Click", "select a cell"}, {"Wheel Drag", "zoom and pan"}};
+    static const Hint mouse[] = {{"Click", "select a thread and its block"},
+                                 {"Wheel Drag", "zoom; pan, or move in time"}};
     DrawList *draw = &frame->draw;
-    frame->title = "Keys";
+    frame->title = text_format("Keys");
     frame->caption =
         text_format("The window's title is the command that opens the same view again.");
     draw_shape(draw, frame->content, (Shape){frame->theme->card, frame->theme->edge, 2, 14});
@@ -42,7 +45,7 @@ static void draw_help(Frame *frame) {
 
 static void draw_header(Frame *frame, Box box) {
     cut_top(&box, 6);
-    widget_span(&frame->draw, &box, (Type){FACE_STRONG, SIZE_TITLE}, frame->title);
+    widget_span(&frame->draw, &box, (Type){FACE_STRONG, SIZE_TITLE}, frame->title.s);
     cut_left(&box, 40);
     cut_top(&box, 8);
     draw_text(&frame->draw, box, (Type){FACE_MONO, 26, frame->theme->muted, ALIGN_RIGHT},
@@ -62,11 +65,30 @@ static void draw_caption(Frame *frame, Box box) {
     } else {
         text = frame->caption;
     }
+    while (type.size > SIZE_BODY && widget_line_count(&frame->draw, box.w, type, text.s) > 2)
+        type.size--;
     if (widget_line_count(&frame->draw, box.w, type, text.s) > 1)
         widget_paragraph(&frame->draw, box_inset(box, 0, box.h / 2 - 1.25F * type.size), type,
                          text.s);
     else
         draw_text(&frame->draw, box, type, text.s);
+}
+
+static const Hint *hints_of(const Frame *frame) {
+    static const Hint step[] = {{"← →", "step"}, {"↑ ↓", "step size"}, {"Space", "play"},
+                                {"w", "warp"},   {"Esc", "result"},    {0}};
+    static const Hint warp[] = {
+        {"← →", "access"}, {"a", "next warp"}, {"k", "kernel"}, {"w", "back"}, {0}};
+    static const Hint compare[] = {{"← →", "step"}, {"Space", "play"}, {"+ -", "tile size"},
+                                   {"k", "kernel"}, {"c", "back"},     {0}};
+    static const Hint broken[] = {
+        {"n", "next finding"}, {"e", "next fault"}, {"← →", "step"}, {"Esc", "result"}, {0}};
+    const SceneState *view = frame->view;
+    if (view->view == VIEW_WARP || view->view == VIEW_COMPARE)
+        return view->view == VIEW_WARP ? warp : compare;
+    if (view->settings.fault && (view->view == VIEW_RESULT || view->cursor.finding))
+        return broken;
+    return view->view == VIEW_STEP ? step : scene_get(frame->settings->scene)->hints;
 }
 
 static void draw_footer(Frame *frame, Box box) {
@@ -76,15 +98,33 @@ static void draw_footer(Frame *frame, Box box) {
     if (!picture->is_finished)
         status = text_format("running, %.0f%% · %s", 100 * run_progress(&picture->run),
                              frame->from.status);
+    if (*frame->position.s)
+        status = text_format("%s · %s", frame->position.s, status.s);
     Box filled =
         draw_text(draw, box, (Type){FACE_TEXT, 22, frame->theme->muted, ALIGN_RIGHT}, status.s);
     cut_right(&box, filled.w + 20);
     Box hints = box;
     cut_right(&hints, 170); // the last hint leads to all the others, so it always has room
-    for (const Hint *hint = scene_get(frame->settings->scene)->hints; hint->key; hint++)
+    for (const Hint *hint = hints_of(frame); hint->key; hint++)
         widget_key(draw, &hints, hint->key, hint->meaning);
     cut_left(&box, hints.x - box.x);
     widget_key(draw, &box, "?", "all keys");
+}
+
+static void draw_view(Frame *frame) {
+    const Scene *scene = scene_get(frame->settings->scene);
+    const SceneState *view = frame->view;
+    scene->entitle(frame);
+    if (view->view == VIEW_STEP)
+        view_draw_step(frame);
+    else if (view->view == VIEW_WARP)
+        view_draw_warp(frame);
+    else if (view->view == VIEW_COMPARE)
+        view_draw_comparison(frame);
+    else if (view->settings.fault || view->cursor.finding)
+        view_draw_verdict(frame);
+    else
+        scene->draw(frame);
 }
 
 void frame_build(Frame *frame, FrameSources from) {
@@ -92,6 +132,7 @@ void frame_build(Frame *frame, FrameSources from) {
     *frame = (Frame){frame->draw,
                      {from.picture->run.device, frame->paintings.list},
                      frame->views,
+                     .asked = state->scenes[state->scene].settings,
                      .from = from,
                      .view = &state->scenes[state->scene],
                      .settings = &from.picture->settings,
@@ -100,6 +141,7 @@ void frame_build(Frame *frame, FrameSources from) {
     frame->paintings.list.count = frame->views.count = 0;
     draw_begin(&frame->draw, from.fonts, frame->theme, state->width, state->height);
     study_begin_frame(from.study);
+    cursor_settle(from.state, from.study);
     if (state->is_blank) {
         draw_shape(&frame->draw, frame->draw.page, (Shape){RGB(0x000000)});
         return;
@@ -112,7 +154,7 @@ void frame_build(Frame *frame, FrameSources from) {
     if (state->shows_help)
         draw_help(frame);
     else
-        scene_get(state->scene)->draw(frame);
+        draw_view(frame);
     draw_header(frame, header);
     draw_caption(frame, caption);
     draw_footer(frame, footer);

@@ -5,7 +5,7 @@
 #include "draw/widgets.h"
 #include "scenes/scene.h"
 #include "scenes/session.h"
-#include "scenes/study.h"
+#include "scenes/studies/study.h"
 
 // Where cells lie along one direction of the page.
 typedef struct {
@@ -20,12 +20,14 @@ typedef struct {
 // A window on one layer of a buffer.
 typedef struct {
     Axis x, y;
-    int buffer, layer;
+    int buffer, layer; // buffer -1 is none
+    bool is_capped;    // blocks from `cap` on are shown as not run yet
+    int64_t cap;
 } CellView;
 
 // What a frame is made from.
 typedef struct {
-    const State *state;
+    State *state; // its waiting moves are made
     const Picture *picture;
     const Devices *devices;
     Study *study;
@@ -37,8 +39,10 @@ typedef struct {
 struct Frame {
     DrawList draw;
     Paintings paintings;
-    ARRAY(CellView) views; // for the mouse
-    Error error;           // from reading the buffers
+    ARRAY(CellView) views; // these three are for the mouse
+    Box timeline;
+    Settings asked;
+    Error error; // from reading the buffers
 
     // For the scene that is drawing:
     FrameSources from;
@@ -48,17 +52,12 @@ struct Frame {
     const Theme *theme;
     Box content;
     // and for it to fill in:
-    const char *title;
-    Text subtitle, caption;
+    Text title, subtitle, caption;
+    Text position; // in the run, for the status line
 };
 
 void frame_build(Frame *frame, FrameSources from);
 void frame_free(Frame *frame);
-
-// The cell pointed at, or the scene's own choice if there is none.
-static inline Dim3 frame_point(const Frame *frame, Dim3 otherwise) {
-    return frame->view->pointing == POINT_DEFAULT ? otherwise : frame->view->point;
-}
 
 // "x=3 y=1", and z as well if `deep`.
 Text frame_xyz(Dim3 value, bool deep);

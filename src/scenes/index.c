@@ -1,7 +1,8 @@
 // Threads, warps and blocks: which thread owns which cell of a picture.
 #include "kernels/owner.h"
-#include "scenes/cells.h"
-#include "scenes/facts.h"
+#include "scenes/cursor.h"
+#include "scenes/studies/check.h"
+#include "scenes/views/board.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -48,11 +49,9 @@ static Dim3 cell_of_lane(const Index *index, int lane) {
 }
 
 static void find_pointed(Index *index) {
-    Dim3 size = index->size, block = index->block;
+    Dim3 block = index->block;
     Pointed *it = &index->pointed;
-    Dim3 at = it->cell =
-        frame_point(index->frame, (Dim3){MAX(size.x - 6, size.x / 2), (size.y + 1) / 3,
-                                         index->frame->view->first_layer});
+    Dim3 at = it->cell = cursor_cell(index->frame->view);
     it->block = (Dim3){at.x / block.x, at.y / block.y, at.z / block.z};
     it->thread = (Dim3){at.x % block.x, at.y % block.y, at.z % block.z};
     int number = (int)dim3_linear(it->thread, block);
@@ -90,7 +89,10 @@ static bool uses_viridis(int show) {
     return show != OWNER_CLASS && show != OWNER_BLOCK && show != OWNER_WARP;
 }
 
-static CellLabel label_cell(const void *cell, const void *context) {
+static CellLabel label_cell(const void *cell, Dim3 at, const void *context) {
+    (void)at;
+    if (!cell)
+        return (CellLabel){0};
     const Index *index = context;
     Owner owner;
     memcpy(&owner, cell, sizeof owner);
@@ -286,8 +288,9 @@ static void draw_counts(const Index *index, Box box, const Counts *counts, const
         return;
     }
     Text heading = text_format(
-        "Counted: %s, %s, %s idle", text_plural(counts->warps.total, "warp").s,
-        text_plural(counts->threads.total, "thread").s, text_count(counts->threads.idle).s);
+        "%s: %s, %s, %s idle", counts_are_exact(counts) ? "Counted" : "Estimated",
+        text_plural(counts->warps.total, "warp").s, text_plural(counts->threads.total, "thread").s,
+        text_count(counts->threads.idle).s);
     Word full = text_count(counts->warps.full), divergent = text_count(counts->warps.divergent);
     Word idle = text_count(counts->warps.idle);
     Bar bars[] = {
@@ -308,7 +311,7 @@ static int edge_cuts(const Index *index, bool right) {
     alone.size = right ? (Dim3){index->size.x, extent.y, 1} : (Dim3){extent.x, index->size.y, 1};
     if (dim3_equal(alone.size, extent))
         return 0;
-    const Counts *counts = study_ask(index->frame->from.study, &count_study, &alone, NULL);
+    const Counts *counts = check_counts(index->frame->from.study, &alone, NULL);
     return counts ? counts->warps.divergent > 0 : -1;
 }
 
@@ -366,16 +369,20 @@ static Text caption(const Index *index, const Counts *counts) {
     }
 }
 
-static void draw(Frame *frame) {
+static Index index_of(Frame *frame) {
     const Settings *settings = frame->settings;
     Index index = {frame, settings->size, settings->block, plan_subject(&frame->run->plan)->grid};
     index.is_deep = index.size.z > 1 || index.block.z > 1;
     index.is_flat = !index.is_deep && index.size.y == 1 && index.block.y == 1;
     index.paint = choose_paint(&index);
+    return index;
+}
+
+static void draw(Frame *frame) {
+    Index index = index_of(frame);
     find_pointed(&index);
     const Error *failure = NULL;
-    Settings still = settings_still(settings);
-    const Counts *counts = study_ask(frame->from.study, &count_study, &still, &failure);
+    const Counts *counts = check_counts(frame->from.study, frame->settings, &failure);
 
     // One long row needs the page's whole width.
     Box box = frame->content, formulas, panel;
@@ -398,13 +405,31 @@ static void draw(Frame *frame) {
     cut_top(&panel, GAP);
     draw_counts(&index, panel, counts, failure);
 
-    frame->title = "Threads, warps and blocks";
+    frame->caption = caption(&index, counts);
+}
+
+static void entitle(Frame *frame) {
+    Index index = index_of(frame);
+    frame->title = text_format("Threads, warps and blocks");
     frame->subtitle = text_format("width=%d height=%d", index.size.x, index.size.y);
     if (index.is_deep)
         text_append(&frame->subtitle, " depth=%d", index.size.z);
     text_append(&frame->subtitle, "   block %s   grid %s", frame_xyz(index.block, index.is_deep).s,
                 frame_xyz(index.grid, index.is_deep).s);
-    frame->caption = caption(&index, counts);
+}
+
+static Dim3 home(const Settings *settings) {
+    Dim3 size = settings->size;
+    return (Dim3){MAX(size.x - 6, size.x / 2), (size.y + 1) / 3};
+}
+
+static void arrange(Frame *frame, Board *board, Box room, Point spare) {
+    Index index = index_of(frame);
+    board_stack(frame, board, room, spare);
+    Sheet *sheet = &board->sheets[OWNERS];
+    sheet->view.layer = cursor_cell(frame->view).z;
+    sheet->painter = "paint_owners";
+    sheet->how = arg_struct(&index.paint, sizeof index.paint);
 }
 
 const Scene index_scene = {
@@ -423,5 +448,9 @@ const Scene index_scene = {
     .hints = {{"m", "colour by"},
               {"+ -", "block size"},
               {"[ ]", "picture size"},
+              {"s", "step"},
               {"Wheel", "zoom"}},
+    .entitle = entitle,
+    .home = home,
+    .arrange = arrange,
 };

@@ -1,6 +1,8 @@
 #include "scenes/keys.h"
 
+#include "scenes/cursor.h"
 #include "scenes/scene.h"
+#include "scenes/step_keys.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -78,10 +80,13 @@ static bool resize_problem(State *state, int key, Error *error) {
 }
 
 static bool next_kernel(State *state, int key, Error *error) {
-    (void)key;
     Settings *settings = settings_of(state);
-    int count = names_count(scene_get(state->scene)->kernels);
-    settings->kernel = (settings->kernel + 1) % count;
+    const Scene *scene = scene_get(state->scene);
+    int count = names_count(scene->kernels);
+    if (tolower(key) == 't' && scene->plain != scene->better)
+        settings->kernel = settings->kernel == scene->better ? scene->plain : scene->better;
+    else
+        settings->kernel = (settings->kernel + (key == 'K' ? count - 1 : 1)) % count;
     return count > 1 || refuse(error, "this scene has only one kernel");
 }
 
@@ -100,15 +105,12 @@ static bool next_values(State *state, int key, Error *error) {
 
 static bool move_time(State *state, int key, Error *error) {
     if (!scene_get(state->scene)->drifts)
-        return refuse(error, "nothing moves in this scene");
+        return refuse(error, "the inputs of this scene stay as they are");
     int *time = &settings_of(state)->milliseconds;
-    if (key == KEY_LEFT && *time == 0)
+    if (key == '<' && *time == 0)
         return refuse(error, "this is the start");
-    state->is_playing = key == ' ' && !state->is_playing;
-    if (key == KEY_HOME)
-        *time = 0;
-    else if (key != ' ')
-        *time = CLAMP(*time + (key == KEY_RIGHT ? 1 : -1) * STEP_MILLISECONDS, 0, LAST_MILLISECOND);
+    state->is_playing = false;
+    *time = CLAMP(*time + (key == '>' ? 1 : -1) * STEP_MILLISECONDS, 0, LAST_MILLISECOND);
     return true;
 }
 
@@ -148,8 +150,14 @@ static bool toggle(State *state, int key, Error *error) {
 
 static bool close_open(State *state, int key, Error *error) {
     (void)key, (void)error;
-    if (!state->shows_help)
-        state_scene(state)->pointing = POINT_DEFAULT;
+    SceneState *view = state_scene(state);
+    if (!state->shows_help && view->view == VIEW_RESULT)
+        view->pointing = POINT_DEFAULT;
+    if (!state->shows_help) {
+        state->is_playing &= view->view == VIEW_RESULT;
+        view->view = VIEW_RESULT;
+        view->cursor.finding = 0;
+    }
     state->shows_help = false;
     return true;
 }
@@ -167,14 +175,19 @@ const Binding *keys_table(void) {
         {"+ -", "block or tile size", {'+', '=', '-', '_'}, resize_block},
         {"x X y Y z Z", "one side: smaller, LARGER", {'x', 'X', 'y', 'Y', 'z', 'Z'}, resize_side},
         {"[ ]", "problem size", {'[', ']'}, resize_problem},
-        {"t k", "naive or tiled", {'t', 'T', 'k', 'K'}, next_kernel},
+        {"t k", "naive or tiled; every kernel", {'t', 'T', 'k', 'K'}, next_kernel},
         {"m M", "what the colours show", {'m', 'M'}, next_colors},
         {"v", "whole or real inputs", {'v'}, next_values},
-        {"Space", "play or pause", {' '}, move_time},
-        {"Left Right Home",
-         "step the inputs; start again",
-         {KEY_LEFT, KEY_RIGHT, KEY_HOME},
-         move_time},
+        {"< >", "drift the inputs", {'<', '>'}, move_time},
+        {"Space", "play or pause", {' '}, step_keys_play},
+        {"s w c", "step; one warp; compare", {'s', 'w', 'c'}, step_keys_view},
+        {"Left Right", "step back or on", {KEY_LEFT, KEY_RIGHT}, step_keys_move},
+        {"Home End", "first or last step", {KEY_HOME, KEY_END}, step_keys_move},
+        {"Up Down", "larger or smaller steps", {KEY_UP, KEY_DOWN}, step_keys_grain},
+        {"j J a A", "next or previous block, warp", {'j', 'J', 'a', 'A'}, step_keys_select},
+        {"e E", "break the kernel", {'e', 'E'}, step_keys_break},
+        {"Enter", "a size at which it shows", {KEY_ENTER}, step_keys_offer},
+        {"n", "next finding", {'n'}, step_keys_finding},
         {"i o 0", "zoom in, out, all", {'i', 'o', '0'}, zoom},
         {"l L", "next or previous layer", {'l', 'L'}, move_layer},
         {"g", "block grid", {'g'}, toggle},
@@ -207,6 +220,15 @@ static void fit_view(SceneState *view) {
                          MIN(view->point.z, extent.z - 1)};
 }
 
+// Another launch has other steps and findings.
+static void fit_cursor(SceneState *view, const Settings *before) {
+    Settings old = settings_still(before), now = settings_still(&view->settings), rivals[2];
+    if (old.scene == now.scene && !settings_equal(&old, &now))
+        view->cursor = (StepCursor){view->cursor.grain, .step = 1};
+    if (view->view == VIEW_COMPARE && (now.fault || !cursor_rivals(&now, rivals)))
+        view->view = VIEW_RESULT;
+}
+
 KeyEffect keys_apply(State *state, int key) {
     const Binding *binding = binding_of(key);
     state->notice.s[0] = '\0';
@@ -223,6 +245,7 @@ KeyEffect keys_apply(State *state, int key) {
     } else if (binding->apply(&changed, key, &error) &&
                settings_check(settings_of(&changed), &error)) {
         fit_view(state_scene(&changed));
+        fit_cursor(state_scene(&changed), settings_of(state));
         changed.shows_help &= binding->apply == toggle;
         *state = changed;
         return EFFECT_NONE;
@@ -239,7 +262,8 @@ static int key_named(const char *name) {
                  {"escape", KEY_ESCAPE}, {"left", KEY_LEFT},      {"right", KEY_RIGHT},
                  {"up", KEY_UP},         {"down", KEY_DOWN},      {"home", KEY_HOME},
                  {"end", KEY_END},       {"pageup", KEY_PAGE_UP}, {"pagedown", KEY_PAGE_DOWN},
-                 {"f5", KEY_F5},         {"plus", '+'},           {"minus", '-'}};
+                 {"f5", KEY_F5},         {"enter", KEY_ENTER},    {"return", KEY_ENTER},
+                 {"plus", '+'},          {"minus", '-'}};
     for (int i = 0; i < COUNT_OF(names); i++)
         if (strcasecmp(name, names[i].name) == 0)
             return names[i].key;

@@ -7,6 +7,7 @@
 // A key is its ASCII code, or one of these.
 enum {
     KEY_TAB = '\t',
+    KEY_ENTER = '\r',
     KEY_ESCAPE = 27,
     KEY_LEFT = 256,
     KEY_RIGHT,

@@ -1,14 +1,18 @@
 // Matrix multiplication: A on the left, B above, and C where A's rows meet B's columns.
-#include "scenes/cells.h"
-#include "scenes/facts.h"
-#include "scenes/source.h"
+#include "scenes/cursor.h"
+#include "scenes/floor_grid.h"
+#include "scenes/studies/check.h"
+#include "scenes/studies/timing.h"
+#include "scenes/views/lineage.h"
+#include "scenes/views/source.h"
+#include "scenes/views/views.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { NAIVE, TILED };
+enum { NAIVE, TILED, SWAPPED };
 enum { A, B, C };
-enum { LABEL_HEIGHT = 42, MATRIX_GAP = 28, THINNEST = 40, LARGEST_CELL = 100 };
+enum { MATRIX_GAP = 28, ROWS_GAP = BOARD_HEADING + 8, THINNEST = 40, LARGEST_CELL = 100 };
 
 static bool is_tiled(const Settings *settings) {
     return settings->kernel == TILED;
@@ -27,45 +31,84 @@ static Launch fill(const Settings *settings, int buffer, Dim3 size, float per_ro
                      arg_int(settings->values == VALUES_WHOLE)}};
 }
 
+static const Fault faults[] = {
+    {"no-load-barrier",
+     "With no barrier after the load, a thread can use a tile that is half filled.",
+     {[TILED] = "broken_no_load_barrier"}},
+    {"no-use-barrier",
+     "With no barrier after the sums, a thread can refill a tile that is in use.",
+     {[TILED] = "broken_no_use_barrier"}},
+    {"early-return",
+     "Threads past the edge return before they have loaded their part of the tiles.",
+     {[TILED] = "broken_early_return"}},
+    {"no-guard",
+     "With no bounds checks, threads at the edges reach past their rows and arrays.",
+     {"broken_naive_no_guard", "broken_tiled_no_guard"}},
+    {"floor-grid", "The grid is rounded down, so the last rows and columns have no threads.",
+     .host = "src/scenes/floor_grid.h"},
+    {0},
+};
+
 static void plan(const Settings *settings, Plan *plan) {
-    int m = settings->size.x, k = settings->size.y, n = settings->size.z, rows = settings->block.y;
-    *plan = (Plan){{{"A", {k, m, 1}, sizeof(float), A},
-                    {"B", {n, k, 1}, sizeof(float), B},
-                    {"C", {n, m, 1}, sizeof(float), C}},
+    static const char *const names[] = {"matmul_naive", "matmul_tiled", "matmul_swapped"};
+    int m = settings->size.x, k = settings->size.y, n = settings->size.z;
+    *plan = (Plan){{{"A", {k, m, 1}, sizeof(float), A, PTX_REAL},
+                    {"B", {n, k, 1}, sizeof(float), B, PTX_REAL},
+                    {"C", {n, m, 1}, sizeof(float), C, PTX_REAL}},
                    .buffer_count = 3,
                    .launch_count = 3};
     plan->launches[A] =
         fill(settings, A, plan->buffers[A].size, 3.0F / (float)m, 2.0F / (float)k, 0.25);
     plan->launches[B] =
         fill(settings, B, plan->buffers[B].size, 2.0F / (float)k, 4.0F / (float)n, -0.125);
-    plan->launches[C] = (Launch){
-        is_tiled(settings) ? (Kernel){"matmul_tiled", .tile = rows} : (Kernel){"matmul_naive"},
-        dim3_cover(plan->buffers[C].size, settings->block),
-        settings->block,
-        {arg_per_row(arg_buffer(C), (int64_t)sizeof(float) * rows * n),
-         arg_per_row(arg_buffer(A), (int64_t)sizeof(float) * rows * k), arg_buffer(B),
-         arg_per_row(arg_int(m), -rows), arg_int(k), arg_int(n)},
-        .loop_turns = k,
-        .has_bands = true};
+    const Fault *fault = settings_fault(settings);
+    bool is_swapped = settings->kernel == SWAPPED;
+    Dim3 patch = launch_patch(&(Launch){.block = settings->block, .is_swapped = is_swapped});
+    plan->launches[C] =
+        (Launch){{names[settings->kernel], fault ? fault->files[settings->kernel] : NULL,
+                  is_tiled(settings) ? patch.x : 0},
+                 fault && fault->host ? (Dim3){blocks_for(n, patch.x), blocks_for(m, patch.y), 1}
+                                      : dim3_cover(plan->buffers[C].size, patch),
+                 settings->block,
+                 {arg_per_row(arg_buffer(C), (int64_t)sizeof(float) * patch.y * n),
+                  arg_per_row(arg_buffer(A), (int64_t)sizeof(float) * patch.y * k), arg_buffer(B),
+                  arg_per_row(arg_int(m), -patch.y), arg_int(k), arg_int(n)},
+                 .loop_turns = k,
+                 .has_bands = true,
+                 .is_swapped = is_swapped};
+}
+
+// Two and a half blocks each way. A block of one thread has nobody to race with.
+static void make_harmful(Settings *settings) {
+    if (dim3_volume(settings->block) == 1)
+        settings->block = (Dim3){4, 4, 1};
+    Plan planned = settings_plan(settings);
+    Dim3 patch = launch_patch(plan_subject(&planned));
+    settings->size = (Dim3){5 * patch.y / 2, 5 * MIN(patch.x, patch.y) / 2, 5 * patch.x / 2};
+}
+
+static Dim3 home(const Settings *settings) {
+    return (Dim3){settings->size.z * 11 / 20, settings->size.x * 9 / 20};
 }
 
 typedef struct {
     Frame *frame;
     int m, k, n;
-    Dim3 block, grid, point;
-    CellView views[3];
+    const Launch *launch;
+    Dim3 block, point; // the block's cells
+    Board board;
 } Matmul;
 
 static Color color_of(const Theme *theme, int matrix) {
     return matrix == A ? theme->blue : matrix == B ? theme->vermilion : theme->green;
 }
 
-static PaintScale scale_of(const Matmul *matmul, int matrix) {
-    const Theme *theme = matmul->frame->theme;
-    PaintScale scale = {matmul->frame->view->colors, 0, 4, theme->card,
+static PaintScale scale_of(const Frame *frame, int matrix) {
+    const Theme *theme = frame->theme;
+    PaintScale scale = {frame->view->colors, 0, 4, theme->card,
                         theme_tint(theme, color_of(theme, matrix), 0.5F)};
     if (matrix == C) { // the range that sums of K such products fall in, bar a few
-        float k = (float)matmul->k, spread = k + 5 * sqrtf(k);
+        float k = (float)frame->settings->size.y, spread = k + 5 * sqrtf(k);
         scale.low = MAX(floorf(4 * k - spread), 0);
         scale.high = ceilf(4 * k + spread);
     }
@@ -73,80 +116,48 @@ static PaintScale scale_of(const Matmul *matmul, int matrix) {
 }
 
 // Sizes one direction's two axes, giving a thin one its least length at the other's expense.
-static double fit_pair(float room, int first, int second) {
-    return MIN(room / (float)(first + second), (room - THINNEST) / (float)MAX(first, second));
+static double fit_pair(float room, int first, float least, int second) {
+    return MIN(MIN(room / (float)(first + second), (room - THINNEST) / (float)first),
+               (room - MAX(least, THINNEST)) / (float)second);
 }
 
-static Axis fixed_axis(const Matmul *matmul, AxisId id, int count, double fit) {
-    return axis_make(matmul->frame, id, count, fit, THINNEST, MAX((float)(count * fit), THINNEST));
+static Axis fixed_axis(const Frame *frame, AxisId id, int count, double fit) {
+    return axis_make(frame, id, count, fit, THINNEST, MAX((float)(count * fit), THINNEST));
 }
 
-static void arrange(Matmul *matmul, Box box) {
-    Dim3 extent = dim3_times(matmul->grid, matmul->block);
-    double fit = MIN(fit_pair(box.w - MATRIX_GAP, matmul->k, extent.x),
-                     fit_pair(box.h - 2 * LABEL_HEIGHT - 8, matmul->k, extent.y));
+// The spare box is the corner above A and left of B.
+static void arrange(Frame *frame, Board *board, Box room, Point spare) {
+    const Settings *settings = frame->settings;
+    int m = settings->size.x, k = settings->size.y, n = settings->size.z;
+    Dim3 extent = settings_extent(settings);
+    double fit =
+        MIN(fit_pair(room.w - MATRIX_GAP, k, spare.x, extent.x),
+            fit_pair(room.h - BOARD_HEADING - ROWS_GAP, k, spare.y - BOARD_HEADING, extent.y));
     fit = MIN(fit, LARGEST_CELL);
-    Axis cols = fixed_axis(matmul, AXIS_X, extent.x, fit),
-         rows = fixed_axis(matmul, AXIS_Y, extent.y, fit);
-    Axis k_across = fixed_axis(matmul, AXIS_K, matmul->k, fit), k_down = k_across;
-    k_across.start = box.x + (box.w - k_across.length - MATRIX_GAP - cols.length) / 2;
-    cols.start = k_across.start + k_across.length + MATRIX_GAP;
-    k_down.start =
-        box.y + LABEL_HEIGHT + (box.h - 2 * LABEL_HEIGHT - 8 - k_down.length - rows.length) / 2;
-    rows.start = k_down.start + k_down.length + LABEL_HEIGHT + 8;
-    matmul->views[A] = (CellView){k_across, axis_shorten(rows, matmul->m), A};
-    matmul->views[B] = (CellView){axis_shorten(cols, matmul->n), k_down, B};
-    matmul->views[C] = (CellView){cols, rows, C};
-}
-
-static CellLabel label_cell(const void *cell, const void *context) {
-    const PaintScale *scale = context;
-    float value;
-    memcpy(&value, cell, sizeof value);
-    CellLabel label = {text_value(value == floorf(value) ? value : round(10.0 * value) / 10)};
-    if (scale->kind != SCALE_TINT)
-        label.color = cells_ink_on((value - scale->low) / (scale->high - scale->low));
-    return label;
-}
-
-// The matrix's name, and its legend if there is room.
-static void draw_heading(Matmul *matmul, int matrix, PaintScale scale) {
-    Frame *frame = matmul->frame;
-    Box cells = cells_box(&matmul->views[matrix]);
-    float width = matrix == A ? MAX(cells.w, 30) : MAX(matmul->views[C].x.length, THINNEST);
-    Box line = {cells.x, cells.y - LABEL_HEIGHT, width, LABEL_HEIGHT - 4};
-    widget_span(&frame->draw, &line, (Type){FACE_STRONG, 32, color_of(frame->theme, matrix)},
-                (const char *[]){"A", "B", "C"}[matrix]);
-    cut_left(&line, 20);
-    Word low = text_value(scale.low), high = text_value(scale.high);
-    float labels = 22 * FONT_MONO_ADVANCE * (float)(strlen(low.s) + strlen(high.s));
-    if (line.w >= labels + 70)
-        cells_legend(frame, &line, labels + 160, scale, low.s, high.s);
-}
-
-static void draw_matrix(Matmul *matmul, int matrix) {
-    Frame *frame = matmul->frame;
-    const CellView *view = &matmul->views[matrix];
-    PaintScale scale = scale_of(matmul, matrix);
-    draw_heading(matmul, matrix, scale);
-    if (box_is_empty(cells_box(view)))
-        return;
-    Cells style = cells_style(frame, view);
-    style.cell_line = style.cell_line >> 24 ? color_fade(frame->theme->hatch, 0.4F) : 0;
-    if (matrix != C) { // the tiles, if there are any
-        style.block_cols = style.block_rows = matmul->block.x;
-        bool shows_tiles = is_tiled(frame->settings) && style.block_line;
-        style.block_line = shows_tiles ? color_fade(frame->theme->ink, 0.35F) : 0;
-        style.block_line_width = 1;
-    }
-    cells_paint(frame, view, "paint_values", arg_struct(&scale, sizeof scale), style);
-    cells_label(frame, view, label_cell, &scale);
+    Axis cols = fixed_axis(frame, AXIS_X, extent.x, fit),
+         rows = fixed_axis(frame, AXIS_Y, extent.y, fit);
+    Axis k_across = fixed_axis(frame, AXIS_K, k, fit), k_down = k_across;
+    Box corner = {.w = MAX(k_across.length, spare.x),
+                  .h = MAX(k_down.length + BOARD_HEADING, spare.y)};
+    corner.x = room.x + (room.w - corner.w - MATRIX_GAP - cols.length) / 2;
+    corner.y = room.y + (room.h - corner.h - ROWS_GAP - rows.length) / 2;
+    k_across.start = box_right(corner) - k_across.length;
+    cols.start = box_right(corner) + MATRIX_GAP;
+    k_down.start = box_bottom(corner) - k_down.length;
+    rows.start = box_bottom(corner) + ROWS_GAP;
+    const CellView views[] = {
+        {k_across, axis_shorten(rows, m), A}, {axis_shorten(cols, n), k_down, B}, {cols, rows, C}};
+    for (int i = A; i <= C; i++)
+        board->sheets[i] = (Sheet){views[i], color_of(frame->theme, i), scale_of(frame, i),
+                                   .tile = is_tiled(settings) ? settings->block.x : 0,
+                                   .heading_width = i == A ? 0 : box_right(room) - cols.start};
+    board->spare = corner;
 }
 
 // A mark that shows on any colour scale.
 static void mark(Matmul *matmul, int matrix, int col, int row, int cols, int rows, float line) {
     Frame *frame = matmul->frame;
-    const CellView *view = &matmul->views[matrix];
+    const CellView *view = &matmul->board.sheets[matrix].view;
     if (box_is_empty(cells_box(view)))
         return;
     Box span = box_inset(cells_span(view, col, row, cols, rows), -line / 2, -line / 2);
@@ -156,25 +167,26 @@ static void mark(Matmul *matmul, int matrix, int col, int row, int cols, int row
     cells_mark(frame, view, span, (Shape){.stroke = color_of(frame->theme, matrix), .line = line});
 }
 
-static void mark_reads(Matmul *matmul) {
+static void mark_reads(Matmul *matmul, bool has_lineage) {
     Dim3 at = matmul->point, block = matmul->block;
     int col = at.x - at.x % block.x, row = at.y - at.y % block.y;
     if (is_tiled(matmul->frame->settings)) {
         int first, end, tile = block.x;
-        axis_visible(&matmul->views[A].x, &first, &end);
-        int each = tile * matmul->views[A].x.cell >= 16 ? tile : matmul->k;
+        axis_visible(&matmul->board.sheets[A].view.x, &first, &end);
+        int each = tile * matmul->board.sheets[A].view.x.cell >= 16 ? tile : matmul->k;
         for (int k = first - first % each; k < end; k += each) {
             mark(matmul, A, k, row, MIN(each, matmul->k - k), MIN(tile, matmul->m - row), 4);
             mark(matmul, B, col, k, MIN(tile, matmul->n - col), MIN(each, matmul->k - k), 4);
         }
         mark(matmul, C, col, row, block.x, block.y, 4);
     }
-    if (at.x < matmul->n && at.y < matmul->m) {
+    if (!has_lineage && at.x < matmul->n && at.y < matmul->m) {
         float line = is_tiled(matmul->frame->settings) ? 2 : 3;
         mark(matmul, A, 0, at.y, matmul->k, 1, line);
         mark(matmul, B, at.x, 0, 1, matmul->k, line);
     }
-    cells_mark_point(matmul->frame, &matmul->views[C], at.x, at.y, matmul->frame->theme->ink);
+    cells_mark_point(matmul->frame, &matmul->board.sheets[C].view, at.x, at.y,
+                     matmul->frame->theme->ink);
 }
 
 // "C[row 1][col 2] = 3*1 + 0*4 + 2*2 = 7", with as many terms as fit.
@@ -205,10 +217,11 @@ static Text spell_sum(Matmul *matmul, float width) {
 }
 
 static void draw_thread(Matmul *matmul, Box box) {
-    Dim3 at = matmul->point, block = matmul->block;
-    Text heading = text_format("Thread %s of block %s",
-                               frame_xyz((Dim3){at.x % block.x, at.y % block.y}, false).s,
-                               frame_xyz((Dim3){at.x / block.x, at.y / block.y}, false).s);
+    const Launch *launch = matmul->launch;
+    LaunchThread at = launch_thread_at(launch, matmul->point);
+    Text heading =
+        text_format("Thread %s of block %s", frame_xyz(dim3_at(at.thread, launch->block), false).s,
+                    frame_xyz(dim3_at(at.block, launch->grid), false).s);
     Box inside = widget_card(&matmul->frame->draw, box, heading.s);
     draw_text(&matmul->frame->draw, inside, (Type){FACE_MONO}, spell_sum(matmul, inside.w).s);
 }
@@ -225,16 +238,19 @@ static void draw_timing(Frame *frame, Box box) {
     }
     Text figures[2];
     Bar bars[2];
+    const int kernels[] = {frame->settings->kernel == SWAPPED ? SWAPPED : NAIVE, TILED};
     for (int i = 0; i < 2; i++) {
-        double rate = timing->seconds[i] > 0 ? 2 * pow(timing->side, 3) / timing->seconds[i] : 0;
+        double seconds = timing->seconds[kernels[i]];
+        double rate = seconds > 0 ? 2 * pow(timing->side, 3) / seconds : 0;
         figures[i] =
             rate > 0 ? text_format("%s GFLOP/s, %s", text_count((uint64_t)llround(rate / 1e9)).s,
-                                   text_seconds(timing->seconds[i]).s)
+                                   text_seconds(seconds).s)
                      : text_format("needs a square block");
-        bars[i] = (Bar){matmul_scene.kernels[i],
-                        figures[i].s,
-                        rate,
-                        {i == frame->settings->kernel ? frame->theme->green : frame->theme->edge}};
+        bars[i] = (Bar){
+            matmul_scene.kernels[kernels[i]],
+            figures[i].s,
+            rate,
+            {kernels[i] == frame->settings->kernel ? frame->theme->green : frame->theme->edge}};
     }
     Text heading =
         text_format("Measured on the GPU at M=K=N=%d, median of %d", timing->side, TIMED_RUNS);
@@ -242,6 +258,9 @@ static void draw_timing(Frame *frame, Box box) {
 }
 
 static Text caption(const Matmul *matmul) {
+    if (matmul->launch->is_swapped)
+        return text_format("The result is the same, but x runs down the rows, so a warp reads A "
+                           "and writes C a whole row apart.");
     if (!is_tiled(matmul->frame->settings))
         return text_format("Each thread reads a row of A and a column of B from global memory, and "
                            "writes one value of C.");
@@ -253,39 +272,51 @@ static Text caption(const Matmul *matmul) {
 static void draw(Frame *frame) {
     const Settings *settings = frame->settings;
     const Launch *launch = plan_subject(&frame->run->plan);
-    Matmul matmul = {frame,         settings->size.x, settings->size.y, settings->size.z,
-                     launch->block, launch->grid};
-    matmul.point = frame_point(frame, (Dim3){matmul.n * 11 / 20, matmul.m * 9 / 20});
-    Box box = frame->content, panel = cut_right(&box, SOURCE_CARD_WIDTH);
+    Box box = frame->content, panel = cut_right(&box, COUNTED_SOURCE_WIDTH);
     cut_right(&box, 32);
-    arrange(&matmul, box);
-    for (int matrix = A; matrix <= C; matrix++)
-        draw_matrix(&matmul, matrix);
-    mark_reads(&matmul);
+    Matmul matmul = {
+        frame,  settings->size.x,     settings->size.y,         settings->size.z,
+        launch, launch_patch(launch), cursor_cell(frame->view), board_open(frame, box, (Point){0})};
+    for (const Sheet *sheet = matmul.board.sheets; sheet <= &matmul.board.sheets[C]; sheet++) {
+        board_name(frame, sheet, NULL);
+        board_paint(frame, sheet);
+        board_label(frame, sheet, NULL, NULL);
+    }
+    Text lineage = lineage_draw(frame, &matmul.board);
+    mark_reads(&matmul, *lineage.s);
+    frame->caption = *lineage.s ? lineage : caption(&matmul);
 
-    Text path = text_format("kernels/%s.cu", launch->kernel.name);
-    Excerpt source = source_function(path.s, launch->kernel.name);
     if (frame->run->device->is_gpu) {
         draw_timing(frame, cut_bottom(&panel, CARD_EXTRA + 2 * 38));
         cut_bottom(&panel, GAP);
+    } else {
+        view_cut_traffic(frame, &panel);
     }
     draw_thread(&matmul, cut_bottom(&panel, CARD_EXTRA + ROW + 8));
     cut_bottom(&panel, GAP);
-    source_card(&frame->draw, panel, source, source.last);
+    Text path = settings_source(settings);
+    source_card(&frame->draw, panel, source_function(path.s, launch->kernel.name),
+                &(SourceNotes){.counts = check_counts(frame->from.study, settings, NULL)});
+}
 
-    frame->title = is_tiled(settings) ? "Tiled matrix multiply" : "Naive matrix multiply";
-    frame->subtitle = text_format("M=%d K=%d N=%d   %s   grid %s", matmul.m, matmul.k, matmul.n,
-                                  is_tiled(settings)
-                                      ? text_format("tile %d", matmul.block.x).s
-                                      : text_format("block %s", frame_xyz(matmul.block, false).s).s,
-                                  frame_xyz(matmul.grid, false).s);
-    frame->caption = caption(&matmul);
+static void entitle(Frame *frame) {
+    static const char *const titles[] = {"Naive matrix multiply", "Tiled matrix multiply",
+                                         "Naive, with x and y swapped"};
+    const Settings *settings = &frame->view->settings;
+    Plan planned = settings_plan(settings);
+    frame->title = settings->fault ? text_format("Broken: %s", settings_fault(settings)->name)
+                                   : text_format("%s", titles[settings->kernel]);
+    frame->subtitle = text_format(
+        "M=%d K=%d N=%d   %s   grid %s", settings->size.x, settings->size.y, settings->size.z,
+        is_tiled(settings) ? text_format("tile %d", settings->block.x).s
+                           : text_format("block %s", frame_xyz(settings->block, false).s).s,
+        frame_xyz(plan_subject(&planned)->grid, false).s);
 }
 
 const Scene matmul_scene = {
     "matmul",
     "matrix multiplication, naive and tiled",
-    (const char *const[]){"naive", "tiled", NULL},
+    (const char *const[]){"naive", "tiled", "swapped", NULL},
     (const char *const[]){"tint", "viridis", "hsl", NULL},
     .kernel = TILED,
     .block = {16, 16, 1},
@@ -302,7 +333,18 @@ const Scene matmul_scene = {
     .draw = draw,
     .hints = {{"t", "naive / tiled"},
               {"+ -", "block size"},
+              {"s", "step"},
+              {"c", "compare"},
+              {"e", "break"},
               {"Space", "play"},
-              {"[ ]", "size"},
-              {"m", "colours"}},
+              {"[ ]", "size"}},
+    .entitle = entitle,
+    .home = home,
+    .arrange = arrange,
+    .running = "sum",
+    .arithmetic = "multiply",
+    .plain = NAIVE,
+    .better = TILED,
+    .faults = faults,
+    .make_harmful = make_harmful,
 };

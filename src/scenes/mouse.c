@@ -1,6 +1,7 @@
 #include "scenes/mouse.h"
 
 #include "scenes/cells.h"
+#include "scenes/cursor.h"
 
 static Point in_units(const Frame *frame, Point pixels) {
     return (Point){pixels.x / frame->draw.scale, pixels.y / frame->draw.scale};
@@ -10,7 +11,7 @@ static Point in_units(const Frame *frame, Point pixels) {
 static CellView *view_at(State *state, const Frame *frame, Point at) {
     Settings now = settings_still(&state_scene(state)->settings);
     for (int i = 0; i < frame->views.count; i++) {
-        Settings drawn = settings_still(frame->settings);
+        Settings drawn = settings_still(&frame->asked);
         if (settings_equal(&now, &drawn) &&
             box_has(cells_box(&frame->views.items[i]), in_units(frame, at)))
             return &frame->views.items[i];
@@ -35,7 +36,8 @@ static bool thread_at(State *state, const Frame *frame, Point at, Dim3 *cell) {
 bool mouse_point(State *state, const Frame *frame, Point at) {
     SceneState *view = state_scene(state);
     Dim3 cell;
-    if (view->pointing == POINT_PINNED || !thread_at(state, frame, at, &cell) ||
+    if (view->pointing == POINT_PINNED || view->view != VIEW_RESULT ||
+        !thread_at(state, frame, at, &cell) ||
         (view->pointing == POINT_HOVERED && dim3_equal(cell, view->point)))
         return false;
     view->point = cell;
@@ -43,13 +45,25 @@ bool mouse_point(State *state, const Frame *frame, Point at) {
     return true;
 }
 
+// A drag that began on the timeline goes on along it, wherever the pointer is.
+static bool scrub(State *state, const Frame *frame, Point start, Point at) {
+    Box line = frame->timeline;
+    if (state_scene(state)->view == VIEW_RESULT || !box_has(line, in_units(frame, start)))
+        return false;
+    double place = CLAMP((in_units(frame, at).x - line.x) / line.w, 0, 1);
+    state->is_playing = false;
+    return cursor_queue(state_scene(state), MOVE_TO_PLACE, (int)(place * PLACES), &(Error){0});
+}
+
 bool mouse_click(State *state, const Frame *frame, Point at) {
     SceneState *view = state_scene(state);
     Dim3 cell;
     if (!thread_at(state, frame, at, &cell))
-        return false;
-    bool again = view->pointing == POINT_PINNED && dim3_equal(cell, view->point);
+        return scrub(state, frame, at, at);
+    bool again = view->pointing == POINT_PINNED && dim3_equal(cell, view->point) &&
+                 view->view == VIEW_RESULT;
     view->pointing = again ? POINT_HOVERED : POINT_PINNED;
+    view->cursor.finding = 0;
     view->point = cell;
     return true;
 }
@@ -83,10 +97,10 @@ bool mouse_zoom(State *state, Frame *frame, Point at, double factor) {
     return true;
 }
 
-bool mouse_drag(State *state, Frame *frame, Point start, Point moved) {
+bool mouse_drag(State *state, Frame *frame, Point start, Point at, Point moved) {
     CellView *cells = view_at(state, frame, start);
     if (!cells)
-        return false;
+        return scrub(state, frame, start, at);
     moved = in_units(frame, moved);
     show_from(state_scene(state), &cells->x, cells->x.first - moved.x / cells->x.cell);
     show_from(state_scene(state), &cells->y, cells->y.first - moved.y / cells->y.cell);

@@ -11,4 +11,4 @@ bool mouse_click(State *state, const Frame *frame, Point at);
 
 // These update the frame's axes too, so that several can apply before the next frame.
 bool mouse_zoom(State *state, Frame *frame, Point at, double factor);
-bool mouse_drag(State *state, Frame *frame, Point start, Point moved);
+bool mouse_drag(State *state, Frame *frame, Point start, Point at, Point moved);

@@ -2,6 +2,7 @@
 
 #include "scenes/keys.h"
 #include "scenes/scene.h"
+#include "scenes/step_options.h"
 #include "scenes/values.h"
 
 #include <math.h>
@@ -100,17 +101,19 @@ static bool read_time(Request *request, const char *value, Error *error) {
 
 static Text write_time(const State *state) {
     int time = shown(state)->settings.milliseconds;
-    return text_if(time && !state->is_playing, text_format("%.7g", time / 1000.0).s);
+    return text_if(time && (!state->is_playing || shown(state)->view != VIEW_RESULT),
+                   text_format("%.7g", time / 1000.0).s);
 }
 
 static bool read_play(Request *request, const char *value, Error *error) {
     (void)value;
     request->state.is_playing = true;
-    return must_drift(&request->state, error);
+    return view_of(request)->view != VIEW_RESULT || must_drift(&request->state, error);
 }
 
 static Text write_play(const State *state) {
-    return text_if(state->is_playing && scene_of(state)->drifts, "on");
+    return text_if(
+        state->is_playing && (scene_of(state)->drifts || shown(state)->view != VIEW_RESULT), "on");
 }
 
 static bool read_colors(Request *request, const char *value, Error *error) {
@@ -133,12 +136,10 @@ static Text write_no_grid(const State *state) {
 }
 
 static bool read_layer(Request *request, const char *value, Error *error) {
-    double layer;
+
     SceneState *view = view_of(request);
-    if (!values_number(value, 0, settings_extent(&view->settings).z - 1, &layer, error))
-        return false;
-    view->first_layer = (int)layer;
-    return true;
+    return values_whole(value, 0, settings_extent(&view->settings).z - 1, &view->first_layer,
+                        error);
 }
 
 static Text write_layer(const State *state) {
@@ -261,6 +262,13 @@ static bool read_json(Request *request, const char *value, Error *error) {
     return true;
 }
 
+static bool read_sample(Request *request, const char *value, Error *error) {
+    int blocks = -1;
+    bool fine = !*value || values_whole(value, 1, 1000000, &blocks, error);
+    request->sample = blocks;
+    return fine;
+}
+
 static bool read_junit(Request *request, const char *value, Error *error) {
     (void)error;
     request->junit = value;
@@ -277,8 +285,18 @@ const Option *options_table(void) {
         {"size", "SIZE", OPTIONS_LAUNCH, "the problem's size; one number means all sides",
          read_size, write_size},
         {"values", "whole|real", OPTIONS_LAUNCH, "matmul's inputs", read_values, write_values},
+        {"break", "NAME", OPTIONS_LAUNCH, "a deliberate fault, run in the simulator",
+         option_read_break, option_write_break},
         {"time", "SECONDS", OPTIONS_LAUNCH, "how far the inputs have drifted", read_time,
          write_time},
+        {"view", "NAME", OPTIONS_VIEW, "result, step, warp or compare", option_read_view,
+         option_write_view},
+        {"by", "GRAIN", OPTIONS_VIEW, "step by phase, statement or instruction", option_read_by,
+         option_write_by},
+        {"step", "N|last", OPTIONS_VIEW, "the step shown, from 1", option_read_step,
+         option_write_step},
+        {"finding", "N", OPTIONS_VIEW, "go to a finding, from 1", option_read_finding,
+         option_write_finding},
         {"play", NULL, OPTIONS_VIEW, "start playing", read_play, write_play},
         {"colors", "NAME", OPTIONS_VIEW, "what the colours show", read_colors, write_colors},
         {"no-grid", NULL, OPTIONS_VIEW, "hide the blocks' borders", read_no_grid, write_no_grid},
@@ -297,6 +315,8 @@ const Option *options_table(void) {
         {"route", "ROUTE", OPTIONS_ROUTE, "to the screen: auto, pbo or copy; likewise", read_route},
         {"output", "FILE", OPTIONS_OUTPUT, "the PNG that render writes; also -o", read_output},
         {"json", NULL, OPTIONS_JSON, "print JSON", read_json},
+        {"sample", "[BLOCKS]", OPTIONS_SAMPLE, "let stats estimate from some of the blocks",
+         read_sample},
         {"junit", "FILE", OPTIONS_JUNIT, "also write test's results as JUnit XML", read_junit},
     };
     return table;
@@ -319,6 +339,9 @@ bool options_apply(Request *request, const char *scene, const char *const *value
     if (scene && !choose_scene(&request->state, scene, error))
         return false;
     const Option *table = options_table();
+    for (int i = 0; !scene && table[i].name; i++)
+        if (values[i] && table[i].read == option_read_break)
+            request->state.scene = SCENE_MATMUL;
     for (int i = 0; table[i].name; i++) {
         if (values[i] && !table[i].read(request, values[i], error))
             return error_set(error, error->code, "--%s%s%.80s: %s", table[i].name,

@@ -17,6 +17,7 @@ typedef struct {
     Route route;
     const char *output, *junit;
     bool json;
+    int64_t sample; // blocks: 0 for all, and -1 for as many as can be run quickly
 } Request;
 
 // The groups of options. Each command takes some of them.
@@ -29,10 +30,11 @@ enum {
     OPTIONS_OUTPUT = 1 << 5,
     OPTIONS_JSON = 1 << 6,
     OPTIONS_JUNIT = 1 << 7,
+    OPTIONS_SAMPLE = 1 << 8,
 };
 
 typedef struct {
-    const char *name, *argument; // no argument for a switch
+    const char *name, *argument; // no argument for a switch, and [ONE] that may be left out
     unsigned group;
     const char *help;
     bool (*read)(Request *request, const char *value, Error *error);
@@ -40,7 +42,7 @@ typedef struct {
     Text (*write)(const State *state);
 } Option;
 
-enum { MOST_OPTIONS = 32 };
+enum { MOST_OPTIONS = 48 };
 
 // The table ends with an option that has no name.
 const Option *options_table(void);

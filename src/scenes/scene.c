@@ -1,5 +1,7 @@
 #include "scenes/scene.h"
 
+#include "scenes/views/source.h"
+
 #define MOST_THREADS ((int64_t)1 << 29)
 #define MOST_PICTURE_CELLS ((int64_t)1 << 25)
 
@@ -48,10 +50,21 @@ static bool check_size(const Settings *settings, Error *error) {
     return true;
 }
 
+static bool check_fault(const Settings *settings, Error *error) {
+    const Fault *fault = settings_fault(settings);
+    const Scene *scene = scene_get(settings->scene);
+    if (!fault || fault->host || fault->files[settings->kernel])
+        return true;
+    return error_set(error, ERROR_NOT_APPLICABLE, "%s is a fault of the %s kernel, not of %s",
+                     fault->name, scene->kernels[scene->better], scene->kernels[settings->kernel]);
+}
+
 bool settings_check(const Settings *settings, Error *error) {
-    if (!check_block(settings, error) || !check_size(settings, error))
+    if (!check_block(settings, error) || !check_size(settings, error) ||
+        !check_fault(settings, error))
         return false;
-    Plan plan = settings_plan(settings);
+    Settings sound = settings_sound(settings);
+    Plan plan = settings_plan(&sound);
     for (int i = plan.launch_count - 1; i >= 0; i--) {
         const Launch *launch = &plan.launches[i];
         if (!sim_check_launch(launch->grid, launch->block, 0, error))
@@ -71,8 +84,29 @@ Plan settings_plan(const Settings *settings) {
 }
 
 Dim3 settings_extent(const Settings *settings) {
+    Settings sound = settings_sound(settings);
+    Plan plan = settings_plan(&sound);
+    return dim3_times(plan_subject(&plan)->grid, launch_patch(plan_subject(&plan)));
+}
+
+Text settings_source(const Settings *settings) {
     Plan plan = settings_plan(settings);
-    return dim3_times(plan_subject(&plan)->grid, plan_subject(&plan)->block);
+    Kernel kernel = plan_subject(&plan)->kernel;
+    const Fault *fault = settings_fault(settings);
+    return fault && fault->host
+               ? text_format("%s", fault->host)
+               : text_format("kernels/%s.cu", kernel.file ? kernel.file : kernel.name);
+}
+
+Party settings_fault_line(const Settings *settings) {
+    const Fault *fault = settings_fault(settings);
+    return fault && fault->host ? (Party){fault->host, source_bug_line(fault->host)} : (Party){0};
+}
+
+Settings settings_harmful(const Settings *settings) {
+    Settings harmful = *settings;
+    scene_get(settings->scene)->make_harmful(&harmful);
+    return harmful;
 }
 
 double settings_most_zoom(const Settings *settings) {

@@ -1,14 +1,25 @@
 // What a scene is, and the table of them. A scene says what to launch and how to arrange it.
 #pragma once
 
+#include "analysis/finding.h"
 #include "device/run.h"
+#include "draw/box.h"
 #include "scenes/state.h"
 
 typedef struct Frame Frame;
+typedef struct Board Board;
 
 typedef struct {
     const char *key, *meaning;
 } Hint;
+
+// A deliberate mistake. Its source says BUG: on the lines that differ.
+typedef struct {
+    const char *name;
+    const char *summary;  // a sentence
+    const char *files[4]; // by kernel: the faulty copy, or NULL if there is none
+    const char *host;     // or the embedded file that has the mistake, for every kernel
+} Fault;
 
 typedef struct {
     const char *name, *summary;
@@ -26,7 +37,19 @@ typedef struct {
     bool (*is_tiled)(const Settings *settings);
     void (*plan)(const Settings *settings, Plan *plan);
     void (*draw)(Frame *frame);
-    Hint hints[6];
+    Hint hints[8];
+
+    // For the views that all scenes share:
+    void (*entitle)(Frame *frame);
+    Dim3 (*home)(const Settings *settings); // the cell selected at first
+    // Lays the buffers out, and leaves a spare box of at least that size.
+    void (*arrange)(Frame *frame, Board *board, Box room, Point spare);
+    const char *running;    // the variable in which a thread builds up its output, or NULL
+    const char *arithmetic; // its name on the timeline, if not "compute"
+    int plain, better;      // the kernels that are compared; the same if there are none
+
+    const Fault *faults;                      // ends with no name; may be NULL
+    void (*make_harmful)(Settings *settings); // changes the size to one at which they all show
 } Scene;
 
 extern const Scene index_scene, matmul_scene, color_scene;
@@ -41,6 +64,18 @@ static inline bool settings_are_tiled(const Settings *settings) {
     const Scene *scene = scene_get(settings->scene);
     return scene->is_tiled && scene->is_tiled(settings);
 }
+
+static inline const Fault *settings_fault(const Settings *settings) {
+    return settings->fault ? &scene_get(settings->scene)->faults[settings->fault - 1] : NULL;
+}
+
+// The embedded file that the fault is in, or else the kernel.
+Text settings_source(const Settings *settings);
+
+// The first line of a fault in the host's code. Nobody if there is none.
+Party settings_fault_line(const Settings *settings);
+
+Settings settings_harmful(const Settings *settings);
 
 // Holds settings against every limit. The other functions here need settings that pass.
 bool settings_check(const Settings *settings, Error *error);

@@ -35,8 +35,8 @@ static void compute(void *data, const atomic_bool *cancel) {
     Picture *picture = session->running;
     if (session->to_free)
         run_free(&session->to_free->run);
-    if (run_inputs(&picture->run, cancel, &picture->error))
-        run_subject(&picture->run, cancel, NULL, &picture->error);
+    if (run_inputs(&picture->run, cancel, &picture->error) && !picture->settings.skips_subject)
+        run_subject(&picture->run, cancel, &picture->error);
 }
 
 static bool differs_only_in_time(const Picture *picture, const Settings *settings) {

@@ -1,6 +1,8 @@
 #include "scenes/state.h"
 
+#include "scenes/cursor.h"
 #include "scenes/scene.h"
+#include "scenes/studies/check.h"
 
 #include <string.h>
 
@@ -8,14 +10,33 @@ State state_default(void) {
     State state = {.width = 1920, .height = 1080};
     for (SceneId id = 0; id < SCENE_COUNT; id++) {
         const Scene *scene = scene_get(id);
-        state.scenes[id] = (SceneState){{id, scene->kernel, scene->block, scene->size}, .zoom = 1};
+        state.scenes[id] = (SceneState){
+            {id, scene->kernel, scene->block, scene->size}, .zoom = 1, .cursor.step = 1};
     }
     return state;
 }
 
+static void play_steps(State *state, int milliseconds) {
+    static const int paces[GRAIN_COUNT] = {1100, 450, 70};
+    SceneState *view = state_scene(state);
+    int pace = view->view == VIEW_COMPARE ? 200
+               : view->view == VIEW_WARP  ? paces[GRAIN_PHASE]
+                                          : paces[view->cursor.grain];
+    state->milliseconds_in_step += view->cursor.move_count ? 0 : milliseconds;
+    if (state->milliseconds_in_step < pace)
+        return;
+    state->milliseconds_in_step = 0;
+    cursor_queue(view, MOVE_BY, 1, &(Error){0});
+}
+
 bool state_play(State *state, int milliseconds) {
-    if (!state->is_playing || state->is_blank || state->shows_help ||
-        !scene_get(state->scene)->drifts)
+    if (!state->is_playing || state->is_blank || state->shows_help)
+        return false;
+    if (state_scene(state)->view != VIEW_RESULT) {
+        play_steps(state, milliseconds);
+        return true;
+    }
+    if (!scene_get(state->scene)->drifts || state_scene(state)->settings.fault)
         return false;
     int *time = &state_scene(state)->settings.milliseconds;
     *time = (*time + milliseconds) % (LAST_MILLISECOND + 1);
@@ -30,4 +51,17 @@ Settings settings_still(const Settings *settings) {
     Settings still = *settings;
     still.milliseconds = 0;
     return still;
+}
+
+Settings settings_sound(const Settings *settings) {
+    Settings sound = *settings;
+    sound.fault = 0;
+    return sound;
+}
+
+Settings state_pictured(const State *state, bool is_gpu) {
+    const SceneState *view = &state->scenes[state->scene];
+    Settings pictured = settings_sound(&view->settings);
+    pictured.skips_subject = !is_gpu && view->view != VIEW_RESULT && check_quick_sample(&pictured);
+    return pictured;
 }

@@ -1,7 +1,7 @@
 // Everything that decides what is on the screen. It is plain data: copy it freely.
 #pragma once
 
-#include "base/dim3.h"
+#include "analysis/outline.h"
 #include "base/text.h"
 #include "draw/theme.h"
 
@@ -15,13 +15,44 @@ typedef struct {
     Dim3 block;
     Dim3 size; // in the order typed: width, height and depth, or M, K and N
     Values values;
-    int milliseconds; // how far the inputs have drifted
+    int milliseconds;  // how far the inputs have drifted
+    int fault;         // 1 + its place among the scene's, or 0
+    int skips_subject; // only the inputs are wanted
 } Settings;
 
 enum { LAST_MILLISECOND = 3600 * 1000 - 1 }; // every drift repeats within the hour
 
 // A picture's axes. Matmul's A and B share a third.
 typedef enum { AXIS_X, AXIS_Y, AXIS_K, AXIS_COUNT } AxisId;
+
+typedef enum { VIEW_RESULT, VIEW_STEP, VIEW_WARP, VIEW_COMPARE } View;
+
+typedef enum {
+    MOVE_NOWHERE,
+    MOVE_BY,
+    MOVE_TO_PLACE, // on the timeline, from 0 to PLACES
+    MOVE_REWIND,   // to the start, if at the end
+    MOVE_GRAIN,
+    MOVE_TO_FINDING,
+} MoveKind;
+
+enum { PLACES = 1 << 30, MOST_MOVES = 256 };
+
+typedef struct {
+    MoveKind kind;
+    int amount;
+    View view;
+} Move;
+
+// See cursor.h.
+typedef struct {
+    Grain grain;
+    int step;        // from 1
+    int shared_step; // of the comparison, where 0 is the whole launch
+    int finding;     // the one on show, from 1
+    int move_count;
+    Move moves[MOST_MOVES];
+} StepCursor;
 
 // One scene's part, which it keeps while another is shown.
 typedef struct {
@@ -33,6 +64,8 @@ typedef struct {
     double pan[AXIS_COUNT]; // from 0, at the first cell, to 1, at the last
     enum { POINT_DEFAULT, POINT_HOVERED, POINT_PINNED } pointing;
     Dim3 point;
+    View view;
+    StepCursor cursor;
 } SceneState;
 
 typedef struct {
@@ -41,7 +74,8 @@ typedef struct {
     ThemeKind theme;
     int width, height;
     bool is_playing, is_blank, shows_help;
-    Text notice; // shown in place of the caption until the next key
+    int milliseconds_in_step; // while steps are played
+    Text notice;              // shown in place of the caption until the next key
 } State;
 
 State state_default(void);
@@ -50,10 +84,17 @@ static inline SceneState *state_scene(State *state) {
     return &state->scenes[state->scene];
 }
 
-// Moves time on, if the scene is playing. Returns whether it is.
+// Moves time or the step on, if the scene is playing. Returns whether it is.
 bool state_play(State *state, int milliseconds);
 
 bool settings_equal(const Settings *a, const Settings *b);
 
 // The same launch at time 0, for what doesn't depend on the inputs' values.
 Settings settings_still(const Settings *settings);
+
+// The same launch with no fault.
+Settings settings_sound(const Settings *settings);
+
+// What the device runs for the picture: never a fault, and while stepping in the simulator no more
+// than can be done quickly.
+Settings state_pictured(const State *state, bool is_gpu);

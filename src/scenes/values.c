@@ -77,6 +77,15 @@ bool values_number(const char *text, double least, double most, double *number, 
     return true;
 }
 
+bool values_whole(const char *text, int least, int most, int *number, Error *error) {
+    double read = 0;
+    if (!values_number(text, least, most, &read, error) || read != floor(read))
+        return error_set(error, ERROR_BAD_VALUE, "expected a whole number from %d to %d", least,
+                         most);
+    *number = (int)read;
+    return true;
+}
+
 bool values_named(const char *text, const char *letters, double *numbers, Error *error) {
     text = skip_spaces(text);
     do {

@@ -12,6 +12,8 @@ Text values_format_sides(Dim3 sides, int count);
 
 bool values_number(const char *text, double least, double most, double *number, Error *error);
 
+bool values_whole(const char *text, int least, int most, int *number, Error *error);
+
 // "x=3,y=1": each name is one of `letters`, and sets the number at the same place.
 bool values_named(const char *text, const char *letters, double *numbers, Error *error);
 

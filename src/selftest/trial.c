@@ -29,7 +29,7 @@ bool trial_launch(Trial *trial) {
     bool fine = run_allocate(run, &error);
     for (int i = 0; fine && i < run->plan.buffer_count; i++)
         fine = device_upload(run->device, run->buffers[i], trial->host[i], run->sizes[i], &error);
-    fine = fine && run_subject(run, NULL, NULL, &error);
+    fine = fine && run_subject(run, NULL, &error);
     for (int i = 0; fine && i < run->plan.buffer_count; i++)
         fine = device_download(run->device, trial->host[i], run->buffers[i], run->sizes[i], &error);
     return fine || trial_fail(trial, "%s", error.message);

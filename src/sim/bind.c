@@ -24,18 +24,18 @@ static PtxSpace home_of(const Linker *linker, int variable) {
 }
 
 uint32_t sim_variable_offset(Linker *linker, int variable) {
-    LinkedVariable *linked = &linker->variables[variable];
-    if (linked->offset < 0) {
+    int *offset = &linker->program->variable_offsets[variable];
+    if (*offset < 0) {
         const PtxVariable *declared = &linker->module->ptx->variables.items[variable];
         PtxSpace home = home_of(linker, variable);
         uint32_t *used = home == PTX_SPACE_SHARED  ? &linker->program->shared_bytes
                          : home == PTX_SPACE_PARAM ? &linker->program->param_bytes
                                                    : &linker->program->local_bytes;
-        linked->offset = (int)ROUND_UP(*used, declared->align);
+        *offset = (int)ROUND_UP(*used, declared->align);
         // Far past every limit, but not so far as to wrap round.
-        *used = MIN((uint32_t)linked->offset + declared->size, 1U << 30);
+        *used = MIN((uint32_t)*offset + declared->size, 1U << 30);
     }
-    return (uint32_t)linked->offset;
+    return (uint32_t)*offset;
 }
 
 static uint64_t variable_address(Linker *linker, int variable) {
@@ -43,7 +43,7 @@ static uint64_t variable_address(Linker *linker, int variable) {
         return linker->module->addresses[variable];
     SimProgram *program = linker->program;
     const PtxVariable *declared = &linker->module->ptx->variables.items[variable];
-    int *region = &linker->variables[variable].region;
+    int *region = &linker->regions[variable];
     // All `extern __shared__` arrays are the same memory.
     for (int i = 0; *region < 0 && declared->size == 0 && i < program->variables.count; i++)
         if (program->variables.items[i].size == 0)
@@ -51,9 +51,12 @@ static uint64_t variable_address(Linker *linker, int variable) {
     if (*region < 0) {
         *region = program->variables.count;
         uint32_t offset = declared->size ? sim_variable_offset(linker, variable) : 0;
-        *ARRAY_PUSH(&program->variables) =
-            (SimRegion){declared->name, home_of(linker, variable), sim_variable_address(*region),
-                        declared->size, offset};
+        *ARRAY_PUSH(&program->variables) = (SimRegion){declared->source_name,
+                                                       home_of(linker, variable),
+                                                       sim_variable_address(*region),
+                                                       declared->size,
+                                                       offset,
+                                                       .shape = declared->shape};
     }
     return sim_variable_address(*region);
 }
@@ -93,7 +96,7 @@ static bool to_slot(Linker *linker, const SimOp *op, const PtxOperand *operand, 
     case PTX_OPERAND_SPECIAL: *slot = (SimSlot){(uint32_t)operand->index, .bytes = 4}; break;
     case PTX_OPERAND_REGISTER:
         *slot = (SimSlot){
-            (uint32_t)(linker->functions[op->function].first_register + operand->index),
+            (uint32_t)(linker->program->first_registers[op->function] + operand->index),
             .bytes = lane_bytes(ptx_type_bytes(function->registers.items[operand->index].type)),
             .negated = operand->negated};
         break;

@@ -163,12 +163,12 @@ SimBlockStop sim_block_run(SimBlock *block) {
                 return SIM_BLOCK_FAULT;
             if (!warp->live)
                 continue;
-            if (launch->cancel && atomic_load_explicit(launch->cancel, memory_order_relaxed))
+            if (sim_is_cancelled(launch))
                 return stop_at(warp, SIM_FAULT_CANCELLED);
             if (launch->step_budget && block->steps > launch->step_budget)
                 return stop_at(warp, SIM_FAULT_BUDGET);
             unfinished = unfinished ? unfinished : warp;
-            can_run |= warp->fuel <= 0;
+            can_run |= warp->fuel <= 0 || sim_warp_next(warp);
         }
         if (!unfinished) {
             if (block->observer.block_end)

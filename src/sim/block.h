@@ -41,7 +41,10 @@ typedef struct {
     void (*block_begin)(void *context, const SimBlock *block);
     void (*block_end)(void *context, const SimBlock *block);
     void (*access)(void *context, const SimAccess *access);
-    void (*branch)(void *context, const SimOp *op, SimLanes lanes, SimLanes taken);
+    void (*branch)(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes,
+                   SimLanes taken);
+    // After a straight run of operations, from `first` to `last`.
+    void (*run)(void *context, const SimOp *first, const SimOp *last, SimLanes lanes);
     // Just before the waiting threads are let go.
     void (*barrier)(void *context, const SimBlock *block);
     void (*warp_barrier)(void *context, const SimWarp *warp, SimLanes lanes);
@@ -57,10 +60,17 @@ typedef struct {
     const void *params; // program->param_bytes of them
     uint32_t dynamic_shared_bytes;
     const SimObserver *observer;
-    uint64_t step_budget; // the most instructions that one block's warps may run
-    const atomic_bool *cancel;
+    uint64_t step_budget;                // the most instructions that one block's warps may run
+    const atomic_bool *cancel, *abandon; // either one stops it
     int cores;
+    // A warp's lanes go from barrier to barrier this many at a time, as a GPU is free to take them.
+    int lanes_together;
 } SimLaunch;
+
+static inline bool sim_is_cancelled(const SimLaunch *launch) {
+    return (launch->cancel && atomic_load_explicit(launch->cancel, memory_order_relaxed)) ||
+           (launch->abandon && atomic_load_explicit(launch->abandon, memory_order_relaxed));
+}
 
 typedef enum { SIM_READY, SIM_AT_BARRIER, SIM_AT_COLLECTIVE } SimWait;
 
@@ -117,6 +127,11 @@ bool sim_warp_fault(SimWarp *warp, SimFaultKind kind, const SimOp *op, SimLanes 
 
 // Runs until every lane has exited or waits, or the fuel is spent. False on a fault.
 bool sim_warp_run(SimWarp *warp);
+
+// Runs one operation for the group that is next, and then any plain jumps and exits that the
+// warp's lanes have come to. False on a fault.
+bool sim_warp_step(SimWarp *warp);
+void sim_warp_refuel(SimWarp *warp);
 
 // The group that would run next, or NULL if none can.
 SimGroup *sim_warp_next(SimWarp *warp);

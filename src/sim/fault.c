@@ -59,7 +59,7 @@ bool sim_fault_error(const SimFault *fault, const SimProgram *program, Error *er
         return error_set(error, ERROR_CANCELLED, "cancelled");
     if (!fault->op)
         return error_set(error, ERROR_FAULT, "%s: the launch is invalid", program->kernel->name);
-    PtxPlace place = fault->op->source->place;
+    PtxPlace place = fault->op->place;
     const char *path = ptx_file_path(program->module, place.file), *slash = strrchr(path, '/');
     ErrorCode code = fault->kind == SIM_FAULT_UNSUPPORTED ? ERROR_UNSUPPORTED
                      : fault->kind == SIM_FAULT_BUDGET    ? ERROR_TOO_SLOW

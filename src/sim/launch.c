@@ -23,10 +23,6 @@ static int64_t block_number(SimBlocks blocks, int64_t turn) {
     return blocks.list ? blocks.list[blocks.first + turn] : blocks.first + turn;
 }
 
-static bool is_cancelled(const SimLaunch *launch) {
-    return launch->cancel && atomic_load_explicit(launch->cancel, memory_order_relaxed);
-}
-
 // Takes the next few turns, and returns false when there are none.
 static bool run_turns(Queue *queue, SimBlock *block, int64_t count) {
     int64_t first = atomic_fetch_add(&queue->next, count);
@@ -36,7 +32,7 @@ static bool run_turns(Queue *queue, SimBlock *block, int64_t count) {
         sim_block_start(block, block_number(queue->blocks, turn));
         while (sim_block_run(block) == SIM_BLOCK_SPINS) {
         }
-        if (is_cancelled(queue->launch))
+        if (sim_is_cancelled(queue->launch))
             block->fault.kind = SIM_FAULT_CANCELLED;
         if (block->fault.kind == SIM_FAULT_NONE)
             continue;
@@ -110,7 +106,7 @@ static SimFault run_in_order(const SimLaunch *launch, SimBlocks blocks) {
                 resident[i] = resident[kept];
                 resident[kept++] = block;
             }
-            fault = is_cancelled(launch) ? (SimFault){SIM_FAULT_CANCELLED} : block->fault;
+            fault = sim_is_cancelled(launch) ? (SimFault){SIM_FAULT_CANCELLED} : block->fault;
         }
         all_spin = kept == running;
         running = kept;

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 enum { MOST_LOCAL_BYTES = 512 * 1024, MOST_PARAM_BYTES = 32764, MOST_CALL_DEPTH = 256 };
+enum { MOST_OPS_WITH_COPIES = 100000 };
 
 // call = ("(" results ")" ",")? function ("," "(" arguments ")")?
 typedef struct {
@@ -37,7 +38,7 @@ static bool passes(const PtxModule *ptx, PtxOperand list, int first, int count) 
 
 static SimSlot return_slot(const Linker *linker, int function) {
     int registers = linker->module->ptx->functions.items[function].registers.count;
-    return (SimSlot){(uint32_t)(linker->functions[function].first_register + registers),
+    return (SimSlot){(uint32_t)(linker->program->first_registers[function] + registers),
                      .bytes = 4};
 }
 
@@ -65,7 +66,7 @@ static bool emit_call(Linker *linker, SimOp op) {
     SimOp *jump = ARRAY_PUSH(&linker->program->ops);
     *jump = op;
     jump->control = SIM_CALL;
-    jump->target = linker->functions[call.function].entry;
+
     jump->out[jump->out_count++] = return_slot(linker, call.function);
     for (int i = 0; i < callee->result_count; i++)
         emit_copy(linker, op, callee->first_result + i, call.results.items[i].index);
@@ -91,7 +92,7 @@ static bool emit_supported(Linker *linker, SimOp op) {
     return true;
 }
 
-static void emit_code(Linker *linker, int index) {
+static void emit_code(Linker *linker, int index, PtxPlace call, const uint32_t *callees) {
     const PtxFunction *function = &linker->module->ptx->functions.items[index];
     SimProgram *program = linker->program;
     int first = program->ops.count;
@@ -103,8 +104,10 @@ static void emit_code(Linker *linker, int index) {
 
     for (int i = 0; i < function->code.count; i++) {
         SimOp op = {.guard = sim_constant(linker, 0, 1),
+                    .target = callees[i],
                     .function = index,
-                    .source = &function->code.items[i]};
+                    .source = &function->code.items[i],
+                    .place = function->is_library ? call : function->code.items[i].place};
         int count = program->ops.count;
         if (is_target[i] && count > first && program->ops.items[count - 1].control == SIM_PLAIN)
             *ARRAY_PUSH(&program->ops) = (SimOp){.control = SIM_JUMP,
@@ -112,7 +115,8 @@ static void emit_code(Linker *linker, int index) {
                                                  .target = (uint32_t)count + 1,
                                                  .is_glue = true,
                                                  .function = index,
-                                                 .source = op.source - 1};
+                                                 .source = op.source - 1,
+                                                 .place = op.place};
         pcs[i] = (uint32_t)program->ops.count;
         if (!emit_supported(linker, op)) {
             sim_bind_guard(linker, &op);
@@ -129,24 +133,36 @@ static void emit_code(Linker *linker, int index) {
     free(is_target);
 }
 
-static void link_function(Linker *linker, int index, int depth) {
+// A library's function is laid out anew for each call, so that its code has the caller's line.
+static void link_function(Linker *linker, int index, PtxPlace call, int depth) {
     const PtxModule *ptx = linker->module->ptx;
     const PtxFunction *function = &ptx->functions.items[index];
     LinkedFunction *linked = &linker->functions[index];
+    if (linked->state == FUNCTION_UNSEEN) {
+        linker->program->first_registers[index] = linker->register_count;
+        linker->register_count += function->registers.count + 1;
+    }
     linked->state = FUNCTION_OPEN;
-    for (int i = 0; i < function->code.count && depth < MOST_CALL_DEPTH; i++) {
+    uint32_t *callees = memory_alloc((size_t)function->code.count, sizeof *callees);
+    for (int i = 0; i < function->code.count; i++) {
         const PtxInstruction *instruction = &function->code.items[i];
         int callee = instruction->opcode == PTX_CALL ? read_call(instruction).function : -1;
-        if (callee >= 0 && linker->functions[callee].state == FUNCTION_UNSEEN &&
-            ptx->functions.items[callee].is_defined && !ptx->functions.items[callee].is_kernel)
-            link_function(linker, callee, depth + 1);
+        if (callee < 0)
+            continue;
+        const PtxFunction *called = &ptx->functions.items[callee];
+        bool is_copied = called->is_library && linker->functions[callee].state == FUNCTION_LINKED &&
+                         linker->program->ops.count < MOST_OPS_WITH_COPIES;
+        if ((is_copied || linker->functions[callee].state == FUNCTION_UNSEEN) &&
+            called->is_defined && !called->is_kernel && depth < MOST_CALL_DEPTH)
+            link_function(linker, callee, function->is_library ? call : instruction->place,
+                          depth + 1);
+        callees[i] = linker->functions[callee].entry;
     }
-    linked->first_register = linker->register_count;
-    linker->register_count += function->registers.count + 1;
     linked->entry = (uint32_t)linker->program->ops.count;
-    emit_code(linker, index);
+    emit_code(linker, index, call, callees);
     sim_rank(linker, linked->entry);
     linked->state = FUNCTION_LINKED;
+    free(callees);
 }
 
 static void spread_constants(const Linker *linker) {
@@ -208,14 +224,16 @@ SimProgram *sim_link(const SimModule *module, const char *kernel, SimCode code, 
                      choose_forms(code),
                      program,
                      memory_alloc((size_t)ptx->functions.count, sizeof(LinkedFunction)),
-                     memory_alloc((size_t)ptx->variables.count, sizeof(LinkedVariable)),
+                     memory_alloc((size_t)ptx->variables.count, sizeof(int)),
                      .register_count = FIRST_REGISTER};
+    program->first_registers = memory_alloc((size_t)ptx->functions.count, sizeof(int));
+    program->variable_offsets = memory_alloc((size_t)ptx->variables.count, sizeof(int));
     for (int i = 0; i < ptx->variables.count; i++)
-        linker.variables[i] = (LinkedVariable){-1, -1};
+        linker.regions[i] = program->variable_offsets[i] = -1;
     for (int i = 0; i < program->kernel->param_count; i++)
         sim_variable_offset(&linker, program->kernel->first_param + i);
 
-    link_function(&linker, index, 0);
+    link_function(&linker, index, (PtxPlace){0}, 0);
     program->entry = linker.functions[index].entry;
     program->local_bytes = ROUND_UP(program->local_bytes, 16U);
     sim_place_registers(&linker);
@@ -224,7 +242,7 @@ SimProgram *sim_link(const SimModule *module, const char *kernel, SimCode code, 
         program->is_ordered |= talks_across_blocks(&program->ops.items[pc]);
 
     free(linker.constants.items);
-    free(linker.variables);
+    free(linker.regions);
     free(linker.functions);
     if (within_limits(program, error))
         return program;
@@ -238,5 +256,8 @@ void sim_program_free(SimProgram *program) {
     free(program->ops.items);
     free(program->variables.items);
     free(program->constants);
+    free(program->registers);
+    free(program->first_registers);
+    free(program->variable_offsets);
     free(program);
 }

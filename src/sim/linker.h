@@ -7,13 +7,7 @@
 typedef struct {
     enum { FUNCTION_UNSEEN, FUNCTION_OPEN, FUNCTION_LINKED } state;
     uint32_t entry;
-    int first_register; // its registers, then one for where it returns to
 } LinkedFunction;
-
-typedef struct {
-    int offset; // in its space, or -1 before it is first used
-    int region; // in the program's variables, or -1 until its address is needed
-} LinkedVariable;
 
 typedef struct {
     uint64_t value;
@@ -26,7 +20,7 @@ typedef struct {
     const SimForms *forms;
     SimProgram *program;
     LinkedFunction *functions;
-    LinkedVariable *variables;
+    int *regions; // each variable's place among the program's, or -1 until its address is needed
     ARRAY(Constant) constants;
     uint32_t constant_bytes;
     int register_count;

@@ -73,6 +73,10 @@ uint64_t sim_memory_alloc_constant(SimMemory *memory, uint64_t size, const char 
     return address;
 }
 
+void sim_memory_describe(SimMemory *memory, uint64_t address, PtxShape shape) {
+    memory->regions[sim_memory_region(memory, address) - memory->regions].shape = shape;
+}
+
 void sim_memory_free(SimMemory *memory, uint64_t address) {
     pthread_mutex_lock(&memory->lock);
     const SimRegion *region = sim_memory_region(memory, address);

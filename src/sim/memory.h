@@ -22,6 +22,7 @@ typedef struct {
     uint32_t size;
     uint32_t offset; // where it really lies in its space, which decides banks and alignment
     uint8_t *bytes;  // for a local variable, those of thread 0
+    PtxShape shape;
 } SimRegion;
 
 typedef struct SimMemory SimMemory;
@@ -35,6 +36,9 @@ uint64_t sim_memory_alloc(SimMemory *memory, uint64_t size, const char *name, Er
 uint64_t sim_memory_alloc_constant(SimMemory *memory, uint64_t size, const char *name,
                                    Error *error);
 void sim_memory_free(SimMemory *memory, uint64_t address);
+
+// Says what an allocation holds, so that its elements can be named.
+void sim_memory_describe(SimMemory *memory, uint64_t address, PtxShape shape);
 
 // The allocation that an address is in or near, or NULL.
 const SimRegion *sim_memory_region(const SimMemory *memory, uint64_t address);

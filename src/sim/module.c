@@ -13,12 +13,13 @@ bool sim_module_load(SimModule *module, const PtxModule *ptx, SimMemory *memory,
             continue;
         module->addresses[i] =
             variable->space == PTX_SPACE_CONST
-                ? sim_memory_alloc_constant(memory, variable->size, variable->name, error)
-                : sim_memory_alloc(memory, variable->size, variable->name, error);
+                ? sim_memory_alloc_constant(memory, variable->size, variable->source_name, error)
+                : sim_memory_alloc(memory, variable->size, variable->source_name, error);
         if (!module->addresses[i]) {
             sim_module_unload(module);
             return false;
         }
+        sim_memory_describe(memory, module->addresses[i], variable->shape);
         if (variable->initial_size)
             memcpy(sim_memory_bytes(memory, module->addresses[i], variable->size),
                    variable->initial, variable->initial_size);

@@ -59,6 +59,7 @@ struct SimOp {
     bool is_glue; // added by the linker, with `source` the instruction that it serves
     int function;
     const PtxInstruction *source;
+    PtxPlace place; // in a library's function, that of the user's call
 };
 
 typedef struct {
@@ -68,6 +69,11 @@ typedef struct {
     uint32_t entry;
     ARRAY(SimRegion) variables; // shared and local ones and parameters, without their bytes
     uint8_t *constants;
+    // Where the debug form keeps things. A function has its registers, and then one that holds
+    // the call that it returns to.
+    SimSlot *registers;
+    int *first_registers;  // by function
+    int *variable_offsets; // by variable of the module; -1 if it is not used
     // A warp's registers: the special ones, those that start at zero, then scratch.
     uint32_t zeroed_bytes, register_bytes;
     uint32_t param_bytes, shared_bytes, local_bytes;

@@ -102,6 +102,10 @@ void sim_place_registers(Linker *linker) {
     for (int pc = 0; pc < program->ops.count; pc++)
         place_scratch(&bank, &program->ops.items[pc], pc);
     program->register_bytes = ROUND_UP(bank.used, 64U);
+    program->registers = memory_alloc((size_t)linker->register_count, sizeof(SimSlot));
+    for (int i = 0; i < linker->register_count; i++)
+        program->registers[i] = (SimSlot){bank.registers[i].offset,
+                                          .bytes = (uint8_t)(bank.registers[i].size / WARP_SIZE)};
     free(bank.vacant.items);
     free(bank.registers);
 }

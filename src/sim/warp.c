@@ -63,15 +63,20 @@ static bool goes_before(const SimGroup *a, const SimGroup *b) {
     return a->rank != b->rank ? a->rank < b->rank : a->pc < b->pc;
 }
 
-SimGroup *sim_warp_next(SimWarp *warp) {
+static inline SimGroup *next_among(SimWarp *warp, SimLanes lanes) {
     SimGroup *best = NULL;
     for (int i = 0; i < warp->group_count; i++)
-        if (warp->groups[i].wait == SIM_READY && (!best || goes_before(&warp->groups[i], best)))
+        if (warp->groups[i].wait == SIM_READY && warp->groups[i].lanes & lanes &&
+            (!best || goes_before(&warp->groups[i], best)))
             best = &warp->groups[i];
     if (best && best->has_yielded) // all have had their turn
         for (int i = 0; i < warp->group_count; i++)
             warp->groups[i].has_yielded = false;
     return best;
+}
+
+SimGroup *sim_warp_next(SimWarp *warp) {
+    return next_among(warp, ~0U);
 }
 
 // The lanes that a group at a collective operation has to wait for.
@@ -142,7 +147,7 @@ static inline bool steer(SimWarp *warp, const SimOp *op, SimLanes lanes) {
     SimBlock *block = warp->block;
     SimLanes active = lanes & sim_predicate(warp, op->guard);
     if (block->observer.branch && op->control == SIM_JUMP && op->guard.bank == SIM_BANK_REGISTERS)
-        block->observer.branch(block->context, op, lanes, active);
+        block->observer.branch(block->context, warp, op, lanes, active);
     send_on(warp, op, lanes & ~active);
     if (!active)
         return true;
@@ -162,19 +167,65 @@ static inline bool steer(SimWarp *warp, const SimOp *op, SimLanes lanes) {
     }
 }
 
-bool sim_warp_run(SimWarp *warp) {
+void sim_warp_refuel(SimWarp *warp) {
     warp->fuel = FULL_FUEL;
-    for (SimGroup *next; warp->fuel > 0 && (next = sim_warp_next(warp));) {
-        SimGroup group = take(warp, next);
-        const SimOp *first = op_at(warp, group.pc), *op = first;
+}
+
+static inline bool run_lanes(SimWarp *warp, SimLanes allowed) {
+    SimBlock *block = warp->block;
+    sim_warp_refuel(warp);
+    for (SimGroup *next; warp->fuel > 0 && (next = next_among(warp, allowed));) {
+        const SimOp *first = op_at(warp, next->pc), *op = first;
+        SimLanes lanes = next->lanes & allowed;
+        if (!(next->lanes &= ~allowed))
+            take(warp, next);
         for (; op->control == SIM_PLAIN; op++) {
-            SimLanes active = group.lanes & sim_predicate(warp, op->guard);
+            SimLanes active = lanes & sim_predicate(warp, op->guard);
             if (active && !op->step(op, warp, active))
                 return false;
         }
-        warp->block->steps += (uint64_t)(op - first) + 1;
-        if (!steer(warp, op, group.lanes))
+        block->steps += (uint64_t)(op - first) + 1;
+        if (block->observer.run)
+            block->observer.run(block->context, first, op, lanes);
+        if (!steer(warp, op, lanes))
             return false;
     }
     return true;
+}
+
+bool sim_warp_run(SimWarp *warp) {
+    int together = warp->block->launch->lanes_together;
+    SimLanes party = together ? ~0U >> (WARP_SIZE - together) : ~0U;
+    for (SimLanes left = warp->present; left; left &= ~(party << sim_first_lane(left)))
+        if (!run_lanes(warp, party << sim_first_lane(left)))
+            return false;
+    return true;
+}
+
+static bool step_group(SimWarp *warp, SimGroup *next) {
+    SimGroup group = take(warp, next);
+    const SimOp *op = op_at(warp, group.pc);
+    if (op->control != SIM_PLAIN)
+        return steer(warp, op, group.lanes);
+    SimLanes active = group.lanes & sim_predicate(warp, op->guard);
+    put(warp, (SimGroup){group.pc + 1, op->rank, group.lanes});
+    return !active || op->step(op, warp, active);
+}
+
+// Lanes that have gone round a loop stay at its head, for the others to catch up.
+static bool only_passes_through(const SimWarp *warp, const SimGroup *group) {
+    const SimOp *op = op_at(warp, group->pc);
+    bool leaves = op->control == SIM_JUMP || op->control == SIM_EXIT;
+    return group->wait == SIM_READY && group->rank % 2 == 0 &&
+           (op->is_glue || (leaves && op->guard.bank == SIM_BANK_CONSTANTS));
+}
+
+bool sim_warp_step(SimWarp *warp) {
+    bool fine = step_group(warp, sim_warp_next(warp));
+    for (int i = 0; fine && i < warp->group_count; i++)
+        if (only_passes_through(warp, &warp->groups[i])) {
+            fine = step_group(warp, &warp->groups[i]);
+            i = -1;
+        }
+    return fine;
 }

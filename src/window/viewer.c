@@ -123,8 +123,8 @@ static void tell_of_route(Viewer *viewer, State *state) {
 static bool build(Viewer *viewer, State *state, double picture_seconds, double study_seconds,
                   bool patient, Error *error) {
     tell_of_route(viewer, state);
-    const Picture *picture =
-        session_picture(viewer->session, &state_scene(state)->settings, picture_seconds);
+    Settings pictured = state_pictured(state, viewer->devices.gpu);
+    const Picture *picture = session_picture(viewer->session, &pictured, picture_seconds);
     FrameSources sources = {state,         picture,       &viewer->devices,
                             viewer->study, viewer->fonts, status_of(viewer->route)};
     // One answer can lead to another question.
@@ -141,10 +141,16 @@ static bool build(Viewer *viewer, State *state, double picture_seconds, double s
     return !trouble;
 }
 
+static bool is_plain_result(State *state) {
+    return state_scene(state)->view == VIEW_RESULT && !state_scene(state)->settings.fault;
+}
+
 bool viewer_draw(Viewer *viewer, State *state, Error *error) {
     while (
         !build(viewer, state, PICTURE_SECONDS,
-               viewer->devices.gpu ? GPU_STUDY_SECONDS : SIM_STUDY_SECONDS, false, error) ||
+               viewer->devices.gpu && is_plain_result(state) ? GPU_STUDY_SECONDS
+                                                             : SIM_STUDY_SECONDS,
+               false, error) ||
         !texels_paint(&viewer->texels, &viewer->frame.paintings, viewer->route == ROUTE_PBO, error))
         if (!fall_back(viewer, error))
             return false;

@@ -147,7 +147,7 @@ static void on_drag(int x, int y) {
     if (!window->is_dragging)
         return;
     window->dragged_to = at;
-    redraw_if(mouse_drag(window->state, last_frame(), window->pressed_at, moved));
+    redraw_if(mouse_drag(window->state, last_frame(), window->pressed_at, at, moved));
 }
 
 static void on_wheel(int wheel, int direction, int x, int y) {

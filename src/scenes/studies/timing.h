@@ -1,11 +1,7 @@
-// The kinds of study that scenes ask for.
+// How long a scene's kernels take on the GPU.
 #pragma once
 
-#include "analysis/counters.h"
-#include "scenes/study.h"
-
-// Counts, from a run in the simulator.
-extern const StudyKind count_study;
+#include "scenes/studies/study.h"
 
 enum { MOST_TIMED_KERNELS = 4, TIMED_RUNS = 5 };
 

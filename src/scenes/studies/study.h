@@ -9,13 +9,16 @@ typedef struct {
     const Devices *devices;
     Settings settings;
     const atomic_bool *cancel;
+    LaunchThread about;
 } Question;
 
 typedef struct {
     size_t size; // of the answer, which starts as zero
     bool (*find)(const Question *question, void *answer, Error *error);
     void (*release)(void *answer); // NULL if it owns nothing; called after a failure too
-    bool is_slow;                  // never worth holding a frame back for
+    // One that is needed sooner interrupts the others. No frame is held back for a slow one.
+    enum { STUDY_URGENT = -1, STUDY_QUICK, STUDY_SLOW } pace;
+    int most_kept; // for large answers; more than a frame asks for
 } StudyKind;
 
 typedef struct Study Study;
@@ -28,8 +31,13 @@ void study_begin_frame(Study *study);
 
 // The answer, which lasts until the next study_work. NULL if it is not known yet, or could not be
 // found; `failure` may be NULL, and is set only in the second case.
-const void *study_ask(Study *study, const StudyKind *kind, const Settings *settings,
-                      const Error **failure);
+void *study_ask_about(Study *study, const StudyKind *kind, const Settings *settings,
+                      LaunchThread about, const Error **failure);
+
+static inline const void *study_ask(Study *study, const StudyKind *kind, const Settings *settings,
+                                    const Error **failure) {
+    return study_ask_about(study, kind, settings, (LaunchThread){0}, failure);
+}
 
 // Works on what this frame wanted, and drops what it didn't. Waits up to `seconds`, and for slow
 // kinds only if `patient`. True if there is a new answer.

@@ -1,20 +1,7 @@
-#include "scenes/facts.h"
+#include "scenes/studies/timing.h"
 
 #include "base/clock.h"
 #include "scenes/scene.h"
-
-static bool count(const Question *question, void *answer, Error *error) {
-    Plan plan = settings_plan(&question->settings);
-    SimObserver observer = counters_observer(answer);
-    Run run = {0};
-    run_reset(&run, question->devices->simulator, &plan);
-    bool counted = run_inputs(&run, question->cancel, error) &&
-                   run_subject(&run, question->cancel, &observer, error);
-    run_free(&run);
-    return counted;
-}
-
-const StudyKind count_study = {sizeof(Counts), count};
 
 enum { FIRST_TIMED_SIDE = 128, LAST_TIMED_SIDE = 2048 };
 
@@ -78,4 +65,4 @@ static bool time_all(const Question *question, void *answer, Error *error) {
     return timed;
 }
 
-const StudyKind timing_study = {sizeof(Timing), time_all, .is_slow = true};
+const StudyKind timing_study = {sizeof(Timing), time_all, .pace = STUDY_SLOW};

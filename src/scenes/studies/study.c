@@ -1,4 +1,4 @@
-#include "scenes/study.h"
+#include "scenes/studies/study.h"
 
 #include "base/clock.h"
 #include "base/worker.h"
@@ -50,23 +50,33 @@ void study_begin_frame(Study *study) {
     study->frame++;
 }
 
-static Entry *entry_for(Study *study, const StudyKind *kind, const Settings *settings) {
-    Entry *oldest = NULL;
+static Entry *entry_for(Study *study, const StudyKind *kind, const Settings *settings,
+                        LaunchThread about) {
+    Entry *oldest = NULL, *oldest_alike = NULL;
+    int alike = 0;
     for (int i = 0; i < MOST_ANSWERS; i++) {
         Entry *entry = &study->entries[i];
-        if (entry->kind == kind && settings_equal(&entry->question.settings, settings))
+        const Question *question = &entry->question;
+        if (entry->kind == kind && settings_equal(&question->settings, settings) &&
+            question->about.block == about.block && question->about.thread == about.thread)
             return entry;
-        if (entry != study->running && (!oldest || entry->turn < oldest->turn))
+        if (entry == study->running)
+            continue;
+        if (!oldest || entry->turn < oldest->turn)
             oldest = entry;
+        alike += entry->kind == kind;
+        if (entry->kind == kind && (!oldest_alike || entry->turn < oldest_alike->turn))
+            oldest_alike = entry;
     }
-    drop_answer(oldest);
-    *oldest = (Entry){kind, {study->devices, *settings}};
-    return oldest;
+    Entry *entry = kind->most_kept && alike >= kind->most_kept ? oldest_alike : oldest;
+    drop_answer(entry);
+    *entry = (Entry){kind, {study->devices, *settings, .about = about}};
+    return entry;
 }
 
-const void *study_ask(Study *study, const StudyKind *kind, const Settings *settings,
-                      const Error **failure) {
-    Entry *entry = entry_for(study, kind, settings);
+void *study_ask_about(Study *study, const StudyKind *kind, const Settings *settings,
+                      LaunchThread about, const Error **failure) {
+    Entry *entry = entry_for(study, kind, settings, about);
     entry->frame = study->frame;
     entry->turn = ++study->turn;
     if (entry->is_done && !entry->answer && failure)
@@ -78,14 +88,14 @@ static bool is_wanted(const Study *study, const Entry *entry) {
     return entry->kind && !entry->is_done && entry->frame == study->frame;
 }
 
-// Quick kinds first, and then in the order asked.
+// By pace, and then in the order asked.
 static Entry *next_wanted(Study *study) {
     Entry *next = NULL;
     for (int i = 0; i < MOST_ANSWERS; i++) {
         Entry *entry = &study->entries[i];
         if (is_wanted(study, entry) &&
-            (!next || (entry->kind->is_slow != next->kind->is_slow ? next->kind->is_slow
-                                                                   : entry->turn < next->turn)))
+            (!next || (entry->kind->pace != next->kind->pace ? entry->kind->pace < next->kind->pace
+                                                             : entry->turn < next->turn)))
             next = entry;
     }
     return next;
@@ -113,11 +123,12 @@ bool study_work(Study *study, double seconds, bool patient) {
             continue;
         }
         bool is_in_the_way =
-            !is_wanted(study, running) || (next && running->kind->is_slow && !next->kind->is_slow);
+            !is_wanted(study, running) || (next && next->kind->pace < running->kind->pace);
         if (is_in_the_way)
             worker_cancel(study->worker);
         // Each answer holds up one frame at most.
-        bool waits = patient || (next && !next->kind->is_slow && (just_started || is_in_the_way));
+        bool waits =
+            patient || (next && next->kind->pace != STUDY_SLOW && (just_started || is_in_the_way));
         if (!worker_wait(study->worker, waits ? deadline - clock_seconds() : 0))
             return has_news;
         study->running = NULL;

@@ -1,0 +1,412 @@
+// Each access is held against the marks that earlier ones left on the same memory. Two conflict if
+// one writes and nothing orders them, whichever way this run happened to go.
+#include "analysis/hazards.h"
+
+#include "analysis/shadow.h"
+#include "sim/gate.h"
+
+#include <stdlib.h>
+
+// What an operation has to do with locks and flags.
+enum { IS_FLAG = 1, ACQUIRES = 2, RELEASES = 4, SPINS = 8 };
+
+struct Hazards {
+    const SimProgram *program;
+    int64_t blocks;
+    uint8_t *roles; // by operation
+    Shadows shadows;
+    GridOrder grid;
+    Findings findings;
+    atomic_bool abandon, blocks_meet;
+    bool is_in_order;
+};
+
+// A read of shared memory that nothing had written. It is a race instead if another thread writes
+// there before the next barrier.
+typedef struct {
+    Mark reader;
+    const SimRegion *region;
+    uint32_t offset;
+} EarlyRead;
+
+enum { KNOWN_ARRAYS = 8 };
+
+typedef struct {
+    Hazards *hazards;
+    const SimOp *ops;
+    int bits; // of a granule's size
+    Order order;
+    int barriers;
+    int last_barrier_line;
+    Shadow shared;
+    struct {
+        const SimRegion *region;
+        Shadow shadow;
+    } known[KNOWN_ARRAYS];
+    ARRAY(EarlyRead) early_reads;
+    uint32_t last_branches[SIM_MOST_BLOCK_THREADS];
+    Findings findings;
+} Checker;
+
+static bool is_volatile(const SimOp *op) {
+    return op->source->modifiers & PTX_MOD(VOLATILE);
+}
+
+// A loop that polls memory and stores nothing is waiting for a flag.
+static void find_spins(Hazards *hazards) {
+    const SimOp *ops = hazards->program->ops.items;
+    for (uint32_t end = 0; end < (uint32_t)hazards->program->ops.count; end++) {
+        bool spins = ops[end].control == SIM_JUMP && ops[end].polls && ops[end].target <= end;
+        for (uint32_t pc = ops[end].target; spins && pc < end; pc++)
+            spins = ops[pc].access != SIM_STORE || ops[pc].space == PTX_SPACE_PARAM ||
+                    ops[pc].space == PTX_SPACE_LOCAL;
+        for (uint32_t pc = ops[end].target; spins && pc <= end; pc++)
+            hazards->roles[pc] = SPINS;
+    }
+}
+
+static void survey(Hazards *hazards) {
+    const SimProgram *program = hazards->program;
+    bool has_fence = false;
+    uint32_t narrowest = 16;
+    for (int pc = 0; pc < program->ops.count; pc++) {
+        const SimOp *op = &program->ops.items[pc];
+        has_fence |= op->source->opcode == PTX_MEMBAR || op->source->opcode == PTX_FENCE;
+        if (op->access && op->space <= PTX_SPACE_SHARED)
+            narrowest = MIN(narrowest, op->width);
+    }
+    hazards->shadows.granule_bits = __builtin_ctz(narrowest);
+    find_spins(hazards);
+    for (int pc = 0; pc < program->ops.count; pc++) {
+        const SimOp *op = &program->ops.items[pc];
+        bool is_atomic = op->access == SIM_ATOMIC;
+        if ((is_atomic && op->source->modifiers & (PTX_MOD(CAS) | PTX_MOD(EXCH))) ||
+            (hazards->roles[pc] & SPINS && (is_atomic || (op->access && is_volatile(op)))))
+            hazards->roles[pc] |= IS_FLAG | ACQUIRES;
+        if (is_atomic && has_fence)
+            hazards->roles[pc] |= ACQUIRES;
+        if (is_atomic || (op->access == SIM_STORE && is_volatile(op)))
+            hazards->roles[pc] |= RELEASES;
+    }
+}
+
+Hazards *hazards_open(const SimLaunch *launch) {
+    Hazards *hazards = memory_alloc(1, sizeof *hazards);
+    hazards->program = launch->program;
+    hazards->blocks = dim3_volume(launch->grid);
+    hazards->roles = memory_alloc((size_t)launch->program->ops.count, 1);
+    pthread_mutex_init(&hazards->shadows.lock, NULL);
+    survey(hazards);
+    return hazards;
+}
+
+void hazards_close(Hazards *hazards) {
+    shadows_free(&hazards->shadows);
+    free(hazards->grid.releases);
+    free(hazards->findings.items);
+    free(hazards->roles);
+    free(hazards);
+}
+
+static Party party_at(const SimProgram *program, const SimOp *op, int64_t block, int thread) {
+    return (Party){ptx_file_path(program->module, op->place.file), op->place.line, block, thread,
+                   op->access};
+}
+
+static Party party_of(const Checker *checker, Mark mark) {
+    return party_at(checker->hazards->program, &checker->ops[mark.pc], mark.block - 1, mark.thread);
+}
+
+static void report(Checker *checker, Finding finding) {
+    finding.barriers = checker->barriers;
+    finding.count = 1;
+    findings_add(&checker->findings, &finding);
+}
+
+static bool writes_same_value(const SimAccess *access, int lane, Mark earlier, Mark now) {
+    const SimOp *op = access->op;
+    int other = earlier.thread % WARP_SIZE;
+    // A lower lane of this very instruction has not reached memory yet.
+    bool is_pending = earlier.block == now.block && earlier.pc == now.pc &&
+                      earlier.thread / WARP_SIZE == now.thread / WARP_SIZE && other < lane &&
+                      access->lanes >> other & 1 && access->offsets[other] == access->offsets[lane];
+    size_t count = op->in_count - 1U, bytes = op->width / count;
+    for (size_t item = 0; item < count; item++) {
+        uint64_t value = sim_lane_value(access->warp, op->in[1 + item], lane);
+        uint64_t pending = sim_lane_value(access->warp, op->in[1 + item], other);
+        const void *old =
+            is_pending ? (void *)&pending : sim_access_bytes(access, lane) + item * bytes;
+        if (memcmp(&value, old, bytes) != 0)
+            return false;
+    }
+    return true;
+}
+
+// Going on from the last barrier, lines above it are reached only after a loop has gone round.
+static bool comes_first(const Checker *checker, const SimOp *a, const SimOp *b) {
+    bool a_wraps = a->place.line < checker->last_barrier_line;
+    bool b_wraps = b->place.line < checker->last_barrier_line;
+    return a_wraps != b_wraps ? b_wraps : a->place.line < b->place.line;
+}
+
+static void conflict(Checker *checker, const SimAccess *access, int lane, Mark earlier, Mark now) {
+    const SimOp *op = access->op, *other = &checker->ops[earlier.pc];
+    const uint8_t *roles = checker->hazards->roles;
+    if ((op->access == SIM_ATOMIC && other->access == SIM_ATOMIC) ||
+        (roles[earlier.pc] | roles[now.pc]) & IS_FLAG)
+        return;
+    const SimRegion *region = sim_access_region(access, lane);
+    Finding finding = {region->space == PTX_SPACE_SHARED ? FINDING_SHARED_RACE
+                                                         : FINDING_GLOBAL_RACE,
+                       .element = element_at(region, access->offsets[lane], op->width)};
+    bool is_same_block = earlier.block == now.block;
+    if (is_same_block && earlier.thread / WARP_SIZE == now.thread / WARP_SIZE && is_volatile(op) &&
+        is_volatile(other) && (op->access == SIM_LOAD || other->access == SIM_LOAD) &&
+        // Lockstep can't help lanes that update one element together.
+        !(op->access == SIM_STORE && sim_lane_count(access->lanes) > 1 &&
+          access->lanes >> earlier.thread % WARP_SIZE & 1 &&
+          access->offsets[earlier.thread % WARP_SIZE] == access->offsets[lane]))
+        finding.cause = CAUSE_LOCKSTEP;
+    else if (op->access == SIM_STORE && other->access == SIM_STORE &&
+             writes_same_value(access, lane, earlier, now))
+        finding.cause = CAUSE_SAME_VALUE;
+    finding.party = party_of(checker, now);
+    finding.other = party_of(checker, earlier);
+    if (is_same_block && comes_first(checker, op, other)) {
+        finding.party = finding.other;
+        finding.other = party_of(checker, now);
+    }
+    report(checker, finding);
+}
+
+// Marks in shared memory may be left from the block before.
+static inline bool is_unordered(const Order *order, Mark mark, Mark now, bool is_shared) {
+    return !(is_shared && mark.block != now.block) && !order_is_before(order, mark, now.thread);
+}
+
+static inline int distance(Mark a, Mark b) {
+    return a.block != b.block ? 2 : a.thread / WARP_SIZE != b.thread / WARP_SIZE;
+}
+
+// A second reader is worth most when it is farthest from the first.
+static inline void add_reader(const Order *order, Mark readers[2], Mark now, bool is_shared) {
+    if (!is_unordered(order, readers[0], now, is_shared))
+        readers[0] = now;
+    else if (!is_unordered(order, readers[1], now, is_shared) ||
+             distance(readers[0], now) > distance(readers[0], readers[1]))
+        readers[1] = now;
+}
+
+static inline void check_granule(Checker *checker, const SimAccess *access, int lane, Mark now,
+                                 Mark *writer, Mark readers[2], bool is_shared) {
+    const Order *order = &checker->order;
+    bool is_load = access->op->access == SIM_LOAD, found = false;
+    for (int i = 0; !is_load && !found && i < 2; i++)
+        if ((found = is_unordered(order, readers[i], now, is_shared)))
+            conflict(checker, access, lane, readers[i], now);
+    if (!found && (found = is_unordered(order, *writer, now, is_shared)))
+        conflict(checker, access, lane, *writer, now);
+    if (is_shared && access->op->access != SIM_STORE && writer->block != now.block &&
+        (readers[0].block != now.block || readers[0].stamp < order->last_barrier))
+        *ARRAY_PUSH(&checker->early_reads) =
+            (EarlyRead){now, sim_access_region(access, lane), access->offsets[lane]};
+    if (is_load)
+        add_reader(order, readers, now, is_shared);
+    else
+        *writer = now;
+}
+
+static Shadow global_shadow(Checker *checker, const SimRegion *region, bool writes) {
+    size_t slot = (uintptr_t)region / sizeof *region % KNOWN_ARRAYS;
+    if (checker->known[slot].region != region || (writes && !checker->known[slot].shadow.writers)) {
+        checker->known[slot].region = region;
+        checker->known[slot].shadow = shadows_find(&checker->hazards->shadows, region, writes);
+    }
+    return checker->known[slot].shadow;
+}
+
+// On several cores a granule's marks belong to the first block that comes.
+static bool claim(Hazards *hazards, atomic_uint *owner, uint32_t block) {
+    unsigned first = atomic_load_explicit(owner, memory_order_relaxed);
+    if (first == block || (!first && atomic_compare_exchange_strong(owner, &first, block)))
+        return true;
+    atomic_store(&hazards->blocks_meet, true);
+    atomic_store(&hazards->abandon, true);
+    return false;
+}
+
+static inline void check_lanes(Checker *checker, const SimAccess *access, SimLanes lanes,
+                               bool is_shared) {
+    const SimOp *op = access->op;
+    Mark now = {checker->order.block, checker->order.now, (uint32_t)(op - checker->ops)};
+    FOR_LANES (lane, lanes) {
+        const SimRegion *region = sim_access_region(access, lane);
+        Shadow shadow =
+            is_shared ? checker->shared : global_shadow(checker, region, op->access != SIM_LOAD);
+        if (!shadow.writers && access->region)
+            return;
+        now.thread = (uint32_t)(access->warp->index * WARP_SIZE + lane);
+        size_t first = ((size_t)region->offset + access->offsets[lane]) >> checker->bits;
+        for (size_t i = first; shadow.writers && i < first + (op->width >> checker->bits); i++)
+            if (is_shared || checker->hazards->is_in_order ||
+                claim(checker->hazards, &shadow.owners[i], now.block))
+                check_granule(checker, access, lane, now, &shadow.writers[i], shadow.readers[i],
+                              is_shared);
+    }
+}
+
+static void check_access(void *context, const SimAccess *access) {
+    Checker *checker = context;
+    check_lanes(checker, access, sim_access_lanes_in(access, PTX_SPACE_SHARED), true);
+    check_lanes(checker, access, sim_access_lanes_in(access, PTX_SPACE_GLOBAL), false);
+    int role = checker->hazards->roles[access->op - checker->ops];
+    if (role & RELEASES)
+        order_release(&checker->order, access->warp, access->lanes);
+    if (role & ACQUIRES)
+        order_acquire(&checker->order, access->warp, access->lanes);
+}
+
+static void settle_early_reads(void *context, const SimBlock *block) {
+    (void)block;
+    Checker *checker = context;
+    for (int i = 0; i < checker->early_reads.count; i++) {
+        const EarlyRead *read = &checker->early_reads.items[i];
+        const SimOp *op = &checker->ops[read->reader.pc];
+        Mark writer =
+            checker->shared.writers[(read->region->offset + read->offset) >> checker->bits];
+        if (writer.block != read->reader.block || writer.thread == read->reader.thread ||
+            checker->ops[writer.pc].access == SIM_ATOMIC)
+            report(checker,
+                   (Finding){FINDING_UNINITIALIZED_READ, .party = party_of(checker, read->reader),
+                             .element = element_at(read->region, read->offset, op->width)});
+    }
+    checker->early_reads.count = 0;
+}
+
+static void check_barrier(void *context, const SimBlock *block) {
+    Checker *checker = context;
+    const SimProgram *program = checker->hazards->program;
+    Party first = {0}, elsewhere = {0}, gone = {0};
+    for (int i = 0; i < block->warp_count; i++) {
+        const SimWarp *warp = &block->warps[i];
+        for (int j = 0; j < warp->group_count; j++) {
+            const SimOp *op = &checker->ops[warp->groups[j].pc];
+            int thread = i * WARP_SIZE + sim_first_lane(warp->groups[j].lanes);
+            if (!first.path)
+                first = party_at(program, op, block->number, thread);
+            else if (!elsewhere.path && op->place.line != first.line)
+                elsewhere = party_at(program, op, block->number, thread);
+        }
+        if (!gone.path && warp->live != warp->present) {
+            int thread = i * WARP_SIZE + sim_first_lane(warp->present & ~warp->live);
+            gone = party_at(program, &checker->ops[checker->last_branches[thread]], block->number,
+                            thread);
+        }
+    }
+    if (elsewhere.path)
+        report(checker, (Finding){FINDING_DIVERGENT_BARRIER, CAUSE_PLAIN, first, elsewhere});
+    if (gone.path)
+        report(checker, (Finding){FINDING_DIVERGENT_BARRIER, CAUSE_EXITED, first, gone});
+    settle_early_reads(checker, block);
+    order_barrier(&checker->order);
+    checker->barriers++;
+    checker->last_barrier_line = first.line;
+}
+
+static void note_branch(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes,
+                        SimLanes taken) {
+    (void)taken;
+    Checker *checker = context;
+    uint32_t *last = &checker->last_branches[warp->index * WARP_SIZE],
+             pc = (uint32_t)(op - checker->ops);
+    for (int lane = 0; lane < WARP_SIZE; lane++)
+        last[lane] = lanes >> lane & 1 ? pc : last[lane];
+}
+
+static void note_warp_barrier(void *context, const SimWarp *warp, SimLanes lanes) {
+    order_warp_barrier(&((Checker *)context)->order, warp, lanes);
+}
+
+static void note_bad_access(void *context, const SimFault *fault) {
+    Checker *checker = context;
+    report(checker,
+           (Finding){
+               fault->kind == SIM_FAULT_MISALIGNED ? FINDING_MISALIGNED : FINDING_OUT_OF_BOUNDS,
+               .party = party_at(checker->hazards->program, fault->op, fault->block, fault->thread),
+               .element = element_at(&fault->region, fault->offset, fault->op->width)});
+}
+
+static void begin_block(void *context, const SimBlock *block) {
+    Checker *checker = context;
+    order_begin(&checker->order, block);
+    checker->barriers = checker->last_barrier_line = checker->early_reads.count = 0;
+}
+
+static void *open_checker(void *self, const SimBlock *block) {
+    Hazards *hazards = self;
+    Checker *checker = memory_alloc(1, sizeof *checker);
+    checker->hazards = hazards;
+    checker->ops = hazards->program->ops.items;
+    checker->bits = hazards->shadows.granule_bits;
+    checker->order.grid = hazards->grid.releases ? &hazards->grid : NULL;
+    size_t granules = (block->shared_bytes >> checker->bits) + 1;
+    checker->shared =
+        (Shadow){memory_alloc(granules, sizeof(Mark)), memory_alloc(granules, sizeof(Mark[2]))};
+    return checker;
+}
+
+static void close_checker(void *self, void *context) {
+    Checker *checker = context;
+    for (int i = 0; i < checker->findings.count; i++)
+        findings_add(&((Hazards *)self)->findings, &checker->findings.items[i]);
+    order_free(&checker->order);
+    shadow_close(&checker->shared);
+    free(checker->early_reads.items);
+    free(checker->findings.items);
+    free(checker);
+}
+
+SimObserver hazards_watch(Hazards *hazards, SimLaunch *launch) {
+    shadows_clear(&hazards->shadows);
+    hazards->findings.count = 0;
+    hazards->is_in_order = hazards->program->is_ordered || atomic_load(&hazards->blocks_meet);
+    atomic_store(&hazards->abandon, false);
+    free(hazards->grid.releases);
+    hazards->grid = (GridOrder){0};
+    if (hazards->program->is_ordered)
+        hazards->grid.releases = memory_alloc((size_t)hazards->blocks, sizeof(uint32_t));
+    launch->abandon = &hazards->abandon;
+    launch->cores = hazards->is_in_order ? 1 : launch->cores;
+    return (SimObserver){hazards,
+                         open_checker,
+                         close_checker,
+                         begin_block,
+                         settle_early_reads,
+                         check_access,
+                         note_branch,
+                         .barrier = check_barrier,
+                         note_warp_barrier,
+                         note_bad_access};
+}
+
+bool hazards_need_rerun(const Hazards *hazards) {
+    return atomic_load(&hazards->abandon) || hazards->shadows.is_late;
+}
+
+bool hazards_collect(Hazards *hazards, const SimFault *fault, Findings *findings, Error *error) {
+    if (hazards->shadows.has_failed)
+        return error_set(error, ERROR_NO_MEMORY,
+                         "there is not enough memory to check this launch for races");
+    const SimProgram *program = hazards->program;
+    bool is_stuck =
+        fault->kind == SIM_FAULT_DEADLOCK ||
+        (fault->kind == SIM_FAULT_BUDGET && hazards->roles[fault->op - program->ops.items] & SPINS);
+    if (is_stuck)
+        findings_add(findings, &(Finding){FINDING_DEADLOCK, .count = 1,
+                                          .party = party_at(program, fault->op, fault->block,
+                                                            fault->thread)});
+    for (int i = 0; i < hazards->findings.count; i++)
+        findings_add(findings, &hazards->findings.items[i]);
+    findings_sort(findings);
+    return is_stuck || !fault->kind || sim_fault_error(fault, program, error);
+}

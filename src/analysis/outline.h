@@ -1,0 +1,67 @@
+// A block's run as steps of three sizes. A tick is one instruction of one warp.
+#pragma once
+
+#include "sim/block.h"
+
+typedef enum { GRAIN_PHASE, GRAIN_STATEMENT, GRAIN_INSTRUCTION, GRAIN_COUNT } Grain;
+
+enum {
+    DOES_LOAD = 1 << 0, // of global memory
+    DOES_STORE = 1 << 1,
+    DOES_READ = 1 << 2, // of shared memory
+    DOES_WRITE = 1 << 3,
+    DOES_MATH = 1 << 4,
+    DOES_WAIT = 1 << 5, // at a barrier
+    DOES_TURN = 1 << 6, // it has the head of an outermost loop
+    DOES_LOOP = 1 << 7, // it begins inside one
+    DOES_ACCESS = DOES_LOAD | DOES_STORE | DOES_READ | DOES_WRITE,
+};
+
+// What the block has done so far.
+typedef struct {
+    uint64_t values, bytes; // loaded from global memory
+    uint64_t flops;
+    int math_statements, barriers;
+} Progression;
+
+typedef struct {
+    int start; // its first tick
+    PtxPlace place;
+    unsigned does;
+    Progression after;
+} Statement;
+
+// The statements between barriers, within one turn of an outermost loop. The turns are the phases.
+typedef struct {
+    int start;
+    int phase; // from 1, or 0 outside the loop
+    unsigned does;
+} Stretch;
+
+typedef struct {
+    ARRAY(Statement) statements;
+    ARRAY(Stretch) stretches;
+    int ticks, phases;
+    enum { OUTLINE_DONE, OUTLINE_STUCK, OUTLINE_CUT } ending;
+} Outline;
+
+// From one tick up to, but not including, another.
+typedef struct {
+    int from, to;
+} Ticks;
+
+// Finds the stretches, once the statements are all there.
+void outline_finish(Outline *outline);
+void outline_free(Outline *outline);
+
+// Steps count from 1.
+int outline_steps(const Outline *outline, Grain grain);
+Ticks outline_ticks(const Outline *outline, Grain grain, int step);
+int outline_step_at(const Outline *outline, Grain grain, int tick);
+
+static inline const Statement *outline_statement_at(const Outline *outline, int tick) {
+    return &outline->statements.items[outline_step_at(outline, GRAIN_STATEMENT, tick) - 1];
+}
+
+// DOES_TURN and DOES_LOOP for each operation. The caller frees it.
+uint8_t *outline_find_loops(const SimProgram *program);

@@ -1,0 +1,280 @@
+#include "analysis/replay.h"
+
+#include "analysis/counters.h"
+#include "sim/gate.h"
+
+#include <stdlib.h>
+
+enum { MOST_SNAPSHOTS = 48, FIRST_INTERVAL = 2048, WIDEST_ACCESS = 16 };
+
+// Holds whichever bytes are not in memory: the old ones once it is done, and else the new.
+typedef struct {
+    uint8_t *at;
+    int tick;
+    uint16_t thread, width;
+    uint8_t bytes[WIDEST_ACCESS];
+} Write;
+
+typedef struct {
+    int tick, writes;
+    Lockstep lockstep;
+} Position;
+
+typedef struct {
+    Position position;
+    void *block, *ledger;
+} Snapshot;
+
+struct Replay {
+    SimLaunch launch;
+    SimObserver observer;
+    SimBlock *block;
+    Ledger *ledger;
+    Position now;
+    ReplayWatcher watcher;
+    Outline outline;
+    ARRAY(Write) writes;
+    const SimRegion **sources; // by the block's variable
+    Snapshot snapshots[MOST_SNAPSHOTS];
+    int snapshot_count, interval;
+};
+
+static void log_writes(Replay *replay, const SimAccess *access) {
+    FOR_LANES (lane, sim_access_lanes_in(access, PTX_SPACE_GLOBAL)) {
+        if (replay->now.writes == replay->writes.count)
+            ARRAY_PUSH(&replay->writes);
+        Write *write = &replay->writes.items[replay->now.writes++];
+        *write = (Write){sim_access_bytes(access, lane), replay->now.tick,
+                         (uint16_t)(access->warp->index * WARP_SIZE + lane),
+                         (uint16_t)access->op->width};
+        memcpy(write->bytes, write->at, write->width);
+    }
+}
+
+static void on_access(void *self, const SimAccess *access) {
+    Replay *replay = self;
+    if (replay->watcher.access)
+        replay->watcher.access(replay->watcher.self, access);
+    ledger_note(replay->ledger, access);
+    if (access->op->access != SIM_LOAD)
+        log_writes(replay, access);
+}
+
+static void on_bad_access(void *self, const SimFault *fault) {
+    Replay *replay = self;
+    if (replay->watcher.bad_access)
+        replay->watcher.bad_access(replay->watcher.self, fault);
+    replay->ledger->held[fault->thread].kind =
+        fault->op->access == SIM_LOAD ? ORIGIN_COMPUTED : ORIGIN_NONE;
+}
+
+static bool take(Replay *replay, Turn turn) {
+    if (turn.begins_statement)
+        ledger_begin_statement(replay->ledger, replay->block);
+    if (replay->watcher.turn)
+        replay->watcher.turn(replay->watcher.self, replay->now.tick, &turn);
+    bool fine = lockstep_take(&replay->now.lockstep, turn);
+    replay->now.tick++;
+    return fine;
+}
+
+static void free_snapshot(Snapshot *snapshot) {
+    free(snapshot->block);
+    free(snapshot->ledger);
+}
+
+// When they run out, every other one goes.
+static void take_snapshot(Replay *replay) {
+    if (replay->snapshot_count == MOST_SNAPSHOTS) {
+        for (int i = 0; i < MOST_SNAPSHOTS / 2; i++) {
+            free_snapshot(&replay->snapshots[2 * i + 1]);
+            replay->snapshots[i] = replay->snapshots[2 * i];
+        }
+        replay->snapshot_count /= 2;
+        replay->interval *= 2;
+    }
+    const SimBlock *block = replay->block;
+    replay->snapshots[replay->snapshot_count++] =
+        (Snapshot){replay->now, memcpy(memory_alloc(1, block->size), block, block->size),
+                   memcpy(memory_alloc(1, ledger_size(block)), replay->ledger, ledger_size(block))};
+}
+
+// What the first run keeps while it makes the outline.
+typedef struct {
+    Replay *replay;
+    const SimObserver *outer;
+
+    uint8_t *loops;
+    Statement *statement;
+    bool has_waiters; // at a barrier
+} Survey;
+
+static void survey_turn(void *self, int tick, const Turn *turn) {
+    Survey *survey = self;
+    Outline *outline = &survey->replay->outline;
+    const SimProgram *program = survey->replay->launch.program;
+    int pc = (int)(turn->op - program->ops.items);
+    if (turn->begins_statement) {
+        Statement last = survey->statement ? *survey->statement : (Statement){0};
+        survey->statement = ARRAY_PUSH(&outline->statements);
+        // A called function is in a loop if its caller is.
+        unsigned loop = (pc < (int)program->entry ? last.does : survey->loops[pc]) & DOES_LOOP;
+        *survey->statement = (Statement){tick, turn->op->place, loop, last.after};
+        bool still_waits = false;
+        for (int i = 0; i < turn->warp->block->warp_count; i++)
+            for (int j = 0; j < turn->warp->block->warps[i].group_count; j++)
+                still_waits |= turn->warp->block->warps[i].groups[j].wait == SIM_AT_BARRIER;
+        survey->statement->after.barriers += survey->has_waiters && !still_waits;
+        survey->has_waiters = still_waits;
+    }
+    Statement *statement = survey->statement;
+    int flops = counters_flops_of(turn->op);
+    statement->after.flops += (uint64_t)(flops * sim_lane_count(turn->lanes));
+    statement->after.math_statements += flops && !(statement->does & DOES_MATH);
+    survey->has_waiters |= turn->op->control == SIM_BARRIER;
+    statement->does |= (flops ? DOES_MATH : 0) | (survey->loops[pc] & DOES_TURN) |
+                       (turn->op->control == SIM_BARRIER ? DOES_WAIT : 0);
+}
+
+static void survey_access(void *self, const SimAccess *access) {
+    Survey *survey = self;
+    Replay *replay = survey->replay;
+    if (survey->outer)
+        survey->outer->access(survey->outer->self, access);
+    SimLanes global = sim_access_lanes_in(access, PTX_SPACE_GLOBAL);
+    SimLanes shared = sim_access_lanes_in(access, PTX_SPACE_SHARED);
+    bool loads = access->op->access == SIM_LOAD;
+    survey->statement->does |= (global ? loads ? DOES_LOAD : DOES_STORE : 0) |
+                               (shared ? loads ? DOES_READ : DOES_WRITE : 0);
+    uint64_t values = loads ? (uint64_t)sim_lane_count(global) : 0;
+    survey->statement->after.values += values;
+    survey->statement->after.bytes += values * access->op->width;
+    FOR_LANES (lane, loads ? 0 : shared) {
+        const SimRegion **source =
+            &replay->sources[sim_access_region(access, lane) - replay->block->variables];
+        Origin held = replay->ledger->held[access->warp->index * WARP_SIZE + lane];
+        *source = *source || held.kind != ORIGIN_COPY ? *source : held.region;
+    }
+}
+
+static bool is_at_limit(const Replay *replay) {
+    return replay->now.tick >= REPLAY_MOST_TICKS || replay->writes.count >= REPLAY_MOST_WRITES ||
+           replay->outline.statements.count >= REPLAY_MOST_STATEMENTS;
+}
+
+static bool run_first(Replay *replay, const SimLaunch *launch, Error *error) {
+    Survey survey = {replay, launch->observer, outline_find_loops(launch->program)};
+    Outline *outline = &replay->outline;
+    replay->watcher = (ReplayWatcher){&survey, survey_turn, survey_access};
+    bool fine = true;
+    while (fine && !is_at_limit(replay)) {
+        if (replay->now.tick % replay->interval == 0)
+            take_snapshot(replay);
+        Lockstep before = replay->now.lockstep;
+        Turn turn = lockstep_next(&replay->now.lockstep, replay->block);
+        if (!turn.warp) {
+            replay->now.lockstep = before;
+            break;
+        }
+        fine = take(replay, turn) || sim_fault_error(&replay->block->fault, launch->program, error);
+        if (turn.begins_statement && sim_is_cancelled(launch))
+            fine = error_set(error, ERROR_CANCELLED, "cancelled");
+    }
+    for (int i = 0; i < replay->block->warp_count; i++)
+        if (replay->block->warps[i].live)
+            outline->ending = is_at_limit(replay) ? OUTLINE_CUT : OUTLINE_STUCK;
+    outline->ticks = replay->now.tick;
+    outline_finish(outline);
+    replay->watcher = (ReplayWatcher){0};
+    free(survey.loops);
+    return fine;
+}
+
+Replay *replay_open(const SimLaunch *launch, int64_t block, Error *error) {
+    Replay *replay = memory_alloc(1, sizeof *replay);
+    replay->observer = (SimObserver){replay, .access = on_access, .bad_access = on_bad_access};
+    replay->launch = *launch;
+    replay->launch.observer = &replay->observer;
+    replay->launch.cancel = NULL;
+    replay->interval = FIRST_INTERVAL;
+    replay->block = sim_block_open(&replay->launch);
+    replay->ledger = memory_alloc(1, ledger_size(replay->block));
+    replay->sources = memory_alloc((size_t)launch->program->variables.count, sizeof(void *));
+    sim_block_start(replay->block, block);
+    if (run_first(replay, launch, error))
+        return replay;
+    replay_close(replay);
+    return NULL;
+}
+
+void replay_close(Replay *replay) {
+    if (!replay)
+        return;
+    for (int i = 0; i < replay->snapshot_count; i++)
+        free_snapshot(&replay->snapshots[i]);
+    outline_free(&replay->outline);
+    sim_block_close(replay->block);
+    free(replay->writes.items);
+    free(replay->sources);
+    free(replay->ledger);
+    free(replay);
+}
+
+const Outline *replay_outline(const Replay *replay) {
+    return &replay->outline;
+}
+
+const SimBlock *replay_block(const Replay *replay) {
+    return replay->block;
+}
+
+const Ledger *replay_ledger(const Replay *replay) {
+    return replay->ledger;
+}
+
+static void restore(Replay *replay, const Snapshot *snapshot) {
+    for (int *done = &replay->now.writes; *done != snapshot->position.writes;) {
+        Write *write =
+            &replay->writes.items[*done > snapshot->position.writes ? --*done : (*done)++];
+        memory_swap(write->at, write->bytes, write->width);
+    }
+    memcpy(replay->block, snapshot->block, replay->block->size);
+    memcpy(replay->ledger, snapshot->ledger, ledger_size(replay->block));
+    replay->now = snapshot->position;
+}
+
+static void run_to(Replay *replay, int tick) {
+    while (replay->now.tick < tick)
+        take(replay, lockstep_next(&replay->now.lockstep, replay->block));
+}
+
+void replay_seek(Replay *replay, int tick) {
+    const Snapshot *nearest =
+        &replay->snapshots[MIN(tick / replay->interval, replay->snapshot_count - 1)];
+    if (tick < replay->now.tick || nearest->position.tick > replay->now.tick)
+        restore(replay, nearest);
+    run_to(replay, tick);
+}
+
+void replay_watch(Replay *replay, Ticks ticks, ReplayWatcher watcher) {
+    replay_seek(replay, ticks.from);
+    replay->watcher = watcher;
+    run_to(replay, ticks.to);
+    replay->watcher = (ReplayWatcher){0};
+}
+
+const SimRegion *replay_source_of(const Replay *replay, const SimRegion *shared) {
+    return replay->sources[shared - replay->block->variables];
+}
+
+bool replay_writer_of(const Replay *replay, const void *bytes, int *tick, int *thread) {
+    for (int i = replay->writes.count - 1; i >= 0; i--) {
+        const Write *write = &replay->writes.items[i];
+        if ((uintptr_t)bytes - (uintptr_t)write->at < write->width) {
+            *tick = write->tick;
+            *thread = write->thread;
+            return true;
+        }
+    }
+    return false;
+}

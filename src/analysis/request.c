@@ -1,0 +1,73 @@
+#include "analysis/request.h"
+
+WarpRequest request_of(const SimAccess *access, PtxSpace space) {
+    WarpRequest request = {sim_access_lanes_in(access, space), access->op->width,
+                           access->op->access == SIM_LOAD};
+    FOR_LANES (lane, request.lanes) {
+        const SimRegion *region = sim_access_region(access, lane);
+        request.addresses[lane] =
+            (space == PTX_SPACE_SHARED ? region->offset : region->address) + access->offsets[lane];
+    }
+    return request;
+}
+
+// How many pieces of that size, a power of two, the lanes' addresses fall in.
+static int count_pieces(const WarpRequest *request, uint32_t size) {
+    uint64_t table[64], used = 0;
+    FOR_LANES (lane, request->lanes) {
+        uint64_t piece = request->addresses[lane] & ~(uint64_t)(size - 1);
+        uint64_t slot = piece * 0x9E3779B97F4A7C15U >> 58;
+        while (used >> slot & 1 && table[slot] != piece)
+            slot = (slot + 1) % 64;
+        table[slot] = piece;
+        used |= (uint64_t)1 << slot;
+    }
+    return __builtin_popcountll(used);
+}
+
+RequestCost request_sectors(const WarpRequest *request) {
+    int bytes = count_pieces(request, request->width) * (int)request->width;
+    return (RequestCost){count_pieces(request, SECTOR_BYTES), DIVIDE_UP(bytes, SECTOR_BYTES),
+                         bytes};
+}
+
+static bool pairs_agree(const WarpRequest *request, int distance) {
+    FOR_LANES (lane, request->lanes)
+        if (request->lanes >> (lane ^ distance) & 1 &&
+            request->addresses[lane] != request->addresses[lane ^ distance])
+            return false;
+    return true;
+}
+
+// A pass carries 128 bytes, so wide accesses go by half or quarter warps. A load takes twice as
+// many lanes at once if all lanes agree with their neighbours, or all with those two away.
+static int lanes_at_once(const WarpRequest *request) {
+    int lanes = BANK_COUNT * BANK_BYTES / MAX((int)request->width, BANK_BYTES);
+    bool doubles = lanes < WARP_SIZE && request->is_load &&
+                   (pairs_agree(request, 1) || pairs_agree(request, 2));
+    return doubles ? 2 * lanes : lanes;
+}
+
+RequestCost request_wavefronts(const WarpRequest *request, int *passes) {
+    RequestCost cost = {0};
+    int together = lanes_at_once(request);
+    for (int first = 0; first < WARP_SIZE; first += together) {
+        // A wide lane's other words lie in the banks after its first, so the first stands for all.
+        uint32_t rows[BANK_COUNT][WARP_SIZE];
+        int depths[BANK_COUNT] = {0}, deepest = 0;
+        FOR_LANES (lane, request->lanes & ~0U >> (WARP_SIZE - together) << first) {
+            uint32_t word = (uint32_t)(request->addresses[lane] / BANK_BYTES);
+            int bank = (int)(word % BANK_COUNT), turn = 0;
+            while (turn < depths[bank] && rows[bank][turn] != word)
+                turn++;
+            rows[bank][turn] = word;
+            depths[bank] = MAX(depths[bank], turn + 1);
+            deepest = MAX(deepest, turn + 1);
+            if (passes)
+                passes[lane] = cost.pieces + turn;
+        }
+        cost.pieces += deepest;
+        cost.ideal += deepest > 0;
+    }
+    return cost;
+}

@@ -1,0 +1,49 @@
+#include "analysis/shadow.h"
+
+#include <stdlib.h>
+
+// The planes are apart so that the pages of one that is not used are never touched.
+bool shadow_open(Shadow *shadow, size_t granules) {
+    *shadow = (Shadow){calloc(granules + 1, sizeof(Mark)), calloc(granules + 1, sizeof(Mark[2])),
+                       calloc(granules + 1, sizeof(atomic_uint))};
+    if (!shadow->writers || !shadow->readers || !shadow->owners)
+        shadow_close(shadow);
+    return shadow->writers;
+}
+
+void shadow_close(Shadow *shadow) {
+    free(shadow->writers);
+    free(shadow->readers);
+    free(shadow->owners);
+    *shadow = (Shadow){0};
+}
+
+Shadow shadows_find(Shadows *shadows, const SimRegion *region, bool writes) {
+    pthread_mutex_lock(&shadows->lock);
+    ShadowedArray *array = NULL;
+    for (int i = 0; i < shadows->arrays.count; i++)
+        if (shadows->arrays.items[i].region == region)
+            array = &shadows->arrays.items[i];
+    array = array ? array : ARRAY_PUSH(&shadows->arrays);
+    array->region = region;
+    shadows->is_late |= writes && !array->is_written && array->was_read;
+    array->is_written |= writes;
+    array->was_read |= !writes;
+    if (array->is_written && !array->shadow.writers && !shadows->has_failed)
+        shadows->has_failed = !shadow_open(&array->shadow, region->size >> shadows->granule_bits);
+    Shadow shadow = array->shadow;
+    pthread_mutex_unlock(&shadows->lock);
+    return shadow;
+}
+
+void shadows_clear(Shadows *shadows) {
+    for (int i = 0; i < shadows->arrays.count; i++)
+        shadow_close(&shadows->arrays.items[i].shadow);
+    shadows->is_late = false;
+}
+
+void shadows_free(Shadows *shadows) {
+    shadows_clear(shadows);
+    free(shadows->arrays.items);
+    pthread_mutex_destroy(&shadows->lock);
+}

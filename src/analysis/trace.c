@@ -1,0 +1,139 @@
+#include "analysis/trace.h"
+
+#include "analysis/counters.h"
+#include "sim/gate.h"
+
+#include <stdlib.h>
+
+Census trace_census(const SimBlock *block) {
+    Census census = {0};
+    for (const SimWarp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
+        census.live += sim_lane_count(warp->live);
+        for (int i = 0; i < warp->group_count; i++)
+            if (warp->groups[i].wait == SIM_AT_BARRIER)
+                census.waiting += sim_lane_count(warp->groups[i].lanes);
+    }
+    return census;
+}
+
+static TracedLine *line_of(Trace *trace, PtxPlace place) {
+    for (int i = trace->lines.count - 1; i >= 0; i--)
+        if (ptx_same_place(trace->lines.items[i].place, place))
+            return &trace->lines.items[i];
+    TracedLine *line = ARRAY_PUSH(&trace->lines);
+    line->place = place;
+    return line;
+}
+
+static void note_turn(void *self, int tick, const Turn *turn) {
+    Trace *trace = self;
+    trace->tick = tick;
+    trace->last = *turn;
+    trace->ran[turn->warp->index] |= turn->lanes;
+    line_of(trace, turn->op->place)->does_work |=
+        counters_flops_of(turn->op) || (turn->op->access && turn->op->space <= PTX_SPACE_SHARED);
+}
+
+static void add_touch(Trace *trace, Touch touch) {
+    touch.tick = trace->tick;
+    if (trace->touches.count < TRACE_MOST_TOUCHES ||
+        (touch.thread == trace->thread && trace->touches.count < 2 * TRACE_MOST_TOUCHES))
+        *ARRAY_PUSH(&trace->touches) = touch;
+}
+
+static void note_access(void *self, const SimAccess *access) {
+    Trace *trace = self;
+    const SimOp *op = access->op;
+    FOR_LANES (lane, sim_access_lanes_in(access, PTX_SPACE_GLOBAL) |
+                         sim_access_lanes_in(access, PTX_SPACE_SHARED)) {
+        Touch touch = {op, sim_access_region(access, lane), access->offsets[lane],
+                       .thread = (int16_t)(access->warp->index * WARP_SIZE + lane)};
+        if (op->access == SIM_STORE)
+            touch.value = sim_lane_value(access->warp, op->in[1], lane);
+        else
+            memcpy(&touch.value, sim_access_bytes(access, lane),
+                   MIN(op->width, sizeof touch.value));
+        if (op->access == SIM_STORE && touch.region->space == PTX_SPACE_SHARED)
+            touch.origin = ledger_origin_of_store(replay_ledger(trace->replay), access, lane);
+        touch.is_unset =
+            op->access != SIM_STORE && touch.region->space == PTX_SPACE_SHARED &&
+            !ledger_origin(replay_ledger(trace->replay), touch.region, access->offsets[lane]).kind;
+        add_touch(trace, touch);
+    }
+}
+
+static void note_bad_access(void *self, const SimFault *fault) {
+    Trace *trace = self;
+    const SimBlock *block = replay_block(trace->replay);
+    uint64_t start;
+    const SimRegion *region = sim_gate_region(block, fault->op->space, fault->address, &start);
+    add_touch(trace, (Touch){fault->op, region, fault->offset, .thread = (int16_t)fault->thread,
+                             .is_bad = true});
+}
+
+void trace_record(Trace *trace, Replay *replay, Ticks ticks, int thread) {
+    *trace = (Trace){trace->touches, trace->lines, .thread = thread, .replay = replay};
+    trace->touches.count = trace->lines.count = 0;
+    replay_seek(replay, ticks.from);
+    trace->before = variables_of(replay_block(replay), thread);
+    trace->live_before = trace_census(replay_block(replay)).live;
+    replay_watch(replay, ticks, (ReplayWatcher){trace, note_turn, note_access, note_bad_access});
+    trace->after = variables_of(replay_block(replay), thread);
+}
+
+void trace_free(Trace *trace) {
+    free(trace->touches.items);
+    free(trace->lines.items);
+    *trace = (Trace){0};
+}
+
+int trace_threads(const Trace *trace) {
+    int count = 0;
+    for (int i = 0; i < COUNT_OF(trace->ran); i++)
+        count += sim_lane_count(trace->ran[i]);
+    return count;
+}
+
+WarpRequest trace_request(const Trace *trace, const Touch *touch) {
+    const Touch *first = touch, *end = trace->touches.items + trace->touches.count;
+    while (first > trace->touches.items && first[-1].tick == touch->tick)
+        first--;
+    SimAccess access = {touch->op};
+    for (const Touch *it = first; it < end && it->tick == touch->tick; it++) {
+        int lane = it->thread % WARP_SIZE;
+        access.lanes |= (SimLanes)!it->is_bad << lane;
+        access.regions[lane] = it->region;
+        access.offsets[lane] = (uint32_t)it->offset;
+    }
+    return request_of(&access, touch->region->space);
+}
+
+static bool is_the_access(const Touch *touch, const Finding *finding, const Party *party) {
+    const char *array = touch->region ? touch->region->name : NULL,
+               *wanted = finding->element.array;
+    return touch->thread == party->thread && touch->op->access == party->access &&
+           touch->offset == finding->element.offset &&
+           (array && wanted ? strcmp(array, wanted) == 0 : array == wanted);
+}
+
+int trace_locate(Replay *replay, const Finding *finding, const Party *party) {
+    const Outline *outline = replay_outline(replay);
+    int near = outline->ticks - 1, found = -1;
+    Trace trace = {0};
+    for (int step = 1; step <= outline->statements.count && found < 0; step++) {
+        const Statement *statement = &outline->statements.items[step - 1];
+        if (statement->place.line != party->line ||
+            (finding->kind < FINDING_DEADLOCK && statement->after.barriers != finding->barriers))
+            continue;
+        Ticks ticks = outline_ticks(outline, GRAIN_STATEMENT, step);
+        near = ticks.to - 1;
+        if (!party->access)
+            continue;
+        trace_record(&trace, replay, ticks, party->thread);
+        for (int i = 0; i < trace.touches.count && found < 0; i++)
+            if (is_the_access(&trace.touches.items[i], finding, party))
+                found = trace.touches.items[i].tick;
+    }
+    trace_free(&trace);
+    return found < 0 ? near : found;
+}

@@ -1,0 +1,73 @@
+#include "analysis/variables.h"
+
+const SimGroup *variables_group_of(const SimBlock *block, int thread) {
+    const SimWarp *warp = &block->warps[thread / WARP_SIZE];
+    for (int i = 0; i < warp->group_count; i++)
+        if (warp->groups[i].lanes >> thread % WARP_SIZE & 1)
+            return &warp->groups[i];
+    return NULL;
+}
+
+static uint64_t read_register(const SimBlock *block, int thread, int function, int index) {
+    const SimProgram *program = block->launch->program;
+    return sim_lane_value(&block->warps[thread / WARP_SIZE],
+                          program->registers[program->first_registers[function] + index],
+                          thread % WARP_SIZE);
+}
+
+static bool read_memory(const SimBlock *block, int thread, const PtxHome *home,
+                        Variable *variable) {
+    const SimProgram *program = block->launch->program;
+    int offset = program->variable_offsets[home->index], first_param = program->kernel->first_param;
+    const PtxVariable *kept_in = &program->module->variables.items[home->index];
+    if (offset < 0 || (uint64_t)home->offset + (uint64_t)variable->shape.bytes > kept_in->size)
+        return false;
+    bool is_launch_param =
+        home->index >= first_param && home->index < first_param + program->kernel->param_count;
+    const uint8_t *space = is_launch_param ? block->launch->params
+                                           : block->local + (size_t)thread * program->local_bytes;
+    memcpy(&variable->bits, space + offset + home->offset, (size_t)variable->shape.bytes);
+    return true;
+}
+
+static const PtxHome *home_at(const PtxLocal *local, int instruction) {
+    const PtxHome *found = NULL;
+    for (const PtxHome *home = local->homes; home < local->homes + local->home_count; home++)
+        if (home->first <= instruction && instruction < home->end)
+            found = home;
+    return found;
+}
+
+Variables variables_of(const SimBlock *block, int thread) {
+    Variables variables = {0};
+    const SimGroup *group = variables_group_of(block, thread);
+    if (!group)
+        return variables;
+    const SimProgram *program = block->launch->program;
+    const PtxFunction *functions = program->module->functions.items;
+    const SimOp *op = &program->ops.items[group->pc];
+    while (functions[op->function].is_library && !functions[op->function].is_kernel)
+        op = &program->ops.items[read_register(block, thread, op->function,
+                                               functions[op->function].registers.count)];
+    const PtxFunction *function = &functions[op->function];
+    for (int i = 0; i < function->locals.count && variables.count < MOST_VARIABLES; i++) {
+        const PtxLocal *local = &function->locals.items[i];
+        const PtxHome *home = home_at(local, (int)(op->source - function->code.items));
+        if (!home || local->shape.dim_count || local->shape.kind == PTX_OPAQUE ||
+            local->shape.bytes > 8)
+            continue;
+        Variable variable = {local->name, local->shape, .is_param = local->is_param};
+        if (home->is_register)
+            variable.bits = read_register(block, thread, op->function, home->index);
+        if (home->is_register || read_memory(block, thread, home, &variable))
+            variables.list[variables.count++] = variable;
+    }
+    return variables;
+}
+
+const Variable *variables_find(const Variables *variables, const char *name) {
+    for (int i = variables->count - 1; i >= 0; i--)
+        if (strcmp(variables->list[i].name, name) == 0)
+            return &variables->list[i];
+    return NULL;
+}

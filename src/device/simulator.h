@@ -1,0 +1,8 @@
+// What the simulator offers beyond a device, for analysing launches. Both last until it is closed.
+#pragma once
+
+#include "device/device.h"
+
+SimMemory *simulator_memory(Device *simulator);
+const SimProgram *simulator_program(Device *simulator, Kernel kernel, KernelForm form,
+                                    Error *error);

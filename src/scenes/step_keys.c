@@ -1,0 +1,126 @@
+#include "scenes/step_keys.h"
+
+#include "scenes/cursor.h"
+#include "scenes/keys.h"
+#include "scenes/scene.h"
+
+#include <ctype.h>
+
+bool step_open_view(State *state, View wanted, Error *error) {
+    SceneState *view = state_scene(state);
+    const Scene *scene = scene_get(state->scene);
+    Settings rivals[2];
+    if (wanted == VIEW_COMPARE && scene->plain == scene->better)
+        return error_set(error, ERROR_NOT_APPLICABLE, "this scene has no two kernels to compare");
+    if (wanted == VIEW_COMPARE && view->settings.fault)
+        return error_set(error, ERROR_NOT_APPLICABLE, "only sound kernels are compared");
+    if (wanted == VIEW_COMPARE && !cursor_rivals(&view->settings, rivals))
+        return settings_check(&rivals[1], error);
+    if (view->pointing == POINT_HOVERED && wanted != VIEW_RESULT)
+        view->pointing = POINT_PINNED;
+    state->is_playing &= wanted == view->view;
+    view->view = wanted;
+    return true;
+}
+
+bool step_keys_view(State *state, int key, Error *error) {
+    View now = state_scene(state)->view, wanted = key == 's'   ? VIEW_STEP
+                                                  : key == 'w' ? VIEW_WARP
+                                                               : VIEW_COMPARE;
+    state_scene(state)->cursor.finding = 0;
+    return step_open_view(state,
+                          wanted != now      ? wanted
+                          : now == VIEW_WARP ? VIEW_STEP
+                                             : VIEW_RESULT,
+                          error) &&
+           (wanted != VIEW_WARP || cursor_queue(state_scene(state), MOVE_NOWHERE, 0, error));
+}
+
+bool step_keys_play(State *state, int key, Error *error) {
+    (void)key;
+    SceneState *view = state_scene(state);
+    bool drifts = scene_get(state->scene)->drifts && !view->settings.fault;
+    if (view->view == VIEW_RESULT && !drifts) {
+        step_open_view(state, VIEW_STEP, error);
+        state->is_playing = false;
+    }
+    state->is_playing = !state->is_playing;
+    state->milliseconds_in_step = 0;
+    return view->view == VIEW_RESULT || !state->is_playing ||
+           cursor_queue(view, MOVE_REWIND, 0, error);
+}
+
+bool step_keys_move(State *state, int key, Error *error) {
+    SceneState *view = state_scene(state);
+    bool opens = view->view == VIEW_RESULT;
+    if (opens)
+        step_open_view(state, VIEW_STEP, error);
+    state->is_playing = false;
+    if (key == KEY_HOME || key == KEY_END)
+        return cursor_queue(view, MOVE_TO_PLACE, key == KEY_END ? PLACES : 0, error);
+    return cursor_queue(view, opens ? MOVE_NOWHERE : MOVE_BY, key == KEY_RIGHT ? 1 : -1, error);
+}
+
+bool step_keys_grain(State *state, int key, Error *error) {
+    SceneState *view = state_scene(state);
+    if (view->view == VIEW_COMPARE)
+        return error_set(error, ERROR_NOT_APPLICABLE, "the comparison has one size of step");
+    if (view->view == VIEW_RESULT)
+        step_open_view(state, VIEW_STEP, error);
+    return cursor_queue(view, MOVE_GRAIN, key == KEY_DOWN ? 1 : -1, error);
+}
+
+bool step_keys_select(State *state, int key, Error *error) {
+    SceneState *view = state_scene(state);
+    Settings sound = settings_sound(&view->settings);
+    Plan plan = settings_plan(&sound);
+    const Launch *launch = plan_subject(&plan);
+    LaunchThread at = launch_thread_at(launch, cursor_cell(view));
+    bool is_block = tolower(key) == 'j';
+    int64_t count = is_block ? dim3_volume(launch->grid) : dim3_warps(launch->block);
+    int64_t change = islower(key) ? 1 : count - 1;
+    if (count == 1)
+        return error_set(error, ERROR_NOT_APPLICABLE, "there is only one %s",
+                         is_block ? "block" : "warp in a block");
+    if (is_block)
+        at.block = (at.block + change) % count;
+    else
+        at.thread = (int)MIN((at.thread + change * WARP_SIZE) % (count * WARP_SIZE),
+                             dim3_volume(launch->block) - 1);
+    view->point = launch_cell_of(launch, at);
+    view->pointing = POINT_PINNED;
+    view->cursor.finding = 0;
+    return true;
+}
+
+// Goes round the faults that this kernel can have, and none.
+bool step_keys_break(State *state, int key, Error *error) {
+    Settings *settings = &state_scene(state)->settings;
+    const Fault *faults = scene_get(state->scene)->faults;
+    if (!faults)
+        return error_set(error, ERROR_NOT_APPLICABLE, "only matmul can be broken");
+    int count = 1;
+    while (faults[count - 1].name)
+        count++;
+    do
+        settings->fault = (settings->fault + (key == 'e' ? 1 : count - 1)) % count;
+    while (settings->fault && !settings_check(settings, error));
+    return step_open_view(state, VIEW_RESULT, error);
+}
+
+bool step_keys_offer(State *state, int key, Error *error) {
+    (void)key;
+    Settings *settings = &state_scene(state)->settings;
+    if (!settings->fault)
+        return error_set(error, ERROR_NOT_APPLICABLE, "the kernel is not broken; e breaks it");
+    *settings = settings_harmful(settings);
+    return true;
+}
+
+bool step_keys_finding(State *state, int key, Error *error) {
+    (void)key;
+    SceneState *view = state_scene(state);
+    step_open_view(state, VIEW_STEP, error);
+    state->is_playing = false;
+    return cursor_queue(view, MOVE_TO_FINDING, ++view->cursor.finding, error);
+}

@@ -1,0 +1,119 @@
+#include "scenes/studies/check.h"
+
+#include "device/simulator.h"
+#include "scenes/scene.h"
+#include "scenes/values.h"
+
+// Turns of a warp's loop, with what it costs to start a warp.
+enum { QUICK_TURNS = 1500000, TURNS_TO_START = 12, TURNS_A_CHECK = 4 };
+
+int64_t check_quick_sample(const Settings *settings) {
+    Settings sound = settings_sound(settings);
+    Plan plan = settings_plan(&sound);
+    const Launch *launch = plan_subject(&plan);
+    int64_t turns = (int64_t)dim3_warps(launch->block) * (launch->loop_turns + TURNS_TO_START);
+    int64_t blocks = QUICK_TURNS / turns / (settings->fault ? TURNS_A_CHECK : 1);
+    // A sample need not be as large as the largest grid that is worth counting whole.
+    return blocks >= dim3_volume(launch->grid) ? 0 : MAX(blocks / 8, 1);
+}
+
+static bool inspect_specimen(const CheckJob *job, Check *check, Error *error) {
+    Specimen *specimen = specimen_open(job->simulator, &job->settings, KERNEL_OPTIMISED,
+                                       job->sample, job->cancel, error);
+    if (!specimen)
+        return false;
+    check->launch = specimen->subject;
+    InspectJob inspecting = {specimen->launch, .sample = job->sample, !job->counts_only,
+                             settings_fault_line(&job->settings), job->blocks_done};
+    if (inspecting.checks)
+        inspecting.debug =
+            simulator_program(job->simulator, check->launch.kernel, KERNEL_DEBUG, error);
+    bool fine =
+        (!inspecting.checks || inspecting.debug) && inspect(&inspecting, &check->inspection, error);
+    specimen_close(specimen);
+    return fine;
+}
+
+static bool add_outcome(const CheckJob *job, Check *check, Error *error) {
+    Findings *findings = &check->inspection.findings;
+    bool has_race = false;
+    for (int i = 0; i < findings->count; i++)
+        has_race |= findings->items[i].kind == FINDING_SHARED_RACE;
+    if (!outcome_find(job->simulator, &job->settings, job->sample, has_race, job->cancel,
+                      &check->outcome, error))
+        return false;
+    for (int i = 0; i < check->outcome.findings.count; i++) {
+        Finding finding = check->outcome.findings.items[i];
+        finding.party = finding.party.line ? finding.party : settings_fault_line(&job->settings);
+        findings_add(findings, &finding);
+    }
+    findings_sort(findings);
+    check->is_harmless = !findings_have_error(findings);
+    return true;
+}
+
+static bool check_once(const CheckJob *job, Check *check, Error *error) {
+    return inspect_specimen(job, check, error) &&
+           (job->counts_only || !job->settings.fault || add_outcome(job, check, error));
+}
+
+bool check_launch(const CheckJob *job, Check *check, Error *error) {
+    *check = (Check){0};
+    if (!check_once(job, check, error))
+        return false;
+    if (!check->is_harmless)
+        return true;
+    Check offered = {0};
+    bool fine = check_once(
+        &(CheckJob){job->simulator, settings_harmful(&job->settings), .cancel = job->cancel},
+        &offered, error);
+    check->has_offer = !offered.is_harmless;
+    check_free(&offered);
+    return fine;
+}
+
+void check_free(Check *check) {
+    inspection_free(&check->inspection);
+    outcome_free(&check->outcome);
+}
+
+Text check_harmless_note(const Check *check, const Settings *settings) {
+    Settings offer = settings_harmful(settings);
+    Text note = text_format("%s does no harm at this size", settings_fault(settings)->name);
+    if (!check->has_offer)
+        return text_format("%s.", note.s);
+    text_append(&note, ". It does at --size %s",
+                values_format_sides(offer.size, scene_get(offer.scene)->fewest_sides).s);
+    if (!dim3_equal(offer.block, settings->block))
+        text_append(&note, " --block %s", values_format_sides(offer.block, 2).s);
+    return text_format("%s.", note.s);
+}
+
+static CheckJob quick_job(const Question *question, bool counts_only) {
+    return (CheckJob){question->devices->simulator, question->settings,
+                      check_quick_sample(&question->settings), counts_only, question->cancel};
+}
+
+static bool find_counts(const Question *question, void *answer, Error *error) {
+    CheckJob job = quick_job(question, true);
+    return check_launch(&job, answer, error);
+}
+
+static bool find_all(const Question *question, void *answer, Error *error) {
+    CheckJob job = quick_job(question, false);
+    return check_launch(&job, answer, error);
+}
+
+static void release(void *answer) {
+    check_free(answer);
+}
+
+const StudyKind count_study = {sizeof(Check), find_counts, release};
+const StudyKind check_study = {sizeof(Check), find_all, release, .most_kept = 4};
+
+const Counts *check_counts(Study *study, const Settings *settings, const Error **failure) {
+    Settings still = settings_still(settings);
+    const Check *check = settings->fault ? study_ask(study, &check_study, settings, failure)
+                                         : study_ask(study, &count_study, &still, failure);
+    return check ? &check->inspection.counts : NULL;
+}

@@ -1,0 +1,43 @@
+// Studies of the block in focus, and of the reads of a whole launch.
+#pragma once
+
+#include "analysis/heat.h"
+#include "analysis/replay.h"
+#include "scenes/studies/specimen.h"
+#include "scenes/studies/study.h"
+
+// A block's replay. Unlike other answers it changes, as the frames move through it.
+typedef struct {
+    Specimen *specimen;
+    Replay *replay;
+    Heat heat; // of the inputs, up to `heated_to`
+    int heated_to;
+} Focus;
+
+extern const StudyKind focus_study; // about a block
+
+// Brings the heat to that tick.
+void focus_heat_to(Focus *focus, int tick);
+
+typedef struct {
+    int buffer;
+    int64_t index;
+} Source;
+
+// What went into one output.
+typedef struct {
+    bool is_written;
+    int thread, line;
+    uint64_t global_reads, shared_reads;
+    ARRAY(Source) sources; // read from global memory, directly or through a copy in shared
+} Lineage;
+
+extern const StudyKind lineage_study; // about the thread whose cell the output is
+
+// The heat of all of a launch's blocks. It has no maps if they are too many to run quickly.
+typedef struct {
+    Specimen *specimen;
+    Heat heat;
+} LaunchHeat;
+
+extern const StudyKind heat_study;

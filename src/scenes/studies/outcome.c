@@ -1,0 +1,155 @@
+#include "scenes/studies/outcome.h"
+
+#include "analysis/observers.h"
+#include "analysis/sample.h"
+#include "scenes/scene.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    uint32_t block, pc : 22, thread : 10; // block + 1
+} Writer;
+
+typedef struct {
+    Specimen *faulty, *sound;
+    int output;
+    Sample sample; // of the sound launch's grid
+    Dim3 extent;
+    Writer *writers; // by element
+    bool *strays;    // by cell of the extent
+} Trial;
+
+static void note_write(void *self, const SimAccess *access) {
+    Trial *trial = self;
+    const SimRegion *output = trial->faulty->regions[trial->output];
+    const SimBlock *block = access->warp->block;
+    FOR_LANES (lane, access->op->access == SIM_LOAD ? 0 : access->lanes)
+        if (sim_access_region(access, lane) == output)
+            trial->writers[access->offsets[lane] / (uint32_t)output->shape.bytes] =
+                (Writer){(uint32_t)block->number + 1,
+                         (uint32_t)(access->op - block->launch->program->ops.items),
+                         (uint32_t)(access->warp->index * WARP_SIZE + lane)};
+}
+
+static void note_stray(void *self, const SimFault *fault) {
+    Trial *trial = self;
+    Dim3 cell =
+        launch_cell_of(&trial->faulty->subject, (LaunchThread){fault->block, fault->thread});
+    trial->strays[dim3_linear(cell, trial->extent)] = true;
+}
+
+static int64_t sampled_block(const Trial *trial, int64_t turn) {
+    return trial->sample.list ? trial->sample.list[turn] : turn;
+}
+
+static bool run_faulty(Trial *trial, int lanes_together, Error *error) {
+    SimLaunch launch = trial->faulty->launch;
+    Observers observers = {0};
+    observers_add(&observers, launch.observer);
+    observers_add(&observers,
+                  &(SimObserver){trial, .access = note_write, .bad_access = note_stray});
+    SimObserver all = observers_join(&observers);
+    launch.observer = &all;
+    launch.cores = 1;
+    launch.lanes_together = lanes_together;
+    ARRAY(int64_t) blocks = {0};
+    for (int64_t turn = 0; turn < trial->sample.count; turn++) {
+        Dim3 at = dim3_at(sampled_block(trial, turn), trial->sound->subject.grid),
+             grid = launch.grid;
+        if (at.x < grid.x && at.y < grid.y && at.z < grid.z)
+            *ARRAY_PUSH(&blocks) = dim3_linear(at, grid);
+    }
+    SimFault fault = blocks.count
+                         ? sim_launch_blocks(&launch, (SimBlocks){0, blocks.count, blocks.items})
+                         : (SimFault){0};
+    free(blocks.items);
+    return !fault.kind || sim_fault_error(&fault, launch.program, error);
+}
+
+static void judge(const Trial *trial, Dim3 cell, uint64_t weight, Outcome *outcome) {
+    const SimRegion *output = trial->faulty->regions[trial->output];
+    Dim3 size = trial->faulty->run.plan.buffers[trial->output].size;
+    bool strays = trial->strays[dim3_linear(cell, trial->extent)];
+    FatedCell fated = {cell, strays ? CELL_STRAY : CELL_RIGHT};
+    outcome->counts[CELL_STRAY] += strays ? weight : 0;
+    if (cell.x < size.x && cell.y < size.y && cell.z < size.z) {
+        int64_t index = dim3_linear(cell, size), offset = index * output->shape.bytes;
+        Finding finding = {FINDING_WRONG_RESULT, .element = element_at(output, offset, 0),
+                           .count = weight};
+        size_t bytes = MIN((size_t)output->shape.bytes, sizeof finding.got);
+        memcpy(&finding.got, output->bytes + offset, bytes);
+        memcpy(&finding.wanted, trial->sound->regions[trial->output]->bytes + offset, bytes);
+        Writer writer = trial->writers[index];
+        const SimProgram *program = trial->faulty->launch.program;
+        PtxPlace place = program->ops.items[writer.pc].place;
+        fated.value = finding.got;
+        if (writer.block)
+            finding.party = (Party){ptx_file_path(program->module, place.file), place.line,
+                                    writer.block - 1, writer.thread, SIM_STORE};
+        finding.cause = writer.block ? CAUSE_PLAIN : CAUSE_UNWRITTEN;
+        if (!writer.block || finding.got != finding.wanted) {
+            fated.fate = writer.block ? CELL_WRONG : CELL_UNWRITTEN;
+            outcome->counts[fated.fate] += weight;
+            findings_add(&outcome->findings, &finding);
+        }
+    }
+    if (fated.fate != CELL_RIGHT)
+        *ARRAY_PUSH(&outcome->cells) = fated;
+}
+
+static bool try_schedule(Trial *trial, int lanes_together, Outcome *outcome, Error *error) {
+    outcome_free(outcome);
+    outcome->lanes_together = lanes_together;
+    if (!run_faulty(trial, lanes_together, error))
+        return false;
+    const Launch *sound = &trial->sound->subject;
+    for (int64_t turn = 0; turn < trial->sample.count; turn++) {
+        int64_t block = sampled_block(trial, turn);
+        for (int thread = 0; thread < dim3_volume(sound->block); thread++)
+            judge(trial, launch_cell_of(sound, (LaunchThread){block, thread}),
+                  (uint64_t)sample_weight(&trial->sample, block), outcome);
+    }
+    return true;
+}
+
+static bool try_schedules(Trial *trial, bool has_race, Outcome *outcome, Error *error) {
+    static const int parties[] = {WARP_SIZE, 8, 2, 1};
+    SimFault fault = sim_launch_blocks(&trial->sound->launch, sample_blocks(&trial->sample));
+    if (fault.kind)
+        return sim_fault_error(&fault, trial->sound->launch.program, error);
+    trial->writers = calloc((size_t)dim3_volume(trial->extent), sizeof(Writer));
+    trial->strays = calloc((size_t)dim3_volume(trial->extent), sizeof(bool));
+    bool fine =
+        (trial->writers && trial->strays) ||
+        error_set(error, ERROR_NO_MEMORY, "there is not enough memory to compare the outputs");
+    for (int i = 0; fine && i < (has_race ? COUNT_OF(parties) : 1) && !outcome->counts[CELL_WRONG];
+         i++)
+        fine = trial->writers && trial->strays && try_schedule(trial, parties[i], outcome, error);
+    free(trial->writers);
+    free(trial->strays);
+    return fine;
+}
+
+bool outcome_find(Device *simulator, const Settings *settings, int64_t sample, bool has_race,
+                  const atomic_bool *cancel, Outcome *outcome, Error *error) {
+    Settings sound = settings_sound(settings);
+    Plan plan = settings_plan(&sound);
+    Trial trial = {.output = plan_output(&plan),
+                   sample_choose(plan_subject(&plan)->grid, sample),
+                   settings_extent(&sound)};
+    bool fine = (trial.faulty = specimen_open(simulator, settings, KERNEL_OPTIMISED,
+                                              trial.sample.list, cancel, error)) &&
+                (trial.sound = specimen_open(simulator, &sound, KERNEL_OPTIMISED, trial.sample.list,
+                                             cancel, error)) &&
+                try_schedules(&trial, has_race, outcome, error);
+    specimen_close(trial.sound);
+    specimen_close(trial.faulty);
+    sample_free(&trial.sample);
+    return fine;
+}
+
+void outcome_free(Outcome *outcome) {
+    free(outcome->cells.items);
+    free(outcome->findings.items);
+    *outcome = (Outcome){0};
+}

@@ -1,0 +1,27 @@
+// A scene's launch, with memory of its own in the simulator, ready to be run under observation.
+#pragma once
+
+#include "device/run.h"
+#include "scenes/state.h"
+
+#include <pthread.h>
+
+typedef struct {
+    Run run;
+    Launch subject;
+    LaunchParams params;
+    SimLaunch launch; // its observer, if it has one, must see every access
+    const SimRegion *regions[PLAN_MOST_BUFFERS];
+
+    SimObserver supplier;
+    pthread_mutex_t lock;
+    atomic_bool *ready[PLAN_MOST_BUFFERS]; // by piece of an input
+    bool *filled[PLAN_MOST_BUFFERS];       // by block of its writer
+} Specimen;
+
+// If only a few blocks will run, large inputs are filled in as they are read. The caller closes it.
+Specimen *specimen_open(Device *simulator, const Settings *settings, KernelForm form,
+                        bool is_partial, const atomic_bool *cancel, Error *error);
+void specimen_close(Specimen *specimen);
+
+int specimen_buffer_of(const Specimen *specimen, const SimRegion *region); // -1 if it is none

@@ -1,0 +1,167 @@
+// The block's shared arrays, by name, as they stand.
+#include "scenes/views/patches.h"
+#include "scenes/views/stepping.h"
+
+#include <math.h>
+
+enum { NAME_HEIGHT = 36, LEGEND_HEIGHT = 34, SHELF_GAP = 22, LARGEST_CELL = 80 };
+enum { FILLED = 1, ZERO_FILL, TOUCHED, TOUCHED_ZERO, READ_UNSET, SELECTED, LEVELS };
+
+static bool is_shown(const SimRegion *region) {
+    return region->space == PTX_SPACE_SHARED && region->size > 0;
+}
+
+bool stepping_has_shared(const Stepping *stepping) {
+    return stepping->block->shared_bytes > 0;
+}
+
+// An array has the colour of the buffer that it is copied from.
+static void gather(Stepping *stepping) {
+    const SimBlock *block = stepping->block;
+    for (int i = 0;
+         i < block->launch->program->variables.count && stepping->shelf_count < MOST_SHELVES; i++) {
+        const SimRegion *region = &block->variables[i];
+        if (!is_shown(region))
+            continue;
+        int bytes = region->shape.bytes ? region->shape.bytes : 4,
+            count = (int)DIVIDE_UP(region->size, (uint32_t)bytes);
+        int cols = ptx_shape_cols(&region->shape) ? ptx_shape_cols(&region->shape)
+                                                  : MIN(count, count > 128 ? 32 : 16);
+        int buffer = specimen_buffer_of(stepping->focus->specimen,
+                                        replay_source_of(stepping->focus->replay, region));
+        stepping->shelves[stepping->shelf_count++] = (Shelf){
+            region,
+            {{.count = cols}, {.count = DIVIDE_UP(count, cols)}, -1},
+            buffer >= 0 ? stepping->board.sheets[buffer].color : stepping->frame->theme->blue,
+            bytes};
+    }
+}
+
+// Side by side or one above another, whichever makes the cells larger.
+static void place(Stepping *stepping, Box room) {
+    float count = (float)stepping->shelf_count, cols = 0, rows = 0, most_cols = 1, most_rows = 1;
+    for (const Shelf *shelf = stepping->shelves; shelf < stepping->shelves + stepping->shelf_count;
+         shelf++) {
+        cols += (float)shelf->view.x.count;
+        rows += (float)shelf->view.y.count;
+        most_cols = MAX(most_cols, (float)shelf->view.x.count);
+        most_rows = MAX(most_rows, (float)shelf->view.y.count);
+    }
+    float beside =
+        MIN((room.w - SHELF_GAP * (count - 1)) / cols, (room.h - NAME_HEIGHT) / most_rows);
+    float above = MIN(room.w / most_cols, (room.h - NAME_HEIGHT * count) / rows);
+    float cell = MIN(MAX(MAX(beside, above), 0.01F), LARGEST_CELL);
+    float gap = beside >= above ? (room.w - cell * cols - SHELF_GAP * (count - 1)) / (count + 1)
+                                : (room.w - cell * most_cols) / 2;
+    Point at = {room.x + gap, room.y + NAME_HEIGHT};
+    for (Shelf *shelf = stepping->shelves; shelf < stepping->shelves + stepping->shelf_count;
+         shelf++) {
+        Axis *x = &shelf->view.x, *y = &shelf->view.y;
+        *x = (Axis){AXIS_K, x->count, at.x, cell * (float)x->count, .cell = cell};
+        *y = (Axis){AXIS_K, y->count, at.y, cell * (float)y->count, .cell = cell};
+        at = beside >= above ? (Point){at.x + x->length + gap + SHELF_GAP, at.y}
+                             : (Point){at.x, at.y + y->length + NAME_HEIGHT};
+    }
+}
+
+typedef struct {
+    const Stepping *stepping;
+    const Shelf *shelf;
+    Patches patches;
+} Drawing;
+
+static CellLabel label_cell(const void *cell, Dim3 at, const void *context) {
+    (void)cell;
+    const Drawing *drawing = context;
+    const Shelf *shelf = drawing->shelf;
+    uint32_t offset = (uint32_t)((at.y * shelf->view.x.count + at.x) * shelf->cell_bytes);
+    int level = patches_level(&drawing->patches, at);
+    if (!level || offset + (uint32_t)shelf->cell_bytes > shelf->region->size)
+        return (CellLabel){0};
+    uint64_t bits = 0;
+    memcpy(&bits, shelf->region->bytes + offset, MIN((size_t)shelf->cell_bytes, sizeof bits));
+    bool is_unset =
+        !ledger_origin(replay_ledger(drawing->stepping->focus->replay), shelf->region, offset).kind;
+    return (CellLabel){is_unset ? (Word){"?"}
+                                : board_number(element_number(shelf->region->shape, bits)),
+                       level >= READ_UNSET ? drawing->stepping->frame->theme->card : 0};
+}
+
+// Returns a bit for each level that it used.
+static unsigned set_levels(Drawing *drawing) {
+    const Stepping *stepping = drawing->stepping;
+    const SimRegion *region = drawing->shelf->region;
+    const Ledger *ledger = replay_ledger(stepping->focus->replay);
+    unsigned used = 0;
+    for (uint32_t offset = 0; offset < region->size;
+         offset += (uint32_t)drawing->shelf->cell_bytes) {
+        Origin origin = ledger_origin(ledger, region, offset);
+        int level = origin.kind == ORIGIN_ZERO_FILL ? ZERO_FILL : origin.kind ? FILLED : 0;
+        patches_set(&drawing->patches, stepping_spot(stepping, region, offset).cell, level);
+        used |= 1U << level;
+    }
+    for (int i = 0; i < stepping->trace.touches.count; i++) {
+        const Touch *touch = &stepping->trace.touches.items[i];
+        if (touch->region != region || touch->is_bad)
+            continue;
+        bool is_zero =
+            ledger_origin(ledger, region, (uint32_t)touch->offset).kind == ORIGIN_ZERO_FILL;
+        int level = touch->is_unset ? READ_UNSET
+                    : is_zero       ? TOUCHED_ZERO
+                    : touch->thread == stepping->selected.thread && !stepping->finding ? SELECTED
+                                                                                       : TOUCHED;
+        patches_set(&drawing->patches, stepping_spot(stepping, region, touch->offset).cell, level);
+        used |= 1U << level;
+    }
+    return used;
+}
+
+static Shape zero_fill(const Theme *theme) {
+    return (Shape){theme->card, .is_hatched = true};
+}
+
+static unsigned draw_shelf(const Stepping *stepping, const Shelf *shelf) {
+    Frame *frame = stepping->frame;
+    const Theme *theme = frame->theme;
+    Box box = cells_box(&shelf->view);
+    draw_text(&frame->draw, (Box){box.x, box.y - NAME_HEIGHT, MAX(box.w, 60), NAME_HEIGHT - 4},
+              (Type){FACE_MONO_STRONG, 26, shelf->color}, shelf->region->name);
+    board_blank(frame, &shelf->view, theme->card);
+    Drawing drawing = {stepping, shelf, patches_open(&shelf->view)};
+    unsigned used = set_levels(&drawing);
+    const Shape shapes[LEVELS] = {{0},
+                                  {theme_tint(theme, shelf->color, 0.2F)},
+                                  zero_fill(theme),
+                                  {theme_tint(theme, shelf->color, 0.42F)},
+                                  zero_fill(theme),
+                                  {theme->ink},
+                                  {shelf->color}};
+    patches_fill(frame, &drawing.patches, shapes);
+    patches_outline(frame, &drawing.patches, TOUCHED, shelf->color, 4);
+    cells_label(frame, &shelf->view, label_cell, &drawing);
+    patches_close(&drawing.patches);
+    return used;
+}
+
+void stepping_draw_shelves(Stepping *stepping) {
+    Frame *frame = stepping->frame;
+    Box spare = stepping->board.spare;
+    Text heading = text_format("Shared memory of %s", stepping_block_name(stepping).s);
+    bool fits =
+        draw_width(&frame->draw, (Type){FACE_STRONG, SIZE_SMALL}, heading.s) <= spare.w - 44;
+    Box inside = widget_card(&frame->draw, spare, fits ? heading.s : "Shared memory");
+    Box legend = cut_bottom(&inside, LEGEND_HEIGHT);
+    cut_bottom(&inside, 6);
+    gather(stepping);
+    place(stepping, inside);
+    unsigned used = 0;
+    for (int i = 0; i < stepping->shelf_count; i++)
+        used |= draw_shelf(stepping, &stepping->shelves[i]);
+    if (used & 1U << READ_UNSET)
+        widget_swatch(&frame->draw, &legend, (Shape){frame->theme->ink}, "read, never written");
+    if (used & 1U << ZERO_FILL)
+        widget_swatch(&frame->draw, &legend, widget_hatch(frame->theme), "zero fill");
+    if (used & 1U)
+        widget_swatch(&frame->draw, &legend, (Shape){frame->theme->card, frame->theme->hatch, 1.5F},
+                      "not written");
+}

@@ -1,0 +1,74 @@
+#include "scenes/views/stepping.h"
+
+#include "scenes/cursor.h"
+#include "scenes/step_options.h"
+
+static void tell_of_position(const Stepping *stepping, int step) {
+    static const char *const endings[] = {"", ", stuck", ", cut short"};
+    stepping->frame->position =
+        text_format("%s %s of %s%s%s", stepping->grain ? grain_names[stepping->grain] : "step",
+                    text_count((uint64_t)step).s,
+                    text_count((uint64_t)outline_steps(stepping->outline, stepping->grain)).s,
+                    endings[stepping->outline->ending],
+                    stepping->block->launch->program->is_ordered ? ", run alone" : "");
+}
+
+bool stepping_open(Stepping *stepping, Frame *frame) {
+    const SceneState *view = frame->view;
+    const Error *failure = NULL;
+    *stepping = (Stepping){frame, cursor_focus(view, &view->settings, frame->from.study, &failure),
+                           .selected = cursor_thread(view)};
+    if (!stepping->focus) {
+        frame->caption =
+            failure ? text_format("There is nothing to step through: %s.", failure->message)
+                    : text_format("Running the block in the simulator…");
+        return false;
+    }
+    Replay *replay = stepping->focus->replay;
+    stepping->launch = &stepping->focus->specimen->subject;
+    stepping->block = replay_block(replay);
+    stepping->outline = replay_outline(replay);
+    stepping->grain = view->cursor.grain;
+    int step = CLAMP(view->cursor.step, 1, outline_steps(stepping->outline, stepping->grain));
+    stepping->ticks = outline_ticks(stepping->outline, stepping->grain, step);
+    trace_record(&stepping->trace, replay, stepping->ticks, stepping->selected.thread);
+    tell_of_position(stepping, step);
+    if (view->cursor.finding && !view->cursor.move_count)
+        stepping->check = study_ask(frame->from.study, &check_study, &view->settings, NULL);
+    if (stepping->check && view->cursor.finding <= stepping->check->inspection.findings.count)
+        stepping->finding = &stepping->check->inspection.findings.items[view->cursor.finding - 1];
+    return true;
+}
+
+void stepping_close(Stepping *stepping) {
+    trace_free(&stepping->trace);
+}
+
+Spot stepping_spot(const Stepping *stepping, const SimRegion *region, int64_t offset) {
+    if (!region || offset < 0 || offset >= region->size)
+        return (Spot){0};
+    for (const Shelf *shelf = stepping->shelves; shelf < stepping->shelves + stepping->shelf_count;
+         shelf++)
+        if (shelf->region == region) {
+            int index = (int)(offset / shelf->cell_bytes), cols = shelf->view.x.count;
+            return (Spot){&shelf->view, {index % cols, index / cols}, shelf->color};
+        }
+    const Specimen *specimen = stepping->focus->specimen;
+    int buffer = specimen_buffer_of(specimen, region);
+    if (buffer < 0)
+        return (Spot){0};
+    const Sheet *sheet = &stepping->board.sheets[buffer];
+    return (Spot){&sheet->view,
+                  dim3_at(offset / region->shape.bytes, specimen->run.plan.buffers[buffer].size),
+                  sheet->color};
+}
+
+Spot stepping_thread_spot(const Stepping *stepping, LaunchThread thread) {
+    const Sheet *sheet = &stepping->board.sheets[plan_output(&stepping->frame->run->plan)];
+    return (Spot){&sheet->view, launch_cell_of(stepping->launch, thread), sheet->color};
+}
+
+Text stepping_block_name(const Stepping *stepping) {
+    return text_format("block %s",
+                       finding_index(stepping->selected.block, stepping->launch->grid).s);
+}

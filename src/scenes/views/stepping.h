@@ -1,0 +1,63 @@
+// The present step of the block in focus, as the step and warp views draw it.
+#pragma once
+
+#include "analysis/trace.h"
+#include "scenes/studies/check.h"
+#include "scenes/studies/focus.h"
+#include "scenes/views/board.h"
+
+enum { MOST_SHELVES = 6 };
+
+// Where a shared array is drawn.
+typedef struct {
+    const SimRegion *region;
+    CellView view;
+    Color color;
+    int cell_bytes;
+} Shelf;
+
+typedef struct {
+    Frame *frame;
+    Focus *focus;
+    const Launch *launch;
+    const SimBlock *block; // as the step leaves it
+    const Outline *outline;
+    LaunchThread selected;
+    Grain grain;
+    Ticks ticks;
+    Trace trace;
+    const Check *check;
+    const Finding *finding; // the one on show, or NULL
+
+    Board board;
+    Shelf shelves[MOST_SHELVES];
+    int shelf_count;
+} Stepping;
+
+// False, with the reason as the caption, until the block has been replayed. Close it either way.
+bool stepping_open(Stepping *stepping, Frame *frame);
+void stepping_close(Stepping *stepping);
+
+// Where an element is on the page. No view if it is nowhere.
+typedef struct {
+    const CellView *view;
+    Dim3 cell;
+    Color color;
+} Spot;
+
+Spot stepping_spot(const Stepping *stepping, const SimRegion *region, int64_t offset);
+Spot stepping_thread_spot(const Stepping *stepping, LaunchThread thread);
+
+// "block x=1 y=1"
+Text stepping_block_name(const Stepping *stepping);
+
+// One sentence on what happened: see narration.c.
+Text stepping_narrate(const Stepping *stepping);
+
+// See shelves.c.
+bool stepping_has_shared(const Stepping *stepping);
+void stepping_draw_shelves(Stepping *stepping);
+
+// The selected thread's accesses and variables: see thread_card.c.
+enum { THREAD_CARD_HEIGHT = CARD_EXTRA + 4 * 31 };
+void stepping_draw_thread(const Stepping *stepping, Box box);
