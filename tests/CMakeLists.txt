@@ -2,7 +2,12 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 # Kernels that only tests run, in the optimised form and in the -G one.
-file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/tests/*.cu)
+file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/tests/*.cu programs/*/*.cu)
+set(ptx_folder ${CMAKE_CURRENT_BINARY_DIR})
+if(WARPGLASS_KERNELS_FROM)
+  set(ptx_folder ${WARPGLASS_KERNELS_FROM}/tests)
+  set(sources)
+endif()
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
   add_custom_command(
@@ -18,7 +23,7 @@ add_library(support STATIC support.c)
 target_link_libraries(support PUBLIC selftest PkgConfig::CMOCKA)
 target_include_directories(support SYSTEM PUBLIC ${WARPGLASS_CUDA_INCLUDE})
 target_compile_definitions(support PUBLIC TESTS_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}"
-                                          TESTS_BUILD="${CMAKE_CURRENT_BINARY_DIR}")
+                                          TESTS_BUILD="${ptx_folder}")
 
 add_library(fake_cuda SHARED fake_cuda.c)
 target_link_libraries(fake_cuda PRIVATE sim)

@@ -11,6 +11,25 @@ expect 0 '31 divergent, 5 idle' stats
 expect 0 '' stats index --size 76×62 --block 8,32 --json
 check jq -e '.format == 1 and .launches[0].warps.divergent == 25 and .launches[0].grid == [10, 2, 1]' out
 expect 0 'matmul_naive: grid x=4 y=3' stats matmul --keys 't +'
+expect 0 '' stats matmul --json
+check jq -e '.hazards == [] and (.launches[0] | .exact and .hazard_form == "debug" and .branches.divergent == 0
+    and (.global.load | [.values, .requests, .sectors] == [61440, 1920, 7680])
+    and (.shared.load | [.values, .requests, .wavefronts, .conflicts] == [983040, 30720, 30720, 0])
+    and (.lines[] | select(.line == 19) | .file == "kernels/matmul_tiled.cu" and .flops == 983040))' out
+expect 0 'estimated from 4 of 4,096 blocks' stats matmul --size 1024 --sample 2
+expect 0 '' stats matmul --size 2048 --sample --json
+check jq -e '.launches[0] | (.exact | not) and .global.load.values == 1073741824' out
+for fault in no-load-barrier:shared-race no-use-barrier:shared-race early-return:uninitialized-read \
+    no-guard:out-of-bounds floor-grid:wrong-result; do
+    expect 1 "error: ${fault#*:}" stats matmul --size 40 --break "${fault%:*}"
+done
+expect 1 '' stats --break no-load-barrier --json
+check jq -e '.hazards[0] | [.kind, .severity, .launch, .line, .other_line] == ["shared-race", "error", 0, 19, 15]' out
+expect 0 'It does at --size 40x40x40' stats --break floor-grid
+expect 2 'a fault of the tiled kernel' stats matmul --kernel naive --break early-return
+expect 2 'only matmul' stats index --break no-guard
+expect 2 'no-guard or floor-grid' stats --break nothing
+expect 2 'whole number from 1' stats --sample 0
 
 expect 2 '4,096 threads, limit 1,024' stats --block 64x64
 expect 2 '1 or more' stats --size 0

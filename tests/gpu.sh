@@ -28,7 +28,7 @@ cells() {
     python3 - "$1" <<'PYTHON'
 import hashlib, sys
 from PIL import Image
-print(hashlib.sha1(Image.open(sys.argv[1]).crop((0, 0, 1040, 925)).tobytes()).hexdigest())
+print(hashlib.sha1(Image.open(sys.argv[1]).crop((0, 0, 970, 925)).tobytes()).hexdigest())
 PYTHON
 }
 
@@ -50,10 +50,17 @@ for route in pbo copy sim; do
     shoot
     press 'matmul --kernel tiled' 2
     shoot
-    press '--kernel naive --block 8' t minus m Right
+    press '--kernel naive --block 8' t minus m greater
     shoot
-    press '--time 0.5' 3 Right Right
+    press '--time 0.5' 3 greater greater
     shoot
+    press '--view step --step 2' 2 t s Right
+    shoot
+    press '--break no-load-barrier --time 0.25 --finding 1' e n
+    shoot
+    press '--view compare' E c
+    shoot
+    press 'matmul --kernel naive' Escape t
     [ "$route" != pbo ] || eventually is_resting
     for size in 400x300 1900x1000 640x1000 1920x1080; do
         xdotool windowsize "$window" "${size%x*}" "${size#*x}"
@@ -66,12 +73,12 @@ for route in pbo copy sim; do
     [ ! -s err ] || fail "route $route had something to say"
     cd ..
 done
-for shot in 1 2 3 4 5; do
+for shot in 1 2 3 4 5 6 7; do
     for route in copy sim; do
         check test "$(cells "pbo/warpglass-00$shot.png")" = "$(cells "$route/warpglass-00$shot.png")"
     done
 done
-[ -z "$keep" ] || cp pbo/warpglass-00[1345].png "$keep"
+[ -z "$keep" ] || cp pbo/warpglass-00[3678].png "$keep"
 
 DISPLAY='' expect 0 '' render matmul --route pbo -o headless.png
 check test -s headless.png

@@ -49,12 +49,12 @@ export LD_LIBRARY_PATH=$build/tests/fake
 for scene in index matmul color; do
     expect 0 '' render $scene "${small[@]}" --device sim -o sim.png
     expect 0 'Copying pictures through the host, because' render $scene "${small[@]}" -o copy.png
-    check same_picture sim.png copy.png 680x610+0+0
+    check same_picture sim.png copy.png 650x610+0+0
 done
 expect 3 'choose a smaller one' render matmul --size 8192 --device gpu -o out.png
 touch broken
 FAKE_CUDA_FAIL_FILE=broken expect 0 'Using the simulator' render color "${small[@]}" -o after.png
-check same_picture sim.png after.png 680x610+0+0
+check same_picture sim.png after.png 650x610+0+0
 FAKE_CUDA_FAIL_FILE=broken expect 3 CUDA_ERROR render color --device gpu -o out.png
 check test ! -e out.png
 finish

@@ -132,5 +132,41 @@ bool frame_says(const Frame *frame, const char *words) {
         if (item->kind == DRAW_TEXT && strstr(item->text, words))
             return true;
     }
-    return false;
+    return strstr(frame->caption.s, words);
+}
+
+void assert_says(Easel *easel, const char *typed, const char *words) {
+    State state = state_of(typed);
+    if (!frame_says(easel_draw(easel, &state), words))
+        fail_msg("%s does not say '%s'; its caption is '%s'", typed, words, easel->frame.caption.s);
+}
+
+Forms *forms_open(const char *name) {
+    Forms *forms = memory_alloc(1, sizeof *forms);
+    forms->optimised = bench_open_file(text_format("%s.ptx", name).s);
+    forms->debug = bench_open_file(text_format("%s.debug.ptx", name).s);
+    return forms;
+}
+
+void forms_close(Forms *forms) {
+    bench_close(&forms->optimised);
+    bench_close(&forms->debug);
+    free(forms);
+}
+
+Inspection forms_inspect(Forms *forms, const char *kernel, SimLaunch launch) {
+    const PtxModule *ptx = forms->optimised.ptx;
+    const PtxFunction *function = ptx->functions.items + MAX(ptx_find_function(ptx, kernel), 0);
+    while (!function->is_kernel || !strstr(function->name, kernel))
+        function++;
+    SimProgram *optimised = bench_link(&forms->optimised, function->name, SIM_FASTEST_CODE);
+    SimProgram *debug = bench_link(&forms->debug, function->name, SIM_FASTEST_CODE);
+    launch.program = optimised;
+    launch.memory = forms->optimised.memory;
+    Inspection inspection;
+    Error error;
+    assert_fine(inspect(&(InspectJob){launch, debug, .checks = true}, &inspection, &error), error);
+    sim_program_free(optimised);
+    sim_program_free(debug);
+    return inspection;
 }

@@ -1,6 +1,7 @@
 // What the test programs share.
 #pragma once
 
+#include "analysis/inspect.h"
 #include "base/error.h"
 #include "scenes/frame.h"
 #include "scenes/options.h"
@@ -46,6 +47,7 @@ int easel_set_up(void **easel); // for cmocka
 int easel_tear_down(void **easel);
 Frame *easel_draw(Easel *easel, State *state); // once all its work is done
 bool frame_says(const Frame *frame, const char *words);
+void assert_says(Easel *easel, const char *typed, const char *words);
 
 // A module loaded into a memory of its own.
 typedef struct {
@@ -60,3 +62,14 @@ void bench_close(Bench *bench);
 uint64_t bench_alloc(Bench *bench, const char *name, size_t size);
 void *bench_bytes(const Bench *bench, uint64_t address);
 SimProgram *bench_link(const Bench *bench, const char *kernel, SimCode code);
+
+// Both forms of a file of kernels, in the first one's memory.
+typedef struct {
+    Bench optimised, debug;
+} Forms;
+
+Forms *forms_open(const char *name);
+void forms_close(Forms *forms);
+
+// Counts and checks the first kernel whose symbol has those letters. The caller frees the result.
+Inspection forms_inspect(Forms *forms, const char *kernel, SimLaunch launch);

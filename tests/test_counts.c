@@ -3,14 +3,95 @@
 
 #include "scenes/studies/check.h"
 
-static Counts count(Easel *easel, Text typed) {
+// Without the counts by line. No launch here may have a finding.
+static Counts sample(Easel *easel, Text typed, int64_t blocks) {
     State state = state_of(typed.s);
-    atomic_bool cancel = false;
-    Question question = {&easel->devices, state_scene(&state)->settings, &cancel};
-    Counts counts = {0};
+    Check check;
     Error error;
-    assert_fine(count_study.find(&question, &counts, &error), error);
-    return counts;
+    assert_fine(
+        check_launch(&(CheckJob){easel->devices.simulator, state_scene(&state)->settings, blocks},
+                     &check, &error),
+        error);
+    assert_int_equal(check.inspection.findings.count, 0);
+    Counts counts = check.inspection.counts;
+    uint64_t by_line = 0;
+    for (int i = 0; i < counts.lines.count; i++)
+        by_line += counts.lines.items[i].work.global[SIM_LOAD].pieces;
+    assert_int_equal(by_line, counts.work.global[SIM_LOAD].pieces);
+    check_free(&check);
+    return (Counts){counts.threads, counts.warps, counts.work, .blocks_run = counts.blocks_run,
+                    counts.blocks};
+}
+
+static Counts count(Easel *easel, Text typed) {
+    return sample(easel, typed, 0);
+}
+
+static void loads_match_the_worked_exercises(void **easel) {
+    const struct {
+        const char *size;
+        int tile;
+        uint64_t naive, tiled;
+        int blocks;
+    } rows[] = {
+        {"3x3x3", 2, 54, 36},
+        {"4x4x4", 2, 128, 64},
+        {"80x48x128", 16, 983040, 61440},
+        {"80x48x128", 32, 983040, 33792},
+        {"100x100x100", 16, 2000000, 140000},
+        {"1024x1024x1024", 32, 2147483648, 67108864, 1}, // from a sample, as it takes a while
+    };
+    for (int i = 0; i < COUNT_OF(rows); i++)
+        for (int tiled = 0; tiled < 2; tiled++) {
+            Text typed = text_format("matmul --size %s --block %d --kernel %s", rows[i].size,
+                                     rows[i].tile, tiled ? "tiled" : "naive");
+            assert_int_equal(sample(*easel, typed, rows[i].blocks).work.global[SIM_LOAD].values,
+                             tiled ? rows[i].tiled : rows[i].naive);
+        }
+}
+
+// The sectors of each warp's store to C, from an enumeration of its threads.
+static int stored_sectors(int m, int n, Dim3 block, bool is_swapped) {
+    int sectors = 0, across = is_swapped ? block.y : block.x, down = is_swapped ? block.x : block.y;
+    for (int top = 0; top < m; top += down)
+        for (int left = 0; left < n; left += across)
+            for (int first = 0; first < block.x * block.y; first += 32) {
+                bool seen[40 * 40 / 8] = {0};
+                for (int t = first; t < MIN(first + 32, block.x * block.y); t++) {
+                    int row = top + (is_swapped ? t % block.x : t / block.x),
+                        col = left + (is_swapped ? t / block.x : t % block.x);
+                    if (row < m && col < n && !seen[(row * n + col) / 8])
+                        sectors += seen[(row * n + col) / 8] = true;
+                }
+            }
+    return sectors;
+}
+
+static void traffic_matches_formulas(void **easel) {
+    uint32_t seed = 1;
+    for (int trial = 0; trial < 60; trial++) {
+        int m = 1 + random_below(&seed, 40), k = 1 + random_below(&seed, 40),
+            n = 1 + random_below(&seed, 40), kernel = trial % 3;
+        int tile = 1 + random_below(&seed, 32);
+        Dim3 block = {tile, kernel == 1 ? tile : 1 + random_below(&seed, 32), 1};
+        Text typed = text_format("matmul --size %dx%dx%d --block %dx%d --kernel %s", m, k, n,
+                                 block.x, block.y, matmul_scene.kernels[kernel]);
+        Counts counts = count(*easel, typed);
+        int across = DIVIDE_UP(n, tile), down = DIVIDE_UP(m, tile),
+            padded = across * down * tile * tile * ROUND_UP(k, tile);
+        int loads = kernel == 1 ? m * k * across + k * n * down : 2 * m * k * n;
+        assert_int_equal(counts.work.global[SIM_LOAD].values, loads);
+        assert_int_equal(counts.work.global[SIM_STORE].values, m * n);
+        assert_int_equal(counts.work.global[SIM_STORE].pieces,
+                         stored_sectors(m, n, block, kernel == 2));
+        assert_int_equal(counts.work.shared[SIM_LOAD].values, kernel == 1 ? 2 * padded : 0);
+        assert_int_equal(counts.work.shared[SIM_STORE].values, kernel == 1 ? 2 * padded / tile : 0);
+        assert_int_equal(counts.work.flops, kernel == 1 ? 2 * padded : 2 * m * k * n);
+        assert_int_equal(counts.threads.total - counts.threads.no_output, m * n);
+        Counts estimate = sample(*easel, typed, 2);
+        assert_int_equal(estimate.work.global[SIM_LOAD].values, loads);
+        assert_int_equal(estimate.warps.divergent, counts.warps.divergent);
+    }
 }
 
 static void warps_match_the_worked_exercises(void **easel) {
@@ -70,6 +151,8 @@ static void warps_match_an_enumeration_of_threads(void **easel) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(loads_match_the_worked_exercises),
+        cmocka_unit_test(traffic_matches_formulas),
         cmocka_unit_test(warps_match_the_worked_exercises),
         cmocka_unit_test(warps_match_an_enumeration_of_threads),
     };

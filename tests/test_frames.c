@@ -37,6 +37,19 @@ static void every_scene_is_legible_at_every_resolution(void **easel) {
                                  "matmul --size 3 --block 2",
                                  "matmul --size 8x12x10 --block 4 --values real",
                                  "matmul --size 1x900x1 --block 32",
+                                 "matmul --step 2",
+                                 "matmul --size 3 --block 2 --step 3",
+                                 "matmul --size 8x12x10 --block 4 --values real --step 4",
+                                 "matmul --size 1x900x1 --block 32 --step 9",
+                                 "matmul --view warp --block 32",
+                                 "matmul --view warp --kernel swapped --block 32",
+                                 "matmul --view compare",
+                                 "matmul --view compare --size 4 --block 2 --step 2",
+                                 "matmul --break no-guard",
+                                 "matmul --break early-return --size 40 --finding 4",
+                                 "matmul --break no-use-barrier",
+                                 "matmul --break floor-grid --size 3",
+                                 "color --step 1",
                                  "color",
                                  "color --size 5x3 --block 2x2",
                                  "color --zoom 30"};
@@ -46,12 +59,6 @@ static void every_scene_is_legible_at_every_resolution(void **easel) {
             State state = state_of(text_format("%s --resolution %s", views[i], screens[j]).s);
             assert_legible(easel_draw(*easel, &state));
         }
-}
-
-static void assert_says(Easel *easel, const char *typed, const char *words) {
-    State state = state_of(typed);
-    if (!frame_says(easel_draw(easel, &state), words))
-        fail_msg("%s does not say '%s'", typed, words);
 }
 
 static void frames_quote_their_runs(void **easel) {

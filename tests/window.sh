@@ -52,6 +52,18 @@ xdotool key p
 eventually test -s warpglass-001.png
 check same_picture warpglass-001.png wanted.png 960x540+0+0
 
+# Stepping, a drag along the timeline, playing to the end, and a fault.
+press '--view step --step 3' 2 Right Right Right
+title_reproduces
+xdotool mousemove --window "$window" 600 440 mousedown 1 mousemove --window "$window" 915 440 mouseup 1
+eventually title_has '--step 48'
+press '--step 50' space
+eventually is_resting
+press '--break no-guard' e
+press '--size 20x20x20 --break no-guard --finding 1' Return n
+title_reproduces
+press '--size 20x20x20 --point' E
+
 # Held keys, and a storm of resizes.
 press 'matmul' 2
 xdotool key --repeat 100 --repeat-delay 1 --delay 1 t plus minus
@@ -74,7 +86,7 @@ xdotool windowactivate --sync "$window"
 press '--time' space
 
 # Work that would take many minutes gives way to the next key.
-press '--size 5120x3072x8192' bracketright{,,,,,}
+press '--size 5120x5120x5120' bracketright{,,,,,,,}
 press 'warpglass index' 1
 eventually is_resting
 press 'matmul' 2

@@ -32,6 +32,11 @@ Text element_name(const Element *element) {
     return name;
 }
 
+Text element_array_name(const SimRegion *region) {
+    return text_format("%s%s", region->name,
+                       region->space == PTX_SPACE_SHARED && region->shape.dim_count ? "[]" : "");
+}
+
 double element_number(PtxShape shape, uint64_t bits) {
     union {
         uint64_t bits;

@@ -23,6 +23,9 @@ static inline int64_t element_index(const Element *element) {
 // "as[1][2]" in shared memory, as the source has it; "A[row 5][col 6]" or "out[7]" in global.
 Text element_name(const Element *element);
 
+// An array in a sentence: a shared one gets brackets, lest a name like `as` read as a word.
+Text element_array_name(const SimRegion *region);
+
 // The low bytes of `bits`, as a value of that shape's type.
 double element_number(PtxShape shape, uint64_t bits);
 Word element_value(PtxShape shape, uint64_t bits);

@@ -405,8 +405,10 @@ bool hazards_collect(Hazards *hazards, const SimFault *fault, Findings *findings
         findings_add(findings, &(Finding){FINDING_DEADLOCK, .count = 1,
                                           .party = party_at(program, fault->op, fault->block,
                                                             fault->thread)});
-    for (int i = 0; i < hazards->findings.count; i++)
-        findings_add(findings, &hazards->findings.items[i]);
+    for (int i = 0; i < hazards->findings.count;
+         i++) // one that another form has found is not counted twice
+        findings_add(findings, &hazards->findings.items[i])->count =
+            hazards->findings.items[i].count;
     findings_sort(findings);
     return is_stuck || !fault->kind || sim_fault_error(fault, program, error);
 }

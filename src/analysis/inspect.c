@@ -46,12 +46,17 @@ static bool check(Inspector *inspector, const SimProgram *program, Backup *start
         if (again)
             backup_restore(start);
     }
-    inspector->result->findings.count = 0;
-    bool fine =
-        backup_is_whole(start)
-            ? hazards_collect(hazards, &fault, &inspector->result->findings, inspector->error)
-            : error_set(inspector->error, ERROR_NO_MEMORY,
-                        "there is not enough memory to copy the launch's outputs");
+    // The -G form tells the rest better, but it splits the wide accesses that can be misaligned.
+    Findings *findings = &inspector->result->findings;
+    int kept = 0;
+    for (int i = 0; i < findings->count; i++)
+        if (findings->items[i].kind == FINDING_MISALIGNED)
+            findings->items[kept++] = findings->items[i];
+    findings->count = kept;
+    bool fine = backup_is_whole(start)
+                    ? hazards_collect(hazards, &fault, findings, inspector->error)
+                    : error_set(inspector->error, ERROR_NO_MEMORY,
+                                "there is not enough memory to copy the launch's outputs");
     hazards_close(hazards);
     return fine;
 }

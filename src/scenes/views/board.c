@@ -43,6 +43,9 @@ void board_paint(Frame *frame, const Sheet *sheet) {
         style.block_line =
             sheet->tile && style.block_line ? color_fade(frame->theme->ink, 0.35F) : 0;
         style.block_line_width = 1;
+    } else if (sheet->view.is_capped && style.block_line) { // so that the block in focus stands out
+        style.block_line = color_fade(frame->theme->ink, 0.55F);
+        style.block_line_width = 1.5F;
     }
     if (sheet->painter)
         cells_paint(frame, &sheet->view, sheet->painter, sheet->how, style);

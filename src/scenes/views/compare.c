@@ -11,7 +11,7 @@
 #include <limits.h>
 #include <math.h>
 
-enum { HEAT_LEVELS = 24, FIGURES_WIDTH = 330, FIGURE_HEIGHT = 72, BOTTOM_HEIGHT = 50 };
+enum { HEAT_LEVELS = 24, FIGURES_HEIGHT = 84, NAME_WIDTH = 190, BOTTOM_HEIGHT = 50 };
 
 typedef struct {
     Settings settings;
@@ -171,42 +171,43 @@ static void draw_heat(const Comparison *comparison, const Sheet *sheet, const He
     unread.buffer = -1;
     cells_label(frame, &unread, label_cell,
                 &(HeatLabels){map, comparison->most_reads, frame->theme->card});
-    Text range = least < most ? text_format("%d to ", least) : (Text){0};
+    Text range = least < most ? text_format("%d–", least) : (Text){0};
     board_name(frame, sheet,
-               most ? text_format("read %s%s", range.s, text_plural((uint64_t)most, "time").s).s
-                    : "");
+               most ? text_format("read %s%s×", range.s, text_count((uint64_t)most).s).s : "");
 }
 
-static void draw_figure(Frame *frame, Box *column, const char *label, const char *figure) {
-    Box box = cut_top(column, FIGURE_HEIGHT);
-    draw_text(&frame->draw, cut_top(&box, 28), (Type){FACE_TEXT, 22, frame->theme->muted}, label);
-    draw_text(&frame->draw, cut_top(&box, 38), (Type){FACE_MONO_STRONG, 32}, figure);
+static void draw_figure(Frame *frame, Box *row, const char *label, const char *figure) {
+    Type small = {FACE_TEXT, 22, frame->theme->muted},
+         large = {FACE_MONO_STRONG, strlen(figure) > 11 ? 26 : 36};
+    Box box = cut_left(row, MIN(MAX(draw_width(&frame->draw, small, label),
+                                    draw_width(&frame->draw, large, figure)) +
+                                    28,
+                                row->w));
+    draw_text(&frame->draw, cut_top(&box, 44), large, figure);
+    draw_text(&frame->draw, cut_top(&box, 28), small, label);
 }
 
-static void draw_figures(const Comparison *comparison, const Side *side, Box box) {
+static void draw_figures(const Comparison *comparison, const Side *side, Box row) {
     Frame *frame = comparison->frame;
-    draw_text(&frame->draw, cut_top(&box, 50), (Type){FACE_STRONG, 38}, side->name);
-    draw_figure(frame, &box,
-                side->is_estimate ? "values loaded, estimated" : "values loaded, counted",
+    Box name = cut_left(&row, MIN(NAME_WIDTH, 0.2F * row.w));
+    cut_right(&name, 12);
+    draw_text(&frame->draw, cut_top(&name, 44), (Type){FACE_STRONG, 38}, side->name);
+    draw_figure(frame, &row, side->is_estimate ? "loads, estimated" : "loads, counted",
                 side->is_counted ? text_count(side->values).s : "…");
-    draw_figure(frame, &box, "FLOP per byte loaded",
+    draw_figure(frame, &row, "FLOP per byte",
                 side->bytes ? text_format("%.2f", (double)side->flops / (double)side->bytes).s
                             : "…");
-    if (frame->run->device->is_gpu && !comparison->step)
-        draw_figure(frame, &box,
-                    comparison->timed_side
-                        ? text_format("measured at size %d", comparison->timed_side).s
-                        : "measuring",
-                    side->seconds > 0 ? text_seconds(side->seconds).s : "…");
+    if (side->seconds > 0)
+        draw_figure(frame, &row, text_format("measured at %d", comparison->timed_side).s,
+                    text_seconds(side->seconds).s);
 }
 
 static void draw_side(const Comparison *comparison, const Side *side, Box box) {
     Frame *frame = comparison->frame;
     draw_shape(&frame->draw, box, (Shape){frame->theme->card, frame->theme->edge, 2, 14});
-    Board board = board_open(
-        frame, box_inset(box, 22, 16),
-        (Point){FIGURES_WIDTH, 50 + (frame->run->device->is_gpu ? 3 : 2) * FIGURE_HEIGHT});
-    draw_figures(comparison, side, board.spare);
+    box = box_inset(box, 22, 16);
+    draw_figures(comparison, side, cut_top(&box, FIGURES_HEIGHT));
+    Board board = board_open(frame, box, (Point){0});
     Sheet *output = board_output(frame, &board);
     for (int i = 0; i < board_count(frame) - 1; i++) {
         board_blank(frame, &board.sheets[i].view, frame->theme->card);

@@ -7,7 +7,7 @@ enum { MOST_ARRAYS = 4, MOST_CLAUSES = 8 };
 
 // The values of each array that were touched in one way.
 typedef struct {
-    const char *names[MOST_ARRAYS];
+    const SimRegion *arrays[MOST_ARRAYS];
     uint64_t counts[MOST_ARRAYS];
     int count;
 } Tally;
@@ -23,14 +23,14 @@ typedef struct {
     const char *s; // ends a verb, to agree with the subject
 } Clauses;
 
-static void add(Tally *tally, const char *name, int amount) {
+static void add(Tally *tally, const SimRegion *array, int amount) {
     int i = 0;
-    while (i < tally->count && tally->names[i] != name)
+    while (i < tally->count && tally->arrays[i] != array)
         i++;
     if (i == MOST_ARRAYS || (amount < 0 && (i == tally->count || !tally->counts[i])))
         return;
     tally->count = MAX(tally->count, i + 1);
-    tally->names[i] = name;
+    tally->arrays[i] = array;
     tally->counts[i] += (uint64_t)amount;
 }
 
@@ -44,16 +44,16 @@ static Deeds deeds_of(const Trace *trace) {
             continue;
         bool is_shared = touch->region->space == PTX_SPACE_SHARED;
         if (touch->op->access == SIM_ATOMIC) {
-            add(&deeds.updated, touch->region->name, 1);
+            add(&deeds.updated, touch->region, 1);
         } else if (touch->op->access == SIM_LOAD) {
-            add(is_shared ? &deeds.read : &deeds.loaded, touch->region->name, 1);
+            add(is_shared ? &deeds.read : &deeds.loaded, touch->region, 1);
         } else if (touch->origin.kind == ORIGIN_COPY) {
-            add(&deeds.copied, touch->origin.region->name, 1);
-            add(&deeds.loaded, touch->origin.region->name, -1);
+            add(&deeds.copied, touch->origin.region, 1);
+            add(&deeds.loaded, touch->origin.region, -1);
         } else if (touch->origin.kind == ORIGIN_ZERO_FILL) {
             deeds.zeros++;
         } else {
-            add(is_shared ? &deeds.written : &deeds.stored, touch->region->name, 1);
+            add(is_shared ? &deeds.written : &deeds.stored, touch->region, 1);
         }
     }
     return deeds;
@@ -71,7 +71,7 @@ static void say_tally(Clauses *clauses, const Tally *tally, const char *verb, co
                       text_format("%s of %s",
                                   said ? text_count(tally->counts[i]).s
                                        : text_plural(tally->counts[i], "value").s,
-                                  tally->names[i])
+                                  element_array_name(tally->arrays[i]).s)
                           .s);
             said++;
         }

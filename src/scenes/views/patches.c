@@ -107,7 +107,7 @@ static void draw_edges(Frame *frame, const Patches *patches, bool across, int le
 
 void patches_outline(Frame *frame, const Patches *patches, int level, Color color, float width) {
     // A line as thick as the cells would hide them.
-    width = MIN(width, MAX((float)MIN(patches->view->x.cell, patches->view->y.cell) / 2, 2));
+    width = MIN(width, MAX((float)MIN(patches->view->x.cell, patches->view->y.cell) / 2, 3));
     draw_edges(frame, patches, true, level, (Shape){color}, width);
     draw_edges(frame, patches, false, level, (Shape){color}, width);
 }

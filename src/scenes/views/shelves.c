@@ -37,8 +37,8 @@ static void gather(Stepping *stepping) {
     }
 }
 
-// Side by side or one above another, whichever makes the cells larger.
-static void place(Stepping *stepping, Box room) {
+// Side by side or one above another, whichever makes the cells larger. Returns the height used.
+static float place(Stepping *stepping, Box room) {
     float count = (float)stepping->shelf_count, cols = 0, rows = 0, most_cols = 1, most_rows = 1;
     for (const Shelf *shelf = stepping->shelves; shelf < stepping->shelves + stepping->shelf_count;
          shelf++) {
@@ -62,6 +62,7 @@ static void place(Stepping *stepping, Box room) {
         at = beside >= above ? (Point){at.x + x->length + gap + SHELF_GAP, at.y}
                              : (Point){at.x, at.y + y->length + NAME_HEIGHT};
     }
+    return beside >= above ? NAME_HEIGHT + cell * most_rows : NAME_HEIGHT * count + cell * rows;
 }
 
 typedef struct {
@@ -149,16 +150,23 @@ void stepping_draw_shelves(Stepping *stepping) {
     Text heading = text_format("Shared memory of %s", stepping_block_name(stepping).s);
     bool fits =
         draw_width(&frame->draw, (Type){FACE_STRONG, SIZE_SMALL}, heading.s) <= spare.w - 44;
-    Box inside = widget_card(&frame->draw, spare, fits ? heading.s : "Shared memory");
-    Box legend = cut_bottom(&inside, LEGEND_HEIGHT);
-    cut_bottom(&inside, 6);
     gather(stepping);
+    float around = CARD_EXTRA + LEGEND_HEIGHT + 10;
+    float height = around + place(stepping, (Box){0, 0, spare.w - 44, spare.h - around});
+    Box inside = widget_card(&frame->draw, box_inset(spare, 0, (spare.h - height) / 2),
+                             fits ? heading.s : "Shared memory");
+    Box legend = cut_bottom(&inside, LEGEND_HEIGHT);
+    cut_bottom(&inside, 10);
     place(stepping, inside);
     unsigned used = 0;
     for (int i = 0; i < stepping->shelf_count; i++)
         used |= draw_shelf(stepping, &stepping->shelves[i]);
     if (used & 1U << READ_UNSET)
         widget_swatch(&frame->draw, &legend, (Shape){frame->theme->ink}, "read, never written");
+    if (!(used & (1U | 1U << ZERO_FILL)))
+        widget_swatch(&frame->draw, &legend,
+                      (Shape){theme_tint(frame->theme, stepping->shelves[0].color, 0.2F)},
+                      "all written");
     if (used & 1U << ZERO_FILL)
         widget_swatch(&frame->draw, &legend, widget_hatch(frame->theme), "zero fill");
     if (used & 1U)

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LEAST_LINE = 24, BEST_LINE = 28, COUNT_WIDTH = 62 };
+enum { LEAST_LINE = 24, BEST_LINE = 28, TALLEST_LINE = 38, COUNT_WIDTH = 62 };
 
 static const char *next_line(const char *line) {
     line += strcspn(line, "\n");
@@ -117,8 +117,11 @@ static void draw_count(DrawList *draw, Box box, Traffic traffic, uint64_t per) {
     bool is_poor = 2 * traffic.pieces > 3 * traffic.ideal;
     const Theme *theme = draw->theme;
     box = box_inset(box, 3, 1);
-    draw_shape(draw, box, (Shape){is_poor ? theme->ink : theme->faint, .radius = 6});
-    draw_text(draw, box, (Type){FACE_MONO, SIZE_SMALL, is_poor ? theme->card : 0, ALIGN_CENTER},
+    draw_shape(
+        draw, box,
+        (Shape){is_poor ? theme_tint(theme, theme->orange, 0.6F) : theme->faint, .radius = 6});
+    draw_text(draw, box,
+              (Type){is_poor ? FACE_MONO_STRONG : FACE_MONO, SIZE_SMALL, .align = ALIGN_CENTER},
               text_value(round(10 * figure) / 10).s);
 }
 
@@ -158,11 +161,21 @@ static int first_shown(Excerpt excerpt, const SourceNotes *notes, int count) {
     return CLAMP(MAX(first, MIN(high - count + 1, low)), excerpt.first, excerpt.last - count + 1);
 }
 
+static float size_for(Excerpt excerpt, const SourceNotes *notes, float width, float height) {
+    size_t longest = 1;
+    const char *line = embedded_find(excerpt.path)->bytes;
+    for (int number = 1; number <= excerpt.last; number++, line = next_line(line))
+        longest = number < excerpt.first ? 1 : MAX(longest, strcspn(line, "\n"));
+    width -= notes->counts ? 2 * COUNT_WIDTH : 0;
+    return MAX(floorf(MIN(height / 1.3F, width / FONT_MONO_ADVANCE / (float)longest)), SIZE_SMALL);
+}
+
 void source_card(DrawList *draw, Box box, Excerpt excerpt, const SourceNotes *notes) {
     Box inside = widget_card(draw, box, excerpt.path);
     int count = MIN(excerpt.last - excerpt.first + 1, MAX((int)(inside.h / LEAST_LINE), 1));
     int first = first_shown(excerpt, notes, count);
-    float height = MIN(inside.h / (float)count, BEST_LINE + 4);
+    float height = MIN(inside.h / (float)count, TALLEST_LINE),
+          size = size_for(excerpt, notes, inside.w - 38, height);
     if (notes->counts)
         name_counts(draw, inside, notes->counts);
     const char *line = embedded_find(excerpt.path)->bytes;
@@ -182,7 +195,7 @@ void source_card(DrawList *draw, Box box, Excerpt excerpt, const SourceNotes *no
                   (Type){FACE_MONO, SIZE_SMALL, draw->theme->hatch, ALIGN_RIGHT},
                   text_format("%d", number).s);
         cut_left(&row, 12);
-        draw_code(draw, row, SIZE_SMALL, copy_line(line).s);
+        draw_code(draw, row, size, copy_line(line).s);
     }
 }
 

@@ -9,7 +9,7 @@
 #include <math.h>
 
 enum { IN_BLOCK = 1, TOUCHED, SELECTED, STRAY, LEVELS };
-enum { SPARE_WIDTH = 400, SPARE_HEIGHT = 310, MOST_ARROWS = 4 };
+enum { SPARE_WIDTH = 400, SPARE_HEIGHT = 310, MOST_ARROWS = 4, SHADES = 16 };
 
 typedef struct {
     const Stepping *stepping;
@@ -21,25 +21,26 @@ static bool is_output(const Drawing *drawing) {
     return drawing->sheet->view.buffer == plan_output(&drawing->stepping->frame->run->plan);
 }
 
-// What the block has stored in a cell by now, or else its thread's running value.
-static Word output_label(const Stepping *stepping, Dim3 cell) {
+// The running value of a cell's thread, or else what has been stored there by now; else NaN.
+static double output_value(const Stepping *stepping, Dim3 cell) {
     const Specimen *specimen = stepping->focus->specimen;
-    int output = plan_output(&specimen->run.plan), tick, thread;
+    int output = plan_output(&specimen->run.plan), tick,
+        thread = launch_thread_at(stepping->launch, cell).thread;
+    const char *name = scene_get(stepping->frame->settings->scene)->running;
+    Variables variables = variables_of(stepping->block, thread);
+    const Variable *running = name ? variables_find(&variables, name) : NULL;
+    if (running)
+        return element_number(running->shape, running->bits);
     const SimRegion *region = specimen->regions[output];
     const uint8_t *bytes =
         region->bytes +
         dim3_linear(cell, specimen->run.plan.buffers[output].size) * region->shape.bytes;
-    if (region->shape.kind && replay_writer_of(stepping->focus->replay, bytes, &tick, &thread) &&
-        tick < stepping->ticks.to) {
-        uint64_t bits = 0;
-        memcpy(&bits, bytes, (size_t)region->shape.bytes);
-        return board_number(element_number(region->shape, bits));
-    }
-    const char *name = scene_get(stepping->frame->settings->scene)->running;
-    Variables variables =
-        variables_of(stepping->block, launch_thread_at(stepping->launch, cell).thread);
-    const Variable *running = name ? variables_find(&variables, name) : NULL;
-    return running ? board_number(element_number(running->shape, running->bits)) : (Word){0};
+    if (!region->shape.kind || !replay_writer_of(stepping->focus->replay, bytes, &tick, &thread) ||
+        tick >= stepping->ticks.to)
+        return NAN;
+    uint64_t bits = 0;
+    memcpy(&bits, bytes, (size_t)region->shape.bytes);
+    return element_number(region->shape, bits);
 }
 
 static bool is_in_output(const Stepping *stepping, Dim3 cell) {
@@ -54,10 +55,34 @@ static void relabel(const void *context, Dim3 cell, CellLabel *label) {
     int level = patches_level(&drawing->patches, cell);
     if (level)
         label->color = level >= SELECTED ? stepping->frame->theme->card : 0;
-    if (is_output(drawing) && level && is_in_output(stepping, cell))
-        label->text = output_label(stepping, cell);
+    if (is_output(drawing) && level && is_in_output(stepping, cell)) {
+        double value = output_value(stepping, cell);
+        label->text = isnan(value) ? (Word){""} : board_number(value);
+    }
     if (level == STRAY && !*label->text.s)
         label->text = (Word){"!"};
+}
+
+// The block's outputs deepen in colour as their values grow.
+static void shade_block(const Drawing *drawing) {
+    const Stepping *stepping = drawing->stepping;
+    Patches patches = patches_open(&drawing->sheet->view);
+    for (int thread = 0; thread < dim3_volume(stepping->launch->block); thread++) {
+        Dim3 cell =
+            launch_cell_of(stepping->launch, (LaunchThread){stepping->selected.block, thread});
+        if (is_in_output(stepping, cell))
+            patches_set(
+                &patches, cell,
+                1 + (int)(fmin(fmax(output_value(stepping, cell) / drawing->sheet->scale.high, 0),
+                               1) *
+                          (SHADES - 1)));
+    }
+    Shape shapes[SHADES + 1];
+    for (int i = 0; i <= SHADES; i++)
+        shapes[i] = (Shape){theme_tint(stepping->frame->theme, drawing->sheet->color,
+                                       0.1F + 0.5F * (float)i / SHADES)};
+    patches_fill(stepping->frame, &patches, shapes);
+    patches_close(&patches);
 }
 
 static void mark_block(Drawing *drawing) {
@@ -81,12 +106,9 @@ static void mark_block(Drawing *drawing) {
     }
     const Theme *theme = frame->theme;
     Color color = drawing->sheet->color;
-    patches_fill(frame, &drawing->patches,
-                 (Shape[LEVELS]){{0},
-                                 {theme_tint(theme, color, 0.3F)},
-                                 {theme_tint(theme, color, 0.55F)},
-                                 {color},
-                                 {theme->ink}});
+    patches_fill(
+        frame, &drawing->patches,
+        (Shape[LEVELS]){[TOUCHED] = {color_fade(theme->yellow, 0.55F)}, {color}, {theme->ink}});
     patches_outline(frame, &all, 1, color, 4);
     patches_outline(frame, &waiting, 1, theme->purple, 5);
     patches_close(&all);
@@ -148,6 +170,7 @@ static void draw_sheet(const Stepping *stepping, const Sheet *sheet) {
     board_name(frame, sheet, is_output(&drawing) ? output_note(stepping).s : "");
     mark_touches(&drawing);
     if (is_output(&drawing)) {
+        shade_block(&drawing);
         mark_block(&drawing);
     } else {
         patches_fill(

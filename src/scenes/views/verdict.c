@@ -176,8 +176,13 @@ void view_draw_verdict(Frame *frame) {
     else
         frame->caption = failure ? text_format("Could not check: %s.", failure->message)
                                  : text_format("Checking in the simulator…");
-    int line = settings->fault
-                   ? source_bug_line(path.s)
-                   : source_function(path.s, plan_subject(&frame->run->plan)->kernel.name).last;
-    source_card(&frame->draw, panel, source_around(path.s, line), &notes);
+    if (settings->fault && settings_fault(settings)->host) { // with the kernel under it, as it was
+        Excerpt host = source_around(path.s, source_bug_line(path.s));
+        source_card(&frame->draw, cut_top(&panel, source_height(host) + 24), host, &notes);
+        cut_top(&panel, GAP);
+        path = settings_source(frame->settings);
+        notes.lit_count = 0;
+    }
+    source_card(&frame->draw, panel,
+                source_function(path.s, plan_subject(&frame->run->plan)->kernel.name), &notes);
 }

@@ -188,7 +188,8 @@ static const char *noun_of(const Shown *shown) {
 static void draw_access(DrawList *draw, Box box, const Shown *shown) {
     Box inside = widget_card(
         draw, box,
-        text_format("The %s of %s: lanes to %s", noun_of(shown), shown->touch->region->name,
+        text_format("The %s of %s: lanes to %s", noun_of(shown),
+                    element_array_name(shown->touch->region).s,
                     is_shared(shown) ? "banks of shared memory" : "sectors of global memory")
             .s);
     draw_text(draw, (Box){inside.x, box.y + 12, inside.w, 36},
@@ -201,9 +202,10 @@ static void draw_access(DrawList *draw, Box box, const Shown *shown) {
 
 static Text sentence_of(const Shown *shown) {
     RequestCost cost = shown->cost;
-    Text text = text_format("The %s of %s ", noun_of(shown), shown->touch->region->name);
+    Text text =
+        text_format("The %s of %s ", noun_of(shown), element_array_name(shown->touch->region).s);
     if (cost.pieces == cost.ideal)
-        text_append(&text, is_shared(shown) ? "asks no bank for two words." : "is coalesced.");
+        text_append(&text, is_shared(shown) ? "has no bank conflict." : "is coalesced.");
     else if (is_shared(shown))
         text_append(&text, "takes %d passes, as lanes queue at a bank.", cost.pieces);
     else

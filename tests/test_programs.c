@@ -1,0 +1,250 @@
+// The kernels of tests/programs, launched as their own main does: the correct ones against what an
+// H200 printed and Nsight Compute counted, and the faulty ones against their FAULT comments.
+#include "support.h"
+
+#include "analysis/request.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct {
+    Forms *forms;
+    char *table, *output, *row, *line; // the .tsv and the .out, and how far each is read
+} Program;
+
+// Pointers come first in every kernel here.
+typedef struct {
+    uint64_t pointers[3];
+    int numbers[3];
+} Arguments;
+
+enum { BYTE = 1, INT = 4, FLOAT = -4 };
+
+static uint64_t filled(Forms *forms, int type, int count, uint32_t seed, uint32_t range) {
+    uint64_t address = bench_alloc(&forms->optimised, "array", (size_t)count * (size_t)abs(type));
+    uint8_t *bytes = bench_bytes(&forms->optimised, address);
+    for (int i = 0; i < count; i++) {
+        seed = seed * 1664525U + 1013904223U;
+        uint32_t whole = (seed >> 16) % range;
+        float real = (float)whole;
+        memcpy(bytes + i * abs(type), type == FLOAT ? (void *)&real : &whole, (size_t)abs(type));
+    }
+    return address;
+}
+
+static Inspection launch(Forms *forms, const char *kernel, Dim3 grid, Dim3 block,
+                         Arguments arguments) {
+    uint8_t params[sizeof arguments];
+    size_t pointers = 0;
+    while (pointers < 3 && arguments.pointers[pointers])
+        pointers++;
+    memcpy(params, arguments.pointers, 8 * pointers);
+    memcpy(params + 8 * pointers, arguments.numbers, sizeof arguments.numbers);
+    return forms_inspect(
+        forms, kernel, (SimLaunch){.grid = grid, block, params, strstr(kernel, "tree") ? 1024 : 0});
+}
+
+static Program program_open(const char *name) {
+    const char *folder = TESTS_SOURCE "/programs/correct";
+    Program program = {forms_open(name), read_whole(folder, text_format("%s.tsv", name).s),
+                       read_whole(folder, text_format("%s.out", name).s)};
+    program.row = strchr(program.table, '\n') + 1;
+    program.line = program.output;
+    return program;
+}
+
+static void program_close(Program *program) {
+    assert_string_equal(program->row, "");
+    forms_close(program->forms);
+    free(program->table);
+    free(program->output);
+}
+
+static void expect(Program *program, const char *kernel, Dim3 grid, Dim3 block,
+                   Arguments arguments) {
+    Inspection inspection = launch(program->forms, kernel, grid, block, arguments);
+    assert_true(inspection.used_debug_form);
+    assert_int_equal(inspection.findings.count, 0);
+    const Work *work = &inspection.counts.work;
+    char *field = strchr(strsep(&program->row, "\n"), '\t');
+    for (int kind = SIM_LOAD; kind <= SIM_STORE; kind++) {
+        assert_int_equal(work->global[kind].requests, strtoull(field, &field, 10));
+        assert_int_equal(work->global[kind].pieces, strtoull(field, &field, 10));
+    }
+    for (int kind = SIM_LOAD; kind <= SIM_STORE; kind++) {
+        // The hardware also counts requests with no active lane, and ptxas merges tiled's loads.
+        uint64_t requests = strtoull(field, &field, 10), wavefronts = strtoull(field, &field, 10);
+        if (kind == SIM_STORE || !strstr(kernel, "tiled")) {
+            assert_true(work->shared[kind].requests <= requests);
+            assert_int_equal(work->shared[kind].pieces, wavefronts);
+        }
+        assert_int_equal(work->shared[kind].pieces - work->shared[kind].ideal,
+                         strtoull(field, &field, 10));
+    }
+    const SimRegion *out =
+        sim_memory_region(program->forms->optimised.memory, arguments.pointers[0]);
+    uint32_t hash = 2166136261U;
+    for (uint32_t i = 0; i < out->size; i++)
+        hash = (hash ^ out->bytes[i]) * 16777619U;
+    assert_int_equal(hash, strtoul(strchr(strsep(&program->line, "\n"), ' '), NULL, 16));
+    inspection_free(&inspection);
+}
+
+static Dim3 row_of(int count) {
+    return (Dim3){count, 1, 1};
+}
+
+TEST(banks) {
+    Program it = program_open("banks");
+    const char *const kernels[] = {"pickIf", "pickI6float2", "pickI6float4"};
+    const int strides[] = {0, 1, 2, 3, 8, 32, 33};
+    for (int i = 0; i < 3; i++) {
+        uint64_t in = filled(it.forms, FLOAT, 33 * 32 << i, 1, 17),
+                 out = filled(it.forms, FLOAT, 32 << i, 2, 17);
+        for (int j = 0; j < COUNT_OF(strides); j++)
+            expect(&it, kernels[i], row_of(1), row_of(32), (Arguments){{out, in}, {strides[j]}});
+    }
+    program_close(&it);
+}
+
+TEST(matmul) {
+    Program it = program_open("matmul");
+    const int shapes[][3] = {{80, 48, 128}, {100, 70, 50}};
+    for (int i = 0; i < 2; i++) {
+        int m = shapes[i][0], k = shapes[i][1], n = shapes[i][2];
+        uint64_t a = filled(it.forms, FLOAT, m * k, 1, 17),
+                 b = filled(it.forms, FLOAT, k * n, 2, 17);
+        for (int j = 0; j < 3; j++)
+            expect(&it, (const char *[]){"naive", "swapped", "tiled"}[j],
+                   (Dim3){(n + 15) / 16, (m + 15) / 16, 1}, (Dim3){16, 16, 1},
+                   (Arguments){{filled(it.forms, FLOAT, m * n, 3, 17), a, b}, {m, k, n}});
+    }
+    program_close(&it);
+}
+
+TEST(picture) {
+    Program it = program_open("picture");
+    const Dim3 blocks[] = {{16, 16, 1}, {32, 8, 1}, {8, 32, 1}, {5, 7, 1}};
+    uint64_t in = filled(it.forms, BYTE, 76 * 62, 1, 256);
+    for (int i = 0; i < COUNT_OF(blocks); i++)
+        expect(&it, "brighten", dim3_cover((Dim3){76, 62, 1}, blocks[i]), blocks[i],
+               (Arguments){{filled(it.forms, BYTE, 76 * 62, 2, 17), in}, {76, 62}});
+    program_close(&it);
+}
+
+TEST(reduce) {
+    Program it = program_open("reduce");
+    uint64_t in = filled(it.forms, INT, 8 * 256, 1, 17);
+    for (int i = 0; i < 4; i++)
+        expect(&it, (const char *[]){"treeILi0", "treeILi1", "treeILi2", "shuffled"}[i], row_of(8),
+               row_of(256), (Arguments){{filled(it.forms, INT, 8, 0, 1), in}});
+    program_close(&it);
+}
+
+TEST(stride) {
+    Program it = program_open("stride");
+    const int cases[][2] = {{1, 0}, {1, 1}, {2, 0}, {3, 0}, {8, 0}, {32, 0}, {0, 5}};
+    uint64_t in = filled(it.forms, FLOAT, 32032, 1, 17), out = filled(it.forms, FLOAT, 1000, 2, 17);
+    for (int i = 0; i < COUNT_OF(cases); i++)
+        expect(&it, "gather", row_of(4), row_of(256),
+               (Arguments){{out, in}, {1000, cases[i][0], cases[i][1]}});
+    program_close(&it);
+}
+
+TEST(transpose) {
+    Program it = program_open("transpose");
+    uint64_t in = filled(it.forms, FLOAT, 128 * 128, 1, 17);
+    for (int i = 0; i < 3; i++)
+        expect(&it, (const char *[]){"direct", "stagedILi0", "stagedILi1"}[i], (Dim3){4, 4, 1},
+               (Dim3){32, 32, 1},
+               (Arguments){{filled(it.forms, FLOAT, 128 * 128, 2, 17), in}, {128}});
+    program_close(&it);
+}
+
+TEST(wide_accesses_take_the_passes_that_an_h200_took) {
+    char *table = read_whole(TESTS_SOURCE, "data/wide_banks.tsv"), *rest = strchr(table, '\n') + 1;
+    int rows = 0;
+    for (; *rest; rows++) {
+        char *field = strsep(&rest, "\n");
+        long wavefronts = strtol(field, &field, 10), conflicts = strtol(field, &field, 10);
+        WarpRequest request = {.is_load = field[1] == 'l'};
+        request.width = (uint32_t)strtol(strchr(field + 1, '\t'), &field, 10);
+        for (int lane = 0; lane < WARP_SIZE; lane++) {
+            long slot = strtol(field, &field, 10);
+            request.lanes |= (SimLanes)(slot >= 0) << lane;
+            request.addresses[lane] = (uint64_t)slot * request.width;
+        }
+        RequestCost cost = request_wavefronts(&request, NULL);
+        assert_int_equal(cost.pieces, wavefronts);
+        assert_int_equal(cost.pieces - cost.ideal, conflicts);
+    }
+    assert_int_equal(rows, 320);
+    free(table);
+}
+
+// The first finding is the marked one, and no error is of another kind.
+static void assert_finds(const char *name, const Findings *findings) {
+    char *source = read_whole(TESTS_SOURCE "/programs/faulty", text_format("%s.cu", name).s),
+         *rest = source;
+    assert_true(findings->count > 0);
+    const Finding *finding = &findings->items[0];
+    int marks = 0;
+    for (int line = 1; rest; line++) {
+        const char *mark = strstr(strsep(&rest, "\n"), "// FAULT ");
+        if (!mark)
+            continue;
+        assert_string_equal(finding_kind_name(finding->kind), mark + strlen("// FAULT "));
+        if (finding->kind != FINDING_INVALID_LAUNCH) // whose line is the caller's to give
+            assert_int_equal(marks ? finding->other.line : finding->party.line, line);
+        marks++;
+    }
+    assert_true(marks > 0 && finding_is_error(finding));
+    for (int i = 1; i < findings->count; i++)
+        assert_true(!finding_is_error(&findings->items[i]) ||
+                    findings->items[i].kind == finding->kind);
+    free(source);
+}
+
+TEST(each_fault_is_found_at_its_line) {
+    const struct {
+        const char *name, *kernel;
+        int blocks;
+        Dim3 block;
+        int out, in, number;
+    } rows[] = {
+        {"block_too_large", "number", 1, {64, 64, 1}, 4096},
+        {"host_pointer", "clear", 1, {32, 1, 1}},
+        {"lost_update", "count", 4, {64, 1, 1}, 17, 256},
+        {"no_barrier_after_load", "flip", 1, {128, 1, 1}, 128, 128},
+        {"no_barrier_after_use", "sums", 1, {64, 1, 1}, 64, 256, 4},
+        {"no_guard", "number", 4, {256, 1, 1}, 1000},
+        {"return_before_load", "total", 1, {64, 1, 1}, 50, 50, 50},
+        {"split_barrier", "halves", 1, {64, 1, 1}, 64, 64},
+    };
+    for (int i = 0; i < COUNT_OF(rows); i++) {
+        Forms *forms = forms_open(rows[i].name);
+        Arguments arguments = {
+            {rows[i].out ? filled(forms, INT, rows[i].out, 2, 17) : (uintptr_t)forms,
+             rows[i].in ? filled(forms, INT, rows[i].in, 1, 17) : 0},
+            {rows[i].number}};
+        Inspection inspection =
+            launch(forms, rows[i].kernel, row_of(rows[i].blocks), rows[i].block, arguments);
+        assert_finds(rows[i].name, &inspection.findings);
+        inspection_free(&inspection);
+        forms_close(forms);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(banks),
+        cmocka_unit_test(matmul),
+        cmocka_unit_test(picture),
+        cmocka_unit_test(reduce),
+        cmocka_unit_test(stride),
+        cmocka_unit_test(transpose),
+        cmocka_unit_test(wide_accesses_take_the_passes_that_an_h200_took),
+        cmocka_unit_test(each_fault_is_found_at_its_line),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

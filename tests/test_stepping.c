@@ -1,0 +1,204 @@
+// Stepping through a block, the comparison, and the faults, as the frames show them.
+#include "support.h"
+
+#include "analysis/trace.h"
+#include "scenes/cursor.h"
+#include "scenes/keys.h"
+#include "scenes/mouse.h"
+#include "scenes/studies/check.h"
+
+#include <stdlib.h>
+
+#define TEXTBOOK "matmul --size 8x12x10 --block 4 --point x=6,y=5"
+
+static uint64_t mix(uint64_t hash, const void *bytes, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ ((const uint8_t *)bytes)[i]) * 0x100000001b3U;
+    return hash;
+}
+
+// Of all that is drawn, and of the block's registers and memory.
+static uint64_t digest(Easel *easel, State *state) {
+    state->notice = (Text){0};
+    const Frame *frame = easel_draw(easel, state);
+    uint64_t hash = 0;
+    for (const DrawItem *item = frame->draw.items.items;
+         item < frame->draw.items.items + frame->draw.items.count; item++) {
+        hash = mix(hash, &item->box, sizeof item->box);
+        if (item->kind == DRAW_TEXT)
+            hash = mix(hash, item->text, strlen(item->text));
+        else if (item->kind != DRAW_CELLS)
+            hash = mix(hash, &item->shape.fill, sizeof(Color));
+    }
+    SceneState *view = state_scene(state);
+    if (view->view == VIEW_COMPARE)
+        return hash;
+    const Focus *focus = cursor_focus(view, &view->settings, easel->study, NULL);
+    const SimBlock *block = replay_block(focus->replay);
+    const SimRegion *out = focus->specimen->regions[plan_output(&focus->specimen->run.plan)];
+    hash = mix(hash, block->warps[0].banks[0],
+               (size_t)block->warp_count * block->launch->program->register_bytes);
+    return mix(mix(hash, block->shared, block->shared_bytes), out->bytes, out->size);
+}
+
+static void forwards_and_then_back_gives_the_same_frame(void **easel) {
+    enum { STEPS = 12 };
+    const char *const kinds[] = {
+        "--by phase",  "--by statement",          "--by instruction",
+        "--view warp", "--view compare --step 1", "--break no-guard --by statement"};
+    uint32_t seed = 1;
+    for (int trial = 0; trial < 18; trial++) {
+        int m = 1 + random_below(&seed, 40), k = 1 + random_below(&seed, 60),
+            n = 1 + random_below(&seed, 40), tile = 1 + random_below(&seed, 20);
+        State state =
+            state_of(text_format("matmul --size %dx%dx%d --block %d --kernel %s %s", m, k, n, tile,
+                                 trial % 5 ? "tiled" : "naive", kinds[trial % COUNT_OF(kinds)])
+                         .s);
+        SceneState *view = state_scene(&state);
+        cursor_queue(view, MOVE_TO_PLACE, (int)((unsigned)random_below(&seed, 1024) << 20),
+                     &(Error){0});
+        uint64_t seen[STEPS];
+        int count = 0;
+        for (; count < STEPS && !*state.notice.s; count++) {
+            seen[count] = digest(*easel, &state);
+            keys_apply(&state, KEY_RIGHT);
+            easel_draw(*easel, &state);
+        }
+        count -= *state.notice.s != '\0';
+        State there = state;
+        keys_apply(&state, trial % 2 ? KEY_END : KEY_HOME); // so that snapshots are used both ways
+        easel_draw(*easel, &state);
+        for (state = there; count-- > 0;) {
+            keys_apply(&state, KEY_LEFT);
+            assert_int_equal(digest(*easel, &state), seen[count]);
+        }
+    }
+}
+
+// At the largest size the inputs are filled in only as they are read.
+static void running_sums_are_the_partial_products(void **easel) {
+    const char *const launches[] = {"--size 37x53x41 --block 8",
+                                    "--size 37x53x41 --block 8x4 --kernel swapped",
+                                    "--size 2000x900x2000 --block 5"};
+    for (int i = 0; i < COUNT_OF(launches); i++) {
+        State state = state_of(text_format("matmul %s --point x=33,y=21", launches[i]).s);
+        SceneState *view = state_scene(&state);
+        Study *study = ((Easel *)*easel)->study;
+        Focus *focus;
+        while (!(focus = cursor_focus(view, &view->settings, study, NULL)))
+            study_work(study, 100, true);
+        int k = view->settings.size.y, n = view->settings.size.z, done = 0;
+        const float *a = (const float *)focus->specimen->regions[0]->bytes,
+                    *b = (const float *)focus->specimen->regions[1]->bytes;
+        const Outline *outline = replay_outline(focus->replay);
+        double sum = 0;
+        for (int step = 1; step <= outline->statements.count && done < k; step++) {
+            if (!(outline->statements.items[step - 1].does & DOES_MATH))
+                continue;
+            sum += a[21 * k + done] * b[done * n + 33];
+            done++;
+            replay_seek(focus->replay, outline_ticks(outline, GRAIN_STATEMENT, step).to);
+            Variables variables =
+                variables_of(replay_block(focus->replay), cursor_thread(view).thread);
+            const Variable *running = variables_find(&variables, "sum");
+            assert_true(element_number(running->shape, running->bits) == sum);
+            assert_int_equal(variables_find(&variables, "row")->bits, 21);
+        }
+        assert_true(done == k && sum > 2 * k);
+    }
+}
+
+static void steps_say_what_happened(void **easel) {
+    assert_says(*easel, TEXTBOOK " --step 4",
+                "Phase 2 of 3: 16 threads copy 16 values of A and 16 of B into shared memory");
+    assert_says(*easel, TEXTBOOK " --step 4", "as[1][2] ← A[row 5][col 6] = 3");
+    assert_says(*easel, TEXTBOOK " --step 4", "16 of 16 threads wait");
+    assert_says(*easel, TEXTBOOK " --step last", "write 16 values of C to global memory");
+    assert_says(*easel, TEXTBOOK " --by statement --step 3", "16 threads set row.");
+    assert_says(*easel, TEXTBOOK,
+                "Thread x=2 y=1 wrote this on line 23, from 12 values of A and 12 of B");
+    assert_says(*easel, "matmul --size 3 --block 2 --point x=2,y=1 --step 4", "fill in 5 zeros");
+    assert_says(*easel, "matmul --size 3 --block 2 --point x=2,y=1 --step 4",
+                "bs[1][0] ← 0, zero fill");
+    assert_says(*easel, "matmul --by statement --step 10 --keys=down_right",
+                "64 of 256 threads wait");
+    assert_says(*easel, "matmul --kernel swapped --view warp", "16 sectors, ideal 2");
+    assert_says(*easel, "matmul --keys=w_right_right", "no conflict: 1 pass, ideal 1");
+    assert_says(*easel, "matmul --keys=c", "read 128×");
+    assert_says(*easel, "matmul --keys=c", "loads 16× fewer values");
+    assert_says(*easel, "matmul --keys=c_end", "loaded 24,576 values, and the tiled one 1,536");
+    assert_says(*easel, "matmul --size 600 --step 2", "global memory, estimated");
+    assert_says(*easel, "index --step last", "of out to global memory");
+    assert_says(*easel, "color --by statement --step 9", "kernels/hsl.h");
+}
+
+static void faults_show_their_harm(void **easel) {
+    assert_says(*easel, "matmul --break floor-grid --size 100", "784 never written");
+    assert_says(*easel, "matmul --break floor-grid --size 5 --keys=right",
+                "nothing to step through");
+    assert_says(*easel, "matmul --break no-guard", "does no harm at this size");
+    assert_says(*easel, "matmul --break no-guard --keys=enter_n", "out-of-bounds, an error");
+    assert_says(*easel, "matmul --break no-guard --kernel naive --size 8x12x10 --block 4",
+                "16 out of bounds");
+    assert_says(*easel, "matmul --break early-return --size 3 --block 2 --finding 1",
+                "read, never written");
+    assert_says(*easel, "matmul --break no-load-barrier --size 4 --block 2",
+                "some lanes of a warp");
+    assert_says(*easel, "matmul --keys=n", "found nothing wrong");
+}
+
+static void every_offered_size_does_harm(void **easel) {
+    uint32_t seed = 1;
+    for (int trial = 0; trial < 20; trial++) {
+        State state = state_of(text_format("matmul --block %d --break %s",
+                                           trial < 5 ? 1 : 2 + random_below(&seed, 15),
+                                           matmul_scene.faults[trial % 5].name)
+                                   .s);
+        Check check;
+        Error error;
+        CheckJob job = {((Easel *)*easel)->devices.simulator,
+                        settings_harmful(&state_scene(&state)->settings)};
+        assert_fine(check_launch(&job, &check, &error), error);
+        assert_true(check.outcome.counts[CELL_WRONG] + check.outcome.counts[CELL_UNWRITTEN] > 0);
+        check_free(&check);
+    }
+}
+
+static void a_finding_leads_to_its_step(void **easel) {
+    State state = state_of("matmul --break no-use-barrier --size 8x12x10 --block 4 --keys=n");
+    easel_draw(*easel, &state);
+    SceneState *view = state_scene(&state);
+    const Outline *outline =
+        replay_outline(cursor_focus(view, &view->settings, ((Easel *)*easel)->study, NULL)->replay);
+    assert_int_equal(outline->statements.items[view->cursor.step - 1].place.line, 15);
+    assert_int_equal(outline->statements.items[view->cursor.step - 1].after.barriers, 1);
+}
+
+static void the_timeline_can_be_dragged_and_played(void **easel) {
+    State state = state_of(TEXTBOOK " --view step");
+    Frame *frame = easel_draw(*easel, &state);
+    Point start = box_center(frame->timeline),
+          at = {frame->timeline.x + 0.8F * frame->timeline.w, 0};
+    assert_true(mouse_drag(&state, frame, start, at, (Point){0}));
+    assert_true(frame_says(easel_draw(*easel, &state), "step 7 of 8"));
+    keys_apply(&state, ' ');
+    for (int i = 0; i < 4; i++) {
+        easel_draw(*easel, &state);
+        state_play(&state, 2000);
+    }
+    assert_true(frame_says(easel_draw(*easel, &state), "step 8 of 8"));
+    assert_false(state.is_playing);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(forwards_and_then_back_gives_the_same_frame),
+        cmocka_unit_test(running_sums_are_the_partial_products),
+        cmocka_unit_test(steps_say_what_happened),
+        cmocka_unit_test(faults_show_their_harm),
+        cmocka_unit_test(every_offered_size_does_harm),
+        cmocka_unit_test(a_finding_leads_to_its_step),
+        cmocka_unit_test(the_timeline_can_be_dragged_and_played),
+    };
+    return cmocka_run_group_tests(tests, easel_set_up, easel_tear_down);
+}
