@@ -11,7 +11,7 @@
 #include <limits.h>
 #include <math.h>
 
-enum { HEAT_LEVELS = 24, FIGURES_HEIGHT = 84, NAME_WIDTH = 190, BOTTOM_HEIGHT = 50 };
+enum { HEAT_LEVELS = 24, FIGURES_HEIGHT = 84, NAME_WIDTH = 200, BOTTOM_HEIGHT = 50 };
 
 typedef struct {
     Settings settings;
@@ -189,8 +189,8 @@ static void draw_figure(Frame *frame, Box *row, const char *label, const char *f
 
 static void draw_figures(const Comparison *comparison, const Side *side, Box row) {
     Frame *frame = comparison->frame;
-    Box name = cut_left(&row, MIN(NAME_WIDTH, 0.2F * row.w));
-    cut_right(&name, 12);
+    Box name = cut_left(&row, MIN(NAME_WIDTH, 0.23F * row.w));
+    cut_right(&name, 26);
     draw_text(&frame->draw, cut_top(&name, 44), (Type){FACE_STRONG, 38}, side->name);
     draw_figure(frame, &row, side->is_estimate ? "loads, estimated" : "loads, counted",
                 side->is_counted ? text_count(side->values).s : "…");
