@@ -30,9 +30,9 @@ static Counts count(Easel *easel, Text typed) {
 static void loads_match_the_worked_exercises(void **easel) {
     const struct {
         const char *size;
-        int tile;
+        int64_t tile;
         uint64_t naive, tiled;
-        int blocks;
+        int64_t blocks;
     } rows[] = {
         {"3x3x3", 2, 54, 36},
         {"4x4x4", 2, 128, 64},
@@ -44,7 +44,7 @@ static void loads_match_the_worked_exercises(void **easel) {
     for (int i = 0; i < COUNT_OF(rows); i++)
         for (int tiled = 0; tiled < 2; tiled++) {
             Text typed = text_format("matmul --size %s --block %d --kernel %s", rows[i].size,
-                                     rows[i].tile, tiled ? "tiled" : "naive");
+                                     (int)rows[i].tile, tiled ? "tiled" : "naive");
             assert_int_equal(sample(*easel, typed, rows[i].blocks).work.global[SIM_LOAD].values,
                              tiled ? rows[i].tiled : rows[i].naive);
         }

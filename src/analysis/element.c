@@ -23,7 +23,8 @@ Text element_name(const Element *element) {
         return text_format("%s[%" PRId64 "]", name.s, index);
     for (int i = 0; i < shape->dim_count; i++) {
         static const char *const sides[] = {"col ", "row ", "z "};
-        bool is_spelt = element->space == PTX_SPACE_GLOBAL && shape->dim_count > 1;
+        bool is_spelt = element->space == PTX_SPACE_GLOBAL && shape->dim_count > 1 &&
+                        shape->dim_count <= PTX_MOST_DIMS;
         text_append(&name, "[%s%" PRId64 "]", is_spelt ? sides[shape->dim_count - 1 - i] : "",
                     index / stride);
         index %= stride;

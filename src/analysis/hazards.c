@@ -204,7 +204,7 @@ static inline void check_granule(Checker *checker, const SimAccess *access, int 
     for (int i = 0; !is_load && !found && i < 2; i++)
         if ((found = is_unordered(order, readers[i], now, is_shared)))
             conflict(checker, access, lane, readers[i], now);
-    if (!found && (found = is_unordered(order, *writer, now, is_shared)))
+    if (!found && is_unordered(order, *writer, now, is_shared))
         conflict(checker, access, lane, *writer, now);
     if (is_shared && access->op->access != SIM_STORE && writer->block != now.block &&
         (readers[0].block != now.block || readers[0].stamp < order->last_barrier))

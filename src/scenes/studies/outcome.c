@@ -98,7 +98,8 @@ static void judge(const Trial *trial, Dim3 cell, uint64_t weight, Outcome *outco
 }
 
 static bool try_schedule(Trial *trial, int lanes_together, Outcome *outcome, Error *error) {
-    outcome_free(outcome);
+    outcome->cells.count = outcome->findings.count = 0;
+    memset(outcome->counts, 0, sizeof outcome->counts);
     outcome->lanes_together = lanes_together;
     if (!run_faulty(trial, lanes_together, error))
         return false;

@@ -27,7 +27,7 @@ void board_stack(Frame *frame, Board *board, Box room, Point spare) {
         sheet->view.x.start = box.x + (box.w - sheet->view.x.length) / 2;
         sheet->view.y.start = box.y;
         sheet->heading_width = box_right(box) - sheet->view.x.start;
-        sheet->color = is_output ? frame->theme->green : colors[i];
+        sheet->color = is_output ? frame->theme->green : colors[i % COUNT_OF(colors)];
         sheet->scale = (PaintScale){SCALE_TINT, 0, 1, frame->theme->card,
                                     theme_tint(frame->theme, sheet->color, 0.3F)};
     }

@@ -114,7 +114,7 @@ static void gather(Comparison *comparison) {
     for (int i = 0; i < 2; i++) {
         Side *side = &comparison->sides[i];
         *side = (Side){rivals[i], kernel_name(&rivals[i])};
-        if (comparison->step)
+        if (comparison->step && foci[i])
             take_block(side, foci[i], comparison->step);
         else
             take_whole_launch(side, study);

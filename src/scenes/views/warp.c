@@ -97,9 +97,9 @@ static void draw_sectors(DrawList *draw, Box lanes, Box room, const Shown *shown
     int count = list_sectors(request, sectors), jumps = 0;
     for (int i = 1; i < count; i++)
         jumps += sectors[i] != sectors[i - 1] + 1;
-    float gap = count > 16  ? 8
-                : count > 4 ? 22
-                            : 70,
+    float gap = count > 16  ? 8.0F
+                : count > 4 ? 22.0F
+                            : 70.0F,
           width = MIN((room.w - gap * (float)jumps) / (float)MAX(count, 1), WIDEST_SECTOR);
     Box labels = cut_bottom(&room, LABEL_HEIGHT), row = cut_bottom(&room, 50);
     cut_left(&row, (row.w - width * (float)count - gap * (float)jumps) / 2);
@@ -154,9 +154,9 @@ static void draw_banks(DrawList *draw, Box lanes, Box room, const Shown *shown) 
             if (drawn[pass] >> word % BANK_COUNT & 1)
                 continue;
             drawn[pass] |= 1U << word % BANK_COUNT;
-            Box cell =
-                column((Box){grid.x, grid.y + height * (float)pass, grid.w, height - (height > 8)},
-                       word % BANK_COUNT);
+            Box cell = column((Box){grid.x, grid.y + height * (float)pass, grid.w,
+                                    height > 8 ? height - 1 : height},
+                              word % BANK_COUNT);
             draw_shape(draw, cell,
                        (Shape){theme_tint(theme, color_of(theme, pass), 0.48F),
                                .radius = MIN(height / 4, 5)});
