@@ -27,7 +27,8 @@ endforeach()
 file(GLOB headers CONFIGURE_DEPENDS *.h)
 set(embedded ${headers})
 
-# Every kernel gets optimised PTX. GPU adds machine code, and STEPPED the -G form.
+# Every kernel gets optimised PTX. GPU adds machine code, with ptxas's account of its registers and
+# shared memory, and STEPPED the -G form.
 function(add_kernel name)
   cmake_parse_arguments(PARSE_ARGV 1 kernel "GPU;STEPPED" "" "FLAGS")
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cu)
@@ -40,8 +41,9 @@ function(add_kernel name)
   set(outputs ${out}.ptx)
   set(commands ${to_ptx} -lineinfo -o ${out}.ptx)
   if(kernel_GPU)
-    list(APPEND outputs ${out}.fatbin)
-    list(APPEND commands ${nvcc} -code=${gpu_code} -fatbin --no-compress ${out}.ptx -o ${out}.fatbin)
+    list(APPEND outputs ${out}.fatbin ${out}.usage)
+    list(APPEND commands ${nvcc} -code=${gpu_code} -fatbin --no-compress ${out}.ptx -o ${out}.fatbin
+         --resource-usage 2> ${out}.usage)
   endif()
   if(kernel_STEPPED)
     list(APPEND outputs ${out}.debug.ptx)
@@ -54,10 +56,13 @@ function(add_kernel name)
   set(embedded ${embedded} ${source} ${outputs} PARENT_SCOPE)
 endfunction()
 
-add_kernel(index_map GPU STEPPED)
-add_kernel(matmul_naive GPU STEPPED)
-add_kernel(matmul_swapped GPU STEPPED)
-add_kernel(matmul_tiled GPU STEPPED)
+foreach(name index_map matmul_naive matmul_swapped matmul_tiled vector_plain vector_grid_stride
+             matvec_row_per_thread matvec_row_per_warp stride_global stride_shared transpose_direct
+             transpose_tiled transpose_padded isamin_interleaved isamin_sequential isamin_shuffle
+             isamin_texture isamin_finish histogram_racy histogram_atomic histogram_private block_times)
+  add_kernel(${name} GPU STEPPED)
+endforeach()
+add_kernel(fill_vector GPU)
 # With every rounding fixed in the PTX, these give the same bits on a GPU and in the simulator.
 add_kernel(fill_matrix GPU FLAGS -fmad=false)
 add_kernel(fill_field GPU FLAGS -fmad=false)

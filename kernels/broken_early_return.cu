@@ -24,4 +24,5 @@ __global__ void matmul_tiled(float *C, float *A, float *B,
   C[row * N + col] = sum;
 }
 
-EACH_TILE(matmul_tiled)
+EACH_TILE(matmul_tiled, float *, float *, float *, int, int,
+          int)

@@ -51,7 +51,8 @@ __device__ void paint(unsigned *texels,
   int block =
       row / w.block_rows * w.grid_cols + col / w.block_cols;
   unsigned color;
-  if (col >= w.cols || row >= w.rows)
+  if (col >= w.cols || row >= w.rows ||
+      row * w.cols + col >= w.cells)
     color = TEXEL_IDLE << 24;
   else if (block >= w.blocks_done)
     color = TEXEL_PENDING << 24;
@@ -60,14 +61,34 @@ __device__ void paint(unsigned *texels,
   texels[y * w.width + x] = color;
 }
 
-__global__ void paint_values(unsigned *texels,
-                             PaintWindow w,
-                             const float *values,
-                             PaintScale s) {
+template <class T>
+__device__ void
+paint_scaled(unsigned *texels, const PaintWindow &w,
+             const T *values, const PaintScale &s) {
   paint(texels, w, [&](int cell) {
     return shade(s,
                  (values[cell] - s.low) / (s.high - s.low));
   });
+}
+
+__global__ void paint_values(unsigned *texels,
+                             PaintWindow w,
+                             const float *values,
+                             PaintScale s) {
+  paint_scaled(texels, w, values, s);
+}
+
+__global__ void paint_counts(unsigned *texels,
+                             PaintWindow w,
+                             const int *values,
+                             PaintScale s) {
+  paint_scaled(texels, w, values, s);
+}
+
+__global__ void paint_bytes(unsigned *texels, PaintWindow w,
+                            const char *values,
+                            PaintScale s) {
+  paint_scaled(texels, w, values, s);
 }
 
 __global__ void paint_pixels(unsigned *texels,

@@ -19,6 +19,7 @@ typedef struct {
   // The launch that writes the buffer, and how far it is.
   int block_cols, block_rows, grid_cols;
   int blocks_done;
+  int cells; // the last row may be short
 } PaintWindow;
 
 // SCALE_NAN is for a legend: all of it has NaN's colour.

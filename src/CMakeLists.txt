@@ -51,10 +51,11 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 target_compile_options(sim PRIVATE -fno-strict-aliasing) # a register is read as any type
 
-file(GLOB embedded CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/* ${PROJECT_SOURCE_DIR}/assets/fonts/*.?tf)
+file(GLOB embedded CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/* ${PROJECT_SOURCE_DIR}/assets/fonts/*.?tf
+     ${PROJECT_SOURCE_DIR}/assets/programs/*.cu)
 list(APPEND embedded ${WARPGLASS_KERNEL_FILES} ${CMAKE_CURRENT_SOURCE_DIR}/scenes/floor_grid.h)
 foreach(path IN LISTS embedded)
-  string(REGEX MATCH "(kernels|shaders|assets/fonts|src/scenes)/[^/]+$" name ${path})
+  string(REGEX MATCH "(kernels|shaders|assets/[a-z]+|src/scenes)/[^/]+$" name ${path})
   string(MAKE_C_IDENTIFIER "embedded_${name}" symbol)
   string(APPEND EMBED_DATA "EMBED(${symbol}, \"${path}\")\n")
   string(APPEND EMBED_ROWS "    {\"${name}\", ${symbol}, ${symbol}_end},\n")

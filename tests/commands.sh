@@ -29,6 +29,10 @@ expect 0 'It does at --size 40x40x40' stats --break floor-grid
 expect 2 'a fault of the tiled kernel' stats matmul --kernel naive --break early-return
 expect 2 'only matmul' stats index --break no-guard
 expect 2 'no-guard or floor-grid' stats --break nothing
+expect 1 'error: global-race' stats histogram --kernel racy
+expect 0 '' stats reduce --incx 3 --json
+check jq -e '[.launches[].kernel] == ["isamin_interleaved", "isamin_finish"]' out
+expect 2 'an option of the stride scene' stats vector --stride 2
 expect 2 'whole number from 1' stats --sample 0
 
 expect 2 '4,096 threads, limit 1,024' stats --block 64x64
@@ -36,7 +40,7 @@ expect 2 '1 or more' stats --size 0
 expect 2 '1 or more' stats --size -5x5
 expect 2 'too large a number' stats --size 99999999999999999999
 expect 2 'limit 16,384' stats matmul --size 16385
-expect 2 'index, matmul or color' stats matmol
+expect 2 'index, matmul, color, vector' stats matmol
 expect 2 'no option --colour' stats --colour x
 expect 2 '--block needs a value' stats --block
 expect 2 'does not apply to test' test --block 4

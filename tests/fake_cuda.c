@@ -58,6 +58,17 @@ ANSWER(cuEventDestroy, (CUevent event), )
 ANSWER(cuEventRecord, (CUevent event, CUstream stream), )
 ANSWER(cuEventElapsedTime, (float *milliseconds, CUevent start, CUevent end), *milliseconds = 5)
 
+ANSWER(cuTexObjectCreate,
+       (CUtexObject * texture, const CUDA_RESOURCE_DESC *memory_of, const CUDA_TEXTURE_DESC *how,
+        const CUDA_RESOURCE_VIEW_DESC *view),
+       *texture = memory_of->res.linear.devPtr)
+ANSWER(cuTexObjectDestroy, (CUtexObject texture), )
+ANSWER(cuFuncGetAttribute, (int *value, CUfunction_attribute attribute, CUfunction function),
+       *value = 0)
+ANSWER(cuFuncSetAttribute, (CUfunction function, CUfunction_attribute attribute, int value), )
+ANSWER(cuOccupancyMaxActiveBlocksPerMultiprocessor,
+       (int *blocks, CUfunction function, int threads, size_t shared), *blocks = 0)
+
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
     const char *major = getenv("FAKE_CUDA_MAJOR");
     *value = attribute != CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 1

@@ -49,6 +49,22 @@ static void every_scene_is_legible_at_every_resolution(void **easel) {
                                  "matmul --break early-return --size 40 --finding 4",
                                  "matmul --break no-use-barrier",
                                  "matmul --break floor-grid --size 3",
+                                 "vector --view host --step 2",
+                                 "vector --size 1 --block 1",
+                                 "vector --size 1000000 --block 1024 --step 1",
+                                 "matvec --size 1x3000",
+                                 "matvec --size 3000x1 --step 1",
+                                 "stride --stride 128 --offset 128 --size 5000",
+                                 "stride --stride 32 --block 1024 --size 1024",
+                                 "stride --stride 0 --size 1",
+                                 "transpose --block 3 --size 1x200",
+                                 "transpose --block 8 --size 8 --step 1",
+                                 "reduce --block 1024 --size 600000",
+                                 "reduce --block 32 --size 1 --step 2",
+                                 "histogram --kmer 6 --size 9000 --kernel private",
+                                 "histogram --kmer 6 --kernel private --step 9",
+                                 "gpu --size 1 --block 1",
+                                 "gpu --profile h100 --size 20000",
                                  "color --step 1",
                                  "color",
                                  "color --size 5x3 --block 2x2",
@@ -59,6 +75,28 @@ static void every_scene_is_legible_at_every_resolution(void **easel) {
             State state = state_of(text_format("%s --resolution %s", views[i], screens[j]).s);
             assert_legible(easel_draw(*easel, &state));
         }
+}
+
+static void every_kernel_is_legible_in_every_view_and_theme(void **easel) {
+    const char *const screens[] = {"1024x768", "1920x1080", "3840x2160"};
+    const char *const keys[] = {"esc", "s_right", "down_right_right_right_right_right", "end", "w",
+                                "n",   "0"};
+    for (SceneId id = 0; id < SCENE_COUNT; id++)
+        for (const char *const *kernel = scene_get(id)->kernels; *kernel; kernel++)
+            for (int i = 0; i < COUNT_OF(keys) - (id > 0); i++) {
+                if (i > 0 && id == SCENE_GPU && kernel > scene_get(id)->kernels)
+                    break;
+                State state = state_of(
+                    text_format("%s --kernel %s --keys=%s", scene_get(id)->name, *kernel, keys[i])
+                        .s);
+                for (int j = 0; j < 2 * COUNT_OF(screens); j++) {
+                    State sized = state_of(text_format("index --resolution %s", screens[j / 2]).s);
+                    state.width = sized.width;
+                    state.height = sized.height;
+                    state.theme = (ThemeKind)(j % 2);
+                    assert_legible(easel_draw(*easel, &state));
+                }
+            }
 }
 
 static void frames_quote_their_runs(void **easel) {
@@ -87,6 +125,7 @@ static void any_keys_and_clicks_leave_a_legible_frame(void **easel) {
         State state = state_of(round % 2 ? "matmul --size 8x12x10 --block 4 --resolution 1024x768"
                                          : "index --size 20x12x3 --resolution 1920x1080");
         state.scenes[SCENE_COLOR].settings.size = (Dim3){48, 27, 1};
+        state.scene = round < 10 ? state.scene : (SceneId)(round % SCENE_COUNT);
         for (int i = 0; i < 40; i++) {
             State before = state;
             keys_apply(&state, random_key(&seed));
@@ -109,6 +148,7 @@ static void any_keys_and_clicks_leave_a_legible_frame(void **easel) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_scene_is_legible_at_every_resolution),
+        cmocka_unit_test(every_kernel_is_legible_in_every_view_and_theme),
         cmocka_unit_test(frames_quote_their_runs),
         cmocka_unit_test(the_mouse_finds_the_cell_under_it),
         cmocka_unit_test(any_keys_and_clicks_leave_a_legible_frame),

@@ -30,6 +30,11 @@ TEST(each_limit_holds_from_both_sides) {
         {"index --size 8192x4096", "index --size 8192x4097"},
         {"index --size 1x65535 --block 1", "index --size 1x65536 --block 1"},
         {"index --size 524288x1 --block 1x1024", "index --size 524289x1 --block 1x1024"},
+        {"vector --size 33554432", "vector --size 33554433"},
+        {"stride --kernel shared --size 1024 --block 1024 --stride 12 --offset 11",
+         "stride --kernel shared --size 1024 --block 1024 --stride 12 --offset 12"},
+        {"reduce --size 67108864 --incx 2", "reduce --size 67108864 --incx 3"},
+        {"gpu --size 20000", "gpu --size 20001"},
         {"matmul --block 32", "matmul --block 33"},
         {"matmul --size 16384", "matmul --size 1x16385x1"},
         {"color --resolution 320x240", "color --resolution 319x240"},
@@ -49,6 +54,18 @@ TEST(what_a_scene_cannot_take_is_refused) {
     assert_int_equal(code_of("color --block 4x4x4"), ERROR_NOT_APPLICABLE);
     assert_int_equal(code_of("index --values real"), ERROR_NOT_APPLICABLE);
     assert_int_equal(code_of("index --kernel tiled"), ERROR_UNKNOWN_NAME);
+    assert_int_equal(code_of("vector --stride 2"), ERROR_NOT_APPLICABLE);
+    assert_int_equal(code_of("stride --profile t4"), ERROR_NOT_APPLICABLE);
+    assert_int_equal(code_of("vector --block 8x8"), ERROR_NOT_APPLICABLE);
+    assert_int_equal(code_of("vector --size 8x8"), ERROR_BAD_VALUE);
+    assert_int_equal(code_of("matvec --view host"), ERROR_NOT_APPLICABLE);
+    assert_int_equal(code_of("matvec --view compare"), ERROR_NOT_APPLICABLE);
+    assert_int_equal(code_of("matvec --kernel row-per-warp --block 48"), ERROR_NOT_APPLICABLE);
+    assert_int_equal(code_of("reduce --block 96"), ERROR_NOT_APPLICABLE);
+    assert_int_equal(code_of("reduce --incx 0"), ERROR_BAD_VALUE);
+    assert_int_equal(code_of("histogram --size 2 --kmer 3"), ERROR_BAD_VALUE);
+    assert_int_equal(code_of("gpu --kernel reduce-shuffle --block 48"), ERROR_NOT_APPLICABLE);
+    assert_int_equal(code_of("gpu --profile gtx"), ERROR_UNKNOWN_NAME);
     assert_int_equal(code_of("index --keys=q"), ERROR_NOT_APPLICABLE);
     assert_int_equal(code_of("index --point x=80,y=0"), ERROR_BAD_VALUE);
     assert_int_equal(code_of("index --zoom nan"), ERROR_BAD_VALUE);

@@ -11,9 +11,10 @@ enum {
     DOES_READ = 1 << 2, // of shared memory
     DOES_WRITE = 1 << 3,
     DOES_MATH = 1 << 4,
-    DOES_WAIT = 1 << 5, // at a barrier
-    DOES_TURN = 1 << 6, // it has the head of an outermost loop
-    DOES_LOOP = 1 << 7, // it begins inside one
+    DOES_WAIT = 1 << 5,   // at a barrier
+    DOES_TURN = 1 << 6,   // it has the head of an outermost loop
+    DOES_LOOP = 1 << 7,   // it begins inside one
+    DOES_UPDATE = 1 << 8, // an atomic, in either space
     DOES_ACCESS = DOES_LOAD | DOES_STORE | DOES_READ | DOES_WRITE,
 };
 

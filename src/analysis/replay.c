@@ -35,6 +35,7 @@ struct Replay {
     Outline outline;
     ARRAY(Write) writes;
     const SimRegion **sources; // by the block's variable
+    SimLanes working[SIM_MOST_BLOCK_THREADS / WARP_SIZE];
     Snapshot snapshots[MOST_SNAPSHOTS];
     int snapshot_count, interval;
 };
@@ -146,6 +147,8 @@ static void survey_access(void *self, const SimAccess *access) {
     bool loads = access->op->access == SIM_LOAD;
     survey->statement->does |= (global ? loads ? DOES_LOAD : DOES_STORE : 0) |
                                (shared ? loads ? DOES_READ : DOES_WRITE : 0);
+    survey->statement->does |= access->op->access == SIM_ATOMIC ? DOES_UPDATE : 0;
+    replay->working[access->warp->index] |= global;
     uint64_t values = loads ? (uint64_t)sim_lane_count(global) : 0;
     survey->statement->after.values += values;
     survey->statement->after.bytes += values * access->op->width;
@@ -277,4 +280,12 @@ bool replay_writer_of(const Replay *replay, const void *bytes, int *tick, int *t
         }
     }
     return false;
+}
+
+bool replay_is_idle(const Replay *replay, int thread) {
+    return !(replay->working[thread / WARP_SIZE] >> thread % WARP_SIZE & 1);
+}
+
+const uint8_t *replay_write(const Replay *replay, int index) {
+    return index < replay->now.writes ? replay->writes.items[index].at : NULL;
 }

@@ -45,3 +45,9 @@ const SimRegion *replay_source_of(const Replay *replay, const SimRegion *shared)
 
 // Whether the block writes to global memory, and if so the tick and thread of its last write there.
 bool replay_writer_of(const Replay *replay, const void *bytes, int *tick, int *thread);
+
+// Whether a thread never touches global memory.
+bool replay_is_idle(const Replay *replay, int thread);
+
+// Where each global write so far went, in order; NULL after the last.
+const uint8_t *replay_write(const Replay *replay, int index);

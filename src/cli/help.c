@@ -6,15 +6,17 @@
 #include "scenes/values.h"
 
 static void print_scene(FILE *stream, const Scene *scene) {
-    fprintf(stream, "  %-8s %s\n", scene->name, scene->summary);
-    fprintf(stream, "           --size %s (%s)\n", scene->size_form,
+    fprintf(stream, "  %-9s %s\n", scene->name, scene->summary);
+    fprintf(stream, "            --size %s (%s)\n", scene->size_form,
             values_format_sides(scene->size, scene->fewest_sides).s);
-    if (scene->kernels[1])
-        fprintf(stream, "           --kernel %s\n", values_format_choices(scene->kernels).s);
+    if (scene->stand_in)
+        fputs("            --kernel SCENE-KERNEL, such as matmul-tiled\n", stream);
+    else if (scene->kernels[1])
+        fprintf(stream, "            --kernel %s\n", values_format_choices(scene->kernels).s);
     if (scene->faults)
-        fprintf(stream, "           --break %s\n", fault_names(scene).s);
+        fprintf(stream, "            --break %s\n", fault_names(scene).s);
     if (scene->colors[1])
-        fprintf(stream, "           --colors %s\n", values_format_choices(scene->colors).s);
+        fprintf(stream, "            --colors %s\n", values_format_choices(scene->colors).s);
 }
 
 void help_print(FILE *stream) {
@@ -27,9 +29,11 @@ void help_print(FILE *stream) {
     fputs("\nOptions:\n", stream);
     for (const Option *option = options_table(); option->name; option++)
         fprintf(stream, "  %-21s %s\n",
-                text_format("--%s %s", option->name, option->argument ? option->argument : "").s,
+                text_format("            --%s %s", option->name,
+                            option->argument ? option->argument : "")
+                    .s,
                 option->help);
-    fprintf(stream, "  %s\n\nKeys:\n", "--help, --version");
+    fprintf(stream, "  %s\n\nKeys:\n", "            --help, --version");
     for (const Binding *binding = keys_table(); binding->shown; binding++)
         fprintf(stream, "  %-21s %s\n", binding->shown, binding->meaning);
     fputs("\nExit status: 0 fine; 1 a test failed or an error was found; 2 bad arguments;\n"

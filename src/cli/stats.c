@@ -50,15 +50,19 @@ bool command_stats(const Request *request, Error *error) {
     const Check *check = &task.check;
     const Launch *launch = &check->launch;
     Text note = check->is_harmless ? check_harmless_note(check, settings) : (Text){0};
-    Report report = {
-        &(LaunchReport){launch->kernel.name, launch->grid, launch->block, &check->inspection}, 1,
-        .is_built_in = true, .note = *note.s ? note.s : NULL};
+    const Launch *follower = &check->follower;
+    const LaunchReport launches[] = {
+        {launch->kernel.name, launch->grid, launch->block, &check->inspection},
+        {follower->kernel.name, follower->grid, follower->block, &check->follower_inspection}};
+    Report report = {launches, follower->kernel.name ? 2 : 1, .is_built_in = true,
+                     .note = *note.s ? note.s : NULL};
     *error = task.error;
     if (!error->code && request->json)
         report_print_json(stdout, report_json(&report));
     else if (!error->code)
         report_print(stdout, &report);
-    if (!error->code && findings_have_error(&check->inspection.findings))
+    if (!error->code && (findings_have_error(&check->inspection.findings) ||
+                         findings_have_error(&check->follower_inspection.findings)))
         *error = (Error){ERROR_FAULT};
     check_free(&task.check);
     devices_close(&devices);

@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     Device device;
     Driver driver;
+    GpuInfo info;
     CUdevice handle;
     CUcontext context;
     pthread_mutex_t lock;
@@ -113,26 +114,60 @@ static CUresult start_kernel(const Driver *cu, CUfunction function, const Launch
         args[i] = (void *)launch->args[i].bytes;
     Dim3 grid = launch->grid, block = launch->block;
     return cu->cuLaunchKernel(function, (unsigned)grid.x, (unsigned)grid.y, (unsigned)grid.z,
-                              (unsigned)block.x, (unsigned)block.y, (unsigned)block.z, 0, STREAM,
-                              args, NULL);
+                              (unsigned)block.x, (unsigned)block.y, (unsigned)block.z,
+                              launch->shared_bytes, STREAM, args, NULL);
 }
 
-static bool launch_grid(Device *device, const Launch *launch, SimBlocks blocks, DeviceWatch watch,
+static CUfunction find_kernel(Device *device, Kernel kernel, Error *error) {
+    Gpu *gpu = (Gpu *)device;
+    enter(device);
+    pthread_mutex_lock(&gpu->lock);
+    CUfunction function = load_kernel(gpu, kernel, error);
+    pthread_mutex_unlock(&gpu->lock);
+    return function;
+}
+
+// Each argument that is a texture gets its object in place of its address, or 0 on failure.
+static CUresult make_textures(const Driver *cu, Launch *launch) {
+    CUresult result = CUDA_SUCCESS;
+    for (LaunchArg *arg = launch->args; arg < launch->args + LAUNCH_MOST_ARGS; arg++) {
+        if (!arg->texture_bytes)
+            continue;
+        CUDA_RESOURCE_DESC memory = {
+            CU_RESOURCE_TYPE_LINEAR,
+            .res.linear = {arg->pointer, CU_AD_FORMAT_FLOAT, 1, arg->texture_bytes}};
+        CUtexObject texture = 0;
+        result = result ? result
+                        : cu->cuTexObjectCreate(&texture, &memory, &(CUDA_TEXTURE_DESC){0}, NULL);
+        arg->pointer = texture;
+    }
+    return result;
+}
+
+static void destroy_textures(const Driver *cu, const Launch *launch) {
+    for (const LaunchArg *arg = launch->args; arg < launch->args + LAUNCH_MOST_ARGS; arg++)
+        if (arg->texture_bytes && arg->pointer)
+            cu->cuTexObjectDestroy(arg->pointer);
+}
+
+static bool launch_grid(Device *device, const Launch *asked, SimBlocks blocks, DeviceWatch watch,
                         double *seconds, Error *error) {
     (void)blocks, (void)watch;
-    Gpu *gpu = (Gpu *)device;
     const Driver *cu = enter(device);
-    pthread_mutex_lock(&gpu->lock);
-    CUfunction function = load_kernel(gpu, launch->kernel, error);
-    pthread_mutex_unlock(&gpu->lock);
+    CUfunction function = find_kernel(device, asked->kernel, error);
     if (!function)
         return false;
+    Launch launch = *asked;
     CUevent start = NULL, end = NULL;
     float milliseconds = 0;
-    CUresult result = cu->cuEventCreate(&start, CU_EVENT_DEFAULT);
+    CUresult result = make_textures(cu, &launch);
+    if (!result && launch.shared_bytes > (uint32_t)gpu_info_of(device)->shared_per_block)
+        result = cu->cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                        (int)launch.shared_bytes);
+    result = result ? result : cu->cuEventCreate(&start, CU_EVENT_DEFAULT);
     result = result ? result : cu->cuEventCreate(&end, CU_EVENT_DEFAULT);
     result = result ? result : cu->cuEventRecord(start, STREAM);
-    result = result ? result : start_kernel(cu, function, launch);
+    result = result ? result : start_kernel(cu, function, &launch);
     result = result ? result : cu->cuEventRecord(end, STREAM);
     result = result ? result : cu->cuStreamSynchronize(STREAM);
     result = result ? result : cu->cuEventElapsedTime(&milliseconds, start, end);
@@ -140,8 +175,30 @@ static bool launch_grid(Device *device, const Launch *launch, SimBlocks blocks, 
         cu->cuEventDestroy(start);
     if (end)
         cu->cuEventDestroy(end);
+    destroy_textures(cu, &launch);
     *seconds = milliseconds * 1e-3;
+    return driver_check(cu, result, ERROR_GPU, launch.kernel.name, error);
+}
+
+bool gpu_occupancy(Device *gpu, const Launch *launch, KernelUsage *usage, int *blocks,
+                   Error *error) {
+    const Driver *cu = enter(gpu);
+    CUfunction function = find_kernel(gpu, launch->kernel, error);
+    if (!function)
+        return false;
+    CUresult result =
+        cu->cuFuncGetAttribute(&usage->registers, CU_FUNC_ATTRIBUTE_NUM_REGS, function);
+    result = result ? result
+                    : cu->cuFuncGetAttribute(&usage->shared_bytes,
+                                             CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function);
+    result = result ? result
+                    : cu->cuOccupancyMaxActiveBlocksPerMultiprocessor(
+                          blocks, function, (int)dim3_volume(launch->block), launch->shared_bytes);
     return driver_check(cu, result, ERROR_GPU, launch->kernel.name, error);
+}
+
+const GpuInfo *gpu_info_of(const Device *gpu) {
+    return &((const Gpu *)gpu)->info;
 }
 
 static void close_gpu(Device *device) {
@@ -181,7 +238,7 @@ Device *gpu_open(int index, Error *error) {
         return NULL;
     }
     Gpu *gpu = memory_alloc(1, sizeof *gpu);
-    *gpu = (Gpu){{&ops, true, info.watchdog, info.global_bytes}, driver};
+    *gpu = (Gpu){{&ops, true, info.watchdog, info.global_bytes}, driver, info};
     memcpy(gpu->device.name, info.name, sizeof info.name);
     pthread_mutex_init(&gpu->lock, NULL);
     if (start_gpu(gpu, index, error))

@@ -10,6 +10,7 @@ typedef struct {
     int major, minor, clock_khz, memory_clock_khz, copy_engines, watchdog;
     int constant_bytes, max_pitch, texture_alignment, multiprocessors;
     int shared_per_block, registers_per_block, warp_size, threads_per_block, threads_per_sm;
+    int registers_per_sm, shared_per_sm, shared_on_request, shared_reserved;
     Dim3 max_block, max_grid;
 } GpuInfo;
 
@@ -17,6 +18,16 @@ typedef struct {
 int gpu_count(Error *error); // 0 on failure
 bool gpu_info(int index, GpuInfo *info, Error *error);
 Device *gpu_open(int index, Error *error);
+
+typedef struct {
+    int registers, shared_bytes; // a thread's, and a block's static ones
+} KernelUsage;
+
+// The driver's own account of a kernel, and of how many of its blocks an SM holds.
+bool gpu_occupancy(Device *gpu, const Launch *launch, KernelUsage *usage, int *blocks,
+                   Error *error);
+
+const GpuInfo *gpu_info_of(const Device *gpu);
 
 // The GPU that draws the current GL context. Otherwise -1, and an error that says why.
 int gpu_of_gl(Error *error);

@@ -43,6 +43,9 @@ Launch launch_band(const Launch *launch, int first_row, int rows) {
 }
 
 LaunchThread launch_thread_at(const Launch *launch, Dim3 cell) {
+    if (launch->is_apart)
+        return (LaunchThread){
+            cell.z, (int)MIN(cell.y * WARP_SIZE + cell.x, dim3_volume(launch->block) - 1)};
     Dim3 patch = launch_patch(launch);
     Dim3 block = {cell.x / patch.x, cell.y / patch.y, cell.z / patch.z};
     Dim3 at = {cell.x % patch.x, cell.y % patch.y, cell.z % patch.z};
@@ -52,6 +55,8 @@ LaunchThread launch_thread_at(const Launch *launch, Dim3 cell) {
 }
 
 Dim3 launch_cell_of(const Launch *launch, LaunchThread thread) {
+    if (launch->is_apart)
+        return (Dim3){thread.thread % WARP_SIZE, thread.thread / WARP_SIZE, (int)thread.block};
     Dim3 corner = dim3_times(dim3_at(thread.block, launch->grid), launch_patch(launch));
     Dim3 index = dim3_at(thread.thread, launch->block);
     Dim3 at = launch->is_swapped ? (Dim3){index.y, index.x, index.z} : index;

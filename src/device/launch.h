@@ -13,13 +13,14 @@ typedef struct {
     int tile;         // its template's argument, if it has one
 } Kernel;
 
-enum { LAUNCH_MOST_ARGS = 8, LAUNCH_LARGEST_ARG = 48 };
+enum { LAUNCH_MOST_ARGS = 8, LAUNCH_LARGEST_ARG = 56 };
 
 typedef struct {
     int size; // 0 ends the list
     int align;
-    int buffer;      // in a plan, 1 + the buffer that this points into
-    int64_t per_row; // see Launch.has_bands
+    int buffer;             // in a plan, 1 + the buffer that this points into
+    int64_t per_row;        // see Launch.has_bands
+    uint32_t texture_bytes; // if the kernel takes the pointer as a texture of floats
     union {
         int32_t whole;
         float real;
@@ -37,12 +38,26 @@ typedef struct {
     // each argument's per_row for each row skipped. That keeps a GPU's launches short.
     bool has_bands;
     bool is_swapped; // within a block, threadIdx.x runs down the rows of the output
+    // Its threads own no cells of the output. They are drawn apart, and a thread's cell is then its
+    // lane, its warp and its block's number.
+    bool is_apart;
+    bool blocks_meet;      // they write to the same elements
+    uint32_t shared_bytes; // dynamic
 } Launch;
 
-// The cells of the output that one block owns.
+// The cells that one block's threads have.
 static inline Dim3 launch_patch(const Launch *launch) {
     Dim3 block = launch->block;
+    if (launch->is_apart)
+        return (Dim3){(int)MIN(dim3_volume(block), WARP_SIZE), dim3_warps(block), 1};
     return launch->is_swapped ? (Dim3){block.y, block.x, block.z} : block;
+}
+
+// Those of all blocks.
+static inline Dim3 launch_extent(const Launch *launch) {
+    return dim3_times(launch->is_apart ? (Dim3){1, 1, (int)dim3_volume(launch->grid)}
+                                       : launch->grid,
+                      launch_patch(launch));
 }
 
 // A block's number in the grid, and a thread's in the block.

@@ -1,5 +1,12 @@
 #include "device/run.h"
 
+PlanBuffer plan_vector(const char *name, int length, int cols, PtxValueKind kind, int writer) {
+    while (length / cols > cols / 2)
+        cols *= 2;
+    cols = MIN(cols, length);
+    return (PlanBuffer){name, {cols, DIVIDE_UP(length, cols), 1}, 4, writer, kind, length};
+}
+
 uint64_t plan_bytes(const Plan *plan) {
     uint64_t bytes = 0;
     for (int i = 0; i < plan->buffer_count; i++)
@@ -67,13 +74,16 @@ static bool run_one(Run *run, int index, DeviceWatch watch, Error *error) {
 
 bool run_inputs(Run *run, const atomic_bool *cancel, Error *error) {
     bool fine = run_allocate(run, error);
-    for (int i = 0; fine && i < run->plan.launch_count - 1; i++)
+    for (int i = 0; fine && i < plan_subject_index(&run->plan); i++)
         fine = run_one(run, i, (DeviceWatch){cancel}, error);
     return fine;
 }
 
 bool run_subject(Run *run, const atomic_bool *cancel, Error *error) {
-    return run_one(run, run->plan.launch_count - 1, (DeviceWatch){cancel}, error);
+    bool fine = true;
+    for (int i = plan_subject_index(&run->plan); fine && i < run->plan.launch_count; i++)
+        fine = run_one(run, i, (DeviceWatch){cancel}, error);
+    return fine;
 }
 
 double run_progress(const Run *run) {

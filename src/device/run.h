@@ -9,29 +9,51 @@ typedef struct {
     const char *name;
     Dim3 size; // in cells: columns, rows and layers
     int cell_bytes;
-    int writer; // the launch that fills it, with a thread for each cell
+    int writer; // the launch that fills it
     PtxValueKind kind;
+    int length; // of a vector, which `size` folds into rows; else 0
 } PlanBuffer;
 
 typedef struct {
     PlanBuffer buffers[PLAN_MOST_BUFFERS];
     int buffer_count;
     Launch launches[PLAN_MOST_LAUNCHES];
-    int launch_count; // the last is the one on show, and those before it make its inputs
+    int launch_count;
+    int followers; // after the launch on show; those before it make its inputs
 } Plan;
 
-static inline const Launch *plan_subject(const Plan *plan) {
-    return &plan->launches[plan->launch_count - 1];
+static inline int plan_subject_index(const Plan *plan) {
+    return plan->launch_count - 1 - plan->followers;
 }
 
-// The buffer that the last launch writes.
+static inline const Launch *plan_subject(const Plan *plan) {
+    return &plan->launches[plan_subject_index(plan)];
+}
+
+// The last buffer that the launch on show writes.
 static inline int plan_output(const Plan *plan) {
-    return plan->buffer_count - 1;
+    int buffer = plan->buffer_count - 1;
+    while (buffer > 0 && plan->buffers[buffer].writer != plan_subject_index(plan))
+        buffer--;
+    return buffer;
+}
+
+static inline int64_t plan_buffer_cells(const PlanBuffer *buffer) {
+    return buffer->length ? buffer->length : dim3_volume(buffer->size);
 }
 
 static inline size_t plan_buffer_bytes(const PlanBuffer *buffer) {
-    return (size_t)dim3_volume(buffer->size) * (size_t)buffer->cell_bytes;
+    return (size_t)plan_buffer_cells(buffer) * (size_t)buffer->cell_bytes;
 }
+
+// Whether each of its writer's blocks fills a rectangle of it. Otherwise it is shown only when
+// whole.
+static inline bool plan_is_tiled_by_writer(const Plan *plan, const PlanBuffer *buffer) {
+    return !buffer->length && !plan->launches[buffer->writer].is_apart;
+}
+
+// A vector in rows of `cols`, or of a multiple of that if it is long.
+PlanBuffer plan_vector(const char *name, int length, int cols, PtxValueKind kind, int writer);
 
 uint64_t plan_bytes(const Plan *plan);
 bool plan_fits(const Plan *plan, const Device *device, Error *error);
@@ -56,7 +78,7 @@ void run_free(Run *run);
 // A launch of the plan, with its buffers' addresses.
 Launch run_launch(const Run *run, int index);
 
-// Allocates, and runs all launches but the last.
+// The first allocates, and runs what comes before the launch on show. The second runs the rest.
 bool run_inputs(Run *run, const atomic_bool *cancel, Error *error);
 bool run_subject(Run *run, const atomic_bool *cancel, Error *error);
 

@@ -111,8 +111,8 @@ static bool launch_blocks(Device *device, const Launch *launch, SimBlocks blocks
         return false;
     LaunchParams params = launch_params(launch);
     assert(params.size == program->param_bytes);
-    SimLaunch run = {program,       simulator->memory, launch->grid,
-                     launch->block, params.bytes,      .cancel = watch.cancel};
+    SimLaunch run = {program,      simulator->memory,    launch->grid,          launch->block,
+                     params.bytes, launch->shared_bytes, .cancel = watch.cancel};
     double start = clock_seconds();
     SimFault fault = sim_launch_blocks(&run, blocks);
     *seconds = clock_seconds() - start;

@@ -13,8 +13,8 @@
     X(FENCE, fence) X(FMA, fma) X(LD, ld) X(MAD, mad) X(MAX, max) X(MEMBAR, membar) X(MIN, min) \
     X(MOV, mov) X(MUL, mul) X(NEG, neg) X(NOT, not) X(OR, or) X(POPC, popc) X(PRMT, prmt) \
     X(RCP, rcp) X(RED, red) X(REM, rem) X(RET, ret) X(SELP, selp) X(SETP, setp) X(SHF, shf) \
-    X(SHFL, shfl) X(SHL, shl) X(SHR, shr) X(SQRT, sqrt) X(ST, st) X(SUB, sub) X(TRAP, trap) \
-    X(VOTE, vote) X(XOR, xor)
+    X(SHFL, shfl) X(SHL, shl) X(SHR, shr) X(SQRT, sqrt) X(ST, st) X(SUB, sub) X(TEX, tex) \
+    X(TRAP, trap) X(VOTE, vote) X(XOR, xor)
 
 // With each type's size in bytes.
 #define PTX_TYPES(X) \
@@ -32,15 +32,16 @@
     X(SYNC, sync) X(WARP, warp) X(UP, up) X(DOWN, down) X(BFLY, bfly) X(IDX, idx) X(ALL, all) \
     X(ANY, any) X(UNI, uni) X(BALLOT, ballot) X(AND, and) X(OR, or) X(XOR, xor) X(ADD, add) \
     X(MIN, min) X(MAX, max) X(INC, inc) X(DEC, dec) X(CAS, cas) X(EXCH, exch) \
-    X(L, l) X(R, r) X(WRAP, wrap) X(CLAMP, clamp)
+    X(L, l) X(R, r) X(WRAP, wrap) X(CLAMP, clamp) X(ONE_D, 1d)
 
-// Each of the first four has an x, a y and a z, in that order.
+// Each of the first four has an x, a y and a z, in that order. The simulator is one SM whose
+// clock stands still, so the last two are 0.
 #define PTX_SPECIALS(X) \
     X(TID_X, tid.x) X(TID_Y, tid.y) X(TID_Z, tid.z) \
     X(NTID_X, ntid.x) X(NTID_Y, ntid.y) X(NTID_Z, ntid.z) \
     X(CTAID_X, ctaid.x) X(CTAID_Y, ctaid.y) X(CTAID_Z, ctaid.z) \
     X(NCTAID_X, nctaid.x) X(NCTAID_Y, nctaid.y) X(NCTAID_Z, nctaid.z) \
-    X(LANEID, laneid) X(WARPID, warpid)
+    X(LANEID, laneid) X(WARPID, warpid) X(SMID, smid) X(GLOBALTIMER_LO, globaltimer_lo)
 // clang-format on
 
 #define PTX_AS_OPCODE(NAME, name) PTX_##NAME,

@@ -83,6 +83,8 @@ static void print_findings(FILE *stream, const Report *report, const LaunchRepor
 
 void report_print(FILE *stream, const Report *report) {
     for (int i = 0; i < report->launch_count; i++) {
+        if (i > 0)
+            fputc('\n', stream);
         print_launch(stream, &report->launches[i]);
         fputc('\n', stream);
         print_findings(stream, report, &report->launches[i]);

@@ -13,18 +13,23 @@ int verdicts_failed(const Verdicts *verdicts) {
 
 void verdicts_print(FILE *stream, const Verdicts *verdicts) {
     fprintf(stream, "Device: %s\n", verdicts->device);
-    int count = verdicts->list.count, in_group = 0, right = 0;
-    for (int i = 0; i < count; i++) {
-        const Verdict *verdict = &verdicts->list.items[i];
-        if (*verdict->failure.s)
-            fprintf(stream, "FAILED %s, %s: %s\n", verdict->group, verdict->name.s,
-                    verdict->failure.s);
-        in_group++;
-        right += !*verdict->failure.s;
-        if (i + 1 == count || strcmp(verdict[1].group, verdict->group) != 0) {
-            fprintf(stream, "  %-16s %3d of %d\n", verdict->group, right, in_group);
-            in_group = right = 0;
+    int count = verdicts->list.count;
+    const Verdict *all = verdicts->list.items;
+    for (const Verdict *first = all; first < all + count; first++) {
+        int in_group = 0, right = 0;
+        for (const Verdict *verdict = all; verdict < all + count; verdict++) {
+            if (strcmp(verdict->group, first->group) != 0)
+                continue;
+            in_group = verdict < first ? -1 : in_group + 1;
+            if (in_group < 0) // it has been told of already
+                break;
+            right += !*verdict->failure.s;
+            if (*verdict->failure.s)
+                fprintf(stream, "FAILED %s, %s: %s\n", verdict->group, verdict->name.s,
+                        verdict->failure.s);
         }
+        if (in_group > 0)
+            fprintf(stream, "  %-22s %3d of %d\n", first->group, right, in_group);
     }
     int failed = verdicts_failed(verdicts);
     fprintf(stream, "%d passed, %d failed\n", count - failed, failed);

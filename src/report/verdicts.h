@@ -14,7 +14,7 @@ typedef struct {
     double seconds;
 } Verdict;
 
-// The owner frees the list's items. A group's verdicts stand together.
+// The owner frees the list's items.
 typedef struct {
     const char *device;
     ARRAY(Verdict) list;

@@ -67,14 +67,22 @@ void cells_paint(Frame *frame, const CellView *view, const char *kernel, LaunchA
     const Launch *writer = &frame->run->plan.launches[buffer->writer];
     int64_t done = atomic_load(&frame->run->blocks_done[buffer->writer]);
     done = view->is_capped ? MIN(done, view->cap) : done;
-    Dim3 patch = launch_patch(writer);
-    int64_t before = dim3_linear((Dim3){0, 0, view->layer / writer->block.z}, writer->grid);
+    Dim3 patch = launch_patch(writer), grid = writer->grid;
+    if (!plan_is_tiled_by_writer(&frame->run->plan, buffer)) { // as if one block wrote it all
+        done = done == dim3_volume(grid);
+        patch = buffer->size;
+        grid = (Dim3){1, 1, 1};
+        style.block_line = 0;
+    }
+    int64_t before = dim3_linear((Dim3){0, 0, view->layer / patch.z}, grid);
     bool exists = view->layer < buffer->size.z;
     PaintWindow window = {.cols = exists ? buffer->size.x : 0,
                           .rows = buffer->size.y,
                           .block_cols = patch.x,
                           .block_rows = patch.y,
-                          .grid_cols = writer->grid.x,
+                          .grid_cols = grid.x,
+                          .cells =
+                              buffer->length ? buffer->length : buffer->size.x * buffer->size.y,
                           .blocks_done = (int)MAX(done - before, 0)};
     sample_axis(frame, &view->x, &window.first_col, &window.col_step, &window.width);
     sample_axis(frame, &view->y, &window.first_row, &window.row_step, &window.height);
@@ -115,13 +123,24 @@ bool cells_read(Frame *frame, int buffer, Dim3 at, int cols, int rows, void *out
     const Launch *writer = &run->plan.launches[planned->writer];
     Dim3 last = {at.x + cols - 1, at.y + rows - 1, at.z}, size = planned->size;
 
+    int64_t block = plan_is_tiled_by_writer(&run->plan, planned)
+                        ? launch_thread_at(writer, last).block
+                        : dim3_volume(writer->grid) - 1;
     if (frame->error.code || last.x >= size.x || last.y >= size.y || last.z >= size.z ||
-        launch_thread_at(writer, last).block >= atomic_load(&run->blocks_done[planned->writer]))
+        block >= atomic_load(&run->blocks_done[planned->writer]))
         return false;
     size_t bytes = (size_t)planned->cell_bytes;
     DeviceRange range = {run->buffers[buffer] + (size_t)dim3_linear(at, size) * bytes,
                          (size_t)cols * bytes, (size_t)rows, (size_t)size.x * bytes};
-    return device_download_rows(run->device, out, range, &frame->error);
+    // A vector's last row may be short.
+    int64_t missing = MIN(dim3_linear(last, size) + 1 - plan_buffer_cells(planned), cols);
+    range.rows -= missing > 0;
+    if (missing > 0 && missing < cols &&
+        !device_download(run->device, (char *)out + range.rows * range.row_bytes,
+                         range.start + range.rows * range.pitch, (size_t)(cols - missing) * bytes,
+                         &frame->error))
+        return false;
+    return !range.rows || device_download_rows(run->device, out, range, &frame->error);
 }
 
 static float size_for(const CellView *view, size_t characters) {
@@ -142,9 +161,12 @@ static void gather_labels(Frame *frame, const CellView *view, Dim3 at, Dim3 size
     for (int i = 0; i < size.x * size.y; i++) {
         int col = i % size.x, row = i / size.x;
         Dim3 cell = {at.x + col, at.y + row, at.z};
-        bool is_known = is_read && col < cols && row < rows &&
-                        (!view->is_capped ||
-                         launch_thread_at(&plan->launches[buffer.writer], cell).block < view->cap);
+        bool is_known =
+            is_read && col < cols && row < rows &&
+            dim3_linear(cell, buffer.size) < plan_buffer_cells(&buffer) &&
+            (!view->is_capped ||
+             (view->cap > 0 &&
+              launch_thread_at(&plan->launches[buffer.writer], cell).block < view->cap));
         labels[i] =
             label(is_known ? cells + (row * cols + col) * buffer.cell_bytes : NULL, cell, context);
     }
@@ -239,7 +261,7 @@ void cells_name_blocks(Frame *frame, const CellView *view, Dim3 block) {
 
 void cells_legend_bar(Frame *frame, Box box, PaintScale scale) {
     int texels = CLAMP((int)(box.w * frame->draw.scale), 1, LEGEND_TEXELS);
-    PaintWindow window = {texels, 1, 0, 0, 1, 1, texels, 1, texels, 1, 1, 1};
+    PaintWindow window = {texels, 1, 0, 0, 1, 1, texels, 1, texels, 1, 1, 1, texels};
     scale.low = scale.high = 0; // unused, and would only have it painted again
     int painting = add_painting(frame, "paint_legend", window, arg_struct(&scale, sizeof scale),
                                 (LaunchArg){0});

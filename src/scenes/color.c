@@ -146,7 +146,7 @@ static Dim3 home(const Settings *settings) {
 }
 
 static void arrange(Frame *frame, Board *board, Box room, Point spare) {
-    board_stack(frame, board, room, spare);
+    board_pack(frame, board, room, spare);
     board->sheets[PIXELS].painter = "paint_pixels";
 }
 

@@ -3,6 +3,7 @@
 #include "analysis/trace.h"
 #include "scenes/scene.h"
 #include "scenes/studies/check.h"
+#include "scenes/studies/walk.h"
 
 bool cursor_queue(SceneState *view, MoveKind kind, int amount, Error *error) {
     StepCursor *cursor = &view->cursor;
@@ -23,8 +24,9 @@ bool cursor_queue(SceneState *view, MoveKind kind, int amount, Error *error) {
 }
 
 Dim3 cursor_cell(const SceneState *view) {
-    Dim3 home = scene_get(view->settings.scene)->home(&view->settings);
-    home.z = view->first_layer;
+    const Scene *scene = scene_get(view->settings.scene);
+    Dim3 home = scene->home ? scene->home(&view->settings) : (Dim3){0};
+    home.z = MAX(home.z, view->first_layer);
     return view->pointing == POINT_DEFAULT ? home : view->point;
 }
 
@@ -32,7 +34,7 @@ Dim3 cursor_cell(const SceneState *view) {
 LaunchThread cursor_thread(const SceneState *view) {
     Plan plan = settings_plan(&view->settings);
     const Launch *launch = plan_subject(&plan);
-    Dim3 cell = cursor_cell(view), covered = dim3_times(launch->grid, launch_patch(launch));
+    Dim3 cell = cursor_cell(view), covered = launch_extent(launch);
     return cell.x < covered.x && cell.y < covered.y ? launch_thread_at(launch, cell)
                                                     : (LaunchThread){-1};
 }
@@ -181,6 +183,17 @@ static bool move_in_block(State *state, Study *study, Move move) {
     return true;
 }
 
+static void move_along(State *state, Move move, int last) {
+    int *step = &state_scene(state)->cursor.shared_step;
+    *step = MIN(*step, last);
+    if (move.kind == MOVE_BY)
+        go_to(state, step, (int64_t)*step + move.amount, 0, last);
+    else if (move.kind == MOVE_TO_PLACE)
+        *step = (int)(((int64_t)move.amount * last + PLACES / 2) / PLACES);
+    else if (move.kind == MOVE_REWIND && *step == last)
+        *step = 0;
+}
+
 static bool move_in_comparison(State *state, Study *study, Move move) {
     SceneState *view = state_scene(state);
     Settings rivals[2];
@@ -191,14 +204,7 @@ static bool move_in_comparison(State *state, Study *study, Move move) {
                      cursor_focus(view, &rivals[1], study, &failure)};
     if (!foci[0] || !foci[1])
         return failure;
-    int last = cursor_shared_steps(foci), *step = &view->cursor.shared_step;
-    *step = MIN(*step, last);
-    if (move.kind == MOVE_BY)
-        go_to(state, step, (int64_t)*step + move.amount, 0, last);
-    else if (move.kind == MOVE_TO_PLACE)
-        *step = (int)((int64_t)move.amount * last / PLACES);
-    else if (move.kind == MOVE_REWIND && *step == last)
-        *step = 0;
+    move_along(state, move, cursor_shared_steps(foci));
     return true;
 }
 
@@ -238,7 +244,9 @@ static bool make_move(State *state, Study *study, Move move) {
     if (move.view == VIEW_COMPARE)
         return (move.kind == MOVE_NOWHERE && !state_scene(state)->cursor.shared_step) ||
                move_in_comparison(state, study, move);
-    return move.view == VIEW_RESULT || move_in_block(state, study, move);
+    if (move.view == VIEW_HOST)
+        move_along(state, move, HOST_STAGES - 1);
+    return move.view == VIEW_RESULT || move.view == VIEW_HOST || move_in_block(state, study, move);
 }
 
 void cursor_settle(State *state, Study *study) {

@@ -3,6 +3,7 @@
 
 #include "scenes/cursor.h"
 #include "scenes/keys.h"
+#include "scenes/views/picker.h"
 #include "scenes/views/views.h"
 
 #include <ctype.h>
@@ -83,7 +84,11 @@ static const Hint *hints_of(const Frame *frame) {
                                    {"k", "kernel"}, {"c", "back"},     {0}};
     static const Hint broken[] = {
         {"n", "next finding"}, {"e", "next fault"}, {"← →", "step"}, {"Esc", "result"}, {0}};
+    static const Hint host[] = {{"← →", "step"}, {"Space", "play"}, {"h", "back"}, {0}};
+    static const Hint picker[] = {{"← → ↑ ↓", "choose"}, {"Enter", "open"}, {0}};
     const SceneState *view = frame->view;
+    if (frame->from.state->shows_picker || view->view == VIEW_HOST)
+        return frame->from.state->shows_picker ? picker : host;
     if (view->view == VIEW_WARP || view->view == VIEW_COMPARE)
         return view->view == VIEW_WARP ? warp : compare;
     if (view->settings.fault && (view->view == VIEW_RESULT || view->cursor.finding))
@@ -104,10 +109,11 @@ static void draw_footer(Frame *frame, Box box) {
         draw_text(draw, box, (Type){FACE_TEXT, 22, frame->theme->muted, ALIGN_RIGHT}, status.s);
     cut_right(&box, filled.w + 20);
     Box hints = box;
-    cut_right(&hints, 170); // the last hint leads to all the others, so it always has room
+    cut_right(&hints, 320); // the last two lead to all the others, so they always have room
     for (const Hint *hint = hints_of(frame); hint->key; hint++)
         widget_key(draw, &hints, hint->key, hint->meaning);
     cut_left(&box, hints.x - box.x);
+    widget_key(draw, &box, "0", "scenes");
     widget_key(draw, &box, "?", "all keys");
 }
 
@@ -121,6 +127,8 @@ static void draw_view(Frame *frame) {
         view_draw_warp(frame);
     else if (view->view == VIEW_COMPARE)
         view_draw_comparison(frame);
+    else if (view->view == VIEW_HOST)
+        view_draw_host(frame);
     else if (view->settings.fault || view->cursor.finding)
         view_draw_verdict(frame);
     else
@@ -140,7 +148,8 @@ void frame_build(Frame *frame, FrameSources from) {
                      .theme = theme_get(state->theme)};
     frame->paintings.list.count = frame->views.count = 0;
     draw_begin(&frame->draw, from.fonts, frame->theme, state->width, state->height);
-    study_begin_frame(from.study);
+    if (!from.is_thumbnail)
+        study_begin_frame(from.study);
     cursor_settle(from.state, from.study);
     if (state->is_blank) {
         draw_shape(&frame->draw, frame->draw.page, (Shape){RGB(0x000000)});
@@ -153,8 +162,12 @@ void frame_build(Frame *frame, FrameSources from) {
     frame->content = page;
     if (state->shows_help)
         draw_help(frame);
+    else if (state->shows_picker)
+        picker_draw(frame);
     else
         draw_view(frame);
+    if (from.is_thumbnail)
+        return;
     draw_header(frame, header);
     draw_caption(frame, caption);
     draw_footer(frame, footer);

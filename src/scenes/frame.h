@@ -23,6 +23,7 @@ typedef struct {
     int buffer, layer; // buffer -1 is none
     bool is_capped;    // blocks from `cap` on are shown as not run yet
     int64_t cap;
+    enum { CELLS_BUFFER, CELLS_THREADS, CELLS_BLOCKS } shows;
 } CellView;
 
 // What a frame is made from.
@@ -33,14 +34,15 @@ typedef struct {
     Study *study;
     Fonts *fonts;
     const char *status;
+    bool is_thumbnail;
 } FrameSources;
 
 // Zero is ready to build. Building again reuses its memory.
 struct Frame {
     DrawList draw;
     Paintings paintings;
-    ARRAY(CellView) views; // these three are for the mouse
-    Box timeline;
+    ARRAY(CellView) views; // these are for the mouse
+    Box timeline, thumbnails[SCENE_COUNT];
     Settings asked;
     Error error; // from reading the buffers
 
@@ -58,6 +60,11 @@ struct Frame {
 
 void frame_build(Frame *frame, FrameSources from);
 void frame_free(Frame *frame);
+
+// Whether to show what a GPU measures.
+static inline bool frame_measures(const Frame *frame) {
+    return frame->from.devices->gpu && !frame->from.is_thumbnail;
+}
 
 // "x=3 y=1", and z as well if `deep`.
 Text frame_xyz(Dim3 value, bool deep);

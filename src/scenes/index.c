@@ -425,7 +425,7 @@ static Dim3 home(const Settings *settings) {
 
 static void arrange(Frame *frame, Board *board, Box room, Point spare) {
     Index index = index_of(frame);
-    board_stack(frame, board, room, spare);
+    board_pack(frame, board, room, spare);
     Sheet *sheet = &board->sheets[OWNERS];
     sheet->view.layer = cursor_cell(frame->view).z;
     sheet->painter = "paint_owners";

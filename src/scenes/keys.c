@@ -1,8 +1,10 @@
 #include "scenes/keys.h"
 
 #include "scenes/cursor.h"
+#include "scenes/dial.h"
 #include "scenes/scene.h"
 #include "scenes/step_keys.h"
+#include "scenes/views/picker.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -19,10 +21,26 @@ static bool refuse(Error *error, const char *why) {
 }
 
 static bool pick_scene(State *state, int key, Error *error) {
-    if (key - '1' >= SCENE_COUNT)
-        return error_set(error, ERROR_NOT_APPLICABLE, "the scenes are 1 to %d", SCENE_COUNT);
-    state->scene = (SceneId)(key - '1');
+    (void)error;
+    state->scene = key == '0' ? state->scene : (SceneId)(key - '1');
+    state->shows_picker = key == '0' && !state->shows_picker;
     return true;
+}
+
+// The scene changes at once, behind the picker. Any other key closes it.
+static bool move_in_picker(State *state, int key) {
+    int change = key == KEY_RIGHT || key == KEY_TAB || key == KEY_PAGE_DOWN ? 1
+                 : key == KEY_LEFT || key == KEY_PAGE_UP                    ? -1
+                 : key == KEY_DOWN                                          ? PICKER_COLUMNS
+                 : key == KEY_UP                                            ? -PICKER_COLUMNS
+                                                                            : 0;
+    state->scene = (SceneId)CLAMP((int)state->scene + change, 0, SCENE_COUNT - 1);
+    state->shows_picker = change != 0;
+    return change != 0 || key == KEY_ENTER || key == KEY_ESCAPE || key == ' ' || key == '0';
+}
+
+static bool turn_dial(State *state, int key, Error *error) {
+    return dial_turn(settings_of(state), tolower(key) == 'u', isupper(key) ? 1 : -1, error);
 }
 
 static bool next_scene(State *state, int key, Error *error) {
@@ -46,7 +64,9 @@ static bool resize_block(State *state, int key, Error *error) {
     if (is_single && !grows)
         return refuse(error, "a block has at least one thread");
     // A side of 1 stays, so a 1D block stays 1D.
-    bool is_flat = settings->size.y == 1 && !scene_get(state->scene)->has_square_blocks;
+    const Scene *ruler = settings_ruler(settings);
+    bool is_flat = ruler->has_flat_blocks ||
+                   (settings_ruling(settings).size.y == 1 && !ruler->has_square_blocks);
     block->x = old.x > 1 || is_single ? stepped(old.x, grows) : 1;
     block->y = old.y > 1 || (is_single && !is_flat) ? stepped(old.y, grows) : 1;
     block->z = old.z > 1 ? stepped(old.z, grows) : 1;
@@ -86,14 +106,14 @@ static bool next_kernel(State *state, int key, Error *error) {
     if (tolower(key) == 't' && scene->plain != scene->better)
         settings->kernel = settings->kernel == scene->better ? scene->plain : scene->better;
     else
-        settings->kernel = (settings->kernel + (key == 'K' ? count - 1 : 1)) % count;
+        settings_choose_kernel(settings, (settings->kernel + (key == 'K' ? count - 1 : 1)) % count);
     return count > 1 || refuse(error, "this scene has only one kernel");
 }
 
 static bool next_colors(State *state, int key, Error *error) {
     int *colors = &state_scene(state)->colors, count = names_count(scene_get(state->scene)->colors);
     *colors = (*colors + (key == 'M' ? count - 1 : 1)) % count;
-    return count > 1 || refuse(error, "this scene's colours are its kernel's output");
+    return count > 1 || refuse(error, "this scene has one set of colours");
 }
 
 static bool next_values(State *state, int key, Error *error) {
@@ -118,7 +138,8 @@ static bool move_layer(State *state, int key, Error *error) {
     SceneState *view = state_scene(state);
     int layers = settings_extent(&view->settings).z;
     view->first_layer += key == 'L' ? -1 : 1;
-    if (layers == 1)
+    Plan plan = settings_plan(&view->settings);
+    if (layers == 1 || plan_subject(&plan)->is_apart)
         return refuse(error, "this launch has only one layer");
     return (view->first_layer >= 0 && view->first_layer < layers) ||
            refuse(error, "there are no more layers that way");
@@ -127,7 +148,7 @@ static bool move_layer(State *state, int key, Error *error) {
 static bool zoom(State *state, int key, Error *error) {
     SceneState *view = state_scene(state);
     double most = settings_most_zoom(&view->settings), old = view->zoom;
-    view->zoom = key == '0' ? 1 : CLAMP(key == 'i' ? 2 * old : old / 2, 1, most);
+    view->zoom = key == 'O' ? 1 : CLAMP(key == 'i' ? 2 * old : old / 2, 1, most);
     if (view->zoom == old)
         return refuse(error, key == 'i' ? "this is as close as it goes" : "all of it is in view");
     if (view->pointing != POINT_DEFAULT) {
@@ -164,9 +185,9 @@ static bool close_open(State *state, int key, Error *error) {
 
 const Binding *keys_table(void) {
     static const Binding table[] = {
-        {"1 2 3",
-         "index, matmul, color",
-         {'1', '2', '3', '4', '5', '6', '7', '8', '9'},
+        {"1 to 9, 0",
+         "a scene; all scenes",
+         {'1', '2', '3', '4', '5', '6', '7', '8', '9', '0'},
          pick_scene},
         {"Tab PageDown",
          "next scene; PageUp goes back",
@@ -176,11 +197,12 @@ const Binding *keys_table(void) {
         {"x X y Y z Z", "one side: smaller, LARGER", {'x', 'X', 'y', 'Y', 'z', 'Z'}, resize_side},
         {"[ ]", "problem size", {'[', ']'}, resize_problem},
         {"t k", "naive or tiled; every kernel", {'t', 'T', 'k', 'K'}, next_kernel},
+        {"r R u U", "stride and offset, incx, k, card", {'r', 'R', 'u', 'U'}, turn_dial},
         {"m M", "what the colours show", {'m', 'M'}, next_colors},
         {"v", "whole or real inputs", {'v'}, next_values},
         {"< >", "drift the inputs", {'<', '>'}, move_time},
         {"Space", "play or pause", {' '}, step_keys_play},
-        {"s w c", "step; one warp; compare", {'s', 'w', 'c'}, step_keys_view},
+        {"s w c h", "step; one warp; compare; host", {'s', 'w', 'c', 'h'}, step_keys_view},
         {"Left Right", "step back or on", {KEY_LEFT, KEY_RIGHT}, step_keys_move},
         {"Home End", "first or last step", {KEY_HOME, KEY_END}, step_keys_move},
         {"Up Down", "larger or smaller steps", {KEY_UP, KEY_DOWN}, step_keys_grain},
@@ -188,7 +210,7 @@ const Binding *keys_table(void) {
         {"e E", "break the kernel", {'e', 'E'}, step_keys_break},
         {"Enter", "a size at which it shows", {KEY_ENTER}, step_keys_offer},
         {"n", "next finding", {'n'}, step_keys_finding},
-        {"i o 0", "zoom in, out, all", {'i', 'o', '0'}, zoom},
+        {"i o O", "zoom in, out, all", {'i', 'o', 'O'}, zoom},
         {"l L", "next or previous layer", {'l', 'L'}, move_layer},
         {"g", "block grid", {'g'}, toggle},
         {"d", "dark or light", {'d'}, toggle},
@@ -224,7 +246,9 @@ static void fit_view(SceneState *view) {
 static void fit_cursor(SceneState *view, const Settings *before) {
     Settings old = settings_still(before), now = settings_still(&view->settings), rivals[2];
     if (old.scene == now.scene && !settings_equal(&old, &now))
-        view->cursor = (StepCursor){view->cursor.grain, .step = 1};
+        view->cursor =
+            (StepCursor){view->cursor.grain, .step = 1,
+                         .shared_step = view->view == VIEW_HOST ? view->cursor.shared_step : 0};
     if (view->view == VIEW_COMPARE && (now.fault || !cursor_rivals(&now, rivals)))
         view->view = VIEW_RESULT;
 }
@@ -238,6 +262,8 @@ KeyEffect keys_apply(State *state, int key) {
         state->is_blank = false;
         return EFFECT_NONE;
     }
+    if (state->shows_picker && move_in_picker(state, key))
+        return EFFECT_NONE;
     State changed = *state;
     Error error;
     if (!binding) {

@@ -1,5 +1,6 @@
 // Matrix multiplication: A on the left, B above, and C where A's rows meet B's columns.
 #include "scenes/cursor.h"
+#include "scenes/fill.h"
 #include "scenes/floor_grid.h"
 #include "scenes/studies/check.h"
 #include "scenes/studies/timing.h"
@@ -16,19 +17,6 @@ enum { MATRIX_GAP = 28, ROWS_GAP = BOARD_HEADING + 8, THINNEST = 40, LARGEST_CEL
 
 static bool is_tiled(const Settings *settings) {
     return settings->kernel == TILED;
-}
-
-// Both waves take the same turns along K, which is what leaves a pattern in the product.
-static Launch fill(const Settings *settings, int buffer, Dim3 size, float per_row, float per_col,
-                   double half_turns_per_second) {
-    Dim3 block = {32, 8, 1};
-    double phase = fmod(half_turns_per_second * settings->milliseconds / 1000, 2);
-    return (Launch){{"fill_matrix"},
-                    dim3_cover(size, block),
-                    block,
-                    {arg_buffer(buffer), arg_int(size.y), arg_int(size.x), arg_float(per_row),
-                     arg_float(per_col), arg_float((float)phase), arg_int(buffer * 0x3c6ef372 + 1),
-                     arg_int(settings->values == VALUES_WHOLE)}};
 }
 
 static const Fault faults[] = {
@@ -57,10 +45,11 @@ static void plan(const Settings *settings, Plan *plan) {
                     {"C", {n, m, 1}, sizeof(float), C, PTX_REAL}},
                    .buffer_count = 3,
                    .launch_count = 3};
+    // Both waves take the same turns along K, which is what leaves a pattern in the product.
     plan->launches[A] =
-        fill(settings, A, plan->buffers[A].size, 3.0F / (float)m, 2.0F / (float)k, 0.25);
+        fill_matrix(settings, A, plan->buffers[A].size, 3.0F / (float)m, 2.0F / (float)k, 0.25);
     plan->launches[B] =
-        fill(settings, B, plan->buffers[B].size, 2.0F / (float)k, 4.0F / (float)n, -0.125);
+        fill_matrix(settings, B, plan->buffers[B].size, 2.0F / (float)k, 4.0F / (float)n, -0.125);
     const Fault *fault = settings_fault(settings);
     bool is_swapped = settings->kernel == SWAPPED;
     Dim3 patch = launch_patch(&(Launch){.block = settings->block, .is_swapped = is_swapped});
@@ -286,7 +275,7 @@ static void draw(Frame *frame) {
     mark_reads(&matmul, *lineage.s);
     frame->caption = *lineage.s ? lineage : caption(&matmul);
 
-    if (frame->run->device->is_gpu) {
+    if (frame_measures(frame)) {
         draw_timing(frame, cut_bottom(&panel, CARD_EXTRA + 2 * 38));
         cut_bottom(&panel, GAP);
     } else {
@@ -341,6 +330,7 @@ const Scene matmul_scene = {
     .entitle = entitle,
     .home = home,
     .arrange = arrange,
+    .timed_sides = {128, 2048},
     .running = "sum",
     .arithmetic = "multiply",
     .plain = NAIVE,

@@ -23,21 +23,24 @@ static int cell_at(const Axis *axis, float position) {
     return CLAMP((int)(axis->first + (position - axis->start) / axis->cell), 0, axis->count - 1);
 }
 
-// Only a view with both of the launch's axes has a thread for each cell.
+// A view with both of the launch's axes has a thread for each cell, unless its threads are apart.
 static bool thread_at(State *state, const Frame *frame, Point at, Dim3 *cell) {
     const CellView *view = view_at(state, frame, at);
-    if (!view || view->x.id != AXIS_X || view->y.id != AXIS_Y)
+    if (!view)
         return false;
     at = in_units(frame, at);
-    *cell = (Dim3){cell_at(&view->x, at.x), cell_at(&view->y, at.y), view->layer};
-    return true;
+    Dim3 under = {cell_at(&view->x, at.x), cell_at(&view->y, at.y), view->layer},
+         now = cursor_cell(state_scene(state));
+    *cell = view->shows == CELLS_BLOCKS ? (Dim3){now.x, now.y, under.x} : under;
+    return view->shows != CELLS_BUFFER || (view->x.id == AXIS_X && view->y.id == AXIS_Y &&
+                                           !plan_subject(&frame->run->plan)->is_apart);
 }
 
 bool mouse_point(State *state, const Frame *frame, Point at) {
     SceneState *view = state_scene(state);
     Dim3 cell;
     if (view->pointing == POINT_PINNED || view->view != VIEW_RESULT ||
-        !thread_at(state, frame, at, &cell) ||
+        !thread_at(state, frame, at, &cell) || view_at(state, frame, at)->shows == CELLS_BLOCKS ||
         (view->pointing == POINT_HOVERED && dim3_equal(cell, view->point)))
         return false;
     view->point = cell;
@@ -58,6 +61,12 @@ static bool scrub(State *state, const Frame *frame, Point start, Point at) {
 bool mouse_click(State *state, const Frame *frame, Point at) {
     SceneState *view = state_scene(state);
     Dim3 cell;
+    for (SceneId id = 0; state->shows_picker && id < SCENE_COUNT; id++)
+        if (box_has(frame->thumbnails[id], in_units(frame, at))) {
+            state->scene = id;
+            state->shows_picker = false;
+            return true;
+        }
     if (!thread_at(state, frame, at, &cell))
         return scrub(state, frame, at, at);
     bool again = view->pointing == POINT_PINNED && dim3_equal(cell, view->point) &&
@@ -88,7 +97,7 @@ bool mouse_zoom(State *state, Frame *frame, Point at, double factor) {
     SceneState *view = state_scene(state);
     CellView *cells = view_at(state, frame, at);
     double zoom = CLAMP(view->zoom * factor, 1, settings_most_zoom(&view->settings));
-    if (!cells || zoom == view->zoom)
+    if (!cells || cells->shows != CELLS_BUFFER || zoom == view->zoom)
         return false;
     at = in_units(frame, at);
     zoom_axis(view, &cells->x, at.x, zoom / view->zoom);
@@ -99,7 +108,7 @@ bool mouse_zoom(State *state, Frame *frame, Point at, double factor) {
 
 bool mouse_drag(State *state, Frame *frame, Point start, Point at, Point moved) {
     CellView *cells = view_at(state, frame, start);
-    if (!cells)
+    if (!cells || cells->shows != CELLS_BUFFER)
         return scrub(state, frame, start, at);
     moved = in_units(frame, moved);
     show_from(state_scene(state), &cells->x, cells->x.first - moved.x / cells->x.cell);

@@ -1,5 +1,6 @@
 #include "scenes/options.h"
 
+#include "scenes/dial.h"
 #include "scenes/keys.h"
 #include "scenes/scene.h"
 #include "scenes/step_options.h"
@@ -32,8 +33,10 @@ static Text text_if(bool wanted, const char *text) {
 }
 
 static bool read_kernel(Request *request, const char *value, Error *error) {
-    return values_choice(value, scene_of(&request->state)->kernels,
-                         &view_of(request)->settings.kernel, error);
+    int kernel = 0;
+    bool known = values_choice(value, scene_of(&request->state)->kernels, &kernel, error);
+    settings_choose_kernel(&view_of(request)->settings, kernel);
+    return known;
 }
 
 static Text write_kernel(const State *state) {
@@ -44,14 +47,15 @@ static Text write_kernel(const State *state) {
 static bool read_block(Request *request, const char *value, Error *error) {
     Dim3 *block = &view_of(request)->settings.block;
     int count = values_sides(value, block, error);
-    if (count == 1 && scene_of(&request->state)->has_square_blocks)
+    if (count == 1 && settings_ruler(&view_of(request)->settings)->has_square_blocks)
         block->y = block->x;
     return count > 0 && sim_check_block(*block, error);
 }
 
 static Text write_block(const State *state) {
     Dim3 block = shown(state)->settings.block;
-    bool is_one_number = block.y == (scene_of(state)->has_square_blocks ? block.x : 1);
+    bool is_one_number =
+        block.y == (settings_ruler(&shown(state)->settings)->has_square_blocks ? block.x : 1);
     return values_format_sides(block, block.z > 1 ? 3 : is_one_number ? 1 : 2);
 }
 
@@ -60,10 +64,10 @@ static bool read_size(Request *request, const char *value, Error *error) {
     Dim3 *size = &view_of(request)->settings.size;
     int count = values_sides(value, size, error);
     if (count == 1)
-        *size = (Dim3){size->x, size->x, scene->fewest_sides == 3 ? size->x : 1};
+        *size = scene_size_of(scene, size->x);
     if (count > 1 && (count < scene->fewest_sides || count > scene->most_sides))
-        return error_set(error, ERROR_BAD_VALUE, "%s takes %s, or one number for all sides",
-                         scene->name, scene->size_form);
+        return error_set(error, ERROR_BAD_VALUE, "%s takes %s%s", scene->name, scene->size_form,
+                         scene->most_sides > 1 ? ", or one number for all sides" : ", one number");
     return count > 0;
 }
 
@@ -280,16 +284,21 @@ const Option *options_table(void) {
     static const Option table[MOST_OPTIONS] = {
         {"kernel", "NAME", OPTIONS_LAUNCH, "which of the scene's kernels", read_kernel,
          write_kernel},
-        {"block", "X[xY[xZ]]", OPTIONS_LAUNCH, "threads in a block; in matmul, N means NxN",
+        {"block", "X[xY[xZ]]", OPTIONS_LAUNCH, "threads in a block; for tiles, N means NxN",
          read_block, write_block},
         {"size", "SIZE", OPTIONS_LAUNCH, "the problem's size; one number means all sides",
          read_size, write_size},
         {"values", "whole|real", OPTIONS_LAUNCH, "matmul's inputs", read_values, write_values},
+        {"stride", "N", OPTIONS_LAUNCH, "in stride: elements from one thread to the next"},
+        {"offset", "N", OPTIONS_LAUNCH, "in stride: the first thread's element"},
+        {"incx", "N", OPTIONS_LAUNCH, "in reduce: take every Nth element"},
+        {"kmer", "N", OPTIONS_LAUNCH, "in histogram: the bases in a k-mer"},
+        {"profile", "CARD", OPTIONS_LAUNCH, "in gpu: auto, t4, rtx30, rtx40, a100 or h100"},
         {"break", "NAME", OPTIONS_LAUNCH, "a deliberate fault, run in the simulator",
          option_read_break, option_write_break},
         {"time", "SECONDS", OPTIONS_LAUNCH, "how far the inputs have drifted", read_time,
          write_time},
-        {"view", "NAME", OPTIONS_VIEW, "result, step, warp or compare", option_read_view,
+        {"view", "NAME", OPTIONS_VIEW, "result, step, warp, compare or host", option_read_view,
          option_write_view},
         {"by", "GRAIN", OPTIONS_VIEW, "step by phase, statement or instruction", option_read_by,
          option_write_by},
@@ -343,7 +352,9 @@ bool options_apply(Request *request, const char *scene, const char *const *value
         if (values[i] && table[i].read == option_read_break)
             request->state.scene = SCENE_MATMUL;
     for (int i = 0; table[i].name; i++) {
-        if (values[i] && !table[i].read(request, values[i], error))
+        if (values[i] && !(table[i].read ? table[i].read(request, values[i], error)
+                                         : dial_read(&view_of(request)->settings, table[i].name,
+                                                     values[i], error)))
             return error_set(error, error->code, "--%s%s%.80s: %s", table[i].name,
                              table[i].argument ? " " : "", values[i], error->message);
         bool launch_is_whole = table[i].read == read_time;
@@ -356,7 +367,8 @@ bool options_apply(Request *request, const char *scene, const char *const *value
 Text options_command(const State *state) {
     Text command = text_format("warpglass %s", scene_of(state)->name);
     for (const Option *option = options_table(); option->name; option++) {
-        Text value = option->write ? option->write(state) : (Text){0};
+        Text value = option->write ? option->write(state)
+                                   : dial_write(&shown(state)->settings, option->name);
         if (*value.s && option->argument)
             text_append(&command, " --%s %s", option->name, value.s);
         else if (*value.s)

@@ -37,7 +37,7 @@ typedef struct {
     const char *name, *argument; // no argument for a switch, and [ONE] that may be left out
     unsigned group;
     const char *help;
-    bool (*read)(Request *request, const char *value, Error *error);
+    bool (*read)(Request *request, const char *value, Error *error); // NULL for a scene's dial
     // Its value in this state. Empty leaves the option out; a switch that is on gives anything.
     Text (*write)(const State *state);
 } Option;

@@ -2,11 +2,14 @@
 
 #include "scenes/views/source.h"
 
+enum { MOST_SHARED_BYTES = 48 * 1024 };
 #define MOST_THREADS ((int64_t)1 << 29)
 #define MOST_PICTURE_CELLS ((int64_t)1 << 25)
 
 const Scene *scene_get(SceneId id) {
-    static const Scene *const scenes[SCENE_COUNT] = {&index_scene, &matmul_scene, &color_scene};
+    static const Scene *const scenes[SCENE_COUNT] = {
+        &index_scene,  &matmul_scene,    &color_scene,  &vector_scene,    &matvec_scene,
+        &stride_scene, &transpose_scene, &reduce_scene, &histogram_scene, &gpu_scene};
     return scenes[id];
 }
 
@@ -17,11 +20,21 @@ int names_count(const char *const *names) {
     return count;
 }
 
+void settings_choose_kernel(Settings *settings, int kernel) {
+    const Scene *before = settings_ruler(settings);
+    settings->kernel = kernel;
+    if (settings_ruler(settings) != before)
+        settings->block = settings_ruler(settings)->block;
+}
+
 static bool check_block(const Settings *settings, Error *error) {
     const Scene *scene = scene_get(settings->scene);
     Dim3 block = settings->block;
     if (!sim_check_block(block, error))
         return false;
+    if (scene->has_flat_blocks && dim3_volume(block) != block.x)
+        return error_set(error, ERROR_NOT_APPLICABLE,
+                         "%s's blocks have one dimension: give one number", scene->name);
     if (block.z > 1 && settings->scene != SCENE_INDEX)
         return error_set(error, ERROR_NOT_APPLICABLE, "%s's blocks are flat: z must be 1",
                          scene->name);
@@ -60,8 +73,11 @@ static bool check_fault(const Settings *settings, Error *error) {
 }
 
 bool settings_check(const Settings *settings, Error *error) {
-    if (!check_block(settings, error) || !check_size(settings, error) ||
-        !check_fault(settings, error))
+    const Scene *scene = scene_get(settings->scene);
+    Settings ruling = settings_ruling(settings);
+    if (!(scene->stand_in ? settings_check(&ruling, error) : check_block(settings, error)) ||
+        !check_size(settings, error) || !check_fault(settings, error) ||
+        (scene->check && !scene->check(settings, error)))
         return false;
     Settings sound = settings_sound(settings);
     Plan plan = settings_plan(&sound);
@@ -69,6 +85,10 @@ bool settings_check(const Settings *settings, Error *error) {
         const Launch *launch = &plan.launches[i];
         if (!sim_check_launch(launch->grid, launch->block, 0, error))
             return false;
+        if (launch->shared_bytes > MOST_SHARED_BYTES)
+            return error_set(error, ERROR_OVER_LIMIT,
+                             "a block would need %s of shared memory, limit %s",
+                             text_bytes(launch->shared_bytes).s, text_bytes(MOST_SHARED_BYTES).s);
         int64_t threads = dim3_volume(launch->grid) * dim3_volume(launch->block);
         if (threads > MOST_THREADS)
             return error_set(error, ERROR_OVER_LIMIT, "the launch has %s threads, limit %s",
@@ -86,7 +106,7 @@ Plan settings_plan(const Settings *settings) {
 Dim3 settings_extent(const Settings *settings) {
     Settings sound = settings_sound(settings);
     Plan plan = settings_plan(&sound);
-    return dim3_times(plan_subject(&plan)->grid, launch_patch(plan_subject(&plan)));
+    return launch_extent(plan_subject(&plan));
 }
 
 Text settings_source(const Settings *settings) {
@@ -110,6 +130,10 @@ Settings settings_harmful(const Settings *settings) {
 }
 
 double settings_most_zoom(const Settings *settings) {
-    Dim3 extent = settings_extent(settings), size = settings->size;
-    return MAX(MAX(MAX(extent.x, extent.y), size.y) / 4.0, 1);
+    Plan plan = settings_plan(settings);
+    Dim3 extent = settings_extent(settings);
+    int longest = MAX(extent.x, extent.y);
+    for (int i = 0; i < plan.buffer_count; i++)
+        longest = MAX(longest, MAX(plan.buffers[i].size.x, plan.buffers[i].size.y));
+    return MAX(longest / 4.0, 1);
 }

@@ -21,6 +21,13 @@ typedef struct {
     const char *host;     // or the embedded file that has the mistake, for every kernel
 } Fault;
 
+// A number that only one scene has. Its option has the same name.
+typedef struct {
+    const char *name;
+    int usual, least, most;
+    const char *const *names; // of its values from 1 on, if it has them; 0 is then `auto`
+} Dial;
+
 typedef struct {
     const char *name, *summary;
     const char *const *kernels, *const *colors; // each list ends with NULL
@@ -31,7 +38,14 @@ typedef struct {
     int fewest_sides, most_sides; // in a size; a single number stands for the fewest, all equal
     int longest_side;
     bool has_square_blocks; // a block of one number is a square
+    bool has_flat_blocks;   // y must be 1
     bool drifts, has_values;
+    Dial dials[MOST_DIALS];
+    int timed_sides[2]; // the least and the largest at which a GPU times it
+    bool (*check)(const Settings *settings, Error *error); // any limits of its own
+    // For a scene that is about another's kernel: that one's settings, whose rules its block
+    // follows.
+    Settings (*stand_in)(const Settings *settings);
 
     // Whether the kernel at hand takes square tiles only. NULL if none does.
     bool (*is_tiled)(const Settings *settings);
@@ -41,18 +55,20 @@ typedef struct {
 
     // For the views that all scenes share:
     void (*entitle)(Frame *frame);
-    Dim3 (*home)(const Settings *settings); // the cell selected at first
+    Dim3 (*home)(const Settings *settings); // the cell selected at first, if not the first
     // Lays the buffers out, and leaves a spare box of at least that size.
     void (*arrange)(Frame *frame, Board *board, Box room, Point spare);
-    const char *running;    // the variable in which a thread builds up its output, or NULL
-    const char *arithmetic; // its name on the timeline, if not "compute"
-    int plain, better;      // the kernels that are compared; the same if there are none
+    const char *running;     // the variable in which a thread builds up its output, or NULL
+    const char *arithmetic;  // its name on the timeline, if not "compute"
+    const char *host_source; // an embedded program that makes the same launch, or NULL
+    int plain, better;       // the kernels that are compared; the same if there are none
 
     const Fault *faults;                      // ends with no name; may be NULL
     void (*make_harmful)(Settings *settings); // changes the size to one at which they all show
 } Scene;
 
-extern const Scene index_scene, matmul_scene, color_scene;
+extern const Scene index_scene, matmul_scene, color_scene, vector_scene, matvec_scene, stride_scene,
+    transpose_scene, reduce_scene, histogram_scene, gpu_scene;
 
 const Scene *scene_get(SceneId id);
 
@@ -60,10 +76,29 @@ int names_count(const char *const *names);
 
 enum { SCENE_WIDEST_TILE = 32 };
 
-static inline bool settings_are_tiled(const Settings *settings) {
-    const Scene *scene = scene_get(settings->scene);
-    return scene->is_tiled && scene->is_tiled(settings);
+// What one number means as a size.
+static inline Dim3 scene_size_of(const Scene *scene, int side) {
+    return (Dim3){side, scene->fewest_sides > 1 ? side : 1, scene->fewest_sides > 2 ? side : 1};
 }
+
+// The settings whose scene rules the block.
+static inline Settings settings_ruling(const Settings *settings) {
+    const Scene *scene = scene_get(settings->scene);
+    return scene->stand_in ? scene->stand_in(settings) : *settings;
+}
+
+static inline const Scene *settings_ruler(const Settings *settings) {
+    return scene_get(settings_ruling(settings).scene);
+}
+
+static inline bool settings_are_tiled(const Settings *settings) {
+    Settings ruling = settings_ruling(settings);
+    const Scene *scene = scene_get(ruling.scene);
+    return scene->is_tiled && scene->is_tiled(&ruling);
+}
+
+// The block goes back to the usual one if the kernel is another scene's than before.
+void settings_choose_kernel(Settings *settings, int kernel);
 
 static inline const Fault *settings_fault(const Settings *settings) {
     return settings->fault ? &scene_get(settings->scene)->faults[settings->fault - 1] : NULL;

@@ -8,19 +8,24 @@
 
 State state_default(void) {
     State state = {.width = 1920, .height = 1080};
-    for (SceneId id = 0; id < SCENE_COUNT; id++) {
-        const Scene *scene = scene_get(id);
-        state.scenes[id] = (SceneState){
-            {id, scene->kernel, scene->block, scene->size}, .zoom = 1, .cursor.step = 1};
-    }
+    for (SceneId id = 0; id < SCENE_COUNT; id++)
+        state.scenes[id] = (SceneState){settings_default(id), .zoom = 1, .cursor.step = 1};
     return state;
+}
+
+Settings settings_default(SceneId id) {
+    const Scene *scene = scene_get(id);
+    Settings settings = {id, scene->kernel, scene->block, scene->size};
+    for (int i = 0; i < MOST_DIALS; i++)
+        settings.dials[i] = scene->dials[i].usual;
+    return settings;
 }
 
 static void play_steps(State *state, int milliseconds) {
     static const int paces[GRAIN_COUNT] = {1100, 450, 70};
     SceneState *view = state_scene(state);
     int pace = view->view == VIEW_COMPARE ? 200
-               : view->view == VIEW_WARP  ? paces[GRAIN_PHASE]
+               : view->view != VIEW_STEP  ? paces[GRAIN_PHASE]
                                           : paces[view->cursor.grain];
     state->milliseconds_in_step += view->cursor.move_count ? 0 : milliseconds;
     if (state->milliseconds_in_step < pace)
@@ -30,7 +35,7 @@ static void play_steps(State *state, int milliseconds) {
 }
 
 bool state_play(State *state, int milliseconds) {
-    if (!state->is_playing || state->is_blank || state->shows_help)
+    if (!state->is_playing || state->is_blank || state->shows_help || state->shows_picker)
         return false;
     if (state_scene(state)->view != VIEW_RESULT) {
         play_steps(state, milliseconds);
@@ -62,6 +67,7 @@ Settings settings_sound(const Settings *settings) {
 Settings state_pictured(const State *state, bool is_gpu) {
     const SceneState *view = &state->scenes[state->scene];
     Settings pictured = settings_sound(&view->settings);
-    pictured.skips_subject = !is_gpu && view->view != VIEW_RESULT && check_quick_sample(&pictured);
+    pictured.skips_subject = view->view == VIEW_RESULT ? scene_get(state->scene)->stand_in != NULL
+                                                       : !is_gpu && check_quick_sample(&pictured);
     return pictured;
 }

@@ -5,8 +5,22 @@
 #include "base/text.h"
 #include "draw/theme.h"
 
-typedef enum { SCENE_INDEX, SCENE_MATMUL, SCENE_COLOR, SCENE_COUNT } SceneId;
+typedef enum {
+    SCENE_INDEX,
+    SCENE_MATMUL,
+    SCENE_COLOR,
+    SCENE_VECTOR,
+    SCENE_MATVEC,
+    SCENE_STRIDE,
+    SCENE_TRANSPOSE,
+    SCENE_REDUCE,
+    SCENE_HISTOGRAM,
+    SCENE_GPU,
+    SCENE_COUNT
+} SceneId;
 typedef enum { VALUES_WHOLE, VALUES_REAL } Values;
+
+enum { MOST_DIALS = 2 };
 
 // What is launched. It has no padding, so two can be compared as bytes.
 typedef struct {
@@ -15,9 +29,10 @@ typedef struct {
     Dim3 block;
     Dim3 size; // in the order typed: width, height and depth, or M, K and N
     Values values;
-    int milliseconds;  // how far the inputs have drifted
-    int fault;         // 1 + its place among the scene's, or 0
-    int skips_subject; // only the inputs are wanted
+    int milliseconds;      // how far the inputs have drifted
+    int fault;             // 1 + its place among the scene's, or 0
+    int skips_subject;     // only the inputs are wanted
+    int dials[MOST_DIALS]; // the scene's own numbers
 } Settings;
 
 enum { LAST_MILLISECOND = 3600 * 1000 - 1 }; // every drift repeats within the hour
@@ -25,7 +40,7 @@ enum { LAST_MILLISECOND = 3600 * 1000 - 1 }; // every drift repeats within the h
 // A picture's axes. Matmul's A and B share a third.
 typedef enum { AXIS_X, AXIS_Y, AXIS_K, AXIS_COUNT } AxisId;
 
-typedef enum { VIEW_RESULT, VIEW_STEP, VIEW_WARP, VIEW_COMPARE } View;
+typedef enum { VIEW_RESULT, VIEW_STEP, VIEW_WARP, VIEW_COMPARE, VIEW_HOST } View;
 
 typedef enum {
     MOVE_NOWHERE,
@@ -48,7 +63,7 @@ typedef struct {
 typedef struct {
     Grain grain;
     int step;        // from 1
-    int shared_step; // of the comparison, where 0 is the whole launch
+    int shared_step; // of the comparison, where 0 is the whole launch, or of the host's part
     int finding;     // the one on show, from 1
     int move_count;
     Move moves[MOST_MOVES];
@@ -73,12 +88,13 @@ typedef struct {
     SceneState scenes[SCENE_COUNT];
     ThemeKind theme;
     int width, height;
-    bool is_playing, is_blank, shows_help;
+    bool is_playing, is_blank, shows_help, shows_picker;
     int milliseconds_in_step; // while steps are played
     Text notice;              // shown in place of the caption until the next key
 } State;
 
 State state_default(void);
+Settings settings_default(SceneId scene);
 
 static inline SceneState *state_scene(State *state) {
     return &state->scenes[state->scene];

@@ -16,6 +16,9 @@ bool step_open_view(State *state, View wanted, Error *error) {
         return error_set(error, ERROR_NOT_APPLICABLE, "only sound kernels are compared");
     if (wanted == VIEW_COMPARE && !cursor_rivals(&view->settings, rivals))
         return settings_check(&rivals[1], error);
+    if (wanted == VIEW_HOST && !scene->host_source)
+        return error_set(error, ERROR_NOT_APPLICABLE,
+                         "the host's part is shown in the vector scene");
     if (view->pointing == POINT_HOVERED && wanted != VIEW_RESULT)
         view->pointing = POINT_PINNED;
     state->is_playing &= wanted == view->view;
@@ -26,6 +29,7 @@ bool step_open_view(State *state, View wanted, Error *error) {
 bool step_keys_view(State *state, int key, Error *error) {
     View now = state_scene(state)->view, wanted = key == 's'   ? VIEW_STEP
                                                   : key == 'w' ? VIEW_WARP
+                                                  : key == 'h' ? VIEW_HOST
                                                                : VIEW_COMPARE;
     state_scene(state)->cursor.finding = 0;
     return step_open_view(state,
@@ -63,8 +67,8 @@ bool step_keys_move(State *state, int key, Error *error) {
 
 bool step_keys_grain(State *state, int key, Error *error) {
     SceneState *view = state_scene(state);
-    if (view->view == VIEW_COMPARE)
-        return error_set(error, ERROR_NOT_APPLICABLE, "the comparison has one size of step");
+    if (view->view >= VIEW_COMPARE)
+        return error_set(error, ERROR_NOT_APPLICABLE, "this view has one size of step");
     if (view->view == VIEW_RESULT)
         step_open_view(state, VIEW_STEP, error);
     return cursor_queue(view, MOVE_GRAIN, key == KEY_DOWN ? 1 : -1, error);

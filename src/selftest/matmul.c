@@ -48,9 +48,7 @@ static void check_block(Trial *trial, Settings settings, Dim3 block) {
 
 static double reference_fill(const Launch *launch, int row, int col) {
     const LaunchArg *args = launch->args;
-    uint32_t mix = ((uint32_t)(row * args[2].whole + col) + (uint32_t)args[6].whole) * 0x9E3779B1U;
-    mix = (mix ^ mix >> 15) * 0x85EBCA77U;
-    mix = (mix ^ mix >> 13) * 0xC2B2AE3DU;
+    uint32_t mix = trial_scramble((uint32_t)(row * args[2].whole + col), (uint32_t)args[6].whole);
     double turns = (double)row * args[3].real + (double)col * args[4].real + args[5].real;
     return fmin(fmax(1 + 1.4 * sin(M_PI * turns) + (mix >> 8) / 8388608.0, 0), 4);
 }

@@ -122,6 +122,7 @@ static void check_painter(Trial *trial, const Painter *painter, int variant) {
          {13, 11, 3, 0, 3, 2, COLS, ROWS, BLOCK_COLS, BLOCK_ROWS, GRID_COLS, 12}}};
     for (int i = 0; i < COUNT_OF(windows); i++) {
         PaintWindow window = windows[i].window;
+        window.cells = window.cols * window.rows;
         LaunchArg how =
             painter->fill == fill_owner   ? arg_struct(&painter->owners, sizeof painter->owners)
             : painter->fill == fill_pixel ? (LaunchArg){0}

@@ -16,7 +16,7 @@ void trial_begin(Trial *trial, const Plan *plan, Text name) {
     *trial->verdict = (Verdict){plan_subject(plan)->kernel.name, name, .seconds = clock_seconds()};
     run_reset(&trial->run, trial->device, plan);
     for (int i = 0; i < plan->buffer_count; i++) {
-        size_t words = plan_buffer_bytes(&plan->buffers[i]) / sizeof poison;
+        size_t words = DIVIDE_UP(plan_buffer_bytes(&plan->buffers[i]), sizeof poison);
         uint32_t *host = trial->host[i] = memory_alloc(words, sizeof poison);
         for (size_t word = 0; word < words; word++)
             host[word] = poison;
@@ -56,9 +56,19 @@ float trial_random(Trial *trial) {
     return (float)(trial->random >> 8) * 0x1p-23F - 1;
 }
 
+uint32_t trial_scramble(uint32_t index, uint32_t seed) {
+    uint32_t mix = (index + seed) * 0x9E3779B1U;
+    mix = (mix ^ mix >> 15) * 0x85EBCA77U;
+    return (mix ^ mix >> 13) * 0xC2B2AE3DU;
+}
+
 Text trial_name(const Settings *settings) {
-    return text_format("size %s, block %s", values_format_sides(settings->size, 3).s,
-                       values_format_sides(settings->block, 3).s);
+    Text name = text_format("size %s, block %s", values_format_sides(settings->size, 3).s,
+                            values_format_sides(settings->block, 3).s);
+    const Dial *dials = scene_get(settings->scene)->dials;
+    for (int i = 0; i < MOST_DIALS && dials[i].name && !dials[i].names; i++)
+        text_append(&name, ", %s %d", dials[i].name, settings->dials[i]);
+    return name;
 }
 
 Verdicts selftest_run(Device *device) {
@@ -67,6 +77,10 @@ Verdicts selftest_run(Device *device) {
     check_index(&trial);
     check_matmul(&trial);
     check_color(&trial);
+    check_vectors(&trial);
+    check_reduce(&trial);
+    check_histogram(&trial);
+    check_machine(&trial);
     check_paint(&trial);
     run_free(&trial.run);
     return verdicts;

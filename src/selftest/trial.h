@@ -27,6 +27,9 @@ __attribute__((format(printf, 2, 3))) bool trial_fail(Trial *trial, const char *
 // From -1 to 1, and the same in every run.
 float trial_random(Trial *trial);
 
+// As kernels/scramble.h.
+uint32_t trial_scramble(uint32_t index, uint32_t seed);
+
 // "size 76x62x1, block 16x16x1"
 Text trial_name(const Settings *settings);
 
@@ -41,3 +44,7 @@ void check_index(Trial *trial);
 void check_matmul(Trial *trial);
 void check_color(Trial *trial);
 void check_paint(Trial *trial);
+void check_vectors(Trial *trial);
+void check_reduce(Trial *trial);
+void check_histogram(Trial *trial);
+void check_machine(Trial *trial);

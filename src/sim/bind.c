@@ -174,6 +174,16 @@ static bool add_address(Linker *linker, SimOp *op, const PtxOperand *address) {
     return true;
 }
 
+// texture = "[" handle "," "{" index "}" "]"
+static bool add_texture(Linker *linker, SimOp *op, const PtxOperand *texture) {
+    op->access = SIM_LOAD;
+    op->space = PTX_SPACE_GLOBAL;
+    op->width = 4;
+    return texture->kind == PTX_OPERAND_LIST && texture->count == 2 &&
+           add(linker, op, &texture->items[0], (Wanted){8}) &&
+           add_list(linker, op, &texture->items[1], 1, (Wanted){4});
+}
+
 static bool add_operand(Linker *linker, SimOp *op, const PtxOperand *operand, char letter,
                         bool is_result) {
     int bytes = ptx_type_bytes(op->source->type);
@@ -192,6 +202,7 @@ static bool add_operand(Linker *linker, SimOp *op, const PtxOperand *operand, ch
         return (operand->count == 2 || operand->count == 4) && bytes >= operand->count &&
                add_list(linker, op, operand, operand->count,
                         (Wanted){bytes / operand->count, false, is_result});
+    case 'x': return add_texture(linker, op, operand);
     default: return add_address(linker, op, operand);
     }
 }

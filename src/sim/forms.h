@@ -9,6 +9,7 @@
 //   w  twice as wide                S  cvt's source type, which may be wider too
 //   u  32 bits                      V  a T, or a list of them under .v2 or .v4
 //   p  a predicate                  k  a list whose items share the type's bits
+//   x  a texture and its index
 //   a  an address                   |  after a result: it may have a `|predicate`
 typedef struct {
     PtxOpcode opcode;

@@ -17,19 +17,29 @@ int64_t check_quick_sample(const Settings *settings) {
     return blocks >= dim3_volume(launch->grid) ? 0 : MAX(blocks / 8, 1);
 }
 
+static bool inspect_subject(const CheckJob *job, const Specimen *specimen, Inspection *inspection,
+                            Error *error) {
+    InspectJob inspecting = {specimen->launch, .sample = job->sample, !job->counts_only,
+                             settings_fault_line(&job->settings), job->blocks_done};
+    if (inspecting.checks)
+        inspecting.debug =
+            simulator_program(job->simulator, specimen->subject.kernel, KERNEL_DEBUG, error);
+    return (!inspecting.checks || inspecting.debug) && inspect(&inspecting, inspection, error);
+}
+
 static bool inspect_specimen(const CheckJob *job, Check *check, Error *error) {
     Specimen *specimen = specimen_open(job->simulator, &job->settings, KERNEL_OPTIMISED,
                                        job->sample, job->cancel, error);
     if (!specimen)
         return false;
     check->launch = specimen->subject;
-    InspectJob inspecting = {specimen->launch, .sample = job->sample, !job->counts_only,
-                             settings_fault_line(&job->settings), job->blocks_done};
-    if (inspecting.checks)
-        inspecting.debug =
-            simulator_program(job->simulator, check->launch.kernel, KERNEL_DEBUG, error);
-    bool fine =
-        (!inspecting.checks || inspecting.debug) && inspect(&inspecting, &check->inspection, error);
+    bool fine = inspect_subject(job, specimen, &check->inspection, error);
+    const Plan *plan = &specimen->run.plan;
+    if (fine && plan->followers && !job->counts_only) {
+        fine = specimen_aim(specimen, plan->launch_count - 1, KERNEL_OPTIMISED, error) &&
+               inspect_subject(job, specimen, &check->follower_inspection, error);
+        check->follower = specimen->subject;
+    }
     specimen_close(specimen);
     return fine;
 }
@@ -74,6 +84,7 @@ bool check_launch(const CheckJob *job, Check *check, Error *error) {
 
 void check_free(Check *check) {
     inspection_free(&check->inspection);
+    inspection_free(&check->follower_inspection);
     outcome_free(&check->outcome);
 }
 

@@ -8,9 +8,11 @@
 typedef struct {
     Launch launch;
     Inspection inspection; // with any wrong results among its findings
-    Outcome outcome;       // if there is a fault
-    bool is_harmless;      // a fault is on, and no error was found
-    bool has_offer;        // one was found at the scene's harmful size
+    Launch follower;       // the launch after it, if its kernel has a name
+    Inspection follower_inspection;
+    Outcome outcome;  // if there is a fault
+    bool is_harmless; // a fault is on, and no error was found
+    bool has_offer;   // one was found at the scene's harmful size
 } Check;
 
 typedef struct {

@@ -7,7 +7,8 @@
 static bool heat_inputs(Heat *heat, const Specimen *specimen, Error *error) {
     const Plan *plan = &specimen->run.plan;
     for (int i = 0; i < plan->buffer_count; i++)
-        if (i != plan_output(plan) && !heat_add(heat, specimen->regions[i], error))
+        if (plan->buffers[i].writer < plan_subject_index(plan) &&
+            !heat_add(heat, specimen->regions[i], error))
             return false;
     return true;
 }

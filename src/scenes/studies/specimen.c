@@ -22,9 +22,10 @@ static void fill_piece(Specimen *specimen, int buffer, size_t piece) {
     Device *device = specimen->run.device;
     pthread_mutex_lock(&specimen->lock);
     for (size_t byte = piece * PIECE_BYTES; byte < end; byte += (size_t)planned->cell_bytes) {
-        int64_t block =
-            launch_thread_at(&writer, dim3_at((int64_t)byte / planned->cell_bytes, planned->size))
-                .block;
+        int64_t cell = (int64_t)byte / planned->cell_bytes;
+        int64_t block = planned->length
+                            ? cell / writer.block.x
+                            : launch_thread_at(&writer, dim3_at(cell, planned->size)).block;
         double seconds;
         if (!specimen->filled[buffer][block])
             device->ops->launch(device, &writer, (SimBlocks){block, 1}, (DeviceWatch){0}, &seconds,
@@ -49,7 +50,7 @@ static void prepare_supply(Specimen *specimen) {
     const Plan *plan = &specimen->run.plan;
     for (int i = 0; i < plan->buffer_count; i++) {
         const PlanBuffer *buffer = &plan->buffers[i];
-        if (buffer->writer == plan->launch_count - 1)
+        if (buffer->writer >= plan_subject_index(plan))
             continue;
         specimen->ready[i] =
             memory_alloc(plan_buffer_bytes(buffer) / PIECE_BYTES + 1, sizeof(atomic_bool));
@@ -62,8 +63,22 @@ static void prepare_supply(Specimen *specimen) {
 
 static PtxShape shape_of(const PlanBuffer *buffer) {
     Dim3 size = buffer->size;
+    if (buffer->length)
+        return (PtxShape){buffer->kind, buffer->cell_bytes, {buffer->length}, 1};
     return size.z > 1 ? (PtxShape){buffer->kind, buffer->cell_bytes, {size.z, size.y, size.x}, 3}
                       : (PtxShape){buffer->kind, buffer->cell_bytes, {size.y, size.x}, 2};
+}
+
+bool specimen_aim(Specimen *specimen, int index, KernelForm form, Error *error) {
+    specimen->subject = run_launch(&specimen->run, index);
+    specimen->params = launch_params(&specimen->subject);
+    SimLaunch *launch = &specimen->launch;
+    launch->grid = specimen->subject.grid;
+    launch->block = specimen->subject.block;
+    launch->dynamic_shared_bytes = specimen->subject.shared_bytes;
+    launch->program =
+        simulator_program(specimen->run.device, specimen->subject.kernel, form, error);
+    return launch->program;
 }
 
 Specimen *specimen_open(Device *simulator, const Settings *settings, KernelForm form,
@@ -74,9 +89,10 @@ Specimen *specimen_open(Device *simulator, const Settings *settings, KernelForm 
     Run *run = &specimen->run;
     run_reset(run, simulator, &plan);
     bool is_lazy = is_partial && plan_bytes(&plan) > MOST_BYTES_FILLED_AT_ONCE;
-    const SimProgram *program =
-        simulator_program(simulator, plan_subject(&plan)->kernel, form, error);
-    if (!program || !(is_lazy ? run_allocate(run, error) : run_inputs(run, cancel, error))) {
+    specimen->launch = (SimLaunch){
+        .memory = simulator_memory(simulator), .params = specimen->params.bytes, .cancel = cancel};
+    if (!(is_lazy ? run_allocate(run, error) : run_inputs(run, cancel, error)) ||
+        !specimen_aim(specimen, plan_subject_index(&plan), form, error)) {
         specimen_close(specimen);
         return NULL;
     }
@@ -85,14 +101,6 @@ Specimen *specimen_open(Device *simulator, const Settings *settings, KernelForm 
         sim_memory_describe(memory, run->buffers[i], shape_of(&plan.buffers[i]));
         specimen->regions[i] = sim_memory_region(memory, run->buffers[i]);
     }
-    specimen->subject = run_launch(run, plan.launch_count - 1);
-    specimen->params = launch_params(&specimen->subject);
-    specimen->launch = (SimLaunch){program,
-                                   memory,
-                                   specimen->subject.grid,
-                                   specimen->subject.block,
-                                   specimen->params.bytes,
-                                   .cancel = cancel};
     if (is_lazy)
         prepare_supply(specimen);
     return specimen;

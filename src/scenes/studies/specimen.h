@@ -24,4 +24,7 @@ Specimen *specimen_open(Device *simulator, const Settings *settings, KernelForm 
                         bool is_partial, const atomic_bool *cancel, Error *error);
 void specimen_close(Specimen *specimen);
 
+// Makes another launch of the plan its subject.
+bool specimen_aim(Specimen *specimen, int index, KernelForm form, Error *error);
+
 int specimen_buffer_of(const Specimen *specimen, const SimRegion *region); // -1 if it is none

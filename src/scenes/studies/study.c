@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_ANSWERS = 48 };
+enum { MOST_ANSWERS = 96 };
 
 typedef struct {
     const StudyKind *kind; // NULL in an empty place
@@ -68,7 +68,10 @@ static Entry *entry_for(Study *study, const StudyKind *kind, const Settings *set
         if (entry->kind == kind && (!oldest_alike || entry->turn < oldest_alike->turn))
             oldest_alike = entry;
     }
-    Entry *entry = kind->most_kept && alike >= kind->most_kept ? oldest_alike : oldest;
+    Entry *entry =
+        kind->most_kept && alike >= kind->most_kept && oldest_alike->frame + 1 < study->frame
+            ? oldest_alike
+            : oldest;
     drop_answer(entry);
     *entry = (Entry){kind, {study->devices, *settings, .about = about}};
     return entry;

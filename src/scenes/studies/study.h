@@ -18,7 +18,7 @@ typedef struct {
     void (*release)(void *answer); // NULL if it owns nothing; called after a failure too
     // One that is needed sooner interrupts the others. No frame is held back for a slow one.
     enum { STUDY_URGENT = -1, STUDY_QUICK, STUDY_SLOW } pace;
-    int most_kept; // for large answers; more than a frame asks for
+    int most_kept; // for large answers, unless the frames still ask for more
 } StudyKind;
 
 typedef struct Study Study;

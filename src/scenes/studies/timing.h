@@ -6,11 +6,17 @@
 enum { MOST_TIMED_KERNELS = 4, TIMED_RUNS = 5 };
 
 typedef struct {
-    int side;                           // of the cube that all were timed at
+    int side;                           // of the size that all were timed at
     double seconds[MOST_TIMED_KERNELS]; // by kernel: the median, or 0 if it can't take the block
 } Timing;
 
 // Timing of all a scene's kernels on the GPU, at the largest size that keeps the window lively.
-// Only the scene and the block matter: see timing_settings.
+// The size and the inputs' values don't matter: see timing_settings.
 extern const StudyKind timing_study;
 Settings timing_settings(const Settings *settings);
+
+// The same launch with that number for every side of its size.
+Settings timing_at(const Settings *settings, int side);
+
+// Likewise, for the one kernel of the settings.
+extern const StudyKind lone_timing_study;

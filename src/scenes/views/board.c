@@ -1,8 +1,10 @@
 #include "scenes/views/board.h"
 
-#include <math.h>
+#include "analysis/element.h"
+#include "scenes/cursor.h"
 
-enum { THINNEST = 40, LARGEST_CELL = 100 };
+#include <math.h>
+#include <stdio.h>
 
 Board board_open(Frame *frame, Box room, Point spare) {
     Board board = {0};
@@ -10,32 +12,51 @@ Board board_open(Frame *frame, Box room, Point spare) {
     return board;
 }
 
-void board_stack(Frame *frame, Board *board, Box room, Point spare) {
-    const Color colors[] = {frame->theme->blue, frame->theme->vermilion, frame->theme->orange};
-    const Plan *plan = &frame->run->plan;
-    board->spare = cut_top(&room, spare.y);
-    float height = room.h / (float)plan->buffer_count;
-    for (int i = 0; i < plan->buffer_count; i++) {
-        bool is_output = i == plan_output(plan);
-        Dim3 size = is_output ? settings_extent(frame->settings) : plan->buffers[i].size;
-        Box box = cut_top(&room, height);
-        cut_top(&box, BOARD_HEADING);
-        double fit = MIN(MIN(box.w / (float)size.x, box.h / (float)size.y), LARGEST_CELL);
-        Sheet *sheet = &board->sheets[i];
-        sheet->view = (CellView){axis_make(frame, AXIS_X, size.x, fit, THINNEST, box.w),
-                                 axis_make(frame, AXIS_Y, size.y, fit, THINNEST, box.h), i};
-        sheet->view.x.start = box.x + (box.w - sheet->view.x.length) / 2;
-        sheet->view.y.start = box.y;
-        sheet->heading_width = box_right(box) - sheet->view.x.start;
-        sheet->color = is_output ? frame->theme->green : colors[i % COUNT_OF(colors)];
-        sheet->scale = (PaintScale){SCALE_TINT, 0, 1, frame->theme->card,
-                                    theme_tint(frame->theme, sheet->color, 0.3F)};
+Board board_open_with_launch(Frame *frame, Box room, Point spare, bool wants_threads) {
+    bool is_apart = plan_subject(&frame->run->plan)->is_apart;
+    Board board = {.wants_blocks = is_apart, .wants_threads = is_apart && wants_threads};
+    scene_get(frame->settings->scene)->arrange(frame, &board, room, spare);
+    return board;
+}
+
+static void draw_launch_view(Frame *frame, const CellView *view, const char *name,
+                             const char *note) {
+    Box box = cells_box(view),
+        line = {box.x, box.y - BOARD_HEADING, view->x.room, BOARD_HEADING - 4};
+    widget_span(&frame->draw, &line, (Type){FACE_STRONG, 26}, name);
+    cut_left(&line, 16);
+    Type type = {FACE_TEXT, 22, frame->theme->muted};
+    if (draw_width(&frame->draw, type, note) <= line.w)
+        draw_text(&frame->draw, line, type, note);
+    board_blank(frame, view, frame->theme->card);
+    *ARRAY_PUSH(&frame->views) = *view;
+}
+
+static CellLabel label_block(const void *cell, Dim3 at, const void *context) {
+    (void)cell, (void)context;
+    return (CellLabel){text_value(at.x)};
+}
+
+void board_draw_launch(Frame *frame, const Board *board, const char *threads_note) {
+    const Launch *launch = plan_subject(&frame->run->plan);
+    int64_t block = cursor_thread(frame->view).block;
+    if (board->wants_blocks) {
+        draw_launch_view(frame, &board->blocks,
+                         text_plural((uint64_t)dim3_volume(launch->grid), "block").s,
+                         text_format("%s is in focus", finding_index(block, launch->grid).s).s);
+        cells_mark(
+            frame, &board->blocks, cells_span(&board->blocks, (int)block, 0, 1, 1),
+            (Shape){theme_tint(frame->theme, frame->theme->green, 0.35F), frame->theme->green, 3});
+        cells_label(frame, &board->blocks, label_block, NULL);
     }
+    if (board->wants_threads)
+        draw_launch_view(frame, &board->threads, "Its threads", threads_note);
 }
 
 void board_paint(Frame *frame, const Sheet *sheet) {
     if (box_is_empty(cells_box(&sheet->view)))
         return;
+    const PlanBuffer *buffer = &frame->run->plan.buffers[sheet->view.buffer];
     Cells style = cells_style(frame, &sheet->view);
     style.cell_line = style.cell_line >> 24 ? color_fade(frame->theme->hatch, 0.4F) : 0;
     if (sheet->view.buffer != plan_output(&frame->run->plan)) {
@@ -50,7 +71,10 @@ void board_paint(Frame *frame, const Sheet *sheet) {
     if (sheet->painter)
         cells_paint(frame, &sheet->view, sheet->painter, sheet->how, style);
     else
-        cells_paint(frame, &sheet->view, "paint_values",
+        cells_paint(frame, &sheet->view,
+                    buffer->kind == PTX_REAL  ? "paint_values"
+                    : buffer->cell_bytes == 1 ? "paint_bytes"
+                                              : "paint_counts",
                     arg_struct(&sheet->scale, sizeof sheet->scale), style);
 }
 
@@ -76,6 +100,7 @@ Word board_number(double value) {
 
 typedef struct {
     const Sheet *sheet;
+    const PlanBuffer *buffer;
     Relabel change;
     const void *context;
 } Labelling;
@@ -85,9 +110,13 @@ static CellLabel label_cell(const void *cell, Dim3 at, const void *context) {
     const PaintScale *scale = &labelling->sheet->scale;
     CellLabel label = {0};
     if (cell && !labelling->sheet->painter) {
-        float value;
-        memcpy(&value, cell, sizeof value);
+        uint64_t bits = 0;
+        memcpy(&bits, cell, (size_t)labelling->buffer->cell_bytes);
+        double value = element_number(
+            (PtxShape){labelling->buffer->kind, labelling->buffer->cell_bytes}, bits);
         label.text = board_number(value);
+        if (labelling->sheet->names)
+            snprintf(label.text.s, sizeof label.text.s, "%s", labelling->sheet->names[bits]);
         if (scale->kind != SCALE_TINT)
             label.color = cells_ink_on((value - scale->low) / (scale->high - scale->low));
     }
@@ -98,7 +127,9 @@ static CellLabel label_cell(const void *cell, Dim3 at, const void *context) {
 
 void board_label(Frame *frame, const Sheet *sheet, Relabel change, const void *context) {
     if (!box_is_empty(cells_box(&sheet->view)))
-        cells_label(frame, &sheet->view, label_cell, &(Labelling){sheet, change, context});
+        cells_label(
+            frame, &sheet->view, label_cell,
+            &(Labelling){sheet, &frame->run->plan.buffers[sheet->view.buffer], change, context});
 }
 
 void board_blank(Frame *frame, const CellView *view, Color fill) {

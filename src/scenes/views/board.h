@@ -11,19 +11,35 @@ typedef struct {
     PaintScale scale;    // for floats
     const char *painter; // for anything else, with its last argument
     LaunchArg how;
-    int tile;            // the side of the tiles to show on an input, or 0
-    float heading_width; // if that is more than its own
+    int tile;                 // the side of the tiles to show on an input, or 0
+    const char *const *names; // of its values, from 0, if they are not numbers
+    float heading_width;      // if that is more than its own
 } Sheet;
 
 struct Board {
     Sheet sheets[PLAN_MOST_BUFFERS]; // by buffer
     Box spare;
+    CellView blocks, threads; // where a launch's threads are apart, and these were asked for
+    bool wants_blocks, wants_threads;
 };
 
 Board board_open(Frame *frame, Box room, Point spare);
 
-// For scenes with nothing better: the spare box, and under it the buffers one above another.
-void board_stack(Frame *frame, Board *board, Box room, Point spare);
+// The same with the strip of blocks, and the focus block's threads if wanted.
+Board board_open_with_launch(Frame *frame, Box room, Point spare, bool wants_threads);
+
+// For scenes with no arrangement of their own: everything in rows, as large as fits. See pack.c.
+void board_pack(Frame *frame, Board *board, Box room, Point spare);
+
+// The strip of blocks, and empty cells for the threads with their heading.
+void board_draw_launch(Frame *frame, const Board *board, const char *threads_note);
+
+// Where the threads have their cells.
+static inline const CellView *board_threads(const Frame *frame, const Board *board) {
+    return plan_subject(&frame->run->plan)->is_apart
+               ? &board->threads
+               : &board->sheets[plan_output(&frame->run->plan)].view;
+}
 
 static inline int board_count(const Frame *frame) {
     return frame->run->plan.buffer_count;

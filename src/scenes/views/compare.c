@@ -108,7 +108,7 @@ static void gather(Comparison *comparison) {
     comparison->steps = foci[0] && foci[1] ? cursor_shared_steps(foci) : 0;
     comparison->step = MIN(frame->view->cursor.shared_step, comparison->steps);
     Settings timed = timing_settings(&rivals[0]);
-    const Timing *timing = frame->run->device->is_gpu && !comparison->step
+    const Timing *timing = frame_measures(frame) && !comparison->step
                                ? study_ask(study, &timing_study, &timed, NULL)
                                : NULL;
     for (int i = 0; i < 2; i++) {
@@ -238,8 +238,7 @@ static Text explain_speed(const Comparison *comparison) {
     const Side *sides = comparison->sides;
     const Counts *counts[2];
     for (int i = 0; i < 2; i++) {
-        Settings timed = sides[i].settings;
-        timed.size = (Dim3){comparison->timed_side, comparison->timed_side, comparison->timed_side};
+        Settings timed = timing_at(&sides[i].settings, comparison->timed_side);
         counts[i] = check_counts(comparison->frame->from.study, &timed, NULL);
     }
     if (!counts[0] || !counts[1])

@@ -50,10 +50,10 @@ Text source_built_in(const char *compiled_path) {
     return text_format("kernels/%s", slash ? slash + 1 : compiled_path);
 }
 
-int source_bug_line(const char *path) {
+int source_find(const char *path, const char *words, int after) {
     int number = 1;
     for (const char *line = embedded_find(path)->bytes; *line; line = next_line(line), number++)
-        if (strstr(copy_line(line).s, "BUG:"))
+        if (number > after && strstr(copy_line(line).s, words))
             return number;
     return 0;
 }
@@ -162,12 +162,15 @@ static int first_shown(Excerpt excerpt, const SourceNotes *notes, int count) {
 }
 
 static float size_for(Excerpt excerpt, const SourceNotes *notes, float width, float height) {
-    size_t longest = 1;
+    float size = height / 1.3F;
     const char *line = embedded_find(excerpt.path)->bytes;
-    for (int number = 1; number <= excerpt.last; number++, line = next_line(line))
-        longest = number < excerpt.first ? 1 : MAX(longest, strcspn(line, "\n"));
-    width -= notes->counts ? 2 * COUNT_WIDTH : 0;
-    return MAX(floorf(MIN(height / 1.3F, width / FONT_MONO_ADVANCE / (float)longest)), SIZE_SMALL);
+    for (int number = 1; number <= excerpt.last; number++, line = next_line(line)) {
+        Text text = copy_line(line); // a line with an index may have counts beside it
+        float room = width - (notes->counts && strchr(text.s, '[') ? 2 * COUNT_WIDTH : 0.0F);
+        if (number >= excerpt.first)
+            size = MIN(size, room / FONT_MONO_ADVANCE / (float)(strlen(text.s) + 1));
+    }
+    return MAX(floorf(size), SIZE_SMALL);
 }
 
 void source_card(DrawList *draw, Box box, Excerpt excerpt, const SourceNotes *notes) {

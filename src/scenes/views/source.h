@@ -23,8 +23,12 @@ Excerpt source_around(const char *path, int line);
 // The embedded file's name for a path in a built-in kernel's PTX.
 Text source_built_in(const char *compiled_path);
 
-// The first line that says BUG:, or 0.
-int source_bug_line(const char *path);
+// The first line after that one which has the words, or 0.
+int source_find(const char *path, const char *words, int after);
+
+static inline int source_bug_line(const char *path) {
+    return source_find(path, "BUG:", 0);
+}
 
 // The height of a card that shows all of it comfortably.
 float source_height(Excerpt excerpt);

@@ -5,12 +5,36 @@
 
 static void tell_of_position(const Stepping *stepping, int step) {
     static const char *const endings[] = {"", ", stuck", ", cut short"};
-    stepping->frame->position =
-        text_format("%s %s of %s%s%s", stepping->grain ? grain_names[stepping->grain] : "step",
-                    text_count((uint64_t)step).s,
-                    text_count((uint64_t)outline_steps(stepping->outline, stepping->grain)).s,
-                    endings[stepping->outline->ending],
-                    stepping->block->launch->program->is_ordered ? ", run alone" : "");
+    stepping->frame->position = text_format(
+        "%s %s of %s%s%s", stepping->grain ? grain_names[stepping->grain] : "step",
+        text_count((uint64_t)step).s,
+        text_count((uint64_t)outline_steps(stepping->outline, stepping->grain)).s,
+        endings[stepping->outline->ending], stepping->launch->blocks_meet ? ", run alone" : "");
+}
+
+static Replay *take_up(Stepping *stepping) {
+    Replay *replay = stepping->focus->replay;
+    stepping->launch = &stepping->focus->specimen->subject;
+    stepping->block = replay_block(replay);
+    stepping->outline = replay_outline(replay);
+    return replay;
+}
+
+bool stepping_open_at(Stepping *stepping, Frame *frame, const Settings *settings, unsigned does) {
+    SceneState view = *frame->view;
+    view.settings = *settings;
+    Dim3 extent = settings_extent(settings);
+    view.point.z = MIN(view.point.z, extent.z - 1);
+    *stepping = (Stepping){frame, cursor_focus(&view, settings, frame->from.study, NULL),
+                           .selected = cursor_thread(&view), .grain = GRAIN_STATEMENT};
+    Replay *replay = stepping->focus ? take_up(stepping) : NULL;
+    for (int i = 0; replay && i < stepping->outline->statements.count; i++)
+        if ((stepping->outline->statements.items[i].does & does) == does) {
+            stepping->ticks = outline_ticks(stepping->outline, GRAIN_STATEMENT, i + 1);
+            trace_record(&stepping->trace, replay, stepping->ticks, stepping->selected.thread);
+            return true;
+        }
+    return false;
 }
 
 bool stepping_open(Stepping *stepping, Frame *frame) {
@@ -24,10 +48,7 @@ bool stepping_open(Stepping *stepping, Frame *frame) {
                     : text_format("Running the block in the simulator…");
         return false;
     }
-    Replay *replay = stepping->focus->replay;
-    stepping->launch = &stepping->focus->specimen->subject;
-    stepping->block = replay_block(replay);
-    stepping->outline = replay_outline(replay);
+    Replay *replay = take_up(stepping);
     stepping->grain = view->cursor.grain;
     int step = CLAMP(view->cursor.step, 1, outline_steps(stepping->outline, stepping->grain));
     stepping->ticks = outline_ticks(stepping->outline, stepping->grain, step);
@@ -64,8 +85,8 @@ Spot stepping_spot(const Stepping *stepping, const SimRegion *region, int64_t of
 }
 
 Spot stepping_thread_spot(const Stepping *stepping, LaunchThread thread) {
-    const Sheet *sheet = &stepping->board.sheets[plan_output(&stepping->frame->run->plan)];
-    return (Spot){&sheet->view, launch_cell_of(stepping->launch, thread), sheet->color};
+    return (Spot){board_threads(stepping->frame, &stepping->board),
+                  launch_cell_of(stepping->launch, thread), stepping->frame->theme->green};
 }
 
 Text stepping_block_name(const Stepping *stepping) {

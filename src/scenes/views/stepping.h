@@ -36,6 +36,10 @@ typedef struct {
 
 // False, with the reason as the caption, until the block has been replayed. Close it either way.
 bool stepping_open(Stepping *stepping, Frame *frame);
+
+// The same for any settings of the scene, at the first statement that does all of `does`. It says
+// nothing.
+bool stepping_open_at(Stepping *stepping, Frame *frame, const Settings *settings, unsigned does);
 void stepping_close(Stepping *stepping);
 
 // Where an element is on the page. No view if it is nowhere.
@@ -53,6 +57,12 @@ Text stepping_block_name(const Stepping *stepping);
 
 // One sentence on what happened: see narration.c.
 Text stepping_narrate(const Stepping *stepping);
+
+// The block's threads, wherever they have their cells: see threads.c.
+void stepping_draw_threads(const Stepping *stepping);
+
+// The selected thread's accesses, or the finding's: see arrows.c.
+void stepping_draw_arrows(const Stepping *stepping);
 
 // See shelves.c.
 bool stepping_has_shared(const Stepping *stepping);

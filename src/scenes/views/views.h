@@ -6,6 +6,7 @@
 void view_draw_step(Frame *frame);
 void view_draw_warp(Frame *frame);
 void view_draw_comparison(Frame *frame);
+void view_draw_host(Frame *frame);
 
 // The result of a broken kernel, or the findings of a sound one.
 void view_draw_verdict(Frame *frame);

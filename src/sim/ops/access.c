@@ -92,6 +92,31 @@ static bool store_word(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     return true;
 }
 
+// A texture here is one word for each texel, and its handle is the allocation's address. An index
+// outside it gives 0, as on a GPU.
+static bool fetch_texels(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    SimBlock *block = warp->block;
+    SimAccess access = {op, warp};
+    uint32_t values[WARP_SIZE] = {0};
+    const uint32_t *indices = sim_slot(warp, op->in[1]);
+    FOR_LANES (lane, lanes) {
+        const SimRegion *region =
+            sim_memory_region(block->launch->memory, sim_lane_value(warp, op->in[0], lane));
+        if (!region)
+            return sim_warp_fault(warp, SIM_FAULT_OUT_OF_BOUNDS, op, 1U << lane);
+        access.lanes |= (SimLanes)(indices[lane] < region->size / 4) << lane;
+        access.regions[lane] = region;
+        access.offsets[lane] = 4 * indices[lane];
+    }
+    if (block->observer.access && access.lanes)
+        block->observer.access(block->context, &access);
+    for (int item = op->out_count - 1; item > 0; item--)
+        keep(warp, op->out[item], values, 4, lanes);
+    FOR_LANES (lane, access.lanes)
+        values[lane] = (uint32_t)fetch(sim_access_bytes(&access, lane), 4);
+    return keep(warp, op->out[0], values, 4, lanes);
+}
+
 static float flushed(float value) {
     return fabsf(value) < FLT_MIN ? copysignf(0, value) : value;
 }
@@ -204,6 +229,7 @@ static bool copy_call_param(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 static const SimForm access_forms[] = {
     {PTX_LD, WORDS, "V=a", load_words, 0, LOADABLE},
     {PTX_LD, INTS | FLOATS, "V=a", load, 0, LOADABLE},
+    {PTX_TEX, WORDS, "V=x", fetch_texels, PTX_MOD(ONE_D) | PTX_MOD(V4), .source_types = TYPE(S32)},
     {PTX_ST, WORDS, "at", store_word, 0, STORABLE},
     {PTX_ST, INTS | FLOATS, "aV", store, 0, STORABLE | VECTORS},
     {PTX_ATOM, ATOMIC_TYPES, "t=at", atomic, 0, WRITABLE | UPDATES},

@@ -1,0 +1,107 @@
+#include "device/occupancy.h"
+
+#include "base/embedded.h"
+
+#include <cuda_occupancy.h>
+#include <stdlib.h>
+
+enum { KIB = 1024 };
+
+const char *const occupancy_profile_names[] = {"t4", "rtx30", "rtx40", "a100", "h100", NULL};
+
+// An SM's figures are those of its compute capability, in the CUDA Programming Guide.
+GpuInfo occupancy_profile(int index) {
+    static const struct {
+        const char *name;
+        int major, minor, sms, threads, shared_kib, memory_gib;
+    } cards[] = {
+        {"T4", 7, 5, 40, 1024, 64, 16},         {"RTX 3080", 8, 6, 68, 1536, 100, 10},
+        {"RTX 4090", 8, 9, 128, 1536, 100, 24}, {"A100", 8, 0, 108, 2048, 164, 40},
+        {"H100 SXM", 9, 0, 132, 2048, 228, 80},
+    };
+    int reserved = cards[index].major >= 8 ? KIB : 0;
+    GpuInfo gpu = {.global_bytes = (uint64_t)cards[index].memory_gib << 30,
+                   .major = cards[index].major,
+                   .minor = cards[index].minor,
+                   .multiprocessors = cards[index].sms,
+                   .shared_per_block = 48 * KIB,
+                   .registers_per_block = 64 * KIB,
+                   .warp_size = WARP_SIZE,
+                   .threads_per_block = KIB,
+                   .threads_per_sm = cards[index].threads,
+                   .registers_per_sm = 64 * KIB,
+                   .shared_per_sm = cards[index].shared_kib * KIB,
+                   .shared_on_request = cards[index].shared_kib * KIB - reserved,
+                   .shared_reserved = reserved};
+    memcpy(gpu.name, cards[index].name, strlen(cards[index].name));
+    return gpu;
+}
+
+// "Used 38 registers, used 1 barriers, 8192 bytes smem"
+static KernelUsage read_usage(const char *entry) {
+    const char *used = strstr(entry, "Used ");
+    Text line = text_format("%.*s", (int)strcspn(used, "\n"), used);
+    KernelUsage usage = {(int)strtol(used + strlen("Used "), NULL, 10)};
+    char *shared = strstr(line.s, " bytes smem");
+    if (shared) {
+        *shared = '\0';
+        usage.shared_bytes = (int)strtol(strrchr(line.s, ' '), NULL, 10);
+    }
+    return usage;
+}
+
+// A card runs the code of its own generation that is nearest below it.
+bool occupancy_usage(Kernel kernel, const GpuInfo *gpu, KernelUsage *usage) {
+    const Embedded *account = kernel_file(kernel, "usage");
+    Text symbol;
+    if (!account || !kernel_symbol(kernel, &symbol, &(Error){0}))
+        return false;
+    for (int minor = gpu->minor; minor >= 0; minor--) {
+        const char *entry = strstr(
+            account->bytes, text_format("'%s' for 'sm_%d%d'", symbol.s, gpu->major, minor).s);
+        if (entry) {
+            *usage = read_usage(entry);
+            return true;
+        }
+    }
+    return false;
+}
+
+Occupancy occupancy_of(const GpuInfo *gpu, KernelUsage usage, int threads,
+                       uint32_t dynamic_shared_bytes) {
+    cudaOccDeviceProp card = {gpu->major,
+                              gpu->minor,
+                              gpu->threads_per_block,
+                              gpu->threads_per_sm,
+                              gpu->registers_per_block,
+                              gpu->registers_per_sm,
+                              gpu->warp_size,
+                              (size_t)gpu->shared_per_block,
+                              (size_t)gpu->shared_per_sm,
+                              gpu->multiprocessors,
+                              (size_t)gpu->shared_on_request,
+                              (size_t)gpu->shared_reserved};
+    cudaOccFuncAttributes kernel = {.maxThreadsPerBlock = INT_MAX,
+                                    .numRegs = usage.registers,
+                                    .sharedSizeBytes = (size_t)usage.shared_bytes,
+                                    .shmemLimitConfig = FUNC_SHMEM_LIMIT_OPTIN,
+                                    .maxDynamicSharedSizeBytes =
+                                        (size_t)(gpu->shared_on_request - usage.shared_bytes),
+                                    .numBlockBarriers = 1};
+    cudaOccDeviceState state = {CACHE_PREFER_NONE, SHAREDMEM_CARVEOUT_DEFAULT};
+    cudaOccResult result;
+    Occupancy occupancy = {.most_warps = MAX(gpu->threads_per_sm / WARP_SIZE, 1)};
+    if (cudaOccMaxActiveBlocksPerMultiprocessor(&result, &card, &kernel, &state, threads,
+                                                dynamic_shared_bytes) != CUDA_OCC_SUCCESS)
+        return occupancy;
+    occupancy.blocks = result.activeBlocksPerMultiprocessor;
+    occupancy.warps = occupancy.blocks * DIVIDE_UP(threads, WARP_SIZE);
+    occupancy.allowed[LIMIT_THREADS] = result.blockLimitWarps;
+    occupancy.allowed[LIMIT_BLOCKS] = result.blockLimitBlocks;
+    occupancy.allowed[LIMIT_REGISTERS] = result.blockLimitRegs;
+    occupancy.allowed[LIMIT_SHARED] = result.blockLimitSharedMem;
+    for (Limit limit = 0; limit < LIMIT_COUNT; limit++)
+        if (occupancy.allowed[limit] < occupancy.allowed[occupancy.limit])
+            occupancy.limit = limit;
+    return occupancy;
+}

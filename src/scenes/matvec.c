@@ -1,0 +1,93 @@
+// A matrix times a vector, with a thread or a warp for each row.
+#include "scenes/fill.h"
+#include "scenes/views/overview.h"
+
+enum { ROW_PER_THREAD, ROW_PER_WARP };
+enum { A, X, Y };
+
+static bool check(const Settings *settings, Error *error) {
+    return settings->kernel == ROW_PER_THREAD || settings->block.x % WARP_SIZE == 0 ||
+           error_set(error, ERROR_NOT_APPLICABLE,
+                     "row-per-warp needs whole warps: a block that is a multiple of 32");
+}
+
+static void plan(const Settings *settings, Plan *plan) {
+    int m = settings->size.x, n = settings->size.y,
+        lanes = settings->kernel == ROW_PER_WARP ? WARP_SIZE : 1;
+    Dim3 size = {n, m, 1};
+    *plan = (Plan){{{"A", size, sizeof(float), A, PTX_REAL},
+                    plan_vector("x", n, WARP_SIZE, PTX_REAL, X),
+                    plan_vector("y", m, 16, PTX_REAL, Y)},
+                   3,
+                   {fill_matrix(settings, A, size, 3.0F / (float)m, 1.0F / (float)n, 0),
+                    fill_numbers(X, n, 0, 1, false),
+                    {{lanes == 1 ? "matvec_row_per_thread" : "matvec_row_per_warp"},
+                     {DIVIDE_UP(m * lanes, settings->block.x), 1, 1},
+                     settings->block,
+                     {arg_buffer(Y), arg_buffer(A), arg_buffer(X), arg_int(m), arg_int(n)},
+                     DIVIDE_UP(n, lanes),
+                     .is_apart = true}},
+                   3};
+}
+
+static void arrange(Frame *frame, Board *board, Box room, Point spare) {
+    board_pack(frame, board, room, spare);
+    board->sheets[A].scale.high = 4;
+    board->sheets[X].scale.high = 1;
+    board->sheets[Y].scale.high = 2 * (float)frame->settings->size.y;
+}
+
+static double sectors_of(const Counts *counts) {
+    return (double)counts->work.global[SIM_LOAD].pieces;
+}
+
+static double bytes_of(const Settings *settings) {
+    return sizeof(float) *
+           ((double)settings->size.x * settings->size.y + settings->size.x + settings->size.y);
+}
+
+static void draw(Frame *frame) {
+    Rivals rivals = overview_draw_in(frame, &(Overview){"Sectors loaded", sectors_of, bytes_of},
+                                     frame->content);
+    if (!rivals.shown)
+        return;
+    bool is_by_warp = frame->settings->kernel == ROW_PER_WARP;
+    const Counts *other = rivals.of[!is_by_warp];
+    frame->caption =
+        text_format("A warp reads %s of A, and the launch loads %s",
+                    is_by_warp ? "along a row" : "down a column",
+                    text_plural(rivals.shown->work.global[SIM_LOAD].pieces, "sector").s);
+    if (other)
+        text_append(&frame->caption, "; with a %s for each row, %s", is_by_warp ? "thread" : "warp",
+                    text_count(other->work.global[SIM_LOAD].pieces).s);
+    text_append(&frame->caption, ".");
+}
+
+static void entitle(Frame *frame) {
+    overview_entitle(frame, "Matrix times vector",
+                     text_format("M=%d N=%d", frame->settings->size.x, frame->settings->size.y).s);
+}
+
+const Scene matvec_scene = {
+    "matvec",
+    "a thread for each row against a warp for each row",
+    (const char *const[]){"row-per-thread", "row-per-warp", NULL},
+    (const char *const[]){"tint", NULL},
+    .block = {64, 1, 1},
+    .size = {16, 32, 1},
+    .size_form = "ROWSxCOLUMNS",
+    .fewest_sides = 2,
+    .most_sides = 2,
+    .longest_side = 16384,
+    .has_flat_blocks = true,
+    .timed_sides = {512, 4096},
+    .check = check,
+    .plan = plan,
+    .draw = draw,
+    .hints =
+        {{"t", "kernel"}, {"s", "step"}, {"w", "warp"}, {"+ -", "block size"}, {"[ ]", "size"}},
+    .entitle = entitle,
+    .arrange = arrange,
+    .running = "sum",
+    .arithmetic = "add",
+};

@@ -1,0 +1,173 @@
+// One warp reading at a stride, from global memory and from shared.
+#include "scenes/fill.h"
+#include "scenes/views/lanes.h"
+#include "scenes/views/overview.h"
+#include "scenes/views/views.h"
+
+enum { GLOBAL, SHARED };
+enum { IN, OUT };
+enum { STRIDE, OFFSET };
+enum { CHART_WIDTH = 420, MOST_INPUTS = 1 << 27 };
+
+static int64_t span_of(const Settings *settings, int threads) {
+    return (int64_t)(threads - 1) * settings->dials[STRIDE] + settings->dials[OFFSET] + 1;
+}
+
+static bool check(const Settings *settings, Error *error) {
+    int64_t inputs = span_of(settings, settings->size.x);
+    return inputs <= MOST_INPUTS ||
+           error_set(error, ERROR_OVER_LIMIT, "the input would have %s elements, limit %s",
+                     text_count((uint64_t)inputs).s, text_count(MOST_INPUTS).s);
+}
+
+static void plan(const Settings *settings, Plan *plan) {
+    int n = settings->size.x, block = settings->block.x, inputs = (int)span_of(settings, n),
+        span = (int)span_of(settings, MIN(block, n));
+    *plan = (Plan){{plan_vector("in", inputs, WARP_SIZE, PTX_REAL, IN),
+                    plan_vector("out", n, WARP_SIZE, PTX_REAL, OUT)},
+                   2,
+                   {fill_numbers(IN, inputs, 0, 9, false),
+                    {{"stride_global"},
+                     {DIVIDE_UP(n, block), 1, 1},
+                     settings->block,
+                     {arg_buffer(OUT), arg_buffer(IN), arg_int(n), arg_int(settings->dials[STRIDE]),
+                      arg_int(settings->dials[OFFSET])},
+                     .is_apart = true}},
+                   2};
+    if (settings->kernel == GLOBAL)
+        return;
+    Launch *launch = &plan->launches[OUT];
+    launch->kernel.name = "stride_shared";
+    launch->args[5] = arg_int(span);
+    launch->shared_bytes = (uint32_t)span * sizeof(float);
+    launch->loop_turns = DIVIDE_UP(span, block);
+}
+
+static void arrange(Frame *frame, Board *board, Box room, Point spare) {
+    board_pack(frame, board, room, (Point){spare.x > 0 ? room.w : 0, spare.y});
+    board->sheets[IN].scale.high = board->sheets[OUT].scale.high = 9;
+}
+
+// Returns what the warp's read costs, which is nothing while that is not known.
+static RequestCost draw_warp(Frame *frame, Box box, int kernel) {
+    Settings settings = frame->view->settings;
+    settings.kernel = kernel;
+    Error error = {0};
+    Stepping stepping = {0};
+    WarpAccess shown[LANES_MOST_ACCESSES] = {0};
+    if (settings_check(&settings, &error) &&
+        stepping_open_at(&stepping, frame, &settings, kernel == GLOBAL ? DOES_LOAD : DOES_READ) &&
+        lanes_choose(&stepping, shown))
+        lanes_draw(&frame->draw, box, shown);
+    else
+        widget_paragraph(
+            &frame->draw,
+            widget_card(&frame->draw, box, kernel == GLOBAL ? "Global memory" : "Shared memory"),
+            (Type){0}, error.code ? text_format("Not shown: %s.", error.message).s : "");
+    stepping_close(&stepping);
+    return shown[0].cost;
+}
+
+static void draw_chart_row(Frame *frame, Box row, int stride, double *fastest) {
+    const Theme *theme = frame->theme;
+    Settings settings = frame->view->settings;
+    bool is_shown = settings.dials[STRIDE] == stride;
+    settings.kernel = GLOBAL;
+    settings.dials[STRIDE] = stride;
+    settings.block = (Dim3){256, 1, 1};
+    settings.size.x = WARP_SIZE;
+    const Counts *counts = check_counts(frame->from.study, &settings, NULL);
+    Settings timed = timing_settings(&settings);
+    const Timing *timing = frame_measures(frame)
+                               ? study_ask(frame->from.study, &lone_timing_study, &timed, NULL)
+                               : NULL;
+    if (is_shown)
+        draw_shape(&frame->draw, box_inset(row, -20, 0), (Shape){theme->highlight});
+    draw_text(&frame->draw, cut_left(&row, 44), (Type){FACE_MONO_STRONG, SIZE_LARGE},
+              text_format("%d", stride).s);
+    row = box_inset(row, 0, MAX(row.h / 2 - 34, 0));
+    uint64_t sectors = counts ? counts->work.global[SIM_LOAD].pieces : 0;
+    double bytes = timing ? 2.0 * sizeof(float) * timing->side : 0,
+           rate = timing ? bytes / timing->seconds[GLOBAL] : 0;
+    *fastest = MAX(*fastest, rate);
+    for (int is_rate = 0; is_rate <= frame_measures(frame); is_rate++) {
+        Box line = cut_top(&row, is_rate || !frame_measures(frame) ? row.h : row.h / 2);
+        float length = (line.w - 150) * (float)(!is_rate   ? (double)sectors / WARP_SIZE
+                                                : rate > 0 ? rate / *fastest
+                                                           : 0);
+        draw_shape(
+            &frame->draw, box_inset(cut_left(&line, length), 0, line.h / 2 - 11),
+            (Shape){is_rate ? theme->green : theme_tint(theme, theme->blue, 0.6F), .radius = 4});
+        cut_left(&line, 10);
+        draw_text(&frame->draw, line, (Type){FACE_MONO, 22},
+                  is_rate  ? timing ? overview_bandwidth(bytes, timing->seconds[GLOBAL]).s : "…"
+                  : counts ? text_plural(sectors, "sector").s
+                           : "…");
+    }
+}
+
+static void draw_chart(Frame *frame, Box box) {
+    static const int strides[] = {1, 2, 3, 4, 8, 16, 32};
+    Box inside = widget_card(&frame->draw, box, "Global memory, by stride");
+    Type type = {FACE_TEXT, SIZE_SMALL, frame->theme->muted};
+    const char *note = frame_measures(frame) ? "Sectors are counted for one warp. Bandwidth is of "
+                                               "the bytes wanted, measured on millions of threads."
+                                             : "Sectors are counted for one warp.";
+    widget_paragraph(
+        &frame->draw,
+        cut_bottom(&inside, 25 * (float)widget_line_count(&frame->draw, inside.w, type, note)),
+        type, note);
+    float height = inside.h / COUNT_OF(strides);
+    double fastest = 0;
+    for (int i = 0; i < COUNT_OF(strides); i++)
+        draw_chart_row(frame, cut_top(&inside, height), strides[i], &fastest);
+}
+
+static void draw(Frame *frame) {
+    Box box = frame->content;
+    draw_chart(frame, cut_right(&box, CHART_WIDTH));
+    cut_right(&box, GAP);
+    RequestCost global = draw_warp(frame, cut_top(&box, 0.42F * box.h), GLOBAL);
+    cut_top(&box, GAP);
+    RequestCost shared = draw_warp(frame, box, SHARED);
+    if (!global.pieces)
+        return;
+    frame->caption = text_format(
+        "At stride %d, a warp's read moves %s and uses %d%% of what it moves",
+        frame->settings->dials[STRIDE], text_plural((uint64_t)global.pieces, "sector").s,
+        100 * global.bytes / (global.pieces * SECTOR_BYTES));
+    if (shared.pieces)
+        text_append(&frame->caption, "; in shared memory it takes %d pass%s", shared.pieces,
+                    shared.pieces == 1 ? "" : "es");
+    text_append(&frame->caption, ".");
+}
+
+static void entitle(Frame *frame) {
+    const Settings *settings = frame->settings;
+    overview_entitle(frame, "Reading at a stride",
+                     text_format("in[i * %d + %d]   n=%d", settings->dials[STRIDE],
+                                 settings->dials[OFFSET], settings->size.x)
+                         .s);
+}
+
+const Scene stride_scene = {
+    "stride",
+    "what a stride costs in sectors and in banks",
+    (const char *const[]){"global", "shared", NULL},
+    (const char *const[]){"tint", NULL},
+    .block = {32, 1, 1},
+    .size = {32, 1, 1},
+    .size_form = "THREADS",
+    .fewest_sides = 1,
+    .most_sides = 1,
+    .longest_side = 1 << 25,
+    .has_flat_blocks = true,
+    .dials = {{"stride", 2, 0, 128}, {"offset", 0, 0, 128}},
+    .timed_sides = {1 << 20, 1 << 25},
+    .check = check,
+    .plan = plan,
+    .draw = draw,
+    .hints = {{"r R", "stride"}, {"u U", "offset"}, {"s", "step"}, {"t", "kernel to step"}},
+    .entitle = entitle,
+    .arrange = arrange,
+};

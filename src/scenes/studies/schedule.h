@@ -1,0 +1,29 @@
+// Which SM runs which block, and when.
+#pragma once
+
+#include "device/occupancy.h"
+#include "device/run.h"
+#include "scenes/studies/study.h"
+
+typedef struct {
+    int sm, slot;
+    float start, end;
+} Stay;
+
+// Its owner frees it.
+typedef struct {
+    Stay *stays; // by block
+    int count, sms, slots;
+    float length; // in seconds, or for a model in waves
+} Schedule;
+
+// Blocks that all take as long, dealt out in order.
+Schedule schedule_model(int blocks, int sms, int slots);
+void schedule_free(void *schedule);
+
+// The launch of block_times, with so many turns of its loop.
+void schedule_plan(Plan *plan, int blocks, int threads, int turns);
+
+// A Schedule measured on the GPU. `about.block` is how many blocks an SM may hold, which the launch
+// enforces by asking for shared memory.
+extern const StudyKind schedule_study;

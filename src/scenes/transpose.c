@@ -1,0 +1,201 @@
+// A transpose: straight through global memory, through a tile, and through a padded tile.
+#include "scenes/fill.h"
+#include "scenes/views/lanes.h"
+#include "scenes/views/overview.h"
+#include "scenes/views/patches.h"
+#include "scenes/views/source.h"
+#include "scenes/views/views.h"
+
+enum { DIRECT, TILED, PADDED };
+enum { IN, OUT };
+enum { LARGEST_CELL = 70, ROOMY_CELL = 33, BUFFERS_HEIGHT = 290, SHARED_HEIGHT = 440 };
+
+static bool is_tiled(const Settings *settings) {
+    return settings->kernel != DIRECT;
+}
+
+static void plan(const Settings *settings, Plan *plan) {
+    static const char *const names[] = {"transpose_direct", "transpose_tiled", "transpose_padded"};
+    Dim3 size = settings->size;
+    *plan = (Plan){{{"in", size, sizeof(float), IN, PTX_REAL},
+                    {"out", {size.y, size.x, 1}, sizeof(float), OUT, PTX_REAL}},
+                   2,
+                   {fill_matrix(settings, IN, size, 6.0F / (float)size.y, 0.5F / (float)size.x, 0),
+                    {{names[settings->kernel], .tile = is_tiled(settings) ? settings->block.x : 0},
+                     dim3_cover(size, settings->block),
+                     settings->block,
+                     {arg_buffer(OUT), arg_buffer(IN), arg_int(size.x), arg_int(size.y)},
+                     .is_apart = true}},
+                   2};
+}
+
+// A block off the diagonal, so that it is seen to move.
+static Dim3 home(const Settings *settings) {
+    Plan planned = settings_plan(settings);
+    const Launch *launch = plan_subject(&planned);
+    return launch_cell_of(launch,
+                          (LaunchThread){launch->grid.x > 1, (int)dim3_volume(launch->block) / 6});
+}
+
+static void arrange(Frame *frame, Board *board, Box room, Point spare) {
+    board_pack(frame, board, room,
+               spare.x > 0 ? (Point){0.5F * room.w, MIN(SHARED_HEIGHT, 0.5F * room.w + 60)}
+                           : spare);
+    board->sheets[IN].scale.high = board->sheets[OUT].scale.high = 4;
+}
+
+typedef struct {
+    const SimRegion *tile;
+    Patches read;
+    const Theme *theme;
+} Banks;
+
+static int bank_at(const SimRegion *tile, Dim3 cell) {
+    return ((int)tile->offset / BANK_BYTES + cell.y * ptx_shape_cols(&tile->shape) + cell.x) %
+           BANK_COUNT;
+}
+
+static CellLabel label_bank(const void *cell, Dim3 at, const void *context) {
+    (void)cell;
+    const Banks *banks = context;
+    bool is_read = patches_level(&banks->read, at);
+    // Where numbers would run together, the first row is the key to the colours.
+    if (!is_read && banks->read.view->x.cell < ROOMY_CELL && (at.y > 0 || at.x % 4))
+        return (CellLabel){0};
+    return (CellLabel){text_value(bank_at(banks->tile, at)), is_read ? banks->theme->card : 0};
+}
+
+// Every cell of the tile with its bank, and those that the warp reads at once.
+static void draw_banks(const Stepping *stepping, const WarpAccess *read, Box box) {
+    Frame *frame = stepping->frame;
+    const Theme *theme = frame->theme;
+    const SimRegion *tile = read->touch->region;
+    Box heading = cut_top(&box, BOARD_HEADING);
+    widget_span(&frame->draw, &heading, (Type){FACE_MONO_STRONG, 30, theme->blue}, tile->name);
+    draw_text(&frame->draw, heading, (Type){FACE_TEXT, 22, theme->muted},
+              text_format("  coloured by bank; warp %d reads the dark cells",
+                          read->touch->thread / WARP_SIZE)
+                  .s);
+    int cols = ptx_shape_cols(&tile->shape), rows = tile->shape.dims[0];
+    float wide = MIN(box.w / (float)cols, LARGEST_CELL),
+          high = MIN(MIN(box.h / (float)rows, LARGEST_CELL), 1.3F * wide);
+    CellView view = {{AXIS_K, cols, box.x, wide * (float)cols, .cell = wide},
+                     {AXIS_K, rows, box.y, high * (float)rows, .cell = high},
+                     -1};
+    Banks banks = {tile, patches_open(&view), theme};
+    Patches all = patches_open(&view);
+    for (Dim3 cell = {0}; cell.y < rows; cell.y++)
+        for (cell.x = 0; cell.x < cols; cell.x++)
+            patches_set(&all, cell, 1 + bank_at(tile, cell));
+    FOR_LANES (lane, read->request.lanes)
+        patches_set(&banks.read,
+                    dim3_at((int64_t)(read->request.addresses[lane] - tile->offset) / BANK_BYTES,
+                            (Dim3){cols, rows, 1}),
+                    1);
+    Shape shapes[BANK_COUNT + 1];
+    for (int i = 0; i <= BANK_COUNT; i++)
+        shapes[i] = (Shape){
+            theme_tint(theme, color_mix(theme->yellow, theme->sky, (float)i / BANK_COUNT), 0.7F)};
+    board_blank(frame, &view, theme->card);
+    patches_fill(frame, &all, shapes);
+    patches_fill(
+        frame, &banks.read,
+        (Shape[]){{0}, {read->cost.pieces > read->cost.ideal ? theme->vermilion : theme->blue}});
+    cells_label(frame, &view, label_bank, &banks);
+    patches_close(&all);
+    patches_close(&banks.read);
+}
+
+static double sectors_of(const Counts *counts) {
+    return (double)traffic_sum(counts->work.global).pieces;
+}
+
+static Text conflict_of(const Counts *counts) {
+    const Traffic *read = &counts->work.shared[SIM_LOAD];
+    return read->pieces > read->ideal
+               ? text_format(", %s-way", view_ratio((double)read->pieces / (double)read->ideal).s)
+               : (Text){0};
+}
+
+static double bytes_of(const Settings *settings) {
+    return 2.0 * sizeof(float) * (double)dim3_volume(settings->size);
+}
+
+static Text caption(const Frame *frame, const Counts *counts) {
+    const Traffic *load = &counts->work.global[SIM_LOAD], *store = &counts->work.global[SIM_STORE],
+                  *read = &counts->work.shared[SIM_LOAD];
+    Word loads = view_ratio((double)load->pieces / (double)load->requests),
+         stores = view_ratio((double)store->pieces / (double)store->requests);
+    if (!read->requests)
+        return text_format(
+            "A warp reads a row of in, %s sectors, and writes a column of out, %s sectors.",
+            loads.s, stores.s);
+    Word ways = view_ratio((double)read->pieces / (double)read->ideal);
+    if (frame->settings->kernel == TILED)
+        return read->pieces > read->ideal
+                   ? text_format("A write now takes %s sectors, but the tile's column is a %s-way "
+                                 "bank conflict.",
+                                 stores.s, ways.s)
+                   : text_format("A write takes %s sectors, and at this width the tile's column "
+                                 "has no bank conflict.",
+                                 stores.s);
+    return read->pieces > read->ideal ? text_format("Padding is no cure at this width: the column "
+                                                    "is still a %s-way bank conflict.",
+                                                    ways.s)
+                                      : text_format("One spare word a row puts each cell of the "
+                                                    "column in another bank: no conflict.");
+}
+
+static void draw(Frame *frame) {
+    Overview overview = {"Sectors", sectors_of, bytes_of, "] = ", true, conflict_of};
+    Rivals rivals;
+    if (is_tiled(frame->settings)) {
+        Box box = frame->content, panel = cut_right(&box, COUNTED_SOURCE_WIDTH),
+            buffers = cut_top(&panel, BUFFERS_HEIGHT);
+        cut_right(&box, 32);
+        cut_top(&panel, GAP);
+        overview.key_line = "__syncthreads";
+        rivals = overview_draw(frame, &overview, buffers, panel);
+        Stepping stepping;
+        WarpAccess shown[LANES_MOST_ACCESSES];
+        if (stepping_open_at(&stepping, frame, &frame->view->settings, DOES_READ) &&
+            lanes_choose(&stepping, shown))
+            draw_banks(&stepping, shown, box);
+        stepping_close(&stepping);
+    } else {
+        rivals = overview_draw_in(frame, &overview, frame->content);
+    }
+    if (rivals.shown)
+        frame->caption = caption(frame, rivals.shown);
+}
+
+static void entitle(Frame *frame) {
+    static const char *const titles[] = {"Direct transpose", "Tiled transpose", "Padded transpose"};
+    overview_entitle(
+        frame, titles[frame->settings->kernel],
+        text_format("width=%d height=%d", frame->settings->size.x, frame->settings->size.y).s);
+}
+
+const Scene transpose_scene = {
+    "transpose",
+    "a column's bank conflict, and its cure by padding",
+    (const char *const[]){"direct", "tiled", "padded", NULL},
+    (const char *const[]){"tint", NULL},
+    .kernel = TILED,
+    .block = {32, 32, 1},
+    .size = {64, 64, 1},
+    .size_form = "WIDTHxHEIGHT",
+    .fewest_sides = 2,
+    .most_sides = 2,
+    .longest_side = 16384,
+    .has_square_blocks = true,
+    .timed_sides = {512, 4096},
+    .is_tiled = is_tiled,
+    .plan = plan,
+    .draw = draw,
+    .hints =
+        {{"t", "kernel"}, {"+ -", "tile size"}, {"a", "next warp"}, {"s", "step"}, {"w", "warp"}},
+    .entitle = entitle,
+    .home = home,
+    .arrange = arrange,
+};

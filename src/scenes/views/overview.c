@@ -1,0 +1,167 @@
+#include "scenes/views/overview.h"
+
+#include "scenes/views/patches.h"
+#include "scenes/views/source.h"
+#include "scenes/views/stepping.h"
+
+#include <math.h>
+
+enum { BAR_ROW = 34, TALLEST_ROW = 100 };
+enum { IDLE = 1, WORKING, IN_WARP, LEVELS };
+
+double overview_sectors(const Counts *counts) {
+    Traffic all = traffic_sum(counts->work.global);
+    return all.requests ? (double)all.pieces / (double)all.requests : 0;
+}
+
+Text overview_bandwidth(double bytes, double seconds) {
+    double rate = bytes / seconds / 1e9;
+    return text_format("%s GB/s", rate < 10 ? text_value(round(10 * rate) / 10).s
+                                            : text_count((uint64_t)llround(rate)).s);
+}
+
+void overview_entitle(Frame *frame, const char *title, const char *sizes) {
+    const Launch *launch = plan_subject(&frame->run->plan);
+    frame->title = text_format("%s", title);
+    frame->subtitle =
+        scene_get(frame->settings->scene)->has_flat_blocks
+            ? text_format("%s   block %d   grid %d", sizes, launch->block.x, launch->grid.x)
+            : text_format("%s   block %s   grid %s", sizes, frame_xyz(launch->block, false).s,
+                          frame_xyz(launch->grid, false).s);
+}
+
+static void mark_request(const Stepping *stepping, const Sheet *sheet) {
+    Patches patches = patches_open(&sheet->view);
+    const Trace *trace = &stepping->trace;
+    for (const Touch *touch = trace->touches.items;
+         touch < trace->touches.items + trace->touches.count; touch++) {
+        Spot spot = touch->thread / WARP_SIZE == stepping->selected.thread / WARP_SIZE
+                        ? stepping_spot(stepping, touch->region, touch->offset)
+                        : (Spot){0};
+        if (spot.view && spot.view->buffer == sheet->view.buffer)
+            patches_set(&patches, spot.cell, 1);
+    }
+    patches_fill(stepping->frame, &patches,
+                 (Shape[]){{0}, {theme_tint(stepping->frame->theme, sheet->color, 0.55F)}});
+    patches_outline(stepping->frame, &patches, 1, sheet->color, 4);
+    patches_close(&patches);
+}
+
+static void mark_threads(const Stepping *stepping) {
+    Frame *frame = stepping->frame;
+    const Theme *theme = frame->theme;
+    Patches patches = patches_open(&stepping->board.threads),
+            warp = patches_open(&stepping->board.threads);
+    for (int thread = 0; thread < dim3_volume(stepping->launch->block); thread++) {
+        Dim3 cell =
+            launch_cell_of(stepping->launch, (LaunchThread){stepping->selected.block, thread});
+        bool is_marked = thread / WARP_SIZE == stepping->selected.thread / WARP_SIZE;
+        patches_set(&patches, cell,
+                    replay_is_idle(stepping->focus->replay, thread) ? IDLE
+                    : is_marked                                     ? IN_WARP
+                                                                    : WORKING);
+        patches_set(&warp, cell, is_marked);
+    }
+    patches_fill(frame, &patches,
+                 (Shape[LEVELS]){{0},
+                                 widget_hatch(theme),
+                                 {theme_tint(theme, theme->purple, 0.15F)},
+                                 {theme_tint(theme, theme->purple, 0.45F)}});
+    patches_outline(frame, &warp, 1, theme->purple, 4);
+    patches_close(&patches);
+    patches_close(&warp);
+}
+
+static void draw_board(Frame *frame, const Overview *overview, Box box) {
+    Board board = board_open_with_launch(frame, box, (Point){0}, !overview->hides_threads);
+    board_draw_launch(frame, &board, "a warp a row; idle ones are hatched");
+    for (int i = 0; i < board_count(frame); i++)
+        board_paint(frame, &board.sheets[i]);
+    for (int stores = 0; stores < 2; stores++) {
+        Stepping stepping;
+        bool is_found = stepping_open_at(&stepping, frame, &frame->view->settings,
+                                         stores ? DOES_STORE : DOES_LOAD);
+        stepping.board = board;
+        for (int i = 0; is_found && i < board_count(frame); i++)
+            mark_request(&stepping, &board.sheets[i]);
+        if (stepping.focus && stores && board.wants_threads)
+            mark_threads(&stepping);
+        stepping_close(&stepping);
+    }
+    for (int i = 0; i < board_count(frame); i++) {
+        board_name(frame, &board.sheets[i], "");
+        board_label(frame, &board.sheets[i], NULL, NULL);
+    }
+}
+
+static Rivals count_rivals(Frame *frame) {
+    Settings settings = frame->view->settings;
+    Rivals rivals = {.shown = check_counts(frame->from.study, &settings, NULL)};
+    for (settings.kernel = 0; scene_get(settings.scene)->kernels[settings.kernel];
+         settings.kernel++)
+        if (settings_check(&settings, &(Error){0}))
+            rivals.of[settings.kernel] = check_counts(frame->from.study, &settings, NULL);
+    return rivals;
+}
+
+static void draw_rivals(Frame *frame, const Overview *overview, const Rivals *rivals, float spare,
+                        Box *panel) {
+    const Scene *scene = scene_get(frame->settings->scene);
+    int count = names_count(scene->kernels);
+    Settings timed = timing_settings(frame->settings);
+    const Timing *timing =
+        frame_measures(frame) ? study_ask(frame->from.study, &timing_study, &timed, NULL) : NULL;
+    Text figures[MOST_TIMED_KERNELS];
+    Bar bars[MOST_TIMED_KERNELS];
+    bool is_exact = true;
+    for (int i = 0; i < count; i++) {
+        double amount = rivals->of[i] ? overview->measure(rivals->of[i]) : 0;
+        is_exact &= !rivals->of[i] || counts_are_exact(rivals->of[i]);
+        figures[i] = text_format("%s", !rivals->of[i]  ? "…"
+                                       : amount >= 100 ? text_count((uint64_t)llround(amount)).s
+                                                       : board_number(amount).s);
+        if (overview->remark && rivals->of[i])
+            text_append(&figures[i], "%s", overview->remark(rivals->of[i]).s);
+        timed = timing_at(frame->settings, timing ? timing->side : 1);
+        if (timing && timing->seconds[i] > 0)
+            text_append(&figures[i], " · %s",
+                        overview_bandwidth(overview->bytes(&timed), timing->seconds[i]).s);
+        bars[i] = (Bar){scene->kernels[i],
+                        figures[i].s,
+                        amount,
+                        {i == frame->settings->kernel ? frame->theme->green : frame->theme->edge}};
+    }
+    Text heading = text_format("%s, %s", overview->metric, is_exact ? "counted" : "estimated");
+    if (timing)
+        text_append(&heading, " · measured at size %s", text_count((uint64_t)timing->side).s);
+    widget_bars(
+        &frame->draw,
+        widget_card(
+            &frame->draw,
+            cut_bottom(panel, CARD_EXTRA + (float)count * CLAMP((spare - CARD_EXTRA) / (float)count,
+                                                                BAR_ROW, TALLEST_ROW)),
+            heading.s),
+        bars, count);
+    cut_bottom(panel, GAP);
+}
+
+Rivals overview_draw(Frame *frame, const Overview *overview, Box board, Box panel) {
+    draw_board(frame, overview, board);
+    Rivals rivals = count_rivals(frame);
+    Text path = settings_source(frame->settings);
+    Excerpt source = source_function(path.s, plan_subject(&frame->run->plan)->kernel.name);
+    draw_rivals(frame, overview, &rivals, panel.h - GAP - 1.3F * source_height(source), &panel);
+    SourceNotes notes = {.counts = rivals.shown};
+    if (overview->key_line)
+        source_light(&notes, source_find(path.s, overview->key_line, 0), 0, 0);
+    source_card(&frame->draw, panel, source, &notes);
+    if (!rivals.shown)
+        frame->caption = text_format("Counting in the simulator…");
+    return rivals;
+}
+
+Rivals overview_draw_in(Frame *frame, const Overview *overview, Box box) {
+    Box panel = cut_right(&box, COUNTED_SOURCE_WIDTH);
+    cut_right(&box, 32);
+    return overview_draw(frame, overview, box, panel);
+}

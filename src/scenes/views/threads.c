@@ -1,0 +1,165 @@
+// The focus block's threads in a step: their running values, who has just run, and who waits.
+#include "scenes/views/patches.h"
+#include "scenes/views/stepping.h"
+
+#include <math.h>
+
+enum { RAN = 1, SELECTED, STRAY, LEVELS };
+enum { SHADES = 16 };
+
+typedef struct {
+    const Stepping *stepping;
+    const CellView *view;
+    Patches members, marks;
+} Drawing;
+
+// A thread past the edge of the output has no cell there.
+static bool has_cell(const Stepping *stepping, Dim3 cell) {
+    const Plan *plan = &stepping->frame->run->plan;
+    Dim3 size = plan->buffers[plan_output(plan)].size;
+    return stepping->launch->is_apart || (cell.x < size.x && cell.y < size.y && cell.z < size.z);
+}
+
+// A thread's running value, or else what has been stored in its cell by now; else NaN.
+static double value_at(const Stepping *stepping, Dim3 cell) {
+    const Specimen *specimen = stepping->focus->specimen;
+    int output = plan_output(&specimen->run.plan), tick,
+        thread = launch_thread_at(stepping->launch, cell).thread;
+    const char *name = scene_get(stepping->frame->settings->scene)->running;
+    Variables variables = variables_of(stepping->block, thread);
+    const Variable *running = name ? variables_find(&variables, name) : NULL;
+    if (running)
+        return element_number(running->shape, running->bits);
+    const SimRegion *region = specimen->regions[output];
+    if (stepping->launch->is_apart || !region->shape.kind)
+        return NAN;
+    const uint8_t *bytes =
+        region->bytes +
+        dim3_linear(cell, specimen->run.plan.buffers[output].size) * region->shape.bytes;
+    if (!replay_writer_of(stepping->focus->replay, bytes, &tick, &thread) ||
+        tick >= stepping->ticks.to)
+        return NAN;
+    uint64_t bits = 0;
+    memcpy(&bits, bytes, (size_t)region->shape.bytes);
+    return element_number(region->shape, bits);
+}
+
+static void relabel(const void *context, Dim3 cell, CellLabel *label) {
+    const Drawing *drawing = context;
+    int mark = patches_level(&drawing->marks, cell);
+    if (!patches_level(&drawing->members, cell))
+        return;
+    double value = has_cell(drawing->stepping, cell) ? value_at(drawing->stepping, cell) : NAN;
+    label->text = isinf(value)    ? (Word){"∞"}
+                  : !isnan(value) ? board_number(value)
+                  : mark == STRAY ? (Word){"!"}
+                                  : (Word){""};
+    label->color = mark >= SELECTED ? drawing->stepping->frame->theme->card : 0;
+}
+
+static CellLabel label_thread(const void *cell, Dim3 at, const void *context) {
+    (void)cell;
+    CellLabel label = {0};
+    relabel(context, at, &label);
+    return label;
+}
+
+// Outputs deepen in colour as their values grow. Threads that are apart are plain once they return.
+static int shade_of(const Stepping *stepping, int thread, Dim3 cell) {
+    if (stepping->launch->is_apart)
+        return variables_group_of(stepping->block, thread) != NULL;
+    float high = stepping->board.sheets[plan_output(&stepping->frame->run->plan)].scale.high;
+    return has_cell(stepping, cell)
+               ? 1 + (int)(fmin(fmax(value_at(stepping, cell) / high, 0), 1) * (SHADES - 1))
+               : 0;
+}
+
+// Those that took part stand out unless all did.
+static void find_marks(Drawing *drawing) {
+    const Stepping *stepping = drawing->stepping;
+    const Trace *trace = &stepping->trace;
+    bool marks_workers = stepping->launch->is_apart && trace->touches.count;
+    bool marks_runners =
+        !marks_workers && (stepping->grain == GRAIN_INSTRUCTION || stepping->launch->is_apart);
+    for (int thread = 0; marks_runners && thread < dim3_volume(stepping->launch->block); thread++) {
+        Dim3 cell =
+            launch_cell_of(stepping->launch, (LaunchThread){stepping->selected.block, thread});
+        patches_set(&drawing->marks, cell,
+                    has_cell(stepping, cell) &&
+                        trace->ran[thread / WARP_SIZE] >> thread % WARP_SIZE & 1);
+    }
+    for (const Touch *touch = trace->touches.items;
+         touch < trace->touches.items + trace->touches.count; touch++)
+        if (touch->is_bad || marks_workers)
+            patches_set(&drawing->marks,
+                        launch_cell_of(stepping->launch,
+                                       (LaunchThread){stepping->selected.block, touch->thread}),
+                        touch->is_bad ? STRAY : RAN);
+    if (!stepping->finding)
+        patches_set(&drawing->marks, launch_cell_of(stepping->launch, stepping->selected),
+                    SELECTED);
+}
+
+static void draw_marks(Drawing *drawing) {
+    const Stepping *stepping = drawing->stepping;
+    Frame *frame = stepping->frame;
+    const Theme *theme = frame->theme;
+    Patches shades = patches_open(drawing->view), waiting = patches_open(drawing->view);
+    for (int thread = 0; thread < dim3_volume(stepping->launch->block); thread++) {
+        Dim3 cell =
+            launch_cell_of(stepping->launch, (LaunchThread){stepping->selected.block, thread});
+        const SimGroup *group = variables_group_of(stepping->block, thread);
+        patches_set(&drawing->members, cell, 1);
+        patches_set(&shades, cell, shade_of(stepping, thread, cell));
+        patches_set(&waiting, cell, group && group->wait == SIM_AT_BARRIER);
+    }
+    Shape shapes[SHADES + 1];
+    for (int i = 0; i <= SHADES; i++)
+        shapes[i] = (Shape){theme_tint(theme, theme->green, 0.1F + 0.5F * (float)i / SHADES)};
+    patches_fill(frame, &shades, shapes);
+    find_marks(drawing);
+    patches_fill(
+        frame, &drawing->marks,
+        (Shape[LEVELS]){{0}, {color_fade(theme->yellow, 0.55F)}, {theme->green}, {theme->ink}});
+    patches_outline(frame, &drawing->members, 1, theme->green, 4);
+    patches_outline(frame, &waiting, 1, theme->purple, 5);
+    patches_close(&shades);
+    patches_close(&waiting);
+}
+
+static Text note_of(const Stepping *stepping) {
+    const char *running = scene_get(stepping->frame->settings->scene)->running;
+    Census census = trace_census(stepping->block);
+    Text waiting = text_format("%s of %s wait", text_count((uint64_t)census.waiting).s,
+                               text_plural((uint64_t)census.live, "thread").s);
+    if (stepping->launch->is_apart)
+        return text_format("a warp a row%s%s; %s", running ? ", with " : "", running ? running : "",
+                           census.waiting ? waiting.s : "yellow ones took part");
+    if (census.waiting)
+        return waiting;
+    return running && census.live
+               ? text_format("%s so far, in %s", running, stepping_block_name(stepping).s)
+               : stepping_block_name(stepping);
+}
+
+void stepping_draw_threads(const Stepping *stepping) {
+    Frame *frame = stepping->frame;
+    const CellView *view = board_threads(frame, &stepping->board);
+    const Sheet *output = &stepping->board.sheets[plan_output(&frame->run->plan)];
+    Drawing drawing = {stepping, view, patches_open(view), patches_open(view)};
+    if (stepping->launch->is_apart)
+        board_draw_launch(frame, &stepping->board, note_of(stepping).s);
+    else
+        board_name(frame, output, note_of(stepping).s);
+    draw_marks(&drawing);
+    if (stepping->launch->is_apart)
+        cells_label(frame, view, label_thread, &drawing);
+    else
+        board_label(frame, output, relabel, &drawing);
+    Dim3 cell = launch_cell_of(stepping->launch, stepping->selected);
+    if (!stepping->finding && MIN(view->x.cell, view->y.cell) < SIZE_SMALL &&
+        patches_bin(&drawing.marks, cell) >= 0)
+        cells_mark_point(frame, view, cell.x, cell.y, frame->theme->ink);
+    patches_close(&drawing.members);
+    patches_close(&drawing.marks);
+}

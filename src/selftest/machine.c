@@ -1,0 +1,70 @@
+// Checks the kernel that times blocks, and on a GPU the occupancy of every scene's kernels against
+// the driver's own answer.
+#include "device/occupancy.h"
+#include "selftest/trial.h"
+
+enum { SMS, STARTS, ENDS };
+enum { SECOND = 1000000000, MOST_SM_NUMBER = 4095 };
+
+static void check_times(Trial *trial, int blocks, Dim3 block) {
+    Settings settings = settings_default(SCENE_GPU);
+    settings.size.x = blocks;
+    settings.block = block;
+    Plan plan = settings_plan(&settings);
+    trial_begin(trial, &plan, trial_name(&settings));
+    const unsigned *sms = trial->host[SMS], *starts = trial->host[STARTS],
+                   *ends = trial->host[ENDS];
+    bool launched = trial_launch(trial);
+    for (int i = 0; launched && i < blocks; i++)
+        if (sms[i] > MOST_SM_NUMBER || ends[i] - starts[i] > 10U * SECOND / 4)
+            trial_fail(trial, "block %d was on SM %u from %u to %u", i, sms[i], starts[i], ends[i]);
+    trial_end(trial);
+}
+
+static void compare_occupancy(Trial *trial, const Launch *launch) {
+    const GpuInfo *card = gpu_info_of(trial->device);
+    KernelUsage told, usage;
+    int blocks, threads = (int)dim3_volume(launch->block);
+    Error error;
+    if (!gpu_occupancy(trial->device, launch, &told, &blocks, &error)) {
+        trial_fail(trial, "%s", error.message);
+        return;
+    }
+    if (!occupancy_usage(launch->kernel, card, &usage)) // the driver compiled the PTX itself
+        usage = told;
+    int found = occupancy_of(card, usage, threads, launch->shared_bytes).blocks;
+    if (found != blocks || usage.registers != told.registers ||
+        usage.shared_bytes != told.shared_bytes)
+        trial_fail(trial,
+                   "%s with %d threads: %d blocks at %d registers and %d bytes; the driver says %d "
+                   "at %d and %d",
+                   launch->kernel.name, threads, found, usage.registers, usage.shared_bytes, blocks,
+                   told.registers, told.shared_bytes);
+}
+
+// Every launch of the plan, at every tile or whole number of warps.
+static void check_occupancy(Trial *trial, Settings settings) {
+    const Scene *scene = scene_get(settings.scene);
+    trial->verdict = ARRAY_PUSH(&trial->verdicts->list);
+    *trial->verdict =
+        (Verdict){"occupancy", text_format("%s, %s", scene->name, scene->kernels[settings.kernel])};
+    for (int i = 1; i <= WARP_SIZE; i++) {
+        settings.block =
+            settings_are_tiled(&settings) ? (Dim3){i, i, 1} : (Dim3){i * WARP_SIZE, 1, 1};
+        Plan plan = settings_check(&settings, &(Error){0}) ? settings_plan(&settings) : (Plan){0};
+        for (int j = 0; j < plan.launch_count; j++)
+            compare_occupancy(trial, &plan.launches[j]);
+    }
+}
+
+void check_machine(Trial *trial) {
+    check_times(trial, 1, (Dim3){1, 1, 1});
+    check_times(trial, 300, (Dim3){32, 32, 1});
+    for (SceneId id = 0; trial->device->is_gpu && id < SCENE_COUNT; id++) {
+        Settings settings = settings_default(id);
+        for (settings.kernel = 0;
+             scene_get(id)->kernels[settings.kernel] && (id != SCENE_GPU || !settings.kernel);
+             settings.kernel++)
+            check_occupancy(trial, settings);
+    }
+}
