@@ -80,6 +80,9 @@ for shot in 1 2 3 4 5 6 7; do
 done
 [ -z "$keep" ] || cp pbo/warpglass-00[3678].png "$keep"
 
-DISPLAY='' expect 0 '' render matmul --route pbo -o headless.png
-check test -s headless.png
+for scene in vector matvec stride transpose reduce histogram gpu; do
+    DISPLAY='' expect 0 '' render $scene --route pbo -o "$scene.png"
+    check test ! -s err
+    [ -z "$keep" ] || cp "$scene.png" "$keep"
+done
 finish

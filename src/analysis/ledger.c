@@ -6,12 +6,23 @@ void ledger_begin_statement(Ledger *ledger, const SimBlock *block) {
             ledger->held[i].kind = ORIGIN_NONE;
 }
 
+void ledger_set_computed(Ledger *ledger, const SimBlock *block, int variable) {
+    const SimRegion *region = &block->variables[variable];
+    ledger->is_computed[variable] = true;
+    for (uint32_t word = region->offset / 4; word < DIVIDE_UP(region->offset + region->size, 4);
+         word++)
+        ledger->words[word].kind = ledger->words[word].kind ? ORIGIN_COMPUTED : ORIGIN_NONE;
+}
+
 // A copy is the very value last loaded. Zero fill is a zero for which nothing was loaded.
 Origin ledger_origin_of_store(const Ledger *ledger, const SimAccess *access, int lane) {
     Origin held = ledger->held[access->warp->index * WARP_SIZE + lane];
     const SimOp *op = access->op;
-    if (op->access != SIM_STORE)
+    if (op->access != SIM_STORE ||
+        ledger->is_computed[sim_access_region(access, lane) - access->warp->block->variables])
         return (Origin){ORIGIN_COMPUTED};
+    if (held.kind == ORIGIN_STRAY)
+        return held;
     uint64_t value = sim_lane_value(access->warp, op->in[1], lane);
     size_t bytes = op->width / (op->in_count - 1U);
     if (held.kind == ORIGIN_COPY && held.offset + bytes <= held.region->size &&

@@ -4,14 +4,15 @@
 #include "sim/block.h"
 
 typedef struct {
-    enum { ORIGIN_NONE, ORIGIN_COPY, ORIGIN_ZERO_FILL, ORIGIN_COMPUTED } kind;
+    enum { ORIGIN_NONE, ORIGIN_COPY, ORIGIN_ZERO_FILL, ORIGIN_COMPUTED, ORIGIN_STRAY } kind;
     uint32_t offset;
     const SimRegion *region; // of a copy: in global memory
 } Origin;
 
 // One allocation, with no pointers into itself. Zero is a block's start.
 typedef struct {
-    Origin held[SIM_MOST_BLOCK_THREADS]; // by thread: what it has loaded and not yet stored
+    Origin held[SIM_MOST_BLOCK_THREADS];  // by thread: what it has loaded and not yet stored
+    bool is_computed[SIM_MOST_VARIABLES]; // by the block's variable
     Origin words[];
 } Ledger;
 
@@ -20,6 +21,10 @@ static inline size_t ledger_size(const SimBlock *block) {
 }
 
 void ledger_begin_statement(Ledger *ledger, const SimBlock *block);
+
+// In an array that is ever given a computed value, a copy or a zero is only a coincidence.
+void ledger_set_computed(Ledger *ledger, const SimBlock *block, int variable);
+
 void ledger_note(Ledger *ledger, const SimAccess *access);
 
 // Before the store is noted.

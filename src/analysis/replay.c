@@ -66,7 +66,7 @@ static void on_bad_access(void *self, const SimFault *fault) {
     if (replay->watcher.bad_access)
         replay->watcher.bad_access(replay->watcher.self, fault);
     replay->ledger->held[fault->thread].kind =
-        fault->op->access == SIM_LOAD ? ORIGIN_COMPUTED : ORIGIN_NONE;
+        fault->op->access == SIM_LOAD ? ORIGIN_STRAY : ORIGIN_NONE;
 }
 
 static bool take(Replay *replay, Turn turn) {
@@ -108,6 +108,7 @@ typedef struct {
     uint8_t *loops;
     Statement *statement;
     bool has_waiters; // at a barrier
+    bool is_computed[SIM_MOST_VARIABLES];
 } Survey;
 
 static void survey_turn(void *self, int tick, const Turn *turn) {
@@ -153,10 +154,22 @@ static void survey_access(void *self, const SimAccess *access) {
     survey->statement->after.values += values;
     survey->statement->after.bytes += values * access->op->width;
     FOR_LANES (lane, loads ? 0 : shared) {
-        const SimRegion **source =
-            &replay->sources[sim_access_region(access, lane) - replay->block->variables];
-        Origin held = replay->ledger->held[access->warp->index * WARP_SIZE + lane];
-        *source = *source || held.kind != ORIGIN_COPY ? *source : held.region;
+        ptrdiff_t variable = sim_access_region(access, lane) - replay->block->variables;
+        Origin origin = ledger_origin_of_store(replay->ledger, access, lane);
+        survey->is_computed[variable] |= origin.kind == ORIGIN_COMPUTED;
+        if (origin.kind == ORIGIN_COPY && !replay->sources[variable])
+            replay->sources[variable] = origin.region;
+    }
+}
+
+static void note_computed_arrays(Replay *replay, const Survey *survey) {
+    for (int variable = 0; variable < replay->launch.program->variables.count; variable++) {
+        if (!survey->is_computed[variable])
+            continue;
+        replay->sources[variable] = NULL;
+        ledger_set_computed(replay->ledger, replay->block, variable);
+        for (int i = 0; i < replay->snapshot_count; i++)
+            ledger_set_computed(replay->snapshots[i].ledger, replay->block, variable);
     }
 }
 
@@ -188,6 +201,7 @@ static bool run_first(Replay *replay, const SimLaunch *launch, Error *error) {
             outline->ending = is_at_limit(replay) ? OUTLINE_CUT : OUTLINE_STUCK;
     outline->ticks = replay->now.tick;
     outline_finish(outline);
+    note_computed_arrays(replay, &survey);
     replay->watcher = (ReplayWatcher){0};
     free(survey.loops);
     return fine;

@@ -31,7 +31,7 @@ static void plan(const Settings *settings, Plan *plan) {
     LaunchArg x = arg_buffer(X);
     x.texture_bytes = settings->kernel == TEXTURE ? (uint32_t)length * sizeof(float) : 0;
     *plan = (Plan){
-        {plan_vector("x", length, 20, PTX_REAL, FILL),
+        {plan_vector("x", length, 22, PTX_REAL, FILL),
          plan_vector("where", grid, 8, PTX_SIGNED, SCAN),
          plan_vector("least", grid, 8, PTX_REAL, SCAN),
          plan_vector("result", 1, 1, PTX_SIGNED, FINISH)},
@@ -54,7 +54,7 @@ static void plan(const Settings *settings, Plan *plan) {
 }
 
 static void arrange(Frame *frame, Board *board, Box room, Point spare) {
-    board_pack(frame, board, room, spare.x > 0 ? (Point){room.w, 230} : spare);
+    board_pack(frame, board, room, spare.x > 0 ? (Point){room.w, 286} : spare);
     board->sheets[X].scale.low = -99;
     board->sheets[X].scale.high = board->sheets[LEAST].scale.high = 99;
     board->sheets[WHERE].scale.high = board->sheets[RESULT].scale.high =
@@ -74,7 +74,9 @@ static void draw(Frame *frame) {
     TreeFacts tree = tree_draw(frame, cut_top(&box, TREE_HEIGHT));
     cut_top(&box, GAP);
     overview_draw_in(frame,
-                     &(Overview){"Divergent branches", divergence_of, bytes_of, "+ s]", true}, box);
+                     &(Overview){"Divergent branches", divergence_of, bytes_of,
+                                 frame->settings->kernel == SHUFFLE ? "shfl" : "+ s]", true},
+                     box);
     int index;
     float value;
     if (!tree.steps || !cells_read(frame, RESULT, (Dim3){0}, 1, 1, &index) ||
@@ -88,8 +90,7 @@ static void draw(Frame *frame) {
                     text_value(value < 0 ? -value : value).s, text_count((uint64_t)index).s,
                     text_count((uint64_t)index + 1).s);
     if (tree.is_by_shuffles)
-        text_append(&frame->caption, "Each warp's %d steps need no barrier, and none diverges.",
-                    tree.steps);
+        text_append(&frame->caption, "A warp's %d steps need no barrier.", tree.steps);
     else
         text_append(&frame->caption, "In this block's %d steps, a warp diverges %s.", tree.steps,
                     text_plural((uint64_t)tree.divergent, "time").s);

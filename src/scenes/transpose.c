@@ -73,7 +73,7 @@ static void draw_banks(const Stepping *stepping, const WarpAccess *read, Box box
     Box heading = cut_top(&box, BOARD_HEADING);
     widget_span(&frame->draw, &heading, (Type){FACE_MONO_STRONG, 30, theme->blue}, tile->name);
     draw_text(&frame->draw, heading, (Type){FACE_TEXT, 22, theme->muted},
-              text_format("  coloured by bank; warp %d reads the dark cells",
+              text_format("  coloured by bank; warp %d reads the marked cells",
                           read->touch->thread / WARP_SIZE)
                   .s);
     int cols = ptx_shape_cols(&tile->shape), rows = tile->shape.dims[0];

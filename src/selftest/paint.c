@@ -55,6 +55,20 @@ static bool is_right_value(const Painter *painter, uint32_t color, const void *c
                     (((const float *)cells)[cell] - scale->low) / (scale->high - scale->low));
 }
 
+static void fill_whole(Trial *trial, void *cells, int cell) {
+    ((int *)cells)[cell] = (int)(2 + 5 * trial_random(trial));
+}
+
+static void fill_byte(Trial *trial, void *cells, int cell) {
+    ((char *)cells)[cell] = (char)(4 + 4 * trial_random(trial));
+}
+
+static bool is_right_whole(const Painter *painter, uint32_t color, const void *cells, int cell) {
+    float value = painter->cell_bytes == 1 ? (float)((const char *)cells)[cell]
+                                           : (float)((const int *)cells)[cell];
+    return is_right_value(painter, color, &value, 0);
+}
+
 static bool is_right_legend(const Painter *painter, uint32_t color, const void *cells, int cell) {
     (void)cells;
     return is_shade(&painter->scale, color, (float)cell / (COLS - 1));
@@ -101,7 +115,7 @@ static void compare(Trial *trial, const Painter *painter, const PaintWindow *win
         int col = window->first_col + i % window->width * window->col_step;
         int row = window->first_row + i / window->width * window->row_step;
         bool is_done = row / BLOCK_ROWS * GRID_COLS + col / BLOCK_COLS < window->blocks_done;
-        bool right = col >= COLS || row >= ROWS ? color >> 24 == TEXEL_IDLE
+        bool right = col >= COLS || row * COLS + col >= window->cells ? color >> 24 == TEXEL_IDLE
                      : !is_done
                          ? color >> 24 == TEXEL_PENDING
                          : painter->is_right(painter, color, trial->host[CELLS], row * COLS + col);
@@ -115,14 +129,14 @@ static void check_painter(Trial *trial, const Painter *painter, int variant) {
         const char *name;
         PaintWindow window;
     } windows[] = {
-        {"whole, with a margin",
+        {"whole, with a margin and a short last row",
          {40, 25, 0, 0, 1, 1, COLS, ROWS, BLOCK_COLS, BLOCK_ROWS, GRID_COLS, 25}},
         {"one texel", {1, 1, 36, 0, 1, 1, COLS, ROWS, BLOCK_COLS, BLOCK_ROWS, GRID_COLS, 25}},
         {"sampled, partly run",
          {13, 11, 3, 0, 3, 2, COLS, ROWS, BLOCK_COLS, BLOCK_ROWS, GRID_COLS, 12}}};
     for (int i = 0; i < COUNT_OF(windows); i++) {
         PaintWindow window = windows[i].window;
-        window.cells = window.cols * window.rows;
+        window.cells = COLS * ROWS - 3 * (i == 0);
         LaunchArg how =
             painter->fill == fill_owner   ? arg_struct(&painter->owners, sizeof painter->owners)
             : painter->fill == fill_pixel ? (LaunchArg){0}
@@ -148,6 +162,8 @@ static void check_painter(Trial *trial, const Painter *painter, int variant) {
 
 void check_paint(Trial *trial) {
     PaintScale scale = {0, -2, 6, RGB(0xffffff), RGB(0x0072b2)};
+    check_painter(trial, &(Painter){"paint_counts", 4, fill_whole, is_right_whole, scale}, 0);
+    check_painter(trial, &(Painter){"paint_bytes", 1, fill_byte, is_right_whole, scale}, 0);
     for (scale.kind = SCALE_TINT; scale.kind <= SCALE_HSL; scale.kind++)
         check_painter(trial, &(Painter){"paint_values", 4, fill_value, is_right_value, scale},
                       scale.kind);

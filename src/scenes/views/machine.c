@@ -94,26 +94,30 @@ void machine_draw_schedule(Frame *frame, Box box, const Schedule *schedule, bool
     draw_text(draw, labels, axis_type(frame, ALIGN_RIGHT),
               is_measured ? text_seconds(schedule->length).s
                           : text_plural((uint64_t)schedule->length, "wave").s);
-    draw_shape(draw, plot, widget_hatch(theme));
+    draw_shape(draw, box_inset(plot, -2, -2), (Shape){theme->card, theme->edge, 1.5F});
     int wave = schedule->sms * schedule->slots, tail = schedule->count - schedule->count % wave;
-    Box legend = box_inset(labels, 0.25F * labels.w, 0);
+    Box legend = box_inset(labels, 0.2F * labels.w, 0);
     legend.y += 3;
     widget_swatch(draw, &legend, (Shape){theme_tint(theme, theme->blue, 0.6F)}, "full waves");
     widget_swatch(draw, &legend, (Shape){theme->vermilion}, "the tail");
-    widget_swatch(draw, &legend, widget_hatch(theme), "an empty place");
-    float scale = plot.w / MAX(schedule->length, 1e-9F), row = plot.h / (float)schedule->sms,
-          height = row / (float)schedule->slots;
+    float scale = plot.w / MAX(schedule->length, 1e-9F), row = plot.h / (float)schedule->sms;
+    // An SM's blocks lie side by side if there is room, and otherwise over each other.
+    bool is_stacked = row / (float)schedule->slots < 4;
+    float height = is_stacked ? row : row / (float)schedule->slots;
+    if (is_stacked && schedule->slots > 1)
+        widget_swatch(draw, &legend, (Shape){color_fade(theme->vermilion, 0.35F)},
+                      "paler: fewer blocks");
     for (int block = 0; block < schedule->count; block++) {
         const Stay *stay = &schedule->stays[block];
-        float width = (stay->end - stay->start) * scale;
-        Color color = block >= tail
-                          ? theme->vermilion
-                          : theme_tint(theme, theme->blue, block / wave % 2 ? 0.4F : 0.7F);
+        float width = (stay->end - stay->start) * scale,
+              y = plot.y + row * (float)stay->sm + (is_stacked ? 0 : height * (float)stay->slot);
+        Color color = block >= tail      ? theme->vermilion
+                      : block / wave % 2 ? theme->sky
+                                         : theme->blue;
         draw_shape(draw,
-                   (Box){plot.x + stay->start * scale,
-                         plot.y + row * (float)stay->sm + height * (float)stay->slot,
-                         MAX(width - (width > 12 ? 3.0F : 0), 1),
-                         height > 4 ? height - 1 : height + 0.6F},
-                   (Shape){color});
+                   (Box){plot.x + stay->start * scale, y, MAX(width - (width > 12 ? 3.0F : 0), 1),
+                         height > 4 ? height - 1 : height},
+                   (Shape){color_fade(color, is_stacked ? 1 - powf(0.2F, 1 / (float)schedule->slots)
+                                                        : 0.8F)});
     }
 }

@@ -26,7 +26,7 @@ static void gather(Stepping *stepping) {
         int bytes = region->shape.bytes ? region->shape.bytes : 4,
             count = (int)DIVIDE_UP(region->size, (uint32_t)bytes);
         int cols = ptx_shape_cols(&region->shape) ? ptx_shape_cols(&region->shape)
-                                                  : MIN(count, count > 128 ? 32 : 16);
+                                                  : MIN(count, count >= 64 ? 32 : 16);
         int buffer = specimen_buffer_of(stepping->focus->specimen,
                                         replay_source_of(stepping->focus->replay, region));
         stepping->shelves[stepping->shelf_count++] = (Shelf){

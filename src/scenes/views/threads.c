@@ -120,7 +120,7 @@ static void draw_marks(Drawing *drawing) {
     find_marks(drawing);
     patches_fill(
         frame, &drawing->marks,
-        (Shape[LEVELS]){{0}, {color_fade(theme->yellow, 0.55F)}, {theme->green}, {theme->ink}});
+        (Shape[LEVELS]){{0}, {color_fade(theme->yellow, 0.4F)}, {theme->green}, {theme->ink}});
     patches_outline(frame, &drawing->members, 1, theme->green, 4);
     patches_outline(frame, &waiting, 1, theme->purple, 5);
     patches_close(&shades);

@@ -130,12 +130,8 @@ static void draw_cell(const Layout *layout, int index, int thread) {
                             : theme_tint(theme, theme->blue,
                                          (matters ? 0.3F : 0.08F) + (thread % 2 ? -0.08F : 0.1F))});
     Word value = isinf(row->values[thread]) ? (Word){"∞"} : board_number(row->values[thread]);
-    Type type = {FACE_MONO, SIZE_SMALL,
-                 wins      ? theme->card
-                 : matters ? 0
-                           : theme->muted,
-                 ALIGN_CENTER};
-    if (cell.h >= SIZE_SMALL && draw_width(draw, type, "00") <= layout->cell_width &&
+    Type type = {FACE_MONO, SIZE_SMALL, wins ? theme->card : 0, ALIGN_CENTER};
+    if (matters && cell.h >= SIZE_SMALL && draw_width(draw, type, "00") <= layout->cell_width &&
         draw_width(draw, type, value.s) <= layout->cell_width)
         draw_text(draw, cell_of(layout, index, thread, 1), type, value.s);
     if (partner < 0)
