@@ -1,19 +1,23 @@
-// Each block does the same work, and notes which SM ran it
-// and when. The clock counts nanoseconds, and wraps round.
+// Each block stays for the same time, and notes which SM
+// had it and when.
+
+// Nanoseconds, which wrap round.
+__device__ __forceinline__ unsigned now() {
+  unsigned time;
+  asm volatile("mov.u32 %0, %%globaltimer_lo;"
+               : "=r"(time));
+  return time;
+}
 
 __global__ void block_times(unsigned *sms, unsigned *starts,
-                            unsigned *ends, int turns) {
-  unsigned sm, start, end;
-  asm volatile("mov.u32 %0, %%smid;" : "=r"(sm));
-  asm volatile("mov.u32 %0, %%globaltimer_lo;"
-               : "=r"(start));
-  float x = threadIdx.x;
-  for (int i = 0; i < turns; i++)
-    asm volatile("fma.rn.f32 %0, %0, %0, %0;" : "+f"(x));
-  __syncthreads(); // or thread 0 ends before its block
-  asm volatile("mov.u32 %0, %%globaltimer_lo;" : "=r"(end));
-  if (threadIdx.x == 0 && x >= 0) {
+                            unsigned *ends, unsigned stay) {
+  if (threadIdx.x == 0) {
+    unsigned sm, start = now();
+    asm volatile("mov.u32 %0, %%smid;" : "=r"(sm));
+    while (now() - start < stay) {
+    }
     sms[blockIdx.x] = sm;
-    starts[blockIdx.x] = start, ends[blockIdx.x] = end;
+    starts[blockIdx.x] = start, ends[blockIdx.x] = now();
   }
+  __syncthreads(); // or the other warps give up their room
 }

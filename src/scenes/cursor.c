@@ -43,13 +43,13 @@ Focus *cursor_focus(const SceneState *view, const Settings *settings, Study *stu
                     const Error **failure) {
     static const Error none = {ERROR_NOT_APPLICABLE, "the grid has no block for this cell"};
     SceneState asked = *view;
-    asked.settings = *settings;
+    asked.settings = scene_get(settings->scene)->drifts ? *settings : settings_still(settings);
     int64_t block = cursor_thread(&asked).block;
     if (block < 0 && failure)
         *failure = &none;
-    return block < 0
-               ? NULL
-               : study_ask_about(study, &focus_study, settings, (LaunchThread){block}, failure);
+    return block < 0 ? NULL
+                     : study_ask_about(study, &focus_study, &asked.settings, (LaunchThread){block},
+                                       failure);
 }
 
 bool cursor_rivals(const Settings *settings, Settings rivals[2]) {

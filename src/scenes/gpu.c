@@ -4,7 +4,7 @@
 #include "scenes/views/machine.h"
 
 enum { PROFILE };
-enum { WORDS_WIDTH = 700, SCHEDULE_HEIGHT = 340, MOST_POINTS = 34, STEPPED_TURNS = 4 };
+enum { WORDS_WIDTH = 700, SCHEDULE_HEIGHT = 340, MOST_POINTS = 34 };
 
 // A kernel here is named SCENE-KERNEL.
 static Settings stand_in(const Settings *settings) {
@@ -21,7 +21,7 @@ static Settings stand_in(const Settings *settings) {
 }
 
 static void plan(const Settings *settings, Plan *plan) {
-    schedule_plan(plan, settings->size.x, (int)dim3_volume(settings->block), STEPPED_TURNS);
+    schedule_plan(plan, settings->size.x, (int)dim3_volume(settings->block), 0);
 }
 
 static bool is_this_card(const Frame *frame) {
@@ -87,7 +87,8 @@ static void draw_schedule(Frame *frame, Box box, const GpuInfo *card, int slots)
         return;
     }
     const Error *failure = NULL;
-    const Schedule *measured = study_ask_about(frame->from.study, &schedule_study, frame->settings,
+    Settings still = settings_still(frame->settings);
+    const Schedule *measured = study_ask_about(frame->from.study, &schedule_study, &still,
                                                (LaunchThread){slots}, &failure);
     if (measured)
         machine_draw_schedule(frame, box, measured, true);

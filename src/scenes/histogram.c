@@ -81,7 +81,6 @@ static void draw_collisions(Frame *frame, Box box) {
         write->context = frame->settings;
         lanes_draw(&frame->draw, box, write);
     }
-    stepping_close(&stepping);
 }
 
 // The sum of the bins, or -1 while it is not known.

@@ -53,7 +53,7 @@ static RequestCost draw_warp(Frame *frame, Box box, int kernel) {
     Settings settings = frame->view->settings;
     settings.kernel = kernel;
     Error error = {0};
-    Stepping stepping = {0};
+    Stepping stepping;
     WarpAccess shown[LANES_MOST_ACCESSES] = {0};
     if (settings_check(&settings, &error) &&
         stepping_open_at(&stepping, frame, &settings, kernel == GLOBAL ? DOES_LOAD : DOES_READ) &&
@@ -64,7 +64,7 @@ static RequestCost draw_warp(Frame *frame, Box box, int kernel) {
             &frame->draw,
             widget_card(&frame->draw, box, kernel == GLOBAL ? "Global memory" : "Shared memory"),
             (Type){0}, error.code ? text_format("Not shown: %s.", error.message).s : "");
-    stepping_close(&stepping);
+
     return shown[0].cost;
 }
 

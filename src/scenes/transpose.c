@@ -161,7 +161,7 @@ static void draw(Frame *frame) {
         if (stepping_open_at(&stepping, frame, &frame->view->settings, DOES_READ) &&
             lanes_choose(&stepping, shown))
             draw_banks(&stepping, shown, box);
-        stepping_close(&stepping);
+
     } else {
         rivals = overview_draw_in(frame, &overview, frame->content);
     }

@@ -23,6 +23,8 @@ static bool find_focus(const Question *question, void *answer, Error *error) {
 
 static void release_focus(void *answer) {
     Focus *focus = answer;
+    for (int i = 0; i < FOCUS_MOST_FIRSTS; i++)
+        trace_free(&focus->firsts[i].trace);
     heat_free(&focus->heat);
     replay_close(focus->replay);
     specimen_close(focus->specimen);
@@ -30,6 +32,21 @@ static void release_focus(void *answer) {
 
 const StudyKind focus_study = {sizeof(Focus), find_focus, release_focus, STUDY_URGENT,
                                .most_kept = 3};
+
+const Trace *focus_first(Focus *focus, unsigned does) {
+    int slot = 0;
+    while (slot + 1 < FOCUS_MOST_FIRSTS && focus->firsts[slot].does &&
+           focus->firsts[slot].does != does)
+        slot++;
+    const Outline *outline = replay_outline(focus->replay);
+    for (int i = 0; focus->firsts[slot].does != does && i < outline->statements.count; i++)
+        if ((outline->statements.items[i].does & does) == does) {
+            trace_record(&focus->firsts[slot].trace, focus->replay,
+                         outline_ticks(outline, GRAIN_STATEMENT, i + 1), 0);
+            focus->firsts[slot].does = does;
+        }
+    return focus->firsts[slot].does == does ? &focus->firsts[slot].trace : NULL;
+}
 
 void focus_heat_to(Focus *focus, int tick) {
     focus->heat.change = tick > focus->heated_to ? 1 : -1;

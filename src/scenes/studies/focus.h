@@ -2,9 +2,11 @@
 #pragma once
 
 #include "analysis/heat.h"
-#include "analysis/replay.h"
+#include "analysis/trace.h"
 #include "scenes/studies/specimen.h"
 #include "scenes/studies/study.h"
+
+enum { FOCUS_MOST_FIRSTS = 4 };
 
 // A block's replay. Unlike other answers it changes, as the frames move through it.
 typedef struct {
@@ -12,9 +14,16 @@ typedef struct {
     Replay *replay;
     Heat heat; // of the inputs, up to `heated_to`
     int heated_to;
+    struct {
+        unsigned does;
+        Trace trace;
+    } firsts[FOCUS_MOST_FIRSTS];
 } Focus;
 
 extern const StudyKind focus_study; // about a block
+
+// The trace of the first statement that does all of `does`, or NULL. It is kept for later frames.
+const Trace *focus_first(Focus *focus, unsigned does);
 
 // Brings the heat to that tick.
 void focus_heat_to(Focus *focus, int tick);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 enum { SMS, STARTS, ENDS };
-enum { MEASURED_TURNS = 20000 };
+enum { STAY_NANOSECONDS = 100000 };
 
 Schedule schedule_model(int blocks, int sms, int slots) {
     int waves = DIVIDE_UP(blocks, sms * slots);
@@ -21,7 +21,7 @@ void schedule_free(void *schedule) {
     free(((Schedule *)schedule)->stays);
 }
 
-void schedule_plan(Plan *plan, int blocks, int threads, int turns) {
+void schedule_plan(Plan *plan, int blocks, int threads, int nanoseconds) {
     *plan = (Plan){{plan_vector("sms", blocks, WARP_SIZE, PTX_UNSIGNED, 0),
                     plan_vector("starts", blocks, WARP_SIZE, PTX_UNSIGNED, 0),
                     plan_vector("ends", blocks, WARP_SIZE, PTX_UNSIGNED, 0)},
@@ -29,8 +29,7 @@ void schedule_plan(Plan *plan, int blocks, int threads, int turns) {
                    {{{"block_times"},
                      {blocks, 1, 1},
                      {threads, 1, 1},
-                     {arg_buffer(SMS), arg_buffer(STARTS), arg_buffer(ENDS), arg_int(turns)},
-                     turns,
+                     {arg_buffer(SMS), arg_buffer(STARTS), arg_buffer(ENDS), arg_int(nanoseconds)},
                      .is_apart = true}},
                    1};
 }
@@ -75,7 +74,7 @@ static bool measure(const Question *question, void *answer, Error *error) {
     *schedule = (Schedule){memory_alloc((size_t)blocks, sizeof(Stay)), blocks,
                            gpu_info_of(gpu)->multiprocessors, (int)question->about.block};
     Plan plan;
-    schedule_plan(&plan, blocks, (int)dim3_volume(question->settings.block), MEASURED_TURNS);
+    schedule_plan(&plan, blocks, (int)dim3_volume(question->settings.block), STAY_NANOSECONDS);
     bool fine = limit_residents(gpu, &plan.launches[0], schedule->slots, error);
     Run run = {0};
     run_reset(&run, gpu, &plan);

@@ -21,8 +21,8 @@ typedef struct {
 Schedule schedule_model(int blocks, int sms, int slots);
 void schedule_free(void *schedule);
 
-// The launch of block_times, with so many turns of its loop.
-void schedule_plan(Plan *plan, int blocks, int threads, int turns);
+// The launch of block_times. The simulator's clock stands still, so there a block must stay 0 ns.
+void schedule_plan(Plan *plan, int blocks, int threads, int nanoseconds);
 
 // A Schedule measured on the GPU. `about.block` is how many blocks an SM may hold, which the launch
 // enforces by asking for shared memory.

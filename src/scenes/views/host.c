@@ -67,7 +67,7 @@ static void draw_memories(Frame *frame, Box box, const Walk *walk, int stage) {
     draw_text(
         &frame->draw, box, (Type){FACE_TEXT, SIZE_LARGE},
         text_format(
-            "%s cross",
+            "%s in all",
             text_bytes(stage == HOST_COPY_IN ? plan_bytes(&frame->run->plan) - bytes : bytes).s)
             .s);
 }

@@ -83,7 +83,7 @@ void machine_draw_schedule(Frame *frame, Box box, const Schedule *schedule, bool
     Box plot = widget_card(
         draw, box,
         is_measured
-            ? "Which SM ran which block, and when: measured, for blocks of equal work"
+            ? "Which SM ran which block, and when: measured, for blocks that all take as long"
             : "Which SM runs which block, and when: a model, for blocks that all take as long");
     Box labels = cut_bottom(&plot, AXIS_HEIGHT), left = cut_left(&plot, AXIS_WIDTH + 16);
     draw_text(draw, cut_top(&left, 24), axis_type(frame, ALIGN_LEFT), "SM 0");

@@ -86,7 +86,6 @@ static void draw_board(Frame *frame, const Overview *overview, Box box) {
             mark_request(&stepping, &board.sheets[i]);
         if (stepping.focus && stores && board.wants_threads)
             mark_threads(&stepping);
-        stepping_close(&stepping);
     }
     for (int i = 0; i < board_count(frame); i++) {
         board_name(frame, &board.sheets[i], "");

@@ -15,6 +15,7 @@ Patches patches_open(const CellView *view) {
         patches.cols = DIVIDE_UP(end_col - patches.first_col, patches.col_step);
         patches.rows = DIVIDE_UP(end_row - patches.first_row, patches.row_step);
     }
+    patches.least = (Dim3){patches.cols, patches.rows};
     patches.levels = memory_alloc((size_t)patches.cols * (size_t)patches.rows + 1, 1);
     return patches;
 }
@@ -35,8 +36,12 @@ int patches_bin(const Patches *patches, Dim3 cell) {
 
 void patches_set(Patches *patches, Dim3 cell, int level) {
     int bin = patches_bin(patches, cell);
-    if (bin >= 0)
-        patches->levels[bin] = (uint8_t)MAX(patches->levels[bin], level);
+    if (bin < 0 || level == 0)
+        return;
+    patches->levels[bin] = (uint8_t)MAX(patches->levels[bin], level);
+    int col = bin % patches->cols, row = bin / patches->cols;
+    patches->least = (Dim3){MIN(patches->least.x, col), MIN(patches->least.y, row)};
+    patches->most = (Dim3){MAX(patches->most.x, col), MAX(patches->most.y, row)};
 }
 
 static Box span_of(const Patches *patches, int col, int row, int cols, int rows) {
@@ -53,6 +58,8 @@ static int run_length(const uint8_t *levels, int most, int level) {
 }
 
 void patches_fill(Frame *frame, const Patches *patches, const Shape *shapes) {
+    if (patches->least.x == patches->cols)
+        return;
     int width = patches->cols, count = width * patches->rows;
     uint8_t *left = memcpy(memory_alloc((size_t)count + 1, 1), patches->levels, (size_t)count);
     bool is_bordered = MIN(patches->view->x.cell, patches->view->y.cell) >= SMALLEST_BORDERED;
@@ -92,7 +99,9 @@ static void draw_edges(Frame *frame, const Patches *patches, bool across, int le
                        float width) {
     int lines = across ? patches->rows : patches->cols,
         length = across ? patches->cols : patches->rows;
-    for (int line = 0; line <= lines; line++)
+    int first = across ? patches->least.y : patches->least.x,
+        last = across ? patches->most.y : patches->most.x;
+    for (int line = MAX(first, 0); line <= MIN(last + 1, lines); line++)
         for (int along = 0, start = 0; along <= length; along++) {
             if (along < length && is_edge(patches, across, line, along, level))
                 continue;

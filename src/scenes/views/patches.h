@@ -8,6 +8,7 @@ typedef struct {
     const CellView *view;
     int first_col, first_row, col_step, row_step, cols, rows;
     uint8_t *levels;
+    Dim3 least, most; // the corners of the bins that are marked
 } Patches;
 
 // The caller closes them.

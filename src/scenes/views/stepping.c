@@ -27,14 +27,11 @@ bool stepping_open_at(Stepping *stepping, Frame *frame, const Settings *settings
     view.point.z = MIN(view.point.z, extent.z - 1);
     *stepping = (Stepping){frame, cursor_focus(&view, settings, frame->from.study, NULL),
                            .selected = cursor_thread(&view), .grain = GRAIN_STATEMENT};
-    Replay *replay = stepping->focus ? take_up(stepping) : NULL;
-    for (int i = 0; replay && i < stepping->outline->statements.count; i++)
-        if ((stepping->outline->statements.items[i].does & does) == does) {
-            stepping->ticks = outline_ticks(stepping->outline, GRAIN_STATEMENT, i + 1);
-            trace_record(&stepping->trace, replay, stepping->ticks, stepping->selected.thread);
-            return true;
-        }
-    return false;
+    const Trace *trace =
+        stepping->focus && take_up(stepping) ? focus_first(stepping->focus, does) : NULL;
+    if (trace)
+        stepping->trace = *trace;
+    return trace;
 }
 
 bool stepping_open(Stepping *stepping, Frame *frame) {

@@ -37,8 +37,8 @@ typedef struct {
 // False, with the reason as the caption, until the block has been replayed. Close it either way.
 bool stepping_open(Stepping *stepping, Frame *frame);
 
-// The same for any settings of the scene, at the first statement that does all of `does`. It says
-// nothing.
+// The same for any settings of the scene, at the first statement that does all of `does`. It has
+// only the accesses, says nothing, and is not closed.
 bool stepping_open_at(Stepping *stepping, Frame *frame, const Settings *settings, unsigned does);
 void stepping_close(Stepping *stepping);
 
