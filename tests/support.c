@@ -70,19 +70,10 @@ SimProgram *bench_link(const Bench *bench, const char *kernel, SimCode code) {
 }
 
 bool parse_request(Request *request, const char *typed, Error *error) {
-    const char *values[MOST_OPTIONS] = {0};
-    Text copy = text_format("%s", typed);
-    char *rest = copy.s, *scene = strsep(&rest, " ");
-    for (char *word; (word = strsep(&rest, " "));) {
-        const char *name = strsep(&word, "=") + 2;
-        const Option *option = options_table();
-        while (strcmp(option->name, name) != 0)
-            option++;
-        for (char *space; word && (space = strchr(word, '_'));)
-            *space = ' ';
-        values[option - options_table()] = word ? word : option->argument ? strsep(&rest, " ") : "";
-    }
-    return options_apply(request, scene, values, error);
+    Text line = {0};
+    for (const char *c = typed; *c; c++)
+        text_append(&line, *c == '_' ? "\" \"" : "%c", *c);
+    return options_read_line(request, line.s, ~0U, error);
 }
 
 State state_of(const char *typed) {
@@ -169,4 +160,25 @@ Inspection forms_inspect(Forms *forms, const char *kernel, SimLaunch launch) {
     sim_program_free(optimised);
     sim_program_free(debug);
     return inspection;
+}
+
+void assert_legible(const Frame *frame) {
+    const DrawList *draw = &frame->draw;
+    Text view = options_command(frame->from.state);
+    text_append(&view, " --resolution %dx%d", draw->pixel_width, draw->pixel_height);
+    for (int i = 0; i < draw->items.count; i++) {
+        const DrawItem *item = &draw->items.items[i];
+        if (item->kind != DRAW_TEXT)
+            continue;
+        Box seen = box_intersect(item->box, box_intersect(item->clip, draw->page));
+        if (item->is_cut || item->type.size < SIZE_SMALL || seen.w < item->box.w - 0.5F ||
+            seen.h < item->box.h - 0.5F)
+            fail_msg("%s: '%s' is cut or tiny", view.s, item->text);
+        for (int j = 0; j < i; j++) {
+            const DrawItem *other = &draw->items.items[j];
+            if (other->kind == DRAW_TEXT &&
+                !box_is_empty(box_inset(box_intersect(item->box, other->box), 0.5F, 1)))
+                fail_msg("%s: '%s' overlaps '%s'", view.s, item->text, other->text);
+        }
+    }
 }

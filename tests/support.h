@@ -47,6 +47,7 @@ int easel_set_up(void **easel); // for cmocka
 int easel_tear_down(void **easel);
 Frame *easel_draw(Easel *easel, State *state); // once all its work is done
 bool frame_says(const Frame *frame, const char *words);
+void assert_legible(const Frame *frame); // no text is cut, overlapped, tiny or off the page
 void assert_says(Easel *easel, const char *typed, const char *words);
 
 // A module loaded into a memory of its own.

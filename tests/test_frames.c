@@ -4,27 +4,6 @@
 #include "scenes/keys.h"
 #include "scenes/mouse.h"
 
-static void assert_legible(const Frame *frame) {
-    const DrawList *draw = &frame->draw;
-    Text view = options_command(frame->from.state);
-    text_append(&view, " --resolution %dx%d", draw->pixel_width, draw->pixel_height);
-    for (int i = 0; i < draw->items.count; i++) {
-        const DrawItem *item = &draw->items.items[i];
-        if (item->kind != DRAW_TEXT)
-            continue;
-        Box seen = box_intersect(item->box, box_intersect(item->clip, draw->page));
-        if (item->is_cut || item->type.size < SIZE_SMALL || seen.w < item->box.w - 0.5F ||
-            seen.h < item->box.h - 0.5F)
-            fail_msg("%s: '%s' is cut or tiny", view.s, item->text);
-        for (int j = 0; j < i; j++) {
-            const DrawItem *other = &draw->items.items[j];
-            if (other->kind == DRAW_TEXT &&
-                !box_is_empty(box_inset(box_intersect(item->box, other->box), 0.5F, 1)))
-                fail_msg("%s: '%s' overlaps '%s'", view.s, item->text, other->text);
-        }
-    }
-}
-
 static void every_scene_is_legible_at_every_resolution(void **easel) {
     const char *const views[] = {"index",
                                  "index --keys=?",

@@ -94,6 +94,22 @@ xdotool key alt+F4
 ends_well
 check test ! -s err
 
+# A lesson by the remote, a detour, a slide added, and its file saved with a mistake and without.
+printf '# One\nview: vector\nask: Why?\nanswer: Because.\n' >talk.lesson
+open_window lesson talk.lesson --resolution 960x540
+press 'lesson talk.lesson --page 2' Next
+press 'warpglass vector --kernel grid-stride' t S
+eventually grep -q 'view: vector --kernel grid-stride' talk.lesson
+press '--page 2' Escape
+press '--page 3' Next
+echo 'oops' >>talk.lesson
+sleep 0.7
+press '--page 2' Prior
+printf '# Only\nview: index\n' >talk.lesson
+eventually title_has '--page 1'
+xdotool key q
+ends_well
+
 LD_LIBRARY_PATH=$build/tests/fake FAKE_CUDA_FAIL_FILE=broken open_window color --play --resolution 960x540
 eventually grep -q 'Copying pictures through the host' err
 touch broken

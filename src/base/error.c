@@ -16,6 +16,8 @@ bool error_set(Error *error, ErrorCode code, const char *format, ...) {
 int error_exit_status(const Error *error) {
     if (error->code == ERROR_NONE)
         return 0;
+    if (error->code == ERROR_CANCELLED) // as a shell reports Ctrl-C
+        return 130;
     if (error->code == ERROR_FAULT)
         return 1;
     return error->code >= ERROR_UNKNOWN_NAME && error->code <= ERROR_BAD_PTX ? 2 : 3;

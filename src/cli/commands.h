@@ -21,6 +21,7 @@ void help_print(FILE *stream);
 
 bool command_window(const Request *request, Error *error);
 bool command_render(const Request *request, Error *error);
+bool command_lesson(const Request *request, Error *error);
 bool command_stats(const Request *request, Error *error);
 bool command_test(const Request *request, Error *error);
 bool command_devices(const Request *request, Error *error);

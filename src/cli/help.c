@@ -29,14 +29,12 @@ void help_print(FILE *stream) {
     fputs("\nOptions:\n", stream);
     for (const Option *option = options_table(); option->name; option++)
         fprintf(stream, "  %-21s %s\n",
-                text_format("            --%s %s", option->name,
-                            option->argument ? option->argument : "")
-                    .s,
+                text_format("--%s %s", option->name, option->argument ? option->argument : "").s,
                 option->help);
-    fprintf(stream, "  %s\n\nKeys:\n", "            --help, --version");
+    fprintf(stream, "  %s\n\nKeys:\n", "--help, --version");
     for (const Binding *binding = keys_table(); binding->shown; binding++)
         fprintf(stream, "  %-21s %s\n", binding->shown, binding->meaning);
     fputs("\nExit status: 0 fine; 1 a test failed or an error was found; 2 bad arguments;\n"
-          "3 it could not be done here.\n",
+          "3 it could not be done here; 130 an export was interrupted.\n",
           stream);
 }

@@ -16,8 +16,10 @@ const Command *commands_table(void) {
     };
     static const Command table[] = {
         {"the window", "[SCENE] [OPTIONS]", "open the window", true, SHOWING, command_window},
-        {"render", "render [SCENE] -o FILE.png", "the same picture to a file, with no display",
-         true, SHOWING | OPTIONS_OUTPUT, command_render},
+        {"render", "render [SCENE] -o FILE", "the same as a picture or a video, with no display",
+         true, SHOWING | OPTIONS_OUTPUT | OPTIONS_PLAYED, command_render},
+        {"lesson", "lesson [NAME|FILE] [-o FILE]", "list the lessons, present one, or write it out",
+         false, DRAWING | OPTIONS_LOOK | OPTIONS_OUTPUT | OPTIONS_PAGE, command_lesson},
         {"stats", "stats [SCENE] [--json]", "the scene's counts and hazards", true,
          OPTIONS_LAUNCH | OPTIONS_VIEW | OPTIONS_DEVICE | OPTIONS_JSON | OPTIONS_SAMPLE,
          command_stats},
@@ -99,6 +101,7 @@ static bool run(int argc, char **argv, Error *error) {
     Request request;
     if (!options_apply(&request, scene, typed.values, error))
         return false;
+    request.lesson = command->run == command_lesson && *words ? *words++ : NULL;
     if (*words)
         return error_set(error, ERROR_BAD_VALUE, "'%.80s' was not expected; see warpglass --help",
                          *words);

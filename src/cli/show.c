@@ -1,51 +1,85 @@
-// The commands that show a scene: the window, and render.
-#include "base/output.h"
+// The commands that show a scene or a lesson: in the window, or in a file.
 #include "cli/commands.h"
 #include "cli/progress.h"
+#include "export/export.h"
 #include "window/window.h"
 
-#include <string.h>
-#include <strings.h>
+#include <signal.h>
 
-bool command_window(const Request *request, Error *error) {
+static bool show(const Request *request, Presentation *presentation, Error *error) {
     Stage stage;
-    bool fine = stage_open(&stage, request, true, error) && window_run(&stage, error);
+    bool fine = stage_open(&stage, request, true, error) && window_run(&stage, presentation, error);
     stage_close(&stage);
     return fine;
 }
 
-static bool check_output(const char *path, Error *error) {
-    if (!path)
-        return error_set(error, ERROR_BAD_VALUE, "render needs a file to write: add -o FILE.png");
-    const char *ending = strrchr(path, '.');
-    if (!ending || strcasecmp(ending, ".png") != 0)
-        return error_set(error, ERROR_BAD_PATH, "render writes PNG, so '%.300s' must end in .png",
-                         path);
-    return output_check(path, error);
+bool command_window(const Request *request, Error *error) {
+    return show(request, NULL, error);
 }
 
-static bool finish_work(Stage *stage, Error *error) {
-    Viewer *viewer = stage->viewer;
+static sigset_t interruptions(void) {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    return signals;
+}
+
+static bool tell(void *progress, const char *doing, double done) {
+    sigset_t signals = interruptions();
+    progress_show(progress, doing, done);
+    return sigtimedwait(&signals, NULL, &(struct timespec){0}) < 0;
+}
+
+static bool write_out(const Request *request, Presentation *presentation, Error *error) {
     Progress progress = progress_start();
-    bool fine;
-    while ((fine = viewer_settle(viewer, &stage->state, 0.1, error)) && viewer_is_busy(viewer)) {
-        bool is_running = session_is_busy(viewer->session);
-        progress_show(&progress, is_running ? "running the kernels" : "counting in the simulator",
-                      is_running ? run_progress(viewer->frame.run) : -1);
-    }
+    Export export = {
+        request->output, .seconds = request->seconds, presentation, request->page > 0, tell,
+        &progress};
+    if (!export_check(&export, error))
+        return false;
+    // Before any thread starts. Ctrl-C then waits for `tell`, so that no half-written file is left.
+    sigset_t signals = interruptions();
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    signal(SIGPIPE, SIG_IGN);
+    Stage stage;
+    bool fine = stage_open(&stage, request, false, error) && export_run(&export, &stage, error);
     progress_end(&progress);
+    stage_close(&stage);
     return fine;
 }
 
 bool command_render(const Request *request, Error *error) {
-    if (!check_output(request->output, error))
-        return false;
-    Stage stage;
-    bool fine = stage_open(&stage, request, false, error) && finish_work(&stage, error);
-    if (fine && !*request->state.notice.s) // a change of route was told on standard error
-        stage.state.notice = (Text){0};
-    fine = fine && stage_save(&stage, request->output, error);
-    stage_close(&stage);
+    return request->output
+               ? write_out(request, NULL, error)
+               : error_set(error, ERROR_BAD_VALUE, "render needs a file to write: add -o FILE.png");
+}
+
+static bool list_lessons(Error *error) {
+    bool fine = true;
+    for (const char *const *name = lesson_names; fine && *name; name++) {
+        Lesson lesson;
+        fine = lesson_load(&lesson, *name, error);
+        if (fine)
+            printf("%-10s %2d slides  %s\n", *name, lesson.pages.items[0].slide.count,
+                   lesson.title.s);
+        lesson_free(&lesson);
+    }
+    puts("\nPresent one, or a file of your own, with: warpglass lesson NAME");
+    return fine;
+}
+
+bool command_lesson(const Request *request, Error *error) {
+    if (!request->lesson)
+        return request->output ? error_set(error, ERROR_BAD_VALUE, "name the lesson to write")
+                               : list_lessons(error);
+    Request begun = *request;
+    begun.state.is_figure |= request->output != NULL;
+    Presentation presentation;
+    bool fine =
+        presentation_open(&presentation, request->lesson, request->page, &begun.state, error) &&
+        (request->output ? write_out : show)(&begun, &presentation, error);
+    presentation_close(&presentation);
     return fine;
 }
 

@@ -16,6 +16,10 @@ bool command_render(const Request *request, Error *error) {
     return refuse(request, error);
 }
 
+bool command_lesson(const Request *request, Error *error) {
+    return refuse(request, error);
+}
+
 bool command_bench(const Request *request, Error *error) {
     return refuse(request, error);
 }

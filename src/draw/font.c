@@ -65,6 +65,10 @@ float font_advance(Fonts *fonts, Face face, wchar_t character) {
     return *known;
 }
 
+FT_Face font_outlines(const Fonts *fonts, Face face) {
+    return fonts->faces[face];
+}
+
 float font_width(Fonts *fonts, Face face, float size, const char *text) {
     float width = 0;
     for (wchar_t character; (character = font_next(fonts, &text));)

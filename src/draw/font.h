@@ -21,6 +21,9 @@ wchar_t font_next(const Fonts *fonts, const char **text);
 float font_advance(Fonts *fonts, Face face, wchar_t character); // at size 1
 float font_width(Fonts *fonts, Face face, float size, const char *text);
 
+// FreeType's face, which lasts as long as the fonts.
+struct FT_FaceRec_ *font_outlines(const Fonts *fonts, Face face);
+
 typedef struct {
     int left, top; // from the pen to its first pixel; up is positive
     int width, height, pitch;

@@ -1,6 +1,7 @@
 // What surrounds every scene: title, caption, key hints and status line, and the page of keys.
 #include "scenes/frame.h"
 
+#include "scenes/caption.h"
 #include "scenes/cursor.h"
 #include "scenes/keys.h"
 #include "scenes/views/picker.h"
@@ -9,7 +10,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-enum { MARGIN = 48, HEADER = 104, CAPTION = 80, FOOTER = 70 };
+enum { MARGIN = 48, HEADER = 104, FOOTER = 70, FIGURE_FOOTER = 20, POINTER_RADIUS = 46 };
 
 Text frame_xyz(Dim3 value, bool deep) {
     Text text = text_format("x=%d y=%d", value.x, value.y);
@@ -38,41 +39,32 @@ static void draw_help(Frame *frame) {
         Box row = {inside.x + (float)column * inside.w / 2,
                    inside.y + (float)(i % rows) * inside.h / (float)rows, inside.w / 2 - 20,
                    inside.h / (float)rows};
-        draw_text(draw, cut_left(&row, 270), (Type){FACE_MONO_STRONG, SIZE_LARGE}, hint.key);
+        draw_text(draw, cut_left(&row, 270), (Type){FACE_MONO_STRONG, 26}, hint.key);
         cut_left(&row, 12);
-        draw_text(draw, row, (Type){FACE_TEXT, SIZE_LARGE}, hint.meaning);
+        draw_text(draw, row, (Type){FACE_TEXT, 26}, hint.meaning);
     }
 }
 
 static void draw_header(Frame *frame, Box box) {
+    const State *state = frame->from.state;
+    if (state_shows_slide(state) && *state->slide.title.s)
+        frame->title = state->slide.title;
     cut_top(&box, 6);
-    widget_span(&frame->draw, &box, (Type){FACE_STRONG, SIZE_TITLE}, frame->title.s);
-    cut_left(&box, 40);
+    Type title = {FACE_STRONG, SIZE_TITLE},
+         subtitle = {FACE_MONO, SIZE_SMALL, frame->theme->muted, ALIGN_RIGHT};
+    // The title has the last word: a long one leaves the subtitle out.
+    bool has_room = draw_width(&frame->draw, (Type){FACE_STRONG, 36}, frame->title.s) + 40 +
+                        draw_width(&frame->draw, subtitle, frame->subtitle.s) <=
+                    box.w;
+    Box kept =
+        cut_right(&box, has_room ? draw_width(&frame->draw, subtitle, frame->subtitle.s) + 40 : 0);
+    widget_span(&frame->draw, &box, title, frame->title.s);
+    box.w += kept.w;
+    cut_left(&box, 39);
     cut_top(&box, 8);
-    draw_text(&frame->draw, box, (Type){FACE_MONO, 26, frame->theme->muted, ALIGN_RIGHT},
-              frame->subtitle.s);
-}
-
-static void draw_caption(Frame *frame, Box box) {
-    const Picture *picture = frame->from.picture;
-    Text text = frame->from.state->notice;
-    if (!*text.s && picture->is_finished && picture->error.code)
-        text = text_format("Could not run: %s.", picture->error.message);
-    Type type = {FACE_TEXT, SIZE_CAPTION};
-    if (*text.s) {
-        draw_shape(&frame->draw, box_inset(box, -14, 0),
-                   (Shape){frame->theme->highlight, .radius = 10});
-        type.size = draw_width(&frame->draw, type, text.s) > box.w ? 26 : SIZE_CAPTION;
-    } else {
-        text = frame->caption;
-    }
-    while (type.size > SIZE_BODY && widget_line_count(&frame->draw, box.w, type, text.s) > 2)
-        type.size--;
-    if (widget_line_count(&frame->draw, box.w, type, text.s) > 1)
-        widget_paragraph(&frame->draw, box_inset(box, 0, box.h / 2 - 1.25F * type.size), type,
-                         text.s);
-    else
-        draw_text(&frame->draw, box, type, text.s);
+    subtitle.size = 26;
+    if (has_room)
+        draw_text(&frame->draw, box, subtitle, frame->subtitle.s);
 }
 
 static const Hint *hints_of(const Frame *frame) {
@@ -86,7 +78,11 @@ static const Hint *hints_of(const Frame *frame) {
         {"n", "next finding"}, {"e", "next fault"}, {"← →", "step"}, {"Esc", "result"}, {0}};
     static const Hint host[] = {{"← →", "step"}, {"Space", "play"}, {"h", "back"}, {0}};
     static const Hint picker[] = {{"← → ↑ ↓", "choose"}, {"Enter", "open"}, {0}};
+    static const Hint slide[] = {{"PageDown", "next"}, {"PageUp", "back"}, {0}};
+    static const Hint away[] = {{"Esc", "back to the slide"}, {"S", "add this as a slide"}, {0}};
     const SceneState *view = frame->view;
+    if (frame->from.state->slide.number)
+        return state_shows_slide(frame->from.state) ? slide : away;
     if (frame->from.state->shows_picker || view->view == VIEW_HOST)
         return frame->from.state->shows_picker ? picker : host;
     if (view->view == VIEW_WARP || view->view == VIEW_COMPARE)
@@ -105,6 +101,9 @@ static void draw_footer(Frame *frame, Box box) {
                              frame->from.status);
     if (*frame->position.s)
         status = text_format("%s · %s", frame->position.s, status.s);
+    const Slide *slide = &frame->from.state->slide;
+    if (slide->number)
+        status = text_format("slide %d of %d · %s", slide->number, slide->count, status.s);
     Box filled =
         draw_text(draw, box, (Type){FACE_TEXT, 22, frame->theme->muted, ALIGN_RIGHT}, status.s);
     cut_right(&box, filled.w + 20);
@@ -156,8 +155,9 @@ void frame_build(Frame *frame, FrameSources from) {
         return;
     }
     Box page = box_inset(frame->draw.page, MARGIN, 0);
-    Box header = cut_top(&page, HEADER), footer = cut_bottom(&page, FOOTER);
-    Box caption = cut_bottom(&page, CAPTION);
+    Box header = cut_top(&page, HEADER),
+        footer = cut_bottom(&page, state->is_figure ? FIGURE_FOOTER : FOOTER);
+    Box caption = cut_bottom(&page, caption_height(state));
     cut_bottom(&page, 8);
     frame->content = page;
     if (state->shows_help)
@@ -169,8 +169,15 @@ void frame_build(Frame *frame, FrameSources from) {
     if (from.is_thumbnail)
         return;
     draw_header(frame, header);
-    draw_caption(frame, caption);
-    draw_footer(frame, footer);
+    caption_draw(frame, caption);
+    if (!state->is_figure)
+        draw_footer(frame, footer);
+    if (state->shows_pointer) {
+        Box spot = {state->pointer.x / frame->draw.scale, state->pointer.y / frame->draw.scale};
+        draw_shape(&frame->draw, box_inset(spot, -POINTER_RADIUS, -POINTER_RADIUS),
+                   (Shape){color_fade(frame->theme->yellow, 0.3F), frame->theme->vermilion, 5,
+                           POINTER_RADIUS});
+    }
 }
 
 void frame_free(Frame *frame) {

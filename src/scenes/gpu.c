@@ -1,10 +1,12 @@
 // The machine itself: what it has, how full a kernel makes it, and how it runs a grid.
+#include "scenes/gpu.h"
+
 #include "scenes/values.h"
 #include "scenes/views/board.h"
 #include "scenes/views/machine.h"
 
 enum { PROFILE };
-enum { WORDS_WIDTH = 700, SCHEDULE_HEIGHT = 340, MOST_POINTS = 34 };
+enum { WORDS_WIDTH = 700, LEAST_TOP = 420, MOST_POINTS = 34 };
 
 // A kernel here is named SCENE-KERNEL.
 static Settings stand_in(const Settings *settings) {
@@ -28,9 +30,10 @@ static bool is_this_card(const Frame *frame) {
     return frame->from.devices->gpu && !frame->settings->dials[PROFILE];
 }
 
-static GpuInfo card_of(const Frame *frame) {
-    return is_this_card(frame) ? *gpu_info_of(frame->from.devices->gpu)
-                               : occupancy_profile(MAX(frame->settings->dials[PROFILE] - 1, 0));
+static GpuInfo card_of(const Devices *devices, const Settings *settings) {
+    int profile = settings->dials[PROFILE];
+    return devices->gpu && !profile ? *gpu_info_of(devices->gpu)
+                                    : occupancy_profile(MAX(profile - 1, 0));
 }
 
 // False if there is no machine code for the card.
@@ -44,6 +47,14 @@ static bool occupancy_at(const GpuInfo *card, const Settings *settings, KernelUs
     point->occupancy = occupancy_of(card, *usage, point->threads, launch->shared_bytes);
     usage->shared_bytes += (int)launch->shared_bytes;
     return true;
+}
+
+Occupancy gpu_scene_occupancy(const Devices *devices, const Settings *settings) {
+    GpuInfo card = card_of(devices, settings);
+    Settings other = stand_in(settings);
+    OccupancyPoint point = {0};
+    occupancy_at(&card, &other, &(KernelUsage){0}, &point);
+    return point.occupancy;
 }
 
 // Every tile, or every whole number of warps, that the kernel takes, and the block on show.
@@ -75,8 +86,13 @@ static void draw_words(Frame *frame, Box box, const GpuInfo *card, const Occupan
         text_count((uint64_t)card->threads_per_sm).s, occupancy->allowed[LIMIT_BLOCKS],
         text_count((uint64_t)card->registers_per_sm).s, text_bytes((uint64_t)card->shared_per_sm).s,
         text_count((uint64_t)card->multiprocessors * (uint64_t)card->threads_per_sm).s);
-    widget_paragraph(&frame->draw, widget_card(&frame->draw, box, heading.s), (Type){FACE_TEXT, 27},
-                     words.s);
+    Box inside = widget_card(&frame->draw, box, heading.s);
+    Type type = {FACE_TEXT, SIZE_LARGE};
+    while (type.size > SIZE_SMALL &&
+           1.25F * type.size * (float)widget_line_count(&frame->draw, inside.w, type, words.s) >
+               inside.h)
+        type.size--;
+    widget_paragraph(&frame->draw, inside, type, words.s);
 }
 
 static void draw_schedule(Frame *frame, Box box, const GpuInfo *card, int slots) {
@@ -113,7 +129,7 @@ static Text caption(const Frame *frame, const GpuInfo *card, const Occupancy *oc
 }
 
 static void draw(Frame *frame) {
-    GpuInfo card = card_of(frame);
+    GpuInfo card = card_of(frame->from.devices, frame->settings);
     Settings settings = stand_in(frame->settings);
     KernelUsage usage;
     OccupancyPoint shown, points[MOST_POINTS];
@@ -124,7 +140,8 @@ static void draw(Frame *frame) {
         return;
     }
     Box box = frame->content;
-    draw_schedule(frame, cut_bottom(&box, SCHEDULE_HEIGHT), &card, shown.occupancy.blocks);
+    draw_schedule(frame, cut_bottom(&box, box.h - MAX(0.58F * box.h, LEAST_TOP)), &card,
+                  shown.occupancy.blocks);
     cut_bottom(&box, GAP);
     Box left = cut_left(&box, WORDS_WIDTH);
     cut_left(&box, GAP);

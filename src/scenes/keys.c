@@ -164,9 +164,16 @@ static bool toggle(State *state, int key, Error *error) {
     state_scene(state)->hides_grid ^= key == 'g';
     state->is_blank = key == 'b' || key == '.';
     state->shows_help ^= key == '?';
+    state->shows_pointer ^= key == 'H';
     if (key == 'd')
         state->theme = state->theme == THEME_LIGHT ? THEME_DARK : THEME_LIGHT;
     return true;
+}
+
+static bool resize_text(State *state, int key, Error *error) {
+    state->text_size += key == '}' ? 1 : -1;
+    return (state->text_size >= 0 && state->text_size <= LARGEST_TEXT_SIZE) ||
+           refuse(error, key == '}' ? "captions go no larger" : "captions go no smaller");
 }
 
 static bool close_open(State *state, int key, Error *error) {
@@ -190,7 +197,7 @@ const Binding *keys_table(void) {
          {'1', '2', '3', '4', '5', '6', '7', '8', '9', '0'},
          pick_scene},
         {"Tab PageDown",
-         "next scene; PageUp goes back",
+         "next scene, or page of a lesson",
          {KEY_TAB, KEY_PAGE_DOWN, KEY_PAGE_UP},
          next_scene},
         {"+ -", "block or tile size", {'+', '=', '-', '_'}, resize_block},
@@ -213,10 +220,12 @@ const Binding *keys_table(void) {
         {"i o O", "zoom in, out, all", {'i', 'o', 'O'}, zoom},
         {"l L", "next or previous layer", {'l', 'L'}, move_layer},
         {"g", "block grid", {'g'}, toggle},
-        {"d", "dark or light", {'d'}, toggle},
+        {"d H", "dark or light; pointer highlight", {'d', 'H'}, toggle},
+        {"{ }", "smaller or larger captions", {'{', '}'}, resize_text},
         {"b .", "blank the screen", {'b', '.'}, toggle},
         {"f F5", "full screen", {'f', KEY_F5}, NULL, EFFECT_FULL_SCREEN},
         {"p", "save a picture", {'p'}, NULL, EFFECT_SAVE},
+        {"S", "add this view to a lesson", {'S'}, NULL, EFFECT_ADD_SLIDE},
         {"?", "these keys", {'?'}, toggle},
         {"Esc", "close this, or unselect", {KEY_ESCAPE}, close_open},
         {"q", "quit", {'q', 'Q'}, NULL, EFFECT_QUIT},
@@ -272,6 +281,8 @@ KeyEffect keys_apply(State *state, int key) {
                settings_check(settings_of(&changed), &error)) {
         fit_view(state_scene(&changed));
         fit_cursor(state_scene(&changed), settings_of(state));
+        changed.is_exploring |=
+            (binding->apply != toggle || key == 'g') && binding->apply != resize_text;
         changed.shows_help &= binding->apply == toggle;
         *state = changed;
         return EFFECT_NONE;
@@ -298,6 +309,7 @@ static int key_named(const char *name) {
 
 bool keys_apply_script(State *state, const char *script, Error *error) {
     static const char spaces[] = " \t\r\n";
+    Text refusal = {0};
     while (*(script += strspn(script, spaces))) {
         size_t length = strcspn(script, spaces);
         Text name = text_format("%.*s", (int)MIN(length, 40), script);
@@ -309,7 +321,9 @@ bool keys_apply_script(State *state, const char *script, Error *error) {
             return error_set(error, ERROR_NOT_APPLICABLE, "'%s' (%s) works only in the window",
                              name.s, binding->meaning);
         keys_apply(state, key_named(name.s));
+        refusal = *refusal.s ? refusal : state->notice;
         script += length;
     }
+    state->notice = refusal;
     return true;
 }

@@ -26,6 +26,7 @@ typedef enum {
     EFFECT_REFUSED,
     EFFECT_QUIT,
     EFFECT_SAVE,
+    EFFECT_ADD_SLIDE,
     EFFECT_FULL_SCREEN
 } KeyEffect;
 
@@ -43,5 +44,5 @@ const Binding *keys_table(void);
 KeyEffect keys_apply(State *state, int key);
 
 // Names with spaces between: "t + right". Fails on a name that is not a key's, and on a key that
-// only a window can act on. The last key's refusal, if any, is left as the notice.
+// only a window can act on. The first refusal, if any, is left as the notice.
 bool keys_apply_script(State *state, const char *script, Error *error);

@@ -1,6 +1,5 @@
 #include "scenes/options.h"
 
-#include "scenes/dial.h"
 #include "scenes/keys.h"
 #include "scenes/scene.h"
 #include "scenes/step_options.h"
@@ -212,6 +211,30 @@ static Text write_theme(const State *state) {
     return text_if(state->theme != THEME_LIGHT, theme_names[state->theme]);
 }
 
+static bool read_text_size(Request *request, const char *value, Error *error) {
+    bool fine = values_whole(value, 1, LARGEST_TEXT_SIZE + 1, &request->state.text_size, error);
+    request->state.text_size--;
+    return fine;
+}
+
+static Text write_text_size(const State *state) {
+    return text_if(state->text_size, text_format("%d", state->text_size + 1).s);
+}
+
+static bool read_figure(Request *request, const char *value, Error *error) {
+    (void)value, (void)error;
+    request->state.is_figure = true;
+    return true;
+}
+
+static bool read_seconds(Request *request, const char *value, Error *error) {
+    return values_number(value, 0.01, 3600, &request->seconds, error);
+}
+
+static bool read_page(Request *request, const char *value, Error *error) {
+    return values_whole(value, 1, 1000000, &request->page, error);
+}
+
 static bool read_resolution(Request *request, const char *value, Error *error) {
     Dim3 size;
     int count = values_sides(value, &size, error);
@@ -316,63 +339,26 @@ const Option *options_table(void) {
          write_pan},
         {"point", "x=N,y=N", OPTIONS_VIEW, "select the cell in column x and row y", read_point,
          write_point},
-        {"theme", "light|dark", OPTIONS_VIEW, "the colours of the page", read_theme, write_theme},
+        {"theme", "light|dark", OPTIONS_VIEW | OPTIONS_LOOK, "the colours of the page", read_theme,
+         write_theme},
+        {"text-size", "1-4", OPTIONS_VIEW | OPTIONS_LOOK, "of captions", read_text_size,
+         write_text_size},
+        {"figure", NULL, OPTIONS_SCREEN, "leave out the key hints and the status line",
+         read_figure},
         {"resolution", "WxH", OPTIONS_SCREEN, "of the window or the file", read_resolution},
         {"keys", "\"t + right\"", OPTIONS_LAUNCH, "keys to press first", read_keys},
         {"device", "DEVICE", OPTIONS_DEVICE, "auto, gpu, gpu:N or sim; only auto falls back",
          read_device},
         {"route", "ROUTE", OPTIONS_ROUTE, "to the screen: auto, pbo or copy; likewise", read_route},
-        {"output", "FILE", OPTIONS_OUTPUT, "the PNG that render writes; also -o", read_output},
+        {"output", "FILE", OPTIONS_OUTPUT,
+         ".png, .svg, .pdf, .gif, .mp4 or frame-%03d.png; also -o", read_output},
+        {"seconds", "SECONDS", OPTIONS_PLAYED, "the most that a GIF, MP4 or numbered PNGs play",
+         read_seconds},
+        {"page", "N", OPTIONS_PAGE, "the lesson's page to start on, or to write", read_page},
         {"json", NULL, OPTIONS_JSON, "print JSON", read_json},
         {"sample", "[BLOCKS]", OPTIONS_SAMPLE, "let stats estimate from some of the blocks",
          read_sample},
         {"junit", "FILE", OPTIONS_JUNIT, "also write test's results as JUnit XML", read_junit},
     };
     return table;
-}
-
-static bool choose_scene(State *state, const char *name, Error *error) {
-    const char *names[SCENE_COUNT + 1] = {0};
-    for (SceneId id = 0; id < SCENE_COUNT; id++)
-        names[id] = scene_get(id)->name;
-    int index;
-    if (!values_choice(name, names, &index, error))
-        return error_set(error, ERROR_UNKNOWN_NAME, "there is no scene '%.80s': %s", name,
-                         error->message);
-    state->scene = (SceneId)index;
-    return true;
-}
-
-bool options_apply(Request *request, const char *scene, const char *const *values, Error *error) {
-    *request = (Request){state_default()};
-    if (scene && !choose_scene(&request->state, scene, error))
-        return false;
-    const Option *table = options_table();
-    for (int i = 0; !scene && table[i].name; i++)
-        if (values[i] && table[i].read == option_read_break)
-            request->state.scene = SCENE_MATMUL;
-    for (int i = 0; table[i].name; i++) {
-        if (values[i] && !(table[i].read ? table[i].read(request, values[i], error)
-                                         : dial_read(&view_of(request)->settings, table[i].name,
-                                                     values[i], error)))
-            return error_set(error, error->code, "--%s%s%.80s: %s", table[i].name,
-                             table[i].argument ? " " : "", values[i], error->message);
-        bool launch_is_whole = table[i].read == read_time;
-        if (launch_is_whole && !settings_check(&view_of(request)->settings, error))
-            return false;
-    }
-    return true;
-}
-
-Text options_command(const State *state) {
-    Text command = text_format("warpglass %s", scene_of(state)->name);
-    for (const Option *option = options_table(); option->name; option++) {
-        Text value = option->write ? option->write(state)
-                                   : dial_write(&shown(state)->settings, option->name);
-        if (*value.s && option->argument)
-            text_append(&command, " --%s %s", option->name, value.s);
-        else if (*value.s)
-            text_append(&command, " --%s", option->name);
-    }
-    return command;
 }

@@ -16,6 +16,9 @@ typedef struct {
     DeviceChoice device;
     Route route;
     const char *output, *junit;
+    const char *lesson;
+    int page; // from 1, or 0
+    double seconds;
     bool json;
     int64_t sample; // blocks: 0 for all, and -1 for as many as can be run quickly
 } Request;
@@ -31,6 +34,9 @@ enum {
     OPTIONS_JSON = 1 << 6,
     OPTIONS_JUNIT = 1 << 7,
     OPTIONS_SAMPLE = 1 << 8,
+    OPTIONS_LOOK = 1 << 9,
+    OPTIONS_PAGE = 1 << 10,
+    OPTIONS_PLAYED = 1 << 11,
 };
 
 typedef struct {
@@ -53,3 +59,10 @@ bool options_apply(Request *request, const char *scene, const char *const *value
 
 // "warpglass matmul --kernel tiled --block 16 --size 80x48x128"
 Text options_command(const State *state);
+
+// Only as much of that as makes the launch.
+Text options_launch_command(const Settings *settings);
+
+// Reads such a command, with or without its first word. Double quotes keep a value together, and
+// of two values for an option the later counts. Only options of these groups are allowed.
+bool options_read_line(Request *request, const char *line, unsigned groups, Error *error);

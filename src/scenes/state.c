@@ -21,14 +21,19 @@ Settings settings_default(SceneId id) {
     return settings;
 }
 
+int state_pace(const State *state) {
+    static const int by_grain[GRAIN_COUNT] = {1100, 440, 80};
+    const SceneState *view = &state->scenes[state->scene];
+    return view->view == VIEW_RESULT ? 40
+           : view->view == VIEW_COMPARE
+               ? 200
+               : by_grain[view->view == VIEW_STEP ? view->cursor.grain : GRAIN_PHASE];
+}
+
 static void play_steps(State *state, int milliseconds) {
-    static const int paces[GRAIN_COUNT] = {1100, 450, 70};
     SceneState *view = state_scene(state);
-    int pace = view->view == VIEW_COMPARE ? 200
-               : view->view != VIEW_STEP  ? paces[GRAIN_PHASE]
-                                          : paces[view->cursor.grain];
     state->milliseconds_in_step += view->cursor.move_count ? 0 : milliseconds;
-    if (state->milliseconds_in_step < pace)
+    if (state->milliseconds_in_step < state_pace(state))
         return;
     state->milliseconds_in_step = 0;
     cursor_queue(view, MOVE_BY, 1, &(Error){0});

@@ -3,6 +3,7 @@
 
 #include "analysis/outline.h"
 #include "base/text.h"
+#include "draw/box.h"
 #include "draw/theme.h"
 
 typedef enum {
@@ -83,12 +84,27 @@ typedef struct {
     StepCursor cursor;
 } SceneState;
 
+// A lesson's words for the view. Its texts may quote the run: see lessons/quote.h.
+typedef struct {
+    int number, count; // 0 with no lesson
+    Text title, caption, question;
+    Settings asked_of; // the view that the question quotes
+} Slide;
+
+enum { LARGEST_TEXT_SIZE = 3 };
+
 typedef struct {
     SceneId scene;
     SceneState scenes[SCENE_COUNT];
     ThemeKind theme;
     int width, height;
     bool is_playing, is_blank, shows_help, shows_picker;
+    int text_size;  // of captions, from 0
+    bool is_figure; // with no key hints or status line
+    bool shows_pointer;
+    Point pointer; // in pixels
+    Slide slide;
+    bool is_exploring;        // the presenter has left the slide's view
     int milliseconds_in_step; // while steps are played
     Text notice;              // shown in place of the caption until the next key
 } State;
@@ -99,6 +115,14 @@ Settings settings_default(SceneId scene);
 static inline SceneState *state_scene(State *state) {
     return &state->scenes[state->scene];
 }
+
+static inline bool state_shows_slide(const State *state) {
+    return state->slide.number && !state->is_exploring && !state->shows_help &&
+           !state->shows_picker;
+}
+
+// The milliseconds for which a played run shows each picture.
+int state_pace(const State *state);
 
 // Moves time or the step on, if the scene is playing. Returns whether it is.
 bool state_play(State *state, int milliseconds);

@@ -9,12 +9,18 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { FRAME_MILLISECONDS = 16, POLL_MILLISECONDS = 30, DRAG_PIXELS = 4 };
+enum {
+    FRAME_MILLISECONDS = 16,
+    POLL_MILLISECONDS = 30,
+    RELOAD_MILLISECONDS = 300,
+    DRAG_PIXELS = 4
+};
 #define WHEEL_FACTOR 1.25
 
 typedef struct {
     Stage *stage;
     State *state;
+    Presentation *presentation; // NULL with no lesson
     Error *error;
     Text title;
     bool is_hidden, has_timer, wants_picture;
@@ -32,7 +38,7 @@ static void redraw_if(bool changed) {
 
 static void on_timer(int unused);
 
-// The only timer, which is set only while something moves or is being computed.
+// The timer that is set only while something moves or is being computed.
 static void wake_later(int milliseconds) {
     if (!window->has_timer && !window->is_hidden)
         glutTimerFunc((unsigned)MAX(milliseconds, 0), on_timer, 0);
@@ -47,6 +53,36 @@ static void on_timer(int unused) {
         glutPostRedisplay();
     else if (viewer && viewer_is_busy(viewer))
         wake_later(POLL_MILLISECONDS);
+}
+
+static void on_reload_timer(int unused) {
+    if (!window->stage->viewer)
+        return;
+    redraw_if(presentation_reload(window->presentation, window->state));
+    glutTimerFunc(RELOAD_MILLISECONDS, on_reload_timer, unused);
+}
+
+static void add_slide(void) {
+    const Presentation *presentation = window->presentation;
+    const char *path =
+        presentation && presentation->is_file ? presentation->name : "warpglass.lesson";
+    Error error;
+    bool is_added =
+        lesson_append(path, window->state, window->stage->viewer->frame.title.s, &error);
+    if (presentation)
+        presentation_reload(window->presentation, window->state);
+    window->state->notice = is_added ? text_format("Added this view to the end of %s.", path)
+                                     : text_format("Not added: %s.", error.message);
+}
+
+// On a slide it is the lesson's command, and elsewhere the view's.
+static Text title_of(const State *state) {
+    const Presentation *presentation = window->presentation;
+    if (!presentation || state->is_exploring)
+        return options_command(state);
+    const char *quote = strchr(presentation->name, ' ') ? "\"" : "";
+    return text_format("warpglass lesson %s%.400s%s --page %d", quote, presentation->name, quote,
+                       presentation->page + 1);
 }
 
 static void save_picture(void) {
@@ -77,7 +113,7 @@ static void on_display(void) {
         return;
     }
     glutSwapBuffers();
-    Text title = options_command(state);
+    Text title = title_of(state);
     if (strcmp(title.s, window->title.s) != 0)
         glutSetWindowTitle(title.s);
     window->title = title;
@@ -88,7 +124,10 @@ static void on_display(void) {
 }
 
 static void press(int key) {
-    switch (keys_apply(window->state, key)) {
+    bool is_lessons =
+        window->presentation && presentation_key(window->presentation, key, window->state);
+    switch (is_lessons ? EFFECT_NONE : keys_apply(window->state, key)) {
+    case EFFECT_ADD_SLIDE: add_slide(); break;
     case EFFECT_QUIT: glutLeaveMainLoop(); return;
     case EFFECT_SAVE: window->wants_picture = true; break;
     case EFFECT_FULL_SCREEN: glutFullScreenToggle(); break;
@@ -127,15 +166,28 @@ static Frame *last_frame(void) {
     return &window->stage->viewer->frame;
 }
 
+static void follow_pointer(int x, int y) {
+    window->state->pointer = pixel_at(x, y);
+    redraw_if(window->state->shows_pointer);
+}
+
+static void explore_if(bool changed) {
+    window->state->is_exploring |= changed;
+    redraw_if(changed);
+}
+
+// Pointing at a slide leaves it as it is.
 static void on_hover(int x, int y) {
-    redraw_if(mouse_point(window->state, last_frame(), pixel_at(x, y)));
+    follow_pointer(x, y);
+    redraw_if(!state_shows_slide(window->state) &&
+              mouse_point(window->state, last_frame(), pixel_at(x, y)));
 }
 
 static void on_button(int button, int action, int x, int y) {
     if (button != GLUT_LEFT_BUTTON)
         return;
     if (action == GLUT_UP && window->is_pressed && !window->is_dragging)
-        redraw_if(mouse_click(window->state, last_frame(), pixel_at(x, y)));
+        explore_if(mouse_click(window->state, last_frame(), pixel_at(x, y)));
     window->is_pressed = action == GLUT_DOWN;
     window->is_dragging = false;
     window->pressed_at = window->dragged_to = pixel_at(x, y);
@@ -143,16 +195,17 @@ static void on_button(int button, int action, int x, int y) {
 
 static void on_drag(int x, int y) {
     Point at = pixel_at(x, y), moved = {at.x - window->dragged_to.x, at.y - window->dragged_to.y};
+    follow_pointer(x, y);
     window->is_dragging |= window->is_pressed && hypotf(moved.x, moved.y) > DRAG_PIXELS;
     if (!window->is_dragging)
         return;
     window->dragged_to = at;
-    redraw_if(mouse_drag(window->state, last_frame(), window->pressed_at, at, moved));
+    explore_if(mouse_drag(window->state, last_frame(), window->pressed_at, at, moved));
 }
 
 static void on_wheel(int wheel, int direction, int x, int y) {
     if (wheel == 0)
-        redraw_if(
+        explore_if(
             mouse_zoom(window->state, last_frame(), pixel_at(x, y), pow(WHEEL_FACTOR, direction)));
 }
 
@@ -173,8 +226,8 @@ static void on_close(void) {
     window->stage->viewer = NULL;
 }
 
-bool window_run(Stage *stage, Error *error) {
-    Window opened = {stage, &stage->state, error};
+bool window_run(Stage *stage, Presentation *presentation, Error *error) {
+    Window opened = {stage, &stage->state, presentation, error};
     window = &opened;
     error->code = ERROR_NONE;
     // Whatever the options said, a lecture must not end because the GPU failed.
@@ -189,6 +242,8 @@ bool window_run(Stage *stage, Error *error) {
     glutMouseWheelFunc(on_wheel);
     glutWindowStatusFunc(on_status);
     glutCloseFunc(on_close);
+    if (presentation && presentation->is_file)
+        glutTimerFunc(RELOAD_MILLISECONDS, on_reload_timer, 0);
     glutMainLoop();
     window = NULL;
     return error->code == ERROR_NONE;

@@ -1,7 +1,8 @@
 // The interactive window: GLUT's events go to the state, and the state to the screen.
 #pragma once
 
+#include "scenes/lessons/presentation.h"
 #include "window/stage.h"
 
-// Runs until the window is closed or the user quits.
-bool window_run(Stage *stage, Error *error);
+// Runs until the window is closed or the user quits. There need be no presentation.
+bool window_run(Stage *stage, Presentation *presentation, Error *error);

@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <math.h>
+#include <stdlib.h>
 
 enum { AXIS_WIDTH = 74, AXIS_HEIGHT = 32, LEGEND_HEIGHT = 36 };
 
@@ -107,17 +108,28 @@ void machine_draw_schedule(Frame *frame, Box box, const Schedule *schedule, bool
     if (is_stacked && schedule->slots > 1)
         widget_swatch(draw, &legend, (Shape){color_fade(theme->vermilion, 0.35F)},
                       "paler: fewer blocks");
+    // Blocks that would cover each other on an SM deepen one rectangle.
+    struct {
+        int item, blocks;
+    } *last = memory_alloc((size_t)schedule->sms, sizeof *last);
     for (int block = 0; block < schedule->count; block++) {
         const Stay *stay = &schedule->stays[block];
         float width = (stay->end - stay->start) * scale,
               y = plot.y + row * (float)stay->sm + (is_stacked ? 0 : height * (float)stay->slot);
+        Box place = {plot.x + stay->start * scale, y, MAX(width - (width > 12 ? 3.0F : 0), 1),
+                     height > 4 ? height - 1 : height};
         Color color = block >= tail      ? theme->vermilion
                       : block / wave % 2 ? theme->sky
                                          : theme->blue;
-        draw_shape(draw,
-                   (Box){plot.x + stay->start * scale, y, MAX(width - (width > 12 ? 3.0F : 0), 1),
-                         height > 4 ? height - 1 : height},
-                   (Shape){color_fade(color, is_stacked ? 1 - powf(0.2F, 1 / (float)schedule->slots)
-                                                        : 0.8F)});
+        const DrawItem *under = &draw->items.items[last[stay->sm].item];
+        if (!is_stacked || !last[stay->sm].blocks || fabsf(under->box.x - place.x) > 4 ||
+            color_fade(under->shape.fill, 1) != color) {
+            draw_shape(draw, place, (Shape){0});
+            last[stay->sm].item = draw->items.count - 1;
+            last[stay->sm].blocks = 0;
+        }
+        float part = is_stacked ? (float)++last[stay->sm].blocks / (float)schedule->slots : 1;
+        draw->items.items[last[stay->sm].item].shape.fill = color_fade(color, 1 - powf(0.2F, part));
     }
+    free(last);
 }

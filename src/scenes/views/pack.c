@@ -4,6 +4,7 @@
 
 enum {
     LARGEST_CELL = 64,
+    ROOMY_CELL = 40,
     NUMBERED_CELL = 26,
     THINNEST = 24,
     NARROWEST = 110,
@@ -40,6 +41,8 @@ static void size_item(Item *item, Box room, Point spare, float squeeze) {
         return;
     }
     float cell = squeezed(MIN(room.w / cols, (room.h - BOARD_HEADING) / rows), squeeze);
+    if (item->size.y == 1) // one row costs little height
+        cell = MAX(cell, MIN(room.w / cols, ROOMY_CELL));
     item->cell = (Point){MAX(cell, THINNEST / cols), MAX(cell, THINNEST / rows)};
     if (item->view->shows == CELLS_BLOCKS)
         item->cell = (Point){MIN(room.w / cols, LARGEST_CELL), STRIP_HEIGHT};

@@ -1,0 +1,58 @@
+#include "render/video.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+bool video_open(Video *video, FILE *stream, bool is_gif, int width, int height, int milliseconds,
+                Error *error) {
+    Text size = text_format("%dx%d", width, height), rate = text_format("1000/%d", milliseconds);
+    // A palette for each picture, so that ffmpeg need not hold them all. Players want an MP4 at a
+    // usual rate. No name of the user's is among the arguments.
+    char *filter = is_gif ? "vflip,split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse="
+                            "new=1:dither=none"
+                          : "vflip,pad=ceil(iw/2)*2:ceil(ih/2)*2,format=yuv420p,fps=25";
+    // clang-format off
+    char *arguments[] = {
+        "ffmpeg", "-loglevel", "error", "-xerror", "-y",
+        "-f", "rawvideo", "-pixel_format", "rgb24", "-video_size", size.s, "-framerate", rate.s,
+        "-i", "pipe:0", "-vf", filter, "-f", is_gif ? "gif" : "mp4", "/dev/stdout", NULL};
+    // clang-format on
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return error_set(error, ERROR_WRITE, "cannot make a pipe to ffmpeg: %s", strerror(errno));
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_adddup2(&files, ends[0], STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&files, fileno(stream), STDOUT_FILENO);
+    int cause = posix_spawnp(&video->ffmpeg, arguments[0], &files, NULL, arguments, environ);
+    posix_spawn_file_actions_destroy(&files);
+    close(ends[0]);
+    video->pipe = fdopen(ends[1], "wb");
+    if (cause == 0)
+        return true;
+    fclose(video->pipe);
+    return error_set(error, ERROR_UNSUPPORTED,
+                     "GIF and MP4 need ffmpeg, which could not be started (%s): install it, or "
+                     "write numbered PNGs with -o frame-%%03d.png",
+                     strerror(cause));
+}
+
+bool video_add(Video *video, const Image *image) {
+    return fwrite(image->rgb, 3 * (size_t)image->width, (size_t)image->height, video->pipe) ==
+           (size_t)image->height;
+}
+
+bool video_close(Video *video, bool gives_up) {
+    if (gives_up)
+        kill(video->ffmpeg, SIGKILL);
+    int status = 0;
+    bool is_sent = fclose(video->pipe) == 0;
+    return waitpid(video->ffmpeg, &status, 0) > 0 && status == 0 && is_sent;
+}

@@ -1,0 +1,34 @@
+// A lesson: a text file of slides, read into a page for each press. docs/lessons.md has the format.
+#pragma once
+
+#include "base/error.h"
+#include "scenes/state.h"
+
+enum { LESSON_FORMAT = 1, LESSON_MOST_BYTES = 1 << 20, LESSON_MOST_PAGES = 2000 };
+
+typedef struct {
+    Slide slide;
+    SceneId scene;
+    SceneState view;
+    bool is_playing, is_dark;
+} Page;
+
+// Zero is empty.
+typedef struct {
+    Text title;
+    ARRAY(Page) pages;
+} Lesson;
+
+// An error starts with the name and the line. The caller frees the lesson, after a failure too.
+bool lesson_parse(Lesson *lesson, const char *name, const char *bytes, size_t size, Error *error);
+void lesson_free(Lesson *lesson);
+
+// Those that are built in. The list ends with NULL.
+extern const char *const lesson_names[];
+
+// A built-in one, or else a file.
+bool lesson_load(Lesson *lesson, const char *name, Error *error);
+bool lesson_is_built_in(const char *name);
+
+// Adds the view to the end of a file, or makes the file.
+bool lesson_append(const char *path, const State *state, const char *title, Error *error);

@@ -1,0 +1,217 @@
+// The lesson format, its errors, and presenting.
+#include "support.h"
+
+#include "scenes/keys.h"
+#include "scenes/lessons/presentation.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define SLIDE "# Tiles\nview: matmul --size 4 --block 2\n"
+
+static const char example[] =
+    "lesson: Προσοχή\nformat: 1\n\n# Café <b> & \"co\"\n"
+    "view: warpglass matmul --size=4 --block 2 --keys \"s right\"\n"
+    "caption: {loads} of {loads --kernel naive},\n  {{so}} {loads --kernel naive / loads}: 100%s\n"
+    "  then: more\n// a note\nsteps: 2\nask: Why {loads}?\nstep: t\nanswer: {loads}, {time | "
+    "unknown}.\n";
+
+static Lesson parse(const char *text) {
+    Lesson lesson;
+    Error error;
+    assert_fine(lesson_parse(&lesson, "file", text, strlen(text), &error), error);
+    return lesson;
+}
+
+static Text write_file(const char *text) {
+    Text path = text_format("lesson-%d.tmp", (int)getpid());
+    FILE *file = fopen(path.s, "w");
+    fputs(text, file);
+    fclose(file);
+    return path;
+}
+
+static Frame *show(Easel *easel, const Lesson *lesson, int page, State *state) {
+    presentation_show(&(Presentation){.lesson = *lesson}, page, state);
+    return easel_draw(easel, state);
+}
+
+static void a_slide_is_a_page_for_each_press(void **easel) {
+    Lesson lesson = parse(example);
+    State state = state_default();
+    assert_string_equal(lesson.title.s, "Προσοχή");
+    assert_int_equal(lesson.pages.count, 4);
+    assert_true(frame_says(show(*easel, &lesson, 0, &state), "64 of 128, {so} 2: 100%s"));
+    assert_true(frame_says(&((Easel *)*easel)->frame, "Café <b> & \"co\""));
+    assert_true(frame_says(show(*easel, &lesson, 1, &state), "step 3 of 6"));
+    assert_true(frame_says(show(*easel, &lesson, 2, &state), "Why 64?"));
+    assert_false(frame_says(&((Easel *)*easel)->frame, "unknown"));
+    assert_true(frame_says(show(*easel, &lesson, 3, &state), "128, unknown."));
+    assert_true(frame_says(&((Easel *)*easel)->frame, "Why 64?"));
+    lesson_free(&lesson);
+}
+
+TEST(a_file_as_people_save_it_reads_like_a_clean_one) {
+    Lesson clean = parse(example);
+    const char *const endings[] = {"\r\n", "  \n\t", "\u00a0\r\n ", "\r"};
+    for (int i = 0; i < COUNT_OF(endings); i++) {
+        char messy[2 * sizeof example + 64] = "\ufeff\n\n", *end = messy + strlen(messy);
+        for (const char *c = example; c[1]; c++) // and with no end to its last line
+            end = *c == '\n'            ? stpcpy(end, endings[i])
+                  : *c == ' ' && i == 1 ? stpcpy(end, "  ")
+                                        : mempcpy(end, c, 1);
+        Lesson lesson = parse(messy);
+        assert_int_equal(lesson.pages.count, clean.pages.count);
+        for (int page = 0; page < clean.pages.count; page++) {
+            const Page *got = &lesson.pages.items[page], *wanted = &clean.pages.items[page];
+            assert_string_equal(got->slide.title.s, wanted->slide.title.s);
+            assert_string_equal(got->slide.caption.s, wanted->slide.caption.s);
+            assert_true(settings_equal(&got->view.settings, &wanted->view.settings));
+        }
+        lesson_free(&lesson);
+    }
+    lesson_free(&clean);
+}
+
+TEST(a_mistake_names_its_line) {
+    const char *const rows[][2] = {
+        {"", "file:1: there are no slides"},
+        {"\nview: index", "file:2: a slide starts with its title"},
+        {"# One\n\n# Two\nview: index", "file:1: this slide needs"},
+        {"# One\r\ncaption: words", "file:2: a slide's first line"},
+        {"format: 2\n" SLIDE, "file:1: format 2 needs a newer"},
+        {SLIDE "captoin: words", "file:3: 'captoin:' is no field"},
+        {SLIDE "words", "file:3: expected #"},
+        {SLIDE "view: matmul --block 64", "file:3: --block 64: a block"},
+        {SLIDE "view: matmul --output x.png", "file:3: '--output' is not"},
+        {SLIDE "view: matmul --size", "file:3: --size needs a value"},
+        {SLIDE "step: q", "file:3: 'q'"},
+        {SLIDE "step: + + + + + right", "file:3: No change"},
+        {SLIDE "steps: 0", "file:3: expected a whole number"},
+        {SLIDE "caption: a\nb {lods}\n\n", "file:3: {lods} is no number"},
+        {SLIDE "caption: {loads", "file:3: a { has no }"},
+        {SLIDE "caption: {wrong}", "file:3: {wrong} needs --break"},
+        {SLIDE "caption: {loads --kernel best}", "file:3: --kernel best"},
+        {SLIDE "answer: 4", "file:3: an answer needs a question"},
+        {SLIDE "ask: why?", "file:1: this slide has a question with no answer"},
+        {SLIDE "caption: caf\xe9", "file:3: this is not UTF-8"},
+    };
+    for (int i = 0; i < COUNT_OF(rows); i++) {
+        Lesson lesson;
+        Error error = {0};
+        if (lesson_parse(&lesson, "file", rows[i][0], strlen(rows[i][0]), &error) ||
+            !strstr(error.message, rows[i][1]))
+            fail_msg("expected '%s', not '%s'", rows[i][1], error.message);
+        assert_int_equal(error_exit_status(&error), 2);
+        lesson_free(&lesson);
+    }
+}
+
+static void any_bytes_are_a_lesson_or_an_error(void **easel) {
+    uint32_t seed = 1;
+    int lessons = 0;
+    for (int trial = 0; trial < 1500; trial++) {
+        char text[sizeof example];
+        memcpy(text, example, sizeof text);
+        for (int i = 0; i <= trial % 3; i++)
+            text[random_below(&seed, sizeof text - 1)] =
+                "{}|/\"\n #:-0\xff"[random_below(&seed, 13)];
+        Lesson lesson;
+        Error error;
+        State state = state_default();
+        bool is_read = lesson_parse(&lesson, "file", text, sizeof text - 1, &error);
+        assert_true(is_read ? lesson.pages.count > 0 : strncmp(error.message, "file:", 5) == 0);
+        if (is_read && lessons++ % 20 == 0)
+            assert_legible(show(*easel, &lesson, lesson.pages.count - 1, &state));
+        lesson_free(&lesson);
+    }
+    assert_in_range(lessons, 100, 1400);
+}
+
+static void every_page_of_every_lesson_is_legible(void **easel) {
+    const char *const looks[] = {"--resolution 1024x768", "--resolution 1920x1080",
+                                 "--resolution 1920x1080 --text-size 4"};
+    for (const char *const *name = lesson_names; *name; name++) {
+        Lesson lesson;
+        Error error;
+        assert_fine(lesson_load(&lesson, *name, &error), error);
+        assert_in_range(lesson.pages.items[0].slide.count, 8, 15);
+        for (int page = 0; page < lesson.pages.count; page++)
+            for (int i = 0; i < COUNT_OF(looks); i++) {
+                State state = state_of(text_format("index %s", looks[i]).s);
+                assert_legible(show(*easel, &lesson, page, &state));
+                assert_string_equal(state.notice.s, "");
+            }
+        lesson_free(&lesson);
+    }
+}
+
+static void press(Presentation *presentation, int key, State *state) {
+    if (!presentation_key(presentation, key, state))
+        keys_apply(state, key);
+}
+
+static void going_back_and_returning_are_exact(void **easel) {
+    State state = state_default();
+    Presentation presentation;
+    Error error;
+    assert_fine(presentation_open(&presentation, "tiling", 8, &state, &error), error);
+    easel_draw(*easel, &state);
+    Text view = options_command(&state);
+    const int away[][4] = {{KEY_PAGE_DOWN, KEY_PAGE_DOWN, KEY_PAGE_UP, KEY_PAGE_UP},
+                           {'t', '+', KEY_RIGHT, KEY_ESCAPE},
+                           {'7', 'k', 'w', KEY_PAGE_DOWN},
+                           {'b', KEY_PAGE_DOWN, '?', KEY_PAGE_UP}};
+    for (int i = 0; i < COUNT_OF(away); i++) {
+        for (int j = 0; j < 4; j++) {
+            press(&presentation, away[i][j], &state);
+            easel_draw(*easel, &state);
+        }
+        assert_true(state_shows_slide(&state));
+        assert_string_equal(options_command(&state).s, view.s);
+    }
+    press(&presentation, 'd', &state);
+    press(&presentation, KEY_PAGE_DOWN, &state);
+    assert_true(state.theme == THEME_DARK && presentation.page == 8);
+    presentation_close(&presentation);
+}
+
+TEST(a_saved_file_is_reloaded_unless_it_has_a_mistake) {
+    Text path = write_file(SLIDE SLIDE "caption: old");
+    State state = state_default();
+    Presentation presentation;
+    Error error;
+    assert_fine(presentation_open(&presentation, path.s, 2, &state, &error), error);
+    assert_false(presentation_reload(&presentation, &state));
+    write_file(SLIDE SLIDE "caption: {oops}");
+    assert_true(presentation_reload(&presentation, &state));
+    assert_non_null(strstr(state.notice.s, ".tmp:5: {oops}"));
+    assert_string_equal(state.slide.caption.s, "old");
+    write_file(SLIDE "steps: 3\r\n" SLIDE "caption: newer");
+    assert_true(presentation_reload(&presentation, &state));
+    assert_true(!*state.notice.s && strcmp(state.slide.caption.s, "newer") == 0);
+
+    State view = state_of("reduce --incx 3 --by statement --step 7 --theme dark");
+    assert_fine(lesson_append(path.s, &view, "Added", &error), error);
+    assert_true(presentation_reload(&presentation, &state));
+    assert_string_equal(state.slide.caption.s, "newer");
+    press(&presentation, KEY_PAGE_DOWN, &state);
+    view.theme = THEME_LIGHT;
+    assert_string_equal(options_command(&state).s, options_command(&view).s);
+    presentation_close(&presentation);
+    unlink(path.s);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_slide_is_a_page_for_each_press),
+        cmocka_unit_test(a_file_as_people_save_it_reads_like_a_clean_one),
+        cmocka_unit_test(a_mistake_names_its_line),
+        cmocka_unit_test(any_bytes_are_a_lesson_or_an_error),
+        cmocka_unit_test(every_page_of_every_lesson_is_legible),
+        cmocka_unit_test(going_back_and_returning_are_exact),
+        cmocka_unit_test(a_saved_file_is_reloaded_unless_it_has_a_mistake),
+    };
+    return cmocka_run_group_tests(tests, easel_set_up, easel_tear_down);
+}
