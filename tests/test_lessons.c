@@ -46,7 +46,8 @@ static void a_slide_is_a_page_for_each_press(void **easel) {
     assert_true(frame_says(&((Easel *)*easel)->frame, "Café <b> & \"co\""));
     assert_true(frame_says(show(*easel, &lesson, 1, &state), "step 3 of 6"));
     assert_true(frame_says(show(*easel, &lesson, 2, &state), "Why 64?"));
-    assert_false(frame_says(&((Easel *)*easel)->frame, "unknown"));
+    assert_false(frame_says(&((Easel *)*easel)->frame, "unknown") ||
+                 frame_says(&((Easel *)*easel)->frame, "fewer"));
     assert_true(frame_says(show(*easel, &lesson, 3, &state), "128, unknown."));
     assert_true(frame_says(&((Easel *)*easel)->frame, "Why 64?"));
     lesson_free(&lesson);

@@ -3,7 +3,7 @@
 #include "scenes/lessons/quote.h"
 
 #define LEADING 1.25F
-enum { GROWTH = 6 };
+enum { GROWTH = 6, QUESTION_GAP = 8 };
 
 static float size_of(const State *state) {
     return (float)(SIZE_CAPTION + GROWTH * state->text_size);
@@ -27,7 +27,8 @@ static void draw_words(Frame *frame, Box box, float size, const Text *question, 
             break;
     }
     float height = LEADING * size * (float)(asking + saying);
-    Box text = {box.x, box.y + (asking ? 0 : (box.h - height) / 2), box.w, MIN(height, box.h + 3)};
+    Box text = {box.x, box.y + (asking ? QUESTION_GAP : (box.h - height) / 2), box.w,
+                MIN(height, box.h + 3)};
     cut_top(&text, widget_paragraph(&frame->draw, text,
                                     (Type){FACE_STRONG, size, frame->theme->blue}, question->s));
     widget_paragraph(&frame->draw, text, (Type){FACE_TEXT, size}, words->s);

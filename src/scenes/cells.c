@@ -146,7 +146,7 @@ bool cells_read(Frame *frame, int buffer, Dim3 at, int cols, int rows, void *out
 static float size_for(const CellView *view, size_t characters) {
     double across = 0.98 * view->x.cell / (FONT_MONO_ADVANCE * (double)characters);
     double roomy = MIN(0.8 * across, 0.5 * view->y.cell);
-    return (float)floor(CLAMP(roomy, MIN(MIN(across, 0.85 * view->y.cell), SIZE_SMALL), 44));
+    return (float)floor(CLAMP(roomy, MIN(MIN(across, 0.9 * view->y.cell), SIZE_SMALL), 44));
 }
 
 // Fills in a label for each of some cells, row by row.

@@ -19,6 +19,16 @@ Text frame_xyz(Dim3 value, bool deep) {
     return text;
 }
 
+void frame_compare(Frame *frame, Box box, const char *heading, const Bar *bars, int count) {
+    const State *state = frame->from.state;
+    Box inside = widget_card(&frame->draw, box, heading);
+    if (state_shows_slide(state) && *state->slide.question.s && !*state->slide.caption.s)
+        draw_text(&frame->draw, inside, (Type){.color = frame->theme->muted, ALIGN_CENTER},
+                  "shown with the answer");
+    else
+        widget_bars(&frame->draw, inside, bars, count);
+}
+
 static void draw_help(Frame *frame) {
     static const Hint mouse[] = {{"Click", "select a thread and its block"},
                                  {"Wheel Drag", "zoom; pan, or move in time"}};

@@ -66,5 +66,8 @@ static inline bool frame_measures(const Frame *frame) {
     return frame->from.devices->gpu && !frame->from.is_thumbnail;
 }
 
+// A card that compares kernels. It keeps its figures back while a lesson's question is open.
+void frame_compare(Frame *frame, Box box, const char *heading, const Bar *bars, int count);
+
 // "x=3 y=1", and z as well if `deep`.
 Text frame_xyz(Dim3 value, bool deep);

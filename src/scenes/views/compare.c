@@ -68,7 +68,7 @@ void view_cut_traffic(Frame *frame, Box *column) {
     Text heading = text_format(
         "Values loaded from global memory, %s",
         counts_are_exact(counts[0]) && counts_are_exact(counts[1]) ? "counted" : "estimated");
-    widget_bars(&frame->draw, widget_card(&frame->draw, box, heading.s), bars, 2);
+    frame_compare(frame, box, heading.s, bars, 2);
 }
 
 static void take_whole_launch(Side *side, Study *study) {

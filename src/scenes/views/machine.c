@@ -129,7 +129,8 @@ void machine_draw_schedule(Frame *frame, Box box, const Schedule *schedule, bool
             last[stay->sm].blocks = 0;
         }
         float part = is_stacked ? (float)++last[stay->sm].blocks / (float)schedule->slots : 1;
-        draw->items.items[last[stay->sm].item].shape.fill = color_fade(color, 1 - powf(0.2F, part));
+        draw->items.items[last[stay->sm].item].shape.fill =
+            color_fade(color, MAX(1 - powf(0.2F, part), 0.35F));
     }
     free(last);
 }

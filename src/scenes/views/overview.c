@@ -133,14 +133,11 @@ static void draw_rivals(Frame *frame, const Overview *overview, const Rivals *ri
     Text heading = text_format("%s, %s", overview->metric, is_exact ? "counted" : "estimated");
     if (timing)
         text_append(&heading, " · measured at size %s", text_count((uint64_t)timing->side).s);
-    widget_bars(
-        &frame->draw,
-        widget_card(
-            &frame->draw,
-            cut_bottom(panel, CARD_EXTRA + (float)count * CLAMP((spare - CARD_EXTRA) / (float)count,
-                                                                BAR_ROW, TALLEST_ROW)),
-            heading.s),
-        bars, count);
+    frame_compare(
+        frame,
+        cut_bottom(panel, CARD_EXTRA + (float)count * CLAMP((spare - CARD_EXTRA) / (float)count,
+                                                            BAR_ROW, TALLEST_ROW)),
+        heading.s, bars, count);
     cut_bottom(panel, GAP);
 }
 

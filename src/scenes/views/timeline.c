@@ -21,6 +21,8 @@ static Text name_of(const Frame *frame, const Outline *outline, int index) {
     bool copies = does & DOES_LOAD && does & DOES_WRITE;
     if (does & DOES_MATH && (copies || !(does & DOES_STORE)))
         return text_format("%s%s", copies ? "load, " : "", arithmetic ? arithmetic : "compute");
+    if (does & DOES_LOAD && does & DOES_STORE)
+        return text_format("load, store");
     return text_format("%s", does & DOES_STORE    ? "store"
                              : does & DOES_LOAD   ? "load"
                              : does & DOES_ACCESS ? "shared"

@@ -128,7 +128,9 @@ static void draw_cell(const Layout *layout, int index, int thread) {
     draw_shape(draw, cell,
                (Shape){wins ? theme->green
                             : theme_tint(theme, theme->blue,
-                                         (matters ? 0.3F : 0.08F) + (thread % 2 ? -0.08F : 0.1F))});
+                                         !matters     ? 0.1F
+                                         : thread % 2 ? 0.22F
+                                                      : 0.4F)});
     Word value = isinf(row->values[thread]) ? (Word){"∞"} : board_number(row->values[thread]);
     Type type = {FACE_MONO, SIZE_SMALL, wins ? theme->card : 0, ALIGN_CENTER};
     if (matters && cell.h >= SIZE_SMALL && draw_width(draw, type, "00") <= layout->cell_width &&

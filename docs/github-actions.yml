@@ -1,0 +1,18 @@
+# Checks the kernels on a runner with no GPU and no display. Copy it to .github/workflows/.
+name: kernels
+on: [push, pull_request]
+jobs:
+  kernels:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - run: scripts/setup
+      - run: cmake -B build -DWARPGLASS_WINDOW=OFF
+      - run: cmake --build build -j "$(nproc)"
+      - run: build/warpglass test --junit kernels.xml
+      - run: build/warpglass stats matmul --size 100
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with:
+          name: kernels
+          path: kernels.xml
