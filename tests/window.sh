@@ -22,6 +22,13 @@ width_is() {
     xdotool getwindowgeometry "$window" | grep -q "Geometry: $1x"
 }
 
+# The window manager takes its time, and keys sent meanwhile are lost.
+is_active() {
+    xdotool windowactivate "$window"
+    sleep 0.2
+    [ "$(xdotool getwindowfocus)" = "$window" ]
+}
+
 start_display
 openbox --startup "touch $scratch/managed" 2>/dev/null &
 eventually test -e managed
@@ -82,7 +89,7 @@ eventually width_is 960
 press '--play' space
 xdotool windowminimize --sync "$window"
 eventually is_resting
-xdotool windowactivate --sync "$window"
+eventually is_active
 press '--time' space
 
 # Work that would take many minutes gives way to the next key.
