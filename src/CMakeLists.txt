@@ -65,7 +65,8 @@ set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/embedded.c PROPERTIES OB
 target_sources(base PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
 add_dependencies(base kernels)
 
-add_executable(warpglass cli/main.c cli/help.c cli/progress.c cli/stats.c cli/test.c cli/devices.c)
+add_executable(warpglass cli/main.c cli/help.c cli/progress.c cli/stats.c cli/test.c cli/devices.c
+               cli/bench.c cli/bench_simulator.c)
 set_target_properties(warpglass PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_definitions(warpglass PRIVATE WARPGLASS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(warpglass PRIVATE selftest)
@@ -81,7 +82,7 @@ if(WARPGLASS_WINDOW)
              PkgConfig::CAIRO)
   add_module(window USES scenes render LIBRARIES GLUT::GLUT X11::X11)
   add_module(export USES window)
-  target_sources(warpglass PRIVATE cli/show.c cli/bench.c)
+  target_sources(warpglass PRIVATE cli/show.c cli/bench_frames.c)
   target_link_libraries(warpglass PRIVATE export)
 else()
   target_sources(warpglass PRIVATE cli/without_gl.c)

@@ -2,13 +2,11 @@
 // one writes and nothing orders them, whichever way this run happened to go.
 #include "analysis/hazards.h"
 
+#include "analysis/roles.h"
 #include "analysis/shadow.h"
 #include "sim/gate.h"
 
 #include <stdlib.h>
-
-// What an operation has to do with locks and flags.
-enum { IS_FLAG = 1, ACQUIRES = 2, RELEASES = 4, SPINS = 8 };
 
 struct Hazards {
     const SimProgram *program;
@@ -29,7 +27,17 @@ typedef struct {
     uint32_t offset;
 } EarlyRead;
 
-enum { KNOWN_ARRAYS = 8 };
+// Shared memory is mostly read between two barriers with no write in between. Such reads leave
+// their marks only if a write does come.
+typedef struct {
+    const SimOp *op;
+    const SimWarp *warp;
+    const SimRegion *region;
+    SimLanes lanes;
+    uint32_t offsets[WARP_SIZE];
+} PutOffRead;
+
+enum { KNOWN_ARRAYS = 8, MOST_PUT_OFF = 4096 };
 
 typedef struct {
     Hazards *hazards;
@@ -44,59 +52,31 @@ typedef struct {
         Shadow shadow;
     } known[KNOWN_ARRAYS];
     ARRAY(EarlyRead) early_reads;
+    PutOffRead *put_off;
+    int put_off_count;
+    bool has_written; // shared memory, since the last barrier
+    const SimBlock *block;
+    uint32_t *written; // bytes of each of the block's variables
     uint32_t last_branches[SIM_MOST_BLOCK_THREADS];
     Findings findings;
 } Checker;
 
-static bool is_volatile(const SimOp *op) {
-    return op->source->modifiers & PTX_MOD(VOLATILE);
-}
-
-// A loop that polls memory and stores nothing is waiting for a flag.
-static void find_spins(Hazards *hazards) {
-    const SimOp *ops = hazards->program->ops.items;
-    for (uint32_t end = 0; end < (uint32_t)hazards->program->ops.count; end++) {
-        bool spins = ops[end].control == SIM_JUMP && ops[end].polls && ops[end].target <= end;
-        for (uint32_t pc = ops[end].target; spins && pc < end; pc++)
-            spins = ops[pc].access != SIM_STORE || ops[pc].space == PTX_SPACE_PARAM ||
-                    ops[pc].space == PTX_SPACE_LOCAL;
-        for (uint32_t pc = ops[end].target; spins && pc <= end; pc++)
-            hazards->roles[pc] = SPINS;
-    }
-}
-
-static void survey(Hazards *hazards) {
-    const SimProgram *program = hazards->program;
-    bool has_fence = false;
+// Every write covers whole granules, so two accesses that share one really overlap.
+static int granule_bits(const SimProgram *program) {
     uint32_t narrowest = 16;
-    for (int pc = 0; pc < program->ops.count; pc++) {
-        const SimOp *op = &program->ops.items[pc];
-        has_fence |= op->source->opcode == PTX_MEMBAR || op->source->opcode == PTX_FENCE;
-        if (op->access && op->space <= PTX_SPACE_SHARED)
+    for (const SimOp *op = program->ops.items; op < program->ops.items + program->ops.count; op++)
+        if (op->access > SIM_LOAD && op->space <= PTX_SPACE_SHARED)
             narrowest = MIN(narrowest, op->width);
-    }
-    hazards->shadows.granule_bits = __builtin_ctz(narrowest);
-    find_spins(hazards);
-    for (int pc = 0; pc < program->ops.count; pc++) {
-        const SimOp *op = &program->ops.items[pc];
-        bool is_atomic = op->access == SIM_ATOMIC;
-        if ((is_atomic && op->source->modifiers & (PTX_MOD(CAS) | PTX_MOD(EXCH))) ||
-            (hazards->roles[pc] & SPINS && (is_atomic || (op->access && is_volatile(op)))))
-            hazards->roles[pc] |= IS_FLAG | ACQUIRES;
-        if (is_atomic && has_fence)
-            hazards->roles[pc] |= ACQUIRES;
-        if (is_atomic || (op->access == SIM_STORE && is_volatile(op)))
-            hazards->roles[pc] |= RELEASES;
-    }
+    return __builtin_ctz(narrowest);
 }
 
 Hazards *hazards_open(const SimLaunch *launch) {
     Hazards *hazards = memory_alloc(1, sizeof *hazards);
     hazards->program = launch->program;
     hazards->blocks = dim3_volume(launch->grid);
-    hazards->roles = memory_alloc((size_t)launch->program->ops.count, 1);
+    hazards->roles = roles_find(launch->program);
     pthread_mutex_init(&hazards->shadows.lock, NULL);
-    survey(hazards);
+    hazards->shadows.granule_bits = granule_bits(launch->program);
     return hazards;
 }
 
@@ -160,8 +140,9 @@ static void conflict(Checker *checker, const SimAccess *access, int lane, Mark e
                                                          : FINDING_GLOBAL_RACE,
                        .element = element_at(region, access->offsets[lane], op->width)};
     bool is_same_block = earlier.block == now.block;
-    if (is_same_block && earlier.thread / WARP_SIZE == now.thread / WARP_SIZE && is_volatile(op) &&
-        is_volatile(other) && (op->access == SIM_LOAD || other->access == SIM_LOAD) &&
+    if (is_same_block && earlier.thread / WARP_SIZE == now.thread / WARP_SIZE &&
+        roles_is_volatile(op) && roles_is_volatile(other) &&
+        (op->access == SIM_LOAD || other->access == SIM_LOAD) &&
         // Lockstep can't help lanes that update one element together.
         !(op->access == SIM_STORE && sim_lane_count(access->lanes) > 1 &&
           access->lanes >> earlier.thread % WARP_SIZE & 1 &&
@@ -189,27 +170,31 @@ static inline int distance(Mark a, Mark b) {
 }
 
 // A second reader is worth most when it is farthest from the first.
-static inline void add_reader(const Order *order, Mark readers[2], Mark now, bool is_shared) {
-    if (!is_unordered(order, readers[0], now, is_shared))
-        readers[0] = now;
-    else if (!is_unordered(order, readers[1], now, is_shared) ||
-             distance(readers[0], now) > distance(readers[0], readers[1]))
-        readers[1] = now;
+static inline void add_reader(const Order *order, Mark *const readers[2], Mark now,
+                              bool is_shared) {
+    if (!is_unordered(order, *readers[0], now, is_shared))
+        *readers[0] = now;
+    else if (!is_unordered(order, *readers[1], now, is_shared) ||
+             distance(*readers[0], now) > distance(*readers[0], *readers[1]))
+        *readers[1] = now;
 }
 
 static inline void check_granule(Checker *checker, const SimAccess *access, int lane, Mark now,
-                                 Mark *writer, Mark readers[2], bool is_shared) {
+                                 Mark *writer, Mark *const readers[2], bool is_shared) {
     const Order *order = &checker->order;
     bool is_load = access->op->access == SIM_LOAD, found = false;
     for (int i = 0; !is_load && !found && i < 2; i++)
-        if ((found = is_unordered(order, readers[i], now, is_shared)))
-            conflict(checker, access, lane, readers[i], now);
+        if ((found = is_unordered(order, *readers[i], now, is_shared)))
+            conflict(checker, access, lane, *readers[i], now);
     if (!found && is_unordered(order, *writer, now, is_shared))
         conflict(checker, access, lane, *writer, now);
     if (is_shared && access->op->access != SIM_STORE && writer->block != now.block &&
-        (readers[0].block != now.block || readers[0].stamp < order->last_barrier))
+        (readers[0]->block != now.block || readers[0]->stamp < order->last_barrier))
         *ARRAY_PUSH(&checker->early_reads) =
             (EarlyRead){now, sim_access_region(access, lane), access->offsets[lane]};
+    if (is_shared && !is_load && writer->block != now.block)
+        checker->written[sim_access_region(access, lane) - checker->block->variables] +=
+            1U << checker->bits;
     if (is_load)
         add_reader(order, readers, now, is_shared);
     else
@@ -247,19 +232,56 @@ static inline void check_lanes(Checker *checker, const SimAccess *access, SimLan
             return;
         now.thread = (uint32_t)(access->warp->index * WARP_SIZE + lane);
         size_t first = ((size_t)region->offset + access->offsets[lane]) >> checker->bits;
-        for (size_t i = first; shadow.writers && i < first + (op->width >> checker->bits); i++)
+        for (size_t i = first; shadow.writers && i < first + MAX(op->width >> checker->bits, 1);
+             i++)
             if (is_shared || checker->hazards->is_in_order ||
                 claim(checker->hazards, &shadow.owners[i], now.block))
-                check_granule(checker, access, lane, now, &shadow.writers[i], shadow.readers[i],
-                              is_shared);
+                check_granule(checker, access, lane, now, &shadow.writers[i],
+                              (Mark *[]){&shadow.readers[0][i], &shadow.readers[1][i]}, is_shared);
     }
+}
+
+static void catch_up(Checker *checker) {
+    for (const PutOffRead *read = checker->put_off;
+         read < checker->put_off + checker->put_off_count; read++) {
+        SimAccess access = {read->op, read->warp, read->lanes, read->region};
+        memcpy(access.offsets, read->offsets, sizeof access.offsets);
+        check_lanes(checker, &access, access.lanes, true);
+    }
+    checker->put_off_count = 0;
+}
+
+// Only of an array that is written in full, so that no read of it can be too early.
+static bool put_off(Checker *checker, const SimAccess *access) {
+    const SimRegion *region = access->region;
+    if (!region || region->space != PTX_SPACE_SHARED || access->op->access != SIM_LOAD ||
+        checker->has_written || checker->written[region - checker->block->variables] < region->size)
+        return false;
+    if (checker->put_off_count == MOST_PUT_OFF)
+        catch_up(checker);
+    PutOffRead *read = &checker->put_off[checker->put_off_count++];
+    read->op = access->op;
+    read->warp = access->warp;
+    read->region = region;
+    read->lanes = access->lanes;
+    memcpy(read->offsets, access->offsets, sizeof read->offsets);
+    return true;
 }
 
 static void check_access(void *context, const SimAccess *access) {
     Checker *checker = context;
-    check_lanes(checker, access, sim_access_lanes_in(access, PTX_SPACE_SHARED), true);
-    check_lanes(checker, access, sim_access_lanes_in(access, PTX_SPACE_GLOBAL), false);
     int role = checker->hazards->roles[access->op - checker->ops];
+    if (!role && put_off(checker, access))
+        return;
+    SimLanes shared = sim_access_lanes_in(access, PTX_SPACE_SHARED),
+             global = sim_access_lanes_in(access, PTX_SPACE_GLOBAL);
+    if (shared || role)
+        catch_up(checker);
+    checker->has_written |= shared && access->op->access != SIM_LOAD;
+    if (shared)
+        check_lanes(checker, access, shared, true);
+    if (global)
+        check_lanes(checker, access, global, false);
     if (role & RELEASES)
         order_release(&checker->order, access->warp, access->lanes);
     if (role & ACQUIRES)
@@ -309,6 +331,7 @@ static void check_barrier(void *context, const SimBlock *block) {
         report(checker, (Finding){FINDING_DIVERGENT_BARRIER, CAUSE_EXITED, first, gone});
     settle_early_reads(checker, block);
     order_barrier(&checker->order);
+    checker->put_off_count = checker->has_written = 0;
     checker->barriers++;
     checker->last_barrier_line = first.line;
 }
@@ -324,6 +347,7 @@ static void note_branch(void *context, const SimWarp *warp, const SimOp *op, Sim
 }
 
 static void note_warp_barrier(void *context, const SimWarp *warp, SimLanes lanes) {
+    catch_up(context);
     order_warp_barrier(&((Checker *)context)->order, warp, lanes);
 }
 
@@ -339,6 +363,9 @@ static void note_bad_access(void *context, const SimFault *fault) {
 static void begin_block(void *context, const SimBlock *block) {
     Checker *checker = context;
     order_begin(&checker->order, block);
+    checker->put_off_count = checker->has_written = 0;
+    memset(checker->written, 0,
+           (size_t)block->launch->program->variables.count * sizeof *checker->written);
     checker->barriers = checker->last_barrier_line = checker->early_reads.count = 0;
 }
 
@@ -346,12 +373,17 @@ static void *open_checker(void *self, const SimBlock *block) {
     Hazards *hazards = self;
     Checker *checker = memory_alloc(1, sizeof *checker);
     checker->hazards = hazards;
+    checker->block = block;
+    checker->put_off = memory_alloc(MOST_PUT_OFF, sizeof(PutOffRead));
+    checker->written =
+        memory_alloc((size_t)hazards->program->variables.count, sizeof *checker->written);
     checker->ops = hazards->program->ops.items;
     checker->bits = hazards->shadows.granule_bits;
     checker->order.grid = hazards->grid.releases ? &hazards->grid : NULL;
     size_t granules = (block->shared_bytes >> checker->bits) + 1;
     checker->shared =
-        (Shadow){memory_alloc(granules, sizeof(Mark)), memory_alloc(granules, sizeof(Mark[2]))};
+        (Shadow){memory_alloc(granules, sizeof(Mark)),
+                 {memory_alloc(granules, sizeof(Mark)), memory_alloc(granules, sizeof(Mark))}};
     return checker;
 }
 
@@ -362,6 +394,8 @@ static void close_checker(void *self, void *context) {
     order_free(&checker->order);
     shadow_close(&checker->shared);
     free(checker->early_reads.items);
+    free(checker->put_off);
+    free(checker->written);
     free(checker->findings.items);
     free(checker);
 }

@@ -4,16 +4,18 @@
 
 // The planes are apart so that the pages of one that is not used are never touched.
 bool shadow_open(Shadow *shadow, size_t granules) {
-    *shadow = (Shadow){calloc(granules + 1, sizeof(Mark)), calloc(granules + 1, sizeof(Mark[2])),
+    *shadow = (Shadow){calloc(granules + 1, sizeof(Mark)),
+                       {calloc(granules + 1, sizeof(Mark)), calloc(granules + 1, sizeof(Mark))},
                        calloc(granules + 1, sizeof(atomic_uint))};
-    if (!shadow->writers || !shadow->readers || !shadow->owners)
+    if (!shadow->writers || !shadow->readers[0] || !shadow->readers[1] || !shadow->owners)
         shadow_close(shadow);
     return shadow->writers;
 }
 
 void shadow_close(Shadow *shadow) {
     free(shadow->writers);
-    free(shadow->readers);
+    free(shadow->readers[0]);
+    free(shadow->readers[1]);
     free(shadow->owners);
     *shadow = (Shadow){0};
 }

@@ -8,7 +8,7 @@
 
 // A place for each granule. Two readers are enough: a writer can be only one of them.
 typedef struct {
-    Mark *writers, (*readers)[2];
+    Mark *writers, *readers[2];
     atomic_uint *owners; // the block that came first, while blocks run on several cores
 } Shadow;
 

@@ -9,7 +9,7 @@
 
 typedef struct {
     const char *name, *usage, *summary;
-    bool takes_scene;
+    enum { TAKES_NOTHING, TAKES_SCENE, TAKES_NAME } takes;
     unsigned options; // the groups that it takes
     bool (*run)(const Request *request, Error *error);
 } Command;
@@ -26,6 +26,10 @@ bool command_stats(const Request *request, Error *error);
 bool command_test(const Request *request, Error *error);
 bool command_devices(const Request *request, Error *error);
 bool command_bench(const Request *request, Error *error);
+
+bool bench_frames(const Request *request, Error *error);
+bool bench_simulator(const Request *request, Error *error);
+uint64_t bench_peak_memory(void);
 
 // Opens GL as the window would, or as `render` would with no display, to see which route works.
 typedef struct {

@@ -15,20 +15,21 @@ const Command *commands_table(void) {
         SHOWING = OPTIONS_LAUNCH | OPTIONS_VIEW | DRAWING,
     };
     static const Command table[] = {
-        {"the window", "[SCENE] [OPTIONS]", "open the window", true, SHOWING, command_window},
+        {"the window", "[SCENE] [OPTIONS]", "open the window", TAKES_SCENE, SHOWING,
+         command_window},
         {"render", "render [SCENE] -o FILE", "the same as a picture or a video, with no display",
-         true, SHOWING | OPTIONS_OUTPUT | OPTIONS_PLAYED, command_render},
+         TAKES_SCENE, SHOWING | OPTIONS_OUTPUT | OPTIONS_PLAYED, command_render},
         {"lesson", "lesson [NAME|FILE] [-o FILE]", "list the lessons, present one, or write it out",
-         false, DRAWING | OPTIONS_LOOK | OPTIONS_OUTPUT | OPTIONS_PAGE, command_lesson},
-        {"stats", "stats [SCENE] [--json]", "the scene's counts and hazards", true,
+         TAKES_NAME, DRAWING | OPTIONS_LOOK | OPTIONS_OUTPUT | OPTIONS_PAGE, command_lesson},
+        {"stats", "stats [SCENE] [--json]", "the scene's counts and hazards", TAKES_SCENE,
          OPTIONS_LAUNCH | OPTIONS_VIEW | OPTIONS_DEVICE | OPTIONS_JSON | OPTIONS_SAMPLE,
          command_stats},
         {"test", "test [--json] [--junit FILE]", "check every kernel; needs no display and no GL",
-         false, OPTIONS_DEVICE | OPTIONS_JSON | OPTIONS_JUNIT, command_test},
-        {"devices", "devices [--json]", "the GPUs, and the route to the screen", false,
+         TAKES_NOTHING, OPTIONS_DEVICE | OPTIONS_JSON | OPTIONS_JUNIT, command_test},
+        {"devices", "devices [--json]", "the GPUs, and the route to the screen", TAKES_NOTHING,
          OPTIONS_DEVICE | OPTIONS_ROUTE | OPTIONS_JSON, command_devices},
-        {"bench", "bench [--json]", "how fast frames are drawn", false, DRAWING | OPTIONS_JSON,
-         command_bench},
+        {"bench", "bench [frames|simulator]", "how fast it draws, or simulates", TAKES_NAME,
+         DRAWING | OPTIONS_JSON, command_bench},
         {0},
     };
     return table;
@@ -92,7 +93,7 @@ static bool run(int argc, char **argv, Error *error) {
         if (strcmp(*words, other->name) == 0)
             command = other;
     words += command != commands_table();
-    const char *scene = command->takes_scene && *words ? *words++ : NULL;
+    const char *scene = command->takes == TAKES_SCENE && *words ? *words++ : NULL;
     for (int i = 0; options_table()[i].name; i++)
         if (typed.values[i] && !(options_table()[i].group & command->options))
             return error_set(error, ERROR_NOT_APPLICABLE,
@@ -101,7 +102,7 @@ static bool run(int argc, char **argv, Error *error) {
     Request request;
     if (!options_apply(&request, scene, typed.values, error))
         return false;
-    request.lesson = command->run == command_lesson && *words ? *words++ : NULL;
+    request.operand = command->takes == TAKES_NAME && *words ? *words++ : NULL;
     if (*words)
         return error_set(error, ERROR_BAD_VALUE, "'%.80s' was not expected; see warpglass --help",
                          *words);

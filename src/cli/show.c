@@ -70,14 +70,14 @@ static bool list_lessons(Error *error) {
 }
 
 bool command_lesson(const Request *request, Error *error) {
-    if (!request->lesson)
+    if (!request->operand)
         return request->output ? error_set(error, ERROR_BAD_VALUE, "name the lesson to write")
                                : list_lessons(error);
     Request begun = *request;
     begun.state.is_figure |= request->output != NULL;
     Presentation presentation;
     bool fine =
-        presentation_open(&presentation, request->lesson, request->page, &begun.state, error) &&
+        presentation_open(&presentation, request->operand, request->page, &begun.state, error) &&
         (request->output ? write_out : show)(&begun, &presentation, error);
     presentation_close(&presentation);
     return fine;

@@ -20,7 +20,7 @@ bool command_lesson(const Request *request, Error *error) {
     return refuse(request, error);
 }
 
-bool command_bench(const Request *request, Error *error) {
+bool bench_frames(const Request *request, Error *error) {
     return refuse(request, error);
 }
 

@@ -19,8 +19,8 @@ typedef struct {
     int size; // 0 ends the list
     int align;
     int buffer;             // in a plan, 1 + the buffer that this points into
-    int64_t per_row;        // see Launch.has_bands
     uint32_t texture_bytes; // if the kernel takes the pointer as a texture of floats
+    int64_t per_row;        // see Launch.has_bands
     union {
         int32_t whole;
         float real;

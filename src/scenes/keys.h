@@ -32,7 +32,7 @@ typedef enum {
 
 typedef struct {
     const char *shown, *meaning;
-    int keys[11]; // ends with 0
+    int keys[12]; // ends with 0
     bool (*apply)(State *state, int key, Error *error);
     KeyEffect effect;
 } Binding;

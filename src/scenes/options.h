@@ -16,8 +16,8 @@ typedef struct {
     DeviceChoice device;
     Route route;
     const char *output, *junit;
-    const char *lesson;
-    int page; // from 1, or 0
+    const char *operand; // of a command that takes a name
+    int page;            // from 1, or 0
     double seconds;
     bool json;
     int64_t sample; // blocks: 0 for all, and -1 for as many as can be run quickly

@@ -76,7 +76,7 @@ static void draw_banks(const Stepping *stepping, const WarpAccess *read, Box box
               text_format("  coloured by bank; warp %d reads the marked cells",
                           read->touch->thread / WARP_SIZE)
                   .s);
-    int cols = ptx_shape_cols(&tile->shape), rows = tile->shape.dims[0];
+    int cols = MAX(ptx_shape_cols(&tile->shape), 1), rows = MAX(tile->shape.dims[0], 1);
     float wide = MIN(box.w / (float)cols, LARGEST_CELL),
           high = MIN(MIN(box.h / (float)rows, LARGEST_CELL), 1.3F * wide);
     CellView view = {{AXIS_K, cols, box.x, wide * (float)cols, .cell = wide},

@@ -55,7 +55,7 @@ static inline bool sim_gate_all_lanes(SimAccess *access) {
     if (!region || region->size < op->width || region->offset & (op->width - 1))
         return false;
     uint64_t shift = op->displacement - start;
-    uint32_t *restrict offsets = access->offsets, beyond = 0, largest = 0, low_bits = 0;
+    uint32_t *restrict offsets = access->offsets, wrong = 0;
     if (op->in[0].bytes == 4) {
         const uint32_t *addresses = sim_slot(warp, op->in[0]);
         for (int i = 0; i < WARP_SIZE; i++)
@@ -64,16 +64,17 @@ static inline bool sim_gate_all_lanes(SimAccess *access) {
         const uint64_t *addresses = sim_slot(warp, op->in[0]);
         for (int i = 0; i < WARP_SIZE; i++) {
             offsets[i] = (uint32_t)(addresses[i] + shift);
-            beyond |= (uint32_t)((addresses[i] + shift) >> 32) & (0U - (lanes >> i & 1));
+            wrong |= (uint32_t)((addresses[i] + shift) >> 32) & (0U - (lanes >> i & 1));
         }
     }
-    for (int i = 0; i < WARP_SIZE; i++) {
-        offsets[i] &= 0U - (lanes >> i & 1);
-        largest = MAX(largest, offsets[i]);
-        low_bits |= offsets[i];
-    }
+    if (lanes != ~0U)
+        for (int i = 0; i < WARP_SIZE; i++)
+            offsets[i] &= 0U - (lanes >> i & 1);
+    uint32_t last = region->size - op->width, low_bits = op->width - 1;
+    for (int i = 0; i < WARP_SIZE; i++)
+        wrong |= (0U - (offsets[i] > last)) | (offsets[i] & low_bits);
     access->region = region;
-    return !beyond && largest <= region->size - op->width && !(low_bits & (op->width - 1));
+    return !wrong;
 }
 
 // Fills in the access. False if it faulted; otherwise its lanes are those that may go ahead.

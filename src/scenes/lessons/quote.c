@@ -154,7 +154,7 @@ static Text spell(const Frame *frame, const Quote *quote) {
 static bool go_through(const Frame *frame, const char *text, const Settings *settings, Text *filled,
                        Error *error) {
     while (*text) {
-        Quote quote;
+        Quote quote = {0};
         size_t plain = strcspn(text, "{}");
         text_append(filled, "%.*s", (int)plain, text);
         text += plain;
@@ -164,7 +164,7 @@ static bool go_through(const Frame *frame, const char *text, const Settings *set
         } else if (*text) {
             if (!read_quote(&text, settings, &quote, error))
                 return false;
-            text_append(filled, "%s", frame ? spell(frame, &quote).s : "");
+            text_append(filled, "%s", frame && quote.terms[0].figure ? spell(frame, &quote).s : "");
         }
     }
     return true;

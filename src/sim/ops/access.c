@@ -4,6 +4,9 @@
 
 #include <float.h>
 #include <math.h>
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
 
 static inline uint64_t fetch(const uint8_t *from, size_t bytes) {
     switch (bytes) {
@@ -62,6 +65,25 @@ static inline bool is_one_array(const SimAccess *access) {
     return access->region && access->region->space != PTX_SPACE_LOCAL;
 }
 
+// Eight neighbouring lanes mostly read the same or neighbouring words, and then one load and a
+// shuffle serve them all.
+static inline bool fetch_nearby(uint32_t *values, const uint8_t *bytes, uint32_t size,
+                                const uint32_t *offsets) {
+#ifdef __AVX2__
+    __m256i distances = _mm256_sub_epi32(_mm256_loadu_si256((const __m256i *)offsets),
+                                         _mm256_set1_epi32((int)offsets[0]));
+    if (size - offsets[0] < 32 || !_mm256_testz_si256(distances, _mm256_set1_epi32(~31)))
+        return false;
+    __m256i words = _mm256_loadu_si256((const __m256i *)(bytes + offsets[0]));
+    _mm256_storeu_si256((__m256i *)values,
+                        _mm256_permutevar8x32_epi32(words, _mm256_srli_epi32(distances, 2)));
+    return true;
+#else
+    (void)values, (void)bytes, (void)size, (void)offsets;
+    return false;
+#endif
+}
+
 // Nearly all of a kernel's time in memory goes to these two.
 static bool load_words(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     SimAccess access;
@@ -71,10 +93,15 @@ static bool load_words(const SimOp *op, SimWarp *warp, SimLanes lanes) {
         return load_lanes(&access, warp, lanes);
     for (size_t item = 0; item < op->out_count; item++) {
         const uint8_t *bytes = access.region->bytes + 4 * item;
-        uint32_t values[WARP_SIZE];
-        EACH_LANE(i)
-        values[i] = *(const uint32_t *)(bytes + access.offsets[i]);
-        keep(warp, op->out[item], values, 4, lanes);
+        uint32_t some[WARP_SIZE],
+            *values = lanes == warp->present ? sim_slot(warp, op->out[item]) : some;
+        for (int first = 0; first < WARP_SIZE; first += 8)
+            if (!fetch_nearby(values + first, bytes, access.region->size - 4 * (uint32_t)item,
+                              access.offsets + first))
+                for (int i = first; i < first + 8; i++)
+                    values[i] = *(const uint32_t *)(bytes + access.offsets[i]);
+        if (values == some)
+            keep(warp, op->out[item], values, 4, lanes);
     }
     return true;
 }
