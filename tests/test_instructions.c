@@ -176,9 +176,50 @@ static int record(const char *path) {
     return 0;
 }
 
+// Each lane stores its number in shared memory, and then loads from the byte offset that it is
+// given.
+static const char shared_ptx[] =
+    ".version 8.0\n.target sm_75\n.address_size 64\n.shared .align 4 .b8 s[128];\n"
+    ".entry k(.param .u64 p) { .reg .b32 %r<6>; .reg .b64 %d<3>;\n"
+    "ld.param.u64 %d0, [p]; mov.u32 %r0, %tid.x; mul.wide.u32 %d1, %r0, 4; add.s64 %d2, %d0, %d1;\n"
+    "mov.u32 %r1, s; mad.lo.s32 %r2, %r0, 4, %r1; st.shared.u32 [%r2], %r0; bar.sync 0;\n"
+    "ld.global.u32 %r3, [%d2]; add.s32 %r4, %r1, %r3; ld.shared.u32 %r5, [%r4+4];\n"
+    "st.global.u32 [%d2], %r5; ret; }";
+
+static void nearby_shared_loads_are_checked_like_any_others(void **unused) {
+    (void)unused;
+    Bench bench = bench_open(shared_ptx);
+    SimProgram *program = bench_link(&bench, "k", SIM_FASTEST_CODE);
+    uint64_t address = bench_alloc(&bench, "offsets", sizeof(int[WARP_SIZE]));
+    int *words = bench_bytes(&bench, address), offsets[WARP_SIZE], faults = 0;
+    uint32_t seed = 1;
+    for (int trial = 0; trial < 3000; trial++) {
+        bool is_bad = false;
+        for (int lane = 0, first = 0; lane < WARP_SIZE; lane++) {
+            first = lane % 8 ? first : random_below(&seed, 30);
+            offsets[lane] = 4 * MIN(first + (lane % 8 ? random_below(&seed, 8) : 0), 31);
+            offsets[lane] +=
+                random_below(&seed, 60) ? 0 : (int[]){-4, 4, 1, 2, 32, -32}[random_below(&seed, 6)];
+            is_bad |= offsets[lane] < 0 || offsets[lane] >= 128 || offsets[lane] % 4;
+            words[lane] = offsets[lane] - 4;
+        }
+        SimFault fault =
+            sim_launch(&(SimLaunch){program, bench.memory, {1, 1, 1}, {WARP_SIZE, 1, 1}, &address});
+        assert_int_equal(fault.kind != SIM_FAULT_NONE, is_bad);
+        faults += is_bad;
+        for (int lane = 0; !is_bad && lane < WARP_SIZE; lane++)
+            assert_int_equal(words[lane], offsets[lane] / 4);
+    }
+    assert_in_range(faults, 300, 2000);
+    sim_program_free(program);
+    bench_close(&bench);
+}
+
 int main(int argc, char **argv) {
     if (argc == 3 && strcmp(argv[1], "--record") == 0)
         return record(argv[2]);
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_instruction_matches_the_gpu)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(nearby_shared_loads_are_checked_like_any_others),
+        cmocka_unit_test(every_instruction_matches_the_gpu)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -106,6 +106,44 @@ static bool load_words(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     return true;
 }
 
+// The commonest load of all, in the commonest case: nobody watches, and each eight lanes of a whole
+// warp read within 32 bytes of their first. Those four windows are then all there is to check.
+static bool load_shared_word(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+#ifdef __AVX2__
+    const uint32_t *addresses = sim_slot(warp, op->in[0]);
+    uint64_t start;
+    const SimRegion *region =
+        lanes == ~0U && op->in[0].bytes == 4 && !warp->block->observer.access
+            ? sim_gate_region(warp->block, PTX_SPACE_SHARED,
+                              (uint32_t)(addresses[0] + op->displacement), &start)
+            : NULL;
+    if (!region || region->size < 32)
+        return load_words(op, warp, lanes);
+    __m256i distances[4], spread = _mm256_setzero_si256();
+    uint32_t firsts[4], wrong = region->offset & 3;
+    for (int i = 0; i < 4; i++) {
+        // A window that would reach past the end starts earlier.
+        firsts[i] = MIN(addresses[8 * i] + (uint32_t)(op->displacement - start), region->size - 32);
+        wrong |= firsts[i] & 3;
+        distances[i] = _mm256_sub_epi32(
+            _mm256_loadu_si256((const __m256i *)addresses + i),
+            _mm256_set1_epi32((int)(firsts[i] - (uint32_t)(op->displacement - start))));
+        spread = _mm256_or_si256(spread, distances[i]);
+    }
+    if (!wrong && _mm256_testz_si256(spread, _mm256_set1_epi32(~28))) {
+        __m256i *values = sim_slot(warp, op->out[0]);
+        const uint8_t *bytes = region->bytes;
+        for (int i = 0; i < 4; i++)
+            _mm256_storeu_si256(values + i,
+                                _mm256_permutevar8x32_epi32(
+                                    _mm256_loadu_si256((const __m256i *)(bytes + firsts[i])),
+                                    _mm256_srli_epi32(distances[i], 2)));
+        return true;
+    }
+#endif
+    return load_words(op, warp, lanes);
+}
+
 static bool store_word(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     SimAccess access;
     if (!sim_gate(&access, op, warp, lanes))
@@ -114,7 +152,12 @@ static bool store_word(const SimOp *op, SimWarp *warp, SimLanes lanes) {
         return store_lanes(&access);
     const uint32_t *values = sim_slot(warp, op->in[1]);
     uint8_t *bytes = access.region->bytes;
-    FOR_LANES (lane, lanes)
+    uint32_t apart = ~lanes;
+    EACH_LANE(i)
+    apart |= access.offsets[i] ^ (access.offsets[0] + 4 * (uint32_t)i);
+    if (!apart)
+        memcpy(bytes + access.offsets[0], values, sizeof(uint32_t[WARP_SIZE]));
+    FOR_LANES (lane, apart ? lanes : 0)
         *(uint32_t *)(bytes + access.offsets[lane]) = values[lane];
     return true;
 }
@@ -254,6 +297,7 @@ static bool copy_call_param(const SimOp *op, SimWarp *warp, SimLanes lanes) {
      PTX_MOD(OR) | PTX_MOD(XOR) | PTX_MOD(EXCH))
 
 static const SimForm access_forms[] = {
+    {PTX_LD, WORDS, "t=a", load_shared_word, PTX_MOD(SHARED)},
     {PTX_LD, WORDS, "V=a", load_words, 0, LOADABLE},
     {PTX_LD, INTS | FLOATS, "V=a", load, 0, LOADABLE},
     {PTX_TEX, WORDS, "V=x", fetch_texels, PTX_MOD(ONE_D) | PTX_MOD(V4), .source_types = TYPE(S32)},
