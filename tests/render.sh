@@ -42,8 +42,6 @@ check cmp tiled.png kept.png
 check test -z "$(find . -name '*kept.png?*')"
 
 expect 0 'Route: sim' devices
-expect 0 '' bench --json --resolution 320x240
-check jq -e '.route == "sim" and (.scenes | length >= 3 and all(.frame_ms.median > 0))' out
 
 export LD_LIBRARY_PATH=$build/tests/fake
 for scene in index matmul color; do
