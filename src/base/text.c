@@ -74,7 +74,7 @@ Word text_value(double value) {
     if (isnan(value))
         snprintf(word.s, sizeof word.s, "NaN");
     else if (fabs(value) < 1e9 && (value == floor(value) || fabs(value) >= 1000))
-        snprintf(word.s, sizeof word.s, "%.0f", value);
+        snprintf(word.s, sizeof word.s, "%ld", lrint(value));
     else
         snprintf(word.s, sizeof word.s, "%.4g", value);
     return word;

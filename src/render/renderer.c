@@ -15,9 +15,12 @@ typedef struct {
     Color fill, stroke;
 } Vertex;
 
+enum { MOST_QUADS = 4096 }; // in one batch
+
 struct Renderer {
-    GLuint shapes, cells, vertex_array, vertex_buffer;
-    ARRAY(Vertex) vertices;
+    GLuint shapes, cells, vertex_array, vertex_buffer, index_buffer;
+    Vertex quads[MOST_QUADS][4];
+    int quad_count;
     Atlas atlas;
 };
 
@@ -27,6 +30,16 @@ static void describe_attribute(GLuint index, GLint size, GLenum type, size_t off
                           (const void *)offset); // NOLINT(performance-no-int-to-ptr)
 }
 
+static void index_quads(Renderer *renderer) {
+    static const int order[] = {0, 1, 2, 2, 3, 0};
+    GLushort indices[6 * MOST_QUADS];
+    for (int i = 0; i < COUNT_OF(indices); i++)
+        indices[i] = (GLushort)(i / 6 * 4 + order[i % 6]);
+    glGenBuffers(1, &renderer->index_buffer);
+    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, renderer->index_buffer);
+    glBufferData(GL_ELEMENT_ARRAY_BUFFER, sizeof indices, indices, GL_STATIC_DRAW);
+}
+
 Renderer *renderer_open(Error *error) {
     Renderer *renderer = memory_alloc(1, sizeof *renderer);
     atlas_open(&renderer->atlas);
@@ -34,6 +47,7 @@ Renderer *renderer_open(Error *error) {
     glGenBuffers(1, &renderer->vertex_buffer);
     glBindVertexArray(renderer->vertex_array);
     glBindBuffer(GL_ARRAY_BUFFER, renderer->vertex_buffer);
+    index_quads(renderer);
     describe_attribute(0, 2, GL_FLOAT, offsetof(Vertex, position));
     describe_attribute(1, 4, GL_FLOAT, offsetof(Vertex, place));
     describe_attribute(2, 4, GL_FLOAT, offsetof(Vertex, style));
@@ -54,20 +68,20 @@ void renderer_close(Renderer *renderer) {
     glDeleteProgram(renderer->shapes);
     glDeleteProgram(renderer->cells);
     glDeleteBuffers(1, &renderer->vertex_buffer);
+    glDeleteBuffers(1, &renderer->index_buffer);
     glDeleteVertexArrays(1, &renderer->vertex_array);
-    free(renderer->vertices.items);
     free(renderer);
 }
 
 static void flush(Renderer *renderer, GLuint program, GLuint texture) {
-    if (renderer->vertices.count == 0)
+    if (renderer->quad_count == 0)
         return;
     glUseProgram(program);
     glBindTexture(GL_TEXTURE_2D, texture);
-    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(renderer->vertices.count * sizeof(Vertex)),
-                 renderer->vertices.items, GL_STREAM_DRAW);
-    glDrawArrays(GL_TRIANGLES, 0, renderer->vertices.count);
-    renderer->vertices.count = 0;
+    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(renderer->quad_count * sizeof renderer->quads[0]),
+                 renderer->quads, GL_STREAM_DRAW);
+    glDrawElements(GL_TRIANGLES, 6 * renderer->quad_count, GL_UNSIGNED_SHORT, NULL);
+    renderer->quad_count = 0;
 }
 
 static void flush_shapes(Renderer *renderer) {
@@ -75,11 +89,12 @@ static void flush_shapes(Renderer *renderer) {
 }
 
 static void add_corners(Renderer *renderer, Vertex vertex, const Point corners[4]) {
-    static const int order[] = {0, 1, 2, 2, 3, 0};
-    for (int i = 0; i < COUNT_OF(order); i++) {
-        Vertex *added = ARRAY_PUSH(&renderer->vertices);
-        *added = vertex;
-        added->position = corners[order[i]];
+    if (renderer->quad_count == MOST_QUADS)
+        flush_shapes(renderer);
+    Vertex *quad = renderer->quads[renderer->quad_count++];
+    for (int i = 0; i < 4; i++) {
+        quad[i] = vertex;
+        quad[i].position = corners[i];
     }
 }
 

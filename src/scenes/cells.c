@@ -25,17 +25,15 @@ Axis axis_shorten(Axis axis, int count) {
     return axis;
 }
 
+// Cut to near the view: a float can't place an edge that is a million cells away.
+static float edge_at(const Axis *axis, int cell) {
+    double margin = 40 + 2 * axis->cell, along = (cell - axis->first) * axis->cell;
+    return axis->start + (float)CLAMP(along, -margin, axis->length + margin);
+}
+
 Box cells_span(const CellView *view, int col, int row, int cols, int rows) {
-    // Cut to near the view first: a float can't place an edge that is a million cells away.
-    int first_col, end_col, first_row, end_row;
-    axis_visible(&view->x, &first_col, &end_col);
-    axis_visible(&view->y, &first_row, &end_row);
-    double margin_x = 1 + 40 / view->x.cell, margin_y = 1 + 40 / view->y.cell;
-    float x = axis_at(&view->x, CLAMP(col, first_col - margin_x, end_col + margin_x));
-    float y = axis_at(&view->y, CLAMP(row, first_row - margin_y, end_row + margin_y));
-    float right = axis_at(&view->x, CLAMP(col + cols, first_col - margin_x, end_col + margin_x));
-    float bottom = axis_at(&view->y, CLAMP(row + rows, first_row - margin_y, end_row + margin_y));
-    return (Box){x, y, right - x, bottom - y};
+    float x = edge_at(&view->x, col), y = edge_at(&view->y, row);
+    return (Box){x, y, edge_at(&view->x, col + cols) - x, edge_at(&view->y, row + rows) - y};
 }
 
 static int add_painting(Frame *frame, const char *kernel, PaintWindow window, LaunchArg first,
@@ -190,6 +188,8 @@ void cells_label(Frame *frame, const CellView *view,
         longest = MAX(longest, strlen(labels[i].text.s));
     float size = size_for(view, longest);
     for (int i = 0; i < (int)count && size >= SIZE_SMALL; i++) {
+        if (!*labels[i].text.s)
+            continue;
         Box cell = cells_span(view, at.x + i % cols, at.y + i / cols, 1, 1);
         Box text = box_inset(cell, (cell.w - FONT_MONO_ADVANCE * size * (float)longest) / 2,
                              (cell.h - size) / 2);

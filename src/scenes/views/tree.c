@@ -5,7 +5,6 @@
 #include "scenes/views/stepping.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum {
     MOST_ROWS = 11,
@@ -94,6 +93,19 @@ static void grow(Tree *tree, Replay *replay) {
     }
 }
 
+static bool find_tree(const Question *question, void *answer, Error *error) {
+    Tree *tree = answer;
+    Focus focus = {0};
+    bool fine = focus_study.find(question, &focus, error);
+    tree->threads = question->settings.block.x;
+    if (fine)
+        grow(tree, focus.replay);
+    focus_study.release(&focus);
+    return fine;
+}
+
+static const StudyKind tree_study = {sizeof(Tree), find_tree, NULL, STUDY_URGENT, .most_kept = 8};
+
 typedef struct {
     Frame *frame;
     const Tree *tree;
@@ -179,12 +191,11 @@ static int draw_row(const Layout *layout, int index) {
 }
 
 TreeFacts tree_draw(Frame *frame, Box box) {
-    const Focus *focus = cursor_focus(frame->view, &frame->view->settings, frame->from.study, NULL);
-    if (!focus)
+    Settings still = settings_still(&frame->view->settings);
+    const Tree *tree = study_ask_about(frame->from.study, &tree_study, &still,
+                                       (LaunchThread){cursor_thread(frame->view).block}, NULL);
+    if (!tree)
         return (TreeFacts){0};
-    Tree *tree = memory_alloc(1, sizeof *tree);
-    tree->threads = focus->specimen->subject.block.x;
-    grow(tree, focus->replay);
     cut_left(&box, LEFT_WIDTH);
     cut_right(&box, RIGHT_WIDTH);
     int warps = tree->threads / WARP_SIZE;
@@ -195,6 +206,5 @@ TreeFacts tree_draw(Frame *frame, Box box) {
     TreeFacts facts = {MAX(tree->count - 1, 0), .is_by_shuffles = tree->rows[1].is_by_shuffles};
     for (int i = 0; i < tree->count; i++)
         facts.divergent += draw_row(&layout, i);
-    free(tree);
     return facts;
 }
