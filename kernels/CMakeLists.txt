@@ -59,7 +59,8 @@ endfunction()
 foreach(name index_map matmul_naive matmul_swapped matmul_tiled vector_plain vector_grid_stride
              matvec_row_per_thread matvec_row_per_warp stride_global stride_shared transpose_direct
              transpose_tiled transpose_padded isamin_interleaved isamin_sequential isamin_shuffle
-             isamin_texture isamin_finish histogram_racy histogram_atomic histogram_private block_times)
+             isamin_texture isamin_finish histogram_racy histogram_atomic histogram_private block_times
+             matmul_coarsened matmul_registers matmul_vectorized matmul_pipelined matmul_tensor)
   add_kernel(${name} GPU STEPPED)
 endforeach()
 add_kernel(fill_vector GPU)

@@ -3,10 +3,12 @@
 // and the grain makes neighbours differ.
 #include "scramble.h"
 
-__global__ void fill_matrix(float *out, int rows, int cols,
-                            float per_row, float per_col,
-                            float phase, int seed,
-                            int whole) {
+#include <cuda_fp16.h>
+
+template <class T>
+__device__ void fill(T *out, int rows, int cols,
+                     float per_row, float per_col,
+                     float phase, int seed, int whole) {
   int col = blockIdx.x * blockDim.x + threadIdx.x;
   int row = blockIdx.y * blockDim.y + threadIdx.y;
   if (row >= rows || col >= cols)
@@ -17,4 +19,20 @@ __global__ void fill_matrix(float *out, int rows, int cols,
       sinpif(row * per_row + col * per_col + phase);
   float v = fminf(fmaxf(2 + 1.4f * wave + grain, 0), 4);
   out[i] = whole ? rintf(v) : v;
+}
+
+__global__ void fill_matrix(float *out, int rows, int cols,
+                            float per_row, float per_col,
+                            float phase, int seed,
+                            int whole) {
+  fill(out, rows, cols, per_row, per_col, phase, seed,
+       whole);
+}
+
+__global__ void fill_halves(half *out, int rows, int cols,
+                            float per_row, float per_col,
+                            float phase, int seed,
+                            int whole) {
+  fill(out, rows, cols, per_row, per_col, phase, seed,
+       whole);
 }

@@ -4,6 +4,8 @@
 #include "owner.h"
 #include "paint.h"
 
+#include <cuda_fp16.h>
+
 // Viridis (van der Walt and Smith, CC0) at nine even stops.
 __constant__ unsigned viridis_stops[9] = {
     0x540144, 0x7b2d47, 0x8b523b, 0x8e722c, 0x8c9121,
@@ -66,14 +68,21 @@ __device__ void
 paint_scaled(unsigned *texels, const PaintWindow &w,
              const T *values, const PaintScale &s) {
   paint(texels, w, [&](int cell) {
-    return shade(s,
-                 (values[cell] - s.low) / (s.high - s.low));
+    float v = values[cell];
+    return shade(s, (v - s.low) / (s.high - s.low));
   });
 }
 
 __global__ void paint_values(unsigned *texels,
                              PaintWindow w,
                              const float *values,
+                             PaintScale s) {
+  paint_scaled(texels, w, values, s);
+}
+
+__global__ void paint_halves(unsigned *texels,
+                             PaintWindow w,
+                             const half *values,
                              PaintScale s) {
   paint_scaled(texels, w, values, s);
 }

@@ -3,6 +3,7 @@
 
 #include "device/occupancy.h"
 #include "scenes/keys.h"
+#include "scenes/matmul.h"
 #include "scenes/mouse.h"
 #include "scenes/studies/check.h"
 #include "scenes/views/source.h"
@@ -122,8 +123,11 @@ static void only_the_racy_histogram_has_a_finding(void **easel) {
     for (SceneId id = 0; id < SCENE_GPU; id++)
         for (const char *const *kernel = scene_get(id)->kernels; *kernel; kernel++)
             for (int i = 0; i < COUNT_OF(sizes); i++) {
-                Check check = check_of(*easel, text_format("%s --kernel %s%s", scene_get(id)->name,
-                                                           *kernel, sizes[i]));
+                bool is_rung =
+                    id == SCENE_MATMUL && kernel - matmul_scene.kernels >= MATMUL_COARSENED;
+                Check check = check_of(
+                    *easel, text_format("%s --kernel %s%s", scene_get(id)->name, *kernel,
+                                        is_rung && i == 2 ? " --size 131x37x9" : sizes[i]));
                 bool is_racy = strcmp(*kernel, "racy") == 0;
                 if (!is_racy || i != 1)
                     assert_int_equal(check.inspection.findings.count +

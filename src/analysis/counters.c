@@ -41,6 +41,7 @@ int counters_flops_of(const SimOp *op) {
     case PTX_DIV: return 1;
     case PTX_FMA:
     case PTX_MAD: return 2;
+    case PTX_WMMA: return op->access ? 0 : 2 * 16 * 16 * 16 / WARP_SIZE;
     default: return 0;
     }
 }

@@ -64,5 +64,6 @@ static inline double work_flop_per_byte(const Work *work) {
     return bytes ? (double)work->flops / (double)bytes : 0;
 }
 
-// For one thread: 1 for a floating-point sum, product or quotient, and 2 for a fused multiply-add.
+// For one thread: 1 for a floating-point sum, product or quotient, 2 for a fused multiply-add, and
+// its share of a warp's product of fragments.
 int counters_flops_of(const SimOp *op);

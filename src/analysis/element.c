@@ -1,5 +1,7 @@
 #include "analysis/element.h"
 
+#include "base/half.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -46,7 +48,9 @@ double element_number(PtxShape shape, uint64_t bits) {
     } value = {bits};
     int unused = 64 - 8 * CLAMP(shape.bytes, 1, 8);
     if (shape.kind == PTX_REAL)
-        return shape.bytes == 4 ? value.single : value.wide;
+        return shape.bytes == 2   ? half_to_float((uint16_t)bits)
+               : shape.bytes == 4 ? value.single
+                                  : value.wide;
     return shape.kind == PTX_SIGNED ? (double)((int64_t)(bits << unused) >> unused)
                                     : (double)(bits << unused >> unused);
 }
@@ -64,4 +68,21 @@ Word element_value(PtxShape shape, uint64_t bits) {
     else
         snprintf(word.s, sizeof word.s, "%.0f", number);
     return word;
+}
+
+uint32_t element_bytes(const SimRegion *region, uint32_t width) {
+    uint32_t bytes = (uint32_t)region->shape.bytes;
+    return bytes && bytes <= 8 && width % bytes == 0 ? bytes : MIN(width, 8);
+}
+
+uint64_t element_stored(const SimAccess *access, int lane, uint32_t first_byte, uint32_t bytes) {
+    const SimOp *op = access->op;
+    uint8_t all[SIM_WIDEST_ACCESS];
+    size_t each = op->width / op->items;
+    for (size_t item = 0; item < op->items; item++)
+        memcpy(all + item * each, &(uint64_t){sim_lane_value(access->warp, op->in[1 + item], lane)},
+               each);
+    uint64_t bits = 0;
+    memcpy(&bits, all + first_byte, bytes);
+    return bits;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "sim/memory.h"
+#include "sim/block.h"
 
 typedef struct {
     const char *array; // NULL for an address that is in none
@@ -29,3 +29,9 @@ Text element_array_name(const SimRegion *region);
 // The low bytes of `bits`, as a value of that shape's type.
 double element_number(PtxShape shape, uint64_t bits);
 Word element_value(PtxShape shape, uint64_t bits);
+
+// A wide access takes several elements at once. This is the size of one.
+uint32_t element_bytes(const SimRegion *region, uint32_t width);
+
+// Some of what a lane is about to store.
+uint64_t element_stored(const SimAccess *access, int lane, uint32_t first_byte, uint32_t bytes);

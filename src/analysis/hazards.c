@@ -110,7 +110,7 @@ static bool writes_same_value(const SimAccess *access, int lane, Mark earlier, M
     bool is_pending = earlier.block == now.block && earlier.pc == now.pc &&
                       earlier.thread / WARP_SIZE == now.thread / WARP_SIZE && other < lane &&
                       access->lanes >> other & 1 && access->offsets[other] == access->offsets[lane];
-    size_t count = op->in_count - 1U, bytes = op->width / count;
+    size_t count = op->items, bytes = op->width / count;
     for (size_t item = 0; item < count; item++) {
         uint64_t value = sim_lane_value(access->warp, op->in[1 + item], lane);
         uint64_t pending = sim_lane_value(access->warp, op->in[1 + item], other);

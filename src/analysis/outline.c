@@ -1,13 +1,24 @@
 #include "analysis/outline.h"
 
+#include "analysis/counters.h"
+
 #include <stdlib.h>
+
+// Such as the one that the compiler makes of `float sum[8][8] = {}`.
+static bool only_clears(const SimOp *first, const SimOp *last) {
+    for (const SimOp *op = first; op <= last; op++)
+        if (!ptx_same_place(op->place, last->place) || op->control == SIM_CALL ||
+            (op->access && op->access != SIM_STORE) || counters_flops_of(op))
+            return false;
+    return true;
+}
 
 uint8_t *outline_find_loops(const SimProgram *program) {
     uint8_t *loops = memory_alloc((size_t)program->ops.count, 1);
     for (int end = program->ops.count - 1; end >= (int)program->entry; end--) {
         const SimOp *op = &program->ops.items[end];
         if (op->control != SIM_JUMP || op->target > (uint32_t)end || op->target_rank % 2 == 0 ||
-            loops[end])
+            loops[end] || only_clears(&program->ops.items[op->target], op))
             continue;
         memset(loops + op->target, DOES_LOOP, (size_t)end - op->target + 1);
         loops[op->target] |= DOES_TURN;

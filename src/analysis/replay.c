@@ -5,14 +5,14 @@
 
 #include <stdlib.h>
 
-enum { MOST_SNAPSHOTS = 48, FIRST_INTERVAL = 2048, WIDEST_ACCESS = 16 };
+enum { MOST_SNAPSHOTS = 48, FIRST_INTERVAL = 2048 };
 
 // Holds whichever bytes are not in memory: the old ones once it is done, and else the new.
 typedef struct {
     uint8_t *at;
     int tick;
     uint16_t thread, width;
-    uint8_t bytes[WIDEST_ACCESS];
+    uint8_t bytes[SIM_WIDEST_ACCESS];
 } Write;
 
 typedef struct {
@@ -54,9 +54,9 @@ static void log_writes(Replay *replay, const SimAccess *access) {
 
 static void on_access(void *self, const SimAccess *access) {
     Replay *replay = self;
+    ledger_note(replay->ledger, access);
     if (replay->watcher.access)
         replay->watcher.access(replay->watcher.self, access);
-    ledger_note(replay->ledger, access);
     if (access->op->access != SIM_LOAD)
         log_writes(replay, access);
 }
@@ -65,8 +65,7 @@ static void on_bad_access(void *self, const SimFault *fault) {
     Replay *replay = self;
     if (replay->watcher.bad_access)
         replay->watcher.bad_access(replay->watcher.self, fault);
-    replay->ledger->held[fault->thread].kind =
-        fault->op->access == SIM_LOAD ? ORIGIN_STRAY : ORIGIN_NONE;
+    replay->ledger->held[fault->thread].is_stray = fault->op->access == SIM_LOAD;
 }
 
 static bool take(Replay *replay, Turn turn) {
@@ -155,18 +154,20 @@ static void survey_access(void *self, const SimAccess *access) {
     survey->statement->after.bytes += values * access->op->width;
     FOR_LANES (lane, loads ? 0 : shared) {
         ptrdiff_t variable = sim_access_region(access, lane) - replay->block->variables;
-        Origin origin = ledger_origin_of_store(replay->ledger, access, lane);
-        survey->is_computed[variable] |= origin.kind == ORIGIN_COMPUTED;
-        if (origin.kind == ORIGIN_COPY && !replay->sources[variable])
-            replay->sources[variable] = origin.region;
+        for (uint32_t byte = 0; byte < access->op->width; byte += LEDGER_UNIT)
+            survey->is_computed[variable] |=
+                ledger_origin(replay->ledger, sim_access_region(access, lane),
+                              access->offsets[lane] + byte)
+                    .kind == ORIGIN_COMPUTED;
     }
 }
 
 static void note_computed_arrays(Replay *replay, const Survey *survey) {
     for (int variable = 0; variable < replay->launch.program->variables.count; variable++) {
+        replay->sources[variable] =
+            survey->is_computed[variable] ? NULL : replay->ledger->sources[variable];
         if (!survey->is_computed[variable])
             continue;
-        replay->sources[variable] = NULL;
         ledger_set_computed(replay->ledger, replay->block, variable);
         for (int i = 0; i < replay->snapshot_count; i++)
             ledger_set_computed(replay->snapshots[i].ledger, replay->block, variable);
@@ -300,6 +301,9 @@ bool replay_is_idle(const Replay *replay, int thread) {
     return !(replay->working[thread / WARP_SIZE] >> thread % WARP_SIZE & 1);
 }
 
-const uint8_t *replay_write(const Replay *replay, int index) {
-    return index < replay->now.writes ? replay->writes.items[index].at : NULL;
+const uint8_t *replay_write(const Replay *replay, int index, int *width) {
+    if (index >= replay->now.writes)
+        return NULL;
+    *width = replay->writes.items[index].width;
+    return replay->writes.items[index].at;
 }

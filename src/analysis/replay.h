@@ -29,7 +29,8 @@ const Ledger *replay_ledger(const Replay *replay);
 // Puts the block just before that tick.
 void replay_seek(Replay *replay, int tick);
 
-// Any hook may be NULL. `turn` comes before the accesses of its tick.
+// Any hook may be NULL. `turn` comes before the accesses of its tick, and `access` after the ledger
+// has noted it.
 typedef struct {
     void *self;
     void (*turn)(void *self, int tick, const Turn *turn);
@@ -50,4 +51,4 @@ bool replay_writer_of(const Replay *replay, const void *bytes, int *tick, int *t
 bool replay_is_idle(const Replay *replay, int thread);
 
 // Where each global write so far went, in order; NULL after the last.
-const uint8_t *replay_write(const Replay *replay, int index);
+const uint8_t *replay_write(const Replay *replay, int index, int *width);

@@ -20,9 +20,18 @@ static TracedLine *line_of(Trace *trace, PtxPlace place) {
     for (int i = trace->lines.count - 1; i >= 0; i--)
         if (ptx_same_place(trace->lines.items[i].place, place))
             return &trace->lines.items[i];
-    TracedLine *line = ARRAY_PUSH(&trace->lines);
-    line->place = place;
-    return line;
+    return NULL;
+}
+
+// The lines that called it share in the work, if they are part of the step.
+static void note_work(Trace *trace) {
+    const Turn *turn = &trace->last;
+    int thread = turn->warp->index * WARP_SIZE + sim_first_lane(turn->lanes);
+    for (const SimOp *op = turn->op; op; op = variables_caller(turn->warp->block, thread, op)) {
+        TracedLine *line = line_of(trace, op->place);
+        if (line)
+            line->does_work = true;
+    }
 }
 
 static void note_turn(void *self, int tick, const Turn *turn) {
@@ -30,8 +39,10 @@ static void note_turn(void *self, int tick, const Turn *turn) {
     trace->tick = tick;
     trace->last = *turn;
     trace->ran[turn->warp->index] |= turn->lanes;
-    line_of(trace, turn->op->place)->does_work |=
-        counters_flops_of(turn->op) || (turn->op->access && turn->op->space <= PTX_SPACE_SHARED);
+    if (!line_of(trace, turn->op->place))
+        ARRAY_PUSH(&trace->lines)->place = turn->op->place;
+    if (counters_flops_of(turn->op))
+        note_work(trace);
 }
 
 static void add_touch(Trace *trace, Touch touch) {
@@ -41,30 +52,54 @@ static void add_touch(Trace *trace, Touch touch) {
         *ARRAY_PUSH(&trace->touches) = touch;
 }
 
-static void note_access(void *self, const SimAccess *access) {
-    Trace *trace = self;
+static void note_copy(Trace *trace, Origin origin) {
+    for (int i = trace->touches.count - 1; i >= 0; i--) {
+        Touch *load = &trace->touches.items[i];
+        if (load->thread == trace->thread && load->region == origin.region &&
+            load->offset == origin.offset) {
+            load->is_copied = true;
+            return;
+        }
+    }
+}
+
+static void note_element(Trace *trace, const SimAccess *access, int lane, uint32_t byte,
+                         uint32_t bytes) {
     const SimOp *op = access->op;
-    FOR_LANES (lane, sim_access_lanes_in(access, PTX_SPACE_GLOBAL) |
-                         sim_access_lanes_in(access, PTX_SPACE_SHARED)) {
-        Touch touch = {op, sim_access_region(access, lane), access->offsets[lane],
-                       .thread = (int16_t)(access->warp->index * WARP_SIZE + lane)};
-        if (op->access == SIM_STORE)
-            touch.value = sim_lane_value(access->warp, op->in[1], lane);
-        else
-            memcpy(&touch.value, sim_access_bytes(access, lane),
-                   MIN(op->width, sizeof touch.value));
-        if (op->access == SIM_STORE && touch.region->space == PTX_SPACE_SHARED)
-            touch.origin = ledger_origin_of_store(replay_ledger(trace->replay), access, lane);
-        touch.is_unset =
-            op->access != SIM_STORE && touch.region->space == PTX_SPACE_SHARED &&
-            !ledger_origin(replay_ledger(trace->replay), touch.region, access->offsets[lane]).kind;
-        add_touch(trace, touch);
+    Touch touch = {op, sim_access_region(access, lane), access->offsets[lane] + byte,
+                   .thread = (int16_t)(access->warp->index * WARP_SIZE + lane),
+                   .follows = byte > 0};
+    if (op->access == SIM_STORE)
+        touch.value = element_stored(access, lane, byte, bytes);
+    else
+        memcpy(&touch.value, sim_access_bytes(access, lane) + byte, bytes);
+    if (touch.region->space == PTX_SPACE_SHARED) {
+        Origin origin =
+            ledger_origin(replay_ledger(trace->replay), touch.region, (uint32_t)touch.offset);
+        touch.origin = op->access == SIM_STORE ? origin : (Origin){0};
+        touch.is_unset = !origin.kind;
+    }
+    if (touch.origin.kind == ORIGIN_COPY && touch.thread == trace->thread)
+        note_copy(trace, touch.origin);
+    add_touch(trace, touch);
+}
+
+static void note_access(void *self, const SimAccess *access) {
+    SimLanes lanes = sim_access_lanes_in(access, PTX_SPACE_GLOBAL) |
+                     sim_access_lanes_in(access, PTX_SPACE_SHARED);
+    if (lanes)
+        note_work(self);
+    FOR_LANES (lane, lanes) {
+        uint32_t bytes = element_bytes(sim_access_region(access, lane), access->op->width);
+        for (uint32_t byte = 0; byte < access->op->width; byte += bytes)
+            note_element(self, access, lane, byte, bytes);
     }
 }
 
 static void note_bad_access(void *self, const SimFault *fault) {
     Trace *trace = self;
     const SimBlock *block = replay_block(trace->replay);
+    note_work(trace);
     uint64_t start;
     const SimRegion *region = sim_gate_region(block, fault->op->space, fault->address, &start);
     add_touch(trace, (Touch){fault->op, region, fault->offset, .thread = (int16_t)fault->thread,
@@ -100,6 +135,8 @@ WarpRequest trace_request(const Trace *trace, const Touch *touch) {
         first--;
     SimAccess access = {touch->op};
     for (const Touch *it = first; it < end && it->tick == touch->tick; it++) {
+        if (it->follows)
+            continue;
         int lane = it->thread % WARP_SIZE;
         access.lanes |= (SimLanes)!it->is_bad << lane;
         access.regions[lane] = it->region;

@@ -6,7 +6,7 @@
 #include "analysis/request.h"
 #include "analysis/variables.h"
 
-// One thread's access to global or shared memory.
+// One thread's access to one element of global or shared memory.
 typedef struct {
     const SimOp *op;
     const SimRegion *region; // NULL for a bad address that is near no array
@@ -16,6 +16,8 @@ typedef struct {
     int tick;
     int16_t thread;
     bool is_bad, is_unset; // out of bounds; a read of shared memory that nothing had written
+    bool follows;          // the element before it, in one wide access
+    bool is_copied;        // a load of the chosen thread's, which a later touch stores
 } Touch;
 
 typedef struct {

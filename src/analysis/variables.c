@@ -38,6 +38,15 @@ static const PtxHome *home_at(const PtxLocal *local, int instruction) {
     return found;
 }
 
+const SimOp *variables_caller(const SimBlock *block, int thread, const SimOp *op) {
+    const SimProgram *program = block->launch->program;
+    const PtxFunction *function = &program->module->functions.items[op->function];
+    return function->is_kernel
+               ? NULL
+               : &program->ops
+                      .items[read_register(block, thread, op->function, function->registers.count)];
+}
+
 Variables variables_of(const SimBlock *block, int thread) {
     Variables variables = {0};
     const SimGroup *group = variables_group_of(block, thread);
@@ -47,8 +56,7 @@ Variables variables_of(const SimBlock *block, int thread) {
     const PtxFunction *functions = program->module->functions.items;
     const SimOp *op = &program->ops.items[group->pc];
     while (functions[op->function].is_library && !functions[op->function].is_kernel)
-        op = &program->ops.items[read_register(block, thread, op->function,
-                                               functions[op->function].registers.count)];
+        op = variables_caller(block, thread, op);
     const PtxFunction *function = &functions[op->function];
     for (int i = 0; i < function->locals.count && variables.count < MOST_VARIABLES; i++) {
         const PtxLocal *local = &function->locals.items[i];
@@ -70,4 +78,20 @@ const Variable *variables_find(const Variables *variables, const char *name) {
         if (strcmp(variables->list[i].name, name) == 0)
             return &variables->list[i];
     return NULL;
+}
+
+bool variables_element(const SimBlock *block, int thread, const char *name, int index,
+                       Variable *element) {
+    const PtxFunction *kernel = block->launch->program->kernel;
+    for (int i = 0; i < kernel->locals.count; i++) {
+        const PtxLocal *local = &kernel->locals.items[i];
+        if (!local->shape.dim_count || local->shape.kind == PTX_OPAQUE || !local->home_count ||
+            local->homes[0].is_register || strcmp(local->name, name) != 0)
+            continue;
+        PtxHome home = local->homes[0];
+        home.offset += (uint32_t)(index * local->shape.bytes);
+        *element = (Variable){local->name, {local->shape.kind, local->shape.bytes}};
+        return read_memory(block, thread, &home, element);
+    }
+    return false;
 }

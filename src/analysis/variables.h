@@ -25,3 +25,10 @@ const Variable *variables_find(const Variables *variables, const char *name);
 
 // The group that a thread is in, or NULL if it has exited.
 const SimGroup *variables_group_of(const SimBlock *block, int thread);
+
+// Of one of the kernel's own arrays of numbers, counted row by row. False if it has no such array.
+bool variables_element(const SimBlock *block, int thread, const char *name, int index,
+                       Variable *element);
+
+// The call by which a thread came to that operation's function. NULL in the kernel itself.
+const SimOp *variables_caller(const SimBlock *block, int thread, const SimOp *op);

@@ -42,6 +42,42 @@ Launch launch_band(const Launch *launch, int first_row, int rows) {
     return band;
 }
 
+// The bits of a place in the patch that tell a thread's cells apart.
+static uint32_t own_bits(const Launch *launch) {
+    uint32_t bits =
+        (uint32_t)((launch->shares.rows - 1) << LAUNCH_ROW_BIT | (launch->shares.cols - 1));
+    for (int i = 0; 1 << i < dim3_volume(launch->block); i++)
+        bits &= ~(1U << launch->shares.bits[i]);
+    return bits;
+}
+
+static uint32_t place_of(Dim3 cell) {
+    return (uint32_t)cell.y << LAUNCH_ROW_BIT | (uint32_t)cell.x;
+}
+
+static int sharer_at(const Launch *launch, Dim3 cell) {
+    int thread = 0;
+    for (int i = 0; 1 << i < dim3_volume(launch->block); i++)
+        thread |= (int)(place_of(cell) >> launch->shares.bits[i] & 1) << i;
+    return thread;
+}
+
+static Dim3 share_of(const Launch *launch, int thread, int nth) {
+    int place = 0;
+    for (int i = 0; thread >> i; i++)
+        place |= (thread >> i & 1) << launch->shares.bits[i];
+    for (uint32_t left = own_bits(launch); nth; left &= left - 1, nth /= 2)
+        place |= nth % 2 << __builtin_ctz(left);
+    return (Dim3){place % (1 << LAUNCH_ROW_BIT), place >> LAUNCH_ROW_BIT};
+}
+
+int launch_nth_of(const Launch *launch, Dim3 cell) {
+    int nth = 0, i = 0;
+    for (uint32_t left = launch->shares.cols ? own_bits(launch) : 0; left; left &= left - 1)
+        nth |= (int)(place_of(cell) >> __builtin_ctz(left) & 1) << i++;
+    return nth;
+}
+
 LaunchThread launch_thread_at(const Launch *launch, Dim3 cell) {
     if (launch->is_apart)
         return (LaunchThread){
@@ -51,15 +87,18 @@ LaunchThread launch_thread_at(const Launch *launch, Dim3 cell) {
     Dim3 at = {cell.x % patch.x, cell.y % patch.y, cell.z % patch.z};
     Dim3 thread = launch->is_swapped ? (Dim3){at.y, at.x, at.z} : at;
     return (LaunchThread){dim3_linear(block, launch->grid),
-                          (int)dim3_linear(thread, launch->block)};
+                          launch->shares.cols ? sharer_at(launch, at)
+                                              : (int)dim3_linear(thread, launch->block)};
 }
 
-Dim3 launch_cell_of(const Launch *launch, LaunchThread thread) {
+Dim3 launch_nth_cell(const Launch *launch, LaunchThread thread, int nth) {
     if (launch->is_apart)
         return (Dim3){thread.thread % WARP_SIZE, thread.thread / WARP_SIZE, (int)thread.block};
     Dim3 corner = dim3_times(dim3_at(thread.block, launch->grid), launch_patch(launch));
     Dim3 index = dim3_at(thread.thread, launch->block);
-    Dim3 at = launch->is_swapped ? (Dim3){index.y, index.x, index.z} : index;
+    Dim3 at = launch->shares.cols  ? share_of(launch, thread.thread, nth)
+              : launch->is_swapped ? (Dim3){index.y, index.x, index.z}
+                                   : index;
     return (Dim3){corner.x + at.x, corner.y + at.y, corner.z + at.z};
 }
 
@@ -68,7 +107,8 @@ static const char *file_of(Kernel kernel) {
 }
 
 bool kernel_equal(Kernel a, Kernel b) {
-    return a.tile == b.tile && strcmp(a.name, b.name) == 0 && strcmp(file_of(a), file_of(b)) == 0;
+    return a.tile == b.tile && a.second == b.second && strcmp(a.name, b.name) == 0 &&
+           strcmp(file_of(a), file_of(b)) == 0;
 }
 
 const Embedded *kernel_file(Kernel kernel, const char *ending) {
@@ -80,6 +120,8 @@ bool kernel_symbol(Kernel kernel, Text *symbol, Error *error) {
     Text start = text_format("%s_Z%zu%s", entry, strlen(kernel.name), kernel.name);
     if (kernel.tile)
         text_append(&start, "ILi%dE", kernel.tile);
+    if (kernel.second)
+        text_append(&start, "Li%dE", kernel.second);
     const Embedded *ptx = kernel_file(kernel, "ptx");
     const char *found = ptx ? strstr(ptx->bytes, start.s) : NULL;
     if (!found)

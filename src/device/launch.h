@@ -10,7 +10,7 @@ typedef uint64_t DevicePtr;
 typedef struct {
     const char *name; // as in the source
     const char *file; // kernels/FILE.cu, if that is not the same as the name
-    int tile;         // its template's argument, if it has one
+    int tile, second; // its template's arguments, if it has them
 } Kernel;
 
 enum { LAUNCH_MOST_ARGS = 8, LAUNCH_LARGEST_ARG = 56 };
@@ -29,6 +29,15 @@ typedef struct {
     };
 } LaunchArg;
 
+enum { LAUNCH_ROW_BIT = 16 };
+
+// How a block's threads share out its cells, where each has several. Every bit of a thread's number
+// is one bit of its cells' column, or from LAUNCH_ROW_BIT on, of their row.
+typedef struct {
+    int cols, rows; // powers of two
+    uint8_t bits[8];
+} LaunchShares;
+
 typedef struct {
     Kernel kernel;
     Dim3 grid, block;
@@ -43,11 +52,14 @@ typedef struct {
     bool is_apart;
     bool blocks_meet;      // they write to the same elements
     uint32_t shared_bytes; // dynamic
+    LaunchShares shares;   // zero if a thread has one cell
 } Launch;
 
 // The cells that one block's threads have.
 static inline Dim3 launch_patch(const Launch *launch) {
     Dim3 block = launch->block;
+    if (launch->shares.cols)
+        return (Dim3){launch->shares.cols, launch->shares.rows, 1};
     if (launch->is_apart)
         return (Dim3){(int)MIN(dim3_volume(block), WARP_SIZE), dim3_warps(block), 1};
     return launch->is_swapped ? (Dim3){block.y, block.x, block.z} : block;
@@ -67,7 +79,18 @@ typedef struct {
 } LaunchThread;
 
 LaunchThread launch_thread_at(const Launch *launch, Dim3 cell);
-Dim3 launch_cell_of(const Launch *launch, LaunchThread thread);
+
+static inline int launch_cells_a_thread(const Launch *launch) {
+    return MAX(launch->shares.cols * launch->shares.rows / (int)dim3_volume(launch->block), 1);
+}
+
+// A thread's cells count from 0, row by row.
+Dim3 launch_nth_cell(const Launch *launch, LaunchThread thread, int nth);
+int launch_nth_of(const Launch *launch, Dim3 cell);
+
+static inline Dim3 launch_cell_of(const Launch *launch, LaunchThread thread) {
+    return launch_nth_cell(launch, thread, 0);
+}
 
 // The arguments as a kernel receives them.
 typedef struct {

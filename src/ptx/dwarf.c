@@ -156,6 +156,8 @@ static int compare_offsets(const void *a, const void *b) {
 }
 
 static PtxValueKind kind_of(const Entry *type) {
+    if (type->name && strcmp(type->name, "__half") == 0)
+        return PTX_REAL;
     if (type->tag != TAG_BASE)
         return type->tag == TAG_ENUMERATION ? PTX_SIGNED : PTX_OPAQUE;
     switch (type->encoding) {

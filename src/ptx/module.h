@@ -40,7 +40,7 @@ static inline bool ptx_same_place(PtxPlace a, PtxPlace b) {
 typedef struct {
     const char *mnemonic; // as written: "ld.global.f32"
     PtxOpcode opcode;
-    PtxType type, source_type; // cvt alone has a second type
+    PtxType type, source_type; // cvt, tex and wmma.mma have a second type
     PtxModifiers modifiers;
     PtxOperand guard; // SINK if there is none
     PtxOperand *operands;

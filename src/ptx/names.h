@@ -14,7 +14,7 @@
     X(MOV, mov) X(MUL, mul) X(NEG, neg) X(NOT, not) X(OR, or) X(POPC, popc) X(PRMT, prmt) \
     X(RCP, rcp) X(RED, red) X(REM, rem) X(RET, ret) X(SELP, selp) X(SETP, setp) X(SHF, shf) \
     X(SHFL, shfl) X(SHL, shl) X(SHR, shr) X(SQRT, sqrt) X(ST, st) X(SUB, sub) X(TEX, tex) \
-    X(TRAP, trap) X(VOTE, vote) X(XOR, xor)
+    X(TRAP, trap) X(VOTE, vote) X(WMMA, wmma) X(XOR, xor)
 
 // With each type's size in bytes.
 #define PTX_TYPES(X) \
@@ -32,7 +32,9 @@
     X(SYNC, sync) X(WARP, warp) X(UP, up) X(DOWN, down) X(BFLY, bfly) X(IDX, idx) X(ALL, all) \
     X(ANY, any) X(UNI, uni) X(BALLOT, ballot) X(AND, and) X(OR, or) X(XOR, xor) X(ADD, add) \
     X(MIN, min) X(MAX, max) X(INC, inc) X(DEC, dec) X(CAS, cas) X(EXCH, exch) \
-    X(L, l) X(R, r) X(WRAP, wrap) X(CLAMP, clamp) X(ONE_D, 1d)
+    X(L, l) X(R, r) X(WRAP, wrap) X(CLAMP, clamp) X(ONE_D, 1d) \
+    X(LOAD, load) X(STORE, store) X(MMA, mma) X(A, a) X(B, b) X(C, c) X(D, d) X(ROW, row) \
+    X(COL, col) X(M16N16K16, m16n16k16)
 
 // Each of the first four has an x, a y and a z, in that order. The simulator is one SM whose
 // clock stands still, so the last two are 0.
@@ -53,10 +55,10 @@ typedef enum { PTX_UNKNOWN_OPCODE, PTX_OPCODES(PTX_AS_OPCODE) } PtxOpcode;
 typedef enum { PTX_NO_TYPE, PTX_TYPES(PTX_AS_TYPE) } PtxType;
 typedef enum { PTX_SPECIALS(PTX_AS_SPECIAL) PTX_SPECIAL_COUNT } PtxSpecial;
 enum { PTX_BIT_UNKNOWN, PTX_MODIFIERS(PTX_AS_MODIFIER) PTX_BIT_COUNT };
-_Static_assert(PTX_BIT_COUNT <= 64, "a set of modifiers is one word");
+_Static_assert(PTX_BIT_COUNT <= 128, "a set of modifiers is one integer");
 
 // An instruction's modifiers are a set, since PTX takes them in several orders.
-typedef uint64_t PtxModifiers;
+typedef __uint128_t PtxModifiers;
 #define PTX_MOD(NAME) ((PtxModifiers)1 << PTX_BIT_##NAME)
 
 // Each takes a word without its leading dot or percent sign.

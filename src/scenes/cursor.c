@@ -57,7 +57,8 @@ bool cursor_rivals(const Settings *settings, Settings rivals[2]) {
     rivals[0] = rivals[1] = settings_sound(settings);
     rivals[settings->kernel != scene->better].kernel =
         settings->kernel == scene->better ? scene->plain : scene->better;
-    return scene->plain != scene->better && settings_check(&rivals[1], &(Error){0});
+    return scene->plain != scene->better && !settings_have_own_block(settings) &&
+           settings_check(&rivals[1], &(Error){0});
 }
 
 int cursor_shared_steps(Focus *const foci[2]) {

@@ -95,6 +95,8 @@ static const Hint *hints_of(const Frame *frame) {
         return state_shows_slide(frame->from.state) ? slide : away;
     if (frame->from.state->shows_picker || view->view == VIEW_HOST)
         return frame->from.state->shows_picker ? picker : host;
+    if (frame->hints)
+        return frame->hints;
     if (view->view == VIEW_WARP || view->view == VIEW_COMPARE)
         return view->view == VIEW_WARP ? warp : compare;
     if (view->settings.fault && (view->view == VIEW_RESULT || view->cursor.finding))

@@ -55,7 +55,8 @@ struct Frame {
     Box content;
     // and for it to fill in:
     Text title, subtitle, caption;
-    Text position; // in the run, for the status line
+    const Hint *hints; // if not the usual ones
+    Text position;     // in the run, for the status line
 };
 
 void frame_build(Frame *frame, FrameSources from);

@@ -23,7 +23,7 @@ static Settings stand_in(const Settings *settings) {
 }
 
 static void plan(const Settings *settings, Plan *plan) {
-    schedule_plan(plan, settings->size.x, (int)dim3_volume(settings->block), 0);
+    schedule_plan(plan, settings->size.x, (int)dim3_volume(settings_block(settings)), 0);
 }
 
 static bool is_this_card(const Frame *frame) {
@@ -68,7 +68,8 @@ static int list_points(const GpuInfo *card, Settings settings, OccupancyPoint sh
         if (shown.threads > last && shown.threads <= threads)
             points[count++] = shown;
         last = threads;
-        if (threads != shown.threads && settings_check(&settings, &(Error){0}))
+        if (threads != shown.threads && !settings_have_own_block(&settings) &&
+            settings_check(&settings, &(Error){0}))
             count += occupancy_at(card, &settings, &(KernelUsage){0}, &points[count]);
     }
     return count;
@@ -159,9 +160,10 @@ static void draw(Frame *frame) {
 static void entitle(Frame *frame) {
     const Settings *settings = frame->settings;
     frame->title = text_format("The GPU");
-    frame->subtitle = text_format("%s   %s of %s", gpu_scene.kernels[settings->kernel],
-                                  text_plural((uint64_t)settings->size.x, "block").s,
-                                  text_plural((uint64_t)dim3_volume(settings->block), "thread").s);
+    frame->subtitle =
+        text_format("%s   %s of %s", gpu_scene.kernels[settings->kernel],
+                    text_plural((uint64_t)settings->size.x, "block").s,
+                    text_plural((uint64_t)dim3_volume(settings_block(settings)), "thread").s);
 }
 
 const Scene gpu_scene = {
@@ -170,6 +172,11 @@ const Scene gpu_scene = {
     (const char *const[]){"matmul-tiled",
                           "matmul-naive",
                           "matmul-swapped",
+                          "matmul-coarsened",
+                          "matmul-registers",
+                          "matmul-vectorized",
+                          "matmul-pipelined",
+                          "matmul-tensor",
                           "color",
                           "vector-plain",
                           "vector-grid-stride",

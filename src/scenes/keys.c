@@ -61,6 +61,8 @@ static bool resize_block(State *state, int key, Error *error) {
     Settings *settings = settings_of(state);
     Dim3 old = settings->block, *block = &settings->block;
     bool grows = key == '+' || key == '=', is_single = dim3_volume(old) == 1;
+    if (!settings_may_choose_block(settings, error))
+        return false;
     if (is_single && !grows)
         return refuse(error, "a block has at least one thread");
     // A side of 1 stays, so a 1D block stays 1D.
@@ -77,6 +79,8 @@ static bool resize_side(State *state, int key, Error *error) {
     Settings *settings = settings_of(state);
     Dim3 *block = &settings->block;
     int *side = tolower(key) == 'x' ? &block->x : tolower(key) == 'y' ? &block->y : &block->z;
+    if (!settings_may_choose_block(settings, error))
+        return false;
     if (*side == 1 && islower(key))
         return refuse(error, "that side of the block is 1 already");
     if (settings_are_tiled(settings) && side != &block->z)

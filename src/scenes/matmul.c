@@ -1,18 +1,23 @@
 // Matrix multiplication: A on the left, B above, and C where A's rows meet B's columns.
+#include "scenes/matmul.h"
+
+#include "base/half.h"
 #include "scenes/cursor.h"
 #include "scenes/fill.h"
 #include "scenes/floor_grid.h"
 #include "scenes/studies/check.h"
 #include "scenes/studies/timing.h"
 #include "scenes/views/lineage.h"
+#include "scenes/views/owners.h"
 #include "scenes/views/source.h"
 #include "scenes/views/views.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
-enum { NAIVE, TILED, SWAPPED };
-enum { A, B, C };
+enum { NAIVE = MATMUL_NAIVE, TILED = MATMUL_TILED, SWAPPED = MATMUL_SWAPPED };
+enum { A = MATMUL_A, B = MATMUL_B, C = MATMUL_C };
 enum { MATRIX_GAP = 28, ROWS_GAP = BOARD_HEADING + 8, THINNEST = 40, LARGEST_CELL = 100 };
 
 static bool is_tiled(const Settings *settings) {
@@ -37,11 +42,38 @@ static const Fault faults[] = {
     {0},
 };
 
-static void plan(const Settings *settings, Plan *plan) {
+static Launch product(const Settings *settings, int input_bytes) {
     static const char *const names[] = {"matmul_naive", "matmul_tiled", "matmul_swapped"};
     int m = settings->size.x, k = settings->size.y, n = settings->size.z;
-    *plan = (Plan){{{"A", {k, m, 1}, sizeof(float), A, PTX_REAL},
-                    {"B", {n, k, 1}, sizeof(float), B, PTX_REAL},
+    const Fault *fault = settings_fault(settings);
+    Launch launch =
+        matmul_is_rung(settings)
+            ? matmul_rung_launch(settings)
+            : (Launch){{names[settings->kernel], fault ? fault->files[settings->kernel] : NULL,
+                        is_tiled(settings) ? settings->block.x : 0},
+                       .block = settings->block,
+                       .is_swapped = settings->kernel == SWAPPED};
+    Dim3 patch = launch_patch(&launch);
+    launch.grid = fault && fault->host ? (Dim3){blocks_for(n, patch.x), blocks_for(m, patch.y), 1}
+                                       : dim3_cover((Dim3){n, m, 1}, patch);
+    const LaunchArg args[] = {arg_per_row(arg_buffer(C), (int64_t)sizeof(float) * patch.y * n),
+                              arg_per_row(arg_buffer(A), (int64_t)input_bytes * patch.y * k),
+                              arg_buffer(B),
+                              arg_per_row(arg_int(m), -patch.y),
+                              arg_int(k),
+                              arg_int(n)};
+    memcpy(launch.args, args, sizeof args);
+    // A product costs less where a thread has many.
+    launch.loop_turns = k * MAX(launch_cells_a_thread(&launch) / 2, 1);
+    launch.has_bands = true;
+    return launch;
+}
+
+static void plan(const Settings *settings, Plan *plan) {
+    int m = settings->size.x, k = settings->size.y, n = settings->size.z;
+    int bytes = settings->kernel == MATMUL_TENSOR ? sizeof(uint16_t) : sizeof(float);
+    *plan = (Plan){{{"A", {k, m, 1}, bytes, A, PTX_REAL},
+                    {"B", {n, k, 1}, bytes, B, PTX_REAL},
                     {"C", {n, m, 1}, sizeof(float), C, PTX_REAL}},
                    .buffer_count = 3,
                    .launch_count = 3};
@@ -50,21 +82,10 @@ static void plan(const Settings *settings, Plan *plan) {
         fill_matrix(settings, A, plan->buffers[A].size, 3.0F / (float)m, 2.0F / (float)k, 0.25);
     plan->launches[B] =
         fill_matrix(settings, B, plan->buffers[B].size, 2.0F / (float)k, 4.0F / (float)n, -0.125);
-    const Fault *fault = settings_fault(settings);
-    bool is_swapped = settings->kernel == SWAPPED;
-    Dim3 patch = launch_patch(&(Launch){.block = settings->block, .is_swapped = is_swapped});
-    plan->launches[C] =
-        (Launch){{names[settings->kernel], fault ? fault->files[settings->kernel] : NULL,
-                  is_tiled(settings) ? patch.x : 0},
-                 fault && fault->host ? (Dim3){blocks_for(n, patch.x), blocks_for(m, patch.y), 1}
-                                      : dim3_cover(plan->buffers[C].size, patch),
-                 settings->block,
-                 {arg_per_row(arg_buffer(C), (int64_t)sizeof(float) * patch.y * n),
-                  arg_per_row(arg_buffer(A), (int64_t)sizeof(float) * patch.y * k), arg_buffer(B),
-                  arg_per_row(arg_int(m), -patch.y), arg_int(k), arg_int(n)},
-                 .loop_turns = k,
-                 .has_bands = true,
-                 .is_swapped = is_swapped};
+    if (settings->kernel == MATMUL_TENSOR)
+        plan->launches[A].kernel = plan->launches[B].kernel =
+            (Kernel){"fill_halves", "fill_matrix"};
+    plan->launches[C] = product(settings, bytes);
 }
 
 // Two and a half blocks each way. A block of one thread has nobody to race with.
@@ -178,21 +199,33 @@ static void mark_reads(Matmul *matmul, bool has_lineage) {
                      matmul->frame->theme->ink);
 }
 
+enum { MOST_TERMS = 8 };
+
+static bool read_terms(Frame *frame, int matrix, Dim3 at, int cols, int rows, float *terms) {
+    uint16_t halves[MOST_TERMS];
+    if (frame->run->plan.buffers[matrix].cell_bytes == sizeof(float))
+        return cells_read(frame, matrix, at, cols, rows, terms);
+    bool is_read = cells_read(frame, matrix, at, cols, rows, halves);
+    for (int i = 0; is_read && i < cols * rows; i++)
+        terms[i] = half_to_float(halves[i]);
+    return is_read;
+}
+
 // "C[row 1][col 2] = 3*1 + 0*4 + 2*2 = 7", with as many terms as fit.
 static Text spell_sum(Matmul *matmul, float width) {
-    enum { MOST_TERMS = 8 };
     Frame *frame = matmul->frame;
     Dim3 at = matmul->point;
-    float sum, a[MOST_TERMS], b[MOST_TERMS];
+    float sum, a[MOST_TERMS] = {0}, b[MOST_TERMS] = {0};
     int terms = MIN(matmul->k, MOST_TERMS);
     if (at.x >= matmul->n || at.y >= matmul->m)
-        return text_format(is_tiled(frame->settings)
-                               ? "Past the edge of C: it only helps to load tiles."
-                               : "Past the edge of C: it returns at once.");
+        return text_format(
+            matmul_is_rung(frame->settings) ? "Past the edge of C: this sum is not stored."
+            : is_tiled(frame->settings)     ? "Past the edge of C: it only helps to load tiles."
+                                            : "Past the edge of C: it returns at once.");
     Text name = text_format("C[row %d][col %d] = ", at.y, at.x);
     if (!cells_read(frame, C, at, 1, 1, &sum) ||
-        !cells_read(frame, A, (Dim3){0, at.y}, terms, 1, a) ||
-        !cells_read(frame, B, (Dim3){at.x, 0}, 1, terms, b))
+        !read_terms(frame, A, (Dim3){0, at.y}, terms, 1, a) ||
+        !read_terms(frame, B, (Dim3){at.x, 0}, 1, terms, b))
         return text_format("%s…", name.s);
     for (; terms > 0; terms--) {
         Text text = name;
@@ -258,6 +291,30 @@ static Text caption(const Matmul *matmul) {
                        text_plural((uint64_t)DIVIDE_UP(matmul->k, matmul->block.x), "tile").s);
 }
 
+// Who writes what doesn't depend on K, apart from its alignment, so a short one will do.
+static void draw_patches(Matmul *matmul) {
+    Frame *frame = matmul->frame;
+    Settings brief = settings_still(frame->settings);
+    brief.size.y = (matmul->k - 1) % 8 + 1;
+    Dim3 at = matmul->point, block = matmul->block;
+    int col = at.x - at.x % block.x, row = at.y - at.y % block.y;
+    mark(matmul, A, 0, row, matmul->k, MIN(block.y, matmul->m - row), 4);
+    mark(matmul, B, col, 0, MIN(block.x, matmul->n - col), matmul->k, 4);
+    mark(matmul, C, col, row, block.x, block.y, 4);
+    OwnedCells owned = owners_draw(frame, &matmul->board.sheets[C].view, &brief);
+    const char *idea = matmul_idea(frame->settings->kernel);
+    frame->caption = text_format("%c%s.", toupper((unsigned char)*idea), idea + 1);
+    if (owned.block)
+        text_append(
+            &frame->caption,
+            " This thread writes the %s boxed, its warp the %s in purple, and its block %s.",
+            text_plural(owned.thread, "output").s, text_count(owned.warp).s,
+            text_count(owned.block).s);
+    static const Hint hints[] = {{"k K", "kernel"}, {"V", "ladder"}, {"s", "step"},
+                                 {"w", "warp"},     {"[ ]", "size"}, {0}};
+    frame->hints = hints;
+}
+
 static void draw(Frame *frame) {
     const Settings *settings = frame->settings;
     const Launch *launch = plan_subject(&frame->run->plan);
@@ -271,11 +328,15 @@ static void draw(Frame *frame) {
         board_paint(frame, sheet);
         board_label(frame, sheet, NULL, NULL);
     }
-    Text lineage = lineage_draw(frame, &matmul.board);
-    mark_reads(&matmul, *lineage.s);
-    frame->caption = *lineage.s ? lineage : caption(&matmul);
+    if (matmul_is_rung(settings)) {
+        draw_patches(&matmul);
+    } else {
+        Text lineage = lineage_draw(frame, &matmul.board);
+        mark_reads(&matmul, *lineage.s);
+        frame->caption = *lineage.s ? lineage : caption(&matmul);
+    }
 
-    if (frame_measures(frame)) {
+    if (frame_measures(frame) && !matmul_is_rung(settings)) {
         draw_timing(frame, cut_bottom(&panel, CARD_EXTRA + 2 * 38));
         cut_bottom(&panel, GAP);
     } else {
@@ -289,23 +350,31 @@ static void draw(Frame *frame) {
 }
 
 static void entitle(Frame *frame) {
-    static const char *const titles[] = {"Naive matrix multiply", "Tiled matrix multiply",
-                                         "Naive, with x and y swapped"};
+    static const char *const titles[] = {"Naive matrix multiply",
+                                         "Tiled matrix multiply",
+                                         "Naive, with x and y swapped",
+                                         "Coarsened matrix multiply",
+                                         "Register tiles",
+                                         "Vectorized matrix multiply",
+                                         "Pipelined matrix multiply",
+                                         "Tensor cores, in half precision"};
     const Settings *settings = &frame->view->settings;
     Plan planned = settings_plan(settings);
     frame->title = settings->fault ? text_format("Broken: %s", settings_fault(settings)->name)
                                    : text_format("%s", titles[settings->kernel]);
     frame->subtitle = text_format(
         "M=%d K=%d N=%d   %s   grid %s", settings->size.x, settings->size.y, settings->size.z,
-        is_tiled(settings) ? text_format("tile %d", settings->block.x).s
-                           : text_format("block %s", frame_xyz(settings->block, false).s).s,
+        is_tiled(settings)
+            ? text_format("tile %d", settings->block.x).s
+            : text_format("block %s", frame_xyz(plan_subject(&planned)->block, false).s).s,
         frame_xyz(plan_subject(&planned)->grid, false).s);
 }
 
 const Scene matmul_scene = {
     "matmul",
-    "matrix multiplication, naive and tiled",
-    (const char *const[]){"naive", "tiled", "swapped", NULL},
+    "matrix multiplication, from naive to tensor cores",
+    (const char *const[]){"naive", "tiled", "swapped", "coarsened", "registers", "vectorized",
+                          "pipelined", "tensor", NULL},
     (const char *const[]){"tint", "viridis", "hsl", NULL},
     .kernel = TILED,
     .block = {16, 16, 1},
@@ -318,6 +387,7 @@ const Scene matmul_scene = {
     .drifts = true,
     .has_values = true,
     .is_tiled = is_tiled,
+    .has_own_block = matmul_is_rung,
     .plan = plan,
     .draw = draw,
     .hints = {{"t", "naive / tiled"},

@@ -48,14 +48,19 @@ static bool read_block(Request *request, const char *value, Error *error) {
     int count = values_sides(value, block, error);
     if (count == 1 && settings_ruler(&view_of(request)->settings)->has_square_blocks)
         block->y = block->x;
-    return count > 0 && sim_check_block(*block, error);
+    return count > 0 && settings_may_choose_block(&view_of(request)->settings, error) &&
+           sim_check_block(*block, error);
 }
 
 static Text write_block(const State *state) {
     Dim3 block = shown(state)->settings.block;
     bool is_one_number =
         block.y == (settings_ruler(&shown(state)->settings)->has_square_blocks ? block.x : 1);
-    return values_format_sides(block, block.z > 1 ? 3 : is_one_number ? 1 : 2);
+    return text_if(!settings_have_own_block(&shown(state)->settings),
+                   values_format_sides(block, block.z > 1     ? 3
+                                              : is_one_number ? 1
+                                                              : 2)
+                       .s);
 }
 
 static bool read_size(Request *request, const char *value, Error *error) {

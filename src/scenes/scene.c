@@ -23,8 +23,21 @@ int names_count(const char *const *names) {
 void settings_choose_kernel(Settings *settings, int kernel) {
     const Scene *before = settings_ruler(settings);
     settings->kernel = kernel;
-    if (settings_ruler(settings) != before)
+    if (settings_ruler(settings) != before || settings_have_own_block(settings))
         settings->block = settings_ruler(settings)->block;
+}
+
+Dim3 settings_block(const Settings *settings) {
+    Settings ruling = settings_ruling(settings);
+    Plan plan = settings_plan(&ruling);
+    return plan_subject(&plan)->block;
+}
+
+bool settings_may_choose_block(const Settings *settings, Error *error) {
+    return !settings_have_own_block(settings) ||
+           error_set(error, ERROR_NOT_APPLICABLE, "the %s kernel is written for one block, of %s",
+                     scene_get(settings->scene)->kernels[settings->kernel],
+                     text_plural((uint64_t)dim3_volume(settings_block(settings)), "thread").s);
 }
 
 static bool check_block(const Settings *settings, Error *error) {
@@ -66,7 +79,8 @@ static bool check_size(const Settings *settings, Error *error) {
 static bool check_fault(const Settings *settings, Error *error) {
     const Fault *fault = settings_fault(settings);
     const Scene *scene = scene_get(settings->scene);
-    if (!fault || fault->host || fault->files[settings->kernel])
+    if (!fault || (fault->host && !settings_have_own_block(settings)) ||
+        fault->files[settings->kernel])
         return true;
     return error_set(error, ERROR_NOT_APPLICABLE, "%s is a fault of the %s kernel, not of %s",
                      fault->name, scene->kernels[scene->better], scene->kernels[settings->kernel]);

@@ -17,8 +17,8 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *summary;  // a sentence
-    const char *files[4]; // by kernel: the faulty copy, or NULL if there is none
-    const char *host;     // or the embedded file that has the mistake, for every kernel
+    const char *files[8]; // by kernel: the faulty copy, or NULL if there is none
+    const char *host;     // or the embedded file that has the mistake, for every block size
 } Fault;
 
 // A number that only one scene has. Its option has the same name.
@@ -49,6 +49,8 @@ typedef struct {
 
     // Whether the kernel at hand takes square tiles only. NULL if none does.
     bool (*is_tiled)(const Settings *settings);
+    // Whether it was written for one block, and ignores that of the settings. NULL if none was.
+    bool (*has_own_block)(const Settings *settings);
     void (*plan)(const Settings *settings, Plan *plan);
     void (*draw)(Frame *frame);
     Hint hints[8];
@@ -97,7 +99,20 @@ static inline bool settings_are_tiled(const Settings *settings) {
     return scene->is_tiled && scene->is_tiled(&ruling);
 }
 
-// The block goes back to the usual one if the kernel is another scene's than before.
+static inline bool settings_have_own_block(const Settings *settings) {
+    Settings ruling = settings_ruling(settings);
+    const Scene *scene = scene_get(ruling.scene);
+    return scene->has_own_block && scene->has_own_block(&ruling);
+}
+
+// The one that is launched.
+Dim3 settings_block(const Settings *settings);
+
+// Fails, with the reason, if the kernel has its own.
+bool settings_may_choose_block(const Settings *settings, Error *error);
+
+// The block goes back to the usual one if the kernel is another scene's than before, or has its
+// own.
 void settings_choose_kernel(Settings *settings, int kernel);
 
 static inline const Fault *settings_fault(const Settings *settings) {

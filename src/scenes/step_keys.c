@@ -14,6 +14,9 @@ bool step_open_view(State *state, View wanted, Error *error) {
         return error_set(error, ERROR_NOT_APPLICABLE, "this scene has no two kernels to compare");
     if (wanted == VIEW_COMPARE && view->settings.fault)
         return error_set(error, ERROR_NOT_APPLICABLE, "only sound kernels are compared");
+    if (wanted == VIEW_COMPARE && settings_have_own_block(&view->settings))
+        return error_set(error, ERROR_NOT_APPLICABLE,
+                         "this kernel is compared in the ladder; V opens it");
     if (wanted == VIEW_COMPARE && !cursor_rivals(&view->settings, rivals))
         return settings_check(&rivals[1], error);
     if (wanted == VIEW_HOST && !scene->host_source)
@@ -103,6 +106,9 @@ bool step_keys_break(State *state, int key, Error *error) {
     const Fault *faults = scene_get(state->scene)->faults;
     if (!faults)
         return error_set(error, ERROR_NOT_APPLICABLE, "only matmul can be broken");
+    if (settings_have_own_block(settings))
+        return error_set(error, ERROR_NOT_APPLICABLE,
+                         "this kernel has no faulty copies; t goes to one that has");
     int count = 1;
     while (faults[count - 1].name)
         count++;

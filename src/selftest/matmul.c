@@ -1,14 +1,18 @@
 // Checks the matmul kernels against sums in double precision, and the kernel that fills their
 // inputs.
+#include "scenes/matmul.h"
+#include "base/half.h"
 #include "selftest/trial.h"
 
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
 
 enum { A, B, C };
 
-static void compare_product(Trial *trial, size_t m, size_t k, size_t n) {
-    const float *a = trial->host[A], *b = trial->host[B], *c = trial->host[C];
+static void compare_product(Trial *trial, const float *a, const float *b, Dim3 size) {
+    size_t m = (size_t)size.x, k = (size_t)size.y, n = (size_t)size.z;
+    const float *c = trial->host[C];
     for (size_t row = 0; row < m; row++)
         for (size_t col = 0; col < n; col++) {
             double sum = 0, magnitude = 0;
@@ -23,17 +27,41 @@ static void compare_product(Trial *trial, size_t m, size_t k, size_t n) {
         }
 }
 
+// Returns the values as floats. The caller frees them.
+static float *fill_input(Trial *trial, int buffer) {
+    const PlanBuffer *planned = &trial->run.plan.buffers[buffer];
+    float *values = memory_alloc((size_t)dim3_volume(planned->size), sizeof *values);
+    for (int64_t i = 0; i < dim3_volume(planned->size); i++) {
+        if (planned->cell_bytes == sizeof(float))
+            values[i] = ((float *)trial->host[buffer])[i] = trial_random(trial);
+        else
+            values[i] = half_to_float(((uint16_t *)trial->host[buffer])[i] =
+                                          half_from_float(trial_random(trial)));
+    }
+    return values;
+}
+
 static void check_product(Trial *trial, Settings settings, Dim3 size) {
     settings.size = (Dim3){MAX(size.x, 1), MAX(size.y, 1), MAX(size.z, 1)};
     Plan plan = settings_plan(&settings);
     trial_begin(trial, &plan, trial_name(&settings));
-    for (int buffer = A; buffer <= B; buffer++)
-        for (int64_t i = 0; i < dim3_volume(plan.buffers[buffer].size); i++)
-            ((float *)trial->host[buffer])[i] = trial_random(trial);
+    float *a = fill_input(trial, A), *b = fill_input(trial, B);
     if (trial_launch(trial))
-        compare_product(trial, (size_t)settings.size.x, (size_t)settings.size.y,
-                        (size_t)settings.size.z);
+        compare_product(trial, a, b, settings.size);
+    free(a);
+    free(b);
     trial_end(trial);
+}
+
+// With and without rows that allow wide loads. The last has enough blocks for the widest tile.
+static void check_rung(Trial *trial, Settings settings) {
+    static const Dim3 sizes[] = {{1, 1, 1},      {1, 8, 8},      {127, 7, 129},
+                                 {128, 32, 128}, {129, 40, 136}, {33, 36, 68},
+                                 {131, 72, 63},  {37, 53, 40},   {8065, 20, 132}};
+    for (int i = 0; i < COUNT_OF(sizes) - (settings.kernel != MATMUL_PIPELINED); i++)
+        check_product(trial, settings, sizes[i]);
+    if (trial->device->is_gpu)
+        check_product(trial, settings, (Dim3){1500, 136, 1416});
 }
 
 static void check_block(Trial *trial, Settings settings, Dim3 block) {
@@ -53,17 +81,23 @@ static double reference_fill(const Launch *launch, int row, int col) {
     return fmin(fmax(1 + 1.4 * sin(M_PI * turns) + (mix >> 8) / 8388608.0, 0), 4);
 }
 
-static void check_fill(Trial *trial, Dim3 size, Values values) {
-    Settings settings = {SCENE_MATMUL, 0, {16, 16, 1}, size, values, 1250};
+static void check_fill(Trial *trial, Dim3 size, Values values, bool in_halves) {
+    Settings settings = {
+        SCENE_MATMUL, in_halves ? MATMUL_TENSOR : MATMUL_NAIVE, {16, 16, 1}, size, values, 1250};
     Plan plan = settings_plan(&settings);
     plan.launch_count = plan.buffer_count = 1;
     trial_begin(trial, &plan,
                 text_format("%d by %d, %s", size.x, size.y, values ? "real" : "whole"));
     bool launched = trial_launch(trial);
     for (int i = 0; launched && i < size.x * size.y; i++) {
-        float got = ((const float *)trial->host[A])[i];
+        float got = in_halves ? half_to_float(((const uint16_t *)trial->host[A])[i])
+                              : ((const float *)trial->host[A])[i];
         double wanted = reference_fill(&plan.launches[0], i / size.y, i % size.y);
-        if (!trial_near(got, wanted, values ? 1e-4 : 0.5001) || (!values && got != floorf(got)))
+        if (!trial_near(got, wanted,
+                        !values     ? 0.5001
+                        : in_halves ? 1.1e-3
+                                    : 1e-4) ||
+            (!values && got != floorf(got)))
             trial_fail(trial, "element %d is %g, from %g", i, got, wanted);
     }
     trial_end(trial);
@@ -75,15 +109,20 @@ void check_matmul(Trial *trial) {
     for (int kernel = 0; matmul_scene.kernels[kernel]; kernel++) {
         Settings settings = {SCENE_MATMUL, kernel, {16, 16, 1}};
         bool is_tiled = settings_are_tiled(&settings);
-        for (int i = 0; i < (is_tiled ? SCENE_WIDEST_TILE : COUNT_OF(blocks)); i++)
+        if (matmul_is_rung(&settings))
+            check_rung(trial, settings);
+        for (int i = 0; i < (matmul_is_rung(&settings) ? 0
+                             : is_tiled                ? SCENE_WIDEST_TILE
+                                                       : COUNT_OF(blocks));
+             i++)
             check_block(trial, settings, is_tiled ? (Dim3){i + 1, i + 1, 1} : blocks[i]);
         // Large enough to be run in several pieces.
         check_product(trial, settings,
                       trial->device->is_gpu ? (Dim3){997, 401, 503} : (Dim3){199, 101, 127});
     }
     static const Dim3 sizes[] = {{1, 1, 1}, {7, 31, 1}, {8, 32, 1}, {9, 33, 1}, {83, 47, 1}};
-    for (int i = 0; i < COUNT_OF(sizes); i++) {
-        check_fill(trial, sizes[i], VALUES_WHOLE);
-        check_fill(trial, sizes[i], VALUES_REAL);
+    for (int i = 0; i < 2 * COUNT_OF(sizes); i++) {
+        check_fill(trial, sizes[i / 2], VALUES_WHOLE, i % 2);
+        check_fill(trial, sizes[i / 2], VALUES_REAL, i % 2);
     }
 }

@@ -1,5 +1,6 @@
 // Checks the painting kernels: which cell each texel shows, and in what colour.
 #include "kernels/paint.h"
+#include "base/half.h"
 #include "kernels/owner.h"
 #include "selftest/trial.h"
 
@@ -53,6 +54,15 @@ static bool is_right_value(const Painter *painter, uint32_t color, const void *c
     const PaintScale *scale = &painter->scale;
     return is_shade(scale, color,
                     (((const float *)cells)[cell] - scale->low) / (scale->high - scale->low));
+}
+
+static void fill_half(Trial *trial, void *cells, int cell) {
+    ((uint16_t *)cells)[cell] = half_from_float(2 + 5 * trial_random(trial));
+}
+
+static bool is_right_half(const Painter *painter, uint32_t color, const void *cells, int cell) {
+    return is_right_value(painter, color, &(float){half_to_float(((const uint16_t *)cells)[cell])},
+                          0);
 }
 
 static void fill_whole(Trial *trial, void *cells, int cell) {
@@ -163,6 +173,7 @@ static void check_painter(Trial *trial, const Painter *painter, int variant) {
 void check_paint(Trial *trial) {
     PaintScale scale = {0, -2, 6, RGB(0xffffff), RGB(0x0072b2)};
     check_painter(trial, &(Painter){"paint_counts", 4, fill_whole, is_right_whole, scale}, 0);
+    check_painter(trial, &(Painter){"paint_halves", 2, fill_half, is_right_half, scale}, 0);
     check_painter(trial, &(Painter){"paint_bytes", 1, fill_byte, is_right_whole, scale}, 0);
     for (scale.kind = SCALE_TINT; scale.kind <= SCALE_HSL; scale.kind++)
         check_painter(trial, &(Painter){"paint_values", 4, fill_value, is_right_value, scale},

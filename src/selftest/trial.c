@@ -64,7 +64,7 @@ uint32_t trial_scramble(uint32_t index, uint32_t seed) {
 
 Text trial_name(const Settings *settings) {
     Text name = text_format("size %s, block %s", values_format_sides(settings->size, 3).s,
-                            values_format_sides(settings->block, 3).s);
+                            values_format_sides(settings_block(settings), 3).s);
     const Dial *dials = scene_get(settings->scene)->dials;
     for (int i = 0; i < MOST_DIALS && dials[i].name && !dials[i].names; i++)
         text_append(&name, ", %s %d", dials[i].name, settings->dials[i]);

@@ -158,7 +158,8 @@ static bool add_address(Linker *linker, SimOp *op, const PtxOperand *address) {
                  : source->opcode == PTX_ST ? SIM_STORE
                                             : SIM_ATOMIC;
     op->space = ptx_space_of(source->modifiers);
-    op->width = (uint32_t)(ptx_type_bytes(source->type) * vector_length(source));
+    op->items = (uint8_t)vector_length(source);
+    op->width = (uint32_t)(ptx_type_bytes(source->type) * op->items);
     if (address->kind == PTX_OPERAND_REGISTER) {
         op->displacement = address->value;
         return add(linker, op, address, (Wanted){4, .may_be_wider = true});
@@ -184,6 +185,15 @@ static bool add_texture(Linker *linker, SimOp *op, const PtxOperand *texture) {
            add_list(linker, op, &texture->items[1], 1, (Wanted){4});
 }
 
+static bool add_matrix(Linker *linker, SimOp *op, const PtxOperand *address) {
+    op->in[op->in_count++] = (SimSlot){SINK_REGISTER, .bytes = 8};
+    op->in[op->in_count++] = (SimSlot){SPARE_REGISTER, .bytes = 8};
+    bool fine = add_address(linker, op, address);
+    op->access = op->source->modifiers & PTX_MOD(LOAD) ? SIM_LOAD : SIM_STORE;
+    op->width = op->source->type == PTX_F16 ? 16 : 8;
+    return fine;
+}
+
 static bool add_operand(Linker *linker, SimOp *op, const PtxOperand *operand, char letter,
                         bool is_result) {
     int bytes = ptx_type_bytes(op->source->type);
@@ -202,6 +212,8 @@ static bool add_operand(Linker *linker, SimOp *op, const PtxOperand *operand, ch
         return (operand->count == 2 || operand->count == 4) && bytes >= operand->count &&
                add_list(linker, op, operand, operand->count,
                         (Wanted){bytes / operand->count, false, is_result});
+    case 'F': return add_list(linker, op, operand, 8, (Wanted){4, false, is_result});
+    case 'm': return add_matrix(linker, op, operand);
     case 'x': return add_texture(linker, op, operand);
     default: return add_address(linker, op, operand);
     }
@@ -221,6 +233,8 @@ static bool add_operands(Linker *linker, SimOp *op, const char *shape) {
             return false;
         operand++;
     }
+    if (op->source->opcode == PTX_WMMA) // a collective of the whole warp
+        op->in[op->in_count++] = sim_constant(linker, 4, ~0U);
     return operand == end;
 }
 

@@ -9,7 +9,8 @@
 //   w  twice as wide                S  cvt's source type, which may be wider too
 //   u  32 bits                      V  a T, or a list of them under .v2 or .v4
 //   p  a predicate                  k  a list whose items share the type's bits
-//   x  a texture and its index
+//   x  a texture and its index      F  a fragment: a list of eight words
+//   m  a matrix's address, after the two registers that its requests are made in
 //   a  an address                   |  after a result: it may have a `|predicate`
 typedef struct {
     PtxOpcode opcode;
@@ -27,7 +28,7 @@ typedef struct {
 #define FLOATS (TYPE(F32) | TYPE(F64))
 
 typedef struct {
-    const SimForm *tables[6]; // each ends with a form that has no shape
+    const SimForm *tables[7]; // each ends with a form that has no shape
     // For a parameter named outright, which is `displacement` bytes into its space.
     SimStep load_kernel_param, load_call_param, store_call_param, copy_call_param;
 } SimForms;

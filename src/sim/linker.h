@@ -27,8 +27,9 @@ typedef struct {
     uint32_t rank_count;
 } Linker;
 
-// Registers below these numbers are the special ones, and then where unwanted results go.
-enum { SINK_REGISTER = PTX_SPECIAL_COUNT, FIRST_REGISTER };
+// Registers below these numbers are the special ones, and then two wide ones: where unwanted
+// results go, and one that an operation may use as it likes.
+enum { SINK_REGISTER = PTX_SPECIAL_COUNT, SPARE_REGISTER, FIRST_REGISTER };
 
 static inline uint32_t sim_slot_size(SimSlot slot) {
     return slot.bytes ? slot.bytes * (uint32_t)WARP_SIZE : (uint32_t)sizeof(SimLanes);

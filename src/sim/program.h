@@ -37,19 +37,23 @@ typedef enum {
 
 typedef enum { SIM_NO_ACCESS, SIM_LOAD, SIM_STORE, SIM_ATOMIC } SimAccessKind;
 
-enum { SIM_MOST_OUTS = 4, SIM_MOST_INS = 5 };
+enum { SIM_WIDEST_ACCESS = 32 };               // four doubles
+enum { SIM_MOST_OUTS = 8, SIM_MOST_INS = 25 }; // as many as wmma.mma has
 
 struct SimOp {
     SimStep step;
     SimControl control;
-    SimSlot guard, out[SIM_MOST_OUTS], in[SIM_MOST_INS];
     uint8_t out_count, in_count;
 
-    // An access takes its address from in[0]. `width` is a lane's bytes, for a whole vector.
+    // An access takes its address from in[0], and a store its `items` values from in[1] on.
+    // `width` is a lane's bytes, for a whole vector.
+    uint8_t items;
     SimAccessKind access;
     PtxSpace space;
     uint32_t width;
     uint64_t displacement;
+
+    SimSlot guard, out[SIM_MOST_OUTS], in[SIM_MOST_INS];
 
     // Of two groups of lanes, the one with the lower rank runs first: see linker.h.
     uint32_t target; // of a jump or call; where a copy of a parameter goes

@@ -90,7 +90,7 @@ void sim_place_registers(Linker *linker) {
     SimProgram *program = linker->program;
     Bank bank = {memory_alloc((size_t)linker->register_count, sizeof(Register))};
     for (int i = 0; i < FIRST_REGISTER; i++) {
-        bank.registers[i].size = (i == SINK_REGISTER ? 8 : 4) * WARP_SIZE;
+        bank.registers[i].size = (i >= SINK_REGISTER ? 8 : 4) * WARP_SIZE;
         place(&bank, &bank.registers[i]);
     }
     survey(&bank, program);

@@ -106,8 +106,8 @@ static bool finish_collectives(SimWarp *warp) {
             synced |= group.lanes;
         else if (needed & ~group.lanes)
             return sim_warp_fault(warp, SIM_FAULT_UNSUPPORTED, op, group.lanes);
-        else
-            op->step(op, warp, group.lanes);
+        else if (!op->step(op, warp, group.lanes))
+            return false;
         send_on(warp, op, group.lanes);
     }
     if (synced && warp->block->observer.warp_barrier)

@@ -45,7 +45,9 @@ static bool time_kernels(const Question *question, bool is_lone, Run *run, int r
     *slowest = 0;
     for (int i = 0; scene_get(settings.scene)->kernels[i]; i++) {
         settings.kernel = i;
-        if ((!is_lone || i == question->settings.kernel) && settings_check(&settings, error) &&
+        bool is_wanted =
+            is_lone ? i == question->settings.kernel : !settings_have_own_block(&settings);
+        if (is_wanted && settings_check(&settings, error) &&
             !time_kernel(question, &settings, run, runs, &timing->seconds[i], error))
             return false;
         *slowest = MAX(*slowest, timing->seconds[i]);

@@ -3,15 +3,15 @@
 
 #include "scenes/studies/study.h"
 
-enum { MOST_TIMED_KERNELS = 4, TIMED_RUNS = 5 };
+enum { MOST_TIMED_KERNELS = 8, TIMED_RUNS = 5 };
 
 typedef struct {
     int side;                           // of the size that all were timed at
     double seconds[MOST_TIMED_KERNELS]; // by kernel: the median, or 0 if it can't take the block
 } Timing;
 
-// Timing of all a scene's kernels on the GPU, at the largest size that keeps the window lively.
-// The size and the inputs' values don't matter: see timing_settings.
+// Timing on the GPU of all a scene's kernels that take the block, at the largest size that keeps
+// the window lively. The size and the inputs' values don't matter: see timing_settings.
 extern const StudyKind timing_study;
 Settings timing_settings(const Settings *settings);
 

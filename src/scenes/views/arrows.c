@@ -24,16 +24,17 @@ static void connect(Frame *frame, Spot from, Spot to, Color color) {
 static void draw_arrows(const Stepping *stepping) {
     const Trace *trace = &stepping->trace;
     Spot thread = stepping_thread_spot(stepping, stepping->selected);
-    Origin copied = {0};
-    int reads = 0;
+    int reads = 0, writes = 0;
     for (int i = trace->touches.count - 1; i >= 0; i--) {
         const Touch *touch = &trace->touches.items[i];
-        if (touch->thread != stepping->selected.thread || touch->is_bad ||
-            (touch->region == copied.region && touch->offset == copied.offset))
+        if (touch->thread != stepping->selected.thread || touch->is_bad || touch->follows ||
+            touch->is_copied)
             continue;
         Spot spot = stepping_spot(stepping, touch->region, touch->offset);
+        if (touch->op->access != SIM_LOAD && writes++ >= MOST_ARROWS)
+            continue;
         if (touch->origin.kind == ORIGIN_COPY) {
-            copied = touch->origin;
+            Origin copied = touch->origin;
             connect(stepping->frame, stepping_spot(stepping, copied.region, copied.offset), spot,
                     spot.color);
         } else if (touch->op->access != SIM_LOAD) {

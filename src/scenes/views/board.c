@@ -72,9 +72,10 @@ void board_paint(Frame *frame, const Sheet *sheet) {
         cells_paint(frame, &sheet->view, sheet->painter, sheet->how, style);
     else
         cells_paint(frame, &sheet->view,
-                    buffer->kind == PTX_REAL  ? "paint_values"
-                    : buffer->cell_bytes == 1 ? "paint_bytes"
-                                              : "paint_counts",
+                    buffer->cell_bytes == 2    ? "paint_halves"
+                    : buffer->kind == PTX_REAL ? "paint_values"
+                    : buffer->cell_bytes == 1  ? "paint_bytes"
+                                               : "paint_counts",
                     arg_struct(&sheet->scale, sizeof sheet->scale), style);
 }
 

@@ -4,7 +4,14 @@
 
 #include <math.h>
 
-enum { NAME_HEIGHT = 36, LEGEND_HEIGHT = 34, SHELF_GAP = 22, LARGEST_CELL = 80 };
+enum {
+    NAME_HEIGHT = 36,
+    LEGEND_HEIGHT = 34,
+    SHELF_GAP = 22,
+    LARGEST_CELL = 80,
+    SMALLEST_SQUARE = 3,
+    LONGEST_STRETCH = 9
+};
 enum { FILLED = 1, ZERO_FILL, TOUCHED, TOUCHED_ZERO, READ_UNSET, SELECTED, LEVELS };
 
 static bool is_shown(const SimRegion *region) {
@@ -37,6 +44,24 @@ static void gather(Stepping *stepping) {
     }
 }
 
+// Large arrays, such as long thin tiles, share the room equally, and their cells are not square.
+static float stretch(Stepping *stepping, Box room, bool is_beside) {
+    float count = (float)stepping->shelf_count, width = (room.w - SHELF_GAP * (count - 1)) / count;
+    float height = room.h / count;
+    for (Shelf *shelf = stepping->shelves; shelf < stepping->shelves + stepping->shelf_count;
+         shelf++) {
+        Box box = is_beside ? cut_left(&room, width) : cut_top(&room, height);
+        cut_left(&room, is_beside ? SHELF_GAP : 0);
+        cut_top(&box, NAME_HEIGHT);
+        Axis *x = &shelf->view.x, *y = &shelf->view.y;
+        Point cell = {MIN(box.w / (float)x->count, LONGEST_STRETCH),
+                      MIN(box.h / (float)y->count, LONGEST_STRETCH)};
+        *x = (Axis){AXIS_K, x->count, box.x, cell.x * (float)x->count, .cell = cell.x};
+        *y = (Axis){AXIS_K, y->count, box.y, cell.y * (float)y->count, .cell = cell.y};
+    }
+    return is_beside ? room.h : height * count;
+}
+
 // Side by side or one above another, whichever makes the cells larger. Returns the height used.
 static float place(Stepping *stepping, Box room) {
     float count = (float)stepping->shelf_count, cols = 0, rows = 0, most_cols = 1, most_rows = 1;
@@ -50,7 +75,9 @@ static float place(Stepping *stepping, Box room) {
     float beside =
         MIN((room.w - SHELF_GAP * (count - 1)) / cols, (room.h - NAME_HEIGHT) / most_rows);
     float above = MIN(room.w / most_cols, (room.h - NAME_HEIGHT * count) / rows);
-    float cell = MIN(MAX(MAX(beside, above), 0.01F), LARGEST_CELL);
+    if (MAX(beside, above) < SMALLEST_SQUARE && count > 0)
+        return stretch(stepping, room, 2 * most_rows > most_cols);
+    float cell = MIN(MAX(beside, above), LARGEST_CELL);
     float gap = beside >= above ? (room.w - cell * cols - SHELF_GAP * (count - 1)) / (count + 1)
                                 : (room.w - cell * most_cols) / 2;
     Point at = {room.x + gap, room.y + NAME_HEIGHT};

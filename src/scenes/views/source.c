@@ -21,25 +21,29 @@ static Text copy_line(const char *line) {
 Excerpt source_function(const char *path, const char *name) {
     Excerpt excerpt = {path, 1};
     Text call = text_format("%s(", name);
-    bool found = false;
+    bool found = false, in_body = false;
     for (const char *line = embedded_find(path)->bytes; *line; line = next_line(line)) {
         excerpt.last++;
         if (found && *line == '}')
             break;
-        if (!found && strchr("\n/#}", *line))
+        if (!found && !in_body && strchr("\n/#", *line))
             excerpt.first = excerpt.last + 1;
-        else if (*line != ' ' && strstr(copy_line(line).s, call.s))
+        else if (!in_body && strstr(copy_line(line).s, call.s))
             found = true;
+        in_body = *line != '}' && (in_body || strchr(copy_line(line).s, '{'));
     }
     return excerpt;
 }
 
+// A directive or a blank line within a body ends nothing.
 Excerpt source_around(const char *path, int line) {
     Excerpt excerpt = {path, 1};
+    bool in_body = false;
     for (const char *text = embedded_find(path)->bytes; *text; text = next_line(text)) {
         if (++excerpt.last >= line && *text == '}')
             break;
-        if (excerpt.last < line && strchr("\n/#}", *text))
+        in_body = *text != '}' && (in_body || strchr(copy_line(text).s, '{'));
+        if (excerpt.last < line && !in_body && strchr("\n/#}", *text))
             excerpt.first = excerpt.last + 1;
     }
     return excerpt;
@@ -125,16 +129,19 @@ static void draw_count(DrawList *draw, Box box, Traffic traffic, uint64_t per) {
               text_value(round(10 * figure) / 10).s);
 }
 
-static void draw_counts(DrawList *draw, Box row, const Counts *counts, const char *path,
-                        int number) {
-    for (const LineWork *line = counts->lines.items;
-         line < counts->lines.items + counts->lines.count; line++) {
-        if (line->line != number || strcmp(source_built_in(line->path).s, path) != 0)
-            continue;
-        Traffic global = traffic_sum(line->work.global), shared = traffic_sum(line->work.shared);
-        draw_count(draw, cut_right(&row, COUNT_WIDTH), shared, shared.ideal);
-        draw_count(draw, cut_right(&row, COUNT_WIDTH), global, global.requests);
+static Work work_of(const Counts *counts, const char *path, int number) {
+    for (int i = 0; counts && i < counts->lines.count; i++) {
+        const LineWork *line = &counts->lines.items[i];
+        if (line->line == number && strcmp(source_built_in(line->path).s, path) == 0)
+            return line->work;
     }
+    return (Work){0};
+}
+
+static void draw_counts(DrawList *draw, Box row, Work work) {
+    Traffic global = traffic_sum(work.global), shared = traffic_sum(work.shared);
+    draw_count(draw, cut_right(&row, COUNT_WIDTH), shared, shared.ideal);
+    draw_count(draw, cut_right(&row, COUNT_WIDTH), global, global.requests);
 }
 
 static void name_counts(DrawList *draw, Box inside, const Counts *counts) {
@@ -165,8 +172,10 @@ static float size_for(Excerpt excerpt, const SourceNotes *notes, float width, fl
     float size = height / 1.3F;
     const char *line = embedded_find(excerpt.path)->bytes;
     for (int number = 1; number <= excerpt.last; number++, line = next_line(line)) {
-        Text text = copy_line(line); // a line with an index may have counts beside it
-        float room = width - (notes->counts && strchr(text.s, '[') ? 2 * COUNT_WIDTH : 0.0F);
+        Text text = copy_line(line);
+        Work work = work_of(notes->counts, excerpt.path, number);
+        bool has_counts = traffic_sum(work.global).requests || traffic_sum(work.shared).requests;
+        float room = width - (has_counts ? 2 * COUNT_WIDTH : 0.0F);
         if (number >= excerpt.first)
             size = MIN(size, room / FONT_MONO_ADVANCE / (float)(strlen(text.s) + 1));
     }
@@ -191,9 +200,8 @@ void source_card(DrawList *draw, Box box, Excerpt excerpt, const SourceNotes *no
                 draw_shape(draw, band, (Shape){notes->lit[i].fill});
                 draw_shape(draw, cut_left(&band, 9), (Shape){notes->lit[i].flag});
             }
-        if (notes->counts)
-            draw_counts(draw, (Box){row.x, row.y, row.w + 8, row.h}, notes->counts, excerpt.path,
-                        number);
+        draw_counts(draw, (Box){row.x, row.y, row.w + 8, row.h},
+                    work_of(notes->counts, excerpt.path, number));
         draw_text(draw, cut_left(&row, 26),
                   (Type){FACE_MONO, SIZE_SMALL, draw->theme->hatch, ALIGN_RIGHT},
                   text_format("%d", number).s);

@@ -41,8 +41,8 @@ static void outline_copies(const Drawing *drawing) {
     const Stepping *stepping = drawing->stepping;
     const Ledger *ledger = replay_ledger(stepping->focus->replay);
     Patches copied = patches_open(&drawing->sheet->view);
-    for (uint32_t word = 0; word < stepping->block->shared_bytes / 4; word++) {
-        const Origin *origin = &ledger->words[word];
+    for (uint32_t unit = 0; unit < stepping->block->shared_bytes / LEDGER_UNIT; unit++) {
+        const Origin *origin = &ledger->units[unit];
         Spot spot = origin->kind == ORIGIN_COPY
                         ? stepping_spot(stepping, origin->region, origin->offset)
                         : (Spot){0};
@@ -56,11 +56,7 @@ static void outline_copies(const Drawing *drawing) {
 static void mark_touches(Drawing *drawing) {
     const Stepping *stepping = drawing->stepping;
     const SimRegion *region = drawing->region;
-    const uint8_t *written;
-    for (int i = 0; (written = replay_write(stepping->focus->replay, i)); i++)
-        if ((uintptr_t)written - (uintptr_t)region->bytes < region->size)
-            patches_set(&drawing->patches,
-                        stepping_spot(stepping, region, written - region->bytes).cell, WRITTEN);
+    stepping_mark_written(stepping, &drawing->patches, WRITTEN);
     for (int i = 0; i < stepping->trace.touches.count; i++) {
         const Touch *touch = &stepping->trace.touches.items[i];
         if (!touch->is_bad && touch->region == region)

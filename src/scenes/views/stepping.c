@@ -86,6 +86,16 @@ Spot stepping_thread_spot(const Stepping *stepping, LaunchThread thread) {
                   launch_cell_of(stepping->launch, thread), stepping->frame->theme->green};
 }
 
+void stepping_mark_written(const Stepping *stepping, Patches *patches, int level) {
+    const SimRegion *region = stepping->focus->specimen->regions[patches->view->buffer];
+    const uint8_t *at;
+    for (int i = 0, width; (at = replay_write(stepping->focus->replay, i, &width)); i++)
+        for (int byte = 0; (uintptr_t)at - (uintptr_t)region->bytes < region->size && byte < width;
+             byte += region->shape.bytes)
+            patches_set(patches, stepping_spot(stepping, region, at + byte - region->bytes).cell,
+                        level);
+}
+
 Text stepping_block_name(const Stepping *stepping) {
     return text_format("block %s",
                        finding_index(stepping->selected.block, stepping->launch->grid).s);

@@ -5,6 +5,7 @@
 #include "scenes/studies/check.h"
 #include "scenes/studies/focus.h"
 #include "scenes/views/board.h"
+#include "scenes/views/patches.h"
 
 enum { MOST_SHELVES = 6 };
 
@@ -51,6 +52,9 @@ typedef struct {
 
 Spot stepping_spot(const Stepping *stepping, const SimRegion *region, int64_t offset);
 Spot stepping_thread_spot(const Stepping *stepping, LaunchThread thread);
+
+// Marks the cells of a buffer that the block has written so far.
+void stepping_mark_written(const Stepping *stepping, Patches *patches, int level);
 
 // "block x=1 y=1"
 Text stepping_block_name(const Stepping *stepping);

@@ -50,12 +50,7 @@ static int list_touches(const Stepping *stepping, const Touch **listed, int most
     int count = 0;
     for (int i = 0; i < stepping->trace.touches.count; i++) {
         const Touch *touch = &stepping->trace.touches.items[i];
-        if (touch->thread != stepping->selected.thread)
-            continue;
-        const Touch *last = count && count <= most ? listed[count - 1] : NULL;
-        count -= last && touch->origin.kind == ORIGIN_COPY &&
-                 last->region == touch->origin.region && last->offset == touch->origin.offset;
-        if (count++ < most)
+        if (touch->thread == stepping->selected.thread && !touch->is_copied && count++ < most)
             listed[count - 1] = touch;
     }
     return count;

@@ -10,7 +10,7 @@ enum { SHADES = 16 };
 typedef struct {
     const Stepping *stepping;
     const CellView *view;
-    Patches members, marks;
+    Patches members, marks, written;
 } Drawing;
 
 // A thread past the edge of the output has no cell there.
@@ -20,28 +20,44 @@ static bool has_cell(const Stepping *stepping, Dim3 cell) {
     return stepping->launch->is_apart || (cell.x < size.x && cell.y < size.y && cell.z < size.z);
 }
 
-// A thread's running value, or else what has been stored in its cell by now; else NaN.
-static double value_at(const Stepping *stepping, Dim3 cell) {
-    const Specimen *specimen = stepping->focus->specimen;
-    int output = plan_output(&specimen->run.plan), tick,
-        thread = launch_thread_at(stepping->launch, cell).thread;
+static double running_value(const Stepping *stepping, Dim3 cell) {
     const char *name = scene_get(stepping->frame->settings->scene)->running;
+    int thread = launch_thread_at(stepping->launch, cell).thread;
+    if (!name)
+        return NAN;
+    Variable element;
+    if (stepping->launch->shares.cols)
+        return variables_element(stepping->block, thread, name,
+                                 launch_nth_of(stepping->launch, cell), &element)
+                   ? element_number(element.shape, element.bits)
+                   : NAN;
     Variables variables = variables_of(stepping->block, thread);
-    const Variable *running = name ? variables_find(&variables, name) : NULL;
-    if (running)
-        return element_number(running->shape, running->bits);
+    const Variable *running = variables_find(&variables, name);
+    return running ? element_number(running->shape, running->bits) : NAN;
+}
+
+// A thread's running value, or else what has been stored in its cell by now; else NaN.
+static double value_at(const Drawing *drawing, Dim3 cell) {
+    const Specimen *specimen = drawing->stepping->focus->specimen;
+    int output = plan_output(&specimen->run.plan);
     const SimRegion *region = specimen->regions[output];
-    if (stepping->launch->is_apart || !region->shape.kind)
-        return NAN;
-    const uint8_t *bytes =
-        region->bytes +
-        dim3_linear(cell, specimen->run.plan.buffers[output].size) * region->shape.bytes;
-    if (!replay_writer_of(stepping->focus->replay, bytes, &tick, &thread) ||
-        tick >= stepping->ticks.to)
-        return NAN;
+    double running = running_value(drawing->stepping, cell);
+    if (!isnan(running) || !region->shape.kind || !patches_level(&drawing->written, cell))
+        return running;
     uint64_t bits = 0;
-    memcpy(&bits, bytes, (size_t)region->shape.bytes);
+    memcpy(&bits,
+           region->bytes +
+               dim3_linear(cell, specimen->run.plan.buffers[output].size) * region->shape.bytes,
+           (size_t)region->shape.bytes);
     return element_number(region->shape, bits);
+}
+
+static void mark_thread(const Stepping *stepping, Patches *patches, int thread, int level) {
+    for (int nth = 0; level && nth < launch_cells_a_thread(stepping->launch); nth++)
+        patches_set(patches,
+                    launch_nth_cell(stepping->launch,
+                                    (LaunchThread){stepping->selected.block, thread}, nth),
+                    level);
 }
 
 static void relabel(const void *context, Dim3 cell, CellLabel *label) {
@@ -49,7 +65,7 @@ static void relabel(const void *context, Dim3 cell, CellLabel *label) {
     int mark = patches_level(&drawing->marks, cell);
     if (!patches_level(&drawing->members, cell))
         return;
-    double value = has_cell(drawing->stepping, cell) ? value_at(drawing->stepping, cell) : NAN;
+    double value = has_cell(drawing->stepping, cell) ? value_at(drawing, cell) : NAN;
     label->text = isinf(value)    ? (Word){"∞"}
                   : !isnan(value) ? board_number(value)
                   : mark == STRAY ? (Word){"!"}
@@ -65,12 +81,13 @@ static CellLabel label_thread(const void *cell, Dim3 at, const void *context) {
 }
 
 // Outputs deepen in colour as their values grow. Threads that are apart are plain once they return.
-static int shade_of(const Stepping *stepping, int thread, Dim3 cell) {
+static int shade_of(const Drawing *drawing, int thread, Dim3 cell) {
+    const Stepping *stepping = drawing->stepping;
     if (stepping->launch->is_apart)
         return variables_group_of(stepping->block, thread) != NULL;
     float high = stepping->board.sheets[plan_output(&stepping->frame->run->plan)].scale.high;
     return has_cell(stepping, cell)
-               ? 1 + (int)(fmin(fmax(value_at(stepping, cell) / high, 0), 1) * (SHADES - 1))
+               ? 1 + (int)(fmin(fmax(value_at(drawing, cell) / high, 0), 1) * (SHADES - 1))
                : 0;
 }
 
@@ -84,34 +101,36 @@ static void find_marks(Drawing *drawing) {
     for (int thread = 0; marks_runners && thread < dim3_volume(stepping->launch->block); thread++) {
         Dim3 cell =
             launch_cell_of(stepping->launch, (LaunchThread){stepping->selected.block, thread});
-        patches_set(&drawing->marks, cell,
+        mark_thread(stepping, &drawing->marks, thread,
                     has_cell(stepping, cell) &&
                         trace->ran[thread / WARP_SIZE] >> thread % WARP_SIZE & 1);
     }
     for (const Touch *touch = trace->touches.items;
          touch < trace->touches.items + trace->touches.count; touch++)
         if (touch->is_bad || marks_workers)
-            patches_set(&drawing->marks,
-                        launch_cell_of(stepping->launch,
-                                       (LaunchThread){stepping->selected.block, touch->thread}),
-                        touch->is_bad ? STRAY : RAN);
+            mark_thread(stepping, &drawing->marks, touch->thread, touch->is_bad ? STRAY : RAN);
     if (!stepping->finding)
-        patches_set(&drawing->marks, launch_cell_of(stepping->launch, stepping->selected),
-                    SELECTED);
+        mark_thread(stepping, &drawing->marks, stepping->selected.thread, SELECTED);
 }
 
 static void draw_marks(Drawing *drawing) {
     const Stepping *stepping = drawing->stepping;
     Frame *frame = stepping->frame;
     const Theme *theme = frame->theme;
-    Patches shades = patches_open(drawing->view), waiting = patches_open(drawing->view);
+    Patches shades = patches_open(drawing->view), waiting = patches_open(drawing->view),
+            warp = patches_open(drawing->view);
     for (int thread = 0; thread < dim3_volume(stepping->launch->block); thread++) {
-        Dim3 cell =
-            launch_cell_of(stepping->launch, (LaunchThread){stepping->selected.block, thread});
         const SimGroup *group = variables_group_of(stepping->block, thread);
-        patches_set(&drawing->members, cell, 1);
-        patches_set(&shades, cell, shade_of(stepping, thread, cell));
-        patches_set(&waiting, cell, group && group->wait == SIM_AT_BARRIER);
+        for (int nth = 0; nth < launch_cells_a_thread(stepping->launch); nth++) {
+            Dim3 cell = launch_nth_cell(stepping->launch,
+                                        (LaunchThread){stepping->selected.block, thread}, nth);
+            patches_set(&drawing->members, cell, 1);
+            patches_set(&shades, cell, shade_of(drawing, thread, cell));
+            patches_set(&waiting, cell, group && group->wait == SIM_AT_BARRIER);
+            patches_set(&warp, cell,
+                        stepping->launch->shares.cols &&
+                            thread / WARP_SIZE == stepping->selected.thread / WARP_SIZE);
+        }
     }
     Shape shapes[SHADES + 1];
     for (int i = 0; i <= SHADES; i++)
@@ -123,6 +142,8 @@ static void draw_marks(Drawing *drawing) {
         (Shape[LEVELS]){{0}, {color_fade(theme->yellow, 0.4F)}, {theme->green}, {theme->ink}});
     patches_outline(frame, &drawing->members, 1, theme->green, 4);
     patches_outline(frame, &waiting, 1, theme->purple, 5);
+    patches_outline(frame, &warp, 1, theme->ink, 2);
+    patches_close(&warp);
     patches_close(&shades);
     patches_close(&waiting);
 }
@@ -137,7 +158,9 @@ static Text note_of(const Stepping *stepping) {
                            census.waiting ? waiting.s : "yellow ones took part");
     if (census.waiting)
         return waiting;
-    return running && census.live
+    return running && census.live &&
+                   !isnan(running_value(stepping,
+                                        launch_cell_of(stepping->launch, stepping->selected)))
                ? text_format("%s so far, in %s", running, stepping_block_name(stepping).s)
                : stepping_block_name(stepping);
 }
@@ -146,7 +169,9 @@ void stepping_draw_threads(const Stepping *stepping) {
     Frame *frame = stepping->frame;
     const CellView *view = board_threads(frame, &stepping->board);
     const Sheet *output = &stepping->board.sheets[plan_output(&frame->run->plan)];
-    Drawing drawing = {stepping, view, patches_open(view), patches_open(view)};
+    Drawing drawing = {stepping, view, patches_open(view), patches_open(view), patches_open(view)};
+    if (!stepping->launch->is_apart)
+        stepping_mark_written(stepping, &drawing.written, 1);
     if (stepping->launch->is_apart)
         board_draw_launch(frame, &stepping->board, note_of(stepping).s);
     else
@@ -157,9 +182,10 @@ void stepping_draw_threads(const Stepping *stepping) {
     else
         board_label(frame, output, relabel, &drawing);
     Dim3 cell = launch_cell_of(stepping->launch, stepping->selected);
-    if (!stepping->finding && MIN(view->x.cell, view->y.cell) < SIZE_SMALL &&
-        patches_bin(&drawing.marks, cell) >= 0)
+    if (!stepping->finding && !stepping->launch->shares.cols &&
+        MIN(view->x.cell, view->y.cell) < SIZE_SMALL && patches_bin(&drawing.marks, cell) >= 0)
         cells_mark_point(frame, view, cell.x, cell.y, frame->theme->ink);
     patches_close(&drawing.members);
     patches_close(&drawing.marks);
+    patches_close(&drawing.written);
 }

@@ -42,7 +42,7 @@ static bool load_lanes(const SimAccess *access, SimWarp *warp, SimLanes lanes) {
 
 static bool store_lanes(const SimAccess *access) {
     const SimOp *op = access->op;
-    size_t count = op->in_count - 1U, bytes = op->width / count;
+    size_t count = op->items, bytes = op->width / count;
     FOR_LANES (lane, access->lanes) {
         uint8_t *to = sim_access_bytes(access, lane);
         for (size_t item = 0; item < count; item++)
@@ -311,7 +311,8 @@ static const SimForm access_forms[] = {
 
 const SimForms FOR_CODE(sim_forms) = {
     {FOR_CODE(sim_integer_forms), FOR_CODE(sim_float_forms), FOR_CODE(sim_compare_forms),
-     FOR_CODE(sim_convert_forms), FOR_CODE(sim_control_forms), access_forms},
+     FOR_CODE(sim_convert_forms), FOR_CODE(sim_control_forms), FOR_CODE(sim_matrix_forms),
+     access_forms},
     load_kernel_param,
     load_call_param,
     store_call_param,

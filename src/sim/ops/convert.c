@@ -1,4 +1,5 @@
 // Conversions between types. The commonest have loops of their own, ahead of the general ones.
+#include "base/half.h"
 #include "sim/ops/lanes.h"
 
 #include <math.h>
@@ -22,6 +23,8 @@ CONVERT(f32_from_s32, float, int32_t, a)
 CONVERT(f32_from_u32, float, uint32_t, a)
 CONVERT(s32_from_f32, int32_t, float, truncate_to_s32(a))
 CONVERT(u32_from_f32, uint32_t, float, truncate_to_u32(a))
+CONVERT(f16_from_f32, uint32_t, float, half_from_float(a))
+CONVERT(f32_from_f16, float, uint32_t, half_to_float((uint16_t)a))
 CONVERT(f32_nearest, float, float, rintf(a))
 CONVERT(f32_truncated, float, float, truncf(a))
 CONVERT(f32_saturated, float, float, a > 0 ? MIN(a, 1) : 0)
@@ -116,6 +119,8 @@ const SimForm FOR_CODE(sim_convert_forms)[] = {
     {PTX_CVT, TYPE(F32), "t=t", f32_nearest, PTX_MOD(RNI), .source_types = TYPE(F32)},
     {PTX_CVT, TYPE(F32), "t=t", f32_truncated, PTX_MOD(RZI), .source_types = TYPE(F32)},
     {PTX_CVT, TYPE(F32), "t=t", f32_saturated, PTX_MOD(SAT), .source_types = TYPE(F32)},
+    {PTX_CVT, TYPE(F16), "t=u", f16_from_f32, PTX_MOD(RN), .source_types = TYPE(F32)},
+    {PTX_CVT, TYPE(F32), "t=u", f32_from_f16, .source_types = TYPE(F16)},
     {PTX_CVT, INTS, "T=S", integer_from_integer, .source_types = INTS},
     {PTX_CVT, FLOATS, "t=S", float_from_integer, PTX_MOD(RN), .source_types = INTS},
     {PTX_CVT, INTS, "T=u", integer_from_float, 0, TO_WHOLE, TYPE(F32)},

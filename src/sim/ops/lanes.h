@@ -16,7 +16,8 @@
 #define EACH_LANE(i) for (int i = 0; i < WARP_SIZE; i++)
 
 extern const SimForm FOR_CODE(sim_integer_forms)[], FOR_CODE(sim_float_forms)[],
-    FOR_CODE(sim_compare_forms)[], FOR_CODE(sim_convert_forms)[], FOR_CODE(sim_control_forms)[];
+    FOR_CODE(sim_compare_forms)[], FOR_CODE(sim_convert_forms)[], FOR_CODE(sim_control_forms)[],
+    FOR_CODE(sim_matrix_forms)[];
 
 // Keeps the active lanes of a result whose lanes have `bytes` bytes.
 static inline bool keep(SimWarp *warp, SimSlot slot, const void *result, size_t bytes,

@@ -1,0 +1,76 @@
+#include "scenes/views/owners.h"
+
+#include "scenes/cursor.h"
+#include "scenes/studies/specimen.h"
+#include "scenes/views/patches.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    Dim3 cell;
+    int thread;
+} Owned;
+
+typedef struct {
+    const Specimen *specimen; // while it runs
+    ARRAY(Owned) cells;
+} Owners;
+
+static void note_store(void *self, const SimAccess *access) {
+    Owners *owners = self;
+    const Plan *plan = &owners->specimen->run.plan;
+    const PlanBuffer *output = &plan->buffers[plan_output(plan)];
+    uint32_t bytes = (uint32_t)output->cell_bytes;
+    FOR_LANES (lane,
+               access->op->access == SIM_STORE ? sim_access_lanes_in(access, PTX_SPACE_GLOBAL) : 0)
+        for (uint32_t byte = 0; byte < access->op->width; byte += bytes)
+            *ARRAY_PUSH(&owners->cells) =
+                (Owned){dim3_at((access->offsets[lane] + byte) / bytes, output->size),
+                        access->warp->index * WARP_SIZE + lane};
+}
+
+// The inputs may be left unfilled, since their values don't matter.
+static bool find_owners(const Question *question, void *answer, Error *error) {
+    Owners *owners = answer;
+    Specimen *specimen = specimen_open(question->devices->simulator, &question->settings,
+                                       KERNEL_OPTIMISED, true, question->cancel, error);
+    if (!specimen)
+        return false;
+    owners->specimen = specimen;
+    SimLaunch launch = specimen->launch;
+    launch.observer = &(SimObserver){owners, .access = note_store};
+    SimFault fault = sim_launch_blocks(&launch, (SimBlocks){question->about.block, 1});
+    bool fine = !fault.kind || sim_fault_error(&fault, launch.program, error);
+    specimen_close(specimen);
+    return fine;
+}
+
+static void release(void *answer) {
+    free(((Owners *)answer)->cells.items);
+}
+
+static const StudyKind owners_study = {sizeof(Owners), find_owners, release, STUDY_URGENT,
+                                       .most_kept = 16};
+
+OwnedCells owners_draw(Frame *frame, const CellView *output, const Settings *settings) {
+    LaunchThread selected = cursor_thread(frame->view);
+    const Owners *owners = study_ask_about(frame->from.study, &owners_study, settings,
+                                           (LaunchThread){selected.block}, NULL);
+    OwnedCells count = {0};
+    Patches warp = patches_open(output), thread = patches_open(output);
+    for (int i = 0; owners && i < owners->cells.count; i++) {
+        const Owned *owned = &owners->cells.items[i];
+        bool in_warp = owned->thread / WARP_SIZE == selected.thread / WARP_SIZE;
+        patches_set(&warp, owned->cell, in_warp);
+        patches_set(&thread, owned->cell, owned->thread == selected.thread);
+        count.thread += owned->thread == selected.thread;
+        count.warp += in_warp;
+        count.block++;
+    }
+    const Theme *theme = frame->theme;
+    patches_outline(frame, &warp, 1, theme->purple, 5);
+    patches_outline(frame, &thread, 1, theme->ink, 4);
+    patches_close(&warp);
+    patches_close(&thread);
+    return count;
+}
