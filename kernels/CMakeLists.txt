@@ -60,14 +60,17 @@ foreach(name index_map matmul_naive matmul_swapped matmul_tiled vector_plain vec
              matvec_row_per_thread matvec_row_per_warp stride_global stride_shared transpose_direct
              transpose_tiled transpose_padded isamin_interleaved isamin_sequential isamin_shuffle
              isamin_texture isamin_finish histogram_racy histogram_atomic histogram_private block_times
-             matmul_coarsened matmul_registers matmul_vectorized matmul_pipelined matmul_tensor)
+             matmul_coarsened matmul_registers matmul_vectorized matmul_pipelined matmul_tensor
+             vector_wide transpose_coarsened isamin_wide)
   add_kernel(${name} GPU STEPPED)
 endforeach()
 add_kernel(fill_vector GPU)
+add_kernel(arithmetic GPU)
 # With every rounding fixed in the PTX, these give the same bits on a GPU and in the simulator.
 add_kernel(fill_matrix GPU FLAGS -fmad=false)
 add_kernel(fill_field GPU FLAGS -fmad=false)
 add_kernel(float_to_color GPU STEPPED FLAGS -fmad=false)
+add_kernel(float_to_color_wide GPU STEPPED FLAGS -fmad=false)
 add_kernel(paint GPU FLAGS -fmad=false)
 # These have no machine code, so they cannot run on a GPU.
 foreach(fault no_load_barrier no_use_barrier early_return tiled_no_guard naive_no_guard)

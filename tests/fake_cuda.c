@@ -52,6 +52,10 @@ ANSWER(cuMemcpyHtoDAsync, (CUdeviceptr to, const void *from, size_t size, CUstre
        memcpy(sim_memory_bytes(memory, to, size), from, size))
 ANSWER(cuMemcpyDtoHAsync, (void *to, CUdeviceptr from, size_t size, CUstream stream),
        memcpy(to, sim_memory_bytes(memory, from, size), size))
+ANSWER(cuMemcpyDtoDAsync, (CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream),
+       memcpy(sim_memory_bytes(memory, to, size), sim_memory_bytes(memory, from, size), size))
+ANSWER(cuMemsetD8Async, (CUdeviceptr to, unsigned char byte, size_t size, CUstream stream),
+       memset(sim_memory_bytes(memory, to, size), byte, size))
 ANSWER(cuStreamSynchronize, (CUstream stream), )
 ANSWER(cuEventCreate, (CUevent * event, unsigned flags), *event = NULL)
 ANSWER(cuEventDestroy, (CUevent event), )

@@ -71,8 +71,11 @@ SimProgram *bench_link(const Bench *bench, const char *kernel, SimCode code) {
 
 bool parse_request(Request *request, const char *typed, Error *error) {
     Text line = {0};
-    for (const char *c = typed; *c; c++)
-        text_append(&line, *c == '_' ? "\" \"" : "%c", *c);
+    bool after_equals = false;
+    for (const char *c = typed; *c; c++) {
+        after_equals = *c == '=' || (after_equals && *c != ' ');
+        text_append(&line, *c == '_' && after_equals ? "\" \"" : "%c", *c);
+    }
     return options_read_line(request, line.s, ~0U, error);
 }
 

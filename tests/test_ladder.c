@@ -141,6 +141,20 @@ static void the_rungs_say_what_they_do(void **easel) {
     assert_int_equal(error.code, ERROR_NOT_APPLICABLE);
 }
 
+static void the_ladder_and_the_sweep_quote_counts_and_saved_speeds(void **easel) {
+    assert_says(*easel, "matmul --keys=V", "tiled takes 32× fewer bytes from global memory.");
+    assert_says(*easel, "matmul --keys=V_end", "another precision");
+    assert_says(*easel, "matmul --keys=V_down_esc", "kernels/matmul_coarsened.cu");
+    assert_says(*easel,
+                "matmul --view ladder --speeds \"" TESTS_SOURCE "/data/invented_speeds.json\"",
+                "90% · 45.0");
+    assert_says(*easel, "matmul --keys=W", "61,440");
+    assert_says(*easel, "matmul --keys=W_end", "33,792");
+    assert_says(*easel, "matmul --keys=W_end", "17%");
+    assert_says(*easel, "matmul --keys=W_end_right", "no more that way");
+    assert_says(*easel, "index --keys=V", "that view is of matmul");
+}
+
 TEST(halves_round_to_the_nearest_and_at_a_tie_to_the_even) {
     assert_true(half_to_float(0x3c00) == 1 && half_to_float(0x7bff) == 65504 &&
                 half_to_float(0x8001) == -0x1p-24F);
@@ -162,6 +176,7 @@ int main(void) {
         cmocka_unit_test(each_input_is_traced_into_shared_memory_once),
         cmocka_unit_test(the_rungs_load_what_their_tiles_need),
         cmocka_unit_test(the_rungs_say_what_they_do),
+        cmocka_unit_test(the_ladder_and_the_sweep_quote_counts_and_saved_speeds),
         cmocka_unit_test(halves_round_to_the_nearest_and_at_a_tie_to_the_even),
     };
     return cmocka_run_group_tests(tests, easel_set_up, easel_tear_down);

@@ -3,7 +3,6 @@
 
 #include "device/occupancy.h"
 #include "scenes/keys.h"
-#include "scenes/matmul.h"
 #include "scenes/mouse.h"
 #include "scenes/studies/check.h"
 #include "scenes/views/source.h"
@@ -123,11 +122,11 @@ static void only_the_racy_histogram_has_a_finding(void **easel) {
     for (SceneId id = 0; id < SCENE_GPU; id++)
         for (const char *const *kernel = scene_get(id)->kernels; *kernel; kernel++)
             for (int i = 0; i < COUNT_OF(sizes); i++) {
-                bool is_rung =
-                    id == SCENE_MATMUL && kernel - matmul_scene.kernels >= MATMUL_COARSENED;
-                Check check = check_of(
-                    *easel, text_format("%s --kernel %s%s", scene_get(id)->name, *kernel,
-                                        is_rung && i == 2 ? " --size 131x37x9" : sizes[i]));
+                Text typed = text_format("%s --kernel %s", scene_get(id)->name, *kernel);
+                State plain = state_of(typed.s);
+                bool has_block = settings_have_own_block(&state_scene(&plain)->settings);
+                text_append(&typed, "%s", has_block && i == 2 ? " --size 67" : sizes[i]);
+                Check check = check_of(*easel, typed);
                 bool is_racy = strcmp(*kernel, "racy") == 0;
                 if (!is_racy || i != 1)
                     assert_int_equal(check.inspection.findings.count +

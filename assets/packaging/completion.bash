@@ -13,13 +13,14 @@ _warpglass() {
     --kernel | --colors | --break)
         words=$(sed -n "/^  $scene /,/^  [a-z]/s/^ *$before //p" <<<"$help" | sed 's/.*such as//; s/,\| or / /g')
         ;;
+    bench) words='frames matmul bandwidth simulator' ;;
     --device) words='auto gpu sim' ;;
     --route) words='auto pbo copy' ;;
     --theme) words='light dark' ;;
     --by) words='phase statement instruction' ;;
-    --view) words='result step warp compare host' ;;
+    --view) words='result step warp compare host ladder sweep' ;;
     --profile) words='auto t4 rtx30 rtx40 a100 h100' ;;
-    -o | --output | --junit) words= ;;
+    -o | --output | --junit | --speeds) words= ;;
     *)
         words="$scenes --help --version $(sed -n '/^Options/,/^$/s/^  \(--[a-z-]\+\) .*/\1/p' <<<"$help")"
         [ "$COMP_CWORD" != 1 ] || words+=" $(sed -n 's/^  warpglass \([a-z]\+\).*/\1/p' <<<"$help")"

@@ -1,5 +1,6 @@
 // warpglass bench: chooses what to measure.
 #include "cli/commands.h"
+#include "report/launches.h"
 #include "scenes/values.h"
 
 #include <sys/resource.h>
@@ -10,12 +11,22 @@ uint64_t bench_peak_memory(void) {
     return (uint64_t)usage.ru_maxrss * 1024;
 }
 
+// With no name it runs all but the last, leaving out those that need a GPU if there is none.
 bool command_bench(const Request *request, Error *error) {
-    static const char *const names[] = {"frames", "simulator", NULL};
-    static bool (*const parts[])(const Request *, Error *) = {bench_frames, bench_simulator};
-    int part = 0;
-    if (request->operand && !values_choice(request->operand, names, &part, error))
+    static const char *const names[] = {"frames", "matmul", "bandwidth", "simulator", NULL};
+    static bool (*const parts[])(const Request *, json_t *, Error *) = {
+        bench_frames, bench_matmul, bench_bandwidth, bench_simulator};
+    int first = 0;
+    if (request->operand && !values_choice(request->operand, names, &first, error))
         return error_set(error, error->code, "there is no benchmark '%.80s': %s", request->operand,
                          error->message);
-    return parts[part](request, error);
+    json_t *report = json_pack("{si}", "format", REPORT_FORMAT);
+    bool fine = true;
+    for (int i = first; fine && i < (request->operand ? first + 1 : COUNT_OF(parts) - 1); i++)
+        fine = parts[i](request, report, error);
+    if (fine && request->json)
+        report_print_json(stdout, report);
+    else
+        json_decref(report);
+    return fine;
 }

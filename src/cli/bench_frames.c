@@ -1,7 +1,6 @@
 // warpglass bench frames: how quickly each scene draws, in the real window if there is a display.
 #include "base/clock.h"
 #include "cli/commands.h"
-#include "report/launches.h"
 #include "scenes/keys.h"
 #include "window/stage.h"
 
@@ -117,12 +116,12 @@ static json_t *spread_json(Spread spread) {
     return json_pack("{sf sf}", "median", spread.median, "worst", spread.worst);
 }
 
-static void print_results(const Stage *stage, const Results *results, bool as_json) {
+static void print_results(const Stage *stage, const Results *results, json_t *report) {
     const SceneTimes *times = results->scenes;
     const char *device = devices_best(&stage->viewer->devices)->name;
     const char *route = route_names[stage->viewer->route];
     const State *state = &stage->state;
-    if (as_json) {
+    if (report) {
         json_t *scenes = json_array();
         for (SceneId id = 0; id < SCENE_COUNT; id++)
             json_array_append_new(scenes,
@@ -131,13 +130,13 @@ static void print_results(const Stage *stage, const Results *results, bool as_js
                                             "frame_with_swap_ms", spread_json(times[id].shown),
                                             "key_to_frame_ms", spread_json(times[id].key),
                                             "step_ms", spread_json(times[id].step)));
-        report_print_json(
-            stdout,
-            json_pack("{si ss ss ss sb s[ii] sf sI sf sI so}", "format", REPORT_FORMAT, "device",
-                      device, "route", route, "gl_renderer", gl_renderer_name().s, "window",
-                      stage->has_glut, "resolution", state->width, state->height, "first_frame_ms",
-                      1000 * results->first_frame, "peak_memory_bytes", (json_int_t)results->memory,
-                      "large_focus_ms", 1000 * results->large_focus, "large_peak_memory_bytes",
+        json_object_update_new(
+            report,
+            json_pack("{ss ss ss sb s[ii] sf sI sf sI so}", "device", device, "route", route,
+                      "gl_renderer", gl_renderer_name().s, "window", stage->has_glut, "resolution",
+                      state->width, state->height, "first_frame_ms", 1000 * results->first_frame,
+                      "peak_memory_bytes", (json_int_t)results->memory, "large_focus_ms",
+                      1000 * results->large_focus, "large_peak_memory_bytes",
                       (json_int_t)results->large_memory, "scenes", scenes));
         return;
     }
@@ -159,10 +158,11 @@ static void print_results(const Stage *stage, const Results *results, bool as_js
     }
 }
 
-bool bench_frames(const Request *request, Error *error) {
+bool bench_frames(const Request *request, json_t *report, Error *error) {
     double start = clock_seconds();
     Request sized = *request;
     sized.has_resolution = true;
+    sized.state.scene = SCENE_INDEX;
     Stage stage;
     Results results = {0};
     SceneTimes *times = results.scenes;
@@ -180,7 +180,7 @@ bool bench_frames(const Request *request, Error *error) {
     results.memory = bench_peak_memory();
     fine = fine && time_large_focus(&stage, &results, error);
     if (fine)
-        print_results(&stage, &results, request->json);
+        print_results(&stage, &results, request->json ? report : NULL);
     stage_close(&stage);
     return fine;
 }

@@ -1,7 +1,7 @@
 // warpglass bench simulator: how fast it runs tiled matmul, and how much memory it takes.
+#include "analysis/inspect.h"
 #include "base/clock.h"
 #include "cli/commands.h"
-#include "report/launches.h"
 #include "scenes/studies/specimen.h"
 
 enum { RUNS = 7, SIDE = 256, VECTOR_LENGTH = 1 << 23 };
@@ -47,7 +47,7 @@ static json_t *pace_json(Pace pace) {
                      1000 * pace.longer_seconds, "peak_memory_bytes", (json_int_t)pace.memory);
 }
 
-bool bench_simulator(const Request *request, Error *error) {
+bool bench_simulator(const Request *request, json_t *report, Error *error) {
     Device *simulator = device_open_simulator();
     Settings vector = settings_default(SCENE_VECTOR);
     vector.size.x = VECTOR_LENGTH;
@@ -58,10 +58,10 @@ bool bench_simulator(const Request *request, Error *error) {
                 find_pace(simulator, &vector, true, &paces[1], error);
     device_close(simulator);
     if (fine && request->json) {
-        report_print_json(stdout,
-                          json_pack("{si s[iii] sI so so}", "format", REPORT_FORMAT, "size", SIDE,
-                                    SIDE, SIDE, "data_bytes", (json_int_t)data, "bounds_only",
-                                    pace_json(paces[0]), "all_checks", pace_json(paces[1])));
+        json_object_update_new(report,
+                               json_pack("{s[iii] sI so so}", "size", SIDE, SIDE, SIDE,
+                                         "data_bytes", (json_int_t)data, "bounds_only",
+                                         pace_json(paces[0]), "all_checks", pace_json(paces[1])));
     } else if (fine) {
         printf(
             "Tiled matmul at size %d, tile 16, the median of %d; peak memory with vectors of %s\n",

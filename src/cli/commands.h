@@ -12,6 +12,7 @@ typedef struct {
     enum { TAKES_NOTHING, TAKES_SCENE, TAKES_NAME } takes;
     unsigned options; // the groups that it takes
     bool (*run)(const Request *request, Error *error);
+    const char *scene; // that its options apply to, if it takes none
 } Command;
 
 // The first is the window, which has no name on the command line. The last has no `run`.
@@ -27,8 +28,11 @@ bool command_test(const Request *request, Error *error);
 bool command_devices(const Request *request, Error *error);
 bool command_bench(const Request *request, Error *error);
 
-bool bench_frames(const Request *request, Error *error);
-bool bench_simulator(const Request *request, Error *error);
+// Each adds its fields to the report, and without --json prints a table.
+bool bench_frames(const Request *request, json_t *report, Error *error);
+bool bench_matmul(const Request *request, json_t *report, Error *error);
+bool bench_bandwidth(const Request *request, json_t *report, Error *error);
+bool bench_simulator(const Request *request, json_t *report, Error *error);
 uint64_t bench_peak_memory(void);
 
 // Opens GL as the window would, or as `render` would with no display, to see which route works.

@@ -28,8 +28,8 @@ const Command *commands_table(void) {
          TAKES_NOTHING, OPTIONS_DEVICE | OPTIONS_JSON | OPTIONS_JUNIT, command_test},
         {"devices", "devices [--json]", "the GPUs, and the route to the screen", TAKES_NOTHING,
          OPTIONS_DEVICE | OPTIONS_ROUTE | OPTIONS_JSON, command_devices},
-        {"bench", "bench [frames|simulator]", "how fast it draws, or simulates", TAKES_NAME,
-         DRAWING | OPTIONS_JSON, command_bench},
+        {"bench", "bench [PART] [--json]", "times frames, matmul, bandwidth or the simulator",
+         TAKES_NAME, DRAWING | OPTIONS_JSON | OPTIONS_SIZE, command_bench, "matmul"},
         {0},
     };
     return table;
@@ -93,7 +93,7 @@ static bool run(int argc, char **argv, Error *error) {
         if (strcmp(*words, other->name) == 0)
             command = other;
     words += command != commands_table();
-    const char *scene = command->takes == TAKES_SCENE && *words ? *words++ : NULL;
+    const char *scene = command->takes == TAKES_SCENE && *words ? *words++ : command->scene;
     for (int i = 0; options_table()[i].name; i++)
         if (typed.values[i] && !(options_table()[i].group & command->options))
             return error_set(error, ERROR_NOT_APPLICABLE,

@@ -20,7 +20,8 @@ bool command_lesson(const Request *request, Error *error) {
     return refuse(request, error);
 }
 
-bool bench_frames(const Request *request, Error *error) {
+bool bench_frames(const Request *request, json_t *report, Error *error) {
+    (void)report;
     return refuse(request, error);
 }
 

@@ -25,7 +25,8 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
     X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpy2DAsync) X(cuLaunchKernel) \
     X(cuStreamSynchronize) X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) \
     X(cuEventElapsedTime) X(cuTexObjectCreate) X(cuTexObjectDestroy) X(cuFuncGetAttribute) \
-    X(cuFuncSetAttribute) X(cuOccupancyMaxActiveBlocksPerMultiprocessor)
+    X(cuMemcpyDtoDAsync) X(cuMemsetD8Async) X(cuFuncSetAttribute) \
+    X(cuOccupancyMaxActiveBlocksPerMultiprocessor)
 #define DRIVER_GL_FUNCTIONS(X) \
     X(cuGLGetDevices_v2) X(cuGraphicsGLRegisterBuffer) X(cuGraphicsUnregisterResource) \
     X(cuGraphicsMapResources) X(cuGraphicsUnmapResources) X(cuGraphicsResourceGetMappedPointer)

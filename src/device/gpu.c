@@ -150,6 +150,47 @@ static void destroy_textures(const Driver *cu, const Launch *launch) {
             cu->cuTexObjectDestroy(arg->pointer);
 }
 
+bool gpu_time(Device *gpu, const char *name, GpuWork work, const void *data, int times,
+              double *seconds, Error *error) {
+    const Driver *cu = enter(gpu);
+    CUevent start = NULL, end = NULL;
+    float milliseconds = 0;
+    CUresult result = cu->cuEventCreate(&start, CU_EVENT_DEFAULT);
+    result = result ? result : cu->cuEventCreate(&end, CU_EVENT_DEFAULT);
+    result = result ? result : cu->cuEventRecord(start, STREAM);
+    bool started = true;
+    for (int i = 0; i < times && !result && started; i++)
+        started = work(gpu, data, error);
+    result = result ? result : cu->cuEventRecord(end, STREAM);
+    result = result ? result : cu->cuStreamSynchronize(STREAM);
+    result = result ? result : cu->cuEventElapsedTime(&milliseconds, start, end);
+    if (start)
+        cu->cuEventDestroy(start);
+    if (end)
+        cu->cuEventDestroy(end);
+    *seconds = milliseconds * 1e-3 / times;
+    return started && driver_check(cu, result, ERROR_GPU, name, error);
+}
+
+bool gpu_start_launch(Device *gpu, const void *launch, Error *error) {
+    Kernel kernel = ((const Launch *)launch)->kernel;
+    CUfunction function = find_kernel(gpu, kernel, error);
+    const Driver *cu = &((Gpu *)gpu)->driver;
+    return function &&
+           driver_check(cu, start_kernel(cu, function, launch), ERROR_GPU, kernel.name, error);
+}
+
+bool gpu_start_copy(Device *gpu, DevicePtr to, DevicePtr from, size_t size, Error *error) {
+    const Driver *cu = enter(gpu);
+    return driver_check(cu, cu->cuMemcpyDtoDAsync(to, from, size, STREAM), ERROR_GPU, "copying",
+                        error);
+}
+
+bool gpu_fill(Device *gpu, DevicePtr to, uint8_t byte, size_t size, Error *error) {
+    const Driver *cu = enter(gpu);
+    return finish(cu, cu->cuMemsetD8Async(to, byte, size, STREAM), "filling", error);
+}
+
 static bool launch_grid(Device *device, const Launch *asked, SimBlocks blocks, DeviceWatch watch,
                         double *seconds, Error *error) {
     (void)blocks, (void)watch;
@@ -158,26 +199,14 @@ static bool launch_grid(Device *device, const Launch *asked, SimBlocks blocks, D
     if (!function)
         return false;
     Launch launch = *asked;
-    CUevent start = NULL, end = NULL;
-    float milliseconds = 0;
     CUresult result = make_textures(cu, &launch);
     if (!result && launch.shared_bytes > (uint32_t)gpu_info_of(device)->shared_per_block)
         result = cu->cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                         (int)launch.shared_bytes);
-    result = result ? result : cu->cuEventCreate(&start, CU_EVENT_DEFAULT);
-    result = result ? result : cu->cuEventCreate(&end, CU_EVENT_DEFAULT);
-    result = result ? result : cu->cuEventRecord(start, STREAM);
-    result = result ? result : start_kernel(cu, function, &launch);
-    result = result ? result : cu->cuEventRecord(end, STREAM);
-    result = result ? result : cu->cuStreamSynchronize(STREAM);
-    result = result ? result : cu->cuEventElapsedTime(&milliseconds, start, end);
-    if (start)
-        cu->cuEventDestroy(start);
-    if (end)
-        cu->cuEventDestroy(end);
+    bool fine = driver_check(cu, result, ERROR_GPU, launch.kernel.name, error) &&
+                gpu_time(device, launch.kernel.name, gpu_start_launch, &launch, 1, seconds, error);
     destroy_textures(cu, &launch);
-    *seconds = milliseconds * 1e-3;
-    return driver_check(cu, result, ERROR_GPU, launch.kernel.name, error);
+    return fine;
 }
 
 bool gpu_occupancy(Device *gpu, const Launch *launch, KernelUsage *usage, int *blocks,

@@ -29,6 +29,17 @@ bool gpu_occupancy(Device *gpu, const Launch *launch, KernelUsage *usage, int *b
 
 const GpuInfo *gpu_info_of(const Device *gpu);
 
+// Starts something on the calling thread's stream, and doesn't wait for it.
+typedef bool (*GpuWork)(Device *gpu, const void *data, Error *error);
+bool gpu_start_launch(Device *gpu, const void *launch, Error *error); // one with no texture
+bool gpu_start_copy(Device *gpu, DevicePtr to, DevicePtr from, size_t size, Error *error);
+
+// Does the work so many times between two events, and gives the mean. `name` is for errors.
+bool gpu_time(Device *gpu, const char *name, GpuWork work, const void *data, int times,
+              double *seconds, Error *error);
+
+bool gpu_fill(Device *gpu, DevicePtr to, uint8_t byte, size_t size, Error *error);
+
 // The GPU that draws the current GL context. Otherwise -1, and an error that says why.
 int gpu_of_gl(Error *error);
 

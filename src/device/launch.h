@@ -55,6 +55,13 @@ typedef struct {
     LaunchShares shares;   // zero if a thread has one cell
 } Launch;
 
+static inline bool launch_has_texture(const Launch *launch) {
+    bool has = false;
+    for (int i = 0; i < LAUNCH_MOST_ARGS; i++)
+        has |= launch->args[i].texture_bytes > 0;
+    return has;
+}
+
 // The cells that one block's threads have.
 static inline Dim3 launch_patch(const Launch *launch) {
     Dim3 block = launch->block;

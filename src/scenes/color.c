@@ -6,8 +6,28 @@
 #include <math.h>
 #include <string.h>
 
+enum { PLAIN, WIDE };
 enum { FIELD, PIXELS };
 enum { THINNEST = 80, LARGEST_CELL = 110, FIELD_MILLISECONDS = 16000 };
+
+static bool has_own_block(const Settings *settings) {
+    return settings->kernel == WIDE;
+}
+
+static Launch colouring(const Settings *settings) {
+    enum { ROW_BIT = LAUNCH_ROW_BIT };
+    Launch launch = {{"float_to_color"},
+                     .block = settings->block,
+                     {arg_buffer(PIXELS), arg_buffer(FIELD), arg_int(settings->size.x),
+                      arg_int(settings->size.y)}};
+    if (settings->kernel == WIDE) {
+        launch.kernel.name = "float_to_color_wide";
+        launch.block = (Dim3){32, 8, 1};
+        launch.shares = (LaunchShares){128, 8, {2, 3, 4, 5, 6, ROW_BIT, ROW_BIT + 1, ROW_BIT + 2}};
+    }
+    launch.grid = dim3_cover(settings->size, launch_patch(&launch));
+    return launch;
+}
 
 static void plan(const Settings *settings, Plan *plan) {
     Dim3 size = settings->size, filler = {32, size.y >= 8 ? 8 : 1, 1};
@@ -19,10 +39,7 @@ static void plan(const Settings *settings, Plan *plan) {
                  dim3_cover(size, filler),
                  filler,
                  {arg_buffer(FIELD), arg_int(size.x), arg_int(size.y), arg_float(seconds)}},
-                {{"float_to_color"},
-                 dim3_cover(size, settings->block),
-                 settings->block,
-                 {arg_buffer(PIXELS), arg_buffer(FIELD), arg_int(size.x), arg_int(size.y)}}},
+                colouring(settings)},
                2};
 }
 
@@ -37,7 +54,7 @@ static CellLabel label_cell(const void *cell, Dim3 at, const void *context) {
 
 static void draw_picture(Frame *frame, Box room, Dim3 point) {
     const Launch *launch = plan_subject(&frame->run->plan);
-    Dim3 extent = dim3_times(launch->grid, launch->block);
+    Dim3 extent = launch_extent(launch);
     double fit = MIN(MIN(room.w / (float)extent.x, room.h / (float)extent.y), LARGEST_CELL);
     CellView view = {axis_make(frame, AXIS_X, extent.x, fit, THINNEST, room.w),
                      axis_make(frame, AXIS_Y, extent.y, fit, THINNEST, room.h), PIXELS};
@@ -49,7 +66,7 @@ static void draw_picture(Frame *frame, Box room, Dim3 point) {
     cells_paint(frame, &view, "paint_pixels", (LaunchArg){0}, style);
     view.buffer = FIELD;
     cells_label(frame, &view, label_cell, NULL);
-    Dim3 block = launch->block;
+    Dim3 block = launch_patch(launch);
     Box span = cells_span(&view, point.x - point.x % block.x, point.y - point.y % block.y, block.x,
                           block.y);
     cells_mark(frame, &view, box_inset(span, -4, -4),
@@ -78,10 +95,12 @@ static void draw_legend(Frame *frame, Box box) {
 
 static void draw_pixel(Frame *frame, Box box, Dim3 at) {
     DrawList *draw = &frame->draw;
-    Dim3 block = frame->settings->block, size = frame->settings->size;
+    const Launch *launch = plan_subject(&frame->run->plan);
+    LaunchThread owner = launch_thread_at(launch, at);
+    Dim3 size = frame->settings->size;
     Text heading = text_format("Pixel %s: thread %s of block %s", frame_xyz(at, false).s,
-                               frame_xyz((Dim3){at.x % block.x, at.y % block.y}, false).s,
-                               frame_xyz((Dim3){at.x / block.x, at.y / block.y}, false).s);
+                               frame_xyz(dim3_at(owner.thread, launch->block), false).s,
+                               frame_xyz(dim3_at(owner.block, launch->grid), false).s);
     Box inside = widget_card(draw, box, heading.s);
     float value;
     Color color;
@@ -121,23 +140,26 @@ static void draw(Frame *frame) {
     cut_bottom(&box, GAP);
     draw_picture(frame, box, point);
 
-    Excerpt kernel = source_function("kernels/float_to_color.cu", "float_to_color");
-    Excerpt hsl = source_function("kernels/hsl.h", "hsl_color");
-    hsl.first = source_function(hsl.path, "hsl_channel").first;
+    bool is_wide = frame->settings->kernel == WIDE;
+    Text path = settings_source(frame->settings);
+    Excerpt kernel = source_function(path.s, plan_subject(&frame->run->plan)->kernel.name);
+    Excerpt hsl =
+        is_wide ? source_function(path.s, "pixel") : source_function("kernels/hsl.h", "hsl_color");
+    hsl.first = is_wide ? hsl.first : source_function(hsl.path, "hsl_channel").first;
     float share = source_height(kernel) / (source_height(kernel) + source_height(hsl));
     source_card(&frame->draw, cut_top(&panel, share * (panel.h - GAP)), kernel, &(SourceNotes){0});
     cut_top(&panel, GAP);
     source_card(&frame->draw, panel, hsl, &(SourceNotes){0});
 
-    frame->caption =
-        text_format("One thread colours each pixel: 0 is black, 0.5 is red and 1 is white.");
+    frame->caption = text_format("One thread colours %s: 0 is black, 0.5 is red and 1 is white.",
+                                 is_wide ? "four pixels" : "each pixel");
 }
 
 static void entitle(Frame *frame) {
     Dim3 size = frame->settings->size;
     frame->title = text_format("From float to colour");
     frame->subtitle = text_format("width=%d height=%d   block %s   grid %s", size.x, size.y,
-                                  frame_xyz(frame->settings->block, false).s,
+                                  frame_xyz(settings_block(frame->settings), false).s,
                                   frame_xyz(plan_subject(&frame->run->plan)->grid, false).s);
 }
 
@@ -153,7 +175,7 @@ static void arrange(Frame *frame, Board *board, Box room, Point spare) {
 const Scene color_scene = {
     "color",
     "the HSL float-to-color kernel, on a moving field",
-    (const char *const[]){"hsl", NULL},
+    (const char *const[]){"plain", "wide", NULL},
     (const char *const[]){"hsl", NULL},
     .block = {16, 16, 1},
     .size = {384, 216, 1},
@@ -162,6 +184,7 @@ const Scene color_scene = {
     .most_sides = 2,
     .longest_side = 16384,
     .drifts = true,
+    .has_own_block = has_own_block,
     .plan = plan,
     .draw = draw,
     .hints = {{"Space", "play"},

@@ -247,7 +247,7 @@ static bool make_move(State *state, Study *study, Move move) {
                move_in_comparison(state, study, move);
     if (move.view == VIEW_HOST)
         move_along(state, move, HOST_STAGES - 1);
-    return move.view == VIEW_RESULT || move.view == VIEW_HOST || move_in_block(state, study, move);
+    return move.view == VIEW_RESULT || move.view >= VIEW_HOST || move_in_block(state, study, move);
 }
 
 void cursor_settle(State *state, Study *study) {

@@ -140,6 +140,10 @@ static void draw_view(Frame *frame) {
         view_draw_comparison(frame);
     else if (view->view == VIEW_HOST)
         view_draw_host(frame);
+    else if (view->view == VIEW_LADDER)
+        view_draw_ladder(frame);
+    else if (view->view == VIEW_SWEEP)
+        view_draw_sweep(frame);
     else if (view->settings.fault || view->cursor.finding)
         view_draw_verdict(frame);
     else

@@ -94,6 +94,8 @@ static bool resize_problem(State *state, int key, Error *error) {
     Dim3 *size = &settings_of(state)->size;
     int *sides[] = {&size->x, &size->y, &size->z};
     bool is_single = size->x == 1 && size->y == 1 && size->z == 1;
+    if (state_scene(state)->view == VIEW_LADDER)
+        return refuse(error, "the ladder has one size, at which a GPU is full");
     if (is_single && key == '[')
         return refuse(error, "the size is 1 already");
     int fewest = scene_get(state->scene)->fewest_sides;
@@ -214,6 +216,7 @@ const Binding *keys_table(void) {
         {"< >", "drift the inputs", {'<', '>'}, move_time},
         {"Space", "play or pause", {' '}, step_keys_play},
         {"s w c h", "step; one warp; compare; host", {'s', 'w', 'c', 'h'}, step_keys_view},
+        {"V W", "matmul's ladder; sweep of tiles", {'V', 'W'}, step_keys_view},
         {"Left Right", "step back or on", {KEY_LEFT, KEY_RIGHT}, step_keys_move},
         {"Home End", "first or last step", {KEY_HOME, KEY_END}, step_keys_move},
         {"Up Down", "larger or smaller steps", {KEY_UP, KEY_DOWN}, step_keys_grain},

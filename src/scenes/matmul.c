@@ -394,6 +394,7 @@ const Scene matmul_scene = {
               {"+ -", "block size"},
               {"s", "step"},
               {"c", "compare"},
+              {"V", "ladder"},
               {"e", "break"},
               {"Space", "play"},
               {"[ ]", "size"}},

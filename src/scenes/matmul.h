@@ -24,5 +24,6 @@ static inline bool matmul_is_rung(const Settings *settings) {
 // The kernel, block and shares alone.
 Launch matmul_rung_launch(const Settings *settings);
 
-// What it adds to the one before, in a few words. The naive and tiled kernels have one too.
+// What it adds to the one before, in a few words. The ladder's naive and tiled kernels have one
+// too.
 const char *matmul_idea(int kernel);

@@ -44,7 +44,7 @@ Launch matmul_rung_launch(const Settings *settings) {
 
 const char *matmul_idea(int kernel) {
     static const char *const ideas[MATMUL_KERNELS] = {
-        "a thread an output",       "tiles in shared memory",   "x along the rows",
+        "a thread an output",       "shared tiles of 32 by 32", "x along the rows",
         "several outputs a thread", "a tile in registers",      "128-bit loads, no conflicts",
         "warp tiles, two buffers",  "tensor cores, half inputs"};
     return ideas[kernel];

@@ -2,6 +2,7 @@
 
 #include "scenes/keys.h"
 #include "scenes/scene.h"
+#include "scenes/speeds.h"
 #include "scenes/step_options.h"
 #include "scenes/values.h"
 
@@ -67,6 +68,7 @@ static bool read_size(Request *request, const char *value, Error *error) {
     const Scene *scene = scene_of(&request->state);
     Dim3 *size = &view_of(request)->settings.size;
     int count = values_sides(value, size, error);
+    request->has_size = true;
     if (count == 1)
         *size = scene_size_of(scene, size->x);
     if (count > 1 && (count < scene->fewest_sides || count > scene->most_sides))
@@ -116,12 +118,15 @@ static Text write_time(const State *state) {
 static bool read_play(Request *request, const char *value, Error *error) {
     (void)value;
     request->state.is_playing = true;
+    if (view_of(request)->view >= VIEW_LADDER)
+        return error_set(error, ERROR_NOT_APPLICABLE, "this view has no steps");
     return view_of(request)->view != VIEW_RESULT || must_drift(&request->state, error);
 }
 
 static Text write_play(const State *state) {
-    return text_if(
-        state->is_playing && (scene_of(state)->drifts || shown(state)->view != VIEW_RESULT), "on");
+    return text_if(state->is_playing && shown(state)->view < VIEW_LADDER &&
+                       (scene_of(state)->drifts || shown(state)->view != VIEW_RESULT),
+                   "on");
 }
 
 static bool read_colors(Request *request, const char *value, Error *error) {
@@ -203,6 +208,17 @@ static Text write_point(const State *state) {
     if (point.z)
         text_append(&text, ",z=%d", point.z);
     return text_if(shown(state)->pointing == POINT_PINNED, text.s);
+}
+
+static bool read_speeds(Request *request, const char *value, Error *error) {
+    return speeds_read(&request->state.saved, value, error);
+}
+
+static Text write_speeds(const State *state) {
+    const char *path = state->saved.path.s;
+    return shown(state)->view < VIEW_LADDER
+               ? (Text){0}
+               : text_format(strchr(path, ' ') ? "\"%s\"" : "%s", path);
 }
 
 static bool read_theme(Request *request, const char *value, Error *error) {
@@ -314,8 +330,8 @@ const Option *options_table(void) {
          write_kernel},
         {"block", "X[xY[xZ]]", OPTIONS_LAUNCH, "threads in a block; for tiles, N means NxN",
          read_block, write_block},
-        {"size", "SIZE", OPTIONS_LAUNCH, "the problem's size; one number means all sides",
-         read_size, write_size},
+        {"size", "SIZE", OPTIONS_LAUNCH | OPTIONS_SIZE,
+         "the problem's size; one number means all sides", read_size, write_size},
         {"values", "whole|real", OPTIONS_LAUNCH, "matmul's inputs", read_values, write_values},
         {"stride", "N", OPTIONS_LAUNCH, "in stride: elements from one thread to the next"},
         {"offset", "N", OPTIONS_LAUNCH, "in stride: the first thread's element"},
@@ -326,8 +342,8 @@ const Option *options_table(void) {
          option_read_break, option_write_break},
         {"time", "SECONDS", OPTIONS_LAUNCH, "how far the inputs have drifted", read_time,
          write_time},
-        {"view", "NAME", OPTIONS_VIEW, "result, step, warp, compare or host", option_read_view,
-         option_write_view},
+        {"view", "NAME", OPTIONS_VIEW, "result, step, warp, compare, host, ladder or sweep",
+         option_read_view, option_write_view},
         {"by", "GRAIN", OPTIONS_VIEW, "step by phase, statement or instruction", option_read_by,
          option_write_by},
         {"step", "N|last", OPTIONS_VIEW, "the step shown, from 1", option_read_step,
@@ -344,6 +360,8 @@ const Option *options_table(void) {
          write_pan},
         {"point", "x=N,y=N", OPTIONS_VIEW, "select the cell in column x and row y", read_point,
          write_point},
+        {"speeds", "FILE", OPTIONS_VIEW | OPTIONS_LOOK,
+         "for the ladder and the sweep: what bench --json wrote", read_speeds, write_speeds},
         {"theme", "light|dark", OPTIONS_VIEW | OPTIONS_LOOK, "the colours of the page", read_theme,
          write_theme},
         {"text-size", "1-4", OPTIONS_VIEW | OPTIONS_LOOK, "of captions", read_text_size,

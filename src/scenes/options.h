@@ -12,7 +12,7 @@ extern const char *const route_names[];
 // All that the options can say. The strings are the caller's.
 typedef struct {
     State state;
-    bool has_resolution;
+    bool has_resolution, has_size;
     DeviceChoice device;
     Route route;
     const char *output, *junit;
@@ -37,6 +37,7 @@ enum {
     OPTIONS_LOOK = 1 << 9,
     OPTIONS_PAGE = 1 << 10,
     OPTIONS_PLAYED = 1 << 11,
+    OPTIONS_SIZE = 1 << 12,
 };
 
 typedef struct {

@@ -3,7 +3,7 @@
 #include "scenes/views/overview.h"
 #include "scenes/views/tree.h"
 
-enum { INTERLEAVED, SEQUENTIAL, SHUFFLE, TEXTURE };
+enum { INTERLEAVED, SEQUENTIAL, SHUFFLE, TEXTURE, WIDE };
 enum { X, WHERE, LEAST, RESULT };
 enum { FILL, SCAN, FINISH };
 enum { INCX };
@@ -25,9 +25,10 @@ static bool check(const Settings *settings, Error *error) {
 
 static void plan(const Settings *settings, Plan *plan) {
     static const char *const names[] = {"isamin_interleaved", "isamin_sequential", "isamin_shuffle",
-                                        "isamin_texture"};
+                                        "isamin_texture", "isamin_wide"};
     int n = settings->size.x, block = settings->block.x, length = (int)length_of(settings);
-    int grid = MIN(DIVIDE_UP(n, block), MOST_THREADS / block);
+    int grid =
+        MIN(DIVIDE_UP(n, settings->kernel == WIDE ? 4 * block : block), MOST_THREADS / block);
     LaunchArg x = arg_buffer(X);
     x.texture_bytes = settings->kernel == TEXTURE ? (uint32_t)length * sizeof(float) : 0;
     *plan = (Plan){
@@ -75,7 +76,10 @@ static void draw(Frame *frame) {
     cut_top(&box, GAP);
     overview_draw_in(frame,
                      &(Overview){"Divergent branches", divergence_of, bytes_of,
-                                 frame->settings->kernel == SHUFFLE ? "shfl" : "+ s]", true},
+                                 frame->settings->kernel == WIDE      ? "load_four"
+                                 : frame->settings->kernel == SHUFFLE ? "shfl"
+                                                                      : "+ s]",
+                                 true},
                      box);
     int index;
     float value;
@@ -105,7 +109,7 @@ static void entitle(Frame *frame) {
 const Scene reduce_scene = {
     "reduce",
     "isamin by a tree, with idle lanes and divergent warps",
-    (const char *const[]){"interleaved", "sequential", "shuffle", "texture", NULL},
+    (const char *const[]){"interleaved", "sequential", "shuffle", "texture", "wide", NULL},
     (const char *const[]){"tint", NULL},
     .block = {64, 1, 1},
     .size = {128, 1, 1},

@@ -53,7 +53,7 @@ typedef struct {
     bool (*has_own_block)(const Settings *settings);
     void (*plan)(const Settings *settings, Plan *plan);
     void (*draw)(Frame *frame);
-    Hint hints[8];
+    Hint hints[10]; // ends with no key
 
     // For the views that all scenes share:
     void (*entitle)(Frame *frame);

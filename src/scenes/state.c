@@ -40,7 +40,8 @@ static void play_steps(State *state, int milliseconds) {
 }
 
 bool state_play(State *state, int milliseconds) {
-    if (!state->is_playing || state->is_blank || state->shows_help || state->shows_picker)
+    if (!state->is_playing || state->is_blank || state->shows_help || state->shows_picker ||
+        state_scene(state)->view >= VIEW_LADDER)
         return false;
     if (state_scene(state)->view != VIEW_RESULT) {
         play_steps(state, milliseconds);
@@ -72,7 +73,9 @@ Settings settings_sound(const Settings *settings) {
 Settings state_pictured(const State *state, bool is_gpu) {
     const SceneState *view = &state->scenes[state->scene];
     Settings pictured = settings_sound(&view->settings);
-    pictured.skips_subject = view->view == VIEW_RESULT ? scene_get(state->scene)->stand_in != NULL
-                                                       : !is_gpu && check_quick_sample(&pictured);
+    pictured.skips_subject =
+        view->view == VIEW_RESULT
+            ? scene_get(state->scene)->stand_in != NULL
+            : view->view >= VIEW_LADDER || (!is_gpu && check_quick_sample(&pictured));
     return pictured;
 }

@@ -41,7 +41,16 @@ enum { LAST_MILLISECOND = 3600 * 1000 - 1 }; // every drift repeats within the h
 // A picture's axes. Matmul's A and B share a third.
 typedef enum { AXIS_X, AXIS_Y, AXIS_K, AXIS_COUNT } AxisId;
 
-typedef enum { VIEW_RESULT, VIEW_STEP, VIEW_WARP, VIEW_COMPARE, VIEW_HOST } View;
+// Those from the ladder on are of many launches, and have no steps.
+typedef enum {
+    VIEW_RESULT,
+    VIEW_STEP,
+    VIEW_WARP,
+    VIEW_COMPARE,
+    VIEW_HOST,
+    VIEW_LADDER,
+    VIEW_SWEEP
+} View;
 
 typedef enum {
     MOVE_NOWHERE,
@@ -91,6 +100,18 @@ typedef struct {
     Settings asked_of; // the view that the question quotes
 } Slide;
 
+enum { SPEEDS_RUNGS = 7, SPEEDS_TILES = 32 };
+
+// What a card has measured of matmul: see speeds.h. Rates are FLOP or bytes a second, or 0 if not
+// known.
+typedef struct {
+    Text path;      // if they were saved
+    char card[128]; // empty if there are none
+    Dim3 size, sweep_size;
+    double rungs[SPEEDS_RUNGS], cublas[2], tiles[SPEEDS_TILES];
+    double arithmetic, copy;
+} Speeds;
+
 enum { LARGEST_TEXT_SIZE = 3 };
 
 typedef struct {
@@ -103,6 +124,7 @@ typedef struct {
     bool is_figure; // with no key hints or status line
     bool shows_pointer;
     Point pointer; // in pixels
+    Speeds saved;
     Slide slide;
     bool is_exploring;        // the presenter has left the slide's view
     int milliseconds_in_step; // while steps are played

@@ -2,7 +2,7 @@
 
 #include "scenes/cursor.h"
 #include "scenes/keys.h"
-#include "scenes/scene.h"
+#include "scenes/speeds.h"
 
 #include <ctype.h>
 
@@ -10,6 +10,8 @@ bool step_open_view(State *state, View wanted, Error *error) {
     SceneState *view = state_scene(state);
     const Scene *scene = scene_get(state->scene);
     Settings rivals[2];
+    if (wanted >= VIEW_LADDER && (state->scene != SCENE_MATMUL || view->settings.fault))
+        return error_set(error, ERROR_NOT_APPLICABLE, "that view is of matmul's sound kernels");
     if (wanted == VIEW_COMPARE && scene->plain == scene->better)
         return error_set(error, ERROR_NOT_APPLICABLE, "this scene has no two kernels to compare");
     if (wanted == VIEW_COMPARE && view->settings.fault)
@@ -33,6 +35,8 @@ bool step_keys_view(State *state, int key, Error *error) {
     View now = state_scene(state)->view, wanted = key == 's'   ? VIEW_STEP
                                                   : key == 'w' ? VIEW_WARP
                                                   : key == 'h' ? VIEW_HOST
+                                                  : key == 'V' ? VIEW_LADDER
+                                                  : key == 'W' ? VIEW_SWEEP
                                                                : VIEW_COMPARE;
     state_scene(state)->cursor.finding = 0;
     return step_open_view(state,
@@ -46,6 +50,8 @@ bool step_keys_view(State *state, int key, Error *error) {
 bool step_keys_play(State *state, int key, Error *error) {
     (void)key;
     SceneState *view = state_scene(state);
+    if (view->view >= VIEW_LADDER)
+        return error_set(error, ERROR_NOT_APPLICABLE, "this view has no steps");
     bool drifts = scene_get(state->scene)->drifts && !view->settings.fault;
     if (view->view == VIEW_RESULT && !drifts) {
         step_open_view(state, VIEW_STEP, error);
@@ -57,8 +63,27 @@ bool step_keys_play(State *state, int key, Error *error) {
            cursor_queue(view, MOVE_REWIND, 0, error);
 }
 
+// In the ladder and the sweep, the arrows choose a rung or a tile.
+static bool choose_launch(SceneState *view, int key, Error *error) {
+    Settings *settings = &view->settings;
+    bool is_ladder = view->view == VIEW_LADDER;
+    int count = is_ladder ? SPEEDS_RUNGS : SPEEDS_TILES, now = speeds_place_of(settings, is_ladder);
+    int change = key == KEY_RIGHT || key == KEY_DOWN ? 1 : -1;
+    int place = key == KEY_HOME || now < 0 ? 0 : now + change;
+    place = key == KEY_END ? count - 1 : place;
+    if (place < 0 || place == count)
+        return error_set(error, ERROR_NOT_APPLICABLE, "there are no more that way");
+    Settings chosen =
+        is_ladder ? speeds_rung(place, settings->size) : speeds_tile(place + 1, settings->size);
+    settings->kernel = chosen.kernel;
+    settings->block = chosen.block;
+    return true;
+}
+
 bool step_keys_move(State *state, int key, Error *error) {
     SceneState *view = state_scene(state);
+    if (view->view >= VIEW_LADDER)
+        return choose_launch(view, key, error);
     bool opens = view->view == VIEW_RESULT;
     if (opens)
         step_open_view(state, VIEW_STEP, error);
@@ -70,6 +95,8 @@ bool step_keys_move(State *state, int key, Error *error) {
 
 bool step_keys_grain(State *state, int key, Error *error) {
     SceneState *view = state_scene(state);
+    if (view->view >= VIEW_LADDER)
+        return choose_launch(view, key, error);
     if (view->view >= VIEW_COMPARE)
         return error_set(error, ERROR_NOT_APPLICABLE, "this view has one size of step");
     if (view->view == VIEW_RESULT)

@@ -10,7 +10,8 @@
 enum { MOST_FAULTS = 8, MOST_FINDINGS = 1000 };
 
 const char *const grain_names[] = {"phase", "statement", "instruction", NULL};
-static const char *const view_names[] = {"result", "step", "warp", "compare", "host", NULL};
+static const char *const view_names[] = {"result", "step",   "warp",  "compare",
+                                         "host",   "ladder", "sweep", NULL};
 
 static void list_faults(const Scene *scene, const char **names) {
     for (int i = 0; scene->faults[i].name; i++)
@@ -58,6 +59,8 @@ bool option_read_by(Request *request, const char *value, Error *error) {
 bool option_read_step(Request *request, const char *value, Error *error) {
     SceneState *view = stepped_view(request);
     bool compares = view->view >= VIEW_COMPARE;
+    if (view->view >= VIEW_LADDER)
+        return error_set(error, ERROR_NOT_APPLICABLE, "this view has no steps");
     if (strcasecmp(value, "last") == 0)
         return cursor_queue(view, MOVE_TO_PLACE, PLACES, error);
     return values_whole(value, !compares, REPLAY_MOST_TICKS,
@@ -96,9 +99,9 @@ Text option_write_by(const State *state) {
 
 Text option_write_step(const State *state) {
     const SceneState *view = stepping(state);
-    int step = !view                        ? 0
-               : view->view >= VIEW_COMPARE ? view->cursor.shared_step
-                                            : view->cursor.step;
+    int step = !view || view->view >= VIEW_LADDER ? 0
+               : view->view >= VIEW_COMPARE       ? view->cursor.shared_step
+                                                  : view->cursor.step;
     return step ? text_format("%d", step) : (Text){0};
 }
 

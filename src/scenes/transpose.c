@@ -6,25 +6,34 @@
 #include "scenes/views/source.h"
 #include "scenes/views/views.h"
 
-enum { DIRECT, TILED, PADDED };
+enum { DIRECT, TILED, PADDED, COARSENED };
+enum { COARSE_TILE = 64, COARSE_ROWS = 4 };
 enum { IN, OUT };
 enum { LARGEST_CELL = 70, ROOMY_CELL = 33, BUFFERS_HEIGHT = 290, SHARED_HEIGHT = 440 };
 
 static bool is_tiled(const Settings *settings) {
-    return settings->kernel != DIRECT;
+    return settings->kernel == TILED || settings->kernel == PADDED;
+}
+
+static bool has_own_block(const Settings *settings) {
+    return settings->kernel == COARSENED;
 }
 
 static void plan(const Settings *settings, Plan *plan) {
-    static const char *const names[] = {"transpose_direct", "transpose_tiled", "transpose_padded"};
-    Dim3 size = settings->size;
+    static const char *const names[] = {"transpose_direct", "transpose_tiled", "transpose_padded",
+                                        "transpose_coarsened"};
+    bool is_coarse = has_own_block(settings);
+    Dim3 size = settings->size,
+         tile = is_coarse ? (Dim3){COARSE_TILE, COARSE_TILE, 1} : settings->block;
     *plan = (Plan){{{"in", size, sizeof(float), IN, PTX_REAL},
                     {"out", {size.y, size.x, 1}, sizeof(float), OUT, PTX_REAL}},
                    2,
                    {fill_matrix(settings, IN, size, 6.0F / (float)size.y, 0.5F / (float)size.x, 0),
                     {{names[settings->kernel], .tile = is_tiled(settings) ? settings->block.x : 0},
-                     dim3_cover(size, settings->block),
-                     settings->block,
+                     dim3_cover(size, tile),
+                     is_coarse ? (Dim3){COARSE_TILE, COARSE_ROWS, 1} : tile,
                      {arg_buffer(OUT), arg_buffer(IN), arg_int(size.x), arg_int(size.y)},
+                     is_coarse ? 2 * COARSE_TILE / COARSE_ROWS : 0,
                      .is_apart = true}},
                    2};
 }
@@ -131,6 +140,12 @@ static Text caption(const Frame *frame, const Counts *counts) {
             "A warp reads a row of in, %s sectors, and writes a column of out, %s sectors.",
             loads.s, stores.s);
     Word ways = view_ratio((double)read->pieces / (double)read->ideal);
+    if (frame->settings->kernel == COARSENED)
+        return text_format(
+            "The same padded tile, but a thread asks for %s before it waits for any.",
+            text_plural(DIVIDE_UP(load->values, counts->threads.total - counts->threads.idle),
+                        "element")
+                .s);
     if (frame->settings->kernel == TILED)
         return read->pieces > read->ideal
                    ? text_format("A write now takes %s sectors, but the tile's column is a %s-way "
@@ -149,7 +164,7 @@ static Text caption(const Frame *frame, const Counts *counts) {
 static void draw(Frame *frame) {
     Overview overview = {"Sectors", sectors_of, bytes_of, "] = ", true, conflict_of};
     Rivals rivals;
-    if (is_tiled(frame->settings)) {
+    if (frame->settings->kernel != DIRECT) {
         Box box = frame->content, panel = cut_right(&box, COUNTED_SOURCE_WIDTH),
             buffers = cut_top(&panel, BUFFERS_HEIGHT);
         cut_right(&box, 32);
@@ -170,7 +185,8 @@ static void draw(Frame *frame) {
 }
 
 static void entitle(Frame *frame) {
-    static const char *const titles[] = {"Direct transpose", "Tiled transpose", "Padded transpose"};
+    static const char *const titles[] = {"Direct transpose", "Tiled transpose", "Padded transpose",
+                                         "Coarsened transpose"};
     overview_entitle(
         frame, titles[frame->settings->kernel],
         text_format("width=%d height=%d", frame->settings->size.x, frame->settings->size.y).s);
@@ -179,7 +195,7 @@ static void entitle(Frame *frame) {
 const Scene transpose_scene = {
     "transpose",
     "a column's bank conflict, and its cure by padding",
-    (const char *const[]){"direct", "tiled", "padded", NULL},
+    (const char *const[]){"direct", "tiled", "padded", "coarsened", NULL},
     (const char *const[]){"tint", NULL},
     .kernel = TILED,
     .block = {32, 32, 1},
@@ -191,6 +207,7 @@ const Scene transpose_scene = {
     .has_square_blocks = true,
     .timed_sides = {512, 4096},
     .is_tiled = is_tiled,
+    .has_own_block = has_own_block,
     .plan = plan,
     .draw = draw,
     .hints =

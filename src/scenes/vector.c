@@ -2,14 +2,16 @@
 #include "scenes/fill.h"
 #include "scenes/views/overview.h"
 
-enum { PLAIN, GRID_STRIDE };
+enum { PLAIN, GRID_STRIDE, WIDE };
 enum { A, B, C };
 enum { MOST_STRIDING_THREADS = 1 << 18 };
 
 static void plan(const Settings *settings, Plan *plan) {
-    int n = settings->size.x, block = settings->block.x, grid = DIVIDE_UP(n, block);
-    if (settings->kernel ==
-        GRID_STRIDE) // too few on purpose, so that even a short vector needs the loop
+    static const char *const names[] = {"vector_plain", "vector_grid_stride", "vector_wide"};
+    int n = settings->size.x, block = settings->block.x;
+    int grid = DIVIDE_UP(n, settings->kernel == WIDE ? 4 * block : block);
+    // Too few on purpose, so that even a short vector needs the loop.
+    if (settings->kernel == GRID_STRIDE)
         grid = CLAMP(grid / 3, 1, MOST_STRIDING_THREADS / block);
     *plan = (Plan){{plan_vector("a", n, WARP_SIZE, PTX_REAL, A),
                     plan_vector("b", n, WARP_SIZE, PTX_REAL, B),
@@ -17,7 +19,7 @@ static void plan(const Settings *settings, Plan *plan) {
                    3,
                    {fill_numbers(A, n, 0, 9, false),
                     fill_numbers(B, n, 0, 9, false),
-                    {{settings->kernel == PLAIN ? "vector_plain" : "vector_grid_stride"},
+                    {{names[settings->kernel]},
                      {grid, 1, 1},
                      settings->block,
                      {arg_buffer(C), arg_buffer(A), arg_buffer(B), arg_int(n)},
@@ -54,10 +56,14 @@ static void draw(Frame *frame) {
             .shown;
     if (!counts)
         return;
-    uint64_t elements = counts->work.global[SIM_STORE].values, threads = counts->threads.total;
+    uint64_t elements = counts->work.global[SIM_STORE].bytes / sizeof(float),
+             threads = counts->threads.total;
     frame->caption = text_format("%s add%s %s: ", text_plural(threads, "thread").s,
                                  threads == 1 ? "s" : "", text_plural(elements, "pair").s);
-    if (elements > threads)
+    if (frame->settings->kernel == WIDE)
+        text_append(&frame->caption, "each takes four at once, so all the loads are %s.",
+                    text_plural(counts->work.global[SIM_LOAD].requests, "request").s);
+    else if (elements > threads)
         text_append(&frame->caption, "each goes on by the whole grid, and takes up to %s.",
                     text_count(DIVIDE_UP(elements, threads)).s);
     else if (counts->threads.idle)
@@ -77,7 +83,7 @@ static void entitle(Frame *frame) {
 const Scene vector_scene = {
     "vector",
     "vector addition, its guard, and the host's part",
-    (const char *const[]){"plain", "grid-stride", NULL},
+    (const char *const[]){"plain", "grid-stride", "wide", NULL},
     (const char *const[]){"tint", NULL},
     .block = {64, 1, 1},
     .size = {150, 1, 1},

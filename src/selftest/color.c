@@ -24,10 +24,10 @@ bool reference_is_hsl(uint32_t color, float value) {
     return color >> 24 == 0xff;
 }
 
-static void check_colors(Trial *trial, Dim3 size, Dim3 block) {
+static void check_colors(Trial *trial, int kernel, Dim3 size, Dim3 block) {
     static const float special[] = {0.5F, 0,        1,         NAN,    -0.0F,       -1,
                                     2,    INFINITY, -INFINITY, 1e-40F, 0.99999994F, 0.25F};
-    Settings settings = {SCENE_COLOR, .block = block, .size = {MAX(size.x, 1), MAX(size.y, 1), 1}};
+    Settings settings = {SCENE_COLOR, kernel, block, {MAX(size.x, 1), MAX(size.y, 1), 1}};
     Plan plan = settings_plan(&settings);
     trial_begin(trial, &plan, trial_name(&settings));
     float *values = trial->host[FIELD];
@@ -76,8 +76,11 @@ void check_color(Trial *trial) {
         const Dim3 sizes[] = {
             {1, 1}, {block.x - 1, block.y + 1}, block, {block.x + 1, block.y - 1}, {211, 97}};
         for (int j = 0; j < COUNT_OF(sizes); j++)
-            check_colors(trial, sizes[j], block);
+            check_colors(trial, 0, sizes[j], block);
     }
+    static const Dim3 wide_sizes[] = {{1, 1}, {4, 7}, {127, 9}, {128, 8}, {212, 97}};
+    for (int i = 0; i < COUNT_OF(wide_sizes); i++)
+        check_colors(trial, 1, wide_sizes[i], blocks[0]);
     static const Dim3 sizes[] = {{1, 1, 1}, {31, 7, 1}, {32, 8, 1}, {33, 9, 1}, {384, 216, 1}};
     for (int i = 0; i < COUNT_OF(sizes); i++)
         check_field(trial, sizes[i], 7001 * i);

@@ -1,6 +1,8 @@
-// Checks the kernel that times blocks, and on a GPU the occupancy of every scene's kernels against
-// the driver's own answer.
+// Checks the kernels that time blocks and arithmetic, and on a GPU the occupancy of every scene's
+// kernels against the driver's own answer.
 #include "device/occupancy.h"
+#include "kernels/arithmetic.h"
+#include "scenes/studies/speed.h"
 #include "selftest/trial.h"
 
 enum { SMS, STARTS, ENDS };
@@ -18,6 +20,22 @@ static void check_times(Trial *trial, int blocks, Dim3 block) {
     for (int i = 0; launched && i < blocks; i++)
         if (sms[i] > MOST_SM_NUMBER || ends[i] - starts[i] > 10U * SECOND / 4)
             trial_fail(trial, "block %d was on SM %u from %u to %u", i, sms[i], starts[i], ends[i]);
+    trial_end(trial);
+}
+
+// Each turn adds a half to each chain.
+static void check_arithmetic(Trial *trial, int turns) {
+    Plan plan = speed_arithmetic_plan(2, turns);
+    trial_begin(trial, &plan, text_plural((uint64_t)turns, "turn"));
+    bool launched = trial_launch(trial);
+    for (int i = 0; launched && i < plan.buffers[0].length; i++) {
+        float got = ((const float *)trial->host[0])[i];
+        if (!trial_near(got,
+                        ARITHMETIC_CHAINS *
+                            (i % plan.launches[0].block.x + (ARITHMETIC_CHAINS - 1 + turns) / 2.0),
+                        0))
+            trial_fail(trial, "element %d is %g", i, got);
+    }
     trial_end(trial);
 }
 
@@ -58,6 +76,8 @@ static void check_occupancy(Trial *trial, Settings settings) {
 }
 
 void check_machine(Trial *trial) {
+    check_arithmetic(trial, 1);
+    check_arithmetic(trial, 37);
     check_times(trial, 1, (Dim3){1, 1, 1});
     check_times(trial, 300, (Dim3){32, 32, 1});
     for (SceneId id = 0; trial->device->is_gpu && id < SCENE_COUNT; id++) {

@@ -72,8 +72,10 @@ void check_reduce(Trial *trial) {
         settings.size.x = 333;
         for (Data data = RANDOM; data <= ALL_NAN; data++)
             check_case(trial, cublas, settings, data);
-        settings.size.x = 300001; // more than the grid has threads
         settings.dials[0] = 1;
+        for (Data data = TIES; data <= ALL_NAN; data += ALL_NAN - TIES)
+            check_case(trial, cublas, settings, data);
+        settings.size.x = 1100001; // more than the grid takes at once
         check_case(trial, cublas, settings, LAST_WINS);
     }
     cublas_close(cublas);

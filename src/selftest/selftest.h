@@ -2,7 +2,13 @@
 #pragma once
 
 #include "device/device.h"
+#include "device/run.h"
 #include "report/verdicts.h"
+#include "scenes/state.h"
 
 // The caller frees the list's items.
 Verdicts selftest_run(Device *device);
+
+// For a finished run of matmul, vector, transpose, color, or reduce with an incx of 1. It fails
+// with ERROR_FAULT.
+bool selftest_spot_check(const Run *run, const Settings *settings, Error *error);

@@ -42,6 +42,8 @@ static void check_scene(Trial *trial, Settings settings, const Dim3 *blocks, con
          settings.kernel++)
         for (const Dim3 *block = blocks; block->x; block++)
             for (const Dim3 *size = sizes; size->x; size++) {
+                if (block != blocks && settings_have_own_block(&settings))
+                    break;
                 settings.block = *block;
                 settings.size = *size;
                 check_launch(trial, &settings, reference);

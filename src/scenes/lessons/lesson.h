@@ -11,6 +11,7 @@ typedef struct {
     SceneId scene;
     SceneState view;
     bool is_playing, is_dark;
+    Speeds saved; // if its view names a file of them
 } Page;
 
 // Zero is empty.

@@ -45,7 +45,8 @@ static bool add_page(Reader *reader) {
                                                  state->scene,
                                                  *state_scene(state),
                                                  state->is_playing,
-                                                 state->theme == THEME_DARK};
+                                                 state->theme == THEME_DARK,
+                                                 reader->state.saved};
     reader->is_bare = true;
     return true;
 }

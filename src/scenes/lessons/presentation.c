@@ -26,6 +26,8 @@ void presentation_show(Presentation *presentation, int page, State *state) {
     state->scene = shown->scene;
     state->scenes[shown->scene] = shown->view;
     state->slide = shown->slide;
+    if (*shown->saved.card)
+        state->saved = shown->saved;
     state->theme = shown->is_dark ? THEME_DARK : presentation->theme;
     state->is_playing = shown->is_playing;
     state->is_exploring = state->shows_help = state->shows_picker = false;

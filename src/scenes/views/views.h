@@ -8,6 +8,10 @@ void view_draw_warp(Frame *frame);
 void view_draw_comparison(Frame *frame);
 void view_draw_host(Frame *frame);
 
+// These two are matmul's own.
+void view_draw_ladder(Frame *frame);
+void view_draw_sweep(Frame *frame);
+
 // The result of a broken kernel, or the findings of a sound one.
 void view_draw_verdict(Frame *frame);
 

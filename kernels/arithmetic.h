@@ -1,0 +1,4 @@
+// Shared with the host.
+#pragma once
+
+enum { ARITHMETIC_CHAINS = 16 };
