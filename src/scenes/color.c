@@ -189,6 +189,7 @@ const Scene color_scene = {
     .draw = draw,
     .hints = {{"Space", "play"},
               {"+ -", "block size"},
+              {"k", "kernel"},
               {"g", "grid"},
               {"[ ]", "size"},
               {"s", "step"},

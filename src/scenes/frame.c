@@ -9,6 +9,7 @@
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MARGIN = 48, HEADER = 104, FOOTER = 70, FIGURE_FOOTER = 20, POINTER_RADIUS = 46 };
 
@@ -122,7 +123,8 @@ static void draw_footer(Frame *frame, Box box) {
     Box hints = box;
     cut_right(&hints, 320); // the last two lead to all the others, so they always have room
     for (const Hint *hint = hints_of(frame); hint->key; hint++)
-        widget_key(draw, &hints, hint->key, hint->meaning);
+        if (strcmp(hint->key, "+ -") != 0 || !settings_have_own_block(frame->settings))
+            widget_key(draw, &hints, hint->key, hint->meaning);
     cut_left(&box, hints.x - box.x);
     widget_key(draw, &box, "0", "scenes");
     widget_key(draw, &box, "?", "all keys");

@@ -3,6 +3,7 @@
 #include "selftest/selftest.h"
 #include "selftest/trial.h"
 
+#include <assert.h>
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
@@ -15,10 +16,16 @@ typedef struct {
     void *host[PLAN_MOST_BUFFERS];
 } Result;
 
+static const void *cell_at(const Result *result, int buffer, int64_t index) {
+    assert(result->host[buffer]);
+    return (const char *)result->host[buffer] + index * result->plan->buffers[buffer].cell_bytes;
+}
+
 static double value_at(const Result *result, int buffer, int64_t index) {
+    const void *cell = cell_at(result, buffer, index);
     return result->plan->buffers[buffer].cell_bytes == sizeof(float)
-               ? ((const float *)result->host[buffer])[index]
-               : half_to_float(((const uint16_t *)result->host[buffer])[index]);
+               ? *(const float *)cell
+               : half_to_float(*(const uint16_t *)cell);
 }
 
 // Roundings to the nearest mostly cancel. Tensor cores cut bits off, and those errors add up.
@@ -40,7 +47,7 @@ static bool is_least(const Result *result) {
     int least = 0;
     for (int i = 1; i < result->size.x; i++)
         least = fabs(value_at(result, 0, i)) < fabs(value_at(result, 0, least)) ? i : least;
-    return *(const int *)result->host[result->plan->buffer_count - 1] == least;
+    return *(const int *)cell_at(result, result->plan->buffer_count - 1, 0) == least;
 }
 
 static bool is_right(const Result *result, SceneId scene, int64_t index) {
@@ -54,7 +61,7 @@ static bool is_right(const Result *result, SceneId scene, int64_t index) {
         return value_at(result, 1, index) ==
                value_at(result, 0, index % size.y * size.x + index / size.y);
     case SCENE_COLOR:
-        return reference_is_hsl(((const uint32_t *)result->host[1])[index],
+        return reference_is_hsl(*(const uint32_t *)cell_at(result, 1, index),
                                 (float)value_at(result, 0, index));
     default: return is_least(result);
     }

@@ -12,6 +12,7 @@
 //   x  a texture and its index      F  a fragment: a list of eight words
 //   m  a matrix's address, after the two registers that its requests are made in
 //   a  an address                   |  after a result: it may have a `|predicate`
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that the tables read
 typedef struct {
     PtxOpcode opcode;
     uint32_t types; // a set; empty for an instruction with no type
