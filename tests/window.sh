@@ -29,6 +29,22 @@ is_active() {
     [ "$(xdotool getwindowfocus)" = "$window" ]
 }
 
+is_paused() {
+    ! title_has --play
+}
+
+# Time moves on between frames, so a pause that comes before the second one finds it still at 0.
+pause_after_drifting() {
+    for _ in $(seq 20); do
+        xdotool key space
+        eventually is_paused
+        ! title_has --time || return 0
+        press '--play' space
+        sleep 0.2
+    done
+    fail "the inputs did not drift"
+}
+
 start_display
 openbox --startup "touch $scratch/managed" 2>/dev/null &
 eventually test -e managed
@@ -47,7 +63,7 @@ eventually is_resting
 
 press 'warpglass color' Next
 press '--play' space
-press '--time' space
+pause_after_drifting
 xdotool mousemove --window "$window" 200 200 click 1
 eventually title_has --point
 xdotool click --repeat 6 --delay 5 4
@@ -90,7 +106,7 @@ press '--play' space
 xdotool windowminimize --sync "$window"
 eventually is_resting
 eventually is_active
-press '--time' space
+pause_after_drifting
 
 # Work that would take many minutes gives way to the next key.
 press '--size 5120x5120x5120' bracketright{,,,,,,,}
