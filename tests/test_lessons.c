@@ -178,6 +178,25 @@ static void going_back_and_returning_are_exact(void **easel) {
     presentation_close(&presentation);
 }
 
+TEST(a_slides_speeds_are_its_own) {
+    Text path =
+        write_file("# Counts\nview: matmul --view ladder\n# Times\nview: matmul --view ladder "
+                   "--speeds \"" TESTS_SOURCE "/data/invented_speeds.json\"\n");
+    const Speeds presenters[] = {{.card = ""}, {.card = "The presenter's"}};
+    for (int i = 0; i < COUNT_OF(presenters); i++) {
+        State state = state_default();
+        state.saved = presenters[i];
+        Presentation presentation;
+        Error error;
+        assert_fine(presentation_open(&presentation, path.s, 2, &state, &error), error);
+        assert_string_equal(state.saved.card, "An invented card, for layouts");
+        press(&presentation, KEY_PAGE_UP, &state);
+        assert_string_equal(state.saved.card, presenters[i].card);
+        presentation_close(&presentation);
+    }
+    unlink(path.s);
+}
+
 TEST(a_saved_file_is_reloaded_unless_it_has_a_mistake) {
     Text path = write_file(SLIDE SLIDE "caption: old");
     State state = state_default();
@@ -212,6 +231,7 @@ int main(void) {
         cmocka_unit_test(any_bytes_are_a_lesson_or_an_error),
         cmocka_unit_test(every_page_of_every_lesson_is_legible),
         cmocka_unit_test(going_back_and_returning_are_exact),
+        cmocka_unit_test(a_slides_speeds_are_its_own),
         cmocka_unit_test(a_saved_file_is_reloaded_unless_it_has_a_mistake),
     };
     return cmocka_run_group_tests(tests, easel_set_up, easel_tear_down);

@@ -4,7 +4,7 @@
 
 bool presentation_open(Presentation *presentation, const char *name, int page, State *state,
                        Error *error) {
-    *presentation = (Presentation){name, .theme = state->theme};
+    *presentation = (Presentation){name, .theme = state->theme, .saved = state->saved};
     presentation->is_file = !lesson_is_built_in(name) && stat(name, &presentation->file) == 0 &&
                             S_ISREG(presentation->file.st_mode);
     if (!lesson_load(&presentation->lesson, name, error))
@@ -26,8 +26,7 @@ void presentation_show(Presentation *presentation, int page, State *state) {
     state->scene = shown->scene;
     state->scenes[shown->scene] = shown->view;
     state->slide = shown->slide;
-    if (*shown->saved.card)
-        state->saved = shown->saved;
+    state->saved = *shown->saved.card ? shown->saved : presentation->saved;
     state->theme = shown->is_dark ? THEME_DARK : presentation->theme;
     state->is_playing = shown->is_playing;
     state->is_exploring = state->shows_help = state->shows_picker = false;

@@ -12,6 +12,7 @@ typedef struct {
     bool is_file;
     struct stat file; // when it was last read
     ThemeKind theme;  // the presenter's
+    Speeds saved;     // the presenter's, for slides that name none
 } Presentation;
 
 // `page` counts from 1, and 0 is the first too. The caller closes it, after a failure too.
