@@ -145,7 +145,8 @@ static void draw(Frame *frame) {
     Excerpt kernel = source_function(path.s, plan_subject(&frame->run->plan)->kernel.name);
     Excerpt hsl =
         is_wide ? source_function(path.s, "pixel") : source_function("kernels/hsl.h", "hsl_color");
-    hsl.first = is_wide ? hsl.first : source_function(hsl.path, "hsl_channel").first;
+    if (!is_wide)
+        hsl.first = source_function(hsl.path, "hsl_channel").first;
     float share = source_height(kernel) / (source_height(kernel) + source_height(hsl));
     source_card(&frame->draw, cut_top(&panel, share * (panel.h - GAP)), kernel, &(SourceNotes){0});
     cut_top(&panel, GAP);

@@ -3,6 +3,7 @@
 #include "scenes/keys.h"
 #include "scenes/scene.h"
 #include "scenes/speeds.h"
+#include "scenes/step_keys.h"
 #include "scenes/step_options.h"
 #include "scenes/values.h"
 
@@ -118,8 +119,8 @@ static Text write_time(const State *state) {
 static bool read_play(Request *request, const char *value, Error *error) {
     (void)value;
     request->state.is_playing = true;
-    if (view_of(request)->view >= VIEW_LADDER)
-        return error_set(error, ERROR_NOT_APPLICABLE, "this view has no steps");
+    if (!step_check_view(view_of(request)->view, error))
+        return false;
     return view_of(request)->view != VIEW_RESULT || must_drift(&request->state, error);
 }
 

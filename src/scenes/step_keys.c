@@ -6,6 +6,10 @@
 
 #include <ctype.h>
 
+bool step_check_view(View view, Error *error) {
+    return view < VIEW_LADDER || error_set(error, ERROR_NOT_APPLICABLE, "this view has no steps");
+}
+
 bool step_open_view(State *state, View wanted, Error *error) {
     SceneState *view = state_scene(state);
     const Scene *scene = scene_get(state->scene);
@@ -50,8 +54,8 @@ bool step_keys_view(State *state, int key, Error *error) {
 bool step_keys_play(State *state, int key, Error *error) {
     (void)key;
     SceneState *view = state_scene(state);
-    if (view->view >= VIEW_LADDER)
-        return error_set(error, ERROR_NOT_APPLICABLE, "this view has no steps");
+    if (!step_check_view(view->view, error))
+        return false;
     bool drifts = scene_get(state->scene)->drifts && !view->settings.fault;
     if (view->view == VIEW_RESULT && !drifts) {
         step_open_view(state, VIEW_STEP, error);

@@ -14,3 +14,6 @@ bool step_keys_offer(State *state, int key, Error *error);
 bool step_keys_finding(State *state, int key, Error *error);
 
 bool step_open_view(State *state, View wanted, Error *error);
+
+// Fails, with the reason, if the view can be neither stepped nor played.
+bool step_check_view(View view, Error *error);

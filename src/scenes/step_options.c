@@ -59,8 +59,8 @@ bool option_read_by(Request *request, const char *value, Error *error) {
 bool option_read_step(Request *request, const char *value, Error *error) {
     SceneState *view = stepped_view(request);
     bool compares = view->view >= VIEW_COMPARE;
-    if (view->view >= VIEW_LADDER)
-        return error_set(error, ERROR_NOT_APPLICABLE, "this view has no steps");
+    if (!step_check_view(view->view, error))
+        return false;
     if (strcasecmp(value, "last") == 0)
         return cursor_queue(view, MOVE_TO_PLACE, PLACES, error);
     return values_whole(value, !compares, REPLAY_MOST_TICKS,

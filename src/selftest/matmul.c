@@ -111,11 +111,9 @@ void check_matmul(Trial *trial) {
         bool is_tiled = settings_are_tiled(&settings);
         if (matmul_is_rung(&settings))
             check_rung(trial, settings);
-        for (int i = 0; i < (matmul_is_rung(&settings) ? 0
-                             : is_tiled                ? SCENE_WIDEST_TILE
-                                                       : COUNT_OF(blocks));
-             i++)
-            check_block(trial, settings, is_tiled ? (Dim3){i + 1, i + 1, 1} : blocks[i]);
+        else
+            for (int i = 0; i < (is_tiled ? SCENE_WIDEST_TILE : COUNT_OF(blocks)); i++)
+                check_block(trial, settings, is_tiled ? (Dim3){i + 1, i + 1, 1} : blocks[i]);
         // Large enough to be run in several pieces.
         check_product(trial, settings,
                       trial->device->is_gpu ? (Dim3){997, 401, 503} : (Dim3){199, 101, 127});
