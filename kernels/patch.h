@@ -12,8 +12,8 @@ inline __device__ float load(float *P, int row, int col,
 template <int TM, int TN>
 __device__ void add_products(float (&sum)[TM][TN], float *a,
                              float *b) {
-  for (int i = 0; i < TM; i++)
-    for (int j = 0; j < TN; j++)
+  for (int j = 0; j < TN; j++)
+    for (int i = 0; i < TM; i++)
       sum[i][j] += a[i] * b[j];
 }
 

@@ -130,7 +130,7 @@ static void the_rungs_say_what_they_do(void **easel) {
                 "the 64 outputs boxed, its warp the 2,048 in purple, and its block 16,384");
     assert_says(*easel, "matmul --kernel vectorized --size 128x8x128 --step 2",
                 "copy 1,024 values of A and 1,024 of B");
-    assert_says(*easel, "matmul --kernel pipelined", "copy16(&bs[now][kb][j], &w);");
+    assert_says(*easel, "matmul --kernel pipelined", "copy16(&bs[now][kb + DOWN * n][j], &w[n]);");
     assert_says(*easel, "matmul --kernel registers --step 2", "Phase 1 of 6: 256 threads copy");
     assert_says(*easel, "matmul --kernel tensor", "half precision");
     assert_says(*easel, "matmul --kernel tensor --keys=+", "written for one block, of 256 threads");
