@@ -24,7 +24,7 @@ endfunction()
 file(WRITE ${PROJECT_BINARY_DIR}/layers.txt "")
 
 add_module(base LIBRARIES Threads::Threads m)
-add_module(ptx USES base)
+add_module(ptx USES base LIBRARIES stdc++) # for its demangler
 add_module(sim USES ptx)
 add_module(analysis USES sim)
 add_module(device USES sim LIBRARIES ${CMAKE_DL_LIBS})
@@ -42,7 +42,7 @@ function(add_sim_ops code)
   target_link_libraries(sim_ops_${code} PRIVATE ptx)
   target_compile_definitions(sim_ops_${code} PRIVATE SIM_CODE=${code})
   target_compile_options(sim_ops_${code} PRIVATE $<$<NOT:$<BOOL:${WARPGLASS_SANITIZE}>>:-O3>
-                         -fno-strict-aliasing -ffp-contract=off -fno-math-errno -fno-trapping-math ${ARGN})
+                         -fno-strict-aliasing -ffp-contract=off -fno-math-errno -fno-trapping-math -frounding-math ${ARGN})
   target_sources(sim PRIVATE $<TARGET_OBJECTS:sim_ops_${code}>)
 endfunction()
 add_sim_ops(portable)

@@ -14,10 +14,13 @@ enum { EDGES = 32, THREADS = 2 * EDGES * EDGES, BLOCK = 128 };
 
 // A row of data/instructions.tsv. `kinds` has a letter for the result and for each of a, b and c:
 // h, r and l for integers of 16, 32 and 64 bits, f and d for floats, p for a predicate, n for a
-// small count, and z and Z for divisors of 32 and 64 bits, which are not 0 in any width.
+// small count, z and Z for divisors of 32 and 64 bits, which are not 0 in any width, e and E for
+// one half and two, g for a float that is an edge or else under 16, and G for one that is always
+// so.
 typedef struct {
     char kinds[8], code[200];
     uint32_t digest;
+    char *samples; // in approximations.tsv, in place of the digest
 } Row;
 
 static uint64_t float_edge(int index, bool is_double) {
@@ -39,11 +42,21 @@ static uint64_t input(char kind, int index, uint32_t *seed) {
     uint64_t bits = index < 0 ? 0 : index % 2 ? ~edges[index / 2] : edges[index / 2];
     for (int i = 0; index < 0 && i < 4; i++)
         bits = bits << 16 | (uint64_t)random_below(seed, 1 << 16);
+    static const uint16_t halves[EDGES / 2] = {0,      1,      0x3ff,  0x400,  0x1400, 0x2e66,
+                                               0x3800, 0x3c00, 0x3c01, 0x3e00, 0x4100, 0x5bfc,
+                                               0x6800, 0x7bff, 0x7c00, 0x7e00};
+    if (index >= 0 && (kind == 'e' || kind == 'E'))
+        return halves[index / 2] | (uint64_t)(index % 2) << 15 | (uint64_t)halves[index % 16] << 16;
+    if (kind == 'G' || (kind == 'g' && index < 0)) {
+        float small = index == 0 ? 0 : (float)(int32_t)(bits * 2654435761U) * 0x1p-27F;
+        bits = 0;
+        return memcpy(&bits, &small, sizeof small), bits;
+    }
     if (kind == 'n')
         return bits % 71;
     if (kind == 'z' || kind == 'Z')
         return bits & 0xffff ? bits : bits + 3;
-    return index >= 0 && (kind == 'f' || kind == 'd') ? float_edge(index, kind == 'd') : bits;
+    return index >= 0 && strchr("fgd", kind) ? float_edge(index, kind == 'd') : bits;
 }
 
 // Four words a thread: the result, then a, b and c.
@@ -59,14 +72,14 @@ static uint64_t *make_inputs(const Row *row) {
 }
 
 static const char *type_of(char kind) {
-    return kind == 'h' ? "b16" : strchr("ldZ", kind) ? "b64" : "b32";
+    return strchr("he", kind) ? "b16" : strchr("ldZ", kind) ? "b64" : "b32";
 }
 
 static char *make_ptx(const Row *row) {
     char *text;
     size_t size;
     FILE *out = open_memstream(&text, &size);
-    fputs(".version 7.0\n.target sm_75\n.address_size 64\n.visible .entry k(.param .u64 words) {\n"
+    fputs(".version 7.8\n.target sm_75\n.address_size 64\n.visible .entry k(.param .u64 words) {\n"
           ".reg .b32 %i, %j, %t; .reg .b64 %at; .reg .pred %q; ld.param.u64 %at, [words];\n"
           "mov.u32 %i, %ctaid.x; mov.u32 %j, %tid.x; mad.lo.s32 %i, %i, 128, %j;\n"
           "mad.wide.u32 %at, %i, 32, %at;\n",
@@ -89,10 +102,10 @@ static char *make_ptx(const Row *row) {
     return text;
 }
 
-// Which NaN an operation gives is not compared.
-static uint32_t digest_of(const Row *row, const uint64_t *words) {
-    uint32_t digest = 2166136261U;
-    for (size_t i = 0; i < THREADS; i++) {
+// Which NaN an operation gives is not compared. It frees the words.
+static uint32_t digest_of(const Row *row, uint64_t *words) {
+    uint32_t digest = words ? 2166136261U : 0;
+    for (size_t i = 0; words && i < THREADS; i++) {
         uint64_t word = words[4 * i];
         if ((row->kinds[0] == 'f' && (word & 0x7fffffff) > 0x7f800000) ||
             (row->kinds[0] == 'd' && (word & INT64_MAX) > 0x7ff0000000000000))
@@ -100,10 +113,12 @@ static uint32_t digest_of(const Row *row, const uint64_t *words) {
         for (int byte = 0; byte < 8; byte++)
             digest = (digest ^ (uint8_t)(word >> 8 * byte)) * 16777619U;
     }
+    free(words);
     return digest;
 }
 
-static uint32_t simulate(const Row *row, SimCode code) {
+// The caller frees the words. NULL on a fault.
+static uint64_t *simulate(const Row *row, SimCode code) {
     char *ptx = make_ptx(row);
     uint64_t *words = make_inputs(row);
     Bench bench = bench_open(ptx);
@@ -111,15 +126,17 @@ static uint32_t simulate(const Row *row, SimCode code) {
     memcpy(bench_bytes(&bench, address), words, (size_t)THREADS * 32);
     SimProgram *program = bench_link(&bench, "k", code);
     SimLaunch launch = {program, bench.memory, {THREADS / BLOCK, 1, 1}, {BLOCK, 1, 1}, &address};
-    uint32_t digest = sim_launch(&launch).kind ? 0 : digest_of(row, bench_bytes(&bench, address));
+    bool has_failed = sim_launch(&launch).kind;
+    memcpy(words, bench_bytes(&bench, address), (size_t)THREADS * 32);
     sim_program_free(program);
     bench_close(&bench);
-    free(words);
     free(ptx);
-    return digest;
+    if (has_failed)
+        free(words);
+    return has_failed ? NULL : words;
 }
 
-static uint32_t run_on_gpu(const Driver *cu, const Row *row) {
+static uint64_t *run_on_gpu(const Driver *cu, const Row *row) {
     char *ptx = make_ptx(row);
     uint64_t *words = make_inputs(row);
     size_t size = (size_t)THREADS * 32;
@@ -132,17 +149,17 @@ static uint32_t run_on_gpu(const Driver *cu, const Row *row) {
         cu->cuLaunchKernel(function, THREADS / BLOCK, 1, 1, BLOCK, 1, 1, 0, NULL,
                            (void *[]){&address}, NULL) ||
         cu->cuMemcpyDtoHAsync(words, address, size, NULL) || cu->cuStreamSynchronize(NULL);
-    uint32_t digest = failed ? 0 : digest_of(row, words);
-    free(words);
     free(ptx);
-    return digest;
+    if (failed)
+        free(words);
+    return failed ? NULL : words;
 }
 
 static bool next_row(char **lines, Row *row) {
     for (char *line; (line = strsep(lines, "\n"));) {
-        char *code;
-        row->digest = (uint32_t)strtoul(line, &code, 16);
-        if (*line != '#' && sscanf(code, "%7s %199[^\n]", row->kinds, row->code) == 2)
+        row->samples = line;
+        row->digest = (uint32_t)strtoul(line, NULL, 16);
+        if (*line != '#' && sscanf(line, "%*s %7s %199[^\n]", row->kinds, row->code) == 2)
             return true;
     }
     return false;
@@ -152,13 +169,50 @@ TEST(every_instruction_matches_the_gpu) {
     char *table = read_whole(TESTS_SOURCE, "data/instructions.tsv"), *lines = table;
     int rows = 0, wrong = 0;
     for (Row row; next_row(&lines, &row); rows++)
-        if (!row.digest || simulate(&row, SIM_FASTEST_CODE) != row.digest ||
-            simulate(&row, SIM_PORTABLE_CODE) != row.digest) {
+        if (!row.digest || digest_of(&row, simulate(&row, SIM_FASTEST_CODE)) != row.digest ||
+            digest_of(&row, simulate(&row, SIM_PORTABLE_CODE)) != row.digest) {
             print_error("differs from the GPU: %s\n", row.code);
             wrong++;
         }
     free(table);
     assert_true(rows > 200);
+    assert_int_equal(wrong, 0);
+}
+
+enum { SAMPLES = 3 * EDGES };
+
+// Each edge twice, with two others, and then random ones.
+static size_t sampled_word(int sample) {
+    int thread = sample % EDGES + EDGES * ((7 * sample + 2 + sample / EDGES * 9) % EDGES);
+    return 4 * (size_t)(sample < 2 * EDGES ? thread : THREADS / 2 + sample);
+}
+
+// PTX bounds these instructions' errors, and a GPU takes the last bits from tables of its own.
+TEST(approximations_are_as_near_to_the_gpu_as_ptx_promises) {
+    char *table = read_whole(TESTS_SOURCE, "data/approximations.tsv"), *lines = table;
+    int rows = 0, wrong = 0;
+    for (Row row; next_row(&lines, &row); rows++) {
+        uint64_t *words = simulate(&row, SIM_FASTEST_CODE);
+        assert_non_null(words);
+        PtxShape shape = {PTX_REAL, row.kinds[0] == 'd' ? 8 : 4};
+        bool is_absolute = row.kinds[1] == 'G' || strstr(row.code, "lg2");
+        for (int i = 0; i < SAMPLES; i++) {
+            double gpu = element_number(shape, strtoull(row.samples + (i > 0), &row.samples, 16));
+            double ours = element_number(shape, words[sampled_word(i)]);
+            double allowed = strstr(row.code, "tanh")      ? 0x1p-11 * fabs(gpu)
+                             : strstr(row.code, "ftz.f64") ? 0x1p-19 * fabs(gpu)
+                             : is_absolute                 ? 0x1p-19 + 0x1p-22 * fabs(gpu)
+                                                           : 0x1p-22 * fabs(gpu);
+            if (gpu == ours || (isnan(gpu) && isnan(ours)) ||
+                (isfinite(gpu) && fabs(gpu - ours) <= allowed))
+                continue;
+            print_error("%s, sample %d: %a, not %a\n", row.code, i, ours, gpu);
+            wrong++;
+        }
+        free(words);
+    }
+    free(table);
+    assert_int_equal(rows, 22);
     assert_int_equal(wrong, 0);
 }
 
@@ -170,8 +224,15 @@ static int record(const char *path) {
         cu.cuCtxSetCurrent(context))
         return 1;
     char *table = read_whole(".", path), *lines = table;
-    for (Row row; next_row(&lines, &row);)
-        printf("%08" PRIx32 "\t%s\t%s\n", run_on_gpu(&cu, &row), row.kinds, row.code);
+    for (Row row; next_row(&lines, &row);) {
+        uint64_t *words = run_on_gpu(&cu, &row);
+        bool is_sampled = words && strstr(path, "approximations");
+        for (int i = 0; is_sampled && i < SAMPLES; i++)
+            printf("%s%" PRIx64, i ? "," : "", words[sampled_word(i)]);
+        uint32_t digest = digest_of(&row, words);
+        printf("%s\t%s\t%s\n", is_sampled ? "" : text_format("%08" PRIx32, digest).s, row.kinds,
+               row.code);
+    }
     free(table);
     return 0;
 }
@@ -220,6 +281,7 @@ int main(int argc, char **argv) {
         return record(argv[2]);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nearby_shared_loads_are_checked_like_any_others),
+        cmocka_unit_test(approximations_are_as_near_to_the_gpu_as_ptx_promises),
         cmocka_unit_test(every_instruction_matches_the_gpu)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

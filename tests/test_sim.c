@@ -114,7 +114,7 @@ static void faults_are_values(void **form) {
     assert_int_equal(run(*form, "shuffles", shape(0, 32)).fault.kind, SIM_FAULT_INVALID_LAUNCH);
     SimLaunch launch = shape(2, 32);
     launch.step_budget = 100000;
-    assert_int_equal(run(*form, "endless", launch).fault.kind, SIM_FAULT_BUDGET);
+    assert_int_equal(run(*form, "endless", launch).fault.kind, SIM_FAULT_DEADLOCK);
     atomic_bool cancel = true;
     launch = shape(2, 32);
     launch.cancel = &cancel;

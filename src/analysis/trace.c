@@ -27,7 +27,9 @@ static TracedLine *line_of(Trace *trace, PtxPlace place) {
 static void note_work(Trace *trace) {
     const Turn *turn = &trace->last;
     int thread = turn->warp->index * WARP_SIZE + sim_first_lane(turn->lanes);
-    for (const SimOp *op = turn->op; op; op = variables_caller(turn->warp->block, thread, op)) {
+    const SimOp *op = turn->op;
+    for (int depth = 0; op && depth < MOST_CALLERS;
+         depth++, op = variables_caller(turn->warp->block, thread, op)) {
         TracedLine *line = line_of(trace, op->place);
         if (line)
             line->does_work = true;

@@ -15,7 +15,7 @@ static uint64_t read_register(const SimBlock *block, int thread, int function, i
                           thread % WARP_SIZE);
 }
 
-static bool read_memory(const SimBlock *block, int thread, const PtxHome *home,
+static bool read_memory(const SimBlock *block, int thread, const PtxHome *home, uint64_t depth,
                         Variable *variable) {
     const SimProgram *program = block->launch->program;
     int offset = program->variable_offsets[home->index], first_param = program->kernel->first_param;
@@ -26,6 +26,8 @@ static bool read_memory(const SimBlock *block, int thread, const PtxHome *home,
         home->index >= first_param && home->index < first_param + program->kernel->param_count;
     const uint8_t *space = is_launch_param ? block->launch->params
                                            : block->local + (size_t)thread * program->local_bytes;
+    if (kept_in->space == PTX_SPACE_LOCAL)
+        space += depth * ROUND_UP(kept_in->size, kept_in->align);
     memcpy(&variable->bits, space + offset + home->offset, (size_t)variable->shape.bytes);
     return true;
 }
@@ -55,7 +57,7 @@ Variables variables_of(const SimBlock *block, int thread) {
     const SimProgram *program = block->launch->program;
     const PtxFunction *functions = program->module->functions.items;
     const SimOp *op = &program->ops.items[group->pc];
-    while (functions[op->function].is_library && !functions[op->function].is_kernel)
+    for (int depth = 0; functions[op->function].is_library && depth < MOST_CALLERS; depth++)
         op = variables_caller(block, thread, op);
     const PtxFunction *function = &functions[op->function];
     for (int i = 0; i < function->locals.count && variables.count < MOST_VARIABLES; i++) {
@@ -67,7 +69,11 @@ Variables variables_of(const SimBlock *block, int thread) {
         Variable variable = {local->name, local->shape, .is_param = local->is_param};
         if (home->is_register)
             variable.bits = read_register(block, thread, op->function, home->index);
-        if (home->is_register || read_memory(block, thread, home, &variable))
+        uint64_t depth =
+            program->frames[op->function].most_depth
+                ? read_register(block, thread, op->function, function->registers.count + 1)
+                : 0;
+        if (home->is_register || read_memory(block, thread, home, depth, &variable))
             variables.list[variables.count++] = variable;
     }
     return variables;
@@ -91,7 +97,7 @@ bool variables_element(const SimBlock *block, int thread, const char *name, int 
         PtxHome home = local->homes[0];
         home.offset += (uint32_t)(index * local->shape.bytes);
         *element = (Variable){local->name, {local->shape.kind, local->shape.bytes}};
-        return read_memory(block, thread, &home, element);
+        return read_memory(block, thread, &home, 0, element);
     }
     return false;
 }

@@ -11,6 +11,7 @@ typedef struct {
 } Variable;
 
 enum { MOST_VARIABLES = 32 };
+enum { MOST_CALLERS = 32 }; // to follow: a function that calls itself is its own caller for ever
 
 typedef struct {
     Variable list[MOST_VARIABLES];

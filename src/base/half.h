@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7c00, HALF_NAN = 0x7fff };
 
@@ -14,13 +15,13 @@ static inline float half_to_float(uint16_t half) {
     return half & HALF_SIGN ? -size : size;
 }
 
-// To the nearest, and at a tie to the even one.
-static inline uint16_t half_from_float(float value) {
-    if (isnan(value))
-        return HALF_NAN;
-    float size = fminf(fabsf(value), 0x1p16F);
-    int exponent = size < 0x1p-14F ? -14 : ilogbf(size);
+// As the CPU is rounding: as a rule to the nearest, and at a tie to the even one.
+static inline uint16_t half_from_float(double value) {
+    if (!isfinite(value))
+        return isnan(value) ? HALF_NAN : value < 0 ? HALF_SIGN | HALF_INFINITY : HALF_INFINITY;
+    value = fmin(fmax(value, -65535), 65535);
+    int exponent = fabs(value) < 0x1p-14 ? -14 : ilogb(value);
     // A fraction that rounds up to 2 carries into the exponent, and from the largest to infinity.
-    int bits = (exponent + 14) * 1024 + (int)rintf(ldexpf(size, 10 - exponent));
+    int bits = (exponent + 14) * 1024 + abs((int)lrint(ldexp(value, 10 - exponent)));
     return (uint16_t)(bits | (signbit(value) ? HALF_SIGN : 0));
 }

@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     Token name;
     int scope, instruction;
+    PtxOperand *operand; // of a branch
 } Label;
 
 // Where the code of one inlined line was last called from.
@@ -53,13 +54,13 @@ static int place_in_span(const Symbol *symbol, Token token) {
     return number < symbol->span ? number : -1;
 }
 
-static PtxOperand resolve(Body *body, Token name) {
-    Parser *parser = body->parser;
+PtxOperand parse_resolve(Parser *parser, Token name) {
     for (int i = parser->symbols.count - 1; i >= 0; i--) {
         const Symbol *symbol = &parser->symbols.items[i];
         int number = symbol->span ? place_in_span(symbol, name) : same_name(symbol->name, name) - 1;
         if (number >= 0)
-            return (PtxOperand){.kind = symbol->kind, .index = symbol->index + number};
+            return (PtxOperand){symbol->kind, .index = symbol->index + number,
+                                .count = symbol->list.count, .items = symbol->list.items};
     }
     if (token_is(name, "_"))
         return (PtxOperand){.kind = PTX_OPERAND_SINK};
@@ -73,7 +74,7 @@ static PtxOperand resolve(Body *body, Token name) {
     int function = ptx_find_function(parser->module,
                                      arena_string(&parser->module->arena, name.text, name.length));
     if (function < 0)
-        lexer_fail(body->lexer, name, "an undeclared name");
+        lexer_fail(&parser->lexer, name, "an undeclared name");
     return (PtxOperand){.kind = PTX_OPERAND_FUNCTION, .index = function};
 }
 
@@ -83,7 +84,8 @@ static PtxOperand parse_simple(Body *body) {
     if (lexer->token.kind == TOKEN_NUMBER || token_is(lexer->token, "-"))
         return parse_number(body->parser);
     bool negated = lexer_accept(lexer, "!");
-    PtxOperand operand = resolve(body, lexer_expect_kind(lexer, TOKEN_WORD, "an operand"));
+    PtxOperand operand =
+        parse_resolve(body->parser, lexer_expect_kind(lexer, TOKEN_WORD, "an operand"));
     operand.negated = negated;
     if (lexer_accept(lexer, "+"))
         operand.value = parse_number(body->parser).value;
@@ -130,10 +132,21 @@ static PtxOperand parse_operand(Body *body) {
     return address.count == 1 ? address.items[0] : address;
 }
 
-static PtxOperand parse_target(Body *body) {
-    Token name = lexer_expect_kind(body->lexer, TOKEN_WORD, "a label");
-    *ARRAY_PUSH(&body->branches) = (Label){name, body->scope, body->function->code.count};
-    return (PtxOperand){.kind = PTX_OPERAND_LABEL};
+// targets = label ("," label)* ";"
+static PtxOperand parse_targets(Body *body) {
+    int first = body->branches.count;
+    do
+        *ARRAY_PUSH(&body->branches) =
+            (Label){lexer_expect_kind(body->lexer, TOKEN_WORD, "a label"), body->scope};
+    while (lexer_accept(body->lexer, ","));
+    lexer_expect(body->lexer, ";");
+    PtxOperand list = {PTX_OPERAND_LIST, .count = body->branches.count - first};
+    list.items = arena_alloc(&body->parser->module->arena, (size_t)list.count * sizeof list);
+    for (int i = 0; i < list.count; i++) {
+        list.items[i].kind = PTX_OPERAND_LABEL;
+        body->branches.items[first + i].operand = &list.items[i];
+    }
+    return list;
 }
 
 static void decode_mnemonic(PtxInstruction *instruction) {
@@ -161,9 +174,13 @@ static void parse_instruction(Body *body, Token mnemonic, PtxOperand guard) {
         .place = body->place};
     decode_mnemonic(&instruction);
     PtxOperand operands =
-        parse_list(body, instruction.opcode == PTX_BRA ? parse_target : parse_operand, ";");
+        instruction.opcode == PTX_BRA ? parse_targets(body) : parse_list(body, parse_operand, ";");
     if (instruction.opcode == PTX_BRA && operands.count != 1)
         lexer_fail(body->lexer, mnemonic, "expected one label");
+    for (int i = 0; instruction.opcode != PTX_CALL && i < operands.count && !body->lexer->failed;
+         i++)
+        if (operands.items[i].kind == PTX_OPERAND_FUNCTION)
+            body->parser->module->functions.items[operands.items[i].index].is_pointed_to = true;
     instruction.operands = operands.items;
     instruction.operand_count = operands.count;
     *ARRAY_PUSH(&body->function->code) = instruction;
@@ -230,6 +247,24 @@ static void parse_loc(Body *body) {
         body->place = position.outermost;
 }
 
+// label = name ":" (".branchtargets" targets | ".callprototype" ... ";")?
+static void parse_label(Body *body, Token name) {
+    Parser *parser = body->parser;
+    if (lexer_accept(body->lexer, ".branchtargets")) {
+        PtxOperand list = parse_targets(body);
+        *ARRAY_PUSH(&parser->symbols) = (Symbol){name, PTX_OPERAND_LIST, .list = list};
+    } else if (lexer_accept(body->lexer, ".callprototype")) {
+        while (body->lexer->token.kind != TOKEN_END && !token_is(lexer_take(body->lexer), ";")) {
+        }
+        *ARRAY_PUSH(&parser->symbols) = (Symbol){name, PTX_OPERAND_UNKNOWN};
+    } else {
+        uint64_t function = (uint64_t)(body->function - parser->module->functions.items);
+        *ARRAY_PUSH(&body->labels) = (Label){name, body->scope, body->function->code.count};
+        *ARRAY_PUSH(&parser->addresses) =
+            (Address){name, ADDRESS_CODE | function << 32 | (uint64_t)body->function->code.count};
+    }
+}
+
 static void parse_statement(Body *body) {
     Lexer *lexer = body->lexer;
     Parser *parser = body->parser;
@@ -246,10 +281,7 @@ static void parse_statement(Body *body) {
     } else if (word.kind != TOKEN_WORD) {
         lexer_fail(lexer, word, "expected a statement");
     } else if (lexer_accept(lexer, ":")) {
-        uint64_t function = (uint64_t)(body->function - parser->module->functions.items);
-        *ARRAY_PUSH(&body->labels) = (Label){word, body->scope, body->function->code.count};
-        *ARRAY_PUSH(&parser->addresses) =
-            (Address){word, ADDRESS_CODE | function << 32 | (uint64_t)body->function->code.count};
+        parse_label(body, word);
     } else if (word.text[0] != '.') {
         parse_instruction(body, word, (PtxOperand){0});
     } else if (token_is(word, ".loc")) {
@@ -285,7 +317,7 @@ void parse_body(Parser *parser, PtxFunction *function) {
     for (int i = 0; i < body.branches.count && !parser->lexer.failed; i++) {
         const Label *branch = &body.branches.items[i], *label = find_label(&body, branch);
         if (label)
-            function->code.items[branch->instruction].operands[0].index = label->instruction;
+            branch->operand->index = label->instruction;
         else
             lexer_fail(&parser->lexer, branch->name, "an undeclared label");
     }

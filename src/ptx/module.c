@@ -40,3 +40,8 @@ PtxSpace ptx_space_of(PtxModifiers modifiers) {
            : modifiers & PTX_MOD(PARAM)  ? PTX_SPACE_PARAM
                                          : PTX_SPACE_GENERIC;
 }
+
+// nvcc reaches the toolkit's headers by way of its own folder, unless a distribution moved them.
+bool ptx_is_library_path(const char *path) {
+    return strstr(path, "/bin/..") || strncmp(path, "/usr/include/", 13) == 0;
+}

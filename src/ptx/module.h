@@ -17,7 +17,7 @@ typedef enum {
     PTX_OPERAND_FUNCTION, // index: into the module's functions
     PTX_OPERAND_LABEL,    // index: into the function's instructions
     PTX_OPERAND_LIST,     // `{a, b}`, `(a, b)` or `a|b`
-    PTX_OPERAND_UNKNOWN,  // a special register that is not modelled
+    PTX_OPERAND_UNKNOWN,  // a special register that is not modelled, or a call's prototype
 } PtxOperandKind;
 
 typedef struct PtxOperand {
@@ -57,6 +57,13 @@ typedef enum {
     PTX_SPACE_PARAM,
 } PtxSpace;
 
+// Some bytes of a variable's first value that are those of an address.
+typedef struct {
+    uint32_t offset;
+    int first_byte, bytes; // of the address
+    PtxOperand target;     // a variable or a function
+} PtxPatch;
+
 typedef struct {
     const char *name;
     PtxSpace space;
@@ -65,6 +72,9 @@ typedef struct {
     uint32_t initial_size;
     const char *source_name;
     PtxShape shape; // with -G
+    const PtxPatch *patches;
+    int patch_count;
+    bool is_managed;
 } PtxVariable;
 
 typedef struct {
@@ -76,7 +86,9 @@ typedef struct {
 typedef struct {
     const char *name;
     bool is_kernel, is_defined;
-    bool is_library; // from CUDA's own headers, so its lines mean nothing to the user
+    bool is_pointed_to;
+    int most_threads; // by __launch_bounds__, or 0
+    bool is_library;  // from CUDA's own headers, so its lines mean nothing to the user
     // Both are runs of the module's variables.
     int first_result, result_count, first_param, param_count;
     ARRAY(PtxRegister) registers;
@@ -104,4 +116,5 @@ void ptx_free(PtxModule *module);
 
 int ptx_find_function(const PtxModule *module, const char *name); // -1 if there is none
 const char *ptx_file_path(const PtxModule *module, int number);   // "" if there is none
+bool ptx_is_library_path(const char *path);
 PtxSpace ptx_space_of(PtxModifiers modifiers);

@@ -14,14 +14,19 @@
     X(MOV, mov) X(MUL, mul) X(NEG, neg) X(NOT, not) X(OR, or) X(POPC, popc) X(PRMT, prmt) \
     X(RCP, rcp) X(RED, red) X(REM, rem) X(RET, ret) X(SELP, selp) X(SETP, setp) X(SHF, shf) \
     X(SHFL, shfl) X(SHL, shl) X(SHR, shr) X(SQRT, sqrt) X(ST, st) X(SUB, sub) X(TEX, tex) \
-    X(TRAP, trap) X(VOTE, vote) X(WMMA, wmma) X(XOR, xor)
+    X(TRAP, trap) X(VOTE, vote) X(WMMA, wmma) X(XOR, xor) X(ADDC, addc) X(BFIND, bfind) \
+    X(BMSK, bmsk) X(BRX, brx) X(CNOT, cnot) X(COS, cos) X(DP2A, dp2a) X(DP4A, dp4a) X(EX2, ex2) \
+    X(FNS, fns) X(ISSPACEP, isspacep) X(LDU, ldu) X(LG2, lg2) X(LOP3, lop3) X(MAD24, mad24) \
+    X(MADC, madc) X(MATCH, match) X(MUL24, mul24) X(NANOSLEEP, nanosleep) X(PREFETCH, prefetch) \
+    X(RSQRT, rsqrt) X(SAD, sad) X(SET, set) X(SIN, sin) X(SLCT, slct) X(SUBC, subc) \
+    X(SZEXT, szext) X(TANH, tanh) X(TESTP, testp)
 
 // With each type's size in bytes.
 #define PTX_TYPES(X) \
     X(PRED, pred, 0) X(B8, b8, 1) X(B16, b16, 2) X(B32, b32, 4) X(B64, b64, 8) \
     X(U8, u8, 1) X(U16, u16, 2) X(U32, u32, 4) X(U64, u64, 8) \
     X(S8, s8, 1) X(S16, s16, 2) X(S32, s32, 4) X(S64, s64, 8) \
-    X(F16, f16, 2) X(F32, f32, 4) X(F64, f64, 8)
+    X(B128, b128, 16) X(F16, f16, 2) X(F16X2, f16x2, 4) X(F32, f32, 4) X(F64, f64, 8)
 
 #define PTX_MODIFIERS(X) \
     X(GLOBAL, global) X(SHARED, shared) X(LOCAL, local) X(CONST, const) X(PARAM, param) X(TO, to) \
@@ -34,16 +39,22 @@
     X(MIN, min) X(MAX, max) X(INC, inc) X(DEC, dec) X(CAS, cas) X(EXCH, exch) \
     X(L, l) X(R, r) X(WRAP, wrap) X(CLAMP, clamp) X(ONE_D, 1d) \
     X(LOAD, load) X(STORE, store) X(MMA, mma) X(A, a) X(B, b) X(C, c) X(D, d) X(ROW, row) \
-    X(COL, col) X(M16N16K16, m16n16k16)
+    X(COL, col) X(M16N16K16, m16n16k16) X(TWO_D, 2d) X(FTZ, ftz) X(APPROX, approx) X(FULL, full) \
+    X(CC, cc) X(SHIFTAMT, shiftamt) X(RED, red) X(POPC, popc) X(FINITE, finite) \
+    X(INFINITE, infinite) X(NUMBER, number) X(NOTANUMBER, notanumber) X(NORMAL, normal) \
+    X(SUBNORMAL, subnormal)
 
-// Each of the first four has an x, a y and a z, in that order. The simulator is one SM whose
-// clock stands still, so the last two are 0.
+// Each of the first four has an x, a y and a z, in that order. Those from the first clock on are
+// worked out when they are read.
 #define PTX_SPECIALS(X) \
     X(TID_X, tid.x) X(TID_Y, tid.y) X(TID_Z, tid.z) \
     X(NTID_X, ntid.x) X(NTID_Y, ntid.y) X(NTID_Z, ntid.z) \
     X(CTAID_X, ctaid.x) X(CTAID_Y, ctaid.y) X(CTAID_Z, ctaid.z) \
     X(NCTAID_X, nctaid.x) X(NCTAID_Y, nctaid.y) X(NCTAID_Z, nctaid.z) \
-    X(LANEID, laneid) X(WARPID, warpid) X(SMID, smid) X(GLOBALTIMER_LO, globaltimer_lo)
+    X(LANEID, laneid) X(WARPID, warpid) X(SMID, smid) X(CLOCK, clock) X(CLOCK64, clock64) \
+    X(GLOBALTIMER, globaltimer) X(GLOBALTIMER_LO, globaltimer_lo) X(NSMID, nsmid) \
+    X(DYNAMIC_SMEM_SIZE, dynamic_smem_size) X(LANEMASK_EQ, lanemask_eq) X(LANEMASK_LT, lanemask_lt) \
+    X(LANEMASK_LE, lanemask_le) X(LANEMASK_GT, lanemask_gt) X(LANEMASK_GE, lanemask_ge)
 // clang-format on
 
 #define PTX_AS_OPCODE(NAME, name) PTX_##NAME,
@@ -53,7 +64,8 @@
 
 typedef enum { PTX_UNKNOWN_OPCODE, PTX_OPCODES(PTX_AS_OPCODE) } PtxOpcode;
 typedef enum { PTX_NO_TYPE, PTX_TYPES(PTX_AS_TYPE) } PtxType;
-typedef enum { PTX_SPECIALS(PTX_AS_SPECIAL) PTX_SPECIAL_COUNT } PtxSpecial;
+typedef enum { PTX_SPECIALS(PTX_AS_SPECIAL) } PtxSpecial;
+enum { PTX_KEPT_SPECIALS = PTX_CLOCK };
 enum { PTX_BIT_UNKNOWN, PTX_MODIFIERS(PTX_AS_MODIFIER) PTX_BIT_COUNT };
 _Static_assert(PTX_BIT_COUNT <= 128, "a set of modifiers is one integer");
 

@@ -39,32 +39,63 @@ PtxOperand parse_number(Parser *parser) {
     return (PtxOperand){.kind = PTX_OPERAND_INTEGER, .value = minus ? 0 - value : value};
 }
 
-// initializer = number | "{" initializer ("," initializer)* "}"
+// address = name | "generic" "(" name ")" ("+" number)?
+static PtxOperand parse_address(Parser *parser) {
+    Lexer *lexer = &parser->lexer;
+    Token name = lexer_expect_kind(lexer, TOKEN_WORD, "an address");
+    if (lexer_accept(lexer, "(")) {
+        name = lexer_expect_kind(lexer, TOKEN_WORD, "an address");
+        lexer_expect(lexer, ")");
+    }
+    PtxOperand address = parse_resolve(parser, name);
+    address.value = lexer_accept(lexer, "+") ? parse_number(parser).value : 0;
+    if (address.kind == PTX_OPERAND_FUNCTION && !lexer->failed)
+        parser->module->functions.items[address.index].is_pointed_to = true;
+    else if (address.kind != PTX_OPERAND_VARIABLE)
+        lexer_fail(lexer, name, "expected a variable or a function");
+    return address;
+}
+
+// initializer = number | address | mask "(" address ")" | "{" initializer ("," initializer)* "}"
 static void parse_initializer(Parser *parser, PtxVariable *variable, int element_bytes) {
     Lexer *lexer = &parser->lexer;
     ARRAY(uint8_t) bytes = {0};
+    ARRAY(PtxPatch) patches = {0};
     int depth = 0;
     do {
         while (lexer_accept(lexer, "{"))
             depth++;
-        PtxOperand number = parse_number(parser);
+        bool is_address = lexer->token.kind == TOKEN_WORD;
+        PtxOperand number = is_address ? (PtxOperand){0} : parse_number(parser);
+        bool is_masked = number.value && lexer_accept(lexer, "(");
+        if (is_address || is_masked)
+            *ARRAY_PUSH(&patches) =
+                (PtxPatch){(uint32_t)bytes.count, is_masked ? __builtin_ctzll(number.value) / 8 : 0,
+                           is_masked ? 1 : MIN(element_bytes, 8), parse_address(parser)};
+        if (is_masked)
+            lexer_expect(lexer, ")");
         if (number.kind == PTX_OPERAND_DOUBLE && element_bytes != 8)
             lexer_fail(lexer, lexer->token, "a double in a narrower variable");
         for (int i = 0; i < element_bytes; i++)
-            *ARRAY_PUSH(&bytes) = (uint8_t)(number.value >> 8 * i);
+            *ARRAY_PUSH(&bytes) = i < 8 ? (uint8_t)(number.value >> 8 * i) : 0;
         while (depth > 0 && lexer_accept(lexer, "}"))
             depth--;
     } while (depth > 0 && lexer_accept(lexer, ","));
     if (depth > 0)
         lexer_expect(lexer, "}");
-    variable->initial = arena_copy(&parser->module->arena, bytes.items, (size_t)bytes.count);
+    Arena *arena = &parser->module->arena;
+    variable->initial = arena_copy(arena, bytes.items, (size_t)bytes.count);
     variable->initial_size = (uint32_t)bytes.count;
     variable->size = MAX(variable->size, variable->initial_size);
+    variable->patches = arena_copy(arena, patches.items, (size_t)patches.count * sizeof(PtxPatch));
+    variable->patch_count = patches.count;
+    free(patches.items);
     free(bytes.items);
 }
 
 typedef struct {
     int element_bytes, lanes, align;
+    bool is_managed;
 } VariableType;
 
 // variable-type = (".align" number | ".v2" | ".v4" | type | ".ptr" | space)*
@@ -79,6 +110,11 @@ static VariableType parse_variable_type(Lexer *lexer) {
             type.align = pointee ? type.align : align;
         } else if (token_is(word, ".v2") || token_is(word, ".v4")) {
             type.lanes = word.text[2] - '0';
+        } else if (token_is(word, ".attribute")) {
+            lexer_expect(lexer, "(");
+            lexer_expect(lexer, ".managed");
+            lexer_expect(lexer, ")");
+            type.is_managed = true;
         } else if (element != PTX_NO_TYPE) {
             type.element_bytes = ptx_type_bytes(element);
         } else if (strncmp(word.text, ".ptr", 4) == 0) {
@@ -117,12 +153,13 @@ static void parse_variable(Parser *parser, PtxSpace space, VariableType type) {
     }
     PtxVariable variable = {keep(parser, name), space, (uint32_t)size, (uint32_t)type.align};
     variable.source_name = demangle(parser, variable.name);
+    variable.is_managed = type.is_managed;
     *ARRAY_PUSH(&parser->addresses) =
         (Address){name, ADDRESS_VARIABLE | (uint64_t)parser->module->variables.count};
-    if (lexer_accept(lexer, "="))
-        parse_initializer(parser, &variable, type.element_bytes);
     *ARRAY_PUSH(&parser->symbols) =
         (Symbol){name, PTX_OPERAND_VARIABLE, parser->module->variables.count};
+    if (lexer_accept(lexer, "="))
+        parse_initializer(parser, &variable, type.element_bytes);
     *ARRAY_PUSH(&parser->module->variables) = variable;
 }
 
@@ -160,8 +197,9 @@ static void parse_function(Parser *parser, bool is_kernel) {
     header.first_param = module->variables.count;
     header.param_count = parse_params(parser);
     while (is_directive(lexer->token) || lexer->token.kind == TOKEN_NUMBER ||
-           token_is(lexer->token, ",")) // .maxntid and the like
-        lexer_take(lexer);
+           token_is(lexer->token, ","))
+        if (token_is(lexer_take(lexer), ".maxntid"))
+            header.most_threads = lexer_expect_count(lexer);
 
     int index = ptx_find_function(module, header.name);
     if (index < 0) {
@@ -174,11 +212,30 @@ static void parse_function(Parser *parser, bool is_kernel) {
     } else if (function->is_defined) {
         lexer_fail(lexer, name, "a second definition");
     } else {
+        header.is_pointed_to = function->is_pointed_to;
         *function = header;
         function->is_defined = true;
         parse_body(parser, function);
     }
     parser->symbols.count = outer_symbols;
+}
+
+// Bytes beyond ASCII are written in octal.
+static const char *unquote(Parser *parser, Token string) {
+    char *text = arena_string(&parser->module->arena, string.text + 1, string.length - 2),
+         *to = text;
+    for (const char *from = text; *from; to++) {
+        bool is_escape = from[0] == '\\' && from[1];
+        from += is_escape;
+        if (is_escape && strspn(from, "01234567") >= 3) {
+            *to = (char)((from[0] - '0') << 6 | (from[1] - '0') << 3 | (from[2] - '0'));
+            from += 3;
+        } else {
+            *to = *from++;
+        }
+    }
+    *to = '\0';
+    return text;
 }
 
 // file = ".file" number string ("," number)*
@@ -187,8 +244,7 @@ static void parse_file(Parser *parser) {
     int number = lexer_expect_count(lexer);
     Token path = lexer_expect_kind(lexer, TOKEN_STRING, "a file's name");
     if (path.length >= 2)
-        *ARRAY_PUSH(&parser->module->files) =
-            (PtxFile){number, arena_string(&parser->module->arena, path.text + 1, path.length - 2)};
+        *ARRAY_PUSH(&parser->module->files) = (PtxFile){number, unquote(parser, path)};
     while (lexer_accept(lexer, ","))
         lexer_take(lexer);
 }
@@ -210,6 +266,9 @@ static void parse_declaration(Parser *parser) {
         parse_function(parser, token_is(word, ".entry"));
     } else if (token_is(word, ".file")) {
         parse_file(parser);
+    } else if (token_is(word, ".pragma")) {
+        lexer_expect_kind(lexer, TOKEN_STRING, "a pragma");
+        lexer_expect(lexer, ";");
     } else if (token_is(word, ".section")) {
         parse_section(parser);
     } else if (parse_space(word) != PTX_SPACE_GENERIC) {
@@ -220,13 +279,11 @@ static void parse_declaration(Parser *parser) {
     }
 }
 
-// nvcc reaches the toolkit's headers by way of its own folder, unless a distribution moved them.
 static bool is_library(const PtxModule *module, const PtxFunction *function) {
     PtxPlace place =
         function->code.count ? function->code.items[function->code.count - 1].place : (PtxPlace){0};
-    const char *path = ptx_file_path(module, place.file);
     return !function->is_kernel &&
-           (!place.line || strstr(path, "/bin/..") || strncmp(path, "/usr/include/", 13) == 0);
+           (!place.line || ptx_is_library_path(ptx_file_path(module, place.file)));
 }
 
 PtxModule *ptx_parse(const char *text, Error *error) {

@@ -10,6 +10,7 @@ typedef struct {
     Token name;
     PtxOperandKind kind;
     int index, span;
+    PtxOperand list; // of a table of labels
 } Symbol;
 
 // What a name stands for in the debug sections: a variable's index, or a function's index in the
@@ -37,6 +38,9 @@ void parse_variables(Parser *parser, PtxSpace space);
 
 // GENERIC unless the token is `.global`, `.shared` or the like.
 PtxSpace parse_space(Token token);
+
+// What a name in scope stands for.
+PtxOperand parse_resolve(Parser *parser, Token name);
 
 // A literal, with its sign.
 PtxOperand parse_number(Parser *parser);

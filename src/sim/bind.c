@@ -1,6 +1,8 @@
 // Finds the form that an instruction fits, and turns its operands into slots.
 #include "sim/linker.h"
 
+#include "sim/rounding.h"
+
 #include <string.h>
 
 SimSlot sim_constant(Linker *linker, int bytes, uint64_t value) {
@@ -23,6 +25,13 @@ static PtxSpace home_of(const Linker *linker, int variable) {
     return space == PTX_SPACE_PARAM && !of_kernel ? PTX_SPACE_LOCAL : space;
 }
 
+static uint32_t size_of(const Linker *linker, int variable) {
+    const PtxVariable *declared = &linker->module->ptx->variables.items[variable];
+    uint64_t all =
+        (uint64_t)ROUND_UP(declared->size, declared->align) * (uint64_t)linker->copies[variable];
+    return linker->copies[variable] ? (uint32_t)MIN(all, 1U << 30) : declared->size;
+}
+
 uint32_t sim_variable_offset(Linker *linker, int variable) {
     int *offset = &linker->program->variable_offsets[variable];
     if (*offset < 0) {
@@ -33,7 +42,7 @@ uint32_t sim_variable_offset(Linker *linker, int variable) {
                                                    : &linker->program->local_bytes;
         *offset = (int)ROUND_UP(*used, declared->align);
         // Far past every limit, but not so far as to wrap round.
-        *used = MIN((uint32_t)*offset + declared->size, 1U << 30);
+        *used = MIN((uint32_t)*offset + size_of(linker, variable), 1U << 30);
     }
     return (uint32_t)*offset;
 }
@@ -54,7 +63,7 @@ static uint64_t variable_address(Linker *linker, int variable) {
         *ARRAY_PUSH(&program->variables) = (SimRegion){declared->source_name,
                                                        home_of(linker, variable),
                                                        sim_variable_address(*region),
-                                                       declared->size,
+                                                       size_of(linker, variable),
                                                        offset,
                                                        .shape = declared->shape};
     }
@@ -86,6 +95,8 @@ static bool to_slot(Linker *linker, const SimOp *op, const PtxOperand *operand, 
                     SimSlot *slot) {
     const PtxFunction *function = &linker->module->ptx->functions.items[op->function];
     uint8_t bytes = lane_bytes(wanted.bytes);
+    if (bytes > 8)
+        return false;
     if (wanted.is_result && operand->kind != PTX_OPERAND_REGISTER &&
         operand->kind != PTX_OPERAND_SINK)
         return false;
@@ -93,7 +104,14 @@ static bool to_slot(Linker *linker, const SimOp *op, const PtxOperand *operand, 
     case PTX_OPERAND_SINK:
         *slot = (SimSlot){SINK_REGISTER, .bytes = bytes};
         return wanted.is_result;
-    case PTX_OPERAND_SPECIAL: *slot = (SimSlot){(uint32_t)operand->index, .bytes = 4}; break;
+    case PTX_OPERAND_SPECIAL:
+        *slot = (SimSlot){(uint32_t)operand->index, .bytes = 4};
+        return operand->index < PTX_KEPT_SPECIALS && bytes == 4;
+    case PTX_OPERAND_FUNCTION:
+        *slot = sim_constant(
+            linker, bytes,
+            sim_function_address(&linker->module->ptx->functions.items[operand->index]));
+        break;
     case PTX_OPERAND_REGISTER:
         *slot = (SimSlot){
             (uint32_t)(linker->program->first_registers[op->function] + operand->index),
@@ -111,7 +129,7 @@ static bool to_slot(Linker *linker, const SimOp *op, const PtxOperand *operand, 
         break;
     default: return false;
     }
-    return slot->bytes == bytes || (wanted.may_be_wider && bytes && slot->bytes > bytes);
+    return slot->bytes == bytes || (wanted.may_be_wider && bytes && slot->bytes == 8);
 }
 
 static bool add(Linker *linker, SimOp *op, const PtxOperand *operand, Wanted wanted) {
@@ -120,6 +138,10 @@ static bool add(Linker *linker, SimOp *op, const PtxOperand *operand, Wanted wan
                to_slot(linker, op, operand, wanted, &op->out[op->out_count++]);
     return op->in_count < SIM_MOST_INS &&
            to_slot(linker, op, operand, wanted, &op->in[op->in_count++]);
+}
+
+bool sim_bind_input(Linker *linker, SimOp *op, const PtxOperand *operand, int bytes) {
+    return add(linker, op, operand, (Wanted){bytes});
 }
 
 static bool add_list(Linker *linker, SimOp *op, const PtxOperand *list, int count, Wanted wanted) {
@@ -154,9 +176,9 @@ static bool add_named_param(Linker *linker, SimOp *op, const PtxOperand *address
 
 static bool add_address(Linker *linker, SimOp *op, const PtxOperand *address) {
     const PtxInstruction *source = op->source;
-    op->access = source->opcode == PTX_LD   ? SIM_LOAD
-                 : source->opcode == PTX_ST ? SIM_STORE
-                                            : SIM_ATOMIC;
+    op->access = source->opcode == PTX_LD || source->opcode == PTX_LDU ? SIM_LOAD
+                 : source->opcode == PTX_ST                            ? SIM_STORE
+                                                                       : SIM_ATOMIC;
     op->space = ptx_space_of(source->modifiers);
     op->items = (uint8_t)vector_length(source);
     op->width = (uint32_t)(ptx_type_bytes(source->type) * op->items);
@@ -168,6 +190,8 @@ static bool add_address(Linker *linker, SimOp *op, const PtxOperand *address) {
         return add(linker, op, address, (Wanted){8});
     if (op->space == PTX_SPACE_PARAM)
         return add_named_param(linker, op, address);
+    if (linker->copies[address->index])
+        return false;
     uint64_t base = variable_address(linker, address->index);
     bool needs_window = op->space == PTX_SPACE_GENERIC && base <= UINT32_MAX;
     op->displacement = address->value;
@@ -175,14 +199,15 @@ static bool add_address(Linker *linker, SimOp *op, const PtxOperand *address) {
     return true;
 }
 
-// texture = "[" handle "," "{" index "}" "]"
+// texture = "[" handle "," "{" x ("," y)? "}" "]"
 static bool add_texture(Linker *linker, SimOp *op, const PtxOperand *texture) {
     op->access = SIM_LOAD;
     op->space = PTX_SPACE_GLOBAL;
     op->width = 4;
     return texture->kind == PTX_OPERAND_LIST && texture->count == 2 &&
            add(linker, op, &texture->items[0], (Wanted){8}) &&
-           add_list(linker, op, &texture->items[1], 1, (Wanted){4});
+           add_list(linker, op, &texture->items[1], op->source->modifiers & PTX_MOD(TWO_D) ? 2 : 1,
+                    (Wanted){4});
 }
 
 static bool add_matrix(Linker *linker, SimOp *op, const PtxOperand *address) {
@@ -212,6 +237,9 @@ static bool add_operand(Linker *linker, SimOp *op, const PtxOperand *operand, ch
         return (operand->count == 2 || operand->count == 4) && bytes >= operand->count &&
                add_list(linker, op, operand, operand->count,
                         (Wanted){bytes / operand->count, false, is_result});
+    case 's': return add(linker, op, operand, (Wanted){ptx_type_bytes(op->source->source_type)});
+    case 'l': return add(linker, op, operand, (Wanted){8});
+    case '-': return true;
     case 'F': return add_list(linker, op, operand, 8, (Wanted){4, false, is_result});
     case 'm': return add_matrix(linker, op, operand);
     case 'x': return add_texture(linker, op, operand);
@@ -242,10 +270,10 @@ static bool has_type(uint32_t types, PtxType type) {
     return type == PTX_NO_TYPE ? types == 0 : types >> type & 1;
 }
 
-static bool fits(const SimForm *form, const PtxInstruction *instruction) {
+static bool fits(const SimForm *form, const PtxInstruction *instruction, PtxModifiers modifiers) {
     return form->opcode == instruction->opcode && has_type(form->types, instruction->type) &&
            has_type(form->source_types, instruction->source_type) &&
-           (instruction->modifiers & ~form->optional) == form->required;
+           (modifiers & ~form->optional) == form->required;
 }
 
 bool sim_bind_guard(Linker *linker, SimOp *op) {
@@ -258,10 +286,10 @@ bool sim_bind_guard(Linker *linker, SimOp *op) {
     return true;
 }
 
-bool sim_bind(Linker *linker, SimOp *op) {
+static bool bind_form(Linker *linker, SimOp *op, PtxModifiers modifiers) {
     for (int table = 0; table < COUNT_OF(linker->forms->tables); table++)
         for (const SimForm *form = linker->forms->tables[table]; form->shape; form++) {
-            if (!fits(form, op->source))
+            if (!fits(form, op->source, modifiers))
                 continue;
             SimOp bound = *op;
             bound.step = form->step;
@@ -272,4 +300,92 @@ bool sim_bind(Linker *linker, SimOp *op) {
             }
         }
     return false;
+}
+
+// The plain form, which rounds to nearest, within a step that does the rest.
+static bool bind_adjusted(Linker *linker, SimOp *op) {
+    const PtxInstruction *source = op->source;
+    PtxModifiers directed = PTX_MOD(RZ) | PTX_MOD(RM) | PTX_MOD(RP);
+    PtxModifiers plain = source->modifiers & ~(directed | PTX_MOD(FTZ) | PTX_MOD(SAT));
+    bool has_floats = ptx_type_is_float(source->type) || ptx_type_is_float(source->source_type);
+    if (!has_floats ||
+        !bind_form(linker, op, plain | (source->modifiers & directed ? PTX_MOD(RN) : 0)))
+        return false;
+    op->plain = op->step;
+    op->step = sim_step_adjusted;
+    return op->control == SIM_PLAIN && !op->access && op->out_count &&
+           op->in_count <= SIM_MOST_ADJUSTED;
+}
+
+static bool is_stack_pointer(const PtxFunction *function, const PtxOperand *operand) {
+    return operand->kind == PTX_OPERAND_REGISTER &&
+           strcmp(function->registers.items[operand->index].name, "%SP") == 0;
+}
+
+// A function's arrays are all parts of one variable. The -G form starts each use of one from the
+// array's own place in it, so there it can be given bounds of its own.
+static uint64_t local_array_address(Linker *linker, const SimOp *op) {
+    const PtxFunction *function = &linker->module->ptx->functions.items[op->function];
+    const PtxOperand *operands = op->source->operands;
+    SimProgram *program = linker->program;
+    if (op->source->opcode != PTX_ADD || op->source->operand_count != 3 ||
+        !is_stack_pointer(function, &operands[1]) || operands[2].kind != PTX_OPERAND_INTEGER)
+        return 0;
+    for (const PtxLocal *local = function->locals.items;
+         local < function->locals.items + function->locals.count; local++) {
+        const PtxHome *home = local->homes;
+        if (!local->shape.dim_count || !local->home_count || home->is_register ||
+            home->offset != operands[2].value || linker->copies[home->index])
+            continue;
+        const PtxVariable *whole = &linker->module->ptx->variables.items[home->index];
+        uint64_t size = (uint64_t)local->shape.bytes;
+        for (int i = 0; i < local->shape.dim_count; i++)
+            size = MIN(size * (uint64_t)local->shape.dims[i], UINT32_MAX);
+        if (whole->space != PTX_SPACE_LOCAL || !size || home->offset + size > whole->size)
+            continue;
+        for (int i = 0; i < program->variables.count; i++)
+            if (program->variables.items[i].name == local->name)
+                return program->variables.items[i].address | SIM_WINDOW;
+        SimRegion region = {local->name,
+                            PTX_SPACE_LOCAL,
+                            sim_variable_address(program->variables.count),
+                            (uint32_t)size,
+                            sim_variable_offset(linker, home->index) + home->offset,
+                            .shape = local->shape};
+        *ARRAY_PUSH(&program->variables) = region;
+        return region.address | SIM_WINDOW;
+    }
+    return 0;
+}
+
+// Moves whose value is not simply that of their operand.
+static bool bind_move(Linker *linker, SimOp *op) {
+    const PtxInstruction *source = op->source;
+    uint64_t array = local_array_address(linker, op);
+    const PtxOperand *from = source->operands + 1;
+    bool is_move = source->opcode == PTX_MOV && source->operand_count == 2;
+    if (is_move && from->kind == PTX_OPERAND_SPECIAL && from->index >= PTX_KEPT_SPECIALS) {
+        op->step = linker->forms->read_special;
+        op->target = (uint32_t)from->index;
+        linker->program->reads_clock |= from->index <= PTX_GLOBALTIMER_LO;
+    } else if (array) {
+        op->step = linker->forms->find_local;
+        op->displacement = array;
+    } else if (is_move && from->kind == PTX_OPERAND_VARIABLE && linker->copies[from->index]) {
+        op->step = linker->forms->find_local;
+        op->displacement = variable_address(linker, from->index) + from->value;
+        op->width = size_of(linker, from->index) / (uint32_t)linker->copies[from->index];
+        op->in[op->in_count++] = sim_added_register(linker, op->function, DEPTH_REGISTER);
+    }
+    return op->step && source->type > PTX_PRED &&
+           add_operand(linker, op, source->operands, 't', true);
+}
+
+bool sim_bind(Linker *linker, SimOp *op) {
+    SimOp move = *op;
+    if (!bind_move(linker, &move))
+        return !move.step &&
+               (bind_form(linker, op, op->source->modifiers) || bind_adjusted(linker, op));
+    *op = move;
+    return true;
 }

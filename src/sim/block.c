@@ -6,7 +6,7 @@
 
 // After this many rounds of nothing but polling, a block may be waiting for another.
 enum { ROUNDS_BEFORE_SPIN = 64 };
-enum { SPECIAL_BYTES = PTX_SPECIAL_COUNT * WARP_SIZE * (int)sizeof(uint32_t) };
+enum { SPECIAL_BYTES = PTX_KEPT_SPECIALS * WARP_SIZE * (int)sizeof(uint32_t) };
 
 static uint32_t *special(const SimWarp *warp, PtxSpecial which) {
     return (uint32_t *)warp->banks[SIM_BANK_REGISTERS] + (size_t)which * WARP_SIZE;
@@ -65,6 +65,7 @@ SimBlock *sim_block_open(const SimLaunch *launch) {
     size_t params = reserve(&size, program->param_bytes);
     size_t shared = reserve(&size, shared_bytes);
     size_t local = reserve(&size, warp_count * WARP_SIZE * program->local_bytes);
+    size_t stacks = reserve(&size, warp_count * WARP_SIZE * program->stack_bytes);
     size_t registers = reserve(&size, warp_count * program->register_bytes);
 
     uint8_t *bytes = memory_alloc_aligned(size);
@@ -75,6 +76,7 @@ SimBlock *sim_block_open(const SimLaunch *launch) {
                         .variables = (SimRegion *)(bytes + variables),
                         .shared = bytes + shared,
                         .local = bytes + local,
+                        .stacks = bytes + stacks,
                         .shared_bytes = shared_bytes,
                         .size = size};
     if (program->param_bytes)
@@ -100,8 +102,9 @@ void sim_block_close(SimBlock *block) {
 void sim_block_start(SimBlock *block, int64_t number) {
     const SimProgram *program = block->launch->program;
     block->number = number;
-    block->steps = 0;
+    block->steps = block->clock = 0;
     block->fault.kind = SIM_FAULT_NONE;
+    block->fault.op = NULL;
     memset(block->shared, 0, block->shared_bytes);
     memset(block->local, 0, (size_t)block->warp_count * WARP_SIZE * program->local_bytes);
     Dim3 index = dim3_at(number, block->launch->grid);
@@ -112,7 +115,7 @@ void sim_block_start(SimBlock *block, int64_t number) {
         for (int lane = 0; lane < WARP_SIZE; lane++)
             set_specials(warp, PTX_CTAID_X, lane, index);
         warp->live = warp->present;
-        warp->refuels = 0;
+        warp->refuels = warp->carry = 0;
         warp->group_count = 1;
         warp->groups[0] =
             (SimGroup){program->entry, program->ops.items[program->entry].rank, warp->present};
@@ -121,10 +124,32 @@ void sim_block_start(SimBlock *block, int64_t number) {
         block->observer.block_begin(block->context, block);
 }
 
+// __syncthreads_count, _and and _or.
+static void reduce_at_barrier(SimBlock *block) {
+    const SimOp *ops = block->launch->program->ops.items;
+    int ayes = 0, all = 0;
+    for (int is_telling = 0; is_telling < 2; is_telling++)
+        for (SimWarp *warp = block->warps; warp < block->warps + block->warp_count; warp++)
+            for (const SimGroup *group = warp->groups; group < warp->groups + warp->group_count;
+                 group++) {
+                const SimOp *op = &ops[group->pc];
+                PtxModifiers how = op->source->modifiers;
+                SimLanes lanes = op->out_count ? group->lanes : 0;
+                ayes += is_telling ? 0 : sim_lane_count(lanes & sim_predicate(warp, op->in[1]));
+                all += is_telling ? 0 : sim_lane_count(lanes);
+                FOR_LANES (lane, is_telling ? lanes : 0)
+                    sim_set_lane(warp, op->out[0], lane,
+                                 how & PTX_MOD(AND)  ? ayes == all
+                                 : how & PTX_MOD(OR) ? ayes > 0
+                                                     : (uint64_t)ayes);
+            }
+}
+
 // Threads that have exited count as arrived, as they do on the hardware.
 bool sim_block_release(SimBlock *block) {
     const SimOp *ops = block->launch->program->ops.items;
     int64_t barrier = -1;
+    bool reduces = false;
     for (int i = 0; i < block->warp_count; i++)
         for (int j = 0; j < block->warps[i].group_count; j++) {
             const SimGroup *group = &block->warps[i].groups[j];
@@ -135,9 +160,12 @@ bool sim_block_release(SimBlock *block) {
             if (barrier >= 0 && named != barrier)
                 return false;
             barrier = named;
+            reduces |= ops[group->pc].out_count;
         }
     if (barrier < 0)
         return false;
+    if (reduces)
+        reduce_at_barrier(block);
     if (block->observer.barrier)
         block->observer.barrier(block->context, block);
     for (int i = 0; i < block->warp_count; i++)
@@ -149,6 +177,15 @@ static SimBlockStop stop_at(SimWarp *warp, SimFaultKind kind) {
     const SimGroup *next = sim_warp_next(warp), *group = next ? next : &warp->groups[0];
     sim_warp_fault(warp, kind, &warp->block->launch->program->ops.items[group->pc], group->lanes);
     return SIM_BLOCK_FAULT;
+}
+
+// It names a thread that spins, rather than one that waits for it at a barrier.
+void sim_block_give_up(SimBlock *block) {
+    SimWarp *stuck = block->warps;
+    for (SimWarp *warp = block->warps + block->warp_count; warp-- > block->warps;)
+        if (warp->live && (sim_warp_next(warp) || !stuck->live))
+            stuck = warp;
+    stop_at(stuck, SIM_FAULT_DEADLOCK);
 }
 
 SimBlockStop sim_block_run(SimBlock *block) {

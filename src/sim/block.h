@@ -52,6 +52,14 @@ typedef struct {
     void (*bad_access)(void *context, const SimFault *fault);
 } SimObserver;
 
+// What a launch prints: with printf, and for a failed assert. Its owner frees the items.
+typedef struct {
+    ARRAY(char) text, errors;
+    bool is_cut;
+} SimOutput;
+
+enum { SIM_MOST_OUTPUT_BYTES = 1 << 26 };
+
 // Zero is the default for everything after `params`.
 typedef struct {
     const SimProgram *program;
@@ -65,6 +73,9 @@ typedef struct {
     int cores;
     // A warp's lanes go from barrier to barrier this many at a time, as a GPU is free to take them.
     int lanes_together;
+    SimOutput *output;
+    // A bad access that a GPU would notice ends the launch, even with a hook for it.
+    bool has_wild_faults;
 } SimLaunch;
 
 static inline bool sim_is_cancelled(const SimLaunch *launch) {
@@ -83,7 +94,7 @@ typedef struct {
 } SimGroup;
 
 struct SimWarp {
-    uint8_t *banks[2];
+    uint8_t *banks[SIM_BANKS];
     SimBlock *block;
     int index;
     SimLanes present, live; // the lanes that exist, and those that have not exited
@@ -91,6 +102,7 @@ struct SimWarp {
     SimGroup groups[WARP_SIZE];
     int fuel; // loop turns left before it lets the others run
     uint32_t refuels;
+    SimLanes carry;
 };
 
 struct SimBlock {
@@ -101,9 +113,12 @@ struct SimBlock {
     int warp_count;
     SimWarp *warps;
     SimRegion *variables;
-    uint8_t *shared, *local;
+    uint8_t *shared, *local, *stacks;
     uint32_t shared_bytes;
-    uint64_t steps;
+    uint64_t steps, clock;
+    // Turns of loops that wait on memory, and whether it has changed any. Its runner clears both.
+    uint64_t polls;
+    bool has_written;
     bool is_polling; // some lanes yielded in a loop that waits on memory
     SimFault fault;
     size_t size; // of the one allocation that holds all this
@@ -118,6 +133,9 @@ void sim_block_start(SimBlock *block, int64_t number);
 
 // Runs to the end, or until it seems to be waiting for another block; it can then be run again.
 SimBlockStop sim_block_run(SimBlock *block);
+
+// Gives a block that spins its fault.
+void sim_block_give_up(SimBlock *block);
 
 // Lets the threads at a barrier go if all are there, and says whether it did.
 bool sim_block_release(SimBlock *block);
@@ -160,6 +178,22 @@ static inline int sim_first_lane(SimLanes lanes) {
 
 static inline int sim_lane_count(SimLanes lanes) {
     return __builtin_popcount(lanes);
+}
+
+static inline void sim_set_lane(const SimWarp *warp, SimSlot slot, int lane, uint64_t value) {
+    void *lanes = sim_slot(warp, slot);
+    if (slot.bytes == 0)
+        *(SimLanes *)lanes = (*(SimLanes *)lanes & ~(1U << lane)) | (SimLanes)(value & 1) << lane;
+    else if (slot.bytes == 8)
+        ((uint64_t *)lanes)[lane] = value;
+    else
+        ((uint32_t *)lanes)[lane] = (uint32_t)value;
+}
+
+// A thread's local memory.
+static inline uint8_t *sim_local(const SimWarp *warp, int lane) {
+    return warp->block->local + ((size_t)warp->index * WARP_SIZE + (size_t)lane) *
+                                    warp->block->launch->program->local_bytes;
 }
 
 // Goes through the lanes of a set, lowest first.

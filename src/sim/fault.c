@@ -1,5 +1,7 @@
 #include "sim/fault.h"
 
+#include "ptx/mangling.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -34,7 +36,22 @@ bool sim_check_launch(Dim3 grid, Dim3 block, uint64_t shared_bytes, Error *error
     return true;
 }
 
-static Text describe(const SimFault *fault) {
+bool sim_fault_is_wild(const SimFault *fault) {
+    int64_t reach = fault->region.space == PTX_SPACE_GLOBAL ? 1 << 21 : 1 << 16;
+    return fault->kind == SIM_FAULT_MISALIGNED || !fault->region.name || fault->offset < -reach ||
+           fault->offset > fault->region.size + reach;
+}
+
+static Text describe_unsupported(const PtxInstruction *instruction, const PtxModule *module) {
+    for (int i = 0; instruction->opcode == PTX_CALL && i < instruction->operand_count; i++)
+        if (instruction->operands[i].kind == PTX_OPERAND_FUNCTION)
+            return text_format(
+                "the simulator does not support calls of %.200s",
+                ptx_source_name(module->functions.items[instruction->operands[i].index].name).s);
+    return text_format("the simulator does not support this use of %.200s", instruction->mnemonic);
+}
+
+static Text describe(const SimFault *fault, const SimProgram *program) {
     const SimRegion *region = &fault->region;
     const char *mnemonic = fault->op->source->mnemonic;
     switch (fault->kind) {
@@ -50,7 +67,11 @@ static Text describe(const SimFault *fault) {
     case SIM_FAULT_DEADLOCK: return text_format("it waits for threads that can never arrive");
     case SIM_FAULT_TRAP: return text_format("it reached a trap");
     case SIM_FAULT_BUDGET: return text_format("still running when the step budget was spent");
-    default: return text_format("the simulator does not support this use of %s", mnemonic);
+    case SIM_FAULT_ASSERT: return text_format("an assert failed");
+    case SIM_FAULT_TOO_DEEP:
+        return text_format("calls nest more than %d deep, the simulator's limit for this function",
+                           program->frames[fault->op->target].most_depth);
+    default: return describe_unsupported(fault->op->source, program->module);
     }
 }
 
@@ -61,10 +82,11 @@ bool sim_fault_error(const SimFault *fault, const SimProgram *program, Error *er
         return error_set(error, ERROR_FAULT, "%s: the launch is invalid", program->kernel->name);
     PtxPlace place = fault->op->place;
     const char *path = ptx_file_path(program->module, place.file), *slash = strrchr(path, '/');
-    ErrorCode code = fault->kind == SIM_FAULT_UNSUPPORTED ? ERROR_UNSUPPORTED
-                     : fault->kind == SIM_FAULT_BUDGET    ? ERROR_TOO_SLOW
-                                                          : ERROR_FAULT;
+    ErrorCode code = fault->kind == SIM_FAULT_UNSUPPORTED || fault->kind == SIM_FAULT_TOO_DEEP
+                         ? ERROR_UNSUPPORTED
+                     : fault->kind == SIM_FAULT_BUDGET ? ERROR_TOO_SLOW
+                                                       : ERROR_FAULT;
     return error_set(error, code, "%s:%d: thread %d of block %" PRId64 ": %s",
                      slash ? slash + 1 : path, place.line, fault->thread, fault->block,
-                     describe(fault).s);
+                     describe(fault, program).s);
 }

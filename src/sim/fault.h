@@ -11,6 +11,8 @@ typedef enum {
     SIM_FAULT_MISALIGNED,
     SIM_FAULT_DEADLOCK,
     SIM_FAULT_TRAP,
+    SIM_FAULT_ASSERT,
+    SIM_FAULT_TOO_DEEP,
     SIM_FAULT_UNSUPPORTED,
     SIM_FAULT_BUDGET,
     SIM_FAULT_CANCELLED,
@@ -33,6 +35,10 @@ enum {
     SIM_MOST_GRID_ROWS = 65535,
     SIM_MOST_SHARED_BYTES = 227 * 1024,
 };
+
+// Whether a GPU would notice a bad access. It maps memory in pages of 2 MiB, so most small overruns
+// pass.
+bool sim_fault_is_wild(const SimFault *fault);
 
 // Holds a launch's shape against CUDA's limits, and names the one that it breaks.
 bool sim_check_block(Dim3 block, Error *error);

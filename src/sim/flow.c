@@ -58,7 +58,7 @@ static int visit(Flow *flow, int index) {
 // Whether an operation may be reading a flag or taking a lock. A call may hide either.
 static bool may_poll(const SimProgram *program, const SimOp *op) {
     PtxModifiers modifiers = op->source->modifiers;
-    if (op->control == SIM_CALL)
+    if (op->control == SIM_CALL && op->target != SIM_NOT_LINKED_YET)
         for (const SimOp *inner = &program->ops.items[op->target];
              inner->function != op->function &&
              inner->function == program->ops.items[op->target].function;
@@ -71,7 +71,7 @@ static bool may_poll(const SimProgram *program, const SimOp *op) {
 
 static bool goes_on(const SimOp *op) {
     bool leaves = op->control == SIM_JUMP || op->control == SIM_RETURN || op->control == SIM_EXIT;
-    return !leaves || (!op->is_glue && op->source->guard.kind != PTX_OPERAND_SINK);
+    return !leaves || op->guard.bank == SIM_BANK_REGISTERS;
 }
 
 static void find_runs(Flow *flow, SimProgram *program, uint32_t first, int *run_at) {
@@ -130,8 +130,7 @@ void sim_rank(Linker *linker, uint32_t first) {
         if (last->control == SIM_JUMP)
             last->target_rank =
                 edge_rank(&flow, base, i, run_at[last->target - first], &last->polls);
-        if (last->control == SIM_CALL)
-            last->target_rank = ops[last->target].rank;
+
         if (goes_on(last) && i + 1 < flow.runs.count)
             last->next_rank = edge_rank(&flow, base, i, i + 1, &last->polls);
     }

@@ -11,6 +11,8 @@
 //   p  a predicate                  k  a list whose items share the type's bits
 //   x  a texture and its index      F  a fragment: a list of eight words
 //   m  a matrix's address, after the two registers that its requests are made in
+//   s  the second type              l  64 bits
+//   -  anything; it is ignored
 //   a  an address                   |  after a result: it may have a `|predicate`
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that the tables read
 typedef struct {
@@ -29,9 +31,11 @@ typedef struct {
 #define FLOATS (TYPE(F32) | TYPE(F64))
 
 typedef struct {
-    const SimForm *tables[7]; // each ends with a form that has no shape
+    const SimForm *tables[11]; // each ends with a form that has no shape
     // For a parameter named outright, which is `displacement` bytes into its space.
     SimStep load_kernel_param, load_call_param, store_call_param, copy_call_param;
+    SimStep read_special; // number `target`
+    SimStep find_local;   // at `displacement`, and `width` further on for each of in[0]
 } SimForms;
 
 extern const SimForms sim_forms_portable, sim_forms_avx2;

@@ -3,6 +3,7 @@
 bool sim_gate_each_lane(SimAccess *access, SimWarp *warp) {
     const SimOp *op = access->op;
     SimBlock *block = warp->block;
+    SimFault wild = {0};
     access->region = NULL;
     FOR_LANES (lane, access->lanes) {
         uint64_t start = 0, address = sim_gate_address(op, warp, lane);
@@ -27,6 +28,18 @@ bool sim_gate_each_lane(SimAccess *access, SimWarp *warp) {
         }
         block->observer.bad_access(block->context, &fault);
         access->lanes &= ~(1U << lane);
+        if (!wild.kind && block->launch->has_wild_faults && sim_fault_is_wild(&fault))
+            wild = block->fault = fault;
     }
-    return true;
+    return !wild.kind;
+}
+
+const void *sim_gate_peek(const SimWarp *warp, int lane, uint64_t address, size_t *room) {
+    uint64_t start = 0;
+    SimAccess access = {.warp = warp,
+                        .region = sim_gate_region(warp->block, PTX_SPACE_GENERIC, address, &start)};
+    bool is_inside = access.region && address - start < access.region->size;
+    *room = is_inside ? access.region->size - (address - start) : 0;
+    access.offsets[lane] = (uint32_t)(address - start);
+    return is_inside ? sim_access_bytes(&access, lane) : NULL;
 }

@@ -41,6 +41,9 @@ static inline uint8_t *sim_access_bytes(const SimAccess *access, int lane) {
            access->offsets[lane];
 }
 
+// What a thread has at a generic address, and how many bytes are there. No observer is told.
+const void *sim_gate_peek(const SimWarp *warp, int lane, uint64_t address, size_t *room);
+
 // Checks lane by lane, for lanes that use different regions or have bad addresses.
 bool sim_gate_each_lane(SimAccess *access, SimWarp *warp);
 
@@ -84,6 +87,9 @@ static inline bool sim_gate(SimAccess *access, const SimOp *op, SimWarp *warp, S
     access->lanes = lanes;
     if (!sim_gate_all_lanes(access) && !sim_gate_each_lane(access, warp))
         return false;
+    warp->block->has_written |=
+        op->access == SIM_STORE && (!access->region || access->region->space != PTX_SPACE_LOCAL ||
+                                    op->source->modifiers & PTX_MOD(VOLATILE));
     if (warp->block->observer.access && access->lanes)
         warp->block->observer.access(warp->block->context, access);
     return true;

@@ -23,6 +23,19 @@ static int64_t block_number(SimBlocks blocks, int64_t turn) {
     return blocks.list ? blocks.list[blocks.first + turn] : blocks.first + turn;
 }
 
+// With a step budget, spinning for a hundredth of it while nothing is written is a deadlock.
+// `polls` is the count so far.
+static SimBlockStop run_block(SimBlock *block, uint64_t *polls) {
+    block->polls = block->has_written = 0;
+    SimBlockStop stop = sim_block_run(block);
+    *polls = block->has_written || stop != SIM_BLOCK_SPINS ? 0 : *polls + block->polls;
+    if (!block->launch->step_budget || *polls <= block->launch->step_budget / 100 ||
+        block->launch->program->reads_clock)
+        return stop;
+    sim_block_give_up(block);
+    return SIM_BLOCK_FAULT;
+}
+
 // Takes the next few turns, and returns false when there are none.
 static bool run_turns(Queue *queue, SimBlock *block, int64_t count) {
     int64_t first = atomic_fetch_add(&queue->next, count);
@@ -30,7 +43,7 @@ static bool run_turns(Queue *queue, SimBlock *block, int64_t count) {
         if (turn >= atomic_load_explicit(&queue->end, memory_order_relaxed))
             return false;
         sim_block_start(block, block_number(queue->blocks, turn));
-        while (sim_block_run(block) == SIM_BLOCK_SPINS) {
+        for (uint64_t polls = 0; run_block(block, &polls) == SIM_BLOCK_SPINS;) {
         }
         if (sim_is_cancelled(queue->launch))
             block->fault.kind = SIM_FAULT_CANCELLED;
@@ -93,6 +106,7 @@ static SimFault run_in_order(const SimLaunch *launch, SimBlocks blocks) {
     SimFault fault = {0};
     int running = 0;
     bool all_spin = true;
+    uint64_t polls = 0;
     for (int64_t turn = 0; !fault.kind && (running > 0 || turn < blocks.count);) {
         if ((all_spin || running == 0) && turn < blocks.count && running < MOST_RESIDENT_BLOCKS) {
             if (!resident[running])
@@ -102,11 +116,12 @@ static SimFault run_in_order(const SimLaunch *launch, SimBlocks blocks) {
         int kept = 0;
         for (int i = 0; i < running && !fault.kind; i++) {
             SimBlock *block = resident[i];
-            if (sim_block_run(block) == SIM_BLOCK_SPINS) {
+            if (run_block(block, &polls) == SIM_BLOCK_SPINS) {
                 resident[i] = resident[kept];
                 resident[kept++] = block;
             }
-            fault = sim_is_cancelled(launch) ? (SimFault){SIM_FAULT_CANCELLED} : block->fault;
+            fault = block->fault;
+            fault.kind = sim_is_cancelled(launch) ? SIM_FAULT_CANCELLED : fault.kind;
         }
         all_spin = kept == running;
         running = kept;

@@ -9,87 +9,35 @@
 enum { MOST_LOCAL_BYTES = 512 * 1024, MOST_PARAM_BYTES = 32764, MOST_CALL_DEPTH = 256 };
 enum { MOST_OPS_WITH_COPIES = 100000 };
 
-// call = ("(" results ")" ",")? function ("," "(" arguments ")")?
-typedef struct {
-    int function; // -1 if the call is indirect or malformed
-    PtxOperand results, arguments;
-} Call;
-
-static Call read_call(const PtxInstruction *instruction) {
-    Call call = {.function = -1};
-    const PtxOperand *operand = instruction->operands;
-    const PtxOperand *end = operand + instruction->operand_count;
-    if (operand < end && operand->kind == PTX_OPERAND_LIST)
-        call.results = *operand++;
-    if (operand < end && operand->kind == PTX_OPERAND_FUNCTION)
-        call.function = operand++->index;
-    if (operand < end && operand->kind == PTX_OPERAND_LIST)
-        call.arguments = *operand;
-    return call;
-}
-
-static bool passes(const PtxModule *ptx, PtxOperand list, int first, int count) {
-    for (int i = 0; i < list.count && list.count == count; i++)
-        if (list.items[i].kind != PTX_OPERAND_VARIABLE ||
-            ptx->variables.items[list.items[i].index].size != ptx->variables.items[first + i].size)
-            return false;
-    return list.count == count;
-}
-
-static SimSlot return_slot(const Linker *linker, int function) {
-    int registers = linker->module->ptx->functions.items[function].registers.count;
-    return (SimSlot){(uint32_t)(linker->program->first_registers[function] + registers),
-                     .bytes = 4};
-}
-
-static void emit_copy(Linker *linker, SimOp op, int from, int to) {
-    op.step = linker->forms->copy_call_param;
-    op.displacement = sim_variable_offset(linker, from);
-    op.target = sim_variable_offset(linker, to);
-    op.width = linker->module->ptx->variables.items[from].size;
-    op.is_glue = true;
-    *ARRAY_PUSH(&linker->program->ops) = op;
-}
-
-// Each function has registers and local memory of its own, which rules out recursion.
-static bool emit_call(Linker *linker, SimOp op) {
-    const PtxModule *ptx = linker->module->ptx;
-    Call call = read_call(op.source);
-    if (call.function < 0 || linker->functions[call.function].state != FUNCTION_LINKED)
-        return false;
-    const PtxFunction *callee = &ptx->functions.items[call.function];
-    if (!passes(ptx, call.arguments, callee->first_param, callee->param_count) ||
-        !passes(ptx, call.results, callee->first_result, callee->result_count))
-        return false;
-    for (int i = 0; i < callee->param_count; i++)
-        emit_copy(linker, op, call.arguments.items[i].index, callee->first_param + i);
-    SimOp *jump = ARRAY_PUSH(&linker->program->ops);
-    *jump = op;
-    jump->control = SIM_CALL;
-
-    jump->out[jump->out_count++] = return_slot(linker, call.function);
-    for (int i = 0; i < callee->result_count; i++)
-        emit_copy(linker, op, callee->first_result + i, call.results.items[i].index);
-    return true;
-}
-
 static bool emit_supported(Linker *linker, SimOp op) {
     const PtxInstruction *source = op.source;
     if (!sim_bind_guard(linker, &op))
         return false;
     if (source->opcode == PTX_CALL)
-        return emit_call(linker, op);
+        return sim_emit_call(linker, op);
+    if (source->opcode == PTX_BRX)
+        return sim_emit_switch(linker, op);
     if (source->opcode == PTX_BRA) {
         op.control = SIM_JUMP;
+        op.target = (uint32_t)source->operands[0].index;
     } else if (source->opcode == PTX_RET &&
                !linker->module->ptx->functions.items[op.function].is_kernel) {
         op.control = SIM_RETURN;
-        op.in[op.in_count++] = return_slot(linker, op.function);
+        op.in[op.in_count++] = sim_added_register(linker, op.function, RETURN_REGISTER);
     } else if (!sim_bind(linker, &op)) {
         return false;
     }
     *ARRAY_PUSH(&linker->program->ops) = op;
     return true;
+}
+
+static void mark_targets(const PtxOperand *operands, int count, bool *is_target) {
+    for (const PtxOperand *operand = operands; operand < operands + count; operand++) {
+        if (operand->kind == PTX_OPERAND_LABEL)
+            is_target[operand->index] = true;
+        if (operand->count)
+            mark_targets(operand->items, operand->count, is_target);
+    }
 }
 
 static void emit_code(Linker *linker, int index, PtxPlace call, const uint32_t *callees) {
@@ -99,8 +47,8 @@ static void emit_code(Linker *linker, int index, PtxPlace call, const uint32_t *
     bool *is_target = memory_alloc((size_t)function->code.count, sizeof *is_target);
     uint32_t *pcs = memory_alloc((size_t)function->code.count, sizeof *pcs);
     for (int i = 0; i < function->code.count; i++)
-        if (function->code.items[i].opcode == PTX_BRA)
-            is_target[function->code.items[i].operands[0].index] = true;
+        mark_targets(function->code.items[i].operands, function->code.items[i].operand_count,
+                     is_target);
 
     for (int i = 0; i < function->code.count; i++) {
         SimOp op = {.guard = sim_constant(linker, 0, 1),
@@ -127,38 +75,38 @@ static void emit_code(Linker *linker, int index, PtxPlace call, const uint32_t *
     for (int pc = first; pc < program->ops.count; pc++) {
         SimOp *op = &program->ops.items[pc];
         if (op->control == SIM_JUMP && !op->is_glue)
-            op->target = pcs[op->source->operands[0].index];
+            op->target = pcs[op->target];
     }
     free(pcs);
     free(is_target);
 }
 
-// A library's function is laid out anew for each call, so that its code has the caller's line.
-static void link_function(Linker *linker, int index, PtxPlace call, int depth) {
+void sim_link_function(Linker *linker, int index, PtxPlace call, int depth) {
     const PtxModule *ptx = linker->module->ptx;
     const PtxFunction *function = &ptx->functions.items[index];
+    SimProgram *program = linker->program;
     LinkedFunction *linked = &linker->functions[index];
+    bool is_copied = function->is_library && linked->state == FUNCTION_LINKED &&
+                     !program->frames[index].most_depth &&
+                     program->ops.count < MOST_OPS_WITH_COPIES;
+    if (depth > MOST_CALL_DEPTH || (linked->state != FUNCTION_UNSEEN && !is_copied))
+        return;
     if (linked->state == FUNCTION_UNSEEN) {
-        linker->program->first_registers[index] = linker->register_count;
-        linker->register_count += function->registers.count + 1;
+        program->first_registers[index] = linker->register_count;
+        linker->register_count += function->registers.count + ADDED_REGISTERS;
+        sim_plan_frame(linker, index);
     }
-    linked->state = FUNCTION_OPEN;
+    *linked = (LinkedFunction){FUNCTION_OPEN, SIM_NOT_LINKED_YET};
     uint32_t *callees = memory_alloc((size_t)function->code.count, sizeof *callees);
     for (int i = 0; i < function->code.count; i++) {
         const PtxInstruction *instruction = &function->code.items[i];
-        int callee = instruction->opcode == PTX_CALL ? read_call(instruction).function : -1;
-        if (callee < 0)
-            continue;
-        const PtxFunction *called = &ptx->functions.items[callee];
-        bool is_copied = called->is_library && linker->functions[callee].state == FUNCTION_LINKED &&
-                         linker->program->ops.count < MOST_OPS_WITH_COPIES;
-        if ((is_copied || linker->functions[callee].state == FUNCTION_UNSEEN) &&
-            called->is_defined && !called->is_kernel && depth < MOST_CALL_DEPTH)
-            link_function(linker, callee, function->is_library ? call : instruction->place,
-                          depth + 1);
-        callees[i] = linker->functions[callee].entry;
+        for (int callee = -1; (callee = sim_next_callee(ptx, instruction, callee)) >= 0;) {
+            sim_link_function(linker, callee, function->is_library ? call : instruction->place,
+                              depth + 1);
+            callees[i] = linker->functions[callee].entry;
+        }
     }
-    linked->entry = (uint32_t)linker->program->ops.count;
+    linked->entry = (uint32_t)program->ops.count;
     emit_code(linker, index, call, callees);
     sim_rank(linker, linked->entry);
     linked->state = FUNCTION_LINKED;
@@ -192,8 +140,8 @@ static bool within_limits(const SimProgram *program, Error *error) {
     if (program->variables.count > SIM_MOST_VARIABLES)
         return error_set(error, ERROR_UNSUPPORTED, "%s has %d shared and local variables, limit %d",
                          name, program->variables.count, SIM_MOST_VARIABLES);
-    if (program->local_bytes > MOST_LOCAL_BYTES || program->param_bytes > MOST_PARAM_BYTES ||
-        program->shared_bytes > SIM_MOST_SHARED_BYTES)
+    if (program->local_bytes + program->stack_bytes > MOST_LOCAL_BYTES ||
+        program->param_bytes > MOST_PARAM_BYTES || program->shared_bytes > SIM_MOST_SHARED_BYTES)
         return error_set(error, ERROR_UNSUPPORTED,
                          "%s is over a limit: %s of local memory, %s of shared, %s of parameters",
                          name, text_bytes(MOST_LOCAL_BYTES).s, text_bytes(SIM_MOST_SHARED_BYTES).s,
@@ -225,7 +173,9 @@ SimProgram *sim_link(const SimModule *module, const char *kernel, SimCode code, 
                      program,
                      memory_alloc((size_t)ptx->functions.count, sizeof(LinkedFunction)),
                      memory_alloc((size_t)ptx->variables.count, sizeof(int)),
+                     memory_alloc((size_t)ptx->variables.count, sizeof(int)),
                      .register_count = FIRST_REGISTER};
+    program->frames = memory_alloc((size_t)ptx->functions.count, sizeof(SimFrame));
     program->first_registers = memory_alloc((size_t)ptx->functions.count, sizeof(int));
     program->variable_offsets = memory_alloc((size_t)ptx->variables.count, sizeof(int));
     for (int i = 0; i < ptx->variables.count; i++)
@@ -233,7 +183,9 @@ SimProgram *sim_link(const SimModule *module, const char *kernel, SimCode code, 
     for (int i = 0; i < program->kernel->param_count; i++)
         sim_variable_offset(&linker, program->kernel->first_param + i);
 
-    link_function(&linker, index, (PtxPlace){0}, 0);
+    sim_link_function(&linker, index, (PtxPlace){0}, 0);
+    sim_finish_calls(&linker);
+    program->is_ordered = program->prints;
     program->entry = linker.functions[index].entry;
     program->local_bytes = ROUND_UP(program->local_bytes, 16U);
     sim_place_registers(&linker);
@@ -243,6 +195,7 @@ SimProgram *sim_link(const SimModule *module, const char *kernel, SimCode code, 
 
     free(linker.constants.items);
     free(linker.regions);
+    free(linker.copies);
     free(linker.functions);
     if (within_limits(program, error))
         return program;
@@ -258,6 +211,7 @@ void sim_program_free(SimProgram *program) {
     free(program->constants);
     free(program->registers);
     free(program->first_registers);
+    free(program->frames);
     free(program->variable_offsets);
     free(program);
 }

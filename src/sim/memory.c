@@ -8,11 +8,17 @@
 #define FIRST_ADDRESS ((uint64_t)1 << 56)
 enum { SPAN_BITS = 36 };
 
+// The host's own allocations have this much on either side, so that an index that runs a little way
+// off is known by its array.
+enum { HOST_MARGIN = 1 << 16, HOST_ALIGNMENT = 512 };
+
 struct SimMemory {
     pthread_mutex_t lock;
     uint64_t capacity, used;
     int live;
     int next; // slots are taken in turn, so a freed address stays invalid for a long time
+    int end;  // of those that were ever taken
+    ARRAY(SimRegion *) of_host; // by address
     SimRegion regions[SIM_MOST_ALLOCATIONS];
 };
 
@@ -24,13 +30,27 @@ SimMemory *sim_memory_open(uint64_t capacity) {
 }
 
 void sim_memory_close(SimMemory *memory) {
-    for (int i = 0; i < SIM_MOST_ALLOCATIONS && memory->live > 0; i++)
-        sim_memory_free(memory, memory->regions[i].address);
+    for (const SimRegion *region = NULL; (region = sim_memory_next(memory, region));)
+        sim_memory_free(memory, region->address);
     pthread_mutex_destroy(&memory->lock);
+    free(memory->of_host.items);
     free(memory);
 }
 
-static uint64_t add_region(SimMemory *memory, uint64_t size, const char *name, Error *error) {
+// How many of the host's regions start at or before an address.
+static int count_before(const SimMemory *memory, uint64_t address) {
+    int low = 0, high = memory->of_host.count;
+    while (low < high) {
+        int middle = (low + high) / 2;
+        if (memory->of_host.items[middle]->address <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool has_room(const SimMemory *memory, uint64_t size, const char *name, Error *error) {
     if (size > SIM_LARGEST_ALLOCATION)
         return error_set(error, ERROR_NO_MEMORY,
                          "%s needs %s; the simulator's limit for one buffer is 4 GiB", name,
@@ -38,43 +58,92 @@ static uint64_t add_region(SimMemory *memory, uint64_t size, const char *name, E
     if (memory->live == SIM_MOST_ALLOCATIONS)
         return error_set(error, ERROR_NO_MEMORY, "the simulator's limit is %s buffers at once",
                          text_count(SIM_MOST_ALLOCATIONS).s);
-    if (size > memory->capacity - memory->used)
-        return error_set(error, ERROR_NO_MEMORY, "%s needs %s, and the simulator has %s left", name,
-                         text_bytes(size).s, text_bytes(memory->capacity - memory->used).s);
-    uint8_t *bytes = calloc(MAX(size, 1), 1);
-    if (!bytes)
-        return error_set(error, ERROR_NO_MEMORY,
-                         "%s needs %s, which is more memory than this computer will give", name,
-                         text_bytes(size).s);
-    while (memory->regions[memory->next].bytes)
+    return size <= memory->capacity - memory->used ||
+           error_set(error, ERROR_NO_MEMORY, "%s needs %s, and the simulator has %s left", name,
+                     text_bytes(size).s, text_bytes(memory->capacity - memory->used).s);
+}
+
+// A region with no address gets that of the next free slot.
+static uint64_t add_region(SimMemory *memory, SimRegion region) {
+    int slot = (int)((region.address - FIRST_ADDRESS) >> SPAN_BITS) % SIM_MOST_ALLOCATIONS;
+    if (sim_is_host_address(region.address)) {
+        while (memory->regions[memory->next].bytes)
+            memory->next = (memory->next + 1) % SIM_MOST_ALLOCATIONS;
+        slot = memory->next;
         memory->next = (memory->next + 1) % SIM_MOST_ALLOCATIONS;
-    uint64_t address = FIRST_ADDRESS + ((2 * (uint64_t)memory->next + 1) << (SPAN_BITS - 1));
-    memory->regions[memory->next] =
-        (SimRegion){name, PTX_SPACE_GLOBAL, address, (uint32_t)size, .bytes = bytes};
-    memory->next = (memory->next + 1) % SIM_MOST_ALLOCATIONS;
-    memory->used += size;
+    }
+    if (!region.address) {
+        region.address = FIRST_ADDRESS + ((2 * (uint64_t)slot + 1) << (SPAN_BITS - 1));
+    } else if (sim_is_host_address(region.address)) {
+        int at = count_before(memory, region.address), after = memory->of_host.count - at;
+        ARRAY_PUSH(&memory->of_host);
+        memmove(memory->of_host.items + at + 1, memory->of_host.items + at,
+                (size_t)after * sizeof(void *));
+        memory->of_host.items[at] = &memory->regions[slot];
+    }
+    memory->regions[slot] = region;
+    memory->end = MAX(memory->end, slot + 1);
+    memory->used += region.size;
     memory->live++;
+    return region.address;
+}
+
+// The host's memory has the start of its allocation just before it.
+static uint8_t *new_bytes(uint64_t size, bool is_hosts) {
+    uint8_t *start = calloc(MAX(size, 1) + (is_hosts ? 2 * HOST_MARGIN + HOST_ALIGNMENT : 0), 1);
+    if (!start || !is_hosts)
+        return start;
+    uint8_t *bytes = start + HOST_MARGIN + HOST_ALIGNMENT - (uintptr_t)start % HOST_ALIGNMENT;
+    memcpy(bytes - HOST_MARGIN, &start, sizeof start);
+    return bytes;
+}
+
+static uint64_t allocate(SimMemory *memory, uint64_t size, const char *name, PtxSpace space,
+                         bool is_hosts, Error *error) {
+    pthread_mutex_lock(&memory->lock);
+    bool fits = has_room(memory, size, name, error);
+    uint8_t *bytes = fits ? new_bytes(size, is_hosts) : NULL;
+    uint64_t address =
+        bytes ? add_region(memory, (SimRegion){name, space, is_hosts ? (uintptr_t)bytes : 0,
+                                               (uint32_t)size, .bytes = bytes})
+              : 0;
+    pthread_mutex_unlock(&memory->lock);
+    if (fits && !bytes)
+        error_set(error, ERROR_NO_MEMORY,
+                  "%s needs %s, which is more memory than this computer will give", name,
+                  text_bytes(size).s);
     return address;
 }
 
 uint64_t sim_memory_alloc(SimMemory *memory, uint64_t size, const char *name, Error *error) {
-    pthread_mutex_lock(&memory->lock);
-    uint64_t address = add_region(memory, size, name, error);
-    pthread_mutex_unlock(&memory->lock);
-    return address;
+    return allocate(memory, size, name, PTX_SPACE_GLOBAL, false, error);
 }
 
 uint64_t sim_memory_alloc_constant(SimMemory *memory, uint64_t size, const char *name,
                                    Error *error) {
-    uint64_t address = sim_memory_alloc(memory, size, name, error);
-    if (address)
-        memory->regions[sim_memory_region(memory, address) - memory->regions].space =
-            PTX_SPACE_CONST;
-    return address;
+    return allocate(memory, size, name, PTX_SPACE_CONST, false, error);
+}
+
+uint64_t sim_memory_alloc_host(SimMemory *memory, uint64_t size, const char *name, Error *error) {
+    return allocate(memory, size, name, PTX_SPACE_GLOBAL, true, error);
+}
+
+// A device's address has its own slot, so those are placed before any of the host's.
+bool sim_memory_place(SimMemory *memory, SimRegion region, Error *error) {
+    region.is_lent = true;
+    return has_room(memory, region.size, region.name, error) && add_region(memory, region);
+}
+
+static SimRegion *find(SimMemory *memory, uint64_t address) {
+    return &memory->regions[sim_memory_region(memory, address) - memory->regions];
 }
 
 void sim_memory_describe(SimMemory *memory, uint64_t address, PtxShape shape) {
-    memory->regions[sim_memory_region(memory, address) - memory->regions].shape = shape;
+    find(memory, address)->shape = shape;
+}
+
+void sim_memory_rename(SimMemory *memory, uint64_t address, const char *name) {
+    find(memory, address)->name = name;
 }
 
 void sim_memory_free(SimMemory *memory, uint64_t address) {
@@ -82,7 +151,14 @@ void sim_memory_free(SimMemory *memory, uint64_t address) {
     const SimRegion *region = sim_memory_region(memory, address);
     uint8_t *bytes = NULL;
     if (region && region->address == address) {
-        bytes = region->bytes;
+        bytes = region->is_lent ? NULL : region->bytes;
+        if (sim_is_host_address(address)) {
+            int after = count_before(memory, address);
+            memmove(memory->of_host.items + after - 1, memory->of_host.items + after,
+                    (size_t)(memory->of_host.count-- - after) * sizeof(void *));
+            if (bytes)
+                memcpy(&bytes, bytes - HOST_MARGIN, sizeof bytes);
+        }
         memory->used -= region->size;
         memory->live--;
         memory->regions[region - memory->regions] = (SimRegion){0};
@@ -91,10 +167,36 @@ void sim_memory_free(SimMemory *memory, uint64_t address) {
     free(bytes);
 }
 
+const SimRegion *sim_memory_next(const SimMemory *memory, const SimRegion *after) {
+    for (const SimRegion *region = after ? after + 1 : memory->regions;
+         region < memory->regions + memory->end; region++)
+        if (region->bytes)
+            return region;
+    return NULL;
+}
+
+uint64_t sim_memory_used(const SimMemory *memory) {
+    return memory->used;
+}
+
+// What lies beside memory that was lent belongs to something else, so it has no margin.
+static const SimRegion *host_region(const SimMemory *memory, uint64_t address) {
+    int after = count_before(memory, address);
+    for (int i = MAX(after - 1, 0); i <= after && i < memory->of_host.count; i++) {
+        const SimRegion *region = memory->of_host.items[i];
+        uint64_t margin =
+            region->address == (uintptr_t)region->bytes && region->is_lent ? 0 : HOST_MARGIN;
+        if (address - region->address + margin < MAX(region->size, 1) + 2 * margin)
+            return region;
+    }
+    return NULL;
+}
+
 const SimRegion *sim_memory_region(const SimMemory *memory, uint64_t address) {
     uint64_t slot = (address - FIRST_ADDRESS) >> SPAN_BITS;
-    return slot < SIM_MOST_ALLOCATIONS && memory->regions[slot].bytes ? &memory->regions[slot]
-                                                                      : NULL;
+    if (slot >= SIM_MOST_ALLOCATIONS)
+        return host_region(memory, address);
+    return sim_is_host_address(memory->regions[slot].address) ? NULL : &memory->regions[slot];
 }
 
 void *sim_memory_bytes(const SimMemory *memory, uint64_t address, uint64_t size) {

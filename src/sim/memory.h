@@ -2,7 +2,8 @@
 //
 // Every allocation stands alone in the middle of 64 GiB of addresses, and every shared or local
 // variable in the middle of 2 MiB. So a lookup is a shift, and an index that runs off either end
-// is still known by the array that it was meant for. No host pointer is a valid address.
+// is still known by the array that it was meant for. A host pointer is valid only where
+// its memory has been placed, as pinned and managed memory are.
 #pragma once
 
 #include "base/error.h"
@@ -23,6 +24,7 @@ typedef struct {
     uint32_t offset; // where it really lies in its space, which decides banks and alignment
     uint8_t *bytes;  // for a local variable, those of thread 0
     PtxShape shape;
+    bool is_lent; // its bytes are not the memory's to free
 } SimRegion;
 
 typedef struct SimMemory SimMemory;
@@ -35,10 +37,26 @@ void sim_memory_close(SimMemory *memory); // frees what is still allocated
 uint64_t sim_memory_alloc(SimMemory *memory, uint64_t size, const char *name, Error *error);
 uint64_t sim_memory_alloc_constant(SimMemory *memory, uint64_t size, const char *name,
                                    Error *error);
+// Memory that the host can use too, at the same address. No launch may be running.
+uint64_t sim_memory_alloc_host(SimMemory *memory, uint64_t size, const char *name, Error *error);
+
+// Adds a region of the caller's bytes at an address of its choice, which must be free. No launch
+// may be running.
+bool sim_memory_place(SimMemory *memory, SimRegion region, Error *error);
+
 void sim_memory_free(SimMemory *memory, uint64_t address);
+
+// Goes through all regions. NULL comes before the first, and after the last.
+const SimRegion *sim_memory_next(const SimMemory *memory, const SimRegion *after);
+uint64_t sim_memory_used(const SimMemory *memory);
+
+static inline bool sim_is_host_address(uint64_t address) {
+    return address >> 56 == 0;
+}
 
 // Says what an allocation holds, so that its elements can be named.
 void sim_memory_describe(SimMemory *memory, uint64_t address, PtxShape shape);
+void sim_memory_rename(SimMemory *memory, uint64_t address, const char *name);
 
 // The allocation that an address is in or near, or NULL.
 const SimRegion *sim_memory_region(const SimMemory *memory, uint64_t address);

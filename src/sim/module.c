@@ -4,27 +4,73 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool sim_module_load(SimModule *module, const PtxModule *ptx, SimMemory *memory, Error *error) {
+uint64_t sim_function_address(const PtxFunction *function) {
+    uint64_t hash = 14695981039346656037U;
+    for (const char *c = function->name; *c; c++)
+        hash = (hash ^ (uint8_t)*c) * 1099511628211U;
+    return (uint64_t)1 << 60 | hash >> 16;
+}
+
+// The compiler numbers its own strings, differently in each form.
+static uint64_t shared_address(const SimModule *first, const PtxVariable *variable) {
+    for (int i = 0; first && i < first->ptx->variables.count; i++) {
+        const PtxVariable *other = &first->ptx->variables.items[i];
+        if (first->addresses[i] && strcmp(other->name, variable->name) == 0 &&
+            other->size == variable->size && other->initial_size == variable->initial_size &&
+            (!other->initial_size ||
+             memcmp(other->initial, variable->initial, other->initial_size) == 0))
+            return first->addresses[i];
+    }
+    return 0;
+}
+
+static uint64_t place(const SimModule *module, int index, Error *error) {
+    const PtxVariable *variable = &module->ptx->variables.items[index];
+    uint64_t address = (variable->space == PTX_SPACE_CONST ? sim_memory_alloc_constant
+                        : variable->is_managed             ? sim_memory_alloc_host
+                                               : sim_memory_alloc)(module->memory, variable->size,
+                                                                   variable->source_name, error);
+    if (!(module->addresses[index] = address) || !variable->initial_size)
+        return address;
+    uint8_t *bytes = sim_memory_bytes(module->memory, address, variable->size);
+    memcpy(bytes, variable->initial, variable->initial_size);
+    for (const PtxPatch *patch = variable->patches;
+         patch < variable->patches + variable->patch_count; patch++) {
+        const PtxOperand *target = &patch->target;
+        uint64_t value = target->kind == PTX_OPERAND_FUNCTION
+                             ? sim_function_address(&module->ptx->functions.items[target->index])
+                             : module->addresses[target->index] + target->value;
+        memcpy(bytes + patch->offset, (uint8_t *)&value + patch->first_byte, (size_t)patch->bytes);
+    }
+    return address;
+}
+
+static bool load(SimModule *module, const PtxModule *ptx, SimMemory *memory, const SimModule *first,
+                 Error *error) {
     *module =
         (SimModule){ptx, memory, memory_alloc((size_t)ptx->variables.count, sizeof(uint64_t))};
     for (int i = 0; i < ptx->variables.count; i++) {
         const PtxVariable *variable = &ptx->variables.items[i];
         if (variable->space != PTX_SPACE_GLOBAL && variable->space != PTX_SPACE_CONST)
             continue;
-        module->addresses[i] =
-            variable->space == PTX_SPACE_CONST
-                ? sim_memory_alloc_constant(memory, variable->size, variable->source_name, error)
-                : sim_memory_alloc(memory, variable->size, variable->source_name, error);
-        if (!module->addresses[i]) {
+        module->addresses[i] = shared_address(first, variable);
+        if (!module->addresses[i] && !place(module, i, error)) {
             sim_module_unload(module);
             return false;
         }
         sim_memory_describe(memory, module->addresses[i], variable->shape);
-        if (variable->initial_size)
-            memcpy(sim_memory_bytes(memory, module->addresses[i], variable->size),
-                   variable->initial, variable->initial_size);
+        sim_memory_rename(memory, module->addresses[i], variable->source_name);
     }
     return true;
+}
+
+bool sim_module_load(SimModule *module, const PtxModule *ptx, SimMemory *memory, Error *error) {
+    return load(module, ptx, memory, NULL, error);
+}
+
+bool sim_module_load_twin(SimModule *twin, const PtxModule *ptx, const SimModule *first,
+                          Error *error) {
+    return load(twin, ptx, first->memory, first, error);
 }
 
 void sim_module_unload(SimModule *module) {

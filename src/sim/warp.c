@@ -46,6 +46,7 @@ static SimGroup take(SimWarp *warp, SimGroup *group) {
 static inline void send(SimWarp *warp, const SimOp *from, uint32_t pc, uint32_t rank,
                         SimLanes lanes) {
     bool yields = false;
+    warp->block->polls += lanes && rank % 2 && from->polls;
     if (lanes && rank % 2 && (warp->fuel -= from->polls ? POLL_COST : 1) <= 0) {
         yields = from->polls || ++warp->refuels % REFUELS_PER_YIELD == 0;
         warp->block->is_polling |= yields;
@@ -217,7 +218,8 @@ static bool only_passes_through(const SimWarp *warp, const SimGroup *group) {
     const SimOp *op = op_at(warp, group->pc);
     bool leaves = op->control == SIM_JUMP || op->control == SIM_EXIT;
     return group->wait == SIM_READY && group->rank % 2 == 0 &&
-           (op->is_glue || (leaves && op->guard.bank == SIM_BANK_CONSTANTS));
+           ((op->is_glue && op->control != SIM_TRAP) ||
+            (leaves && op->guard.bank == SIM_BANK_CONSTANTS));
 }
 
 bool sim_warp_step(SimWarp *warp) {

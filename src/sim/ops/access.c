@@ -1,6 +1,8 @@
 // Loads, stores and atomics, and the passing of parameters.
+#include "sim/ops/access.h"
+
+#include "base/half.h"
 #include "sim/gate.h"
-#include "sim/ops/lanes.h"
 
 #include <float.h>
 #include <math.h>
@@ -162,31 +164,6 @@ static bool store_word(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     return true;
 }
 
-// A texture here is one word for each texel, and its handle is the allocation's address. An index
-// outside it gives 0, as on a GPU.
-static bool fetch_texels(const SimOp *op, SimWarp *warp, SimLanes lanes) {
-    SimBlock *block = warp->block;
-    SimAccess access = {op, warp};
-    uint32_t values[WARP_SIZE] = {0};
-    const uint32_t *indices = sim_slot(warp, op->in[1]);
-    FOR_LANES (lane, lanes) {
-        const SimRegion *region =
-            sim_memory_region(block->launch->memory, sim_lane_value(warp, op->in[0], lane));
-        if (!region)
-            return sim_warp_fault(warp, SIM_FAULT_OUT_OF_BOUNDS, op, 1U << lane);
-        access.lanes |= (SimLanes)(indices[lane] < region->size / 4) << lane;
-        access.regions[lane] = region;
-        access.offsets[lane] = 4 * indices[lane];
-    }
-    if (block->observer.access && access.lanes)
-        block->observer.access(block->context, &access);
-    for (int item = op->out_count - 1; item > 0; item--)
-        keep(warp, op->out[item], values, 4, lanes);
-    FOR_LANES (lane, access.lanes)
-        values[lane] = (uint32_t)fetch(sim_access_bytes(&access, lane), 4);
-    return keep(warp, op->out[0], values, 4, lanes);
-}
-
 static float flushed(float value) {
     return fabsf(value) < FLT_MIN ? copysignf(0, value) : value;
 }
@@ -198,6 +175,11 @@ static uint64_t add_floats(uint64_t a, uint64_t b, PtxType type, PtxSpace space)
         float single;
         double wide;
     } x = {a}, y = {b};
+    if (type == PTX_F16X2)
+        return add_floats(a, b, PTX_F16, space) | add_floats(a >> 16, b >> 16, PTX_F16, space)
+                                                      << 16;
+    if (type == PTX_F16)
+        return half_from_float((double)half_to_float((uint16_t)a) + half_to_float((uint16_t)b));
     if (type == PTX_F64)
         x.wide += y.wide;
     else if (space == PTX_SPACE_GLOBAL)
@@ -222,7 +204,7 @@ static uint64_t updated(const PtxInstruction *atomic, PtxSpace space, uint64_t o
            : how & PTX_MOD(AND) ? old & b
            : how & PTX_MOD(OR)  ? old | b
            : how & PTX_MOD(XOR) ? old ^ b
-           : how & PTX_MOD(CAS) ? (old == b ? c : old)
+           : how & PTX_MOD(CAS) ? (old == (atomic->type == PTX_B16 ? b & 0xffff : b) ? c : old)
                                 : b;
 }
 
@@ -240,11 +222,12 @@ static bool atomic(const SimOp *op, SimWarp *warp, SimLanes lanes) {
                         sim_lane_value(warp, op->in[1], lane),
                         sim_lane_value(warp, op->in[op->in_count - 1], lane)),
                 op->width);
+        warp->block->has_written |= fetch(bytes, op->width) != old[lane];
     }
     return op->out_count == 0 || keep_wide(warp, op->out[0], old, lanes);
 }
 
-static bool load_kernel_param(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+bool FOR_CODE(sim_load_kernel_param)(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     const uint8_t *from = (const uint8_t *)warp->block->launch->params + op->displacement;
     size_t bytes = op->width / op->out_count;
     for (size_t item = 0; item < op->out_count; item++) {
@@ -265,22 +248,21 @@ static SimAccess call_param(const SimOp *op, const SimWarp *warp, SimLanes lanes
     return (SimAccess){op, warp, lanes, region};
 }
 
-static bool load_call_param(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+bool FOR_CODE(sim_load_call_param)(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     SimRegion region;
     SimAccess access = call_param(op, warp, lanes, &region);
     return load_lanes(&access, warp, lanes);
 }
 
-static bool store_call_param(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+bool FOR_CODE(sim_store_call_param)(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     SimRegion region;
     SimAccess access = call_param(op, warp, lanes, &region);
     return store_lanes(&access);
 }
 
-static bool copy_call_param(const SimOp *op, SimWarp *warp, SimLanes lanes) {
-    size_t stride = warp->block->launch->program->local_bytes;
+bool FOR_CODE(sim_copy_call_param)(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     FOR_LANES (lane, lanes) {
-        uint8_t *local = warp->block->local + ((size_t)warp->index * WARP_SIZE + lane) * stride;
+        uint8_t *local = sim_local(warp, lane);
         memmove(local + op->target, local + op->displacement, op->width);
     }
     return true;
@@ -291,30 +273,20 @@ static bool copy_call_param(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 #define VECTORS (PTX_MOD(V2) | PTX_MOD(V4))
 #define LOADABLE (STORABLE | PTX_MOD(CONST) | VECTORS)
 #define WORDS (INTS_OF(32) | TYPE(F32))
-#define ATOMIC_TYPES (INTS_OF(32) | INTS_OF(64) | FLOATS)
+#define ATOMIC_TYPES (TYPE(B16) | INTS_OF(32) | INTS_OF(64) | FLOATS | TYPE(F16) | TYPE(F16X2))
 #define UPDATES                                                                                    \
     (PTX_MOD(ADD) | PTX_MOD(MIN) | PTX_MOD(MAX) | PTX_MOD(INC) | PTX_MOD(DEC) | PTX_MOD(AND) |     \
      PTX_MOD(OR) | PTX_MOD(XOR) | PTX_MOD(EXCH))
 
-static const SimForm access_forms[] = {
+const SimForm FOR_CODE(sim_access_forms)[] = {
     {PTX_LD, WORDS, "t=a", load_shared_word, PTX_MOD(SHARED)},
     {PTX_LD, WORDS, "V=a", load_words, 0, LOADABLE},
     {PTX_LD, INTS | FLOATS, "V=a", load, 0, LOADABLE},
-    {PTX_TEX, WORDS, "V=x", fetch_texels, PTX_MOD(ONE_D) | PTX_MOD(V4), .source_types = TYPE(S32)},
+    {PTX_LDU, INTS | FLOATS, "V=a", load, 0, PTX_MOD(GLOBAL) | VECTORS},
     {PTX_ST, WORDS, "at", store_word, 0, STORABLE},
     {PTX_ST, INTS | FLOATS, "aV", store, 0, STORABLE | VECTORS},
     {PTX_ATOM, ATOMIC_TYPES, "t=at", atomic, 0, WRITABLE | UPDATES},
     {PTX_ATOM, ATOMIC_TYPES, "t=att", atomic, PTX_MOD(CAS), WRITABLE},
     {PTX_RED, ATOMIC_TYPES, "at", atomic, 0, WRITABLE | UPDATES},
     {0},
-};
-
-const SimForms FOR_CODE(sim_forms) = {
-    {FOR_CODE(sim_integer_forms), FOR_CODE(sim_float_forms), FOR_CODE(sim_compare_forms),
-     FOR_CODE(sim_convert_forms), FOR_CODE(sim_control_forms), FOR_CODE(sim_matrix_forms),
-     access_forms},
-    load_kernel_param,
-    load_call_param,
-    store_call_param,
-    copy_call_param,
 };

@@ -1,4 +1,6 @@
 // Comparisons, selection and the logic of predicates.
+#include "base/half.h"
+#include "sim/gate.h"
 #include "sim/ops/lanes.h"
 
 #define HOLDS_IF_LESS                                                                              \
@@ -25,17 +27,86 @@ static inline SimLanes combine(const SimOp *op, const SimWarp *warp, SimLanes ho
 }
 
 // Every comparison is a choice among four outcomes, which two sets of lanes tell apart.
+static inline SimLanes holding(const SimOp *op, SimLanes at_most, SimLanes at_least) {
+    PtxModifiers how = op->source->modifiers;
+    return (how & HOLDS_IF_LESS ? at_most & ~at_least : 0) |
+           (how & HOLDS_IF_EQUAL ? at_most & at_least : 0) |
+           (how & HOLDS_IF_GREATER ? ~at_most & at_least : 0) |
+           (how & HOLDS_IF_UNORDERED ? ~at_most & ~at_least : 0);
+}
+
+// `set` gives 1.0 or all ones. The second set of lanes is that of the upper halves, or else of
+// setp's second result.
+static bool keep_outcome(const SimOp *op, SimWarp *warp, SimLanes lanes, SimLanes first,
+                         SimLanes second) {
+    first = combine(op, warp, first);
+    second = combine(op, warp, second);
+    if (op->out_count == 2)
+        keep_predicate(warp, op->out[1], second, lanes);
+    if (op->source->opcode == PTX_SETP)
+        return keep_predicate(warp, op->out[0], first, lanes);
+    PtxType type = op->source->type;
+    uint32_t yes = type == PTX_F32           ? 0x3f800000
+                   : ptx_type_is_float(type) ? 0x3c003c00
+                                             : ~0U,
+             result[WARP_SIZE];
+    second = op->source->source_type == PTX_F16X2 ? second : first;
+    EACH_LANE(i)
+    result[i] = yes & ((first >> i & 1) * 0xffff | (second >> i & 1) * 0xffff0000);
+    return keep(warp, op->out[0], result, 4, lanes);
+}
+
 static inline bool conclude(const SimOp *op, SimWarp *warp, SimLanes lanes, SimLanes at_most,
                             SimLanes at_least) {
-    PtxModifiers how = op->source->modifiers;
-    SimLanes holds = (how & HOLDS_IF_LESS ? at_most & ~at_least : 0) |
-                     (how & HOLDS_IF_EQUAL ? at_most & at_least : 0) |
-                     (how & HOLDS_IF_GREATER ? ~at_most & at_least : 0) |
-                     (how & HOLDS_IF_UNORDERED ? ~at_most & ~at_least : 0);
-    SimLanes first = combine(op, warp, holds);
-    if (op->out_count == 2)
-        keep_predicate(warp, op->out[1], combine(op, warp, ~holds), lanes);
-    return keep_predicate(warp, op->out[0], first, lanes);
+    SimLanes holds = holding(op, at_most, at_least);
+    if (op->in_count + op->out_count == 3 && op->out[0].bytes == 0)
+        return keep_predicate(warp, op->out[0], holds, lanes);
+    return keep_outcome(op, warp, lanes, holds, ~holds);
+}
+
+static bool setp_f16(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    const uint32_t *a = sim_slot(warp, op->in[0]), *b = sim_slot(warp, op->in[1]);
+    SimLanes holds[2];
+    for (int upper = 0; upper < 2; upper++) {
+        SimLanes at_most = 0, at_least = 0;
+        FOR_LANES (i, lanes) {
+            float x = half_to_float((uint16_t)(a[i] >> 16 * upper)),
+                  y = half_to_float((uint16_t)(b[i] >> 16 * upper));
+            at_most |= (SimLanes)(x <= y) << i;
+            at_least |= (SimLanes)(x >= y) << i;
+        }
+        holds[upper] = holding(op, at_most, at_least);
+    }
+    return keep_outcome(op, warp, lanes, holds[0], holds[1]);
+}
+
+static bool testp(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    const void *in = sim_slot(warp, op->in[0]);
+    SimLanes holds = 0;
+    FOR_LANES (i, lanes) {
+        int kind = op->in[0].bytes == 8 ? fpclassify(((const double *)in)[i])
+                                        : fpclassify(((const float *)in)[i]);
+        PtxModifiers is = kind == FP_NAN ? PTX_MOD(NOTANUMBER)
+                          : kind == FP_INFINITE
+                              ? PTX_MOD(NUMBER) | PTX_MOD(INFINITE)
+                              : PTX_MOD(NUMBER) | PTX_MOD(FINITE) |
+                                    (kind == FP_SUBNORMAL ? PTX_MOD(SUBNORMAL) : PTX_MOD(NORMAL));
+        holds |= (SimLanes)((op->source->modifiers & is) != 0) << i;
+    }
+    return keep_predicate(warp, op->out[0], holds, lanes);
+}
+
+static bool isspacep(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    SimLanes holds = 0;
+    FOR_LANES (i, lanes) {
+        uint64_t start;
+        const SimRegion *region = sim_gate_region(warp->block, PTX_SPACE_GENERIC,
+                                                  sim_lane_value(warp, op->in[0], i), &start);
+        holds |= (SimLanes)((region ? region->space : PTX_SPACE_GLOBAL) ==
+                            ptx_space_of(op->source->modifiers))
+                 << i;
+    }
+    return keep_predicate(warp, op->out[0], holds, lanes);
 }
 
 #define SETP(name, Lane, Type)                                                                     \
@@ -58,10 +129,17 @@ SETP(s64, uint64_t, int64_t)
 SETP(f32, float, float)
 SETP(f64, double, double)
 
+#define SET_TYPES (TYPE(U32) | TYPE(S32) | TYPE(F32) | TYPE(F16) | TYPE(F16X2))
+#define TESTS                                                                                      \
+    (PTX_MOD(FINITE) | PTX_MOD(INFINITE) | PTX_MOD(NUMBER) | PTX_MOD(NOTANUMBER) |                 \
+     PTX_MOD(NORMAL) | PTX_MOD(SUBNORMAL))
+
 // clang-format off
 #define SETP_FORMS(name, types)                                                                    \
     {PTX_SETP, types, "p|=tt", setp_##name, 0, COMPARISONS},                                       \
-    {PTX_SETP, types, "p|=ttp", setp_##name, 0, COMPARISONS | COMBINERS}
+    {PTX_SETP, types, "p|=ttp", setp_##name, 0, COMPARISONS | COMBINERS},                           \
+    {PTX_SET, SET_TYPES, "t=ss", setp_##name, 0, COMPARISONS, types},                              \
+    {PTX_SET, SET_TYPES, "t=ssp", setp_##name, 0, COMPARISONS | COMBINERS, types}
 // clang-format on
 
 #define SELP(bits, Bits)                                                                           \
@@ -75,6 +153,11 @@ SETP(f64, double, double)
     }
 SELP(32, uint32_t)
 SELP(64, uint64_t)
+
+LANEWISE_MIXED(slct_32_s32, uint32_t, uint32_t, uint32_t, int32_t, c >= 0 ? a : b)
+LANEWISE_MIXED(slct_64_s32, uint64_t, uint64_t, uint64_t, int32_t, c >= 0 ? a : b)
+LANEWISE_MIXED(slct_32_f32, uint32_t, uint32_t, uint32_t, float, c >= 0 ? a : b)
+LANEWISE_MIXED(slct_64_f32, uint64_t, uint64_t, uint64_t, float, c >= 0 ? a : b)
 
 #define LOGIC(name, expression)                                                                    \
     static bool name(const SimOp *op, SimWarp *warp, SimLanes lanes) {                             \
@@ -97,6 +180,14 @@ const SimForm FOR_CODE(sim_compare_forms)[] = {
     SETP_FORMS(s64, TYPE(S64)),
     SETP_FORMS(f32, TYPE(F32)),
     SETP_FORMS(f64, TYPE(F64)),
+    SETP_FORMS(f16, TYPE(F16) | TYPE(F16X2)),
+    {PTX_TESTP, FLOATS, "p=t", testp, 0, TESTS},
+    {PTX_ISSPACEP, 0, "p=l", isspacep, 0,
+     PTX_MOD(GLOBAL) | PTX_MOD(SHARED) | PTX_MOD(LOCAL) | PTX_MOD(CONST)},
+    {PTX_SLCT, INTS_OF(32) | TYPE(F32), "t=tts", slct_32_s32, .source_types = TYPE(S32)},
+    {PTX_SLCT, INTS_OF(64) | TYPE(F64), "t=tts", slct_64_s32, .source_types = TYPE(S32)},
+    {PTX_SLCT, INTS_OF(32) | TYPE(F32), "t=tts", slct_32_f32, .source_types = TYPE(F32)},
+    {PTX_SLCT, INTS_OF(64) | TYPE(F64), "t=tts", slct_64_f32, .source_types = TYPE(F32)},
     {PTX_SELP, INTS_OF(16) | INTS_OF(32) | TYPE(F32), "t=ttp", selp_32},
     {PTX_SELP, INTS_OF(64) | TYPE(F64), "t=ttp", selp_64},
     {PTX_MOV, TYPE(PRED), "p=p", mov_pred},

@@ -44,6 +44,24 @@ static bool shuffle(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     return keep(warp, op->out[0], result, 4, lanes);
 }
 
+static bool match(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    const uint32_t *members = sim_slot(warp, op->in[1]);
+    uint32_t result[WARP_SIZE] = {0};
+    SimLanes agree = 0;
+    FOR_LANES (i, lanes) {
+        FOR_LANES (j, lanes & members[i])
+            result[i] |=
+                (uint32_t)(sim_lane_value(warp, op->in[0], i) == sim_lane_value(warp, op->in[0], j))
+                << j;
+        agree |= (SimLanes)(result[i] == (lanes & members[i])) << i;
+        if (op->source->modifiers & PTX_MOD(ALL) && !(agree >> i & 1))
+            result[i] = 0;
+    }
+    if (op->out_count == 2)
+        keep_predicate(warp, op->out[1], agree, lanes);
+    return keep(warp, op->out[0], result, 4, lanes);
+}
+
 static bool active_mask(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     uint32_t result[WARP_SIZE];
     EACH_LANE(i)
@@ -51,12 +69,19 @@ static bool active_mask(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     return keep(warp, op->out[0], result, 4, lanes);
 }
 
-// Memory is sequentially consistent here, so a fence has nothing to do.
+// Memory is sequentially consistent here, and has no caches, so a fence or a prefetch has nothing
+// to do.
 static bool fence(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     (void)op, (void)warp, (void)lanes;
     return true;
 }
 
+static bool sleep_a_while(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    warp->block->clock += sim_lane_value(warp, op->in[0], sim_first_lane(lanes));
+    return true;
+}
+
+#define REDUCTIONS (PTX_MOD(POPC) | PTX_MOD(AND) | PTX_MOD(OR))
 #define SHUFFLES (PTX_MOD(UP) | PTX_MOD(DOWN) | PTX_MOD(BFLY) | PTX_MOD(IDX))
 #define VOTES (PTX_MOD(ALL) | PTX_MOD(ANY) | PTX_MOD(UNI))
 
@@ -71,6 +96,14 @@ const SimForm FOR_CODE(sim_control_forms)[] = {
     {PTX_VOTE, TYPE(PRED), "p=pu", vote, PTX_MOD(SYNC), VOTES, .control = SIM_COLLECTIVE},
     {PTX_SHFL, TYPE(B32), "t|=tuuu", shuffle, PTX_MOD(SYNC), SHUFFLES, .control = SIM_COLLECTIVE},
     {PTX_ACTIVEMASK, TYPE(B32), "t=", active_mask},
+    {PTX_MATCH, TYPE(B32) | TYPE(B64), "u|=tu", match, PTX_MOD(SYNC), PTX_MOD(ANY) | PTX_MOD(ALL),
+     .control = SIM_COLLECTIVE},
+    {PTX_BAR, TYPE(U32) | TYPE(PRED), "t=up", NULL, PTX_MOD(RED), REDUCTIONS,
+     .control = SIM_BARRIER},
+    {PTX_BARRIER, TYPE(U32) | TYPE(PRED), "t=up", NULL, PTX_MOD(RED), REDUCTIONS,
+     .control = SIM_BARRIER},
+    {PTX_NANOSLEEP, TYPE(U32), "t", sleep_a_while},
+    {PTX_PREFETCH, 0, "-", fence, 0, PTX_MOD(GLOBAL) | PTX_MOD(LOCAL)},
     {PTX_MEMBAR, 0, "", fence},
     {PTX_FENCE, 0, "", fence, 0, PTX_MOD(VOLATILE)},
     {0},

@@ -33,8 +33,27 @@ static bool integer_from_integer(const SimOp *op, SimWarp *warp, SimLanes lanes)
     uint64_t values[WARP_SIZE];
     read_wide(warp, op->in[0], values);
     extend(values, op->source->source_type);
+    bool is_signed = ptx_type_is_signed(op->source->type);
+    uint64_t most = ~(uint64_t)0 >> (64 - 8 * ptx_type_bytes(op->source->type) + is_signed);
+    FOR_LANES (i, op->source->modifiers & PTX_MOD(SAT) ? lanes : 0) {
+        bool is_negative = ptx_type_is_signed(op->source->source_type) && (int64_t)values[i] < 0;
+        values[i] = !is_negative ? MIN(values[i], most) : is_signed ? MAX(values[i], ~most) : 0;
+    }
     extend(values, op->source->type);
     return keep_wide(warp, op->out[0], values, lanes);
+}
+
+static bool keep_halves(const SimOp *op, SimWarp *warp, const double *values, SimLanes lanes) {
+    uint32_t result[WARP_SIZE];
+    EACH_LANE(i)
+    {
+        uint64_t bits; // a double's NaN keeps its sign and its first bits
+        memcpy(&bits, &values[i], sizeof bits);
+        result[i] = isnan(values[i]) && op->source->source_type == PTX_F64
+                        ? (uint32_t)((bits >> 48 & HALF_SIGN) | 0x7e00 | (bits >> 42 & 0x1ff))
+                        : half_from_float(values[i]);
+    }
+    return keep(warp, op->out[0], result, 4, lanes);
 }
 
 static bool float_from_integer(const SimOp *op, SimWarp *warp, SimLanes lanes) {
@@ -50,8 +69,9 @@ static bool float_from_integer(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     }
     double result[WARP_SIZE];
     EACH_LANE(i)
-    result[i] = is_signed ? (double)(int64_t)values[i] : (double)values[i];
-    return keep(warp, op->out[0], result, 8, lanes);
+    result[i] = is_signed ? (double)(int64_t)values[i] : values[i] ? (double)values[i] : 0;
+    return op->source->type == PTX_F16 ? keep_halves(op, warp, result, lanes)
+                                       : keep(warp, op->out[0], result, 8, lanes);
 }
 
 static void read_rounded(const SimOp *op, const SimWarp *warp, double *values) {
@@ -59,7 +79,10 @@ static void read_rounded(const SimOp *op, const SimWarp *warp, double *values) {
     const void *in = sim_slot(warp, op->in[0]);
     EACH_LANE(i)
     {
-        double a = op->in[0].bytes == 8 ? ((const double *)in)[i] : ((const float *)in)[i];
+        double a = op->source->source_type == PTX_F16
+                       ? half_to_float((uint16_t)sim_lane_value(warp, op->in[0], i))
+                   : op->in[0].bytes == 8 ? ((const double *)in)[i]
+                                          : ((const float *)in)[i];
         values[i] = how & PTX_MOD(RNI)   ? rint(a)
                     : how & PTX_MOD(RZI) ? trunc(a)
                     : how & PTX_MOD(RMI) ? floor(a)
@@ -98,6 +121,8 @@ static bool float_from_float(const SimOp *op, SimWarp *warp, SimLanes lanes) {
         EACH_LANE(i)
         values[i] = values[i] > 0 ? MIN(values[i], 1) : 0;
     }
+    if (op->source->type == PTX_F16)
+        return keep_halves(op, warp, values, lanes);
     if (op->source->type == PTX_F64)
         return keep(warp, op->out[0], values, 8, lanes);
     float result[WARP_SIZE];
@@ -121,11 +146,11 @@ const SimForm FOR_CODE(sim_convert_forms)[] = {
     {PTX_CVT, TYPE(F32), "t=t", f32_saturated, PTX_MOD(SAT), .source_types = TYPE(F32)},
     {PTX_CVT, TYPE(F16), "t=u", f16_from_f32, PTX_MOD(RN), .source_types = TYPE(F32)},
     {PTX_CVT, TYPE(F32), "t=u", f32_from_f16, .source_types = TYPE(F16)},
-    {PTX_CVT, INTS, "T=S", integer_from_integer, .source_types = INTS},
-    {PTX_CVT, FLOATS, "t=S", float_from_integer, PTX_MOD(RN), .source_types = INTS},
-    {PTX_CVT, INTS, "T=u", integer_from_float, 0, TO_WHOLE, TYPE(F32)},
+    {PTX_CVT, INTS, "T=S", integer_from_integer, 0, PTX_MOD(SAT), INTS},
+    {PTX_CVT, FLOATS | TYPE(F16), "t=S", float_from_integer, PTX_MOD(RN), .source_types = INTS},
+    {PTX_CVT, INTS, "T=u", integer_from_float, 0, TO_WHOLE, TYPE(F32) | TYPE(F16)},
     {PTX_CVT, INTS, "T=S", integer_from_float, 0, TO_WHOLE, TYPE(F64)},
-    {PTX_CVT, FLOATS, "t=u", float_from_float, 0, FLOAT_OPTIONS, TYPE(F32)},
-    {PTX_CVT, FLOATS, "t=S", float_from_float, 0, FLOAT_OPTIONS, TYPE(F64)},
+    {PTX_CVT, FLOATS | TYPE(F16), "t=u", float_from_float, 0, FLOAT_OPTIONS, TYPE(F32) | TYPE(F16)},
+    {PTX_CVT, FLOATS | TYPE(F16), "t=S", float_from_float, 0, FLOAT_OPTIONS, TYPE(F64)},
     {0},
 };

@@ -1,4 +1,4 @@
-// Floating-point arithmetic, rounded to nearest. Each instruction is rounded by itself, where
+// Floating-point arithmetic, rounded as the CPU is. Each instruction is rounded by itself, where
 // ptxas may fuse a plain mul and add.
 #include "sim/ops/lanes.h"
 

@@ -17,7 +17,8 @@
 
 extern const SimForm FOR_CODE(sim_integer_forms)[], FOR_CODE(sim_float_forms)[],
     FOR_CODE(sim_compare_forms)[], FOR_CODE(sim_convert_forms)[], FOR_CODE(sim_control_forms)[],
-    FOR_CODE(sim_matrix_forms)[];
+    FOR_CODE(sim_matrix_forms)[], FOR_CODE(sim_rare_integer_forms)[], FOR_CODE(sim_half_forms)[],
+    FOR_CODE(sim_approximate_forms)[], FOR_CODE(sim_texture_forms)[], FOR_CODE(sim_access_forms)[];
 
 // Keeps the active lanes of a result whose lanes have `bytes` bytes.
 static inline bool keep(SimWarp *warp, SimSlot slot, const void *result, size_t bytes,

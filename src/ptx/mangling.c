@@ -1,0 +1,25 @@
+#include "ptx/mangling.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the C++ library's
+char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status);
+
+Text ptx_source_name(const char *symbol) {
+    static const char anonymous[] = "(anonymous namespace)::";
+    char *whole = strncmp(symbol, "_Z", 2) == 0 ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
+    const char *start = whole ? whole : symbol, *end = start;
+    for (int depth = 0; *end; end++) {
+        depth += (*end == '<') - (*end == '>');
+        if (depth == 0 && strncmp(end, anonymous, strlen(anonymous)) == 0)
+            start = (end += strlen(anonymous) - 1) + 1;
+        else if (depth == 0 && *end == ' ')
+            start = end + 1;
+        else if (depth == 0 && *end == '(')
+            break;
+    }
+    Text name = text_format("%.*s", (int)(end - start), start);
+    free(whole);
+    return name;
+}

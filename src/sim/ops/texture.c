@@ -1,0 +1,153 @@
+// Texture fetches of one and two dimensions, by the rules of the CUDA Programming Guide's appendix.
+#include "sim/texture.h"
+
+#include "base/half.h"
+#include "sim/gate.h"
+#include "sim/ops/lanes.h"
+
+enum { CHANNELS = 4, WEIGHT_STEPS = 256 };
+
+// A texel, and the share that the next one has in a filtered fetch.
+typedef struct {
+    int64_t first;
+    float weight;
+} Sampled;
+
+static bool find_texture(const SimMemory *memory, uint64_t handle, SimTexture *texture) {
+    const SimRegion *region = sim_memory_region(memory, handle);
+    if (region && region->space == PTX_SPACE_GLOBAL)
+        *texture =
+            (SimTexture){region->address, .sizes = {(int)(region->size / 4), 1}, .channels = 1, 4};
+    else if (region && region->size == sizeof *texture)
+        memcpy(texture, region->bytes, sizeof *texture);
+    else
+        return false;
+    uint64_t row =
+        (uint64_t)texture->sizes[0] * (uint64_t)(texture->channels * texture->channel_bytes);
+    return sim_memory_bytes(memory, texture->texels,
+                            (uint64_t)texture->pitch * (uint64_t)(texture->sizes[1] - 1) + row);
+}
+
+static Sampled sample_axis(const SimTexture *texture, int axis, float place) {
+    double at = isnan(place)                    ? 0
+                : texture->has_unit_coordinates ? (double)place * texture->sizes[axis]
+                                                : place;
+    at = CLAMP(at, -1e15, 1e15);
+    if (texture->is_filtered)
+        at = floor((at - 0.5) * WEIGHT_STEPS + 0.5) / WEIGHT_STEPS;
+    return (Sampled){(int64_t)floor(at), texture->is_filtered ? (float)(at - floor(at)) : 0};
+}
+
+// Negative for the border. Wrapping and mirroring need coordinates from 0 to 1.
+static int64_t bring_inside(const SimTexture *texture, int axis, int64_t at) {
+    int64_t size = texture->sizes[axis], turned = (at % (2 * size) + 2 * size) % (2 * size);
+    SimEdge edge = texture->edges[axis];
+    if (edge == SIM_BORDER)
+        return at < size ? at : -1;
+    if (edge == SIM_CLAMP || !texture->has_unit_coordinates)
+        return CLAMP(at, 0, size - 1);
+    return edge == SIM_WRAP ? turned % size : MIN(turned, 2 * size - 1 - turned);
+}
+
+typedef union {
+    uint32_t bits;
+    float real;
+} Channel;
+
+static Channel read_channel(const SimTexture *texture, const uint8_t *from) {
+    Channel channel = {0};
+    memcpy(&channel.bits, from, (size_t)texture->channel_bytes);
+    uint32_t top = 1U << (8 * texture->channel_bytes - 1);
+    if (texture->kind == PTX_SIGNED)
+        channel.bits = (channel.bits ^ top) - top;
+    if (texture->kind == PTX_REAL && texture->channel_bytes == 2)
+        channel.real = half_to_float((uint16_t)channel.bits);
+    else if (texture->has_unit_values)
+        channel.real = texture->kind == PTX_SIGNED
+                           ? fmaxf((float)(int32_t)channel.bits / (float)(top - 1), -1)
+                           : (float)channel.bits / (float)(2 * top - 1);
+    return channel;
+}
+
+// Adds the texel to the access, unless it is the border's.
+static void read_texel(const SimTexture *texture, int64_t x, int64_t y, SimAccess *access, int lane,
+                       Channel *texel) {
+    for (int i = 0; i < CHANNELS; i++)
+        texel[i].real = texture->border[i];
+    if (x < 0 || y < 0)
+        return;
+    const SimRegion *region =
+        sim_memory_region(access->warp->block->launch->memory, texture->texels);
+    uint64_t offset =
+        texture->texels - region->address +
+        (uint64_t)(y * texture->pitch + x * texture->channels * texture->channel_bytes);
+    for (int i = 0; i < texture->channels; i++)
+        texel[i] = read_channel(texture, region->bytes + offset + i * texture->channel_bytes);
+    // Observers take every fetch as one word.
+    if (offset / 4 < region->size / 4) {
+        access->lanes |= 1U << lane;
+        access->regions[lane] = region;
+        access->offsets[lane] = (uint32_t)offset / 4 * 4;
+    }
+}
+
+// The corner that is read last is the one that observers are told of.
+static void sample(const SimTexture *texture, SimAccess *access, int lane, Channel *result) {
+    const SimOp *op = access->op;
+    Channel x = {(uint32_t)sim_lane_value(access->warp, op->in[1], lane)},
+            y = {(uint32_t)sim_lane_value(access->warp, op->in[op->in_count - 1], lane)};
+    if (op->source->source_type == PTX_S32) {
+        read_texel(texture, x.bits < (uint32_t)texture->sizes[0] ? x.bits : -(int64_t)1, 0, access,
+                   lane, result);
+        return;
+    }
+    Sampled across = sample_axis(texture, 0, x.real),
+            down = op->in_count == 3 ? sample_axis(texture, 1, y.real) : (Sampled){0};
+    double sums[CHANNELS] = {0};
+    for (int corner = 3; corner >= 0; corner--) {
+        double weight = (double)(corner & 1 ? across.weight : 1 - across.weight) *
+                        (corner & 2 ? down.weight : 1 - down.weight);
+        if (weight == 0)
+            continue;
+        read_texel(texture, bring_inside(texture, 0, across.first + corner % 2),
+                   bring_inside(texture, 1, down.first + corner / 2), access, lane, result);
+        for (int i = 0; i < CHANNELS; i++)
+            sums[i] += weight * result[i].real;
+    }
+    for (int i = 0; texture->is_filtered && i < CHANNELS; i++)
+        result[i].real = (float)sums[i];
+}
+
+// An observer may fill the memory in, so the texels are read again after it has been told.
+static bool fetch(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    SimBlock *block = warp->block;
+    uint32_t values[CHANNELS][WARP_SIZE] = {0};
+    for (bool is_watched = block->observer.access;; is_watched = false) {
+        SimAccess access = {op, warp};
+        FOR_LANES (lane, lanes) {
+            SimTexture texture;
+            Channel texel[CHANNELS];
+            if (!find_texture(block->launch->memory, sim_lane_value(warp, op->in[0], lane),
+                              &texture))
+                return sim_warp_fault(warp, SIM_FAULT_OUT_OF_BOUNDS, op, 1U << lane);
+            sample(&texture, &access, lane, texel);
+            for (int i = 0; i < CHANNELS; i++)
+                values[i][lane] = texel[i].bits;
+        }
+        if (!is_watched || !access.lanes)
+            break;
+        block->observer.access(block->context, &access);
+    }
+    for (int i = op->out_count - 1; i >= 0; i--)
+        keep(warp, op->out[i], values[i], 4, lanes);
+    return true;
+}
+
+#define WORDS (INTS_OF(32) | TYPE(F32))
+
+const SimForm FOR_CODE(sim_texture_forms)[] = {
+    {PTX_TEX, WORDS, "V=x", fetch, PTX_MOD(ONE_D) | PTX_MOD(V4),
+     .source_types = TYPE(S32) | TYPE(F32)},
+    {PTX_TEX, WORDS, "V=x", fetch, PTX_MOD(TWO_D) | PTX_MOD(V4), .source_types = TYPE(F32)},
+    {0},
+};
