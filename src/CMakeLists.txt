@@ -2,14 +2,15 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Freetype REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 
 # A module is a folder. USES names the modules whose headers it may include, along with theirs;
 # tests/layers.sh holds the sources to that.
 function(add_module name)
-  cmake_parse_arguments(PARSE_ARGV 1 module "" "" "USES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 module "" "TYPE" "USES;LIBRARIES")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c)
   list(FILTER sources EXCLUDE REGEX "/sim/ops/[^/]+$")
-  add_library(${name} STATIC ${sources})
+  add_library(${name} ${module_TYPE} ${sources})
   target_link_libraries(${name} PUBLIC ${module_USES} ${module_LIBRARIES})
   set(allowed ${name})
   foreach(used IN LISTS module_USES)
@@ -29,11 +30,26 @@ add_module(sim USES ptx)
 add_module(analysis USES sim)
 add_module(device USES sim LIBRARIES ${CMAKE_DL_LIBS})
 add_module(draw USES base LIBRARIES Freetype::Freetype)
-add_module(scenes USES analysis device draw LIBRARIES PkgConfig::JANSSON)
-add_module(report USES analysis LIBRARIES PkgConfig::JANSSON)
+add_module(records USES analysis)
+add_module(runtime TYPE MODULE USES records device LIBRARIES PkgConfig::XXHASH)
+add_module(program USES records device LIBRARIES PkgConfig::XXHASH)
+add_module(scenes USES program draw LIBRARIES PkgConfig::JANSSON)
+add_module(report USES program LIBRARIES PkgConfig::JANSSON)
 add_module(selftest USES scenes report)
 target_include_directories(base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR})
 target_include_directories(device SYSTEM PRIVATE ${WARPGLASS_CUDA_INCLUDE})
+
+# The stand-in runtime shows users' programs nothing but its calls, and is embedded like the rest.
+target_include_directories(runtime SYSTEM PRIVATE ${WARPGLASS_CUDA_INCLUDE})
+set_target_properties(runtime PROPERTIES C_VISIBILITY_PRESET hidden)
+target_link_options(runtime PRIVATE -Wl,--exclude-libs,ALL,-Bsymbolic $<$<CONFIG:Release>:-s>)
+set(runtime_file ${CMAKE_CURRENT_BINARY_DIR}/libruntime.so)
+set_source_files_properties(program/stand_in.c PROPERTIES OBJECT_DEPENDS ${runtime_file}
+                            COMPILE_DEFINITIONS RUNTIME_FILE="${runtime_file}")
+add_dependencies(program runtime)
+if(WARPGLASS_NVCC MATCHES "/\\.toolkit/")
+  target_compile_definitions(program PRIVATE WARPGLASS_OWN_NVCC="${WARPGLASS_NVCC}")
+endif()
 
 # The simulator's operations, once for each instruction set. It chooses among them at run time.
 function(add_sim_ops code)
@@ -52,7 +68,8 @@ endif()
 target_compile_options(sim PRIVATE -fno-strict-aliasing) # a register is read as any type
 
 file(GLOB embedded CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/* ${PROJECT_SOURCE_DIR}/assets/fonts/*.?tf
-     ${PROJECT_SOURCE_DIR}/assets/programs/*.cu ${PROJECT_SOURCE_DIR}/assets/lessons/*.lesson)
+     ${PROJECT_SOURCE_DIR}/assets/programs/*.cu ${PROJECT_SOURCE_DIR}/assets/lessons/*.lesson
+     ${PROJECT_SOURCE_DIR}/assets/prelude/*)
 list(APPEND embedded ${WARPGLASS_KERNEL_FILES} ${CMAKE_CURRENT_SOURCE_DIR}/scenes/floor_grid.h)
 foreach(path IN LISTS embedded)
   string(REGEX MATCH "(kernels|shaders|assets/[a-z]+|src/scenes)/[^/]+$" name ${path})
@@ -66,7 +83,7 @@ target_sources(base PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
 add_dependencies(base kernels)
 
 add_executable(warpglass cli/main.c cli/help.c cli/progress.c cli/stats.c cli/test.c cli/devices.c
-               cli/bench.c cli/bench_kernels.c cli/bench_simulator.c)
+               cli/program.c cli/bench.c cli/bench_kernels.c cli/bench_simulator.c)
 set_target_properties(warpglass PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_definitions(warpglass PRIVATE WARPGLASS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(warpglass PRIVATE selftest)

@@ -76,7 +76,7 @@ bool parse_request(Request *request, const char *typed, Error *error) {
         after_equals = *c == '=' || (after_equals && *c != ' ');
         text_append(&line, *c == '_' && after_equals ? "\" \"" : "%c", *c);
     }
-    return options_read_line(request, line.s, ~0U, error);
+    return options_read_line(request, line.s, ~0U, NULL, error);
 }
 
 State state_of(const char *typed) {

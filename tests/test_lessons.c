@@ -20,7 +20,7 @@ static const char example[] =
 static Lesson parse(const char *text) {
     Lesson lesson;
     Error error;
-    assert_fine(lesson_parse(&lesson, "file", text, strlen(text), &error), error);
+    assert_fine(lesson_parse(&lesson, "file", text, strlen(text), NULL, &error), error);
     return lesson;
 }
 
@@ -101,7 +101,7 @@ TEST(a_mistake_names_its_line) {
     for (int i = 0; i < COUNT_OF(rows); i++) {
         Lesson lesson;
         Error error = {0};
-        if (lesson_parse(&lesson, "file", rows[i][0], strlen(rows[i][0]), &error) ||
+        if (lesson_parse(&lesson, "file", rows[i][0], strlen(rows[i][0]), NULL, &error) ||
             !strstr(error.message, rows[i][1]))
             fail_msg("expected '%s', not '%s'", rows[i][1], error.message);
         assert_int_equal(error_exit_status(&error), 2);
@@ -121,7 +121,7 @@ static void any_bytes_are_a_lesson_or_an_error(void **easel) {
         Lesson lesson;
         Error error;
         State state = state_default();
-        bool is_read = lesson_parse(&lesson, "file", text, sizeof text - 1, &error);
+        bool is_read = lesson_parse(&lesson, "file", text, sizeof text - 1, NULL, &error);
         assert_true(is_read ? lesson.pages.count > 0 : strncmp(error.message, "file:", 5) == 0);
         if (is_read && lessons++ % 20 == 0)
             assert_legible(show(*easel, &lesson, lesson.pages.count - 1, &state));
@@ -136,7 +136,7 @@ static void every_page_of_every_lesson_is_legible(void **easel) {
     for (const char *const *name = lesson_names; *name; name++) {
         Lesson lesson;
         Error error;
-        assert_fine(lesson_load(&lesson, *name, &error), error);
+        assert_fine(lesson_load(&lesson, *name, NULL, &error), error);
         assert_in_range(lesson.pages.items[0].slide.count, 8, 15);
         for (int page = 0; page < lesson.pages.count; page++)
             for (int i = 0; i < COUNT_OF(looks); i++) {
@@ -157,7 +157,7 @@ static void going_back_and_returning_are_exact(void **easel) {
     State state = state_default();
     Presentation presentation;
     Error error;
-    assert_fine(presentation_open(&presentation, "tiling", 8, &state, &error), error);
+    assert_fine(presentation_open(&presentation, "tiling", 8, &state, NULL, &error), error);
     easel_draw(*easel, &state);
     Text view = options_command(&state);
     const int away[][4] = {{KEY_PAGE_DOWN, KEY_PAGE_DOWN, KEY_PAGE_UP, KEY_PAGE_UP},
@@ -188,7 +188,7 @@ TEST(a_slides_speeds_are_its_own) {
         state.saved = presenters[i];
         Presentation presentation;
         Error error;
-        assert_fine(presentation_open(&presentation, path.s, 2, &state, &error), error);
+        assert_fine(presentation_open(&presentation, path.s, 2, &state, NULL, &error), error);
         assert_string_equal(state.saved.card, "An invented card, for layouts");
         press(&presentation, KEY_PAGE_UP, &state);
         assert_string_equal(state.saved.card, presenters[i].card);
@@ -202,7 +202,7 @@ TEST(a_saved_file_is_reloaded_unless_it_has_a_mistake) {
     State state = state_default();
     Presentation presentation;
     Error error;
-    assert_fine(presentation_open(&presentation, path.s, 2, &state, &error), error);
+    assert_fine(presentation_open(&presentation, path.s, 2, &state, NULL, &error), error);
     assert_false(presentation_reload(&presentation, &state));
     write_file(SLIDE SLIDE "caption: {oops}");
     assert_true(presentation_reload(&presentation, &state));

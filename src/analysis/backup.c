@@ -34,10 +34,16 @@ void backup_close(Backup *backup) {
     free(backup);
 }
 
-static void copy_once(Backup *backup, const SimRegion *region) {
+const uint8_t *backup_of(const Backup *backup, const SimRegion *region) {
     for (int i = 0; i < backup->copies.count; i++)
         if (backup->copies.items[i].region == region)
-            return;
+            return backup->copies.items[i].bytes;
+    return NULL;
+}
+
+static void copy_once(Backup *backup, const SimRegion *region) {
+    if (backup_of(backup, region))
+        return;
     uint8_t *bytes = backup->has_failed ? NULL : malloc(region->size);
     backup->has_failed = !bytes;
     if (bytes)

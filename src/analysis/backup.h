@@ -13,6 +13,9 @@ SimObserver backup_observer(Backup *backup);
 // False if there was no memory for a copy.
 bool backup_is_whole(const Backup *backup);
 
+// What a region held before, or NULL if it has not been written.
+const uint8_t *backup_of(const Backup *backup, const SimRegion *region);
+
 void backup_restore(Backup *backup);
 
 // Restores, and keeps what was in memory in place of the copies.

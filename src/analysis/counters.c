@@ -78,13 +78,32 @@ static int compare_lines(const void *a, const void *b) {
     return order ? order : first->line - second->line;
 }
 
-static Work *line_of(Counts *counts, const SimProgram *program, PtxPlace place) {
-    LineWork wanted = {ptx_file_path(program->module, place.file), place.line};
+static Work *line_of(Counts *counts, const char *path, int line) {
+    LineWork wanted = {path, line};
     for (int i = 0; i < counts->lines.count; i++)
         if (compare_lines(&counts->lines.items[i], &wanted) == 0)
             return &counts->lines.items[i].work;
     *ARRAY_PUSH(&counts->lines) = wanted;
     return &counts->lines.items[counts->lines.count - 1].work;
+}
+
+void counts_add(Counts *sum, const Counts *part) {
+    sum->threads.total += part->threads.total;
+    sum->threads.idle += part->threads.idle;
+    sum->threads.no_output += part->threads.no_output;
+    sum->warps.total += part->warps.total;
+    sum->warps.full += part->warps.full;
+    sum->warps.divergent += part->warps.divergent;
+    sum->warps.idle += part->warps.idle;
+    sum->blocks_run += part->blocks_run;
+    sum->blocks += part->blocks;
+    add_work(&sum->work, &part->work);
+    for (int i = 0; i < part->lines.count; i++) {
+        const LineWork *line = &part->lines.items[i];
+        add_work(line_of(sum, line->path, line->line), &line->work);
+    }
+    if (sum->lines.count)
+        qsort(sum->lines.items, (size_t)sum->lines.count, sizeof(LineWork), compare_lines);
 }
 
 static void *open_tally(void *self, const SimBlock *block) {
@@ -98,14 +117,7 @@ static void *open_tally(void *self, const SimBlock *block) {
 static void close_tally(void *self, void *context) {
     Counts *sum = ((Counters *)self)->counts;
     Tally *tally = context;
-    const Counts *part = &tally->counts;
-    sum->threads.total += part->threads.total;
-    sum->threads.idle += part->threads.idle;
-    sum->threads.no_output += part->threads.no_output;
-    sum->warps.total += part->warps.total;
-    sum->warps.full += part->warps.full;
-    sum->warps.divergent += part->warps.divergent;
-    sum->warps.idle += part->warps.idle;
+
     uint64_t warps = 0, lanes = 0;
     for (int pc = 0; pc < tally->program->ops.count; pc++) {
         const SimOp *op = &tally->program->ops.items[pc];
@@ -115,14 +127,16 @@ static void close_tally(void *self, void *context) {
         work->instructions = op->is_glue ? 0 : warps;
         work->flops = lanes * (uint64_t)counters_flops_of(op);
         if (work->instructions) {
-            add_work(&sum->work, work);
-            add_work(line_of(sum, tally->program, op->place), work);
+            add_work(&tally->counts.work, work);
+            add_work(line_of(&tally->counts, ptx_file_path(tally->program->module, op->place.file),
+                             op->place.line),
+                     work);
         }
         if (op->control != SIM_PLAIN)
             warps = lanes = 0;
     }
-    if (sum->lines.count)
-        qsort(sum->lines.items, (size_t)sum->lines.count, sizeof(LineWork), compare_lines);
+    counts_add(sum, &tally->counts);
+    counts_free(&tally->counts);
     free(tally);
 }
 

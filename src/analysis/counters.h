@@ -51,6 +51,9 @@ typedef struct {
 SimObserver counters_observer(Counters *counters);
 void counts_free(Counts *counts);
 
+// The sum has the part's paths.
+void counts_add(Counts *sum, const Counts *part);
+
 static inline bool counts_are_exact(const Counts *counts) {
     return counts->blocks_run == counts->blocks;
 }

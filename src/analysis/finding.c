@@ -1,9 +1,11 @@
 #include "analysis/finding.h"
 
-#include "sim/fault.h"
-
 #include <stdlib.h>
 #include <string.h>
+
+static int compare_names(const char *a, const char *b) {
+    return a == b ? 0 : strcmp(a ? a : "", b ? b : "");
+}
 
 static int compare_findings(const void *a, const void *b) {
     const Finding *x = a, *y = b;
@@ -17,8 +19,28 @@ static int compare_findings(const void *a, const void *b) {
     for (int i = 0; i < COUNT_OF(orders); i++)
         if (orders[i])
             return orders[i];
-    return strcmp(x->element.array ? x->element.array : "",
-                  y->element.array ? y->element.array : "");
+    int order = compare_names(x->party.path, y->party.path);
+    return order ? order : compare_names(x->element.array, y->element.array);
+}
+
+bool finding_repeats(const Finding *a, const Finding *b) {
+    return compare_findings(a, b) == 0;
+}
+
+Finding finding_of_fault(const SimFault *fault, const SimProgram *program) {
+    const SimOp *op = fault->op;
+    FindingKind kind = fault->kind == SIM_FAULT_OUT_OF_BOUNDS ? FINDING_OUT_OF_BOUNDS
+                       : fault->kind == SIM_FAULT_MISALIGNED  ? FINDING_MISALIGNED
+                       : fault->kind == SIM_FAULT_ASSERT || fault->kind == SIM_FAULT_TRAP
+                           ? FINDING_FAILED_ASSERT
+                           : FINDING_DEADLOCK;
+    bool is_access = kind <= FINDING_MISALIGNED;
+    return (Finding){kind,
+                     .party = {ptx_file_path(program->module, op->place.file), op->place.line,
+                               fault->block, fault->thread, is_access ? op->access : SIM_NO_ACCESS},
+                     .element = is_access ? element_at(&fault->region, fault->offset, op->width)
+                                          : (Element){0},
+                     .count = 1};
 }
 
 Finding *findings_add(Findings *findings, const Finding *finding) {
@@ -51,9 +73,10 @@ bool findings_have_error(const Findings *findings) {
 }
 
 const char *finding_kind_name(FindingKind kind) {
-    static const char *const names[] = {"invalid-launch",    "out-of-bounds", "misaligned",
-                                        "shared-race",       "global-race",   "uninitialized-read",
-                                        "divergent-barrier", "deadlock",      "wrong-result"};
+    static const char *const names[] = {"invalid-call",       "invalid-launch",    "out-of-bounds",
+                                        "misaligned",         "shared-race",       "global-race",
+                                        "uninitialized-read", "divergent-barrier", "deadlock",
+                                        "failed-assert",      "wrong-result"};
     return names[kind];
 }
 
@@ -101,6 +124,8 @@ static Text access_account(const Finding *finding, const char *first, const char
 
 Text finding_account(const Finding *finding, Dim3 grid, Dim3 block) {
     Error error = {0};
+    if (finding->words)
+        return text_format("%s", finding->words);
     if (finding->kind == FINDING_INVALID_LAUNCH) {
         sim_check_launch(grid, block, finding->got, &error);
         return text_format("The kernel never runs: %s.", error.message);
@@ -117,6 +142,9 @@ Text finding_account(const Finding *finding, Dim3 grid, Dim3 block) {
                            other->line);
     case FINDING_DEADLOCK:
         return text_format("Thread %s waits on line %d for something that never happens.", first.s,
+                           party->line);
+    case FINDING_FAILED_ASSERT:
+        return text_format("Thread %s fails the assert, or traps, on line %d.", first.s,
                            party->line);
     case FINDING_WRONG_RESULT:
         if (finding->cause == CAUSE_UNWRITTEN)
@@ -151,6 +179,9 @@ static const char *race_advice(const Finding *finding) {
 
 Text finding_advice(const Finding *finding) {
     static const char *const advice[] = {
+        [FINDING_INVALID_CALL] =
+            "The call does nothing and returns an error: check what each call returns.",
+        [FINDING_FAILED_ASSERT] = "That ends the launch, and every later call fails.",
         [FINDING_INVALID_LAUNCH] = "Change the grid or the block, and check cudaGetLastError().",
         [FINDING_OUT_OF_BOUNDS] = "Check the index against the array's size first.",
         [FINDING_MISALIGNED] = "Cast a pointer to a wider type only where it is aligned for it.",
@@ -162,7 +193,12 @@ Text finding_advice(const Finding *finding) {
         [FINDING_WRONG_RESULT] = "Fix the other findings first.",
     };
     if (finding->kind == FINDING_OUT_OF_BOUNDS && !finding->element.array)
-        return text_format("Pass a pointer from cudaMalloc, not one to the host's memory.");
+        return text_format("%s",
+                           finding->element.offset >> 56 == 1
+                               ? "That memory has been freed, or the index is far out."
+                           : (uint64_t)finding->element.offset < 1 << 24
+                               ? "The pointer is null: check that cudaMalloc set it."
+                               : "Pass a pointer from cudaMalloc, not one to the host's memory.");
     if (finding->cause == CAUSE_UNWRITTEN)
         return text_format("Round the grid up, so that every output has a thread.");
     return text_format("%s",

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "analysis/element.h"
-#include "sim/program.h"
+#include "sim/fault.h"
 
 // In the order in which they are listed: causes before their effects.
 typedef enum {
+    FINDING_INVALID_CALL,
     FINDING_INVALID_LAUNCH,
     FINDING_OUT_OF_BOUNDS,
     FINDING_MISALIGNED,
@@ -14,6 +15,7 @@ typedef enum {
     FINDING_UNINITIALIZED_READ,
     FINDING_DIVERGENT_BARRIER,
     FINDING_DEADLOCK,
+    FINDING_FAILED_ASSERT,
     FINDING_WRONG_RESULT,
 } FindingKind;
 
@@ -43,6 +45,7 @@ typedef struct {
     Element element;
     uint64_t got, wanted; // of a wrong result
     uint64_t count;
+    const char *words; // for a fault of the host's code, what is wrong; may be NULL
 } Finding;
 
 // Zero is empty. Its owner frees `items`.
@@ -61,6 +64,16 @@ static inline bool finding_is_error(const Finding *finding) {
 static inline bool finding_is_race(const Finding *finding) {
     return finding->kind == FINDING_SHARED_RACE || finding->kind == FINDING_GLOBAL_RACE;
 }
+
+static inline bool finding_is_the_hosts(const Finding *finding) {
+    return finding->kind <= FINDING_INVALID_LAUNCH;
+}
+
+// Whether two would be one entry.
+bool finding_repeats(const Finding *a, const Finding *b);
+
+// What a bad access, a deadlock or a failed assert is as a finding.
+Finding finding_of_fault(const SimFault *fault, const SimProgram *program);
 
 bool findings_have_error(const Findings *findings);
 

@@ -353,11 +353,7 @@ static void note_warp_barrier(void *context, const SimWarp *warp, SimLanes lanes
 
 static void note_bad_access(void *context, const SimFault *fault) {
     Checker *checker = context;
-    report(checker,
-           (Finding){
-               fault->kind == SIM_FAULT_MISALIGNED ? FINDING_MISALIGNED : FINDING_OUT_OF_BOUNDS,
-               .party = party_at(checker->hazards->program, fault->op, fault->block, fault->thread),
-               .element = element_at(&fault->region, fault->offset, fault->op->width)});
+    report(checker, finding_of_fault(fault, checker->hazards->program));
 }
 
 static void begin_block(void *context, const SimBlock *block) {
@@ -423,8 +419,13 @@ SimObserver hazards_watch(Hazards *hazards, SimLaunch *launch) {
                          note_bad_access};
 }
 
-bool hazards_need_rerun(const Hazards *hazards) {
-    return atomic_load(&hazards->abandon) || hazards->shadows.is_late;
+bool hazards_need_rerun(Hazards *hazards, const SimFault *fault) {
+    // Other cores have gone on past the block that ended the launch.
+    bool has_overrun = !hazards->is_in_order && fault->kind && fault->kind <= SIM_FAULT_TRAP &&
+                       hazards->blocks > 1;
+    if (has_overrun)
+        atomic_store(&hazards->blocks_meet, true);
+    return has_overrun || atomic_load(&hazards->abandon) || hazards->shadows.is_late;
 }
 
 bool hazards_collect(Hazards *hazards, const SimFault *fault, Findings *findings, Error *error) {
@@ -432,17 +433,20 @@ bool hazards_collect(Hazards *hazards, const SimFault *fault, Findings *findings
         return error_set(error, ERROR_NO_MEMORY,
                          "there is not enough memory to check this launch for races");
     const SimProgram *program = hazards->program;
-    bool is_stuck =
-        fault->kind == SIM_FAULT_DEADLOCK ||
+    bool is_bad_access =
+        fault->kind == SIM_FAULT_OUT_OF_BOUNDS || fault->kind == SIM_FAULT_MISALIGNED;
+    bool is_hazard =
+        is_bad_access || fault->kind == SIM_FAULT_DEADLOCK || fault->kind == SIM_FAULT_ASSERT ||
+        fault->kind == SIM_FAULT_TRAP ||
         (fault->kind == SIM_FAULT_BUDGET && hazards->roles[fault->op - program->ops.items] & SPINS);
-    if (is_stuck)
-        findings_add(findings, &(Finding){FINDING_DEADLOCK, .count = 1,
-                                          .party = party_at(program, fault->op, fault->block,
-                                                            fault->thread)});
+    if (is_hazard) {
+        Finding finding = finding_of_fault(fault, program);
+        findings_add(findings, &finding);
+    }
     for (int i = 0; i < hazards->findings.count;
          i++) // one that another form has found is not counted twice
         findings_add(findings, &hazards->findings.items[i])->count =
             hazards->findings.items[i].count;
     findings_sort(findings);
-    return is_stuck || !fault->kind || sim_fault_error(fault, program, error);
+    return is_hazard || !fault->kind || sim_fault_error(fault, program, error);
 }

@@ -15,7 +15,7 @@ void hazards_close(Hazards *hazards);
 SimObserver hazards_watch(Hazards *hazards, SimLaunch *launch);
 
 // Whether the run was given up, and must be done again from the starting memory.
-bool hazards_need_rerun(const Hazards *hazards);
+bool hazards_need_rerun(Hazards *hazards, const SimFault *fault);
 
 // Adds the run's findings, and the fault that ended it. False if that is no hazard, or on
 // ERROR_NO_MEMORY.

@@ -3,12 +3,12 @@
 #include <limits.h>
 #include <stdlib.h>
 
-bool heat_add(Heat *heat, const SimRegion *region, Error *error) {
-    int *reads = calloc(region->size / (uint32_t)region->shape.bytes, sizeof *reads);
+bool heat_add(Heat *heat, const SimRegion *region, int cols, Error *error) {
+    int *reads = calloc(region->size / (uint32_t)region->shape.bytes + (size_t)cols, sizeof *reads);
     if (!reads)
         return error_set(error, ERROR_NO_MEMORY, "there is not enough memory for a heat map of %s",
                          region->name);
-    heat->maps[heat->count++] = (HeatMap){region, reads, INT_MAX, 0, INT_MAX, 0};
+    heat->maps[heat->count++] = (HeatMap){region, cols, reads, INT_MAX, 0, INT_MAX, 0};
     heat->change = 1;
     return true;
 }
@@ -20,7 +20,7 @@ void heat_free(Heat *heat) {
 }
 
 static void note_read(HeatMap *map, uint32_t offset, uint32_t width, int change) {
-    uint32_t bytes = (uint32_t)map->region->shape.bytes, cols = (uint32_t)heat_cols(map);
+    uint32_t bytes = (uint32_t)map->region->shape.bytes, cols = (uint32_t)map->cols;
     for (uint32_t index = offset / bytes; index * bytes < offset + width; index++) {
         if ((map->reads[index] += change) != 1)
             continue;
@@ -46,6 +46,6 @@ int heat_most(const Heat *heat) {
     for (const HeatMap *map = heat->maps; map < heat->maps + heat->count; map++)
         for (int row = map->first_row; row < map->end_row; row++)
             for (int col = map->first_col; col < map->end_col; col++)
-                most = MAX(most, map->reads[(size_t)row * (size_t)heat_cols(map) + (size_t)col]);
+                most = MAX(most, map->reads[(size_t)row * (size_t)map->cols + (size_t)col]);
     return most;
 }

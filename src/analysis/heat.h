@@ -3,10 +3,11 @@
 
 #include "sim/block.h"
 
-enum { HEAT_MOST_ARRAYS = 4 };
+enum { HEAT_MOST_ARRAYS = 8 };
 
 typedef struct {
     const SimRegion *region;
+    int cols;
     int *reads; // by element
     // Rows and columns that have been read at all.
     int first_row, end_row, first_col, end_col;
@@ -20,15 +21,10 @@ typedef struct {
 } Heat;
 
 // The array must have a shape. False on ERROR_NO_MEMORY.
-bool heat_add(Heat *heat, const SimRegion *region, Error *error);
+bool heat_add(Heat *heat, const SimRegion *region, int cols, Error *error);
 void heat_free(Heat *heat);
 
 // An access hook, for a launch on one core or for a replay.
 void heat_note(void *self, const SimAccess *access);
-
-static inline int heat_cols(const HeatMap *map) {
-    const PtxShape *shape = &map->region->shape;
-    return shape->dims[shape->dim_count - 1];
-}
 
 int heat_most(const Heat *heat);

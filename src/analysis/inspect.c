@@ -25,13 +25,18 @@ static SimFault run_watched(Inspector *inspector, SimLaunch launch, Observers ob
     }
     SimObserver all = observers_join(&observers);
     launch.observer = &all;
+    if (launch.output)
+        launch.output->text.count = launch.output->errors.count = 0;
     return sim_launch_blocks(&launch, sample_blocks(&inspector->sample));
 }
 
 // `start` has the memory from which to run again, if need be.
-static bool check(Inspector *inspector, const SimProgram *program, Backup *start) {
+static bool check(Inspector *inspector, const SimProgram *program, Backup *start,
+                  Findings *findings) {
     SimLaunch launch = inspector->job->launch;
+    bool is_optimised = program == launch.program;
     launch.program = program;
+    launch.output = is_optimised ? launch.output : NULL;
     Hazards *hazards = hazards_open(&launch);
     SimFault fault;
     for (bool again = true; again;) {
@@ -41,18 +46,13 @@ static bool check(Inspector *inspector, const SimProgram *program, Backup *start
         observers_add(&observers, &copying);
         observers_add(&observers, &checking);
         fault = run_watched(inspector, launch, observers);
-        again = hazards_need_rerun(hazards) && backup_is_whole(start) &&
+        again = hazards_need_rerun(hazards, &fault) && backup_is_whole(start) &&
                 !sim_is_cancelled(&inspector->job->launch);
         if (again)
             backup_restore(start);
     }
-    // The -G form tells the rest better, but it splits the wide accesses that can be misaligned.
-    Findings *findings = &inspector->result->findings;
-    int kept = 0;
-    for (int i = 0; i < findings->count; i++)
-        if (findings->items[i].kind == FINDING_MISALIGNED)
-            findings->items[kept++] = findings->items[i];
-    findings->count = kept;
+    if (is_optimised)
+        inspector->result->fault = fault;
     bool fine = backup_is_whole(start)
                     ? hazards_collect(hazards, &fault, findings, inspector->error)
                     : error_set(inspector->error, ERROR_NO_MEMORY,
@@ -73,23 +73,66 @@ static void borrow_shapes(Findings *findings, const SimProgram *debug) {
         }
 }
 
+// The -G form tells of faults better, so a whole run of it replaces the other's findings. But it
+// splits the wide accesses that can be misaligned, and some of its blocks only add what is new.
+static void merge(Findings *findings, const Findings *of_debug, bool is_whole) {
+    int kept = 0;
+    for (int i = 0; i < findings->count; i++)
+        if (!is_whole || findings->items[i].kind == FINDING_MISALIGNED)
+            findings->items[kept++] = findings->items[i];
+    findings->count = kept;
+    for (const Finding *finding = of_debug->items; finding < of_debug->items + of_debug->count;
+         finding++) {
+        // A block may be waiting for one that was left out.
+        bool is_wanted = is_whole || finding->kind < FINDING_DEADLOCK;
+        for (int i = 0; i < kept; i++)
+            is_wanted &= findings->items[i].kind != finding->kind ||
+                         findings->items[i].party.line != finding->party.line;
+        if (is_wanted)
+            findings_add(findings, finding);
+    }
+    findings_sort(findings);
+}
+
+// It may need what the simulator lacks, such as deeper calls. The optimised form's findings then
+// stand.
+static bool check_debug_form(Inspector inspector, Backup *kept, int64_t blocks) {
+    Inspection *result = inspector.result;
+    bool is_whole = blocks >= inspector.sample.count;
+    Sample some = sample_choose(inspector.job->launch.grid, is_whole ? 0 : blocks);
+    Error *error = inspector.error, own = {0};
+    inspector.sample = is_whole ? inspector.sample : some;
+    inspector.error = &own;
+    Findings findings = {0};
+    Backup *start = backup_open();
+    backup_swap(kept);
+    if (check(&inspector, inspector.job->debug, start, &findings)) {
+        merge(&result->findings, &findings, is_whole);
+        result->used_debug_form = is_whole;
+    }
+    backup_restore(start);
+    backup_restore(kept);
+    backup_close(start);
+    free(findings.items);
+    sample_free(&some);
+    return own.code != ERROR_CANCELLED || error_set(error, own.code, "%s", own.message);
+}
+
 static bool check_both_forms(Inspector *inspector) {
     const InspectJob *job = inspector->job;
     Inspection *result = inspector->result;
-    Backup *kept = backup_open(), *start = backup_open();
-    bool fine = check(inspector, job->launch.program, kept);
-    double run = (double)result->counts.work.instructions * (double)inspector->sample.count /
-                 (double)inspector->sample.all;
-    result->used_debug_form = fine && job->debug && run <= INSPECT_DEBUG_BUDGET;
-    if (result->used_debug_form) {
-        backup_swap(kept);
-        fine = check(inspector, job->debug, start);
-        backup_restore(start);
-        backup_restore(kept);
-    } else if (job->debug) {
+    Backup *kept = backup_open();
+    bool fine = check(inspector, job->launch.program, kept, &result->findings);
+    if (job->debug)
         borrow_shapes(&result->findings, job->debug);
-    }
-    backup_close(start);
+    uint64_t each = result->counts.work.instructions / (uint64_t)inspector->sample.all;
+    int64_t blocks = (int64_t)(INSPECT_DEBUG_BUDGET / MAX(each, 1));
+    if (blocks < inspector->sample.count)
+        blocks = job->samples_debug_form ? blocks / 8 : 0;
+    bool has_ended =
+        result->fault.kind == SIM_FAULT_DEADLOCK || result->fault.kind == SIM_FAULT_BUDGET;
+    if (fine && job->debug && blocks > 0 && !has_ended)
+        fine = check_debug_form(*inspector, kept, blocks);
     backup_close(kept);
     return fine;
 }

@@ -14,6 +14,7 @@ typedef struct {
     bool checks;
     Party caller;              // the line that launched it
     atomic_llong *blocks_done; // may be NULL
+    bool samples_debug_form;   // if the launch is over the budget, for some of its blocks
 } InspectJob;
 
 // Its paths and names are the programs' own.
@@ -21,6 +22,7 @@ typedef struct {
     Counts counts;
     Findings findings;
     bool used_debug_form; // for the findings
+    SimFault fault;       // that ended the optimised form
 } Inspection;
 
 // Leaves memory as the optimised form left it. The caller frees the result, after a failure too.

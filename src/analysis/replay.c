@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_SNAPSHOTS = 48, FIRST_INTERVAL = 2048 };
+enum { MOST_SNAPSHOTS = 48, SNAPSHOT_BYTES = 1 << 29, FIRST_INTERVAL = 2048 };
 
 // Holds whichever bytes are not in memory: the old ones once it is done, and else the new.
 typedef struct {
@@ -85,8 +85,9 @@ static void free_snapshot(Snapshot *snapshot) {
 
 // When they run out, every other one goes.
 static void take_snapshot(Replay *replay) {
-    if (replay->snapshot_count == MOST_SNAPSHOTS) {
-        for (int i = 0; i < MOST_SNAPSHOTS / 2; i++) {
+    if (replay->snapshot_count ==
+        2 * (int)CLAMP(SNAPSHOT_BYTES / 2 / replay->block->size, 1, MOST_SNAPSHOTS / 2)) {
+        for (int i = 0; i < replay->snapshot_count / 2; i++) {
             free_snapshot(&replay->snapshots[2 * i + 1]);
             replay->snapshots[i] = replay->snapshots[2 * i];
         }
@@ -193,7 +194,12 @@ static bool run_first(Replay *replay, const SimLaunch *launch, Error *error) {
             replay->now.lockstep = before;
             break;
         }
-        fine = take(replay, turn) || sim_fault_error(&replay->block->fault, launch->program, error);
+        if (!take(replay, turn)) {
+            SimFaultKind kind = replay->block->fault.kind;
+            fine = kind == SIM_FAULT_ASSERT || kind == SIM_FAULT_TRAP ||
+                   sim_fault_error(&replay->block->fault, launch->program, error);
+            break;
+        }
         if (turn.begins_statement && sim_is_cancelled(launch))
             fine = error_set(error, ERROR_CANCELLED, "cancelled");
     }
@@ -214,6 +220,7 @@ Replay *replay_open(const SimLaunch *launch, int64_t block, Error *error) {
     replay->launch = *launch;
     replay->launch.observer = &replay->observer;
     replay->launch.cancel = NULL;
+    replay->launch.has_wild_faults = false;
     replay->interval = FIRST_INTERVAL;
     replay->block = sim_block_open(&replay->launch);
     replay->ledger = memory_alloc(1, ledger_size(replay->block));

@@ -14,8 +14,8 @@ bool error_set(Error *error, ErrorCode code, const char *format, ...) {
 }
 
 int error_exit_status(const Error *error) {
-    if (error->code == ERROR_NONE)
-        return 0;
+    if (error->code == ERROR_NONE || error->status)
+        return error->status;
     if (error->code == ERROR_CANCELLED) // as a shell reports Ctrl-C
         return 130;
     if (error->code == ERROR_FAULT)

@@ -14,6 +14,7 @@ typedef enum {
     ERROR_OVER_LIMIT,
     ERROR_NOT_APPLICABLE,
     ERROR_BAD_PATH,
+    ERROR_COMPILE,
     ERROR_BAD_PTX,
     // It could not be done here: exit status 3.
     ERROR_UNSUPPORTED,
@@ -30,6 +31,7 @@ typedef enum {
 typedef struct {
     ErrorCode code;
     char message[512];
+    int status; // if it is not the one that goes with the code
 } Error;
 
 // Fills in the error and returns false, so that `return error_set(...)` fails a function.

@@ -1,10 +1,12 @@
 #include "base/text.h"
 
 #include <inttypes.h>
+#include <locale.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <wchar.h>
 
 Text text_format(const char *format, ...) {
     Text text;
@@ -28,6 +30,21 @@ void text_list(Text *text, int index, int count, const char *last_joint, const c
         text_append(text, " %s %s", last_joint, item);
     else
         text_append(text, "%s%s", index > 0 ? ", " : "", item);
+}
+
+char *text_mend(char *text) {
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), before = uselocale(utf8);
+    for (char *at = text; *at;) {
+        wchar_t character = 0;
+        size_t length = mbrtowc(&character, at, strnlen(at, 4), &(mbstate_t){0});
+        if (length > 4 || character > 0x10ffff || (character < L' ' && !strchr("\t\n", *at)))
+            *at++ = '?';
+        else
+            at += length;
+    }
+    uselocale(before);
+    freelocale(utf8);
+    return text;
 }
 
 Word text_count(uint64_t count) {

@@ -18,6 +18,10 @@ __attribute__((format(printf, 2, 3))) void text_append(Text *text, const char *f
 // Adds the index-th of `count` items to a list like "a, b or c".
 void text_list(Text *text, int index, int count, const char *last_joint, const char *item);
 
+// Puts a question mark for each byte that is not part of UTF-8 text, and for control characters
+// other than tabs and newlines. Returns the text.
+char *text_mend(char *text);
+
 Word text_count(uint64_t count);                    // 1,024
 Word text_bytes(uint64_t bytes);                    // 48 KiB
 Word text_seconds(double seconds);                  // 3.27 ms

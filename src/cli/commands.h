@@ -9,7 +9,7 @@
 
 typedef struct {
     const char *name, *usage, *summary;
-    enum { TAKES_NOTHING, TAKES_SCENE, TAKES_NAME } takes;
+    enum { TAKES_NOTHING, TAKES_SCENE, TAKES_NAME, TAKES_PROGRAM } takes;
     unsigned options; // the groups that it takes
     bool (*run)(const Request *request, Error *error);
     const char *scene; // that its options apply to, if it takes none
@@ -23,6 +23,10 @@ void help_print(FILE *stream);
 bool command_window(const Request *request, Error *error);
 bool command_render(const Request *request, Error *error);
 bool command_lesson(const Request *request, Error *error);
+// A program that ends with another status than 0 fails `run` with that in the error.
+bool command_run(const Request *request, Error *error);
+bool command_check(const Request *request, Error *error);
+
 bool command_stats(const Request *request, Error *error);
 bool command_test(const Request *request, Error *error);
 bool command_devices(const Request *request, Error *error);

@@ -22,19 +22,19 @@ static void print_scene(FILE *stream, const Scene *scene) {
 void help_print(FILE *stream) {
     fputs("warpglass shows what a CUDA kernel does, on a GPU or in its own simulator.\n\n", stream);
     for (const Command *command = commands_table(); command->run; command++)
-        fprintf(stream, "  warpglass %-29s %s\n", command->usage, command->summary);
+        fprintf(stream, "  warpglass %-30s %s\n", command->usage, command->summary);
     fputs("\nScenes, of which the first is the default:\n", stream);
     for (SceneId id = 0; id < SCENE_COUNT; id++)
         print_scene(stream, scene_get(id));
     fputs("\nOptions:\n", stream);
     for (const Option *option = options_table(); option->name; option++)
-        fprintf(stream, "  %-21s %s\n",
+        fprintf(stream, "  %-27s %s\n",
                 text_format("--%s %s", option->name, option->argument ? option->argument : "").s,
                 option->help);
     fprintf(stream, "  %s\n\nKeys:\n", "--help, --version");
     for (const Binding *binding = keys_table(); binding->shown; binding++)
         fprintf(stream, "  %-21s %s\n", binding->shown, binding->meaning);
     fputs("\nExit status: 0 fine; 1 a test failed or an error was found; 2 bad arguments;\n"
-          "3 it could not be done here; 130 an export was interrupted.\n",
+          "3 it could not be done here; 130 it was interrupted. run ends with the program's own.\n",
           stream);
 }

@@ -1,5 +1,6 @@
 // Reads the command line, runs the command, and turns its error into a message and a status.
 #include "cli/commands.h"
+#include "cli/progress.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -12,15 +13,21 @@ enum { FIRST_OPTION = 256, OPTION_HELP = 'h', OPTION_VERSION = 'V' };
 const Command *commands_table(void) {
     enum {
         DRAWING = OPTIONS_SCREEN | OPTIONS_DEVICE | OPTIONS_ROUTE,
-        SHOWING = OPTIONS_LAUNCH | OPTIONS_VIEW | DRAWING,
+        SHOWING = OPTIONS_LAUNCH | OPTIONS_VIEW | DRAWING | OPTIONS_CAPTURE,
+        RUNNING = OPTIONS_PROGRAM | OPTIONS_DEVICE | OPTIONS_TIMEOUT,
     };
     static const Command table[] = {
-        {"the window", "[SCENE] [OPTIONS]", "open the window", TAKES_SCENE, SHOWING,
+        {"the window", "[SCENE|FILE.cu] [OPTIONS]", "open the window", TAKES_SCENE, SHOWING,
          command_window},
-        {"render", "render [SCENE] -o FILE", "the same as a picture or a video, with no display",
-         TAKES_SCENE, SHOWING | OPTIONS_OUTPUT | OPTIONS_PLAYED, command_render},
+        {"render", "render [SCENE|FILE.cu] -o FILE",
+         "the same as a picture or a video, with no display", TAKES_SCENE,
+         SHOWING | OPTIONS_OUTPUT | OPTIONS_PLAYED, command_render},
         {"lesson", "lesson [NAME|FILE] [-o FILE]", "list the lessons, present one, or write it out",
          TAKES_NAME, DRAWING | OPTIONS_LOOK | OPTIONS_OUTPUT | OPTIONS_PAGE, command_lesson},
+        {"run", "run FILE.cu [-- ARGS]", "compile a CUDA program and run it, with or without a GPU",
+         TAKES_PROGRAM, RUNNING, command_run},
+        {"check", "check FILE.cu [-- ARGS]", "run it in the simulator, and find its hazards",
+         TAKES_PROGRAM, RUNNING | OPTIONS_GRADE | OPTIONS_JUNIT, command_check},
         {"stats", "stats [SCENE] [--json]", "the scene's counts and hazards", TAKES_SCENE,
          OPTIONS_LAUNCH | OPTIONS_VIEW | OPTIONS_DEVICE | OPTIONS_JSON | OPTIONS_SAMPLE,
          command_stats},
@@ -35,12 +42,11 @@ const Command *commands_table(void) {
     return table;
 }
 
-typedef struct {
-    const char *values[MOST_OPTIONS];
-    bool wants_help, wants_version;
-} Typed;
-
-static bool read_options(int argc, char **argv, Typed *typed, Error *error) {
+// `asked` is set to OPTION_HELP or OPTION_VERSION if one of those is given.
+static bool read_options(char **argv, Typed *typed, int *asked, Error *error) {
+    int argc = 0;
+    while (argv[argc])
+        argc++;
     const Option *table = options_table();
     struct option known[MOST_OPTIONS + 2] = {{"help", no_argument, NULL, OPTION_HELP},
                                              {"version", no_argument, NULL, OPTION_VERSION}};
@@ -64,27 +70,50 @@ static bool read_options(int argc, char **argv, Typed *typed, Error *error) {
             return error_set(error, ERROR_UNKNOWN_NAME,
                              "there is no option %.80s; see warpglass --help",
                              optopt ? text_format("-%c", optopt).s : argv[optind - 1]);
-        typed->wants_help |= found == OPTION_HELP;
-        typed->wants_version |= found == OPTION_VERSION;
+        if (found == OPTION_HELP || (found == OPTION_VERSION && !*asked))
+            *asked = found;
         // getopt takes a value that may be left out only after `=`. Such values are all numbers.
         if (found >= FIRST_OPTION && known[found - FIRST_OPTION + 2].has_arg == optional_argument &&
             !optarg && optind < argc && isdigit((unsigned char)*argv[optind]))
             optarg = argv[optind++];
         if (found == 'o' || found >= FIRST_OPTION)
-            typed->values[found == 'o' ? output : found - FIRST_OPTION] = optarg ? optarg : "";
+            options_give(typed, found == 'o' ? output : found - FIRST_OPTION, optarg ? optarg : "");
     }
     return true;
 }
 
-static bool run(int argc, char **argv, Error *error) {
-    Typed typed = {0};
-    if (!read_options(argc, argv, &typed, error))
+static bool check_usage(const Command *command, const Typed *typed, char *const *rest,
+                        Error *error) {
+    bool has_program = typed->program.sources.count, shows = command->options & OPTIONS_CAPTURE;
+    if (has_program && !shows && command->takes != TAKES_PROGRAM)
+        return error_set(error, ERROR_NOT_APPLICABLE,
+                         "%s takes no program; run, check and render do", command->name);
+    if (!has_program && command->takes == TAKES_PROGRAM)
+        return error_set(error, ERROR_BAD_VALUE, "%s needs a CUDA program, whose name ends in .cu",
+                         command->name);
+    if (*rest)
+        return error_set(error, ERROR_BAD_VALUE, "'%.80s' was not expected; %s", *rest,
+                         has_program ? "a program's own arguments go after --"
+                                     : "see warpglass --help");
+    unsigned groups = command->options | (has_program ? OPTIONS_PROGRAM : 0);
+    for (int i = 0; options_table()[i].name; i++)
+        if (typed->values[i] && !(options_table()[i].group & groups))
+            return error_set(error, ERROR_NOT_APPLICABLE,
+                             "--%s does not apply to %s; see warpglass --help",
+                             options_table()[i].name, command->name);
+    return true;
+}
+
+static bool run(char **argv, Typed *typed, Library *library, Error *error) {
+    int asked = 0;
+    if (!program_line_take(&typed->program, argv + 1, options_own_words, error) ||
+        !read_options(argv, typed, &asked, error))
         return false;
-    if (typed.wants_help)
+    if (asked == OPTION_HELP)
         help_print(stdout);
-    else if (typed.wants_version)
+    else if (asked)
         puts("warpglass " WARPGLASS_VERSION);
-    if (typed.wants_help || typed.wants_version)
+    if (asked)
         return true;
 
     char **words = argv + optind;
@@ -93,31 +122,36 @@ static bool run(int argc, char **argv, Error *error) {
         if (strcmp(*words, other->name) == 0)
             command = other;
     words += command != commands_table();
-    const char *scene = command->takes == TAKES_SCENE && *words ? *words++ : command->scene;
-    for (int i = 0; options_table()[i].name; i++)
-        if (typed.values[i] && !(options_table()[i].group & command->options))
-            return error_set(error, ERROR_NOT_APPLICABLE,
-                             "--%s does not apply to %s; see warpglass --help",
-                             options_table()[i].name, command->name);
-    Request request;
-    if (!options_apply(&request, scene, typed.values, error))
+    typed->scene = command->takes == TAKES_SCENE && *words ? *words++ : command->scene;
+    const char *operand = command->takes == TAKES_NAME && *words ? *words++ : NULL;
+    if (!check_usage(command, typed, words, error))
         return false;
-    request.operand = command->takes == TAKES_NAME && *words ? *words++ : NULL;
-    if (*words)
-        return error_set(error, ERROR_BAD_VALUE, "'%.80s' was not expected; see warpglass --help",
-                         *words);
+    if (typed->program.sources.count)
+        progress_hold_interruptions(true);
+    Request request;
+    if (!options_apply(&request, typed, command->takes == TAKES_PROGRAM ? NULL : library, error))
+        return false;
+    request.operand = operand;
     if (*request.state.notice.s)
-        fprintf(stderr, "warpglass: --keys: %s\n", request.state.notice.s);
+        fprintf(stderr, "warpglass: %s%s\n",
+                *request.state.notice.s == '-' ? "" : "--keys: ", request.state.notice.s);
     return command->run(&request, error);
 }
 
 int main(int argc, char **argv) {
+    (void)argc;
     signal(SIGXFSZ, SIG_IGN); // so that a file too large is an error like any other
     Error error = {0};
-    bool fine = run(argc, argv, &error);
+    Typed typed = {0};
+    Progress progress = progress_start();
+    Library library = {progress_listener(&progress)};
+    bool fine = run(argv, &typed, &library, &error);
+    library_free(&library);
+    program_line_free(&typed.program);
     if (fine && (fflush(stdout) != 0 || ferror(stdout)))
         fine = error_set(&error, ERROR_WRITE, "cannot write the output: %s", strerror(errno));
-    if (!fine && *error.message)
-        fprintf(stderr, "warpglass: %s\n", error.message);
+    if (!fine && *error.message) // the compiler has said what is wrong
+        fprintf(stderr, "warpglass: %s\n",
+                error.code == ERROR_COMPILE ? "the program does not compile" : error.message);
     return fine ? 0 : error_exit_status(&error);
 }

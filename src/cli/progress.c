@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <math.h>
+#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -29,4 +30,39 @@ void progress_end(Progress *progress) {
     if (progress->has_line)
         fputs("\r\033[K", stderr);
     progress->has_line = false;
+}
+
+static sigset_t interruptions(void) {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    return signals;
+}
+
+void progress_hold_interruptions(bool holds) {
+    sigset_t signals = interruptions();
+    pthread_sigmask(holds ? SIG_BLOCK : SIG_UNBLOCK, &signals, NULL);
+}
+
+bool progress_tell(void *self, const char *doing, double done) {
+    Progress *progress = self;
+    sigset_t signals = interruptions();
+    if (doing) {
+        progress_show(progress, doing, done);
+    } else {
+        progress_end(progress);
+        progress->start = clock_seconds();
+    }
+    progress->is_interrupted |= sigtimedwait(&signals, NULL, &(struct timespec){0}) > 0;
+    return !progress->is_interrupted;
+}
+
+static void print_note(void *progress, const char *text) {
+    progress_end(progress);
+    fputs(text, stderr);
+}
+
+Listener progress_listener(Progress *progress) {
+    return (Listener){progress_tell, print_note, progress};
 }

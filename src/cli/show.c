@@ -7,8 +7,10 @@
 #include <signal.h>
 
 static bool show(const Request *request, Presentation *presentation, Error *error) {
+    progress_hold_interruptions(false);
     Stage stage;
-    bool fine = stage_open(&stage, request, true, error) && window_run(&stage, presentation, error);
+    bool fine = stage_open(&stage, request, true, error) &&
+                window_run(&stage, presentation, request->library, error);
     stage_close(&stage);
     return fine;
 }
@@ -17,30 +19,16 @@ bool command_window(const Request *request, Error *error) {
     return show(request, NULL, error);
 }
 
-static sigset_t interruptions(void) {
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    return signals;
-}
-
-static bool tell(void *progress, const char *doing, double done) {
-    sigset_t signals = interruptions();
-    progress_show(progress, doing, done);
-    return sigtimedwait(&signals, NULL, &(struct timespec){0}) < 0;
-}
-
 static bool write_out(const Request *request, Presentation *presentation, Error *error) {
     Progress progress = progress_start();
-    Export export = {
-        request->output, .seconds = request->seconds, presentation, request->page > 0, tell,
-        &progress};
+    Export export = {request->output, .seconds = request->seconds,
+                     presentation,    request->page > 0,
+                     progress_tell,   &progress};
     if (!export_check(&export, error))
         return false;
-    // Before any thread starts. Ctrl-C then waits for `tell`, so that no half-written file is left.
-    sigset_t signals = interruptions();
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    // Before any thread starts. Ctrl-C then waits to be asked for, so that no half-written file is
+    // left.
+    progress_hold_interruptions(true);
     signal(SIGPIPE, SIG_IGN);
     Stage stage;
     bool fine = stage_open(&stage, request, false, error) && export_run(&export, &stage, error);
@@ -59,7 +47,7 @@ static bool list_lessons(Error *error) {
     bool fine = true;
     for (const char *const *name = lesson_names; fine && *name; name++) {
         Lesson lesson;
-        fine = lesson_load(&lesson, *name, error);
+        fine = lesson_load(&lesson, *name, NULL, error);
         if (fine)
             printf("%-10s %2d slides  %s\n", *name, lesson.pages.items[0].slide.count,
                    lesson.title.s);
@@ -75,10 +63,11 @@ bool command_lesson(const Request *request, Error *error) {
                                : list_lessons(error);
     Request begun = *request;
     begun.state.is_figure |= request->output != NULL;
+    request->library->lesson = request->operand;
     Presentation presentation;
-    bool fine =
-        presentation_open(&presentation, request->operand, request->page, &begun.state, error) &&
-        (request->output ? write_out : show)(&begun, &presentation, error);
+    bool fine = presentation_open(&presentation, request->operand, request->page, &begun.state,
+                                  request->library, error) &&
+                (request->output ? write_out : show)(&begun, &presentation, error);
     presentation_close(&presentation);
     return fine;
 }

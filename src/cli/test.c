@@ -6,11 +6,6 @@
 
 #include <stdlib.h>
 
-static bool write_junit(FILE *stream, const void *verdicts) {
-    verdicts_print_junit(stream, verdicts);
-    return true;
-}
-
 bool command_test(const Request *request, Error *error) {
     Devices devices;
     if ((request->junit && !output_check(request->junit, error)) ||
@@ -21,7 +16,7 @@ bool command_test(const Request *request, Error *error) {
         report_print_json(stdout, verdicts_json(&verdicts));
     else
         verdicts_print(stdout, &verdicts);
-    bool fine = !request->junit || output_write(request->junit, write_junit, &verdicts, error);
+    bool fine = !request->junit || verdicts_write_junit(request->junit, &verdicts, error);
     if (fine && verdicts_failed(&verdicts) > 0)
         fine = error_set(error, ERROR_FAULT, "%s", "");
     free(verdicts.list.items);

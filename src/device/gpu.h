@@ -11,6 +11,7 @@ typedef struct {
     int constant_bytes, max_pitch, texture_alignment, multiprocessors;
     int shared_per_block, registers_per_block, warp_size, threads_per_block, threads_per_sm;
     int registers_per_sm, shared_per_sm, shared_on_request, shared_reserved;
+    int bus_bits, l2_bytes; // of a profile only
     Dim3 max_block, max_grid;
 } GpuInfo;
 

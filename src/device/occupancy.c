@@ -1,7 +1,5 @@
 #include "device/occupancy.h"
 
-#include "base/embedded.h"
-
 #include <cuda_occupancy.h>
 #include <stdlib.h>
 
@@ -13,16 +11,22 @@ const char *const occupancy_profile_names[] = {"t4", "rtx30", "rtx40", "a100", "
 GpuInfo occupancy_profile(int index) {
     static const struct {
         const char *name;
-        int major, minor, sms, threads, shared_kib, memory_gib;
+        int major, minor, sms, threads, shared_kib, memory_gib, mhz, memory_mhz, bus_bits, l2_mib;
     } cards[] = {
-        {"T4", 7, 5, 40, 1024, 64, 16},         {"RTX 3080", 8, 6, 68, 1536, 100, 10},
-        {"RTX 4090", 8, 9, 128, 1536, 100, 24}, {"A100", 8, 0, 108, 2048, 164, 40},
-        {"H100 SXM", 9, 0, 132, 2048, 228, 80},
+        {"T4", 7, 5, 40, 1024, 64, 16, 1590, 5001, 256, 4},
+        {"RTX 3080", 8, 6, 68, 1536, 100, 10, 1710, 9501, 320, 5},
+        {"RTX 4090", 8, 9, 128, 1536, 100, 24, 2520, 10501, 384, 72},
+        {"A100", 8, 0, 108, 2048, 164, 40, 1410, 1215, 5120, 40},
+        {"H100 SXM", 9, 0, 132, 2048, 228, 80, 1980, 2619, 5120, 50},
     };
     int reserved = cards[index].major >= 8 ? KIB : 0;
     GpuInfo gpu = {.global_bytes = (uint64_t)cards[index].memory_gib << 30,
                    .major = cards[index].major,
                    .minor = cards[index].minor,
+                   .clock_khz = 1000 * cards[index].mhz,
+                   .memory_clock_khz = 1000 * cards[index].memory_mhz,
+                   .bus_bits = cards[index].bus_bits,
+                   .l2_bytes = cards[index].l2_mib * KIB * KIB,
                    .multiprocessors = cards[index].sms,
                    .shared_per_block = 48 * KIB,
                    .registers_per_block = 64 * KIB,
@@ -38,33 +42,18 @@ GpuInfo occupancy_profile(int index) {
 }
 
 // "Used 38 registers, used 1 barriers, 8192 bytes smem"
-static KernelUsage read_usage(const char *entry) {
-    const char *used = strstr(entry, "Used ");
+bool occupancy_read_usage(const char *account, const char *heading, KernelUsage *usage) {
+    const char *entry = strstr(account, heading), *used = entry ? strstr(entry, "Used ") : NULL;
+    if (!used)
+        return false;
     Text line = text_format("%.*s", (int)strcspn(used, "\n"), used);
-    KernelUsage usage = {(int)strtol(used + strlen("Used "), NULL, 10)};
+    *usage = (KernelUsage){(int)strtol(used + strlen("Used "), NULL, 10)};
     char *shared = strstr(line.s, " bytes smem");
     if (shared) {
         *shared = '\0';
-        usage.shared_bytes = (int)strtol(strrchr(line.s, ' '), NULL, 10);
+        usage->shared_bytes = (int)strtol(strrchr(line.s, ' '), NULL, 10);
     }
-    return usage;
-}
-
-// A card runs the code of its own generation that is nearest below it.
-bool occupancy_usage(Kernel kernel, const GpuInfo *gpu, KernelUsage *usage) {
-    const Embedded *account = kernel_file(kernel, "usage");
-    Text symbol;
-    if (!account || !kernel_symbol(kernel, &symbol, &(Error){0}))
-        return false;
-    for (int minor = gpu->minor; minor >= 0; minor--) {
-        const char *entry = strstr(
-            account->bytes, text_format("'%s' for 'sm_%d%d'", symbol.s, gpu->major, minor).s);
-        if (entry) {
-            *usage = read_usage(entry);
-            return true;
-        }
-    }
-    return false;
+    return true;
 }
 
 Occupancy occupancy_of(const GpuInfo *gpu, KernelUsage usage, int threads,

@@ -10,6 +10,9 @@ GpuInfo occupancy_profile(int index);
 // From the machine code that such a card would run. False if none is embedded for it.
 bool occupancy_usage(Kernel kernel, const GpuInfo *gpu, KernelUsage *usage);
 
+// From what ptxas says with --resource-usage, after the first place that has the heading.
+bool occupancy_read_usage(const char *account, const char *heading, KernelUsage *usage);
+
 typedef enum { LIMIT_THREADS, LIMIT_BLOCKS, LIMIT_REGISTERS, LIMIT_SHARED, LIMIT_COUNT } Limit;
 
 typedef struct {

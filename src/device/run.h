@@ -3,7 +3,7 @@
 
 #include "device/device.h"
 
-enum { PLAN_MOST_BUFFERS = 4, PLAN_MOST_LAUNCHES = 4 };
+enum { PLAN_MOST_BUFFERS = 8, PLAN_MOST_LAUNCHES = 4 };
 
 typedef struct {
     const char *name;
@@ -11,7 +11,8 @@ typedef struct {
     int cell_bytes;
     int writer; // the launch that fills it
     PtxValueKind kind;
-    int length; // of a vector, which `size` folds into rows; else 0
+    int length;      // of a vector, which `size` folds into rows; else 0
+    bool is_updated; // its writer reads it too, so it has values to show before that has run
 } PlanBuffer;
 
 typedef struct {
@@ -32,7 +33,7 @@ static inline const Launch *plan_subject(const Plan *plan) {
 
 // The last buffer that the launch on show writes.
 static inline int plan_output(const Plan *plan) {
-    int buffer = plan->buffer_count - 1;
+    int buffer = MAX(plan->buffer_count - 1, 0);
     while (buffer > 0 && plan->buffers[buffer].writer != plan_subject_index(plan))
         buffer--;
     return buffer;

@@ -8,7 +8,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 typedef struct {
     const Embedded *file;
@@ -136,8 +135,7 @@ static void close_simulator(Device *device) {
 
 Device *device_open_simulator(void) {
     static const DeviceOps ops = {alloc, release, upload, download, launch_blocks, close_simulator};
-    // Half of the computer's memory: more would be granted, and then swapped or killed for.
-    uint64_t capacity = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / 2;
+    uint64_t capacity = sim_memory_available();
     Simulator *simulator = memory_alloc(1, sizeof *simulator);
     simulator->device = (Device){&ops, .memory_bytes = capacity, .name = "PTX simulator"};
     simulator->memory = sim_memory_open(capacity);

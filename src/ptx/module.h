@@ -103,6 +103,7 @@ typedef struct {
 
 typedef struct {
     bool is_debug; // compiled with -G
+    int target;    // 75 for sm_75
     ARRAY(PtxFunction) functions;
     ARRAY(PtxVariable) variables;
     ARRAY(PtxFile) files;

@@ -259,6 +259,8 @@ static void parse_declaration(Parser *parser) {
     } else if (token_is(word, ".address_size")) {
         lexer_expect(lexer, "64");
     } else if (token_is(word, ".target")) {
+        if (strncmp(lexer->token.text, "sm_", 3) == 0)
+            parser->module->target = (int)strtol(lexer->token.text + 3, NULL, 10);
         do
             parser->module->is_debug |= token_is(lexer_take(lexer), "debug");
         while (lexer_accept(lexer, ","));

@@ -54,14 +54,10 @@ static json_t *dim3_json(Dim3 value) {
     return json_pack("[iii]", value.x, value.y, value.z);
 }
 
-static json_t *launch_json(const Report *report, const LaunchReport *launch) {
-    const Counts *counts = &launch->inspection->counts;
+json_t *report_counts_json(const Report *report, const Counts *counts) {
     json_t *object = json_pack(
-        "{ss so so sb s{sIsI} ss s{sIsIsI} s{sIsIsIsI}}", "kernel", launch->kernel, "grid",
-        dim3_json(launch->grid), "block", dim3_json(launch->block), "exact",
-        counts_are_exact(counts), "blocks", "total", (json_int_t)counts->blocks, "run",
-        (json_int_t)counts->blocks_run, "hazard_form",
-        launch->inspection->used_debug_form ? "debug" : "optimised", "threads", "total",
+        "{sb s{sIsI} s{sIsIsI} s{sIsIsIsI}}", "exact", counts_are_exact(counts), "blocks", "total",
+        (json_int_t)counts->blocks, "run", (json_int_t)counts->blocks_run, "threads", "total",
         (json_int_t)counts->threads.total, "idle", (json_int_t)counts->threads.idle, "no_output",
         (json_int_t)counts->threads.no_output, "warps", "total", (json_int_t)counts->warps.total,
         "full", (json_int_t)counts->warps.full, "divergent", (json_int_t)counts->warps.divergent,
@@ -72,25 +68,34 @@ static json_t *launch_json(const Report *report, const LaunchReport *launch) {
     return object;
 }
 
+json_t *report_launch_json(const Report *report, const LaunchReport *launch) {
+    json_t *object =
+        json_pack("{ss so so ss}", "kernel", launch->kernel, "grid", dim3_json(launch->grid),
+                  "block", dim3_json(launch->block), "hazard_form",
+                  launch->inspection->used_debug_form ? "debug" : "optimised");
+    json_object_update_new(object, report_counts_json(report, &launch->inspection->counts));
+    return object;
+}
+
 static json_t *party_json(const LaunchReport *launch, const Finding *finding, const Party *party) {
-    if (!party->line || finding->kind == FINDING_INVALID_LAUNCH ||
-        finding->cause == CAUSE_UNWRITTEN)
+    if (!party->line || finding_is_the_hosts(finding) || finding->cause == CAUSE_UNWRITTEN)
         return NULL;
     return json_pack("{so so ss*}", "block", dim3_json(dim3_at(party->block, launch->grid)),
                      "thread", dim3_json(dim3_at(party->thread, launch->block)), "access",
                      report_access_names[party->access]);
 }
 
-static json_t *finding_json(const Report *report, int index, const Finding *finding) {
-    const LaunchReport *launch = &report->launches[index];
+json_t *report_finding_json(const Report *report, const LaunchReport *launch, int index,
+                            const Finding *finding) {
     Text message = finding_account(finding, launch->grid, launch->block);
     text_append(&message, " %s", finding_advice(finding).s);
     return json_pack(
-        "{ss ss si ss si so sI ss ss* so* so*}", "kind", finding_kind_name(finding->kind),
-        "severity", finding_is_error(finding) ? "error" : "warning", "launch", index, "file",
+        "{ss ss so ss si so sI ss ss* so* so*}", "kind", finding_kind_name(finding->kind),
+        "severity", finding_is_error(finding) ? "error" : "warning", "launch",
+        index < 0 ? json_null() : json_integer(index), "file",
         report_path(report, finding->party.path), "line", finding->party.line, "other_line",
         finding->other.line ? json_integer(finding->other.line) : json_null(), "count",
-        (json_int_t)finding->count, "message", message.s, "element",
+        (json_int_t)finding->count, "message", text_mend(message.s), "element",
         finding->element.shape.bytes ? element_name(&finding->element).s : NULL, "by",
         party_json(launch, finding, &finding->party), "other_by",
         party_json(launch, finding, &finding->other));
@@ -100,9 +105,10 @@ json_t *report_json(const Report *report) {
     json_t *launches = json_array(), *hazards = json_array();
     for (int i = 0; i < report->launch_count; i++) {
         const Findings *findings = &report->launches[i].inspection->findings;
-        json_array_append_new(launches, launch_json(report, &report->launches[i]));
+        json_array_append_new(launches, report_launch_json(report, &report->launches[i]));
         for (int j = 0; j < findings->count; j++)
-            json_array_append_new(hazards, finding_json(report, i, &findings->items[j]));
+            json_array_append_new(
+                hazards, report_finding_json(report, &report->launches[i], i, &findings->items[j]));
     }
     return json_pack("{si so so ss*}", "format", REPORT_FORMAT, "launches", launches, "hazards",
                      hazards, "note", report->note);

@@ -26,8 +26,14 @@ const char *report_path(const Report *report, const char *path);
 
 void report_print(FILE *stream, const Report *report);
 
-// The caller owns it.
+// The caller owns these.
 json_t *report_json(const Report *report);
+json_t *report_counts_json(const Report *report, const Counts *counts);
+json_t *report_launch_json(const Report *report, const LaunchReport *launch);
+
+// `index` is its launch's place in the report, or -1 if it has none.
+json_t *report_finding_json(const Report *report, const LaunchReport *launch, int index,
+                            const Finding *finding);
 
 // Prints a value, and lets go of it.
 void report_print_json(FILE *stream, json_t *value);

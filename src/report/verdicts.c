@@ -1,5 +1,6 @@
 #include "report/verdicts.h"
 
+#include "base/output.h"
 #include "report/launches.h"
 
 #include <string.h>
@@ -51,16 +52,18 @@ json_t *verdicts_json(const Verdicts *verdicts) {
 
 static void print_attribute(FILE *stream, const char *name, const char *value) {
     fprintf(stream, " %s=\"", name);
-    for (const unsigned char *c = (const unsigned char *)value; *c; c++) {
+    Text mended = text_format("%s", value);
+    for (const unsigned char *c = (const unsigned char *)text_mend(mended.s); *c; c++) {
         if (strchr("<>&\"\n\t", *c))
             fprintf(stream, "&#%d;", *c);
-        else // XML has no way to write the other control characters
-            fputc(*c < ' ' ? '?' : *c, stream);
+        else
+            fputc(*c, stream);
     }
     fputc('"', stream);
 }
 
-void verdicts_print_junit(FILE *stream, const Verdicts *verdicts) {
+static bool print_junit(FILE *stream, const void *data) {
+    const Verdicts *verdicts = data;
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite", stream);
     print_attribute(stream, "name", text_format("warpglass on %s", verdicts->device).s);
     fprintf(stream, " tests=\"%d\" failures=\"%d\" errors=\"0\">\n", verdicts->list.count,
@@ -79,4 +82,9 @@ void verdicts_print_junit(FILE *stream, const Verdicts *verdicts) {
         fputs("</testcase>\n", stream);
     }
     fputs("  </testsuite>\n</testsuites>\n", stream);
+    return true;
+}
+
+bool verdicts_write_junit(const char *path, const Verdicts *verdicts, Error *error) {
+    return output_write(path, print_junit, verdicts, error);
 }

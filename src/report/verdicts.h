@@ -1,6 +1,7 @@
 // The outcomes of a set of checks, as text, JSON and JUnit XML.
 #pragma once
 
+#include "base/error.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -26,4 +27,4 @@ int verdicts_failed(const Verdicts *verdicts);
 void verdicts_print(FILE *stream, const Verdicts *verdicts);
 
 json_t *verdicts_json(const Verdicts *verdicts); // the caller owns it
-void verdicts_print_junit(FILE *stream, const Verdicts *verdicts);
+bool verdicts_write_junit(const char *path, const Verdicts *verdicts, Error *error);

@@ -41,7 +41,12 @@ void caption_draw(Frame *frame, Box box) {
     Text question = {0}, words = state->notice;
     if (!*words.s && picture->is_finished && picture->error.code)
         words = text_format("Could not run: %s.", picture->error.message);
-    if (*words.s) {
+    if (!*words.s && *state->mishap.s && state->scene == SCENE_PROGRAM) {
+        words = text_format("This is the last good run. %.480s", state->mishap.s);
+        draw_shape(&frame->draw, box_inset(box, -14, 0),
+                   (Shape){theme_tint(frame->theme, frame->theme->vermilion, 0.2F),
+                           frame->theme->vermilion, 4, 10});
+    } else if (*words.s) {
         draw_shape(&frame->draw, box_inset(box, -14, 0),
                    (Shape){frame->theme->highlight, .radius = 10});
     } else if (state_shows_slide(state) && (*slide->question.s || *slide->caption.s)) {

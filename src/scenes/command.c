@@ -2,6 +2,8 @@
 #include "scenes/options.h"
 
 #include "scenes/dial.h"
+#include "scenes/program.h"
+#include "scenes/program_options.h"
 #include "scenes/step_options.h"
 #include "scenes/values.h"
 
@@ -19,38 +21,120 @@ static bool choose_scene(State *state, const char *name, Error *error) {
     return true;
 }
 
-bool options_apply(Request *request, const char *scene, const char *const *values, Error *error) {
-    *request = (Request){state_default()};
-    if (scene && !choose_scene(&request->state, scene, error))
+static const Option *option_named(const char *word) {
+    size_t length = strcspn(word, "=");
+    for (const Option *option = options_table(); option->name; option++)
+        if (strncmp(word, "--", 2) == 0 && length == strlen(option->name) + 2 &&
+            strncmp(word + 2, option->name, length - 2) == 0)
+            return option;
+    return NULL;
+}
+
+int options_own_words(char *const *words) {
+    const Option *option = option_named(*words);
+    if (!option)
+        return strncmp(*words, "-o", 2) == 0 && strncmp(*words, "-op", 3) != 0
+                   ? 1 + (!(*words)[2] && words[1])
+                   : program_flag_is(*words, "-h --help --version");
+    bool takes_next = option->argument && !strchr(*words, '=') && words[1] &&
+                      (*option->argument != '[' || !words[1][strspn(words[1], "0123456789")]);
+    return 1 + takes_next;
+}
+
+void options_give(Typed *typed, int option, const char *value) {
+    bool adds_up = options_table()[option].read == option_read_shape;
+    if (adds_up)
+        text_append(&typed->shapes, "%s%s", *typed->shapes.s ? "," : "", value);
+    typed->values[option] = adds_up ? typed->shapes.s : value;
+}
+
+static bool read_option(Request *request, const Option *option, const char *value, Error *error) {
+    bool is_program = request->state.scene == SCENE_PROGRAM;
+    if (is_program && option->group & OPTIONS_SCENE_ONLY)
+        return error_set(error, ERROR_NOT_APPLICABLE, "a program chooses that for itself");
+    if (!is_program && !(option->group & ~(unsigned)(OPTIONS_PROGRAM | OPTIONS_CAPTURE)))
+        return error_set(error, ERROR_NOT_APPLICABLE, "that is an option of a program, a .cu file");
+    if (option->read)
+        return option->read(request, value, error);
+    return is_program
+               ? option_read_profile(request, value, error)
+               : dial_read(&state_scene(&request->state)->settings, option->name, value, error);
+}
+
+// Once the options that make the launch have been read.
+static bool settle_launch(Request *request, Error *error) {
+    SceneState *view = state_scene(&request->state);
+    if (request->state.scene != SCENE_PROGRAM || !request->library)
+        return settings_check(&view->settings, error);
+    const Capture *capture = view->settings.capture =
+        library_capture(request->library, &request->program, request->launch, error);
+    if (!capture || !*capture->unknown_shapes.s)
+        return capture;
+    Text names = {0};
+    for (int i = 0; i < capture->buffer_count; i++)
+        text_list(&names, i, capture->buffer_count, "and", capture->buffers[i].held->region.name);
+    request->state.notice =
+        text_format("--shape names %.100s, but this launch has %.300s.", capture->unknown_shapes.s,
+                    *names.s ? names.s : "no buffers");
+    return capture->launch_count > 1 ||
+           error_set(error, ERROR_UNKNOWN_NAME, "%s", request->state.notice.s);
+}
+
+bool options_apply(Request *request, const Typed *typed, Library *library, Error *error) {
+    const char *const *values = typed->values;
+    bool has_program = typed->program.sources.count;
+    *request =
+        (Request){state_default(),
+                  .program = {has_program ? &typed->program : NULL, .profile = SPEC_USUAL_PROFILE,
+                              .step_budget = SPEC_USUAL_STEPS},
+                  1,
+                  library,
+                  .most_sectors = -1,
+                  -1};
+    if (typed->scene && has_program)
+        return error_set(error, ERROR_BAD_VALUE,
+                         "'%.80s' was not expected; a program's own arguments go after --",
+                         typed->scene);
+    if (typed->scene && !choose_scene(&request->state, typed->scene, error))
         return false;
     const Option *table = options_table();
-    for (int i = 0; !scene && table[i].name; i++)
+    for (int i = 0; !typed->scene && table[i].name; i++)
         if (values[i] && table[i].read == option_read_break)
             request->state.scene = SCENE_MATMUL;
+    request->state.scene = has_program ? SCENE_PROGRAM : request->state.scene;
     for (int i = 0; table[i].name; i++) {
-        if (values[i] && !(table[i].read ? table[i].read(request, values[i], error)
-                                         : dial_read(&state_scene(&request->state)->settings,
-                                                     table[i].name, values[i], error)))
+        if (values[i] && !read_option(request, &table[i], values[i], error))
             return error_set(error, error->code, "--%s%s%.80s: %s", table[i].name,
                              table[i].argument ? " " : "", values[i], error->message);
-        bool launch_is_whole = strcmp(table[i].name, "time") == 0;
-        if (launch_is_whole && !settings_check(&state_scene(&request->state)->settings, error))
+        if (strcmp(table[i].name, "time") == 0 && !settle_launch(request, error))
             return false;
     }
-    return true;
+    return program_view_catch_up(&request->state.scenes[SCENE_PROGRAM], library, error);
+}
+
+static Text write_option(const State *state, const Option *option) {
+    const Settings *settings = &state->scenes[state->scene].settings;
+    if (settings->capture && option->group & OPTIONS_SCENE_ONLY)
+        return (Text){0};
+    if (option->write)
+        return option->write(state);
+    return settings->capture && !option->read ? option_write_profile(state)
+                                              : dial_write(settings, option->name);
 }
 
 Text options_command(const State *state) {
-    Text command = text_format("warpglass %s", scene_get(state->scene)->name);
+    const Capture *capture = state->scenes[state->scene].settings.capture;
+    Text command = capture ? text_format("warpglass%s", program_line_words(&capture->line, false).s)
+                           : text_format("warpglass %s", scene_get(state->scene)->name);
     for (const Option *option = options_table(); option->name; option++) {
-        Text value = option->write
-                         ? option->write(state)
-                         : dial_write(&state->scenes[state->scene].settings, option->name);
+        Text value = write_option(state, option);
         if (*value.s && option->argument)
             text_append(&command, " --%s %s", option->name, value.s);
         else if (*value.s)
             text_append(&command, " --%s", option->name);
     }
+    if (capture)
+        text_append(&command, "%s", program_line_words(&capture->line, true).s);
     return command;
 }
 
@@ -76,34 +160,44 @@ static char *take_word(char **rest) {
     return from > word ? word : NULL;
 }
 
-static bool take_option(char *word, char **rest, unsigned groups, const char **values,
-                        Error *error) {
-    char *value = word, *name = strsep(&value, "=");
-    const Option *option = options_table();
-    while (option->name && !(option->group & groups && strncmp(name, "--", 2) == 0 &&
-                             strcmp(name + 2, option->name) == 0))
-        option++;
-    if (!option->name)
-        return error_set(error, ERROR_UNKNOWN_NAME,
-                         "'%.80s' is not an option that can be given here", name);
-    if (value && !option->argument)
-        return error_set(error, ERROR_BAD_VALUE, "%s takes no value", name);
-    values[option - options_table()] = value ? value : option->argument ? take_word(rest) : "";
-    return values[option - options_table()] ||
-           error_set(error, ERROR_BAD_VALUE, "%s needs a value", name);
+// Returns the words after the option, or NULL.
+static char **take_option(char **words, unsigned groups, Typed *typed, Error *error) {
+    const Option *option = option_named(*words);
+    char *value = *words++, *name = strsep(&value, "=");
+    if (!option || !(option->group & groups))
+        error_set(error, ERROR_UNKNOWN_NAME, "'%.80s' is not an option that can be given here",
+                  name);
+    else if (value && !option->argument)
+        error_set(error, ERROR_BAD_VALUE, "%s takes no value", name);
+    else if (!value && option->argument && !*words)
+        error_set(error, ERROR_BAD_VALUE, "%s needs a value", name);
+    else
+        return options_give(typed, (int)(option - options_table()),
+                            value              ? value
+                            : option->argument ? *words++
+                                               : ""),
+               words;
+    return NULL;
 }
 
-bool options_read_line(Request *request, const char *line, unsigned groups, Error *error) {
-    const char *values[MOST_OPTIONS] = {0};
+bool options_read_line(Request *request, const char *line, unsigned groups, Library *library,
+                       Error *error) {
     Text copy = text_format("%s", line);
     if (strlen(line) >= sizeof copy.s)
         return error_set(error, ERROR_OVER_LIMIT, "the options are too long, limit %zu bytes",
                          sizeof copy.s - 1);
-    char *rest = copy.s, *word = take_word(&rest);
-    word = word && strcmp(word, "warpglass") == 0 ? take_word(&rest) : word;
-    const char *scene = word && *word != '-' ? word : NULL;
-    for (word = scene ? take_word(&rest) : word; word; word = take_word(&rest))
-        if (!take_option(word, &rest, groups, values, error))
-            return false;
-    return options_apply(request, scene, values, error);
+    char *all[sizeof copy.s], **words = all, *rest = copy.s;
+    for (int count = 0; (all[count] = take_word(&rest)); count++) {
+    }
+    words += *words && strcmp(*words, "warpglass") == 0;
+    Typed typed = {0};
+    bool fine = !library || program_line_take(&typed.program, words, options_own_words, error);
+    typed.scene = *words && **words != '-' ? *words++ : NULL;
+    groups |= typed.program.sources.count ? OPTIONS_PROGRAM | OPTIONS_CAPTURE : 0;
+    while (fine && *words)
+        fine = (words = take_option(words, groups, &typed, error));
+    fine = fine && options_apply(request, &typed, library, error);
+    request->program.line = NULL;
+    program_line_free(&typed.program);
+    return fine;
 }

@@ -35,8 +35,9 @@ LaunchThread cursor_thread(const SceneState *view) {
     Plan plan = settings_plan(&view->settings);
     const Launch *launch = plan_subject(&plan);
     Dim3 cell = cursor_cell(view), covered = launch_extent(launch);
-    return cell.x < covered.x && cell.y < covered.y ? launch_thread_at(launch, cell)
-                                                    : (LaunchThread){-1};
+    return cell.x < covered.x && cell.y < covered.y && cell.z < covered.z
+               ? launch_thread_at(launch, cell)
+               : (LaunchThread){-1};
 }
 
 Focus *cursor_focus(const SceneState *view, const Settings *settings, Study *study,
@@ -55,6 +56,12 @@ Focus *cursor_focus(const SceneState *view, const Settings *settings, Study *stu
 bool cursor_rivals(const Settings *settings, Settings rivals[2]) {
     const Scene *scene = scene_get(settings->scene);
     rivals[0] = rivals[1] = settings_sound(settings);
+    if (settings->capture) { // the earlier launch first
+        if (settings->rival)
+            rivals[settings->rival->record.number > settings->capture->record.number].capture =
+                settings->rival;
+        return settings->rival;
+    }
     rivals[settings->kernel != scene->better].kernel =
         settings->kernel == scene->better ? scene->plain : scene->better;
     return scene->plain != scene->better && !settings_have_own_block(settings) &&
@@ -200,7 +207,7 @@ static bool move_in_comparison(State *state, Study *study, Move move) {
     Settings rivals[2];
     const Error *failure = NULL;
     if (!cursor_rivals(&view->settings, rivals))
-        return true;
+        return !view->settings.capture; // whose rival is on its way
     Focus *foci[] = {cursor_focus(view, &rivals[0], study, &failure),
                      cursor_focus(view, &rivals[1], study, &failure)};
     if (!foci[0] || !foci[1])
@@ -222,8 +229,7 @@ static bool move_to_finding(State *state, Study *study, int number) {
     if (cursor->finding == number)
         cursor->finding = finding ? (int)(finding - findings->items) + 1 : 1;
     // A wrong result is best seen in the result.
-    if (!finding || finding->kind == FINDING_WRONG_RESULT ||
-        finding->kind == FINDING_INVALID_LAUNCH) {
+    if (!finding || finding->kind == FINDING_WRONG_RESULT || finding_is_the_hosts(finding)) {
         view->view = cursor->move_count == 1 ? VIEW_RESULT : view->view;
         return true;
     }

@@ -108,10 +108,13 @@ static const Hint *hints_of(const Frame *frame) {
 static void draw_footer(Frame *frame, Box box) {
     DrawList *draw = &frame->draw;
     const Picture *picture = frame->from.picture;
-    Text status = text_format("%s", frame->from.status);
+    Text status =
+        text_format("%s", frame->settings->capture ? "Run in the simulator" : frame->from.status);
     if (!picture->is_finished)
         status = text_format("running, %.0f%% · %s", 100 * run_progress(&picture->run),
                              frame->from.status);
+    if (frame->from.state->is_rerunning)
+        status = text_format("running the program… · %s", status.s);
     if (*frame->position.s)
         status = text_format("%s · %s", frame->position.s, status.s);
     const Slide *slide = &frame->from.state->slide;

@@ -2,7 +2,7 @@
 
 #include "scenes/cursor.h"
 #include "scenes/dial.h"
-#include "scenes/scene.h"
+#include "scenes/program.h"
 #include "scenes/step_keys.h"
 #include "scenes/views/picker.h"
 
@@ -34,7 +34,8 @@ static bool move_in_picker(State *state, int key) {
                  : key == KEY_DOWN                                          ? PICKER_COLUMNS
                  : key == KEY_UP                                            ? -PICKER_COLUMNS
                                                                             : 0;
-    state->scene = (SceneId)CLAMP((int)state->scene + change, 0, SCENE_COUNT - 1);
+    if (change)
+        state->scene = (SceneId)CLAMP((int)state->scene + change, 0, SCENE_COUNT - 1);
     state->shows_picker = change != 0;
     return change != 0 || key == KEY_ENTER || key == KEY_ESCAPE || key == ' ' || key == '0';
 }
@@ -43,8 +44,24 @@ static bool turn_dial(State *state, int key, Error *error) {
     return dial_turn(settings_of(state), tolower(key) == 'u', isupper(key) ? 1 : -1, error);
 }
 
+static bool next_launch(SceneState *view, int change, Error *error) {
+    const Capture *capture = view->settings.capture;
+    int count = capture->launch_count,
+        now = view->wanted_launch ? view->wanted_launch : (int)capture->record.number;
+    view->wanted_launch = (int)(((int64_t)now - 1 + count + change) % count + 1);
+    return count > 1 || refuse(error, "the program has only this launch");
+}
+
+static bool show_program(State *state, int key, Error *error) {
+    (void)key;
+    state->scene = SCENE_PROGRAM;
+    return settings_of(state)->capture ||
+           refuse(error, "no program is open; warpglass FILE.cu opens one");
+}
+
 static bool next_scene(State *state, int key, Error *error) {
-    (void)error;
+    if (state->scene == SCENE_PROGRAM)
+        return next_launch(state_scene(state), key == KEY_PAGE_UP ? -1 : 1, error);
     state->scene = (state->scene + (key == KEY_PAGE_UP ? SCENE_COUNT - 1 : 1)) % SCENE_COUNT;
     return true;
 }
@@ -94,6 +111,8 @@ static bool resize_problem(State *state, int key, Error *error) {
     Dim3 *size = &settings_of(state)->size;
     int *sides[] = {&size->x, &size->y, &size->z};
     bool is_single = size->x == 1 && size->y == 1 && size->z == 1;
+    if (state->scene == SCENE_PROGRAM)
+        return refuse(error, "the program chooses its own sizes: change it, and save");
     if (state_scene(state)->view == VIEW_LADDER)
         return refuse(error, "the ladder has one size, at which a GPU is full");
     if (is_single && key == '[')
@@ -109,6 +128,8 @@ static bool next_kernel(State *state, int key, Error *error) {
     Settings *settings = settings_of(state);
     const Scene *scene = scene_get(state->scene);
     int count = names_count(scene->kernels);
+    if (settings->capture)
+        return next_launch(state_scene(state), isupper(key) ? -1 : 1, error);
     if (tolower(key) == 't' && scene->plain != scene->better)
         settings->kernel = settings->kernel == scene->better ? scene->plain : scene->better;
     else
@@ -202,6 +223,7 @@ const Binding *keys_table(void) {
          "a scene; all scenes",
          {'1', '2', '3', '4', '5', '6', '7', '8', '9', '0'},
          pick_scene},
+        {"P", "back to your program", {'P'}, show_program},
         {"Tab PageDown",
          "next scene, or page of a lesson",
          {KEY_TAB, KEY_PAGE_DOWN, KEY_PAGE_UP},
@@ -209,7 +231,7 @@ const Binding *keys_table(void) {
         {"+ -", "block or tile size", {'+', '=', '-', '_'}, resize_block},
         {"x X y Y z Z", "one side: smaller, LARGER", {'x', 'X', 'y', 'Y', 'z', 'Z'}, resize_side},
         {"[ ]", "problem size", {'[', ']'}, resize_problem},
-        {"t k", "naive or tiled; every kernel", {'t', 'T', 'k', 'K'}, next_kernel},
+        {"t k", "naive or tiled; kernel or launch", {'t', 'T', 'k', 'K'}, next_kernel},
         {"r R u U", "stride and offset, incx, k, card", {'r', 'R', 'u', 'U'}, turn_dial},
         {"m M", "what the colours show", {'m', 'M'}, next_colors},
         {"v", "whole or real inputs", {'v'}, next_values},
@@ -249,8 +271,7 @@ static const Binding *binding_of(int key) {
     return NULL;
 }
 
-// Keeps the view within a launch that may have shrunk.
-static void fit_view(SceneState *view) {
+void keys_fit_view(SceneState *view) {
     Dim3 extent = settings_extent(&view->settings);
     view->zoom = MIN(view->zoom, settings_most_zoom(&view->settings));
     view->first_layer = MIN(view->first_layer, extent.z - 1);
@@ -265,7 +286,7 @@ static void fit_cursor(SceneState *view, const Settings *before) {
         view->cursor =
             (StepCursor){view->cursor.grain, .step = 1,
                          .shared_step = view->view == VIEW_HOST ? view->cursor.shared_step : 0};
-    if (view->view == VIEW_COMPARE && (now.fault || !cursor_rivals(&now, rivals)))
+    if (view->view == VIEW_COMPARE && !now.capture && (now.fault || !cursor_rivals(&now, rivals)))
         view->view = VIEW_RESULT;
 }
 
@@ -286,7 +307,7 @@ KeyEffect keys_apply(State *state, int key) {
         refuse(&error, "that key does nothing here; ? lists the keys");
     } else if (binding->apply(&changed, key, &error) &&
                settings_check(settings_of(&changed), &error)) {
-        fit_view(state_scene(&changed));
+        keys_fit_view(state_scene(&changed));
         fit_cursor(state_scene(&changed), settings_of(state));
         changed.is_exploring |=
             (binding->apply != toggle || key == 'g') && binding->apply != resize_text;
@@ -316,7 +337,7 @@ static int key_named(const char *name) {
 
 bool keys_apply_script(State *state, const char *script, Error *error) {
     static const char spaces[] = " \t\r\n";
-    Text refusal = {0};
+    Text refusal = state->notice;
     while (*(script += strspn(script, spaces))) {
         size_t length = strcspn(script, spaces);
         Text name = text_format("%.*s", (int)MIN(length, 40), script);

@@ -46,3 +46,6 @@ KeyEffect keys_apply(State *state, int key);
 // Names with spaces between: "t + right". Fails on a name that is not a key's, and on a key that
 // only a window can act on. The first refusal, if any, is left as the notice.
 bool keys_apply_script(State *state, const char *script, Error *error);
+
+// Keeps the view within a launch that may have shrunk.
+void keys_fit_view(SceneState *view);

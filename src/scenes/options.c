@@ -1,6 +1,7 @@
 #include "scenes/options.h"
 
 #include "scenes/keys.h"
+#include "scenes/program_options.h"
 #include "scenes/scene.h"
 #include "scenes/speeds.h"
 #include "scenes/step_keys.h"
@@ -315,6 +316,7 @@ static bool read_sample(Request *request, const char *value, Error *error) {
     int blocks = -1;
     bool fine = !*value || values_whole(value, 1, 1000000, &blocks, error);
     request->sample = blocks;
+    request->program.sample = blocks < 0 ? SPEC_USUAL_SAMPLE : blocks;
     return fine;
 }
 
@@ -327,22 +329,38 @@ static bool read_junit(Request *request, const char *value, Error *error) {
 const Option *options_table(void) {
     // Those that make the launch come first: the rest are checked against it.
     static const Option table[MOST_OPTIONS] = {
-        {"kernel", "NAME", OPTIONS_LAUNCH, "which of the scene's kernels", read_kernel,
-         write_kernel},
-        {"block", "X[xY[xZ]]", OPTIONS_LAUNCH, "threads in a block; for tiles, N means NxN",
-         read_block, write_block},
-        {"size", "SIZE", OPTIONS_LAUNCH | OPTIONS_SIZE,
+        {"kernel", "NAME", OPTIONS_LAUNCH | OPTIONS_SCENE_ONLY, "which of the scene's kernels",
+         read_kernel, write_kernel},
+        {"block", "X[xY[xZ]]", OPTIONS_LAUNCH | OPTIONS_SCENE_ONLY,
+         "threads in a block; for tiles, N means NxN", read_block, write_block},
+        {"size", "SIZE", OPTIONS_LAUNCH | OPTIONS_SCENE_ONLY | OPTIONS_SIZE,
          "the problem's size; one number means all sides", read_size, write_size},
-        {"values", "whole|real", OPTIONS_LAUNCH, "matmul's inputs", read_values, write_values},
-        {"stride", "N", OPTIONS_LAUNCH, "in stride: elements from one thread to the next"},
-        {"offset", "N", OPTIONS_LAUNCH, "in stride: the first thread's element"},
-        {"incx", "N", OPTIONS_LAUNCH, "in reduce: take every Nth element"},
-        {"kmer", "N", OPTIONS_LAUNCH, "in histogram: the bases in a k-mer"},
-        {"profile", "CARD", OPTIONS_LAUNCH, "in gpu: auto, t4, rtx30, rtx40, a100 or h100"},
-        {"break", "NAME", OPTIONS_LAUNCH, "a deliberate fault, run in the simulator",
-         option_read_break, option_write_break},
-        {"time", "SECONDS", OPTIONS_LAUNCH, "how far the inputs have drifted", read_time,
-         write_time},
+        {"values", "whole|real", OPTIONS_LAUNCH | OPTIONS_SCENE_ONLY, "matmul's inputs",
+         read_values, write_values},
+        {"stride", "N", OPTIONS_LAUNCH | OPTIONS_SCENE_ONLY,
+         "in stride: elements from one thread to the next"},
+        {"offset", "N", OPTIONS_LAUNCH | OPTIONS_SCENE_ONLY,
+         "in stride: the first thread's element"},
+        {"incx", "N", OPTIONS_LAUNCH | OPTIONS_SCENE_ONLY, "in reduce: take every Nth element"},
+        {"kmer", "N", OPTIONS_LAUNCH | OPTIONS_SCENE_ONLY, "in histogram: the bases in a k-mer"},
+        {"profile", "CARD", OPTIONS_LAUNCH | OPTIONS_PROGRAM,
+         "in gpu, or for a program: auto, t4, rtx30, rtx40, a100 or h100"},
+        {"sample", "[BLOCKS]", OPTIONS_SAMPLE | OPTIONS_PROGRAM,
+         "run only some blocks, and estimate the counts", read_sample, option_write_sample},
+        {"nvcc", "PATH", OPTIONS_PROGRAM, "the compiler for a program; its flags may be given too",
+         option_read_nvcc},
+        {"max-steps", "N", OPTIONS_PROGRAM, "a block that runs more warp instructions is endless",
+         option_read_max_steps, option_write_max_steps},
+        {"launch", "N", OPTIONS_CAPTURE, "which of a program's launches, from 1",
+         option_read_launch, option_write_launch},
+        {"against", "N", OPTIONS_CAPTURE, "the launch to compare it with", option_read_against,
+         option_write_against},
+        {"shape", "NAME=ROWSxCOLS", OPTIONS_CAPTURE, "of a program's buffer", option_read_shape,
+         option_write_shape},
+        {"break", "NAME", OPTIONS_LAUNCH | OPTIONS_SCENE_ONLY,
+         "a deliberate fault, run in the simulator", option_read_break, option_write_break},
+        {"time", "SECONDS", OPTIONS_LAUNCH | OPTIONS_SCENE_ONLY, "how far the inputs have drifted",
+         read_time, write_time},
         {"view", "NAME", OPTIONS_VIEW, "result, step, warp, compare, host, ladder or sweep",
          option_read_view, option_write_view},
         {"by", "GRAIN", OPTIONS_VIEW, "step by phase, statement or instruction", option_read_by,
@@ -380,9 +398,15 @@ const Option *options_table(void) {
          read_seconds},
         {"page", "N", OPTIONS_PAGE, "the lesson's page to start on, or to write", read_page},
         {"json", NULL, OPTIONS_JSON, "print JSON", read_json},
-        {"sample", "[BLOCKS]", OPTIONS_SAMPLE, "let stats estimate from some of the blocks",
-         read_sample},
-        {"junit", "FILE", OPTIONS_JUNIT, "also write test's results as JUnit XML", read_junit},
+
+        {"junit", "FILE", OPTIONS_JUNIT, "also write the results as JUnit XML", read_junit},
+        {"report", "FILE", OPTIONS_GRADE, "write check's report as JSON", option_read_report},
+        {"max-sectors-per-request", "N", OPTIONS_GRADE,
+         "check fails if a line's accesses take more", option_read_max_sectors},
+        {"max-bank-conflicts", "N", OPTIONS_GRADE, "check fails if a launch has more",
+         option_read_max_conflicts},
+        {"timeout", "SECONDS", OPTIONS_TIMEOUT, "stop a program that runs for longer",
+         option_read_timeout},
     };
     return table;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "device/choice.h"
+#include "program/library.h"
 #include "scenes/state.h"
 
 typedef enum { ROUTE_AUTO, ROUTE_PBO, ROUTE_COPY, ROUTE_SIM } Route;
@@ -12,7 +13,7 @@ extern const char *const route_names[];
 // All that the options can say. The strings are the caller's.
 typedef struct {
     State state;
-    bool has_resolution, has_size;
+    bool has_resolution, has_size, has_profile;
     DeviceChoice device;
     Route route;
     const char *output, *junit;
@@ -21,6 +22,12 @@ typedef struct {
     double seconds;
     bool json;
     int64_t sample; // blocks: 0 for all, and -1 for as many as can be run quickly
+    ProgramSpec program;
+    int launch;       // of the program, from 1
+    Library *library; // for programs that are shown; else NULL
+    const char *report;
+    double most_sectors, most_conflicts; // negative for no limit
+    double timeout;
 } Request;
 
 // The groups of options. Each command takes some of them.
@@ -38,6 +45,12 @@ enum {
     OPTIONS_PAGE = 1 << 10,
     OPTIONS_PLAYED = 1 << 11,
     OPTIONS_SIZE = 1 << 12,
+    // Those of a program: how it is run, which of it is shown, and how it is graded.
+    OPTIONS_PROGRAM = 1 << 13,
+    OPTIONS_CAPTURE = 1 << 14,
+    OPTIONS_GRADE = 1 << 15,
+    OPTIONS_TIMEOUT = 1 << 16,
+    OPTIONS_SCENE_ONLY = 1 << 17, // as well as another group
 };
 
 typedef struct {
@@ -49,14 +62,29 @@ typedef struct {
     Text (*write)(const State *state);
 } Option;
 
-enum { MOST_OPTIONS = 48 };
+enum { MOST_OPTIONS = 56 };
 
 // The table ends with an option that has no name.
 const Option *options_table(void);
 
-// `values` has a place for each option of the table, NULL where it was not given. They are applied
-// in the table's order, so the order in which they were typed doesn't matter.
-bool options_apply(Request *request, const char *scene, const char *const *values, Error *error);
+// What was typed. Zero is nothing.
+typedef struct {
+    const char *scene;
+    const char *values[MOST_OPTIONS]; // by the table's order; NULL where one was not given
+    Text shapes;                      // all the values of --shape
+    ProgramLine program;              // its owner frees it
+} Typed;
+
+// Of two values for an option the later counts, but shapes add up.
+void options_give(Typed *typed, int option, const char *value);
+
+// For program_line_take.
+int options_own_words(char *const *words);
+
+// The values are applied in the table's order, so the order in which they were typed doesn't
+// matter. With a library, a program is run so that it can be shown. The request points into what
+// was typed.
+bool options_apply(Request *request, const Typed *typed, Library *library, Error *error);
 
 // "warpglass matmul --kernel tiled --block 16 --size 80x48x128"
 Text options_command(const State *state);
@@ -64,6 +92,7 @@ Text options_command(const State *state);
 // Only as much of that as makes the launch.
 Text options_launch_command(const Settings *settings);
 
-// Reads such a command, with or without its first word. Double quotes keep a value together, and
-// of two values for an option the later counts. Only options of these groups are allowed.
-bool options_read_line(Request *request, const char *line, unsigned groups, Error *error);
+// Reads such a command, with or without its first word. Double quotes keep a value together. Only
+// options of these groups are allowed, and a program only with a library.
+bool options_read_line(Request *request, const char *line, unsigned groups, Library *library,
+                       Error *error);

@@ -1,5 +1,6 @@
 #include "scenes/scene.h"
 
+#include "program/capture.h"
 #include "scenes/views/source.h"
 
 enum { MOST_SHARED_BYTES = 48 * 1024 };
@@ -7,9 +8,10 @@ enum { MOST_SHARED_BYTES = 48 * 1024 };
 #define MOST_PICTURE_CELLS ((int64_t)1 << 25)
 
 const Scene *scene_get(SceneId id) {
-    static const Scene *const scenes[SCENE_COUNT] = {
-        &index_scene,  &matmul_scene,    &color_scene,  &vector_scene,    &matvec_scene,
-        &stride_scene, &transpose_scene, &reduce_scene, &histogram_scene, &gpu_scene};
+    static const Scene *const scenes[] = {&index_scene,     &matmul_scene, &color_scene,
+                                          &vector_scene,    &matvec_scene, &stride_scene,
+                                          &transpose_scene, &reduce_scene, &histogram_scene,
+                                          &gpu_scene,       &program_scene};
     return scenes[id];
 }
 
@@ -27,6 +29,10 @@ void settings_choose_kernel(Settings *settings, int kernel) {
         settings->block = settings_ruler(settings)->block;
 }
 
+const char *settings_running(const Settings *settings) {
+    return settings->capture ? settings->capture->running : scene_get(settings->scene)->running;
+}
+
 Dim3 settings_block(const Settings *settings) {
     Settings ruling = settings_ruling(settings);
     Plan plan = settings_plan(&ruling);
@@ -34,6 +40,9 @@ Dim3 settings_block(const Settings *settings) {
 }
 
 bool settings_may_choose_block(const Settings *settings, Error *error) {
+    if (settings->capture)
+        return error_set(error, ERROR_NOT_APPLICABLE,
+                         "the program chooses its own blocks: change it, and save");
     return !settings_have_own_block(settings) ||
            error_set(error, ERROR_NOT_APPLICABLE, "the %s kernel is written for one block, of %s",
                      scene_get(settings->scene)->kernels[settings->kernel],
@@ -89,6 +98,8 @@ static bool check_fault(const Settings *settings, Error *error) {
 bool settings_check(const Settings *settings, Error *error) {
     const Scene *scene = scene_get(settings->scene);
     Settings ruling = settings_ruling(settings);
+    if (settings->scene == SCENE_PROGRAM) // it has run
+        return true;
     if (!(scene->stand_in ? settings_check(&ruling, error) : check_block(settings, error)) ||
         !check_size(settings, error) || !check_fault(settings, error) ||
         (scene->check && !scene->check(settings, error)))

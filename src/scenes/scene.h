@@ -70,7 +70,7 @@ typedef struct {
 } Scene;
 
 extern const Scene index_scene, matmul_scene, color_scene, vector_scene, matvec_scene, stride_scene,
-    transpose_scene, reduce_scene, histogram_scene, gpu_scene;
+    transpose_scene, reduce_scene, histogram_scene, gpu_scene, program_scene;
 
 const Scene *scene_get(SceneId id);
 
@@ -104,6 +104,9 @@ static inline bool settings_have_own_block(const Settings *settings) {
     const Scene *scene = scene_get(ruling.scene);
     return scene->has_own_block && scene->has_own_block(&ruling);
 }
+
+// The variable in which a thread builds up its output, or NULL.
+const char *settings_running(const Settings *settings);
 
 // The one that is launched.
 Dim3 settings_block(const Settings *settings);

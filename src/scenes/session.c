@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/worker.h"
-#include "scenes/scene.h"
+#include "scenes/program.h"
 
 #include <stdlib.h>
 
@@ -35,7 +35,9 @@ static void compute(void *data, const atomic_bool *cancel) {
     Picture *picture = session->running;
     if (session->to_free)
         run_free(&session->to_free->run);
-    if (run_inputs(&picture->run, cancel, &picture->error) && !picture->settings.skips_subject)
+    if (picture->settings.capture)
+        program_scene_upload(&picture->run, &picture->settings, &picture->error);
+    else if (run_inputs(&picture->run, cancel, &picture->error) && !picture->settings.skips_subject)
         run_subject(&picture->run, cancel, &picture->error);
 }
 

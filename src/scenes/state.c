@@ -8,7 +8,7 @@
 
 State state_default(void) {
     State state = {.width = 1920, .height = 1080};
-    for (SceneId id = 0; id < SCENE_COUNT; id++)
+    for (SceneId id = 0; id <= SCENE_PROGRAM; id++)
         state.scenes[id] = (SceneState){settings_default(id), .zoom = 1, .cursor.step = 1};
     return state;
 }
@@ -73,9 +73,9 @@ Settings settings_sound(const Settings *settings) {
 Settings state_pictured(const State *state, bool is_gpu) {
     const SceneState *view = &state->scenes[state->scene];
     Settings pictured = settings_sound(&view->settings);
-    pictured.skips_subject =
-        view->view == VIEW_RESULT
-            ? scene_get(state->scene)->stand_in != NULL
-            : view->view >= VIEW_LADDER || (!is_gpu && check_quick_sample(&pictured));
+    pictured.skips_subject = view->view == VIEW_RESULT
+                                 ? scene_get(state->scene)->stand_in != NULL
+                                 : view->view >= VIEW_LADDER || pictured.capture ||
+                                       (!is_gpu && check_quick_sample(&pictured));
     return pictured;
 }

@@ -17,7 +17,8 @@ typedef enum {
     SCENE_REDUCE,
     SCENE_HISTOGRAM,
     SCENE_GPU,
-    SCENE_COUNT
+    SCENE_COUNT,                // of those that are built in
+    SCENE_PROGRAM = SCENE_COUNT // a launch of a user's program
 } SceneId;
 typedef enum { VALUES_WHOLE, VALUES_REAL } Values;
 
@@ -34,6 +35,9 @@ typedef struct {
     int fault;             // 1 + its place among the scene's, or 0
     int skips_subject;     // only the inputs are wanted
     int dials[MOST_DIALS]; // the scene's own numbers
+    // Of a program: the launch, and the one that it is compared with, or NULL. Both are a
+    // library's.
+    const struct Capture *capture, *rival;
 } Settings;
 
 enum { LAST_MILLISECOND = 3600 * 1000 - 1 }; // every drift repeats within the hour
@@ -91,6 +95,9 @@ typedef struct {
     Dim3 point;
     View view;
     StepCursor cursor;
+    // Of a program, from 1: a launch that has yet to be captured, and the one to compare with. 0 is
+    // none, and the usual one.
+    int wanted_launch, against;
 } SceneState;
 
 // A lesson's words for the view. Its texts may quote the run: see lessons/quote.h.
@@ -116,7 +123,7 @@ enum { LARGEST_TEXT_SIZE = 3 };
 
 typedef struct {
     SceneId scene;
-    SceneState scenes[SCENE_COUNT];
+    SceneState scenes[SCENE_COUNT + 1];
     ThemeKind theme;
     int width, height;
     bool is_playing, is_blank, shows_help, shows_picker;
@@ -128,7 +135,9 @@ typedef struct {
     Slide slide;
     bool is_exploring;        // the presenter has left the slide's view
     int milliseconds_in_step; // while steps are played
-    Text notice;              // shown in place of the caption until the next key
+    Text mishap;              // why the program could not be run again
+    bool is_rerunning;
+    Text notice; // shown in place of the caption until the next key
 } State;
 
 State state_default(void);

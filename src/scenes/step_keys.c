@@ -1,5 +1,6 @@
 #include "scenes/step_keys.h"
 
+#include "program/capture.h"
 #include "scenes/cursor.h"
 #include "scenes/keys.h"
 #include "scenes/speeds.h"
@@ -10,21 +11,32 @@ bool step_check_view(View view, Error *error) {
     return view < VIEW_LADDER || error_set(error, ERROR_NOT_APPLICABLE, "this view has no steps");
 }
 
+static bool may_compare(const Settings *settings, Error *error) {
+    const Scene *scene = scene_get(settings->scene);
+    Settings rivals[2];
+    if (settings->capture)
+        return settings->capture->launch_count > 1 ||
+               error_set(error, ERROR_NOT_APPLICABLE,
+                         "the program has no other launch to compare with");
+    if (scene->plain == scene->better)
+        return error_set(error, ERROR_NOT_APPLICABLE, "this scene has no two kernels to compare");
+    if (settings->fault)
+        return error_set(error, ERROR_NOT_APPLICABLE, "only sound kernels are compared");
+    if (settings_have_own_block(settings))
+        return error_set(error, ERROR_NOT_APPLICABLE,
+                         "this kernel is compared in the ladder; V opens it");
+    if (!cursor_rivals(settings, rivals))
+        return settings_check(&rivals[1], error);
+    return true;
+}
+
 bool step_open_view(State *state, View wanted, Error *error) {
     SceneState *view = state_scene(state);
     const Scene *scene = scene_get(state->scene);
-    Settings rivals[2];
     if (wanted >= VIEW_LADDER && (state->scene != SCENE_MATMUL || view->settings.fault))
         return error_set(error, ERROR_NOT_APPLICABLE, "that view is of matmul's sound kernels");
-    if (wanted == VIEW_COMPARE && scene->plain == scene->better)
-        return error_set(error, ERROR_NOT_APPLICABLE, "this scene has no two kernels to compare");
-    if (wanted == VIEW_COMPARE && view->settings.fault)
-        return error_set(error, ERROR_NOT_APPLICABLE, "only sound kernels are compared");
-    if (wanted == VIEW_COMPARE && settings_have_own_block(&view->settings))
-        return error_set(error, ERROR_NOT_APPLICABLE,
-                         "this kernel is compared in the ladder; V opens it");
-    if (wanted == VIEW_COMPARE && !cursor_rivals(&view->settings, rivals))
-        return settings_check(&rivals[1], error);
+    if (wanted == VIEW_COMPARE && !may_compare(&view->settings, error))
+        return false;
     if (wanted == VIEW_HOST && !scene->host_source)
         return error_set(error, ERROR_NOT_APPLICABLE,
                          "the host's part is shown in the vector scene");

@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define FIRST_ADDRESS ((uint64_t)1 << 56)
 enum { SPAN_BITS = 36 };
@@ -21,6 +22,10 @@ struct SimMemory {
     ARRAY(SimRegion *) of_host; // by address
     SimRegion regions[SIM_MOST_ALLOCATIONS];
 };
+
+uint64_t sim_memory_available(void) {
+    return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / 2;
+}
 
 SimMemory *sim_memory_open(uint64_t capacity) {
     SimMemory *memory = memory_alloc(1, sizeof *memory);
@@ -144,6 +149,10 @@ void sim_memory_describe(SimMemory *memory, uint64_t address, PtxShape shape) {
 
 void sim_memory_rename(SimMemory *memory, uint64_t address, const char *name) {
     find(memory, address)->name = name;
+}
+
+void sim_memory_tag(SimMemory *memory, uint64_t address, uint64_t tag) {
+    find(memory, address)->tag = tag;
 }
 
 void sim_memory_free(SimMemory *memory, uint64_t address) {

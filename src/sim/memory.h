@@ -24,10 +24,14 @@ typedef struct {
     uint32_t offset; // where it really lies in its space, which decides banks and alignment
     uint8_t *bytes;  // for a local variable, those of thread 0
     PtxShape shape;
+    uint64_t tag; // for whoever allocated it
     bool is_lent; // its bytes are not the memory's to free
 } SimRegion;
 
 typedef struct SimMemory SimMemory;
+
+// Half of the computer's memory: more would be granted, and then swapped or killed for.
+uint64_t sim_memory_available(void);
 
 SimMemory *sim_memory_open(uint64_t capacity);
 void sim_memory_close(SimMemory *memory); // frees what is still allocated
@@ -57,6 +61,8 @@ static inline bool sim_is_host_address(uint64_t address) {
 // Says what an allocation holds, so that its elements can be named.
 void sim_memory_describe(SimMemory *memory, uint64_t address, PtxShape shape);
 void sim_memory_rename(SimMemory *memory, uint64_t address, const char *name);
+
+void sim_memory_tag(SimMemory *memory, uint64_t address, uint64_t tag);
 
 // The allocation that an address is in or near, or NULL.
 const SimRegion *sim_memory_region(const SimMemory *memory, uint64_t address);

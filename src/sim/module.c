@@ -24,25 +24,40 @@ static uint64_t shared_address(const SimModule *first, const PtxVariable *variab
     return 0;
 }
 
-static uint64_t place(const SimModule *module, int index, Error *error) {
+static void initialise(const SimModule *module, int index) {
     const PtxVariable *variable = &module->ptx->variables.items[index];
-    uint64_t address = (variable->space == PTX_SPACE_CONST ? sim_memory_alloc_constant
-                        : variable->is_managed             ? sim_memory_alloc_host
-                                               : sim_memory_alloc)(module->memory, variable->size,
-                                                                   variable->source_name, error);
-    if (!(module->addresses[index] = address) || !variable->initial_size)
-        return address;
-    uint8_t *bytes = sim_memory_bytes(module->memory, address, variable->size);
-    memcpy(bytes, variable->initial, variable->initial_size);
-    for (const PtxPatch *patch = variable->patches;
-         patch < variable->patches + variable->patch_count; patch++) {
+    uint8_t *bytes = sim_memory_bytes(module->memory, module->addresses[index], variable->size);
+    if (variable->initial_size)
+        memcpy(bytes, variable->initial, variable->initial_size);
+    for (int i = 0; i < variable->patch_count; i++) {
+        const PtxPatch *patch = &variable->patches[i];
         const PtxOperand *target = &patch->target;
         uint64_t value = target->kind == PTX_OPERAND_FUNCTION
                              ? sim_function_address(&module->ptx->functions.items[target->index])
                              : module->addresses[target->index] + target->value;
         memcpy(bytes + patch->offset, (uint8_t *)&value + patch->first_byte, (size_t)patch->bytes);
     }
-    return address;
+}
+
+static bool place(const SimModule *module, int index, Error *error) {
+    const PtxVariable *variable = &module->ptx->variables.items[index];
+    module->addresses[index] = (variable->space == PTX_SPACE_CONST ? sim_memory_alloc_constant
+                                : variable->is_managed             ? sim_memory_alloc_host
+                                                                   : sim_memory_alloc)(
+        module->memory, variable->size, variable->source_name, error);
+    if (module->addresses[index])
+        initialise(module, index);
+    return module->addresses[index];
+}
+
+void sim_module_reset(const SimModule *module) {
+    for (int i = 0; i < module->ptx->variables.count; i++) {
+        uint32_t size = module->ptx->variables.items[i].size;
+        if (!module->addresses[i])
+            continue;
+        memset(sim_memory_bytes(module->memory, module->addresses[i], size), 0, size);
+        initialise(module, i);
+    }
 }
 
 static bool load(SimModule *module, const PtxModule *ptx, SimMemory *memory, const SimModule *first,

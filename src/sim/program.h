@@ -109,6 +109,9 @@ bool sim_module_load(SimModule *module, const PtxModule *ptx, SimMemory *memory,
 bool sim_module_load_twin(SimModule *twin, const PtxModule *ptx, const SimModule *first,
                           Error *error);
 
+// Gives the variables their first values again.
+void sim_module_reset(const SimModule *module);
+
 // The same in every form of a source, and not in memory.
 uint64_t sim_function_address(const PtxFunction *function);
 void sim_module_unload(SimModule *module);

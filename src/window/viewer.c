@@ -65,6 +65,11 @@ static void stop_work(Viewer *viewer) {
     texels_release(&viewer->texels);
 }
 
+void viewer_forget(Viewer *viewer) {
+    stop_work(viewer);
+    start_work(viewer);
+}
+
 Viewer *viewer_open(const Request *request, Error *error) {
     Viewer *viewer = memory_alloc(1, sizeof *viewer);
     viewer->may_copy = request->route == ROUTE_AUTO;

@@ -24,6 +24,9 @@ typedef struct {
 Viewer *viewer_open(const Request *request, Error *error);
 void viewer_close(Viewer *viewer);
 
+// Stops all work and drops its results, so that what they were about can be freed.
+void viewer_forget(Viewer *viewer);
+
 // Draws at once, with whatever is ready. If it has to take a worse route, it says why in the
 // state's notice and on standard error.
 bool viewer_draw(Viewer *viewer, State *state, Error *error);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "scenes/keys.h"
 #include "scenes/mouse.h"
+#include "scenes/rerun.h"
 
 #include <GL/freeglut.h>
 #include <math.h>
@@ -13,6 +14,7 @@ enum {
     FRAME_MILLISECONDS = 16,
     POLL_MILLISECONDS = 30,
     RELOAD_MILLISECONDS = 300,
+    PROGRAM_MILLISECONDS = 100,
     DRAG_PIXELS = 4
 };
 #define WHEEL_FACTOR 1.25
@@ -22,6 +24,7 @@ typedef struct {
     State *state;
     Presentation *presentation; // NULL with no lesson
     Error *error;
+    Rerun rerun;
     Text title;
     bool is_hidden, has_timer, wants_picture;
     double played_to; // by the clock; 0 while nothing plays
@@ -60,6 +63,20 @@ static void on_reload_timer(int unused) {
         return;
     redraw_if(presentation_reload(window->presentation, window->state));
     glutTimerFunc(RELOAD_MILLISECONDS, on_reload_timer, unused);
+}
+
+static void on_program_timer(int unused) {
+    if (!window->stage->viewer)
+        return;
+    Lesson *lesson = window->presentation ? &window->presentation->lesson : NULL;
+    RerunNews news = rerun_poll(&window->rerun, window->state, lesson);
+    if (news == RERUN_NEW_CAPTURE) {
+        viewer_forget(window->stage->viewer);
+        rerun_sweep(&window->rerun, window->state, lesson);
+    }
+    redraw_if(news);
+    glutTimerFunc(window->state->is_rerunning ? POLL_MILLISECONDS : PROGRAM_MILLISECONDS,
+                  on_program_timer, unused);
 }
 
 static void add_slide(void) {
@@ -226,8 +243,8 @@ static void on_close(void) {
     window->stage->viewer = NULL;
 }
 
-bool window_run(Stage *stage, Presentation *presentation, Error *error) {
-    Window opened = {stage, &stage->state, presentation, error};
+bool window_run(Stage *stage, Presentation *presentation, Library *library, Error *error) {
+    Window opened = {stage, &stage->state, presentation, error, {library}};
     window = &opened;
     error->code = ERROR_NONE;
     // Whatever the options said, a lecture must not end because the GPU failed.
@@ -244,7 +261,10 @@ bool window_run(Stage *stage, Presentation *presentation, Error *error) {
     glutCloseFunc(on_close);
     if (presentation && presentation->is_file)
         glutTimerFunc(RELOAD_MILLISECONDS, on_reload_timer, 0);
+    if (library->captures.count || (presentation && presentation->is_file))
+        glutTimerFunc(PROGRAM_MILLISECONDS, on_program_timer, 0);
     glutMainLoop();
+    rerun_close(&opened.rerun);
     window = NULL;
     return error->code == ERROR_NONE;
 }

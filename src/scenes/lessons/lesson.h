@@ -1,7 +1,7 @@
 // A lesson: a text file of slides, read into a page for each press. docs/lessons.md has the format.
 #pragma once
 
-#include "base/error.h"
+#include "program/library.h"
 #include "scenes/state.h"
 
 enum { LESSON_FORMAT = 1, LESSON_MOST_BYTES = 1 << 20, LESSON_MOST_PAGES = 2000 };
@@ -21,14 +21,16 @@ typedef struct {
 } Lesson;
 
 // An error starts with the name and the line. The caller frees the lesson, after a failure too.
-bool lesson_parse(Lesson *lesson, const char *name, const char *bytes, size_t size, Error *error);
+// The programs that it shows are run, into the library. With none it can show no program.
+bool lesson_parse(Lesson *lesson, const char *name, const char *bytes, size_t size,
+                  Library *library, Error *error);
 void lesson_free(Lesson *lesson);
 
 // Those that are built in. The list ends with NULL.
 extern const char *const lesson_names[];
 
 // A built-in one, or else a file.
-bool lesson_load(Lesson *lesson, const char *name, Error *error);
+bool lesson_load(Lesson *lesson, const char *name, Library *library, Error *error);
 bool lesson_is_built_in(const char *name);
 
 // Adds the view to the end of a file, or makes the file.

@@ -4,6 +4,7 @@
 #include "scenes/keys.h"
 #include "scenes/lessons/quote.h"
 #include "scenes/options.h"
+#include "scenes/program.h"
 #include "scenes/values.h"
 
 #include <ctype.h>
@@ -16,6 +17,7 @@ enum { LONGEST_TEXT = 400, LONGEST_TITLE = 160, MOST_STEPS = 200 };
 
 typedef struct {
     Lesson *lesson;
+    Library *library;
     State state; // of the last page
     Text title;
     int slides, line, title_line;
@@ -110,7 +112,8 @@ static bool read_answer(Reader *reader, const char *value) {
 
 static bool read_view(Reader *reader, const char *value) {
     Request request;
-    if (!options_read_line(&request, value, OPTIONS_LAUNCH | OPTIONS_VIEW, reader->error))
+    if (!options_read_line(&request, value, OPTIONS_LAUNCH | OPTIONS_VIEW, reader->library,
+                           reader->error))
         return false;
     reader->state = request.state;
     reader->has_view = true;
@@ -118,7 +121,8 @@ static bool read_view(Reader *reader, const char *value) {
 }
 
 static bool read_step(Reader *reader, const char *keys) {
-    if (!keys_apply_script(&reader->state, keys, reader->error))
+    if (!keys_apply_script(&reader->state, keys, reader->error) ||
+        !program_view_catch_up(state_scene(&reader->state), reader->library, reader->error))
         return false;
     return *reader->state.notice.s ? fail(reader, reader->state.notice.s) : add_page(reader);
 }
@@ -225,11 +229,13 @@ static bool tidy(const char *from, size_t size, char *to, Error *error) {
     return true;
 }
 
-bool lesson_parse(Lesson *lesson, const char *name, const char *bytes, size_t size, Error *error) {
+bool lesson_parse(Lesson *lesson, const char *name, const char *bytes, size_t size,
+                  Library *library, Error *error) {
     *lesson = (Lesson){0};
     Reader *reader = memory_alloc(1, sizeof *reader);
     reader->lesson = lesson;
     reader->error = error;
+    reader->library = library;
     char *line = memory_alloc(size + 1, 1);
     locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), before = uselocale(utf8);
     bool fine = true;

@@ -70,11 +70,16 @@ static bool read_term(const char *text, const Settings *settings, Term *term, Er
         return error_set(
             error, ERROR_UNKNOWN_NAME,
             "{%.60s} is no number that can be quoted, as {loads} is; write {{ for a brace", name.s);
-    Request request;
-    if (!options_read_line(
-            &request,
-            text_format("%s %s", options_launch_command(settings).s, text + strlen(name.s)).s,
-            OPTIONS_LAUNCH, error))
+    Request request = {.state = {settings->scene}};
+    const char *options = text + strlen(name.s);
+    state_scene(&request.state)->settings = *settings;
+    if (settings->capture && options[strspn(options, " ")])
+        return error_set(error, ERROR_NOT_APPLICABLE,
+                         "a program's numbers are quoted with no options");
+    if (!settings->capture &&
+        !options_read_line(&request,
+                           text_format("%s %s", options_launch_command(settings).s, options).s,
+                           OPTIONS_LAUNCH, NULL, error))
         return false;
     term->settings = state_scene(&request.state)->settings;
     const Scene *scene = scene_get(settings->scene);

@@ -12,7 +12,8 @@ int64_t check_quick_sample(const Settings *settings) {
     Plan plan = settings_plan(&sound);
     const Launch *launch = plan_subject(&plan);
     int64_t turns = (int64_t)dim3_warps(launch->block) * (launch->loop_turns + TURNS_TO_START);
-    int64_t blocks = QUICK_TURNS / turns / (settings->fault ? TURNS_A_CHECK : 1);
+    int64_t blocks =
+        QUICK_TURNS / turns / (settings->fault || settings->capture ? TURNS_A_CHECK : 1);
     // A sample need not be as large as the largest grid that is worth counting whole.
     return blocks >= dim3_volume(launch->grid) ? 0 : MAX(blocks / 8, 1);
 }
@@ -21,9 +22,12 @@ static bool inspect_subject(const CheckJob *job, const Specimen *specimen, Inspe
                             Error *error) {
     InspectJob inspecting = {specimen->launch, .sample = job->sample, !job->counts_only,
                              settings_fault_line(&job->settings), job->blocks_done};
+    inspecting.samples_debug_form = job->settings.capture;
     if (inspecting.checks)
         inspecting.debug =
-            simulator_program(job->simulator, specimen->subject.kernel, KERNEL_DEBUG, error);
+            job->settings.capture
+                ? job->settings.capture->forms[FORM_DEBUG]
+                : simulator_program(job->simulator, specimen->subject.kernel, KERNEL_DEBUG, error);
     return (!inspecting.checks || inspecting.debug) && inspect(&inspecting, inspection, error);
 }
 
@@ -124,7 +128,8 @@ const StudyKind check_study = {sizeof(Check), find_all, release, .most_kept = 4}
 
 const Counts *check_counts(Study *study, const Settings *settings, const Error **failure) {
     Settings still = settings_still(settings);
-    const Check *check = settings->fault ? study_ask(study, &check_study, settings, failure)
-                                         : study_ask(study, &count_study, &still, failure);
+    const Check *check = settings->fault || settings->capture
+                             ? study_ask(study, &check_study, settings, failure)
+                             : study_ask(study, &count_study, &still, failure);
     return check ? &check->inspection.counts : NULL;
 }

@@ -8,7 +8,7 @@ static bool heat_inputs(Heat *heat, const Specimen *specimen, Error *error) {
     const Plan *plan = &specimen->run.plan;
     for (int i = 0; i < plan->buffer_count; i++)
         if (plan->buffers[i].writer < plan_subject_index(plan) &&
-            !heat_add(heat, specimen->regions[i], error))
+            !heat_add(heat, specimen->regions[i], plan->buffers[i].size.x, error))
             return false;
     return true;
 }
@@ -126,6 +126,10 @@ static void release_lineage(void *answer) {
 const StudyKind lineage_study = {sizeof(Lineage), find_lineage, release_lineage, STUDY_URGENT,
                                  .most_kept = 8};
 
+static void pass_over(void *self, const SimFault *fault) {
+    (void)self, (void)fault;
+}
+
 static bool find_heat(const Question *question, void *answer, Error *error) {
     LaunchHeat *whole = answer;
     if (check_quick_sample(&question->settings))
@@ -135,7 +139,7 @@ static bool find_heat(const Question *question, void *answer, Error *error) {
     if (!whole->specimen || !heat_inputs(&whole->heat, whole->specimen, error))
         return false;
     SimLaunch launch = whole->specimen->launch;
-    launch.observer = &(SimObserver){&whole->heat, .access = heat_note};
+    launch.observer = &(SimObserver){&whole->heat, .access = heat_note, .bad_access = pass_over};
     launch.cores = 1;
     SimFault fault = sim_launch(&launch);
     return !fault.kind || sim_fault_error(&fault, launch.program, error);

@@ -81,29 +81,51 @@ bool specimen_aim(Specimen *specimen, int index, KernelForm form, Error *error) 
     return launch->program;
 }
 
+static bool take_capture(Specimen *specimen, const Capture *capture, KernelForm form,
+                         const atomic_bool *cancel, Error *error) {
+    if (!capture_open_memory(capture, &specimen->captured, error))
+        return false;
+    specimen->subject = *plan_subject(&specimen->run.plan);
+    specimen->launch = capture_launch(capture, form == KERNEL_DEBUG ? FORM_DEBUG : FORM_OPTIMISED,
+                                      &specimen->captured);
+    specimen->launch.cancel = cancel;
+    for (int i = 0; i < capture->buffer_count; i++)
+        specimen->regions[i] =
+            sim_memory_region(specimen->captured.memory, capture->buffers[i].held->region.address);
+    return true;
+}
+
+static bool make_inputs(Specimen *specimen, KernelForm form, bool is_partial,
+                        const atomic_bool *cancel, Error *error) {
+    Run *run = &specimen->run;
+    const Plan *plan = &run->plan;
+    SimMemory *memory = simulator_memory(run->device);
+    bool is_lazy = is_partial && plan_bytes(plan) > MOST_BYTES_FILLED_AT_ONCE;
+    specimen->launch =
+        (SimLaunch){.memory = memory, .params = specimen->params.bytes, .cancel = cancel};
+    if (!(is_lazy ? run_allocate(run, error) : run_inputs(run, cancel, error)) ||
+        !specimen_aim(specimen, plan_subject_index(plan), form, error))
+        return false;
+    for (int i = 0; i < plan->buffer_count; i++) {
+        sim_memory_describe(memory, run->buffers[i], shape_of(&plan->buffers[i]));
+        specimen->regions[i] = sim_memory_region(memory, run->buffers[i]);
+    }
+    if (is_lazy)
+        prepare_supply(specimen);
+    return true;
+}
+
 Specimen *specimen_open(Device *simulator, const Settings *settings, KernelForm form,
                         bool is_partial, const atomic_bool *cancel, Error *error) {
     Specimen *specimen = memory_alloc(1, sizeof *specimen);
     pthread_mutex_init(&specimen->lock, NULL);
     Plan plan = settings_plan(settings);
-    Run *run = &specimen->run;
-    run_reset(run, simulator, &plan);
-    bool is_lazy = is_partial && plan_bytes(&plan) > MOST_BYTES_FILLED_AT_ONCE;
-    specimen->launch = (SimLaunch){
-        .memory = simulator_memory(simulator), .params = specimen->params.bytes, .cancel = cancel};
-    if (!(is_lazy ? run_allocate(run, error) : run_inputs(run, cancel, error)) ||
-        !specimen_aim(specimen, plan_subject_index(&plan), form, error)) {
-        specimen_close(specimen);
-        return NULL;
-    }
-    SimMemory *memory = simulator_memory(simulator);
-    for (int i = 0; i < plan.buffer_count; i++) {
-        sim_memory_describe(memory, run->buffers[i], shape_of(&plan.buffers[i]));
-        specimen->regions[i] = sim_memory_region(memory, run->buffers[i]);
-    }
-    if (is_lazy)
-        prepare_supply(specimen);
-    return specimen;
+    run_reset(&specimen->run, simulator, &plan);
+    if (settings->capture ? take_capture(specimen, settings->capture, form, cancel, error)
+                          : make_inputs(specimen, form, is_partial, cancel, error))
+        return specimen;
+    specimen_close(specimen);
+    return NULL;
 }
 
 void specimen_close(Specimen *specimen) {
@@ -114,6 +136,7 @@ void specimen_close(Specimen *specimen) {
         free(specimen->filled[i]);
     }
     run_free(&specimen->run);
+    capture_close_memory(&specimen->captured);
     pthread_mutex_destroy(&specimen->lock);
     free(specimen);
 }

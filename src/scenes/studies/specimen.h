@@ -1,7 +1,7 @@
 // A scene's launch, with memory of its own in the simulator, ready to be run under observation.
 #pragma once
 
-#include "device/run.h"
+#include "program/capture.h"
 #include "scenes/state.h"
 
 #include <pthread.h>
@@ -12,6 +12,8 @@ typedef struct {
     LaunchParams params;
     SimLaunch launch; // its observer, if it has one, must see every access
     const SimRegion *regions[PLAN_MOST_BUFFERS];
+
+    CaptureMemory captured; // in place of the run's buffers, for a user's program
 
     SimObserver supplier;
     pthread_mutex_t lock;

@@ -87,6 +87,7 @@ void board_name(Frame *frame, const Sheet *sheet, const char *note) {
                 frame->run->plan.buffers[sheet->view.buffer].name);
     cut_left(&line, 16);
     Type type = {FACE_TEXT, 22, frame->theme->muted};
+    note = note && !*note ? sheet->note.s : note;
     if (note && draw_width(&frame->draw, type, note) <= line.w)
         draw_text(&frame->draw, line, type, note);
     Word low = text_value(sheet->scale.low), high = text_value(sheet->scale.high);

@@ -14,10 +14,12 @@ typedef struct {
     int tile;                 // the side of the tiles to show on an input, or 0
     const char *const *names; // of its values, from 0, if they are not numbers
     float heading_width;      // if that is more than its own
+    Word note;                // for its heading, where a view has none
 } Sheet;
 
 struct Board {
-    Sheet sheets[PLAN_MOST_BUFFERS]; // by buffer
+    Sheet sheets[PLAN_MOST_BUFFERS];       // by buffer
+    float least_widths[PLAN_MOST_BUFFERS]; // for board_pack, which their headings need
     Box spare;
     CellView blocks, threads; // where a launch's threads are apart, and these were asked for
     bool wants_blocks, wants_threads;

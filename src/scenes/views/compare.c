@@ -33,12 +33,14 @@ Word view_ratio(double ratio) {
 }
 
 static const char *kernel_name(const Settings *settings) {
-    return scene_get(settings->scene)->kernels[settings->kernel];
+    return settings->capture ? settings->capture->kernel
+                             : scene_get(settings->scene)->kernels[settings->kernel];
 }
 
 void view_cut_traffic(Frame *frame, Box *column) {
     Settings rivals[2];
-    if (!cursor_rivals(&frame->view->settings, rivals) || frame->view->settings.fault)
+    if (!cursor_rivals(&frame->view->settings, rivals) || frame->view->settings.fault ||
+        frame->view->settings.capture)
         return;
     Box box = cut_bottom(column, CARD_EXTRA + 2 * 38);
     cut_bottom(column, GAP);
@@ -108,7 +110,7 @@ static void gather(Comparison *comparison) {
     comparison->steps = foci[0] && foci[1] ? cursor_shared_steps(foci) : 0;
     comparison->step = MIN(frame->view->cursor.shared_step, comparison->steps);
     Settings timed = timing_settings(&rivals[0]);
-    const Timing *timing = frame_measures(frame) && !comparison->step
+    const Timing *timing = frame_measures(frame) && !comparison->step && !rivals[0].capture
                                ? study_ask(study, &timing_study, &timed, NULL)
                                : NULL;
     for (int i = 0; i < 2; i++) {
@@ -131,7 +133,7 @@ static PaintScale heat_scale(const Theme *theme) {
 }
 
 static int reads_at(const HeatMap *map, Dim3 cell) {
-    return map->reads[(size_t)cell.y * (size_t)heat_cols(map) + (size_t)cell.x];
+    return map->reads[(size_t)cell.y * (size_t)map->cols + (size_t)cell.x];
 }
 
 typedef struct {
@@ -189,7 +191,8 @@ static void draw_figure(Frame *frame, Box *row, const char *label, const char *f
 
 static void draw_figures(const Comparison *comparison, const Side *side, Box row) {
     Frame *frame = comparison->frame;
-    Box name = cut_left(&row, MIN(NAME_WIDTH, 0.23F * row.w));
+    Box name = cut_left(&row, MIN(side->settings.capture ? 2 * NAME_WIDTH : NAME_WIDTH,
+                                  (side->settings.capture ? 0.4F : 0.23F) * row.w));
     cut_right(&name, 26);
     draw_text(&frame->draw, cut_top(&name, 44), (Type){FACE_STRONG, 38}, side->name);
     draw_figure(frame, &row, side->is_estimate ? "loads, estimated" : "loads, counted",
@@ -202,30 +205,58 @@ static void draw_figures(const Comparison *comparison, const Side *side, Box row
                     text_seconds(side->seconds).s);
 }
 
+static void draw_output(const Comparison *comparison, Sheet *sheet, bool is_threads) {
+    Frame *frame = comparison->frame;
+    sheet->view.is_capped = true;
+    board_paint(frame, sheet);
+    board_name(frame, sheet,
+               !is_threads        ? "written"
+               : comparison->step ? "one block"
+                                  : "every block");
+    Dim3 patch = launch_patch(plan_subject(&frame->run->plan)), at = cursor_cell(frame->view);
+    Box span = comparison->step && is_threads ? cells_span(&sheet->view, at.x - at.x % patch.x,
+                                                           at.y - at.y % patch.y, patch.x, patch.y)
+                                              : cells_box(&sheet->view);
+    cells_mark(frame, &sheet->view, box_inset(span, -1, -1),
+               (Shape){color_fade(sheet->color, 0.25F), sheet->color, 3});
+}
+
+// Inputs come first, in the order of their heat maps.
+static void draw_buffers(const Comparison *comparison, const Side *side, Box box) {
+    Frame *frame = comparison->frame;
+    const Plan *plan = &frame->run->plan;
+    Board board = board_open(frame, box, (Point){0});
+    for (int i = 0; i < board_count(frame); i++) {
+        Sheet *sheet = &board.sheets[i];
+        if (plan->buffers[i].writer >= plan_subject_index(plan)) {
+            draw_output(comparison, sheet, &sheet->view == board_threads(frame, &board));
+            continue;
+        }
+        board_blank(frame, &sheet->view, frame->theme->card);
+        *ARRAY_PUSH(&frame->views) = sheet->view;
+        if (side->heat && i < side->heat->count)
+            draw_heat(comparison, sheet, &side->heat->maps[i]);
+        else
+            board_name(frame, sheet, "");
+    }
+}
+
 static void draw_side(const Comparison *comparison, const Side *side, Box box) {
     Frame *frame = comparison->frame;
     draw_shape(&frame->draw, box, (Shape){frame->theme->card, frame->theme->edge, 2, 14});
     box = box_inset(box, 22, 16);
     draw_figures(comparison, side, cut_top(&box, FIGURES_HEIGHT));
-    Board board = board_open(frame, box, (Point){0});
-    Sheet *output = board_output(frame, &board);
-    for (int i = 0; i < board_count(frame) - 1; i++) {
-        board_blank(frame, &board.sheets[i].view, frame->theme->card);
-        *ARRAY_PUSH(&frame->views) = board.sheets[i].view;
-        if (side->heat && i < side->heat->count)
-            draw_heat(comparison, &board.sheets[i], &side->heat->maps[i]);
-        else
-            board_name(frame, &board.sheets[i], "");
+    // Two launches of a program have buffers of their own.
+    const Run *shown = frame->run;
+    const Settings *settings = frame->settings;
+    Run own = {.plan = settings_plan(&side->settings)};
+    if (side->settings.capture) {
+        frame->run = &own;
+        frame->settings = &side->settings;
     }
-    output->view.is_capped = true;
-    board_paint(frame, output);
-    board_name(frame, output, comparison->step ? "one block" : "every block");
-    Dim3 patch = launch_patch(plan_subject(&frame->run->plan)), at = cursor_cell(frame->view);
-    Box span = comparison->step ? cells_span(&output->view, at.x - at.x % patch.x,
-                                             at.y - at.y % patch.y, patch.x, patch.y)
-                                : cells_box(&output->view);
-    cells_mark(frame, &output->view, box_inset(span, -1, -1),
-               (Shape){color_fade(output->color, 0.25F), output->color, 3});
+    draw_buffers(comparison, side, box);
+    frame->run = shown;
+    frame->settings = settings;
 }
 
 static double sectors_a_request(const Counts *counts) {
@@ -267,6 +298,11 @@ static Text caption(const Comparison *comparison) {
     const Side *sides = comparison->sides;
     if (!sides[0].is_counted || !sides[1].is_counted)
         return text_format("Counting in the simulator…");
+    if (sides[0].settings.capture)
+        return text_format("%s%s loads %s from global memory, and %s %s.",
+                           comparison->step ? "So far, one block of " : "", sides[0].name,
+                           text_plural(sides[0].values, "value").s, sides[1].name,
+                           text_count(sides[1].values).s);
     if (comparison->step)
         return text_format("After %s of %s products for each output, the %s block has loaded %s, "
                            "and the %s one %s.",
@@ -291,6 +327,11 @@ static Text caption(const Comparison *comparison) {
 
 void view_draw_comparison(Frame *frame) {
     Comparison comparison = {frame};
+    const Settings *settings = &frame->view->settings;
+    if (settings->capture && !settings->rival) {
+        frame->caption = text_format("Running the program for its other launch…");
+        return;
+    }
     gather(&comparison);
     Box box = frame->content, bottom = cut_bottom(&box, BOTTOM_HEIGHT);
     cut_bottom(&box, 6);
@@ -308,6 +349,14 @@ void view_draw_comparison(Frame *frame) {
     frame->title =
         text_format("%c%s against %s", toupper((unsigned char)comparison.sides[0].name[0]),
                     comparison.sides[0].name + 1, comparison.sides[1].name);
+    if (settings->capture) {
+        frame->title =
+            text_format("%s against %s", comparison.sides[0].name, comparison.sides[1].name);
+        frame->subtitle =
+            text_format("launches %lld and %lld",
+                        (long long)comparison.sides[0].settings.capture->record.number,
+                        (long long)comparison.sides[1].settings.capture->record.number);
+    }
     frame->position = comparison.step
                           ? text_format("step %d of %d", comparison.step, comparison.steps)
                           : text_format("whole launch");

@@ -107,15 +107,20 @@ static Text changed_variables(const Trace *trace) {
 
 static void say_deeds(Clauses *clauses, const Stepping *stepping, unsigned does) {
     Deeds deeds = deeds_of(&stepping->trace);
-    const char *running = scene_get(stepping->frame->settings->scene)->running;
+    const char *running = settings_running(stepping->frame->settings);
+    const Variable *before = running ? variables_find(&stepping->trace.before, running) : NULL,
+                   *after = running ? variables_find(&stepping->trace.after, running) : NULL;
+    bool is_users = stepping->frame->settings->capture; // whose arithmetic may be anything
     say_tally(clauses, &deeds.copied, verb(clauses, "copy").s, " into shared memory");
     say(clauses, deeds.zeros,
         text_format("%s in %s", verb(clauses, "fill").s, text_plural(deeds.zeros, "zero").s));
     say_tally(clauses, &deeds.loaded, verb(clauses, "read").s, " from global memory");
     if (!deeds.copied.count)
         say_tally(clauses, &deeds.read, verb(clauses, "read").s, " from shared memory");
-    say(clauses, does & DOES_MATH && running,
+    say(clauses, does & DOES_MATH && running && !is_users,
         text_format("%s to %s", verb(clauses, "add").s, running));
+    say(clauses, is_users && before && after && before->bits != after->bits,
+        text_format("%s %s", verb(clauses, "update").s, running));
     say_tally(clauses, &deeds.written, verb(clauses, "write").s, " in shared memory");
     say_tally(clauses, &deeds.stored, verb(clauses, "write").s, " to global memory");
     say_tally(clauses, &deeds.updated, verb(clauses, "update").s, " atomically");

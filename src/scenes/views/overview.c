@@ -72,8 +72,8 @@ static void mark_threads(const Stepping *stepping) {
     patches_close(&warp);
 }
 
-static void draw_board(Frame *frame, const Overview *overview, Box box) {
-    Board board = board_open_with_launch(frame, box, (Point){0}, !overview->hides_threads);
+void overview_draw_board(Frame *frame, Box box, bool shows_threads) {
+    Board board = board_open_with_launch(frame, box, (Point){0}, shows_threads);
     board_draw_launch(frame, &board, "a warp a row; idle ones are hatched");
     for (int i = 0; i < board_count(frame); i++)
         board_paint(frame, &board.sheets[i]);
@@ -142,14 +142,13 @@ static void draw_rivals(Frame *frame, const Overview *overview, const Rivals *ri
 }
 
 Rivals overview_draw(Frame *frame, const Overview *overview, Box board, Box panel) {
-    draw_board(frame, overview, board);
+    overview_draw_board(frame, board, !overview->hides_threads);
     Rivals rivals = count_rivals(frame);
-    Text path = settings_source(frame->settings);
-    Excerpt source = source_function(path.s, plan_subject(&frame->run->plan)->kernel.name);
+    Excerpt source = source_kernel(frame->settings);
     draw_rivals(frame, overview, &rivals, panel.h - GAP - 1.3F * source_height(source), &panel);
     SourceNotes notes = {.counts = rivals.shown};
     if (overview->key_line)
-        source_light(&notes, source_find(path.s, overview->key_line, 0), 0, 0);
+        source_light(&notes, source_find(source.path, overview->key_line, 0), 0, 0);
     source_card(&frame->draw, panel, source, &notes);
     if (!rivals.shown)
         frame->caption = text_format("Counting in the simulator…");

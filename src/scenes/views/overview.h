@@ -20,6 +20,9 @@ typedef struct {
     const Counts *of[MOST_TIMED_KERNELS], *shown;
 } Rivals;
 
+// The buffers alone.
+void overview_draw_board(Frame *frame, Box box, bool shows_threads);
+
 // The buffers go in `board`, and the source and the comparison in `panel`.
 Rivals overview_draw(Frame *frame, const Overview *overview, Box board, Box panel);
 

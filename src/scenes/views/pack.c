@@ -21,6 +21,7 @@ enum {
 typedef struct {
     CellView *view; // NULL for the spare box
     Dim3 size;      // in cells
+    float least_width;
     Point cell;
     Box box; // with its heading
 } Item;
@@ -48,7 +49,9 @@ static void size_item(Item *item, Box room, Point spare, float squeeze) {
         item->cell = (Point){MIN(room.w / cols, LARGEST_CELL), STRIP_HEIGHT};
     if (item->view->shows == CELLS_THREADS)
         item->cell = (Point){room.w / WARP_SIZE, MIN(room.w / WARP_SIZE, TALLEST_THREADS / rows)};
-    float width = item->view->shows == CELLS_BUFFER ? MAX(item->cell.x * cols, NARROWEST) : room.w;
+    float width = item->view->shows == CELLS_BUFFER
+                      ? MAX(item->cell.x * cols, CLAMP(item->least_width, NARROWEST, room.w))
+                      : room.w;
     item->box = (Box){0, 0, width, item->cell.y * rows + BOARD_HEADING};
 }
 
@@ -98,9 +101,10 @@ static int list_items(Frame *frame, Board *board, Point spare, Item *items) {
                                                                           : theme->blue;
         board->sheets[i] = (Sheet){
             {.buffer = i}, color, {SCALE_TINT, 0, 1, theme->card, theme_tint(theme, color, 0.3F)}};
-        items[count++] = (Item){&board->sheets[i].view, i == plan_output(plan) && !launch->is_apart
-                                                            ? launch_extent(launch)
-                                                            : plan->buffers[i].size};
+        items[count++] = (Item){&board->sheets[i].view,
+                                i == plan_output(plan) && !launch->is_apart ? launch_extent(launch)
+                                                                            : plan->buffers[i].size,
+                                board->least_widths[i]};
     }
     return count;
 }

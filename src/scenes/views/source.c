@@ -1,66 +1,20 @@
 #include "scenes/views/source.h"
 
-#include "base/embedded.h"
 #include "base/text.h"
 
 #include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { LEAST_LINE = 24, BEST_LINE = 28, TALLEST_LINE = 38, COUNT_WIDTH = 62 };
-
-static const char *next_line(const char *line) {
-    line += strcspn(line, "\n");
-    return *line ? line + 1 : line;
-}
-
-static Text copy_line(const char *line) {
-    return text_format("%.*s", (int)strcspn(line, "\n"), line);
-}
-
-Excerpt source_function(const char *path, const char *name) {
-    Excerpt excerpt = {path, 1};
-    Text call = text_format("%s(", name);
-    bool found = false, in_body = false;
-    for (const char *line = embedded_find(path)->bytes; *line; line = next_line(line)) {
-        excerpt.last++;
-        if (found && *line == '}')
-            break;
-        if (!found && !in_body && strchr("\n/#", *line))
-            excerpt.first = excerpt.last + 1;
-        else if (!in_body && strstr(copy_line(line).s, call.s))
-            found = true;
-        in_body = *line != '}' && (in_body || strchr(copy_line(line).s, '{'));
-    }
-    return excerpt;
-}
-
-// A directive or a blank line within a body ends nothing.
-Excerpt source_around(const char *path, int line) {
-    Excerpt excerpt = {path, 1};
-    bool in_body = false;
-    for (const char *text = embedded_find(path)->bytes; *text; text = next_line(text)) {
-        if (++excerpt.last >= line && *text == '}')
-            break;
-        in_body = *text != '}' && (in_body || strchr(copy_line(text).s, '{'));
-        if (excerpt.last < line && !in_body && strchr("\n/#}", *text))
-            excerpt.first = excerpt.last + 1;
-    }
-    return excerpt;
-}
-
-Text source_built_in(const char *compiled_path) {
-    const char *slash = strrchr(compiled_path, '/');
-    return text_format("kernels/%s", slash ? slash + 1 : compiled_path);
-}
-
-int source_find(const char *path, const char *words, int after) {
-    int number = 1;
-    for (const char *line = embedded_find(path)->bytes; *line; line = next_line(line), number++)
-        if (number > after && strstr(copy_line(line).s, words))
-            return number;
-    return 0;
-}
+enum {
+    LEAST_LINE = 24,
+    BEST_LINE = 28,
+    TALLEST_LINE = 38,
+    COUNT_WIDTH = 62,
+    HANGING = 4,
+    MOST_ROWS_A_LINE = 6
+};
 
 float source_height(Excerpt excerpt) {
     return (float)(CARD_EXTRA + BEST_LINE * (excerpt.last - excerpt.first + 1));
@@ -79,13 +33,13 @@ static bool is_cuda(const char *word) {
     return false;
 }
 
-static void draw_code(DrawList *draw, Box row, float size, const char *line) {
+static void draw_code(DrawList *draw, Box row, float size, const char *line, bool is_comment) {
     const Theme *theme = draw->theme;
     while (*line) {
         size_t length = 0;
         Color color = theme->ink;
         Face face = FACE_MONO;
-        if (strncmp(line, "//", 2) == 0) {
+        if (is_comment || strncmp(line, "//", 2) == 0) {
             length = strlen(line);
             face = strstr(line, "BUG:") ? FACE_MONO_STRONG : FACE_MONO;
             color = face == FACE_MONO ? theme->muted : theme->vermilion;
@@ -129,10 +83,14 @@ static void draw_count(DrawList *draw, Box box, Traffic traffic, uint64_t per) {
               text_value(round(10 * figure) / 10).s);
 }
 
+static const char *name_of(const char *path) {
+    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+}
+
 static Work work_of(const Counts *counts, const char *path, int number) {
     for (int i = 0; counts && i < counts->lines.count; i++) {
         const LineWork *line = &counts->lines.items[i];
-        if (line->line == number && strcmp(source_built_in(line->path).s, path) == 0)
+        if (line->line == number && strcmp(name_of(line->path), name_of(path)) == 0)
             return line->work;
     }
     return (Work){0};
@@ -155,68 +113,123 @@ static void name_counts(DrawList *draw, Box inside, const Counts *counts) {
               counts_are_exact(counts) ? "sectors per request" : "sectors, estimated");
 }
 
-static int first_shown(Excerpt excerpt, const SourceNotes *notes, int count) {
-    int low = excerpt.last, high = notes->lit_count ? excerpt.first : excerpt.last;
-    for (int i = 0; i < notes->lit_count; i++) {
-        low = MIN(low, notes->lit[i].line);
-        high = MAX(high, notes->lit[i].line);
+// A line, or a part of one that is too long for the card.
+typedef struct {
+    int number;
+    const char *start;
+    int length, indent;
+    bool is_first, is_comment;
+} Row;
+
+typedef ARRAY(Row) Rows;
+
+static const char *line_at(const char *text, int number) {
+    for (int i = 1; i < number && *text; i++)
+        text += strcspn(text, "\n") + (strchr(text, '\n') != NULL);
+    return text;
+}
+
+static float room_for(Excerpt excerpt, const SourceNotes *notes, int number, float width) {
+    Work work = work_of(notes->counts, excerpt.path, number);
+    bool has_counts = traffic_sum(work.global).requests || traffic_sum(work.shared).requests;
+    return width - (has_counts ? 2 * COUNT_WIDTH : 0.0F);
+}
+
+// Breaks at a space if there is one in the second half of the row.
+static void wrap(Rows *rows, int number, const char *line, int columns) {
+    int left = (int)strcspn(line, "\n"),
+        hanging = MIN((int)strspn(line, " ") + HANGING, columns / 2);
+    const char *comment = memmem(line, (size_t)left, "//", 2);
+    for (int count = 0; count == 0 || (left > 0 && count < MOST_ROWS_A_LINE); count++) {
+        int room = columns - (count ? hanging : 0), length = MIN(left, room);
+        for (int at = room; left > room && length == room && at > room / 2; at--)
+            length = line[at - 1] == ' ' ? at - 1 : length;
+        while (length > 1 && (line[length] & 0xc0) == 0x80) // within a character
+            length--;
+        *ARRAY_PUSH(rows) =
+            (Row){number, line, length, count ? hanging : 0, count == 0, comment && comment < line};
+        length += (int)strspn(line + length, " ");
+        line += length;
+        left -= length;
     }
+}
+
+static Rows rows_of(Excerpt excerpt, const SourceNotes *notes, float width) {
+    Rows rows = {0};
+    const char *line = line_at(excerpt.text, excerpt.first);
+    for (int number = excerpt.first; number <= MAX(excerpt.last, excerpt.first);
+         number++, line = line_at(line, 2))
+        wrap(&rows, number, line,
+             MAX((int)(room_for(excerpt, notes, number, width) / (FONT_MONO_ADVANCE * SIZE_SMALL)),
+                 2 * HANGING));
+    return rows;
+}
+
+static int first_shown(const Rows *rows, const SourceNotes *notes, int count) {
+    int low = rows->count - 1, high = notes->lit_count ? 0 : low;
+    for (int row = 0; row < rows->count; row++)
+        for (int i = 0; i < notes->lit_count; i++)
+            if (notes->lit[i].line == rows->items[row].number) {
+                low = MIN(low, row);
+                high = MAX(high, row);
+            }
     // It turns a few lines at a time, so that the text keeps still from step to step.
     int turn = MAX((count - (high - low)) / 2, 1),
         first = MIN((low + high + 1 - count) / 2 + turn / 2, low);
-    first -= (first - excerpt.first) % turn;
-    return CLAMP(MAX(first, MIN(high - count + 1, low)), excerpt.first, excerpt.last - count + 1);
+    first -= first % turn;
+    return CLAMP(MAX(first, MIN(high - count + 1, low)), 0, rows->count - count);
 }
 
-static float size_for(Excerpt excerpt, const SourceNotes *notes, float width, float height) {
+static float size_for(Excerpt excerpt, const Rows *rows, const SourceNotes *notes, float width,
+                      float height) {
     float size = height / 1.3F;
-    const char *line = embedded_find(excerpt.path)->bytes;
-    for (int number = 1; number <= excerpt.last; number++, line = next_line(line)) {
-        Text text = copy_line(line);
-        Work work = work_of(notes->counts, excerpt.path, number);
-        bool has_counts = traffic_sum(work.global).requests || traffic_sum(work.shared).requests;
-        float room = width - (has_counts ? 2 * COUNT_WIDTH : 0.0F);
-        if (number >= excerpt.first)
-            size = MIN(size, room / FONT_MONO_ADVANCE / (float)(strlen(text.s) + 1));
-    }
+    for (const Row *row = rows->items; row < rows->items + rows->count; row++)
+        size = MIN(size, room_for(excerpt, notes, row->number, width) / FONT_MONO_ADVANCE /
+                             (float)(row->indent + row->length + 1));
     return MAX(floorf(size), SIZE_SMALL);
 }
 
 void source_card(DrawList *draw, Box box, Excerpt excerpt, const SourceNotes *notes) {
-    Box inside = widget_card(draw, box, excerpt.path);
-    int count = MIN(excerpt.last - excerpt.first + 1, MAX((int)(inside.h / LEAST_LINE), 1));
-    int first = first_shown(excerpt, notes, count);
+    bool is_long = strlen(excerpt.path) > 36 && notes->counts;
+    Box inside = widget_card(draw, box, is_long ? name_of(excerpt.path) : excerpt.path);
+    float numbers = 13 * (float)MAX(strlen(text_value(excerpt.last).s), 2),
+          width = inside.w - numbers - 12;
+    Rows rows = rows_of(excerpt, notes, width);
+    int count = MIN(rows.count, MAX((int)(inside.h / LEAST_LINE), 1));
     float height = MIN(inside.h / (float)count, TALLEST_LINE),
-          size = size_for(excerpt, notes, inside.w - 38, height);
+          size = size_for(excerpt, &rows, notes, width, height);
     if (notes->counts)
         name_counts(draw, inside, notes->counts);
-    const char *line = embedded_find(excerpt.path)->bytes;
-    for (int number = 1; number < first + count; number++, line = next_line(line)) {
-        if (number < first)
-            continue;
-        Box row = cut_top(&inside, height), band = box_inset(row, -20, 0);
+    const Row *first = rows.items + first_shown(&rows, notes, count);
+    for (const Row *row = first; row < first + count; row++) {
+        Box line = cut_top(&inside, height), band = box_inset(line, -20, 0);
         for (int i = notes->lit_count - 1; i >= 0; i--)
-            if (notes->lit[i].line == number) {
+            if (notes->lit[i].line == row->number) {
                 draw_shape(draw, band, (Shape){notes->lit[i].fill});
                 draw_shape(draw, cut_left(&band, 9), (Shape){notes->lit[i].flag});
             }
-        draw_counts(draw, (Box){row.x, row.y, row.w + 8, row.h},
-                    work_of(notes->counts, excerpt.path, number));
-        draw_text(draw, cut_left(&row, 26),
+        if (row->is_first)
+            draw_counts(draw, (Box){line.x, line.y, line.w + 8, line.h},
+                        work_of(notes->counts, excerpt.path, row->number));
+        draw_text(draw, cut_left(&line, numbers),
                   (Type){FACE_MONO, SIZE_SMALL, draw->theme->hatch, ALIGN_RIGHT},
-                  text_format("%d", number).s);
-        cut_left(&row, 12);
-        draw_code(draw, row, size, copy_line(line).s);
+                  row->is_first ? text_value(row->number).s : "");
+        cut_left(&line, 12 + FONT_MONO_ADVANCE * size * (float)row->indent);
+        draw_code(draw, line, size, text_format("%.*s", row->length, row->start).s,
+                  row->is_comment);
     }
+    free(rows.items);
 }
 
-void source_strip(DrawList *draw, Box box, const char *path, int line) {
-    const char *text = embedded_find(path)->bytes;
-    for (int number = 1; number < line; number++)
-        text = next_line(text);
+void source_strip(DrawList *draw, Box box, Excerpt excerpt, int line) {
+    const char *text = line_at(excerpt.text, line);
+    text += strspn(text, " ");
+    int length = (int)strcspn(text, "\n");
     draw_shape(draw, box, (Shape){draw->theme->highlight, .radius = 10});
     box = box_inset(box, 22, 0);
     widget_span(draw, &box, (Type){FACE_MONO, SIZE_LARGE, draw->theme->muted},
                 text_format("%d  ", line).s);
-    draw_code(draw, box, 30, copy_line(text + strspn(text, " ")).s);
+    draw_code(draw, box,
+              CLAMP(floorf(box.w / FONT_MONO_ADVANCE / (float)(length + 1)), SIZE_SMALL, 30),
+              text_format("%.*s", length, text).s, false);
 }

@@ -4,24 +4,31 @@
 #include "analysis/counters.h"
 #include "base/text.h"
 #include "draw/widgets.h"
+#include "scenes/state.h"
 
 // Wide enough for a line of 60 columns, and for counts beside those that touch memory.
 enum { SOURCE_CARD_WIDTH = 812, COUNTED_SOURCE_WIDTH = 888 };
 
-// Some lines of an embedded file, counted from 1.
+// Some lines of a file, counted from 1. Its strings last as long as the file.
 typedef struct {
     const char *path;
     int first, last;
+    const char *text; // of the whole file
 } Excerpt;
+
+// The kernel that is launched.
+Excerpt source_kernel(const Settings *settings);
+
+// The definition that a place of the launch's code is in.
+Excerpt source_at(const Settings *settings, const PtxModule *module, PtxPlace place);
+
+// The rest are of embedded files.
 
 // The definition of a function, without the comment above it.
 Excerpt source_function(const char *path, const char *name);
 
 // The definition that a line is in.
 Excerpt source_around(const char *path, int line);
-
-// The embedded file's name for a path in a built-in kernel's PTX.
-Text source_built_in(const char *compiled_path);
 
 // The first line after that one which has the words, or 0.
 int source_find(const char *path, const char *words, int after);
@@ -51,4 +58,4 @@ void source_light(SourceNotes *notes, int line, Color fill, Color flag);
 void source_card(DrawList *draw, Box box, Excerpt excerpt, const SourceNotes *notes);
 
 // One line, large and lit.
-void source_strip(DrawList *draw, Box box, const char *path, int line);
+void source_strip(DrawList *draw, Box box, Excerpt excerpt, int line);

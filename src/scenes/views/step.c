@@ -24,7 +24,9 @@ static void relabel(const void *context, Dim3 cell, CellLabel *label) {
     if (!level)
         return;
     label->color = level == SELECTED ? frame->theme->card : 0;
-    if (!drawing->sheet->view.is_capped || !drawing->region->shape.kind)
+    if (!(drawing->sheet->view.is_capped ||
+          frame->run->plan.buffers[drawing->sheet->view.buffer].is_updated) ||
+        !drawing->region->shape.kind)
         return;
     PtxShape shape = drawing->region->shape;
     uint64_t bits = 0;
@@ -102,9 +104,9 @@ static void draw_source(const Stepping *stepping, Box box) {
     }
     if (stepping->finding)
         verdict_light_lines(frame->theme, stepping->finding, &notes);
-    Text path =
-        source_built_in(ptx_file_path(stepping->block->launch->program->module, first.file));
-    source_card(&frame->draw, box, source_around(path.s, first.line), &notes);
+    source_card(&frame->draw, box,
+                source_at(frame->settings, stepping->block->launch->program->module, first),
+                &notes);
 }
 
 static void draw_panel(const Stepping *stepping, Box panel) {
@@ -139,7 +141,8 @@ void view_draw_step(Frame *frame) {
     for (Sheet *sheet = board->sheets; sheet < board->sheets + board_count(frame); sheet++) {
         // The picture is the sound kernel's, so it says nothing of a broken one's earlier blocks.
         sheet->view.is_capped =
-            plan->buffers[sheet->view.buffer].writer >= plan_subject_index(plan);
+            plan->buffers[sheet->view.buffer].writer >= plan_subject_index(plan) &&
+            !plan->buffers[sheet->view.buffer].is_updated;
         sheet->view.cap = frame->view->settings.fault || plan_subject(plan)->is_apart
                               ? 0
                               : stepping.selected.block;

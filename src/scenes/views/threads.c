@@ -21,7 +21,7 @@ static bool has_cell(const Stepping *stepping, Dim3 cell) {
 }
 
 static double running_value(const Stepping *stepping, Dim3 cell) {
-    const char *name = scene_get(stepping->frame->settings->scene)->running;
+    const char *name = settings_running(stepping->frame->settings);
     int thread = launch_thread_at(stepping->launch, cell).thread;
     if (!name)
         return NAN;
@@ -42,7 +42,8 @@ static double value_at(const Drawing *drawing, Dim3 cell) {
     int output = plan_output(&specimen->run.plan);
     const SimRegion *region = specimen->regions[output];
     double running = running_value(drawing->stepping, cell);
-    if (!isnan(running) || !region->shape.kind || !patches_level(&drawing->written, cell))
+    if (!isnan(running) || !region || !region->shape.kind ||
+        !patches_level(&drawing->written, cell))
         return running;
     uint64_t bits = 0;
     memcpy(&bits,
@@ -149,7 +150,7 @@ static void draw_marks(Drawing *drawing) {
 }
 
 static Text note_of(const Stepping *stepping) {
-    const char *running = scene_get(stepping->frame->settings->scene)->running;
+    const char *running = settings_running(stepping->frame->settings);
     Census census = trace_census(stepping->block);
     Text waiting = text_format("%s of %s wait", text_count((uint64_t)census.waiting).s,
                                text_plural((uint64_t)census.live, "thread").s);

@@ -167,7 +167,6 @@ void view_draw_verdict(Frame *frame) {
         else
             board_label(frame, sheet, NULL, NULL);
     }
-    Text path = settings_source(settings);
     SourceNotes notes = {0};
     if (check && settings->fault)
         draw_legend(frame, board.spare, check);
@@ -177,12 +176,12 @@ void view_draw_verdict(Frame *frame) {
         frame->caption = failure ? text_format("Could not check: %s.", failure->message)
                                  : text_format("Checking in the simulator…");
     if (settings->fault && settings_fault(settings)->host) { // with the kernel under it, as it was
-        Excerpt host = source_around(path.s, source_bug_line(path.s));
+        const char *path = settings_fault(settings)->host;
+        Excerpt host = source_around(path, source_bug_line(path));
         source_card(&frame->draw, cut_top(&panel, source_height(host) + 24), host, &notes);
         cut_top(&panel, GAP);
-        path = settings_source(frame->settings);
+        settings = frame->settings;
         notes.lit_count = 0;
     }
-    source_card(&frame->draw, panel,
-                source_function(path.s, plan_subject(&frame->run->plan)->kernel.name), &notes);
+    source_card(&frame->draw, panel, source_kernel(settings), &notes);
 }

@@ -11,10 +11,9 @@ static void draw_step(const Stepping *stepping) {
     Box box = frame->content;
     timeline_draw(frame, cut_bottom(&box, TIMELINE_HEIGHT), stepping->outline, stepping->ticks);
     PtxPlace place = stepping->trace.last.op->place;
-    source_strip(
-        &frame->draw, cut_top(&box, 50),
-        source_built_in(ptx_file_path(stepping->block->launch->program->module, place.file)).s,
-        place.line);
+    source_strip(&frame->draw, cut_top(&box, 50),
+                 source_at(frame->settings, stepping->block->launch->program->module, place),
+                 place.line);
     WarpAccess shown[LANES_MOST_ACCESSES];
     int count = lanes_choose(stepping, shown);
     float height = MIN(box.h / (float)MAX(count, 1) - 10, TALLEST_CARD);

@@ -1,0 +1,27 @@
+#include "analysis/parameters.h"
+
+// The debug information leaves out parameters that have no name.
+Parameter parameter_at(const SimProgram *program, int index) {
+    const PtxFunction *kernel = program->kernel;
+    const PtxVariable *variable = &program->module->variables.items[kernel->first_param + index];
+    Parameter parameter = {(uint32_t)program->variable_offsets[kernel->first_param + index],
+                           variable->size};
+    const PtxLocal *in_turn = NULL, *named = NULL;
+    int count = 0;
+    for (const PtxLocal *local = kernel->locals.items;
+         local < kernel->locals.items + kernel->locals.count; local++) {
+        in_turn = local->is_param && count++ == index ? local : in_turn;
+        named = local->is_param && local->name == variable->source_name ? local : named;
+    }
+    const PtxLocal *local = count == kernel->param_count ? in_turn : named;
+    return local ? (Parameter){parameter.offset, parameter.size, local->name, local->shape,
+                               local->pointee}
+                 : parameter;
+}
+
+const SimRegion *parameter_target(const SimMemory *memory, const void *params, uint32_t offset) {
+    uint64_t address;
+    memcpy(&address, (const uint8_t *)params + offset, sizeof address);
+    const SimRegion *region = sim_memory_region(memory, address);
+    return region && address - region->address <= region->size ? region : NULL;
+}

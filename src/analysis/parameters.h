@@ -1,0 +1,16 @@
+// A kernel's parameters: where they lie, and what the source calls them.
+#pragma once
+
+#include "sim/program.h"
+
+typedef struct {
+    uint32_t offset, size;
+    const char *name;        // NULL if it is not known
+    PtxShape shape, pointee; // zero if they are not known
+} Parameter;
+
+// Names and shapes come from the -G form.
+Parameter parameter_at(const SimProgram *program, int index);
+
+// The region that a word of the parameters points into, or NULL.
+const SimRegion *parameter_target(const SimMemory *memory, const void *params, uint32_t offset);

@@ -1,0 +1,142 @@
+// warpglass run and warpglass check: a user's own program.
+#include "report/program.h"
+#include "base/output.h"
+#include "cli/commands.h"
+#include "cli/progress.h"
+#include "device/gpu.h"
+#include "report/launches.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+
+typedef struct {
+    int generation; // 0 for the simulator
+    Text variable;
+} Gpu;
+
+// The program sees the chosen GPU as its first.
+static Text only_visible(int number) {
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    for (int i = 0; visible && i < number; i++)
+        visible += strcspn(visible, ",") + (strchr(visible, ',') != NULL);
+    return visible ? text_format("CUDA_VISIBLE_DEVICES=%.*s", (int)strcspn(visible, ","), visible)
+                   : text_format("CUDA_VISIBLE_DEVICES=%d", number);
+}
+
+// --profile and --sample are the simulator's, so they choose it.
+static bool choose_gpu(const Request *request, Gpu *gpu, Error *error) {
+    bool needs_simulator = request->program.sample || request->has_profile;
+    if (needs_simulator && request->device.kind == DEVICE_GPU)
+        return error_set(error, ERROR_NOT_APPLICABLE,
+                         "--sample and --profile are for the simulator, not --device gpu");
+    Devices devices;
+    if (!devices_open(&devices, needs_simulator ? (DeviceChoice){DEVICE_SIM} : request->device, -1,
+                      error))
+        return false;
+    if (devices.gpu)
+        *gpu = (Gpu){10 * gpu_info_of(devices.gpu)->major + gpu_info_of(devices.gpu)->minor,
+                     request->device.is_numbered || devices.gpu_number
+                         ? only_visible(devices.gpu_number)
+                         : text_format("%s", "")};
+    devices_close(&devices);
+    return true;
+}
+
+// A failure to compile is in the journal too.
+static void build_and_run(const Request *request, Gpu gpu, bool checks, Journal *journal) {
+    Progress progress = progress_start();
+    BuildJob building = spec_build_job(&request->program, progress_listener(&progress));
+    building.is_simulated = !gpu.generation;
+    building.generation = gpu.generation ? gpu.generation : building.generation;
+    Build build;
+    *journal = (Journal){{request->program.line}};
+    if (build_program(&building, &build, &journal->stop)) {
+        RunJob job = spec_run_job(&request->program, &build, building.listener);
+        job.is_simulated = building.is_simulated;
+        job.orders.checks = checks;
+        job.seconds = request->timeout;
+        job.variable = *gpu.variable.s ? gpu.variable.s : NULL;
+        program_run(&job, journal);
+    }
+    progress_end(&progress);
+    build_free(&build);
+}
+
+bool command_run(const Request *request, Error *error) {
+    Gpu gpu = {0};
+    if (!choose_gpu(request, &gpu, error))
+        return false;
+    Journal journal;
+    build_and_run(request, gpu, false, &journal);
+    program_print_findings(stderr, &journal);
+    *error = journal.stop;
+    if (journal.has_ended && journal.status) {
+        error_set(error, ERROR_FAULT, "%s",
+                  WIFEXITED(journal.status) || WTERMSIG(journal.status) == SIGPIPE
+                      ? ""
+                      : journal_mishap(&journal).s);
+        error->status = WIFEXITED(journal.status) ? WEXITSTATUS(journal.status)
+                                                  : 128 + WTERMSIG(journal.status);
+    }
+    journal_free(&journal);
+    return !error->code;
+}
+
+static bool write_json(FILE *stream, const void *report) {
+    report_print_json(stream, json_incref((json_t *)report));
+    return true;
+}
+
+static bool write_files(const Request *request, Journal *journal, Limits limits, Error *error) {
+    json_t *report = request->report ? program_json(journal, limits) : NULL;
+    Verdicts verdicts = program_verdicts(journal, limits);
+    bool fine = (!report || output_write(request->report, write_json, report, error)) &&
+                (!request->junit || verdicts_write_junit(request->junit, &verdicts, error));
+    json_decref(report);
+    free(verdicts.list.items);
+    return fine;
+}
+
+// What was found counts before what could not be done.
+static Error sum_up(Journal *journal, Limits limits) {
+    int errors = journal_count_findings(journal, true),
+        warnings = journal_count_findings(journal, false);
+    program_print_findings(stderr, journal);
+    program_print_table(stderr, journal);
+    for (int of_conflicts = 0; of_conflicts < 2; of_conflicts++) {
+        Text broken = program_broken_limit(journal, limits, of_conflicts);
+        if (*broken.s)
+            fprintf(stderr, "%s\n", broken.s);
+        errors += *broken.s != '\0';
+    }
+    Error outcome = journal->stop;
+    if (*journal_mishap(journal).s)
+        error_set(&outcome, ERROR_FAULT, "%s", journal_mishap(journal).s);
+    if (journal->has_ended || journal->launch_count)
+        fprintf(stderr, "warpglass: %s launch%s checked: %s\n",
+                text_count((uint64_t)journal->launch_count).s,
+                journal->launch_count == 1 ? "" : "es",
+                errors || warnings ? text_format("%s, %s", text_plural((uint64_t)errors, "error").s,
+                                                 text_plural((uint64_t)warnings, "warning").s)
+                                         .s
+                                   : "nothing found");
+    outcome.code = errors && outcome.code != ERROR_CANCELLED ? ERROR_FAULT : outcome.code;
+    return outcome;
+}
+
+bool command_check(const Request *request, Error *error) {
+    if (request->device.kind == DEVICE_GPU)
+        return error_set(error, ERROR_NOT_APPLICABLE,
+                         "check runs in the simulator: leave --device out");
+    if ((request->report && !output_check(request->report, error)) ||
+        (request->junit && !output_check(request->junit, error)))
+        return false;
+    Journal journal;
+    Limits limits = {request->most_sectors, request->most_conflicts};
+    build_and_run(request, (Gpu){0}, true, &journal);
+    *error = sum_up(&journal, limits);
+    write_files(request, &journal, limits, error);
+    journal_free(&journal);
+    return !error->code;
+}

@@ -1,0 +1,17 @@
+// What the built-in kernels take of an SM.
+#include "base/embedded.h"
+#include "device/occupancy.h"
+
+// A card runs the code of its own generation that is nearest below it.
+bool occupancy_usage(Kernel kernel, const GpuInfo *gpu, KernelUsage *usage) {
+    const Embedded *account = kernel_file(kernel, "usage");
+    Text symbol;
+    if (!account || !kernel_symbol(kernel, &symbol, &(Error){0}))
+        return false;
+    for (int minor = gpu->minor; minor >= 0; minor--)
+        if (occupancy_read_usage(account->bytes,
+                                 text_format("'%s' for 'sm_%d%d'", symbol.s, gpu->major, minor).s,
+                                 usage))
+            return true;
+    return false;
+}

@@ -1,0 +1,166 @@
+#include "program/build.h"
+
+#include "base/input.h"
+#include "program/compile.h"
+#include "program/diagnosis.h"
+#include "program/stand_in.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#ifndef WARPGLASS_OWN_NVCC // the one that scripts/setup installed, if it did
+#define WARPGLASS_OWN_NVCC ""
+#endif
+
+static const char *from_environment(const char *name) {
+    return getenv(name) ? getenv(name) : "";
+}
+
+static bool find_nvcc(const char *chosen, Path *nvcc, Error *error) {
+    *nvcc = path_format("%s", chosen ? chosen : WARPGLASS_OWN_NVCC);
+    if (access(nvcc->s, X_OK) == 0)
+        return true;
+    if (chosen)
+        return error_set(error, ERROR_UNSUPPORTED, "--nvcc %.300s: %s", chosen, strerror(errno));
+    const char *places[] = {from_environment("CUDA_HOME"), from_environment("CUDA_PATH"),
+                            "/usr/local/cuda"};
+    for (const char *folder = from_environment("PATH"); *folder; folder += strspn(folder, ":")) {
+        size_t length = strcspn(folder, ":");
+        if (access((*nvcc = path_format("%.*s/nvcc", (int)length, folder)).s, X_OK) == 0)
+            return true;
+        folder += length;
+    }
+    for (int i = 0; i < COUNT_OF(places); i++)
+        if (*places[i] && access((*nvcc = path_format("%s/bin/nvcc", places[i])).s, X_OK) == 0)
+            return true;
+    return error_set(
+        error, ERROR_UNSUPPORTED,
+        "a program needs nvcc, which is not on the PATH: install the CUDA Toolkit 12 or 13 (it "
+        "needs no GPU), or name one with --nvcc");
+}
+
+// nvcc starts its own tools through a shell, with paths in double quotes.
+static bool check_path(const char *path, Error *error) {
+    const char *bad = strpbrk(path, "$`\"\\\n");
+    return !bad || error_set(error, ERROR_BAD_PATH,
+                             "nvcc can't be trusted with '%.300s', since it gives paths to a "
+                             "shell: take %s out of the name",
+                             path, *bad == '\n' ? "the line break" : text_format("the %c", *bad).s);
+}
+
+static bool check_sources(const ProgramLine *line, const char *here, Error *error) {
+    for (int i = 0; i < line->sources.count; i++) {
+        const char *source = line->sources.items[i];
+        char *text = input_read(source, NULL);
+        Path whole;
+        if (!text || !realpath(source, whole.s))
+            return free(text), error_set(error, ERROR_BAD_PATH, "cannot read '%.300s': %s", source,
+                                         strerror(errno));
+        bool is_wide = strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0;
+        free(text);
+        if (is_wide)
+            return error_set(error, ERROR_BAD_VALUE,
+                             "'%.300s' is UTF-16, which nvcc can't read: save it as UTF-8", source);
+        if (!check_path(source, error) || !check_path(whole.s, error))
+            return false;
+    }
+    return check_path(here, error);
+}
+
+static bool open_cache(const BuildJob *job, const char *nvcc, Cache *cache, Error *error) {
+    Path here = {0};
+    struct stat compiler = {0}, self = {0};
+    if (!getcwd(here.s, sizeof here.s))
+        return error_set(error, ERROR_BAD_PATH, "the current folder is gone");
+    stat(nvcc, &compiler);
+    stat("/proc/self/exe", &self);
+    Text versions = text_format("%d %d %lld %lld %lld %lld", job->is_simulated, job->generation,
+                                (long long)compiler.st_mtime, (long long)compiler.st_size,
+                                (long long)self.st_mtime, (long long)self.st_size);
+    Words key = {0};
+    WORDS_ADD(&key, versions.s, nvcc, here.s, from_environment("NVCC_PREPEND_FLAGS"),
+              from_environment("NVCC_APPEND_FLAGS"), from_environment("NVCC_CCBIN"),
+              from_environment("CPATH"));
+    for (int i = 0; i < job->line->sources.count; i++)
+        WORDS_ADD(&key, job->line->sources.items[i]);
+    for (int i = 0; i < job->line->flags.count; i++)
+        WORDS_ADD(&key, job->line->flags.items[i]);
+    bool fine = check_sources(job->line, here.s, error) && cache_open(cache, &key, error) &&
+                check_path(cache->root.s, error);
+    free(key.items);
+    return fine;
+}
+
+// The note is kept in the folder, to be given on each run.
+static bool compile_as_legacy(Recipe recipe, const Cache *cache, Compiled *compiled, Error *error) {
+    Text removed = diagnosis_removed(compiled->log, &recipe.has_texture_references);
+    Path header;
+    if (!*removed.s ||
+        !cache_unpack(cache, embedded_find("assets/prelude/legacy.cuh"), &header, error))
+        return false;
+    recipe.legacy = header.s;
+    compiled_free(compiled);
+    FILE *note = fopen(path_format("%s/note", recipe.folder).s, "we");
+    if (note) {
+        fprintf(note,
+                "warpglass: note: this toolkit no longer has %s. warpglass supplies that, but nvcc "
+                "alone will refuse this program.\n",
+                removed.s);
+        fclose(note);
+    }
+    return compile(&recipe, compiled, error);
+}
+
+static bool build_anew(Recipe recipe, const Cache *cache, Build *build, Error *error) {
+    if (!cache_new_folder(cache, &build->folder, error))
+        return false;
+    recipe.folder = build->folder.s;
+    Compiled compiled;
+    bool fine =
+        compile(&recipe, &compiled, error) ||
+        (error->code == ERROR_COMPILE && compile_as_legacy(recipe, cache, &compiled, error));
+    bool is_explained = !fine && (error->code != ERROR_COMPILE ||
+                                  diagnosis_lack(compiled.log, recipe.is_simulated, error));
+    if (!is_explained && *compiled.log)
+        recipe.listener.note(recipe.listener.self, compiled.log);
+    if (!fine && !is_explained)
+        error_set(error, ERROR_COMPILE, "%s", diagnosis_first_error(compiled.log).s);
+    for (int i = 0; i < compiled.files.count; i++)
+        *ARRAY_PUSH(&build->files) =
+            arena_string(&build->arena, compiled.files.items[i], strlen(compiled.files.items[i]));
+    if (fine)
+        cache_keep(cache, &build->folder, &build->files);
+    else
+        cache_remove(build->folder.s);
+    compiled_free(&compiled);
+    return fine;
+}
+
+bool build_program(const BuildJob *job, Build *build, Error *error) {
+    *build = (Build){.module_count = compile_module_count(job->line)};
+    Path nvcc, runtime, properties;
+    Cache cache;
+    if (!find_nvcc(job->nvcc, &nvcc, error) || !open_cache(job, nvcc.s, &cache, error) ||
+        !cache_unpack(&cache, &stand_in_library, &runtime, error) ||
+        !cache_unpack(&cache, embedded_find("assets/prelude/properties.c"), &properties, error))
+        return false;
+    if (!cache_find(&cache, &build->folder, &build->files, &build->arena) &&
+        !build_anew((Recipe){job->line, nvcc.s, job->generation, job->is_simulated, runtime.s,
+                             properties.s, .listener = job->listener},
+                    &cache, build, error))
+        return false;
+    char *note = input_read(path_format("%s/note", build->folder.s).s, NULL);
+    if (note)
+        job->listener.note(job->listener.self, note);
+    free(note);
+    return true;
+}
+
+void build_free(Build *build) {
+    free(build->files.items);
+    arena_free(&build->arena);
+    *build = (Build){0};
+}

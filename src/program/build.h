@@ -1,0 +1,24 @@
+// A user's program, compiled if it has changed.
+#pragma once
+
+#include "program/cache.h"
+#include "program/process.h"
+
+typedef struct {
+    const ProgramLine *line;
+    const char *nvcc; // NULL to look for one
+    int generation;   // 90 for sm_90
+    bool is_simulated;
+    Listener listener; // is given the compiler's words
+} BuildJob;
+
+typedef struct {
+    Path folder;
+    int module_count;
+    Words files; // that it was made from
+    Arena arena;
+} Build;
+
+// An ERROR_COMPILE has the compiler's first error. The caller frees the build either way.
+bool build_program(const BuildJob *job, Build *build, Error *error);
+void build_free(Build *build);

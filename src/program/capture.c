@@ -1,0 +1,202 @@
+#include "program/capture.h"
+
+#include "base/input.h"
+#include "program/survey.h"
+#include "ptx/mangling.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+enum { TAB_WIDTH = 4 };
+
+static const char *keep(Capture *capture, const char *text) {
+    return arena_string(&capture->arena, text, strlen(text));
+}
+
+uint64_t capture_stamp(const Capture *capture) {
+    uint64_t stamp = 0;
+    for (int i = 0; i < capture->files.count; i++) {
+        struct stat about = {0};
+        stat(capture->files.items[i], &about);
+        const int64_t facts[] = {about.st_mtim.tv_sec, about.st_mtim.tv_nsec, about.st_size};
+        stamp = XXH3_64bits_withSeed(facts, sizeof facts, stamp);
+    }
+    return stamp;
+}
+
+static const char *tidied(Capture *capture, const char *text) {
+    char *all;
+    size_t size;
+    FILE *stream = open_memstream(&all, &size);
+    text += strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    for (int column = 0; *text; text++) {
+        if (*text == '\t')
+            column += fprintf(stream, "%*s", TAB_WIDTH - column % TAB_WIDTH, "");
+        else if (*text != '\r')
+            column = fputc(*text, stream) == '\n' ? 0 : column + 1;
+    }
+    fclose(stream);
+    const char *kept = keep(capture, text_mend(all));
+    free(all);
+    return kept;
+}
+
+const SourceFile *capture_source(const Capture *capture, const char *compiled) {
+    for (int i = 0; i < capture->sources.count; i++)
+        if (strcmp(capture->sources.items[i].compiled, compiled) == 0)
+            return &capture->sources.items[i];
+    return NULL;
+}
+
+static void read_sources(Capture *capture, Places *places) {
+    const PtxModule *debug = capture->ptx[FORM_DEBUG];
+    for (int i = 0; i < debug->files.count; i++) {
+        const char *path = debug->files.items[i].path;
+        char *text = ptx_is_library_path(path) ? NULL : input_read(path, NULL);
+        if (text)
+            *ARRAY_PUSH(&capture->sources) =
+                (SourceFile){path, keep(capture, places_path(places, path)), tidied(capture, text)};
+        free(text);
+    }
+}
+
+static bool load_form(Capture *capture, const Build *build, int form, Error *error) {
+    const CaptureRecord *record = &capture->record;
+    char *text = input_read(path_format("%s/%d.%s", build->folder.s, record->module,
+                                        form == FORM_DEBUG ? "debug.ptx" : "ptx")
+                                .s,
+                            NULL);
+    PtxModule *ptx = capture->ptx[form] = ptx_parse(text ? text : "", error);
+    free(text);
+    if (ptx && ptx->variables.count != record->variable_counts[form])
+        return error_set(error, ERROR_WRITE,
+                         "the compiled program changed while it ran: run it again");
+    return ptx &&
+           (capture->forms[form] = sim_link(&(SimModule){ptx, .addresses = record->addresses[form]},
+                                            record->symbol, SIM_FASTEST_CODE, error));
+}
+
+static const LaunchRecord *find_launch(const Journal *journal, int64_t number) {
+    for (int i = 0; i < journal->records.count; i++)
+        if (journal->records.items[i].number == number)
+            return &journal->records.items[i];
+    return NULL;
+}
+
+static bool explain_absence(const Journal *journal, int launch, Error *error) {
+    const LaunchRecord *record = find_launch(journal, launch);
+    const Finding *finding =
+        record && record->inspection.findings.count ? record->inspection.findings.items : NULL;
+    Text mishap = journal_mishap(journal);
+    if (finding && finding->words)
+        return error_set(error, ERROR_FAULT, "%.200s:%d: launch %d has nothing to show. %s",
+                         finding->party.path, finding->party.line, launch, finding->words);
+    if (journal->stop.code)
+        return error_set(error, journal->stop.code, "%s", journal->stop.message);
+    if (*mishap.s)
+        return error_set(error, ERROR_FAULT, "before launch %d, %s", launch, mishap.s);
+    return journal->launch_count
+               ? error_set(error, ERROR_BAD_VALUE, "there is no launch %d: the program makes %lld",
+                           launch, (long long)journal->launch_count)
+               : error_set(error, ERROR_NOT_APPLICABLE,
+                           "the program launches no kernel, so there is nothing to show");
+}
+
+static void take_history(Capture *capture, const Capture *sibling, const Journal *journal) {
+    capture->launch_count =
+        sibling ? sibling->launch_count : (int)MIN(journal->launch_count, INT_MAX);
+    capture->trouble = sibling              ? sibling->trouble
+                       : journal->has_ended ? journal_mishap(journal)
+                                            : text_format("%s", journal->stop.message);
+    for (int i = 0; sibling && i < sibling->kernels.count; i++)
+        WORDS_ADD(&capture->kernels, keep(capture, sibling->kernels.items[i]));
+    for (int i = 0; !sibling && i < journal->records.count; i++)
+        if (journal->records.items[i].number == capture->kernels.count + 1)
+            WORDS_ADD(&capture->kernels, keep(capture, journal->records.items[i].kernel));
+}
+
+static bool take_launch(Capture *capture, const CaptureJob *job, const Build *build,
+                        Journal *journal, Error *error) {
+    if (!journal->capture.bytes || journal->stop.code == ERROR_CANCELLED)
+        return explain_absence(journal, job->launch, error);
+    memory_swap(&capture->packet, &journal->capture, sizeof(Packet));
+    if (!capture_record_unpack(&capture->record, &capture->packet, &capture->arena))
+        return error_set(error, ERROR_FAULT, "the program damaged the record of its launch");
+    if (!load_form(capture, build, FORM_OPTIMISED, error) ||
+        !load_form(capture, build, FORM_DEBUG, error))
+        return false;
+    capture->kernel = keep(capture, ptx_source_name(capture->record.symbol).s);
+    take_history(capture, job->sibling, journal);
+    read_sources(capture, &journal->places);
+    return survey_capture(capture, error);
+}
+
+// Each run has to read the same input, which only a file can give.
+static bool run_for_launch(Capture *capture, const CaptureJob *job, const Build *build,
+                           Error *error) {
+    struct stat input;
+    RunJob run = spec_run_job(&capture->spec, build, job->listener);
+    run.input =
+        fstat(STDIN_FILENO, &input) == 0 && S_ISREG(input.st_mode) ? "/dev/stdin" : "/dev/null";
+    run.is_quiet = job->is_quiet;
+    run.orders.capture = job->launch;
+    run.orders.ends_after_capture = job->sibling;
+    Journal journal;
+    program_run(&run, &journal);
+    CaptureJob again = {job->spec, (int)MIN(journal.launch_count, job->launch), .is_quiet = true,
+                        .listener = job->listener};
+    bool fine =
+        job->takes_last && journal.has_ended && again.launch > 0 && again.launch < job->launch
+            ? run_for_launch(capture, &again, build, error)
+            : take_launch(capture, job, build, &journal, error);
+    journal_free(&journal);
+    return fine;
+}
+
+Capture *capture_make(const CaptureJob *job, Error *error) {
+    Capture *capture = memory_alloc(1, sizeof *capture);
+    *capture = (Capture){*job->spec, program_line_copy(job->spec->line)};
+    capture->spec.line = &capture->line;
+    BuildJob building = spec_build_job(&capture->spec, job->listener);
+    Build build;
+    bool fine = build_program(&building, &build, error);
+    for (int i = 0; i < build.files.count; i++)
+        if (!ptx_is_library_path(build.files.items[i]))
+            WORDS_ADD(&capture->files, keep(capture, build.files.items[i]));
+    capture->stamp = capture_stamp(capture);
+    fine = fine && run_for_launch(capture, job, &build, error);
+    build_free(&build);
+    if (!fine)
+        capture_free(capture);
+    return fine ? capture : NULL;
+}
+
+void capture_free(Capture *capture) {
+    if (!capture)
+        return;
+    for (int form = 0; form < FORM_COUNT; form++) {
+        sim_program_free(capture->forms[form]);
+        ptx_free(capture->ptx[form]);
+    }
+    free(capture->files.items);
+    free(capture->kernels.items);
+    free(capture->sources.items);
+    free(capture->record.regions.items);
+    free(capture->packet.bytes);
+    program_line_free(&capture->line);
+    arena_free(&capture->arena);
+    free(capture);
+}
+
+int capture_usual_rival(const Capture *capture) {
+    int own = (int)capture->record.number, count = capture->kernels.count;
+    for (int distance = 1; distance < MAX(count, own) && own <= count; distance++)
+        for (int other = own - distance; other <= own + distance; other += 2 * distance)
+            if (other >= 1 && other <= count &&
+                strcmp(capture->kernels.items[other - 1], capture->kernel) != 0)
+                return other;
+    return own < capture->launch_count ? own + 1 : own - 1;
+}

@@ -1,0 +1,317 @@
+#include "program/compile.h"
+
+#include "base/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define ARCHITECTURE_FLAGS "-arch -code -gencode --gpu-architecture --gpu-code --generate-code"
+#define RDC_FLAGS "-rdc --relocatable-device-code"
+
+enum { MOST_AT_ONCE = 8, OLDEST_PTX = 75 };
+
+typedef struct {
+    Words words;
+    const char *log;
+    bool is_quiet; // its warnings repeat another's
+    pid_t process;
+    int status;
+} Step;
+
+typedef struct {
+    const Recipe *recipe;
+    Compiled *compiled;
+    ARRAY(Step) steps;
+    int done; // steps
+    Words objects;
+    Words kept_ptx; // by module, as nvcc names them
+    Error *error;
+} Compiler;
+
+static const char *keep(Compiler *compiler, Path path) {
+    return arena_string(&compiler->compiled->arena, path.s, strlen(path.s));
+}
+
+// The value of the last of some flags, or NULL.
+static const char *value_of(const ProgramLine *line, const char *names) {
+    const char *value = NULL, *const *flags = line->flags.items;
+    for (int i = 0; i < line->flags.count; i += program_flag_words(flags[i]))
+        if (program_flag_is(flags[i], names))
+            value = strchr(flags[i], '=') ? strchr(flags[i], '=') + 1
+                                          : flags[i + program_flag_words(flags[i]) - 1];
+    return value;
+}
+
+// The simulator has no linker for device code, so such sources are compiled as one.
+static bool is_joined(const ProgramLine *line) {
+    const char *value = value_of(line, RDC_FLAGS);
+    return value && strcmp(value, "true") == 0;
+}
+
+static bool is_ready_made(const char *path) {
+    return program_flag_is(strrchr(path, '.'), ".o .a .so");
+}
+
+static bool is_module(const ProgramLine *line, const char *path) {
+    return program_is_cuda(path) || (value_of(line, "-x --x") && !is_ready_made(path));
+}
+
+int compile_module_count(const ProgramLine *line) {
+    int count = 0;
+    for (int i = 0; i < line->sources.count; i++)
+        count += is_module(line, line->sources.items[i]);
+    return is_joined(line) ? 1 : count;
+}
+
+// NVIDIA's libraries and OpenGL's are left out, so that the linker names what is used of them.
+static bool is_dropped_library(const char *name) {
+    static const char *const starts[] = {"cuda",     "cublas", "curand", "cufft", "cusparse",
+                                         "cusolver", "cudnn",  "nccl",   "nvrtc", "nvidia",
+                                         "npp",      "GL",     "glut",   "glfw"};
+    for (int i = 0; i < COUNT_OF(starts); i++)
+        if (strncmp(name, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
+}
+
+static void add_flags(const Recipe *recipe, Words *words, bool links) {
+    const char *const *flags = recipe->line->flags.items;
+    for (int i = 0; i < recipe->line->flags.count; i += program_flag_words(flags[i])) {
+        const char *flag = flags[i], *value = program_flag_words(flag) == 2 ? flags[i + 1] : NULL;
+        bool is_ours =
+            program_flag_is(flag, ARCHITECTURE_FLAGS
+                            " " RDC_FLAGS " -G --device-debug -lineinfo --generate-line-info "
+                            "-cudart --cudart -default-stream --default-stream") ||
+            (strncmp(flag, "-l", 2) == 0 && is_dropped_library(value ? value : flag + 2));
+        if (!(recipe->is_simulated && is_ours) && !(links && program_flag_is(flag, "-x --x")))
+            WORDS_ADD(words, flag, value);
+    }
+}
+
+// The simulator knows the oldest PTX best, and takes a newer one only if it is asked for.
+static int ptx_generation(const Recipe *recipe) {
+    const char *value = value_of(recipe->line, ARCHITECTURE_FLAGS),
+               *number = value ? strchr(value, '_') : NULL;
+    return (int)CLAMP(number ? strtol(number + 1, NULL, 10) : 0, OLDEST_PTX, recipe->generation);
+}
+
+static Step *add_step(Compiler *compiler, bool is_quiet) {
+    const char *log = keep(
+        compiler, path_format("%s/work/%d.log", compiler->recipe->folder, compiler->steps.count));
+    Step *step = ARRAY_PUSH(&compiler->steps);
+    *step = (Step){.log = log, is_quiet};
+    WORDS_ADD(&step->words, compiler->recipe->nvcc, "-Wno-deprecated-gpu-targets");
+    const char *host = value_of(compiler->recipe->line, "-ccbin --compiler-bindir");
+    if (is_quiet && host)
+        WORDS_ADD(&step->words, "-ccbin", host);
+    return step;
+}
+
+static Words *add_step_with_flags(Compiler *compiler, bool links) {
+    const Recipe *recipe = compiler->recipe;
+    Words *words = &add_step(compiler, false)->words;
+    add_flags(recipe, words, links);
+    if (recipe->is_simulated)
+        WORDS_ADD(words, keep(compiler, path_format("-arch=compute_%d", ptx_generation(recipe))));
+    else if (!value_of(recipe->line, ARCHITECTURE_FLAGS))
+        WORDS_ADD(words, keep(compiler, path_format("-arch=sm_%d", recipe->generation)));
+    return words;
+}
+
+static Words *add_source_step(Compiler *compiler, const char *source, const char *output) {
+    const Recipe *recipe = compiler->recipe;
+    Words *words = add_step_with_flags(compiler, false);
+    if (recipe->legacy && strcmp(strrchr(source, '.'), ".c") != 0)
+        WORDS_ADD(words, "-include", recipe->legacy,
+                  recipe->has_texture_references ? "-DWARPGLASS_TEXTURE_REFERENCES" : NULL);
+    WORDS_ADD(words, source, "-o", output);
+    return words;
+}
+
+// `module` is its number among those with kernels, or -1.
+static void plan_source(Compiler *compiler, const char *source, int module) {
+    const Recipe *recipe = compiler->recipe;
+    const char *object =
+        keep(compiler, path_format("%s/work/%d.o", recipe->folder, compiler->objects.count));
+    WORDS_ADD(&compiler->objects, object);
+    Words *words = add_source_step(compiler, source, object);
+    WORDS_ADD(words, "-c", "-MD", "-MF", keep(compiler, path_format("%s.d", object)));
+    if (recipe->is_simulated) // for the lines of launches
+        WORDS_ADD(words, "-Xcompiler", "-g1");
+    if (!recipe->is_simulated || module < 0)
+        return;
+    const char *kept = keep(compiler, path_format("%s/work/%d", recipe->folder, module));
+    const char *name = strrchr(source, '/') ? strrchr(source, '/') + 1 : source;
+    mkdir(kept, 0700);
+    WORDS_ADD(words, "-lineinfo", "--keep", "--keep-dir", kept);
+    WORDS_ADD(
+        &compiler->kept_ptx,
+        keep(compiler, path_format("%s/%.*s.ptx", kept, (int)(strrchr(name, '.') - name), name)));
+    words = add_source_step(compiler, source,
+                            keep(compiler, path_format("%s/%d.debug.ptx", recipe->folder, module)));
+    WORDS_ADD(words, "-G", "-ptx");
+    compiler->steps.items[compiler->steps.count - 1].is_quiet = true;
+}
+
+static const char *join_modules(Compiler *compiler) {
+    const ProgramLine *line = compiler->recipe->line;
+    const char *path = keep(compiler, path_format("%s/work/all.cu", compiler->recipe->folder));
+    FILE *file = fopen(path, "we");
+    Path whole;
+    for (int i = 0; file && i < line->sources.count; i++)
+        if (is_module(line, line->sources.items[i]) && realpath(line->sources.items[i], whole.s))
+            fprintf(file, "#include \"%s\"\n", whole.s);
+    if (file)
+        fclose(file);
+    return path;
+}
+
+static void plan_sources(Compiler *compiler) {
+    const Recipe *recipe = compiler->recipe;
+    const ProgramLine *line = recipe->line;
+    bool joins = recipe->is_simulated && is_joined(line);
+    if (joins)
+        plan_source(compiler, join_modules(compiler), compiler->compiled->module_count++);
+    for (int i = 0; i < line->sources.count; i++) {
+        const char *source = line->sources.items[i];
+        if (is_module(line, source) ? !joins : !is_ready_made(source))
+            plan_source(compiler, source,
+                        is_module(line, source) ? compiler->compiled->module_count++ : -1);
+    }
+    if (recipe->is_simulated)
+        WORDS_ADD(&add_step(compiler, true)->words, "-c", recipe->properties, "-o",
+                  keep(compiler, path_format("%s/work/properties.o", recipe->folder)));
+}
+
+static void plan_linking(Compiler *compiler) {
+    const Recipe *recipe = compiler->recipe;
+    const char *most_registers = value_of(recipe->line, "-maxrregcount --maxrregcount");
+    // ptxas gives each kernel's registers, and refuses what the card would.
+    for (int i = 0; i < compiler->kept_ptx.count; i++) {
+        rename(compiler->kept_ptx.items[i], path_format("%s/%d.ptx", recipe->folder, i).s);
+        Step *step = add_step(compiler, true);
+        step->log = keep(compiler, path_format("%s/%d.usage", recipe->folder, i));
+        WORDS_ADD(&step->words, keep(compiler, path_format("-arch=sm_%d", recipe->generation)),
+                  "--resource-usage", "-cubin",
+                  keep(compiler, path_format("%s/%d.ptx", recipe->folder, i)), "-o",
+                  keep(compiler, path_format("%s/work/%d.cubin", recipe->folder, i)),
+                  most_registers ? "-maxrregcount" : NULL, most_registers);
+    }
+    Words *words = add_step_with_flags(compiler, true);
+    for (int i = 0; i < compiler->objects.count; i++)
+        WORDS_ADD(words, compiler->objects.items[i]);
+    for (int i = 0; i < recipe->line->sources.count; i++)
+        if (is_ready_made(recipe->line->sources.items[i])) {
+            WORDS_ADD(words, recipe->line->sources.items[i]);
+            WORDS_ADD(&compiler->compiled->files, recipe->line->sources.items[i]);
+        }
+    WORDS_ADD(words, "-o", keep(compiler, path_format("%s/program", recipe->folder)));
+    if (!recipe->is_simulated)
+        return;
+    WORDS_ADD(words, keep(compiler, path_format("%s/work/properties.o", recipe->folder)),
+              recipe->runtime, "-cudart", "none", "-cudadevrt", "none", "--no-device-link",
+              "-Xcompiler", "-no-pie,-pthread");
+#ifdef __SANITIZE_ADDRESS__ // as the stand-in runtime then is
+    WORDS_ADD(words, "-Xcompiler", "-fsanitize=address");
+#endif
+}
+
+static bool start_step(Compiler *compiler, Step *step) {
+    int log = open(step->log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    step->process = log < 0 ? 0
+                            : process_start(&(ProcessPlan){&step->words, .input = "/dev/null", log,
+                                                           .variable = "LC_ALL=C", true});
+    bool is_started =
+        step->process || error_set(compiler->error, ERROR_UNSUPPORTED, "cannot start '%.300s': %s",
+                                   compiler->recipe->nvcc, strerror(errno));
+    if (log >= 0)
+        close(log);
+    return is_started;
+}
+
+// Runs the steps that have been added since the last time, several at once.
+static bool run_steps(Compiler *compiler) {
+    Listener listener = compiler->recipe->listener;
+    Step *steps = compiler->steps.items;
+    bool fine = true;
+    int first = compiler->done, started = first;
+    while (fine && compiler->done < compiler->steps.count) {
+        if (started < MIN(compiler->steps.count, compiler->done + MOST_AT_ONCE))
+            fine = start_step(compiler, &steps[started]) && ++started;
+        else if (process_has_ended(steps[compiler->done].process, &steps[compiler->done].status))
+            fine = steps[compiler->done++].status == 0 ||
+                   error_set(compiler->error, ERROR_COMPILE, "the program does not compile");
+        else
+            fine = listener.tell(listener.self, "compiling", -1) ||
+                   error_set(compiler->error, ERROR_CANCELLED, "interrupted");
+    }
+    listener.tell(listener.self, NULL, -1);
+    for (int i = compiler->done; i < started; i++)
+        process_kill(steps[i].process, true);
+    return fine;
+}
+
+static char *gather_logs(const Compiler *compiler, bool has_failed) {
+    char *text;
+    size_t size;
+    FILE *all = open_memstream(&text, &size);
+    for (int i = has_failed ? MAX(compiler->done - 1, 0) : 0; i < compiler->done; i++) {
+        char *log = has_failed || !compiler->steps.items[i].is_quiet
+                        ? input_read(compiler->steps.items[i].log, NULL)
+                        : NULL;
+        fputs(log ? log : "", all);
+        free(log);
+    }
+    fclose(all);
+    return text;
+}
+
+// rule = object " : " (path " \\\n")*, in which a backslash goes before each space of a path
+static void read_files(Compiler *compiler, const char *object) {
+    char *text = input_read(path_format("%s.d", object).s, NULL),
+         *rest = text ? strstr(text, " : ") : NULL;
+    for (rest = rest ? rest + 3 : NULL; rest;) {
+        char *line = strsep(&rest, "\n"), *path = line + strspn(line, " "), *to = path;
+        for (const char *from = path; *from && strcmp(from, " \\") != 0; from++)
+            *to++ = *(from += from[0] == '\\' && from[1] == ' ');
+        if (to > path &&
+            strncmp(path, compiler->recipe->folder, strlen(compiler->recipe->folder)) != 0)
+            *ARRAY_PUSH(&compiler->compiled->files) =
+                arena_string(&compiler->compiled->arena, path, (size_t)(to - path));
+    }
+    free(text);
+}
+
+bool compile(const Recipe *recipe, Compiled *compiled, Error *error) {
+    *compiled = (Compiled){0};
+    Compiler compiler = {recipe, compiled, .error = error};
+    Path work = path_format("%s/work", recipe->folder);
+    mkdir(work.s, 0700);
+    plan_sources(&compiler);
+    bool fine = run_steps(&compiler);
+    if (fine) {
+        plan_linking(&compiler);
+        fine = run_steps(&compiler);
+    }
+    compiled->log = gather_logs(&compiler, !fine);
+    for (int i = 0; i < compiler.objects.count; i++)
+        read_files(&compiler, compiler.objects.items[i]);
+    cache_remove(work.s);
+    for (int i = 0; i < compiler.steps.count; i++)
+        free(compiler.steps.items[i].words.items);
+    free(compiler.steps.items);
+    free(compiler.objects.items);
+    free(compiler.kept_ptx.items);
+    return fine;
+}
+
+void compiled_free(Compiled *compiled) {
+    free(compiled->log);
+    free(compiled->files.items);
+    arena_free(&compiled->arena);
+    *compiled = (Compiled){0};
+}

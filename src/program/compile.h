@@ -1,0 +1,31 @@
+// The runs of nvcc that make a program, for a GPU or for the simulator.
+#pragma once
+
+#include "program/cache.h"
+#include "program/process.h"
+
+typedef struct {
+    const ProgramLine *line;
+    const char *nvcc;
+    int generation; // 90 for sm_90
+    bool is_simulated;
+    const char *runtime, *properties; // for the simulator: the stand-in's two parts
+    const char *legacy;               // a header to include first, or NULL
+    bool has_texture_references;
+    const char *folder;
+    Listener listener;
+} Recipe;
+
+typedef struct {
+    int module_count;
+    char *log;   // the warnings, or what the step that failed said
+    Words files; // that were read
+    Arena arena;
+} Compiled;
+
+// Leaves `program` in the folder, and for the simulator what Orders describes. It fails with
+// ERROR_COMPILE if the log says why. The caller frees the result either way.
+bool compile(const Recipe *recipe, Compiled *compiled, Error *error);
+void compiled_free(Compiled *compiled);
+
+int compile_module_count(const ProgramLine *line);

@@ -1,0 +1,150 @@
+#include "program/diagnosis.h"
+
+#include "base/memory.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+// Only the lines with an error count, since the compiler quotes the source on others.
+static bool has_error_with(const char *log, const char *words) {
+    for (const char *at = log; (at = strstr(at, words)); at++) {
+        const char *line = at;
+        while (line > log && line[-1] != '\n')
+            line--;
+        const char *error = strcasestr(line, "error");
+        if (error && error < at)
+            return true;
+    }
+    return false;
+}
+
+Text diagnosis_removed(const char *log, bool *has_texture_references) {
+    static const char *const names[] = {"clockRate",
+                                        "memoryClockRate",
+                                        "deviceOverlap",
+                                        "kernelExecTimeoutEnabled",
+                                        "computeMode",
+                                        "maxTexture1DLinear",
+                                        "cudaThreadSynchronize",
+                                        "cudaThreadExit",
+                                        "cudaThreadSetLimit",
+                                        "cudaThreadSetCacheConfig",
+                                        "__shfl",
+                                        "__shfl_up",
+                                        "__shfl_down",
+                                        "__shfl_xor",
+                                        "__any",
+                                        "__all",
+                                        "__ballot"};
+    const char *found[COUNT_OF(names) + 3];
+    int count = 0;
+    for (int i = 0; i < COUNT_OF(names); i++)
+        if (has_error_with(log, text_format("\"%s\"", names[i]).s) ||
+            has_error_with(log, text_format("'%s'", names[i]).s))
+            found[count++] = names[i];
+    if (has_error_with(log, "cudaMemLocation") || has_error_with(log, "\"cudaMemPrefetchAsync\"") ||
+        has_error_with(log, "\"cudaMemAdvise\""))
+        found[count++] = "a device's number in cudaMemPrefetchAsync or cudaMemAdvise";
+    if (has_error_with(log, "without '.sync'"))
+        found[count++] = "shuffles and votes without _sync";
+    if ((*has_texture_references = has_error_with(log, "texture is not a template")))
+        found[count++] = "texture references";
+    Text text = {0};
+    for (int i = 0; i < count; i++)
+        text_list(&text, i, count, "and", found[i]);
+    return text;
+}
+
+// What a function's or a header's name belongs to, or NULL if it is the program's own.
+static const char *library_of(const char *name) {
+    static const char *const starts[][2] = {
+        {"cublas", "cuBLAS"},
+        {"curand", "cuRAND"},
+        {"cufft", "cuFFT"},
+        {"cusparse", "cuSPARSE"},
+        {"cusolver", "cuSOLVER"},
+        {"cudnn", "cuDNN"},
+        {"nccl", "NCCL"},
+        {"nvrtc", "NVRTC"},
+        {"nvml", "NVML"},
+        {"npp", "NPP"},
+        {"cudaGraphics", "OpenGL"},
+        {"cudaGL", "OpenGL"},
+        {"GL/", "OpenGL"},
+        {"GLFW/", "OpenGL"},
+        {"glut", "OpenGL"},
+        {"glfw", "OpenGL"},
+        {"glew", "OpenGL"},
+        {"cudaGraph", "CUDA graphs"},
+        {"cudaStreamBeginCapture", "CUDA graphs"},
+        {"cudaStreamEndCapture", "CUDA graphs"},
+        {"cudaCreateSurface", "surfaces"},
+        {"cudaDestroySurface", "surfaces"},
+        {"cudaLaunchCooperative", "cooperative launches"},
+        {"__cudaRegisterLinked", "device code that was compiled apart"}};
+    for (int i = 0; i < COUNT_OF(starts); i++)
+        if (strncmp(name, starts[i][0], strlen(starts[i][0])) == 0)
+            return starts[i][1];
+    if (strchr(name, '(') || strchr(name, '.')) // a C++ function, or a header
+        return NULL;
+    bool is_capital = strlen(name) > 4 && isupper((unsigned char)name[2]);
+    return strncmp(name, "cuda", 4) == 0               ? "a call of the CUDA runtime"
+           : is_capital && strncmp(name, "cu", 2) == 0 ? "the CUDA driver API"
+           : is_capital && strncmp(name, "gl", 2) == 0 ? "OpenGL"
+                                                       : NULL;
+}
+
+static bool lacks_function(const char *log, Error *error) {
+    static const char mark[] = "undefined reference to `";
+    for (const char *at = log; (at = strstr(at, mark));) {
+        at += strlen(mark);
+        Text name = text_format("%.*s", (int)strcspn(at, "'\n"), at);
+        if (library_of(name.s))
+            return !error_set(error, ERROR_UNSUPPORTED,
+                              "this program uses %s (%.100s), which the simulator does not support",
+                              library_of(name.s), name.s);
+    }
+    return false;
+}
+
+bool diagnosis_lack(const char *log, bool is_simulated, Error *error) {
+    static const char fatal[] = "fatal error: ";
+    const char *header = strstr(log, fatal);
+    Text name = header ? text_format("%.*s", (int)strcspn(header + strlen(fatal), ":\n"),
+                                     header + strlen(fatal))
+                       : (Text){0};
+    if (library_of(name.s) && strstr(header ? header : "", "No such file"))
+        return !error_set(error, ERROR_UNSUPPORTED,
+                          "this program uses %s, and %.100s is not installed here%s",
+                          library_of(name.s), name.s,
+                          is_simulated && strncmp(name.s, "curand", 6) != 0
+                              ? "; the simulator does not support it in any case"
+                              : "");
+    if (strstr(log, "host compiler properties") || strstr(log, "unsupported GNU version"))
+        return !error_set(
+            error, ERROR_UNSUPPORTED,
+            "nvcc has no C++ compiler that it can use: install g++, or choose one with -ccbin");
+    if (strstr(log, "No space left on device"))
+        return !error_set(error, ERROR_WRITE, "the disk is too full to compile");
+    if (is_simulated && has_error_with(log, "requires separate compilation mode"))
+        return !error_set(error, ERROR_UNSUPPORTED,
+                          "this program launches kernels from a kernel (dynamic parallelism), "
+                          "which the simulator does not support");
+    return is_simulated && lacks_function(log, error);
+}
+
+Text diagnosis_first_error(const char *log) {
+    const char *line = log;
+    for (const char *at = log; *at; at += *at == '\n') {
+        Text text = text_format("%.*s", (int)strcspn(at, "\n"), at);
+        if (strstr(text.s, "error") || strstr(text.s, "fatal") ||
+            strstr(text.s, "undefined reference")) {
+            line = at;
+            break;
+        }
+        at += strcspn(at, "\n");
+    }
+    Text first = text_format("%.*s", (int)MIN(strcspn(line, "\n"), 400), line);
+    text_mend(first.s);
+    return first;
+}

@@ -1,0 +1,50 @@
+// What one run of a program did, in memory that does not grow with the number of its launches.
+#pragma once
+
+#include "program/places.h"
+
+// After so many, a launch is kept only if it has a new finding, and then only as many again.
+enum { JOURNAL_MOST_LAUNCHES = 1000 };
+
+// All the launches of one kernel from one line.
+typedef struct {
+    const char *kernel;
+    Site site;
+    int64_t first, count;
+    Dim3 grid, block; // of the first
+    bool has_other_shapes;
+    Counts counts;
+    bool has_error;
+} LaunchGroup;
+
+// The highest that a figure has been in any launch.
+typedef struct {
+    double figure;
+    int64_t launch; // 0 if it has never been above 0
+    const char *kernel;
+    Party line;
+} Worst;
+
+// Zero is empty, once it has its places.
+typedef struct {
+    Places places;
+    // A finding that repeats is counted where it first came. Those with no kernel are calls.
+    ARRAY(LaunchRecord) records;
+    int64_t launch_count;
+    ARRAY(LaunchGroup) groups;
+    Worst sectors;   // for each request, of one line's loads, stores or atomics
+    Worst conflicts; // of a whole launch, with the line that has most
+    Words names;
+    Packet capture;
+    int status;     // as from waitpid
+    bool has_ended; // by itself
+    Error stop;     // why it has not
+} Journal;
+
+void journal_add(Journal *journal, Packet *launch);
+void journal_free(Journal *journal);
+
+int journal_count_findings(const Journal *journal, bool errors);
+
+// How the program came to grief, or empty if it ended with status 0 or was stopped.
+Text journal_mishap(const Journal *journal);

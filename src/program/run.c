@@ -1,0 +1,152 @@
+#include "program/run.h"
+
+#include "base/clock.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+// The runtime stops a launch at the deadline, and has this long to say where it was.
+#define GRACE_SECONDS 1.0
+#define LONG_SECONDS 120.0
+
+typedef struct {
+    const RunJob *job;
+    Journal *journal;
+    int socket; // -1 once it has closed
+    ProgressRecord progress;
+    bool is_stopped, has_warned;
+} Watch;
+
+static void note(const Watch *watch, const char *text) {
+    if (!watch->job->is_quiet)
+        watch->job->listener.note(watch->job->listener.self,
+                                  text_format("warpglass: note: %.480s.\n", text).s);
+}
+
+static double seconds_left(const ProgressRecord *progress) {
+    return progress->done > 0 ? progress->seconds * (1 - progress->done) / progress->done : 0;
+}
+
+static void take_progress(Watch *watch, Packet *packet) {
+    PACKET_TAKE(packet, watch->progress);
+    const ProgressRecord *progress = &watch->progress;
+    if (watch->has_warned || progress->seconds < 1.5 || seconds_left(progress) < LONG_SECONDS)
+        return;
+    watch->has_warned = true;
+    note(watch, text_format("%.200s will take about %s in the simulator. Try a smaller size, or "
+                            "--sample, which runs only some of its blocks",
+                            progress->kernel.s, text_seconds(seconds_left(progress)).s)
+                    .s);
+}
+
+static void take_record(Watch *watch, Packet *packet) {
+    Journal *journal = watch->journal;
+    Arena arena = {0};
+    if (packet->kind == RECORD_PROGRESS) {
+        take_progress(watch, packet);
+    } else if (packet->kind == RECORD_LAUNCH) {
+        watch->progress.number = 0;
+        journal_add(journal, packet);
+    } else if (packet->kind == RECORD_NOTE) {
+        const char *text = packet_take_string(packet, &arena);
+        note(watch, text ? text : "");
+    } else if (packet->kind == RECORD_STOP) {
+        PACKET_TAKE(packet, journal->stop);
+        watch->is_stopped = true;
+    } else if (packet->kind == RECORD_CAPTURE) {
+        memory_swap(packet, &journal->capture, sizeof *packet);
+    }
+    arena_free(&arena);
+    free(packet->bytes);
+}
+
+// Takes a record if one comes within that time.
+static bool listen_for(Watch *watch, int milliseconds) {
+    if (watch->socket < 0 || poll(&(struct pollfd){watch->socket, POLLIN}, 1, milliseconds) <= 0)
+        return false;
+    Packet packet;
+    if (packet_receive(&packet, watch->socket)) {
+        take_record(watch, &packet);
+        return true;
+    }
+    close(watch->socket);
+    watch->socket = -1;
+    return false;
+}
+
+static bool tell(const Watch *watch) {
+    const ProgressRecord *progress = &watch->progress;
+    Listener listener = watch->job->listener;
+    return listener.tell(listener.self,
+                         progress->number ? text_format("launch %s, %.200s",
+                                                        text_count((uint64_t)progress->number).s,
+                                                        progress->kernel.s)
+                                                .s
+                                          : NULL,
+                         progress->done);
+}
+
+static void follow(Watch *watch, pid_t process, double deadline) {
+    Journal *journal = watch->journal;
+    while (listen_for(watch, 20) ||
+           !(journal->has_ended = process_has_ended(process, &journal->status))) {
+        bool is_late = deadline > 0 &&
+                       clock_seconds() > deadline + (watch->progress.number ? GRACE_SECONDS : 0.3);
+        if (!is_late && tell(watch))
+            continue;
+        process_kill(process, false);
+        error_set(&journal->stop, is_late ? ERROR_TOO_SLOW : ERROR_CANCELLED,
+                  is_late ? "the time of --timeout ran out" : "interrupted");
+        break;
+    }
+    while (listen_for(watch, 0)) {
+    }
+    // Ctrl-C reaches the program too, and may end it first.
+    watch->progress.number = 0;
+    if (!tell(watch))
+        error_set(&journal->stop, ERROR_CANCELLED, "interrupted");
+    journal->has_ended &= !watch->is_stopped && !journal->stop.code;
+}
+
+void program_run(const RunJob *job, Journal *journal) {
+    *journal = (Journal){{job->line, job->build->folder}};
+    int ends[2] = {-1, 0};
+    Orders orders = job->orders;
+    memcpy(orders.folder, job->build->folder.s, sizeof orders.folder);
+    orders.module_count = job->build->module_count;
+    orders.deadline = job->seconds > 0 ? clock_seconds() + job->seconds : 0;
+    if (job->is_simulated && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0) {
+        Packet packet = {RECORD_ORDERS};
+        PACKET_PUT(&packet, orders);
+        packet_send(&packet, ends[0]);
+    }
+    // It goes by its first source's name, as if it had been compiled beside that.
+    const char *source = job->line->sources.items[0];
+    Path name = path_format("%.*s", (int)(strrchr(source, '.') - source), source),
+         program = path_format("%s/program", orders.folder);
+    Words words = {0};
+    WORDS_ADD(&words, name.s);
+    for (int i = 0; i < job->line->arguments.count; i++)
+        WORDS_ADD(&words, job->line->arguments.items[i]);
+    Text socket = text_format(RECORDS_SOCKET "=%d", ends[1]);
+    int nowhere = job->is_quiet ? open("/dev/null", O_WRONLY | O_CLOEXEC) : 0;
+    pid_t process = process_start(&(ProcessPlan){&words, program.s, job->input, nowhere, ends[1],
+                                                 job->is_simulated ? socket.s : job->variable});
+    if (!process)
+        error_set(&journal->stop, ERROR_UNSUPPORTED, "cannot start '%.300s': %s", program.s,
+                  strerror(errno));
+    free(words.items);
+    if (nowhere > 0)
+        close(nowhere);
+    if (ends[1])
+        close(ends[1]);
+    Watch watch = {job, journal, ends[0]};
+    if (process)
+        follow(&watch, process, orders.deadline);
+    if (watch.socket >= 0)
+        close(watch.socket);
+}

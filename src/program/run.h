@@ -1,0 +1,19 @@
+// Runs a compiled program, and listens to its runtime.
+#pragma once
+
+#include "program/journal.h"
+
+typedef struct {
+    const ProgramLine *line;
+    const Build *build;
+    bool is_simulated;
+    Orders orders;        // but for the folder, the modules and the deadline
+    double seconds;       // that it may take, or 0
+    const char *input;    // a file; NULL for our own
+    bool is_quiet;        // its output is dropped
+    const char *variable; // for a GPU: "NAME=VALUE", or NULL
+    Listener listener;
+} RunJob;
+
+// The journal says how it ended. The caller frees it, before the line.
+void program_run(const RunJob *job, Journal *journal);

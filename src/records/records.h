@@ -1,0 +1,57 @@
+// What passes between warpglass and the stand-in runtime in a user's program: orders one way, and
+// then a stream of records the other. Each is sent as it happens, so a crash loses none.
+#pragma once
+
+#include "analysis/inspect.h"
+#include "base/packet.h"
+
+#include <limits.h>
+
+// The variable of the environment that has the number of the socket.
+#define RECORDS_SOCKET "WARPGLASS_SOCKET"
+
+typedef struct {
+    // It has N.ptx, N.debug.ptx and N.usage for each CUDA source, from 0.
+    char folder[PATH_MAX];
+    int module_count;
+    int profile;
+    bool checks;
+    int64_t sample; // as for sample_choose
+    uint64_t step_budget;
+    double deadline; // by clock_seconds, or 0
+    int64_t capture; // a launch, from 1, or 0
+    bool ends_after_capture;
+} Orders;
+
+typedef enum {
+    RECORD_ORDERS,
+    RECORD_PROGRESS, // a ProgressRecord
+    RECORD_LAUNCH,   // see below; with no kernel, it is a call that has a finding
+    RECORD_NOTE,     // a string
+    RECORD_STOP,     // an Error, after which the program ends itself
+    RECORD_CAPTURE,  // see capture_record.h
+} RecordKind;
+
+typedef struct {
+    int64_t number;
+    Text kernel;
+    double done, seconds;
+} ProgressRecord;
+
+// Where in the host's code: return addresses, innermost first.
+typedef struct {
+    uint64_t frames[4];
+} Site;
+
+typedef struct {
+    int64_t number;     // from 1
+    const char *kernel; // as the source has it
+    Dim3 grid, block;
+    Site site;
+    Inspection inspection;
+} LaunchRecord;
+
+Packet records_pack_launch(const LaunchRecord *launch);
+
+// Its strings are in the arena, and the caller frees its inspection.
+LaunchRecord records_unpack_launch(Packet *packet, Arena *arena);

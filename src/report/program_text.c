@@ -1,0 +1,173 @@
+// A program's findings and launches, for people.
+#include "report/program.h"
+
+#include "base/input.h"
+
+#include <stdlib.h>
+
+enum { MOST_FINDINGS = 30, MOST_ROWS = 15, MOST_WASTES = 5, LONGEST_LINE = 200 };
+
+static void print_source(FILE *stream, const Journal *journal, Party party) {
+    char *text = party.line ? input_read(places_file(&journal->places, party.path), NULL) : NULL,
+         *line = text;
+    for (int number = 1; line && number < party.line; number++)
+        line = strchr(line, '\n') ? strchr(line, '\n') + 1 : NULL;
+    if (line) {
+        line[MIN(strcspn(line, "\r\n"), LONGEST_LINE)] = '\0';
+        fprintf(stream, "%5d | %s\n", party.line, text_mend(line));
+    }
+    free(text);
+}
+
+static void print_finding(FILE *stream, const Journal *journal, const LaunchRecord *record,
+                          const Finding *finding) {
+    Party party = finding->party, other = finding->other;
+    fprintf(stream, "%s:%d: %s: %s", party.path, party.line,
+            finding_is_error(finding) ? "error" : "warning", finding_kind_name(finding->kind));
+    if (record->kernel)
+        fprintf(stream, " in %s", record->kernel);
+    if (finding->count > 1)
+        fprintf(stream, ", %s times", text_count(finding->count).s);
+    fprintf(stream, ": %s\n", finding_account(finding, record->grid, record->block).s);
+    print_source(stream, journal, party);
+    if (other.line && (other.line != party.line || strcmp(other.path, party.path) != 0)) {
+        fprintf(stream, "%s:%d: note: the other thread is here\n", other.path, other.line);
+        print_source(stream, journal, other);
+    }
+    fprintf(stream, "      = %s\n", finding_advice(finding).s);
+}
+
+void program_print_findings(FILE *stream, const Journal *journal) {
+    int count = 0;
+    for (int errors = 1; errors >= 0; errors--)
+        for (int i = 0; i < journal->records.count; i++) {
+            const LaunchRecord *record = &journal->records.items[i];
+            const Findings *findings = &record->inspection.findings;
+            for (int j = 0; j < findings->count; j++)
+                if (finding_is_error(&findings->items[j]) == errors && count++ < MOST_FINDINGS)
+                    print_finding(stream, journal, record, &findings->items[j]);
+        }
+    if (count > MOST_FINDINGS)
+        fprintf(stream, "There are %d more, which --report lists.\n", count - MOST_FINDINGS);
+}
+
+static Text sides(Dim3 size) {
+    return size.z > 1   ? text_format("%dx%dx%d", size.x, size.y, size.z)
+           : size.y > 1 ? text_format("%dx%d", size.x, size.y)
+                        : text_format("%d", size.x);
+}
+
+static Text ratio(uint64_t part, uint64_t whole, double scale, const char *unit) {
+    return whole ? text_format("%.1f%s", scale * (double)part / (double)whole, unit)
+                 : text_format("-");
+}
+
+static void print_groups(FILE *stream, Journal *journal) {
+    int shown = MIN(journal->groups.count, MOST_ROWS), width = 6;
+    for (int i = 0; i < shown; i++)
+        width = CLAMP((int)strlen(journal->groups.items[i].kernel), width, 40);
+    fprintf(stream, "\n%-*s %5s %8s %11s %9s %11s %14s %10s\n", width, "kernel", "line", "launches",
+            "grid", "block", "sectors/req", "bank conflicts", "divergent");
+    for (int i = 0; i < shown; i++) {
+        const LaunchGroup *group = &journal->groups.items[i];
+        const Work *work = &group->counts.work;
+        Traffic global = traffic_sum(work->global), shared = traffic_sum(work->shared);
+        fprintf(stream, "%-*.*s %5d %8s %11s %9s %11s %14s %10s%s\n", width, width, group->kernel,
+                places_site(&journal->places, group->site).line,
+                text_count((uint64_t)group->count).s,
+                text_format("%s%s", sides(group->grid).s, group->has_other_shapes ? "..." : "").s,
+                sides(group->block).s, ratio(global.pieces, global.requests, 1, "").s,
+                shared.requests ? text_count(shared.pieces - shared.ideal).s : "-",
+                ratio(work->branches.divergent, work->branches.executed, 100, "%").s,
+                counts_are_exact(&group->counts) ? "" : "  estimated");
+    }
+    if (shown < journal->groups.count)
+        fprintf(stream, "and %d more, which --report lists\n", journal->groups.count - shown);
+}
+
+typedef struct {
+    uint64_t excess; // sectors, passes or branches
+    Party line;
+    Text what;
+    const char *hint;
+} Waste;
+
+typedef ARRAY(Waste) Wastes;
+
+// Half as much again as is needed is worth a look, and so is a branch that splits one warp in ten.
+static void find_wastes(Wastes *wastes, const LineWork *line) {
+    const Work *work = &line->work;
+    Party at = {line->path, line->line};
+    for (int kind = SIM_LOAD; kind < ACCESS_KINDS; kind++) {
+        const Traffic *global = &work->global[kind], *shared = &work->shared[kind];
+        const char *noun = (const char *[]){"", "loads", "stores", "atomics"}[kind];
+        if (2 * global->pieces > 3 * global->ideal)
+            *ARRAY_PUSH(wastes) =
+                (Waste){global->pieces - global->ideal, at,
+                        text_format("its %s take %s sectors a request, where %s would do", noun,
+                                    ratio(global->pieces, global->requests, 1, "").s,
+                                    ratio(global->ideal, global->requests, 1, "").s),
+                        "Let neighbouring threads (threadIdx.x) use neighbouring elements."};
+        if (2 * shared->pieces > 3 * shared->ideal)
+            *ARRAY_PUSH(wastes) = (Waste){
+                shared->pieces - shared->ideal, at,
+                text_format("its shared %s have %s, %s passes for each that is needed", noun,
+                            text_plural(shared->pieces - shared->ideal, "bank conflict").s,
+                            ratio(shared->pieces, shared->ideal, 1, "").s),
+                "Let a warp's threads use different banks: pad each row by one, or drop an even "
+                "stride."};
+    }
+    if (10 * work->branches.divergent > work->branches.executed && work->branches.divergent > 1)
+        *ARRAY_PUSH(wastes) =
+            (Waste){work->branches.divergent, at,
+                    text_format("%s of its %s branches split a warp",
+                                text_count(work->branches.divergent).s,
+                                text_count(work->branches.executed).s),
+                    "Where you can, let the 32 threads of a warp all go the same way."};
+}
+
+static int compare_wastes(const void *a, const void *b) {
+    const Waste *first = a, *second = b;
+    return first->excess != second->excess ? first->excess < second->excess ? 1 : -1
+                                           : first->line.line - second->line.line;
+}
+
+// A template's instances share their lines, so each kernel is judged alone.
+static void print_wastes(FILE *stream, const Journal *journal) {
+    Wastes wastes = {0};
+    for (const LaunchGroup *group = journal->groups.items;
+         group < journal->groups.items + journal->groups.count; group++) {
+        Counts all = {0};
+        bool is_first = true;
+        for (const LaunchGroup *other = journal->groups.items;
+             other < journal->groups.items + journal->groups.count; other++)
+            if (other->kernel == group->kernel && (is_first &= other >= group))
+                counts_add(&all, &other->counts);
+        int before = wastes.count;
+        for (int i = 0; i < all.lines.count; i++)
+            find_wastes(&wastes, &all.lines.items[i]);
+        for (int i = before; i < wastes.count; i++)
+            wastes.items[i].what =
+                text_format("in %.100s, %s", group->kernel, wastes.items[i].what.s);
+        counts_free(&all);
+    }
+    if (wastes.count) {
+        qsort(wastes.items, (size_t)wastes.count, sizeof(Waste), compare_wastes);
+        fputs("\nThe lines that waste most:\n", stream);
+    }
+    for (int i = 0; i < MIN(wastes.count, MOST_WASTES); i++) {
+        const Waste *waste = &wastes.items[i];
+        fprintf(stream, "%s:%d: note: %s\n", waste->line.path, waste->line.line, waste->what.s);
+        print_source(stream, journal, waste->line);
+        fprintf(stream, "      = %s\n", waste->hint);
+    }
+    free(wastes.items);
+}
+
+void program_print_table(FILE *stream, Journal *journal) {
+    if (!journal->groups.count)
+        return;
+    print_groups(stream, journal);
+    print_wastes(stream, journal);
+    fputc('\n', stream);
+}

@@ -1,0 +1,176 @@
+// Allocating and freeing: plain, pitched, pinned and managed.
+#include "runtime/memory.h"
+
+#include "runtime/modules.h"
+
+cudaError_t memory_give(Runtime *runtime, void **pointer, size_t size, Held held, size_t pitch) {
+    if (!pointer)
+        return cudaErrorInvalidValue;
+    *pointer = NULL;
+    uint64_t used = MIN(sim_memory_used(runtime->memory), runtime->gpu.global_bytes);
+    if (size == 0 || size > runtime->gpu.global_bytes - used)
+        return size ? cudaErrorMemoryAllocation : cudaSuccess;
+    Error error;
+    uint64_t address = (held == HELD_MANAGED || held == HELD_PINNED ? sim_memory_alloc_host
+                        : held == HELD_TEXTURE                      ? sim_memory_alloc_constant
+                                                                    : sim_memory_alloc)(
+        runtime->memory, size, held == HELD_ARRAY ? "array" : "buffer", &error);
+    if (!address) {
+        error_set(&error, error.code, "a %s", error.message);
+        runtime_stop(runtime, &error);
+    }
+    sim_memory_tag(runtime->memory, address, held | pitch << HELD_BITS);
+    *pointer = as_pointer(address);
+    return cudaSuccess;
+}
+
+cudaError_t memory_take_back(Runtime *runtime, void *pointer, Held held) {
+    const SimRegion *region = region_at(runtime, pointer);
+    if (!pointer)
+        return cudaSuccess;
+    if (!region || region->address != (uintptr_t)pointer ||
+        (held_as(region) == HELD_MANAGED ? HELD_DEVICE : held_as(region)) != held)
+        return runtime_blame(
+            runtime,
+            text_format("This frees a pointer that %s did not give, or that is freed already.",
+                        held == HELD_PINNED   ? "cudaMallocHost"
+                        : held == HELD_DEVICE ? "cudaMalloc"
+                                              : "the runtime")
+                .s);
+    sim_memory_free(runtime->memory, region->address);
+    return cudaSuccess;
+}
+
+EXPORT cudaError_t cudaMalloc(void **pointer, size_t size) {
+    CALL(memory_give(runtime, pointer, size, HELD_DEVICE, 0));
+}
+
+EXPORT cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t stream) {
+    (void)stream;
+    return cudaMalloc(pointer, size);
+}
+
+EXPORT cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height) {
+    size_t row = ROUND_UP(width, PITCH_ALIGNMENT);
+    CALL(GIVE(pitch, row) ? cudaErrorInvalidValue
+                          : memory_give(runtime, pointer, row * height, HELD_DEVICE, row));
+}
+
+EXPORT cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pointer, struct cudaExtent extent) {
+    *pointer = (struct cudaPitchedPtr){.xsize = extent.width, .ysize = extent.height};
+    return cudaMallocPitch(&pointer->ptr, &pointer->pitch, extent.width,
+                           extent.height * extent.depth);
+}
+
+EXPORT cudaError_t cudaMallocManaged(void **pointer, size_t size, unsigned flags) {
+    (void)flags;
+    CALL(memory_give(runtime, pointer, size, HELD_MANAGED, 0));
+}
+
+EXPORT cudaError_t cudaMallocHost(void **pointer, size_t size) {
+    CALL(memory_give(runtime, pointer, size, HELD_PINNED, 0));
+}
+
+EXPORT cudaError_t cudaHostAlloc(void **pointer, size_t size, unsigned flags) {
+    (void)flags;
+    return cudaMallocHost(pointer, size);
+}
+
+EXPORT cudaError_t cudaFree(void *pointer) {
+    WAITING_CALL(memory_take_back(runtime, pointer, HELD_DEVICE));
+}
+
+EXPORT cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) {
+    (void)stream;
+    CALL(memory_take_back(runtime, pointer, HELD_DEVICE));
+}
+
+EXPORT cudaError_t cudaFreeHost(void *pointer) {
+    WAITING_CALL(memory_take_back(runtime, pointer, HELD_PINNED));
+}
+
+static cudaError_t lend(Runtime *runtime, void *pointer, size_t size) {
+    if (!pointer || !size || !sim_is_host_address((uintptr_t)pointer))
+        return cudaErrorInvalidValue;
+    if (region_at(runtime, pointer) || region_at(runtime, (char *)pointer + size - 1))
+        return cudaErrorHostMemoryAlreadyRegistered;
+    Error error;
+    if (size > SIM_LARGEST_ALLOCATION)
+        runtime_refuse(runtime, "a buffer of over 4 GiB");
+    if (!sim_memory_place(runtime->memory,
+                          (SimRegion){"buffer", PTX_SPACE_GLOBAL, (uintptr_t)pointer,
+                                      (uint32_t)size, .bytes = pointer, .tag = HELD_REGISTERED},
+                          &error))
+        runtime_stop(runtime, &error);
+    return cudaSuccess;
+}
+
+EXPORT cudaError_t cudaHostRegister(void *pointer, size_t size, unsigned flags) {
+    (void)flags;
+    CALL(lend(runtime, pointer, size));
+}
+
+EXPORT cudaError_t cudaHostUnregister(void *pointer) {
+    CALL(region_at(runtime, pointer) ? memory_take_back(runtime, pointer, HELD_REGISTERED)
+                                     : cudaErrorHostMemoryNotRegistered);
+}
+
+EXPORT cudaError_t cudaHostGetDevicePointer(void **device, void *host, unsigned flags) {
+    (void)flags;
+    CALL(region_at(runtime, host) ? GIVE(device, host) : cudaErrorInvalidValue);
+}
+
+EXPORT cudaError_t cudaMemGetInfo(size_t *left, size_t *total) {
+    CALL(GIVE(total, runtime->gpu.global_bytes) |
+         GIVE(left, runtime->gpu.global_bytes - sim_memory_used(runtime->memory)));
+}
+
+static cudaError_t describe(const Runtime *runtime, struct cudaPointerAttributes *it,
+                            const void *pointer) {
+    const SimRegion *region = region_at(runtime, pointer);
+    bool is_hosts = sim_is_host_address((uintptr_t)pointer);
+    it->type = !region                          ? cudaMemoryTypeUnregistered
+               : !is_hosts                      ? cudaMemoryTypeDevice
+               : held_as(region) >= HELD_PINNED ? cudaMemoryTypeHost
+                                                : cudaMemoryTypeManaged;
+    it->device = region ? 0 : cudaInvalidDeviceId;
+    it->devicePointer = region ? (void *)pointer : NULL;
+    it->hostPointer = is_hosts ? (void *)pointer : NULL;
+    return cudaSuccess;
+}
+
+EXPORT cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes,
+                                            const void *pointer) {
+    CALL(attributes ? describe(runtime, attributes, pointer) : cudaErrorInvalidValue);
+}
+
+EXPORT cudaError_t cudaGetSymbolAddress(void **pointer, const void *symbol) {
+    const SimRegion *region;
+    CALL((region = modules_symbol(runtime, symbol)) ? GIVE(pointer, as_pointer(region->address))
+                                                    : cudaErrorInvalidSymbol);
+}
+
+EXPORT cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol) {
+    const SimRegion *region;
+    CALL((region = modules_symbol(runtime, symbol)) ? GIVE(size, region->size)
+                                                    : cudaErrorInvalidSymbol);
+}
+
+// Managed memory is in one place here, so advice on where to keep it changes nothing. These take
+// other arguments in CUDA 12 than in 13, after the two that are read.
+#define ADVICE(name)                                                                               \
+    EXPORT cudaError_t advice_##name(const void *pointer, size_t size) __asm__(#name);             \
+    cudaError_t advice_##name(const void *pointer, size_t size) {                                  \
+        CALL(sim_memory_bytes(runtime->memory, (uintptr_t)pointer, size) ? cudaSuccess             \
+                                                                         : cudaErrorInvalidValue); \
+    }
+ADVICE(cudaMemPrefetchAsync)
+ADVICE(cudaMemPrefetchAsync_v2)
+ADVICE(cudaMemAdvise)
+ADVICE(cudaMemAdvise_v2)
+
+EXPORT cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *pointer, size_t size,
+                                            unsigned flags) {
+    (void)stream, (void)flags;
+    return advice_cudaMemAdvise(pointer, size);
+}

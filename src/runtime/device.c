@@ -1,0 +1,200 @@
+// The one device, as its profile describes it, and what its kernels take of it.
+#include "runtime/modules.h"
+
+static cudaError_t check_device(int device) {
+    return device == 0 ? cudaSuccess : cudaErrorInvalidDevice;
+}
+
+EXPORT cudaError_t cudaGetDeviceCount(int *count) {
+    CALL(GIVE(count, 1));
+}
+
+EXPORT cudaError_t cudaGetDevice(int *device) {
+    CALL(GIVE(device, 0));
+}
+
+EXPORT cudaError_t cudaSetDevice(int device) {
+    CALL(check_device(device));
+}
+
+EXPORT cudaError_t cudaDeviceSynchronize(void) {
+    WAITING_CALL(cudaSuccess);
+}
+
+EXPORT cudaError_t cudaDeviceReset(void) {
+    Runtime *runtime = runtime_enter();
+    runtime_wait(runtime);
+    modules_reset(runtime);
+    runtime->handles.count = 0;
+    runtime->pending = runtime->sticky = cudaSuccess;
+    cudaGetLastError();
+    return runtime_leave(runtime, cudaSuccess);
+}
+
+// Settings for caches, schedulers and profilers that are not here. Their arguments are not read.
+#define NO_EFFECT(name)                                                                            \
+    EXPORT cudaError_t no_effect_##name(void) __asm__(#name);                                      \
+    cudaError_t no_effect_##name(void) {                                                           \
+        CALL(cudaSuccess);                                                                         \
+    }
+NO_EFFECT(cudaSetDeviceFlags)
+NO_EFFECT(cudaDeviceSetCacheConfig)
+NO_EFFECT(cudaDeviceSetSharedMemConfig)
+NO_EFFECT(cudaFuncSetCacheConfig)
+NO_EFFECT(cudaFuncSetSharedMemConfig)
+NO_EFFECT(cudaProfilerStart)
+NO_EFFECT(cudaProfilerStop)
+
+EXPORT cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
+    CALL((unsigned)limit < COUNT_OF(runtime->limits) ? GIVE(runtime->limits + limit, value)
+                                                     : cudaErrorUnsupportedLimit);
+}
+
+EXPORT cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit) {
+    CALL((unsigned)limit < COUNT_OF(runtime->limits) ? GIVE(value, runtime->limits[limit])
+                                                     : cudaErrorUnsupportedLimit);
+}
+
+EXPORT cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest) {
+    CALL(((void)GIVE(least, 0), (void)GIVE(greatest, -5), cudaSuccess));
+}
+
+EXPORT cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer) {
+    CALL(device || peer ? cudaErrorInvalidDevice : GIVE(can, 0));
+}
+
+// For cudaGetDeviceProperties, which assets/prelude/properties.c has.
+EXPORT const char *warpglass_device_name(void);
+const char *warpglass_device_name(void) {
+    Runtime *runtime = runtime_enter();
+    runtime_leave(runtime, cudaSuccess);
+    return runtime->gpu.name;
+}
+
+static int attribute_of(Runtime *runtime, enum cudaDeviceAttr attribute) {
+    const GpuInfo *gpu = &runtime->gpu;
+    const int table[][2] = {
+        {cudaDevAttrMaxThreadsPerBlock, gpu->threads_per_block},
+        {cudaDevAttrMaxBlockDimX, SIM_MOST_BLOCK_THREADS},
+        {cudaDevAttrMaxBlockDimY, SIM_MOST_BLOCK_THREADS},
+        {cudaDevAttrMaxBlockDimZ, SIM_MOST_BLOCK_DEPTH},
+        {cudaDevAttrMaxGridDimX, INT_MAX},
+        {cudaDevAttrMaxGridDimY, SIM_MOST_GRID_ROWS},
+        {cudaDevAttrMaxGridDimZ, SIM_MOST_GRID_ROWS},
+        {cudaDevAttrMaxSharedMemoryPerBlock, gpu->shared_per_block},
+        {cudaDevAttrTotalConstantMemory, 65536},
+        {cudaDevAttrWarpSize, WARP_SIZE},
+        {cudaDevAttrMaxPitch, INT_MAX},
+        {cudaDevAttrMaxRegistersPerBlock, gpu->registers_per_block},
+        {cudaDevAttrClockRate, gpu->clock_khz},
+        {cudaDevAttrTextureAlignment, 512},
+        {cudaDevAttrTexturePitchAlignment, 32},
+        {cudaDevAttrGpuOverlap, 1},
+        {cudaDevAttrMultiProcessorCount, gpu->multiprocessors},
+        {cudaDevAttrKernelExecTimeout, 0},
+        {cudaDevAttrIntegrated, 0},
+        {cudaDevAttrCanMapHostMemory, 1},
+        {cudaDevAttrComputeMode, cudaComputeModeDefault},
+        {cudaDevAttrMaxTexture1DWidth, 131072},
+        {cudaDevAttrMaxTexture1DLinearWidth, 1 << 28},
+        {cudaDevAttrMaxTexture2DWidth, 131072},
+        {cudaDevAttrMaxTexture2DHeight, 65536},
+        {cudaDevAttrConcurrentKernels, 1},
+        {cudaDevAttrEccEnabled, 0},
+        {cudaDevAttrPciBusId, 0},
+        {cudaDevAttrPciDeviceId, 0},
+        {cudaDevAttrPciDomainId, 0},
+        {cudaDevAttrTccDriver, 0},
+        {cudaDevAttrMemoryClockRate, gpu->memory_clock_khz},
+        {cudaDevAttrGlobalMemoryBusWidth, gpu->bus_bits},
+        {cudaDevAttrL2CacheSize, gpu->l2_bytes},
+        {cudaDevAttrMaxThreadsPerMultiProcessor, gpu->threads_per_sm},
+        {cudaDevAttrAsyncEngineCount, 3},
+        {cudaDevAttrUnifiedAddressing, 1},
+        {cudaDevAttrComputeCapabilityMajor, gpu->major},
+        {cudaDevAttrComputeCapabilityMinor, gpu->minor},
+        {cudaDevAttrStreamPrioritiesSupported, 1},
+        {cudaDevAttrGlobalL1CacheSupported, 1},
+        {cudaDevAttrLocalL1CacheSupported, 1},
+        {cudaDevAttrMaxSharedMemoryPerMultiprocessor, gpu->shared_per_sm},
+        {cudaDevAttrMaxRegistersPerMultiprocessor, gpu->registers_per_sm},
+        {cudaDevAttrManagedMemory, 1},
+        {cudaDevAttrIsMultiGpuBoard, 0},
+        {cudaDevAttrPageableMemoryAccess, 0},
+        {cudaDevAttrConcurrentManagedAccess, 1},
+        {cudaDevAttrCooperativeLaunch, 0},
+        {cudaDevAttrMaxSharedMemoryPerBlockOptin, gpu->shared_on_request},
+        {cudaDevAttrMaxBlocksPerMultiprocessor,
+         occupancy_of(gpu, (KernelUsage){0}, WARP_SIZE, 0).allowed[LIMIT_BLOCKS]},
+        {cudaDevAttrReservedSharedMemoryPerBlock, gpu->shared_reserved},
+        {cudaDevAttrHostRegisterSupported, 1},
+        {cudaDevAttrMemoryPoolsSupported, 1},
+    };
+    for (int i = 0; i < COUNT_OF(table); i++)
+        if (table[i][0] == (int)attribute)
+            return table[i][1];
+    runtime_refuse(runtime, text_format("cudaDeviceGetAttribute with attribute %d", attribute).s);
+}
+
+EXPORT cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device) {
+    CALL(device ? cudaErrorInvalidDevice : GIVE(value, attribute_of(runtime, attribute)));
+}
+
+// The fields that CUDA 12 and 13 both begin with.
+static cudaError_t describe(const Runtime *runtime, const UserKernel *kernel,
+                            struct cudaFuncAttributes *it) {
+    if (!kernel || !it)
+        return kernel ? cudaErrorInvalidValue : cudaErrorInvalidDeviceFunction;
+    const SimProgram *program = kernel->forms[FORM_OPTIMISED];
+    memset(it, 0, offsetof(struct cudaFuncAttributes, clusterDimMustBeSet));
+    it->sharedSizeBytes = (size_t)kernel->usage.shared_bytes;
+    it->localSizeBytes = program->local_bytes;
+    it->maxThreadsPerBlock = modules_most_threads(runtime, kernel);
+    it->numRegs = kernel->usage.registers;
+    it->ptxVersion = program->module->target;
+    it->binaryVersion = 10 * runtime->gpu.major + runtime->gpu.minor;
+    it->maxDynamicSharedSizeBytes = kernel->most_dynamic_bytes;
+    it->preferredShmemCarveout = -1;
+    return cudaSuccess;
+}
+
+EXPORT cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *stub) {
+    CALL(describe(runtime, modules_kernel(runtime, stub), attributes));
+}
+
+static cudaError_t change(const Runtime *runtime, UserKernel *kernel,
+                          enum cudaFuncAttribute attribute, int value) {
+    if (!kernel || attribute != cudaFuncAttributeMaxDynamicSharedMemorySize)
+        return kernel ? cudaSuccess : cudaErrorInvalidDeviceFunction;
+    if (value < 0 || value > runtime->gpu.shared_on_request - kernel->usage.shared_bytes)
+        return cudaErrorInvalidValue;
+    kernel->most_dynamic_bytes = value;
+    return cudaSuccess;
+}
+
+EXPORT cudaError_t cudaFuncSetAttribute(const void *stub, enum cudaFuncAttribute attribute,
+                                        int value) {
+    CALL(change(runtime, modules_kernel(runtime, stub), attribute, value));
+}
+
+static cudaError_t count_blocks(const Runtime *runtime, int *blocks, const UserKernel *kernel,
+                                int threads, size_t shared_bytes) {
+    if (!kernel || threads < 1)
+        return kernel ? cudaErrorInvalidValue : cudaErrorInvalidDeviceFunction;
+    return GIVE(
+        blocks,
+        shared_bytes > (size_t)kernel->most_dynamic_bytes
+            ? 0
+            : occupancy_of(&runtime->gpu, kernel->usage, threads, (uint32_t)shared_bytes).blocks);
+}
+
+EXPORT cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *stub,
+                                                                 int threads, size_t shared_bytes) {
+    CALL(count_blocks(runtime, blocks, modules_kernel(runtime, stub), threads, shared_bytes));
+}
+
+EXPORT cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+    int *blocks, const void *stub, int threads, size_t shared_bytes, unsigned flags) {
+    (void)flags;
+    return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, stub, threads, shared_bytes);
+}

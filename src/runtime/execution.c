@@ -1,0 +1,181 @@
+#include "runtime/execution.h"
+
+#include "analysis/observers.h"
+#include "base/clock.h"
+#include "runtime/capturing.h"
+#include "runtime/repeats.h"
+
+#include <stdlib.h>
+
+#define PROGRESS_SECONDS 0.2
+
+// A kernel's launches are checked in the -G form until they have run this many warp instructions.
+// Each counts for the least at least, which is what setting one up costs.
+enum { DEBUG_ALLOWANCE = 5 * INSPECT_DEBUG_BUDGET, LEAST_DEBUG_WORK = 20000 };
+
+typedef struct {
+    InspectJob job;
+    Capturing *capturing; // may be NULL
+    Inspection *result;
+    Error error;
+    pthread_mutex_t lock;
+    atomic_llong blocks_done;
+} Execution;
+
+// A buffer goes by the name of the last parameter that pointed to it.
+static void name_buffers(Runtime *runtime, const SimProgram *debug, const uint8_t *params) {
+    for (int i = debug ? debug->kernel->param_count - 1 : -1; i >= 0; i--) {
+        Parameter parameter = parameter_at(debug, i);
+        for (uint32_t at = ROUND_UP(parameter.offset, 8U);
+             parameter.name && at + 8 <= parameter.offset + parameter.size; at += 8) {
+            const SimRegion *region = parameter_target(runtime->memory, params, at);
+            if (!region || held_as(region) == HELD_VARIABLE)
+                continue;
+            PtxShape shape = {parameter.pointee.kind, parameter.pointee.bytes, .dim_count = 1};
+            sim_memory_rename(runtime->memory, region->address, parameter.name);
+            sim_memory_describe(runtime->memory, region->address,
+                                shape.bytes ? shape : (PtxShape){0});
+        }
+    }
+}
+
+static void count_block(void *self, const SimBlock *block) {
+    (void)block;
+    atomic_fetch_add_explicit(&((Execution *)self)->blocks_done, 1, memory_order_relaxed);
+}
+
+static void note_bad_access(void *self, const SimFault *fault) {
+    Execution *execution = self;
+    Finding finding = finding_of_fault(fault, execution->job.launch.program);
+    pthread_mutex_lock(&execution->lock);
+    findings_add(&execution->result->findings, &finding);
+    pthread_mutex_unlock(&execution->lock);
+}
+
+// With bounds checks alone.
+static void run_plainly(Execution *execution) {
+    SimLaunch launch = execution->job.launch;
+    Inspection *result = execution->result;
+    SimObserver own = {execution, .block_end = count_block, .bad_access = note_bad_access};
+    Observers observers = {0};
+    observers_add(&observers, &own);
+    if (execution->capturing)
+        capturing_watch(execution->capturing, &observers);
+    SimObserver all = observers_join(&observers);
+    launch.observer = execution->capturing ? &all : &own;
+    Sample sample = sample_choose(launch.grid, execution->job.sample);
+    result->fault = sim_launch_blocks(&launch, sample_blocks(&sample));
+    result->counts = (Counts){.blocks_run = sample.count, .blocks = sample.all};
+    sample_free(&sample);
+    SimFaultKind kind = result->fault.kind;
+    if (kind > SIM_FAULT_ASSERT) {
+        sim_fault_error(&result->fault, launch.program, &execution->error);
+    } else if (kind > SIM_FAULT_MISALIGNED || (kind && !result->findings.count)) {
+        note_bad_access(execution, &result->fault);
+    }
+}
+
+static void work(void *data, const atomic_bool *cancel) {
+    Execution *execution = data;
+    execution->job.launch.cancel = cancel;
+    if (execution->job.checks)
+        inspect(&execution->job, execution->result, &execution->error);
+    else
+        run_plainly(execution);
+}
+
+static void run_with_progress(Runtime *runtime, Execution *execution, const LaunchRecord *record) {
+    int64_t all = dim3_volume(record->grid), sample = execution->job.sample;
+    double start = clock_seconds(), deadline = runtime->orders.deadline;
+    runtime->worker = runtime->worker ? runtime->worker : worker_open();
+    for (worker_start(runtime->worker, work, execution);
+         !worker_wait(runtime->worker, PROGRESS_SECONDS);) {
+        ProgressRecord progress = {record->number, text_format("%s", record->kernel),
+                                   (double)atomic_load(&execution->blocks_done) /
+                                       (double)(sample ? MIN(sample, all) : all),
+                                   clock_seconds() - start};
+        Packet packet = {RECORD_PROGRESS};
+        PACKET_PUT(&packet, progress);
+        runtime_send(runtime, packet);
+        if (deadline > 0 && clock_seconds() > deadline)
+            worker_cancel(runtime->worker);
+    }
+}
+
+static cudaError_t error_of(const SimFault *fault) {
+    switch (fault->kind) {
+    case SIM_FAULT_OUT_OF_BOUNDS: return cudaErrorIllegalAddress;
+    case SIM_FAULT_MISALIGNED: return cudaErrorMisalignedAddress;
+    case SIM_FAULT_ASSERT: return cudaErrorAssert;
+    case SIM_FAULT_TRAP: return cudaErrorLaunchFailure;
+    default: return cudaSuccess;
+    }
+}
+
+// Why the program can't go on, if it can't.
+static Error ending_of(const LaunchRecord *record, const SimProgram *program, Error error) {
+    const SimFault *fault = &record->inspection.fault;
+    Text place = {0};
+    if (fault->op) {
+        const char *path = ptx_file_path(program->module, fault->op->place.file),
+                   *slash = strrchr(path, '/');
+        place = text_format(" at %s:%d", slash ? slash + 1 : path, fault->op->place.line);
+    }
+    if (error.code == ERROR_CANCELLED)
+        error_set(&error, ERROR_TOO_SLOW, "the time of --timeout ran out in %s%s", record->kernel,
+                  place.s);
+    else if (fault->kind == SIM_FAULT_BUDGET)
+        error_set(&error, ERROR_TOO_SLOW,
+                  "%s seems never to end: thread %s of block %s is still running%s. If it is only "
+                  "long, raise --max-steps",
+                  record->kernel, finding_index(fault->thread, record->block).s,
+                  finding_index(fault->block, record->grid).s, place.s);
+    else if (fault->kind == SIM_FAULT_DEADLOCK)
+        error_set(&error, ERROR_FAULT, "%s would never end: it waits%s", record->kernel, place.s);
+    return error;
+}
+
+void execution_run(Runtime *runtime, UserKernel *kernel, LaunchRecord *record,
+                   const uint8_t *params, uint32_t shared_bytes) {
+    const Orders *orders = &runtime->orders;
+    const SimProgram *program = kernel->forms[FORM_OPTIMISED], *debug = kernel->forms[FORM_DEBUG];
+    name_buffers(runtime, debug, params);
+    SimOutput output = {0};
+    Execution execution = {
+        {{program, runtime->memory, record->grid, record->block, params, shared_bytes,
+          .step_budget = orders->step_budget, .output = &output, .has_wild_faults = true},
+         kernel->debug_work < DEBUG_ALLOWANCE ? debug : NULL,
+         orders->sample,
+         orders->checks,
+         .blocks_done = &execution.blocks_done,
+         .samples_debug_form = true},
+        capturing_open(runtime, record->number),
+        &record->inspection,
+        .lock = PTHREAD_MUTEX_INITIALIZER};
+    const SimLaunch *launch = &execution.job.launch;
+    RepeatTest test = repeats_test(&kernel->repeat, launch, runtime);
+    if (test.is_known && !execution.capturing) {
+        record->inspection = kernel->repeat.inspection;
+        runtime_send(runtime, records_pack_launch(record));
+        return;
+    }
+    double start = clock_seconds();
+    run_with_progress(runtime, &execution, record);
+    double seconds = clock_seconds() - start;
+    kernel->debug_work +=
+        CLAMP(record->inspection.counts.work.instructions, LEAST_DEBUG_WORK, INSPECT_DEBUG_BUDGET);
+    runtime_hold_output(runtime, &output);
+    runtime->pending = error_of(&record->inspection.fault);
+    runtime_send(runtime, records_pack_launch(record));
+    if (!counts_are_exact(&record->inspection.counts) && !runtime->has_told_of_sample) {
+        runtime_note(runtime,
+                     "with --sample only some blocks run, so the program's outputs are incomplete");
+        runtime->has_told_of_sample = true;
+    }
+    if (execution.capturing)
+        capturing_send(execution.capturing, kernel, launch, record);
+    Error ending = ending_of(record, program, execution.error);
+    if (ending.code)
+        runtime_stop(runtime, &ending);
+    repeats_learn(&kernel->repeat, test, launch, runtime, seconds, &record->inspection);
+}

@@ -1,0 +1,125 @@
+// The calls that launch a kernel, and the checks that a launch must pass.
+#include "runtime/execution.h"
+#include "runtime/modules.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    dim3 grid, block;
+    size_t shared_bytes;
+    cudaStream_t stream;
+    Site site;
+} Configuration;
+
+// A launch's arguments may be worked out by a function that launches too.
+enum { MOST_NESTED = 16 };
+static _Thread_local Configuration configurations[MOST_NESTED];
+static _Thread_local int nested;
+static _Thread_local Site popped_site;
+
+static Dim3 sides_of(dim3 size) {
+    return (Dim3){(int)size.x, (int)size.y, (int)size.z};
+}
+
+static cudaError_t check(const Runtime *runtime, const UserKernel *kernel, const Configuration *how,
+                         Error *error) {
+    int version = 0;
+    cudaRuntimeGetVersion(&version);
+    Dim3 block = sides_of(how->block);
+    if (!sim_check_launch(sides_of(how->grid), block, 0, error))
+        return version < 13000 ? cudaErrorInvalidConfiguration : cudaErrorInvalidValue;
+    if (how->shared_bytes > (size_t)kernel->most_dynamic_bytes) {
+        error_set(error, ERROR_OVER_LIMIT, "a block asks for %s of dynamic shared memory, limit %s",
+                  text_plural(how->shared_bytes, "byte").s,
+                  text_count((uint64_t)kernel->most_dynamic_bytes).s);
+        return cudaErrorInvalidValue;
+    }
+    int bound = kernel->forms[FORM_OPTIMISED]->kernel->most_threads,
+        most = modules_most_threads(runtime, kernel);
+    if (dim3_volume(block) <= most)
+        return cudaSuccess;
+    error_set(
+        error, ERROR_OVER_LIMIT, "a block has %d threads, and %s %d", (int)dim3_volume(block),
+        most == bound
+            ? "its __launch_bounds__ allow"
+            : text_format("with %d registers each there is room for", kernel->usage.registers).s,
+        most);
+    return most == bound ? cudaErrorInvalidValue : cudaErrorLaunchOutOfResources;
+}
+
+static cudaError_t launch(Runtime *runtime, UserKernel *kernel, const Configuration *how,
+                          void **arguments) {
+    if (!kernel || !runtime_has_stream(runtime, how->stream))
+        return kernel ? cudaErrorInvalidResourceHandle : cudaErrorInvalidDeviceFunction;
+    if (runtime->pending) // the device has failed, though the program doesn't know yet
+        return cudaSuccess;
+    LaunchRecord record = {++runtime->launches, kernel->name.s, sides_of(how->grid),
+                           sides_of(how->block), how->site};
+    Error error;
+    cudaError_t result = check(runtime, kernel, how, &error);
+    if (result) {
+        Text words = text_format("The kernel never runs: %s.", error.message);
+        record.inspection.findings =
+            (Findings){&(Finding){FINDING_INVALID_LAUNCH, .count = 1, .words = words.s}, 1};
+        runtime_send(runtime, records_pack_launch(&record));
+        return result;
+    }
+    const SimProgram *program = kernel->forms[FORM_OPTIMISED];
+    uint8_t *params = memory_alloc(program->param_bytes, 1);
+    for (int i = 0; i < program->kernel->param_count; i++) {
+        Parameter parameter = parameter_at(program, i);
+        memcpy(params + parameter.offset, arguments[i], parameter.size);
+    }
+    execution_run(runtime, kernel, &record, params, (uint32_t)how->shared_bytes);
+    free(params);
+    return cudaSuccess;
+}
+
+EXPORT cudaError_t cudaLaunchKernel(const void *stub, dim3 grid, dim3 block, void **arguments,
+                                    size_t shared_bytes, cudaStream_t stream) {
+    Configuration how = {grid, block, shared_bytes, stream,
+                         popped_site.frames[0] ? popped_site : runtime_site()};
+    popped_site = (Site){0};
+    CALL(launch(runtime, modules_kernel(runtime, stub), &how, arguments));
+}
+
+EXPORT cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *how, const void *stub,
+                                       void **arguments) {
+    if (how->numAttrs)
+        runtime_refuse(runtime_enter(), "launch attributes, such as clusters");
+    return cudaLaunchKernel(stub, how->gridDim, how->blockDim, arguments, how->dynamicSmemBytes,
+                            how->stream);
+}
+
+// What nvcc makes of <<<...>>>.
+// NOLINTBEGIN(bugprone-reserved-identifier, clang-diagnostic-missing-prototypes): nvcc's names
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
+EXPORT unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
+                                            cudaStream_t stream) {
+    configurations[nested++ % MOST_NESTED] = (Configuration){
+        grid, block, shared_bytes, stream, {{(uintptr_t)__builtin_return_address(0)}}};
+    return 0;
+}
+
+EXPORT cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_bytes,
+                                              cudaStream_t *stream) {
+    if (nested == 0)
+        return cudaErrorMissingConfiguration;
+    const Configuration *how = &configurations[--nested % MOST_NESTED];
+    *grid = how->grid;
+    *block = how->block;
+    *shared_bytes = how->shared_bytes;
+    *stream = how->stream;
+    popped_site = how->site;
+    return cudaSuccess;
+}
+
+EXPORT cudaError_t __cudaGetKernel(const void **handle, const void *stub) {
+    return GIVE(handle, stub);
+}
+
+EXPORT cudaError_t __cudaLaunchKernel(const void *stub, dim3 grid, dim3 block, void **arguments,
+                                      size_t shared_bytes, cudaStream_t stream) {
+    return cudaLaunchKernel(stub, grid, block, arguments, shared_bytes, stream);
+}
+// NOLINTEND(bugprone-reserved-identifier, clang-diagnostic-missing-prototypes)

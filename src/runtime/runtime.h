@@ -1,0 +1,123 @@
+// A stand-in for the CUDA runtime, linked into users' programs. Everything runs at once, in the
+// order asked for, which is one of the orders that streams allow. Output and errors are held back
+// until the program waits for the device, as a GPU's are.
+#pragma once
+
+#include "base/worker.h"
+#include "device/occupancy.h"
+#include "records/capture_record.h"
+
+#include <cuda_runtime_api.h>
+#include <pthread.h>
+
+// The calls of the runtime are all that a program can see of this library.
+#define EXPORT __attribute__((visibility("default")))
+
+// A region's tag is one of these, with its pitch above it. A module's variables have none.
+typedef enum {
+    HELD_VARIABLE,
+    HELD_DEVICE,
+    HELD_MANAGED,
+    HELD_PINNED,
+    HELD_REGISTERED,
+    HELD_ARRAY,
+    HELD_TEXTURE
+} Held;
+enum { HELD_BITS = 8 };
+
+static inline Held held_as(const SimRegion *region) {
+    return (Held)(region->tag & ((1 << HELD_BITS) - 1));
+}
+
+typedef struct {
+    PtxModule *ptx[FORM_COUNT];
+    SimModule loaded[FORM_COUNT];
+    char *usage;
+} Module;
+
+// A launch that has been seen to leave memory as it found it: see repeats.h.
+typedef struct {
+    uint64_t launch, memory; // digests
+    double seconds;
+    bool is_settled;
+    Inspection inspection;
+} Repeat;
+
+typedef struct {
+    const void *stub; // by which the host names it
+    const char *symbol;
+    Module *module; // NULL if it was not compiled from a source
+    SimProgram *forms[FORM_COUNT];
+    Text name;
+    KernelUsage usage;
+    int most_dynamic_bytes;
+    uint64_t debug_work; // warp instructions of the launches that were checked in the -G form
+    Repeat repeat;
+} UserKernel;
+
+typedef struct {
+    const void *shadow; // by which the host names it
+    Module *module;
+    int variable;
+} UserSymbol;
+
+typedef struct {
+    bool is_live, is_recorded, is_timed;
+    double time;
+} Handle;
+
+typedef struct {
+    pthread_mutex_t lock;
+    int socket;
+    Orders orders;
+    GpuInfo gpu;
+    SimMemory *memory;
+    Worker *worker;
+    Module *modules;
+    int registered;
+    ARRAY(UserKernel) kernels;
+    ARRAY(UserSymbol) symbols;
+    ARRAY(Handle) handles; // of streams and events
+    size_t limits[8];
+    int64_t launches;
+    cudaError_t pending, sticky;
+    SimOutput unflushed;
+    bool has_told_of_times, has_told_of_sample;
+} Runtime;
+
+// Takes the lock. The first call reads the orders.
+Runtime *runtime_enter(void);
+
+// Keeps an error for cudaGetLastError, and drops the lock.
+cudaError_t runtime_leave(Runtime *runtime, cudaError_t result);
+
+// Holds a launch's output back, and frees it.
+void runtime_hold_output(Runtime *runtime, SimOutput *output);
+
+// Waits for the device: prints what it has printed, and returns its error.
+cudaError_t runtime_wait(Runtime *runtime);
+
+// The body of a call, which has `runtime`. After an error that sticks, none does anything.
+#define CALL(result)                                                                               \
+    Runtime *runtime = runtime_enter();                                                            \
+    return runtime_leave(runtime, runtime->sticky ? runtime->sticky : (result))
+
+#define WAITING_CALL(result) CALL(runtime_wait(runtime) ? runtime->sticky : (result))
+
+void runtime_send(Runtime *runtime, Packet packet);
+void runtime_note(Runtime *runtime, const char *text);
+
+// Ends the program, for something that can't be done here.
+_Noreturn void runtime_stop(Runtime *runtime, const Error *error);
+_Noreturn void runtime_refuse(Runtime *runtime, const char *what);
+
+Site runtime_site(void);
+
+// Reports a call of the program's as a finding. Returns cudaErrorInvalidValue.
+cudaError_t runtime_blame(Runtime *runtime, const char *words);
+
+bool runtime_has_stream(const Runtime *runtime, cudaStream_t stream);
+
+// Stores through a pointer that the program gave.
+#define GIVE(pointer, value)                                                                       \
+    ((pointer) ? (*(pointer) = (value), cudaSuccess) : cudaErrorInvalidValue)

@@ -1,0 +1,228 @@
+#include "scenes/program.h"
+
+#include "scenes/keys.h"
+#include "scenes/views/overview.h"
+#include "scenes/views/source.h"
+#include "scenes/views/verdict.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { EARLIER, SUBJECT }; // the plan's launches: the first stands for all that came before
+enum { FIGURES_HEIGHT = CARD_EXTRA + 78 };
+
+static void plan(const Settings *settings, Plan *plan) {
+    const Capture *capture = settings->capture;
+    const CaptureRecord *record = &capture->record;
+    *plan = (Plan){.buffer_count = capture->buffer_count,
+                   {{{"earlier"}, {1, 1, 1}, {1, 1, 1}, .is_apart = true},
+                    {{capture->kernel},
+                     record->grid,
+                     record->block,
+                     .loop_turns = capture->loop_turns,
+                     .is_apart = !capture->has_own_cells,
+                     .blocks_meet = capture->forms[FORM_OPTIMISED]->is_ordered,
+                     record->shared_bytes}},
+                   2};
+    for (int i = 0; i < capture->buffer_count; i++) {
+        const ShownBuffer *buffer = &capture->buffers[i];
+        const HeldRegion *held = buffer->held;
+        // Only the last can be drawn block by block.
+        bool is_whole = capture->has_own_cells && i + 1 < capture->buffer_count && !buffer->length;
+        plan->buffers[i] =
+            (PlanBuffer){held->region.name,
+                         buffer->size,
+                         sizeof(float),
+                         held->after ? SUBJECT : EARLIER,
+                         PTX_REAL,
+                         is_whole && held->after ? (int)dim3_volume(buffer->size) : buffer->length,
+                         held->after && held->is_read};
+    }
+}
+
+bool program_scene_upload(Run *run, const Settings *settings, Error *error) {
+    bool fine = run_allocate(run, error);
+    for (int i = 0; fine && i < run->plan.buffer_count; i++) {
+        float *values =
+            capture_values(&settings->capture->buffers[i],
+                           !settings->skips_subject || !run->plan.buffers[i].is_updated);
+        fine = device_upload(run->device, run->buffers[i], values, run->sizes[i], error);
+        free(values);
+    }
+    for (int i = 0; fine && i < run->plan.launch_count; i++)
+        atomic_store(&run->blocks_done[i], dim3_volume(run->plan.launches[i].grid));
+    return fine;
+}
+
+int program_view_needs(const SceneState *view, bool *is_rival) {
+    const Settings *settings = &view->settings;
+    *is_rival = !view->wanted_launch;
+    if (!settings->capture || view->wanted_launch)
+        return view->wanted_launch;
+    return view->view != VIEW_COMPARE || settings->rival ? 0
+           : view->against                               ? view->against
+                                                         : capture_usual_rival(settings->capture);
+}
+
+void program_view_take(SceneState *view, const Capture *capture, bool is_rival) {
+    Settings *settings = &view->settings;
+    settings->rival = is_rival ? capture : NULL;
+    if (is_rival)
+        return;
+    if (settings->capture && settings->capture->record.number != capture->record.number)
+        view->cursor = (StepCursor){view->cursor.grain, .step = 1};
+    settings->capture = capture;
+    view->wanted_launch =
+        view->wanted_launch == capture->record.number || view->wanted_launch > capture->launch_count
+            ? 0
+            : view->wanted_launch;
+    view->view = view->view == VIEW_COMPARE && capture->launch_count < 2 ? VIEW_RESULT : view->view;
+    keys_fit_view(view);
+}
+
+bool program_view_catch_up(SceneState *view, Library *library, Error *error) {
+    bool is_rival;
+    for (int launch; (launch = program_view_needs(view, &is_rival));) {
+        const Capture *capture =
+            library_capture(library, &view->settings.capture->spec, launch, error);
+        if (!capture)
+            return false;
+        program_view_take(view, capture, is_rival);
+    }
+    return true;
+}
+
+static Text type_of(const ShownBuffer *buffer) {
+    static const char *const wholes[] = {"char", "short", "", "int", "", "", "", "long"};
+    PtxShape element = buffer->element;
+    Text text = element.kind == PTX_REAL      ? text_format("%s", element.bytes == 2   ? "half"
+                                                                  : element.bytes == 4 ? "float"
+                                                                                       : "double")
+                : element.kind == PTX_BOOLEAN ? text_format("bool")
+                : element.kind == PTX_POINTER
+                    ? text_format("pointer")
+                    : text_format("%s%s", element.kind == PTX_UNSIGNED ? "unsigned " : "",
+                                  wholes[element.bytes - 1]);
+    if (buffer->length)
+        text_append(&text, "[%d]", buffer->length);
+    else
+        text_append(&text, "[%d][%d]", buffer->size.y, buffer->size.x);
+    return text;
+}
+
+static void arrange(Frame *frame, Board *board, Box room, Point spare) {
+    const Capture *capture = frame->settings->capture;
+    for (int i = 0; i < capture->buffer_count; i++) {
+        board->least_widths[i] =
+            draw_width(&frame->draw, (Type){FACE_STRONG, 32},
+                       capture->buffers[i].held->region.name) +
+            18 + draw_width(&frame->draw, (Type){FACE_TEXT, 22}, type_of(&capture->buffers[i]).s);
+    }
+    board_pack(frame, board, room, spare);
+    for (int i = 0; i < capture->buffer_count; i++) {
+        board->sheets[i].scale.low = capture->buffers[i].low;
+        board->sheets[i].scale.high = capture->buffers[i].high;
+        snprintf(board->sheets[i].note.s, sizeof board->sheets[i].note.s, "%.31s",
+                 type_of(&capture->buffers[i]).s);
+    }
+}
+
+static void draw_figure(Frame *frame, Box box, const char *figure, const char *label,
+                        bool is_poor) {
+    const Theme *theme = frame->theme;
+    draw_text(&frame->draw, cut_top(&box, 46),
+              (Type){FACE_MONO_STRONG, 36, is_poor ? theme->vermilion : 0}, figure);
+    draw_text(&frame->draw, box, (Type){FACE_TEXT, 22, theme->muted}, label);
+}
+
+static void draw_figures(Frame *frame, Box box, const Counts *counts) {
+    const Work *work = &counts->work;
+    Traffic global = traffic_sum(work->global), shared = traffic_sum(work->shared);
+    Box inside = widget_card(&frame->draw, box,
+                             counts_are_exact(counts) ? "Counted" : "Estimated from some blocks");
+    float width = inside.w / 4;
+    draw_figure(frame, cut_left(&inside, width), text_count(work->global[SIM_LOAD].values).s,
+                "values loaded", false);
+    draw_figure(frame, cut_left(&inside, width), board_number(overview_sectors(counts)).s,
+                "sectors a request", 2 * global.pieces > 3 * global.ideal);
+    draw_figure(frame, cut_left(&inside, width), text_count(shared.pieces - shared.ideal).s,
+                "bank conflicts", 2 * shared.pieces > 3 * shared.ideal);
+    draw_figure(frame, inside, text_count(work->branches.divergent).s, "split branches", false);
+}
+
+static Text caption_of(const Capture *capture, const Check *check) {
+    const Findings *findings = &check->inspection.findings;
+    const Counts *counts = &check->inspection.counts;
+    Text text =
+        findings->count
+            ? text_format("%s Press n to see it happen.", finding_advice(findings->items).s)
+            : text_format(
+                  "%s of %s ran, with no hazard in %s. One warp's first load and store are marked.",
+                  text_plural((uint64_t)dim3_volume(capture->record.grid), "block").s,
+                  text_plural((uint64_t)dim3_volume(capture->record.block), "thread").s,
+                  counts_are_exact(counts)
+                      ? "any"
+                      : text_format("the %s checked", text_count((uint64_t)counts->blocks_run).s)
+                            .s);
+    if (capture->record.is_sampled)
+        text = text_format("With --sample only some blocks ran, so the outputs are incomplete.");
+    if (*capture->trouble.s && !findings->count)
+        text = text_format("In the end, %.400s.", capture->trouble.s);
+    if (capture->hidden_count)
+        text_append(&text, " It has %s more than can be shown.",
+                    text_plural((uint64_t)capture->hidden_count, "buffer").s);
+    return text;
+}
+
+static void draw(Frame *frame) {
+    const Error *failure = NULL;
+    const Check *check =
+        study_ask(frame->from.study, &check_study, &frame->view->settings, &failure);
+    Box box = frame->content, panel = cut_right(&box, COUNTED_SOURCE_WIDTH);
+    cut_right(&box, 32);
+    overview_draw_board(frame, box, true);
+    SourceNotes notes = {.counts = check ? &check->inspection.counts : NULL};
+    Excerpt source = source_kernel(frame->settings);
+    frame->caption = check     ? caption_of(frame->settings->capture, check)
+                     : failure ? text_format("Could not check: %s.", failure->message)
+                               : text_format("Checking in the simulator…");
+    if (check && check->inspection.findings.count) {
+        verdict_cut_finding(frame, &panel, check, 1);
+        verdict_light_lines(frame->theme, check->inspection.findings.items, &notes);
+    } else if (check) {
+        draw_figures(frame, cut_bottom(&panel, FIGURES_HEIGHT), notes.counts);
+        cut_bottom(&panel, GAP);
+    }
+    if (!notes.lit_count)
+        source_light(&notes, source.first, 0, 0);
+    source_card(&frame->draw, panel, source, &notes);
+}
+
+static void entitle(Frame *frame) {
+    const Capture *capture = frame->settings->capture;
+    Dim3 grid = capture->record.grid, block = capture->record.block;
+    frame->title = text_format("%s", capture->kernel);
+    frame->subtitle = text_format(
+        "launch %lld of %d   block %s   grid %s", (long long)capture->record.number,
+        capture->launch_count,
+        block.y * block.z > 1 ? frame_xyz(block, block.z > 1).s : text_value(block.x).s,
+        grid.y > 1 || grid.z > 1 ? frame_xyz(grid, grid.z > 1).s : text_format("%d", grid.x).s);
+}
+
+static bool has_own_block(const Settings *settings) {
+    (void)settings;
+    return true;
+}
+
+const Scene program_scene = {
+    "a program",
+    "its launches, as it made them",
+    (const char *const[]){"own", NULL},
+    (const char *const[]){"tint", NULL},
+    .has_own_block = has_own_block,
+    .plan = plan,
+    .draw = draw,
+    .hints = {{"k K", "launch"}, {"s", "step"}, {"w", "warp"}, {"c", "compare"}, {"n", "findings"}},
+    .entitle = entitle,
+    .arrange = arrange,
+};

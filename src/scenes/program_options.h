@@ -1,0 +1,22 @@
+// The options of a user's program, for the table.
+#pragma once
+
+#include "scenes/options.h"
+
+bool option_read_profile(Request *request, const char *value, Error *error);
+bool option_read_nvcc(Request *request, const char *value, Error *error);
+bool option_read_max_steps(Request *request, const char *value, Error *error);
+bool option_read_launch(Request *request, const char *value, Error *error);
+bool option_read_against(Request *request, const char *value, Error *error);
+bool option_read_shape(Request *request, const char *value, Error *error);
+bool option_read_report(Request *request, const char *value, Error *error);
+bool option_read_max_sectors(Request *request, const char *value, Error *error);
+bool option_read_max_conflicts(Request *request, const char *value, Error *error);
+bool option_read_timeout(Request *request, const char *value, Error *error);
+
+Text option_write_profile(const State *state);
+Text option_write_sample(const State *state);
+Text option_write_max_steps(const State *state);
+Text option_write_launch(const State *state);
+Text option_write_against(const State *state);
+Text option_write_shape(const State *state);
