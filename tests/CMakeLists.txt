@@ -2,7 +2,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 # Kernels that only tests run, in the optimised form and in the -G one.
-file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/tests/*.cu programs/*/*.cu
+file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/tests/*.cu programs/correct/*.cu programs/faulty/*.cu
      ${PROJECT_SOURCE_DIR}/assets/programs/*.cu)
 set(ptx_folder ${CMAKE_CURRENT_BINARY_DIR})
 if(WARPGLASS_KERNELS_FROM)

@@ -17,7 +17,7 @@ install(FILES warpglass.svg DESTINATION ${data}/icons/hicolor/scalable/apps)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
 install(FILES ../fonts/LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR}/assets/fonts)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
-install(DIRECTORY ../lessons DESTINATION ${CMAKE_INSTALL_DOCDIR}/assets)
+install(DIRECTORY ../lessons ../examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/assets PATTERN .* EXCLUDE)
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_STRIP_FILES ON)

@@ -73,9 +73,13 @@ inline cudaError_t cudaGetDeviceProperties(WarpglassProperties *it, int device) 
 template <class T, int SIDES = 1, cudaTextureReadMode MODE = cudaReadModeElementType>
 struct WarpglassTexture {
     cudaTextureObject_t object;
-    cudaTextureAddressMode addressMode[3] = {cudaAddressModeClamp, cudaAddressModeClamp, cudaAddressModeClamp};
+    cudaTextureAddressMode addressMode[3];
     cudaTextureFilterMode filterMode;
     int normalized;
+
+    constexpr WarpglassTexture()
+        : object(), addressMode{cudaAddressModeClamp, cudaAddressModeClamp, cudaAddressModeClamp}, filterMode(), normalized() {
+    }
 };
 
 template <class T, cudaTextureReadMode MODE> struct WarpglassTexel {

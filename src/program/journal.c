@@ -50,8 +50,8 @@ static void add_counts(Journal *journal, LaunchRecord *record) {
                                record->block};
     }
     group->count++;
-    group->has_other_shapes |=
-        !dim3_equal(group->grid, record->grid) || !dim3_equal(group->block, record->block);
+    group->grid_varies |= !dim3_equal(group->grid, record->grid);
+    group->block_varies |= !dim3_equal(group->block, record->block);
     group->has_error |= findings_have_error(&record->inspection.findings);
     counts_add(&group->counts, counts);
     journal->launch_count = record->number;

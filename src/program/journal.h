@@ -12,7 +12,7 @@ typedef struct {
     Site site;
     int64_t first, count;
     Dim3 grid, block; // of the first
-    bool has_other_shapes;
+    bool grid_varies, block_varies;
     Counts counts;
     bool has_error;
 } LaunchGroup;

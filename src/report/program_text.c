@@ -6,6 +6,8 @@
 #include <stdlib.h>
 
 enum { MOST_FINDINGS = 30, MOST_ROWS = 15, MOST_WASTES = 5, LONGEST_LINE = 200 };
+// A guard alone splits a few warps.
+enum { LEAST_SPLITS = 16 };
 
 static void print_source(FILE *stream, const Journal *journal, Party party) {
     char *text = party.line ? input_read(places_file(&journal->places, party.path), NULL) : NULL,
@@ -75,8 +77,9 @@ static void print_groups(FILE *stream, Journal *journal) {
         fprintf(stream, "%-*.*s %5d %8s %11s %9s %11s %14s %10s%s\n", width, width, group->kernel,
                 places_site(&journal->places, group->site).line,
                 text_count((uint64_t)group->count).s,
-                text_format("%s%s", sides(group->grid).s, group->has_other_shapes ? "..." : "").s,
-                sides(group->block).s, ratio(global.pieces, global.requests, 1, "").s,
+                group->grid_varies ? "varies" : sides(group->grid).s,
+                group->block_varies ? "varies" : sides(group->block).s,
+                ratio(global.pieces, global.requests, 1, "").s,
                 shared.requests ? text_count(shared.pieces - shared.ideal).s : "-",
                 ratio(work->branches.divergent, work->branches.executed, 100, "%").s,
                 counts_are_exact(&group->counts) ? "" : "  estimated");
@@ -107,7 +110,8 @@ static void find_wastes(Wastes *wastes, const LineWork *line) {
                         text_format("its %s take %s sectors a request, where %s would do", noun,
                                     ratio(global->pieces, global->requests, 1, "").s,
                                     ratio(global->ideal, global->requests, 1, "").s),
-                        "Let neighbouring threads (threadIdx.x) use neighbouring elements."};
+                        "Let neighbouring threads (threadIdx.x) use neighbouring elements, and a "
+                        "warp start at a multiple of 32 bytes."};
         if (2 * shared->pieces > 3 * shared->ideal)
             *ARRAY_PUSH(wastes) = (Waste){
                 shared->pieces - shared->ideal, at,
@@ -117,7 +121,8 @@ static void find_wastes(Wastes *wastes, const LineWork *line) {
                 "Let a warp's threads use different banks: pad each row by one, or drop an even "
                 "stride."};
     }
-    if (10 * work->branches.divergent > work->branches.executed && work->branches.divergent > 1)
+    if (10 * work->branches.divergent > work->branches.executed &&
+        work->branches.divergent >= LEAST_SPLITS)
         *ARRAY_PUSH(wastes) =
             (Waste){work->branches.divergent, at,
                     text_format("%s of its %s branches split a warp",

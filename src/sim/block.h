@@ -102,6 +102,7 @@ struct SimWarp {
     SimGroup groups[WARP_SIZE];
     int fuel; // loop turns left before it lets the others run
     uint32_t refuels;
+    bool has_peeked; // by an atomic that adds nothing, since it last went round a loop
     SimLanes carry;
 };
 

@@ -46,9 +46,12 @@ static SimGroup take(SimWarp *warp, SimGroup *group) {
 static inline void send(SimWarp *warp, const SimOp *from, uint32_t pc, uint32_t rank,
                         SimLanes lanes) {
     bool yields = false;
-    warp->block->polls += lanes && rank % 2 && from->polls;
-    if (lanes && rank % 2 && (warp->fuel -= from->polls ? POLL_COST : 1) <= 0) {
-        yields = from->polls || ++warp->refuels % REFUELS_PER_YIELD == 0;
+    if (lanes && rank % 2) {
+        bool polls = from->polls || warp->has_peeked;
+        warp->has_peeked = false;
+        warp->block->polls += polls;
+        yields = (warp->fuel -= polls ? POLL_COST : 1) <= 0 &&
+                 (polls || ++warp->refuels % REFUELS_PER_YIELD == 0);
         warp->block->is_polling |= yields;
     }
     put(warp, (SimGroup){pc, rank, lanes, .has_yielded = yields});

@@ -214,6 +214,7 @@ static bool atomic(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     if (!sim_gate(&access, op, warp, lanes))
         return false;
     uint64_t old[WARP_SIZE] = {0};
+    warp->has_peeked = op->source->modifiers & (PTX_MOD(ADD) | PTX_MOD(OR));
     FOR_LANES (lane, access.lanes) {
         uint8_t *bytes = sim_access_bytes(&access, lane);
         old[lane] = fetch(bytes, op->width);
@@ -222,7 +223,9 @@ static bool atomic(const SimOp *op, SimWarp *warp, SimLanes lanes) {
                         sim_lane_value(warp, op->in[1], lane),
                         sim_lane_value(warp, op->in[op->in_count - 1], lane)),
                 op->width);
-        warp->block->has_written |= fetch(bytes, op->width) != old[lane];
+        bool has_changed = fetch(bytes, op->width) != old[lane];
+        warp->block->has_written |= has_changed;
+        warp->has_peeked &= !has_changed;
     }
     return op->out_count == 0 || keep_wide(warp, op->out[0], old, lanes);
 }

@@ -114,8 +114,10 @@ static void sample(const SimTexture *texture, SimAccess *access, int lane, Chann
         for (int i = 0; i < CHANNELS; i++)
             sums[i] += weight * result[i].real;
     }
+    // The hardware filters unsigned fractions in 16 bits.
+    bool is_fixed = texture->has_unit_values && texture->kind == PTX_UNSIGNED;
     for (int i = 0; texture->is_filtered && i < CHANNELS; i++)
-        result[i].real = (float)sums[i];
+        result[i].real = (float)(is_fixed ? round(sums[i] * UINT16_MAX) / UINT16_MAX : sums[i]);
 }
 
 // An observer may fill the memory in, so the texels are read again after it has been told.
