@@ -6,6 +6,9 @@
 
 #include <stdlib.h>
 
+// The optimiser may give an end to a loop that has none, by taking it that no index overflows.
+enum { MOST_DEBUG_STEPS = 25 * INSPECT_DEBUG_BUDGET };
+
 typedef struct {
     const InspectJob *job;
     Sample sample;
@@ -37,6 +40,8 @@ static bool check(Inspector *inspector, const SimProgram *program, Backup *start
     bool is_optimised = program == launch.program;
     launch.program = program;
     launch.output = is_optimised ? launch.output : NULL;
+    if (!is_optimised && launch.step_budget)
+        launch.step_budget = MIN(launch.step_budget, MOST_DEBUG_STEPS);
     Hazards *hazards = hazards_open(&launch);
     SimFault fault;
     for (bool again = true; again;) {

@@ -26,6 +26,7 @@ uint8_t *roles_find(const SimProgram *program) {
         const SimOp *op = &program->ops.items[pc];
         bool is_atomic = op->access == SIM_ATOMIC;
         if ((is_atomic && op->source->modifiers & (PTX_MOD(CAS) | PTX_MOD(EXCH))) ||
+            (!is_atomic && op->access && op->source->has_memory_order) ||
             (roles[pc] & SPINS && (is_atomic || (op->access && roles_is_volatile(op)))))
             roles[pc] |= IS_FLAG | ACQUIRES;
         if (is_atomic && has_fence)

@@ -120,7 +120,8 @@ static Error sum_up(Journal *journal, Limits limits) {
                 errors || warnings ? text_format("%s, %s", text_plural((uint64_t)errors, "error").s,
                                                  text_plural((uint64_t)warnings, "warning").s)
                                          .s
-                                   : "nothing found");
+                : journal->has_ended ? "nothing found"
+                                     : "nothing found so far");
     outcome.code = errors && outcome.code != ERROR_CANCELLED ? ERROR_FAULT : outcome.code;
     return outcome;
 }

@@ -124,10 +124,13 @@ static bool build_anew(Recipe recipe, const Cache *cache, Build *build, Error *e
         (error->code == ERROR_COMPILE && compile_as_legacy(recipe, cache, &compiled, error));
     bool is_explained = !fine && (error->code != ERROR_COMPILE ||
                                   diagnosis_lack(compiled.log, recipe.is_simulated, error));
-    if (!is_explained && *compiled.log)
-        recipe.listener.note(recipe.listener.self, compiled.log);
+    Text unlinked = fine || is_explained ? (Text){0} : diagnosis_unlinked(compiled.log);
+    Text brief = text_format("%.200s: %s\n", recipe.line->sources.items[0], unlinked.s);
+    const char *log = *unlinked.s ? brief.s : compiled.log;
+    if (!is_explained && *log)
+        recipe.listener.note(recipe.listener.self, log);
     if (!fine && !is_explained)
-        error_set(error, ERROR_COMPILE, "%s", diagnosis_first_error(compiled.log).s);
+        error_set(error, ERROR_COMPILE, "%s", diagnosis_first_error(log).s);
     for (int i = 0; i < compiled.files.count; i++)
         *ARRAY_PUSH(&build->files) =
             arena_string(&build->arena, compiled.files.items[i], strlen(compiled.files.items[i]));

@@ -1,6 +1,7 @@
 #include "program/diagnosis.h"
 
 #include "base/memory.h"
+#include "ptx/mangling.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -131,6 +132,23 @@ bool diagnosis_lack(const char *log, bool is_simulated, Error *error) {
                           "this program launches kernels from a kernel (dynamic parallelism), "
                           "which the simulator does not support");
     return is_simulated && lacks_function(log, error);
+}
+
+Text diagnosis_unlinked(const char *log) {
+    static const char host[] = "undefined reference to `",
+                      device[] = "Unresolved extern function '";
+    const char *name = strstr(log, host)     ? strstr(log, host) + strlen(host)
+                       : strstr(log, device) ? strstr(log, device) + strlen(device)
+                                             : "";
+    Text missing = text_format("%.*s", (int)MIN(strcspn(name, "'\n"), 200), name);
+    return !*name ? missing
+           : strstr(log, host)
+               ? text_format(
+                     "error: nothing defines %s: give warpglass all the program's source files",
+                     missing.s)
+               : text_format("error: the __device__ function %s is not defined where it is called: "
+                             "if it is in another file, give that and -rdc=true",
+                             ptx_source_name(missing.s).s);
 }
 
 Text diagnosis_first_error(const char *log) {

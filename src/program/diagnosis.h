@@ -12,3 +12,6 @@ bool diagnosis_lack(const char *log, bool is_simulated, Error *error);
 
 // The first line that tells of an error.
 Text diagnosis_first_error(const char *log);
+
+// What the linker misses of the program's own, in one line. Empty if that is not the trouble.
+Text diagnosis_unlinked(const char *log);

@@ -55,6 +55,7 @@ static void add_counts(Journal *journal, LaunchRecord *record) {
     group->has_error |= findings_have_error(&record->inspection.findings);
     counts_add(&group->counts, counts);
     journal->launch_count = record->number;
+    journal->is_sampled |= !counts_are_exact(counts);
 }
 
 static Finding *find_earlier(const Journal *journal, const Finding *finding) {
@@ -127,7 +128,8 @@ int journal_count_findings(const Journal *journal, bool errors) {
 }
 
 Text journal_mishap(const Journal *journal) {
-    if (!journal->has_ended || journal->status == 0)
+    if (!journal->has_ended || journal->status == 0 ||
+        (journal->is_sampled && WIFEXITED(journal->status)))
         return (Text){0};
     if (WIFEXITED(journal->status))
         return text_format("the program ended with status %d", WEXITSTATUS(journal->status));

@@ -34,6 +34,7 @@ typedef struct {
     ARRAY(LaunchGroup) groups;
     Worst sectors;   // for each request, of one line's loads, stores or atomics
     Worst conflicts; // of a whole launch, with the line that has most
+    bool is_sampled; // some launch ran only some of its blocks
     Words names;
     Packet capture;
     int status;     // as from waitpid
@@ -46,5 +47,6 @@ void journal_free(Journal *journal);
 
 int journal_count_findings(const Journal *journal, bool errors);
 
-// How the program came to grief, or empty if it ended with status 0 or was stopped.
+// How the program came to grief, or empty if it ended with status 0 or was stopped. After a
+// sample its status says nothing, since its own checks must fail.
 Text journal_mishap(const Journal *journal);

@@ -101,11 +101,11 @@ static bool watch_blocks(Survey *survey, Error *error) {
     SimBlock *block = fine ? sim_block_open(&launch) : NULL;
     const int64_t numbers[STRIDES_BLOCKS] = {0, launch.grid.x > 1 ? 1 : -1,
                                              launch.grid.y > 1 ? launch.grid.x : -1};
-    for (survey->turn = 0; block && survey->turn < STRIDES_BLOCKS; survey->turn++)
-        if (numbers[survey->turn] >= 0)
-            capture->loop_turns =
-                MAX(capture->loop_turns, (int)(watch_block(block, numbers[survey->turn]) /
-                                               (uint64_t)block->warp_count / STEPS_A_TURN));
+    for (survey->turn = 0; block && survey->turn < STRIDES_BLOCKS; survey->turn++) {
+        uint64_t steps = numbers[survey->turn] >= 0 ? watch_block(block, numbers[survey->turn]) : 0;
+        capture->loop_turns =
+            MAX(capture->loop_turns, (int)(steps / (uint64_t)block->warp_count / STEPS_A_TURN));
+    }
     sim_block_close(block);
     capture_close_memory(&memory);
     return fine;

@@ -157,6 +157,7 @@ static void decode_mnemonic(PtxInstruction *instruction) {
         word += length + 1;
         length = strcspn(word, ".");
         PtxType type = ptx_type_named(word, length);
+        instruction->has_memory_order |= ptx_is_memory_order(word, length);
         if (type == PTX_NO_TYPE)
             instruction->modifiers |= ptx_modifier_named(word, length);
         else if (instruction->type == PTX_NO_TYPE)

@@ -6,6 +6,17 @@
 // NOLINTNEXTLINE(bugprone-reserved-identifier): the C++ library's
 char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status);
 
+enum { LONGEST_NAME = 60 };
+
+// Without its namespaces and its template's arguments, of which a library's kernels have many.
+static Text shortened(Text name) {
+    char *arguments = strchr(name.s, '<');
+    if (arguments)
+        *arguments = '\0';
+    const char *colon = strrchr(name.s, ':');
+    return text_format("%s%s", colon ? colon + 1 : name.s, arguments ? "<...>" : "");
+}
+
 Text ptx_source_name(const char *symbol) {
     static const char anonymous[] = "(anonymous namespace)::";
     char *whole = strncmp(symbol, "_Z", 2) == 0 ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
@@ -21,5 +32,5 @@ Text ptx_source_name(const char *symbol) {
     }
     Text name = text_format("%.*s", (int)(end - start), start);
     free(whole);
-    return name;
+    return strlen(name.s) > LONGEST_NAME ? shortened(name) : name;
 }

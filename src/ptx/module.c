@@ -43,5 +43,6 @@ PtxSpace ptx_space_of(PtxModifiers modifiers) {
 
 // nvcc reaches the toolkit's headers by way of its own folder, unless a distribution moved them.
 bool ptx_is_library_path(const char *path) {
-    return strstr(path, "/bin/..") || strncmp(path, "/usr/include/", 13) == 0;
+    return strstr(path, "/bin/..") || strstr(path, "/include/cccl/") ||
+           strncmp(path, "/usr/include/", 13) == 0;
 }

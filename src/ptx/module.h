@@ -45,7 +45,8 @@ typedef struct {
     PtxOperand guard; // SINK if there is none
     PtxOperand *operands;
     int operand_count;
-    PtxPlace place; // inlined code stands at its outermost call
+    PtxPlace place;        // inlined code stands at its outermost call
+    bool has_memory_order; // as cuda::atomic's loads and stores do
 } PtxInstruction;
 
 typedef enum {

@@ -31,6 +31,11 @@ int ptx_special_named(const char *word, size_t length) {
     return FIND(names);
 }
 
+bool ptx_is_memory_order(const char *word, size_t length) {
+    static const char *const orders[] = {"relaxed", "acquire", "release", "acq_rel"};
+    return FIND(orders) >= 0;
+}
+
 PtxModifiers ptx_modifier_named(const char *word, size_t length) {
     static const char *const names[] = {PTX_MODIFIERS(NAME_OF)};
     // The simulator has no caches, and its memory is sequentially consistent. So cache hints and
@@ -38,11 +43,10 @@ PtxModifiers ptx_modifier_named(const char *word, size_t length) {
     static const char *const hints[] = {"nc",  "ca",      "cg",   "cs",   "lu",  "cv",
                                         "wb",  "wt",      "sc",   "cta",  "gpu", "gl",
                                         "sys", "aligned", "weak", "noftz"};
-    static const char *const orders[] = {"relaxed", "acquire", "release", "acq_rel"};
     int bit = FIND(names) + 1;
     if (bit == PTX_BIT_UNKNOWN && (FIND(hints) >= 0 || (length > 1 && word[0] == 'L'))) // L1, L2
         return 0;
-    if (bit == PTX_BIT_UNKNOWN && FIND(orders) >= 0)
+    if (bit == PTX_BIT_UNKNOWN && ptx_is_memory_order(word, length))
         return PTX_MOD(VOLATILE);
     return (PtxModifiers)1 << bit;
 }

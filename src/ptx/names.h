@@ -80,6 +80,7 @@ int ptx_special_named(const char *word, size_t length); // -1 if there is none
 
 // The empty set for hints that can't change a result, and UNKNOWN for a word not listed.
 PtxModifiers ptx_modifier_named(const char *word, size_t length);
+bool ptx_is_memory_order(const char *word, size_t length);
 
 int ptx_type_bytes(PtxType type);
 

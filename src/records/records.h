@@ -40,7 +40,7 @@ typedef struct {
 
 // Where in the host's code: return addresses, innermost first.
 typedef struct {
-    uint64_t frames[4];
+    uint64_t frames[24];
 } Site;
 
 typedef struct {

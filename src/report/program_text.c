@@ -150,7 +150,9 @@ static void print_wastes(FILE *stream, const Journal *journal) {
                 counts_add(&all, &other->counts);
         int before = wastes.count;
         for (int i = 0; i < all.lines.count; i++)
-            find_wastes(&wastes, &all.lines.items[i]);
+            if (all.lines.items[i].path &&
+                !ptx_is_library_path(places_file(&journal->places, all.lines.items[i].path)))
+                find_wastes(&wastes, &all.lines.items[i]);
         for (int i = before; i < wastes.count; i++)
             wastes.items[i].what =
                 text_format("in %.100s, %s", group->kernel, wastes.items[i].what.s);

@@ -96,8 +96,8 @@ EXPORT cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *how, const void
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 EXPORT unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
                                             cudaStream_t stream) {
-    configurations[nested++ % MOST_NESTED] = (Configuration){
-        grid, block, shared_bytes, stream, {{(uintptr_t)__builtin_return_address(0)}}};
+    configurations[nested++ % MOST_NESTED] =
+        (Configuration){grid, block, shared_bytes, stream, runtime_site()};
     return 0;
 }
 

@@ -133,7 +133,7 @@ void runtime_refuse(Runtime *runtime, const char *what) {
 
 // The program is linked at low addresses of its own, and libraries are far above those.
 Site runtime_site(void) {
-    void *frames[16];
+    void *frames[32];
     Site site = {0};
     int count = backtrace(frames, COUNT_OF(frames));
     for (int i = 0, kept = 0; i < count && kept < COUNT_OF(site.frames); i++)

@@ -157,13 +157,15 @@ static Text caption_of(const Capture *capture, const Check *check) {
         findings->count
             ? text_format("%s Press n to see it happen.", finding_advice(findings->items).s)
             : text_format(
-                  "%s of %s ran, with no hazard in %s. One warp's first load and store are marked.",
+                  "%s of %s ran, with no hazard in %s.",
                   text_plural((uint64_t)dim3_volume(capture->record.grid), "block").s,
                   text_plural((uint64_t)dim3_volume(capture->record.block), "thread").s,
                   counts_are_exact(counts)
                       ? "any"
                       : text_format("the %s checked", text_count((uint64_t)counts->blocks_run).s)
                             .s);
+    if (!findings->count && traffic_sum(counts->work.global).requests)
+        text_append(&text, " One warp's first load and store are marked.");
     if (capture->record.is_sampled)
         text = text_format("With --sample only some blocks ran, so the outputs are incomplete.");
     if (*capture->trouble.s && !findings->count)

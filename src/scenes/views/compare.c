@@ -19,7 +19,8 @@ typedef struct {
     const Heat *heat; // NULL until it is known
     bool is_counted, is_estimate;
     uint64_t values, bytes, flops;
-    double seconds; // 0 with no GPU
+    double seconds;         // 0 with no GPU
+    Traffic global, shared; // of a whole launch
 } Side;
 
 typedef struct {
@@ -85,6 +86,8 @@ static void take_whole_launch(Side *side, Study *study) {
     side->values = counts->work.global[SIM_LOAD].values;
     side->bytes = counts->work.global[SIM_LOAD].bytes;
     side->flops = counts->work.flops;
+    side->global = traffic_sum(counts->work.global);
+    side->shared = traffic_sum(counts->work.shared);
 }
 
 // Up to the end of the block's statement of that number among those with arithmetic.
@@ -192,11 +195,17 @@ static void draw_figure(Frame *frame, Box *row, const char *label, const char *f
 static void draw_figures(const Comparison *comparison, const Side *side, Box row) {
     Frame *frame = comparison->frame;
     Box name = cut_left(&row, MIN(side->settings.capture ? 2 * NAME_WIDTH : NAME_WIDTH,
-                                  (side->settings.capture ? 0.4F : 0.23F) * row.w));
+                                  (side->settings.capture ? 0.3F : 0.23F) * row.w));
     cut_right(&name, 26);
     draw_text(&frame->draw, cut_top(&name, 44), (Type){FACE_STRONG, 38}, side->name);
     draw_figure(frame, &row, side->is_estimate ? "loads, estimated" : "loads, counted",
                 side->is_counted ? text_count(side->values).s : "…");
+    if (side->settings.capture && side->global.requests) {
+        draw_figure(frame, &row, "sectors", text_count(side->global.pieces).s);
+        draw_figure(frame, &row, "conflicts",
+                    text_count(side->shared.pieces - side->shared.ideal).s);
+        return;
+    }
     draw_figure(frame, &row, "FLOP per byte",
                 side->bytes ? text_format("%.2f", (double)side->flops / (double)side->bytes).s
                             : "…");
@@ -298,11 +307,18 @@ static Text caption(const Comparison *comparison) {
     const Side *sides = comparison->sides;
     if (!sides[0].is_counted || !sides[1].is_counted)
         return text_format("Counting in the simulator…");
+    if (sides[0].settings.capture && !comparison->step)
+        return text_format(
+            "%s moves %s of global memory and has %s; %s moves %s and has %s.", sides[0].name,
+            text_plural(sides[0].global.pieces, "sector").s,
+            text_plural(sides[0].shared.pieces - sides[0].shared.ideal, "bank conflict").s,
+            sides[1].name, text_count(sides[1].global.pieces).s,
+            text_count(sides[1].shared.pieces - sides[1].shared.ideal).s);
     if (sides[0].settings.capture)
-        return text_format("%s%s loads %s from global memory, and %s %s.",
-                           comparison->step ? "So far, one block of " : "", sides[0].name,
-                           text_plural(sides[0].values, "value").s, sides[1].name,
-                           text_count(sides[1].values).s);
+        return text_format(
+            "So far, one block of %s has loaded %s from global memory, and one of %s %s.",
+            sides[0].name, text_plural(sides[0].values, "value").s, sides[1].name,
+            text_count(sides[1].values).s);
     if (comparison->step)
         return text_format("After %s of %s products for each output, the %s block has loaded %s, "
                            "and the %s one %s.",

@@ -190,7 +190,7 @@ static float size_for(Excerpt excerpt, const Rows *rows, const SourceNotes *note
 }
 
 void source_card(DrawList *draw, Box box, Excerpt excerpt, const SourceNotes *notes) {
-    bool is_long = strlen(excerpt.path) > 36 && notes->counts;
+    bool is_long = *excerpt.path == '/' || (strlen(excerpt.path) > 36 && notes->counts);
     Box inside = widget_card(draw, box, is_long ? name_of(excerpt.path) : excerpt.path);
     float numbers = 13 * (float)MAX(strlen(text_value(excerpt.last).s), 2),
           width = inside.w - numbers - 12;
