@@ -3,7 +3,8 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 # Kernels that only tests run, in the optimised form and in the -G one.
 file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/tests/*.cu programs/correct/*.cu programs/faulty/*.cu
-     ${PROJECT_SOURCE_DIR}/assets/programs/*.cu)
+     programs/runtime/language.cu ${PROJECT_SOURCE_DIR}/assets/programs/*.cu
+     ${PROJECT_SOURCE_DIR}/assets/examples/queens.cu ${PROJECT_SOURCE_DIR}/assets/examples/zoom.cu)
 set(ptx_folder ${CMAKE_CURRENT_BINARY_DIR})
 if(WARPGLASS_KERNELS_FROM)
   set(ptx_folder ${WARPGLASS_KERNELS_FROM}/tests)
@@ -39,6 +40,12 @@ set_target_properties(fake_cublas PROPERTIES OUTPUT_NAME cublas SOVERSION ${majo
 
 file(GLOB sources CONFIGURE_DEPENDS test_*.c)
 list(FILTER sources EXCLUDE REGEX test_gpu_failure)
+set(scripts layers commands)
+if(WARPGLASS_SANITIZE) # a program can't link to a sanitized runtime without flags of its own
+  list(FILTER sources EXCLUDE REGEX test_captures)
+else()
+  list(PREPEND scripts programs homework)
+endif()
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})
@@ -46,7 +53,6 @@ foreach(source IN LISTS sources)
   add_test(${name} ${name})
 endforeach()
 
-set(scripts layers commands)
 if(WARPGLASS_WINDOW)
   add_executable(test_gpu_failure test_gpu_failure.c)
   target_link_libraries(test_gpu_failure PRIVATE support window)

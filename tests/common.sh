@@ -6,6 +6,7 @@ build=$(realpath "$1")
 warpglass=$build/warpglass
 scratch=$(mktemp -d)
 cd "$scratch" || exit
+export XDG_CACHE_HOME=$scratch/cache
 passed=0
 
 clean_up() {

@@ -28,6 +28,7 @@ check diff <(cd prefix && find . -type f | sort) <(cd tarball && find . -type f 
 warpglass=$scratch/deb/usr/bin/warpglass
 expect 0 '' render --keys 0 -o scenes.png
 expect 0 '' lesson deb/usr/share/doc/warpglass/assets/lessons/memory.lesson --page 4 -o page.png
+expect 0 '63 62 ... 0' check deb/usr/share/doc/warpglass/assets/examples/reverse.cu
 check desktop-file-validate deb/usr/share/applications/warpglass.desktop
 check grep -qF '.SH OPTIONS' deb/usr/share/man/man1/warpglass.1
 # shellcheck source=assets/packaging/completion.bash
@@ -36,5 +37,7 @@ check completes 'reduce render' re
 check completes tiling lesson til
 check completes 'sequential shuffle' reduce --kernel s
 check completes 'no-load-barrier no-use-barrier no-guard' stats matmul --break no
+touch homework.cu
+check completes homework.cu check ho
 check completes --theme matmul --th
 finish

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The real window under Xvfb, driven by xdotool.
+examples=$(realpath "$(dirname "$0")/../assets/examples")
 # shellcheck source=tests/common.sh
 . "$(dirname "$0")/common.sh"
 export CUDA_VISIBLE_DEVICES=
@@ -8,6 +9,10 @@ allow_gl
 screen_matches() {
     xwd -silent -id "$window" | convert xwd:- screen.png
     same_picture screen.png "$1" 960x540+0+0
+}
+
+screen_differs() {
+    ! screen_matches "$1"
 }
 
 # The title is a command that gives the same picture.
@@ -132,6 +137,27 @@ printf '# Only\nview: index\n' >talk.lesson
 eventually title_has '--page 1'
 xdotool key q
 ends_well
+
+# A program of the user's, saved with a mistake and then with a fault, and the same on a slide.
+cp "$examples/reverse.cu" .
+open_window reverse.cu --resolution 960x540
+press 'reverse.cu --launch 1 --view step --step 2' s Right
+title_reproduces
+cp wanted.png good.png
+echo oops >>reverse.cu
+eventually grep -q 'error' err
+eventually screen_differs good.png
+sed '/__syncthreads/s/.*/  t = t;/' "$examples/reverse.cu" >reverse.cu
+eventually title_has '--step 1'
+press '--finding 1' n
+title_reproduces
+press 'warpglass index' 1
+press 'reverse.cu' P S
+xdotool key q
+ends_well
+echo 'caption: It loads {loads} values.' >>warpglass.lesson
+expect 0 '' lesson warpglass.lesson -o slide.pdf
+check grep -q 'It loads 256 values' <(pdftotext slide.pdf -)
 
 LD_LIBRARY_PATH=$build/tests/fake FAKE_CUDA_FAIL_FILE=broken open_window color --play --resolution 960x540
 eventually grep -q 'Copying pictures through the host' err

@@ -41,8 +41,8 @@ void parse_section(Parser *parser) {
         int bytes = ptx_type_bytes(ptx_type_named(word.text + 1, word.length - 1));
         for (bool more = section && bytes; more; more = lexer_accept(lexer, ",")) {
             uint64_t value = parse_datum(parser);
-            for (int i = 0; i < bytes; i++)
-                *ARRAY_PUSH(section) = (uint8_t)(value >> 8 * i);
+            for (int i = 0; i < bytes; i++, value >>= 8)
+                *ARRAY_PUSH(section) = (uint8_t)value;
         }
     }
     lexer_expect(lexer, "}");

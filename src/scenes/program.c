@@ -217,8 +217,8 @@ static bool has_own_block(const Settings *settings) {
 }
 
 const Scene program_scene = {
-    "a program",
-    "its launches, as it made them",
+    "your program",
+    "P goes back to it from any scene",
     (const char *const[]){"own", NULL},
     (const char *const[]){"tint", NULL},
     .has_own_block = has_own_block,

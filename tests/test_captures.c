@@ -1,0 +1,80 @@
+// Users' programs in the window's views: their buffers' shapes, and that every view can be read.
+#include "support.h"
+
+#include "program/library.h"
+
+#include <stdlib.h>
+
+#define EXAMPLES TESTS_SOURCE "/../assets/examples/"
+#define CORRECT TESTS_SOURCE "/programs/correct/"
+
+static Library library;
+
+static bool goes_on(void *self, const char *doing, double done) {
+    (void)self, (void)doing, (void)done;
+    return true;
+}
+
+static void ignore(void *self, const char *text) {
+    (void)self, (void)text;
+}
+
+static Frame *draw(Easel *easel, const char *path, const char *options) {
+    static Request request;
+    Error error;
+    assert_fine(options_read_line(&request, text_format("\"%s\" %s", path, options).s, ~0U,
+                                  &library, &error),
+                error);
+    return easel_draw(easel, &request.state);
+}
+
+static void expect(Easel *easel, const char *path, const char *options, const char *words) {
+    if (!frame_says(draw(easel, path, options), words))
+        fail_msg("%s %s does not say '%s'", path, options, words);
+}
+
+TEST(buffers_have_their_names_types_and_rows) {
+    expect(*state_, EXAMPLES "matmul.cu", "", "float[48][48]");
+    expect(*state_, EXAMPLES "matmul.cu", "--shape B=24x96", "float[24][96]");
+    expect(*state_, EXAMPLES "blur.cu", "", "weights");
+    expect(*state_, EXAMPLES "blur.cu", "", "float[20][128]");
+    expect(*state_, EXAMPLES "reverse.cu", "", "int[256]");
+}
+
+TEST(threads_lie_on_an_output_that_has_a_cell_for_each) {
+    assert_false(frame_says(draw(*state_, EXAMPLES "matmul.cu", ""), "Its threads"));
+    expect(*state_, EXAMPLES "reverse.cu", "", "Its threads");
+}
+
+TEST(launches_compare_by_sectors_and_conflicts) {
+    expect(*state_, CORRECT "transpose.cu", "--view compare", "18,432 sectors");
+    expect(*state_, CORRECT "transpose.cu", "--view compare --launch 2 --against 3", "15,872");
+}
+
+TEST(every_view_is_legible) {
+    static const char *const paths[] = {EXAMPLES "matmul.cu", EXAMPLES "blur.cu",
+                                        EXAMPLES "reverse.cu", CORRECT "transpose.cu"};
+    static const char *const views[] = {"", "--view step --step 2",
+                                        "--view step --by instruction --step last", "--view warp",
+                                        "--view compare"};
+    static const char *const sizes[] = {"1024x768", "1920x1080", "3840x2160"};
+    for (int path = 0; path < COUNT_OF(paths); path++)
+        for (int view = 0; view < COUNT_OF(views) - (path + 1 < COUNT_OF(paths)); view++)
+            for (int size = 0; size < COUNT_OF(sizes); size++)
+                assert_legible(draw(*state_, paths[path],
+                                    text_format("%s --resolution %s", views[view], sizes[size]).s));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(buffers_have_their_names_types_and_rows),
+        cmocka_unit_test(threads_lie_on_an_output_that_has_a_cell_for_each),
+        cmocka_unit_test(launches_compare_by_sectors_and_conflicts),
+        cmocka_unit_test(every_view_is_legible),
+    };
+    setenv("XDG_CACHE_HOME", TESTS_BUILD "/cache", true);
+    library.listener = (Listener){goes_on, ignore};
+    int failed = cmocka_run_group_tests(tests, easel_set_up, easel_tear_down);
+    library_free(&library);
+    return failed;
+}
