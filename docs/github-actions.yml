@@ -11,8 +11,9 @@ jobs:
       - run: cmake --build build -j "$(nproc)"
       - run: build/warpglass test --junit kernels.xml
       - run: build/warpglass stats matmul --size 100
+      - run: build/warpglass check assets/examples/matmul.cu --timeout 60 --max-bank-conflicts 0 --junit homework.xml
       - uses: actions/upload-artifact@v4
         if: always()
         with:
           name: kernels
-          path: kernels.xml
+          path: '*.xml'

@@ -61,6 +61,8 @@ function(add_sim_ops code)
                          -fno-strict-aliasing -ffp-contract=off -fno-math-errno -fno-trapping-math -frounding-math ${ARGN})
   target_sources(sim PRIVATE $<TARGET_OBJECTS:sim_ops_${code}>)
 endfunction()
+# Each of these is one instruction of the CPU's in any rounding, and GCC vectorises fma only so.
+set_source_files_properties(sim/ops/float.c PROPERTIES COMPILE_OPTIONS -fno-rounding-math)
 add_sim_ops(portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_sim_ops(avx2 -mavx2 -mfma)
