@@ -47,6 +47,9 @@ set(runtime_file ${CMAKE_CURRENT_BINARY_DIR}/libruntime.so)
 set_source_files_properties(program/stand_in.c PROPERTIES OBJECT_DEPENDS ${runtime_file}
                             COMPILE_DEFINITIONS RUNTIME_FILE="${runtime_file}")
 add_dependencies(program runtime)
+# Users' nvcc compiles this. It is built here too, for the warnings and the linter.
+add_library(prelude OBJECT ${PROJECT_SOURCE_DIR}/assets/prelude/properties.c)
+target_include_directories(prelude SYSTEM PRIVATE ${WARPGLASS_CUDA_INCLUDE})
 if(WARPGLASS_NVCC MATCHES "/\\.toolkit/")
   target_compile_definitions(program PRIVATE WARPGLASS_OWN_NVCC="${WARPGLASS_NVCC}")
 endif()

@@ -62,7 +62,7 @@ static void change(char *text, uint32_t *seed) {
         from = oddities[random_below(seed, kind > 4 ? 8 : COUNT_OF(oddities))];
     size_t gone = strcspn(at, ends), come = kind % 2 ? strlen(from) : strcspn(from, ends);
     come = MIN(come, MOST_PIECE);
-    memcpy(piece, from, come);
+    snprintf(piece, sizeof piece, "%s", from);
     memmove(at + come, at + gone, strlen(at + gone) + 1);
     memcpy(at, piece, come);
     if (random_below(seed, 50) == 0)

@@ -43,8 +43,9 @@ pid_t process_start(const ProcessPlan *plan) {
                                        (plan->is_apart ? POSIX_SPAWN_SETPGROUP : 0));
 
     Words words = {0}, environment = environment_with(plan->variable);
-    for (int i = 0; i <= plan->words->count; i++)
-        *ARRAY_PUSH(&words) = i < plan->words->count ? plan->words->items[i] : NULL;
+    for (int i = 0; i < plan->words->count; i++)
+        WORDS_ADD(&words, plan->words->items[i]);
+    ARRAY_PUSH(&words);
     pid_t process = 0;
     int cause = posix_spawnp(&process, plan->path ? plan->path : plan->words->items[0], &files,
                              &how, (char **)words.items, (char **)environment.items);

@@ -185,14 +185,14 @@ static void emit_frame_move(Linker *linker, SimOp op, int callee, SimStep step) 
 static void emit_direct(Linker *linker, SimOp op, const Call *call, int index) {
     const PtxFunction *callee = &linker->module->ptx->functions.items[index];
     emit_frame_move(linker, op, index, push_frame);
-    for (int i = 0; i < callee->param_count; i++)
+    for (int i = 0; i < call->arguments.count; i++)
         emit_copy(linker, op, call->arguments.items[i].index, callee->first_param + i);
     SimOp *jump = ARRAY_PUSH(&linker->program->ops);
     *jump = op;
     jump->control = SIM_CALL;
     jump->displacement = (uint64_t)index;
     jump->out[jump->out_count++] = sim_added_register(linker, index, RETURN_REGISTER);
-    for (int i = 0; i < callee->result_count; i++)
+    for (int i = 0; i < call->results.count; i++)
         emit_copy(linker, op, callee->first_result + i, call->results.items[i].index);
     emit_frame_move(linker, op, index, pop_frame);
 }
