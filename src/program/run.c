@@ -16,8 +16,8 @@
 typedef struct {
     const RunJob *job;
     Journal *journal;
-    int socket; // -1 once it has closed
-    ProgressRecord progress;
+    int socket;                     // -1 once it has closed
+    ProgressRecord progress, first; // the first of this launch with any block done
     bool is_stopped, has_warned;
 } Watch;
 
@@ -27,19 +27,20 @@ static void note(const Watch *watch, const char *text) {
                                   text_format("warpglass: note: %.480s.\n", text).s);
 }
 
-static double seconds_left(const ProgressRecord *progress) {
-    return progress->done > 0 ? progress->seconds * (1 - progress->done) / progress->done : 0;
-}
-
+// Setting up a launch with large buffers takes a while, which says nothing of its pace.
 static void take_progress(Watch *watch, Packet *packet) {
     PACKET_TAKE(packet, watch->progress);
-    const ProgressRecord *progress = &watch->progress;
-    if (watch->has_warned || progress->seconds < 1.5 || seconds_left(progress) < LONG_SECONDS)
+    const ProgressRecord *now = &watch->progress, *first = &watch->first;
+    if (first->number != now->number || first->done == 0 || now->done < first->done)
+        watch->first = *now;
+    double seconds = now->seconds - first->seconds, done = now->done - first->done,
+           left = done > 0 ? seconds * (1 - now->done) / done : 0;
+    if (watch->has_warned || seconds < 1 || left < LONG_SECONDS)
         return;
     watch->has_warned = true;
     note(watch, text_format("%.200s will take about %s in the simulator. Try a smaller size, or "
                             "--sample, which runs only some of its blocks",
-                            progress->kernel.s, text_seconds(seconds_left(progress)).s)
+                            now->kernel.s, text_seconds(left).s)
                     .s);
 }
 
