@@ -63,5 +63,5 @@ if(WARPGLASS_WINDOW)
 endif()
 foreach(name IN LISTS scripts)
   add_test(${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh ${PROJECT_BINARY_DIR})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 400)
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 400 COST 1) # the long ones first
 endforeach()

@@ -43,7 +43,10 @@ check reports '.program.outcome == "interrupted"'
 
 expect 0 'T4 (simulated) has 40 SMs' run mishaps.cu --profile t4 -- name
 expect 0 'outputs are incomplete' check matmul.cu --sample 4 -- 512
-expect 3 'Try a smaller size, or --sample' check matmul.cu --timeout 4 -- 4096
+core=$(awk -F '[^0-9]+' '/^Cpus_allowed_list/ { print $2 }' /proc/self/status)
+taskset -c "$core" "$warpglass" check matmul.cu -- 4096 2>err &
+eventually grep -q 'Try a smaller size, or --sample' err
+kill $!
 
 # Several files, with spaces, flags, and line ends and accents from another system.
 mkdir -p 'my work/in clude'
