@@ -2,10 +2,14 @@
 #include "support.h"
 
 #include "program/library.h"
+#include "scenes/keys.h"
+#include "scenes/mouse.h"
+#include "scenes/program.h"
 
 #include <stdlib.h>
 
 #define EXAMPLES TESTS_SOURCE "/../assets/examples/"
+#define STRUCTS TESTS_SOURCE "/programs/runtime/structs.cu"
 #define CORRECT TESTS_SOURCE "/programs/correct/"
 
 static Library library;
@@ -39,6 +43,9 @@ TEST(buffers_have_their_names_types_and_rows) {
     expect(*state_, EXAMPLES "blur.cu", "", "weights");
     expect(*state_, EXAMPLES "blur.cu", "", "float[20][128]");
     expect(*state_, EXAMPLES "reverse.cu", "", "int[256]");
+    expect(*state_, STRUCTS, "", "float[4][8]");
+    expect(*state_, STRUCTS, "", "bodies.mass");
+    expect(*state_, STRUCTS, "", "short[8]");
 }
 
 TEST(threads_lie_on_an_output_that_has_a_cell_for_each) {
@@ -65,12 +72,37 @@ TEST(every_view_is_legible) {
                                     text_format("%s --resolution %s", views[view], sizes[size]).s));
 }
 
+TEST(any_keys_and_clicks_leave_a_legible_frame) {
+    static const char *const paths[] = {EXAMPLES "matmul.cu", EXAMPLES "blur.cu", STRUCTS,
+                                        CORRECT "transpose.cu"};
+    uint32_t seed = 1;
+    for (int round = 0; round < 4 * COUNT_OF(paths); round++) {
+        State state =
+            *draw(*state_, paths[round % COUNT_OF(paths)], "--resolution 1280x720")->from.state;
+        for (int i = 0; i < 40; i++) {
+            Error error;
+            keys_apply(&state, random_key(&seed));
+            state.scene = SCENE_PROGRAM;
+            assert_fine(program_view_catch_up(state_scene(&state), &library, &error), error);
+            Frame *frame = easel_draw(*state_, &state);
+            assert_legible(frame);
+            Point at = {(float)random_below(&seed, state.width),
+                        (float)random_below(&seed, state.height)};
+            if (i % 3 == 0)
+                mouse_click(&state, frame, at);
+            else if (i % 3 == 1)
+                mouse_zoom(&state, frame, at, 1.5);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(buffers_have_their_names_types_and_rows),
         cmocka_unit_test(threads_lie_on_an_output_that_has_a_cell_for_each),
         cmocka_unit_test(launches_compare_by_sectors_and_conflicts),
         cmocka_unit_test(every_view_is_legible),
+        cmocka_unit_test(any_keys_and_clicks_leave_a_legible_frame),
     };
     setenv("XDG_CACHE_HOME", TESTS_BUILD "/cache", true);
     library.listener = (Listener){goes_on, ignore};

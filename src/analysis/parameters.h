@@ -5,8 +5,10 @@
 
 typedef struct {
     uint32_t offset, size;
-    const char *name;        // NULL if it is not known
-    PtxShape shape, pointee; // zero if they are not known
+    const char *name;          // NULL if it is not known
+    PtxShape shape, pointee;   // zero if they are not known
+    const PtxMember *pointers; // of a struct
+    int pointer_count;
 } Parameter;
 
 // Names and shapes come from the -G form.

@@ -31,6 +31,12 @@ typedef struct {
     uint32_t offset;
 } PtxHome;
 
+typedef struct {
+    const char *name; // `bodies.mass`, or just `A` for the one pointer of a matrix
+    uint32_t offset;
+    PtxShape pointee;
+} PtxMember;
+
 // A function's parameter or variable.
 typedef struct {
     const char *name;
@@ -38,6 +44,8 @@ typedef struct {
     bool is_param;
     const PtxHome *homes;
     int home_count;
+    const PtxMember *pointers; // of a parameter that is a struct
+    int pointer_count;
 } PtxLocal;
 
 // The length of the rows in which an array is drawn, or 0 if it has one dimension.

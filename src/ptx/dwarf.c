@@ -2,6 +2,8 @@
 // read is left out: the kernel still runs, and the viewer shows less of it.
 #include "ptx/parser.h"
 
+#include "base/text.h"
+
 #include <limits.h>
 #include <stdlib.h>
 
@@ -9,11 +11,12 @@
 enum {
     TAG_ARRAY = 0x01, TAG_ENUMERATION = 0x04, TAG_PARAMETER = 0x05, TAG_POINTER = 0x0f,
     TAG_REFERENCE = 0x10, TAG_INLINED = 0x1d, TAG_SUBRANGE = 0x21, TAG_BASE = 0x24,
-    TAG_SUBPROGRAM = 0x2e, TAG_VARIABLE = 0x34,
+    TAG_MEMBER = 0x0d, TAG_SUBPROGRAM = 0x2e, TAG_VARIABLE = 0x34,
 };
 enum {
     AT_LOCATION = 0x02, AT_NAME = 0x03, AT_BYTE_SIZE = 0x0b, AT_LOW_PC = 0x11, AT_HIGH_PC = 0x12,
-    AT_UPPER_BOUND = 0x2f, AT_COUNT = 0x37, AT_ENCODING = 0x3e, AT_TYPE = 0x49,
+    AT_UPPER_BOUND = 0x2f, AT_COUNT = 0x37, AT_MEMBER_LOCATION = 0x38, AT_ENCODING = 0x3e,
+    AT_TYPE = 0x49,
 };
 enum {
     FORM_ADDR = 0x01, FORM_BLOCK2 = 0x03, FORM_BLOCK4 = 0x04, FORM_DATA2 = 0x05, FORM_DATA4 = 0x06,
@@ -34,7 +37,7 @@ typedef struct {
 
 typedef struct {
     size_t offset;
-    uint64_t tag, type, low, high, bytes, encoding, count;
+    uint64_t tag, type, low, high, bytes, encoding, count, member_offset;
     int parent;
     const char *name;
     Reader location;
@@ -111,6 +114,10 @@ static void read_attributes(Parser *parser, Reader *info, Reader layout, Entry *
             entry->has_location_list = !block.bytes;
             entry->location = block.bytes ? block : reader_of(&parser->locations, value);
             break;
+        case AT_MEMBER_LOCATION:
+            entry->member_offset =
+                read_fixed(&block, 1) == OP_PLUS_UCONST ? read_leb(&block) : value;
+            break;
         case AT_TYPE: entry->type = value; break;
         case AT_LOW_PC: entry->low = value; break;
         case AT_HIGH_PC: entry->high = value; break;
@@ -155,6 +162,11 @@ static int compare_offsets(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
+static const Entry *entry_at(const Dwarf *dwarf, uint64_t reference) {
+    return bsearch(&(Entry){reference}, dwarf->entries.items, (size_t)dwarf->entries.count,
+                   sizeof(Entry), compare_offsets);
+}
+
 static PtxValueKind kind_of(const Entry *type) {
     if (type->name && strcmp(type->name, "__half") == 0)
         return PTX_REAL;
@@ -171,11 +183,10 @@ static PtxValueKind kind_of(const Entry *type) {
 
 // Looks through typedefs and qualifiers. Dimensions past the last that fits are folded into it.
 static PtxShape shape_of(const Dwarf *dwarf, uint64_t reference, uint64_t *pointee) {
-    const Entry *entries = dwarf->entries.items, *end = entries + dwarf->entries.count;
+    const Entry *end = dwarf->entries.items + dwarf->entries.count;
     PtxShape shape = {0};
     for (int depth = 0; depth < MOST_TYPE_DEPTH && !shape.bytes; depth++) {
-        const Entry *type = bsearch(&(Entry){reference}, entries, (size_t)dwarf->entries.count,
-                                    sizeof *entries, compare_offsets);
+        const Entry *type = entry_at(dwarf, reference);
         if (!type)
             break;
         reference = type->type;
@@ -195,6 +206,31 @@ static PtxShape shape_of(const Dwarf *dwarf, uint64_t reference, uint64_t *point
         }
     }
     return shape;
+}
+
+static void find_members(const Dwarf *dwarf, uint64_t reference, PtxLocal *local) {
+    const Entry *entries = dwarf->entries.items, *type = entry_at(dwarf, reference);
+    for (int depth = 0; depth < MOST_TYPE_DEPTH && type && !type->bytes; depth++)
+        type = entry_at(dwarf, type->type);
+    ARRAY(PtxMember) members = {0};
+    for (int i = type ? (int)(type - entries) + 1 : INT_MAX;
+         i < dwarf->entries.count && entries[i].parent >= type - entries; i++) {
+        uint64_t pointee = 0;
+        if (entries[i].parent == type - entries && entries[i].tag == TAG_MEMBER &&
+            entries[i].name && shape_of(dwarf, entries[i].type, &pointee).kind == PTX_POINTER)
+            *ARRAY_PUSH(&members) = (PtxMember){entries[i].name, (uint32_t)entries[i].member_offset,
+                                                shape_of(dwarf, pointee, &pointee)};
+    }
+    for (PtxMember *it = members.items; it && it < members.items + members.count; it++) {
+        Text name = text_format("%s.%s", local->name, it->name);
+        it->name = members.count == 1
+                       ? local->name
+                       : arena_string(&dwarf->parser->module->arena, name.s, strlen(name.s));
+    }
+    local->pointers = arena_copy(&dwarf->parser->module->arena, members.items,
+                                 (size_t)members.count * sizeof(PtxMember));
+    local->pointer_count = members.count;
+    free(members.items);
 }
 
 // A register's number in DWARF is the letters of its name.
@@ -270,6 +306,8 @@ static void add_variable(const Dwarf *dwarf, const Entry *entry) {
     PtxLocal local = {entry->name, shape_of(dwarf, entry->type, &pointee)};
     local.pointee = shape_of(dwarf, pointee, &pointee);
     local.is_param = entry->tag == TAG_PARAMETER;
+    if (local.is_param && local.shape.kind == PTX_OPAQUE)
+        find_members(dwarf, entry->type, &local);
 
     PtxHome home = {0};
     if (!entry->has_location_list && read_home(module, NULL, entry->location, &home)) {

@@ -22,6 +22,17 @@ typedef struct {
     atomic_llong blocks_done;
 } Execution;
 
+static void name_buffer(SimMemory *memory, uint64_t address, const Parameter *parameter,
+                        uint32_t offset) {
+    PtxMember it = {parameter->name, offset, parameter->pointee};
+    for (int i = 0; i < parameter->pointer_count; i++)
+        it = parameter->pointers[i].offset == offset ? parameter->pointers[i] : it;
+    sim_memory_rename(memory, address, it.name);
+    sim_memory_describe(
+        memory, address,
+        (PtxShape){it.pointee.kind, it.pointee.bytes, .dim_count = it.pointee.bytes > 0});
+}
+
 // A buffer goes by the name of the last parameter that pointed to it.
 static void name_buffers(Runtime *runtime, const SimProgram *debug, const uint8_t *params) {
     for (int i = debug ? debug->kernel->param_count - 1 : -1; i >= 0; i--) {
@@ -31,10 +42,7 @@ static void name_buffers(Runtime *runtime, const SimProgram *debug, const uint8_
             const SimRegion *region = parameter_target(runtime->memory, params, at);
             if (!region || held_as(region) == HELD_VARIABLE)
                 continue;
-            PtxShape shape = {parameter.pointee.kind, parameter.pointee.bytes, .dim_count = 1};
-            sim_memory_rename(runtime->memory, region->address, parameter.name);
-            sim_memory_describe(runtime->memory, region->address,
-                                shape.bytes ? shape : (PtxShape){0});
+            name_buffer(runtime->memory, region->address, &parameter, at - parameter.offset);
         }
     }
 }

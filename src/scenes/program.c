@@ -130,8 +130,10 @@ static void arrange(Frame *frame, Board *board, Box room, Point spare) {
 static void draw_figure(Frame *frame, Box box, const char *figure, const char *label,
                         bool is_poor) {
     const Theme *theme = frame->theme;
-    draw_text(&frame->draw, cut_top(&box, 46),
-              (Type){FACE_MONO_STRONG, 36, is_poor ? theme->vermilion : 0}, figure);
+    Box top = cut_top(&box, 46);
+    cut_right(&top, 24);
+    draw_text(&frame->draw, top, (Type){FACE_MONO_STRONG, 36, is_poor ? theme->vermilion : 0},
+              figure);
     draw_text(&frame->draw, box, (Type){FACE_TEXT, 22, theme->muted}, label);
 }
 
@@ -140,10 +142,10 @@ static void draw_figures(Frame *frame, Box box, const Counts *counts) {
     Traffic global = traffic_sum(work->global), shared = traffic_sum(work->shared);
     Box inside = widget_card(&frame->draw, box,
                              counts_are_exact(counts) ? "Counted" : "Estimated from some blocks");
-    float width = inside.w / 4;
-    draw_figure(frame, cut_left(&inside, width), text_count(work->global[SIM_LOAD].values).s,
-                "values loaded", false);
-    draw_figure(frame, cut_left(&inside, width), board_number(overview_sectors(counts)).s,
+    float width = inside.w / 4.25F;
+    draw_figure(frame, cut_left(&inside, 1.35F * width),
+                text_count(work->global[SIM_LOAD].values).s, "values loaded", false);
+    draw_figure(frame, cut_left(&inside, 1.05F * width), board_number(overview_sectors(counts)).s,
                 "sectors a request", 2 * global.pieces > 3 * global.ideal);
     draw_figure(frame, cut_left(&inside, width), text_count(shared.pieces - shared.ideal).s,
                 "bank conflicts", 2 * shared.pieces > 3 * shared.ideal);
