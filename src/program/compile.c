@@ -140,8 +140,9 @@ static void plan_source(Compiler *compiler, const char *source, int module) {
     WORDS_ADD(&compiler->objects, object);
     Words *words = add_source_step(compiler, source, object);
     WORDS_ADD(words, "-c", "-MD", "-MF", keep(compiler, path_format("%s.d", object)));
-    if (recipe->is_simulated) // for the lines of launches
-        WORDS_ADD(words, "-Xcompiler", "-g1");
+    // For the lines of launches. With DWARF 5, addr2line may name nvcc's own file for the first.
+    if (recipe->is_simulated)
+        WORDS_ADD(words, "-Xcompiler", "-gdwarf-4,-g1");
     if (!recipe->is_simulated || module < 0)
         return;
     const char *kept = keep(compiler, path_format("%s/work/%d", recipe->folder, module));
