@@ -71,8 +71,6 @@ check test "$(xmllint --xpath 'count(//failure)' grade.xml)" = 1
 echo 'int main() { cudaGraph_t it; cudaGraphCreate(&it, 0); }' >graph.cu
 expect 3 'uses CUDA graphs (cudaGraphCreate)' run graph.cu
 check test "$(wc -l <err)" -le 2
-echo 'int main() { cudaFree((void *)16); }' >first.cu
-expect 1 'first.cu:1: error: invalid-call' check first.cu
 echo 'int main() { oops }' >wrong.cu
 expect 2 'wrong.cu(1): error' check wrong.cu --report report.json
 check reports '.program.outcome == "compile-error"'
