@@ -101,7 +101,7 @@ static int ptx_generation(const Recipe *recipe) {
 
 static Step *add_step(Compiler *compiler, bool is_quiet) {
     const char *log = keep(
-        compiler, path_format("%s/work/%d.log", compiler->recipe->folder, compiler->steps.count));
+        compiler, path_format("%s/parts/%d.log", compiler->recipe->folder, compiler->steps.count));
     Step *step = ARRAY_PUSH(&compiler->steps);
     *step = (Step){.log = log, is_quiet};
     WORDS_ADD(&step->words, compiler->recipe->nvcc, "-Wno-deprecated-gpu-targets");
@@ -136,7 +136,7 @@ static Words *add_source_step(Compiler *compiler, const char *source, const char
 static void plan_source(Compiler *compiler, const char *source, int module) {
     const Recipe *recipe = compiler->recipe;
     const char *object =
-        keep(compiler, path_format("%s/work/%d.o", recipe->folder, compiler->objects.count));
+        keep(compiler, path_format("%s/parts/%d.o", recipe->folder, compiler->objects.count));
     WORDS_ADD(&compiler->objects, object);
     Words *words = add_source_step(compiler, source, object);
     WORDS_ADD(words, "-c", "-MD", "-MF", keep(compiler, path_format("%s.d", object)));
@@ -145,7 +145,7 @@ static void plan_source(Compiler *compiler, const char *source, int module) {
         WORDS_ADD(words, "-Xcompiler", "-gdwarf-4,-g1");
     if (!recipe->is_simulated || module < 0)
         return;
-    const char *kept = keep(compiler, path_format("%s/work/%d", recipe->folder, module));
+    const char *kept = keep(compiler, path_format("%s/parts/%d", recipe->folder, module));
     const char *name = strrchr(source, '/') ? strrchr(source, '/') + 1 : source;
     mkdir(kept, 0700);
     WORDS_ADD(words, "-lineinfo", "--keep", "--keep-dir", kept);
@@ -160,7 +160,7 @@ static void plan_source(Compiler *compiler, const char *source, int module) {
 
 static const char *join_modules(Compiler *compiler) {
     const ProgramLine *line = compiler->recipe->line;
-    const char *path = keep(compiler, path_format("%s/work/all.cu", compiler->recipe->folder));
+    const char *path = keep(compiler, path_format("%s/parts/all.cu", compiler->recipe->folder));
     FILE *file = fopen(path, "we");
     Path whole;
     for (int i = 0; file && i < line->sources.count; i++)
@@ -185,7 +185,7 @@ static void plan_sources(Compiler *compiler) {
     }
     if (recipe->is_simulated)
         WORDS_ADD(&add_step(compiler, true)->words, "-c", recipe->properties, "-o",
-                  keep(compiler, path_format("%s/work/properties.o", recipe->folder)));
+                  keep(compiler, path_format("%s/parts/properties.o", recipe->folder)));
 }
 
 static void plan_linking(Compiler *compiler) {
@@ -199,7 +199,7 @@ static void plan_linking(Compiler *compiler) {
         WORDS_ADD(&step->words, keep(compiler, path_format("-arch=sm_%d", recipe->generation)),
                   "--resource-usage", "-cubin",
                   keep(compiler, path_format("%s/%d.ptx", recipe->folder, i)), "-o",
-                  keep(compiler, path_format("%s/work/%d.cubin", recipe->folder, i)),
+                  keep(compiler, path_format("%s/parts/%d.cubin", recipe->folder, i)),
                   most_registers ? "-maxrregcount" : NULL, most_registers);
     }
     Words *words = add_step_with_flags(compiler, true);
@@ -213,7 +213,7 @@ static void plan_linking(Compiler *compiler) {
     WORDS_ADD(words, "-o", keep(compiler, path_format("%s/program", recipe->folder)));
     if (!recipe->is_simulated)
         return;
-    WORDS_ADD(words, keep(compiler, path_format("%s/work/properties.o", recipe->folder)),
+    WORDS_ADD(words, keep(compiler, path_format("%s/parts/properties.o", recipe->folder)),
               recipe->runtime, "-cudart", "none", "-cudadevrt", "none", "--no-device-link",
               "-Xcompiler", "-no-pie,-pthread");
 #ifdef __SANITIZE_ADDRESS__ // as the stand-in runtime then is
@@ -290,7 +290,7 @@ static void read_files(Compiler *compiler, const char *object) {
 bool compile(const Recipe *recipe, Compiled *compiled, Error *error) {
     *compiled = (Compiled){0};
     Compiler compiler = {recipe, compiled, .error = error};
-    Path work = path_format("%s/work", recipe->folder);
+    Path work = path_format("%s/parts", recipe->folder);
     mkdir(work.s, 0700);
     plan_sources(&compiler);
     bool fine = run_steps(&compiler);
