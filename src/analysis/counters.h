@@ -5,7 +5,7 @@
 
 typedef struct {
     uint64_t values, requests, bytes;
-    uint64_t pieces, ideal; // sectors or wavefronts; in shared memory the excess is the conflicts
+    uint64_t pieces, ideal; // sectors or wavefronts
 } Traffic;
 
 enum { ACCESS_KINDS = SIM_ATOMIC + 1 };
@@ -56,6 +56,16 @@ void counts_add(Counts *sum, const Counts *part);
 
 static inline bool counts_are_exact(const Counts *counts) {
     return counts->blocks_run == counts->blocks;
+}
+
+// Sectors or passes beyond what the data needs. In shared memory those are the bank conflicts.
+static inline uint64_t traffic_excess(Traffic traffic) {
+    return traffic.pieces - traffic.ideal;
+}
+
+// Half as much again as is needed is worth a look.
+static inline bool traffic_is_wasteful(Traffic traffic) {
+    return 2 * traffic.pieces > 3 * traffic.ideal;
 }
 
 // Loads, stores and atomics together.

@@ -14,7 +14,7 @@ Parameter parameter_at(const SimProgram *program, int index) {
         named = local->is_param && local->name == variable->source_name ? local : named;
     }
     const PtxLocal *local = count == kernel->param_count ? in_turn : named;
-    return local ? (Parameter){parameter.offset, parameter.size,  local->name,         local->shape,
+    return local ? (Parameter){parameter.offset, parameter.size,  local->name,
                                local->pointee,   local->pointers, local->pointer_count}
                  : parameter;
 }

@@ -6,7 +6,7 @@
 typedef struct {
     uint32_t offset, size;
     const char *name;          // NULL if it is not known
-    PtxShape shape, pointee;   // zero if they are not known
+    PtxShape pointee;          // zero if it is not known
     const PtxMember *pointers; // of a struct
     int pointer_count;
 } Parameter;

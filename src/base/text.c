@@ -32,6 +32,11 @@ void text_list(Text *text, int index, int count, const char *last_joint, const c
         text_append(text, "%s%s", index > 0 ? ", " : "", item);
 }
 
+const char *text_next_line(const char *line) {
+    line += strcspn(line, "\n");
+    return *line ? line + 1 : line;
+}
+
 char *text_mend(char *text) {
     locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), before = uselocale(utf8);
     for (char *at = text; *at;) {

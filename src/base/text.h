@@ -18,6 +18,9 @@ __attribute__((format(printf, 2, 3))) void text_append(Text *text, const char *f
 // Adds the index-th of `count` items to a list like "a, b or c".
 void text_list(Text *text, int index, int count, const char *last_joint, const char *item);
 
+// The start of the next line, or the end of the text.
+const char *text_next_line(const char *line);
+
 // Puts a question mark for each byte that is not part of UTF-8 text, and for control characters
 // other than tabs and newlines. Returns the text.
 char *text_mend(char *text);

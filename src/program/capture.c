@@ -108,9 +108,7 @@ static bool explain_absence(const Journal *journal, int launch, Error *error) {
 static void take_history(Capture *capture, const Capture *sibling, const Journal *journal) {
     capture->launch_count =
         sibling ? sibling->launch_count : (int)MIN(journal->launch_count, INT_MAX);
-    capture->trouble = sibling              ? sibling->trouble
-                       : journal->has_ended ? journal_mishap(journal)
-                                            : text_format("%s", journal->stop.message);
+    capture->trouble = sibling ? sibling->trouble : journal_trouble(journal);
     for (int i = 0; sibling && i < sibling->kernels.count; i++)
         WORDS_ADD(&capture->kernels, keep(capture, sibling->kernels.items[i]));
     for (int i = 0; !sibling && i < journal->records.count; i++)

@@ -146,7 +146,7 @@ static void plan_source(Compiler *compiler, const char *source, int module) {
     if (!recipe->is_simulated || module < 0)
         return;
     const char *kept = keep(compiler, path_format("%s/parts/%d", recipe->folder, module));
-    const char *name = strrchr(source, '/') ? strrchr(source, '/') + 1 : source;
+    const char *name = basename(source);
     mkdir(kept, 0700);
     WORDS_ADD(words, "-lineinfo", "--keep", "--keep-dir", kept);
     WORDS_ADD(
@@ -175,13 +175,13 @@ static void plan_sources(Compiler *compiler) {
     const Recipe *recipe = compiler->recipe;
     const ProgramLine *line = recipe->line;
     bool joins = recipe->is_simulated && is_joined(line);
+    int modules = 0;
     if (joins)
-        plan_source(compiler, join_modules(compiler), compiler->compiled->module_count++);
+        plan_source(compiler, join_modules(compiler), modules++);
     for (int i = 0; i < line->sources.count; i++) {
         const char *source = line->sources.items[i];
         if (is_module(line, source) ? !joins : !is_ready_made(source))
-            plan_source(compiler, source,
-                        is_module(line, source) ? compiler->compiled->module_count++ : -1);
+            plan_source(compiler, source, is_module(line, source) ? modules++ : -1);
     }
     if (recipe->is_simulated)
         WORDS_ADD(&add_step(compiler, true)->words, "-c", recipe->properties, "-o",

@@ -17,7 +17,6 @@ typedef struct {
 } Recipe;
 
 typedef struct {
-    int module_count;
     char *log;   // the warnings, or what the step that failed said
     Words files; // that were read
     Arena arena;

@@ -21,8 +21,7 @@ static void raise_worst(Worst *worst, double figure, const LaunchRecord *record,
 }
 
 static uint64_t conflicts_of(const Work *work) {
-    Traffic shared = traffic_sum(work->shared);
-    return shared.pieces - shared.ideal;
+    return traffic_excess(traffic_sum(work->shared));
 }
 
 static void add_counts(Journal *journal, LaunchRecord *record) {
@@ -46,8 +45,7 @@ static void add_counts(Journal *journal, LaunchRecord *record) {
         group++;
     if (group == end) {
         group = ARRAY_PUSH(&journal->groups);
-        *group = (LaunchGroup){record->kernel, record->site, record->number, .grid = record->grid,
-                               record->block};
+        *group = (LaunchGroup){record->kernel, record->site, .grid = record->grid, record->block};
     }
     group->count++;
     group->grid_varies |= !dim3_equal(group->grid, record->grid);
@@ -138,4 +136,8 @@ Text journal_mishap(const Journal *journal) {
                        cause == SIGSEGV || cause == SIGBUS
                            ? ". Host code can't read or write through a pointer from cudaMalloc"
                            : "");
+}
+
+Text journal_trouble(const Journal *journal) {
+    return journal->has_ended ? journal_mishap(journal) : text_format("%s", journal->stop.message);
 }

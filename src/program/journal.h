@@ -10,7 +10,7 @@ enum { JOURNAL_MOST_LAUNCHES = 1000 };
 typedef struct {
     const char *kernel;
     Site site;
-    int64_t first, count;
+    int64_t count;
     Dim3 grid, block; // of the first
     bool grid_varies, block_varies;
     Counts counts;
@@ -50,3 +50,6 @@ int journal_count_findings(const Journal *journal, bool errors);
 // How the program came to grief, or empty if it ended with status 0 or was stopped. After a
 // sample its status says nothing, since its own checks must fail.
 Text journal_mishap(const Journal *journal);
+
+// That, or why it was stopped.
+Text journal_trouble(const Journal *journal);

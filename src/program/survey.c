@@ -71,10 +71,6 @@ static void note_access(void *self, const SimAccess *access) {
         }
 }
 
-static void ignore_bad_access(void *self, const SimFault *fault) {
-    (void)self, (void)fault;
-}
-
 // A step at a time, so that each thread's place is known when it stores.
 static uint64_t watch_block(SimBlock *block, int64_t number) {
     uint64_t steps = 0;
@@ -97,7 +93,7 @@ static bool watch_blocks(Survey *survey, Error *error) {
     bool fine = capture_open_memory(&bare, &memory, error);
     SimLaunch launch = capture_launch(capture, FORM_DEBUG, &memory);
     launch.observer =
-        &(SimObserver){survey, .access = note_access, .bad_access = ignore_bad_access};
+        &(SimObserver){survey, .access = note_access, .bad_access = sim_drop_bad_access};
     SimBlock *block = fine ? sim_block_open(&launch) : NULL;
     const int64_t numbers[STRIDES_BLOCKS] = {0, launch.grid.x > 1 ? 1 : -1,
                                              launch.grid.y > 1 ? launch.grid.x : -1};

@@ -19,7 +19,7 @@ static json_t *space_json(const Traffic *kinds, bool is_shared) {
                                       "requests", (json_int_t)it->requests,
                                       is_shared ? "wavefronts" : "sectors", (json_int_t)it->pieces,
                                       is_shared ? "conflicts" : "ideal_sectors",
-                                      (json_int_t)(is_shared ? it->pieces - it->ideal : it->ideal),
+                                      (json_int_t)(is_shared ? traffic_excess(*it) : it->ideal),
                                       "bytes", (json_int_t)it->bytes));
     }
     return space;

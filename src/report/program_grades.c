@@ -41,8 +41,7 @@ static json_t *ending_json(const Journal *journal) {
                           : stop == ERROR_TOO_SLOW  ? "too-long"
                           : stop == ERROR_FAULT     ? "deadlock"
                                                     : "not-possible";
-    Text message =
-        journal->has_ended ? journal_mishap(journal) : text_format("%s", journal->stop.message);
+    Text message = journal_trouble(journal);
     return json_pack(
         "{ss so so ss}", "outcome", outcome, "status",
         has_exited ? json_integer(WEXITSTATUS(journal->status)) : json_null(), "signal",
@@ -117,9 +116,8 @@ static void judge_kernel(Verdicts *verdicts, const char *source, const Journal *
 Verdicts program_verdicts(const Journal *journal, Limits limits) {
     const char *source = journal->places.line->sources.items[0];
     Verdicts verdicts = {"the simulator"};
-    *ARRAY_PUSH(&verdicts.list) = (Verdict){
-        source, text_format("it compiles and runs to its end"),
-        journal->has_ended ? journal_mishap(journal) : text_format("%s", journal->stop.message)};
+    *ARRAY_PUSH(&verdicts.list) =
+        (Verdict){source, text_format("it compiles and runs to its end"), journal_trouble(journal)};
     if (journal->stop.code == ERROR_COMPILE)
         return verdicts;
     *ARRAY_PUSH(&verdicts.list) = (Verdict){

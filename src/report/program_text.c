@@ -80,7 +80,7 @@ static void print_groups(FILE *stream, Journal *journal) {
                 group->grid_varies ? "varies" : sides(group->grid).s,
                 group->block_varies ? "varies" : sides(group->block).s,
                 ratio(global.pieces, global.requests, 1, "").s,
-                shared.requests ? text_count(shared.pieces - shared.ideal).s : "-",
+                shared.requests ? text_count(traffic_excess(shared)).s : "-",
                 ratio(work->branches.divergent, work->branches.executed, 100, "%").s,
                 counts_are_exact(&group->counts) ? "" : "  estimated");
     }
@@ -97,26 +97,26 @@ typedef struct {
 
 typedef ARRAY(Waste) Wastes;
 
-// Half as much again as is needed is worth a look, and so is a branch that splits one warp in ten.
+// A branch is worth a look if it splits one warp in ten.
 static void find_wastes(Wastes *wastes, const LineWork *line) {
     const Work *work = &line->work;
     Party at = {line->path, line->line};
     for (int kind = SIM_LOAD; kind < ACCESS_KINDS; kind++) {
         const Traffic *global = &work->global[kind], *shared = &work->shared[kind];
         const char *noun = (const char *[]){"", "loads", "stores", "atomics"}[kind];
-        if (2 * global->pieces > 3 * global->ideal)
+        if (traffic_is_wasteful(*global))
             *ARRAY_PUSH(wastes) =
-                (Waste){global->pieces - global->ideal, at,
+                (Waste){traffic_excess(*global), at,
                         text_format("its %s take %s sectors a request, where %s would do", noun,
                                     ratio(global->pieces, global->requests, 1, "").s,
                                     ratio(global->ideal, global->requests, 1, "").s),
                         "Let neighbouring threads (threadIdx.x) use neighbouring elements, and a "
                         "warp start at a multiple of 32 bytes."};
-        if (2 * shared->pieces > 3 * shared->ideal)
+        if (traffic_is_wasteful(*shared))
             *ARRAY_PUSH(wastes) = (Waste){
-                shared->pieces - shared->ideal, at,
+                traffic_excess(*shared), at,
                 text_format("its shared %s have %s, %s passes for each that is needed", noun,
-                            text_plural(shared->pieces - shared->ideal, "bank conflict").s,
+                            text_plural(traffic_excess(*shared), "bank conflict").s,
                             ratio(shared->pieces, shared->ideal, 1, "").s),
                 "Let a warp's threads use different banks: pad each row by one, or drop an even "
                 "stride."};

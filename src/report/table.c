@@ -7,8 +7,7 @@ static void print_row(FILE *stream, const char *name, const Traffic *traffic, bo
     fprintf(stream, "  %-18s %17s %15s %15s %8.2f", name, text_count(traffic->values).s,
             text_count(traffic->requests).s, text_count(traffic->pieces).s,
             (double)traffic->pieces / (double)traffic->requests);
-    fprintf(stream, " %15s\n",
-            text_count(is_shared ? traffic->pieces - traffic->ideal : traffic->ideal).s);
+    fprintf(stream, " %15s\n", text_count(is_shared ? traffic_excess(*traffic) : traffic->ideal).s);
 }
 
 // All of it, and then each line's part.

@@ -125,9 +125,8 @@ static Error ending_of(const LaunchRecord *record, const SimProgram *program, Er
     const SimFault *fault = &record->inspection.fault;
     Text place = {0};
     if (fault->op) {
-        const char *path = ptx_file_path(program->module, fault->op->place.file),
-                   *slash = strrchr(path, '/');
-        place = text_format(" at %s:%d", slash ? slash + 1 : path, fault->op->place.line);
+        const char *path = ptx_file_path(program->module, fault->op->place.file);
+        place = text_format(" at %s:%d", basename(path), fault->op->place.line);
     }
     if (error.code == ERROR_CANCELLED)
         error_set(&error, ERROR_TOO_SLOW, "the time of --timeout ran out in %s%s", record->kernel,

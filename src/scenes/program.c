@@ -146,9 +146,9 @@ static void draw_figures(Frame *frame, Box box, const Counts *counts) {
     draw_figure(frame, cut_left(&inside, 1.35F * width),
                 text_count(work->global[SIM_LOAD].values).s, "values loaded", false);
     draw_figure(frame, cut_left(&inside, 1.05F * width), board_number(overview_sectors(counts)).s,
-                "sectors a request", 2 * global.pieces > 3 * global.ideal);
-    draw_figure(frame, cut_left(&inside, width), text_count(shared.pieces - shared.ideal).s,
-                "bank conflicts", 2 * shared.pieces > 3 * shared.ideal);
+                "sectors a request", traffic_is_wasteful(global));
+    draw_figure(frame, cut_left(&inside, width), text_count(traffic_excess(shared)).s,
+                "bank conflicts", traffic_is_wasteful(shared));
     draw_figure(frame, inside, text_count(work->branches.divergent).s, "split branches", false);
 }
 

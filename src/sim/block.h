@@ -52,6 +52,11 @@ typedef struct {
     void (*bad_access)(void *context, const SimFault *fault);
 } SimObserver;
 
+// A `bad_access` for an observer that only wants the launch to go on.
+static inline void sim_drop_bad_access(void *context, const SimFault *fault) {
+    (void)context, (void)fault;
+}
+
 // What a launch prints: with printf, and for a failed assert. Its owner frees the items.
 typedef struct {
     ARRAY(char) text, errors;

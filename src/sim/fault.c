@@ -81,12 +81,11 @@ bool sim_fault_error(const SimFault *fault, const SimProgram *program, Error *er
     if (!fault->op)
         return error_set(error, ERROR_FAULT, "%s: the launch is invalid", program->kernel->name);
     PtxPlace place = fault->op->place;
-    const char *path = ptx_file_path(program->module, place.file), *slash = strrchr(path, '/');
+    const char *path = ptx_file_path(program->module, place.file);
     ErrorCode code = fault->kind == SIM_FAULT_UNSUPPORTED || fault->kind == SIM_FAULT_TOO_DEEP
                          ? ERROR_UNSUPPORTED
                      : fault->kind == SIM_FAULT_BUDGET ? ERROR_TOO_SLOW
                                                        : ERROR_FAULT;
-    return error_set(error, code, "%s:%d: thread %d of block %" PRId64 ": %s",
-                     slash ? slash + 1 : path, place.line, fault->thread, fault->block,
-                     describe(fault, program).s);
+    return error_set(error, code, "%s:%d: thread %d of block %" PRId64 ": %s", basename(path),
+                     place.line, fault->thread, fault->block, describe(fault, program).s);
 }

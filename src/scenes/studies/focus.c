@@ -126,10 +126,6 @@ static void release_lineage(void *answer) {
 const StudyKind lineage_study = {sizeof(Lineage), find_lineage, release_lineage, STUDY_URGENT,
                                  .most_kept = 8};
 
-static void pass_over(void *self, const SimFault *fault) {
-    (void)self, (void)fault;
-}
-
 static bool find_heat(const Question *question, void *answer, Error *error) {
     LaunchHeat *whole = answer;
     if (check_quick_sample(&question->settings))
@@ -139,7 +135,8 @@ static bool find_heat(const Question *question, void *answer, Error *error) {
     if (!whole->specimen || !heat_inputs(&whole->heat, whole->specimen, error))
         return false;
     SimLaunch launch = whole->specimen->launch;
-    launch.observer = &(SimObserver){&whole->heat, .access = heat_note, .bad_access = pass_over};
+    launch.observer =
+        &(SimObserver){&whole->heat, .access = heat_note, .bad_access = sim_drop_bad_access};
     launch.cores = 1;
     SimFault fault = sim_launch(&launch);
     return !fault.kind || sim_fault_error(&fault, launch.program, error);

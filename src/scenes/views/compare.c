@@ -202,8 +202,7 @@ static void draw_figures(const Comparison *comparison, const Side *side, Box row
                 side->is_counted ? text_count(side->values).s : "…");
     if (side->settings.capture && side->global.requests) {
         draw_figure(frame, &row, "sectors", text_count(side->global.pieces).s);
-        draw_figure(frame, &row, "conflicts",
-                    text_count(side->shared.pieces - side->shared.ideal).s);
+        draw_figure(frame, &row, "conflicts", text_count(traffic_excess(side->shared)).s);
         return;
     }
     draw_figure(frame, &row, "FLOP per byte",
@@ -308,12 +307,11 @@ static Text caption(const Comparison *comparison) {
     if (!sides[0].is_counted || !sides[1].is_counted)
         return text_format("Counting in the simulator…");
     if (sides[0].settings.capture && !comparison->step)
-        return text_format(
-            "%s moves %s of global memory and has %s; %s moves %s and has %s.", sides[0].name,
-            text_plural(sides[0].global.pieces, "sector").s,
-            text_plural(sides[0].shared.pieces - sides[0].shared.ideal, "bank conflict").s,
-            sides[1].name, text_count(sides[1].global.pieces).s,
-            text_count(sides[1].shared.pieces - sides[1].shared.ideal).s);
+        return text_format("%s moves %s of global memory and has %s; %s moves %s and has %s.",
+                           sides[0].name, text_plural(sides[0].global.pieces, "sector").s,
+                           text_plural(traffic_excess(sides[0].shared), "bank conflict").s,
+                           sides[1].name, text_count(sides[1].global.pieces).s,
+                           text_count(traffic_excess(sides[1].shared)).s);
     if (sides[0].settings.capture)
         return text_format(
             "So far, one block of %s has loaded %s from global memory, and one of %s %s.",

@@ -5,11 +5,6 @@
 #include "program/capture.h"
 #include "scenes/scene.h"
 
-static const char *next_line(const char *line) {
-    line += strcspn(line, "\n");
-    return *line ? line + 1 : line;
-}
-
 static Text copy_line(const char *line) {
     return text_format("%.*s", (int)strcspn(line, "\n"), line);
 }
@@ -23,7 +18,7 @@ Excerpt source_function(const char *path, const char *name) {
     Excerpt excerpt = whole_file(path);
     Text call = text_format("%s(", name);
     bool found = false, in_body = false;
-    for (const char *line = excerpt.text; *line; line = next_line(line)) {
+    for (const char *line = excerpt.text; *line; line = text_next_line(line)) {
         excerpt.last++;
         if (found && *line == '}')
             break;
@@ -40,7 +35,7 @@ Excerpt source_function(const char *path, const char *name) {
 Excerpt source_around(const char *path, int line) {
     Excerpt excerpt = whole_file(path);
     bool in_body = false;
-    for (const char *text = excerpt.text; *text; text = next_line(text)) {
+    for (const char *text = excerpt.text; *text; text = text_next_line(text)) {
         if (++excerpt.last >= line && *text == '}')
             break;
         in_body = *text != '}' && (in_body || strchr(copy_line(text).s, '{'));
@@ -52,7 +47,8 @@ Excerpt source_around(const char *path, int line) {
 
 int source_find(const char *path, const char *words, int after) {
     int number = 1;
-    for (const char *line = embedded_find(path)->bytes; *line; line = next_line(line), number++)
+    for (const char *line = embedded_find(path)->bytes; *line;
+         line = text_next_line(line), number++)
         if (number > after && strstr(copy_line(line).s, words))
             return number;
     return 0;
@@ -86,10 +82,10 @@ static Excerpt users_function(const Capture *capture, const char *path, int line
 }
 
 Excerpt source_at(const Settings *settings, const PtxModule *module, PtxPlace place) {
-    const char *path = ptx_file_path(module, place.file), *slash = strrchr(path, '/');
+    const char *path = ptx_file_path(module, place.file);
     return settings->capture
                ? users_function(settings->capture, path, MAX(place.line, 1))
-               : source_around(text_format("kernels/%s", slash ? slash + 1 : path).s, place.line);
+               : source_around(text_format("kernels/%s", basename(path)).s, place.line);
 }
 
 Excerpt source_kernel(const Settings *settings) {

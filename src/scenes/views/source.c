@@ -72,7 +72,7 @@ static void draw_count(DrawList *draw, Box box, Traffic traffic, uint64_t per) {
     if (!traffic.requests)
         return;
     double figure = (double)traffic.pieces / (double)per;
-    bool is_poor = 2 * traffic.pieces > 3 * traffic.ideal;
+    bool is_poor = traffic_is_wasteful(traffic);
     const Theme *theme = draw->theme;
     box = box_inset(box, 3, 1);
     draw_shape(
@@ -83,14 +83,10 @@ static void draw_count(DrawList *draw, Box box, Traffic traffic, uint64_t per) {
               text_value(round(10 * figure) / 10).s);
 }
 
-static const char *name_of(const char *path) {
-    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-}
-
 static Work work_of(const Counts *counts, const char *path, int number) {
     for (int i = 0; counts && i < counts->lines.count; i++) {
         const LineWork *line = &counts->lines.items[i];
-        if (line->line == number && strcmp(name_of(line->path), name_of(path)) == 0)
+        if (line->line == number && strcmp(basename(line->path), basename(path)) == 0)
             return line->work;
     }
     return (Work){0};
@@ -125,7 +121,7 @@ typedef ARRAY(Row) Rows;
 
 static const char *line_at(const char *text, int number) {
     for (int i = 1; i < number && *text; i++)
-        text += strcspn(text, "\n") + (strchr(text, '\n') != NULL);
+        text = text_next_line(text);
     return text;
 }
 
@@ -158,7 +154,7 @@ static Rows rows_of(Excerpt excerpt, const SourceNotes *notes, float width) {
     Rows rows = {0};
     const char *line = line_at(excerpt.text, excerpt.first);
     for (int number = excerpt.first; number <= MAX(excerpt.last, excerpt.first);
-         number++, line = line_at(line, 2))
+         number++, line = text_next_line(line))
         wrap(&rows, number, line,
              MAX((int)(room_for(excerpt, notes, number, width) / (FONT_MONO_ADVANCE * SIZE_SMALL)),
                  2 * HANGING));
@@ -191,7 +187,7 @@ static float size_for(Excerpt excerpt, const Rows *rows, const SourceNotes *note
 
 void source_card(DrawList *draw, Box box, Excerpt excerpt, const SourceNotes *notes) {
     bool is_long = *excerpt.path == '/' || (strlen(excerpt.path) > 36 && notes->counts);
-    Box inside = widget_card(draw, box, is_long ? name_of(excerpt.path) : excerpt.path);
+    Box inside = widget_card(draw, box, is_long ? basename(excerpt.path) : excerpt.path);
     float numbers = 13 * (float)MAX(strlen(text_value(excerpt.last).s), 2),
           width = inside.w - numbers - 12;
     Rows rows = rows_of(excerpt, notes, width);
