@@ -75,7 +75,7 @@ static void mark_threads(const Stepping *stepping) {
 void overview_draw_board(Frame *frame, Box box, bool shows_threads) {
     Board board = board_open_with_launch(frame, box, (Point){0}, shows_threads);
     board_draw_launch(frame, &board,
-                      frame->settings->capture ? "a warp a row; hatched ones use no buffer"
+                      frame->settings->capture ? "a warp a row; hatched use no buffer"
                                                : "a warp a row; idle ones are hatched");
     for (int i = 0; i < board_count(frame); i++)
         board_paint(frame, &board.sheets[i]);
