@@ -21,7 +21,7 @@ struct CUmod_st {
 };
 
 struct CUfunc_st {
-    SimProgram *program;
+    SimKernel *linked;
 };
 
 static SimMemory *memory;
@@ -106,7 +106,7 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image) {
 
 CUresult cuModuleUnload(CUmodule module) {
     for (int i = 0; i < module->functions.count; i++) {
-        sim_program_free(module->functions.items[i]->program);
+        sim_kernel_free(module->functions.items[i]->linked);
         free(module->functions.items[i]);
     }
     free(module->functions.items);
@@ -118,8 +118,8 @@ CUresult cuModuleUnload(CUmodule module) {
 
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
     *ARRAY_PUSH(&module->functions) = *function = memory_alloc(1, sizeof **function);
-    (*function)->program = sim_link(&module->module, name, SIM_FASTEST_CODE, &(Error){0});
-    return (*function)->program ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
+    (*function)->linked = sim_link(&module->module, name, SIM_FASTEST_CODE, &(Error){0});
+    return (*function)->linked ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
 }
 
 CUresult cuLaunchKernel(CUfunction function, unsigned gx, unsigned gy, unsigned gz, unsigned bx,
@@ -128,17 +128,17 @@ CUresult cuLaunchKernel(CUfunction function, unsigned gx, unsigned gy, unsigned 
     const char *fail_file = getenv("FAKE_CUDA_FAIL_FILE");
     if (fail_file && access(fail_file, F_OK) == 0)
         return CUDA_ERROR_LAUNCH_FAILED;
-    const SimProgram *program = function->program;
+    const SimKernel *linked = function->linked;
     _Alignas(8) uint8_t params[4096];
     size_t used = 0;
-    for (int i = 0; i < program->kernel->param_count; i++) {
+    for (int i = 0; i < linked->kernel->param_count; i++) {
         const PtxVariable *param =
-            &program->module->variables.items[program->kernel->first_param + i];
+            &linked->module->variables.items[linked->kernel->first_param + i];
         used = ROUND_UP(used, param->align) + param->size;
         memcpy(params + used - param->size, args[i], param->size);
     }
-    SimLaunch launch = {program, memory, {(int)gx, (int)gy, (int)gz}, {(int)bx, (int)by, (int)bz},
-                        params,  shared};
+    SimLaunch launch = {linked, memory, {(int)gx, (int)gy, (int)gz}, {(int)bx, (int)by, (int)bz},
+                        params, shared};
     SimBlocks blocks = {0, dim3_volume(launch.grid) - (getenv("FAKE_CUDA_WRONG") != NULL)};
     return sim_launch_blocks(&launch, blocks).kind ? CUDA_ERROR_ILLEGAL_ADDRESS : CUDA_SUCCESS;
 }

@@ -62,11 +62,11 @@ void *bench_bytes(const Bench *bench, uint64_t address) {
     return sim_memory_bytes(bench->memory, address, 1);
 }
 
-SimProgram *bench_link(const Bench *bench, const char *kernel, SimCode code) {
+SimKernel *bench_link(const Bench *bench, const char *kernel, SimCode code) {
     Error error;
-    SimProgram *program = sim_link(&bench->module, kernel, code, &error);
-    assert_fine(program, error);
-    return program;
+    SimKernel *linked = sim_link(&bench->module, kernel, code, &error);
+    assert_fine(linked, error);
+    return linked;
 }
 
 bool parse_request(Request *request, const char *typed, Error *error) {
@@ -91,7 +91,7 @@ int easel_set_up(void **state) {
     Error error;
     assert_fine(devices_open(&easel->devices, (DeviceChoice){DEVICE_SIM}, -1, &error), error);
     easel->session = session_open(easel->devices.simulator);
-    easel->study = study_open(&easel->devices);
+    easel->queries = scheduler_open(&easel->devices);
     easel->fonts = fonts_open();
     return 0;
 }
@@ -100,7 +100,7 @@ int easel_tear_down(void **state) {
     Easel *easel = *state;
     frame_free(&easel->frame);
     fonts_close(easel->fonts);
-    study_close(easel->study);
+    scheduler_close(easel->queries);
     session_close(easel->session);
     devices_close(&easel->devices);
     free(easel);
@@ -113,9 +113,9 @@ Frame *easel_draw(Easel *easel, State *state) {
     assert_true(picture->is_finished);
     assert_fine(!picture->error.code, picture->error);
     do
-        frame_build(&easel->frame, (FrameSources){state, picture, &easel->devices, easel->study,
+        frame_build(&easel->frame, (FrameSources){state, picture, &easel->devices, easel->queries,
                                                   easel->fonts, "Simulator · on the CPU (sim)"});
-    while (study_work(easel->study, 100, true));
+    while (scheduler_work(easel->queries, 100, true));
     assert_fine(!easel->frame.error.code, easel->frame.error);
     return &easel->frame;
 }
@@ -153,15 +153,15 @@ Inspection forms_inspect(Forms *forms, const char *kernel, SimLaunch launch) {
     const PtxFunction *function = ptx->functions.items + MAX(ptx_find_function(ptx, kernel), 0);
     while (!function->is_kernel || !strstr(function->name, kernel))
         function++;
-    SimProgram *optimised = bench_link(&forms->optimised, function->name, SIM_FASTEST_CODE);
-    SimProgram *debug = bench_link(&forms->debug, function->name, SIM_FASTEST_CODE);
-    launch.program = optimised;
+    SimKernel *optimised = bench_link(&forms->optimised, function->name, SIM_FASTEST_CODE);
+    SimKernel *debug = bench_link(&forms->debug, function->name, SIM_FASTEST_CODE);
+    launch.linked = optimised;
     launch.memory = forms->optimised.memory;
     Inspection inspection;
     Error error;
     assert_fine(inspect(&(InspectJob){launch, debug, .checks = true}, &inspection, &error), error);
-    sim_program_free(optimised);
-    sim_program_free(debug);
+    sim_kernel_free(optimised);
+    sim_kernel_free(debug);
     return inspection;
 }
 

@@ -38,7 +38,7 @@ State state_of(const char *typed);
 typedef struct {
     Devices devices;
     Session *session;
-    Study *study;
+    Scheduler *queries;
     Fonts *fonts;
     Frame frame;
 } Easel;
@@ -62,7 +62,7 @@ Bench bench_open_file(const char *name); // of the tests' build folder
 void bench_close(Bench *bench);
 uint64_t bench_alloc(Bench *bench, const char *name, size_t size);
 void *bench_bytes(const Bench *bench, uint64_t address);
-SimProgram *bench_link(const Bench *bench, const char *kernel, SimCode code);
+SimKernel *bench_link(const Bench *bench, const char *kernel, SimCode code);
 
 // Both forms of a file of kernels, in the first one's memory.
 typedef struct {

@@ -1,7 +1,7 @@
 // Users' programs in the window's views: their buffers' shapes, and that every view can be read.
 #include "support.h"
 
-#include "program/library.h"
+#include "program/capture_cache.h"
 #include "scenes/keys.h"
 #include "scenes/mouse.h"
 #include "scenes/program.h"
@@ -12,7 +12,7 @@
 #define STRUCTS TESTS_SOURCE "/programs/runtime/structs.cu"
 #define CORRECT TESTS_SOURCE "/programs/correct/"
 
-static Library library;
+static CaptureCache captures;
 
 static bool goes_on(void *self, const char *doing, double done) {
     (void)self, (void)doing, (void)done;
@@ -27,7 +27,7 @@ static Frame *draw(Easel *easel, const char *path, const char *options) {
     static Request request;
     Error error;
     assert_fine(options_read_line(&request, text_format("\"%s\" %s", path, options).s, ~0U,
-                                  &library, &error),
+                                  &captures, &error),
                 error);
     return easel_draw(easel, &request.state);
 }
@@ -83,7 +83,7 @@ TEST(any_keys_and_clicks_leave_a_legible_frame) {
             Error error;
             keys_apply(&state, random_key(&seed));
             state.scene = SCENE_PROGRAM;
-            assert_fine(program_view_catch_up(state_scene(&state), &library, &error), error);
+            assert_fine(program_view_catch_up(state_scene(&state), &captures, &error), error);
             Frame *frame = easel_draw(*state_, &state);
             assert_legible(frame);
             Point at = {(float)random_below(&seed, state.width),
@@ -105,8 +105,8 @@ int main(void) {
         cmocka_unit_test(any_keys_and_clicks_leave_a_legible_frame),
     };
     setenv("XDG_CACHE_HOME", TESTS_BUILD "/cache", true);
-    library.listener = (Listener){goes_on, ignore};
+    captures.listener = (Listener){goes_on, ignore};
     int failed = cmocka_run_group_tests(tests, easel_set_up, easel_tear_down);
-    library_free(&library);
+    capture_cache_free(&captures);
     return failed;
 }

@@ -71,23 +71,23 @@ static void change(char *text, uint32_t *seed) {
 
 static Outcome run(Bench *bench, const char *kernel) {
     Error error;
-    SimProgram *program = sim_link(&bench->module, kernel, SIM_FASTEST_CODE, &error);
-    if (!program) {
+    SimKernel *linked = sim_link(&bench->module, kernel, SIM_FASTEST_CODE, &error);
+    if (!linked) {
         assert_true(*error.message);
         return UNLINKED;
     }
-    uint64_t *params = memory_alloc(program->param_bytes / 8 + 1, 8),
+    uint64_t *params = memory_alloc(linked->param_bytes / 8 + 1, 8),
              buffer = bench_alloc(bench, "buffer", 4096);
-    for (uint32_t i = 0; i <= program->param_bytes / 8; i++)
+    for (uint32_t i = 0; i <= linked->param_bytes / 8; i++)
         params[i] = buffer;
     SimOutput output = {0};
-    SimLaunch launch = {program, bench->memory, {1, 1, 1},           {40, 1, 1},
-                        params,  1024,          .step_budget = 2000, .output = &output};
+    SimLaunch launch = {linked, bench->memory, {1, 1, 1},           {40, 1, 1},
+                        params, 1024,          .step_budget = 2000, .output = &output};
     SimFault fault = sim_launch(&launch);
     free(output.text.items);
     free(output.errors.items);
     free(params);
-    sim_program_free(program);
+    sim_kernel_free(linked);
     return fault.kind ? FAULTED : ENDED;
 }
 

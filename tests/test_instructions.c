@@ -124,11 +124,11 @@ static uint64_t *simulate(const Row *row, SimCode code) {
     Bench bench = bench_open(ptx);
     uint64_t address = bench_alloc(&bench, "words", (size_t)THREADS * 32);
     memcpy(bench_bytes(&bench, address), words, (size_t)THREADS * 32);
-    SimProgram *program = bench_link(&bench, "k", code);
-    SimLaunch launch = {program, bench.memory, {THREADS / BLOCK, 1, 1}, {BLOCK, 1, 1}, &address};
+    SimKernel *linked = bench_link(&bench, "k", code);
+    SimLaunch launch = {linked, bench.memory, {THREADS / BLOCK, 1, 1}, {BLOCK, 1, 1}, &address};
     bool has_failed = sim_launch(&launch).kind;
     memcpy(words, bench_bytes(&bench, address), (size_t)THREADS * 32);
-    sim_program_free(program);
+    sim_kernel_free(linked);
     bench_close(&bench);
     free(ptx);
     if (has_failed)
@@ -250,7 +250,7 @@ static const char shared_ptx[] =
 static void nearby_shared_loads_are_checked_like_any_others(void **unused) {
     (void)unused;
     Bench bench = bench_open(shared_ptx);
-    SimProgram *program = bench_link(&bench, "k", SIM_FASTEST_CODE);
+    SimKernel *linked = bench_link(&bench, "k", SIM_FASTEST_CODE);
     uint64_t address = bench_alloc(&bench, "offsets", sizeof(int[WARP_SIZE]));
     int *words = bench_bytes(&bench, address), offsets[WARP_SIZE], faults = 0;
     uint32_t seed = 1;
@@ -265,14 +265,14 @@ static void nearby_shared_loads_are_checked_like_any_others(void **unused) {
             words[lane] = offsets[lane] - 4;
         }
         SimFault fault =
-            sim_launch(&(SimLaunch){program, bench.memory, {1, 1, 1}, {WARP_SIZE, 1, 1}, &address});
+            sim_launch(&(SimLaunch){linked, bench.memory, {1, 1, 1}, {WARP_SIZE, 1, 1}, &address});
         assert_int_equal(fault.kind != SIM_FAULT_NONE, is_bad);
         faults += is_bad;
         for (int lane = 0; !is_bad && lane < WARP_SIZE; lane++)
             assert_int_equal(words[lane], offsets[lane] / 4);
     }
     assert_in_range(faults, 300, 2000);
-    sim_program_free(program);
+    sim_kernel_free(linked);
     bench_close(&bench);
 }
 

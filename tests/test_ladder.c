@@ -11,8 +11,8 @@
 static Focus *focus_of(Easel *easel, State *state) {
     SceneState *view = state_scene(state);
     Focus *focus;
-    while (!(focus = cursor_focus(view, &view->settings, easel->study, NULL)))
-        study_work(easel->study, 100, true);
+    while (!(focus = cursor_focus(view, &view->settings, easel->queries, NULL)))
+        scheduler_work(easel->queries, 100, true);
     return focus;
 }
 
@@ -32,8 +32,8 @@ static void each_cell_is_written_by_the_thread_and_from_the_sum_that_it_is_given
         State state = rung(i / 2, i % 2 ? "--size 1536x8x1536 --point x=130,y=130"
                                         : "--size 256x5x256 --point x=130,y=130");
         Focus *focus = focus_of(*easel, &state);
-        const Launch *launch = &focus->specimen->subject;
-        const SimRegion *c = focus->specimen->regions[MATMUL_C];
+        const Launch *launch = &focus->instance->main_launch;
+        const SimRegion *c = focus->instance->regions[MATMUL_C];
         Trace trace = {0};
         trace_record(&trace, focus->replay, (Ticks){0, replay_outline(focus->replay)->ticks}, 0);
         int written = 0;
@@ -42,7 +42,7 @@ static void each_cell_is_written_by_the_thread_and_from_the_sum_that_it_is_given
             if (touch->region != c)
                 continue;
             Dim3 cell =
-                dim3_at(touch->offset / 4, focus->specimen->run.plan.buffers[MATMUL_C].size);
+                dim3_at(touch->offset / 4, focus->instance->run.plan.buffers[MATMUL_C].size);
             LaunchThread owner = launch_thread_at(launch, cell);
             int nth = launch_nth_of(launch, cell);
             assert_int_equal(owner.thread, touch->thread);

@@ -89,8 +89,8 @@ TEST(the_title_reads_back_as_itself_after_any_keys) {
         Text title = options_command(&state);
         State again = state_of(title.s + strlen("warpglass "));
         assert_string_equal(options_command(&again).s, title.s);
-        Settings was = settings_still(&state_scene(&state)->settings);
-        Settings is = settings_still(&state_scene(&again)->settings);
+        Settings was = settings_at_time_zero(&state_scene(&state)->settings);
+        Settings is = settings_at_time_zero(&state_scene(&again)->settings);
         assert_true(settings_equal(&was, &is));
     }
 }

@@ -8,7 +8,7 @@ typedef struct {
     double seconds_per_turn, longest;
     int launches, cancel_after;
     int64_t rows_left; // M, as the last band saw it
-    atomic_bool cancel;
+    Cancel cancel;
 } Model;
 
 static bool keep_time(Device *device, const Launch *launch, SimBlocks blocks, DeviceWatch watch,
@@ -19,7 +19,7 @@ static bool keep_time(Device *device, const Launch *launch, SimBlocks blocks, De
                           dim3_warps(launch->block) * WARP_SIZE * launch->loop_turns;
     model->longest = MAX(model->longest, *seconds);
     model->rows_left = launch->args[3].whole - (int64_t)launch->grid.y * launch->block.y;
-    model->cancel = ++model->launches == model->cancel_after;
+    model->cancel.is_requested = ++model->launches == model->cancel_after;
     return true;
 }
 
@@ -29,7 +29,8 @@ static bool run(Model *model, int kernel, Dim3 block, int side, Error *error) {
     model->device.is_gpu = true;
     model->seconds_per_turn = 1e-11;
     Plan plan = settings_plan(&(Settings){SCENE_MATMUL, kernel, block, {side, side, side}});
-    return device_run(&model->device, plan_subject(&plan), (DeviceWatch){&model->cancel}, error);
+    return device_run(&model->device, plan_main_launch(&plan), (DeviceWatch){&model->cancel},
+                      error);
 }
 
 TEST(a_small_launch_is_one_launch) {

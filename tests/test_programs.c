@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     uint64_t pointers[3];
     int numbers[3];
-} Arguments;
+} KernelArgs;
 
 enum { BYTE = 1, INT = 4, FLOAT = -4 };
 
@@ -33,7 +33,7 @@ static uint64_t filled(Forms *forms, int type, int count, uint32_t seed, uint32_
 }
 
 static Inspection launch(Forms *forms, const char *kernel, Dim3 grid, Dim3 block,
-                         Arguments arguments) {
+                         KernelArgs arguments) {
     uint8_t params[sizeof arguments];
     size_t pointers = 0;
     while (pointers < 3 && arguments.pointers[pointers])
@@ -61,7 +61,7 @@ static void program_close(Program *program) {
 }
 
 static void expect(Program *program, const char *kernel, Dim3 grid, Dim3 block,
-                   Arguments arguments) {
+                   KernelArgs arguments) {
     Inspection inspection = launch(program->forms, kernel, grid, block, arguments);
     assert_true(inspection.used_debug_form);
     assert_int_equal(inspection.findings.count, 0);
@@ -102,7 +102,7 @@ TEST(banks) {
         uint64_t in = filled(it.forms, FLOAT, 33 * 32 << i, 1, 17),
                  out = filled(it.forms, FLOAT, 32 << i, 2, 17);
         for (int j = 0; j < COUNT_OF(strides); j++)
-            expect(&it, kernels[i], row_of(1), row_of(32), (Arguments){{out, in}, {strides[j]}});
+            expect(&it, kernels[i], row_of(1), row_of(32), (KernelArgs){{out, in}, {strides[j]}});
     }
     program_close(&it);
 }
@@ -117,7 +117,7 @@ TEST(matmul) {
         for (int j = 0; j < 3; j++)
             expect(&it, (const char *[]){"naive", "swapped", "tiled"}[j],
                    (Dim3){(n + 15) / 16, (m + 15) / 16, 1}, (Dim3){16, 16, 1},
-                   (Arguments){{filled(it.forms, FLOAT, m * n, 3, 17), a, b}, {m, k, n}});
+                   (KernelArgs){{filled(it.forms, FLOAT, m * n, 3, 17), a, b}, {m, k, n}});
     }
     program_close(&it);
 }
@@ -128,7 +128,7 @@ TEST(picture) {
     uint64_t in = filled(it.forms, BYTE, 76 * 62, 1, 256);
     for (int i = 0; i < COUNT_OF(blocks); i++)
         expect(&it, "brighten", dim3_cover((Dim3){76, 62, 1}, blocks[i]), blocks[i],
-               (Arguments){{filled(it.forms, BYTE, 76 * 62, 2, 17), in}, {76, 62}});
+               (KernelArgs){{filled(it.forms, BYTE, 76 * 62, 2, 17), in}, {76, 62}});
     program_close(&it);
 }
 
@@ -137,7 +137,7 @@ TEST(reduce) {
     uint64_t in = filled(it.forms, INT, 8 * 256, 1, 17);
     for (int i = 0; i < 4; i++)
         expect(&it, (const char *[]){"treeILi0", "treeILi1", "treeILi2", "shuffled"}[i], row_of(8),
-               row_of(256), (Arguments){{filled(it.forms, INT, 8, 0, 1), in}});
+               row_of(256), (KernelArgs){{filled(it.forms, INT, 8, 0, 1), in}});
     program_close(&it);
 }
 
@@ -147,7 +147,7 @@ TEST(stride) {
     uint64_t in = filled(it.forms, FLOAT, 32032, 1, 17), out = filled(it.forms, FLOAT, 1000, 2, 17);
     for (int i = 0; i < COUNT_OF(cases); i++)
         expect(&it, "gather", row_of(4), row_of(256),
-               (Arguments){{out, in}, {1000, cases[i][0], cases[i][1]}});
+               (KernelArgs){{out, in}, {1000, cases[i][0], cases[i][1]}});
     program_close(&it);
 }
 
@@ -157,7 +157,7 @@ TEST(transpose) {
     for (int i = 0; i < 3; i++)
         expect(&it, (const char *[]){"direct", "stagedILi0", "stagedILi1"}[i], (Dim3){4, 4, 1},
                (Dim3){32, 32, 1},
-               (Arguments){{filled(it.forms, FLOAT, 128 * 128, 2, 17), in}, {128}});
+               (KernelArgs){{filled(it.forms, FLOAT, 128 * 128, 2, 17), in}, {128}});
     program_close(&it);
 }
 
@@ -205,7 +205,7 @@ static void assert_finds(const char *name, const Findings *findings) {
     free(source);
 }
 
-TEST(each_fault_is_found_at_its_line) {
+TEST(each_bug_is_found_at_its_line) {
     const struct {
         const char *name, *kernel;
         int blocks;
@@ -223,7 +223,7 @@ TEST(each_fault_is_found_at_its_line) {
     };
     for (int i = 0; i < COUNT_OF(rows); i++) {
         Forms *forms = forms_open(rows[i].name);
-        Arguments arguments = {
+        KernelArgs arguments = {
             {rows[i].out ? filled(forms, INT, rows[i].out, 2, 17) : (uintptr_t)forms,
              rows[i].in ? filled(forms, INT, rows[i].in, 1, 17) : 0},
             {rows[i].number}};
@@ -244,7 +244,7 @@ int main(void) {
         cmocka_unit_test(stride),
         cmocka_unit_test(transpose),
         cmocka_unit_test(wide_accesses_take_the_passes_that_an_h200_took),
-        cmocka_unit_test(each_fault_is_found_at_its_line),
+        cmocka_unit_test(each_bug_is_found_at_its_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -110,10 +110,10 @@ static void the_gpu_scene_has_every_kernel(void **easel) {
     Settings settings = settings_default(SCENE_GPU);
     for (int i = 0; i < kernels; i++) {
         settings_choose_kernel(&settings, i);
-        Settings ruling = settings_ruling(&settings);
+        Settings for_block = settings_for_block(&settings);
         assert_true(settings_check(&settings, &(Error){0}));
-        assert_false(seen[ruling.scene] >> ruling.kernel & 1);
-        seen[ruling.scene] |= 1 << ruling.kernel;
+        assert_false(seen[for_block.scene] >> for_block.kernel & 1);
+        seen[for_block.scene] |= 1 << for_block.kernel;
     }
 }
 

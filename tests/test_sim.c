@@ -16,16 +16,16 @@ typedef struct {
 static Outcome run(const char *form, const char *kernel, SimLaunch launch) {
     Bench bench = bench_open_file(form);
     uint64_t out = bench_alloc(&bench, "out", sizeof(int[WORDS]));
-    SimProgram *program = bench_link(&bench, kernel, SIM_FASTEST_CODE);
-    launch.program = program;
+    SimKernel *linked = bench_link(&bench, kernel, SIM_FASTEST_CODE);
+    launch.linked = linked;
     launch.memory = bench.memory;
     launch.params = &out;
     Outcome outcome = {sim_launch(&launch)};
     if (outcome.fault.kind)
-        sim_fault_error(&outcome.fault, program, &outcome.error);
+        sim_fault_error(&outcome.fault, linked, &outcome.error);
     outcome.line = outcome.fault.op ? outcome.fault.op->place.line : 0;
     memcpy(outcome.out, bench_bytes(&bench, out), sizeof outcome.out);
-    sim_program_free(program);
+    sim_kernel_free(linked);
     bench_close(&bench);
     return outcome;
 }
@@ -115,7 +115,7 @@ static void faults_are_values(void **form) {
     SimLaunch launch = shape(2, 32);
     launch.step_budget = 100000;
     assert_int_equal(run(*form, "endless", launch).fault.kind, SIM_FAULT_DEADLOCK);
-    atomic_bool cancel = true;
+    Cancel cancel = {true};
     launch = shape(2, 32);
     launch.cancel = &cancel;
     assert_int_equal(run(*form, "endless", launch).error.code, ERROR_CANCELLED);
@@ -124,9 +124,9 @@ static void faults_are_values(void **form) {
 static SimFaultKind fault_of(const char *code) {
     Bench bench =
         bench_open(text_format(".entry k() { .reg .b32 %%r<2>; .reg .pred %%p; %s }", code).s);
-    SimProgram *program = bench_link(&bench, "k", SIM_FASTEST_CODE);
-    SimFaultKind kind = sim_launch(&(SimLaunch){program, bench.memory, {1, 1, 1}, {1, 1, 1}}).kind;
-    sim_program_free(program);
+    SimKernel *linked = bench_link(&bench, "k", SIM_FASTEST_CODE);
+    SimFaultKind kind = sim_launch(&(SimLaunch){linked, bench.memory, {1, 1, 1}, {1, 1, 1}}).kind;
+    sim_kernel_free(linked);
     bench_close(&bench);
     return kind;
 }

@@ -33,11 +33,11 @@ static uint64_t digest(Easel *easel, State *state) {
     SceneState *view = state_scene(state);
     if (view->view == VIEW_COMPARE)
         return hash;
-    const Focus *focus = cursor_focus(view, &view->settings, easel->study, NULL);
+    const Focus *focus = cursor_focus(view, &view->settings, easel->queries, NULL);
     const SimBlock *block = replay_block(focus->replay);
-    const SimRegion *out = focus->specimen->regions[plan_output(&focus->specimen->run.plan)];
+    const SimRegion *out = focus->instance->regions[plan_output(&focus->instance->run.plan)];
     hash = mix(hash, block->warps[0].banks[0],
-               (size_t)block->warp_count * block->launch->program->register_bytes);
+               (size_t)block->warp_count * block->launch->linked->register_bytes);
     return mix(mix(hash, block->shared, block->shared_bytes), out->bytes, out->size);
 }
 
@@ -83,13 +83,13 @@ static void running_sums_are_the_partial_products(void **easel) {
     for (int i = 0; i < COUNT_OF(launches); i++) {
         State state = state_of(text_format("matmul %s --point x=33,y=21", launches[i]).s);
         SceneState *view = state_scene(&state);
-        Study *study = ((Easel *)*easel)->study;
+        Scheduler *queries = ((Easel *)*easel)->queries;
         Focus *focus;
-        while (!(focus = cursor_focus(view, &view->settings, study, NULL)))
-            study_work(study, 100, true);
+        while (!(focus = cursor_focus(view, &view->settings, queries, NULL)))
+            scheduler_work(queries, 100, true);
         int k = view->settings.size.y, n = view->settings.size.z, done = 0;
-        const float *a = (const float *)focus->specimen->regions[0]->bytes,
-                    *b = (const float *)focus->specimen->regions[1]->bytes;
+        const float *a = (const float *)focus->instance->regions[0]->bytes,
+                    *b = (const float *)focus->instance->regions[1]->bytes;
         const Outline *outline = replay_outline(focus->replay);
         double sum = 0;
         for (int step = 1; step <= outline->statements.count && done < k; step++) {
@@ -132,7 +132,7 @@ static void steps_say_what_happened(void **easel) {
     assert_says(*easel, "color --by statement --step 9", "kernels/hsl.h");
 }
 
-static void faults_show_their_harm(void **easel) {
+static void bugs_show_their_harm(void **easel) {
     assert_says(*easel, "matmul --break floor-grid --size 100", "784 never written");
     assert_says(*easel, "matmul --break floor-grid --size 5 --keys=right",
                 "nothing to step through");
@@ -152,7 +152,7 @@ static void every_offered_size_does_harm(void **easel) {
     for (int trial = 0; trial < 20; trial++) {
         State state = state_of(text_format("matmul --block %d --break %s",
                                            trial < 5 ? 1 : 2 + random_below(&seed, 15),
-                                           matmul_scene.faults[trial % 5].name)
+                                           matmul_scene.bugs[trial % 5].name)
                                    .s);
         Check check;
         Error error;
@@ -168,8 +168,8 @@ static void a_finding_leads_to_its_step(void **easel) {
     State state = state_of("matmul --break no-use-barrier --size 8x12x10 --block 4 --keys=n");
     easel_draw(*easel, &state);
     SceneState *view = state_scene(&state);
-    const Outline *outline =
-        replay_outline(cursor_focus(view, &view->settings, ((Easel *)*easel)->study, NULL)->replay);
+    const Outline *outline = replay_outline(
+        cursor_focus(view, &view->settings, ((Easel *)*easel)->queries, NULL)->replay);
     assert_int_equal(outline->statements.items[view->cursor.step - 1].place.line, 15);
     assert_int_equal(outline->statements.items[view->cursor.step - 1].after.barriers, 1);
 }
@@ -195,7 +195,7 @@ int main(void) {
         cmocka_unit_test(forwards_and_then_back_gives_the_same_frame),
         cmocka_unit_test(running_sums_are_the_partial_products),
         cmocka_unit_test(steps_say_what_happened),
-        cmocka_unit_test(faults_show_their_harm),
+        cmocka_unit_test(bugs_show_their_harm),
         cmocka_unit_test(every_offered_size_does_harm),
         cmocka_unit_test(a_finding_leads_to_its_step),
         cmocka_unit_test(the_timeline_can_be_dragged_and_played),

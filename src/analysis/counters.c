@@ -24,7 +24,7 @@ typedef struct {
 
 typedef struct {
     const Counters *counters;
-    const SimProgram *program;
+    const SimKernel *linked;
     Counts counts;
     uint64_t weight;
     SimLanes touched[MOST_WARPS], wrote[MOST_WARPS]; // in the block that is running
@@ -107,10 +107,10 @@ void counts_add(Counts *sum, const Counts *part) {
 }
 
 static void *open_tally(void *self, const SimBlock *block) {
-    const SimProgram *program = block->launch->program;
-    Tally *tally = memory_alloc(1, sizeof *tally + (size_t)program->ops.count * sizeof(OpTally));
+    const SimKernel *linked = block->launch->linked;
+    Tally *tally = memory_alloc(1, sizeof *tally + (size_t)linked->ops.count * sizeof(OpTally));
     tally->counters = self;
-    tally->program = program;
+    tally->linked = linked;
     return tally;
 }
 
@@ -119,8 +119,8 @@ static void close_tally(void *self, void *context) {
     Tally *tally = context;
 
     uint64_t warps = 0, lanes = 0;
-    for (int pc = 0; pc < tally->program->ops.count; pc++) {
-        const SimOp *op = &tally->program->ops.items[pc];
+    for (int pc = 0; pc < tally->linked->ops.count; pc++) {
+        const SimOp *op = &tally->linked->ops.items[pc];
         Work *work = &tally->ops[pc].work;
         warps += tally->ops[pc].warps_entered;
         lanes += tally->ops[pc].lanes_entered;
@@ -128,7 +128,7 @@ static void close_tally(void *self, void *context) {
         work->flops = lanes * (uint64_t)counters_flops_of(op);
         if (work->instructions) {
             add_work(&tally->counts.work, work);
-            add_work(line_of(&tally->counts, ptx_file_path(tally->program->module, op->place.file),
+            add_work(line_of(&tally->counts, ptx_file_path(tally->linked->module, op->place.file),
                              op->place.line),
                      work);
         }
@@ -141,7 +141,7 @@ static void close_tally(void *self, void *context) {
 }
 
 static OpTally *tally_of(Tally *tally, const SimOp *op) {
-    return &tally->ops[op - tally->program->ops.items];
+    return &tally->ops[op - tally->linked->ops.items];
 }
 
 static bool repeats(Pattern *last, const SimAccess *access, PtxSpace space) {

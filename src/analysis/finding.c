@@ -27,7 +27,7 @@ bool finding_repeats(const Finding *a, const Finding *b) {
     return compare_findings(a, b) == 0;
 }
 
-Finding finding_of_fault(const SimFault *fault, const SimProgram *program) {
+Finding finding_of_fault(const SimFault *fault, const SimKernel *linked) {
     const SimOp *op = fault->op;
     FindingKind kind = fault->kind == SIM_FAULT_OUT_OF_BOUNDS ? FINDING_OUT_OF_BOUNDS
                        : fault->kind == SIM_FAULT_MISALIGNED  ? FINDING_MISALIGNED
@@ -36,7 +36,7 @@ Finding finding_of_fault(const SimFault *fault, const SimProgram *program) {
                            : FINDING_DEADLOCK;
     bool is_access = kind <= FINDING_MISALIGNED;
     return (Finding){kind,
-                     .party = {ptx_file_path(program->module, op->place.file), op->place.line,
+                     .party = {ptx_file_path(linked->module, op->place.file), op->place.line,
                                fault->block, fault->thread, is_access ? op->access : SIM_NO_ACCESS},
                      .element = is_access ? element_at(&fault->region, fault->offset, op->width)
                                           : (Element){0},

@@ -73,7 +73,7 @@ static inline bool finding_is_the_hosts(const Finding *finding) {
 bool finding_repeats(const Finding *a, const Finding *b);
 
 // What a bad access, a deadlock or a failed assert is as a finding.
-Finding finding_of_fault(const SimFault *fault, const SimProgram *program);
+Finding finding_of_fault(const SimFault *fault, const SimKernel *linked);
 
 bool findings_have_error(const Findings *findings);
 

@@ -4,16 +4,16 @@
 
 #include "analysis/roles.h"
 #include "analysis/shadow.h"
-#include "sim/gate.h"
+#include "sim/access_check.h"
 
 #include <stdlib.h>
 
 struct Hazards {
-    const SimProgram *program;
+    const SimKernel *linked;
     int64_t blocks;
     uint8_t *roles; // by operation
     Shadows shadows;
-    GridOrder grid;
+    GridClock grid;
     Findings findings;
     atomic_bool abandon, blocks_meet;
     bool is_in_order;
@@ -22,7 +22,7 @@ struct Hazards {
 // A read of shared memory that nothing had written. It is a race instead if another thread writes
 // there before the next barrier.
 typedef struct {
-    Mark reader;
+    AccessEpoch reader;
     const SimRegion *region;
     uint32_t offset;
 } EarlyRead;
@@ -43,7 +43,7 @@ typedef struct {
     Hazards *hazards;
     const SimOp *ops;
     int bits; // of a granule's size
-    Order order;
+    HappensBefore order;
     int barriers;
     int last_barrier_line;
     Shadow shared;
@@ -62,9 +62,9 @@ typedef struct {
 } Checker;
 
 // Every write covers whole granules, so two accesses that share one really overlap.
-static int granule_bits(const SimProgram *program) {
+static int granule_bits(const SimKernel *linked) {
     uint32_t narrowest = 16;
-    for (const SimOp *op = program->ops.items; op < program->ops.items + program->ops.count; op++)
+    for (const SimOp *op = linked->ops.items; op < linked->ops.items + linked->ops.count; op++)
         if (op->access > SIM_LOAD && op->space <= PTX_SPACE_SHARED)
             narrowest = MIN(narrowest, op->width);
     return __builtin_ctz(narrowest);
@@ -72,11 +72,11 @@ static int granule_bits(const SimProgram *program) {
 
 Hazards *hazards_open(const SimLaunch *launch) {
     Hazards *hazards = memory_alloc(1, sizeof *hazards);
-    hazards->program = launch->program;
+    hazards->linked = launch->linked;
     hazards->blocks = dim3_volume(launch->grid);
-    hazards->roles = roles_find(launch->program);
+    hazards->roles = roles_find(launch->linked);
     pthread_mutex_init(&hazards->shadows.lock, NULL);
-    hazards->shadows.granule_bits = granule_bits(launch->program);
+    hazards->shadows.granule_bits = granule_bits(launch->linked);
     return hazards;
 }
 
@@ -88,13 +88,14 @@ void hazards_close(Hazards *hazards) {
     free(hazards);
 }
 
-static Party party_at(const SimProgram *program, const SimOp *op, int64_t block, int thread) {
-    return (Party){ptx_file_path(program->module, op->place.file), op->place.line, block, thread,
+static Party party_at(const SimKernel *linked, const SimOp *op, int64_t block, int thread) {
+    return (Party){ptx_file_path(linked->module, op->place.file), op->place.line, block, thread,
                    op->access};
 }
 
-static Party party_of(const Checker *checker, Mark mark) {
-    return party_at(checker->hazards->program, &checker->ops[mark.pc], mark.block - 1, mark.thread);
+static Party party_of(const Checker *checker, AccessEpoch epoch) {
+    return party_at(checker->hazards->linked, &checker->ops[epoch.pc], epoch.block - 1,
+                    epoch.thread);
 }
 
 static void report(Checker *checker, Finding finding) {
@@ -103,7 +104,8 @@ static void report(Checker *checker, Finding finding) {
     findings_add(&checker->findings, &finding);
 }
 
-static bool writes_same_value(const SimAccess *access, int lane, Mark earlier, Mark now) {
+static bool writes_same_value(const SimAccess *access, int lane, AccessEpoch earlier,
+                              AccessEpoch now) {
     const SimOp *op = access->op;
     int other = earlier.thread % WARP_SIZE;
     // A lower lane of this very instruction has not reached memory yet.
@@ -129,7 +131,8 @@ static bool comes_first(const Checker *checker, const SimOp *a, const SimOp *b) 
     return a_wraps != b_wraps ? b_wraps : a->place.line < b->place.line;
 }
 
-static void conflict(Checker *checker, const SimAccess *access, int lane, Mark earlier, Mark now) {
+static void conflict(Checker *checker, const SimAccess *access, int lane, AccessEpoch earlier,
+                     AccessEpoch now) {
     const SimOp *op = access->op, *other = &checker->ops[earlier.pc];
     const uint8_t *roles = checker->hazards->roles;
     if ((op->access == SIM_ATOMIC && other->access == SIM_ATOMIC) ||
@@ -161,17 +164,18 @@ static void conflict(Checker *checker, const SimAccess *access, int lane, Mark e
 }
 
 // Marks in shared memory may be left from the block before.
-static inline bool is_unordered(const Order *order, Mark mark, Mark now, bool is_shared) {
-    return !(is_shared && mark.block != now.block) && !order_is_before(order, mark, now.thread);
+static inline bool is_unordered(const HappensBefore *order, AccessEpoch epoch, AccessEpoch now,
+                                bool is_shared) {
+    return !(is_shared && epoch.block != now.block) && !order_is_before(order, epoch, now.thread);
 }
 
-static inline int distance(Mark a, Mark b) {
+static inline int distance(AccessEpoch a, AccessEpoch b) {
     return a.block != b.block ? 2 : a.thread / WARP_SIZE != b.thread / WARP_SIZE;
 }
 
 // A second reader is worth most when it is farthest from the first.
-static inline void add_reader(const Order *order, Mark *const readers[2], Mark now,
-                              bool is_shared) {
+static inline void add_reader(const HappensBefore *order, AccessEpoch *const readers[2],
+                              AccessEpoch now, bool is_shared) {
     if (!is_unordered(order, *readers[0], now, is_shared))
         *readers[0] = now;
     else if (!is_unordered(order, *readers[1], now, is_shared) ||
@@ -179,9 +183,10 @@ static inline void add_reader(const Order *order, Mark *const readers[2], Mark n
         *readers[1] = now;
 }
 
-static inline void check_granule(Checker *checker, const SimAccess *access, int lane, Mark now,
-                                 Mark *writer, Mark *const readers[2], bool is_shared) {
-    const Order *order = &checker->order;
+static inline void check_granule(Checker *checker, const SimAccess *access, int lane,
+                                 AccessEpoch now, AccessEpoch *writer,
+                                 AccessEpoch *const readers[2], bool is_shared) {
+    const HappensBefore *order = &checker->order;
     bool is_load = access->op->access == SIM_LOAD, found = false;
     for (int i = 0; !is_load && !found && i < 2; i++)
         if ((found = is_unordered(order, *readers[i], now, is_shared)))
@@ -223,7 +228,7 @@ static bool claim(Hazards *hazards, atomic_uint *owner, uint32_t block) {
 static inline void check_lanes(Checker *checker, const SimAccess *access, SimLanes lanes,
                                bool is_shared) {
     const SimOp *op = access->op;
-    Mark now = {checker->order.block, checker->order.now, (uint32_t)(op - checker->ops)};
+    AccessEpoch now = {checker->order.block, checker->order.now, (uint32_t)(op - checker->ops)};
     FOR_LANES (lane, lanes) {
         const SimRegion *region = sim_access_region(access, lane);
         Shadow shadow =
@@ -237,7 +242,8 @@ static inline void check_lanes(Checker *checker, const SimAccess *access, SimLan
             if (is_shared || checker->hazards->is_in_order ||
                 claim(checker->hazards, &shadow.owners[i], now.block))
                 check_granule(checker, access, lane, now, &shadow.writers[i],
-                              (Mark *[]){&shadow.readers[0][i], &shadow.readers[1][i]}, is_shared);
+                              (AccessEpoch *[]){&shadow.readers[0][i], &shadow.readers[1][i]},
+                              is_shared);
     }
 }
 
@@ -294,7 +300,7 @@ static void settle_early_reads(void *context, const SimBlock *block) {
     for (int i = 0; i < checker->early_reads.count; i++) {
         const EarlyRead *read = &checker->early_reads.items[i];
         const SimOp *op = &checker->ops[read->reader.pc];
-        Mark writer =
+        AccessEpoch writer =
             checker->shared.writers[(read->region->offset + read->offset) >> checker->bits];
         if (writer.block != read->reader.block || writer.thread == read->reader.thread ||
             checker->ops[writer.pc].access == SIM_ATOMIC)
@@ -307,7 +313,7 @@ static void settle_early_reads(void *context, const SimBlock *block) {
 
 static void check_barrier(void *context, const SimBlock *block) {
     Checker *checker = context;
-    const SimProgram *program = checker->hazards->program;
+    const SimKernel *linked = checker->hazards->linked;
     Party first = {0}, elsewhere = {0}, gone = {0};
     for (int i = 0; i < block->warp_count; i++) {
         const SimWarp *warp = &block->warps[i];
@@ -315,13 +321,13 @@ static void check_barrier(void *context, const SimBlock *block) {
             const SimOp *op = &checker->ops[warp->groups[j].pc];
             int thread = i * WARP_SIZE + sim_first_lane(warp->groups[j].lanes);
             if (!first.path)
-                first = party_at(program, op, block->number, thread);
+                first = party_at(linked, op, block->number, thread);
             else if (!elsewhere.path && op->place.line != first.line)
-                elsewhere = party_at(program, op, block->number, thread);
+                elsewhere = party_at(linked, op, block->number, thread);
         }
         if (!gone.path && warp->live != warp->present) {
             int thread = i * WARP_SIZE + sim_first_lane(warp->present & ~warp->live);
-            gone = party_at(program, &checker->ops[checker->last_branches[thread]], block->number,
+            gone = party_at(linked, &checker->ops[checker->last_branches[thread]], block->number,
                             thread);
         }
     }
@@ -353,7 +359,7 @@ static void note_warp_barrier(void *context, const SimWarp *warp, SimLanes lanes
 
 static void note_bad_access(void *context, const SimFault *fault) {
     Checker *checker = context;
-    report(checker, finding_of_fault(fault, checker->hazards->program));
+    report(checker, finding_of_fault(fault, checker->hazards->linked));
 }
 
 static void begin_block(void *context, const SimBlock *block) {
@@ -361,7 +367,7 @@ static void begin_block(void *context, const SimBlock *block) {
     order_begin(&checker->order, block);
     checker->put_off_count = checker->has_written = 0;
     memset(checker->written, 0,
-           (size_t)block->launch->program->variables.count * sizeof *checker->written);
+           (size_t)block->launch->linked->variables.count * sizeof *checker->written);
     checker->barriers = checker->last_barrier_line = checker->early_reads.count = 0;
 }
 
@@ -372,14 +378,14 @@ static void *open_checker(void *self, const SimBlock *block) {
     checker->block = block;
     checker->put_off = memory_alloc(MOST_PUT_OFF, sizeof(PutOffRead));
     checker->written =
-        memory_alloc((size_t)hazards->program->variables.count, sizeof *checker->written);
-    checker->ops = hazards->program->ops.items;
+        memory_alloc((size_t)hazards->linked->variables.count, sizeof *checker->written);
+    checker->ops = hazards->linked->ops.items;
     checker->bits = hazards->shadows.granule_bits;
     checker->order.grid = hazards->grid.releases ? &hazards->grid : NULL;
     size_t granules = (block->shared_bytes >> checker->bits) + 1;
-    checker->shared =
-        (Shadow){memory_alloc(granules, sizeof(Mark)),
-                 {memory_alloc(granules, sizeof(Mark)), memory_alloc(granules, sizeof(Mark))}};
+    checker->shared = (Shadow){
+        memory_alloc(granules, sizeof(AccessEpoch)),
+        {memory_alloc(granules, sizeof(AccessEpoch)), memory_alloc(granules, sizeof(AccessEpoch))}};
     return checker;
 }
 
@@ -399,11 +405,11 @@ static void close_checker(void *self, void *context) {
 SimObserver hazards_watch(Hazards *hazards, SimLaunch *launch) {
     shadows_clear(&hazards->shadows);
     hazards->findings.count = 0;
-    hazards->is_in_order = hazards->program->is_ordered || atomic_load(&hazards->blocks_meet);
+    hazards->is_in_order = hazards->linked->is_ordered || atomic_load(&hazards->blocks_meet);
     atomic_store(&hazards->abandon, false);
     free(hazards->grid.releases);
-    hazards->grid = (GridOrder){0};
-    if (hazards->program->is_ordered)
+    hazards->grid = (GridClock){0};
+    if (hazards->linked->is_ordered)
         hazards->grid.releases = memory_alloc((size_t)hazards->blocks, sizeof(uint32_t));
     launch->abandon = &hazards->abandon;
     launch->cores = hazards->is_in_order ? 1 : launch->cores;
@@ -432,15 +438,15 @@ bool hazards_collect(Hazards *hazards, const SimFault *fault, Findings *findings
     if (hazards->shadows.has_failed)
         return error_set(error, ERROR_NO_MEMORY,
                          "there is not enough memory to check this launch for races");
-    const SimProgram *program = hazards->program;
+    const SimKernel *linked = hazards->linked;
     bool is_bad_access =
         fault->kind == SIM_FAULT_OUT_OF_BOUNDS || fault->kind == SIM_FAULT_MISALIGNED;
     bool is_hazard =
         is_bad_access || fault->kind == SIM_FAULT_DEADLOCK || fault->kind == SIM_FAULT_ASSERT ||
         fault->kind == SIM_FAULT_TRAP ||
-        (fault->kind == SIM_FAULT_BUDGET && hazards->roles[fault->op - program->ops.items] & SPINS);
+        (fault->kind == SIM_FAULT_BUDGET && hazards->roles[fault->op - linked->ops.items] & SPINS);
     if (is_hazard) {
-        Finding finding = finding_of_fault(fault, program);
+        Finding finding = finding_of_fault(fault, linked);
         findings_add(findings, &finding);
     }
     for (int i = 0; i < hazards->findings.count;
@@ -448,5 +454,5 @@ bool hazards_collect(Hazards *hazards, const SimFault *fault, Findings *findings
         findings_add(findings, &hazards->findings.items[i])->count =
             hazards->findings.items[i].count;
     findings_sort(findings);
-    return is_hazard || !fault->kind || sim_fault_error(fault, program, error);
+    return is_hazard || !fault->kind || sim_fault_error(fault, linked, error);
 }

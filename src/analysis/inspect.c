@@ -19,7 +19,7 @@ typedef struct {
 static SimFault run_watched(Inspector *inspector, SimLaunch launch, Observers observers) {
     Counters counters = {&inspector->result->counts, &inspector->sample,
                          inspector->job->blocks_done};
-    if (launch.program == inspector->job->launch.program) {
+    if (launch.linked == inspector->job->launch.linked) {
         counts_free(counters.counts);
         if (counters.blocks_done)
             atomic_store(counters.blocks_done, 0);
@@ -34,11 +34,11 @@ static SimFault run_watched(Inspector *inspector, SimLaunch launch, Observers ob
 }
 
 // `start` has the memory from which to run again, if need be.
-static bool check(Inspector *inspector, const SimProgram *program, Backup *start,
+static bool check(Inspector *inspector, const SimKernel *linked, Backup *start,
                   Findings *findings) {
     SimLaunch launch = inspector->job->launch;
-    bool is_optimised = program == launch.program;
-    launch.program = program;
+    bool is_optimised = linked == launch.linked;
+    launch.linked = linked;
     launch.output = is_optimised ? launch.output : NULL;
     if (!is_optimised && launch.step_budget)
         launch.step_budget = MIN(launch.step_budget, MOST_DEBUG_STEPS);
@@ -67,7 +67,7 @@ static bool check(Inspector *inspector, const SimProgram *program, Backup *start
 }
 
 // The optimised form knows a shared array's name, but not its shape.
-static void borrow_shapes(Findings *findings, const SimProgram *debug) {
+static void borrow_shapes(Findings *findings, const SimKernel *debug) {
     for (int i = 0; i < findings->count; i++)
         for (int j = 0; j < debug->variables.count; j++) {
             Element *element = &findings->items[i].element;
@@ -127,7 +127,7 @@ static bool check_both_forms(Inspector *inspector) {
     const InspectJob *job = inspector->job;
     Inspection *result = inspector->result;
     Backup *kept = backup_open();
-    bool fine = check(inspector, job->launch.program, kept, &result->findings);
+    bool fine = check(inspector, job->launch.linked, kept, &result->findings);
     if (job->debug)
         borrow_shapes(&result->findings, job->debug);
     uint64_t each = result->counts.work.instructions / (uint64_t)inspector->sample.all;
@@ -144,7 +144,7 @@ static bool check_both_forms(Inspector *inspector) {
 
 bool inspect(const InspectJob *job, Inspection *result, Error *error) {
     const SimLaunch *launch = &job->launch;
-    uint64_t shared_bytes = (uint64_t)launch->program->shared_bytes + launch->dynamic_shared_bytes;
+    uint64_t shared_bytes = (uint64_t)launch->linked->shared_bytes + launch->dynamic_shared_bytes;
     *result = (Inspection){0};
     if (!sim_check_launch(launch->grid, launch->block, shared_bytes, &(Error){0})) {
         findings_add(&result->findings, &(Finding){FINDING_INVALID_LAUNCH, .party = job->caller,
@@ -159,7 +159,7 @@ bool inspect(const InspectJob *job, Inspection *result, Error *error) {
         Observers observers = {0};
         observers_add(&observers, launch->observer);
         SimFault fault = run_watched(&inspector, *launch, observers);
-        fine = !fault.kind || sim_fault_error(&fault, launch->program, error);
+        fine = !fault.kind || sim_fault_error(&fault, launch->linked, error);
     }
     sample_free(&inspector.sample);
     return fine;

@@ -8,9 +8,9 @@
 #define INSPECT_DEBUG_BUDGET 2000000
 
 typedef struct {
-    SimLaunch launch;        // with the optimised form; its observer watches every run too
-    const SimProgram *debug; // may be NULL
-    int64_t sample;          // about how many blocks to run; 0 for all
+    SimLaunch launch;       // with the optimised form; its observer watches every run too
+    const SimKernel *debug; // may be NULL
+    int64_t sample;         // about how many blocks to run; 0 for all
     bool checks;
     Party caller;              // the line that launched it
     atomic_llong *blocks_done; // may be NULL

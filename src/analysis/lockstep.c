@@ -5,7 +5,7 @@ static const SimGroup *next_of(const Lockstep *lockstep, SimBlock *block, int wa
 }
 
 static const SimOp *op_of(const SimBlock *block, const SimGroup *group) {
-    return &block->launch->program->ops.items[group->pc];
+    return &block->launch->linked->ops.items[group->pc];
 }
 
 static void pass_to(Lockstep *lockstep, int warp) {

@@ -13,12 +13,12 @@ static bool only_clears(const SimOp *first, const SimOp *last) {
     return true;
 }
 
-uint8_t *outline_find_loops(const SimProgram *program) {
-    uint8_t *loops = memory_alloc((size_t)program->ops.count, 1);
-    for (int end = program->ops.count - 1; end >= (int)program->entry; end--) {
-        const SimOp *op = &program->ops.items[end];
+uint8_t *outline_find_loops(const SimKernel *linked) {
+    uint8_t *loops = memory_alloc((size_t)linked->ops.count, 1);
+    for (int end = linked->ops.count - 1; end >= (int)linked->entry; end--) {
+        const SimOp *op = &linked->ops.items[end];
         if (op->control != SIM_JUMP || op->target > (uint32_t)end || op->target_rank % 2 == 0 ||
-            loops[end] || only_clears(&program->ops.items[op->target], op))
+            loops[end] || only_clears(&linked->ops.items[op->target], op))
             continue;
         memset(loops + op->target, DOES_LOOP, (size_t)end - op->target + 1);
         loops[op->target] |= DOES_TURN;

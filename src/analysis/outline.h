@@ -23,13 +23,13 @@ typedef struct {
     uint64_t values, bytes; // loaded from global memory
     uint64_t flops;
     int math_statements, barriers;
-} Progression;
+} BlockTotals;
 
 typedef struct {
     int start; // its first tick
     PtxPlace place;
     unsigned does;
-    Progression after;
+    BlockTotals after;
 } Statement;
 
 // The statements between barriers, within one turn of an outermost loop. The turns are the phases.
@@ -65,4 +65,4 @@ static inline const Statement *outline_statement_at(const Outline *outline, int 
 }
 
 // DOES_TURN and DOES_LOOP for each operation. The caller frees it.
-uint8_t *outline_find_loops(const SimProgram *program);
+uint8_t *outline_find_loops(const SimKernel *linked);

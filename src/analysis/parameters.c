@@ -1,10 +1,10 @@
 #include "analysis/parameters.h"
 
 // The debug information leaves out parameters that have no name.
-Parameter parameter_at(const SimProgram *program, int index) {
-    const PtxFunction *kernel = program->kernel;
-    const PtxVariable *variable = &program->module->variables.items[kernel->first_param + index];
-    Parameter parameter = {(uint32_t)program->variable_offsets[kernel->first_param + index],
+Parameter parameter_at(const SimKernel *linked, int index) {
+    const PtxFunction *kernel = linked->kernel;
+    const PtxVariable *variable = &linked->module->variables.items[kernel->first_param + index];
+    Parameter parameter = {(uint32_t)linked->variable_offsets[kernel->first_param + index],
                            variable->size};
     const PtxLocal *in_turn = NULL, *named = NULL;
     int count = 0;

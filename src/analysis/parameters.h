@@ -1,7 +1,7 @@
 // A kernel's parameters: where they lie, and what the source calls them.
 #pragma once
 
-#include "sim/program.h"
+#include "sim/kernel.h"
 
 typedef struct {
     uint32_t offset, size;
@@ -12,7 +12,7 @@ typedef struct {
 } Parameter;
 
 // Names and shapes come from the -G form.
-Parameter parameter_at(const SimProgram *program, int index);
+Parameter parameter_at(const SimKernel *linked, int index);
 
 // The region that a word of the parameters points into, or NULL.
 const SimRegion *parameter_target(const SimMemory *memory, const void *params, uint32_t offset);

@@ -1,7 +1,7 @@
 #include "analysis/replay.h"
 
 #include "analysis/counters.h"
-#include "sim/gate.h"
+#include "sim/access_check.h"
 
 #include <stdlib.h>
 
@@ -22,14 +22,14 @@ typedef struct {
 
 typedef struct {
     Position position;
-    void *block, *ledger;
+    void *block, *origins;
 } Snapshot;
 
 struct Replay {
     SimLaunch launch;
     SimObserver observer;
     SimBlock *block;
-    Ledger *ledger;
+    SharedOrigins *origins;
     Position now;
     ReplayWatcher watcher;
     Outline outline;
@@ -54,7 +54,7 @@ static void log_writes(Replay *replay, const SimAccess *access) {
 
 static void on_access(void *self, const SimAccess *access) {
     Replay *replay = self;
-    ledger_note(replay->ledger, access);
+    origins_note(replay->origins, access);
     if (replay->watcher.access)
         replay->watcher.access(replay->watcher.self, access);
     if (access->op->access != SIM_LOAD)
@@ -65,12 +65,12 @@ static void on_bad_access(void *self, const SimFault *fault) {
     Replay *replay = self;
     if (replay->watcher.bad_access)
         replay->watcher.bad_access(replay->watcher.self, fault);
-    replay->ledger->held[fault->thread].is_stray = fault->op->access == SIM_LOAD;
+    replay->origins->pending[fault->thread].is_stray = fault->op->access == SIM_LOAD;
 }
 
 static bool take(Replay *replay, Turn turn) {
     if (turn.begins_statement)
-        ledger_begin_statement(replay->ledger, replay->block);
+        origins_begin_statement(replay->origins, replay->block);
     if (replay->watcher.turn)
         replay->watcher.turn(replay->watcher.self, replay->now.tick, &turn);
     bool fine = lockstep_take(&replay->now.lockstep, turn);
@@ -80,7 +80,7 @@ static bool take(Replay *replay, Turn turn) {
 
 static void free_snapshot(Snapshot *snapshot) {
     free(snapshot->block);
-    free(snapshot->ledger);
+    free(snapshot->origins);
 }
 
 // When they run out, every other one goes.
@@ -95,9 +95,9 @@ static void take_snapshot(Replay *replay) {
         replay->interval *= 2;
     }
     const SimBlock *block = replay->block;
-    replay->snapshots[replay->snapshot_count++] =
-        (Snapshot){replay->now, memcpy(memory_alloc(1, block->size), block, block->size),
-                   memcpy(memory_alloc(1, ledger_size(block)), replay->ledger, ledger_size(block))};
+    replay->snapshots[replay->snapshot_count++] = (Snapshot){
+        replay->now, memcpy(memory_alloc(1, block->size), block, block->size),
+        memcpy(memory_alloc(1, origins_size(block)), replay->origins, origins_size(block))};
 }
 
 // What the first run keeps while it makes the outline.
@@ -109,69 +109,69 @@ typedef struct {
     Statement *statement;
     bool has_waiters; // at a barrier
     bool is_computed[SIM_MOST_VARIABLES];
-} Survey;
+} FirstRun;
 
-static void survey_turn(void *self, int tick, const Turn *turn) {
-    Survey *survey = self;
-    Outline *outline = &survey->replay->outline;
-    const SimProgram *program = survey->replay->launch.program;
-    int pc = (int)(turn->op - program->ops.items);
+static void first_run_turn(void *self, int tick, const Turn *turn) {
+    FirstRun *first_run = self;
+    Outline *outline = &first_run->replay->outline;
+    const SimKernel *linked = first_run->replay->launch.linked;
+    int pc = (int)(turn->op - linked->ops.items);
     if (turn->begins_statement) {
-        Statement last = survey->statement ? *survey->statement : (Statement){0};
-        survey->statement = ARRAY_PUSH(&outline->statements);
+        Statement last = first_run->statement ? *first_run->statement : (Statement){0};
+        first_run->statement = ARRAY_PUSH(&outline->statements);
         // A called function is in a loop if its caller is.
-        unsigned loop = (pc < (int)program->entry ? last.does : survey->loops[pc]) & DOES_LOOP;
-        *survey->statement = (Statement){tick, turn->op->place, loop, last.after};
+        unsigned loop = (pc < (int)linked->entry ? last.does : first_run->loops[pc]) & DOES_LOOP;
+        *first_run->statement = (Statement){tick, turn->op->place, loop, last.after};
         bool still_waits = false;
         for (int i = 0; i < turn->warp->block->warp_count; i++)
             for (int j = 0; j < turn->warp->block->warps[i].group_count; j++)
                 still_waits |= turn->warp->block->warps[i].groups[j].wait == SIM_AT_BARRIER;
-        survey->statement->after.barriers += survey->has_waiters && !still_waits;
-        survey->has_waiters = still_waits;
+        first_run->statement->after.barriers += first_run->has_waiters && !still_waits;
+        first_run->has_waiters = still_waits;
     }
-    Statement *statement = survey->statement;
+    Statement *statement = first_run->statement;
     int flops = counters_flops_of(turn->op);
     statement->after.flops += (uint64_t)(flops * sim_lane_count(turn->lanes));
     statement->after.math_statements += flops && !(statement->does & DOES_MATH);
-    survey->has_waiters |= turn->op->control == SIM_BARRIER;
-    statement->does |= (flops ? DOES_MATH : 0) | (survey->loops[pc] & DOES_TURN) |
+    first_run->has_waiters |= turn->op->control == SIM_BARRIER;
+    statement->does |= (flops ? DOES_MATH : 0) | (first_run->loops[pc] & DOES_TURN) |
                        (turn->op->control == SIM_BARRIER ? DOES_WAIT : 0);
 }
 
-static void survey_access(void *self, const SimAccess *access) {
-    Survey *survey = self;
-    Replay *replay = survey->replay;
-    if (survey->outer)
-        survey->outer->access(survey->outer->self, access);
+static void first_run_access(void *self, const SimAccess *access) {
+    FirstRun *first_run = self;
+    Replay *replay = first_run->replay;
+    if (first_run->outer)
+        first_run->outer->access(first_run->outer->self, access);
     SimLanes global = sim_access_lanes_in(access, PTX_SPACE_GLOBAL);
     SimLanes shared = sim_access_lanes_in(access, PTX_SPACE_SHARED);
     bool loads = access->op->access == SIM_LOAD;
-    survey->statement->does |= (global ? loads ? DOES_LOAD : DOES_STORE : 0) |
-                               (shared ? loads ? DOES_READ : DOES_WRITE : 0);
-    survey->statement->does |= access->op->access == SIM_ATOMIC ? DOES_UPDATE : 0;
+    first_run->statement->does |= (global ? loads ? DOES_LOAD : DOES_STORE : 0) |
+                                  (shared ? loads ? DOES_READ : DOES_WRITE : 0);
+    first_run->statement->does |= access->op->access == SIM_ATOMIC ? DOES_UPDATE : 0;
     replay->working[access->warp->index] |= global;
     uint64_t values = loads ? (uint64_t)sim_lane_count(global) : 0;
-    survey->statement->after.values += values;
-    survey->statement->after.bytes += values * access->op->width;
+    first_run->statement->after.values += values;
+    first_run->statement->after.bytes += values * access->op->width;
     FOR_LANES (lane, loads ? 0 : shared) {
         ptrdiff_t variable = sim_access_region(access, lane) - replay->block->variables;
-        for (uint32_t byte = 0; byte < access->op->width; byte += LEDGER_UNIT)
-            survey->is_computed[variable] |=
-                ledger_origin(replay->ledger, sim_access_region(access, lane),
-                              access->offsets[lane] + byte)
+        for (uint32_t byte = 0; byte < access->op->width; byte += ORIGINS_UNIT)
+            first_run->is_computed[variable] |=
+                origins_at(replay->origins, sim_access_region(access, lane),
+                           access->offsets[lane] + byte)
                     .kind == ORIGIN_COMPUTED;
     }
 }
 
-static void note_computed_arrays(Replay *replay, const Survey *survey) {
-    for (int variable = 0; variable < replay->launch.program->variables.count; variable++) {
+static void note_computed_arrays(Replay *replay, const FirstRun *first_run) {
+    for (int variable = 0; variable < replay->launch.linked->variables.count; variable++) {
         replay->sources[variable] =
-            survey->is_computed[variable] ? NULL : replay->ledger->sources[variable];
-        if (!survey->is_computed[variable])
+            first_run->is_computed[variable] ? NULL : replay->origins->sources[variable];
+        if (!first_run->is_computed[variable])
             continue;
-        ledger_set_computed(replay->ledger, replay->block, variable);
+        origins_set_computed(replay->origins, replay->block, variable);
         for (int i = 0; i < replay->snapshot_count; i++)
-            ledger_set_computed(replay->snapshots[i].ledger, replay->block, variable);
+            origins_set_computed(replay->snapshots[i].origins, replay->block, variable);
     }
 }
 
@@ -181,9 +181,9 @@ static bool is_at_limit(const Replay *replay) {
 }
 
 static bool run_first(Replay *replay, const SimLaunch *launch, Error *error) {
-    Survey survey = {replay, launch->observer, outline_find_loops(launch->program)};
+    FirstRun first_run = {replay, launch->observer, outline_find_loops(launch->linked)};
     Outline *outline = &replay->outline;
-    replay->watcher = (ReplayWatcher){&survey, survey_turn, survey_access};
+    replay->watcher = (ReplayWatcher){&first_run, first_run_turn, first_run_access};
     bool fine = true;
     while (fine && !is_at_limit(replay)) {
         if (replay->now.tick % replay->interval == 0)
@@ -197,7 +197,7 @@ static bool run_first(Replay *replay, const SimLaunch *launch, Error *error) {
         if (!take(replay, turn)) {
             SimFaultKind kind = replay->block->fault.kind;
             fine = kind == SIM_FAULT_ASSERT || kind == SIM_FAULT_TRAP ||
-                   sim_fault_error(&replay->block->fault, launch->program, error);
+                   sim_fault_error(&replay->block->fault, launch->linked, error);
             break;
         }
         if (turn.begins_statement && sim_is_cancelled(launch))
@@ -208,9 +208,9 @@ static bool run_first(Replay *replay, const SimLaunch *launch, Error *error) {
             outline->ending = is_at_limit(replay) ? OUTLINE_CUT : OUTLINE_STUCK;
     outline->ticks = replay->now.tick;
     outline_finish(outline);
-    note_computed_arrays(replay, &survey);
+    note_computed_arrays(replay, &first_run);
     replay->watcher = (ReplayWatcher){0};
-    free(survey.loops);
+    free(first_run.loops);
     return fine;
 }
 
@@ -223,8 +223,8 @@ Replay *replay_open(const SimLaunch *launch, int64_t block, Error *error) {
     replay->launch.has_wild_faults = false;
     replay->interval = FIRST_INTERVAL;
     replay->block = sim_block_open(&replay->launch);
-    replay->ledger = memory_alloc(1, ledger_size(replay->block));
-    replay->sources = memory_alloc((size_t)launch->program->variables.count, sizeof(void *));
+    replay->origins = memory_alloc(1, origins_size(replay->block));
+    replay->sources = memory_alloc((size_t)launch->linked->variables.count, sizeof(void *));
     sim_block_start(replay->block, block);
     if (run_first(replay, launch, error))
         return replay;
@@ -241,7 +241,7 @@ void replay_close(Replay *replay) {
     sim_block_close(replay->block);
     free(replay->writes.items);
     free(replay->sources);
-    free(replay->ledger);
+    free(replay->origins);
     free(replay);
 }
 
@@ -253,8 +253,8 @@ const SimBlock *replay_block(const Replay *replay) {
     return replay->block;
 }
 
-const Ledger *replay_ledger(const Replay *replay) {
-    return replay->ledger;
+const SharedOrigins *replay_origins(const Replay *replay) {
+    return replay->origins;
 }
 
 static void restore(Replay *replay, const Snapshot *snapshot) {
@@ -264,7 +264,7 @@ static void restore(Replay *replay, const Snapshot *snapshot) {
         memory_swap(write->at, write->bytes, write->width);
     }
     memcpy(replay->block, snapshot->block, replay->block->size);
-    memcpy(replay->ledger, snapshot->ledger, ledger_size(replay->block));
+    memcpy(replay->origins, snapshot->origins, origins_size(replay->block));
     replay->now = snapshot->position;
 }
 

@@ -2,8 +2,8 @@
 // snapshot and a replay, with global memory's writes undone.
 #pragma once
 
-#include "analysis/ledger.h"
 #include "analysis/lockstep.h"
+#include "analysis/origins.h"
 #include "analysis/outline.h"
 
 enum {
@@ -24,7 +24,7 @@ const Outline *replay_outline(const Replay *replay);
 
 // These are as they stand after the last seek or watch.
 const SimBlock *replay_block(const Replay *replay);
-const Ledger *replay_ledger(const Replay *replay);
+const SharedOrigins *replay_origins(const Replay *replay);
 
 // Puts the block just before that tick.
 void replay_seek(Replay *replay, int tick);

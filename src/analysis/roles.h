@@ -1,12 +1,12 @@
 // What each operation of a kernel has to do with locks and flags.
 #pragma once
 
-#include "sim/program.h"
+#include "sim/kernel.h"
 
 enum { IS_FLAG = 1, ACQUIRES = 2, RELEASES = 4, SPINS = 8 };
 
 // A set of those for each operation. The caller frees it.
-uint8_t *roles_find(const SimProgram *program);
+uint8_t *roles_find(const SimKernel *linked);
 
 static inline bool roles_is_volatile(const SimOp *op) {
     return op->source->modifiers & PTX_MOD(VOLATILE);

@@ -4,9 +4,10 @@
 
 // The planes are apart so that the pages of one that is not used are never touched.
 bool shadow_open(Shadow *shadow, size_t granules) {
-    *shadow = (Shadow){calloc(granules + 1, sizeof(Mark)),
-                       {calloc(granules + 1, sizeof(Mark)), calloc(granules + 1, sizeof(Mark))},
-                       calloc(granules + 1, sizeof(atomic_uint))};
+    *shadow = (Shadow){
+        calloc(granules + 1, sizeof(AccessEpoch)),
+        {calloc(granules + 1, sizeof(AccessEpoch)), calloc(granules + 1, sizeof(AccessEpoch))},
+        calloc(granules + 1, sizeof(atomic_uint))};
     if (!shadow->writers || !shadow->readers[0] || !shadow->readers[1] || !shadow->owners)
         shadow_close(shadow);
     return shadow->writers;

@@ -2,13 +2,13 @@
 // Arrays that are only read have no shadow.
 #pragma once
 
-#include "analysis/order.h"
+#include "analysis/happens_before.h"
 
 #include <pthread.h>
 
 // A place for each granule. Two readers are enough: a writer can be only one of them.
 typedef struct {
-    Mark *writers, *readers[2];
+    AccessEpoch *writers, *readers[2];
     atomic_uint *owners; // the block that came first, while blocks run on several cores
 } Shadow;
 

@@ -1,19 +1,19 @@
 #include "analysis/trace.h"
 
 #include "analysis/counters.h"
-#include "sim/gate.h"
+#include "sim/access_check.h"
 
 #include <stdlib.h>
 
-Census trace_census(const SimBlock *block) {
-    Census census = {0};
+ThreadTally trace_tally_threads(const SimBlock *block) {
+    ThreadTally tally = {0};
     for (const SimWarp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
-        census.live += sim_lane_count(warp->live);
+        tally.live += sim_lane_count(warp->live);
         for (int i = 0; i < warp->group_count; i++)
             if (warp->groups[i].wait == SIM_AT_BARRIER)
-                census.waiting += sim_lane_count(warp->groups[i].lanes);
+                tally.waiting += sim_lane_count(warp->groups[i].lanes);
     }
-    return census;
+    return tally;
 }
 
 static TracedLine *line_of(Trace *trace, PtxPlace place) {
@@ -77,7 +77,7 @@ static void note_element(Trace *trace, const SimAccess *access, int lane, uint32
         memcpy(&touch.value, sim_access_bytes(access, lane) + byte, bytes);
     if (touch.region->space == PTX_SPACE_SHARED) {
         Origin origin =
-            ledger_origin(replay_ledger(trace->replay), touch.region, (uint32_t)touch.offset);
+            origins_at(replay_origins(trace->replay), touch.region, (uint32_t)touch.offset);
         touch.origin = op->access == SIM_STORE ? origin : (Origin){0};
         touch.is_unset = !origin.kind;
     }
@@ -103,7 +103,7 @@ static void note_bad_access(void *self, const SimFault *fault) {
     const SimBlock *block = replay_block(trace->replay);
     note_work(trace);
     uint64_t start;
-    const SimRegion *region = sim_gate_region(block, fault->op->space, fault->address, &start);
+    const SimRegion *region = sim_region_near(block, fault->op->space, fault->address, &start);
     add_touch(trace, (Touch){fault->op, region, fault->offset, .thread = (int16_t)fault->thread,
                              .is_bad = true});
 }
@@ -113,7 +113,7 @@ void trace_record(Trace *trace, Replay *replay, Ticks ticks, int thread) {
     trace->touches.count = trace->lines.count = 0;
     replay_seek(replay, ticks.from);
     trace->before = variables_of(replay_block(replay), thread);
-    trace->live_before = trace_census(replay_block(replay)).live;
+    trace->live_before = trace_tally_threads(replay_block(replay)).live;
     replay_watch(replay, ticks, (ReplayWatcher){trace, note_turn, note_access, note_bad_access});
     trace->after = variables_of(replay_block(replay), thread);
 }

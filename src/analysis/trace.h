@@ -59,6 +59,6 @@ int trace_locate(Replay *replay, const Finding *finding, const Party *party);
 
 typedef struct {
     int live, waiting; // at a barrier
-} Census;
+} ThreadTally;
 
-Census trace_census(const SimBlock *block);
+ThreadTally trace_tally_threads(const SimBlock *block);

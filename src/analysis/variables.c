@@ -9,23 +9,23 @@ const SimGroup *variables_group_of(const SimBlock *block, int thread) {
 }
 
 static uint64_t read_register(const SimBlock *block, int thread, int function, int index) {
-    const SimProgram *program = block->launch->program;
+    const SimKernel *linked = block->launch->linked;
     return sim_lane_value(&block->warps[thread / WARP_SIZE],
-                          program->registers[program->first_registers[function] + index],
+                          linked->registers[linked->first_registers[function] + index],
                           thread % WARP_SIZE);
 }
 
 static bool read_memory(const SimBlock *block, int thread, const PtxHome *home, uint64_t depth,
                         Variable *variable) {
-    const SimProgram *program = block->launch->program;
-    int offset = program->variable_offsets[home->index], first_param = program->kernel->first_param;
-    const PtxVariable *kept_in = &program->module->variables.items[home->index];
+    const SimKernel *linked = block->launch->linked;
+    int offset = linked->variable_offsets[home->index], first_param = linked->kernel->first_param;
+    const PtxVariable *kept_in = &linked->module->variables.items[home->index];
     if (offset < 0 || (uint64_t)home->offset + (uint64_t)variable->shape.bytes > kept_in->size)
         return false;
     bool is_launch_param =
-        home->index >= first_param && home->index < first_param + program->kernel->param_count;
+        home->index >= first_param && home->index < first_param + linked->kernel->param_count;
     const uint8_t *space = is_launch_param ? block->launch->params
-                                           : block->local + (size_t)thread * program->local_bytes;
+                                           : block->local + (size_t)thread * linked->local_bytes;
     if (kept_in->space == PTX_SPACE_LOCAL)
         space += depth * ROUND_UP(kept_in->size, kept_in->align);
     memcpy(&variable->bits, space + offset + home->offset, (size_t)variable->shape.bytes);
@@ -41,11 +41,11 @@ static const PtxHome *home_at(const PtxLocal *local, int instruction) {
 }
 
 const SimOp *variables_caller(const SimBlock *block, int thread, const SimOp *op) {
-    const SimProgram *program = block->launch->program;
-    const PtxFunction *function = &program->module->functions.items[op->function];
+    const SimKernel *linked = block->launch->linked;
+    const PtxFunction *function = &linked->module->functions.items[op->function];
     return function->is_kernel
                ? NULL
-               : &program->ops
+               : &linked->ops
                       .items[read_register(block, thread, op->function, function->registers.count)];
 }
 
@@ -54,9 +54,9 @@ Variables variables_of(const SimBlock *block, int thread) {
     const SimGroup *group = variables_group_of(block, thread);
     if (!group)
         return variables;
-    const SimProgram *program = block->launch->program;
-    const PtxFunction *functions = program->module->functions.items;
-    const SimOp *op = &program->ops.items[group->pc];
+    const SimKernel *linked = block->launch->linked;
+    const PtxFunction *functions = linked->module->functions.items;
+    const SimOp *op = &linked->ops.items[group->pc];
     for (int depth = 0; functions[op->function].is_library && depth < MOST_CALLERS; depth++)
         op = variables_caller(block, thread, op);
     const PtxFunction *function = &functions[op->function];
@@ -70,7 +70,7 @@ Variables variables_of(const SimBlock *block, int thread) {
         if (home->is_register)
             variable.bits = read_register(block, thread, op->function, home->index);
         uint64_t depth =
-            program->frames[op->function].most_depth
+            linked->frames[op->function].most_depth
                 ? read_register(block, thread, op->function, function->registers.count + 1)
                 : 0;
         if (home->is_register || read_memory(block, thread, home, depth, &variable))
@@ -88,7 +88,7 @@ const Variable *variables_find(const Variables *variables, const char *name) {
 
 bool variables_element(const SimBlock *block, int thread, const char *name, int index,
                        Variable *element) {
-    const PtxFunction *kernel = block->launch->program->kernel;
+    const PtxFunction *kernel = block->launch->linked->kernel;
     for (int i = 0; i < kernel->locals.count; i++) {
         const PtxLocal *local = &kernel->locals.items[i];
         if (!local->shape.dim_count || local->shape.kind == PTX_OPAQUE || !local->home_count ||

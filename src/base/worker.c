@@ -1,6 +1,7 @@
 #include "base/worker.h"
 
 #include "base/clock.h"
+#include "base/fiber.h"
 #include "base/memory.h"
 
 #include <assert.h>
@@ -8,15 +9,20 @@
 #include <stdlib.h>
 
 #define SPIN_SECONDS 5e-4
+#define SHORTEST_SLICE_SECONDS 1e-3
 
 struct Worker {
+    Cancel cancel;          // first, so that its address is the worker's
+    _Atomic(WorkerJob) job; // NULL while idle
+    void *data;
+
+    Fiber *fiber; // NULL if the worker has a thread
+    double slice_end;
+
     pthread_t thread;
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    _Atomic(WorkerJob) job; // NULL while idle
-    void *data;
     bool closing;
-    atomic_bool cancel;
 };
 
 static void *serve(void *self) {
@@ -37,7 +43,27 @@ static void *serve(void *self) {
     return NULL;
 }
 
-Worker *worker_open(void) {
+static void serve_in_slices(void *self) {
+    for (Worker *worker = self;; fiber_yield(worker->fiber)) {
+        atomic_load (&worker->job)(worker->data, &worker->cancel);
+        worker->job = NULL;
+    }
+}
+
+static void pause_if_late(Cancel *cancel) {
+    Worker *worker = (Worker *)cancel;
+    if (!cancel->is_requested && clock_seconds() >= worker->slice_end)
+        fiber_yield(worker->fiber);
+}
+
+static bool run_slice(Worker *worker, double seconds) {
+    worker->slice_end = clock_seconds() + MAX(seconds, SHORTEST_SLICE_SECONDS);
+    if (worker->job)
+        fiber_resume(worker->fiber);
+    return !worker->job;
+}
+
+Worker *worker_open(WorkerKind kind) {
     Worker *worker = memory_alloc(1, sizeof *worker);
     pthread_condattr_t monotonic;
     pthread_condattr_init(&monotonic);
@@ -45,8 +71,12 @@ Worker *worker_open(void) {
     pthread_cond_init(&worker->changed, &monotonic);
     pthread_condattr_destroy(&monotonic);
     pthread_mutex_init(&worker->lock, NULL);
-    if (pthread_create(&worker->thread, NULL, serve, worker) != 0)
-        abort(); // no room for one thread: as good as out of memory
+    if (kind == WORKER_SLICES) {
+        worker->cancel.pause = pause_if_late;
+        worker->fiber = fiber_open(serve_in_slices, worker);
+    } else if (pthread_create(&worker->thread, NULL, serve, worker) != 0) {
+        abort(); // there is no room for one thread, so memory has run out
+    }
     return worker;
 }
 
@@ -56,7 +86,12 @@ void worker_close(Worker *worker) {
     worker->closing = true;
     pthread_cond_broadcast(&worker->changed);
     pthread_mutex_unlock(&worker->lock);
-    pthread_join(worker->thread, NULL);
+    if (worker->fiber) {
+        run_slice(worker, 0); // a cancelled job does not pause, so it ends in this slice
+        fiber_close(worker->fiber);
+    } else {
+        pthread_join(worker->thread, NULL);
+    }
     pthread_cond_destroy(&worker->changed);
     pthread_mutex_destroy(&worker->lock);
     free(worker);
@@ -65,7 +100,7 @@ void worker_close(Worker *worker) {
 void worker_start(Worker *worker, WorkerJob job, void *data) {
     pthread_mutex_lock(&worker->lock);
     assert(!worker->job);
-    atomic_store(&worker->cancel, false);
+    atomic_store(&worker->cancel.is_requested, false);
     worker->job = job;
     worker->data = data;
     pthread_cond_broadcast(&worker->changed);
@@ -73,10 +108,12 @@ void worker_start(Worker *worker, WorkerJob job, void *data) {
 }
 
 void worker_cancel(Worker *worker) {
-    atomic_store(&worker->cancel, true);
+    atomic_store(&worker->cancel.is_requested, true);
 }
 
 bool worker_wait(Worker *worker, double seconds) {
+    if (worker->fiber)
+        return run_slice(worker, seconds);
     double start = clock_seconds(), end = start + seconds;
     // A GPU's part of a frame is over in less time than a sleeping thread takes to wake.
     while (worker->job && clock_seconds() < MIN(end, start + SPIN_SECONDS)) {

@@ -1,20 +1,28 @@
-// A background thread that does one job at a time. One thread owns it and makes all these calls.
+// Does one job at a time in the background. One thread owns a worker and makes all these calls.
 #pragma once
 
-#include <stdatomic.h>
-#include <stdbool.h>
+#include "base/cancel.h"
 
 typedef struct Worker Worker;
 
-// A job should return soon after `cancel` is set.
-typedef void (*WorkerJob)(void *data, const atomic_bool *cancel);
+typedef enum {
+    WORKER_THREAD,
+    // For platforms with no threads. The job runs on the owner's thread, inside worker_wait, and
+    // pauses in cancel_poll when its slice of time is over.
+    WORKER_SLICES,
+} WorkerKind;
 
-Worker *worker_open(void);
-void worker_close(Worker *worker); // cancels the job and waits for it
+// A job polls `cancel` often, and returns soon after that says to stop.
+typedef void (*WorkerJob)(void *data, Cancel *cancel);
 
-// Only while idle. `data` belongs to the job until worker_wait has returned true.
+// The caller closes the worker. That cancels its job and waits for it.
+Worker *worker_open(WorkerKind kind);
+void worker_close(Worker *worker);
+
+// The worker must be idle. `data` belongs to the job until worker_wait has returned true.
 void worker_start(Worker *worker, WorkerJob job, void *data);
 void worker_cancel(Worker *worker);
 
-// True if the worker is idle, or becomes so within that time.
+// True if the worker is idle, or becomes so within that time. A job in slices gets a short slice
+// even if the time is 0, so that it moves on while its owner only looks.
 bool worker_wait(Worker *worker, double seconds);

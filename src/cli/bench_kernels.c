@@ -130,7 +130,7 @@ static json_t *time_stream(Bench *bench, const Settings *usual) {
         Settings settings = *usual;
         settings.kernel = kernel;
         Plan plan = settings_plan(&settings);
-        if (!launch_has_texture(plan_subject(&plan)))
+        if (!launch_has_texture(plan_main_launch(&plan)))
             add_row(bench, rows, scene->kernels[kernel],
                     measure(bench, scene->kernels[kernel], SPEED_OF_KERNEL, &settings), copy);
     }
@@ -142,7 +142,7 @@ static json_t *time_bandwidth(Bench *bench, const Request *request) {
     static const Settings usual[] = {
         {SCENE_VECTOR, 0, {256, 1, 1}, {1 << 25, 1, 1}},
         {SCENE_TRANSPOSE, 0, {32, 32, 1}, {8192, 4096, 1}, VALUES_REAL},
-        {SCENE_REDUCE, 0, {256, 1, 1}, {1 << 26, 1, 1}, .dials = {1}},
+        {SCENE_REDUCE, 0, {256, 1, 1}, {1 << 26, 1, 1}, .params = {1}},
         {SCENE_COLOR, 0, {32, 8, 1}, {8192, 4096, 1}}};
     Dim3 given = request->state.scenes[SCENE_MATMUL].settings.size;
     json_t *scenes = json_object();

@@ -2,7 +2,7 @@
 #include "analysis/inspect.h"
 #include "base/clock.h"
 #include "cli/commands.h"
-#include "scenes/studies/specimen.h"
+#include "scenes/studies/instance.h"
 
 enum { RUNS = 7, SIDE = 256, VECTOR_LENGTH = 1 << 23 };
 
@@ -14,18 +14,19 @@ typedef struct {
 // The median, for the optimised form: with bounds checks alone, or with counters and all checks.
 static bool time_launch(Device *simulator, const Settings *settings, bool checks, int runs,
                         double *median, Error *error) {
-    Specimen *specimen = specimen_open(simulator, settings, KERNEL_OPTIMISED, false, NULL, error);
+    SimInstance *instance =
+        instance_open(simulator, settings, KERNEL_OPTIMISED, false, NULL, error);
     double seconds[RUNS] = {0};
-    bool fine = specimen;
+    bool fine = instance;
     for (int i = 0; fine && i < runs; i++) {
         Inspection inspection = {0};
         double start = clock_seconds();
-        fine = checks ? inspect(&(InspectJob){specimen->launch, .checks = true}, &inspection, error)
-                      : device_launch(simulator, &specimen->subject, NULL, error);
+        fine = checks ? inspect(&(InspectJob){instance->launch, .checks = true}, &inspection, error)
+                      : device_launch(simulator, &instance->main_launch, NULL, error);
         seconds[i] = clock_seconds() - start;
         inspection_free(&inspection);
     }
-    specimen_close(specimen);
+    instance_close(instance);
     *median = clock_median(seconds, runs);
     return fine;
 }

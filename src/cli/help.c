@@ -7,14 +7,14 @@
 
 static void print_scene(FILE *stream, const Scene *scene) {
     fprintf(stream, "  %-9s %s\n", scene->name, scene->summary);
-    fprintf(stream, "            --size %s (%s)\n", scene->size_form,
+    fprintf(stream, "            --size %s (%s)\n", scene->size_syntax,
             values_format_sides(scene->size, scene->fewest_sides).s);
-    if (scene->stand_in)
+    if (scene->underlying)
         fputs("            --kernel SCENE-KERNEL, such as matmul-tiled\n", stream);
     else if (scene->kernels[1])
         fprintf(stream, "            --kernel %s\n", values_format_choices(scene->kernels).s);
-    if (scene->faults)
-        fprintf(stream, "            --break %s\n", fault_names(scene).s);
+    if (scene->bugs)
+        fprintf(stream, "            --break %s\n", bug_names(scene).s);
     if (scene->colors[1])
         fprintf(stream, "            --colors %s\n", values_format_choices(scene->colors).s);
 }

@@ -43,7 +43,7 @@ const Command *commands_table(void) {
 }
 
 // `asked` is set to OPTION_HELP or OPTION_VERSION if one of those is given.
-static bool read_options(char **argv, Typed *typed, int *asked, Error *error) {
+static bool read_options(char **argv, Arguments *arguments, int *asked, Error *error) {
     int argc = 0;
     while (argv[argc])
         argc++;
@@ -77,14 +77,15 @@ static bool read_options(char **argv, Typed *typed, int *asked, Error *error) {
             !optarg && optind < argc && isdigit((unsigned char)*argv[optind]))
             optarg = argv[optind++];
         if (found == 'o' || found >= FIRST_OPTION)
-            options_give(typed, found == 'o' ? output : found - FIRST_OPTION, optarg ? optarg : "");
+            options_give(arguments, found == 'o' ? output : found - FIRST_OPTION,
+                         optarg ? optarg : "");
     }
     return true;
 }
 
-static bool check_usage(const Command *command, const Typed *typed, char *const *rest,
+static bool check_usage(const Command *command, const Arguments *arguments, char *const *rest,
                         Error *error) {
-    bool has_program = typed->program.sources.count, shows = command->options & OPTIONS_CAPTURE;
+    bool has_program = arguments->program.sources.count, shows = command->options & OPTIONS_CAPTURE;
     if (has_program && !shows && command->takes != TAKES_PROGRAM)
         return error_set(error, ERROR_NOT_APPLICABLE,
                          "%s takes no program; run, check and render do", command->name);
@@ -97,17 +98,17 @@ static bool check_usage(const Command *command, const Typed *typed, char *const 
                                      : "see warpglass --help");
     unsigned groups = command->options | (has_program ? OPTIONS_PROGRAM : 0);
     for (int i = 0; options_table()[i].name; i++)
-        if (typed->values[i] && !(options_table()[i].group & groups))
+        if (arguments->values[i] && !(options_table()[i].group & groups))
             return error_set(error, ERROR_NOT_APPLICABLE,
                              "--%s does not apply to %s; see warpglass --help",
                              options_table()[i].name, command->name);
     return true;
 }
 
-static bool run(char **argv, Typed *typed, Library *library, Error *error) {
+static bool run(char **argv, Arguments *arguments, CaptureCache *captures, Error *error) {
     int asked = 0;
-    if (!program_line_take(&typed->program, argv + 1, options_own_words, error) ||
-        !read_options(argv, typed, &asked, error))
+    if (!program_args_take(&arguments->program, argv + 1, options_own_words, error) ||
+        !read_options(argv, arguments, &asked, error))
         return false;
     if (asked == OPTION_HELP)
         help_print(stdout);
@@ -122,14 +123,15 @@ static bool run(char **argv, Typed *typed, Library *library, Error *error) {
         if (strcmp(*words, other->name) == 0)
             command = other;
     words += command != commands_table();
-    typed->scene = command->takes == TAKES_SCENE && *words ? *words++ : command->scene;
+    arguments->scene = command->takes == TAKES_SCENE && *words ? *words++ : command->scene;
     const char *operand = command->takes == TAKES_NAME && *words ? *words++ : NULL;
-    if (!check_usage(command, typed, words, error))
+    if (!check_usage(command, arguments, words, error))
         return false;
-    if (typed->program.sources.count)
+    if (arguments->program.sources.count)
         progress_hold_interruptions(true);
     Request request;
-    if (!options_apply(&request, typed, command->takes == TAKES_PROGRAM ? NULL : library, error))
+    if (!options_apply(&request, arguments, command->takes == TAKES_PROGRAM ? NULL : captures,
+                       error))
         return false;
     request.operand = operand;
     if (*request.state.notice.s)
@@ -142,12 +144,12 @@ int main(int argc, char **argv) {
     (void)argc;
     signal(SIGXFSZ, SIG_IGN); // so that a file too large is an error like any other
     Error error = {0};
-    Typed typed = {0};
+    Arguments arguments = {0};
     Progress progress = progress_start();
-    Library library = {progress_listener(&progress)};
-    bool fine = run(argv, &typed, &library, &error);
-    library_free(&library);
-    program_line_free(&typed.program);
+    CaptureCache captures = {progress_listener(&progress)};
+    bool fine = run(argv, &arguments, &captures, &error);
+    capture_cache_free(&captures);
+    program_args_free(&arguments.program);
     if (fine && (fflush(stdout) != 0 || ferror(stdout)))
         fine = error_set(&error, ERROR_WRITE, "cannot write the output: %s", strerror(errno));
     if (!fine && *error.message) // the compiler has said what is wrong

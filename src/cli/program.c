@@ -44,20 +44,20 @@ static bool choose_gpu(const Request *request, Gpu *gpu, Error *error) {
 }
 
 // A failure to compile is in the journal too.
-static void build_and_run(const Request *request, Gpu gpu, bool checks, Journal *journal) {
+static void build_and_run(const Request *request, Gpu gpu, bool checks, RunSummary *summary) {
     Progress progress = progress_start();
     BuildJob building = spec_build_job(&request->program, progress_listener(&progress));
     building.is_simulated = !gpu.generation;
     building.generation = gpu.generation ? gpu.generation : building.generation;
     Build build;
-    *journal = (Journal){{request->program.line}};
-    if (build_program(&building, &build, &journal->stop)) {
+    *summary = (RunSummary){{request->program.args}};
+    if (build_program(&building, &build, &summary->stop)) {
         RunJob job = spec_run_job(&request->program, &build, building.listener);
         job.is_simulated = building.is_simulated;
-        job.orders.checks = checks;
+        job.config.checks = checks;
         job.seconds = request->timeout;
         job.variable = *gpu.variable.s ? gpu.variable.s : NULL;
-        program_run(&job, journal);
+        program_run(&job, summary);
     }
     progress_end(&progress);
     build_free(&build);
@@ -67,19 +67,19 @@ bool command_run(const Request *request, Error *error) {
     Gpu gpu = {0};
     if (!choose_gpu(request, &gpu, error))
         return false;
-    Journal journal;
-    build_and_run(request, gpu, false, &journal);
-    program_print_findings(stderr, &journal);
-    *error = journal.stop;
-    if (journal.has_ended && journal.status) {
+    RunSummary summary;
+    build_and_run(request, gpu, false, &summary);
+    program_print_findings(stderr, &summary);
+    *error = summary.stop;
+    if (summary.has_ended && summary.status) {
         error_set(error, ERROR_FAULT, "%s",
-                  WIFEXITED(journal.status) || WTERMSIG(journal.status) == SIGPIPE
+                  WIFEXITED(summary.status) || WTERMSIG(summary.status) == SIGPIPE
                       ? ""
-                      : journal_mishap(&journal).s);
-        error->status = WIFEXITED(journal.status) ? WEXITSTATUS(journal.status)
-                                                  : 128 + WTERMSIG(journal.status);
+                      : summary_run_error(&summary).s);
+        error->status = WIFEXITED(summary.status) ? WEXITSTATUS(summary.status)
+                                                  : 128 + WTERMSIG(summary.status);
     }
-    journal_free(&journal);
+    summary_free(&summary);
     return !error->code;
 }
 
@@ -88,39 +88,39 @@ static bool write_json(FILE *stream, const void *report) {
     return true;
 }
 
-static bool write_files(const Request *request, Journal *journal, Limits limits, Error *error) {
-    json_t *report = request->report ? program_json(journal, limits) : NULL;
-    Verdicts verdicts = program_verdicts(journal, limits);
+static bool write_files(const Request *request, RunSummary *summary, Limits limits, Error *error) {
+    json_t *report = request->report ? program_json(summary, limits) : NULL;
+    TestSuite suite = program_test_suite(summary, limits);
     bool fine = (!report || output_write(request->report, write_json, report, error)) &&
-                (!request->junit || verdicts_write_junit(request->junit, &verdicts, error));
+                (!request->junit || suite_write_junit(request->junit, &suite, error));
     json_decref(report);
-    free(verdicts.list.items);
+    free(suite.list.items);
     return fine;
 }
 
 // What was found counts before what could not be done.
-static Error sum_up(Journal *journal, Limits limits) {
-    int errors = journal_count_findings(journal, true),
-        warnings = journal_count_findings(journal, false);
-    program_print_findings(stderr, journal);
-    program_print_table(stderr, journal);
+static Error sum_up(RunSummary *summary, Limits limits) {
+    int errors = summary_count_findings(summary, true),
+        warnings = summary_count_findings(summary, false);
+    program_print_findings(stderr, summary);
+    program_print_table(stderr, summary);
     for (int of_conflicts = 0; of_conflicts < 2; of_conflicts++) {
-        Text broken = program_broken_limit(journal, limits, of_conflicts);
+        Text broken = program_broken_limit(summary, limits, of_conflicts);
         if (*broken.s)
             fprintf(stderr, "%s\n", broken.s);
         errors += *broken.s != '\0';
     }
-    Error outcome = journal->stop;
-    if (*journal_mishap(journal).s)
-        error_set(&outcome, ERROR_FAULT, "%s", journal_mishap(journal).s);
-    if (journal->has_ended || journal->launch_count)
+    Error outcome = summary->stop;
+    if (*summary_run_error(summary).s)
+        error_set(&outcome, ERROR_FAULT, "%s", summary_run_error(summary).s);
+    if (summary->has_ended || summary->launch_count)
         fprintf(stderr, "warpglass: %s launch%s checked: %s\n",
-                text_count((uint64_t)journal->launch_count).s,
-                journal->launch_count == 1 ? "" : "es",
+                text_count((uint64_t)summary->launch_count).s,
+                summary->launch_count == 1 ? "" : "es",
                 errors || warnings ? text_format("%s, %s", text_plural((uint64_t)errors, "error").s,
                                                  text_plural((uint64_t)warnings, "warning").s)
                                          .s
-                : journal->has_ended ? "nothing found"
+                : summary->has_ended ? "nothing found"
                                      : "nothing found so far");
     outcome.code = errors && outcome.code != ERROR_CANCELLED ? ERROR_FAULT : outcome.code;
     return outcome;
@@ -133,11 +133,11 @@ bool command_check(const Request *request, Error *error) {
     if ((request->report && !output_check(request->report, error)) ||
         (request->junit && !output_check(request->junit, error)))
         return false;
-    Journal journal;
+    RunSummary summary;
     Limits limits = {request->most_sectors, request->most_conflicts};
-    build_and_run(request, (Gpu){0}, true, &journal);
-    *error = sum_up(&journal, limits);
-    write_files(request, &journal, limits, error);
-    journal_free(&journal);
+    build_and_run(request, (Gpu){0}, true, &summary);
+    *error = sum_up(&summary, limits);
+    write_files(request, &summary, limits, error);
+    summary_free(&summary);
     return !error->code;
 }

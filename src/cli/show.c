@@ -10,7 +10,7 @@ static bool show(const Request *request, Presentation *presentation, Error *erro
     progress_hold_interruptions(false);
     Stage stage;
     bool fine = stage_open(&stage, request, true, error) &&
-                window_run(&stage, presentation, request->library, error);
+                window_run(&stage, presentation, request->captures, error);
     stage_close(&stage);
     return fine;
 }
@@ -63,10 +63,10 @@ bool command_lesson(const Request *request, Error *error) {
                                : list_lessons(error);
     Request begun = *request;
     begun.state.is_figure |= request->output != NULL;
-    request->library->lesson = request->operand;
+    request->captures->lesson = request->operand;
     Presentation presentation;
     bool fine = presentation_open(&presentation, request->operand, request->page, &begun.state,
-                                  request->library, error) &&
+                                  request->captures, error) &&
                 (request->output ? write_out : show)(&begun, &presentation, error);
     presentation_close(&presentation);
     return fine;

@@ -12,7 +12,7 @@ typedef struct {
     Error error;
 } Task;
 
-static void run_task(void *data, const atomic_bool *cancel) {
+static void run_task(void *data, Cancel *cancel) {
     Task *task = data;
     task->job.cancel = cancel;
     check_launch(&task->job, &task->check, &task->error);
@@ -20,9 +20,9 @@ static void run_task(void *data, const atomic_bool *cancel) {
 
 static void run_with_progress(Task *task) {
     Plan plan = settings_plan(&task->job.settings);
-    int64_t all = dim3_volume(plan_subject(&plan)->grid);
+    int64_t all = dim3_volume(plan_main_launch(&plan)->grid);
     double blocks = (double)(task->job.sample ? MIN(task->job.sample, all) : all);
-    Worker *worker = worker_open();
+    Worker *worker = worker_open(WORKER_THREAD);
     Progress progress = progress_start();
     for (worker_start(worker, run_task, task); !worker_wait(worker, 0.1);)
         progress_show(&progress,

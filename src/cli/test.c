@@ -11,15 +11,15 @@ bool command_test(const Request *request, Error *error) {
     if ((request->junit && !output_check(request->junit, error)) ||
         !devices_open(&devices, request->device, -1, error))
         return false;
-    Verdicts verdicts = selftest_run(devices_best(&devices));
+    TestSuite suite = selftest_run(devices_best(&devices));
     if (request->json)
-        report_print_json(stdout, verdicts_json(&verdicts));
+        report_print_json(stdout, suite_json(&suite));
     else
-        verdicts_print(stdout, &verdicts);
-    bool fine = !request->junit || verdicts_write_junit(request->junit, &verdicts, error);
-    if (fine && verdicts_failed(&verdicts) > 0)
+        suite_print(stdout, &suite);
+    bool fine = !request->junit || suite_write_junit(request->junit, &suite, error);
+    if (fine && suite_failed(&suite) > 0)
         fine = error_set(error, ERROR_FAULT, "%s", "");
-    free(verdicts.list.items);
+    free(suite.list.items);
     devices_close(&devices);
     return fine;
 }

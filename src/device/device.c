@@ -24,8 +24,7 @@ static int64_t turns_per_block(const Launch *launch) {
 }
 
 static bool keep_going(DeviceWatch watch, Error *error) {
-    return !watch.cancel || !atomic_load(watch.cancel) ||
-           error_set(error, ERROR_CANCELLED, "cancelled");
+    return !cancel_poll(watch.cancel) || error_set(error, ERROR_CANCELLED, "cancelled");
 }
 
 // Times more and more of a launch's first blocks, until all of it is known to be short enough.

@@ -15,7 +15,7 @@ typedef struct {
 
 // How to run a launch. Zero is all of it, unwatched.
 typedef struct {
-    const atomic_bool *cancel;
+    Cancel *cancel;
     atomic_llong *blocks_done; // blocks below this number have finished
 
 } DeviceWatch;

@@ -72,16 +72,16 @@ static bool run_one(Run *run, int index, DeviceWatch watch, Error *error) {
     return device_run(run->device, &launch, watch, error);
 }
 
-bool run_inputs(Run *run, const atomic_bool *cancel, Error *error) {
+bool run_inputs(Run *run, Cancel *cancel, Error *error) {
     bool fine = run_allocate(run, error);
-    for (int i = 0; fine && i < plan_subject_index(&run->plan); i++)
+    for (int i = 0; fine && i < plan_main_index(&run->plan); i++)
         fine = run_one(run, i, (DeviceWatch){cancel}, error);
     return fine;
 }
 
-bool run_subject(Run *run, const atomic_bool *cancel, Error *error) {
+bool run_main_launch(Run *run, Cancel *cancel, Error *error) {
     bool fine = true;
-    for (int i = plan_subject_index(&run->plan); fine && i < run->plan.launch_count; i++)
+    for (int i = plan_main_index(&run->plan); fine && i < run->plan.launch_count; i++)
         fine = run_one(run, i, (DeviceWatch){cancel}, error);
     return fine;
 }

@@ -23,18 +23,18 @@ typedef struct {
     int followers; // after the launch on show; those before it make its inputs
 } Plan;
 
-static inline int plan_subject_index(const Plan *plan) {
+static inline int plan_main_index(const Plan *plan) {
     return plan->launch_count - 1 - plan->followers;
 }
 
-static inline const Launch *plan_subject(const Plan *plan) {
-    return &plan->launches[plan_subject_index(plan)];
+static inline const Launch *plan_main_launch(const Plan *plan) {
+    return &plan->launches[plan_main_index(plan)];
 }
 
 // The last buffer that the launch on show writes.
 static inline int plan_output(const Plan *plan) {
     int buffer = MAX(plan->buffer_count - 1, 0);
-    while (buffer > 0 && plan->buffers[buffer].writer != plan_subject_index(plan))
+    while (buffer > 0 && plan->buffers[buffer].writer != plan_main_index(plan))
         buffer--;
     return buffer;
 }
@@ -80,8 +80,8 @@ void run_free(Run *run);
 Launch run_launch(const Run *run, int index);
 
 // The first allocates, and runs what comes before the launch on show. The second runs the rest.
-bool run_inputs(Run *run, const atomic_bool *cancel, Error *error);
-bool run_subject(Run *run, const atomic_bool *cancel, Error *error);
+bool run_inputs(Run *run, Cancel *cancel, Error *error);
+bool run_main_launch(Run *run, Cancel *cancel, Error *error);
 
 // From 0 to 1, weighted by each launch's work.
 double run_progress(const Run *run);

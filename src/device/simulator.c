@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     Kernel kernel;
     KernelForm form;
-    SimProgram *program;
+    SimKernel *linked;
 } LinkedKernel;
 
 typedef struct {
@@ -76,52 +76,52 @@ static const SimModule *load_file(Simulator *simulator, const Embedded *file, Er
     return &simulator->files.items[simulator->files.count - 1].module;
 }
 
-static const SimProgram *link_kernel(Simulator *simulator, Kernel kernel, KernelForm form,
-                                     Error *error) {
+static const SimKernel *link_kernel(Simulator *simulator, Kernel kernel, KernelForm form,
+                                    Error *error) {
     for (int i = 0; i < simulator->kernels.count; i++)
         if (kernel_equal(simulator->kernels.items[i].kernel, kernel) &&
             simulator->kernels.items[i].form == form)
-            return simulator->kernels.items[i].program;
+            return simulator->kernels.items[i].linked;
     Text symbol;
     if (!kernel_symbol(kernel, &symbol, error))
         return NULL;
     const Embedded *file = kernel_file(kernel, form == KERNEL_DEBUG ? "debug.ptx" : "ptx");
     assert(file);
     const SimModule *module = load_file(simulator, file, error);
-    SimProgram *program = module ? sim_link(module, symbol.s, SIM_FASTEST_CODE, error) : NULL;
-    if (program)
-        *ARRAY_PUSH(&simulator->kernels) = (LinkedKernel){kernel, form, program};
-    return program;
+    SimKernel *linked = module ? sim_link(module, symbol.s, SIM_FASTEST_CODE, error) : NULL;
+    if (linked)
+        *ARRAY_PUSH(&simulator->kernels) = (LinkedKernel){kernel, form, linked};
+    return linked;
 }
 
-const SimProgram *simulator_program(Device *device, Kernel kernel, KernelForm form, Error *error) {
+const SimKernel *simulator_program(Device *device, Kernel kernel, KernelForm form, Error *error) {
     Simulator *simulator = (Simulator *)device;
     pthread_mutex_lock(&simulator->lock);
-    const SimProgram *program = link_kernel(simulator, kernel, form, error);
+    const SimKernel *linked = link_kernel(simulator, kernel, form, error);
     pthread_mutex_unlock(&simulator->lock);
-    return program;
+    return linked;
 }
 
 static bool launch_blocks(Device *device, const Launch *launch, SimBlocks blocks, DeviceWatch watch,
                           double *seconds, Error *error) {
     Simulator *simulator = (Simulator *)device;
-    const SimProgram *program = simulator_program(device, launch->kernel, KERNEL_OPTIMISED, error);
-    if (!program)
+    const SimKernel *linked = simulator_program(device, launch->kernel, KERNEL_OPTIMISED, error);
+    if (!linked)
         return false;
     LaunchParams params = launch_params(launch);
-    assert(params.size == program->param_bytes);
-    SimLaunch run = {program,      simulator->memory,    launch->grid,          launch->block,
+    assert(params.size == linked->param_bytes);
+    SimLaunch run = {linked,       simulator->memory,    launch->grid,          launch->block,
                      params.bytes, launch->shared_bytes, .cancel = watch.cancel};
     double start = clock_seconds();
     SimFault fault = sim_launch_blocks(&run, blocks);
     *seconds = clock_seconds() - start;
-    return fault.kind == SIM_FAULT_NONE || sim_fault_error(&fault, program, error);
+    return fault.kind == SIM_FAULT_NONE || sim_fault_error(&fault, linked, error);
 }
 
 static void close_simulator(Device *device) {
     Simulator *simulator = (Simulator *)device;
     for (int i = 0; i < simulator->kernels.count; i++)
-        sim_program_free(simulator->kernels.items[i].program);
+        sim_kernel_free(simulator->kernels.items[i].linked);
     for (int i = 0; i < simulator->files.count; i++) {
         sim_module_unload(&simulator->files.items[i].module);
         ptx_free(simulator->files.items[i].ptx);

@@ -4,5 +4,4 @@
 #include "device/device.h"
 
 SimMemory *simulator_memory(Device *simulator);
-const SimProgram *simulator_program(Device *simulator, Kernel kernel, KernelForm form,
-                                    Error *error);
+const SimKernel *simulator_program(Device *simulator, Kernel kernel, KernelForm form, Error *error);

@@ -3,7 +3,7 @@
 #include "base/input.h"
 #include "program/compile.h"
 #include "program/diagnosis.h"
-#include "program/stand_in.h"
+#include "program/runtime_library.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -25,16 +25,16 @@ static bool find_nvcc(const char *chosen, Path *nvcc, Error *error) {
         return true;
     if (chosen)
         return error_set(error, ERROR_UNSUPPORTED, "--nvcc %.300s: %s", chosen, strerror(errno));
-    const char *places[] = {from_environment("CUDA_HOME"), from_environment("CUDA_PATH"),
-                            "/usr/local/cuda"};
+    const char *locator[] = {from_environment("CUDA_HOME"), from_environment("CUDA_PATH"),
+                             "/usr/local/cuda"};
     for (const char *folder = from_environment("PATH"); *folder; folder += strspn(folder, ":")) {
         size_t length = strcspn(folder, ":");
         if (access((*nvcc = path_format("%.*s/nvcc", (int)length, folder)).s, X_OK) == 0)
             return true;
         folder += length;
     }
-    for (int i = 0; i < COUNT_OF(places); i++)
-        if (*places[i] && access((*nvcc = path_format("%s/bin/nvcc", places[i])).s, X_OK) == 0)
+    for (int i = 0; i < COUNT_OF(locator); i++)
+        if (*locator[i] && access((*nvcc = path_format("%s/bin/nvcc", locator[i])).s, X_OK) == 0)
             return true;
     return error_set(
         error, ERROR_UNSUPPORTED,
@@ -51,9 +51,9 @@ static bool check_path(const char *path, Error *error) {
                              path, *bad == '\n' ? "the line break" : text_format("the %c", *bad).s);
 }
 
-static bool check_sources(const ProgramLine *line, const char *here, Error *error) {
-    for (int i = 0; i < line->sources.count; i++) {
-        const char *source = line->sources.items[i];
+static bool check_sources(const ProgramArgs *args, const char *here, Error *error) {
+    for (int i = 0; i < args->sources.count; i++) {
+        const char *source = args->sources.items[i];
         char *text = input_read(source, NULL);
         Path whole;
         if (!text || !realpath(source, whole.s))
@@ -84,11 +84,11 @@ static bool open_cache(const BuildJob *job, const char *nvcc, Cache *cache, Erro
     WORDS_ADD(&key, versions.s, nvcc, here.s, from_environment("NVCC_PREPEND_FLAGS"),
               from_environment("NVCC_APPEND_FLAGS"), from_environment("NVCC_CCBIN"),
               from_environment("CPATH"));
-    for (int i = 0; i < job->line->sources.count; i++)
-        WORDS_ADD(&key, job->line->sources.items[i]);
-    for (int i = 0; i < job->line->flags.count; i++)
-        WORDS_ADD(&key, job->line->flags.items[i]);
-    bool fine = check_sources(job->line, here.s, error) && cache_open(cache, &key, error) &&
+    for (int i = 0; i < job->args->sources.count; i++)
+        WORDS_ADD(&key, job->args->sources.items[i]);
+    for (int i = 0; i < job->args->flags.count; i++)
+        WORDS_ADD(&key, job->args->flags.items[i]);
+    bool fine = check_sources(job->args, here.s, error) && cache_open(cache, &key, error) &&
                 check_path(cache->root.s, error);
     free(key.items);
     return fine;
@@ -125,7 +125,7 @@ static bool build_anew(Recipe recipe, const Cache *cache, Build *build, Error *e
     bool is_explained = !fine && (error->code != ERROR_COMPILE ||
                                   diagnosis_lack(compiled.log, recipe.is_simulated, error));
     Text unlinked = fine || is_explained ? (Text){0} : diagnosis_unlinked(compiled.log);
-    Text brief = text_format("%.200s: %s\n", recipe.line->sources.items[0], unlinked.s);
+    Text brief = text_format("%.200s: %s\n", recipe.args->sources.items[0], unlinked.s);
     const char *log = *unlinked.s ? brief.s : compiled.log;
     if (!is_explained && *log)
         recipe.listener.note(recipe.listener.self, log);
@@ -143,15 +143,15 @@ static bool build_anew(Recipe recipe, const Cache *cache, Build *build, Error *e
 }
 
 bool build_program(const BuildJob *job, Build *build, Error *error) {
-    *build = (Build){.module_count = compile_module_count(job->line)};
+    *build = (Build){.module_count = compile_module_count(job->args)};
     Path nvcc, runtime, properties;
     Cache cache;
     if (!find_nvcc(job->nvcc, &nvcc, error) || !open_cache(job, nvcc.s, &cache, error) ||
-        !cache_unpack(&cache, &stand_in_library, &runtime, error) ||
+        !cache_unpack(&cache, &runtime_library, &runtime, error) ||
         !cache_unpack(&cache, embedded_find("assets/prelude/properties.c"), &properties, error))
         return false;
     if (!cache_find(&cache, &build->folder, &build->files, &build->arena) &&
-        !build_anew((Recipe){job->line, nvcc.s, job->generation, job->is_simulated, runtime.s,
+        !build_anew((Recipe){job->args, nvcc.s, job->generation, job->is_simulated, runtime.s,
                              properties.s, .listener = job->listener},
                     &cache, build, error))
         return false;

@@ -5,7 +5,7 @@
 #include "program/process.h"
 
 typedef struct {
-    const ProgramLine *line;
+    const ProgramArgs *args;
     const char *nvcc; // NULL to look for one
     int generation;   // 90 for sm_90
     bool is_simulated;

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/embedded.h"
-#include "program/line.h"
+#include "program/args.h"
 
 #include <limits.h>
 #include <time.h>

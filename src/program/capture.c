@@ -1,7 +1,7 @@
 #include "program/capture.h"
 
 #include "base/input.h"
-#include "program/survey.h"
+#include "program/shapes.h"
 #include "ptx/mangling.h"
 
 #include <stdio.h>
@@ -51,14 +51,14 @@ const SourceFile *capture_source(const Capture *capture, const char *compiled) {
     return NULL;
 }
 
-static void read_sources(Capture *capture, Places *places) {
+static void read_sources(Capture *capture, SourceLocator *locator) {
     const PtxModule *debug = capture->ptx[FORM_DEBUG];
     for (int i = 0; i < debug->files.count; i++) {
         const char *path = debug->files.items[i].path;
         char *text = ptx_is_library_path(path) ? NULL : input_read(path, NULL);
         if (text)
-            *ARRAY_PUSH(&capture->sources) =
-                (SourceFile){path, keep(capture, places_path(places, path)), tidied(capture, text)};
+            *ARRAY_PUSH(&capture->sources) = (SourceFile){
+                path, keep(capture, locator_path(locator, path)), tidied(capture, text)};
         free(text);
     }
 }
@@ -79,57 +79,57 @@ static bool load_form(Capture *capture, const Build *build, int form, Error *err
                                             record->symbol, SIM_FASTEST_CODE, error));
 }
 
-static const LaunchRecord *find_launch(const Journal *journal, int64_t number) {
-    for (int i = 0; i < journal->records.count; i++)
-        if (journal->records.items[i].number == number)
-            return &journal->records.items[i];
+static const LaunchRecord *find_launch(const RunSummary *summary, int64_t number) {
+    for (int i = 0; i < summary->records.count; i++)
+        if (summary->records.items[i].number == number)
+            return &summary->records.items[i];
     return NULL;
 }
 
-static bool explain_absence(const Journal *journal, int launch, Error *error) {
-    const LaunchRecord *record = find_launch(journal, launch);
+static bool explain_absence(const RunSummary *summary, int launch, Error *error) {
+    const LaunchRecord *record = find_launch(summary, launch);
     const Finding *finding =
         record && record->inspection.findings.count ? record->inspection.findings.items : NULL;
-    Text mishap = journal_mishap(journal);
+    Text run_error = summary_run_error(summary);
     if (finding && finding->words)
         return error_set(error, ERROR_FAULT, "%.200s:%d: launch %d has nothing to show. %s",
                          finding->party.path, finding->party.line, launch, finding->words);
-    if (journal->stop.code)
-        return error_set(error, journal->stop.code, "%s", journal->stop.message);
-    if (*mishap.s)
-        return error_set(error, ERROR_FAULT, "before launch %d, %s", launch, mishap.s);
-    return journal->launch_count
+    if (summary->stop.code)
+        return error_set(error, summary->stop.code, "%s", summary->stop.message);
+    if (*run_error.s)
+        return error_set(error, ERROR_FAULT, "before launch %d, %s", launch, run_error.s);
+    return summary->launch_count
                ? error_set(error, ERROR_BAD_VALUE, "there is no launch %d: the program makes %lld",
-                           launch, (long long)journal->launch_count)
+                           launch, (long long)summary->launch_count)
                : error_set(error, ERROR_NOT_APPLICABLE,
                            "the program launches no kernel, so there is nothing to show");
 }
 
-static void take_history(Capture *capture, const Capture *sibling, const Journal *journal) {
+static void take_history(Capture *capture, const Capture *sibling, const RunSummary *summary) {
     capture->launch_count =
-        sibling ? sibling->launch_count : (int)MIN(journal->launch_count, INT_MAX);
-    capture->trouble = sibling ? sibling->trouble : journal_trouble(journal);
+        sibling ? sibling->launch_count : (int)MIN(summary->launch_count, INT_MAX);
+    capture->stop_reason = sibling ? sibling->stop_reason : summary_stop_reason(summary);
     for (int i = 0; sibling && i < sibling->kernels.count; i++)
         WORDS_ADD(&capture->kernels, keep(capture, sibling->kernels.items[i]));
-    for (int i = 0; !sibling && i < journal->records.count; i++)
-        if (journal->records.items[i].number == capture->kernels.count + 1)
-            WORDS_ADD(&capture->kernels, keep(capture, journal->records.items[i].kernel));
+    for (int i = 0; !sibling && i < summary->records.count; i++)
+        if (summary->records.items[i].number == capture->kernels.count + 1)
+            WORDS_ADD(&capture->kernels, keep(capture, summary->records.items[i].kernel));
 }
 
 static bool take_launch(Capture *capture, const CaptureJob *job, const Build *build,
-                        Journal *journal, Error *error) {
-    if (!journal->capture.bytes || journal->stop.code == ERROR_CANCELLED)
-        return explain_absence(journal, job->launch, error);
-    memory_swap(&capture->packet, &journal->capture, sizeof(Packet));
+                        RunSummary *summary, Error *error) {
+    if (!summary->capture.bytes || summary->stop.code == ERROR_CANCELLED)
+        return explain_absence(summary, job->launch, error);
+    memory_swap(&capture->packet, &summary->capture, sizeof(Packet));
     if (!capture_record_unpack(&capture->record, &capture->packet, &capture->arena))
         return error_set(error, ERROR_FAULT, "the program damaged the record of its launch");
     if (!load_form(capture, build, FORM_OPTIMISED, error) ||
         !load_form(capture, build, FORM_DEBUG, error))
         return false;
     capture->kernel = keep(capture, ptx_source_name(capture->record.symbol).s);
-    take_history(capture, job->sibling, journal);
-    read_sources(capture, &journal->places);
-    return survey_capture(capture, error);
+    take_history(capture, job->sibling, summary);
+    read_sources(capture, &summary->locator);
+    return infer_shapes(capture, error);
 }
 
 // Each run has to read the same input, which only a file can give.
@@ -140,24 +140,24 @@ static bool run_for_launch(Capture *capture, const CaptureJob *job, const Build 
     run.input =
         fstat(STDIN_FILENO, &input) == 0 && S_ISREG(input.st_mode) ? "/dev/stdin" : "/dev/null";
     run.is_quiet = job->is_quiet;
-    run.orders.capture = job->launch;
-    run.orders.ends_after_capture = job->sibling;
-    Journal journal;
-    program_run(&run, &journal);
-    CaptureJob again = {job->spec, (int)MIN(journal.launch_count, job->launch), .is_quiet = true,
+    run.config.capture = job->launch;
+    run.config.ends_after_capture = job->sibling;
+    RunSummary summary;
+    program_run(&run, &summary);
+    CaptureJob again = {job->spec, (int)MIN(summary.launch_count, job->launch), .is_quiet = true,
                         .listener = job->listener};
     bool fine =
-        job->takes_last && journal.has_ended && again.launch > 0 && again.launch < job->launch
+        job->takes_last && summary.has_ended && again.launch > 0 && again.launch < job->launch
             ? run_for_launch(capture, &again, build, error)
-            : take_launch(capture, job, build, &journal, error);
-    journal_free(&journal);
+            : take_launch(capture, job, build, &summary, error);
+    summary_free(&summary);
     return fine;
 }
 
 Capture *capture_make(const CaptureJob *job, Error *error) {
     Capture *capture = memory_alloc(1, sizeof *capture);
-    *capture = (Capture){*job->spec, program_line_copy(job->spec->line)};
-    capture->spec.line = &capture->line;
+    *capture = (Capture){*job->spec, program_args_copy(job->spec->args)};
+    capture->spec.args = &capture->args;
     BuildJob building = spec_build_job(&capture->spec, job->listener);
     Build build;
     bool fine = build_program(&building, &build, error);
@@ -176,7 +176,7 @@ void capture_free(Capture *capture) {
     if (!capture)
         return;
     for (int form = 0; form < FORM_COUNT; form++) {
-        sim_program_free(capture->forms[form]);
+        sim_kernel_free(capture->forms[form]);
         ptx_free(capture->ptx[form]);
     }
     free(capture->files.items);
@@ -184,12 +184,12 @@ void capture_free(Capture *capture) {
     free(capture->sources.items);
     free(capture->record.regions.items);
     free(capture->packet.bytes);
-    program_line_free(&capture->line);
+    program_args_free(&capture->args);
     arena_free(&capture->arena);
     free(capture);
 }
 
-int capture_usual_rival(const Capture *capture) {
+int capture_default_compared(const Capture *capture) {
     int own = (int)capture->record.number, count = capture->kernels.count;
     for (int distance = 1; distance < MAX(count, own) && own <= count; distance++)
         for (int other = own - distance; other <= own + distance; other += 2 * distance)

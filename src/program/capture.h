@@ -7,7 +7,7 @@
 #include "records/capture_record.h"
 
 typedef struct {
-    const HeldRegion *held;
+    const CapturedRegion *captured;
     PtxShape element;
     Dim3 size;  // in cells
     int length; // of a vector, which `size` folds into rows; else 0
@@ -21,19 +21,19 @@ typedef struct {
 
 typedef struct Capture {
     ProgramSpec spec;
-    ProgramLine line; // the spec's
+    ProgramArgs args; // the spec's
     Words files;      // of the user's, that it was made from
     uint64_t stamp;   // see capture_stamp
 
     int launch_count;
     Words kernels; // of the program's first launches
 
-    Text trouble; // if the program did not end well
+    Text stop_reason; // if the program did not end well
 
     CaptureRecord record;
     const char *kernel;
     PtxModule *ptx[FORM_COUNT];
-    SimProgram *forms[FORM_COUNT];
+    SimKernel *forms[FORM_COUNT];
     ARRAY(SourceFile) sources;
 
     // What survey.h finds. Inputs come before outputs.
@@ -85,4 +85,4 @@ float *capture_values(const ShownBuffer *buffer, bool is_after);
 const SourceFile *capture_source(const Capture *capture, const char *compiled);
 
 // The nearest launch of another kernel, or else of the same. 0 if there is only this one.
-int capture_usual_rival(const Capture *capture);
+int capture_default_compared(const Capture *capture);

@@ -7,13 +7,13 @@
 bool capture_open_memory(const Capture *capture, CaptureMemory *memory, Error *error) {
     *memory = (CaptureMemory){sim_memory_open(UINT64_MAX)};
     for (int i = 0; i < capture->record.regions.count; i++) {
-        const HeldRegion *held = &capture->record.regions.items[i];
-        SimRegion region = held->region;
-        if (held->after || (capture->record.is_sampled && !held->is_read)) {
+        const CapturedRegion *captured = &capture->record.regions.items[i];
+        SimRegion region = captured->region;
+        if (captured->after || (capture->record.is_sampled && !captured->is_read)) {
             if (!(region.bytes = *ARRAY_PUSH(&memory->copies) = malloc(MAX(region.size, 1))))
                 return error_set(error, ERROR_NO_MEMORY,
                                  "there is not enough memory for a copy of %s", region.name);
-            memcpy(region.bytes, held->region.bytes, region.size);
+            memcpy(region.bytes, captured->region.bytes, region.size);
         }
         if (!sim_memory_place(memory->memory, region, error))
             return false;
@@ -22,7 +22,7 @@ bool capture_open_memory(const Capture *capture, CaptureMemory *memory, Error *e
          buffer < capture->buffers + capture->buffer_count; buffer++) {
         PtxShape shape = buffer->element;
         sim_memory_describe(
-            memory->memory, buffer->held->region.address,
+            memory->memory, buffer->captured->region.address,
             buffer->length
                 ? (PtxShape){shape.kind, shape.bytes, {buffer->length}, 1}
                 : (PtxShape){shape.kind, shape.bytes, {buffer->size.y, buffer->size.x}, 2});
@@ -52,9 +52,9 @@ SimLaunch capture_launch(const Capture *capture, int form, const CaptureMemory *
 }
 
 float *capture_values(const ShownBuffer *buffer, bool is_after) {
-    const HeldRegion *held = buffer->held;
-    const uint8_t *bytes = is_after && held->after ? held->after : held->region.bytes;
-    size_t each = (size_t)buffer->element.bytes, count = held->region.size / each;
+    const CapturedRegion *captured = buffer->captured;
+    const uint8_t *bytes = is_after && captured->after ? captured->after : captured->region.bytes;
+    size_t each = (size_t)buffer->element.bytes, count = captured->region.size / each;
     float *values = memory_alloc(count, sizeof *values);
     for (size_t i = 0; i < count; i++) {
         uint64_t bits = 0;

@@ -37,9 +37,9 @@ static const char *keep(Compiler *compiler, Path path) {
 }
 
 // The value of the last of some flags, or NULL.
-static const char *value_of(const ProgramLine *line, const char *names) {
-    const char *value = NULL, *const *flags = line->flags.items;
-    for (int i = 0; i < line->flags.count; i += program_flag_words(flags[i]))
+static const char *value_of(const ProgramArgs *args, const char *names) {
+    const char *value = NULL, *const *flags = args->flags.items;
+    for (int i = 0; i < args->flags.count; i += program_flag_words(flags[i]))
         if (program_flag_is(flags[i], names))
             value = strchr(flags[i], '=') ? strchr(flags[i], '=') + 1
                                           : flags[i + program_flag_words(flags[i]) - 1];
@@ -47,8 +47,8 @@ static const char *value_of(const ProgramLine *line, const char *names) {
 }
 
 // The simulator has no linker for device code, so such sources are compiled as one.
-static bool is_joined(const ProgramLine *line) {
-    const char *value = value_of(line, RDC_FLAGS);
+static bool is_joined(const ProgramArgs *args) {
+    const char *value = value_of(args, RDC_FLAGS);
     return value && strcmp(value, "true") == 0;
 }
 
@@ -56,15 +56,15 @@ static bool is_ready_made(const char *path) {
     return program_flag_is(strrchr(path, '.'), ".o .a .so");
 }
 
-static bool is_module(const ProgramLine *line, const char *path) {
-    return program_is_cuda(path) || (value_of(line, "-x --x") && !is_ready_made(path));
+static bool is_module(const ProgramArgs *args, const char *path) {
+    return program_is_cuda(path) || (value_of(args, "-x --x") && !is_ready_made(path));
 }
 
-int compile_module_count(const ProgramLine *line) {
+int compile_module_count(const ProgramArgs *args) {
     int count = 0;
-    for (int i = 0; i < line->sources.count; i++)
-        count += is_module(line, line->sources.items[i]);
-    return is_joined(line) ? 1 : count;
+    for (int i = 0; i < args->sources.count; i++)
+        count += is_module(args, args->sources.items[i]);
+    return is_joined(args) ? 1 : count;
 }
 
 // NVIDIA's libraries and OpenGL's are left out, so that the linker names what is used of them.
@@ -79,8 +79,8 @@ static bool is_dropped_library(const char *name) {
 }
 
 static void add_flags(const Recipe *recipe, Words *words, bool links) {
-    const char *const *flags = recipe->line->flags.items;
-    for (int i = 0; i < recipe->line->flags.count; i += program_flag_words(flags[i])) {
+    const char *const *flags = recipe->args->flags.items;
+    for (int i = 0; i < recipe->args->flags.count; i += program_flag_words(flags[i])) {
         const char *flag = flags[i], *value = program_flag_words(flag) == 2 ? flags[i + 1] : NULL;
         bool is_ours =
             program_flag_is(flag, ARCHITECTURE_FLAGS
@@ -94,7 +94,7 @@ static void add_flags(const Recipe *recipe, Words *words, bool links) {
 
 // The simulator knows the oldest PTX best, and takes a newer one only if it is asked for.
 static int ptx_generation(const Recipe *recipe) {
-    const char *value = value_of(recipe->line, ARCHITECTURE_FLAGS),
+    const char *value = value_of(recipe->args, ARCHITECTURE_FLAGS),
                *number = value ? strchr(value, '_') : NULL;
     return (int)CLAMP(number ? strtol(number + 1, NULL, 10) : 0, OLDEST_PTX, recipe->generation);
 }
@@ -105,7 +105,7 @@ static Step *add_step(Compiler *compiler, bool is_quiet) {
     Step *step = ARRAY_PUSH(&compiler->steps);
     *step = (Step){.log = log, is_quiet};
     WORDS_ADD(&step->words, compiler->recipe->nvcc, "-Wno-deprecated-gpu-targets");
-    const char *host = value_of(compiler->recipe->line, "-ccbin --compiler-bindir");
+    const char *host = value_of(compiler->recipe->args, "-ccbin --compiler-bindir");
     if (is_quiet && host)
         WORDS_ADD(&step->words, "-ccbin", host);
     return step;
@@ -117,7 +117,7 @@ static Words *add_step_with_flags(Compiler *compiler, bool links) {
     add_flags(recipe, words, links);
     if (recipe->is_simulated)
         WORDS_ADD(words, keep(compiler, path_format("-arch=compute_%d", ptx_generation(recipe))));
-    else if (!value_of(recipe->line, ARCHITECTURE_FLAGS))
+    else if (!value_of(recipe->args, ARCHITECTURE_FLAGS))
         WORDS_ADD(words, keep(compiler, path_format("-arch=sm_%d", recipe->generation)));
     return words;
 }
@@ -159,12 +159,12 @@ static void plan_source(Compiler *compiler, const char *source, int module) {
 }
 
 static const char *join_modules(Compiler *compiler) {
-    const ProgramLine *line = compiler->recipe->line;
+    const ProgramArgs *args = compiler->recipe->args;
     const char *path = keep(compiler, path_format("%s/parts/all.cu", compiler->recipe->folder));
     FILE *file = fopen(path, "we");
     Path whole;
-    for (int i = 0; file && i < line->sources.count; i++)
-        if (is_module(line, line->sources.items[i]) && realpath(line->sources.items[i], whole.s))
+    for (int i = 0; file && i < args->sources.count; i++)
+        if (is_module(args, args->sources.items[i]) && realpath(args->sources.items[i], whole.s))
             fprintf(file, "#include \"%s\"\n", whole.s);
     if (file)
         fclose(file);
@@ -173,15 +173,15 @@ static const char *join_modules(Compiler *compiler) {
 
 static void plan_sources(Compiler *compiler) {
     const Recipe *recipe = compiler->recipe;
-    const ProgramLine *line = recipe->line;
-    bool joins = recipe->is_simulated && is_joined(line);
+    const ProgramArgs *args = recipe->args;
+    bool joins = recipe->is_simulated && is_joined(args);
     int modules = 0;
     if (joins)
         plan_source(compiler, join_modules(compiler), modules++);
-    for (int i = 0; i < line->sources.count; i++) {
-        const char *source = line->sources.items[i];
-        if (is_module(line, source) ? !joins : !is_ready_made(source))
-            plan_source(compiler, source, is_module(line, source) ? modules++ : -1);
+    for (int i = 0; i < args->sources.count; i++) {
+        const char *source = args->sources.items[i];
+        if (is_module(args, source) ? !joins : !is_ready_made(source))
+            plan_source(compiler, source, is_module(args, source) ? modules++ : -1);
     }
     if (recipe->is_simulated)
         WORDS_ADD(&add_step(compiler, true)->words, "-c", recipe->properties, "-o",
@@ -190,7 +190,7 @@ static void plan_sources(Compiler *compiler) {
 
 static void plan_linking(Compiler *compiler) {
     const Recipe *recipe = compiler->recipe;
-    const char *most_registers = value_of(recipe->line, "-maxrregcount --maxrregcount");
+    const char *most_registers = value_of(recipe->args, "-maxrregcount --maxrregcount");
     // ptxas gives each kernel's registers, and refuses what the card would.
     for (int i = 0; i < compiler->kept_ptx.count; i++) {
         rename(compiler->kept_ptx.items[i], path_format("%s/%d.ptx", recipe->folder, i).s);
@@ -205,10 +205,10 @@ static void plan_linking(Compiler *compiler) {
     Words *words = add_step_with_flags(compiler, true);
     for (int i = 0; i < compiler->objects.count; i++)
         WORDS_ADD(words, compiler->objects.items[i]);
-    for (int i = 0; i < recipe->line->sources.count; i++)
-        if (is_ready_made(recipe->line->sources.items[i])) {
-            WORDS_ADD(words, recipe->line->sources.items[i]);
-            WORDS_ADD(&compiler->compiled->files, recipe->line->sources.items[i]);
+    for (int i = 0; i < recipe->args->sources.count; i++)
+        if (is_ready_made(recipe->args->sources.items[i])) {
+            WORDS_ADD(words, recipe->args->sources.items[i]);
+            WORDS_ADD(&compiler->compiled->files, recipe->args->sources.items[i]);
         }
     WORDS_ADD(words, "-o", keep(compiler, path_format("%s/program", recipe->folder)));
     if (!recipe->is_simulated)
@@ -276,7 +276,7 @@ static void read_files(Compiler *compiler, const char *object) {
     char *text = input_read(path_format("%s.d", object).s, NULL),
          *rest = text ? strstr(text, " : ") : NULL;
     for (rest = rest ? rest + 3 : NULL; rest;) {
-        char *line = strsep(&rest, "\n"), *path = line + strspn(line, " "), *to = path;
+        char *args = strsep(&rest, "\n"), *path = args + strspn(args, " "), *to = path;
         for (const char *from = path; *from && strcmp(from, " \\") != 0; from++)
             *to++ = *(from += from[0] == '\\' && from[1] == ' ');
         if (to > path &&

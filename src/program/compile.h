@@ -5,7 +5,7 @@
 #include "program/process.h"
 
 typedef struct {
-    const ProgramLine *line;
+    const ProgramArgs *args;
     const char *nvcc;
     int generation; // 90 for sm_90
     bool is_simulated;
@@ -27,4 +27,4 @@ typedef struct {
 bool compile(const Recipe *recipe, Compiled *compiled, Error *error);
 void compiled_free(Compiled *compiled);
 
-int compile_module_count(const ProgramLine *line);
+int compile_module_count(const ProgramArgs *args);

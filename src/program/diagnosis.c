@@ -57,7 +57,7 @@ Text diagnosis_removed(const char *log, bool *has_texture_references) {
 }
 
 // What a function's or a header's name belongs to, or NULL if it is the program's own.
-static const char *library_of(const char *name) {
+static const char *captures_of(const char *name) {
     static const char *const starts[][2] = {
         {"cublas", "cuBLAS"},
         {"curand", "cuRAND"},
@@ -100,10 +100,10 @@ static bool lacks_function(const char *log, Error *error) {
     for (const char *at = log; (at = strstr(at, mark));) {
         at += strlen(mark);
         Text name = text_format("%.*s", (int)strcspn(at, "'\n"), at);
-        if (library_of(name.s))
+        if (captures_of(name.s))
             return !error_set(error, ERROR_UNSUPPORTED,
                               "this program uses %s (%.100s), which the simulator does not support",
-                              library_of(name.s), name.s);
+                              captures_of(name.s), name.s);
     }
     return false;
 }
@@ -114,10 +114,10 @@ bool diagnosis_lack(const char *log, bool is_simulated, Error *error) {
     Text name = header ? text_format("%.*s", (int)strcspn(header + strlen(fatal), ":\n"),
                                      header + strlen(fatal))
                        : (Text){0};
-    if (library_of(name.s) && strstr(header ? header : "", "No such file"))
+    if (captures_of(name.s) && strstr(header ? header : "", "No such file"))
         return !error_set(error, ERROR_UNSUPPORTED,
                           "this program uses %s, and %.100s is not installed here%s",
-                          library_of(name.s), name.s,
+                          captures_of(name.s), name.s,
                           is_simulated && strncmp(name.s, "curand", 6) != 0
                               ? "; the simulator does not support it in any case"
                               : "");

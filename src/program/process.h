@@ -1,7 +1,7 @@
 // Starts other programs, with no shell, and waits for them while someone may give up.
 #pragma once
 
-#include "program/line.h"
+#include "program/args.h"
 
 #include <sys/types.h>
 

@@ -15,7 +15,7 @@
 
 typedef struct {
     const RunJob *job;
-    Journal *journal;
+    RunSummary *summary;
     int socket;                     // -1 once it has closed
     ProgressRecord progress, first; // the first of this launch with any block done
     bool is_stopped, has_warned;
@@ -45,21 +45,21 @@ static void take_progress(Watch *watch, Packet *packet) {
 }
 
 static void take_record(Watch *watch, Packet *packet) {
-    Journal *journal = watch->journal;
+    RunSummary *summary = watch->summary;
     Arena arena = {0};
     if (packet->kind == RECORD_PROGRESS) {
         take_progress(watch, packet);
     } else if (packet->kind == RECORD_LAUNCH) {
         watch->progress.number = 0;
-        journal_add(journal, packet);
+        summary_add(summary, packet);
     } else if (packet->kind == RECORD_NOTE) {
         const char *text = packet_take_string(packet, &arena);
         note(watch, text ? text : "");
     } else if (packet->kind == RECORD_STOP) {
-        PACKET_TAKE(packet, journal->stop);
+        PACKET_TAKE(packet, summary->stop);
         watch->is_stopped = true;
     } else if (packet->kind == RECORD_CAPTURE) {
-        memory_swap(packet, &journal->capture, sizeof *packet);
+        memory_swap(packet, &summary->capture, sizeof *packet);
     }
     arena_free(&arena);
     free(packet->bytes);
@@ -92,15 +92,15 @@ static bool tell(const Watch *watch) {
 }
 
 static void follow(Watch *watch, pid_t process, double deadline) {
-    Journal *journal = watch->journal;
+    RunSummary *summary = watch->summary;
     while (listen_for(watch, 20) ||
-           !(journal->has_ended = process_has_ended(process, &journal->status))) {
+           !(summary->has_ended = process_has_ended(process, &summary->status))) {
         bool is_late = deadline > 0 &&
                        clock_seconds() > deadline + (watch->progress.number ? GRACE_SECONDS : 0.3);
         if (!is_late && tell(watch))
             continue;
         process_kill(process, false);
-        error_set(&journal->stop, is_late ? ERROR_TOO_SLOW : ERROR_CANCELLED,
+        error_set(&summary->stop, is_late ? ERROR_TOO_SLOW : ERROR_CANCELLED,
                   is_late ? "the time of --timeout ran out" : "interrupted");
         break;
     }
@@ -109,45 +109,45 @@ static void follow(Watch *watch, pid_t process, double deadline) {
     // Ctrl-C reaches the program too, and may end it first.
     watch->progress.number = 0;
     if (!tell(watch))
-        error_set(&journal->stop, ERROR_CANCELLED, "interrupted");
-    journal->has_ended &= !watch->is_stopped && !journal->stop.code;
+        error_set(&summary->stop, ERROR_CANCELLED, "interrupted");
+    summary->has_ended &= !watch->is_stopped && !summary->stop.code;
 }
 
-void program_run(const RunJob *job, Journal *journal) {
-    *journal = (Journal){{job->line, job->build->folder}};
+void program_run(const RunJob *job, RunSummary *summary) {
+    *summary = (RunSummary){{job->args, job->build->folder}};
     int ends[2] = {-1, 0};
-    Orders orders = job->orders;
-    memcpy(orders.folder, job->build->folder.s, sizeof orders.folder);
-    orders.module_count = job->build->module_count;
-    orders.deadline = job->seconds > 0 ? clock_seconds() + job->seconds : 0;
+    RuntimeConfig config = job->config;
+    memcpy(config.folder, job->build->folder.s, sizeof config.folder);
+    config.module_count = job->build->module_count;
+    config.deadline = job->seconds > 0 ? clock_seconds() + job->seconds : 0;
     if (job->is_simulated && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0) {
-        Packet packet = {RECORD_ORDERS};
-        PACKET_PUT(&packet, orders);
+        Packet packet = {RECORD_CONFIG};
+        PACKET_PUT(&packet, config);
         packet_send(&packet, ends[0]);
     }
     // It goes by its first source's name, as if it had been compiled beside that.
-    const char *source = job->line->sources.items[0];
+    const char *source = job->args->sources.items[0];
     Path name = path_format("%.*s", (int)(strrchr(source, '.') - source), source),
-         program = path_format("%s/program", orders.folder);
+         program = path_format("%s/program", config.folder);
     Words words = {0};
     WORDS_ADD(&words, name.s);
-    for (int i = 0; i < job->line->arguments.count; i++)
-        WORDS_ADD(&words, job->line->arguments.items[i]);
+    for (int i = 0; i < job->args->arguments.count; i++)
+        WORDS_ADD(&words, job->args->arguments.items[i]);
     Text socket = text_format(RECORDS_SOCKET "=%d", ends[1]);
     int nowhere = job->is_quiet ? open("/dev/null", O_WRONLY | O_CLOEXEC) : 0;
     pid_t process = process_start(&(ProcessPlan){&words, program.s, job->input, nowhere, ends[1],
                                                  job->is_simulated ? socket.s : job->variable});
     if (!process)
-        error_set(&journal->stop, ERROR_UNSUPPORTED, "cannot start '%.300s': %s", program.s,
+        error_set(&summary->stop, ERROR_UNSUPPORTED, "cannot start '%.300s': %s", program.s,
                   strerror(errno));
     free(words.items);
     if (nowhere > 0)
         close(nowhere);
     if (ends[1])
         close(ends[1]);
-    Watch watch = {job, journal, ends[0]};
+    Watch watch = {job, summary, ends[0]};
     if (process)
-        follow(&watch, process, orders.deadline);
+        follow(&watch, process, config.deadline);
     if (watch.socket >= 0)
         close(watch.socket);
 }

@@ -1,13 +1,13 @@
 // Runs a compiled program, and listens to its runtime.
 #pragma once
 
-#include "program/journal.h"
+#include "program/summary.h"
 
 typedef struct {
-    const ProgramLine *line;
+    const ProgramArgs *args;
     const Build *build;
     bool is_simulated;
-    Orders orders;        // but for the folder, the modules and the deadline
+    RuntimeConfig config; // but for the folder, the modules and the deadline
     double seconds;       // that it may take, or 0
     const char *input;    // a file; NULL for our own
     bool is_quiet;        // its output is dropped
@@ -16,4 +16,4 @@ typedef struct {
 } RunJob;
 
 // The journal says how it ended. The caller frees it, before the line.
-void program_run(const RunJob *job, Journal *journal);
+void program_run(const RunJob *job, RunSummary *summary);

@@ -8,7 +8,7 @@ enum { SPEC_USUAL_SAMPLE = 64, SPEC_USUAL_PROFILE = 4 };
 #define SPEC_USUAL_STEPS 500000000
 
 typedef struct {
-    const ProgramLine *line; // NULL if there is no program
+    const ProgramArgs *args; // NULL if there is no program
     Text nvcc;               // empty to look for one
     int profile;             // of occupancy.h
     int64_t sample;          // as for sample_choose

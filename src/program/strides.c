@@ -28,7 +28,7 @@ typedef struct {
     const CaptureRecord *launch;
     int bytes, count;
     int length, score;
-} Ballot;
+} RowGuess;
 
 static bool is_argument(const CaptureRecord *launch, int64_t length) {
     for (uint32_t at = 0; at + sizeof(int32_t) <= launch->param_bytes; at += sizeof(int32_t))
@@ -37,20 +37,20 @@ static bool is_argument(const CaptureRecord *launch, int64_t length) {
     return false;
 }
 
-static void consider(Ballot *ballot, int64_t from, int64_t to, int rows, int score) {
-    int64_t distance = llabs(to - from), length = distance / ballot->bytes / rows;
-    if (!from || !to || length < 2 || length >= ballot->count ||
-        length * ballot->bytes * rows != distance || ballot->count % length)
+static void consider(RowGuess *guess, int64_t from, int64_t to, int rows, int score) {
+    int64_t distance = llabs(to - from), length = distance / guess->bytes / rows;
+    if (!from || !to || length < 2 || length >= guess->count ||
+        length * guess->bytes * rows != distance || guess->count % length)
         return;
-    score += (is_argument(ballot->launch, length) ? IS_ARGUMENT : 0) + (length >= LONG_ROW);
-    if (score > ballot->score || (score == ballot->score && length < ballot->length)) {
-        ballot->score = score;
-        ballot->length = (int)length;
+    score += (is_argument(guess->launch, length) ? IS_ARGUMENT : 0) + (length >= LONG_ROW);
+    if (score > guess->score || (score == guess->score && length < guess->length)) {
+        guess->score = score;
+        guess->length = (int)length;
     }
 }
 
 int strides_row_length(const Strides *strides, const CaptureRecord *launch, int bytes, int count) {
-    Ballot ballot = {launch, bytes, count, .score = LIKELY - 1};
+    RowGuess guess = {launch, bytes, count, .score = LIKELY - 1};
     Dim3 block = launch->block;
     int64_t threads = dim3_volume(block);
     for (const Seen *seen = strides->seen; seen < strides->seen + strides->count; seen++) {
@@ -58,20 +58,20 @@ int strides_row_length(const Strides *strides, const CaptureRecord *launch, int 
         for (int thread = 0; thread < threads; thread++) {
             Dim3 at = dim3_at(thread, block);
             if (at.x + 1 < block.x)
-                consider(&ballot, firsts[thread], firsts[thread + 1], 1, BY_X);
+                consider(&guess, firsts[thread], firsts[thread + 1], 1, BY_X);
             if (at.y + 1 < block.y)
-                consider(&ballot, firsts[thread], firsts[thread + block.x], 1, BY_Y);
+                consider(&guess, firsts[thread], firsts[thread + block.x], 1, BY_Y);
         }
         // A loop that strides by the block or the grid says nothing of rows.
         int64_t step = (series[1] - series[0]) / bytes;
         bool is_even = seen->turns == 2 || series[2] - series[1] == series[1] - series[0];
         if (is_even && step != threads * dim3_volume(launch->grid) &&
             (step != threads || is_argument(launch, step)))
-            consider(&ballot, series[0], series[1], 1, BY_TURN);
-        consider(&ballot, firsts[seen->thread], seen->firsts[1][seen->thread], 1, BY_BLOCK);
-        consider(&ballot, firsts[seen->thread], seen->firsts[2][seen->thread], block.y, BY_X);
+            consider(&guess, series[0], series[1], 1, BY_TURN);
+        consider(&guess, firsts[seen->thread], seen->firsts[1][seen->thread], 1, BY_BLOCK);
+        consider(&guess, firsts[seen->thread], seen->firsts[2][seen->thread], block.y, BY_X);
     }
-    return ballot.length;
+    return guess.length;
 }
 
 bool strides_are_own_cells(const Strides *strides, Dim3 block, int bytes, int cols) {

@@ -24,12 +24,12 @@ Packet capture_record_pack(const CaptureRecord *capture) {
         put_aligned(&packet, capture->addresses[form],
                     (size_t)capture->variable_counts[form] * sizeof(uint64_t));
     for (int i = 0; i < capture->regions.count; i++) {
-        const HeldRegion *held = &capture->regions.items[i];
-        PACKET_PUT(&packet, *held);
-        packet_put_string(&packet, held->region.name);
-        put_aligned(&packet, held->region.bytes, held->region.size);
-        if (held->after)
-            put_aligned(&packet, held->after, held->region.size);
+        const CapturedRegion *captured = &capture->regions.items[i];
+        PACKET_PUT(&packet, *captured);
+        packet_put_string(&packet, captured->region.name);
+        put_aligned(&packet, captured->region.bytes, captured->region.size);
+        if (captured->after)
+            put_aligned(&packet, captured->after, captured->region.size);
     }
     return packet;
 }
@@ -44,12 +44,12 @@ bool capture_record_unpack(CaptureRecord *capture, Packet *packet, Arena *arena)
         capture->addresses[form] = take_aligned(
             packet, (size_t)capture->variable_counts[form] * sizeof(uint64_t), &is_whole);
     for (int i = 0; is_whole && i < count; i++) {
-        HeldRegion *held = ARRAY_PUSH(&capture->regions);
-        PACKET_TAKE(packet, *held);
-        is_whole = (held->region.name = packet_take_string(packet, arena));
-        held->region.bytes = take_aligned(packet, held->region.size, &is_whole);
-        if (held->after)
-            held->after = take_aligned(packet, held->region.size, &is_whole);
+        CapturedRegion *captured = ARRAY_PUSH(&capture->regions);
+        PACKET_TAKE(packet, *captured);
+        is_whole = (captured->region.name = packet_take_string(packet, arena));
+        captured->region.bytes = take_aligned(packet, captured->region.size, &is_whole);
+        if (captured->after)
+            captured->after = take_aligned(packet, captured->region.size, &is_whole);
     }
     return is_whole;
 }

@@ -12,7 +12,7 @@ typedef struct {
     const uint8_t *after; // NULL if it was not written
     uint32_t pitch;       // of its rows in bytes, if the program has said
     bool is_read;
-} HeldRegion;
+} CapturedRegion;
 
 typedef struct {
     int64_t number;
@@ -24,7 +24,7 @@ typedef struct {
     int variable_counts[FORM_COUNT];
     uint64_t *addresses[FORM_COUNT]; // of each form's variables
     bool is_sampled;
-    ARRAY(HeldRegion) regions; // the device's before the host's
+    ARRAY(CapturedRegion) regions; // the device's before the host's
 } CaptureRecord;
 
 Packet capture_record_pack(const CaptureRecord *capture);

@@ -21,10 +21,10 @@ typedef struct {
     double deadline; // by clock_seconds, or 0
     int64_t capture; // a launch, from 1, or 0
     bool ends_after_capture;
-} Orders;
+} RuntimeConfig;
 
 typedef enum {
-    RECORD_ORDERS,
+    RECORD_CONFIG,
     RECORD_PROGRESS, // a ProgressRecord
     RECORD_LAUNCH,   // see below; with no kernel, it is a call that has a finding
     RECORD_NOTE,     // a string

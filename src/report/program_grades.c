@@ -5,8 +5,8 @@
 
 #include <sys/wait.h>
 
-Text program_broken_limit(const Journal *journal, Limits limits, bool of_conflicts) {
-    const Worst *worst = of_conflicts ? &journal->conflicts : &journal->sectors;
+Text program_broken_limit(const RunSummary *summary, Limits limits, bool of_conflicts) {
+    const Worst *worst = of_conflicts ? &summary->conflicts : &summary->sectors;
     double limit = of_conflicts ? limits.conflicts : limits.sectors;
     if (limit < 0 || worst->figure <= limit)
         return (Text){0};
@@ -18,8 +18,8 @@ Text program_broken_limit(const Journal *journal, Limits limits, bool of_conflic
         of_conflicts ? "bank-conflicts" : "sectors-per-request", text_value(limit).s);
 }
 
-static json_t *with_site(json_t *object, Journal *journal, Site site) {
-    Party line = places_site(&journal->places, site);
+static json_t *with_site(json_t *object, RunSummary *summary, Site site) {
+    Party line = locator_site(&summary->locator, site);
     json_object_update_new(object, json_pack("{ss si}", "file", line.path, "line", line.line));
     return object;
 }
@@ -32,28 +32,28 @@ static json_t *worst_json(const Worst *worst, double limit) {
                      limit < 0 || worst->figure <= limit);
 }
 
-static json_t *ending_json(const Journal *journal) {
-    ErrorCode stop = journal->stop.code;
-    bool has_exited = journal->has_ended && WIFEXITED(journal->status);
-    const char *outcome = journal->has_ended        ? has_exited ? "exited" : "crashed"
+static json_t *ending_json(const RunSummary *summary) {
+    ErrorCode stop = summary->stop.code;
+    bool has_exited = summary->has_ended && WIFEXITED(summary->status);
+    const char *outcome = summary->has_ended        ? has_exited ? "exited" : "crashed"
                           : stop == ERROR_COMPILE   ? "compile-error"
                           : stop == ERROR_CANCELLED ? "interrupted"
                           : stop == ERROR_TOO_SLOW  ? "too-long"
                           : stop == ERROR_FAULT     ? "deadlock"
                                                     : "not-possible";
-    Text message = journal_trouble(journal);
+    Text message = summary_stop_reason(summary);
     return json_pack(
         "{ss so so ss}", "outcome", outcome, "status",
-        has_exited ? json_integer(WEXITSTATUS(journal->status)) : json_null(), "signal",
-        journal->has_ended && !has_exited ? json_integer(WTERMSIG(journal->status)) : json_null(),
+        has_exited ? json_integer(WEXITSTATUS(summary->status)) : json_null(), "signal",
+        summary->has_ended && !has_exited ? json_integer(WTERMSIG(summary->status)) : json_null(),
         "message", text_mend(message.s));
 }
 
-json_t *program_json(Journal *journal, Limits limits) {
+json_t *program_json(RunSummary *summary, Limits limits) {
     const Report plain = {0};
     json_t *launches = json_array(), *hazards = json_array(), *totals = json_array();
-    for (int i = 0; i < journal->records.count; i++) {
-        const LaunchRecord *record = &journal->records.items[i];
+    for (int i = 0; i < summary->records.count; i++) {
+        const LaunchRecord *record = &summary->records.items[i];
         const Findings *findings = &record->inspection.findings;
         LaunchReport launch = {record->kernel, record->grid, record->block, &record->inspection};
         for (int j = 0; j < findings->count; j++)
@@ -63,29 +63,29 @@ json_t *program_json(Journal *journal, Limits limits) {
                                              &findings->items[j]));
         if (!record->kernel)
             continue;
-        json_t *object = with_site(report_launch_json(&plain, &launch), journal, record->site);
+        json_t *object = with_site(report_launch_json(&plain, &launch), summary, record->site);
         json_object_set_new(object, "number", json_integer(record->number));
         json_array_append_new(launches, object);
     }
-    for (int i = 0; i < journal->groups.count; i++) {
-        const LaunchGroup *group = &journal->groups.items[i];
+    for (int i = 0; i < summary->groups.count; i++) {
+        const LaunchGroup *group = &summary->groups.items[i];
         json_t *object = with_site(
             json_pack("{ss sI}", "kernel", group->kernel, "launches", (json_int_t)group->count),
-            journal, group->site);
+            summary, group->site);
         json_object_update_new(object, report_counts_json(&plain, &group->counts));
         json_array_append_new(totals, object);
     }
     return json_pack("{si so sI so so so s{so so}}", "format", REPORT_FORMAT, "program",
-                     ending_json(journal), "launch_count", (json_int_t)journal->launch_count,
+                     ending_json(summary), "launch_count", (json_int_t)summary->launch_count,
                      "launches", launches, "hazards", hazards, "totals", totals, "limits",
-                     "sectors_per_request", worst_json(&journal->sectors, limits.sectors),
-                     "bank_conflicts", worst_json(&journal->conflicts, limits.conflicts));
+                     "sectors_per_request", worst_json(&summary->sectors, limits.sectors),
+                     "bank_conflicts", worst_json(&summary->conflicts, limits.conflicts));
 }
 
 // The first error in a kernel's launches, or with no kernel in the program's calls.
-static Text first_error(const Journal *journal, const char *kernel) {
-    for (int i = 0; i < journal->records.count; i++) {
-        const LaunchRecord *record = &journal->records.items[i];
+static Text first_error(const RunSummary *summary, const char *kernel) {
+    for (int i = 0; i < summary->records.count; i++) {
+        const LaunchRecord *record = &summary->records.items[i];
         const Finding *finding = record->inspection.findings.items;
         if (record->kernel == kernel && record->inspection.findings.count &&
             finding_is_error(finding))
@@ -96,40 +96,40 @@ static Text first_error(const Journal *journal, const char *kernel) {
     return (Text){0};
 }
 
-static void judge_kernel(Verdicts *verdicts, const char *source, const Journal *journal,
+static void judge_kernel(TestSuite *suite, const char *source, const RunSummary *summary,
                          int index) {
-    const char *kernel = journal->groups.items[index].kernel;
+    const char *kernel = summary->groups.items[index].kernel;
     bool has_error = false;
-    for (int i = 0; i < journal->groups.count; i++) {
-        if (journal->groups.items[i].kernel == kernel && i < index)
+    for (int i = 0; i < summary->groups.count; i++) {
+        if (summary->groups.items[i].kernel == kernel && i < index)
             return;
         has_error |=
-            journal->groups.items[i].kernel == kernel && journal->groups.items[i].has_error;
+            summary->groups.items[i].kernel == kernel && summary->groups.items[i].has_error;
     }
-    Text failure = first_error(journal, kernel);
-    *ARRAY_PUSH(&verdicts->list) = (Verdict){
+    Text failure = first_error(summary, kernel);
+    *ARRAY_PUSH(&suite->list) = (TestCase){
         source, text_format("%.400s has no errors", kernel),
         has_error && !*failure.s ? text_format("It has the same error as an earlier kernel.")
                                  : failure};
 }
 
-Verdicts program_verdicts(const Journal *journal, Limits limits) {
-    const char *source = journal->places.line->sources.items[0];
-    Verdicts verdicts = {"the simulator"};
-    *ARRAY_PUSH(&verdicts.list) =
-        (Verdict){source, text_format("it compiles and runs to its end"), journal_trouble(journal)};
-    if (journal->stop.code == ERROR_COMPILE)
-        return verdicts;
-    *ARRAY_PUSH(&verdicts.list) = (Verdict){
-        source, text_format("its calls of the runtime are valid"), first_error(journal, NULL)};
-    for (int i = 0; i < journal->groups.count; i++)
-        judge_kernel(&verdicts, source, journal, i);
+TestSuite program_test_suite(const RunSummary *summary, Limits limits) {
+    const char *source = summary->locator.args->sources.items[0];
+    TestSuite suite = {"the simulator"};
+    *ARRAY_PUSH(&suite.list) = (TestCase){source, text_format("it compiles and runs to its end"),
+                                          summary_stop_reason(summary)};
+    if (summary->stop.code == ERROR_COMPILE)
+        return suite;
+    *ARRAY_PUSH(&suite.list) = (TestCase){source, text_format("its calls of the runtime are valid"),
+                                          first_error(summary, NULL)};
+    for (int i = 0; i < summary->groups.count; i++)
+        judge_kernel(&suite, source, summary, i);
     for (int of_conflicts = 0; of_conflicts < 2; of_conflicts++)
         if ((of_conflicts ? limits.conflicts : limits.sectors) >= 0)
-            *ARRAY_PUSH(&verdicts.list) =
-                (Verdict){source,
-                          text_format("%s are within the limit",
-                                      of_conflicts ? "bank conflicts" : "sectors per request"),
-                          program_broken_limit(journal, limits, of_conflicts)};
-    return verdicts;
+            *ARRAY_PUSH(&suite.list) =
+                (TestCase){source,
+                           text_format("%s are within the limit",
+                                       of_conflicts ? "bank conflicts" : "sectors per request"),
+                           program_broken_limit(summary, limits, of_conflicts)};
+    return suite;
 }

@@ -9,8 +9,8 @@ enum { MOST_FINDINGS = 30, MOST_ROWS = 15, MOST_WASTES = 5, LONGEST_LINE = 200 }
 // A guard alone splits a few warps.
 enum { LEAST_SPLITS = 16 };
 
-static void print_source(FILE *stream, const Journal *journal, Party party) {
-    char *text = party.line ? input_read(places_file(&journal->places, party.path), NULL) : NULL,
+static void print_source(FILE *stream, const RunSummary *summary, Party party) {
+    char *text = party.line ? input_read(locator_file(&summary->locator, party.path), NULL) : NULL,
          *line = text;
     for (int number = 1; line && number < party.line; number++)
         line = strchr(line, '\n') ? strchr(line, '\n') + 1 : NULL;
@@ -21,7 +21,7 @@ static void print_source(FILE *stream, const Journal *journal, Party party) {
     free(text);
 }
 
-static void print_finding(FILE *stream, const Journal *journal, const LaunchRecord *record,
+static void print_finding(FILE *stream, const RunSummary *summary, const LaunchRecord *record,
                           const Finding *finding) {
     Party party = finding->party, other = finding->other;
     fprintf(stream, "%s:%d: %s: %s", party.path, party.line,
@@ -31,23 +31,23 @@ static void print_finding(FILE *stream, const Journal *journal, const LaunchReco
     if (finding->count > 1)
         fprintf(stream, ", %s times", text_count(finding->count).s);
     fprintf(stream, ": %s\n", finding_account(finding, record->grid, record->block).s);
-    print_source(stream, journal, party);
+    print_source(stream, summary, party);
     if (other.line && (other.line != party.line || strcmp(other.path, party.path) != 0)) {
         fprintf(stream, "%s:%d: note: the other thread is here\n", other.path, other.line);
-        print_source(stream, journal, other);
+        print_source(stream, summary, other);
     }
     fprintf(stream, "      = %s\n", finding_advice(finding).s);
 }
 
-void program_print_findings(FILE *stream, const Journal *journal) {
+void program_print_findings(FILE *stream, const RunSummary *summary) {
     int count = 0;
     for (int errors = 1; errors >= 0; errors--)
-        for (int i = 0; i < journal->records.count; i++) {
-            const LaunchRecord *record = &journal->records.items[i];
+        for (int i = 0; i < summary->records.count; i++) {
+            const LaunchRecord *record = &summary->records.items[i];
             const Findings *findings = &record->inspection.findings;
             for (int j = 0; j < findings->count; j++)
                 if (finding_is_error(&findings->items[j]) == errors && count++ < MOST_FINDINGS)
-                    print_finding(stream, journal, record, &findings->items[j]);
+                    print_finding(stream, summary, record, &findings->items[j]);
         }
     if (count > MOST_FINDINGS)
         fprintf(stream, "There are %d more, which --report lists.\n", count - MOST_FINDINGS);
@@ -64,18 +64,18 @@ static Text ratio(uint64_t part, uint64_t whole, double scale, const char *unit)
                  : text_format("-");
 }
 
-static void print_groups(FILE *stream, Journal *journal) {
-    int shown = MIN(journal->groups.count, MOST_ROWS), width = 6;
+static void print_groups(FILE *stream, RunSummary *summary) {
+    int shown = MIN(summary->groups.count, MOST_ROWS), width = 6;
     for (int i = 0; i < shown; i++)
-        width = CLAMP((int)strlen(journal->groups.items[i].kernel), width, 40);
+        width = CLAMP((int)strlen(summary->groups.items[i].kernel), width, 40);
     fprintf(stream, "\n%-*s %5s %8s %11s %9s %11s %14s %10s\n", width, "kernel", "line", "launches",
             "grid", "block", "sectors/req", "bank conflicts", "divergent");
     for (int i = 0; i < shown; i++) {
-        const LaunchGroup *group = &journal->groups.items[i];
+        const LaunchGroup *group = &summary->groups.items[i];
         const Work *work = &group->counts.work;
         Traffic global = traffic_sum(work->global), shared = traffic_sum(work->shared);
         fprintf(stream, "%-*.*s %5d %8s %11s %9s %11s %14s %10s%s\n", width, width, group->kernel,
-                places_site(&journal->places, group->site).line,
+                locator_site(&summary->locator, group->site).line,
                 text_count((uint64_t)group->count).s,
                 group->grid_varies ? "varies" : sides(group->grid).s,
                 group->block_varies ? "varies" : sides(group->block).s,
@@ -84,8 +84,8 @@ static void print_groups(FILE *stream, Journal *journal) {
                 ratio(work->branches.divergent, work->branches.executed, 100, "%").s,
                 counts_are_exact(&group->counts) ? "" : "  estimated");
     }
-    if (shown < journal->groups.count)
-        fprintf(stream, "and %d more, which --report lists\n", journal->groups.count - shown);
+    if (shown < summary->groups.count)
+        fprintf(stream, "and %d more, which --report lists\n", summary->groups.count - shown);
 }
 
 typedef struct {
@@ -138,20 +138,20 @@ static int compare_wastes(const void *a, const void *b) {
 }
 
 // A template's instances share their lines, so each kernel is judged alone.
-static void print_wastes(FILE *stream, const Journal *journal) {
+static void print_wastes(FILE *stream, const RunSummary *summary) {
     Wastes wastes = {0};
-    for (const LaunchGroup *group = journal->groups.items;
-         group < journal->groups.items + journal->groups.count; group++) {
+    for (const LaunchGroup *group = summary->groups.items;
+         group < summary->groups.items + summary->groups.count; group++) {
         Counts all = {0};
         bool is_first = true;
-        for (const LaunchGroup *other = journal->groups.items;
-             other < journal->groups.items + journal->groups.count; other++)
+        for (const LaunchGroup *other = summary->groups.items;
+             other < summary->groups.items + summary->groups.count; other++)
             if (other->kernel == group->kernel && (is_first &= other >= group))
                 counts_add(&all, &other->counts);
         int before = wastes.count;
         for (int i = 0; i < all.lines.count; i++)
             if (all.lines.items[i].path &&
-                !ptx_is_library_path(places_file(&journal->places, all.lines.items[i].path)))
+                !ptx_is_library_path(locator_file(&summary->locator, all.lines.items[i].path)))
                 find_wastes(&wastes, &all.lines.items[i]);
         for (int i = before; i < wastes.count; i++)
             wastes.items[i].what =
@@ -165,16 +165,16 @@ static void print_wastes(FILE *stream, const Journal *journal) {
     for (int i = 0; i < MIN(wastes.count, MOST_WASTES); i++) {
         const Waste *waste = &wastes.items[i];
         fprintf(stream, "%s:%d: note: %s\n", waste->line.path, waste->line.line, waste->what.s);
-        print_source(stream, journal, waste->line);
+        print_source(stream, summary, waste->line);
         fprintf(stream, "      = %s\n", waste->hint);
     }
     free(wastes.items);
 }
 
-void program_print_table(FILE *stream, Journal *journal) {
-    if (!journal->groups.count)
+void program_print_table(FILE *stream, RunSummary *summary) {
+    if (!summary->groups.count)
         return;
-    print_groups(stream, journal);
-    print_wastes(stream, journal);
+    print_groups(stream, summary);
+    print_wastes(stream, summary);
     fputc('\n', stream);
 }

@@ -3,7 +3,8 @@
 
 #include "runtime/modules.h"
 
-cudaError_t memory_give(Runtime *runtime, void **pointer, size_t size, Held held, size_t pitch) {
+cudaError_t memory_give(Runtime *runtime, void **pointer, size_t size, AllocKind kind,
+                        size_t pitch) {
     if (!pointer)
         return cudaErrorInvalidValue;
     *pointer = NULL;
@@ -11,38 +12,38 @@ cudaError_t memory_give(Runtime *runtime, void **pointer, size_t size, Held held
     if (size == 0 || size > runtime->gpu.global_bytes - used)
         return size ? cudaErrorMemoryAllocation : cudaSuccess;
     Error error;
-    uint64_t address = (held == HELD_MANAGED || held == HELD_PINNED ? sim_memory_alloc_host
-                        : held == HELD_TEXTURE                      ? sim_memory_alloc_constant
-                                                                    : sim_memory_alloc)(
-        runtime->memory, size, held == HELD_ARRAY ? "array" : "buffer", &error);
+    uint64_t address = (kind == ALLOC_MANAGED || kind == ALLOC_PINNED ? sim_memory_alloc_host
+                        : kind == ALLOC_TEXTURE                       ? sim_memory_alloc_constant
+                                                                      : sim_memory_alloc)(
+        runtime->memory, size, kind == ALLOC_ARRAY ? "array" : "buffer", &error);
     if (!address) {
         error_set(&error, error.code, "a %s", error.message);
         runtime_stop(runtime, &error);
     }
-    sim_memory_tag(runtime->memory, address, held | pitch << HELD_BITS);
+    sim_memory_tag(runtime->memory, address, kind | pitch << ALLOC_KIND_BITS);
     *pointer = as_pointer(address);
     return cudaSuccess;
 }
 
-cudaError_t memory_take_back(Runtime *runtime, void *pointer, Held held) {
+cudaError_t memory_take_back(Runtime *runtime, void *pointer, AllocKind kind) {
     const SimRegion *region = region_at(runtime, pointer);
     if (!pointer)
         return cudaSuccess;
     if (!region || region->address != (uintptr_t)pointer ||
-        (held_as(region) == HELD_MANAGED ? HELD_DEVICE : held_as(region)) != held)
+        (alloc_kind_of(region) == ALLOC_MANAGED ? ALLOC_DEVICE : alloc_kind_of(region)) != kind)
         return runtime_blame(
             runtime,
             text_format("This frees a pointer that %s did not give, or that is freed already.",
-                        held == HELD_PINNED   ? "cudaMallocHost"
-                        : held == HELD_DEVICE ? "cudaMalloc"
-                                              : "the runtime")
+                        kind == ALLOC_PINNED   ? "cudaMallocHost"
+                        : kind == ALLOC_DEVICE ? "cudaMalloc"
+                                               : "the runtime")
                 .s);
     sim_memory_free(runtime->memory, region->address);
     return cudaSuccess;
 }
 
 EXPORT cudaError_t cudaMalloc(void **pointer, size_t size) {
-    CALL(memory_give(runtime, pointer, size, HELD_DEVICE, 0));
+    CALL(memory_give(runtime, pointer, size, ALLOC_DEVICE, 0));
 }
 
 EXPORT cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t stream) {
@@ -53,7 +54,7 @@ EXPORT cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t str
 EXPORT cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height) {
     size_t row = ROUND_UP(width, PITCH_ALIGNMENT);
     CALL(GIVE(pitch, row) ? cudaErrorInvalidValue
-                          : memory_give(runtime, pointer, row * height, HELD_DEVICE, row));
+                          : memory_give(runtime, pointer, row * height, ALLOC_DEVICE, row));
 }
 
 EXPORT cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pointer, struct cudaExtent extent) {
@@ -64,11 +65,11 @@ EXPORT cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pointer, struct cudaExten
 
 EXPORT cudaError_t cudaMallocManaged(void **pointer, size_t size, unsigned flags) {
     (void)flags;
-    CALL(memory_give(runtime, pointer, size, HELD_MANAGED, 0));
+    CALL(memory_give(runtime, pointer, size, ALLOC_MANAGED, 0));
 }
 
 EXPORT cudaError_t cudaMallocHost(void **pointer, size_t size) {
-    CALL(memory_give(runtime, pointer, size, HELD_PINNED, 0));
+    CALL(memory_give(runtime, pointer, size, ALLOC_PINNED, 0));
 }
 
 EXPORT cudaError_t cudaHostAlloc(void **pointer, size_t size, unsigned flags) {
@@ -77,16 +78,16 @@ EXPORT cudaError_t cudaHostAlloc(void **pointer, size_t size, unsigned flags) {
 }
 
 EXPORT cudaError_t cudaFree(void *pointer) {
-    WAITING_CALL(memory_take_back(runtime, pointer, HELD_DEVICE));
+    WAITING_CALL(memory_take_back(runtime, pointer, ALLOC_DEVICE));
 }
 
 EXPORT cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) {
     (void)stream;
-    CALL(memory_take_back(runtime, pointer, HELD_DEVICE));
+    CALL(memory_take_back(runtime, pointer, ALLOC_DEVICE));
 }
 
 EXPORT cudaError_t cudaFreeHost(void *pointer) {
-    WAITING_CALL(memory_take_back(runtime, pointer, HELD_PINNED));
+    WAITING_CALL(memory_take_back(runtime, pointer, ALLOC_PINNED));
 }
 
 static cudaError_t lend(Runtime *runtime, void *pointer, size_t size) {
@@ -99,7 +100,7 @@ static cudaError_t lend(Runtime *runtime, void *pointer, size_t size) {
         runtime_refuse(runtime, "a buffer of over 4 GiB");
     if (!sim_memory_place(runtime->memory,
                           (SimRegion){"buffer", PTX_SPACE_GLOBAL, (uintptr_t)pointer,
-                                      (uint32_t)size, .bytes = pointer, .tag = HELD_REGISTERED},
+                                      (uint32_t)size, .bytes = pointer, .tag = ALLOC_REGISTERED},
                           &error))
         runtime_stop(runtime, &error);
     return cudaSuccess;
@@ -111,7 +112,7 @@ EXPORT cudaError_t cudaHostRegister(void *pointer, size_t size, unsigned flags) 
 }
 
 EXPORT cudaError_t cudaHostUnregister(void *pointer) {
-    CALL(region_at(runtime, pointer) ? memory_take_back(runtime, pointer, HELD_REGISTERED)
+    CALL(region_at(runtime, pointer) ? memory_take_back(runtime, pointer, ALLOC_REGISTERED)
                                      : cudaErrorHostMemoryNotRegistered);
 }
 
@@ -129,10 +130,10 @@ static cudaError_t describe(const Runtime *runtime, struct cudaPointerAttributes
                             const void *pointer) {
     const SimRegion *region = region_at(runtime, pointer);
     bool is_hosts = sim_is_host_address((uintptr_t)pointer);
-    it->type = !region                          ? cudaMemoryTypeUnregistered
-               : !is_hosts                      ? cudaMemoryTypeDevice
-               : held_as(region) >= HELD_PINNED ? cudaMemoryTypeHost
-                                                : cudaMemoryTypeManaged;
+    it->type = !region                                 ? cudaMemoryTypeUnregistered
+               : !is_hosts                             ? cudaMemoryTypeDevice
+               : alloc_kind_of(region) >= ALLOC_PINNED ? cudaMemoryTypeHost
+                                                       : cudaMemoryTypeManaged;
     it->device = region ? 0 : cudaInvalidDeviceId;
     it->devicePointer = region ? (void *)pointer : NULL;
     it->hostPointer = is_hosts ? (void *)pointer : NULL;

@@ -16,7 +16,7 @@ struct Capturing {
 };
 
 Capturing *capturing_open(Runtime *runtime, int64_t number) {
-    if (number != runtime->orders.capture)
+    if (number != runtime->config.capture)
         return NULL;
     Capturing *capturing = memory_alloc(1, sizeof *capturing);
     capturing->runtime = runtime;
@@ -46,7 +46,7 @@ void capturing_watch(Capturing *capturing, Observers *observers) {
 }
 
 static bool is_pointed_to(const SimLaunch *launch, const SimRegion *region) {
-    for (uint32_t at = 0; at + 8 <= launch->program->param_bytes; at += 8)
+    for (uint32_t at = 0; at + 8 <= launch->linked->param_bytes; at += 8)
         if (parameter_target(launch->memory, launch->params, at) == region)
             return true;
     return false;
@@ -59,14 +59,14 @@ static uint64_t list_regions(const Capturing *capturing, const SimLaunch *launch
     for (int is_hosts = 0; is_hosts < 2; is_hosts++)
         for (const SimRegion *region = NULL; (region = sim_memory_next(launch->memory, region));) {
             const uint8_t *before = backup_of(capturing->backup, region);
-            HeldRegion held = {*region, before ? region->bytes : NULL,
-                               (uint32_t)(region->tag >> HELD_BITS),
-                               capturing->is_read[region - capturing->first]};
-            held.region.bytes = before ? (uint8_t *)before : region->bytes;
+            CapturedRegion captured = {*region, before ? region->bytes : NULL,
+                                       (uint32_t)(region->tag >> ALLOC_KIND_BITS),
+                                       capturing->is_read[region - capturing->first]};
+            captured.region.bytes = before ? (uint8_t *)before : region->bytes;
             if (sim_is_host_address(region->address) == is_hosts &&
-                (before || held.is_read || region->size <= SMALL_BYTES ||
-                 held_as(region) == HELD_VARIABLE || is_pointed_to(launch, region))) {
-                *ARRAY_PUSH(&capture->regions) = held;
+                (before || captured.is_read || region->size <= SMALL_BYTES ||
+                 alloc_kind_of(region) == ALLOC_VARIABLE || is_pointed_to(launch, region))) {
+                *ARRAY_PUSH(&capture->regions) = captured;
                 bytes += region->size;
             }
         }
@@ -83,7 +83,7 @@ void capturing_send(Capturing *capturing, const UserKernel *kernel, const SimLau
                              launch->grid,
                              launch->block,
                              launch->dynamic_shared_bytes,
-                             launch->program->param_bytes,
+                             launch->linked->param_bytes,
                              launch->params,
                              {module->ptx[0]->variables.count, module->ptx[1]->variables.count},
                              {module->loaded[0].addresses, module->loaded[1].addresses},
@@ -100,6 +100,6 @@ void capturing_send(Capturing *capturing, const UserKernel *kernel, const SimLau
     free(capture.regions.items);
     backup_close(capturing->backup);
     free(capturing);
-    if (error.code || runtime->orders.ends_after_capture)
+    if (error.code || runtime->config.ends_after_capture)
         runtime_stop(runtime, &error);
 }

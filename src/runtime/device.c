@@ -145,13 +145,13 @@ static cudaError_t describe(const Runtime *runtime, const UserKernel *kernel,
                             struct cudaFuncAttributes *it) {
     if (!kernel || !it)
         return kernel ? cudaErrorInvalidValue : cudaErrorInvalidDeviceFunction;
-    const SimProgram *program = kernel->forms[FORM_OPTIMISED];
+    const SimKernel *linked = kernel->forms[FORM_OPTIMISED];
     memset(it, 0, offsetof(struct cudaFuncAttributes, clusterDimMustBeSet));
     it->sharedSizeBytes = (size_t)kernel->usage.shared_bytes;
-    it->localSizeBytes = program->local_bytes;
+    it->localSizeBytes = linked->local_bytes;
     it->maxThreadsPerBlock = modules_most_threads(runtime, kernel);
     it->numRegs = kernel->usage.registers;
-    it->ptxVersion = program->module->target;
+    it->ptxVersion = linked->module->target;
     it->binaryVersion = 10 * runtime->gpu.major + runtime->gpu.minor;
     it->maxDynamicSharedSizeBytes = kernel->most_dynamic_bytes;
     it->preferredShmemCarveout = -1;

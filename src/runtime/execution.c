@@ -34,13 +34,13 @@ static void name_buffer(SimMemory *memory, uint64_t address, const Parameter *pa
 }
 
 // A buffer goes by the name of the last parameter that pointed to it.
-static void name_buffers(Runtime *runtime, const SimProgram *debug, const uint8_t *params) {
+static void name_buffers(Runtime *runtime, const SimKernel *debug, const uint8_t *params) {
     for (int i = debug ? debug->kernel->param_count - 1 : -1; i >= 0; i--) {
         Parameter parameter = parameter_at(debug, i);
         for (uint32_t at = ROUND_UP(parameter.offset, 8U);
              parameter.name && at + 8 <= parameter.offset + parameter.size; at += 8) {
             const SimRegion *region = parameter_target(runtime->memory, params, at);
-            if (!region || held_as(region) == HELD_VARIABLE)
+            if (!region || alloc_kind_of(region) == ALLOC_VARIABLE)
                 continue;
             name_buffer(runtime->memory, region->address, &parameter, at - parameter.offset);
         }
@@ -54,7 +54,7 @@ static void count_block(void *self, const SimBlock *block) {
 
 static void note_bad_access(void *self, const SimFault *fault) {
     Execution *execution = self;
-    Finding finding = finding_of_fault(fault, execution->job.launch.program);
+    Finding finding = finding_of_fault(fault, execution->job.launch.linked);
     pthread_mutex_lock(&execution->lock);
     findings_add(&execution->result->findings, &finding);
     pthread_mutex_unlock(&execution->lock);
@@ -77,13 +77,13 @@ static void run_plainly(Execution *execution) {
     sample_free(&sample);
     SimFaultKind kind = result->fault.kind;
     if (kind > SIM_FAULT_ASSERT) {
-        sim_fault_error(&result->fault, launch.program, &execution->error);
+        sim_fault_error(&result->fault, launch.linked, &execution->error);
     } else if (kind > SIM_FAULT_MISALIGNED || (kind && !result->findings.count)) {
         note_bad_access(execution, &result->fault);
     }
 }
 
-static void work(void *data, const atomic_bool *cancel) {
+static void work(void *data, Cancel *cancel) {
     Execution *execution = data;
     execution->job.launch.cancel = cancel;
     if (execution->job.checks)
@@ -94,8 +94,8 @@ static void work(void *data, const atomic_bool *cancel) {
 
 static void run_with_progress(Runtime *runtime, Execution *execution, const LaunchRecord *record) {
     int64_t all = dim3_volume(record->grid), sample = execution->job.sample;
-    double start = clock_seconds(), deadline = runtime->orders.deadline;
-    runtime->worker = runtime->worker ? runtime->worker : worker_open();
+    double start = clock_seconds(), deadline = runtime->config.deadline;
+    runtime->worker = runtime->worker ? runtime->worker : worker_open(WORKER_THREAD);
     for (worker_start(runtime->worker, work, execution);
          !worker_wait(runtime->worker, PROGRESS_SECONDS);) {
         ProgressRecord progress = {record->number, text_format("%s", record->kernel),
@@ -121,11 +121,11 @@ static cudaError_t error_of(const SimFault *fault) {
 }
 
 // Why the program can't go on, if it can't.
-static Error ending_of(const LaunchRecord *record, const SimProgram *program, Error error) {
+static Error ending_of(const LaunchRecord *record, const SimKernel *linked, Error error) {
     const SimFault *fault = &record->inspection.fault;
     Text place = {0};
     if (fault->op) {
-        const char *path = ptx_file_path(program->module, fault->op->place.file);
+        const char *path = ptx_file_path(linked->module, fault->op->place.file);
         place = text_format(" at %s:%d", basename(path), fault->op->place.line);
     }
     if (error.code == ERROR_CANCELLED)
@@ -144,16 +144,16 @@ static Error ending_of(const LaunchRecord *record, const SimProgram *program, Er
 
 void execution_run(Runtime *runtime, UserKernel *kernel, LaunchRecord *record,
                    const uint8_t *params, uint32_t shared_bytes) {
-    const Orders *orders = &runtime->orders;
-    const SimProgram *program = kernel->forms[FORM_OPTIMISED], *debug = kernel->forms[FORM_DEBUG];
+    const RuntimeConfig *config = &runtime->config;
+    const SimKernel *linked = kernel->forms[FORM_OPTIMISED], *debug = kernel->forms[FORM_DEBUG];
     name_buffers(runtime, debug, params);
     SimOutput output = {0};
     Execution execution = {
-        {{program, runtime->memory, record->grid, record->block, params, shared_bytes,
-          .step_budget = orders->step_budget, .output = &output, .has_wild_faults = true},
+        {{linked, runtime->memory, record->grid, record->block, params, shared_bytes,
+          .step_budget = config->step_budget, .output = &output, .has_wild_faults = true},
          kernel->debug_work < DEBUG_ALLOWANCE ? debug : NULL,
-         orders->sample,
-         orders->checks,
+         config->sample,
+         config->checks,
          .blocks_done = &execution.blocks_done,
          .samples_debug_form = true},
         capturing_open(runtime, record->number),
@@ -171,7 +171,7 @@ void execution_run(Runtime *runtime, UserKernel *kernel, LaunchRecord *record,
     double seconds = clock_seconds() - start;
     kernel->debug_work +=
         CLAMP(record->inspection.counts.work.instructions, LEAST_DEBUG_WORK, INSPECT_DEBUG_BUDGET);
-    runtime_hold_output(runtime, &output);
+    runtime_buffer_output(runtime, &output);
     runtime->pending = error_of(&record->inspection.fault);
     runtime_send(runtime, records_pack_launch(record));
     if (!counts_are_exact(&record->inspection.counts) && !runtime->has_told_of_sample) {
@@ -181,7 +181,7 @@ void execution_run(Runtime *runtime, UserKernel *kernel, LaunchRecord *record,
     }
     if (execution.capturing)
         capturing_send(execution.capturing, kernel, launch, record);
-    Error ending = ending_of(record, program, execution.error);
+    Error ending = ending_of(record, linked, execution.error);
     if (ending.code)
         runtime_stop(runtime, &ending);
     repeats_learn(&kernel->repeat, test, launch, runtime, seconds, &record->inspection);

@@ -64,10 +64,10 @@ static cudaError_t launch(Runtime *runtime, UserKernel *kernel, const Configurat
         runtime_send(runtime, records_pack_launch(&record));
         return result;
     }
-    const SimProgram *program = kernel->forms[FORM_OPTIMISED];
-    uint8_t *params = memory_alloc(program->param_bytes, 1);
-    for (int i = 0; i < program->kernel->param_count; i++) {
-        Parameter parameter = parameter_at(program, i);
+    const SimKernel *linked = kernel->forms[FORM_OPTIMISED];
+    uint8_t *params = memory_alloc(linked->param_bytes, 1);
+    for (int i = 0; i < linked->kernel->param_count; i++) {
+        Parameter parameter = parameter_at(linked, i);
         memcpy(params + parameter.offset, arguments[i], parameter.size);
     }
     execution_run(runtime, kernel, &record, params, (uint32_t)how->shared_bytes);

@@ -6,8 +6,9 @@
 enum { PITCH_ALIGNMENT = 512 };
 
 // `pitch` may be 0. It stops the program if the card would have had room and the simulator has not.
-cudaError_t memory_give(Runtime *runtime, void **pointer, size_t size, Held held, size_t pitch);
-cudaError_t memory_take_back(Runtime *runtime, void *pointer, Held held);
+cudaError_t memory_give(Runtime *runtime, void **pointer, size_t size, AllocKind kind,
+                        size_t pitch);
+cudaError_t memory_take_back(Runtime *runtime, void *pointer, AllocKind kind);
 
 // Rows of a copy, at one of its ends.
 typedef struct {

@@ -8,7 +8,7 @@
 
 static char *read_part(Runtime *runtime, const Module *module, const char *ending) {
     char path[PATH_MAX + 32];
-    snprintf(path, sizeof path, "%s/%d.%s", runtime->orders.folder,
+    snprintf(path, sizeof path, "%s/%d.%s", runtime->config.folder,
              (int)(module - runtime->modules), ending);
     char *text = input_read(path, NULL);
     Error error;
@@ -39,7 +39,7 @@ static void load(Runtime *runtime, Module *module, int form) {
 EXPORT void **__cudaRegisterFatBinary(void *binary) {
     (void)binary;
     Runtime *runtime = runtime_enter();
-    Module *module = runtime->registered < runtime->orders.module_count
+    Module *module = runtime->registered < runtime->config.module_count
                          ? &runtime->modules[runtime->registered++]
                          : NULL;
     if (module) {
@@ -145,7 +145,7 @@ const SimRegion *modules_symbol(Runtime *runtime, const void *shadow) {
 
 void modules_reset(Runtime *runtime) {
     for (const SimRegion *region = NULL; (region = sim_memory_next(runtime->memory, region));)
-        if (held_as(region) != HELD_VARIABLE)
+        if (alloc_kind_of(region) != ALLOC_VARIABLE)
             sim_memory_free(runtime->memory, region->address);
     for (int i = 0; i < runtime->registered; i++)
         sim_module_reset(runtime->modules[i].loaded);

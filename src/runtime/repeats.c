@@ -14,7 +14,7 @@ static uint64_t digest_memory(const SimMemory *memory) {
 
 RepeatTest repeats_test(const Repeat *repeat, const SimLaunch *launch, const Runtime *runtime) {
     const Dim3 shape[] = {launch->grid, launch->block, {(int)launch->dynamic_shared_bytes}};
-    RepeatTest test = {XXH3_64bits_withSeed(launch->params, launch->program->param_bytes,
+    RepeatTest test = {XXH3_64bits_withSeed(launch->params, launch->linked->param_bytes,
                                             XXH3_64bits(shape, sizeof shape))};
     if (test.launch == repeat->launch &&
         (double)sim_memory_used(runtime->memory) < BYTES_A_SECOND * repeat->seconds)

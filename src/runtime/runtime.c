@@ -9,7 +9,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-enum { MOST_HELD_BYTES = 1 << 20 };
+enum { MOST_BUFFERED_BYTES = 1 << 20 };
 
 // The program's calls have no argument for these.
 static Runtime the_runtime = {PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
@@ -24,20 +24,20 @@ static void tell_of_lost_output(void) {
 
 static void start(Runtime *runtime) {
     const char *number = getenv(RECORDS_SOCKET);
-    Packet orders;
+    Packet config;
     runtime->socket = number ? (int)strtol(number, NULL, 10) : -1;
-    if (!packet_receive(&orders, runtime->socket)) {
+    if (!packet_receive(&config, runtime->socket)) {
         fputs("This program was built for the simulator: start it with warpglass run.\n", stderr);
         abort();
     }
-    PACKET_TAKE(&orders, runtime->orders);
-    free(orders.bytes);
+    PACKET_TAKE(&config, runtime->config);
+    free(config.bytes);
     unsetenv(RECORDS_SOCKET);
     fcntl(runtime->socket, F_SETFD, FD_CLOEXEC);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    runtime->gpu = occupancy_profile(runtime->orders.profile);
+    runtime->gpu = occupancy_profile(runtime->config.profile);
     runtime->memory = sim_memory_open(sim_memory_available());
-    runtime->modules = memory_alloc((size_t)runtime->orders.module_count, sizeof(Module));
+    runtime->modules = memory_alloc((size_t)runtime->config.module_count, sizeof(Module));
     runtime->limits[cudaLimitStackSize] = 1024;
     runtime->limits[cudaLimitPrintfFifoSize] = SIM_MOST_OUTPUT_BYTES;
     runtime->limits[cudaLimitMallocHeapSize] = 8 << 20;
@@ -70,15 +70,15 @@ static void flush_output(Runtime *runtime) {
     output->text.count = output->errors.count = output->is_cut = 0;
 }
 
-void runtime_hold_output(Runtime *runtime, SimOutput *output) {
-    SimOutput *held = &runtime->unflushed;
-    if (held->text.count > MOST_HELD_BYTES)
+void runtime_buffer_output(Runtime *runtime, SimOutput *output) {
+    SimOutput *buffered = &runtime->unflushed;
+    if (buffered->text.count > MOST_BUFFERED_BYTES)
         flush_output(runtime);
     for (int i = 0; i < output->text.count; i++)
-        *ARRAY_PUSH(&held->text) = output->text.items[i];
+        *ARRAY_PUSH(&buffered->text) = output->text.items[i];
     for (int i = 0; i < output->errors.count; i++)
-        *ARRAY_PUSH(&held->errors) = output->errors.items[i];
-    held->is_cut |= output->is_cut;
+        *ARRAY_PUSH(&buffered->errors) = output->errors.items[i];
+    buffered->is_cut |= output->is_cut;
     free(output->text.items);
     free(output->errors.items);
 }

@@ -15,18 +15,18 @@
 
 // A region's tag is one of these, with its pitch above it. A module's variables have none.
 typedef enum {
-    HELD_VARIABLE,
-    HELD_DEVICE,
-    HELD_MANAGED,
-    HELD_PINNED,
-    HELD_REGISTERED,
-    HELD_ARRAY,
-    HELD_TEXTURE
-} Held;
-enum { HELD_BITS = 8 };
+    ALLOC_VARIABLE,
+    ALLOC_DEVICE,
+    ALLOC_MANAGED,
+    ALLOC_PINNED,
+    ALLOC_REGISTERED,
+    ALLOC_ARRAY,
+    ALLOC_TEXTURE
+} AllocKind;
+enum { ALLOC_KIND_BITS = 8 };
 
-static inline Held held_as(const SimRegion *region) {
-    return (Held)(region->tag & ((1 << HELD_BITS) - 1));
+static inline AllocKind alloc_kind_of(const SimRegion *region) {
+    return (AllocKind)(region->tag & ((1 << ALLOC_KIND_BITS) - 1));
 }
 
 typedef struct {
@@ -47,7 +47,7 @@ typedef struct {
     const void *stub; // by which the host names it
     const char *symbol;
     Module *module; // NULL if it was not compiled from a source
-    SimProgram *forms[FORM_COUNT];
+    SimKernel *forms[FORM_COUNT];
     Text name;
     KernelUsage usage;
     int most_dynamic_bytes;
@@ -69,7 +69,7 @@ typedef struct {
 typedef struct {
     pthread_mutex_t lock;
     int socket;
-    Orders orders;
+    RuntimeConfig config;
     GpuInfo gpu;
     SimMemory *memory;
     Worker *worker;
@@ -92,7 +92,7 @@ Runtime *runtime_enter(void);
 cudaError_t runtime_leave(Runtime *runtime, cudaError_t result);
 
 // Holds a launch's output back, and frees it.
-void runtime_hold_output(Runtime *runtime, SimOutput *output);
+void runtime_buffer_output(Runtime *runtime, SimOutput *output);
 
 // Waits for the device: prints what it has printed, and returns its error.
 cudaError_t runtime_wait(Runtime *runtime);

@@ -30,7 +30,7 @@ static cudaError_t open_array(Runtime *runtime, cudaArray_t *handle, struct cuda
     if (!array.pitch)
         return array.width ? cudaErrorInvalidChannelDescriptor : cudaErrorInvalidValue;
     cudaError_t result =
-        memory_give(runtime, &array.texels, array.pitch * array.height, HELD_ARRAY, array.pitch);
+        memory_give(runtime, &array.texels, array.pitch * array.height, ALLOC_ARRAY, array.pitch);
     return result ? result
                   : GIVE(handle, memcpy(memory_alloc(1, sizeof array), &array, sizeof array));
 }
@@ -46,7 +46,7 @@ EXPORT cudaError_t cudaMallocArray(cudaArray_t *array, const struct cudaChannelF
 EXPORT cudaError_t cudaFreeArray(cudaArray_t array) {
     void *texels = array ? array->texels : NULL;
     free(array);
-    WAITING_CALL(memory_take_back(runtime, texels, HELD_ARRAY));
+    WAITING_CALL(memory_take_back(runtime, texels, ALLOC_ARRAY));
 }
 
 EXPORT cudaError_t cudaGetChannelDesc(struct cudaChannelFormatDesc *format,
@@ -123,7 +123,7 @@ static cudaError_t open_texture(Runtime *runtime, cudaTextureObject_t *handle,
                           is_scaled && !is_real};
     memcpy(texture.border, how->borderColor, sizeof texture.border);
     void *kept;
-    cudaError_t result = memory_give(runtime, &kept, sizeof texture, HELD_TEXTURE, 0);
+    cudaError_t result = memory_give(runtime, &kept, sizeof texture, ALLOC_TEXTURE, 0);
     if (!result)
         memcpy(region_at(runtime, kept)->bytes, &texture, sizeof texture);
     return result ? result : GIVE(handle, (uintptr_t)kept);
@@ -138,5 +138,5 @@ EXPORT cudaError_t cudaCreateTextureObject(cudaTextureObject_t *texture,
 }
 
 EXPORT cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texture) {
-    CALL(memory_take_back(runtime, as_pointer(texture), HELD_TEXTURE));
+    CALL(memory_take_back(runtime, as_pointer(texture), ALLOC_TEXTURE));
 }

@@ -41,8 +41,8 @@ void caption_draw(Frame *frame, Box box) {
     Text question = {0}, words = state->notice;
     if (!*words.s && picture->is_finished && picture->error.code)
         words = text_format("Could not run: %s.", picture->error.message);
-    if (!*words.s && *state->mishap.s && state->scene == SCENE_PROGRAM) {
-        words = text_format("This is the last good run. %.480s", state->mishap.s);
+    if (!*words.s && *state->run_error.s && state->scene == SCENE_PROGRAM) {
+        words = text_format("This is the last good run. %.480s", state->run_error.s);
         draw_shape(&frame->draw, box_inset(box, -14, 0),
                    (Shape){theme_tint(frame->theme, frame->theme->vermilion, 0.2F),
                            frame->theme->vermilion, 4, 10});

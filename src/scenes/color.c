@@ -1,6 +1,6 @@
 // A moving field of floats, turned into colours by the HSL kernel.
 #include "scenes/cursor.h"
-#include "scenes/views/board.h"
+#include "scenes/views/layout.h"
 #include "scenes/views/source.h"
 
 #include <math.h>
@@ -53,7 +53,7 @@ static CellLabel label_cell(const void *cell, Dim3 at, const void *context) {
 }
 
 static void draw_picture(Frame *frame, Box room, Dim3 point) {
-    const Launch *launch = plan_subject(&frame->run->plan);
+    const Launch *launch = plan_main_launch(&frame->run->plan);
     Dim3 extent = launch_extent(launch);
     double fit = MIN(MIN(room.w / (float)extent.x, room.h / (float)extent.y), LARGEST_CELL);
     CellView view = {axis_make(frame, AXIS_X, extent.x, fit, THINNEST, room.w),
@@ -95,7 +95,7 @@ static void draw_legend(Frame *frame, Box box) {
 
 static void draw_pixel(Frame *frame, Box box, Dim3 at) {
     DrawList *draw = &frame->draw;
-    const Launch *launch = plan_subject(&frame->run->plan);
+    const Launch *launch = plan_main_launch(&frame->run->plan);
     LaunchThread owner = launch_thread_at(launch, at);
     Dim3 size = frame->settings->size;
     Text heading = text_format("Pixel %s: thread %s of block %s", frame_xyz(at, false).s,
@@ -132,7 +132,7 @@ static void draw_pixel(Frame *frame, Box box, Dim3 at) {
 
 static void draw(Frame *frame) {
     Dim3 point = cursor_cell(frame->view);
-    Box box = frame->content, panel = cut_right(&box, SOURCE_CARD_WIDTH);
+    Box box = frame->content, cards = cut_right(&box, SOURCE_CARD_WIDTH);
     cut_right(&box, 32);
     draw_pixel(frame, cut_bottom(&box, CARD_EXTRA + 3 * ROW), point);
     cut_bottom(&box, GAP);
@@ -142,35 +142,35 @@ static void draw(Frame *frame) {
 
     bool is_wide = frame->settings->kernel == WIDE;
     Text path = settings_source(frame->settings);
-    Excerpt kernel = source_function(path.s, plan_subject(&frame->run->plan)->kernel.name);
+    Excerpt kernel = source_function(path.s, plan_main_launch(&frame->run->plan)->kernel.name);
     Excerpt hsl =
         is_wide ? source_function(path.s, "pixel") : source_function("kernels/hsl.h", "hsl_color");
     if (!is_wide)
         hsl.first = source_function(hsl.path, "hsl_channel").first;
     float share = source_height(kernel) / (source_height(kernel) + source_height(hsl));
-    source_card(&frame->draw, cut_top(&panel, share * (panel.h - GAP)), kernel, &(SourceNotes){0});
-    cut_top(&panel, GAP);
-    source_card(&frame->draw, panel, hsl, &(SourceNotes){0});
+    source_card(&frame->draw, cut_top(&cards, share * (cards.h - GAP)), kernel, &(SourceNotes){0});
+    cut_top(&cards, GAP);
+    source_card(&frame->draw, cards, hsl, &(SourceNotes){0});
 
     frame->caption = text_format("One thread colours %s: 0 is black, 0.5 is red and 1 is white.",
                                  is_wide ? "four pixels" : "each pixel");
 }
 
-static void entitle(Frame *frame) {
+static void set_title(Frame *frame) {
     Dim3 size = frame->settings->size;
     frame->title = text_format("From float to colour");
     frame->subtitle = text_format("width=%d height=%d   block %s   grid %s", size.x, size.y,
                                   frame_xyz(settings_block(frame->settings), false).s,
-                                  frame_xyz(plan_subject(&frame->run->plan)->grid, false).s);
+                                  frame_xyz(plan_main_launch(&frame->run->plan)->grid, false).s);
 }
 
-static Dim3 home(const Settings *settings) {
+static Dim3 default_cell(const Settings *settings) {
     return (Dim3){settings->size.x * 7 / 20, settings->size.y * 11 / 20};
 }
 
-static void arrange(Frame *frame, Board *board, Box room, Point spare) {
-    board_pack(frame, board, room, spare);
-    board->sheets[PIXELS].painter = "paint_pixels";
+static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
+    layout_pack(frame, layout, room, spare);
+    layout->panels[PIXELS].painter = "paint_pixels";
 }
 
 const Scene color_scene = {
@@ -180,7 +180,7 @@ const Scene color_scene = {
     (const char *const[]){"hsl", NULL},
     .block = {16, 16, 1},
     .size = {384, 216, 1},
-    .size_form = "WIDTHxHEIGHT",
+    .size_syntax = "WIDTHxHEIGHT",
     .fewest_sides = 2,
     .most_sides = 2,
     .longest_side = 16384,
@@ -195,7 +195,7 @@ const Scene color_scene = {
               {"[ ]", "size"},
               {"s", "step"},
               {"Wheel", "zoom"}},
-    .entitle = entitle,
-    .home = home,
+    .set_title = set_title,
+    .default_cell = default_cell,
     .arrange = arrange,
 };

@@ -1,7 +1,7 @@
 // Between a state and the command that makes it, by the table of options.
 #include "scenes/options.h"
 
-#include "scenes/dial.h"
+#include "scenes/param.h"
 #include "scenes/program.h"
 #include "scenes/program_options.h"
 #include "scenes/step_options.h"
@@ -41,11 +41,11 @@ int options_own_words(char *const *words) {
     return 1 + takes_next;
 }
 
-void options_give(Typed *typed, int option, const char *value) {
+void options_give(Arguments *arguments, int option, const char *value) {
     bool adds_up = options_table()[option].read == option_read_shape;
     if (adds_up)
-        text_append(&typed->shapes, "%s%s", *typed->shapes.s ? "," : "", value);
-    typed->values[option] = adds_up ? typed->shapes.s : value;
+        text_append(&arguments->shapes, "%s%s", *arguments->shapes.s ? "," : "", value);
+    arguments->values[option] = adds_up ? arguments->shapes.s : value;
 }
 
 static bool read_option(Request *request, const Option *option, const char *value, Error *error) {
@@ -58,21 +58,22 @@ static bool read_option(Request *request, const Option *option, const char *valu
         return option->read(request, value, error);
     return is_program
                ? option_read_profile(request, value, error)
-               : dial_read(&state_scene(&request->state)->settings, option->name, value, error);
+               : param_read(&state_scene(&request->state)->settings, option->name, value, error);
 }
 
 // Once the options that make the launch have been read.
 static bool settle_launch(Request *request, Error *error) {
     SceneState *view = state_scene(&request->state);
-    if (request->state.scene != SCENE_PROGRAM || !request->library)
+    if (request->state.scene != SCENE_PROGRAM || !request->captures)
         return settings_check(&view->settings, error);
     const Capture *capture = view->settings.capture =
-        library_capture(request->library, &request->program, request->launch, error);
+        capture_cache_get(request->captures, &request->program, request->launch, error);
     if (!capture || !*capture->unknown_shapes.s)
         return capture;
     Text names = {0};
     for (int i = 0; i < capture->buffer_count; i++)
-        text_list(&names, i, capture->buffer_count, "and", capture->buffers[i].held->region.name);
+        text_list(&names, i, capture->buffer_count, "and",
+                  capture->buffers[i].captured->region.name);
     request->state.notice =
         text_format("--shape names %.100s, but this launch has %.300s.", capture->unknown_shapes.s,
                     *names.s ? names.s : "no buffers");
@@ -80,25 +81,26 @@ static bool settle_launch(Request *request, Error *error) {
            error_set(error, ERROR_UNKNOWN_NAME, "%s", request->state.notice.s);
 }
 
-bool options_apply(Request *request, const Typed *typed, Library *library, Error *error) {
-    const char *const *values = typed->values;
-    bool has_program = typed->program.sources.count;
+bool options_apply(Request *request, const Arguments *arguments, CaptureCache *captures,
+                   Error *error) {
+    const char *const *values = arguments->values;
+    bool has_program = arguments->program.sources.count;
     *request =
         (Request){state_default(),
-                  .program = {has_program ? &typed->program : NULL, .profile = SPEC_USUAL_PROFILE,
-                              .step_budget = SPEC_USUAL_STEPS},
+                  .program = {has_program ? &arguments->program : NULL,
+                              .profile = SPEC_USUAL_PROFILE, .step_budget = SPEC_USUAL_STEPS},
                   1,
-                  library,
+                  captures,
                   .most_sectors = -1,
                   -1};
-    if (typed->scene && has_program)
+    if (arguments->scene && has_program)
         return error_set(error, ERROR_BAD_VALUE,
                          "'%.80s' was not expected; a program's own arguments go after --",
-                         typed->scene);
-    if (typed->scene && !choose_scene(&request->state, typed->scene, error))
+                         arguments->scene);
+    if (arguments->scene && !choose_scene(&request->state, arguments->scene, error))
         return false;
     const Option *table = options_table();
-    for (int i = 0; !typed->scene && table[i].name; i++)
+    for (int i = 0; !arguments->scene && table[i].name; i++)
         if (values[i] && table[i].read == option_read_break)
             request->state.scene = SCENE_MATMUL;
     request->state.scene = has_program ? SCENE_PROGRAM : request->state.scene;
@@ -109,7 +111,7 @@ bool options_apply(Request *request, const Typed *typed, Library *library, Error
         if (strcmp(table[i].name, "time") == 0 && !settle_launch(request, error))
             return false;
     }
-    return program_view_catch_up(&request->state.scenes[SCENE_PROGRAM], library, error);
+    return program_view_catch_up(&request->state.scenes[SCENE_PROGRAM], captures, error);
 }
 
 static Text write_option(const State *state, const Option *option) {
@@ -119,12 +121,12 @@ static Text write_option(const State *state, const Option *option) {
     if (option->write)
         return option->write(state);
     return settings->capture && !option->read ? option_write_profile(state)
-                                              : dial_write(settings, option->name);
+                                              : param_write(settings, option->name);
 }
 
 Text options_command(const State *state) {
     const Capture *capture = state->scenes[state->scene].settings.capture;
-    Text command = capture ? text_format("warpglass%s", program_line_words(&capture->line, false).s)
+    Text command = capture ? text_format("warpglass%s", program_args_words(&capture->args, false).s)
                            : text_format("warpglass %s", scene_get(state->scene)->name);
     for (const Option *option = options_table(); option->name; option++) {
         Text value = write_option(state, option);
@@ -134,7 +136,7 @@ Text options_command(const State *state) {
             text_append(&command, " --%s", option->name);
     }
     if (capture)
-        text_append(&command, "%s", program_line_words(&capture->line, true).s);
+        text_append(&command, "%s", program_args_words(&capture->args, true).s);
     return command;
 }
 
@@ -161,7 +163,7 @@ static char *take_word(char **rest) {
 }
 
 // Returns the words after the option, or NULL.
-static char **take_option(char **words, unsigned groups, Typed *typed, Error *error) {
+static char **take_option(char **words, unsigned groups, Arguments *arguments, Error *error) {
     const Option *option = option_named(*words);
     char *value = *words++, *name = strsep(&value, "=");
     if (!option || !(option->group & groups))
@@ -172,7 +174,7 @@ static char **take_option(char **words, unsigned groups, Typed *typed, Error *er
     else if (!value && option->argument && !*words)
         error_set(error, ERROR_BAD_VALUE, "%s needs a value", name);
     else
-        return options_give(typed, (int)(option - options_table()),
+        return options_give(arguments, (int)(option - options_table()),
                             value              ? value
                             : option->argument ? *words++
                                                : ""),
@@ -180,7 +182,7 @@ static char **take_option(char **words, unsigned groups, Typed *typed, Error *er
     return NULL;
 }
 
-bool options_read_line(Request *request, const char *line, unsigned groups, Library *library,
+bool options_read_line(Request *request, const char *line, unsigned groups, CaptureCache *captures,
                        Error *error) {
     Text copy = text_format("%s", line);
     if (strlen(line) >= sizeof copy.s)
@@ -190,14 +192,14 @@ bool options_read_line(Request *request, const char *line, unsigned groups, Libr
     for (int count = 0; (all[count] = take_word(&rest)); count++) {
     }
     words += *words && strcmp(*words, "warpglass") == 0;
-    Typed typed = {0};
-    bool fine = !library || program_line_take(&typed.program, words, options_own_words, error);
-    typed.scene = *words && **words != '-' ? *words++ : NULL;
-    groups |= typed.program.sources.count ? OPTIONS_PROGRAM | OPTIONS_CAPTURE : 0;
+    Arguments arguments = {0};
+    bool fine = !captures || program_args_take(&arguments.program, words, options_own_words, error);
+    arguments.scene = *words && **words != '-' ? *words++ : NULL;
+    groups |= arguments.program.sources.count ? OPTIONS_PROGRAM | OPTIONS_CAPTURE : 0;
     while (fine && *words)
-        fine = (words = take_option(words, groups, &typed, error));
-    fine = fine && options_apply(request, &typed, library, error);
-    request->program.line = NULL;
-    program_line_free(&typed.program);
+        fine = (words = take_option(words, groups, &arguments, error));
+    fine = fine && options_apply(request, &arguments, captures, error);
+    request->program.args = NULL;
+    program_args_free(&arguments.program);
     return fine;
 }

@@ -3,7 +3,7 @@
 #include "analysis/trace.h"
 #include "scenes/scene.h"
 #include "scenes/studies/check.h"
-#include "scenes/studies/walk.h"
+#include "scenes/studies/host_steps.h"
 
 bool cursor_queue(SceneState *view, MoveKind kind, int amount, Error *error) {
     StepCursor *cursor = &view->cursor;
@@ -25,47 +25,48 @@ bool cursor_queue(SceneState *view, MoveKind kind, int amount, Error *error) {
 
 Dim3 cursor_cell(const SceneState *view) {
     const Scene *scene = scene_get(view->settings.scene);
-    Dim3 home = scene->home ? scene->home(&view->settings) : (Dim3){0};
-    home.z = MAX(home.z, view->first_layer);
-    return view->pointing == POINT_DEFAULT ? home : view->point;
+    Dim3 default_cell = scene->default_cell ? scene->default_cell(&view->settings) : (Dim3){0};
+    default_cell.z = MAX(default_cell.z, view->first_layer);
+    return view->pointing == POINT_DEFAULT ? default_cell : view->point;
 }
 
 // The block is -1 if the cell has none, which a grid that is too small can cause.
 LaunchThread cursor_thread(const SceneState *view) {
     Plan plan = settings_plan(&view->settings);
-    const Launch *launch = plan_subject(&plan);
+    const Launch *launch = plan_main_launch(&plan);
     Dim3 cell = cursor_cell(view), covered = launch_extent(launch);
     return cell.x < covered.x && cell.y < covered.y && cell.z < covered.z
                ? launch_thread_at(launch, cell)
                : (LaunchThread){-1};
 }
 
-Focus *cursor_focus(const SceneState *view, const Settings *settings, Study *study,
+Focus *cursor_focus(const SceneState *view, const Settings *settings, Scheduler *queries,
                     const Error **failure) {
     static const Error none = {ERROR_NOT_APPLICABLE, "the grid has no block for this cell"};
     SceneState asked = *view;
-    asked.settings = scene_get(settings->scene)->drifts ? *settings : settings_still(settings);
+    asked.settings =
+        scene_get(settings->scene)->drifts ? *settings : settings_at_time_zero(settings);
     int64_t block = cursor_thread(&asked).block;
     if (block < 0 && failure)
         *failure = &none;
     return block < 0 ? NULL
-                     : study_ask_about(study, &focus_study, &asked.settings, (LaunchThread){block},
-                                       failure);
+                     : query_ask_about(queries, &focus_query, &asked.settings,
+                                       (LaunchThread){block}, failure);
 }
 
-bool cursor_rivals(const Settings *settings, Settings rivals[2]) {
+bool compared_pair(const Settings *settings, Settings pair[2]) {
     const Scene *scene = scene_get(settings->scene);
-    rivals[0] = rivals[1] = settings_sound(settings);
+    pair[0] = pair[1] = settings_without_bug(settings);
     if (settings->capture) { // the earlier launch first
-        if (settings->rival)
-            rivals[settings->rival->record.number > settings->capture->record.number].capture =
-                settings->rival;
-        return settings->rival;
+        if (settings->compared)
+            pair[settings->compared->record.number > settings->capture->record.number].capture =
+                settings->compared;
+        return settings->compared;
     }
-    rivals[settings->kernel != scene->better].kernel =
+    pair[settings->kernel != scene->better].kernel =
         settings->kernel == scene->better ? scene->plain : scene->better;
     return scene->plain != scene->better && !settings_have_own_block(settings) &&
-           settings_check(&rivals[1], &(Error){0});
+           settings_check(&pair[1], &(Error){0});
 }
 
 int cursor_shared_steps(Focus *const foci[2]) {
@@ -166,11 +167,11 @@ static void change_grain(State *state, const Outline *outline, Move move) {
     cursor->grain = (Grain)grain;
 }
 
-static bool move_in_block(State *state, Study *study, Move move) {
+static bool move_in_block(State *state, Scheduler *queries, Move move) {
     SceneState *view = state_scene(state);
     StepCursor *cursor = &view->cursor;
     const Error *failure = NULL;
-    Focus *focus = cursor_focus(view, &view->settings, study, &failure);
+    Focus *focus = cursor_focus(view, &view->settings, queries, &failure);
     if (!focus)
         return failure;
     const Outline *outline = replay_outline(focus->replay);
@@ -202,25 +203,25 @@ static void move_along(State *state, Move move, int last) {
         *step = 0;
 }
 
-static bool move_in_comparison(State *state, Study *study, Move move) {
+static bool move_in_comparison(State *state, Scheduler *queries, Move move) {
     SceneState *view = state_scene(state);
-    Settings rivals[2];
+    Settings pair[2];
     const Error *failure = NULL;
-    if (!cursor_rivals(&view->settings, rivals))
+    if (!compared_pair(&view->settings, pair))
         return !view->settings.capture; // whose rival is on its way
-    Focus *foci[] = {cursor_focus(view, &rivals[0], study, &failure),
-                     cursor_focus(view, &rivals[1], study, &failure)};
+    Focus *foci[] = {cursor_focus(view, &pair[0], queries, &failure),
+                     cursor_focus(view, &pair[1], queries, &failure)};
     if (!foci[0] || !foci[1])
         return failure;
     move_along(state, move, cursor_shared_steps(foci));
     return true;
 }
 
-static bool move_to_finding(State *state, Study *study, int number) {
+static bool move_to_finding(State *state, Scheduler *queries, int number) {
     SceneState *view = state_scene(state);
     StepCursor *cursor = &view->cursor;
     const Error *failure = NULL;
-    const Check *check = study_ask(study, &check_study, &view->settings, &failure);
+    const Check *check = query_ask(queries, &check_query, &view->settings, &failure);
     if (!check)
         return failure;
     const Findings *findings = &check->inspection.findings;
@@ -236,7 +237,7 @@ static bool move_to_finding(State *state, Study *study, int number) {
     view->point =
         launch_cell_of(&check->launch, (LaunchThread){finding->party.block, finding->party.thread});
     view->pointing = POINT_PINNED;
-    Focus *focus = cursor_focus(view, &view->settings, study, &failure);
+    Focus *focus = cursor_focus(view, &view->settings, queries, &failure);
     if (!focus)
         return failure;
     int tick = trace_locate(focus->replay, finding, &finding->party);
@@ -245,22 +246,23 @@ static bool move_to_finding(State *state, Study *study, int number) {
     return true;
 }
 
-static bool make_move(State *state, Study *study, Move move) {
+static bool make_move(State *state, Scheduler *queries, Move move) {
     if (move.kind == MOVE_TO_FINDING)
-        return move_to_finding(state, study, move.amount);
+        return move_to_finding(state, queries, move.amount);
     if (move.view == VIEW_COMPARE)
         return (move.kind == MOVE_NOWHERE && !state_scene(state)->cursor.shared_step) ||
-               move_in_comparison(state, study, move);
+               move_in_comparison(state, queries, move);
     if (move.view == VIEW_HOST)
         move_along(state, move, HOST_STAGES - 1);
-    return move.view == VIEW_RESULT || move.view >= VIEW_HOST || move_in_block(state, study, move);
+    return move.view == VIEW_RESULT || move.view >= VIEW_HOST ||
+           move_in_block(state, queries, move);
 }
 
-void cursor_settle(State *state, Study *study) {
+void cursor_settle(State *state, Scheduler *queries) {
     SceneState *view = state_scene(state);
     StepCursor *cursor = &view->cursor;
-    while (cursor->move_count && make_move(state, study, cursor->moves[0]))
+    while (cursor->move_count && make_move(state, queries, cursor->moves[0]))
         memmove(cursor->moves, cursor->moves + 1, (size_t)--cursor->move_count * sizeof(Move));
     if (cursor->move_count == 0)
-        make_move(state, study, (Move){MOVE_NOWHERE, 0, view->view});
+        make_move(state, queries, (Move){MOVE_NOWHERE, 0, view->view});
 }

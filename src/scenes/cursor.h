@@ -9,18 +9,18 @@
 bool cursor_queue(SceneState *view, MoveKind kind, int amount, Error *error);
 
 // Makes the moves that it can, and asks for what the rest need.
-void cursor_settle(State *state, Study *study);
+void cursor_settle(State *state, Scheduler *queries);
 
 // The selected thread, or the scene's own choice. Its block is the one in focus.
 Dim3 cursor_cell(const SceneState *view);
 LaunchThread cursor_thread(const SceneState *view);
 
 // NULL until the block has been replayed, or if there is none to replay.
-Focus *cursor_focus(const SceneState *view, const Settings *settings, Study *study,
+Focus *cursor_focus(const SceneState *view, const Settings *settings, Scheduler *queries,
                     const Error **failure);
 
 // The two kernels that are compared. False if the scene or the block allows only one.
-bool cursor_rivals(const Settings *settings, Settings rivals[2]);
+bool compared_pair(const Settings *settings, Settings pair[2]);
 
 // The steps that two blocks take together are their statements with arithmetic.
 int cursor_shared_steps(Focus *const foci[2]);

@@ -100,7 +100,7 @@ static const Hint *hints_of(const Frame *frame) {
         return frame->hints;
     if (view->view == VIEW_WARP || view->view == VIEW_COMPARE)
         return view->view == VIEW_WARP ? warp : compare;
-    if (view->settings.fault && (view->view == VIEW_RESULT || view->cursor.finding))
+    if (view->settings.bug && (view->view == VIEW_RESULT || view->cursor.finding))
         return broken;
     return view->view == VIEW_STEP ? step : scene_get(frame->settings->scene)->hints;
 }
@@ -136,7 +136,7 @@ static void draw_footer(Frame *frame, Box box) {
 static void draw_view(Frame *frame) {
     const Scene *scene = scene_get(frame->settings->scene);
     const SceneState *view = frame->view;
-    scene->entitle(frame);
+    scene->set_title(frame);
     if (view->view == VIEW_STEP)
         view_draw_step(frame);
     else if (view->view == VIEW_WARP)
@@ -149,8 +149,8 @@ static void draw_view(Frame *frame) {
         view_draw_ladder(frame);
     else if (view->view == VIEW_SWEEP)
         view_draw_sweep(frame);
-    else if (view->settings.fault || view->cursor.finding)
-        view_draw_verdict(frame);
+    else if (view->settings.bug || view->cursor.finding)
+        view_draw_findings(frame);
     else
         scene->draw(frame);
 }
@@ -169,8 +169,8 @@ void frame_build(Frame *frame, FrameSources from) {
     frame->paintings.list.count = frame->views.count = 0;
     draw_begin(&frame->draw, from.fonts, frame->theme, state->width, state->height);
     if (!from.is_thumbnail)
-        study_begin_frame(from.study);
-    cursor_settle(from.state, from.study);
+        scheduler_begin_frame(from.queries);
+    cursor_settle(from.state, from.queries);
     if (state->is_blank) {
         draw_shape(&frame->draw, frame->draw.page, (Shape){RGB(0x000000)});
         return;

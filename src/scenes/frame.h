@@ -5,7 +5,7 @@
 #include "draw/widgets.h"
 #include "scenes/scene.h"
 #include "scenes/session.h"
-#include "scenes/studies/study.h"
+#include "scenes/studies/scheduler.h"
 
 // Where cells lie along one direction of the page.
 typedef struct {
@@ -31,7 +31,7 @@ typedef struct {
     State *state; // its waiting moves are made
     const Picture *picture;
     const Devices *devices;
-    Study *study;
+    Scheduler *queries;
     Fonts *fonts;
     const char *status;
     bool is_thumbnail;

@@ -2,14 +2,14 @@
 #include "scenes/gpu.h"
 
 #include "scenes/values.h"
-#include "scenes/views/board.h"
+#include "scenes/views/layout.h"
 #include "scenes/views/machine.h"
 
 enum { PROFILE };
 enum { WORDS_WIDTH = 700, LEAST_TOP = 420, MOST_POINTS = 34 };
 
 // A kernel here is named SCENE-KERNEL.
-static Settings stand_in(const Settings *settings) {
+static Settings underlying(const Settings *settings) {
     const char *name = gpu_scene.kernels[settings->kernel];
     size_t length = strcspn(name, "-");
     SceneId id = 0;
@@ -27,11 +27,11 @@ static void plan(const Settings *settings, Plan *plan) {
 }
 
 static bool is_this_card(const Frame *frame) {
-    return frame->from.devices->gpu && !frame->settings->dials[PROFILE];
+    return frame->from.devices->gpu && !frame->settings->params[PROFILE];
 }
 
 static GpuInfo card_of(const Devices *devices, const Settings *settings) {
-    int profile = settings->dials[PROFILE];
+    int profile = settings->params[PROFILE];
     return devices->gpu && !profile ? *gpu_info_of(devices->gpu)
                                     : occupancy_profile(MAX(profile - 1, 0));
 }
@@ -40,7 +40,7 @@ static GpuInfo card_of(const Devices *devices, const Settings *settings) {
 static bool occupancy_at(const GpuInfo *card, const Settings *settings, KernelUsage *usage,
                          OccupancyPoint *point) {
     Plan planned = settings_plan(settings);
-    const Launch *launch = plan_subject(&planned);
+    const Launch *launch = plan_main_launch(&planned);
     if (!occupancy_usage(launch->kernel, card, usage))
         return false;
     point->threads = (int)dim3_volume(launch->block);
@@ -51,7 +51,7 @@ static bool occupancy_at(const GpuInfo *card, const Settings *settings, KernelUs
 
 Occupancy gpu_scene_occupancy(const Devices *devices, const Settings *settings) {
     GpuInfo card = card_of(devices, settings);
-    Settings other = stand_in(settings);
+    Settings other = underlying(settings);
     OccupancyPoint point = {0};
     occupancy_at(&card, &other, &(KernelUsage){0}, &point);
     return point.occupancy;
@@ -104,8 +104,8 @@ static void draw_schedule(Frame *frame, Box box, const GpuInfo *card, int slots)
         return;
     }
     const Error *failure = NULL;
-    Settings still = settings_still(frame->settings);
-    const Schedule *measured = study_ask_about(frame->from.study, &schedule_study, &still,
+    Settings at_zero = settings_at_time_zero(frame->settings);
+    const Schedule *measured = query_ask_about(frame->from.queries, &schedule_query, &at_zero,
                                                (LaunchThread){slots}, &failure);
     if (measured)
         machine_draw_schedule(frame, box, measured, true);
@@ -131,7 +131,7 @@ static Text caption(const Frame *frame, const GpuInfo *card, const Occupancy *oc
 
 static void draw(Frame *frame) {
     GpuInfo card = card_of(frame->from.devices, frame->settings);
-    Settings settings = stand_in(frame->settings);
+    Settings settings = underlying(frame->settings);
     KernelUsage usage;
     OccupancyPoint shown, points[MOST_POINTS];
     if (!occupancy_at(&card, &settings, &usage, &shown) || !shown.occupancy.blocks) {
@@ -157,7 +157,7 @@ static void draw(Frame *frame) {
     frame->caption = caption(frame, &card, &shown.occupancy);
 }
 
-static void entitle(Frame *frame) {
+static void set_title(Frame *frame) {
     const Settings *settings = frame->settings;
     frame->title = text_format("The GPU");
     frame->subtitle =
@@ -203,15 +203,15 @@ const Scene gpu_scene = {
     (const char *const[]){"tint", NULL},
     .block = {16, 16, 1},
     .size = {2500, 1, 1},
-    .size_form = "BLOCKS",
+    .size_syntax = "BLOCKS",
     .fewest_sides = 1,
     .most_sides = 1,
     .longest_side = 20000,
-    .dials = {{"profile", .most = 5, occupancy_profile_names}},
-    .stand_in = stand_in,
+    .params = {{"profile", .most = 5, occupancy_profile_names}},
+    .underlying = underlying,
     .plan = plan,
     .draw = draw,
     .hints = {{"+ -", "block size"}, {"k", "kernel"}, {"r R", "card"}, {"[ ]", "grid size"}},
-    .entitle = entitle,
-    .arrange = board_pack,
+    .set_title = set_title,
+    .arrange = layout_pack,
 };

@@ -14,7 +14,7 @@ enum { LANES_HEIGHT = 290, MOST_PRIVATE_THREADS = 1 << 18 };
 static const char *const bases[] = {"A", "C", "G", "T"};
 
 static int bin_count(const Settings *settings) {
-    return 1 << 2 * settings->dials[KMER];
+    return 1 << 2 * settings->params[KMER];
 }
 
 // With these limits a GPU never has to try part of the grid first, which would count it twice.
@@ -22,14 +22,14 @@ static bool check(const Settings *settings, Error *error) {
     if (settings->block.x < WARP_SIZE)
         return error_set(error, ERROR_NOT_APPLICABLE,
                          "histogram needs a block of at least one warp, 32 threads");
-    return settings->size.x >= settings->dials[KMER] ||
+    return settings->size.x >= settings->params[KMER] ||
            error_set(error, ERROR_BAD_VALUE, "a string of %s has no %d-mer",
-                     text_plural((uint64_t)settings->size.x, "base").s, settings->dials[KMER]);
+                     text_plural((uint64_t)settings->size.x, "base").s, settings->params[KMER]);
 }
 
 static void plan(const Settings *settings, Plan *plan) {
     static const char *const names[] = {"histogram_racy", "histogram_atomic", "histogram_private"};
-    int n = settings->size.x, k = settings->dials[KMER], bins = bin_count(settings),
+    int n = settings->size.x, k = settings->params[KMER], bins = bin_count(settings),
         block = settings->block.x;
     bool is_private = settings->kernel == PRIVATE;
     int grid =
@@ -51,17 +51,17 @@ static void plan(const Settings *settings, Plan *plan) {
     plan->buffers[DNA].cell_bytes = 1;
 }
 
-static void arrange(Frame *frame, Board *board, Box room, Point spare) {
-    board_pack(frame, board, room, spare.x > 0 ? (Point){room.w, 220} : spare);
-    board->sheets[DNA].names = bases;
-    board->sheets[DNA].scale.high = 3;
-    board->sheets[BINS].scale.high =
+static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
+    layout_pack(frame, layout, room, spare.x > 0 ? (Point){room.w, 220} : spare);
+    layout->panels[DNA].names = bases;
+    layout->panels[DNA].scale.high = 3;
+    layout->panels[BINS].scale.high =
         2 * (float)frame->settings->size.x / (float)bin_count(frame->settings);
 }
 
 static Text name_of(const void *settings, uint64_t bin) {
     Text name = {0};
-    for (int i = ((const Settings *)settings)->dials[KMER] - 1; i >= 0; i--)
+    for (int i = ((const Settings *)settings)->params[KMER] - 1; i >= 0; i--)
         text_append(&name, "%s", bases[bin >> 2 * i & 3]);
     return name;
 }
@@ -111,7 +111,7 @@ static void draw(Frame *frame) {
         overview_draw_in(frame, &(Overview){"Global updates", updates_of, bytes_of, "bin]", true},
                          box)
             .shown;
-    int64_t sum = sum_bins(frame), all = settings->size.x - settings->dials[KMER] + 1;
+    int64_t sum = sum_bins(frame), all = settings->size.x - settings->params[KMER] + 1;
     if (!counts || sum < 0)
         return;
     frame->caption = text_format("The bins add up to %s of %s", text_count((uint64_t)sum).s,
@@ -128,11 +128,11 @@ static void draw(Frame *frame) {
                     text_format("%s atomics are", text_count((uint64_t)updates_of(counts)).s).s);
 }
 
-static void entitle(Frame *frame) {
+static void set_title(Frame *frame) {
     const Settings *settings = frame->settings;
-    overview_entitle(frame,
-                     text_format("Histogram: %s", histogram_scene.kernels[settings->kernel]).s,
-                     text_format("n=%d k=%d", settings->size.x, settings->dials[KMER]).s);
+    overview_set_title(frame,
+                       text_format("Histogram: %s", histogram_scene.kernels[settings->kernel]).s,
+                       text_format("n=%d k=%d", settings->size.x, settings->params[KMER]).s);
 }
 
 const Scene histogram_scene = {
@@ -143,18 +143,18 @@ const Scene histogram_scene = {
     .kernel = ATOMIC,
     .block = {64, 1, 1},
     .size = {128, 1, 1},
-    .size_form = "BASES",
+    .size_syntax = "BASES",
     .fewest_sides = 1,
     .most_sides = 1,
     .longest_side = 1 << 24,
     .has_flat_blocks = true,
-    .dials = {{"kmer", 2, 1, 6}},
+    .params = {{"kmer", 2, 1, 6}},
     .timed_sides = {1 << 18, 1 << 24},
     .check = check,
     .plan = plan,
     .draw = draw,
     .hints = {{"t", "kernel"}, {"n", "findings"}, {"r R", "k"}, {"a", "next warp"}, {"s", "step"}},
-    .entitle = entitle,
+    .set_title = set_title,
     .arrange = arrange,
     .running = "bin",
 };

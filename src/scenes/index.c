@@ -2,14 +2,14 @@
 #include "kernels/owner.h"
 #include "scenes/cursor.h"
 #include "scenes/studies/check.h"
-#include "scenes/views/board.h"
+#include "scenes/views/layout.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 enum { OWNERS }; // the buffer
-enum { PANEL_WIDTH = 740, LEGEND_HEIGHT = 50, MOST_LAYERS = 8, THINNEST = 110, LARGEST_CELL = 110 };
+enum { CARDS_WIDTH = 740, LEGEND_HEIGHT = 50, MOST_LAYERS = 8, THINNEST = 110, LARGEST_CELL = 110 };
 
 static void plan(const Settings *settings, Plan *plan) {
     Dim3 size = settings->size;
@@ -307,11 +307,11 @@ static void draw_counts(const Index *index, Box box, const Counts *counts, const
 // Negative until that is known.
 static int edge_cuts(const Index *index, bool right) {
     Dim3 extent = dim3_times(index->grid, index->block);
-    Settings alone = settings_still(index->frame->settings);
+    Settings alone = settings_at_time_zero(index->frame->settings);
     alone.size = right ? (Dim3){index->size.x, extent.y, 1} : (Dim3){extent.x, index->size.y, 1};
     if (dim3_equal(alone.size, extent))
         return 0;
-    const Counts *counts = check_counts(index->frame->from.study, &alone, NULL);
+    const Counts *counts = check_counts(index->frame->from.queries, &alone, NULL);
     return counts ? counts->warps.divergent > 0 : -1;
 }
 
@@ -371,7 +371,8 @@ static Text caption(const Index *index, const Counts *counts) {
 
 static Index index_of(Frame *frame) {
     const Settings *settings = frame->settings;
-    Index index = {frame, settings->size, settings->block, plan_subject(&frame->run->plan)->grid};
+    Index index = {frame, settings->size, settings->block,
+                   plan_main_launch(&frame->run->plan)->grid};
     index.is_deep = index.size.z > 1 || index.block.z > 1;
     index.is_flat = !index.is_deep && index.size.y == 1 && index.block.y == 1;
     index.paint = choose_paint(&index);
@@ -382,33 +383,33 @@ static void draw(Frame *frame) {
     Index index = index_of(frame);
     find_pointed(&index);
     const Error *failure = NULL;
-    const Counts *counts = check_counts(frame->from.study, frame->settings, &failure);
+    const Counts *counts = check_counts(frame->from.queries, frame->settings, &failure);
 
     // One long row needs the page's whole width.
-    Box box = frame->content, formulas, panel;
+    Box box = frame->content, formulas, cards;
     if (index.is_flat) {
-        panel = cut_bottom(&box, 420);
+        cards = cut_bottom(&box, 420);
         cut_bottom(&box, GAP);
-        formulas = cut_left(&panel, (panel.w - GAP) / 2);
-        cut_left(&panel, GAP);
+        formulas = cut_left(&cards, (cards.w - GAP) / 2);
+        cut_left(&cards, GAP);
     } else {
-        panel = cut_right(&box, PANEL_WIDTH);
+        cards = cut_right(&box, CARDS_WIDTH);
         cut_right(&box, 40);
-        formulas = cut_top(&panel, panel.h * (index.is_deep ? 0.48F : 0.41F));
-        cut_top(&panel, GAP);
+        formulas = cut_top(&cards, cards.h * (index.is_deep ? 0.48F : 0.41F));
+        cut_top(&cards, GAP);
     }
     draw_legend(&index, cut_bottom(&box, LEGEND_HEIGHT));
     cut_bottom(&box, 6);
     draw_layers(&index, box);
     draw_formulas(&index, formulas);
-    draw_lanes(&index, cut_top(&panel, MIN(0.38F * panel.h, 200)));
-    cut_top(&panel, GAP);
-    draw_counts(&index, panel, counts, failure);
+    draw_lanes(&index, cut_top(&cards, MIN(0.38F * cards.h, 200)));
+    cut_top(&cards, GAP);
+    draw_counts(&index, cards, counts, failure);
 
     frame->caption = caption(&index, counts);
 }
 
-static void entitle(Frame *frame) {
+static void set_title(Frame *frame) {
     Index index = index_of(frame);
     frame->title = text_format("Threads, warps and blocks");
     frame->subtitle = text_format("width=%d height=%d", index.size.x, index.size.y);
@@ -418,18 +419,18 @@ static void entitle(Frame *frame) {
                 frame_xyz(index.grid, index.is_deep).s);
 }
 
-static Dim3 home(const Settings *settings) {
+static Dim3 default_cell(const Settings *settings) {
     Dim3 size = settings->size;
     return (Dim3){MAX(size.x - 6, size.x / 2), (size.y + 1) / 3};
 }
 
-static void arrange(Frame *frame, Board *board, Box room, Point spare) {
+static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
     Index index = index_of(frame);
-    board_pack(frame, board, room, spare);
-    Sheet *sheet = &board->sheets[OWNERS];
-    sheet->view.layer = cursor_cell(frame->view).z;
-    sheet->painter = "paint_owners";
-    sheet->how = arg_struct(&index.paint, sizeof index.paint);
+    layout_pack(frame, layout, room, spare);
+    BufferPanel *panel = &layout->panels[OWNERS];
+    panel->view.layer = cursor_cell(frame->view).z;
+    panel->painter = "paint_owners";
+    panel->how = arg_struct(&index.paint, sizeof index.paint);
 }
 
 const Scene index_scene = {
@@ -439,7 +440,7 @@ const Scene index_scene = {
     (const char *const[]){"class", "block", "thread-x", "thread-y", "warp", "lane", "linear", NULL},
     .block = {16, 16, 1},
     .size = {76, 62, 1},
-    .size_form = "WIDTHxHEIGHT[xDEPTH]",
+    .size_syntax = "WIDTHxHEIGHT[xDEPTH]",
     .fewest_sides = 2,
     .most_sides = 3,
     .longest_side = 1 << 25,
@@ -450,7 +451,7 @@ const Scene index_scene = {
               {"[ ]", "picture size"},
               {"s", "step"},
               {"Wheel", "zoom"}},
-    .entitle = entitle,
-    .home = home,
+    .set_title = set_title,
+    .default_cell = default_cell,
     .arrange = arrange,
 };

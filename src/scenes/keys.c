@@ -1,7 +1,7 @@
 #include "scenes/keys.h"
 
 #include "scenes/cursor.h"
-#include "scenes/dial.h"
+#include "scenes/param.h"
 #include "scenes/program.h"
 #include "scenes/step_keys.h"
 #include "scenes/views/picker.h"
@@ -40,8 +40,8 @@ static bool move_in_picker(State *state, int key) {
     return change != 0 || key == KEY_ENTER || key == KEY_ESCAPE || key == ' ' || key == '0';
 }
 
-static bool turn_dial(State *state, int key, Error *error) {
-    return dial_turn(settings_of(state), tolower(key) == 'u', isupper(key) ? 1 : -1, error);
+static bool change_param(State *state, int key, Error *error) {
+    return param_change(settings_of(state), tolower(key) == 'u', isupper(key) ? 1 : -1, error);
 }
 
 static bool next_launch(SceneState *view, int change, Error *error) {
@@ -83,9 +83,9 @@ static bool resize_block(State *state, int key, Error *error) {
     if (is_single && !grows)
         return refuse(error, "a block has at least one thread");
     // A side of 1 stays, so a 1D block stays 1D.
-    const Scene *ruler = settings_ruler(settings);
-    bool is_flat = ruler->has_flat_blocks ||
-                   (settings_ruling(settings).size.y == 1 && !ruler->has_square_blocks);
+    const Scene *block_scene = scene_for_block(settings);
+    bool is_flat = block_scene->has_flat_blocks ||
+                   (settings_for_block(settings).size.y == 1 && !block_scene->has_square_blocks);
     block->x = old.x > 1 || is_single ? stepped(old.x, grows) : 1;
     block->y = old.y > 1 || (is_single && !is_flat) ? stepped(old.y, grows) : 1;
     block->z = old.z > 1 ? stepped(old.z, grows) : 1;
@@ -166,7 +166,7 @@ static bool move_layer(State *state, int key, Error *error) {
     int layers = settings_extent(&view->settings).z;
     view->first_layer += key == 'L' ? -1 : 1;
     Plan plan = settings_plan(&view->settings);
-    if (layers == 1 || plan_subject(&plan)->is_apart)
+    if (layers == 1 || plan_main_launch(&plan)->is_apart)
         return refuse(error, "this launch has only one layer");
     return (view->first_layer >= 0 && view->first_layer < layers) ||
            refuse(error, "there are no more layers that way");
@@ -232,7 +232,7 @@ const Binding *keys_table(void) {
         {"x X y Y z Z", "one side: smaller, LARGER", {'x', 'X', 'y', 'Y', 'z', 'Z'}, resize_side},
         {"[ ]", "problem size", {'[', ']'}, resize_problem},
         {"t k", "naive or tiled; kernel or launch", {'t', 'T', 'k', 'K'}, next_kernel},
-        {"r R u U", "stride and offset, incx, k, card", {'r', 'R', 'u', 'U'}, turn_dial},
+        {"r R u U", "stride and offset, incx, k, card", {'r', 'R', 'u', 'U'}, change_param},
         {"m M", "what the colours show", {'m', 'M'}, next_colors},
         {"v", "whole or real inputs", {'v'}, next_values},
         {"< >", "drift the inputs", {'<', '>'}, move_time},
@@ -281,12 +281,13 @@ void keys_fit_view(SceneState *view) {
 
 // Another launch has other steps and findings.
 static void fit_cursor(SceneState *view, const Settings *before) {
-    Settings old = settings_still(before), now = settings_still(&view->settings), rivals[2];
+    Settings old = settings_at_time_zero(before), now = settings_at_time_zero(&view->settings),
+             pair[2];
     if (old.scene == now.scene && !settings_equal(&old, &now))
         view->cursor =
             (StepCursor){view->cursor.grain, .step = 1,
                          .shared_step = view->view == VIEW_HOST ? view->cursor.shared_step : 0};
-    if (view->view == VIEW_COMPARE && !now.capture && (now.fault || !cursor_rivals(&now, rivals)))
+    if (view->view == VIEW_COMPARE && !now.capture && (now.bug || !compared_pair(&now, pair)))
         view->view = VIEW_RESULT;
 }
 

@@ -7,8 +7,8 @@
 #include "scenes/floor_grid.h"
 #include "scenes/studies/check.h"
 #include "scenes/studies/timing.h"
-#include "scenes/views/lineage.h"
 #include "scenes/views/owners.h"
+#include "scenes/views/provenance.h"
 #include "scenes/views/source.h"
 #include "scenes/views/views.h"
 
@@ -18,13 +18,13 @@
 
 enum { NAIVE = MATMUL_NAIVE, TILED = MATMUL_TILED, SWAPPED = MATMUL_SWAPPED };
 enum { A = MATMUL_A, B = MATMUL_B, C = MATMUL_C };
-enum { MATRIX_GAP = 28, ROWS_GAP = BOARD_HEADING + 8, THINNEST = 40, LARGEST_CELL = 100 };
+enum { MATRIX_GAP = 28, ROWS_GAP = PANEL_HEADING + 8, THINNEST = 40, LARGEST_CELL = 100 };
 
 static bool is_tiled(const Settings *settings) {
     return settings->kernel == TILED;
 }
 
-static const Fault faults[] = {
+static const Bug bugs[] = {
     {"no-load-barrier",
      "With no barrier after the load, a thread can use a tile that is half filled.",
      {[TILED] = "broken_no_load_barrier"}},
@@ -45,17 +45,17 @@ static const Fault faults[] = {
 static Launch product(const Settings *settings, int input_bytes) {
     static const char *const names[] = {"matmul_naive", "matmul_tiled", "matmul_swapped"};
     int m = settings->size.x, k = settings->size.y, n = settings->size.z;
-    const Fault *fault = settings_fault(settings);
+    const Bug *bug = settings_bug(settings);
     Launch launch =
         matmul_is_rung(settings)
             ? matmul_rung_launch(settings)
-            : (Launch){{names[settings->kernel], fault ? fault->files[settings->kernel] : NULL,
+            : (Launch){{names[settings->kernel], bug ? bug->files[settings->kernel] : NULL,
                         is_tiled(settings) ? settings->block.x : 0},
                        .block = settings->block,
                        .is_swapped = settings->kernel == SWAPPED};
     Dim3 patch = launch_patch(&launch);
-    launch.grid = fault && fault->host ? (Dim3){blocks_for(n, patch.x), blocks_for(m, patch.y), 1}
-                                       : dim3_cover((Dim3){n, m, 1}, patch);
+    launch.grid = bug && bug->host ? (Dim3){blocks_for(n, patch.x), blocks_for(m, patch.y), 1}
+                                   : dim3_cover((Dim3){n, m, 1}, patch);
     const LaunchArg args[] = {arg_per_row(arg_buffer(C), (int64_t)sizeof(float) * patch.y * n),
                               arg_per_row(arg_buffer(A), (int64_t)input_bytes * patch.y * k),
                               arg_buffer(B),
@@ -93,11 +93,11 @@ static void make_harmful(Settings *settings) {
     if (dim3_volume(settings->block) == 1)
         settings->block = (Dim3){4, 4, 1};
     Plan planned = settings_plan(settings);
-    Dim3 patch = launch_patch(plan_subject(&planned));
+    Dim3 patch = launch_patch(plan_main_launch(&planned));
     settings->size = (Dim3){5 * patch.y / 2, 5 * MIN(patch.x, patch.y) / 2, 5 * patch.x / 2};
 }
 
-static Dim3 home(const Settings *settings) {
+static Dim3 default_cell(const Settings *settings) {
     return (Dim3){settings->size.z * 11 / 20, settings->size.x * 9 / 20};
 }
 
@@ -106,7 +106,7 @@ typedef struct {
     int m, k, n;
     const Launch *launch;
     Dim3 block, point; // the block's cells
-    Board board;
+    BufferLayout layout;
 } Matmul;
 
 static Color color_of(const Theme *theme, int matrix) {
@@ -136,19 +136,19 @@ static Axis fixed_axis(const Frame *frame, AxisId id, int count, double fit) {
 }
 
 // The spare box is the corner above A and left of B.
-static void arrange(Frame *frame, Board *board, Box room, Point spare) {
+static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
     const Settings *settings = frame->settings;
     int m = settings->size.x, k = settings->size.y, n = settings->size.z;
     Dim3 extent = settings_extent(settings);
     double fit =
         MIN(fit_pair(room.w - MATRIX_GAP, k, spare.x, extent.x),
-            fit_pair(room.h - BOARD_HEADING - ROWS_GAP, k, spare.y - BOARD_HEADING, extent.y));
+            fit_pair(room.h - PANEL_HEADING - ROWS_GAP, k, spare.y - PANEL_HEADING, extent.y));
     fit = MIN(fit, LARGEST_CELL);
     Axis cols = fixed_axis(frame, AXIS_X, extent.x, fit),
          rows = fixed_axis(frame, AXIS_Y, extent.y, fit);
     Axis k_across = fixed_axis(frame, AXIS_K, k, fit), k_down = k_across;
     Box corner = {.w = MAX(k_across.length, spare.x),
-                  .h = MAX(k_down.length + BOARD_HEADING, spare.y)};
+                  .h = MAX(k_down.length + PANEL_HEADING, spare.y)};
     corner.x = room.x + (room.w - corner.w - MATRIX_GAP - cols.length) / 2;
     corner.y = room.y + (room.h - corner.h - ROWS_GAP - rows.length) / 2;
     k_across.start = box_right(corner) - k_across.length;
@@ -158,16 +158,17 @@ static void arrange(Frame *frame, Board *board, Box room, Point spare) {
     const CellView views[] = {
         {k_across, axis_shorten(rows, m), A}, {axis_shorten(cols, n), k_down, B}, {cols, rows, C}};
     for (int i = A; i <= C; i++)
-        board->sheets[i] = (Sheet){views[i], color_of(frame->theme, i), scale_of(frame, i),
-                                   .tile = is_tiled(settings) ? settings->block.x : 0,
-                                   .heading_width = i == A ? 0 : box_right(room) - cols.start};
-    board->spare = corner;
+        layout->panels[i] =
+            (BufferPanel){views[i], color_of(frame->theme, i), scale_of(frame, i),
+                          .tile = is_tiled(settings) ? settings->block.x : 0,
+                          .heading_width = i == A ? 0 : box_right(room) - cols.start};
+    layout->spare = corner;
 }
 
 // A mark that shows on any colour scale.
 static void mark(Matmul *matmul, int matrix, int col, int row, int cols, int rows, float line) {
     Frame *frame = matmul->frame;
-    const CellView *view = &matmul->board.sheets[matrix].view;
+    const CellView *view = &matmul->layout.panels[matrix].view;
     if (box_is_empty(cells_box(view)))
         return;
     Box span = box_inset(cells_span(view, col, row, cols, rows), -line / 2, -line / 2);
@@ -177,25 +178,25 @@ static void mark(Matmul *matmul, int matrix, int col, int row, int cols, int row
     cells_mark(frame, view, span, (Shape){.stroke = color_of(frame->theme, matrix), .line = line});
 }
 
-static void mark_reads(Matmul *matmul, bool has_lineage) {
+static void mark_reads(Matmul *matmul, bool has_provenance) {
     Dim3 at = matmul->point, block = matmul->block;
     int col = at.x - at.x % block.x, row = at.y - at.y % block.y;
     if (is_tiled(matmul->frame->settings)) {
         int first, end, tile = block.x;
-        axis_visible(&matmul->board.sheets[A].view.x, &first, &end);
-        int each = tile * matmul->board.sheets[A].view.x.cell >= 16 ? tile : matmul->k;
+        axis_visible(&matmul->layout.panels[A].view.x, &first, &end);
+        int each = tile * matmul->layout.panels[A].view.x.cell >= 16 ? tile : matmul->k;
         for (int k = first - first % each; k < end; k += each) {
             mark(matmul, A, k, row, MIN(each, matmul->k - k), MIN(tile, matmul->m - row), 4);
             mark(matmul, B, col, k, MIN(tile, matmul->n - col), MIN(each, matmul->k - k), 4);
         }
         mark(matmul, C, col, row, block.x, block.y, 4);
     }
-    if (!has_lineage && at.x < matmul->n && at.y < matmul->m) {
+    if (!has_provenance && at.x < matmul->n && at.y < matmul->m) {
         float line = is_tiled(matmul->frame->settings) ? 2 : 3;
         mark(matmul, A, 0, at.y, matmul->k, 1, line);
         mark(matmul, B, at.x, 0, 1, matmul->k, line);
     }
-    cells_mark_point(matmul->frame, &matmul->board.sheets[C].view, at.x, at.y,
+    cells_mark_point(matmul->frame, &matmul->layout.panels[C].view, at.x, at.y,
                      matmul->frame->theme->ink);
 }
 
@@ -251,7 +252,7 @@ static void draw_thread(Matmul *matmul, Box box) {
 static void draw_timing(Frame *frame, Box box) {
     const Error *failure = NULL;
     Settings timed = timing_settings(frame->settings);
-    const Timing *timing = study_ask(frame->from.study, &timing_study, &timed, &failure);
+    const Timing *timing = query_ask(frame->from.queries, &timing_query, &timed, &failure);
     if (!timing) {
         Box inside =
             widget_card(&frame->draw, box, failure ? "Not measured" : "Measuring on the GPU…");
@@ -294,14 +295,14 @@ static Text caption(const Matmul *matmul) {
 // Who writes what doesn't depend on K, apart from its alignment, so a short one will do.
 static void draw_patches(Matmul *matmul) {
     Frame *frame = matmul->frame;
-    Settings brief = settings_still(frame->settings);
+    Settings brief = settings_at_time_zero(frame->settings);
     brief.size.y = (matmul->k - 1) % 8 + 1;
     Dim3 at = matmul->point, block = matmul->block;
     int col = at.x - at.x % block.x, row = at.y - at.y % block.y;
     mark(matmul, A, 0, row, matmul->k, MIN(block.y, matmul->m - row), 4);
     mark(matmul, B, col, 0, MIN(block.x, matmul->n - col), matmul->k, 4);
     mark(matmul, C, col, row, block.x, block.y, 4);
-    OwnedCells owned = owners_draw(frame, &matmul->board.sheets[C].view, &brief);
+    OwnedCells owned = owners_draw(frame, &matmul->layout.panels[C].view, &brief);
     const char *idea = matmul_idea(frame->settings->kernel);
     frame->caption = text_format("%c%s.", toupper((unsigned char)*idea), idea + 1);
     if (owned.block)
@@ -317,39 +318,45 @@ static void draw_patches(Matmul *matmul) {
 
 static void draw(Frame *frame) {
     const Settings *settings = frame->settings;
-    const Launch *launch = plan_subject(&frame->run->plan);
-    Box box = frame->content, panel = cut_right(&box, COUNTED_SOURCE_WIDTH);
+    const Launch *launch = plan_main_launch(&frame->run->plan);
+    Box box = frame->content, cards = cut_right(&box, COUNTED_SOURCE_WIDTH);
     cut_right(&box, 32);
-    Matmul matmul = {
-        frame,  settings->size.x,     settings->size.y,         settings->size.z,
-        launch, launch_patch(launch), cursor_cell(frame->view), board_open(frame, box, (Point){0})};
-    for (const Sheet *sheet = matmul.board.sheets; sheet <= &matmul.board.sheets[C]; sheet++) {
-        board_name(frame, sheet, NULL);
-        board_paint(frame, sheet);
-        board_label(frame, sheet, NULL, NULL);
+    Matmul matmul = {frame,
+                     settings->size.x,
+                     settings->size.y,
+                     settings->size.z,
+                     launch,
+                     launch_patch(launch),
+                     cursor_cell(frame->view),
+                     layout_open(frame, box, (Point){0})};
+    for (const BufferPanel *panel = matmul.layout.panels; panel <= &matmul.layout.panels[C];
+         panel++) {
+        panel_name(frame, panel, NULL);
+        panel_paint(frame, panel);
+        panel_label(frame, panel, NULL, NULL);
     }
     if (matmul_is_rung(settings)) {
         draw_patches(&matmul);
     } else {
-        Text lineage = lineage_draw(frame, &matmul.board);
-        mark_reads(&matmul, *lineage.s);
-        frame->caption = *lineage.s ? lineage : caption(&matmul);
+        Text provenance = provenance_draw(frame, &matmul.layout);
+        mark_reads(&matmul, *provenance.s);
+        frame->caption = *provenance.s ? provenance : caption(&matmul);
     }
 
     if (frame_measures(frame) && !matmul_is_rung(settings)) {
-        draw_timing(frame, cut_bottom(&panel, CARD_EXTRA + 2 * 38));
-        cut_bottom(&panel, GAP);
+        draw_timing(frame, cut_bottom(&cards, CARD_EXTRA + 2 * 38));
+        cut_bottom(&cards, GAP);
     } else {
-        view_cut_traffic(frame, &panel);
+        view_cut_traffic(frame, &cards);
     }
-    draw_thread(&matmul, cut_bottom(&panel, CARD_EXTRA + ROW + 8));
-    cut_bottom(&panel, GAP);
+    draw_thread(&matmul, cut_bottom(&cards, CARD_EXTRA + ROW + 8));
+    cut_bottom(&cards, GAP);
     Text path = settings_source(settings);
-    source_card(&frame->draw, panel, source_function(path.s, launch->kernel.name),
-                &(SourceNotes){.counts = check_counts(frame->from.study, settings, NULL)});
+    source_card(&frame->draw, cards, source_function(path.s, launch->kernel.name),
+                &(SourceNotes){.counts = check_counts(frame->from.queries, settings, NULL)});
 }
 
-static void entitle(Frame *frame) {
+static void set_title(Frame *frame) {
     static const char *const titles[] = {"Naive matrix multiply",
                                          "Tiled matrix multiply",
                                          "Naive, with x and y swapped",
@@ -360,14 +367,14 @@ static void entitle(Frame *frame) {
                                          "Tensor cores, in half precision"};
     const Settings *settings = &frame->view->settings;
     Plan planned = settings_plan(settings);
-    frame->title = settings->fault ? text_format("Broken: %s", settings_fault(settings)->name)
-                                   : text_format("%s", titles[settings->kernel]);
+    frame->title = settings->bug ? text_format("Broken: %s", settings_bug(settings)->name)
+                                 : text_format("%s", titles[settings->kernel]);
     frame->subtitle = text_format(
         "M=%d K=%d N=%d   %s   grid %s", settings->size.x, settings->size.y, settings->size.z,
         is_tiled(settings)
             ? text_format("tile %d", settings->block.x).s
-            : text_format("block %s", frame_xyz(plan_subject(&planned)->block, false).s).s,
-        frame_xyz(plan_subject(&planned)->grid, false).s);
+            : text_format("block %s", frame_xyz(plan_main_launch(&planned)->block, false).s).s,
+        frame_xyz(plan_main_launch(&planned)->grid, false).s);
 }
 
 const Scene matmul_scene = {
@@ -379,7 +386,7 @@ const Scene matmul_scene = {
     .kernel = TILED,
     .block = {16, 16, 1},
     .size = {80, 48, 128},
-    .size_form = "MxKxN",
+    .size_syntax = "MxKxN",
     .fewest_sides = 3,
     .most_sides = 3,
     .longest_side = 16384,
@@ -398,14 +405,14 @@ const Scene matmul_scene = {
               {"e", "break"},
               {"Space", "play"},
               {"[ ]", "size"}},
-    .entitle = entitle,
-    .home = home,
+    .set_title = set_title,
+    .default_cell = default_cell,
     .arrange = arrange,
     .timed_sides = {128, 2048},
     .running = "sum",
     .arithmetic = "multiply",
     .plain = NAIVE,
     .better = TILED,
-    .faults = faults,
+    .bugs = bugs,
     .make_harmful = make_harmful,
 };

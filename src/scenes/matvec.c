@@ -30,11 +30,11 @@ static void plan(const Settings *settings, Plan *plan) {
                    3};
 }
 
-static void arrange(Frame *frame, Board *board, Box room, Point spare) {
-    board_pack(frame, board, room, spare);
-    board->sheets[A].scale.high = 4;
-    board->sheets[X].scale.high = 1;
-    board->sheets[Y].scale.high = 2 * (float)frame->settings->size.y;
+static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
+    layout_pack(frame, layout, room, spare);
+    layout->panels[A].scale.high = 4;
+    layout->panels[X].scale.high = 1;
+    layout->panels[Y].scale.high = 2 * (float)frame->settings->size.y;
 }
 
 static double sectors_of(const Counts *counts) {
@@ -47,25 +47,26 @@ static double bytes_of(const Settings *settings) {
 }
 
 static void draw(Frame *frame) {
-    Rivals rivals = overview_draw_in(frame, &(Overview){"Sectors loaded", sectors_of, bytes_of},
-                                     frame->content);
-    if (!rivals.shown)
+    KernelCounts by_kernel = overview_draw_in(
+        frame, &(Overview){"Sectors loaded", sectors_of, bytes_of}, frame->content);
+    if (!by_kernel.shown)
         return;
     bool is_by_warp = frame->settings->kernel == ROW_PER_WARP;
-    const Counts *other = rivals.of[!is_by_warp];
+    const Counts *other = by_kernel.of[!is_by_warp];
     frame->caption =
         text_format("A warp reads %s of A, and the launch loads %s",
                     is_by_warp ? "along a row" : "down a column",
-                    text_plural(rivals.shown->work.global[SIM_LOAD].pieces, "sector").s);
+                    text_plural(by_kernel.shown->work.global[SIM_LOAD].pieces, "sector").s);
     if (other)
         text_append(&frame->caption, "; with a %s for each row, %s", is_by_warp ? "thread" : "warp",
                     text_count(other->work.global[SIM_LOAD].pieces).s);
     text_append(&frame->caption, ".");
 }
 
-static void entitle(Frame *frame) {
-    overview_entitle(frame, "Matrix times vector",
-                     text_format("M=%d N=%d", frame->settings->size.x, frame->settings->size.y).s);
+static void set_title(Frame *frame) {
+    overview_set_title(
+        frame, "Matrix times vector",
+        text_format("M=%d N=%d", frame->settings->size.x, frame->settings->size.y).s);
 }
 
 const Scene matvec_scene = {
@@ -75,7 +76,7 @@ const Scene matvec_scene = {
     (const char *const[]){"tint", NULL},
     .block = {64, 1, 1},
     .size = {16, 32, 1},
-    .size_form = "ROWSxCOLUMNS",
+    .size_syntax = "ROWSxCOLUMNS",
     .fewest_sides = 2,
     .most_sides = 2,
     .longest_side = 16384,
@@ -86,7 +87,7 @@ const Scene matvec_scene = {
     .draw = draw,
     .hints =
         {{"t", "kernel"}, {"s", "step"}, {"w", "warp"}, {"+ -", "block size"}, {"[ ]", "size"}},
-    .entitle = entitle,
+    .set_title = set_title,
     .arrange = arrange,
     .running = "sum",
     .arithmetic = "add",

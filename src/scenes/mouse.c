@@ -9,9 +9,9 @@ static Point in_units(const Frame *frame, Point pixels) {
 
 // NULL also if a key has changed the launch since the frame was built.
 static CellView *view_at(State *state, const Frame *frame, Point at) {
-    Settings now = settings_still(&state_scene(state)->settings);
+    Settings now = settings_at_time_zero(&state_scene(state)->settings);
     for (int i = 0; i < frame->views.count; i++) {
-        Settings drawn = settings_still(&frame->asked);
+        Settings drawn = settings_at_time_zero(&frame->asked);
         if (settings_equal(&now, &drawn) &&
             box_has(cells_box(&frame->views.items[i]), in_units(frame, at)))
             return &frame->views.items[i];
@@ -33,7 +33,7 @@ static bool thread_at(State *state, const Frame *frame, Point at, Dim3 *cell) {
          now = cursor_cell(state_scene(state));
     *cell = view->shows == CELLS_BLOCKS ? (Dim3){now.x, now.y, under.x} : under;
     return view->shows != CELLS_BUFFER || (view->x.id == AXIS_X && view->y.id == AXIS_Y &&
-                                           !plan_subject(&frame->run->plan)->is_apart);
+                                           !plan_main_launch(&frame->run->plan)->is_apart);
 }
 
 bool mouse_point(State *state, const Frame *frame, Point at) {

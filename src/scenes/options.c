@@ -49,7 +49,7 @@ static Text write_kernel(const State *state) {
 static bool read_block(Request *request, const char *value, Error *error) {
     Dim3 *block = &view_of(request)->settings.block;
     int count = values_sides(value, block, error);
-    if (count == 1 && settings_ruler(&view_of(request)->settings)->has_square_blocks)
+    if (count == 1 && scene_for_block(&view_of(request)->settings)->has_square_blocks)
         block->y = block->x;
     return count > 0 && settings_may_choose_block(&view_of(request)->settings, error) &&
            sim_check_block(*block, error);
@@ -58,7 +58,7 @@ static bool read_block(Request *request, const char *value, Error *error) {
 static Text write_block(const State *state) {
     Dim3 block = shown(state)->settings.block;
     bool is_one_number =
-        block.y == (settings_ruler(&shown(state)->settings)->has_square_blocks ? block.x : 1);
+        block.y == (scene_for_block(&shown(state)->settings)->has_square_blocks ? block.x : 1);
     return text_if(!settings_have_own_block(&shown(state)->settings),
                    values_format_sides(block, block.z > 1     ? 3
                                               : is_one_number ? 1
@@ -74,7 +74,7 @@ static bool read_size(Request *request, const char *value, Error *error) {
     if (count == 1)
         *size = scene_size_of(scene, size->x);
     if (count > 1 && (count < scene->fewest_sides || count > scene->most_sides))
-        return error_set(error, ERROR_BAD_VALUE, "%s takes %s%s", scene->name, scene->size_form,
+        return error_set(error, ERROR_BAD_VALUE, "%s takes %s%s", scene->name, scene->size_syntax,
                          scene->most_sides > 1 ? ", or one number for all sides" : ", one number");
     return count > 0;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "device/choice.h"
-#include "program/library.h"
+#include "program/capture_cache.h"
 #include "scenes/state.h"
 
 typedef enum { ROUTE_AUTO, ROUTE_PBO, ROUTE_COPY, ROUTE_SIM } Route;
@@ -23,8 +23,8 @@ typedef struct {
     bool json;
     int64_t sample; // blocks: 0 for all, and -1 for as many as can be run quickly
     ProgramSpec program;
-    int launch;       // of the program, from 1
-    Library *library; // for programs that are shown; else NULL
+    int launch;             // of the program, from 1
+    CaptureCache *captures; // for programs that are shown; else NULL
     const char *report;
     double most_sectors, most_conflicts; // negative for no limit
     double timeout;
@@ -72,19 +72,20 @@ typedef struct {
     const char *scene;
     const char *values[MOST_OPTIONS]; // by the table's order; NULL where one was not given
     Text shapes;                      // all the values of --shape
-    ProgramLine program;              // its owner frees it
-} Typed;
+    ProgramArgs program;              // its owner frees it
+} Arguments;
 
 // Of two values for an option the later counts, but shapes add up.
-void options_give(Typed *typed, int option, const char *value);
+void options_give(Arguments *arguments, int option, const char *value);
 
-// For program_line_take.
+// For program_args_take.
 int options_own_words(char *const *words);
 
 // The values are applied in the table's order, so the order in which they were typed doesn't
 // matter. With a library, a program is run so that it can be shown. The request points into what
 // was typed.
-bool options_apply(Request *request, const Typed *typed, Library *library, Error *error);
+bool options_apply(Request *request, const Arguments *arguments, CaptureCache *captures,
+                   Error *error);
 
 // "warpglass matmul --kernel tiled --block 16 --size 80x48x128"
 Text options_command(const State *state);
@@ -94,5 +95,5 @@ Text options_launch_command(const Settings *settings);
 
 // Reads such a command, with or without its first word. Double quotes keep a value together. Only
 // options of these groups are allowed, and a program only with a library.
-bool options_read_line(Request *request, const char *line, unsigned groups, Library *library,
+bool options_read_line(Request *request, const char *line, unsigned groups, CaptureCache *captures,
                        Error *error);

@@ -1,14 +1,14 @@
 #include "scenes/program.h"
 
 #include "scenes/keys.h"
+#include "scenes/views/findings.h"
 #include "scenes/views/overview.h"
 #include "scenes/views/source.h"
-#include "scenes/views/verdict.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { EARLIER, SUBJECT }; // the plan's launches: the first stands for all that came before
+enum { EARLIER, MAIN_LAUNCH }; // the plan's launches: the first stands for all that came before
 enum { FIGURES_HEIGHT = CARD_EXTRA + 78 };
 
 static void plan(const Settings *settings, Plan *plan) {
@@ -26,26 +26,25 @@ static void plan(const Settings *settings, Plan *plan) {
                    2};
     for (int i = 0; i < capture->buffer_count; i++) {
         const ShownBuffer *buffer = &capture->buffers[i];
-        const HeldRegion *held = buffer->held;
+        const CapturedRegion *captured = buffer->captured;
         // Only the last can be drawn block by block.
         bool is_whole = capture->has_own_cells && i + 1 < capture->buffer_count && !buffer->length;
-        plan->buffers[i] =
-            (PlanBuffer){held->region.name,
-                         buffer->size,
-                         sizeof(float),
-                         held->after ? SUBJECT : EARLIER,
-                         PTX_REAL,
-                         is_whole && held->after ? (int)dim3_volume(buffer->size) : buffer->length,
-                         held->after && held->is_read};
+        plan->buffers[i] = (PlanBuffer){captured->region.name,
+                                        buffer->size,
+                                        sizeof(float),
+                                        captured->after ? MAIN_LAUNCH : EARLIER,
+                                        PTX_REAL,
+                                        is_whole && captured->after ? (int)dim3_volume(buffer->size)
+                                                                    : buffer->length,
+                                        captured->after && captured->is_read};
     }
 }
 
 bool program_scene_upload(Run *run, const Settings *settings, Error *error) {
     bool fine = run_allocate(run, error);
     for (int i = 0; fine && i < run->plan.buffer_count; i++) {
-        float *values =
-            capture_values(&settings->capture->buffers[i],
-                           !settings->skips_subject || !run->plan.buffers[i].is_updated);
+        float *values = capture_values(&settings->capture->buffers[i],
+                                       !settings->inputs_only || !run->plan.buffers[i].is_updated);
         fine = device_upload(run->device, run->buffers[i], values, run->sizes[i], error);
         free(values);
     }
@@ -54,20 +53,20 @@ bool program_scene_upload(Run *run, const Settings *settings, Error *error) {
     return fine;
 }
 
-int program_view_needs(const SceneState *view, bool *is_rival) {
+int program_view_needs(const SceneState *view, bool *is_compared) {
     const Settings *settings = &view->settings;
-    *is_rival = !view->wanted_launch;
+    *is_compared = !view->wanted_launch;
     if (!settings->capture || view->wanted_launch)
         return view->wanted_launch;
-    return view->view != VIEW_COMPARE || settings->rival ? 0
-           : view->against                               ? view->against
-                                                         : capture_usual_rival(settings->capture);
+    return view->view != VIEW_COMPARE || settings->compared ? 0
+           : view->against                                  ? view->against
+                           : capture_default_compared(settings->capture);
 }
 
-void program_view_take(SceneState *view, const Capture *capture, bool is_rival) {
+void program_view_take(SceneState *view, const Capture *capture, bool is_compared) {
     Settings *settings = &view->settings;
-    settings->rival = is_rival ? capture : NULL;
-    if (is_rival)
+    settings->compared = is_compared ? capture : NULL;
+    if (is_compared)
         return;
     if (settings->capture && settings->capture->record.number != capture->record.number)
         view->cursor = (StepCursor){view->cursor.grain, .step = 1};
@@ -80,14 +79,14 @@ void program_view_take(SceneState *view, const Capture *capture, bool is_rival) 
     keys_fit_view(view);
 }
 
-bool program_view_catch_up(SceneState *view, Library *library, Error *error) {
-    bool is_rival;
-    for (int launch; (launch = program_view_needs(view, &is_rival));) {
+bool program_view_catch_up(SceneState *view, CaptureCache *captures, Error *error) {
+    bool is_compared;
+    for (int launch; (launch = program_view_needs(view, &is_compared));) {
         const Capture *capture =
-            library_capture(library, &view->settings.capture->spec, launch, error);
+            capture_cache_get(captures, &view->settings.capture->spec, launch, error);
         if (!capture)
             return false;
-        program_view_take(view, capture, is_rival);
+        program_view_take(view, capture, is_compared);
     }
     return true;
 }
@@ -110,19 +109,19 @@ static Text type_of(const ShownBuffer *buffer) {
     return text;
 }
 
-static void arrange(Frame *frame, Board *board, Box room, Point spare) {
+static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
     const Capture *capture = frame->settings->capture;
     for (int i = 0; i < capture->buffer_count; i++) {
-        board->least_widths[i] =
+        layout->least_widths[i] =
             draw_width(&frame->draw, (Type){FACE_STRONG, 32},
-                       capture->buffers[i].held->region.name) +
+                       capture->buffers[i].captured->region.name) +
             18 + draw_width(&frame->draw, (Type){FACE_TEXT, 22}, type_of(&capture->buffers[i]).s);
     }
-    board_pack(frame, board, room, spare);
+    layout_pack(frame, layout, room, spare);
     for (int i = 0; i < capture->buffer_count; i++) {
-        board->sheets[i].scale.low = capture->buffers[i].low;
-        board->sheets[i].scale.high = capture->buffers[i].high;
-        snprintf(board->sheets[i].note.s, sizeof board->sheets[i].note.s, "%.31s",
+        layout->panels[i].scale.low = capture->buffers[i].low;
+        layout->panels[i].scale.high = capture->buffers[i].high;
+        snprintf(layout->panels[i].note.s, sizeof layout->panels[i].note.s, "%.31s",
                  type_of(&capture->buffers[i]).s);
     }
 }
@@ -145,7 +144,7 @@ static void draw_figures(Frame *frame, Box box, const Counts *counts) {
     float width = inside.w / 4.25F;
     draw_figure(frame, cut_left(&inside, 1.35F * width),
                 text_count(work->global[SIM_LOAD].values).s, "values loaded", false);
-    draw_figure(frame, cut_left(&inside, 1.05F * width), board_number(overview_sectors(counts)).s,
+    draw_figure(frame, cut_left(&inside, 1.05F * width), panel_number(overview_sectors(counts)).s,
                 "sectors a request", traffic_is_wasteful(global));
     draw_figure(frame, cut_left(&inside, width), text_count(traffic_excess(shared)).s,
                 "bank conflicts", traffic_is_wasteful(shared));
@@ -170,8 +169,8 @@ static Text caption_of(const Capture *capture, const Check *check) {
         text_append(&text, " One warp's first load and store are marked.");
     if (capture->record.is_sampled)
         text = text_format("With --sample only some blocks ran, so the outputs are incomplete.");
-    if (*capture->trouble.s && !findings->count)
-        text = text_format("In the end, %.400s.", capture->trouble.s);
+    if (*capture->stop_reason.s && !findings->count)
+        text = text_format("In the end, %.400s.", capture->stop_reason.s);
     if (capture->hidden_count)
         text_append(&text, " It has %s more than can be shown.",
                     text_plural((uint64_t)capture->hidden_count, "buffer").s);
@@ -181,28 +180,28 @@ static Text caption_of(const Capture *capture, const Check *check) {
 static void draw(Frame *frame) {
     const Error *failure = NULL;
     const Check *check =
-        study_ask(frame->from.study, &check_study, &frame->view->settings, &failure);
-    Box box = frame->content, panel = cut_right(&box, COUNTED_SOURCE_WIDTH);
+        query_ask(frame->from.queries, &check_query, &frame->view->settings, &failure);
+    Box box = frame->content, cards = cut_right(&box, COUNTED_SOURCE_WIDTH);
     cut_right(&box, 32);
-    overview_draw_board(frame, box, true);
+    overview_draw_buffers(frame, box, true);
     SourceNotes notes = {.counts = check ? &check->inspection.counts : NULL};
     Excerpt source = source_kernel(frame->settings);
     frame->caption = check     ? caption_of(frame->settings->capture, check)
                      : failure ? text_format("Could not check: %s.", failure->message)
                                : text_format("Checking in the simulator…");
     if (check && check->inspection.findings.count) {
-        verdict_cut_finding(frame, &panel, check, 1);
-        verdict_light_lines(frame->theme, check->inspection.findings.items, &notes);
+        findings_cut_card(frame, &cards, check, 1);
+        findings_light_lines(frame->theme, check->inspection.findings.items, &notes);
     } else if (check) {
-        draw_figures(frame, cut_bottom(&panel, FIGURES_HEIGHT), notes.counts);
-        cut_bottom(&panel, GAP);
+        draw_figures(frame, cut_bottom(&cards, FIGURES_HEIGHT), notes.counts);
+        cut_bottom(&cards, GAP);
     }
     if (!notes.lit_count)
         source_light(&notes, source.first, 0, 0);
-    source_card(&frame->draw, panel, source, &notes);
+    source_card(&frame->draw, cards, source, &notes);
 }
 
-static void entitle(Frame *frame) {
+static void set_title(Frame *frame) {
     const Capture *capture = frame->settings->capture;
     Dim3 grid = capture->record.grid, block = capture->record.block;
     frame->title = text_format("%s", capture->kernel);
@@ -227,6 +226,6 @@ const Scene program_scene = {
     .plan = plan,
     .draw = draw,
     .hints = {{"k K", "launch"}, {"s", "step"}, {"w", "warp"}, {"c", "compare"}, {"n", "findings"}},
-    .entitle = entitle,
+    .set_title = set_title,
     .arrange = arrange,
 };

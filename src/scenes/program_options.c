@@ -1,7 +1,7 @@
 #include "scenes/program_options.h"
 
 #include "device/occupancy.h"
-#include "program/survey.h"
+#include "program/shapes.h"
 #include "scenes/values.h"
 
 #include <strings.h>
@@ -35,7 +35,7 @@ bool option_read_against(Request *request, const char *value, Error *error) {
 
 bool option_read_shape(Request *request, const char *value, Error *error) {
     request->program.shapes = text_format("%s", value);
-    return survey_check_shapes(value, error);
+    return shapes_check_syntax(value, error);
 }
 
 bool option_read_report(Request *request, const char *value, Error *error) {

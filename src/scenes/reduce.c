@@ -10,7 +10,7 @@ enum { INCX };
 enum { MOST_THREADS = 1 << 18, MOST_INPUTS = 1 << 27, TREE_HEIGHT = 340 };
 
 static int64_t length_of(const Settings *settings) {
-    return (int64_t)(settings->size.x - 1) * settings->dials[INCX] + 1;
+    return (int64_t)(settings->size.x - 1) * settings->params[INCX] + 1;
 }
 
 static bool check(const Settings *settings, Error *error) {
@@ -41,7 +41,7 @@ static void plan(const Settings *settings, Plan *plan) {
          {{names[settings->kernel], .tile = block},
           {grid, 1, 1},
           settings->block,
-          {arg_buffer(LEAST), arg_buffer(WHERE), x, arg_int(n), arg_int(settings->dials[INCX])},
+          {arg_buffer(LEAST), arg_buffer(WHERE), x, arg_int(n), arg_int(settings->params[INCX])},
           DIVIDE_UP(n, grid * block) + 10,
           .is_apart = true},
          {{"isamin_finish"},
@@ -54,11 +54,11 @@ static void plan(const Settings *settings, Plan *plan) {
         .followers = 1};
 }
 
-static void arrange(Frame *frame, Board *board, Box room, Point spare) {
-    board_pack(frame, board, room, spare.x > 0 ? (Point){room.w, 286} : spare);
-    board->sheets[X].scale.low = -99;
-    board->sheets[X].scale.high = board->sheets[LEAST].scale.high = 99;
-    board->sheets[WHERE].scale.high = board->sheets[RESULT].scale.high =
+static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
+    layout_pack(frame, layout, room, spare.x > 0 ? (Point){room.w, 286} : spare);
+    layout->panels[X].scale.low = -99;
+    layout->panels[X].scale.high = layout->panels[LEAST].scale.high = 99;
+    layout->panels[WHERE].scale.high = layout->panels[RESULT].scale.high =
         (float)frame->settings->size.x;
 }
 
@@ -85,7 +85,7 @@ static void draw(Frame *frame) {
     float value;
     if (!tree.steps || !cells_read(frame, RESULT, (Dim3){0}, 1, 1, &index) ||
         !cells_read(frame, X,
-                    dim3_at((int64_t)index * frame->settings->dials[INCX],
+                    dim3_at((int64_t)index * frame->settings->params[INCX],
                             frame->run->plan.buffers[X].size),
                     1, 1, &value))
         return;
@@ -100,10 +100,11 @@ static void draw(Frame *frame) {
                     text_plural((uint64_t)tree.divergent, "time").s);
 }
 
-static void entitle(Frame *frame) {
+static void set_title(Frame *frame) {
     const Settings *settings = frame->settings;
-    overview_entitle(frame, text_format("Reduction: %s", reduce_scene.kernels[settings->kernel]).s,
-                     text_format("n=%d incx=%d", settings->size.x, settings->dials[INCX]).s);
+    overview_set_title(frame,
+                       text_format("Reduction: %s", reduce_scene.kernels[settings->kernel]).s,
+                       text_format("n=%d incx=%d", settings->size.x, settings->params[INCX]).s);
 }
 
 const Scene reduce_scene = {
@@ -113,12 +114,12 @@ const Scene reduce_scene = {
     (const char *const[]){"tint", NULL},
     .block = {64, 1, 1},
     .size = {128, 1, 1},
-    .size_form = "LENGTH",
+    .size_syntax = "LENGTH",
     .fewest_sides = 1,
     .most_sides = 1,
     .longest_side = 1 << 26,
     .has_flat_blocks = true,
-    .dials = {{"incx", 1, 1, 1024}},
+    .params = {{"incx", 1, 1, 1024}},
     .timed_sides = {1 << 20, 1 << 26},
     .check = check,
     .plan = plan,
@@ -128,7 +129,7 @@ const Scene reduce_scene = {
               {"j", "next block"},
               {"s", "step"},
               {"r R", "incx"}},
-    .entitle = entitle,
+    .set_title = set_title,
     .arrange = arrange,
     .running = "v",
 };

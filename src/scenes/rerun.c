@@ -6,7 +6,7 @@
 
 static bool goes_on(void *cancel, const char *doing, double done) {
     (void)doing, (void)done;
-    return !atomic_load((const atomic_bool *)cancel);
+    return !cancel_poll(cancel);
 }
 
 static void print_note(void *self, const char *text) {
@@ -14,16 +14,16 @@ static void print_note(void *self, const char *text) {
     fputs(text, stderr);
 }
 
-static void work(void *data, const atomic_bool *cancel) {
+static void work(void *data, Cancel *cancel) {
     Rerun *rerun = data;
     rerun->job.listener = (Listener){goes_on, print_note, (void *)cancel};
     rerun->made = capture_make(&rerun->job, &rerun->error);
 }
 
-static void take(SceneState *view, Lesson *lesson, const Capture *capture, bool is_rival) {
+static void take(SceneState *view, Lesson *lesson, const Capture *capture, bool is_compared) {
     const Capture *old = view->settings.capture;
-    for (int i = 0; lesson && !is_rival && old->stamp != capture->stamp && i < lesson->pages.count;
-         i++) {
+    for (int i = 0;
+         lesson && !is_compared && old->stamp != capture->stamp && i < lesson->pages.count; i++) {
         Page *page = &lesson->pages.items[i];
         if (old->record.number != capture->record.number)
             continue;
@@ -32,7 +32,7 @@ static void take(SceneState *view, Lesson *lesson, const Capture *capture, bool 
         if (page->view.settings.capture == old)
             program_view_take(&page->view, capture, false);
     }
-    program_view_take(view, capture, is_rival);
+    program_view_take(view, capture, is_compared);
 }
 
 static RerunNews finish(Rerun *rerun, State *state, Lesson *lesson) {
@@ -50,23 +50,23 @@ static RerunNews finish(Rerun *rerun, State *state, Lesson *lesson) {
         return RERUN_NEWS;
     }
     if (rerun->made) {
-        *ARRAY_PUSH(&rerun->library->captures) = rerun->made;
-        take(view, lesson, rerun->made, rerun->is_rival);
-        state->mishap = (Text){0};
+        *ARRAY_PUSH(&rerun->captures->list) = rerun->made;
+        take(view, lesson, rerun->made, rerun->is_compared);
+        state->run_error = (Text){0};
         return RERUN_NEW_CAPTURE;
     }
     if (rerun->job.sibling) {
         state->notice = text_format("No change: %s", rerun->error.message);
     } else {
-        state->mishap = text_format("%s%s", rerun->error.code == ERROR_COMPILE ? "" : "Now ",
-                                    rerun->error.message);
+        state->run_error = text_format("%s%s", rerun->error.code == ERROR_COMPILE ? "" : "Now ",
+                                       rerun->error.message);
         rerun->failed_stamp = rerun->stamp;
     }
     // A launch that can't be shown is passed over.
-    bool skips = rerun->job.sibling && !rerun->is_rival && rerun->error.code == ERROR_FAULT;
+    bool skips = rerun->job.sibling && !rerun->is_compared && rerun->error.code == ERROR_FAULT;
     view->wanted_launch =
         skips ? view->wanted_launch % view->settings.capture->launch_count + 1 : 0;
-    view->view = view->view == VIEW_COMPARE && !view->settings.rival ? VIEW_RESULT : view->view;
+    view->view = view->view == VIEW_COMPARE && !view->settings.compared ? VIEW_RESULT : view->view;
     return RERUN_NEWS;
 }
 
@@ -79,19 +79,19 @@ RerunNews rerun_poll(Rerun *rerun, State *state, Lesson *lesson) {
         return RERUN_NO_NEWS;
     uint64_t stamp = capture_stamp(shown);
     bool is_stale = stamp != shown->stamp;
-    int launch = program_view_needs(view, &rerun->is_rival);
+    int launch = program_view_needs(view, &rerun->is_compared);
     if (is_stale ? stamp == rerun->failed_stamp && !launch : !launch)
         return RERUN_NO_NEWS;
     if (is_stale) {
         launch = view->wanted_launch ? view->wanted_launch : (int)shown->record.number;
-        rerun->is_rival = false;
+        rerun->is_compared = false;
     }
-    const Capture *known = library_find(rerun->library, &shown->spec, launch);
+    const Capture *known = capture_cache_find(rerun->captures, &shown->spec, launch);
     if (known) {
-        take(view, lesson, known, rerun->is_rival);
+        take(view, lesson, known, rerun->is_compared);
         return RERUN_NEW_CAPTURE;
     }
-    rerun->worker = rerun->worker ? rerun->worker : worker_open();
+    rerun->worker = rerun->worker ? rerun->worker : worker_open(WORKER_THREAD);
     rerun->from = shown;
     rerun->stamp = stamp;
     rerun->job =
@@ -102,12 +102,12 @@ RerunNews rerun_poll(Rerun *rerun, State *state, Lesson *lesson) {
 }
 
 static bool uses(const Settings *settings, const Capture *capture) {
-    return settings->capture == capture || settings->rival == capture;
+    return settings->capture == capture || settings->compared == capture;
 }
 
 void rerun_sweep(Rerun *rerun, const State *state, const Lesson *lesson) {
-    for (int i = rerun->library->captures.count - 1; i >= 0; i--) {
-        const Capture *capture = rerun->library->captures.items[i];
+    for (int i = rerun->captures->list.count - 1; i >= 0; i--) {
+        const Capture *capture = rerun->captures->list.items[i];
         bool is_used = capture == rerun->from ||
                        uses(&state->scenes[SCENE_PROGRAM].settings, capture) ||
                        uses(&state->slide.asked_of, capture);
@@ -115,7 +115,7 @@ void rerun_sweep(Rerun *rerun, const State *state, const Lesson *lesson) {
             is_used |= uses(&lesson->pages.items[page].view.settings, capture) ||
                        uses(&lesson->pages.items[page].slide.asked_of, capture);
         if (!is_used)
-            library_drop(rerun->library, i);
+            capture_cache_drop(rerun->captures, i);
     }
 }
 

@@ -3,18 +3,18 @@
 #pragma once
 
 #include "base/worker.h"
-#include "program/library.h"
+#include "program/capture_cache.h"
 #include "scenes/lessons/lesson.h"
 
 // Zero, with a library, is idle.
 typedef struct {
-    Library *library;
+    CaptureCache *captures;
     Worker *worker;
     const Capture *from; // while it runs
     uint64_t stamp;      // of that one's files, when it began
     uint64_t failed_stamp;
     CaptureJob job;
-    bool is_rival;
+    bool is_compared;
     Capture *made;
     Error error;
 } Rerun;

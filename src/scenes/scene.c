@@ -23,10 +23,10 @@ int names_count(const char *const *names) {
 }
 
 void settings_choose_kernel(Settings *settings, int kernel) {
-    const Scene *before = settings_ruler(settings);
+    const Scene *before = scene_for_block(settings);
     settings->kernel = kernel;
-    if (settings_ruler(settings) != before || settings_have_own_block(settings))
-        settings->block = settings_ruler(settings)->block;
+    if (scene_for_block(settings) != before || settings_have_own_block(settings))
+        settings->block = scene_for_block(settings)->block;
 }
 
 const char *settings_running(const Settings *settings) {
@@ -34,9 +34,9 @@ const char *settings_running(const Settings *settings) {
 }
 
 Dim3 settings_block(const Settings *settings) {
-    Settings ruling = settings_ruling(settings);
-    Plan plan = settings_plan(&ruling);
-    return plan_subject(&plan)->block;
+    Settings for_block = settings_for_block(settings);
+    Plan plan = settings_plan(&for_block);
+    return plan_main_launch(&plan)->block;
 }
 
 bool settings_may_choose_block(const Settings *settings, Error *error) {
@@ -85,27 +85,26 @@ static bool check_size(const Settings *settings, Error *error) {
     return true;
 }
 
-static bool check_fault(const Settings *settings, Error *error) {
-    const Fault *fault = settings_fault(settings);
+static bool check_bug(const Settings *settings, Error *error) {
+    const Bug *bug = settings_bug(settings);
     const Scene *scene = scene_get(settings->scene);
-    if (!fault || (fault->host && !settings_have_own_block(settings)) ||
-        fault->files[settings->kernel])
+    if (!bug || (bug->host && !settings_have_own_block(settings)) || bug->files[settings->kernel])
         return true;
     return error_set(error, ERROR_NOT_APPLICABLE, "%s is a fault of the %s kernel, not of %s",
-                     fault->name, scene->kernels[scene->better], scene->kernels[settings->kernel]);
+                     bug->name, scene->kernels[scene->better], scene->kernels[settings->kernel]);
 }
 
 bool settings_check(const Settings *settings, Error *error) {
     const Scene *scene = scene_get(settings->scene);
-    Settings ruling = settings_ruling(settings);
+    Settings for_block = settings_for_block(settings);
     if (settings->scene == SCENE_PROGRAM) // it has run
         return true;
-    if (!(scene->stand_in ? settings_check(&ruling, error) : check_block(settings, error)) ||
-        !check_size(settings, error) || !check_fault(settings, error) ||
+    if (!(scene->underlying ? settings_check(&for_block, error) : check_block(settings, error)) ||
+        !check_size(settings, error) || !check_bug(settings, error) ||
         (scene->check && !scene->check(settings, error)))
         return false;
-    Settings sound = settings_sound(settings);
-    Plan plan = settings_plan(&sound);
+    Settings correct = settings_without_bug(settings);
+    Plan plan = settings_plan(&correct);
     for (int i = plan.launch_count - 1; i >= 0; i--) {
         const Launch *launch = &plan.launches[i];
         if (!sim_check_launch(launch->grid, launch->block, 0, error))
@@ -129,23 +128,22 @@ Plan settings_plan(const Settings *settings) {
 }
 
 Dim3 settings_extent(const Settings *settings) {
-    Settings sound = settings_sound(settings);
-    Plan plan = settings_plan(&sound);
-    return launch_extent(plan_subject(&plan));
+    Settings correct = settings_without_bug(settings);
+    Plan plan = settings_plan(&correct);
+    return launch_extent(plan_main_launch(&plan));
 }
 
 Text settings_source(const Settings *settings) {
     Plan plan = settings_plan(settings);
-    Kernel kernel = plan_subject(&plan)->kernel;
-    const Fault *fault = settings_fault(settings);
-    return fault && fault->host
-               ? text_format("%s", fault->host)
-               : text_format("kernels/%s.cu", kernel.file ? kernel.file : kernel.name);
+    Kernel kernel = plan_main_launch(&plan)->kernel;
+    const Bug *bug = settings_bug(settings);
+    return bug && bug->host ? text_format("%s", bug->host)
+                            : text_format("kernels/%s.cu", kernel.file ? kernel.file : kernel.name);
 }
 
-Party settings_fault_line(const Settings *settings) {
-    const Fault *fault = settings_fault(settings);
-    return fault && fault->host ? (Party){fault->host, source_bug_line(fault->host)} : (Party){0};
+Party settings_bug_line(const Settings *settings) {
+    const Bug *bug = settings_bug(settings);
+    return bug && bug->host ? (Party){bug->host, source_bug_line(bug->host)} : (Party){0};
 }
 
 Settings settings_harmful(const Settings *settings) {

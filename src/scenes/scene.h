@@ -7,7 +7,7 @@
 #include "scenes/state.h"
 
 typedef struct Frame Frame;
-typedef struct Board Board;
+typedef struct BufferLayout BufferLayout;
 
 typedef struct {
     const char *key, *meaning;
@@ -19,14 +19,14 @@ typedef struct {
     const char *summary;  // a sentence
     const char *files[8]; // by kernel: the faulty copy, or NULL if there is none
     const char *host;     // or the embedded file that has the mistake, for every block size
-} Fault;
+} Bug;
 
 // A number that only one scene has. Its option has the same name.
 typedef struct {
     const char *name;
     int usual, least, most;
     const char *const *names; // of its values from 1 on, if it has them; 0 is then `auto`
-} Dial;
+} SceneParam;
 
 typedef struct {
     const char *name, *summary;
@@ -34,18 +34,18 @@ typedef struct {
     int kernel;                                 // the defaults
     Dim3 block, size;
 
-    const char *size_form;        // as the help shows it
+    const char *size_syntax;      // as the help shows it
     int fewest_sides, most_sides; // in a size; a single number stands for the fewest, all equal
     int longest_side;
     bool has_square_blocks; // a block of one number is a square
     bool has_flat_blocks;   // y must be 1
     bool drifts, has_values;
-    Dial dials[MOST_DIALS];
+    SceneParam params[MOST_SCENE_PARAMS];
     int timed_sides[2]; // the least and the largest at which a GPU times it
     bool (*check)(const Settings *settings, Error *error); // any limits of its own
     // For a scene that is about another's kernel: that one's settings, whose rules its block
     // follows.
-    Settings (*stand_in)(const Settings *settings);
+    Settings (*underlying)(const Settings *settings);
 
     // Whether the kernel at hand takes square tiles only. NULL if none does.
     bool (*is_tiled)(const Settings *settings);
@@ -56,16 +56,16 @@ typedef struct {
     Hint hints[10]; // ends with no key
 
     // For the views that all scenes share:
-    void (*entitle)(Frame *frame);
-    Dim3 (*home)(const Settings *settings); // the cell selected at first, if not the first
+    void (*set_title)(Frame *frame);
+    Dim3 (*default_cell)(const Settings *settings); // the cell selected at first, if not the first
     // Lays the buffers out, and leaves a spare box of at least that size.
-    void (*arrange)(Frame *frame, Board *board, Box room, Point spare);
+    void (*arrange)(Frame *frame, BufferLayout *layout, Box room, Point spare);
     const char *running;     // the variable in which a thread builds up its output, or NULL
     const char *arithmetic;  // its name on the timeline, if not "compute"
     const char *host_source; // an embedded program that makes the same launch, or NULL
     int plain, better;       // the kernels that are compared; the same if there are none
 
-    const Fault *faults;                      // ends with no name; may be NULL
+    const Bug *bugs;                          // ends with no name; may be NULL
     void (*make_harmful)(Settings *settings); // changes the size to one at which they all show
 } Scene;
 
@@ -84,25 +84,25 @@ static inline Dim3 scene_size_of(const Scene *scene, int side) {
 }
 
 // The settings whose scene rules the block.
-static inline Settings settings_ruling(const Settings *settings) {
+static inline Settings settings_for_block(const Settings *settings) {
     const Scene *scene = scene_get(settings->scene);
-    return scene->stand_in ? scene->stand_in(settings) : *settings;
+    return scene->underlying ? scene->underlying(settings) : *settings;
 }
 
-static inline const Scene *settings_ruler(const Settings *settings) {
-    return scene_get(settings_ruling(settings).scene);
+static inline const Scene *scene_for_block(const Settings *settings) {
+    return scene_get(settings_for_block(settings).scene);
 }
 
 static inline bool settings_are_tiled(const Settings *settings) {
-    Settings ruling = settings_ruling(settings);
-    const Scene *scene = scene_get(ruling.scene);
-    return scene->is_tiled && scene->is_tiled(&ruling);
+    Settings for_block = settings_for_block(settings);
+    const Scene *scene = scene_get(for_block.scene);
+    return scene->is_tiled && scene->is_tiled(&for_block);
 }
 
 static inline bool settings_have_own_block(const Settings *settings) {
-    Settings ruling = settings_ruling(settings);
-    const Scene *scene = scene_get(ruling.scene);
-    return scene->has_own_block && scene->has_own_block(&ruling);
+    Settings for_block = settings_for_block(settings);
+    const Scene *scene = scene_get(for_block.scene);
+    return scene->has_own_block && scene->has_own_block(&for_block);
 }
 
 // The variable in which a thread builds up its output, or NULL.
@@ -118,15 +118,15 @@ bool settings_may_choose_block(const Settings *settings, Error *error);
 // own.
 void settings_choose_kernel(Settings *settings, int kernel);
 
-static inline const Fault *settings_fault(const Settings *settings) {
-    return settings->fault ? &scene_get(settings->scene)->faults[settings->fault - 1] : NULL;
+static inline const Bug *settings_bug(const Settings *settings) {
+    return settings->bug ? &scene_get(settings->scene)->bugs[settings->bug - 1] : NULL;
 }
 
 // The embedded file that the fault is in, or else the kernel.
 Text settings_source(const Settings *settings);
 
 // The first line of a fault in the host's code. Nobody if there is none.
-Party settings_fault_line(const Settings *settings);
+Party settings_bug_line(const Settings *settings);
 
 Settings settings_harmful(const Settings *settings);
 

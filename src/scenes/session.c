@@ -19,7 +19,7 @@ struct Session {
 Session *session_open(Device *device) {
     Session *session = memory_alloc(1, sizeof *session);
     session->device = device;
-    session->worker = worker_open();
+    session->worker = worker_open(WORKER_THREAD);
     return session;
 }
 
@@ -30,21 +30,21 @@ void session_close(Session *session) {
     free(session);
 }
 
-static void compute(void *data, const atomic_bool *cancel) {
+static void compute(void *data, Cancel *cancel) {
     Session *session = data;
     Picture *picture = session->running;
     if (session->to_free)
         run_free(&session->to_free->run);
     if (picture->settings.capture)
         program_scene_upload(&picture->run, &picture->settings, &picture->error);
-    else if (run_inputs(&picture->run, cancel, &picture->error) && !picture->settings.skips_subject)
-        run_subject(&picture->run, cancel, &picture->error);
+    else if (run_inputs(&picture->run, cancel, &picture->error) && !picture->settings.inputs_only)
+        run_main_launch(&picture->run, cancel, &picture->error);
 }
 
 static bool differs_only_in_time(const Picture *picture, const Settings *settings) {
     if (!picture)
         return false;
-    Settings a = settings_still(&picture->settings), b = settings_still(settings);
+    Settings a = settings_at_time_zero(&picture->settings), b = settings_at_time_zero(settings);
     return settings_equal(&a, &b);
 }
 

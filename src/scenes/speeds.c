@@ -103,8 +103,8 @@ bool speeds_read(Speeds *speeds, const char *path, Error *error) {
     return fine;
 }
 
-static double ask(Study *study, SpeedOf what, Settings settings) {
-    const Speed *speed = speed_ask(study, what, &settings, NULL);
+static double ask(Scheduler *queries, SpeedOf what, Settings settings) {
+    const Speed *speed = speed_ask(queries, what, &settings, NULL);
     return speed ? speed_rate(*speed) : 0;
 }
 
@@ -116,25 +116,26 @@ static Speeds unmeasured(const Device *gpu) {
     return speeds;
 }
 
-Speeds speeds_of_ladder(const State *state, const Device *gpu, Study *study) {
+Speeds speeds_of_ladder(const State *state, const Device *gpu, Scheduler *queries) {
     if (*state->saved.card || !gpu)
         return *state->saved.card ? state->saved : unmeasured(NULL);
     Speeds speeds = unmeasured(gpu);
-    speeds.arithmetic = ask(study, SPEED_OF_ARITHMETIC, speeds_copied());
-    speeds.copy = ask(study, SPEED_OF_COPY, speeds_copied());
+    speeds.arithmetic = ask(queries, SPEED_OF_ARITHMETIC, speeds_copied());
+    speeds.copy = ask(queries, SPEED_OF_COPY, speeds_copied());
     for (int rung = 0; rung < SPEEDS_RUNGS; rung++)
-        speeds.rungs[rung] = ask(study, SPEED_OF_KERNEL, speeds_rung(rung, speeds.size));
+        speeds.rungs[rung] = ask(queries, SPEED_OF_KERNEL, speeds_rung(rung, speeds.size));
     for (int i = 0; i < 2; i++)
         speeds.cublas[i] =
-            ask(study, SPEED_OF_CUBLAS, speeds_rung(i * (SPEEDS_RUNGS - 1), speeds.size));
+            ask(queries, SPEED_OF_CUBLAS, speeds_rung(i * (SPEEDS_RUNGS - 1), speeds.size));
     return speeds;
 }
 
 // The widest tiles are the quickest, so they go first.
-Speeds speeds_of_sweep(const State *state, const Device *gpu, Study *study) {
+Speeds speeds_of_sweep(const State *state, const Device *gpu, Scheduler *queries) {
     Speeds speeds = *state->saved.card ? state->saved : unmeasured(gpu);
     for (int tile = SPEEDS_TILES; gpu && !*state->saved.card && tile > 0; tile--)
-        speeds.tiles[tile - 1] = ask(study, SPEED_OF_KERNEL, speeds_tile(tile, speeds.sweep_size));
+        speeds.tiles[tile - 1] =
+            ask(queries, SPEED_OF_KERNEL, speeds_tile(tile, speeds.sweep_size));
     return speeds;
 }
 

@@ -22,8 +22,8 @@ bool speeds_read(Speeds *speeds, const char *path, Error *error);
 
 // The saved ones if there are any, and else as many as the GPU has measured so far. Either of these
 // fills in only its own part. `gpu` may be NULL.
-Speeds speeds_of_ladder(const State *state, const Device *gpu, Study *study);
-Speeds speeds_of_sweep(const State *state, const Device *gpu, Study *study);
+Speeds speeds_of_ladder(const State *state, const Device *gpu, Scheduler *queries);
+Speeds speeds_of_sweep(const State *state, const Device *gpu, Scheduler *queries);
 
 // "measured on NVIDIA H200", or "saved from" it.
 Text speeds_origin(const Speeds *speeds);

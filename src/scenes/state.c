@@ -16,8 +16,8 @@ State state_default(void) {
 Settings settings_default(SceneId id) {
     const Scene *scene = scene_get(id);
     Settings settings = {id, scene->kernel, scene->block, scene->size};
-    for (int i = 0; i < MOST_DIALS; i++)
-        settings.dials[i] = scene->dials[i].usual;
+    for (int i = 0; i < MOST_SCENE_PARAMS; i++)
+        settings.params[i] = scene->params[i].usual;
     return settings;
 }
 
@@ -47,7 +47,7 @@ bool state_play(State *state, int milliseconds) {
         play_steps(state, milliseconds);
         return true;
     }
-    if (!scene_get(state->scene)->drifts || state_scene(state)->settings.fault)
+    if (!scene_get(state->scene)->drifts || state_scene(state)->settings.bug)
         return false;
     int *time = &state_scene(state)->settings.milliseconds;
     *time = (*time + milliseconds) % (LAST_MILLISECOND + 1);
@@ -58,24 +58,24 @@ bool settings_equal(const Settings *a, const Settings *b) {
     return memcmp(a, b, sizeof *a) == 0;
 }
 
-Settings settings_still(const Settings *settings) {
-    Settings still = *settings;
-    still.milliseconds = 0;
-    return still;
+Settings settings_at_time_zero(const Settings *settings) {
+    Settings at_zero = *settings;
+    at_zero.milliseconds = 0;
+    return at_zero;
 }
 
-Settings settings_sound(const Settings *settings) {
-    Settings sound = *settings;
-    sound.fault = 0;
-    return sound;
+Settings settings_without_bug(const Settings *settings) {
+    Settings correct = *settings;
+    correct.bug = 0;
+    return correct;
 }
 
 Settings state_pictured(const State *state, bool is_gpu) {
     const SceneState *view = &state->scenes[state->scene];
-    Settings pictured = settings_sound(&view->settings);
-    pictured.skips_subject = view->view == VIEW_RESULT
-                                 ? scene_get(state->scene)->stand_in != NULL
-                                 : view->view >= VIEW_LADDER || pictured.capture ||
-                                       (!is_gpu && check_quick_sample(&pictured));
+    Settings pictured = settings_without_bug(&view->settings);
+    pictured.inputs_only = view->view == VIEW_RESULT
+                               ? scene_get(state->scene)->underlying != NULL
+                               : view->view >= VIEW_LADDER || pictured.capture ||
+                                     (!is_gpu && check_quick_sample(&pictured));
     return pictured;
 }

@@ -22,7 +22,7 @@ typedef enum {
 } SceneId;
 typedef enum { VALUES_WHOLE, VALUES_REAL } Values;
 
-enum { MOST_DIALS = 2 };
+enum { MOST_SCENE_PARAMS = 2 };
 
 // What is launched. It has no padding, so two can be compared as bytes.
 typedef struct {
@@ -31,13 +31,13 @@ typedef struct {
     Dim3 block;
     Dim3 size; // in the order typed: width, height and depth, or M, K and N
     Values values;
-    int milliseconds;      // how far the inputs have drifted
-    int fault;             // 1 + its place among the scene's, or 0
-    int skips_subject;     // only the inputs are wanted
-    int dials[MOST_DIALS]; // the scene's own numbers
+    int milliseconds;              // how far the inputs have drifted
+    int bug;                       // 1 + its place among the scene's, or 0
+    int inputs_only;               // only the inputs are wanted
+    int params[MOST_SCENE_PARAMS]; // the scene's own numbers
     // Of a program: the launch, and the one that it is compared with, or NULL. Both are a
     // library's.
-    const struct Capture *capture, *rival;
+    const struct Capture *capture, *compared;
 } Settings;
 
 enum { LAST_MILLISECOND = 3600 * 1000 - 1 }; // every drift repeats within the hour
@@ -135,7 +135,7 @@ typedef struct {
     Slide slide;
     bool is_exploring;        // the presenter has left the slide's view
     int milliseconds_in_step; // while steps are played
-    Text mishap;              // why the program could not be run again
+    Text run_error;           // why the program could not be run again
     bool is_rerunning;
     Text notice; // shown in place of the caption until the next key
 } State;
@@ -161,10 +161,10 @@ bool state_play(State *state, int milliseconds);
 bool settings_equal(const Settings *a, const Settings *b);
 
 // The same launch at time 0, for what doesn't depend on the inputs' values.
-Settings settings_still(const Settings *settings);
+Settings settings_at_time_zero(const Settings *settings);
 
 // The same launch with no fault.
-Settings settings_sound(const Settings *settings);
+Settings settings_without_bug(const Settings *settings);
 
 // What the device runs for the picture: never a fault, and while stepping in the simulator no more
 // than can be done quickly.

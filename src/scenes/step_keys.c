@@ -13,27 +13,27 @@ bool step_check_view(View view, Error *error) {
 
 static bool may_compare(const Settings *settings, Error *error) {
     const Scene *scene = scene_get(settings->scene);
-    Settings rivals[2];
+    Settings pair[2];
     if (settings->capture)
         return settings->capture->launch_count > 1 ||
                error_set(error, ERROR_NOT_APPLICABLE,
                          "the program has no other launch to compare with");
     if (scene->plain == scene->better)
         return error_set(error, ERROR_NOT_APPLICABLE, "this scene has no two kernels to compare");
-    if (settings->fault)
+    if (settings->bug)
         return error_set(error, ERROR_NOT_APPLICABLE, "only sound kernels are compared");
     if (settings_have_own_block(settings))
         return error_set(error, ERROR_NOT_APPLICABLE,
                          "this kernel is compared in the ladder; V opens it");
-    if (!cursor_rivals(settings, rivals))
-        return settings_check(&rivals[1], error);
+    if (!compared_pair(settings, pair))
+        return settings_check(&pair[1], error);
     return true;
 }
 
 bool step_open_view(State *state, View wanted, Error *error) {
     SceneState *view = state_scene(state);
     const Scene *scene = scene_get(state->scene);
-    if (wanted >= VIEW_LADDER && (state->scene != SCENE_MATMUL || view->settings.fault))
+    if (wanted >= VIEW_LADDER && (state->scene != SCENE_MATMUL || view->settings.bug))
         return error_set(error, ERROR_NOT_APPLICABLE, "that view is of matmul's sound kernels");
     if (wanted == VIEW_COMPARE && !may_compare(&view->settings, error))
         return false;
@@ -68,7 +68,7 @@ bool step_keys_play(State *state, int key, Error *error) {
     SceneState *view = state_scene(state);
     if (!step_check_view(view->view, error))
         return false;
-    bool drifts = scene_get(state->scene)->drifts && !view->settings.fault;
+    bool drifts = scene_get(state->scene)->drifts && !view->settings.bug;
     if (view->view == VIEW_RESULT && !drifts) {
         step_open_view(state, VIEW_STEP, error);
         state->is_playing = false;
@@ -122,9 +122,9 @@ bool step_keys_grain(State *state, int key, Error *error) {
 
 bool step_keys_select(State *state, int key, Error *error) {
     SceneState *view = state_scene(state);
-    Settings sound = settings_sound(&view->settings);
-    Plan plan = settings_plan(&sound);
-    const Launch *launch = plan_subject(&plan);
+    Settings correct = settings_without_bug(&view->settings);
+    Plan plan = settings_plan(&correct);
+    const Launch *launch = plan_main_launch(&plan);
     LaunchThread at = launch_thread_at(launch, cursor_cell(view));
     bool is_block = tolower(key) == 'j';
     int64_t count = is_block ? dim3_volume(launch->grid) : dim3_warps(launch->block);
@@ -146,25 +146,25 @@ bool step_keys_select(State *state, int key, Error *error) {
 // Goes round the faults that this kernel can have, and none.
 bool step_keys_break(State *state, int key, Error *error) {
     Settings *settings = &state_scene(state)->settings;
-    const Fault *faults = scene_get(state->scene)->faults;
-    if (!faults)
+    const Bug *bugs = scene_get(state->scene)->bugs;
+    if (!bugs)
         return error_set(error, ERROR_NOT_APPLICABLE, "only matmul can be broken");
     if (settings_have_own_block(settings))
         return error_set(error, ERROR_NOT_APPLICABLE,
                          "this kernel has no faulty copies; t goes to one that has");
     int count = 1;
-    while (faults[count - 1].name)
+    while (bugs[count - 1].name)
         count++;
     do
-        settings->fault = (settings->fault + (key == 'e' ? 1 : count - 1)) % count;
-    while (settings->fault && !settings_check(settings, error));
+        settings->bug = (settings->bug + (key == 'e' ? 1 : count - 1)) % count;
+    while (settings->bug && !settings_check(settings, error));
     return step_open_view(state, VIEW_RESULT, error);
 }
 
 bool step_keys_offer(State *state, int key, Error *error) {
     (void)key;
     Settings *settings = &state_scene(state)->settings;
-    if (!settings->fault)
+    if (!settings->bug)
         return error_set(error, ERROR_NOT_APPLICABLE, "the kernel is not broken; e breaks it");
     *settings = settings_harmful(settings);
     return true;

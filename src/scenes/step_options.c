@@ -7,32 +7,32 @@
 
 #include <strings.h>
 
-enum { MOST_FAULTS = 8, MOST_FINDINGS = 1000 };
+enum { MOST_BUGS = 8, MOST_FINDINGS = 1000 };
 
 const char *const grain_names[] = {"phase", "statement", "instruction", NULL};
 static const char *const view_names[] = {"result", "step",   "warp",  "compare",
                                          "host",   "ladder", "sweep", NULL};
 
-static void list_faults(const Scene *scene, const char **names) {
-    for (int i = 0; scene->faults[i].name; i++)
-        names[i] = scene->faults[i].name;
+static void list_bugs(const Scene *scene, const char **names) {
+    for (int i = 0; scene->bugs[i].name; i++)
+        names[i] = scene->bugs[i].name;
 }
 
-Text fault_names(const Scene *scene) {
-    const char *names[MOST_FAULTS + 1] = {0};
-    list_faults(scene, names);
+Text bug_names(const Scene *scene) {
+    const char *names[MOST_BUGS + 1] = {0};
+    list_bugs(scene, names);
     return values_format_choices(names);
 }
 
 bool option_read_break(Request *request, const char *value, Error *error) {
     const Scene *scene = scene_get(request->state.scene);
-    const char *names[MOST_FAULTS + 1] = {0};
+    const char *names[MOST_BUGS + 1] = {0};
     int index = 0;
-    if (!scene->faults)
+    if (!scene->bugs)
         return error_set(error, ERROR_NOT_APPLICABLE, "only matmul can be broken");
-    list_faults(scene, names);
+    list_bugs(scene, names);
     bool known = values_choice(value, names, &index, error);
-    state_scene(&request->state)->settings.fault = index + 1;
+    state_scene(&request->state)->settings.bug = index + 1;
     return known;
 }
 
@@ -82,8 +82,8 @@ static const SceneState *stepping(const State *state) {
 }
 
 Text option_write_break(const State *state) {
-    const Fault *fault = settings_fault(&state->scenes[state->scene].settings);
-    return text_format("%s", fault ? fault->name : "");
+    const Bug *bug = settings_bug(&state->scenes[state->scene].settings);
+    return text_format("%s", bug ? bug->name : "");
 }
 
 Text option_write_view(const State *state) {

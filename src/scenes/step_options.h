@@ -7,7 +7,7 @@
 extern const char *const grain_names[];
 
 // "no-load-barrier, ... or floor-grid"
-Text fault_names(const Scene *scene);
+Text bug_names(const Scene *scene);
 
 bool option_read_break(Request *request, const char *value, Error *error);
 bool option_read_view(Request *request, const char *value, Error *error);

@@ -10,7 +10,7 @@ enum { STRIDE, OFFSET };
 enum { CHART_WIDTH = 420, MOST_INPUTS = 1 << 27 };
 
 static int64_t span_of(const Settings *settings, int threads) {
-    return (int64_t)(threads - 1) * settings->dials[STRIDE] + settings->dials[OFFSET] + 1;
+    return (int64_t)(threads - 1) * settings->params[STRIDE] + settings->params[OFFSET] + 1;
 }
 
 static bool check(const Settings *settings, Error *error) {
@@ -30,8 +30,8 @@ static void plan(const Settings *settings, Plan *plan) {
                     {{"stride_global"},
                      {DIVIDE_UP(n, block), 1, 1},
                      settings->block,
-                     {arg_buffer(OUT), arg_buffer(IN), arg_int(n), arg_int(settings->dials[STRIDE]),
-                      arg_int(settings->dials[OFFSET])},
+                     {arg_buffer(OUT), arg_buffer(IN), arg_int(n),
+                      arg_int(settings->params[STRIDE]), arg_int(settings->params[OFFSET])},
                      .is_apart = true}},
                    2};
     if (settings->kernel == GLOBAL)
@@ -43,9 +43,9 @@ static void plan(const Settings *settings, Plan *plan) {
     launch->loop_turns = DIVIDE_UP(span, block);
 }
 
-static void arrange(Frame *frame, Board *board, Box room, Point spare) {
-    board_pack(frame, board, room, (Point){spare.x > 0 ? room.w : 0, spare.y});
-    board->sheets[IN].scale.high = board->sheets[OUT].scale.high = 9;
+static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
+    layout_pack(frame, layout, room, (Point){spare.x > 0 ? room.w : 0, spare.y});
+    layout->panels[IN].scale.high = layout->panels[OUT].scale.high = 9;
 }
 
 // Returns what the warp's read costs, which is nothing while that is not known.
@@ -71,15 +71,15 @@ static RequestCost draw_warp(Frame *frame, Box box, int kernel) {
 static void draw_chart_row(Frame *frame, Box row, int stride, double *fastest) {
     const Theme *theme = frame->theme;
     Settings settings = frame->view->settings;
-    bool is_shown = settings.dials[STRIDE] == stride;
+    bool is_shown = settings.params[STRIDE] == stride;
     settings.kernel = GLOBAL;
-    settings.dials[STRIDE] = stride;
+    settings.params[STRIDE] = stride;
     settings.block = (Dim3){256, 1, 1};
     settings.size.x = WARP_SIZE;
-    const Counts *counts = check_counts(frame->from.study, &settings, NULL);
+    const Counts *counts = check_counts(frame->from.queries, &settings, NULL);
     Settings timed = timing_settings(&settings);
     const Timing *timing = frame_measures(frame)
-                               ? study_ask(frame->from.study, &lone_timing_study, &timed, NULL)
+                               ? query_ask(frame->from.queries, &lone_timing_query, &timed, NULL)
                                : NULL;
     if (is_shown)
         draw_shape(&frame->draw, box_inset(row, -20, 0), (Shape){theme->highlight});
@@ -134,7 +134,7 @@ static void draw(Frame *frame) {
         return;
     frame->caption = text_format(
         "At stride %d, a warp's read moves %s and uses %d%% of what it moves",
-        frame->settings->dials[STRIDE], text_plural((uint64_t)global.pieces, "sector").s,
+        frame->settings->params[STRIDE], text_plural((uint64_t)global.pieces, "sector").s,
         100 * global.bytes / (global.pieces * SECTOR_BYTES));
     if (shared.pieces)
         text_append(&frame->caption, "; in shared memory it takes %d pass%s", shared.pieces,
@@ -142,12 +142,12 @@ static void draw(Frame *frame) {
     text_append(&frame->caption, ".");
 }
 
-static void entitle(Frame *frame) {
+static void set_title(Frame *frame) {
     const Settings *settings = frame->settings;
-    overview_entitle(frame, "Reading at a stride",
-                     text_format("in[i * %d + %d]   n=%d", settings->dials[STRIDE],
-                                 settings->dials[OFFSET], settings->size.x)
-                         .s);
+    overview_set_title(frame, "Reading at a stride",
+                       text_format("in[i * %d + %d]   n=%d", settings->params[STRIDE],
+                                   settings->params[OFFSET], settings->size.x)
+                           .s);
 }
 
 const Scene stride_scene = {
@@ -157,17 +157,17 @@ const Scene stride_scene = {
     (const char *const[]){"tint", NULL},
     .block = {32, 1, 1},
     .size = {32, 1, 1},
-    .size_form = "THREADS",
+    .size_syntax = "THREADS",
     .fewest_sides = 1,
     .most_sides = 1,
     .longest_side = 1 << 25,
     .has_flat_blocks = true,
-    .dials = {{"stride", 2, 0, 128}, {"offset", 0, 0, 128}},
+    .params = {{"stride", 2, 0, 128}, {"offset", 0, 0, 128}},
     .timed_sides = {1 << 20, 1 << 25},
     .check = check,
     .plan = plan,
     .draw = draw,
     .hints = {{"r R", "stride"}, {"u U", "offset"}, {"s", "step"}, {"t", "kernel to step"}},
-    .entitle = entitle,
+    .set_title = set_title,
     .arrange = arrange,
 };

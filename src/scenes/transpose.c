@@ -39,18 +39,18 @@ static void plan(const Settings *settings, Plan *plan) {
 }
 
 // A block off the diagonal, so that it is seen to move.
-static Dim3 home(const Settings *settings) {
+static Dim3 default_cell(const Settings *settings) {
     Plan planned = settings_plan(settings);
-    const Launch *launch = plan_subject(&planned);
+    const Launch *launch = plan_main_launch(&planned);
     return launch_cell_of(launch,
                           (LaunchThread){launch->grid.x > 1, (int)dim3_volume(launch->block) / 6});
 }
 
-static void arrange(Frame *frame, Board *board, Box room, Point spare) {
-    board_pack(frame, board, room,
-               spare.x > 0 ? (Point){0.5F * room.w, MIN(SHARED_HEIGHT, 0.5F * room.w + 60)}
-                           : spare);
-    board->sheets[IN].scale.high = board->sheets[OUT].scale.high = 4;
+static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
+    layout_pack(frame, layout, room,
+                spare.x > 0 ? (Point){0.5F * room.w, MIN(SHARED_HEIGHT, 0.5F * room.w + 60)}
+                            : spare);
+    layout->panels[IN].scale.high = layout->panels[OUT].scale.high = 4;
 }
 
 typedef struct {
@@ -79,7 +79,7 @@ static void draw_banks(const Stepping *stepping, const WarpAccess *read, Box box
     Frame *frame = stepping->frame;
     const Theme *theme = frame->theme;
     const SimRegion *tile = read->touch->region;
-    Box heading = cut_top(&box, BOARD_HEADING);
+    Box heading = cut_top(&box, PANEL_HEADING);
     widget_span(&frame->draw, &heading, (Type){FACE_MONO_STRONG, 30, theme->blue}, tile->name);
     draw_text(&frame->draw, heading, (Type){FACE_TEXT, 22, theme->muted},
               text_format("  coloured by bank; warp %d reads the marked cells",
@@ -105,7 +105,7 @@ static void draw_banks(const Stepping *stepping, const WarpAccess *read, Box box
     for (int i = 0; i <= BANK_COUNT; i++)
         shapes[i] = (Shape){
             theme_tint(theme, color_mix(theme->yellow, theme->sky, (float)i / BANK_COUNT), 0.7F)};
-    board_blank(frame, &view, theme->card);
+    layout_blank(frame, &view, theme->card);
     patches_fill(frame, &all, shapes);
     patches_fill(
         frame, &banks.read,
@@ -163,14 +163,14 @@ static Text caption(const Frame *frame, const Counts *counts) {
 
 static void draw(Frame *frame) {
     Overview overview = {"Sectors", sectors_of, bytes_of, "] = ", true, conflict_of};
-    Rivals rivals;
+    KernelCounts by_kernel;
     if (frame->settings->kernel != DIRECT) {
-        Box box = frame->content, panel = cut_right(&box, COUNTED_SOURCE_WIDTH),
-            buffers = cut_top(&panel, BUFFERS_HEIGHT);
+        Box box = frame->content, cards = cut_right(&box, COUNTED_SOURCE_WIDTH),
+            buffers = cut_top(&cards, BUFFERS_HEIGHT);
         cut_right(&box, 32);
-        cut_top(&panel, GAP);
+        cut_top(&cards, GAP);
         overview.key_line = "__syncthreads";
-        rivals = overview_draw(frame, &overview, buffers, panel);
+        by_kernel = overview_draw(frame, &overview, buffers, cards);
         Stepping stepping;
         WarpAccess shown[LANES_MOST_ACCESSES];
         if (stepping_open_at(&stepping, frame, &frame->view->settings, DOES_READ) &&
@@ -178,16 +178,16 @@ static void draw(Frame *frame) {
             draw_banks(&stepping, shown, box);
 
     } else {
-        rivals = overview_draw_in(frame, &overview, frame->content);
+        by_kernel = overview_draw_in(frame, &overview, frame->content);
     }
-    if (rivals.shown)
-        frame->caption = caption(frame, rivals.shown);
+    if (by_kernel.shown)
+        frame->caption = caption(frame, by_kernel.shown);
 }
 
-static void entitle(Frame *frame) {
+static void set_title(Frame *frame) {
     static const char *const titles[] = {"Direct transpose", "Tiled transpose", "Padded transpose",
                                          "Coarsened transpose"};
-    overview_entitle(
+    overview_set_title(
         frame, titles[frame->settings->kernel],
         text_format("width=%d height=%d", frame->settings->size.x, frame->settings->size.y).s);
 }
@@ -200,7 +200,7 @@ const Scene transpose_scene = {
     .kernel = TILED,
     .block = {32, 32, 1},
     .size = {64, 64, 1},
-    .size_form = "WIDTHxHEIGHT",
+    .size_syntax = "WIDTHxHEIGHT",
     .fewest_sides = 2,
     .most_sides = 2,
     .longest_side = 16384,
@@ -212,7 +212,7 @@ const Scene transpose_scene = {
     .draw = draw,
     .hints =
         {{"t", "kernel"}, {"+ -", "tile size"}, {"a", "next warp"}, {"s", "step"}, {"w", "warp"}},
-    .entitle = entitle,
-    .home = home,
+    .set_title = set_title,
+    .default_cell = default_cell,
     .arrange = arrange,
 };

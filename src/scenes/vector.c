@@ -29,16 +29,16 @@ static void plan(const Settings *settings, Plan *plan) {
 }
 
 // The warp that has the last element.
-static Dim3 home(const Settings *settings) {
+static Dim3 default_cell(const Settings *settings) {
     Plan planned = settings_plan(settings);
     int last = settings->kernel == PLAIN ? settings->size.x - 1 : 0, block = settings->block.x;
-    return launch_cell_of(plan_subject(&planned), (LaunchThread){last / block, last % block});
+    return launch_cell_of(plan_main_launch(&planned), (LaunchThread){last / block, last % block});
 }
 
-static void arrange(Frame *frame, Board *board, Box room, Point spare) {
-    board_pack(frame, board, room, spare);
+static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
+    layout_pack(frame, layout, room, spare);
     for (int i = A; i <= C; i++)
-        board->sheets[i].scale.high = i == C ? 18 : 9;
+        layout->panels[i].scale.high = i == C ? 18 : 9;
 }
 
 static double threads_of(const Counts *counts) {
@@ -76,8 +76,8 @@ static void draw(Frame *frame) {
                     "the blocks cover the vector exactly, so the guard stops none.");
 }
 
-static void entitle(Frame *frame) {
-    overview_entitle(frame, "Vector addition", text_format("n=%d", frame->settings->size.x).s);
+static void set_title(Frame *frame) {
+    overview_set_title(frame, "Vector addition", text_format("n=%d", frame->settings->size.x).s);
 }
 
 const Scene vector_scene = {
@@ -87,7 +87,7 @@ const Scene vector_scene = {
     (const char *const[]){"tint", NULL},
     .block = {64, 1, 1},
     .size = {150, 1, 1},
-    .size_form = "LENGTH",
+    .size_syntax = "LENGTH",
     .fewest_sides = 1,
     .most_sides = 1,
     .longest_side = 1 << 25,
@@ -97,8 +97,8 @@ const Scene vector_scene = {
     .draw = draw,
     .hints =
         {{"t", "kernel"}, {"h", "host"}, {"s", "step"}, {"+ -", "block size"}, {"[ ]", "length"}},
-    .entitle = entitle,
-    .home = home,
+    .set_title = set_title,
+    .default_cell = default_cell,
     .arrange = arrange,
     .arithmetic = "add",
     .host_source = "assets/programs/vector_host.cu",

@@ -7,7 +7,7 @@ enum { RACY };
 enum { DNA, BINS };
 
 static void check_case(Trial *trial, const Settings *settings) {
-    int n = settings->size.x, k = settings->dials[0], bins = 1 << 2 * k;
+    int n = settings->size.x, k = settings->params[0], bins = 1 << 2 * k;
     Plan plan = settings_plan(settings);
     trial_begin(trial, &plan, trial_name(settings));
     char *dna = trial->host[DNA];
@@ -54,7 +54,7 @@ void check_histogram(Trial *trial) {
     for (settings.kernel = 0; histogram_scene.kernels[settings.kernel]; settings.kernel++)
         for (int i = 0; i < COUNT_OF(cases); i++) {
             settings.size.x = cases[i][0];
-            settings.dials[0] = cases[i][1];
+            settings.params[0] = cases[i][1];
             settings.block.x = cases[i][2];
             check_case(trial, &settings);
         }

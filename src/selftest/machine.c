@@ -63,9 +63,9 @@ static void compare_occupancy(Trial *trial, const Launch *launch) {
 // Every launch of the plan, at every tile or whole number of warps.
 static void check_occupancy(Trial *trial, Settings settings) {
     const Scene *scene = scene_get(settings.scene);
-    trial->verdict = ARRAY_PUSH(&trial->verdicts->list);
-    *trial->verdict =
-        (Verdict){"occupancy", text_format("%s, %s", scene->name, scene->kernels[settings.kernel])};
+    trial->test_case = ARRAY_PUSH(&trial->suite->list);
+    *trial->test_case = (TestCase){
+        "occupancy", text_format("%s, %s", scene->name, scene->kernels[settings.kernel])};
     for (int i = 1; i <= WARP_SIZE; i++) {
         settings.block =
             settings_are_tiled(&settings) ? (Dim3){i, i, 1} : (Dim3){i * WARP_SIZE, 1, 1};

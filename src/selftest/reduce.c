@@ -26,7 +26,7 @@ static float value_for(Trial *trial, Data data, bool is_last) {
 static void compare_with_cublas(Trial *trial, Cublas *cublas, int n, int incx, int got) {
     Error error;
     int index;
-    text_append(&trial->verdict->name, ", and against cuBLAS");
+    text_append(&trial->test_case->name, ", and against cuBLAS");
     if (!cublas_isamin(cublas, n, trial->run.buffers[X], incx, &index, &error))
         trial_fail(trial, "%s", error.message);
     else if (index != got + 1)
@@ -34,7 +34,7 @@ static void compare_with_cublas(Trial *trial, Cublas *cublas, int n, int incx, i
 }
 
 static void check_case(Trial *trial, Cublas *cublas, Settings settings, Data data) {
-    int n = settings.size.x, incx = settings.dials[0], wanted = 0;
+    int n = settings.size.x, incx = settings.params[0], wanted = 0;
     Plan plan = settings_plan(&settings);
     trial_begin(trial, &plan, text_format("%s, %s", trial_name(&settings).s, data_names[data]));
     float *x = trial->host[X], least = INFINITY;
@@ -64,7 +64,7 @@ void check_reduce(Trial *trial) {
             for (int i = 0; i < COUNT_OF(lengths); i++) {
                 settings.block.x = block;
                 settings.size.x = lengths[i];
-                settings.dials[0] = 1 + i;
+                settings.params[0] = 1 + i;
                 check_case(trial, cublas, settings, i == 1 ? LAST_WINS : TIES);
             }
         }
@@ -72,7 +72,7 @@ void check_reduce(Trial *trial) {
         settings.size.x = 333;
         for (Data data = RANDOM; data <= ALL_NAN; data++)
             check_case(trial, cublas, settings, data);
-        settings.dials[0] = 1;
+        settings.params[0] = 1;
         for (Data data = TIES; data <= ALL_NAN; data += ALL_NAN - TIES)
             check_case(trial, cublas, settings, data);
         settings.size.x = 1100001; // more than the grid takes at once

@@ -3,11 +3,11 @@
 
 #include "device/device.h"
 #include "device/run.h"
-#include "report/verdicts.h"
+#include "report/suite.h"
 #include "scenes/state.h"
 
 // The caller frees the list's items.
-Verdicts selftest_run(Device *device);
+TestSuite selftest_run(Device *device);
 
 // For a finished run of matmul, vector, transpose, color, or reduce with an incx of 1. It fails
 // with ERROR_FAULT.

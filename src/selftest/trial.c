@@ -12,8 +12,9 @@
 static const uint32_t poison = 0x7ff7a5a5;
 
 void trial_begin(Trial *trial, const Plan *plan, Text name) {
-    trial->verdict = ARRAY_PUSH(&trial->verdicts->list);
-    *trial->verdict = (Verdict){plan_subject(plan)->kernel.name, name, .seconds = clock_seconds()};
+    trial->test_case = ARRAY_PUSH(&trial->suite->list);
+    *trial->test_case =
+        (TestCase){plan_main_launch(plan)->kernel.name, name, .seconds = clock_seconds()};
     run_reset(&trial->run, trial->device, plan);
     for (int i = 0; i < plan->buffer_count; i++) {
         size_t words = DIVIDE_UP(plan_buffer_bytes(&plan->buffers[i]), sizeof poison);
@@ -29,7 +30,7 @@ bool trial_launch(Trial *trial) {
     bool fine = run_allocate(run, &error);
     for (int i = 0; fine && i < run->plan.buffer_count; i++)
         fine = device_upload(run->device, run->buffers[i], trial->host[i], run->sizes[i], &error);
-    fine = fine && run_subject(run, NULL, &error);
+    fine = fine && run_main_launch(run, NULL, &error);
     for (int i = 0; fine && i < run->plan.buffer_count; i++)
         fine = device_download(run->device, trial->host[i], run->buffers[i], run->sizes[i], &error);
     return fine || trial_fail(trial, "%s", error.message);
@@ -38,11 +39,11 @@ bool trial_launch(Trial *trial) {
 void trial_end(Trial *trial) {
     for (int i = 0; i < trial->run.plan.buffer_count; i++)
         free(trial->host[i]);
-    trial->verdict->seconds = clock_seconds() - trial->verdict->seconds;
+    trial->test_case->seconds = clock_seconds() - trial->test_case->seconds;
 }
 
 bool trial_fail(Trial *trial, const char *format, ...) {
-    Text *failure = &trial->verdict->failure;
+    Text *failure = &trial->test_case->failure;
     va_list args;
     va_start(args, format);
     if (!*failure->s)
@@ -65,15 +66,15 @@ uint32_t trial_scramble(uint32_t index, uint32_t seed) {
 Text trial_name(const Settings *settings) {
     Text name = text_format("size %s, block %s", values_format_sides(settings->size, 3).s,
                             values_format_sides(settings_block(settings), 3).s);
-    const Dial *dials = scene_get(settings->scene)->dials;
-    for (int i = 0; i < MOST_DIALS && dials[i].name && !dials[i].names; i++)
-        text_append(&name, ", %s %d", dials[i].name, settings->dials[i]);
+    const SceneParam *params = scene_get(settings->scene)->params;
+    for (int i = 0; i < MOST_SCENE_PARAMS && params[i].name && !params[i].names; i++)
+        text_append(&name, ", %s %d", params[i].name, settings->params[i]);
     return name;
 }
 
-Verdicts selftest_run(Device *device) {
-    Verdicts verdicts = {device->name};
-    Trial trial = {device, &verdicts, 1};
+TestSuite selftest_run(Device *device) {
+    TestSuite suite = {device->name};
+    Trial trial = {device, &suite, 1};
     check_index(&trial);
     check_matmul(&trial);
     check_color(&trial);
@@ -83,5 +84,5 @@ Verdicts selftest_run(Device *device) {
     check_machine(&trial);
     check_paint(&trial);
     run_free(&trial.run);
-    return verdicts;
+    return suite;
 }

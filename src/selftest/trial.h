@@ -2,15 +2,15 @@
 #pragma once
 
 #include "device/run.h"
-#include "report/verdicts.h"
+#include "report/suite.h"
 #include "scenes/scene.h"
 
 // One launch, with a copy on the host of each buffer.
 typedef struct {
     Device *device;
-    Verdicts *verdicts;
+    TestSuite *suite;
     uint32_t random;
-    Verdict *verdict;
+    TestCase *test_case;
     Run run;
     void *host[PLAN_MOST_BUFFERS];
 } Trial;

@@ -72,7 +72,7 @@ static double strided(const Settings *settings, float *const *inputs, int index,
     (void)tolerance;
     int place =
         settings->kernel ? index % settings->block.x : index; // each block has the same tile
-    return inputs[0][place * settings->dials[0] + settings->dials[1]];
+    return inputs[0][place * settings->params[0] + settings->params[1]];
 }
 
 static double transposed(const Settings *settings, float *const *inputs, int index,
@@ -105,9 +105,9 @@ void check_vectors(Trial *trial) {
     check_scene(trial, settings_default(SCENE_VECTOR), rows, lengths, sum_of);
     check_scene(trial, settings_default(SCENE_MATVEC), rows, matrices, row_times_vector);
     Settings stride = settings_default(SCENE_STRIDE);
-    static const int dials[][MOST_DIALS] = {{0, 5}, {1, 0}, {3, 1}, {33, 7}};
-    for (int i = 0; i < COUNT_OF(dials); i++) {
-        memcpy(stride.dials, dials[i], sizeof stride.dials);
+    static const int params[][MOST_SCENE_PARAMS] = {{0, 5}, {1, 0}, {3, 1}, {33, 7}};
+    for (int i = 0; i < COUNT_OF(params); i++) {
+        memcpy(stride.params, params[i], sizeof stride.params);
         check_scene(trial, stride, rows + 1, (const Dim3[]){{1, 1, 1}, {1100, 1, 1}, {0}}, strided);
     }
     Dim3 tiles[SCENE_WIDEST_TILE + 2] = {{32, 8, 1}};

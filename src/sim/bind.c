@@ -18,7 +18,7 @@ SimSlot sim_constant(Linker *linker, int bytes, uint64_t value) {
 }
 
 static PtxSpace home_of(const Linker *linker, int variable) {
-    const PtxFunction *kernel = linker->program->kernel;
+    const PtxFunction *kernel = linker->linked->kernel;
     PtxSpace space = linker->module->ptx->variables.items[variable].space;
     bool of_kernel =
         variable >= kernel->first_param && variable < kernel->first_param + kernel->param_count;
@@ -33,13 +33,13 @@ static uint32_t size_of(const Linker *linker, int variable) {
 }
 
 uint32_t sim_variable_offset(Linker *linker, int variable) {
-    int *offset = &linker->program->variable_offsets[variable];
+    int *offset = &linker->linked->variable_offsets[variable];
     if (*offset < 0) {
         const PtxVariable *declared = &linker->module->ptx->variables.items[variable];
         PtxSpace home = home_of(linker, variable);
-        uint32_t *used = home == PTX_SPACE_SHARED  ? &linker->program->shared_bytes
-                         : home == PTX_SPACE_PARAM ? &linker->program->param_bytes
-                                                   : &linker->program->local_bytes;
+        uint32_t *used = home == PTX_SPACE_SHARED  ? &linker->linked->shared_bytes
+                         : home == PTX_SPACE_PARAM ? &linker->linked->param_bytes
+                                                   : &linker->linked->local_bytes;
         *offset = (int)ROUND_UP(*used, declared->align);
         // Far past every limit, but not so far as to wrap round.
         *used = MIN((uint32_t)*offset + size_of(linker, variable), 1U << 30);
@@ -50,22 +50,22 @@ uint32_t sim_variable_offset(Linker *linker, int variable) {
 static uint64_t variable_address(Linker *linker, int variable) {
     if (linker->module->addresses[variable])
         return linker->module->addresses[variable];
-    SimProgram *program = linker->program;
+    SimKernel *linked = linker->linked;
     const PtxVariable *declared = &linker->module->ptx->variables.items[variable];
     int *region = &linker->regions[variable];
     // All `extern __shared__` arrays are the same memory.
-    for (int i = 0; *region < 0 && declared->size == 0 && i < program->variables.count; i++)
-        if (program->variables.items[i].size == 0)
+    for (int i = 0; *region < 0 && declared->size == 0 && i < linked->variables.count; i++)
+        if (linked->variables.items[i].size == 0)
             *region = i;
     if (*region < 0) {
-        *region = program->variables.count;
+        *region = linked->variables.count;
         uint32_t offset = declared->size ? sim_variable_offset(linker, variable) : 0;
-        *ARRAY_PUSH(&program->variables) = (SimRegion){declared->source_name,
-                                                       home_of(linker, variable),
-                                                       sim_variable_address(*region),
-                                                       size_of(linker, variable),
-                                                       offset,
-                                                       .shape = declared->shape};
+        *ARRAY_PUSH(&linked->variables) = (SimRegion){declared->source_name,
+                                                      home_of(linker, variable),
+                                                      sim_variable_address(*region),
+                                                      size_of(linker, variable),
+                                                      offset,
+                                                      .shape = declared->shape};
     }
     return sim_variable_address(*region);
 }
@@ -114,7 +114,7 @@ static bool to_slot(Linker *linker, const SimOp *op, const PtxOperand *operand, 
         break;
     case PTX_OPERAND_REGISTER:
         *slot = (SimSlot){
-            (uint32_t)(linker->program->first_registers[op->function] + operand->index),
+            (uint32_t)(linker->linked->first_registers[op->function] + operand->index),
             .bytes = lane_bytes(ptx_type_bytes(function->registers.items[operand->index].type)),
             .negated = operand->negated};
         break;
@@ -165,9 +165,9 @@ static bool add_named_param(Linker *linker, SimOp *op, const PtxOperand *address
         op->width > variable->size - address->value || op->access == SIM_ATOMIC ||
         (of_kernel && op->access == SIM_STORE))
         return false;
-    op->step = of_kernel                ? linker->forms->load_kernel_param
-               : op->access == SIM_LOAD ? linker->forms->load_call_param
-                                        : linker->forms->store_call_param;
+    op->step = of_kernel                ? linker->signatures->load_kernel_param
+               : op->access == SIM_LOAD ? linker->signatures->load_call_param
+                                        : linker->signatures->store_call_param;
     op->access = SIM_NO_ACCESS;
     op->displacement = sim_variable_offset(linker, address->index) + address->value;
     op->in[op->in_count++] = op->guard;
@@ -270,10 +270,12 @@ static bool has_type(uint32_t types, PtxType type) {
     return type == PTX_NO_TYPE ? types == 0 : types >> type & 1;
 }
 
-static bool fits(const SimForm *form, const PtxInstruction *instruction, PtxModifiers modifiers) {
-    return form->opcode == instruction->opcode && has_type(form->types, instruction->type) &&
-           has_type(form->source_types, instruction->source_type) &&
-           (modifiers & ~form->optional) == form->required;
+static bool fits(const SimSignature *signature, const PtxInstruction *instruction,
+                 PtxModifiers modifiers) {
+    return signature->opcode == instruction->opcode &&
+           has_type(signature->types, instruction->type) &&
+           has_type(signature->source_types, instruction->source_type) &&
+           (modifiers & ~signature->optional) == signature->required;
 }
 
 bool sim_bind_guard(Linker *linker, SimOp *op) {
@@ -286,15 +288,16 @@ bool sim_bind_guard(Linker *linker, SimOp *op) {
     return true;
 }
 
-static bool bind_form(Linker *linker, SimOp *op, PtxModifiers modifiers) {
-    for (int table = 0; table < COUNT_OF(linker->forms->tables); table++)
-        for (const SimForm *form = linker->forms->tables[table]; form->shape; form++) {
-            if (!fits(form, op->source, modifiers))
+static bool bind_signature(Linker *linker, SimOp *op, PtxModifiers modifiers) {
+    for (int table = 0; table < COUNT_OF(linker->signatures->tables); table++)
+        for (const SimSignature *signature = linker->signatures->tables[table]; signature->shape;
+             signature++) {
+            if (!fits(signature, op->source, modifiers))
                 continue;
             SimOp bound = *op;
-            bound.step = form->step;
-            bound.control = form->control;
-            if (add_operands(linker, &bound, form->shape)) {
+            bound.step = signature->step;
+            bound.control = signature->control;
+            if (add_operands(linker, &bound, signature->shape)) {
                 *op = bound;
                 return true;
             }
@@ -309,7 +312,7 @@ static bool bind_adjusted(Linker *linker, SimOp *op) {
     PtxModifiers plain = source->modifiers & ~(directed | PTX_MOD(FTZ) | PTX_MOD(SAT));
     bool has_floats = ptx_type_is_float(source->type) || ptx_type_is_float(source->source_type);
     if (!has_floats ||
-        !bind_form(linker, op, plain | (source->modifiers & directed ? PTX_MOD(RN) : 0)))
+        !bind_signature(linker, op, plain | (source->modifiers & directed ? PTX_MOD(RN) : 0)))
         return false;
     op->plain = op->step;
     op->step = sim_step_adjusted;
@@ -327,7 +330,7 @@ static bool is_stack_pointer(const PtxFunction *function, const PtxOperand *oper
 static uint64_t local_array_address(Linker *linker, const SimOp *op) {
     const PtxFunction *function = &linker->module->ptx->functions.items[op->function];
     const PtxOperand *operands = op->source->operands;
-    SimProgram *program = linker->program;
+    SimKernel *linked = linker->linked;
     if (op->source->opcode != PTX_ADD || op->source->operand_count != 3 ||
         !is_stack_pointer(function, &operands[1]) || operands[2].kind != PTX_OPERAND_INTEGER)
         return 0;
@@ -343,16 +346,16 @@ static uint64_t local_array_address(Linker *linker, const SimOp *op) {
             size = MIN(size * (uint64_t)local->shape.dims[i], UINT32_MAX);
         if (whole->space != PTX_SPACE_LOCAL || !size || home->offset + size > whole->size)
             continue;
-        for (int i = 0; i < program->variables.count; i++)
-            if (program->variables.items[i].name == local->name)
-                return program->variables.items[i].address | SIM_WINDOW;
+        for (int i = 0; i < linked->variables.count; i++)
+            if (linked->variables.items[i].name == local->name)
+                return linked->variables.items[i].address | SIM_WINDOW;
         SimRegion region = {local->name,
                             PTX_SPACE_LOCAL,
-                            sim_variable_address(program->variables.count),
+                            sim_variable_address(linked->variables.count),
                             (uint32_t)size,
                             sim_variable_offset(linker, home->index) + home->offset,
                             .shape = local->shape};
-        *ARRAY_PUSH(&program->variables) = region;
+        *ARRAY_PUSH(&linked->variables) = region;
         return region.address | SIM_WINDOW;
     }
     return 0;
@@ -365,14 +368,14 @@ static bool bind_move(Linker *linker, SimOp *op) {
     const PtxOperand *from = source->operands + 1;
     bool is_move = source->opcode == PTX_MOV && source->operand_count == 2;
     if (is_move && from->kind == PTX_OPERAND_SPECIAL && from->index >= PTX_KEPT_SPECIALS) {
-        op->step = linker->forms->read_special;
+        op->step = linker->signatures->read_special;
         op->target = (uint32_t)from->index;
-        linker->program->reads_clock |= from->index <= PTX_GLOBALTIMER_LO;
+        linker->linked->reads_clock |= from->index <= PTX_GLOBALTIMER_LO;
     } else if (array) {
-        op->step = linker->forms->find_local;
+        op->step = linker->signatures->find_local;
         op->displacement = array;
     } else if (is_move && from->kind == PTX_OPERAND_VARIABLE && linker->copies[from->index]) {
-        op->step = linker->forms->find_local;
+        op->step = linker->signatures->find_local;
         op->displacement = variable_address(linker, from->index) + from->value;
         op->width = size_of(linker, from->index) / (uint32_t)linker->copies[from->index];
         op->in[op->in_count++] = sim_added_register(linker, op->function, DEPTH_REGISTER);
@@ -385,7 +388,7 @@ bool sim_bind(Linker *linker, SimOp *op) {
     SimOp move = *op;
     if (!bind_move(linker, &move))
         return !move.step &&
-               (bind_form(linker, op, op->source->modifiers) || bind_adjusted(linker, op));
+               (bind_signature(linker, op, op->source->modifiers) || bind_adjusted(linker, op));
     *op = move;
     return true;
 }

@@ -22,8 +22,8 @@ static void open_warp(SimBlock *block, int index, uint8_t *registers) {
     const SimLaunch *launch = block->launch;
     SimWarp *warp = &block->warps[index];
     int lanes = MIN((int)dim3_volume(launch->block) - index * WARP_SIZE, WARP_SIZE);
-    *warp = (SimWarp){
-        {registers, launch->program->constants}, block, index, ~0U >> (WARP_SIZE - lanes)};
+    *warp =
+        (SimWarp){{registers, launch->linked->constants}, block, index, ~0U >> (WARP_SIZE - lanes)};
     for (int lane = 0; lane < WARP_SIZE; lane++) {
         set_specials(warp, PTX_TID_X, lane, dim3_at(index * WARP_SIZE + lane, launch->block));
         set_specials(warp, PTX_NTID_X, lane, launch->block);
@@ -34,10 +34,10 @@ static void open_warp(SimBlock *block, int index, uint8_t *registers) {
 }
 
 static void open_variables(SimBlock *block, uint8_t *params) {
-    const SimProgram *program = block->launch->program;
-    for (int i = 0; i < program->variables.count; i++) {
+    const SimKernel *linked = block->launch->linked;
+    for (int i = 0; i < linked->variables.count; i++) {
         SimRegion *region = &block->variables[i];
-        *region = program->variables.items[i];
+        *region = linked->variables.items[i];
         if (region->space == PTX_SPACE_SHARED && region->size == 0) {
             region->size = block->launch->dynamic_shared_bytes;
             region->offset = block->shared_bytes - region->size;
@@ -56,17 +56,17 @@ static size_t reserve(size_t *used, size_t bytes) {
 }
 
 SimBlock *sim_block_open(const SimLaunch *launch) {
-    const SimProgram *program = launch->program;
+    const SimKernel *linked = launch->linked;
     size_t warp_count = (size_t)dim3_warps(launch->block), size = 0;
-    uint32_t shared_bytes = ROUND_UP(program->shared_bytes, 16U) + launch->dynamic_shared_bytes;
+    uint32_t shared_bytes = ROUND_UP(linked->shared_bytes, 16U) + launch->dynamic_shared_bytes;
     reserve(&size, sizeof(SimBlock));
     size_t warps = reserve(&size, warp_count * sizeof(SimWarp));
-    size_t variables = reserve(&size, (size_t)program->variables.count * sizeof(SimRegion));
-    size_t params = reserve(&size, program->param_bytes);
+    size_t variables = reserve(&size, (size_t)linked->variables.count * sizeof(SimRegion));
+    size_t params = reserve(&size, linked->param_bytes);
     size_t shared = reserve(&size, shared_bytes);
-    size_t local = reserve(&size, warp_count * WARP_SIZE * program->local_bytes);
-    size_t stacks = reserve(&size, warp_count * WARP_SIZE * program->stack_bytes);
-    size_t registers = reserve(&size, warp_count * program->register_bytes);
+    size_t local = reserve(&size, warp_count * WARP_SIZE * linked->local_bytes);
+    size_t stacks = reserve(&size, warp_count * WARP_SIZE * linked->stack_bytes);
+    size_t registers = reserve(&size, warp_count * linked->register_bytes);
 
     uint8_t *bytes = memory_alloc_aligned(size);
     SimBlock *block = (SimBlock *)bytes;
@@ -79,11 +79,11 @@ SimBlock *sim_block_open(const SimLaunch *launch) {
                         .stacks = bytes + stacks,
                         .shared_bytes = shared_bytes,
                         .size = size};
-    if (program->param_bytes)
-        memcpy(bytes + params, launch->params, program->param_bytes);
+    if (linked->param_bytes)
+        memcpy(bytes + params, launch->params, linked->param_bytes);
     open_variables(block, bytes + params);
     for (size_t i = 0; i < warp_count; i++)
-        open_warp(block, (int)i, bytes + registers + i * program->register_bytes);
+        open_warp(block, (int)i, bytes + registers + i * linked->register_bytes);
     if (launch->observer) {
         block->observer = *launch->observer;
         block->context = block->observer.open ? block->observer.open(block->observer.self, block)
@@ -100,25 +100,25 @@ void sim_block_close(SimBlock *block) {
 
 // Everything that a kernel could read before writing it starts at zero, so that runs repeat.
 void sim_block_start(SimBlock *block, int64_t number) {
-    const SimProgram *program = block->launch->program;
+    const SimKernel *linked = block->launch->linked;
     block->number = number;
     block->steps = block->clock = 0;
     block->fault.kind = SIM_FAULT_NONE;
     block->fault.op = NULL;
     memset(block->shared, 0, block->shared_bytes);
-    memset(block->local, 0, (size_t)block->warp_count * WARP_SIZE * program->local_bytes);
+    memset(block->local, 0, (size_t)block->warp_count * WARP_SIZE * linked->local_bytes);
     Dim3 index = dim3_at(number, block->launch->grid);
     for (int i = 0; i < block->warp_count; i++) {
         SimWarp *warp = &block->warps[i];
         memset(warp->banks[SIM_BANK_REGISTERS] + SPECIAL_BYTES, 0,
-               program->zeroed_bytes - SPECIAL_BYTES);
+               linked->zeroed_bytes - SPECIAL_BYTES);
         for (int lane = 0; lane < WARP_SIZE; lane++)
             set_specials(warp, PTX_CTAID_X, lane, index);
         warp->live = warp->present;
         warp->refuels = warp->carry = 0;
         warp->group_count = 1;
         warp->groups[0] =
-            (SimGroup){program->entry, program->ops.items[program->entry].rank, warp->present};
+            (SimGroup){linked->entry, linked->ops.items[linked->entry].rank, warp->present};
     }
     if (block->observer.block_begin)
         block->observer.block_begin(block->context, block);
@@ -126,7 +126,7 @@ void sim_block_start(SimBlock *block, int64_t number) {
 
 // __syncthreads_count, _and and _or.
 static void reduce_at_barrier(SimBlock *block) {
-    const SimOp *ops = block->launch->program->ops.items;
+    const SimOp *ops = block->launch->linked->ops.items;
     int ayes = 0, all = 0;
     for (int is_telling = 0; is_telling < 2; is_telling++)
         for (SimWarp *warp = block->warps; warp < block->warps + block->warp_count; warp++)
@@ -147,7 +147,7 @@ static void reduce_at_barrier(SimBlock *block) {
 
 // Threads that have exited count as arrived, as they do on the hardware.
 bool sim_block_release(SimBlock *block) {
-    const SimOp *ops = block->launch->program->ops.items;
+    const SimOp *ops = block->launch->linked->ops.items;
     int64_t barrier = -1;
     bool reduces = false;
     for (int i = 0; i < block->warp_count; i++)
@@ -175,7 +175,7 @@ bool sim_block_release(SimBlock *block) {
 
 static SimBlockStop stop_at(SimWarp *warp, SimFaultKind kind) {
     const SimGroup *next = sim_warp_next(warp), *group = next ? next : &warp->groups[0];
-    sim_warp_fault(warp, kind, &warp->block->launch->program->ops.items[group->pc], group->lanes);
+    sim_warp_fault(warp, kind, &warp->block->launch->linked->ops.items[group->pc], group->lanes);
     return SIM_BLOCK_FAULT;
 }
 

@@ -1,6 +1,7 @@
 // One block while it runs: its warps, where their lanes are, and what it tells an observer.
 #pragma once
 
+#include "base/cancel.h"
 #include "sim/fault.h"
 
 #include <stdatomic.h>
@@ -67,14 +68,15 @@ enum { SIM_MOST_OUTPUT_BYTES = 1 << 26 };
 
 // Zero is the default for everything after `params`.
 typedef struct {
-    const SimProgram *program;
+    const SimKernel *linked;
     SimMemory *memory;
     Dim3 grid, block;
-    const void *params; // program->param_bytes of them
+    const void *params; // linked->param_bytes of them
     uint32_t dynamic_shared_bytes;
     const SimObserver *observer;
-    uint64_t step_budget;                // the most instructions that one block's warps may run
-    const atomic_bool *cancel, *abandon; // either one stops it
+    uint64_t step_budget; // the most instructions that one block's warps may run
+    Cancel *cancel;
+    const atomic_bool *abandon; // stops it too: an observer sets this to give the run up
     int cores;
     // A warp's lanes go from barrier to barrier this many at a time, as a GPU is free to take them.
     int lanes_together;
@@ -84,7 +86,7 @@ typedef struct {
 } SimLaunch;
 
 static inline bool sim_is_cancelled(const SimLaunch *launch) {
-    return (launch->cancel && atomic_load_explicit(launch->cancel, memory_order_relaxed)) ||
+    return cancel_poll(launch->cancel) ||
            (launch->abandon && atomic_load_explicit(launch->abandon, memory_order_relaxed));
 }
 
@@ -199,7 +201,7 @@ static inline void sim_set_lane(const SimWarp *warp, SimSlot slot, int lane, uin
 // A thread's local memory.
 static inline uint8_t *sim_local(const SimWarp *warp, int lane) {
     return warp->block->local + ((size_t)warp->index * WARP_SIZE + (size_t)lane) *
-                                    warp->block->launch->program->local_bytes;
+                                    warp->block->launch->linked->local_bytes;
 }
 
 // Goes through the lanes of a set, lowest first.

@@ -90,11 +90,11 @@ void sim_plan_frame(Linker *linker, int index) {
     const PtxFunction *function = &ptx->functions.items[index];
     if (function->is_kernel || !calls_itself(ptx, index))
         return;
-    SimFrame *frame = &linker->program->frames[index];
-    frame->params = linker->program->local_bytes;
+    SimFrame *frame = &linker->linked->frames[index];
+    frame->params = linker->linked->local_bytes;
     for (int i = 0; i < function->param_count; i++)
         sim_variable_offset(linker, function->first_param + i);
-    frame->param_bytes = linker->program->local_bytes - frame->params;
+    frame->param_bytes = linker->linked->local_bytes - frame->params;
     uint64_t bytes = frame->param_bytes + sizeof(uint32_t), locals = 0;
     for (int i = 0; i < function->registers.count; i++)
         bytes += ptx_type_bytes(function->registers.items[i].type) > 4 ? 8 : 4;
@@ -104,26 +104,26 @@ void sim_plan_frame(Linker *linker, int index) {
     }
     frame->most_depth = (int)CLAMP(STACK_BYTES / (bytes + locals), LEAST_DEPTH, MOST_DEPTH);
     frame->bytes = (uint32_t)MIN(bytes, 1U << 24);
-    frame->stack = linker->program->stack_bytes;
-    linker->program->stack_bytes =
+    frame->stack = linker->linked->stack_bytes;
+    linker->linked->stack_bytes =
         MIN(frame->stack + frame->bytes * (uint32_t)frame->most_depth, 1U << 30);
     for (int i = 0; i < function->code.count; i++) {
         int local = local_named_by(ptx, &function->code.items[i]);
-        if (local >= 0 && linker->program->variable_offsets[local] < 0)
+        if (local >= 0 && linker->linked->variable_offsets[local] < 0)
             linker->copies[local] = frame->most_depth + 1;
     }
 }
 
 SimSlot sim_added_register(const Linker *linker, int function, int which) {
     int registers = linker->module->ptx->functions.items[function].registers.count;
-    return (SimSlot){(uint32_t)(linker->program->first_registers[function] + registers + which),
+    return (SimSlot){(uint32_t)(linker->linked->first_registers[function] + registers + which),
                      .bytes = 4};
 }
 
 static SimOp *add_glue(Linker *linker, SimOp op, SimStep step) {
     op.step = step;
     op.is_glue = true;
-    SimOp *added = ARRAY_PUSH(&linker->program->ops);
+    SimOp *added = ARRAY_PUSH(&linker->linked->ops);
     *added = op;
     return added;
 }
@@ -132,21 +132,20 @@ static void emit_copy(Linker *linker, SimOp op, int from, int to) {
     op.displacement = sim_variable_offset(linker, from);
     op.target = sim_variable_offset(linker, to);
     op.width = linker->module->ptx->variables.items[from].size;
-    add_glue(linker, op, linker->forms->copy_call_param);
+    add_glue(linker, op, linker->signatures->copy_call_param);
 }
 
 // Between a call's part of the stack and the function's registers and parameters.
 static void move_frame(const SimOp *op, SimWarp *warp, int lane, uint32_t depth, bool saves) {
-    const SimProgram *program = warp->block->launch->program;
-    const SimFrame *frame = &program->frames[op->target];
+    const SimKernel *linked = warp->block->launch->linked;
+    const SimFrame *frame = &linked->frames[op->target];
     uint8_t *params = sim_local(warp, lane) + frame->params;
     uint8_t *kept = warp->block->stacks + frame->stack + (size_t)depth * frame->bytes +
-                    ((size_t)warp->index * WARP_SIZE + (size_t)lane) * program->stack_bytes;
+                    ((size_t)warp->index * WARP_SIZE + (size_t)lane) * linked->stack_bytes;
     memcpy(saves ? kept : params, saves ? params : kept, frame->param_bytes);
     kept += frame->param_bytes;
-    const SimSlot *slot = program->registers + program->first_registers[op->target];
-    for (int i = 0; i <= program->module->functions.items[op->target].registers.count;
-         i++, slot++) {
+    const SimSlot *slot = linked->registers + linked->first_registers[op->target];
+    for (int i = 0; i <= linked->module->functions.items[op->target].registers.count; i++, slot++) {
         if (!slot->offset) // it is never used
             continue;
         uint64_t value = saves ? sim_lane_value(warp, *slot, lane) : 0;
@@ -161,7 +160,7 @@ static void move_frame(const SimOp *op, SimWarp *warp, int lane, uint32_t depth,
 static bool push_frame(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     uint32_t *depths = sim_slot(warp, op->in[0]);
     FOR_LANES (lane, lanes) {
-        if (depths[lane] >= (uint32_t)warp->block->launch->program->frames[op->target].most_depth)
+        if (depths[lane] >= (uint32_t)warp->block->launch->linked->frames[op->target].most_depth)
             return sim_warp_fault(warp, SIM_FAULT_TOO_DEEP, op, 1U << lane);
         move_frame(op, warp, lane, depths[lane]++, true);
     }
@@ -178,7 +177,7 @@ static bool pop_frame(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 static void emit_frame_move(Linker *linker, SimOp op, int callee, SimStep step) {
     op.target = (uint32_t)callee;
     op.in[op.in_count++] = sim_added_register(linker, callee, DEPTH_REGISTER);
-    if (linker->program->frames[callee].most_depth)
+    if (linker->linked->frames[callee].most_depth)
         add_glue(linker, op, step);
 }
 
@@ -187,7 +186,7 @@ static void emit_direct(Linker *linker, SimOp op, const Call *call, int index) {
     emit_frame_move(linker, op, index, push_frame);
     for (int i = 0; i < call->arguments.count; i++)
         emit_copy(linker, op, call->arguments.items[i].index, callee->first_param + i);
-    SimOp *jump = ARRAY_PUSH(&linker->program->ops);
+    SimOp *jump = ARRAY_PUSH(&linker->linked->ops);
     *jump = op;
     jump->control = SIM_CALL;
     jump->displacement = (uint64_t)index;
@@ -219,23 +218,23 @@ static SimOp *emit_jump_if(Linker *linker, SimOp test, uint64_t value, bool is_e
 // A pointer to no function traps.
 static void emit_indirect(Linker *linker, SimOp op, SimOp test, const Call *call) {
     const PtxModule *ptx = linker->module->ptx;
-    SimProgram *program = linker->program;
-    int first = program->ops.count;
+    SimKernel *linked = linker->linked;
+    int first = linked->ops.count;
     op.target = SIM_NOT_LINKED_YET;
     for (int callee = -1; (callee = sim_next_callee(ptx, op.source, callee)) >= 0;) {
         if (linker->functions[callee].state == FUNCTION_UNSEEN)
             continue;
         emit_jump_if(linker, test, sim_function_address(&ptx->functions.items[callee]), false);
-        int skip = program->ops.count - 1;
+        int skip = linked->ops.count - 1;
         emit_direct(linker, op, call, callee);
         add_glue(linker, op, NULL)->control = SIM_JUMP;
-        program->ops.items[skip].target = (uint32_t)program->ops.count;
+        linked->ops.items[skip].target = (uint32_t)linked->ops.count;
     }
     add_glue(linker, op, NULL)->control = SIM_TRAP;
-    for (SimOp *jump = &program->ops.items[first]; jump < program->ops.items + program->ops.count;
+    for (SimOp *jump = &linked->ops.items[first]; jump < linked->ops.items + linked->ops.count;
          jump++)
         if (jump->control == SIM_JUMP && jump->target == SIM_NOT_LINKED_YET)
-            jump->target = (uint32_t)program->ops.count;
+            jump->target = (uint32_t)linked->ops.count;
 }
 
 // The step's inputs say where in local memory its arguments are, and then its result.
@@ -251,8 +250,8 @@ static bool emit_external(Linker *linker, SimOp op, const Call *call) {
         op.in[op.in_count++] = sim_constant(linker, 4, sim_variable_offset(linker, passed->index));
     }
     op.step = step;
-    *ARRAY_PUSH(&linker->program->ops) = op;
-    linker->program->prints = true;
+    *ARRAY_PUSH(&linker->linked->ops) = op;
+    linker->linked->prints = true;
     return true;
 }
 
@@ -271,7 +270,7 @@ bool sim_emit_call(Linker *linker, SimOp op) {
     if (callee < 0)
         return emit_external(linker, op, &call);
     if (linker->functions[callee].state == FUNCTION_UNSEEN ||
-        (is_guarded && linker->program->frames[callee].most_depth))
+        (is_guarded && linker->linked->frames[callee].most_depth))
         return false;
     emit_direct(linker, op, &call, callee);
     return true;
@@ -295,8 +294,8 @@ bool sim_emit_switch(Linker *linker, SimOp op) {
 }
 
 void sim_finish_calls(Linker *linker) {
-    SimOp *ops = linker->program->ops.items;
-    for (SimOp *op = ops; op < ops + linker->program->ops.count; op++) {
+    SimOp *ops = linker->linked->ops.items;
+    for (SimOp *op = ops; op < ops + linker->linked->ops.count; op++) {
         if (op->control != SIM_CALL)
             continue;
         if (op->target == SIM_NOT_LINKED_YET)

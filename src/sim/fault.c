@@ -51,7 +51,7 @@ static Text describe_unsupported(const PtxInstruction *instruction, const PtxMod
     return text_format("the simulator does not support this use of %.200s", instruction->mnemonic);
 }
 
-static Text describe(const SimFault *fault, const SimProgram *program) {
+static Text describe(const SimFault *fault, const SimKernel *linked) {
     const SimRegion *region = &fault->region;
     const char *mnemonic = fault->op->source->mnemonic;
     switch (fault->kind) {
@@ -70,22 +70,22 @@ static Text describe(const SimFault *fault, const SimProgram *program) {
     case SIM_FAULT_ASSERT: return text_format("an assert failed");
     case SIM_FAULT_TOO_DEEP:
         return text_format("calls nest more than %d deep, the simulator's limit for this function",
-                           program->frames[fault->op->target].most_depth);
-    default: return describe_unsupported(fault->op->source, program->module);
+                           linked->frames[fault->op->target].most_depth);
+    default: return describe_unsupported(fault->op->source, linked->module);
     }
 }
 
-bool sim_fault_error(const SimFault *fault, const SimProgram *program, Error *error) {
+bool sim_fault_error(const SimFault *fault, const SimKernel *linked, Error *error) {
     if (fault->kind == SIM_FAULT_CANCELLED)
         return error_set(error, ERROR_CANCELLED, "cancelled");
     if (!fault->op)
-        return error_set(error, ERROR_FAULT, "%s: the launch is invalid", program->kernel->name);
+        return error_set(error, ERROR_FAULT, "%s: the launch is invalid", linked->kernel->name);
     PtxPlace place = fault->op->place;
-    const char *path = ptx_file_path(program->module, place.file);
+    const char *path = ptx_file_path(linked->module, place.file);
     ErrorCode code = fault->kind == SIM_FAULT_UNSUPPORTED || fault->kind == SIM_FAULT_TOO_DEEP
                          ? ERROR_UNSUPPORTED
                      : fault->kind == SIM_FAULT_BUDGET ? ERROR_TOO_SLOW
                                                        : ERROR_FAULT;
     return error_set(error, code, "%s:%d: thread %d of block %" PRId64 ": %s", basename(path),
-                     place.line, fault->thread, fault->block, describe(fault, program).s);
+                     place.line, fault->thread, fault->block, describe(fault, linked).s);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "sim/program.h"
+#include "sim/kernel.h"
 
 typedef enum {
     SIM_FAULT_NONE,
@@ -45,4 +45,4 @@ bool sim_check_block(Dim3 block, Error *error);
 bool sim_check_launch(Dim3 grid, Dim3 block, uint64_t shared_bytes, Error *error);
 
 // "matmul_tiled.cu:19: ..." as an error of the matching kind. Returns false.
-bool sim_fault_error(const SimFault *fault, const SimProgram *program, Error *error);
+bool sim_fault_error(const SimFault *fault, const SimKernel *linked, Error *error);

@@ -56,12 +56,12 @@ static int visit(Flow *flow, int index) {
 }
 
 // Whether an operation may be reading a flag or taking a lock. A call may hide either.
-static bool may_poll(const SimProgram *program, const SimOp *op) {
+static bool may_poll(const SimKernel *linked, const SimOp *op) {
     PtxModifiers modifiers = op->source->modifiers;
     if (op->control == SIM_CALL && op->target != SIM_NOT_LINKED_YET)
-        for (const SimOp *inner = &program->ops.items[op->target];
+        for (const SimOp *inner = &linked->ops.items[op->target];
              inner->function != op->function &&
-             inner->function == program->ops.items[op->target].function;
+             inner->function == linked->ops.items[op->target].function;
              inner++)
             if (inner->polls)
                 return true;
@@ -74,14 +74,14 @@ static bool goes_on(const SimOp *op) {
     return !leaves || op->guard.bank == SIM_BANK_REGISTERS;
 }
 
-static void find_runs(Flow *flow, SimProgram *program, uint32_t first, int *run_at) {
-    SimOp *ops = program->ops.items;
-    for (uint32_t pc = first; pc < (uint32_t)program->ops.count; pc++) {
+static void find_runs(Flow *flow, SimKernel *linked, uint32_t first, int *run_at) {
+    SimOp *ops = linked->ops.items;
+    for (uint32_t pc = first; pc < (uint32_t)linked->ops.count; pc++) {
         if (pc == first || ops[pc - 1].control != SIM_PLAIN)
             *ARRAY_PUSH(&flow->runs) = (Run){.first = pc};
         Run *run = &flow->runs.items[flow->runs.count - 1];
         run->last = pc;
-        run->polls |= ops[pc].polls = may_poll(program, &ops[pc]);
+        run->polls |= ops[pc].polls = may_poll(linked, &ops[pc]);
         run_at[pc - first] = flow->runs.count - 1;
     }
     for (int i = 0; i < flow->runs.count; i++) {
@@ -110,11 +110,11 @@ static uint32_t edge_rank(const Flow *flow, uint32_t base, int from, int to, boo
 }
 
 void sim_rank(Linker *linker, uint32_t first) {
-    SimProgram *program = linker->program;
-    SimOp *ops = program->ops.items;
-    int *run_at = memory_alloc((size_t)program->ops.count - first, sizeof *run_at);
+    SimKernel *linked = linker->linked;
+    SimOp *ops = linked->ops.items;
+    int *run_at = memory_alloc((size_t)linked->ops.count - first, sizeof *run_at);
     Flow flow = {0};
-    find_runs(&flow, program, first, run_at);
+    find_runs(&flow, linked, first, run_at);
     flow.stack = memory_alloc((size_t)flow.runs.count, sizeof *flow.stack);
     flow.position = flow.runs.count;
     if (flow.runs.count > 0)

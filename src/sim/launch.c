@@ -30,7 +30,7 @@ static SimBlockStop run_block(SimBlock *block, uint64_t *polls) {
     SimBlockStop stop = sim_block_run(block);
     *polls = block->has_written || stop != SIM_BLOCK_SPINS ? 0 : *polls + block->polls;
     if (!block->launch->step_budget || *polls <= block->launch->step_budget / 100 ||
-        block->launch->program->reads_clock)
+        block->launch->linked->reads_clock)
         return stop;
     sim_block_give_up(block);
     return SIM_BLOCK_FAULT;
@@ -81,8 +81,10 @@ static int core_count(void) {
 static SimFault run_on_cores(const SimLaunch *launch, SimBlocks blocks) {
     Queue queue = {launch, blocks, 0, blocks.count, PTHREAD_MUTEX_INITIALIZER};
     SimBlock *block = sim_block_open(launch);
-    int64_t cores = MIN(launch->cores ? launch->cores : core_count(), MOST_CORES);
-    cores = MIN(cores, blocks.count);
+    int64_t cores = cancel_is_sliced(launch->cancel) ? 1
+                    : launch->cores                  ? launch->cores
+                                                     : core_count();
+    cores = MIN(MIN(cores, MOST_CORES), blocks.count);
     // With many blocks for each core, the first can be spared to learn how long they take.
     if (!launch->cores && blocks.count > 2 * cores) {
         double start = clock_seconds();
@@ -133,9 +135,8 @@ static SimFault run_in_order(const SimLaunch *launch, SimBlocks blocks) {
 
 SimFault sim_launch_blocks(const SimLaunch *launch, SimBlocks blocks) {
     Error error;
-    uint64_t shared_bytes = (uint64_t)launch->program->shared_bytes + launch->dynamic_shared_bytes;
+    uint64_t shared_bytes = (uint64_t)launch->linked->shared_bytes + launch->dynamic_shared_bytes;
     if (!sim_check_launch(launch->grid, launch->block, shared_bytes, &error))
         return (SimFault){SIM_FAULT_INVALID_LAUNCH};
-    return launch->program->is_ordered ? run_in_order(launch, blocks)
-                                       : run_on_cores(launch, blocks);
+    return launch->linked->is_ordered ? run_in_order(launch, blocks) : run_on_cores(launch, blocks);
 }

@@ -27,7 +27,7 @@ static bool emit_supported(Linker *linker, SimOp op) {
     } else if (!sim_bind(linker, &op)) {
         return false;
     }
-    *ARRAY_PUSH(&linker->program->ops) = op;
+    *ARRAY_PUSH(&linker->linked->ops) = op;
     return true;
 }
 
@@ -42,8 +42,8 @@ static void mark_targets(const PtxOperand *operands, int count, bool *is_target)
 
 static void emit_code(Linker *linker, int index, PtxPlace call, const uint32_t *callees) {
     const PtxFunction *function = &linker->module->ptx->functions.items[index];
-    SimProgram *program = linker->program;
-    int first = program->ops.count;
+    SimKernel *linked = linker->linked;
+    int first = linked->ops.count;
     bool *is_target = memory_alloc((size_t)function->code.count, sizeof *is_target);
     uint32_t *pcs = memory_alloc((size_t)function->code.count, sizeof *pcs);
     for (int i = 0; i < function->code.count; i++)
@@ -56,24 +56,24 @@ static void emit_code(Linker *linker, int index, PtxPlace call, const uint32_t *
                     .function = index,
                     .source = &function->code.items[i],
                     .place = function->is_library ? call : function->code.items[i].place};
-        int count = program->ops.count;
-        if (is_target[i] && count > first && program->ops.items[count - 1].control == SIM_PLAIN)
-            *ARRAY_PUSH(&program->ops) = (SimOp){.control = SIM_JUMP,
-                                                 .guard = op.guard,
-                                                 .target = (uint32_t)count + 1,
-                                                 .is_glue = true,
-                                                 .function = index,
-                                                 .source = op.source - 1,
-                                                 .place = op.place};
-        pcs[i] = (uint32_t)program->ops.count;
+        int count = linked->ops.count;
+        if (is_target[i] && count > first && linked->ops.items[count - 1].control == SIM_PLAIN)
+            *ARRAY_PUSH(&linked->ops) = (SimOp){.control = SIM_JUMP,
+                                                .guard = op.guard,
+                                                .target = (uint32_t)count + 1,
+                                                .is_glue = true,
+                                                .function = index,
+                                                .source = op.source - 1,
+                                                .place = op.place};
+        pcs[i] = (uint32_t)linked->ops.count;
         if (!emit_supported(linker, op)) {
             sim_bind_guard(linker, &op);
             op.control = SIM_UNSUPPORTED;
-            *ARRAY_PUSH(&program->ops) = op;
+            *ARRAY_PUSH(&linked->ops) = op;
         }
     }
-    for (int pc = first; pc < program->ops.count; pc++) {
-        SimOp *op = &program->ops.items[pc];
+    for (int pc = first; pc < linked->ops.count; pc++) {
+        SimOp *op = &linked->ops.items[pc];
         if (op->control == SIM_JUMP && !op->is_glue)
             op->target = pcs[op->target];
     }
@@ -84,19 +84,18 @@ static void emit_code(Linker *linker, int index, PtxPlace call, const uint32_t *
 void sim_link_function(Linker *linker, int index, PtxPlace call, int depth) {
     const PtxModule *ptx = linker->module->ptx;
     const PtxFunction *function = &ptx->functions.items[index];
-    SimProgram *program = linker->program;
-    LinkedFunction *linked = &linker->functions[index];
-    bool is_copied = function->is_library && linked->state == FUNCTION_LINKED &&
-                     !program->frames[index].most_depth &&
-                     program->ops.count < MOST_OPS_WITH_COPIES;
-    if (depth > MOST_CALL_DEPTH || (linked->state != FUNCTION_UNSEEN && !is_copied))
+    SimKernel *linked = linker->linked;
+    LinkedFunction *state_of_function = &linker->functions[index];
+    bool is_copied = function->is_library && state_of_function->state == FUNCTION_LINKED &&
+                     !linked->frames[index].most_depth && linked->ops.count < MOST_OPS_WITH_COPIES;
+    if (depth > MOST_CALL_DEPTH || (state_of_function->state != FUNCTION_UNSEEN && !is_copied))
         return;
-    if (linked->state == FUNCTION_UNSEEN) {
-        program->first_registers[index] = linker->register_count;
+    if (state_of_function->state == FUNCTION_UNSEEN) {
+        linked->first_registers[index] = linker->register_count;
         linker->register_count += function->registers.count + ADDED_REGISTERS;
         sim_plan_frame(linker, index);
     }
-    *linked = (LinkedFunction){FUNCTION_OPEN, SIM_NOT_LINKED_YET};
+    *state_of_function = (LinkedFunction){FUNCTION_OPEN, SIM_NOT_LINKED_YET};
     uint32_t *callees = memory_alloc((size_t)function->code.count, sizeof *callees);
     for (int i = 0; i < function->code.count; i++) {
         const PtxInstruction *instruction = &function->code.items[i];
@@ -106,15 +105,15 @@ void sim_link_function(Linker *linker, int index, PtxPlace call, int depth) {
             callees[i] = linker->functions[callee].entry;
         }
     }
-    linked->entry = (uint32_t)program->ops.count;
+    state_of_function->entry = (uint32_t)linked->ops.count;
     emit_code(linker, index, call, callees);
-    sim_rank(linker, linked->entry);
-    linked->state = FUNCTION_LINKED;
+    sim_rank(linker, state_of_function->entry);
+    state_of_function->state = FUNCTION_LINKED;
     free(callees);
 }
 
 static void spread_constants(const Linker *linker) {
-    uint8_t *bank = linker->program->constants = memory_alloc(linker->constant_bytes, 1);
+    uint8_t *bank = linker->linked->constants = memory_alloc(linker->constant_bytes, 1);
     for (int i = 0; i < linker->constants.count; i++) {
         const Constant *constant = &linker->constants.items[i];
         void *lanes = bank + constant->slot.offset;
@@ -135,13 +134,13 @@ static bool talks_across_blocks(const SimOp *op) {
            (op->access == SIM_ATOMIC || op->source->modifiers & PTX_MOD(VOLATILE));
 }
 
-static bool within_limits(const SimProgram *program, Error *error) {
-    const char *name = program->kernel->name;
-    if (program->variables.count > SIM_MOST_VARIABLES)
+static bool within_limits(const SimKernel *linked, Error *error) {
+    const char *name = linked->kernel->name;
+    if (linked->variables.count > SIM_MOST_VARIABLES)
         return error_set(error, ERROR_UNSUPPORTED, "%s has %d shared and local variables, limit %d",
-                         name, program->variables.count, SIM_MOST_VARIABLES);
-    if (program->local_bytes + program->stack_bytes > MOST_LOCAL_BYTES ||
-        program->param_bytes > MOST_PARAM_BYTES || program->shared_bytes > SIM_MOST_SHARED_BYTES)
+                         name, linked->variables.count, SIM_MOST_VARIABLES);
+    if (linked->local_bytes + linked->stack_bytes > MOST_LOCAL_BYTES ||
+        linked->param_bytes > MOST_PARAM_BYTES || linked->shared_bytes > SIM_MOST_SHARED_BYTES)
         return error_set(error, ERROR_UNSUPPORTED,
                          "%s is over a limit: %s of local memory, %s of shared, %s of parameters",
                          name, text_bytes(MOST_LOCAL_BYTES).s, text_bytes(SIM_MOST_SHARED_BYTES).s,
@@ -149,16 +148,16 @@ static bool within_limits(const SimProgram *program, Error *error) {
     return true;
 }
 
-static const SimForms *choose_forms(SimCode code) {
+static const SimSignatures *choose_signatures(SimCode code) {
 #ifdef __x86_64__
     if (code == SIM_FASTEST_CODE && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-        return &sim_forms_avx2;
+        return &sim_signatures_avx2;
 #endif
     (void)code;
-    return &sim_forms_portable;
+    return &sim_signatures_portable;
 }
 
-SimProgram *sim_link(const SimModule *module, const char *kernel, SimCode code, Error *error) {
+SimKernel *sim_link(const SimModule *module, const char *kernel, SimCode code, Error *error) {
     const PtxModule *ptx = module->ptx;
     int index = ptx_find_function(ptx, kernel);
     if (index < 0 || !ptx->functions.items[index].is_kernel ||
@@ -166,52 +165,52 @@ SimProgram *sim_link(const SimModule *module, const char *kernel, SimCode code, 
         error_set(error, ERROR_UNKNOWN_NAME, "there is no kernel %s", kernel);
         return NULL;
     }
-    SimProgram *program = memory_alloc(1, sizeof *program);
-    *program = (SimProgram){ptx, &ptx->functions.items[index]};
+    SimKernel *linked = memory_alloc(1, sizeof *linked);
+    *linked = (SimKernel){ptx, &ptx->functions.items[index]};
     Linker linker = {module,
-                     choose_forms(code),
-                     program,
+                     choose_signatures(code),
+                     linked,
                      memory_alloc((size_t)ptx->functions.count, sizeof(LinkedFunction)),
                      memory_alloc((size_t)ptx->variables.count, sizeof(int)),
                      memory_alloc((size_t)ptx->variables.count, sizeof(int)),
                      .register_count = FIRST_REGISTER};
-    program->frames = memory_alloc((size_t)ptx->functions.count, sizeof(SimFrame));
-    program->first_registers = memory_alloc((size_t)ptx->functions.count, sizeof(int));
-    program->variable_offsets = memory_alloc((size_t)ptx->variables.count, sizeof(int));
+    linked->frames = memory_alloc((size_t)ptx->functions.count, sizeof(SimFrame));
+    linked->first_registers = memory_alloc((size_t)ptx->functions.count, sizeof(int));
+    linked->variable_offsets = memory_alloc((size_t)ptx->variables.count, sizeof(int));
     for (int i = 0; i < ptx->variables.count; i++)
-        linker.regions[i] = program->variable_offsets[i] = -1;
-    for (int i = 0; i < program->kernel->param_count; i++)
-        sim_variable_offset(&linker, program->kernel->first_param + i);
+        linker.regions[i] = linked->variable_offsets[i] = -1;
+    for (int i = 0; i < linked->kernel->param_count; i++)
+        sim_variable_offset(&linker, linked->kernel->first_param + i);
 
     sim_link_function(&linker, index, (PtxPlace){0}, 0);
     sim_finish_calls(&linker);
-    program->is_ordered = program->prints;
-    program->entry = linker.functions[index].entry;
-    program->local_bytes = ROUND_UP(program->local_bytes, 16U);
+    linked->is_ordered = linked->prints;
+    linked->entry = linker.functions[index].entry;
+    linked->local_bytes = ROUND_UP(linked->local_bytes, 16U);
     sim_place_registers(&linker);
     spread_constants(&linker);
-    for (int pc = 0; pc < program->ops.count; pc++)
-        program->is_ordered |= talks_across_blocks(&program->ops.items[pc]);
+    for (int pc = 0; pc < linked->ops.count; pc++)
+        linked->is_ordered |= talks_across_blocks(&linked->ops.items[pc]);
 
     free(linker.constants.items);
     free(linker.regions);
     free(linker.copies);
     free(linker.functions);
-    if (within_limits(program, error))
-        return program;
-    sim_program_free(program);
+    if (within_limits(linked, error))
+        return linked;
+    sim_kernel_free(linked);
     return NULL;
 }
 
-void sim_program_free(SimProgram *program) {
-    if (!program)
+void sim_kernel_free(SimKernel *linked) {
+    if (!linked)
         return;
-    free(program->ops.items);
-    free(program->variables.items);
-    free(program->constants);
-    free(program->registers);
-    free(program->first_registers);
-    free(program->frames);
-    free(program->variable_offsets);
-    free(program);
+    free(linked->ops.items);
+    free(linked->variables.items);
+    free(linked->constants);
+    free(linked->registers);
+    free(linked->first_registers);
+    free(linked->frames);
+    free(linked->variable_offsets);
+    free(linked);
 }

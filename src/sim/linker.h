@@ -2,7 +2,7 @@
 // each instruction its form and operands, flow.c ranks the code, and slots.c places the registers.
 #pragma once
 
-#include "sim/forms.h"
+#include "sim/signatures.h"
 
 typedef struct {
     enum { FUNCTION_UNSEEN, FUNCTION_OPEN, FUNCTION_LINKED } state;
@@ -17,8 +17,8 @@ typedef struct {
 // Until slots.c has run, a register's slot has its number in place of an offset.
 typedef struct {
     const SimModule *module;
-    const SimForms *forms;
-    SimProgram *program;
+    const SimSignatures *signatures;
+    SimKernel *linked;
     LinkedFunction *functions;
     int *regions; // each variable's place among the program's, or -1 until its address is needed
     int *copies;  // by variable: for each depth of its function, or 0 for just one

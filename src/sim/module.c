@@ -1,5 +1,5 @@
 // Puts a module's global and constant variables into memory.
-#include "sim/program.h"
+#include "sim/kernel.h"
 
 #include <stdlib.h>
 #include <string.h>

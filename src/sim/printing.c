@@ -1,6 +1,6 @@
 #include "sim/printing.h"
 
-#include "sim/gate.h"
+#include "sim/access_check.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,14 +23,14 @@ static uint64_t parameter(const SimOp *op, const SimWarp *warp, int lane, int in
 // The caller frees it. It ends with its array, if not before.
 static char *string_at(const SimWarp *warp, int lane, uint64_t address) {
     size_t room;
-    const char *text = sim_gate_peek(warp, lane, address, &room);
+    const char *text = sim_peek(warp, lane, address, &room);
     return text ? strndup(text, room) : strdup("(null)");
 }
 
 static uint64_t take(Arguments *arguments, size_t bytes) {
     size_t room;
     uint64_t value = 0, address = ROUND_UP(arguments->next, bytes);
-    const void *from = sim_gate_peek(arguments->warp, arguments->lane, address, &room);
+    const void *from = sim_peek(arguments->warp, arguments->lane, address, &room);
     if (room >= bytes)
         memcpy(&value, from, bytes);
     arguments->next = address + bytes;

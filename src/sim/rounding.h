@@ -1,7 +1,7 @@
 // .ftz, .sat and the directed roundings, for any operation on floats.
 #pragma once
 
-#include "sim/program.h"
+#include "sim/kernel.h"
 
 enum { SIM_MOST_ADJUSTED = 3 }; // inputs
 

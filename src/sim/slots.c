@@ -32,10 +32,10 @@ static Register *register_of(const Bank *bank, const SimSlot *slot) {
     return slot->bank == SIM_BANK_REGISTERS ? &bank->registers[slot->offset] : NULL;
 }
 
-static void survey(Bank *bank, SimProgram *program) {
+static void scan(Bank *bank, SimKernel *linked) {
     int run = 0;
-    for (int pc = 0; pc < program->ops.count; pc++) {
-        SimOp *op = &program->ops.items[pc];
+    for (int pc = 0; pc < linked->ops.count; pc++) {
+        SimOp *op = &linked->ops.items[pc];
         for (int i = 0; i < slot_count(op); i++) {
             const SimSlot *slot = slot_of(op, i);
             Register *reg = register_of(bank, slot);
@@ -45,7 +45,7 @@ static void survey(Bank *bank, SimProgram *program) {
             // may read a lane that never wrote, which must not depend on what ran before.
             bool written_whole = i > op->in_count && op->source->guard.kind == PTX_OPERAND_SINK;
             if (!reg->is_used)
-                *reg = (Register){true, written_whole && !program->module->is_debug, .run = run};
+                *reg = (Register){true, written_whole && !linked->module->is_debug, .run = run};
             reg->is_scratch &= reg->run == run && op->control != SIM_COLLECTIVE;
             reg->last_use = pc;
             reg->size = sim_slot_size(*slot);
@@ -87,25 +87,25 @@ static void place_scratch(Bank *bank, SimOp *op, int pc) {
 }
 
 void sim_place_registers(Linker *linker) {
-    SimProgram *program = linker->program;
+    SimKernel *linked = linker->linked;
     Bank bank = {memory_alloc((size_t)linker->register_count, sizeof(Register))};
     for (int i = 0; i < FIRST_REGISTER; i++) {
         bank.registers[i].size = (i >= SINK_REGISTER ? 8 : 4) * WARP_SIZE;
         place(&bank, &bank.registers[i]);
     }
-    survey(&bank, program);
+    scan(&bank, linked);
     for (uint32_t size = 8 * WARP_SIZE; size >= sizeof(SimLanes); size /= 2)
         for (int i = FIRST_REGISTER; i < linker->register_count; i++)
             if (bank.registers[i].size == size && !bank.registers[i].is_scratch)
                 place(&bank, &bank.registers[i]);
-    program->zeroed_bytes = bank.used;
-    for (int pc = 0; pc < program->ops.count; pc++)
-        place_scratch(&bank, &program->ops.items[pc], pc);
-    program->register_bytes = ROUND_UP(bank.used, 64U);
-    program->registers = memory_alloc((size_t)linker->register_count, sizeof(SimSlot));
+    linked->zeroed_bytes = bank.used;
+    for (int pc = 0; pc < linked->ops.count; pc++)
+        place_scratch(&bank, &linked->ops.items[pc], pc);
+    linked->register_bytes = ROUND_UP(bank.used, 64U);
+    linked->registers = memory_alloc((size_t)linker->register_count, sizeof(SimSlot));
     for (int i = 0; i < linker->register_count; i++)
-        program->registers[i] = (SimSlot){bank.registers[i].offset,
-                                          .bytes = (uint8_t)(bank.registers[i].size / WARP_SIZE)};
+        linked->registers[i] = (SimSlot){bank.registers[i].offset,
+                                         .bytes = (uint8_t)(bank.registers[i].size / WARP_SIZE)};
     free(bank.vacant.items);
     free(bank.registers);
 }

@@ -8,7 +8,7 @@ enum { FULL_FUEL = 16384, POLL_COST = 512 };
 enum { REFUELS_PER_YIELD = 64 };
 
 static const SimOp *op_at(const SimWarp *warp, uint32_t pc) {
-    return &warp->block->launch->program->ops.items[pc];
+    return &warp->block->launch->linked->ops.items[pc];
 }
 
 static uint32_t pc_of(const SimWarp *warp, const SimOp *op) {

@@ -8,8 +8,8 @@
 // A frame waits this long for its kernels, so that quick ones never flash up half done,
 #define PICTURE_SECONDS 0.05
 // and this long for its counts.
-#define GPU_STUDY_SECONDS 0.008
-#define SIM_STUDY_SECONDS 0.04
+#define GPU_QUERY_SECONDS 0.008
+#define SIM_QUERY_SECONDS 0.04
 
 static const char *status_of(Route route) {
     return route == ROUTE_PBO    ? "GPU · mapped pixel buffer (pbo)"
@@ -53,13 +53,13 @@ static bool choose_route(Viewer *viewer, const Request *request, Error *error) {
 
 static void start_work(Viewer *viewer) {
     viewer->session = session_open(devices_best(&viewer->devices));
-    viewer->study = study_open(&viewer->devices);
+    viewer->queries = scheduler_open(&viewer->devices);
 }
 
 static void stop_work(Viewer *viewer) {
     frame_free(&viewer->frame);
     if (viewer->session) {
-        study_close(viewer->study);
+        scheduler_close(viewer->queries);
         session_close(viewer->session);
     }
     texels_release(&viewer->texels);
@@ -125,36 +125,36 @@ static void tell_of_route(Viewer *viewer, State *state) {
 }
 
 // Fails only if the device itself has.
-static bool build(Viewer *viewer, State *state, double picture_seconds, double study_seconds,
+static bool build(Viewer *viewer, State *state, double picture_seconds, double query_seconds,
                   bool patient, Error *error) {
     tell_of_route(viewer, state);
     Settings pictured = state_pictured(state, viewer->devices.gpu);
     const Picture *picture = session_picture(viewer->session, &pictured, picture_seconds);
-    FrameSources sources = {state,         picture,       &viewer->devices,
-                            viewer->study, viewer->fonts, status_of(viewer->route)};
+    FrameSources sources = {state,           picture,       &viewer->devices,
+                            viewer->queries, viewer->fonts, status_of(viewer->route)};
     // One answer can lead to another question.
-    double deadline = clock_seconds() + study_seconds;
+    double deadline = clock_seconds() + query_seconds;
     do
         frame_build(&viewer->frame, sources);
-    while (study_work(viewer->study, deadline - clock_seconds(), patient));
-    const Error *trouble = picture->is_finished && picture->error.code == ERROR_GPU
-                               ? &picture->error
-                           : viewer->frame.error.code ? &viewer->frame.error
-                                                      : study_gpu_error(viewer->study);
-    if (trouble)
-        *error = *trouble;
-    return !trouble;
+    while (scheduler_work(viewer->queries, deadline - clock_seconds(), patient));
+    const Error *stop_reason = picture->is_finished && picture->error.code == ERROR_GPU
+                                   ? &picture->error
+                               : viewer->frame.error.code ? &viewer->frame.error
+                                                          : scheduler_gpu_error(viewer->queries);
+    if (stop_reason)
+        *error = *stop_reason;
+    return !stop_reason;
 }
 
 static bool is_plain_result(State *state) {
-    return state_scene(state)->view == VIEW_RESULT && !state_scene(state)->settings.fault;
+    return state_scene(state)->view == VIEW_RESULT && !state_scene(state)->settings.bug;
 }
 
 bool viewer_draw(Viewer *viewer, State *state, Error *error) {
     while (
         !build(viewer, state, PICTURE_SECONDS,
-               viewer->devices.gpu && is_plain_result(state) ? GPU_STUDY_SECONDS
-                                                             : SIM_STUDY_SECONDS,
+               viewer->devices.gpu && is_plain_result(state) ? GPU_QUERY_SECONDS
+                                                             : SIM_QUERY_SECONDS,
                false, error) ||
         !texels_paint(&viewer->texels, &viewer->frame.paintings, viewer->route == ROUTE_PBO, error))
         if (!fall_back(viewer, error))
@@ -175,9 +175,9 @@ bool viewer_settle(Viewer *viewer, State *state, double seconds, Error *error) {
 }
 
 bool viewer_is_busy(const Viewer *viewer) {
-    return session_is_busy(viewer->session) || study_is_busy(viewer->study);
+    return session_is_busy(viewer->session) || scheduler_is_busy(viewer->queries);
 }
 
 bool viewer_has_news(Viewer *viewer) {
-    return session_is_busy(viewer->session) || study_work(viewer->study, 0, false);
+    return session_is_busy(viewer->session) || scheduler_work(viewer->queries, 0, false);
 }

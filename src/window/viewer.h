@@ -13,7 +13,7 @@ typedef struct {
     bool may_simulate;    // if the GPU fails
     bool has_fallen_back; // and the user has not been told yet
     Session *session;
-    Study *study;
+    Scheduler *queries;
     Fonts *fonts;
     Renderer *renderer;
     Texels texels;

@@ -243,8 +243,8 @@ static void on_close(void) {
     window->stage->viewer = NULL;
 }
 
-bool window_run(Stage *stage, Presentation *presentation, Library *library, Error *error) {
-    Window opened = {stage, &stage->state, presentation, error, {library}};
+bool window_run(Stage *stage, Presentation *presentation, CaptureCache *captures, Error *error) {
+    Window opened = {stage, &stage->state, presentation, error, {captures}};
     window = &opened;
     error->code = ERROR_NONE;
     // Whatever the options said, a lecture must not end because the GPU failed.
@@ -261,7 +261,7 @@ bool window_run(Stage *stage, Presentation *presentation, Library *library, Erro
     glutCloseFunc(on_close);
     if (presentation && presentation->is_file)
         glutTimerFunc(RELOAD_MILLISECONDS, on_reload_timer, 0);
-    if (library->captures.count || (presentation && presentation->is_file))
+    if (captures->list.count || (presentation && presentation->is_file))
         glutTimerFunc(PROGRAM_MILLISECONDS, on_program_timer, 0);
     glutMainLoop();
     rerun_close(&opened.rerun);

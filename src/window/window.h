@@ -5,4 +5,4 @@
 #include "window/stage.h"
 
 // Runs until the window is closed or the user quits. There need be no presentation.
-bool window_run(Stage *stage, Presentation *presentation, Library *library, Error *error);
+bool window_run(Stage *stage, Presentation *presentation, CaptureCache *captures, Error *error);

@@ -42,18 +42,18 @@ static bool read_file(const char *path, Contents *contents, Error *error) {
     return !cause && contents->size <= LESSON_MOST_BYTES;
 }
 
-bool lesson_load(Lesson *lesson, const char *name, Library *library, Error *error) {
+bool lesson_load(Lesson *lesson, const char *name, CaptureCache *captures, Error *error) {
     *lesson = (Lesson){0};
     const Embedded *file = built_in(name);
     if (file)
-        return lesson_parse(lesson, name, file->bytes, embedded_size(file), library, error);
+        return lesson_parse(lesson, name, file->bytes, embedded_size(file), captures, error);
     Contents contents;
     bool is_read = read_file(name, &contents, error);
     if (!is_read && errno == ENOENT)
         error_set(error, ERROR_BAD_PATH, "there is no lesson '%.300s': give a file, or %s", name,
                   values_format_choices(lesson_names).s);
     bool fine =
-        is_read && lesson_parse(lesson, name, contents.bytes, contents.size, library, error);
+        is_read && lesson_parse(lesson, name, contents.bytes, contents.size, captures, error);
     free(contents.bytes);
     return fine;
 }

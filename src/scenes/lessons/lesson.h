@@ -1,7 +1,7 @@
 // A lesson: a text file of slides, read into a page for each press. docs/lessons.md has the format.
 #pragma once
 
-#include "program/library.h"
+#include "program/capture_cache.h"
 #include "scenes/state.h"
 
 enum { LESSON_FORMAT = 1, LESSON_MOST_BYTES = 1 << 20, LESSON_MOST_PAGES = 2000 };
@@ -23,14 +23,14 @@ typedef struct {
 // An error starts with the name and the line. The caller frees the lesson, after a failure too.
 // The programs that it shows are run, into the library. With none it can show no program.
 bool lesson_parse(Lesson *lesson, const char *name, const char *bytes, size_t size,
-                  Library *library, Error *error);
+                  CaptureCache *captures, Error *error);
 void lesson_free(Lesson *lesson);
 
 // Those that are built in. The list ends with NULL.
 extern const char *const lesson_names[];
 
 // A built-in one, or else a file.
-bool lesson_load(Lesson *lesson, const char *name, Library *library, Error *error);
+bool lesson_load(Lesson *lesson, const char *name, CaptureCache *captures, Error *error);
 bool lesson_is_built_in(const char *name);
 
 // Adds the view to the end of a file, or makes the file.

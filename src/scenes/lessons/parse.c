@@ -17,7 +17,7 @@ enum { LONGEST_TEXT = 400, LONGEST_TITLE = 160, MOST_STEPS = 200 };
 
 typedef struct {
     Lesson *lesson;
-    Library *library;
+    CaptureCache *captures;
     State state; // of the last page
     Text title;
     int slides, line, title_line;
@@ -112,7 +112,7 @@ static bool read_answer(Reader *reader, const char *value) {
 
 static bool read_view(Reader *reader, const char *value) {
     Request request;
-    if (!options_read_line(&request, value, OPTIONS_LAUNCH | OPTIONS_VIEW, reader->library,
+    if (!options_read_line(&request, value, OPTIONS_LAUNCH | OPTIONS_VIEW, reader->captures,
                            reader->error))
         return false;
     reader->state = request.state;
@@ -122,7 +122,7 @@ static bool read_view(Reader *reader, const char *value) {
 
 static bool read_step(Reader *reader, const char *keys) {
     if (!keys_apply_script(&reader->state, keys, reader->error) ||
-        !program_view_catch_up(state_scene(&reader->state), reader->library, reader->error))
+        !program_view_catch_up(state_scene(&reader->state), reader->captures, reader->error))
         return false;
     return *reader->state.notice.s ? fail(reader, reader->state.notice.s) : add_page(reader);
 }
@@ -230,12 +230,12 @@ static bool tidy(const char *from, size_t size, char *to, Error *error) {
 }
 
 bool lesson_parse(Lesson *lesson, const char *name, const char *bytes, size_t size,
-                  Library *library, Error *error) {
+                  CaptureCache *captures, Error *error) {
     *lesson = (Lesson){0};
     Reader *reader = memory_alloc(1, sizeof *reader);
     reader->lesson = lesson;
     reader->error = error;
-    reader->library = library;
+    reader->captures = captures;
     char *line = memory_alloc(size + 1, 1);
     locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), before = uselocale(utf8);
     bool fine = true;

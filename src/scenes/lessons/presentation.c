@@ -3,11 +3,11 @@
 #include "scenes/keys.h"
 
 bool presentation_open(Presentation *presentation, const char *name, int page, State *state,
-                       Library *library, Error *error) {
-    *presentation = (Presentation){name, .theme = state->theme, .saved = state->saved, library};
+                       CaptureCache *captures, Error *error) {
+    *presentation = (Presentation){name, .theme = state->theme, .saved = state->saved, captures};
     presentation->is_file = !lesson_is_built_in(name) && stat(name, &presentation->file) == 0 &&
                             S_ISREG(presentation->file.st_mode);
-    if (!lesson_load(&presentation->lesson, name, library, error))
+    if (!lesson_load(&presentation->lesson, name, captures, error))
         return false;
     if (page > presentation->lesson.pages.count)
         return error_set(error, ERROR_BAD_VALUE, "--page %d: the lesson has %s", page,
@@ -31,7 +31,7 @@ void presentation_show(Presentation *presentation, int page, State *state) {
     state->is_playing = shown->is_playing;
     state->is_exploring = state->shows_help = state->shows_picker = false;
     state->milliseconds_in_step = 0;
-    state->notice = state->mishap = (Text){0};
+    state->notice = state->run_error = (Text){0};
 }
 
 bool presentation_key(Presentation *presentation, int key, State *state) {
@@ -73,7 +73,7 @@ bool presentation_reload(Presentation *presentation, State *state) {
     presentation->file = now;
     Lesson lesson;
     Error error;
-    if (!lesson_load(&lesson, presentation->name, presentation->library, &error)) {
+    if (!lesson_load(&lesson, presentation->name, presentation->captures, &error)) {
         state->notice = text_format("Not reloaded: %s.", error.message);
         lesson_free(&lesson);
         return true;

@@ -13,12 +13,12 @@ typedef struct {
     struct stat file; // when it was last read
     ThemeKind theme;  // the presenter's
     Speeds saved;     // the presenter's, for slides that name none
-    Library *library;
+    CaptureCache *captures;
 } Presentation;
 
 // `page` counts from 1, and 0 is the first too. The caller closes it, after a failure too.
 bool presentation_open(Presentation *presentation, const char *name, int page, State *state,
-                       Library *library, Error *error);
+                       CaptureCache *captures, Error *error);
 void presentation_close(Presentation *presentation);
 
 // Makes the state exactly that page's, but for the screen and how the presenter wants it to look.

@@ -84,7 +84,7 @@ static bool read_term(const char *text, const Settings *settings, Term *term, Er
     term->settings = state_scene(&request.state)->settings;
     const Scene *scene = scene_get(settings->scene);
     Knowledge knowledge = term->figure->knowledge;
-    if ((knowledge == FROM_OUTCOME && !term->settings.fault) ||
+    if ((knowledge == FROM_OUTCOME && !term->settings.bug) ||
         (knowledge == FROM_OCCUPANCY && scene != &gpu_scene) ||
         (knowledge == FROM_TIMING && !scene->timed_sides[0]))
         return error_set(error, ERROR_NOT_APPLICABLE, "{%s} needs %s", name.s,
@@ -117,7 +117,7 @@ static double count_at(const Counts *counts, size_t offset) {
 // NaN while it is not known.
 static double value_of(const Frame *frame, const Term *term, bool *is_estimate) {
     const Figure *figure = term->figure;
-    Study *study = frame->from.study;
+    Scheduler *queries = frame->from.queries;
     if (figure->knowledge == FROM_OCCUPANCY) {
         Occupancy occupancy = gpu_scene_occupancy(frame->from.devices, &term->settings);
         return figure->at ? occupancy.blocks
@@ -125,15 +125,15 @@ static double value_of(const Frame *frame, const Term *term, bool *is_estimate) 
     }
     if (figure->knowledge == FROM_TIMING) {
         Settings timed = timing_settings(&term->settings);
-        const Timing *timing = study_ask(study, &timing_study, &timed, NULL);
+        const Timing *timing = query_ask(queries, &timing_query, &timed, NULL);
         return timing ? timing->seconds[term->settings.kernel] : NAN;
     }
-    const Counts *counts = check_counts(study, &term->settings, NULL);
+    const Counts *counts = check_counts(queries, &term->settings, NULL);
     if (!counts)
         return NAN;
     *is_estimate |= !counts_are_exact(counts);
     if (figure->knowledge == FROM_OUTCOME)
-        return (double)((const Check *)study_ask(study, &check_study, &term->settings, NULL))
+        return (double)((const Check *)query_ask(queries, &check_query, &term->settings, NULL))
             ->outcome.counts[figure->at];
     return count_at(counts, figure->at) / (figure->per ? MAX(count_at(counts, figure->per), 1) : 1);
 }

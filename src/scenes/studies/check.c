@@ -8,43 +8,42 @@
 enum { QUICK_TURNS = 1500000, TURNS_TO_START = 12, TURNS_A_CHECK = 4 };
 
 int64_t check_quick_sample(const Settings *settings) {
-    Settings sound = settings_sound(settings);
-    Plan plan = settings_plan(&sound);
-    const Launch *launch = plan_subject(&plan);
+    Settings correct = settings_without_bug(settings);
+    Plan plan = settings_plan(&correct);
+    const Launch *launch = plan_main_launch(&plan);
     int64_t turns = (int64_t)dim3_warps(launch->block) * (launch->loop_turns + TURNS_TO_START);
-    int64_t blocks =
-        QUICK_TURNS / turns / (settings->fault || settings->capture ? TURNS_A_CHECK : 1);
+    int64_t blocks = QUICK_TURNS / turns / (settings->bug || settings->capture ? TURNS_A_CHECK : 1);
     // A sample need not be as large as the largest grid that is worth counting whole.
     return blocks >= dim3_volume(launch->grid) ? 0 : MAX(blocks / 8, 1);
 }
 
-static bool inspect_subject(const CheckJob *job, const Specimen *specimen, Inspection *inspection,
-                            Error *error) {
-    InspectJob inspecting = {specimen->launch, .sample = job->sample, !job->counts_only,
-                             settings_fault_line(&job->settings), job->blocks_done};
+static bool inspect_main_launch(const CheckJob *job, const SimInstance *instance,
+                                Inspection *inspection, Error *error) {
+    InspectJob inspecting = {instance->launch, .sample = job->sample, !job->counts_only,
+                             settings_bug_line(&job->settings), job->blocks_done};
     inspecting.samples_debug_form = job->settings.capture;
     if (inspecting.checks)
-        inspecting.debug =
-            job->settings.capture
-                ? job->settings.capture->forms[FORM_DEBUG]
-                : simulator_program(job->simulator, specimen->subject.kernel, KERNEL_DEBUG, error);
+        inspecting.debug = job->settings.capture
+                               ? job->settings.capture->forms[FORM_DEBUG]
+                               : simulator_program(job->simulator, instance->main_launch.kernel,
+                                                   KERNEL_DEBUG, error);
     return (!inspecting.checks || inspecting.debug) && inspect(&inspecting, inspection, error);
 }
 
-static bool inspect_specimen(const CheckJob *job, Check *check, Error *error) {
-    Specimen *specimen = specimen_open(job->simulator, &job->settings, KERNEL_OPTIMISED,
-                                       job->sample, job->cancel, error);
-    if (!specimen)
+static bool inspect_instance(const CheckJob *job, Check *check, Error *error) {
+    SimInstance *instance = instance_open(job->simulator, &job->settings, KERNEL_OPTIMISED,
+                                          job->sample, job->cancel, error);
+    if (!instance)
         return false;
-    check->launch = specimen->subject;
-    bool fine = inspect_subject(job, specimen, &check->inspection, error);
-    const Plan *plan = &specimen->run.plan;
+    check->launch = instance->main_launch;
+    bool fine = inspect_main_launch(job, instance, &check->inspection, error);
+    const Plan *plan = &instance->run.plan;
     if (fine && plan->followers && !job->counts_only) {
-        fine = specimen_aim(specimen, plan->launch_count - 1, KERNEL_OPTIMISED, error) &&
-               inspect_subject(job, specimen, &check->follower_inspection, error);
-        check->follower = specimen->subject;
+        fine = instance_select_launch(instance, plan->launch_count - 1, KERNEL_OPTIMISED, error) &&
+               inspect_main_launch(job, instance, &check->follower_inspection, error);
+        check->follower = instance->main_launch;
     }
-    specimen_close(specimen);
+    instance_close(instance);
     return fine;
 }
 
@@ -58,7 +57,7 @@ static bool add_outcome(const CheckJob *job, Check *check, Error *error) {
         return false;
     for (int i = 0; i < check->outcome.findings.count; i++) {
         Finding finding = check->outcome.findings.items[i];
-        finding.party = finding.party.line ? finding.party : settings_fault_line(&job->settings);
+        finding.party = finding.party.line ? finding.party : settings_bug_line(&job->settings);
         findings_add(findings, &finding);
     }
     findings_sort(findings);
@@ -67,8 +66,8 @@ static bool add_outcome(const CheckJob *job, Check *check, Error *error) {
 }
 
 static bool check_once(const CheckJob *job, Check *check, Error *error) {
-    return inspect_specimen(job, check, error) &&
-           (job->counts_only || !job->settings.fault || add_outcome(job, check, error));
+    return inspect_instance(job, check, error) &&
+           (job->counts_only || !job->settings.bug || add_outcome(job, check, error));
 }
 
 bool check_launch(const CheckJob *job, Check *check, Error *error) {
@@ -94,7 +93,7 @@ void check_free(Check *check) {
 
 Text check_harmless_note(const Check *check, const Settings *settings) {
     Settings offer = settings_harmful(settings);
-    Text note = text_format("%s does no harm at this size", settings_fault(settings)->name);
+    Text note = text_format("%s does no harm at this size", settings_bug(settings)->name);
     if (!check->has_offer)
         return text_format("%s.", note.s);
     text_append(&note, ". It does at --size %s",
@@ -104,18 +103,18 @@ Text check_harmless_note(const Check *check, const Settings *settings) {
     return text_format("%s.", note.s);
 }
 
-static CheckJob quick_job(const Question *question, bool counts_only) {
-    return (CheckJob){question->devices->simulator, question->settings,
-                      check_quick_sample(&question->settings), counts_only, question->cancel};
+static CheckJob quick_job(const Query *query, bool counts_only) {
+    return (CheckJob){query->devices->simulator, query->settings,
+                      check_quick_sample(&query->settings), counts_only, query->cancel};
 }
 
-static bool find_counts(const Question *question, void *answer, Error *error) {
-    CheckJob job = quick_job(question, true);
+static bool find_counts(const Query *query, void *answer, Error *error) {
+    CheckJob job = quick_job(query, true);
     return check_launch(&job, answer, error);
 }
 
-static bool find_all(const Question *question, void *answer, Error *error) {
-    CheckJob job = quick_job(question, false);
+static bool find_all(const Query *query, void *answer, Error *error) {
+    CheckJob job = quick_job(query, false);
     return check_launch(&job, answer, error);
 }
 
@@ -123,13 +122,13 @@ static void release(void *answer) {
     check_free(answer);
 }
 
-const StudyKind count_study = {sizeof(Check), find_counts, release};
-const StudyKind check_study = {sizeof(Check), find_all, release, .most_kept = 4};
+const QueryKind count_query = {sizeof(Check), find_counts, release};
+const QueryKind check_query = {sizeof(Check), find_all, release, .most_kept = 4};
 
-const Counts *check_counts(Study *study, const Settings *settings, const Error **failure) {
-    Settings still = settings_still(settings);
-    const Check *check = settings->fault || settings->capture
-                             ? study_ask(study, &check_study, settings, failure)
-                             : study_ask(study, &count_study, &still, failure);
+const Counts *check_counts(Scheduler *queries, const Settings *settings, const Error **failure) {
+    Settings at_zero = settings_at_time_zero(settings);
+    const Check *check = settings->bug || settings->capture
+                             ? query_ask(queries, &check_query, settings, failure)
+                             : query_ask(queries, &count_query, &at_zero, failure);
     return check ? &check->inspection.counts : NULL;
 }

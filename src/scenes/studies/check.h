@@ -3,7 +3,7 @@
 
 #include "analysis/inspect.h"
 #include "scenes/studies/outcome.h"
-#include "scenes/studies/study.h"
+#include "scenes/studies/scheduler.h"
 
 typedef struct {
     Launch launch;
@@ -20,7 +20,7 @@ typedef struct {
     Settings settings;
     int64_t sample; // as for sample_choose
     bool counts_only;
-    const atomic_bool *cancel;
+    Cancel *cancel;
     atomic_llong *blocks_done;
 } CheckJob;
 
@@ -35,7 +35,7 @@ int64_t check_quick_sample(const Settings *settings);
 Text check_harmless_note(const Check *check, const Settings *settings);
 
 // Both give a Check, from a quick sample. The first has only the counts.
-extern const StudyKind count_study, check_study;
+extern const QueryKind count_query, check_query;
 
 // NULL until they are known.
-const Counts *check_counts(Study *study, const Settings *settings, const Error **failure);
+const Counts *check_counts(Scheduler *queries, const Settings *settings, const Error **failure);

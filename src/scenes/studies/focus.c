@@ -4,21 +4,21 @@
 
 #include <stdlib.h>
 
-static bool heat_inputs(Heat *heat, const Specimen *specimen, Error *error) {
-    const Plan *plan = &specimen->run.plan;
+static bool heat_inputs(Heat *heat, const SimInstance *instance, Error *error) {
+    const Plan *plan = &instance->run.plan;
     for (int i = 0; i < plan->buffer_count; i++)
-        if (plan->buffers[i].writer < plan_subject_index(plan) &&
-            !heat_add(heat, specimen->regions[i], plan->buffers[i].size.x, error))
+        if (plan->buffers[i].writer < plan_main_index(plan) &&
+            !heat_add(heat, instance->regions[i], plan->buffers[i].size.x, error))
             return false;
     return true;
 }
 
-static bool find_focus(const Question *question, void *answer, Error *error) {
+static bool find_focus(const Query *query, void *answer, Error *error) {
     Focus *focus = answer;
-    return (focus->specimen = specimen_open(question->devices->simulator, &question->settings,
-                                            KERNEL_DEBUG, true, question->cancel, error)) &&
-           (focus->replay = replay_open(&focus->specimen->launch, question->about.block, error)) &&
-           heat_inputs(&focus->heat, focus->specimen, error);
+    return (focus->instance = instance_open(query->devices->simulator, &query->settings,
+                                            KERNEL_DEBUG, true, query->cancel, error)) &&
+           (focus->replay = replay_open(&focus->instance->launch, query->about.block, error)) &&
+           heat_inputs(&focus->heat, focus->instance, error);
 }
 
 static void release_focus(void *answer) {
@@ -27,10 +27,10 @@ static void release_focus(void *answer) {
         trace_free(&focus->firsts[i].trace);
     heat_free(&focus->heat);
     replay_close(focus->replay);
-    specimen_close(focus->specimen);
+    instance_close(focus->instance);
 }
 
-const StudyKind focus_study = {sizeof(Focus), find_focus, release_focus, STUDY_URGENT,
+const QueryKind focus_query = {sizeof(Focus), find_focus, release_focus, QUERY_URGENT,
                                .most_kept = 3};
 
 const Trace *focus_first(Focus *focus, unsigned does) {
@@ -59,93 +59,93 @@ void focus_heat_to(Focus *focus, int tick) {
 
 typedef struct {
     const Focus *focus;
-    Lineage *lineage;
+    Provenance *provenance;
 } Tracker;
 
 static void track_turn(void *self, int tick, const Turn *turn) {
     (void)tick;
-    ((Tracker *)self)->lineage->line = turn->op->place.line;
+    ((Tracker *)self)->provenance->line = turn->op->place.line;
 }
 
 static void track_read(void *self, const SimAccess *access) {
     const Tracker *tracker = self;
-    Lineage *lineage = tracker->lineage;
-    int lane = lineage->thread % WARP_SIZE;
-    if (access->op->access != SIM_LOAD || access->warp->index != lineage->thread / WARP_SIZE ||
+    Provenance *provenance = tracker->provenance;
+    int lane = provenance->thread % WARP_SIZE;
+    if (access->op->access != SIM_LOAD || access->warp->index != provenance->thread / WARP_SIZE ||
         !(access->lanes >> lane & 1))
         return;
     Origin origin = {ORIGIN_COPY, access->offsets[lane], sim_access_region(access, lane)};
     bool is_shared = origin.region->space == PTX_SPACE_SHARED;
-    lineage->global_reads += origin.region->space == PTX_SPACE_GLOBAL;
-    lineage->shared_reads += is_shared;
+    provenance->global_reads += origin.region->space == PTX_SPACE_GLOBAL;
+    provenance->shared_reads += is_shared;
     if (is_shared)
-        origin = ledger_origin(replay_ledger(tracker->focus->replay), origin.region, origin.offset);
+        origin = origins_at(replay_origins(tracker->focus->replay), origin.region, origin.offset);
     int buffer = origin.kind == ORIGIN_COPY
-                     ? specimen_buffer_of(tracker->focus->specimen, origin.region)
+                     ? instance_buffer_of(tracker->focus->instance, origin.region)
                      : -1;
     // What a thread only copies for the others is no source of its own output.
     bool is_staged = false;
     const SimBlock *block = access->warp->block;
-    for (int i = 0; !is_shared && i < block->launch->program->variables.count; i++)
+    for (int i = 0; !is_shared && i < block->launch->linked->variables.count; i++)
         is_staged |=
             replay_source_of(tracker->focus->replay, &block->variables[i]) == origin.region;
     if (buffer >= 0 && !is_staged)
-        *ARRAY_PUSH(&lineage->sources) =
+        *ARRAY_PUSH(&provenance->sources) =
             (Source){buffer, origin.offset / (uint32_t)origin.region->shape.bytes};
 }
 
-static void track(const Focus *focus, LaunchThread about, Lineage *lineage) {
-    const Specimen *specimen = focus->specimen;
-    int output = plan_output(&specimen->run.plan), tick;
-    const PlanBuffer *buffer = &specimen->run.plan.buffers[output];
-    Dim3 cell = launch_cell_of(&specimen->subject, about);
-    lineage->is_written = cell.x < buffer->size.x && cell.y < buffer->size.y &&
-                          cell.z < buffer->size.z &&
-                          replay_writer_of(focus->replay,
-                                           specimen->regions[output]->bytes +
-                                               dim3_linear(cell, buffer->size) * buffer->cell_bytes,
-                                           &tick, &lineage->thread);
-    if (lineage->is_written)
+static void track(const Focus *focus, LaunchThread about, Provenance *provenance) {
+    const SimInstance *instance = focus->instance;
+    int output = plan_output(&instance->run.plan), tick;
+    const PlanBuffer *buffer = &instance->run.plan.buffers[output];
+    Dim3 cell = launch_cell_of(&instance->main_launch, about);
+    provenance->is_written =
+        cell.x < buffer->size.x && cell.y < buffer->size.y && cell.z < buffer->size.z &&
+        replay_writer_of(focus->replay,
+                         instance->regions[output]->bytes +
+                             dim3_linear(cell, buffer->size) * buffer->cell_bytes,
+                         &tick, &provenance->thread);
+    if (provenance->is_written)
         replay_watch(focus->replay, (Ticks){0, tick + 1},
-                     (ReplayWatcher){&(Tracker){focus, lineage}, track_turn, track_read});
+                     (ReplayWatcher){&(Tracker){focus, provenance}, track_turn, track_read});
 }
 
-static bool find_lineage(const Question *question, void *answer, Error *error) {
+static bool find_provenance(const Query *query, void *answer, Error *error) {
     Focus focus = {0};
-    bool fine = find_focus(question, &focus, error);
+    bool fine = find_focus(query, &focus, error);
     if (fine)
-        track(&focus, question->about, answer);
+        track(&focus, query->about, answer);
     release_focus(&focus);
     return fine;
 }
 
-static void release_lineage(void *answer) {
-    free(((Lineage *)answer)->sources.items);
+static void release_provenance(void *answer) {
+    free(((Provenance *)answer)->sources.items);
 }
 
-const StudyKind lineage_study = {sizeof(Lineage), find_lineage, release_lineage, STUDY_URGENT,
-                                 .most_kept = 8};
+const QueryKind provenance_query = {sizeof(Provenance), find_provenance, release_provenance,
+                                    QUERY_URGENT, .most_kept = 8};
 
-static bool find_heat(const Question *question, void *answer, Error *error) {
+static bool find_heat(const Query *query, void *answer, Error *error) {
     LaunchHeat *whole = answer;
-    if (check_quick_sample(&question->settings))
+    if (check_quick_sample(&query->settings))
         return true;
-    whole->specimen = specimen_open(question->devices->simulator, &question->settings,
-                                    KERNEL_OPTIMISED, false, question->cancel, error);
-    if (!whole->specimen || !heat_inputs(&whole->heat, whole->specimen, error))
+    whole->instance = instance_open(query->devices->simulator, &query->settings, KERNEL_OPTIMISED,
+                                    false, query->cancel, error);
+    if (!whole->instance || !heat_inputs(&whole->heat, whole->instance, error))
         return false;
-    SimLaunch launch = whole->specimen->launch;
+    SimLaunch launch = whole->instance->launch;
     launch.observer =
         &(SimObserver){&whole->heat, .access = heat_note, .bad_access = sim_drop_bad_access};
     launch.cores = 1;
     SimFault fault = sim_launch(&launch);
-    return !fault.kind || sim_fault_error(&fault, launch.program, error);
+    return !fault.kind || sim_fault_error(&fault, launch.linked, error);
 }
 
 static void release_heat(void *answer) {
     LaunchHeat *whole = answer;
     heat_free(&whole->heat);
-    specimen_close(whole->specimen);
+    instance_close(whole->instance);
 }
 
-const StudyKind heat_study = {sizeof(LaunchHeat), find_heat, release_heat, .most_kept = 4};
+const QueryKind heat_query = {sizeof(LaunchHeat), find_heat, release_heat, .most_kept = 4};

@@ -3,14 +3,14 @@
 
 #include "analysis/heat.h"
 #include "analysis/trace.h"
-#include "scenes/studies/specimen.h"
-#include "scenes/studies/study.h"
+#include "scenes/studies/instance.h"
+#include "scenes/studies/scheduler.h"
 
 enum { FOCUS_MOST_FIRSTS = 4 };
 
 // A block's replay. Unlike other answers it changes, as the frames move through it.
 typedef struct {
-    Specimen *specimen;
+    SimInstance *instance;
     Replay *replay;
     Heat heat; // of the inputs, up to `heated_to`
     int heated_to;
@@ -20,7 +20,7 @@ typedef struct {
     } firsts[FOCUS_MOST_FIRSTS];
 } Focus;
 
-extern const StudyKind focus_study; // about a block
+extern const QueryKind focus_query; // about a block
 
 // The trace of the first statement that does all of `does`, or NULL. It is kept for later frames.
 const Trace *focus_first(Focus *focus, unsigned does);
@@ -39,14 +39,14 @@ typedef struct {
     int thread, line;
     uint64_t global_reads, shared_reads;
     ARRAY(Source) sources; // read from global memory, directly or through a copy in shared
-} Lineage;
+} Provenance;
 
-extern const StudyKind lineage_study; // about the thread whose cell the output is
+extern const QueryKind provenance_query; // about the thread whose cell the output is
 
 // The heat of all of a launch's blocks. It has no maps if they are too many to run quickly.
 typedef struct {
-    Specimen *specimen;
+    SimInstance *instance;
     Heat heat;
 } LaunchHeat;
 
-extern const StudyKind heat_study;
+extern const QueryKind heat_query;

@@ -11,7 +11,7 @@ typedef struct {
 } Writer;
 
 typedef struct {
-    Specimen *faulty, *sound;
+    SimInstance *buggy, *correct;
     int output;
     Sample sample; // of the sound launch's grid
     Dim3 extent;
@@ -21,20 +21,20 @@ typedef struct {
 
 static void note_write(void *self, const SimAccess *access) {
     Trial *trial = self;
-    const SimRegion *output = trial->faulty->regions[trial->output];
+    const SimRegion *output = trial->buggy->regions[trial->output];
     const SimBlock *block = access->warp->block;
     FOR_LANES (lane, access->op->access == SIM_LOAD ? 0 : access->lanes)
         if (sim_access_region(access, lane) == output)
             trial->writers[access->offsets[lane] / (uint32_t)output->shape.bytes] =
                 (Writer){(uint32_t)block->number + 1,
-                         (uint32_t)(access->op - block->launch->program->ops.items),
+                         (uint32_t)(access->op - block->launch->linked->ops.items),
                          (uint32_t)(access->warp->index * WARP_SIZE + lane)};
 }
 
 static void note_stray(void *self, const SimFault *fault) {
     Trial *trial = self;
     Dim3 cell =
-        launch_cell_of(&trial->faulty->subject, (LaunchThread){fault->block, fault->thread});
+        launch_cell_of(&trial->buggy->main_launch, (LaunchThread){fault->block, fault->thread});
     trial->strays[dim3_linear(cell, trial->extent)] = true;
 }
 
@@ -42,8 +42,8 @@ static int64_t sampled_block(const Trial *trial, int64_t turn) {
     return trial->sample.list ? trial->sample.list[turn] : turn;
 }
 
-static bool run_faulty(Trial *trial, int lanes_together, Error *error) {
-    SimLaunch launch = trial->faulty->launch;
+static bool run_buggy(Trial *trial, int lanes_together, Error *error) {
+    SimLaunch launch = trial->buggy->launch;
     Observers observers = {0};
     observers_add(&observers, launch.observer);
     observers_add(&observers,
@@ -54,7 +54,7 @@ static bool run_faulty(Trial *trial, int lanes_together, Error *error) {
     launch.lanes_together = lanes_together;
     ARRAY(int64_t) blocks = {0};
     for (int64_t turn = 0; turn < trial->sample.count; turn++) {
-        Dim3 at = dim3_at(sampled_block(trial, turn), trial->sound->subject.grid),
+        Dim3 at = dim3_at(sampled_block(trial, turn), trial->correct->main_launch.grid),
              grid = launch.grid;
         if (at.x < grid.x && at.y < grid.y && at.z < grid.z)
             *ARRAY_PUSH(&blocks) = dim3_linear(at, grid);
@@ -63,12 +63,12 @@ static bool run_faulty(Trial *trial, int lanes_together, Error *error) {
                          ? sim_launch_blocks(&launch, (SimBlocks){0, blocks.count, blocks.items})
                          : (SimFault){0};
     free(blocks.items);
-    return !fault.kind || sim_fault_error(&fault, launch.program, error);
+    return !fault.kind || sim_fault_error(&fault, launch.linked, error);
 }
 
 static void judge(const Trial *trial, Dim3 cell, uint64_t weight, Outcome *outcome) {
-    const SimRegion *output = trial->faulty->regions[trial->output];
-    Dim3 size = trial->faulty->run.plan.buffers[trial->output].size;
+    const SimRegion *output = trial->buggy->regions[trial->output];
+    Dim3 size = trial->buggy->run.plan.buffers[trial->output].size;
     bool strays = trial->strays[dim3_linear(cell, trial->extent)];
     FatedCell fated = {cell, strays ? CELL_STRAY : CELL_RIGHT};
     outcome->counts[CELL_STRAY] += strays ? weight : 0;
@@ -78,13 +78,13 @@ static void judge(const Trial *trial, Dim3 cell, uint64_t weight, Outcome *outco
                            .count = weight};
         size_t bytes = MIN((size_t)output->shape.bytes, sizeof finding.got);
         memcpy(&finding.got, output->bytes + offset, bytes);
-        memcpy(&finding.wanted, trial->sound->regions[trial->output]->bytes + offset, bytes);
+        memcpy(&finding.wanted, trial->correct->regions[trial->output]->bytes + offset, bytes);
         Writer writer = trial->writers[index];
-        const SimProgram *program = trial->faulty->launch.program;
-        PtxPlace place = program->ops.items[writer.pc].place;
+        const SimKernel *linked = trial->buggy->launch.linked;
+        PtxPlace place = linked->ops.items[writer.pc].place;
         fated.value = finding.got;
         if (writer.block)
-            finding.party = (Party){ptx_file_path(program->module, place.file), place.line,
+            finding.party = (Party){ptx_file_path(linked->module, place.file), place.line,
                                     writer.block - 1, writer.thread, SIM_STORE};
         finding.cause = writer.block ? CAUSE_PLAIN : CAUSE_UNWRITTEN;
         if (!writer.block || finding.got != finding.wanted) {
@@ -101,13 +101,13 @@ static bool try_schedule(Trial *trial, int lanes_together, Outcome *outcome, Err
     outcome->cells.count = outcome->findings.count = 0;
     memset(outcome->counts, 0, sizeof outcome->counts);
     outcome->lanes_together = lanes_together;
-    if (!run_faulty(trial, lanes_together, error))
+    if (!run_buggy(trial, lanes_together, error))
         return false;
-    const Launch *sound = &trial->sound->subject;
+    const Launch *correct = &trial->correct->main_launch;
     for (int64_t turn = 0; turn < trial->sample.count; turn++) {
         int64_t block = sampled_block(trial, turn);
-        for (int thread = 0; thread < dim3_volume(sound->block); thread++)
-            judge(trial, launch_cell_of(sound, (LaunchThread){block, thread}),
+        for (int thread = 0; thread < dim3_volume(correct->block); thread++)
+            judge(trial, launch_cell_of(correct, (LaunchThread){block, thread}),
                   (uint64_t)sample_weight(&trial->sample, block), outcome);
     }
     return true;
@@ -115,9 +115,9 @@ static bool try_schedule(Trial *trial, int lanes_together, Outcome *outcome, Err
 
 static bool try_schedules(Trial *trial, bool has_race, Outcome *outcome, Error *error) {
     static const int parties[] = {WARP_SIZE, 8, 2, 1};
-    SimFault fault = sim_launch_blocks(&trial->sound->launch, sample_blocks(&trial->sample));
+    SimFault fault = sim_launch_blocks(&trial->correct->launch, sample_blocks(&trial->sample));
     if (fault.kind)
-        return sim_fault_error(&fault, trial->sound->launch.program, error);
+        return sim_fault_error(&fault, trial->correct->launch.linked, error);
     trial->writers = calloc((size_t)dim3_volume(trial->extent), sizeof(Writer));
     trial->strays = calloc((size_t)dim3_volume(trial->extent), sizeof(bool));
     bool fine =
@@ -132,19 +132,19 @@ static bool try_schedules(Trial *trial, bool has_race, Outcome *outcome, Error *
 }
 
 bool outcome_find(Device *simulator, const Settings *settings, int64_t sample, bool has_race,
-                  const atomic_bool *cancel, Outcome *outcome, Error *error) {
-    Settings sound = settings_sound(settings);
-    Plan plan = settings_plan(&sound);
+                  Cancel *cancel, Outcome *outcome, Error *error) {
+    Settings correct = settings_without_bug(settings);
+    Plan plan = settings_plan(&correct);
     Trial trial = {.output = plan_output(&plan),
-                   sample_choose(plan_subject(&plan)->grid, sample),
-                   settings_extent(&sound)};
-    bool fine = (trial.faulty = specimen_open(simulator, settings, KERNEL_OPTIMISED,
-                                              trial.sample.list, cancel, error)) &&
-                (trial.sound = specimen_open(simulator, &sound, KERNEL_OPTIMISED, trial.sample.list,
-                                             cancel, error)) &&
+                   sample_choose(plan_main_launch(&plan)->grid, sample),
+                   settings_extent(&correct)};
+    bool fine = (trial.buggy = instance_open(simulator, settings, KERNEL_OPTIMISED,
+                                             trial.sample.list, cancel, error)) &&
+                (trial.correct = instance_open(simulator, &correct, KERNEL_OPTIMISED,
+                                               trial.sample.list, cancel, error)) &&
                 try_schedules(&trial, has_race, outcome, error);
-    specimen_close(trial.sound);
-    specimen_close(trial.faulty);
+    instance_close(trial.correct);
+    instance_close(trial.buggy);
     sample_free(&trial.sample);
     return fine;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analysis/finding.h"
-#include "scenes/studies/specimen.h"
+#include "scenes/studies/instance.h"
 
 // In rising order of what is shown where a cell has several.
 typedef enum {
@@ -30,5 +30,5 @@ typedef struct {
 
 // `sample` is as for sample_choose. The caller frees the outcome, after a failure too.
 bool outcome_find(Device *simulator, const Settings *settings, int64_t sample, bool has_race,
-                  const atomic_bool *cancel, Outcome *outcome, Error *error);
+                  Cancel *cancel, Outcome *outcome, Error *error);
 void outcome_free(Outcome *outcome);

@@ -67,20 +67,20 @@ static void seat(Schedule *schedule, unsigned *const noted[3]) {
     free(free_at);
 }
 
-static bool measure(const Question *question, void *answer, Error *error) {
-    Device *gpu = question->devices->gpu;
-    int blocks = question->settings.size.x;
+static bool measure(const Query *query, void *answer, Error *error) {
+    Device *gpu = query->devices->gpu;
+    int blocks = query->settings.size.x;
     Schedule *schedule = answer;
     *schedule = (Schedule){memory_alloc((size_t)blocks, sizeof(Stay)), blocks,
-                           gpu_info_of(gpu)->multiprocessors, (int)question->about.block};
+                           gpu_info_of(gpu)->multiprocessors, (int)query->about.block};
     Plan plan;
-    schedule_plan(&plan, blocks, (int)dim3_volume(question->settings.block), STAY_NANOSECONDS);
+    schedule_plan(&plan, blocks, (int)dim3_volume(query->settings.block), STAY_NANOSECONDS);
     bool fine = limit_residents(gpu, &plan.launches[0], schedule->slots, error);
     Run run = {0};
     run_reset(&run, gpu, &plan);
     fine = fine && run_allocate(&run, error);
     for (int round = 0; round < 2; round++) // the first warms up
-        fine = fine && run_subject(&run, question->cancel, error);
+        fine = fine && run_main_launch(&run, query->cancel, error);
     unsigned *noted[3];
     for (int i = SMS; i <= ENDS; i++) {
         noted[i] = memory_alloc((size_t)blocks, sizeof(unsigned));
@@ -94,5 +94,5 @@ static bool measure(const Question *question, void *answer, Error *error) {
     return fine;
 }
 
-const StudyKind schedule_study = {sizeof(Schedule), measure, schedule_free, STUDY_SLOW,
+const QueryKind schedule_query = {sizeof(Schedule), measure, schedule_free, QUERY_SLOW,
                                   .most_kept = 8};

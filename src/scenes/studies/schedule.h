@@ -3,7 +3,7 @@
 
 #include "device/occupancy.h"
 #include "device/run.h"
-#include "scenes/studies/study.h"
+#include "scenes/studies/scheduler.h"
 
 typedef struct {
     int sm, slot;
@@ -26,4 +26,4 @@ void schedule_plan(Plan *plan, int blocks, int threads, int nanoseconds);
 
 // A Schedule measured on the GPU. `about.block` is how many blocks an SM may hold, which the launch
 // enforces by asking for shared memory.
-extern const StudyKind schedule_study;
+extern const QueryKind schedule_query;

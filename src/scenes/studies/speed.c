@@ -9,7 +9,7 @@
 
 #define RUN_SECONDS 0.002 // short work is repeated until a run takes this long
 #define WATCHDOG_SECONDS 0.5
-enum { MOST_REPEATS = 100, STUDY_RUNS = 3, THREADS = 256, BLOCKS_AN_SM = 16, TURNS = 1024 };
+enum { MOST_REPEATS = 100, QUERY_RUNS = 3, THREADS = 256, BLOCKS_AN_SM = 16, TURNS = 1024 };
 
 typedef struct {
     Run run;
@@ -20,7 +20,7 @@ typedef struct {
 static bool start_kernels(Device *gpu, const void *data, Error *error) {
     const Run *run = &((const Job *)data)->run;
     bool fine = true;
-    for (int i = plan_subject_index(&run->plan); fine && i < run->plan.launch_count; i++) {
+    for (int i = plan_main_index(&run->plan); fine && i < run->plan.launch_count; i++) {
         Launch launch = run_launch(run, i);
         fine = gpu_start_launch(gpu, &launch, error);
     }
@@ -77,7 +77,7 @@ static Plan plan_for(Device *gpu, SpeedOf what, const Settings *settings, double
 static bool poison_outputs(const Run *run, Error *error) {
     bool fine = true;
     for (int i = 0; fine && i < run->plan.buffer_count; i++)
-        if (run->plan.buffers[i].writer >= plan_subject_index(&run->plan))
+        if (run->plan.buffers[i].writer >= plan_main_index(&run->plan))
             fine = gpu_fill(run->device, run->buffers[i], 0xff, run->sizes[i], error);
     return fine;
 }
@@ -87,10 +87,10 @@ static bool is_safe(const Stopwatch *watch, SpeedOf what, Run *run, Error *error
     if (!watch->gpu->has_watchdog || what != SPEED_OF_KERNEL)
         return true;
     double start = clock_seconds();
-    return run_subject(run, watch->cancel, error) &&
+    return run_main_launch(run, watch->cancel, error) &&
            (clock_seconds() - start < WATCHDOG_SECONDS ||
             error_set(error, ERROR_TOO_SLOW, "%s takes too long for this GPU's watchdog",
-                      plan_subject(&run->plan)->kernel.name));
+                      plan_main_launch(&run->plan)->kernel.name));
 }
 
 // The first run is checked, the second finds how many repeats it takes, and the third warms up.
@@ -100,7 +100,7 @@ static bool time_job(const Stopwatch *watch, SpeedOf what, Job *job, Speed *spee
                                            : start_kernels;
     const char *name = what == SPEED_OF_CUBLAS ? "cuBLAS"
                        : what == SPEED_OF_COPY ? "copying"
-                                               : plan_subject(&job->run.plan)->kernel.name;
+                                               : plan_main_launch(&job->run.plan)->kernel.name;
     double once, seconds[SPEED_MOST_RUNS + 1];
     if (!run_inputs(&job->run, watch->cancel, error) || !is_safe(watch, what, &job->run, error) ||
         !poison_outputs(&job->run, error) ||
@@ -111,7 +111,7 @@ static bool time_job(const Stopwatch *watch, SpeedOf what, Job *job, Speed *spee
         return false;
     int repeats = (int)CLAMP(RUN_SECONDS / once, 1, MOST_REPEATS);
     for (int i = 0; i <= watch->runs; i++) {
-        if (watch->cancel && atomic_load(watch->cancel))
+        if (cancel_poll(watch->cancel))
             return error_set(error, ERROR_CANCELLED, "cancelled");
         if (!gpu_time(watch->gpu, name, work, job, repeats, &seconds[i], error))
             return false;
@@ -137,13 +137,13 @@ bool speed_measure(const Stopwatch *watch, SpeedOf what, const Settings *setting
     return fine;
 }
 
-static bool find_speed(const Question *question, void *answer, Error *error) {
-    return speed_measure(&(Stopwatch){question->devices->gpu, STUDY_RUNS, question->cancel},
-                         (SpeedOf)question->about.thread, &question->settings, answer, error);
+static bool find_speed(const Query *query, void *answer, Error *error) {
+    return speed_measure(&(Stopwatch){query->devices->gpu, QUERY_RUNS, query->cancel},
+                         (SpeedOf)query->about.thread, &query->settings, answer, error);
 }
 
-const Speed *speed_ask(Study *study, SpeedOf what, const Settings *settings,
+const Speed *speed_ask(Scheduler *queries, SpeedOf what, const Settings *settings,
                        const Error **failure) {
-    static const StudyKind kind = {sizeof(Speed), find_speed, .pace = STUDY_SLOW};
-    return study_ask_about(study, &kind, settings, (LaunchThread){.thread = (int)what}, failure);
+    static const QueryKind kind = {sizeof(Speed), find_speed, .pace = QUERY_SLOW};
+    return query_ask_about(queries, &kind, settings, (LaunchThread){.thread = (int)what}, failure);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/run.h"
-#include "scenes/studies/study.h"
+#include "scenes/studies/scheduler.h"
 
 typedef enum {
     SPEED_OF_KERNEL,     // with any launch that follows it
@@ -25,7 +25,7 @@ enum { SPEED_MOST_RUNS = 9 };
 typedef struct {
     Device *gpu;
     int runs;
-    const atomic_bool *cancel;
+    Cancel *cancel;
     // Sees the result of a first run, into poisoned outputs. May be NULL.
     bool (*check)(const Run *run, const Settings *settings, Error *error);
 } Stopwatch;
@@ -36,6 +36,7 @@ bool speed_measure(const Stopwatch *watch, SpeedOf what, const Settings *setting
                    Error *error);
 
 // A Speed, or NULL until it is known.
-const Speed *speed_ask(Study *study, SpeedOf what, const Settings *settings, const Error **failure);
+const Speed *speed_ask(Scheduler *queries, SpeedOf what, const Settings *settings,
+                       const Error **failure);
 
 Plan speed_arithmetic_plan(int blocks, int turns);

@@ -1,7 +1,7 @@
 // How long a scene's kernels take on the GPU.
 #pragma once
 
-#include "scenes/studies/study.h"
+#include "scenes/studies/scheduler.h"
 
 enum { MOST_TIMED_KERNELS = 8, TIMED_RUNS = 5 };
 
@@ -12,11 +12,11 @@ typedef struct {
 
 // Timing on the GPU of all a scene's kernels that take the block, at the largest size that keeps
 // the window lively. The size and the inputs' values don't matter: see timing_settings.
-extern const StudyKind timing_study;
+extern const QueryKind timing_query;
 Settings timing_settings(const Settings *settings);
 
 // The same launch with that number for every side of its size.
 Settings timing_at(const Settings *settings, int side);
 
 // Likewise, for the one kernel of the settings.
-extern const StudyKind lone_timing_study;
+extern const QueryKind lone_timing_query;

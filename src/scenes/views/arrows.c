@@ -1,6 +1,6 @@
 // Arrows for the selected thread's accesses, or for those of a finding.
+#include "scenes/views/findings.h"
 #include "scenes/views/stepping.h"
-#include "scenes/views/verdict.h"
 
 enum { MOST_ARROWS = 4 };
 
@@ -47,12 +47,13 @@ static void draw_arrows(const Stepping *stepping) {
 }
 
 static const SimRegion *region_named(const Stepping *stepping, const Element *element) {
-    const Specimen *specimen = stepping->focus->specimen;
-    for (int i = 0; element->array && i < stepping->shelf_count + specimen->run.plan.buffer_count;
+    const SimInstance *instance = stepping->focus->instance;
+    for (int i = 0;
+         element->array && i < stepping->shared_panel_count + instance->run.plan.buffer_count;
          i++) {
-        const SimRegion *region = i < stepping->shelf_count
-                                      ? stepping->shelves[i].region
-                                      : specimen->regions[i - stepping->shelf_count];
+        const SimRegion *region = i < stepping->shared_panel_count
+                                      ? stepping->shared_panels[i].region
+                                      : instance->regions[i - stepping->shared_panel_count];
         if (region->space == element->space && strcmp(region->name, element->array) == 0)
             return region;
     }
@@ -69,7 +70,7 @@ static void draw_parties(const Stepping *stepping) {
         if (!party->line ||
             (stepping->launch->is_apart && party->block != stepping->selected.block))
             continue;
-        Color color = verdict_party_color(frame->theme, i);
+        Color color = findings_party_color(frame->theme, i);
         Spot thread = stepping_thread_spot(stepping, (LaunchThread){party->block, party->thread});
         cells_mark_point(frame, thread.view, thread.cell.x, thread.cell.y, color);
         if (element.view)

@@ -2,7 +2,7 @@
 #include "scenes/cursor.h"
 #include "scenes/studies/check.h"
 #include "scenes/studies/timing.h"
-#include "scenes/views/board.h"
+#include "scenes/views/layout.h"
 #include "scenes/views/patches.h"
 #include "scenes/views/timeline.h"
 #include "scenes/views/views.h"
@@ -39,15 +39,15 @@ static const char *kernel_name(const Settings *settings) {
 }
 
 void view_cut_traffic(Frame *frame, Box *column) {
-    Settings rivals[2];
-    if (!cursor_rivals(&frame->view->settings, rivals) || frame->view->settings.fault ||
+    Settings pair[2];
+    if (!compared_pair(&frame->view->settings, pair) || frame->view->settings.bug ||
         frame->view->settings.capture)
         return;
     Box box = cut_bottom(column, CARD_EXTRA + 2 * 38);
     cut_bottom(column, GAP);
     const Error *failure = NULL;
-    const Counts *counts[] = {check_counts(frame->from.study, &rivals[0], &failure),
-                              check_counts(frame->from.study, &rivals[1], &failure)};
+    const Counts *counts[] = {check_counts(frame->from.queries, &pair[0], &failure),
+                              check_counts(frame->from.queries, &pair[1], &failure)};
     if (!counts[0] || !counts[1]) {
         widget_paragraph(
             &frame->draw,
@@ -60,11 +60,11 @@ void view_cut_traffic(Frame *frame, Box *column) {
     for (int i = 0; i < 2; i++) {
         uint64_t values = counts[i]->work.global[SIM_LOAD].values;
         figures[i] = text_format("%s", text_count(values).s);
-        bars[i] = (Bar){kernel_name(&rivals[i]),
-                        figures[i].s,
-                        (double)values,
-                        {rivals[i].kernel == frame->settings->kernel ? frame->theme->green
-                                                                     : frame->theme->edge}};
+        bars[i] = (Bar){
+            kernel_name(&pair[i]),
+            figures[i].s,
+            (double)values,
+            {pair[i].kernel == frame->settings->kernel ? frame->theme->green : frame->theme->edge}};
     }
     if (bars[0].amount > 1.05 * bars[1].amount)
         text_append(&figures[1], "  %s× fewer", view_ratio(bars[0].amount / bars[1].amount).s);
@@ -74,10 +74,10 @@ void view_cut_traffic(Frame *frame, Box *column) {
     frame_compare(frame, box, heading.s, bars, 2);
 }
 
-static void take_whole_launch(Side *side, Study *study) {
-    const Counts *counts = check_counts(study, &side->settings, NULL);
-    Settings still = settings_still(&side->settings);
-    const LaunchHeat *whole = study_ask(study, &heat_study, &still, NULL);
+static void take_whole_launch(Side *side, Scheduler *queries) {
+    const Counts *counts = check_counts(queries, &side->settings, NULL);
+    Settings at_zero = settings_at_time_zero(&side->settings);
+    const LaunchHeat *whole = query_ask(queries, &heat_query, &at_zero, NULL);
     side->heat = whole ? &whole->heat : NULL;
     side->is_counted = counts;
     if (!counts)
@@ -98,32 +98,32 @@ static void take_block(Side *side, Focus *focus, int step) {
            outline->statements.items[index].after.math_statements < step)
         index++;
     focus_heat_to(focus, outline_ticks(outline, GRAIN_STATEMENT, index + 1).to);
-    Progression done = outline->statements.items[index].after;
+    BlockTotals done = outline->statements.items[index].after;
     *side = (Side){side->settings, side->name,  &focus->heat, true,
                    false,          done.values, done.bytes,   done.flops};
 }
 
 static void gather(Comparison *comparison) {
     Frame *frame = comparison->frame;
-    Study *study = frame->from.study;
-    Settings rivals[2];
-    cursor_rivals(&frame->view->settings, rivals);
-    Focus *foci[] = {cursor_focus(frame->view, &rivals[0], study, NULL),
-                     cursor_focus(frame->view, &rivals[1], study, NULL)};
+    Scheduler *queries = frame->from.queries;
+    Settings pair[2];
+    compared_pair(&frame->view->settings, pair);
+    Focus *foci[] = {cursor_focus(frame->view, &pair[0], queries, NULL),
+                     cursor_focus(frame->view, &pair[1], queries, NULL)};
     comparison->steps = foci[0] && foci[1] ? cursor_shared_steps(foci) : 0;
     comparison->step = MIN(frame->view->cursor.shared_step, comparison->steps);
-    Settings timed = timing_settings(&rivals[0]);
-    const Timing *timing = frame_measures(frame) && !comparison->step && !rivals[0].capture
-                               ? study_ask(study, &timing_study, &timed, NULL)
+    Settings timed = timing_settings(&pair[0]);
+    const Timing *timing = frame_measures(frame) && !comparison->step && !pair[0].capture
+                               ? query_ask(queries, &timing_query, &timed, NULL)
                                : NULL;
     for (int i = 0; i < 2; i++) {
         Side *side = &comparison->sides[i];
-        *side = (Side){rivals[i], kernel_name(&rivals[i])};
+        *side = (Side){pair[i], kernel_name(&pair[i])};
         if (comparison->step && foci[i])
             take_block(side, foci[i], comparison->step);
         else
-            take_whole_launch(side, study);
-        side->seconds = timing ? timing->seconds[rivals[i].kernel] : 0;
+            take_whole_launch(side, queries);
+        side->seconds = timing ? timing->seconds[pair[i].kernel] : 0;
         comparison->most_reads =
             MAX(comparison->most_reads, side->heat ? heat_most(side->heat) : 0);
     }
@@ -153,9 +153,9 @@ static CellLabel label_cell(const void *cell, Dim3 at, const void *context) {
                        reads > 0.7 * labels->most ? labels->light : 0};
 }
 
-static void draw_heat(const Comparison *comparison, const Sheet *sheet, const HeatMap *map) {
+static void draw_heat(const Comparison *comparison, const BufferPanel *panel, const HeatMap *map) {
     Frame *frame = comparison->frame;
-    Patches patches = patches_open(&sheet->view);
+    Patches patches = patches_open(&panel->view);
     int least = INT_MAX, most = 0;
     for (Dim3 at = {0, map->first_row}; at.y < map->end_row; at.y++)
         for (at.x = map->first_col; at.x < map->end_col; at.x++) {
@@ -172,12 +172,12 @@ static void draw_heat(const Comparison *comparison, const Sheet *sheet, const He
         shapes[level] = (Shape){color_mix(scale.from, scale.to, (float)level / HEAT_LEVELS)};
     patches_fill(frame, &patches, shapes);
     patches_close(&patches);
-    CellView unread = sheet->view;
+    CellView unread = panel->view;
     unread.buffer = -1;
     cells_label(frame, &unread, label_cell,
                 &(HeatLabels){map, comparison->most_reads, frame->theme->card});
     Text range = least < most ? text_format("%d–", least) : (Text){0};
-    board_name(frame, sheet,
+    panel_name(frame, panel,
                most ? text_format("read %s%s×", range.s, text_count((uint64_t)most).s).s : "");
 }
 
@@ -213,39 +213,39 @@ static void draw_figures(const Comparison *comparison, const Side *side, Box row
                     text_seconds(side->seconds).s);
 }
 
-static void draw_output(const Comparison *comparison, Sheet *sheet, bool is_threads) {
+static void draw_output(const Comparison *comparison, BufferPanel *panel, bool is_threads) {
     Frame *frame = comparison->frame;
-    sheet->view.is_capped = true;
-    board_paint(frame, sheet);
-    board_name(frame, sheet,
+    panel->view.is_capped = true;
+    panel_paint(frame, panel);
+    panel_name(frame, panel,
                !is_threads        ? "written"
                : comparison->step ? "one block"
                                   : "every block");
-    Dim3 patch = launch_patch(plan_subject(&frame->run->plan)), at = cursor_cell(frame->view);
-    Box span = comparison->step && is_threads ? cells_span(&sheet->view, at.x - at.x % patch.x,
+    Dim3 patch = launch_patch(plan_main_launch(&frame->run->plan)), at = cursor_cell(frame->view);
+    Box span = comparison->step && is_threads ? cells_span(&panel->view, at.x - at.x % patch.x,
                                                            at.y - at.y % patch.y, patch.x, patch.y)
-                                              : cells_box(&sheet->view);
-    cells_mark(frame, &sheet->view, box_inset(span, -1, -1),
-               (Shape){color_fade(sheet->color, 0.25F), sheet->color, 3});
+                                              : cells_box(&panel->view);
+    cells_mark(frame, &panel->view, box_inset(span, -1, -1),
+               (Shape){color_fade(panel->color, 0.25F), panel->color, 3});
 }
 
 // Inputs come first, in the order of their heat maps.
 static void draw_buffers(const Comparison *comparison, const Side *side, Box box) {
     Frame *frame = comparison->frame;
     const Plan *plan = &frame->run->plan;
-    Board board = board_open(frame, box, (Point){0});
-    for (int i = 0; i < board_count(frame); i++) {
-        Sheet *sheet = &board.sheets[i];
-        if (plan->buffers[i].writer >= plan_subject_index(plan)) {
-            draw_output(comparison, sheet, &sheet->view == board_threads(frame, &board));
+    BufferLayout layout = layout_open(frame, box, (Point){0});
+    for (int i = 0; i < layout_count(frame); i++) {
+        BufferPanel *panel = &layout.panels[i];
+        if (plan->buffers[i].writer >= plan_main_index(plan)) {
+            draw_output(comparison, panel, &panel->view == layout_threads(frame, &layout));
             continue;
         }
-        board_blank(frame, &sheet->view, frame->theme->card);
-        *ARRAY_PUSH(&frame->views) = sheet->view;
+        layout_blank(frame, &panel->view, frame->theme->card);
+        *ARRAY_PUSH(&frame->views) = panel->view;
         if (side->heat && i < side->heat->count)
-            draw_heat(comparison, sheet, &side->heat->maps[i]);
+            draw_heat(comparison, panel, &side->heat->maps[i]);
         else
-            board_name(frame, sheet, "");
+            panel_name(frame, panel, "");
     }
 }
 
@@ -278,7 +278,7 @@ static Text explain_speed(const Comparison *comparison) {
     const Counts *counts[2];
     for (int i = 0; i < 2; i++) {
         Settings timed = timing_at(&sides[i].settings, comparison->timed_side);
-        counts[i] = check_counts(comparison->frame->from.study, &timed, NULL);
+        counts[i] = check_counts(comparison->frame->from.queries, &timed, NULL);
     }
     if (!counts[0] || !counts[1])
         return (Text){0};
@@ -342,7 +342,7 @@ static Text caption(const Comparison *comparison) {
 void view_draw_comparison(Frame *frame) {
     Comparison comparison = {frame};
     const Settings *settings = &frame->view->settings;
-    if (settings->capture && !settings->rival) {
+    if (settings->capture && !settings->compared) {
         frame->caption = text_format("Running the program for its other launch…");
         return;
     }

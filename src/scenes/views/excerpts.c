@@ -90,10 +90,10 @@ Excerpt source_at(const Settings *settings, const PtxModule *module, PtxPlace pl
 
 Excerpt source_kernel(const Settings *settings) {
     if (settings->capture) {
-        const SimProgram *debug = settings->capture->forms[FORM_DEBUG];
+        const SimKernel *debug = settings->capture->forms[FORM_DEBUG];
         return source_at(settings, debug->module,
                          debug->kernel->code.items[debug->kernel->code.count - 1].place);
     }
     Plan plan = settings_plan(settings);
-    return source_function(settings_source(settings).s, plan_subject(&plan)->kernel.name);
+    return source_function(settings_source(settings).s, plan_main_launch(&plan)->kernel.name);
 }

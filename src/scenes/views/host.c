@@ -1,7 +1,7 @@
 // The host's part of a launch: allocate, copy in, launch, copy out.
+#include "scenes/studies/host_steps.h"
 #include "scenes/studies/timing.h"
-#include "scenes/studies/walk.h"
-#include "scenes/views/board.h"
+#include "scenes/views/layout.h"
 #include "scenes/views/source.h"
 #include "scenes/views/views.h"
 
@@ -12,7 +12,7 @@ static const char *const stage_names[] = {"before", "allocate", "copy in",
 static const char *const stage_words[] = {NULL,  "cudaMalloc",   "HostToDevice",
                                           "<<<", "DeviceToHost", "cudaFree"};
 
-static void draw_array(Frame *frame, Box row, int buffer, const Glimpse *glimpse,
+static void draw_array(Frame *frame, Box row, int buffer, const ArrayPreview *preview,
                        const char *prefix, bool is_new) {
     const Theme *theme = frame->theme;
     const Plan *plan = &frame->run->plan;
@@ -22,21 +22,21 @@ static void draw_array(Frame *frame, Box row, int buffer, const Glimpse *glimpse
     draw_text(&frame->draw, cut_left(&row, NAME_WIDTH), (Type){FACE_MONO_STRONG, 30, color},
               text_format("%s%s", prefix, plan->buffers[buffer].name).s);
     int length = plan->buffers[buffer].length,
-        count = MIN(MIN((int)(row.w / CELL) - 1, WALK_VALUES), length);
+        count = MIN(MIN((int)(row.w / CELL) - 1, PREVIEW_VALUES), length);
     for (int i = 0; i < count; i++) {
         Box cell = box_inset(cut_left(&row, CELL), 2, (row.h - CELL) / 2 + 2);
-        bool is_set = glimpse->state == ARRAY_SET;
+        bool is_set = preview->state == ARRAY_SET;
         draw_shape(&frame->draw, cell,
                    (Shape){is_set ? theme_tint(theme, color, is_new ? 0.5F : 0.18F) : theme->faint,
                            color, is_new ? 3 : 0, 5});
         draw_text(&frame->draw, cell,
                   (Type){FACE_MONO, 30, is_set ? 0 : theme->muted, ALIGN_CENTER},
-                  is_set ? board_number(glimpse->values[i]).s : "?");
+                  is_set ? panel_number(preview->values[i]).s : "?");
     }
     draw_text(&frame->draw, row, (Type){FACE_MONO, 30, theme->muted}, count < length ? " …" : "");
 }
 
-static void draw_memory(Frame *frame, Box box, const Glimpse *now, const Glimpse *before,
+static void draw_memory(Frame *frame, Box box, const ArrayPreview *now, const ArrayPreview *before,
                         bool is_device) {
     const char *heading = !is_device                 ? "The host's memory"
                           : frame->from.devices->gpu ? "The GPU's global memory"
@@ -46,14 +46,15 @@ static void draw_memory(Frame *frame, Box box, const Glimpse *now, const Glimpse
         draw_text(&frame->draw, inside,
                   (Type){FACE_TEXT, SIZE_LARGE, frame->theme->muted, ALIGN_CENTER},
                   "nothing is allocated");
-    float height = inside.h / (float)board_count(frame);
-    for (int i = 0; i < board_count(frame) && now[i].state != ARRAY_ABSENT; i++)
+    float height = inside.h / (float)layout_count(frame);
+    for (int i = 0; i < layout_count(frame) && now[i].state != ARRAY_ABSENT; i++)
         draw_array(frame, cut_top(&inside, height), i, &now[i], is_device ? "d_" : "",
                    now[i].state != before[i].state);
 }
 
-static void draw_memories(Frame *frame, Box box, const Walk *walk, int stage) {
-    const WalkStage *now = &walk->stages[stage], *before = &walk->stages[MAX(stage - 1, 0)];
+static void draw_memories(Frame *frame, Box box, const HostSteps *host_steps, int stage) {
+    const HostStep *now = &host_steps->stages[stage],
+                   *before = &host_steps->stages[MAX(stage - 1, 0)];
     float height = (box.h - BETWEEN) / 2;
     draw_memory(frame, cut_top(&box, height), now->host, before->host, false);
     draw_memory(frame, cut_bottom(&box, height), now->device, before->device, true);
@@ -90,21 +91,23 @@ static void draw_stages(Frame *frame, Box box, int stage) {
 
 static void draw_times(Frame *frame, Box box, const Settings *settings, int stage) {
     Settings timed = timing_at(settings, TIMED_LENGTH);
-    const Walk *walk = study_ask(frame->from.study, &timed_walk_study, &timed, NULL);
+    const HostSteps *host_steps =
+        query_ask(frame->from.queries, &timed_host_steps_query, &timed, NULL);
     Box inside = widget_card(
         &frame->draw, box,
-        walk ? text_format("Measured by the host's clock at n=%s", text_count(TIMED_LENGTH).s).s
-             : "Measuring on the GPU…");
+        host_steps
+            ? text_format("Measured by the host's clock at n=%s", text_count(TIMED_LENGTH).s).s
+            : "Measuring on the GPU…");
     Word figures[HOST_STAGES];
     Bar bars[HOST_STAGES];
-    for (int i = HOST_ALLOCATE; walk && i < HOST_FREE; i++) {
-        figures[i] = text_seconds(walk->stages[i].seconds);
+    for (int i = HOST_ALLOCATE; host_steps && i < HOST_FREE; i++) {
+        figures[i] = text_seconds(host_steps->stages[i].seconds);
         bars[i] = (Bar){stage_names[i],
                         figures[i].s,
-                        walk->stages[i].seconds,
+                        host_steps->stages[i].seconds,
                         {i == stage ? frame->theme->green : frame->theme->edge}};
     }
-    if (walk)
+    if (host_steps)
         widget_bars(&frame->draw, inside, bars + HOST_ALLOCATE, HOST_FREE - HOST_ALLOCATE);
 }
 
@@ -136,23 +139,24 @@ void view_draw_host(Frame *frame) {
     Plan plan = settings_plan(&settings);
     int stage = MIN(frame->view->cursor.shared_step, HOST_STAGES - 1);
     const Error *failure = NULL;
-    const Walk *walk = study_ask(frame->from.study, &walk_study, &settings, &failure);
-    Box box = frame->content, panel = cut_right(&box, SOURCE_CARD_WIDTH);
+    const HostSteps *host_steps =
+        query_ask(frame->from.queries, &host_steps_query, &settings, &failure);
+    Box box = frame->content, cards = cut_right(&box, SOURCE_CARD_WIDTH);
     cut_right(&box, 32);
-    if (walk)
-        draw_memories(frame, box, walk, stage);
-    draw_stages(frame, cut_bottom(&panel, STRIP_HEIGHT), stage);
-    cut_bottom(&panel, GAP);
+    if (host_steps)
+        draw_memories(frame, box, host_steps, stage);
+    draw_stages(frame, cut_bottom(&cards, STRIP_HEIGHT), stage);
+    cut_bottom(&cards, GAP);
     if (frame_measures(frame)) {
-        draw_times(frame, cut_bottom(&panel, CARD_EXTRA + 4 * ROW), &settings, stage);
-        cut_bottom(&panel, GAP);
+        draw_times(frame, cut_bottom(&cards, CARD_EXTRA + 4 * ROW), &settings, stage);
+        cut_bottom(&cards, GAP);
     }
     const char *path = scene_get(settings.scene)->host_source;
     SourceNotes notes = {0};
     for (int line = 0; stage && (line = source_find(path, stage_words[stage], line));)
         source_light(&notes, line, frame->theme->highlight, 0);
-    source_card(&frame->draw, panel, source_around(path, source_find(path, "<<<", 0)), &notes);
+    source_card(&frame->draw, cards, source_around(path, source_find(path, "<<<", 0)), &notes);
     frame->title = text_format("The host's part");
     frame->caption = failure ? text_format("Could not run: %s.", failure->message)
-                             : caption(frame, plan_subject(&plan), stage);
+                             : caption(frame, plan_main_launch(&plan), stage);
 }

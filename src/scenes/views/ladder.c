@@ -202,14 +202,14 @@ void view_draw_ladder(Frame *frame) {
     Ladder ladder = {frame,
                      speeds_of_ladder(frame->from.state,
                                       frame_measures(frame) ? frame->from.devices->gpu : NULL,
-                                      frame->from.study),
+                                      frame->from.queries),
                      .chosen = speeds_place_of(&frame->view->settings, true)};
     const Speeds *speeds = &ladder.speeds;
     RoofPoint points[SPEEDS_RUNGS];
     for (int rung = 0; rung < SPEEDS_RUNGS; rung++) {
         Settings settings = speeds_rung(rung, speeds->size);
         const Counts *counts = ladder.counts[rung] =
-            check_counts(frame->from.study, &settings, NULL);
+            check_counts(frame->from.queries, &settings, NULL);
         points[rung] = (RoofPoint){counts ? amount_of(counts, INTENSITY) : 0, speeds->rungs[rung],
                                    color_of(&ladder, rung)};
     }

@@ -140,7 +140,7 @@ static unsigned what_it_does(const Stepping *stepping) {
                      .does;
 }
 
-static Text subject_of(const Stepping *stepping, int threads) {
+static Text main_launch_of(const Stepping *stepping, int threads) {
     const Turn *turn = &stepping->trace.last;
     if (stepping->grain != GRAIN_INSTRUCTION)
         return text_plural((uint64_t)threads, "thread");
@@ -150,16 +150,16 @@ static Text subject_of(const Stepping *stepping, int threads) {
 }
 
 static Text ending_of(const Stepping *stepping, unsigned does, bool is_alone) {
-    Census census = trace_census(stepping->block);
-    int returned = stepping->trace.live_before - census.live;
-    if (does & DOES_WAIT && census.waiting < census.live)
-        return text_format(", for %s more", text_count((uint64_t)(census.live - census.waiting)).s);
+    ThreadTally tally = trace_tally_threads(stepping->block);
+    int returned = stepping->trace.live_before - tally.live;
+    if (does & DOES_WAIT && tally.waiting < tally.live)
+        return text_format(", for %s more", text_count((uint64_t)(tally.live - tally.waiting)).s);
     if (does & DOES_WAIT && is_alone)
         return text_format(". All have arrived, so the block may go on");
     if (returned)
-        return census.live ? text_format("; %s return%s", text_count((uint64_t)returned).s,
-                                         returned == 1 ? "s" : "")
-                           : text_format(". The block is done");
+        return tally.live ? text_format("; %s return%s", text_count((uint64_t)returned).s,
+                                        returned == 1 ? "s" : "")
+                          : text_format(". The block is done");
     return (Text){0};
 }
 
@@ -191,7 +191,7 @@ Text stepping_narrate(const Stepping *stepping) {
     Text list = {0};
     for (int i = 0; i < clauses.count; i++)
         text_list(&list, i, clauses.count, "and", clauses.list[i].s);
-    text_append(&text, "%s %s%s.", subject_of(stepping, threads).s, list.s,
+    text_append(&text, "%s %s%s.", main_launch_of(stepping, threads).s, list.s,
                 ending_of(stepping, does, clauses.count == 1).s);
     text.s[0] = (char)toupper((unsigned char)text.s[0]);
     return text;

@@ -20,8 +20,8 @@ Text overview_bandwidth(double bytes, double seconds) {
                                             : text_count((uint64_t)llround(rate)).s);
 }
 
-void overview_entitle(Frame *frame, const char *title, const char *sizes) {
-    const Launch *launch = plan_subject(&frame->run->plan);
+void overview_set_title(Frame *frame, const char *title, const char *sizes) {
+    const Launch *launch = plan_main_launch(&frame->run->plan);
     frame->title = text_format("%s", title);
     frame->subtitle =
         scene_get(frame->settings->scene)->has_flat_blocks
@@ -30,28 +30,28 @@ void overview_entitle(Frame *frame, const char *title, const char *sizes) {
                           frame_xyz(launch->grid, false).s);
 }
 
-static void mark_request(const Stepping *stepping, const Sheet *sheet) {
-    Patches patches = patches_open(&sheet->view);
+static void mark_request(const Stepping *stepping, const BufferPanel *panel) {
+    Patches patches = patches_open(&panel->view);
     const Trace *trace = &stepping->trace;
     for (const Touch *touch = trace->touches.items;
          touch < trace->touches.items + trace->touches.count; touch++) {
         Spot spot = touch->thread / WARP_SIZE == stepping->selected.thread / WARP_SIZE
                         ? stepping_spot(stepping, touch->region, touch->offset)
                         : (Spot){0};
-        if (spot.view && spot.view->buffer == sheet->view.buffer)
+        if (spot.view && spot.view->buffer == panel->view.buffer)
             patches_set(&patches, spot.cell, 1);
     }
     patches_fill(stepping->frame, &patches,
-                 (Shape[]){{0}, {theme_tint(stepping->frame->theme, sheet->color, 0.55F)}});
-    patches_outline(stepping->frame, &patches, 1, sheet->color, 4);
+                 (Shape[]){{0}, {theme_tint(stepping->frame->theme, panel->color, 0.55F)}});
+    patches_outline(stepping->frame, &patches, 1, panel->color, 4);
     patches_close(&patches);
 }
 
 static void mark_threads(const Stepping *stepping) {
     Frame *frame = stepping->frame;
     const Theme *theme = frame->theme;
-    Patches patches = patches_open(&stepping->board.threads),
-            warp = patches_open(&stepping->board.threads);
+    Patches patches = patches_open(&stepping->layout.threads),
+            warp = patches_open(&stepping->layout.threads);
     for (int thread = 0; thread < dim3_volume(stepping->launch->block); thread++) {
         Dim3 cell =
             launch_cell_of(stepping->launch, (LaunchThread){stepping->selected.block, thread});
@@ -72,57 +72,57 @@ static void mark_threads(const Stepping *stepping) {
     patches_close(&warp);
 }
 
-void overview_draw_board(Frame *frame, Box box, bool shows_threads) {
-    Board board = board_open_with_launch(frame, box, (Point){0}, shows_threads);
-    board_draw_launch(frame, &board,
-                      frame->settings->capture ? "a warp a row; hatched use no buffer"
-                                               : "a warp a row; idle ones are hatched");
-    for (int i = 0; i < board_count(frame); i++)
-        board_paint(frame, &board.sheets[i]);
+void overview_draw_buffers(Frame *frame, Box box, bool shows_threads) {
+    BufferLayout layout = layout_open_with_launch(frame, box, (Point){0}, shows_threads);
+    layout_draw_launch(frame, &layout,
+                       frame->settings->capture ? "a warp a row; hatched use no buffer"
+                                                : "a warp a row; idle ones are hatched");
+    for (int i = 0; i < layout_count(frame); i++)
+        panel_paint(frame, &layout.panels[i]);
     for (int stores = 0; stores < 2; stores++) {
         Stepping stepping;
         bool is_found = stepping_open_at(&stepping, frame, &frame->view->settings,
                                          stores ? DOES_STORE : DOES_LOAD);
-        stepping.board = board;
-        for (int i = 0; is_found && i < board_count(frame); i++)
-            mark_request(&stepping, &board.sheets[i]);
-        if (stepping.focus && stores && board.wants_threads)
+        stepping.layout = layout;
+        for (int i = 0; is_found && i < layout_count(frame); i++)
+            mark_request(&stepping, &layout.panels[i]);
+        if (stepping.focus && stores && layout.wants_threads)
             mark_threads(&stepping);
     }
-    for (int i = 0; i < board_count(frame); i++) {
-        board_name(frame, &board.sheets[i], "");
-        board_label(frame, &board.sheets[i], NULL, NULL);
+    for (int i = 0; i < layout_count(frame); i++) {
+        panel_name(frame, &layout.panels[i], "");
+        panel_label(frame, &layout.panels[i], NULL, NULL);
     }
 }
 
-static Rivals count_rivals(Frame *frame) {
+static KernelCounts count_kernels(Frame *frame) {
     Settings settings = frame->view->settings;
-    Rivals rivals = {.shown = check_counts(frame->from.study, &settings, NULL)};
+    KernelCounts by_kernel = {.shown = check_counts(frame->from.queries, &settings, NULL)};
     for (settings.kernel = 0; scene_get(settings.scene)->kernels[settings.kernel];
          settings.kernel++)
         if (settings_check(&settings, &(Error){0}))
-            rivals.of[settings.kernel] = check_counts(frame->from.study, &settings, NULL);
-    return rivals;
+            by_kernel.of[settings.kernel] = check_counts(frame->from.queries, &settings, NULL);
+    return by_kernel;
 }
 
-static void draw_rivals(Frame *frame, const Overview *overview, const Rivals *rivals, float spare,
-                        Box *panel) {
+static void draw_kernel_bars(Frame *frame, const Overview *overview, const KernelCounts *by_kernel,
+                             float spare, Box *cards) {
     const Scene *scene = scene_get(frame->settings->scene);
     int count = names_count(scene->kernels);
     Settings timed = timing_settings(frame->settings);
     const Timing *timing =
-        frame_measures(frame) ? study_ask(frame->from.study, &timing_study, &timed, NULL) : NULL;
+        frame_measures(frame) ? query_ask(frame->from.queries, &timing_query, &timed, NULL) : NULL;
     Text figures[MOST_TIMED_KERNELS];
     Bar bars[MOST_TIMED_KERNELS];
     bool is_exact = true;
     for (int i = 0; i < count; i++) {
-        double amount = rivals->of[i] ? overview->measure(rivals->of[i]) : 0;
-        is_exact &= !rivals->of[i] || counts_are_exact(rivals->of[i]);
-        figures[i] = text_format("%s", !rivals->of[i]  ? "…"
-                                       : amount >= 100 ? text_count((uint64_t)llround(amount)).s
-                                                       : board_number(amount).s);
-        if (overview->remark && rivals->of[i])
-            text_append(&figures[i], "%s", overview->remark(rivals->of[i]).s);
+        double amount = by_kernel->of[i] ? overview->measure(by_kernel->of[i]) : 0;
+        is_exact &= !by_kernel->of[i] || counts_are_exact(by_kernel->of[i]);
+        figures[i] = text_format("%s", !by_kernel->of[i] ? "…"
+                                       : amount >= 100   ? text_count((uint64_t)llround(amount)).s
+                                                         : panel_number(amount).s);
+        if (overview->remark && by_kernel->of[i])
+            text_append(&figures[i], "%s", overview->remark(by_kernel->of[i]).s);
         timed = timing_at(frame->settings, timing ? timing->side : 1);
         if (timing && timing->seconds[i] > 0)
             text_append(&figures[i], " · %s",
@@ -137,28 +137,29 @@ static void draw_rivals(Frame *frame, const Overview *overview, const Rivals *ri
         text_append(&heading, " · measured at size %s", text_count((uint64_t)timing->side).s);
     frame_compare(
         frame,
-        cut_bottom(panel, CARD_EXTRA + (float)count * CLAMP((spare - CARD_EXTRA) / (float)count,
+        cut_bottom(cards, CARD_EXTRA + (float)count * CLAMP((spare - CARD_EXTRA) / (float)count,
                                                             BAR_ROW, TALLEST_ROW)),
         heading.s, bars, count);
-    cut_bottom(panel, GAP);
+    cut_bottom(cards, GAP);
 }
 
-Rivals overview_draw(Frame *frame, const Overview *overview, Box board, Box panel) {
-    overview_draw_board(frame, board, !overview->hides_threads);
-    Rivals rivals = count_rivals(frame);
+KernelCounts overview_draw(Frame *frame, const Overview *overview, Box layout, Box cards) {
+    overview_draw_buffers(frame, layout, !overview->hides_threads);
+    KernelCounts by_kernel = count_kernels(frame);
     Excerpt source = source_kernel(frame->settings);
-    draw_rivals(frame, overview, &rivals, panel.h - GAP - 1.3F * source_height(source), &panel);
-    SourceNotes notes = {.counts = rivals.shown};
+    draw_kernel_bars(frame, overview, &by_kernel, cards.h - GAP - 1.3F * source_height(source),
+                     &cards);
+    SourceNotes notes = {.counts = by_kernel.shown};
     if (overview->key_line)
         source_light(&notes, source_find(source.path, overview->key_line, 0), 0, 0);
-    source_card(&frame->draw, panel, source, &notes);
-    if (!rivals.shown)
+    source_card(&frame->draw, cards, source, &notes);
+    if (!by_kernel.shown)
         frame->caption = text_format("Counting in the simulator…");
-    return rivals;
+    return by_kernel;
 }
 
-Rivals overview_draw_in(Frame *frame, const Overview *overview, Box box) {
-    Box panel = cut_right(&box, COUNTED_SOURCE_WIDTH);
+KernelCounts overview_draw_in(Frame *frame, const Overview *overview, Box box) {
+    Box cards = cut_right(&box, COUNTED_SOURCE_WIDTH);
     cut_right(&box, 32);
-    return overview_draw(frame, overview, box, panel);
+    return overview_draw(frame, overview, box, cards);
 }

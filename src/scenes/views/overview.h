@@ -4,7 +4,7 @@
 
 #include "scenes/studies/check.h"
 #include "scenes/studies/timing.h"
-#include "scenes/views/board.h"
+#include "scenes/views/layout.h"
 
 typedef struct {
     const char *metric; // what the kernels are compared by
@@ -18,19 +18,19 @@ typedef struct {
 // Each kernel's counts. NULL where they are not known yet, or it can't take the block.
 typedef struct {
     const Counts *of[MOST_TIMED_KERNELS], *shown;
-} Rivals;
+} KernelCounts;
 
 // The buffers alone.
-void overview_draw_board(Frame *frame, Box box, bool shows_threads);
+void overview_draw_buffers(Frame *frame, Box box, bool shows_threads);
 
-// The buffers go in `board`, and the source and the comparison in `panel`.
-Rivals overview_draw(Frame *frame, const Overview *overview, Box board, Box panel);
+// The buffers go in `layout`, and the source and the comparison in `cards`.
+KernelCounts overview_draw(Frame *frame, const Overview *overview, Box layout, Box cards);
 
 // The same, in the usual two columns of a box.
-Rivals overview_draw_in(Frame *frame, const Overview *overview, Box box);
+KernelCounts overview_draw_in(Frame *frame, const Overview *overview, Box box);
 
 // "n=150   block 64   grid 3", after the sizes given.
-void overview_entitle(Frame *frame, const char *title, const char *sizes);
+void overview_set_title(Frame *frame, const char *title, const char *sizes);
 
 // The mean over global loads and stores.
 double overview_sectors(const Counts *counts);

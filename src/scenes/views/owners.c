@@ -1,7 +1,7 @@
 #include "scenes/views/owners.h"
 
 #include "scenes/cursor.h"
-#include "scenes/studies/specimen.h"
+#include "scenes/studies/instance.h"
 #include "scenes/views/patches.h"
 
 #include <stdlib.h>
@@ -12,13 +12,13 @@ typedef struct {
 } Owned;
 
 typedef struct {
-    const Specimen *specimen; // while it runs
+    const SimInstance *instance; // while it runs
     ARRAY(Owned) cells;
 } Owners;
 
 static void note_store(void *self, const SimAccess *access) {
     Owners *owners = self;
-    const Plan *plan = &owners->specimen->run.plan;
+    const Plan *plan = &owners->instance->run.plan;
     const PlanBuffer *output = &plan->buffers[plan_output(plan)];
     uint32_t bytes = (uint32_t)output->cell_bytes;
     FOR_LANES (lane,
@@ -30,18 +30,18 @@ static void note_store(void *self, const SimAccess *access) {
 }
 
 // The inputs may be left unfilled, since their values don't matter.
-static bool find_owners(const Question *question, void *answer, Error *error) {
+static bool find_owners(const Query *query, void *answer, Error *error) {
     Owners *owners = answer;
-    Specimen *specimen = specimen_open(question->devices->simulator, &question->settings,
-                                       KERNEL_OPTIMISED, true, question->cancel, error);
-    if (!specimen)
+    SimInstance *instance = instance_open(query->devices->simulator, &query->settings,
+                                          KERNEL_OPTIMISED, true, query->cancel, error);
+    if (!instance)
         return false;
-    owners->specimen = specimen;
-    SimLaunch launch = specimen->launch;
+    owners->instance = instance;
+    SimLaunch launch = instance->launch;
     launch.observer = &(SimObserver){owners, .access = note_store};
-    SimFault fault = sim_launch_blocks(&launch, (SimBlocks){question->about.block, 1});
-    bool fine = !fault.kind || sim_fault_error(&fault, launch.program, error);
-    specimen_close(specimen);
+    SimFault fault = sim_launch_blocks(&launch, (SimBlocks){query->about.block, 1});
+    bool fine = !fault.kind || sim_fault_error(&fault, launch.linked, error);
+    instance_close(instance);
     return fine;
 }
 
@@ -49,12 +49,12 @@ static void release(void *answer) {
     free(((Owners *)answer)->cells.items);
 }
 
-static const StudyKind owners_study = {sizeof(Owners), find_owners, release, STUDY_URGENT,
+static const QueryKind owners_query = {sizeof(Owners), find_owners, release, QUERY_URGENT,
                                        .most_kept = 16};
 
 OwnedCells owners_draw(Frame *frame, const CellView *output, const Settings *settings) {
     LaunchThread selected = cursor_thread(frame->view);
-    const Owners *owners = study_ask_about(frame->from.study, &owners_study, settings,
+    const Owners *owners = query_ask_about(frame->from.queries, &owners_query, settings,
                                            (LaunchThread){selected.block}, NULL);
     OwnedCells count = {0};
     Patches warp = patches_open(output), thread = patches_open(output);

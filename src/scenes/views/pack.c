@@ -1,6 +1,6 @@
 // Lays out a launch's blocks, threads and buffers in rows, as large as they fit.
 #include "scenes/cursor.h"
-#include "scenes/views/board.h"
+#include "scenes/views/layout.h"
 
 enum {
     LARGEST_CELL = 64,
@@ -41,7 +41,7 @@ static void size_item(Item *item, Box room, Point spare, float squeeze) {
         item->box = (Box){0, 0, spare.x, spare.y};
         return;
     }
-    float cell = squeezed(MIN(room.w / cols, (room.h - BOARD_HEADING) / rows), squeeze);
+    float cell = squeezed(MIN(room.w / cols, (room.h - PANEL_HEADING) / rows), squeeze);
     if (item->size.y == 1) // one row costs little height
         cell = MAX(cell, MIN(room.w / cols, ROOMY_CELL));
     item->cell = (Point){MAX(cell, THINNEST / cols), MAX(cell, THINNEST / rows)};
@@ -52,7 +52,7 @@ static void size_item(Item *item, Box room, Point spare, float squeeze) {
     float width = item->view->shows == CELLS_BUFFER
                       ? MAX(item->cell.x * cols, CLAMP(item->least_width, NARROWEST, room.w))
                       : room.w;
-    item->box = (Box){0, 0, width, item->cell.y * rows + BOARD_HEADING};
+    item->box = (Box){0, 0, width, item->cell.y * rows + PANEL_HEADING};
 }
 
 // Returns the height used.
@@ -77,41 +77,41 @@ static Axis axis_of(const Frame *frame, const Item *item, bool across) {
     Axis axis = item->view->shows == CELLS_BUFFER
                     ? axis_make(frame, across ? AXIS_X : AXIS_Y, count, cell, 0, length)
                     : (Axis){AXIS_K, count, 0, length, item->box.w, cell};
-    axis.start = across ? item->box.x : item->box.y + BOARD_HEADING;
+    axis.start = across ? item->box.x : item->box.y + PANEL_HEADING;
     return axis;
 }
 
-static int list_items(Frame *frame, Board *board, Point spare, Item *items) {
+static int list_items(Frame *frame, BufferLayout *layout, Point spare, Item *items) {
     const Theme *theme = frame->theme;
     const Plan *plan = &frame->run->plan;
-    const Launch *launch = plan_subject(plan);
+    const Launch *launch = plan_main_launch(plan);
     int count = 0;
-    board->blocks = (CellView){.buffer = -1, .shows = CELLS_BLOCKS};
-    board->threads =
+    layout->blocks = (CellView){.buffer = -1, .shows = CELLS_BLOCKS};
+    layout->threads =
         (CellView){.buffer = -1, .layer = cursor_cell(frame->view).z, .shows = CELLS_THREADS};
-    if (board->wants_blocks)
-        items[count++] = (Item){&board->blocks, {(int)dim3_volume(launch->grid), 1}};
-    if (board->wants_threads)
-        items[count++] = (Item){&board->threads, launch_patch(launch)};
+    if (layout->wants_blocks)
+        items[count++] = (Item){&layout->blocks, {(int)dim3_volume(launch->grid), 1}};
+    if (layout->wants_threads)
+        items[count++] = (Item){&layout->threads, launch_patch(launch)};
     if (spare.x > 0)
         items[count++] = (Item){0};
     for (int i = 0; i < plan->buffer_count; i++) {
-        Color color = plan->buffers[i].writer >= plan_subject_index(plan) ? theme->green
-                      : i                                                 ? theme->vermilion
-                                                                          : theme->blue;
-        board->sheets[i] = (Sheet){
+        Color color = plan->buffers[i].writer >= plan_main_index(plan) ? theme->green
+                      : i                                              ? theme->vermilion
+                                                                       : theme->blue;
+        layout->panels[i] = (BufferPanel){
             {.buffer = i}, color, {SCALE_TINT, 0, 1, theme->card, theme_tint(theme, color, 0.3F)}};
-        items[count++] = (Item){&board->sheets[i].view,
+        items[count++] = (Item){&layout->panels[i].view,
                                 i == plan_output(plan) && !launch->is_apart ? launch_extent(launch)
                                                                             : plan->buffers[i].size,
-                                board->least_widths[i]};
+                                layout->least_widths[i]};
     }
     return count;
 }
 
-void board_pack(Frame *frame, Board *board, Box room, Point spare) {
+void layout_pack(Frame *frame, BufferLayout *layout, Box room, Point spare) {
     Item items[MOST_ITEMS];
-    int count = list_items(frame, board, spare, items);
+    int count = list_items(frame, layout, spare, items);
     float height = room.h + 1;
     for (int squeeze = 0; squeeze <= SQUEEZES && height > room.h; squeeze++) {
         for (int i = 0; i < count; i++)
@@ -121,12 +121,12 @@ void board_pack(Frame *frame, Board *board, Box room, Point spare) {
     for (Item *item = items; item < items + count; item++) {
         item->box.y += MAX(room.h - height, 0) / 2;
         if (!item->view) {
-            board->spare = item->box;
+            layout->spare = item->box;
             continue;
         }
         item->view->x = axis_of(frame, item, true);
         item->view->y = axis_of(frame, item, false);
         if (item->view->buffer >= 0)
-            board->sheets[item->view->buffer].heading_width = item->box.w;
+            layout->panels[item->view->buffer].heading_width = item->box.w;
     }
 }

@@ -7,24 +7,23 @@ enum { NAME_HEIGHT = 44, PAGE_WIDTH = 1920, PAGE_HEIGHT = 1080 };
 // Far above a session's versions, so that a painting of one is never taken for the other's.
 #define THUMBNAIL_VERSION ((uint64_t)1 << 62)
 
-static bool find_picture(const Question *question, void *answer, Error *error) {
+static bool find_picture(const Query *query, void *answer, Error *error) {
     Picture *picture = answer;
-    Plan plan = settings_plan(&question->settings);
-    run_reset(&picture->run, devices_best(question->devices), &plan);
-    picture->settings = question->settings;
+    Plan plan = settings_plan(&query->settings);
+    run_reset(&picture->run, devices_best(query->devices), &plan);
+    picture->settings = query->settings;
     picture->version = THUMBNAIL_VERSION;
     picture->is_finished = true;
-    return run_inputs(&picture->run, question->cancel, error) &&
-           (question->settings.skips_subject ||
-            run_subject(&picture->run, question->cancel, error));
+    return run_inputs(&picture->run, query->cancel, error) &&
+           (query->settings.inputs_only || run_main_launch(&picture->run, query->cancel, error));
 }
 
 static void release_picture(void *answer) {
     run_free(&((Picture *)answer)->run);
 }
 
-static const StudyKind picture_study = {sizeof(Picture), find_picture, release_picture,
-                                        STUDY_URGENT};
+static const QueryKind thumbnail_query = {sizeof(Picture), find_picture, release_picture,
+                                          QUERY_URGENT};
 
 static Box shrunk(Box box, Box from, Box to) {
     float scale = to.w / from.w;
@@ -71,7 +70,7 @@ static void draw_thumbnail(Frame *frame, State *state, Box box) {
     Settings settings = state_pictured(state, frame->from.devices->gpu);
     FrameSources sources = frame->from;
     sources.state = state;
-    sources.picture = study_ask(sources.study, &picture_study, &settings, NULL);
+    sources.picture = query_ask(sources.queries, &thumbnail_query, &settings, NULL);
     sources.is_thumbnail = true;
     if (!sources.picture)
         return;

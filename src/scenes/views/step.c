@@ -1,9 +1,9 @@
 // The block in focus, a step at a time.
+#include "scenes/views/findings.h"
 #include "scenes/views/patches.h"
 #include "scenes/views/source.h"
 #include "scenes/views/stepping.h"
 #include "scenes/views/timeline.h"
-#include "scenes/views/verdict.h"
 #include "scenes/views/views.h"
 
 enum { WRITTEN = 1, TOUCHED, SELECTED, LEVELS };
@@ -11,7 +11,7 @@ enum { SPARE_WIDTH = 400, SPARE_HEIGHT = 310 };
 
 typedef struct {
     const Stepping *stepping;
-    const Sheet *sheet;
+    const BufferPanel *panel;
     const SimRegion *region;
     Patches patches;
 } Drawing;
@@ -24,34 +24,34 @@ static void relabel(const void *context, Dim3 cell, CellLabel *label) {
     if (!level)
         return;
     label->color = level == SELECTED ? frame->theme->card : 0;
-    if (!(drawing->sheet->view.is_capped ||
-          frame->run->plan.buffers[drawing->sheet->view.buffer].is_updated) ||
+    if (!(drawing->panel->view.is_capped ||
+          frame->run->plan.buffers[drawing->panel->view.buffer].is_updated) ||
         !drawing->region->shape.kind)
         return;
     PtxShape shape = drawing->region->shape;
     uint64_t bits = 0;
     memcpy(&bits,
            drawing->region->bytes +
-               dim3_linear(cell, frame->run->plan.buffers[drawing->sheet->view.buffer].size) *
+               dim3_linear(cell, frame->run->plan.buffers[drawing->panel->view.buffer].size) *
                    shape.bytes,
            (size_t)shape.bytes);
-    label->text = board_number(element_number(shape, bits));
+    label->text = panel_number(element_number(shape, bits));
 }
 
 // The cells of which shared memory holds copies.
 static void outline_copies(const Drawing *drawing) {
     const Stepping *stepping = drawing->stepping;
-    const Ledger *ledger = replay_ledger(stepping->focus->replay);
-    Patches copied = patches_open(&drawing->sheet->view);
-    for (uint32_t unit = 0; unit < stepping->block->shared_bytes / LEDGER_UNIT; unit++) {
-        const Origin *origin = &ledger->units[unit];
+    const SharedOrigins *origins = replay_origins(stepping->focus->replay);
+    Patches copied = patches_open(&drawing->panel->view);
+    for (uint32_t unit = 0; unit < stepping->block->shared_bytes / ORIGINS_UNIT; unit++) {
+        const Origin *origin = &origins->units[unit];
         Spot spot = origin->kind == ORIGIN_COPY
                         ? stepping_spot(stepping, origin->region, origin->offset)
                         : (Spot){0};
-        if (spot.view == &drawing->sheet->view)
+        if (spot.view == &drawing->panel->view)
             patches_set(&copied, spot.cell, 1);
     }
-    patches_outline(stepping->frame, &copied, 1, drawing->sheet->color, 3);
+    patches_outline(stepping->frame, &copied, 1, drawing->panel->color, 3);
     patches_close(&copied);
 }
 
@@ -67,21 +67,21 @@ static void mark_touches(Drawing *drawing) {
     }
 }
 
-static void draw_sheet(const Stepping *stepping, const Sheet *sheet) {
+static void draw_panel(const Stepping *stepping, const BufferPanel *panel) {
     Frame *frame = stepping->frame;
     const Theme *theme = frame->theme;
-    Drawing drawing = {stepping, sheet, stepping->focus->specimen->regions[sheet->view.buffer],
-                       patches_open(&sheet->view)};
-    board_name(frame, sheet, "");
+    Drawing drawing = {stepping, panel, stepping->focus->instance->regions[panel->view.buffer],
+                       patches_open(&panel->view)};
+    panel_name(frame, panel, "");
     mark_touches(&drawing);
     patches_fill(frame, &drawing.patches,
                  (Shape[LEVELS]){{0},
-                                 {theme_tint(theme, sheet->color, 0.2F)},
-                                 {theme_tint(theme, sheet->color, 0.42F)},
-                                 {sheet->color}});
+                                 {theme_tint(theme, panel->color, 0.2F)},
+                                 {theme_tint(theme, panel->color, 0.42F)},
+                                 {panel->color}});
     outline_copies(&drawing);
-    patches_outline(frame, &drawing.patches, TOUCHED, sheet->color, 4);
-    board_label(frame, sheet, relabel, &drawing);
+    patches_outline(frame, &drawing.patches, TOUCHED, panel->color, 4);
+    panel_label(frame, panel, relabel, &drawing);
     patches_close(&drawing.patches);
 }
 
@@ -89,7 +89,7 @@ static void draw_sheet(const Stepping *stepping, const Sheet *sheet) {
 static void draw_source(const Stepping *stepping, Box box) {
     Frame *frame = stepping->frame;
     const Trace *trace = &stepping->trace;
-    SourceNotes notes = {.counts = check_counts(frame->from.study, &frame->view->settings, NULL)};
+    SourceNotes notes = {.counts = check_counts(frame->from.queries, &frame->view->settings, NULL)};
     bool any_work = false;
     for (int i = 0; i < trace->lines.count; i++)
         any_work |= trace->lines.items[i].does_work;
@@ -103,59 +103,58 @@ static void draw_source(const Stepping *stepping, Box box) {
             source_light(&notes, line->place.line, frame->theme->highlight, 0);
     }
     if (stepping->finding)
-        verdict_light_lines(frame->theme, stepping->finding, &notes);
+        findings_light_lines(frame->theme, stepping->finding, &notes);
     source_card(&frame->draw, box,
-                source_at(frame->settings, stepping->block->launch->program->module, first),
-                &notes);
+                source_at(frame->settings, stepping->block->launch->linked->module, first), &notes);
 }
 
-static void draw_panel(const Stepping *stepping, Box panel) {
+static void draw_cards(const Stepping *stepping, Box cards) {
     Frame *frame = stepping->frame;
-    timeline_draw(frame, cut_bottom(&panel, TIMELINE_HEIGHT), stepping->outline, stepping->ticks);
-    cut_bottom(&panel, 6);
+    timeline_draw(frame, cut_bottom(&cards, TIMELINE_HEIGHT), stepping->outline, stepping->ticks);
+    cut_bottom(&cards, 6);
     if (stepping->finding) {
-        verdict_cut_finding(frame, &panel, stepping->check, frame->view->cursor.finding);
+        findings_cut_card(frame, &cards, stepping->check, frame->view->cursor.finding);
         frame->caption = finding_advice(stepping->finding);
     } else {
-        view_cut_traffic(frame, &panel);
-        stepping_draw_thread(stepping, cut_bottom(&panel, THREAD_CARD_HEIGHT));
-        cut_bottom(&panel, GAP);
+        view_cut_traffic(frame, &cards);
+        stepping_draw_thread(stepping, cut_bottom(&cards, THREAD_CARD_HEIGHT));
+        cut_bottom(&cards, GAP);
         frame->caption = stepping_narrate(stepping);
     }
-    draw_source(stepping, panel);
+    draw_source(stepping, cards);
 }
 
 void view_draw_step(Frame *frame) {
-    Box box = frame->content, panel = cut_right(&box, COUNTED_SOURCE_WIDTH);
+    Box box = frame->content, cards = cut_right(&box, COUNTED_SOURCE_WIDTH);
     cut_right(&box, 32);
     Stepping stepping;
     bool is_ready = stepping_open(&stepping, frame);
     bool has_shared = is_ready && stepping_has_shared(&stepping);
-    Board *board = &stepping.board;
-    *board = board_open_with_launch(
+    BufferLayout *layout = &stepping.layout;
+    *layout = layout_open_with_launch(
         frame, box, has_shared ? (Point){MIN(SPARE_WIDTH, 0.5F * box.w), SPARE_HEIGHT} : (Point){0},
         true);
     if (has_shared)
-        stepping_draw_shelves(&stepping);
+        stepping_draw_shared(&stepping);
     const Plan *plan = &frame->run->plan;
-    for (Sheet *sheet = board->sheets; sheet < board->sheets + board_count(frame); sheet++) {
+    for (BufferPanel *panel = layout->panels; panel < layout->panels + layout_count(frame);
+         panel++) {
         // The picture is the sound kernel's, so it says nothing of a broken one's earlier blocks.
-        sheet->view.is_capped =
-            plan->buffers[sheet->view.buffer].writer >= plan_subject_index(plan) &&
-            !plan->buffers[sheet->view.buffer].is_updated;
-        sheet->view.cap = frame->view->settings.fault || plan_subject(plan)->is_apart
+        panel->view.is_capped = plan->buffers[panel->view.buffer].writer >= plan_main_index(plan) &&
+                                !plan->buffers[panel->view.buffer].is_updated;
+        panel->view.cap = frame->view->settings.bug || plan_main_launch(plan)->is_apart
                               ? 0
                               : stepping.selected.block;
-        if (sheet->scale.kind == SCALE_TINT) // paler, so that the step stands out
-            sheet->scale.to = theme_tint(frame->theme, sheet->color, 0.18F);
-        board_paint(frame, sheet);
-        if (is_ready && &sheet->view != board_threads(frame, board))
-            draw_sheet(&stepping, sheet);
+        if (panel->scale.kind == SCALE_TINT) // paler, so that the step stands out
+            panel->scale.to = theme_tint(frame->theme, panel->color, 0.18F);
+        panel_paint(frame, panel);
+        if (is_ready && &panel->view != layout_threads(frame, layout))
+            draw_panel(&stepping, panel);
     }
     if (is_ready) {
         stepping_draw_threads(&stepping);
         stepping_draw_arrows(&stepping);
-        draw_panel(&stepping, panel);
+        draw_cards(&stepping, cards);
     }
     stepping_close(&stepping);
 }

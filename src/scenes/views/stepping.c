@@ -14,7 +14,7 @@ static void tell_of_position(const Stepping *stepping, int step) {
 
 static Replay *take_up(Stepping *stepping) {
     Replay *replay = stepping->focus->replay;
-    stepping->launch = &stepping->focus->specimen->subject;
+    stepping->launch = &stepping->focus->instance->main_launch;
     stepping->block = replay_block(replay);
     stepping->outline = replay_outline(replay);
     return replay;
@@ -25,7 +25,7 @@ bool stepping_open_at(Stepping *stepping, Frame *frame, const Settings *settings
     view.settings = *settings;
     Dim3 extent = settings_extent(settings);
     view.point.z = MIN(view.point.z, extent.z - 1);
-    *stepping = (Stepping){frame, cursor_focus(&view, settings, frame->from.study, NULL),
+    *stepping = (Stepping){frame, cursor_focus(&view, settings, frame->from.queries, NULL),
                            .selected = cursor_thread(&view), .grain = GRAIN_STATEMENT};
     const Trace *trace =
         stepping->focus && take_up(stepping) ? focus_first(stepping->focus, does) : NULL;
@@ -37,8 +37,9 @@ bool stepping_open_at(Stepping *stepping, Frame *frame, const Settings *settings
 bool stepping_open(Stepping *stepping, Frame *frame) {
     const SceneState *view = frame->view;
     const Error *failure = NULL;
-    *stepping = (Stepping){frame, cursor_focus(view, &view->settings, frame->from.study, &failure),
-                           .selected = cursor_thread(view)};
+    *stepping =
+        (Stepping){frame, cursor_focus(view, &view->settings, frame->from.queries, &failure),
+                   .selected = cursor_thread(view)};
     if (!stepping->focus) {
         frame->caption =
             failure ? text_format("There is nothing to step through: %s.", failure->message)
@@ -52,7 +53,7 @@ bool stepping_open(Stepping *stepping, Frame *frame) {
     trace_record(&stepping->trace, replay, stepping->ticks, stepping->selected.thread);
     tell_of_position(stepping, step);
     if (view->cursor.finding && !view->cursor.move_count)
-        stepping->check = study_ask(frame->from.study, &check_study, &view->settings, NULL);
+        stepping->check = query_ask(frame->from.queries, &check_query, &view->settings, NULL);
     if (stepping->check && view->cursor.finding <= stepping->check->inspection.findings.count)
         stepping->finding = &stepping->check->inspection.findings.items[view->cursor.finding - 1];
     return true;
@@ -65,29 +66,29 @@ void stepping_close(Stepping *stepping) {
 Spot stepping_spot(const Stepping *stepping, const SimRegion *region, int64_t offset) {
     if (!region || offset < 0 || offset >= region->size)
         return (Spot){0};
-    for (const Shelf *shelf = stepping->shelves; shelf < stepping->shelves + stepping->shelf_count;
-         shelf++)
-        if (shelf->region == region) {
-            int index = (int)(offset / shelf->cell_bytes), cols = shelf->view.x.count;
-            return (Spot){&shelf->view, {index % cols, index / cols}, shelf->color};
+    for (const SharedPanel *shared = stepping->shared_panels;
+         shared < stepping->shared_panels + stepping->shared_panel_count; shared++)
+        if (shared->region == region) {
+            int index = (int)(offset / shared->cell_bytes), cols = shared->view.x.count;
+            return (Spot){&shared->view, {index % cols, index / cols}, shared->color};
         }
-    const Specimen *specimen = stepping->focus->specimen;
-    int buffer = specimen_buffer_of(specimen, region);
+    const SimInstance *instance = stepping->focus->instance;
+    int buffer = instance_buffer_of(instance, region);
     if (buffer < 0)
         return (Spot){0};
-    const Sheet *sheet = &stepping->board.sheets[buffer];
-    return (Spot){&sheet->view,
-                  dim3_at(offset / region->shape.bytes, specimen->run.plan.buffers[buffer].size),
-                  sheet->color};
+    const BufferPanel *panel = &stepping->layout.panels[buffer];
+    return (Spot){&panel->view,
+                  dim3_at(offset / region->shape.bytes, instance->run.plan.buffers[buffer].size),
+                  panel->color};
 }
 
 Spot stepping_thread_spot(const Stepping *stepping, LaunchThread thread) {
-    return (Spot){board_threads(stepping->frame, &stepping->board),
+    return (Spot){layout_threads(stepping->frame, &stepping->layout),
                   launch_cell_of(stepping->launch, thread), stepping->frame->theme->green};
 }
 
 void stepping_mark_written(const Stepping *stepping, Patches *patches, int level) {
-    const SimRegion *region = stepping->focus->specimen->regions[patches->view->buffer];
+    const SimRegion *region = stepping->focus->instance->regions[patches->view->buffer];
     const uint8_t *at;
     for (int i = 0, width; (at = replay_write(stepping->focus->replay, i, &width)); i++)
         for (int byte = 0; (uintptr_t)at - (uintptr_t)region->bytes < region->size && byte < width;

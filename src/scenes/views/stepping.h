@@ -4,10 +4,10 @@
 #include "analysis/trace.h"
 #include "scenes/studies/check.h"
 #include "scenes/studies/focus.h"
-#include "scenes/views/board.h"
+#include "scenes/views/layout.h"
 #include "scenes/views/patches.h"
 
-enum { MOST_SHELVES = 6 };
+enum { MOST_SHARED_PANELS = 6 };
 
 // Where a shared array is drawn.
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
     CellView view;
     Color color;
     int cell_bytes;
-} Shelf;
+} SharedPanel;
 
 typedef struct {
     Frame *frame;
@@ -30,9 +30,9 @@ typedef struct {
     const Check *check;
     const Finding *finding; // the one on show, or NULL
 
-    Board board;
-    Shelf shelves[MOST_SHELVES];
-    int shelf_count;
+    BufferLayout layout;
+    SharedPanel shared_panels[MOST_SHARED_PANELS];
+    int shared_panel_count;
 } Stepping;
 
 // False, with the reason as the caption, until the block has been replayed. Close it either way.
@@ -70,7 +70,7 @@ void stepping_draw_arrows(const Stepping *stepping);
 
 // See shelves.c.
 bool stepping_has_shared(const Stepping *stepping);
-void stepping_draw_shelves(Stepping *stepping);
+void stepping_draw_shared(Stepping *stepping);
 
 // The selected thread's accesses and variables: see thread_card.c.
 enum { THREAD_CARD_HEIGHT = CARD_EXTRA + 4 * 31 };

@@ -25,7 +25,7 @@ static void count_tiles(Frame *frame, int chosen, Chart *loads, Chart *idle) {
                     .color = frame->theme->vermilion};
     for (int i = SPEEDS_TILES - 1; i >= 0; i--) {
         Settings settings = speeds_tile(i + 1, frame->view->settings.size);
-        const Counts *counts = check_counts(frame->from.study, &settings, NULL);
+        const Counts *counts = check_counts(frame->from.queries, &settings, NULL);
         loads->amounts[i] = counts ? (double)counts->work.global[SIM_LOAD].values : -1;
         idle->amounts[i] =
             counts ? (double)counts->threads.no_output / (double)counts->threads.total : -1;
@@ -48,7 +48,7 @@ static Chart occupancy_chart(const Frame *frame, int chosen) {
         Settings settings = speeds_tile(i + 1, frame->view->settings.size);
         Plan plan = settings_plan(&settings);
         KernelUsage usage;
-        Occupancy occupancy = occupancy_usage(plan_subject(&plan)->kernel, &card, &usage)
+        Occupancy occupancy = occupancy_usage(plan_main_launch(&plan)->kernel, &card, &usage)
                                   ? occupancy_of(&card, usage, (i + 1) * (i + 1), 0)
                                   : (Occupancy){0};
         chart.amounts[i] = occupancy.blocks ? (double)occupancy.warps / occupancy.most_warps : -1;
@@ -141,7 +141,7 @@ void view_draw_sweep(Frame *frame) {
     charts[OCCUPANCY] = occupancy_chart(frame, chosen);
     Speeds speeds =
         speeds_of_sweep(frame->from.state, frame_measures(frame) ? frame->from.devices->gpu : NULL,
-                        frame->from.study);
+                        frame->from.queries);
     charts[TIME] = time_chart(frame, &speeds, chosen);
     int count = *speeds.card ? CHARTS : TIME;
     Box box = frame->content, axis = box_inset(cut_bottom(&box, AXIS_HEIGHT), 22, 0);

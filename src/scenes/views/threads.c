@@ -38,9 +38,9 @@ static double running_value(const Stepping *stepping, Dim3 cell) {
 
 // A thread's running value, or else what has been stored in its cell by now; else NaN.
 static double value_at(const Drawing *drawing, Dim3 cell) {
-    const Specimen *specimen = drawing->stepping->focus->specimen;
-    int output = plan_output(&specimen->run.plan);
-    const SimRegion *region = specimen->regions[output];
+    const SimInstance *instance = drawing->stepping->focus->instance;
+    int output = plan_output(&instance->run.plan);
+    const SimRegion *region = instance->regions[output];
     double running = running_value(drawing->stepping, cell);
     if (!isnan(running) || !region || !region->shape.kind ||
         !patches_level(&drawing->written, cell))
@@ -48,7 +48,7 @@ static double value_at(const Drawing *drawing, Dim3 cell) {
     uint64_t bits = 0;
     memcpy(&bits,
            region->bytes +
-               dim3_linear(cell, specimen->run.plan.buffers[output].size) * region->shape.bytes,
+               dim3_linear(cell, instance->run.plan.buffers[output].size) * region->shape.bytes,
            (size_t)region->shape.bytes);
     return element_number(region->shape, bits);
 }
@@ -68,7 +68,7 @@ static void relabel(const void *context, Dim3 cell, CellLabel *label) {
         return;
     double value = has_cell(drawing->stepping, cell) ? value_at(drawing, cell) : NAN;
     label->text = isinf(value)    ? (Word){"∞"}
-                  : !isnan(value) ? board_number(value)
+                  : !isnan(value) ? panel_number(value)
                   : mark == STRAY ? (Word){"!"}
                                   : (Word){""};
     label->color = mark >= SELECTED ? drawing->stepping->frame->theme->card : 0;
@@ -86,7 +86,7 @@ static int shade_of(const Drawing *drawing, int thread, Dim3 cell) {
     const Stepping *stepping = drawing->stepping;
     if (stepping->launch->is_apart)
         return variables_group_of(stepping->block, thread) != NULL;
-    float high = stepping->board.sheets[plan_output(&stepping->frame->run->plan)].scale.high;
+    float high = stepping->layout.panels[plan_output(&stepping->frame->run->plan)].scale.high;
     return has_cell(stepping, cell)
                ? 1 + (int)(fmin(fmax(value_at(drawing, cell) / high, 0), 1) * (SHADES - 1))
                : 0;
@@ -151,15 +151,15 @@ static void draw_marks(Drawing *drawing) {
 
 static Text note_of(const Stepping *stepping) {
     const char *running = settings_running(stepping->frame->settings);
-    Census census = trace_census(stepping->block);
-    Text waiting = text_format("%s of %s wait", text_count((uint64_t)census.waiting).s,
-                               text_plural((uint64_t)census.live, "thread").s);
+    ThreadTally tally = trace_tally_threads(stepping->block);
+    Text waiting = text_format("%s of %s wait", text_count((uint64_t)tally.waiting).s,
+                               text_plural((uint64_t)tally.live, "thread").s);
     if (stepping->launch->is_apart)
         return text_format("a warp a row%s%s; %s", running ? ", with " : "", running ? running : "",
-                           census.waiting ? waiting.s : "yellow ones took part");
-    if (census.waiting)
+                           tally.waiting ? waiting.s : "yellow ones took part");
+    if (tally.waiting)
         return waiting;
-    return running && census.live &&
+    return running && tally.live &&
                    !isnan(running_value(stepping,
                                         launch_cell_of(stepping->launch, stepping->selected)))
                ? text_format("%s so far, in %s", running, stepping_block_name(stepping).s)
@@ -168,20 +168,20 @@ static Text note_of(const Stepping *stepping) {
 
 void stepping_draw_threads(const Stepping *stepping) {
     Frame *frame = stepping->frame;
-    const CellView *view = board_threads(frame, &stepping->board);
-    const Sheet *output = &stepping->board.sheets[plan_output(&frame->run->plan)];
+    const CellView *view = layout_threads(frame, &stepping->layout);
+    const BufferPanel *output = &stepping->layout.panels[plan_output(&frame->run->plan)];
     Drawing drawing = {stepping, view, patches_open(view), patches_open(view), patches_open(view)};
     if (!stepping->launch->is_apart)
         stepping_mark_written(stepping, &drawing.written, 1);
     if (stepping->launch->is_apart)
-        board_draw_launch(frame, &stepping->board, note_of(stepping).s);
+        layout_draw_launch(frame, &stepping->layout, note_of(stepping).s);
     else
-        board_name(frame, output, note_of(stepping).s);
+        panel_name(frame, output, note_of(stepping).s);
     draw_marks(&drawing);
     if (stepping->launch->is_apart)
         cells_label(frame, view, label_thread, &drawing);
     else
-        board_label(frame, output, relabel, &drawing);
+        panel_label(frame, output, relabel, &drawing);
     Dim3 cell = launch_cell_of(stepping->launch, stepping->selected);
     if (!stepping->finding && !stepping->launch->shares.cols &&
         MIN(view->x.cell, view->y.cell) < SIZE_SMALL && patches_bin(&drawing.marks, cell) >= 0)

@@ -1,7 +1,7 @@
 #include "scenes/views/tree.h"
 
 #include "scenes/cursor.h"
-#include "scenes/views/board.h"
+#include "scenes/views/layout.h"
 #include "scenes/views/stepping.h"
 
 #include <math.h>
@@ -93,48 +93,50 @@ static void grow(Tree *tree, Replay *replay) {
     }
 }
 
-static bool find_tree(const Question *question, void *answer, Error *error) {
+static bool find_tree(const Query *query, void *answer, Error *error) {
     Tree *tree = answer;
     Focus focus = {0};
-    bool fine = focus_study.find(question, &focus, error);
-    tree->threads = question->settings.block.x;
+    bool fine = focus_query.find(query, &focus, error);
+    tree->threads = query->settings.block.x;
     if (fine)
         grow(tree, focus.replay);
-    focus_study.release(&focus);
+    focus_query.release(&focus);
     return fine;
 }
 
-static const StudyKind tree_study = {sizeof(Tree), find_tree, NULL, STUDY_URGENT, .most_kept = 8};
+static const QueryKind tree_query = {sizeof(Tree), find_tree, NULL, QUERY_URGENT, .most_kept = 8};
 
 typedef struct {
     Frame *frame;
     const Tree *tree;
     Box box;
     float row_height, cell_height, cell_width, gap;
-} Layout;
+} TreeLayout;
 
-static Box cell_of(const Layout *layout, int row, int thread, int count) {
+static Box cell_of(const TreeLayout *tree_layout, int row, int thread, int count) {
     int warp = thread / WARP_SIZE;
-    return (Box){layout->box.x + layout->cell_width * (float)thread + layout->gap * (float)warp,
-                 layout->box.y + layout->row_height * (float)row, layout->cell_width * (float)count,
-                 layout->cell_height};
+    return (Box){tree_layout->box.x + tree_layout->cell_width * (float)thread +
+                     tree_layout->gap * (float)warp,
+                 tree_layout->box.y + tree_layout->row_height * (float)row,
+                 tree_layout->cell_width * (float)count, tree_layout->cell_height};
 }
 
 static bool works(const Row *row, int thread) {
     return row->working[thread / WARP_SIZE] >> thread % WARP_SIZE & 1;
 }
 
-static void draw_cell(const Layout *layout, int index, int thread) {
-    DrawList *draw = &layout->frame->draw;
+static void draw_cell(const TreeLayout *tree_layout, int index, int thread) {
+    DrawList *draw = &tree_layout->frame->draw;
     const Theme *theme = draw->theme;
-    const Row *row = &layout->tree->rows[index];
-    int last = layout->tree->count - 1, partner = row->partners[thread] - 1;
-    Box cell = box_inset(cell_of(layout, index, thread, 1), layout->cell_width > 8 ? 0.75F : 0, 0);
+    const Row *row = &tree_layout->tree->rows[index];
+    int last = tree_layout->tree->count - 1, partner = row->partners[thread] - 1;
+    Box cell = box_inset(cell_of(tree_layout, index, thread, 1),
+                         tree_layout->cell_width > 8 ? 0.75F : 0, 0);
     bool matters = index == 0 || partner >= 0;
     bool wins =
         matters && row->indices[thread] ==
-                       layout->tree->rows[last]
-                           .indices[thread - thread % (layout->tree->rows[last].is_by_shuffles
+                       tree_layout->tree->rows[last]
+                           .indices[thread - thread % (tree_layout->tree->rows[last].is_by_shuffles
                                                            ? WARP_SIZE
                                                            : MOST_THREADS)];
     draw_shape(draw, cell,
@@ -143,68 +145,69 @@ static void draw_cell(const Layout *layout, int index, int thread) {
                                          !matters     ? 0.1F
                                          : thread % 2 ? 0.22F
                                                       : 0.4F)});
-    Word value = isinf(row->values[thread]) ? (Word){"∞"} : board_number(row->values[thread]);
+    Word value = isinf(row->values[thread]) ? (Word){"∞"} : panel_number(row->values[thread]);
     Type type = {FACE_MONO, SIZE_SMALL, wins ? theme->card : 0, ALIGN_CENTER};
-    if (matters && cell.h >= SIZE_SMALL && draw_width(draw, type, "00") <= layout->cell_width &&
-        draw_width(draw, type, value.s) <= layout->cell_width)
-        draw_text(draw, cell_of(layout, index, thread, 1), type, value.s);
+    if (matters && cell.h >= SIZE_SMALL &&
+        draw_width(draw, type, "00") <= tree_layout->cell_width &&
+        draw_width(draw, type, value.s) <= tree_layout->cell_width)
+        draw_text(draw, cell_of(tree_layout, index, thread, 1), type, value.s);
     if (partner < 0)
         return;
-    Box above = cell_of(layout, index - 1, partner, 1);
+    Box above = cell_of(tree_layout, index - 1, partner, 1);
     bool came_across =
-        wins && layout->tree->rows[index - 1].indices[thread] != row->indices[thread];
+        wins && tree_layout->tree->rows[index - 1].indices[thread] != row->indices[thread];
     draw_line(draw, (Point){box_center(above).x, box_bottom(above)},
               (Point){box_center(cell).x, cell.y},
-              came_across              ? 3.5F
-              : layout->cell_width > 8 ? 1.2F
-                                       : 0.4F,
+              came_across                   ? 3.5F
+              : tree_layout->cell_width > 8 ? 1.2F
+                                            : 0.4F,
               came_across ? theme->green : color_fade(theme->blue, 0.6F));
 }
 
 // Returns its divergent warps.
-static int draw_row(const Layout *layout, int index) {
-    DrawList *draw = &layout->frame->draw;
+static int draw_row(const TreeLayout *tree_layout, int index) {
+    DrawList *draw = &tree_layout->frame->draw;
     const Theme *theme = draw->theme;
-    const Row *row = &layout->tree->rows[index];
+    const Row *row = &tree_layout->tree->rows[index];
     int divergent = 0;
-    for (int first = 0; first < layout->tree->threads; first += WARP_SIZE) {
+    for (int first = 0; first < tree_layout->tree->threads; first += WARP_SIZE) {
         SimLanes working = row->working[first / WARP_SIZE];
-        Box warp = cell_of(layout, index, first, WARP_SIZE);
+        Box warp = cell_of(tree_layout, index, first, WARP_SIZE);
         draw_shape(draw, warp, working == ~0U ? (Shape){0} : widget_hatch(theme));
         for (int thread = first; thread < first + WARP_SIZE; thread++)
             if (works(row, thread))
-                draw_cell(layout, index, thread);
+                draw_cell(tree_layout, index, thread);
         divergent += working && working != ~0U;
         if (working && working != ~0U)
             draw_shape(draw, box_inset(warp, -2, -2),
                        (Shape){.stroke = theme->vermilion, .line = 3});
     }
-    Box line = cell_of(layout, index, 0, 0);
+    Box line = cell_of(tree_layout, index, 0, 0);
     draw_text(draw, (Box){line.x - LEFT_WIDTH, line.y, LEFT_WIDTH - 6, line.h},
               (Type){FACE_MONO, 22, theme->muted},
               index ? text_format("s=%d", row->distance).s : "v");
     if (index)
-        draw_text(draw, (Box){box_right(layout->box), line.y, RIGHT_WIDTH, line.h},
+        draw_text(draw, (Box){box_right(tree_layout->box), line.y, RIGHT_WIDTH, line.h},
                   (Type){FACE_TEXT, 22, divergent ? theme->vermilion : theme->muted, ALIGN_RIGHT},
                   text_format("%d divergent", divergent).s);
     return divergent;
 }
 
 TreeFacts tree_draw(Frame *frame, Box box) {
-    Settings still = settings_still(&frame->view->settings);
-    const Tree *tree = study_ask_about(frame->from.study, &tree_study, &still,
+    Settings at_zero = settings_at_time_zero(&frame->view->settings);
+    const Tree *tree = query_ask_about(frame->from.queries, &tree_query, &at_zero,
                                        (LaunchThread){cursor_thread(frame->view).block}, NULL);
     if (!tree)
         return (TreeFacts){0};
     cut_left(&box, LEFT_WIDTH);
     cut_right(&box, RIGHT_WIDTH);
     int warps = tree->threads / WARP_SIZE;
-    Layout layout = {frame, tree, box, .gap = WARP_GAP};
-    layout.cell_width = (box.w - layout.gap * (float)(warps - 1)) / (float)tree->threads;
-    layout.cell_height = MIN(0.58F * box.h / (float)MAX(tree->count, 1), 36);
-    layout.row_height = (box.h - layout.cell_height) / (float)MAX(tree->count - 1, 1);
+    TreeLayout tree_layout = {frame, tree, box, .gap = WARP_GAP};
+    tree_layout.cell_width = (box.w - tree_layout.gap * (float)(warps - 1)) / (float)tree->threads;
+    tree_layout.cell_height = MIN(0.58F * box.h / (float)MAX(tree->count, 1), 36);
+    tree_layout.row_height = (box.h - tree_layout.cell_height) / (float)MAX(tree->count - 1, 1);
     TreeFacts facts = {MAX(tree->count - 1, 0), .is_by_shuffles = tree->rows[1].is_by_shuffles};
     for (int i = 0; i < tree->count; i++)
-        facts.divergent += draw_row(&layout, i);
+        facts.divergent += draw_row(&tree_layout, i);
     return facts;
 }

@@ -13,7 +13,7 @@ void view_draw_ladder(Frame *frame);
 void view_draw_sweep(Frame *frame);
 
 // The result of a broken kernel, or the findings of a sound one.
-void view_draw_verdict(Frame *frame);
+void view_draw_findings(Frame *frame);
 
 // The values that two kernels load. It takes its room from the bottom, if the scene has two.
 void view_cut_traffic(Frame *frame, Box *column);

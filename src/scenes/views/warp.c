@@ -12,7 +12,7 @@ static void draw_step(const Stepping *stepping) {
     timeline_draw(frame, cut_bottom(&box, TIMELINE_HEIGHT), stepping->outline, stepping->ticks);
     PtxPlace place = stepping->trace.last.op->place;
     source_strip(&frame->draw, cut_top(&box, 50),
-                 source_at(frame->settings, stepping->block->launch->program->module, place),
+                 source_at(frame->settings, stepping->block->launch->linked->module, place),
                  place.line);
     WarpAccess shown[LANES_MOST_ACCESSES];
     int count = lanes_choose(stepping, shown);

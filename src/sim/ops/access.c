@@ -2,7 +2,7 @@
 #include "sim/ops/access.h"
 
 #include "base/half.h"
-#include "sim/gate.h"
+#include "sim/access_check.h"
 
 #include <float.h>
 #include <math.h>
@@ -55,12 +55,12 @@ static bool store_lanes(const SimAccess *access) {
 
 static bool load(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     SimAccess access;
-    return sim_gate(&access, op, warp, lanes) && load_lanes(&access, warp, lanes);
+    return sim_access_check(&access, op, warp, lanes) && load_lanes(&access, warp, lanes);
 }
 
 static bool store(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     SimAccess access;
-    return sim_gate(&access, op, warp, lanes) && store_lanes(&access);
+    return sim_access_check(&access, op, warp, lanes) && store_lanes(&access);
 }
 
 static inline bool is_one_array(const SimAccess *access) {
@@ -89,7 +89,7 @@ static inline bool fetch_nearby(uint32_t *values, const uint8_t *bytes, uint32_t
 // Nearly all of a kernel's time in memory goes to these two.
 static bool load_words(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     SimAccess access;
-    if (!sim_gate(&access, op, warp, lanes))
+    if (!sim_access_check(&access, op, warp, lanes))
         return false;
     if (!is_one_array(&access) || op->out[0].bytes != 4)
         return load_lanes(&access, warp, lanes);
@@ -116,7 +116,7 @@ static bool load_shared_word(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     uint64_t start;
     const SimRegion *region =
         lanes == ~0U && op->in[0].bytes == 4 && !warp->block->observer.access
-            ? sim_gate_region(warp->block, PTX_SPACE_SHARED,
+            ? sim_region_near(warp->block, PTX_SPACE_SHARED,
                               (uint32_t)(addresses[0] + op->displacement), &start)
             : NULL;
     if (!region || region->size < 32)
@@ -148,7 +148,7 @@ static bool load_shared_word(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 
 static bool store_word(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     SimAccess access;
-    if (!sim_gate(&access, op, warp, lanes))
+    if (!sim_access_check(&access, op, warp, lanes))
         return false;
     if (!is_one_array(&access))
         return store_lanes(&access);
@@ -211,7 +211,7 @@ static uint64_t updated(const PtxInstruction *atomic, PtxSpace space, uint64_t o
 // Lowest lane first. A kernel with global atomics runs on one core, so nothing is locked.
 static bool atomic(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     SimAccess access;
-    if (!sim_gate(&access, op, warp, lanes))
+    if (!sim_access_check(&access, op, warp, lanes))
         return false;
     uint64_t old[WARP_SIZE] = {0};
     warp->has_peeked = op->source->modifiers & (PTX_MOD(ADD) | PTX_MOD(OR));
@@ -281,7 +281,7 @@ bool FOR_CODE(sim_copy_call_param)(const SimOp *op, SimWarp *warp, SimLanes lane
     (PTX_MOD(ADD) | PTX_MOD(MIN) | PTX_MOD(MAX) | PTX_MOD(INC) | PTX_MOD(DEC) | PTX_MOD(AND) |     \
      PTX_MOD(OR) | PTX_MOD(XOR) | PTX_MOD(EXCH))
 
-const SimForm FOR_CODE(sim_access_forms)[] = {
+const SimSignature FOR_CODE(sim_access_signatures)[] = {
     {PTX_LD, WORDS, "t=a", load_shared_word, PTX_MOD(SHARED)},
     {PTX_LD, WORDS, "V=a", load_words, 0, LOADABLE},
     {PTX_LD, INTS | FLOATS, "V=a", load, 0, LOADABLE},

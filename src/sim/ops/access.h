@@ -1,4 +1,4 @@
-// The steps that pass parameters: see SimForms.
+// The steps that pass parameters: see SimSignatures.
 #pragma once
 
 #include "sim/ops/lanes.h"

@@ -17,7 +17,7 @@ LANEWISE(div_approx, float, fabsf(b) > 0x1p126F ? a * copysignf(0, b) : a / b)
 LANEWISE(rcp_f64, double, 1 / a)
 LANEWISE(rsqrt_f64, double, 1 / sqrt(a))
 
-const SimForm FOR_CODE(sim_approximate_forms)[] = {
+const SimSignature FOR_CODE(sim_approximate_signatures)[] = {
     {PTX_EX2, TYPE(F32), "t=t", ex2, PTX_MOD(APPROX)},
     {PTX_LG2, TYPE(F32), "t=t", lg2, PTX_MOD(APPROX)},
     {PTX_SIN, TYPE(F32), "t=t", sine, PTX_MOD(APPROX)},

@@ -1,6 +1,6 @@
 // Comparisons, selection and the logic of predicates.
 #include "base/half.h"
-#include "sim/gate.h"
+#include "sim/access_check.h"
 #include "sim/ops/lanes.h"
 
 #define HOLDS_IF_LESS                                                                              \
@@ -100,7 +100,7 @@ static bool isspacep(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     SimLanes holds = 0;
     FOR_LANES (i, lanes) {
         uint64_t start;
-        const SimRegion *region = sim_gate_region(warp->block, PTX_SPACE_GENERIC,
+        const SimRegion *region = sim_region_near(warp->block, PTX_SPACE_GENERIC,
                                                   sim_lane_value(warp, op->in[0], i), &start);
         holds |= (SimLanes)((region ? region->space : PTX_SPACE_GLOBAL) ==
                             ptx_space_of(op->source->modifiers))
@@ -135,7 +135,7 @@ SETP(f64, double, double)
      PTX_MOD(NORMAL) | PTX_MOD(SUBNORMAL))
 
 // clang-format off
-#define SETP_FORMS(name, types)                                                                    \
+#define SETP_SIGNATURES(name, types)                                                                    \
     {PTX_SETP, types, "p|=tt", setp_##name, 0, COMPARISONS},                                       \
     {PTX_SETP, types, "p|=ttp", setp_##name, 0, COMPARISONS | COMBINERS},                           \
     {PTX_SET, SET_TYPES, "t=ss", setp_##name, 0, COMPARISONS, types},                              \
@@ -171,16 +171,16 @@ LOGIC(and_pred, (a & b))
 LOGIC(or_pred, a | b)
 LOGIC(xor_pred, a ^ b)
 
-const SimForm FOR_CODE(sim_compare_forms)[] = {
-    SETP_FORMS(u16, TYPE(U16) | TYPE(B16)),
-    SETP_FORMS(u32, TYPE(U32) | TYPE(B32)),
-    SETP_FORMS(u64, TYPE(U64) | TYPE(B64)),
-    SETP_FORMS(s16, TYPE(S16)),
-    SETP_FORMS(s32, TYPE(S32)),
-    SETP_FORMS(s64, TYPE(S64)),
-    SETP_FORMS(f32, TYPE(F32)),
-    SETP_FORMS(f64, TYPE(F64)),
-    SETP_FORMS(f16, TYPE(F16) | TYPE(F16X2)),
+const SimSignature FOR_CODE(sim_compare_signatures)[] = {
+    SETP_SIGNATURES(u16, TYPE(U16) | TYPE(B16)),
+    SETP_SIGNATURES(u32, TYPE(U32) | TYPE(B32)),
+    SETP_SIGNATURES(u64, TYPE(U64) | TYPE(B64)),
+    SETP_SIGNATURES(s16, TYPE(S16)),
+    SETP_SIGNATURES(s32, TYPE(S32)),
+    SETP_SIGNATURES(s64, TYPE(S64)),
+    SETP_SIGNATURES(f32, TYPE(F32)),
+    SETP_SIGNATURES(f64, TYPE(F64)),
+    SETP_SIGNATURES(f16, TYPE(F16) | TYPE(F16X2)),
     {PTX_TESTP, FLOATS, "p=t", testp, 0, TESTS},
     {PTX_ISSPACEP, 0, "p=l", isspacep, 0,
      PTX_MOD(GLOBAL) | PTX_MOD(SHARED) | PTX_MOD(LOCAL) | PTX_MOD(CONST)},

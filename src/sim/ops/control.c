@@ -85,7 +85,7 @@ static bool sleep_a_while(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 #define SHUFFLES (PTX_MOD(UP) | PTX_MOD(DOWN) | PTX_MOD(BFLY) | PTX_MOD(IDX))
 #define VOTES (PTX_MOD(ALL) | PTX_MOD(ANY) | PTX_MOD(UNI))
 
-const SimForm FOR_CODE(sim_control_forms)[] = {
+const SimSignature FOR_CODE(sim_control_signatures)[] = {
     {PTX_RET, 0, "", NULL, 0, PTX_MOD(UNI), .control = SIM_EXIT},
     {PTX_EXIT, 0, "", .control = SIM_EXIT},
     {PTX_TRAP, 0, "", .control = SIM_TRAP},

@@ -134,7 +134,7 @@ static bool float_from_float(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 #define TO_WHOLE (PTX_MOD(RNI) | PTX_MOD(RZI) | PTX_MOD(RMI) | PTX_MOD(RPI))
 #define FLOAT_OPTIONS (TO_WHOLE | PTX_MOD(RN) | PTX_MOD(SAT))
 
-const SimForm FOR_CODE(sim_convert_forms)[] = {
+const SimSignature FOR_CODE(sim_convert_signatures)[] = {
     {PTX_CVT, TYPE(S64), "t=u", s64_from_s32, .source_types = TYPE(S32)},
     {PTX_CVT, TYPE(U64), "t=u", u64_from_u32, .source_types = TYPE(U32)},
     {PTX_CVT, TYPE(F32), "t=u", f32_from_s32, PTX_MOD(RN), .source_types = TYPE(S32)},

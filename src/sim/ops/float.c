@@ -27,7 +27,7 @@ FLOAT_OPS(f32, float, int32_t)
 FLOAT_OPS(f64, double, int64_t)
 
 // clang-format off
-#define FLOAT_FORMS(name, type)                                                                    \
+#define FLOAT_SIGNATURES(name, type)                                                                    \
     {PTX_ADD, type, "t=tt", add_##name, 0, PTX_MOD(RN)},                                           \
     {PTX_SUB, type, "t=tt", sub_##name, 0, PTX_MOD(RN)},                                           \
     {PTX_MUL, type, "t=tt", mul_##name, 0, PTX_MOD(RN)},                                           \
@@ -43,8 +43,8 @@ FLOAT_OPS(f64, double, int64_t)
     {PTX_MAX, type, "t=tt", max_##name}
 // clang-format on
 
-const SimForm FOR_CODE(sim_float_forms)[] = {
-    FLOAT_FORMS(f32, TYPE(F32)),
-    FLOAT_FORMS(f64, TYPE(F64)),
+const SimSignature FOR_CODE(sim_float_signatures)[] = {
+    FLOAT_SIGNATURES(f32, TYPE(F32)),
+    FLOAT_SIGNATURES(f64, TYPE(F64)),
     {0},
 };

@@ -26,7 +26,7 @@ HALVES(tanh_f16, tanh(a))
 
 #define BOTH (TYPE(F16) | TYPE(F16X2))
 
-const SimForm FOR_CODE(sim_half_forms)[] = {
+const SimSignature FOR_CODE(sim_half_signatures)[] = {
     {PTX_ADD, BOTH, "t=tt", add_f16, 0, PTX_MOD(RN)},
     {PTX_SUB, BOTH, "t=tt", sub_f16, 0, PTX_MOD(RN)},
     {PTX_MUL, BOTH, "t=tt", mul_f16, 0, PTX_MOD(RN)},

@@ -18,7 +18,7 @@ SIGNLESS(32, uint32_t)
 SIGNLESS(64, uint64_t)
 
 // clang-format off
-#define SIGNLESS_FORMS(bits, types)                                                                \
+#define SIGNLESS_SIGNATURES(bits, types)                                                                \
     {PTX_ADD, types, "t=tt", add_##bits},                                                          \
     {PTX_SUB, types, "t=tt", sub_##bits},                                                          \
     {PTX_NEG, types, "t=t", neg_##bits},                                                           \
@@ -69,7 +69,7 @@ SIGNED(u64, 64, uint64_t, uint64_t, __uint128_t, divide_u64)
 SIGNED(s64, 64, uint64_t, int64_t, __int128_t, divide_s64)
 
 // clang-format off
-#define SIGNED_FORMS(name, types)                                                                  \
+#define SIGNED_SIGNATURES(name, types)                                                                  \
     {PTX_MIN, types, "t=tt", min_##name},                                                          \
     {PTX_MAX, types, "t=tt", max_##name},                                                          \
     {PTX_DIV, types, "t=tt", div_##name},                                                          \
@@ -89,7 +89,7 @@ WIDENING(u32, uint64_t, uint32_t, uint64_t)
 WIDENING(s32, uint64_t, int32_t, int64_t)
 
 // clang-format off
-#define WIDENING_FORMS(name, types)                                                                \
+#define WIDENING_SIGNATURES(name, types)                                                                \
     {PTX_MUL, types, "w=tt", mulwide_##name, PTX_MOD(WIDE)},                                       \
     {PTX_MAD, types, "w=ttw", madwide_##name, PTX_MOD(WIDE)}
 // clang-format on
@@ -149,7 +149,7 @@ BIT_FIELDS(32, uint32_t)
 BIT_FIELDS(64, uint64_t)
 
 // clang-format off
-#define BIT_FIELD_FORMS(bits)                                                                      \
+#define BIT_FIELD_SIGNATURES(bits)                                                                      \
     {PTX_POPC, TYPE(B##bits), "u=t", popc_##bits},                                                 \
     {PTX_CLZ, TYPE(B##bits), "u=t", clz_##bits},                                                   \
     {PTX_BREV, TYPE(B##bits), "t=t", brev_##bits},                                                 \
@@ -192,28 +192,28 @@ static bool unpack(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 
 #define WINDOWS (PTX_MOD(SHARED) | PTX_MOD(LOCAL) | PTX_MOD(PARAM))
 
-const SimForm FOR_CODE(sim_integer_forms)[] = {
+const SimSignature FOR_CODE(sim_integer_signatures)[] = {
     {PTX_MOV, INTS_OF(16) | INTS_OF(32) | TYPE(F32), "t=t", mov_32},
     {PTX_MOV, INTS_OF(64) | TYPE(F64), "t=t", mov_64},
     {PTX_MOV, INTS, "t=k", pack},
     {PTX_MOV, INTS, "k=t", unpack},
-    SIGNLESS_FORMS(32, INTS_OF(16) | INTS_OF(32)),
-    SIGNLESS_FORMS(64, INTS_OF(64)),
-    SIGNED_FORMS(u16, TYPE(U16) | TYPE(B16)),
-    SIGNED_FORMS(u32, TYPE(U32) | TYPE(B32)),
-    SIGNED_FORMS(u64, TYPE(U64) | TYPE(B64)),
-    SIGNED_FORMS(s16, TYPE(S16)),
-    SIGNED_FORMS(s32, TYPE(S32)),
-    SIGNED_FORMS(s64, TYPE(S64)),
-    WIDENING_FORMS(u16, TYPE(U16)),
-    WIDENING_FORMS(s16, TYPE(S16)),
-    WIDENING_FORMS(u32, TYPE(U32)),
-    WIDENING_FORMS(s32, TYPE(S32)),
+    SIGNLESS_SIGNATURES(32, INTS_OF(16) | INTS_OF(32)),
+    SIGNLESS_SIGNATURES(64, INTS_OF(64)),
+    SIGNED_SIGNATURES(u16, TYPE(U16) | TYPE(B16)),
+    SIGNED_SIGNATURES(u32, TYPE(U32) | TYPE(B32)),
+    SIGNED_SIGNATURES(u64, TYPE(U64) | TYPE(B64)),
+    SIGNED_SIGNATURES(s16, TYPE(S16)),
+    SIGNED_SIGNATURES(s32, TYPE(S32)),
+    SIGNED_SIGNATURES(s64, TYPE(S64)),
+    WIDENING_SIGNATURES(u16, TYPE(U16)),
+    WIDENING_SIGNATURES(s16, TYPE(S16)),
+    WIDENING_SIGNATURES(u32, TYPE(U32)),
+    WIDENING_SIGNATURES(s32, TYPE(S32)),
     {PTX_ABS, TYPE(S16), "t=t", abs_s16},
     {PTX_ABS, TYPE(S32), "t=t", abs_s32},
     {PTX_ABS, TYPE(S64), "t=t", abs_s64},
-    BIT_FIELD_FORMS(32),
-    BIT_FIELD_FORMS(64),
+    BIT_FIELD_SIGNATURES(32),
+    BIT_FIELD_SIGNATURES(64),
     {PTX_PRMT, TYPE(B32), "t=ttt", prmt},
     {PTX_SHF, TYPE(B32), "t=ttu", shf_left_wrap, PTX_MOD(L) | PTX_MOD(WRAP)},
     {PTX_SHF, TYPE(B32), "t=ttu", shf_left_clamp, PTX_MOD(L) | PTX_MOD(CLAMP)},

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "sim/block.h"
-#include "sim/forms.h"
+#include "sim/signatures.h"
 
 #include <string.h>
 
@@ -15,10 +15,12 @@
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `i`
 #define EACH_LANE(i) for (int i = 0; i < WARP_SIZE; i++)
 
-extern const SimForm FOR_CODE(sim_integer_forms)[], FOR_CODE(sim_float_forms)[],
-    FOR_CODE(sim_compare_forms)[], FOR_CODE(sim_convert_forms)[], FOR_CODE(sim_control_forms)[],
-    FOR_CODE(sim_matrix_forms)[], FOR_CODE(sim_rare_integer_forms)[], FOR_CODE(sim_half_forms)[],
-    FOR_CODE(sim_approximate_forms)[], FOR_CODE(sim_texture_forms)[], FOR_CODE(sim_access_forms)[];
+extern const SimSignature FOR_CODE(sim_integer_signatures)[], FOR_CODE(sim_float_signatures)[],
+    FOR_CODE(sim_compare_signatures)[], FOR_CODE(sim_convert_signatures)[],
+    FOR_CODE(sim_control_signatures)[], FOR_CODE(sim_matrix_signatures)[],
+    FOR_CODE(sim_rare_integer_signatures)[], FOR_CODE(sim_half_signatures)[],
+    FOR_CODE(sim_approximate_signatures)[], FOR_CODE(sim_texture_signatures)[],
+    FOR_CODE(sim_access_signatures)[];
 
 // Keeps the active lanes of a result whose lanes have `bytes` bytes.
 static inline bool keep(SimWarp *warp, SimSlot slot, const void *result, size_t bytes,

@@ -4,7 +4,7 @@
 // fragment of halves has them twice. The requests are those that ptxas makes for sm_90: one of 16
 // bytes a lane for halves, and four of 8 bytes for floats.
 #include "base/half.h"
-#include "sim/gate.h"
+#include "sim/access_check.h"
 #include "sim/ops/lanes.h"
 
 enum { SIDE = 16, CELLS = SIDE * SIDE, WORDS = 8, LANE_CELLS = CELLS / WARP_SIZE };
@@ -31,7 +31,7 @@ static bool ask(SimAccess *access, const SimOp *op, SimWarp *warp, int request) 
         addresses[i] = sim_lane_value(warp, op->in[BASE], i) +
                        bytes * (element / SIDE * stride + element % SIDE);
     }
-    return sim_gate(access, op, warp, ~0U);
+    return sim_access_check(access, op, warp, ~0U);
 }
 
 static bool is_whole_warp(const SimOp *op, SimWarp *warp, SimLanes lanes) {
@@ -105,7 +105,7 @@ static bool multiply(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 #define LAYOUTS (PTX_MOD(ROW) | PTX_MOD(COL))
 #define PLACES (LAYOUTS | PTX_MOD(GLOBAL) | PTX_MOD(SHARED))
 
-const SimForm FOR_CODE(sim_matrix_forms)[] = {
+const SimSignature FOR_CODE(sim_matrix_signatures)[] = {
     {PTX_WMMA, TYPE(F16), "F=mu", load_fragment, ALWAYS | PTX_MOD(LOAD),
      PLACES | PTX_MOD(A) | PTX_MOD(B), .control = SIM_COLLECTIVE},
     {PTX_WMMA, TYPE(F32), "F=mu", load_fragment, ALWAYS | PTX_MOD(LOAD) | PTX_MOD(C), PLACES,

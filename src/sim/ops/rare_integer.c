@@ -105,7 +105,7 @@ LANEWISE(cnot_64, uint64_t, !a)
 #define HALVES (PTX_MOD(LO) | PTX_MOD(HI))
 #define EXCESS (PTX_MOD(WRAP) | PTX_MOD(CLAMP))
 
-const SimForm FOR_CODE(sim_rare_integer_forms)[] = {
+const SimSignature FOR_CODE(sim_rare_integer_signatures)[] = {
     {PTX_ADD, WORDS | LONGS, "t=tt", carry_through, PTX_MOD(CC)},
     {PTX_SUB, WORDS | LONGS, "t=tt", carry_through, PTX_MOD(CC)},
     {PTX_MAD, WORDS | LONGS, "t=ttt", carry_through, PTX_MOD(CC), HALVES},

@@ -2,7 +2,7 @@
 #include "sim/texture.h"
 
 #include "base/half.h"
-#include "sim/gate.h"
+#include "sim/access_check.h"
 #include "sim/ops/lanes.h"
 
 enum { CHANNELS = 4, WEIGHT_STEPS = 256 };
@@ -147,7 +147,7 @@ static bool fetch(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 
 #define WORDS (INTS_OF(32) | TYPE(F32))
 
-const SimForm FOR_CODE(sim_texture_forms)[] = {
+const SimSignature FOR_CODE(sim_texture_signatures)[] = {
     {PTX_TEX, WORDS, "V=x", fetch, PTX_MOD(ONE_D) | PTX_MOD(V4),
      .source_types = TYPE(S32) | TYPE(F32)},
     {PTX_TEX, WORDS, "V=x", fetch, PTX_MOD(TWO_D) | PTX_MOD(V4), .source_types = TYPE(F32)},

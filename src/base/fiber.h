@@ -1,0 +1,15 @@
+// A function that runs on a stack of its own, on the caller's thread, so that it can stop half way
+// and go on later.
+#pragma once
+
+typedef struct Fiber Fiber;
+
+// `run` starts at the first fiber_resume, and must never return. The caller closes the fiber.
+Fiber *fiber_open(void (*run)(void *data), void *data);
+void fiber_close(Fiber *fiber);
+
+// From outside the fiber: runs it until it yields.
+void fiber_resume(Fiber *fiber);
+
+// From inside the fiber: goes back to whoever resumed it.
+void fiber_yield(Fiber *fiber);

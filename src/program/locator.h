@@ -1,0 +1,35 @@
+// Names the places of a program's code as its user would.
+#pragma once
+
+#include "program/build.h"
+#include "records/records.h"
+
+typedef struct {
+    const char *compiled, *shown;
+} KnownPath;
+
+typedef struct {
+    Site site;
+    Party party;
+} KnownSite;
+
+// Zero is ready, with a line and a folder. What it returns lasts until it is freed.
+typedef struct {
+    const ProgramArgs *args;
+    Path folder; // of the build
+    ARRAY(KnownPath) paths;
+    ARRAY(KnownSite) sites;
+    Arena arena;
+} SourceLocator;
+
+// A path as it was typed, or from the current folder if it is under that. Always UTF-8. NULL stays
+// NULL.
+const char *locator_path(SourceLocator *locator, const char *compiled);
+
+// The path that can be opened, of one that locator_path gave.
+const char *locator_file(const SourceLocator *locator, const char *shown);
+
+// The first line outside the toolkit's headers. With none, line 0 of the first source.
+Party locator_site(SourceLocator *locator, Site site);
+
+void locator_free(SourceLocator *locator);

@@ -1,6 +1,0 @@
-// The stand-in runtime, as the bytes of its shared library.
-#pragma once
-
-#include "base/embedded.h"
-
-extern const Embedded stand_in_library;

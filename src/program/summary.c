@@ -1,0 +1,144 @@
+#include "program/summary.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+
+static const char *keep_name(RunSummary *summary, const char *name) {
+    for (int i = 0; name && i < summary->names.count; i++)
+        if (strcmp(summary->names.items[i], name) == 0)
+            return summary->names.items[i];
+    if (name)
+        name = *ARRAY_PUSH(&summary->names) =
+            arena_string(&summary->locator.arena, name, strlen(name));
+    return name;
+}
+
+static void raise_worst(Worst *worst, double figure, const LaunchRecord *record,
+                        const LineWork *line) {
+    if (figure > worst->figure)
+        *worst = (Worst){figure, record->number, record->kernel, {line->path, line->line}};
+}
+
+static uint64_t conflicts_of(const Work *work) {
+    return traffic_excess(traffic_sum(work->shared));
+}
+
+static void add_counts(RunSummary *summary, LaunchRecord *record) {
+    Counts *counts = &record->inspection.counts;
+    const LineWork *most = counts->lines.items;
+    for (int i = 0; i < counts->lines.count; i++) {
+        LineWork *line = &counts->lines.items[i];
+        line->path = locator_path(&summary->locator, line->path);
+        most = conflicts_of(&line->work) > conflicts_of(&most->work) ? line : most;
+        for (const Traffic *kind = line->work.global; kind < line->work.global + ACCESS_KINDS;
+             kind++)
+            raise_worst(&summary->sectors, (double)kind->pieces / (double)MAX(kind->requests, 1),
+                        record, line);
+    }
+    if (most)
+        raise_worst(&summary->conflicts, (double)conflicts_of(&counts->work), record, most);
+
+    LaunchGroup *group = summary->groups.items, *end = group ? group + summary->groups.count : NULL;
+    while (group < end &&
+           (group->kernel != record->kernel || group->site.frames[0] != record->site.frames[0]))
+        group++;
+    if (group == end) {
+        group = ARRAY_PUSH(&summary->groups);
+        *group = (LaunchGroup){record->kernel, record->site, .grid = record->grid, record->block};
+    }
+    group->count++;
+    group->grid_varies |= !dim3_equal(group->grid, record->grid);
+    group->block_varies |= !dim3_equal(group->block, record->block);
+    group->has_error |= findings_have_error(&record->inspection.findings);
+    counts_add(&group->counts, counts);
+    summary->launch_count = record->number;
+    summary->is_sampled |= !counts_are_exact(counts);
+}
+
+static Finding *find_earlier(const RunSummary *summary, const Finding *finding) {
+    for (int i = 0; i < summary->records.count; i++) {
+        const Findings *earlier = &summary->records.items[i].inspection.findings;
+        for (int j = 0; j < earlier->count; j++)
+            if (finding_repeats(&earlier->items[j], finding))
+                return &earlier->items[j];
+    }
+    return NULL;
+}
+
+// Leaves the record only those that are new.
+static void add_findings(RunSummary *summary, LaunchRecord *record) {
+    Findings *findings = &record->inspection.findings;
+    int kept = 0;
+    for (int i = 0; i < findings->count; i++) {
+        Finding finding = findings->items[i];
+        finding.party.path = locator_path(&summary->locator, finding.party.path);
+        finding.other.path = locator_path(&summary->locator, finding.other.path);
+        finding.element.array = keep_name(summary, finding.element.array);
+        if (finding_is_the_hosts(&finding))
+            finding.party = locator_site(&summary->locator, record->site);
+        Finding *earlier = find_earlier(summary, &finding);
+        if (earlier) {
+            earlier->count += finding.count;
+        } else if (summary->records.count < 2 * SUMMARY_MOST_LAUNCHES) {
+            finding.words = keep_name(summary, finding.words);
+            findings->items[kept++] = finding;
+        }
+    }
+    findings->count = kept;
+}
+
+void summary_add(RunSummary *summary, Packet *launch) {
+    Arena passing = {0};
+    LaunchRecord record = records_unpack_launch(launch, &passing);
+    if ((record.kernel = keep_name(summary, record.kernel)))
+        add_counts(summary, &record);
+    add_findings(summary, &record);
+    if (record.inspection.findings.count ||
+        (record.kernel && record.number <= SUMMARY_MOST_LAUNCHES))
+        *ARRAY_PUSH(&summary->records) = record;
+    else
+        inspection_free(&record.inspection);
+    arena_free(&passing);
+}
+
+void summary_free(RunSummary *summary) {
+    for (int i = 0; i < summary->records.count; i++)
+        inspection_free(&summary->records.items[i].inspection);
+    for (int i = 0; i < summary->groups.count; i++)
+        counts_free(&summary->groups.items[i].counts);
+    free(summary->capture.bytes);
+    free(summary->records.items);
+    free(summary->groups.items);
+    free(summary->names.items);
+    locator_free(&summary->locator);
+    *summary = (RunSummary){0};
+}
+
+int summary_count_findings(const RunSummary *summary, bool errors) {
+    int count = 0;
+    for (int i = 0; i < summary->records.count; i++) {
+        const Findings *findings = &summary->records.items[i].inspection.findings;
+        for (int j = 0; j < findings->count; j++)
+            count += finding_is_error(&findings->items[j]) == errors;
+    }
+    return count;
+}
+
+Text summary_run_error(const RunSummary *summary) {
+    if (!summary->has_ended || summary->status == 0 ||
+        (summary->is_sampled && WIFEXITED(summary->status)))
+        return (Text){0};
+    if (WIFEXITED(summary->status))
+        return text_format("the program ended with status %d", WEXITSTATUS(summary->status));
+    int cause = WTERMSIG(summary->status);
+    return text_format("the program crashed in its host code (%s)%s", strsignal(cause),
+                       cause == SIGSEGV || cause == SIGBUS
+                           ? ". Host code can't read or write through a pointer from cudaMalloc"
+                           : "");
+}
+
+Text summary_stop_reason(const RunSummary *summary) {
+    return summary->has_ended ? summary_run_error(summary)
+                              : text_format("%s", summary->stop.message);
+}

@@ -1,0 +1,90 @@
+#include "report/suite.h"
+
+#include "base/output.h"
+#include "report/launches.h"
+
+#include <string.h>
+
+int suite_failed(const TestSuite *suite) {
+    int failed = 0;
+    for (int i = 0; i < suite->list.count; i++)
+        failed += *suite->list.items[i].failure.s != '\0';
+    return failed;
+}
+
+void suite_print(FILE *stream, const TestSuite *suite) {
+    fprintf(stream, "Device: %s\n", suite->device);
+    int count = suite->list.count;
+    const TestCase *all = suite->list.items;
+    for (const TestCase *first = all; first < all + count; first++) {
+        int in_group = 0, right = 0;
+        for (const TestCase *test_case = all; test_case < all + count; test_case++) {
+            if (strcmp(test_case->group, first->group) != 0)
+                continue;
+            in_group = test_case < first ? -1 : in_group + 1;
+            if (in_group < 0) // it has been told of already
+                break;
+            right += !*test_case->failure.s;
+            if (*test_case->failure.s)
+                fprintf(stream, "FAILED %s, %s: %s\n", test_case->group, test_case->name.s,
+                        test_case->failure.s);
+        }
+        if (in_group > 0)
+            fprintf(stream, "  %-22s %3d of %d\n", first->group, right, in_group);
+    }
+    int failed = suite_failed(suite);
+    fprintf(stream, "%d passed, %d failed\n", count - failed, failed);
+}
+
+json_t *suite_json(const TestSuite *suite) {
+    json_t *cases = json_array();
+    for (int i = 0; i < suite->list.count; i++) {
+        const TestCase *test_case = &suite->list.items[i];
+        bool passed = !*test_case->failure.s;
+        json_array_append_new(cases, json_pack("{ss ss sb ss*}", "kernel", test_case->group, "name",
+                                               test_case->name.s, "passed", passed, "message",
+                                               passed ? NULL : test_case->failure.s));
+    }
+    int failed = suite_failed(suite);
+    return json_pack("{si ss si si so}", "format", REPORT_FORMAT, "device", suite->device, "passed",
+                     suite->list.count - failed, "failed", failed, "cases", cases);
+}
+
+static void print_attribute(FILE *stream, const char *name, const char *value) {
+    fprintf(stream, " %s=\"", name);
+    Text mended = text_format("%s", value);
+    for (const unsigned char *c = (const unsigned char *)text_mend(mended.s); *c; c++) {
+        if (strchr("<>&\"\n\t", *c))
+            fprintf(stream, "&#%d;", *c);
+        else
+            fputc(*c, stream);
+    }
+    fputc('"', stream);
+}
+
+static bool print_junit(FILE *stream, const void *data) {
+    const TestSuite *suite = data;
+    fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite", stream);
+    print_attribute(stream, "name", text_format("warpglass on %s", suite->device).s);
+    fprintf(stream, " tests=\"%d\" failures=\"%d\" errors=\"0\">\n", suite->list.count,
+            suite_failed(suite));
+    for (int i = 0; i < suite->list.count; i++) {
+        const TestCase *test_case = &suite->list.items[i];
+        fputs("    <testcase", stream);
+        print_attribute(stream, "classname", test_case->group);
+        print_attribute(stream, "name", test_case->name.s);
+        fprintf(stream, " time=\"%.6f\">", test_case->seconds);
+        if (*test_case->failure.s) {
+            fputs("<failure", stream);
+            print_attribute(stream, "message", test_case->failure.s);
+            fputs("/>", stream);
+        }
+        fputs("</testcase>\n", stream);
+    }
+    fputs("  </testsuite>\n</testsuites>\n", stream);
+    return true;
+}
+
+bool suite_write_junit(const char *path, const TestSuite *suite, Error *error) {
+    return output_write(path, print_junit, suite, error);
+}

@@ -1,0 +1,30 @@
+// The outcomes of a set of checks, as text, JSON and JUnit XML.
+#pragma once
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+typedef struct {
+    const char *group; // not owned
+    Text name;
+    Text failure; // empty if it passed
+    double seconds;
+} TestCase;
+
+// The owner frees the list's items.
+typedef struct {
+    const char *device;
+    ARRAY(TestCase) list;
+} TestSuite;
+
+int suite_failed(const TestSuite *suite);
+
+// A line for each group and each failure, and last "N passed, N failed".
+void suite_print(FILE *stream, const TestSuite *suite);
+
+json_t *suite_json(const TestSuite *suite); // the caller owns it
+bool suite_write_junit(const char *path, const TestSuite *suite, Error *error);
