@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "scenes/keys.h"
+#include "input/keys.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -69,55 +69,61 @@ SimKernel *bench_link(const Bench *bench, const char *kernel, SimCode code) {
     return linked;
 }
 
-bool parse_request(Request *request, const char *typed, Error *error) {
+const OptionContext scenes_only = {&app_scenes};
+
+bool parse_state(State *state, const char *typed, Error *error) {
     Text line = {0};
     bool after_equals = false;
     for (const char *c = typed; *c; c++) {
         after_equals = *c == '=' || (after_equals && *c != ' ');
         text_append(&line, *c == '_' && after_equals ? "\" \"" : "%c", *c);
     }
-    return options_read_line(request, line.s, ~0U, NULL, error);
+    return options_read_line(state, line.s, ~0U, scenes_only, error);
 }
 
 State state_of(const char *typed) {
-    Request request;
+    State parsed;
     Error error;
-    assert_fine(parse_request(&request, typed, &error), error);
-    return request.state;
+    assert_fine(parse_state(&parsed, typed, &error), error);
+    return parsed;
 }
 
-int easel_set_up(void **state) {
-    Easel *easel = *state = memory_alloc(1, sizeof *easel);
+Text command_of(const State *state) {
+    char *command = options_command(state);
     Error error;
-    assert_fine(devices_open(&easel->devices, (DeviceChoice){DEVICE_SIM}, -1, &error), error);
-    easel->session = session_open(easel->devices.simulator);
-    easel->queries = scheduler_open(&easel->devices);
-    easel->fonts = fonts_open();
+    assert_fine(text_fits(command, "command", &error), error);
+    Text text = text_format("%s", command);
+    free(command);
+    return text;
+}
+
+int headless_set_up(void **state) {
+    Headless *headless = *state = memory_alloc(1, sizeof *headless);
+    Error error;
+    assert_fine(devices_open(&headless->devices, (DeviceChoice){DEVICE_SIM}, -1, &error), error);
+    headless->app = app_open(&headless->devices, fonts_open(), WORKER_THREAD);
     return 0;
 }
 
-int easel_tear_down(void **state) {
-    Easel *easel = *state;
-    frame_free(&easel->frame);
-    fonts_close(easel->fonts);
-    scheduler_close(easel->queries);
-    session_close(easel->session);
-    devices_close(&easel->devices);
-    free(easel);
+int headless_tear_down(void **state) {
+    Headless *headless = *state;
+    Fonts *fonts = headless->app.fonts;
+    app_close(&headless->app);
+    fonts_close(fonts);
+    devices_close(&headless->devices);
+    free(headless);
     return 0;
 }
 
-Frame *easel_draw(Easel *easel, State *state) {
-    Settings pictured = state_pictured(state, false);
-    const Picture *picture = session_picture(easel->session, &pictured, 100);
+Frame *headless_draw(Headless *headless, State *state) {
+    Error error;
+    assert_fine(app_update(&headless->app, state, "Simulator · on the CPU (sim)",
+                           (AppWait){100, 100, true}, &error),
+                error);
+    const Picture *picture = headless->app.frame.from.picture;
     assert_true(picture->is_finished);
     assert_fine(!picture->error.code, picture->error);
-    do
-        frame_build(&easel->frame, (FrameSources){state, picture, &easel->devices, easel->queries,
-                                                  easel->fonts, "Simulator · on the CPU (sim)"});
-    while (scheduler_work(easel->queries, 100, true));
-    assert_fine(!easel->frame.error.code, easel->frame.error);
-    return &easel->frame;
+    return &headless->app.frame;
 }
 
 bool frame_says(const Frame *frame, const char *words) {
@@ -129,10 +135,11 @@ bool frame_says(const Frame *frame, const char *words) {
     return strstr(frame->caption.s, words);
 }
 
-void assert_says(Easel *easel, const char *typed, const char *words) {
+void assert_says(Headless *headless, const char *typed, const char *words) {
     State state = state_of(typed);
-    if (!frame_says(easel_draw(easel, &state), words))
-        fail_msg("%s does not say '%s'; its caption is '%s'", typed, words, easel->frame.caption.s);
+    if (!frame_says(headless_draw(headless, &state), words))
+        fail_msg("%s does not say '%s'; its caption is '%s'", typed, words,
+                 headless->app.frame.caption.s);
 }
 
 Forms *forms_open(const char *name) {
@@ -167,7 +174,7 @@ Inspection forms_inspect(Forms *forms, const char *kernel, SimLaunch launch) {
 
 void assert_legible(const Frame *frame) {
     const DrawList *draw = &frame->draw;
-    Text view = options_command(frame->from.state);
+    Text view = command_of(frame->from.state);
     text_append(&view, " --resolution %dx%d", draw->pixel_width, draw->pixel_height);
     for (int i = 0; i < draw->items.count; i++) {
         const DrawItem *item = &draw->items.items[i];

@@ -2,9 +2,14 @@
 #pragma once
 
 #include "analysis/inspect.h"
+#include "app/app.h"
+#include "app/scenes.h"
 #include "base/error.h"
-#include "scenes/frame.h"
-#include "scenes/options.h"
+#include "options/apply.h"
+#include "options/command.h"
+#include "scenes/scenes.h"
+#include "views/views.h"
+
 #include "sim/launch.h"
 
 #include <setjmp.h>
@@ -31,24 +36,25 @@ int random_key(uint32_t *seed);
 
 // Options as they are typed, with single spaces between: "matmul --block 4". A value may follow
 // its option after `=` instead, with `_` for its own spaces: "--keys=t_right".
-bool parse_request(Request *request, const char *typed, Error *error);
+bool parse_state(State *state, const char *typed, Error *error);
 State state_of(const char *typed);
+
+Text command_of(const State *state);
+
+extern const OptionContext scenes_only;
 
 // All that it takes to build frames in the simulator, with no GL.
 typedef struct {
     Devices devices;
-    Session *session;
-    Scheduler *queries;
-    Fonts *fonts;
-    Frame frame;
-} Easel;
+    App app;
+} Headless;
 
-int easel_set_up(void **easel); // for cmocka
-int easel_tear_down(void **easel);
-Frame *easel_draw(Easel *easel, State *state); // once all its work is done
+int headless_set_up(void **headless); // for cmocka
+int headless_tear_down(void **headless);
+Frame *headless_draw(Headless *headless, State *state); // once all its work is done
 bool frame_says(const Frame *frame, const char *words);
 void assert_legible(const Frame *frame); // no text is cut, overlapped, tiny or off the page
-void assert_says(Easel *easel, const char *typed, const char *words);
+void assert_says(Headless *headless, const char *typed, const char *words);
 
 // A module loaded into a memory of its own.
 typedef struct {

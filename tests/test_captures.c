@@ -1,10 +1,10 @@
 // Users' programs in the window's views: their buffers' shapes, and that every view can be read.
 #include "support.h"
 
-#include "program/capture_cache.h"
-#include "scenes/keys.h"
-#include "scenes/mouse.h"
-#include "scenes/program.h"
+#include "capture/cache.h"
+#include "input/keys.h"
+#include "input/mouse.h"
+#include "program/capturing.h"
 
 #include <stdlib.h>
 
@@ -23,17 +23,17 @@ static void ignore(void *self, const char *text) {
     (void)self, (void)text;
 }
 
-static Frame *draw(Easel *easel, const char *path, const char *options) {
-    static Request request;
+static Frame *draw(Headless *headless, const char *path, const char *options) {
+    static State state;
     Error error;
-    assert_fine(options_read_line(&request, text_format("\"%s\" %s", path, options).s, ~0U,
-                                  &captures, &error),
+    assert_fine(options_read_line(&state, text_format("\"%s\" %s", path, options).s, ~0U,
+                                  (OptionContext){&app_scenes, &captures}, &error),
                 error);
-    return easel_draw(easel, &request.state);
+    return headless_draw(headless, &state);
 }
 
-static void expect(Easel *easel, const char *path, const char *options, const char *words) {
-    if (!frame_says(draw(easel, path, options), words))
+static void expect(Headless *headless, const char *path, const char *options, const char *words) {
+    if (!frame_says(draw(headless, path, options), words))
         fail_msg("%s %s does not say '%s'", path, options, words);
 }
 
@@ -82,9 +82,10 @@ TEST(any_keys_and_clicks_leave_a_legible_frame) {
         for (int i = 0; i < 40; i++) {
             Error error;
             keys_apply(&state, random_key(&seed));
-            state.scene = SCENE_PROGRAM;
-            assert_fine(program_view_catch_up(state_scene(&state), &captures, &error), error);
-            Frame *frame = easel_draw(*state_, &state);
+            state.scene = state_program_index(&state);
+            assert_fine(options_catch_up(&state, (OptionContext){&app_scenes, &captures}, &error),
+                        error);
+            Frame *frame = headless_draw(*state_, &state);
             assert_legible(frame);
             Point at = {(float)random_below(&seed, state.width),
                         (float)random_below(&seed, state.height)};
@@ -105,8 +106,8 @@ int main(void) {
         cmocka_unit_test(any_keys_and_clicks_leave_a_legible_frame),
     };
     setenv("XDG_CACHE_HOME", TESTS_BUILD "/cache", true);
-    captures.listener = (Listener){goes_on, ignore};
-    int failed = cmocka_run_group_tests(tests, easel_set_up, easel_tear_down);
+    captures = (CaptureCache){program_capture, {goes_on, ignore}};
+    int failed = cmocka_run_group_tests(tests, headless_set_up, headless_tear_down);
     capture_cache_free(&captures);
     return failed;
 }

@@ -1,17 +1,17 @@
 // The simulator's counts against worked exercises, and against formulas for random launches.
 #include "support.h"
 
-#include "scenes/studies/check.h"
+#include "queries/check.h"
 
 // Without the counts by line. No launch here may have a finding.
-static Counts sample(Easel *easel, Text typed, int64_t blocks) {
+static Counts sample(Headless *headless, Text typed, int64_t blocks) {
     State state = state_of(typed.s);
     Check check;
     Error error;
-    assert_fine(
-        check_launch(&(CheckJob){easel->devices.simulator, state_scene(&state)->settings, blocks},
-                     &check, &error),
-        error);
+    assert_fine(check_launch(
+                    &(CheckJob){headless->devices.simulator, state_scene(&state)->settings, blocks},
+                    &check, &error),
+                error);
     assert_int_equal(check.inspection.findings.count, 0);
     Counts counts = check.inspection.counts;
     uint64_t by_line = 0;
@@ -23,11 +23,11 @@ static Counts sample(Easel *easel, Text typed, int64_t blocks) {
                     counts.blocks};
 }
 
-static Counts count(Easel *easel, Text typed) {
-    return sample(easel, typed, 0);
+static Counts count(Headless *headless, Text typed) {
+    return sample(headless, typed, 0);
 }
 
-static void loads_match_the_worked_exercises(void **easel) {
+static void loads_match_the_worked_exercises(void **headless) {
     const struct {
         const char *size;
         int64_t tile;
@@ -45,7 +45,7 @@ static void loads_match_the_worked_exercises(void **easel) {
         for (int tiled = 0; tiled < 2; tiled++) {
             Text typed = text_format("matmul --size %s --block %d --kernel %s", rows[i].size,
                                      (int)rows[i].tile, tiled ? "tiled" : "naive");
-            assert_int_equal(sample(*easel, typed, rows[i].blocks).work.global[SIM_LOAD].values,
+            assert_int_equal(sample(*headless, typed, rows[i].blocks).work.global[SIM_LOAD].values,
                              tiled ? rows[i].tiled : rows[i].naive);
         }
 }
@@ -67,7 +67,7 @@ static int stored_sectors(int m, int n, Dim3 block, bool is_swapped) {
     return sectors;
 }
 
-static void traffic_matches_formulas(void **easel) {
+static void traffic_matches_formulas(void **headless) {
     uint32_t seed = 1;
     for (int trial = 0; trial < 60; trial++) {
         int m = 1 + random_below(&seed, 40), k = 1 + random_below(&seed, 40),
@@ -76,7 +76,7 @@ static void traffic_matches_formulas(void **easel) {
         Dim3 block = {tile, kernel == 1 ? tile : 1 + random_below(&seed, 32), 1};
         Text typed = text_format("matmul --size %dx%dx%d --block %dx%d --kernel %s", m, k, n,
                                  block.x, block.y, matmul_scene.kernels[kernel]);
-        Counts counts = count(*easel, typed);
+        Counts counts = count(*headless, typed);
         int across = DIVIDE_UP(n, tile), down = DIVIDE_UP(m, tile),
             padded = across * down * tile * tile * ROUND_UP(k, tile);
         int loads = kernel == 1 ? m * k * across + k * n * down : 2 * m * k * n;
@@ -88,13 +88,13 @@ static void traffic_matches_formulas(void **easel) {
         assert_int_equal(counts.work.shared[SIM_STORE].values, kernel == 1 ? 2 * padded / tile : 0);
         assert_int_equal(counts.work.flops, kernel == 1 ? 2 * padded : 2 * m * k * n);
         assert_int_equal(counts.threads.total - counts.threads.no_output, m * n);
-        Counts estimate = sample(*easel, typed, 2);
+        Counts estimate = sample(*headless, typed, 2);
         assert_int_equal(estimate.work.global[SIM_LOAD].values, loads);
         assert_int_equal(estimate.warps.divergent, counts.warps.divergent);
     }
 }
 
-static void warps_match_the_worked_exercises(void **easel) {
+static void warps_match_the_worked_exercises(void **headless) {
     const struct {
         const char *size, *block;
         int warps, divergent, idle_warps, idle_threads;
@@ -110,8 +110,8 @@ static void warps_match_the_worked_exercises(void **easel) {
         {"400x900", "32x32", 12064, 900, 364, 26048},
     };
     for (int i = 0; i < COUNT_OF(rows); i++) {
-        Counts counts =
-            count(*easel, text_format("index --size %s --block %s", rows[i].size, rows[i].block));
+        Counts counts = count(
+            *headless, text_format("index --size %s --block %s", rows[i].size, rows[i].block));
         assert_int_equal(counts.warps.total, rows[i].warps);
         assert_int_equal(counts.warps.divergent, rows[i].divergent);
         assert_int_equal(counts.warps.idle, rows[i].idle_warps);
@@ -119,7 +119,7 @@ static void warps_match_the_worked_exercises(void **easel) {
     }
 }
 
-static void warps_match_an_enumeration_of_threads(void **easel) {
+static void warps_match_an_enumeration_of_threads(void **headless) {
     uint32_t seed = 1;
     for (int trial = 0; trial < 60; trial++) {
         int side[3], block[3], grid[3], kinds[3] = {0}; // idle, divergent, full
@@ -139,8 +139,9 @@ static void warps_match_an_enumeration_of_threads(void **easel) {
                         b / grid[0] / grid[1] * block[2] + t / block[0] / block[1] < side[2];
                 kinds[(inside > 0) + (inside == lanes)]++;
             }
-        Counts counts = count(*easel, text_format("index --size %dx%dx%d --block %dx%dx%d", side[0],
-                                                  side[1], side[2], block[0], block[1], block[2]));
+        Counts counts =
+            count(*headless, text_format("index --size %dx%dx%d --block %dx%dx%d", side[0], side[1],
+                                         side[2], block[0], block[1], block[2]));
         assert_int_equal(counts.threads.total, blocks * threads);
         assert_int_equal(counts.threads.idle, blocks * threads - side[0] * side[1] * side[2]);
         assert_int_equal(counts.warps.idle, kinds[0]);
@@ -156,5 +157,5 @@ int main(void) {
         cmocka_unit_test(warps_match_the_worked_exercises),
         cmocka_unit_test(warps_match_an_enumeration_of_threads),
     };
-    return cmocka_run_group_tests(tests, easel_set_up, easel_tear_down);
+    return cmocka_run_group_tests(tests, headless_set_up, headless_tear_down);
 }

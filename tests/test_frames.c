@@ -1,10 +1,10 @@
 // What frames say, and that all of it can be read: nothing cut, overlapping, tiny or off the page.
 #include "support.h"
 
-#include "scenes/keys.h"
-#include "scenes/mouse.h"
+#include "input/keys.h"
+#include "input/mouse.h"
 
-static void every_scene_is_legible_at_every_resolution(void **easel) {
+static void every_scene_is_legible_at_every_resolution(void **headless) {
     // NOLINTBEGIN(bugprone-suspicious-missing-comma)
     const char *const views[] = {
         "index",
@@ -59,65 +59,66 @@ static void every_scene_is_legible_at_every_resolution(void **easel) {
     for (int i = 0; i < COUNT_OF(views); i++)
         for (int j = 0; j < COUNT_OF(screens); j++) {
             State state = state_of(text_format("%s --resolution %s", views[i], screens[j]).s);
-            assert_legible(easel_draw(*easel, &state));
+            assert_legible(headless_draw(*headless, &state));
         }
 }
 
-static void every_kernel_is_legible_in_every_view_and_theme(void **easel) {
+static void every_kernel_is_legible_in_every_view_and_theme(void **headless) {
     const char *const screens[] = {"1024x768", "1920x1080", "3840x2160"};
     const char *const keys[] = {"esc", "s_right", "down_right_right_right_right_right", "end", "w",
                                 "n",   "0"};
-    for (SceneId id = 0; id < SCENE_COUNT; id++)
-        for (const char *const *kernel = scene_get(id)->kernels; *kernel; kernel++)
+    for (int id = 0; id < app_scenes.named_count; id++)
+        for (const char *const *kernel = app_scenes.scenes[id]->kernels; *kernel; kernel++)
             for (int i = 0; i < COUNT_OF(keys) - (id > 0); i++) {
-                if (i > 0 && id == SCENE_GPU && kernel > scene_get(id)->kernels)
+                if (i > 0 && id == scene_index(&app_scenes, &gpu_scene) &&
+                    kernel > app_scenes.scenes[id]->kernels)
                     break;
-                State state = state_of(
-                    text_format("%s --kernel %s --keys=%s", scene_get(id)->name, *kernel, keys[i])
-                        .s);
+                State state = state_of(text_format("%s --kernel %s --keys=%s",
+                                                   app_scenes.scenes[id]->name, *kernel, keys[i])
+                                           .s);
                 for (int j = 0; j < 2 * COUNT_OF(screens); j++) {
                     State sized = state_of(text_format("index --resolution %s", screens[j / 2]).s);
                     state.width = sized.width;
                     state.height = sized.height;
                     state.theme = (ThemeKind)(j % 2);
-                    assert_legible(easel_draw(*easel, &state));
+                    assert_legible(headless_draw(*headless, &state));
                 }
             }
 }
 
-static void frames_quote_their_runs(void **easel) {
-    assert_says(*easel, "index", "31 warps diverge: the right edge cuts through them");
-    assert_says(*easel, "index --point x=70,y=21", "element 21*76 + 70 = 1,666");
-    assert_says(*easel, "index --point x=70,y=21", "24 of 32 lanes work");
-    assert_says(*easel, "index --point x=78,y=0", "idle: col 78 >= width 76");
-    assert_says(*easel, "matmul --kernel naive", "kernels/matmul_naive.cu");
-    assert_says(*easel, "color --point x=17,y=2", "thread x=1 y=2 of block x=1 y=0");
+static void frames_quote_their_runs(void **headless) {
+    assert_says(*headless, "index", "31 warps diverge: the right edge cuts through them");
+    assert_says(*headless, "index --point x=70,y=21", "element 21*76 + 70 = 1,666");
+    assert_says(*headless, "index --point x=70,y=21", "24 of 32 lanes work");
+    assert_says(*headless, "index --point x=78,y=0", "idle: col 78 >= width 76");
+    assert_says(*headless, "matmul --kernel naive", "kernels/matmul_naive.cu");
+    assert_says(*headless, "color --point x=17,y=2", "thread x=1 y=2 of block x=1 y=0");
 }
 
-static void the_mouse_finds_the_cell_under_it(void **easel) {
+static void the_mouse_finds_the_cell_under_it(void **headless) {
     State state = state_of("index --resolution 960x540");
-    Frame *frame = easel_draw(*easel, &state);
+    Frame *frame = headless_draw(*headless, &state);
     const CellView *view = &frame->views.items[0];
     Point at = {(view->x.start + 10.5F * (float)view->x.cell) / 2,
                 (view->y.start + 40.5F * (float)view->y.cell) / 2};
     assert_true(mouse_zoom(&state, frame, at, 4));
-    assert_true(mouse_click(&state, easel_draw(*easel, &state), at));
+    assert_true(mouse_click(&state, headless_draw(*headless, &state), at));
     assert_true(dim3_equal(state_scene(&state)->point, (Dim3){10, 40, 0}));
 }
 
-static void any_keys_and_clicks_leave_a_legible_frame(void **easel) {
+static void any_keys_and_clicks_leave_a_legible_frame(void **headless) {
     uint32_t seed = 1;
     for (int round = 0; round < 30; round++) {
         State state = state_of(round % 2 ? "matmul --size 8x12x10 --block 4 --resolution 1024x768"
                                          : "index --size 20x12x3 --resolution 1920x1080");
-        state.scenes[SCENE_COLOR].settings.size = (Dim3){48, 27, 1};
-        state.scene = round < 10 ? state.scene : (SceneId)(round % SCENE_COUNT);
+        state.scenes[scene_index(&app_scenes, &color_scene)].settings.size = (Dim3){48, 27, 1};
+        state.scene = round < 10 ? state.scene : (round % app_scenes.named_count);
         for (int i = 0; i < 40; i++) {
             State before = state;
             keys_apply(&state, random_key(&seed));
             if (dim3_volume(state_scene(&state)->settings.size) > 500000)
                 state = before;
-            Frame *frame = easel_draw(*easel, &state);
+            Frame *frame = headless_draw(*headless, &state);
             assert_legible(frame);
             Point at = {(float)random_below(&seed, state.width),
                         (float)random_below(&seed, state.height)};
@@ -139,5 +140,5 @@ int main(void) {
         cmocka_unit_test(the_mouse_finds_the_cell_under_it),
         cmocka_unit_test(any_keys_and_clicks_leave_a_legible_frame),
     };
-    return cmocka_run_group_tests(tests, easel_set_up, easel_tear_down);
+    return cmocka_run_group_tests(tests, headless_set_up, headless_tear_down);
 }

@@ -4,17 +4,17 @@
 #include "support.h"
 
 #include "render/image.h"
-#include "window/stage.h"
+#include "window/glut.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 TEST(the_viewer_outlives_an_illegal_address) {
-    Request request = {state_default(), true};
+    Request request = {state_default(&app_scenes), .has_resolution = true};
     Stage stage;
     Error error;
-    assert_fine(stage_open(&stage, &request, true, &error), error);
-    stage.state.scene = SCENE_COLOR;
+    assert_fine(glut_open(&stage, &request, &error), error);
+    stage.state.scene = scene_index(&app_scenes, &color_scene);
     assert_fine(viewer_draw(stage.viewer, &stage.state, &error), error);
     assert_int_equal(stage.viewer->route, ROUTE_PBO);
 
@@ -23,7 +23,7 @@ TEST(the_viewer_outlives_an_illegal_address) {
     assert_false(device_launch(stage.viewer->devices.gpu, &stray, NULL, &error));
     assert_int_equal(error.code, ERROR_GPU);
 
-    stage.state.scene = SCENE_INDEX;
+    stage.state.scene = scene_index(&app_scenes, &index_scene);
     assert_fine(viewer_draw(stage.viewer, &stage.state, &error), error);
     assert_int_equal(stage.viewer->route, ROUTE_SIM);
     assert_non_null(strstr(stage.state.notice.s, "CUDA_ERROR_ILLEGAL_ADDRESS"));
@@ -31,7 +31,7 @@ TEST(the_viewer_outlives_an_illegal_address) {
     const uint8_t *full_warp = image.rgb + (size_t)3 * (700 * 1920 + 400);
     assert_true(full_warp[2] > full_warp[0] + 20);
     free(image.rgb);
-    stage_close(&stage);
+    glut_close(&stage);
 }
 
 int main(void) {

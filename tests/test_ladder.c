@@ -3,16 +3,16 @@
 
 #include "analysis/trace.h"
 #include "base/half.h"
-#include "scenes/cursor.h"
-#include "scenes/keys.h"
-#include "scenes/matmul.h"
-#include "scenes/studies/check.h"
+#include "input/keys.h"
+#include "queries/check.h"
+#include "scenes/matmul/matmul.h"
+#include "state/cursor.h"
 
-static Focus *focus_of(Easel *easel, State *state) {
+static Focus *focus_of(Headless *headless, State *state) {
     SceneState *view = state_scene(state);
     Focus *focus;
-    while (!(focus = cursor_focus(view, &view->settings, easel->queries, NULL)))
-        scheduler_work(easel->queries, 100, true);
+    while (!(focus = cursor_focus(view, &view->settings, headless->app.queries, NULL)))
+        scheduler_work(headless->app.queries, 100, true);
     return focus;
 }
 
@@ -27,11 +27,12 @@ static double value_of(const SimRegion *region, int64_t offset) {
 }
 
 // The larger size gives the pipelined kernel its wide tile.
-static void each_cell_is_written_by_the_thread_and_from_the_sum_that_it_is_given_to(void **easel) {
+static void
+each_cell_is_written_by_the_thread_and_from_the_sum_that_it_is_given_to(void **headless) {
     for (int i = 2 * MATMUL_COARSENED; i < 2 * MATMUL_KERNELS; i++) {
         State state = rung(i / 2, i % 2 ? "--size 1536x8x1536 --point x=130,y=130"
                                         : "--size 256x5x256 --point x=130,y=130");
-        Focus *focus = focus_of(*easel, &state);
+        Focus *focus = focus_of(*headless, &state);
         const Launch *launch = &focus->instance->main_launch;
         const SimRegion *c = focus->instance->regions[MATMUL_C];
         Trace trace = {0};
@@ -60,12 +61,12 @@ static void each_cell_is_written_by_the_thread_and_from_the_sum_that_it_is_given
 }
 
 // The inputs have many zeros, which must not be taken for zero fill, nor it for them.
-static void each_input_is_traced_into_shared_memory_once(void **easel) {
+static void each_input_is_traced_into_shared_memory_once(void **headless) {
     static const Dim3 sizes[] = {{24, 40, 16}, {19, 37, 27}, {1, 1, 1}};
     for (int kernel = MATMUL_COARSENED; kernel < MATMUL_KERNELS; kernel++)
         for (const Dim3 *size = sizes; size < sizes + COUNT_OF(sizes); size++) {
             State state = rung(kernel, text_format("--size %dx%dx%d", size->x, size->y, size->z).s);
-            Focus *focus = focus_of(*easel, &state);
+            Focus *focus = focus_of(*headless, &state);
             const Outline *outline = replay_outline(focus->replay);
             int copies[2][1000] = {0};
             Trace trace = {0};
@@ -97,7 +98,7 @@ static void each_input_is_traced_into_shared_memory_once(void **easel) {
         }
 }
 
-static void the_rungs_load_what_their_tiles_need(void **easel) {
+static void the_rungs_load_what_their_tiles_need(void **headless) {
     static const struct {
         int kernel, rows, cols, bytes;
         bool has_conflicts;
@@ -110,7 +111,7 @@ static void the_rungs_load_what_their_tiles_need(void **easel) {
         State state = rung(rungs[i].kernel, "--size 128x64x256");
         Check check;
         Error error;
-        assert_fine(check_launch(&(CheckJob){((Easel *)*easel)->devices.simulator,
+        assert_fine(check_launch(&(CheckJob){((Headless *)*headless)->devices.simulator,
                                              state_scene(&state)->settings, .counts_only = true},
                                  &check, &error),
                     error);
@@ -125,34 +126,36 @@ static void the_rungs_load_what_their_tiles_need(void **easel) {
     }
 }
 
-static void the_rungs_say_what_they_do(void **easel) {
-    assert_says(*easel, "matmul --kernel registers --size 128x8x128",
+static void the_rungs_say_what_they_do(void **headless) {
+    assert_says(*headless, "matmul --kernel registers --size 128x8x128",
                 "the 64 outputs boxed, its warp the 2,048 in purple, and its block 16,384");
-    assert_says(*easel, "matmul --kernel vectorized --size 128x8x128 --step 2",
+    assert_says(*headless, "matmul --kernel vectorized --size 128x8x128 --step 2",
                 "copy 1,024 values of A and 1,024 of B");
-    assert_says(*easel, "matmul --kernel pipelined", "copy16(&bs[now][kb + DOWN * n][j], &w[n]);");
-    assert_says(*easel, "matmul --kernel registers --step 2", "Phase 1 of 6: 256 threads copy");
-    assert_says(*easel, "matmul --kernel tensor", "half precision");
-    assert_says(*easel, "matmul --kernel tensor --keys=+", "written for one block, of 256 threads");
-    Request request;
+    assert_says(*headless, "matmul --kernel pipelined",
+                "copy16(&bs[now][kb + DOWN * n][j], &w[n]);");
+    assert_says(*headless, "matmul --kernel registers --step 2", "Phase 1 of 6: 256 threads copy");
+    assert_says(*headless, "matmul --kernel tensor", "half precision");
+    assert_says(*headless, "matmul --kernel tensor --keys=+",
+                "written for one block, of 256 threads");
+    State parsed;
     Error error;
-    assert_false(parse_request(&request, "matmul --kernel registers --block 8", &error));
-    assert_false(parse_request(&request, "matmul --kernel registers --break floor-grid", &error));
+    assert_false(parse_state(&parsed, "matmul --kernel registers --block 8", &error));
+    assert_false(parse_state(&parsed, "matmul --kernel registers --break floor-grid", &error));
     assert_int_equal(error.code, ERROR_NOT_APPLICABLE);
 }
 
-static void the_ladder_and_the_sweep_quote_counts_and_saved_speeds(void **easel) {
-    assert_says(*easel, "matmul --keys=V", "tiled takes 32× fewer bytes from global memory.");
-    assert_says(*easel, "matmul --keys=V_end", "another precision");
-    assert_says(*easel, "matmul --keys=V_down_esc", "kernels/matmul_coarsened.cu");
-    assert_says(*easel,
+static void the_ladder_and_the_sweep_quote_counts_and_saved_speeds(void **headless) {
+    assert_says(*headless, "matmul --keys=V", "tiled takes 32× fewer bytes from global memory.");
+    assert_says(*headless, "matmul --keys=V_end", "another precision");
+    assert_says(*headless, "matmul --keys=V_down_esc", "kernels/matmul_coarsened.cu");
+    assert_says(*headless,
                 "matmul --view ladder --speeds \"" TESTS_SOURCE "/data/invented_speeds.json\"",
                 "90% · 45.0");
-    assert_says(*easel, "matmul --keys=W", "61,440");
-    assert_says(*easel, "matmul --keys=W_end", "33,792");
-    assert_says(*easel, "matmul --keys=W_end", "17%");
-    assert_says(*easel, "matmul --keys=W_end_right", "no more that way");
-    assert_says(*easel, "index --keys=V", "that view is of matmul");
+    assert_says(*headless, "matmul --keys=W", "61,440");
+    assert_says(*headless, "matmul --keys=W_end", "33,792");
+    assert_says(*headless, "matmul --keys=W_end", "17%");
+    assert_says(*headless, "matmul --keys=W_end_right", "no more that way");
+    assert_says(*headless, "index --keys=V", "that view is of matmul");
 }
 
 TEST(halves_round_to_the_nearest_and_at_a_tie_to_the_even) {
@@ -179,5 +182,5 @@ int main(void) {
         cmocka_unit_test(the_ladder_and_the_sweep_quote_counts_and_saved_speeds),
         cmocka_unit_test(halves_round_to_the_nearest_and_at_a_tie_to_the_even),
     };
-    return cmocka_run_group_tests(tests, easel_set_up, easel_tear_down);
+    return cmocka_run_group_tests(tests, headless_set_up, headless_tear_down);
 }

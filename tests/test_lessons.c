@@ -1,8 +1,9 @@
 // The lesson format, its errors, and presenting.
 #include "support.h"
 
-#include "scenes/keys.h"
-#include "scenes/lessons/presentation.h"
+#include "input/keys.h"
+#include "lessons/presentation.h"
+#include "scenes/matmul/speeds.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,7 +21,7 @@ static const char example[] =
 static Lesson parse(const char *text) {
     Lesson lesson;
     Error error;
-    assert_fine(lesson_parse(&lesson, "file", text, strlen(text), NULL, &error), error);
+    assert_fine(lesson_parse(&lesson, "file", text, strlen(text), scenes_only, &error), error);
     return lesson;
 }
 
@@ -32,24 +33,24 @@ static Text write_file(const char *text) {
     return path;
 }
 
-static Frame *show(Easel *easel, const Lesson *lesson, int page, State *state) {
+static Frame *show(Headless *headless, const Lesson *lesson, int page, State *state) {
     presentation_show(&(Presentation){.lesson = *lesson}, page, state);
-    return easel_draw(easel, state);
+    return headless_draw(headless, state);
 }
 
-static void a_slide_is_a_page_for_each_press(void **easel) {
+static void a_slide_is_a_page_for_each_press(void **headless) {
     Lesson lesson = parse(example);
-    State state = state_default();
+    State state = state_default(&app_scenes);
     assert_string_equal(lesson.title.s, "Προσοχή");
     assert_int_equal(lesson.pages.count, 4);
-    assert_true(frame_says(show(*easel, &lesson, 0, &state), "64 of 128, {so} 2: 100%s"));
-    assert_true(frame_says(&((Easel *)*easel)->frame, "Café <b> & \"co\""));
-    assert_true(frame_says(show(*easel, &lesson, 1, &state), "step 3 of 6"));
-    assert_true(frame_says(show(*easel, &lesson, 2, &state), "Why 64?"));
-    assert_false(frame_says(&((Easel *)*easel)->frame, "unknown") ||
-                 frame_says(&((Easel *)*easel)->frame, "fewer"));
-    assert_true(frame_says(show(*easel, &lesson, 3, &state), "128, unknown."));
-    assert_true(frame_says(&((Easel *)*easel)->frame, "Why 64?"));
+    assert_true(frame_says(show(*headless, &lesson, 0, &state), "64 of 128, {so} 2: 100%s"));
+    assert_true(frame_says(&((Headless *)*headless)->app.frame, "Café <b> & \"co\""));
+    assert_true(frame_says(show(*headless, &lesson, 1, &state), "step 3 of 6"));
+    assert_true(frame_says(show(*headless, &lesson, 2, &state), "Why 64?"));
+    assert_false(frame_says(&((Headless *)*headless)->app.frame, "unknown") ||
+                 frame_says(&((Headless *)*headless)->app.frame, "fewer"));
+    assert_true(frame_says(show(*headless, &lesson, 3, &state), "128, unknown."));
+    assert_true(frame_says(&((Headless *)*headless)->app.frame, "Why 64?"));
     lesson_free(&lesson);
 }
 
@@ -101,7 +102,7 @@ TEST(a_mistake_names_its_line) {
     for (int i = 0; i < COUNT_OF(rows); i++) {
         Lesson lesson;
         Error error = {0};
-        if (lesson_parse(&lesson, "file", rows[i][0], strlen(rows[i][0]), NULL, &error) ||
+        if (lesson_parse(&lesson, "file", rows[i][0], strlen(rows[i][0]), scenes_only, &error) ||
             !strstr(error.message, rows[i][1]))
             fail_msg("expected '%s', not '%s'", rows[i][1], error.message);
         assert_int_equal(error_exit_status(&error), 2);
@@ -109,7 +110,7 @@ TEST(a_mistake_names_its_line) {
     }
 }
 
-static void any_bytes_are_a_lesson_or_an_error(void **easel) {
+static void any_bytes_are_a_lesson_or_an_error(void **headless) {
     uint32_t seed = 1;
     int lessons = 0;
     for (int trial = 0; trial < 1500; trial++) {
@@ -120,28 +121,28 @@ static void any_bytes_are_a_lesson_or_an_error(void **easel) {
                 "{}|/\"\n #:-0\xff"[random_below(&seed, 13)];
         Lesson lesson;
         Error error;
-        State state = state_default();
-        bool is_read = lesson_parse(&lesson, "file", text, sizeof text - 1, NULL, &error);
+        State state = state_default(&app_scenes);
+        bool is_read = lesson_parse(&lesson, "file", text, sizeof text - 1, scenes_only, &error);
         assert_true(is_read ? lesson.pages.count > 0 : strncmp(error.message, "file:", 5) == 0);
         if (is_read && lessons++ % 20 == 0)
-            assert_legible(show(*easel, &lesson, lesson.pages.count - 1, &state));
+            assert_legible(show(*headless, &lesson, lesson.pages.count - 1, &state));
         lesson_free(&lesson);
     }
     assert_in_range(lessons, 100, 1400);
 }
 
-static void every_page_of_every_lesson_is_legible(void **easel) {
+static void every_page_of_every_lesson_is_legible(void **headless) {
     const char *const looks[] = {"--resolution 1024x768", "--resolution 1920x1080",
                                  "--resolution 1920x1080 --text-size 4"};
     for (const char *const *name = lesson_names; *name; name++) {
         Lesson lesson;
         Error error;
-        assert_fine(lesson_load(&lesson, *name, NULL, &error), error);
+        assert_fine(lesson_load(&lesson, *name, scenes_only, &error), error);
         assert_in_range(lesson.pages.items[0].slide.count, 8, 15);
         for (int page = 0; page < lesson.pages.count; page++)
             for (int i = 0; i < COUNT_OF(looks); i++) {
                 State state = state_of(text_format("index %s", looks[i]).s);
-                assert_legible(show(*easel, &lesson, page, &state));
+                assert_legible(show(*headless, &lesson, page, &state));
                 assert_string_equal(state.notice.s, "");
             }
         lesson_free(&lesson);
@@ -153,13 +154,13 @@ static void press(Presentation *presentation, int key, State *state) {
         keys_apply(state, key);
 }
 
-static void going_back_and_returning_are_exact(void **easel) {
-    State state = state_default();
+static void going_back_and_returning_are_exact(void **headless) {
+    State state = state_default(&app_scenes);
     Presentation presentation;
     Error error;
-    assert_fine(presentation_open(&presentation, "tiling", 8, &state, NULL, &error), error);
-    easel_draw(*easel, &state);
-    Text view = options_command(&state);
+    assert_fine(presentation_open(&presentation, "tiling", 8, &state, scenes_only, &error), error);
+    headless_draw(*headless, &state);
+    Text view = command_of(&state);
     const int away[][4] = {{KEY_PAGE_DOWN, KEY_PAGE_DOWN, KEY_PAGE_UP, KEY_PAGE_UP},
                            {'t', '+', KEY_RIGHT, KEY_ESCAPE},
                            {'7', 'k', 'w', KEY_PAGE_DOWN},
@@ -167,10 +168,10 @@ static void going_back_and_returning_are_exact(void **easel) {
     for (int i = 0; i < COUNT_OF(away); i++) {
         for (int j = 0; j < 4; j++) {
             press(&presentation, away[i][j], &state);
-            easel_draw(*easel, &state);
+            headless_draw(*headless, &state);
         }
         assert_true(state_shows_slide(&state));
-        assert_string_equal(options_command(&state).s, view.s);
+        assert_string_equal(command_of(&state).s, view.s);
     }
     press(&presentation, 'd', &state);
     press(&presentation, KEY_PAGE_DOWN, &state);
@@ -184,14 +185,16 @@ TEST(a_slides_speeds_are_its_own) {
                    "--speeds \"" TESTS_SOURCE "/data/invented_speeds.json\"\n");
     const Speeds presenters[] = {{.card = ""}, {.card = "The presenter's"}};
     for (int i = 0; i < COUNT_OF(presenters); i++) {
-        State state = state_default();
-        state.saved = presenters[i];
+        State state = state_default(&app_scenes);
+        SceneState *matmul = &state.scenes[scene_index(&app_scenes, &matmul_scene)];
+        memcpy(&matmul->own, &presenters[i], sizeof(Speeds));
         Presentation presentation;
         Error error;
-        assert_fine(presentation_open(&presentation, path.s, 2, &state, NULL, &error), error);
-        assert_string_equal(state.saved.card, "An invented card, for layouts");
+        assert_fine(presentation_open(&presentation, path.s, 2, &state, scenes_only, &error),
+                    error);
+        assert_string_equal(speeds_saved(matmul)->card, "An invented card, for layouts");
         press(&presentation, KEY_PAGE_UP, &state);
-        assert_string_equal(state.saved.card, presenters[i].card);
+        assert_string_equal(speeds_saved(matmul)->card, presenters[i].card);
         presentation_close(&presentation);
     }
     unlink(path.s);
@@ -199,10 +202,10 @@ TEST(a_slides_speeds_are_its_own) {
 
 TEST(a_saved_file_is_reloaded_unless_it_has_a_mistake) {
     Text path = write_file(SLIDE SLIDE "caption: old");
-    State state = state_default();
+    State state = state_default(&app_scenes);
     Presentation presentation;
     Error error;
-    assert_fine(presentation_open(&presentation, path.s, 2, &state, NULL, &error), error);
+    assert_fine(presentation_open(&presentation, path.s, 2, &state, scenes_only, &error), error);
     assert_false(presentation_reload(&presentation, &state));
     write_file(SLIDE SLIDE "caption: {oops}");
     assert_true(presentation_reload(&presentation, &state));
@@ -218,7 +221,7 @@ TEST(a_saved_file_is_reloaded_unless_it_has_a_mistake) {
     assert_string_equal(state.slide.caption.s, "newer");
     press(&presentation, KEY_PAGE_DOWN, &state);
     view.theme = THEME_LIGHT;
-    assert_string_equal(options_command(&state).s, options_command(&view).s);
+    assert_string_equal(command_of(&state).s, command_of(&view).s);
     presentation_close(&presentation);
     unlink(path.s);
 }
@@ -234,5 +237,5 @@ int main(void) {
         cmocka_unit_test(a_slides_speeds_are_its_own),
         cmocka_unit_test(a_saved_file_is_reloaded_unless_it_has_a_mistake),
     };
-    return cmocka_run_group_tests(tests, easel_set_up, easel_tear_down);
+    return cmocka_run_group_tests(tests, headless_set_up, headless_tear_down);
 }

@@ -1,12 +1,12 @@
 // Reading options, each limit from both sides, and the title that reproduces a view.
 #include "support.h"
 
-#include "scenes/keys.h"
+#include "input/keys.h"
 
 static ErrorCode code_of(const char *typed) {
-    Request request;
+    State parsed;
     Error error;
-    return parse_request(&request, typed, &error) ? ERROR_NONE : error.code;
+    return parse_state(&parsed, typed, &error) ? ERROR_NONE : error.code;
 }
 
 TEST(sides_may_be_typed_in_several_ways) {
@@ -73,22 +73,22 @@ TEST(what_a_scene_cannot_take_is_refused) {
 
 TEST(a_refused_key_says_why_and_changes_nothing) {
     State state = state_of("matmul --block 32");
-    Text before = options_command(&state);
+    Text before = command_of(&state);
     assert_int_equal(keys_apply(&state, '+'), EFFECT_REFUSED);
     assert_non_null(strstr(state.notice.s, "4,096 threads"));
-    assert_string_equal(options_command(&state).s, before.s);
+    assert_string_equal(command_of(&state).s, before.s);
     assert_int_equal(keys_apply(&state, KEY_ESCAPE), EFFECT_NONE);
     assert_string_equal(state.notice.s, "");
 }
 
 TEST(the_title_reads_back_as_itself_after_any_keys) {
     uint32_t seed = 1;
-    State state = state_default();
+    State state = state_default(&app_scenes);
     for (int i = 0; i < 5000; i++) {
         keys_apply(&state, random_key(&seed));
-        Text title = options_command(&state);
+        Text title = command_of(&state);
         State again = state_of(title.s + strlen("warpglass "));
-        assert_string_equal(options_command(&again).s, title.s);
+        assert_string_equal(command_of(&again).s, title.s);
         Settings was = settings_at_time_zero(&state_scene(&state)->settings);
         Settings is = settings_at_time_zero(&state_scene(&again)->settings);
         assert_true(settings_equal(&was, &is));

@@ -1,7 +1,7 @@
 // How long launches are cut up, on a GPU that only keeps time.
 #include "support.h"
 
-#include "scenes/scene.h"
+#include "model/scene.h"
 
 typedef struct {
     Device device;
@@ -28,7 +28,7 @@ static bool run(Model *model, int kernel, Dim3 block, int side, Error *error) {
     model->device.ops = &ops;
     model->device.is_gpu = true;
     model->seconds_per_turn = 1e-11;
-    Plan plan = settings_plan(&(Settings){SCENE_MATMUL, kernel, block, {side, side, side}});
+    Plan plan = settings_plan(&(Settings){&matmul_scene, kernel, block, {side, side, side}});
     return device_run(&model->device, plan_main_launch(&plan), (DeviceWatch){&model->cancel},
                       error);
 }

@@ -2,10 +2,11 @@
 #include "support.h"
 
 #include "analysis/trace.h"
-#include "scenes/cursor.h"
-#include "scenes/keys.h"
-#include "scenes/mouse.h"
-#include "scenes/studies/check.h"
+#include "input/keys.h"
+#include "input/mouse.h"
+#include "queries/check.h"
+#include "state/cursor.h"
+#include "state/playing.h"
 
 #include <stdlib.h>
 
@@ -18,9 +19,9 @@ static uint64_t mix(uint64_t hash, const void *bytes, size_t size) {
 }
 
 // Of all that is drawn, and of the block's registers and memory.
-static uint64_t digest(Easel *easel, State *state) {
+static uint64_t digest(Headless *headless, State *state) {
     state->notice = (Text){0};
-    const Frame *frame = easel_draw(easel, state);
+    const Frame *frame = headless_draw(headless, state);
     uint64_t hash = 0;
     for (const DrawItem *item = frame->draw.items.items;
          item < frame->draw.items.items + frame->draw.items.count; item++) {
@@ -31,9 +32,9 @@ static uint64_t digest(Easel *easel, State *state) {
             hash = mix(hash, &item->shape.fill, sizeof(Color));
     }
     SceneState *view = state_scene(state);
-    if (view->view == VIEW_COMPARE)
+    if (view->view == &compare_view)
         return hash;
-    const Focus *focus = cursor_focus(view, &view->settings, easel->queries, NULL);
+    const Focus *focus = cursor_focus(view, &view->settings, headless->app.queries, NULL);
     const SimBlock *block = replay_block(focus->replay);
     const SimRegion *out = focus->instance->regions[plan_output(&focus->instance->run.plan)];
     hash = mix(hash, block->warps[0].banks[0],
@@ -41,7 +42,7 @@ static uint64_t digest(Easel *easel, State *state) {
     return mix(mix(hash, block->shared, block->shared_bytes), out->bytes, out->size);
 }
 
-static void forwards_and_then_back_gives_the_same_frame(void **easel) {
+static void forwards_and_then_back_gives_the_same_frame(void **headless) {
     enum { STEPS = 12 };
     const char *const kinds[] = {
         "--by phase",  "--by statement",          "--by instruction",
@@ -60,30 +61,30 @@ static void forwards_and_then_back_gives_the_same_frame(void **easel) {
         uint64_t seen[STEPS];
         int count = 0;
         for (; count < STEPS && !*state.notice.s; count++) {
-            seen[count] = digest(*easel, &state);
+            seen[count] = digest(*headless, &state);
             keys_apply(&state, KEY_RIGHT);
-            easel_draw(*easel, &state);
+            headless_draw(*headless, &state);
         }
         count -= *state.notice.s != '\0';
         State there = state;
         keys_apply(&state, trial % 2 ? KEY_END : KEY_HOME); // so that snapshots are used both ways
-        easel_draw(*easel, &state);
+        headless_draw(*headless, &state);
         for (state = there; count-- > 0;) {
             keys_apply(&state, KEY_LEFT);
-            assert_int_equal(digest(*easel, &state), seen[count]);
+            assert_int_equal(digest(*headless, &state), seen[count]);
         }
     }
 }
 
 // At the largest size the inputs are filled in only as they are read.
-static void running_sums_are_the_partial_products(void **easel) {
+static void running_sums_are_the_partial_products(void **headless) {
     const char *const launches[] = {"--size 37x53x41 --block 8",
                                     "--size 37x53x41 --block 8x4 --kernel swapped",
                                     "--size 2000x900x2000 --block 5"};
     for (int i = 0; i < COUNT_OF(launches); i++) {
         State state = state_of(text_format("matmul %s --point x=33,y=21", launches[i]).s);
         SceneState *view = state_scene(&state);
-        Scheduler *queries = ((Easel *)*easel)->queries;
+        Scheduler *queries = ((Headless *)*headless)->app.queries;
         Focus *focus;
         while (!(focus = cursor_focus(view, &view->settings, queries, NULL)))
             scheduler_work(queries, 100, true);
@@ -108,46 +109,46 @@ static void running_sums_are_the_partial_products(void **easel) {
     }
 }
 
-static void steps_say_what_happened(void **easel) {
-    assert_says(*easel, TEXTBOOK " --step 4",
+static void steps_say_what_happened(void **headless) {
+    assert_says(*headless, TEXTBOOK " --step 4",
                 "Phase 2 of 3: 16 threads copy 16 values of A and 16 of B into shared memory");
-    assert_says(*easel, TEXTBOOK " --step 4", "as[1][2] ← A[row 5][col 6] = 3");
-    assert_says(*easel, TEXTBOOK " --step 4", "16 of 16 threads wait");
-    assert_says(*easel, TEXTBOOK " --step last", "write 16 values of C to global memory");
-    assert_says(*easel, TEXTBOOK " --by statement --step 3", "16 threads set row.");
-    assert_says(*easel, TEXTBOOK,
+    assert_says(*headless, TEXTBOOK " --step 4", "as[1][2] ← A[row 5][col 6] = 3");
+    assert_says(*headless, TEXTBOOK " --step 4", "16 of 16 threads wait");
+    assert_says(*headless, TEXTBOOK " --step last", "write 16 values of C to global memory");
+    assert_says(*headless, TEXTBOOK " --by statement --step 3", "16 threads set row.");
+    assert_says(*headless, TEXTBOOK,
                 "Thread x=2 y=1 wrote this on line 23, from 12 values of A and 12 of B");
-    assert_says(*easel, "matmul --size 3 --block 2 --point x=2,y=1 --step 4", "fill in 5 zeros");
-    assert_says(*easel, "matmul --size 3 --block 2 --point x=2,y=1 --step 4",
+    assert_says(*headless, "matmul --size 3 --block 2 --point x=2,y=1 --step 4", "fill in 5 zeros");
+    assert_says(*headless, "matmul --size 3 --block 2 --point x=2,y=1 --step 4",
                 "bs[1][0] ← 0, zero fill");
-    assert_says(*easel, "matmul --by statement --step 10 --keys=down_right",
+    assert_says(*headless, "matmul --by statement --step 10 --keys=down_right",
                 "64 of 256 threads wait");
-    assert_says(*easel, "matmul --kernel swapped --view warp", "16 sectors, ideal 2");
-    assert_says(*easel, "matmul --keys=w_right_right", "no conflict: 1 pass, ideal 1");
-    assert_says(*easel, "matmul --keys=c", "read 128×");
-    assert_says(*easel, "matmul --keys=c", "loads 16× fewer values");
-    assert_says(*easel, "matmul --keys=c_end", "loaded 24,576 values, and the tiled one 1,536");
-    assert_says(*easel, "matmul --size 600 --step 2", "global memory, estimated");
-    assert_says(*easel, "index --step last", "of out to global memory");
-    assert_says(*easel, "color --by statement --step 9", "kernels/hsl.h");
+    assert_says(*headless, "matmul --kernel swapped --view warp", "16 sectors, ideal 2");
+    assert_says(*headless, "matmul --keys=w_right_right", "no conflict: 1 pass, ideal 1");
+    assert_says(*headless, "matmul --keys=c", "read 128×");
+    assert_says(*headless, "matmul --keys=c", "loads 16× fewer values");
+    assert_says(*headless, "matmul --keys=c_end", "loaded 24,576 values, and the tiled one 1,536");
+    assert_says(*headless, "matmul --size 600 --step 2", "global memory, estimated");
+    assert_says(*headless, "index --step last", "of out to global memory");
+    assert_says(*headless, "color --by statement --step 9", "kernels/hsl.h");
 }
 
-static void bugs_show_their_harm(void **easel) {
-    assert_says(*easel, "matmul --break floor-grid --size 100", "784 never written");
-    assert_says(*easel, "matmul --break floor-grid --size 5 --keys=right",
+static void bugs_show_their_harm(void **headless) {
+    assert_says(*headless, "matmul --break floor-grid --size 100", "784 never written");
+    assert_says(*headless, "matmul --break floor-grid --size 5 --keys=right",
                 "nothing to step through");
-    assert_says(*easel, "matmul --break no-guard", "does no harm at this size");
-    assert_says(*easel, "matmul --break no-guard --keys=enter_n", "out-of-bounds, an error");
-    assert_says(*easel, "matmul --break no-guard --kernel naive --size 8x12x10 --block 4",
+    assert_says(*headless, "matmul --break no-guard", "does no harm at this size");
+    assert_says(*headless, "matmul --break no-guard --keys=enter_n", "out-of-bounds, an error");
+    assert_says(*headless, "matmul --break no-guard --kernel naive --size 8x12x10 --block 4",
                 "16 out of bounds");
-    assert_says(*easel, "matmul --break early-return --size 3 --block 2 --finding 1",
+    assert_says(*headless, "matmul --break early-return --size 3 --block 2 --finding 1",
                 "read, never written");
-    assert_says(*easel, "matmul --break no-load-barrier --size 4 --block 2",
+    assert_says(*headless, "matmul --break no-load-barrier --size 4 --block 2",
                 "some lanes of a warp");
-    assert_says(*easel, "matmul --keys=n", "found nothing wrong");
+    assert_says(*headless, "matmul --keys=n", "found nothing wrong");
 }
 
-static void every_offered_size_does_harm(void **easel) {
+static void every_offered_size_does_harm(void **headless) {
     uint32_t seed = 1;
     for (int trial = 0; trial < 20; trial++) {
         State state = state_of(text_format("matmul --block %d --break %s",
@@ -156,7 +157,7 @@ static void every_offered_size_does_harm(void **easel) {
                                    .s);
         Check check;
         Error error;
-        CheckJob job = {((Easel *)*easel)->devices.simulator,
+        CheckJob job = {((Headless *)*headless)->devices.simulator,
                         settings_harmful(&state_scene(&state)->settings)};
         assert_fine(check_launch(&job, &check, &error), error);
         assert_true(check.outcome.counts[CELL_WRONG] + check.outcome.counts[CELL_UNWRITTEN] > 0);
@@ -164,29 +165,29 @@ static void every_offered_size_does_harm(void **easel) {
     }
 }
 
-static void a_finding_leads_to_its_step(void **easel) {
+static void a_finding_leads_to_its_step(void **headless) {
     State state = state_of("matmul --break no-use-barrier --size 8x12x10 --block 4 --keys=n");
-    easel_draw(*easel, &state);
+    headless_draw(*headless, &state);
     SceneState *view = state_scene(&state);
     const Outline *outline = replay_outline(
-        cursor_focus(view, &view->settings, ((Easel *)*easel)->queries, NULL)->replay);
+        cursor_focus(view, &view->settings, ((Headless *)*headless)->app.queries, NULL)->replay);
     assert_int_equal(outline->statements.items[view->cursor.step - 1].place.line, 15);
     assert_int_equal(outline->statements.items[view->cursor.step - 1].after.barriers, 1);
 }
 
-static void the_timeline_can_be_dragged_and_played(void **easel) {
+static void the_timeline_can_be_dragged_and_played(void **headless) {
     State state = state_of(TEXTBOOK " --view step");
-    Frame *frame = easel_draw(*easel, &state);
+    Frame *frame = headless_draw(*headless, &state);
     Point start = box_center(frame->timeline),
           at = {frame->timeline.x + 0.8F * frame->timeline.w, 0};
     assert_true(mouse_drag(&state, frame, start, at, (Point){0}));
-    assert_true(frame_says(easel_draw(*easel, &state), "step 7 of 8"));
+    assert_true(frame_says(headless_draw(*headless, &state), "step 7 of 8"));
     keys_apply(&state, ' ');
     for (int i = 0; i < 4; i++) {
-        easel_draw(*easel, &state);
+        headless_draw(*headless, &state);
         state_play(&state, 2000);
     }
-    assert_true(frame_says(easel_draw(*easel, &state), "step 8 of 8"));
+    assert_true(frame_says(headless_draw(*headless, &state), "step 8 of 8"));
     assert_false(state.is_playing);
 }
 
@@ -200,5 +201,5 @@ int main(void) {
         cmocka_unit_test(a_finding_leads_to_its_step),
         cmocka_unit_test(the_timeline_can_be_dragged_and_played),
     };
-    return cmocka_run_group_tests(tests, easel_set_up, easel_tear_down);
+    return cmocka_run_group_tests(tests, headless_set_up, headless_tear_down);
 }

@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+const char *const grain_names[] = {"phase", "statement", "instruction", NULL};
+
 // Such as the one that the compiler makes of `float sum[8][8] = {}`.
 static bool only_clears(const SimOp *first, const SimOp *last) {
     for (const SimOp *op = first; op <= last; op++)

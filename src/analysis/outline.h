@@ -5,6 +5,8 @@
 
 typedef enum { GRAIN_PHASE, GRAIN_STATEMENT, GRAIN_INSTRUCTION, GRAIN_COUNT } Grain;
 
+extern const char *const grain_names[]; // ends with NULL
+
 enum {
     DOES_LOAD = 1 << 0, // of global memory
     DOES_STORE = 1 << 1,

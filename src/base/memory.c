@@ -1,6 +1,7 @@
 #include "base/memory.h"
 
 #include <stdalign.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,6 +28,15 @@ void *memory_alloc(size_t count, size_t size) {
 
 void *memory_alloc_aligned(size_t size) {
     return memset(must_exist(aligned_alloc(64, size)), 0, size);
+}
+
+char *memory_format(const char *format, ...) {
+    char *text;
+    va_list args;
+    va_start(args, format);
+    int length = vasprintf(&text, format, args);
+    va_end(args);
+    return must_exist(length < 0 ? NULL : text);
 }
 
 void *memory_grow(void *items, int *capacity, size_t size) {

@@ -19,6 +19,9 @@ __attribute__((returns_nonnull)) void *memory_alloc(size_t count, size_t size);
 // Zeroed, and aligned to a cache line, of which `size` is a multiple. The caller frees it.
 __attribute__((returns_nonnull)) void *memory_alloc_aligned(size_t size);
 
+// A string of any length, as printf would print it. The caller frees it.
+__attribute__((format(printf, 1, 2), returns_nonnull)) char *memory_format(const char *format, ...);
+
 void memory_swap(void *a, void *b, size_t size);
 
 // Many allocations with one lifetime. Zero is an empty arena.

@@ -5,14 +5,29 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
+
+void text_mark_cut(char *buffer, size_t size) {
+    size_t end = size - sizeof "…";
+    while (end > 0 && (buffer[end] & 0xc0) == 0x80) // a byte within a character of UTF-8
+        end--;
+    memcpy(buffer + end, "…", sizeof "…");
+}
+
+bool text_fits(const char *value, const char *what, Error *error) {
+    return strlen(value) < sizeof(Text) ||
+           error_set(error, ERROR_OVER_LIMIT, "the %s is too long, limit %zu bytes", what,
+                     sizeof(Text) - 1);
+}
 
 Text text_format(const char *format, ...) {
     Text text;
     va_list args;
     va_start(args, format);
-    vsnprintf(text.s, sizeof text.s, format, args);
+    if (vsnprintf(text.s, sizeof text.s, format, args) >= (int)sizeof text.s)
+        text_mark_cut(text.s, sizeof text.s);
     va_end(args);
     return text;
 }
@@ -21,7 +36,9 @@ void text_append(Text *text, const char *format, ...) {
     size_t used = strlen(text->s);
     va_list args;
     va_start(args, format);
-    vsnprintf(text->s + used, sizeof text->s - used, format, args);
+    if (vsnprintf(text->s + used, sizeof text->s - used, format, args) >=
+        (int)(sizeof text->s - used))
+        text_mark_cut(text->s, sizeof text->s);
     va_end(args);
 }
 
@@ -35,6 +52,14 @@ void text_list(Text *text, int index, int count, const char *last_joint, const c
 const char *text_next_line(const char *line) {
     line += strcspn(line, "\n");
     return *line ? line + 1 : line;
+}
+
+bool text_is_utf8(const char *bytes, size_t size) {
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), before = uselocale(utf8);
+    bool is_text = strlen(bytes) == size && mbstowcs(NULL, bytes, 0) != (size_t)-1;
+    uselocale(before);
+    freelocale(utf8);
+    return is_text;
 }
 
 char *text_mend(char *text) {

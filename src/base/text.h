@@ -2,10 +2,13 @@
 // `text_count(n).s` lasts to the end of the statement that it is in.
 #pragma once
 
+#include "base/error.h"
+
+#include <stddef.h>
 #include <stdint.h>
 
 typedef struct {
-    char s[512]; // longer text is cut
+    char s[512]; // longer text is cut, and ends in an ellipsis to say so
 } Text;
 
 typedef struct {
@@ -15,11 +18,20 @@ typedef struct {
 __attribute__((format(printf, 1, 2))) Text text_format(const char *format, ...);
 __attribute__((format(printf, 2, 3))) void text_append(Text *text, const char *format, ...);
 
+// Ends a buffer that is full with an ellipsis, in place of its last whole characters.
+void text_mark_cut(char *buffer, size_t size);
+
+// For a value that is no use once it has been cut. It fails unless a Text can hold all of it.
+bool text_fits(const char *value, const char *what, Error *error);
+
 // Adds the index-th of `count` items to a list like "a, b or c".
 void text_list(Text *text, int index, int count, const char *last_joint, const char *item);
 
 // The start of the next line, or the end of the text.
 const char *text_next_line(const char *line);
+
+// Whether the bytes are UTF-8 text with no zero byte. One must follow them.
+bool text_is_utf8(const char *bytes, size_t size);
 
 // Puts a question mark for each byte that is not part of UTF-8 text, and for control characters
 // other than tabs and newlines. Returns the text.

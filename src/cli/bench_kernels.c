@@ -1,7 +1,7 @@
 // warpglass bench matmul and bench bandwidth: the kernels on a GPU, beside their baselines.
 #include "cli/commands.h"
-#include "scenes/speeds.h"
-#include "scenes/values.h"
+#include "model/values.h"
+#include "scenes/matmul/speeds.h"
 #include "selftest/selftest.h"
 
 typedef struct {
@@ -12,16 +12,17 @@ typedef struct {
 } Bench;
 
 // Something that can't be timed here is left out, with the reason.
-static Speed measure(Bench *bench, const char *name, SpeedOf what, const Settings *settings) {
+static Speed measure(Bench *bench, const char *name, const Workload *workload,
+                     const Settings *settings) {
     Speed speed = {0};
     Error error;
-    if (bench->has_failed || speed_measure(&bench->watch, what, settings, &speed, &error))
+    if (bench->has_failed || speed_measure(&bench->watch, workload, settings, &speed, &error))
         return speed;
     bench->has_failed = error.code != ERROR_UNSUPPORTED && error.code != ERROR_TOO_SLOW &&
                         error.code != ERROR_NO_MEMORY;
     if (bench->has_failed)
         error_set(bench->error, error.code, "%s at size %s: %s", name,
-                  values_format_sides(settings->size, scene_get(settings->scene)->fewest_sides).s,
+                  values_format_sides(settings->size, settings->scene->fewest_sides).s,
                   error.message);
     else
         fprintf(stderr, "warpglass: %s is left out: %s\n", name, error.message);
@@ -54,9 +55,9 @@ static void add_row(const Bench *bench, json_t *rows, const char *name, Speed sp
     fflush(stdout);
 }
 
-static Speed add_baseline(Bench *bench, json_t *rows, const char *name, SpeedOf what,
+static Speed add_baseline(Bench *bench, json_t *rows, const char *name, const Workload *workload,
                           const Settings *settings) {
-    Speed speed = measure(bench, name, what, settings);
+    Speed speed = measure(bench, name, workload, settings);
     add_row(bench, rows, name, speed, (Speed){0});
     return speed;
 }
@@ -74,10 +75,10 @@ static json_t *time_ladder(Bench *bench, Dim3 size) {
         Settings settings = speeds_rung(rung, size);
         bool is_half = settings.kernel == MATMUL_TENSOR;
         if (rung == 0 || is_half)
-            baseline =
-                add_baseline(bench, rows, speeds_cublas_names[is_half], SPEED_OF_CUBLAS, &settings);
+            baseline = add_baseline(bench, rows, speeds_cublas_names[is_half], &cublas_workload,
+                                    &settings);
         const char *name = matmul_scene.kernels[settings.kernel];
-        add_row(bench, rows, name, measure(bench, name, SPEED_OF_KERNEL, &settings), baseline);
+        add_row(bench, rows, name, measure(bench, name, &kernel_workload, &settings), baseline);
     }
     return table_json(size, rows);
 }
@@ -87,7 +88,7 @@ static json_t *time_sweep(Bench *bench, Dim3 size) {
     print_heading(bench, text_format("tiled, %s", values_format_sides(size, 3).s).s, "TFLOP/s", "");
     for (int tile = 1; tile <= SCENE_WIDEST_TILE; tile++) {
         Settings settings = speeds_tile(tile, size);
-        add_baseline(bench, rows, speeds_tile_name(tile).s, SPEED_OF_KERNEL, &settings);
+        add_baseline(bench, rows, speeds_tile_name(tile).s, &kernel_workload, &settings);
     }
     return table_json(size, rows);
 }
@@ -97,18 +98,18 @@ static json_t *time_ceilings(Bench *bench, const Request *request) {
     Settings settings = speeds_copied();
     if (request->has_size)
         settings.size.x =
-            (int)MIN(settings.size.x, (int64_t)request->state.scenes[SCENE_MATMUL].settings.size.x *
-                                          request->state.scenes[SCENE_MATMUL].settings.size.z);
+            (int)MIN(settings.size.x, (int64_t)state_shown(&request->state)->settings.size.x *
+                                          state_shown(&request->state)->settings.size.z);
     print_heading(bench, "ceilings", "TFLOP/s", "or TB/s");
-    add_baseline(bench, rows, "arithmetic", SPEED_OF_ARITHMETIC, &settings);
-    add_baseline(bench, rows, "copy", SPEED_OF_COPY, &settings);
+    add_baseline(bench, rows, "arithmetic", &arithmetic_workload, &settings);
+    add_baseline(bench, rows, "copy", &copy_workload, &settings);
     return json_pack("{so}", "rows", rows);
 }
 
 static json_t *time_matmul(Bench *bench, const Request *request) {
     const Dim3 usual[] = {
         {1024, 1024, 1024}, {2048, 2048, 2048}, {4000, 4100, 3900}, {4096, 4096, 4096}};
-    Dim3 given = request->state.scenes[SCENE_MATMUL].settings.size;
+    Dim3 given = state_shown(&request->state)->settings.size;
     json_t *ladders = json_array();
     for (int i = 0; i < (request->has_size ? 1 : COUNT_OF(usual)); i++)
         json_array_append_new(ladders, time_ladder(bench, request->has_size ? given : usual[i]));
@@ -118,21 +119,21 @@ static json_t *time_matmul(Bench *bench, const Request *request) {
 }
 
 static json_t *time_stream(Bench *bench, const Settings *usual) {
-    const Scene *scene = scene_get(usual->scene);
+    const Scene *scene = usual->scene;
     json_t *rows = json_array();
     print_heading(
         bench,
         text_format("%s, %s", scene->name, values_format_sides(usual->size, scene->fewest_sides).s)
             .s,
         "TB/s", "of a copy");
-    Speed copy = add_baseline(bench, rows, "copy", SPEED_OF_COPY, usual);
+    Speed copy = add_baseline(bench, rows, "copy", &copy_workload, usual);
     for (int kernel = 0; scene->kernels[kernel]; kernel++) {
         Settings settings = *usual;
         settings.kernel = kernel;
         Plan plan = settings_plan(&settings);
         if (!launch_has_texture(plan_main_launch(&plan)))
             add_row(bench, rows, scene->kernels[kernel],
-                    measure(bench, scene->kernels[kernel], SPEED_OF_KERNEL, &settings), copy);
+                    measure(bench, scene->kernels[kernel], &kernel_workload, &settings), copy);
     }
     return table_json(usual->size, rows);
 }
@@ -140,11 +141,11 @@ static json_t *time_stream(Bench *bench, const Settings *usual) {
 // A size that is given is that of matmul, and each array has as many elements as C.
 static json_t *time_bandwidth(Bench *bench, const Request *request) {
     static const Settings usual[] = {
-        {SCENE_VECTOR, 0, {256, 1, 1}, {1 << 25, 1, 1}},
-        {SCENE_TRANSPOSE, 0, {32, 32, 1}, {8192, 4096, 1}, VALUES_REAL},
-        {SCENE_REDUCE, 0, {256, 1, 1}, {1 << 26, 1, 1}, .params = {1}},
-        {SCENE_COLOR, 0, {32, 8, 1}, {8192, 4096, 1}}};
-    Dim3 given = request->state.scenes[SCENE_MATMUL].settings.size;
+        {&vector_scene, 0, {256, 1, 1}, {1 << 25, 1, 1}},
+        {&transpose_scene, 0, {32, 32, 1}, {8192, 4096, 1}, VALUES_REAL},
+        {&reduce_scene, 0, {256, 1, 1}, {1 << 26, 1, 1}, .params = {1}},
+        {&color_scene, 0, {32, 8, 1}, {8192, 4096, 1}}};
+    Dim3 given = state_shown(&request->state)->settings.size;
     json_t *scenes = json_object();
     for (int i = 0; i < COUNT_OF(usual) && !bench->has_failed; i++) {
         Settings settings = usual[i];
@@ -153,8 +154,7 @@ static json_t *time_bandwidth(Bench *bench, const Request *request) {
                 settings.size.y > 1 ? (Dim3){given.z, given.x, 1} : (Dim3){given.x * given.z, 1, 1};
         bench->has_failed = !settings_check(&settings, bench->error);
         if (!bench->has_failed)
-            json_object_set_new(scenes, scene_get(settings.scene)->name,
-                                time_stream(bench, &settings));
+            json_object_set_new(scenes, settings.scene->name, time_stream(bench, &settings));
     }
     return scenes;
 }
@@ -178,6 +178,7 @@ static bool bench_on_gpu(const Request *request, const char *name,
                        request->device.kind == DEVICE_SIM ? "leave --device sim out"
                                                           : devices.why_no_gpu.message);
     }
+    run_free(&bench.watch.run);
     devices_close(&devices);
     return !bench.has_failed;
 }

@@ -2,7 +2,8 @@
 #include "analysis/inspect.h"
 #include "base/clock.h"
 #include "cli/commands.h"
-#include "scenes/studies/instance.h"
+#include "queries/instance.h"
+#include "scenes/scenes.h"
 
 enum { RUNS = 7, SIDE = 256, VECTOR_LENGTH = 1 << 23 };
 
@@ -33,7 +34,7 @@ static bool time_launch(Device *simulator, const Settings *settings, bool checks
 
 static bool find_pace(Device *simulator, const Settings *vector, bool checks, Pace *pace,
                       Error *error) {
-    Settings matmul = settings_default(SCENE_MATMUL), longer = matmul;
+    Settings matmul = settings_default(&matmul_scene), longer = matmul;
     matmul.size = (Dim3){SIDE, SIDE, SIDE};
     longer.size = (Dim3){10 * SIDE, SIDE, SIDE};
     bool fine = time_launch(simulator, vector, checks, 1, &(double){0}, error) &&
@@ -50,7 +51,7 @@ static json_t *pace_json(Pace pace) {
 
 bool bench_simulator(const Request *request, json_t *report, Error *error) {
     Device *simulator = device_open_simulator();
-    Settings vector = settings_default(SCENE_VECTOR);
+    Settings vector = settings_default(&vector_scene);
     vector.size.x = VECTOR_LENGTH;
     vector.block.x = 256;
     uint64_t data = 3 * sizeof(float) * VECTOR_LENGTH;

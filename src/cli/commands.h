@@ -2,7 +2,7 @@
 // printed its own findings fails with ERROR_FAULT and an empty message.
 #pragma once
 
-#include "scenes/options.h"
+#include "options/options.h"
 
 #include <jansson.h>
 #include <stdio.h>

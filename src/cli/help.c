@@ -1,9 +1,9 @@
 // Prints the help from the tables of commands, scenes, options and keys.
+#include "app/scenes.h"
 #include "cli/commands.h"
-#include "scenes/keys.h"
-#include "scenes/scene.h"
-#include "scenes/step_options.h"
-#include "scenes/values.h"
+#include "input/keys.h"
+#include "model/values.h"
+#include "options/step_options.h"
 
 static void print_scene(FILE *stream, const Scene *scene) {
     fprintf(stream, "  %-9s %s\n", scene->name, scene->summary);
@@ -24,8 +24,8 @@ void help_print(FILE *stream) {
     for (const Command *command = commands_table(); command->run; command++)
         fprintf(stream, "  warpglass %-30s %s\n", command->usage, command->summary);
     fputs("\nScenes, of which the first is the default:\n", stream);
-    for (SceneId id = 0; id < SCENE_COUNT; id++)
-        print_scene(stream, scene_get(id));
+    for (int id = 0; id < app_scenes.named_count; id++)
+        print_scene(stream, app_scenes.scenes[id]);
     fputs("\nOptions:\n", stream);
     for (const Option *option = options_table(); option->name; option++)
         fprintf(stream, "  %-27s %s\n",

@@ -1,14 +1,14 @@
 // Reads the command line, runs the command, and turns its error into a message and a status.
+#include "app/scenes.h"
 #include "cli/commands.h"
 #include "cli/progress.h"
+#include "options/apply.h"
+#include "program/capturing.h"
 
-#include <ctype.h>
 #include <errno.h>
-#include <getopt.h>
 #include <signal.h>
 #include <string.h>
-
-enum { FIRST_OPTION = 256, OPTION_HELP = 'h', OPTION_VERSION = 'V' };
+#include <strings.h>
 
 const Command *commands_table(void) {
     enum {
@@ -42,48 +42,7 @@ const Command *commands_table(void) {
     return table;
 }
 
-// `asked` is set to OPTION_HELP or OPTION_VERSION if one of those is given.
-static bool read_options(char **argv, Arguments *arguments, int *asked, Error *error) {
-    int argc = 0;
-    while (argv[argc])
-        argc++;
-    const Option *table = options_table();
-    struct option known[MOST_OPTIONS + 2] = {{"help", no_argument, NULL, OPTION_HELP},
-                                             {"version", no_argument, NULL, OPTION_VERSION}};
-    int output = 0;
-    for (int i = 0; table[i].name; i++) {
-        const char *argument = table[i].argument;
-        known[i + 2] = (struct option){table[i].name,
-                                       !argument          ? no_argument
-                                       : *argument == '[' ? optional_argument
-                                                          : required_argument,
-                                       NULL, FIRST_OPTION + i};
-        output = table[i].group == OPTIONS_OUTPUT ? i : output;
-    }
-    for (int found; (found = getopt_long(argc, argv, ":ho:", known, NULL)) != -1;) {
-        if (found == ':')
-            return error_set(error, ERROR_BAD_VALUE, "%.80s needs a value", argv[optind - 1]);
-        if (found == '?' && optopt >= FIRST_OPTION)
-            return error_set(error, ERROR_BAD_VALUE, "--%s takes no value",
-                             table[optopt - FIRST_OPTION].name);
-        if (found == '?')
-            return error_set(error, ERROR_UNKNOWN_NAME,
-                             "there is no option %.80s; see warpglass --help",
-                             optopt ? text_format("-%c", optopt).s : argv[optind - 1]);
-        if (found == OPTION_HELP || (found == OPTION_VERSION && !*asked))
-            *asked = found;
-        // getopt takes a value that may be left out only after `=`. Such values are all numbers.
-        if (found >= FIRST_OPTION && known[found - FIRST_OPTION + 2].has_arg == optional_argument &&
-            !optarg && optind < argc && isdigit((unsigned char)*argv[optind]))
-            optarg = argv[optind++];
-        if (found == 'o' || found >= FIRST_OPTION)
-            options_give(arguments, found == 'o' ? output : found - FIRST_OPTION,
-                         optarg ? optarg : "");
-    }
-    return true;
-}
-
-static bool check_usage(const Command *command, const Arguments *arguments, char *const *rest,
+static bool check_usage(const Command *command, const Arguments *arguments, const char *extra,
                         Error *error) {
     bool has_program = arguments->program.sources.count, shows = command->options & OPTIONS_CAPTURE;
     if (has_program && !shows && command->takes != TAKES_PROGRAM)
@@ -92,46 +51,49 @@ static bool check_usage(const Command *command, const Arguments *arguments, char
     if (!has_program && command->takes == TAKES_PROGRAM)
         return error_set(error, ERROR_BAD_VALUE, "%s needs a CUDA program, whose name ends in .cu",
                          command->name);
-    if (*rest)
-        return error_set(error, ERROR_BAD_VALUE, "'%.80s' was not expected; %s", *rest,
+    if (extra)
+        return error_set(error, ERROR_BAD_VALUE, "'%.80s' was not expected; %s", extra,
                          has_program ? "a program's own arguments go after --"
                                      : "see warpglass --help");
-    unsigned groups = command->options | (has_program ? OPTIONS_PROGRAM : 0);
-    for (int i = 0; options_table()[i].name; i++)
-        if (arguments->values[i] && !(options_table()[i].group & groups))
-            return error_set(error, ERROR_NOT_APPLICABLE,
-                             "--%s does not apply to %s; see warpglass --help",
-                             options_table()[i].name, command->name);
-    return true;
+    const Option *outside =
+        arguments_outside(arguments, command->options | (has_program ? OPTIONS_PROGRAM : 0));
+    return !outside ||
+           error_set(error, ERROR_NOT_APPLICABLE, "--%s does not apply to %s; see warpglass --help",
+                     outside->name, command->name);
 }
 
-static bool run(char **argv, Arguments *arguments, CaptureCache *captures, Error *error) {
-    int asked = 0;
-    if (!program_args_take(&arguments->program, argv + 1, options_own_words, error) ||
-        !read_options(argv, arguments, &asked, error))
-        return false;
-    if (asked == OPTION_HELP)
+// NULL after the last.
+static const char *operand_at(const Arguments *arguments, int index) {
+    return index < arguments->operands.count ? arguments->operands.items[index] : NULL;
+}
+
+static const Command *command_named(const char *name) {
+    for (const Command *command = commands_table() + 1; name && command->run; command++)
+        if (strcasecmp(name, command->name) == 0)
+            return command;
+    return commands_table();
+}
+
+static bool run(const Arguments *arguments, CaptureCache *captures, Error *error) {
+    if (arguments->asks_help)
         help_print(stdout);
-    else if (asked)
+    else if (arguments->asks_version)
         puts("warpglass " WARPGLASS_VERSION);
-    if (asked)
+    if (arguments->asks_help || arguments->asks_version)
         return true;
 
-    char **words = argv + optind;
-    const Command *command = commands_table();
-    for (const Command *other = command + 1; other->run && *words; other++)
-        if (strcmp(*words, other->name) == 0)
-            command = other;
-    words += command != commands_table();
-    arguments->scene = command->takes == TAKES_SCENE && *words ? *words++ : command->scene;
-    const char *operand = command->takes == TAKES_NAME && *words ? *words++ : NULL;
-    if (!check_usage(command, arguments, words, error))
+    const Command *command = command_named(operand_at(arguments, 0));
+    int next = command != commands_table();
+    const char *scene =
+        command->takes == TAKES_SCENE ? operand_at(arguments, next++) : command->scene;
+    const char *operand = command->takes == TAKES_NAME ? operand_at(arguments, next++) : NULL;
+    if (!check_usage(command, arguments, operand_at(arguments, next), error))
         return false;
     if (arguments->program.sources.count)
         progress_hold_interruptions(true);
     Request request;
-    if (!options_apply(&request, arguments, command->takes == TAKES_PROGRAM ? NULL : captures,
-                       error))
+    OptionContext context = {&app_scenes, command->takes == TAKES_PROGRAM ? NULL : captures};
+    if (!options_apply(&request, arguments, scene, context, error))
         return false;
     request.operand = operand;
     if (*request.state.notice.s)
@@ -146,10 +108,11 @@ int main(int argc, char **argv) {
     Error error = {0};
     Arguments arguments = {0};
     Progress progress = progress_start();
-    CaptureCache captures = {progress_listener(&progress)};
-    bool fine = run(argv, &arguments, &captures, &error);
+    CaptureCache captures = {program_capture, progress_listener(&progress)};
+    bool fine = arguments_read(&arguments, (const char *const *)argv + 1, &error) &&
+                run(&arguments, &captures, &error);
     capture_cache_free(&captures);
-    program_args_free(&arguments.program);
+    arguments_free(&arguments);
     if (fine && (fflush(stdout) != 0 || ferror(stdout)))
         fine = error_set(&error, ERROR_WRITE, "cannot write the output: %s", strerror(errno));
     if (!fine && *error.message) // the compiler has said what is wrong

@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/progress.h"
 #include "device/gpu.h"
+#include "program/jobs.h"
 #include "report/launches.h"
 
 #include <signal.h>

@@ -1,7 +1,7 @@
 // Tells on standard error how far long work has come. It says nothing for the first two seconds.
 #pragma once
 
-#include "program/process.h"
+#include "base/listener.h"
 
 typedef struct {
     double start, last_shown;

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/progress.h"
 #include "export/export.h"
+#include "window/glut.h"
 #include "window/window.h"
 
 #include <signal.h>
@@ -9,9 +10,9 @@
 static bool show(const Request *request, Presentation *presentation, Error *error) {
     progress_hold_interruptions(false);
     Stage stage;
-    bool fine = stage_open(&stage, request, true, error) &&
-                window_run(&stage, presentation, request->captures, error);
-    stage_close(&stage);
+    bool fine = glut_open(&stage, request, error) &&
+                window_run(&stage, presentation, request->context.captures, error);
+    glut_close(&stage);
     return fine;
 }
 
@@ -21,9 +22,8 @@ bool command_window(const Request *request, Error *error) {
 
 static bool write_out(const Request *request, Presentation *presentation, Error *error) {
     Progress progress = progress_start();
-    Export export = {request->output, .seconds = request->seconds,
-                     presentation,    request->page > 0,
-                     progress_tell,   &progress};
+    Export export = {request->output, .seconds = request->seconds, presentation, request->page > 0,
+                     progress_listener(&progress)};
     if (!export_check(&export, error))
         return false;
     // Before any thread starts. Ctrl-C then waits to be asked for, so that no half-written file is
@@ -31,7 +31,7 @@ static bool write_out(const Request *request, Presentation *presentation, Error 
     progress_hold_interruptions(true);
     signal(SIGPIPE, SIG_IGN);
     Stage stage;
-    bool fine = stage_open(&stage, request, false, error) && export_run(&export, &stage, error);
+    bool fine = stage_open_offscreen(&stage, request, error) && export_run(&export, &stage, error);
     progress_end(&progress);
     stage_close(&stage);
     return fine;
@@ -43,11 +43,11 @@ bool command_render(const Request *request, Error *error) {
                : error_set(error, ERROR_BAD_VALUE, "render needs a file to write: add -o FILE.png");
 }
 
-static bool list_lessons(Error *error) {
+static bool list_lessons(const Request *request, Error *error) {
     bool fine = true;
     for (const char *const *name = lesson_names; fine && *name; name++) {
         Lesson lesson;
-        fine = lesson_load(&lesson, *name, NULL, error);
+        fine = lesson_load(&lesson, *name, request->context, error);
         if (fine)
             printf("%-10s %2d slides  %s\n", *name, lesson.pages.items[0].slide.count,
                    lesson.title.s);
@@ -60,13 +60,14 @@ static bool list_lessons(Error *error) {
 bool command_lesson(const Request *request, Error *error) {
     if (!request->operand)
         return request->output ? error_set(error, ERROR_BAD_VALUE, "name the lesson to write")
-                               : list_lessons(error);
+                               : list_lessons(request, error);
     Request begun = *request;
     begun.state.is_figure |= request->output != NULL;
-    request->captures->lesson = request->operand;
+    begun.context.beside = request->operand;
+    begun.context.captures->is_quiet = true;
     Presentation presentation;
     bool fine = presentation_open(&presentation, request->operand, request->page, &begun.state,
-                                  request->captures, error) &&
+                                  begun.context, error) &&
                 (request->output ? write_out : show)(&begun, &presentation, error);
     presentation_close(&presentation);
     return fine;
@@ -77,11 +78,11 @@ bool probe_route(const Request *request, RouteProbe *probe, Error *error) {
     small.state.width = small.state.height = 1;
     small.has_resolution = true;
     Stage stage;
-    bool opened = stage_open(&stage, &small, stage_has_display(error), error);
+    bool opened = glut_open_or_offscreen(&stage, &small, error);
     if (opened)
         *probe =
             (RouteProbe){gl_renderer_name(), text_format("%s", stage.viewer->why_route.message),
                          stage.viewer->route};
-    stage_close(&stage);
+    glut_close(&stage);
     return opened;
 }

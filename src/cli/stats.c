@@ -2,9 +2,9 @@
 #include "base/worker.h"
 #include "cli/commands.h"
 #include "cli/progress.h"
+#include "model/scene.h"
+#include "queries/check.h"
 #include "report/launches.h"
-#include "scenes/scene.h"
-#include "scenes/studies/check.h"
 
 typedef struct {
     CheckJob job;

@@ -144,7 +144,18 @@ static CUresult make_textures(const Driver *cu, Launch *launch) {
     return result;
 }
 
-static void destroy_textures(const Driver *cu, const Launch *launch) {
+bool gpu_prepare_launch(Device *gpu, Launch *launch, Error *error) {
+    const Driver *cu = enter(gpu);
+    CUresult result = make_textures(cu, launch);
+    CUfunction function = find_kernel(gpu, launch->kernel, error);
+    if (function && !result && launch->shared_bytes > (uint32_t)gpu_info_of(gpu)->shared_per_block)
+        result = cu->cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                        (int)launch->shared_bytes);
+    return function && driver_check(cu, result, ERROR_GPU, launch->kernel.name, error);
+}
+
+void gpu_release_launch(Device *gpu, const Launch *launch) {
+    const Driver *cu = enter(gpu);
     for (const LaunchArg *arg = launch->args; arg < launch->args + LAUNCH_MOST_ARGS; arg++)
         if (arg->texture_bytes && arg->pointer)
             cu->cuTexObjectDestroy(arg->pointer);
@@ -194,18 +205,10 @@ bool gpu_fill(Device *gpu, DevicePtr to, uint8_t byte, size_t size, Error *error
 static bool launch_grid(Device *device, const Launch *asked, SimBlocks blocks, DeviceWatch watch,
                         double *seconds, Error *error) {
     (void)blocks, (void)watch;
-    const Driver *cu = enter(device);
-    CUfunction function = find_kernel(device, asked->kernel, error);
-    if (!function)
-        return false;
     Launch launch = *asked;
-    CUresult result = make_textures(cu, &launch);
-    if (!result && launch.shared_bytes > (uint32_t)gpu_info_of(device)->shared_per_block)
-        result = cu->cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                        (int)launch.shared_bytes);
-    bool fine = driver_check(cu, result, ERROR_GPU, launch.kernel.name, error) &&
+    bool fine = gpu_prepare_launch(device, &launch, error) &&
                 gpu_time(device, launch.kernel.name, gpu_start_launch, &launch, 1, seconds, error);
-    destroy_textures(cu, &launch);
+    gpu_release_launch(device, &launch);
     return fine;
 }
 

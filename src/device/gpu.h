@@ -30,9 +30,14 @@ bool gpu_occupancy(Device *gpu, const Launch *launch, KernelUsage *usage, int *b
 
 const GpuInfo *gpu_info_of(const Device *gpu);
 
+// Makes a launch ready for gpu_start_launch: its textures and its shared memory. Release it
+// afterwards, after a failure too.
+bool gpu_prepare_launch(Device *gpu, Launch *launch, Error *error);
+void gpu_release_launch(Device *gpu, const Launch *launch);
+
 // Starts something on the calling thread's stream, and doesn't wait for it.
 typedef bool (*GpuWork)(Device *gpu, const void *data, Error *error);
-bool gpu_start_launch(Device *gpu, const void *launch, Error *error); // one with no texture
+bool gpu_start_launch(Device *gpu, const void *launch, Error *error);
 bool gpu_start_copy(Device *gpu, DevicePtr to, DevicePtr from, size_t size, Error *error);
 
 // Does the work so many times between two events, and gives the mean. `name` is for errors.

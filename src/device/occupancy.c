@@ -1,6 +1,7 @@
 #include "device/occupancy.h"
 
 #include <cuda_occupancy.h>
+#include <math.h>
 #include <stdlib.h>
 
 enum { KIB = 1024 };
@@ -93,4 +94,9 @@ Occupancy occupancy_of(const GpuInfo *gpu, KernelUsage usage, int threads,
         if (occupancy.allowed[limit] < occupancy.allowed[occupancy.limit])
             occupancy.limit = limit;
     return occupancy;
+}
+
+Text occupancy_percent(const Occupancy *occupancy) {
+    return text_format("%s%%",
+                       text_value(round(1000.0 * occupancy->warps / occupancy->most_warps) / 10).s);
 }

@@ -24,3 +24,6 @@ typedef struct {
 // No blocks if the toolkit doesn't know the card.
 Occupancy occupancy_of(const GpuInfo *gpu, KernelUsage usage, int threads,
                        uint32_t dynamic_shared_bytes);
+
+// "75%" or "66.7%"
+Text occupancy_percent(const Occupancy *occupancy);

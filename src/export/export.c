@@ -2,10 +2,11 @@
 
 #include "base/output.h"
 #include "export/names.h"
+#include "export/video.h"
+#include "input/keys.h"
+#include "model/values.h"
 #include "render/vector.h"
-#include "render/video.h"
-#include "scenes/keys.h"
-#include "scenes/values.h"
+#include "state/playing.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -54,7 +55,7 @@ bool export_check(Export *export, Error *error) {
 }
 
 static bool tell(const Job *job, const char *doing, double done) {
-    return job->export->tell(job->export->listener, doing, done) ||
+    return job->export->listener.tell(job->export->listener.self, doing, done) ||
            error_set(job->error, ERROR_CANCELLED, "interrupted; %s",
                      job->export->kind == EXPORT_NUMBERED ? "the files written so far are whole"
                                                           : "nothing was written");
@@ -65,10 +66,10 @@ static bool finish_work(const Job *job) {
     Viewer *viewer = job->stage->viewer;
     bool fine;
     while ((fine = viewer_settle(viewer, &job->stage->state, 0.1, job->error)) &&
-           viewer_is_busy(viewer)) {
-        bool is_running = session_is_busy(viewer->session);
+           app_is_busy(&viewer->app)) {
+        bool is_running = app_is_running_kernels(&viewer->app);
         if (!tell(job, is_running ? "running the kernels" : "counting in the simulator",
-                  is_running && !job->pictures ? run_progress(viewer->frame.run) : -1))
+                  is_running && !job->pictures ? run_progress(viewer->app.frame.run) : -1))
             return false;
     }
     return fine;
@@ -84,8 +85,8 @@ static bool add_picture(Job *job) {
             return false;
     }
     if (job->vector)
-        return vector_add_page(job->vector, &stage->viewer->frame.draw,
-                               &stage->viewer->frame.paintings, job->error);
+        return vector_add_page(job->vector, &stage->viewer->app.frame.draw,
+                               &stage->viewer->app.frame.paintings, job->error);
     if (export->kind == EXPORT_PNG)
         return stage_save(stage, export->path, job->error);
     if (export->kind == EXPORT_NUMBERED) {
@@ -116,7 +117,7 @@ static bool add_pages(Job *job) {
 
 static bool add_played(Job *job) {
     State *state = &job->stage->state;
-    bool drifts = state_scene(state)->view == VIEW_RESULT;
+    bool drifts = state_scene(state)->view == &result_view;
     double seconds = job->export->seconds > 0 ? job->export->seconds
                      : drifts                 ? DRIFT_SECONDS
                                               : MOST_STEPPING_SECONDS;

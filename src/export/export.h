@@ -1,8 +1,8 @@
 // Writes what a stage shows to files, by the ending of their name.
 #pragma once
 
-#include "scenes/lessons/presentation.h"
-#include "window/stage.h"
+#include "lessons/presentation.h"
+#include "viewer/stage.h"
 
 typedef enum {
     EXPORT_PNG,
@@ -20,10 +20,7 @@ typedef struct {
     // A lesson, or NULL. Where the kind has pages it gives all of its own, unless one is asked for.
     Presentation *presentation;
     bool is_one_page;
-
-    // Called often. `done` is from 0 to 1, or negative if not known. False stops the export.
-    bool (*tell)(void *listener, const char *doing, double done);
-    void *listener;
+    Listener listener;
 } Export;
 
 // Sets the kind, and fails now if the file could not be written later.

@@ -1,8 +1,9 @@
 // A user's program, compiled if it has changed.
 #pragma once
 
+#include "base/listener.h"
+#include "process/process.h"
 #include "program/cache.h"
-#include "program/process.h"
 
 typedef struct {
     const ProgramArgs *args;

@@ -8,7 +8,6 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -16,15 +15,6 @@
 
 // What has not been used for so long goes. A build that has been replaced may still be running.
 enum { KEPT_SECONDS = 14 * 24 * 3600, REPLACED_SECONDS = 3600 };
-
-Path path_format(const char *format, ...) {
-    Path path;
-    va_list args;
-    va_start(args, format);
-    vsnprintf(path.s, sizeof path.s, format, args);
-    va_end(args);
-    return path;
-}
 
 static bool cannot_use(const char *path, Error *error) {
     return error_set(error, ERROR_WRITE,

@@ -5,16 +5,10 @@
 #pragma once
 
 #include "base/embedded.h"
-#include "program/args.h"
+#include "base/path.h"
+#include "capture/args.h"
 
-#include <limits.h>
 #include <time.h>
-
-typedef struct {
-    char s[PATH_MAX];
-} Path;
-
-__attribute__((format(printf, 1, 2))) Path path_format(const char *format, ...);
 
 typedef struct {
     Path root, manifest;

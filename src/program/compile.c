@@ -223,9 +223,10 @@ static void plan_linking(Compiler *compiler) {
 
 static bool start_step(Compiler *compiler, Step *step) {
     int log = open(step->log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    step->process = log < 0 ? 0
-                            : process_start(&(ProcessPlan){&step->words, .input = "/dev/null", log,
-                                                           .variable = "LC_ALL=C", true});
+    step->process =
+        log < 0 ? 0
+                : process_start(&(ProcessPlan){&step->words, .input = "/dev/null", .output = log,
+                                               .variable = "LC_ALL=C", .is_apart = true});
     bool is_started =
         step->process || error_set(compiler->error, ERROR_UNSUPPORTED, "cannot start '%.300s': %s",
                                    compiler->recipe->nvcc, strerror(errno));

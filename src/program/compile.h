@@ -1,8 +1,9 @@
 // The runs of nvcc that make a program, for a GPU or for the simulator.
 #pragma once
 
+#include "base/listener.h"
+#include "process/process.h"
 #include "program/cache.h"
-#include "program/process.h"
 
 typedef struct {
     const ProgramArgs *args;

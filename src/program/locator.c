@@ -54,7 +54,8 @@ static void look_up(SourceLocator *locator, Site site, Party *party) {
     }
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) == 0) {
-        pid_t process = process_start(&(ProcessPlan){&words, .input = "/dev/null", ends[1]});
+        pid_t process =
+            process_start(&(ProcessPlan){&words, .input = "/dev/null", .output = ends[1]});
         close(ends[1]);
         FILE *answers = fdopen(ends[0], "r");
         for (Path answer; fgets(answer.s, sizeof answer.s, answers);) {

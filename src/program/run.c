@@ -134,9 +134,10 @@ void program_run(const RunJob *job, RunSummary *summary) {
     for (int i = 0; i < job->args->arguments.count; i++)
         WORDS_ADD(&words, job->args->arguments.items[i]);
     Text socket = text_format(RECORDS_SOCKET "=%d", ends[1]);
+    const char *variable = job->is_simulated ? socket.s : job->variable;
     int nowhere = job->is_quiet ? open("/dev/null", O_WRONLY | O_CLOEXEC) : 0;
-    pid_t process = process_start(&(ProcessPlan){&words, program.s, job->input, nowhere, ends[1],
-                                                 job->is_simulated ? socket.s : job->variable});
+    pid_t process = process_start(&(ProcessPlan){&words, program.s, job->input, .output = nowhere,
+                                                 .socket = ends[1], .variable = variable});
     if (!process)
         error_set(&summary->stop, ERROR_UNSUPPORTED, "cannot start '%.300s': %s", program.s,
                   strerror(errno));

@@ -1,7 +1,8 @@
 // A moving field of floats, turned into colours by the HSL kernel.
-#include "scenes/cursor.h"
-#include "scenes/views/layout.h"
-#include "scenes/views/source.h"
+#include "scenes/scenes.h"
+#include "state/cursor.h"
+#include "views/layout.h"
+#include "views/source.h"
 
 #include <math.h>
 #include <string.h>

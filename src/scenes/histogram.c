@@ -1,7 +1,8 @@
 // Counts of the k-mers of a DNA string.
-#include "scenes/fill.h"
-#include "scenes/views/lanes.h"
-#include "scenes/views/overview.h"
+#include "model/fill.h"
+#include "scenes/scenes.h"
+#include "views/lanes.h"
+#include "views/overview.h"
 
 #include <stdlib.h>
 

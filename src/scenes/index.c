@@ -1,8 +1,9 @@
 // Threads, warps and blocks: which thread owns which cell of a picture.
 #include "kernels/owner.h"
-#include "scenes/cursor.h"
-#include "scenes/studies/check.h"
-#include "scenes/views/layout.h"
+#include "queries/check.h"
+#include "scenes/scenes.h"
+#include "state/cursor.h"
+#include "views/layout.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -444,6 +445,7 @@ const Scene index_scene = {
     .fewest_sides = 2,
     .most_sides = 3,
     .longest_side = 1 << 25,
+    .has_deep_blocks = true,
     .plan = plan,
     .draw = draw,
     .hints = {{"m", "colour by"},

@@ -1,6 +1,7 @@
 // A matrix times a vector, with a thread or a warp for each row.
-#include "scenes/fill.h"
-#include "scenes/views/overview.h"
+#include "model/fill.h"
+#include "scenes/scenes.h"
+#include "views/overview.h"
 
 enum { ROW_PER_THREAD, ROW_PER_WARP };
 enum { A, X, Y };

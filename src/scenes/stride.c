@@ -1,8 +1,9 @@
 // One warp reading at a stride, from global memory and from shared.
-#include "scenes/fill.h"
-#include "scenes/views/lanes.h"
-#include "scenes/views/overview.h"
-#include "scenes/views/views.h"
+#include "model/fill.h"
+#include "scenes/scenes.h"
+#include "views/lanes.h"
+#include "views/overview.h"
+#include "views/views.h"
 
 enum { GLOBAL, SHARED };
 enum { IN, OUT };

@@ -1,10 +1,11 @@
 // A transpose: straight through global memory, through a tile, and through a padded tile.
-#include "scenes/fill.h"
-#include "scenes/views/lanes.h"
-#include "scenes/views/overview.h"
-#include "scenes/views/patches.h"
-#include "scenes/views/source.h"
-#include "scenes/views/views.h"
+#include "model/fill.h"
+#include "scenes/scenes.h"
+#include "views/lanes.h"
+#include "views/overview.h"
+#include "views/patches.h"
+#include "views/source.h"
+#include "views/views.h"
 
 enum { DIRECT, TILED, PADDED, COARSENED };
 enum { COARSE_TILE = 64, COARSE_ROWS = 4 };
@@ -122,7 +123,7 @@ static double sectors_of(const Counts *counts) {
 static Text conflict_of(const Counts *counts) {
     const Traffic *read = &counts->work.shared[SIM_LOAD];
     return read->pieces > read->ideal
-               ? text_format(", %s-way", view_ratio((double)read->pieces / (double)read->ideal).s)
+               ? text_format(", %s-way", frame_ratio((double)read->pieces / (double)read->ideal).s)
                : (Text){0};
 }
 
@@ -133,13 +134,13 @@ static double bytes_of(const Settings *settings) {
 static Text caption(const Frame *frame, const Counts *counts) {
     const Traffic *load = &counts->work.global[SIM_LOAD], *store = &counts->work.global[SIM_STORE],
                   *read = &counts->work.shared[SIM_LOAD];
-    Word loads = view_ratio((double)load->pieces / (double)load->requests),
-         stores = view_ratio((double)store->pieces / (double)store->requests);
+    Word loads = frame_ratio((double)load->pieces / (double)load->requests),
+         stores = frame_ratio((double)store->pieces / (double)store->requests);
     if (!read->requests)
         return text_format(
             "A warp reads a row of in, %s sectors, and writes a column of out, %s sectors.",
             loads.s, stores.s);
-    Word ways = view_ratio((double)read->pieces / (double)read->ideal);
+    Word ways = frame_ratio((double)read->pieces / (double)read->ideal);
     if (frame->settings->kernel == COARSENED)
         return text_format(
             "The same padded tile, but a thread asks for %s before it waits for any.",

@@ -27,7 +27,7 @@ bool reference_is_hsl(uint32_t color, float value) {
 static void check_colors(Trial *trial, int kernel, Dim3 size, Dim3 block) {
     static const float special[] = {0.5F, 0,        1,         NAN,    -0.0F,       -1,
                                     2,    INFINITY, -INFINITY, 1e-40F, 0.99999994F, 0.25F};
-    Settings settings = {SCENE_COLOR, kernel, block, {MAX(size.x, 1), MAX(size.y, 1), 1}};
+    Settings settings = {&color_scene, kernel, block, {MAX(size.x, 1), MAX(size.y, 1), 1}};
     Plan plan = settings_plan(&settings);
     trial_begin(trial, &plan, trial_name(&settings));
     float *values = trial->host[FIELD];
@@ -43,7 +43,7 @@ static void check_colors(Trial *trial, int kernel, Dim3 size, Dim3 block) {
 }
 
 static void check_field(Trial *trial, Dim3 size, int milliseconds) {
-    Settings settings = {SCENE_COLOR, 0, {16, 16, 1}, size, .milliseconds = milliseconds};
+    Settings settings = {&color_scene, 0, {16, 16, 1}, size, .milliseconds = milliseconds};
     Plan plan = settings_plan(&settings);
     plan.launch_count = plan.buffer_count = 1;
     trial_begin(trial, &plan, text_format("%d by %d at %d ms", size.x, size.y, milliseconds));

@@ -29,7 +29,7 @@ static void check_case(Trial *trial, const Settings *settings) {
 
 // The two launches that come first, each alone.
 static void check_fill(Trial *trial, int launch) {
-    Settings settings = settings_default(SCENE_HISTOGRAM);
+    Settings settings = settings_default(&histogram_scene);
     settings.size.x = 259;
     Plan plan = settings_plan(&settings);
     plan.launches[0] = plan.launches[launch];
@@ -50,7 +50,7 @@ static void check_fill(Trial *trial, int launch) {
 void check_histogram(Trial *trial) {
     static const int cases[][3] = {{1, 1, 32},     {6, 6, 32},      {64, 2, 64},     {65, 3, 33},
                                    {5000, 1, 256}, {5000, 6, 1024}, {300001, 4, 128}};
-    Settings settings = settings_default(SCENE_HISTOGRAM);
+    Settings settings = settings_default(&histogram_scene);
     for (settings.kernel = 0; histogram_scene.kernels[settings.kernel]; settings.kernel++)
         for (int i = 0; i < COUNT_OF(cases); i++) {
             settings.size.x = cases[i][0];

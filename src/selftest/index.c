@@ -25,7 +25,7 @@ static void compare_block(Trial *trial, const Settings *settings, Dim3 corner, u
 }
 
 static void check_one(Trial *trial, Dim3 size, Dim3 block) {
-    Settings settings = {SCENE_INDEX, .block = block, .size = size};
+    Settings settings = {&index_scene, .block = block, .size = size};
     Plan plan = settings_plan(&settings);
     trial_begin(trial, &plan, trial_name(&settings));
     unsigned number = 0;

@@ -1,15 +1,16 @@
 // Checks the kernels that time blocks and arithmetic, and on a GPU the occupancy of every scene's
 // kernels against the driver's own answer.
+#include "app/scenes.h"
 #include "device/occupancy.h"
 #include "kernels/arithmetic.h"
-#include "scenes/studies/speed.h"
+#include "queries/speed.h"
 #include "selftest/trial.h"
 
 enum { SMS, STARTS, ENDS };
 enum { SECOND = 1000000000, MOST_SM_NUMBER = 4095 };
 
 static void check_times(Trial *trial, int blocks, Dim3 block) {
-    Settings settings = settings_default(SCENE_GPU);
+    Settings settings = settings_default(&gpu_scene);
     settings.size.x = blocks;
     settings.block = block;
     Plan plan = settings_plan(&settings);
@@ -62,7 +63,7 @@ static void compare_occupancy(Trial *trial, const Launch *launch) {
 
 // Every launch of the plan, at every tile or whole number of warps.
 static void check_occupancy(Trial *trial, Settings settings) {
-    const Scene *scene = scene_get(settings.scene);
+    const Scene *scene = settings.scene;
     trial->test_case = ARRAY_PUSH(&trial->suite->list);
     *trial->test_case = (TestCase){
         "occupancy", text_format("%s, %s", scene->name, scene->kernels[settings.kernel])};
@@ -80,10 +81,10 @@ void check_machine(Trial *trial) {
     check_arithmetic(trial, 37);
     check_times(trial, 1, (Dim3){1, 1, 1});
     check_times(trial, 300, (Dim3){32, 32, 1});
-    for (SceneId id = 0; trial->device->is_gpu && id < SCENE_COUNT; id++) {
-        Settings settings = settings_default(id);
-        for (settings.kernel = 0;
-             scene_get(id)->kernels[settings.kernel] && (id != SCENE_GPU || !settings.kernel);
+    for (int id = 0; trial->device->is_gpu && id < app_scenes.named_count; id++) {
+        Settings settings = settings_default(app_scenes.scenes[id]);
+        for (settings.kernel = 0; settings.scene->kernels[settings.kernel] &&
+                                  (!settings.scene->underlying || !settings.kernel);
              settings.kernel++)
             check_occupancy(trial, settings);
     }

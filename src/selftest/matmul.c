@@ -1,6 +1,6 @@
 // Checks the matmul kernels against sums in double precision, and the kernel that fills their
 // inputs.
-#include "scenes/matmul.h"
+#include "scenes/matmul/matmul.h"
 #include "base/half.h"
 #include "selftest/trial.h"
 
@@ -83,7 +83,7 @@ static double reference_fill(const Launch *launch, int row, int col) {
 
 static void check_fill(Trial *trial, Dim3 size, Values values, bool in_halves) {
     Settings settings = {
-        SCENE_MATMUL, in_halves ? MATMUL_TENSOR : MATMUL_NAIVE, {16, 16, 1}, size, values, 1250};
+        &matmul_scene, in_halves ? MATMUL_TENSOR : MATMUL_NAIVE, {16, 16, 1}, size, values, 1250};
     Plan plan = settings_plan(&settings);
     plan.launch_count = plan.buffer_count = 1;
     trial_begin(trial, &plan,
@@ -107,7 +107,7 @@ void check_matmul(Trial *trial) {
     static const Dim3 blocks[] = {{1, 1, 1},  {2, 2, 1},  {5, 7, 1},    {16, 16, 1},
                                   {32, 8, 1}, {8, 32, 1}, {1024, 1, 1}, {32, 32, 1}};
     for (int kernel = 0; matmul_scene.kernels[kernel]; kernel++) {
-        Settings settings = {SCENE_MATMUL, kernel, {16, 16, 1}};
+        Settings settings = {&matmul_scene, kernel, {16, 16, 1}};
         bool is_tiled = settings_are_tiled(&settings);
         if (matmul_is_rung(&settings))
             check_rung(trial, settings);

@@ -1,6 +1,7 @@
 // Checks the painting kernels: which cell each texel shows, and in what colour.
 #include "kernels/paint.h"
 #include "base/half.h"
+#include "draw/theme.h"
 #include "kernels/owner.h"
 #include "selftest/trial.h"
 

@@ -57,7 +57,7 @@ static void check_case(Trial *trial, Cublas *cublas, Settings settings, Data dat
 
 void check_reduce(Trial *trial) {
     Cublas *cublas = trial->device->is_gpu ? cublas_open(&(Error){0}) : NULL;
-    Settings settings = settings_default(SCENE_REDUCE);
+    Settings settings = settings_default(&reduce_scene);
     for (settings.kernel = 0; reduce_scene.kernels[settings.kernel]; settings.kernel++) {
         for (int block = WARP_SIZE; block <= 1024; block *= 2) {
             const int lengths[] = {1, block - 1, 35 * block + 1};

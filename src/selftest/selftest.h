@@ -3,8 +3,8 @@
 
 #include "device/device.h"
 #include "device/run.h"
+#include "model/settings.h"
 #include "report/suite.h"
-#include "scenes/state.h"
 
 // The caller frees the list's items.
 TestSuite selftest_run(Device *device);

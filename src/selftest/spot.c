@@ -1,5 +1,6 @@
 // Checks the result of a large run, at its two ends and at some places between.
 #include "base/half.h"
+#include "scenes/scenes.h"
 #include "selftest/selftest.h"
 #include "selftest/trial.h"
 
@@ -50,21 +51,20 @@ static bool is_least(const Result *result) {
     return *(const int *)cell_at(result, result->plan->buffer_count - 1, 0) == least;
 }
 
-static bool is_right(const Result *result, SceneId scene, int64_t index) {
+static bool is_right(const Result *result, const Scene *scene, int64_t index) {
     Dim3 size = result->size;
-    switch (scene) {
-    case SCENE_MATMUL: return is_product(result, index);
-    case SCENE_VECTOR:
+    if (scene == &matmul_scene)
+        return is_product(result, index);
+    if (scene == &vector_scene)
         return value_at(result, 2, index) ==
                (float)(value_at(result, 0, index) + value_at(result, 1, index));
-    case SCENE_TRANSPOSE:
+    if (scene == &transpose_scene)
         return value_at(result, 1, index) ==
                value_at(result, 0, index % size.y * size.x + index / size.y);
-    case SCENE_COLOR:
+    if (scene == &color_scene)
         return reference_is_hsl(*(const uint32_t *)cell_at(result, 1, index),
                                 (float)value_at(result, 0, index));
-    default: return is_least(result);
-    }
+    return is_least(result);
 }
 
 bool selftest_spot_check(const Run *run, const Settings *settings, Error *error) {

@@ -1,7 +1,7 @@
 #include "selftest/trial.h"
 
 #include "base/clock.h"
-#include "scenes/values.h"
+#include "model/values.h"
 #include "selftest/selftest.h"
 
 #include <stdarg.h>
@@ -66,7 +66,7 @@ uint32_t trial_scramble(uint32_t index, uint32_t seed) {
 Text trial_name(const Settings *settings) {
     Text name = text_format("size %s, block %s", values_format_sides(settings->size, 3).s,
                             values_format_sides(settings_block(settings), 3).s);
-    const SceneParam *params = scene_get(settings->scene)->params;
+    const SceneParam *params = settings->scene->params;
     for (int i = 0; i < MOST_SCENE_PARAMS && params[i].name && !params[i].names; i++)
         text_append(&name, ", %s %d", params[i].name, settings->params[i]);
     return name;

@@ -3,7 +3,7 @@
 
 #include "device/run.h"
 #include "report/suite.h"
-#include "scenes/scene.h"
+#include "scenes/scenes.h"
 
 // One launch, with a copy on the host of each buffer.
 typedef struct {

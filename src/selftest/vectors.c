@@ -38,8 +38,7 @@ static void check_launch(Trial *trial, const Settings *settings, Reference refer
 
 static void check_scene(Trial *trial, Settings settings, const Dim3 *blocks, const Dim3 *sizes,
                         Reference reference) {
-    for (settings.kernel = 0; scene_get(settings.scene)->kernels[settings.kernel];
-         settings.kernel++)
+    for (settings.kernel = 0; settings.scene->kernels[settings.kernel]; settings.kernel++)
         for (const Dim3 *block = blocks; block->x; block++)
             for (const Dim3 *size = sizes; size->x; size++) {
                 if (block != blocks && settings_have_own_block(&settings))
@@ -82,7 +81,7 @@ static double transposed(const Settings *settings, float *const *inputs, int ind
 }
 
 static void check_numbers(Trial *trial, int length) {
-    Settings settings = settings_default(SCENE_REDUCE);
+    Settings settings = settings_default(&reduce_scene);
     settings.size.x = length;
     Plan plan = settings_plan(&settings);
     plan.launch_count = plan.buffer_count = 1;
@@ -102,9 +101,9 @@ void check_vectors(Trial *trial) {
     static const Dim3 rows[] = {{1, 1, 1}, {33, 1, 1}, {96, 1, 1}, {1024, 1, 1}, {0}};
     static const Dim3 lengths[] = {{1, 1, 1}, {95, 1, 1}, {96, 1, 1}, {4099, 1, 1}, {0}};
     static const Dim3 matrices[] = {{1, 1, 1}, {31, 33, 1}, {64, 32, 1}, {97, 130, 1}, {0}};
-    check_scene(trial, settings_default(SCENE_VECTOR), rows, lengths, sum_of);
-    check_scene(trial, settings_default(SCENE_MATVEC), rows, matrices, row_times_vector);
-    Settings stride = settings_default(SCENE_STRIDE);
+    check_scene(trial, settings_default(&vector_scene), rows, lengths, sum_of);
+    check_scene(trial, settings_default(&matvec_scene), rows, matrices, row_times_vector);
+    Settings stride = settings_default(&stride_scene);
     static const int params[][MOST_SCENE_PARAMS] = {{0, 5}, {1, 0}, {3, 1}, {33, 7}};
     for (int i = 0; i < COUNT_OF(params); i++) {
         memcpy(stride.params, params[i], sizeof stride.params);
@@ -113,8 +112,8 @@ void check_vectors(Trial *trial) {
     Dim3 tiles[SCENE_WIDEST_TILE + 2] = {{32, 8, 1}};
     for (int i = 1; i <= SCENE_WIDEST_TILE; i++)
         tiles[i] = (Dim3){i, i, 1};
-    check_scene(trial, settings_default(SCENE_TRANSPOSE), tiles, matrices + 3, transposed);
-    check_scene(trial, settings_default(SCENE_TRANSPOSE), tiles + SCENE_WIDEST_TILE, matrices,
+    check_scene(trial, settings_default(&transpose_scene), tiles, matrices + 3, transposed);
+    check_scene(trial, settings_default(&transpose_scene), tiles + SCENE_WIDEST_TILE, matrices,
                 transposed);
     check_numbers(trial, 1);
     check_numbers(trial, 257);

@@ -1,12 +1,17 @@
 #include "window/window.h"
 
+#include "app/rerun.h"
 #include "base/clock.h"
-#include "scenes/keys.h"
-#include "scenes/mouse.h"
-#include "scenes/rerun.h"
+#include "input/keys.h"
+#include "input/mouse.h"
+#include "options/arguments.h"
+#include "options/command.h"
+#include "state/playing.h"
+#include "window/glut.h"
 
 #include <GL/freeglut.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -25,7 +30,7 @@ typedef struct {
     Presentation *presentation; // NULL with no lesson
     Error *error;
     Rerun rerun;
-    Text title;
+    char *title;
     bool is_hidden, has_timer, wants_picture;
     double played_to; // by the clock; 0 while nothing plays
     bool is_pressed, is_dragging;
@@ -52,9 +57,9 @@ static void on_timer(int unused) {
     (void)unused;
     Viewer *viewer = window->stage->viewer;
     window->has_timer = false;
-    if (viewer && (window->played_to > 0 || viewer_has_news(viewer)))
+    if (viewer && (window->played_to > 0 || app_has_news(&viewer->app)))
         glutPostRedisplay();
-    else if (viewer && viewer_is_busy(viewer))
+    else if (viewer && app_is_busy(&viewer->app))
         wake_later(POLL_MILLISECONDS);
 }
 
@@ -75,31 +80,23 @@ static void on_program_timer(int unused) {
         rerun_sweep(&window->rerun, window->state, lesson);
     }
     redraw_if(news);
-    glutTimerFunc(window->state->is_rerunning ? POLL_MILLISECONDS : PROGRAM_MILLISECONDS,
+    glutTimerFunc(window->state->activity ? POLL_MILLISECONDS : PROGRAM_MILLISECONDS,
                   on_program_timer, unused);
 }
 
-static void add_slide(void) {
-    const Presentation *presentation = window->presentation;
-    const char *path =
-        presentation && presentation->is_file ? presentation->name : "warpglass.lesson";
-    Error error;
-    bool is_added =
-        lesson_append(path, window->state, window->stage->viewer->frame.title.s, &error);
-    if (presentation)
-        presentation_reload(window->presentation, window->state);
-    window->state->notice = is_added ? text_format("Added this view to the end of %s.", path)
-                                     : text_format("Not added: %s.", error.message);
-}
-
-// On a slide it is the lesson's command, and elsewhere the view's.
-static Text title_of(const State *state) {
+// On a slide it is the lesson's command, and elsewhere the view's. The caller frees it.
+static char *title_of(const State *state) {
     const Presentation *presentation = window->presentation;
     if (!presentation || state->is_exploring)
         return options_command(state);
-    const char *quote = strchr(presentation->name, ' ') ? "\"" : "";
-    return text_format("warpglass lesson %s%.400s%s --page %d", quote, presentation->name, quote,
-                       presentation->page + 1);
+    char *title;
+    size_t size;
+    FILE *stream = open_memstream(&title, &size);
+    fputs("warpglass lesson", stream);
+    arguments_write_word(stream, presentation->name);
+    fprintf(stream, " --page %d", presentation->page + 1);
+    fclose(stream);
+    return title;
 }
 
 static void save_picture(void) {
@@ -130,13 +127,14 @@ static void on_display(void) {
         return;
     }
     glutSwapBuffers();
-    Text title = title_of(state);
-    if (strcmp(title.s, window->title.s) != 0)
-        glutSetWindowTitle(title.s);
+    char *title = text_mend(title_of(state));
+    if (!window->title || strcmp(title, window->title) != 0)
+        glut_set_title(title);
+    free(window->title);
     window->title = title;
     if (window->played_to > 0)
         wake_later(FRAME_MILLISECONDS - (int)(1000 * (clock_seconds() - start)));
-    else if (viewer_is_busy(viewer))
+    else if (app_is_busy(&viewer->app))
         wake_later(POLL_MILLISECONDS);
 }
 
@@ -144,7 +142,10 @@ static void press(int key) {
     bool is_lessons =
         window->presentation && presentation_key(window->presentation, key, window->state);
     switch (is_lessons ? EFFECT_NONE : keys_apply(window->state, key)) {
-    case EFFECT_ADD_SLIDE: add_slide(); break;
+    case EFFECT_ADD_SLIDE:
+        presentation_add_slide(window->presentation, window->state,
+                               window->stage->viewer->app.frame.title.s);
+        break;
     case EFFECT_QUIT: glutLeaveMainLoop(); return;
     case EFFECT_SAVE: window->wants_picture = true; break;
     case EFFECT_FULL_SCREEN: glutFullScreenToggle(); break;
@@ -180,7 +181,7 @@ static Point pixel_at(int x, int y) {
 }
 
 static Frame *last_frame(void) {
-    return &window->stage->viewer->frame;
+    return &window->stage->viewer->app.frame;
 }
 
 static void follow_pointer(int x, int y) {
@@ -265,6 +266,7 @@ bool window_run(Stage *stage, Presentation *presentation, CaptureCache *captures
         glutTimerFunc(PROGRAM_MILLISECONDS, on_program_timer, 0);
     glutMainLoop();
     rerun_close(&opened.rerun);
+    free(opened.title);
     window = NULL;
     return error->code == ERROR_NONE;
 }

@@ -1,0 +1,10 @@
+// A file's path, held by value.
+#pragma once
+
+#include <limits.h>
+
+typedef struct {
+    char s[PATH_MAX];
+} Path;
+
+__attribute__((format(printf, 1, 2))) Path path_format(const char *format, ...);

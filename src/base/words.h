@@ -1,0 +1,17 @@
+// A list of strings, such as the words of a command.
+#pragma once
+
+#include "base/memory.h"
+
+#include <stdbool.h>
+
+// Zero is empty. Its owner frees `items`; the strings belong to whoever added them.
+typedef ARRAY(const char *) Words;
+
+void words_add(Words *words, const char *const *list); // the list ends with NULL
+#define WORDS_ADD(words, ...) words_add(words, (const char *const[]){__VA_ARGS__, NULL})
+
+// Adds a copy of the word, which lasts as long as the arena.
+void words_add_copy(Words *words, Arena *arena, const char *word);
+
+bool words_equal(const Words *a, const Words *b);

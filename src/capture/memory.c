@@ -1,0 +1,65 @@
+// A capture's memory: to run the launch again, and to be shown.
+#include "capture/capture.h"
+
+#include <stdlib.h>
+
+// What the launch only reads is shared with the capture.
+bool capture_open_memory(const Capture *capture, CaptureMemory *memory, Error *error) {
+    *memory = (CaptureMemory){sim_memory_open(UINT64_MAX)};
+    for (int i = 0; i < capture->record.regions.count; i++) {
+        const CapturedRegion *captured = &capture->record.regions.items[i];
+        SimRegion region = captured->region;
+        if (captured->after || (capture->record.is_sampled && !captured->is_read)) {
+            if (!(region.bytes = *ARRAY_PUSH(&memory->copies) = malloc(MAX(region.size, 1))))
+                return error_set(error, ERROR_NO_MEMORY,
+                                 "there is not enough memory for a copy of %s", region.name);
+            memcpy(region.bytes, captured->region.bytes, region.size);
+        }
+        if (!sim_memory_place(memory->memory, region, error))
+            return false;
+    }
+    for (const ShownBuffer *buffer = capture->buffers;
+         buffer < capture->buffers + capture->buffer_count; buffer++) {
+        PtxShape shape = buffer->element;
+        sim_memory_describe(
+            memory->memory, buffer->captured->region.address,
+            buffer->length
+                ? (PtxShape){shape.kind, shape.bytes, {buffer->length}, 1}
+                : (PtxShape){shape.kind, shape.bytes, {buffer->size.y, buffer->size.x}, 2});
+    }
+    return true;
+}
+
+void capture_close_memory(CaptureMemory *memory) {
+    if (memory->memory)
+        sim_memory_close(memory->memory);
+    for (int i = 0; i < memory->copies.count; i++)
+        free(memory->copies.items[i]);
+    free(memory->copies.items);
+    *memory = (CaptureMemory){0};
+}
+
+SimLaunch capture_launch(const Capture *capture, int form, const CaptureMemory *memory) {
+    const CaptureRecord *record = &capture->record;
+    return (SimLaunch){capture->forms[form],
+                       memory->memory,
+                       record->grid,
+                       record->block,
+                       record->params,
+                       record->shared_bytes,
+                       .step_budget = capture->spec.step_budget,
+                       .has_wild_faults = true};
+}
+
+float *capture_values(const ShownBuffer *buffer, bool is_after) {
+    const CapturedRegion *captured = buffer->captured;
+    const uint8_t *bytes = is_after && captured->after ? captured->after : captured->region.bytes;
+    size_t each = (size_t)buffer->element.bytes, count = captured->region.size / each;
+    float *values = memory_alloc(count, sizeof *values);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bits = 0;
+        memcpy(&bits, bytes + i * each, each);
+        values[i] = (float)element_number(buffer->element, bits);
+    }
+    return values;
+}

@@ -1,0 +1,16 @@
+// A user's program, and how it is to be run.
+#pragma once
+
+#include "capture/args.h"
+
+enum { SPEC_USUAL_SAMPLE = 64, SPEC_USUAL_PROFILE = 4 };
+#define SPEC_USUAL_STEPS 500000000
+
+typedef struct {
+    const ProgramArgs *args; // NULL if there is no program
+    Text nvcc;               // empty to look for one
+    int profile;             // of occupancy.h
+    int64_t sample;          // as for sample_choose
+    uint64_t step_budget;
+    Text shapes; // "A=4x6,B=6x2"
+} ProgramSpec;

@@ -1,0 +1,341 @@
+#include "input/keys.h"
+
+#include "input/step_keys.h"
+#include "model/param.h"
+#include "model/values.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+enum { STEP_MILLISECONDS = 250 };
+
+static Settings *settings_of(State *state) {
+    return &state_scene(state)->settings;
+}
+
+static bool refuse(Error *error, const char *why) {
+    return error_set(error, ERROR_NOT_APPLICABLE, "%s", why);
+}
+
+static bool pick_scene(State *state, int key, Error *error) {
+    (void)error;
+    state->scene = key == '0' ? state->scene : key - '1';
+    state->shows_picker = key == '0' && !state->shows_picker;
+    return true;
+}
+
+// The scene changes at once, behind the picker. Any other key closes it.
+static bool move_in_picker(State *state, int key) {
+    int change = key == KEY_RIGHT || key == KEY_TAB || key == KEY_PAGE_DOWN ? 1
+                 : key == KEY_LEFT || key == KEY_PAGE_UP                    ? -1
+                 : key == KEY_DOWN                                          ? PICKER_COLUMNS
+                 : key == KEY_UP                                            ? -PICKER_COLUMNS
+                                                                            : 0;
+    if (change)
+        state->scene = CLAMP(state->scene + change, 0, state->table->named_count - 1);
+    state->shows_picker = change != 0;
+    return change != 0 || key == KEY_ENTER || key == KEY_ESCAPE || key == ' ' || key == '0';
+}
+
+static bool change_param(State *state, int key, Error *error) {
+    return param_change(settings_of(state), tolower(key) == 'u', isupper(key) ? 1 : -1, error);
+}
+
+static bool show_program(State *state, int key, Error *error) {
+    (void)key;
+    state->scene = state_program_index(state);
+    return settings_of(state)->recorded ||
+           refuse(error, "no program is open; warpglass FILE.cu opens one");
+}
+
+static bool next_scene(State *state, int key, Error *error) {
+    const Recording *recording = settings_of(state)->scene->recording;
+    int change = key == KEY_PAGE_UP ? -1 : 1, count = state->table->named_count;
+    if (recording)
+        return recording->next_launch(state_scene(state), change, error);
+    state->scene = (state->scene + count + change) % count;
+    return true;
+}
+
+// To the next power of two.
+static int stepped(int side, bool grows) {
+    int power = 1;
+    while (grows ? power <= side : 2 * power < side)
+        power *= 2;
+    return power;
+}
+
+static bool resize_block(State *state, int key, Error *error) {
+    Settings *settings = settings_of(state);
+    Dim3 old = settings->block, *block = &settings->block;
+    bool grows = key == '+' || key == '=', is_single = dim3_volume(old) == 1;
+    if (!settings_may_choose_block(settings, error))
+        return false;
+    if (is_single && !grows)
+        return refuse(error, "a block has at least one thread");
+    // A side of 1 stays, so a 1D block stays 1D.
+    const Scene *block_scene = scene_for_block(settings);
+    bool is_flat = block_scene->has_flat_blocks ||
+                   (settings_for_block(settings).size.y == 1 && !block_scene->has_square_blocks);
+    block->x = old.x > 1 || is_single ? stepped(old.x, grows) : 1;
+    block->y = old.y > 1 || (is_single && !is_flat) ? stepped(old.y, grows) : 1;
+    block->z = old.z > 1 ? stepped(old.z, grows) : 1;
+    return true;
+}
+
+static bool resize_side(State *state, int key, Error *error) {
+    Settings *settings = settings_of(state);
+    Dim3 *block = &settings->block;
+    int *side = tolower(key) == 'x' ? &block->x : tolower(key) == 'y' ? &block->y : &block->z;
+    if (!settings_may_choose_block(settings, error))
+        return false;
+    if (*side == 1 && islower(key))
+        return refuse(error, "that side of the block is 1 already");
+    if (settings_are_tiled(settings) && side != &block->z)
+        block->x = block->y = *side + (isupper(key) ? 1 : -1);
+    else
+        *side = stepped(*side, isupper(key));
+    return true;
+}
+
+static bool resize_problem(State *state, int key, Error *error) {
+    Dim3 *size = &settings_of(state)->size;
+    int *sides[] = {&size->x, &size->y, &size->z};
+    bool is_single = size->x == 1 && size->y == 1 && size->z == 1;
+    if (!settings_may_choose_size(settings_of(state), error))
+        return false;
+    if (state_scene(state)->view->why_one_size)
+        return refuse(error, state_scene(state)->view->why_one_size);
+    if (is_single && key == '[')
+        return refuse(error, "the size is 1 already");
+    int fewest = settings_of(state)->scene->fewest_sides;
+    for (int i = 0; i < 3; i++)
+        if (*sides[i] > 1 || (i < fewest && (is_single || fewest == 3)))
+            *sides[i] = key == ']' ? 2 * *sides[i] : (*sides[i] + 1) / 2;
+    return true;
+}
+
+static bool next_kernel(State *state, int key, Error *error) {
+    Settings *settings = settings_of(state);
+    const Scene *scene = settings_of(state)->scene;
+    int count = values_count(scene->kernels);
+    if (scene->recording)
+        return scene->recording->next_launch(state_scene(state), isupper(key) ? -1 : 1, error);
+    if (tolower(key) == 't' && scene->plain != scene->better)
+        settings->kernel = settings->kernel == scene->better ? scene->plain : scene->better;
+    else
+        settings_choose_kernel(settings, (settings->kernel + (key == 'K' ? count - 1 : 1)) % count);
+    return count > 1 || refuse(error, "this scene has only one kernel");
+}
+
+static bool next_colors(State *state, int key, Error *error) {
+    int *colors = &state_scene(state)->colors,
+        count = values_count(settings_of(state)->scene->colors);
+    *colors = (*colors + (key == 'M' ? count - 1 : 1)) % count;
+    return count > 1 || refuse(error, "this scene has one set of colours");
+}
+
+static bool next_values(State *state, int key, Error *error) {
+    (void)key;
+    settings_of(state)->values = settings_of(state)->values ? VALUES_WHOLE : VALUES_REAL;
+    return scene_must_have_values(state->table, settings_of(state)->scene, error);
+}
+
+static bool move_time(State *state, int key, Error *error) {
+    if (!settings_of(state)->scene->drifts)
+        return refuse(error, "the inputs of this scene stay as they are");
+    int *time = &settings_of(state)->milliseconds;
+    if (key == '<' && *time == 0)
+        return refuse(error, "this is the start");
+    state->is_playing = false;
+    *time = CLAMP(*time + (key == '>' ? 1 : -1) * STEP_MILLISECONDS, 0, LAST_MILLISECOND);
+    return true;
+}
+
+static bool move_layer(State *state, int key, Error *error) {
+    SceneState *view = state_scene(state);
+    int layers = settings_extent(&view->settings).z;
+    view->first_layer += key == 'L' ? -1 : 1;
+    Plan plan = settings_plan(&view->settings);
+    if (layers == 1 || plan_main_launch(&plan)->is_apart)
+        return refuse(error, "this launch has only one layer");
+    return (view->first_layer >= 0 && view->first_layer < layers) ||
+           refuse(error, "there are no more layers that way");
+}
+
+static bool zoom(State *state, int key, Error *error) {
+    SceneState *view = state_scene(state);
+    double most = settings_most_zoom(&view->settings), old = view->zoom;
+    view->zoom = key == 'O' ? 1 : CLAMP(key == 'i' ? 2 * old : old / 2, 1, most);
+    if (view->zoom == old)
+        return refuse(error, key == 'i' ? "this is as close as it goes" : "all of it is in view");
+    if (view->pointing != POINT_DEFAULT) {
+        Dim3 extent = settings_extent(&view->settings);
+        view->pan[AXIS_X] = (double)view->point.x / MAX(extent.x - 1, 1);
+        view->pan[AXIS_Y] = (double)view->point.y / MAX(extent.y - 1, 1);
+    }
+    return true;
+}
+
+static bool toggle(State *state, int key, Error *error) {
+    (void)error;
+    state_scene(state)->hides_grid ^= key == 'g';
+    state->is_blank = key == 'b' || key == '.';
+    state->shows_help ^= key == '?';
+    state->shows_pointer ^= key == 'H';
+    if (key == 'd')
+        state->theme = state->theme == THEME_LIGHT ? THEME_DARK : THEME_LIGHT;
+    return true;
+}
+
+static bool resize_text(State *state, int key, Error *error) {
+    state->text_size += key == '}' ? 1 : -1;
+    return (state->text_size >= 0 && state->text_size <= LARGEST_TEXT_SIZE) ||
+           refuse(error, key == '}' ? "captions go no larger" : "captions go no smaller");
+}
+
+static bool close_open(State *state, int key, Error *error) {
+    (void)key, (void)error;
+    SceneState *view = state_scene(state);
+    if (!state->shows_help && view->view == &result_view)
+        view->pointing = POINT_DEFAULT;
+    if (!state->shows_help) {
+        state->is_playing &= view->view == &result_view;
+        view->view = &result_view;
+        view->cursor.finding = 0;
+    }
+    state->shows_help = false;
+    return true;
+}
+
+const Binding *keys_table(void) {
+    static const Binding table[] = {
+        {"1 to 9, 0",
+         "a scene; all scenes",
+         {'1', '2', '3', '4', '5', '6', '7', '8', '9', '0'},
+         pick_scene},
+        {"P", "back to your program", {'P'}, show_program},
+        {"Tab PageDown",
+         "next scene, or page of a lesson",
+         {KEY_TAB, KEY_PAGE_DOWN, KEY_PAGE_UP},
+         next_scene},
+        {"+ -", "block or tile size", {'+', '=', '-', '_'}, resize_block},
+        {"x X y Y z Z", "one side: smaller, LARGER", {'x', 'X', 'y', 'Y', 'z', 'Z'}, resize_side},
+        {"[ ]", "problem size", {'[', ']'}, resize_problem},
+        {"t k", "naive or tiled; kernel or launch", {'t', 'T', 'k', 'K'}, next_kernel},
+        {"r R u U", "stride and offset, incx, k, card", {'r', 'R', 'u', 'U'}, change_param},
+        {"m M", "what the colours show", {'m', 'M'}, next_colors},
+        {"v", "whole or real inputs", {'v'}, next_values},
+        {"< >", "drift the inputs", {'<', '>'}, move_time},
+        {"Space", "play or pause", {' '}, step_keys_play},
+        {"s w c h", "step; one warp; compare; host", {'s', 'w', 'c', 'h'}, step_keys_view},
+        {"V W", "matmul's ladder; sweep of tiles", {'V', 'W'}, step_keys_view},
+        {"Left Right", "step back or on", {KEY_LEFT, KEY_RIGHT}, step_keys_move},
+        {"Home End", "first or last step", {KEY_HOME, KEY_END}, step_keys_move},
+        {"Up Down", "larger or smaller steps", {KEY_UP, KEY_DOWN}, step_keys_grain},
+        {"j J a A", "next or previous block, warp", {'j', 'J', 'a', 'A'}, step_keys_select},
+        {"e E", "break the kernel", {'e', 'E'}, step_keys_break},
+        {"Enter", "a size at which it shows", {KEY_ENTER}, step_keys_offer},
+        {"n", "next finding", {'n'}, step_keys_finding},
+        {"i o O", "zoom in, out, all", {'i', 'o', 'O'}, zoom},
+        {"l L", "next or previous layer", {'l', 'L'}, move_layer},
+        {"g", "block grid", {'g'}, toggle},
+        {"d H", "dark or light; pointer highlight", {'d', 'H'}, toggle},
+        {"{ }", "smaller or larger captions", {'{', '}'}, resize_text},
+        {"b .", "blank the screen", {'b', '.'}, toggle},
+        {"f F5", "full screen", {'f', KEY_F5}, NULL, EFFECT_FULL_SCREEN},
+        {"p", "save a picture", {'p'}, NULL, EFFECT_SAVE},
+        {"S", "add this view to a lesson", {'S'}, NULL, EFFECT_ADD_SLIDE},
+        {"?", "these keys", {'?'}, toggle},
+        {"Esc", "close this, or unselect", {KEY_ESCAPE}, close_open},
+        {"q", "quit", {'q', 'Q'}, NULL, EFFECT_QUIT},
+        {0},
+    };
+    return table;
+}
+
+static const Binding *binding_of(int key) {
+    for (const Binding *binding = keys_table(); binding->shown; binding++)
+        for (const int *bound = binding->keys; *bound; bound++)
+            if (*bound == key)
+                return binding;
+    return NULL;
+}
+
+// Another launch has other steps and findings, and the open view may not be able to show it.
+static void fit_cursor(SceneState *view, const Settings *before) {
+    if (before->scene == view->settings.scene &&
+        !settings_differ_only_in_time(before, &view->settings))
+        view->cursor =
+            (StepCursor){view->cursor.grain, .step = 1,
+                         .numbered_step = view->view->keeps_step ? view->cursor.numbered_step : 0};
+    if (view->view->check && !view->view->check(view, &(Error){0}))
+        view->view = &result_view;
+}
+
+KeyEffect keys_apply(State *state, int key) {
+    const Binding *binding = binding_of(key);
+    state->notice.s[0] = '\0';
+    if (binding && !binding->apply)
+        return binding->effect;
+    if (state->is_blank) { // whatever a remote sends, the picture comes back as it was
+        state->is_blank = false;
+        return EFFECT_NONE;
+    }
+    if (state->shows_picker && move_in_picker(state, key))
+        return EFFECT_NONE;
+    State changed = *state;
+    Error error;
+    if (!binding) {
+        refuse(&error, "that key does nothing here; ? lists the keys");
+    } else if (binding->apply(&changed, key, &error) &&
+               settings_check(settings_of(&changed), &error)) {
+        state_fit_to_launch(state_scene(&changed));
+        fit_cursor(state_scene(&changed), settings_of(state));
+        changed.is_exploring |=
+            (binding->apply != toggle || key == 'g') && binding->apply != resize_text;
+        changed.shows_help &= binding->apply == toggle;
+        *state = changed;
+        return EFFECT_NONE;
+    }
+    state->notice = text_format("No change: %s.", error.message);
+    return EFFECT_REFUSED;
+}
+
+static int key_named(const char *name) {
+    static const struct {
+        const char *name;
+        int key;
+    } names[] = {{"space", ' '},         {"tab", KEY_TAB},        {"esc", KEY_ESCAPE},
+                 {"escape", KEY_ESCAPE}, {"left", KEY_LEFT},      {"right", KEY_RIGHT},
+                 {"up", KEY_UP},         {"down", KEY_DOWN},      {"home", KEY_HOME},
+                 {"end", KEY_END},       {"pageup", KEY_PAGE_UP}, {"pagedown", KEY_PAGE_DOWN},
+                 {"f5", KEY_F5},         {"enter", KEY_ENTER},    {"return", KEY_ENTER},
+                 {"plus", '+'},          {"minus", '-'}};
+    for (int i = 0; i < COUNT_OF(names); i++)
+        if (strcasecmp(name, names[i].name) == 0)
+            return names[i].key;
+    return name[1] ? 0 : name[0];
+}
+
+bool keys_apply_script(State *state, const char *script, Error *error) {
+    static const char spaces[] = " \t\r\n";
+    Text refusal = state->notice;
+    while (*(script += strspn(script, spaces))) {
+        size_t length = strcspn(script, spaces);
+        Text name = text_format("%.*s", (int)MIN(length, 40), script);
+        const Binding *binding = binding_of(key_named(name.s));
+        if (!binding)
+            return error_set(error, ERROR_UNKNOWN_NAME,
+                             "'%s' is not a key of warpglass; put spaces between keys", name.s);
+        if (!binding->apply)
+            return error_set(error, ERROR_NOT_APPLICABLE, "'%s' (%s) works only in the window",
+                             name.s, binding->meaning);
+        keys_apply(state, key_named(name.s));
+        refusal = *refusal.s ? refusal : state->notice;
+        script += length;
+    }
+    state->notice = refusal;
+    return true;
+}

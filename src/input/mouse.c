@@ -1,0 +1,116 @@
+#include "input/mouse.h"
+
+#include "state/cursor.h"
+#include "views/cells.h"
+
+static Point in_units(const Frame *frame, Point pixels) {
+    return (Point){pixels.x / frame->draw.scale, pixels.y / frame->draw.scale};
+}
+
+// The cells under a point. NULL if there are none, or if a key has changed the launch since the
+// frame was built.
+static CellView *view_at(State *state, const Frame *frame, Point at) {
+    if (!settings_differ_only_in_time(&state_scene(state)->settings, &frame->asked))
+        return NULL;
+    for (int i = 0; i < frame->views.count; i++)
+        if (box_has(cells_box(&frame->views.items[i]), in_units(frame, at)))
+            return &frame->views.items[i];
+    return NULL;
+}
+
+static int cell_at(const Axis *axis, float position) {
+    return CLAMP((int)(axis->first + (position - axis->start) / axis->cell), 0, axis->count - 1);
+}
+
+// A view with both of the launch's axes has a thread for each cell, unless its threads are apart.
+static bool thread_at(State *state, const Frame *frame, Point at, Dim3 *cell) {
+    const CellView *view = view_at(state, frame, at);
+    if (!view)
+        return false;
+    at = in_units(frame, at);
+    Dim3 under = {cell_at(&view->x, at.x), cell_at(&view->y, at.y), view->layer},
+         now = cursor_cell(state_scene(state));
+    *cell = view->shows == CELLS_BLOCKS ? (Dim3){now.x, now.y, under.x} : under;
+    return view->shows != CELLS_BUFFER || (view->x.id == AXIS_X && view->y.id == AXIS_Y &&
+                                           !plan_main_launch(&frame->run->plan)->is_apart);
+}
+
+bool mouse_point(State *state, const Frame *frame, Point at) {
+    SceneState *view = state_scene(state);
+    Dim3 cell;
+    if (view->pointing == POINT_PINNED || view->view != &result_view ||
+        !thread_at(state, frame, at, &cell) || view_at(state, frame, at)->shows == CELLS_BLOCKS ||
+        (view->pointing == POINT_HOVERED && dim3_equal(cell, view->point)))
+        return false;
+    view->point = cell;
+    view->pointing = POINT_HOVERED;
+    return true;
+}
+
+// A drag that began on the timeline goes on along it, wherever the pointer is.
+static bool scrub(State *state, const Frame *frame, Point start, Point at) {
+    Box line = frame->timeline;
+    if (state_scene(state)->view == &result_view || !box_has(line, in_units(frame, start)))
+        return false;
+    double place = CLAMP((in_units(frame, at).x - line.x) / line.w, 0, 1);
+    state->is_playing = false;
+    return cursor_queue(state_scene(state), MOVE_TO_PLACE, (int)(place * PLACES), &(Error){0});
+}
+
+bool mouse_click(State *state, const Frame *frame, Point at) {
+    SceneState *view = state_scene(state);
+    Dim3 cell;
+    for (int id = 0; state->shows_picker && id < state->table->named_count; id++)
+        if (box_has(frame->thumbnails[id], in_units(frame, at))) {
+            state->scene = id;
+            state->shows_picker = false;
+            return true;
+        }
+    if (!thread_at(state, frame, at, &cell))
+        return scrub(state, frame, at, at);
+    bool again = view->pointing == POINT_PINNED && dim3_equal(cell, view->point) &&
+                 view->view == &result_view;
+    view->pointing = again ? POINT_HOVERED : POINT_PINNED;
+    view->cursor.finding = 0;
+    view->point = cell;
+    return true;
+}
+
+static void show_from(SceneState *view, Axis *axis, double first) {
+    double hidden = axis->count - axis->length / axis->cell;
+    axis->first = CLAMP(first, 0, MAX(hidden, 0));
+    if (hidden > 1e-3)
+        view->pan[axis->id] = axis->first / hidden;
+}
+
+static void zoom_axis(SceneState *view, Axis *axis, float position, double factor) {
+    double under = axis->first + (position - axis->start) / axis->cell;
+    axis->cell *= factor;
+    float length = (float)MIN(axis->count * axis->cell, axis->room);
+    axis->start -= (length - axis->length) / 2;
+    axis->length = length;
+    show_from(view, axis, under - (position - axis->start) / axis->cell);
+}
+
+bool mouse_zoom(State *state, Frame *frame, Point at, double factor) {
+    SceneState *view = state_scene(state);
+    CellView *cells = view_at(state, frame, at);
+    double zoom = CLAMP(view->zoom * factor, 1, settings_most_zoom(&view->settings));
+    if (!cells || cells->shows != CELLS_BUFFER || zoom == view->zoom)
+        return false;
+    at = in_units(frame, at);
+    zoom_axis(view, &cells->x, at.x, zoom / view->zoom);
+    zoom_axis(view, &cells->y, at.y, zoom / view->zoom);
+    view->zoom = zoom;
+    return true;
+}
+
+bool mouse_drag(State *state, Frame *frame, Point start, Point at, Point moved) {
+    CellView *cells = view_at(state, frame, start);
+    if (!cells || cells->shows != CELLS_BUFFER)
+        return scrub(state, frame, start, at);
+    moved = in_units(frame, moved);
+    show_from(state_scene(state), &cells->x, cells->x.first - moved.x / cells->x.cell);
+    show_from(state_scene(state), &cells->y, cells->y.first - moved.y / cells->y.cell);
+    return true;
+}

@@ -1,0 +1,191 @@
+#include "lessons/quote.h"
+
+#include "model/values.h"
+#include "options/apply.h"
+#include "queries/check.h"
+#include "queries/timing.h"
+
+#include <math.h>
+#include <stddef.h>
+#include <strings.h>
+
+typedef enum { FROM_COUNTS, FROM_OUTCOME, FROM_OCCUPANCY, FROM_TIMING } Knowledge;
+
+// Counts are read at an offset, and divided by the one at `per` if that is not 0.
+typedef struct {
+    const char *name;
+    Knowledge knowledge;
+    size_t at, per;
+} Figure;
+
+#define AT(field) offsetof(Counts, field)
+
+static const Figure figures[] = {
+    {"blocks", FROM_COUNTS, AT(blocks)},
+    {"threads", FROM_COUNTS, AT(threads.total)},
+    {"idle-threads", FROM_COUNTS, AT(threads.idle)},
+    {"warps", FROM_COUNTS, AT(warps.total)},
+    {"full-warps", FROM_COUNTS, AT(warps.full)},
+    {"divergent-warps", FROM_COUNTS, AT(warps.divergent)},
+    {"idle-warps", FROM_COUNTS, AT(warps.idle)},
+    {"divergent-branches", FROM_COUNTS, AT(work.branches.divergent)},
+    {"loads", FROM_COUNTS, AT(work.global[SIM_LOAD].values)},
+    {"stores", FROM_COUNTS, AT(work.global[SIM_STORE].values)},
+    {"atomics", FROM_COUNTS, AT(work.global[SIM_ATOMIC].values)},
+    {"load-sectors", FROM_COUNTS, AT(work.global[SIM_LOAD].pieces)},
+    {"store-sectors", FROM_COUNTS, AT(work.global[SIM_STORE].pieces)},
+    {"sectors-per-load", FROM_COUNTS, AT(work.global[SIM_LOAD].pieces),
+     AT(work.global[SIM_LOAD].requests)},
+    {"sectors-per-store", FROM_COUNTS, AT(work.global[SIM_STORE].pieces),
+     AT(work.global[SIM_STORE].requests)},
+    {"shared-loads", FROM_COUNTS, AT(work.shared[SIM_LOAD].values)},
+    {"conflict-ways", FROM_COUNTS, AT(work.shared[SIM_LOAD].pieces),
+     AT(work.shared[SIM_LOAD].ideal)},
+    {"flop-per-byte", FROM_COUNTS, AT(work.flops), AT(work.global[SIM_LOAD].bytes)},
+    {"wrong", FROM_OUTCOME, CELL_WRONG},
+    {"unwritten", FROM_OUTCOME, CELL_UNWRITTEN},
+    {"out-of-bounds", FROM_OUTCOME, CELL_STRAY},
+    {"occupancy", FROM_OCCUPANCY, 0},
+    {"blocks-per-sm", FROM_OCCUPANCY, 1},
+    {"time", FROM_TIMING},
+};
+
+typedef struct {
+    const Figure *figure; // NULL for a divisor that is not there
+    Settings settings;
+} Term;
+
+typedef struct {
+    Term terms[2];
+    Text otherwise;
+} Quote;
+
+// What a quote is read against.
+typedef struct {
+    const SceneTable *scenes;
+    const Settings *settings;
+} QuoteContext;
+
+static bool has_occupancy(const Scene *scene) {
+    return scene->occupancy;
+}
+
+// term = name option*
+static bool read_term(const char *text, QuoteContext context, Term *term, Error *error) {
+    text += strspn(text, " ");
+    Text name = text_format("%.*s", (int)strcspn(text, " "), text);
+    for (int i = 0; i < COUNT_OF(figures); i++)
+        term->figure = strcasecmp(figures[i].name, name.s) == 0 ? &figures[i] : term->figure;
+    if (!term->figure)
+        return error_set(
+            error, ERROR_UNKNOWN_NAME,
+            "{%.60s} is no number that can be quoted, as {loads} is; write {{ for a brace", name.s);
+    term->settings = *context.settings;
+    if (!options_change_launch(&term->settings, text + strlen(name.s), context.scenes, error))
+        return false;
+    const Scene *scene = term->settings.scene;
+    Knowledge knowledge = term->figure->knowledge;
+    if ((knowledge == FROM_OUTCOME && !term->settings.bug) ||
+        (knowledge == FROM_OCCUPANCY && !scene->occupancy) ||
+        (knowledge == FROM_TIMING && !scene->timed_sides[0]))
+        return error_set(
+            error, ERROR_NOT_APPLICABLE, "{%s} needs %s", name.s,
+            knowledge == FROM_OUTCOME ? "--break"
+            : knowledge == FROM_OCCUPANCY
+                ? text_format("the %s scene", scene_find(context.scenes, has_occupancy)->name).s
+                : "a scene that is timed");
+    return true;
+}
+
+// quote = "{" term ("/" term)? ("|" words)? "}"
+static bool read_quote(const char **text, QuoteContext context, Quote *quote, Error *error) {
+    size_t length = strcspn(*text, "}");
+    if (!(*text)[length])
+        return error_set(error, ERROR_BAD_VALUE, "a { has no }; write {{ for a brace");
+    Text inside = text_format("%.*s", (int)length - 1, *text + 1);
+    *text += length + 1;
+    char *otherwise = inside.s, *divisor = strsep(&otherwise, "|"), *first = strsep(&divisor, "/");
+    *quote = (Quote){.otherwise = text_format("%s", otherwise ? otherwise + strspn(otherwise, " ")
+                                                              : "(no GPU to measure on)")};
+    return read_term(first, context, &quote->terms[0], error) &&
+           (!divisor || read_term(divisor, context, &quote->terms[1], error));
+}
+
+static double count_at(const Counts *counts, size_t offset) {
+    uint64_t count;
+    memcpy(&count, (const char *)counts + offset, sizeof count);
+    return (double)count;
+}
+
+// NaN while it is not known.
+static double value_of(const Frame *frame, const Term *term, bool *is_estimate) {
+    const Figure *figure = term->figure;
+    Scheduler *queries = frame->from.queries;
+    if (figure->knowledge == FROM_OCCUPANCY) {
+        Occupancy occupancy = term->settings.scene->occupancy(frame->from.devices, &term->settings);
+        return figure->at ? occupancy.blocks
+                          : 100.0 * occupancy.warps / MAX(occupancy.most_warps, 1);
+    }
+    if (figure->knowledge == FROM_TIMING) {
+        Settings timed = timing_settings(&term->settings);
+        const Timing *timing = query_ask(queries, &timing_query, &timed, NULL);
+        return timing ? timing->seconds[term->settings.kernel] : NAN;
+    }
+    const Counts *counts = check_counts(queries, &term->settings, NULL);
+    if (!counts)
+        return NAN;
+    *is_estimate |= !counts_are_exact(counts);
+    if (figure->knowledge == FROM_OUTCOME)
+        return (double)((const Check *)query_ask(queries, &check_query, &term->settings, NULL))
+            ->outcome.counts[figure->at];
+    return count_at(counts, figure->at) / (figure->per ? MAX(count_at(counts, figure->per), 1) : 1);
+}
+
+static Text spell(const Frame *frame, const Quote *quote) {
+    const Term *terms = quote->terms;
+    bool is_time = terms[0].figure->knowledge == FROM_TIMING, is_estimate = false;
+    if ((is_time || (terms[1].figure && terms[1].figure->knowledge == FROM_TIMING)) &&
+        !frame_measures(frame))
+        return quote->otherwise;
+    double value = value_of(frame, &terms[0], &is_estimate) /
+                   (terms[1].figure ? value_of(frame, &terms[1], &is_estimate) : 1);
+    if (!isfinite(value))
+        return text_format("…");
+    Word number = is_time && !terms[1].figure ? text_seconds(value)
+                  : value >= 100
+                      ? text_count((uint64_t)llround(value))
+                      : text_value(value >= 1 ? round(10 * value) / 10 : round(100 * value) / 100);
+    return text_format("%s%s", is_estimate ? "an estimated " : "", number.s);
+}
+
+// Copies the text with its quotes filled in. With no frame it only checks them.
+static bool go_through(const Frame *frame, const char *text, QuoteContext context, Text *filled,
+                       Error *error) {
+    while (*text) {
+        Quote quote = {0};
+        size_t plain = strcspn(text, "{}");
+        text_append(filled, "%.*s", (int)plain, text);
+        text += plain;
+        if (*text == '}' || (*text && text[1] == '{')) {
+            text_append(filled, "%c", *text);
+            text += text[1] == *text ? 2 : 1;
+        } else if (*text) {
+            if (!read_quote(&text, context, &quote, error))
+                return false;
+            text_append(filled, "%s", frame && quote.terms[0].figure ? spell(frame, &quote).s : "");
+        }
+    }
+    return true;
+}
+
+bool quote_check(const char *text, const SceneTable *scenes, const Settings *settings,
+                 Error *error) {
+    return go_through(NULL, text, (QuoteContext){scenes, settings}, &(Text){0}, error);
+}
+
+Text quote_fill(const Frame *frame, const char *text, const Settings *settings) {
+    Text filled = {0};
+    go_through(frame, text, (QuoteContext){frame->from.state->table, settings}, &filled,
+               &(Error){0});
+    return filled;
+}

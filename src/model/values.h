@@ -1,0 +1,23 @@
+// Reads the values of options, as people type them. An error names the cause but not the option.
+#pragma once
+
+#include "base/dim3.h"
+#include "base/error.h"
+#include "base/text.h"
+
+// "16x16", "16X16", "16,16" or "16×16", with up to three sides. Those left out are 1.
+// Returns how many were given, or 0.
+int values_sides(const char *text, Dim3 *sides, Error *error);
+Text values_format_sides(Dim3 sides, int count);
+
+bool values_number(const char *text, double least, double most, double *number, Error *error);
+
+bool values_whole(const char *text, int least, int most, int *number, Error *error);
+
+// "x=3,y=1": each name is one of `letters`, and sets the number at the same place.
+bool values_named(const char *text, const char *letters, double *numbers, Error *error);
+
+// One of a list that ends with NULL, in either case.
+bool values_choice(const char *text, const char *const *names, int *index, Error *error);
+int values_count(const char *const *names);
+Text values_format_choices(const char *const *names);

@@ -1,0 +1,176 @@
+#include "options/apply.h"
+
+#include "base/path.h"
+#include "model/param.h"
+#include "model/values.h"
+#include "options/command.h"
+#include "options/program_options.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static bool choose_named_scene(State *state, const char *name, Error *error) {
+    const char *names[MOST_SCENES] = {0};
+    for (int i = 0; i < state->table->named_count; i++)
+        names[i] = state->table->scenes[i]->name;
+    return values_choice(name, names, &state->scene, error) ||
+           error_set(error, ERROR_UNKNOWN_NAME, "there is no scene '%.80s': %s", name,
+                     error->message);
+}
+
+static bool is_given(const Arguments *arguments, const char *name) {
+    for (int i = 0; options_table()[i].name; i++)
+        if (strcmp(options_table()[i].name, name) == 0)
+            return arguments->values[i];
+    return false;
+}
+
+static bool choose_scene(State *state, const Arguments *arguments, const char *name, Error *error) {
+    bool has_program = arguments->program.sources.count;
+    if (name && has_program)
+        return error_set(error, ERROR_BAD_VALUE,
+                         "'%.80s' was not expected; a program's own arguments go after --", name);
+    if (has_program)
+        state->scene = state_program_index(state);
+    else if (!name && is_given(arguments, "break"))
+        state->scene = scene_index(state->table, scene_find(state->table, scene_has_bugs));
+    return !name || choose_named_scene(state, name, error);
+}
+
+// A file that a lesson names is the one beside the lesson, if there is one.
+static Path find_file(OptionContext context, const char *name) {
+    const char *slash = context.beside ? strrchr(context.beside, '/') : NULL;
+    Path beside = path_format("%.*s/%s", slash ? (int)(slash - context.beside) : 0,
+                              slash ? context.beside : "", name);
+    return slash && *name != '/' && access(beside.s, F_OK) == 0 ? beside : path_format("%s", name);
+}
+
+static bool read_option(Request *request, const Option *option, const char *value, Error *error) {
+    State *state = &request->state;
+    Settings *settings = &state_scene(state)->settings;
+    bool is_program = state->scene == state_program_index(state);
+    if (is_program && option->group & OPTIONS_SCENE_ONLY)
+        return error_set(error, ERROR_NOT_APPLICABLE, "a program chooses that for itself");
+    if (!is_program &&
+        !(option->group & ~(unsigned)(OPTIONS_PROGRAM | OPTIONS_CAPTURE | OPTIONS_ADDS_UP)))
+        return error_set(error, ERROR_NOT_APPLICABLE, "that is an option of a program, a .cu file");
+    int param = param_find(settings->scene, option->name);
+    if (param >= 0)
+        return param_read(settings, param, value, error);
+    for (int i = 0; i <= state->table->named_count; i++) {
+        const Scene *scene = state->table->scenes[i];
+        if (!is_program && param_find(scene, option->name) >= 0)
+            return error_set(error, ERROR_NOT_APPLICABLE,
+                             "that is an option of the %s scene, not of %s", scene->name,
+                             settings->scene->name);
+        if (scene->option.name && strcmp(scene->option.name, option->name) == 0)
+            return scene->option.read(
+                &state->scenes[i],
+                option->group & OPTIONS_NAMES_FILE ? find_file(request->context, value).s : value,
+                error);
+    }
+    return option->read(request, value, error);
+}
+
+static bool show_program(Request *request, Error *error) {
+    ProgramArgs found = program_args_copy(request->program.args);
+    for (int i = 0; i < found.sources.count; i++) {
+        Path path = find_file(request->context, found.sources.items[i]);
+        found.sources.items[i] = arena_string(&found.arena, path.s, strlen(path.s));
+    }
+    ProgramSpec spec = request->program;
+    spec.args = &found;
+    bool fine = program_options_show(request, &spec, error);
+    program_args_free(&found);
+    return fine;
+}
+
+static bool finish_launch(Request *request, Error *error) {
+    return request->program.args && request->context.captures
+               ? show_program(request, error)
+               : settings_check(&state_scene(&request->state)->settings, error);
+}
+
+bool options_apply(Request *request, const Arguments *arguments, const char *scene,
+                   OptionContext context, Error *error) {
+    *request =
+        (Request){state_default(context.scenes),
+                  context,
+                  .program = {arguments->program.sources.count ? &arguments->program : NULL,
+                              .profile = SPEC_USUAL_PROFILE, .step_budget = SPEC_USUAL_STEPS},
+                  .launch = 1,
+                  .most_sectors = -1,
+                  .most_conflicts = -1};
+    if (!choose_scene(&request->state, arguments, scene, error))
+        return false;
+    bool has_launch = false;
+    for (const Option *option = options_table(); option->name; option++) {
+        const char *value = arguments->values[option - options_table()];
+        // The options of the view are checked against the launch, which is whole by then.
+        if (option->group & OPTIONS_VIEW && !has_launch &&
+            !(has_launch = finish_launch(request, error)))
+            return false;
+        if (value && !read_option(request, option, value, error))
+            return error_set(error, error->code, "--%s%s%.80s: %s", option->name,
+                             option->argument ? " " : "", value, error->message);
+    }
+    return options_catch_up(&request->state, context, error);
+}
+
+static bool check_line(const Arguments *arguments, unsigned groups, OptionContext context,
+                       Error *error) {
+    bool has_program = arguments->program.sources.count;
+    const Option *outside = arguments_outside(
+        arguments, groups | (has_program ? OPTIONS_PROGRAM | OPTIONS_CAPTURE : 0));
+    if (has_program && !context.captures)
+        return error_set(error, ERROR_NOT_APPLICABLE, "a program cannot be shown here");
+    if (outside || arguments->asks_help || arguments->asks_version)
+        return error_set(error, ERROR_UNKNOWN_NAME,
+                         "'--%s' is not an option that can be given here",
+                         outside                ? outside->name
+                         : arguments->asks_help ? "help"
+                                                : "version");
+    return arguments->operands.count < 2 ||
+           error_set(error, ERROR_UNKNOWN_NAME, "'%.80s' was not expected",
+                     arguments->operands.items[1]);
+}
+
+bool options_read_line(State *state, const char *line, unsigned groups, OptionContext context,
+                       Error *error) {
+    Arguments arguments = {0};
+    Request *request = memory_alloc(1, sizeof *request);
+    bool fine = arguments_read_line(&arguments, line, error) &&
+                check_line(&arguments, groups, context, error) &&
+                options_apply(request, &arguments,
+                              arguments.operands.count ? arguments.operands.items[0] : NULL,
+                              context, error);
+    if (fine)
+        *state = request->state;
+    free(request);
+    arguments_free(&arguments);
+    return fine;
+}
+
+bool options_change_launch(Settings *settings, const char *line, const SceneTable *scenes,
+                           Error *error) {
+    if (!line[strspn(line, " ")])
+        return true;
+    if (settings->scene->recording)
+        return error_set(error, ERROR_NOT_APPLICABLE,
+                         "a program's numbers are quoted with no options");
+    State *state = memory_alloc(1, sizeof *state);
+    *state = state_default(scenes);
+    state->scene = scene_index(scenes, settings->scene);
+    state_scene(state)->settings = *settings;
+    char *command = options_command(state), *changed = memory_format("%s %s", command, line);
+    bool fine = options_read_line(state, changed, OPTIONS_LAUNCH, (OptionContext){scenes}, error);
+    *settings = state_scene(state)->settings;
+    free(changed);
+    free(command);
+    free(state);
+    return fine;
+}
+
+bool options_catch_up(State *state, OptionContext context, Error *error) {
+    return program_options_catch_up(state, context.captures, error);
+}

@@ -1,0 +1,168 @@
+#include "options/arguments.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+// --help and --version are not in the table, since they change no request.
+static const Option help = {"help"}, version = {"version"};
+
+static const Option *nth_option(int index) {
+    return index == 0 ? &help : index == 1 ? &version : &options_table()[index - 2];
+}
+
+// A name may be cut short if no other starts that way, except beside a program, where an unknown
+// flag is for nvcc.
+static const Option *find_long(const char *name, size_t length, bool may_abbreviate) {
+    const Option *found = NULL;
+    int matches = 0;
+    for (int i = 0; nth_option(i)->name; i++) {
+        if (strncmp(nth_option(i)->name, name, length) != 0)
+            continue;
+        found = nth_option(i);
+        if (!found->name[length])
+            return found;
+        matches++;
+    }
+    return may_abbreviate && matches == 1 ? found : NULL;
+}
+
+// One of warpglass's own options, as it stands among the words.
+typedef struct {
+    const Option *option; // NULL if the word is none of them
+    const char *value;    // NULL if it has none
+    int words;
+} Found;
+
+static Found find_option(const char *const *words, bool has_program) {
+    const char *word = *words;
+    Found found = {.words = 1};
+    if (strncmp(word, "--", 2) == 0) {
+        const char *equals = strchrnul(word, '=');
+        found.option = find_long(word + 2, (size_t)(equals - word - 2), !has_program);
+        found.value = *equals ? equals + 1 : NULL;
+    } else if (strcmp(word, "-h") == 0) {
+        found.option = &help;
+    } else if (strncmp(word, "-o", 2) == 0 && !(has_program && word[2] == 'p')) { // nvcc has -optf
+        found.option = find_long("output", strlen("output"), false);
+        found.value = word[2] ? word + 2 : NULL;
+    }
+    const char *argument = found.option ? found.option->argument : NULL, *next = words[1];
+    // A value that may be left out is always a number.
+    if (argument && !found.value && next &&
+        (*argument != '[' || (isdigit((unsigned char)*next) && !program_is_source(next))))
+        found = (Found){found.option, next, 2};
+    return found;
+}
+
+static bool ends_options(const char *word) {
+    return !word || strcmp(word, "--") == 0;
+}
+
+static bool names_program(const char *const *words) {
+    for (; !ends_options(*words); words += find_option(words, true).words)
+        if (**words != '-' && program_is_cuda(*words))
+            return true;
+    return false;
+}
+
+static bool give(Arguments *arguments, Found found, Error *error) {
+    const Option *option = found.option;
+    if (found.value && !option->argument)
+        return error_set(error, ERROR_BAD_VALUE, "--%s takes no value", option->name);
+    if (!found.value && option->argument && *option->argument != '[')
+        return error_set(error, ERROR_BAD_VALUE, "--%s needs a value", option->name);
+    arguments->asks_help |= option == &help;
+    arguments->asks_version |= option == &version;
+    if (option == &help || option == &version)
+        return true;
+    const char **kept = &arguments->values[option - options_table()],
+               *value = found.value ? found.value : "";
+    const char *earlier = *kept && option->group & OPTIONS_ADDS_UP ? *kept : "";
+    size_t size = strlen(earlier) + strlen(value) + sizeof ",";
+    char *joined = arena_alloc(&arguments->arena, size);
+    snprintf(joined, size, "%s%s%s", earlier, *earlier ? "," : "", value);
+    *kept = joined;
+    return true;
+}
+
+// Returns how many words it took, or 0 on an error.
+static int take(Arguments *arguments, const char *const *words, bool has_program, Error *error) {
+    ProgramArgs *program = &arguments->program;
+    Found found = find_option(words, has_program);
+    bool is_flag = **words == '-' && (*words)[1];
+    if (found.option)
+        return give(arguments, found, error) ? found.words : 0;
+    if (is_flag && has_program)
+        return program_args_add_flag(program, words, error) ? program_flag_words(*words) : 0;
+    if (is_flag)
+        return error_set(error, ERROR_UNKNOWN_NAME,
+                         "there is no option %.80s; see warpglass --help", *words);
+    if (has_program && program_is_source(*words))
+        words_add_copy(&program->sources, &program->arena, *words);
+    else
+        words_add_copy(&arguments->operands, &arguments->arena, *words);
+    return 1;
+}
+
+bool arguments_read(Arguments *arguments, const char *const *words, Error *error) {
+    bool has_program = names_program(words);
+    for (int taken; !ends_options(*words); words += taken)
+        if (!(taken = take(arguments, words, has_program, error)))
+            return false;
+    for (words += *words != NULL; *words; words++) {
+        if (has_program)
+            words_add_copy(&arguments->program.arguments, &arguments->program.arena, *words);
+        else
+            words_add_copy(&arguments->operands, &arguments->arena, *words);
+    }
+    return true;
+}
+
+// Ends the next word in place. NULL when there are no more.
+static char *split_word(char **rest) {
+    char *word = *rest + strspn(*rest, " "), *to = word, *from = word;
+    for (bool is_quoted = false; *from && (is_quoted || *from != ' '); from++) {
+        if (*from == '"')
+            is_quoted = !is_quoted;
+        else
+            *to++ = *(from += from[0] == '\\' && from[1] == '"');
+    }
+    *rest = *from ? from + 1 : from;
+    *to = '\0';
+    return from > word ? word : NULL;
+}
+
+bool arguments_read_line(Arguments *arguments, const char *line, Error *error) {
+    Words words = {0};
+    char *rest = arena_string(&arguments->arena, line, strlen(line));
+    while ((*ARRAY_PUSH(&words) = split_word(&rest))) {
+    }
+    const char **first = words.items;
+    first += *first && strcmp(*first, "$") == 0; // a shell's prompt
+    first += *first && strcmp(basename(*first), "warpglass") == 0;
+    bool fine = arguments_read(arguments, first, error);
+    free(words.items);
+    return fine;
+}
+
+void arguments_free(Arguments *arguments) {
+    free(arguments->operands.items);
+    program_args_free(&arguments->program);
+    arena_free(&arguments->arena);
+    *arguments = (Arguments){0};
+}
+
+const Option *arguments_outside(const Arguments *arguments, unsigned groups) {
+    for (int i = 0; options_table()[i].name; i++)
+        if (arguments->values[i] && !(options_table()[i].group & groups))
+            return &options_table()[i];
+    return NULL;
+}
+
+void arguments_write_word(FILE *stream, const char *word) {
+    const char *quote = !*word || strchr(word, ' ') ? "\"" : "";
+    fprintf(stream, " %s", quote);
+    for (; *word; word++)
+        fprintf(stream, "%s%c", *word == '"' ? "\\" : "", *word);
+    fputs(quote, stream);
+}

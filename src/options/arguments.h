@@ -1,0 +1,31 @@
+// The one parser of arguments. It sorts the words of a command line, or of a line in a lesson, into
+// warpglass's options, a program with its flags for nvcc, and the rest.
+#pragma once
+
+#include "options/options.h"
+
+#include <stdio.h>
+
+// Zero is empty. It has copies of all the words, and its owner frees it, after a failure too.
+typedef struct {
+    const char *values[MOST_OPTIONS]; // by the table's order; NULL where one was not given
+    Words operands;                   // such as a command and a scene
+    ProgramArgs program;              // it has no sources unless a .cu file is among the words
+    bool asks_help, asks_version;
+    Arena arena;
+} Arguments;
+
+// The words end with NULL. If an option is given twice, the later value counts.
+bool arguments_read(Arguments *arguments, const char *const *words, Error *error);
+
+// Splits a line at its spaces, and reads the words. Double quotes keep a word together, and \" is
+// a quote within one. A pasted command may start with `warpglass`, or a path to it.
+bool arguments_read_line(Arguments *arguments, const char *line, Error *error);
+
+void arguments_free(Arguments *arguments);
+
+// The first option that was given and is in none of these groups, or NULL.
+const Option *arguments_outside(const Arguments *arguments, unsigned groups);
+
+// Writes a space and the word, in quotes if arguments_read_line would need them.
+void arguments_write_word(FILE *stream, const char *word);

@@ -1,0 +1,49 @@
+#include "options/command.h"
+
+#include "model/param.h"
+#include "options/arguments.h"
+#include "options/program_options.h"
+
+static Text value_of(const State *state, const Option *option) {
+    const SceneState *shown = state_shown(state);
+    const Scene *scene = shown->settings.scene;
+    int param = param_find(scene, option->name);
+    if (param >= 0)
+        return param_write(&shown->settings, param);
+    if (scene->option.name && strcmp(scene->option.name, option->name) == 0)
+        return scene->option.write(shown);
+    bool applies = !(scene->recording && option->group & OPTIONS_SCENE_ONLY);
+    return applies && option->write ? option->write(state) : (Text){0};
+}
+
+static void write_words(FILE *stream, const Words *words) {
+    for (int i = 0; i < words->count; i++)
+        arguments_write_word(stream, words->items[i]);
+}
+
+char *options_command(const State *state) {
+    char *command;
+    size_t size;
+    FILE *stream = open_memstream(&command, &size);
+    const ProgramArgs *program = program_options_spec(state)->args;
+    fputs("warpglass", stream);
+    if (program) {
+        write_words(stream, &program->sources);
+        write_words(stream, &program->flags);
+    } else {
+        arguments_write_word(stream, state_shown(state)->settings.scene->name);
+    }
+    for (const Option *option = options_table(); option->name; option++) {
+        Text value = value_of(state, option);
+        if (*value.s)
+            fprintf(stream, " --%s", option->name);
+        if (*value.s && option->argument)
+            arguments_write_word(stream, value.s);
+    }
+    if (program && program->arguments.count) {
+        fputs(" --", stream);
+        write_words(stream, &program->arguments);
+    }
+    fclose(stream);
+    return command;
+}

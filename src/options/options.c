@@ -1,0 +1,394 @@
+#include "options/options.h"
+
+#include "input/keys.h"
+#include "model/values.h"
+#include "options/program_options.h"
+#include "options/step_options.h"
+
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+enum { LEAST_WIDTH = 320, LEAST_HEIGHT = 240, MOST_PIXELS = 8192 };
+
+const char *const route_names[] = {"auto", "pbo", "copy", "sim"};
+static const char *const value_names[] = {"whole", "real", NULL};
+static const char *const theme_names[] = {"light", "dark", NULL};
+
+static SceneState *view_of(Request *request) {
+    return state_scene(&request->state);
+}
+
+static const Scene *scene_of(const State *state) {
+    return state_shown(state)->settings.scene;
+}
+
+static Text text_if(bool wanted, const char *text) {
+    return text_format("%s", wanted ? text : "");
+}
+
+static bool read_kernel(Request *request, const char *value, Error *error) {
+    int kernel = 0;
+    bool known = values_choice(value, scene_of(&request->state)->kernels, &kernel, error);
+    settings_choose_kernel(&view_of(request)->settings, kernel);
+    return known;
+}
+
+static Text write_kernel(const State *state) {
+    const char *const *names = scene_of(state)->kernels;
+    return text_if(names[1] != NULL, names[state_shown(state)->settings.kernel]);
+}
+
+static bool read_block(Request *request, const char *value, Error *error) {
+    Dim3 *block = &view_of(request)->settings.block;
+    int count = values_sides(value, block, error);
+    if (count == 1 && scene_for_block(&view_of(request)->settings)->has_square_blocks)
+        block->y = block->x;
+    return count > 0 && settings_may_choose_block(&view_of(request)->settings, error) &&
+           sim_check_block(*block, error);
+}
+
+static Text write_block(const State *state) {
+    Dim3 block = state_shown(state)->settings.block;
+    bool is_one_number =
+        block.y ==
+        (scene_for_block(&state_shown(state)->settings)->has_square_blocks ? block.x : 1);
+    return text_if(!settings_have_own_block(&state_shown(state)->settings),
+                   values_format_sides(block, block.z > 1     ? 3
+                                              : is_one_number ? 1
+                                                              : 2)
+                       .s);
+}
+
+static bool read_size(Request *request, const char *value, Error *error) {
+    const Scene *scene = scene_of(&request->state);
+    Dim3 *size = &view_of(request)->settings.size;
+    int count = values_sides(value, size, error);
+    request->has_size = true;
+    if (count == 1)
+        *size = scene_size_of(scene, size->x);
+    if (count > 1 && (count < scene->fewest_sides || count > scene->most_sides))
+        return error_set(error, ERROR_BAD_VALUE, "%s takes %s%s", scene->name, scene->size_syntax,
+                         scene->most_sides > 1 ? ", or one number for all sides" : ", one number");
+    return count > 0;
+}
+
+static Text write_size(const State *state) {
+    Dim3 size = state_shown(state)->settings.size;
+    return values_format_sides(size, size.z > 1 ? 3 : scene_of(state)->fewest_sides);
+}
+
+static bool read_values(Request *request, const char *value, Error *error) {
+    int index = 0;
+    if (!scene_must_have_values(request->state.table, scene_of(&request->state), error))
+        return false;
+    bool known = values_choice(value, value_names, &index, error);
+    view_of(request)->settings.values = (Values)index;
+    return known;
+}
+
+static Text write_values(const State *state) {
+    return text_if(state_shown(state)->settings.values != VALUES_WHOLE, value_names[VALUES_REAL]);
+}
+
+static bool must_drift(const State *state, Error *error) {
+    return scene_of(state)->drifts ||
+           error_set(error, ERROR_NOT_APPLICABLE, "nothing moves in %s", scene_of(state)->name);
+}
+
+static bool read_time(Request *request, const char *value, Error *error) {
+    double seconds;
+    if (!must_drift(&request->state, error) ||
+        !values_number(value, 0, LAST_MILLISECOND / 1000.0, &seconds, error))
+        return false;
+    view_of(request)->settings.milliseconds = (int)lround(1000 * seconds);
+    return true;
+}
+
+static Text write_time(const State *state) {
+    int time = state_shown(state)->settings.milliseconds;
+    return text_if(time && (!state->is_playing || state_shown(state)->view != &result_view),
+                   text_format("%.7g", time / 1000.0).s);
+}
+
+static bool read_play(Request *request, const char *value, Error *error) {
+    (void)value;
+    request->state.is_playing = true;
+    if (!view_must_have_steps(view_of(request)->view, error))
+        return false;
+    return view_of(request)->view != &result_view || must_drift(&request->state, error);
+}
+
+static Text write_play(const State *state) {
+    return text_if(state->is_playing && state_shown(state)->view->steps != STEPS_NONE &&
+                       (scene_of(state)->drifts || state_shown(state)->view != &result_view),
+                   "on");
+}
+
+static bool read_colors(Request *request, const char *value, Error *error) {
+    return values_choice(value, scene_of(&request->state)->colors, &view_of(request)->colors,
+                         error);
+}
+
+static Text write_colors(const State *state) {
+    return text_if(state_shown(state)->colors, scene_of(state)->colors[state_shown(state)->colors]);
+}
+
+static bool read_no_grid(Request *request, const char *value, Error *error) {
+    (void)value, (void)error;
+    view_of(request)->hides_grid = true;
+    return true;
+}
+
+static Text write_no_grid(const State *state) {
+    return text_if(state_shown(state)->hides_grid, "on");
+}
+
+static bool read_layer(Request *request, const char *value, Error *error) {
+    SceneState *view = view_of(request);
+    return values_whole(value, 0, settings_extent(&view->settings).z - 1, &view->first_layer,
+                        error);
+}
+
+static Text write_layer(const State *state) {
+    return text_if(state_shown(state)->first_layer,
+                   text_format("%d", state_shown(state)->first_layer).s);
+}
+
+static bool read_zoom(Request *request, const char *value, Error *error) {
+    SceneState *view = view_of(request);
+    return values_number(value, 1, settings_most_zoom(&view->settings), &view->zoom, error);
+}
+
+static Text write_zoom(const State *state) {
+    return text_if(state_shown(state)->zoom > 1, text_format("%.10g", state_shown(state)->zoom).s);
+}
+
+static bool read_pan(Request *request, const char *value, Error *error) {
+    double *pan = view_of(request)->pan;
+    if (!values_named(value, "xyk", pan, error))
+        return false;
+    for (int i = 0; i < AXIS_COUNT; i++)
+        if (pan[i] < 0 || pan[i] > 1)
+            return error_set(error, ERROR_BAD_VALUE, "each number must be from 0 to 1");
+    return true;
+}
+
+static Text write_pan(const State *state) {
+    const double *pan = state_shown(state)->pan;
+    Text text = text_format("x=%.8g,y=%.8g", pan[AXIS_X], pan[AXIS_Y]);
+    if (pan[AXIS_K] > 0)
+        text_append(&text, ",k=%.8g", pan[AXIS_K]);
+    return text_if(state_shown(state)->zoom > 1, text.s);
+}
+
+static bool read_point(Request *request, const char *value, Error *error) {
+    SceneState *view = view_of(request);
+    Dim3 extent = settings_extent(&view->settings);
+    const int ends[] = {extent.x, extent.y, extent.z};
+    double at[3] = {0};
+    if (!values_named(value, "xyz", at, error))
+        return false;
+    for (int i = 0; i < 3; i++)
+        if (at[i] < 0 || at[i] >= ends[i] || at[i] != floor(at[i]))
+            return error_set(error, ERROR_BAD_VALUE, "%c must be a whole number from 0 to %d",
+                             "xyz"[i], ends[i] - 1);
+    view->point = (Dim3){(int)at[0], (int)at[1], (int)at[2]};
+    view->pointing = POINT_PINNED;
+    return true;
+}
+
+static Text write_point(const State *state) {
+    Dim3 point = state_shown(state)->point;
+    Text text = text_format("x=%d,y=%d", point.x, point.y);
+    if (point.z)
+        text_append(&text, ",z=%d", point.z);
+    return text_if(state_shown(state)->pointing == POINT_PINNED, text.s);
+}
+
+static bool read_theme(Request *request, const char *value, Error *error) {
+    int index = 0;
+    bool known = values_choice(value, theme_names, &index, error);
+    request->state.theme = (ThemeKind)index;
+    return known;
+}
+
+static Text write_theme(const State *state) {
+    return text_if(state->theme != THEME_LIGHT, theme_names[state->theme]);
+}
+
+static bool read_text_size(Request *request, const char *value, Error *error) {
+    bool fine = values_whole(value, 1, LARGEST_TEXT_SIZE + 1, &request->state.text_size, error);
+    request->state.text_size--;
+    return fine;
+}
+
+static Text write_text_size(const State *state) {
+    return text_if(state->text_size, text_format("%d", state->text_size + 1).s);
+}
+
+static bool read_figure(Request *request, const char *value, Error *error) {
+    (void)value, (void)error;
+    request->state.is_figure = true;
+    return true;
+}
+
+static bool read_seconds(Request *request, const char *value, Error *error) {
+    return values_number(value, 0.01, 3600, &request->seconds, error);
+}
+
+static bool read_page(Request *request, const char *value, Error *error) {
+    return values_whole(value, 1, 1000000, &request->page, error);
+}
+
+static bool read_resolution(Request *request, const char *value, Error *error) {
+    Dim3 size;
+    int count = values_sides(value, &size, error);
+    if (count == 0)
+        return false;
+    if (count != 2 || size.x < LEAST_WIDTH || size.y < LEAST_HEIGHT ||
+        MAX(size.x, size.y) > MOST_PIXELS)
+        return error_set(error, ERROR_OVER_LIMIT, "expected WIDTHxHEIGHT from %dx%d to %dx%d",
+                         LEAST_WIDTH, LEAST_HEIGHT, MOST_PIXELS, MOST_PIXELS);
+    request->state.width = size.x;
+    request->state.height = size.y;
+    request->has_resolution = true;
+    return true;
+}
+
+static bool read_keys(Request *request, const char *value, Error *error) {
+    return keys_apply_script(&request->state, value, error);
+}
+
+static bool read_device(Request *request, const char *value, Error *error) {
+    static const char *const kinds[] = {"auto", "gpu", "sim", NULL};
+    int kind = DEVICE_GPU;
+    double number = 0;
+    bool is_numbered = strncasecmp(value, "gpu:", 4) == 0;
+    if (is_numbered ? !values_number(value + 4, 0, 1023, &number, error) || number != floor(number)
+                    : !values_choice(value, kinds, &kind, error))
+        return error_set(error, ERROR_BAD_VALUE, "expected auto, gpu, gpu:N (from 0) or sim");
+    request->device = (DeviceChoice){kind, is_numbered, (int)number};
+    return true;
+}
+
+static bool read_route(Request *request, const char *value, Error *error) {
+    const char *const names[] = {route_names[ROUTE_AUTO], route_names[ROUTE_PBO],
+                                 route_names[ROUTE_COPY], NULL};
+    int index = 0;
+    if (!values_choice(value, names, &index, error))
+        return false;
+    request->route = (Route)index;
+    return request->route == ROUTE_AUTO || request->device.kind != DEVICE_SIM ||
+           error_set(error, ERROR_NOT_APPLICABLE, "that route needs a GPU, not --device sim");
+}
+
+static bool read_output(Request *request, const char *value, Error *error) {
+    (void)error;
+    request->output = value;
+    return true;
+}
+
+static bool read_json(Request *request, const char *value, Error *error) {
+    (void)value, (void)error;
+    request->json = true;
+    return true;
+}
+
+static bool read_sample(Request *request, const char *value, Error *error) {
+    int blocks = -1;
+    bool fine = !*value || values_whole(value, 1, 1000000, &blocks, error);
+    request->sample = blocks;
+    request->program.sample = blocks < 0 ? SPEC_USUAL_SAMPLE : blocks;
+    return fine;
+}
+
+static bool read_junit(Request *request, const char *value, Error *error) {
+    (void)error;
+    request->junit = value;
+    return true;
+}
+
+const Option *options_table(void) {
+    // Those that make the launch come first: the rest are checked against it.
+    static const Option table[MOST_OPTIONS] = {
+        {"kernel", "NAME", OPTIONS_LAUNCH | OPTIONS_SCENE_ONLY, "which of the scene's kernels",
+         read_kernel, write_kernel},
+        {"block", "X[xY[xZ]]", OPTIONS_LAUNCH | OPTIONS_SCENE_ONLY,
+         "threads in a block; for tiles, N means NxN", read_block, write_block},
+        {"size", "SIZE", OPTIONS_LAUNCH | OPTIONS_SCENE_ONLY | OPTIONS_SIZE,
+         "the problem's size; one number means all sides", read_size, write_size},
+        {"values", "whole|real", OPTIONS_LAUNCH | OPTIONS_SCENE_ONLY, "matmul's inputs",
+         read_values, write_values},
+        {"stride", "N", OPTIONS_LAUNCH | OPTIONS_SCENE_ONLY,
+         "in stride: elements from one thread to the next"},
+        {"offset", "N", OPTIONS_LAUNCH | OPTIONS_SCENE_ONLY,
+         "in stride: the first thread's element"},
+        {"incx", "N", OPTIONS_LAUNCH | OPTIONS_SCENE_ONLY, "in reduce: take every Nth element"},
+        {"kmer", "N", OPTIONS_LAUNCH | OPTIONS_SCENE_ONLY, "in histogram: the bases in a k-mer"},
+        {"profile", "CARD", OPTIONS_LAUNCH | OPTIONS_PROGRAM,
+         "in gpu, or for a program: auto, t4, rtx30, rtx40, a100 or h100", option_read_profile,
+         option_write_profile},
+        {"sample", "[BLOCKS]", OPTIONS_SAMPLE | OPTIONS_PROGRAM,
+         "run only some blocks, and estimate the counts", read_sample, option_write_sample},
+        {"nvcc", "PATH", OPTIONS_PROGRAM, "the compiler for a program; its flags may be given too",
+         option_read_nvcc},
+        {"max-steps", "N", OPTIONS_PROGRAM, "a block that runs more warp instructions is endless",
+         option_read_max_steps, option_write_max_steps},
+        {"launch", "N", OPTIONS_CAPTURE, "which of a program's launches, from 1",
+         option_read_launch, option_write_launch},
+        {"against", "N", OPTIONS_CAPTURE, "the launch to compare it with"},
+        {"shape", "NAME=ROWSxCOLS", OPTIONS_CAPTURE | OPTIONS_ADDS_UP, "of a program's buffer",
+         option_read_shape, option_write_shape},
+        {"break", "NAME", OPTIONS_LAUNCH | OPTIONS_SCENE_ONLY,
+         "a deliberate fault, run in the simulator", option_read_break, option_write_break},
+        {"time", "SECONDS", OPTIONS_LAUNCH | OPTIONS_SCENE_ONLY, "how far the inputs have drifted",
+         read_time, write_time},
+        {"view", "NAME", OPTIONS_VIEW, "result, step, warp, compare, host, ladder or sweep",
+         option_read_view, option_write_view},
+        {"by", "GRAIN", OPTIONS_VIEW, "step by phase, statement or instruction", option_read_by,
+         option_write_by},
+        {"step", "N|last", OPTIONS_VIEW, "the step shown, from 1", option_read_step,
+         option_write_step},
+        {"finding", "N", OPTIONS_VIEW, "go to a finding, from 1", option_read_finding,
+         option_write_finding},
+        {"play", NULL, OPTIONS_VIEW, "start playing", read_play, write_play},
+        {"colors", "NAME", OPTIONS_VIEW, "what the colours show", read_colors, write_colors},
+        {"no-grid", NULL, OPTIONS_VIEW, "hide the blocks' borders", read_no_grid, write_no_grid},
+        {"layer", "Z", OPTIONS_VIEW, "the first layer shown of a 3D launch", read_layer,
+         write_layer},
+        {"zoom", "FACTOR", OPTIONS_VIEW, "magnify the cells", read_zoom, write_zoom},
+        {"pan", "x=F,y=F", OPTIONS_VIEW, "the part shown when zoomed, from 0 to 1", read_pan,
+         write_pan},
+        {"point", "x=N,y=N", OPTIONS_VIEW, "select the cell in column x and row y", read_point,
+         write_point},
+        {"speeds", "FILE", OPTIONS_VIEW | OPTIONS_LOOK | OPTIONS_NAMES_FILE,
+         "for the ladder and the sweep: what bench --json wrote"},
+        {"theme", "light|dark", OPTIONS_VIEW | OPTIONS_LOOK, "the colours of the page", read_theme,
+         write_theme},
+        {"text-size", "1-4", OPTIONS_VIEW | OPTIONS_LOOK, "of captions", read_text_size,
+         write_text_size},
+        {"figure", NULL, OPTIONS_SCREEN, "leave out the key hints and the status line",
+         read_figure},
+        {"resolution", "WxH", OPTIONS_SCREEN, "of the window or the file", read_resolution},
+        {"keys", "\"t + right\"", OPTIONS_LAUNCH, "keys to press first", read_keys},
+        {"device", "DEVICE", OPTIONS_DEVICE, "auto, gpu, gpu:N or sim; only auto falls back",
+         read_device},
+        {"route", "ROUTE", OPTIONS_ROUTE, "to the screen: auto, pbo or copy; likewise", read_route},
+        {"output", "FILE", OPTIONS_OUTPUT,
+         ".png, .svg, .pdf, .gif, .mp4 or frame-%03d.png; also -o", read_output},
+        {"seconds", "SECONDS", OPTIONS_PLAYED, "the most that a GIF, MP4 or numbered PNGs play",
+         read_seconds},
+        {"page", "N", OPTIONS_PAGE, "the lesson's page to start on, or to write", read_page},
+        {"json", NULL, OPTIONS_JSON, "print JSON", read_json},
+        {"junit", "FILE", OPTIONS_JUNIT, "also write the results as JUnit XML", read_junit},
+        {"report", "FILE", OPTIONS_GRADE, "write check's report as JSON", option_read_report},
+        {"max-sectors-per-request", "N", OPTIONS_GRADE,
+         "check fails if a line's accesses take more", option_read_max_sectors},
+        {"max-bank-conflicts", "N", OPTIONS_GRADE, "check fails if a launch has more",
+         option_read_max_conflicts},
+        {"timeout", "SECONDS", OPTIONS_TIMEOUT, "stop a program that runs for longer",
+         option_read_timeout},
+    };
+    return table;
+}

@@ -1,0 +1,46 @@
+// The one table of options. It serves to read the command line and lessons, to print the help, and
+// to write the command that opens a view again.
+#pragma once
+
+#include "options/request.h"
+
+// The groups of options. Each command takes some of them.
+enum {
+    OPTIONS_LAUNCH = 1 << 0,
+    OPTIONS_VIEW = 1 << 1,
+    OPTIONS_SCREEN = 1 << 2,
+    OPTIONS_DEVICE = 1 << 3,
+    OPTIONS_ROUTE = 1 << 4,
+    OPTIONS_OUTPUT = 1 << 5,
+    OPTIONS_JSON = 1 << 6,
+    OPTIONS_JUNIT = 1 << 7,
+    OPTIONS_SAMPLE = 1 << 8,
+    OPTIONS_LOOK = 1 << 9,
+    OPTIONS_PAGE = 1 << 10,
+    OPTIONS_PLAYED = 1 << 11,
+    OPTIONS_SIZE = 1 << 12,
+    // Those of a program: how it is run, which of it is shown, and how it is graded.
+    OPTIONS_PROGRAM = 1 << 13,
+    OPTIONS_CAPTURE = 1 << 14,
+    OPTIONS_GRADE = 1 << 15,
+    OPTIONS_TIMEOUT = 1 << 16,
+    // These are properties, which an option has as well as a group.
+    OPTIONS_SCENE_ONLY = 1 << 17,
+    OPTIONS_NAMES_FILE = 1 << 18, // to be read
+    OPTIONS_ADDS_UP = 1 << 19,    // its values are joined with commas if it is given again
+};
+
+typedef struct {
+    const char *name, *argument; // no argument for a switch, and [ONE] that may be left out
+    unsigned group;
+    const char *help;
+    // These are NULL for a scene's parameter or its own option, which the scene reads and writes.
+    bool (*read)(Request *request, const char *value, Error *error);
+    // Its value in this state. Empty leaves the option out; a switch that is on gives anything.
+    Text (*write)(const State *state);
+} Option;
+
+enum { MOST_OPTIONS = 56 };
+
+// The table ends with an option that has no name.
+const Option *options_table(void);

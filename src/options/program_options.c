@@ -1,0 +1,107 @@
+#include "options/program_options.h"
+
+#include "capture/shapes.h"
+#include "device/occupancy.h"
+#include "model/values.h"
+#include "scenes/program/program.h"
+
+#include <strings.h>
+
+bool option_read_profile(Request *request, const char *value, Error *error) {
+    request->has_profile = strcasecmp(value, "auto") != 0;
+    return !request->has_profile ||
+           values_choice(value, occupancy_profile_names, &request->program.profile, error);
+}
+
+bool option_read_nvcc(Request *request, const char *value, Error *error) {
+    request->program.nvcc = text_format("%s", value);
+    return text_fits(value, "path", error);
+}
+
+bool option_read_max_steps(Request *request, const char *value, Error *error) {
+    double steps = 0;
+    bool fine = values_number(value, 1e4, 1e18, &steps, error);
+    request->program.step_budget = (uint64_t)steps;
+    return fine;
+}
+
+bool option_read_launch(Request *request, const char *value, Error *error) {
+    return values_whole(value, 1, INT_MAX, &request->launch, error);
+}
+
+bool option_read_shape(Request *request, const char *value, Error *error) {
+    request->program.shapes = text_format("%s", value);
+    return text_fits(value, "list of shapes", error) && shapes_check_syntax(value, error);
+}
+
+bool option_read_report(Request *request, const char *value, Error *error) {
+    (void)error;
+    request->report = value;
+    return true;
+}
+
+bool option_read_max_sectors(Request *request, const char *value, Error *error) {
+    return values_number(value, 0, 1e18, &request->most_sectors, error);
+}
+
+bool option_read_max_conflicts(Request *request, const char *value, Error *error) {
+    return values_number(value, 0, 1e18, &request->most_conflicts, error);
+}
+
+bool option_read_timeout(Request *request, const char *value, Error *error) {
+    return values_number(value, 0.01, 1e7, &request->timeout, error);
+}
+
+const ProgramSpec *program_options_spec(const State *state) {
+    static const ProgramSpec usual = {.profile = SPEC_USUAL_PROFILE,
+                                      .step_budget = SPEC_USUAL_STEPS};
+    const Capture *capture = program_capture_of(&state_shown(state)->settings);
+    return capture ? &capture->spec : &usual;
+}
+
+static Text number_unless(int64_t number, int64_t usual) {
+    return number == usual ? (Text){0} : text_format("%lld", (long long)number);
+}
+
+Text option_write_profile(const State *state) {
+    int profile = program_options_spec(state)->profile;
+    return text_format("%s", profile == SPEC_USUAL_PROFILE ? "" : occupancy_profile_names[profile]);
+}
+
+Text option_write_sample(const State *state) {
+    return number_unless(program_options_spec(state)->sample, 0);
+}
+
+Text option_write_max_steps(const State *state) {
+    return number_unless((int64_t)program_options_spec(state)->step_budget, SPEC_USUAL_STEPS);
+}
+
+Text option_write_launch(const State *state) {
+    const Capture *capture = program_capture_of(&state_shown(state)->settings);
+    return number_unless(capture ? capture->record.number : 0, 0);
+}
+
+Text option_write_shape(const State *state) {
+    return program_options_spec(state)->shapes;
+}
+
+bool program_options_show(Request *request, const ProgramSpec *spec, Error *error) {
+    const Capture *capture =
+        capture_cache_get(request->context.captures, spec, request->launch, error);
+    state_scene(&request->state)->settings.recorded = capture;
+    if (!capture || !*capture->unknown_shapes.s)
+        return capture;
+    Text names = {0};
+    for (int i = 0; i < capture->buffer_count; i++)
+        text_list(&names, i, capture->buffer_count, "and",
+                  capture->buffers[i].captured->region.name);
+    request->state.notice =
+        text_format("--shape names %.100s, but this launch has %.300s.", capture->unknown_shapes.s,
+                    *names.s ? names.s : "no buffers");
+    return capture->launch_count > 1 ||
+           error_set(error, ERROR_UNKNOWN_NAME, "%s", request->state.notice.s);
+}
+
+bool program_options_catch_up(State *state, CaptureCache *captures, Error *error) {
+    return program_view_catch_up(&state->scenes[state_program_index(state)], captures, error);
+}

@@ -1,0 +1,19 @@
+// The options that look inside a launch. They are rows of the table in options.c.
+#pragma once
+
+#include "options/request.h"
+
+// "no-load-barrier, ... or floor-grid"
+Text bug_names(const Scene *scene);
+
+bool option_read_break(Request *request, const char *value, Error *error);
+bool option_read_view(Request *request, const char *value, Error *error);
+bool option_read_by(Request *request, const char *value, Error *error);
+bool option_read_step(Request *request, const char *value, Error *error);
+bool option_read_finding(Request *request, const char *value, Error *error);
+
+Text option_write_break(const State *state);
+Text option_write_view(const State *state);
+Text option_write_by(const State *state);
+Text option_write_step(const State *state);
+Text option_write_finding(const State *state);

@@ -1,0 +1,98 @@
+#include "scenes/gpu/schedule.h"
+
+#include <stdlib.h>
+
+enum { SMS, STARTS, ENDS };
+enum { STAY_NANOSECONDS = 100000 };
+
+Schedule schedule_model(int blocks, int sms, int slots) {
+    int waves = DIVIDE_UP(blocks, sms * slots);
+    Schedule schedule = {memory_alloc((size_t)blocks, sizeof(Stay)), blocks, sms, slots,
+                         (float)waves};
+    for (int block = 0; block < blocks; block++) {
+        int wave = block / (sms * slots);
+        schedule.stays[block] =
+            (Stay){block % sms, block / sms % slots, (float)wave, (float)wave + 1};
+    }
+    return schedule;
+}
+
+void schedule_free(void *schedule) {
+    free(((Schedule *)schedule)->stays);
+}
+
+void schedule_plan(Plan *plan, int blocks, int threads, int nanoseconds) {
+    *plan = (Plan){{plan_vector("sms", blocks, WARP_SIZE, PTX_UNSIGNED, 0),
+                    plan_vector("starts", blocks, WARP_SIZE, PTX_UNSIGNED, 0),
+                    plan_vector("ends", blocks, WARP_SIZE, PTX_UNSIGNED, 0)},
+                   3,
+                   {{{"block_times"},
+                     {blocks, 1, 1},
+                     {threads, 1, 1},
+                     {arg_buffer(SMS), arg_buffer(STARTS), arg_buffer(ENDS), arg_int(nanoseconds)},
+                     .is_apart = true}},
+                   1};
+}
+
+static bool limit_residents(Device *gpu, Launch *launch, int wanted, Error *error) {
+    const GpuInfo *info = gpu_info_of(gpu);
+    KernelUsage usage;
+    int blocks;
+    if (!gpu_occupancy(gpu, launch, &usage, &blocks, error))
+        return false;
+    while (occupancy_of(info, usage, launch->block.x, launch->shared_bytes).blocks > wanted)
+        launch->shared_bytes += 128;
+    return true;
+}
+
+// Blocks start in about the order of their numbers, and each takes the place that came free first.
+static void seat(Schedule *schedule, unsigned *const noted[3]) {
+    unsigned first = noted[STARTS][0];
+    for (int block = 0; block < schedule->count; block++) {
+        first = (int)(noted[STARTS][block] - first) < 0 ? noted[STARTS][block] : first;
+        schedule->sms = MAX(schedule->sms, (int)MIN(noted[SMS][block], 4095) + 1);
+    }
+    float *free_at = memory_alloc((size_t)schedule->sms * (size_t)schedule->slots, sizeof *free_at);
+    for (int block = 0; block < schedule->count; block++) {
+        Stay stay = {(int)MIN(noted[SMS][block], 4095), 0,
+                     1e-9F * (float)(noted[STARTS][block] - first),
+                     1e-9F * (float)(noted[ENDS][block] - first)};
+        float *slots = free_at + stay.sm * schedule->slots;
+        for (int slot = 1; slot < schedule->slots; slot++)
+            stay.slot = slots[slot] < slots[stay.slot] ? slot : stay.slot;
+        slots[stay.slot] = stay.end;
+        schedule->stays[block] = stay;
+        schedule->length = MAX(schedule->length, stay.end);
+    }
+    free(free_at);
+}
+
+static bool measure(const Query *query, void *answer, Error *error) {
+    Device *gpu = query->devices->gpu;
+    int blocks = query->key.settings.size.x;
+    Schedule *schedule = answer;
+    *schedule = (Schedule){memory_alloc((size_t)blocks, sizeof(Stay)), blocks,
+                           gpu_info_of(gpu)->multiprocessors, (int)query->key.numbers[0]};
+    Plan plan;
+    schedule_plan(&plan, blocks, (int)dim3_volume(query->key.settings.block), STAY_NANOSECONDS);
+    bool fine = limit_residents(gpu, &plan.launches[0], schedule->slots, error);
+    Run run = {0};
+    run_reset(&run, gpu, &plan);
+    fine = fine && run_allocate(&run, error);
+    for (int round = 0; round < 2; round++) // the first warms up
+        fine = fine && run_main_launch(&run, query->cancel, error);
+    unsigned *noted[3];
+    for (int i = SMS; i <= ENDS; i++) {
+        noted[i] = memory_alloc((size_t)blocks, sizeof(unsigned));
+        fine = fine && device_download(gpu, noted[i], run.buffers[i], run.sizes[i], error);
+    }
+    if (fine)
+        seat(schedule, noted);
+    for (int i = SMS; i <= ENDS; i++)
+        free(noted[i]);
+    run_free(&run);
+    return fine;
+}
+
+const QueryKind schedule_query = {sizeof(Schedule), measure, schedule_free, QUERY_SLOW,
+                                  .most_kept = 8};

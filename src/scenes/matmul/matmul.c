@@ -1,0 +1,427 @@
+// Matrix multiplication: A on the left, B above, and C where A's rows meet B's columns.
+#include "scenes/matmul/matmul.h"
+
+#include "base/half.h"
+#include "model/fill.h"
+#include "queries/check.h"
+#include "queries/timing.h"
+#include "scenes/matmul/floor_grid.h"
+#include "scenes/matmul/speeds.h"
+#include "state/cursor.h"
+#include "views/owners.h"
+#include "views/provenance.h"
+#include "views/source.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+enum { NAIVE = MATMUL_NAIVE, TILED = MATMUL_TILED, SWAPPED = MATMUL_SWAPPED };
+enum { A = MATMUL_A, B = MATMUL_B, C = MATMUL_C };
+enum { MATRIX_GAP = 28, ROWS_GAP = PANEL_HEADING + 8, THINNEST = 40, LARGEST_CELL = 100 };
+
+static bool is_tiled(const Settings *settings) {
+    return settings->kernel == TILED;
+}
+
+static const Bug bugs[] = {
+    {"no-load-barrier",
+     "With no barrier after the load, a thread can use a tile that is half filled.",
+     {[TILED] = "broken_no_load_barrier"}},
+    {"no-use-barrier",
+     "With no barrier after the sums, a thread can refill a tile that is in use.",
+     {[TILED] = "broken_no_use_barrier"}},
+    {"early-return",
+     "Threads past the edge return before they have loaded their part of the tiles.",
+     {[TILED] = "broken_early_return"}},
+    {"no-guard",
+     "With no bounds checks, threads at the edges reach past their rows and arrays.",
+     {"broken_naive_no_guard", "broken_tiled_no_guard"}},
+    {"floor-grid", "The grid is rounded down, so the last rows and columns have no threads.",
+     .host = "src/scenes/matmul/floor_grid.h"},
+    {0},
+};
+
+static Launch product(const Settings *settings, int input_bytes) {
+    static const char *const names[] = {"matmul_naive", "matmul_tiled", "matmul_swapped"};
+    int m = settings->size.x, k = settings->size.y, n = settings->size.z;
+    const Bug *bug = settings_bug(settings);
+    Launch launch =
+        matmul_is_rung(settings)
+            ? matmul_rung_launch(settings)
+            : (Launch){{names[settings->kernel], bug ? bug->files[settings->kernel] : NULL,
+                        is_tiled(settings) ? settings->block.x : 0},
+                       .block = settings->block,
+                       .is_swapped = settings->kernel == SWAPPED};
+    Dim3 patch = launch_patch(&launch);
+    launch.grid = bug && bug->host ? (Dim3){blocks_for(n, patch.x), blocks_for(m, patch.y), 1}
+                                   : dim3_cover((Dim3){n, m, 1}, patch);
+    const LaunchArg args[] = {arg_per_row(arg_buffer(C), (int64_t)sizeof(float) * patch.y * n),
+                              arg_per_row(arg_buffer(A), (int64_t)input_bytes * patch.y * k),
+                              arg_buffer(B),
+                              arg_per_row(arg_int(m), -patch.y),
+                              arg_int(k),
+                              arg_int(n)};
+    memcpy(launch.args, args, sizeof args);
+    // A product costs less where a thread has many.
+    launch.loop_turns = k * MAX(launch_cells_a_thread(&launch) / 2, 1);
+    launch.has_bands = true;
+    return launch;
+}
+
+static void plan(const Settings *settings, Plan *plan) {
+    int m = settings->size.x, k = settings->size.y, n = settings->size.z;
+    int bytes = settings->kernel == MATMUL_TENSOR ? sizeof(uint16_t) : sizeof(float);
+    *plan = (Plan){{{"A", {k, m, 1}, bytes, A, PTX_REAL},
+                    {"B", {n, k, 1}, bytes, B, PTX_REAL},
+                    {"C", {n, m, 1}, sizeof(float), C, PTX_REAL}},
+                   .buffer_count = 3,
+                   .launch_count = 3};
+    // Both waves take the same turns along K, which is what leaves a pattern in the product.
+    plan->launches[A] =
+        fill_matrix(settings, A, plan->buffers[A].size, 3.0F / (float)m, 2.0F / (float)k, 0.25);
+    plan->launches[B] =
+        fill_matrix(settings, B, plan->buffers[B].size, 2.0F / (float)k, 4.0F / (float)n, -0.125);
+    if (settings->kernel == MATMUL_TENSOR)
+        plan->launches[A].kernel = plan->launches[B].kernel =
+            (Kernel){"fill_halves", "fill_matrix"};
+    plan->launches[C] = product(settings, bytes);
+}
+
+// Two and a half blocks each way. A block of one thread has nobody to race with.
+static void make_harmful(Settings *settings) {
+    if (dim3_volume(settings->block) == 1)
+        settings->block = (Dim3){4, 4, 1};
+    Plan planned = settings_plan(settings);
+    Dim3 patch = launch_patch(plan_main_launch(&planned));
+    settings->size = (Dim3){5 * patch.y / 2, 5 * MIN(patch.x, patch.y) / 2, 5 * patch.x / 2};
+}
+
+static double flops(const Settings *settings) {
+    return 2 * (double)dim3_volume(settings->size);
+}
+
+static Dim3 default_cell(const Settings *settings) {
+    return (Dim3){settings->size.z * 11 / 20, settings->size.x * 9 / 20};
+}
+
+typedef struct {
+    Frame *frame;
+    int m, k, n;
+    const Launch *launch;
+    Dim3 block, point; // the block's cells
+    BufferLayout layout;
+} Matmul;
+
+static Color color_of(const Theme *theme, int matrix) {
+    return matrix == A ? theme->blue : matrix == B ? theme->vermilion : theme->green;
+}
+
+static PaintScale scale_of(const Frame *frame, int matrix) {
+    const Theme *theme = frame->theme;
+    PaintScale scale = {frame->view->colors, 0, 4, theme->card,
+                        theme_tint(theme, color_of(theme, matrix), 0.5F)};
+    if (matrix == C) { // the range that sums of K such products fall in, bar a few
+        float k = (float)frame->settings->size.y, spread = k + 5 * sqrtf(k);
+        scale.low = MAX(floorf(4 * k - spread), 0);
+        scale.high = ceilf(4 * k + spread);
+    }
+    return scale;
+}
+
+// Sizes one direction's two axes, giving a thin one its least length at the other's expense.
+static double fit_pair(float room, int first, float least, int second) {
+    return MIN(MIN(room / (float)(first + second), (room - THINNEST) / (float)first),
+               (room - MAX(least, THINNEST)) / (float)second);
+}
+
+static Axis fixed_axis(const Frame *frame, AxisId id, int count, double fit) {
+    return axis_make(frame, id, count, fit, THINNEST, MAX((float)(count * fit), THINNEST));
+}
+
+// The spare box is the corner above A and left of B.
+static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
+    const Settings *settings = frame->settings;
+    int m = settings->size.x, k = settings->size.y, n = settings->size.z;
+    Dim3 extent = settings_extent(settings);
+    double fit =
+        MIN(fit_pair(room.w - MATRIX_GAP, k, spare.x, extent.x),
+            fit_pair(room.h - PANEL_HEADING - ROWS_GAP, k, spare.y - PANEL_HEADING, extent.y));
+    fit = MIN(fit, LARGEST_CELL);
+    Axis cols = fixed_axis(frame, AXIS_X, extent.x, fit),
+         rows = fixed_axis(frame, AXIS_Y, extent.y, fit);
+    Axis k_across = fixed_axis(frame, AXIS_K, k, fit), k_down = k_across;
+    Box corner = {.w = MAX(k_across.length, spare.x),
+                  .h = MAX(k_down.length + PANEL_HEADING, spare.y)};
+    corner.x = room.x + (room.w - corner.w - MATRIX_GAP - cols.length) / 2;
+    corner.y = room.y + (room.h - corner.h - ROWS_GAP - rows.length) / 2;
+    k_across.start = box_right(corner) - k_across.length;
+    cols.start = box_right(corner) + MATRIX_GAP;
+    k_down.start = box_bottom(corner) - k_down.length;
+    rows.start = box_bottom(corner) + ROWS_GAP;
+    const CellView views[] = {
+        {k_across, axis_shorten(rows, m), A}, {axis_shorten(cols, n), k_down, B}, {cols, rows, C}};
+    for (int i = A; i <= C; i++)
+        layout->panels[i] =
+            (BufferPanel){views[i], color_of(frame->theme, i), scale_of(frame, i),
+                          .tile = is_tiled(settings) ? settings->block.x : 0,
+                          .heading_width = i == A ? 0 : box_right(room) - cols.start};
+    layout->spare = corner;
+}
+
+// A mark that shows on any colour scale.
+static void mark(Matmul *matmul, int matrix, int col, int row, int cols, int rows, float line) {
+    Frame *frame = matmul->frame;
+    const CellView *view = &matmul->layout.panels[matrix].view;
+    if (box_is_empty(cells_box(view)))
+        return;
+    Box span = box_inset(cells_span(view, col, row, cols, rows), -line / 2, -line / 2);
+    if (frame->view->colors != SCALE_TINT)
+        cells_mark(frame, view, box_inset(span, -2, -2),
+                   (Shape){.stroke = frame->theme->card, .line = line + 4});
+    cells_mark(frame, view, span, (Shape){.stroke = color_of(frame->theme, matrix), .line = line});
+}
+
+static void mark_reads(Matmul *matmul, bool has_provenance) {
+    Dim3 at = matmul->point, block = matmul->block;
+    int col = at.x - at.x % block.x, row = at.y - at.y % block.y;
+    if (is_tiled(matmul->frame->settings)) {
+        int first, end, tile = block.x;
+        axis_visible(&matmul->layout.panels[A].view.x, &first, &end);
+        int each = tile * matmul->layout.panels[A].view.x.cell >= 16 ? tile : matmul->k;
+        for (int k = first - first % each; k < end; k += each) {
+            mark(matmul, A, k, row, MIN(each, matmul->k - k), MIN(tile, matmul->m - row), 4);
+            mark(matmul, B, col, k, MIN(tile, matmul->n - col), MIN(each, matmul->k - k), 4);
+        }
+        mark(matmul, C, col, row, block.x, block.y, 4);
+    }
+    if (!has_provenance && at.x < matmul->n && at.y < matmul->m) {
+        float line = is_tiled(matmul->frame->settings) ? 2 : 3;
+        mark(matmul, A, 0, at.y, matmul->k, 1, line);
+        mark(matmul, B, at.x, 0, 1, matmul->k, line);
+    }
+    cells_mark_point(matmul->frame, &matmul->layout.panels[C].view, at.x, at.y,
+                     matmul->frame->theme->ink);
+}
+
+enum { MOST_TERMS = 8 };
+
+static bool read_terms(Frame *frame, int matrix, Dim3 at, int cols, int rows, float *terms) {
+    uint16_t halves[MOST_TERMS];
+    if (frame->run->plan.buffers[matrix].cell_bytes == sizeof(float))
+        return cells_read(frame, matrix, at, cols, rows, terms);
+    bool is_read = cells_read(frame, matrix, at, cols, rows, halves);
+    for (int i = 0; is_read && i < cols * rows; i++)
+        terms[i] = half_to_float(halves[i]);
+    return is_read;
+}
+
+// "C[row 1][col 2] = 3*1 + 0*4 + 2*2 = 7", with as many terms as fit.
+static Text spell_sum(Matmul *matmul, float width) {
+    Frame *frame = matmul->frame;
+    Dim3 at = matmul->point;
+    float sum, a[MOST_TERMS] = {0}, b[MOST_TERMS] = {0};
+    int terms = MIN(matmul->k, MOST_TERMS);
+    if (at.x >= matmul->n || at.y >= matmul->m)
+        return text_format(
+            matmul_is_rung(frame->settings) ? "Past the edge of C: this sum is not stored."
+            : is_tiled(frame->settings)     ? "Past the edge of C: it only helps to load tiles."
+                                            : "Past the edge of C: it returns at once.");
+    Text name = text_format("C[row %d][col %d] = ", at.y, at.x);
+    if (!cells_read(frame, C, at, 1, 1, &sum) ||
+        !read_terms(frame, A, (Dim3){0, at.y}, terms, 1, a) ||
+        !read_terms(frame, B, (Dim3){at.x, 0}, 1, terms, b))
+        return text_format("%s…", name.s);
+    for (; terms > 0; terms--) {
+        Text text = name;
+        for (int i = 0; i < terms; i++)
+            text_append(&text, "%s%.3g*%.3g", i ? " + " : "", a[i], b[i]);
+        text_append(&text, "%s = %s", terms < matmul->k ? " + …" : "", text_value(sum).s);
+        if (draw_width(&frame->draw, (Type){FACE_MONO, 22}, text.s) <= width)
+            return text;
+    }
+    return text_format("%s%s", name.s, text_value(sum).s);
+}
+
+static void draw_thread(Matmul *matmul, Box box) {
+    const Launch *launch = matmul->launch;
+    LaunchThread at = launch_thread_at(launch, matmul->point);
+    Text heading =
+        text_format("Thread %s of block %s", frame_xyz(dim3_at(at.thread, launch->block), false).s,
+                    frame_xyz(dim3_at(at.block, launch->grid), false).s);
+    Box inside = widget_card(&matmul->frame->draw, box, heading.s);
+    draw_text(&matmul->frame->draw, inside, (Type){FACE_MONO}, spell_sum(matmul, inside.w).s);
+}
+
+static void draw_timing(Frame *frame, Box box) {
+    const Error *failure = NULL;
+    Settings timed = timing_settings(frame->settings);
+    const Timing *timing = query_ask(frame->from.queries, &timing_query, &timed, &failure);
+    if (!timing) {
+        Box inside =
+            widget_card(&frame->draw, box, failure ? "Not measured" : "Measuring on the GPU…");
+        widget_paragraph(&frame->draw, inside, (Type){0}, failure ? failure->message : "");
+        return;
+    }
+    Text figures[2];
+    Bar bars[2];
+    const int kernels[] = {frame->settings->kernel == SWAPPED ? SWAPPED : NAIVE, TILED};
+    for (int i = 0; i < 2; i++) {
+        double seconds = timing->seconds[kernels[i]];
+        double rate = seconds > 0 ? 2 * pow(timing->side, 3) / seconds : 0;
+        figures[i] =
+            rate > 0 ? text_format("%s GFLOP/s, %s", text_count((uint64_t)llround(rate / 1e9)).s,
+                                   text_seconds(seconds).s)
+                     : text_format("needs a square block");
+        bars[i] = (Bar){
+            matmul_scene.kernels[kernels[i]],
+            figures[i].s,
+            rate,
+            {kernels[i] == frame->settings->kernel ? frame->theme->green : frame->theme->edge}};
+    }
+    Text heading =
+        text_format("Measured on the GPU at M=K=N=%d, median of %d", timing->side, TIMED_RUNS);
+    frame_compare(frame, box, heading.s, bars, 2);
+}
+
+static Text caption(const Matmul *matmul) {
+    if (matmul->launch->is_swapped)
+        return text_format("The result is the same, but x runs down the rows, so a warp reads A "
+                           "and writes C a whole row apart.");
+    if (!is_tiled(matmul->frame->settings))
+        return text_format("Each thread reads a row of A and a column of B from global memory, and "
+                           "writes one value of C.");
+    return text_format("Each block copies %s of A, and as many of B, into shared memory for all "
+                       "its threads to use.",
+                       text_plural((uint64_t)DIVIDE_UP(matmul->k, matmul->block.x), "tile").s);
+}
+
+// Who writes what doesn't depend on K, apart from its alignment, so a short one will do.
+static void draw_patches(Matmul *matmul) {
+    Frame *frame = matmul->frame;
+    Settings brief = settings_at_time_zero(frame->settings);
+    brief.size.y = (matmul->k - 1) % 8 + 1;
+    Dim3 at = matmul->point, block = matmul->block;
+    int col = at.x - at.x % block.x, row = at.y - at.y % block.y;
+    mark(matmul, A, 0, row, matmul->k, MIN(block.y, matmul->m - row), 4);
+    mark(matmul, B, col, 0, MIN(block.x, matmul->n - col), matmul->k, 4);
+    mark(matmul, C, col, row, block.x, block.y, 4);
+    OwnedCells owned = owners_draw(frame, &matmul->layout.panels[C].view, &brief);
+    const char *idea = matmul_idea(frame->settings->kernel);
+    frame->caption = text_format("%c%s.", toupper((unsigned char)*idea), idea + 1);
+    if (owned.block)
+        text_append(
+            &frame->caption,
+            " This thread writes the %s boxed, its warp the %s in purple, and its block %s.",
+            text_plural(owned.thread, "output").s, text_count(owned.warp).s,
+            text_count(owned.block).s);
+    static const Hint hints[] = {{"k K", "kernel"}, {"V", "ladder"}, {"s", "step"},
+                                 {"w", "warp"},     {"[ ]", "size"}, {0}};
+    frame->hints = hints;
+}
+
+static void draw(Frame *frame) {
+    const Settings *settings = frame->settings;
+    const Launch *launch = plan_main_launch(&frame->run->plan);
+    Box box = frame->content, cards = cut_right(&box, COUNTED_SOURCE_WIDTH);
+    cut_right(&box, 32);
+    Matmul matmul = {frame,
+                     settings->size.x,
+                     settings->size.y,
+                     settings->size.z,
+                     launch,
+                     launch_patch(launch),
+                     cursor_cell(frame->view),
+                     layout_open(frame, box, (Point){0})};
+    for (const BufferPanel *panel = matmul.layout.panels; panel <= &matmul.layout.panels[C];
+         panel++) {
+        panel_name(frame, panel, NULL);
+        panel_paint(frame, panel);
+        panel_label(frame, panel, NULL, NULL);
+    }
+    if (matmul_is_rung(settings)) {
+        draw_patches(&matmul);
+    } else {
+        Text provenance = provenance_draw(frame, &matmul.layout);
+        mark_reads(&matmul, *provenance.s);
+        frame->caption = *provenance.s ? provenance : caption(&matmul);
+    }
+
+    if (frame_measures(frame) && !matmul_is_rung(settings)) {
+        draw_timing(frame, cut_bottom(&cards, CARD_EXTRA + 2 * 38));
+        cut_bottom(&cards, GAP);
+    } else {
+        matmul_cut_traffic(frame, &cards);
+    }
+    draw_thread(&matmul, cut_bottom(&cards, CARD_EXTRA + ROW + 8));
+    cut_bottom(&cards, GAP);
+    Text path = settings_source(settings);
+    source_card(&frame->draw, cards, source_function(path.s, launch->kernel.name),
+                &(SourceNotes){.counts = check_counts(frame->from.queries, settings, NULL)});
+}
+
+static void set_title(Frame *frame) {
+    static const char *const titles[] = {"Naive matrix multiply",
+                                         "Tiled matrix multiply",
+                                         "Naive, with x and y swapped",
+                                         "Coarsened matrix multiply",
+                                         "Register tiles",
+                                         "Vectorized matrix multiply",
+                                         "Pipelined matrix multiply",
+                                         "Tensor cores, in half precision"};
+    const Settings *settings = &frame->view->settings;
+    Plan planned = settings_plan(settings);
+    frame->title = settings->bug ? text_format("Broken: %s", settings_bug(settings)->name)
+                                 : text_format("%s", titles[settings->kernel]);
+    frame->subtitle = text_format(
+        "M=%d K=%d N=%d   %s   grid %s", settings->size.x, settings->size.y, settings->size.z,
+        is_tiled(settings)
+            ? text_format("tile %d", settings->block.x).s
+            : text_format("block %s", frame_xyz(plan_main_launch(&planned)->block, false).s).s,
+        frame_xyz(plan_main_launch(&planned)->grid, false).s);
+}
+
+const Scene matmul_scene = {
+    "matmul",
+    "matrix multiplication, from naive to tensor cores",
+    (const char *const[]){"naive", "tiled", "swapped", "coarsened", "registers", "vectorized",
+                          "pipelined", "tensor", NULL},
+    (const char *const[]){"tint", "viridis", "hsl", NULL},
+    .kernel = TILED,
+    .block = {16, 16, 1},
+    .size = {80, 48, 128},
+    .size_syntax = "MxKxN",
+    .fewest_sides = 3,
+    .most_sides = 3,
+    .longest_side = 16384,
+    .has_square_blocks = true,
+    .drifts = true,
+    .has_values = true,
+    .is_tiled = is_tiled,
+    .has_own_block = matmul_is_rung,
+    .plan = plan,
+    .draw = draw,
+    .hints = {{"t", "naive / tiled"},
+              {"+ -", "block size"},
+              {"s", "step"},
+              {"c", "compare"},
+              {"V", "ladder"},
+              {"e", "break"},
+              {"Space", "play"},
+              {"[ ]", "size"}},
+    .set_title = set_title,
+    .default_cell = default_cell,
+    .arrange = arrange,
+    .timed_sides = {128, 2048},
+    .running = "sum",
+    .arithmetic = "multiply",
+    .plain = NAIVE,
+    .better = TILED,
+    .bugs = bugs,
+    .make_harmful = make_harmful,
+    .flops = flops,
+    .option = {"speeds", speeds_read_option, speeds_write_option},
+    .cut_step_card = matmul_cut_traffic,
+    .comparer = &matmul_comparer,
+    .views = {&ladder_view, &sweep_view},
+};

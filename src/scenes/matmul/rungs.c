@@ -1,0 +1,51 @@
+#include "scenes/matmul/matmul.h"
+
+#define X(bit) (bit)
+#define Y(bit) (LAUNCH_ROW_BIT + (bit))
+
+// With fewer wide tiles than this, a large GPU has SMs with none.
+enum { ENOUGH_BLOCKS = 128 };
+
+static Launch pipelined(Dim3 size, int run) {
+    bool is_wide = run > 1 && DIVIDE_UP(size.x, 128) * DIVIDE_UP(size.z, 128) >= ENOUGH_BLOCKS;
+    int cols = is_wide ? 128 : 64;
+    return (Launch){
+        {"matmul_pipelined", NULL, cols, run},
+        .block = {256, 1, 1},
+        .shares = {cols, 128, {Y(2), X(2), X(3), X(4), Y(3), X(5 + is_wide), Y(5), Y(6)}}};
+}
+
+// The elements in one load: see kernels/wide.h.
+static int run_of(Dim3 size, int most) {
+    return size.y % most == 0 && size.z % most == 0 ? most : 1;
+}
+
+Launch matmul_rung_launch(const Settings *settings) {
+    switch (settings->kernel) {
+    case MATMUL_COARSENED:
+        return (Launch){{"matmul_coarsened"},
+                        .block = {32, 4, 1},
+                        .shares = {32, 32, {X(0), X(1), X(2), X(3), X(4), Y(3), Y(4)}}};
+    case MATMUL_REGISTERS:
+        return (Launch){{"matmul_registers"},
+                        .block = {16, 16, 1},
+                        .shares = {128, 128, {X(3), X(4), X(5), X(6), Y(3), Y(4), Y(5), Y(6)}}};
+    case MATMUL_VECTORIZED:
+        return (Launch){{"matmul_vectorized", NULL, run_of(settings->size, 4)},
+                        .block = {16, 16, 1},
+                        .shares = {128, 128, {X(2), X(3), X(4), X(5), Y(2), Y(3), Y(4), Y(5)}}};
+    case MATMUL_PIPELINED: return pipelined(settings->size, run_of(settings->size, 4));
+    default:
+        return (Launch){{"matmul_tensor", NULL, run_of(settings->size, 8)},
+                        .block = {256, 1, 1},
+                        .shares = {128, 128, {X(2), X(3), Y(0), Y(1), Y(2), X(5), X(6), Y(6)}}};
+    }
+}
+
+const char *matmul_idea(int kernel) {
+    static const char *const ideas[MATMUL_KERNELS] = {
+        "a thread an output",       "shared tiles of 32 by 32", "x along the rows",
+        "several outputs a thread", "a tile in registers",      "128-bit loads, no conflicts",
+        "warp tiles, two buffers",  "tensor cores, half inputs"};
+    return ideas[kernel];
+}

@@ -1,0 +1,51 @@
+// Which of a program's launches is on show, and which it is waiting for.
+#include "scenes/program/program.h"
+
+#include "views/views.h"
+
+bool program_next_launch(SceneState *view, int change, Error *error) {
+    const Capture *capture = program_capture_of(&view->settings);
+    int *wanted = &program_state(view)->wanted_launch, count = capture->launch_count;
+    int64_t now = *wanted ? *wanted : capture->record.number;
+    *wanted = (int)((now - 1 + count + change) % count + 1);
+    return count > 1 || error_set(error, ERROR_NOT_APPLICABLE, "the program has only this launch");
+}
+
+int program_view_needs(const SceneState *view, bool *is_compared) {
+    const Capture *capture = program_capture_of(&view->settings);
+    const ProgramState *own = program_shown(view);
+    *is_compared = capture && !own->wanted_launch;
+    if (!*is_compared)
+        return capture ? own->wanted_launch : 0;
+    if (view->view != &compare_view || own->compared)
+        return 0;
+    return own->against ? own->against : capture_default_compared(capture);
+}
+
+void program_view_take(SceneState *view, const Capture *capture, bool is_compared) {
+    ProgramState *own = program_state(view);
+    const Capture *old = program_capture_of(&view->settings);
+    own->compared = is_compared ? capture : NULL;
+    if (is_compared)
+        return;
+    if (old && old->record.number != capture->record.number)
+        view->cursor = (StepCursor){view->cursor.grain, .step = 1};
+    view->settings.recorded = capture;
+    if (own->wanted_launch == capture->record.number || own->wanted_launch > capture->launch_count)
+        own->wanted_launch = 0;
+    if (view->view == &compare_view && capture->launch_count < 2)
+        view->view = &result_view;
+    state_fit_to_launch(view);
+}
+
+bool program_view_catch_up(SceneState *view, CaptureCache *captures, Error *error) {
+    bool is_compared;
+    for (int launch; (launch = program_view_needs(view, &is_compared));) {
+        const Capture *capture =
+            capture_cache_get(captures, &program_capture_of(&view->settings)->spec, launch, error);
+        if (!capture)
+            return false;
+        program_view_take(view, capture, is_compared);
+    }
+    return true;
+}

@@ -1,0 +1,186 @@
+#include "scenes/program/program.h"
+
+#include "model/values.h"
+#include "views/findings.h"
+#include "views/overview.h"
+#include "views/source.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { EARLIER, MAIN_LAUNCH }; // the plan's launches: the first stands for all that came before
+enum { FIGURES_HEIGHT = CARD_EXTRA + 78 };
+
+static void plan(const Settings *settings, Plan *plan) {
+    const Capture *capture = program_capture_of(settings);
+    const CaptureRecord *record = &capture->record;
+    *plan = (Plan){.buffer_count = capture->buffer_count,
+                   {{{"earlier"}, {1, 1, 1}, {1, 1, 1}, .is_apart = true},
+                    {{capture->kernel},
+                     record->grid,
+                     record->block,
+                     .loop_turns = capture->loop_turns,
+                     .is_apart = !capture->has_own_cells,
+                     .blocks_meet = capture->forms[FORM_OPTIMISED]->is_ordered,
+                     record->shared_bytes}},
+                   2};
+    for (int i = 0; i < capture->buffer_count; i++) {
+        const ShownBuffer *buffer = &capture->buffers[i];
+        const CapturedRegion *captured = buffer->captured;
+        // Only the last can be drawn block by block.
+        bool is_whole = capture->has_own_cells && i + 1 < capture->buffer_count && !buffer->length;
+        plan->buffers[i] = (PlanBuffer){captured->region.name,
+                                        buffer->size,
+                                        sizeof(float),
+                                        captured->after ? MAIN_LAUNCH : EARLIER,
+                                        PTX_REAL,
+                                        is_whole && captured->after ? (int)dim3_volume(buffer->size)
+                                                                    : buffer->length,
+                                        captured->after && captured->is_read};
+    }
+}
+
+static Text type_of(const ShownBuffer *buffer) {
+    static const char *const wholes[] = {"char", "short", "", "int", "", "", "", "long"};
+    PtxShape element = buffer->element;
+    Text text = element.kind == PTX_REAL      ? text_format("%s", element.bytes == 2   ? "half"
+                                                                  : element.bytes == 4 ? "float"
+                                                                                       : "double")
+                : element.kind == PTX_BOOLEAN ? text_format("bool")
+                : element.kind == PTX_POINTER
+                    ? text_format("pointer")
+                    : text_format("%s%s", element.kind == PTX_UNSIGNED ? "unsigned " : "",
+                                  wholes[element.bytes - 1]);
+    if (buffer->length)
+        text_append(&text, "[%d]", buffer->length);
+    else
+        text_append(&text, "[%d][%d]", buffer->size.y, buffer->size.x);
+    return text;
+}
+
+static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
+    const Capture *capture = program_capture_of(frame->settings);
+    for (int i = 0; i < capture->buffer_count; i++) {
+        layout->least_widths[i] =
+            draw_width(&frame->draw, (Type){FACE_STRONG, 32},
+                       capture->buffers[i].captured->region.name) +
+            18 + draw_width(&frame->draw, (Type){FACE_TEXT, 22}, type_of(&capture->buffers[i]).s);
+    }
+    layout_pack(frame, layout, room, spare);
+    for (int i = 0; i < capture->buffer_count; i++) {
+        layout->panels[i].scale.low = capture->buffers[i].low;
+        layout->panels[i].scale.high = capture->buffers[i].high;
+        snprintf(layout->panels[i].note.s, sizeof layout->panels[i].note.s, "%.31s",
+                 type_of(&capture->buffers[i]).s);
+    }
+}
+
+static void draw_figure(Frame *frame, Box box, const char *figure, const char *label,
+                        bool is_poor) {
+    const Theme *theme = frame->theme;
+    Box top = cut_top(&box, 46);
+    cut_right(&top, 24);
+    draw_text(&frame->draw, top, (Type){FACE_MONO_STRONG, 36, is_poor ? theme->vermilion : 0},
+              figure);
+    draw_text(&frame->draw, box, (Type){FACE_TEXT, 22, theme->muted}, label);
+}
+
+static void draw_figures(Frame *frame, Box box, const Counts *counts) {
+    const Work *work = &counts->work;
+    Traffic global = traffic_sum(work->global), shared = traffic_sum(work->shared);
+    Box inside = widget_card(&frame->draw, box,
+                             counts_are_exact(counts) ? "Counted" : "Estimated from some blocks");
+    float width = inside.w / 4.25F;
+    draw_figure(frame, cut_left(&inside, 1.35F * width),
+                text_count(work->global[SIM_LOAD].values).s, "values loaded", false);
+    draw_figure(frame, cut_left(&inside, 1.05F * width), panel_number(overview_sectors(counts)).s,
+                "sectors a request", traffic_is_wasteful(global));
+    draw_figure(frame, cut_left(&inside, width), text_count(traffic_excess(shared)).s,
+                "bank conflicts", traffic_is_wasteful(shared));
+    draw_figure(frame, inside, text_count(work->branches.divergent).s, "split branches", false);
+}
+
+static Text caption_of(const Capture *capture, const Check *check) {
+    const Findings *findings = &check->inspection.findings;
+    const Counts *counts = &check->inspection.counts;
+    Text text =
+        findings->count
+            ? text_format("%s Press n to see it happen.", finding_advice(findings->items).s)
+            : text_format(
+                  "%s of %s ran, with no hazard in %s.",
+                  text_plural((uint64_t)dim3_volume(capture->record.grid), "block").s,
+                  text_plural((uint64_t)dim3_volume(capture->record.block), "thread").s,
+                  counts_are_exact(counts)
+                      ? "any"
+                      : text_format("the %s checked", text_count((uint64_t)counts->blocks_run).s)
+                            .s);
+    if (!findings->count && traffic_sum(counts->work.global).requests)
+        text_append(&text, " One warp's first load and store are marked.");
+    if (capture->record.is_sampled)
+        text = text_format("With --sample only some blocks ran, so the outputs are incomplete.");
+    if (*capture->stop_reason.s && !findings->count)
+        text = text_format("In the end, %.400s.", capture->stop_reason.s);
+    if (capture->hidden_count)
+        text_append(&text, " It has %s more than can be shown.",
+                    text_plural((uint64_t)capture->hidden_count, "buffer").s);
+    return text;
+}
+
+static void draw(Frame *frame) {
+    const Error *failure = NULL;
+    const Check *check =
+        query_ask(frame->from.queries, &check_query, &frame->view->settings, &failure);
+    Box box = frame->content, cards = cut_right(&box, COUNTED_SOURCE_WIDTH);
+    cut_right(&box, 32);
+    overview_draw_buffers(frame, box, "a warp a row; hatched use no buffer");
+    SourceNotes notes = {.counts = check ? &check->inspection.counts : NULL};
+    Excerpt source = source_kernel(frame->settings);
+    frame->caption = check     ? caption_of(program_capture_of(frame->settings), check)
+                     : failure ? text_format("Could not check: %s.", failure->message)
+                               : text_format("Checking in the simulator…");
+    if (check && check->inspection.findings.count) {
+        findings_cut_card(frame, &cards, check, 1);
+        findings_light_lines(frame->theme, check->inspection.findings.items, &notes);
+    } else if (check) {
+        draw_figures(frame, cut_bottom(&cards, FIGURES_HEIGHT), notes.counts);
+        cut_bottom(&cards, GAP);
+    }
+    if (!notes.lit_count)
+        source_light(&notes, source.first, 0, 0);
+    source_card(&frame->draw, cards, source, &notes);
+}
+
+static void set_title(Frame *frame) {
+    const Capture *capture = program_capture_of(frame->settings);
+    Dim3 grid = capture->record.grid, block = capture->record.block;
+    frame->title = text_format("%s", capture->kernel);
+    frame->subtitle = text_format(
+        "launch %lld of %d   block %s   grid %s", (long long)capture->record.number,
+        capture->launch_count,
+        block.y * block.z > 1 ? frame_xyz(block, block.z > 1).s : text_value(block.x).s,
+        grid.y > 1 || grid.z > 1 ? frame_xyz(grid, grid.z > 1).s : text_format("%d", grid.x).s);
+}
+
+static bool read_against(SceneState *state, const char *value, Error *error) {
+    return values_whole(value, 1, INT_MAX, &program_state(state)->against, error);
+}
+
+static Text write_against(const SceneState *state) {
+    int against = program_shown(state)->against;
+    return against ? text_format("%d", against) : (Text){0};
+}
+
+const Scene program_scene = {
+    "your program",
+    "P goes back to it from any scene",
+    (const char *const[]){"own", NULL},
+    (const char *const[]){"tint", NULL},
+    .option = {"against", read_against, write_against},
+    .recording = &program_recording,
+    .comparer = &program_comparer,
+    .plan = plan,
+    .draw = draw,
+    .hints = {{"k K", "launch"}, {"s", "step"}, {"w", "warp"}, {"c", "compare"}, {"n", "findings"}},
+    .set_title = set_title,
+    .arrange = arrange,
+};

@@ -1,0 +1,42 @@
+// The scene that shows a launch of a user's program. Its settings point to the capture, which a
+// CaptureCache owns.
+#pragma once
+
+#include "capture/cache.h"
+#include "scenes/scenes.h"
+#include "state/state.h"
+
+// The scene's own part of the state. Launches count from 1.
+typedef struct SCENE_OWN {
+    const Capture *compared; // NULL until the compare view has needed it
+    int wanted_launch;       // that has yet to be captured, or 0
+    int against;             // the launch to compare with, or 0 for the usual one
+} ProgramState;
+
+static inline ProgramState *program_state(SceneState *state) {
+    return (ProgramState *)&state->own;
+}
+
+static inline const ProgramState *program_shown(const SceneState *state) {
+    return (const ProgramState *)&state->own;
+}
+
+// NULL if the settings are another scene's, or no program is open.
+static inline const Capture *program_capture_of(const Settings *settings) {
+    return settings->scene == &program_scene ? settings->recorded : NULL;
+}
+
+// The launch that the view is waiting for, or 0. `is_compared` says whether it is the one to
+// compare with.
+int program_view_needs(const SceneState *view, bool *is_compared);
+
+// Puts a capture on show, and keeps as much of the view as still fits.
+void program_view_take(SceneState *view, const Capture *capture, bool is_compared);
+
+// Gets all the captures that the view is waiting for.
+bool program_view_catch_up(SceneState *view, CaptureCache *captures, Error *error);
+
+// The scene's hooks, from the other files of this folder.
+extern const Recording program_recording;
+extern const Comparer program_comparer;
+bool program_next_launch(SceneState *view, int change, Error *error);

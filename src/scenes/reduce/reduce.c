@@ -1,0 +1,136 @@
+// BLAS's isamin: the index of the element with the least absolute value.
+#include "model/fill.h"
+#include "scenes/reduce/tree.h"
+#include "scenes/scenes.h"
+#include "views/overview.h"
+
+enum { INTERLEAVED, SEQUENTIAL, SHUFFLE, TEXTURE, WIDE };
+enum { X, WHERE, LEAST, RESULT };
+enum { FILL, SCAN, FINISH };
+enum { INCX };
+enum { MOST_THREADS = 1 << 18, MOST_INPUTS = 1 << 27, TREE_HEIGHT = 340 };
+
+static int64_t length_of(const Settings *settings) {
+    return (int64_t)(settings->size.x - 1) * settings->params[INCX] + 1;
+}
+
+static bool check(const Settings *settings, Error *error) {
+    int block = settings->block.x;
+    if (block < WARP_SIZE || block & (block - 1))
+        return error_set(error, ERROR_NOT_APPLICABLE,
+                         "the tree needs a block that is a power of two, from 32 to 1,024");
+    return length_of(settings) <= MOST_INPUTS ||
+           error_set(error, ERROR_OVER_LIMIT, "x would have %s elements, limit %s",
+                     text_count((uint64_t)length_of(settings)).s, text_count(MOST_INPUTS).s);
+}
+
+static void plan(const Settings *settings, Plan *plan) {
+    static const char *const names[] = {"isamin_interleaved", "isamin_sequential", "isamin_shuffle",
+                                        "isamin_texture", "isamin_wide"};
+    int n = settings->size.x, block = settings->block.x, length = (int)length_of(settings);
+    int grid =
+        MIN(DIVIDE_UP(n, settings->kernel == WIDE ? 4 * block : block), MOST_THREADS / block);
+    LaunchArg x = arg_buffer(X);
+    x.texture_bytes = settings->kernel == TEXTURE ? (uint32_t)length * sizeof(float) : 0;
+    *plan = (Plan){
+        {plan_vector("x", length, 22, PTX_REAL, FILL),
+         plan_vector("where", grid, 8, PTX_SIGNED, SCAN),
+         plan_vector("least", grid, 8, PTX_REAL, SCAN),
+         plan_vector("result", 1, 1, PTX_SIGNED, FINISH)},
+        4,
+        {fill_numbers(X, length, 10, 99, true),
+         {{names[settings->kernel], .tile = block},
+          {grid, 1, 1},
+          settings->block,
+          {arg_buffer(LEAST), arg_buffer(WHERE), x, arg_int(n), arg_int(settings->params[INCX])},
+          DIVIDE_UP(n, grid * block) + 10,
+          .is_apart = true},
+         {{"isamin_finish"},
+          {1, 1, 1},
+          {WARP_SIZE, 1, 1},
+          {arg_buffer(RESULT), arg_buffer(LEAST), arg_buffer(WHERE), arg_int(grid)},
+          grid / WARP_SIZE,
+          .is_apart = true}},
+        3,
+        .followers = 1};
+}
+
+static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
+    layout_pack(frame, layout, room, spare.x > 0 ? (Point){room.w, 286} : spare);
+    layout->panels[X].scale.low = -99;
+    layout->panels[X].scale.high = layout->panels[LEAST].scale.high = 99;
+    layout->panels[WHERE].scale.high = layout->panels[RESULT].scale.high =
+        (float)frame->settings->size.x;
+}
+
+static double divergence_of(const Counts *counts) {
+    return (double)counts->work.branches.divergent;
+}
+
+static double bytes_of(const Settings *settings) {
+    return sizeof(float) * (double)settings->size.x;
+}
+
+static void draw(Frame *frame) {
+    Box box = frame->content;
+    TreeFacts tree = tree_draw(frame, cut_top(&box, TREE_HEIGHT));
+    cut_top(&box, GAP);
+    overview_draw_in(frame,
+                     &(Overview){"Divergent branches", divergence_of, bytes_of,
+                                 frame->settings->kernel == WIDE      ? "load_four"
+                                 : frame->settings->kernel == SHUFFLE ? "shfl"
+                                                                      : "+ s]",
+                                 true},
+                     box);
+    int index;
+    float value;
+    if (!tree.steps || !cells_read(frame, RESULT, (Dim3){0}, 1, 1, &index) ||
+        !cells_read(frame, X,
+                    dim3_at((int64_t)index * frame->settings->params[INCX],
+                            frame->run->plan.buffers[X].size),
+                    1, 1, &value))
+        return;
+    frame->caption =
+        text_format("The least magnitude is %s, at index %s counting from 0; BLAS says %s. ",
+                    text_value(value < 0 ? -value : value).s, text_count((uint64_t)index).s,
+                    text_count((uint64_t)index + 1).s);
+    if (tree.is_by_shuffles)
+        text_append(&frame->caption, "A warp's %d steps need no barrier.", tree.steps);
+    else
+        text_append(&frame->caption, "In this block's %d steps, a warp diverges %s.", tree.steps,
+                    text_plural((uint64_t)tree.divergent, "time").s);
+}
+
+static void set_title(Frame *frame) {
+    const Settings *settings = frame->settings;
+    overview_set_title(frame,
+                       text_format("Reduction: %s", reduce_scene.kernels[settings->kernel]).s,
+                       text_format("n=%d incx=%d", settings->size.x, settings->params[INCX]).s);
+}
+
+const Scene reduce_scene = {
+    "reduce",
+    "isamin by a tree, with idle lanes and divergent warps",
+    (const char *const[]){"interleaved", "sequential", "shuffle", "texture", "wide", NULL},
+    (const char *const[]){"tint", NULL},
+    .block = {64, 1, 1},
+    .size = {128, 1, 1},
+    .size_syntax = "LENGTH",
+    .fewest_sides = 1,
+    .most_sides = 1,
+    .longest_side = 1 << 26,
+    .has_flat_blocks = true,
+    .params = {{"incx", 1, 1, 1024}},
+    .timed_sides = {1 << 20, 1 << 26},
+    .check = check,
+    .plan = plan,
+    .draw = draw,
+    .hints = {{"t", "kernel"},
+              {"+ -", "block size"},
+              {"j", "next block"},
+              {"s", "step"},
+              {"r R", "incx"}},
+    .set_title = set_title,
+    .arrange = arrange,
+    .running = "v",
+};

@@ -1,0 +1,230 @@
+#include "state/cursor.h"
+
+#include "analysis/trace.h"
+#include "queries/check.h"
+
+bool cursor_queue(SceneState *view, MoveKind kind, int amount, Error *error) {
+    StepCursor *cursor = &view->cursor;
+    Move *last = cursor->move_count ? &cursor->moves[cursor->move_count - 1] : NULL;
+    bool repeats = last && last->kind == kind && last->view == view->view;
+    if (repeats && kind == MOVE_BY && (last->amount > 0) == (amount > 0))
+        last->amount += amount;
+    else if (repeats && kind == MOVE_TO_PLACE)
+        last->amount = amount;
+    else if (cursor->move_count == MOST_MOVES)
+        return error_set(error, ERROR_OVER_LIMIT, "%d moves are waiting for the block to be run",
+                         MOST_MOVES);
+    else
+        cursor->moves[cursor->move_count++] = (Move){kind, amount, view->view};
+    if (kind != MOVE_TO_FINDING)
+        cursor->finding = 0;
+    return true;
+}
+
+Dim3 cursor_cell(const SceneState *view) {
+    const Scene *scene = view->settings.scene;
+    Dim3 default_cell = scene->default_cell ? scene->default_cell(&view->settings) : (Dim3){0};
+    default_cell.z = MAX(default_cell.z, view->first_layer);
+    return view->pointing == POINT_DEFAULT ? default_cell : view->point;
+}
+
+// The block is -1 if the cell has none, which a grid that is too small can cause.
+LaunchThread cursor_thread(const SceneState *view) {
+    Plan plan = settings_plan(&view->settings);
+    const Launch *launch = plan_main_launch(&plan);
+    Dim3 cell = cursor_cell(view), covered = launch_extent(launch);
+    return cell.x < covered.x && cell.y < covered.y && cell.z < covered.z
+               ? launch_thread_at(launch, cell)
+               : (LaunchThread){-1};
+}
+
+Focus *cursor_focus(const SceneState *view, const Settings *settings, Scheduler *queries,
+                    const Error **failure) {
+    static const Error none = {ERROR_NOT_APPLICABLE, "the grid has no block for this cell"};
+    SceneState asked = *view;
+    asked.settings = settings->scene->drifts ? *settings : settings_at_time_zero(settings);
+    int64_t block = cursor_thread(&asked).block;
+    if (block < 0 && failure)
+        *failure = &none;
+    return block < 0 ? NULL
+                     : query_ask_about(queries, &focus_query, &asked.settings,
+                                       (LaunchThread){block}, failure);
+}
+
+double cursor_place_of(const Outline *outline, int tick) {
+    int stretch = outline_step_at(outline, GRAIN_PHASE, tick);
+    Ticks ticks = outline_ticks(outline, GRAIN_PHASE, stretch);
+    return (stretch - 1 + (double)(tick - ticks.from) / (ticks.to - ticks.from)) /
+           outline->stretches.count;
+}
+
+static int tick_at_place(const Outline *outline, int place) {
+    double along = (double)place / PLACES * outline->stretches.count;
+    int stretch = MIN((int)along, outline->stretches.count - 1);
+    Ticks ticks = outline_ticks(outline, GRAIN_PHASE, stretch + 1);
+    return MIN(ticks.from + (int)((along - stretch) * (ticks.to - ticks.from)), ticks.to - 1);
+}
+
+static void say_end(State *state, bool is_last) {
+    if (!state->is_playing)
+        state->notice = text_format("No change: this is the %s step.", is_last ? "last" : "first");
+    state->is_playing = false;
+}
+
+static void go_to(State *state, int *step, int64_t wanted, int first, int last) {
+    if (CLAMP(wanted, first, last) == *step && wanted != *step)
+        say_end(state, wanted > last);
+    *step = (int)CLAMP(wanted, first, last);
+}
+
+// The nearest step with an access, from this one on, in one direction. 0 if there is none.
+static int find_access(Replay *replay, Grain grain, int step, int way) {
+    const Outline *outline = replay_outline(replay);
+    if (step < 1 || step > outline_steps(outline, grain))
+        return 0;
+    int found = 0, tick = outline_ticks(outline, grain, step).from;
+    Trace trace = {0};
+    for (int at = outline_step_at(outline, GRAIN_STATEMENT, tick);
+         !found && at >= 1 && at <= outline->statements.count; at += way) {
+        if (!(outline->statements.items[at - 1].does & DOES_ACCESS))
+            continue;
+        found = grain == GRAIN_STATEMENT ? at : 0;
+        if (!found)
+            trace_record(&trace, replay, outline_ticks(outline, GRAIN_STATEMENT, at), 0);
+        for (int i = 0; !found && i < trace.touches.count; i++) {
+            const Touch *touch = &trace.touches.items[way > 0 ? i : trace.touches.count - 1 - i];
+            found = (touch->tick - tick) * way >= 0 ? touch->tick + 1 : 0;
+        }
+    }
+    trace_free(&trace);
+    return found;
+}
+
+// A view of accesses stops only where there is an access to show.
+static void rest_on_access(StepCursor *cursor, Replay *replay) {
+    const Outline *outline = replay_outline(replay);
+    if (cursor->grain == GRAIN_PHASE) {
+        cursor->step = outline_step_at(outline, GRAIN_STATEMENT,
+                                       outline_ticks(outline, GRAIN_PHASE, cursor->step).from);
+        cursor->grain = GRAIN_STATEMENT;
+    }
+    int step = find_access(replay, cursor->grain, cursor->step, 1);
+    step = step ? step : find_access(replay, cursor->grain, cursor->step, -1);
+    cursor->step = step ? step : cursor->step;
+}
+
+static void move_by_accesses(State *state, Replay *replay, int amount) {
+    StepCursor *cursor = &state_scene(state)->cursor;
+    for (int way = amount > 0 ? 1 : -1; amount; amount -= way) {
+        int step = find_access(replay, cursor->grain, cursor->step + way, way);
+        if (!step) {
+            say_end(state, way > 0);
+            return;
+        }
+        cursor->step = step;
+    }
+}
+
+// A smaller step starts where the larger one did, so that going on shows its parts.
+static void change_grain(State *state, const Outline *outline, Move move) {
+    StepCursor *cursor = &state_scene(state)->cursor;
+    int grain = (int)cursor->grain + move.amount;
+    if (grain >= GRAIN_COUNT ||
+        grain < (move.view->steps == STEPS_OF_ACCESSES ? GRAIN_STATEMENT : GRAIN_PHASE)) {
+        state->notice = text_format("No change: this is the %s step.",
+                                    move.amount > 0 ? "smallest" : "largest");
+        return;
+    }
+    cursor->step = outline_step_at(outline, (Grain)grain,
+                                   outline_ticks(outline, cursor->grain, cursor->step).from);
+    cursor->grain = (Grain)grain;
+}
+
+static bool move_in_block(State *state, Scheduler *queries, Move move) {
+    SceneState *view = state_scene(state);
+    StepCursor *cursor = &view->cursor;
+    const Error *failure = NULL;
+    Focus *focus = cursor_focus(view, &view->settings, queries, &failure);
+    if (!focus)
+        return failure;
+    const Outline *outline = replay_outline(focus->replay);
+    cursor->step = CLAMP(cursor->step, 1, outline_steps(outline, cursor->grain));
+    if (move.view->steps == STEPS_OF_ACCESSES)
+        rest_on_access(cursor, focus->replay);
+    int last = outline_steps(outline, cursor->grain);
+    if (move.kind == MOVE_BY && move.view->steps == STEPS_OF_ACCESSES)
+        move_by_accesses(state, focus->replay, move.amount);
+    else if (move.kind == MOVE_BY)
+        go_to(state, &cursor->step, (int64_t)cursor->step + move.amount, 1, last);
+    else if (move.kind == MOVE_TO_PLACE)
+        cursor->step = outline_step_at(outline, cursor->grain, tick_at_place(outline, move.amount));
+    else if (move.kind == MOVE_REWIND && cursor->step == last)
+        cursor->step = 1;
+    else if (move.kind == MOVE_GRAIN)
+        change_grain(state, outline, move);
+    return true;
+}
+
+static bool move_by_number(State *state, Scheduler *queries, Move move) {
+    int *step = &state_scene(state)->cursor.numbered_step;
+    if (move.kind == MOVE_NOWHERE && *step == 0)
+        return true;
+    int last = move.view->last_step(state_scene(state), queries);
+    if (last < 0)
+        return last != LAST_STEP_PENDING;
+    *step = MIN(*step, last);
+    if (move.kind == MOVE_BY)
+        go_to(state, step, (int64_t)*step + move.amount, 0, last);
+    else if (move.kind == MOVE_TO_PLACE)
+        *step = (int)(((int64_t)move.amount * last + PLACES / 2) / PLACES);
+    else if (move.kind == MOVE_REWIND && *step == last)
+        *step = 0;
+    return true;
+}
+
+static bool move_to_finding(State *state, Scheduler *queries, int number) {
+    SceneState *view = state_scene(state);
+    StepCursor *cursor = &view->cursor;
+    const Error *failure = NULL;
+    const Check *check = query_ask(queries, &check_query, &view->settings, &failure);
+    if (!check)
+        return failure;
+    const Findings *findings = &check->inspection.findings;
+    const Finding *finding =
+        findings->count ? &findings->items[(number - 1) % findings->count] : NULL;
+    if (cursor->finding == number)
+        cursor->finding = finding ? (int)(finding - findings->items) + 1 : 1;
+    // A wrong result is best seen in the result.
+    if (!finding || finding->kind == FINDING_WRONG_RESULT || finding_is_the_hosts(finding)) {
+        view->view = cursor->move_count == 1 ? &result_view : view->view;
+        return true;
+    }
+    view->point =
+        launch_cell_of(&check->launch, (LaunchThread){finding->party.block, finding->party.thread});
+    view->pointing = POINT_PINNED;
+    Focus *focus = cursor_focus(view, &view->settings, queries, &failure);
+    if (!focus)
+        return failure;
+    int tick = trace_locate(focus->replay, finding, &finding->party);
+    cursor->grain = GRAIN_STATEMENT;
+    cursor->step = outline_step_at(replay_outline(focus->replay), GRAIN_STATEMENT, tick);
+    return true;
+}
+
+// False if the move has to wait for a query.
+static bool make_move(State *state, Scheduler *queries, Move move) {
+    if (move.kind == MOVE_TO_FINDING)
+        return move_to_finding(state, queries, move.amount);
+    if (move.view->steps == STEPS_NUMBERED)
+        return move_by_number(state, queries, move);
+    return !view_steps_a_block(move.view) || move_in_block(state, queries, move);
+}
+
+void cursor_settle(State *state, Scheduler *queries) {
+    SceneState *view = state_scene(state);
+    StepCursor *cursor = &view->cursor;
+    while (cursor->move_count && make_move(state, queries, cursor->moves[0]))
+        memmove(cursor->moves, cursor->moves + 1, (size_t)--cursor->move_count * sizeof(Move));
+    if (cursor->move_count == 0)
+        make_move(state, queries, (Move){MOVE_NOWHERE, 0, view->view});
+}

@@ -1,0 +1,35 @@
+// Takes a state to pixels in the current GL context, by the best route that works.
+#pragma once
+
+#include "app/app.h"
+#include "options/request.h"
+#include "render/renderer.h"
+
+typedef struct {
+    Devices devices;
+    Route route;
+    Error why_route;      // why it is not a better one, or why it is this one
+    bool may_copy;        // if the mapped buffer fails
+    bool may_simulate;    // if the GPU fails
+    bool has_fallen_back; // and the user has not been told yet
+
+    Fonts *fonts;
+    Renderer *renderer;
+    Texels texels;
+    App app;
+} Viewer;
+
+// The caller closes it, while the context is still current.
+Viewer *viewer_open(const Request *request, Error *error);
+void viewer_close(Viewer *viewer);
+
+// Stops all work and drops its results, so that what they were about can be freed.
+void viewer_forget(Viewer *viewer);
+
+// Draws at once, with whatever is ready. If it has to take a worse route, it says why in the
+// state's notice and on standard error.
+bool viewer_draw(Viewer *viewer, State *state, Error *error);
+
+// Waits up to `seconds` for all that the state's frame needs, without drawing. Fails if the
+// scene's kernels did.
+bool viewer_settle(Viewer *viewer, State *state, double seconds, Error *error);

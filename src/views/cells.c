@@ -1,0 +1,283 @@
+#include "views/cells.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LEGEND_TEXELS = 360, SMALLEST_MARK = 9 };
+
+Axis axis_make(const Frame *frame, AxisId id, int count, double fit, float least, float room) {
+    Axis axis = {id, count, .cell = MAX(fit * frame->view->zoom, (double)MIN(least, room) / count)};
+    axis.room = room;
+    axis.length = (float)MIN(count * axis.cell, room);
+    axis.first = frame->view->pan[id] * MAX(count - axis.length / axis.cell, 0);
+    return axis;
+}
+
+void axis_visible(const Axis *axis, int *first, int *end) {
+    *first = CLAMP((int)axis->first, 0, axis->count - 1);
+    *end = CLAMP((int)ceil(axis->first + axis->length / axis->cell), *first + 1, axis->count);
+}
+
+Axis axis_shorten(Axis axis, int count) {
+    axis.count = count;
+    axis.length = (float)CLAMP((count - axis.first) * axis.cell, 0, axis.length);
+    return axis;
+}
+
+// Cut to near the view: a float can't place an edge that is a million cells away.
+static float edge_at(const Axis *axis, int cell) {
+    double margin = 40 + 2 * axis->cell, along = (cell - axis->first) * axis->cell;
+    return axis->start + (float)CLAMP(along, -margin, axis->length + margin);
+}
+
+Box cells_span(const CellView *view, int col, int row, int cols, int rows) {
+    float x = edge_at(&view->x, col), y = edge_at(&view->y, row);
+    return (Box){x, y, edge_at(&view->x, col + cols) - x, edge_at(&view->y, row + rows) - y};
+}
+
+static int add_painting(Frame *frame, const char *kernel, PaintWindow window, LaunchArg first,
+                        LaunchArg second) {
+    Dim3 block = {32, window.height >= 8 ? 8 : 1, 1};
+    *ARRAY_PUSH(&frame->paintings.list) =
+        (Painting){{{kernel, "paint"},
+                    dim3_cover((Dim3){window.width, window.height, 1}, block),
+                    block,
+                    {arg_pointer(0), arg_struct(&window, sizeof window), first, second}},
+                   window.width,
+                   window.height,
+                   first.size == sizeof(DevicePtr) ? frame->from.picture->version : 0};
+    return frame->paintings.list.count - 1;
+}
+
+// Never more than a texel for each pixel.
+static void sample_axis(const Frame *frame, const Axis *axis, int *first, int *step, int *texels) {
+    int end;
+    axis_visible(axis, first, &end);
+    *step = MAX((int)ceil(1 / (axis->cell * frame->draw.scale) - 1e-6), 1);
+    *first -= *first % *step; // so that panning doesn't change which cells stand for the rest
+    *texels = DIVIDE_UP(end - *first, *step);
+}
+
+void cells_paint(Frame *frame, const CellView *view, const char *kernel, LaunchArg how,
+                 Cells style) {
+    const PlanBuffer *buffer = &frame->run->plan.buffers[view->buffer];
+    const Launch *writer = &frame->run->plan.launches[buffer->writer];
+    int64_t done = atomic_load(&frame->run->blocks_done[buffer->writer]);
+    done = view->is_capped ? MIN(done, view->cap) : done;
+    Dim3 patch = launch_patch(writer), grid = writer->grid;
+    if (!plan_is_tiled_by_writer(&frame->run->plan, buffer)) { // as if one block wrote it all
+        done = done == dim3_volume(grid);
+        patch = buffer->size;
+        grid = (Dim3){1, 1, 1};
+        style.block_line = 0;
+    }
+    int64_t before = dim3_linear((Dim3){0, 0, view->layer / patch.z}, grid);
+    bool exists = view->layer < buffer->size.z;
+    PaintWindow window = {.cols = exists ? buffer->size.x : 0,
+                          .rows = buffer->size.y,
+                          .block_cols = patch.x,
+                          .block_rows = patch.y,
+                          .grid_cols = grid.x,
+                          .cells =
+                              buffer->length ? buffer->length : buffer->size.x * buffer->size.y,
+                          .blocks_done = (int)MAX(done - before, 0)};
+    sample_axis(frame, &view->x, &window.first_col, &window.col_step, &window.width);
+    sample_axis(frame, &view->y, &window.first_row, &window.row_step, &window.height);
+    DevicePtr cells = 0; // until a block is done, the buffer may not exist
+    if (done > 0 && exists)
+        cells =
+            frame->run->buffers[view->buffer] +
+            (uint64_t)(dim3_linear((Dim3){0, 0, view->layer}, buffer->size) * buffer->cell_bytes);
+
+    style.painting = add_painting(frame, kernel, window, arg_pointer(cells), how);
+    style.origin =
+        (Point){axis_at(&view->x, window.first_col), axis_at(&view->y, window.first_row)};
+    style.cell = (Point){(float)view->x.cell, (float)view->y.cell};
+    style.col_step = window.col_step;
+    style.row_step = window.row_step;
+    style.block_cols = style.block_cols ? style.block_cols : patch.x;
+    style.block_rows = style.block_rows ? style.block_rows : patch.y;
+    style.block_col = window.first_col % style.block_cols;
+    style.block_row = window.first_row % style.block_rows;
+    style.first_thread = view->layer % writer->block.z * writer->block.x * writer->block.y;
+    draw_cells(&frame->draw, cells_box(view), style);
+    draw_shape(&frame->draw, box_inset(cells_box(view), -1, -1),
+               (Shape){.stroke = style.block_line ? style.block_line : frame->theme->hatch,
+                       .line = MAX(style.block_line_width, 1.5F)});
+    *ARRAY_PUSH(&frame->views) = *view;
+}
+
+Cells cells_style(const Frame *frame, const CellView *view) {
+    double pixels = MIN(view->x.cell, view->y.cell) * frame->draw.scale;
+    return (Cells){.cell_line = color_fade(frame->theme->card, pixels < 7 ? 0 : 0.45F),
+                   .block_line = frame->view->hides_grid ? 0 : frame->theme->ink,
+                   .block_line_width = 2};
+}
+
+bool cells_read(Frame *frame, int buffer, Dim3 at, int cols, int rows, void *out) {
+    const Run *run = frame->run;
+    const PlanBuffer *planned = &run->plan.buffers[buffer];
+    const Launch *writer = &run->plan.launches[planned->writer];
+    Dim3 last = {at.x + cols - 1, at.y + rows - 1, at.z}, size = planned->size;
+
+    int64_t block = plan_is_tiled_by_writer(&run->plan, planned)
+                        ? launch_thread_at(writer, last).block
+                        : dim3_volume(writer->grid) - 1;
+    if (frame->error.code || last.x >= size.x || last.y >= size.y || last.z >= size.z ||
+        block >= atomic_load(&run->blocks_done[planned->writer]))
+        return false;
+    size_t bytes = (size_t)planned->cell_bytes;
+    DeviceRange range = {run->buffers[buffer] + (size_t)dim3_linear(at, size) * bytes,
+                         (size_t)cols * bytes, (size_t)rows, (size_t)size.x * bytes};
+    // A vector's last row may be short.
+    int64_t missing = MIN(dim3_linear(last, size) + 1 - plan_buffer_cells(planned), cols);
+    range.rows -= missing > 0;
+    if (missing > 0 && missing < cols &&
+        !device_download(run->device, (char *)out + range.rows * range.row_bytes,
+                         range.start + range.rows * range.pitch, (size_t)(cols - missing) * bytes,
+                         &frame->error))
+        return false;
+    return !range.rows || device_download_rows(run->device, out, range, &frame->error);
+}
+
+static float size_for(const CellView *view, size_t characters) {
+    double across = 0.98 * view->x.cell / (FONT_MONO_ADVANCE * (double)characters);
+    double roomy = MIN(0.8 * across, 0.5 * view->y.cell);
+    return (float)floor(CLAMP(roomy, MIN(MIN(across, 0.9 * view->y.cell), SIZE_SMALL), 44));
+}
+
+// Fills in a label for each of some cells, row by row.
+static void gather_labels(Frame *frame, const CellView *view, Dim3 at, Dim3 size, CellLabel *labels,
+                          CellLabel (*label)(const void *cell, Dim3 at, const void *context),
+                          const void *context) {
+    const Plan *plan = &frame->run->plan;
+    PlanBuffer buffer = view->buffer < 0 ? (PlanBuffer){0} : plan->buffers[view->buffer];
+    int cols = MIN(size.x, buffer.size.x - at.x), rows = MIN(size.y, buffer.size.y - at.y);
+    char *cells = memory_alloc((size_t)dim3_volume(size), (size_t)buffer.cell_bytes + 1);
+    bool is_read = cols > 0 && rows > 0 && cells_read(frame, view->buffer, at, cols, rows, cells);
+    for (int i = 0; i < size.x * size.y; i++) {
+        int col = i % size.x, row = i / size.x;
+        Dim3 cell = {at.x + col, at.y + row, at.z};
+        bool is_known =
+            is_read && col < cols && row < rows &&
+            dim3_linear(cell, buffer.size) < plan_buffer_cells(&buffer) &&
+            (!view->is_capped ||
+             (view->cap > 0 &&
+              launch_thread_at(&plan->launches[buffer.writer], cell).block < view->cap));
+        labels[i] =
+            label(is_known ? cells + (row * cols + col) * buffer.cell_bytes : NULL, cell, context);
+    }
+    free(cells);
+}
+
+void cells_label(Frame *frame, const CellView *view,
+                 CellLabel (*label)(const void *cell, Dim3 at, const void *context),
+                 const void *context) {
+    Dim3 at = {.z = view->layer};
+    int end_col, end_row;
+    axis_visible(&view->x, &at.x, &end_col);
+    axis_visible(&view->y, &at.y, &end_row);
+    if (size_for(view, 1) < SIZE_SMALL)
+        return;
+    int cols = end_col - at.x, rows = end_row - at.y;
+    size_t count = (size_t)cols * (size_t)rows, longest = 1;
+    CellLabel *labels = memory_alloc(count, sizeof *labels);
+    gather_labels(frame, view, at, (Dim3){cols, rows, 1}, labels, label, context);
+    for (size_t i = 0; i < count; i++)
+        longest = MAX(longest, strlen(labels[i].text.s));
+    float size = size_for(view, longest);
+    for (int i = 0; i < (int)count && size >= SIZE_SMALL; i++) {
+        if (!*labels[i].text.s)
+            continue;
+        Box cell = cells_span(view, at.x + i % cols, at.y + i / cols, 1, 1);
+        Box text = box_inset(cell, (cell.w - FONT_MONO_ADVANCE * size * (float)longest) / 2,
+                             (cell.h - size) / 2);
+        Box seen = box_intersect(text, cells_box(view));
+        if (seen.w > text.w - 0.1F && seen.h > text.h - 0.1F)
+            draw_text(&frame->draw, cell, (Type){FACE_MONO, size, labels[i].color, ALIGN_CENTER},
+                      labels[i].text.s);
+    }
+    free(labels);
+}
+
+void cells_mark(Frame *frame, const CellView *view, Box span, Shape shape) {
+    float least = 2 * shape.line + 1;
+    frame->draw.clip = box_inset(cells_box(view), -3, -3);
+    draw_shape(&frame->draw,
+               box_inset(span, MIN(span.w - least, 0) / 2, MIN(span.h - least, 0) / 2), shape);
+    frame->draw.clip = frame->draw.page;
+}
+
+void cells_mark_point(Frame *frame, const CellView *view, int col, int row, Color color) {
+    Box cell = cells_span(view, col, row, 1, 1);
+    if (MIN(cell.w, cell.h) >= SIZE_SMALL) {
+        cells_mark(frame, view, box_inset(cell, -2, -2), (Shape){.stroke = color, .line = 4});
+        return;
+    }
+    cell = box_inset(cell, (cell.w - CLAMP(cell.w, SMALLEST_MARK, SIZE_SMALL)) / 2,
+                     (cell.h - CLAMP(cell.h, SMALLEST_MARK, SIZE_SMALL)) / 2);
+    cells_mark(frame, view, box_inset(cell, -2, -2), (Shape){color, frame->theme->card, 2});
+}
+
+static Type block_label_type(const Frame *frame) {
+    return (Type){FACE_MONO, SIZE_BODY, frame->theme->muted, ALIGN_CENTER};
+}
+
+float cells_block_label_width(const Frame *frame, int blocks) {
+    return draw_width(&frame->draw, block_label_type(frame), text_format("y=%d", blocks - 1).s) +
+           16;
+}
+
+// Names every block that has room, or every 2nd, 5th, 10th and so on.
+static void name_axis(Frame *frame, const Axis *axis, int block, Box strip, bool across) {
+    int first, end, every = 1;
+    axis_visible(axis, &first, &end);
+    float need = across ? cells_block_label_width(frame, DIVIDE_UP(end, block)) : SIZE_BODY + 8;
+    for (int turn = 0; (double)every * block * axis->cell < need; turn++)
+        every = turn % 3 == 1 ? every / 2 * 5 : 2 * every;
+    float stop = axis->start + axis->length, free_from = -INFINITY;
+    for (int64_t i = ROUND_UP(first / block, every); i * block < end; i += every) {
+        float from = MAX(axis_at(axis, (double)(i * block)), axis->start);
+        float to = MIN(axis_at(axis, (double)((i + 1) * block)), stop);
+        float start = (from + to - need) / 2;
+        if (start < free_from || (to - from < need / 2 && to - from < 0.99 * block * axis->cell))
+            continue;
+        free_from = start + need - 8;
+        Box box =
+            across ? (Box){start, strip.y, need, strip.h} : (Box){strip.x, start, strip.w, need};
+        draw_text(&frame->draw, box, block_label_type(frame),
+                  text_format("%c=%d", across ? 'x' : 'y', (int)i).s);
+    }
+}
+
+void cells_name_blocks(Frame *frame, const CellView *view, Dim3 block) {
+    Box box = cells_box(view);
+    float width = cells_block_label_width(frame, DIVIDE_UP(view->y.count, block.y));
+    name_axis(frame, &view->x, block.x,
+              (Box){0, box.y - BLOCK_LABEL_HEIGHT - 4, 0, BLOCK_LABEL_HEIGHT}, true);
+    name_axis(frame, &view->y, block.y, (Box){box.x - width, 0, width - 8, 0}, false);
+}
+
+void cells_legend_bar(Frame *frame, Box box, PaintScale scale) {
+    int texels = CLAMP((int)(box.w * frame->draw.scale), 1, LEGEND_TEXELS);
+    PaintWindow window = {texels, 1, 0, 0, 1, 1, texels, 1, texels, 1, 1, 1, texels};
+    scale.low = scale.high = 0; // unused, and would only have it painted again
+    int painting = add_painting(frame, "paint_legend", window, arg_struct(&scale, sizeof scale),
+                                (LaunchArg){0});
+    draw_cells(&frame->draw, box,
+               (Cells){painting, {box.x, box.y}, {box.w / (float)texels, box.h}, 1, 1, texels, 1});
+    draw_shape(&frame->draw, box_inset(box, -1, -1),
+               (Shape){.stroke = frame->theme->hatch, .line = 1});
+}
+
+void cells_legend(Frame *frame, Box *line, float width, PaintScale scale, const char *low,
+                  const char *high) {
+    Type type = {FACE_MONO, 22, frame->theme->muted};
+    Box box = cut_left(line, MIN(width, line->w));
+    widget_span(&frame->draw, &box, type, low);
+    type.align = ALIGN_RIGHT;
+    cut_right(&box, draw_text(&frame->draw, box, type, high).w);
+    if (box.w > 30)
+        cells_legend_bar(frame, box_inset(box, 10, box.h / 2 - 11), scale);
+}

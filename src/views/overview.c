@@ -1,0 +1,164 @@
+#include "views/overview.h"
+
+#include "model/values.h"
+#include "views/patches.h"
+#include "views/source.h"
+#include "views/stepping.h"
+
+#include <math.h>
+
+enum { BAR_ROW = 34, TALLEST_ROW = 100 };
+enum { IDLE = 1, WORKING, IN_WARP, LEVELS };
+
+double overview_sectors(const Counts *counts) {
+    Traffic all = traffic_sum(counts->work.global);
+    return all.requests ? (double)all.pieces / (double)all.requests : 0;
+}
+
+Text overview_bandwidth(double bytes, double seconds) {
+    double rate = bytes / seconds / 1e9;
+    return text_format("%s GB/s", rate < 10 ? text_value(round(10 * rate) / 10).s
+                                            : text_count((uint64_t)llround(rate)).s);
+}
+
+void overview_set_title(Frame *frame, const char *title, const char *sizes) {
+    const Launch *launch = plan_main_launch(&frame->run->plan);
+    frame->title = text_format("%s", title);
+    frame->subtitle =
+        frame->settings->scene->has_flat_blocks
+            ? text_format("%s   block %d   grid %d", sizes, launch->block.x, launch->grid.x)
+            : text_format("%s   block %s   grid %s", sizes, frame_xyz(launch->block, false).s,
+                          frame_xyz(launch->grid, false).s);
+}
+
+static void mark_request(const Stepping *stepping, const BufferPanel *panel) {
+    Patches patches = patches_open(&panel->view);
+    const Trace *trace = &stepping->trace;
+    for (const Touch *touch = trace->touches.items;
+         touch < trace->touches.items + trace->touches.count; touch++) {
+        Spot spot = touch->thread / WARP_SIZE == stepping->selected.thread / WARP_SIZE
+                        ? stepping_spot(stepping, touch->region, touch->offset)
+                        : (Spot){0};
+        if (spot.view && spot.view->buffer == panel->view.buffer)
+            patches_set(&patches, spot.cell, 1);
+    }
+    patches_fill(stepping->frame, &patches,
+                 (Shape[]){{0}, {theme_tint(stepping->frame->theme, panel->color, 0.55F)}});
+    patches_outline(stepping->frame, &patches, 1, panel->color, 4);
+    patches_close(&patches);
+}
+
+static void mark_threads(const Stepping *stepping) {
+    Frame *frame = stepping->frame;
+    const Theme *theme = frame->theme;
+    Patches patches = patches_open(&stepping->layout.threads),
+            warp = patches_open(&stepping->layout.threads);
+    for (int thread = 0; thread < dim3_volume(stepping->launch->block); thread++) {
+        Dim3 cell =
+            launch_cell_of(stepping->launch, (LaunchThread){stepping->selected.block, thread});
+        bool is_marked = thread / WARP_SIZE == stepping->selected.thread / WARP_SIZE;
+        patches_set(&patches, cell,
+                    replay_is_idle(stepping->focus->replay, thread) ? IDLE
+                    : is_marked                                     ? IN_WARP
+                                                                    : WORKING);
+        patches_set(&warp, cell, is_marked);
+    }
+    patches_fill(frame, &patches,
+                 (Shape[LEVELS]){{0},
+                                 widget_hatch(theme),
+                                 {theme_tint(theme, theme->purple, 0.15F)},
+                                 {theme_tint(theme, theme->purple, 0.45F)}});
+    patches_outline(frame, &warp, 1, theme->purple, 4);
+    patches_close(&patches);
+    patches_close(&warp);
+}
+
+void overview_draw_buffers(Frame *frame, Box box, const char *threads_note) {
+    BufferLayout layout = layout_open_with_launch(frame, box, (Point){0}, threads_note);
+    layout_draw_launch(frame, &layout, threads_note);
+    for (int i = 0; i < layout_count(frame); i++)
+        panel_paint(frame, &layout.panels[i]);
+    for (int stores = 0; stores < 2; stores++) {
+        Stepping stepping;
+        bool is_found = stepping_open_at(&stepping, frame, &frame->view->settings,
+                                         stores ? DOES_STORE : DOES_LOAD);
+        stepping.layout = layout;
+        for (int i = 0; is_found && i < layout_count(frame); i++)
+            mark_request(&stepping, &layout.panels[i]);
+        if (stepping.focus && stores && layout.wants_threads)
+            mark_threads(&stepping);
+    }
+    for (int i = 0; i < layout_count(frame); i++) {
+        panel_name(frame, &layout.panels[i], "");
+        panel_label(frame, &layout.panels[i], NULL, NULL);
+    }
+}
+
+static KernelCounts count_kernels(Frame *frame) {
+    Settings settings = frame->view->settings;
+    KernelCounts by_kernel = {.shown = check_counts(frame->from.queries, &settings, NULL)};
+    for (settings.kernel = 0; settings.scene->kernels[settings.kernel]; settings.kernel++)
+        if (settings_check(&settings, &(Error){0}))
+            by_kernel.of[settings.kernel] = check_counts(frame->from.queries, &settings, NULL);
+    return by_kernel;
+}
+
+static void draw_kernel_bars(Frame *frame, const Overview *overview, const KernelCounts *by_kernel,
+                             float spare, Box *cards) {
+    const Scene *scene = frame->settings->scene;
+    int count = values_count(scene->kernels);
+    Settings timed = timing_settings(frame->settings);
+    const Timing *timing =
+        frame_measures(frame) ? query_ask(frame->from.queries, &timing_query, &timed, NULL) : NULL;
+    Text figures[MOST_TIMED_KERNELS];
+    Bar bars[MOST_TIMED_KERNELS];
+    bool is_exact = true;
+    for (int i = 0; i < count; i++) {
+        double amount = by_kernel->of[i] ? overview->measure(by_kernel->of[i]) : 0;
+        is_exact &= !by_kernel->of[i] || counts_are_exact(by_kernel->of[i]);
+        figures[i] = text_format("%s", !by_kernel->of[i] ? "…"
+                                       : amount >= 100   ? text_count((uint64_t)llround(amount)).s
+                                                         : panel_number(amount).s);
+        if (overview->remark && by_kernel->of[i])
+            text_append(&figures[i], "%s", overview->remark(by_kernel->of[i]).s);
+        timed = timing_at(frame->settings, timing ? timing->side : 1);
+        if (timing && timing->seconds[i] > 0)
+            text_append(&figures[i], " · %s",
+                        overview_bandwidth(overview->bytes(&timed), timing->seconds[i]).s);
+        bars[i] = (Bar){scene->kernels[i],
+                        figures[i].s,
+                        amount,
+                        {i == frame->settings->kernel ? frame->theme->green : frame->theme->edge}};
+    }
+    Text heading = text_format("%s, %s", overview->metric, is_exact ? "counted" : "estimated");
+    if (timing)
+        text_append(&heading, " · measured at size %s", text_count((uint64_t)timing->side).s);
+    frame_compare(
+        frame,
+        cut_bottom(cards, CARD_EXTRA + (float)count * CLAMP((spare - CARD_EXTRA) / (float)count,
+                                                            BAR_ROW, TALLEST_ROW)),
+        heading.s, bars, count);
+    cut_bottom(cards, GAP);
+}
+
+KernelCounts overview_draw(Frame *frame, const Overview *overview, Box buffers, Box cards) {
+    overview_draw_buffers(frame, buffers,
+                          overview->hides_threads ? NULL : "a warp a row; idle ones are hatched");
+    KernelCounts by_kernel = count_kernels(frame);
+    Excerpt source = source_kernel(frame->settings);
+    draw_kernel_bars(frame, overview, &by_kernel, cards.h - GAP - 1.3F * source_height(source),
+                     &cards);
+    SourceNotes notes = {.counts = by_kernel.shown};
+    if (overview->key_line)
+        source_light(&notes, source_find(source.path, overview->key_line, 0), 0, 0);
+    source_card(&frame->draw, cards, source, &notes);
+    if (!by_kernel.shown)
+        frame->caption = text_format("Counting in the simulator…");
+    return by_kernel;
+}
+
+KernelCounts overview_draw_in(Frame *frame, const Overview *overview, Box box) {
+    Box cards = cut_right(&box, COUNTED_SOURCE_WIDTH);
+    cut_right(&box, 32);
+    return overview_draw(frame, overview, box, cards);
+}

@@ -1,0 +1,113 @@
+// What the selected thread did in this step, and its variables afterwards.
+#include "views/stepping.h"
+
+enum { ROWS = 4, TEXT_SIZE = 23, SPACE = 22 };
+
+// Words set one after another, on as many rows as there are.
+typedef struct {
+    DrawList *draw;
+    Box room, row;
+    int rows_left;
+    bool only_measures;
+} Flow;
+
+static bool flow_add(Flow *flow, Type type, const char *text, float kept) {
+    float width = draw_width(flow->draw, type, text);
+    if (width + (flow->rows_left ? 0 : kept) > flow->row.w) {
+        if (flow->rows_left == 0)
+            return false;
+        flow->rows_left--;
+        flow->row = cut_top(&flow->room, flow->row.h);
+    }
+    if (!flow->only_measures)
+        draw_text(flow->draw, flow->row, type, text);
+    cut_left(&flow->row, width + SPACE);
+    return true;
+}
+
+static Flow flow_in(DrawList *draw, Box box, int rows, bool only_measures) {
+    return (Flow){draw, box, {.h = box.h / (float)rows}, rows, only_measures};
+}
+
+static Text spell(const Touch *touch) {
+    Element element = touch_element(touch);
+    Text name = element_name(&element);
+    Word value = element_value(element.shape, touch->value);
+    if (touch->is_bad)
+        return text_format("%s is out of bounds", name.s);
+    if (touch->op->access != SIM_STORE)
+        return text_format("%s %s %s", name.s, touch->op->access == SIM_LOAD ? "=" : "was",
+                           touch->is_unset ? "?" : value.s);
+    if (touch->origin.kind != ORIGIN_COPY)
+        return text_format("%s ← %s%s", name.s, value.s,
+                           touch->origin.kind == ORIGIN_ZERO_FILL ? ", zero fill" : "");
+    Element source = element_at(touch->origin.region, touch->origin.offset, touch->op->width);
+    return text_format("%s ← %s = %s", name.s, element_name(&source).s, value.s);
+}
+
+// A load is not listed apart from the store that copies it.
+static int list_touches(const Stepping *stepping, const Touch **listed, int most) {
+    int count = 0;
+    for (int i = 0; i < stepping->trace.touches.count; i++) {
+        const Touch *touch = &stepping->trace.touches.items[i];
+        if (touch->thread == stepping->selected.thread && !touch->is_copied && count++ < most)
+            listed[count - 1] = touch;
+    }
+    return count;
+}
+
+static void draw_touches(const Stepping *stepping, Flow flow) {
+    const Theme *theme = stepping->frame->theme;
+    const Touch *listed[32];
+    int count = list_touches(stepping, listed, COUNT_OF(listed)), shown = 0;
+    for (; shown < MIN(count, COUNT_OF(listed)); shown++) {
+        Color color =
+            listed[shown]->is_bad
+                ? 0
+                : stepping_spot(stepping, listed[shown]->region, listed[shown]->offset).color;
+        if (!flow_add(&flow, (Type){FACE_MONO, TEXT_SIZE, color}, spell(listed[shown]).s,
+                      shown + 1 < count ? 190 : 0))
+            break;
+    }
+    int thread = stepping->selected.thread;
+    Text rest = shown < count ? text_format("and %s more", text_count((uint64_t)(count - shown)).s)
+                : count       ? (Text){0}
+                : stepping->trace.ran[thread / WARP_SIZE] >> thread % WARP_SIZE & 1
+                    ? text_format("It touches no memory in this step.")
+                    : text_format("It takes no part in this step.");
+    flow_add(&flow, (Type){FACE_TEXT, TEXT_SIZE, theme->muted}, rest.s, 0);
+}
+
+// Returns the rows that it left unused. Those that the step changed stand out.
+static int draw_variables(const Stepping *stepping, Flow flow) {
+    const Trace *trace = &stepping->trace;
+    const Variables *variables = trace->after.count ? &trace->after : &trace->before;
+    bool has_locals = variables->count && !variables->list[variables->count - 1].is_param;
+    for (const Variable *now = variables->list; now < variables->list + variables->count; now++) {
+        const Variable *before = variables_find(&trace->before, now->name);
+        bool is_new = !before || before->bits != now->bits;
+        if (now->shape.kind != PTX_POINTER && !(now->is_param && has_locals))
+            flow_add(&flow,
+                     (Type){is_new ? FACE_MONO_STRONG : FACE_MONO, TEXT_SIZE,
+                            is_new ? 0 : stepping->frame->theme->muted},
+                     text_format("%s=%s", now->name, element_value(now->shape, now->bits).s).s, 0);
+    }
+    return flow.rows_left;
+}
+
+void stepping_draw_thread(const Stepping *stepping, Box box) {
+    DrawList *draw = &stepping->frame->draw;
+    int thread = stepping->selected.thread;
+    const SimGroup *group = variables_group_of(stepping->block, thread);
+    Text heading = text_format("Thread %s, lane %d of warp %d%s",
+                               finding_index(thread, stepping->launch->block).s, thread % WARP_SIZE,
+                               thread / WARP_SIZE,
+                               !group                          ? ": has returned"
+                               : group->wait == SIM_AT_BARRIER ? ": waits at the barrier"
+                                                               : "");
+    Box inside = widget_card(draw, box, heading.s);
+    int rows = draw_variables(stepping, flow_in(draw, inside, 2, true)) ? 1 : 2;
+    Box below = cut_bottom(&inside, inside.h * (float)rows / ROWS);
+    draw_touches(stepping, flow_in(draw, inside, ROWS - rows, false));
+    draw_variables(stepping, flow_in(draw, below, rows, false));
+}

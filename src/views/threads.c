@@ -1,0 +1,192 @@
+// The focus block's threads in a step: their running values, who has just run, and who waits.
+#include "views/patches.h"
+#include "views/stepping.h"
+
+#include <math.h>
+
+enum { RAN = 1, SELECTED, STRAY, LEVELS };
+enum { SHADES = 16 };
+
+typedef struct {
+    const Stepping *stepping;
+    const CellView *view;
+    Patches members, marks, written;
+} Drawing;
+
+// A thread past the edge of the output has no cell there.
+static bool has_cell(const Stepping *stepping, Dim3 cell) {
+    const Plan *plan = &stepping->frame->run->plan;
+    Dim3 size = plan->buffers[plan_output(plan)].size;
+    return stepping->launch->is_apart || (cell.x < size.x && cell.y < size.y && cell.z < size.z);
+}
+
+static double running_value(const Stepping *stepping, Dim3 cell) {
+    const char *name = settings_running(stepping->frame->settings);
+    int thread = launch_thread_at(stepping->launch, cell).thread;
+    if (!name)
+        return NAN;
+    Variable element;
+    if (stepping->launch->shares.cols)
+        return variables_element(stepping->block, thread, name,
+                                 launch_nth_of(stepping->launch, cell), &element)
+                   ? element_number(element.shape, element.bits)
+                   : NAN;
+    Variables variables = variables_of(stepping->block, thread);
+    const Variable *running = variables_find(&variables, name);
+    return running ? element_number(running->shape, running->bits) : NAN;
+}
+
+// A thread's running value, or else what has been stored in its cell by now; else NaN.
+static double value_at(const Drawing *drawing, Dim3 cell) {
+    const SimInstance *instance = drawing->stepping->focus->instance;
+    int output = plan_output(&instance->run.plan);
+    const SimRegion *region = instance->regions[output];
+    double running = running_value(drawing->stepping, cell);
+    if (!isnan(running) || !region || !region->shape.kind ||
+        !patches_level(&drawing->written, cell))
+        return running;
+    uint64_t bits = 0;
+    memcpy(&bits,
+           region->bytes +
+               dim3_linear(cell, instance->run.plan.buffers[output].size) * region->shape.bytes,
+           (size_t)region->shape.bytes);
+    return element_number(region->shape, bits);
+}
+
+static void mark_thread(const Stepping *stepping, Patches *patches, int thread, int level) {
+    for (int nth = 0; level && nth < launch_cells_a_thread(stepping->launch); nth++)
+        patches_set(patches,
+                    launch_nth_cell(stepping->launch,
+                                    (LaunchThread){stepping->selected.block, thread}, nth),
+                    level);
+}
+
+static void relabel(const void *context, Dim3 cell, CellLabel *label) {
+    const Drawing *drawing = context;
+    int mark = patches_level(&drawing->marks, cell);
+    if (!patches_level(&drawing->members, cell))
+        return;
+    double value = has_cell(drawing->stepping, cell) ? value_at(drawing, cell) : NAN;
+    label->text = isinf(value)    ? (Word){"∞"}
+                  : !isnan(value) ? panel_number(value)
+                  : mark == STRAY ? (Word){"!"}
+                                  : (Word){""};
+    label->color = mark >= SELECTED ? drawing->stepping->frame->theme->card : 0;
+}
+
+static CellLabel label_thread(const void *cell, Dim3 at, const void *context) {
+    (void)cell;
+    CellLabel label = {0};
+    relabel(context, at, &label);
+    return label;
+}
+
+// Outputs deepen in colour as their values grow. Threads that are apart are plain once they return.
+static int shade_of(const Drawing *drawing, int thread, Dim3 cell) {
+    const Stepping *stepping = drawing->stepping;
+    if (stepping->launch->is_apart)
+        return variables_group_of(stepping->block, thread) != NULL;
+    float high = stepping->layout.panels[plan_output(&stepping->frame->run->plan)].scale.high;
+    return has_cell(stepping, cell)
+               ? 1 + (int)(fmin(fmax(value_at(drawing, cell) / high, 0), 1) * (SHADES - 1))
+               : 0;
+}
+
+// Those that took part stand out unless all did.
+static void find_marks(Drawing *drawing) {
+    const Stepping *stepping = drawing->stepping;
+    const Trace *trace = &stepping->trace;
+    bool marks_workers = stepping->launch->is_apart && trace->touches.count;
+    bool marks_runners =
+        !marks_workers && (stepping->grain == GRAIN_INSTRUCTION || stepping->launch->is_apart);
+    for (int thread = 0; marks_runners && thread < dim3_volume(stepping->launch->block); thread++) {
+        Dim3 cell =
+            launch_cell_of(stepping->launch, (LaunchThread){stepping->selected.block, thread});
+        mark_thread(stepping, &drawing->marks, thread,
+                    has_cell(stepping, cell) &&
+                        trace->ran[thread / WARP_SIZE] >> thread % WARP_SIZE & 1);
+    }
+    for (const Touch *touch = trace->touches.items;
+         touch < trace->touches.items + trace->touches.count; touch++)
+        if (touch->is_bad || marks_workers)
+            mark_thread(stepping, &drawing->marks, touch->thread, touch->is_bad ? STRAY : RAN);
+    if (!stepping->finding)
+        mark_thread(stepping, &drawing->marks, stepping->selected.thread, SELECTED);
+}
+
+static void draw_marks(Drawing *drawing) {
+    const Stepping *stepping = drawing->stepping;
+    Frame *frame = stepping->frame;
+    const Theme *theme = frame->theme;
+    Patches shades = patches_open(drawing->view), waiting = patches_open(drawing->view),
+            warp = patches_open(drawing->view);
+    for (int thread = 0; thread < dim3_volume(stepping->launch->block); thread++) {
+        const SimGroup *group = variables_group_of(stepping->block, thread);
+        for (int nth = 0; nth < launch_cells_a_thread(stepping->launch); nth++) {
+            Dim3 cell = launch_nth_cell(stepping->launch,
+                                        (LaunchThread){stepping->selected.block, thread}, nth);
+            patches_set(&drawing->members, cell, 1);
+            patches_set(&shades, cell, shade_of(drawing, thread, cell));
+            patches_set(&waiting, cell, group && group->wait == SIM_AT_BARRIER);
+            patches_set(&warp, cell,
+                        stepping->launch->shares.cols &&
+                            thread / WARP_SIZE == stepping->selected.thread / WARP_SIZE);
+        }
+    }
+    Shape shapes[SHADES + 1];
+    for (int i = 0; i <= SHADES; i++)
+        shapes[i] = (Shape){theme_tint(theme, theme->green, 0.1F + 0.5F * (float)i / SHADES)};
+    patches_fill(frame, &shades, shapes);
+    find_marks(drawing);
+    patches_fill(
+        frame, &drawing->marks,
+        (Shape[LEVELS]){{0}, {color_fade(theme->yellow, 0.4F)}, {theme->green}, {theme->ink}});
+    patches_outline(frame, &drawing->members, 1, theme->green, 4);
+    patches_outline(frame, &waiting, 1, theme->purple, 5);
+    patches_outline(frame, &warp, 1, theme->ink, 2);
+    patches_close(&warp);
+    patches_close(&shades);
+    patches_close(&waiting);
+}
+
+static Text note_of(const Stepping *stepping) {
+    const char *running = settings_running(stepping->frame->settings);
+    ThreadTally tally = trace_tally_threads(stepping->block);
+    Text waiting = text_format("%s of %s wait", text_count((uint64_t)tally.waiting).s,
+                               text_plural((uint64_t)tally.live, "thread").s);
+    if (stepping->launch->is_apart)
+        return text_format("a warp a row%s%s; %s", running ? ", with " : "", running ? running : "",
+                           tally.waiting ? waiting.s : "yellow ones took part");
+    if (tally.waiting)
+        return waiting;
+    return running && tally.live &&
+                   !isnan(running_value(stepping,
+                                        launch_cell_of(stepping->launch, stepping->selected)))
+               ? text_format("%s so far, in %s", running, stepping_block_name(stepping).s)
+               : stepping_block_name(stepping);
+}
+
+void stepping_draw_threads(const Stepping *stepping) {
+    Frame *frame = stepping->frame;
+    const CellView *view = layout_threads(frame, &stepping->layout);
+    const BufferPanel *output = &stepping->layout.panels[plan_output(&frame->run->plan)];
+    Drawing drawing = {stepping, view, patches_open(view), patches_open(view), patches_open(view)};
+    if (!stepping->launch->is_apart)
+        stepping_mark_written(stepping, &drawing.written, 1);
+    if (stepping->launch->is_apart)
+        layout_draw_launch(frame, &stepping->layout, note_of(stepping).s);
+    else
+        panel_name(frame, output, note_of(stepping).s);
+    draw_marks(&drawing);
+    if (stepping->launch->is_apart)
+        cells_label(frame, view, label_thread, &drawing);
+    else
+        panel_label(frame, output, relabel, &drawing);
+    Dim3 cell = launch_cell_of(stepping->launch, stepping->selected);
+    if (!stepping->finding && !stepping->launch->shares.cols &&
+        MIN(view->x.cell, view->y.cell) < SIZE_SMALL && patches_bin(&drawing.marks, cell) >= 0)
+        cells_mark_point(frame, view, cell.x, cell.y, frame->theme->ink);
+    patches_close(&drawing.members);
+    patches_close(&drawing.marks);
+    patches_close(&drawing.written);
+}

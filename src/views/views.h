@@ -1,0 +1,18 @@
+// The table of views: those that work on any scene's launch, and then the scenes' own.
+#pragma once
+
+#include "views/frame.h"
+
+extern const View step_view, warp_view, compare_view;
+
+// Counts from 0. NULL after the last.
+const View *views_at(const SceneTable *table, int index);
+
+// Fails, with the reason, if the view cannot show the scene as it is.
+bool views_open(State *state, const View *view, Error *error);
+
+// Draws the open view into the frame's content.
+void views_draw(Frame *frame);
+
+// The keys that matter most in the open view.
+const Hint *views_hints(const Frame *frame);
