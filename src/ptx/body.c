@@ -11,14 +11,14 @@ typedef struct {
     int first_symbol, parent;
 } Scope;
 
-// A label where it stands, or a branch that names one.
+// The definition of a label, or a branch's reference to one.
 typedef struct {
     Token name;
     int scope, instruction;
-    PtxOperand *operand; // of a branch
+    PtxOperand *operand; // for a reference, the operand that gets the label's instruction
 } Label;
 
-// Where the code of one inlined line was last called from.
+// A source position, and the outermost call through which its code was most recently inlined.
 typedef struct {
     PtxPlace place, outermost;
     int column;
@@ -40,7 +40,7 @@ static bool same_name(Token a, Token b) {
     return a.length == b.length && memcmp(a.text, b.text, a.length) == 0;
 }
 
-// The number after a span's name, or -1 if the token is not one of the span.
+// Returns 4 for the token `%r4` if the symbol is `%r<9>`, or -1 if the symbol doesn't cover it.
 static int place_in_span(const Symbol *symbol, Token token) {
     size_t stem = symbol->name.length;
     if (token.length <= stem || memcmp(token.text, symbol->name.text, stem) != 0)
@@ -322,7 +322,8 @@ void parse_body(Parser *parser, PtxFunction *function) {
         else
             lexer_fail(&parser->lexer, branch->name, "an undeclared label");
     }
-    // Running off the end returns, so a label there has an instruction to name.
+    // Running off the end of a function returns. This added `ret` also gives a label at the very
+    // end an instruction to point to.
     *ARRAY_PUSH(&function->code) =
         (PtxInstruction){.mnemonic = "ret", .opcode = PTX_RET, .place = body.place};
     free(body.scopes.items);

@@ -1,4 +1,5 @@
-// What the DWARF sections of a -G build say of the source's variables.
+// The source's variables, as the DWARF sections of a -G build describe them. All names and arrays
+// here belong to the PtxModule.
 #pragma once
 
 #include <stdbool.h>
@@ -15,7 +16,7 @@ typedef enum {
 
 enum { PTX_MOST_DIMS = 3 };
 
-// A scalar, or an array of them. Zero is unknown.
+// The type of a scalar, or of an array of scalars. An all-zero shape means an unknown type.
 typedef struct {
     PtxValueKind kind;
     int bytes;               // of an element
@@ -23,7 +24,7 @@ typedef struct {
     int dim_count;
 } PtxShape;
 
-// Where a variable is, for the instructions from `first` up to `end`.
+// Where a variable is stored while the instructions from `first` up to `end` run.
 typedef struct {
     int first, end;
     bool is_register;
@@ -31,8 +32,9 @@ typedef struct {
     uint32_t offset;
 } PtxHome;
 
+// A pointer that is a member of a struct parameter.
 typedef struct {
-    const char *name; // `bodies.mass`, or just `A` for the one pointer of a matrix
+    const char *name; // `bodies.mass`, or just `A` if the struct has only one pointer
     uint32_t offset;
     PtxShape pointee;
 } PtxMember;
@@ -44,7 +46,7 @@ typedef struct {
     bool is_param;
     const PtxHome *homes;
     int home_count;
-    const PtxMember *pointers; // of a parameter that is a struct
+    const PtxMember *pointers; // the pointer members, if this is a struct parameter
     int pointer_count;
 } PtxLocal;
 

@@ -1,4 +1,4 @@
-// Reads the names, types and homes of variables from DWARF 2, as nvcc writes it. What can't be
+// Reads the names, types and locations of variables from DWARF 2, as nvcc writes it. What can't be
 // read is left out: the kernel still runs, and the viewer shows less of it.
 #include "ptx/parser.h"
 
@@ -29,7 +29,7 @@ enum { ENCODING_BOOLEAN = 2, ENCODING_FLOAT = 4, ENCODING_SIGNED = 5, ENCODING_S
 
 enum { HEADER_BYTES = 11, MOST_TYPE_DEPTH = 32 };
 
-// Reading past the end gives zeros.
+// A cursor over a section's bytes. Reading past the end gives zeros.
 typedef struct {
     const uint8_t *bytes;
     size_t at, end;
@@ -95,7 +95,7 @@ static uint64_t read_value(Reader *info, uint64_t form, Reader *block) {
         for (*block = *info, block->end = info->at; read_fixed(info, 1);)
             block->end++;
         return 0;
-    default: info->at = info->end; return 0; // its length is not known, so nor is what follows
+    default: info->at = info->end; return 0; // the size is unknown, so skip all the rest
     }
 }
 
@@ -131,11 +131,11 @@ static void read_attributes(Parser *parser, Reader *info, Reader layout, Entry *
 }
 
 static void read_entries(Dwarf *dwarf) {
-    ARRAY(Reader) layouts = {0}; // by code, from 1
+    ARRAY(Reader) layouts = {0}; // by abbreviation code, from 1
     Reader table = reader_of(&dwarf->parser->abbreviations, 0);
     while (read_leb(&table) == (uint64_t)layouts.count + 1) {
         *ARRAY_PUSH(&layouts) = table;
-        for (uint64_t name = 1; name; read_leb(&table)) // the tag comes as a first pair
+        for (uint64_t name = 1; name; read_leb(&table)) // tag and has-children read as one pair
             name = read_leb(&table);
     }
     Reader info = reader_of(&dwarf->parser->info, HEADER_BYTES);
@@ -181,7 +181,8 @@ static PtxValueKind kind_of(const Entry *type) {
     }
 }
 
-// Looks through typedefs and qualifiers. Dimensions past the last that fits are folded into it.
+// Returns the shape of a DWARF type, looking through typedefs and qualifiers. Dimensions beyond
+// PTX_MOST_DIMS are multiplied into the last one.
 static PtxShape shape_of(const Dwarf *dwarf, uint64_t reference, uint64_t *pointee) {
     const Entry *end = dwarf->entries.items + dwarf->entries.count;
     PtxShape shape = {0};
@@ -233,7 +234,8 @@ static void find_members(const Dwarf *dwarf, uint64_t reference, PtxLocal *local
     free(members.items);
 }
 
-// A register's number in DWARF is the letters of its name.
+// Returns the index of the register that a DWARF register number means, or -1. nvcc makes that
+// number from the characters of the register's name, one in each byte.
 static int find_register(const PtxFunction *function, uint64_t letters) {
     char name[9] = {0}, *start = name + 8;
     for (; letters; letters >>= 8)
@@ -264,7 +266,8 @@ static bool read_home(const PtxModule *module, const PtxFunction *function, Read
            expression.at == expression.end;
 }
 
-// A variable with one register for life has no value until an instruction has given it one.
+// Returns the first instruction at which a variable has a value. A variable that stays in one
+// register for its whole scope has none until that register is first written.
 static int first_after_write(const PtxFunction *function, PtxHome home) {
     for (int i = 0; home.is_register && i < function->code.count; i++) {
         const PtxInstruction *instruction = &function->code.items[i];
@@ -312,7 +315,7 @@ static void add_variable(const Dwarf *dwarf, const Entry *entry) {
     PtxHome home = {0};
     if (!entry->has_location_list && read_home(module, NULL, entry->location, &home)) {
         PtxVariable *variable = &module->variables.items[home.index];
-        if (variable->space != PTX_SPACE_LOCAL) { // which holds all of a function's arrays
+        if (variable->space != PTX_SPACE_LOCAL) { // one local variable holds many of the source's
             variable->source_name = local.name;
             variable->shape = local.shape;
         }

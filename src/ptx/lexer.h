@@ -1,4 +1,4 @@
-// Cuts PTX text into tokens, which are slices of it.
+// Cuts PTX text into tokens. A token points into the caller's text, which must outlive it.
 #pragma once
 
 #include "base/error.h"
@@ -7,7 +7,7 @@
 
 typedef enum { TOKEN_END, TOKEN_WORD, TOKEN_NUMBER, TOKEN_STRING, TOKEN_MARK } TokenKind;
 
-// A word keeps its dots: `ld.global.f32`, `%tid.x` and `.reg` are one each.
+// A word keeps its dots: `ld.global.f32`, `%tid.x` and `.reg` are one token each.
 typedef struct {
     TokenKind kind;
     const char *text;
@@ -16,7 +16,7 @@ typedef struct {
 } Token;
 
 typedef struct {
-    Token token; // the next one to take
+    Token token; // the next token to take
     const char *rest;
     int line;
     Error *error;
@@ -27,10 +27,10 @@ Lexer lexer_start(const char *text, Error *error);
 Token lexer_take(Lexer *lexer);
 bool token_is(Token token, const char *text);
 
-// Takes the next token only if it is this one.
+// Takes the next token only if it equals `text`, and returns whether it did.
 bool lexer_accept(Lexer *lexer, const char *text);
 
-// These fail unless the next token fits.
+// Each of these takes the next token, and calls lexer_fail if it is not what was expected.
 void lexer_expect(Lexer *lexer, const char *text);
 Token lexer_expect_kind(Lexer *lexer, TokenKind kind, const char *what);
 int lexer_expect_count(Lexer *lexer); // a whole number up to INT_MAX

@@ -8,7 +8,7 @@ char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *stat
 
 enum { LONGEST_NAME = 60 };
 
-// Without its namespaces and its template's arguments, of which a library's kernels have many.
+// Drops a name's namespaces and template arguments, of which a library's kernels have many.
 static Text shortened(Text name) {
     char *arguments = strchr(name.s, '<');
     if (arguments)

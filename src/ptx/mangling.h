@@ -1,8 +1,8 @@
-// C++ names as the source has them.
+// Demangles C++ symbols into the names that the source uses. Names are returned by value.
 #pragma once
 
 #include "base/text.h"
 
-// "ns::tiled<16>" for a function's symbol, without its result or parameters. Any other name is
-// given as it is.
+// Returns a name such as "ns::tiled<16>" for a function's symbol, without its return type or
+// parameters. A symbol that is not mangled is returned as it is. A very long name is shortened.
 Text ptx_source_name(const char *symbol);

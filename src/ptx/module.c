@@ -41,7 +41,8 @@ PtxSpace ptx_space_of(PtxModifiers modifiers) {
                                          : PTX_SPACE_GENERIC;
 }
 
-// nvcc reaches the toolkit's headers by way of its own folder, unless a distribution moved them.
+// Whether a path is that of a toolkit or system header. nvcc names the toolkit's headers relative
+// to its own bin folder, unless a Linux distribution has moved them.
 bool ptx_is_library_path(const char *path) {
     return strstr(path, "/bin/..") || strstr(path, "/include/cccl/") ||
            strncmp(path, "/usr/include/", 13) == 0;

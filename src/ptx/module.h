@@ -28,7 +28,7 @@ typedef struct PtxOperand {
     struct PtxOperand *items; // `count` of them
 } PtxOperand;
 
-// A place in the CUDA source. Line 0 is none.
+// A line of the CUDA source. Line 0 means that the place is not known.
 typedef struct {
     int file, line;
 } PtxPlace;
@@ -42,11 +42,11 @@ typedef struct {
     PtxOpcode opcode;
     PtxType type, source_type; // cvt, tex and wmma.mma have a second type
     PtxModifiers modifiers;
-    PtxOperand guard; // SINK if there is none
+    PtxOperand guard; // the predicate of `@p`; its kind is SINK if there is none
     PtxOperand *operands;
     int operand_count;
-    PtxPlace place;        // inlined code stands at its outermost call
-    bool has_memory_order; // as cuda::atomic's loads and stores do
+    PtxPlace place;        // inlined code has the place of its outermost call
+    bool has_memory_order; // .relaxed, .acquire and so on, as cuda::atomic emits
 } PtxInstruction;
 
 typedef enum {
@@ -58,10 +58,10 @@ typedef enum {
     PTX_SPACE_PARAM,
 } PtxSpace;
 
-// Some bytes of a variable's first value that are those of an address.
+// A relocation: bytes of a variable's initial value that must be filled in from an address.
 typedef struct {
     uint32_t offset;
-    int first_byte, bytes; // of the address
+    int first_byte, bytes; // which bytes of the address are used
     PtxOperand target;     // a variable or a function
 } PtxPatch;
 
@@ -80,17 +80,18 @@ typedef struct {
 
 typedef struct {
     const char *name; // "%r" for all of `%r<9>`
-    int number;       // which of those, or -1
+    int number;       // 4 for `%r4`, or -1 for a register that is declared alone
     PtxType type;
 } PtxRegister;
 
 typedef struct {
     const char *name;
     bool is_kernel, is_defined;
+    // The module takes the function's address, so an indirect call may reach it.
     bool is_pointed_to;
     int most_threads; // by __launch_bounds__, or 0
     bool is_library;  // from CUDA's own headers, so its lines mean nothing to the user
-    // Both are runs of the module's variables.
+    // The results and the parameters are each a range of the module's variables.
     int first_result, result_count, first_param, param_count;
     ARRAY(PtxRegister) registers;
     ARRAY(PtxInstruction) code;
@@ -111,8 +112,8 @@ typedef struct {
     Arena arena;
 } PtxModule;
 
-// The caller frees the module, which keeps no pointer into the text. NULL on ERROR_BAD_PTX.
-// An opcode or modifier that is not known is no error here, only when a kernel reaches it.
+// Parses PTX text, or returns NULL on ERROR_BAD_PTX. The caller frees the module, which keeps no
+// pointer into the text. An unknown opcode or modifier is not an error until a kernel reaches it.
 PtxModule *ptx_parse(const char *text, Error *error);
 void ptx_free(PtxModule *module);
 

@@ -21,7 +21,7 @@
     X(RSQRT, rsqrt) X(SAD, sad) X(SET, set) X(SIN, sin) X(SLCT, slct) X(SUBC, subc) \
     X(SZEXT, szext) X(TANH, tanh) X(TESTP, testp)
 
-// With each type's size in bytes.
+// The last column is the type's size in bytes.
 #define PTX_TYPES(X) \
     X(PRED, pred, 0) X(B8, b8, 1) X(B16, b16, 2) X(B32, b32, 4) X(B64, b64, 8) \
     X(U8, u8, 1) X(U16, u16, 2) X(U32, u32, 4) X(U64, u64, 8) \
@@ -44,8 +44,8 @@
     X(INFINITE, infinite) X(NUMBER, number) X(NOTANUMBER, notanumber) X(NORMAL, normal) \
     X(SUBNORMAL, subnormal)
 
-// Each of the first four has an x, a y and a z, in that order. Those from the first clock on are
-// worked out when they are read.
+// tid, ntid, ctaid and nctaid each have an x, a y and a z, in that order. The special registers
+// from `clock` on are not stored, but computed when they are read.
 #define PTX_SPECIALS(X) \
     X(TID_X, tid.x) X(TID_Y, tid.y) X(TID_Z, tid.z) \
     X(NTID_X, ntid.x) X(NTID_Y, ntid.y) X(NTID_Z, ntid.z) \
@@ -73,12 +73,13 @@ _Static_assert(PTX_BIT_COUNT <= 128, "a set of modifiers is one integer");
 typedef __uint128_t PtxModifiers;
 #define PTX_MOD(NAME) ((PtxModifiers)1 << PTX_BIT_##NAME)
 
-// Each takes a word without its leading dot or percent sign.
+// These functions look up a word, given without its leading dot or percent sign.
 PtxOpcode ptx_opcode_named(const char *word, size_t length);
 PtxType ptx_type_named(const char *word, size_t length);
 int ptx_special_named(const char *word, size_t length); // -1 if there is none
 
-// The empty set for hints that can't change a result, and UNKNOWN for a word not listed.
+// Returns the set that holds just the named modifier. A hint that can't change a result gives the
+// empty set, and a word that is not listed gives PTX_MOD(UNKNOWN).
 PtxModifiers ptx_modifier_named(const char *word, size_t length);
 bool ptx_is_memory_order(const char *word, size_t length);
 

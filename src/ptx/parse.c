@@ -101,7 +101,7 @@ typedef struct {
 // variable-type = (".align" number | ".v2" | ".v4" | type | ".ptr" | space)*
 static VariableType parse_variable_type(Lexer *lexer) {
     VariableType type = {.lanes = 1};
-    bool pointee = false; // after `.ptr`, an alignment is that of what it points to
+    bool pointee = false; // after `.ptr`, `.align` describes the memory pointed to
     while (is_directive(lexer->token)) {
         Token word = lexer_take(lexer);
         PtxType element = ptx_type_named(word.text + 1, word.length - 1);
@@ -129,7 +129,8 @@ static VariableType parse_variable_type(Lexer *lexer) {
     return type;
 }
 
-// A function's shared array `tile` is _ZZ<function>E4tile, with _0 after it if the name is taken.
+// Returns a variable's name in the source. A function's shared array `tile` is mangled as
+// _ZZ<function>E4tile, with _0 after it if the name is already taken.
 static const char *demangle(Parser *parser, const char *name) {
     for (const char *mark = name; strncmp(name, "_ZZ", 3) == 0 && (mark = strchr(mark + 1, 'E'));) {
         char *start;
@@ -220,7 +221,7 @@ static void parse_function(Parser *parser, bool is_kernel) {
     parser->symbols.count = outer_symbols;
 }
 
-// Bytes beyond ASCII are written in octal.
+// Copies a string literal without its quotes and escapes. PTX writes non-ASCII bytes in octal.
 static const char *unquote(Parser *parser, Token string) {
     char *text = arena_string(&parser->module->arena, string.text + 1, string.length - 2),
          *to = text;

@@ -10,11 +10,11 @@ typedef struct {
     Token name;
     PtxOperandKind kind;
     int index, span;
-    PtxOperand list; // of a table of labels
+    PtxOperand list; // the labels, if the name is a `.branchtargets` table
 } Symbol;
 
-// What a name stands for in the debug sections: a variable's index, or a function's index in the
-// upper half and an instruction's in the lower.
+// The value of a name in the debug sections. For a variable it is the variable's index. For a label
+// it has the function's index in its upper half and the instruction's index in its lower half.
 typedef struct {
     Token name;
     uint64_t value;
@@ -33,16 +33,16 @@ typedef struct {
     Section info, abbreviations, locations;
 } Parser;
 
-// Reads the variables after a space's directive, up to but not including the semicolon.
+// Reads the variables that follow a state space such as `.shared`, and stops before the semicolon.
 void parse_variables(Parser *parser, PtxSpace space);
 
-// GENERIC unless the token is `.global`, `.shared` or the like.
+// Returns the state space that a token such as `.global` names, or GENERIC for any other token.
 PtxSpace parse_space(Token token);
 
-// What a name in scope stands for.
+// Looks a name up, from the innermost scope outwards, and returns it as an operand.
 PtxOperand parse_resolve(Parser *parser, Token name);
 
-// A literal, with its sign.
+// Reads a numeric literal, which may have a minus sign.
 PtxOperand parse_number(Parser *parser);
 
 // Reads from after a function's opening brace to after its closing one.
@@ -51,5 +51,6 @@ void parse_body(Parser *parser, PtxFunction *function);
 // Reads from after `.section` to after its closing brace.
 void parse_section(Parser *parser);
 
-// Adds what the sections say to the module's variables and functions.
+// Adds the names, types and locations from the debug sections to the module's variables and
+// functions.
 void parse_dwarf(Parser *parser);

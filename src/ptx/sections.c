@@ -20,7 +20,7 @@ static uint64_t parse_datum(Parser *parser) {
                                                         : bsearch(&wanted, parser->addresses.items,
                                                                   (size_t)parser->addresses.count,
                                                                   sizeof wanted, compare_addresses);
-    // A section's own name is 0.
+    // A name that is not found, such as that of a section, has the value 0.
     return (found ? found->value : 0) + (lexer_accept(lexer, "+") ? parse_number(parser).value : 0);
 }
 
