@@ -1,10 +1,11 @@
-// The one gate for memory: every load, store and atomic has its addresses checked here, and is
-// shown to the observer.
+// The access check: every load, store and atomic has its addresses checked here, and is shown to
+// the observer. The pointers returned here belong to the block or to the simulator's memory.
 #pragma once
 
 #include "sim/block.h"
 
-// The region that an address is in or near, with the address of its start in the same terms.
+// Returns the region that an address is in or near, or NULL. `*start` gets the address of the
+// region's start, which is a generic address if `address` is one.
 static inline const SimRegion *sim_region_near(const SimBlock *block, PtxSpace space,
                                                uint64_t address, uint64_t *start) {
     bool is_generic = space == PTX_SPACE_GENERIC;
@@ -32,7 +33,7 @@ static inline uint64_t sim_access_address(const SimOp *op, const SimWarp *warp, 
     return op->in[0].bytes == 4 ? (uint32_t)address : address;
 }
 
-// Where a lane's part of an access is kept.
+// Returns a host pointer to the bytes that one lane of an access reads or writes.
 static inline uint8_t *sim_access_bytes(const SimAccess *access, int lane) {
     const SimRegion *region = sim_access_region(access, lane);
     const SimWarp *warp = access->warp;
@@ -41,14 +42,15 @@ static inline uint8_t *sim_access_bytes(const SimAccess *access, int lane) {
            access->offsets[lane];
 }
 
-// What a thread has at a generic address, and how many bytes are there. No observer is told.
+// Returns a host pointer to what a thread sees at a generic address, or NULL if the address is bad.
+// `*room` gets the number of bytes from there to the end of the region. No observer is told.
 const void *sim_peek(const SimWarp *warp, int lane, uint64_t address, size_t *room);
 
-// Checks lane by lane, for lanes that use different regions or have bad addresses.
+// The slow path of sim_access_check, for lanes that use different regions or have bad addresses.
 bool sim_access_check_each_lane(SimAccess *access, SimWarp *warp);
 
-// Checks all lanes at once against the first one's region, which nearly always is theirs too.
-// Inactive lanes get offset 0, so that a load can fetch for all 32.
+// The fast path of sim_access_check: tests all lanes at once against the first lane's region, which
+// nearly always holds them all. Inactive lanes get offset 0, so that a load can fetch for all 32.
 static inline bool sim_access_check_all_lanes(SimAccess *access) {
     const SimOp *op = access->op;
     const SimWarp *warp = access->warp;
@@ -80,7 +82,8 @@ static inline bool sim_access_check_all_lanes(SimAccess *access) {
     return !wrong;
 }
 
-// Fills in the access. False if it faulted; otherwise its lanes are those that may go ahead.
+// Checks a warp's addresses, fills in `access` and tells the observer. Returns false on a fault;
+// otherwise `access->lanes` holds the lanes that may go ahead.
 static inline bool sim_access_check(SimAccess *access, const SimOp *op, SimWarp *warp,
                                     SimLanes lanes) {
     access->op = op;

@@ -1,4 +1,4 @@
-// Finds the form that an instruction fits, and turns its operands into slots.
+// Finds the signature that an instruction fits, and turns its operands into slots.
 #include "sim/linker.h"
 
 #include "sim/rounding.h"
@@ -41,7 +41,7 @@ uint32_t sim_variable_offset(Linker *linker, int variable) {
                          : home == PTX_SPACE_PARAM ? &linker->linked->param_bytes
                                                    : &linker->linked->local_bytes;
         *offset = (int)ROUND_UP(*used, declared->align);
-        // Far past every limit, but not so far as to wrap round.
+        // The cap is far past every limit, but low enough that the sum can't overflow.
         *used = MIN((uint32_t)*offset + size_of(linker, variable), 1U << 30);
     }
     return (uint32_t)*offset;
@@ -85,7 +85,7 @@ static uint64_t literal_bits(const PtxOperand *operand, int bytes) {
     return bits;
 }
 
-// What a letter of a shape asks for.
+// What one letter of a signature's shape requires of an operand.
 typedef struct {
     int bytes;
     bool may_be_wider, is_result;
@@ -157,7 +157,8 @@ static int vector_length(const PtxInstruction *instruction) {
     return instruction->modifiers & PTX_MOD(V4) ? 4 : instruction->modifiers & PTX_MOD(V2) ? 2 : 1;
 }
 
-// A parameter named outright is checked here once, and needs no gate when it runs.
+// Binds an access to a parameter by its name. The bounds are checked here, once, so the operation
+// needs no access check when it runs.
 static bool add_named_param(Linker *linker, SimOp *op, const PtxOperand *address) {
     const PtxVariable *variable = &linker->module->ptx->variables.items[address->index];
     bool of_kernel = home_of(linker, address->index) == PTX_SPACE_PARAM;
@@ -261,7 +262,7 @@ static bool add_operands(Linker *linker, SimOp *op, const char *shape) {
             return false;
         operand++;
     }
-    if (op->source->opcode == PTX_WMMA) // a collective of the whole warp
+    if (op->source->opcode == PTX_WMMA) // all 32 lanes take part, so add a full mask
         op->in[op->in_count++] = sim_constant(linker, 4, ~0U);
     return operand == end;
 }
@@ -305,7 +306,8 @@ static bool bind_signature(Linker *linker, SimOp *op, PtxModifiers modifiers) {
     return false;
 }
 
-// The plain form, which rounds to nearest, within a step that does the rest.
+// Binds an instruction that has .ftz, .sat or a directed rounding. It uses the signature that
+// rounds to nearest, and wraps that signature's step in sim_step_adjusted.
 static bool bind_adjusted(Linker *linker, SimOp *op) {
     const PtxInstruction *source = op->source;
     PtxModifiers directed = PTX_MOD(RZ) | PTX_MOD(RM) | PTX_MOD(RP);
@@ -325,8 +327,9 @@ static bool is_stack_pointer(const PtxFunction *function, const PtxOperand *oper
            strcmp(function->registers.items[operand->index].name, "%SP") == 0;
 }
 
-// A function's arrays are all parts of one variable. The -G form starts each use of one from the
-// array's own place in it, so there it can be given bounds of its own.
+// Returns the address of the local array that `add %rd, %SP, offset` points to, or 0. PTX packs all
+// of a function's arrays into one variable. The -G form starts each use of an array with such an
+// add, so the array can be given a region and bounds of its own.
 static uint64_t local_array_address(Linker *linker, const SimOp *op) {
     const PtxFunction *function = &linker->module->ptx->functions.items[op->function];
     const PtxOperand *operands = op->source->operands;
@@ -361,7 +364,8 @@ static uint64_t local_array_address(Linker *linker, const SimOp *op) {
     return 0;
 }
 
-// Moves whose value is not simply that of their operand.
+// Binds the moves whose value must be computed: a read of a special register that is not stored, or
+// the address of a local variable.
 static bool bind_move(Linker *linker, SimOp *op) {
     const PtxInstruction *source = op->source;
     uint64_t array = local_array_address(linker, op);

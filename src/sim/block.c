@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-// After this many rounds of nothing but polling, a block may be waiting for another.
+// After this many rounds in which some lanes only polled, a block may be waiting for another block.
 enum { ROUNDS_BEFORE_SPIN = 64 };
 enum { SPECIAL_BYTES = PTX_KEPT_SPECIALS * WARP_SIZE * (int)sizeof(uint32_t) };
 
@@ -124,7 +124,7 @@ void sim_block_start(SimBlock *block, int64_t number) {
         block->observer.block_begin(block->context, block);
 }
 
-// __syncthreads_count, _and and _or.
+// Computes the results of __syncthreads_count, __syncthreads_and and __syncthreads_or.
 static void reduce_at_barrier(SimBlock *block) {
     const SimOp *ops = block->launch->linked->ops.items;
     int ayes = 0, all = 0;
@@ -179,7 +179,7 @@ static SimBlockStop stop_at(SimWarp *warp, SimFaultKind kind) {
     return SIM_BLOCK_FAULT;
 }
 
-// It names a thread that spins, rather than one that waits for it at a barrier.
+// The fault names a thread that spins, rather than one that waits for it at a barrier.
 void sim_block_give_up(SimBlock *block) {
     SimWarp *stuck = block->warps;
     for (SimWarp *warp = block->warps + block->warp_count; warp-- > block->warps;)

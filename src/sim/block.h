@@ -1,4 +1,5 @@
-// One block while it runs: its warps, where their lanes are, and what it tells an observer.
+// One block while it runs: its warps, where their lanes are, and what it tells an observer. The
+// block owns its warps and its shared and local memory, which the pointers returned here lead to.
 #pragma once
 
 #include "base/cancel.h"
@@ -12,8 +13,8 @@ typedef struct SimBlock SimBlock;
 typedef struct {
     const SimOp *op;
     const SimWarp *warp;
-    SimLanes lanes;          // the active ones whose addresses are good
-    const SimRegion *region; // if they all use the same; else see `regions`
+    SimLanes lanes;          // the active lanes whose addresses are valid
+    const SimRegion *region; // the region that all lanes use, or NULL: then see `regions`
     const SimRegion *regions[WARP_SIZE];
     uint32_t offsets[WARP_SIZE]; // in bytes, into each lane's region
 } SimAccess;
@@ -33,8 +34,9 @@ static inline SimLanes sim_access_lanes_in(const SimAccess *access, PtxSpace spa
     return lanes;
 }
 
-// Any hook may be NULL. Blocks run on several cores, so `open` makes a context for each block
-// that is running at once; later blocks use it again. `close` is called under a lock.
+// Hooks through which an analysis watches a launch; any of them may be NULL. Blocks run on several
+// cores, so `open` makes a context for each block that is running at the same time, and later
+// blocks reuse it. `close` is called under a lock.
 typedef struct {
     void *self;
     void *(*open)(void *self, const SimBlock *block);
@@ -44,16 +46,16 @@ typedef struct {
     void (*access)(void *context, const SimAccess *access);
     void (*branch)(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes,
                    SimLanes taken);
-    // After a straight run of operations, from `first` to `last`.
+    // Called after some lanes have run a basic block, from `first` to `last`.
     void (*run)(void *context, const SimOp *first, const SimOp *last, SimLanes lanes);
-    // Just before the waiting threads are let go.
+    // Called just before the threads that wait at a barrier are released.
     void (*barrier)(void *context, const SimBlock *block);
     void (*warp_barrier)(void *context, const SimWarp *warp, SimLanes lanes);
     // With this hook a bad access doesn't end the launch: a load gives 0 and a store is dropped.
     void (*bad_access)(void *context, const SimFault *fault);
 } SimObserver;
 
-// A `bad_access` for an observer that only wants the launch to go on.
+// A `bad_access` hook that does nothing, for an observer that only wants the launch to go on.
 static inline void sim_drop_bad_access(void *context, const SimFault *fault) {
     (void)context, (void)fault;
 }
@@ -66,22 +68,23 @@ typedef struct {
 
 enum { SIM_MOST_OUTPUT_BYTES = 1 << 26 };
 
-// Zero is the default for everything after `params`.
+// Describes a launch. Every field after `params` may be left zero for its default.
 typedef struct {
     const SimKernel *linked;
     SimMemory *memory;
     Dim3 grid, block;
-    const void *params; // linked->param_bytes of them
+    const void *params; // the kernel's arguments, linked->param_bytes long
     uint32_t dynamic_shared_bytes;
     const SimObserver *observer;
     uint64_t step_budget; // the most instructions that one block's warps may run
     Cancel *cancel;
-    const atomic_bool *abandon; // stops it too: an observer sets this to give the run up
+    const atomic_bool *abandon; // like `cancel`, but set by an observer to give the run up
     int cores;
-    // A warp's lanes go from barrier to barrier this many at a time, as a GPU is free to take them.
+    // If not 0, only this many lanes of a warp run together from one barrier to the next. A GPU is
+    // free to schedule them in that way too.
     int lanes_together;
     SimOutput *output;
-    // A bad access that a GPU would notice ends the launch, even with a hook for it.
+    // If set, a bad access that a GPU would notice ends the launch, even with a `bad_access` hook.
     bool has_wild_faults;
 } SimLaunch;
 
@@ -107,9 +110,10 @@ struct SimWarp {
     SimLanes present, live; // the lanes that exist, and those that have not exited
     int group_count;
     SimGroup groups[WARP_SIZE];
-    int fuel; // loop turns left before it lets the others run
+    int fuel; // loop iterations left before the warp yields to other warps
     uint32_t refuels;
-    bool has_peeked; // by an atomic that adds nothing, since it last went round a loop
+    bool has_peeked; // in this loop iteration it ran an atomic add or OR that changed nothing
+    // The carry flag of each lane.
     SimLanes carry;
 };
 
@@ -124,34 +128,37 @@ struct SimBlock {
     uint8_t *shared, *local, *stacks;
     uint32_t shared_bytes;
     uint64_t steps, clock;
-    // Turns of loops that wait on memory, and whether it has changed any. Its runner clears both.
+    // For detecting deadlock: the iterations of loops that poll memory, and whether the block has
+    // changed any memory. The caller of sim_block_run clears both.
     uint64_t polls;
     bool has_written;
-    bool is_polling; // some lanes yielded in a loop that waits on memory
+    bool is_polling; // some lanes yielded, in a loop that may be waiting for other threads
     SimFault fault;
-    size_t size; // of the one allocation that holds all this
+    size_t size; // of the single allocation that holds the block and all its arrays
 };
 
 typedef enum { SIM_BLOCK_DONE, SIM_BLOCK_SPINS, SIM_BLOCK_FAULT } SimBlockStop;
 
-// The launch must be valid, and outlive the block. One block can be started again and again.
+// Allocates a block, which the caller closes. The launch must be valid, and must outlive the block.
+// sim_block_start can reuse one SimBlock for any number of the grid's blocks.
 SimBlock *sim_block_open(const SimLaunch *launch);
 void sim_block_close(SimBlock *block);
 void sim_block_start(SimBlock *block, int64_t number);
 
-// Runs to the end, or until it seems to be waiting for another block; it can then be run again.
+// Runs the block until it ends or faults, or until it seems to be waiting for another block. In
+// that last case, SIM_BLOCK_SPINS, it can be run again.
 SimBlockStop sim_block_run(SimBlock *block);
 
-// Gives a block that spins its fault.
+// Ends a spinning block with a deadlock fault.
 void sim_block_give_up(SimBlock *block);
 
-// Lets the threads at a barrier go if all are there, and says whether it did.
+// Releases the threads at a barrier if all have arrived, and returns whether it did.
 bool sim_block_release(SimBlock *block);
 
-// Records the block's fault, and returns false.
+// Records a fault in the warp's block, for the first of `lanes`. Always returns false.
 bool sim_warp_fault(SimWarp *warp, SimFaultKind kind, const SimOp *op, SimLanes lanes);
 
-// Runs until every lane has exited or waits, or the fuel is spent. False on a fault.
+// Runs a warp until every lane has exited or waits, or its fuel is spent. False on a fault.
 bool sim_warp_run(SimWarp *warp);
 
 // Runs one operation for the group that is next, and then any plain jumps and exits that the
@@ -198,13 +205,13 @@ static inline void sim_set_lane(const SimWarp *warp, SimSlot slot, int lane, uin
         ((uint32_t *)lanes)[lane] = (uint32_t)value;
 }
 
-// A thread's local memory.
+// Returns the start of a thread's local memory.
 static inline uint8_t *sim_local(const SimWarp *warp, int lane) {
     return warp->block->local + ((size_t)warp->index * WARP_SIZE + (size_t)lane) *
                                     warp->block->launch->linked->local_bytes;
 }
 
-// Goes through the lanes of a set, lowest first.
+// Loops over the lanes of a set, lowest first.
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares `lane`
 #define FOR_LANES(lane, lanes)                                                                     \
     for (SimLanes lane##_left = (lanes), lane##_more = 1; lane##_more; lane##_more = 0)            \

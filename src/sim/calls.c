@@ -1,5 +1,5 @@
-// Calls: direct, through pointers and recursive. And jumps through a table, which like a call
-// through a pointer become a test for each place that they may lead to.
+// Links calls: direct, indirect and recursive. It also links jumps through a table. Such a jump,
+// like an indirect call, becomes a series of tests, one for each possible target.
 #include "sim/linker.h"
 
 #include "sim/printing.h"
@@ -135,7 +135,7 @@ static void emit_copy(Linker *linker, SimOp op, int from, int to) {
     add_glue(linker, op, linker->signatures->copy_call_param);
 }
 
-// Between a call's part of the stack and the function's registers and parameters.
+// Saves one lane's registers and parameters of a function to its stack frame, or restores them.
 static void move_frame(const SimOp *op, SimWarp *warp, int lane, uint32_t depth, bool saves) {
     const SimKernel *linked = warp->block->launch->linked;
     const SimFrame *frame = &linked->frames[op->target];
@@ -146,7 +146,7 @@ static void move_frame(const SimOp *op, SimWarp *warp, int lane, uint32_t depth,
     kept += frame->param_bytes;
     const SimSlot *slot = linked->registers + linked->first_registers[op->target];
     for (int i = 0; i <= linked->module->functions.items[op->target].registers.count; i++, slot++) {
-        if (!slot->offset) // it is never used
+        if (!slot->offset) // the register is never used
             continue;
         uint64_t value = saves ? sim_lane_value(warp, *slot, lane) : 0;
         size_t bytes = MAX(slot->bytes, 4U);
@@ -203,7 +203,8 @@ static bool test_equal(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     return true;
 }
 
-// Adds a jump for the lanes in which `test`'s input has that value, or for the others.
+// Appends a jump for the lanes in which `test`'s input equals `value` or, without `is_equal`, for
+// the other lanes.
 static SimOp *emit_jump_if(Linker *linker, SimOp test, uint64_t value, bool is_equal) {
     SimOp jump = test;
     test.displacement = value;
@@ -215,7 +216,8 @@ static SimOp *emit_jump_if(Linker *linker, SimOp test, uint64_t value, bool is_e
     return add_glue(linker, jump, NULL);
 }
 
-// A pointer to no function traps.
+// Compares the function pointer with each possible callee in turn. A pointer that matches none
+// traps.
 static void emit_indirect(Linker *linker, SimOp op, SimOp test, const Call *call) {
     const PtxModule *ptx = linker->module->ptx;
     SimKernel *linked = linker->linked;
@@ -237,7 +239,8 @@ static void emit_indirect(Linker *linker, SimOp op, SimOp test, const Call *call
             jump->target = (uint32_t)linked->ops.count;
 }
 
-// The step's inputs say where in local memory its arguments are, and then its result.
+// Appends a call of vprintf or __assertfail. The operation's inputs are the offsets in local memory
+// of the arguments, and then of the result.
 static bool emit_external(Linker *linker, SimOp op, const Call *call) {
     const PtxModule *ptx = linker->module->ptx;
     const PtxFunction *callee = &ptx->functions.items[call->target.index];
@@ -276,7 +279,8 @@ bool sim_emit_call(Linker *linker, SimOp op) {
     return true;
 }
 
-// Each jump has its instruction's number as its target, like a plain branch.
+// As with a plain branch, each jump's target is the index of a PTX instruction, until link.c turns
+// it into the index of an operation.
 bool sim_emit_switch(Linker *linker, SimOp op) {
     const PtxOperand *operands = op.source->operands;
     if (op.source->operand_count != 2 || op.source->guard.kind != PTX_OPERAND_SINK ||

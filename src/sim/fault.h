@@ -25,7 +25,7 @@ typedef struct {
     int thread;
     // For a bad access:
     uint64_t address;
-    SimRegion region; // the one that it was near; no name if there is none
+    SimRegion region; // the region that the address was near; its name is NULL if there is none
     int64_t offset;
 } SimFault;
 
@@ -36,13 +36,14 @@ enum {
     SIM_MOST_SHARED_BYTES = 227 * 1024,
 };
 
-// Whether a GPU would notice a bad access. It maps memory in pages of 2 MiB, so most small overruns
-// pass.
+// Whether a real GPU would notice a bad access. A GPU maps memory in pages of 2 MiB, so it misses
+// most small overruns.
 bool sim_fault_is_wild(const SimFault *fault);
 
-// Holds a launch's shape against CUDA's limits, and names the one that it breaks.
+// These check a launch's shape against CUDA's limits. The error names the limit that is broken.
 bool sim_check_block(Dim3 block, Error *error);
 bool sim_check_launch(Dim3 grid, Dim3 block, uint64_t shared_bytes, Error *error);
 
-// "matmul_tiled.cu:19: ..." as an error of the matching kind. Returns false.
+// Turns a fault into an error with the matching code and a message such as "matmul_tiled.cu:19:
+// ...". Always returns false.
 bool sim_fault_error(const SimFault *fault, const SimKernel *linked, Error *error);

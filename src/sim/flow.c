@@ -1,23 +1,23 @@
-// Orders a function's straight runs of code so that each loop is in one piece, by Bourdoncle's
-// weak topological ordering. linker.h says how the warps use the ranks.
+// Orders a function's basic blocks so that each loop is in one piece, by Bourdoncle's weak
+// topological ordering. linker.h says how the warps use the ranks.
 #include "sim/linker.h"
 
 #include <limits.h>
 #include <stdlib.h>
 
-// A straight run of operations.
+// A basic block.
 typedef struct {
     uint32_t first, last;
     int next[2], next_count;
     int visit;              // 0 before the search reaches it
-    int position, loop_end; // if it heads a loop, the position of that loop's last run
+    int position, loop_end; // for a loop's header, `loop_end` is the position of its last Run
     bool polls;
 } Run;
 
 typedef struct {
     ARRAY(Run) runs;
     int *stack, depth, visits;
-    int position; // counts down: the search meets the runs last to first
+    int position; // counts down, because the search places the basic blocks last to first
 } Flow;
 
 static int visit(Flow *flow, int index);
@@ -31,7 +31,8 @@ static void place_loop(Flow *flow, int head) {
             visit(flow, run->next[i]);
 }
 
-// Returns the earliest visit that can be reached from this run.
+// The depth-first search. Returns the lowest visit number that can be reached from this basic
+// block.
 static int visit(Flow *flow, int index) {
     Run *run = &flow->runs.items[index];
     flow->stack[flow->depth++] = index;
@@ -55,7 +56,8 @@ static int visit(Flow *flow, int index) {
     return INT_MAX;
 }
 
-// Whether an operation may be reading a flag or taking a lock. A call may hide either.
+// Whether an operation may be reading a flag or taking a lock, itself or in a function that it
+// calls.
 static bool may_poll(const SimKernel *linked, const SimOp *op) {
     PtxModifiers modifiers = op->source->modifiers;
     if (op->control == SIM_CALL && op->target != SIM_NOT_LINKED_YET)
@@ -89,7 +91,7 @@ static void find_runs(Flow *flow, SimKernel *linked, uint32_t first, int *run_at
         int target =
             ops[run->last].control == SIM_JUMP ? run_at[ops[run->last].target - first] : -1;
         int next = goes_on(&ops[run->last]) && i + 1 < flow->runs.count ? i + 1 : -1;
-        // The later one is searched first, so that `then` ranks before `else`.
+        // The later successor is searched first, so that `then` ranks before `else`.
         if (MAX(target, next) >= 0)
             run->next[run->next_count++] = MAX(target, next);
         if (MIN(target, next) >= 0)
@@ -97,7 +99,7 @@ static void find_runs(Flow *flow, SimKernel *linked, uint32_t first, int *run_at
     }
 }
 
-// The rank of lanes that go from one run to another. It is odd if they go round a loop.
+// Returns the rank of lanes that go from one basic block to another. It is odd for a back edge.
 static uint32_t edge_rank(const Flow *flow, uint32_t base, int from, int to, bool *polls) {
     const Run *head = &flow->runs.items[to];
     if (head->position > flow->runs.items[from].position)

@@ -1,4 +1,5 @@
-// A kernel linked for the simulator: it and all that it calls, as one array of operations.
+// A linked kernel: a kernel and every function that it calls, as one array of operations for the
+// simulator.
 #pragma once
 
 #include "base/dim3.h"
@@ -10,19 +11,20 @@ typedef struct SimOp SimOp;
 
 enum { SIM_BANK_REGISTERS, SIM_BANK_CONSTANTS, SIM_BANK_FLUSHED, SIM_BANKS };
 
-// Where an operand is kept: 32 adjacent lanes of 4 or 8 bytes, or for a predicate one SimLanes.
-// A narrower value has 4 bytes a lane, and whoever reads it ignores the rest.
+// Where an operand is kept: 32 adjacent lanes of 4 or 8 bytes, or one SimLanes for a predicate. A
+// narrower value still takes 4 bytes a lane, and its readers ignore the upper bytes.
 typedef struct {
     uint32_t offset;
     uint8_t bank;
-    uint8_t bytes; // a lane's; 0 for a predicate
+    uint8_t bytes; // for each lane; 0 for a predicate
     bool negated;
 } SimSlot;
 
 // Does an operation for some lanes of a warp. False if it faulted.
 typedef bool (*SimStep)(const SimOp *op, SimWarp *warp, SimLanes lanes);
 
-// Every straight run of operations ends in one that is not PLAIN.
+// How an operation affects control flow. A basic block is a series of SIM_PLAIN operations, ended
+// by one operation of any other kind.
 typedef enum {
     SIM_PLAIN,
     SIM_JUMP,
@@ -30,7 +32,7 @@ typedef enum {
     SIM_RETURN,
     SIM_EXIT,
     SIM_BARRIER,
-    SIM_COLLECTIVE, // waits for the lanes named by its last input, then steps
+    SIM_COLLECTIVE, // waits for the lanes in the mask of its last input, then runs `step`
     SIM_TRAP,
     SIM_UNSUPPORTED,
 } SimControl;
@@ -45,8 +47,8 @@ struct SimOp {
     SimControl control;
     uint8_t out_count, in_count;
 
-    // An access takes its address from in[0], and a store its `items` values from in[1] on.
-    // `width` is a lane's bytes, for a whole vector.
+    // A memory access takes its address from in[0], and a store takes `items` values from in[1] on.
+    // `width` is the number of bytes that one lane accesses, counting all items of a vector.
     uint8_t items;
     SimAccessKind access;
     PtxSpace space;
@@ -55,24 +57,27 @@ struct SimOp {
 
     SimSlot guard, out[SIM_MOST_OUTS], in[SIM_MOST_INS];
 
+    // For a jump or call, the index of the operation to go to. For a parameter copy, the offset of
+    // the destination. For a push or pop of a frame, the index of the function.
+    uint32_t target;
     // Of two groups of lanes, the one with the lower rank runs first: see linker.h.
-    uint32_t target; // of a jump or call; where a copy of a parameter goes; a frame's function
     uint32_t rank, target_rank, next_rank;
-    bool polls; // it may be waiting for another thread, or closes a loop that may
+    bool polls; // it may be waiting for another thread, or it ends a loop that may be
 
-    bool is_glue; // added by the linker, with `source` the instruction that it serves
+    bool is_glue; // the linker added it, to help carry out the instruction in `source`
     int function;
-    SimStep plain; // the step that `step` adjusts, for .ftz, .sat or a directed rounding
+    SimStep plain; // the step that `step` wraps, for .ftz, .sat or a directed rounding
     const PtxInstruction *source;
-    PtxPlace place; // in a library's function, that of the user's call
+    PtxPlace place; // inside a library function, the place of the user's call
 };
 
-// A function has one set of registers and parameters. If it can call itself, each call first saves
-// them on a stack of the function's own, and its local variables have a copy for each depth.
+// The stack of a recursive function. Every function has just one set of registers and parameters,
+// so each call of a recursive one first saves them on that function's own stack. Its local
+// variables have a copy for each depth.
 typedef struct {
-    int most_depth; // 0 if it can't
+    int most_depth; // 0 if the function is not recursive
     uint32_t params, param_bytes;
-    uint32_t stack, bytes; // where a thread's stack starts, and a call's part of it
+    uint32_t stack, bytes; // the offset in a thread's stack memory, and the size of one frame
 } SimFrame;
 
 typedef struct {
@@ -80,19 +85,20 @@ typedef struct {
     const PtxFunction *kernel;
     ARRAY(SimOp) ops;
     uint32_t entry;
-    ARRAY(SimRegion) variables; // shared and local ones and parameters, without their bytes
+    ARRAY(SimRegion) variables; // shared, local and parameter variables; `bytes` is not set
     uint8_t *constants;
-    // Where the debug form keeps things. A function has its registers, then one that holds the
-    // call that it returns to, and one for its depth.
+    // Where registers and variables are stored, so that those of the -G form can be shown. Each
+    // function has its own registers, then one for the call to return to, then one for its depth.
     SimSlot *registers;
     int *first_registers;  // by function
     SimFrame *frames;      // by function
     int *variable_offsets; // by variable of the module; -1 if it is not used
-    // A warp's registers: the special ones, those that start at zero, then scratch.
+    // A warp's register bank holds the special registers, those that start at zero, and then
+    // scratch registers. `zeroed_bytes` is where the scratch registers start.
     uint32_t zeroed_bytes, register_bytes;
     uint32_t param_bytes, shared_bytes, local_bytes, stack_bytes;
     bool prints, reads_clock;
-    bool is_ordered; // its blocks may talk to each other, so they run in order on one core
+    bool is_ordered; // its blocks may communicate or print, so they run in order on one core
 } SimKernel;
 
 // A module with its global and constant variables in memory. `ptx` must outlive it.
@@ -104,21 +110,23 @@ typedef struct {
 
 bool sim_module_load(SimModule *module, const PtxModule *ptx, SimMemory *memory, Error *error);
 
-// Another form of the same source. It uses the first one's variables, and tells it their names and
-// shapes.
+// Loads another form of the source that `first` was compiled from. The twin shares the variables of
+// `first`, and gives them the names and shapes that it knows.
 bool sim_module_load_twin(SimModule *twin, const PtxModule *ptx, const SimModule *first,
                           Error *error);
 
-// Gives the variables their first values again.
+// Restores the module's global and constant variables to their initial values.
 void sim_module_reset(const SimModule *module);
 
-// The same in every form of a source, and not in memory.
+// Returns the value of a pointer to a function. The value is the same in every form of a source,
+// and points to no memory.
 uint64_t sim_function_address(const PtxFunction *function);
 void sim_module_unload(SimModule *module);
 
 typedef enum { SIM_FASTEST_CODE, SIM_PORTABLE_CODE } SimCode;
 
-// The caller frees the program, before the module. NULL if there is no such kernel or it is over
-// a limit. An instruction that is not supported is a fault only when a thread reaches it.
+// Links a kernel, or returns NULL if there is no such kernel or it is over a limit. The caller
+// frees the linked kernel, before unloading the module. An unsupported instruction is a fault only
+// when a thread reaches it.
 SimKernel *sim_link(const SimModule *module, const char *kernel, SimCode code, Error *error);
 void sim_kernel_free(SimKernel *linked);

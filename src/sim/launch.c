@@ -14,7 +14,7 @@ enum { MOST_CORES = 64, MOST_RESIDENT_BLOCKS = 256 };
 typedef struct {
     const SimLaunch *launch;
     SimBlocks blocks;
-    atomic_llong next, end; // turns; a fault brings the end forward
+    atomic_llong next, end; // positions in `blocks`; a fault lowers `end`
     pthread_mutex_t lock;
     SimFault fault;
 } Queue;
@@ -23,8 +23,8 @@ static int64_t block_number(SimBlocks blocks, int64_t turn) {
     return blocks.list ? blocks.list[blocks.first + turn] : blocks.first + turn;
 }
 
-// With a step budget, spinning for a hundredth of it while nothing is written is a deadlock.
-// `polls` is the count so far.
+// Runs a block, and adds to `*polls` while it spins without writing. With a step budget, more polls
+// than a hundredth of the budget count as a deadlock, unless the kernel reads the clock.
 static SimBlockStop run_block(SimBlock *block, uint64_t *polls) {
     block->polls = block->has_written = 0;
     SimBlockStop stop = sim_block_run(block);
@@ -36,7 +36,7 @@ static SimBlockStop run_block(SimBlock *block, uint64_t *polls) {
     return SIM_BLOCK_FAULT;
 }
 
-// Takes the next few turns, and returns false when there are none.
+// Takes the next `count` blocks from the queue and runs them. Returns false when none are left.
 static bool run_turns(Queue *queue, SimBlock *block, int64_t count) {
     int64_t first = atomic_fetch_add(&queue->next, count);
     for (int64_t turn = first; turn < first + count; turn++) {
@@ -85,7 +85,8 @@ static SimFault run_on_cores(const SimLaunch *launch, SimBlocks blocks) {
                     : launch->cores                  ? launch->cores
                                                      : core_count();
     cores = MIN(MIN(cores, MOST_CORES), blocks.count);
-    // With many blocks for each core, the first can be spared to learn how long they take.
+    // With many blocks for each core, run the first alone and time it, to choose how many cores are
+    // worth starting.
     if (!launch->cores && blocks.count > 2 * cores) {
         double start = clock_seconds();
         run_turns(&queue, block, 1);
@@ -102,7 +103,8 @@ static SimFault run_on_cores(const SimLaunch *launch, SimBlocks blocks) {
     return queue.fault;
 }
 
-// One block after another. When all that have started are spinning, the next one starts too.
+// Runs the blocks one after another. When all that have started are spinning, the next one starts
+// too.
 static SimFault run_in_order(const SimLaunch *launch, SimBlocks blocks) {
     SimBlock *resident[MOST_RESIDENT_BLOCKS] = {0};
     SimFault fault = {0};

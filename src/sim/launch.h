@@ -3,13 +3,15 @@
 
 #include "sim/block.h"
 
-// Which blocks: `count` of them from `first` on, or those of a list if there is one.
+// The blocks to run: `count` block numbers from `first` on or, if `list` is not NULL, `count` of
+// its entries from `first` on.
 typedef struct {
     int64_t first, count;
     const int64_t *list;
 } SimBlocks;
 
-// The fault is that of the first block that has one, however many cores there are.
+// Runs some blocks of a launch. Returns the fault of the earliest block that has one, however many
+// cores there are.
 SimFault sim_launch_blocks(const SimLaunch *launch, SimBlocks blocks);
 
 static inline SimFault sim_launch(const SimLaunch *launch) {

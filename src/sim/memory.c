@@ -9,8 +9,8 @@
 #define FIRST_ADDRESS ((uint64_t)1 << 56)
 enum { SPAN_BITS = 36 };
 
-// The host's own allocations have this much on either side, so that an index that runs a little way
-// off is known by its array.
+// Host-visible allocations have this margin on either side, so that an address a little out of
+// bounds still identifies its array.
 enum { HOST_MARGIN = 1 << 16, HOST_ALIGNMENT = 512 };
 
 struct SimMemory {
@@ -18,8 +18,8 @@ struct SimMemory {
     uint64_t capacity, used;
     int live;
     int next; // slots are taken in turn, so a freed address stays invalid for a long time
-    int end;  // of those that were ever taken
-    ARRAY(SimRegion *) of_host; // by address
+    int end;  // one past the highest slot that was ever taken
+    ARRAY(SimRegion *) of_host; // the regions at host addresses, sorted by address
     SimRegion regions[SIM_MOST_ALLOCATIONS];
 };
 
@@ -68,7 +68,8 @@ static bool has_room(const SimMemory *memory, uint64_t size, const char *name, E
                      text_bytes(size).s, text_bytes(memory->capacity - memory->used).s);
 }
 
-// A region with no address gets that of the next free slot.
+// Stores a region in a slot and returns its address. A region whose address is 0 gets the device
+// address of the next free slot.
 static uint64_t add_region(SimMemory *memory, SimRegion region) {
     int slot = (int)((region.address - FIRST_ADDRESS) >> SPAN_BITS) % SIM_MOST_ALLOCATIONS;
     if (sim_is_host_address(region.address)) {
@@ -93,7 +94,8 @@ static uint64_t add_region(SimMemory *memory, SimRegion region) {
     return region.address;
 }
 
-// The host's memory has the start of its allocation just before it.
+// Allocates a region's bytes. Host-visible memory gets margins, and the pointer to free is stored
+// HOST_MARGIN bytes before the result.
 static uint8_t *new_bytes(uint64_t size, bool is_hosts) {
     uint8_t *start = calloc(MAX(size, 1) + (is_hosts ? 2 * HOST_MARGIN + HOST_ALIGNMENT : 0), 1);
     if (!start || !is_hosts)
@@ -133,7 +135,8 @@ uint64_t sim_memory_alloc_host(SimMemory *memory, uint64_t size, const char *nam
     return allocate(memory, size, name, PTX_SPACE_GLOBAL, true, error);
 }
 
-// A device's address has its own slot, so those are placed before any of the host's.
+// A device address determines its slot, while a host address takes any free slot. So callers must
+// place all device regions before any host region.
 bool sim_memory_place(SimMemory *memory, SimRegion region, Error *error) {
     region.is_lent = true;
     return has_room(memory, region.size, region.name, error) && add_region(memory, region);
@@ -188,7 +191,8 @@ uint64_t sim_memory_used(const SimMemory *memory) {
     return memory->used;
 }
 
-// What lies beside memory that was lent belongs to something else, so it has no margin.
+// Finds the region that a host address is in or near. Memory that the host has lent at its own
+// address has no margin, because the bytes beside it belong to something else.
 static const SimRegion *host_region(const SimMemory *memory, uint64_t address) {
     int after = count_before(memory, address);
     for (int i = MAX(after - 1, 0); i <= after && i < memory->of_host.count; i++) {

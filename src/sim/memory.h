@@ -1,9 +1,10 @@
-// The simulator's global memory, and how addresses lead to the regions that they point into.
+// The simulator's global memory, and the lookup from an address to the region that it points into.
+// The SimMemory owns every region that is returned here.
 //
 // Every allocation stands alone in the middle of 64 GiB of addresses, and every shared or local
-// variable in the middle of 2 MiB. So a lookup is a shift, and an index that runs off either end
-// is still known by the array that it was meant for. A host pointer is valid only where
-// its memory has been placed, as pinned and managed memory are.
+// variable in the middle of 2 MiB. So a lookup is a shift, and an address that runs off either end
+// keeps its provenance: it still identifies its array. A host pointer is valid only if its memory
+// has been added as a region, as pinned and managed memory are.
 #pragma once
 
 #include "base/error.h"
@@ -12,7 +13,7 @@
 enum { SIM_MOST_ALLOCATIONS = 1 << 16, SIM_MOST_VARIABLES = 2047 };
 #define SIM_LARGEST_ALLOCATION ((uint64_t)UINT32_MAX)
 
-// Shared, local and parameter addresses have 32 bits. This bit makes one generic.
+// Shared, local and parameter addresses have 32 bits. Setting this bit makes one a generic address.
 #define SIM_WINDOW ((uint64_t)1 << 57)
 
 // An allocation or a variable.
@@ -21,36 +22,37 @@ typedef struct {
     PtxSpace space;
     uint64_t address;
     uint32_t size;
-    uint32_t offset; // where it really lies in its space, which decides banks and alignment
+    uint32_t offset; // its real offset in its state space, which decides banks and alignment
     uint8_t *bytes;  // for a local variable, those of thread 0
     PtxShape shape;
-    uint64_t tag; // for whoever allocated it
-    bool is_lent; // its bytes are not the memory's to free
+    uint64_t tag; // free for the allocation's owner to use
+    bool is_lent; // the bytes belong to the caller of sim_memory_place, who frees them
 } SimRegion;
 
 typedef struct SimMemory SimMemory;
 
-// Half of the computer's memory: more would be granted, and then swapped or killed for.
+// Returns half of the computer's memory. The system would grant more, but might then swap or kill
+// the process.
 uint64_t sim_memory_available(void);
 
 SimMemory *sim_memory_open(uint64_t capacity);
 void sim_memory_close(SimMemory *memory); // frees what is still allocated
 
-// Zeroed. `name` must outlive the allocation. Returns 0 on ERROR_NO_MEMORY.
-// Threads may allocate and free while launches on other allocations run.
+// These allocate zeroed memory and return its address, or 0 on ERROR_NO_MEMORY. `name` must outlive
+// the allocation. Threads may allocate and free while launches on other allocations run.
 uint64_t sim_memory_alloc(SimMemory *memory, uint64_t size, const char *name, Error *error);
 uint64_t sim_memory_alloc_constant(SimMemory *memory, uint64_t size, const char *name,
                                    Error *error);
-// Memory that the host can use too, at the same address. No launch may be running.
+// Allocates memory that the host can use too, at the same address. No launch may be running.
 uint64_t sim_memory_alloc_host(SimMemory *memory, uint64_t size, const char *name, Error *error);
 
-// Adds a region of the caller's bytes at an address of its choice, which must be free. No launch
-// may be running.
+// Adds a region whose bytes the caller owns, at `region.address`, which must be free. No launch may
+// be running.
 bool sim_memory_place(SimMemory *memory, SimRegion region, Error *error);
 
 void sim_memory_free(SimMemory *memory, uint64_t address);
 
-// Goes through all regions. NULL comes before the first, and after the last.
+// Iterates over all regions. Pass NULL to get the first; NULL is returned after the last.
 const SimRegion *sim_memory_next(const SimMemory *memory, const SimRegion *after);
 uint64_t sim_memory_used(const SimMemory *memory);
 
@@ -67,7 +69,7 @@ void sim_memory_tag(SimMemory *memory, uint64_t address, uint64_t tag);
 // The allocation that an address is in or near, or NULL.
 const SimRegion *sim_memory_region(const SimMemory *memory, uint64_t address);
 
-// The host's view of a range, or NULL unless all of it is allocated.
+// Returns a host pointer to a range of addresses, or NULL unless all of the range is allocated.
 void *sim_memory_bytes(const SimMemory *memory, uint64_t address, uint64_t size);
 
 static inline uint32_t sim_variable_address(int index) {

@@ -11,7 +11,8 @@ uint64_t sim_function_address(const PtxFunction *function) {
     return (uint64_t)1 << 60 | hash >> 16;
 }
 
-// The compiler numbers its own strings, differently in each form.
+// Returns the address of the same variable in the module `first`, or 0. The contents must match as
+// well as the name, because the compiler numbers its string constants differently in each form.
 static uint64_t shared_address(const SimModule *first, const PtxVariable *variable) {
     for (int i = 0; first && i < first->ptx->variables.count; i++) {
         const PtxVariable *other = &first->ptx->variables.items[i];

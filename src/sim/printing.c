@@ -20,7 +20,8 @@ static uint64_t parameter(const SimOp *op, const SimWarp *warp, int lane, int in
     return value;
 }
 
-// The caller frees it. It ends with its array, if not before.
+// Copies a string from device memory, stopping at the end of its array if it has no terminator. The
+// caller frees the copy.
 static char *string_at(const SimWarp *warp, int lane, uint64_t address) {
     size_t room;
     const char *text = sim_peek(warp, lane, address, &room);
@@ -99,7 +100,8 @@ static void add_output(SimOutput *output, bool is_error, const char *text, size_
         *(is_error ? ARRAY_PUSH(&output->errors) : ARRAY_PUSH(&output->text)) = text[i];
 }
 
-// int vprintf(const char *format, void *arguments), which returns how many it took.
+// Implements `int vprintf(const char *format, void *arguments)`, which returns the number of
+// arguments that it used.
 static bool print(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     char *text;
     size_t length;
@@ -120,8 +122,8 @@ static bool print(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     return true;
 }
 
-// void __assertfail(const char *test, const char *file, unsigned line, const char *function,
-// size_t)
+// Implements `void __assertfail(const char *test, const char *file, unsigned line, const char
+// *function, size_t)`.
 static bool fail_assert(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     const SimLaunch *launch = warp->block->launch;
     FOR_LANES (lane, lanes) {
@@ -142,7 +144,8 @@ static bool fail_assert(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     return sim_warp_fault(warp, SIM_FAULT_ASSERT, op, lanes);
 }
 
-// `sizes` has a digit for each result and parameter.
+// Whether a function has this name and prototype. `sizes` has a digit for each result and
+// parameter, which is its size in bytes.
 static bool is_declared(const PtxModule *module, const PtxFunction *function, const char *name,
                         int results, const char *sizes) {
     bool is = strcmp(function->name, name) == 0 && function->result_count == results &&

@@ -1,7 +1,7 @@
-// The two functions that device code takes from outside: printf's and assert's.
+// The two external functions that device code can call: those behind printf and assert.
 #pragma once
 
 #include "sim/block.h"
 
-// NULL for any other function.
+// Returns the step that implements vprintf or __assertfail, or NULL for any other function.
 SimStep sim_external_step(const PtxModule *module, const PtxFunction *function);

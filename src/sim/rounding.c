@@ -4,7 +4,8 @@
 
 #include <fenv.h>
 
-// The bits of a format's floats, of which a word has two if they are halves.
+// The width of a floating-point format, and its bit patterns for infinity and 1. A 32-bit word
+// holds two halves.
 typedef struct {
     int bits;
     uint64_t infinity, one;
@@ -22,14 +23,14 @@ static inline uint64_t adjust(uint64_t word, Format format, bool flushes, bool s
         uint64_t bits = word >> shift & (2 * sign - 1);
         if (flushes && !(bits & format.infinity))
             bits &= sign;
-        if (saturates) // both NaN and what is negative lie above infinity
+        if (saturates) // as unsigned bits, NaNs and negative numbers are above infinity
             bits = bits > format.infinity ? 0 : MIN(bits, format.one);
         result |= bits << shift;
     }
     return result;
 }
 
-// Of an input's type, or none if .ftz leaves it alone.
+// Returns the type as which .ftz flushes an input, or PTX_NO_TYPE if it leaves that input alone.
 static PtxType flushed_type(const SimOp *op, int input) {
     const PtxInstruction *source = op->source;
     PtxType type = source->source_type ? source->source_type : source->type;

@@ -1,10 +1,10 @@
-// .ftz, .sat and the directed roundings, for any operation on floats.
+// Implements .ftz, .sat and the directed roundings, for any floating-point operation.
 #pragma once
 
 #include "sim/kernel.h"
 
-enum { SIM_MOST_ADJUSTED = 3 }; // inputs
+enum { SIM_MOST_ADJUSTED = 3 }; // the most inputs that such an operation may have
 
-// Runs the operation's plain step with the CPU rounding the same way, on inputs whose subnormals
-// are flushed, and then flushes and saturates the result.
+// Runs the operation's `plain` step with the CPU set to the instruction's rounding mode. For .ftz
+// it flushes subnormal inputs and results to zero, and for .sat it saturates the result.
 bool sim_step_adjusted(const SimOp *op, SimWarp *warp, SimLanes lanes);

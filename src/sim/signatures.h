@@ -1,10 +1,10 @@
-// The instructions that the simulator can run, as tables of forms. The files under ops/ hold the
-// tables, and are compiled once for any CPU and once more for each vector extension.
+// The instructions that the simulator can run, as static tables of signatures. The files under ops/
+// hold the tables, and are compiled once for any CPU and once more for each vector extension.
 #pragma once
 
 #include "sim/kernel.h"
 
-// A form's shape has a letter for each operand, results before the `=`:
+// A signature's shape has a letter for each operand, with the results before the `=`:
 //   t  the instruction's type       T  the same, but its register may be wider
 //   w  twice as wide                S  cvt's source type, which may be wider too
 //   u  32 bits                      V  a T, or a list of them under .v2 or .v4
@@ -17,10 +17,10 @@
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that the tables read
 typedef struct {
     PtxOpcode opcode;
-    uint32_t types; // a set; empty for an instruction with no type
+    uint32_t types; // a set of TYPE() bits; empty for an instruction with no type
     const char *shape;
     SimStep step;
-    PtxModifiers required, optional; // any other modifier rules the form out
+    PtxModifiers required, optional; // any other modifier rules the signature out
     uint32_t source_types;
     SimControl control;
 } SimSignature;
@@ -31,11 +31,11 @@ typedef struct {
 #define FLOATS (TYPE(F32) | TYPE(F64))
 
 typedef struct {
-    const SimSignature *tables[11]; // each ends with a form that has no shape
-    // For a parameter named outright, which is `displacement` bytes into its space.
+    const SimSignature *tables[11]; // each ends with a signature that has no shape
+    // Steps for a parameter that is accessed by name. It lies `displacement` bytes into its space.
     SimStep load_kernel_param, load_call_param, store_call_param, copy_call_param;
-    SimStep read_special; // number `target`
-    SimStep find_local;   // at `displacement`, and `width` further on for each of in[0]
+    SimStep read_special; // reads the special register whose number is `target`
+    SimStep find_local;   // gives the address `displacement` + `width` * in[0], the call depth
 } SimSignatures;
 
 extern const SimSignatures sim_signatures_portable, sim_signatures_avx2;

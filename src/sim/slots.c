@@ -1,6 +1,6 @@
-// Gives each register its place in a warp's bank. PTX uses a fresh register for almost every
-// result, which would crowd the CPU's cache. So those that live and die within one straight run
-// take turns in a little scratch space.
+// Gives each register its place in a warp's register bank. PTX uses a fresh register for almost
+// every result, which would crowd the CPU's cache. So registers that are live only within one basic
+// block share a small scratch area.
 #include "sim/linker.h"
 
 #include <stdlib.h>
@@ -21,7 +21,7 @@ static int slot_count(const SimOp *op) {
     return 1 + op->in_count + op->out_count;
 }
 
-// An operation's slots, with the inputs first.
+// Numbers an operation's slots: first the guard, then the inputs, then the results.
 static SimSlot *slot_of(SimOp *op, int index) {
     if (index == 0)
         return &op->guard;
@@ -41,8 +41,9 @@ static void scan(Bank *bank, SimKernel *linked) {
             Register *reg = register_of(bank, slot);
             if (!reg || reg->is_placed)
                 continue;
-            // The debug form keeps every register, since they are shown as variables. A shuffle
-            // may read a lane that never wrote, which must not depend on what ran before.
+            // The -G form has no scratch registers, since registers are shown as variables. Nor may
+            // a collective use one: a shuffle may read a lane that never wrote, and that value must
+            // not depend on what ran before.
             bool written_whole = i > op->in_count && op->source->guard.kind == PTX_OPERAND_SINK;
             if (!reg->is_used)
                 *reg = (Register){true, written_whole && !linked->module->is_debug, .run = run};
@@ -72,7 +73,8 @@ static void place_scratch(Bank *bank, SimOp *op, int pc) {
         if (reg && !reg->is_placed)
             place(bank, reg);
     }
-    // Only now is anything vacated, so a result never lands on an input of the same operation.
+    // Scratch space is freed only after all operands are placed, so that a result never overwrites
+    // an input of the same operation.
     for (int i = 0; i < slot_count(op); i++) {
         SimSlot *slot = slot_of(op, i);
         Register *reg = register_of(bank, slot);

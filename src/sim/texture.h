@@ -1,10 +1,11 @@
-// What a texture object stands for. Its handle is the address of one of these in constant memory,
-// or that of an allocation in global memory, whose words are then its texels.
+// The description of a texture object. A texture's handle is the address of a SimTexture in
+// constant memory. It may also be the address of a global allocation, whose words are then the
+// texels.
 #pragma once
 
 #include "ptx/debug.h"
 
-// As cudaTextureAddressMode numbers them.
+// Address modes, numbered as in cudaTextureAddressMode.
 typedef enum { SIM_WRAP, SIM_CLAMP, SIM_MIRROR, SIM_BORDER } SimEdge;
 
 typedef struct {
@@ -16,5 +17,5 @@ typedef struct {
     int channels, channel_bytes;
     float border[4];
     bool is_filtered;
-    bool has_unit_coordinates, has_unit_values; // from 0 to 1
+    bool has_unit_coordinates, has_unit_values; // normalised: from 0 to 1
 } SimTexture;

@@ -1,10 +1,12 @@
 // Runs a warp. Its lanes form groups, each at one operation, and the group of lowest rank runs.
 #include "sim/block.h"
 
-// A warp lets the others run after this many turns of a loop, or fewer of one that polls.
+// A warp yields to other warps after FULL_FUEL loop iterations. An iteration that polls memory
+// counts as POLL_COST of them.
 enum { FULL_FUEL = 16384, POLL_COST = 512 };
-// Any loop might be waiting for other lanes, but letting them pass breaks the warp up for good.
-// So a loop that doesn't look like polling does it only once in this many refuels.
+// Any loop might be waiting for other lanes of its warp, but once those lanes overtake it, the warp
+// may never reconverge. So a loop that doesn't seem to poll yields to them only once in this many
+// refuels.
 enum { REFUELS_PER_YIELD = 64 };
 
 static const SimOp *op_at(const SimWarp *warp, uint32_t pc) {
@@ -21,7 +23,8 @@ bool sim_warp_fault(SimWarp *warp, SimFaultKind kind, const SimOp *op, SimLanes 
     return false;
 }
 
-// Adds lanes to the warp's groups, joining any that are at the same place.
+// Adds a group to the warp. It reconverges with any group that is at the same operation and in the
+// same state of waiting.
 static inline void put(SimWarp *warp, SimGroup group) {
     if (!group.lanes)
         return;
@@ -42,7 +45,7 @@ static SimGroup take(SimWarp *warp, SimGroup *group) {
     return taken;
 }
 
-// Sends lanes along an edge from an operation. An odd rank marks an edge that closes a loop.
+// Sends lanes along an edge of the control-flow graph. An odd rank means a loop's back edge.
 static inline void send(SimWarp *warp, const SimOp *from, uint32_t pc, uint32_t rank,
                         SimLanes lanes) {
     bool yields = false;
@@ -73,7 +76,7 @@ static inline SimGroup *next_among(SimWarp *warp, SimLanes lanes) {
         if (warp->groups[i].wait == SIM_READY && warp->groups[i].lanes & lanes &&
             (!best || goes_before(&warp->groups[i], best)))
             best = &warp->groups[i];
-    if (best && best->has_yielded) // all have had their turn
+    if (best && best->has_yielded) // every ready group has yielded, so start a new round
         for (int i = 0; i < warp->group_count; i++)
             warp->groups[i].has_yielded = false;
     return best;
@@ -146,7 +149,7 @@ static void return_to_callers(SimWarp *warp, const SimOp *op, SimLanes lanes) {
     }
 }
 
-// Does an operation that is not plain, for lanes that are in no group meanwhile.
+// Runs the operation that ends a basic block. The caller has taken `lanes` out of their group.
 static inline bool steer(SimWarp *warp, const SimOp *op, SimLanes lanes) {
     SimBlock *block = warp->block;
     SimLanes active = lanes & sim_predicate(warp, op->guard);
@@ -216,7 +219,9 @@ static bool step_group(SimWarp *warp, SimGroup *next) {
     return !active || op->step(op, warp, active);
 }
 
-// Lanes that have gone round a loop stay at its head, for the others to catch up.
+// Whether a group is at glue, or at an unconditional jump or exit, which stepping runs without
+// stopping. Lanes that have just taken a back edge stay at the loop's header, for the others to
+// catch up.
 static bool only_passes_through(const SimWarp *warp, const SimGroup *group) {
     const SimOp *op = op_at(warp, group->pc);
     bool leaves = op->control == SIM_JUMP || op->control == SIM_EXIT;

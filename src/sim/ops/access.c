@@ -28,7 +28,7 @@ static inline void deposit(uint8_t *to, uint64_t value, size_t bytes) {
     }
 }
 
-// Lanes that are active but not in the access read 0.
+// Loads lane by lane. An active lane that the access check dropped for a bad address reads 0.
 static bool load_lanes(const SimAccess *access, SimWarp *warp, SimLanes lanes) {
     const SimOp *op = access->op;
     size_t bytes = op->width / op->out_count;
@@ -67,8 +67,8 @@ static inline bool is_one_array(const SimAccess *access) {
     return access->region && access->region->space != PTX_SPACE_LOCAL;
 }
 
-// Eight neighbouring lanes mostly read the same or neighbouring words, and then one load and a
-// shuffle serve them all.
+// Tries to serve eight adjacent lanes with one vector load and a shuffle, since they mostly read
+// the same or neighbouring words. Returns false if it can't.
 static inline bool fetch_nearby(uint32_t *values, const uint8_t *bytes, uint32_t size,
                                 const uint32_t *offsets) {
 #ifdef __AVX2__
@@ -86,7 +86,7 @@ static inline bool fetch_nearby(uint32_t *values, const uint8_t *bytes, uint32_t
 #endif
 }
 
-// Nearly all of a kernel's time in memory goes to these two.
+// The fast path for 32-bit loads. With store_word, it does nearly all of a kernel's memory work.
 static bool load_words(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     SimAccess access;
     if (!sim_access_check(&access, op, warp, lanes))
@@ -108,8 +108,9 @@ static bool load_words(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     return true;
 }
 
-// The commonest load of all, in the commonest case: nobody watches, and each eight lanes of a whole
-// warp read within 32 bytes of their first. Those four windows are then all there is to check.
+// The fast path for the commonest load: a whole warp reads shared memory with no observer, and each
+// eight lanes read within 32 bytes of their first. Only those four windows then need a bounds
+// check.
 static bool load_shared_word(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 #ifdef __AVX2__
     const uint32_t *addresses = sim_slot(warp, op->in[0]);
@@ -168,7 +169,8 @@ static float flushed(float value) {
     return fabsf(value) < FLT_MIN ? copysignf(0, value) : value;
 }
 
-// In global memory alone, the hardware takes a subnormal single as zero.
+// The sum of a floating-point atomic add. In global memory only, the hardware flushes subnormal
+// 32-bit floats to zero.
 static uint64_t add_floats(uint64_t a, uint64_t b, PtxType type, PtxSpace space) {
     union {
         uint64_t bits;
@@ -208,7 +210,8 @@ static uint64_t updated(const PtxInstruction *atomic, PtxSpace space, uint64_t o
                                 : b;
 }
 
-// Lowest lane first. A kernel with global atomics runs on one core, so nothing is locked.
+// Applies an atomic lane by lane, lowest first. A kernel with global atomics runs on one core, so
+// no lock is needed.
 static bool atomic(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     SimAccess access;
     if (!sim_access_check(&access, op, warp, lanes))
@@ -244,7 +247,7 @@ bool FOR_CODE(sim_load_kernel_param)(const SimOp *op, SimWarp *warp, SimLanes la
     return true;
 }
 
-// A call's parameter as an access to local memory, which no observer sees.
+// Describes a call's parameter as an access to local memory. No observer is told of it.
 static SimAccess call_param(const SimOp *op, const SimWarp *warp, SimLanes lanes,
                             SimRegion *region) {
     *region = (SimRegion){.space = PTX_SPACE_LOCAL, .bytes = warp->block->local + op->displacement};

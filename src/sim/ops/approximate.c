@@ -1,5 +1,5 @@
-// The special function unit. A GPU takes these from tables of its own, so its last bits can differ
-// from the C library's, which are used here.
+// The approximate instructions of the special function unit. A GPU computes them from its own
+// tables, so its last bits can differ from those of the C library, which is used here.
 #include "sim/ops/lanes.h"
 
 #include <math.h>

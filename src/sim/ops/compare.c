@@ -26,7 +26,8 @@ static inline SimLanes combine(const SimOp *op, const SimWarp *warp, SimLanes ho
     return how & PTX_MOD(AND) ? holds & other : how & PTX_MOD(OR) ? holds | other : holds ^ other;
 }
 
-// Every comparison is a choice among four outcomes, which two sets of lanes tell apart.
+// Returns the lanes in which the instruction's comparison is true. The lanes with a <= b and those
+// with a >= b tell the four outcomes apart: less, equal, greater and unordered.
 static inline SimLanes holding(const SimOp *op, SimLanes at_most, SimLanes at_least) {
     PtxModifiers how = op->source->modifiers;
     return (how & HOLDS_IF_LESS ? at_most & ~at_least : 0) |
@@ -35,8 +36,8 @@ static inline SimLanes holding(const SimOp *op, SimLanes at_most, SimLanes at_le
            (how & HOLDS_IF_UNORDERED ? ~at_most & ~at_least : 0);
 }
 
-// `set` gives 1.0 or all ones. The second set of lanes is that of the upper halves, or else of
-// setp's second result.
+// Stores the result of `setp` or `set`; for true, `set` gives 1.0 or all ones. `second` is the
+// outcome for the upper halves of an f16x2, and otherwise setp's second result.
 static bool keep_outcome(const SimOp *op, SimWarp *warp, SimLanes lanes, SimLanes first,
                          SimLanes second) {
     first = combine(op, warp, first);

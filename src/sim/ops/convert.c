@@ -1,4 +1,5 @@
-// Conversions between types. The commonest have loops of their own, ahead of the general ones.
+// Conversions between types. The commonest have their own loops, which come before the general ones
+// in the table.
 #include "base/half.h"
 #include "sim/ops/lanes.h"
 
@@ -6,7 +7,7 @@
 
 #define CONVERT(name, Out, In, expression) LANEWISE_MIXED(name, Out, In, In, In, expression)
 
-// From float to integer saturates, and NaN gives 0.
+// A conversion from float to integer saturates, and NaN gives 0.
 static inline int32_t truncate_to_s32(float a) {
     int32_t within = (int32_t)(((a > -0x1p31F) & (a < 0x1p31F)) ? a : 0);
     return a >= 0x1p31F ? INT32_MAX : a <= -0x1p31F ? INT32_MIN : within;
@@ -47,7 +48,7 @@ static bool keep_halves(const SimOp *op, SimWarp *warp, const double *values, Si
     uint32_t result[WARP_SIZE];
     EACH_LANE(i)
     {
-        uint64_t bits; // a double's NaN keeps its sign and its first bits
+        uint64_t bits; // a double's NaN keeps its sign and the top bits of its payload
         memcpy(&bits, &values[i], sizeof bits);
         result[i] = isnan(values[i]) && op->source->source_type == PTX_F64
                         ? (uint32_t)((bits >> 48 & HALF_SIGN) | 0x7e00 | (bits >> 42 & 0x1ff))

@@ -1,10 +1,10 @@
-// Floating-point arithmetic, rounded as the CPU is. Each instruction is rounded by itself, where
-// ptxas may fuse a plain mul and add.
+// Floating-point arithmetic, in the CPU's current rounding mode. Each instruction is rounded
+// separately, whereas ptxas may fuse a plain mul and add.
 #include "sim/ops/lanes.h"
 
 #include <tgmath.h>
 
-// A NaN loses to a number, and -0 is less than +0.
+// For min and max, a number is chosen over a NaN, and -0 is less than +0.
 #define FLOAT_OPS(name, Type, Bits)                                                                \
     static inline bool below_##name(Type a, Type b) {                                              \
         Bits a_bits;                                                                               \

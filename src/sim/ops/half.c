@@ -1,5 +1,5 @@
-// Arithmetic on halves, one or two to a word. It is done in doubles, where it is exact enough to
-// round only once.
+// Arithmetic on halves, one or two to a word. It is done in doubles, which are precise enough that
+// the result is rounded only once.
 #include "base/half.h"
 #include "sim/ops/lanes.h"
 

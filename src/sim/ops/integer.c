@@ -1,7 +1,8 @@
 // Integer arithmetic, logic and moves.
 #include "sim/ops/lanes.h"
 
-// The same for signed and unsigned, and for 16 bits, whose readers ignore the upper half.
+// Operations that are the same for signed and unsigned types. The 32-bit ones also serve 16-bit
+// types, whose readers ignore the upper half.
 #define SIGNLESS(bits, Bits)                                                                       \
     LANEWISE(mov_##bits, Bits, a)                                                                  \
     LANEWISE(add_##bits, Bits, a + b)                                                              \
@@ -51,7 +52,8 @@ static inline uint64_t divide_s64(int64_t a, int64_t b) {
     return b == 0 ? ~(uint64_t)0 : b == -1 ? 0 - (uint64_t)a : (uint64_t)(a / b);
 }
 
-// `Type` is how a register of `Bits` is read, and `Double` holds a product of two.
+// Operations that depend on signedness. A register of type `Bits` is read as `Type`, and `Double`
+// is wide enough for a product.
 #define SIGNED(name, bits, Bits, Type, Double, divide)                                             \
     LANEWISE(min_##name, Bits, MIN((Type)a, (Type)b))                                              \
     LANEWISE(max_##name, Bits, MAX((Type)a, (Type)b))                                              \
@@ -105,7 +107,7 @@ static inline uint64_t reverse_bits(uint64_t bits) {
     return __builtin_bswap64(bits);
 }
 
-// Ones from bit 0 up, for any count.
+// Returns a mask of the lowest `count` bits. `count` may be 64 or more.
 static inline uint64_t low_ones(uint32_t count) {
     return count < 64 ? ((uint64_t)1 << count) - 1 : ~(uint64_t)0;
 }

@@ -1,5 +1,6 @@
-// What the operations share. Each works out all 32 lanes in a loop that the compiler turns into
-// vector code, and then keeps the active ones. So none may trap on an inactive lane's leftovers.
+// Helpers that all operations share. An operation computes all 32 lanes in a loop that the compiler
+// vectorises, and then keeps the results of the active lanes. So no operation may trap on the stale
+// values in an inactive lane.
 #pragma once
 
 #include "sim/block.h"
@@ -22,7 +23,7 @@ extern const SimSignature FOR_CODE(sim_integer_signatures)[], FOR_CODE(sim_float
     FOR_CODE(sim_approximate_signatures)[], FOR_CODE(sim_texture_signatures)[],
     FOR_CODE(sim_access_signatures)[];
 
-// Keeps the active lanes of a result whose lanes have `bytes` bytes.
+// Writes the active lanes of `result` to a register, at `bytes` bytes a lane. Always returns true.
 static inline bool keep(SimWarp *warp, SimSlot slot, const void *result, size_t bytes,
                         SimLanes lanes) {
     void *out = sim_slot(warp, slot);
@@ -50,7 +51,7 @@ static inline bool keep_predicate(SimWarp *warp, SimSlot slot, SimLanes result, 
     return true;
 }
 
-// For operations whose registers may be of either width.
+// Reads a register of either width into 64-bit values.
 static inline void read_wide(const SimWarp *warp, SimSlot slot, uint64_t *restrict values) {
     const void *in = sim_slot(warp, slot);
     if (slot.bytes == 8) {
@@ -71,7 +72,7 @@ static inline bool keep_wide(SimWarp *warp, SimSlot slot, const uint64_t *values
     return keep(warp, slot, narrow, 4, lanes);
 }
 
-// Cuts values to a type's bits, and extends them again by its sign.
+// Truncates values to a type's width, and then sign-extends or zero-extends them to 64 bits.
 static inline void extend(uint64_t *values, PtxType type) {
     uint64_t top = (uint64_t)1 << (8 * ptx_type_bytes(type) - 1), bits = 2 * top - 1;
     uint64_t sign = ptx_type_is_signed(type) ? top : 0;

@@ -1,8 +1,8 @@
 // WMMA, for 16x16x16 with half inputs and float sums.
 //
-// PTX leaves the order within a fragment open. Here each lane has eight neighbours of a row, and a
-// fragment of halves has them twice. The requests are those that ptxas makes for sm_90: one of 16
-// bytes a lane for halves, and four of 8 bytes for floats.
+// PTX leaves a fragment's layout open. Here each lane holds eight adjacent elements of a row, and a
+// fragment of halves holds them twice. The memory requests are those that ptxas makes for sm_90:
+// one of 16 bytes a lane for halves, and four of 8 bytes a lane for floats.
 #include "base/half.h"
 #include "sim/access_check.h"
 #include "sim/ops/lanes.h"
@@ -10,7 +10,8 @@
 enum { SIDE = 16, CELLS = SIDE * SIDE, WORDS = 8, LANE_CELLS = CELLS / WARP_SIZE };
 enum { ADDRESSES, VALUES, BASE, FRAGMENT }; // the inputs of a load or a store
 
-// The first element of a lane's part of a request, counted in the order of memory.
+// Returns the first element that a lane accesses in a request. Elements are numbered in memory
+// order.
 static int element_of(const SimOp *op, int request, int lane) {
     if (op->source->type == PTX_F16)
         return lane % SIDE * SIDE + lane / SIDE * 8;

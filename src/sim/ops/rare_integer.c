@@ -46,7 +46,7 @@ static inline uint32_t product24(const SimOp *op, uint32_t a, uint32_t b) {
     return (uint32_t)(op->source->modifiers & PTX_MOD(HI) ? product >> 16 : product);
 }
 
-// Of `count` parts of a with as many bytes of b.
+// The dot product of dp2a and dp4a: `count` equal parts of a, times `count` bytes of b.
 static inline uint32_t dot(const SimOp *op, uint32_t a, uint32_t b, uint32_t count) {
     int64_t sum = 0;
     b >>= op->source->modifiers & PTX_MOD(HI) ? 16 : 0;

@@ -1,8 +1,9 @@
-// All the tables together, and the moves that have no form.
+// Gathers all the signature tables, and implements the moves that have no signature.
 #include "sim/ops/access.h"
 #include "sim/ops/lanes.h"
 
-// Time passes with each instruction, and with each look at the clock.
+// Reads a special register that is not stored. The clocks advance with each instruction, and with
+// each of these reads.
 static bool read_special(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     SimBlock *block = warp->block;
     uint64_t values[WARP_SIZE], now = 4 * block->steps + (block->clock += 256);

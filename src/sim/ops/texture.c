@@ -7,7 +7,7 @@
 
 enum { CHANNELS = 4, WEIGHT_STEPS = 256 };
 
-// A texel, and the share that the next one has in a filtered fetch.
+// Where a fetch falls along one axis: a texel, and the weight of the next texel when filtering.
 typedef struct {
     int64_t first;
     float weight;
@@ -38,7 +38,8 @@ static Sampled sample_axis(const SimTexture *texture, int axis, float place) {
     return (Sampled){(int64_t)floor(at), texture->is_filtered ? (float)(at - floor(at)) : 0};
 }
 
-// Negative for the border. Wrapping and mirroring need coordinates from 0 to 1.
+// Applies the address mode to a texel's index. A negative result means the border colour. Wrapping
+// and mirroring apply only to normalised coordinates.
 static int64_t bring_inside(const SimTexture *texture, int axis, int64_t at) {
     int64_t size = texture->sizes[axis], turned = (at % (2 * size) + 2 * size) % (2 * size);
     SimEdge edge = texture->edges[axis];
@@ -69,7 +70,8 @@ static Channel read_channel(const SimTexture *texture, const uint8_t *from) {
     return channel;
 }
 
-// Adds the texel to the access, unless it is the border's.
+// Reads a texel and records it in the access. A negative x or y gives the border colour, and
+// records nothing.
 static void read_texel(const SimTexture *texture, int64_t x, int64_t y, SimAccess *access, int lane,
                        Channel *texel) {
     for (int i = 0; i < CHANNELS; i++)
@@ -83,7 +85,7 @@ static void read_texel(const SimTexture *texture, int64_t x, int64_t y, SimAcces
         (uint64_t)(y * texture->pitch + x * texture->channels * texture->channel_bytes);
     for (int i = 0; i < texture->channels; i++)
         texel[i] = read_channel(texture, region->bytes + offset + i * texture->channel_bytes);
-    // Observers take every fetch as one word.
+    // Observers see every fetch as a load of one aligned word.
     if (offset / 4 < region->size / 4) {
         access->lanes |= 1U << lane;
         access->regions[lane] = region;
@@ -91,7 +93,8 @@ static void read_texel(const SimTexture *texture, int64_t x, int64_t y, SimAcces
     }
 }
 
-// The corner that is read last is the one that observers are told of.
+// Fetches one lane's value. A filtered fetch reads up to four texels, and observers are told only
+// of the last one read.
 static void sample(const SimTexture *texture, SimAccess *access, int lane, Channel *result) {
     const SimOp *op = access->op;
     Channel x = {(uint32_t)sim_lane_value(access->warp, op->in[1], lane)},
@@ -114,13 +117,13 @@ static void sample(const SimTexture *texture, SimAccess *access, int lane, Chann
         for (int i = 0; i < CHANNELS; i++)
             sums[i] += weight * result[i].real;
     }
-    // The hardware filters unsigned fractions in 16 bits.
+    // The hardware filters normalised unsigned values in 16-bit fixed point.
     bool is_fixed = texture->has_unit_values && texture->kind == PTX_UNSIGNED;
     for (int i = 0; texture->is_filtered && i < CHANNELS; i++)
         result[i].real = (float)(is_fixed ? round(sums[i] * UINT16_MAX) / UINT16_MAX : sums[i]);
 }
 
-// An observer may fill the memory in, so the texels are read again after it has been told.
+// An observer may fill the memory when it is told of the access, so the texels are then read again.
 static bool fetch(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     SimBlock *block = warp->block;
     uint32_t values[CHANNELS][WARP_SIZE] = {0};
