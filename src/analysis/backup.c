@@ -14,7 +14,8 @@ struct Backup {
     bool has_failed;
 };
 
-// One for each core, so that the lock is seldom taken.
+// The observer's context for one core. It remembers the last region written, so that the lock is
+// seldom taken.
 typedef struct {
     Backup *backup;
     const SimRegion *last;

@@ -1,22 +1,23 @@
-// Copies each allocation just before a launch first writes to it, so that it can be run again.
+// Copies each allocation just before a launch first writes to it, so that the launch can be run
+// again from the same memory. The Backup owns the copies.
 #pragma once
 
 #include "sim/block.h"
 
 typedef struct Backup Backup;
 
-// The caller closes it.
+// Makes an empty backup, which the caller closes.
 Backup *backup_open(void);
 void backup_close(Backup *backup);
 SimObserver backup_observer(Backup *backup);
 
-// False if there was no memory for a copy.
+// Whether every written allocation was copied. False if there was no memory for a copy.
 bool backup_is_whole(const Backup *backup);
 
-// What a region held before, or NULL if it has not been written.
+// Returns a region's bytes from before the launch, or NULL if the region has not been written.
 const uint8_t *backup_of(const Backup *backup, const SimRegion *region);
 
 void backup_restore(Backup *backup);
 
-// Restores, and keeps what was in memory in place of the copies.
+// Exchanges the copies with what is in memory, so that a later restore undoes the exchange.
 void backup_swap(Backup *backup);

@@ -7,10 +7,11 @@
 
 enum { MOST_WARPS = SIM_MOST_BLOCK_THREADS / WARP_SIZE };
 
-// An operation nearly always makes the same pattern as last time, at another place.
+// An operation's last access pattern and its cost. The next access nearly always has the same
+// pattern at another address, so the cost can be reused.
 typedef struct {
     SimLanes lanes;
-    uint32_t phase; // of the first lane, within a sector
+    uint32_t phase; // the first lane's offset within a sector, or within a bank's word
     PtxSpace space;
     uint32_t distances[WARP_SIZE];
     RequestCost cost;
@@ -18,7 +19,7 @@ typedef struct {
 
 typedef struct {
     Work work;
-    uint64_t warps_entered, lanes_entered; // straight runs that began here
+    uint64_t warps_entered, lanes_entered; // for the basic block that starts at this operation
     Pattern last;
 } OpTally;
 

@@ -1,27 +1,28 @@
-// Counts what a launch's threads and warps do, by watching it in the simulator.
+// Counts what a launch's threads and warps do, by watching it in the simulator. The caller owns the
+// Counts, and frees them with counts_free.
 #pragma once
 
 #include "analysis/sample.h"
 
 typedef struct {
     uint64_t values, requests, bytes;
-    uint64_t pieces, ideal; // sectors or wavefronts
+    uint64_t pieces, ideal; // sectors or wavefronts: how many were used, and the fewest possible
 } Traffic;
 
 enum { ACCESS_KINDS = SIM_ATOMIC + 1 };
 
-// What some code did. Traffic is by SimAccessKind.
+// The work done by a line or a launch. The Traffic arrays are indexed by SimAccessKind.
 typedef struct {
     Traffic global[ACCESS_KINDS], shared[ACCESS_KINDS];
     struct {
         uint64_t executed, divergent;
     } branches;
-    uint64_t instructions; // by warps
-    uint64_t flops;        // by threads
+    uint64_t instructions; // counted once for each warp
+    uint64_t flops;        // counted once for each thread
 } Work;
 
 typedef struct {
-    const char *path; // the module's
+    const char *path; // belongs to the PtxModule
     int line;
     Work work;
 } LineWork;
@@ -38,7 +39,7 @@ typedef struct {
     } warps;
     Work work;
     ARRAY(LineWork) lines;      // in the order of the source
-    int64_t blocks_run, blocks; // fewer were run if the counts are estimates
+    int64_t blocks_run, blocks; // if fewer blocks were run, the counts are estimates
 } Counts;
 
 typedef struct {
@@ -51,7 +52,7 @@ typedef struct {
 SimObserver counters_observer(Counters *counters);
 void counts_free(Counts *counts);
 
-// The sum has the part's paths.
+// Adds `part` to `sum`. The sum's lines then point to the same path strings as the part's.
 void counts_add(Counts *sum, const Counts *part);
 
 static inline bool counts_are_exact(const Counts *counts) {
@@ -63,7 +64,7 @@ static inline uint64_t traffic_excess(Traffic traffic) {
     return traffic.pieces - traffic.ideal;
 }
 
-// Half as much again as is needed is worth a look.
+// Whether traffic is worth pointing out: it takes over 1.5 times the ideal sectors or wavefronts.
 static inline bool traffic_is_wasteful(Traffic traffic) {
     return 2 * traffic.pieces > 3 * traffic.ideal;
 }
@@ -71,12 +72,12 @@ static inline bool traffic_is_wasteful(Traffic traffic) {
 // Loads, stores and atomics together.
 Traffic traffic_sum(const Traffic kinds[ACCESS_KINDS]);
 
-// For each byte loaded from global memory.
+// Arithmetic intensity: the flops for each byte loaded from global memory.
 static inline double work_flop_per_byte(const Work *work) {
     uint64_t bytes = work->global[SIM_LOAD].bytes;
     return bytes ? (double)work->flops / (double)bytes : 0;
 }
 
-// For one thread: 1 for a floating-point sum, product or quotient, 2 for a fused multiply-add, and
-// its share of a warp's product of fragments.
+// Returns the flops that one thread does in an operation: 1 for an add, subtract, multiply or
+// divide, 2 for a fused multiply-add, and one lane's share of a WMMA product.
 int counters_flops_of(const SimOp *op);

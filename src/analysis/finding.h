@@ -1,10 +1,11 @@
-// Something wrong with a launch, and the words for it.
+// A finding is something wrong with a launch; this file collects findings and describes them. A
+// Finding borrows its strings, and text is returned by value.
 #pragma once
 
 #include "analysis/element.h"
 #include "sim/fault.h"
 
-// In the order in which they are listed: causes before their effects.
+// The kinds are in the order in which findings are listed: causes before their effects.
 typedef enum {
     FINDING_INVALID_CALL,
     FINDING_INVALID_LAUNCH,
@@ -28,7 +29,8 @@ typedef enum {
     CAUSE_EXITED, // threads that never came to a barrier
 } FindingCause;
 
-// A thread at a line. Line 0 is nobody.
+// A thread that takes part in a finding, and its source line. Line 0 means that there is no such
+// thread.
 typedef struct {
     const char *path;
     int line;
@@ -40,21 +42,22 @@ typedef struct {
 typedef struct {
     FindingKind kind;
     FindingCause cause;
-    Party party, other; // of a race, `party` is the later in the program
-    int barriers;       // how many its block had passed
+    Party party, other; // in a race within a block, `party` is the later in source order
+    int barriers;       // how many barriers the block had passed
     Element element;
     uint64_t got, wanted; // of a wrong result
     uint64_t count;
-    const char *words; // for a fault of the host's code, what is wrong; may be NULL
+    const char *words; // describes an error in the host's code; may be NULL
 } Finding;
 
-// Zero is empty. Its owner frees `items`.
+// A list of findings, which is empty when zeroed. Its owner frees `items`.
 typedef ARRAY(Finding) Findings;
 
-// Repeats are one entry, which tells of the first in the lowest block. Returns that entry.
+// Adds a finding, and returns its entry in the list. Repeats share one entry, which counts them and
+// describes the first occurrence in the lowest block.
 Finding *findings_add(Findings *findings, const Finding *finding);
 
-// Errors first, then by kind and line.
+// Sorts errors before warnings, and then by kind and line.
 void findings_sort(Findings *findings);
 
 static inline bool finding_is_error(const Finding *finding) {
@@ -69,19 +72,20 @@ static inline bool finding_is_the_hosts(const Finding *finding) {
     return finding->kind <= FINDING_INVALID_LAUNCH;
 }
 
-// Whether two would be one entry.
+// Whether findings_add would merge two findings into one entry.
 bool finding_repeats(const Finding *a, const Finding *b);
 
-// What a bad access, a deadlock or a failed assert is as a finding.
+// Converts a fault to a finding. The fault is a bad access, a deadlock, a trap or a failed assert.
 Finding finding_of_fault(const SimFault *fault, const SimKernel *linked);
 
 bool findings_have_error(const Findings *findings);
 
 const char *finding_kind_name(FindingKind kind);
 
-// What happened, and what to do about it, in a launch of that shape.
+// These return a sentence on what happened, in a launch of the given shape, and one on how to fix
+// it.
 Text finding_account(const Finding *finding, Dim3 grid, Dim3 block);
 Text finding_advice(const Finding *finding);
 
-// "x=3 y=1", with as many sides as `size` has.
+// Formats the number of a thread or block as "x=3 y=1", with as many dimensions as `size` has.
 Text finding_index(int64_t number, Dim3 size);

@@ -6,7 +6,8 @@ static uint32_t tick(HappensBefore *order) {
     return order->now = order->grid ? ++order->grid->clock : order->now + 1;
 }
 
-// Times only grow, so nothing left by an earlier block needs clearing.
+// Logical time only grows, so the times left by an earlier block are harmless. Only the acquire
+// times must be cleared.
 void order_begin(HappensBefore *order, const SimBlock *block) {
     order->block = (uint32_t)block->number + 1;
     order->last_barrier = tick(order);
@@ -35,7 +36,8 @@ void order_warp_barrier(HappensBefore *order, const SimWarp *warp, SimLanes lane
     }
     if (!order->met)
         order->met = memory_alloc(SIM_MOST_BLOCK_THREADS, sizeof *order->met);
-    // Each lane learns all that the others knew. Those that have exited count as arrived.
+    // Each lane inherits the orderings that the other lanes knew. Lanes that have exited count as
+    // arrived.
     uint32_t(*met)[WARP_SIZE] = order->met + warp->index * WARP_SIZE;
     FOR_LANES (lane, lanes)
         for (int other = 0; other < WARP_SIZE; other++)
@@ -60,7 +62,9 @@ void order_release(HappensBefore *order, const SimWarp *warp, SimLanes lanes) {
         order->grid->releases[order->block - 1] = now;
 }
 
-// It doesn't ask whether both used the same lock, so it can miss a race but not invent one.
+// Whether a release and an acquire both came after the access of `epoch`, and so may order it
+// before the thread's next access. Not checking that both used the same lock can hide a race, but
+// can't invent one.
 bool order_by_flags(const HappensBefore *order, AccessEpoch epoch, uint32_t thread) {
     uint32_t released = epoch.block == order->block ? order->released[epoch.thread]
                         : order->grid               ? order->grid->releases[epoch.block - 1]

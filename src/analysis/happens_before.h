@@ -1,10 +1,10 @@
-// Which of a block's accesses come before which, whatever the schedule: by barriers, by
-// __syncwarp, and by locks and flags.
+// The happens-before relation: which accesses are ordered under every schedule, by barriers, by
+// __syncwarp, or by locks and flags. The caller owns a HappensBefore, and frees it with order_free.
 #pragma once
 
 #include "sim/block.h"
 
-// Who made an access, and when.
+// An epoch: which thread made an access, by which operation, and at what logical time.
 typedef struct {
     uint32_t block; // its number + 1; 0 for no access
     uint32_t stamp;
@@ -13,17 +13,18 @@ typedef struct {
 
 enum { ORDER_MOST_WARPS = SIM_MOST_BLOCK_THREADS / WARP_SIZE };
 
-// What all blocks share. Only kernels whose blocks run in order on one core use it.
+// The logical clock that all blocks share. Only kernels whose blocks run in order on one core use
+// it.
 typedef struct {
     uint32_t clock;
-    uint32_t *releases; // by block: the last time that it wrote what may be a flag
+    uint32_t *releases; // by block: the time of its last write to what may be a flag
 } GridClock;
 
 typedef struct {
-    GridClock *grid; // NULL if the blocks can't talk
+    GridClock *grid; // NULL if the blocks can't communicate
     uint32_t block, now, last_barrier;
-    uint32_t whole_warp[ORDER_MOST_WARPS]; // the last __syncwarp of all its lanes
-    uint32_t (*met)[WARP_SIZE];            // by thread and lane: their last partial one
+    uint32_t whole_warp[ORDER_MOST_WARPS]; // by warp: the time of its last full __syncwarp
+    uint32_t (*met)[WARP_SIZE];            // by thread and lane: their last partial __syncwarp
     uint32_t released[SIM_MOST_BLOCK_THREADS], acquired[SIM_MOST_BLOCK_THREADS];
     bool has_flags;
 } HappensBefore;
@@ -34,13 +35,14 @@ void order_free(HappensBefore *order);
 void order_barrier(HappensBefore *order);
 void order_warp_barrier(HappensBefore *order, const SimWarp *warp, SimLanes lanes);
 
-// After an access that may take a lock or see a flag, and one that may drop or raise one.
+// Call order_acquire after an access that may take a lock or see a flag, and order_release after
+// one that may release a lock or set a flag.
 void order_acquire(HappensBefore *order, const SimWarp *warp, SimLanes lanes);
 void order_release(HappensBefore *order, const SimWarp *warp, SimLanes lanes);
 
 bool order_by_flags(const HappensBefore *order, AccessEpoch epoch, uint32_t thread);
 
-// Whether the marked access, if there is one, is sure to be over before the thread's next.
+// Whether the access of `epoch` happens before the thread's next access. True for an empty epoch.
 static inline bool order_is_before(const HappensBefore *order, AccessEpoch epoch, uint32_t thread) {
     if (epoch.block == order->block) {
         if (epoch.stamp < order->last_barrier || epoch.thread == thread)

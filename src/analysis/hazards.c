@@ -1,5 +1,5 @@
-// Each access is held against the marks that earlier ones left on the same memory. Two conflict if
-// one writes and nothing orders them, whichever way this run happened to go.
+// Checks each access against the epochs that earlier accesses left in shadow memory. Two accesses
+// race if one writes and neither happens before the other, whatever their order in this run.
 #include "analysis/hazards.h"
 
 #include "analysis/roles.h"
@@ -27,8 +27,8 @@ typedef struct {
     uint32_t offset;
 } EarlyRead;
 
-// Shared memory is mostly read between two barriers with no write in between. Such reads leave
-// their marks only if a write does come.
+// A read of shared memory whose check is deferred. Between two barriers, shared memory is mostly
+// read and not written, so such reads record their epochs only if a write does come.
 typedef struct {
     const SimOp *op;
     const SimWarp *warp;
@@ -42,7 +42,7 @@ enum { KNOWN_ARRAYS = 8, MOST_PUT_OFF = 4096 };
 typedef struct {
     Hazards *hazards;
     const SimOp *ops;
-    int bits; // of a granule's size
+    int bits; // log2 of a granule's size
     HappensBefore order;
     int barriers;
     int last_barrier_line;
@@ -54,14 +54,15 @@ typedef struct {
     ARRAY(EarlyRead) early_reads;
     PutOffRead *put_off;
     int put_off_count;
-    bool has_written; // shared memory, since the last barrier
+    bool has_written; // the block has written shared memory since the last barrier
     const SimBlock *block;
-    uint32_t *written; // bytes of each of the block's variables
+    uint32_t *written; // by the block's variable: how many of its bytes have been written
     uint32_t last_branches[SIM_MOST_BLOCK_THREADS];
     Findings findings;
 } Checker;
 
-// Every write covers whole granules, so two accesses that share one really overlap.
+// Returns log2 of the granule size, which is that of the kernel's narrowest write. Every write then
+// covers whole granules, so a write and another access that share a granule really overlap.
 static int granule_bits(const SimKernel *linked) {
     uint32_t narrowest = 16;
     for (const SimOp *op = linked->ops.items; op < linked->ops.items + linked->ops.count; op++)
@@ -108,7 +109,7 @@ static bool writes_same_value(const SimAccess *access, int lane, AccessEpoch ear
                               AccessEpoch now) {
     const SimOp *op = access->op;
     int other = earlier.thread % WARP_SIZE;
-    // A lower lane of this very instruction has not reached memory yet.
+    // The earlier store may be by a lower lane of this same instruction, and so not in memory yet.
     bool is_pending = earlier.block == now.block && earlier.pc == now.pc &&
                       earlier.thread / WARP_SIZE == now.thread / WARP_SIZE && other < lane &&
                       access->lanes >> other & 1 && access->offsets[other] == access->offsets[lane];
@@ -124,7 +125,8 @@ static bool writes_same_value(const SimAccess *access, int lane, AccessEpoch ear
     return true;
 }
 
-// Going on from the last barrier, lines above it are reached only after a loop has gone round.
+// Whether `a` comes before `b` in source order, starting from the last barrier. Lines above that
+// barrier count as later, since they are reached only in a loop's next iteration.
 static bool comes_first(const Checker *checker, const SimOp *a, const SimOp *b) {
     bool a_wraps = a->place.line < checker->last_barrier_line;
     bool b_wraps = b->place.line < checker->last_barrier_line;
@@ -163,7 +165,8 @@ static void conflict(Checker *checker, const SimAccess *access, int lane, Access
     report(checker, finding);
 }
 
-// Marks in shared memory may be left from the block before.
+// Whether an earlier access is not ordered before the current one. Epochs in shared memory may be
+// left over from the previous block, and those are ignored.
 static inline bool is_unordered(const HappensBefore *order, AccessEpoch epoch, AccessEpoch now,
                                 bool is_shared) {
     return !(is_shared && epoch.block != now.block) && !order_is_before(order, epoch, now.thread);
@@ -173,7 +176,8 @@ static inline int distance(AccessEpoch a, AccessEpoch b) {
     return a.block != b.block ? 2 : a.thread / WARP_SIZE != b.thread / WARP_SIZE;
 }
 
-// A second reader is worth most when it is farthest from the first.
+// Records a read in one of the granule's two reader epochs. For the second it prefers the reader
+// farthest from the first, in another block or else another warp, as the likeliest to show a race.
 static inline void add_reader(const HappensBefore *order, AccessEpoch *const readers[2],
                               AccessEpoch now, bool is_shared) {
     if (!is_unordered(order, *readers[0], now, is_shared))
@@ -215,7 +219,8 @@ static Shadow global_shadow(Checker *checker, const SimRegion *region, bool writ
     return checker->known[slot].shadow;
 }
 
-// On several cores a granule's marks belong to the first block that comes.
+// On several cores, a granule's epochs belong to the first block that touches it. If a second block
+// touches it, this abandons the run and returns false.
 static bool claim(Hazards *hazards, atomic_uint *owner, uint32_t block) {
     unsigned first = atomic_load_explicit(owner, memory_order_relaxed);
     if (first == block || (!first && atomic_compare_exchange_strong(owner, &first, block)))
@@ -257,7 +262,8 @@ static void catch_up(Checker *checker) {
     checker->put_off_count = 0;
 }
 
-// Only of an array that is written in full, so that no read of it can be too early.
+// Defers the check of a read of shared memory, and returns whether it did. The array must be fully
+// written already, so that the read can't be of uninitialised memory.
 static bool put_off(Checker *checker, const SimAccess *access) {
     const SimRegion *region = access->region;
     if (!region || region->space != PTX_SPACE_SHARED || access->op->access != SIM_LOAD ||
@@ -426,7 +432,7 @@ SimObserver hazards_watch(Hazards *hazards, SimLaunch *launch) {
 }
 
 bool hazards_need_rerun(Hazards *hazards, const SimFault *fault) {
-    // Other cores have gone on past the block that ended the launch.
+    // When a block faults, other cores may already have run later blocks.
     bool has_overrun = !hazards->is_in_order && fault->kind && fault->kind <= SIM_FAULT_TRAP &&
                        hazards->blocks > 1;
     if (has_overrun)
@@ -450,7 +456,7 @@ bool hazards_collect(Hazards *hazards, const SimFault *fault, Findings *findings
         findings_add(findings, &finding);
     }
     for (int i = 0; i < hazards->findings.count;
-         i++) // one that another form has found is not counted twice
+         i++) // a finding that another form has reported is not counted twice
         findings_add(findings, &hazards->findings.items[i])->count =
             hazards->findings.items[i].count;
     findings_sort(findings);

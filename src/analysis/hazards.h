@@ -6,17 +6,17 @@
 
 typedef struct Hazards Hazards;
 
-// For one launch, which must outlive it. The caller closes it.
+// Makes a checker for one launch, whose linked kernel must outlive it. The caller closes it.
 Hazards *hazards_open(const SimLaunch *launch);
 void hazards_close(Hazards *hazards);
 
-// Starts a run afresh. Sets the launch's `abandon`, and after a conflict between blocks its
-// `cores`.
+// Resets the checker for a new run, and returns the observer for that run. Sets `launch->abandon`,
+// and sets `launch->cores` to 1 if the blocks must run in order, as after a conflict between them.
 SimObserver hazards_watch(Hazards *hazards, SimLaunch *launch);
 
-// Whether the run was given up, and must be done again from the starting memory.
+// Whether the last run was given up, so that the launch must run again from its initial memory.
 bool hazards_need_rerun(Hazards *hazards, const SimFault *fault);
 
-// Adds the run's findings, and the fault that ended it. False if that is no hazard, or on
-// ERROR_NO_MEMORY.
+// Adds the run's findings to `findings`, with one for the fault that ended the run. Returns false
+// if that fault is not a hazard, such as an unsupported instruction, or on ERROR_NO_MEMORY.
 bool hazards_collect(Hazards *hazards, const SimFault *fault, Findings *findings, Error *error);

@@ -1,4 +1,5 @@
-// How often each element of some arrays is read from global memory.
+// Counts how often each element of some arrays is read from global memory. The caller owns the
+// Heat, and frees its maps with heat_free.
 #pragma once
 
 #include "sim/block.h"
@@ -9,22 +10,23 @@ typedef struct {
     const SimRegion *region;
     int cols;
     int *reads; // by element
-    // Rows and columns that have been read at all.
+    // The bounding box of the elements that have been read.
     int first_row, end_row, first_col, end_col;
 } HeatMap;
 
-// Zero has no arrays.
+// A set of heat maps, which is empty when zeroed.
 typedef struct {
     HeatMap maps[HEAT_MOST_ARRAYS];
     int count;
-    int change; // what a read adds: -1 takes reads back
+    int change; // what each read adds to its count: 1, or -1 to undo reads
 } Heat;
 
-// The array must have a shape. False on ERROR_NO_MEMORY.
+// Adds a heat map for an array, which must have a shape. False on ERROR_NO_MEMORY.
 bool heat_add(Heat *heat, const SimRegion *region, int cols, Error *error);
 void heat_free(Heat *heat);
 
-// An access hook, for a launch on one core or for a replay.
+// An access hook that counts reads in the Heat at `self`. It takes no lock, so it is only for a
+// launch on one core or a replay.
 void heat_note(void *self, const SimAccess *access);
 
 int heat_most(const Heat *heat);

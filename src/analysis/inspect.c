@@ -6,7 +6,8 @@
 
 #include <stdlib.h>
 
-// The optimiser may give an end to a loop that has none, by taking it that no index overflows.
+// The step limit for the -G form, which may loop for ever even if the optimised form ended: the
+// optimiser assumes that no index overflows.
 enum { MOST_DEBUG_STEPS = 25 * INSPECT_DEBUG_BUDGET };
 
 typedef struct {
@@ -33,7 +34,8 @@ static SimFault run_watched(Inspector *inspector, SimLaunch launch, Observers ob
     return sim_launch_blocks(&launch, sample_blocks(&inspector->sample));
 }
 
-// `start` has the memory from which to run again, if need be.
+// Runs one form of the kernel and collects its hazards. `start` backs up the initial memory, in
+// case the launch must run again.
 static bool check(Inspector *inspector, const SimKernel *linked, Backup *start,
                   Findings *findings) {
     SimLaunch launch = inspector->job->launch;
@@ -78,8 +80,9 @@ static void borrow_shapes(Findings *findings, const SimKernel *debug) {
         }
 }
 
-// The -G form tells of faults better, so a whole run of it replaces the other's findings. But it
-// splits the wide accesses that can be misaligned, and some of its blocks only add what is new.
+// Merges the -G form's findings into those of the optimised form. The -G form describes bugs
+// better, so after a whole run its findings replace the others, except misaligned accesses, which
+// it hides by splitting wide accesses. A run of only some blocks just adds new findings.
 static void merge(Findings *findings, const Findings *of_debug, bool is_whole) {
     int kept = 0;
     for (int i = 0; i < findings->count; i++)
@@ -88,7 +91,7 @@ static void merge(Findings *findings, const Findings *of_debug, bool is_whole) {
     findings->count = kept;
     for (const Finding *finding = of_debug->items; finding < of_debug->items + of_debug->count;
          finding++) {
-        // A block may be waiting for one that was left out.
+        // In a partial run, a block may be waiting for one that was left out.
         bool is_wanted = is_whole || finding->kind < FINDING_DEADLOCK;
         for (int i = 0; i < kept; i++)
             is_wanted &= findings->items[i].kind != finding->kind ||
@@ -99,8 +102,8 @@ static void merge(Findings *findings, const Findings *of_debug, bool is_whole) {
     findings_sort(findings);
 }
 
-// It may need what the simulator lacks, such as deeper calls. The optimised form's findings then
-// stand.
+// Checks `blocks` blocks of the -G form. That form may need what the simulator lacks, such as
+// deeper calls, and then the optimised form's findings are kept. False only if cancelled.
 static bool check_debug_form(Inspector inspector, Backup *kept, int64_t blocks) {
     Inspection *result = inspector.result;
     bool is_whole = blocks >= inspector.sample.count;

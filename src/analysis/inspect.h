@@ -8,23 +8,25 @@
 #define INSPECT_DEBUG_BUDGET 2000000
 
 typedef struct {
-    SimLaunch launch;       // with the optimised form; its observer watches every run too
-    const SimKernel *debug; // may be NULL
+    SimLaunch launch;       // uses the optimised form; its observer also watches every run
+    const SimKernel *debug; // the -G form; may be NULL
     int64_t sample;         // about how many blocks to run; 0 for all
     bool checks;
-    Party caller;              // the line that launched it
+    Party caller;              // the host's line that made the launch
     atomic_llong *blocks_done; // may be NULL
-    bool samples_debug_form;   // if the launch is over the budget, for some of its blocks
+    bool samples_debug_form;   // if the launch is over the budget, check some -G blocks anyway
 } InspectJob;
 
-// Its paths and names are the programs' own.
+// The result of `inspect`. Its paths and names are borrowed from the modules and regions that the
+// launch used.
 typedef struct {
     Counts counts;
     Findings findings;
-    bool used_debug_form; // for the findings
-    SimFault fault;       // that ended the optimised form
+    bool used_debug_form; // the findings come from a run of the -G form
+    SimFault fault;       // the fault that ended the optimised form's run, if any
 } Inspection;
 
-// Leaves memory as the optimised form left it. The caller frees the result, after a failure too.
+// Runs the job, and leaves memory as the optimised form left it. The caller frees the result, after
+// a failure too.
 bool inspect(const InspectJob *job, Inspection *result, Error *error);
 void inspection_free(Inspection *inspection);

@@ -13,8 +13,8 @@ static void pass_to(Lockstep *lockstep, int warp) {
     lockstep->has_run = lockstep->has_accessed = lockstep->has_turned = false;
 }
 
-// A `for` line steps, goes round and tests as one statement. A loop on one line is one for each
-// turn.
+// Whether a group's next operation belongs to the current statement. The increment, back edge and
+// test of a `for` line are one statement. A whole loop on one line is a statement per iteration.
 static bool stays_in_statement(Lockstep *lockstep, const SimBlock *block, const SimGroup *group) {
     if (!group || !ptx_same_place(op_of(block, group)->place, lockstep->place))
         return false;

@@ -4,13 +4,14 @@
 
 #include "sim/block.h"
 
-// Zero is the start. With the block's own bytes, it is all the state there is.
+// The scheduler's state, which is zero at a block's start. A copy of this and of the block's bytes
+// is enough to resume the schedule.
 typedef struct {
     PtxPlace place;
-    bool is_under_way; // a statement is
+    bool is_under_way; // a statement has begun
     int warp;
-    bool has_run, has_accessed, has_turned; // that warp, in this statement
-    uint32_t resting;                       // warps that spin, until the others have had a turn
+    bool has_run, has_accessed, has_turned; // what `warp` has done in this statement
+    uint32_t resting;                       // spinning warps, skipped until the others have run
 } Lockstep;
 
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
     bool begins_statement;
 } Turn;
 
-// Each turn must be taken before the next is asked for. A barrier is passed here.
+// lockstep_next chooses the warp and operation to run next, and releases a barrier if all threads
+// have arrived. Each turn must be run by lockstep_take before the next is asked for.
 Turn lockstep_next(Lockstep *lockstep, SimBlock *block);
 bool lockstep_take(Lockstep *lockstep, Turn turn); // false on a fault

@@ -5,14 +5,14 @@
 
 enum { MOST_OBSERVERS = 6 };
 
-// Zero is none. They are told in the order added.
+// A list of observers, which is empty when zeroed. They are called in the order of adding.
 typedef struct {
     SimObserver list[MOST_OBSERVERS];
     int count;
 } Observers;
 
-// One with no `self`, and NULL, are left out.
+// Adds a copy of an observer. Does nothing if `observer` or its `self` is NULL.
 void observers_add(Observers *observers, const SimObserver *observer);
 
-// All of them as one. `observers` must outlive the launch.
+// Returns one observer that calls all those in the list. `observers` must outlive the launch.
 SimObserver observers_join(Observers *observers);

@@ -37,7 +37,8 @@ static Origin trace_value(PendingLoads *pending, const SimRegion *source, uint64
                           uint32_t bytes) {
     for (int i = 0; i < pending->count; i++) {
         Origin copy = {ORIGIN_COPY, pending->loads[i].offset, pending->loads[i].region};
-        // A zero that waits for another array must not be taken for this one's zero fill.
+        // A zero that was loaded for another shared array must not be matched with this array's
+        // zero fill.
         bool may_be = value || !source || copy.region == source || pending->has_read;
         if (!may_be || copy.offset + bytes > pending->loads[i].end ||
             memcmp(&value, copy.region->bytes + copy.offset, bytes) != 0)

@@ -6,7 +6,7 @@
 
 const char *const grain_names[] = {"phase", "statement", "instruction", NULL};
 
-// Such as the one that the compiler makes of `float sum[8][8] = {}`.
+// Whether a loop only fills memory, like the one that the compiler makes of `float sum[8][8] = {}`.
 static bool only_clears(const SimOp *first, const SimOp *last) {
     for (const SimOp *op = first; op <= last; op++)
         if (!ptx_same_place(op->place, last->place) || op->control == SIM_CALL ||
@@ -28,7 +28,8 @@ uint8_t *outline_find_loops(const SimKernel *linked) {
     return loops;
 }
 
-// A loop's head begins a phase if its body comes next, and otherwise what follows the loop.
+// A loop's header begins a new phase if the loop's body runs next. Otherwise it begins the stretch
+// that follows the loop.
 void outline_finish(Outline *outline) {
     const Statement *statements = outline->statements.items;
     int phase = 0;

@@ -1,4 +1,5 @@
-// A block's run as steps of three sizes. A tick is one instruction of one warp.
+// Divides a block's run into steps of three sizes: phases, statements and ticks. A tick is one
+// instruction of one warp. The Outline owns the statements that are returned here.
 #pragma once
 
 #include "sim/block.h"
@@ -14,8 +15,8 @@ enum {
     DOES_WRITE = 1 << 3,
     DOES_MATH = 1 << 4,
     DOES_WAIT = 1 << 5,   // at a barrier
-    DOES_TURN = 1 << 6,   // it has the head of an outermost loop
-    DOES_LOOP = 1 << 7,   // it begins inside one
+    DOES_TURN = 1 << 6,   // includes the header of an outermost loop
+    DOES_LOOP = 1 << 7,   // begins inside an outermost loop
     DOES_UPDATE = 1 << 8, // an atomic, in either space
     DOES_ACCESS = DOES_LOAD | DOES_STORE | DOES_READ | DOES_WRITE,
 };
@@ -34,7 +35,8 @@ typedef struct {
     BlockTotals after;
 } Statement;
 
-// The statements between barriers, within one turn of an outermost loop. The turns are the phases.
+// The statements between barriers, within one iteration of an outermost loop. Each such iteration
+// is a phase.
 typedef struct {
     int start;
     int phase; // from 1, or 0 outside the loop
@@ -48,15 +50,16 @@ typedef struct {
     enum { OUTLINE_DONE, OUTLINE_STUCK, OUTLINE_CUT } ending;
 } Outline;
 
-// From one tick up to, but not including, another.
+// A range of ticks, which includes `from` but not `to`.
 typedef struct {
     int from, to;
 } Ticks;
 
-// Finds the stretches, once the statements are all there.
+// Groups the statements into stretches. Call it after the last statement has been added.
 void outline_finish(Outline *outline);
 void outline_free(Outline *outline);
 
+// These give the number of steps of a grain, the ticks of one step, and the step that holds a tick.
 // Steps count from 1.
 int outline_steps(const Outline *outline, Grain grain);
 Ticks outline_ticks(const Outline *outline, Grain grain, int step);
@@ -66,5 +69,5 @@ static inline const Statement *outline_statement_at(const Outline *outline, int 
     return &outline->statements.items[outline_step_at(outline, GRAIN_STATEMENT, tick) - 1];
 }
 
-// DOES_TURN and DOES_LOOP for each operation. The caller frees it.
+// Returns an array with the DOES_TURN and DOES_LOOP bits of each operation. The caller frees it.
 uint8_t *outline_find_loops(const SimKernel *linked);

@@ -1,6 +1,7 @@
 #include "analysis/parameters.h"
 
-// The debug information leaves out parameters that have no name.
+// The debug information leaves out unnamed parameters. If any is missing, the parameter is matched
+// by name rather than by position.
 Parameter parameter_at(const SimKernel *linked, int index) {
     const PtxFunction *kernel = linked->kernel;
     const PtxVariable *variable = &linked->module->variables.items[kernel->first_param + index];

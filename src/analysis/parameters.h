@@ -1,4 +1,5 @@
-// A kernel's parameters: where they lie, and what the source calls them.
+// A kernel's parameters: where they lie, and what the source calls them. The pointers returned here
+// belong to the PtxModule or to the simulator's memory.
 #pragma once
 
 #include "sim/kernel.h"
@@ -7,12 +8,13 @@ typedef struct {
     uint32_t offset, size;
     const char *name;          // NULL if it is not known
     PtxShape pointee;          // zero if it is not known
-    const PtxMember *pointers; // of a struct
+    const PtxMember *pointers; // the pointer members, if the parameter is a struct
     int pointer_count;
 } Parameter;
 
-// Names and shapes come from the -G form.
+// Describes one parameter of a linked kernel. Only the -G form knows names and shapes.
 Parameter parameter_at(const SimKernel *linked, int index);
 
-// The region that a word of the parameters points into, or NULL.
+// Reads the pointer at `offset` in a launch's arguments. Returns the region that it points into, or
+// NULL.
 const SimRegion *parameter_target(const SimMemory *memory, const void *params, uint32_t offset);

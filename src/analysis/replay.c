@@ -7,7 +7,8 @@
 
 enum { MOST_SNAPSHOTS = 48, SNAPSHOT_BYTES = 1 << 29, FIRST_INTERVAL = 2048 };
 
-// Holds whichever bytes are not in memory: the old ones once it is done, and else the new.
+// An entry in the log of global writes. `bytes` holds the value that is not in memory: the old
+// value while the write is done, and the new value while it is undone.
 typedef struct {
     uint8_t *at;
     int tick;
@@ -83,7 +84,7 @@ static void free_snapshot(Snapshot *snapshot) {
     free(snapshot->origins);
 }
 
-// When they run out, every other one goes.
+// When the snapshots are full, every second one is dropped and the interval between them doubles.
 static void take_snapshot(Replay *replay) {
     if (replay->snapshot_count ==
         2 * (int)CLAMP(SNAPSHOT_BYTES / 2 / replay->block->size, 1, MOST_SNAPSHOTS / 2)) {
@@ -107,7 +108,7 @@ typedef struct {
 
     uint8_t *loops;
     Statement *statement;
-    bool has_waiters; // at a barrier
+    bool has_waiters; // some threads wait at a barrier
     bool is_computed[SIM_MOST_VARIABLES];
 } FirstRun;
 

@@ -1,5 +1,6 @@
-// One block of a launch, run alone and in lockstep, which can be put at any tick. Going back is a
-// snapshot and a replay, with global memory's writes undone.
+// Runs one block of a launch alone and in lockstep, and can move it to any tick. To go back, it
+// restores a snapshot, undoes the writes to global memory, and runs forward again. The pointers
+// that are returned for a Replay stay valid until it is closed; the caller frees none of them.
 #pragma once
 
 #include "analysis/lockstep.h"
@@ -14,23 +15,23 @@ enum {
 
 typedef struct Replay Replay;
 
-// Runs the block once, to its end or a limit. The launch's parameters and memory must outlive the
-// replay, which has that memory to itself. Its observer sees each access of this first run.
-// The caller closes it.
+// Runs the block once, to its end or a limit, and returns a replay that the caller closes, or NULL
+// on an error. The launch's parameters and memory must outlive the replay, and nothing else may use
+// that memory. The launch's observer sees each access of this first run.
 Replay *replay_open(const SimLaunch *launch, int64_t block, Error *error);
 void replay_close(Replay *replay);
 
 const Outline *replay_outline(const Replay *replay);
 
-// These are as they stand after the last seek or watch.
+// These return the block and its shared origins, as the last seek or watch left them.
 const SimBlock *replay_block(const Replay *replay);
 const SharedOrigins *replay_origins(const Replay *replay);
 
-// Puts the block just before that tick.
+// Moves the block to its state just before `tick`.
 void replay_seek(Replay *replay, int tick);
 
-// Any hook may be NULL. `turn` comes before the accesses of its tick, and `access` after the ledger
-// has noted it.
+// Hooks for replay_watch; any of them may be NULL. `turn` is called before the accesses of its
+// tick, and `access` after the shared origins have been updated for that access.
 typedef struct {
     void *self;
     void (*turn)(void *self, int tick, const Turn *turn);
@@ -38,17 +39,19 @@ typedef struct {
     void (*bad_access)(void *self, const SimFault *fault);
 } ReplayWatcher;
 
-// Runs through some ticks, and stays at their end.
+// Runs a range of ticks while calling the watcher, and leaves the block at the end of the range.
 void replay_watch(Replay *replay, Ticks ticks, ReplayWatcher watcher);
 
 // The array in global memory that a shared one is first copied from, or NULL.
 const SimRegion *replay_source_of(const Replay *replay, const SimRegion *shared);
 
-// Whether the block writes to global memory, and if so the tick and thread of its last write there.
+// Whether the block ever writes the byte of global memory at the host pointer `bytes`. If so, gives
+// the tick and thread of its last write there.
 bool replay_writer_of(const Replay *replay, const void *bytes, int *tick, int *thread);
 
 // Whether a thread never touches global memory.
 bool replay_is_idle(const Replay *replay, int thread);
 
-// Where each global write so far went, in order; NULL after the last.
+// Returns a host pointer to where the block's `index`-th global write went, and gives its width.
+// Returns NULL if the block has not made that many writes by the current tick.
 const uint8_t *replay_write(const Replay *replay, int index, int *width);

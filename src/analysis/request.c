@@ -11,7 +11,8 @@ WarpRequest request_of(const SimAccess *access, PtxSpace space) {
     return request;
 }
 
-// How many pieces of that size, a power of two, the lanes' addresses fall in.
+// Counts the distinct aligned pieces of `size` bytes, a power of two, that the lanes' addresses
+// fall in.
 static int count_pieces(const WarpRequest *request, uint32_t size) {
     uint64_t table[64], used = 0;
     FOR_LANES (lane, request->lanes) {
@@ -39,8 +40,9 @@ static bool pairs_agree(const WarpRequest *request, int distance) {
     return true;
 }
 
-// A pass carries 128 bytes, so wide accesses go by half or quarter warps. A load takes twice as
-// many lanes at once if all lanes agree with their neighbours, or all with those two away.
+// Returns how many lanes shared memory serves together. A wavefront carries 128 bytes, so wide
+// accesses go by half or quarter warps. A load serves twice as many if every lane has the same
+// address as lane ^ 1, or every lane the same as lane ^ 2.
 static int lanes_at_once(const WarpRequest *request) {
     int lanes = BANK_COUNT * BANK_BYTES / MAX((int)request->width, BANK_BYTES);
     bool doubles = lanes < WARP_SIZE && request->is_load &&
@@ -52,7 +54,8 @@ RequestCost request_wavefronts(const WarpRequest *request, int *passes) {
     RequestCost cost = {0};
     int together = lanes_at_once(request);
     for (int first = 0; first < WARP_SIZE; first += together) {
-        // A wide lane's other words lie in the banks after its first, so the first stands for all.
+        // A wide access's other words lie in the banks after its first word, so checking the first
+        // word is enough.
         uint32_t rows[BANK_COUNT][WARP_SIZE];
         int depths[BANK_COUNT] = {0}, deepest = 0;
         FOR_LANES (lane, request->lanes & ~0U >> (WARP_SIZE - together) << first) {

@@ -7,21 +7,22 @@ enum { SECTOR_BYTES = 32, BANK_COUNT = 32, BANK_BYTES = 4 };
 
 typedef struct {
     SimLanes lanes;
-    uint32_t width; // a lane's bytes
+    uint32_t width; // the bytes that each lane accesses
     bool is_load;
-    uint64_t addresses[WARP_SIZE]; // as the hardware has them
+    uint64_t addresses[WARP_SIZE]; // as the hardware would see them
 } WarpRequest;
 
 typedef struct {
     int pieces; // sectors or wavefronts
-    int ideal;  // the fewest that would do for as much data
-    int bytes;  // distinct ones, in global memory
+    int ideal;  // the fewest pieces that could carry as much data
+    int bytes;  // distinct bytes accessed; for global memory only
 } RequestCost;
 
-// The part of an access that goes to one space.
+// Returns the request made by those lanes of an access that go to one state space.
 WarpRequest request_of(const SimAccess *access, PtxSpace space);
 
 RequestCost request_sectors(const WarpRequest *request);
 
-// If `passes` is not NULL, it gets the wavefront in which each lane is served, from 0.
+// Returns the cost of a request to shared memory. If `passes` is not NULL, it gets the wavefront in
+// which each lane is served, counted from 0.
 RequestCost request_wavefronts(const WarpRequest *request, int *passes);

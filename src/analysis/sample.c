@@ -2,13 +2,13 @@
 
 #include <stdlib.h>
 
-enum { PARTS = 8 }; // last or not, along each of three sides
+enum { PARTS = 8 }; // a block is last or not along each of x, y and z
 
 typedef struct {
     int64_t block, weight;
 } Pick;
 
-// Either kind of item starts with its block.
+// Compares two Picks or two block numbers. Both kinds of item start with the block's number.
 static int compare_blocks(const void *a, const void *b) {
     int64_t first = *(const int64_t *)a, second = *(const int64_t *)b;
     return (first > second) - (first < second);
@@ -22,7 +22,7 @@ static int pick_part(Pick *picks, Dim3 grid, int part, int64_t wanted) {
         MIN(MAX((int64_t)((double)wanted * (double)all / (double)dim3_volume(grid)), 1), all);
     for (int64_t i = 0, first = 0; i < count; i++) {
         int64_t weight = all / count + (i < all % count);
-        // Not the same place in each share, which could be one column of the grid.
+        // Vary the position within each share, or all picks could fall in one column of the grid.
         Dim3 at = dim3_at(first + i * 7919 % weight, size);
         at = (Dim3){corner.x + at.x, corner.y + at.y, corner.z + at.z};
         picks[i] = (Pick){dim3_linear(at, grid), weight};

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-// The planes are apart so that the pages of one that is not used are never touched.
+// The four arrays are allocated separately, so that the pages of an unused one are never touched.
 bool shadow_open(Shadow *shadow, size_t granules) {
     *shadow = (Shadow){
         calloc(granules + 1, sizeof(AccessEpoch)),

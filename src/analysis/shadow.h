@@ -1,12 +1,14 @@
-// For each piece of global memory that a launch writes, who last wrote it and who has read it.
-// Arrays that are only read have no shadow.
+// Shadow memory: for each granule of global memory that a launch writes, the epochs of its last
+// write and of some reads. Arrays that are only read have no shadow. A Shadows owns every Shadow
+// that it returns.
 #pragma once
 
 #include "analysis/happens_before.h"
 
 #include <pthread.h>
 
-// A place for each granule. Two readers are enough: a writer can be only one of them.
+// Arrays with an entry for each granule. Two readers are enough to find a race, because the thread
+// that writes next can be at most one of them.
 typedef struct {
     AccessEpoch *writers, *readers[2];
     atomic_uint *owners; // the block that came first, while blocks run on several cores
@@ -18,7 +20,7 @@ typedef struct {
     bool was_read, is_written;
 } ShadowedArray;
 
-// Zero, with its lock initialised, is ready.
+// The shadow memory of all global arrays. To set one up, zero it and initialise its lock.
 typedef struct {
     pthread_mutex_t lock;
     ARRAY(ShadowedArray) arrays;
@@ -27,13 +29,14 @@ typedef struct {
     bool has_failed;
 } Shadows;
 
-// False if there is no memory for it.
+// Allocates empty shadow memory, which the caller closes. False if there is no memory for it.
 bool shadow_open(Shadow *shadow, size_t granules);
 void shadow_close(Shadow *shadow);
 
-// An array's shadow, which has no marks while the array has none. Any thread may ask.
+// Notes a read or write of an array, and returns the array's shadow. The shadow's pointers are NULL
+// until the array is written. Any thread may call this.
 Shadow shadows_find(Shadows *shadows, const SimRegion *region, bool writes);
 
-// Forgets the marks, but not which arrays are written.
+// Forgets all epochs, but remembers which arrays are written.
 void shadows_clear(Shadows *shadows);
 void shadows_free(Shadows *shadows);

@@ -23,7 +23,8 @@ static TracedLine *line_of(Trace *trace, PtxPlace place) {
     return NULL;
 }
 
-// The lines that called it share in the work, if they are part of the step.
+// Flags the current line as doing work, and also the lines that called its function, if they are in
+// the trace.
 static void note_work(Trace *trace) {
     const Turn *turn = &trace->last;
     int thread = turn->warp->index * WARP_SIZE + sim_first_lane(turn->lanes);

@@ -1,4 +1,5 @@
-// What happened during some ticks of a replay.
+// Records what happened during some ticks of a replay. The caller owns the Trace, and frees it with
+// trace_free.
 #pragma once
 
 #include "analysis/finding.h"
@@ -11,39 +12,40 @@ typedef struct {
     const SimOp *op;
     const SimRegion *region; // NULL for a bad address that is near no array
     int64_t offset;
-    uint64_t value; // read or written; of an atomic, what was there before
-    Origin origin;  // of a store to shared memory
+    uint64_t value; // the value read or written; for an atomic, the old value
+    Origin origin;  // for a store to shared memory, where the value came from
     int tick;
     int16_t thread;
     bool is_bad, is_unset; // out of bounds; a read of shared memory that nothing had written
-    bool follows;          // the element before it, in one wide access
-    bool is_copied;        // a load of the chosen thread's, which a later touch stores
+    bool follows;          // not the first element of its wide access
+    bool is_copied;        // a load by the chosen thread, whose value a later touch stores
 } Touch;
 
 typedef struct {
     PtxPlace place;
-    bool does_work; // more than counting and jumping
+    bool does_work; // accesses memory or does flops, rather than only counting and jumping
 } TracedLine;
 
-enum { TRACE_MOST_TOUCHES = 400000 }; // after these, only the chosen thread's
+enum { TRACE_MOST_TOUCHES = 400000 }; // beyond this, only the chosen thread's are kept
 
-// Zero is empty.
+// A zeroed Trace is empty, and ready for trace_record.
 typedef struct {
     ARRAY(Touch) touches;
     ARRAY(TracedLine) lines;
     SimLanes ran[SIM_MOST_BLOCK_THREADS / WARP_SIZE];
     Turn last;
     int thread;
-    Variables before, after; // that thread's
+    Variables before, after; // the chosen thread's variables
     int live_before, tick;
     const Replay *replay;
 } Trace;
 
-// Leaves the replay at the ticks' end.
+// Replaces the trace with that of `ticks`, with `thread` as the chosen thread. Leaves the replay at
+// the end of those ticks.
 void trace_record(Trace *trace, Replay *replay, Ticks ticks, int thread);
 void trace_free(Trace *trace);
 
-// How many threads ran at all.
+// Returns how many threads ran at least one instruction in the trace.
 int trace_threads(const Trace *trace);
 
 static inline Element touch_element(const Touch *touch) {
@@ -51,14 +53,15 @@ static inline Element touch_element(const Touch *touch) {
                       touch->op->width);
 }
 
-// The request that a good touch is part of.
+// Returns the warp's request that a touch is part of. The touch must not be a bad access.
 WarpRequest trace_request(const Trace *trace, const Touch *touch);
 
-// The tick at which one of a finding's parties does its part, or as near as can be found.
+// Returns the tick at which a party to a finding makes its access or reaches its line, or the
+// nearest tick that can be found.
 int trace_locate(Replay *replay, const Finding *finding, const Party *party);
 
 typedef struct {
-    int live, waiting; // at a barrier
+    int live, waiting; // threads that have not exited, and those of them at a barrier
 } ThreadTally;
 
 ThreadTally trace_tally_threads(const SimBlock *block);

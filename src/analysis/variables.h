@@ -1,4 +1,5 @@
-// A thread's variables, read from the registers in which the -G form keeps them.
+// Reads a thread's variables from the registers and memory in which the -G form keeps them. Values
+// are copied, and the pointers returned here are borrowed.
 #pragma once
 
 #include "sim/block.h"
@@ -11,25 +12,30 @@ typedef struct {
 } Variable;
 
 enum { MOST_VARIABLES = 32 };
-enum { MOST_CALLERS = 32 }; // to follow: a function that calls itself is its own caller for ever
+// The most callers to follow up a call chain. A recursive function appears as its own caller, so
+// the chain may have no end.
+enum { MOST_CALLERS = 32 };
 
 typedef struct {
     Variable list[MOST_VARIABLES];
     int count;
 } Variables;
 
-// The scalars that have a value where the thread stands. None once it has exited.
+// Returns the scalar variables that have a value at the thread's current instruction. A thread that
+// has exited has none.
 Variables variables_of(const SimBlock *block, int thread);
 
-// NULL if there is none of that name.
+// Finds a variable by name, or returns NULL.
 const Variable *variables_find(const Variables *variables, const char *name);
 
 // The group that a thread is in, or NULL if it has exited.
 const SimGroup *variables_group_of(const SimBlock *block, int thread);
 
-// Of one of the kernel's own arrays of numbers, counted row by row. False if it has no such array.
+// Reads element `index`, counted row by row, of a thread's copy of a numeric local array of the
+// kernel. False if the kernel has no such array.
 bool variables_element(const SimBlock *block, int thread, const char *name, int index,
                        Variable *element);
 
-// The call by which a thread came to that operation's function. NULL in the kernel itself.
+// Returns the call by which a thread entered the function of `op`, or NULL if `op` is in the kernel
+// itself.
 const SimOp *variables_caller(const SimBlock *block, int thread, const SimOp *op);
