@@ -43,7 +43,7 @@ static inline Box box_intersect(Box a, Box b) {
     return (Box){x, y, MIN(box_right(a), box_right(b)) - x, MIN(box_bottom(a), box_bottom(b)) - y};
 }
 
-// Each returns a piece from one side, and leaves the rest in the box.
+// Each cut_ function returns a strip from one side of the box, and leaves the rest in the box.
 static inline Box cut_top(Box *box, float height) {
     box->y += height;
     box->h -= height;

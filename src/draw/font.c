@@ -32,7 +32,7 @@ Fonts *fonts_open(void) {
                                     (FT_Long)embedded_size(file), 0, &fonts->faces[i]);
     }
     if (failed || !fonts->utf8)
-        abort(); // they are part of the program, so only memory can be short
+        abort(); // the fonts are embedded, so only a lack of memory can cause this
     return fonts;
 }
 

@@ -11,24 +11,24 @@ typedef enum { FACE_TEXT, FACE_STRONG, FACE_MONO, FACE_MONO_STRONG, FACE_COUNT }
 
 typedef struct Fonts Fonts;
 
-// The caller closes them. One thread uses them at a time.
+// Loads the fonts, which the caller closes. Only one thread may use them at a time.
 Fonts *fonts_open(void);
 void fonts_close(Fonts *fonts);
 
-// Takes a character from UTF-8 text; 0 at its end.
+// Decodes the next character of UTF-8 text and moves `*text` past it. Returns 0 at the end.
 wchar_t font_next(const Fonts *fonts, const char **text);
 
 float font_advance(Fonts *fonts, Face face, wchar_t character); // at size 1
 float font_width(Fonts *fonts, Face face, float size, const char *text);
 
-// FreeType's face, which lasts as long as the fonts.
+// Returns the FreeType face, which belongs to `fonts`.
 struct FT_FaceRec_ *font_outlines(const Fonts *fonts, Face face);
 
 typedef struct {
     int left, top; // from the pen to its first pixel; up is positive
     int width, height, pitch;
-    const uint8_t *coverage; // lasts until the next call
+    const uint8_t *coverage; // valid until the next call of font_glyph
 } Glyph;
 
-// `shift` moves it right by part of a pixel.
+// Rasterises a character at a size in pixels. `shift` moves it right by a fraction of a pixel.
 Glyph font_glyph(Fonts *fonts, Face face, wchar_t character, float pixels, float shift);

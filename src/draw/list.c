@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Both fonts' capitals are about this high, as a part of their size.
+// The height of both fonts' capital letters, roughly, as a fraction of the font size.
 #define CAP_HEIGHT 0.73F
 
 void draw_begin(DrawList *list, Fonts *fonts, const Theme *theme, int width, int height) {

@@ -1,5 +1,6 @@
-// A picture as a list of things to draw, back to front. It knows no graphics API.
-// Its units are pixels at 1080 lines; `scale` turns them into real ones.
+// A picture as a list of things to draw, back to front, independent of any graphics API. The list
+// owns its items and their text. Its unit is a pixel of a screen 1080 lines high, and `scale`
+// converts that to real pixels.
 #pragma once
 
 #include "draw/box.h"
@@ -8,14 +9,14 @@
 
 typedef struct {
     Color fill, stroke;
-    float line; // the stroke's width, which lies inside the box
+    float line; // the width of the stroke, which is drawn inside the box
     float radius;
     bool is_hatched;
 } Shape;
 
 typedef enum { ALIGN_LEFT, ALIGN_CENTER, ALIGN_RIGHT } Align;
 
-// Zero is left-aligned body text in the theme's ink.
+// A text style. All zeros means left-aligned body text in the theme's ink.
 typedef struct {
     Face face;
     float size;
@@ -31,14 +32,14 @@ typedef struct {
     int col_step, row_step; // cells to a texel
     int block_cols, block_rows;
     int block_col, block_row; // where in a block the first cell is
-    int first_thread;         // of this layer of a block
+    int first_thread;         // the number of the first thread in the z layer that is shown
     Color cell_line, warp_line, block_line;
     float block_line_width;
 } Cells;
 
 typedef struct {
     enum { DRAW_SHAPE, DRAW_LINE, DRAW_TEXT, DRAW_CELLS } kind;
-    Box box;  // a line runs from its corner along its width and height, which may be negative
+    Box box;  // a line goes from (x, y) to (x + w, y + h), and w and h may be negative
     Box clip; // lines ignore it
     union {
         Shape shape;
@@ -47,7 +48,7 @@ typedef struct {
             Type type;
             const char *text;
             float baseline;
-            bool is_cut; // it did not fit, and ends in an ellipsis
+            bool is_cut; // the text did not fit, and ends in an ellipsis
         };
     };
 } DrawItem;
@@ -63,7 +64,8 @@ typedef struct {
     Arena arena;
 } DrawList;
 
-// Empties a list, which may be zero, for a new picture. Its page is at least 1600 by 1080.
+// Empties a list for a new picture; a zeroed list is valid too. The page is at least 1600 by 1080
+// units.
 void draw_begin(DrawList *list, Fonts *fonts, const Theme *theme, int width, int height);
 void draw_free(DrawList *list);
 
@@ -73,6 +75,6 @@ void draw_cells(DrawList *list, Box box, Cells cells);
 
 float draw_width(const DrawList *list, Type type, const char *text);
 
-// One line, centred in the box's height. If it is too wide it shrinks, to SIZE_SMALL at the least,
-// and is then cut short. Returns the box that it fills.
+// Draws one line of text, centred vertically in the box. Text that is too wide first shrinks, down
+// to SIZE_SMALL, and is then cut short. Returns the box that the text fills.
 Box draw_text(DrawList *list, Box box, Type type, const char *text);

@@ -1,4 +1,4 @@
-// The colours and text sizes of every screen.
+// The colours and text sizes of every screen. Themes are static, and are never freed.
 #pragma once
 
 #include <stdint.h>
@@ -7,7 +7,7 @@ typedef uint32_t Color; // RGBA, with red in the low byte; 0 draws nothing
 
 #define RGB(hex) (0xff000000U | ((hex)&0xffU) << 16 | ((hex)&0xff00U) | (hex) >> 16)
 
-// In the units of a draw list, which are pixels at 1080 lines.
+// Text sizes, in a draw list's units: pixels of a screen 1080 lines high.
 enum { SIZE_TITLE = 44, SIZE_CAPTION = 33, SIZE_LARGE = 28, SIZE_BODY = 24, SIZE_SMALL = 20 };
 
 typedef enum { THEME_LIGHT, THEME_DARK } ThemeKind;
@@ -27,7 +27,7 @@ static inline Color color_fade(Color color, float opacity) {
     return (color & 0xffffffU) | (Color)(255 * opacity) << 24;
 }
 
-// A colour thinned with the card's, so that ink can be read on it.
+// Mixes a colour with the card's background, so that text can be read on it.
 static inline Color theme_tint(const Theme *theme, Color color, float strength) {
     return color_mix(theme->card, color, strength);
 }

@@ -16,7 +16,7 @@ Box widget_card(DrawList *list, Box box, const char *heading) {
     return inside;
 }
 
-// Takes as many words as fit, and at least one.
+// Takes one line from the start of `*text`: as many words as fit in `width`, and at least one.
 static Text take_line(const DrawList *list, float width, Type type, const char **text) {
     Text line = {0};
     for (size_t length = 0; (*text)[length];) {
@@ -124,7 +124,7 @@ void widget_arrow(DrawList *list, Point from, float from_gap, Point to, float to
     enum { PIECES = 14, HEAD = 17 };
     if (hypotf(to.x - from.x, to.y - from.y) < from_gap + to_gap + HEAD)
         return;
-    // Bent, so that it doesn't run along a row of numbers.
+    // The arrow is bent, so that it doesn't run along a row of numbers.
     Point bend = between(from, to, 0.5F);
     bend = (Point){bend.x - 0.16F * (to.y - from.y), bend.y + 0.16F * (to.x - from.x)};
     from = toward(from, bend, from_gap);

@@ -10,18 +10,18 @@ enum {
     ROW = 34,          // a line of body text
 };
 
-// Returns the room inside.
+// Draws a card with a heading, and returns the box that is left for its content.
 Box widget_card(DrawList *list, Box box, const char *heading);
 
-// Text broken at spaces into the lines that fit, from the top. Returns the height used.
+// Draws text from the top of the box, wrapped at spaces. Returns the height used.
 float widget_paragraph(DrawList *list, Box box, Type type, const char *text);
 int widget_line_count(const DrawList *list, float width, Type type, const char *text);
 
-// A run of text, which takes its width from the left of the box.
+// Draws text at the left of `line`, and cuts the text's width off `line`.
 void widget_span(DrawList *list, Box *line, Type type, const char *text);
 
-// A key's cap, or a sample of a colour, and then its meaning. These take their width from the left
-// of the box, and do nothing if it is too narrow.
+// These draw a keyboard key or a colour sample, followed by its meaning, at the left of `line`.
+// They cut the width used off `line`, and do nothing if it is too narrow.
 void widget_key(DrawList *list, Box *line, const char *key, const char *meaning);
 void widget_swatch(DrawList *list, Box *line, Shape shape, const char *meaning);
 
@@ -31,10 +31,10 @@ typedef struct {
     Shape shape;
 } Bar;
 
-// Rows of a label, a bar and a figure, which share the box's height.
+// Draws a bar chart. Each row has a label, a bar and a figure, and the rows share the box's height.
 void widget_bars(DrawList *list, Box box, const Bar *bars, int count);
 
-// A slightly bent arrow, which keeps a gap from each of its two points.
+// Draws a slightly bent arrow, which leaves a gap at each of its two ends.
 void widget_arrow(DrawList *list, Point from, float from_gap, Point to, float to_gap, Color color);
 
 Shape widget_hatch(const Theme *theme);
