@@ -1,4 +1,5 @@
-// Shared with the host.
+// How many independent chains of multiply-adds a thread of
+// arithmetic.cu runs. The host reads this too.
 #pragma once
 
 enum { ARITHMETIC_CHAINS = 16 };

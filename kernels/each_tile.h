@@ -17,12 +17,12 @@
   FOUR_TILES(kernel, base + 8, __VA_ARGS__)                \
   FOUR_TILES(kernel, base + 12, __VA_ARGS__)
 
-// 1 to 32.
+// Compiles the kernel for each width from 1 to 32.
 #define EACH_TILE(kernel, ...)                             \
   SIXTEEN_TILES(kernel, 0, __VA_ARGS__)                    \
   SIXTEEN_TILES(kernel, 16, __VA_ARGS__)
 
-// The powers of two from 32 to 1,024.
+// Compiles the kernel for each power of two, 32 to 1,024.
 #define EACH_BLOCK(kernel, ...)                            \
   ONE_TILE(kernel, 32, __VA_ARGS__)                        \
   ONE_TILE(kernel, 64, __VA_ARGS__)                        \

@@ -1,4 +1,4 @@
-// WMMA. A fragment is a matrix of 16 by 16 that is spread
+// Helpers for WMMA. A fragment is a 16 by 16 matrix spread
 // over a warp's registers, in no stated order.
 #pragma once
 
@@ -36,8 +36,8 @@ __device__ void add_products(Sums (&sum)[TM][TN], half *as,
   }
 }
 
-// A fragment is stored whole, which would overrun the edge
-// of C. So each goes through the warp's own stage.
+// A fragment is stored whole, which could overrun the edge
+// of C. So each warp stages it in shared memory first.
 template <int RUN, int TM, int TN>
 __device__ void store_sums(float *C, Sums (&sum)[TM][TN],
                            int row, int col, int M, int N) {

@@ -2,7 +2,7 @@
 // a hue that goes once round the circle, starting at cyan.
 #pragma once
 
-// One channel, for a hue measured from that channel's own.
+// One RGB channel. `hue` counts from that channel's hue.
 __device__ inline unsigned char
 hsl_channel(float low, float high, int hue) {
   int ramp = min(max(abs(hue % 360 - 180) - 60, 0), 60);
@@ -10,7 +10,7 @@ hsl_channel(float low, float high, int hue) {
 }
 
 __device__ inline uchar4 hsl_color(float v) {
-  if (isnan(v)) // grey: no number gets it
+  if (isnan(v)) // grey, which no number maps to
     return make_uchar4(128, 128, 128, 255);
   float light = fminf(fmaxf(v, 0), 1);
   int hue = (180 + (int)(360 * light)) % 360;

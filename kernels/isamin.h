@@ -23,8 +23,8 @@ consider(float x, int i, float &v, int &at) {
     v = magnitude(x), at = i;
 }
 
-// Elements i to i + 3. One past the end is NaN, which loses
-// even to a real NaN, by its higher index.
+// Loads elements i to i + 3. Any past the end is NaN, which
+// loses even to a real NaN, by its higher index.
 __device__ __forceinline__ float4 load_four(float *x, int i,
                                             int n,
                                             int incx) {

@@ -1,4 +1,4 @@
-// What index_map leaves in each cell. C reads it too.
+// What index_map writes to each cell. The host reads it.
 #pragma once
 
 typedef struct __attribute__((aligned(16))) {

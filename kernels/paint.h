@@ -1,5 +1,5 @@
-// The painting kernels' arguments, shared with C. Colours
-// are RGBA, with red in the low byte.
+// The painting kernels' arguments, shared with the host.
+// Colours are RGBA, with red in the low byte.
 #pragma once
 
 // A texel's alpha says what kind of cell it is, and the
@@ -16,13 +16,13 @@ typedef struct {
   int first_col, first_row; // the cell under texel 0
   int col_step, row_step; // cells from a texel to the next
   int cols, rows; // the buffer's own extent
-  // The launch that writes the buffer, and how far it is.
+  // The launch that writes the buffer, and its progress.
   int block_cols, block_rows, grid_cols;
   int blocks_done;
   int cells; // the last row may be short
 } PaintWindow;
 
-// SCALE_NAN is for a legend: all of it has NaN's colour.
+// SCALE_NAN gives every cell NaN's colour, for a legend.
 enum { SCALE_TINT, SCALE_VIRIDIS, SCALE_HSL, SCALE_NAN };
 
 // How values become colours.
@@ -49,7 +49,7 @@ typedef struct {
   int show;
   int block_threads, grid_rows;
   float top; // the number that gets viridis's last colour
-  // Full and divergent in two shades each, or the colours
-  // that blocks and warps take in turn.
+  // Two shades for full warps and two for divergent ones,
+  // or the colours that blocks and warps take in turn.
   unsigned colors[OWNER_COLORS];
 } PaintOwners;

@@ -1,7 +1,7 @@
-// For kernels in which a thread has a patch of outputs.
+// Helpers for a thread that computes a patch of outputs.
 #pragma once
 
-// Zero past the edge.
+// Loads P[row][col], or zero if that is outside P.
 inline __device__ float load(float *P, int row, int col,
                              int rows, int cols) {
   if (row < rows && col < cols)

@@ -1,6 +1,6 @@
-// Accesses of 16 bytes. They must be aligned, so the host
-// sets RUN to the elements in one only where every row of
-// A, B and C allows it, and to 1 elsewhere.
+// Helpers for 16-byte accesses, which must be aligned. The
+// host sets RUN to the elements in 16 bytes if every row of
+// A, B and C is aligned, and otherwise to 1.
 #pragma once
 
 #include "patch.h"
@@ -16,7 +16,7 @@ inline __device__ void copy16(void *to, void *from) {
   *(float4 *)to = *(float4 *)from;
 }
 
-// Zero past the edge.
+// Loads 16 bytes of a row. Elements outside P are zero.
 template <int RUN, class T>
 __device__ float4 load_wide(T *P, int row, int col,
                             int rows, int cols) {
@@ -29,7 +29,7 @@ __device__ float4 load_wide(T *P, int row, int col,
   return v;
 }
 
-// Several, each DOWN rows and ACROSS columns from the last.
+// Makes COUNT loads, DOWN rows and ACROSS columns apart.
 template <int RUN, int DOWN, int ACROSS, int COUNT, class T>
 __device__ void load_each(float4 (&v)[COUNT], T *P, int row,
                           int col, int rows, int cols) {
@@ -38,7 +38,7 @@ __device__ void load_each(float4 (&v)[COUNT], T *P, int row,
                           col + n * ACROSS, rows, cols);
 }
 
-// Down a column of a tile.
+// Stores the four floats of v down a column of a tile.
 template <int COLS>
 __device__ void put_down(float (*tile)[COLS], int row,
                          int col, float4 v) {
@@ -48,7 +48,7 @@ __device__ void put_down(float (*tile)[COLS], int row,
   tile[row + 3][col] = v.w;
 }
 
-// Runs of four, which lie APART in a tile.
+// Reads groups of four floats, at a stride of APART.
 template <int APART, int COUNT>
 __device__ void read_runs(float (&to)[COUNT], float *from) {
   for (int n = 0; n < COUNT / 4; n++)
@@ -65,8 +65,8 @@ __device__ void store_wide(float *C, float *four, int row,
       C[row * N + col + n] = four[n];
 }
 
-// A patch whose squares of 4 by 4 lie DOWN rows and ACROSS
-// columns apart.
+// Stores a thread's sums as squares of 4 by 4, which lie
+// DOWN rows and ACROSS columns apart in C.
 template <int RUN, int DOWN, int ACROSS, int TM, int TN>
 __device__ void store_runs(float *C, float (&sum)[TM][TN],
                            int row, int col, int M, int N) {
