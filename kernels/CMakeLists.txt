@@ -1,19 +1,58 @@
 # Compiles each kernel file to PTX for the simulator, and that same PTX to machine code for GPUs.
 
 set(WARPGLASS_KERNELS_FROM "" CACHE PATH "Another build folder, whose compiled kernels are used again")
-find_program(WARPGLASS_NVCC nvcc HINTS ${PROJECT_SOURCE_DIR}/.toolkit ENV CUDA_HOME ENV CUDA_PATH
-             PATHS /usr/local/cuda PATH_SUFFIXES bin)
-if(NOT WARPGLASS_NVCC)
-  message(FATAL_ERROR "nvcc was not found. scripts/setup installs one; no driver is needed.")
+set(WARPGLASS_NVCC "" CACHE FILEPATH "The nvcc to use. If this is empty, CMake looks for one each time")
+
+# The cache holds only the user's choice. What a search finds is not kept, since scripts/setup may
+# install a better nvcc later. The glob makes a build configure again when that happens.
+file(GLOB own_nvcc CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/.toolkit/bin/nvcc)
+# An older build folder may hold a search's result, which find_program marks with this help text.
+get_property(help CACHE WARPGLASS_NVCC PROPERTY HELPSTRING)
+if(help STREQUAL "Path to a program." AND (own_nvcc OR NOT EXISTS "${WARPGLASS_NVCC}"))
+  set_property(CACHE WARPGLASS_NVCC PROPERTY VALUE "")
 endif()
+if(WARPGLASS_NVCC)
+  find_program(found_nvcc ${WARPGLASS_NVCC})
+  set(advice "Name another with -DWARPGLASS_NVCC=PATH, or run scripts/setup and give -DWARPGLASS_NVCC= with no path.")
+else()
+  # scripts/setup-nvcc looks in the same order.
+  find_program(found_nvcc nvcc HINTS ${PROJECT_SOURCE_DIR}/.toolkit ENV CUDA_HOME ENV CUDA_PATH
+               PATH_SUFFIXES bin NO_DEFAULT_PATH)
+  find_program(found_nvcc nvcc PATHS ENV PATH /usr/local/cuda/bin NO_DEFAULT_PATH)
+  set(WARPGLASS_NVCC nvcc)
+  set(advice "scripts/setup installs a suitable one; no driver is needed.")
+endif()
+set(nvcc ${found_nvcc})
+unset(found_nvcc CACHE)
+if(NOT nvcc)
+  message(FATAL_ERROR "${WARPGLASS_NVCC} was not found. ${advice}")
+endif()
+set(WARPGLASS_NVCC ${nvcc})
 execute_process(COMMAND ${WARPGLASS_NVCC} --version OUTPUT_VARIABLE nvcc_version)
 if(NOT nvcc_version MATCHES "release (1[2-9])")
-  message(FATAL_ERROR "${WARPGLASS_NVCC} is older than CUDA 12. scripts/setup installs a newer one.")
+  message(FATAL_ERROR "${WARPGLASS_NVCC} is not CUDA 12 or later. ${advice}")
 endif()
+
+# The headers must be this nvcc's own, so they are looked for beside it first, and never kept.
 file(REAL_PATH ${WARPGLASS_NVCC} nvcc_path)
 cmake_path(GET nvcc_path PARENT_PATH nvcc_folder)
-find_path(WARPGLASS_CUDA_INCLUDE cuda.h REQUIRED HINTS ${nvcc_folder}/..
+unset(WARPGLASS_CUDA_INCLUDE CACHE)
+find_path(found_headers cuda.h HINTS ${nvcc_folder}/.. NO_CMAKE_PATH NO_CMAKE_ENVIRONMENT_PATH
           PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include)
+set(headers_folder ${found_headers})
+unset(found_headers CACHE)
+if(NOT headers_folder)
+  message(FATAL_ERROR "${WARPGLASS_NVCC} has no cuda.h beside it. ${advice}")
+endif()
+message(STATUS "Using ${WARPGLASS_NVCC}, with the headers in ${headers_folder}")
+
+# This file changes only when nvcc does, even at the same path, and so has the kernels compiled again.
+set(nvcc_stamp ${CMAKE_CURRENT_BINARY_DIR}/nvcc.txt)
+file(CONFIGURE OUTPUT ${nvcc_stamp} CONTENT "@nvcc_path@\n@nvcc_version@" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${WARPGLASS_NVCC})
+set(WARPGLASS_NVCC ${WARPGLASS_NVCC} PARENT_SCOPE)
+set(WARPGLASS_NVCC_STAMP ${nvcc_stamp} PARENT_SCOPE)
+set(WARPGLASS_CUDA_INCLUDE ${headers_folder} PARENT_SCOPE)
 
 # A driver older than the toolkit rejects its PTX, so each generation gets machine code.
 execute_process(COMMAND ${WARPGLASS_NVCC} --list-gpu-code OUTPUT_VARIABLE known_code)
@@ -50,7 +89,7 @@ function(add_kernel name)
     list(APPEND commands ${to_ptx} -G -o ${out}.debug.ptx)
   endif()
   if(NOT WARPGLASS_KERNELS_FROM)
-    add_custom_command(OUTPUT ${outputs} ${commands} DEPENDS ${source} ${headers}
+    add_custom_command(OUTPUT ${outputs} ${commands} DEPENDS ${source} ${headers} ${nvcc_stamp}
                        COMMENT "Compiling kernels/${name}.cu" COMMAND_EXPAND_LISTS VERBATIM)
   endif()
   set(embedded ${embedded} ${source} ${outputs} PARENT_SCOPE)
