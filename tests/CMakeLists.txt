@@ -40,7 +40,7 @@ set_target_properties(fake_cublas PROPERTIES OUTPUT_NAME cublas SOVERSION ${majo
 
 file(GLOB sources CONFIGURE_DEPENDS test_*.c)
 list(FILTER sources EXCLUDE REGEX test_gpu_failure)
-set(scripts layers commands)
+set(scripts layers commands setup)
 if(WARPGLASS_SANITIZE) # a program can't link to a sanitized runtime without flags of its own
   list(FILTER sources EXCLUDE REGEX test_captures)
 else()
