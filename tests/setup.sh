@@ -53,6 +53,7 @@ END
 fake conda <<'END'
 [[ $* == *'--override-channels -c conda-forge '* && $* =~ cuda-version=([0-9.]+) ]] || exit 1
 echo "conda ${BASH_REMATCH[1]}" >>"$CALLS"
+[ -z "${NO_CHANNEL:-}" ] || { echo 'the channel does not answer' && exit 1; }
 while [ "$1" != -p ]; do shift; done
 "$FAKES/make_toolkit" "$2" "${BASH_REMATCH[1]}"
 END
@@ -167,6 +168,10 @@ check says 'will use its simulator'
 new_machine conda
 OFFLINE=yes check setup
 check downloads_are 'pip 13.0,conda 13.0'
+new_machine conda
+DRIVER=12.9 NO_CHANNEL=yes check setup
+check downloads_are 'conda 12.9,pip 13.0'
+check says 'the channel does not answer'
 new_machine
 BROKEN='13.0 13.1 13.2 13.3' check fails setup
 check says 'No working nvcc'
