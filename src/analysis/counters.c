@@ -97,6 +97,7 @@ void counts_add(Counts *sum, const Counts *part) {
     sum->warps.divergent += part->warps.divergent;
     sum->warps.idle += part->warps.idle;
     sum->blocks_run += part->blocks_run;
+    sum->is_cut_short |= part->is_cut_short;
     sum->blocks += part->blocks;
     add_work(&sum->work, &part->work);
     for (int i = 0; i < part->lines.count; i++) {

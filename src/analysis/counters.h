@@ -40,6 +40,7 @@ typedef struct {
     Work work;
     ARRAY(LineWork) lines;      // in the order of the source
     int64_t blocks_run, blocks; // if fewer blocks were run, the counts are estimates
+    bool is_cut_short;          // the launch was stopped, so the counts cover only a part of it
 } Counts;
 
 typedef struct {
@@ -56,7 +57,7 @@ void counts_free(Counts *counts);
 void counts_add(Counts *sum, const Counts *part);
 
 static inline bool counts_are_exact(const Counts *counts) {
-    return counts->blocks_run == counts->blocks;
+    return counts->blocks_run == counts->blocks && !counts->is_cut_short;
 }
 
 // Sectors or passes beyond what the data needs. In shared memory those are the bank conflicts.

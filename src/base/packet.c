@@ -59,13 +59,10 @@ static bool move(int socket, void *bytes, size_t size, bool sends) {
     return true;
 }
 
-bool packet_send(Packet *packet, int socket) {
+bool packet_send(const Packet *packet, int socket) {
     uint64_t header[] = {packet->kind, packet->size};
-    bool is_sent = move(socket, header, sizeof header, true) &&
-                   move(socket, packet->bytes, packet->size, true);
-    free(packet->bytes);
-    *packet = (Packet){0};
-    return is_sent;
+    return move(socket, header, sizeof header, true) &&
+           move(socket, packet->bytes, packet->size, true);
 }
 
 bool packet_receive(Packet *packet, int socket) {

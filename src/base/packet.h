@@ -25,8 +25,8 @@ uint8_t *packet_skip(Packet *packet, size_t size);
 #define PACKET_PUT(packet, value) packet_put(packet, &(value), sizeof(value))
 #define PACKET_TAKE(packet, value) packet_take(packet, &(value), sizeof(value))
 
-// Sends it over a socket, and frees it. False if the other end has gone.
-bool packet_send(Packet *packet, int socket);
+// Sends it over a socket. False if the other end has gone. A signal handler may call this.
+bool packet_send(const Packet *packet, int socket);
 
 // Waits for a whole one. False at the end.
 bool packet_receive(Packet *packet, int socket);

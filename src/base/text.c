@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
+#include <wctype.h>
 
 void text_mark_cut(char *buffer, size_t size) {
     size_t end = size - sizeof "…";
@@ -75,6 +76,16 @@ char *text_mend(char *text) {
     uselocale(before);
     freelocale(utf8);
     return text;
+}
+
+Word text_letter(unsigned long code) {
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), before = uselocale(utf8);
+    Word word = {0};
+    if (iswalpha((wint_t)code))
+        wcrtomb(word.s, (wchar_t)code, &(mbstate_t){0});
+    uselocale(before);
+    freelocale(utf8);
+    return word;
 }
 
 Word text_count(uint64_t count) {

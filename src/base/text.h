@@ -37,6 +37,9 @@ bool text_is_utf8(const char *bytes, size_t size);
 // other than tabs and newlines. Returns the text.
 char *text_mend(char *text);
 
+// The UTF-8 of a code point. It is empty unless that is a letter.
+Word text_letter(unsigned long code);
+
 Word text_count(uint64_t count);                    // 1,024
 Word text_bytes(uint64_t bytes);                    // 48 KiB
 Word text_seconds(double seconds);                  // 3.27 ms

@@ -44,7 +44,7 @@ static bool choose_gpu(const Request *request, Gpu *gpu, Error *error) {
     return true;
 }
 
-// A failure to compile is in the journal too.
+// The summary also records a failure to compile.
 static void build_and_run(const Request *request, Gpu gpu, bool checks, RunSummary *summary) {
     Progress progress = progress_start();
     BuildJob building = spec_build_job(&request->program, progress_listener(&progress));
@@ -99,7 +99,8 @@ static bool write_files(const Request *request, RunSummary *summary, Limits limi
     return fine;
 }
 
-// What was found counts before what could not be done.
+// Prints the results, and returns the command's error. Errors that were found decide the exit
+// status, even if the run then had to be stopped.
 static Error sum_up(RunSummary *summary, Limits limits) {
     int errors = summary_count_findings(summary, true),
         warnings = summary_count_findings(summary, false);
@@ -134,6 +135,7 @@ bool command_check(const Request *request, Error *error) {
     if ((request->report && !output_check(request->report, error)) ||
         (request->junit && !output_check(request->junit, error)))
         return false;
+    signal(SIGPIPE, SIG_IGN); // the reports are written even if nobody reads the messages
     RunSummary summary;
     Limits limits = {request->most_sectors, request->most_conflicts};
     build_and_run(request, (Gpu){0}, true, &summary);

@@ -37,6 +37,9 @@ static sigset_t interruptions(void) {
     sigemptyset(&signals);
     sigaddset(&signals, SIGINT);
     sigaddset(&signals, SIGTERM);
+    struct sigaction hangup;
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) // as under nohup
+        sigaddset(&signals, SIGHUP);
     return signals;
 }
 

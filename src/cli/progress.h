@@ -15,8 +15,8 @@ Progress progress_start(void);
 void progress_show(Progress *progress, const char *doing, double done);
 void progress_end(Progress *progress);
 
-// While Ctrl-C and SIGTERM are held, they do nothing but make progress_tell false. Threads that
-// start meanwhile hold them too.
+// While Ctrl-C, SIGTERM and SIGHUP are held, they do nothing but make progress_tell false. Threads
+// that start meanwhile hold them too.
 void progress_hold_interruptions(bool holds);
 bool progress_tell(void *progress, const char *doing, double done);
 

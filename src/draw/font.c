@@ -53,6 +53,17 @@ wchar_t font_next(const Fonts *fonts, const char **text) {
     return length > 4 ? L'?' : character;
 }
 
+void font_find_missing(const Fonts *fonts, Face face, const char *text, Text *missing) {
+    for (const char *start = text; *text; start = text) {
+        wchar_t character = font_next(fonts, &text);
+        if (character < ASCII || FT_Get_Char_Index(fonts->faces[face], (FT_ULong)character))
+            continue;
+        size_t length = (size_t)(text - start), used = strlen(missing->s);
+        if (!memmem(missing->s, used, start, length) && used + length < sizeof missing->s)
+            text_append(missing, "%.*s", (int)length, start);
+    }
+}
+
 float font_advance(Fonts *fonts, Face face, wchar_t character) {
     float other = 0, *known = character < ASCII ? &fonts->advances[face][character] : &other;
     if (*known == 0) {

@@ -2,6 +2,8 @@
 // layout is the same at every resolution.
 #pragma once
 
+#include "base/text.h"
+
 #include <stdint.h>
 #include <wchar.h>
 
@@ -17,6 +19,10 @@ void fonts_close(Fonts *fonts);
 
 // Decodes the next character of UTF-8 text and moves `*text` past it. Returns 0 at the end.
 wchar_t font_next(const Fonts *fonts, const char **text);
+
+// Adds to `missing` each character of the text that the face cannot draw, unless it is there
+// already.
+void font_find_missing(const Fonts *fonts, Face face, const char *text, Text *missing);
 
 float font_advance(Fonts *fonts, Face face, wchar_t character); // at size 1
 float font_width(Fonts *fonts, Face face, float size, const char *text);

@@ -25,11 +25,15 @@ typedef struct {
 
 static bool has_pages(const Export *export) {
     return export->presentation && !export->is_one_page &&
-           (export->kind == EXPORT_PDF || export->kind == EXPORT_NUMBERED);
+           (export->kind == EXPORT_PDF || export->is_numbered);
+}
+
+static bool is_video(const Export *export) {
+    return export->kind == EXPORT_GIF || export->kind == EXPORT_MP4;
 }
 
 static bool is_played(const Export *export) {
-    return !export->presentation && export->kind >= EXPORT_GIF;
+    return !export->presentation && (is_video(export) || export->is_numbered);
 }
 
 bool export_check(Export *export, Error *error) {
@@ -39,16 +43,16 @@ bool export_check(Export *export, Error *error) {
     if (!values_choice(ending ? ending : "", endings, &kind, error))
         return error_set(error, ERROR_BAD_PATH, "'%.300s' must end in %s", export->path,
                          values_format_choices(endings).s);
-    export->kind =
-        kind == EXPORT_PNG && names_are_numbered(export->path) ? EXPORT_NUMBERED : (ExportKind)kind;
-    if (export->presentation && (export->kind == EXPORT_GIF || export->kind == EXPORT_MP4))
+    export->kind = (ExportKind)kind;
+    export->is_numbered = !is_video(export) && names_are_numbered(export->path);
+    if (export->presentation && is_video(export))
         return error_set(
             error, ERROR_NOT_APPLICABLE,
-            "a lesson is written as a PDF or numbered PNGs, or one page as a PNG or SVG");
+            "a lesson is written as a PDF or as numbered files, or one page as a PNG or SVG");
     if (export->seconds > 0 && !is_played(export))
         return error_set(error, ERROR_NOT_APPLICABLE,
-                         "--seconds is for a GIF, an MP4 or numbered PNGs");
-    char *first = export->kind == EXPORT_NUMBERED ? names_fill(export->path, 1) : NULL;
+                         "--seconds is for a GIF, an MP4 or numbered files");
+    char *first = export->is_numbered ? names_fill(export->path, 1) : NULL;
     bool fine = output_check(first ? first : export->path, error);
     free(first);
     return fine;
@@ -57,8 +61,8 @@ bool export_check(Export *export, Error *error) {
 static bool tell(const Job *job, const char *doing, double done) {
     return job->export->listener.tell(job->export->listener.self, doing, done) ||
            error_set(job->error, ERROR_CANCELLED, "interrupted; %s",
-                     job->export->kind == EXPORT_NUMBERED ? "the files written so far are whole"
-                                                          : "nothing was written");
+                     job->export->is_numbered ? "the files written so far are whole"
+                                              : "nothing was written");
 }
 
 // Until the frame has all its results.
@@ -75,6 +79,33 @@ static bool finish_work(const Job *job) {
     return fine;
 }
 
+static bool add_page(const Job *job, Vector *vector) {
+    const Frame *frame = &job->stage->viewer->app.frame;
+    return vector_add_page(vector, &frame->draw, &frame->paintings, job->error);
+}
+
+static Vector *open_vector(const Job *job, FILE *stream) {
+    const State *state = &job->stage->state;
+    return vector_open(stream, job->export->kind == EXPORT_PDF, state->width, state->height);
+}
+
+static bool write_one_page(FILE *stream, const void *job) {
+    Vector *vector = open_vector(job, stream);
+    bool is_added = add_page(job, vector);
+    return vector_close(vector) && is_added;
+}
+
+// Writes a file that holds the present frame alone.
+static bool save_picture(Job *job, const char *path) {
+    if (job->export->kind == EXPORT_PNG)
+        return stage_save(job->stage, path, job->error);
+    Error writing;
+    bool fine = output_write(path, write_one_page, job, &writing);
+    if (!fine && !job->error->code)
+        *job->error = writing;
+    return fine;
+}
+
 static bool add_picture(Job *job) {
     Stage *stage = job->stage;
     const Export *export = job->export;
@@ -85,13 +116,11 @@ static bool add_picture(Job *job) {
             return false;
     }
     if (job->vector)
-        return vector_add_page(job->vector, &stage->viewer->app.frame.draw,
-                               &stage->viewer->app.frame.paintings, job->error);
-    if (export->kind == EXPORT_PNG)
-        return stage_save(stage, export->path, job->error);
-    if (export->kind == EXPORT_NUMBERED) {
-        char *path = names_fill(export->path, job->pictures);
-        bool saved = stage_save(stage, path, job->error);
+        return add_page(job, job->vector);
+    if (!is_video(export)) {
+        char *path = export->is_numbered ? names_fill(export->path, job->pictures)
+                                         : memory_format("%s", export->path);
+        bool saved = save_picture(job, path);
         free(path);
         return saved;
     }
@@ -152,8 +181,8 @@ static bool write_stream(FILE *stream, const void *data) {
     Job *job = *(Job *const *)data;
     const State *state = &job->stage->state;
     ExportKind kind = job->export->kind;
-    if (kind == EXPORT_SVG || kind == EXPORT_PDF) {
-        job->vector = vector_open(stream, kind == EXPORT_PDF, state->width, state->height);
+    if (kind == EXPORT_PDF) {
+        job->vector = open_vector(job, stream);
         bool is_added = add_all(job);
         return vector_close(job->vector) && is_added;
     }
@@ -172,7 +201,7 @@ bool export_run(const Export *export, Stage *stage, Error *error) {
     Job job = {export, stage, error}, *pointer = &job;
     if (is_played(export) && !stage->state.is_playing)
         keys_apply(&stage->state, ' ');
-    if (export->kind == EXPORT_PNG || export->kind == EXPORT_NUMBERED)
+    if (export->is_numbered || export->kind == EXPORT_PNG || export->kind == EXPORT_SVG)
         return add_all(&job);
     Error writing;
     bool fine = output_write(export->path, write_stream, &pointer, &writing);

@@ -4,19 +4,13 @@
 #include "lessons/presentation.h"
 #include "viewer/stage.h"
 
-typedef enum {
-    EXPORT_PNG,
-    EXPORT_SVG,
-    EXPORT_PDF,
-    EXPORT_GIF,
-    EXPORT_MP4,
-    EXPORT_NUMBERED
-} ExportKind;
+typedef enum { EXPORT_PNG, EXPORT_SVG, EXPORT_PDF, EXPORT_GIF, EXPORT_MP4 } ExportKind;
 
 typedef struct {
     const char *path;
     ExportKind kind;
-    double seconds; // of a played run; 0 for the usual
+    bool is_numbered; // each picture gets a file of its own
+    double seconds;   // of a played run; 0 for the usual
     // A lesson, or NULL. Where the kind has pages it gives all of its own, unless one is asked for.
     Presentation *presentation;
     bool is_one_page;

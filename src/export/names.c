@@ -2,15 +2,17 @@
 
 #include "base/memory.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
-// number = "%" ("0" digit)? "d", in the file's own name. Any other percent sign is only that.
+// number = "%" ("0" digit)? "d", in the file's own name. Any other percent sign is plain text, and
+// so is a "%d" that begins a word, as in "50%done".
 static const char *find_number(const char *pattern, int *digits, int *length) {
     const char *slash = strrchr(pattern, '/');
     for (const char *at = slash ? slash : pattern; (at = strchr(at, '%')); at++) {
         *digits = at[1] == '0' && at[2] >= '1' && at[2] <= '9' ? at[2] - '0' : 0;
         *length = *digits ? 4 : 2;
-        if (at[*length - 1] == 'd')
+        if (at[*length - 1] == 'd' && (*digits || !isalpha((unsigned char)at[2])))
             return at;
     }
     return NULL;

@@ -7,21 +7,31 @@
 
 typedef struct {
     const Words *words;
-    const char *path;     // if it is not the first word
-    const char *input;    // a file; NULL for our own
-    int input_pipe;       // a descriptor in place of that file, or 0
-    int output;           // a descriptor for its standard output; 0 for our own
-    bool keeps_errors;    // its standard error stays our own, and does not go to `output`
-    int socket;           // that it inherits, or 0
-    const char *variable; // "NAME=VALUE" for its environment, or NULL
-    bool is_apart;        // in a group of its own, out of the terminal's reach
+    const char *path;         // of the program, if that is not the first word
+    const char *input;        // a file for its standard input; NULL for our own
+    int input_pipe;           // a descriptor in place of that file, or 0
+    int output;               // a descriptor for its standard output; 0 for our own
+    bool keeps_errors;        // its standard error stays our own, and does not go to `output`
+    int socket;               // a descriptor that it inherits, or 0
+    const char *variables[2]; // each is "NAME=VALUE" for its environment, or NULL
+    bool is_apart;            // it gets a process group of its own, which Ctrl-C does not reach
 } ProcessPlan;
 
-// 0, with the cause in errno, if it could not start.
+// Returns 0, with the cause in errno, if it could not start.
 pid_t process_start(const ProcessPlan *plan);
 
 // Whether it has ended, or does within a moment. `status` is as from waitpid.
 bool process_has_ended(pid_t process, int *status);
 
-// With its whole group, if it is apart.
+// Kills it and waits for it. If it is apart, its whole group is killed too.
 void process_kill(pid_t process, bool is_apart);
+
+// Kills every process that was started with this "NAME=VALUE" in its environment. Children inherit
+// a variable, so this reaches all that a program has started, even after their parents have gone.
+void process_kill_marked(const char *variable);
+
+// Runs a quick program to its end, and returns all that it printed. The caller frees that.
+char *process_output(const Words *words);
+
+// The value of a variable of our own environment. It is empty if the variable is not set.
+const char *process_variable(const char *name);

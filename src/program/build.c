@@ -4,43 +4,13 @@
 #include "program/compile.h"
 #include "program/diagnosis.h"
 #include "program/runtime_library.h"
+#include "program/toolkit.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#ifndef WARPGLASS_OWN_NVCC // the one that scripts/setup installed, if it did
-#define WARPGLASS_OWN_NVCC ""
-#endif
-
-static const char *from_environment(const char *name) {
-    return getenv(name) ? getenv(name) : "";
-}
-
-static bool find_nvcc(const char *chosen, Path *nvcc, Error *error) {
-    *nvcc = path_format("%s", chosen ? chosen : WARPGLASS_OWN_NVCC);
-    if (access(nvcc->s, X_OK) == 0)
-        return true;
-    if (chosen)
-        return error_set(error, ERROR_UNSUPPORTED, "--nvcc %.300s: %s", chosen, strerror(errno));
-    const char *locator[] = {from_environment("CUDA_HOME"), from_environment("CUDA_PATH"),
-                             "/usr/local/cuda"};
-    for (const char *folder = from_environment("PATH"); *folder; folder += strspn(folder, ":")) {
-        size_t length = strcspn(folder, ":");
-        if (access((*nvcc = path_format("%.*s/nvcc", (int)length, folder)).s, X_OK) == 0)
-            return true;
-        folder += length;
-    }
-    for (int i = 0; i < COUNT_OF(locator); i++)
-        if (*locator[i] && access((*nvcc = path_format("%s/bin/nvcc", locator[i])).s, X_OK) == 0)
-            return true;
-    return error_set(
-        error, ERROR_UNSUPPORTED,
-        "a program needs nvcc, which is not on the PATH: install the CUDA Toolkit 12 or 13 (it "
-        "needs no GPU), or name one with --nvcc");
-}
 
 // nvcc starts its own tools through a shell, with paths in double quotes.
 static bool check_path(const char *path, Error *error) {
@@ -81,15 +51,20 @@ static bool open_cache(const BuildJob *job, const char *nvcc, Cache *cache, Erro
                                 (long long)compiler.st_mtime, (long long)compiler.st_size,
                                 (long long)self.st_mtime, (long long)self.st_size);
     Words key = {0};
-    WORDS_ADD(&key, versions.s, nvcc, here.s, from_environment("NVCC_PREPEND_FLAGS"),
-              from_environment("NVCC_APPEND_FLAGS"), from_environment("NVCC_CCBIN"),
-              from_environment("CPATH"));
+    WORDS_ADD(&key, versions.s, nvcc, here.s, process_variable("NVCC_PREPEND_FLAGS"),
+              process_variable("NVCC_APPEND_FLAGS"), process_variable("NVCC_CCBIN"),
+              process_variable("CPATH"));
     for (int i = 0; i < job->args->sources.count; i++)
         WORDS_ADD(&key, job->args->sources.items[i]);
     for (int i = 0; i < job->args->flags.count; i++)
         WORDS_ADD(&key, job->args->flags.items[i]);
     bool fine = check_sources(job->args, here.s, error) && cache_open(cache, &key, error) &&
                 check_path(cache->root.s, error);
+    if (fine && strchr(cache->root.s, ','))
+        fine = error_set(error, ERROR_WRITE,
+                         "nvcc cannot work in '%.300s', whose path has a comma: set XDG_CACHE_HOME "
+                         "to another folder",
+                         cache->root.s);
     free(key.items);
     return fine;
 }
@@ -115,7 +90,8 @@ static bool compile_as_legacy(Recipe recipe, const Cache *cache, Compiled *compi
 }
 
 static bool build_anew(Recipe recipe, const Cache *cache, Build *build, Error *error) {
-    if (!cache_new_folder(cache, &build->folder, error))
+    if (!toolkit_fit_generation(recipe.nvcc, &recipe.generation, error) ||
+        !cache_new_folder(cache, &build->folder, error))
         return false;
     recipe.folder = build->folder.s;
     Compiled compiled;
@@ -146,9 +122,11 @@ bool build_program(const BuildJob *job, Build *build, Error *error) {
     *build = (Build){.module_count = compile_module_count(job->args)};
     Path nvcc, runtime, properties;
     Cache cache;
-    if (!find_nvcc(job->nvcc, &nvcc, error) || !open_cache(job, nvcc.s, &cache, error) ||
-        !cache_unpack(&cache, &runtime_library, &runtime, error) ||
-        !cache_unpack(&cache, embedded_find("assets/prelude/properties.c"), &properties, error))
+    if (!toolkit_find_nvcc(job->nvcc, &nvcc, error) || !open_cache(job, nvcc.s, &cache, error))
+        return false;
+    if (job->is_simulated &&
+        (!cache_unpack(&cache, &runtime_library, &runtime, error) ||
+         !cache_unpack(&cache, embedded_find("assets/prelude/properties.c"), &properties, error)))
         return false;
     if (!cache_find(&cache, &build->folder, &build->files, &build->arena) &&
         !build_anew((Recipe){job->args, nvcc.s, job->generation, job->is_simulated, runtime.s,

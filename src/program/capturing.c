@@ -93,9 +93,9 @@ static void take_history(Capture *capture, const Capture *sibling, const RunSumm
     capture->stop_reason = sibling ? sibling->stop_reason : summary_stop_reason(summary);
     for (int i = 0; sibling && i < sibling->kernels.count; i++)
         WORDS_ADD(&capture->kernels, keep(capture, sibling->kernels.items[i]));
-    for (int i = 0; !sibling && i < summary->records.count; i++)
-        if (summary->records.items[i].number == capture->kernels.count + 1)
-            WORDS_ADD(&capture->kernels, keep(capture, summary->records.items[i].kernel));
+    for (const LaunchRecord *next;
+         !sibling && (next = find_launch(summary, capture->kernels.count + 1));)
+        WORDS_ADD(&capture->kernels, keep(capture, next->kernel));
 }
 
 static bool take_launch(Capture *capture, const CaptureJob *job, const Build *build,

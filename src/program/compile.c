@@ -1,6 +1,8 @@
 #include "program/compile.h"
 
 #include "base/input.h"
+#include "program/diagnosis.h"
+#include "program/toolkit.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -158,17 +160,27 @@ static void plan_source(Compiler *compiler, const char *source, int module) {
     compiler->steps.items[compiler->steps.count - 1].is_quiet = true;
 }
 
-static const char *join_modules(Compiler *compiler) {
+// Writes a source that includes one of the user's, or with NULL all of those that have kernels.
+static const char *write_wrapper(Compiler *compiler, const char *only) {
     const ProgramArgs *args = compiler->recipe->args;
-    const char *path = keep(compiler, path_format("%s/parts/all.cu", compiler->recipe->folder));
+    const char *path = keep(compiler, path_format("%s/parts/source%d.cu", compiler->recipe->folder,
+                                                  compiler->objects.count));
     FILE *file = fopen(path, "we");
     Path whole;
-    for (int i = 0; file && i < args->sources.count; i++)
-        if (is_module(args, args->sources.items[i]) && realpath(args->sources.items[i], whole.s))
+    for (int i = 0; file && i < args->sources.count; i++) {
+        const char *source = args->sources.items[i];
+        if ((only ? source == only : is_module(args, source)) && realpath(source, whole.s))
             fprintf(file, "#include \"%s\"\n", whole.s);
+    }
     if (file)
         fclose(file);
     return path;
+}
+
+// nvcc knows only the lower-case ending, and its tools split a file's name at each comma.
+static bool needs_wrapper(const char *source) {
+    return strchr(basename(source), ',') ||
+           (program_is_cuda(source) && strcmp(strrchr(source, '.'), ".cu") != 0);
 }
 
 static void plan_sources(Compiler *compiler) {
@@ -177,11 +189,14 @@ static void plan_sources(Compiler *compiler) {
     bool joins = recipe->is_simulated && is_joined(args);
     int modules = 0;
     if (joins)
-        plan_source(compiler, join_modules(compiler), modules++);
+        plan_source(compiler, write_wrapper(compiler, NULL), modules++);
     for (int i = 0; i < args->sources.count; i++) {
         const char *source = args->sources.items[i];
-        if (is_module(args, source) ? !joins : !is_ready_made(source))
-            plan_source(compiler, source, is_module(args, source) ? modules++ : -1);
+        if (is_module(args, source) && !joins)
+            plan_source(compiler, needs_wrapper(source) ? write_wrapper(compiler, source) : source,
+                        modules++);
+        else if (!is_module(args, source) && !is_ready_made(source))
+            plan_source(compiler, source, -1);
     }
     if (recipe->is_simulated)
         WORDS_ADD(&add_step(compiler, true)->words, "-c", recipe->properties, "-o",
@@ -211,13 +226,15 @@ static void plan_linking(Compiler *compiler) {
             WORDS_ADD(&compiler->compiled->files, recipe->args->sources.items[i]);
         }
     WORDS_ADD(words, "-o", keep(compiler, path_format("%s/program", recipe->folder)));
-    if (!recipe->is_simulated)
+    if (!recipe->is_simulated) {
+        WORDS_ADD(words, "-L", keep(compiler, toolkit_libraries(recipe->nvcc)));
         return;
+    }
     WORDS_ADD(words, keep(compiler, path_format("%s/parts/properties.o", recipe->folder)),
               recipe->runtime, "-cudart", "none", "-cudadevrt", "none", "--no-device-link",
               "-Xcompiler", "-no-pie,-pthread");
-#ifdef __SANITIZE_ADDRESS__ // as the stand-in runtime then is
-    WORDS_ADD(words, "-Xcompiler", "-fsanitize=address");
+#ifdef WARPGLASS_SANITIZERS // the stand-in runtime then needs their libraries
+    WORDS_ADD(words, "-Xcompiler", WARPGLASS_SANITIZERS);
 #endif
 }
 
@@ -226,10 +243,12 @@ static bool start_step(Compiler *compiler, Step *step) {
     step->process =
         log < 0 ? 0
                 : process_start(&(ProcessPlan){&step->words, .input = "/dev/null", .output = log,
-                                               .variable = "LC_ALL=C", .is_apart = true});
+                                               .variables = {"LC_ALL=C"}, .is_apart = true});
     bool is_started =
-        step->process || error_set(compiler->error, ERROR_UNSUPPORTED, "cannot start '%.300s': %s",
-                                   compiler->recipe->nvcc, strerror(errno));
+        step->process ||
+        error_set(compiler->error, log < 0 ? ERROR_WRITE : ERROR_UNSUPPORTED,
+                  "cannot %s '%.300s': %s", log < 0 ? "write in" : "start",
+                  log < 0 ? compiler->recipe->folder : compiler->recipe->nvcc, strerror(errno));
     if (log >= 0)
         close(log);
     return is_started;
@@ -300,6 +319,9 @@ bool compile(const Recipe *recipe, Compiled *compiled, Error *error) {
         fine = run_steps(&compiler);
     }
     compiled->log = gather_logs(&compiler, !fine);
+    if (!fine && error->code == ERROR_COMPILE) // while the parts still fill the disk
+        diagnosis_machine(compiled->log, compiler.steps.items[compiler.done - 1].status,
+                          recipe->folder, error);
     for (int i = 0; i < compiler.objects.count; i++)
         read_files(&compiler, compiler.objects.items[i]);
     cache_remove(work.s);

@@ -10,7 +10,7 @@ typedef struct {
     const char *nvcc;
     int generation; // 90 for sm_90
     bool is_simulated;
-    const char *runtime, *properties; // for the simulator: the stand-in's two parts
+    const char *runtime, *properties; // for the simulator: the two parts of the stand-in runtime
     const char *legacy;               // a header to include first, or NULL
     bool has_texture_references;
     const char *folder;
@@ -23,8 +23,8 @@ typedef struct {
     Arena arena;
 } Compiled;
 
-// Leaves `program` in the folder, and for the simulator what Orders describes. It fails with
-// ERROR_COMPILE if the log says why. The caller frees the result either way.
+// Leaves `program` in the folder, and for the simulator the files that RuntimeConfig lists. It
+// fails with ERROR_COMPILE if the log says why. The caller frees the result either way.
 bool compile(const Recipe *recipe, Compiled *compiled, Error *error);
 void compiled_free(Compiled *compiled);
 

@@ -4,7 +4,12 @@
 #include "ptx/mangling.h"
 
 #include <ctype.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <sys/statvfs.h>
+#include <sys/wait.h>
+
+enum { LEAST_FREE_BYTES = 1 << 20 };
 
 // Only the lines with an error count, since the compiler quotes the source on others.
 static bool has_error_with(const char *log, const char *words) {
@@ -57,7 +62,7 @@ Text diagnosis_removed(const char *log, bool *has_texture_references) {
 }
 
 // What a function's or a header's name belongs to, or NULL if it is the program's own.
-static const char *captures_of(const char *name) {
+static const char *library_of(const char *name) {
     static const char *const starts[][2] = {
         {"cublas", "cuBLAS"},
         {"curand", "cuRAND"},
@@ -100,12 +105,39 @@ static bool lacks_function(const char *log, Error *error) {
     for (const char *at = log; (at = strstr(at, mark));) {
         at += strlen(mark);
         Text name = text_format("%.*s", (int)strcspn(at, "'\n"), at);
-        if (captures_of(name.s))
+        if (library_of(name.s))
             return !error_set(error, ERROR_UNSUPPORTED,
                               "this program uses %s (%.100s), which the simulator does not support",
-                              captures_of(name.s), name.s);
+                              library_of(name.s), name.s);
     }
     return false;
+}
+
+// A full disk has no room for the log either, so the disk itself is asked.
+static bool is_full(const char *folder) {
+    struct statvfs disk;
+    return statvfs(folder, &disk) == 0 && disk.f_blocks > 0 &&
+           disk.f_bavail * disk.f_frsize < LEAST_FREE_BYTES;
+}
+
+void diagnosis_machine(const char *log, int status, const char *folder, Error *error) {
+    // nvcc runs its tools through a shell, whose status is 128 plus the signal that killed one.
+    int cause = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - 128;
+    if (is_full(folder) || strstr(log, "No space left on device") ||
+        strstr(log, "Disk quota exceeded"))
+        error_set(error, ERROR_WRITE,
+                  "the disk is too full to compile in '%.300s': free some space, or set "
+                  "XDG_CACHE_HOME and TMPDIR to folders on another disk",
+                  folder);
+    else if (cause == SIGKILL || has_error_with(log, "Killed signal terminated") ||
+             has_error_with(log, "died due to signal 9"))
+        error_set(error, ERROR_NO_MEMORY,
+                  "nvcc was killed while it compiled; the machine may have run out of memory");
+    else if (cause > 0 && cause < SIGRTMIN)
+        error_set(error, ERROR_UNSUPPORTED, "nvcc was stopped by a signal (%s)", strsignal(cause));
+    else if (!*log)
+        error_set(error, ERROR_UNSUPPORTED, "nvcc failed with status %d, and gave no reason",
+                  WEXITSTATUS(status));
 }
 
 bool diagnosis_lack(const char *log, bool is_simulated, Error *error) {
@@ -114,10 +146,10 @@ bool diagnosis_lack(const char *log, bool is_simulated, Error *error) {
     Text name = header ? text_format("%.*s", (int)strcspn(header + strlen(fatal), ":\n"),
                                      header + strlen(fatal))
                        : (Text){0};
-    if (captures_of(name.s) && strstr(header ? header : "", "No such file"))
+    if (library_of(name.s) && strstr(header ? header : "", "No such file"))
         return !error_set(error, ERROR_UNSUPPORTED,
                           "this program uses %s, and %.100s is not installed here%s",
-                          captures_of(name.s), name.s,
+                          library_of(name.s), name.s,
                           is_simulated && strncmp(name.s, "curand", 6) != 0
                               ? "; the simulator does not support it in any case"
                               : "");
@@ -125,8 +157,7 @@ bool diagnosis_lack(const char *log, bool is_simulated, Error *error) {
         return !error_set(
             error, ERROR_UNSUPPORTED,
             "nvcc has no C++ compiler that it can use: install g++, or choose one with -ccbin");
-    if (strstr(log, "No space left on device"))
-        return !error_set(error, ERROR_WRITE, "the disk is too full to compile");
+
     if (is_simulated && has_error_with(log, "requires separate compilation mode"))
         return !error_set(error, ERROR_UNSUPPORTED,
                           "this program launches kernels from a kernel (dynamic parallelism), "

@@ -1,10 +1,9 @@
 #include "program/locator.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/wait.h>
+
 #include <unistd.h>
 
 enum { MOST_SITES = 1000 };
@@ -52,24 +51,16 @@ static void look_up(SourceLocator *locator, Site site, Party *party) {
         snprintf(addresses[i].s, sizeof addresses[i].s, "%" PRIx64, site.frames[i] - 1);
         WORDS_ADD(&words, addresses[i].s);
     }
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) == 0) {
-        pid_t process =
-            process_start(&(ProcessPlan){&words, .input = "/dev/null", .output = ends[1]});
-        close(ends[1]);
-        FILE *answers = fdopen(ends[0], "r");
-        for (Path answer; fgets(answer.s, sizeof answer.s, answers);) {
-            char *colon = strrchr(answer.s, ':');
-            int line = colon ? (int)strtol(colon + 1, NULL, 10) : 0;
-            if (!line || party->line || ptx_is_library_path(answer.s))
-                continue;
-            *colon = '\0';
-            *party = (Party){locator_path(locator, answer.s), line};
-        }
-        fclose(answers);
-        if (process)
-            waitpid(process, NULL, 0);
+    char *answers = process_output(&words), *rest = answers;
+    for (char *answer; !party->line && (answer = strsep(&rest, "\n"));) {
+        char *colon = strrchr(answer, ':');
+        int line = colon ? (int)strtol(colon + 1, NULL, 10) : 0;
+        if (!line || ptx_is_library_path(answer))
+            continue;
+        *colon = '\0';
+        *party = (Party){locator_path(locator, answer), line};
     }
+    free(answers);
     free(words.items);
 }
 

@@ -13,7 +13,8 @@ typedef struct {
     Party party;
 } KnownSite;
 
-// Zero is ready, with a line and a folder. What it returns lasts until it is freed.
+// With its args and folder set and the rest zero, it is ready. What it returns lasts until it is
+// freed.
 typedef struct {
     const ProgramArgs *args;
     Path folder; // of the build

@@ -18,7 +18,7 @@ typedef struct {
     RunSummary *summary;
     int socket;                     // -1 once it has closed
     ProgressRecord progress, first; // the first of this launch with any block done
-    bool is_stopped, has_warned;
+    bool has_warned;
 } Watch;
 
 static void note(const Watch *watch, const char *text) {
@@ -44,6 +44,14 @@ static void take_progress(Watch *watch, Packet *packet) {
                     .s);
 }
 
+// A stop that follows a capture has no error of its own, but ends the run like any other.
+static void take_stop(RunSummary *summary, Packet *packet) {
+    Error stop;
+    PACKET_TAKE(packet, stop);
+    if (summary->stop.code != ERROR_CANCELLED)
+        error_set(&summary->stop, stop.code ? stop.code : ERROR_FAULT, "%.511s", stop.message);
+}
+
 static void take_record(Watch *watch, Packet *packet) {
     RunSummary *summary = watch->summary;
     Arena arena = {0};
@@ -51,13 +59,17 @@ static void take_record(Watch *watch, Packet *packet) {
         take_progress(watch, packet);
     } else if (packet->kind == RECORD_LAUNCH) {
         watch->progress.number = 0;
-        summary_add(summary, packet);
+        if (!summary_add(summary, packet))
+            error_set(&summary->stop, ERROR_FAULT,
+                      "the program has damaged warpglass's record of a launch; its host code may "
+                      "write out of bounds");
     } else if (packet->kind == RECORD_NOTE) {
         const char *text = packet_take_string(packet, &arena);
         note(watch, text ? text : "");
     } else if (packet->kind == RECORD_STOP) {
-        PACKET_TAKE(packet, summary->stop);
-        watch->is_stopped = true;
+        take_stop(summary, packet);
+    } else if (packet->kind == RECORD_CRASH) {
+        PACKET_TAKE(packet, summary->crash);
     } else if (packet->kind == RECORD_CAPTURE) {
         memory_swap(packet, &summary->capture, sizeof *packet);
     }
@@ -91,26 +103,33 @@ static bool tell(const Watch *watch) {
                          progress->done);
 }
 
-static void follow(Watch *watch, pid_t process, double deadline) {
+// The run is over once the program has ended, and every process that it forked has closed the
+// socket.
+static void follow(Watch *watch, pid_t process, const char *mark, double deadline) {
     RunSummary *summary = watch->summary;
-    while (listen_for(watch, 20) ||
-           !(summary->has_ended = process_has_ended(process, &summary->status))) {
-        bool is_late = deadline > 0 &&
-                       clock_seconds() > deadline + (watch->progress.number ? GRACE_SECONDS : 0.3);
-        if (!is_late && tell(watch))
-            continue;
-        process_kill(process, false);
-        error_set(&summary->stop, is_late ? ERROR_TOO_SLOW : ERROR_CANCELLED,
-                  is_late ? "the time of --timeout ran out" : "interrupted");
-        break;
-    }
-    while (listen_for(watch, 0)) {
+    bool has_ended = false;
+    while (!summary->stop.code) {
+        if (!listen_for(watch, 20) && !has_ended)
+            has_ended = process_has_ended(process, &summary->status);
+        if (has_ended && watch->socket < 0)
+            break;
+        if (deadline > 0 &&
+            clock_seconds() > deadline + (watch->progress.number ? GRACE_SECONDS : 0.3))
+            error_set(&summary->stop, ERROR_TOO_SLOW, "the time of --timeout ran out");
+        else if (!tell(watch))
+            error_set(&summary->stop, ERROR_CANCELLED, "interrupted");
     }
     // Ctrl-C reaches the program too, and may end it first.
     watch->progress.number = 0;
     if (!tell(watch))
         error_set(&summary->stop, ERROR_CANCELLED, "interrupted");
-    summary->has_ended &= !watch->is_stopped && !summary->stop.code;
+    summary->has_ended = has_ended && watch->socket < 0 && !summary->stop.code;
+    if (!has_ended)
+        process_kill(process, false);
+    if (!summary->has_ended)
+        process_kill_marked(mark);
+    while (listen_for(watch, 0)) {
+    }
 }
 
 void program_run(const RunJob *job, RunSummary *summary) {
@@ -124,6 +143,7 @@ void program_run(const RunJob *job, RunSummary *summary) {
         Packet packet = {RECORD_CONFIG};
         PACKET_PUT(&packet, config);
         packet_send(&packet, ends[0]);
+        free(packet.bytes);
     }
     // It goes by its first source's name, as if it had been compiled beside that.
     const char *source = job->args->sources.items[0];
@@ -135,9 +155,11 @@ void program_run(const RunJob *job, RunSummary *summary) {
         WORDS_ADD(&words, job->args->arguments.items[i]);
     Text socket = text_format(RECORDS_SOCKET "=%d", ends[1]);
     const char *variable = job->is_simulated ? socket.s : job->variable;
+    Text mark = text_format("WARPGLASS_RUN=%d-%.9f", (int)getpid(), clock_seconds());
     int nowhere = job->is_quiet ? open("/dev/null", O_WRONLY | O_CLOEXEC) : 0;
-    pid_t process = process_start(&(ProcessPlan){&words, program.s, job->input, .output = nowhere,
-                                                 .socket = ends[1], .variable = variable});
+    pid_t process =
+        process_start(&(ProcessPlan){&words, program.s, job->input, .output = nowhere,
+                                     .socket = ends[1], .variables = {variable, mark.s}});
     if (!process)
         error_set(&summary->stop, ERROR_UNSUPPORTED, "cannot start '%.300s': %s", program.s,
                   strerror(errno));
@@ -147,8 +169,9 @@ void program_run(const RunJob *job, RunSummary *summary) {
     if (ends[1])
         close(ends[1]);
     Watch watch = {job, summary, ends[0]};
+    summary->has_started = process;
     if (process)
-        follow(&watch, process, config.deadline);
+        follow(&watch, process, mark.s, config.deadline);
     if (watch.socket >= 0)
         close(watch.socket);
 }

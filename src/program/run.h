@@ -7,7 +7,7 @@ typedef struct {
     const ProgramArgs *args;
     const Build *build;
     bool is_simulated;
-    RuntimeConfig config; // but for the folder, the modules and the deadline
+    RuntimeConfig config; // its folder, modules and deadline are filled in later
     double seconds;       // that it may take, or 0
     const char *input;    // a file; NULL for our own
     bool is_quiet;        // its output is dropped
@@ -15,5 +15,5 @@ typedef struct {
     Listener listener;
 } RunJob;
 
-// The journal says how it ended. The caller frees it, before the line.
+// The summary says how the program ended. The caller frees it, before freeing the job's args.
 void program_run(const RunJob *job, RunSummary *summary);

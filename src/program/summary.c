@@ -2,6 +2,7 @@
 
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 static const char *keep_name(RunSummary *summary, const char *name) {
@@ -52,8 +53,8 @@ static void add_counts(RunSummary *summary, LaunchRecord *record) {
     group->block_varies |= !dim3_equal(group->block, record->block);
     group->has_error |= findings_have_error(&record->inspection.findings);
     counts_add(&group->counts, counts);
-    summary->launch_count = record->number;
-    summary->is_sampled |= !counts_are_exact(counts);
+    summary->launch_count = MAX(summary->launch_count, record->number);
+    summary->is_sampled |= record->is_sampled;
 }
 
 static Finding *find_earlier(const RunSummary *summary, const Finding *finding) {
@@ -88,9 +89,14 @@ static void add_findings(RunSummary *summary, LaunchRecord *record) {
     findings->count = kept;
 }
 
-void summary_add(RunSummary *summary, Packet *launch) {
+bool summary_add(RunSummary *summary, Packet *launch) {
     Arena passing = {0};
-    LaunchRecord record = records_unpack_launch(launch, &passing);
+    LaunchRecord record;
+    if (!records_unpack_launch(launch, &passing, &record)) {
+        inspection_free(&record.inspection);
+        arena_free(&passing);
+        return false;
+    }
     if ((record.kernel = keep_name(summary, record.kernel)))
         add_counts(summary, &record);
     add_findings(summary, &record);
@@ -100,6 +106,7 @@ void summary_add(RunSummary *summary, Packet *launch) {
     else
         inspection_free(&record.inspection);
     arena_free(&passing);
+    return true;
 }
 
 void summary_free(RunSummary *summary) {
@@ -125,20 +132,37 @@ int summary_count_findings(const RunSummary *summary, bool errors) {
     return count;
 }
 
+static Text crash_account(CrashCause cause) {
+    struct rlimit stack = {0};
+    getrlimit(RLIMIT_STACK, &stack);
+    switch (cause) {
+    case CRASH_NULL_POINTER: return text_format(". It used a null pointer");
+    case CRASH_STACK_OVERFLOW:
+        return text_format(". Its stack overflowed, limit %s: allocate large arrays with malloc, "
+                           "and check any recursion",
+                           text_bytes(stack.rlim_cur).s);
+    case CRASH_DEVICE_POINTER:
+        return text_format(". Host code can't read or write through a pointer from cudaMalloc");
+    default: return (Text){0};
+    }
+}
+
 Text summary_run_error(const RunSummary *summary) {
+    bool has_exited = WIFEXITED(summary->status);
     if (!summary->has_ended || summary->status == 0 ||
-        (summary->is_sampled && WIFEXITED(summary->status)))
+        (summary->is_sampled && (has_exited || WTERMSIG(summary->status) == SIGABRT)))
         return (Text){0};
-    if (WIFEXITED(summary->status))
+    if (has_exited)
         return text_format("the program ended with status %d", WEXITSTATUS(summary->status));
-    int cause = WTERMSIG(summary->status);
-    return text_format("the program crashed in its host code (%s)%s", strsignal(cause),
-                       cause == SIGSEGV || cause == SIGBUS
-                           ? ". Host code can't read or write through a pointer from cudaMalloc"
-                           : "");
+    if (WTERMSIG(summary->status) == SIGKILL)
+        return text_format("the program was killed; the machine may have run out of memory");
+    return text_format("the program crashed in its host code (%s)%s",
+                       strsignal(WTERMSIG(summary->status)), crash_account(summary->crash).s);
 }
 
 Text summary_stop_reason(const RunSummary *summary) {
-    return summary->has_ended ? summary_run_error(summary)
-                              : text_format("%s", summary->stop.message);
+    if (summary->has_ended)
+        return summary_run_error(summary);
+    return text_format("%s", *summary->stop.message ? summary->stop.message
+                                                    : "the program did not run to its end");
 }

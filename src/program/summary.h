@@ -3,7 +3,7 @@
 
 #include "program/locator.h"
 
-// After so many, a launch is kept only if it has a new finding, and then only as many again.
+// This many launches are kept. Up to as many more are kept if they have a new finding.
 enum { SUMMARY_MOST_LAUNCHES = 1000 };
 
 // All the launches of one kernel from one line.
@@ -25,10 +25,11 @@ typedef struct {
     Party line;
 } Worst;
 
-// Zero is empty, once it has its places.
+// With its locator set and the rest zero, it is empty.
 typedef struct {
     SourceLocator locator;
-    // A finding that repeats is counted where it first came. Those with no kernel are calls.
+    // A finding that repeats is counted in the first record that had it. A record with no kernel is
+    // a call of the runtime.
     ARRAY(LaunchRecord) records;
     int64_t launch_count;
     ARRAY(LaunchGroup) groups;
@@ -37,19 +38,24 @@ typedef struct {
     bool is_sampled; // some launch ran only some of its blocks
     Words names;
     Packet capture;
-    int status;     // as from waitpid
-    bool has_ended; // by itself
-    Error stop;     // why it has not
+    int status; // as from waitpid
+    CrashCause crash;
+    bool has_started;
+    bool has_ended; // by itself, whether well or badly
+    Error stop;     // why it was stopped or never started, if it has not ended
 } RunSummary;
 
-void summary_add(RunSummary *summary, Packet *launch);
+// Adds a RECORD_LAUNCH. It fails if the record is damaged.
+bool summary_add(RunSummary *summary, Packet *launch);
 void summary_free(RunSummary *summary);
 
 int summary_count_findings(const RunSummary *summary, bool errors);
 
-// How the program came to grief, or empty if it ended with status 0 or was stopped. After a
-// sample its status says nothing, since its own checks must fail.
+// Describes a bad exit status or a crash. It is empty if the program ended with status 0, or was
+// stopped. After --sample the outputs are incomplete, so a bad status or a failed assert is no
+// error.
 Text summary_run_error(const RunSummary *summary);
 
-// That, or why it was stopped.
+// The run error if the program has ended, and otherwise why it was stopped. It is empty only after
+// a run that went well.
 Text summary_stop_reason(const RunSummary *summary);

@@ -3,6 +3,7 @@
 #include "ptx/parser.h"
 
 #include "base/text.h"
+#include "ptx/mangling.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -99,6 +100,11 @@ static uint64_t read_value(Reader *info, uint64_t form, Reader *block) {
     }
 }
 
+static const char *read_name(Parser *parser, Reader block) {
+    return ptx_unescape_name(arena_string(
+        &parser->module->arena, (const char *)block.bytes + block.at, block.end - block.at));
+}
+
 static void read_attributes(Parser *parser, Reader *info, Reader layout, Entry *entry) {
     for (uint64_t attribute; (attribute = read_leb(&layout));) {
         Reader block = {0};
@@ -106,9 +112,7 @@ static void read_attributes(Parser *parser, Reader *info, Reader layout, Entry *
         switch (attribute) {
         case AT_NAME:
             if (block.bytes)
-                entry->name =
-                    arena_string(&parser->module->arena, (const char *)block.bytes + block.at,
-                                 block.end - block.at);
+                entry->name = read_name(parser, block);
             break;
         case AT_LOCATION:
             entry->has_location_list = !block.bytes;

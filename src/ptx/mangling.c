@@ -34,3 +34,18 @@ Text ptx_source_name(const char *symbol) {
     free(whole);
     return strlen(name.s) > LONGEST_NAME ? shortened(name) : name;
 }
+
+char *ptx_unescape_name(char *name) {
+    for (char *at = name; (at = strchr(at, '_')); at++) {
+        int digits = at[1] == 'u' ? 4 : at[1] == 'U' ? 8 : 0;
+        if (!digits || strspn(at + 2, "0123456789abcdef") < (size_t)digits)
+            continue;
+        Word letter = text_letter(strtoul(text_format("%.*s", digits, at + 2).s, NULL, 16));
+        size_t length = strlen(letter.s);
+        if (length < 2)
+            continue;
+        memmove(at + length, at + 2 + digits, strlen(at + 2 + digits) + 1);
+        memcpy(at, letter.s, length);
+    }
+    return name;
+}

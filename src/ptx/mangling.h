@@ -6,3 +6,7 @@
 // Returns a name such as "ns::tiled<16>" for a function's symbol, without its return type or
 // parameters. A symbol that is not mangled is returned as it is. A very long name is shortened.
 Text ptx_source_name(const char *symbol);
+
+// nvcc writes a letter outside ASCII as _u00f6 or _U0001d465. This turns those back into UTF-8, in
+// place, and returns the name.
+char *ptx_unescape_name(char *name);

@@ -1,5 +1,5 @@
-// What passes between warpglass and the stand-in runtime in a user's program: orders one way, and
-// then a stream of records the other. Each is sent as it happens, so a crash loses none.
+// What passes between warpglass and the stand-in runtime in a user's program. warpglass sends a
+// configuration, and the runtime sends back a record of each event at once, so a crash loses none.
 #pragma once
 
 #include "analysis/inspect.h"
@@ -30,7 +30,16 @@ typedef enum {
     RECORD_NOTE,     // a string
     RECORD_STOP,     // an Error, after which the program ends itself
     RECORD_CAPTURE,  // see capture_record.h
+    RECORD_CRASH,    // a CrashCause, just before the program dies of a bad access
 } RecordKind;
+
+typedef enum {
+    CRASH_UNKNOWN,
+    CRASH_NULL_POINTER,
+    CRASH_STACK_OVERFLOW,
+    CRASH_DEVICE_POINTER,
+    CRASH_CAUSES
+} CrashCause;
 
 typedef struct {
     int64_t number;
@@ -49,9 +58,11 @@ typedef struct {
     Dim3 grid, block;
     Site site;
     Inspection inspection;
+    bool is_sampled; // --sample left some of its blocks out
 } LaunchRecord;
 
 Packet records_pack_launch(const LaunchRecord *launch);
 
-// Its strings are in the arena, and the caller frees its inspection.
-LaunchRecord records_unpack_launch(Packet *packet, Arena *arena);
+// The record's strings are put in the arena, and the caller frees its inspection. This fails if the
+// record makes no sense, as it may not when the program has written over the runtime's memory.
+bool records_unpack_launch(Packet *packet, Arena *arena, LaunchRecord *launch);

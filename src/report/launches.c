@@ -1,5 +1,6 @@
 #include "report/launches.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 const char *const report_access_names[ACCESS_KINDS] = {NULL, "load", "store", "atomic"};
@@ -56,9 +57,10 @@ static json_t *dim3_json(Dim3 value) {
 
 json_t *report_counts_json(const Report *report, const Counts *counts) {
     json_t *object = json_pack(
-        "{sb s{sIsI} s{sIsIsI} s{sIsIsIsI}}", "exact", counts_are_exact(counts), "blocks", "total",
-        (json_int_t)counts->blocks, "run", (json_int_t)counts->blocks_run, "threads", "total",
-        (json_int_t)counts->threads.total, "idle", (json_int_t)counts->threads.idle, "no_output",
+        "{sb sb s{sIsI} s{sIsIsI} s{sIsIsIsI}}", "exact", counts_are_exact(counts), "cut_short",
+        counts->is_cut_short, "blocks", "total", (json_int_t)counts->blocks, "run",
+        (json_int_t)counts->blocks_run, "threads", "total", (json_int_t)counts->threads.total,
+        "idle", (json_int_t)counts->threads.idle, "no_output",
         (json_int_t)counts->threads.no_output, "warps", "total", (json_int_t)counts->warps.total,
         "full", (json_int_t)counts->warps.full, "divergent", (json_int_t)counts->warps.divergent,
         "idle", (json_int_t)counts->warps.idle);
@@ -87,18 +89,20 @@ static json_t *party_json(const LaunchReport *launch, const Finding *finding, co
 
 json_t *report_finding_json(const Report *report, const LaunchReport *launch, int index,
                             const Finding *finding) {
-    Text message = finding_account(finding, launch->grid, launch->block);
-    text_append(&message, " %s", finding_advice(finding).s);
-    return json_pack(
+    char *message = memory_format("%s %s", finding_account(finding, launch->grid, launch->block).s,
+                                  finding_advice(finding).s);
+    json_t *object = json_pack(
         "{ss ss so ss si so sI ss ss* so* so*}", "kind", finding_kind_name(finding->kind),
         "severity", finding_is_error(finding) ? "error" : "warning", "launch",
         index < 0 ? json_null() : json_integer(index), "file",
         report_path(report, finding->party.path), "line", finding->party.line, "other_line",
         finding->other.line ? json_integer(finding->other.line) : json_null(), "count",
-        (json_int_t)finding->count, "message", text_mend(message.s), "element",
+        (json_int_t)finding->count, "message", text_mend(message), "element",
         finding->element.shape.bytes ? element_name(&finding->element).s : NULL, "by",
         party_json(launch, finding, &finding->party), "other_by",
         party_json(launch, finding, &finding->other));
+    free(message);
+    return object;
 }
 
 json_t *report_json(const Report *report) {

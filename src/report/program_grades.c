@@ -99,18 +99,22 @@ static Text first_error(const RunSummary *summary, const char *kernel) {
 static void judge_kernel(TestSuite *suite, const char *source, const RunSummary *summary,
                          int index) {
     const char *kernel = summary->groups.items[index].kernel;
-    bool has_error = false;
+    bool has_error = false, is_cut_short = false;
     for (int i = 0; i < summary->groups.count; i++) {
         if (summary->groups.items[i].kernel == kernel && i < index)
             return;
-        has_error |=
-            summary->groups.items[i].kernel == kernel && summary->groups.items[i].has_error;
+        if (summary->groups.items[i].kernel != kernel)
+            continue;
+        has_error |= summary->groups.items[i].has_error;
+        is_cut_short |= summary->groups.items[i].counts.is_cut_short;
     }
     Text failure = first_error(summary, kernel);
-    *ARRAY_PUSH(&suite->list) = (TestCase){
-        source, text_format("%.400s has no errors", kernel),
-        has_error && !*failure.s ? text_format("It has the same error as an earlier kernel.")
-                                 : failure};
+    if (!*failure.s && (has_error || is_cut_short))
+        failure =
+            text_format("%s", has_error ? "It has the same error as an earlier kernel."
+                                        : "A launch was cut short, so not all of it was checked.");
+    *ARRAY_PUSH(&suite->list) =
+        (TestCase){source, text_format("%.400s has no errors", kernel), failure};
 }
 
 TestSuite program_test_suite(const RunSummary *summary, Limits limits) {
@@ -118,7 +122,7 @@ TestSuite program_test_suite(const RunSummary *summary, Limits limits) {
     TestSuite suite = {"the simulator"};
     *ARRAY_PUSH(&suite.list) = (TestCase){source, text_format("it compiles and runs to its end"),
                                           summary_stop_reason(summary)};
-    if (summary->stop.code == ERROR_COMPILE)
+    if (!summary->has_started)
         return suite;
     *ARRAY_PUSH(&suite.list) = (TestCase){source, text_format("its calls of the runtime are valid"),
                                           first_error(summary, NULL)};

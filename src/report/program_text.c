@@ -82,7 +82,9 @@ static void print_groups(FILE *stream, RunSummary *summary) {
                 ratio(global.pieces, global.requests, 1, "").s,
                 shared.requests ? text_count(traffic_excess(shared)).s : "-",
                 ratio(work->branches.divergent, work->branches.executed, 100, "%").s,
-                counts_are_exact(&group->counts) ? "" : "  estimated");
+                group->counts.is_cut_short         ? "  cut short"
+                : counts_are_exact(&group->counts) ? ""
+                                                   : "  estimated");
     }
     if (shown < summary->groups.count)
         fprintf(stream, "and %d more, which --report lists\n", summary->groups.count - shown);

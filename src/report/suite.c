@@ -3,6 +3,7 @@
 #include "base/output.h"
 #include "report/launches.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 int suite_failed(const TestSuite *suite) {
@@ -50,16 +51,30 @@ json_t *suite_json(const TestSuite *suite) {
                      suite->list.count - failed, "failed", failed, "cases", cases);
 }
 
-static void print_attribute(FILE *stream, const char *name, const char *value) {
-    fprintf(stream, " %s=\"", name);
-    Text mended = text_format("%s", value);
-    for (const unsigned char *c = (const unsigned char *)text_mend(mended.s); *c; c++) {
+static void print_escaped(FILE *stream, const char *value) {
+    char *mended = text_mend(memory_format("%s", value));
+    for (const unsigned char *c = (const unsigned char *)mended; *c; c++) {
         if (strchr("<>&\"\n\t", *c))
             fprintf(stream, "&#%d;", *c);
         else
             fputc(*c, stream);
     }
+    free(mended);
+}
+
+static void print_attribute(FILE *stream, const char *name, const char *value) {
+    fprintf(stream, " %s=\"", name);
+    print_escaped(stream, value);
     fputc('"', stream);
+}
+
+// GitLab keeps only one case of each name, so a name that repeats gets a number.
+static Text unique_name(const TestSuite *suite, const TestCase *test_case) {
+    int earlier = 0;
+    for (const TestCase *other = suite->list.items; other < test_case; other++)
+        earlier += strcmp(other->name.s, test_case->name.s) == 0 &&
+                   strcmp(other->group, test_case->group) == 0;
+    return earlier ? text_format("%.480s (%d)", test_case->name.s, earlier + 1) : test_case->name;
 }
 
 static bool print_junit(FILE *stream, const void *data) {
@@ -72,12 +87,14 @@ static bool print_junit(FILE *stream, const void *data) {
         const TestCase *test_case = &suite->list.items[i];
         fputs("    <testcase", stream);
         print_attribute(stream, "classname", test_case->group);
-        print_attribute(stream, "name", test_case->name.s);
+        print_attribute(stream, "name", unique_name(suite, test_case).s);
         fprintf(stream, " time=\"%.6f\">", test_case->seconds);
         if (*test_case->failure.s) {
             fputs("<failure", stream);
             print_attribute(stream, "message", test_case->failure.s);
-            fputs("/>", stream);
+            fputc('>', stream); // some readers show the attribute, and others the content
+            print_escaped(stream, test_case->failure.s);
+            fputs("</failure>", stream);
         }
         fputs("</testcase>\n", stream);
     }

@@ -87,7 +87,7 @@ void capturing_send(Capturing *capturing, const UserKernel *kernel, const SimLau
                              launch->params,
                              {module->ptx[0]->variables.count, module->ptx[1]->variables.count},
                              {module->loaded[0].addresses, module->loaded[1].addresses},
-                             !counts_are_exact(&record->inspection.counts)};
+                             record->is_sampled};
     uint64_t bytes = list_regions(capturing, launch, &capture);
     Error error = {0};
     if (bytes > CAPTURE_MOST_BYTES || !backup_is_whole(capturing->backup))

@@ -23,6 +23,8 @@ EXPORT cudaError_t cudaDeviceSynchronize(void) {
 
 EXPORT cudaError_t cudaDeviceReset(void) {
     Runtime *runtime = runtime_enter();
+    if (runtime->is_late_fork)
+        return runtime_leave(runtime, runtime_lasting_error(runtime));
     runtime_wait(runtime);
     modules_reset(runtime);
     runtime->handles.count = 0;

@@ -10,7 +10,7 @@
 #define PROGRESS_SECONDS 0.2
 
 // A kernel's launches are checked in the -G form until they have run this many warp instructions.
-// Each counts for the least at least, which is what setting one up costs.
+// Setting up a launch has a cost too, so even the smallest counts as LEAST_DEBUG_WORK.
 enum { DEBUG_ALLOWANCE = 5 * INSPECT_DEBUG_BUDGET, LEAST_DEBUG_WORK = 20000 };
 
 typedef struct {
@@ -60,7 +60,7 @@ static void note_bad_access(void *self, const SimFault *fault) {
     pthread_mutex_unlock(&execution->lock);
 }
 
-// With bounds checks alone.
+// Runs the launch with bounds checks, but with no counts and no search for races.
 static void run_plainly(Execution *execution) {
     SimLaunch launch = execution->job.launch;
     Inspection *result = execution->result;
@@ -142,6 +142,15 @@ static Error ending_of(const LaunchRecord *record, const SimKernel *linked, Erro
     return error;
 }
 
+// Records whether the counts cover the whole launch. A fault or the time limit may have ended it.
+static void note_coverage(LaunchRecord *record, int64_t blocks_done) {
+    Counts *counts = &record->inspection.counts;
+    record->is_sampled = counts->blocks_run < counts->blocks;
+    counts->is_cut_short =
+        blocks_done < counts->blocks_run || record->inspection.fault.kind > SIM_FAULT_MISALIGNED;
+    counts->blocks_run = MIN(counts->blocks_run, blocks_done);
+}
+
 void execution_run(Runtime *runtime, UserKernel *kernel, LaunchRecord *record,
                    const uint8_t *params, uint32_t shared_bytes) {
     const RuntimeConfig *config = &runtime->config;
@@ -163,6 +172,7 @@ void execution_run(Runtime *runtime, UserKernel *kernel, LaunchRecord *record,
     RepeatTest test = repeats_test(&kernel->repeat, launch, runtime);
     if (test.is_known && !execution.capturing) {
         record->inspection = kernel->repeat.inspection;
+        record->is_sampled = !counts_are_exact(&record->inspection.counts);
         runtime_send(runtime, records_pack_launch(record));
         return;
     }
@@ -173,8 +183,9 @@ void execution_run(Runtime *runtime, UserKernel *kernel, LaunchRecord *record,
         CLAMP(record->inspection.counts.work.instructions, LEAST_DEBUG_WORK, INSPECT_DEBUG_BUDGET);
     runtime_buffer_output(runtime, &output);
     runtime->pending = error_of(&record->inspection.fault);
+    note_coverage(record, atomic_load(&execution.blocks_done));
     runtime_send(runtime, records_pack_launch(record));
-    if (!counts_are_exact(&record->inspection.counts) && !runtime->has_told_of_sample) {
+    if (record->is_sampled && !runtime->has_told_of_sample) {
         runtime_note(runtime,
                      "with --sample only some blocks run, so the program's outputs are incomplete");
         runtime->has_told_of_sample = true;

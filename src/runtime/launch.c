@@ -53,8 +53,8 @@ static cudaError_t launch(Runtime *runtime, UserKernel *kernel, const Configurat
         return kernel ? cudaErrorInvalidResourceHandle : cudaErrorInvalidDeviceFunction;
     if (runtime->pending) // the device has failed, though the program doesn't know yet
         return cudaSuccess;
-    LaunchRecord record = {++runtime->launches, kernel->name.s, sides_of(how->grid),
-                           sides_of(how->block), how->site};
+    LaunchRecord record = {atomic_fetch_add(&runtime->family->launches, 1) + 1, kernel->name.s,
+                           sides_of(how->grid), sides_of(how->block), how->site};
     Error error;
     cudaError_t result = check(runtime, kernel, how, &error);
     if (result) {

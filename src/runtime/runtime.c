@@ -1,11 +1,15 @@
 // The runtime's state, its errors, and its line to warpglass.
 #include "runtime/runtime.h"
 
+#include "runtime/crash.h"
+
+#include <errno.h>
 #include <execinfo.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -20,6 +24,35 @@ static void tell_of_lost_output(void) {
         runtime_note(&the_runtime,
                      "the program ended without waiting for the device, so what its last kernel "
                      "printed is lost, as it may be on a GPU: add cudaDeviceSynchronize()");
+}
+
+static ProcessFamily *open_family(void) {
+    ProcessFamily *family =
+        mmap(NULL, sizeof *family, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (family == MAP_FAILED)
+        abort();
+    pthread_mutexattr_t kind;
+    pthread_mutexattr_init(&kind);
+    pthread_mutexattr_setpshared(&kind, PTHREAD_PROCESS_SHARED);
+    pthread_mutexattr_setrobust(&kind, PTHREAD_MUTEX_ROBUST); // its holder may be killed
+    pthread_mutex_init(&family->sending, &kind);
+    pthread_mutexattr_destroy(&kind);
+    return family;
+}
+
+static void before_fork(void) {
+    pthread_mutex_lock(&the_runtime.lock);
+}
+
+static void after_fork_in_parent(void) {
+    pthread_mutex_unlock(&the_runtime.lock);
+}
+
+// The child has a new thread, which does not own the lock, and none of the parent's other threads.
+static void after_fork_in_child(void) {
+    the_runtime.lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    the_runtime.is_late_fork = the_runtime.is_initialized;
+    the_runtime.unflushed.text.count = the_runtime.unflushed.errors.count = 0;
 }
 
 static void start(Runtime *runtime) {
@@ -41,7 +74,10 @@ static void start(Runtime *runtime) {
     runtime->limits[cudaLimitStackSize] = 1024;
     runtime->limits[cudaLimitPrintfFifoSize] = SIM_MOST_OUTPUT_BYTES;
     runtime->limits[cudaLimitMallocHeapSize] = 8 << 20;
+    runtime->family = open_family();
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
     atexit(tell_of_lost_output);
+    crash_watch(runtime);
 }
 
 Runtime *runtime_enter(void) {
@@ -55,6 +91,16 @@ cudaError_t runtime_leave(Runtime *runtime, cudaError_t result) {
     last_error = result ? result : last_error;
     pthread_mutex_unlock(&runtime->lock);
     return result;
+}
+
+cudaError_t runtime_lasting_error(Runtime *runtime) {
+    runtime->is_initialized = true;
+    if (runtime->is_late_fork && runtime->sticky != cudaErrorInitializationError) {
+        runtime_blame(runtime, "This process was forked after its parent had used CUDA, so all its "
+                               "CUDA calls fail. Fork before the first CUDA call.");
+        runtime->sticky = runtime->pending = cudaErrorInitializationError;
+    }
+    return runtime->sticky;
 }
 
 static void flush_output(Runtime *runtime) {
@@ -106,7 +152,13 @@ static _Noreturn void end_program(void) {
 }
 
 void runtime_send(Runtime *runtime, Packet packet) {
-    if (!packet_send(&packet, runtime->socket))
+    pthread_mutex_t *sending = &runtime->family->sending;
+    if (pthread_mutex_lock(sending) == EOWNERDEAD)
+        pthread_mutex_consistent(sending);
+    bool is_sent = packet_send(&packet, runtime->socket);
+    pthread_mutex_unlock(sending);
+    free(packet.bytes);
+    if (!is_sent)
         end_program();
 }
 

@@ -66,9 +66,18 @@ typedef struct {
     double time;
 } Handle;
 
+// In memory that a program shares with all the processes that it forks.
+typedef struct {
+    pthread_mutex_t sending; // so that their records never mix
+    atomic_llong launches;
+} ProcessFamily;
+
 typedef struct {
     pthread_mutex_t lock;
     int socket;
+    ProcessFamily *family;
+    bool is_initialized; // a call has been made, which on a GPU creates a context
+    bool is_late_fork;   // this process was forked after that, and so can't use the device
     RuntimeConfig config;
     GpuInfo gpu;
     SimMemory *memory;
@@ -79,13 +88,12 @@ typedef struct {
     ARRAY(UserSymbol) symbols;
     ARRAY(Handle) handles; // of streams and events
     size_t limits[8];
-    int64_t launches;
     cudaError_t pending, sticky;
     SimOutput unflushed;
     bool has_told_of_times, has_told_of_sample;
 } Runtime;
 
-// Takes the lock. The first call reads the orders.
+// Takes the lock. The first call reads the configuration.
 Runtime *runtime_enter(void);
 
 // Keeps an error for cudaGetLastError, and drops the lock.
@@ -97,10 +105,13 @@ void runtime_buffer_output(Runtime *runtime, SimOutput *output);
 // Waits for the device: prints what it has printed, and returns its error.
 cudaError_t runtime_wait(Runtime *runtime);
 
-// The body of a call, which has `runtime`. After an error that sticks, none does anything.
+// The error with which every call now fails, or cudaSuccess.
+cudaError_t runtime_lasting_error(Runtime *runtime);
+
+// The body of a call, in which `runtime` is defined. After a lasting error it is not evaluated.
 #define CALL(result)                                                                               \
     Runtime *runtime = runtime_enter();                                                            \
-    return runtime_leave(runtime, runtime->sticky ? runtime->sticky : (result))
+    return runtime_leave(runtime, runtime_lasting_error(runtime) ? runtime->sticky : (result))
 
 #define WAITING_CALL(result) CALL(runtime_wait(runtime) ? runtime->sticky : (result))
 

@@ -113,8 +113,8 @@ void check_vectors(Trial *trial) {
     for (int i = 1; i <= SCENE_WIDEST_TILE; i++)
         tiles[i] = (Dim3){i, i, 1};
     check_scene(trial, settings_default(&transpose_scene), tiles, matrices + 3, transposed);
-    check_scene(trial, settings_default(&transpose_scene), tiles + SCENE_WIDEST_TILE, matrices,
-                transposed);
+    check_scene(trial, settings_default(&transpose_scene), tiles + SCENE_WIDEST_TILE,
+                (const Dim3[]){matrices[0], matrices[1], matrices[2], {0}}, transposed);
     check_numbers(trial, 1);
     check_numbers(trial, 257);
 }

@@ -117,9 +117,24 @@ static void tell_of_route(Viewer *viewer, State *state) {
     fprintf(stderr, "warpglass: %s\n", state->notice.s);
 }
 
+void viewer_check_text(Viewer *viewer, Face face, const char *text) {
+    size_t known = strlen(viewer->undrawable.s);
+    font_find_missing(viewer->fonts, face, text, &viewer->undrawable);
+    if (viewer->undrawable.s[known])
+        fprintf(stderr,
+                "warpglass: warning: the fonts cannot draw %s, in \"%s\". They cover Latin, Greek "
+                "and Cyrillic.\n",
+                viewer->undrawable.s + known, text_mend(text_format("%s", text).s));
+}
+
 static bool update(Viewer *viewer, State *state, AppWait wait, Error *error) {
     tell_of_route(viewer, state);
-    return app_update(&viewer->app, state, status_of(viewer->route), wait, error);
+    bool fine = app_update(&viewer->app, state, status_of(viewer->route), wait, error);
+    const DrawList *draw = &viewer->app.frame.draw;
+    for (int i = 0; i < draw->items.count; i++)
+        if (draw->items.items[i].kind == DRAW_TEXT)
+            viewer_check_text(viewer, draw->items.items[i].type.face, draw->items.items[i].text);
+    return fine;
 }
 
 static AppWait usual_wait(const Viewer *viewer, const State *state) {

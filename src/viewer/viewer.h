@@ -14,6 +14,7 @@ typedef struct {
     bool has_fallen_back; // and the user has not been told yet
 
     Fonts *fonts;
+    Text undrawable; // the characters that the fonts lack, of which the user has been warned
     Renderer *renderer;
     Texels texels;
     App app;
@@ -25,6 +26,10 @@ void viewer_close(Viewer *viewer);
 
 // Stops all work and drops its results, so that what they were about can be freed.
 void viewer_forget(Viewer *viewer);
+
+// Warns on standard error of any characters in the text that the fonts cannot draw, once for each.
+// The text of every frame is checked like this.
+void viewer_check_text(Viewer *viewer, Face face, const char *text);
 
 // Draws at once, with whatever is ready. If it has to take a worse route, it says why in the
 // state's notice and on standard error.

@@ -244,12 +244,24 @@ static void on_close(void) {
     window->stage->viewer = NULL;
 }
 
+// The presenter is warned now, and not when the slide is on the screen.
+static void check_slides(Viewer *viewer, const Lesson *lesson) {
+    for (int i = 0; i < lesson->pages.count; i++) {
+        const Slide *slide = &lesson->pages.items[i].slide;
+        viewer_check_text(viewer, FACE_STRONG, slide->title.s);
+        viewer_check_text(viewer, FACE_TEXT, slide->question.s);
+        viewer_check_text(viewer, FACE_TEXT, slide->caption.s);
+    }
+}
+
 bool window_run(Stage *stage, Presentation *presentation, CaptureCache *captures, Error *error) {
     Window opened = {stage, &stage->state, presentation, error, {captures}};
     window = &opened;
     error->code = ERROR_NONE;
     // Whatever the options said, a lecture must not end because the GPU failed.
     stage->viewer->may_copy = stage->viewer->may_simulate = true;
+    if (presentation)
+        check_slides(stage->viewer, &presentation->lesson);
     glutDisplayFunc(on_display);
     glutReshapeFunc(on_reshape);
     glutKeyboardFunc(on_key);
