@@ -29,7 +29,7 @@ Excerpt source_function(const char *path, const char *name) {
     return excerpt;
 }
 
-// A directive or a blank line within a body ends nothing.
+// A preprocessor directive or a blank line inside a function's body does not end the definition.
 Excerpt source_around(const char *path, int line) {
     Excerpt excerpt = whole_file(path);
     bool in_body = false;

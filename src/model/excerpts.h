@@ -1,37 +1,38 @@
-// Finds the lines of a source that are to be shown. Nothing here is freed.
+// Finds the lines of a source file that a view shows. The caller frees nothing that is returned.
 #pragma once
 
 #include "analysis/finding.h"
 #include "model/settings.h"
 
-// Some lines of a file, counted from 1. Its strings last as long as the file.
+// A range of a file's lines, counted from 1. Its strings stay valid for as long as the file does.
 typedef struct {
     const char *path;
     int first, last;
-    const char *text; // of the whole file
+    const char *text; // the text of the whole file
 } Excerpt;
 
-// The definition of the kernel that is launched.
+// Returns the definition of the kernel that the settings launch.
 Excerpt source_kernel(const Settings *settings);
 
-// The definition that a place of the launch's code is in.
+// Returns the definition of the function that contains a source location of the launch's code.
 Excerpt source_at(const Settings *settings, const PtxModule *module, PtxPlace place);
 
-// The embedded file that has the bug, if that is in the host's code, and otherwise the kernel.
+// Returns the path of an embedded file: the host code that has the bug, if the bug is in host code,
+// and otherwise the kernel's source.
 Text settings_source(const Settings *settings);
 
-// The first line of a bug in the host's code. Its line is 0 if there is no such bug.
+// Returns the file and first line of a bug in host code. The line is 0 if there is no such bug.
 Party settings_bug_line(const Settings *settings);
 
 // The functions below take the path of an embedded file.
 
-// The definition of a function, without the comment above it.
+// Returns the definition of the named function, without the comment above it.
 Excerpt source_function(const char *path, const char *name);
 
-// The definition that a line is in.
+// Returns the definition that contains `line`.
 Excerpt source_around(const char *path, int line);
 
-// The first line after that one which has the words, or 0.
+// Returns the number of the first line after line `after` that contains `words`, or 0 if none does.
 int source_find(const char *path, const char *words, int after);
 
 static inline int source_bug_line(const char *path) {

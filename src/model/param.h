@@ -1,13 +1,14 @@
-// A scene's own numbers, as options and under keys.
+// Reads, writes and changes a scene's parameters, for the options and keys that set them.
 #pragma once
 
 #include "model/scene.h"
 
-// Its place among the scene's parameters, or -1 if the scene has none of that name.
+// Returns the index of the named parameter, or -1 if the scene has no parameter of that name.
 int param_find(const Scene *scene, const char *name);
 
 bool param_read(Settings *settings, int index, const char *value, Error *error);
 Text param_write(const Settings *settings, int index);
 
-// A parameter whose values have names goes round from the last to the first.
+// Adds `change` to a parameter. If its values have names, it wraps around from the last to the
+// first; otherwise a change that leaves its range fails.
 bool param_change(Settings *settings, int index, int change, Error *error);

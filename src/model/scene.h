@@ -7,7 +7,7 @@
 #include "draw/box.h"
 #include "model/excerpts.h"
 
-// Later modules define these. A scene only passes them along.
+// Higher layers define these types. This module only passes pointers to them.
 typedef struct BufferLayout BufferLayout;
 typedef struct Comparer Comparer;
 typedef struct Frame Frame;
@@ -19,36 +19,37 @@ typedef struct {
     const char *key, *meaning;
 } Hint;
 
-// A deliberate mistake in a kernel. Its source says BUG: on the lines that differ.
+// A deliberate mistake in a kernel. In the source, "BUG:" marks the lines that differ from the
+// correct kernel.
 typedef struct {
     const char *name;
-    const char *summary;  // a sentence
+    const char *summary;  // one sentence on what goes wrong
     const char *files[8]; // by kernel: the copy that has the bug, or NULL if there is none
-    const char *host;     // in place of those: the embedded file of host code that has the bug
+    const char *host;     // for a bug in host code: its embedded file, in place of `files`
 } Bug;
 
-// A number that only one scene has. Its option has the same name.
+// A scene parameter: a number that only one scene has, set by the option of the same name.
 typedef struct {
     const char *name;
     int usual, least, most;
-    const char *const *names; // of its values from 1 on, if it has them; 0 is then `auto`
+    const char *const *names; // names for the values from 1 on, or NULL; with names, 0 is `auto`
 } SceneParam;
 
 // An option whose value the scene keeps in its own part of the state.
 typedef struct {
     const char *name;
     bool (*read)(SceneState *state, const char *value, Error *error);
-    Text (*write)(const SceneState *state); // empty leaves the option out
+    Text (*write)(const SceneState *state); // empty text leaves the option out of the command
 } SceneOption;
 
 // The hooks of a scene whose launch was recorded from a program, in place of running built-in
 // kernels. Nobody can choose the block or the size of such a launch, and it is always checked for
 // hazards.
 typedef struct {
-    const char *status; // where it ran, for the status line
+    const char *status; // says where the launch ran, for the status line
     // Fills the picture's buffers.
     bool (*upload)(Run *run, const Settings *settings, Error *error);
-    // Gives an instance its launch and its memory. `unload` follows, after a failure too.
+    // Sets up a SimInstance's launch and memory. `unload` is called later, even if this fails.
     bool (*load)(SimInstance *instance, const Settings *settings, KernelForm form, Error *error);
     void (*unload)(SimInstance *instance);
     Excerpt (*source_at)(const Settings *settings, const PtxModule *module, PtxPlace place);
@@ -61,12 +62,13 @@ typedef struct {
 struct Scene {
     const char *name, *summary;
     const char *const *kernels, *const *colors; // each list ends with NULL
-    int kernel;                                 // the defaults
+    int kernel; // the default kernel; the default block and size follow
     Dim3 block, size;
 
-    // What may be chosen:
-    const char *size_syntax;      // as the help shows it
-    int fewest_sides, most_sides; // in a size; a single number stands for the fewest, all equal
+    // What the user may choose:
+    const char *size_syntax; // as the help shows it
+    // How many dimensions a size may have. A single number means `fewest_sides` equal dimensions.
+    int fewest_sides, most_sides;
     int longest_side;
     bool has_square_blocks; // a block given as one number is a square
     bool has_flat_blocks;   // y must be 1
@@ -75,35 +77,35 @@ struct Scene {
     SceneParam params[MOST_SCENE_PARAMS];
     SceneOption option;
     int plain, better; // the two kernels that `t` switches between, if they differ
-    const Bug *bugs;   // ends with no name
-    bool (*check)(const Settings *settings, Error *error); // any limits of its own
-    bool (*is_tiled)(const Settings *settings);            // the kernel takes square blocks only
-    bool (*has_own_block)(const Settings *settings); // the kernel ignores the block of the settings
+    const Bug *bugs;   // the list ends with a bug that has no name
+    bool (*check)(const Settings *settings, Error *error); // checks the scene's own limits
+    bool (*is_tiled)(const Settings *settings);      // whether the kernel needs a square block
+    bool (*has_own_block)(const Settings *settings); // whether the kernel ignores settings->block
     void (*make_harmful)(Settings *settings);        // sets a size at which all its bugs show
-    // For a scene that is about another scene's kernel: the settings of that kernel.
+    // For a scene that describes another scene's kernel: returns the settings of that kernel.
     Settings (*underlying)(const Settings *settings);
 
     // What it launches:
     void (*plan)(const Settings *settings, Plan *plan);
     const Recording *recording;
-    int timed_sides[2];                        // the least and the largest at which a GPU times it
-    double (*flops)(const Settings *settings); // if its speed is told in FLOP/s and not in bytes/s
+    int timed_sides[2]; // the smallest and largest side of a size at which a GPU times the scene
+    double (*flops)(const Settings *settings); // set if speed is given in FLOP/s, not bytes/s
     Occupancy (*occupancy)(const Devices *devices,
                            const Settings *settings); // for lessons to quote
 
     // How it is drawn:
-    void (*draw)(Frame *frame); // the result view
-    Hint hints[10];             // for that view; they end with no key
+    void (*draw)(Frame *frame); // draws the result view
+    Hint hints[10];             // the result view's key hints; the list ends with a NULL key
     void (*set_title)(Frame *frame);
-    // Lays the buffers out, and leaves a spare box of at least that size.
+    // Lays the buffers out in `room`, and leaves a spare box that is at least as large as `spare`.
     void (*arrange)(Frame *frame, BufferLayout *layout, Box room, Point spare);
-    Dim3 (*default_cell)(const Settings *settings); // selected at first, in place of the first cell
+    Dim3 (*default_cell)(const Settings *settings); // the cell that is selected at first
     const char *running;    // the variable in which a thread adds up its output
-    const char *arithmetic; // what the timeline calls its arithmetic, in place of "compute"
-    // A card for the step view, which takes its room from the bottom of the column.
+    const char *arithmetic; // the timeline's word for arithmetic, in place of "compute"
+    // Draws an extra card in the step view, and cuts the space for it from the bottom of `column`.
     void (*cut_step_card)(Frame *frame, Box *column);
     const Comparer *comparer;
-    const View *views[3]; // that only this scene has; they end with NULL
+    const View *views[3]; // the views that only this scene has; the list ends with NULL
 };
 
 enum { SCENE_WIDEST_TILE = 32, MOST_SCENES = 12 };
@@ -114,11 +116,12 @@ typedef struct {
     const Scene *scenes[MOST_SCENES];
 } SceneTable;
 
-// The first named scene that passes the test, or NULL.
+// Returns the first named scene that passes `test`, or NULL.
 const Scene *scene_find(const SceneTable *table, bool (*test)(const Scene *scene));
 int scene_index(const SceneTable *table, const Scene *scene);
 
-// Fail, and name a scene that would do, unless this scene has bugs or a choice of values.
+// These fail unless the scene has bugs, or a choice of input values. The error names a scene that
+// does.
 bool scene_must_have_bugs(const SceneTable *table, const Scene *scene, Error *error);
 bool scene_must_have_values(const SceneTable *table, const Scene *scene, Error *error);
 
@@ -126,12 +129,12 @@ static inline bool scene_has_bugs(const Scene *scene) {
     return scene->bugs;
 }
 
-// What one number means as a size.
+// Returns the size that a single number stands for in this scene.
 static inline Dim3 scene_size_of(const Scene *scene, int side) {
     return (Dim3){side, scene->fewest_sides > 1 ? side : 1, scene->fewest_sides > 2 ? side : 1};
 }
 
-// The scene whose rules the block follows.
+// Returns the scene whose rules limit the block's shape: the underlying scene, if there is one.
 static inline const Scene *scene_for_block(const Settings *settings) {
     return settings_for_block(settings).scene;
 }

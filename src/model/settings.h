@@ -8,7 +8,7 @@ typedef struct Scene Scene;
 typedef enum { VALUES_WHOLE, VALUES_REAL } Values;
 
 enum { MOST_SCENE_PARAMS = 2 };
-enum { LAST_MILLISECOND = 3600 * 1000 - 1 }; // every drift repeats within the hour
+enum { LAST_MILLISECOND = 3600 * 1000 - 1 }; // the drifting inputs all repeat within an hour
 
 typedef struct {
     const Scene *scene;
@@ -17,8 +17,8 @@ typedef struct {
     Dim3 size; // in the order typed: width, height and depth, or M, K and N
     Values values;
     int milliseconds; // how far the inputs have drifted
-    int bug;          // 1 + its place among the scene's bugs, or 0 for none
-    bool inputs_only; // the main launch is left out
+    int bug;          // 1 + the bug's index in the scene's list, or 0 for the correct kernel
+    bool inputs_only; // only the inputs are filled; the main launch is not run
     int params[MOST_SCENE_PARAMS];
     const void *recorded; // the launch, if the scene has a Recording. The settings do not own it.
 } Settings;
@@ -26,41 +26,44 @@ typedef struct {
 Settings settings_default(const Scene *scene);
 bool settings_equal(const Settings *a, const Settings *b);
 
-// For facts that do not depend on the inputs' values.
+// Returns the settings with the time set to 0. A query whose answer does not depend on the inputs'
+// values uses these, so that the answer is reused while the inputs drift.
 Settings settings_at_time_zero(const Settings *settings);
 bool settings_differ_only_in_time(const Settings *a, const Settings *b);
 
 Settings settings_without_bug(const Settings *settings);
 
-// The same bug, at a size at which it does harm.
+// Returns settings with the same bug, at a size at which the bug does harm.
 Settings settings_harmful(const Settings *settings);
 
-// The settings whose scene has the rules for the block: those of the underlying scene, if there is
-// one.
+// Returns the settings that decide which blocks are allowed: those of the underlying scene if there
+// is one, and otherwise a copy of `settings`.
 Settings settings_for_block(const Settings *settings);
 bool settings_are_tiled(const Settings *settings);
 bool settings_have_own_block(const Settings *settings);
 
-// The block that is really launched.
+// Returns the block that is launched. It differs from settings->block if the kernel has its own.
 Dim3 settings_block(const Settings *settings);
 
-// These fail, with the reason, if the kernel or the program makes that choice itself.
+// These fail, with the reason, if the kernel or the user's program fixes the block or the size.
 bool settings_may_choose_block(const Settings *settings, Error *error);
 bool settings_may_choose_size(const Settings *settings, Error *error);
 
-// The block goes back to the usual one if other rules apply to it from now on.
+// Switches to another kernel. The block is reset to the default if the new kernel has its own
+// block, or has a different underlying scene.
 void settings_choose_kernel(Settings *settings, int kernel);
 
-// The variable in which a thread builds up its output, or NULL.
+// Returns the name of the variable in which a thread accumulates its output, or NULL.
 const char *settings_running(const Settings *settings);
 
-// Holds settings against every limit. The functions below need settings that pass.
+// Checks the settings against every limit. The functions below need settings that pass this check.
 bool settings_check(const Settings *settings, Error *error);
 
 Plan settings_plan(const Settings *settings);
 
-// The cells under the launch's threads, those past the edge included.
+// Returns how many cells the main launch's threads cover in each dimension, including the cells
+// past the edge of the output.
 Dim3 settings_extent(const Settings *settings);
 
-// The zoom at which a few cells fill the view.
+// Returns the largest zoom allowed, at which a few cells fill the view.
 double settings_most_zoom(const Settings *settings);

@@ -28,7 +28,7 @@ static bool read_side(const char **text, int *side, Error *error) {
     if (number > INT_MAX)
         return error_set(error, ERROR_OVER_LIMIT, "%.*s is too large a number, limit %s",
                          (int)MIN(end - *text, 40), *text, text_count(INT_MAX).s);
-    // "1,024" may be meant as one number, and would pass for 1 by 24.
+    // Refuse leading zeros: "1,024" may be meant as one number, but would be read as 1 by 24.
     if (**text == '0')
         return error_set(error, ERROR_BAD_VALUE,
                          "write numbers without leading zeros or thousands commas");

@@ -5,8 +5,8 @@
 #include "base/error.h"
 #include "base/text.h"
 
-// "16x16", "16X16", "16,16" or "16×16", with up to three sides. Those left out are 1.
-// Returns how many were given, or 0.
+// Reads up to three dimensions, written as "16x16", "16X16", "16,16" or "16×16". Those left out are
+// 1. Returns how many were given, or 0 on an error.
 int values_sides(const char *text, Dim3 *sides, Error *error);
 Text values_format_sides(Dim3 sides, int count);
 
@@ -14,10 +14,11 @@ bool values_number(const char *text, double least, double most, double *number, 
 
 bool values_whole(const char *text, int least, int most, int *number, Error *error);
 
-// "x=3,y=1": each name is one of `letters`, and sets the number at the same place.
+// Reads named numbers such as "x=3,y=1". Each name is one of `letters`, and its value goes to the
+// same index of `numbers`.
 bool values_named(const char *text, const char *letters, double *numbers, Error *error);
 
-// One of a list that ends with NULL, in either case.
+// Finds `text` in a list of names that ends with NULL, ignoring case, and gives its index.
 bool values_choice(const char *text, const char *const *names, int *index, Error *error);
 int values_count(const char *const *names);
 Text values_format_choices(const char *const *names);
