@@ -5,7 +5,7 @@
 static void open_gpu(Devices *devices, DeviceChoice choice, int preferred) {
     devices->gpu_number = choice.is_numbered ? choice.number : MAX(preferred, 0);
     devices->gpu = gpu_open(devices->gpu_number, &devices->why_no_gpu);
-    Error later; // the first choice's reason is the one to give
+    Error later; // discarded: the user is told why the first GPU failed
     int count = devices->gpu || choice.is_numbered ? 0 : gpu_count(&later);
     for (int i = 0; i < count && !devices->gpu; i++) {
         devices->gpu = i == MAX(preferred, 0) ? NULL : gpu_open(i, &later);

@@ -11,12 +11,13 @@ typedef struct {
 
 typedef struct {
     Device *simulator;
-    Device *gpu; // NULL if there is none, and then `why_no_gpu` says so
+    Device *gpu; // NULL if there is no GPU, and then `why_no_gpu` gives the reason
     int gpu_number;
     Error why_no_gpu;
 } Devices;
 
-// With no number it tries `preferred` first, then the other GPUs. Only `auto` may end without one.
+// Opens the simulator and, unless the choice is DEVICE_SIM, a GPU. If the choice has no GPU number,
+// this tries `preferred` first and then the others. Finding no GPU is an error only for DEVICE_GPU.
 bool devices_open(Devices *devices, DeviceChoice choice, int preferred, Error *error);
 void devices_close(Devices *devices);
 

@@ -4,7 +4,8 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
-// Its header is no part of a small toolkit. Each call returns 0 on success.
+// The cuBLAS functions are declared here because a minimal CUDA toolkit lacks their header. Each
+// returns 0 on success.
 struct Cublas {
     void *handle;
     int (*create)(void **handle);
@@ -16,7 +17,8 @@ struct Cublas {
                 const float *beta, DevicePtr c, int c_type, int c_pitch, int sums, int algorithm);
 };
 
-// CUBLAS_COMPUTE_32F rules out TF32, which has a value of its own.
+// Values of cuBLAS's enums. CUBLAS_COMPUTE_32F does not allow TF32, which is a separate compute
+// type.
 enum { OP_N = 0, R_32F = 0, R_16F = 2, COMPUTE_32F = 68, GEMM_DEFAULT = -1 };
 
 Cublas *cublas_open(Error *error) {
@@ -53,7 +55,8 @@ bool cublas_isamin(Cublas *cublas, int n, DevicePtr x, int incx, int *index, Err
     return status == 0 || error_set(error, ERROR_GPU, "cublasIsamin failed: status %d", status);
 }
 
-// BLAS keeps matrices by columns, so it is asked for the transpose, B times A.
+// BLAS matrices are column-major, so cuBLAS sees each of ours transposed. Asking it for B times A
+// therefore gives A times B in row-major order.
 bool cublas_start_product(Cublas *cublas, DevicePtr c, DevicePtr a, DevicePtr b, Dim3 size,
                           bool in_halves, Error *error) {
     int m = size.x, k = size.y, n = size.z, type = in_halves ? R_16F : R_32F;

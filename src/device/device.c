@@ -1,10 +1,11 @@
-// Paces long launches, so that they can be watched and cancelled and never trip a watchdog.
+// Splits long launches into pieces, so that they report progress, can be cancelled, and are never
+// killed by a display's watchdog.
 #include "device/device.h"
 
 #define PIECE_SECONDS 0.01
-#define WATCHDOG_SECONDS 0.8 // under a second, with room for a wrong guess
+#define WATCHDOG_SECONDS 0.8 // below the watchdog's 1 s, in case an estimate is too low
 
-// So many turns of a loop, summed over lanes, take even a small GPU well under a second.
+// This many loop iterations, summed over all threads, take well under a second even on a small GPU.
 #define SAFE_GPU_TURNS ((int64_t)1 << 27)
 #define QUICK_SIM_TURNS ((int64_t)1 << 21)
 
@@ -27,7 +28,8 @@ static bool keep_going(DeviceWatch watch, Error *error) {
     return !cancel_poll(watch.cancel) || error_set(error, ERROR_CANCELLED, "cancelled");
 }
 
-// Times more and more of a launch's first blocks, until all of it is known to be short enough.
+// Checks that a launch will end before the watchdog kills it. It times more and more of the first
+// blocks, until the estimate for the whole grid is short enough or is clearly too long.
 static bool prove_short(Device *device, const Launch *launch, DeviceWatch watch, Error *error) {
     int64_t all = dim3_volume(launch->grid);
     for (int64_t blocks = MAX(SAFE_GPU_TURNS / turns_per_block(launch), 1); blocks < all;
@@ -39,7 +41,8 @@ static bool prove_short(Device *device, const Launch *launch, DeviceWatch watch,
         double seconds;
         if (!keep_going(watch, error) || !device_launch(device, &probe, &seconds, error))
             return false;
-        // Too high while the probe leaves part of the GPU empty, so a short probe is not final.
+        // This estimate is too high while the probe leaves some SMs idle, so a quick probe with a
+        // high estimate is followed by a larger probe.
         double expected = seconds * (double)all / (double)dim3_volume(probe.grid);
         if (expected < WATCHDOG_SECONDS)
             return true;
@@ -53,7 +56,8 @@ static bool prove_short(Device *device, const Launch *launch, DeviceWatch watch,
 }
 
 bool device_run(Device *device, const Launch *launch, DeviceWatch watch, Error *error) {
-    // The smallest piece: a block in the simulator, and on a GPU a band or the whole grid.
+    // The smallest piece is one block in the simulator. On a GPU it is one row of blocks if the
+    // launch has bands, and otherwise the whole grid.
     bool in_bands = device->is_gpu && launch->has_bands && launch->grid.z == 1;
     int64_t all = dim3_volume(launch->grid);
     int64_t unit = in_bands ? launch->grid.x : device->is_gpu ? all : 1;
@@ -75,7 +79,8 @@ bool device_run(Device *device, const Launch *launch, DeviceWatch watch, Error *
         done += blocks.count;
         if (watch.blocks_done)
             atomic_store(watch.blocks_done, done);
-        // The simulator can be cancelled within a piece, and needs enough blocks for its cores.
+        // The simulator gets longer pieces: it can be cancelled within a piece, and it needs enough
+        // blocks to keep its cores busy.
         double aim = device->is_gpu ? PIECE_SECONDS : 5 * PIECE_SECONDS;
         units = (int64_t)((double)units * MIN(aim / MAX(seconds, 1e-9), 4));
         units = MAX(units, device->is_gpu ? 1 : 16);

@@ -7,13 +7,14 @@
 
 typedef struct Device Device;
 
-// `rows` runs of `row_bytes`, which lie `pitch` apart on the device and end to end on the host.
+// A 2D range of memory: `rows` rows of `row_bytes` each. The rows start `pitch` bytes apart on the
+// device, and are contiguous on the host.
 typedef struct {
     DevicePtr start;
     size_t row_bytes, rows, pitch;
 } DeviceRange;
 
-// How to run a launch. Zero is all of it, unwatched.
+// Lets another thread cancel a launch and follow its progress. Either pointer may be NULL.
 typedef struct {
     Cancel *cancel;
     atomic_llong *blocks_done; // blocks below this number have finished
@@ -25,7 +26,8 @@ typedef struct {
     void (*free)(Device *device, DevicePtr pointer);
     bool (*upload)(Device *device, DevicePtr to, const void *from, size_t size, Error *error);
     bool (*download)(Device *device, void *to, DeviceRange from, Error *error);
-    // A GPU always runs the whole grid, and gives the time between two events.
+    // Runs the given blocks and gives the time taken. A GPU ignores `blocks`, runs the whole grid,
+    // and measures the time between two CUDA events.
     bool (*launch)(Device *device, const Launch *launch, SimBlocks blocks, DeviceWatch watch,
                    double *seconds, Error *error);
     void (*close)(Device *device);
@@ -34,12 +36,13 @@ typedef struct {
 struct Device {
     const DeviceOps *ops;
     bool is_gpu;
-    bool has_watchdog; // it drives a display, and long kernels are killed
+    bool has_watchdog; // the GPU drives a display, so the driver kills long kernels
     uint64_t memory_bytes;
     char name[128];
 };
 
-// The caller closes it, after freeing what it allocated. See gpu.h for the other kind.
+// Opens the simulator as a device; gpu.h opens a GPU. The caller frees its allocations and then
+// closes the device.
 Device *device_open_simulator(void);
 void device_close(Device *device);
 
@@ -67,10 +70,10 @@ static inline bool device_download(Device *device, void *to, DevicePtr from, siz
     return device_download_rows(device, to, (DeviceRange){from, size, 1, size}, error);
 }
 
-// One launch, for work that is known to be short. `seconds` may be NULL.
+// Runs the whole grid in one launch, for work that is known to be short. `seconds` may be NULL.
 bool device_launch(Device *device, const Launch *launch, double *seconds, Error *error);
 
 // Runs a launch of any length, in pieces of a few milliseconds where it can. On a GPU with a
-// watchdog, it fails with ERROR_TOO_SLOW sooner than start a piece that would take a second.
-// Some blocks may run twice, so the kernel's outputs must not be among its inputs.
+// watchdog, it fails with ERROR_TOO_SLOW instead of starting a piece that would take a second. Some
+// blocks may run twice, so the kernel's outputs must not be among its inputs.
 bool device_run(Device *device, const Launch *launch, DeviceWatch watch, Error *error);

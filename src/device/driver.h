@@ -5,7 +5,8 @@
 
 #include <cuda.h>
 
-// cudaGL.h needs GL's headers, which a build without the window doesn't have.
+// These are declared here because cudaGL.h needs OpenGL's headers, which a build without the window
+// doesn't have.
 CUresult cuGLGetDevices_v2(unsigned *count, CUdevice *devices, unsigned room, int which);
 CUresult cuGraphicsGLRegisterBuffer(CUgraphicsResource *resource, unsigned buffer, unsigned flags);
 enum { DRIVER_ALL_GL_DEVICES = 1 };
@@ -40,9 +41,10 @@ typedef struct {
     bool has_gl;
 } Driver;
 
-// Loads and initialises it, or fails with ERROR_NO_GPU. The library stays loaded for good.
+// Loads and initialises the driver, or fails with ERROR_NO_GPU. The library is never unloaded.
 bool driver_load(Driver *driver, Error *error);
 
-// True on success. Otherwise "<doing>: <the driver's words> (<its name for the error>)".
+// Returns true if `result` is CUDA_SUCCESS. Otherwise it sets the error's message to "<doing>: <the
+// driver's description> (<the error's name>)".
 bool driver_check(const Driver *driver, CUresult result, ErrorCode code, const char *doing,
                   Error *error);

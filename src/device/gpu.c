@@ -32,7 +32,8 @@ typedef struct {
     ARRAY(LoadedKernel) kernels;
 } Gpu;
 
-// Makes the GPU the calling thread's. If that fails, so will the call that follows.
+// Makes the GPU's context current on the calling thread. The result is not checked, because if this
+// fails then so does the next driver call.
 static const Driver *enter(Device *device) {
     Gpu *gpu = (Gpu *)device;
     gpu->driver.cuCtxSetCurrent(gpu->context);
@@ -127,7 +128,7 @@ static CUfunction find_kernel(Device *device, Kernel kernel, Error *error) {
     return function;
 }
 
-// Each argument that is a texture gets its object in place of its address, or 0 on failure.
+// Replaces the address in each texture argument with a new texture object, or with 0 on failure.
 static CUresult make_textures(const Driver *cu, Launch *launch) {
     CUresult result = CUDA_SUCCESS;
     for (LaunchArg *arg = launch->args; arg < launch->args + LAUNCH_MOST_ARGS; arg++) {
@@ -252,7 +253,8 @@ static bool start_gpu(Gpu *gpu, int index, Error *error) {
     result = result ? result : cu->cuDevicePrimaryCtxRetain(&gpu->context, gpu->handle);
     if (!driver_check(cu, result, ERROR_NO_GPU, gpu->device.name, error))
         return false;
-    // Whether this driver can run the embedded code shows only when some of it is loaded.
+    // Load one kernel now, since that is the only way to learn whether this driver can run the
+    // embedded code.
     enter(&gpu->device);
     return load_kernel(gpu, (Kernel){"index_map"}, error) ||
            error_set(error, ERROR_NO_GPU, "%s: %s", gpu->device.name, error->message);

@@ -1,4 +1,5 @@
-// NVIDIA GPUs: what they are, one as a device, and GL buffers mapped into its memory.
+// NVIDIA GPUs: their properties, opening one as a Device, and mapping OpenGL buffers into its
+// memory.
 #pragma once
 
 #include "device/device.h"
@@ -11,7 +12,7 @@ typedef struct {
     int constant_bytes, max_pitch, texture_alignment, multiprocessors;
     int shared_per_block, registers_per_block, warp_size, threads_per_block, threads_per_sm;
     int registers_per_sm, shared_per_sm, shared_on_request, shared_reserved;
-    int bus_bits, l2_bytes; // of a profile only
+    int bus_bits, l2_bytes; // set only by occupancy_profile, not by gpu_info
     Dim3 max_block, max_grid;
 } GpuInfo;
 
@@ -21,17 +22,17 @@ bool gpu_info(int index, GpuInfo *info, Error *error);
 Device *gpu_open(int index, Error *error);
 
 typedef struct {
-    int registers, shared_bytes; // a thread's, and a block's static ones
+    int registers, shared_bytes; // registers per thread, and static shared bytes per block
 } KernelUsage;
 
-// The driver's own account of a kernel, and of how many of its blocks an SM holds.
+// Asks the driver what resources a kernel uses, and how many of its blocks fit on one SM.
 bool gpu_occupancy(Device *gpu, const Launch *launch, KernelUsage *usage, int *blocks,
                    Error *error);
 
 const GpuInfo *gpu_info_of(const Device *gpu);
 
-// Makes a launch ready for gpu_start_launch: its textures and its shared memory. Release it
-// afterwards, after a failure too.
+// Prepares a launch for gpu_start_launch: creates its texture objects, and raises the kernel's
+// limit on dynamic shared memory if needed. Call gpu_release_launch afterwards, even if this fails.
 bool gpu_prepare_launch(Device *gpu, Launch *launch, Error *error);
 void gpu_release_launch(Device *gpu, const Launch *launch);
 
@@ -40,17 +41,19 @@ typedef bool (*GpuWork)(Device *gpu, const void *data, Error *error);
 bool gpu_start_launch(Device *gpu, const void *launch, Error *error);
 bool gpu_start_copy(Device *gpu, DevicePtr to, DevicePtr from, size_t size, Error *error);
 
-// Does the work so many times between two events, and gives the mean. `name` is for errors.
+// Runs `work` `times` times between two CUDA events, and gives the mean time. `name` is used in
+// error messages.
 bool gpu_time(Device *gpu, const char *name, GpuWork work, const void *data, int times,
               double *seconds, Error *error);
 
 bool gpu_fill(Device *gpu, DevicePtr to, uint8_t byte, size_t size, Error *error);
 
-// The GPU that draws the current GL context. Otherwise -1, and an error that says why.
+// Returns the index of the GPU that draws the current GL context, or -1 with an error that says why
+// there is none.
 int gpu_of_gl(Error *error);
 
-// A GL buffer that kernels write to. These run on the thread that has the GL context.
-// Unregister it before the buffer is resized or the context goes.
+// A GL buffer that kernels write to. Call the functions below on the thread that has the GL
+// context. Unregister the buffer before it is resized or the context is destroyed.
 typedef struct CUgraphicsResource_st GpuBuffer;
 GpuBuffer *gpu_register_buffer(Device *gpu, unsigned gl_buffer, Error *error);
 void gpu_unregister_buffer(Device *gpu, GpuBuffer *buffer);

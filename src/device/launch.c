@@ -42,7 +42,8 @@ Launch launch_band(const Launch *launch, int first_row, int rows) {
     return band;
 }
 
-// The bits of a place in the patch that tell a thread's cells apart.
+// Returns a mask of the bits of a cell's position in the patch that the thread's number does not
+// fix. Those bits choose among one thread's cells.
 static uint32_t own_bits(const Launch *launch) {
     uint32_t bits =
         (uint32_t)((launch->shares.rows - 1) << LAUNCH_ROW_BIT | (launch->shares.cols - 1));

@@ -9,8 +9,8 @@ typedef uint64_t DevicePtr;
 
 typedef struct {
     const char *name; // as in the source
-    const char *file; // kernels/FILE.cu, if that is not the same as the name
-    int tile, second; // its template's arguments, if it has them
+    const char *file; // FILE in kernels/FILE.cu, or NULL if that is the same as `name`
+    int tile, second; // the kernel's template arguments, or 0 where it has none
 } Kernel;
 
 enum { LAUNCH_MOST_ARGS = 8, LAUNCH_LARGEST_ARG = 56 };
@@ -18,8 +18,8 @@ enum { LAUNCH_MOST_ARGS = 8, LAUNCH_LARGEST_ARG = 56 };
 typedef struct {
     int size; // 0 ends the list
     int align;
-    int buffer;             // in a plan, 1 + the buffer that this points into
-    uint32_t texture_bytes; // if the kernel takes the pointer as a texture of floats
+    int buffer;             // in a plan: 1 + the index of the buffer that this points into
+    uint32_t texture_bytes; // not 0 if the kernel takes the pointer as a texture of floats
     int64_t per_row;        // see Launch.has_bands
     union {
         int32_t whole;
@@ -31,10 +31,11 @@ typedef struct {
 
 enum { LAUNCH_ROW_BIT = 16 };
 
-// How a block's threads share out its cells, where each has several. Every bit of a thread's number
-// is one bit of its cells' column, or from LAUNCH_ROW_BIT on, of their row.
+// Maps threads to cells, for a kernel in which each thread has several cells of its block's tile.
+// Bit i of a thread's number is bit `bits[i]` of its cells' column. Values from LAUNCH_ROW_BIT on
+// name a bit of the row instead.
 typedef struct {
-    int cols, rows; // powers of two
+    int cols, rows; // the size of the block's tile; both are powers of two
     uint8_t bits[8];
 } LaunchShares;
 
@@ -42,16 +43,16 @@ typedef struct {
     Kernel kernel;
     Dim3 grid, block;
     LaunchArg args[LAUNCH_MOST_ARGS];
-    int loop_turns; // roughly, for each thread: a hint of how long it takes
-    // Whether rows of blocks from any row on can be launched as a grid of their own, by adding
-    // each argument's per_row for each row skipped. That keeps a GPU's launches short.
+    int loop_turns; // rough loop iterations per thread, for estimating the running time
+    // Whether a band (some consecutive rows of blocks) can be launched as a grid of its own, by
+    // adding each argument's per_row once for each row skipped. Bands keep a GPU's launches short.
     bool has_bands;
     bool is_swapped; // within a block, threadIdx.x runs down the rows of the output
-    // Its threads own no cells of the output. They are drawn apart, and a thread's cell is then its
-    // lane, its warp and its block's number.
+    // Whether the threads have no fixed cells in the output. They are then drawn apart from the
+    // buffers, and a thread's cell has its lane as x, its warp as y and its block's number as z.
     bool is_apart;
-    bool blocks_meet;      // they write to the same elements
-    uint32_t shared_bytes; // dynamic
+    bool blocks_meet;      // different blocks may write to the same elements
+    uint32_t shared_bytes; // dynamic shared memory per block
     LaunchShares shares;   // zero if a thread has one cell
 } Launch;
 
@@ -62,7 +63,7 @@ static inline bool launch_has_texture(const Launch *launch) {
     return has;
 }
 
-// The cells that one block's threads have.
+// Returns the size, in cells, of the patch that one block's threads cover.
 static inline Dim3 launch_patch(const Launch *launch) {
     Dim3 block = launch->block;
     if (launch->shares.cols)
@@ -72,7 +73,7 @@ static inline Dim3 launch_patch(const Launch *launch) {
     return launch->is_swapped ? (Dim3){block.y, block.x, block.z} : block;
 }
 
-// Those of all blocks.
+// Returns the size, in cells, that the whole grid covers.
 static inline Dim3 launch_extent(const Launch *launch) {
     return dim3_times(launch->is_apart ? (Dim3){1, 1, (int)dim3_volume(launch->grid)}
                                        : launch->grid,
@@ -91,7 +92,8 @@ static inline int launch_cells_a_thread(const Launch *launch) {
     return MAX(launch->shares.cols * launch->shares.rows / (int)dim3_volume(launch->block), 1);
 }
 
-// A thread's cells count from 0, row by row.
+// These convert between a cell and its number among its thread's cells, which count from 0, row by
+// row.
 Dim3 launch_nth_cell(const Launch *launch, LaunchThread thread, int nth);
 int launch_nth_of(const Launch *launch, Dim3 cell);
 
@@ -126,7 +128,7 @@ static inline LaunchArg arg_per_row(LaunchArg arg, int64_t per_row) {
     return arg;
 }
 
-LaunchArg arg_struct(const void *value, size_t size); // of 4-byte members
+LaunchArg arg_struct(const void *value, size_t size); // for a struct whose members are 4 bytes each
 
 LaunchParams launch_params(const Launch *launch);
 bool launch_equal(const Launch *a, const Launch *b);
@@ -136,8 +138,8 @@ bool kernel_equal(Kernel a, Kernel b);
 
 typedef enum { KERNEL_OPTIMISED, KERNEL_DEBUG } KernelForm;
 
-// The embedded kernels/FILE.ENDING, or NULL.
+// Returns the kernel's embedded file kernels/FILE.ENDING, or NULL if there is none.
 const struct Embedded *kernel_file(Kernel kernel, const char *ending);
 
-// Its mangled name, as the PTX has it.
+// Finds the kernel's mangled name in its PTX.
 bool kernel_symbol(Kernel kernel, Text *symbol, Error *error);

@@ -8,7 +8,7 @@ enum { KIB = 1024 };
 
 const char *const occupancy_profile_names[] = {"t4", "rtx30", "rtx40", "a100", "h100", NULL};
 
-// An SM's figures are those of its compute capability, in the CUDA Programming Guide.
+// The limits of each SM are those that the CUDA Programming Guide lists for its compute capability.
 GpuInfo occupancy_profile(int index) {
     static const struct {
         const char *name;
@@ -42,7 +42,7 @@ GpuInfo occupancy_profile(int index) {
     return gpu;
 }
 
-// "Used 38 registers, used 1 barriers, 8192 bytes smem"
+// The line to parse looks like "Used 38 registers, used 1 barriers, 8192 bytes smem".
 bool occupancy_read_usage(const char *account, const char *heading, KernelUsage *usage) {
     const char *entry = strstr(account, heading), *used = entry ? strstr(entry, "Used ") : NULL;
     if (!used)

@@ -7,21 +7,23 @@
 extern const char *const occupancy_profile_names[];
 GpuInfo occupancy_profile(int index);
 
-// From the machine code that such a card would run. False if none is embedded for it.
+// Looks up the resource usage of the machine code that this GPU would run. Returns false if no
+// machine code is embedded for that GPU.
 bool occupancy_usage(Kernel kernel, const GpuInfo *gpu, KernelUsage *usage);
 
-// From what ptxas says with --resource-usage, after the first place that has the heading.
+// Parses the output of ptxas --resource-usage, taking the first entry after `heading`.
 bool occupancy_read_usage(const char *account, const char *heading, KernelUsage *usage);
 
 typedef enum { LIMIT_THREADS, LIMIT_BLOCKS, LIMIT_REGISTERS, LIMIT_SHARED, LIMIT_COUNT } Limit;
 
 typedef struct {
     int blocks, warps, most_warps;
-    int allowed[LIMIT_COUNT]; // blocks, by each resource alone; INT_MAX if it is not used
-    Limit limit;              // the first that allows the fewest
+    int allowed[LIMIT_COUNT]; // the blocks that each resource alone allows; INT_MAX if unused
+    Limit limit;              // the resource that allows the fewest blocks; the first, in a tie
 } Occupancy;
 
-// No blocks if the toolkit doesn't know the card.
+// Calculates a kernel's occupancy. The result has 0 blocks if the CUDA toolkit doesn't know the
+// GPU.
 Occupancy occupancy_of(const GpuInfo *gpu, KernelUsage usage, int threads,
                        uint32_t dynamic_shared_bytes);
 

@@ -6,10 +6,10 @@
 typedef struct {
     Launch launch; // the renderer sets its first argument to where the texels go
     int width, height;
-    uint64_t version; // changes when the data that it reads does
+    uint64_t version; // changes whenever the data that the kernel reads changes
 } Painting;
 
-// All of one frame's, which run on one device.
+// All the paintings of one frame. They run on the same device.
 typedef struct {
     Device *device;
     ARRAY(Painting) list;

@@ -9,10 +9,10 @@ typedef struct {
     const char *name;
     Dim3 size; // in cells: columns, rows and layers
     int cell_bytes;
-    int writer; // the launch that fills it
+    int writer; // the index of the launch that fills the buffer
     PtxValueKind kind;
-    int length;      // of a vector, which `size` folds into rows; else 0
-    bool is_updated; // its writer reads it too, so it has values to show before that has run
+    int length;      // a vector's element count, which `size` folds into rows; otherwise 0
+    bool is_updated; // the writer also reads the buffer, so it has values before the writer runs
 } PlanBuffer;
 
 typedef struct {
@@ -20,7 +20,7 @@ typedef struct {
     int buffer_count;
     Launch launches[PLAN_MOST_LAUNCHES];
     int launch_count;
-    int followers; // after the launch on show; those before it make its inputs
+    int followers; // how many launches follow the main launch; those before it fill its inputs
 } Plan;
 
 static inline int plan_main_index(const Plan *plan) {
@@ -31,7 +31,7 @@ static inline const Launch *plan_main_launch(const Plan *plan) {
     return &plan->launches[plan_main_index(plan)];
 }
 
-// The last buffer that the launch on show writes.
+// Returns the index of the last buffer that the main launch writes.
 static inline int plan_output(const Plan *plan) {
     int buffer = MAX(plan->buffer_count - 1, 0);
     while (buffer > 0 && plan->buffers[buffer].writer != plan_main_index(plan))
@@ -47,20 +47,21 @@ static inline size_t plan_buffer_bytes(const PlanBuffer *buffer) {
     return (size_t)plan_buffer_cells(buffer) * (size_t)buffer->cell_bytes;
 }
 
-// Whether each of its writer's blocks fills a rectangle of it. Otherwise it is shown only when
-// whole.
+// Whether each block of the buffer's writer fills one rectangle of the buffer. If not, the buffer
+// is shown only once the writer has finished.
 static inline bool plan_is_tiled_by_writer(const Plan *plan, const PlanBuffer *buffer) {
     return !buffer->length && !plan->launches[buffer->writer].is_apart;
 }
 
-// A vector in rows of `cols`, or of a multiple of that if it is long.
+// Describes a vector that is drawn in rows of `cols` cells, or of a multiple of `cols` if it is
+// long.
 PlanBuffer plan_vector(const char *name, int length, int cols, PtxValueKind kind, int writer);
 
 uint64_t plan_bytes(const Plan *plan);
 bool plan_fits(const Plan *plan, const Device *device, Error *error);
 
-// Zero is a run with nothing allocated. While one thread runs it, others may read the progress,
-// and the cells of the blocks that are done.
+// A zeroed Run has nothing allocated. While one thread executes the run, other threads may read its
+// progress, and the cells of the blocks that have finished.
 typedef struct {
     Device *device;
     Plan plan;
@@ -69,19 +70,21 @@ typedef struct {
     atomic_llong blocks_done[PLAN_MOST_LAUNCHES];
 } Run;
 
-// Gives a run a new plan, with no progress. This is quick: the buffers are left for later.
+// Gives a run a new plan and clears its progress. This is quick, because run_allocate allocates the
+// buffers later.
 void run_reset(Run *run, Device *device, const Plan *plan);
 
 // Allocates the buffers, keeping any that already have the right size.
 bool run_allocate(Run *run, Error *error);
 void run_free(Run *run);
 
-// A launch of the plan, with its buffers' addresses.
+// Returns one of the plan's launches, with the buffers' addresses filled into its arguments.
 Launch run_launch(const Run *run, int index);
 
-// The first allocates, and runs what comes before the launch on show. The second runs the rest.
+// run_inputs allocates the buffers and runs the launches before the main launch. run_main_launch
+// runs the main launch and those that follow it.
 bool run_inputs(Run *run, Cancel *cancel, Error *error);
 bool run_main_launch(Run *run, Cancel *cancel, Error *error);
 
-// From 0 to 1, weighted by each launch's work.
+// Returns the fraction of the run that is done, from 0 to 1, weighting each launch by its work.
 double run_progress(const Run *run);

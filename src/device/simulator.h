@@ -1,4 +1,5 @@
-// What the simulator offers beyond a device, for analysing launches. Both last until it is closed.
+// Gives analyses direct access to the simulator's memory and linked kernels. The simulator owns
+// both, and they stay valid until it is closed.
 #pragma once
 
 #include "device/device.h"

@@ -1,8 +1,9 @@
-// What the built-in kernels take of an SM.
+// Looks up the registers and shared memory that the built-in kernels use.
 #include "base/embedded.h"
 #include "device/occupancy.h"
 
-// A card runs the code of its own generation that is nearest below it.
+// A GPU runs the machine code that has its major compute capability and the highest minor version
+// that is not above its own.
 bool occupancy_usage(Kernel kernel, const GpuInfo *gpu, KernelUsage *usage) {
     const Embedded *account = kernel_file(kernel, "usage");
     Text symbol;
