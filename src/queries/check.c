@@ -4,10 +4,11 @@
 #include "model/scene.h"
 #include "model/values.h"
 
-// Turns of a warp's loop, with what it costs to start a warp.
+// Work is measured in loop iterations of one warp. These are the budget for a quick count, the cost
+// of starting a warp, and the factor by which checking for hazards slows a run.
 enum { QUICK_TURNS = 1500000, TURNS_TO_START = 12, TURNS_A_CHECK = 4 };
 
-// Hazards are looked for only where there may be some.
+// Only a kernel with a bug, or a user's kernel, is checked for hazards by default.
 static bool is_suspect(const Settings *settings) {
     return settings->bug || settings->scene->recording;
 }
@@ -18,7 +19,8 @@ int64_t check_quick_sample(const Settings *settings) {
     const Launch *launch = plan_main_launch(&plan);
     int64_t turns = (int64_t)dim3_warps(launch->block) * (launch->loop_turns + TURNS_TO_START);
     int64_t blocks = QUICK_TURNS / turns / (is_suspect(settings) ? TURNS_A_CHECK : 1);
-    // A sample need not be as large as the largest grid that is worth counting whole.
+    // A grid that fits the budget is counted exactly. For an estimate, an eighth of the budget is
+    // enough.
     return blocks >= dim3_volume(launch->grid) ? 0 : MAX(blocks / 8, 1);
 }
 

@@ -1,4 +1,4 @@
-// A scene's launch counted and checked: what `stats` reports and the window shows.
+// Counts a scene's launch and checks it for hazards, for `stats` to report and the window to show.
 #pragma once
 
 #include "analysis/inspect.h"
@@ -7,18 +7,18 @@
 
 typedef struct {
     Launch launch;
-    Inspection inspection; // with any wrong results among its findings
-    Launch follower;       // the launch after it, if its kernel has a name
+    Inspection inspection; // its findings include any wrong results
+    Launch follower; // the launch after the main one; its kernel's name is NULL if there is none
     Inspection follower_inspection;
-    Outcome outcome;  // if there is a fault
-    bool is_harmless; // a fault is on, and no error was found
-    bool has_offer;   // one was found at the scene's harmful size
+    Outcome outcome;  // filled in only if the settings have a bug
+    bool is_harmless; // the settings have a bug, but no error was found
+    bool has_offer;   // the bug is harmless here, but causes an error with settings_harmful
 } Check;
 
 typedef struct {
     Device *simulator;
     Settings settings;
-    int64_t sample; // as for sample_choose
+    int64_t sample; // about how many blocks to run, or 0 for all
     bool counts_only;
     Cancel *cancel;
     atomic_llong *blocks_done;
@@ -28,14 +28,17 @@ typedef struct {
 bool check_launch(const CheckJob *job, Check *check, Error *error);
 void check_free(Check *check);
 
-// How many blocks can be counted in about a second; 0 if all can.
+// Returns a sample size, in blocks, that can be counted within about a second, or 0 if the whole
+// grid can.
 int64_t check_quick_sample(const Settings *settings);
 
-// Why a fault did no harm, as far as is known, and the size at which it does.
+// Returns a note that the bug does no harm at this size. If a size is known at which the bug does
+// harm, the note gives it.
 Text check_harmless_note(const Check *check, const Settings *settings);
 
-// Both give a Check, from a quick sample. The first has only the counts.
+// Both queries answer with a Check, made from a quick sample of blocks. count_query only counts,
+// and check_query also looks for hazards.
 extern const QueryKind count_query, check_query;
 
-// NULL until they are known.
+// Asks for the launch's counts. Returns NULL until they are known.
 const Counts *check_counts(Scheduler *queries, const Settings *settings, const Error **failure);

@@ -83,7 +83,8 @@ static void track_read(void *self, const SimAccess *access) {
     int buffer = origin.kind == ORIGIN_COPY
                      ? instance_buffer_of(tracker->focus->instance, origin.region)
                      : -1;
-    // What a thread only copies for the others is no source of its own output.
+    // A global load from an array that is staged in shared memory is only a copy for the block, so
+    // it does not count as a source of this thread's output.
     bool is_staged = false;
     const SimBlock *block = access->warp->block;
     for (int i = 0; !is_shared && i < block->launch->linked->variables.count; i++)

@@ -1,4 +1,4 @@
-// Studies of the block in focus, and of the reads of a whole launch.
+// Queries about the block in focus, and about the reads of a whole launch.
 #pragma once
 
 #include "analysis/heat.h"
@@ -8,11 +8,11 @@
 
 enum { FOCUS_MOST_FIRSTS = 4 };
 
-// A block's replay. Unlike other answers it changes, as the frames move through it.
+// The replay of one block. Unlike other answers it is mutable: frames move it from step to step.
 typedef struct {
     SimInstance *instance;
     Replay *replay;
-    Heat heat; // of the inputs, up to `heated_to`
+    Heat heat; // how often each input element has been read, up to tick `heated_to`
     int heated_to;
     struct {
         unsigned does;
@@ -20,12 +20,13 @@ typedef struct {
     } firsts[FOCUS_MOST_FIRSTS];
 } Focus;
 
-extern const QueryKind focus_query; // about a block
+extern const QueryKind focus_query; // the key's `about` names the block
 
-// The trace of the first statement that does all of `does`, or NULL. It is kept for later frames.
+// Returns the trace of the first statement that has all the DOES_ flags in `does`, or NULL. The
+// Focus caches the trace for later frames.
 const Trace *focus_first(Focus *focus, unsigned does);
 
-// Brings the heat to that tick.
+// Updates the heat maps, forwards or backwards, to count the reads made before `tick`.
 void focus_heat_to(Focus *focus, int tick);
 
 typedef struct {
@@ -33,7 +34,7 @@ typedef struct {
     int64_t index;
 } Source;
 
-// What went into one output.
+// Which thread and line wrote one output element, and which input elements the thread read.
 typedef struct {
     bool is_written;
     int thread, line;
@@ -41,9 +42,10 @@ typedef struct {
     ARRAY(Source) sources; // read from global memory, directly or through a copy in shared
 } Provenance;
 
-extern const QueryKind provenance_query; // about the thread whose cell the output is
+extern const QueryKind provenance_query; // the key's `about` names the output cell's thread
 
-// The heat of all of a launch's blocks. It has no maps if they are too many to run quickly.
+// Read counts for all the blocks of a launch. There are no heat maps if the launch has too many
+// blocks to run quickly.
 typedef struct {
     SimInstance *instance;
     Heat heat;

@@ -13,7 +13,7 @@ int instance_buffer_of(const SimInstance *instance, const SimRegion *region) {
     return -1;
 }
 
-// Runs the blocks of the buffer's writer that cover one piece of it.
+// Fills one piece of an input buffer, by running the blocks of its writer that cover the piece.
 static void fill_piece(SimInstance *instance, int buffer, size_t piece) {
     const PlanBuffer *planned = &instance->run.plan.buffers[buffer];
     Launch writer = run_launch(&instance->run, planned->writer);

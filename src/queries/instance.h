@@ -10,7 +10,7 @@ struct SimInstance {
     Run run;
     Launch main_launch;
     LaunchParams params;
-    SimLaunch launch; // its observer, if it has one, must see every access
+    SimLaunch launch; // if this has an observer, keep it: it fills the inputs on demand
     const SimRegion *regions[PLAN_MOST_BUFFERS];
 
     // A recorded launch has its own memory in place of the run's buffers, and brings its -G form.
@@ -19,16 +19,17 @@ struct SimInstance {
 
     SimObserver supplier;
     pthread_mutex_t lock;
-    atomic_bool *ready[PLAN_MOST_BUFFERS]; // by piece of an input
-    bool *filled[PLAN_MOST_BUFFERS];       // by block of its writer
+    atomic_bool *ready[PLAN_MOST_BUFFERS]; // for each input: whether each piece has been filled
+    bool *filled[PLAN_MOST_BUFFERS]; // for each input: whether each block of its writer has run
 };
 
-// If only a few blocks will run, large inputs are filled in as they are read. The caller closes it.
+// Makes an instance, which the caller closes. Set `is_partial` if only a few blocks will run: large
+// inputs are then filled piece by piece as they are read.
 SimInstance *instance_open(Device *simulator, const Settings *settings, KernelForm form,
                            bool is_partial, Cancel *cancel, Error *error);
 void instance_close(SimInstance *instance);
 
-// Makes another launch of the plan the one that is run.
+// Switches the instance to another of the plan's launches.
 bool instance_select_launch(SimInstance *instance, int index, KernelForm form, Error *error);
 
-int instance_buffer_of(const SimInstance *instance, const SimRegion *region); // -1 if it is none
+int instance_buffer_of(const SimInstance *instance, const SimRegion *region); // -1 if not a buffer

@@ -7,16 +7,16 @@
 #include <stdlib.h>
 
 typedef struct {
-    uint32_t block, pc : 22, thread : 10; // block + 1
+    uint32_t block, pc : 22, thread : 10; // `block` is the block's number + 1, or 0 for no writer
 } Writer;
 
 typedef struct {
     SimInstance *buggy, *correct;
     int output;
-    Sample sample; // of the sound launch's grid
+    Sample sample; // chosen from the correct launch's grid
     Dim3 extent;
-    Writer *writers; // by element
-    bool *strays;    // by cell of the extent
+    Writer *writers; // the last writer of each output element
+    bool *strays;    // for each cell of the extent: whether its thread went out of bounds
 } Trial;
 
 static void note_write(void *self, const SimAccess *access) {
@@ -114,7 +114,7 @@ static bool try_schedule(Trial *trial, int lanes_together, Outcome *outcome, Err
 }
 
 static bool try_schedules(Trial *trial, bool has_race, Outcome *outcome, Error *error) {
-    static const int parties[] = {WARP_SIZE, 8, 2, 1};
+    static const int lane_group_sizes[] = {WARP_SIZE, 8, 2, 1};
     SimFault fault = sim_launch_blocks(&trial->correct->launch, sample_blocks(&trial->sample));
     if (fault.kind)
         return sim_fault_error(&fault, trial->correct->launch.linked, error);
@@ -123,9 +123,11 @@ static bool try_schedules(Trial *trial, bool has_race, Outcome *outcome, Error *
     bool fine =
         (trial->writers && trial->strays) ||
         error_set(error, ERROR_NO_MEMORY, "there is not enough memory to compare the outputs");
-    for (int i = 0; fine && i < (has_race ? COUNT_OF(parties) : 1) && !outcome->counts[CELL_WRONG];
+    for (int i = 0;
+         fine && i < (has_race ? COUNT_OF(lane_group_sizes) : 1) && !outcome->counts[CELL_WRONG];
          i++)
-        fine = trial->writers && trial->strays && try_schedule(trial, parties[i], outcome, error);
+        fine = trial->writers && trial->strays &&
+               try_schedule(trial, lane_group_sizes[i], outcome, error);
     free(trial->writers);
     free(trial->strays);
     return fine;

@@ -1,11 +1,11 @@
-// What a faulty kernel makes of each output, beside the sound one, under the first legal schedule
-// that makes any go wrong.
+// Compares each output of a kernel that has a bug with the correct kernel's. If there is a race, it
+// tries several legal schedules, and reports the first that gives a wrong output.
 #pragma once
 
 #include "analysis/finding.h"
 #include "queries/instance.h"
 
-// In rising order of what is shown where a cell has several.
+// What happened to an output cell. If several of these apply, the one that is listed last is shown.
 typedef enum {
     CELL_UNCHECKED,
     CELL_RIGHT,
@@ -17,18 +17,18 @@ typedef enum {
 
 typedef struct {
     Dim3 cell;
-    CellFate fate; // CELL_STRAY: its thread went out of bounds
+    CellFate fate; // CELL_STRAY means that the cell's thread went out of bounds
     uint64_t value;
 } FatedCell;
 
 typedef struct {
-    ARRAY(FatedCell) cells; // those that are not right, row by row in each block
+    ARRAY(FatedCell) cells; // the cells that are not CELL_RIGHT, row by row in each block
     uint64_t counts[CELL_FATES];
     int lanes_together;
     Findings findings; // wrong results
 } Outcome;
 
-// `sample` is as for sample_choose. The caller frees the outcome, after a failure too.
+// Runs about `sample` blocks, or all if it is 0. The caller frees the outcome, after a failure too.
 bool outcome_find(Device *simulator, const Settings *settings, int64_t sample, bool has_race,
                   Cancel *cancel, Outcome *outcome, Error *error);
 void outcome_free(Outcome *outcome);

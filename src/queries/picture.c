@@ -3,7 +3,8 @@
 #include "base/clock.h"
 #include "model/scene.h"
 
-// Thumbnails come from another scheduler, whose serial numbers must not be taken for these.
+// Thumbnails come from another scheduler, so their serial numbers can equal those of pictures. This
+// offset keeps their versions distinct.
 #define THUMBNAIL_VERSIONS ((uint64_t)1 << 62)
 
 static void prepare(const Query *query, void *answer) {
@@ -24,7 +25,7 @@ static bool fill(Picture *picture, Cancel *cancel, Error *error) {
            (settings->inputs_only || run_main_launch(&picture->run, cancel, error));
 }
 
-// A picture whose kernels failed is still an answer: it shows how far they came.
+// A picture whose kernels failed is still an answer, because it shows the blocks that did run.
 static bool find_picture(const Query *query, void *answer, Error *error) {
     Picture *picture = answer;
     fill(picture, query->cancel, &picture->error);
@@ -61,8 +62,8 @@ static const Picture *unfinished(Pictures *pictures) {
     return running ? running : &pictures->empty;
 }
 
-// While the inputs drift, every frame wants a new time. A run that is under way is then left to
-// finish, and the one before it stays on show meanwhile.
+// While the inputs drift, every frame asks for a new time. A run that is under way is then left to
+// finish, not cancelled, and the previous picture is shown until it has finished.
 const Picture *pictures_get(Pictures *pictures, const Settings *settings, double seconds,
                             bool patient) {
     double deadline = clock_seconds() + seconds;

@@ -4,26 +4,27 @@
 #include "queries/scheduler.h"
 
 typedef struct {
-    Settings settings; // its time may be behind, while the next run is under way
+    Settings settings; // their time may lag behind the state's while the next run is under way
     Run run;
     uint64_t version; // changes when the buffers are filled anew
     Error error;
-    bool is_finished; // well or badly; `error` may be read only then
+    bool is_finished; // the run has succeeded or failed; `error` may be read only then
 } Picture;
 
-// Pictures have a scheduler of their own, so that they never wait for a count. With that and the
-// devices, and the rest zero, this is ready. The scheduler owns the pictures.
+// Pictures have a scheduler of their own, so that they never wait behind another query. To
+// initialise this struct, set `scheduler` and `devices` and zero the rest. The scheduler owns the
+// pictures.
 typedef struct {
     Scheduler *scheduler;
     const Devices *devices;
-    Settings finished, coming; // a scene of NULL is none
-    Picture empty;             // shown while cancelled work winds down
+    Settings finished, coming; // of the last finished run and the next; a NULL scene means none
+    Picture empty; // shown until the worker has stopped cancelled work and started the new run
 } Pictures;
 
-// Starts the kernels if need be, and waits for them as scheduler_work does. The picture may be
-// partly done, and lasts until the scheduler next works.
+// Returns the picture for the settings. It starts the kernels if needed, and waits for them as
+// scheduler_work does. The picture may be partly done, and is valid until the scheduler next works.
 const Picture *pictures_get(Pictures *pictures, const Settings *settings, double seconds,
                             bool patient);
 
-// A finished Picture, for a frame that shows several.
+// Answers with a finished Picture, for a frame that shows several pictures.
 extern const QueryKind thumbnail_query;

@@ -7,7 +7,7 @@
 enum { MOST_ANSWERS = 96 };
 
 typedef struct {
-    const QueryKind *kind; // NULL in an empty place
+    const QueryKind *kind; // NULL if the entry is unused
     Query query;
     void *answer;
     Error error;
@@ -69,7 +69,7 @@ static bool is_for(const Entry *entry, const QueryKind *kind, const QueryKey *ke
            own->detail == key->detail;
 }
 
-// A new query takes the place of the one that was asked for longest ago.
+// Finds a query's entry, or makes one by evicting the least recently used entry.
 static Entry *entry_for(Scheduler *queries, const QueryKind *kind, const QueryKey *key) {
     Entry *oldest = NULL, *oldest_alike = NULL;
     int alike = 0;
@@ -136,7 +136,8 @@ static void find(void *data, Cancel *cancel) {
         drop_answer(entry);
 }
 
-// Takes over one answer of the same kind that this frame did not ask for, and discards a second.
+// Looks for old answers of the entry's kind that this frame did not ask for. The entry reuses the
+// first, and a second is handed to the worker to release.
 static void recycle(Scheduler *queries, Entry *entry) {
     for (Entry *old = queries->entries; old < queries->entries + MOST_ANSWERS; old++) {
         if (old->kind != entry->kind || !old->answer || old->frame == queries->frame)
@@ -179,7 +180,7 @@ bool scheduler_work(Scheduler *queries, double seconds, bool patient) {
             !is_wanted(queries, running) || (next && next->kind->pace < running->kind->pace);
         if (is_in_the_way)
             worker_cancel(queries->worker);
-        // A query holds up only the frame that starts it.
+        // Unless the caller is patient, only the frame that starts a query waits for it.
         bool waits =
             patient || (next && next->kind->pace != QUERY_SLOW && (just_started || is_in_the_way));
         if (!worker_wait(queries->worker, waits ? deadline - clock_seconds() : 0))

@@ -7,12 +7,12 @@
 #include "device/choice.h"
 #include "model/settings.h"
 
-// What is asked. Two queries of one kind with equal keys have the same answer.
+// Identifies a query. Two queries of one kind with equal keys have the same answer.
 typedef struct {
     Settings settings;
     LaunchThread about;
-    uint64_t numbers[2]; // the kind gives these their meaning
-    const void *detail;  // and this; it is compared as an address
+    uint64_t numbers[2]; // each kind of query gives these its own meaning
+    const void *detail;  // the kind gives this its meaning too; it is compared by address
 } QueryKey;
 
 typedef struct {
@@ -22,18 +22,19 @@ typedef struct {
     uint64_t serial; // differs each time that this scheduler starts on a query
 } Query;
 
-// A more urgent query interrupts a less urgent one. No frame waits for a slow one.
+// A query's priority. A more urgent query interrupts a less urgent one, and no frame waits for a
+// QUERY_SLOW one.
 typedef enum { QUERY_URGENT = -1, QUERY_QUICK, QUERY_SLOW } QueryPace;
 
 typedef struct {
-    size_t size; // of the answer, which starts as zero
+    size_t size; // the answer's size in bytes; a new answer is zeroed
     bool (*find)(const Query *query, void *answer, Error *error);
     void (*release)(void *answer); // NULL if an answer owns nothing; called after a failure too
     QueryPace pace;
-    int most_kept; // limits the number of large answers, unless a frame asks for more
-    // For an answer that is shown while it is being found: see query_peek. This runs just before
-    // `find`, on the asking thread. Its answer may be an old one that is no longer wanted, so that
-    // buffers can be used again.
+    int most_kept; // if not 0, the most answers of this kind to keep, unless a frame asks for more
+    // Initialises an answer that is shown while it is being found: see query_peek. This runs just
+    // before `find`, on the asking thread. `answer` may be an old answer that is no longer wanted,
+    // so that its buffers can be reused.
     void (*prepare)(const Query *query, void *answer);
 } QueryKind;
 
@@ -49,8 +50,8 @@ void scheduler_forget(Scheduler *queries);
 // Forgets which queries the last frame wanted.
 void scheduler_begin_frame(Scheduler *queries);
 
-// The answer, which lasts until the next scheduler_work. It is NULL if it is not known yet, or
-// could not be found. `failure` may be NULL, and is set only in the second case.
+// Asks for an answer, which stays valid until the next scheduler_work. Returns NULL if the answer
+// is not known yet, or if the query failed. Only a failure sets `failure`, which may be NULL.
 void *query_ask_key(Scheduler *queries, const QueryKind *kind, const QueryKey *key,
                     const Error **failure);
 
@@ -65,16 +66,16 @@ static inline const void *query_ask(Scheduler *queries, const QueryKind *kind,
     return query_ask_key(queries, kind, &(QueryKey){*settings}, failure);
 }
 
-// The unfinished answer, if the worker is on that query now; otherwise NULL. The kind must have a
-// `prepare`.
+// Returns the unfinished answer if the worker is running that query now, and otherwise NULL. The
+// kind must have a `prepare`.
 const void *query_peek(const Scheduler *queries, const QueryKind *kind, const QueryKey *key);
 
-// Works on what this frame wanted, and cancels what it did not. It waits up to `seconds`, but
-// unless `patient` it waits only once for each query, and never for a slow one. True if there is a
-// new answer.
+// Runs the queries that this frame asked for, and cancels any other. It waits up to `seconds`, but
+// unless `patient` is set it waits only once for each query, and never for a slow one. Returns true
+// if there is a new answer.
 bool scheduler_work(Scheduler *queries, double seconds, bool patient);
 
 bool scheduler_is_busy(const Scheduler *queries);
 
-// The error if the GPU has failed during a query, and otherwise NULL.
+// Returns the error if the GPU has failed during a query, and otherwise NULL.
 const Error *scheduler_gpu_error(const Scheduler *queries);

@@ -90,8 +90,8 @@ static bool poison_outputs(const Run *run, Error *error) {
     return fine;
 }
 
-// Under a watchdog, a kernel may run whole only after it has been run in pieces and seen to be
-// short.
+// On a GPU with a watchdog, a kernel may be timed as one launch only after a run in pieces has
+// shown that it is short.
 static bool is_safe(Stopwatch *watch, Error *error) {
     double begun = clock_seconds();
     return !watch->gpu->has_watchdog ||
@@ -132,7 +132,8 @@ bool speed_measure(Stopwatch *watch, const Workload *workload, const Settings *s
     *speed = (Speed){.work = workload->plan(watch->gpu, settings, &plan)};
     run_reset(&watch->run, watch->gpu, &plan);
     Timed timed = {workload, {&watch->run, settings}};
-    // The inputs come first. Making them ties the GPU to this thread, which a library may need.
+    // Fill the inputs first. That makes the GPU's context current on this thread, which a library
+    // such as cuBLAS may need when it is opened.
     bool fine = run_inputs(&watch->run, watch->cancel, error) &&
                 (!workload->open || (timed.job.own = workload->open(error))) &&
                 (workload->start || (is_safe(watch, error) && prepare_launches(&timed, error))) &&

@@ -1,5 +1,5 @@
-// The one timer of work on a GPU: how fast a scene's kernel runs, or a baseline that it is held
-// against.
+// Times work on a GPU: a scene's kernel, or a baseline that the kernel is compared with. All
+// benchmarks use this timer.
 #pragma once
 
 #include "queries/scheduler.h"
@@ -17,43 +17,45 @@ static inline double speed_rate(Speed speed) {
 typedef struct {
     const Run *run;
     const Settings *settings;
-    void *own; // from the workload's `open`
+    void *own; // what the workload's `open` returned
 } WorkloadJob;
 
-// Something to time. All but `plan` may be NULL.
+// Work that can be timed. Every pointer except `plan` may be NULL.
 typedef struct {
     const char *name; // for errors, in place of the main kernel's
     // Plans the buffers and their inputs, and returns the amount of work.
     double (*plan)(const Device *gpu, const Settings *settings, Plan *plan);
     // Starts the work on the GPU, in place of the plan's main launch and those that follow it.
     bool (*start)(const WorkloadJob *job, Error *error);
-    void *(*open)(Error *error); // NULL is a failure
+    void *(*open)(Error *error); // returns NULL on failure
     void (*close)(void *own);
-    bool fills_outputs; // of the scene, so that they can be checked
+    bool fills_outputs; // the work writes the scene's outputs, so they can be checked
 } Workload;
 
-// The scene's own kernel; a copy from device to device that moves as many bytes as that kernel's
-// buffers have; and multiply-adds alone.
+// These time, in order: the scene's own kernel; a device-to-device copy that moves as many bytes as
+// that kernel's buffers hold; and a kernel of nothing but multiply-adds.
 extern const Workload kernel_workload, copy_workload, arithmetic_workload;
 
 enum { SPEED_MOST_RUNS = 9 };
 
-// Its owner frees the run, which keeps the buffers from one measurement to the next.
+// The settings for timing, and a Run that keeps the buffers from one measurement to the next. The
+// Stopwatch's owner frees `run`.
 typedef struct {
     Device *gpu;
     int runs;
     Cancel *cancel;
-    // Sees the result of a first run, into poisoned outputs. May be NULL.
+    // Checks the result of a first run, whose outputs were filled with poison beforehand. May be
+    // NULL.
     bool (*check)(const Run *run, const Settings *settings, Error *error);
     Run run;
 } Stopwatch;
 
-// Short work is repeated within each run, so that the time to start it is hidden. This fails with
-// ERROR_TOO_SLOW sooner than risk a watchdog.
+// Times a workload. Short work is repeated within each run, to hide the launch overhead. Fails with
+// ERROR_TOO_SLOW if a display's watchdog might kill the kernel.
 bool speed_measure(Stopwatch *watch, const Workload *workload, const Settings *settings,
                    Speed *speed, Error *error);
 
-// NULL until the speed is known.
+// Asks for a workload's speed in the background. Returns NULL until the speed is known.
 const Speed *speed_ask(Scheduler *queries, const Workload *workload, const Settings *settings,
                        const Error **failure);
 

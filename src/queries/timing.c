@@ -4,7 +4,7 @@
 #include "model/scene.h"
 #include "queries/speed.h"
 
-// A key's frame may have to wait for one timed launch.
+// The frame after a key press may have to wait for one timed launch, so those must be short.
 #define LONGEST_TIMED_SECONDS 0.012
 #define MOST_TIMED_BYTES ((uint64_t)520 << 20)
 
@@ -49,7 +49,8 @@ static bool can_grow(const Settings *settings, int side) {
 }
 
 static bool time_growing(const Query *query, bool is_lone, Timing *timing, Error *error) {
-    // Someone who is going through the tile widths will press the key again in a moment.
+    // Wait 150 ms first. A user who is going through the tile widths will soon press the key again,
+    // which cancels this query.
     for (int nap = 0; nap < 75 && !cancel_poll(query->cancel); nap++)
         nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
     const Scene *scene = query->key.settings.scene;

@@ -6,17 +6,18 @@
 enum { MOST_TIMED_KERNELS = 8, TIMED_RUNS = 5 };
 
 typedef struct {
-    int side;                           // of the size that all were timed at
-    double seconds[MOST_TIMED_KERNELS]; // by kernel: the median, or 0 if it can't take the block
+    int side;                           // every kernel was timed at a size with this side
+    double seconds[MOST_TIMED_KERNELS]; // median by kernel; 0 if it can't take the block
 } Timing;
 
-// Timing on the GPU of all a scene's kernels that take the block, at the largest size that keeps
-// the window lively. The size and the inputs' values don't matter: see timing_settings.
+// Answers with a Timing of all the scene's kernels that accept the block, at the largest size that
+// keeps the window responsive. Ask with timing_settings, which resets what does not affect the
+// answer, such as the size and the inputs' values.
 extern const QueryKind timing_query;
 Settings timing_settings(const Settings *settings);
 
-// The same launch with that number for every side of its size.
+// Returns the settings with `side` as every dimension of the size.
 Settings timing_at(const Settings *settings, int side);
 
-// Likewise, for the one kernel of the settings.
+// Like timing_query, but times only the kernel that the settings name.
 extern const QueryKind lone_timing_query;
