@@ -25,7 +25,8 @@ static bool pick_scene(State *state, int key, Error *error) {
     return true;
 }
 
-// The scene changes at once, behind the picker. Any other key closes it.
+// Handles a key while the scene picker is open. A key that moves the selection changes the scene at
+// once, and any other key closes the picker. Returns whether the picker consumed the key.
 static bool move_in_picker(State *state, int key) {
     int change = key == KEY_RIGHT || key == KEY_TAB || key == KEY_PAGE_DOWN ? 1
                  : key == KEY_LEFT || key == KEY_PAGE_UP                    ? -1
@@ -58,7 +59,7 @@ static bool next_scene(State *state, int key, Error *error) {
     return true;
 }
 
-// To the next power of two.
+// Returns the next power of two above `side` if `grows` is set, and otherwise the next one below.
 static int stepped(int side, bool grows) {
     int power = 1;
     while (grows ? power <= side : 2 * power < side)
@@ -74,7 +75,7 @@ static bool resize_block(State *state, int key, Error *error) {
         return false;
     if (is_single && !grows)
         return refuse(error, "a block has at least one thread");
-    // A side of 1 stays, so a 1D block stays 1D.
+    // A dimension of 1 is left as it is, so a 1D block stays 1D.
     const Scene *block_scene = scene_for_block(settings);
     bool is_flat = block_scene->has_flat_blocks ||
                    (settings_for_block(settings).size.y == 1 && !block_scene->has_square_blocks);
@@ -263,7 +264,8 @@ static const Binding *binding_of(int key) {
     return NULL;
 }
 
-// Another launch has other steps and findings, and the open view may not be able to show it.
+// Resets the cursor if the launch has changed, since its steps and findings are then different.
+// Goes back to the result view if the open view cannot show the launch.
 static void fit_cursor(SceneState *view, const Settings *before) {
     if (before->scene == view->settings.scene &&
         !settings_differ_only_in_time(before, &view->settings))
@@ -279,7 +281,7 @@ KeyEffect keys_apply(State *state, int key) {
     state->notice.s[0] = '\0';
     if (binding && !binding->apply)
         return binding->effect;
-    if (state->is_blank) { // whatever a remote sends, the picture comes back as it was
+    if (state->is_blank) { // any key, such as a presenter's remote sends, only ends the blanking
         state->is_blank = false;
         return EFFECT_NONE;
     }

@@ -20,7 +20,7 @@ enum {
     KEY_F5,
 };
 
-// What is left for the window to do.
+// What the window must still do after a key has been applied to the state.
 typedef enum {
     EFFECT_NONE,
     EFFECT_REFUSED,
@@ -40,9 +40,9 @@ typedef struct {
 // The table ends with a binding that has no `shown`.
 const Binding *keys_table(void);
 
-// A key that can't apply changes nothing but the notice, which says why.
+// Applies a key to the state. A key that is refused changes only the notice, which then says why.
 KeyEffect keys_apply(State *state, int key);
 
-// Names with spaces between: "t + right". Fails on a name that is not a key's, and on a key that
-// only a window can act on. The first refusal, if any, is left as the notice.
+// Applies keys given as space-separated names, such as "t + right". Fails on an unknown name, and
+// on a key that only a window can act on. The first refusal, if any, is left as the notice.
 bool keys_apply_script(State *state, const char *script, Error *error);

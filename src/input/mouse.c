@@ -7,8 +7,8 @@ static Point in_units(const Frame *frame, Point pixels) {
     return (Point){pixels.x / frame->draw.scale, pixels.y / frame->draw.scale};
 }
 
-// The cells under a point. NULL if there are none, or if a key has changed the launch since the
-// frame was built.
+// Returns the CellView under a point. Returns NULL if there is none, or if a key has changed the
+// launch since the frame was built.
 static CellView *view_at(State *state, const Frame *frame, Point at) {
     if (!settings_differ_only_in_time(&state_scene(state)->settings, &frame->asked))
         return NULL;
@@ -22,7 +22,8 @@ static int cell_at(const Axis *axis, float position) {
     return CLAMP((int)(axis->first + (position - axis->start) / axis->cell), 0, axis->count - 1);
 }
 
-// A view with both of the launch's axes has a thread for each cell, unless its threads are apart.
+// Finds the cell of the thread under a point. A buffer's cells stand for threads only if the buffer
+// has the launch's x and y axes, and the launch's threads are not drawn apart.
 static bool thread_at(State *state, const Frame *frame, Point at, Dim3 *cell) {
     const CellView *view = view_at(state, frame, at);
     if (!view)
@@ -47,7 +48,7 @@ bool mouse_point(State *state, const Frame *frame, Point at) {
     return true;
 }
 
-// A drag that began on the timeline goes on along it, wherever the pointer is.
+// A drag that began on the timeline keeps moving along it, even if the pointer leaves the timeline.
 static bool scrub(State *state, const Frame *frame, Point start, Point at) {
     Box line = frame->timeline;
     if (state_scene(state)->view == &result_view || !box_has(line, in_units(frame, start)))

@@ -1,4 +1,4 @@
-// The keys that look inside a launch. keys.c binds them.
+// The handlers of the keys for views, steps, bugs and findings. keys.c binds them.
 #pragma once
 
 #include "base/error.h"

@@ -28,7 +28,7 @@ Dim3 cursor_cell(const SceneState *view) {
     return view->pointing == POINT_DEFAULT ? default_cell : view->point;
 }
 
-// The block is -1 if the cell has none, which a grid that is too small can cause.
+// The block is -1 if no block covers the cell, which happens when the grid is too small.
 LaunchThread cursor_thread(const SceneState *view) {
     Plan plan = settings_plan(&view->settings);
     const Launch *launch = plan_main_launch(&plan);
@@ -77,7 +77,8 @@ static void go_to(State *state, int *step, int64_t wanted, int first, int last) 
     *step = (int)CLAMP(wanted, first, last);
 }
 
-// The nearest step with an access, from this one on, in one direction. 0 if there is none.
+// Returns the nearest step that accesses memory, searching from `step` forwards (`way` is 1) or
+// backwards (-1). Returns 0 if there is none.
 static int find_access(Replay *replay, Grain grain, int step, int way) {
     const Outline *outline = replay_outline(replay);
     if (step < 1 || step > outline_steps(outline, grain))
@@ -100,7 +101,7 @@ static int find_access(Replay *replay, Grain grain, int step, int way) {
     return found;
 }
 
-// A view of accesses stops only where there is an access to show.
+// Moves the cursor to a step that accesses memory, because a view of accesses can show no other.
 static void rest_on_access(StepCursor *cursor, Replay *replay) {
     const Outline *outline = replay_outline(replay);
     if (cursor->grain == GRAIN_PHASE) {
@@ -125,7 +126,8 @@ static void move_by_accesses(State *state, Replay *replay, int amount) {
     }
 }
 
-// A smaller step starts where the larger one did, so that going on shows its parts.
+// Changes the step size. A smaller step starts where the larger one did, so that stepping on shows
+// the parts of the larger one.
 static void change_grain(State *state, const Outline *outline, Move move) {
     StepCursor *cursor = &state_scene(state)->cursor;
     int grain = (int)cursor->grain + move.amount;
@@ -194,7 +196,7 @@ static bool move_to_finding(State *state, Scheduler *queries, int number) {
         findings->count ? &findings->items[(number - 1) % findings->count] : NULL;
     if (cursor->finding == number)
         cursor->finding = finding ? (int)(finding - findings->items) + 1 : 1;
-    // A wrong result is best seen in the result.
+    // A wrong result or an error in host code has no step to go to, so the result view shows it.
     if (!finding || finding->kind == FINDING_WRONG_RESULT || finding_is_the_hosts(finding)) {
         view->view = cursor->move_count == 1 ? &result_view : view->view;
         return true;
@@ -211,7 +213,7 @@ static bool move_to_finding(State *state, Scheduler *queries, int number) {
     return true;
 }
 
-// False if the move has to wait for a query.
+// Returns false if the move has to wait for a query.
 static bool make_move(State *state, Scheduler *queries, Move move) {
     if (move.kind == MOVE_TO_FINDING)
         return move_to_finding(state, queries, move.amount);

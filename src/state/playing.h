@@ -1,10 +1,10 @@
-// Playing: the inputs drift, or the steps go by.
+// Playback: as time passes, either the inputs drift or the view goes through its steps.
 #pragma once
 
 #include "state/state.h"
 
-// The milliseconds for which a played run shows each picture.
+// Returns how many milliseconds each picture is shown for during playback.
 int state_pace(const State *state);
 
-// Moves the time or the step on, if the scene is playing. Returns whether it is.
+// Advances the time or the step if the scene is playing. Returns whether it is playing.
 bool state_play(State *state, int milliseconds);

@@ -5,14 +5,15 @@
 #include "draw/theme.h"
 #include "state/view.h"
 
-// A picture's axes. The third is for inputs that share a side with each other, as in a product.
+// A picture's axes. AXIS_K is a dimension that only the inputs share, such as K in a matrix
+// product.
 typedef enum { AXIS_X, AXIS_Y, AXIS_K, AXIS_COUNT } AxisId;
 
 typedef enum {
     MOVE_NOWHERE,
     MOVE_BY,
-    MOVE_TO_PLACE, // on the timeline, from 0 to PLACES
-    MOVE_REWIND,   // to the start, if at the end
+    MOVE_TO_PLACE, // to a position on the timeline, from 0 to PLACES
+    MOVE_REWIND,   // to the first step, if the cursor is at the last
     MOVE_GRAIN,
     MOVE_TO_FINDING,
 } MoveKind;
@@ -22,21 +23,21 @@ enum { PLACES = 1 << 30, MOST_MOVES = 256 };
 typedef struct {
     MoveKind kind;
     int amount;
-    const View *view; // that was open when the key was pressed
+    const View *view; // the view that was open when the key was pressed
 } Move;
 
-// Where stepping stands, and the moves that wait to be made: see cursor.h.
+// The current step, and the moves that wait to be made: see cursor.h.
 typedef struct {
     Grain grain;
     int step;          // in the selected block, from 1
     int numbered_step; // in a view with STEPS_NUMBERED, from 0
-    int finding;       // the one on show, from 1
+    int finding;       // the finding that is shown, from 1, or 0 for none
     int move_count;
     Move moves[MOST_MOVES];
 } StepCursor;
 
-// Room for what only one scene knows about. It starts as zero. The scene lays a struct of its own
-// over it, declared with SCENE_OWN; shared code only copies it.
+// Storage for a scene's private state, which starts zeroed. The scene casts it to a struct of its
+// own, declared with SCENE_OWN; shared code only copies it.
 typedef struct {
     _Alignas(8) uint8_t bytes[1024];
 } SceneOwn;
@@ -54,33 +55,34 @@ struct SceneState {
     Dim3 point;
     const View *view;
     StepCursor cursor;
-    Text run_error; // why its program could not be run again
+    Text run_error; // why the user's program could not be run again
     SceneOwn own;
 };
 
-// A lesson's words for the view. They may quote the run: see lessons/quote.h.
+// The text that a lesson shows with the view. It may quote figures from the run: see
+// lessons/quote.h.
 typedef struct {
-    int number, count; // 0 with no lesson
+    int number, count; // the slide's number, and how many there are; both are 0 with no lesson
     Text title, caption, question;
-    Settings asked_of; // what the question quotes
+    Settings asked_of; // the launch whose figures the question quotes
 } Slide;
 
 enum { LARGEST_TEXT_SIZE = 3, PICKER_COLUMNS = 4 };
 
 typedef struct {
     const SceneTable *table;
-    int scene; // on show, by its place in the table
+    int scene; // the index in `table` of the scene that is shown
     SceneState scenes[MOST_SCENES];
     ThemeKind theme;
     int width, height;
     bool is_playing, is_blank, shows_help, shows_picker;
-    int text_size;  // of captions, from 0
-    bool is_figure; // with no key hints or status line
+    int text_size;  // the size of captions, from 0
+    bool is_figure; // the key hints and the status line are left out
     bool shows_pointer;
     Point pointer; // in pixels
     Slide slide;
     bool is_exploring;        // the presenter has left the slide's view
-    int milliseconds_in_step; // while steps are played
+    int milliseconds_in_step; // how long playback has shown the current step
     const char *activity;     // work in the background, for the status line; or NULL
     Text notice;              // shown in place of the caption until the next key
 } State;
@@ -95,7 +97,7 @@ static inline const SceneState *state_shown(const State *state) {
     return &state->scenes[state->scene];
 }
 
-// The place of the scene for users' programs.
+// Returns the index of the scene that shows users' programs.
 static inline int state_program_index(const State *state) {
     return state->table->named_count;
 }

@@ -4,39 +4,41 @@
 #include "model/scene.h"
 #include "queries/scheduler.h"
 
-// What playing and the arrow keys go through.
+// The kind of steps that playback and the arrow keys go through in a view.
 typedef enum {
     STEPS_NONE,
     STEPS_IN_TIME,     // the inputs drift, if the scene's do
     STEPS_OF_BLOCK,    // the phases, statements or instructions of the selected block
-    STEPS_OF_ACCESSES, // only those of its statements or instructions that touch memory
-    STEPS_NUMBERED,    // the view's own, from 0 to its `last_step`
+    STEPS_OF_ACCESSES, // only the block's statements or instructions that access memory
+    STEPS_NUMBERED,    // steps that the view defines, from 0 to its `last_step`
 } StepKind;
 
-// What `last_step` gives while it waits for a query, and if that has failed.
+// `last_step` returns the first of these while it waits for a query, and the second if the query
+// has failed.
 enum { LAST_STEP_PENDING = -1, LAST_STEP_UNKNOWN = -2 };
 
 typedef enum { CHOOSE_FIRST, CHOOSE_PREVIOUS, CHOOSE_NEXT, CHOOSE_LAST } Choice;
 
-// All after `steps` may be zero.
+// Every member after `steps` may be zero.
 struct View {
     const char *name; // for --view
-    int key;          // opens it, and closes it again
+    int key;          // the key that opens and closes the view
     void (*draw)(Frame *frame);
-    const Hint *hints; // they end with no key
+    const Hint *hints; // the list ends with a NULL key
     StepKind steps;
-    int milliseconds; // for which a step is played, if that does not go by the size of the step
+    int milliseconds; // how long playback shows each step; if 0, that depends on the grain
     // Fails, with the reason, if the view cannot show this scene as it is.
     bool (*check)(const SceneState *state, Error *error);
     int (*last_step)(const SceneState *state, Scheduler *queries);
-    bool keeps_step; // when the launch changes
+    bool keeps_step; // whether the numbered step is kept when the launch changes
     // In a view of many launches, the arrow keys choose one of them.
     bool (*choose)(SceneState *state, Choice choice, Error *error);
-    const char *why_one_size; // if the size of the problem cannot be changed here
-    const View *parent;       // where closing it leads, in place of the result
+    const char *why_one_size; // if set, the reason why the size cannot be changed in this view
+    const View *parent;       // the view that closing this one returns to; NULL for the result view
 };
 
-// What a scene shows at first. The scene draws it, so it has no `draw` and no hints of its own.
+// The view that a scene shows at first. The scene draws it, so it has no `draw` and no hints of its
+// own.
 extern const View result_view;
 
 static inline bool view_steps_a_block(const View *view) {
