@@ -5,7 +5,8 @@
 #include "base/text.h"
 #include "base/words.h"
 
-// Zero has no program. The strings are in its arena, and its owner frees it.
+// A zeroed ProgramArgs names no program. The strings are in `arena`, and the owner frees everything
+// with program_args_free.
 typedef struct {
     Words sources, flags, arguments;
     Arena arena;
@@ -15,14 +16,16 @@ void program_args_free(ProgramArgs *args);
 ProgramArgs program_args_copy(const ProgramArgs *args);
 bool program_args_equal(const ProgramArgs *a, const ProgramArgs *b);
 
-// Adds the flag for nvcc that these words start with, and its value. The words end with NULL.
+// Adds words[0] as a flag for nvcc, and words[1] too if that is the flag's value. The list of words
+// ends with NULL.
 bool program_args_add_flag(ProgramArgs *args, const char *const *words, Error *error);
 
-// These go by the ending of the name, in either case. A source is any file that nvcc takes.
+// These look only at the file's extension; .cu may be in upper or lower case. A source is any file
+// that nvcc accepts.
 bool program_is_cuda(const char *path);
 bool program_is_source(const char *path);
 
-// Whether a flag is in a list of names with spaces between, with or without `=VALUE`.
+// Whether `flag`, ignoring any `=VALUE`, is in a space-separated list of names.
 bool program_flag_is(const char *flag, const char *names);
 
 // How many words a flag takes: 2 if its value is the next word, and otherwise 1.

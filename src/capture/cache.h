@@ -6,19 +6,19 @@
 
 typedef struct {
     const ProgramSpec *spec;
-    int launch; // from 1
-    // An earlier capture of the same program, or NULL. It has the facts about the whole run, so
-    // this run can end as soon as it has made the launch.
+    int launch; // the number of the launch to capture, from 1
+    // An earlier capture of the same program, or NULL. It already has the facts about the whole
+    // run, so this run can stop as soon as the wanted launch has been captured.
     const Capture *sibling;
     bool is_quiet;   // the program's own output is dropped
-    bool takes_last; // of the launches, if there are fewer than `launch`
+    bool takes_last; // capture the last launch if the program has fewer than `launch`
     Listener listener;
 } CaptureJob;
 
 // Gets a capture that the cache lacks. Any thread may call it, and the caller frees the capture.
 typedef Capture *(*CaptureMaker)(const CaptureJob *job, Error *error);
 
-// With a maker and a listener, and the rest zero, it is empty.
+// To make an empty cache, set `make` and `listener` and zero the rest.
 typedef struct {
     CaptureMaker make;
     Listener listener;
@@ -26,12 +26,13 @@ typedef struct {
     ARRAY(Capture *) list;
 } CaptureCache;
 
-// Makes the capture unless the cache has it already. It lasts until it is dropped.
+// Returns the cached capture, making it first if needed. The cache owns the capture, which stays
+// valid until it is dropped.
 const Capture *capture_cache_get(CaptureCache *captures, const ProgramSpec *spec, int launch,
                                  Error *error);
 
-// NULL unless the cache has that launch, and no file of the program has changed since. Launch 0
-// stands for any.
+// Returns the cached capture of a launch, or NULL if there is none or one of the program's files
+// has changed since it was made. A `launch` of 0 matches any launch.
 const Capture *capture_cache_find(const CaptureCache *captures, const ProgramSpec *spec,
                                   int launch);
 

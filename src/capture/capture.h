@@ -11,25 +11,26 @@ typedef struct {
     const CapturedRegion *captured;
     PtxShape element;
     Dim3 size;  // in cells
-    int length; // of a vector, which `size` folds into rows; else 0
+    int length; // a vector's element count, which `size` folds into rows; otherwise 0
     float low, high;
 } ShownBuffer;
 
-// Tabs are spaces, and lines end with a newline alone.
+// A source file, with the path that the compiler saw and the path to show. In `text`, tabs have
+// been replaced by spaces, and lines end with a newline alone.
 typedef struct {
     const char *compiled, *shown, *text;
 } SourceFile;
 
 typedef struct Capture {
     ProgramSpec spec;
-    ProgramArgs args; // the spec's
-    Words files;      // of the user's, that it was made from
+    ProgramArgs args; // the copy that `spec.args` points to
+    Words files;      // the user's files that the program was built from
     uint64_t stamp;   // see capture_stamp
 
     int launch_count;
-    Words kernels; // of the program's first launches
+    Words kernels; // the kernel's name for each of the program's first launches
 
-    Text stop_reason; // if the program did not end well
+    Text stop_reason; // why the program stopped early or failed; empty if it ended normally
 
     CaptureRecord record;
     const char *kernel;
@@ -37,13 +38,13 @@ typedef struct Capture {
     SimKernel *forms[FORM_COUNT];
     ARRAY(SourceFile) sources;
 
-    // What shapes.h infers. Inputs come before outputs.
+    // infer_shapes fills in this group. In `buffers`, inputs come before outputs.
     ShownBuffer buffers[PLAN_MOST_BUFFERS];
     int buffer_count, hidden_count;
-    bool has_own_cells;  // thread x, y writes column x and row y of the last buffer, and no more
-    const char *running; // the variable that a thread stores there, or NULL
+    bool has_own_cells;  // thread (x, y) of the grid writes only column x, row y of the last buffer
+    const char *running; // the variable whose value a thread stores in the last buffer, or NULL
     int loop_turns;
-    Text unknown_shapes; // names that --shape has and this launch has not
+    Text unknown_shapes; // names given to --shape that match no buffer of this launch
 
     Packet packet;
     Arena arena;
@@ -51,26 +52,29 @@ typedef struct Capture {
 
 void capture_free(Capture *capture);
 
-// It differs from the capture's own once one of the files has been saved again.
+// Returns a hash of the current sizes and modification times of the capture's files. It differs
+// from `capture->stamp` once one of the files has been saved again.
 uint64_t capture_stamp(const Capture *capture);
 
-// Memory as it was before the launch. Zero is none.
+// Simulator memory that holds what the program's did before the launch. It is empty when zeroed.
 typedef struct {
     SimMemory *memory;
     ARRAY(uint8_t *) copies;
 } CaptureMemory;
 
-// The caller closes it, after a failure too, and before the capture is freed.
+// Sets up memory for running the launch again. The caller closes the memory, after a failure too,
+// and before the capture is freed.
 bool capture_open_memory(const Capture *capture, CaptureMemory *memory, Error *error);
 void capture_close_memory(CaptureMemory *memory);
 
 SimLaunch capture_launch(const Capture *capture, int form, const CaptureMemory *memory);
 
-// A buffer's cells as floats. The caller frees them.
+// Returns a buffer's cells as floats, from before or after the launch. The caller frees them.
 float *capture_values(const ShownBuffer *buffer, bool is_after);
 
-// NULL for a file of the toolkit's.
+// Finds a source by the path that the compiler saw. Returns NULL for a file of the CUDA toolkit.
 const SourceFile *capture_source(const Capture *capture, const char *compiled);
 
-// The nearest launch of another kernel, or else of the same. 0 if there is only this one.
+// Returns the number of the launch to compare with by default: the nearest launch of a different
+// kernel, or else a neighbouring launch. Returns 0 if the program has only this launch.
 int capture_default_compared(const Capture *capture);

@@ -1,9 +1,9 @@
-// A capture's memory: to run the launch again, and to be shown.
+// Rebuilds a capture's memory for running the launch again, and reads its buffers for display.
 #include "capture/capture.h"
 
 #include <stdlib.h>
 
-// What the launch only reads is shared with the capture.
+// A region that the launch only reads is not copied: it points to the capture's bytes.
 bool capture_open_memory(const Capture *capture, CaptureMemory *memory, Error *error) {
     *memory = (CaptureMemory){sim_memory_open(UINT64_MAX)};
     for (int i = 0; i < capture->record.regions.count; i++) {

@@ -12,7 +12,7 @@ typedef struct {
     Capture *capture;
     Strides strides[PLAN_MOST_BUFFERS];
     const char *stored[PLAN_MOST_BUFFERS]; // the variable whose value a thread stored there
-    int turn;                              // of the blocks that are watched
+    int turn;                              // which of the watched blocks is running, from 0
 } Inference;
 
 static bool is_pointed_to(const Capture *capture, const SimRegion *region) {
@@ -25,7 +25,8 @@ static bool is_pointed_to(const Capture *capture, const SimRegion *region) {
     return false;
 }
 
-// Outputs have the first claim on the room. The compiler's own strings and tables are left out.
+// Chooses the buffers to show. If there are too many, outputs are chosen before inputs. Strings and
+// tables that the compiler generated are left out.
 static void choose_buffers(Capture *capture) {
     const CaptureRecord *record = &capture->record;
     ShownBuffer *next = capture->buffers + PLAN_MOST_BUFFERS;
@@ -71,7 +72,8 @@ static void note_access(void *self, const SimAccess *access) {
         }
 }
 
-// A step at a time, so that each thread's place is known when it stores.
+// Runs a block one instruction at a time, so that each thread's program counter, and so its
+// variables, are known when it stores. Returns the number of warp instructions run.
 static uint64_t watch_block(SimBlock *block, int64_t number) {
     uint64_t steps = 0;
     sim_block_start(block, number);
@@ -88,7 +90,7 @@ static uint64_t watch_block(SimBlock *block, int64_t number) {
 static bool watch_blocks(Inference *inference, Error *error) {
     Capture *capture = inference->capture;
     CaptureMemory memory;
-    Capture bare = *capture; // its buffers have no shapes yet
+    Capture bare = *capture; // a copy with no buffers, since their shapes are not known yet
     bare.buffer_count = 0;
     bool fine = capture_open_memory(&bare, &memory, error);
     SimLaunch launch = capture_launch(capture, FORM_DEBUG, &memory);
@@ -108,7 +110,8 @@ static bool watch_blocks(Inference *inference, Error *error) {
     return fine;
 }
 
-// A struct's members are shown side by side, as numbers of the type that is accessed first.
+// Chooses the type of a buffer's cells. A struct's members are shown side by side, as numbers of
+// the type that the first access uses.
 static PtxShape element_of(const SimRegion *region, const SimOp *first) {
     PtxShape shape = {region->shape.kind, region->shape.bytes};
     if (shape.kind == PTX_OPAQUE || shape.bytes > 8 || !shape.bytes) {
@@ -156,8 +159,9 @@ static int count_of(const ShownBuffer *buffer) {
     return (int)(buffer->captured->region.size / (uint32_t)buffer->element.bytes);
 }
 
-// A name may be that of another launch's buffer, so only a size that can't be is refused.
-static bool overrule(Capture *capture, Error *error) {
+// Replaces inferred shapes with those of --shape. An unknown name is only noted, since it may be a
+// buffer of another launch. A shape that is larger than its buffer is an error.
+static bool apply_given_shapes(Capture *capture, Error *error) {
     Text name;
     Dim3 size;
     for (const char *shapes = capture->spec.shapes.s;
@@ -197,7 +201,8 @@ static void find_rows(Inference *inference) {
                  : region->shape.bytes >= 2 * bytes && count <= 256 ? region->shape.bytes / bytes
                                                                     : 0);
     }
-    // One that is walked from end to end, or not at all, is like the others of its size.
+    // A buffer that is accessed linearly, or not at all, shows no row length. It takes the row
+    // length of another buffer with as many elements.
     for (ShownBuffer *buffer = buffers; buffer < end; buffer++)
         for (const ShownBuffer *other = buffers; other < end && buffer->length; other++)
             if (!other->length && count_of(other) == count_of(buffer))
@@ -222,7 +227,7 @@ bool infer_shapes(Capture *capture, Error *error) {
     choose_buffers(capture);
     bool fine = watch_blocks(inference, error);
     find_rows(inference);
-    fine = fine && overrule(capture, error);
+    fine = fine && apply_given_shapes(capture, error);
     for (int i = 0; i < capture->buffer_count; i++)
         find_range(&capture->buffers[i]);
     int last = MAX(capture->buffer_count - 1, 0);

@@ -4,8 +4,8 @@
 
 #include "capture/capture.h"
 
-// It fails if the spec's shapes don't fit.
+// Fills in the capture's buffers. Fails if a shape given with --shape is larger than its buffer.
 bool infer_shapes(Capture *capture, Error *error);
 
-// Holds "A=4x6,B=6x2" to its form alone.
+// Checks only the syntax of a list of shapes, such as "A=4x6,B=6x2".
 bool shapes_check_syntax(const char *shapes, Error *error);

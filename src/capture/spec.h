@@ -9,8 +9,8 @@ enum { SPEC_USUAL_SAMPLE = 64, SPEC_USUAL_PROFILE = 4 };
 typedef struct {
     const ProgramArgs *args; // NULL if there is no program
     Text nvcc;               // empty to look for one
-    int profile;             // of occupancy.h
-    int64_t sample;          // as for sample_choose
+    int profile;             // an index into occupancy_profile_names
+    int64_t sample;          // about how many blocks of each launch to run, or 0 for all
     uint64_t step_budget;
-    Text shapes; // "A=4x6,B=6x2"
+    Text shapes; // the value of --shape, such as "A=4x6,B=6x2"
 } ProgramSpec;

@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-// How much each kind of distance says. A length is believed from LIKELY on.
+// Scores for a candidate row length, by the kind of stride that suggests it. A length that is also
+// a kernel argument scores more, and a length needs a score of LIKELY to be accepted.
 enum { BY_BLOCK = 0, BY_TURN = 2, BY_X = 2, LIKELY = 3, BY_Y = 4, IS_ARGUMENT = 4, LONG_ROW = 16 };
 
 void strides_note(Strides *strides, const SimAccess *access, int lane, int block) {
@@ -62,7 +63,8 @@ int strides_row_length(const Strides *strides, const CaptureRecord *launch, int 
             if (at.y + 1 < block.y)
                 consider(&guess, firsts[thread], firsts[thread + block.x], 1, BY_Y);
         }
-        // A loop that strides by the block or the grid says nothing of rows.
+        // A loop whose stride is the size of the block or the grid says nothing about the row
+        // length.
         int64_t step = (series[1] - series[0]) / bytes;
         bool is_even = seen->turns == 2 || series[2] - series[1] == series[1] - series[0];
         if (is_even && step != threads * dim3_volume(launch->grid) &&

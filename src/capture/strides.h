@@ -1,21 +1,22 @@
-// How far apart a buffer's accesses are: from thread to thread, from turn to turn of a loop, and
-// from block to block. One of those distances is nearly always the length of a row.
+// Measures how far apart a buffer's accesses are: between threads, between iterations of a loop,
+// and between blocks. One of those strides is nearly always the length of a row.
 #pragma once
 
 #include "records/capture_record.h"
 
-// The first block, and its neighbours along x and along y.
+// Three blocks are watched: the first block, and its neighbours along x and along y.
 enum { STRIDES_BLOCKS = 3, STRIDES_MOST_OPS = 8 };
 
-// Offsets have 1 added, so that 0 is none.
+// The accesses that one instruction makes to a buffer. Each byte offset is stored plus 1, so that 0
+// means no access.
 typedef struct {
     const SimOp *op;
-    int64_t firsts[STRIDES_BLOCKS][SIM_MOST_BLOCK_THREADS]; // by thread
-    int thread, turns;                                      // the first to come, in the first block
-    int64_t series[3];                                      // and its first offsets
+    int64_t firsts[STRIDES_BLOCKS][SIM_MOST_BLOCK_THREADS]; // each thread's first offset
+    int thread, turns; // the first thread to make the access, and its number of `series` entries
+    int64_t series[3]; // that thread's first offsets, in the first block
 } Seen;
 
-// Zero is empty.
+// The accesses to one buffer, by instruction. It is empty when zeroed.
 typedef struct {
     Seen seen[STRIDES_MOST_OPS];
     int count;
@@ -23,8 +24,10 @@ typedef struct {
 
 void strides_note(Strides *strides, const SimAccess *access, int lane, int block);
 
-// In elements, of which the buffer has `count`. 0 if it seems to have no rows.
+// Guesses the row length, in elements, of a buffer that has `count` elements of `bytes` each.
+// Returns 0 if the buffer seems to have no rows.
 int strides_row_length(const Strides *strides, const CaptureRecord *launch, int bytes, int count);
 
-// Whether each thread has made one store, to the cell under it.
+// Whether each watched thread accessed only one cell, once: the cell at the thread's own x and y in
+// the grid.
 bool strides_are_own_cells(const Strides *strides, Dim3 block, int bytes, int cols);
