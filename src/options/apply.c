@@ -37,7 +37,8 @@ static bool choose_scene(State *state, const Arguments *arguments, const char *n
     return !name || choose_named_scene(state, name, error);
 }
 
-// A file that a lesson names is the one beside the lesson, if there is one.
+// Resolves a file name from a lesson. A file of that name in the lesson's folder comes first;
+// otherwise the name is used as it is.
 static Path find_file(OptionContext context, const char *name) {
     const char *slash = context.beside ? strrchr(context.beside, '/') : NULL;
     Path beside = path_format("%.*s/%s", slash ? (int)(slash - context.beside) : 0,
@@ -106,7 +107,8 @@ bool options_apply(Request *request, const Arguments *arguments, const char *sce
     bool has_launch = false;
     for (const Option *option = options_table(); option->name; option++) {
         const char *value = arguments->values[option - options_table()];
-        // The options of the view are checked against the launch, which is whole by then.
+        // View options are checked against the launch, so finish the launch before the first of
+        // them. The table lists them after the options that define the launch.
         if (option->group & OPTIONS_VIEW && !has_launch &&
             !(has_launch = finish_launch(request, error)))
             return false;

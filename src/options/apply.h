@@ -1,4 +1,4 @@
-// Applies options to make a request, and with it a state.
+// Applies parsed options to build a Request, which includes the State.
 #pragma once
 
 #include "options/arguments.h"
@@ -8,8 +8,8 @@
 bool options_apply(Request *request, const Arguments *arguments, const char *scene,
                    OptionContext context, Error *error);
 
-// Reads a line such as "matmul --block 4" into a state. Only options of these groups are allowed,
-// and a program only if the context has captures.
+// Reads a line such as "matmul --block 4" into a state. Only options in `groups` are allowed, and
+// the line may name a program only if the context has a capture cache.
 bool options_read_line(State *state, const char *line, unsigned groups, OptionContext context,
                        Error *error);
 
@@ -17,5 +17,6 @@ bool options_read_line(State *state, const char *line, unsigned groups, OptionCo
 bool options_change_launch(Settings *settings, const char *line, const SceneTable *scenes,
                            Error *error);
 
-// After keys have been applied: gets any launch of the program that they have asked for.
+// Captures any launch of the user's program that the state is waiting for. Call this after keys
+// have been applied.
 bool options_catch_up(State *state, OptionContext context, Error *error);

@@ -10,8 +10,8 @@ static const Option *nth_option(int index) {
     return index == 0 ? &help : index == 1 ? &version : &options_table()[index - 2];
 }
 
-// A name may be cut short if no other starts that way, except beside a program, where an unknown
-// flag is for nvcc.
+// Finds a long option by name. A unique prefix is enough if `may_abbreviate` is set. It is not set
+// when a program is named, because an unknown flag then goes to nvcc.
 static const Option *find_long(const char *name, size_t length, bool may_abbreviate) {
     const Option *found = NULL;
     int matches = 0;
@@ -26,10 +26,10 @@ static const Option *find_long(const char *name, size_t length, bool may_abbrevi
     return may_abbreviate && matches == 1 ? found : NULL;
 }
 
-// One of warpglass's own options, as it stands among the words.
+// One of warpglass's own options as it was typed, and how many words it takes up.
 typedef struct {
-    const Option *option; // NULL if the word is none of them
-    const char *value;    // NULL if it has none
+    const Option *option; // NULL if the word is not one of warpglass's options
+    const char *value;    // NULL if no value was given
     int words;
 } Found;
 
@@ -47,7 +47,8 @@ static Found find_option(const char *const *words, bool has_program) {
         found.value = word[2] ? word + 2 : NULL;
     }
     const char *argument = found.option ? found.option->argument : NULL, *next = words[1];
-    // A value that may be left out is always a number.
+    // An optional value is always a number, so the next word is taken for one only if it starts
+    // with a digit.
     if (argument && !found.value && next &&
         (*argument != '[' || (isdigit((unsigned char)*next) && !program_is_source(next))))
         found = (Found){found.option, next, 2};
@@ -85,7 +86,7 @@ static bool give(Arguments *arguments, Found found, Error *error) {
     return true;
 }
 
-// Returns how many words it took, or 0 on an error.
+// Parses the next option, nvcc flag or operand. Returns how many words it used, or 0 on an error.
 static int take(Arguments *arguments, const char *const *words, bool has_program, Error *error) {
     ProgramArgs *program = &arguments->program;
     Found found = find_option(words, has_program);
@@ -118,7 +119,7 @@ bool arguments_read(Arguments *arguments, const char *const *words, Error *error
     return true;
 }
 
-// Ends the next word in place. NULL when there are no more.
+// Returns the next word of a line, unquoted and terminated in place, or NULL if there are no more.
 static char *split_word(char **rest) {
     char *word = *rest + strspn(*rest, " "), *to = word, *from = word;
     for (bool is_quoted = false; *from && (is_quoted || *from != ' '); from++) {
@@ -138,7 +139,7 @@ bool arguments_read_line(Arguments *arguments, const char *line, Error *error) {
     while ((*ARRAY_PUSH(&words) = split_word(&rest))) {
     }
     const char **first = words.items;
-    first += *first && strcmp(*first, "$") == 0; // a shell's prompt
+    first += *first && strcmp(*first, "$") == 0; // skip a pasted shell prompt
     first += *first && strcmp(basename(*first), "warpglass") == 0;
     bool fine = arguments_read(arguments, first, error);
     free(words.items);

@@ -6,16 +6,18 @@
 
 #include <stdio.h>
 
-// Zero is empty. It has copies of all the words, and its owner frees it, after a failure too.
+// The parsed words, which are empty when zeroed. The struct holds copies of all the words, and its
+// owner frees it, after a failure too.
 typedef struct {
-    const char *values[MOST_OPTIONS]; // by the table's order; NULL where one was not given
+    const char *values[MOST_OPTIONS]; // indexed like the option table; NULL if not given
     Words operands;                   // such as a command and a scene
     ProgramArgs program;              // it has no sources unless a .cu file is among the words
     bool asks_help, asks_version;
     Arena arena;
 } Arguments;
 
-// The words end with NULL. If an option is given twice, the later value counts.
+// Parses a list of words that ends with NULL. If an option is given twice, the later value wins,
+// unless the option has OPTIONS_ADDS_UP.
 bool arguments_read(Arguments *arguments, const char *const *words, Error *error);
 
 // Splits a line at its spaces, and reads the words. Double quotes keep a word together, and \" is
@@ -24,7 +26,7 @@ bool arguments_read_line(Arguments *arguments, const char *line, Error *error);
 
 void arguments_free(Arguments *arguments);
 
-// The first option that was given and is in none of these groups, or NULL.
+// Returns the first option that was given and is in none of `groups`, or NULL.
 const Option *arguments_outside(const Arguments *arguments, unsigned groups);
 
 // Writes a space and the word, in quotes if arguments_read_line would need them.

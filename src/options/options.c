@@ -310,7 +310,8 @@ static bool read_junit(Request *request, const char *value, Error *error) {
 }
 
 const Option *options_table(void) {
-    // Those that make the launch come first: the rest are checked against it.
+    // The options that define the launch come first, because the rest are checked against the
+    // launch.
     static const Option table[MOST_OPTIONS] = {
         {"kernel", "NAME", OPTIONS_LAUNCH | OPTIONS_SCENE_ONLY, "which of the scene's kernels",
          read_kernel, write_kernel},

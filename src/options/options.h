@@ -19,24 +19,26 @@ enum {
     OPTIONS_PAGE = 1 << 10,
     OPTIONS_PLAYED = 1 << 11,
     OPTIONS_SIZE = 1 << 12,
-    // Those of a program: how it is run, which of it is shown, and how it is graded.
+    // The groups for a user's program: how it is run, which launch is shown, and how it is graded.
     OPTIONS_PROGRAM = 1 << 13,
     OPTIONS_CAPTURE = 1 << 14,
     OPTIONS_GRADE = 1 << 15,
     OPTIONS_TIMEOUT = 1 << 16,
-    // These are properties, which an option has as well as a group.
+    // These flags are not groups. An option may have them in addition to its groups.
     OPTIONS_SCENE_ONLY = 1 << 17,
-    OPTIONS_NAMES_FILE = 1 << 18, // to be read
-    OPTIONS_ADDS_UP = 1 << 19,    // its values are joined with commas if it is given again
+    OPTIONS_NAMES_FILE = 1 << 18, // the value is the path of a file to read
+    OPTIONS_ADDS_UP = 1 << 19,    // if the option is repeated, its values are joined with commas
 };
 
 typedef struct {
-    const char *name, *argument; // no argument for a switch, and [ONE] that may be left out
+    const char *name, *argument; // `argument` is NULL for a switch, and in [brackets] if optional
     unsigned group;
     const char *help;
-    // These are NULL for a scene's parameter or its own option, which the scene reads and writes.
+    // `read` and `write` are NULL for a scene parameter or a scene's own option, which the scene
+    // reads and writes.
     bool (*read)(Request *request, const char *value, Error *error);
-    // Its value in this state. Empty leaves the option out; a switch that is on gives anything.
+    // Returns the option's value in a state. Empty text leaves the option out of the command, and a
+    // switch that is on returns any other text.
     Text (*write)(const State *state);
 } Option;
 

@@ -1,4 +1,4 @@
-// The options of a user's program, for the table.
+// Reads and writes the options of a user's program. They are rows of the table in options.c.
 #pragma once
 
 #include "options/request.h"
@@ -19,11 +19,12 @@ Text option_write_max_steps(const State *state);
 Text option_write_launch(const State *state);
 Text option_write_shape(const State *state);
 
-// Of the program on show. With none it has the usual values, and no `args`.
+// Returns the spec of the program that is shown. With no program, the spec has the default values
+// and its `args` is NULL.
 const ProgramSpec *program_options_spec(const State *state);
 
-// Puts the launch that the request asks for on show.
+// Captures the launch that the request asks for, and makes it the one that is shown.
 bool program_options_show(Request *request, const ProgramSpec *spec, Error *error);
 
-// Gets any other launch that the state is waiting for.
+// Captures any other launch that the state is waiting for.
 bool program_options_catch_up(State *state, CaptureCache *captures, Error *error);

@@ -8,14 +8,14 @@ typedef enum { ROUTE_AUTO, ROUTE_PBO, ROUTE_COPY, ROUTE_SIM } Route;
 
 extern const char *const route_names[];
 
-// What the options are read against.
+// The context in which options are read.
 typedef struct {
     const SceneTable *scenes;
-    CaptureCache *captures; // for a program that is to be shown; NULL if it is only to be run
+    CaptureCache *captures; // needed to show a program; NULL if the program is only run
     const char *beside;     // a file whose folder is searched before the current one, or NULL
 } OptionContext;
 
-// All that the options can say. The strings are the caller's.
+// The values of all the options. The strings belong to the caller.
 typedef struct {
     State state;
     OptionContext context;
@@ -23,13 +23,13 @@ typedef struct {
     DeviceChoice device;
     Route route;
     const char *output, *junit;
-    const char *operand; // of a command that takes a name
-    int page;            // from 1, or 0
+    const char *operand; // the name that follows a command, if the command takes one
+    int page;            // a lesson's page, from 1, or 0 if none was given
     double seconds;
     bool json;
     int64_t sample; // blocks: 0 for all, and -1 for as many as can be run quickly
     ProgramSpec program;
-    int launch; // of the program, from 1
+    int launch; // which of the program's launches to show, from 1
     const char *report;
     double most_sectors, most_conflicts; // negative for no limit
     double timeout;

@@ -75,8 +75,8 @@ bool option_read_finding(Request *request, const char *value, Error *error) {
            cursor_queue(view, MOVE_TO_FINDING, view->cursor.finding, error);
 }
 
-// The state whose view and step have to be written. NULL in the result, and at a finding, which
-// implies both.
+// Returns the scene's state if the command needs --view and --step. Returns NULL in the result
+// view, and at a finding, because --finding implies both the view and the step.
 static const SceneState *stepping(const State *state) {
     const SceneState *view = &state->scenes[state->scene];
     return view->view == &result_view || view->cursor.finding ? NULL : view;

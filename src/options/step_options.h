@@ -1,9 +1,10 @@
-// The options that look inside a launch. They are rows of the table in options.c.
+// Reads and writes the options for views, steps, bugs and findings. They are rows of the table in
+// options.c.
 #pragma once
 
 #include "options/request.h"
 
-// "no-load-barrier, ... or floor-grid"
+// Lists the names of a scene's bugs, as in "no-load-barrier, ... or floor-grid".
 Text bug_names(const Scene *scene);
 
 bool option_read_break(Request *request, const char *value, Error *error);

@@ -10,7 +10,8 @@ static void print_row(FILE *stream, const char *name, const Traffic *traffic, bo
     fprintf(stream, " %15s\n", text_count(is_shared ? traffic_excess(*traffic) : traffic->ideal).s);
 }
 
-// All of it, and then each line's part.
+// Prints the traffic of global or shared memory: for each kind of access, the total and then each
+// source line's part.
 static void print_space(FILE *stream, const Counts *counts, bool is_shared) {
     const Traffic *whole = is_shared ? counts->work.shared : counts->work.global;
     if (!traffic_sum(whole).requests)
