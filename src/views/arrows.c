@@ -20,7 +20,8 @@ static void connect(Frame *frame, Spot from, Spot to, Color color) {
         widget_arrow(&frame->draw, start, start_gap, end, end_gap, color);
 }
 
-// A copy goes from array to array, and anything else between the array and the thread's own cell.
+// Draws the selected thread's accesses. The arrow for a copy goes from array to array. Any other
+// arrow joins the array and the thread's own cell.
 static void draw_arrows(const Stepping *stepping) {
     const Trace *trace = &stepping->trace;
     Spot thread = stepping_thread_spot(stepping, stepping->selected);

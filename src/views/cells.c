@@ -25,7 +25,8 @@ Axis axis_shorten(Axis axis, int count) {
     return axis;
 }
 
-// Cut to near the view: a float can't place an edge that is a million cells away.
+// Returns the position of a cell's edge, clamped to near the view, because a float is too imprecise
+// for an edge that is a million cells away.
 static float edge_at(const Axis *axis, int cell) {
     double margin = 40 + 2 * axis->cell, along = (cell - axis->first) * axis->cell;
     return axis->start + (float)CLAMP(along, -margin, axis->length + margin);
@@ -50,12 +51,12 @@ static int add_painting(Frame *frame, const char *kernel, PaintWindow window, La
     return frame->paintings.list.count - 1;
 }
 
-// Never more than a texel for each pixel.
+// Chooses which cells of an axis to paint, so that there is at most one texel for each pixel.
 static void sample_axis(const Frame *frame, const Axis *axis, int *first, int *step, int *texels) {
     int end;
     axis_visible(axis, first, &end);
     *step = MAX((int)ceil(1 / (axis->cell * frame->draw.scale) - 1e-6), 1);
-    *first -= *first % *step; // so that panning doesn't change which cells stand for the rest
+    *first -= *first % *step; // so that panning doesn't change which cells are sampled
     *texels = DIVIDE_UP(end - *first, *step);
 }
 
@@ -66,7 +67,8 @@ void cells_paint(Frame *frame, const CellView *view, const char *kernel, LaunchA
     int64_t done = atomic_load(&frame->run->blocks_done[buffer->writer]);
     done = view->is_capped ? MIN(done, view->cap) : done;
     Dim3 patch = launch_patch(writer), grid = writer->grid;
-    if (!plan_is_tiled_by_writer(&frame->run->plan, buffer)) { // as if one block wrote it all
+    if (!plan_is_tiled_by_writer(&frame->run->plan, buffer)) {
+        // Treat the buffer as if a single block wrote all of it.
         done = done == dim3_volume(grid);
         patch = buffer->size;
         grid = (Dim3){1, 1, 1};
@@ -147,7 +149,7 @@ static float size_for(const CellView *view, size_t characters) {
     return (float)floor(CLAMP(roomy, MIN(MIN(across, 0.9 * view->y.cell), SIZE_SMALL), 44));
 }
 
-// Fills in a label for each of some cells, row by row.
+// Makes the labels for a rectangle of cells, in row-major order.
 static void gather_labels(Frame *frame, const CellView *view, Dim3 at, Dim3 size, CellLabel *labels,
                           CellLabel (*label)(const void *cell, Dim3 at, const void *context),
                           const void *context) {
@@ -229,7 +231,7 @@ float cells_block_label_width(const Frame *frame, int blocks) {
            16;
 }
 
-// Names every block that has room, or every 2nd, 5th, 10th and so on.
+// Labels every block along an axis if there is room, and otherwise every 2nd, 5th, 10th and so on.
 static void name_axis(Frame *frame, const Axis *axis, int block, Box strip, bool across) {
     int first, end, every = 1;
     axis_visible(axis, &first, &end);
@@ -262,7 +264,7 @@ void cells_name_blocks(Frame *frame, const CellView *view, Dim3 block) {
 void cells_legend_bar(Frame *frame, Box box, PaintScale scale) {
     int texels = CLAMP((int)(box.w * frame->draw.scale), 1, LEGEND_TEXELS);
     PaintWindow window = {texels, 1, 0, 0, 1, 1, texels, 1, texels, 1, 1, 1, texels};
-    scale.low = scale.high = 0; // unused, and would only have it painted again
+    scale.low = scale.high = 0; // the legend ignores these, and a change would cause a repaint
     int painting = add_painting(frame, "paint_legend", window, arg_struct(&scale, sizeof scale),
                                 (LaunchArg){0});
     draw_cells(&frame->draw, box,

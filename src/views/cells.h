@@ -5,8 +5,8 @@
 #include "kernels/paint.h"
 #include "views/frame.h"
 
-// An axis of `count` cells, each of size `fit` before zooming, within `room`. Cells are stretched
-// where all of them together would be thinner than `least`. It starts at 0.
+// Makes an axis of `count` cells, each of size `fit` before zooming, that is no longer than `room`.
+// The cells are stretched if the whole axis would be shorter than `least`. Its `start` is 0.
 Axis axis_make(const Frame *frame, AxisId id, int count, double fit, float least, float room);
 
 static inline float axis_at(const Axis *axis, double cell) {
@@ -16,22 +16,25 @@ static inline float axis_at(const Axis *axis, double cell) {
 // The cells in view are from *first up to, but not including, *end.
 void axis_visible(const Axis *axis, int *first, int *end);
 
-// The same axis, ending after `count` cells. Its length is 0 if none of those is in view.
+// Returns the axis cut to its first `count` cells. Its length is 0 if none of those cells is in
+// view.
 Axis axis_shorten(Axis axis, int count);
 
 static inline Box cells_box(const CellView *view) {
     return (Box){view->x.start, view->y.start, view->x.length, view->y.length};
 }
 
-// Some cells' box, which may reach out of view.
+// Returns the box around a rectangle of cells. The box may extend outside the view.
 Box cells_span(const CellView *view, int col, int row, int cols, int rows);
 
-// Paints with one of the kernels of paint.cu. `how` is its last argument, if it has one.
-// `style` gives the lines' colours, and the blocks if they are not those of the buffer's writer.
+// Paints a view's cells with a kernel of paint.cu. `how` is the kernel's last argument, if it has
+// one. `style` gives the colours of the lines, and may give a block size to use in place of that of
+// the buffer's writer.
 void cells_paint(Frame *frame, const CellView *view, const char *kernel, LaunchArg how,
                  Cells style);
 
-// The usual lines for cells of this size, with the blocks' borders unless the user hid them.
+// Returns the default grid lines for cells of this size, with block borders unless the user hid
+// them.
 Cells cells_style(const Frame *frame, const CellView *view);
 
 // Copies some cells of a layer to the host. False if they have not all been computed.
@@ -42,31 +45,31 @@ typedef struct {
     Color color; // 0 for the theme's ink
 } CellLabel;
 
-// Text that can be read on viridis or the HSL scale, at a place on it from 0 to 1.
+// Returns a text colour that is readable on the viridis or HSL scale, at a position from 0 to 1.
 static inline Color cells_ink_on(double place) {
     return place > 0.55 ? RGB(0x000000) : RGB(0xffffff);
 }
 
-// Writes a label in each visible cell, if they all have room for theirs. `cell` is NULL where the
-// buffer has no value to show.
+// Writes a label in each visible cell, but only if every label fits. The callback's `cell` is NULL
+// where the buffer has no value to show.
 void cells_label(Frame *frame, const CellView *view,
                  CellLabel (*label)(const void *cell, Dim3 at, const void *context),
                  const void *context);
 
-// A shape over some cells, clipped to the view.
+// Draws a shape over some cells, clipped to the view.
 void cells_mark(Frame *frame, const CellView *view, Box span, Shape shape);
 
-// Marks one cell so that it can be seen at any size, and its number read.
+// Marks one cell so that the mark is visible at any zoom and does not hide the cell's number.
 void cells_mark_point(Frame *frame, const CellView *view, int col, int row, Color color);
 
-// "x=0", "x=1" and so on for the blocks, in strips above and to the left of the view.
+// These label the blocks "x=0", "x=1" and so on, in strips above and to the left of the view.
 enum { BLOCK_LABEL_HEIGHT = 38 };
 float cells_block_label_width(const Frame *frame, int blocks);
 void cells_name_blocks(Frame *frame, const CellView *view, Dim3 block);
 
-// A scale from end to end, painted by the same code as the cells.
+// Draws a bar with the whole of a colour scale, painted by the same code as the cells.
 void cells_legend_bar(Frame *frame, Box box, PaintScale scale);
 
-// The same with its two ends' labels beside it, taking `width` from the left of the line.
+// Draws a colour bar with a label at each end, and cuts `width` from the left of `line` for it.
 void cells_legend(Frame *frame, Box *line, float width, PaintScale scale, const char *low,
                   const char *high);

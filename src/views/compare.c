@@ -22,7 +22,8 @@ static bool check(const SceneState *state, Error *error) {
                : error_set(error, ERROR_NOT_APPLICABLE, "this scene has no two kernels to compare");
 }
 
-// The steps that two blocks take together are their statements with arithmetic.
+// Returns the number of steps in the comparison. In each step, both blocks run to the end of their
+// next statement that has arithmetic.
 static int steps_of(Focus *const foci[2]) {
     int steps = 0;
     for (int i = 0; i < 2; i++) {
@@ -59,7 +60,7 @@ static void take_whole_launch(ComparedSide *side, Scheduler *queries) {
     side->shared = traffic_sum(counts->work.shared);
 }
 
-// What the block has done by the end of the step.
+// Fills in a side's figures with what its block has done by the end of `step`.
 static void take_block(ComparedSide *side, Focus *focus, int step) {
     const Outline *outline = replay_outline(focus->replay);
     int index = 0;
@@ -186,7 +187,7 @@ static void draw_output(const Comparison *comparison, BufferPanel *panel, bool i
                (Shape){color_fade(panel->color, 0.25F), panel->color, 3});
 }
 
-// Inputs come first, in the order of their heat maps.
+// The inputs are the plan's first buffers, so an input's index is also the index of its heat map.
 static void draw_buffers(const Comparison *comparison, const ComparedSide *side, Box box) {
     Frame *frame = comparison->frame;
     const Plan *plan = &frame->run->plan;

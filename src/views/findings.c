@@ -1,4 +1,5 @@
-// A broken kernel's result: which outputs are wrong or never written, and who went out of bounds.
+// Draws the result of a kernel that has a bug: which outputs are wrong or never written, and which
+// threads went out of bounds.
 #include "views/findings.h"
 
 #include "state/cursor.h"
@@ -45,7 +46,7 @@ typedef struct {
     const Theme *theme;
     PtxShape shape;
     Patches patches;
-    uint64_t *values; // by bin
+    uint64_t *values; // the value to show in each bin of `patches`
 } Fates;
 
 static void relabel(const void *context, Dim3 cell, CellLabel *label) {
@@ -174,7 +175,8 @@ void findings_draw_result(Frame *frame) {
     else
         frame->caption = failure ? text_format("Could not check: %s.", failure->message)
                                  : text_format("Checking in the simulator…");
-    if (settings->bug && settings_bug(settings)->host) { // with the kernel under it, as it was
+    if (settings->bug && settings_bug(settings)->host) {
+        // Show the host code that has the bug, and below it the unchanged kernel.
         const char *path = settings_bug(settings)->host;
         Excerpt host = source_around(path, source_bug_line(path));
         source_card(&frame->draw, cut_top(&cards, source_height(host) + 24), host, &notes);

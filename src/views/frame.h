@@ -11,15 +11,15 @@ typedef struct {
     AxisId id;
     int count;
     float start, length;
-    float room;   // the length that it may grow to, about its middle
-    double cell;  // the size of one
-    double first; // the cell at `start`, with the part of it that is out of view
+    float room;   // the length that the axis may grow to when zoomed, keeping its centre
+    double cell;  // the size of one cell
+    double first; // the cell at `start`; the fraction is how much of it is out of view
 } Axis;
 
-// A window on one layer of a buffer.
+// The visible part of one layer of a buffer.
 typedef struct {
     Axis x, y;
-    int buffer, layer; // buffer -1 is none
+    int buffer, layer; // `buffer` is -1 if the view shows no buffer
     bool is_capped;    // blocks from `cap` on are shown as not run yet
     int64_t cap;
     enum { CELLS_BUFFER, CELLS_THREADS, CELLS_BLOCKS } shows;
@@ -36,42 +36,43 @@ typedef struct {
     bool is_thumbnail;
 } FrameSources;
 
-// Zero is ready to begin. Its owner frees it, and beginning again reuses its memory.
+// A zeroed Frame is ready for frame_begin, which reuses its memory each time. Its owner frees it.
 struct Frame {
     DrawList draw;
     Paintings paintings;
-    ARRAY(CellView) views; // these are for the mouse
+    ARRAY(CellView) views; // this and the next two lines are for the mouse's hit tests
     Box timeline, thumbnails[MOST_SCENES];
     Settings asked;
-    Error error; // from reading the buffers
+    Error error; // set if reading a buffer from the device failed
 
-    // For the scene that is drawing:
+    // What the scene reads as it draws:
     FrameSources from;
     const SceneState *view;
     const Settings *settings;
     const Run *run;
     const Theme *theme;
     Box content;
-    // and for it to fill in:
+    // What the scene fills in:
     Text title, subtitle, caption;
-    const Hint *hints; // if not the usual ones
-    Text position;     // in the run, for the status line
+    const Hint *hints; // NULL for the view's default hints
+    Text position;     // the current step, for the status line
 };
 
 // Empties the frame, so that it can be drawn from these sources.
 void frame_begin(Frame *frame, FrameSources from);
 void frame_free(Frame *frame);
 
-// Whether to show what a GPU measures.
+// Whether the frame shows GPU measurements: there is a GPU, and the frame is not a thumbnail.
 static inline bool frame_measures(const Frame *frame) {
     return frame->from.devices->gpu && !frame->from.is_thumbnail;
 }
 
-// A card that compares kernels. It keeps its figures back while a lesson's question is open.
+// Draws a card of bars that compare kernels. The bars are hidden while a lesson's question is
+// unanswered.
 void frame_compare(Frame *frame, Box box, const char *heading, const Bar *bars, int count);
 
-// "x=3 y=1", and z as well if `deep`.
+// Formats a Dim3 as "x=3 y=1", with z as well if `deep` is set.
 Text frame_xyz(Dim3 value, bool deep);
 
-// "16" or "3.6"
+// Formats a ratio, with one decimal if it is below 10: "16" or "3.6".
 Word frame_ratio(double ratio);

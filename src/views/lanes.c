@@ -66,13 +66,14 @@ static void draw_lanes(DrawList *draw, Box row, const WarpAccess *shown) {
     }
 }
 
-static void draw_thread(DrawList *draw, Box lanes, int lane, Point to, Color color) {
+static void draw_lane_line(DrawList *draw, Box lanes, int lane, Point to, Color color) {
     draw_line(draw, (Point){box_center(column(lanes, lane)).x, box_bottom(lanes) + 2},
               (Point){to.x, to.y - 4}, 2, color);
     draw_shape(draw, (Box){to.x - 4, to.y - 8, 8, 8}, (Shape){color, .radius = 4});
 }
 
-// In rising order. Returns how many there are.
+// Lists the distinct values of address / `size` in a request, in ascending order. Returns how many
+// there are.
 static int list_pieces(const WarpRequest *request, uint32_t size, uint64_t *pieces) {
     int count = 0;
     for (;; count++) {
@@ -114,7 +115,7 @@ static void draw_sectors(DrawList *draw, Box lanes, Box room, const WarpAccess *
             draw_shape(
                 draw, used,
                 (Shape){theme_tint(theme, theme->blue, 0.6F), theme->card, used.w > 12 ? 1 : 0});
-            draw_thread(draw, lanes, lane, (Point){box_center(used).x, box.y}, theme->blue);
+            draw_lane_line(draw, lanes, lane, (Point){box_center(used).x, box.y}, theme->blue);
         }
         draw_shape(draw, box_inset(box, -1, -1), (Shape){.stroke = theme->ink, .line = 2.5F});
         Text name =
@@ -127,14 +128,14 @@ static void draw_sectors(DrawList *draw, Box lanes, Box room, const WarpAccess *
     }
 }
 
-// A row for each pass, with the words of the array that it carries.
+// Draws the banks with a row for each wavefront (pass), showing the array's words that it serves.
 static void draw_banks(DrawList *draw, Box lanes, Box room, const WarpAccess *shown) {
     const Theme *theme = draw->theme;
     const WarpRequest *request = &shown->request;
     Box labels = cut_bottom(&room, LABEL_HEIGHT);
     float height = MIN(0.62F * room.h / (float)shown->cost.pieces, 46);
     Box grid = cut_bottom(&room, height * (float)shown->cost.pieces);
-    uint32_t drawn[WARP_SIZE] = {0}; // by pass, a bit for each bank
+    uint32_t drawn[WARP_SIZE] = {0}; // for each pass, a mask of the banks that have been drawn
     for (int bank = 0; bank < BANK_COUNT; bank++) {
         draw_shape(draw, column(grid, bank), (Shape){0, theme->edge, 1.5F, 5});
         if (bank % 4 == 0)
@@ -145,9 +146,9 @@ static void draw_banks(DrawList *draw, Box lanes, Box room, const WarpAccess *sh
     }
     FOR_LANES (lane, request->lanes) {
         int pass = shown->passes[lane], first = (int)(request->addresses[lane] / BANK_BYTES);
-        draw_thread(draw, lanes, lane,
-                    (Point){box_center(column(grid, first % BANK_COUNT)).x, grid.y},
-                    color_of(theme, pass));
+        draw_lane_line(draw, lanes, lane,
+                       (Point){box_center(column(grid, first % BANK_COUNT)).x, grid.y},
+                       color_of(theme, pass));
         for (int word = first; word < first + (int)DIVIDE_UP(request->width, BANK_BYTES); word++) {
             if (drawn[pass] >> word % BANK_COUNT & 1)
                 continue;
@@ -165,7 +166,8 @@ static void draw_banks(DrawList *draw, Box lanes, Box room, const WarpAccess *sh
     }
 }
 
-// Lanes that meet at an element are set apart from those that have one to themselves.
+// Draws the accessed elements. An element that several lanes access has a different colour from one
+// that a single lane accesses.
 static void draw_elements(DrawList *draw, Box lanes, Box room, const WarpAccess *shown) {
     const Theme *theme = draw->theme;
     const WarpRequest *request = &shown->request;
@@ -180,7 +182,7 @@ static void draw_elements(DrawList *draw, Box lanes, Box room, const WarpAccess 
         SimLanes here = lanes_at(request, elements[i] * request->width);
         Color color = color_of(theme, sim_lane_count(here) > 1);
         FOR_LANES (lane, here)
-            draw_thread(draw, lanes, lane, (Point){box_center(box).x, box.y}, color);
+            draw_lane_line(draw, lanes, lane, (Point){box_center(box).x, box.y}, color);
         draw_shape(draw, box, (Shape){theme_tint(theme, color, 0.4F), .radius = 5});
         uint64_t index = elements[i] - first / request->width;
         Text name = shown->name ? shown->name(shown->context, index)

@@ -6,17 +6,18 @@
 enum { LANES_MOST_ACCESSES = 2 };
 
 typedef struct {
-    const Touch *touch; // the first lane's
+    const Touch *touch; // the access of the first active lane
     WarpRequest request;
     RequestCost cost;
     int passes[WARP_SIZE];
     bool by_element;
-    Text (*name)(const void *context, uint64_t index); // of an element, if not its index
+    Text (*name)(const void *context, uint64_t index); // names an element; NULL shows its index
     const void *context;
 } WarpAccess;
 
-// The first accesses of the selected thread's warp in the step, or of the first warp that makes
-// one. They last as long as the trace. Returns how many there are.
+// Chooses the accesses to show: the first ones that the selected thread's warp makes in this step,
+// or else those of the first warp that makes any. They point into the trace. Returns how many there
+// are.
 int lanes_choose(const Stepping *stepping, WarpAccess *shown);
 
 void lanes_draw(DrawList *draw, Box box, const WarpAccess *shown);

@@ -64,7 +64,8 @@ void panel_paint(Frame *frame, const BufferPanel *panel) {
         style.block_line =
             panel->tile && style.block_line ? color_fade(frame->theme->ink, 0.35F) : 0;
         style.block_line_width = 1;
-    } else if (panel->view.is_capped && style.block_line) { // so that the block in focus stands out
+    } else if (panel->view.is_capped && style.block_line) {
+        // Fainter block borders let the block in focus stand out.
         style.block_line = color_fade(frame->theme->ink, 0.55F);
         style.block_line_width = 1.5F;
     }

@@ -5,7 +5,7 @@
 
 enum { MOST_ARRAYS = 4, MOST_CLAUSES = 8 };
 
-// The values of each array that were touched in one way.
+// Counts, for each array, the values that one kind of access touched.
 typedef struct {
     const SimRegion *arrays[MOST_ARRAYS];
     uint64_t counts[MOST_ARRAYS];
@@ -15,12 +15,12 @@ typedef struct {
 typedef struct {
     Tally copied, loaded, read, written, stored, updated;
     uint64_t zeros, strays, unset;
-} Deeds;
+} AccessTallies;
 
 typedef struct {
     Text list[MOST_CLAUSES];
     int count;
-    const char *s; // ends a verb, to agree with the subject
+    const char *s; // the verb ending that agrees with the sentence's subject: "s" or ""
 } Clauses;
 
 static void add(Tally *tally, const SimRegion *array, int amount) {
@@ -34,32 +34,32 @@ static void add(Tally *tally, const SimRegion *array, int amount) {
     tally->counts[i] += (uint64_t)amount;
 }
 
-static Deeds deeds_of(const Trace *trace) {
-    Deeds deeds = {0};
+static AccessTallies tally_accesses(const Trace *trace) {
+    AccessTallies tallies = {0};
     for (const Touch *touch = trace->touches.items;
          touch < trace->touches.items + trace->touches.count; touch++) {
-        deeds.strays += touch->is_bad;
-        deeds.unset += touch->is_unset;
+        tallies.strays += touch->is_bad;
+        tallies.unset += touch->is_unset;
         if (touch->is_bad)
             continue;
         bool is_shared = touch->region->space == PTX_SPACE_SHARED;
         if (touch->op->access == SIM_ATOMIC) {
-            add(&deeds.updated, touch->region, 1);
+            add(&tallies.updated, touch->region, 1);
         } else if (touch->op->access == SIM_LOAD) {
-            add(is_shared ? &deeds.read : &deeds.loaded, touch->region, 1);
+            add(is_shared ? &tallies.read : &tallies.loaded, touch->region, 1);
         } else if (touch->origin.kind == ORIGIN_COPY) {
-            add(&deeds.copied, touch->origin.region, 1);
-            add(&deeds.loaded, touch->origin.region, -1);
+            add(&tallies.copied, touch->origin.region, 1);
+            add(&tallies.loaded, touch->origin.region, -1);
         } else if (touch->origin.kind == ORIGIN_ZERO_FILL) {
-            deeds.zeros++;
+            tallies.zeros++;
         } else {
-            add(is_shared ? &deeds.written : &deeds.stored, touch->region, 1);
+            add(is_shared ? &tallies.written : &tallies.stored, touch->region, 1);
         }
     }
-    return deeds;
+    return tallies;
 }
 
-// "16 values of A and 12 of B"
+// Adds a clause such as "read 16 values of A and 12 of B", unless the tally is empty.
 static void say_tally(Clauses *clauses, const Tally *tally, const char *verb, const char *after) {
     Text values = {0};
     int count = 0;
@@ -89,7 +89,8 @@ static Text verb(const Clauses *clauses, const char *stem) {
                                                     : text_format("%s%s", stem, clauses->s);
 }
 
-// The selected thread's variables stand for everyone's.
+// Lists the variables that the step changed. Only the selected thread is examined, and it
+// represents all the threads.
 static Text changed_variables(const Trace *trace) {
     const char *names[MOST_VARIABLES];
     int count = 0;
@@ -105,29 +106,30 @@ static Text changed_variables(const Trace *trace) {
     return text;
 }
 
-static void say_deeds(Clauses *clauses, const Stepping *stepping, unsigned does) {
-    Deeds deeds = deeds_of(&stepping->trace);
+static void say_actions(Clauses *clauses, const Stepping *stepping, unsigned does) {
+    AccessTallies tallies = tally_accesses(&stepping->trace);
     const char *running = settings_running(stepping->frame->settings);
     const Variable *before = running ? variables_find(&stepping->trace.before, running) : NULL,
                    *after = running ? variables_find(&stepping->trace.after, running) : NULL;
-    // A scene knows that its variable is a sum. One that was only inferred may be anything.
+    // A built-in scene's running variable is known to be a sum. One that was inferred from a user's
+    // kernel may be anything.
     bool is_sum = stepping->frame->settings->scene->running;
-    say_tally(clauses, &deeds.copied, verb(clauses, "copy").s, " into shared memory");
-    say(clauses, deeds.zeros,
-        text_format("%s in %s", verb(clauses, "fill").s, text_plural(deeds.zeros, "zero").s));
-    say_tally(clauses, &deeds.loaded, verb(clauses, "read").s, " from global memory");
-    if (!deeds.copied.count)
-        say_tally(clauses, &deeds.read, verb(clauses, "read").s, " from shared memory");
+    say_tally(clauses, &tallies.copied, verb(clauses, "copy").s, " into shared memory");
+    say(clauses, tallies.zeros,
+        text_format("%s in %s", verb(clauses, "fill").s, text_plural(tallies.zeros, "zero").s));
+    say_tally(clauses, &tallies.loaded, verb(clauses, "read").s, " from global memory");
+    if (!tallies.copied.count)
+        say_tally(clauses, &tallies.read, verb(clauses, "read").s, " from shared memory");
     say(clauses, does & DOES_MATH && is_sum,
         text_format("%s to %s", verb(clauses, "add").s, running));
     say(clauses, !is_sum && before && after && before->bits != after->bits,
         text_format("%s %s", verb(clauses, "update").s, running));
-    say_tally(clauses, &deeds.written, verb(clauses, "write").s, " in shared memory");
-    say_tally(clauses, &deeds.stored, verb(clauses, "write").s, " to global memory");
-    say_tally(clauses, &deeds.updated, verb(clauses, "update").s, " atomically");
-    say(clauses, deeds.strays,
+    say_tally(clauses, &tallies.written, verb(clauses, "write").s, " in shared memory");
+    say_tally(clauses, &tallies.stored, verb(clauses, "write").s, " to global memory");
+    say_tally(clauses, &tallies.updated, verb(clauses, "update").s, " atomically");
+    say(clauses, tallies.strays,
         text_format("%s %s out of bounds", *clauses->s ? "goes" : "go",
-                    text_plural(deeds.strays, "time").s));
+                    text_plural(tallies.strays, "time").s));
 }
 
 static unsigned what_it_does(const Stepping *stepping) {
@@ -141,7 +143,7 @@ static unsigned what_it_does(const Stepping *stepping) {
                      .does;
 }
 
-static Text main_launch_of(const Stepping *stepping, int threads) {
+static Text sentence_subject(const Stepping *stepping, int threads) {
     const Turn *turn = &stepping->trace.last;
     if (stepping->grain != GRAIN_INSTRUCTION)
         return text_plural((uint64_t)threads, "thread");
@@ -172,7 +174,7 @@ Text stepping_narrate(const Stepping *stepping) {
     say(&clauses,
         stepping->grain == GRAIN_INSTRUCTION && !(does & DOES_WAIT) && !trace->touches.count,
         text_format("runs %s, a part of line %d", trace->last.op->source->mnemonic, line));
-    say_deeds(&clauses, stepping, does);
+    say_actions(&clauses, stepping, does);
     Text changed = changed_variables(trace);
     say(&clauses, !clauses.count && *changed.s,
         text_format("%s %s", verb(&clauses, "set").s, changed.s));
@@ -192,7 +194,7 @@ Text stepping_narrate(const Stepping *stepping) {
     Text list = {0};
     for (int i = 0; i < clauses.count; i++)
         text_list(&list, i, clauses.count, "and", clauses.list[i].s);
-    text_append(&text, "%s %s%s.", main_launch_of(stepping, threads).s, list.s,
+    text_append(&text, "%s %s%s.", sentence_subject(stepping, threads).s, list.s,
                 ending_of(stepping, does, clauses.count == 1).s);
     text.s[0] = (char)toupper((unsigned char)text.s[0]);
     return text;

@@ -1,5 +1,5 @@
-// The result of a scene that has no picture of its own: its buffers, with one warp's first load and
-// store marked, its source, and its kernels compared.
+// Draws the result view for a scene that has no special drawing: its buffers with one warp's first
+// load and store marked, its source, and a comparison of its kernels.
 #pragma once
 
 #include "queries/check.h"
@@ -9,31 +9,32 @@
 typedef struct {
     const char *metric; // what the kernels are compared by
     double (*measure)(const Counts *counts);
-    double (*bytes)(const Settings *settings); // that any kernel has to move
-    const char *key_line;                      // words of the source to keep in view, or NULL
+    double (*bytes)(const Settings *settings); // the bytes that any of the kernels must move
+    const char *key_line;                      // text of a source line to keep in view, or NULL
     bool hides_threads;
-    Text (*remark)(const Counts *counts); // after a kernel's figure; may be NULL
+    Text (*remark)(const Counts *counts); // text to follow a kernel's figure; may be NULL
 } Overview;
 
-// Each kernel's counts. NULL where they are not known yet, or it can't take the block.
+// The counts of each kernel, and of the one that is shown. A pointer is NULL if the counts are not
+// known yet, or if that kernel can't take the block.
 typedef struct {
     const Counts *of[MOST_TIMED_KERNELS], *shown;
 } KernelCounts;
 
-// The buffers alone, with the threads of one block unless their note is NULL.
+// Draws only the buffers and, unless `threads_note` is NULL, the threads of one block.
 void overview_draw_buffers(Frame *frame, Box box, const char *threads_note);
 
-// The buffers go in one box, and the source and the comparison in the other.
+// Draws the buffers in `buffers`, and the source and the comparison of kernels in `cards`.
 KernelCounts overview_draw(Frame *frame, const Overview *overview, Box buffers, Box cards);
 
-// The same, in the usual two columns of a box.
+// Calls overview_draw with `box` split into the usual two columns.
 KernelCounts overview_draw_in(Frame *frame, const Overview *overview, Box box);
 
-// "n=150   block 64   grid 3", after the sizes given.
+// Sets the title, and a subtitle such as "n=150   block 64   grid 3" that starts with `sizes`.
 void overview_set_title(Frame *frame, const char *title, const char *sizes);
 
-// The mean over global loads and stores.
+// Returns the mean number of sectors per request, over all accesses to global memory.
 double overview_sectors(const Counts *counts);
 
-// "2,431 GB/s"
+// Formats a bandwidth, such as "2,431 GB/s".
 Text overview_bandwidth(double bytes, double seconds);

@@ -12,7 +12,7 @@ typedef struct {
 } Owned;
 
 typedef struct {
-    const SimInstance *instance; // while it runs
+    const SimInstance *instance; // valid only while the block runs
     ARRAY(Owned) cells;
 } Owners;
 

@@ -1,11 +1,11 @@
-// The cells that the selected thread and its warp write, where a thread has several. They are found
-// by running the block.
+// Outlines the cells that the selected thread and its warp write, for kernels in which a thread
+// writes several. The cells are found by running the block.
 #pragma once
 
 #include "views/cells.h"
 
 typedef struct {
-    uint64_t thread, warp, block; // all 0 until it has run
+    uint64_t thread, warp, block; // how many cells each writes; all 0 until the block has run
 } OwnedCells;
 
 // `settings` may be those of a quicker launch with the same grid and output.

@@ -23,10 +23,11 @@ typedef struct {
     Dim3 size;      // in cells
     float least_width;
     Point cell;
-    Box box; // with its heading
+    Box box; // includes the heading
 } Item;
 
-// Large cells shrink first, then those that are too small for numbers anyway, and then all.
+// Returns a cell's size after shrinking by `squeeze`, from 0 to 1. Large cells shrink first, then
+// cells that are too small for numbers anyway, and then all cells.
 static float squeezed(float cell, float squeeze) {
     float first = MIN(3 * squeeze, 1), second = CLAMP(3 * squeeze - 1, 0, 1),
           third = MAX(3 * squeeze - 2, 0);
@@ -42,7 +43,7 @@ static void size_item(Item *item, Box room, Point spare, float squeeze) {
         return;
     }
     float cell = squeezed(MIN(room.w / cols, (room.h - PANEL_HEADING) / rows), squeeze);
-    if (item->size.y == 1) // one row costs little height
+    if (item->size.y == 1) // a single row takes little height, so its cells can stay large
         cell = MAX(cell, MIN(room.w / cols, ROOMY_CELL));
     item->cell = (Point){MAX(cell, THINNEST / cols), MAX(cell, THINNEST / rows)};
     if (item->view->shows == CELLS_BLOCKS)
@@ -55,7 +56,7 @@ static void size_item(Item *item, Box room, Point spare, float squeeze) {
     item->box = (Box){0, 0, width, item->cell.y * rows + PANEL_HEADING};
 }
 
-// Returns the height used.
+// Places the items from left to right, wrapping into rows. Returns the height used.
 static float flow(Item *items, int count, Box room) {
     float x = 0, y = 0, tallest = 0;
     for (Item *item = items; item < items + count; item++) {

@@ -74,7 +74,7 @@ void patches_fill(Frame *frame, const Patches *patches, const Shape *shapes) {
             rows++;
         for (int i = 0; i < rows; i++)
             memset(left + bin + i * width, 0, (size_t)cols);
-        // Neighbours overlap a little, or the page would show through the seam.
+        // Neighbouring rectangles overlap a little, or the background would show between them.
         float inset = is_bordered ? 0.75F : -0.4F;
         draw_shape(&frame->draw, box_inset(span_of(patches, col, row, cols, rows), inset, inset),
                    shapes[level]);
@@ -115,7 +115,7 @@ static void draw_edges(Frame *frame, const Patches *patches, bool across, int le
 }
 
 void patches_outline(Frame *frame, const Patches *patches, int level, Color color, float width) {
-    // A line as thick as the cells would hide them.
+    // Limit the width, since a line as thick as the cells would hide them.
     width = MIN(width, MAX((float)MIN(patches->view->x.cell, patches->view->y.cell) / 2, 3));
     draw_edges(frame, patches, true, level, (Shape){color}, width);
     draw_edges(frame, patches, false, level, (Shape){color}, width);

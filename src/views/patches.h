@@ -3,19 +3,20 @@
 
 #include "views/cells.h"
 
-// The visible cells, in bins that are large enough to see. Each has a level, where 0 is unmarked.
+// The visible cells, grouped into bins that are large enough to see. Each bin has a level, where 0
+// is unmarked.
 typedef struct {
     const CellView *view;
     int first_col, first_row, col_step, row_step, cols, rows;
     uint8_t *levels;
-    Dim3 least, most; // the corners of the bins that are marked
+    Dim3 least, most; // the corners of the bounding box of the marked bins
 } Patches;
 
-// The caller closes them.
+// Makes patches with nothing marked. The caller closes them.
 Patches patches_open(const CellView *view);
 void patches_close(Patches *patches);
 
-// The cell's bin, or -1 if it is out of view.
+// Returns the index of a cell's bin, or -1 if the cell is out of view.
 int patches_bin(const Patches *patches, Dim3 cell);
 
 // A bin keeps the highest level that it is given.
@@ -26,8 +27,8 @@ static inline int patches_level(const Patches *patches, Dim3 cell) {
     return bin < 0 ? 0 : patches->levels[bin];
 }
 
-// `shapes` is by level. Large cells keep their borders.
+// Fills each marked bin with `shapes[level]`. Large cells keep their borders.
 void patches_fill(Frame *frame, const Patches *patches, const Shape *shapes);
 
-// A line round the bins of that level or more.
+// Draws an outline around the bins whose level is at least `level`.
 void patches_outline(Frame *frame, const Patches *patches, int level, Color color, float width);

@@ -1,7 +1,9 @@
-// Marks the elements that went into the selected output, and says who wrote it.
+// Marks the input elements that the selected output was computed from, and says which thread wrote
+// it.
 #pragma once
 
 #include "views/layout.h"
 
-// Empty, with nothing marked, unless an output is selected and its block has been replayed.
+// Returns the caption. It is empty, and nothing is marked, unless an output is selected and its
+// block has been replayed.
 Text provenance_draw(Frame *frame, const BufferLayout *layout);

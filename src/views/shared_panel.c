@@ -1,4 +1,4 @@
-// The block's shared arrays, by name, as they stand.
+// Draws the block's shared arrays, with their names and their contents at the current step.
 #include "views/patches.h"
 #include "views/stepping.h"
 
@@ -22,7 +22,7 @@ bool stepping_has_shared(const Stepping *stepping) {
     return stepping->block->shared_bytes > 0;
 }
 
-// An array has the colour of the buffer that it is copied from.
+// Makes a panel for each shared array, in the colour of the buffer that the array is copied from.
 static void gather(Stepping *stepping) {
     const SimBlock *block = stepping->block;
     for (int i = 0; i < block->launch->linked->variables.count &&
@@ -45,7 +45,8 @@ static void gather(Stepping *stepping) {
     }
 }
 
-// Large arrays, such as long thin tiles, share the room equally, and their cells are not square.
+// Places arrays that are too large for square cells, such as long thin tiles, by giving each an
+// equal part of the room. Returns the height used.
 static float stretch(Stepping *stepping, Box room, bool is_beside) {
     float count = (float)stepping->shared_panel_count,
           width = (room.w - PANEL_GAP * (count - 1)) / count;
@@ -64,7 +65,8 @@ static float stretch(Stepping *stepping, Box room, bool is_beside) {
     return is_beside ? room.h : height * count;
 }
 
-// Side by side or one above another, whichever makes the cells larger. Returns the height used.
+// Places the panels side by side or one above another, whichever makes the cells larger. Returns
+// the height used.
 static float place(Stepping *stepping, Box room) {
     float count = (float)stepping->shared_panel_count, cols = 0, rows = 0, most_cols = 1,
           most_rows = 1;
@@ -118,7 +120,7 @@ static CellLabel label_cell(const void *cell, Dim3 at, const void *context) {
                        level >= READ_UNSET ? drawing->stepping->frame->theme->card : 0};
 }
 
-// Returns a bit for each level that it used.
+// Sets the level of each cell of a shared array. Returns a mask with a bit for each level used.
 static unsigned set_levels(Drawing *drawing) {
     const Stepping *stepping = drawing->stepping;
     const SimRegion *region = drawing->shared->region;

@@ -24,7 +24,7 @@ static bool is_name(char c) {
     return isalnum((unsigned char)c) || c == '_';
 }
 
-// What CUDA adds to C.
+// Whether a word is one of CUDA's additions to C, such as __global__ or threadIdx.
 static bool is_cuda(const char *word) {
     static const char *const starts[] = {"__", "threadIdx", "blockIdx", "blockDim", "gridDim"};
     for (int i = 0; i < COUNT_OF(starts); i++)
@@ -67,7 +67,8 @@ void source_light(SourceNotes *notes, int line, Color fill, Color flag) {
     notes->lit[notes->lit_count++].flag = flag;
 }
 
-// A figure that is well above the ideal stands out.
+// Draws a line's sectors or wavefronts divided by `per`, highlighted if they are well above the
+// ideal.
 static void draw_count(DrawList *draw, Box box, Traffic traffic, uint64_t per) {
     if (!traffic.requests)
         return;
@@ -109,7 +110,7 @@ static void name_counts(DrawList *draw, Box inside, const Counts *counts) {
               counts_are_exact(counts) ? "sectors per request" : "sectors, estimated");
 }
 
-// A line, or a part of one that is too long for the card.
+// One row of the card: a source line, or part of a line that is too long for the card.
 typedef struct {
     int number;
     const char *start;
@@ -131,7 +132,7 @@ static float room_for(Excerpt excerpt, const SourceNotes *notes, int number, flo
     return width - (has_counts ? 2 * COUNT_WIDTH : 0.0F);
 }
 
-// Breaks at a space if there is one in the second half of the row.
+// Splits a source line into rows, breaking at a space if there is one in the second half of a row.
 static void wrap(Rows *rows, int number, const char *line, int columns) {
     int left = (int)strcspn(line, "\n"),
         hanging = MIN((int)strspn(line, " ") + HANGING, columns / 2);
@@ -140,7 +141,7 @@ static void wrap(Rows *rows, int number, const char *line, int columns) {
         int room = columns - (count ? hanging : 0), length = MIN(left, room);
         for (int at = room; left > room && length == room && at > room / 2; at--)
             length = line[at - 1] == ' ' ? at - 1 : length;
-        while (length > 1 && (line[length] & 0xc0) == 0x80) // within a character
+        while (length > 1 && (line[length] & 0xc0) == 0x80) // don't split a UTF-8 character
             length--;
         *ARRAY_PUSH(rows) =
             (Row){number, line, length, count ? hanging : 0, count == 0, comment && comment < line};
@@ -169,7 +170,7 @@ static int first_shown(const Rows *rows, const SourceNotes *notes, int count) {
                 low = MIN(low, row);
                 high = MAX(high, row);
             }
-    // It turns a few lines at a time, so that the text keeps still from step to step.
+    // Scroll several lines at a time, so that the text does not move at every step.
     int turn = MAX((count - (high - low)) / 2, 1),
         first = MIN((low + high + 1 - count) / 2 + turn / 2, low);
     first -= first % turn;

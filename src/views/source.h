@@ -6,15 +6,16 @@
 #include "draw/widgets.h"
 #include "model/excerpts.h"
 
-// Wide enough for a line of 60 columns, and for counts beside those that touch memory.
+// The first width fits a line of 60 columns. The second also fits the counts beside lines that
+// access memory.
 enum { SOURCE_CARD_WIDTH = 812, COUNTED_SOURCE_WIDTH = 888 };
 
-// The height of a card that shows all of it comfortably.
+// Returns the height of a card that shows the whole excerpt at the preferred line spacing.
 float source_height(Excerpt excerpt);
 
 enum { MOST_LIT_LINES = 16 };
 
-// Zero is plain source.
+// The highlights and counts to draw on the source. A zeroed SourceNotes adds none.
 typedef struct {
     struct {
         int line;
@@ -26,8 +27,9 @@ typedef struct {
 
 void source_light(SourceNotes *notes, int line, Color fill, Color flag);
 
-// If the lines don't all fit, it shows those around the lit ones, or else the last.
+// Draws an excerpt on a card. If the lines don't all fit, the card shows those around the
+// highlighted lines, or the last lines if none is highlighted.
 void source_card(DrawList *draw, Box box, Excerpt excerpt, const SourceNotes *notes);
 
-// One line, large and lit.
+// Draws one source line, large and highlighted.
 void source_strip(DrawList *draw, Box box, Excerpt excerpt, int line);

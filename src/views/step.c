@@ -1,4 +1,4 @@
-// The block in focus, a step at a time.
+// The step view, which shows the block in focus one step at a time.
 #include "views/findings.h"
 #include "views/patches.h"
 #include "views/source.h"
@@ -16,7 +16,7 @@ typedef struct {
     Patches patches;
 } Drawing;
 
-// An output shows what this block has written so far.
+// Labels an output's cells with the values that this block has written so far.
 static void relabel(const void *context, Dim3 cell, CellLabel *label) {
     const Drawing *drawing = context;
     const Frame *frame = drawing->stepping->frame;
@@ -38,7 +38,7 @@ static void relabel(const void *context, Dim3 cell, CellLabel *label) {
     label->text = panel_number(element_number(shape, bits));
 }
 
-// The cells of which shared memory holds copies.
+// Outlines the cells of a buffer that shared memory currently holds copies of.
 static void outline_copies(const Drawing *drawing) {
     const Stepping *stepping = drawing->stepping;
     const SharedOrigins *origins = replay_origins(stepping->focus->replay);
@@ -85,7 +85,8 @@ static void draw_panel(const Stepping *stepping, const BufferPanel *panel) {
     patches_close(&drawing.patches);
 }
 
-// A long step lights the lines that do its work, if any do.
+// Draws the source with the step's lines highlighted. If some of those lines access memory or do
+// floating-point arithmetic, only they are highlighted.
 static void draw_source(const Stepping *stepping, Box box) {
     Frame *frame = stepping->frame;
     const Trace *trace = &stepping->trace;
@@ -140,8 +141,8 @@ static void draw(Frame *frame) {
     const Plan *plan = &frame->run->plan;
     for (BufferPanel *panel = layout->panels; panel < layout->panels + layout_count(frame);
          panel++) {
-        // The picture is that of the correct kernel, so it cannot show a broken one's earlier
-        // blocks.
+        // The picture holds the correct kernel's output, so for a kernel with a bug it cannot show
+        // what earlier blocks wrote.
         panel->view.is_capped = plan->buffers[panel->view.buffer].writer >= plan_main_index(plan) &&
                                 !plan->buffers[panel->view.buffer].is_updated;
         panel->view.cap = frame->view->settings.bug || plan_main_launch(plan)->is_apart

@@ -11,7 +11,7 @@ static void tell_of_position(const Stepping *stepping, int step) {
         endings[stepping->outline->ending], stepping->launch->blocks_meet ? ", run alone" : "");
 }
 
-static Replay *take_up(Stepping *stepping) {
+static Replay *attach_replay(Stepping *stepping) {
     Replay *replay = stepping->focus->replay;
     stepping->launch = &stepping->focus->instance->main_launch;
     stepping->block = replay_block(replay);
@@ -27,7 +27,7 @@ bool stepping_open_at(Stepping *stepping, Frame *frame, const Settings *settings
     *stepping = (Stepping){frame, cursor_focus(&view, settings, frame->from.queries, NULL),
                            .selected = cursor_thread(&view), .grain = GRAIN_STATEMENT};
     const Trace *trace =
-        stepping->focus && take_up(stepping) ? focus_first(stepping->focus, does) : NULL;
+        stepping->focus && attach_replay(stepping) ? focus_first(stepping->focus, does) : NULL;
     if (trace)
         stepping->trace = *trace;
     return trace;
@@ -45,7 +45,7 @@ bool stepping_open(Stepping *stepping, Frame *frame) {
                     : text_format("Running the block in the simulator…");
         return false;
     }
-    Replay *replay = take_up(stepping);
+    Replay *replay = attach_replay(stepping);
     stepping->grain = view->cursor.grain;
     int step = CLAMP(view->cursor.step, 1, outline_steps(stepping->outline, stepping->grain));
     stepping->ticks = outline_ticks(stepping->outline, stepping->grain, step);

@@ -1,4 +1,4 @@
-// The present step of the block in focus, as the step and warp views draw it.
+// The current step of the block in focus, as the step and warp views draw it.
 #pragma once
 
 #include "analysis/trace.h"
@@ -21,29 +21,31 @@ typedef struct {
     Frame *frame;
     Focus *focus;
     const Launch *launch;
-    const SimBlock *block; // as the step leaves it
+    const SimBlock *block; // the block's state at the end of the step
     const Outline *outline;
     LaunchThread selected;
     Grain grain;
     Ticks ticks;
     Trace trace;
     const Check *check;
-    const Finding *finding; // the one on show, or NULL
+    const Finding *finding; // the finding that is shown, or NULL
 
     BufferLayout layout;
     SharedPanel shared_panels[MOST_SHARED_PANELS];
     int shared_panel_count;
 } Stepping;
 
-// False, with the reason as the caption, until the block has been replayed. Close it either way.
+// Opens the step at the cursor. Until the block has been replayed, this returns false and puts the
+// reason in the frame's caption. Call stepping_close in either case.
 bool stepping_open(Stepping *stepping, Frame *frame);
 
-// The same for any settings of the scene, at the first statement that does all of `does`. It has
-// only the accesses, says nothing, and is not closed.
+// Like stepping_open, but for any settings of the scene, at the first statement that has all the
+// DOES_ flags in `does`. Only the accesses are available, and no caption is set. Do not close the
+// result: the Focus owns its trace.
 bool stepping_open_at(Stepping *stepping, Frame *frame, const Settings *settings, unsigned does);
 void stepping_close(Stepping *stepping);
 
-// Where an element is on the page. No view if it is nowhere.
+// Where an element is on the page. `view` is NULL if the element is not drawn.
 typedef struct {
     const CellView *view;
     Dim3 cell;
@@ -56,22 +58,22 @@ Spot stepping_thread_spot(const Stepping *stepping, LaunchThread thread);
 // Marks the cells of a buffer that the block has written so far.
 void stepping_mark_written(const Stepping *stepping, Patches *patches, int level);
 
-// "block x=1 y=1"
+// Returns the name of the block in focus, such as "block x=1 y=1".
 Text stepping_block_name(const Stepping *stepping);
 
-// One sentence on what happened: see narration.c.
+// Returns one sentence on what happened in the step: see narration.c.
 Text stepping_narrate(const Stepping *stepping);
 
-// The block's threads, wherever they have their cells: see threads.c.
+// Draws the block's threads, on the output or in their own view: see threads.c.
 void stepping_draw_threads(const Stepping *stepping);
 
-// The selected thread's accesses, or the finding's: see arrows.c.
+// Draws arrows for the selected thread's accesses, or the finding's: see arrows.c.
 void stepping_draw_arrows(const Stepping *stepping);
 
-// See shelves.c.
+// Whether the block has shared arrays, and the card that draws them: see shared_panel.c.
 bool stepping_has_shared(const Stepping *stepping);
 void stepping_draw_shared(Stepping *stepping);
 
-// The selected thread's accesses and variables: see thread_card.c.
+// The card with the selected thread's accesses and variables: see thread_card.c.
 enum { THREAD_CARD_HEIGHT = CARD_EXTRA + 4 * 31 };
 void stepping_draw_thread(const Stepping *stepping, Box box);

@@ -3,7 +3,7 @@
 
 enum { ROWS = 4, TEXT_SIZE = 23, SPACE = 22 };
 
-// Words set one after another, on as many rows as there are.
+// Lays out pieces of text from left to right, wrapping onto a fixed number of rows.
 typedef struct {
     DrawList *draw;
     Box room, row;
@@ -45,7 +45,8 @@ static Text spell(const Touch *touch) {
     return text_format("%s ← %s = %s", name.s, element_name(&source).s, value.s);
 }
 
-// A load is not listed apart from the store that copies it.
+// Lists up to `most` of the selected thread's accesses, and returns how many there are in all. A
+// load that is only copied is left out, because its store shows it.
 static int list_touches(const Stepping *stepping, const Touch **listed, int most) {
     int count = 0;
     for (int i = 0; i < stepping->trace.touches.count; i++) {
@@ -78,7 +79,8 @@ static void draw_touches(const Stepping *stepping, Flow flow) {
     flow_add(&flow, (Type){FACE_TEXT, TEXT_SIZE, theme->muted}, rest.s, 0);
 }
 
-// Returns the rows that it left unused. Those that the step changed stand out.
+// Draws the thread's variables, in bold if the step changed them. Returns the number of unused
+// rows.
 static int draw_variables(const Stepping *stepping, Flow flow) {
     const Trace *trace = &stepping->trace;
     const Variables *variables = trace->after.count ? &trace->after : &trace->before;

@@ -1,4 +1,5 @@
-// The focus block's threads in a step: their running values, who has just run, and who waits.
+// Draws the threads of the block in focus: their running values, which have just run, and which
+// wait at a barrier.
 #include "views/patches.h"
 #include "views/stepping.h"
 
@@ -36,7 +37,8 @@ static double running_value(const Stepping *stepping, Dim3 cell) {
     return running ? element_number(running->shape, running->bits) : NAN;
 }
 
-// A thread's running value, or else what has been stored in its cell by now; else NaN.
+// Returns the running value of a cell's thread, or else what has been stored in the cell so far, or
+// else NaN.
 static double value_at(const Drawing *drawing, Dim3 cell) {
     const SimInstance *instance = drawing->stepping->focus->instance;
     int output = plan_output(&instance->run.plan);
@@ -81,7 +83,8 @@ static CellLabel label_thread(const void *cell, Dim3 at, const void *context) {
     return label;
 }
 
-// Outputs deepen in colour as their values grow. Threads that are apart are plain once they return.
+// Returns a cell's shade. Outputs get darker as their values grow. Threads that are drawn apart
+// have one shade, and none once they have returned.
 static int shade_of(const Drawing *drawing, int thread, Dim3 cell) {
     const Stepping *stepping = drawing->stepping;
     if (stepping->launch->is_apart)
@@ -92,7 +95,8 @@ static int shade_of(const Drawing *drawing, int thread, Dim3 cell) {
                : 0;
 }
 
-// Those that took part stand out unless all did.
+// Marks the selected thread, and threads that went out of bounds. Threads that took part in the
+// step are marked too, if the step is one instruction or the threads are drawn apart.
 static void find_marks(Drawing *drawing) {
     const Stepping *stepping = drawing->stepping;
     const Trace *trace = &stepping->trace;

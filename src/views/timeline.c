@@ -54,7 +54,7 @@ static void draw_pills(Frame *frame, Box box, const Outline *outline, int presen
     }
 }
 
-// Every phase is named if there is room, and otherwise the present one.
+// Labels every phase if there is room, and otherwise only the current phase.
 static void name_phases(Frame *frame, Box box, const Outline *outline, int present) {
     const Stretch *stretches = outline->stretches.items;
     Type type = {FACE_TEXT, 22, frame->theme->muted};

@@ -1,12 +1,12 @@
-// The strip along which a run can be dragged.
+// The timeline: a strip that the user can drag along to move through a run.
 #pragma once
 
 #include "views/frame.h"
 
 enum { TIMELINE_HEIGHT = 84 };
 
-// A block's stretches and barriers, with these ticks as the present.
+// Draws a block's stretches and barriers, and marks the ticks `now` as the current step.
 void timeline_draw(Frame *frame, Box box, const Outline *outline, Ticks now);
 
-// Only a bar, filled to a place from 0 to 1.
+// Draws a plain progress bar, filled up to `place`, from 0 to 1.
 void timeline_draw_bar(Frame *frame, Box box, double place);

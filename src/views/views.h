@@ -5,7 +5,7 @@
 
 extern const View step_view, warp_view, compare_view;
 
-// Counts from 0. NULL after the last.
+// Returns the view at an index, counted from 0, or NULL past the last view.
 const View *views_at(const SceneTable *table, int index);
 
 // Fails, with the reason, if the view cannot show the scene as it is.
@@ -14,5 +14,5 @@ bool views_open(State *state, const View *view, Error *error);
 // Draws the open view into the frame's content.
 void views_draw(Frame *frame);
 
-// The keys that matter most in the open view.
+// Returns the hints for the keys that matter most in the open view.
 const Hint *views_hints(const Frame *frame);

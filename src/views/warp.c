@@ -1,4 +1,4 @@
-// One warp's accesses in the present step.
+// The warp view, which shows one warp's accesses in the current step.
 #include "views/lanes.h"
 #include "views/source.h"
 #include "views/timeline.h"
