@@ -32,7 +32,8 @@ static Launch colouring(const Settings *settings) {
 
 static void plan(const Settings *settings, Plan *plan) {
     Dim3 size = settings->size, filler = {32, size.y >= 8 ? 8 : 1, 1};
-    float seconds = (float)(settings->milliseconds % FIELD_MILLISECONDS) / 1000; // it repeats
+    // Wrap the time, since the field repeats after FIELD_MILLISECONDS.
+    float seconds = (float)(settings->milliseconds % FIELD_MILLISECONDS) / 1000;
     *plan =
         (Plan){{{"in", size, sizeof(float), FIELD, PTX_REAL}, {"out", size, sizeof(Color), PIXELS}},
                2,

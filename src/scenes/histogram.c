@@ -18,7 +18,8 @@ static int bin_count(const Settings *settings) {
     return 1 << 2 * settings->params[KMER];
 }
 
-// With these limits a GPU never has to try part of the grid first, which would count it twice.
+// These limits ensure that device_run never times part of the grid first. Those blocks would run
+// twice, and add to the bins twice.
 static bool check(const Settings *settings, Error *error) {
     if (settings->block.x < WARP_SIZE)
         return error_set(error, ERROR_NOT_APPLICABLE,

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { OWNERS }; // the buffer
+enum { OWNERS }; // the index of the only buffer
 enum { CARDS_WIDTH = 740, LEGEND_HEIGHT = 50, MOST_LAYERS = 8, THINNEST = 110, LARGEST_CELL = 110 };
 
 static void plan(const Settings *settings, Plan *plan) {
@@ -27,8 +27,8 @@ typedef struct {
     Dim3 cell, block, thread;
     int warp, lane, lane_count;
     bool is_inside, is_known;
-    Owner owner;    // if it is inside
-    SimLanes lanes; // those of its warp that work
+    Owner owner;    // what the kernel recorded for the cell, if `is_inside`
+    SimLanes lanes; // the lanes of its warp that are inside the picture
 } Pointed;
 
 typedef struct {
@@ -109,7 +109,7 @@ static CellLabel label_cell(const void *cell, Dim3 at, const void *context) {
                                                : 0};
 }
 
-// Outlines the pointed warp's cells in this layer, edge by edge.
+// Outlines the cells of the selected thread's warp in this layer, one edge at a time.
 static void outline_warp(const Index *index, const CellView *view) {
     Frame *frame = index->frame;
     const Pointed *it = &index->pointed;
@@ -158,7 +158,7 @@ static void draw_layer(const Index *index, Box room, double fit, int layer, bool
                   text_format("z=%d, block z=%d", layer, layer / index->block.z).s);
 }
 
-// The layers of a 3D launch stand side by side, in whichever grid makes them largest.
+// Draws the layers of a 3D launch side by side, in as many columns as makes them largest.
 static void draw_layers(const Index *index, Box box) {
     Dim3 extent = dim3_times(index->grid, index->block);
     int first = index->frame->view->first_layer, count = MIN(extent.z - first, MOST_LAYERS);
@@ -304,8 +304,8 @@ static void draw_counts(const Index *index, Box box, const Counts *counts, const
     widget_bars(draw, widget_card(draw, box, heading.s), bars, COUNT_OF(bars));
 }
 
-// Whether one edge splits any warp, from a count with the picture grown to hide the other edge.
-// Negative until that is known.
+// Whether the picture's right (or bottom) edge makes any warp diverge. This counts a launch whose
+// picture is enlarged so that the other edge splits no warp. Returns -1 until the count is known.
 static int edge_cuts(const Index *index, bool right) {
     Dim3 extent = dim3_times(index->grid, index->block);
     Settings alone = settings_at_time_zero(index->frame->settings);
@@ -386,7 +386,7 @@ static void draw(Frame *frame) {
     const Error *failure = NULL;
     const Counts *counts = check_counts(frame->from.queries, frame->settings, &failure);
 
-    // One long row needs the page's whole width.
+    // A 1D launch is one long row, which needs the page's whole width.
     Box box = frame->content, formulas, cards;
     if (index.is_flat) {
         cards = cut_bottom(&box, 420);

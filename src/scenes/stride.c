@@ -49,7 +49,7 @@ static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
     layout->panels[IN].scale.high = layout->panels[OUT].scale.high = 9;
 }
 
-// Returns what the warp's read costs, which is nothing while that is not known.
+// Draws one warp's read and returns its cost, which is zero until the block has been replayed.
 static RequestCost draw_warp(Frame *frame, Box box, int kernel) {
     Settings settings = frame->view->settings;
     settings.kernel = kernel;

@@ -39,7 +39,7 @@ static void plan(const Settings *settings, Plan *plan) {
                    2};
 }
 
-// A block off the diagonal, so that it is seen to move.
+// Selects a block off the diagonal, because the transpose moves such a block to a different place.
 static Dim3 default_cell(const Settings *settings) {
     Plan planned = settings_plan(settings);
     const Launch *launch = plan_main_launch(&planned);
@@ -69,13 +69,15 @@ static CellLabel label_bank(const void *cell, Dim3 at, const void *context) {
     (void)cell;
     const Banks *banks = context;
     bool is_read = patches_level(&banks->read, at);
-    // Where numbers would run together, the first row is the key to the colours.
+    // If the cells are too narrow for every bank number, label only the cells that are read and
+    // every fourth cell of the first row, as a key to the colours.
     if (!is_read && banks->read.view->x.cell < ROOMY_CELL && (at.y > 0 || at.x % 4))
         return (CellLabel){0};
     return (CellLabel){text_value(bank_at(banks->tile, at)), is_read ? banks->theme->card : 0};
 }
 
-// Every cell of the tile with its bank, and those that the warp reads at once.
+// Draws every cell of the tile in its bank's colour, and marks the cells that the warp reads in one
+// request.
 static void draw_banks(const Stepping *stepping, const WarpAccess *read, Box box) {
     Frame *frame = stepping->frame;
     const Theme *theme = frame->theme;

@@ -1,4 +1,4 @@
-// The machine itself: what it has, how full a kernel makes it, and how it runs a grid.
+// The scene about the GPU itself: its resources, a kernel's occupancy, and how it schedules a grid.
 #include "model/values.h"
 #include "scenes/gpu/machine.h"
 #include "scenes/scenes.h"
@@ -7,7 +7,8 @@
 enum { PROFILE };
 enum { WORDS_WIDTH = 700, LEAST_TOP = 420, MOST_POINTS = 34 };
 
-// A kernel here is named SCENE-KERNEL.
+// Returns the settings of the other scene's kernel that is shown. This scene's kernels are named
+// SCENE-KERNEL, or just SCENE for that scene's default kernel.
 static Settings underlying(const Settings *settings) {
     static const Scene *const scenes[] = {&matmul_scene, &color_scene,     &vector_scene,
                                           &matvec_scene, &stride_scene,    &transpose_scene,
@@ -38,7 +39,8 @@ static GpuInfo card_of(const Devices *devices, const Settings *settings) {
                                     : occupancy_profile(MAX(profile - 1, 0));
 }
 
-// False if there is no machine code for the card.
+// Calculates a kernel's resource usage and occupancy. Returns false if no machine code is embedded
+// for the card.
 static bool occupancy_at(const GpuInfo *card, const Settings *settings, KernelUsage *usage,
                          OccupancyPoint *point) {
     Plan planned = settings_plan(settings);
@@ -51,7 +53,8 @@ static bool occupancy_at(const GpuInfo *card, const Settings *settings, KernelUs
     return true;
 }
 
-// Of the kernel and the card that the settings name. It has no blocks if that is not known.
+// Returns the occupancy for the kernel and card that the settings name, with 0 blocks if it is
+// unknown.
 static Occupancy quoted_occupancy(const Devices *devices, const Settings *settings) {
     GpuInfo card = card_of(devices, settings);
     Settings other = underlying(settings);
@@ -60,7 +63,8 @@ static Occupancy quoted_occupancy(const Devices *devices, const Settings *settin
     return point.occupancy;
 }
 
-// Every tile, or every whole number of warps, that the kernel takes, and the block on show.
+// Lists the occupancy at the current block size, and at every tile width or whole number of warps
+// that the kernel accepts. Returns the number of points.
 static int list_points(const GpuInfo *card, Settings settings, OccupancyPoint shown,
                        OccupancyPoint *points) {
     bool is_tiled = settings_are_tiled(&settings);

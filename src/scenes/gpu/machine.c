@@ -97,13 +97,15 @@ void machine_draw_schedule(Frame *frame, Box box, const Schedule *schedule, bool
     widget_swatch(draw, &legend, (Shape){theme_tint(theme, theme->blue, 0.6F)}, "full waves");
     widget_swatch(draw, &legend, (Shape){theme->vermilion}, "the tail");
     float scale = plot.w / MAX(schedule->length, 1e-9F), row = plot.h / (float)schedule->sms;
-    // An SM's blocks lie side by side if there is room, and otherwise over each other.
+    // Each slot of an SM gets a row of its own if there is room. Otherwise the SM's blocks are
+    // drawn on top of each other.
     bool is_stacked = row / (float)schedule->slots < 4;
     float height = is_stacked ? row : row / (float)schedule->slots;
     if (is_stacked && schedule->slots > 1)
         widget_swatch(draw, &legend, (Shape){color_fade(theme->vermilion, 0.35F)},
                       "paler: fewer blocks");
-    // Blocks that would cover each other on an SM deepen one rectangle.
+    // Blocks that would cover each other on an SM share one rectangle, which gets darker with each
+    // block.
     struct {
         int item, blocks;
     } *last = memory_alloc((size_t)schedule->sms, sizeof *last);

@@ -15,7 +15,7 @@ typedef struct {
 void machine_draw_occupancy(Frame *frame, Box box, const OccupancyPoint *points, int count,
                             int threads);
 
-// What each resource alone would allow.
+// Draws how many blocks each resource alone would allow on an SM.
 void machine_draw_limits(Frame *frame, Box box, const char *heading, const Occupancy *occupancy);
 
 void machine_draw_schedule(Frame *frame, Box box, const Schedule *schedule, bool is_measured);

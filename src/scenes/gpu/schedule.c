@@ -45,8 +45,9 @@ static bool limit_residents(Device *gpu, Launch *launch, int wanted, Error *erro
     return true;
 }
 
-// Blocks start in about the order of their numbers, and each takes the place that came free first.
-static void seat(Schedule *schedule, unsigned *const noted[3]) {
+// Builds the schedule from the recorded SMs and times. Blocks start roughly in the order of their
+// numbers, so each is given the slot of its SM that became free first.
+static void assign_slots(Schedule *schedule, unsigned *const noted[3]) {
     unsigned first = noted[STARTS][0];
     for (int block = 0; block < schedule->count; block++) {
         first = (int)(noted[STARTS][block] - first) < 0 ? noted[STARTS][block] : first;
@@ -79,7 +80,7 @@ static bool measure(const Query *query, void *answer, Error *error) {
     Run run = {0};
     run_reset(&run, gpu, &plan);
     fine = fine && run_allocate(&run, error);
-    for (int round = 0; round < 2; round++) // the first warms up
+    for (int round = 0; round < 2; round++) // the first round is a warm-up
         fine = fine && run_main_launch(&run, query->cancel, error);
     unsigned *noted[3];
     for (int i = SMS; i <= ENDS; i++) {
@@ -87,7 +88,7 @@ static bool measure(const Query *query, void *answer, Error *error) {
         fine = fine && device_download(gpu, noted[i], run.buffers[i], run.sizes[i], error);
     }
     if (fine)
-        seat(schedule, noted);
+        assign_slots(schedule, noted);
     for (int i = SMS; i <= ENDS; i++)
         free(noted[i]);
     run_free(&run);

@@ -10,18 +10,19 @@ typedef struct {
     float start, end;
 } Stay;
 
-// Its owner frees it.
+// The SM and times of every block of a grid. Its owner frees it with schedule_free.
 typedef struct {
     Stay *stays; // by block
     int count, sms, slots;
-    float length; // in seconds, or for a model in waves
+    float length; // the total time: in seconds if measured, and in waves for a model
 } Schedule;
 
-// Blocks that all take as long, dealt out in order.
+// Models a schedule in which all blocks take the same time, and go to the SMs in round-robin order.
 Schedule schedule_model(int blocks, int sms, int slots);
 void schedule_free(void *schedule);
 
-// The launch of block_times. The simulator's clock stands still, so there a block must stay 0 ns.
+// Plans a launch of block_times, in which each block spins for `nanoseconds`. That must be 0 in the
+// simulator, whose clock does not advance.
 void schedule_plan(Plan *plan, int blocks, int threads, int nanoseconds);
 
 // A Schedule measured on the GPU. The key's first number is how many blocks an SM may hold, which

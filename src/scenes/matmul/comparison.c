@@ -1,4 +1,5 @@
-// The tiled kernel against a plainer one: what each loads, and what that buys.
+// Compares the tiled kernel with the naive or swapped one: how much each loads, and how fast it
+// runs.
 #include "queries/check.h"
 #include "queries/timing.h"
 #include "scenes/matmul/matmul.h"
@@ -64,7 +65,8 @@ void matmul_cut_traffic(Frame *frame, Box *column) {
     frame_compare(frame, box, heading.s, bars, 2);
 }
 
-// NULL with no GPU, while stepping, and until the kernels have been timed.
+// Returns the kernels' times, or NULL if there is no GPU, while stepping, or until they are
+// measured.
 static const Timing *timing_of(const Comparison *comparison) {
     Settings timed = timing_settings(&comparison->sides[0].settings);
     return frame_measures(comparison->frame) && !comparison->step
@@ -87,7 +89,8 @@ static double sectors_a_request(const Counts *counts) {
            (double)counts->work.global[SIM_LOAD].requests;
 }
 
-// The loads are counted again at the size that was timed.
+// Returns a caption that relates the loads saved to the measured speedup. The loads are counted
+// again at the size that was timed.
 static Text explain_speed(const Comparison *comparison, const Timing *timing) {
     const ComparedSide *sides = comparison->sides;
     const Counts *counts[2];

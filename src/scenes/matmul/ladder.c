@@ -1,4 +1,5 @@
-// Matmul's kernels from naive to tensor cores: what each one moves, and how near cuBLAS it comes.
+// The ladder view: matmul's kernels from naive to tensor cores, with the data that each moves and
+// its speed relative to cuBLAS. Each kernel is one rung of the ladder.
 #include "queries/check.h"
 #include "scenes/matmul/roofline.h"
 #include "scenes/matmul/speeds.h"
@@ -20,7 +21,7 @@ typedef struct {
     int chosen;
 } Ladder;
 
-// A figure for each rung, over a bar if there is a scale.
+// A column of the table. It has a figure for each rung, with a bar below it unless `scale` is 0.
 typedef struct {
     const char *heading, *note;
     Text figures[SPEEDS_RUNGS];
@@ -42,7 +43,7 @@ static Box row_of(Box column, int rung) {
     return (Box){column.x, column.y + HEADING_HEIGHT + height * (float)rung, column.w, height};
 }
 
-// Two lines in the middle of a row.
+// These two return the boxes for two lines of text, centred vertically in a row.
 static Box upper_half(Box row) {
     return (Box){row.x, box_center(row).y - 34, row.w, 34};
 }
@@ -122,7 +123,8 @@ static double share_of(const Speeds *speeds, int rung) {
     return baseline > 0 ? speeds->rungs[rung] / baseline : 0;
 }
 
-// With no cuBLAS, the bars are the rates themselves.
+// The bars show each rung's speed as a fraction of cuBLAS's, or the speed itself if there is no
+// cuBLAS.
 static Column measured_column(const Speeds *speeds) {
     bool has_shares = speeds->cublas[0] > 0;
     Column column = {has_shares ? "Share of cuBLAS" : "Speed", "measured, with TFLOP/s",

@@ -63,7 +63,7 @@ static Launch product(const Settings *settings, int input_bytes) {
                               arg_int(k),
                               arg_int(n)};
     memcpy(launch.args, args, sizeof args);
-    // A product costs less where a thread has many.
+    // Each multiply-add costs less in a kernel whose threads compute several outputs.
     launch.loop_turns = k * MAX(launch_cells_a_thread(&launch) / 2, 1);
     launch.has_bands = true;
     return launch;
@@ -77,7 +77,8 @@ static void plan(const Settings *settings, Plan *plan) {
                     {"C", {n, m, 1}, sizeof(float), C, PTX_REAL}},
                    .buffer_count = 3,
                    .launch_count = 3};
-    // Both waves take the same turns along K, which is what leaves a pattern in the product.
+    // The waves in A and B have the same frequency along K, which gives the product a visible
+    // pattern.
     plan->launches[A] =
         fill_matrix(settings, A, plan->buffers[A].size, 3.0F / (float)m, 2.0F / (float)k, 0.25);
     plan->launches[B] =
@@ -88,7 +89,8 @@ static void plan(const Settings *settings, Plan *plan) {
     plan->launches[C] = product(settings, bytes);
 }
 
-// Two and a half blocks each way. A block of one thread has nobody to race with.
+// Sets a size of two and a half blocks in each dimension, so that the edge blocks are partial. A
+// block of one thread is enlarged, because a race needs two threads.
 static void make_harmful(Settings *settings) {
     if (dim3_volume(settings->block) == 1)
         settings->block = (Dim3){4, 4, 1};
@@ -109,7 +111,7 @@ typedef struct {
     Frame *frame;
     int m, k, n;
     const Launch *launch;
-    Dim3 block, point; // the block's cells
+    Dim3 block, point; // the size of a block's patch of C, and the selected cell
     BufferLayout layout;
 } Matmul;
 
@@ -121,7 +123,8 @@ static PaintScale scale_of(const Frame *frame, int matrix) {
     const Theme *theme = frame->theme;
     PaintScale scale = {frame->view->colors, 0, 4, theme->card,
                         theme_tint(theme, color_of(theme, matrix), 0.5F)};
-    if (matrix == C) { // the range that sums of K such products fall in, bar a few
+    if (matrix == C) {
+        // Nearly all sums of K products of the inputs fall within this range.
         float k = (float)frame->settings->size.y, spread = k + 5 * sqrtf(k);
         scale.low = MAX(floorf(4 * k - spread), 0);
         scale.high = ceilf(4 * k + spread);
@@ -129,7 +132,8 @@ static PaintScale scale_of(const Frame *frame, int matrix) {
     return scale;
 }
 
-// Sizes one direction's two axes, giving a thin one its least length at the other's expense.
+// Returns the cell size at which two axes, of `first` and `second` cells, fit in `room` together. A
+// short axis keeps its minimum length, which leaves less room for the other.
 static double fit_pair(float room, int first, float least, int second) {
     return MIN(MIN(room / (float)(first + second), (room - THINNEST) / (float)first),
                (room - MAX(least, THINNEST)) / (float)second);
@@ -169,7 +173,7 @@ static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
     layout->spare = corner;
 }
 
-// A mark that shows on any colour scale.
+// Outlines a rectangle of a matrix's cells, in a way that is visible on any colour scale.
 static void mark(Matmul *matmul, int matrix, int col, int row, int cols, int rows, float line) {
     Frame *frame = matmul->frame;
     const CellView *view = &matmul->layout.panels[matrix].view;
@@ -216,7 +220,8 @@ static bool read_terms(Frame *frame, int matrix, Dim3 at, int cols, int rows, fl
     return is_read;
 }
 
-// "C[row 1][col 2] = 3*1 + 0*4 + 2*2 = 7", with as many terms as fit.
+// Spells out the selected output's sum with as many terms as fit, as in "C[row 1][col 2] = 3*1 +
+// 0*4 + 2*2 = 7".
 static Text spell_sum(Matmul *matmul, float width) {
     Frame *frame = matmul->frame;
     Dim3 at = matmul->point;
@@ -296,7 +301,8 @@ static Text caption(const Matmul *matmul) {
                        text_plural((uint64_t)DIVIDE_UP(matmul->k, matmul->block.x), "tile").s);
 }
 
-// Who writes what doesn't depend on K, apart from its alignment, so a short one will do.
+// Marks what the selected block reads, and what its threads write. Which thread writes which output
+// depends only on K's alignment, so a quick launch with a small K is used to find that out.
 static void draw_patches(Matmul *matmul) {
     Frame *frame = matmul->frame;
     Settings brief = settings_at_time_zero(frame->settings);

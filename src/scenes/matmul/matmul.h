@@ -1,4 +1,5 @@
-// The kernels of the matmul scene, and the rungs that lead on from the textbook's tile.
+// The kernels of the matmul scene. Those from MATMUL_COARSENED on are called rungs: successive
+// optimisations of the textbook's tiled kernel.
 #pragma once
 
 #include "scenes/scenes.h"
@@ -21,17 +22,18 @@ static inline bool matmul_is_rung(const Settings *settings) {
     return settings->kernel >= MATMUL_COARSENED;
 }
 
-// The kernel, block and shares alone.
+// Returns a rung's launch with only `kernel`, `block` and `shares` filled in.
 Launch matmul_rung_launch(const Settings *settings);
 
-// What it adds to the one before, in a few words. The ladder's naive and tiled kernels have one
-// too.
+// Returns a few words on what a kernel adds to the one before it in the ladder. The naive and tiled
+// kernels have such words too.
 const char *matmul_idea(int kernel);
 
 // The naive or swapped kernel beside the tiled one: see comparison.c.
 extern const Comparer matmul_comparer;
 
-// A card with the values that those two load. It takes its room from the bottom of the column.
+// Draws a card with the number of values that each of those two kernels loads, and cuts its space
+// from the bottom of `column`.
 void matmul_cut_traffic(Frame *frame, Box *column);
 
 extern const View ladder_view, sweep_view;

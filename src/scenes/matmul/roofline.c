@@ -4,7 +4,7 @@
 
 enum { AXIS_WIDTH = 70, AXIS_HEIGHT = 62, RADIUS = 15, MOST_POINTS = 16 };
 
-// Both axes are logarithmic, and these are powers of ten.
+// Both axes are logarithmic, so the four bounds are base-10 logarithms.
 typedef struct {
     Box box;
     double left, right, bottom, top;

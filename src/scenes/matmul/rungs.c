@@ -3,7 +3,7 @@
 #define X(bit) (bit)
 #define Y(bit) (LAUNCH_ROW_BIT + (bit))
 
-// With fewer wide tiles than this, a large GPU has SMs with none.
+// If wide tiles would give fewer blocks than this, some SMs of a large GPU would have no block.
 enum { ENOUGH_BLOCKS = 128 };
 
 static Launch pipelined(Dim3 size, int run) {
@@ -15,7 +15,8 @@ static Launch pipelined(Dim3 size, int run) {
         .shares = {cols, 128, {Y(2), X(2), X(3), X(4), Y(3), X(5 + is_wide), Y(5), Y(6)}}};
 }
 
-// The elements in one load: see kernels/wide.h.
+// Returns the number of elements in one vector load: `most` if K and N are multiples of it, and
+// otherwise 1. See kernels/wide.h.
 static int run_of(Dim3 size, int most) {
     return size.y % most == 0 && size.z % most == 0 ? most : 1;
 }

@@ -70,7 +70,7 @@ bool speeds_read_option(SceneState *state, const char *path, Error *error) {
     FILE *file = fopen(path, "rb");
     if (!file)
         return error_set(error, ERROR_BAD_PATH, "cannot read it: %s", strerror(errno));
-    fscanf(file, "\xef\xbb\xbf"); // an editor's byte order mark
+    fscanf(file, "\xef\xbb\xbf"); // skip a UTF-8 byte order mark, which some editors add
     json_error_t why;
     json_t *report = json_loadf(file, 0, &why);
     fclose(file);

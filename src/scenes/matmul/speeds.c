@@ -77,7 +77,8 @@ static double ask(Scheduler *queries, const Workload *workload, Settings setting
     return speed ? speed_rate(*speed) : 0;
 }
 
-// False if there is nothing to measure, and the speeds are whole already.
+// Initialises the speeds. Returns false if there is nothing to measure, because the speeds come
+// from a file or the frame has no GPU to measure on.
 static bool begin(const Frame *frame, Speeds *speeds) {
     *speeds = *speeds_saved(frame->view);
     if (*speeds->card)
@@ -104,7 +105,7 @@ Speeds speeds_of_ladder(const Frame *frame) {
     return speeds;
 }
 
-// The widest tiles are the quickest, so they go first.
+// The widest tiles run fastest, so they are measured first.
 Speeds speeds_of_sweep(const Frame *frame) {
     Scheduler *queries = frame->from.queries;
     Speeds speeds;

@@ -10,7 +10,7 @@ enum { LABEL_WIDTH = 400, AXIS_HEIGHT = 40 };
 enum { LOADS, IDLE, OCCUPANCY, TIME, CHARTS };
 
 typedef struct {
-    Text heading, note, figure;   // the last is of the chosen width
+    Text heading, note, figure;   // `figure` is the value at the chosen tile width
     double amounts[SPEEDS_TILES]; // negative until known
     double scale;                 // the amount that fills the chart
     Color color;
@@ -56,7 +56,8 @@ static Chart occupancy_chart(const Frame *frame, int chosen) {
     return chart;
 }
 
-// The bars are speeds: the times of the narrowest tiles would dwarf the rest.
+// The bars show speeds, not times, because the narrowest tiles' times would make the other bars too
+// small to see.
 static Chart time_chart(const Frame *frame, const Speeds *speeds, int chosen) {
     Dim3 size = speeds->sweep_size;
     Chart chart = {
@@ -105,7 +106,8 @@ static void draw_chart(DrawList *draw, Box box, Chart *chart, int chosen) {
     }
 }
 
-// The widest of the best.
+// Returns the index of the highest amount if `sign` is 1, or of the lowest if it is -1. The widest
+// tile wins a tie. Returns -1 if no amount is known.
 static int best_of(const Chart *chart, double sign) {
     int best = -1;
     for (int i = 0; i < SPEEDS_TILES; i++)

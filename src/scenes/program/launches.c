@@ -1,4 +1,4 @@
-// Which of a program's launches is on show, and which it is waiting for.
+// Tracks which of a program's launches is shown, and which the view is waiting to have captured.
 #include "scenes/program/program.h"
 
 #include "views/views.h"

@@ -8,7 +8,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { EARLIER, MAIN_LAUNCH }; // the plan's launches: the first stands for all that came before
+// The plan's two launches. EARLIER stands for everything that the program did before the main
+// launch.
+enum { EARLIER, MAIN_LAUNCH };
 enum { FIGURES_HEIGHT = CARD_EXTRA + 78 };
 
 static void plan(const Settings *settings, Plan *plan) {
@@ -27,7 +29,8 @@ static void plan(const Settings *settings, Plan *plan) {
     for (int i = 0; i < capture->buffer_count; i++) {
         const ShownBuffer *buffer = &capture->buffers[i];
         const CapturedRegion *captured = buffer->captured;
-        // Only the last can be drawn block by block.
+        // Only the last buffer can be drawn block by block. Any other output is planned as a
+        // vector, so that it is drawn all at once.
         bool is_whole = capture->has_own_cells && i + 1 < capture->buffer_count && !buffer->length;
         plan->buffers[i] = (PlanBuffer){captured->region.name,
                                         buffer->size,

@@ -8,9 +8,9 @@
 
 // The scene's own part of the state. Launches count from 1.
 typedef struct SCENE_OWN {
-    const Capture *compared; // NULL until the compare view has needed it
-    int wanted_launch;       // that has yet to be captured, or 0
-    int against;             // the launch to compare with, or 0 for the usual one
+    const Capture *compared; // the compared launch; NULL until the compare view needs it
+    int wanted_launch;       // a launch to show that has yet to be captured, or 0
+    int against;             // the launch to compare with, or 0 for the default
 } ProgramState;
 
 static inline ProgramState *program_state(SceneState *state) {
@@ -26,11 +26,12 @@ static inline const Capture *program_capture_of(const Settings *settings) {
     return settings->scene == &program_scene ? settings->recorded : NULL;
 }
 
-// The launch that the view is waiting for, or 0. `is_compared` says whether it is the one to
-// compare with.
+// Returns the number of the launch that the view is waiting for, or 0. `is_compared` says whether
+// that is the compared launch.
 int program_view_needs(const SceneState *view, bool *is_compared);
 
-// Puts a capture on show, and keeps as much of the view as still fits.
+// Makes a capture the shown launch, or the compared launch if `is_compared` is set. The zoom,
+// selection and view are kept as far as they still apply.
 void program_view_take(SceneState *view, const Capture *capture, bool is_compared);
 
 // Gets all the captures that the view is waiting for.

@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-// The buffers hold floats. With `inputs_only`, those that the launch updates are as it found them.
+// Uploads the captured values as floats. With `inputs_only`, a buffer that the launch both reads
+// and writes gets its values from before the launch.
 static bool upload(Run *run, const Settings *settings, Error *error) {
     bool fine = run_allocate(run, error);
     for (int i = 0; fine && i < run->plan.buffer_count; i++) {
@@ -39,8 +40,8 @@ static void unload(SimInstance *instance) {
     free(instance->recorded_memory);
 }
 
-// A user's file can be laid out in any way, so a function's lines are taken from its code: those of
-// the shortest function that has the line.
+// Returns the lines of the shortest function that contains `line`. A user's file may be formatted
+// in any way, so each function's lines come from the PTX's line information, not from the text.
 static Excerpt users_function(const Capture *capture, const char *path, int line) {
     const SourceFile *file = capture_source(capture, path);
     if (!file)

@@ -18,7 +18,7 @@ typedef struct {
     int distance;
     bool is_by_shuffles;
     SimLanes working[MOST_THREADS / WARP_SIZE];
-    int16_t partners[MOST_THREADS]; // from 1; 0 for none
+    int16_t partners[MOST_THREADS]; // 1 + the thread whose value each thread reads, or 0 for none
     float values[MOST_THREADS];
     int indices[MOST_THREADS];
 } Row;
@@ -41,7 +41,7 @@ static void note_turn(void *self, int tick, const Turn *turn) {
     row->is_by_shuffles = true;
     row->working[turn->warp->index] |= turn->lanes;
     row->distance = (int)sim_lane_value(turn->warp, turn->op->in[1], sim_first_lane(turn->lanes));
-    // Every lane shuffles, but only these lead to lane 0.
+    // Every lane executes the shuffle, but only these lanes' values can reach lane 0.
     for (int lane = 0; lane < row->distance; lane++)
         row->partners[turn->warp->index * WARP_SIZE + lane] =
             (int16_t)(turn->warp->index * WARP_SIZE + lane + row->distance + 1);
@@ -68,9 +68,9 @@ static void read_candidates(Row *row, const SimBlock *block, int threads) {
     }
 }
 
-// A stretch in a loop is a step of the tree if it shuffles, or in a tree with no shuffles if it
-// reads shared memory.
-static void grow(Tree *tree, Replay *replay) {
+// Builds the tree's rows from the replay. A stretch in a loop is a step of the tree if it shuffles
+// or, in a tree with no shuffles, if it reads shared memory.
+static void build_tree(Tree *tree, Replay *replay) {
     const Outline *outline = replay_outline(replay);
     for (int i = 0; i < outline->stretches.count && tree->count < MOST_ROWS; i++) {
         const Stretch *stretch = &outline->stretches.items[i];
@@ -99,7 +99,7 @@ static bool find_tree(const Query *query, void *answer, Error *error) {
     bool fine = focus_query.find(query, &focus, error);
     tree->threads = query->key.settings.block.x;
     if (fine)
-        grow(tree, focus.replay);
+        build_tree(tree, focus.replay);
     focus_query.release(&focus);
     return fine;
 }
@@ -164,7 +164,7 @@ static void draw_cell(const TreeLayout *tree_layout, int index, int thread) {
               came_across ? theme->green : color_fade(theme->blue, 0.6F));
 }
 
-// Returns its divergent warps.
+// Draws one row of the tree, and returns how many of its warps diverge.
 static int draw_row(const TreeLayout *tree_layout, int index) {
     DrawList *draw = &tree_layout->frame->draw;
     const Theme *theme = draw->theme;

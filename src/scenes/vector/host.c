@@ -136,7 +136,7 @@ static Text caption(const Frame *frame, const Launch *launch, int stage) {
 
 static void draw(Frame *frame) {
     Settings settings = frame->view->settings;
-    settings.kernel = 0; // the one that the program launches
+    settings.kernel = 0; // the plain kernel, which the host program on screen launches
     Plan plan = settings_plan(&settings);
     int stage = MIN(frame->view->cursor.numbered_step, HOST_STAGES - 1);
     const Error *failure = NULL;

@@ -38,7 +38,7 @@ static bool do_stage(HostRun *host_run, int stage) {
     }
 }
 
-static bool look(HostRun *host_run, int stage, HostStep *seen) {
+static bool preview_arrays(HostRun *host_run, int stage, HostStep *seen) {
     const Run *run = &host_run->run;
     for (int i = 0; i < run->plan.buffer_count; i++) {
         size_t bytes = MIN(plan_buffer_bytes(&run->plan.buffers[i]), sizeof(float[PREVIEW_VALUES]));
@@ -64,14 +64,14 @@ static bool run_host_steps(const Query *query, int rounds, HostSteps *host_steps
     for (int i = 0; fine && i < plan.buffer_count; i++)
         fine = (host_run.host[i] = calloc(plan_buffer_bytes(&plan.buffers[i]), 1)) ||
                error_set(error, ERROR_NO_MEMORY, "there is no memory for the host's arrays");
-    // The host's inputs are made by the scene's own kernels, beforehand.
+    // The host's inputs are made beforehand, by running the scene's fill kernels and copying back.
     fine = fine && run_inputs(&host_run.run, query->cancel, error) && copy(&host_run, true, true);
     for (int turn = 0; fine && turn < rounds * HOST_STAGES; turn++) {
         int stage = turn % HOST_STAGES;
         double start = clock_seconds();
         fine = do_stage(&host_run, stage);
         host_steps->stages[stage].seconds = clock_seconds() - start;
-        fine = fine && look(&host_run, stage, &host_steps->stages[stage]);
+        fine = fine && preview_arrays(&host_run, stage, &host_steps->stages[stage]);
     }
     run_free(&host_run.run);
     for (int i = 0; i < plan.buffer_count; i++)

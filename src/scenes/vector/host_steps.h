@@ -1,4 +1,5 @@
-// The host's part of a launch, done call by call on a device, with what each side then holds.
+// Runs the host's part of a launch one call at a time, and records what host and device memory hold
+// after each stage.
 #pragma once
 
 #include "device/run.h"
@@ -30,5 +31,6 @@ typedef struct {
     HostStep stages[HOST_STAGES];
 } HostSteps;
 
-// On the GPU if there is one. The second is for the times: it goes through it all once before.
+// Both queries answer with HostSteps, and run on the GPU if there is one. The second is for timing,
+// so it first runs all the stages once as a warm-up.
 extern const QueryKind host_steps_query, timed_host_steps_query;

@@ -12,7 +12,7 @@ static void plan(const Settings *settings, Plan *plan) {
     static const char *const names[] = {"vector_plain", "vector_grid_stride", "vector_wide"};
     int n = settings->size.x, block = settings->block.x;
     int grid = DIVIDE_UP(n, settings->kernel == WIDE ? 4 * block : block);
-    // Too few on purpose, so that even a short vector needs the loop.
+    // The grid is too small on purpose, so that even a short vector needs the grid-stride loop.
     if (settings->kernel == GRID_STRIDE)
         grid = CLAMP(grid / 3, 1, MOST_STRIDING_THREADS / block);
     *plan = (Plan){{plan_vector("a", n, WARP_SIZE, PTX_REAL, A),
@@ -30,7 +30,8 @@ static void plan(const Settings *settings, Plan *plan) {
                    3};
 }
 
-// The warp that has the last element.
+// For the plain kernel, selects the thread that has the last element. For the others, selects
+// thread 0.
 static Dim3 default_cell(const Settings *settings) {
     Plan planned = settings_plan(settings);
     int last = settings->kernel == PLAIN ? settings->size.x - 1 : 0, block = settings->block.x;
