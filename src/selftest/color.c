@@ -56,7 +56,8 @@ static void check_field(Trial *trial, Dim3 size, int milliseconds) {
         double wanted =
             0.5 + 0.3 * sin(M_PI * (3 * x + y + time / 4)) + 0.24 * sin(M_PI * (7 * r - time / 2));
         float got = ((const float *)trial->host[FIELD])[i];
-        // The kernel's NaN has a clear payload, unlike the poison.
+        // The NaN that the kernel writes differs in its low bits from the poison, which is also a
+        // NaN.
         union {
             float value;
             uint32_t bits;

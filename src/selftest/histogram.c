@@ -1,4 +1,5 @@
-// Checks the histogram kernels. The racy one may lose updates, but not all of a bin's.
+// Checks the histogram kernels. The racy kernel may lose updates, but each bin that is updated must
+// keep at least one.
 #include "selftest/trial.h"
 
 #include <stdlib.h>
@@ -27,7 +28,7 @@ static void check_case(Trial *trial, const Settings *settings) {
     trial_end(trial);
 }
 
-// The two launches that come first, each alone.
+// Checks one of the two launches that fill the histogram's buffers, by running it alone.
 static void check_fill(Trial *trial, int launch) {
     Settings settings = settings_default(&histogram_scene);
     settings.size.x = 259;

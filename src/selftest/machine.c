@@ -24,7 +24,8 @@ static void check_times(Trial *trial, int blocks, Dim3 block) {
     trial_end(trial);
 }
 
-// Each turn adds a half to each chain.
+// Checks the arithmetic kernel, in which each loop iteration adds 0.5 to each chain of
+// multiply-adds.
 static void check_arithmetic(Trial *trial, int turns) {
     Plan plan = speed_arithmetic_plan(2, turns);
     trial_begin(trial, &plan, text_plural((uint64_t)turns, "turn"));
@@ -49,7 +50,8 @@ static void compare_occupancy(Trial *trial, const Launch *launch) {
         trial_fail(trial, "%s", error.message);
         return;
     }
-    if (!occupancy_usage(launch->kernel, card, &usage)) // the driver compiled the PTX itself
+    // With no embedded machine code for this GPU, the driver compiled the PTX itself.
+    if (!occupancy_usage(launch->kernel, card, &usage))
         usage = told;
     int found = occupancy_of(card, usage, threads, launch->shared_bytes).blocks;
     if (found != blocks || usage.registers != told.registers ||
@@ -61,7 +63,7 @@ static void compare_occupancy(Trial *trial, const Launch *launch) {
                    told.registers, told.shared_bytes);
 }
 
-// Every launch of the plan, at every tile or whole number of warps.
+// Checks the occupancy of every launch of the plan, at every tile width or whole number of warps.
 static void check_occupancy(Trial *trial, Settings settings) {
     const Scene *scene = settings.scene;
     trial->test_case = ARRAY_PUSH(&trial->suite->list);

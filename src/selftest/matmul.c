@@ -20,14 +20,15 @@ static void compare_product(Trial *trial, const float *a, const float *b, Dim3 s
                 sum += (double)a[row * k + i] * b[i * n + col];
                 magnitude += fabs((double)a[row * k + i] * b[i * n + col]);
             }
-            // The most that k roundings can add up to.
+            // The tolerance is the largest error that k roundings can add up to.
             if (!trial_near(c[row * n + col], sum, (double)k * FLT_EPSILON * magnitude))
                 trial_fail(trial, "C[row %zu][col %zu] is %.9g, not %.9g", row, col,
                            c[row * n + col], sum);
         }
 }
 
-// Returns the values as floats. The caller frees them.
+// Fills an input with random floats or halves. Returns the values as floats, which the caller
+// frees.
 static float *fill_input(Trial *trial, int buffer) {
     const PlanBuffer *planned = &trial->run.plan.buffers[buffer];
     float *values = memory_alloc((size_t)dim3_volume(planned->size), sizeof *values);
@@ -53,7 +54,8 @@ static void check_product(Trial *trial, Settings settings, Dim3 size) {
     trial_end(trial);
 }
 
-// With and without rows that allow wide loads. The last has enough blocks for the widest tile.
+// Checks a rung at sizes whose rows allow vector loads, and at sizes whose rows do not. The last
+// size has enough blocks for the pipelined kernel's widest tile.
 static void check_rung(Trial *trial, Settings settings) {
     static const Dim3 sizes[] = {{1, 1, 1},      {1, 8, 8},      {127, 7, 129},
                                  {128, 32, 128}, {129, 40, 136}, {33, 36, 68},
@@ -114,7 +116,7 @@ void check_matmul(Trial *trial) {
         else
             for (int i = 0; i < (is_tiled ? SCENE_WIDEST_TILE : COUNT_OF(blocks)); i++)
                 check_block(trial, settings, is_tiled ? (Dim3){i + 1, i + 1, 1} : blocks[i]);
-        // Large enough to be run in several pieces.
+        // This size is large enough for device_run to split the launch into several pieces.
         check_product(trial, settings,
                       trial->device->is_gpu ? (Dim3){997, 401, 503} : (Dim3){199, 101, 127});
     }

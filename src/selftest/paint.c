@@ -10,7 +10,7 @@
 enum { TEXELS, CELLS };
 enum { COLS = 37, ROWS = 23, BLOCK_COLS = 8, BLOCK_ROWS = 5, GRID_COLS = 5, GRID_ROWS = 5 };
 
-// One kernel's part of a case.
+// How to test one painting kernel: how to fill its cells, and how to check a texel's colour.
 typedef struct Painter {
     const char *kernel;
     int cell_bytes;
@@ -20,7 +20,8 @@ typedef struct Painter {
     PaintOwners owners;
 } Painter;
 
-// The kernels blend in 256 steps, and round down.
+// Whether a colour is the given blend of two others. The tolerance allows for the kernels blending
+// in 256 steps and rounding down.
 static bool is_blend(uint32_t color, uint32_t from, uint32_t to, double part) {
     for (int shift = 0; shift < 24; shift += 8) {
         double a = from >> shift & 0xff, b = to >> shift & 0xff;

@@ -38,7 +38,7 @@ static void check_case(Trial *trial, Cublas *cublas, Settings settings, Data dat
     Plan plan = settings_plan(&settings);
     trial_begin(trial, &plan, text_format("%s, %s", trial_name(&settings).s, data_names[data]));
     float *x = trial->host[X], least = INFINITY;
-    // The elements in between would win if they were read.
+    // Zero the elements that incx skips, so that they would be the minimum if the kernel read them.
     memset(x, 0, plan_buffer_bytes(&plan.buffers[X]));
     for (int i = 0; i < n; i++) {
         x[i * incx] = value_for(trial, data, i == n - 1);
@@ -75,7 +75,7 @@ void check_reduce(Trial *trial) {
         settings.params[0] = 1;
         for (Data data = TIES; data <= ALL_NAN; data += ALL_NAN - TIES)
             check_case(trial, cublas, settings, data);
-        settings.size.x = 1100001; // more than the grid takes at once
+        settings.size.x = 1100001; // more elements than the grid covers in one loop iteration
         check_case(trial, cublas, settings, LAST_WINS);
     }
     cublas_close(cublas);

@@ -6,9 +6,9 @@
 #include "model/settings.h"
 #include "report/suite.h"
 
-// The caller frees the list's items.
+// Runs all the checks and returns their results. The caller frees the items of the suite's list.
 TestSuite selftest_run(Device *device);
 
-// For a finished run of matmul, vector, transpose, color, or reduce with an incx of 1. It fails
-// with ERROR_FAULT.
+// Checks a sample of the outputs of a finished run, and fails with ERROR_FAULT if one is wrong. The
+// scene must be matmul, vector, transpose, color, or reduce with an incx of 1.
 bool selftest_spot_check(const Run *run, const Settings *settings, Error *error);

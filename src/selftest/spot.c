@@ -29,7 +29,8 @@ static double value_at(const Result *result, int buffer, int64_t index) {
                : half_to_float(*(const uint16_t *)cell);
 }
 
-// Roundings to the nearest mostly cancel. Tensor cores cut bits off, and those errors add up.
+// Checks one element of a matrix product. Round-to-nearest errors mostly cancel, so for floats the
+// tolerance grows as sqrt(k). Tensor cores truncate, so their errors add up and it grows as k.
 static bool is_product(const Result *result, int64_t index) {
     int64_t k = result->size.y, n = result->size.z;
     double sum = 0, magnitude = 0;

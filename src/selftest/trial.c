@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-// NaN as a float, and no colour's alpha.
+// As a float this is NaN, and as a colour it has an alpha that no kernel writes.
 static const uint32_t poison = 0x7ff7a5a5;
 
 void trial_begin(Trial *trial, const Plan *plan, Text name) {

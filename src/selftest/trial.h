@@ -1,11 +1,11 @@
-// What the checks of the kernels share.
+// Helpers that the checks of all the kernels share.
 #pragma once
 
 #include "device/run.h"
 #include "report/suite.h"
 #include "scenes/scenes.h"
 
-// One launch, with a copy on the host of each buffer.
+// The test of one launch, with a copy of each buffer on the host.
 typedef struct {
     Device *device;
     TestSuite *suite;
@@ -15,29 +15,30 @@ typedef struct {
     void *host[PLAN_MOST_BUFFERS];
 } Trial;
 
-// Starts a case for the plan's last launch. Its buffers are poisoned with bytes that no kernel
-// writes, which as floats are NaN. Fill in the inputs, launch, compare, and end it.
+// Starts a test case for the plan's main launch. The host's buffers are poisoned with bytes that no
+// kernel writes, which as floats are NaN. The caller then fills in the inputs, calls trial_launch,
+// compares the outputs, and calls trial_end.
 void trial_begin(Trial *trial, const Plan *plan, Text name);
 bool trial_launch(Trial *trial);
 void trial_end(Trial *trial);
 
-// Keeps the case's first failure. Returns false.
+// Records a failure, unless the test case has one already. Always returns false.
 __attribute__((format(printf, 2, 3))) bool trial_fail(Trial *trial, const char *format, ...);
 
-// From -1 to 1, and the same in every run.
+// Returns a pseudo-random number from -1 to 1. The sequence is the same in every run.
 float trial_random(Trial *trial);
 
-// As kernels/scramble.h.
+// The same hash as in kernels/scramble.h, computed on the host.
 uint32_t trial_scramble(uint32_t index, uint32_t seed);
 
-// "size 76x62x1, block 16x16x1"
+// Returns a name for a test case, such as "size 76x62x1, block 16x16x1".
 Text trial_name(const Settings *settings);
 
 static inline bool trial_near(double got, double wanted, double tolerance) {
     return got >= wanted - tolerance && got <= wanted + tolerance; // so NaN is never near
 }
 
-// Whether a colour is that of the HSL kernel's specification.
+// Whether `color` is the colour that the HSL kernel should give for `value`.
 bool reference_is_hsl(uint32_t color, float value);
 
 void check_index(Trial *trial);

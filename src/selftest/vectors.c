@@ -16,7 +16,7 @@ static bool begin(Trial *trial, const Settings *settings, Plan *plan) {
     return true;
 }
 
-// What one element of the output should be, and within how much.
+// Returns the expected value of one output element, and sets the tolerance for it.
 typedef double (*Reference)(const Settings *settings, float *const *inputs, int index,
                             double *tolerance);
 
@@ -70,7 +70,8 @@ static double strided(const Settings *settings, float *const *inputs, int index,
                       double *tolerance) {
     (void)tolerance;
     int place =
-        settings->kernel ? index % settings->block.x : index; // each block has the same tile
+        // In the shared kernel, every block reads the same tile.
+        settings->kernel ? index % settings->block.x : index;
     return inputs[0][place * settings->params[0] + settings->params[1]];
 }
 
