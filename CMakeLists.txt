@@ -4,7 +4,7 @@ project(warpglass VERSION 0.1.0 DESCRIPTION "Shows what a CUDA kernel does" LANG
 option(WARPGLASS_WINDOW "Build the window and render, which need OpenGL" ON)
 option(WARPGLASS_TESTS "Build the tests, which need cmocka" OFF)
 option(WARPGLASS_WERROR "Treat warnings as errors" OFF)
-option(WARPGLASS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+set(WARPGLASS_SANITIZE "" CACHE STRING "The sanitizers to build with: address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -19,8 +19,10 @@ add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-fno-semantic-interposition -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
                     -Wno-missing-field-initializers $<$<BOOL:${WARPGLASS_WERROR}>:-Werror>)
 if(WARPGLASS_SANITIZE)
-  add_compile_options(-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all)
-  add_link_options(-fsanitize=address,undefined)
+  add_compile_options(-O1 -g -fsanitize=${WARPGLASS_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${WARPGLASS_SANITIZE})
+  string(REPLACE "," ",-fsanitize=" flags ${WARPGLASS_SANITIZE}) # as nvcc's -Xcompiler takes them
+  add_compile_definitions(WARPGLASS_SANITIZERS="-fsanitize=${flags}")
 endif()
 
 add_subdirectory(kernels)

@@ -40,11 +40,9 @@ set_target_properties(fake_cublas PROPERTIES OUTPUT_NAME cublas SOVERSION ${majo
 
 file(GLOB sources CONFIGURE_DEPENDS test_*.c)
 list(FILTER sources EXCLUDE REGEX test_gpu_failure)
-set(scripts layers commands setup)
-if(WARPGLASS_SANITIZE) # a program can't link to a sanitized runtime without flags of its own
-  list(FILTER sources EXCLUDE REGEX test_captures)
-else()
-  list(PREPEND scripts programs homework)
+set(scripts programs homework rough commands)
+if(NOT WARPGLASS_SANITIZE)
+  list(APPEND scripts layers setup)
 endif()
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)

@@ -55,6 +55,7 @@ check test $status = 3
 
 expect 2 'missing/out.xml' test --junit missing/out.xml
 expect 0 'PTX simulator' test --junit out.xml
+check test -z "$(grep -o 'classname="[^"]*" name="[^"]*"' out.xml | sed 's/ ([0-9]*)"$/"/' | sort | uniq -d)"
 check grep -qE '^[0-9]{3,} passed, 0 failed$' <(tail -n 1 out)
 check test "$(xmllint --xpath 'count(//testcase)' out.xml)" = "$(tail -n 1 out | cut -d ' ' -f 1)"
 
@@ -65,7 +66,7 @@ FAKE_CUDA_WRONG=1 expect 1 '' test --json --junit out.xml
 check jq -e '.failed > 0 and .device == "Fake <GPU> & \"Co\""' out
 check test "$(xmllint --xpath 'count(//failure)' out.xml)" = "$(jq .failed out)"
 
-allow_gl
+allow_leaks
 expect 0 'Threads per SM' devices
 expect 0 '' devices --json
 check jq -e '.gpus[0] | .name == "Fake <GPU> & \"Co\"" and .compute_capability == "8.1"' out

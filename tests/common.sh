@@ -37,6 +37,14 @@ expect() {
     passed=$((passed + 1))
 }
 
+reports() {
+    jq -e "$1" report.json
+}
+
+has_window() {
+    grep -q '^window ' "$build/layers.txt"
+}
+
 eventually() {
     for _ in $(seq 600); do
         if "$@" >/dev/null 2>&1; then
@@ -55,8 +63,9 @@ same_picture() {
     [ "${differing%% *}" -le "${4:-0}" ]
 }
 
-# Mesa leaks a little, in a driver that is unloaded before the check and so can't be named to it.
-allow_gl() {
+# Users' programs need not free their memory. Mesa leaks a little too, in a driver that is unloaded
+# before the check and so can't be named in a suppression.
+allow_leaks() {
     export ASAN_OPTIONS=detect_leaks=0
 }
 

@@ -5,7 +5,7 @@
 . "$(dirname "$0")/common.sh"
 unset DISPLAY
 export CUDA_VISIBLE_DEVICES=
-allow_gl
+allow_leaks
 
 # Rasterisers differ at edges, so both are shrunk first.
 looks_like() {
@@ -47,7 +47,15 @@ expect 0 '' lesson 'my talk.lesson' --page 2 -o page.svg
 check xmllint --noout page.svg
 expect 0 '' lesson 'my talk.lesson' --resolution 640x360 -o 'page-%d.png'
 check test -s page-1.png -a -s page-2.png -a ! -e page-3.png
-expect 0 '' lesson tiling -o deck.pdf
+expect 0 '' lesson 'my talk.lesson' -o 't-%02d.svg'
+check xmllint --noout t-01.svg t-02.svg
+check test ! -e t-03.svg -a "$(cksum <t-01.svg)" != "$(cksum <t-02.svg)" -a ! -s err
+expect 0 '' render --resolution 640x360 -o 50%done.png
+check test -s 50%done.png
+printf '# 速度 and 度\nview: vector\n' >fonts.lesson
+expect 0 'the fonts cannot draw 速度, in' lesson fonts.lesson -o fonts.pdf
+check test "$(wc -l <err)" = 1
+expect 0 '' lesson Tiling -o deck.pdf
 expect 0 '' lesson tiling --page 9 -o ninth.png
 pdftoppm -png -singlefile -f 9 -r 48 deck.pdf pdf
 check looks_like pdf.png ninth.png

@@ -4,11 +4,8 @@ tests=$(realpath "$(dirname "$0")")
 # shellcheck source=tests/common.sh
 . "$tests/common.sh"
 export CUDA_VISIBLE_DEVICES=
+allow_leaks
 cp "$tests/programs/runtime/mishaps.cu" "$tests/../assets/examples/matmul.cu" .
-
-reports() {
-    jq -e "$1" report.json
-}
 
 while read -r line name kind; do
     expect 1 "mishaps.cu:$line: error: $kind" check mishaps.cu --max-steps 1000000 -- "$name"
@@ -67,6 +64,15 @@ expect 1 '<fill>.cu:3: error: launch 1, of fill, has 32 sectors a request' check
 check grep -q 'its stores take 32.0 sectors a request, where 4.0 would do' err
 check reports '.limits.sectors_per_request | .worst == 32 and .line == 3 and (.passed | not)'
 check test "$(xmllint --xpath 'count(//failure)' grade.xml)" = 1
+
+# A report has every field that a released one had, with a value of the same type.
+fields() {
+    jq -r 'paths as $path | [($path[] | strings), (getpath($path) | type)] | join(".")' "$1" | grep -v '\.null$' | sort -u
+}
+expect 1 '' check mishaps.cu --max-bank-conflicts 0 --report report.json -- shared_scalar
+check test -z "$(comm -23 <(fields "$tests/released/1/report.json") <(fields report.json))"
+expect 1 '' stats matmul --break no-guard --size 40 --json
+check test -z "$(comm -23 <(fields "$tests/released/1/stats.json") <(fields out))"
 
 echo 'int main() { cudaGraph_t it; cudaGraphCreate(&it, 0); }' >graph.cu
 expect 3 'uses CUDA graphs (cudaGraphCreate)' run graph.cu

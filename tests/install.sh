@@ -4,7 +4,7 @@
 . "$(dirname "$0")/common.sh"
 unset DISPLAY
 export CUDA_VISIBLE_DEVICES=
-allow_gl
+allow_leaks
 
 completes() {
     local wanted=$1

@@ -4,6 +4,7 @@ tests=$(realpath "$(dirname "$0")")
 # shellcheck source=tests/common.sh
 . "$tests/common.sh"
 export CUDA_VISIBLE_DEVICES=
+allow_leaks
 
 # The hardware counts more shared requests, and ptxas merges the shared loads of `tiled`.
 comparable() {
@@ -32,11 +33,17 @@ for program in "$tests"/../assets/examples/*.cu; do
     check diff out "$tests/programs/examples/$(basename "$program" .cu).out"
 done
 
-for name in language textures legacy; do
+for name in calls language textures legacy; do
     expect 0 'nothing found' check "$tests/programs/runtime/$name.cu"
     check diff out "$tests/programs/runtime/$name.out"
 done
 check grep -q 'no longer has .*texture references' err
+
+expect 0 '1 launch checked: nothing found' check "$tests/programs/runtime/calls.cu" -- managed
+# Each call that the runtime exports is made by some program. CUDA 12's headers add the _v2.
+while read -r call; do
+    check grep -rqw "${call%_v2}" "$tests/programs" "$tests/../assets/examples"
+done < <(nm -D --defined-only "$build/src/libruntime.so" | awk '$3 ~ /^cuda/ { print $3 }')
 
 # CUDA 12 has an error of its own for a launch's shape.
 expect 0 'errors.cu:39: error: invalid-call' run "$tests/programs/runtime/errors.cu"

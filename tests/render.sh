@@ -4,7 +4,7 @@
 . "$(dirname "$0")/common.sh"
 unset DISPLAY
 export CUDA_VISIBLE_DEVICES=
-allow_gl
+allow_leaks
 
 pixel_is() {
     [ "$(convert "$1" -format "%[hex:p{$2}]" info:)" = "$3" ]

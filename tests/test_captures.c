@@ -106,6 +106,7 @@ int main(void) {
         cmocka_unit_test(any_keys_and_clicks_leave_a_legible_frame),
     };
     setenv("XDG_CACHE_HOME", TESTS_BUILD "/cache", true);
+    setenv("ASAN_OPTIONS", "detect_leaks=0", true); // for the programs, which free nothing
     captures = (CaptureCache){program_capture, {goes_on, ignore}};
     int failed = cmocka_run_group_tests(tests, headless_set_up, headless_tear_down);
     capture_cache_free(&captures);

@@ -1,6 +1,7 @@
 // What frames say, and that all of it can be read: nothing cut, overlapping, tiny or off the page.
 #include "support.h"
 
+#include "app/compose.h"
 #include "input/keys.h"
 #include "input/mouse.h"
 
@@ -132,11 +133,54 @@ static void any_keys_and_clicks_leave_a_legible_frame(void **headless) {
     }
 }
 
+static void drawing_a_frame_leaves_the_state_as_it_was(void **headless) {
+    State state = state_of("matmul --size 8x12x10 --block 4"), before;
+    uint32_t seed = 2;
+    for (int i = 0; i < 60; i++) {
+        keys_apply(&state, "swcnhVWj0"[random_below(&seed, 9)]);
+        Frame *frame = headless_draw(*headless, &state);
+        memcpy(&before, &state, sizeof state);
+        compose_frame(frame, frame->from);
+        assert_memory_equal(&before, &state, sizeof state);
+    }
+}
+
+// With no time to wait, each update does one slice of the work.
+static void work_in_slices_gives_the_same_frames(void **headless) {
+#ifdef __SANITIZE_THREAD__ // which cannot follow a switch of stacks
+    skip();
+#endif
+    Headless *threaded = *headless;
+    App sliced = app_open(&threaded->devices, threaded->app.fonts, WORKER_SLICES);
+    const char *const views[] = {"matmul --size 300", "matmul --view compare", "reduce --step 3",
+                                 "matmul --break no-guard --size 40"};
+    int most_updates = 0;
+    for (int i = 0; i < COUNT_OF(views); i++) {
+        State state = state_of(views[i]), same = state;
+        Error error;
+        int updates = 0;
+        do {
+            assert_fine(app_update(&sliced, &state, "Simulator · on the CPU (sim)",
+                                   (AppWait){0.001, 0.001}, &error),
+                        error);
+            updates++;
+        } while (app_is_busy(&sliced));
+        most_updates = MAX(most_updates, updates);
+        const Frame *wanted = headless_draw(threaded, &same);
+        assert_string_equal(sliced.frame.caption.s, wanted->caption.s);
+        assert_int_equal(sliced.frame.draw.items.count, wanted->draw.items.count);
+    }
+    assert_true(most_updates > 2);
+    app_close(&sliced);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_scene_is_legible_at_every_resolution),
         cmocka_unit_test(every_kernel_is_legible_in_every_view_and_theme),
         cmocka_unit_test(frames_quote_their_runs),
+        cmocka_unit_test(drawing_a_frame_leaves_the_state_as_it_was),
+        cmocka_unit_test(work_in_slices_gives_the_same_frames),
         cmocka_unit_test(the_mouse_finds_the_cell_under_it),
         cmocka_unit_test(any_keys_and_clicks_leave_a_legible_frame),
     };

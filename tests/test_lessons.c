@@ -226,6 +226,103 @@ TEST(a_saved_file_is_reloaded_unless_it_has_a_mistake) {
     unlink(path.s);
 }
 
+static void names_are_read_as_people_type_them(void **headless) {
+    Lesson lesson =
+        parse("# One\nview: build/warpglass stride --stride 2\ncaption: {Load-Sectors}!");
+    State state = state_default(&app_scenes);
+    assert_true(frame_says(show(*headless, &lesson, 0, &state), "8!"));
+    lesson_free(&lesson);
+    assert_true(lesson_is_built_in("Tiling"));
+}
+
+TEST(speeds_are_found_beside_the_lesson_or_else_in_the_current_folder) {
+    const char *const places[][2] = {{TESTS_SOURCE "/data/talk.lesson", "/"},
+                                     {"/talk.lesson", TESTS_SOURCE "/data"}};
+    char *before = getcwd(NULL, 0);
+    for (int i = 0; i < COUNT_OF(places); i++) {
+        State state;
+        Error error;
+        assert_int_equal(chdir(places[i][1]), 0);
+        assert_fine(options_read_line(&state, "matmul --view ladder --speeds invented_speeds.json",
+                                      ~0U, (OptionContext){&app_scenes, .beside = places[i][0]},
+                                      &error),
+                    error);
+        assert_string_equal(speeds_saved(state_shown(&state))->card,
+                            "An invented card, for layouts");
+    }
+    assert_int_equal(chdir(before), 0);
+    free(before);
+}
+
+TEST(no_slide_is_added_to_a_file_that_is_gone_or_is_not_utf8) {
+    Text path = write_file(SLIDE SLIDE);
+    State state = state_default(&app_scenes);
+    Presentation presentation;
+    Error error;
+    assert_fine(presentation_open(&presentation, path.s, 2, &state, scenes_only, &error), error);
+    const char *const saved[] = {"\xff\xfe#", "# caf\xe9\n", ""};
+    for (int i = 0; i <= COUNT_OF(saved); i++) {
+        if (i < COUNT_OF(saved))
+            write_file(saved[i]);
+        else
+            unlink(path.s);
+        presentation_add_slide(&presentation, &state, "Added");
+        assert_non_null(strstr(state.notice.s, i < 2 ? "not UTF-8" : "deleted or emptied"));
+        assert_int_equal(presentation.lesson.pages.count, 2);
+        struct stat about;
+        assert_int_equal(stat(path.s, &about) == 0 ? about.st_size : -1,
+                         i < COUNT_OF(saved) ? (off_t)strlen(saved[i]) : -1);
+    }
+    presentation_close(&presentation);
+}
+
+TEST(a_long_command_and_title_are_saved_so_that_they_read_back) {
+    Text speeds = text_format("%s", TESTS_SOURCE "/data/"), title = {0};
+    while (strlen(speeds.s) < 470) {
+        text_append(&speeds, "./");
+        text_append(&title, "é");
+    }
+    char *line =
+        memory_format("matmul --view ladder --speeds \"%sinvented_speeds.json\"", speeds.s);
+    State state;
+    Lesson lesson;
+    Error error;
+    Text path = write_file("");
+    assert_fine(options_read_line(&state, line, ~0U, scenes_only, &error), error);
+    assert_fine(lesson_append(path.s, &state, title.s, &error), error);
+    assert_fine(lesson_load(&lesson, path.s, scenes_only, &error), error);
+    assert_string_equal(speeds_saved(&lesson.pages.items[0].view)->path.s,
+                        speeds_saved(state_shown(&state))->path.s);
+    assert_non_null(strstr(lesson.pages.items[0].slide.title.s, "é…"));
+    assert_non_null(strstr(text_format("%s%s", title.s, title.s).s, "é…"));
+    lesson_free(&lesson);
+    free(line);
+    unlink(path.s);
+}
+
+static void the_released_lessons_open_whole(void **headless) {
+    const struct {
+        const char *name;
+        int pages;
+    } files[] = {{"indexing", 22}, {"tiling", 32},    {"memory", 24},
+                 {"barriers", 21}, {"reduction", 22}, {"speeds", 2}};
+    for (int i = 0; i < COUNT_OF(files); i++) {
+        Lesson lesson;
+        Error error;
+        Text path = text_format(TESTS_SOURCE "/released/1/%s.lesson", files[i].name);
+        assert_fine(
+            lesson_load(&lesson, path.s, (OptionContext){&app_scenes, .beside = path.s}, &error),
+            error);
+        assert_int_equal(lesson.pages.count, files[i].pages);
+        for (int page = 0; page < lesson.pages.count; page++) {
+            State state = state_default(&app_scenes);
+            show(*headless, &lesson, page, &state);
+            assert_string_equal(state.notice.s, "");
+        }
+        lesson_free(&lesson);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_slide_is_a_page_for_each_press),
@@ -235,6 +332,11 @@ int main(void) {
         cmocka_unit_test(every_page_of_every_lesson_is_legible),
         cmocka_unit_test(going_back_and_returning_are_exact),
         cmocka_unit_test(a_slides_speeds_are_its_own),
+        cmocka_unit_test(names_are_read_as_people_type_them),
+        cmocka_unit_test(speeds_are_found_beside_the_lesson_or_else_in_the_current_folder),
+        cmocka_unit_test(no_slide_is_added_to_a_file_that_is_gone_or_is_not_utf8),
+        cmocka_unit_test(a_long_command_and_title_are_saved_so_that_they_read_back),
+        cmocka_unit_test(the_released_lessons_open_whole),
         cmocka_unit_test(a_saved_file_is_reloaded_unless_it_has_a_mistake),
     };
     return cmocka_run_group_tests(tests, headless_set_up, headless_tear_down);

@@ -4,7 +4,7 @@ examples=$(realpath "$(dirname "$0")/../assets/examples")
 # shellcheck source=tests/common.sh
 . "$(dirname "$0")/common.sh"
 export CUDA_VISIBLE_DEVICES=
-allow_gl
+allow_leaks
 
 screen_matches() {
     xwd -silent -id "$window" | convert xwd:- screen.png
@@ -49,6 +49,16 @@ pause_after_drifting() {
     done
     fail "the inputs did not drift"
 }
+
+# Without -noreset, an X server starts afresh each time its last client leaves. With EGL hidden,
+# `devices` can name a renderer only if its window has opened.
+Xvfb -displayfd 3 -screen 0 640x480x24 -nolisten tcp 3>resetting 2>/dev/null &
+eventually test -s resetting
+for _ in 1 2 3 4 5 6; do
+    DISPLAY=:$(<resetting) __EGL_VENDOR_LIBRARY_FILENAMES=none expect 0 llvmpipe devices
+    sleep 0.3
+done
+kill $!
 
 start_display
 openbox --startup "touch $scratch/managed" 2>/dev/null &
@@ -138,15 +148,25 @@ eventually title_has '--page 1'
 xdotool key q
 ends_well
 
+cp talk.lesson café.lesson
+open_window lesson café.lesson --resolution 960x540
+check grep -qF 'café.lesson' <(LC_ALL=C.UTF-8 xprop -id "$window" _NET_WM_NAME)
+xdotool key q
+ends_well
+
 # A program of the user's, saved with a mistake and then with a fault, and the same on a slide.
 cp "$examples/reverse.cu" .
 open_window reverse.cu --resolution 960x540
 press 'reverse.cu --launch 1 --view step --step 2' s Right
 title_reproduces
 cp wanted.png good.png
+xdotool key plus # which is refused, with a notice
+eventually screen_differs good.png
+cp screen.png notice.png
 echo oops >>reverse.cu
 eventually grep -q 'error' err
-eventually screen_differs good.png
+eventually screen_differs notice.png
+check screen_differs good.png
 sed '/__syncthreads/s/.*/  t = t;/' "$examples/reverse.cu" >reverse.cu
 eventually title_has '--step 1'
 press '--finding 1' n

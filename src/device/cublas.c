@@ -33,6 +33,12 @@ Cublas *cublas_open(Error *error) {
     *(void **)&cublas->isamin = dlsym(library, "cublasIsamin_v2");
     *(void **)&cublas->set_stream = dlsym(library, "cublasSetStream_v2");
     *(void **)&cublas->gemm = dlsym(library, "cublasGemmEx");
+    if (!cublas->create || !cublas->destroy || !cublas->isamin || !cublas->set_stream ||
+        !cublas->gemm) {
+        error_set(error, ERROR_UNSUPPORTED, "this cuBLAS lacks a function that warpglass needs");
+        free(cublas);
+        return NULL;
+    }
     int status = cublas->create(&cublas->handle);
     if (status == 0) {
         cublas->set_stream(cublas->handle,

@@ -95,7 +95,7 @@ bool step_keys_break(State *state, int key, Error *error) {
         return false;
     if (settings_have_own_block(settings))
         return error_set(error, ERROR_NOT_APPLICABLE,
-                         "this kernel has no faulty copies; t goes to one that has");
+                         "this kernel has no copies with bugs; t goes to one that has");
     int count = 1;
     while (bugs[count - 1].name)
         count++;

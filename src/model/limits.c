@@ -46,7 +46,7 @@ static bool check_bug(const Settings *settings, Error *error) {
     const Scene *scene = settings->scene;
     if (!bug || (bug->host && !settings_have_own_block(settings)) || bug->files[settings->kernel])
         return true;
-    return error_set(error, ERROR_NOT_APPLICABLE, "%s is a fault of the %s kernel, not of %s",
+    return error_set(error, ERROR_NOT_APPLICABLE, "%s is a bug of the %s kernel, not of %s",
                      bug->name, scene->kernels[scene->better], scene->kernels[settings->kernel]);
 }
 

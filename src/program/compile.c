@@ -1,13 +1,15 @@
 #include "program/compile.h"
 
 #include "base/input.h"
+#include "base/output.h"
 #include "program/diagnosis.h"
 #include "program/toolkit.h"
 
 #include <errno.h>
-#include <fcntl.h>
+
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -18,8 +20,9 @@ enum { MOST_AT_ONCE = 8, OLDEST_PTX = 75 };
 
 typedef struct {
     Words words;
-    const char *log;
-    bool is_quiet; // its warnings repeat another's
+    int log; // a file in memory, which a full disk cannot cut short; 0 until the step starts
+    const char *kept_log; // where the log is saved, or NULL
+    bool is_quiet;        // its warnings repeat another's
     pid_t process;
     int status;
 } Step;
@@ -102,10 +105,8 @@ static int ptx_generation(const Recipe *recipe) {
 }
 
 static Step *add_step(Compiler *compiler, bool is_quiet) {
-    const char *log = keep(
-        compiler, path_format("%s/parts/%d.log", compiler->recipe->folder, compiler->steps.count));
     Step *step = ARRAY_PUSH(&compiler->steps);
-    *step = (Step){.log = log, is_quiet};
+    *step = (Step){.is_quiet = is_quiet};
     WORDS_ADD(&step->words, compiler->recipe->nvcc, "-Wno-deprecated-gpu-targets");
     const char *host = value_of(compiler->recipe->args, "-ccbin --compiler-bindir");
     if (is_quiet && host)
@@ -210,7 +211,7 @@ static void plan_linking(Compiler *compiler) {
     for (int i = 0; i < compiler->kept_ptx.count; i++) {
         rename(compiler->kept_ptx.items[i], path_format("%s/%d.ptx", recipe->folder, i).s);
         Step *step = add_step(compiler, true);
-        step->log = keep(compiler, path_format("%s/%d.usage", recipe->folder, i));
+        step->kept_log = keep(compiler, path_format("%s/%d.usage", recipe->folder, i));
         WORDS_ADD(&step->words, keep(compiler, path_format("-arch=sm_%d", recipe->generation)),
                   "--resource-usage", "-cubin",
                   keep(compiler, path_format("%s/%d.ptx", recipe->folder, i)), "-o",
@@ -239,19 +240,28 @@ static void plan_linking(Compiler *compiler) {
 }
 
 static bool start_step(Compiler *compiler, Step *step) {
-    int log = open(step->log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    step->log = memfd_create("log", MFD_CLOEXEC);
     step->process =
-        log < 0 ? 0
-                : process_start(&(ProcessPlan){&step->words, .input = "/dev/null", .output = log,
-                                               .variables = {"LC_ALL=C"}, .is_apart = true});
-    bool is_started =
-        step->process ||
-        error_set(compiler->error, log < 0 ? ERROR_WRITE : ERROR_UNSUPPORTED,
-                  "cannot %s '%.300s': %s", log < 0 ? "write in" : "start",
-                  log < 0 ? compiler->recipe->folder : compiler->recipe->nvcc, strerror(errno));
-    if (log >= 0)
-        close(log);
-    return is_started;
+        process_start(&(ProcessPlan){&step->words, .input = "/dev/null", .output = step->log,
+                                     .variables = {"LC_ALL=C"}, .is_apart = true});
+    return step->process ||
+           error_set(compiler->error, ERROR_UNSUPPORTED, "cannot start '%.300s': %s",
+                     compiler->recipe->nvcc, strerror(errno));
+}
+
+static bool write_log(FILE *stream, const void *data) {
+    const Step *step = data;
+    char part[4096];
+    off_t at = 0;
+    for (ssize_t size; (size = pread(step->log, part, sizeof part, at)) > 0; at += size)
+        fwrite(part, 1, (size_t)size, stream);
+    return true;
+}
+
+static bool finish_step(Compiler *compiler, const Step *step) {
+    if (step->status != 0)
+        return error_set(compiler->error, ERROR_COMPILE, "the program does not compile");
+    return !step->kept_log || output_write(step->kept_log, write_log, step, compiler->error);
 }
 
 // Runs the steps that have been added since the last time, several at once.
@@ -264,8 +274,7 @@ static bool run_steps(Compiler *compiler) {
         if (started < MIN(compiler->steps.count, compiler->done + MOST_AT_ONCE))
             fine = start_step(compiler, &steps[started]) && ++started;
         else if (process_has_ended(steps[compiler->done].process, &steps[compiler->done].status))
-            fine = steps[compiler->done++].status == 0 ||
-                   error_set(compiler->error, ERROR_COMPILE, "the program does not compile");
+            fine = finish_step(compiler, &steps[compiler->done++]);
         else
             fine = listener.tell(listener.self, "compiling", -1) ||
                    error_set(compiler->error, ERROR_CANCELLED, "interrupted");
@@ -280,13 +289,9 @@ static char *gather_logs(const Compiler *compiler, bool has_failed) {
     char *text;
     size_t size;
     FILE *all = open_memstream(&text, &size);
-    for (int i = has_failed ? MAX(compiler->done - 1, 0) : 0; i < compiler->done; i++) {
-        char *log = has_failed || !compiler->steps.items[i].is_quiet
-                        ? input_read(compiler->steps.items[i].log, NULL)
-                        : NULL;
-        fputs(log ? log : "", all);
-        free(log);
-    }
+    for (int i = has_failed ? MAX(compiler->done - 1, 0) : 0; i < compiler->done; i++)
+        if (has_failed || !compiler->steps.items[i].is_quiet)
+            write_log(all, &compiler->steps.items[i]);
     fclose(all);
     return text;
 }
@@ -325,8 +330,11 @@ bool compile(const Recipe *recipe, Compiled *compiled, Error *error) {
     for (int i = 0; i < compiler.objects.count; i++)
         read_files(&compiler, compiler.objects.items[i]);
     cache_remove(work.s);
-    for (int i = 0; i < compiler.steps.count; i++)
+    for (int i = 0; i < compiler.steps.count; i++) {
         free(compiler.steps.items[i].words.items);
+        if (compiler.steps.items[i].log > 0)
+            close(compiler.steps.items[i].log);
+    }
     free(compiler.steps.items);
     free(compiler.objects.items);
     free(compiler.kept_ptx.items);

@@ -113,7 +113,7 @@ static bool lacks_function(const char *log, Error *error) {
     return false;
 }
 
-// A full disk has no room for the log either, so the disk itself is asked.
+// Not all of nvcc's tools say why they cannot write.
 static bool is_full(const char *folder) {
     struct statvfs disk;
     return statvfs(folder, &disk) == 0 && disk.f_blocks > 0 &&

@@ -39,7 +39,7 @@ void views_draw(Frame *frame) {
 
 const Hint *views_hints(const Frame *frame) {
     static const Hint broken[] = {
-        {"n", "next finding"}, {"e", "next fault"}, {"← →", "step"}, {"Esc", "result"}, {0}};
+        {"n", "next finding"}, {"e", "next bug"}, {"← →", "step"}, {"Esc", "result"}, {0}};
     const SceneState *shown = frame->view;
     if (frame->hints)
         return frame->hints;

@@ -75,7 +75,8 @@ static bool measure(const Query *query, void *answer, Error *error) {
     *schedule = (Schedule){memory_alloc((size_t)blocks, sizeof(Stay)), blocks,
                            gpu_info_of(gpu)->multiprocessors, (int)query->key.numbers[0]};
     Plan plan;
-    schedule_plan(&plan, blocks, (int)dim3_volume(query->key.settings.block), STAY_NANOSECONDS);
+    schedule_plan(&plan, blocks, (int)dim3_volume(settings_block(&query->key.settings)),
+                  STAY_NANOSECONDS);
     bool fine = limit_residents(gpu, &plan.launches[0], schedule->slots, error);
     Run run = {0};
     run_reset(&run, gpu, &plan);

@@ -19,7 +19,7 @@ static bool pair_of(const SceneState *state, Settings pair[2]) {
 static bool check(const SceneState *state, Error *error) {
     Settings pair[2];
     if (state->settings.bug)
-        return error_set(error, ERROR_NOT_APPLICABLE, "only sound kernels are compared");
+        return error_set(error, ERROR_NOT_APPLICABLE, "only correct kernels are compared");
     if (matmul_is_rung(&state->settings))
         return error_set(error, ERROR_NOT_APPLICABLE,
                          "this kernel is compared in the ladder; V opens it");

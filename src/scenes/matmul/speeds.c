@@ -29,7 +29,7 @@ int speeds_place_of(const Settings *settings, bool in_ladder) {
 
 bool speeds_check_view(const SceneState *state, Error *error) {
     return (state->settings.scene == &matmul_scene && !state->settings.bug) ||
-           error_set(error, ERROR_NOT_APPLICABLE, "that view is of matmul's sound kernels");
+           error_set(error, ERROR_NOT_APPLICABLE, "that view is of matmul's correct kernels");
 }
 
 bool speeds_choose(SceneState *state, bool in_ladder, Choice choice, Error *error) {
