@@ -1,4 +1,4 @@
-// The calls of the runtime that no other program here makes. calls.out is what an H100 printed.
+// The calls of the runtime that no other program here makes. calls.out is what an H200 printed.
 // With an argument it makes the calls for managed memory instead, and checks them itself.
 #include <assert.h>
 #include <initializer_list>
