@@ -70,12 +70,18 @@ function(add_sim_ops code)
   add_library(sim_ops_${code} OBJECT ${sources})
   target_link_libraries(sim_ops_${code} PRIVATE ptx)
   target_compile_definitions(sim_ops_${code} PRIVATE SIM_CODE=${code})
-  target_compile_options(sim_ops_${code} PRIVATE $<$<NOT:$<BOOL:${WARPGLASS_SANITIZE}>>:-O3>
-                         -fno-strict-aliasing -ffp-contract=off -fno-math-errno -fno-trapping-math -frounding-math ${ARGN})
+  target_compile_options(sim_ops_${code} PRIVATE -fno-strict-aliasing -ffp-contract=off -fno-math-errno
+                         -fno-trapping-math -frounding-math ${ARGN})
+  if(NOT WARPGLASS_SANITIZE)
+    target_compile_options(sim_ops_${code} PRIVATE -O3)
+  endif()
   target_sources(sim PRIVATE $<TARGET_OBJECTS:sim_ops_${code}>)
 endfunction()
 # Each of these is one instruction of the CPU's in any rounding, and GCC vectorises fma only so.
 set_source_files_properties(sim/ops/float.c PROPERTIES COMPILE_OPTIONS -fno-rounding-math)
+if(WARPGLASS_SANITIZE STREQUAL "thread") # a kernel's own races are for our analysis to find
+  set_source_files_properties(sim/ops/access.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
+endif()
 add_sim_ops(portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_sim_ops(avx2 -mavx2 -mfma)

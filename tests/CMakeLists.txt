@@ -40,7 +40,10 @@ set_target_properties(fake_cublas PROPERTIES OUTPUT_NAME cublas SOVERSION ${majo
 
 file(GLOB sources CONFIGURE_DEPENDS test_*.c)
 list(FILTER sources EXCLUDE REGEX test_gpu_failure)
-set(scripts programs homework rough commands)
+set(scripts homework)
+if(NOT WARPGLASS_SANITIZE STREQUAL "thread") # under which these take too long
+  list(PREPEND scripts programs rough commands)
+endif()
 if(NOT WARPGLASS_SANITIZE)
   list(APPEND scripts layers setup)
 endif()

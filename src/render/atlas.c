@@ -16,7 +16,7 @@ void atlas_close(Atlas *atlas) {
 }
 
 void atlas_clear(Atlas *atlas) {
-    atlas->x = atlas->y = atlas->shared_panel_height = atlas->count = 0;
+    atlas->x = atlas->y = atlas->row_height = atlas->count = 0;
     memset(atlas->slots, 0, sizeof atlas->slots);
 }
 
@@ -31,8 +31,8 @@ const AtlasGlyph *atlas_glyph(Atlas *atlas, Fonts *fonts, Face face, wchar_t cha
 
     Glyph glyph = font_glyph(fonts, face, character, pixels, (float)quarter_pixels / 4);
     if (atlas->x + glyph.width > ATLAS_SIDE) {
-        atlas->y += atlas->shared_panel_height;
-        atlas->x = atlas->shared_panel_height = 0;
+        atlas->y += atlas->row_height;
+        atlas->x = atlas->row_height = 0;
     }
     if (atlas->y + glyph.height > ATLAS_SIDE || atlas->count == ATLAS_SLOTS / 2)
         return NULL;
@@ -45,7 +45,7 @@ const AtlasGlyph *atlas_glyph(Atlas *atlas, Fonts *fonts, Face face, wchar_t cha
     atlas->slots[slot] =
         (AtlasGlyph){key, atlas->x, atlas->y, glyph.left, glyph.top, glyph.width, glyph.height};
     atlas->x += glyph.width;
-    atlas->shared_panel_height = MAX(atlas->shared_panel_height, glyph.height);
+    atlas->row_height = MAX(atlas->row_height, glyph.height);
     atlas->count++;
     return &atlas->slots[slot];
 }

@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     GLuint texture;
-    int x, y, shared_panel_height, count;
+    int x, y, row_height, count;
     AtlasGlyph slots[ATLAS_SLOTS];
 } Atlas;
 

@@ -85,17 +85,17 @@ void sim_link_function(Linker *linker, int index, PtxPlace call, int depth) {
     const PtxModule *ptx = linker->module->ptx;
     const PtxFunction *function = &ptx->functions.items[index];
     SimKernel *linked = linker->linked;
-    LinkedFunction *state_of_function = &linker->functions[index];
-    bool is_copied = function->is_library && state_of_function->state == FUNCTION_LINKED &&
+    LinkedFunction *known = &linker->functions[index];
+    bool is_copied = function->is_library && known->state == FUNCTION_LINKED &&
                      !linked->frames[index].most_depth && linked->ops.count < MOST_OPS_WITH_COPIES;
-    if (depth > MOST_CALL_DEPTH || (state_of_function->state != FUNCTION_UNSEEN && !is_copied))
+    if (depth > MOST_CALL_DEPTH || (known->state != FUNCTION_UNSEEN && !is_copied))
         return;
-    if (state_of_function->state == FUNCTION_UNSEEN) {
+    if (known->state == FUNCTION_UNSEEN) {
         linked->first_registers[index] = linker->register_count;
         linker->register_count += function->registers.count + ADDED_REGISTERS;
         sim_plan_frame(linker, index);
     }
-    *state_of_function = (LinkedFunction){FUNCTION_OPEN, SIM_NOT_LINKED_YET};
+    *known = (LinkedFunction){FUNCTION_OPEN, SIM_NOT_LINKED_YET};
     uint32_t *callees = memory_alloc((size_t)function->code.count, sizeof *callees);
     for (int i = 0; i < function->code.count; i++) {
         const PtxInstruction *instruction = &function->code.items[i];
@@ -105,10 +105,10 @@ void sim_link_function(Linker *linker, int index, PtxPlace call, int depth) {
             callees[i] = linker->functions[callee].entry;
         }
     }
-    state_of_function->entry = (uint32_t)linked->ops.count;
+    known->entry = (uint32_t)linked->ops.count;
     emit_code(linker, index, call, callees);
-    sim_rank(linker, state_of_function->entry);
-    state_of_function->state = FUNCTION_LINKED;
+    sim_rank(linker, known->entry);
+    known->state = FUNCTION_LINKED;
     free(callees);
 }
 

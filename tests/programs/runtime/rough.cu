@@ -14,7 +14,8 @@ __global__ void churn(unsigned *out) {
     unsigned x = threadIdx.x + blockIdx.x;
     for (int i = 0; i < 200000; i++)
         x = x * x + i;
-    out[blockIdx.x * blockDim.x + threadIdx.x] = x;
+    if (threadIdx.x == 0)
+        out[blockIdx.x] = x;
 }
 
 static int *zeros(int count) {
@@ -56,7 +57,7 @@ int main(int words, char **word) {
     if (is("orphan"))
         return system("(sleep 100 & echo $! >orphan.pid); sleep 100");
     if (is("cut_short"))
-        churn<<<20000, 128>>>((unsigned *)zeros(20000 * 128));
+        churn<<<20000, 128>>>((unsigned *)zeros(20000));
     if (is("self_check"))
         {
         static int all[32000];
