@@ -41,7 +41,9 @@ set_target_properties(fake_cublas PROPERTIES OUTPUT_NAME cublas SOVERSION ${majo
 file(GLOB sources CONFIGURE_DEPENDS test_*.c)
 list(FILTER sources EXCLUDE REGEX test_gpu_failure)
 set(scripts homework)
-if(NOT WARPGLASS_SANITIZE STREQUAL "thread") # under which these take too long
+if(WARPGLASS_SANITIZE STREQUAL "thread") # it is slow, so only those that make threads share data
+  list(FILTER sources INCLUDE REGEX "test_(captures|counts|hazards|programs|sim|stepping)")
+else()
   list(PREPEND scripts programs rough commands)
 endif()
 if(NOT WARPGLASS_SANITIZE)
