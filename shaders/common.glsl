@@ -1,5 +1,7 @@
-// Goes before every shader. Positions are in pixels, with y running down.
-#version 330 core
+// Goes before every shader, after the line that asks for GLSL 3.30 or GLSL ES 3.00. Positions are
+// in pixels, with y running down.
+precision highp float;
+precision highp int;
 
 uniform vec2 screen;
 uniform float scale; // pixels to a unit of the draw list

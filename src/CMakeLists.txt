@@ -1,8 +1,20 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-find_package(Freetype REQUIRED)
+find_package(ZLIB REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
-pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+set(jansson PkgConfig::JANSSON)
+if(SKBUILD) # a wheel may need no library that a Python does not need too
+  find_library(jansson_archive libjansson.a REQUIRED HINTS ${JANSSON_LIBDIR})
+  set(jansson ${jansson_archive})
+endif()
+
+# These libraries are used as headers alone. They are copied to a folder of their own, which the
+# build for browsers can use too.
+set(header_libraries ${PROJECT_BINARY_DIR}/include)
+foreach(header xxhash.h stb_truetype.h)
+  find_file(WARPGLASS_${header} ${header} REQUIRED PATH_SUFFIXES stb)
+  configure_file(${WARPGLASS_${header}} ${header_libraries}/${header} COPYONLY)
+endforeach()
 
 # A module is a folder. USES names the modules whose headers it may include, along with theirs;
 # tests/layers.sh holds the sources to that.
@@ -29,24 +41,27 @@ add_module(ptx USES base LIBRARIES stdc++) # for its demangler
 add_module(sim USES ptx)
 add_module(analysis USES sim)
 add_module(device USES sim LIBRARIES ${CMAKE_DL_LIBS})
-add_module(draw USES base LIBRARIES Freetype::Freetype)
+add_module(draw USES base)
 add_module(records USES analysis)
-add_module(runtime TYPE MODULE USES records device LIBRARIES PkgConfig::XXHASH)
-add_module(capture USES records device LIBRARIES PkgConfig::XXHASH)
+add_module(runtime TYPE MODULE USES records device)
+add_module(capture USES records device)
 add_module(process USES base)
 add_module(program USES capture process)
-add_module(report USES program LIBRARIES PkgConfig::JANSSON)
 add_module(model USES analysis device draw)
 add_module(queries USES model)
+add_module(report USES program queries LIBRARIES ${jansson})
 add_module(state USES queries)
 add_module(views USES state)
-add_module(scenes USES views capture LIBRARIES PkgConfig::JANSSON)
+add_module(scenes USES views capture LIBRARIES ${jansson})
 add_module(input USES views)
 add_module(options USES input scenes)
 add_module(lessons USES options)
 add_module(app USES lessons)
 add_module(selftest USES app report)
+add_module(page USES app report LIBRARIES ZLIB::ZLIB)
 target_include_directories(base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR})
+target_include_directories(base SYSTEM PUBLIC ${header_libraries})
+target_compile_definitions(base PUBLIC XXH_INLINE_ALL)
 target_include_directories(device SYSTEM PRIVATE ${WARPGLASS_CUDA_INCLUDE})
 
 # The stand-in runtime shows users' programs nothing but its calls, and is embedded like the rest.
@@ -70,15 +85,12 @@ function(add_sim_ops code)
   add_library(sim_ops_${code} OBJECT ${sources})
   target_link_libraries(sim_ops_${code} PRIVATE ptx)
   target_compile_definitions(sim_ops_${code} PRIVATE SIM_CODE=${code})
-  target_compile_options(sim_ops_${code} PRIVATE -fno-strict-aliasing -ffp-contract=off -fno-math-errno
-                         -fno-trapping-math -frounding-math ${ARGN})
+  target_compile_options(sim_ops_${code} PRIVATE ${sim_ops_options} ${ARGN})
   if(NOT WARPGLASS_SANITIZE)
     target_compile_options(sim_ops_${code} PRIVATE -O3)
   endif()
   target_sources(sim PRIVATE $<TARGET_OBJECTS:sim_ops_${code}>)
 endfunction()
-# Each of these is one instruction of the CPU's in any rounding, and GCC vectorises fma only so.
-set_source_files_properties(sim/ops/float.c PROPERTIES COMPILE_OPTIONS -fno-rounding-math)
 if(WARPGLASS_SANITIZE STREQUAL "thread") # a kernel's own races are for our analysis to find
   set_source_files_properties(sim/ops/access.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
 endif()
@@ -86,16 +98,16 @@ add_sim_ops(portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_sim_ops(avx2 -mavx2 -mfma)
 endif()
-target_compile_options(sim PRIVATE -fno-strict-aliasing) # a register is read as any type
+target_compile_options(sim PRIVATE ${sim_options})
 
 file(GLOB embedded CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/* ${PROJECT_SOURCE_DIR}/assets/fonts/*.?tf
      ${PROJECT_SOURCE_DIR}/assets/programs/*.cu ${PROJECT_SOURCE_DIR}/assets/lessons/*.lesson
-     ${PROJECT_SOURCE_DIR}/assets/prelude/*)
+     ${PROJECT_SOURCE_DIR}/assets/prelude/* browser/*.html browser/*.css browser/*.js)
 list(APPEND embedded ${WARPGLASS_KERNEL_FILES} ${CMAKE_CURRENT_SOURCE_DIR}/scenes/matmul/floor_grid.h)
 foreach(path IN LISTS embedded)
-  string(REGEX MATCH "(kernels|shaders|assets/[a-z]+|src/scenes/[a-z]+)/[^/]+$" name ${path})
+  string(REGEX MATCH "(kernels|shaders|assets/[a-z]+|src/browser|src/scenes/[a-z]+)/[^/]+$" name ${path})
   string(MAKE_C_IDENTIFIER "embedded_${name}" symbol)
-  string(APPEND EMBED_DATA "EMBED(${symbol}, \"${path}\")\n")
+  string(APPEND EMBED_DATA "EMBEDDED_FILE(${symbol}, \"${path}\")\n")
   string(APPEND EMBED_ROWS "    {\"${name}\", ${symbol}, ${symbol}_end},\n")
 endforeach()
 configure_file(base/embedded.c.in embedded.c @ONLY)
@@ -103,11 +115,44 @@ set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/embedded.c PROPERTIES OB
 target_sources(base PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
 add_dependencies(base kernels)
 
+# The same source, compiled for browsers by browser/CMakeLists.txt, is embedded for writing pages.
+find_program(emcmake emcmake)
+set(browser_folder ${PROJECT_BINARY_DIR}/browser)
+if(WARPGLASS_KERNELS_FROM AND NOT WARPGLASS_PAGE STREQUAL "ON")
+  set(browser_folder ${WARPGLASS_KERNELS_FROM}/browser)
+endif()
+set(browser_script ${browser_folder}/warpglass.js)
+set(browser_wasm ${browser_folder}/warpglass.wasm)
+if(NOT WARPGLASS_PAGE OR (WARPGLASS_PAGE STREQUAL "AUTO" AND NOT emcmake))
+  set(browser_script ${CMAKE_CURRENT_BINARY_DIR}/empty)
+  set(browser_wasm ${browser_script})
+  file(CONFIGURE OUTPUT ${browser_script} CONTENT "")
+elseif(NOT emcmake)
+  message(FATAL_ERROR "Pages need Emscripten, which `scripts/setup --page` installs.")
+elseif(browser_folder STREQUAL "${PROJECT_BINARY_DIR}/browser")
+  include(ExternalProject)
+  # Debian's Emscripten keeps its node modules where only Debian's own node looks for them.
+  set(with_modules ${CMAKE_COMMAND} -E env --unset=MAKEFLAGS NODE_PATH=/usr/share/nodejs)
+  cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+  ExternalProject_Add(
+    browser SOURCE_DIR ${CMAKE_CURRENT_SOURCE_DIR}/browser BINARY_DIR ${browser_folder}
+    CONFIGURE_COMMAND ${with_modules} ${emcmake} ${CMAKE_COMMAND} -G ${CMAKE_GENERATOR} --log-level=WARNING
+                      -DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM} -DHEADER_LIBRARIES=${header_libraries}
+                      -DCUDA_INCLUDE=${WARPGLASS_CUDA_INCLUDE} -DWARPGLASS_WERROR=${WARPGLASS_WERROR} <SOURCE_DIR>
+    BUILD_COMMAND ${with_modules} ${CMAKE_COMMAND} --build . -j ${cores}
+    INSTALL_COMMAND "" BUILD_ALWAYS ON BUILD_BYPRODUCTS ${browser_script} ${browser_wasm})
+  add_dependencies(page browser)
+endif()
+unset(emcmake CACHE)
+set_source_files_properties(page/browser_build.c PROPERTIES COMPILE_DEFINITIONS
+                            "BROWSER_SCRIPT=\"${browser_script}\";BROWSER_WASM=\"${browser_wasm}\""
+                            OBJECT_DEPENDS "${browser_script};${browser_wasm}")
+
 add_executable(warpglass cli/main.c cli/help.c cli/progress.c cli/stats.c cli/test.c cli/devices.c
-               cli/program.c cli/bench.c cli/bench_kernels.c cli/bench_simulator.c)
+               cli/present.c cli/program.c cli/bench.c cli/bench_kernels.c cli/bench_simulator.c)
 set_target_properties(warpglass PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_definitions(warpglass PRIVATE WARPGLASS_VERSION="${PROJECT_VERSION}")
-target_link_libraries(warpglass PRIVATE selftest)
+target_link_libraries(warpglass PRIVATE selftest page)
 
 if(WARPGLASS_WINDOW)
   find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL GLX)
@@ -121,6 +166,9 @@ if(WARPGLASS_WINDOW)
   add_module(viewer USES app render)
   add_module(window USES viewer LIBRARIES GLUT::GLUT OpenGL::GLX X11::X11)
   add_module(export USES viewer process)
+  get_target_property(allowed viewer MAY_INCLUDE)
+  list(JOIN allowed " " line)
+  file(APPEND ${PROJECT_BINARY_DIR}/layers.txt "browser selftest report ${line}\n")
   target_sources(warpglass PRIVATE cli/show.c cli/bench_frames.c)
   target_link_libraries(warpglass PRIVATE export window)
 else()

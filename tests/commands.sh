@@ -26,7 +26,7 @@ done
 expect 1 '' stats --break no-load-barrier --json
 check jq -e '.hazards[0] | [.kind, .severity, .launch, .line, .other_line] == ["shared-race", "error", 0, 19, 15]' out
 expect 0 'It does at --size 40x40x40' stats --break floor-grid
-expect 2 'a fault of the tiled kernel' stats matmul --kernel naive --break early-return
+expect 2 'no copy with the bug early-return' stats matmul --kernel naive --break early-return
 expect 2 'only matmul' stats index --break no-guard
 expect 2 'no-guard or floor-grid' stats --break nothing
 expect 1 'error: global-race' stats histogram --kernel racy

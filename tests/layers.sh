@@ -56,10 +56,10 @@ fi
 
 # These make the table of scenes, open a user's program, and test or time particular kernels.
 if grep -rn '^#include "scenes/' "$src" |
-    grep -vE "^$src/(scenes/|app/(scenes|rerun)\.|options/program_options\.|selftest/|cli/bench)"; then
+    grep -vE "^$src/(scenes/|browser/saved_speeds|app/(scenes|rerun)\.|options/program_options\.|selftest/|cli/bench)"; then
     fail "shared code may not name a scene"
 fi
-if grep -rnE '^#include <(E?GL|X11)/' "$src" | grep -vE "^$src/(render|window)/"; then
+if grep -rnE '^#include <(E?GL|GLES3|X11)/' "$src" | grep -vE "^$src/(render|window)/"; then
     fail "only render and window may see GL"
 fi
 if grep -rnwE '(posix_spawnp?|v?fork|popen|system|exec[lv][a-z]*)\([^)]' "$src" | grep -v "^$src/process/"; then

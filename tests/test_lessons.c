@@ -216,7 +216,7 @@ TEST(a_saved_file_is_reloaded_unless_it_has_a_mistake) {
     assert_true(!*state.notice.s && strcmp(state.slide.caption.s, "newer") == 0);
 
     State view = state_of("reduce --incx 3 --by statement --step 7 --theme dark");
-    assert_fine(lesson_append(path.s, &view, "Added", &error), error);
+    assert_fine(lesson_append(path.s, NULL, &view, "Added", &error), error);
     assert_true(presentation_reload(&presentation, &state));
     assert_string_equal(state.slide.caption.s, "newer");
     press(&presentation, KEY_PAGE_DOWN, &state);
@@ -232,7 +232,7 @@ static void names_are_read_as_people_type_them(void **headless) {
     State state = state_default(&app_scenes);
     assert_true(frame_says(show(*headless, &lesson, 0, &state), "8!"));
     lesson_free(&lesson);
-    assert_true(lesson_is_built_in("Tiling"));
+    assert_true(lesson_is_built_in("Tiling", NULL));
 }
 
 TEST(speeds_are_found_beside_the_lesson_or_else_in_the_current_folder) {
@@ -266,7 +266,7 @@ TEST(no_slide_is_added_to_a_file_that_is_gone_or_is_not_utf8) {
             write_file(saved[i]);
         else
             unlink(path.s);
-        presentation_add_slide(&presentation, &state, "Added");
+        presentation_add_slide(&presentation, NULL, &state, "Added");
         assert_non_null(strstr(state.notice.s, i < 2 ? "not UTF-8" : "deleted or emptied"));
         assert_int_equal(presentation.lesson.pages.count, 2);
         struct stat about;
@@ -289,7 +289,7 @@ TEST(a_long_command_and_title_are_saved_so_that_they_read_back) {
     Error error;
     Text path = write_file("");
     assert_fine(options_read_line(&state, line, ~0U, scenes_only, &error), error);
-    assert_fine(lesson_append(path.s, &state, title.s, &error), error);
+    assert_fine(lesson_append(path.s, NULL, &state, title.s, &error), error);
     assert_fine(lesson_load(&lesson, path.s, scenes_only, &error), error);
     assert_string_equal(speeds_saved(&lesson.pages.items[0].view)->path.s,
                         speeds_saved(state_shown(&state))->path.s);

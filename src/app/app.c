@@ -51,3 +51,10 @@ bool app_is_busy(const App *app) {
 bool app_has_news(App *app) {
     return app_is_running_kernels(app) || scheduler_work(app->queries, 0, false);
 }
+
+bool app_work(App *app, double seconds) {
+    double share =
+        app_is_running_kernels(app) && scheduler_is_busy(app->queries) ? seconds / 2 : seconds;
+    bool has_picture = scheduler_work(app->pictures.scheduler, share, true);
+    return scheduler_work(app->queries, share, true) || has_picture;
+}

@@ -30,3 +30,7 @@ bool app_is_busy(const App *app);
 
 // Whether a new frame would show more than the last.
 bool app_has_news(App *app);
+
+// For workers that run in slices: gives them this much time. Returns whether a new frame would show
+// a new answer.
+bool app_work(App *app, double seconds);

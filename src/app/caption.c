@@ -55,5 +55,7 @@ void caption_draw(Frame *frame, Box box) {
     } else {
         words = frame->caption;
     }
+    frame->shown_question = question;
+    frame->shown_words = words;
     draw_words(frame, box, size_of(state), &question, &words);
 }

@@ -11,6 +11,17 @@ typedef struct Embedded {
 // NULL if there is no such file.
 const Embedded *embedded_find(const char *name);
 
+// All of them, from 0. NULL after the last.
+const Embedded *embedded_at(int index);
+
 static inline size_t embedded_size(const Embedded *file) {
     return (size_t)(file->end - file->bytes);
 }
+
+// Has the assembler include a file, and declares the arrays `symbol` and `symbol_end` round it.
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares `symbol`
+#define EMBEDDED_FILE(symbol, path)                                                                \
+    __asm__(".pushsection .rodata\n.balign 16\n" #symbol ":\n.incbin \"" path "\"\n" #symbol       \
+            "_end:\n.byte 0\n.popsection");                                                        \
+    __attribute__((visibility("hidden"))) extern const char symbol[], symbol##_end[];
+// NOLINTEND(bugprone-macro-parentheses)

@@ -15,7 +15,7 @@ static inline float half_to_float(uint16_t half) {
     return half & HALF_SIGN ? -size : size;
 }
 
-// As the CPU is rounding: as a rule to the nearest, and at a tie to the even one.
+// Rounds to the nearest half, and at a tie to the even one.
 static inline uint16_t half_from_float(double value) {
     if (!isfinite(value))
         return isnan(value) ? HALF_NAN : value < 0 ? HALF_SIGN | HALF_INFINITY : HALF_INFINITY;

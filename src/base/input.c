@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <xxhash.h>
 
 char *input_read(const char *path, size_t *size) {
     struct stat about;
@@ -21,4 +22,15 @@ char *input_read(const char *path, size_t *size) {
     if (size)
         *size = count;
     return bytes;
+}
+
+uint64_t input_stamp(const Words *paths) {
+    uint64_t stamp = 0;
+    for (int i = 0; i < paths->count; i++) {
+        struct stat about = {0};
+        stat(paths->items[i], &about);
+        const int64_t facts[] = {about.st_mtim.tv_sec, about.st_mtim.tv_nsec, about.st_size};
+        stamp = XXH3_64bits_withSeed(facts, sizeof facts, stamp);
+    }
+    return stamp;
 }

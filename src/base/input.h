@@ -1,8 +1,14 @@
-// Reads a file whole.
+// Reads a file whole, and notices when files change.
 #pragma once
 
-#include <stddef.h>
+#include "base/words.h"
+
+#include <stdint.h>
 
 // With a zero byte after it, and the caller frees it. NULL leaves the cause in errno. `size` may be
 // NULL.
 char *input_read(const char *path, size_t *size);
+
+// A hash of the files' sizes and modification times, which changes when one of them is saved. It is
+// 0 for no files.
+uint64_t input_stamp(const Words *paths);

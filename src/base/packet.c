@@ -20,12 +20,6 @@ void packet_put(Packet *packet, const void *bytes, size_t size) {
     packet->size += size;
 }
 
-void packet_put_string(Packet *packet, const char *text) {
-    size_t size = text ? strlen(text) + 1 : 0;
-    PACKET_PUT(packet, size);
-    packet_put(packet, text, size);
-}
-
 uint8_t *packet_skip(Packet *packet, size_t size) {
     if (!packet->bytes || size > packet->size - packet->taken)
         return NULL;
@@ -39,13 +33,6 @@ void packet_take(Packet *packet, void *bytes, size_t size) {
         memcpy(bytes, from, size);
     else
         memset(bytes, 0, size);
-}
-
-const char *packet_take_string(Packet *packet, Arena *arena) {
-    size_t size;
-    PACKET_TAKE(packet, size);
-    const char *text = (const char *)packet_skip(packet, size);
-    return text && size ? arena_string(arena, text, size - 1) : NULL;
 }
 
 static bool move(int socket, void *bytes, size_t size, bool sends) {

@@ -1,4 +1,4 @@
-// Values laid end to end, to go between two processes of the same build.
+// Values laid end to end, to go between two processes, or into a page, of the same build.
 #pragma once
 
 #include "base/memory.h"
@@ -14,10 +14,8 @@ typedef struct {
 } Packet;
 
 void packet_put(Packet *packet, const void *bytes, size_t size);
-void packet_put_string(Packet *packet, const char *text); // which may be NULL
 
 void packet_take(Packet *packet, void *bytes, size_t size);
-const char *packet_take_string(Packet *packet, Arena *arena);
 
 // The next bytes where they lie, or NULL if there are too few.
 uint8_t *packet_skip(Packet *packet, size_t size);

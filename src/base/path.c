@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 Path path_format(const char *format, ...) {
     Path path;
@@ -10,4 +11,9 @@ Path path_format(const char *format, ...) {
     vsnprintf(path.s, sizeof path.s, format, args);
     va_end(args);
     return path;
+}
+
+const char *path_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
 }

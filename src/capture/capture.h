@@ -30,10 +30,13 @@ typedef struct Capture {
     int launch_count;
     Words kernels; // the kernel's name for each of the program's first launches
 
+    ARRAY(int) stored; // in a page, the only launches that can be shown, in order; otherwise empty
+
     Text stop_reason; // why the program stopped early or failed; empty if it ended normally
 
     CaptureRecord record;
     const char *kernel;
+    const char *ptx_texts[FORM_COUNT];
     PtxModule *ptx[FORM_COUNT];
     SimKernel *forms[FORM_COUNT];
     ARRAY(SourceFile) sources;
@@ -49,6 +52,12 @@ typedef struct Capture {
     Packet packet;
     Arena arena;
 } Capture;
+
+// Makes a capture that has only a copy of the spec. The caller frees it.
+Capture *capture_open(const ProgramSpec *spec);
+
+// Links the kernel and infers the buffers' shapes, once the record and the PTX texts are there.
+bool capture_finish(Capture *capture, Error *error);
 
 void capture_free(Capture *capture);
 

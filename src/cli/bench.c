@@ -1,7 +1,7 @@
 // warpglass bench: chooses what to measure.
 #include "cli/commands.h"
 #include "model/values.h"
-#include "report/launches.h"
+#include "report/json.h"
 
 #include <sys/resource.h>
 

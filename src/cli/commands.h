@@ -2,6 +2,7 @@
 // printed its own findings fails with ERROR_FAULT and an empty message.
 #pragma once
 
+#include "lessons/presentation.h"
 #include "options/options.h"
 
 #include <jansson.h>
@@ -26,6 +27,13 @@ bool command_lesson(const Request *request, Error *error);
 // A program that ends with another status than 0 fails `run` with that in the error.
 bool command_run(const Request *request, Error *error);
 bool command_check(const Request *request, Error *error);
+
+// These two need OpenGL. `presentation` may be NULL.
+bool show_in_window(const Request *request, Presentation *presentation, Error *error);
+bool show_in_file(const Request *request, Presentation *presentation, Error *error);
+
+// Checks the request's program, and writes its page, which opens on `start`.
+bool write_program_page(const Request *request, const char *start, Error *error);
 
 bool command_stats(const Request *request, Error *error);
 bool command_test(const Request *request, Error *error);

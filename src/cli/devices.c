@@ -1,7 +1,7 @@
 // warpglass devices: the GPUs, the GL renderer, and the route between them.
 #include "cli/commands.h"
 #include "device/gpu.h"
-#include "report/launches.h"
+#include "report/json.h"
 
 typedef struct {
     const char *label, *key;

@@ -1,5 +1,6 @@
 // Reads the command line, runs the command, and turns its error into a message and a status.
 #include "app/scenes.h"
+#include "base/input.h"
 #include "cli/commands.h"
 #include "cli/progress.h"
 #include "options/apply.h"
@@ -9,6 +10,9 @@
 #include <signal.h>
 #include <string.h>
 #include <strings.h>
+#include <time.h>
+
+enum { WATCH_NANOSECONDS = 150000000 };
 
 const Command *commands_table(void) {
     enum {
@@ -20,7 +24,7 @@ const Command *commands_table(void) {
         {"the window", "[SCENE|FILE.cu] [OPTIONS]", "open the window", TAKES_SCENE, SHOWING,
          command_window},
         {"render", "render [SCENE|FILE.cu] -o FILE",
-         "the same as a picture or a video, with no display", TAKES_SCENE,
+         "the same as a web page, a picture or a video, with no display", TAKES_SCENE,
          SHOWING | OPTIONS_OUTPUT | OPTIONS_PLAYED, command_render},
         {"lesson", "lesson [NAME|FILE] [-o FILE]", "list the lessons, present one, or write it out",
          TAKES_NAME, DRAWING | OPTIONS_LOOK | OPTIONS_OUTPUT | OPTIONS_PAGE, command_lesson},
@@ -57,6 +61,10 @@ static bool check_usage(const Command *command, const Arguments *arguments, cons
                                      : "see warpglass --help");
     const Option *outside =
         arguments_outside(arguments, command->options | (has_program ? OPTIONS_PROGRAM : 0));
+    if (!outside && arguments_value(arguments, "watch") && command->takes != TAKES_PROGRAM &&
+        !arguments_value(arguments, "output"))
+        return error_set(error, ERROR_NOT_APPLICABLE,
+                         "--watch needs a file to write; the window follows each save without it");
     return !outside ||
            error_set(error, ERROR_NOT_APPLICABLE, "--%s does not apply to %s; see warpglass --help",
                      outside->name, command->name);
@@ -74,7 +82,8 @@ static const Command *command_named(const char *name) {
     return commands_table();
 }
 
-static bool run(const Arguments *arguments, CaptureCache *captures, Error *error) {
+static bool run(const Arguments *arguments, CaptureCache *captures, NamedFiles *files,
+                Error *error) {
     if (arguments->asks_help)
         help_print(stdout);
     else if (arguments->asks_version)
@@ -91,8 +100,11 @@ static bool run(const Arguments *arguments, CaptureCache *captures, Error *error
         return false;
     if (arguments->program.sources.count)
         progress_hold_interruptions(true);
+    for (int i = 0; i < arguments->program.sources.count; i++)
+        files_note(files, arguments->program.sources.items[i]);
     Request request;
-    OptionContext context = {&app_scenes, command->takes == TAKES_PROGRAM ? NULL : captures};
+    OptionContext context = {&app_scenes, command->takes == TAKES_PROGRAM ? NULL : captures,
+                             .files = files};
     if (!options_apply(&request, arguments, scene, context, error))
         return false;
     request.operand = operand;
@@ -102,21 +114,76 @@ static bool run(const Arguments *arguments, CaptureCache *captures, Error *error
     return command->run(&request, error);
 }
 
+static void print_error(const Error *error) {
+    if (*error->message) // after a compile error, the compiler has said what is wrong
+        fprintf(stderr, "warpglass: %s\n",
+                error->code == ERROR_COMPILE ? "the program does not compile" : error->message);
+}
+
+// Runs the command, and adds all that it has read to the files' paths.
+static bool run_once(const Arguments *arguments, NamedFiles *files, Error *error) {
+    Progress progress = progress_start();
+    CaptureCache captures = {program_capture, progress_listener(&progress)};
+    *error = (Error){0};
+    bool fine = run(arguments, &captures, files, error);
+    for (int i = 0; i < captures.list.count; i++)
+        for (int j = 0; j < captures.list.items[i]->files.count; j++)
+            files_note(files, captures.list.items[i]->files.items[j]);
+    capture_cache_free(&captures);
+    return fine;
+}
+
+// Waits until one of the files is saved. `known` of them had that stamp before the last run, so a
+// save during the run counts too. False if it is interrupted.
+static bool wait_for_save(const Words *paths, int known, uint64_t stamp) {
+    Progress progress = progress_start();
+    uint64_t of_all = input_stamp(paths);
+    bool is_saved = known && input_stamp(&(Words){paths->items, known}) != stamp;
+    while (!is_saved && progress_tell(&progress, NULL, -1)) {
+        is_saved = input_stamp(paths) != of_all;
+        nanosleep(&(struct timespec){.tv_nsec = WATCH_NANOSECONDS},
+                  NULL); // which lets an editor finish, too
+    }
+    return is_saved;
+}
+
+// A mistake in a source does not end the watch, since the next save may mend it.
+static bool run_and_watch(const Arguments *arguments, NamedFiles *files, Error *error) {
+    progress_hold_interruptions(true);
+    for (bool is_first = true;; is_first = false) {
+        int known = files->paths.count;
+        uint64_t stamp = input_stamp(&files->paths);
+        bool fine = run_once(arguments, files, error);
+        if (!files->paths.count)
+            return fine && error_set(error, ERROR_NOT_APPLICABLE,
+                                     "the file is written, but there is no source to watch");
+        if (!fine &&
+            (error->code == ERROR_CANCELLED || (is_first && error->code == ERROR_BAD_PATH)))
+            return false;
+        if (!fine)
+            print_error(error);
+        fflush(stdout);
+        fputs("warpglass: waiting for the next save; Ctrl-C ends this\n", stderr);
+        if (!wait_for_save(&files->paths, known, stamp))
+            return error_set(error, ERROR_CANCELLED, "%s", "");
+    }
+}
+
 int main(int argc, char **argv) {
     (void)argc;
     signal(SIGXFSZ, SIG_IGN); // so that a file too large is an error like any other
     Error error = {0};
     Arguments arguments = {0};
-    Progress progress = progress_start();
-    CaptureCache captures = {program_capture, progress_listener(&progress)};
+    NamedFiles files = {0};
     bool fine = arguments_read(&arguments, (const char *const *)argv + 1, &error) &&
-                run(&arguments, &captures, &error);
-    capture_cache_free(&captures);
+                (arguments_value(&arguments, "watch") && !arguments.asks_help
+                     ? run_and_watch
+                     : run_once)(&arguments, &files, &error);
+    files_free(&files);
     arguments_free(&arguments);
     if (fine && (fflush(stdout) != 0 || ferror(stdout)))
         fine = error_set(&error, ERROR_WRITE, "cannot write the output: %s", strerror(errno));
-    if (!fine && *error.message) // the compiler has said what is wrong
-        fprintf(stderr, "warpglass: %s\n",
-                error.code == ERROR_COMPILE ? "the program does not compile" : error.message);
+    if (!fine)
+        print_error(&error);
     return fine ? 0 : error_exit_status(&error);
 }

@@ -4,8 +4,11 @@
 #include "cli/commands.h"
 #include "cli/progress.h"
 #include "device/gpu.h"
+#include "page/page.h"
+#include "page/program.h"
+#include "program/capturing.h"
 #include "program/jobs.h"
-#include "report/launches.h"
+#include "report/json.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -44,24 +47,28 @@ static bool choose_gpu(const Request *request, Gpu *gpu, Error *error) {
     return true;
 }
 
-// The summary also records a failure to compile.
-static void build_and_run(const Request *request, Gpu gpu, bool checks, RunSummary *summary) {
+// The summary also records a failure to compile. The caller frees it and the build.
+static void build_and_run(const Request *request, RunJob how, Gpu gpu, Build *build,
+                          RunSummary *summary) {
     Progress progress = progress_start();
     BuildJob building = spec_build_job(&request->program, progress_listener(&progress));
     building.is_simulated = !gpu.generation;
     building.generation = gpu.generation ? gpu.generation : building.generation;
-    Build build;
     *summary = (RunSummary){{request->program.args}};
-    if (build_program(&building, &build, &summary->stop)) {
-        RunJob job = spec_run_job(&request->program, &build, building.listener);
+    if (build_program(&building, build, &summary->stop)) {
+        RunJob job = spec_run_job(&request->program, build, building.listener);
         job.is_simulated = building.is_simulated;
-        job.config.checks = checks;
+        job.config.checks = how.config.checks;
+        job.config.captures_for_page = job.keeps_output = how.keeps_output;
+        job.is_quiet = how.is_quiet;
+        job.input = how.input;
         job.seconds = request->timeout;
         job.variable = *gpu.variable.s ? gpu.variable.s : NULL;
         program_run(&job, summary);
     }
     progress_end(&progress);
-    build_free(&build);
+    for (int i = 0; i < build->files.count; i++)
+        files_note(request->context.files, build->files.items[i]);
 }
 
 bool command_run(const Request *request, Error *error) {
@@ -69,7 +76,9 @@ bool command_run(const Request *request, Error *error) {
     if (!choose_gpu(request, &gpu, error))
         return false;
     RunSummary summary;
-    build_and_run(request, gpu, false, &summary);
+    Build build;
+    build_and_run(request, (RunJob){0}, gpu, &build, &summary);
+    build_free(&build);
     program_print_findings(stderr, &summary);
     *error = summary.stop;
     if (summary.has_ended && summary.status) {
@@ -102,29 +111,18 @@ static bool write_files(const Request *request, RunSummary *summary, Limits limi
 // Prints the results, and returns the command's error. Errors that were found decide the exit
 // status, even if the run then had to be stopped.
 static Error sum_up(RunSummary *summary, Limits limits) {
-    int errors = summary_count_findings(summary, true),
-        warnings = summary_count_findings(summary, false);
     program_print_findings(stderr, summary);
     program_print_table(stderr, summary);
-    for (int of_conflicts = 0; of_conflicts < 2; of_conflicts++) {
-        Text broken = program_broken_limit(summary, limits, of_conflicts);
-        if (*broken.s)
-            fprintf(stderr, "%s\n", broken.s);
-        errors += *broken.s != '\0';
-    }
+    for (int of_conflicts = 0; of_conflicts < 2; of_conflicts++)
+        if (*program_broken_limit(summary, limits, of_conflicts).s)
+            fprintf(stderr, "%s\n", program_broken_limit(summary, limits, of_conflicts).s);
     Error outcome = summary->stop;
     if (*summary_run_error(summary).s)
         error_set(&outcome, ERROR_FAULT, "%s", summary_run_error(summary).s);
     if (summary->has_ended || summary->launch_count)
-        fprintf(stderr, "warpglass: %s launch%s checked: %s\n",
-                text_count((uint64_t)summary->launch_count).s,
-                summary->launch_count == 1 ? "" : "es",
-                errors || warnings ? text_format("%s, %s", text_plural((uint64_t)errors, "error").s,
-                                                 text_plural((uint64_t)warnings, "warning").s)
-                                         .s
-                : summary->has_ended ? "nothing found"
-                                     : "nothing found so far");
-    outcome.code = errors && outcome.code != ERROR_CANCELLED ? ERROR_FAULT : outcome.code;
+        fprintf(stderr, "warpglass: %s\n", program_verdict(summary, limits).s);
+    if (program_count_errors(summary, limits) && outcome.code != ERROR_CANCELLED)
+        outcome.code = ERROR_FAULT;
     return outcome;
 }
 
@@ -133,14 +131,39 @@ bool command_check(const Request *request, Error *error) {
         return error_set(error, ERROR_NOT_APPLICABLE,
                          "check runs in the simulator: leave --device out");
     if ((request->report && !output_check(request->report, error)) ||
-        (request->junit && !output_check(request->junit, error)))
+        (request->junit && !output_check(request->junit, error)) ||
+        (request->html && !page_check(request->html, error)))
         return false;
     signal(SIGPIPE, SIG_IGN); // the reports are written even if nobody reads the messages
     RunSummary summary;
     Limits limits = {request->most_sectors, request->most_conflicts};
-    build_and_run(request, (Gpu){0}, true, &summary);
+    Build build;
+    RunJob how = {.config.checks = true,
+                  .keeps_output = request->html,
+                  .input = request->watches ? program_repeatable_input() : NULL};
+    build_and_run(request, how, (Gpu){0}, &build, &summary);
     *error = sum_up(&summary, limits);
     write_files(request, &summary, limits, error);
+    if (request->html)
+        page_write_program(request, request->html, NULL, &build, &summary, error);
     summary_free(&summary);
+    build_free(&build);
     return !error->code;
+}
+
+// The program has run once already, for the launch on show, and its output was printed then.
+bool write_program_page(const Request *request, const char *start, Error *error) {
+    RunSummary summary;
+    Build build;
+    RunJob how = {.config.checks = true,
+                  .keeps_output = true,
+                  .is_quiet = true,
+                  .input = program_repeatable_input()};
+    build_and_run(request, how, (Gpu){0}, &build, &summary);
+    *error = summary.stop;
+    bool fine = summary.stop.code != ERROR_CANCELLED &&
+                page_write_program(request, request->output, start, &build, &summary, error);
+    summary_free(&summary);
+    build_free(&build);
+    return fine;
 }

@@ -3,8 +3,8 @@
 #include "cli/commands.h"
 #include "cli/progress.h"
 #include "model/scene.h"
-#include "queries/check.h"
-#include "report/launches.h"
+#include "report/check.h"
+#include "report/json.h"
 
 typedef struct {
     CheckJob job;
@@ -47,22 +47,15 @@ bool command_stats(const Request *request, Error *error) {
                   .blocks_done = &blocks_done}};
     run_with_progress(&task);
 
-    const Check *check = &task.check;
-    const Launch *launch = &check->launch;
-    Text note = check->is_harmless ? check_harmless_note(check, settings) : (Text){0};
-    const Launch *follower = &check->follower;
-    const LaunchReport launches[] = {
-        {launch->kernel.name, launch->grid, launch->block, &check->inspection},
-        {follower->kernel.name, follower->grid, follower->block, &check->follower_inspection}};
-    Report report = {launches, follower->kernel.name ? 2 : 1, .is_built_in = true,
-                     .note = *note.s ? note.s : NULL};
+    CheckReport made;
+    report_of_check(&made, &task.check, settings);
     *error = task.error;
     if (!error->code && request->json)
-        report_print_json(stdout, report_json(&report));
+        report_print_json(stdout, report_json(&made.report));
     else if (!error->code)
-        report_print(stdout, &report);
-    if (!error->code && (findings_have_error(&check->inspection.findings) ||
-                         findings_have_error(&check->follower_inspection.findings)))
+        report_print(stdout, &made.report);
+    if (!error->code && (findings_have_error(&task.check.inspection.findings) ||
+                         findings_have_error(&task.check.follower_inspection.findings)))
         *error = (Error){ERROR_FAULT};
     check_free(&task.check);
     devices_close(&devices);

@@ -1,7 +1,7 @@
 // warpglass test: the kernel-only mode.
 #include "base/output.h"
 #include "cli/commands.h"
-#include "report/launches.h"
+#include "report/json.h"
 #include "selftest/selftest.h"
 
 #include <stdlib.h>

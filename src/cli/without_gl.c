@@ -1,22 +1,20 @@
-// What stands in for the drawing commands when the program is built with WARPGLASS_WINDOW=OFF.
+// What replaces show.c when the program is built with WARPGLASS_WINDOW=OFF.
 #include "cli/commands.h"
 
 static bool refuse(const Request *request, Error *error) {
     (void)request;
     return error_set(error, ERROR_NO_GL,
-                     "this build has no OpenGL; test and stats work, and building with "
-                     "-DWARPGLASS_WINDOW=ON gives the rest");
+                     "this build has no OpenGL, so it has no window and writes no pictures: write "
+                     "a page with -o FILE.html, or build with -DWARPGLASS_WINDOW=ON");
 }
 
-bool command_window(const Request *request, Error *error) {
+bool show_in_window(const Request *request, Presentation *presentation, Error *error) {
+    (void)presentation;
     return refuse(request, error);
 }
 
-bool command_render(const Request *request, Error *error) {
-    return refuse(request, error);
-}
-
-bool command_lesson(const Request *request, Error *error) {
+bool show_in_file(const Request *request, Presentation *presentation, Error *error) {
+    (void)presentation;
     return refuse(request, error);
 }
 

@@ -3,41 +3,38 @@
 #include "base/embedded.h"
 #include "base/memory.h"
 
-#include <ft2build.h>
-#include FT_FREETYPE_H
-#include FT_ADVANCES_H
-
 #include <locale.h>
+#include <stb_truetype.h>
 #include <stdlib.h>
 
 enum { ASCII = 128 };
 
 struct Fonts {
-    FT_Library library;
-    FT_Face faces[FACE_COUNT];
+    stbtt_fontinfo faces[FACE_COUNT];
     float advances[FACE_COUNT][ASCII]; // 0 until first asked for
     locale_t utf8;
+    uint8_t *coverage; // of the last glyph
 };
 
-Fonts *fonts_open(void) {
+const Embedded *font_file(Face face) {
     static const char *const names[FACE_COUNT] = {
         "assets/fonts/Inter-Regular.otf", "assets/fonts/Inter-SemiBold.otf",
         "assets/fonts/JetBrainsMono-Regular.ttf", "assets/fonts/JetBrainsMono-Bold.ttf"};
+    return embedded_find(names[face]);
+}
+
+Fonts *fonts_open(void) {
     Fonts *fonts = memory_alloc(1, sizeof *fonts);
-    fonts->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-    FT_Error failed = FT_Init_FreeType(&fonts->library);
-    for (int i = 0; i < FACE_COUNT && !failed; i++) {
-        const Embedded *file = embedded_find(names[i]);
-        failed = FT_New_Memory_Face(fonts->library, (const FT_Byte *)file->bytes,
-                                    (FT_Long)embedded_size(file), 0, &fonts->faces[i]);
-    }
-    if (failed || !fonts->utf8)
+    bool fine = (fonts->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL));
+    for (Face face = 0; fine && face < FACE_COUNT; face++)
+        fine = stbtt_InitFont(&fonts->faces[face], (const uint8_t *)font_file(face)->bytes, 0);
+    if (!fine)
         abort(); // the fonts are embedded, so only a lack of memory can cause this
     return fonts;
 }
 
 void fonts_close(Fonts *fonts) {
-    FT_Done_FreeType(fonts->library);
+    free(fonts->coverage);
     freelocale(fonts->utf8);
     free(fonts);
 }
@@ -56,7 +53,7 @@ wchar_t font_next(const Fonts *fonts, const char **text) {
 void font_find_missing(const Fonts *fonts, Face face, const char *text, Text *missing) {
     for (const char *start = text; *text; start = text) {
         wchar_t character = font_next(fonts, &text);
-        if (character < ASCII || FT_Get_Char_Index(fonts->faces[face], (FT_ULong)character))
+        if (character < ASCII || font_glyph_index(fonts, face, character))
             continue;
         size_t length = (size_t)(text - start), used = strlen(missing->s);
         if (!memmem(missing->s, used, start, length) && used + length < sizeof missing->s)
@@ -67,17 +64,15 @@ void font_find_missing(const Fonts *fonts, Face face, const char *text, Text *mi
 float font_advance(Fonts *fonts, Face face, wchar_t character) {
     float other = 0, *known = character < ASCII ? &fonts->advances[face][character] : &other;
     if (*known == 0) {
-        FT_Face outlines = fonts->faces[face];
-        FT_Fixed units = 0;
-        FT_Get_Advance(outlines, FT_Get_Char_Index(outlines, (FT_ULong)character), FT_LOAD_NO_SCALE,
-                       &units);
-        *known = (float)units / (float)outlines->units_per_EM;
+        int units = 0;
+        stbtt_GetCodepointHMetrics(&fonts->faces[face], (int)character, &units, NULL);
+        *known = (float)units * stbtt_ScaleForMappingEmToPixels(&fonts->faces[face], 1);
     }
     return *known;
 }
 
-FT_Face font_outlines(const Fonts *fonts, Face face) {
-    return fonts->faces[face];
+int font_glyph_index(const Fonts *fonts, Face face, wchar_t character) {
+    return stbtt_FindGlyphIndex(&fonts->faces[face], (int)character);
 }
 
 float font_width(Fonts *fonts, Face face, float size, const char *text) {
@@ -88,13 +83,12 @@ float font_width(Fonts *fonts, Face face, float size, const char *text) {
 }
 
 Glyph font_glyph(Fonts *fonts, Face face, wchar_t character, float pixels, float shift) {
-    FT_Face outlines = fonts->faces[face];
-    FT_F26Dot6 size = (FT_F26Dot6)(64 * MAX(pixels, 1));
-    FT_Set_Transform(outlines, NULL, &(FT_Vector){(FT_Pos)(64 * shift), 0});
-    if (FT_Set_Char_Size(outlines, 0, size, 72, 72) ||
-        FT_Load_Char(outlines, (FT_ULong)character, FT_LOAD_RENDER | FT_LOAD_NO_HINTING))
-        return (Glyph){0};
-    FT_GlyphSlot slot = outlines->glyph;
-    return (Glyph){slot->bitmap_left,      slot->bitmap_top,   (int)slot->bitmap.width,
-                   (int)slot->bitmap.rows, slot->bitmap.pitch, slot->bitmap.buffer};
+    float scale = stbtt_ScaleForMappingEmToPixels(&fonts->faces[face], MAX(pixels, 1));
+    Glyph glyph = {0};
+    free(fonts->coverage);
+    glyph.coverage = fonts->coverage = stbtt_GetCodepointBitmapSubpixel(
+        &fonts->faces[face], scale, scale, shift, 0, (int)character, &glyph.width, &glyph.height,
+        &glyph.left, &glyph.top);
+    glyph.top = -glyph.top;
+    return glyph.coverage ? glyph : (Glyph){0};
 }

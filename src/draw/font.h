@@ -2,6 +2,7 @@
 // layout is the same at every resolution.
 #pragma once
 
+#include "base/embedded.h"
 #include "base/text.h"
 
 #include <stdint.h>
@@ -27,12 +28,14 @@ void font_find_missing(const Fonts *fonts, Face face, const char *text, Text *mi
 float font_advance(Fonts *fonts, Face face, wchar_t character); // at size 1
 float font_width(Fonts *fonts, Face face, float size, const char *text);
 
-// Returns the FreeType face, which belongs to `fonts`.
-struct FT_FaceRec_ *font_outlines(const Fonts *fonts, Face face);
+const Embedded *font_file(Face face);
+
+// The number of a character's glyph in that file, or 0 if it has none.
+int font_glyph_index(const Fonts *fonts, Face face, wchar_t character);
 
 typedef struct {
     int left, top; // from the pen to its first pixel; up is positive
-    int width, height, pitch;
+    int width, height;
     const uint8_t *coverage; // valid until the next call of font_glyph
 } Glyph;
 

@@ -41,7 +41,7 @@ bool export_check(Export *export, Error *error) {
     const char *ending = strrchr(export->path, '.');
     int kind = 0;
     if (!values_choice(ending ? ending : "", endings, &kind, error))
-        return error_set(error, ERROR_BAD_PATH, "'%.300s' must end in %s", export->path,
+        return error_set(error, ERROR_BAD_PATH, "'%.300s' must end in .html, %s", export->path,
                          values_format_choices(endings).s);
     export->kind = (ExportKind)kind;
     export->is_numbered = !is_video(export) && names_are_numbered(export->path);

@@ -26,8 +26,8 @@ bool video_open(Video *video, FILE *stream, bool is_gif, int width, int height, 
     WORDS_ADD(&words, "-f", "rawvideo", "-pixel_format", "rgb24", "-video_size", size.s);
     WORDS_ADD(&words, "-framerate", rate.s, "-i", "pipe:0");
     WORDS_ADD(&words, "-vf", filter, "-f", is_gif ? "gif" : "mp4", "/dev/stdout");
-    video->ffmpeg = process_start(&(ProcessPlan){&words, .input_pipe = ends[0],
-                                                 .output = fileno(stream), .keeps_errors = true});
+    video->ffmpeg =
+        process_start(&(ProcessPlan){&words, .input_pipe = ends[0], .output = fileno(stream)});
     int cause = errno;
     free(words.items);
     close(ends[0]);

@@ -5,6 +5,7 @@
 #include "model/values.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -308,20 +309,29 @@ KeyEffect keys_apply(State *state, int key) {
     return EFFECT_REFUSED;
 }
 
-static int key_named(const char *name) {
-    static const struct {
-        const char *name;
-        int key;
-    } names[] = {{"space", ' '},         {"tab", KEY_TAB},        {"esc", KEY_ESCAPE},
-                 {"escape", KEY_ESCAPE}, {"left", KEY_LEFT},      {"right", KEY_RIGHT},
-                 {"up", KEY_UP},         {"down", KEY_DOWN},      {"home", KEY_HOME},
-                 {"end", KEY_END},       {"pageup", KEY_PAGE_UP}, {"pagedown", KEY_PAGE_DOWN},
-                 {"f5", KEY_F5},         {"enter", KEY_ENTER},    {"return", KEY_ENTER},
+static const struct {
+    const char *name;
+    int key;
+} key_names[] = {{"Space", ' '},         {"Tab", KEY_TAB},        {"Esc", KEY_ESCAPE},
+                 {"Escape", KEY_ESCAPE}, {"Left", KEY_LEFT},      {"Right", KEY_RIGHT},
+                 {"Up", KEY_UP},         {"Down", KEY_DOWN},      {"Home", KEY_HOME},
+                 {"End", KEY_END},       {"PageUp", KEY_PAGE_UP}, {"PageDown", KEY_PAGE_DOWN},
+                 {"F5", KEY_F5},         {"Enter", KEY_ENTER},    {"Return", KEY_ENTER},
                  {"plus", '+'},          {"minus", '-'}};
-    for (int i = 0; i < COUNT_OF(names); i++)
-        if (strcasecmp(name, names[i].name) == 0)
-            return names[i].key;
-    return name[1] ? 0 : name[0];
+
+int keys_named(const char *name) {
+    for (int i = 0; i < COUNT_OF(key_names); i++)
+        if (strcasecmp(name, key_names[i].name) == 0)
+            return key_names[i].key;
+    return !name[0] || name[1] ? 0 : name[0];
+}
+
+Word keys_name(int key) {
+    Word name = {{(char)key}};
+    for (int i = COUNT_OF(key_names) - 1; i >= 0 && (key <= ' ' || key > '~'); i--)
+        if (key_names[i].key == key)
+            snprintf(name.s, sizeof name.s, "%s", key_names[i].name);
+    return name;
 }
 
 bool keys_apply_script(State *state, const char *script, Error *error) {
@@ -330,14 +340,14 @@ bool keys_apply_script(State *state, const char *script, Error *error) {
     while (*(script += strspn(script, spaces))) {
         size_t length = strcspn(script, spaces);
         Text name = text_format("%.*s", (int)MIN(length, 40), script);
-        const Binding *binding = binding_of(key_named(name.s));
+        const Binding *binding = binding_of(keys_named(name.s));
         if (!binding)
             return error_set(error, ERROR_UNKNOWN_NAME,
                              "'%s' is not a key of warpglass; put spaces between keys", name.s);
         if (!binding->apply)
             return error_set(error, ERROR_NOT_APPLICABLE, "'%s' (%s) works only in the window",
                              name.s, binding->meaning);
-        keys_apply(state, key_named(name.s));
+        keys_apply(state, keys_named(name.s));
         refusal = *refusal.s ? refusal : state->notice;
         script += length;
     }

@@ -41,6 +41,11 @@ typedef struct {
 const Binding *keys_table(void);
 
 // Applies a key to the state. A key that is refused changes only the notice, which then says why.
+// A key's name is its character, or a word such as PageDown in any case. keys_named gives 0 for any
+// other name.
+int keys_named(const char *name);
+Word keys_name(int key);
+
 KeyEffect keys_apply(State *state, int key);
 
 // Applies keys given as space-separated names, such as "t + right". Fails on an unknown name, and

@@ -34,7 +34,8 @@ extern const char *const lesson_names[];
 
 // A built-in one, or else a file.
 bool lesson_load(Lesson *lesson, const char *name, OptionContext context, Error *error);
-bool lesson_is_built_in(const char *name);
+bool lesson_is_built_in(const char *name, const NamedFiles *files);
 
 // Adds the view to the end of a file, or makes the file.
-bool lesson_append(const char *path, const State *state, const char *title, Error *error);
+bool lesson_append(const char *path, NamedFiles *files, const State *state, const char *title,
+                   Error *error);

@@ -7,8 +7,10 @@ bool presentation_open(Presentation *presentation, const char *name, int page, S
     *presentation = (Presentation){name, .context = context, state->theme};
     for (int i = 0; i < MOST_SCENES; i++)
         presentation->own[i] = state->scenes[i].own;
-    presentation->is_file = !lesson_is_built_in(name) && stat(name, &presentation->file) == 0 &&
-                            S_ISREG(presentation->file.st_mode);
+    presentation->is_file =
+        !lesson_is_built_in(name, context.files) &&
+        (files_are_sealed(context.files) ||
+         (stat(name, &presentation->file) == 0 && S_ISREG(presentation->file.st_mode)));
     if (!lesson_load(&presentation->lesson, name, context, error))
         return false;
     if (page > presentation->lesson.pages.count)
@@ -67,19 +69,13 @@ static int first_page_of(const Lesson *lesson, int slide) {
     return page;
 }
 
-bool presentation_reload(Presentation *presentation, State *state) {
-    struct stat now;
-    // An editor may take the file away for a moment as it saves.
-    if (!presentation->is_file || stat(presentation->name, &now) != 0 ||
-        is_same_file(&now, &presentation->file))
-        return false;
-    presentation->file = now;
+static void load_again(Presentation *presentation, State *state) {
     Lesson lesson;
     Error error;
     if (!lesson_load(&lesson, presentation->name, presentation->context, &error)) {
         state->notice = text_format("Not reloaded: %s.", error.message);
         lesson_free(&lesson);
-        return true;
+        return;
     }
     // It stays as far into the slide of the same number.
     int slide = state->slide.number,
@@ -92,22 +88,37 @@ bool presentation_reload(Presentation *presentation, State *state) {
         presentation_show(presentation, presentation->page, state);
     else if (strncmp(state->notice.s, "Not reloaded", strlen("Not reloaded")) == 0)
         state->notice = (Text){0};
+}
+
+bool presentation_reload(Presentation *presentation, State *state) {
+    struct stat now;
+    // An editor may take the file away for a moment as it saves.
+    if (!presentation->is_file || stat(presentation->name, &now) != 0 ||
+        is_same_file(&now, &presentation->file))
+        return false;
+    presentation->file = now;
+    load_again(presentation, state);
     return true;
 }
 
-void presentation_add_slide(Presentation *presentation, State *state, const char *title) {
-    bool is_file = presentation && presentation->is_file;
+const char *presentation_add_slide(Presentation *presentation, NamedFiles *files, State *state,
+                                   const char *title) {
+    bool is_file = presentation && presentation->is_file,
+         is_on_disk = is_file && !files_are_sealed(files);
     const char *path = is_file ? presentation->name : "warpglass.lesson";
     struct stat now;
     // A new file would hold this slide alone, and would be reloaded in place of the lesson.
-    if (is_file && (stat(path, &now) != 0 || now.st_size == 0)) {
+    if (is_on_disk && (stat(path, &now) != 0 || now.st_size == 0)) {
         state->notice = text_format("Not added: %s has been deleted or emptied.", path);
-        return;
+        return NULL;
     }
     Error error;
-    bool is_added = lesson_append(path, state, title, &error);
-    if (is_added && is_file)
+    bool is_added = lesson_append(path, files, state, title, &error);
+    if (is_added && is_on_disk)
         presentation_reload(presentation, state);
+    else if (is_added && is_file)
+        load_again(presentation, state);
     state->notice = is_added ? text_format("Added this view to the end of %s.", path)
                              : text_format("Not added: %s.", error.message);
+    return is_added ? path : NULL;
 }

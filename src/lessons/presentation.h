@@ -33,5 +33,7 @@ bool presentation_key(Presentation *presentation, int key, State *state);
 bool presentation_reload(Presentation *presentation, State *state);
 
 // Adds the view as a slide to the end of the lesson's file. With no presentation, or one that is
-// built in, it goes to warpglass.lesson. The notice says what happened.
-void presentation_add_slide(Presentation *presentation, State *state, const char *title);
+// built in, it goes to warpglass.lesson. The notice says what happened. Returns the file's
+// path, or NULL if nothing was added.
+const char *presentation_add_slide(Presentation *presentation, NamedFiles *files, State *state,
+                                   const char *title);

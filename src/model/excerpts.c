@@ -1,6 +1,7 @@
 #include "model/excerpts.h"
 
 #include "base/embedded.h"
+#include "base/path.h"
 #include "model/scene.h"
 
 static Text copy_line(const char *line) {
@@ -55,7 +56,7 @@ int source_find(const char *path, const char *words, int after) {
 Excerpt source_at(const Settings *settings, const PtxModule *module, PtxPlace place) {
     if (settings->scene->recording)
         return settings->scene->recording->source_at(settings, module, place);
-    return source_around(text_format("kernels/%s", basename(ptx_file_path(module, place.file))).s,
+    return source_around(text_format("kernels/%s", path_name(ptx_file_path(module, place.file))).s,
                          place.line);
 }
 

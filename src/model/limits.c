@@ -46,8 +46,9 @@ static bool check_bug(const Settings *settings, Error *error) {
     const Scene *scene = settings->scene;
     if (!bug || (bug->host && !settings_have_own_block(settings)) || bug->files[settings->kernel])
         return true;
-    return error_set(error, ERROR_NOT_APPLICABLE, "%s is a bug of the %s kernel, not of %s",
-                     bug->name, scene->kernels[scene->better], scene->kernels[settings->kernel]);
+    return error_set(error, ERROR_NOT_APPLICABLE,
+                     "the %s kernel has no copy with the bug %s; %s has one",
+                     scene->kernels[settings->kernel], bug->name, scene->kernels[scene->better]);
 }
 
 bool settings_check(const Settings *settings, Error *error) {

@@ -7,7 +7,6 @@
 #include "options/program_options.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 static bool choose_named_scene(State *state, const char *name, Error *error) {
     const char *names[MOST_SCENES] = {0};
@@ -18,13 +17,6 @@ static bool choose_named_scene(State *state, const char *name, Error *error) {
                      error->message);
 }
 
-static bool is_given(const Arguments *arguments, const char *name) {
-    for (int i = 0; options_table()[i].name; i++)
-        if (strcmp(options_table()[i].name, name) == 0)
-            return arguments->values[i];
-    return false;
-}
-
 static bool choose_scene(State *state, const Arguments *arguments, const char *name, Error *error) {
     bool has_program = arguments->program.sources.count;
     if (name && has_program)
@@ -32,18 +24,13 @@ static bool choose_scene(State *state, const Arguments *arguments, const char *n
                          "'%.80s' was not expected; a program's own arguments go after --", name);
     if (has_program)
         state->scene = state_program_index(state);
-    else if (!name && is_given(arguments, "break"))
+    else if (!name && arguments_value(arguments, "break"))
         state->scene = scene_index(state->table, scene_find(state->table, scene_has_bugs));
     return !name || choose_named_scene(state, name, error);
 }
 
-// Resolves a file name from a lesson. A file of that name in the lesson's folder comes first;
-// otherwise the name is used as it is.
 static Path find_file(OptionContext context, const char *name) {
-    const char *slash = context.beside ? strrchr(context.beside, '/') : NULL;
-    Path beside = path_format("%.*s/%s", slash ? (int)(slash - context.beside) : 0,
-                              slash ? context.beside : "", name);
-    return slash && *name != '/' && access(beside.s, F_OK) == 0 ? beside : path_format("%s", name);
+    return files_find(context.files, context.beside, name);
 }
 
 static bool read_option(Request *request, const Option *option, const char *value, Error *error) {
@@ -65,10 +52,10 @@ static bool read_option(Request *request, const Option *option, const char *valu
                              "that is an option of the %s scene, not of %s", scene->name,
                              settings->scene->name);
         if (scene->option.name && strcmp(scene->option.name, option->name) == 0)
-            return scene->option.read(
-                &state->scenes[i],
-                option->group & OPTIONS_NAMES_FILE ? find_file(request->context, value).s : value,
-                error);
+            return option->group & OPTIONS_NAMES_FILE
+                       ? files_read_option(request->context.files, &state->scenes[i],
+                                           find_file(request->context, value).s, error)
+                       : scene->option.read(&state->scenes[i], value, error);
     }
     return option->read(request, value, error);
 }
@@ -99,6 +86,7 @@ bool options_apply(Request *request, const Arguments *arguments, const char *sce
                   context,
                   .program = {arguments->program.sources.count ? &arguments->program : NULL,
                               .profile = SPEC_USUAL_PROFILE, .step_budget = SPEC_USUAL_STEPS},
+                  .arguments = arguments,
                   .launch = 1,
                   .most_sectors = -1,
                   .most_conflicts = -1};

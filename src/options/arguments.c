@@ -1,4 +1,5 @@
 #include "options/arguments.h"
+#include "base/path.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -19,7 +20,7 @@ static const Option *find_long(const char *name, size_t length, bool may_abbrevi
         if (strncmp(nth_option(i)->name, name, length) != 0)
             continue;
         found = nth_option(i);
-        if (!found->name[length])
+        if (!found->name[length] || (may_abbreviate && length && found == &help))
             return found;
         matches++;
     }
@@ -140,7 +141,7 @@ bool arguments_read_line(Arguments *arguments, const char *line, Error *error) {
     }
     const char **first = words.items;
     first += *first && strcmp(*first, "$") == 0; // skip a pasted shell prompt
-    first += *first && strcmp(basename(*first), "warpglass") == 0;
+    first += *first && strcmp(path_name(*first), "warpglass") == 0;
     bool fine = arguments_read(arguments, first, error);
     free(words.items);
     return fine;
@@ -166,4 +167,38 @@ void arguments_write_word(FILE *stream, const char *word) {
     for (; *word; word++)
         fprintf(stream, "%s%c", *word == '"' ? "\\" : "", *word);
     fputs(quote, stream);
+}
+
+static void write_words(FILE *stream, const Words *words) {
+    for (int i = 0; i < words->count; i++)
+        arguments_write_word(stream, words->items[i]);
+}
+
+void arguments_write_program(FILE *stream, const ProgramArgs *program, bool is_before_options) {
+    if (is_before_options) {
+        write_words(stream, &program->sources);
+        write_words(stream, &program->flags);
+    } else if (program->arguments.count) {
+        fputs(" --", stream);
+        write_words(stream, &program->arguments);
+    }
+}
+
+void arguments_write(FILE *stream, const Arguments *arguments, unsigned groups, bool has_program) {
+    if (has_program)
+        arguments_write_program(stream, &arguments->program, true);
+    for (const Option *option = options_table(); option->name; option++) {
+        const char *value = arguments->values[option - options_table()];
+        if (!value || !(option->group & groups))
+            continue;
+        fprintf(stream, " --%s", option->name);
+        if (option->argument && (*value || *option->argument != '['))
+            arguments_write_word(stream, value);
+    }
+    if (has_program)
+        arguments_write_program(stream, &arguments->program, false);
+}
+
+const char *arguments_value(const Arguments *arguments, const char *name) {
+    return arguments->values[find_long(name, strlen(name), false) - options_table()];
 }

@@ -16,23 +16,16 @@ static Text value_of(const State *state, const Option *option) {
     return applies && option->write ? option->write(state) : (Text){0};
 }
 
-static void write_words(FILE *stream, const Words *words) {
-    for (int i = 0; i < words->count; i++)
-        arguments_write_word(stream, words->items[i]);
-}
-
 char *options_command(const State *state) {
     char *command;
     size_t size;
     FILE *stream = open_memstream(&command, &size);
     const ProgramArgs *program = program_options_spec(state)->args;
     fputs("warpglass", stream);
-    if (program) {
-        write_words(stream, &program->sources);
-        write_words(stream, &program->flags);
-    } else {
+    if (program)
+        arguments_write_program(stream, program, true);
+    else
         arguments_write_word(stream, state_shown(state)->settings.scene->name);
-    }
     for (const Option *option = options_table(); option->name; option++) {
         Text value = value_of(state, option);
         if (*value.s)
@@ -40,10 +33,8 @@ char *options_command(const State *state) {
         if (*value.s && option->argument)
             arguments_write_word(stream, value.s);
     }
-    if (program && program->arguments.count) {
-        fputs(" --", stream);
-        write_words(stream, &program->arguments);
-    }
+    if (program)
+        arguments_write_program(stream, program, false);
     fclose(stream);
     return command;
 }

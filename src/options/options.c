@@ -309,6 +309,18 @@ static bool read_junit(Request *request, const char *value, Error *error) {
     return true;
 }
 
+static bool read_html(Request *request, const char *value, Error *error) {
+    (void)error;
+    request->html = value;
+    return true;
+}
+
+static bool read_watch(Request *request, const char *value, Error *error) {
+    (void)value, (void)error;
+    request->watches = true;
+    return true;
+}
+
 const Option *options_table(void) {
     // The options that define the launch come first, because the rest are checked against the
     // launch.
@@ -379,13 +391,17 @@ const Option *options_table(void) {
         {"route", "ROUTE", OPTIONS_ROUTE,
          "how a GPU's pictures reach the screen: auto, pbo or copy", read_route},
         {"output", "FILE", OPTIONS_OUTPUT,
-         ".png, .svg, .pdf, .gif, .mp4 or frame-%03d.png; also -o", read_output},
+         ".html, .png, .svg, .pdf, .gif, .mp4 or frame-%03d.png; also -o", read_output},
+        {"watch", NULL, OPTIONS_OUTPUT | OPTIONS_GRADE,
+         "write the file again whenever a source is saved", read_watch},
         {"seconds", "SECONDS", OPTIONS_PLAYED,
          "the longest that a GIF, an MP4 or numbered files may play", read_seconds},
         {"page", "N", OPTIONS_PAGE, "the lesson's page to start on, or to write", read_page},
         {"json", NULL, OPTIONS_JSON, "print JSON", read_json},
         {"junit", "FILE", OPTIONS_JUNIT, "also write the results as JUnit XML", read_junit},
         {"report", "FILE", OPTIONS_GRADE, "write check's report as JSON", option_read_report},
+        {"html", "FILE", OPTIONS_GRADE,
+         "write check's results as a page, with a link to each finding's step", read_html},
         {"max-sectors-per-request", "N", OPTIONS_GRADE,
          "check fails if a line averages more than N sectors a request", option_read_max_sectors},
         {"max-bank-conflicts", "N", OPTIONS_GRADE,

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "capture/cache.h"
-#include "state/state.h"
+#include "options/files.h"
+
+typedef struct Arguments Arguments;
 
 typedef enum { ROUTE_AUTO, ROUTE_PBO, ROUTE_COPY, ROUTE_SIM } Route;
 
@@ -13,6 +15,7 @@ typedef struct {
     const SceneTable *scenes;
     CaptureCache *captures; // needed to show a program; NULL if the program is only run
     const char *beside;     // a file whose folder is searched before the current one, or NULL
+    NamedFiles *files;      // may be NULL
 } OptionContext;
 
 // The values of all the options. The strings belong to the caller.
@@ -30,7 +33,9 @@ typedef struct {
     int64_t sample; // blocks: 0 for all, and -1 for as many as can be run quickly
     ProgramSpec program;
     int launch; // which of the program's launches to show, from 1
-    const char *report;
+    const char *report, *html;
+    bool watches;
     double most_sectors, most_conflicts; // negative for no limit
     double timeout;
+    const Arguments *arguments; // as they were typed
 } Request;

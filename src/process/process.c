@@ -42,8 +42,8 @@ pid_t process_start(const ProcessPlan *plan) {
         posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
     if (plan->output)
         posix_spawn_file_actions_adddup2(&files, plan->output, STDOUT_FILENO);
-    if (plan->output && !plan->keeps_errors)
-        posix_spawn_file_actions_adddup2(&files, plan->output, STDERR_FILENO);
+    if (plan->errors)
+        posix_spawn_file_actions_adddup2(&files, plan->errors, STDERR_FILENO);
     if (plan->socket) // onto itself, which keeps it open
         posix_spawn_file_actions_adddup2(&files, plan->socket, plan->socket);
 
@@ -123,7 +123,8 @@ char *process_output(const Words *words) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return memory_alloc(1, 1);
-    pid_t process = process_start(&(ProcessPlan){words, .input = "/dev/null", .output = ends[1]});
+    pid_t process = process_start(
+        &(ProcessPlan){words, .input = "/dev/null", .output = ends[1], .errors = ends[1]});
     close(ends[1]);
     FILE *stream = fdopen(ends[0], "r");
     bool has_text = getdelim(&text, &size, '\0', stream) > 0;

@@ -11,7 +11,7 @@ typedef struct {
     const char *input;        // a file for its standard input; NULL for our own
     int input_pipe;           // a descriptor in place of that file, or 0
     int output;               // a descriptor for its standard output; 0 for our own
-    bool keeps_errors;        // its standard error stays our own, and does not go to `output`
+    int errors;               // and one for its standard error
     int socket;               // a descriptor that it inherits, or 0
     const char *variables[2]; // each is "NAME=VALUE" for its environment, or NULL
     bool is_apart;            // it gets a process group of its own, which Ctrl-C does not reach

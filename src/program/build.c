@@ -5,6 +5,7 @@
 #include "program/diagnosis.h"
 #include "program/runtime_library.h"
 #include "program/toolkit.h"
+#include "ptx/module.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -104,7 +105,8 @@ static bool build_anew(Recipe recipe, const Cache *cache, Build *build, Error *e
     Text brief = text_format("%.200s: %s\n", recipe.args->sources.items[0], unlinked.s);
     const char *log = *unlinked.s ? brief.s : compiled.log;
     if (!is_explained && *log)
-        recipe.listener.note(recipe.listener.self, log);
+        recipe.listener.note(recipe.listener.self,
+                             build->log = arena_string(&build->arena, log, strlen(log)));
     if (!fine && !is_explained)
         error_set(error, ERROR_COMPILE, "%s", diagnosis_first_error(log).s);
     for (int i = 0; i < compiled.files.count; i++)
@@ -118,6 +120,14 @@ static bool build_anew(Recipe recipe, const Cache *cache, Build *build, Error *e
     return fine;
 }
 
+static void keep_users_files(Words *files) {
+    int kept = 0;
+    for (int i = 0; i < files->count; i++)
+        if (!ptx_is_library_path(files->items[i]))
+            files->items[kept++] = files->items[i];
+    files->count = kept;
+}
+
 bool build_program(const BuildJob *job, Build *build, Error *error) {
     *build = (Build){.module_count = compile_module_count(job->args)};
     Path nvcc, runtime, properties;
@@ -128,10 +138,12 @@ bool build_program(const BuildJob *job, Build *build, Error *error) {
         (!cache_unpack(&cache, &runtime_library, &runtime, error) ||
          !cache_unpack(&cache, embedded_find("assets/prelude/properties.c"), &properties, error)))
         return false;
-    if (!cache_find(&cache, &build->folder, &build->files, &build->arena) &&
-        !build_anew((Recipe){job->args, nvcc.s, job->generation, job->is_simulated, runtime.s,
-                             properties.s, .listener = job->listener},
-                    &cache, build, error))
+    bool fine = cache_find(&cache, &build->folder, &build->files, &build->arena) ||
+                build_anew((Recipe){job->args, nvcc.s, job->generation, job->is_simulated,
+                                    runtime.s, properties.s, .listener = job->listener},
+                           &cache, build, error);
+    keep_users_files(&build->files);
+    if (!fine)
         return false;
     char *note = input_read(path_format("%s/note", build->folder.s).s, NULL);
     if (note)

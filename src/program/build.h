@@ -16,7 +16,8 @@ typedef struct {
 typedef struct {
     Path folder;
     int module_count;
-    Words files; // that it was made from
+    Words files;     // the user's sources and headers that it was made from
+    const char *log; // what the compiler said, or NULL
     Arena arena;
 } Build;
 

@@ -113,7 +113,7 @@ static bool write_manifest(FILE *stream, const void *data) {
     const Manifest *manifest = data;
     struct timespec opened = manifest->cache->opened, now;
     clock_gettime(CLOCK_REALTIME, &now);
-    fprintf(stream, "%s\n", basename(manifest->folder->s));
+    fprintf(stream, "%s\n", path_name(manifest->folder->s));
     for (int i = 0; i < manifest->files->count; i++) {
         const char *path = manifest->files->items[i];
         uint64_t digest = digest_of(path);
@@ -140,7 +140,7 @@ static bool write_embedded(FILE *stream, const void *data) {
 
 bool cache_unpack(const Cache *cache, const Embedded *file, Path *path, Error *error) {
     *path = path_format("%s/%016" PRIx64 "-%s", cache->root.s,
-                        XXH3_64bits(file->bytes, embedded_size(file)), basename(file->name));
+                        XXH3_64bits(file->bytes, embedded_size(file)), path_name(file->name));
     bool is_there =
         access(path->s, R_OK) == 0 || output_write(path->s, write_embedded, file, error);
     touch(path->s, 60); // in use, but not new to a build that reads it

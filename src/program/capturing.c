@@ -1,9 +1,7 @@
 #include "program/capturing.h"
 
 #include "base/input.h"
-#include "capture/shapes.h"
 #include "program/jobs.h"
-#include "ptx/mangling.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,20 +43,12 @@ static void read_sources(Capture *capture, SourceLocator *locator) {
     }
 }
 
-static bool load_form(Capture *capture, const Build *build, int form, Error *error) {
-    const CaptureRecord *record = &capture->record;
-    char *text = input_read(path_format("%s/%d.%s", build->folder.s, record->module,
-                                        form == FORM_DEBUG ? "debug.ptx" : "ptx")
-                                .s,
-                            NULL);
-    PtxModule *ptx = capture->ptx[form] = ptx_parse(text ? text : "", error);
+static const char *read_ptx(Capture *capture, const Build *build, const char *ending) {
+    char *text = input_read(
+        path_format("%s/%d.%s", build->folder.s, capture->record.module, ending).s, NULL);
+    const char *kept = keep(capture, text ? text : "");
     free(text);
-    if (ptx && ptx->variables.count != record->variable_counts[form])
-        return error_set(error, ERROR_WRITE,
-                         "the compiled program changed while it ran: run it again");
-    return ptx &&
-           (capture->forms[form] = sim_link(&(SimModule){ptx, .addresses = record->addresses[form]},
-                                            record->symbol, SIM_FASTEST_CODE, error));
+    return kept;
 }
 
 static const LaunchRecord *find_launch(const RunSummary *summary, int64_t number) {
@@ -98,29 +88,35 @@ static void take_history(Capture *capture, const Capture *sibling, const RunSumm
         WORDS_ADD(&capture->kernels, keep(capture, next->kernel));
 }
 
-static bool take_launch(Capture *capture, const CaptureJob *job, const Build *build,
-                        RunSummary *summary, Error *error) {
-    if (!summary->capture.bytes || summary->stop.code == ERROR_CANCELLED)
-        return explain_absence(summary, job->launch, error);
-    memory_swap(&capture->packet, &summary->capture, sizeof(Packet));
-    if (!capture_record_unpack(&capture->record, &capture->packet, &capture->arena))
-        return error_set(error, ERROR_FAULT, "the program damaged the record of its launch");
-    if (!load_form(capture, build, FORM_OPTIMISED, error) ||
-        !load_form(capture, build, FORM_DEBUG, error))
-        return false;
-    capture->kernel = keep(capture, ptx_source_name(capture->record.symbol).s);
+// Makes a capture of one of the summary's packets, and takes that packet.
+static Capture *take_launch(const CaptureJob *job, const Build *build, RunSummary *summary,
+                            Packet *packet, Error *error) {
+    Capture *capture = capture_open(job->spec);
+    memory_swap(&capture->packet, packet, sizeof *packet);
+    bool fine = capture_record_unpack(&capture->record, &capture->packet) ||
+                error_set(error, ERROR_FAULT, "the program damaged the record of its launch");
+    capture->ptx_texts[FORM_OPTIMISED] = read_ptx(capture, build, "ptx");
+    capture->ptx_texts[FORM_DEBUG] = read_ptx(capture, build, "debug.ptx");
+    if (!fine || !capture_finish(capture, error)) {
+        capture_free(capture);
+        return NULL;
+    }
+    for (int i = 0; i < build->files.count; i++)
+        WORDS_ADD(&capture->files, keep(capture, build->files.items[i]));
     take_history(capture, job->sibling, summary);
     read_sources(capture, &summary->locator);
-    return infer_shapes(capture, error);
+    return capture;
 }
 
 // Each run has to read the same input, which only a file can give.
-static bool run_for_launch(Capture *capture, const CaptureJob *job, const Build *build,
-                           Error *error) {
+const char *program_repeatable_input(void) {
     struct stat input;
-    RunJob run = spec_run_job(&capture->spec, build, job->listener);
-    run.input =
-        fstat(STDIN_FILENO, &input) == 0 && S_ISREG(input.st_mode) ? "/dev/stdin" : "/dev/null";
+    return fstat(STDIN_FILENO, &input) == 0 && S_ISREG(input.st_mode) ? "/dev/stdin" : "/dev/null";
+}
+
+static Capture *run_for_launch(const CaptureJob *job, const Build *build, Error *error) {
+    RunJob run = spec_run_job(job->spec, build, job->listener);
+    run.input = program_repeatable_input();
     run.is_quiet = job->is_quiet;
     run.config.capture = job->launch;
     run.config.ends_after_capture = job->sibling;
@@ -128,28 +124,37 @@ static bool run_for_launch(Capture *capture, const CaptureJob *job, const Build 
     program_run(&run, &summary);
     CaptureJob again = {job->spec, (int)MIN(summary.launch_count, job->launch), .is_quiet = true,
                         .listener = job->listener};
-    bool fine =
-        job->takes_last && summary.has_ended && again.launch > 0 && again.launch < job->launch
-            ? run_for_launch(capture, &again, build, error)
-            : take_launch(capture, job, build, &summary, error);
+    Capture *capture = NULL;
+    if (job->takes_last && summary.has_ended && again.launch > 0 && again.launch < job->launch)
+        capture = run_for_launch(&again, build, error);
+    else if (!summary.captures.count || summary.stop.code == ERROR_CANCELLED)
+        explain_absence(&summary, job->launch, error);
+    else
+        capture = take_launch(job, build, &summary, summary.captures.items, error);
     summary_free(&summary);
-    return fine;
+    return capture;
 }
 
+// The stamp is taken before the run, so that a file which is saved during the run counts as
+// changed.
 Capture *program_capture(const CaptureJob *job, Error *error) {
-    Capture *capture = memory_alloc(1, sizeof *capture);
-    *capture = (Capture){*job->spec, program_args_copy(job->spec->args)};
-    capture->spec.args = &capture->args;
-    BuildJob building = spec_build_job(&capture->spec, job->listener);
+    BuildJob building = spec_build_job(job->spec, job->listener);
     Build build;
-    bool fine = build_program(&building, &build, error);
-    for (int i = 0; i < build.files.count; i++)
-        if (!ptx_is_library_path(build.files.items[i]))
-            WORDS_ADD(&capture->files, keep(capture, build.files.items[i]));
-    capture->stamp = capture_stamp(capture);
-    fine = fine && run_for_launch(capture, job, &build, error);
+    bool is_built = build_program(&building, &build, error);
+    uint64_t stamp = input_stamp(&build.files);
+    Capture *capture = is_built ? run_for_launch(job, &build, error) : NULL;
+    if (capture)
+        capture->stamp = stamp;
     build_free(&build);
-    if (!fine)
-        capture_free(capture);
-    return fine ? capture : NULL;
+    return capture;
+}
+
+void program_take_captures(const ProgramSpec *spec, const Build *build, RunSummary *summary,
+                           CaptureCache *captures) {
+    for (int i = 0; i < summary->captures.count; i++) {
+        Capture *capture = take_launch(&(CaptureJob){spec}, build, summary,
+                                       &summary->captures.items[i], &(Error){0});
+        if (capture)
+            *ARRAY_PUSH(&captures->list) = capture;
+    }
 }

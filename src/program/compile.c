@@ -149,7 +149,7 @@ static void plan_source(Compiler *compiler, const char *source, int module) {
     if (!recipe->is_simulated || module < 0)
         return;
     const char *kept = keep(compiler, path_format("%s/parts/%d", recipe->folder, module));
-    const char *name = basename(source);
+    const char *name = path_name(source);
     mkdir(kept, 0700);
     WORDS_ADD(words, "-lineinfo", "--keep", "--keep-dir", kept);
     WORDS_ADD(
@@ -180,7 +180,7 @@ static const char *write_wrapper(Compiler *compiler, const char *only) {
 
 // nvcc knows only the lower-case ending, and its tools split a file's name at each comma.
 static bool needs_wrapper(const char *source) {
-    return strchr(basename(source), ',') ||
+    return strchr(path_name(source), ',') ||
            (program_is_cuda(source) && strcmp(strrchr(source, '.'), ".cu") != 0);
 }
 
@@ -241,9 +241,9 @@ static void plan_linking(Compiler *compiler) {
 
 static bool start_step(Compiler *compiler, Step *step) {
     step->log = memfd_create("log", MFD_CLOEXEC);
-    step->process =
-        process_start(&(ProcessPlan){&step->words, .input = "/dev/null", .output = step->log,
-                                     .variables = {"LC_ALL=C"}, .is_apart = true});
+    step->process = process_start(&(ProcessPlan){&step->words, .input = "/dev/null",
+                                                 .output = step->log, .errors = step->log,
+                                                 .variables = {"LC_ALL=C"}, .is_apart = true});
     return step->process ||
            error_set(compiler->error, ERROR_UNSUPPORTED, "cannot start '%.300s': %s",
                      compiler->recipe->nvcc, strerror(errno));

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -16,15 +17,41 @@
 typedef struct {
     const RunJob *job;
     RunSummary *summary;
-    int socket;                     // -1 once it has closed
+    int socket;   // -1 once it has closed
+    int pipes[2]; // from its standard output and error; -1 if there is none, or it has closed
     ProgressRecord progress, first; // the first of this launch with any block done
     bool has_warned;
 } Watch;
 
+static void keep_output(RunSummary *summary, const char *bytes, size_t size) {
+    size_t room = (size_t)(SUMMARY_MOST_OUTPUT_BYTES - summary->output.count);
+    summary->is_output_cut |= size > room;
+    for (size_t i = 0; i < MIN(size, room); i++)
+        *ARRAY_PUSH(&summary->output) = bytes[i];
+}
+
 static void note(const Watch *watch, const char *text) {
+    Text line = text_format("warpglass: note: %.480s.\n", text);
+    if (watch->job->keeps_output)
+        keep_output(watch->summary, line.s, strlen(line.s));
     if (!watch->job->is_quiet)
-        watch->job->listener.note(watch->job->listener.self,
-                                  text_format("warpglass: note: %.480s.\n", text).s);
+        watch->job->listener.note(watch->job->listener.self, line.s);
+}
+
+// Passes on what the program has printed to one of its pipes, and keeps a copy.
+static void relay(Watch *watch, int index) {
+    char bytes[1 << 16];
+    ssize_t size = read(watch->pipes[index], bytes, sizeof bytes);
+    if (size <= 0) {
+        close(watch->pipes[index]);
+        watch->pipes[index] = -1;
+        return;
+    }
+    keep_output(watch->summary, bytes, (size_t)size);
+    if (!watch->job->is_quiet) {
+        fwrite(bytes, 1, (size_t)size, index ? stderr : stdout);
+        fflush(stdout);
+    }
 }
 
 // Setting up a launch with large buffers takes a while, which says nothing of its pace.
@@ -54,7 +81,7 @@ static void take_stop(RunSummary *summary, Packet *packet) {
 
 static void take_record(Watch *watch, Packet *packet) {
     RunSummary *summary = watch->summary;
-    Arena arena = {0};
+
     if (packet->kind == RECORD_PROGRESS) {
         take_progress(watch, packet);
     } else if (packet->kind == RECORD_LAUNCH) {
@@ -64,31 +91,39 @@ static void take_record(Watch *watch, Packet *packet) {
                       "the program has damaged warpglass's record of a launch; its host code may "
                       "write out of bounds");
     } else if (packet->kind == RECORD_NOTE) {
-        const char *text = packet_take_string(packet, &arena);
+        const char *text = transfer_string(&(Transfer){packet, true}, NULL);
         note(watch, text ? text : "");
     } else if (packet->kind == RECORD_STOP) {
         take_stop(summary, packet);
     } else if (packet->kind == RECORD_CRASH) {
         PACKET_TAKE(packet, summary->crash);
     } else if (packet->kind == RECORD_CAPTURE) {
-        memory_swap(packet, &summary->capture, sizeof *packet);
+        memory_swap(packet, ARRAY_PUSH(&summary->captures), sizeof *packet);
     }
-    arena_free(&arena);
+
     free(packet->bytes);
 }
 
-// Takes a record if one comes within that time.
+// Takes a record or some output, if any comes within that time.
 static bool listen_for(Watch *watch, int milliseconds) {
-    if (watch->socket < 0 || poll(&(struct pollfd){watch->socket, POLLIN}, 1, milliseconds) <= 0)
+    struct pollfd ready[] = {
+        {watch->pipes[0], POLLIN}, {watch->pipes[1], POLLIN}, {watch->socket, POLLIN}};
+    bool has_any = MAX(watch->socket, MAX(watch->pipes[0], watch->pipes[1])) >= 0;
+    if (!has_any || poll(ready, COUNT_OF(ready), milliseconds) <= 0)
         return false;
+    for (int i = 0; i < COUNT_OF(watch->pipes); i++)
+        if (ready[i].revents)
+            relay(watch, i);
     Packet packet;
+    if (!ready[2].revents)
+        return true;
     if (packet_receive(&packet, watch->socket)) {
         take_record(watch, &packet);
         return true;
     }
     close(watch->socket);
     watch->socket = -1;
-    return false;
+    return true;
 }
 
 static bool tell(const Watch *watch) {
@@ -128,8 +163,26 @@ static void follow(Watch *watch, pid_t process, const char *mark, double deadlin
         process_kill(process, false);
     if (!summary->has_ended)
         process_kill_marked(mark);
-    while (listen_for(watch, 0)) {
+    // A process that the program left running could go on printing for ever.
+    for (double end = clock_seconds() + GRACE_SECONDS;
+         listen_for(watch, 0) && (watch->socket >= 0 || clock_seconds() < end);) {
     }
+}
+
+// Returns a descriptor for the program to print to, or 0 for our own. `*reading` is set to the
+// other end of that if it is a pipe, and otherwise to -1.
+static int open_output(const RunJob *job, int *reading) {
+    int ends[2] = {-1, 0};
+    if (!(job->keeps_output && pipe2(ends, O_CLOEXEC) == 0) && job->is_quiet)
+        ends[1] = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    *reading = ends[0];
+    return ends[1];
+}
+
+static void close_all(const int *descriptors, int count) {
+    for (int i = 0; i < count; i++)
+        if (descriptors[i] > 0)
+            close(descriptors[i]);
 }
 
 void program_run(const RunJob *job, RunSummary *summary) {
@@ -156,22 +209,22 @@ void program_run(const RunJob *job, RunSummary *summary) {
     Text socket = text_format(RECORDS_SOCKET "=%d", ends[1]);
     const char *variable = job->is_simulated ? socket.s : job->variable;
     Text mark = text_format("WARPGLASS_RUN=%d-%.9f", (int)getpid(), clock_seconds());
-    int nowhere = job->is_quiet ? open("/dev/null", O_WRONLY | O_CLOEXEC) : 0;
-    pid_t process =
-        process_start(&(ProcessPlan){&words, program.s, job->input, .output = nowhere,
-                                     .socket = ends[1], .variables = {variable, mark.s}});
+    Watch watch = {job, summary, ends[0]};
+    int outputs[] = {open_output(job, &watch.pipes[0]), open_output(job, &watch.pipes[1])};
+    pid_t process = process_start(&(ProcessPlan){&words,
+                                                 program.s,
+                                                 job->input,
+                                                 .output = outputs[0],
+                                                 outputs[1],
+                                                 ends[1],
+                                                 {variable, mark.s}});
     if (!process)
         error_set(&summary->stop, ERROR_UNSUPPORTED, "cannot start '%.300s': %s", program.s,
                   strerror(errno));
     free(words.items);
-    if (nowhere > 0)
-        close(nowhere);
-    if (ends[1])
-        close(ends[1]);
-    Watch watch = {job, summary, ends[0]};
+    close_all((int[]){outputs[0], outputs[1], ends[1]}, 3);
     summary->has_started = process;
     if (process)
         follow(&watch, process, mark.s, config.deadline);
-    if (watch.socket >= 0)
-        close(watch.socket);
+    close_all((int[]){watch.pipes[0], watch.pipes[1], watch.socket}, 3);
 }

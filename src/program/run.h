@@ -11,6 +11,7 @@ typedef struct {
     double seconds;       // that it may take, or 0
     const char *input;    // a file; NULL for our own
     bool is_quiet;        // its output is dropped
+    bool keeps_output;    // the summary gets a copy of its output
     const char *variable; // for a GPU: "NAME=VALUE", or NULL
     Listener listener;
 } RunJob;

@@ -90,11 +90,11 @@ static void add_findings(RunSummary *summary, LaunchRecord *record) {
 }
 
 bool summary_add(RunSummary *summary, Packet *launch) {
-    Arena passing = {0};
+
     LaunchRecord record;
-    if (!records_unpack_launch(launch, &passing, &record)) {
+    if (!records_unpack_launch(launch, &record)) {
         inspection_free(&record.inspection);
-        arena_free(&passing);
+
         return false;
     }
     if ((record.kernel = keep_name(summary, record.kernel)))
@@ -105,7 +105,7 @@ bool summary_add(RunSummary *summary, Packet *launch) {
         *ARRAY_PUSH(&summary->records) = record;
     else
         inspection_free(&record.inspection);
-    arena_free(&passing);
+
     return true;
 }
 
@@ -114,7 +114,10 @@ void summary_free(RunSummary *summary) {
         inspection_free(&summary->records.items[i].inspection);
     for (int i = 0; i < summary->groups.count; i++)
         counts_free(&summary->groups.items[i].counts);
-    free(summary->capture.bytes);
+    for (int i = 0; i < summary->captures.count; i++)
+        free(summary->captures.items[i].bytes);
+    free(summary->captures.items);
+    free(summary->output.items);
     free(summary->records.items);
     free(summary->groups.items);
     free(summary->names.items);

@@ -5,6 +5,7 @@
 
 // This many launches are kept. Up to as many more are kept if they have a new finding.
 enum { SUMMARY_MOST_LAUNCHES = 1000 };
+enum { SUMMARY_MOST_OUTPUT_BYTES = 1 << 16 };
 
 // All the launches of one kernel from one line.
 typedef struct {
@@ -37,7 +38,9 @@ typedef struct {
     Worst conflicts; // of a whole launch, with the line that has most
     bool is_sampled; // some launch ran only some of its blocks
     Words names;
-    Packet capture;
+    ARRAY(Packet) captures;
+    ARRAY(char) output; // the start of what the program printed, if that was asked for
+    bool is_output_cut;
     int status; // as from waitpid
     CrashCause crash;
     bool has_started;

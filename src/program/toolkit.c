@@ -58,5 +58,5 @@ Path toolkit_libraries(const char *nvcc) {
     Path whole;
     if (!realpath(nvcc, whole.s))
         return path_format(".");
-    return path_format("%.*s../lib", (int)(basename(whole.s) - whole.s), whole.s);
+    return path_format("%.*s../lib", (int)(path_name(whole.s) - whole.s), whole.s);
 }

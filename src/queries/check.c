@@ -34,7 +34,17 @@ static bool inspect_main_launch(const CheckJob *job, const SimInstance *instance
                                ? instance->recorded_debug
                                : simulator_program(job->simulator, instance->main_launch.kernel,
                                                    KERNEL_DEBUG, error);
-    return (!inspecting.checks || inspecting.debug) && inspect(&inspecting, inspection, error);
+    if (inspecting.checks && !inspecting.debug)
+        return false;
+    // Findings that came with the launch cover all of it, whereas this run may be of a sample.
+    const Findings *recorded = instance->recorded_findings;
+    inspecting.debug = recorded ? NULL : inspecting.debug;
+    bool fine = inspect(&inspecting, inspection, error);
+    if (recorded)
+        inspection->findings.count = 0;
+    for (int i = 0; recorded && i < recorded->count; i++)
+        *ARRAY_PUSH(&inspection->findings) = recorded->items[i];
+    return fine;
 }
 
 static bool inspect_instance(const CheckJob *job, Check *check, Error *error) {

@@ -1,6 +1,7 @@
 // A scene's launch, with memory of its own in the simulator, ready to be run under observation.
 #pragma once
 
+#include "analysis/finding.h"
 #include "model/scene.h"
 
 #include <pthread.h>
@@ -16,6 +17,7 @@ struct SimInstance {
     // A recorded launch has its own memory in place of the run's buffers, and brings its -G form.
     void *recorded_memory;
     const SimKernel *recorded_debug;
+    const Findings *recorded_findings; // from a check of all its blocks, or NULL if it had none
 
     SimObserver supplier;
     pthread_mutex_t lock;

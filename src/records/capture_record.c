@@ -1,55 +1,61 @@
 #include "records/capture_record.h"
 
-// The simulator reads whole words, so each run of bytes starts aligned.
-enum { ALIGNMENT = 16 };
+#include "base/transfer.h"
 
-static void put_aligned(Packet *packet, const void *bytes, size_t size) {
-    packet_put(packet, (uint8_t[ALIGNMENT]){0}, ROUND_UP(packet->size, ALIGNMENT) - packet->size);
-    packet_put(packet, bytes, size);
+#include <stdlib.h>
+
+static void transfer_region(Transfer *transfer, CapturedRegion *captured) {
+    SimRegion *region = &captured->region;
+    TRANSFER(transfer, region->space);
+    TRANSFER(transfer, region->address);
+    TRANSFER(transfer, region->size);
+    TRANSFER(transfer, region->offset);
+    TRANSFER(transfer, region->shape);
+    TRANSFER(transfer, region->tag);
+    TRANSFER(transfer, captured->pitch);
+    TRANSFER(transfer, captured->is_read);
+    region->name = transfer_string(transfer, region->name);
+    region->bytes = transfer_bytes(transfer, region->bytes, region->size);
+    captured->after = transfer_bytes(transfer, captured->after, region->size);
+    transfer->is_cut_short |= !region->name || !region->bytes;
 }
 
-static void *take_aligned(Packet *packet, size_t size, bool *is_whole) {
-    packet_skip(packet, ROUND_UP(packet->taken, ALIGNMENT) - packet->taken);
-    void *bytes = packet_skip(packet, size);
-    *is_whole &= bytes != NULL;
-    return bytes;
-}
-
-Packet capture_record_pack(const CaptureRecord *capture) {
-    Packet packet = {RECORD_CAPTURE};
-    PACKET_PUT(&packet, *capture);
-    packet_put_string(&packet, capture->symbol);
-    put_aligned(&packet, capture->params, capture->param_bytes);
+static void transfer_record(Transfer *transfer, CaptureRecord *capture) {
+    TRANSFER(transfer, capture->number);
+    TRANSFER(transfer, capture->module);
+    TRANSFER(transfer, capture->grid);
+    TRANSFER(transfer, capture->block);
+    TRANSFER(transfer, capture->shared_bytes);
+    TRANSFER(transfer, capture->param_bytes);
+    TRANSFER(transfer, capture->variable_counts);
+    TRANSFER(transfer, capture->is_sampled);
+    TRANSFER(transfer, capture->is_checked);
+    capture->symbol = transfer_string(transfer, capture->symbol);
+    capture->params = transfer_bytes(transfer, capture->params, capture->param_bytes);
     for (int form = 0; form < FORM_COUNT; form++)
-        put_aligned(&packet, capture->addresses[form],
-                    (size_t)capture->variable_counts[form] * sizeof(uint64_t));
-    for (int i = 0; i < capture->regions.count; i++) {
-        const CapturedRegion *captured = &capture->regions.items[i];
-        PACKET_PUT(&packet, *captured);
-        packet_put_string(&packet, captured->region.name);
-        put_aligned(&packet, captured->region.bytes, captured->region.size);
-        if (captured->after)
-            put_aligned(&packet, captured->after, captured->region.size);
-    }
+        capture->addresses[form] =
+            transfer_bytes(transfer, capture->addresses[form],
+                           (size_t)capture->variable_counts[form] * sizeof(uint64_t));
+    TRANSFER_EACH (transfer, capture->regions, i)
+        transfer_region(transfer, &capture->regions.items[i]);
+    records_transfer_findings(transfer, &capture->findings);
+}
+
+Packet capture_record_pack(CaptureRecord *capture) {
+    Packet packet = {RECORD_CAPTURE};
+    transfer_record(&(Transfer){&packet}, capture);
     return packet;
 }
 
-bool capture_record_unpack(CaptureRecord *capture, Packet *packet, Arena *arena) {
-    PACKET_TAKE(packet, *capture);
-    int count = capture->regions.count;
-    memset(&capture->regions, 0, sizeof capture->regions);
-    bool is_whole = (capture->symbol = packet_take_string(packet, arena));
-    capture->params = take_aligned(packet, capture->param_bytes, &is_whole);
-    for (int form = 0; form < FORM_COUNT; form++)
-        capture->addresses[form] = take_aligned(
-            packet, (size_t)capture->variable_counts[form] * sizeof(uint64_t), &is_whole);
-    for (int i = 0; is_whole && i < count; i++) {
-        CapturedRegion *captured = ARRAY_PUSH(&capture->regions);
-        PACKET_TAKE(packet, *captured);
-        is_whole = (captured->region.name = packet_take_string(packet, arena));
-        captured->region.bytes = take_aligned(packet, captured->region.size, &is_whole);
-        if (captured->after)
-            captured->after = take_aligned(packet, captured->region.size, &is_whole);
-    }
-    return is_whole;
+bool capture_record_unpack(CaptureRecord *capture, Packet *packet) {
+    Transfer transfer = {packet, true};
+    *capture = (CaptureRecord){0};
+    transfer_record(&transfer, capture);
+    return !transfer.is_cut_short && capture->symbol && capture->params &&
+           sim_check_launch(capture->grid, capture->block, 0, &(Error){0});
+}
+
+void capture_record_free(CaptureRecord *capture) {
+    free(capture->regions.items);
+    free(capture->findings.items);
 }

@@ -7,6 +7,10 @@ enum { FORM_OPTIMISED, FORM_DEBUG, FORM_COUNT };
 
 #define CAPTURE_MOST_BYTES ((uint64_t)1 << 30)
 
+// What a run captures for a page. It has two budgets, each of these launches and bytes. One is for
+// launches with a new finding. The other is for the first launches, and the first of each kernel.
+enum { PAGE_MOST_LAUNCHES = 24, PAGE_FIRST_LAUNCHES = 12, PAGE_MOST_BYTES = 16 << 20 };
+
 typedef struct {
     SimRegion region;     // as it was before the launch
     const uint8_t *after; // NULL if it was not written
@@ -25,10 +29,13 @@ typedef struct {
     uint64_t *addresses[FORM_COUNT]; // of each form's variables
     bool is_sampled;
     ARRAY(CapturedRegion) regions; // the device's before the host's
+    bool is_checked;               // the run looked for hazards, and found these:
+    Findings findings;
 } CaptureRecord;
 
-Packet capture_record_pack(const CaptureRecord *capture);
+Packet capture_record_pack(CaptureRecord *capture);
 
-// The regions' bytes stay in the packet, and the rest is in the arena. The caller frees the list of
-// regions. False if the packet is cut short.
-bool capture_record_unpack(CaptureRecord *capture, Packet *packet, Arena *arena);
+// The record points into the packet. The caller frees it, even if this fails because the packet is
+// damaged.
+bool capture_record_unpack(CaptureRecord *capture, Packet *packet);
+void capture_record_free(CaptureRecord *capture);

@@ -1,22 +1,64 @@
 #include "records/records.h"
 
-Packet records_pack_launch(const LaunchRecord *launch) {
+static void transfer_party(Transfer *transfer, Party *party) {
+    party->path = transfer_string(transfer, party->path);
+    TRANSFER(transfer, party->line);
+    TRANSFER(transfer, party->block);
+    TRANSFER(transfer, party->thread);
+    TRANSFER(transfer, party->access);
+}
+
+void records_transfer_findings(Transfer *transfer, Findings *findings) {
+    TRANSFER_EACH (transfer, *findings, i) {
+        Finding *finding = &findings->items[i];
+        TRANSFER(transfer, finding->kind);
+        TRANSFER(transfer, finding->cause);
+        transfer_party(transfer, &finding->party);
+        transfer_party(transfer, &finding->other);
+        TRANSFER(transfer, finding->barriers);
+        finding->element.array = transfer_string(transfer, finding->element.array);
+        TRANSFER(transfer, finding->element.space);
+        TRANSFER(transfer, finding->element.shape);
+        TRANSFER(transfer, finding->element.size);
+        TRANSFER(transfer, finding->element.offset);
+        TRANSFER(transfer, finding->got);
+        TRANSFER(transfer, finding->wanted);
+        TRANSFER(transfer, finding->count);
+        finding->words = transfer_string(transfer, finding->words);
+    }
+}
+
+static void transfer_counts(Transfer *transfer, Counts *counts) {
+    TRANSFER(transfer, counts->threads);
+    TRANSFER(transfer, counts->warps);
+    TRANSFER(transfer, counts->work);
+    TRANSFER(transfer, counts->blocks_run);
+    TRANSFER(transfer, counts->blocks);
+    TRANSFER(transfer, counts->is_cut_short);
+    TRANSFER_EACH (transfer, counts->lines, i) {
+        LineWork *line = &counts->lines.items[i];
+        line->path = transfer_string(transfer, line->path);
+        TRANSFER(transfer, line->line);
+        TRANSFER(transfer, line->work);
+    }
+}
+
+static void transfer_launch(Transfer *transfer, LaunchRecord *launch) {
+    TRANSFER(transfer, launch->number);
+    launch->kernel = transfer_string(transfer, launch->kernel);
+    TRANSFER(transfer, launch->grid);
+    TRANSFER(transfer, launch->block);
+    TRANSFER(transfer, launch->site);
+    TRANSFER(transfer, launch->is_sampled);
+    TRANSFER(transfer, launch->inspection.fault.kind);
+    TRANSFER(transfer, launch->inspection.used_debug_form);
+    transfer_counts(transfer, &launch->inspection.counts);
+    records_transfer_findings(transfer, &launch->inspection.findings);
+}
+
+Packet records_pack_launch(LaunchRecord *launch) {
     Packet packet = {RECORD_LAUNCH};
-    const Inspection *inspection = &launch->inspection;
-    PACKET_PUT(&packet, *launch);
-    packet_put_string(&packet, launch->kernel);
-    for (int i = 0; i < inspection->counts.lines.count; i++) {
-        PACKET_PUT(&packet, inspection->counts.lines.items[i]);
-        packet_put_string(&packet, inspection->counts.lines.items[i].path);
-    }
-    for (int i = 0; i < inspection->findings.count; i++) {
-        const Finding *finding = &inspection->findings.items[i];
-        PACKET_PUT(&packet, *finding);
-        packet_put_string(&packet, finding->party.path);
-        packet_put_string(&packet, finding->other.path);
-        packet_put_string(&packet, finding->element.array);
-        packet_put_string(&packet, finding->words);
-    }
+    transfer_launch(&(Transfer){&packet}, launch);
     return packet;
 }
 
@@ -33,30 +75,12 @@ static bool is_possible(const Finding *finding, const LaunchRecord *launch) {
            (!finding->element.array || finding->element.shape.bytes > 0);
 }
 
-bool records_unpack_launch(Packet *packet, Arena *arena, LaunchRecord *launch) {
-    PACKET_TAKE(packet, *launch);
-    launch->kernel = packet_take_string(packet, arena);
-    Inspection *inspection = &launch->inspection;
-    int lines = inspection->counts.lines.count, findings = inspection->findings.count;
-    memset(&inspection->counts.lines, 0, sizeof inspection->counts.lines);
-    inspection->findings = (Findings){0};
-    inspection->fault = (SimFault){inspection->fault.kind};
-    for (int i = 0; i < lines && packet->taken < packet->size; i++) {
-        LineWork *line = ARRAY_PUSH(&inspection->counts.lines);
-        PACKET_TAKE(packet, *line);
-        line->path = packet_take_string(packet, arena);
-    }
-    for (int i = 0; i < findings && packet->taken < packet->size; i++) {
-        Finding *finding = ARRAY_PUSH(&inspection->findings);
-        PACKET_TAKE(packet, *finding);
-        finding->party.path = packet_take_string(packet, arena);
-        finding->other.path = packet_take_string(packet, arena);
-        finding->element.array = packet_take_string(packet, arena);
-        finding->words = packet_take_string(packet, arena);
-    }
-    bool is_valid = inspection->counts.lines.count == lines &&
-                    inspection->findings.count == findings && packet->taken == packet->size;
-    for (int i = 0; is_valid && i < findings; i++)
-        is_valid = is_possible(&inspection->findings.items[i], launch);
+bool records_unpack_launch(Packet *packet, LaunchRecord *launch) {
+    Transfer transfer = {packet, true};
+    *launch = (LaunchRecord){0};
+    transfer_launch(&transfer, launch);
+    bool is_valid = !transfer.is_cut_short && packet->taken == packet->size;
+    for (int i = 0; is_valid && i < launch->inspection.findings.count; i++)
+        is_valid = is_possible(&launch->inspection.findings.items[i], launch);
     return is_valid;
 }

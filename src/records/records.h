@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analysis/inspect.h"
-#include "base/packet.h"
+#include "base/transfer.h"
 
 #include <limits.h>
 
@@ -21,6 +21,7 @@ typedef struct {
     double deadline; // by clock_seconds, or 0
     int64_t capture; // a launch, from 1, or 0
     bool ends_after_capture;
+    bool captures_for_page; // as many launches as the budgets in capture_record.h allow
 } RuntimeConfig;
 
 typedef enum {
@@ -61,8 +62,10 @@ typedef struct {
     bool is_sampled; // --sample left some of its blocks out
 } LaunchRecord;
 
-Packet records_pack_launch(const LaunchRecord *launch);
+void records_transfer_findings(Transfer *transfer, Findings *findings);
 
-// The record's strings are put in the arena, and the caller frees its inspection. This fails if the
-// record makes no sense, as it may not when the program has written over the runtime's memory.
-bool records_unpack_launch(Packet *packet, Arena *arena, LaunchRecord *launch);
+Packet records_pack_launch(LaunchRecord *launch);
+
+// The record's strings point into the packet, and the caller frees its inspection. This fails if
+// the record makes no sense, as it may not when the program has written over the runtime's memory.
+bool records_unpack_launch(Packet *packet, LaunchRecord *launch);

@@ -38,10 +38,10 @@ const AtlasGlyph *atlas_glyph(Atlas *atlas, Fonts *fonts, Face face, wchar_t cha
         return NULL;
     glBindTexture(GL_TEXTURE_2D, atlas->texture);
     glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
-    glPixelStorei(GL_UNPACK_ROW_LENGTH, glyph.pitch);
-    glTexSubImage2D(GL_TEXTURE_2D, 0, atlas->x, atlas->y, glyph.width, glyph.height, GL_RED,
-                    GL_UNSIGNED_BYTE, glyph.coverage);
-    glPixelStorei(GL_UNPACK_ROW_LENGTH, 0);
+    if (glyph.coverage)
+        glTexSubImage2D(GL_TEXTURE_2D, 0, atlas->x, atlas->y, glyph.width, glyph.height, GL_RED,
+                        GL_UNSIGNED_BYTE, glyph.coverage);
+
     atlas->slots[slot] =
         (AtlasGlyph){key, atlas->x, atlas->y, glyph.left, glyph.top, glyph.width, glyph.height};
     atlas->x += glyph.width;

@@ -2,29 +2,21 @@
 
 #include "base/embedded.h"
 
-bool gl_start(Error *error) {
-    glewExperimental = GL_TRUE;
-    GLenum result = glewInit();
-    // Under EGL, GLEW loads all of GL and then misses GLX.
-    if (result != GLEW_OK && result != GLEW_ERROR_NO_GLX_DISPLAY)
-        return error_set(error, ERROR_NO_GL, "OpenGL did not start: %s",
-                         (const char *)glewGetErrorString(result));
-    glGetError(); // GLEW may ask a core context what it can't answer
-    return GLEW_VERSION_3_3 ||
-           error_set(error, ERROR_NO_GL,
-                     "OpenGL 3.3 is needed, and this is %s; try LIBGL_ALWAYS_SOFTWARE=1",
-                     (const char *)glGetString(GL_VERSION));
-}
+#ifdef __EMSCRIPTEN__
+#define GLSL_VERSION "#version 300 es\n"
+#else
+#define GLSL_VERSION "#version 330 core\n"
+#endif
 
 Text gl_renderer_name(void) {
     return text_format("%s", (const char *)glGetString(GL_RENDERER));
 }
 
 static bool attach(GLuint program, GLenum kind, const char *name, Error *error) {
-    const char *sources[] = {embedded_find("shaders/common.glsl")->bytes,
+    const char *sources[] = {GLSL_VERSION, embedded_find("shaders/common.glsl")->bytes,
                              embedded_find(text_format("shaders/%s", name).s)->bytes};
     GLuint shader = glCreateShader(kind);
-    glShaderSource(shader, 2, sources, NULL);
+    glShaderSource(shader, 3, sources, NULL);
     glCompileShader(shader);
     GLint compiled;
     Text log = {0};

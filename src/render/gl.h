@@ -4,7 +4,11 @@
 #include "base/error.h"
 #include "base/text.h"
 
+#ifdef __EMSCRIPTEN__
+#include <GLES3/gl3.h>
+#else
 #include <GL/glew.h>
+#endif
 
 // Loads the functions, or fails with ERROR_NO_GL if the context is older than 3.3.
 bool gl_start(Error *error);

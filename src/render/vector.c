@@ -22,12 +22,26 @@ static cairo_status_t write_bytes(void *stream, const unsigned char *bytes, unsi
                                                       : CAIRO_STATUS_WRITE_ERROR;
 }
 
-static void close_fonts(void *fonts) {
-    fonts_close(fonts);
+static void close_library(void *library) {
+    FT_Done_FreeType(library);
+}
+
+// cairo keeps a face for as long as it likes, so each has a FreeType library that goes with it.
+static cairo_font_face_t *open_face(Face face) {
+    static const cairo_user_data_key_t key;
+    const Embedded *file = font_file(face);
+    FT_Library library;
+    FT_Face outlines;
+    if (FT_Init_FreeType(&library) ||
+        FT_New_Memory_Face(library, (const FT_Byte *)file->bytes, (FT_Long)embedded_size(file), 0,
+                           &outlines))
+        abort(); // the fonts are embedded, so only a lack of memory can cause this
+    cairo_font_face_t *opened = cairo_ft_font_face_create_for_ft_face(outlines, FT_LOAD_NO_HINTING);
+    cairo_font_face_set_user_data(opened, &key, library, close_library);
+    return opened;
 }
 
 Vector *vector_open(FILE *stream, bool is_pdf, int width, int height) {
-    static const cairo_user_data_key_t key;
     Vector *vector = memory_alloc(1, sizeof *vector);
     vector->scale = is_pdf ? POINTS_A_PIXEL : 1;
     vector->surface =
@@ -35,13 +49,8 @@ Vector *vector_open(FILE *stream, bool is_pdf, int width, int height) {
             write_bytes, stream, width * vector->scale, height * vector->scale);
     if (!is_pdf)
         cairo_svg_surface_set_document_unit(vector->surface, CAIRO_SVG_UNIT_PX);
-    // cairo changes a face's size, and keeps it for as long as it likes, so each has its own.
-    for (Face face = 0; face < FACE_COUNT; face++) {
-        Fonts *fonts = fonts_open();
-        vector->faces[face] =
-            cairo_ft_font_face_create_for_ft_face(font_outlines(fonts, face), FT_LOAD_NO_HINTING);
-        cairo_font_face_set_user_data(vector->faces[face], &key, fonts, close_fonts);
-    }
+    for (Face face = 0; face < FACE_COUNT; face++)
+        vector->faces[face] = open_face(face);
     return vector;
 }
 
@@ -122,9 +131,8 @@ static void add_text(cairo_t *pen, const Vector *vector, Fonts *fonts, const Dra
     const char *text = item->text;
     for (wchar_t character; (character = font_next(fonts, &text));
          x += type.size * font_advance(fonts, type.face, character))
-        glyphs[count++] =
-            (cairo_glyph_t){FT_Get_Char_Index(font_outlines(fonts, type.face), (FT_ULong)character),
-                            x, item->baseline};
+        glyphs[count++] = (cairo_glyph_t){(unsigned)font_glyph_index(fonts, type.face, character),
+                                          x, item->baseline};
     cairo_set_font_face(pen, vector->faces[type.face]);
     cairo_set_font_size(pen, type.size);
     pen_color(pen, type.color);

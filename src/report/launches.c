@@ -1,6 +1,5 @@
 #include "report/launches.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 const char *const report_access_names[ACCESS_KINDS] = {NULL, "load", "store", "atomic"};
@@ -11,115 +10,94 @@ const char *report_path(const Report *report, const char *path) {
     return path ? path : "";
 }
 
-static json_t *space_json(const Traffic *kinds, bool is_shared) {
-    json_t *space = json_object();
+static void print_row(FILE *stream, const char *name, const Traffic *traffic, bool is_shared) {
+    if (!traffic->requests)
+        return;
+    fprintf(stream, "  %-18s %17s %15s %15s %8.2f", name, text_count(traffic->values).s,
+            text_count(traffic->requests).s, text_count(traffic->pieces).s,
+            (double)traffic->pieces / (double)traffic->requests);
+    fprintf(stream, " %15s\n", text_count(is_shared ? traffic_excess(*traffic) : traffic->ideal).s);
+}
+
+// Prints the traffic of global or shared memory: for each kind of access, the total and then each
+// source line's part.
+static void print_space(FILE *stream, const Counts *counts, bool is_shared) {
+    const Traffic *whole = is_shared ? counts->work.shared : counts->work.global;
+    if (!traffic_sum(whole).requests)
+        return;
+    fprintf(stream, "\n  %-18s %17s %15s %15s %8s %15s\n",
+            is_shared ? "shared memory" : "global memory", "values", "requests",
+            is_shared ? "wavefronts" : "sectors", "each",
+            is_shared ? "conflicts" : "ideal sectors");
     for (int kind = SIM_LOAD; kind < ACCESS_KINDS; kind++) {
-        const Traffic *it = &kinds[kind];
-        json_object_set_new(space, report_access_names[kind],
-                            json_pack("{sI sI sI sI sI}", "values", (json_int_t)it->values,
-                                      "requests", (json_int_t)it->requests,
-                                      is_shared ? "wavefronts" : "sectors", (json_int_t)it->pieces,
-                                      is_shared ? "conflicts" : "ideal_sectors",
-                                      (json_int_t)(is_shared ? traffic_excess(*it) : it->ideal),
-                                      "bytes", (json_int_t)it->bytes));
+        print_row(stream, report_access_names[kind], &whole[kind], is_shared);
+        for (int i = 0; i < counts->lines.count; i++) {
+            const LineWork *line = &counts->lines.items[i];
+            print_row(stream, text_format("  line %d", line->line).s,
+                      &(is_shared ? line->work.shared : line->work.global)[kind], is_shared);
+        }
     }
-    return space;
 }
 
-static json_t *with_work(json_t *object, const Work *work) {
-    json_object_update_new(object, json_pack("{s{sIsI} so so sI}", "branches", "executed",
-                                             (json_int_t)work->branches.executed, "divergent",
-                                             (json_int_t)work->branches.divergent, "global",
-                                             space_json(work->global, false), "shared",
-                                             space_json(work->shared, true), "flops",
-                                             (json_int_t)work->flops));
-    return object;
-}
-
-static json_t *lines_json(const Report *report, const Counts *counts) {
-    json_t *lines = json_array();
+static void print_launch(FILE *stream, const LaunchReport *launch) {
+    const Counts *counts = &launch->inspection->counts;
+    const Work *work = &counts->work;
+    Dim3 grid = launch->grid, block = launch->block;
+    fprintf(stream, "%s: grid x=%d y=%d z=%d, block x=%d y=%d z=%d, ", launch->kernel, grid.x,
+            grid.y, grid.z, block.x, block.y, block.z);
+    if (counts_are_exact(counts))
+        fputs("counted in the simulator\n", stream);
+    else
+        fprintf(stream, "estimated from %s of %s\n", text_count((uint64_t)counts->blocks_run).s,
+                text_plural((uint64_t)counts->blocks, "block").s);
+    fprintf(stream, "  threads  %s: %s idle, %s with no output\n",
+            text_count(counts->threads.total).s, text_count(counts->threads.idle).s,
+            text_count(counts->threads.no_output).s);
+    fprintf(stream, "  warps    %s: %s full, %s divergent, %s idle\n",
+            text_count(counts->warps.total).s, text_count(counts->warps.full).s,
+            text_count(counts->warps.divergent).s, text_count(counts->warps.idle).s);
+    fprintf(stream, "  branches %s: %s divergent\n", text_count(work->branches.executed).s,
+            text_count(work->branches.divergent).s);
     for (int i = 0; i < counts->lines.count; i++) {
         const LineWork *line = &counts->lines.items[i];
-        const Work *work = &line->work;
-        if (traffic_sum(work->global).requests || traffic_sum(work->shared).requests ||
-            work->branches.executed || work->flops)
-            json_array_append_new(
-                lines, with_work(json_pack("{ss si}", "file", report_path(report, line->path),
-                                           "line", line->line),
-                                 work));
+        if (line->work.branches.divergent)
+            fprintf(stream, "    line %d: %s of %s\n", line->line,
+                    text_count(line->work.branches.divergent).s,
+                    text_count(line->work.branches.executed).s);
     }
-    return lines;
+    if (work->flops)
+        fprintf(stream, "  FLOP     %s: %.2f for each byte loaded from global memory\n",
+                text_count(work->flops).s, work_flop_per_byte(work));
+    print_space(stream, counts, false);
+    print_space(stream, counts, true);
 }
 
-static json_t *dim3_json(Dim3 value) {
-    return json_pack("[iii]", value.x, value.y, value.z);
+static void print_findings(FILE *stream, const Report *report, const LaunchReport *launch) {
+    const Inspection *inspection = launch->inspection;
+    for (int i = 0; i < inspection->findings.count; i++) {
+        const Finding *finding = &inspection->findings.items[i];
+        fprintf(stream, "%s:%d: %s: %s", report_path(report, finding->party.path),
+                finding->party.line, finding_is_error(finding) ? "error" : "warning",
+                finding_kind_name(finding->kind));
+        if (finding->count > 1 && finding->kind != FINDING_WRONG_RESULT)
+            fprintf(stream, ", %s times", text_count(finding->count).s);
+        fprintf(stream, "\n  %s\n  %s\n", finding_account(finding, launch->grid, launch->block).s,
+                finding_advice(finding).s);
+    }
+    if (inspection->findings.count == 0)
+        fprintf(stream, "No hazards in the %s%s.\n",
+                inspection->used_debug_form ? "-G form" : "optimised form",
+                counts_are_exact(&inspection->counts) ? "" : " of those blocks");
 }
 
-json_t *report_counts_json(const Report *report, const Counts *counts) {
-    json_t *object = json_pack(
-        "{sb sb s{sIsI} s{sIsIsI} s{sIsIsIsI}}", "exact", counts_are_exact(counts), "cut_short",
-        counts->is_cut_short, "blocks", "total", (json_int_t)counts->blocks, "run",
-        (json_int_t)counts->blocks_run, "threads", "total", (json_int_t)counts->threads.total,
-        "idle", (json_int_t)counts->threads.idle, "no_output",
-        (json_int_t)counts->threads.no_output, "warps", "total", (json_int_t)counts->warps.total,
-        "full", (json_int_t)counts->warps.full, "divergent", (json_int_t)counts->warps.divergent,
-        "idle", (json_int_t)counts->warps.idle);
-    json_object_update_new(with_work(object, &counts->work),
-                           json_pack("{sf so}", "flop_per_byte", work_flop_per_byte(&counts->work),
-                                     "lines", lines_json(report, counts)));
-    return object;
-}
-
-json_t *report_launch_json(const Report *report, const LaunchReport *launch) {
-    json_t *object =
-        json_pack("{ss so so ss}", "kernel", launch->kernel, "grid", dim3_json(launch->grid),
-                  "block", dim3_json(launch->block), "hazard_form",
-                  launch->inspection->used_debug_form ? "debug" : "optimised");
-    json_object_update_new(object, report_counts_json(report, &launch->inspection->counts));
-    return object;
-}
-
-static json_t *party_json(const LaunchReport *launch, const Finding *finding, const Party *party) {
-    if (!party->line || finding_is_the_hosts(finding) || finding->cause == CAUSE_UNWRITTEN)
-        return NULL;
-    return json_pack("{so so ss*}", "block", dim3_json(dim3_at(party->block, launch->grid)),
-                     "thread", dim3_json(dim3_at(party->thread, launch->block)), "access",
-                     report_access_names[party->access]);
-}
-
-json_t *report_finding_json(const Report *report, const LaunchReport *launch, int index,
-                            const Finding *finding) {
-    char *message = memory_format("%s %s", finding_account(finding, launch->grid, launch->block).s,
-                                  finding_advice(finding).s);
-    json_t *object = json_pack(
-        "{ss ss so ss si so sI ss ss* so* so*}", "kind", finding_kind_name(finding->kind),
-        "severity", finding_is_error(finding) ? "error" : "warning", "launch",
-        index < 0 ? json_null() : json_integer(index), "file",
-        report_path(report, finding->party.path), "line", finding->party.line, "other_line",
-        finding->other.line ? json_integer(finding->other.line) : json_null(), "count",
-        (json_int_t)finding->count, "message", text_mend(message), "element",
-        finding->element.shape.bytes ? element_name(&finding->element).s : NULL, "by",
-        party_json(launch, finding, &finding->party), "other_by",
-        party_json(launch, finding, &finding->other));
-    free(message);
-    return object;
-}
-
-json_t *report_json(const Report *report) {
-    json_t *launches = json_array(), *hazards = json_array();
+void report_print(FILE *stream, const Report *report) {
     for (int i = 0; i < report->launch_count; i++) {
-        const Findings *findings = &report->launches[i].inspection->findings;
-        json_array_append_new(launches, report_launch_json(report, &report->launches[i]));
-        for (int j = 0; j < findings->count; j++)
-            json_array_append_new(
-                hazards, report_finding_json(report, &report->launches[i], i, &findings->items[j]));
+        if (i > 0)
+            fputc('\n', stream);
+        print_launch(stream, &report->launches[i]);
+        fputc('\n', stream);
+        print_findings(stream, report, &report->launches[i]);
     }
-    return json_pack("{si so so ss*}", "format", REPORT_FORMAT, "launches", launches, "hazards",
-                     hazards, "note", report->note);
-}
-
-void report_print_json(FILE *stream, json_t *value) {
-    json_dumpf(value, stream, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
-    fputc('\n', stream);
-    json_decref(value);
+    if (report->note)
+        fprintf(stream, "%s\n", report->note);
 }

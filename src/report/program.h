@@ -2,7 +2,7 @@
 #pragma once
 
 #include "program/summary.h"
-#include "report/suite.h"
+#include "report/json.h"
 
 // Negative for none.
 typedef struct {
@@ -11,6 +11,15 @@ typedef struct {
 
 // The findings, in a compiler's form, each with its lines of the source.
 void program_print_findings(FILE *stream, const RunSummary *summary);
+
+// A line of the source with its number, as findings show it. It is empty if there is no such line.
+Text program_source_line(const RunSummary *summary, Party party);
+
+// Errors that were found, and limits that were broken.
+int program_count_errors(const RunSummary *summary, Limits limits);
+
+// "3 launches checked: 1 error, 0 warnings"
+Text program_verdict(const RunSummary *summary, Limits limits);
 
 // The launches, and the lines that waste most.
 void program_print_table(FILE *stream, RunSummary *summary);

@@ -1,7 +1,7 @@
 // A program's run as JSON and as verdicts, for graders.
 #include "report/program.h"
 
-#include "report/launches.h"
+#include "report/json.h"
 
 #include <sys/wait.h>
 

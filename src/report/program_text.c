@@ -9,16 +9,21 @@ enum { MOST_FINDINGS = 30, MOST_ROWS = 15, MOST_WASTES = 5, LONGEST_LINE = 200 }
 // A guard alone splits a few warps.
 enum { LEAST_SPLITS = 16 };
 
-static void print_source(FILE *stream, const RunSummary *summary, Party party) {
+Text program_source_line(const RunSummary *summary, Party party) {
     char *text = party.line ? input_read(locator_file(&summary->locator, party.path), NULL) : NULL,
          *line = text;
     for (int number = 1; line && number < party.line; number++)
         line = strchr(line, '\n') ? strchr(line, '\n') + 1 : NULL;
-    if (line) {
-        line[MIN(strcspn(line, "\r\n"), LONGEST_LINE)] = '\0';
-        fprintf(stream, "%5d | %s\n", party.line, text_mend(line));
-    }
+    Text shown = line ? text_format("%5d | %.*s\n", party.line,
+                                    (int)MIN(strcspn(line, "\r\n"), LONGEST_LINE), line)
+                      : (Text){0};
     free(text);
+    text_mend(shown.s);
+    return shown;
+}
+
+static void print_source(FILE *stream, const RunSummary *summary, Party party) {
+    fputs(program_source_line(summary, party).s, stream);
 }
 
 static void print_finding(FILE *stream, const RunSummary *summary, const LaunchRecord *record,
@@ -179,4 +184,23 @@ void program_print_table(FILE *stream, RunSummary *summary) {
     print_groups(stream, summary);
     print_wastes(stream, summary);
     fputc('\n', stream);
+}
+
+int program_count_errors(const RunSummary *summary, Limits limits) {
+    return summary_count_findings(summary, true) +
+           (*program_broken_limit(summary, limits, false).s != '\0') +
+           (*program_broken_limit(summary, limits, true).s != '\0');
+}
+
+Text program_verdict(const RunSummary *summary, Limits limits) {
+    int errors = program_count_errors(summary, limits),
+        warnings = summary_count_findings(summary, false);
+    Text text = text_format("%s launch%s checked: ", text_count((uint64_t)summary->launch_count).s,
+                            summary->launch_count == 1 ? "" : "es");
+    if (errors || warnings)
+        text_append(&text, "%s, %s", text_plural((uint64_t)errors, "error").s,
+                    text_plural((uint64_t)warnings, "warning").s);
+    else
+        text_append(&text, "nothing found%s", summary->has_ended ? "" : " so far");
+    return text;
 }

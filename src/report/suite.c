@@ -1,9 +1,8 @@
 #include "report/suite.h"
 
 #include "base/output.h"
-#include "report/launches.h"
+#include "report/markup.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 int suite_failed(const TestSuite *suite) {
@@ -37,34 +36,9 @@ void suite_print(FILE *stream, const TestSuite *suite) {
     fprintf(stream, "%d passed, %d failed\n", count - failed, failed);
 }
 
-json_t *suite_json(const TestSuite *suite) {
-    json_t *cases = json_array();
-    for (int i = 0; i < suite->list.count; i++) {
-        const TestCase *test_case = &suite->list.items[i];
-        bool passed = !*test_case->failure.s;
-        json_array_append_new(cases, json_pack("{ss ss sb ss*}", "kernel", test_case->group, "name",
-                                               test_case->name.s, "passed", passed, "message",
-                                               passed ? NULL : test_case->failure.s));
-    }
-    int failed = suite_failed(suite);
-    return json_pack("{si ss si si so}", "format", REPORT_FORMAT, "device", suite->device, "passed",
-                     suite->list.count - failed, "failed", failed, "cases", cases);
-}
-
-static void print_escaped(FILE *stream, const char *value) {
-    char *mended = text_mend(memory_format("%s", value));
-    for (const unsigned char *c = (const unsigned char *)mended; *c; c++) {
-        if (strchr("<>&\"\n\t", *c))
-            fprintf(stream, "&#%d;", *c);
-        else
-            fputc(*c, stream);
-    }
-    free(mended);
-}
-
 static void print_attribute(FILE *stream, const char *name, const char *value) {
     fprintf(stream, " %s=\"", name);
-    print_escaped(stream, value);
+    markup_print(stream, value);
     fputc('"', stream);
 }
 
@@ -93,7 +67,7 @@ static bool print_junit(FILE *stream, const void *data) {
             fputs("<failure", stream);
             print_attribute(stream, "message", test_case->failure.s);
             fputc('>', stream); // some readers show the attribute, and others the content
-            print_escaped(stream, test_case->failure.s);
+            markup_print(stream, test_case->failure.s);
             fputs("</failure>", stream);
         }
         fputs("</testcase>\n", stream);

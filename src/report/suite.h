@@ -1,11 +1,10 @@
-// The outcomes of a set of checks, as text, JSON and JUnit XML.
+// The outcomes of a set of checks, as text and as JUnit XML.
 #pragma once
 
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/text.h"
 
-#include <jansson.h>
 #include <stdio.h>
 
 typedef struct {
@@ -26,5 +25,4 @@ int suite_failed(const TestSuite *suite);
 // A line for each group and each failure, and last "N passed, N failed".
 void suite_print(FILE *stream, const TestSuite *suite);
 
-json_t *suite_json(const TestSuite *suite); // the caller owns it
 bool suite_write_junit(const char *path, const TestSuite *suite, Error *error);

@@ -15,8 +15,23 @@ struct Capturing {
     atomic_bool is_read[SIM_MOST_ALLOCATIONS];
 };
 
-Capturing *capturing_open(Runtime *runtime, int64_t number) {
-    if (number != runtime->config.capture)
+static bool is_among_first(const UserKernel *kernel, int64_t number) {
+    return number <= PAGE_FIRST_LAUNCHES || !kernel->is_captured;
+}
+
+// Whether a launch has a finding is not known until it has run, so any launch may be wanted.
+static bool may_be_wanted(const Runtime *runtime, const UserKernel *kernel, int64_t number,
+                          bool is_repeat) {
+    if (!runtime->config.captures_for_page)
+        return number == runtime->config.capture;
+    return (is_among_first(kernel, number) &&
+            runtime->family->for_page[false].launches < PAGE_MOST_LAUNCHES) ||
+           (!is_repeat && runtime->family->for_page[true].launches < PAGE_MOST_LAUNCHES);
+}
+
+Capturing *capturing_open(Runtime *runtime, const UserKernel *kernel, int64_t number,
+                          bool is_repeat) {
+    if (!may_be_wanted(runtime, kernel, number, is_repeat))
         return NULL;
     Capturing *capturing = memory_alloc(1, sizeof *capturing);
     capturing->runtime = runtime;
@@ -73,7 +88,40 @@ static uint64_t list_regions(const Capturing *capturing, const SimLaunch *launch
     return bytes;
 }
 
-void capturing_send(Capturing *capturing, const UserKernel *kernel, const SimLaunch *launch,
+static bool has_new_finding(const Runtime *runtime, const Findings *findings) {
+    for (int i = 0; i < findings->count; i++) {
+        bool is_new = true;
+        for (int j = 0; j < runtime->captured_findings.count; j++)
+            is_new &= !finding_repeats(&findings->items[i], &runtime->captured_findings.items[j]);
+        if (is_new)
+            return true;
+    }
+    return false;
+}
+
+// Decides whether a page gets this launch, and if so takes it from a budget. A launch that had to
+// be stopped could not be run again in a page either.
+static bool fits_page(Runtime *runtime, UserKernel *kernel, const CaptureRecord *capture,
+                      SimFaultKind fault) {
+    int64_t bytes = 0;
+    for (int i = 0; i < capture->regions.count; i++)
+        bytes += (int64_t)capture->regions.items[i].region.size *
+                 (capture->regions.items[i].after ? 2 : 1);
+    bool is_new = has_new_finding(runtime, &capture->findings);
+    atomic_llong *launches = &runtime->family->for_page[is_new].launches,
+                 *spent = &runtime->family->for_page[is_new].bytes;
+    if ((!is_new && !is_among_first(kernel, capture->number)) || fault > SIM_FAULT_ASSERT ||
+        *launches >= PAGE_MOST_LAUNCHES || *spent + bytes > PAGE_MOST_BYTES)
+        return false;
+    *launches += 1;
+    *spent += bytes;
+    kernel->is_captured = true;
+    for (int i = 0; i < capture->findings.count; i++)
+        findings_add(&runtime->captured_findings, &capture->findings.items[i]);
+    return true;
+}
+
+void capturing_send(Capturing *capturing, UserKernel *kernel, const SimLaunch *launch,
                     const LaunchRecord *record) {
     Runtime *runtime = capturing->runtime;
     const Module *module = kernel->module;
@@ -87,16 +135,22 @@ void capturing_send(Capturing *capturing, const UserKernel *kernel, const SimLau
                              launch->params,
                              {module->ptx[0]->variables.count, module->ptx[1]->variables.count},
                              {module->loaded[0].addresses, module->loaded[1].addresses},
-                             record->is_sampled};
+                             record->is_sampled,
+                             .is_checked = runtime->config.checks};
+    if (capture.is_checked)
+        capture.findings = record->inspection.findings;
     uint64_t bytes = list_regions(capturing, launch, &capture);
     Error error = {0};
-    if (bytes > CAPTURE_MOST_BYTES || !backup_is_whole(capturing->backup))
+    bool is_whole = bytes <= CAPTURE_MOST_BYTES && backup_is_whole(capturing->backup),
+         is_for_page = runtime->config.captures_for_page;
+    if (is_whole &&
+        (!is_for_page || fits_page(runtime, kernel, &capture, record->inspection.fault.kind)))
+        runtime_send(runtime, capture_record_pack(&capture));
+    else if (!is_for_page)
         error_set(
             &error, ERROR_NO_MEMORY,
             "%s uses %s of memory, and a launch that is shown may use %s: choose a smaller size",
             kernel->name.s, text_bytes(bytes).s, text_bytes(CAPTURE_MOST_BYTES).s);
-    else
-        runtime_send(runtime, capture_record_pack(&capture));
     free(capture.regions.items);
     backup_close(capturing->backup);
     free(capturing);

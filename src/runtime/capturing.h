@@ -1,4 +1,4 @@
-// Sends a launch that the window is to show, with the memory that it uses.
+// Sends warpglass the launches that are to be shown, each with the memory that it uses.
 #pragma once
 
 #include "analysis/observers.h"
@@ -6,10 +6,11 @@
 
 typedef struct Capturing Capturing;
 
-// NULL unless the orders ask for that launch.
-Capturing *capturing_open(Runtime *runtime, int64_t number);
+// Returns NULL if this launch will not be wanted. `is_repeat` says that it repeats an earlier one.
+Capturing *capturing_open(Runtime *runtime, const UserKernel *kernel, int64_t number,
+                          bool is_repeat);
 void capturing_watch(Capturing *capturing, Observers *observers);
 
-// After the launch. It closes the capturing, and may end the program.
-void capturing_send(Capturing *capturing, const UserKernel *kernel, const SimLaunch *launch,
+// Call this after the launch. It closes the capturing, and may end the program.
+void capturing_send(Capturing *capturing, UserKernel *kernel, const SimLaunch *launch,
                     const LaunchRecord *record);

@@ -2,6 +2,7 @@
 
 #include "analysis/observers.h"
 #include "base/clock.h"
+#include "base/path.h"
 #include "runtime/capturing.h"
 #include "runtime/repeats.h"
 
@@ -67,10 +68,9 @@ static void run_plainly(Execution *execution) {
     SimObserver own = {execution, .block_end = count_block, .bad_access = note_bad_access};
     Observers observers = {0};
     observers_add(&observers, &own);
-    if (execution->capturing)
-        capturing_watch(execution->capturing, &observers);
+    observers_add(&observers, launch.observer);
     SimObserver all = observers_join(&observers);
-    launch.observer = execution->capturing ? &all : &own;
+    launch.observer = launch.observer ? &all : &own;
     Sample sample = sample_choose(launch.grid, execution->job.sample);
     result->fault = sim_launch_blocks(&launch, sample_blocks(&sample));
     result->counts = (Counts){.blocks_run = sample.count, .blocks = sample.all};
@@ -85,11 +85,17 @@ static void run_plainly(Execution *execution) {
 
 static void work(void *data, Cancel *cancel) {
     Execution *execution = data;
+    Observers observers = {0};
+    if (execution->capturing)
+        capturing_watch(execution->capturing, &observers);
+    SimObserver capturing = observers_join(&observers);
+    execution->job.launch.observer = execution->capturing ? &capturing : NULL;
     execution->job.launch.cancel = cancel;
     if (execution->job.checks)
         inspect(&execution->job, execution->result, &execution->error);
     else
         run_plainly(execution);
+    execution->job.launch.observer = NULL;
 }
 
 static void run_with_progress(Runtime *runtime, Execution *execution, const LaunchRecord *record) {
@@ -126,7 +132,7 @@ static Error ending_of(const LaunchRecord *record, const SimKernel *linked, Erro
     Text place = {0};
     if (fault->op) {
         const char *path = ptx_file_path(linked->module, fault->op->place.file);
-        place = text_format(" at %s:%d", basename(path), fault->op->place.line);
+        place = text_format(" at %s:%d", path_name(path), fault->op->place.line);
     }
     if (error.code == ERROR_CANCELLED)
         error_set(&error, ERROR_TOO_SLOW, "the time of --timeout ran out in %s%s", record->kernel,
@@ -165,11 +171,11 @@ void execution_run(Runtime *runtime, UserKernel *kernel, LaunchRecord *record,
          config->checks,
          .blocks_done = &execution.blocks_done,
          .samples_debug_form = true},
-        capturing_open(runtime, record->number),
-        &record->inspection,
+        .result = &record->inspection,
         .lock = PTHREAD_MUTEX_INITIALIZER};
     const SimLaunch *launch = &execution.job.launch;
     RepeatTest test = repeats_test(&kernel->repeat, launch, runtime);
+    execution.capturing = capturing_open(runtime, kernel, record->number, test.is_known);
     if (test.is_known && !execution.capturing) {
         record->inspection = kernel->repeat.inspection;
         record->is_sampled = !counts_are_exact(&record->inspection.counts);

@@ -164,7 +164,7 @@ void runtime_send(Runtime *runtime, Packet packet) {
 
 void runtime_note(Runtime *runtime, const char *text) {
     Packet packet = {RECORD_NOTE};
-    packet_put_string(&packet, text);
+    transfer_string(&(Transfer){&packet}, text);
     runtime_send(runtime, packet);
 }
 

@@ -53,6 +53,7 @@ typedef struct {
     int most_dynamic_bytes;
     uint64_t debug_work; // warp instructions of the launches that were checked in the -G form
     Repeat repeat;
+    bool is_captured; // one of its launches has been
 } UserKernel;
 
 typedef struct {
@@ -70,6 +71,9 @@ typedef struct {
 typedef struct {
     pthread_mutex_t sending; // so that their records never mix
     atomic_llong launches;
+    struct {
+        atomic_llong launches, bytes;
+    } for_page[2]; // what has been captured, of launches without a new finding and with one
 } ProcessFamily;
 
 typedef struct {
@@ -88,6 +92,7 @@ typedef struct {
     ARRAY(UserSymbol) symbols;
     ARRAY(Handle) handles; // of streams and events
     size_t limits[8];
+    Findings captured_findings; // of the launches that have been captured
     cudaError_t pending, sticky;
     SimOutput unflushed;
     bool has_told_of_times, has_told_of_sample;

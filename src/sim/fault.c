@@ -1,5 +1,6 @@
 #include "sim/fault.h"
 
+#include "base/path.h"
 #include "ptx/mangling.h"
 
 #include <inttypes.h>
@@ -86,6 +87,6 @@ bool sim_fault_error(const SimFault *fault, const SimKernel *linked, Error *erro
                          ? ERROR_UNSUPPORTED
                      : fault->kind == SIM_FAULT_BUDGET ? ERROR_TOO_SLOW
                                                        : ERROR_FAULT;
-    return error_set(error, code, "%s:%d: thread %d of block %" PRId64 ": %s", basename(path),
+    return error_set(error, code, "%s:%d: thread %d of block %" PRId64 ": %s", path_name(path),
                      place.line, fault->thread, fault->block, describe(fault, linked).s);
 }

@@ -74,8 +74,12 @@ static void *help(void *queue) {
 }
 
 static int core_count(void) {
+#ifdef __EMSCRIPTEN__
+    return 1;
+#else
     cpu_set_t cores;
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+#endif
 }
 
 static SimFault run_on_cores(const SimLaunch *launch, SimBlocks blocks) {

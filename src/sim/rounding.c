@@ -1,8 +1,7 @@
 #include "sim/rounding.h"
 
+#include "base/half.h"
 #include "sim/block.h"
-
-#include <fenv.h>
 
 // The width of a floating-point format, and its bit patterns for infinity and 1. A 32-bit word
 // holds two halves.
@@ -40,6 +39,100 @@ static PtxType flushed_type(const SimOp *op, int input) {
     return is_spared ? PTX_NO_TYPE : type;
 }
 
+// A type that holds the product of two doubles exactly.
+#ifdef __x86_64__
+typedef __float128 Quad;
+#else
+typedef long double Quad;
+_Static_assert(sizeof(Quad) == 16, "long double must have quadruple precision");
+#endif
+
+static Quad number_of(uint64_t bits, PtxType type) {
+    int shift = 64 - 8 * ptx_type_bytes(type);
+    return ptx_type_is_signed(type) ? (Quad)((int64_t)(bits << shift) >> shift)
+                                    : (Quad)(bits << shift >> shift);
+}
+
+static double real_of(uint64_t bits, PtxType type) {
+    union {
+        uint64_t bits;
+        double wide;
+        float narrow;
+    } value = {bits};
+    return type == PTX_F64   ? value.wide
+           : type == PTX_F32 ? value.narrow
+                             : half_to_float((uint16_t)bits);
+}
+
+// Defines a function that gives the sign of x * y + z - rounded, exactly. The product is exact in
+// the type, and Knuth's two-sum recovers what the addition loses.
+#define SIGN_OF_ERROR(name, Type)                                                                  \
+    static int name(Type x, Type y, Type z, Type rounded) {                                        \
+        Type product = x * y, sum = product + z, part = sum - product;                             \
+        Type error = sum != rounded ? sum - rounded : (product - (sum - part)) + (z - part);       \
+        return (error > 0) - (error < 0);                                                          \
+    }
+SIGN_OF_ERROR(narrow_error, double)
+SIGN_OF_ERROR(wide_error, Quad)
+
+// How the exact result of an operation differs from the one that was rounded to nearest.
+typedef struct {
+    int sign;            // of the exact result minus the rounded one
+    bool has_minus_term; // it is a sum, and one of its terms has a minus sign
+} RoundingError;
+
+static RoundingError error_of(const PtxInstruction *source, const uint64_t *in, uint64_t out) {
+    PtxType type = source->type, from = source->source_type ? source->source_type : type;
+    double rounded = real_of(out, type);
+    if (!ptx_type_is_float(from))
+        return (RoundingError){wide_error(number_of(in[0], from), 1, 0, rounded)};
+    double a = real_of(in[0], from), b = real_of(in[1], from), c = real_of(in[2], from);
+    double x = a, y = 1, z = 0, target = rounded; // the error has the sign of x * y + z - target
+    int turn = 1;
+    switch (source->opcode) {
+    case PTX_ADD: z = b; break;
+    case PTX_SUB: z = -b; break;
+    case PTX_MUL: y = b; break;
+    case PTX_FMA:
+    case PTX_MAD: y = b, z = c; break;
+    case PTX_DIV: x = rounded, y = b, target = a, turn = b < 0 ? 1 : -1; break;
+    case PTX_RCP: x = rounded, y = a, target = 1, turn = a < 0 ? 1 : -1; break;
+    case PTX_SQRT: x = y = rounded, target = a, turn = -1; break;
+    default: break;
+    }
+    // An infinity among the inputs makes the error NaN, whose sign counts as 0: the result is
+    // exact.
+    int sign = from == PTX_F64 ? wide_error(x, y, z, target) : narrow_error(x, y, z, target);
+    bool is_sum = source->opcode == PTX_ADD || source->opcode == PTX_SUB ||
+                  source->opcode == PTX_FMA || source->opcode == PTX_MAD;
+    return (RoundingError){turn * sign, is_sum && (!signbit(x) != !signbit(y) || signbit(z))};
+}
+
+// Moves a result that was rounded to nearest to its neighbour, if the rounding mode asks for that.
+static uint64_t round_directed(const PtxInstruction *source, const uint64_t *in, uint64_t out) {
+    RoundingError error = error_of(source, in, out);
+    PtxModifiers how = source->modifiers;
+    uint64_t minus = (uint64_t)1 << (format_of(source->type).bits - 1), size = out & (minus - 1);
+    if (!error
+             .sign) // a sum that is exactly zero is -0 when rounding down, unless both terms are +0
+        return !size && error.has_minus_term && how & PTX_MOD(RM) ? minus : out;
+    bool grows = (error.sign > 0) == !(out & minus);
+    bool moves = how & PTX_MOD(RZ) ? !grows : (error.sign > 0) == !(how & PTX_MOD(RM));
+    return !moves ? out : grows ? out + 1 : out - (size > 0);
+}
+
+static void step_directed(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    uint64_t inputs[WARP_SIZE][SIM_MOST_ADJUSTED] = {0}; // the result may overwrite one of them
+    for (int i = 0; i < op->in_count; i++)
+        FOR_LANES (lane, lanes)
+            inputs[lane][i] = sim_lane_value(warp, op->in[i], lane);
+    op->plain(op, warp, lanes);
+    FOR_LANES (lane, lanes)
+        sim_set_lane(
+            warp, op->out[0], lane,
+            round_directed(op->source, inputs[lane], sim_lane_value(warp, op->out[0], lane)));
+}
+
 bool sim_step_adjusted(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     const PtxInstruction *source = op->source;
     PtxModifiers how = source->modifiers;
@@ -57,15 +150,10 @@ bool sim_step_adjusted(const SimOp *op, SimWarp *warp, SimLanes lanes) {
             sim_set_lane(warp, plain.in[i], lane,
                          adjust(sim_lane_value(warp, op->in[i], lane), format, true, false));
     }
-    int rounding = how & PTX_MOD(RZ)   ? FE_TOWARDZERO
-                   : how & PTX_MOD(RM) ? FE_DOWNWARD
-                   : how & PTX_MOD(RP) ? FE_UPWARD
-                                       : FE_TONEAREST;
-    if (rounding != FE_TONEAREST)
-        fesetround(rounding);
-    op->plain(&plain, warp, lanes);
-    if (rounding != FE_TONEAREST)
-        fesetround(FE_TONEAREST);
+    if (how & (PTX_MOD(RZ) | PTX_MOD(RM) | PTX_MOD(RP)) && ptx_type_is_float(source->type))
+        step_directed(&plain, warp, lanes);
+    else
+        op->plain(&plain, warp, lanes);
     warp->banks[SIM_BANK_FLUSHED] = NULL;
 
     bool gives_float =

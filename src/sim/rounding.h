@@ -5,6 +5,7 @@
 
 enum { SIM_MOST_ADJUSTED = 3 }; // the most inputs that such an operation may have
 
-// Runs the operation's `plain` step with the CPU set to the instruction's rounding mode. For .ftz
-// it flushes subnormal inputs and results to zero, and for .sat it saturates the result.
+// Runs the operation's `plain` step, which rounds to nearest, and corrects its result for a
+// directed rounding. WebAssembly has no rounding modes, so the CPU's are not used. For .ftz it
+// flushes subnormal inputs and results to zero, and for .sat it saturates the result.
 bool sim_step_adjusted(const SimOp *op, SimWarp *warp, SimLanes lanes);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 bool stage_open_viewer(Stage *stage, const Request *request, Error *error) {
-    stage->viewer = viewer_open(request, error);
+    stage->viewer = viewer_open(request, WORKER_THREAD, error);
     if (!stage->viewer)
         return false;
     Plan plan = settings_plan(&state_scene(&stage->state)->settings);

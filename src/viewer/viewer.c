@@ -50,7 +50,7 @@ static bool choose_route(Viewer *viewer, const Request *request, Error *error) {
 }
 
 static void start_work(Viewer *viewer) {
-    viewer->app = app_open(&viewer->devices, viewer->fonts, WORKER_THREAD);
+    viewer->app = app_open(&viewer->devices, viewer->fonts, viewer->workers);
 }
 
 static void stop_work(Viewer *viewer) {
@@ -63,10 +63,11 @@ void viewer_forget(Viewer *viewer) {
     start_work(viewer);
 }
 
-Viewer *viewer_open(const Request *request, Error *error) {
+Viewer *viewer_open(const Request *request, WorkerKind workers, Error *error) {
     Viewer *viewer = memory_alloc(1, sizeof *viewer);
     viewer->may_copy = request->route == ROUTE_AUTO;
     viewer->may_simulate = viewer->may_copy && request->device.kind == DEVICE_AUTO;
+    viewer->workers = workers;
     viewer->fonts = fonts_open();
     viewer->renderer = renderer_open(error);
     if (viewer->renderer && choose_route(viewer, request, error)) {

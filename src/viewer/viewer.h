@@ -17,11 +17,12 @@ typedef struct {
     Text undrawable; // the characters that the fonts lack, of which the user has been warned
     Renderer *renderer;
     Texels texels;
+    WorkerKind workers;
     App app;
 } Viewer;
 
 // The caller closes it, while the context is still current.
-Viewer *viewer_open(const Request *request, Error *error);
+Viewer *viewer_open(const Request *request, WorkerKind workers, Error *error);
 void viewer_close(Viewer *viewer);
 
 // Stops all work and drops its results, so that what they were about can be freed.

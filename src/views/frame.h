@@ -56,6 +56,8 @@ struct Frame {
     Text title, subtitle, caption;
     const Hint *hints; // NULL for the view's default hints
     Text position;     // the current step, for the status line
+    // What stands below the picture: a lesson's question, and the caption or whatever replaces it.
+    Text shown_question, shown_words;
 };
 
 // Empties the frame, so that it can be drawn from these sources.

@@ -1,5 +1,6 @@
 #include "views/source.h"
 
+#include "base/path.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -87,7 +88,7 @@ static void draw_count(DrawList *draw, Box box, Traffic traffic, uint64_t per) {
 static Work work_of(const Counts *counts, const char *path, int number) {
     for (int i = 0; counts && i < counts->lines.count; i++) {
         const LineWork *line = &counts->lines.items[i];
-        if (line->line == number && strcmp(basename(line->path), basename(path)) == 0)
+        if (line->line == number && strcmp(path_name(line->path), path_name(path)) == 0)
             return line->work;
     }
     return (Work){0};
@@ -188,7 +189,7 @@ static float size_for(Excerpt excerpt, const Rows *rows, const SourceNotes *note
 
 void source_card(DrawList *draw, Box box, Excerpt excerpt, const SourceNotes *notes) {
     bool is_long = *excerpt.path == '/' || (strlen(excerpt.path) > 36 && notes->counts);
-    Box inside = widget_card(draw, box, is_long ? basename(excerpt.path) : excerpt.path);
+    Box inside = widget_card(draw, box, is_long ? path_name(excerpt.path) : excerpt.path);
     float numbers = 13 * (float)MAX(strlen(text_value(excerpt.last).s), 2),
           width = inside.w - numbers - 12;
     Rows rows = rows_of(excerpt, notes, width);

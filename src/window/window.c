@@ -1,12 +1,8 @@
 #include "window/window.h"
 
+#include "app/controls.h"
 #include "app/rerun.h"
 #include "base/clock.h"
-#include "input/keys.h"
-#include "input/mouse.h"
-#include "options/arguments.h"
-#include "options/command.h"
-#include "state/playing.h"
 #include "window/glut.h"
 
 #include <GL/freeglut.h>
@@ -19,8 +15,7 @@ enum {
     FRAME_MILLISECONDS = 16,
     POLL_MILLISECONDS = 30,
     RELOAD_MILLISECONDS = 300,
-    PROGRAM_MILLISECONDS = 100,
-    DRAG_PIXELS = 4
+    PROGRAM_MILLISECONDS = 100
 };
 #define WHEEL_FACTOR 1.25
 
@@ -30,11 +25,9 @@ typedef struct {
     Presentation *presentation; // NULL with no lesson
     Error *error;
     Rerun rerun;
+    Controls controls;
     char *title;
     bool is_hidden, has_timer, wants_picture;
-    double played_to; // by the clock; 0 while nothing plays
-    bool is_pressed, is_dragging;
-    Point pressed_at, dragged_to;
 } Window;
 
 static Window *window; // GLUT's callbacks have no argument for it
@@ -57,7 +50,7 @@ static void on_timer(int unused) {
     (void)unused;
     Viewer *viewer = window->stage->viewer;
     window->has_timer = false;
-    if (viewer && (window->played_to > 0 || app_has_news(&viewer->app)))
+    if (viewer && (window->controls.played_to > 0 || app_has_news(&viewer->app)))
         glutPostRedisplay();
     else if (viewer && app_is_busy(&viewer->app))
         wake_later(POLL_MILLISECONDS);
@@ -84,21 +77,6 @@ static void on_program_timer(int unused) {
                   on_program_timer, unused);
 }
 
-// On a slide it is the lesson's command, and elsewhere the view's. The caller frees it.
-static char *title_of(const State *state) {
-    const Presentation *presentation = window->presentation;
-    if (!presentation || state->is_exploring)
-        return options_command(state);
-    char *title;
-    size_t size;
-    FILE *stream = open_memstream(&title, &size);
-    fputs("warpglass lesson", stream);
-    arguments_write_word(stream, presentation->name);
-    fprintf(stream, " --page %d", presentation->page + 1);
-    fclose(stream);
-    return title;
-}
-
 static void save_picture(void) {
     Text path;
     int number = 0;
@@ -120,30 +98,27 @@ static void on_display(void) {
         save_picture();
     window->wants_picture = false;
     double start = clock_seconds();
-    int elapsed = window->played_to > 0 ? (int)lround(1000 * MIN(start - window->played_to, 1)) : 0;
-    window->played_to = state_play(state, elapsed) ? start : 0;
+    controls_play(&window->controls);
     if (!viewer_draw(viewer, state, window->error)) {
         glutLeaveMainLoop();
         return;
     }
     glutSwapBuffers();
-    char *title = text_mend(title_of(state));
+    char *title = controls_title(&window->controls);
     if (!window->title || strcmp(title, window->title) != 0)
         glut_set_title(title);
     free(window->title);
     window->title = title;
-    if (window->played_to > 0)
+    if (window->controls.played_to > 0)
         wake_later(FRAME_MILLISECONDS - (int)(1000 * (clock_seconds() - start)));
     else if (app_is_busy(&viewer->app))
         wake_later(POLL_MILLISECONDS);
 }
 
 static void press(int key) {
-    bool is_lessons =
-        window->presentation && presentation_key(window->presentation, key, window->state);
-    switch (is_lessons ? EFFECT_NONE : keys_apply(window->state, key)) {
+    switch (controls_key(&window->controls, key)) {
     case EFFECT_ADD_SLIDE:
-        presentation_add_slide(window->presentation, window->state,
+        presentation_add_slide(window->presentation, NULL, window->state,
                                window->stage->viewer->app.frame.title.s);
         break;
     case EFFECT_QUIT: glutLeaveMainLoop(); return;
@@ -184,47 +159,25 @@ static Frame *last_frame(void) {
     return &window->stage->viewer->app.frame;
 }
 
-static void follow_pointer(int x, int y) {
-    window->state->pointer = pixel_at(x, y);
-    redraw_if(window->state->shows_pointer);
-}
-
-static void explore_if(bool changed) {
-    window->state->is_exploring |= changed;
-    redraw_if(changed);
-}
-
-// Pointing at a slide leaves it as it is.
 static void on_hover(int x, int y) {
-    follow_pointer(x, y);
-    redraw_if(!state_shows_slide(window->state) &&
-              mouse_point(window->state, last_frame(), pixel_at(x, y)));
+    redraw_if(controls_hover(&window->controls, last_frame(), pixel_at(x, y)));
 }
 
 static void on_button(int button, int action, int x, int y) {
-    if (button != GLUT_LEFT_BUTTON)
-        return;
-    if (action == GLUT_UP && window->is_pressed && !window->is_dragging)
-        explore_if(mouse_click(window->state, last_frame(), pixel_at(x, y)));
-    window->is_pressed = action == GLUT_DOWN;
-    window->is_dragging = false;
-    window->pressed_at = window->dragged_to = pixel_at(x, y);
+    if (button == GLUT_LEFT_BUTTON && action == GLUT_DOWN)
+        controls_press(&window->controls, pixel_at(x, y));
+    else if (button == GLUT_LEFT_BUTTON)
+        redraw_if(controls_release(&window->controls, last_frame(), pixel_at(x, y)));
 }
 
 static void on_drag(int x, int y) {
-    Point at = pixel_at(x, y), moved = {at.x - window->dragged_to.x, at.y - window->dragged_to.y};
-    follow_pointer(x, y);
-    window->is_dragging |= window->is_pressed && hypotf(moved.x, moved.y) > DRAG_PIXELS;
-    if (!window->is_dragging)
-        return;
-    window->dragged_to = at;
-    explore_if(mouse_drag(window->state, last_frame(), window->pressed_at, at, moved));
+    redraw_if(controls_drag(&window->controls, last_frame(), pixel_at(x, y)));
 }
 
 static void on_wheel(int wheel, int direction, int x, int y) {
     if (wheel == 0)
-        explore_if(
-            mouse_zoom(window->state, last_frame(), pixel_at(x, y), pow(WHEEL_FACTOR, direction)));
+        redraw_if(controls_zoom(&window->controls, last_frame(), pixel_at(x, y),
+                                pow(WHEEL_FACTOR, direction)));
 }
 
 static void on_reshape(int width, int height) {
@@ -255,7 +208,8 @@ static void check_slides(Viewer *viewer, const Lesson *lesson) {
 }
 
 bool window_run(Stage *stage, Presentation *presentation, CaptureCache *captures, Error *error) {
-    Window opened = {stage, &stage->state, presentation, error, {captures}};
+    Window opened = {stage, &stage->state, presentation,
+                     error, {captures},    {&stage->state, presentation}};
     window = &opened;
     error->code = ERROR_NONE;
     // Whatever the options said, a lecture must not end because the GPU failed.

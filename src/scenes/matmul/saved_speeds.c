@@ -81,8 +81,3 @@ bool speeds_read_option(SceneState *state, const char *path, Error *error) {
     json_decref(report);
     return fine;
 }
-
-Text speeds_write_option(const SceneState *state) {
-    return state->view == &ladder_view || state->view == &sweep_view ? speeds_saved(state)->path
-                                                                     : (Text){0};
-}

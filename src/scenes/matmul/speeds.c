@@ -119,3 +119,8 @@ Speeds speeds_of_sweep(const Frame *frame) {
 Text speeds_origin(const Speeds *speeds) {
     return text_format("%s %s", *speeds->path.s ? "saved from" : "measured on", speeds->card);
 }
+
+Text speeds_write_option(const SceneState *state) {
+    return state->view == &ladder_view || state->view == &sweep_view ? speeds_saved(state)->path
+                                                                     : (Text){0};
+}

@@ -3,12 +3,22 @@
 
 #include "views/views.h"
 
+// The next of the launches that a page holds, forwards or back, going round at the ends.
+static int next_stored(const Capture *capture, int64_t now, int change) {
+    int count = capture->stored.count, at = 0;
+    while (at + 1 < count && capture->stored.items[at] < now)
+        at++;
+    return capture->stored.items[(at + count + change) % count];
+}
+
 bool program_next_launch(SceneState *view, int change, Error *error) {
     const Capture *capture = program_capture_of(&view->settings);
     int *wanted = &program_state(view)->wanted_launch, count = capture->launch_count;
     int64_t now = *wanted ? *wanted : capture->record.number;
-    *wanted = (int)((now - 1 + count + change) % count + 1);
-    return count > 1 || error_set(error, ERROR_NOT_APPLICABLE, "the program has only this launch");
+    *wanted = capture->stored.count ? next_stored(capture, now, change)
+                                    : (int)((now - 1 + count + change) % count + 1);
+    return *wanted != now || error_set(error, ERROR_NOT_APPLICABLE, "the %s has only this launch",
+                                       count > 1 ? "page" : "program");
 }
 
 int program_view_needs(const SceneState *view, bool *is_compared) {

@@ -29,6 +29,7 @@ static bool load(SimInstance *instance, const Settings *settings, KernelForm for
     instance->launch =
         capture_launch(capture, form == KERNEL_DEBUG ? FORM_DEBUG : FORM_OPTIMISED, memory);
     instance->recorded_debug = capture->forms[FORM_DEBUG];
+    instance->recorded_findings = capture->record.is_checked ? &capture->record.findings : NULL;
     for (int i = 0; i < capture->buffer_count; i++)
         instance->regions[i] =
             sim_memory_region(memory->memory, capture->buffers[i].captured->region.address);

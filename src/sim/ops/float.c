@@ -1,4 +1,4 @@
-// Floating-point arithmetic, in the CPU's current rounding mode. Each instruction is rounded
+// Floating-point arithmetic, rounded to nearest. Each instruction is rounded
 // separately, whereas ptxas may fuse a plain mul and add.
 #include "sim/ops/lanes.h"
 
@@ -14,7 +14,6 @@
     LANEWISE(add_##name, Type, a + b)                                                              \
     LANEWISE(sub_##name, Type, a - b)                                                              \
     LANEWISE(mul_##name, Type, (a * b))                                                            \
-    LANEWISE(fma_##name, Type, fma(a, b, c))                                                       \
     LANEWISE(div_##name, Type, a / b)                                                              \
     LANEWISE(rcp_##name, Type, 1 / a)                                                              \
     LANEWISE(sqrt_##name, Type, sqrt(a))                                                           \
@@ -25,6 +24,37 @@
     LANEWISE(max_##name, Type, (below_##name(b, a) | (b != b)) ? a : b)
 FLOAT_OPS(f32, float, int32_t)
 FLOAT_OPS(f64, double, int64_t)
+
+LANEWISE(fma_f64, double, fma(a, b, c))
+
+#if defined(__FMA__) || defined(__aarch64__)
+LANEWISE(fma_f32, float, fma(a, b, c))
+#else
+LANEWISE(fma_f32_by_library, float, fma(a, b, c))
+
+// This CPU has no fused multiply-add, and the library's is slow. A double holds the product
+// exactly, so going through doubles rounds twice. That can be wrong only if the double is exactly
+// half way between two floats, or is below the normal floats.
+static bool fma_f32(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    const float *a = sim_slot(warp, op->in[0]), *b = sim_slot(warp, op->in[1]),
+                *c = sim_slot(warp, op->in[2]);
+    double sums[WARP_SIZE];
+    float result[WARP_SIZE];
+    EACH_LANE(i)
+    sums[i] = (double)a[i] * b[i] + c[i];
+    int64_t is_doubtful = 0;
+    EACH_LANE(i)
+    {
+        int64_t bits;
+        memcpy(&bits, &sums[i], sizeof bits);
+        is_doubtful |= -(int64_t)(((bits & 0x1fffffff) == 0x10000000) |
+                                  ((fabs(sums[i]) < 0x1p-126) & (sums[i] != 0)));
+        result[i] = (float)sums[i];
+    }
+    return is_doubtful ? fma_f32_by_library(op, warp, lanes)
+                       : keep(warp, op->out[0], result, sizeof(float), lanes);
+}
+#endif
 
 // clang-format off
 #define FLOAT_SIGNATURES(name, type)                                                                    \

@@ -1,0 +1,28 @@
+# warpglass for browsers. ../CMakeLists.txt runs this under Emscripten, and embeds what it makes.
+cmake_minimum_required(VERSION 3.20)
+project(warpglass_browser LANGUAGES C)
+include(../compiling.cmake)
+cmake_path(GET PROJECT_SOURCE_DIR PARENT_PATH src)
+
+foreach(module base ptx sim analysis device draw records capture model queries report state views scenes
+               input options lessons app selftest render viewer browser)
+  file(GLOB_RECURSE found CONFIGURE_DEPENDS ${src}/${module}/*.c)
+  list(APPEND sources ${found})
+endforeach()
+# These need libraries or calls that a browser lacks. This folder has its own version of the first two.
+list(FILTER sources EXCLUDE REGEX "/(base/fiber|matmul/saved_speeds|app/rerun|report/(json|program_[a-z]+)|\
+render/(image|loader|offscreen|pen|vector)|viewer/stage)\\.c$")
+add_executable(warpglass ${sources})
+target_include_directories(warpglass PRIVATE ${src} ${src}/..)
+target_include_directories(warpglass SYSTEM PRIVATE ${HEADER_LIBRARIES} ${CUDA_INCLUDE})
+target_compile_definitions(warpglass PRIVATE XXH_INLINE_ALL SIM_CODE=portable)
+target_compile_options(warpglass PRIVATE -O2 -msimd128 ${sim_options} -ffp-contract=off)
+file(GLOB ops CONFIGURE_DEPENDS ${src}/sim/ops/*.c)
+set_source_files_properties(${ops} PROPERTIES COMPILE_OPTIONS "-O3;${sim_ops_options}")
+
+# Asyncify lets a fiber stop and go on, at a cost to each function that might be under way then.
+target_link_options(
+  warpglass PRIVATE -O2 -msimd128 --no-entry -lc++abi -sASYNCIFY -sMODULARIZE -sEXPORT_NAME=createWarpglass
+  -sENVIRONMENT=web -sFILESYSTEM=0 -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=2gb -sINITIAL_MEMORY=64mb
+  -sTOTAL_STACK=8mb -sMIN_WEBGL_VERSION=2 -sMAX_WEBGL_VERSION=2 -sEXPORTED_FUNCTIONS=_malloc,_free
+  -sEXPORTED_RUNTIME_METHODS=UTF8ToString,HEAPU8)

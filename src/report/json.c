@@ -1,0 +1,131 @@
+#include "report/json.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static json_t *space_json(const Traffic *kinds, bool is_shared) {
+    json_t *space = json_object();
+    for (int kind = SIM_LOAD; kind < ACCESS_KINDS; kind++) {
+        const Traffic *it = &kinds[kind];
+        json_object_set_new(space, report_access_names[kind],
+                            json_pack("{sI sI sI sI sI}", "values", (json_int_t)it->values,
+                                      "requests", (json_int_t)it->requests,
+                                      is_shared ? "wavefronts" : "sectors", (json_int_t)it->pieces,
+                                      is_shared ? "conflicts" : "ideal_sectors",
+                                      (json_int_t)(is_shared ? traffic_excess(*it) : it->ideal),
+                                      "bytes", (json_int_t)it->bytes));
+    }
+    return space;
+}
+
+static json_t *with_work(json_t *object, const Work *work) {
+    json_object_update_new(object, json_pack("{s{sIsI} so so sI}", "branches", "executed",
+                                             (json_int_t)work->branches.executed, "divergent",
+                                             (json_int_t)work->branches.divergent, "global",
+                                             space_json(work->global, false), "shared",
+                                             space_json(work->shared, true), "flops",
+                                             (json_int_t)work->flops));
+    return object;
+}
+
+static json_t *lines_json(const Report *report, const Counts *counts) {
+    json_t *lines = json_array();
+    for (int i = 0; i < counts->lines.count; i++) {
+        const LineWork *line = &counts->lines.items[i];
+        const Work *work = &line->work;
+        if (traffic_sum(work->global).requests || traffic_sum(work->shared).requests ||
+            work->branches.executed || work->flops)
+            json_array_append_new(
+                lines, with_work(json_pack("{ss si}", "file", report_path(report, line->path),
+                                           "line", line->line),
+                                 work));
+    }
+    return lines;
+}
+
+static json_t *dim3_json(Dim3 value) {
+    return json_pack("[iii]", value.x, value.y, value.z);
+}
+
+json_t *report_counts_json(const Report *report, const Counts *counts) {
+    json_t *object = json_pack(
+        "{sb sb s{sIsI} s{sIsIsI} s{sIsIsIsI}}", "exact", counts_are_exact(counts), "cut_short",
+        counts->is_cut_short, "blocks", "total", (json_int_t)counts->blocks, "run",
+        (json_int_t)counts->blocks_run, "threads", "total", (json_int_t)counts->threads.total,
+        "idle", (json_int_t)counts->threads.idle, "no_output",
+        (json_int_t)counts->threads.no_output, "warps", "total", (json_int_t)counts->warps.total,
+        "full", (json_int_t)counts->warps.full, "divergent", (json_int_t)counts->warps.divergent,
+        "idle", (json_int_t)counts->warps.idle);
+    json_object_update_new(with_work(object, &counts->work),
+                           json_pack("{sf so}", "flop_per_byte", work_flop_per_byte(&counts->work),
+                                     "lines", lines_json(report, counts)));
+    return object;
+}
+
+json_t *report_launch_json(const Report *report, const LaunchReport *launch) {
+    json_t *object =
+        json_pack("{ss so so ss}", "kernel", launch->kernel, "grid", dim3_json(launch->grid),
+                  "block", dim3_json(launch->block), "hazard_form",
+                  launch->inspection->used_debug_form ? "debug" : "optimised");
+    json_object_update_new(object, report_counts_json(report, &launch->inspection->counts));
+    return object;
+}
+
+static json_t *party_json(const LaunchReport *launch, const Finding *finding, const Party *party) {
+    if (!party->line || finding_is_the_hosts(finding) || finding->cause == CAUSE_UNWRITTEN)
+        return NULL;
+    return json_pack("{so so ss*}", "block", dim3_json(dim3_at(party->block, launch->grid)),
+                     "thread", dim3_json(dim3_at(party->thread, launch->block)), "access",
+                     report_access_names[party->access]);
+}
+
+json_t *report_finding_json(const Report *report, const LaunchReport *launch, int index,
+                            const Finding *finding) {
+    char *message = memory_format("%s %s", finding_account(finding, launch->grid, launch->block).s,
+                                  finding_advice(finding).s);
+    json_t *object = json_pack(
+        "{ss ss so ss si so sI ss ss* so* so*}", "kind", finding_kind_name(finding->kind),
+        "severity", finding_is_error(finding) ? "error" : "warning", "launch",
+        index < 0 ? json_null() : json_integer(index), "file",
+        report_path(report, finding->party.path), "line", finding->party.line, "other_line",
+        finding->other.line ? json_integer(finding->other.line) : json_null(), "count",
+        (json_int_t)finding->count, "message", text_mend(message), "element",
+        finding->element.shape.bytes ? element_name(&finding->element).s : NULL, "by",
+        party_json(launch, finding, &finding->party), "other_by",
+        party_json(launch, finding, &finding->other));
+    free(message);
+    return object;
+}
+
+json_t *report_json(const Report *report) {
+    json_t *launches = json_array(), *hazards = json_array();
+    for (int i = 0; i < report->launch_count; i++) {
+        const Findings *findings = &report->launches[i].inspection->findings;
+        json_array_append_new(launches, report_launch_json(report, &report->launches[i]));
+        for (int j = 0; j < findings->count; j++)
+            json_array_append_new(
+                hazards, report_finding_json(report, &report->launches[i], i, &findings->items[j]));
+    }
+    return json_pack("{si so so ss*}", "format", REPORT_FORMAT, "launches", launches, "hazards",
+                     hazards, "note", report->note);
+}
+
+void report_print_json(FILE *stream, json_t *value) {
+    json_dumpf(value, stream, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
+    fputc('\n', stream);
+    json_decref(value);
+}
+
+json_t *suite_json(const TestSuite *suite) {
+    json_t *cases = json_array();
+    for (int i = 0; i < suite->list.count; i++) {
+        const TestCase *test_case = &suite->list.items[i];
+        bool passed = !*test_case->failure.s;
+        json_array_append_new(cases, json_pack("{ss ss sb ss*}", "kernel", test_case->group, "name",
+                                               test_case->name.s, "passed", passed, "message",
+                                               passed ? NULL : test_case->failure.s));
+    }
+    int failed = suite_failed(suite);
+    return json_pack("{si ss si si so}", "format", REPORT_FORMAT, "device", suite->device, "passed",
+                     suite->list.count - failed, "failed", failed, "cases", cases);
+}
