@@ -95,7 +95,7 @@ class Browser:
             os.killpg(child.pid, signal.SIGTERM)
             child.wait()
 
-    def call(self, method, **params):
+    def call(self, method, /, **params):
         self.serial += 1
         self.socket.send(json.dumps({"id": self.serial, "method": method, "params": params}))
         while (message := json.loads(self.socket.recv(240))).get("id") != self.serial:
