@@ -6,7 +6,7 @@
 
 App app_open(const Devices *devices, Fonts *fonts, WorkerKind workers) {
     return (App){devices,
-                 {scheduler_open(devices, workers), devices},
+                 {scheduler_open(devices, workers), devices, workers == WORKER_SLICES},
                  scheduler_open(devices, workers),
                  fonts};
 }

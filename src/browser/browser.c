@@ -193,6 +193,10 @@ void browser_draw(int width, int height) {
     page.has_news = false;
     controls_play(&page.controls);
     viewer_draw(page.viewer, &page.state, &page.failure);
+    // This starts the drawing now. Chromium puts off a flush that has no fence before it.
+    GLsync fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+    glFlush();
+    glDeleteSync(fence);
 }
 
 void browser_work(double seconds) {

@@ -5,7 +5,7 @@
   "use strict";
 
   const IS_BUSY = 1, HAS_NEWS = 2, IS_PLAYING = 4, IS_DARK = 8, HAS_LESSON = 16;
-  const SLICE_SECONDS = 0.025, PROGRESS_MILLISECONDS = 250, ADDRESS_MILLISECONDS = 350;
+  const SLICE_SECONDS = 0.035, PROGRESS_MILLISECONDS = 250, ADDRESS_MILLISECONDS = 350;
   const MOST_PIXELS = 8192, WHEEL_FACTOR = 1.25, WHEEL_NOTCH = 100;
   const TOO_LITTLE_MEMORY = "This browser has too little memory for that. Close some tabs and reload the page, " +
     "or choose a smaller size.";
@@ -141,9 +141,10 @@
     const flags = wasm._browser_flags(), end = performance.now();
     publish(flags);
     progressDue = end + Math.max(PROGRESS_MILLISECONDS, 4 * (end - start));
-    if (flags & IS_BUSY) workSoon();
-    else if (flags & IS_PLAYING) redraw();
     canvas.dispatchEvent(new Event("frame"));
+    // When this returns, the browser may block until the frame is drawn. So work comes first.
+    if (flags & IS_BUSY) (flags & IS_PLAYING ? work : workSoon)();
+    else if (flags & IS_PLAYING) redraw();
   });
 
   function redraw() {
@@ -158,13 +159,16 @@
     isWorking = true;
   }
 
-  workQueue.port1.onmessage = guarded(() => {
-    isWorking = false;
-    if (wantsFrame) return; // that frame will ask for more work
+  function work() {
     wasm._browser_work(SLICE_SECONDS);
     const flags = wasm._browser_flags();
     if (flags & HAS_NEWS || !(flags & IS_BUSY) || performance.now() > progressDue) redraw();
     else workSoon();
+  }
+
+  workQueue.port1.onmessage = guarded(() => {
+    isWorking = false;
+    if (!wantsFrame) work(); // otherwise that frame will ask for more work
   });
 
   // The canvas has a pixel for each of the screen's. Their density changes with the zoom and the monitor.

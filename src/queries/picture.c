@@ -74,8 +74,9 @@ const Picture *pictures_get(Pictures *pictures, const Settings *settings, double
             pictures->coming = *settings;
         scheduler_begin_frame(pictures->scheduler);
         const Picture *earlier = ask(pictures, &pictures->finished);
+        bool waits = !earlier || !pictures->is_pipelined || patient;
         if (!ask(pictures, &pictures->coming))
-            scheduler_work(pictures->scheduler, deadline - clock_seconds(), patient);
+            scheduler_work(pictures->scheduler, waits ? deadline - clock_seconds() : 0, patient);
         Picture *picture = ask(pictures, &pictures->coming);
         if (!picture)
             return earlier ? earlier : unfinished(pictures);

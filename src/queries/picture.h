@@ -12,11 +12,14 @@ typedef struct {
 } Picture;
 
 // Pictures have a scheduler of their own, so that they never wait behind another query. To
-// initialise this struct, set `scheduler` and `devices` and zero the rest. The scheduler owns the
+// initialise this struct, set its first three fields and zero the rest. The scheduler owns the
 // pictures.
 typedef struct {
     Scheduler *scheduler;
     const Devices *devices;
+    // While the inputs drift, a frame shows the previous picture and does not wait for the next.
+    // With a single thread, that lets the next picture's kernels run while OpenGL draws this one.
+    bool is_pipelined;
     Settings finished, coming; // of the last finished run and the next; a NULL scene means none
     Picture empty; // shown until the worker has stopped cancelled work and started the new run
 } Pictures;

@@ -14,15 +14,18 @@ KEYS = ["+", "-", "k", "K", "s", "Right", "Right", "w", "Esc"]
 PLAYED = ["matmul", "color", "matmul --view step --by instruction", "reduce --by instruction"]
 LONG = ["matmul --size 1024", "matmul --size 4096 --step 2", "index --size 8192x4096"]
 
-# Reading a pixel back waits until the frame has really been drawn.
+# Reading a pixel back waits until the frame has really been drawn. While playing, that would keep
+# the next frame's kernels from running beside the drawing, so it is done only at the end.
 WATCHER = """
-window.times = {frames: [], key: 0, longest: 0};
-addEventListener("keydown", (event) => { times.key = event.timeStamp; times.frames = []; }, true);
-addEventListener("frame", (event) => {
-  const gl = event.target.getContext("webgl2");
-  gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
+window.times = {frames: [], key: 0, longest: 0, waits: true};
+window.drawn = () => {
+  const gl = picture.getContext("webgl2");
+  if (times.waits) gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
   times.frames.push(performance.now());
-}, true);
+  return times.frames;
+};
+addEventListener("keydown", (event) => { times.key = event.timeStamp; times.frames = []; }, true);
+addEventListener("frame", drawn, true);
 let last = performance.now();
 setInterval(() => {
   times.longest = Math.max(times.longest, performance.now() - last);
@@ -61,10 +64,12 @@ def measure(browser, page):
     time_keys(browser, page)
     for view in PLAYED:
         browser.open(page, f"#{view}", WATCHER)
+        browser.run("times.waits = false")
         browser.press("Space", settles=False)
         time.sleep(3)
-        frames = browser.run("times.frames")
-        print(f"  playing {view}: {1000 * (len(frames) - 1) / (frames[-1] - frames[0]):.0f} a second")
+        frames = browser.run("(times.waits = true, drawn())")
+        rate = 1000 * (len(frames) - 2) / (frames[-1] - frames[0])
+        print(f"  playing {view}: {rate:.0f} frames a second")
     for view in LONG:
         browser.open(page, before=WATCHER)
         browser.run(f"(times.longest = 0, location.hash = {view!r})")

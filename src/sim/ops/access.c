@@ -238,6 +238,13 @@ bool FOR_CODE(sim_load_kernel_param)(const SimOp *op, SimWarp *warp, SimLanes la
     size_t bytes = op->width / op->out_count;
     for (size_t item = 0; item < op->out_count; item++) {
         uint64_t value = fetch(from + item * bytes, bytes), values[WARP_SIZE];
+        if (bytes == 4 && op->out[item].bytes == 4) {
+            uint32_t words[WARP_SIZE];
+            EACH_LANE(i)
+            words[i] = (uint32_t)value;
+            keep(warp, op->out[item], words, 4, lanes);
+            continue;
+        }
         EACH_LANE(i)
         values[i] = value;
         if (bytes < op->out[item].bytes)

@@ -149,7 +149,7 @@ SETP(f64, double, double)
         SimLanes first = sim_predicate(warp, op->in[2]);                                           \
         Bits result[WARP_SIZE];                                                                    \
         EACH_LANE(i)                                                                               \
-        result[i] = b[i] ^ ((a[i] ^ b[i]) & ((Bits)0 - (first >> i & 1)));                         \
+        result[i] = b[i] ^ ((a[i] ^ b[i]) & (Bits)mask_of(first, i));                              \
         return keep(warp, op->out[0], result, sizeof(Bits), lanes);                                \
     }
 SELP(32, uint32_t)

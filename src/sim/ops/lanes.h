@@ -23,9 +23,19 @@ extern const SimSignature FOR_CODE(sim_integer_signatures)[], FOR_CODE(sim_float
     FOR_CODE(sim_approximate_signatures)[], FOR_CODE(sim_texture_signatures)[],
     FOR_CODE(sim_access_signatures)[];
 
+// All ones if the lane is in the set, and otherwise zero. Of our vector instruction sets only AVX2
+// can shift each lane by its own amount, so this reads the lane's bit from a table.
+static inline int32_t mask_of(SimLanes lanes, int lane) {
+#define FOUR_BITS(first) 1U << (first), 2U << (first), 4U << (first), 8U << (first)
+    static const SimLanes bits[WARP_SIZE] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),
+                                             FOUR_BITS(12), FOUR_BITS(16), FOUR_BITS(20),
+                                             FOUR_BITS(24), FOUR_BITS(28)};
+    return -((lanes & bits[lane]) != 0);
+}
+
 // Writes the active lanes of `result` to a register, at `bytes` bytes a lane. Always returns true.
-static inline bool keep(SimWarp *warp, SimSlot slot, const void *result, size_t bytes,
-                        SimLanes lanes) {
+__attribute__((always_inline)) static inline bool
+keep(SimWarp *warp, SimSlot slot, const void *result, size_t bytes, SimLanes lanes) {
     void *out = sim_slot(warp, slot);
     if (lanes == warp->present && bytes == 4) {
         EACH_LANE(i)
@@ -36,11 +46,11 @@ static inline bool keep(SimWarp *warp, SimSlot slot, const void *result, size_t 
     } else if (bytes == 4) {
         uint32_t *old = out;
         EACH_LANE(i)
-        old[i] ^= (old[i] ^ ((const uint32_t *)result)[i]) & (0U - (lanes >> i & 1));
+        old[i] ^= (old[i] ^ ((const uint32_t *)result)[i]) & (uint32_t)mask_of(lanes, i);
     } else {
         uint64_t *old = out;
         EACH_LANE(i)
-        old[i] ^= (old[i] ^ ((const uint64_t *)result)[i]) & (0ULL - (lanes >> i & 1));
+        old[i] ^= (old[i] ^ ((const uint64_t *)result)[i]) & (uint64_t)mask_of(lanes, i);
     }
     return true;
 }
