@@ -23,7 +23,9 @@ endif()
 
 add_subdirectory(kernels)
 add_subdirectory(src)
-if(NOT WARPGLASS_SANITIZE)
+if(SKBUILD) # pip is building a wheel
+  install(TARGETS warpglass DESTINATION warpglass/bin)
+elseif(NOT WARPGLASS_SANITIZE)
   add_subdirectory(assets/packaging)
 endif()
 if(WARPGLASS_TESTS)

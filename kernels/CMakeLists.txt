@@ -15,6 +15,9 @@ if(WARPGLASS_NVCC)
   find_program(found_nvcc ${WARPGLASS_NVCC})
   set(advice "Name another with -DWARPGLASS_NVCC=PATH, or run scripts/setup and give -DWARPGLASS_NVCC= with no path.")
 else()
+  if(SKBUILD) # pip has fetched NVIDIA's wheels for this build, and their folder is in this path
+    find_program(found_nvcc nvcc HINTS ${CMAKE_PREFIX_PATH} PATH_SUFFIXES nvidia/cu13/bin NO_DEFAULT_PATH)
+  endif()
   # scripts/setup-nvcc looks in the same order.
   find_program(found_nvcc nvcc HINTS ${PROJECT_SOURCE_DIR}/.toolkit ENV CUDA_HOME ENV CUDA_PATH
                PATH_SUFFIXES bin NO_DEFAULT_PATH)

@@ -128,7 +128,7 @@ if(NOT WARPGLASS_PAGE OR (WARPGLASS_PAGE STREQUAL "AUTO" AND NOT emcmake))
   set(browser_wasm ${browser_script})
   file(CONFIGURE OUTPUT ${browser_script} CONTENT "")
 elseif(NOT emcmake)
-  message(FATAL_ERROR "Pages need Emscripten, which `scripts/setup --page` installs.")
+  message(FATAL_ERROR "Pages need Emscripten: run `scripts/setup --page`, or `apt install emscripten`.")
 elseif(browser_folder STREQUAL "${PROJECT_BINARY_DIR}/browser")
   include(ExternalProject)
   # Debian's Emscripten keeps its node modules where only Debian's own node looks for them.

@@ -127,7 +127,7 @@ check downloads_are 'pip 13.0'
 check installed_is 13.0
 check test -d "$project/.toolkit/lib64/"
 check grep -q 'apt-get .*install .*cmake' "$CALLS"
-check fails grep -E 'nvidia|cuda|python3-pip' "$CALLS"
+check fails grep -E 'nvidia|cuda|python3-pip|emscripten' "$CALLS"
 check fails says Note:
 check setup
 check downloads_are 'pip 13.0'
@@ -281,7 +281,9 @@ check builds_with "$project/.toolkit" 13.0
 
 # The demo, with a warpglass that has the real one's help, and otherwise prints its arguments.
 new_machine
-fake cmake <<<'echo building'
+fake cmake <<'END'
+echo "building $*"
+END
 fake warpglass <<'END'
 [ "$*" != --help ] || exec cat "$FAKES/help"
 echo "$*"
@@ -310,4 +312,11 @@ check demo_renders
 check demo_renders matmul --size 64
 check demo_renders hello.cu -- test
 DISPLAY=:0 check demo_passes_on matmul
+check fails says --page
+check demo_passes_on lesson tiling -o tiling.HTML
+check says 'building --page'
+check demo_passes_on check hello.cu --html=out
+check says 'building --page'
+check demo_passes_on run hello.cu -- page.html
+check fails says --page
 finish

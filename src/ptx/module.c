@@ -44,6 +44,6 @@ PtxSpace ptx_space_of(PtxModifiers modifiers) {
 // Whether a path is that of a toolkit or system header. nvcc names the toolkit's headers relative
 // to its own bin folder, unless a Linux distribution has moved them.
 bool ptx_is_library_path(const char *path) {
-    return strstr(path, "/bin/..") || strstr(path, "/include/cccl/") ||
+    return strstr(path, "/bin/..") || strstr(path, "/include/cccl/") || strstr(path, "/lib/gcc/") ||
            strncmp(path, "/usr/include/", 13) == 0;
 }

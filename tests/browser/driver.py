@@ -9,6 +9,7 @@ import shutil
 import signal
 import subprocess
 import time
+from contextlib import ExitStack
 
 from PIL import Image
 from websockets.sync.client import connect
@@ -53,7 +54,10 @@ class Browser:
         self.children = []
         self.folder = folder
         address, wanted = self.start_firefox() if name == "firefox" else self.start_chromium()
-        self.socket = connect(f"{address}/session", max_size=None, proxy=None, ping_interval=None)
+        self.resources = ExitStack()
+        self.socket = self.resources.enter_context(
+            connect(f"{address}/session", max_size=None, proxy=None, ping_interval=None)
+        )
         self.call("session.new", capabilities={"alwaysMatch": wanted})
         self.tab = self.call("browsingContext.create", type="tab")["context"]
         self.context = self.tab
@@ -81,7 +85,9 @@ class Browser:
 
     # Even when it is headless, Firefox gets its OpenGL from an X server.
     def start_firefox(self):
-        display = self.start(["Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp"], r"^(\d+)$")
+        display = self.start(
+            ["Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp"], r"^(\d+)$"
+        )
         profile = self.folder / "profile"
         profile.mkdir()
         (profile / "user.js").write_text('user_pref("webgl.force-enabled", true);\n')
@@ -90,7 +96,7 @@ class Browser:
         return self.start(words, r"listening on (ws://\S+)", DISPLAY=f":{display}"), {}
 
     def close(self):
-        self.socket.close()
+        self.resources.close()
         for child in reversed(self.children):
             os.killpg(child.pid, signal.SIGTERM)
             child.wait()
@@ -124,15 +130,25 @@ class Browser:
         """Loads a page afresh. `before` is a script that runs ahead of the page's own."""
         self.context = self.tab
         self.call("browsingContext.navigate", context=self.tab, url="about:blank", wait="complete")
-        self.events.clear()
         if before:
-            added = self.call("script.addPreloadScript", functionDeclaration=f"() => {{ {before} }}")
+            added = self.call(
+                "script.addPreloadScript", functionDeclaration=f"() => {{ {before} }}"
+            )
         self.call("browsingContext.navigate", context=self.tab, url=address, wait="complete")
         if before:
             self.call("script.removePreloadScript", script=added["script"])
 
     def open(self, path, fragment="", before=None):
         self.go(path.as_uri() + fragment, before)
+        self.settle()
+
+    def follow(self, command):
+        """Changes the address's fragment, as a link within the page would."""
+        self.run(
+            f"""new Promise((resolve) => {{
+                addEventListener("hashchange", resolve, {{once: true}});
+                location.hash = encodeURIComponent({json.dumps(command)}); }})"""
+        )
         self.settle()
 
     def enter_frame(self, index=0):
@@ -195,10 +211,21 @@ class Browser:
         data = self.call("browsingContext.captureScreenshot", context=self.tab)["data"]
         return Image.open(io.BytesIO(base64.b64decode(data))).convert("RGB")
 
-    def requests(self):
-        sent = [e["params"] for e in self.events if e["method"] == "network.beforeRequestSent"]
-        return [params["request"]["url"] for params in sent]
+    def picture(self):
+        """The canvas's part of a screenshot."""
+        box, density = self.run("[picture.getBoundingClientRect(), devicePixelRatio]")
+        edges = [round(box[edge] * density) for edge in ("left", "top", "right", "bottom")]
+        return self.screenshot().crop(edges)
 
-    def complaints(self):
-        logged = [e["params"] for e in self.events if e["method"] == "log.entryAdded"]
-        return [params["text"] for params in logged if params["level"] in ("warn", "error")]
+    def logged(self, method):
+        self.run("0")  # which collects the events so far
+        return [event["params"] for event in self.events if event["method"] == method]
+
+    def requests_from_page(self):
+        """The addresses asked for, apart from pages that were opened and data within them."""
+        sent = self.logged("network.beforeRequestSent")
+        addresses = [each["request"]["url"] for each in sent if not each["navigation"]]
+        return [each for each in addresses if not each.startswith(("data:", "blob:"))]
+
+    def errors(self):
+        return [each["text"] for each in self.logged("log.entryAdded") if each["level"] == "error"]

@@ -1,0 +1,3 @@
+from warpglass.command import main
+
+main()

@@ -1,0 +1,98 @@
+"""The notebook's magics. Each runs warpglass, and shows the page that it writes."""
+
+from __future__ import annotations
+
+import html
+import itertools
+import shlex
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from IPython.core.error import UsageError
+from IPython.core.magic import Magics, line_cell_magic, magics_class
+from IPython.display import display
+
+from warpglass.command import PROGRAM, environment
+
+FRAME = (
+    '<iframe title="warpglass" sandbox="allow-scripts allow-downloads" allow="fullscreen *" '
+    'style="width: 100%; height: 720px; border: 1px solid #c5cad3" srcdoc="{}"></iframe>'
+)
+
+
+def run(words: list[str]) -> int:
+    """Runs warpglass, prints its output as it comes, and returns its exit status."""
+    with subprocess.Popen(
+        [PROGRAM, *words],
+        env=environment(),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+    ) as process:
+        try:
+            for line in process.stdout or []:
+                print(line, end="")
+        except KeyboardInterrupt:
+            process.terminate()
+            raise
+    return process.returncode
+
+
+def run_and_show(command: list[str], options: list[str]) -> int:
+    """`command` ends with the option that takes the page's name."""
+    with tempfile.TemporaryDirectory() as folder:
+        page = Path(folder, "page.html")
+        status = run([*command, str(page), *options])
+        if page.exists():
+            frame = FRAME.format(html.escape(page.read_text(encoding="utf-8")))
+            hint = "warpglass's page. If it does not show, trust the notebook or run the cell."
+            display({"text/html": frame, "text/plain": hint}, raw=True)
+    return status
+
+
+@contextmanager
+def saved_cell(cell: str, number: int) -> Iterator[Path]:
+    """The cell as a new file in the current folder, where its #include lines will look."""
+    for source in (Path(f"cell-{n}.cu") for n in itertools.count(number)):
+        with suppress(FileExistsError):
+            source.touch(exist_ok=False)
+            break
+    try:
+        # With this first line, the file's line numbers are the cell's.
+        source.write_text("// %%warpglass\n" + cell, encoding="utf-8")
+        yield source
+    finally:
+        source.unlink(missing_ok=True)
+
+
+@magics_class
+class WarpglassMagics(Magics):
+    @line_cell_magic
+    def warpglass(self, line: str, cell: str | None = None) -> None:
+        """Shows a CUDA program, a scene or a lesson.
+
+        %%warpglass [OPTIONS] [-- ARGUMENTS]    runs and checks the program in this cell
+        %warpglass [SCENE|FILE.cu] [OPTIONS]    shows a scene or a saved program
+        %warpglass lesson NAME|FILE [OPTIONS]   shows a lesson
+
+        The options are those of `warpglass check`, `render` and `lesson`.
+        The exit status is left in `_exit_code`, as it is after a `!` command.
+        """
+        assert self.shell is not None
+        try:
+            words = shlex.split(line)
+        except ValueError as error:
+            raise UsageError(f"the options cannot be read: {error}") from None
+        if cell is not None:
+            with saved_cell(cell, self.shell.execution_count - 1) as source:
+                status = run_and_show(["check", str(source), "--html"], words)
+        elif words[:1] == ["lesson"]:
+            status = run_and_show(["lesson", "-o"], words[1:])
+        else:
+            status = run_and_show(["render", "-o"], words)
+        self.shell.user_ns["_exit_code"] = status
