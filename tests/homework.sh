@@ -74,6 +74,16 @@ check test -z "$(comm -23 <(fields "$tests/released/1/report.json") <(fields rep
 expect 1 '' stats matmul --break no-guard --size 40 --json
 check test -z "$(comm -23 <(fields "$tests/released/1/stats.json") <(fields out))"
 
+# tests/browser/ opens pages. Here they are only written, so that the sanitizers see it.
+if grep -q '^WARPGLASS_PAGE.*=OFF' "$build/CMakeCache.txt"; then
+    expect 3 'scripts/setup --page' lesson tiling -o page.html
+    check test ! -e page.html
+else
+    expect 0 '' lesson tiling -o page.html
+    expect 1 '' check "$tests/programs/faulty/no_guard.cu" --html page.html
+    check grep -q 'Go to this step' page.html
+fi
+
 echo 'int main() { cudaGraph_t it; cudaGraphCreate(&it, 0); }' >graph.cu
 expect 3 'uses CUDA graphs (cudaGraphCreate)' run graph.cu
 check test "$(wc -l <err)" -le 2

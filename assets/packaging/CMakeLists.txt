@@ -31,4 +31,9 @@ if(WARPGLASS_WINDOW) # software OpenGL, which is loaded at run time
 endif()
 set(CPACK_PACKAGE_DESCRIPTION "Steps through kernels, counts their memory traffic and finds their races,
 on an NVIDIA GPU or in a built-in PTX simulator.")
+if(NOT TARGET browser)
+  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/refuse.cmake
+       "message(FATAL_ERROR \"A package must be able to write pages: run scripts/setup --page, and cmake again.\")")
+  set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_BINARY_DIR}/refuse.cmake)
+endif()
 include(CPack)
