@@ -58,7 +58,10 @@
     };
   }
 
-  /** Copies bytes into the module's memory, with a zero after them. @param {Uint8Array} bytes */
+  /**
+   * Copies bytes into the module's memory, with a zero after them.
+   * @param {Uint8Array} bytes
+   */
   function lend(bytes) {
     const start = wasm._malloc(bytes.length + 1);
     if (!start) throw new RangeError("out of memory");
@@ -209,7 +212,10 @@
     address = location.hash;
   }
 
-  /** Whether the browser, or the element that has the focus, should get a key. @param {KeyboardEvent} event */
+  /**
+   * Whether the browser, or the element that has the focus, should get a key.
+   * @param {KeyboardEvent} event
+   */
   function isBrowsers(event) {
     const target = /** @type {HTMLElement} */ (event.target);
     // Some layouts need AltGr or Option to type a bracket.
@@ -329,7 +335,8 @@
     openAddress();
     new ResizeObserver(measure).observe(canvas);
     followDensity();
-    Object.assign(window, { warpglass: (/** @type {string} */ command) => wasm.UTF8ToString(callWith("_browser_report", command)) });
+    const warpglass = (/** @type {string} */ command) => wasm.UTF8ToString(callWith("_browser_report", command));
+    Object.assign(window, { warpglass });
   }
 
   start().catch(failWith);

@@ -74,7 +74,7 @@ class Browser:
                     words, stdout=stream, stderr=stream, env=environment, start_new_session=True
                 )
             )
-        return eventually(lambda: re.search(pattern, log.read_text(), re.M), words[0])[1]
+        return eventually(lambda: re.search(pattern, log.read_text(), re.MULTILINE), words[0])[1]
 
     def start_chromium(self):
         port = self.start(["chromedriver", "--port=0"], r"successfully on port (\d+)")

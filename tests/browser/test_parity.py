@@ -29,7 +29,7 @@ OTHERS = [
 
 def scene_names(warpglass):
     listed = warpglass("--help").stdout.partition("Scenes")[2].partition("\n\n")[0]
-    return re.findall(r"^  (\w+) ", listed, re.M)
+    return re.findall(r"^  (\w+) ", listed, re.MULTILINE)
 
 
 def share_that_differs(one, other):

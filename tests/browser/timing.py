@@ -9,7 +9,18 @@ from pathlib import Path
 
 from driver import Browser
 
-SCENES = "index matmul color vector matvec stride transpose reduce histogram gpu".split()
+SCENES = [
+    "index",
+    "matmul",
+    "color",
+    "vector",
+    "matvec",
+    "stride",
+    "transpose",
+    "reduce",
+    "histogram",
+    "gpu",
+]
 KEYS = ["+", "-", "k", "K", "s", "Right", "Right", "w", "Esc"]
 PLAYED = ["matmul", "color", "matmul --view step --by instruction", "reduce --by instruction"]
 LONG = ["matmul --size 1024", "matmul --size 4096 --step 2", "index --size 8192x4096"]
