@@ -28,6 +28,7 @@ class Warpglass:
             env=self.environment,
             stdin=subprocess.DEVNULL,
             capture_output=True,
+            check=False,
             encoding="utf-8",
             errors="replace",
         )

@@ -12,12 +12,12 @@ from conftest import ROOT
 pytestmark = pytest.mark.slow
 
 
-def run(folder, *words, status=0, **options):
+def run(folder, *words, status=0):
     """Runs a command of the folder's virtual environment."""
     variables = {name: value for name, value in os.environ.items() if "CUDA" not in name}
     variables |= {"PATH": f"{folder}/venv/bin:/usr/bin:/bin", "XDG_CACHE_HOME": f"{folder}/cache"}
     done = subprocess.run(
-        words, cwd=folder, env=variables, capture_output=True, text=True, **options
+        words, cwd=folder, env=variables, capture_output=True, text=True, check=False
     )
     assert done.returncode == status, done.stdout + done.stderr
     return done.stdout
