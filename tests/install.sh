@@ -27,7 +27,7 @@ check diff <(cd prefix && find . -type f | sort) <(cd tarball && find . -type f 
 
 warpglass=$scratch/deb/usr/bin/warpglass
 expect 0 '' render --keys 0 -o scenes.png
-expect 0 '' lesson tiling -o tiling.html
+expect 0 '' lesson tiling -o page.html
 expect 0 '' lesson deb/usr/share/doc/warpglass/assets/lessons/memory.lesson --page 4 -o page.png
 expect 0 '63 62 ... 0' check deb/usr/share/doc/warpglass/assets/examples/reverse.cu
 check desktop-file-validate deb/usr/share/applications/warpglass.desktop
