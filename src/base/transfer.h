@@ -21,9 +21,11 @@ const char *transfer_string(Transfer *transfer, const char *text);
 
 // The head of a loop over an ARRAY, whose body transfers item `i`. When taking, the array starts
 // empty.
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares `i`
 #define TRANSFER_EACH(transfer, array, i)                                                          \
     for (int i = 0, count_ = transfer_count(transfer, (array).count);                              \
          (i) < count_ && !(transfer)->is_cut_short &&                                              \
          (!(transfer)->is_taking || ARRAY_PUSH(&(array)));                                         \
          (i)++)
+// NOLINTEND(bugprone-macro-parentheses)
 int transfer_count(Transfer *transfer, int count);
