@@ -67,7 +67,7 @@ target_include_directories(device SYSTEM PRIVATE ${WARPGLASS_CUDA_INCLUDE})
 # The stand-in runtime shows users' programs nothing but its calls, and is embedded like the rest.
 target_include_directories(runtime SYSTEM PRIVATE ${WARPGLASS_CUDA_INCLUDE})
 set_target_properties(runtime PROPERTIES C_VISIBILITY_PRESET hidden)
-target_link_options(runtime PRIVATE -Wl,--exclude-libs,ALL,-Bsymbolic $<$<CONFIG:Release>:-s>)
+target_link_options(runtime PRIVATE -Wl,--exclude-libs,ALL $<$<CONFIG:Release>:-s>)
 set(runtime_file ${CMAKE_CURRENT_BINARY_DIR}/libruntime.so)
 set_source_files_properties(program/runtime_library.c PROPERTIES OBJECT_DEPENDS ${runtime_file}
                             COMPILE_DEFINITIONS RUNTIME_FILE="${runtime_file}")

@@ -40,9 +40,9 @@ done
 check grep -q 'no longer has .*texture references' err
 
 expect 0 '1 launch checked: nothing found' check "$tests/programs/runtime/calls.cu" -- managed
-# Each call that the runtime exports is made by some program. CUDA 12's headers add the _v2.
+# Each call that the runtime exports is made by some program. The headers add the suffixes.
 while read -r call; do
-    check grep -rqw "${call%_v2}" "$tests/programs" "$tests/../assets/examples"
+    check grep -rqw "${call%%_*}" "$tests/programs" "$tests/../assets/examples"
 done < <(nm -D --defined-only "$build/src/libruntime.so" | awk '$3 ~ /^cuda/ { print $3 }')
 
 # CUDA 12 has an error of its own for a launch's shape.

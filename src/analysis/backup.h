@@ -1,5 +1,5 @@
-// Copies each allocation just before a launch first writes to it, so that the launch can be run
-// again from the same memory. The Backup owns the copies.
+// Copies each page of global memory just before a launch first writes to it, so that the launch can
+// be run again from the same memory. The Backup owns the copies.
 #pragma once
 
 #include "sim/block.h"
@@ -11,11 +11,13 @@ Backup *backup_open(void);
 void backup_close(Backup *backup);
 SimObserver backup_observer(Backup *backup);
 
-// Whether every written allocation was copied. False if there was no memory for a copy.
+// Whether every written page was copied. False if there was no memory for a copy.
 bool backup_is_whole(const Backup *backup);
 
-// Returns a region's bytes from before the launch, or NULL if the region has not been written.
-const uint8_t *backup_of(const Backup *backup, const SimRegion *region);
+bool backup_has(const Backup *backup, const SimRegion *region);
+
+// Undoes the launch's writes to a region in `copy`, which has its own copy of the region's memory.
+void backup_restore_into(const Backup *backup, const SimRegion *region, const SimRegion *copy);
 
 void backup_restore(Backup *backup);
 

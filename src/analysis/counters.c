@@ -69,6 +69,8 @@ static void add_work(Work *sum, const Work *part) {
     }
     sum->branches.executed += part->branches.executed;
     sum->branches.divergent += part->branches.divergent;
+    sum->branches.scattered += part->branches.scattered;
+    sum->has_library |= part->has_library;
     sum->instructions += part->instructions;
     sum->flops += part->flops;
 }
@@ -128,6 +130,7 @@ static void close_tally(void *self, void *context) {
         lanes += tally->ops[pc].lanes_entered;
         work->instructions = op->is_glue ? 0 : warps;
         work->flops = lanes * (uint64_t)counters_flops_of(op);
+        work->has_library = op->source->is_in_library && (op->access || work->branches.executed);
         if (work->instructions) {
             add_work(&tally->counts.work, work);
             add_work(line_of(&tally->counts, ptx_file_path(tally->linked->module, op->place.file),
@@ -193,13 +196,31 @@ static void count_access(void *context, const SimAccess *access) {
         tally->wrote[access->warp->index] |= global;
 }
 
+// A guard at the data's edges changes its answer at most twice along a row of the block.
+static bool is_scattered(const SimWarp *warp, SimLanes lanes, SimLanes taken) {
+    int width = warp->block->launch->block.x, row = -1, changes = 0;
+    bool was_taken = false;
+    FOR_LANES (lane, lanes) {
+        int own_row = (warp->index * WARP_SIZE + lane) / width;
+        bool is_taken = taken >> lane & 1;
+        changes = own_row == row ? changes + (is_taken != was_taken) : 0;
+        if (changes > 2)
+            return true;
+        row = own_row;
+        was_taken = is_taken;
+    }
+    return false;
+}
+
 static void count_branch(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes,
                          SimLanes taken) {
-    (void)warp;
     Tally *tally = context;
     Work *work = &tally_of(tally, op)->work;
     work->branches.executed += tally->weight;
-    work->branches.divergent += taken && taken != lanes ? tally->weight : 0;
+    if (!taken || taken == lanes)
+        return;
+    work->branches.divergent += tally->weight;
+    work->branches.scattered += is_scattered(warp, lanes, taken) ? tally->weight : 0;
 }
 
 static void count_run(void *context, const SimOp *first, const SimOp *last, SimLanes lanes) {

@@ -16,7 +16,9 @@ typedef struct {
     Traffic global[ACCESS_KINDS], shared[ACCESS_KINDS];
     struct {
         uint64_t executed, divergent;
+        uint64_t scattered; // divergent, and not just at an edge of the data as a guard is
     } branches;
+    bool has_library;      // some of it is the inside of a library such as CUB
     uint64_t instructions; // counted once for each warp
     uint64_t flops;        // counted once for each thread
 } Work;

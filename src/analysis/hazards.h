@@ -1,20 +1,21 @@
-// Finds races, bad accesses and misused barriers, by watching a launch in the simulator.
+// Joins all the checks of a launch, and tells causes from their consequences.
 #pragma once
 
 #include "analysis/finding.h"
-#include "sim/block.h"
+#include "analysis/observers.h"
 
 typedef struct Hazards Hazards;
 
-// Makes a checker for one launch, whose linked kernel must outlive it. The caller closes it.
-Hazards *hazards_open(const SimLaunch *launch);
+// Makes a checker for one launch, whose linked kernel must outlive it. `optimised` is that kernel's
+// optimised form, and `is_whole` says that all blocks will run. The caller closes the checker.
+Hazards *hazards_open(const SimLaunch *launch, const SimKernel *optimised, bool is_whole);
 void hazards_close(Hazards *hazards);
 
-// Resets the checker for a new run, and returns the observer for that run. Sets `launch->abandon`,
-// and sets `launch->cores` to 1 if the blocks must run in order, as after a conflict between them.
-SimObserver hazards_watch(Hazards *hazards, SimLaunch *launch);
+// Resets the checker for a new run, and adds the observers for that run. It may change the launch,
+// as races_watch does.
+void hazards_watch(Hazards *hazards, SimLaunch *launch, Observers *observers);
 
-// Whether the last run was given up, so that the launch must run again from its initial memory.
+// Whether the launch must run again from its initial memory, after the run that ended so.
 bool hazards_need_rerun(Hazards *hazards, const SimFault *fault);
 
 // Adds the run's findings to `findings`, with one for the fault that ended the run. Returns false

@@ -44,14 +44,15 @@ static bool check(Inspector *inspector, const SimKernel *linked, Backup *start,
     launch.output = is_optimised ? launch.output : NULL;
     if (!is_optimised && launch.step_budget)
         launch.step_budget = MIN(launch.step_budget, MOST_DEBUG_STEPS);
-    Hazards *hazards = hazards_open(&launch);
+    Hazards *hazards =
+        hazards_open(&launch, inspector->job->launch.linked, !inspector->sample.list);
     SimFault fault;
     for (bool again = true; again;) {
         Observers observers = {0};
-        SimObserver copying = backup_observer(start), checking = hazards_watch(hazards, &launch);
+        SimObserver copying = backup_observer(start);
         observers_add(&observers, launch.observer);
         observers_add(&observers, &copying);
-        observers_add(&observers, &checking);
+        hazards_watch(hazards, &launch, &observers);
         fault = run_watched(inspector, launch, observers);
         again = hazards_need_rerun(hazards, &fault) && backup_is_whole(start) &&
                 !sim_is_cancelled(&inspector->job->launch);
@@ -81,12 +82,13 @@ static void borrow_shapes(Findings *findings, const SimKernel *debug) {
 }
 
 // Merges the -G form's findings into those of the optimised form. The -G form describes bugs
-// better, so after a whole run its findings replace the others, except misaligned accesses, which
-// it hides by splitting wide accesses. A run of only some blocks just adds new findings.
+// better, so after a whole run its findings replace the others, except the kinds that it can hide:
+// misaligned accesses and invalid masks. A run of only some blocks just adds new findings.
 static void merge(Findings *findings, const Findings *of_debug, bool is_whole) {
     int kept = 0;
     for (int i = 0; i < findings->count; i++)
-        if (!is_whole || findings->items[i].kind == FINDING_MISALIGNED)
+        if (!is_whole || findings->items[i].kind == FINDING_MISALIGNED ||
+            findings->items[i].kind == FINDING_INVALID_MASK)
             findings->items[kept++] = findings->items[i];
     findings->count = kept;
     for (const Finding *finding = of_debug->items; finding < of_debug->items + of_debug->count;
@@ -136,7 +138,7 @@ static bool check_both_forms(Inspector *inspector) {
     uint64_t each = result->counts.work.instructions / (uint64_t)inspector->sample.all;
     int64_t blocks = (int64_t)(INSPECT_DEBUG_BUDGET / MAX(each, 1));
     if (blocks < inspector->sample.count)
-        blocks = job->samples_debug_form ? blocks / 8 : 0;
+        blocks = job->samples_debug_form ? MAX(blocks / 8, blocks > 0) : 0;
     bool has_ended =
         result->fault.kind == SIM_FAULT_DEADLOCK || result->fault.kind == SIM_FAULT_BUDGET;
     if (fine && job->debug && blocks > 0 && !has_ended)

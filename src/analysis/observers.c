@@ -3,32 +3,33 @@
 #include <assert.h>
 #include <stdlib.h>
 
+// The context of the joined observer: one for each in the list.
 typedef struct {
     const Observers *all;
     void *contexts[MOST_OBSERVERS];
-} Audience;
+} Contexts;
 
 #define TELL(context, hook, ...)                                                                   \
-    const Audience *audience = (context);                                                          \
-    for (int i = 0; i < audience->all->count; i++)                                                 \
-        if (audience->all->list[i].hook)                                                           \
-    audience->all->list[i].hook(audience->contexts[i], __VA_ARGS__)
+    const Contexts *each = (context);                                                              \
+    for (int i = 0; i < each->all->count; i++)                                                     \
+        if (each->all->list[i].hook && each->contexts[i])                                          \
+    each->all->list[i].hook(each->contexts[i], __VA_ARGS__)
 
 static void *open_all(void *self, const SimBlock *block) {
-    Audience *audience = memory_alloc(1, sizeof *audience);
-    audience->all = self;
-    for (int i = 0; i < audience->all->count; i++) {
-        const SimObserver *one = &audience->all->list[i];
-        audience->contexts[i] = one->open ? one->open(one->self, block) : one->self;
+    Contexts *each = memory_alloc(1, sizeof *each);
+    each->all = self;
+    for (int i = 0; i < each->all->count; i++) {
+        const SimObserver *one = &each->all->list[i];
+        each->contexts[i] = one->open ? one->open(one->self, block) : one->self;
     }
-    return audience;
+    return each;
 }
 
 static void close_all(void *self, void *context) {
     const Observers *all = self;
     for (int i = 0; i < all->count; i++)
-        if (all->list[i].close)
-            all->list[i].close(all->list[i].self, ((Audience *)context)->contexts[i]);
+        if (all->list[i].close && ((Contexts *)context)->contexts[i])
+            all->list[i].close(all->list[i].self, ((Contexts *)context)->contexts[i]);
     free(context);
 }
 
@@ -65,6 +66,18 @@ static void on_bad_access(void *context, const SimFault *fault) {
     TELL(context, bad_access, fault);
 }
 
+static void on_fence(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes) {
+    TELL(context, fence, warp, op, lanes);
+}
+
+static void on_collective(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes) {
+    TELL(context, collective, warp, op, lanes);
+}
+
+static void on_operation(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes) {
+    TELL(context, operation, warp, op, lanes);
+}
+
 void observers_add(Observers *observers, const SimObserver *observer) {
     assert(observers->count < MOST_OBSERVERS);
     if (observer && observer->self)
@@ -72,8 +85,10 @@ void observers_add(Observers *observers, const SimObserver *observer) {
 }
 
 SimObserver observers_join(Observers *observers) {
-    SimObserver joined = {observers, open_all,  close_all, on_begin,   on_end,
-                          on_access, on_branch, on_run,    on_barrier, on_warp_barrier};
+    SimObserver joined = {observers,   open_all,        close_all,         on_begin,
+                          on_end,      on_access,       on_branch,         on_run,
+                          on_barrier,  on_warp_barrier, .fence = on_fence, on_collective,
+                          on_operation};
     for (int i = 0; i < observers->count; i++)
         if (observers->list[i].bad_access)
             joined.bad_access = on_bad_access;

@@ -3,7 +3,7 @@
 
 #include "sim/block.h"
 
-enum { MOST_OBSERVERS = 6 };
+enum { MOST_OBSERVERS = 8 };
 
 // A list of observers, which is empty when zeroed. They are called in the order of adding.
 typedef struct {
@@ -14,5 +14,6 @@ typedef struct {
 // Adds a copy of an observer. Does nothing if `observer` or its `self` is NULL.
 void observers_add(Observers *observers, const SimObserver *observer);
 
-// Returns one observer that calls all those in the list. `observers` must outlive the launch.
+// Returns one observer that calls all those in the list, except any whose `open` has returned NULL.
+// `observers` must outlive the launch.
 SimObserver observers_join(Observers *observers);

@@ -3,11 +3,29 @@
 
 #include "sim/kernel.h"
 
-enum { IS_FLAG = 1, ACQUIRES = 2, RELEASES = 4, SPINS = 8 };
+enum {
+    ROLE_ACQUIRES = 1,
+    ROLE_RELEASES = 2,
+    ROLE_SPINS = 4, // it is in a loop that polls memory and stores nothing
+};
 
-// Returns an array with a set of the role bits above for each operation. The caller frees it.
-uint8_t *roles_find(const SimKernel *linked);
+typedef struct {
+    uint8_t *of_op; // the caller frees it
+    bool signals;   // some thread acts on what an atomic or volatile access has read
+    bool polls;     // some loop may wait for another thread
+    bool has_fence, has_block_fence;
+} Roles;
 
-static inline bool roles_is_volatile(const SimOp *op) {
-    return op->source->modifiers & PTX_MOD(VOLATILE);
+// `optimised` is the optimised form of `linked`, or the same kernel. Only in that form is it plain
+// whether an atomic's result is used.
+Roles roles_find(const SimKernel *linked, const SimKernel *optimised);
+
+// PTX calls an access strong if it is atomic, volatile or has a memory order.
+static inline bool roles_is_strong(const SimOp *op) {
+    return op->access == SIM_ATOMIC || (op->access && op->source->modifiers & PTX_MOD(VOLATILE));
+}
+
+static inline bool roles_is_fence(const SimOp *op) {
+    return op->source->opcode == PTX_MEMBAR || op->source->opcode == PTX_FENCE ||
+           op->source->order >= PTX_RELEASE;
 }

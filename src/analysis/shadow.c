@@ -2,25 +2,6 @@
 
 #include <stdlib.h>
 
-// The four arrays are allocated separately, so that the pages of an unused one are never touched.
-bool shadow_open(Shadow *shadow, size_t granules) {
-    *shadow = (Shadow){
-        calloc(granules + 1, sizeof(AccessEpoch)),
-        {calloc(granules + 1, sizeof(AccessEpoch)), calloc(granules + 1, sizeof(AccessEpoch))},
-        calloc(granules + 1, sizeof(atomic_uint))};
-    if (!shadow->writers || !shadow->readers[0] || !shadow->readers[1] || !shadow->owners)
-        shadow_close(shadow);
-    return shadow->writers;
-}
-
-void shadow_close(Shadow *shadow) {
-    free(shadow->writers);
-    free(shadow->readers[0]);
-    free(shadow->readers[1]);
-    free(shadow->owners);
-    *shadow = (Shadow){0};
-}
-
 Shadow shadows_find(Shadows *shadows, const SimRegion *region, bool writes) {
     pthread_mutex_lock(&shadows->lock);
     ShadowedArray *array = NULL;
@@ -32,16 +13,36 @@ Shadow shadows_find(Shadows *shadows, const SimRegion *region, bool writes) {
     shadows->is_late |= writes && !array->is_written && array->was_read;
     array->is_written |= writes;
     array->was_read |= !writes;
-    if (array->is_written && !array->shadow.writers && !shadows->has_failed)
-        shadows->has_failed = !shadow_open(&array->shadow, region->size >> shadows->granule_bits);
+    size_t last =
+        (((size_t)region->offset + region->size) >> shadows->granule_bits) / SHADOW_PAGE_GRANULES;
+    if (array->is_written && !array->shadow.writers.tables)
+        array->shadow = (Shadow){sparse_open(last), sparse_open(last)};
     Shadow shadow = array->shadow;
     pthread_mutex_unlock(&shadows->lock);
     return shadow;
 }
 
-void shadows_clear(Shadows *shadows) {
+void shadows_note_stored(Shadows *shadows, const SimRegion *region, StoredValues stored) {
+    pthread_mutex_lock(&shadows->lock);
     for (int i = 0; i < shadows->arrays.count; i++)
-        shadow_close(&shadows->arrays.items[i].shadow);
+        if (shadows->arrays.items[i].region == region)
+            stored_values_add(&shadows->arrays.items[i].stored, stored);
+    pthread_mutex_unlock(&shadows->lock);
+}
+
+StoredValues shadows_stored_in(const Shadows *shadows, const char *array) {
+    StoredValues stored = {0};
+    for (int i = 0; i < shadows->arrays.count; i++)
+        if (shadows->arrays.items[i].region->name == array)
+            stored_values_add(&stored, shadows->arrays.items[i].stored);
+    return stored;
+}
+
+void shadows_clear(Shadows *shadows) {
+    for (int i = 0; i < shadows->arrays.count; i++) {
+        sparse_close(&shadows->arrays.items[i].shadow.writers);
+        sparse_close(&shadows->arrays.items[i].shadow.readers);
+    }
     shadows->is_late = false;
 }
 

@@ -1,22 +1,50 @@
-// Shadow memory: for each granule of global memory that a launch writes, the epochs of its last
-// write and of some reads. Arrays that are only read have no shadow. A Shadows owns every Shadow
-// that it returns.
+// Shadow memory: for each granule of memory that a launch writes, the epochs of its last write and
+// of some reads. Global arrays that are only read have no shadow, and the others have it only for
+// the pages that are touched. A Shadows owns every Shadow that it returns.
 #pragma once
 
 #include "analysis/happens_before.h"
+#include "base/sparse.h"
 
 #include <pthread.h>
 
-// Arrays with an entry for each granule. Two readers are enough to find a race, because the thread
-// that writes next can be at most one of them.
+enum { SHADOW_PAGE_GRANULES = 256 };
+
 typedef struct {
-    AccessEpoch *writers, *readers[2];
-    atomic_uint *owners; // the block that came first, while blocks run on several cores
+    AccessEpoch epochs[SHADOW_PAGE_GRANULES];
+    atomic_uint owners[SHADOW_PAGE_GRANULES]; // the block that came first, on several cores
+} WritersPage;
+
+// Two readers are enough to find a race, because the thread that writes next can be at most one of
+// them.
+typedef struct {
+    AccessEpoch epochs[SHADOW_PAGE_GRANULES][2];
+} ReadersPage;
+
+typedef struct {
+    Sparse writers, readers;
 } Shadow;
+
+// The different values that have been stored in an array: none, one, or 2 for more than one.
+typedef struct {
+    uint64_t first;
+    int count;
+} StoredValues;
+
+// Returns whether `all` has changed.
+static inline bool stored_values_add(StoredValues *all, StoredValues more) {
+    int before = all->count;
+    if (more.count && !before)
+        *all = more;
+    else if (more.count > 1 || (more.count && more.first != all->first))
+        all->count = 2;
+    return all->count != before;
+}
 
 typedef struct {
     const SimRegion *region;
     Shadow shadow;
+    StoredValues stored;
     bool was_read, is_written;
 } ShadowedArray;
 
@@ -26,16 +54,16 @@ typedef struct {
     ARRAY(ShadowedArray) arrays;
     int granule_bits;
     bool is_late; // an array was read before its first write, so the run must be done again
-    bool has_failed;
+    atomic_bool has_failed; // there was no memory for a page
 } Shadows;
 
-// Allocates empty shadow memory, which the caller closes. False if there is no memory for it.
-bool shadow_open(Shadow *shadow, size_t granules);
-void shadow_close(Shadow *shadow);
-
-// Notes a read or write of an array, and returns the array's shadow. The shadow's pointers are NULL
-// until the array is written. Any thread may call this.
+// Notes a read or write of an array, and returns the array's shadow. The shadow is zero until the
+// array is written. Any thread may call this.
 Shadow shadows_find(Shadows *shadows, const SimRegion *region, bool writes);
+
+// The array must have been found already. Any thread may call this.
+void shadows_note_stored(Shadows *shadows, const SimRegion *region, StoredValues stored);
+StoredValues shadows_stored_in(const Shadows *shadows, const char *array);
 
 // Forgets all epochs, but remembers which arrays are written.
 void shadows_clear(Shadows *shadows);

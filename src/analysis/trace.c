@@ -165,6 +165,8 @@ int trace_locate(Replay *replay, const Finding *finding, const Party *party) {
         if (statement->place.line != party->line ||
             (finding->kind < FINDING_DEADLOCK && statement->after.barriers != finding->barriers))
             continue;
+        if (!party->access && finding->kind < FINDING_DEADLOCK) // its first run is at fault
+            found = outline_ticks(outline, GRAIN_STATEMENT, step).to - 1;
         Ticks ticks = outline_ticks(outline, GRAIN_STATEMENT, step);
         near = ticks.to - 1;
         if (!party->access)

@@ -120,6 +120,7 @@
     setText(element("leave"), flags & HAS_LESSON ? "Slide" : "Result");
     setText(element("kernel"), title.includes(" --launch ") ? "Launch" : "Kernel");
     document.documentElement.classList.toggle("dark", Boolean(flags & IS_DARK));
+    element("streams").hidden = !title.includes(" --launch ");
     element("buttons").classList.toggle("has-lesson", Boolean(flags & HAS_LESSON));
     for (const button of element("buttons").querySelectorAll("button"))
       if (button.dataset.key) button.disabled = !callWith("_browser_key_applies", button.dataset.key);

@@ -35,11 +35,46 @@ uint64_t capture_stamp(const Capture *capture) {
     return input_stamp(&capture->files);
 }
 
-const SourceFile *capture_source(const Capture *capture, const char *compiled) {
-    for (int i = 0; i < capture->sources.count; i++)
-        if (strcmp(capture->sources.items[i].compiled, compiled) == 0)
+const SourceFile *capture_source(const Capture *capture, const char *path) {
+    for (int i = 0; path && i < capture->sources.count; i++)
+        if (strcmp(capture->sources.items[i].compiled, path) == 0 ||
+            strcmp(capture->sources.items[i].shown, path) == 0)
             return &capture->sources.items[i];
     return NULL;
+}
+
+static bool is_allowed_at(const Capture *capture, const Finding *finding, Party party) {
+    const SourceFile *file = capture_source(capture, party.path);
+    return file && finding_is_allowed(finding, file->text, party.line);
+}
+
+// Only the runtime knows what a pointer to no buffer once meant.
+static void explain_pointer(const History *history, Finding *finding) {
+    for (int i = 0; i < history->findings.count; i++) {
+        const Finding *known = &history->findings.items[i];
+        if (known->kind != finding->kind || known->party.line != finding->party.line)
+            continue;
+        finding->advice = known->advice;
+        if (known->cause == CAUSE_FREED)
+            *finding =
+                (Finding){finding->kind,     known->cause,   finding->party,         known->other,
+                          finding->barriers, known->element, .count = finding->count};
+    }
+}
+
+void capture_settle_findings(const Capture *capture, Findings *findings) {
+    int kept = 0;
+    for (int i = 0; i < findings->count; i++) {
+        Finding finding = findings->items[i];
+        if (finding.kind == FINDING_OUT_OF_BOUNDS && !finding.element.array)
+            explain_pointer(&capture->history, &finding);
+        if (finding.other.site)
+            finding.other = history_place(&capture->history, finding.other.site);
+        if (!is_allowed_at(capture, &finding, finding.party) &&
+            !is_allowed_at(capture, &finding, finding.other))
+            findings->items[kept++] = finding;
+    }
+    findings->count = kept;
 }
 
 void capture_free(Capture *capture) {
@@ -53,6 +88,7 @@ void capture_free(Capture *capture) {
     free(capture->kernels.items);
     free(capture->sources.items);
     free(capture->stored.items);
+    history_free(&capture->history);
     capture_record_free(&capture->record);
     free(capture->packet.bytes);
     program_args_free(&capture->args);
@@ -60,7 +96,7 @@ void capture_free(Capture *capture) {
     free(capture);
 }
 
-static bool can_show(const Capture *capture, int launch) {
+bool capture_can_show(const Capture *capture, int launch) {
     bool is_there = !capture->stored.count && launch >= 1 && launch <= capture->launch_count;
     for (int i = 0; i < capture->stored.count; i++)
         is_there |= capture->stored.items[i] == launch;
@@ -71,9 +107,9 @@ int capture_default_compared(const Capture *capture) {
     int own = (int)capture->record.number, count = capture->kernels.count;
     for (int distance = 1; distance < MAX(count, own) && own <= count; distance++)
         for (int other = own - distance; other <= own + distance; other += 2 * distance)
-            if (other <= count && can_show(capture, other) &&
+            if (other <= count && capture_can_show(capture, other) &&
                 strcmp(capture->kernels.items[other - 1], capture->kernel) != 0)
                 return other;
-    return can_show(capture, own + 1) || (own == 1 && capture->launch_count > 1) ? own + 1
-                                                                                 : own - 1;
+    return capture_can_show(capture, own + 1) || (own == 1 && capture->launch_count > 1) ? own + 1
+                                                                                         : own - 1;
 }

@@ -3,6 +3,7 @@
 // compiler and no process.
 #pragma once
 
+#include "capture/history.h"
 #include "capture/spec.h"
 #include "device/run.h"
 #include "records/capture_record.h"
@@ -33,6 +34,7 @@ typedef struct Capture {
     ARRAY(int) stored; // in a page, the only launches that can be shown, in order; otherwise empty
 
     Text stop_reason; // why the program stopped early or failed; empty if it ended normally
+    History history;
 
     CaptureRecord record;
     const char *kernel;
@@ -81,8 +83,13 @@ SimLaunch capture_launch(const Capture *capture, int form, const CaptureMemory *
 // Returns a buffer's cells as floats, from before or after the launch. The caller frees them.
 float *capture_values(const ShownBuffer *buffer, bool is_after);
 
-// Finds a source by the path that the compiler saw. Returns NULL for a file of the CUDA toolkit.
-const SourceFile *capture_source(const Capture *capture, const char *compiled);
+// Finds a source by either of its paths. Returns NULL for a file of the CUDA toolkit.
+const SourceFile *capture_source(const Capture *capture, const char *path);
+
+// Adds what the whole run knows to the launch's findings, and drops those that a comment allows.
+void capture_settle_findings(const Capture *capture, Findings *findings);
+
+bool capture_can_show(const Capture *capture, int launch);
 
 // Returns the number of the launch to compare with by default: the nearest launch of a different
 // kernel, or else a neighbouring launch. Returns 0 if the program has only this launch.

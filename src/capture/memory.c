@@ -1,6 +1,8 @@
 // Rebuilds a capture's memory for running the launch again, and reads its buffers for display.
 #include "capture/capture.h"
 
+#include "base/bits.h"
+
 #include <stdlib.h>
 
 // A region that the launch only reads is not copied: it points to the capture's bytes.
@@ -14,6 +16,11 @@ bool capture_open_memory(const Capture *capture, CaptureMemory *memory, Error *e
                 return error_set(error, ERROR_NO_MEMORY,
                                  "there is not enough memory for a copy of %s", region.name);
             memcpy(region.bytes, captured->region.bytes, region.size);
+            size_t words = region.set.bits ? bits_words(region.size) : 0;
+            if (words)
+                region.set.bits =
+                    memcpy(*ARRAY_PUSH(&memory->copies) = memory_alloc(words, sizeof(uint64_t)),
+                           region.set.bits, words * sizeof(uint64_t));
         }
         if (!sim_memory_place(memory->memory, region, error))
             return false;

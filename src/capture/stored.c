@@ -20,14 +20,21 @@ static Text prefix_of(const ProgramSpec *spec) {
                        spec->sample, spec->step_budget);
 }
 
-// Launches have their PTX and sources in common, so each of those is a file, named by its hash.
-static const char *transfer_text(Transfer *transfer, Archive *archive, const char *text) {
-    uint64_t hash = text ? XXH3_64bits(text, strlen(text)) : 0;
+// Launches have their PTX, sources and history in common, so each of those is a file, named by its
+// hash. `bytes` is NULL when taking.
+static const Embedded *transfer_file(Transfer *transfer, Archive *archive, const void *bytes,
+                                     size_t size) {
+    uint64_t hash = bytes ? XXH3_64bits(bytes, size) : 0;
     TRANSFER(transfer, hash);
-    Text name = text_format("text/%" PRIx64, hash);
-    if (text && !archive_find(archive, name.s))
-        archive_add_text(archive, name.s, text);
-    return text ? text : archive_find(archive, name.s)->bytes;
+    Text name = text_format("common/%" PRIx64, hash);
+    if (bytes && !archive_find(archive, name.s))
+        archive_add(archive, name.s, bytes, size);
+    return archive_find(archive, name.s);
+}
+
+static const char *transfer_text(Transfer *transfer, Archive *archive, const char *text) {
+    const Embedded *file = transfer_file(transfer, archive, text, text ? strlen(text) + 1 : 0);
+    return text ? text : file->bytes;
 }
 
 static void transfer_capture(Transfer *transfer, Archive *archive, Capture *capture) {
@@ -43,6 +50,10 @@ static void transfer_capture(Transfer *transfer, Archive *archive, Capture *capt
         file->shown = transfer_string(transfer, file->shown);
         file->text = transfer_text(transfer, archive, file->text);
     }
+    const Embedded *history = transfer_file(transfer, archive, capture->history.packet.bytes,
+                                            capture->history.packet.size);
+    if (transfer->is_taking)
+        capture->history = history_unpack(history->bytes, embedded_size(history));
     uint32_t size = (uint32_t)capture->packet.size;
     TRANSFER(transfer, size);
     uint8_t *record = transfer_bytes(transfer, capture->packet.bytes, size);

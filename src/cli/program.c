@@ -112,6 +112,8 @@ static bool write_files(const Request *request, RunSummary *summary, Limits limi
 // status, even if the run then had to be stopped.
 static Error sum_up(RunSummary *summary, Limits limits) {
     program_print_findings(stderr, summary);
+    if (*program_leak_note(summary).s)
+        fprintf(stderr, "%s\n", program_leak_note(summary).s);
     program_print_table(stderr, summary);
     for (int of_conflicts = 0; of_conflicts < 2; of_conflicts++)
         if (*program_broken_limit(summary, limits, of_conflicts).s)
@@ -121,7 +123,7 @@ static Error sum_up(RunSummary *summary, Limits limits) {
         error_set(&outcome, ERROR_FAULT, "%s", summary_run_error(summary).s);
     if (summary->has_ended || summary->launch_count)
         fprintf(stderr, "warpglass: %s\n", program_verdict(summary, limits).s);
-    if (program_count_errors(summary, limits) && outcome.code != ERROR_CANCELLED)
+    if (program_has_failed(summary, limits) && outcome.code != ERROR_CANCELLED)
         outcome.code = ERROR_FAULT;
     return outcome;
 }
@@ -136,7 +138,7 @@ bool command_check(const Request *request, Error *error) {
         return false;
     signal(SIGPIPE, SIG_IGN); // the reports are written even if nobody reads the messages
     RunSummary summary;
-    Limits limits = {request->most_sectors, request->most_conflicts};
+    Limits limits = {request->most_sectors, request->most_conflicts, request->is_strict};
     Build build;
     RunJob how = {.config.checks = true,
                   .keeps_output = request->html,

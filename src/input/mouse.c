@@ -67,6 +67,15 @@ bool mouse_click(State *state, const Frame *frame, Point at) {
             state->shows_picker = false;
             return true;
         }
+    for (const Link *link = frame->links.items; link < frame->links.items + frame->links.count;
+         link++)
+        if (box_has(link->box, in_units(frame, at)) && view->settings.scene == frame->asked.scene) {
+            Error error = {0};
+            state->notice = link->follow(view, link->value, &error)
+                                ? (Text){0}
+                                : text_format("No change: %s.", error.message);
+            return true;
+        }
     if (!thread_at(state, frame, at, &cell))
         return scrub(state, frame, at, at);
     bool again = view->pointing == POINT_PINNED && dim3_equal(cell, view->point) &&

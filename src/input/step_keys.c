@@ -4,13 +4,19 @@
 #include "state/cursor.h"
 #include "views/views.h"
 
+#include <assert.h>
 #include <ctype.h>
 
 bool step_keys_view(State *state, int key, Error *error) {
     SceneState *shown = state_scene(state);
     const View *view = NULL;
-    for (int i = 0; !view || view->key != key; i++)
-        view = views_at(state->table, i);
+    // Two scenes may each have a view on one key.
+    for (int i = 0; views_at(state->table, i); i++) {
+        const View *other = views_at(state->table, i);
+        if (other->key == key && (!view || (other->check && other->check(shown, &(Error){0}))))
+            view = other;
+    }
+    assert(view);
     const View *closed = view->parent ? view->parent : &result_view;
     shown->cursor.finding = 0;
     return views_open(state, view == shown->view ? closed : view, error) &&

@@ -2,6 +2,7 @@
 // shared code asks it anything else. Scenes are constants, and are never freed.
 #pragma once
 
+#include "analysis/finding.h"
 #include "device/choice.h"
 #include "device/occupancy.h"
 #include "draw/box.h"
@@ -42,6 +43,12 @@ typedef struct {
     Text (*write)(const SceneState *state); // empty text leaves the option out of the command
 } SceneOption;
 
+// Which cells of a buffer have been given a value.
+typedef struct {
+    const uint64_t *bits; // one for each byte; NULL if all cells have
+    uint32_t cell_bytes, size;
+} SetCells;
+
 // The hooks of a scene whose launch was recorded from a program, in place of running built-in
 // kernels. Nobody can choose the block or the size of such a launch, and it is always checked for
 // hazards.
@@ -56,6 +63,9 @@ typedef struct {
     Excerpt (*source_kernel)(const Settings *settings);
     const char *(*running)(const Settings *settings); // see settings_running
     bool (*next_launch)(SceneState *state, int change, Error *error);
+    void (*settle_findings)(const Settings *settings,
+                            Findings *findings); // may change or drop some
+    SetCells (*set_cells)(const Settings *settings, int buffer);
 } Recording;
 
 // Any pointer may be NULL, apart from the names, `plan`, `draw`, `set_title` and `arrange`.

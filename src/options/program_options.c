@@ -34,6 +34,12 @@ bool option_read_shape(Request *request, const char *value, Error *error) {
     return text_fits(value, "list of shapes", error) && shapes_check_syntax(value, error);
 }
 
+bool option_read_strict(Request *request, const char *value, Error *error) {
+    (void)value, (void)error;
+    request->is_strict = true;
+    return true;
+}
+
 bool option_read_report(Request *request, const char *value, Error *error) {
     (void)error;
     request->report = value;

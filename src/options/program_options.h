@@ -8,6 +8,7 @@ bool option_read_nvcc(Request *request, const char *value, Error *error);
 bool option_read_max_steps(Request *request, const char *value, Error *error);
 bool option_read_launch(Request *request, const char *value, Error *error);
 bool option_read_shape(Request *request, const char *value, Error *error);
+bool option_read_strict(Request *request, const char *value, Error *error);
 bool option_read_report(Request *request, const char *value, Error *error);
 bool option_read_max_sectors(Request *request, const char *value, Error *error);
 bool option_read_max_conflicts(Request *request, const char *value, Error *error);

@@ -35,6 +35,7 @@ typedef struct {
     int launch; // which of the program's launches to show, from 1
     const char *report, *html;
     bool watches;
+    bool is_strict;
     double most_sectors, most_conflicts; // negative for no limit
     double timeout;
     const Arguments *arguments; // as they were typed

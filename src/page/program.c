@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_FINDINGS = 100, MOST_SOURCE_BYTES = 1 << 18 };
+enum { MOST_SOURCE_BYTES = 1 << 18 };
 
 typedef struct {
     FILE *html;
@@ -37,7 +37,7 @@ static Text sentence_of(Text text) {
 static void print_verdict(const ProgramPage *page) {
     const RunSummary *summary = page->summary;
     Text reason = summary_stop_reason(summary);
-    bool has_failed = *reason.s || program_count_errors(summary, page->limits);
+    bool has_failed = *reason.s || program_has_failed(summary, page->limits);
     print_element(page->html, "h1", summary->locator.args->sources.items[0]);
     print_element(
         page->html,
@@ -57,13 +57,21 @@ static void print_verdict(const ProgramPage *page) {
                           program_broken_limit(summary, page->limits, of_conflicts).s);
 }
 
-// The command that opens a launch, at a finding unless that is 0. The caller frees it.
-static char *command_for(const ProgramPage *page, int64_t launch, int finding) {
-    Text first = text_format("--launch %lld", (long long)launch);
-    if (finding)
-        text_append(&first, " --finding %d", finding);
-    return page_command(page->request, first.s, NULL,
+// The command that opens the page's program with these options. The caller frees it.
+static char *command_for(const ProgramPage *page, Text options) {
+    return page_command(page->request, options.s, NULL,
                         OPTIONS_PROGRAM | OPTIONS_ADDS_UP | OPTIONS_LOOK);
+}
+
+static void print_button(ProgramPage *page, Text options, const char *label) {
+    char *command = command_for(page, options);
+    fputs("<button data-open=\"", page->html);
+    markup_print(page->html, command);
+    fprintf(page->html, "\">%s</button>\n", label);
+    if (page->first_step)
+        free(command);
+    else
+        page->first_step = command;
 }
 
 // A finding's number among those of its launch, or 0 if the page does not hold that launch.
@@ -80,26 +88,42 @@ static int number_of(const ProgramPage *page, int64_t launch, const Finding *fin
     return 0;
 }
 
+// The view of the streams opens at the last launch that the page holds before the finding.
+static void print_streams_link(ProgramPage *page, const Finding *finding) {
+    int64_t launch = page->captures.list.items[0]->record.number;
+    const Activity *activity = page->summary->activities.items;
+    for (int i = 0; i < page->summary->activities.count; i++) {
+        for (int j = 0; activity[i].kind == ACTIVITY_LAUNCH && j < page->captures.list.count; j++)
+            if (page->captures.list.items[j]->record.number == activity[i].amount)
+                launch = activity[i].amount;
+        if (activity[i].races_with && activity[i].site == finding->party.site)
+            break;
+    }
+    print_button(page, text_format("--launch %lld --view streams", (long long)launch),
+                 "See it among the streams");
+}
+
 static void print_link(ProgramPage *page, const LaunchRecord *record, const Finding *finding) {
     int number = number_of(page, record->number, finding);
+    bool is_of_order =
+        finding->kind == FINDING_STREAM_RACE || finding->kind == FINDING_MISSING_WAIT;
+    if (is_of_order && page->captures.list.count) {
+        print_streams_link(page, finding);
+        return;
+    }
     if (!number) {
         if (!finding_is_the_hosts(finding))
             print_element(page->html, "p class=\"note\"",
                           "This page does not hold that launch, so it cannot show the step.");
         return;
     }
-    char *command = command_for(page, record->number, number);
-    fputs("<button data-open=\"", page->html);
-    markup_print(page->html, command);
-    fprintf(page->html, "\">Go to this step, in launch %s</button>\n",
-            text_count((uint64_t)record->number).s);
-    if (page->first_step)
-        free(command);
-    else
-        page->first_step = command;
+    print_button(
+        page, text_format("--launch %lld --finding %d", (long long)record->number, number),
+        text_format("Go to this step, in launch %s", text_count((uint64_t)record->number).s).s);
 }
 
-static void print_finding(ProgramPage *page, const LaunchRecord *record, const Finding *finding) {
+static void print_finding(void *self, const LaunchRecord *record, const Finding *finding) {
+    ProgramPage *page = self;
     FILE *html = page->html;
     const char *severity = finding_is_error(finding) ? "error" : "warning";
     Text heading = text_format("%s: %s", severity, finding_kind_name(finding->kind));
@@ -123,19 +147,12 @@ static void print_finding(ProgramPage *page, const LaunchRecord *record, const F
 }
 
 static void print_findings(ProgramPage *page) {
-    int count = 0;
-    for (int errors = 1; errors >= 0; errors--)
-        for (int i = 0; i < page->summary->records.count; i++) {
-            const LaunchRecord *record = &page->summary->records.items[i];
-            const Findings *findings = &record->inspection.findings;
-            for (int j = 0; j < findings->count; j++)
-                if (finding_is_error(&findings->items[j]) == errors && count++ < MOST_FINDINGS)
-                    print_finding(page, record, &findings->items[j]);
-        }
-    if (count > MOST_FINDINGS)
-        print_element(
-            page->html, "p",
-            text_format("There are %d more, which --report lists.", count - MOST_FINDINGS).s);
+    int left_out = program_list_findings(page->summary, print_finding, page);
+    if (left_out)
+        print_element(page->html, "p",
+                      text_format("There are %d more, which --report lists.", left_out).s);
+    if (*program_leak_note(page->summary).s)
+        print_element(page->html, "p class=\"note\"", program_leak_note(page->summary).s);
 }
 
 // A block of text that can be folded away. `kind` is its class.
@@ -237,7 +254,7 @@ bool page_write_program(const Request *request, const char *path, const char *st
                         request,
                         build,
                         summary,
-                        {request->most_sectors, request->most_conflicts}};
+                        {request->most_sectors, request->most_conflicts, request->is_strict}};
     program_take_captures(&request->program, build, summary, &page.captures);
     fputs("<section id=\"report\" aria-label=\"Results\">\n", page.html);
     print_verdict(&page);
@@ -251,7 +268,7 @@ bool page_write_program(const Request *request, const char *path, const char *st
     fclose(page.html);
 
     char *own_start = page.first_step ? page.first_step
-                      : first         ? command_for(&page, first, 0)
+                      : first         ? command_for(&page, text_format("--launch %d", first))
                                       : NULL;
     bool fine =
         page_write(&(PageJob){request, path, start ? start : own_start,

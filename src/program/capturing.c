@@ -31,16 +31,24 @@ static const char *tidied(Capture *capture, const char *text) {
     return kept;
 }
 
+static void read_source(Capture *capture, SourceLocator *locator, const char *path) {
+    char *text =
+        ptx_is_library_path(path) || capture_source(capture, path) ? NULL : input_read(path, NULL);
+    if (text)
+        *ARRAY_PUSH(&capture->sources) = (SourceFile){
+            keep(capture, path), keep(capture, locator_path(locator, path)), tidied(capture, text)};
+    free(text);
+}
+
 static void read_sources(Capture *capture, SourceLocator *locator) {
     const PtxModule *debug = capture->ptx[FORM_DEBUG];
-    for (int i = 0; i < debug->files.count; i++) {
-        const char *path = debug->files.items[i].path;
-        char *text = ptx_is_library_path(path) ? NULL : input_read(path, NULL);
-        if (text)
-            *ARRAY_PUSH(&capture->sources) = (SourceFile){
-                path, keep(capture, locator_path(locator, path)), tidied(capture, text)};
-        free(text);
-    }
+    for (int i = 0; i < debug->files.count; i++)
+        read_source(capture, locator, debug->files.items[i].path);
+    for (int i = 0; i < capture->history.places.count; i++)
+        read_source(
+            capture, locator,
+            locator_file(locator,
+                         locator_identified(locator, capture->history.places.items[i].site).path));
 }
 
 static const char *read_ptx(Capture *capture, const Build *build, const char *ending) {
@@ -77,7 +85,26 @@ static bool explain_absence(const RunSummary *summary, int launch, Error *error)
                            "the program launches no kernel, so there is nothing to show");
 }
 
-static void take_history(Capture *capture, const Capture *sibling, const RunSummary *summary) {
+static Packet pack_history(RunSummary *summary) {
+    History history = {{summary->activities.items, MIN(summary->activities.count, MOST_ACTIVITIES)},
+                       summary->activities.count > MOST_ACTIVITIES};
+    SourceLocator *locator = &summary->locator;
+    for (int i = 0; i < locator->sites.count; i++)
+        *ARRAY_PUSH(&history.places) =
+            locator_identified(locator, locator->sites.items[i].identifier);
+    for (int i = 0; i < summary->records.count; i++)
+        findings_add_all(&history.findings, &summary->records.items[i].inspection.findings);
+    Packet packet = history_pack(&history);
+    free(history.places.items);
+    free(history.findings.items);
+    return packet;
+}
+
+static void take_history(Capture *capture, const Capture *sibling, RunSummary *summary) {
+    Packet history = sibling ? sibling->history.packet : pack_history(summary);
+    capture->history = history_unpack(history.bytes, history.size);
+    if (!sibling)
+        free(history.bytes);
     capture->launch_count =
         sibling ? sibling->launch_count : (int)MIN(summary->launch_count, INT_MAX);
     capture->stop_reason = sibling ? sibling->stop_reason : summary_stop_reason(summary);
@@ -97,14 +124,15 @@ static Capture *take_launch(const CaptureJob *job, const Build *build, RunSummar
                 error_set(error, ERROR_FAULT, "the program damaged the record of its launch");
     capture->ptx_texts[FORM_OPTIMISED] = read_ptx(capture, build, "ptx");
     capture->ptx_texts[FORM_DEBUG] = read_ptx(capture, build, "debug.ptx");
+    for (int i = 0; i < build->files.count; i++)
+        WORDS_ADD(&capture->files, keep(capture, build->files.items[i]));
+    take_history(capture, job->sibling, summary);
     if (!fine || !capture_finish(capture, error)) {
         capture_free(capture);
         return NULL;
     }
-    for (int i = 0; i < build->files.count; i++)
-        WORDS_ADD(&capture->files, keep(capture, build->files.items[i]));
-    take_history(capture, job->sibling, summary);
     read_sources(capture, &summary->locator);
+    capture_settle_findings(capture, &capture->record.findings);
     return capture;
 }
 

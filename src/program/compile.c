@@ -170,7 +170,8 @@ static const char *write_wrapper(Compiler *compiler, const char *only) {
     Path whole;
     for (int i = 0; file && i < args->sources.count; i++) {
         const char *source = args->sources.items[i];
-        if ((only ? source == only : is_module(args, source)) && realpath(source, whole.s))
+        if ((only ? strcmp(source, only) == 0 : is_module(args, source)) &&
+            realpath(source, whole.s))
             fprintf(file, "#include \"%s\"\n", whole.s);
     }
     if (file)

@@ -6,7 +6,7 @@
 
 #include <unistd.h>
 
-enum { MOST_SITES = 1000 };
+enum { MOST_SITES = 5000, MOST_AT_ONCE = 200 };
 
 static Path shown_path(const ProgramArgs *args, const char *compiled) {
     Path whole, other;
@@ -41,39 +41,75 @@ const char *locator_file(const SourceLocator *locator, const char *shown) {
     return shown;
 }
 
-// binutils, which has addr2line, comes with every compiler that nvcc can use.
-static void look_up(SourceLocator *locator, Site site, Party *party) {
-    Path program = path_format("%s/program", locator->folder.s);
-    Word addresses[COUNT_OF(site.frames)];
-    Words words = {0};
-    WORDS_ADD(&words, "addr2line", "-i", "-e", program.s);
-    for (int i = 0; i < COUNT_OF(site.frames); i++) {
-        snprintf(addresses[i].s, sizeof addresses[i].s, "%" PRIx64, site.frames[i] - 1);
-        WORDS_ADD(&words, addresses[i].s);
-    }
-    char *answers = process_output(&words), *rest = answers;
-    for (char *answer; !party->line && (answer = strsep(&rest, "\n"));) {
-        char *colon = strrchr(answer, ':');
+// Reads addr2line's answers for one address: the address, and then a place for each inlined call.
+static void read_places(SourceLocator *locator, char **rest, Party *party) {
+    for (strsep(rest, "\n"); *rest && **rest && strncmp(*rest, "0x", 2) != 0;) {
+        char *answer = strsep(rest, "\n"), *colon = strrchr(answer, ':');
         int line = colon ? (int)strtol(colon + 1, NULL, 10) : 0;
-        if (!line || ptx_is_library_path(answer))
+        if (party->line || !line || ptx_is_library_path(answer))
             continue;
         *colon = '\0';
-        *party = (Party){locator_path(locator, answer), line};
+        *party = (Party){locator_path(locator, answer), line, .site = party->site};
+    }
+}
+
+// Starting addr2line takes longer than its answers do, so a site's neighbours in the list are
+// looked up with it. With no address at all it would read its input, so 0 comes first. binutils,
+// which has addr2line, comes with every compiler that nvcc can use.
+static void look_up(SourceLocator *locator, int index) {
+    Path program = path_format("%s/program", locator->folder.s);
+    Arena arena = {0};
+    Words words = {0};
+    WORDS_ADD(&words, "addr2line", "-a", "-i", "-e", program.s, "0");
+    KnownSite *sites = locator->sites.items;
+    int first = MAX(index - MOST_AT_ONCE, 0), end = MIN(index + MOST_AT_ONCE, locator->sites.count);
+    for (int i = first; i < end; i++)
+        for (int j = 0;
+             !sites[i].party.path && j < COUNT_OF(sites->site.frames) && sites[i].site.frames[j];
+             j++) {
+            Text address = text_format("%" PRIx64, sites[i].site.frames[j] - 1);
+            WORDS_ADD(&words, arena_string(&arena, address.s, strlen(address.s)));
+        }
+    char *answers = process_output(&words), *rest = answers;
+    read_places(locator, &rest, &(Party){0});
+    for (int i = first; i < end; i++) {
+        if (sites[i].party.path)
+            continue;
+        sites[i].party = (Party){locator_path(locator, locator->args->sources.items[0]),
+                                 .site = sites[i].identifier};
+        for (int j = 0; j < COUNT_OF(sites->site.frames) && sites[i].site.frames[j]; j++)
+            read_places(locator, &rest, &sites[i].party);
     }
     free(answers);
     free(words.items);
+    arena_free(&arena);
+}
+
+static int index_of(const SourceLocator *locator, uint64_t identifier) {
+    for (int i = 0; i < locator->sites.count; i++)
+        if (locator->sites.items[i].identifier == identifier)
+            return i;
+    return -1;
+}
+
+void locator_add_site(SourceLocator *locator, Site site) {
+    uint64_t identifier = site_identifier(&site);
+    if (index_of(locator, identifier) < 0 && locator->sites.count < MOST_SITES)
+        *ARRAY_PUSH(&locator->sites) = (KnownSite){identifier, site};
+}
+
+Party locator_identified(SourceLocator *locator, uint64_t identifier) {
+    int index = index_of(locator, identifier);
+    if (index < 0)
+        return (Party){locator_path(locator, locator->args->sources.items[0]), .site = identifier};
+    if (!locator->sites.items[index].party.path)
+        look_up(locator, index);
+    return locator->sites.items[index].party;
 }
 
 Party locator_site(SourceLocator *locator, Site site) {
-    for (int i = 0; i < locator->sites.count; i++)
-        if (memcmp(&locator->sites.items[i].site, &site, sizeof site) == 0)
-            return locator->sites.items[i].party;
-    Party party = {locator_path(locator, locator->args->sources.items[0])};
-    if (locator->sites.count < MOST_SITES) {
-        look_up(locator, site, &party);
-        *ARRAY_PUSH(&locator->sites) = (KnownSite){site, party};
-    }
-    return party;
+    locator_add_site(locator, site);
+    return locator_identified(locator, site_identifier(&site));
 }
 
 void locator_free(SourceLocator *locator) {

@@ -9,8 +9,9 @@ typedef struct {
 } KnownPath;
 
 typedef struct {
+    uint64_t identifier;
     Site site;
-    Party party;
+    Party party; // its path is NULL until it has been looked up
 } KnownSite;
 
 // With its args and folder set and the rest zero, it is ready. What it returns lasts until it is
@@ -30,7 +31,11 @@ const char *locator_path(SourceLocator *locator, const char *compiled);
 // The path that can be opened, of one that locator_path gave.
 const char *locator_file(const SourceLocator *locator, const char *shown);
 
+// Makes a site known by its identifier.
+void locator_add_site(SourceLocator *locator, Site site);
+
 // The first line outside the toolkit's headers. With none, line 0 of the first source.
 Party locator_site(SourceLocator *locator, Site site);
+Party locator_identified(SourceLocator *locator, uint64_t identifier);
 
 void locator_free(SourceLocator *locator);

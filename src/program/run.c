@@ -97,6 +97,14 @@ static void take_record(Watch *watch, Packet *packet) {
         take_stop(summary, packet);
     } else if (packet->kind == RECORD_CRASH) {
         PACKET_TAKE(packet, summary->crash);
+    } else if (packet->kind == RECORD_LEAKS) {
+        PACKET_TAKE(packet, summary->leaks);
+    } else if (packet->kind == RECORD_SITE) {
+        Site site;
+        PACKET_TAKE(packet, site);
+        locator_add_site(&summary->locator, site);
+    } else if (packet->kind == RECORD_ACTIVITY && summary->activities.count <= MOST_ACTIVITIES) {
+        packet_take(packet, ARRAY_PUSH(&summary->activities), sizeof(Activity));
     } else if (packet->kind == RECORD_CAPTURE) {
         memory_swap(packet, ARRAY_PUSH(&summary->captures), sizeof *packet);
     }
@@ -143,13 +151,15 @@ static bool tell(const Watch *watch) {
 static void follow(Watch *watch, pid_t process, const char *mark, double deadline) {
     RunSummary *summary = watch->summary;
     bool has_ended = false;
+    double grace = 0.3;
     while (!summary->stop.code) {
         if (!listen_for(watch, 20) && !has_ended)
             has_ended = process_has_ended(process, &summary->status);
         if (has_ended && watch->socket < 0)
             break;
-        if (deadline > 0 &&
-            clock_seconds() > deadline + (watch->progress.number ? GRACE_SECONDS : 0.3))
+        if (watch->progress.number && clock_seconds() > deadline)
+            grace = GRACE_SECONDS;
+        if (deadline > 0 && clock_seconds() > deadline + grace)
             error_set(&summary->stop, ERROR_TOO_SLOW, "the time of --timeout ran out");
         else if (!tell(watch))
             error_set(&summary->stop, ERROR_CANCELLED, "interrupted");
@@ -227,4 +237,5 @@ void program_run(const RunJob *job, RunSummary *summary) {
     if (process)
         follow(&watch, process, mark.s, config.deadline);
     close_all((int[]){watch.pipes[0], watch.pipes[1], watch.socket}, 3);
+    summary_add_crash(summary);
 }

@@ -1,5 +1,7 @@
 #include "program/summary.h"
 
+#include "base/input.h"
+
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -25,7 +27,7 @@ static uint64_t conflicts_of(const Work *work) {
     return traffic_excess(traffic_sum(work->shared));
 }
 
-static void add_counts(RunSummary *summary, LaunchRecord *record) {
+static void add_counts(RunSummary *summary, LaunchRecord *record, bool has_error) {
     Counts *counts = &record->inspection.counts;
     const LineWork *most = counts->lines.items;
     for (int i = 0; i < counts->lines.count; i++) {
@@ -51,7 +53,7 @@ static void add_counts(RunSummary *summary, LaunchRecord *record) {
     group->count++;
     group->grid_varies |= !dim3_equal(group->grid, record->grid);
     group->block_varies |= !dim3_equal(group->block, record->block);
-    group->has_error |= findings_have_error(&record->inspection.findings);
+    group->has_error |= has_error;
     counts_add(&group->counts, counts);
     summary->launch_count = MAX(summary->launch_count, record->number);
     summary->is_sampled |= record->is_sampled;
@@ -67,46 +69,127 @@ static Finding *find_earlier(const RunSummary *summary, const Finding *finding) 
     return NULL;
 }
 
-// Leaves the record only those that are new.
-static void add_findings(RunSummary *summary, LaunchRecord *record) {
+static bool is_allowed_at(const RunSummary *summary, const Finding *finding, Party party) {
+    char *source =
+        party.line ? input_read(locator_file(&summary->locator, party.path), NULL) : NULL;
+    bool is_allowed = source && finding_is_allowed(finding, source, party.line);
+    free(source);
+    return is_allowed;
+}
+
+static bool is_allowed(RunSummary *summary, const Finding *finding) {
+    for (int i = 0; i < summary->allowed.count; i++)
+        if (finding_repeats(&summary->allowed.items[i], finding))
+            return true;
+    if (!is_allowed_at(summary, finding, finding->party) &&
+        !is_allowed_at(summary, finding, finding->other))
+        return false;
+    findings_add(&summary->allowed, finding);
+    return true;
+}
+
+// Leaves the record only those that are new, and returns whether it had an error, new or not.
+static bool add_findings(RunSummary *summary, LaunchRecord *record) {
+    SourceLocator *locator = &summary->locator;
     Findings *findings = &record->inspection.findings;
     int kept = 0;
+    bool has_error = false;
     for (int i = 0; i < findings->count; i++) {
         Finding finding = findings->items[i];
-        finding.party.path = locator_path(&summary->locator, finding.party.path);
-        finding.other.path = locator_path(&summary->locator, finding.other.path);
+        finding.party.path = locator_path(locator, finding.party.path);
+        finding.other.path = locator_path(locator, finding.other.path);
         finding.element.array = keep_name(summary, finding.element.array);
         if (finding_is_the_hosts(&finding))
-            finding.party = locator_site(&summary->locator, record->site);
+            finding.party = locator_site(locator, record->site);
+        if (finding.other.site)
+            finding.other = locator_identified(locator, finding.other.site);
         Finding *earlier = find_earlier(summary, &finding);
+        if (!earlier && is_allowed(summary, &finding))
+            continue;
+        has_error |= finding_is_error(&finding);
         if (earlier) {
             earlier->count += finding.count;
         } else if (summary->records.count < 2 * SUMMARY_MOST_LAUNCHES) {
             finding.words = keep_name(summary, finding.words);
+            finding.advice = keep_name(summary, finding.advice);
             findings->items[kept++] = finding;
         }
     }
     findings->count = kept;
+    return has_error;
 }
 
-bool summary_add(RunSummary *summary, Packet *launch) {
-
-    LaunchRecord record;
-    if (!records_unpack_launch(launch, &record)) {
-        inspection_free(&record.inspection);
-
-        return false;
-    }
+static void add_record(RunSummary *summary, LaunchRecord record) {
+    bool has_error = add_findings(summary, &record);
     if ((record.kernel = keep_name(summary, record.kernel)))
-        add_counts(summary, &record);
-    add_findings(summary, &record);
+        add_counts(summary, &record, has_error);
+    Activity *last = summary->activities.count
+                         ? &summary->activities.items[summary->activities.count - 1]
+                         : NULL;
+    if (last && record.kernel && last->kind == ACTIVITY_LAUNCH && last->amount == record.number)
+        last->has_error = has_error;
     if (record.inspection.findings.count ||
         (record.kernel && record.number <= SUMMARY_MOST_LAUNCHES))
         *ARRAY_PUSH(&summary->records) = record;
     else
         inspection_free(&record.inspection);
+}
 
-    return true;
+bool summary_add(RunSummary *summary, Packet *launch) {
+    LaunchRecord record;
+    bool is_valid = records_unpack_launch(launch, &record);
+    if (is_valid)
+        add_record(summary, record);
+    else
+        inspection_free(&record.inspection);
+    return is_valid;
+}
+
+static const struct {
+    const char *account, *advice;
+} crashes[CRASH_CAUSES] = {
+    [CRASH_UNKNOWN] = {"", "A function that ends without its return value can do this."},
+    [CRASH_NULL_POINTER] = {"It used a null pointer",
+                            "Allocate the buffer first, and check that the allocation succeeded."},
+    [CRASH_STACK_OVERFLOW] = {"Its stack overflowed",
+                              "Allocate large arrays with malloc, and check any recursion."},
+    [CRASH_DEVICE_POINTER] = {"Host code can't read or write through a pointer from cudaMalloc",
+                              "Copy the data with cudaMemcpy and use the copy, or allocate it with "
+                              "cudaMallocManaged. Free it with cudaFree."},
+    [CRASH_FREED_POINTER] = {"It used a buffer that has been freed",
+                             "Move its cudaFree after the last use."},
+    [CRASH_BAD_POINTER] =
+        {"It used an address that is not valid",
+         "Check that the pointer has been set, and the index against the buffer's size."},
+    [CRASH_DIVISION] = {"It divided an integer by zero", "Check the divisor first."},
+    [CRASH_ABORT] =
+        {"It aborted, as it does for a failed assert, an uncaught exception or a damaged heap",
+         "Read the message that the program printed last."},
+};
+
+static Text crash_account(const RunSummary *summary) {
+    CrashCause cause =
+        (unsigned)summary->crash.cause < CRASH_CAUSES ? summary->crash.cause : CRASH_UNKNOWN;
+    Text text = text_format("%s%s", cause ? ". " : "", crashes[cause].account);
+    struct rlimit stack = {0};
+    if (cause == CRASH_STACK_OVERFLOW && getrlimit(RLIMIT_STACK, &stack) == 0)
+        text_append(&text, ", limit %s", text_bytes(stack.rlim_cur).s);
+    return text;
+}
+
+void summary_add_crash(RunSummary *summary) {
+    const CrashRecord *crash = &summary->crash;
+    if (!crash->site.frames[0] || (unsigned)crash->cause >= CRASH_CAUSES ||
+        !*summary_run_error(summary).s || WIFEXITED(summary->status))
+        return;
+    Text words = text_format("The host's code crashes here%s.", crash_account(summary).s);
+    LaunchRecord record = {.site = crash->site};
+    findings_add(&record.inspection.findings,
+                 &(Finding){FINDING_HOST_FAULT,
+                            crash->cause == CRASH_FREED_POINTER ? CAUSE_FREED : CAUSE_PLAIN,
+                            .other.site = crash->buffer_site, .count = 1, .words = words.s,
+                            crashes[crash->cause].advice});
+    add_record(summary, record);
 }
 
 void summary_free(RunSummary *summary) {
@@ -117,6 +200,8 @@ void summary_free(RunSummary *summary) {
     for (int i = 0; i < summary->captures.count; i++)
         free(summary->captures.items[i].bytes);
     free(summary->captures.items);
+    free(summary->allowed.items);
+    free(summary->activities.items);
     free(summary->output.items);
     free(summary->records.items);
     free(summary->groups.items);
@@ -135,21 +220,6 @@ int summary_count_findings(const RunSummary *summary, bool errors) {
     return count;
 }
 
-static Text crash_account(CrashCause cause) {
-    struct rlimit stack = {0};
-    getrlimit(RLIMIT_STACK, &stack);
-    switch (cause) {
-    case CRASH_NULL_POINTER: return text_format(". It used a null pointer");
-    case CRASH_STACK_OVERFLOW:
-        return text_format(". Its stack overflowed, limit %s: allocate large arrays with malloc, "
-                           "and check any recursion",
-                           text_bytes(stack.rlim_cur).s);
-    case CRASH_DEVICE_POINTER:
-        return text_format(". Host code can't read or write through a pointer from cudaMalloc");
-    default: return (Text){0};
-    }
-}
-
 Text summary_run_error(const RunSummary *summary) {
     bool has_exited = WIFEXITED(summary->status);
     if (!summary->has_ended || summary->status == 0 ||
@@ -160,7 +230,7 @@ Text summary_run_error(const RunSummary *summary) {
     if (WTERMSIG(summary->status) == SIGKILL)
         return text_format("the program was killed; the machine may have run out of memory");
     return text_format("the program crashed in its host code (%s)%s",
-                       strsignal(WTERMSIG(summary->status)), crash_account(summary->crash).s);
+                       strsignal(WTERMSIG(summary->status)), crash_account(summary).s);
 }
 
 Text summary_stop_reason(const RunSummary *summary) {

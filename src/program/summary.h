@@ -34,15 +34,18 @@ typedef struct {
     ARRAY(LaunchRecord) records;
     int64_t launch_count;
     ARRAY(LaunchGroup) groups;
-    Worst sectors;   // for each request, of one line's loads, stores or atomics
-    Worst conflicts; // of a whole launch, with the line that has most
-    bool is_sampled; // some launch ran only some of its blocks
+    Worst sectors;    // for each request, of one line's loads, stores or atomics
+    Worst conflicts;  // of a whole launch, with the line that has most
+    bool is_sampled;  // some launch ran only some of its blocks
+    Findings allowed; // by a comment in the source
+    ARRAY(Activity) activities;
+    LeakRecord leaks;
     Words names;
     ARRAY(Packet) captures;
     ARRAY(char) output; // the start of what the program printed, if that was asked for
     bool is_output_cut;
     int status; // as from waitpid
-    CrashCause crash;
+    CrashRecord crash;
     bool has_started;
     bool has_ended; // by itself, whether well or badly
     Error stop;     // why it was stopped or never started, if it has not ended
@@ -50,6 +53,10 @@ typedef struct {
 
 // Adds a RECORD_LAUNCH. It fails if the record is damaged.
 bool summary_add(RunSummary *summary, Packet *launch);
+
+// Adds a finding for a crash of the host's code, once the run is over.
+void summary_add_crash(RunSummary *summary);
+
 void summary_free(RunSummary *summary);
 
 int summary_count_findings(const RunSummary *summary, bool errors);

@@ -34,6 +34,7 @@ typedef struct {
     ARRAY(Label) branches;
     ARRAY(Inlined) places;
     PtxPlace place;
+    int inner_file;
 } Body;
 
 static bool same_name(Token a, Token b) {
@@ -157,7 +158,10 @@ static void decode_mnemonic(PtxInstruction *instruction) {
         word += length + 1;
         length = strcspn(word, ".");
         PtxType type = ptx_type_named(word, length);
-        instruction->has_memory_order |= ptx_is_memory_order(word, length);
+        if (ptx_order_named(word, length))
+            instruction->order = (PtxOrder)ptx_order_named(word, length);
+        if (ptx_scope_named(word, length))
+            instruction->scope = (PtxScope)ptx_scope_named(word, length);
         if (type == PTX_NO_TYPE)
             instruction->modifiers |= ptx_modifier_named(word, length);
         else if (instruction->type == PTX_NO_TYPE)
@@ -172,7 +176,8 @@ static void parse_instruction(Body *body, Token mnemonic, PtxOperand guard) {
     PtxInstruction instruction = {
         .mnemonic = arena_string(&body->parser->module->arena, mnemonic.text, mnemonic.length),
         .guard = guard,
-        .place = body->place};
+        .place = body->place,
+        .inner_file = body->inner_file};
     decode_mnemonic(&instruction);
     PtxOperand operands =
         instruction.opcode == PTX_BRA ? parse_targets(body) : parse_list(body, parse_operand, ";");
@@ -244,6 +249,7 @@ static void parse_loc(Body *body) {
         position.outermost = find_position(body, parse_position(lexer))->outermost;
     }
     *find_position(body, position) = position;
+    body->inner_file = position.place.file;
     if (position.outermost.line != 0) // line 0 belongs to the statement around it
         body->place = position.outermost;
 }

@@ -37,6 +37,12 @@ static inline bool ptx_same_place(PtxPlace a, PtxPlace b) {
     return a.file == b.file && a.line == b.line;
 }
 
+// An access with no order is a plain or volatile one, or an older form of atomic.
+typedef enum { PTX_NO_ORDER, PTX_RELAXED, PTX_ACQUIRE, PTX_RELEASE, PTX_ACQUIRE_RELEASE } PtxOrder;
+
+// The threads to which a fence or an ordered access applies.
+typedef enum { PTX_SCOPE_DEVICE, PTX_SCOPE_BLOCK, PTX_SCOPE_SYSTEM } PtxScope;
+
 typedef struct {
     const char *mnemonic; // as written: "ld.global.f32"
     PtxOpcode opcode;
@@ -45,8 +51,11 @@ typedef struct {
     PtxOperand guard; // the predicate of `@p`; its kind is SINK if there is none
     PtxOperand *operands;
     int operand_count;
-    PtxPlace place;        // inlined code has the place of its outermost call
-    bool has_memory_order; // .relaxed, .acquire and so on, as cuda::atomic emits
+    PtxPlace place;     // inlined code has the place of its outermost call
+    int inner_file;     // the file that has the inlined code itself
+    bool is_in_library; // it is the inside of CUB, Thrust, libcu++ or cooperative groups
+    PtxOrder order;
+    PtxScope scope;
 } PtxInstruction;
 
 typedef enum {

@@ -31,9 +31,14 @@ int ptx_special_named(const char *word, size_t length) {
     return FIND(names);
 }
 
-bool ptx_is_memory_order(const char *word, size_t length) {
+int ptx_scope_named(const char *word, size_t length) {
+    static const char *const scopes[] = {"cta", "sys"};
+    return FIND(scopes) + 1;
+}
+
+int ptx_order_named(const char *word, size_t length) {
     static const char *const orders[] = {"relaxed", "acquire", "release", "acq_rel"};
-    return FIND(orders) >= 0;
+    return FIND(orders) + 1;
 }
 
 PtxModifiers ptx_modifier_named(const char *word, size_t length) {
@@ -46,7 +51,7 @@ PtxModifiers ptx_modifier_named(const char *word, size_t length) {
     int bit = FIND(names) + 1;
     if (bit == PTX_BIT_UNKNOWN && (FIND(hints) >= 0 || (length > 1 && word[0] == 'L'))) // L1, L2
         return 0;
-    if (bit == PTX_BIT_UNKNOWN && ptx_is_memory_order(word, length))
+    if (bit == PTX_BIT_UNKNOWN && ptx_order_named(word, length))
         return PTX_MOD(VOLATILE);
     return (PtxModifiers)1 << bit;
 }

@@ -81,7 +81,8 @@ int ptx_special_named(const char *word, size_t length); // -1 if there is none
 // Returns the set that holds just the named modifier. A hint that can't change a result gives the
 // empty set, and a word that is not listed gives PTX_MOD(UNKNOWN).
 PtxModifiers ptx_modifier_named(const char *word, size_t length);
-bool ptx_is_memory_order(const char *word, size_t length);
+int ptx_order_named(const char *word, size_t length); // a PtxOrder; 0 if there is none
+int ptx_scope_named(const char *word, size_t length); // a PtxScope; 0 if there is none
 
 int ptx_type_bytes(PtxType type);
 

@@ -289,15 +289,40 @@ static bool is_library(const PtxModule *module, const PtxFunction *function) {
            (!place.line || ptx_is_library_path(ptx_file_path(module, place.file)));
 }
 
+// The -G form does not say where code was inlined. So a library's code in a user's function takes
+// the place of the user's line before it.
+static void place_library_code(const PtxModule *module, PtxFunction *function) {
+    PtxPlace users = {0};
+    for (int i = 0; i < function->code.count; i++) {
+        PtxInstruction *instruction = &function->code.items[i];
+        if (i > 0 && instruction->inner_file == instruction[-1].inner_file) {
+            instruction->is_in_library = instruction[-1].is_in_library;
+        } else {
+            const char *inner = ptx_file_path(module, instruction->inner_file);
+            instruction->is_in_library =
+                ptx_is_library_path(inner) &&
+                (strstr(inner, "/cub/") || strstr(inner, "/thrust/") ||
+                 strstr(inner, "/cuda/std/") || strstr(inner, "/cooperative_groups"));
+        }
+        if (instruction->place.file == users.file ||
+            !ptx_is_library_path(ptx_file_path(module, instruction->place.file)))
+            users = instruction->place;
+        else if (users.line)
+            instruction->place = users;
+    }
+}
+
 PtxModule *ptx_parse(const char *text, Error *error) {
     Parser parser = {lexer_start(text, error), memory_alloc(1, sizeof(PtxModule))};
     while (parser.lexer.token.kind != TOKEN_END)
         parse_declaration(&parser);
     if (!parser.lexer.failed)
         parse_dwarf(&parser);
-    for (int i = 0; i < parser.module->functions.count; i++)
-        parser.module->functions.items[i].is_library =
-            is_library(parser.module, &parser.module->functions.items[i]);
+    for (int i = 0; i < parser.module->functions.count; i++) {
+        PtxFunction *function = &parser.module->functions.items[i];
+        function->is_library = is_library(parser.module, function);
+        place_library_code(parser.module, function);
+    }
     free(parser.symbols.items);
     free(parser.addresses.items);
     free(parser.info.items);

@@ -44,6 +44,8 @@ static bool inspect_main_launch(const CheckJob *job, const SimInstance *instance
         inspection->findings.count = 0;
     for (int i = 0; recorded && i < recorded->count; i++)
         *ARRAY_PUSH(&inspection->findings) = recorded->items[i];
+    if (instance->scene->recording)
+        instance->scene->recording->settle_findings(&job->settings, &inspection->findings);
     return fine;
 }
 

@@ -1,5 +1,6 @@
 #include "records/capture_record.h"
 
+#include "base/bits.h"
 #include "base/transfer.h"
 
 #include <stdlib.h>
@@ -17,6 +18,12 @@ static void transfer_region(Transfer *transfer, CapturedRegion *captured) {
     region->name = transfer_string(transfer, region->name);
     region->bytes = transfer_bytes(transfer, region->bytes, region->size);
     captured->after = transfer_bytes(transfer, captured->after, region->size);
+    size_t bit_bytes = bits_words(region->size) * sizeof(uint64_t);
+    TRANSFER(transfer, region->site);
+    TRANSFER(transfer, region->set.leading);
+    TRANSFER(transfer, region->set.has_any);
+    region->set.bits = transfer_bytes(transfer, region->set.bits, bit_bytes);
+    captured->set_after = transfer_bytes(transfer, captured->set_after, bit_bytes);
     transfer->is_cut_short |= !region->name || !region->bytes;
 }
 

@@ -12,9 +12,10 @@ enum { FORM_OPTIMISED, FORM_DEBUG, FORM_COUNT };
 enum { PAGE_MOST_LAUNCHES = 24, PAGE_FIRST_LAUNCHES = 12, PAGE_MOST_BYTES = 16 << 20 };
 
 typedef struct {
-    SimRegion region;     // as it was before the launch
-    const uint8_t *after; // NULL if it was not written
-    uint32_t pitch;       // of its rows in bytes, if the program has said
+    SimRegion region;          // as it was before the launch
+    const uint8_t *after;      // NULL if it was not written
+    const uint64_t *set_after; // like `region.set.bits`; NULL if they are the same, or all is set
+    uint32_t pitch;            // of its rows in bytes, if the program has said
     bool is_read;
 } CapturedRegion;
 

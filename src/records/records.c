@@ -1,11 +1,18 @@
 #include "records/records.h"
 
-static void transfer_party(Transfer *transfer, Party *party) {
+#include <xxhash.h>
+
+uint64_t site_identifier(const Site *site) {
+    return XXH3_64bits(site, sizeof *site) | 1;
+}
+
+void records_transfer_party(Transfer *transfer, Party *party) {
     party->path = transfer_string(transfer, party->path);
     TRANSFER(transfer, party->line);
     TRANSFER(transfer, party->block);
     TRANSFER(transfer, party->thread);
     TRANSFER(transfer, party->access);
+    TRANSFER(transfer, party->site);
 }
 
 void records_transfer_findings(Transfer *transfer, Findings *findings) {
@@ -13,8 +20,8 @@ void records_transfer_findings(Transfer *transfer, Findings *findings) {
         Finding *finding = &findings->items[i];
         TRANSFER(transfer, finding->kind);
         TRANSFER(transfer, finding->cause);
-        transfer_party(transfer, &finding->party);
-        transfer_party(transfer, &finding->other);
+        records_transfer_party(transfer, &finding->party);
+        records_transfer_party(transfer, &finding->other);
         TRANSFER(transfer, finding->barriers);
         finding->element.array = transfer_string(transfer, finding->element.array);
         TRANSFER(transfer, finding->element.space);
@@ -24,7 +31,10 @@ void records_transfer_findings(Transfer *transfer, Findings *findings) {
         TRANSFER(transfer, finding->got);
         TRANSFER(transfer, finding->wanted);
         TRANSFER(transfer, finding->count);
+        TRANSFER(transfer, finding->is_warning);
+        TRANSFER(transfer, finding->use_line);
         finding->words = transfer_string(transfer, finding->words);
+        finding->advice = transfer_string(transfer, finding->advice);
     }
 }
 
@@ -65,14 +75,16 @@ Packet records_pack_launch(LaunchRecord *launch) {
 // Whether a finding can be described without a division by zero or a bad index.
 static bool is_possible(const Finding *finding, const LaunchRecord *launch) {
     if ((unsigned)finding->kind > FINDING_WRONG_RESULT ||
+        (unsigned)finding->cause > CAUSE_UNWRITTEN ||
         (unsigned)finding->party.access > SIM_ATOMIC ||
         (unsigned)finding->other.access > SIM_ATOMIC)
         return false;
     if (finding_is_the_hosts(finding))
-        return true;
+        return finding->words;
     return sim_check_launch(launch->grid, launch->block, 0, &(Error){0}) && finding->party.path &&
            (!finding->other.line || finding->other.path) &&
-           (!finding->element.array || finding->element.shape.bytes > 0);
+           (!finding->element.array || finding->cause == CAUSE_VARIABLE ||
+            finding->element.shape.bytes > 0);
 }
 
 bool records_unpack_launch(Packet *packet, LaunchRecord *launch) {

@@ -24,6 +24,11 @@ typedef struct {
     bool captures_for_page; // as many launches as the budgets in capture_record.h allow
 } RuntimeConfig;
 
+// Whether the runtime follows what is set and what is ordered, which a plain run does not.
+static inline bool config_follows_host(const RuntimeConfig *config) {
+    return config->checks || config->capture;
+}
+
 typedef enum {
     RECORD_CONFIG,
     RECORD_PROGRESS, // a ProgressRecord
@@ -31,7 +36,10 @@ typedef enum {
     RECORD_NOTE,     // a string
     RECORD_STOP,     // an Error, after which the program ends itself
     RECORD_CAPTURE,  // see capture_record.h
-    RECORD_CRASH,    // a CrashCause, just before the program dies of a bad access
+    RECORD_CRASH,    // a CrashRecord, just before the program dies
+    RECORD_SITE,     // a Site, before its identifier is first used
+    RECORD_ACTIVITY, // an Activity
+    RECORD_LEAKS,    // a LeakRecord, as the program exits
 } RecordKind;
 
 typedef enum {
@@ -39,6 +47,10 @@ typedef enum {
     CRASH_NULL_POINTER,
     CRASH_STACK_OVERFLOW,
     CRASH_DEVICE_POINTER,
+    CRASH_FREED_POINTER,
+    CRASH_BAD_POINTER,
+    CRASH_DIVISION,
+    CRASH_ABORT,
     CRASH_CAUSES
 } CrashCause;
 
@@ -53,6 +65,48 @@ typedef struct {
     uint64_t frames[24];
 } Site;
 
+// Never 0. It is the same in all the processes of a run.
+uint64_t site_identifier(const Site *site);
+
+typedef struct {
+    CrashCause cause;
+    Site site;
+    uint64_t buffer_site; // where the buffer was allocated or freed, or 0
+} CrashRecord;
+
+typedef struct {
+    uint64_t count, bytes;
+    uint64_t site; // of the first
+} LeakRecord;
+
+typedef enum {
+    ACTIVITY_LAUNCH,
+    ACTIVITY_COPY_IN,
+    ACTIVITY_COPY_OUT,
+    ACTIVITY_COPY,
+    ACTIVITY_MEMSET,
+    ACTIVITY_FREE,
+    ACTIVITY_WAIT,   // of the host or of a stream, for the lane `awaited`
+    ACTIVITY_ACCESS, // the host touches memory too early
+    ACTIVITY_KINDS
+} ActivityKind;
+
+enum { HOST_LANE, DEFAULT_LANE, FIRST_STREAM_LANE };
+enum { MOST_ACTIVITIES = 5000 };
+
+// One thing that the host or a stream does. Time is counted in steps: a launch or a copy takes one,
+// and starts as soon as all that is ordered before it has ended.
+typedef struct {
+    uint64_t site;
+    int64_t amount;      // a launch's number, or else bytes
+    uint32_t number;     // from 1, in the order of the program's calls
+    uint32_t races_with; // the number of an earlier activity, or 0
+    uint32_t start, end;
+    int32_t lane, awaited;
+    ActivityKind kind;
+    bool has_error;
+} Activity;
+
 typedef struct {
     int64_t number;     // from 1
     const char *kernel; // as the source has it
@@ -62,6 +116,7 @@ typedef struct {
     bool is_sampled; // --sample left some of its blocks out
 } LaunchRecord;
 
+void records_transfer_party(Transfer *transfer, Party *party);
 void records_transfer_findings(Transfer *transfer, Findings *findings);
 
 Packet records_pack_launch(LaunchRecord *launch);

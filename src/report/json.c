@@ -72,7 +72,8 @@ json_t *report_launch_json(const Report *report, const LaunchReport *launch) {
 }
 
 static json_t *party_json(const LaunchReport *launch, const Finding *finding, const Party *party) {
-    if (!party->line || finding_is_the_hosts(finding) || finding->cause == CAUSE_UNWRITTEN)
+    if (!party->line || party->site || finding_is_the_hosts(finding) ||
+        finding->cause == CAUSE_UNWRITTEN)
         return NULL;
     return json_pack("{so so ss*}", "block", dim3_json(dim3_at(party->block, launch->grid)),
                      "thread", dim3_json(dim3_at(party->thread, launch->block)), "access",
@@ -93,6 +94,9 @@ json_t *report_finding_json(const Report *report, const LaunchReport *launch, in
         finding->element.shape.bytes ? element_name(&finding->element).s : NULL, "by",
         party_json(launch, finding, &finding->party), "other_by",
         party_json(launch, finding, &finding->other));
+    if (finding->other.line && strcmp(finding->other.path, finding->party.path) != 0)
+        json_object_set_new(object, "other_file",
+                            json_string(report_path(report, finding->other.path)));
     free(message);
     return object;
 }

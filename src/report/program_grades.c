@@ -75,29 +75,32 @@ json_t *program_json(RunSummary *summary, Limits limits) {
         json_object_update_new(object, report_counts_json(&plain, &group->counts));
         json_array_append_new(totals, object);
     }
-    return json_pack("{si so sI so so so s{so so}}", "format", REPORT_FORMAT, "program",
+    return json_pack("{si so sI so so so si s{sI sI} s{so so}}", "format", REPORT_FORMAT, "program",
                      ending_json(summary), "launch_count", (json_int_t)summary->launch_count,
-                     "launches", launches, "hazards", hazards, "totals", totals, "limits",
-                     "sectors_per_request", worst_json(&summary->sectors, limits.sectors),
-                     "bank_conflicts", worst_json(&summary->conflicts, limits.conflicts));
+                     "launches", launches, "hazards", hazards, "totals", totals, "allowed",
+                     summary->allowed.count, "leaks", "buffers", (json_int_t)summary->leaks.count,
+                     "bytes", (json_int_t)summary->leaks.bytes, "limits", "sectors_per_request",
+                     worst_json(&summary->sectors, limits.sectors), "bank_conflicts",
+                     worst_json(&summary->conflicts, limits.conflicts));
 }
 
-// The first error in a kernel's launches, or with no kernel in the program's calls.
-static Text first_error(const RunSummary *summary, const char *kernel) {
+// The first finding that fails, in a kernel's launches or with no kernel in the host's code.
+static Text first_failure(const RunSummary *summary, const char *kernel, Limits limits) {
     for (int i = 0; i < summary->records.count; i++) {
         const LaunchRecord *record = &summary->records.items[i];
-        const Finding *finding = record->inspection.findings.items;
-        if (record->kernel == kernel && record->inspection.findings.count &&
-            finding_is_error(finding))
-            return text_format("%.200s:%d: %s: %s", finding->party.path, finding->party.line,
-                               finding_kind_name(finding->kind),
-                               finding_account(finding, record->grid, record->block).s);
+        const Findings *findings = &record->inspection.findings;
+        for (const Finding *finding = findings->items;
+             record->kernel == kernel && finding < findings->items + findings->count; finding++)
+            if (finding_is_error(finding) || limits.is_strict)
+                return text_format("%.200s:%d: %s: %s", finding->party.path, finding->party.line,
+                                   finding_kind_name(finding->kind),
+                                   finding_account(finding, record->grid, record->block).s);
     }
     return (Text){0};
 }
 
 static void judge_kernel(TestSuite *suite, const char *source, const RunSummary *summary,
-                         int index) {
+                         Limits limits, int index) {
     const char *kernel = summary->groups.items[index].kernel;
     bool has_error = false, is_cut_short = false;
     for (int i = 0; i < summary->groups.count; i++) {
@@ -108,7 +111,7 @@ static void judge_kernel(TestSuite *suite, const char *source, const RunSummary 
         has_error |= summary->groups.items[i].has_error;
         is_cut_short |= summary->groups.items[i].counts.is_cut_short;
     }
-    Text failure = first_error(summary, kernel);
+    Text failure = first_failure(summary, kernel, limits);
     if (!*failure.s && (has_error || is_cut_short))
         failure =
             text_format("%s", has_error ? "It has the same error as an earlier kernel."
@@ -125,9 +128,9 @@ TestSuite program_test_suite(const RunSummary *summary, Limits limits) {
     if (!summary->has_started)
         return suite;
     *ARRAY_PUSH(&suite.list) = (TestCase){source, text_format("its calls of the runtime are valid"),
-                                          first_error(summary, NULL)};
+                                          first_failure(summary, NULL, limits)};
     for (int i = 0; i < summary->groups.count; i++)
-        judge_kernel(&suite, source, summary, i);
+        judge_kernel(&suite, source, summary, limits, i);
     for (int of_conflicts = 0; of_conflicts < 2; of_conflicts++)
         if ((of_conflicts ? limits.conflicts : limits.sectors) >= 0)
             *ARRAY_PUSH(&suite.list) =

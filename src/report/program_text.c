@@ -5,8 +5,8 @@
 
 #include <stdlib.h>
 
-enum { MOST_FINDINGS = 30, MOST_ROWS = 15, MOST_WASTES = 5, LONGEST_LINE = 200 };
-// A guard alone splits a few warps.
+enum { MOST_ROWS = 15, MOST_WASTES = 5, LONGEST_LINE = 200 };
+// Fewer split branches than this are not worth a note.
 enum { LEAST_SPLITS = 16 };
 
 Text program_source_line(const RunSummary *summary, Party party) {
@@ -26,8 +26,14 @@ static void print_source(FILE *stream, const RunSummary *summary, Party party) {
     fputs(program_source_line(summary, party).s, stream);
 }
 
-static void print_finding(FILE *stream, const RunSummary *summary, const LaunchRecord *record,
-                          const Finding *finding) {
+typedef struct {
+    FILE *stream;
+    const RunSummary *summary;
+} Printer;
+
+static void print_finding(void *self, const LaunchRecord *record, const Finding *finding) {
+    FILE *stream = ((Printer *)self)->stream;
+    const RunSummary *summary = ((Printer *)self)->summary;
     Party party = finding->party, other = finding->other;
     fprintf(stream, "%s:%d: %s: %s", party.path, party.line,
             finding_is_error(finding) ? "error" : "warning", finding_kind_name(finding->kind));
@@ -38,24 +44,47 @@ static void print_finding(FILE *stream, const RunSummary *summary, const LaunchR
     fprintf(stream, ": %s\n", finding_account(finding, record->grid, record->block).s);
     print_source(stream, summary, party);
     if (other.line && (other.line != party.line || strcmp(other.path, party.path) != 0)) {
-        fprintf(stream, "%s:%d: note: the other thread is here\n", other.path, other.line);
+        fprintf(stream, "%s:%d: note: %s\n", other.path, other.line, finding_other_role(finding));
         print_source(stream, summary, other);
     }
     fprintf(stream, "      = %s\n", finding_advice(finding).s);
 }
 
+int program_list_findings(const RunSummary *summary,
+                          void (*list)(void *self, const LaunchRecord *record,
+                                       const Finding *finding),
+                          void *self) {
+    int errors = summary_count_findings(summary, true), left_out = 0;
+    int room[] = {MOST_LISTED_FINDINGS - MIN(errors, MOST_LISTED_FINDINGS), MOST_LISTED_FINDINGS};
+    for (int i = 0; i < summary->records.count; i++) {
+        const LaunchRecord *record = &summary->records.items[i];
+        const Findings *findings = &record->inspection.findings;
+        for (int j = 0; j < findings->count; j++)
+            if (room[finding_is_error(&findings->items[j])]-- > 0)
+                list(self, record, &findings->items[j]);
+            else
+                left_out++;
+    }
+    return left_out;
+}
+
 void program_print_findings(FILE *stream, const RunSummary *summary) {
-    int count = 0;
-    for (int errors = 1; errors >= 0; errors--)
-        for (int i = 0; i < summary->records.count; i++) {
-            const LaunchRecord *record = &summary->records.items[i];
-            const Findings *findings = &record->inspection.findings;
-            for (int j = 0; j < findings->count; j++)
-                if (finding_is_error(&findings->items[j]) == errors && count++ < MOST_FINDINGS)
-                    print_finding(stream, summary, record, &findings->items[j]);
-        }
-    if (count > MOST_FINDINGS)
-        fprintf(stream, "There are %d more, which --report lists.\n", count - MOST_FINDINGS);
+    int left_out = program_list_findings(summary, print_finding, &(Printer){stream, summary});
+    if (left_out)
+        fprintf(stream, "There are %d more, which --report lists.\n", left_out);
+}
+
+Text program_leak_note(RunSummary *summary) {
+    const LeakRecord *leaks = &summary->leaks;
+    if (!leaks->count)
+        return (Text){0};
+    Party first = locator_identified(&summary->locator, leaks->site);
+    return text_format(
+        "%.300s:%d: note: %s never freed, %s", first.path, first.line,
+        leaks->count == 1
+            ? "this buffer is"
+            : text_format("this buffer and %s are", text_plural(leaks->count - 1, "other").s).s,
+        text_format("%s%s", text_bytes(leaks->bytes).s, leaks->count > 1 ? " in all" : "").s);
 }
 
 static Text sides(Dim3 size) {
@@ -104,7 +133,7 @@ typedef struct {
 
 typedef ARRAY(Waste) Wastes;
 
-// A branch is worth a look if it splits one warp in ten.
+// A branch is worth a look if it splits one warp in ten, and not just at the data's edges.
 static void find_wastes(Wastes *wastes, const LineWork *line) {
     const Work *work = &line->work;
     Party at = {line->path, line->line};
@@ -128,8 +157,8 @@ static void find_wastes(Wastes *wastes, const LineWork *line) {
                 "Let a warp's threads use different banks: pad each row by one, or drop an even "
                 "stride."};
     }
-    if (10 * work->branches.divergent > work->branches.executed &&
-        work->branches.divergent >= LEAST_SPLITS)
+    if (10 * work->branches.scattered > work->branches.executed &&
+        work->branches.scattered >= LEAST_SPLITS)
         *ARRAY_PUSH(wastes) =
             (Waste){work->branches.divergent, at,
                     text_format("%s of its %s branches split a warp",
@@ -157,7 +186,7 @@ static void print_wastes(FILE *stream, const RunSummary *summary) {
                 counts_add(&all, &other->counts);
         int before = wastes.count;
         for (int i = 0; i < all.lines.count; i++)
-            if (all.lines.items[i].path &&
+            if (all.lines.items[i].path && !all.lines.items[i].work.has_library &&
                 !ptx_is_library_path(locator_file(&summary->locator, all.lines.items[i].path)))
                 find_wastes(&wastes, &all.lines.items[i]);
         for (int i = before; i < wastes.count; i++)
@@ -186,15 +215,19 @@ void program_print_table(FILE *stream, RunSummary *summary) {
     fputc('\n', stream);
 }
 
-int program_count_errors(const RunSummary *summary, Limits limits) {
+static int count_errors(const RunSummary *summary, Limits limits) {
     return summary_count_findings(summary, true) +
            (*program_broken_limit(summary, limits, false).s != '\0') +
            (*program_broken_limit(summary, limits, true).s != '\0');
 }
 
+bool program_has_failed(const RunSummary *summary, Limits limits) {
+    return count_errors(summary, limits) ||
+           (limits.is_strict && summary_count_findings(summary, false));
+}
+
 Text program_verdict(const RunSummary *summary, Limits limits) {
-    int errors = program_count_errors(summary, limits),
-        warnings = summary_count_findings(summary, false);
+    int errors = count_errors(summary, limits), warnings = summary_count_findings(summary, false);
     Text text = text_format("%s launch%s checked: ", text_count((uint64_t)summary->launch_count).s,
                             summary->launch_count == 1 ? "" : "es");
     if (errors || warnings)
@@ -202,5 +235,9 @@ Text program_verdict(const RunSummary *summary, Limits limits) {
                     text_plural((uint64_t)warnings, "warning").s);
     else
         text_append(&text, "nothing found%s", summary->has_ended ? "" : " so far");
+    if (summary->allowed.count)
+        text_append(&text, ", and %d allowed by a comment", summary->allowed.count);
+    if (!errors && warnings && limits.is_strict)
+        text_append(&text, "; with --strict, a warning fails");
     return text;
 }

@@ -2,6 +2,9 @@
 #include "runtime/memory.h"
 
 #include "runtime/modules.h"
+#include "runtime/order.h"
+#include "runtime/streams.h"
+#include "runtime/unwritten.h"
 
 cudaError_t memory_give(Runtime *runtime, void **pointer, size_t size, AllocKind kind,
                         size_t pitch) {
@@ -20,26 +23,71 @@ cudaError_t memory_give(Runtime *runtime, void **pointer, size_t size, AllocKind
         error_set(&error, error.code, "a %s", error.message);
         runtime_stop(runtime, &error);
     }
-    sim_memory_tag(runtime->memory, address, kind | pitch << ALLOC_KIND_BITS);
+    SimRegion *region = sim_memory_edit(runtime->memory, address);
+    region->tag = kind | pitch << ALLOC_KIND_BITS;
+    region->site = runtime_here(runtime);
+    unwritten_begin(runtime, region);
     *pointer = as_pointer(address);
     return cudaSuccess;
 }
 
-cudaError_t memory_take_back(Runtime *runtime, void *pointer, AllocKind kind) {
+const FreedBuffer *memory_freed_at(const Runtime *runtime, uint64_t address) {
+    for (uint64_t age = 1; age <= MIN(runtime->freed_count, (uint64_t)KEPT_FREED_BUFFERS); age++) {
+        const FreedBuffer *freed =
+            &runtime->freed[(runtime->freed_count - age) % KEPT_FREED_BUFFERS];
+        if (address - freed->region.address < freed->region.size)
+            return freed;
+    }
+    return NULL;
+}
+
+static cudaError_t blame_free(Runtime *runtime, void *pointer, AllocKind kind) {
+    const SimRegion *region = region_at(runtime, pointer);
+    const FreedBuffer *freed = region ? NULL : memory_freed_at(runtime, (uintptr_t)pointer);
+    Text words = text_format("This frees a pointer that %s did not give.",
+                             kind == ALLOC_PINNED   ? "cudaMallocHost"
+                             : kind == ALLOC_DEVICE ? "cudaMalloc"
+                                                    : "the runtime");
+    Finding finding = {FINDING_INVALID_CALL, .words = words.s,
+                       "Free each buffer with the call that matches its allocation: cudaFree, "
+                       "cudaFreeHost or free."};
+    if (freed) {
+        finding.other.site = freed->site;
+        finding.words = "This frees a buffer that is freed already.";
+        finding.advice = "Free each buffer just once.";
+    } else if (region && region->address != (uintptr_t)pointer) {
+        finding.advice = "Free the pointer to the buffer's start.";
+    }
+    runtime_report(runtime, finding, runtime_site(0));
+    return cudaErrorInvalidValue;
+}
+
+// With a stream, the buffer is freed in that stream's order. Otherwise the host waits for all work.
+static cudaError_t take_back_in(Runtime *runtime, void *pointer, AllocKind kind, Handle *stream) {
     const SimRegion *region = region_at(runtime, pointer);
     if (!pointer)
         return cudaSuccess;
     if (!region || region->address != (uintptr_t)pointer ||
         (alloc_kind_of(region) == ALLOC_MANAGED ? ALLOC_DEVICE : alloc_kind_of(region)) != kind)
-        return runtime_blame(
-            runtime,
-            text_format("This frees a pointer that %s did not give, or that is freed already.",
-                        kind == ALLOC_PINNED   ? "cudaMallocHost"
-                        : kind == ALLOC_DEVICE ? "cudaMalloc"
-                                               : "the runtime")
-                .s);
+        return blame_free(runtime, pointer, kind);
+    if (stream && runtime->order && !sim_is_host_address(region->address)) {
+        Footprint *footprint = footprint_open(true);
+        *ARRAY_PUSH(&footprint->uses) = footprint_rows(region, USE_WRITE, 0, region->size, 0, 1);
+        order_add(
+            runtime, stream,
+            (StreamWork){{.amount = region->size, .kind = ACTIVITY_FREE}, .footprint = footprint},
+            runtime_site(0));
+    } else if (kind != ALLOC_TEXTURE) {
+        order_wait_for_all(runtime);
+    }
+    runtime->freed[runtime->freed_count++ % KEPT_FREED_BUFFERS] =
+        (FreedBuffer){*region, runtime_here(runtime)};
     sim_memory_free(runtime->memory, region->address);
     return cudaSuccess;
+}
+
+cudaError_t memory_take_back(Runtime *runtime, void *pointer, AllocKind kind) {
+    return take_back_in(runtime, pointer, kind, NULL);
 }
 
 EXPORT cudaError_t cudaMalloc(void **pointer, size_t size) {
@@ -82,8 +130,7 @@ EXPORT cudaError_t cudaFree(void *pointer) {
 }
 
 EXPORT cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) {
-    (void)stream;
-    CALL(memory_take_back(runtime, pointer, ALLOC_DEVICE));
+    CALL(take_back_in(runtime, pointer, ALLOC_DEVICE, streams_find(runtime, stream)));
 }
 
 EXPORT cudaError_t cudaFreeHost(void *pointer) {
@@ -100,7 +147,9 @@ static cudaError_t lend(Runtime *runtime, void *pointer, size_t size) {
         runtime_refuse(runtime, "a buffer of over 4 GiB");
     if (!sim_memory_place(runtime->memory,
                           (SimRegion){"buffer", PTX_SPACE_GLOBAL, (uintptr_t)pointer,
-                                      (uint32_t)size, .bytes = pointer, .tag = ALLOC_REGISTERED},
+                                      (uint32_t)size,
+                                      (uint32_t)((uintptr_t)pointer % PITCH_ALIGNMENT),
+                                      .bytes = pointer, .tag = ALLOC_REGISTERED},
                           &error))
         runtime_stop(runtime, &error);
     return cudaSuccess;

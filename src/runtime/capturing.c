@@ -2,6 +2,7 @@
 
 #include "analysis/backup.h"
 #include "analysis/parameters.h"
+#include "base/bits.h"
 
 #include <stdlib.h>
 
@@ -11,7 +12,6 @@ enum { SMALL_BYTES = 256 };
 struct Capturing {
     Runtime *runtime;
     Backup *backup;
-    const SimRegion *first; // of the memory's
     atomic_bool is_read[SIM_MOST_ALLOCATIONS];
 };
 
@@ -36,7 +36,6 @@ Capturing *capturing_open(Runtime *runtime, const UserKernel *kernel, int64_t nu
     Capturing *capturing = memory_alloc(1, sizeof *capturing);
     capturing->runtime = runtime;
     capturing->backup = backup_open();
-    capturing->first = sim_memory_next(runtime->memory, NULL);
     return capturing;
 }
 
@@ -47,8 +46,8 @@ static void note_read(void *self, const SimAccess *access) {
                          : sim_access_lanes_in(access, PTX_SPACE_GLOBAL) |
                                sim_access_lanes_in(access, PTX_SPACE_CONST);
     FOR_LANES (lane, access->region ? lanes & (0U - lanes) : lanes) {
-        atomic_bool *is_read =
-            &capturing->is_read[sim_access_region(access, lane) - capturing->first];
+        atomic_bool *is_read = &capturing->is_read[sim_memory_slot(
+            capturing->runtime->memory, sim_access_region(access, lane))];
         if (!atomic_load_explicit(is_read, memory_order_relaxed))
             atomic_store(is_read, true);
     }
@@ -73,19 +72,40 @@ static uint64_t list_regions(const Capturing *capturing, const SimLaunch *launch
     uint64_t bytes = 0;
     for (int is_hosts = 0; is_hosts < 2; is_hosts++)
         for (const SimRegion *region = NULL; (region = sim_memory_next(launch->memory, region));) {
-            const uint8_t *before = backup_of(capturing->backup, region);
-            CapturedRegion captured = {*region, before ? region->bytes : NULL,
-                                       (uint32_t)(region->tag >> ALLOC_KIND_BITS),
-                                       capturing->is_read[region - capturing->first]};
-            captured.region.bytes = before ? (uint8_t *)before : region->bytes;
+            bool is_written = backup_has(capturing->backup, region);
+            CapturedRegion captured = {*region, is_written ? region->bytes : NULL,
+                                       .pitch = (uint32_t)(region->tag >> ALLOC_KIND_BITS),
+                                       capturing->is_read[sim_memory_slot(launch->memory, region)]};
+            if (region->set.leading == region->size)
+                captured.region.set.bits = NULL;
+            captured.set_after = is_written ? captured.region.set.bits : NULL;
             if (sim_is_host_address(region->address) == is_hosts &&
-                (before || captured.is_read || region->size <= SMALL_BYTES ||
+                (is_written || captured.is_read || region->size <= SMALL_BYTES ||
                  alloc_kind_of(region) == ALLOC_VARIABLE || is_pointed_to(launch, region))) {
                 *ARRAY_PUSH(&capture->regions) = captured;
                 bytes += region->size;
             }
         }
     return bytes;
+}
+
+// Sends the capture, with each written region as it was before the launch.
+static void send_undone(const Capturing *capturing, CaptureRecord *capture) {
+    Arena copies = {0};
+    for (int i = 0; i < capture->regions.count; i++) {
+        SimRegion *copy = &capture->regions.items[i].region;
+        if (!capture->regions.items[i].after)
+            continue;
+        copy->bytes = arena_copy(&copies, copy->bytes, copy->size);
+        if (copy->set.bits)
+            copy->set.bits =
+                arena_copy(&copies, copy->set.bits, bits_words(copy->size) * sizeof(uint64_t));
+        backup_restore_into(capturing->backup,
+                            sim_memory_region(capturing->runtime->memory, copy->address), copy);
+    }
+    Packet packet = capture_record_pack(capture);
+    arena_free(&copies);
+    runtime_send(capturing->runtime, packet);
 }
 
 static bool has_new_finding(const Runtime *runtime, const Findings *findings) {
@@ -145,7 +165,7 @@ void capturing_send(Capturing *capturing, UserKernel *kernel, const SimLaunch *l
          is_for_page = runtime->config.captures_for_page;
     if (is_whole &&
         (!is_for_page || fits_page(runtime, kernel, &capture, record->inspection.fault.kind)))
-        runtime_send(runtime, capture_record_pack(&capture));
+        send_undone(capturing, &capture);
     else if (!is_for_page)
         error_set(
             &error, ERROR_NO_MEMORY,

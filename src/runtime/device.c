@@ -1,5 +1,7 @@
 // The one device, as its profile describes it, and what its kernels take of it.
 #include "runtime/modules.h"
+#include "runtime/order.h"
+#include "runtime/streams.h"
 
 static cudaError_t check_device(int device) {
     return device == 0 ? cudaSuccess : cudaErrorInvalidDevice;
@@ -18,7 +20,7 @@ EXPORT cudaError_t cudaSetDevice(int device) {
 }
 
 EXPORT cudaError_t cudaDeviceSynchronize(void) {
-    WAITING_CALL(cudaSuccess);
+    WAITING_CALL((order_wait_for_all(runtime), cudaSuccess));
 }
 
 EXPORT cudaError_t cudaDeviceReset(void) {
@@ -26,8 +28,9 @@ EXPORT cudaError_t cudaDeviceReset(void) {
     if (runtime->is_late_fork)
         return runtime_leave(runtime, runtime_lasting_error(runtime));
     runtime_wait(runtime);
+    order_wait_for_all(runtime);
     modules_reset(runtime);
-    runtime->handles.count = 0;
+    streams_reset(runtime);
     runtime->pending = runtime->sticky = cudaSuccess;
     cudaGetLastError();
     return runtime_leave(runtime, cudaSuccess);

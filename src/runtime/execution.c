@@ -1,10 +1,16 @@
 #include "runtime/execution.h"
 
+#include "analysis/definedness.h"
 #include "analysis/observers.h"
+#include "analysis/roles.h"
 #include "base/clock.h"
 #include "base/path.h"
 #include "runtime/capturing.h"
+#include "runtime/guard.h"
+#include "runtime/order.h"
+#include "runtime/pointers.h"
 #include "runtime/repeats.h"
+#include "runtime/unwritten.h"
 
 #include <stdlib.h>
 
@@ -17,36 +23,12 @@ enum { DEBUG_ALLOWANCE = 5 * INSPECT_DEBUG_BUDGET, LEAST_DEBUG_WORK = 20000 };
 typedef struct {
     InspectJob job;
     Capturing *capturing; // may be NULL
+    Footprint *footprint; // may be NULL
     Inspection *result;
     Error error;
     pthread_mutex_t lock;
     atomic_llong blocks_done;
 } Execution;
-
-static void name_buffer(SimMemory *memory, uint64_t address, const Parameter *parameter,
-                        uint32_t offset) {
-    PtxMember it = {parameter->name, offset, parameter->pointee};
-    for (int i = 0; i < parameter->pointer_count; i++)
-        it = parameter->pointers[i].offset == offset ? parameter->pointers[i] : it;
-    sim_memory_rename(memory, address, it.name);
-    sim_memory_describe(
-        memory, address,
-        (PtxShape){it.pointee.kind, it.pointee.bytes, .dim_count = it.pointee.bytes > 0});
-}
-
-// A buffer goes by the name of the last parameter that pointed to it.
-static void name_buffers(Runtime *runtime, const SimKernel *debug, const uint8_t *params) {
-    for (int i = debug ? debug->kernel->param_count - 1 : -1; i >= 0; i--) {
-        Parameter parameter = parameter_at(debug, i);
-        for (uint32_t at = ROUND_UP(parameter.offset, 8U);
-             parameter.name && at + 8 <= parameter.offset + parameter.size; at += 8) {
-            const SimRegion *region = parameter_target(runtime->memory, params, at);
-            if (!region || alloc_kind_of(region) == ALLOC_VARIABLE)
-                continue;
-            name_buffer(runtime->memory, region->address, &parameter, at - parameter.offset);
-        }
-    }
-}
 
 static void count_block(void *self, const SimBlock *block) {
     (void)block;
@@ -68,7 +50,9 @@ static void run_plainly(Execution *execution) {
     SimObserver own = {execution, .block_end = count_block, .bad_access = note_bad_access};
     Observers observers = {0};
     observers_add(&observers, &own);
+    SimObserver marker = execution->footprint ? definedness_marker() : (SimObserver){0};
     observers_add(&observers, launch.observer);
+    observers_add(&observers, &marker);
     SimObserver all = observers_join(&observers);
     launch.observer = launch.observer ? &all : &own;
     Sample sample = sample_choose(launch.grid, execution->job.sample);
@@ -88,8 +72,10 @@ static void work(void *data, Cancel *cancel) {
     Observers observers = {0};
     if (execution->capturing)
         capturing_watch(execution->capturing, &observers);
-    SimObserver capturing = observers_join(&observers);
-    execution->job.launch.observer = execution->capturing ? &capturing : NULL;
+    SimObserver recorder = footprint_observer(execution->footprint);
+    observers_add(&observers, &recorder);
+    SimObserver all = observers_join(&observers);
+    execution->job.launch.observer = observers.count ? &all : NULL;
     execution->job.launch.cancel = cancel;
     if (execution->job.checks)
         inspect(&execution->job, execution->result, &execution->error);
@@ -134,6 +120,8 @@ static Error ending_of(const LaunchRecord *record, const SimKernel *linked, Erro
         const char *path = ptx_file_path(linked->module, fault->op->place.file);
         place = text_format(" at %s:%d", path_name(path), fault->op->place.line);
     }
+    if (error.code == ERROR_UNSUPPORTED)
+        return error;
     if (error.code == ERROR_CANCELLED)
         error_set(&error, ERROR_TOO_SLOW, "the time of --timeout ran out in %s%s", record->kernel,
                   place.s);
@@ -157,11 +145,62 @@ static void note_coverage(LaunchRecord *record, int64_t blocks_done) {
     counts->blocks_run = MIN(counts->blocks_run, blocks_done);
 }
 
-void execution_run(Runtime *runtime, UserKernel *kernel, LaunchRecord *record,
+// A launch with fences may hand data to other work while both run. One with fences for the whole
+// system, or with volatile accesses, may do so with the host.
+static void add_to_stream(Runtime *runtime, Handle *stream, const SimKernel *linked,
+                          const LaunchRecord *record, Footprint *footprint) {
+    StreamWork work = {
+        {.amount = record->number, .has_error = findings_have_error(&record->inspection.findings)},
+        record->kernel,
+        footprint_share(footprint),
+        .is_guarded = true};
+    for (const SimOp *op = linked->ops.items;
+         footprint && op < linked->ops.items + linked->ops.count; op++) {
+        bool is_volatile =
+            roles_is_strong(op) && op->access != SIM_ATOMIC && op->space != PTX_SPACE_SHARED;
+        work.has_fence |= roles_is_fence(op) || op->source->order == PTX_ACQUIRE;
+        work.is_guarded &= !is_volatile && op->source->scope != PTX_SCOPE_SYSTEM;
+    }
+    order_add(runtime, stream, work, record->site);
+}
+
+// Nothing else runs during a launch here, so a kernel that waits for the host or for another stream
+// would wait for ever. That is so if it polls pinned memory, or if it has no way to set its flag.
+static bool waits_for_outside(const Runtime *runtime, const SimKernel *linked,
+                              const SimFault *fault) {
+    if ((fault->kind != SIM_FAULT_DEADLOCK && fault->kind != SIM_FAULT_BUDGET) ||
+        fault->op->control == SIM_COLLECTIVE || fault->region.space != PTX_SPACE_GLOBAL)
+        return false;
+    AllocKind kind = alloc_kind_of(&fault->region);
+    bool may_set_flag = false;
+    for (const SimOp *op = linked->ops.items; op < linked->ops.items + linked->ops.count; op++)
+        may_set_flag |= roles_is_strong(op) && op->access != SIM_LOAD;
+    return kind == ALLOC_PINNED || kind == ALLOC_REGISTERED ||
+           (!may_set_flag &&
+            (sim_is_host_address(fault->region.address) || order_has_streams(runtime)));
+}
+
+static void refuse_outside_wait(const SimKernel *linked, LaunchRecord *record, Error *error) {
+    Findings *findings = &record->inspection.findings;
+    int kept = 0;
+    for (int i = 0; i < findings->count; i++)
+        if (findings->items[i].kind != FINDING_DEADLOCK)
+            findings->items[kept++] = findings->items[i];
+    findings->count = kept;
+    PtxPlace place = record->inspection.fault.op->place;
+    error_set(
+        error, ERROR_UNSUPPORTED,
+        "%s:%d: the simulator does not support a kernel that waits for the host or for another "
+        "stream, as %s does here",
+        path_name(ptx_file_path(linked->module, place.file)), place.line, record->kernel);
+}
+
+void execution_run(Runtime *runtime, UserKernel *kernel, Handle *stream, LaunchRecord *record,
                    const uint8_t *params, uint32_t shared_bytes) {
     const RuntimeConfig *config = &runtime->config;
     const SimKernel *linked = kernel->forms[FORM_OPTIMISED], *debug = kernel->forms[FORM_DEBUG];
-    name_buffers(runtime, debug, params);
+    pointers_name_buffers(runtime, debug, params);
+    guard_lift(runtime);
     SimOutput output = {0};
     Execution execution = {
         {{linked, runtime->memory, record->grid, record->block, params, shared_bytes,
@@ -179,12 +218,20 @@ void execution_run(Runtime *runtime, UserKernel *kernel, LaunchRecord *record,
     if (test.is_known && !execution.capturing) {
         record->inspection = kernel->repeat.inspection;
         record->is_sampled = !counts_are_exact(&record->inspection.counts);
+        add_to_stream(runtime, stream, linked, record, kernel->repeat.footprint);
         runtime_send(runtime, records_pack_launch(record));
         return;
     }
     double start = clock_seconds();
+    execution.footprint = runtime->order ? footprint_open(order_has_streams(runtime)) : NULL;
     run_with_progress(runtime, &execution, record);
     double seconds = clock_seconds() - start;
+    if (waits_for_outside(runtime, linked, &record->inspection.fault))
+        refuse_outside_wait(linked, record, &execution.error);
+    pointers_explain(runtime, &record->inspection.findings);
+    if (execution.footprint)
+        footprint_finish(execution.footprint);
+    add_to_stream(runtime, stream, linked, record, execution.footprint);
     kernel->debug_work +=
         CLAMP(record->inspection.counts.work.instructions, LEAST_DEBUG_WORK, INSPECT_DEBUG_BUDGET);
     runtime_buffer_output(runtime, &output);
@@ -201,5 +248,9 @@ void execution_run(Runtime *runtime, UserKernel *kernel, LaunchRecord *record,
     Error ending = ending_of(record, linked, execution.error);
     if (ending.code)
         runtime_stop(runtime, &ending);
+    if (execution.footprint)
+        unwritten_note_launch(runtime, launch, execution.footprint,
+                              runtime_identify(runtime, &record->site));
     repeats_learn(&kernel->repeat, test, launch, runtime, seconds, &record->inspection);
+    kernel->repeat.footprint = execution.footprint;
 }

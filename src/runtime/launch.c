@@ -1,6 +1,8 @@
 // The calls that launch a kernel, and the checks that a launch must pass.
 #include "runtime/execution.h"
 #include "runtime/modules.h"
+#include "runtime/order.h"
+#include "runtime/streams.h"
 
 #include <stdlib.h>
 
@@ -47,9 +49,28 @@ static cudaError_t check(const Runtime *runtime, const UserKernel *kernel, const
     return most == bound ? cudaErrorInvalidValue : cudaErrorLaunchOutOfResources;
 }
 
+// NULL if the advice for a launch's shape will do.
+static const char *advice_for(const Runtime *runtime, const UserKernel *kernel,
+                              const Configuration *how) {
+    Dim3 grid = sides_of(how->grid);
+    if (!sim_check_block(sides_of(how->block), &(Error){0}))
+        return "Use smaller blocks and more of them. The grid comes first in <<<grid, block>>>.";
+    if (MIN(grid.x, MIN(grid.y, grid.z)) < 1)
+        return "Round the grid up, as in (n + block - 1) / block, and launch nothing if n is 0.";
+    if (how->shared_bytes <= (size_t)kernel->most_dynamic_bytes)
+        return NULL;
+    return how->shared_bytes + (size_t)kernel->usage.shared_bytes <=
+                   (size_t)runtime->gpu.shared_on_request
+               ? "Opt in first: cudaFuncSetAttribute(kernel, "
+                 "cudaFuncAttributeMaxDynamicSharedMemorySize, bytes)."
+               : "That is more than the card has, even with cudaFuncSetAttribute: use smaller "
+                 "tiles.";
+}
+
 static cudaError_t launch(Runtime *runtime, UserKernel *kernel, const Configuration *how,
                           void **arguments) {
-    if (!kernel || !runtime_has_stream(runtime, how->stream))
+    Handle *stream = streams_find(runtime, how->stream);
+    if (!kernel || !stream)
         return kernel ? cudaErrorInvalidResourceHandle : cudaErrorInvalidDeviceFunction;
     if (runtime->pending) // the device has failed, though the program doesn't know yet
         return cudaSuccess;
@@ -60,7 +81,12 @@ static cudaError_t launch(Runtime *runtime, UserKernel *kernel, const Configurat
     if (result) {
         Text words = text_format("The kernel never runs: %s.", error.message);
         record.inspection.findings =
-            (Findings){&(Finding){FINDING_INVALID_LAUNCH, .count = 1, .words = words.s}, 1};
+            (Findings){&(Finding){FINDING_INVALID_LAUNCH, .count = 1, .words = words.s,
+                                  advice_for(runtime, kernel, how)},
+                       1};
+        order_add(runtime, stream,
+                  (StreamWork){{.amount = record.number, .has_error = true}, kernel->name.s},
+                  how->site);
         runtime_send(runtime, records_pack_launch(&record));
         return result;
     }
@@ -70,7 +96,7 @@ static cudaError_t launch(Runtime *runtime, UserKernel *kernel, const Configurat
         Parameter parameter = parameter_at(linked, i);
         memcpy(params + parameter.offset, arguments[i], parameter.size);
     }
-    execution_run(runtime, kernel, &record, params, (uint32_t)how->shared_bytes);
+    execution_run(runtime, kernel, stream, &record, params, (uint32_t)how->shared_bytes);
     free(params);
     return cudaSuccess;
 }
@@ -78,7 +104,7 @@ static cudaError_t launch(Runtime *runtime, UserKernel *kernel, const Configurat
 EXPORT cudaError_t cudaLaunchKernel(const void *stub, dim3 grid, dim3 block, void **arguments,
                                     size_t shared_bytes, cudaStream_t stream) {
     Configuration how = {grid, block, shared_bytes, stream,
-                         popped_site.frames[0] ? popped_site : runtime_site()};
+                         popped_site.frames[0] ? popped_site : runtime_site(0)};
     popped_site = (Site){0};
     CALL(launch(runtime, modules_kernel(runtime, stub), &how, arguments));
 }
@@ -97,7 +123,7 @@ EXPORT cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *how, const void
 EXPORT unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
                                             cudaStream_t stream) {
     configurations[nested++ % MOST_NESTED] =
-        (Configuration){grid, block, shared_bytes, stream, runtime_site()};
+        (Configuration){grid, block, shared_bytes, stream, runtime_site(0)};
     return 0;
 }
 

@@ -10,18 +10,8 @@ cudaError_t memory_give(Runtime *runtime, void **pointer, size_t size, AllocKind
                         size_t pitch);
 cudaError_t memory_take_back(Runtime *runtime, void *pointer, AllocKind kind);
 
-// Rows of a copy, at one of its ends.
-typedef struct {
-    const void *start;
-    size_t pitch;
-} Rows;
-
-cudaError_t memory_copy(Runtime *runtime, Rows to, Rows from, size_t width, size_t height,
-                        enum cudaMemcpyKind kind);
-
-static inline void *as_pointer(uint64_t address) {
-    return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr): it is a device's
-}
+// The most recently freed buffer that an address was in or near, or NULL.
+const FreedBuffer *memory_freed_at(const Runtime *runtime, uint64_t address);
 
 static inline const SimRegion *region_at(const Runtime *runtime, const void *pointer) {
     const SimRegion *region = sim_memory_region(runtime->memory, (uintptr_t)pointer);

@@ -143,6 +143,17 @@ const SimRegion *modules_symbol(Runtime *runtime, const void *shadow) {
     return NULL;
 }
 
+const SimRegion *modules_symbol_at(Runtime *runtime, uint64_t address) {
+    for (int i = 0; i < runtime->symbols.count; i++) {
+        const void *shadow = runtime->symbols.items[i].shadow;
+        const SimRegion *region =
+            address >= (uintptr_t)shadow ? modules_symbol(runtime, shadow) : NULL;
+        if (region && address - (uintptr_t)shadow < region->size)
+            return region;
+    }
+    return NULL;
+}
+
 void modules_reset(Runtime *runtime) {
     for (const SimRegion *region = NULL; (region = sim_memory_next(runtime->memory, region));)
         if (alloc_kind_of(region) != ALLOC_VARIABLE)

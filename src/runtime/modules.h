@@ -13,4 +13,7 @@ int modules_most_threads(const Runtime *runtime, const UserKernel *kernel);
 const SimRegion *modules_symbol(Runtime *runtime, const void *shadow);
 
 // Frees all else, and gives the variables their first values.
+// The variable of which the host's stand-in has an address, or NULL.
+const SimRegion *modules_symbol_at(Runtime *runtime, uint64_t address);
+
 void modules_reset(Runtime *runtime);

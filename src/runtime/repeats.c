@@ -26,6 +26,7 @@ RepeatTest repeats_test(const Repeat *repeat, const SimLaunch *launch, const Run
 void repeats_learn(Repeat *repeat, RepeatTest before, const SimLaunch *launch,
                    const Runtime *runtime, double seconds, Inspection *inspection) {
     inspection_free(&repeat->inspection);
+    footprint_close(repeat->footprint);
     bool is_settled = before.memory && !launch->output->text.count && !inspection->fault.kind &&
                       digest_memory(runtime->memory) == before.memory;
     *repeat = (Repeat){before.launch, before.memory, seconds, is_settled, *inspection};

@@ -1,103 +1,22 @@
-// The runtime's state, its errors, and its line to warpglass.
+// The runtime's errors, its held-back output, and its line to warpglass.
 #include "runtime/runtime.h"
-
-#include "runtime/crash.h"
 
 #include <errno.h>
 #include <execinfo.h>
-#include <fcntl.h>
+#include <search.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <unistd.h>
 
 enum { MOST_BUFFERED_BYTES = 1 << 20 };
-
-// The program's calls have no argument for these.
-static Runtime the_runtime = {PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
-static _Thread_local cudaError_t last_error;
-
-static void tell_of_lost_output(void) {
-    if (the_runtime.unflushed.text.count)
-        runtime_note(&the_runtime,
-                     "the program ended without waiting for the device, so what its last kernel "
-                     "printed is lost, as it may be on a GPU: add cudaDeviceSynchronize()");
-}
-
-static ProcessFamily *open_family(void) {
-    ProcessFamily *family =
-        mmap(NULL, sizeof *family, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (family == MAP_FAILED)
-        abort();
-    pthread_mutexattr_t kind;
-    pthread_mutexattr_init(&kind);
-    pthread_mutexattr_setpshared(&kind, PTHREAD_PROCESS_SHARED);
-    pthread_mutexattr_setrobust(&kind, PTHREAD_MUTEX_ROBUST); // its holder may be killed
-    pthread_mutex_init(&family->sending, &kind);
-    pthread_mutexattr_destroy(&kind);
-    return family;
-}
-
-static void before_fork(void) {
-    pthread_mutex_lock(&the_runtime.lock);
-}
-
-static void after_fork_in_parent(void) {
-    pthread_mutex_unlock(&the_runtime.lock);
-}
-
-// The child has a new thread, which does not own the lock, and none of the parent's other threads.
-static void after_fork_in_child(void) {
-    the_runtime.lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-    the_runtime.is_late_fork = the_runtime.is_initialized;
-    the_runtime.unflushed.text.count = the_runtime.unflushed.errors.count = 0;
-}
-
-static void start(Runtime *runtime) {
-    const char *number = getenv(RECORDS_SOCKET);
-    Packet config;
-    runtime->socket = number ? (int)strtol(number, NULL, 10) : -1;
-    if (!packet_receive(&config, runtime->socket)) {
-        fputs("This program was built for the simulator: start it with warpglass run.\n", stderr);
-        abort();
-    }
-    PACKET_TAKE(&config, runtime->config);
-    free(config.bytes);
-    unsetenv(RECORDS_SOCKET);
-    fcntl(runtime->socket, F_SETFD, FD_CLOEXEC);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    runtime->gpu = occupancy_profile(runtime->config.profile);
-    runtime->memory = sim_memory_open(sim_memory_available());
-    runtime->modules = memory_alloc((size_t)runtime->config.module_count, sizeof(Module));
-    runtime->limits[cudaLimitStackSize] = 1024;
-    runtime->limits[cudaLimitPrintfFifoSize] = SIM_MOST_OUTPUT_BYTES;
-    runtime->limits[cudaLimitMallocHeapSize] = 8 << 20;
-    runtime->family = open_family();
-    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
-    atexit(tell_of_lost_output);
-    crash_watch(runtime);
-}
-
-Runtime *runtime_enter(void) {
-    pthread_mutex_lock(&the_runtime.lock);
-    if (!the_runtime.memory)
-        start(&the_runtime);
-    return &the_runtime;
-}
-
-cudaError_t runtime_leave(Runtime *runtime, cudaError_t result) {
-    last_error = result ? result : last_error;
-    pthread_mutex_unlock(&runtime->lock);
-    return result;
-}
 
 cudaError_t runtime_lasting_error(Runtime *runtime) {
     runtime->is_initialized = true;
     if (runtime->is_late_fork && runtime->sticky != cudaErrorInitializationError) {
-        runtime_blame(runtime, "This process was forked after its parent had used CUDA, so all its "
-                               "CUDA calls fail. Fork before the first CUDA call.");
+        runtime_blame(runtime,
+                      "This process was forked after its parent had used CUDA, so all its "
+                      "CUDA calls fail.",
+                      "Fork before the first CUDA call.");
         runtime->sticky = runtime->pending = cudaErrorInitializationError;
     }
     return runtime->sticky;
@@ -132,16 +51,6 @@ void runtime_buffer_output(Runtime *runtime, SimOutput *output) {
 cudaError_t runtime_wait(Runtime *runtime) {
     flush_output(runtime);
     return runtime->sticky = runtime->pending;
-}
-
-EXPORT cudaError_t cudaPeekAtLastError(void) {
-    CALL(last_error);
-}
-
-EXPORT cudaError_t cudaGetLastError(void) {
-    cudaError_t result = cudaPeekAtLastError();
-    last_error = cudaSuccess;
-    return result;
 }
 
 // Its exit handlers would call the runtime again.
@@ -184,20 +93,45 @@ void runtime_refuse(Runtime *runtime, const char *what) {
 }
 
 // The program is linked at low addresses of its own, and libraries are far above those.
-Site runtime_site(void) {
-    void *frames[32];
+Site runtime_site(uintptr_t interrupted) {
+    void *frames[40];
     Site site = {0};
     int count = backtrace(frames, COUNT_OF(frames));
     for (int i = 0, kept = 0; i < count && kept < COUNT_OF(site.frames); i++)
-        if ((uintptr_t)frames[i] <= UINT32_MAX)
-            site.frames[kept++] = (uintptr_t)frames[i];
+        if ((uintptr_t)frames[i] <= UINT32_MAX) // each is kept as if it were a return address
+            site.frames[kept++] = (uintptr_t)frames[i] + ((uintptr_t)frames[i] == interrupted);
     return site;
 }
 
-cudaError_t runtime_blame(Runtime *runtime, const char *words) {
-    LaunchRecord record = {.site = runtime_site()};
-    record.inspection.findings =
-        (Findings){&(Finding){FINDING_INVALID_CALL, .count = 1, .words = words}, 1};
+static int compare_identifiers(const void *a, const void *b) {
+    return (uintptr_t)a < (uintptr_t)b ? -1 : a != b;
+}
+
+uint64_t runtime_identify(Runtime *runtime, const Site *site) {
+    uint64_t identifier = runtime->order ? site_identifier(site) : 0;
+    if (identifier && !tfind(as_pointer(identifier), &runtime->sites, compare_identifiers)) {
+        tsearch(as_pointer(identifier), &runtime->sites, compare_identifiers);
+        Packet packet = {RECORD_SITE};
+        PACKET_PUT(&packet, *site);
+        runtime_send(runtime, packet);
+    }
+    return identifier;
+}
+
+uint64_t runtime_here(Runtime *runtime) {
+    Site site = runtime->order ? runtime_site(0) : (Site){0};
+    return runtime_identify(runtime, &site);
+}
+
+void runtime_report(Runtime *runtime, Finding finding, Site site) {
+    LaunchRecord record = {.site = site};
+    finding.count = 1;
+    record.inspection.findings = (Findings){&finding, 1};
     runtime_send(runtime, records_pack_launch(&record));
+}
+
+cudaError_t runtime_blame(Runtime *runtime, const char *words, const char *advice) {
+    runtime_report(runtime, (Finding){FINDING_INVALID_CALL, .words = words, advice},
+                   runtime_site(0));
     return cudaErrorInvalidValue;
 }

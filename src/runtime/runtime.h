@@ -1,13 +1,16 @@
 // A stand-in for the CUDA runtime, linked into users' programs. Everything runs at once, in the
-// order asked for, which is one of the orders that streams allow. Output and errors are held back
-// until the program waits for the device, as a GPU's are.
+// order asked for, which is one of the orders that streams allow: see order.h. Output and errors
+// are held back until the program waits for the device, as a GPU's are.
 #pragma once
 
+#include "analysis/footprint.h"
+#include "analysis/vector_clock.h"
 #include "base/worker.h"
 #include "device/occupancy.h"
 #include "records/capture_record.h"
 
 #include <cuda_runtime_api.h>
+#include <fenv.h>
 #include <pthread.h>
 
 // The calls of the runtime are all that a program can see of this library.
@@ -41,6 +44,7 @@ typedef struct {
     double seconds;
     bool is_settled;
     Inspection inspection;
+    Footprint *footprint;
 } Repeat;
 
 typedef struct {
@@ -62,10 +66,34 @@ typedef struct {
     int variable;
 } UserSymbol;
 
+// A stream or an event.
 typedef struct {
-    bool is_live, is_recorded, is_timed;
+    bool is_live, is_stream, is_recorded, is_timed;
+    bool is_blocking; // a stream that is ordered with the default stream
+    pid_t owner;      // the thread, of a per-thread stream
     double time;
+    int lane;           // of an event, that of its stream; 0 until a stream is used
+    uint64_t site;      // where an event was recorded
+    VectorClock *clock; // what is ordered before the stream's next work, or before the event
 } Handle;
+
+// A buffer that has been freed.
+typedef struct {
+    SimRegion region;
+    uint64_t site;
+} FreedBuffer;
+
+enum { KEPT_FREED_BUFFERS = 256 };
+
+// The last launch that wrote to a buffer, or else the last that was given it.
+typedef struct {
+    uint64_t site;
+    Dim3 grid, block;
+    int unread_axis; // the kernel reads no blockIdx along this axis, though it varies; or -1
+    bool has_written;
+} LastLaunch;
+
+typedef struct Order Order;
 
 // In memory that a program shares with all the processes that it forks.
 typedef struct {
@@ -78,6 +106,8 @@ typedef struct {
 
 typedef struct {
     pthread_mutex_t lock;
+    int depth;         // of the calls that hold the lock
+    fenv_t host_modes; // the program's rounding mode and the like, while a call lasts
     int socket;
     ProcessFamily *family;
     bool is_initialized; // a call has been made, which on a GPU creates a context
@@ -91,6 +121,12 @@ typedef struct {
     ARRAY(UserKernel) kernels;
     ARRAY(UserSymbol) symbols;
     ARRAY(Handle) handles; // of streams and events
+    Handle default_stream;
+    Order *order; // NULL unless the configuration follows the host
+    void *sites;  // a tree of the identifiers that have been sent
+    FreedBuffer freed[KEPT_FREED_BUFFERS];
+    uint64_t freed_count;
+    LastLaunch *last_launches; // by the buffer's slot
     size_t limits[8];
     Findings captured_findings; // of the launches that have been captured
     cudaError_t pending, sticky;
@@ -107,7 +143,7 @@ cudaError_t runtime_leave(Runtime *runtime, cudaError_t result);
 // Holds a launch's output back, and frees it.
 void runtime_buffer_output(Runtime *runtime, SimOutput *output);
 
-// Waits for the device: prints what it has printed, and returns its error.
+// What any wait for the device does: prints what it has printed, and returns its error.
 cudaError_t runtime_wait(Runtime *runtime);
 
 // The error with which every call now fails, or cudaSuccess.
@@ -127,12 +163,23 @@ void runtime_note(Runtime *runtime, const char *text);
 _Noreturn void runtime_stop(Runtime *runtime, const Error *error);
 _Noreturn void runtime_refuse(Runtime *runtime, const char *what);
 
-Site runtime_site(void);
+// Where the program is now. In a signal handler, `interrupted` is the address of the instruction
+// that raised the signal, and otherwise 0.
+Site runtime_site(uintptr_t interrupted);
 
-// Reports a call of the program's as a finding. Returns cudaErrorInvalidValue.
-cudaError_t runtime_blame(Runtime *runtime, const char *words);
+// These return a site's identifier, or 0 unless the configuration follows the host.
+uint64_t runtime_identify(Runtime *runtime, const Site *site);
+uint64_t runtime_here(Runtime *runtime);
 
-bool runtime_has_stream(const Runtime *runtime, cudaStream_t stream);
+// Reports a finding in the host's code.
+void runtime_report(Runtime *runtime, Finding finding, Site site);
+
+// Reports the present call as invalid. `advice` may be NULL. Returns cudaErrorInvalidValue.
+cudaError_t runtime_blame(Runtime *runtime, const char *words, const char *advice);
+
+static inline void *as_pointer(uint64_t address) {
+    return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr): it is a device's
+}
 
 // Stores through a pointer that the program gave.
 #define GIVE(pointer, value)                                                                       \

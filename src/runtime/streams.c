@@ -1,10 +1,16 @@
-// Streams and events. Work is done as it is asked for, so there is never any to wait for.
-#include "runtime/memory.h"
+// Streams and events. Work is done as it is asked for, so a wait only changes what is ordered.
+#include "runtime/streams.h"
 
 #include "base/clock.h"
+#include "runtime/memory.h"
+#include "runtime/order.h"
+
+#include <unistd.h>
 
 // The handles below this are the default streams'.
 enum { FIRST_HANDLE = 16 };
+
+static _Thread_local bool defaults_to_own;
 
 static Handle *find(const Runtime *runtime, const void *handle) {
     uintptr_t index = (uintptr_t)handle - FIRST_HANDLE;
@@ -13,24 +19,44 @@ static Handle *find(const Runtime *runtime, const void *handle) {
                : NULL;
 }
 
-static void *open_handle(Runtime *runtime, bool is_timed) {
+static void *open_handle(Runtime *runtime, Handle handle) {
     int index = runtime->handles.count;
     while (index > 0 && !runtime->handles.items[index - 1].is_live)
         index--;
     runtime->handles.count = index;
-    *ARRAY_PUSH(&runtime->handles) = (Handle){true, .is_timed = is_timed};
+    handle.is_live = true;
+    *ARRAY_PUSH(&runtime->handles) = handle;
     return as_pointer(FIRST_HANDLE + (uint64_t)index);
 }
 
 static cudaError_t close_handle(Runtime *runtime, const void *handle) {
     Handle *found = find(runtime, handle);
-    if (found)
-        found->is_live = false;
-    return found ? cudaSuccess : cudaErrorInvalidResourceHandle;
+    if (!found)
+        return cudaErrorInvalidResourceHandle;
+    vector_clock_clear(&found->clock);
+    *found = (Handle){0};
+    return cudaSuccess;
 }
 
-bool runtime_has_stream(const Runtime *runtime, cudaStream_t stream) {
-    return (uintptr_t)stream < FIRST_HANDLE || find(runtime, stream);
+void streams_reset(Runtime *runtime) {
+    for (; runtime->handles.count; runtime->handles.count--)
+        vector_clock_clear(&runtime->handles.items[runtime->handles.count - 1].clock);
+}
+
+void streams_default_to_own(bool is_own) {
+    defaults_to_own = is_own;
+}
+
+Handle *streams_find(Runtime *runtime, cudaStream_t stream) {
+    if (stream != cudaStreamPerThread && (stream || !defaults_to_own))
+        return (uintptr_t)stream < FIRST_HANDLE ? &runtime->default_stream : find(runtime, stream);
+    pid_t thread = gettid();
+    for (int i = 0; i < runtime->handles.count; i++)
+        if (runtime->handles.items[i].owner == thread)
+            return &runtime->handles.items[i];
+    return find(
+        runtime,
+        open_handle(runtime, (Handle){.is_stream = true, .is_blocking = true, .owner = thread}));
 }
 
 static cudaError_t found_if(bool is_found) {
@@ -39,8 +65,9 @@ static cudaError_t found_if(bool is_found) {
 
 EXPORT cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags,
                                                 int priority) {
-    (void)flags, (void)priority;
-    CALL(GIVE(stream, open_handle(runtime, false)));
+    (void)priority;
+    Handle made = {.is_stream = true, .is_blocking = !(flags & cudaStreamNonBlocking)};
+    CALL(GIVE(stream, open_handle(runtime, made)));
 }
 
 EXPORT cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags) {
@@ -55,19 +82,33 @@ EXPORT cudaError_t cudaStreamDestroy(cudaStream_t stream) {
     CALL(close_handle(runtime, stream));
 }
 
+static cudaError_t wait_for_stream(Runtime *runtime, Handle *stream) {
+    if (stream)
+        order_wait_for_stream(runtime, stream);
+    return found_if(stream);
+}
+
 EXPORT cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-    WAITING_CALL(found_if(runtime_has_stream(runtime, stream)));
+    WAITING_CALL(wait_for_stream(runtime, streams_find(runtime, stream)));
 }
 
 EXPORT cudaError_t cudaStreamQuery(cudaStream_t stream) {
     return cudaStreamSynchronize(stream);
 }
 
-EXPORT cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
-    (void)flags;
-    CALL(found_if(runtime_has_stream(runtime, stream) && find(runtime, event)));
+static cudaError_t make_wait(Runtime *runtime, cudaStream_t handle, cudaEvent_t event) {
+    Handle *stream = streams_find(runtime, handle);
+    if (stream && find(runtime, event))
+        order_stream_waits(runtime, stream, find(runtime, event));
+    return found_if(stream && find(runtime, event));
 }
 
+EXPORT cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
+    (void)flags;
+    CALL(make_wait(runtime, stream, event));
+}
+
+// A host function may tell the program that the stream has come so far, so it counts as a wait.
 EXPORT cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data) {
     cudaError_t result = cudaStreamSynchronize(stream);
     if (!result)
@@ -83,7 +124,8 @@ EXPORT cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback
 }
 
 EXPORT cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags) {
-    CALL(GIVE(event, open_handle(runtime, !(flags & cudaEventDisableTiming))));
+    CALL(
+        GIVE(event, open_handle(runtime, (Handle){.is_timed = !(flags & cudaEventDisableTiming)})));
 }
 
 EXPORT cudaError_t cudaEventCreate(cudaEvent_t *event) {
@@ -94,14 +136,18 @@ EXPORT cudaError_t cudaEventDestroy(cudaEvent_t event) {
     CALL(close_handle(runtime, event));
 }
 
-static cudaError_t record(Runtime *runtime, Handle *event, cudaStream_t stream) {
-    if (event)
-        *event = (Handle){true, true, event->is_timed, clock_seconds()};
-    return found_if(event && runtime_has_stream(runtime, stream));
+static cudaError_t record(Runtime *runtime, cudaEvent_t event_handle, cudaStream_t stream_handle) {
+    Handle *stream = streams_find(runtime, stream_handle), *event = find(runtime, event_handle);
+    if (!event || !stream)
+        return cudaErrorInvalidResourceHandle;
+    event->is_recorded = true;
+    event->time = clock_seconds();
+    order_record_event(runtime, event, stream);
+    return cudaSuccess;
 }
 
 EXPORT cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-    CALL(record(runtime, find(runtime, event), stream));
+    CALL(record(runtime, event, stream));
 }
 
 EXPORT cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream,
@@ -110,8 +156,14 @@ EXPORT cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stre
     return cudaEventRecord(event, stream);
 }
 
+static cudaError_t wait_for_event(Runtime *runtime, const Handle *event) {
+    if (event)
+        order_wait_for_event(runtime, event);
+    return found_if(event);
+}
+
 EXPORT cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-    WAITING_CALL(found_if(find(runtime, event)));
+    WAITING_CALL(wait_for_event(runtime, find(runtime, event)));
 }
 
 EXPORT cudaError_t cudaEventQuery(cudaEvent_t event) {
@@ -123,6 +175,14 @@ static cudaError_t time_between(Runtime *runtime, float *milliseconds, const Han
     if (!start || !end || !start->is_recorded || !end->is_recorded || !start->is_timed ||
         !end->is_timed)
         return cudaErrorInvalidResourceHandle;
+    if (!order_has_passed(runtime, end))
+        runtime_report(runtime,
+                       (Finding){FINDING_MISSING_WAIT, .other.site = end->site, .is_warning = true,
+                                 .words = "The event that was recorded on line " OTHER_LINE
+                                          " may not have happened yet. On a GPU this call then "
+                                          "fails with cudaErrorNotReady, and gives no time.",
+                                 "Call cudaEventSynchronize on that event first."},
+                       runtime_site(0));
     if (!runtime->has_told_of_times)
         runtime_note(
             runtime,

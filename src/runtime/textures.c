@@ -110,7 +110,9 @@ static cudaError_t open_texture(Runtime *runtime, cudaTextureObject_t *handle,
         !sim_memory_bytes(runtime->memory, (uintptr_t)storage.texels,
                           storage.pitch * (storage.height - 1) + storage.width * bytes))
         return runtime_blame(runtime,
-                             "The texture reaches outside its buffer, or has none on the device.");
+                             "The texture reaches outside its buffer, or has none on the device.",
+                             "Describe a buffer from cudaMalloc or cudaMallocPitch, and no more of "
+                             "it than there is.");
     SimTexture texture = {(uintptr_t)storage.texels,
                           (uint32_t)storage.pitch,
                           {(int)storage.width, (int)storage.height},

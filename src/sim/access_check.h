@@ -94,6 +94,8 @@ static inline bool sim_access_check(SimAccess *access, const SimOp *op, SimWarp 
     warp->block->has_written |=
         op->access == SIM_STORE && (!access->region || access->region->space != PTX_SPACE_LOCAL ||
                                     op->source->modifiers & PTX_MOD(VOLATILE));
+    if (op->polls)
+        warp->block->polled = op->access == SIM_LOAD ? access->region : NULL;
     if (warp->block->observer.access && access->lanes)
         warp->block->observer.access(warp->block->context, access);
     return true;

@@ -170,6 +170,7 @@ static bool add_named_param(Linker *linker, SimOp *op, const PtxOperand *address
                : op->access == SIM_LOAD ? linker->signatures->load_call_param
                                         : linker->signatures->store_call_param;
     op->access = SIM_NO_ACCESS;
+    op->space = of_kernel ? PTX_SPACE_PARAM : PTX_SPACE_LOCAL;
     op->displacement = sim_variable_offset(linker, address->index) + address->value;
     op->in[op->in_count++] = op->guard;
     return true;

@@ -105,6 +105,8 @@ void sim_block_start(SimBlock *block, int64_t number) {
     block->steps = block->clock = 0;
     block->fault.kind = SIM_FAULT_NONE;
     block->fault.op = NULL;
+    block->polled = NULL;
+    block->is_traced = false;
     memset(block->shared, 0, block->shared_bytes);
     memset(block->local, 0, (size_t)block->warp_count * WARP_SIZE * linked->local_bytes);
     Dim3 index = dim3_at(number, block->launch->grid);
@@ -115,7 +117,7 @@ void sim_block_start(SimBlock *block, int64_t number) {
         for (int lane = 0; lane < WARP_SIZE; lane++)
             set_specials(warp, PTX_CTAID_X, lane, index);
         warp->live = warp->present;
-        warp->refuels = warp->carry = 0;
+        warp->refuels = warp->carry = warp->has_peeked = 0;
         warp->group_count = 1;
         warp->groups[0] =
             (SimGroup){linked->entry, linked->ops.items[linked->entry].rank, warp->present};
@@ -127,7 +129,7 @@ void sim_block_start(SimBlock *block, int64_t number) {
 // Computes the results of __syncthreads_count, __syncthreads_and and __syncthreads_or.
 static void reduce_at_barrier(SimBlock *block) {
     const SimOp *ops = block->launch->linked->ops.items;
-    int ayes = 0, all = 0;
+    int yeses = 0, all = 0;
     for (int is_telling = 0; is_telling < 2; is_telling++)
         for (SimWarp *warp = block->warps; warp < block->warps + block->warp_count; warp++)
             for (const SimGroup *group = warp->groups; group < warp->groups + warp->group_count;
@@ -135,13 +137,13 @@ static void reduce_at_barrier(SimBlock *block) {
                 const SimOp *op = &ops[group->pc];
                 PtxModifiers how = op->source->modifiers;
                 SimLanes lanes = op->out_count ? group->lanes : 0;
-                ayes += is_telling ? 0 : sim_lane_count(lanes & sim_predicate(warp, op->in[1]));
+                yeses += is_telling ? 0 : sim_lane_count(lanes & sim_predicate(warp, op->in[1]));
                 all += is_telling ? 0 : sim_lane_count(lanes);
                 FOR_LANES (lane, is_telling ? lanes : 0)
                     sim_set_lane(warp, op->out[0], lane,
-                                 how & PTX_MOD(AND)  ? ayes == all
-                                 : how & PTX_MOD(OR) ? ayes > 0
-                                                     : (uint64_t)ayes);
+                                 how & PTX_MOD(AND)  ? yeses == all
+                                 : how & PTX_MOD(OR) ? yeses > 0
+                                                     : (uint64_t)yeses);
             }
 }
 
@@ -186,6 +188,20 @@ void sim_block_give_up(SimBlock *block) {
         if (warp->live && (sim_warp_next(warp) || !stuck->live))
             stuck = warp;
     stop_at(stuck, SIM_FAULT_DEADLOCK);
+    block->fault.region = block->polled ? *block->polled : (SimRegion){0};
+}
+
+// When no thread can go on, a collective operation that waits for lanes at a barrier is the cause.
+static SimBlockStop stop_stuck(SimBlock *block, SimWarp *unfinished) {
+    for (SimWarp *warp = block->warps; warp < block->warps + block->warp_count; warp++)
+        for (const SimGroup *group = warp->groups; group < warp->groups + warp->group_count;
+             group++)
+            if (group->wait == SIM_AT_COLLECTIVE) {
+                sim_warp_fault(warp, SIM_FAULT_DEADLOCK,
+                               &block->launch->linked->ops.items[group->pc], group->lanes);
+                return SIM_BLOCK_FAULT;
+            }
+    return stop_at(unfinished, SIM_FAULT_DEADLOCK);
 }
 
 SimBlockStop sim_block_run(SimBlock *block) {
@@ -213,7 +229,7 @@ SimBlockStop sim_block_run(SimBlock *block) {
             return SIM_BLOCK_DONE;
         }
         if (!can_run && !sim_block_release(block))
-            return stop_at(unfinished, SIM_FAULT_DEADLOCK);
+            return stop_stuck(block, unfinished);
         polling_rounds += block->is_polling;
     }
     return SIM_BLOCK_SPINS;

@@ -53,6 +53,12 @@ typedef struct {
     void (*warp_barrier)(void *context, const SimWarp *warp, SimLanes lanes);
     // With this hook a bad access doesn't end the launch: a load gives 0 and a store is dropped.
     void (*bad_access)(void *context, const SimFault *fault);
+    void (*fence)(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes);
+    // Called when the lanes of a shuffle, a vote or the like have all arrived, before it runs.
+    void (*collective)(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes);
+    // Called before every operation, but only while the observer has set the block's `is_traced`.
+    // `lanes` includes those that the operation's guard will leave out.
+    void (*operation)(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes);
 } SimObserver;
 
 // A `bad_access` hook that does nothing, for an observer that only wants the launch to go on.
@@ -132,7 +138,9 @@ struct SimBlock {
     // changed any memory. The caller of sim_block_run clears both.
     uint64_t polls;
     bool has_written;
-    bool is_polling; // some lanes yielded, in a loop that may be waiting for other threads
+    bool is_polling;         // some lanes yielded, in a loop that may be waiting for other threads
+    const SimRegion *polled; // what the latest volatile load of one array read; may be NULL
+    bool is_traced;          // see SimObserver's `operation`
     SimFault fault;
     size_t size; // of the single allocation that holds the block and all its arrays
 };
@@ -203,6 +211,26 @@ static inline void sim_set_lane(const SimWarp *warp, SimSlot slot, int lane, uin
         ((uint64_t *)lanes)[lane] = value;
     else
         ((uint32_t *)lanes)[lane] = (uint32_t)value;
+}
+
+// The lanes that one lane names in a collective operation's mask.
+static inline SimLanes sim_collective_mask(const SimOp *op, const SimWarp *warp, int lane) {
+    return ((const uint32_t *)sim_slot(warp, op->in[op->in_count - 1]))[lane];
+}
+
+// The lane from which a shuffle reads, or -1 if that is out of range and the lane keeps its own
+// value.
+static inline int sim_shuffle_source(const SimOp *op, const SimWarp *warp, int lane) {
+    PtxModifiers how = op->source->modifiers;
+    uint32_t bounds = ((const uint32_t *)sim_slot(warp, op->in[2]))[lane];
+    int step = (int)(((const uint32_t *)sim_slot(warp, op->in[1]))[lane] & 31);
+    int segment = (int)(bounds >> 8 & 31),
+        bound = (lane & segment) | ((int)(bounds & 31) & ~segment);
+    int from = how & PTX_MOD(UP)     ? lane - step
+               : how & PTX_MOD(DOWN) ? lane + step
+               : how & PTX_MOD(BFLY) ? lane ^ step
+                                     : (lane & segment) | (step & ~segment);
+    return (how & PTX_MOD(UP) ? from >= bound : from <= bound) ? from : -1;
 }
 
 // Returns the start of a thread's local memory.

@@ -23,7 +23,7 @@ typedef struct {
     const SimOp *op; // NULL if no thread ran
     int64_t block;
     int thread;
-    // For a bad access:
+    // For a bad access. For a deadlock, `region` is what the thread was polling with a load.
     uint64_t address;
     SimRegion region; // the region that the address was near; its name is NULL if there is none
     int64_t offset;

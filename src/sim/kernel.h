@@ -80,6 +80,12 @@ typedef struct {
     uint32_t stack, bytes; // the offset in a thread's stack memory, and the size of one frame
 } SimFrame;
 
+// A register that a function may read before it has written it.
+typedef struct {
+    int function;
+    SimSlot slot;
+} SimUnsetRegister;
+
 typedef struct {
     const PtxModule *module;
     const PtxFunction *kernel;
@@ -90,9 +96,10 @@ typedef struct {
     // Where registers and variables are stored, so that those of the -G form can be shown. Each
     // function has its own registers, then one for the call to return to, then one for its depth.
     SimSlot *registers;
-    int *first_registers;  // by function
-    SimFrame *frames;      // by function
-    int *variable_offsets; // by variable of the module; -1 if it is not used
+    int *first_registers;                    // by function
+    SimFrame *frames;                        // by function
+    int *variable_offsets;                   // by variable of the module; -1 if it is not used
+    ARRAY(SimUnsetRegister) unset_registers; // only in the -G form
     // A warp's register bank holds the special registers, those that start at zero, and then
     // scratch registers. `zeroed_bytes` is where the scratch registers start.
     uint32_t zeroed_bytes, register_bytes;
@@ -124,6 +131,9 @@ uint64_t sim_function_address(const PtxFunction *function);
 void sim_module_unload(SimModule *module);
 
 typedef enum { SIM_FASTEST_CODE, SIM_PORTABLE_CODE } SimCode;
+
+// Whether any operation reads a special register, such as blockIdx.x. It must be a kept one.
+bool sim_reads_special(const SimKernel *linked, PtxSpecial special);
 
 // Links a kernel, or returns NULL if there is no such kernel or it is over a limit. The caller
 // frees the linked kernel, before unloading the module. An unsupported instruction is a fault only

@@ -108,6 +108,8 @@ void sim_link_function(Linker *linker, int index, PtxPlace call, int depth) {
     known->entry = (uint32_t)linked->ops.count;
     emit_code(linker, index, call, callees);
     sim_rank(linker, known->entry);
+    if (ptx->is_debug && !is_copied)
+        sim_find_unset_registers(linker, known->entry);
     known->state = FUNCTION_LINKED;
     free(callees);
 }
@@ -202,11 +204,21 @@ SimKernel *sim_link(const SimModule *module, const char *kernel, SimCode code, E
     return NULL;
 }
 
+bool sim_reads_special(const SimKernel *linked, PtxSpecial special) {
+    for (const SimOp *op = linked->ops.items; op < linked->ops.items + linked->ops.count; op++)
+        for (int i = 0; i < op->in_count; i++)
+            if (op->in[i].bank == SIM_BANK_REGISTERS &&
+                op->in[i].offset == linked->registers[special].offset)
+                return true;
+    return false;
+}
+
 void sim_kernel_free(SimKernel *linked) {
     if (!linked)
         return;
     free(linked->ops.items);
     free(linked->variables.items);
+    free(linked->unset_registers.items);
     free(linked->constants);
     free(linked->registers);
     free(linked->first_registers);

@@ -1,6 +1,6 @@
 // What the stages of linking share. link.c lays the functions out, calls.c joins them, bind.c gives
-// each instruction its signature and operands, flow.c ranks the code, and slots.c places the
-// registers.
+// each instruction its signature and operands, flow.c ranks the code, liveness.c finds registers
+// that may be unset, and slots.c places the registers.
 #pragma once
 
 #include "sim/signatures.h"
@@ -81,5 +81,8 @@ bool sim_bind_input(Linker *linker, SimOp *op, const PtxOperand *operand, int by
 // all reconverge at the post-dominator of the branch that split them, or sooner. Lanes that take a
 // loop's back edge rank after all of its body, so that they wait for those still in this iteration.
 void sim_rank(Linker *linker, uint32_t first);
+
+// Adds to the kernel's unset registers, for the function whose operations start at `first`.
+void sim_find_unset_registers(Linker *linker, uint32_t first);
 
 void sim_place_registers(Linker *linker);

@@ -142,20 +142,20 @@ bool sim_memory_place(SimMemory *memory, SimRegion region, Error *error) {
     return has_room(memory, region.size, region.name, error) && add_region(memory, region);
 }
 
-static SimRegion *find(SimMemory *memory, uint64_t address) {
+SimRegion *sim_memory_edit(SimMemory *memory, uint64_t address) {
     return &memory->regions[sim_memory_region(memory, address) - memory->regions];
 }
 
 void sim_memory_describe(SimMemory *memory, uint64_t address, PtxShape shape) {
-    find(memory, address)->shape = shape;
+    sim_memory_edit(memory, address)->shape = shape;
 }
 
 void sim_memory_rename(SimMemory *memory, uint64_t address, const char *name) {
-    find(memory, address)->name = name;
+    sim_memory_edit(memory, address)->name = name;
 }
 
-void sim_memory_tag(SimMemory *memory, uint64_t address, uint64_t tag) {
-    find(memory, address)->tag = tag;
+int sim_memory_slot(const SimMemory *memory, const SimRegion *region) {
+    return (int)(region - memory->regions);
 }
 
 void sim_memory_free(SimMemory *memory, uint64_t address) {
@@ -164,6 +164,7 @@ void sim_memory_free(SimMemory *memory, uint64_t address) {
     uint8_t *bytes = NULL;
     if (region && region->address == address) {
         bytes = region->is_lent ? NULL : region->bytes;
+        free(region->is_lent ? NULL : region->set.bits);
         if (sim_is_host_address(address)) {
             int after = count_before(memory, address);
             memmove(memory->of_host.items + after - 1, memory->of_host.items + after,

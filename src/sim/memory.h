@@ -16,6 +16,13 @@ enum { SIM_MOST_ALLOCATIONS = 1 << 16, SIM_MOST_VARIABLES = 2047 };
 // Shared, local and parameter addresses have 32 bits. Setting this bit makes one a generic address.
 #define SIM_WINDOW ((uint64_t)1 << 57)
 
+// Which bytes of an allocation have been given a value. Zero means that all of them have.
+typedef struct {
+    uint64_t *bits;   // one for each byte, from calloc
+    uint32_t leading; // before the present launch, this many bytes at the start were set
+    bool has_any;     // before the present launch, some byte was set
+} SimSetBytes;
+
 // An allocation or a variable.
 typedef struct {
     const char *name;
@@ -26,7 +33,9 @@ typedef struct {
     uint8_t *bytes;  // for a local variable, those of thread 0
     PtxShape shape;
     uint64_t tag; // free for the allocation's owner to use
-    bool is_lent; // the bytes belong to the caller of sim_memory_place, who frees them
+    bool is_lent; // the bytes and `set` belong to the caller of sim_memory_place, who frees them
+    SimSetBytes set;
+    uint64_t site; // identifies the host's code that allocated it, or is 0
 } SimRegion;
 
 typedef struct SimMemory SimMemory;
@@ -64,7 +73,11 @@ static inline bool sim_is_host_address(uint64_t address) {
 void sim_memory_describe(SimMemory *memory, uint64_t address, PtxShape shape);
 void sim_memory_rename(SimMemory *memory, uint64_t address, const char *name);
 
-void sim_memory_tag(SimMemory *memory, uint64_t address, uint64_t tag);
+// Returns an allocation for its owner to change the name, shape, tag, site or set bytes.
+SimRegion *sim_memory_edit(SimMemory *memory, uint64_t address);
+
+// A number under SIM_MOST_ALLOCATIONS, which no other allocation has while this one lives.
+int sim_memory_slot(const SimMemory *memory, const SimRegion *region);
 
 // The allocation that an address is in or near, or NULL.
 const SimRegion *sim_memory_region(const SimMemory *memory, uint64_t address);

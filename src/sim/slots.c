@@ -108,6 +108,10 @@ void sim_place_registers(Linker *linker) {
     for (int i = 0; i < linker->register_count; i++)
         linked->registers[i] = (SimSlot){bank.registers[i].offset,
                                          .bytes = (uint8_t)(bank.registers[i].size / WARP_SIZE)};
+    for (int i = 0; i < linked->unset_registers.count; i++) {
+        SimSlot *slot = &linked->unset_registers.items[i].slot;
+        *slot = linked->registers[slot->offset];
+    }
     free(bank.vacant.items);
     free(bank.registers);
 }

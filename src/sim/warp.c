@@ -89,10 +89,9 @@ SimGroup *sim_warp_next(SimWarp *warp) {
 // The lanes that a group at a collective operation has to wait for.
 static SimLanes partners(const SimWarp *warp, const SimGroup *group) {
     const SimOp *op = op_at(warp, group->pc);
-    const uint32_t *masks = sim_slot(warp, op->in[op->in_count - 1]);
     SimLanes named = 0;
     FOR_LANES (lane, group->lanes)
-        named |= masks[lane];
+        named |= sim_collective_mask(op, warp, lane);
     return named & warp->live;
 }
 
@@ -109,6 +108,8 @@ static bool finish_collectives(SimWarp *warp) {
             continue;
         SimGroup group = take(warp, &warp->groups[i]);
         const SimOp *op = op_at(warp, group.pc);
+        if (warp->block->observer.collective)
+            warp->block->observer.collective(warp->block->context, warp, op, group.lanes);
         if (!op->step) // __syncwarp, whose lanes may meet from different places
             synced |= group.lanes;
         else if (needed & ~group.lanes)
@@ -150,7 +151,7 @@ static void return_to_callers(SimWarp *warp, const SimOp *op, SimLanes lanes) {
 }
 
 // Runs the operation that ends a basic block. The caller has taken `lanes` out of their group.
-static inline bool steer(SimWarp *warp, const SimOp *op, SimLanes lanes) {
+static inline bool transfer_control(SimWarp *warp, const SimOp *op, SimLanes lanes) {
     SimBlock *block = warp->block;
     SimLanes active = lanes & sim_predicate(warp, op->guard);
     if (block->observer.branch && op->control == SIM_JUMP && op->guard.bank == SIM_BANK_REGISTERS)
@@ -186,7 +187,11 @@ static inline bool run_lanes(SimWarp *warp, SimLanes allowed) {
         SimLanes lanes = next->lanes & allowed;
         if (!(next->lanes &= ~allowed))
             take(warp, next);
-        for (; op->control == SIM_PLAIN; op++) {
+        for (;; op++) {
+            if (__builtin_expect(block->is_traced, false))
+                block->observer.operation(block->context, warp, op, lanes);
+            if (op->control != SIM_PLAIN)
+                break;
             SimLanes active = lanes & sim_predicate(warp, op->guard);
             if (active && !op->step(op, warp, active))
                 return false;
@@ -194,7 +199,7 @@ static inline bool run_lanes(SimWarp *warp, SimLanes allowed) {
         block->steps += (uint64_t)(op - first) + 1;
         if (block->observer.run)
             block->observer.run(block->context, first, op, lanes);
-        if (!steer(warp, op, lanes))
+        if (!transfer_control(warp, op, lanes))
             return false;
     }
     return true;
@@ -213,7 +218,7 @@ static bool step_group(SimWarp *warp, SimGroup *next) {
     SimGroup group = take(warp, next);
     const SimOp *op = op_at(warp, group.pc);
     if (op->control != SIM_PLAIN)
-        return steer(warp, op, group.lanes);
+        return transfer_control(warp, op, group.lanes);
     SimLanes active = group.lanes & sim_predicate(warp, op->guard);
     put(warp, (SimGroup){group.pc + 1, op->rank, group.lanes});
     return !active || op->step(op, warp, active);

@@ -13,7 +13,8 @@ enum { LEGEND_WIDTH = 310, LEGEND_ROW = 44 };
 void findings_light_lines(const Theme *theme, const Finding *finding, SourceNotes *notes) {
     notes->lit_count = 0;
     source_light(notes, finding->party.line, theme->highlight, findings_party_color(theme, 0));
-    source_light(notes, finding->other.line, theme->highlight, findings_party_color(theme, 1));
+    if (!finding->other.site)
+        source_light(notes, finding->other.line, theme->highlight, findings_party_color(theme, 1));
 }
 
 static void cut_paragraph(Frame *frame, Box *column, const char *heading, const char *text) {
@@ -134,7 +135,7 @@ static void draw_findings(Frame *frame, Box *cards, const Check *check, SourceNo
         findings_light_lines(frame->theme, &findings->items[number - 1], notes);
     } else {
         cut_paragraph(frame, cards, "No findings",
-                      "No race, no access out of bounds, no read of unwritten shared memory and no "
+                      "No race, no access out of bounds, no use of a value that nobody set and no "
                       "misused barrier.");
     }
     if (settings->bug)

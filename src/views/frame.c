@@ -8,13 +8,14 @@ void frame_begin(Frame *frame, FrameSources from) {
     *frame = (Frame){frame->draw,
                      {from.picture->run.device, frame->paintings.list},
                      frame->views,
+                     frame->links,
                      .asked = state_shown(state)->settings,
                      .from = from,
                      .view = state_shown(state),
                      .settings = &from.picture->settings,
                      .run = &from.picture->run,
                      .theme = theme_get(state->theme)};
-    frame->paintings.list.count = frame->views.count = 0;
+    frame->paintings.list.count = frame->views.count = frame->links.count = 0;
     draw_begin(&frame->draw, from.fonts, frame->theme, state->width, state->height);
 }
 
@@ -22,6 +23,7 @@ void frame_free(Frame *frame) {
     draw_free(&frame->draw);
     free(frame->paintings.list.items);
     free(frame->views.items);
+    free(frame->links.items);
     *frame = (Frame){0};
 }
 

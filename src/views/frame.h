@@ -25,6 +25,13 @@ typedef struct {
     enum { CELLS_BUFFER, CELLS_THREADS, CELLS_BLOCKS } shows;
 } CellView;
 
+// A part of the page that does something when it is clicked.
+typedef struct {
+    Box box;
+    bool (*follow)(SceneState *state, int value, Error *error);
+    int value;
+} Link;
+
 // What a frame is made from.
 typedef struct {
     const State *state;
@@ -40,7 +47,8 @@ typedef struct {
 struct Frame {
     DrawList draw;
     Paintings paintings;
-    ARRAY(CellView) views; // this and the next two lines are for the mouse's hit tests
+    ARRAY(CellView) views; // this and the next three lines are for the mouse's hit tests
+    ARRAY(Link) links;
     Box timeline, thumbnails[MOST_SCENES];
     Settings asked;
     Error error; // set if reading a buffer from the device failed

@@ -2,6 +2,7 @@
 
 #include "analysis/element.h"
 #include "state/cursor.h"
+#include "views/unset_cells.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -78,6 +79,7 @@ void panel_paint(Frame *frame, const BufferPanel *panel) {
                     : buffer->cell_bytes == 1  ? "paint_bytes"
                                                : "paint_counts",
                     arg_struct(&panel->scale, sizeof panel->scale), style);
+    unset_cells_mark(frame, &panel->view);
 }
 
 void panel_name(Frame *frame, const BufferPanel *panel, const char *note) {
@@ -106,13 +108,17 @@ typedef struct {
     const PlanBuffer *buffer;
     Relabel change;
     const void *context;
+    SetCells set;
 } Labelling;
 
 static CellLabel label_cell(const void *cell, Dim3 at, const void *context) {
     const Labelling *labelling = context;
     const PaintScale *scale = &labelling->panel->scale;
     CellLabel label = {0};
-    if (cell && !labelling->panel->painter) {
+    if (at.x < labelling->buffer->size.x &&
+        unset_cells_has(labelling->set, dim3_linear(at, labelling->buffer->size))) {
+        label = (CellLabel){{"?"}, RGB(0x000000)};
+    } else if (cell && !labelling->panel->painter) {
         uint64_t bits = 0;
         memcpy(&bits, cell, (size_t)labelling->buffer->cell_bytes);
         double value = element_number(
@@ -130,9 +136,9 @@ static CellLabel label_cell(const void *cell, Dim3 at, const void *context) {
 
 void panel_label(Frame *frame, const BufferPanel *panel, Relabel change, const void *context) {
     if (!box_is_empty(cells_box(&panel->view)))
-        cells_label(
-            frame, &panel->view, label_cell,
-            &(Labelling){panel, &frame->run->plan.buffers[panel->view.buffer], change, context});
+        cells_label(frame, &panel->view, label_cell,
+                    &(Labelling){panel, &frame->run->plan.buffers[panel->view.buffer], change,
+                                 context, unset_cells_of(frame, panel->view.buffer)});
 }
 
 void layout_blank(Frame *frame, const CellView *view, Color fill) {

@@ -79,7 +79,7 @@ static void draw_figures(const Comparison *comparison, int side, Box row) {
     compare_draw_intensity(comparison, side, &row);
     const Timing *timing = timing_of(comparison);
     double seconds = timing ? timing->seconds[comparison->sides[side].settings.kernel] : 0;
-    if (seconds > 0)
+    if (timing && seconds > 0)
         compare_draw_figure(comparison->frame, &row, text_format("measured at %d", timing->side).s,
                             text_seconds(seconds).s);
 }

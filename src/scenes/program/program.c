@@ -4,6 +4,7 @@
 #include "views/findings.h"
 #include "views/overview.h"
 #include "views/source.h"
+#include "views/unset_cells.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -103,7 +104,29 @@ static void draw_figures(Frame *frame, Box box, const Counts *counts) {
     draw_figure(frame, inside, text_count(work->branches.divergent).s, "split branches", false);
 }
 
-static Text caption_of(const Capture *capture, const Check *check) {
+// Says what is wrong around a launch that has no finding of its own, if anything is.
+static Text remark_on(const Frame *frame, const Capture *capture) {
+    for (int i = 0; i < capture->history.findings.count; i++) {
+        const Finding *finding = &capture->history.findings.items[i];
+        if (finding_is_error(finding) &&
+            (finding->kind == FINDING_STREAM_RACE || finding->kind == FINDING_MISSING_WAIT))
+            return text_format(" But line %d has a %s: press h to see it.", finding->party.line,
+                               finding->kind == FINDING_STREAM_RACE ? "race between streams"
+                                                                    : "missing wait");
+    }
+    for (int i = capture->buffer_count - 1; i >= 0; i--) {
+        uint64_t count = unset_cells_count(unset_cells_of(frame, i));
+        if (count)
+            return text_format(" Nothing has written the %s of %.100s that %s yellow.",
+                               text_plural(count, "cell").s,
+                               capture->buffers[i].captured->region.name,
+                               count == 1 ? "is" : "are");
+    }
+    return (Text){0};
+}
+
+static Text caption_of(const Frame *frame, const Check *check) {
+    const Capture *capture = program_capture_of(frame->settings);
     const Findings *findings = &check->inspection.findings;
     const Counts *counts = &check->inspection.counts;
     Text text =
@@ -117,7 +140,9 @@ static Text caption_of(const Capture *capture, const Check *check) {
                       ? "any"
                       : text_format("the %s checked", text_count((uint64_t)counts->blocks_run).s)
                             .s);
-    if (!findings->count && traffic_sum(counts->work.global).requests)
+    Text remark = findings->count ? (Text){0} : remark_on(frame, capture);
+    text_append(&text, "%s", remark.s);
+    if (!findings->count && !*remark.s && traffic_sum(counts->work.global).requests)
         text_append(&text, " One warp's first load and store are marked.");
     if (capture->record.is_sampled)
         text = text_format("With --sample only some blocks ran, so the outputs are incomplete.");
@@ -138,7 +163,7 @@ static void draw(Frame *frame) {
     overview_draw_buffers(frame, box, "a warp a row; hatched use no buffer");
     SourceNotes notes = {.counts = check ? &check->inspection.counts : NULL};
     Excerpt source = source_kernel(frame->settings);
-    frame->caption = check     ? caption_of(program_capture_of(frame->settings), check)
+    frame->caption = check     ? caption_of(frame, check)
                      : failure ? text_format("Could not check: %s.", failure->message)
                                : text_format("Checking in the simulator…");
     if (check && check->inspection.findings.count) {
@@ -183,7 +208,13 @@ const Scene program_scene = {
     .comparer = &program_comparer,
     .plan = plan,
     .draw = draw,
-    .hints = {{"k K", "launch"}, {"s", "step"}, {"w", "warp"}, {"c", "compare"}, {"n", "findings"}},
+    .hints = {{"k K", "launch"},
+              {"s", "step"},
+              {"w", "warp"},
+              {"c", "compare"},
+              {"n", "findings"},
+              {"h", "streams"}},
     .set_title = set_title,
     .arrange = arrange,
+    .views = {&streams_view},
 };

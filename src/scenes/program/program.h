@@ -39,5 +39,6 @@ bool program_view_catch_up(SceneState *view, CaptureCache *captures, Error *erro
 
 // The scene's hooks, from the other files of this folder.
 extern const Recording program_recording;
+extern const View streams_view;
 extern const Comparer program_comparer;
 bool program_next_launch(SceneState *view, int change, Error *error);

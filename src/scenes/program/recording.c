@@ -83,6 +83,18 @@ static const char *running(const Settings *settings) {
     return program_capture_of(settings)->running;
 }
 
+static void settle_findings(const Settings *settings, Findings *findings) {
+    capture_settle_findings(program_capture_of(settings), findings);
+}
+
+static SetCells set_cells(const Settings *settings, int index) {
+    const ShownBuffer *buffer = &program_capture_of(settings)->buffers[index];
+    const CapturedRegion *captured = buffer->captured;
+    bool is_after = captured->set_after && !(settings->inputs_only && captured->is_read);
+    return (SetCells){is_after ? captured->set_after : captured->region.set.bits,
+                      (uint32_t)buffer->element.bytes, captured->region.size};
+}
+
 const Recording program_recording = {
-    "Run in the simulator", upload, load, unload, function_at, kernel_source, running,
-    program_next_launch};
+    "Run in the simulator", upload,          load,     unload, function_at, kernel_source, running,
+    program_next_launch,    settle_findings, set_cells};

@@ -4,10 +4,10 @@
 static bool vote(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     PtxModifiers how = op->source->modifiers;
     const uint32_t *members = sim_slot(warp, op->in[1]);
-    SimLanes ayes = sim_predicate(warp, op->in[0]) & lanes, outcome = 0;
+    SimLanes yeses = sim_predicate(warp, op->in[0]) & lanes, outcome = 0;
     uint32_t ballots[WARP_SIZE];
     EACH_LANE(i)
-    ballots[i] = ayes & members[i];
+    ballots[i] = yeses & members[i];
     if (how & PTX_MOD(BALLOT))
         return keep(warp, op->out[0], ballots, 4, lanes);
     EACH_LANE(i)
@@ -22,22 +22,14 @@ static bool vote(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 }
 
 static bool shuffle(const SimOp *op, SimWarp *warp, SimLanes lanes) {
-    PtxModifiers how = op->source->modifiers;
-    const uint32_t *values = sim_slot(warp, op->in[0]), *steps = sim_slot(warp, op->in[1]);
-    const uint32_t *bounds = sim_slot(warp, op->in[2]);
+    const uint32_t *values = sim_slot(warp, op->in[0]);
     uint32_t result[WARP_SIZE];
     SimLanes in_range = 0;
     EACH_LANE(i)
     {
-        int step = (int)(steps[i] & 31), segment = (int)(bounds[i] >> 8 & 31);
-        int bound = (i & segment) | ((int)(bounds[i] & 31) & ~segment);
-        int from = how & PTX_MOD(UP)     ? i - step
-                   : how & PTX_MOD(DOWN) ? i + step
-                   : how & PTX_MOD(BFLY) ? i ^ step
-                                         : (i & segment) | (step & ~segment);
-        bool valid = how & PTX_MOD(UP) ? from >= bound : from <= bound;
-        result[i] = values[valid ? from : i];
-        in_range |= (SimLanes)valid << i;
+        int from = sim_shuffle_source(op, warp, i);
+        result[i] = values[from < 0 ? i : from];
+        in_range |= (SimLanes)(from >= 0) << i;
     }
     if (op->out_count == 2)
         keep_predicate(warp, op->out[1], in_range, lanes);
@@ -69,9 +61,15 @@ static bool active_mask(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     return keep(warp, op->out[0], result, 4, lanes);
 }
 
-// Memory is sequentially consistent here, and has no caches, so a fence or a prefetch has nothing
-// to do.
+// Memory is sequentially consistent here, so a fence matters only to an observer.
 static bool fence(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    if (warp->block->observer.fence)
+        warp->block->observer.fence(warp->block->context, warp, op, lanes);
+    return true;
+}
+
+// There are no caches to fill.
+static bool prefetch(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     (void)op, (void)warp, (void)lanes;
     return true;
 }
@@ -103,7 +101,7 @@ const SimSignature FOR_CODE(sim_control_signatures)[] = {
     {PTX_BARRIER, TYPE(U32) | TYPE(PRED), "t=up", NULL, PTX_MOD(RED), REDUCTIONS,
      .control = SIM_BARRIER},
     {PTX_NANOSLEEP, TYPE(U32), "t", sleep_a_while},
-    {PTX_PREFETCH, 0, "-", fence, 0, PTX_MOD(GLOBAL) | PTX_MOD(LOCAL)},
+    {PTX_PREFETCH, 0, "-", prefetch, 0, PTX_MOD(GLOBAL) | PTX_MOD(LOCAL)},
     {PTX_MEMBAR, 0, "", fence},
     {PTX_FENCE, 0, "", fence, 0, PTX_MOD(VOLATILE)},
     {0},

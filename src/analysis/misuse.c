@@ -1,0 +1,101 @@
+#include "analysis/misuse.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const SimKernel *linked;
+    int barriers;
+    uint32_t last_branches[SIM_MOST_BLOCK_THREADS];
+    Findings findings;
+} Checker;
+
+static void report(Checker *checker, Finding finding) {
+    finding.barriers = checker->barriers;
+    finding.count = 1;
+    findings_add(&checker->findings, &finding);
+}
+
+static void check_barrier(void *context, const SimBlock *block) {
+    Checker *checker = context;
+    const SimKernel *linked = checker->linked;
+    Party first = {0}, elsewhere = {0}, gone = {0};
+    for (int i = 0; i < block->warp_count; i++) {
+        const SimWarp *warp = &block->warps[i];
+        for (int j = 0; j < warp->group_count; j++) {
+            const SimOp *op = &linked->ops.items[warp->groups[j].pc];
+            int thread = i * WARP_SIZE + sim_first_lane(warp->groups[j].lanes);
+            if (!first.path)
+                first = party_at(linked, op, block->number, thread);
+            else if (!elsewhere.path && op->place.line != first.line)
+                elsewhere = party_at(linked, op, block->number, thread);
+        }
+        if (!gone.path && warp->live != warp->present) {
+            int thread = i * WARP_SIZE + sim_first_lane(warp->present & ~warp->live);
+            gone = party_at(linked, &linked->ops.items[checker->last_branches[thread]],
+                            block->number, thread);
+        }
+    }
+    if (elsewhere.path)
+        report(checker, (Finding){FINDING_DIVERGENT_BARRIER, CAUSE_PLAIN, first, elsewhere});
+    if (gone.path)
+        report(checker,
+               (Finding){FINDING_DIVERGENT_BARRIER, CAUSE_EXITED, first, gone, .is_warning = true});
+    checker->barriers++;
+}
+
+static void note_branch(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes,
+                        SimLanes taken) {
+    (void)taken;
+    Checker *checker = context;
+    uint32_t *last = &checker->last_branches[warp->index * WARP_SIZE],
+             pc = (uint32_t)(op - checker->linked->ops.items);
+    for (int lane = 0; lane < WARP_SIZE; lane++)
+        last[lane] = lanes >> lane & 1 ? pc : last[lane];
+}
+
+static void check_mask(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes) {
+    Checker *checker = context;
+    FOR_LANES (lane, lanes) {
+        SimLanes mask = sim_collective_mask(op, warp, lane);
+        if (!(mask >> lane & 1))
+            report(checker, (Finding){FINDING_INVALID_MASK, CAUSE_OWN_LANE,
+                                      party_at(checker->linked, op, warp->block->number,
+                                               warp->index * WARP_SIZE + lane),
+                                      .got = (uint64_t)lane, mask});
+    }
+}
+
+static void note_bad_access(void *context, const SimFault *fault) {
+    Checker *checker = context;
+    report(checker, finding_of_fault(fault, checker->linked));
+}
+
+static void begin_block(void *context, const SimBlock *block) {
+    (void)block;
+    ((Checker *)context)->barriers = 0;
+}
+
+static void *open_checker(void *self, const SimBlock *block) {
+    (void)self;
+    Checker *checker = memory_alloc(1, sizeof *checker);
+    checker->linked = block->launch->linked;
+    return checker;
+}
+
+static void close_checker(void *self, void *context) {
+    Checker *checker = context;
+    findings_add_all(self, &checker->findings);
+    free(checker->findings.items);
+    free(checker);
+}
+
+SimObserver misuse_observer(Findings *findings) {
+    return (SimObserver){findings,
+                         open_checker,
+                         close_checker,
+                         begin_block,
+                         .branch = note_branch,
+                         .barrier = check_barrier,
+                         .bad_access = note_bad_access,
+                         .collective = check_mask};
+}

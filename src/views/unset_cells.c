@@ -1,0 +1,49 @@
+#include "views/unset_cells.h"
+
+#include "base/bits.h"
+#include "views/patches.h"
+
+SetCells unset_cells_of(const Frame *frame, int buffer) {
+    const Recording *recording = frame->settings->scene->recording;
+    return recording ? recording->set_cells(frame->settings, buffer) : (SetCells){0};
+}
+
+bool unset_cells_has(SetCells cells, int64_t index) {
+    uint64_t from = (uint64_t)index * cells.cell_bytes, to = from + cells.cell_bytes;
+    return cells.bits && to <= cells.size && bits_find(cells.bits, from, to, true) == to;
+}
+
+uint64_t unset_cells_count(SetCells cells) {
+    uint64_t count = 0;
+    for (uint64_t from = 0;
+         cells.bits && (from = bits_find(cells.bits, from, cells.size, false)) < cells.size;) {
+        uint64_t to = bits_find(cells.bits, from, cells.size, true),
+                 first = DIVIDE_UP(from, cells.cell_bytes);
+        count += MAX(to / cells.cell_bytes, first) - first;
+        from = to;
+    }
+    return count;
+}
+
+void unset_cells_mark(Frame *frame, const CellView *view) {
+    SetCells cells = unset_cells_of(frame, view->buffer);
+    if (!cells.bits)
+        return;
+    Dim3 size = frame->run->plan.buffers[view->buffer].size;
+    Patches patches = patches_open(view);
+    int first_col, end_col, row, end_row;
+    axis_visible(&view->x, &first_col, &end_col);
+    for (axis_visible(&view->y, &row, &end_row); row < end_row; row++) {
+        uint64_t start = (uint64_t)dim3_linear((Dim3){0, row, view->layer}, size),
+                 end = MIN((start + (uint64_t)MIN(end_col, size.x)) * cells.cell_bytes, cells.size);
+        for (uint64_t at = (start + (uint64_t)first_col) * cells.cell_bytes;
+             at < end && (at = bits_find(cells.bits, at, end, false)) < end;) {
+            uint64_t index = at / cells.cell_bytes;
+            bool is_unset = unset_cells_has(cells, (int64_t)index);
+            patches_set(&patches, (Dim3){(int)(index - start), row, view->layer}, is_unset);
+            at = (index + (is_unset ? (uint64_t)patches.col_step : 1)) * cells.cell_bytes;
+        }
+    }
+    patches_fill(frame, &patches, (Shape[]){{0}, {frame->theme->yellow}});
+    patches_close(&patches);
+}
