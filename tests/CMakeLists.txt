@@ -56,13 +56,21 @@ foreach(source IN LISTS sources)
   add_test(${name} ${name})
 endforeach()
 
+set(pytest ${PROJECT_SOURCE_DIR}/.venv/bin/pytest -m "not slow")
+if(NOT WARPGLASS_SANITIZE STREQUAL "thread")
+  add_test(NAME findings COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/findings)
+  set_tests_properties(findings PROPERTIES ENVIRONMENT "BUILD=${PROJECT_BINARY_DIR};SANITIZED=${WARPGLASS_SANITIZE}"
+                                           TIMEOUT 400 COST 1)
+endif()
+
 if(WARPGLASS_WINDOW)
   add_executable(test_gpu_failure test_gpu_failure.c)
   target_link_libraries(test_gpu_failure PRIVATE support window)
   list(APPEND scripts render export window gpu)
   if(NOT WARPGLASS_SANITIZE)
     list(APPEND scripts bench install)
-    add_test(NAME page COMMAND ${PROJECT_SOURCE_DIR}/.venv/bin/pytest -m "not slow" ${CMAKE_CURRENT_SOURCE_DIR}/browser)
+    # The rest of the page's tests are too long for here, and .ci/run has them.
+    add_test(NAME page COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/browser/test_controls.py)
     set_tests_properties(page PROPERTIES ENVIRONMENT BUILD=${PROJECT_BINARY_DIR} TIMEOUT 400 COST 2)
   endif()
 endif()

@@ -51,7 +51,8 @@ printf '#define STRIDE 1\nvoid launch(int *out);\n' >'my work/in clude/fill.h'
 printf '\xef\xbb\xbf#include "fill.h"\r\n__global__ void fill(int *out) {\r\n%s // caf\xe9\r\n}\r\n%s\r\n' \
     'out[STRIDE * threadIdx.x] = VALUE;' 'void launch(int *out) { fill<<<1, 32>>>(out); }' >'my work/<fill>.cu'
 printf '#include <cuda_runtime.h>\n#include <stdio.h>\n#include "fill.h"\n%s\n' \
-    'int main() { int *out; cudaMallocManaged(&out, 999); launch(out); printf("got %d", *out); }' >'my work/main.cpp'
+    'int main() { int *out; cudaMallocManaged(&out, 999); launch(out); cudaDeviceSynchronize();
+    printf("got %d", *out); }' >'my work/main.cpp'
 work=('my work/main.cpp' 'my work/<fill>.cu' -I 'my work/in clude' -DVALUE=7 -arch=sm_35)
 expect 0 'got 7' check "${work[@]}" --max-sectors-per-request 4 --max-bank-conflicts 0
 built=$(ls -lR --full-time "$XDG_CACHE_HOME"/warpglass/*/program)

@@ -48,7 +48,7 @@ expect 1 'Its stack overflowed, limit 8 MiB' check rough.cu -- stack
 expect 1 'It used a null pointer' check rough.cu -- null
 expect 1 'a pointer from cudaMalloc' check rough.cu -- device
 expect 139 'crashed in its host code' run rough.cu -- wild
-check test "$(grep -c 'pointer\|stack' err)" = 0
+check grep -q 'an address that is not valid' err
 
 # A terminal that closes, and a reader that leaves.
 rm err report.json
