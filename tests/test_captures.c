@@ -11,6 +11,7 @@
 #define EXAMPLES TESTS_SOURCE "/../assets/examples/"
 #define STRUCTS TESTS_SOURCE "/programs/runtime/structs.cu"
 #define CORRECT TESTS_SOURCE "/programs/correct/"
+#define MISTAKES TESTS_SOURCE "/programs/mistakes/"
 
 static CaptureCache captures;
 
@@ -58,6 +59,35 @@ TEST(launches_compare_by_sectors_and_conflicts) {
     expect(*state_, CORRECT "transpose.cu", "--view compare --launch 2 --against 3", "15,872");
 }
 
+// Clicks the middle of a piece of text, and draws the frame that follows.
+static Frame *click_on(Headless *headless, Frame *frame, const char *words) {
+    static State state;
+    Error error;
+    state = *frame->from.state;
+    const DrawItem *item = frame->draw.items.items, *end = item + frame->draw.items.count;
+    while (item < end && (item->kind != DRAW_TEXT || !strstr(item->text, words)))
+        item++;
+    assert_true(item < end);
+    Point at = box_center(item->box);
+    assert_true(
+        mouse_click(&state, frame, (Point){at.x * frame->draw.scale, at.y * frame->draw.scale}));
+    assert_fine(options_catch_up(&state, (OptionContext){&app_scenes, &captures}, &error), error);
+    return headless_draw(headless, &state);
+}
+
+TEST(a_click_in_the_streams_view_opens_a_launch) {
+    Frame *frame = draw(*state_, MISTAKES "two_streams.cu", "--view streams");
+    assert_legible(frame);
+    assert_true(frame_says(frame, "stream-race"));
+    frame = click_on(*state_, frame, "#2");
+    assert_string_equal(frame->title.s, "twice");
+    assert_ptr_equal(frame->view->view, &result_view);
+}
+
+TEST(unwritten_cells_are_not_shown_as_zeros) {
+    expect(*state_, MISTAKES "floor_grid.cu", "", "Nothing has written the 232 cells of c");
+}
+
 TEST(every_view_is_legible) {
     static const char *const paths[] = {EXAMPLES "matmul.cu", EXAMPLES "blur.cu",
                                         EXAMPLES "reverse.cu", CORRECT "transpose.cu"};
@@ -102,6 +132,8 @@ int main(void) {
         cmocka_unit_test(buffers_have_their_names_types_and_rows),
         cmocka_unit_test(threads_lie_on_an_output_that_has_a_cell_for_each),
         cmocka_unit_test(launches_compare_by_sectors_and_conflicts),
+        cmocka_unit_test(a_click_in_the_streams_view_opens_a_launch),
+        cmocka_unit_test(unwritten_cells_are_not_shown_as_zeros),
         cmocka_unit_test(every_view_is_legible),
         cmocka_unit_test(any_keys_and_clicks_leave_a_legible_frame),
     };

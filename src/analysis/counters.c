@@ -151,11 +151,15 @@ static OpTally *tally_of(Tally *tally, const SimOp *op) {
 
 static bool repeats(Pattern *last, const SimAccess *access, PtxSpace space) {
     uint32_t first = access->offsets[sim_first_lane(access->lanes)], changed = 0;
-    for (int lane = 0; lane < WARP_SIZE; lane++) {
-        uint32_t distance = (access->offsets[lane] - first) & (0U - (access->lanes >> lane & 1));
-        changed |= distance ^ last->distances[lane];
-        last->distances[lane] = distance;
-    }
+    uint32_t distances[WARP_SIZE];
+    for (int lane = 0; lane < WARP_SIZE; lane++) // with no test of the lane, this loop vectorises
+        distances[lane] = access->offsets[lane] - first;
+    FOR_LANES (lane, ~access->lanes)
+        distances[lane] = 0;
+    for (int lane = 0; lane < WARP_SIZE; lane++)
+        changed |= distances[lane] ^ last->distances[lane];
+    if (changed)
+        memcpy(last->distances, distances, sizeof distances);
     uint32_t phase =
         (access->region->offset + first) % (space == PTX_SPACE_SHARED ? BANK_BYTES : SECTOR_BYTES);
     bool is_same =

@@ -3,10 +3,17 @@
 #include <assert.h>
 #include <stdlib.h>
 
-// The context of the joined observer: one for each in the list.
+typedef struct {
+    void (*hook)(void *context, const SimAccess *access);
+    void *context;
+} AccessListener;
+
+// The context of the joined observer: one for each in the list. Accesses are by far the commonest
+// events, so those who listen to them have a list of their own.
 typedef struct {
     const Observers *all;
     void *contexts[MOST_OBSERVERS];
+    AccessListener listeners[MOST_OBSERVERS + 1];
 } Contexts;
 
 #define TELL(context, hook, ...)                                                                   \
@@ -18,9 +25,12 @@ typedef struct {
 static void *open_all(void *self, const SimBlock *block) {
     Contexts *each = memory_alloc(1, sizeof *each);
     each->all = self;
+    AccessListener *listener = each->listeners;
     for (int i = 0; i < each->all->count; i++) {
         const SimObserver *one = &each->all->list[i];
         each->contexts[i] = one->open ? one->open(one->self, block) : one->self;
+        if (one->access && each->contexts[i])
+            *listener++ = (AccessListener){one->access, each->contexts[i]};
     }
     return each;
 }
@@ -42,7 +52,8 @@ static void on_end(void *context, const SimBlock *block) {
 }
 
 static void on_access(void *context, const SimAccess *access) {
-    TELL(context, access, access);
+    for (const AccessListener *each = ((Contexts *)context)->listeners; each->hook; each++)
+        each->hook(each->context, access);
 }
 
 static void on_branch(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes,
@@ -79,18 +90,33 @@ static void on_operation(void *context, const SimWarp *warp, const SimOp *op, Si
 }
 
 void observers_add(Observers *observers, const SimObserver *observer) {
-    assert(observers->count < MOST_OBSERVERS);
-    if (observer && observer->self)
+    if (observer && observer->open == open_all) {
+        const Observers *joined = observer->self;
+        for (int i = 0; i < joined->count; i++)
+            observers_add(observers, &joined->list[i]);
+    } else if (observer && observer->self) {
+        assert(observers->count < MOST_OBSERVERS);
         observers->list[observers->count++] = *observer;
+    }
 }
 
 SimObserver observers_join(Observers *observers) {
-    SimObserver joined = {observers,   open_all,        close_all,         on_begin,
-                          on_end,      on_access,       on_branch,         on_run,
-                          on_barrier,  on_warp_barrier, .fence = on_fence, on_collective,
-                          on_operation};
-    for (int i = 0; i < observers->count; i++)
-        if (observers->list[i].bad_access)
-            joined.bad_access = on_bad_access;
+    SimObserver joined = {observers, open_all, close_all};
+    for (const SimObserver *one = observers->list; one < observers->list + observers->count;
+         one++) {
+#define JOIN(hook, teller) joined.hook = one->hook ? (teller) : joined.hook
+        JOIN(block_begin, on_begin);
+        JOIN(block_end, on_end);
+        JOIN(access, on_access);
+        JOIN(branch, on_branch);
+        JOIN(run, on_run);
+        JOIN(barrier, on_barrier);
+        JOIN(warp_barrier, on_warp_barrier);
+        JOIN(bad_access, on_bad_access);
+        JOIN(fence, on_fence);
+        JOIN(collective, on_collective);
+        JOIN(operation, on_operation);
+#undef JOIN
+    }
     return joined;
 }

@@ -90,7 +90,7 @@ static void add_flags(const Recipe *recipe, Words *words, bool links) {
         bool is_ours =
             program_flag_is(flag, ARCHITECTURE_FLAGS
                             " " RDC_FLAGS " -G --device-debug -lineinfo --generate-line-info "
-                            "-cudart --cudart -default-stream --default-stream") ||
+                            "-cudart --cudart") ||
             (strncmp(flag, "-l", 2) == 0 && is_dropped_library(value ? value : flag + 2));
         if (!(recipe->is_simulated && is_ours) && !(links && program_flag_is(flag, "-x --x")))
             WORDS_ADD(words, flag, value);

@@ -20,7 +20,13 @@ def check(tmp_path_factory):
     def run(source, *words):
         report = folder / f"{Path(source).stem}.json"
         command = [BUILD / "warpglass", "check", source, "--report", report, *words]
-        result = subprocess.run(command, capture_output=True, text=True, env=settings, timeout=200, check=False)
-        return {**json.loads(report.read_text()), "status": result.returncode, "text": result.stderr.split("\nkernel ")[0]}
+        result = subprocess.run(
+            command, capture_output=True, text=True, env=settings, timeout=200, check=False
+        )
+        return {
+            **json.loads(report.read_text()),
+            "status": result.returncode,
+            "text": result.stderr.split("\nkernel ")[0],
+        }
 
     return run

@@ -33,10 +33,14 @@ def test_a_mistake_gives_its_findings_and_no_others(check, path, name, marks):
         pytest.skip("a sanitizer finds these first")
     report = check(path, "-DCURED=0", "--max-steps", "1e6", "--", name)
     found = {(it["line"], it["severity"], it["kind"]) for it in report["hazards"]}
-    wanted = {(line, "error" if mark == "FAULT" else "warning", kind) for line, mark, kind, _ in marks}
+    wanted = {
+        (line, "error" if mark == "FAULT" else "warning", kind) for line, mark, kind, _ in marks
+    }
     assert found == wanted, report["text"]
     for line, _, _, advice in marks:
-        assert all(advice in it["message"] for it in report["hazards"] if it["line"] == line), report["text"]
+        assert all(advice in it["message"] for it in report["hazards"] if it["line"] == line), (
+            report["text"]
+        )
     assert report["status"] == any(mark == "FAULT" for _, mark, _, _ in marks)
 
 
@@ -59,6 +63,29 @@ def test_a_comment_allows_a_finding(check):
     assert (report["allowed"], report["hazards"]) == (1, [])
 
 
+WHOLE_RUN = PROGRAMS / "findings" / "whole_run.cu"
+
+
+def test_a_kernel_that_waits_for_the_host_is_unsupported(check):
+    report = check(WHOLE_RUN, "--", "waits_for_host")
+    assert (report["status"], report["hazards"]) == (3, [])
+    assert "waits for the host" in report["program"]["message"]
+
+
+def test_leaks_get_one_note_and_a_boundary_guard_none(check):
+    report = check(WHOLE_RUN, "--strict", "--", "rows")
+    assert (report["status"], report["leaks"]["buffers"], report["launch_count"]) == (0, 2, 99)
+    assert report["text"].count("never freed") == 1
+    assert "diverg" not in report["text"]
+
+
+@pytest.mark.slow
+def test_a_per_thread_default_stream_orders_no_other(check):
+    assert check(WHOLE_RUN, "--", "beside_default_stream")["hazards"] == []
+    report = check(WHOLE_RUN, "--default-stream", "per-thread", "--", "beside_default_stream")
+    assert [it["kind"] for it in report["hazards"]] == ["stream-race"]
+
+
 @pytest.mark.slow
 def test_whole_programs_with_mistakes(check):
     paths = sorted((PROGRAMS / "mistakes").glob("*.cu"))
@@ -67,9 +94,13 @@ def test_whole_programs_with_mistakes(check):
         reports = list(pool.map(check, paths))
     for path, report in zip(paths, reports):
         lines = path.read_text().splitlines()
-        [(line, mark, kind)] = [(i, *m.groups()[:2]) for i, it in enumerate(lines, 1) if (m := MARK.search(it))]
+        [(line, mark, kind)] = [
+            (i, *m.groups()[:2]) for i, it in enumerate(lines, 1) if (m := MARK.search(it))
+        ]
         [finding] = [it for it in report["hazards"] if (it["line"], it["kind"]) == (line, kind)]
-        assert all(it[len("// HINT ") :] in finding["message"] for it in lines if it.startswith("// HINT")), path
+        assert all(
+            it[len("// HINT ") :] in finding["message"] for it in lines if it.startswith("// HINT")
+        ), path
         assert report["status"] == (mark == "FAULT"), path
 
 

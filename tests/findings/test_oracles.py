@@ -8,7 +8,13 @@ import random
 from collections import defaultdict
 from dataclasses import dataclass
 
-STREAMS = {"0": "default", "a": "blocking", "b": "blocking", "c": "free", "cudaStreamPerThread": "blocking"}
+STREAMS = {
+    "0": "default",
+    "a": "blocking",
+    "b": "blocking",
+    "c": "free",
+    "cudaStreamPerThread": "blocking",
+}
 
 
 class Graph:
@@ -55,7 +61,9 @@ class StreamProgram:
         self.races, self.too_early = set(), {}
         lines.append("begin();")
         while len(self.queued) < 8 and not self.too_early:
-            chance.choice([self.launch, self.launch, self.copy, self.order, self.order, self.touch])()
+            chance.choice(
+                [self.launch, self.launch, self.copy, self.order, self.order, self.touch]
+            )()
 
     def emit(self, text):
         self.lines.append(text)
@@ -92,7 +100,12 @@ class StreamProgram:
     def copy(self):
         stream = self.chance.choice(list(STREAMS))
         (to, written), (source, read) = map(self.span, self.chance.sample(["device", "pinned"], 2))
-        self.add_work(f"cudaMemcpyAsync({to}, {source}, 16, cudaMemcpyDefault, {stream});", stream, read, written)
+        self.add_work(
+            f"cudaMemcpyAsync({to}, {source}, 16, cudaMemcpyDefault, {stream});",
+            stream,
+            read,
+            written,
+        )
 
     def wait(self, text, awaited):
         line = self.emit(text)
@@ -169,28 +182,39 @@ class KernelProgram:
         for _ in range(4):
             self.access(actor)
             following = chance.choice(ACTORS)
-            chance.choice([self.barrier, self.hand_over, self.hand_over, self.hand_over])(actor, following)
+            chance.choice([self.barrier, self.hand_over, self.hand_over, self.hand_over])(
+                actor, following
+            )
             actor = following
         self.access(actor)
         lines.append("}")
 
     def step(self, actor, text):
-        self.lines.append(f"if (blockIdx.x == {actor[0]} && threadIdx.x == {actor[1]}) {{ {text} }}")
+        self.lines.append(
+            f"if (blockIdx.x == {actor[0]} && threadIdx.x == {actor[1]}) {{ {text} }}"
+        )
         self.local.add(len(self.lines), self.last.get(actor))
         self.last[actor] = len(self.lines)
         return len(self.lines)
 
     def access(self, actor):
         cell, line = self.chance.randrange(2), len(self.lines) + 1
-        writes = self.chance.random() < 0.5 or self.reader_counts[cell] == 2  # two readers are remembered
+        writes = (
+            self.chance.random() < 0.5 or self.reader_counts[cell] == 2
+        )  # two readers are remembered
         self.reader_counts[cell] += not writes
-        self.step(actor, f"data[{cell}] = {line};" if writes else f"out[{len(self.accesses)}] = data[{cell}];")
+        self.step(
+            actor,
+            f"data[{cell}] = {line};" if writes else f"out[{len(self.accesses)}] = data[{cell}];",
+        )
         self.accesses.append(Access(line, {cell}, {cell} if writes else set()))
 
     def barrier(self, *_):
         is_of_warps = self.chance.random() < 0.3
         self.lines.append("__syncwarp();" if is_of_warps else "__syncthreads();")
-        for key, group in itertools.groupby(ACTORS, lambda it: (it[0], is_of_warps and it[1] // 32)):
+        for key, group in itertools.groupby(
+            ACTORS, lambda it: (it[0], is_of_warps and it[1] // 32)
+        ):
             members, node = list(group), (len(self.lines), key)
             self.local.add(node, *(self.last.get(it) for it in members))
             self.last.update(dict.fromkeys(members, node))
@@ -205,13 +229,26 @@ class KernelProgram:
         if fence := self.chance.choice(["", "__threadfence_block();"] + ["__threadfence();"] * 5):
             self.fences.append((self.step(sender, fence), sender[0], "block" in fence))
         flag, sender = f"flags + {len(self.flags)}", self.someone_near(sender)
-        self.flags.append(self.step(sender, self.chance.choice(
-            [f"atomicExch({flag}, 1);", f"atomicAdd({flag}, 1);", f"*(volatile int *)({flag}) = 1;"])))
+        self.flags.append(
+            self.step(
+                sender,
+                self.chance.choice(
+                    [
+                        f"atomicExch({flag}, 1);",
+                        f"atomicAdd({flag}, 1);",
+                        f"*(volatile int *)({flag}) = 1;",
+                    ]
+                ),
+            )
+        )
         poll = self.chance.choice([f"atomicAdd({flag}, 0)", f"*(volatile int *)({flag})"])
         wait = self.step(self.someone_near(receiver), f"while (!{poll}) {{}}")
         before_flag = self.local.ancestors(self.flags[-1])
-        self.edges += [(wait, line) for line, block, is_narrow in self.fences
-                       if line in before_flag and (not is_narrow or block == receiver[0])]
+        self.edges += [
+            (wait, line)
+            for line, block, is_narrow in self.fences
+            if line in before_flag and (not is_narrow or block == receiver[0])
+        ]
         if self.chance.random() < 0.2:
             self.barrier()
 
@@ -230,7 +267,10 @@ def test_barriers_fences_and_flags(check, tmp_path):
     chance, lines = random.Random(1), []
     programs = [KernelProgram(chance, lines, f"k{i}") for i in range(120)]
     lines.append("int main() { int *all; cudaMalloc(&all, 256);")
-    lines += [f"cudaMemset(all, 0, 256); k{i}<<<2, 64>>>(all, all + 8, all + 32);" for i in range(len(programs))]
+    lines += [
+        f"cudaMemset(all, 0, 256); k{i}<<<2, 64>>>(all, all + 8, all + 32);"
+        for i in range(len(programs))
+    ]
     (tmp_path / "flags.cu").write_text("\n".join([*lines, "}"]))
     report = check(tmp_path / "flags.cu")
     assert {it["kind"] for it in report["hazards"]} == {"global-race"}
