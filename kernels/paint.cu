@@ -52,11 +52,13 @@ __device__ void paint(unsigned *texels,
   int row = w.first_row + y * w.row_step;
   int block =
       row / w.block_rows * w.grid_cols + col / w.block_cols;
+  bool is_later =
+      w.turns && ((long long)block * w.turn_step + w.first_turn) % w.turns >= w.turn_now;
   unsigned color;
   if (col >= w.cols || row >= w.rows ||
       row * w.cols + col >= w.cells)
     color = TEXEL_IDLE << 24;
-  else if (block >= w.blocks_done)
+  else if (block >= w.blocks_done || is_later)
     color = TEXEL_PENDING << 24;
   else
     color = color_of(row * w.cols + col);

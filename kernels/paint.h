@@ -20,6 +20,10 @@ typedef struct {
   int block_cols, block_rows, grid_cols;
   int blocks_done;
   int cells; // the last row may be short
+  // If `turns` is not 0, a block's turn is its number times
+  // `turn_step`, plus `first_turn`, modulo `turns`. Only
+  // the blocks before `turn_now` are shown.
+  int turns, turn_step, first_turn, turn_now;
 } PaintWindow;
 
 // SCALE_NAN gives every cell NaN's colour, for a legend.

@@ -40,14 +40,15 @@ add_module(base LIBRARIES Threads::Threads m)
 add_module(ptx USES base LIBRARIES stdc++) # for its demangler
 add_module(sim USES ptx)
 add_module(analysis USES sim)
+add_module(provenance USES analysis)
 add_module(device USES sim LIBRARIES ${CMAKE_DL_LIBS})
 add_module(draw USES base)
 add_module(records USES analysis)
 add_module(runtime TYPE MODULE USES records device)
-add_module(capture USES records device)
+add_module(capture USES records device provenance)
 add_module(process USES base)
 add_module(program USES capture process)
-add_module(model USES analysis device draw)
+add_module(model USES provenance device draw)
 add_module(queries USES model)
 add_module(report USES program queries LIBRARIES ${jansson})
 add_module(state USES queries)
@@ -148,7 +149,7 @@ set_source_files_properties(page/browser_build.c PROPERTIES COMPILE_DEFINITIONS
                             "BROWSER_SCRIPT=\"${browser_script}\";BROWSER_WASM=\"${browser_wasm}\""
                             OBJECT_DEPENDS "${browser_script};${browser_wasm}")
 
-add_executable(warpglass cli/main.c cli/help.c cli/progress.c cli/stats.c cli/test.c cli/devices.c
+add_executable(warpglass cli/main.c cli/help.c cli/progress.c cli/stats.c cli/explain.c cli/test.c cli/devices.c
                cli/present.c cli/program.c cli/bench.c cli/bench_kernels.c cli/bench_simulator.c)
 set_target_properties(warpglass PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_definitions(warpglass PRIVATE WARPGLASS_VERSION="${PROJECT_VERSION}")

@@ -3,6 +3,7 @@
 #include "base/half.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 Element element_at(const SimRegion *region, int64_t offset, uint32_t width) {
@@ -27,7 +28,8 @@ Text element_name(const Element *element) {
         static const char *const sides[] = {"col ", "row ", "z "};
         bool is_spelt = element->space == PTX_SPACE_GLOBAL && shape->dim_count > 1 &&
                         shape->dim_count <= PTX_MOST_DIMS;
-        text_append(&name, "[%s%" PRId64 "]", is_spelt ? sides[shape->dim_count - 1 - i] : "",
+        int side = shape->dim_count - 1 - i - shape->is_picture;
+        text_append(&name, "[%s%" PRId64 "]", is_spelt && side >= 0 ? sides[side] : "",
                     index / stride);
         index %= stride;
         stride /= i + 1 < shape->dim_count ? MAX(shape->dims[i + 1], 1) : 1;
@@ -85,4 +87,35 @@ uint64_t element_stored(const SimAccess *access, int lane, uint32_t first_byte, 
     uint64_t bits = 0;
     memcpy(&bits, all + first_byte, bytes);
     return bits;
+}
+
+PtxShape element_shape_of(PtxType type) {
+    bool is_unsigned = (type >= PTX_U8 && type <= PTX_U64) || ptx_type_bytes(type) <= 1;
+    return (PtxShape){ptx_type_is_float(type)                    ? PTX_REAL
+                      : is_unsigned && !ptx_type_is_signed(type) ? PTX_UNSIGNED
+                                                                 : PTX_SIGNED,
+                      type == PTX_F16X2 ? 2 : CLAMP(ptx_type_bytes(type), 1, 8)};
+}
+
+void number_range_add(NumberRange *range, double number) {
+    float value = (float)number;
+    if (isfinite(value))
+        *range = (NumberRange){MIN(range->least, value), MAX(range->most, value),
+                               range->has_fraction || value != floorf(value)};
+}
+
+PtxShape element_accessed(const SimRegion *region, const SimOp *op) {
+    PtxShape shape = element_shape_of(op->source->type);
+    bool is_declared = region->shape.kind != PTX_OPAQUE && region->shape.bytes == shape.bytes;
+    if (is_declared && shape.kind != PTX_REAL)
+        shape.kind = region->shape.kind;
+    else if (shape.kind == PTX_UNSIGNED && shape.bytes > 1) // nvcc moves any integer as unsigned
+        shape.kind = PTX_SIGNED;
+    return shape;
+}
+
+int number_range_digits(NumberRange range) {
+    float largest = MAX(range.most, -range.least);
+    int whole = MAX(snprintf(NULL, 0, "%.0f", range.most), snprintf(NULL, 0, "%.0f", range.least));
+    return whole + (!range.has_fraction || largest >= 100 ? 0 : largest < 1 ? 3 : 2);
 }

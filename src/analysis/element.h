@@ -34,6 +34,24 @@ Text element_array_name(const SimRegion *region);
 double element_number(PtxShape shape, uint64_t bits);
 Word element_value(PtxShape shape, uint64_t bits);
 
+// The shape of a number that has one of PTX's types. Untyped bits count as a signed integer.
+PtxShape element_shape_of(PtxType type);
+
+// The shape of one number that an instruction loads or stores. The region's own type decides, if
+// it has the same size.
+PtxShape element_accessed(const SimRegion *region, const SimOp *op);
+
+// The least and greatest of some numbers, which decide how wide their cells must be.
+typedef struct {
+    float least, most;
+    bool has_fraction;
+} NumberRange;
+
+void number_range_add(NumberRange *range, double number);
+
+// The characters that the longest of the numbers needs in a cell.
+int number_range_digits(NumberRange range);
+
 // Returns the size of one element in an access of `width` bytes, which may cover several elements.
 uint32_t element_bytes(const SimRegion *region, uint32_t width);
 

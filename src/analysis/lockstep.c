@@ -31,13 +31,15 @@ static Turn continue_statement(Lockstep *lockstep, SimBlock *block) {
         const SimGroup *group = next_of(lockstep, block, lockstep->warp);
         if (stays_in_statement(lockstep, block, group))
             return (Turn){&block->warps[lockstep->warp], op_of(block, group), group->lanes};
+        if (lockstep->order == WARPS_APART && lockstep->has_run)
+            break;
     }
     return (Turn){0};
 }
 
 static const SimGroup *hindmost(const Lockstep *lockstep, SimBlock *block) {
     const SimGroup *best = NULL;
-    for (int i = 0; i < block->warp_count; i++) {
+    for (int i = 0; i < block->warp_count && !(best && lockstep->order == WARPS_APART); i++) {
         const SimGroup *group = next_of(lockstep, block, i);
         if (group && (!best || (group->rank != best->rank ? group->rank < best->rank
                                                           : group->pc < best->pc)))

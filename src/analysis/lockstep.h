@@ -1,12 +1,15 @@
 // The schedule that stepping shows: the whole block does a statement, a warp at a time, before any
-// warp goes on. It is one of the orders that a GPU may take.
+// warp goes on. Or else each warp runs ahead to its next barrier. A GPU may take either order.
 #pragma once
 
 #include "sim/block.h"
 
-// The scheduler's state, which is zero at a block's start. A copy of this and of the block's bytes
-// is enough to resume the schedule.
+typedef enum { WARPS_TOGETHER, WARPS_APART } WarpOrder;
+
+// The scheduler's state, which apart from `order` is zero at a block's start. A copy of this and of
+// the block's bytes is enough to resume the schedule.
 typedef struct {
+    WarpOrder order;
     PtxPlace place;
     bool is_under_way; // a statement has begun
     int warp;

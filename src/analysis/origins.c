@@ -64,6 +64,7 @@ static void note_write(SharedOrigins *origins, PendingLoads *pending, const SimA
                                           element_stored(access, lane, byte, bytes), bytes);
         if (!origins->sources[variable])
             origins->sources[variable] = origin.region;
+        origin.barriers = origins->barriers;
         uint32_t at = region->offset + access->offsets[lane] + byte;
         for (uint32_t part = 0; part < bytes; part += ORIGINS_UNIT, origin.offset += ORIGINS_UNIT)
             origins->units[(at + part) / ORIGINS_UNIT] = origin;

@@ -11,6 +11,7 @@ typedef struct {
     enum { ORIGIN_NONE, ORIGIN_COPY, ORIGIN_ZERO_FILL, ORIGIN_COMPUTED, ORIGIN_STRAY } kind;
     uint32_t offset;
     const SimRegion *region; // for a copy, the array in global memory that it came from
+    int barriers;            // how many the block had passed when the element was written
 } Origin;
 
 enum { ORIGINS_UNIT = 2, ORIGINS_MOST_LOADS = 4 };
@@ -29,6 +30,7 @@ typedef struct {
 // The origins for one block, all zero at the block's start. It is one allocation with no pointers
 // into itself, so a snapshot can copy it.
 typedef struct {
+    int barriers;
     PendingLoads pending[SIM_MOST_BLOCK_THREADS]; // by thread
     // These two are indexed like the block's variables.
     bool is_computed[SIM_MOST_VARIABLES];

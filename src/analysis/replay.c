@@ -35,8 +35,10 @@ struct Replay {
     ReplayWatcher watcher;
     Outline outline;
     ARRAY(Write) writes;
-    const SimRegion **sources; // by the block's variable
-    SimLanes working[SIM_MOST_BLOCK_THREADS / WARP_SIZE];
+    SharedArrays shared;
+    const SimRegion *sources[MOST_SHARED_ARRAYS];
+    SimLanes working[SIM_MOST_BLOCK_THREADS / WARP_SIZE],
+        writing[SIM_MOST_BLOCK_THREADS / WARP_SIZE];
     Snapshot snapshots[MOST_SNAPSHOTS];
     int snapshot_count, interval;
 };
@@ -67,6 +69,11 @@ static void on_bad_access(void *self, const SimFault *fault) {
     if (replay->watcher.bad_access)
         replay->watcher.bad_access(replay->watcher.self, fault);
     replay->origins->pending[fault->thread].is_stray = fault->op->access == SIM_LOAD;
+}
+
+static void on_barrier(void *self, const SimBlock *block) {
+    (void)block;
+    ((Replay *)self)->origins->barriers++;
 }
 
 static bool take(Replay *replay, Turn turn) {
@@ -107,6 +114,7 @@ typedef struct {
     const SimObserver *outer;
 
     uint8_t *loops;
+    SharedUsage *usage;
     Statement *statement;
     bool has_waiters; // some threads wait at a barrier
     bool is_computed[SIM_MOST_VARIABLES];
@@ -151,6 +159,8 @@ static void first_run_access(void *self, const SimAccess *access) {
                                   (shared ? loads ? DOES_READ : DOES_WRITE : 0);
     first_run->statement->does |= access->op->access == SIM_ATOMIC ? DOES_UPDATE : 0;
     replay->working[access->warp->index] |= global;
+    replay->writing[access->warp->index] |= loads ? 0 : global;
+    shared_usage_note(first_run->usage, access);
     uint64_t values = loads ? (uint64_t)sim_lane_count(global) : 0;
     first_run->statement->after.values += values;
     first_run->statement->after.bytes += values * access->op->width;
@@ -164,10 +174,20 @@ static void first_run_access(void *self, const SimAccess *access) {
     }
 }
 
+static void note_shared_arrays(Replay *replay, const FirstRun *first_run) {
+    replay->shared = shared_usage_close(first_run->usage);
+    for (int i = 0; i < replay->shared.count; i++) {
+        SimRegion *region = &replay->shared.list[i].region;
+        region->bytes = replay->block->shared + region->offset;
+        bool is_copy = !first_run->is_computed[sim_variable_index((uint32_t)region->address)];
+        for (uint32_t at = 0; is_copy && at < region->size && !replay->sources[i];
+             at += ORIGINS_UNIT)
+            replay->sources[i] = origins_at(replay->origins, region, at).region;
+    }
+}
+
 static void note_computed_arrays(Replay *replay, const FirstRun *first_run) {
     for (int variable = 0; variable < replay->launch.linked->variables.count; variable++) {
-        replay->sources[variable] =
-            first_run->is_computed[variable] ? NULL : replay->origins->sources[variable];
         if (!first_run->is_computed[variable])
             continue;
         origins_set_computed(replay->origins, replay->block, variable);
@@ -182,7 +202,8 @@ static bool is_at_limit(const Replay *replay) {
 }
 
 static bool run_first(Replay *replay, const SimLaunch *launch, Error *error) {
-    FirstRun first_run = {replay, launch->observer, outline_find_loops(launch->linked)};
+    FirstRun first_run = {replay, launch->observer, outline_find_loops(launch->linked),
+                          shared_usage_open(launch)};
     Outline *outline = &replay->outline;
     replay->watcher = (ReplayWatcher){&first_run, first_run_turn, first_run_access};
     bool fine = true;
@@ -209,15 +230,17 @@ static bool run_first(Replay *replay, const SimLaunch *launch, Error *error) {
             outline->ending = is_at_limit(replay) ? OUTLINE_CUT : OUTLINE_STUCK;
     outline->ticks = replay->now.tick;
     outline_finish(outline);
+    note_shared_arrays(replay, &first_run);
     note_computed_arrays(replay, &first_run);
     replay->watcher = (ReplayWatcher){0};
     free(first_run.loops);
     return fine;
 }
 
-Replay *replay_open(const SimLaunch *launch, int64_t block, Error *error) {
+Replay *replay_open(const SimLaunch *launch, int64_t block, WarpOrder order, Error *error) {
     Replay *replay = memory_alloc(1, sizeof *replay);
-    replay->observer = (SimObserver){replay, .access = on_access, .bad_access = on_bad_access};
+    replay->observer = (SimObserver){replay, .access = on_access, .barrier = on_barrier,
+                                     .bad_access = on_bad_access};
     replay->launch = *launch;
     replay->launch.observer = &replay->observer;
     replay->launch.cancel = NULL;
@@ -225,7 +248,7 @@ Replay *replay_open(const SimLaunch *launch, int64_t block, Error *error) {
     replay->interval = FIRST_INTERVAL;
     replay->block = sim_block_open(&replay->launch);
     replay->origins = memory_alloc(1, origins_size(replay->block));
-    replay->sources = memory_alloc((size_t)launch->linked->variables.count, sizeof(void *));
+    replay->now.lockstep.order = order;
     sim_block_start(replay->block, block);
     if (run_first(replay, launch, error))
         return replay;
@@ -241,7 +264,6 @@ void replay_close(Replay *replay) {
     outline_free(&replay->outline);
     sim_block_close(replay->block);
     free(replay->writes.items);
-    free(replay->sources);
     free(replay->origins);
     free(replay);
 }
@@ -289,8 +311,16 @@ void replay_watch(Replay *replay, Ticks ticks, ReplayWatcher watcher) {
     replay->watcher = (ReplayWatcher){0};
 }
 
-const SimRegion *replay_source_of(const Replay *replay, const SimRegion *shared) {
-    return replay->sources[shared - replay->block->variables];
+const SharedArrays *replay_shared(const Replay *replay) {
+    return &replay->shared;
+}
+
+const SimRegion *replay_source_of(const Replay *replay, int shared) {
+    return replay->sources[shared];
+}
+
+bool replay_has_output(const Replay *replay, int thread) {
+    return replay->writing[thread / WARP_SIZE] >> thread % WARP_SIZE & 1;
 }
 
 bool replay_writer_of(const Replay *replay, const void *bytes, int *tick, int *thread) {

@@ -6,6 +6,7 @@
 #include "analysis/lockstep.h"
 #include "analysis/origins.h"
 #include "analysis/outline.h"
+#include "analysis/shared_arrays.h"
 
 enum {
     REPLAY_MOST_TICKS = 30000000,
@@ -18,7 +19,7 @@ typedef struct Replay Replay;
 // Runs the block once, to its end or a limit, and returns a replay that the caller closes, or NULL
 // on an error. The launch's parameters and memory must outlive the replay, and nothing else may use
 // that memory. The launch's observer sees each access of this first run.
-Replay *replay_open(const SimLaunch *launch, int64_t block, Error *error);
+Replay *replay_open(const SimLaunch *launch, int64_t block, WarpOrder order, Error *error);
 void replay_close(Replay *replay);
 
 const Outline *replay_outline(const Replay *replay);
@@ -42,15 +43,19 @@ typedef struct {
 // Runs a range of ticks while calling the watcher, and leaves the block at the end of the range.
 void replay_watch(Replay *replay, Ticks ticks, ReplayWatcher watcher);
 
-// The array in global memory that a shared one is first copied from, or NULL.
-const SimRegion *replay_source_of(const Replay *replay, const SimRegion *shared);
+// The block's shared arrays. Here their regions have their `bytes`.
+const SharedArrays *replay_shared(const Replay *replay);
+
+// The array in global memory that one of those is first copied from. NULL if it is not a copy.
+const SimRegion *replay_source_of(const Replay *replay, int shared);
 
 // Whether the block ever writes the byte of global memory at the host pointer `bytes`. If so, gives
 // the tick and thread of its last write there.
 bool replay_writer_of(const Replay *replay, const void *bytes, int *tick, int *thread);
 
-// Whether a thread never touches global memory.
+// Whether a thread never touches global memory, and whether it ever writes there.
 bool replay_is_idle(const Replay *replay, int thread);
+bool replay_has_output(const Replay *replay, int thread);
 
 // Returns a host pointer to where the block's `index`-th global write went, and gives its width.
 // Returns NULL if the block has not made that many writes by the current tick.

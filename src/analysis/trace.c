@@ -16,7 +16,7 @@ ThreadTally trace_tally_threads(const SimBlock *block) {
     return tally;
 }
 
-static TracedLine *line_of(Trace *trace, PtxPlace place) {
+static TracedLine *line_of(const Trace *trace, PtxPlace place) {
     for (int i = trace->lines.count - 1; i >= 0; i--)
         if (ptx_same_place(trace->lines.items[i].place, place))
             return &trace->lines.items[i];
@@ -44,6 +44,7 @@ static void note_turn(void *self, int tick, const Turn *turn) {
     trace->ran[turn->warp->index] |= turn->lanes;
     if (!line_of(trace, turn->op->place))
         ARRAY_PUSH(&trace->lines)->place = turn->op->place;
+    line_of(trace, turn->op->place)->ran[turn->warp->index] |= turn->lanes;
     if (counters_flops_of(turn->op))
         note_work(trace);
 }
@@ -66,12 +67,31 @@ static void note_copy(Trace *trace, Origin origin) {
     }
 }
 
+void trace_find_shared(const Replay *replay, const char *variable, const SimRegion **region,
+                       int64_t *offset) {
+    const SharedArrays *arrays = replay_shared(replay);
+    int found = shared_arrays_find(arrays, variable, *offset);
+    if (found >= 0) {
+        *region = &arrays->list[found].region;
+        *offset -= arrays->list[found].start;
+    }
+}
+
+// Returns a lane's region and offset as they are shown.
+static Touch touch_of(const Trace *trace, const SimAccess *access, int lane) {
+    Touch touch = {access->op, sim_access_region(access, lane), access->offsets[lane],
+                   .thread = (int16_t)(access->warp->index * WARP_SIZE + lane)};
+    if (touch.region->space == PTX_SPACE_SHARED)
+        trace_find_shared(trace->replay, touch.region->name, &touch.region, &touch.offset);
+    return touch;
+}
+
 static void note_element(Trace *trace, const SimAccess *access, int lane, uint32_t byte,
                          uint32_t bytes) {
     const SimOp *op = access->op;
-    Touch touch = {op, sim_access_region(access, lane), access->offsets[lane] + byte,
-                   .thread = (int16_t)(access->warp->index * WARP_SIZE + lane),
-                   .follows = byte > 0};
+    Touch touch = touch_of(trace, access, lane);
+    touch.offset += byte;
+    touch.follows = byte > 0;
     if (op->access == SIM_STORE)
         touch.value = element_stored(access, lane, byte, bytes);
     else
@@ -89,11 +109,12 @@ static void note_element(Trace *trace, const SimAccess *access, int lane, uint32
 
 static void note_access(void *self, const SimAccess *access) {
     SimLanes lanes = sim_access_lanes_in(access, PTX_SPACE_GLOBAL) |
-                     sim_access_lanes_in(access, PTX_SPACE_SHARED);
+                     sim_access_lanes_in(access, PTX_SPACE_SHARED) |
+                     sim_access_lanes_in(access, PTX_SPACE_CONST);
     if (lanes)
         note_work(self);
     FOR_LANES (lane, lanes) {
-        uint32_t bytes = element_bytes(sim_access_region(access, lane), access->op->width);
+        uint32_t bytes = element_bytes(touch_of(self, access, lane).region, access->op->width);
         for (uint32_t byte = 0; byte < access->op->width; byte += bytes)
             note_element(self, access, lane, byte, bytes);
     }
@@ -126,9 +147,14 @@ void trace_free(Trace *trace) {
 }
 
 int trace_threads(const Trace *trace) {
+    SimLanes acted[COUNT_OF(trace->ran)] = {0};
+    for (const Touch *it = trace->touches.items; it < trace->touches.items + trace->touches.count;
+         it++)
+        acted[it->thread / WARP_SIZE] |= 1U << it->thread % WARP_SIZE;
+    const TracedLine *line = line_of(trace, trace->last.op->place);
     int count = 0;
-    for (int i = 0; i < COUNT_OF(trace->ran); i++)
-        count += sim_lane_count(trace->ran[i]);
+    for (int i = 0; i < COUNT_OF(acted); i++)
+        count += sim_lane_count(trace->touches.count ? acted[i] : line->ran[i]);
     return count;
 }
 
@@ -148,11 +174,16 @@ WarpRequest trace_request(const Trace *trace, const Touch *touch) {
     return request_of(&access, touch->region->space);
 }
 
-static bool is_the_access(const Touch *touch, const Finding *finding, const Party *party) {
+static bool is_the_access(const Replay *replay, const Touch *touch, const Finding *finding,
+                          const Party *party) {
+    const SimRegion *shown = NULL;
+    int64_t offset = finding->element.offset;
+    if (finding->element.space == PTX_SPACE_SHARED && !touch->is_bad)
+        trace_find_shared(replay, finding->element.array, &shown, &offset);
     const char *array = touch->region ? touch->region->name : NULL,
-               *wanted = finding->element.array;
+               *wanted = shown ? shown->name : finding->element.array;
     return touch->thread == party->thread && touch->op->access == party->access &&
-           touch->offset == finding->element.offset &&
+           touch->offset == offset &&
            (array && wanted ? strcmp(array, wanted) == 0 : array == wanted);
 }
 
@@ -173,7 +204,7 @@ int trace_locate(Replay *replay, const Finding *finding, const Party *party) {
             continue;
         trace_record(&trace, replay, ticks, party->thread);
         for (int i = 0; i < trace.touches.count && found < 0; i++)
-            if (is_the_access(&trace.touches.items[i], finding, party))
+            if (is_the_access(replay, &trace.touches.items[i], finding, party))
                 found = trace.touches.items[i].tick;
     }
     trace_free(&trace);

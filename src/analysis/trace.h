@@ -7,10 +7,11 @@
 #include "analysis/request.h"
 #include "analysis/variables.h"
 
-// One thread's access to one element of global or shared memory.
+// One thread's access to one element of global, constant or shared memory.
 typedef struct {
     const SimOp *op;
-    const SimRegion *region; // NULL for a bad address that is near no array
+    const SimRegion
+        *region; // in shared memory, one of replay_shared's; NULL for a bad address near no array
     int64_t offset;
     uint64_t value; // the value read or written; for an atomic, the old value
     Origin origin;  // for a store to shared memory, where the value came from
@@ -23,6 +24,7 @@ typedef struct {
 
 typedef struct {
     PtxPlace place;
+    SimLanes ran[SIM_MOST_BLOCK_THREADS / WARP_SIZE];
     bool does_work; // accesses memory or does flops, rather than only counting and jumping
 } TracedLine;
 
@@ -45,8 +47,14 @@ typedef struct {
 void trace_record(Trace *trace, Replay *replay, Ticks ticks, int thread);
 void trace_free(Trace *trace);
 
-// Returns how many threads ran at least one instruction in the trace.
+// Returns how many threads accessed memory in the trace, or if none did, how many ran its last
+// line.
 int trace_threads(const Trace *trace);
+
+// Turns a place in a shared variable into a place in the array that is shown for it, if there is
+// one.
+void trace_find_shared(const Replay *replay, const char *variable, const SimRegion **region,
+                       int64_t *offset);
 
 static inline Element touch_element(const Touch *touch) {
     return element_at(touch->region ? touch->region : &(SimRegion){0}, touch->offset,

@@ -20,7 +20,8 @@ static bool read_memory(const SimBlock *block, int thread, const PtxHome *home, 
     const SimKernel *linked = block->launch->linked;
     int offset = linked->variable_offsets[home->index], first_param = linked->kernel->first_param;
     const PtxVariable *kept_in = &linked->module->variables.items[home->index];
-    if (offset < 0 || (uint64_t)home->offset + (uint64_t)variable->shape.bytes > kept_in->size)
+    uint64_t size = (uint64_t)variable->shape.bytes * (uint64_t)ptx_shape_count(&variable->shape);
+    if (offset < 0 || (uint64_t)home->offset + size > kept_in->size)
         return false;
     bool is_launch_param =
         home->index >= first_param && home->index < first_param + linked->kernel->param_count;
@@ -28,7 +29,8 @@ static bool read_memory(const SimBlock *block, int thread, const PtxHome *home, 
                                            : block->local + (size_t)thread * linked->local_bytes;
     if (kept_in->space == PTX_SPACE_LOCAL)
         space += depth * ROUND_UP(kept_in->size, kept_in->align);
-    memcpy(&variable->bits, space + offset + home->offset, (size_t)variable->shape.bytes);
+    variable->bytes = space + offset + home->offset;
+    memcpy(&variable->bits, variable->bytes, (size_t)variable->shape.bytes);
     return true;
 }
 
@@ -49,26 +51,36 @@ const SimOp *variables_caller(const SimBlock *block, int thread, const SimOp *op
                       .items[read_register(block, thread, op->function, function->registers.count)];
 }
 
-Variables variables_of(const SimBlock *block, int thread) {
+static bool is_wanted(PtxShape shape, bool wants_arrays) {
+    int count = ptx_shape_count(&shape);
+    return shape.kind != PTX_OPAQUE && shape.bytes <= 8 &&
+           (wants_arrays ? shape.dim_count && count && count <= MOST_SHOWN_ARRAY
+                         : !shape.dim_count);
+}
+
+static Variables gather(const SimBlock *block, int thread, const SimOp *op, bool wants_arrays) {
     Variables variables = {0};
-    const SimGroup *group = variables_group_of(block, thread);
-    if (!group)
-        return variables;
     const SimKernel *linked = block->launch->linked;
     const PtxFunction *functions = linked->module->functions.items;
-    const SimOp *op = &linked->ops.items[group->pc];
-    for (int depth = 0; functions[op->function].is_library && depth < MOST_CALLERS; depth++)
-        op = variables_caller(block, thread, op);
+    for (int depth = 0; functions[op->function].is_library && depth < MOST_CALLERS; depth++) {
+        const SimOp *caller = variables_caller(block, thread, op);
+        op = caller ? caller : op;
+    }
     const PtxFunction *function = &functions[op->function];
     for (int i = 0; i < function->locals.count && variables.count < MOST_VARIABLES; i++) {
         const PtxLocal *local = &function->locals.items[i];
         const PtxHome *home = home_at(local, (int)(op->source - function->code.items));
-        if (!home || local->shape.dim_count || local->shape.kind == PTX_OPAQUE ||
-            local->shape.bytes > 8)
+        if (!home || !is_wanted(local->shape, wants_arrays) ||
+            (wants_arrays &&
+             (home->is_register ||
+              linked->module->variables.items[home->index].space != PTX_SPACE_LOCAL)))
             continue;
-        Variable variable = {local->name, local->shape, .is_param = local->is_param};
-        if (home->is_register)
+        Variable variable = {local->name, local->shape, .is_param = local->is_param,
+                             local->pointee};
+        if (home->is_register) {
+            variable.slot = linked->registers[linked->first_registers[op->function] + home->index];
             variable.bits = read_register(block, thread, op->function, home->index);
+        }
         uint64_t depth =
             linked->frames[op->function].most_depth
                 ? read_register(block, thread, op->function, function->registers.count + 1)
@@ -77,6 +89,24 @@ Variables variables_of(const SimBlock *block, int thread) {
             variables.list[variables.count++] = variable;
     }
     return variables;
+}
+
+static Variables gather_now(const SimBlock *block, int thread, bool wants_arrays) {
+    const SimGroup *group = variables_group_of(block, thread);
+    return group ? gather(block, thread, &block->launch->linked->ops.items[group->pc], wants_arrays)
+                 : (Variables){0};
+}
+
+Variables variables_of(const SimBlock *block, int thread) {
+    return gather_now(block, thread, false);
+}
+
+Variables variables_arrays_of(const SimBlock *block, int thread) {
+    return gather_now(block, thread, true);
+}
+
+Variables variables_at(const SimBlock *block, int thread, const SimOp *op) {
+    return gather(block, thread, op, false);
 }
 
 const Variable *variables_find(const Variables *variables, const char *name) {

@@ -9,6 +9,10 @@ typedef struct {
     PtxShape shape;
     uint64_t bits;
     bool is_param;
+    PtxShape pointee;
+    // Where it is kept: in memory if `bytes` is set, and otherwise in a register.
+    const uint8_t *bytes;
+    SimSlot slot;
 } Variable;
 
 enum { MOST_VARIABLES = 32 };
@@ -24,6 +28,14 @@ typedef struct {
 // Returns the scalar variables that have a value at the thread's current instruction. A thread that
 // has exited has none.
 Variables variables_of(const SimBlock *block, int thread);
+
+// The same for a thread that is at `op`. Unlike variables_of, it can be called from any hook.
+Variables variables_at(const SimBlock *block, int thread, const SimOp *op);
+
+enum { MOST_SHOWN_ARRAY = 16 };
+
+// Returns the thread's local arrays of up to MOST_SHOWN_ARRAY numbers. Each has only its `bytes`.
+Variables variables_arrays_of(const SimBlock *block, int thread);
 
 // Finds a variable by name, or returns NULL.
 const Variable *variables_find(const Variables *variables, const char *name);

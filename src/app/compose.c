@@ -11,7 +11,7 @@ enum { MARGIN = 48, HEADER = 104, FOOTER = 70, FIGURE_FOOTER = 20, POINTER_RADIU
 Settings compose_picture_settings(const State *state, bool is_gpu) {
     const SceneState *shown = state_shown(state);
     Settings pictured = settings_without_bug(&shown->settings);
-    pictured.inputs_only = shown->view == &result_view
+    pictured.inputs_only = shown->view == &result_view || shown->view == &element_view
                                ? pictured.scene->underlying != NULL
                                : shown->view->steps == STEPS_NONE || pictured.scene->recording ||
                                      (!is_gpu && check_quick_sample(&pictured));
@@ -19,7 +19,7 @@ Settings compose_picture_settings(const State *state, bool is_gpu) {
 }
 
 static void draw_help(Frame *frame) {
-    static const Hint mouse[] = {{"Click", "select a thread and its block"},
+    static const Hint mouse[] = {{"Click", "explain a cell; select a thread or a line"},
                                  {"Wheel Drag", "zoom; pan, or move in time"}};
     DrawList *draw = &frame->draw;
     frame->title = text_format("Keys");
@@ -129,6 +129,8 @@ void compose_frame(Frame *frame, FrameSources from) {
     caption_draw(frame, caption);
     if (!state->is_figure)
         draw_footer(frame, footer);
+    if (*frame->tip.s)
+        frame_draw_tip(frame);
     if (state->shows_pointer) {
         Box spot = {state->pointer.x / frame->draw.scale, state->pointer.y / frame->draw.scale};
         draw_shape(&frame->draw, box_inset(spot, -POINTER_RADIUS, -POINTER_RADIUS),

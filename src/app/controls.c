@@ -11,6 +11,7 @@
 enum { DRAG_PIXELS = 4 }; // at 1080 lines or fewer
 
 KeyEffect controls_key(Controls *controls, int key) {
+    controls->state->is_hovering = false;
     bool is_lessons =
         controls->presentation && presentation_key(controls->presentation, key, controls->state);
     return is_lessons ? EFFECT_NONE : keys_apply(controls->state, key);
@@ -24,11 +25,13 @@ static bool explore_if(Controls *controls, bool has_changed) {
 // Pointing at a slide leaves it as it is.
 bool controls_hover(Controls *controls, const Frame *frame, Point at) {
     State *state = controls->state;
-    state->pointer = at;
-    return (!state_shows_slide(state) && mouse_point(state, frame, at)) || state->shows_pointer;
+    bool is_on_new_cell = mouse_hover(state, frame, at);
+    return (!state_shows_slide(state) && mouse_point(state, frame, at)) || is_on_new_cell ||
+           state->shows_pointer;
 }
 
 void controls_press(Controls *controls, Point at) {
+    controls->state->is_hovering = false;
     controls->is_pressed = true;
     controls->is_dragging = false;
     controls->pressed_at = controls->dragged_to = at;

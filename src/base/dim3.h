@@ -42,3 +42,12 @@ static inline Dim3 dim3_at(int64_t linear, Dim3 size) {
 static inline int dim3_warps(Dim3 block) {
     return (int)DIVIDE_UP(dim3_volume(block), WARP_SIZE);
 }
+
+// The least and the greatest of each side.
+static inline Dim3 dim3_least(Dim3 a, Dim3 b) {
+    return (Dim3){MIN(a.x, b.x), MIN(a.y, b.y), MIN(a.z, b.z)};
+}
+
+static inline Dim3 dim3_most(Dim3 a, Dim3 b) {
+    return (Dim3){MAX(a.x, b.x), MAX(a.y, b.y), MAX(a.z, b.z)};
+}

@@ -3,6 +3,7 @@
 // compiler and no process.
 #pragma once
 
+#include "analysis/element.h"
 #include "capture/history.h"
 #include "capture/spec.h"
 #include "device/run.h"
@@ -11,9 +12,10 @@
 typedef struct {
     const CapturedRegion *captured;
     PtxShape element;
-    Dim3 size;  // in cells
-    int length; // a vector's element count, which `size` folds into rows; otherwise 0
-    float low, high;
+    Dim3 size;    // in cells
+    int length;   // a vector's element count, which `size` folds into rows; otherwise 0
+    int channels; // for a picture, the elements in each cell; otherwise 0
+    NumberRange range;
 } ShownBuffer;
 
 // A source file, with the path that the compiler saw and the path to show. In `text`, tabs have
@@ -49,6 +51,8 @@ typedef struct Capture {
     bool has_own_cells;  // thread (x, y) of the grid writes only column x, row y of the last buffer
     const char *running; // the variable whose value a thread stores in the last buffer, or NULL
     int loop_turns;
+    int first_worker;    // the first thread of block 0 that writes an output
+    int product[3];      // the buffers A, B and C of a matrix product; all 0 if it is none
     Text unknown_shapes; // names given to --shape that match no buffer of this launch
 
     Packet packet;
@@ -79,6 +83,12 @@ bool capture_open_memory(const Capture *capture, CaptureMemory *memory, Error *e
 void capture_close_memory(CaptureMemory *memory);
 
 SimLaunch capture_launch(const Capture *capture, int form, const CaptureMemory *memory);
+
+// Returns the buffer as an array of its elements.
+PtxShape capture_shape(const ShownBuffer *buffer);
+
+// Returns a picture's pixels, from before or after the launch. The caller frees them.
+uint32_t *capture_pixels(const ShownBuffer *buffer, bool is_after);
 
 // Returns a buffer's cells as floats, from before or after the launch. The caller frees them.
 float *capture_values(const ShownBuffer *buffer, bool is_after);

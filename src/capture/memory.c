@@ -3,7 +3,16 @@
 
 #include "base/bits.h"
 
+#include <math.h>
 #include <stdlib.h>
+
+PtxShape capture_shape(const ShownBuffer *buffer) {
+    return plan_buffer_shape(&(PlanBuffer){.size = buffer->size,
+                                           buffer->element.bytes,
+                                           .kind = buffer->element.kind,
+                                           buffer->length,
+                                           .channels = buffer->channels});
+}
 
 // A region that the launch only reads is not copied: it points to the capture's bytes.
 bool capture_open_memory(const Capture *capture, CaptureMemory *memory, Error *error) {
@@ -26,14 +35,9 @@ bool capture_open_memory(const Capture *capture, CaptureMemory *memory, Error *e
             return false;
     }
     for (const ShownBuffer *buffer = capture->buffers;
-         buffer < capture->buffers + capture->buffer_count; buffer++) {
-        PtxShape shape = buffer->element;
-        sim_memory_describe(
-            memory->memory, buffer->captured->region.address,
-            buffer->length
-                ? (PtxShape){shape.kind, shape.bytes, {buffer->length}, 1}
-                : (PtxShape){shape.kind, shape.bytes, {buffer->size.y, buffer->size.x}, 2});
-    }
+         buffer < capture->buffers + capture->buffer_count; buffer++)
+        sim_memory_describe(memory->memory, buffer->captured->region.address,
+                            capture_shape(buffer));
     return true;
 }
 
@@ -69,4 +73,20 @@ float *capture_values(const ShownBuffer *buffer, bool is_after) {
         values[i] = (float)element_number(buffer->element, bits);
     }
     return values;
+}
+
+// Channels go up to 255, unless they are real numbers that stay below 1.
+uint32_t *capture_pixels(const ShownBuffer *buffer, bool is_after) {
+    float *values = capture_values(buffer, is_after),
+          scale = buffer->element.kind == PTX_REAL && buffer->range.most <= 1 ? 255 : 1;
+    uint32_t *pixels = memory_alloc((size_t)dim3_volume(buffer->size), sizeof *pixels);
+    for (int64_t i = 0; i < dim3_volume(buffer->size); i++) {
+        pixels[i] = 0xffU << 24;
+        for (int channel = 0; channel < 3; channel++)
+            pixels[i] |=
+                (uint32_t)fminf(fmaxf(scale * values[i * buffer->channels + channel], 0), 255)
+                << 8 * channel;
+    }
+    free(values);
+    return pixels;
 }

@@ -1,9 +1,10 @@
 #include "capture/shapes.h"
 
 #include "analysis/variables.h"
+#include "capture/given_shapes.h"
+#include "capture/product.h"
 #include "capture/strides.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 enum { MOST_STEPS = 5000000, STEPS_A_TURN = 25 };
@@ -13,6 +14,7 @@ typedef struct {
     Strides strides[PLAN_MOST_BUFFERS];
     const char *stored[PLAN_MOST_BUFFERS]; // the variable whose value a thread stored there
     int turn;                              // which of the watched blocks is running, from 0
+    int first_worker;
 } Inference;
 
 static bool is_pointed_to(const Capture *capture, const SimRegion *region) {
@@ -65,6 +67,9 @@ static void note_access(void *self, const SimAccess *access) {
             if (sim_access_region(access, lane)->address !=
                 inference->capture->buffers[i].captured->region.address)
                 continue;
+            int thread = access->warp->index * WARP_SIZE + lane;
+            if (access->op->access != SIM_LOAD && inference->turn == 0)
+                inference->first_worker = MIN(inference->first_worker, thread);
             strides_note(&inference->strides[i], access, lane, inference->turn);
             if (access->op->access == SIM_STORE && access->op->source->opcode == PTX_ST &&
                 !inference->stored[i] && inference->turn == 0)
@@ -97,8 +102,9 @@ static bool watch_blocks(Inference *inference, Error *error) {
     launch.observer =
         &(SimObserver){inference, .access = note_access, .bad_access = sim_drop_bad_access};
     SimBlock *block = fine ? sim_block_open(&launch) : NULL;
-    const int64_t numbers[STRIDES_BLOCKS] = {0, launch.grid.x > 1 ? 1 : -1,
-                                             launch.grid.y > 1 ? launch.grid.x : -1};
+    const int64_t numbers[STRIDES_BLOCKS] = {
+        0, launch.grid.x > 1 ? 1 : -1, launch.grid.y > 1 ? launch.grid.x : -1,
+        launch.grid.z > 1 ? (int64_t)launch.grid.x * launch.grid.y : -1};
     for (inference->turn = 0; block && inference->turn < STRIDES_BLOCKS; inference->turn++) {
         uint64_t steps =
             numbers[inference->turn] >= 0 ? watch_block(block, numbers[inference->turn]) : 0;
@@ -124,63 +130,76 @@ static PtxShape element_of(const SimRegion *region, const SimOp *first) {
     return (uint32_t)shape.bytes <= region->size ? shape : (PtxShape){PTX_UNSIGNED, 1};
 }
 
-// shapes = (name "=" rows "x" columns ","?)*
-static bool next_shape(const char **shapes, Text *name, Dim3 *size) {
-    char *end;
-    size_t length = strcspn(*shapes, "=");
-    *name = text_format("%.*s", (int)length, *shapes);
-    if (!length || !(*shapes)[length])
-        return false;
-    long rows = strtol(*shapes + length + 1, &end, 10);
-    size_t times = *end == 'x' || *end == 'X'            ? 1
-                   : strncmp(end, "×", strlen("×")) == 0 ? strlen("×")
-                                                         : 0;
-    long cols = times ? strtol(end + times, &end, 10) : 0;
-    *size = (Dim3){(int)CLAMP(cols, 0, INT_MAX), (int)CLAMP(rows, 0, INT_MAX), 1};
-    *shapes = end + (*end == ',');
-    return size->x && size->y && (!*end || *end == ',');
-}
-
-bool shapes_check_syntax(const char *shapes, Error *error) {
-    do {
-        if (!next_shape(&shapes, &(Text){0}, &(Dim3){0}))
-            return error_set(error, ERROR_BAD_VALUE, "expected NAME=ROWSxCOLS, such as A=80x48");
-    } while (*shapes);
-    return true;
-}
-
+// With `cols` 0, the buffer is a vector.
 static void set_rows(ShownBuffer *buffer, int count, int cols) {
     PlanBuffer folded = plan_vector("", count, count > 64 ? WARP_SIZE : WARP_SIZE / 2, PTX_REAL, 0);
-    buffer->size = cols ? (Dim3){cols, DIVIDE_UP(count, cols), 1} : folded.size;
+    buffer->size = cols && cols != count ? (Dim3){cols, DIVIDE_UP(count, cols), 1} : folded.size;
     buffer->length = !cols || count % cols || cols == count ? count : 0;
+    buffer->channels = 0;
+}
+
+// These divide a matrix's rows into layers, or its columns into pixels, if that leaves none over.
+static void set_layers(ShownBuffer *buffer, int rows) {
+    if (rows && !buffer->length && buffer->size.y % rows == 0)
+        buffer->size = (Dim3){buffer->size.x, rows, buffer->size.y / rows};
+}
+
+static void set_channels(ShownBuffer *buffer, int channels) {
+    if (channels && !buffer->length && buffer->size.x % channels == 0 &&
+        buffer->size.x > channels) {
+        buffer->size = (Dim3){buffer->size.x / channels, buffer->size.y * buffer->size.z, 1};
+        buffer->channels = channels;
+    }
 }
 
 static int count_of(const ShownBuffer *buffer) {
     return (int)(buffer->captured->region.size / (uint32_t)buffer->element.bytes);
 }
 
+static bool apply_given_shape(ShownBuffer *buffer, GivenShape shape, Error *error) {
+    int count = count_of(buffer), *sides = shape.sides;
+    if (shape.side_count == 3 && buffer->element.bytes == 1 && (sides[2] == 3 || sides[2] == 4)) {
+        shape.channels = sides[2];
+        shape.side_count = 2;
+    }
+    double volume = MAX(shape.channels, 1);
+    for (int i = 0; i < shape.side_count; i++)
+        volume *= sides[i];
+    if (volume > count)
+        return error_set(error, ERROR_BAD_VALUE, "--shape: %.0f is more than the %s of %.80s",
+                         volume, text_plural((uint64_t)count, "element").s, shape.name.s);
+    int cols = shape.side_count > 1 ? sides[shape.side_count - 1] * MAX(shape.channels, 1)
+               : shape.channels && !buffer->length ? buffer->size.x * MAX(buffer->channels, 1)
+                                                   : 0;
+    set_rows(buffer, count, cols);
+    set_layers(buffer, shape.side_count == 3 ? sides[1] : 0);
+    set_channels(buffer, shape.channels);
+    return (shape.channels == buffer->channels &&
+            (shape.side_count < 3 || sides[0] == 1 || buffer->size.z > 1)) ||
+           error_set(error, ERROR_BAD_VALUE,
+                     "--shape: give sides for %.80s that divide its %s, as in %s", shape.name.s,
+                     text_plural((uint64_t)count, "element").s,
+                     shape.channels ? "48x64xrgb" : "8x8x8");
+}
+
 // Replaces inferred shapes with those of --shape. An unknown name is only noted, since it may be a
-// buffer of another launch. A shape that is larger than its buffer is an error.
+// buffer of another launch.
 static bool apply_given_shapes(Capture *capture, Error *error) {
-    Text name;
-    Dim3 size;
+    GivenShape shape;
     for (const char *shapes = capture->spec.shapes.s;
-         *shapes && next_shape(&shapes, &name, &size);) {
+         *shapes && given_shapes_next(&shapes, &shape);) {
         bool is_found = false;
         for (ShownBuffer *buffer = capture->buffers;
              buffer < capture->buffers + capture->buffer_count; buffer++) {
-            if (strcmp(buffer->captured->region.name, name.s) != 0)
+            if (strcmp(buffer->captured->region.name, shape.name.s) != 0)
                 continue;
-            if (dim3_volume(size) > count_of(buffer))
-                return error_set(error, ERROR_BAD_VALUE,
-                                 "--shape: %dx%d is more than the %s of %.80s", size.y, size.x,
-                                 text_plural((uint64_t)count_of(buffer), "element").s, name.s);
-            set_rows(buffer, count_of(buffer), size.x);
+            if (!apply_given_shape(buffer, shape, error))
+                return false;
             is_found = true;
         }
         if (!is_found)
             text_append(&capture->unknown_shapes, "%s%s", *capture->unknown_shapes.s ? ", " : "",
-                        name.s);
+                        shape.name.s);
     }
     return true;
 }
@@ -200,30 +219,39 @@ static void find_rows(Inference *inference) {
                  cols                                               ? cols
                  : region->shape.bytes >= 2 * bytes && count <= 256 ? region->shape.bytes / bytes
                                                                     : 0);
+        if (cols)
+            set_layers(buffer,
+                       region->shape.dim_count == 3
+                           ? region->shape.dims[1]
+                           : strides_layer_rows(strides, &capture->record, bytes, count, cols));
+        if (cols && bytes == 1)
+            set_channels(buffer, strides_channels(strides));
     }
     // A buffer that is accessed linearly, or not at all, shows no row length. It takes the row
     // length of another buffer with as many elements.
     for (ShownBuffer *buffer = buffers; buffer < end; buffer++)
         for (const ShownBuffer *other = buffers; other < end && buffer->length; other++)
-            if (!other->length && count_of(other) == count_of(buffer))
-                set_rows(buffer, count_of(buffer), other->size.x);
+            if (!other->length && count_of(other) == count_of(buffer)) {
+                buffer->size = other->size;
+                buffer->channels = other->channels;
+                buffer->length = 0;
+            }
 }
 
 static void find_range(ShownBuffer *buffer) {
-    float *values = capture_values(buffer, true);
-    buffer->low = buffer->high = 0;
-    for (int i = 0; i < count_of(buffer); i++)
-        if (isfinite(values[i])) {
-            buffer->low = MIN(buffer->low, values[i]);
-            buffer->high = MAX(buffer->high, values[i]);
-        }
-    buffer->high = buffer->high > buffer->low ? buffer->high : 1;
-    free(values);
+    for (int is_after = !(buffer->captured->after && buffer->captured->is_read); is_after < 2;
+         is_after++) {
+        float *values = capture_values(buffer, is_after);
+        for (int i = 0; i < count_of(buffer); i++)
+            number_range_add(&buffer->range, values[i]);
+        free(values);
+    }
 }
 
 bool infer_shapes(Capture *capture, Error *error) {
     Inference *inference = memory_alloc(1, sizeof *inference);
     inference->capture = capture;
+    inference->first_worker = SIM_MOST_BLOCK_THREADS;
     choose_buffers(capture);
     bool fine = watch_blocks(inference, error);
     find_rows(inference);
@@ -234,11 +262,13 @@ bool infer_shapes(Capture *capture, Error *error) {
     const ShownBuffer *output = &capture->buffers[last];
     Dim3 extent = dim3_times(capture->record.grid, capture->record.block);
     capture->has_own_cells = output->captured && output->captured->after &&
-                             !output->captured->is_read && !output->length && extent.z == 1 &&
-                             extent.x >= output->size.x && extent.y >= output->size.y &&
+                             !output->captured->is_read && !output->length && !output->channels &&
+                             output->size.z == 1 && extent.z == 1 && extent.x >= output->size.x &&
+                             extent.y >= output->size.y &&
                              strides_are_own_cells(&inference->strides[last], capture->record.block,
                                                    output->element.bytes, output->size.x);
     capture->running = inference->stored[last];
+    capture->first_worker = inference->first_worker % SIM_MOST_BLOCK_THREADS;
     free(inference);
-    return fine;
+    return fine && product_find(capture, error);
 }

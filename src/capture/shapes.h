@@ -6,6 +6,3 @@
 
 // Fills in the capture's buffers. Fails if a shape given with --shape is larger than its buffer.
 bool infer_shapes(Capture *capture, Error *error);
-
-// Checks only the syntax of a list of shapes, such as "A=4x6,B=6x2".
-bool shapes_check_syntax(const char *shapes, Error *error);

@@ -76,10 +76,56 @@ int strides_row_length(const Strides *strides, const CaptureRecord *launch, int 
     return guess.length;
 }
 
+// Returns the rows in a stride, or 0 unless they are a whole number that divides the buffer.
+static int rows_in(int64_t from, int64_t to, int64_t row_bytes, int64_t all_rows) {
+    int64_t distance = llabs(to - from), rows = distance / row_bytes;
+    return from && to && distance % row_bytes == 0 && rows > 1 && rows < all_rows &&
+                   all_rows % rows == 0
+               ? (int)rows
+               : 0;
+}
+
+int strides_layer_rows(const Strides *strides, const CaptureRecord *launch, int bytes, int count,
+                       int cols) {
+    Dim3 block = launch->block;
+    int64_t row_bytes = (int64_t)bytes * cols, all = count / cols;
+    int plane = block.x * block.y, rows = 0;
+    for (const Seen *seen = strides->seen; seen < strides->seen + strides->count && !rows; seen++) {
+        const int64_t *firsts = seen->firsts[0];
+        for (int thread = 0; thread + plane < dim3_volume(block) && !rows; thread++)
+            rows = rows_in(firsts[thread], firsts[thread + plane], row_bytes, all);
+        rows = rows ? rows
+                    : rows_in(firsts[seen->thread], seen->firsts[3][seen->thread],
+                              row_bytes * block.z, all);
+        // A loop may go from layer to layer, if the launch's threads cover just one.
+        int looped = rows_in(seen->series[0], seen->series[1], row_bytes, all);
+        if (!rows && looped && block.y > 1 && is_argument(launch, looped) &&
+            DIVIDE_UP(looped, block.y) == launch->grid.y && (looped != block.y || looped == cols) &&
+            (is_argument(launch, all / looped) || looped == cols))
+            rows = looped;
+    }
+    return rows;
+}
+
+int strides_channels(const Strides *strides) {
+    int channels = 0;
+    for (const Seen *seen = strides->seen; seen < strides->seen + strides->count; seen++) {
+        const int64_t *firsts = &seen->firsts[0][seen->thread];
+        int64_t step = seen->thread + 1 < SIM_MOST_BLOCK_THREADS && firsts[0] && firsts[1]
+                           ? firsts[1] - firsts[0]
+                           : channels;
+        if (step && ((step != 3 && step != 4) || (channels && step != channels) ||
+                     ptx_type_bytes(seen->op->source->type) != 1))
+            return 0;
+        channels = (int)step;
+    }
+    return channels;
+}
+
 bool strides_are_own_cells(const Strides *strides, Dim3 block, int bytes, int cols) {
     bool are = strides->count > 0;
     for (const Seen *seen = strides->seen; seen < strides->seen + strides->count; seen++)
-        for (int turn = 0; turn < STRIDES_BLOCKS; turn++)
+        for (int turn = 0; turn < STRIDES_BLOCKS - 1; turn++)
             for (int thread = 0; thread < dim3_volume(block); thread++) {
                 Dim3 at = dim3_at(thread, block);
                 int64_t own = ((int64_t)at.y + (turn == 2 ? block.y : 0)) * cols + at.x +

@@ -36,6 +36,7 @@ bool show_in_file(const Request *request, Presentation *presentation, Error *err
 bool write_program_page(const Request *request, const char *start, Error *error);
 
 bool command_stats(const Request *request, Error *error);
+bool command_explain(const Request *request, Error *error);
 bool command_test(const Request *request, Error *error);
 bool command_devices(const Request *request, Error *error);
 bool command_bench(const Request *request, Error *error);

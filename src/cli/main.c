@@ -35,6 +35,10 @@ const Command *commands_table(void) {
         {"stats", "stats [SCENE] [--json]", "the scene's counts and hazards", TAKES_SCENE,
          OPTIONS_LAUNCH | OPTIONS_VIEW | OPTIONS_DEVICE | OPTIONS_JSON | OPTIONS_SAMPLE,
          command_stats},
+        {"explain", "explain [SCENE|FILE.cu] --element CELL",
+         "what a cell was made from, or what it fed", TAKES_SCENE,
+         OPTIONS_LAUNCH | OPTIONS_VIEW | OPTIONS_DEVICE | OPTIONS_JSON | OPTIONS_CAPTURE,
+         command_explain},
         {"test", "test [--json] [--junit FILE]", "check every kernel; needs no display and no GL",
          TAKES_NOTHING, OPTIONS_DEVICE | OPTIONS_JSON | OPTIONS_JUNIT, command_test},
         {"devices", "devices [--json]", "the GPUs, and the route to the screen", TAKES_NOTHING,
@@ -123,7 +127,8 @@ static void print_error(const Error *error) {
 // Runs the command, and adds all that it has read to the files' paths.
 static bool run_once(const Arguments *arguments, NamedFiles *files, Error *error) {
     Progress progress = progress_start();
-    CaptureCache captures = {program_capture, progress_listener(&progress)};
+    CaptureCache captures = {program_capture, progress_listener(&progress),
+                             command_named(operand_at(arguments, 0))->run == command_explain};
     *error = (Error){0};
     bool fine = run(arguments, &captures, files, error);
     for (int i = 0; i < captures.list.count; i++)

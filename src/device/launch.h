@@ -13,7 +13,7 @@ typedef struct {
     int tile, second; // the kernel's template arguments, or 0 where it has none
 } Kernel;
 
-enum { LAUNCH_MOST_ARGS = 8, LAUNCH_LARGEST_ARG = 56 };
+enum { LAUNCH_MOST_ARGS = 8, LAUNCH_LARGEST_ARG = 72 };
 
 typedef struct {
     int size; // 0 ends the list

@@ -96,3 +96,21 @@ double run_progress(const Run *run) {
     }
     return all > 0 ? done / all : 0;
 }
+
+PtxShape plan_buffer_shape(const PlanBuffer *buffer) {
+    Dim3 size = buffer->size;
+    PtxValueKind kind = buffer->kind;
+    if (buffer->length)
+        return (PtxShape){kind, buffer->cell_bytes, {buffer->length}, 1};
+    if (buffer->channels)
+        return (PtxShape){kind, buffer->cell_bytes, {size.y, size.x, buffer->channels}, 3, true};
+    return size.z > 1 ? (PtxShape){kind, buffer->cell_bytes, {size.z, size.y, size.x}, 3}
+                      : (PtxShape){kind, buffer->cell_bytes, {size.y, size.x}, 2};
+}
+
+int plan_find_buffer(const Plan *plan, const char *name) {
+    int buffer = plan->buffer_count - 1;
+    while (buffer >= 0 && strcmp(plan->buffers[buffer].name, name) != 0)
+        buffer--;
+    return buffer;
+}

@@ -13,6 +13,11 @@ typedef struct {
     PtxValueKind kind;
     int length;      // a vector's element count, which `size` folds into rows; otherwise 0
     bool is_updated; // the writer also reads the buffer, so it has values before the writer runs
+    bool is_constant;
+    int channels;      // if not 0, each cell is a pixel, made of this many of the kernel's elements
+    int digits;        // if not 0, the characters that the longest of its numbers needs
+    bool is_scattered; // the writer's threads do not lie on its cells, though they do on another
+                       // output's
 } PlanBuffer;
 
 typedef struct {
@@ -43,6 +48,16 @@ static inline int64_t plan_buffer_cells(const PlanBuffer *buffer) {
     return buffer->length ? buffer->length : dim3_volume(buffer->size);
 }
 
+static inline int plan_buffer_channels(const PlanBuffer *buffer) {
+    return MAX(buffer->channels, 1);
+}
+
+// Returns the buffer as an array of the kernel's elements.
+PtxShape plan_buffer_shape(const PlanBuffer *buffer);
+
+// Returns the index of the last buffer that has a name, or -1.
+int plan_find_buffer(const Plan *plan, const char *name);
+
 static inline size_t plan_buffer_bytes(const PlanBuffer *buffer) {
     return (size_t)plan_buffer_cells(buffer) * (size_t)buffer->cell_bytes;
 }
@@ -50,7 +65,7 @@ static inline size_t plan_buffer_bytes(const PlanBuffer *buffer) {
 // Whether each block of the buffer's writer fills one rectangle of the buffer. If not, the buffer
 // is shown only once the writer has finished.
 static inline bool plan_is_tiled_by_writer(const Plan *plan, const PlanBuffer *buffer) {
-    return !buffer->length && !plan->launches[buffer->writer].is_apart;
+    return !buffer->length && !buffer->is_scattered && !plan->launches[buffer->writer].is_apart;
 }
 
 // Describes a vector that is drawn in rows of `cols` cells, or of a multiple of `cols` if it is

@@ -43,6 +43,14 @@ static inline Box box_intersect(Box a, Box b) {
     return (Box){x, y, MIN(box_right(a), box_right(b)) - x, MIN(box_bottom(a), box_bottom(b)) - y};
 }
 
+// An empty box adds nothing.
+static inline Box box_union(Box a, Box b) {
+    if (box_is_empty(a) || box_is_empty(b))
+        return box_is_empty(a) ? b : a;
+    float x = MIN(a.x, b.x), y = MIN(a.y, b.y);
+    return (Box){x, y, MAX(box_right(a), box_right(b)) - x, MAX(box_bottom(a), box_bottom(b)) - y};
+}
+
 // Each cut_ function returns a strip from one side of the box, and leaves the rest in the box.
 static inline Box cut_top(Box *box, float height) {
     box->y += height;

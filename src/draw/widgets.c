@@ -120,26 +120,79 @@ static Point between(Point from, Point to, float part) {
     return (Point){from.x + (to.x - from.x) * part, from.y + (to.y - from.y) * part};
 }
 
+enum { ARROW_PIECES = 28, MOST_OBSTACLES = 96 };
+
+typedef struct {
+    Box boxes[MOST_OBSTACLES];
+    int count;
+} Obstacles;
+
+// Lists the headings and labels in a box. The numbers in cells are centred, and are not among them.
+static Obstacles words_in(const DrawList *list, Box area) {
+    Obstacles words = {0};
+    for (const DrawItem *item = list->items.items;
+         item < list->items.items + list->items.count && words.count < MOST_OBSTACLES; item++)
+        if (item->kind == DRAW_TEXT && item->type.align != ALIGN_CENTER &&
+            !box_is_empty(box_intersect(item->box, area)))
+            words.boxes[words.count++] = box_inset(item->box, -4, -1);
+    return words;
+}
+
+static bool is_blocked(const Obstacles *words, Point from, Point to) {
+    bool is = false;
+    for (int i = 0; i < words->count; i++)
+        is |= box_has(words->boxes[i], from) || box_has(words->boxes[i], to) ||
+              box_has(words->boxes[i], between(from, to, 0.5F));
+    return is;
+}
+
+static Point on_curve(Point from, Point bend, Point to, int piece) {
+    float part = (float)piece / ARROW_PIECES;
+    return between(between(from, bend, part), between(bend, to, part), part);
+}
+
+// Returns the control point of the gentlest curve that crosses the fewest words.
+static Point bend_around(const Obstacles *words, Point from, Point to) {
+    static const float bends[] = {0.16F, -0.16F, 0.3F, -0.3F, 0.45F, -0.45F};
+    Point middle = between(from, to, 0.5F), best = middle;
+    for (int i = 0, fewest = ARROW_PIECES + 1; i < COUNT_OF(bends) && fewest; i++) {
+        Point bend = {middle.x - bends[i] * (to.y - from.y), middle.y + bends[i] * (to.x - from.x)};
+        int count = 0;
+        for (int piece = 0; piece < ARROW_PIECES; piece++)
+            count += is_blocked(words, on_curve(from, bend, to, piece),
+                                on_curve(from, bend, to, piece + 1));
+        best = count < fewest ? bend : best;
+        fewest = MIN(count, fewest);
+    }
+    return best;
+}
+
+void widget_arrow_head(DrawList *list, Point from, Point to, float length, float width,
+                       Color color) {
+    Point back = toward(to, from, length),
+          side = {0.42F * (back.y - to.y), 0.42F * (to.x - back.x)};
+    for (int i = -2; i <= 2; i += width > 2 ? 1 : 4)
+        draw_line(list, to, (Point){back.x + side.x * (float)i / 2, back.y + side.y * (float)i / 2},
+                  width, color);
+}
+
 void widget_arrow(DrawList *list, Point from, float from_gap, Point to, float to_gap, Color color) {
-    enum { PIECES = 14, HEAD = 17 };
-    if (hypotf(to.x - from.x, to.y - from.y) < from_gap + to_gap + HEAD)
+    enum { HEAD = 17 };
+    float length = hypotf(to.x - from.x, to.y - from.y);
+    if (length < from_gap + to_gap + HEAD)
         return;
-    // The arrow is bent, so that it doesn't run along a row of numbers.
-    Point bend = between(from, to, 0.5F);
-    bend = (Point){bend.x - 0.16F * (to.y - from.y), bend.y + 0.16F * (to.x - from.x)};
+    Point middle = between(from, to, 0.5F);
+    Obstacles words =
+        words_in(list, box_inset((Box){middle.x, middle.y}, -0.6F * length, -0.6F * length));
+    Point bend = bend_around(&words, from, to);
     from = toward(from, bend, from_gap);
     to = toward(to, bend, to_gap);
-    Point last = from;
-    for (int i = 1; i <= PIECES; i++) {
-        float part = (float)i / PIECES;
-        Point next = between(between(from, bend, part), between(bend, to, part), part);
-        draw_line(list, last, next, 3, color);
-        last = next;
+    for (int piece = 0; piece < ARROW_PIECES; piece++) {
+        Point start = on_curve(from, bend, to, piece), end = on_curve(from, bend, to, piece + 1);
+        if (!is_blocked(&words, start, end))
+            draw_line(list, start, end, 3, color);
     }
-    Point back = toward(to, bend, HEAD), side = {0.42F * (back.y - to.y), 0.42F * (to.x - back.x)};
-    for (int i = -2; i <= 2; i++)
-        draw_line(list, to, (Point){back.x + side.x * (float)i / 2, back.y + side.y * (float)i / 2},
-                  3.5F, color);
+    widget_arrow_head(list, bend, to, HEAD, 3.5F, color);
 }
 
 Shape widget_hatch(const Theme *theme) {

@@ -34,7 +34,12 @@ typedef struct {
 // Draws a bar chart. Each row has a label, a bar and a figure, and the rows share the box's height.
 void widget_bars(DrawList *list, Box box, const Bar *bars, int count);
 
-// Draws a slightly bent arrow, which leaves a gap at each of its two ends.
+// Draws a bent arrow, which leaves a gap at each of its two ends. It goes around the headings and
+// labels that have been drawn, or else behind them.
 void widget_arrow(DrawList *list, Point from, float from_gap, Point to, float to_gap, Color color);
+
+// Draws the head at `to` of an arrow that comes from `from`.
+void widget_arrow_head(DrawList *list, Point from, Point to, float length, float width,
+                       Color color);
 
 Shape widget_hatch(const Theme *theme);

@@ -3,6 +3,7 @@
 #include "input/step_keys.h"
 #include "model/param.h"
 #include "model/values.h"
+#include "state/cursor.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -186,6 +187,11 @@ static bool toggle(State *state, int key, Error *error) {
     state->is_blank = key == 'b' || key == '.';
     state->shows_help ^= key == '?';
     state->shows_pointer ^= key == 'H';
+    const unsigned all_but_source = ALL_CARDS & ~(1U << CARD_SOURCE);
+    if (key == 'C')
+        state->hidden_cards = !state->hidden_cards               ? all_but_source
+                              : state->hidden_cards == ALL_CARDS ? 0
+                                                                 : ALL_CARDS;
     if (key == 'd')
         state->theme = state->theme == THEME_LIGHT ? THEME_DARK : THEME_LIGHT;
     return true;
@@ -206,6 +212,7 @@ static bool close_open(State *state, int key, Error *error) {
         state->is_playing &= view->view == &result_view;
         view->view = &result_view;
         view->cursor.finding = 0;
+        view->element = (ElementRef){0};
     }
     state->shows_help = false;
     return true;
@@ -235,17 +242,19 @@ const Binding *keys_table(void) {
         {"< >", "move the inputs back or on in time", {'<', '>'}, move_time},
         {"Space", "play or pause", {' '}, step_keys_play},
         {"s w c h", "step, warp, compare or host view", {'s', 'w', 'c', 'h'}, step_keys_view},
+        {"I F", "explain a cell; the flow of an array", {'I', 'F'}, step_keys_view},
         {"V W", "matmul's ladder; sweep of tiles", {'V', 'W'}, step_keys_view},
         {"Left Right", "previous or next step", {KEY_LEFT, KEY_RIGHT}, step_keys_move},
         {"Home End", "first or last step", {KEY_HOME, KEY_END}, step_keys_move},
         {"Up Down", "larger or smaller steps", {KEY_UP, KEY_DOWN}, step_keys_grain},
         {"j J a A", "next or previous block, warp", {'j', 'J', 'a', 'A'}, step_keys_select},
+        {"B G", "another order of blocks, of warps", {'B', 'G'}, step_keys_order},
         {"e E", "put a bug in the kernel; take it out", {'e', 'E'}, step_keys_break},
-        {"Enter", "go to a size at which the bug shows", {KEY_ENTER}, step_keys_offer},
+        {"Enter", "a cell's store; a size where the bug shows", {KEY_ENTER}, step_keys_offer},
         {"n", "next finding", {'n'}, step_keys_finding},
         {"i o O", "zoom in, out, all", {'i', 'o', 'O'}, zoom},
         {"l L", "next or previous layer", {'l', 'L'}, move_layer},
-        {"g", "block grid", {'g'}, toggle},
+        {"g C", "block grid; fewer cards", {'g', 'C'}, toggle},
         {"d H", "dark or light; pointer highlight", {'d', 'H'}, toggle},
         {"{ }", "smaller or larger captions", {'{', '}'}, resize_text},
         {"b .", "blank the screen", {'b', '.'}, toggle},
@@ -276,6 +285,11 @@ static void fit_cursor(SceneState *view, const Settings *before) {
         view->cursor =
             (StepCursor){view->cursor.grain, .step = 1,
                          .numbered_step = view->view->keeps_step ? view->cursor.numbered_step : 0};
+    if (before->scene == view->settings.scene &&
+        !settings_differ_only_in_time(before, &view->settings) &&
+        (!dim3_equal(before->size, view->settings.size) || !cursor_element_is_global(view) ||
+         memcmp(before->params, view->settings.params, sizeof before->params) != 0))
+        view->element = (ElementRef){0};
     if (view->view->check && !view->view->check(view, &(Error){0}))
         view->view = &result_view;
 }
@@ -300,7 +314,7 @@ KeyEffect keys_apply(State *state, int key) {
         state_fit_to_launch(state_scene(&changed));
         fit_cursor(state_scene(&changed), settings_of(state));
         changed.is_exploring |=
-            (binding->apply != toggle || key == 'g') && binding->apply != resize_text;
+            (binding->apply != toggle || key == 'g' || key == 'C') && binding->apply != resize_text;
         changed.shows_help &= binding->apply == toggle;
         *state = changed;
         return EFFECT_NONE;

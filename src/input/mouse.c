@@ -2,6 +2,7 @@
 
 #include "state/cursor.h"
 #include "views/cells.h"
+#include "views/views.h"
 
 static Point in_units(const Frame *frame, Point pixels) {
     return (Point){pixels.x / frame->draw.scale, pixels.y / frame->draw.scale};
@@ -12,14 +13,10 @@ static Point in_units(const Frame *frame, Point pixels) {
 static CellView *view_at(State *state, const Frame *frame, Point at) {
     if (!settings_differ_only_in_time(&state_scene(state)->settings, &frame->asked))
         return NULL;
-    for (int i = 0; i < frame->views.count; i++)
+    for (int i = frame->views.count - 1; i >= 0; i--) // a lens lies on top
         if (box_has(cells_box(&frame->views.items[i]), in_units(frame, at)))
             return &frame->views.items[i];
     return NULL;
-}
-
-static int cell_at(const Axis *axis, float position) {
-    return CLAMP((int)(axis->first + (position - axis->start) / axis->cell), 0, axis->count - 1);
 }
 
 // Finds the cell of the thread under a point. A buffer's cells stand for threads only if the buffer
@@ -28,12 +25,59 @@ static bool thread_at(State *state, const Frame *frame, Point at, Dim3 *cell) {
     const CellView *view = view_at(state, frame, at);
     if (!view)
         return false;
-    at = in_units(frame, at);
-    Dim3 under = {cell_at(&view->x, at.x), cell_at(&view->y, at.y), view->layer},
-         now = cursor_cell(state_scene(state));
-    *cell = view->shows == CELLS_BLOCKS ? (Dim3){now.x, now.y, under.x} : under;
-    return view->shows != CELLS_BUFFER || (view->x.id == AXIS_X && view->y.id == AXIS_Y &&
-                                           !plan_main_launch(&frame->run->plan)->is_apart);
+    const Launch *launch = plan_main_launch(&frame->run->plan);
+    *cell = cells_at(view, in_units(frame, at));
+    if (view->shows == CELLS_BUFFER)
+        return view->buffer >= 0 && view->x.id == AXIS_X && view->y.id == AXIS_Y &&
+               !launch->is_apart &&
+               (!view->array.name || view->buffer == plan_output(&frame->run->plan));
+    LaunchThread thread = cursor_thread(state_scene(state));
+    int64_t index = cells_index(view, *cell);
+    *cell = launch_cell_of(launch, view->shows == CELLS_BLOCKS
+                                       ? (LaunchThread){index, thread.thread}
+                                       : (LaunchThread){thread.block, (int)index});
+    return index >= 0;
+}
+
+// Finds the element under a point. It names nothing if there is none.
+static ElementRef element_under(State *state, const Frame *frame, Point at) {
+    const CellView *view = view_at(state, frame, at);
+    if (!view || view->shows != CELLS_BUFFER || !view->array.name ||
+        (view->buffer >= 0 && frame->run->plan.buffers[view->buffer].kind == PTX_OPAQUE))
+        return (ElementRef){0};
+    Dim3 cell = cells_at(view, in_units(frame, at));
+    int64_t index = cells_index(view, cell);
+    return index < 0
+               ? (ElementRef){0}
+               : element_ref_of(view->array.name, view->array.shape, index,
+                                view->array.nths ? view->array.nths[cell.x] : view->array.nth);
+}
+
+bool mouse_hover(State *state, const Frame *frame, Point at) {
+    ElementRef before = state->is_hovering ? element_under(state, frame, state->pointer)
+                                           : (ElementRef){0},
+               now = element_under(state, frame, at);
+    state->pointer = at;
+    state->is_hovering = now.count > 0;
+    return !element_ref_equal(&before, &now);
+}
+
+// A click on one of the inputs that are marked goes on into the launch that wrote it.
+static void explain(State *state, const Frame *frame, Point at, ElementRef element) {
+    SceneState *view = state_scene(state);
+    const CellView *cells = view_at(state, frame, at);
+    Dim3 cell = cells_at(cells, in_units(frame, at));
+    bool is_source = false;
+    for (int i = 0; i < frame->sources.count; i++)
+        is_source |= frame->sources.items[i].array == cells->array.name &&
+                     frame->sources.items[i].index == cells_index(cells, cell);
+    view->element = element;
+    view->cursor.finding = 0;
+    state->notice = (Text){0};
+    if (!view->view->follows_element)
+        views_open(state, cells->array.nths ? &flow_view : &element_view, &(Error){0});
+    if (is_source)
+        cursor_queue(view, MOVE_TO_SOURCE, 0, &(Error){0});
 }
 
 bool mouse_point(State *state, const Frame *frame, Point at) {
@@ -76,13 +120,22 @@ bool mouse_click(State *state, const Frame *frame, Point at) {
                                 : text_format("No change: %s.", error.message);
             return true;
         }
-    if (!thread_at(state, frame, at, &cell))
+    // While stepping, the output's cells stand for their threads.
+    bool is_thread = thread_at(state, frame, at, &cell);
+    ElementRef element = element_under(state, frame, at);
+    if (element.count &&
+        (!is_thread || view->view == &result_view || view->view->follows_element)) {
+        explain(state, frame, at, element);
+        return true;
+    }
+    if (!is_thread)
         return scrub(state, frame, at, at);
     bool again = view->pointing == POINT_PINNED && dim3_equal(cell, view->point) &&
                  view->view == &result_view;
     view->pointing = again ? POINT_HOVERED : POINT_PINNED;
     view->cursor.finding = 0;
     view->point = cell;
+    view->element = (ElementRef){0};
     return true;
 }
 

@@ -50,7 +50,7 @@ bool step_keys_move(State *state, int key, Error *error) {
     SceneState *view = state_scene(state);
     if (view->view->choose)
         return view->view->choose(view, choice_of(key), error);
-    bool opens = view->view == &result_view;
+    bool opens = view->view == &result_view || view->view == &element_view;
     if (opens)
         views_open(state, &step_view, error);
     state->is_playing = false;
@@ -65,7 +65,7 @@ bool step_keys_grain(State *state, int key, Error *error) {
         return view->view->choose(view, choice_of(key), error);
     if (view->view->steps == STEPS_NUMBERED)
         return error_set(error, ERROR_NOT_APPLICABLE, "this view has one size of step");
-    if (view->view == &result_view)
+    if (view->view == &result_view || view->view == &element_view)
         views_open(state, &step_view, error);
     return cursor_queue(view, MOVE_GRAIN, key == KEY_DOWN ? 1 : -1, error);
 }
@@ -90,6 +90,21 @@ bool step_keys_select(State *state, int key, Error *error) {
     view->point = launch_cell_of(launch, at);
     view->pointing = POINT_PINNED;
     view->cursor.finding = 0;
+    if (cursor_element_is_global(view)) // it would keep the focus on its writer
+        view->element = (ElementRef){0};
+    return true;
+}
+
+bool step_keys_order(State *state, int key, Error *error) {
+    SceneState *view = state_scene(state);
+    if (!view_steps_a_block(view->view))
+        views_open(state, &step_view, error);
+    if (key == 'B') {
+        view->block_order = (view->block_order + 1) % BLOCK_ORDERS;
+    } else {
+        view->warp_order = view->warp_order == WARPS_APART ? WARPS_TOGETHER : WARPS_APART;
+        view->cursor = (StepCursor){view->cursor.grain, .step = 1};
+    }
     return true;
 }
 
@@ -113,7 +128,13 @@ bool step_keys_break(State *state, int key, Error *error) {
 
 bool step_keys_offer(State *state, int key, Error *error) {
     (void)key;
-    Settings *settings = &state_scene(state)->settings;
+    SceneState *view = state_scene(state);
+    Settings *settings = &view->settings;
+    if (view->view->follows_element) {
+        bool fine = cursor_queue(view, MOVE_TO_WRITER, 0, error);
+        view->cursor.moves[view->cursor.move_count - 1].view = fine ? &step_view : view->view;
+        return fine;
+    }
     if (!settings->bug)
         return error_set(error, ERROR_NOT_APPLICABLE, "the kernel is not broken; e breaks it");
     *settings = settings_harmful(settings);

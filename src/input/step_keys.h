@@ -12,3 +12,4 @@ bool step_keys_select(State *state, int key, Error *error);
 bool step_keys_break(State *state, int key, Error *error);
 bool step_keys_offer(State *state, int key, Error *error);
 bool step_keys_finding(State *state, int key, Error *error);
+bool step_keys_order(State *state, int key, Error *error);

@@ -15,6 +15,7 @@ typedef struct {
     int scene;
     SceneState view;
     bool is_playing, is_dark;
+    unsigned hidden_cards;
 } Page;
 
 // Zero is empty.

@@ -79,3 +79,11 @@ Party settings_bug_line(const Settings *settings) {
     const Bug *bug = settings_bug(settings);
     return bug && bug->host ? (Party){bug->host, source_bug_line(bug->host)} : (Party){0};
 }
+
+Text source_line(Excerpt excerpt, int line) {
+    const char *text = excerpt.text;
+    for (int i = 1; i < line && *text; i++)
+        text = text_next_line(text);
+    text += strspn(text, " ");
+    return text_format("%.*s", (int)strcspn(text, "\n"), text);
+}

@@ -17,6 +17,9 @@ Excerpt source_kernel(const Settings *settings);
 // Returns the definition of the function that contains a source location of the launch's code.
 Excerpt source_at(const Settings *settings, const PtxModule *module, PtxPlace place);
 
+// Returns one line of the file, without its indentation.
+Text source_line(Excerpt excerpt, int line);
+
 // Returns the path of an embedded file: the host code that has the bug, if the bug is in host code,
 // and otherwise the kernel's source.
 Text settings_source(const Settings *settings);

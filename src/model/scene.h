@@ -49,6 +49,12 @@ typedef struct {
     uint32_t cell_bytes, size;
 } SetCells;
 
+// The last launch before this one that wrote to a buffer, and the buffer's name in that launch.
+typedef struct {
+    int launch; // 0 if there is none, or if the host has written to the buffer since
+    const char *name;
+} EarlierWriter;
+
 // The hooks of a scene whose launch was recorded from a program, in place of running built-in
 // kernels. Nobody can choose the block or the size of such a launch, and it is always checked for
 // hazards.
@@ -66,6 +72,11 @@ typedef struct {
     void (*settle_findings)(const Settings *settings,
                             Findings *findings); // may change or drop some
     SetCells (*set_cells)(const Settings *settings, int buffer);
+    void (*describe)(Frame *frame, BufferLayout *layout,
+                     int buffer); // gives a panel its scale and note
+    EarlierWriter (*earlier_writer)(const Settings *settings, int buffer);
+    bool (*open_launch)(SceneState *state, int launch, Error *error);
+    bool (*is_changing)(const SceneState *state); // another launch has been asked for
 } Recording;
 
 // Any pointer may be NULL, apart from the names, `plan`, `draw`, `set_title` and `arrange`.

@@ -42,7 +42,7 @@ typedef struct {
     Text (*write)(const State *state);
 } Option;
 
-enum { MOST_OPTIONS = 56 };
+enum { MOST_OPTIONS = 64 };
 
 // The table ends with an option that has no name.
 const Option *options_table(void);

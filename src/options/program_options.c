@@ -1,10 +1,11 @@
 #include "options/program_options.h"
 
-#include "capture/shapes.h"
+#include "capture/given_shapes.h"
 #include "device/occupancy.h"
 #include "model/values.h"
 #include "scenes/program/program.h"
 
+#include <ctype.h>
 #include <strings.h>
 
 bool option_read_profile(Request *request, const char *value, Error *error) {
@@ -26,12 +27,13 @@ bool option_read_max_steps(Request *request, const char *value, Error *error) {
 }
 
 bool option_read_launch(Request *request, const char *value, Error *error) {
-    return values_whole(value, 1, INT_MAX, &request->launch, error);
+    request->launch_kernel = isalpha((unsigned char)*value) || *value == '_' ? value : NULL;
+    return request->launch_kernel || values_whole(value, 1, INT_MAX, &request->launch, error);
 }
 
 bool option_read_shape(Request *request, const char *value, Error *error) {
     request->program.shapes = text_format("%s", value);
-    return text_fits(value, "list of shapes", error) && shapes_check_syntax(value, error);
+    return text_fits(value, "list of shapes", error) && given_shapes_check(value, error);
 }
 
 bool option_read_strict(Request *request, const char *value, Error *error) {
@@ -91,9 +93,37 @@ Text option_write_shape(const State *state) {
     return program_options_spec(state)->shapes;
 }
 
+// A template may be named without its arguments.
+static bool is_kernel_named(const char *kernel, const char *name) {
+    size_t length = strlen(name);
+    return strncmp(kernel, name, length) == 0 && (!kernel[length] || kernel[length] == '<');
+}
+
+static const Capture *capture_of_kernel(Request *request, const Capture *first, Error *error) {
+    const Words *kernels = &first->kernels;
+    Text names = {0};
+    for (int i = 0; i < kernels->count; i++) {
+        if (is_kernel_named(kernels->items[i], request->launch_kernel) &&
+            capture_can_show(first, i + 1))
+            return capture_cache_get(request->context.captures, &first->spec, i + 1, error);
+        int earlier = 0;
+        while (strcmp(kernels->items[earlier], kernels->items[i]) != 0)
+            earlier++;
+        if (earlier == i)
+            text_append(&names, "%s%s", i ? ", " : "", kernels->items[i]);
+    }
+    error_set(error, ERROR_UNKNOWN_NAME, "--launch %.80s: %s only %.300s", request->launch_kernel,
+              kernels->count < first->launch_count ? "the program's first launches are of"
+                                                   : "the program launches",
+              names.s);
+    return NULL;
+}
+
 bool program_options_show(Request *request, const ProgramSpec *spec, Error *error) {
     const Capture *capture =
         capture_cache_get(request->context.captures, spec, request->launch, error);
+    if (capture && request->launch_kernel)
+        capture = capture_of_kernel(request, capture, error);
     state_scene(&request->state)->settings.recorded = capture;
     if (!capture || !*capture->unknown_shapes.s)
         return capture;

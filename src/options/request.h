@@ -32,7 +32,8 @@ typedef struct {
     bool json;
     int64_t sample; // blocks: 0 for all, and -1 for as many as can be run quickly
     ProgramSpec program;
-    int launch; // which of the program's launches to show, from 1
+    int launch;                // which of the program's launches to show, from 1
+    const char *launch_kernel; // if not NULL, the kernel whose first launch is shown
     const char *report, *html;
     bool watches;
     bool is_strict;

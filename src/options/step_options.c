@@ -68,6 +68,42 @@ bool option_read_step(Request *request, const char *value, Error *error) {
            error_set(error, error->code, "%s, or last", error->message);
 }
 
+bool option_read_line(Request *request, const char *value, Error *error) {
+    SceneState *view = stepped_view(request);
+    int line;
+    if (!view_steps_a_block(view->view))
+        return error_set(error, ERROR_NOT_APPLICABLE, "that needs the step view or the warp view");
+    return values_whole(value, 1, INT_MAX, &line, error) &&
+           cursor_queue(view, MOVE_TO_LINE, -line, error);
+}
+
+static const char *const block_orders[] = {"ascending", "descending", "scattered", NULL};
+static const char *const warp_orders[] = {"together", "apart", NULL};
+
+bool option_read_block_order(Request *request, const char *value, Error *error) {
+    int index = 0;
+    bool known = values_choice(value, block_orders, &index, error);
+    state_scene(&request->state)->block_order = (BlockOrder)index;
+    return known;
+}
+
+bool option_read_warp_order(Request *request, const char *value, Error *error) {
+    int index = 0;
+    bool known = values_choice(value, warp_orders, &index, error);
+    state_scene(&request->state)->warp_order = (WarpOrder)index;
+    return known;
+}
+
+Text option_write_block_order(const State *state) {
+    BlockOrder order = state_shown(state)->block_order;
+    return text_format("%s", order ? block_orders[order] : "");
+}
+
+Text option_write_warp_order(const State *state) {
+    WarpOrder order = state_shown(state)->warp_order;
+    return text_format("%s", order ? warp_orders[order] : "");
+}
+
 bool option_read_finding(Request *request, const char *value, Error *error) {
     SceneState *view = state_scene(&request->state);
     view->view = &step_view;

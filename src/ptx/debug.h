@@ -22,6 +22,7 @@ typedef struct {
     int bytes;               // of an element
     int dims[PTX_MOST_DIMS]; // outermost first; 0 for a length that is not known
     int dim_count;
+    int is_picture; // the last dimension has a pixel's channels
 } PtxShape;
 
 // Where a variable is stored while the instructions from `first` up to `end` run.
@@ -53,4 +54,12 @@ typedef struct {
 // The length of the rows in which an array is drawn, or 0 if it has one dimension.
 static inline int ptx_shape_cols(const PtxShape *shape) {
     return shape->dim_count > 1 ? shape->dims[shape->dim_count - 1] : 0;
+}
+
+// The number of elements: 1 for a scalar, and 0 if a length is not known.
+static inline int ptx_shape_count(const PtxShape *shape) {
+    int count = 1;
+    for (int i = 0; i < shape->dim_count; i++)
+        count *= shape->dims[i];
+    return count;
 }

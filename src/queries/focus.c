@@ -17,7 +17,8 @@ static bool find_focus(const Query *query, void *answer, Error *error) {
     Focus *focus = answer;
     return (focus->instance = instance_open(query->devices->simulator, &query->key.settings,
                                             KERNEL_DEBUG, true, query->cancel, error)) &&
-           (focus->replay = replay_open(&focus->instance->launch, query->key.about.block, error)) &&
+           (focus->replay = replay_open(&focus->instance->launch, query->key.about.block,
+                                        (WarpOrder)query->key.numbers[0], error)) &&
            heat_inputs(&focus->heat, focus->instance, error);
 }
 
@@ -56,76 +57,6 @@ void focus_heat_to(Focus *focus, int tick) {
                      (ReplayWatcher){&focus->heat, .access = heat_note});
     focus->heated_to = tick;
 }
-
-typedef struct {
-    const Focus *focus;
-    Provenance *provenance;
-} Tracker;
-
-static void track_turn(void *self, int tick, const Turn *turn) {
-    (void)tick;
-    ((Tracker *)self)->provenance->line = turn->op->place.line;
-}
-
-static void track_read(void *self, const SimAccess *access) {
-    const Tracker *tracker = self;
-    Provenance *provenance = tracker->provenance;
-    int lane = provenance->thread % WARP_SIZE;
-    if (access->op->access != SIM_LOAD || access->warp->index != provenance->thread / WARP_SIZE ||
-        !(access->lanes >> lane & 1))
-        return;
-    Origin origin = {ORIGIN_COPY, access->offsets[lane], sim_access_region(access, lane)};
-    bool is_shared = origin.region->space == PTX_SPACE_SHARED;
-    provenance->global_reads += origin.region->space == PTX_SPACE_GLOBAL;
-    provenance->shared_reads += is_shared;
-    if (is_shared)
-        origin = origins_at(replay_origins(tracker->focus->replay), origin.region, origin.offset);
-    int buffer = origin.kind == ORIGIN_COPY
-                     ? instance_buffer_of(tracker->focus->instance, origin.region)
-                     : -1;
-    // A global load from an array that is staged in shared memory is only a copy for the block, so
-    // it does not count as a source of this thread's output.
-    bool is_staged = false;
-    const SimBlock *block = access->warp->block;
-    for (int i = 0; !is_shared && i < block->launch->linked->variables.count; i++)
-        is_staged |=
-            replay_source_of(tracker->focus->replay, &block->variables[i]) == origin.region;
-    if (buffer >= 0 && !is_staged)
-        *ARRAY_PUSH(&provenance->sources) =
-            (Source){buffer, origin.offset / (uint32_t)origin.region->shape.bytes};
-}
-
-static void track(const Focus *focus, LaunchThread about, Provenance *provenance) {
-    const SimInstance *instance = focus->instance;
-    int output = plan_output(&instance->run.plan), tick;
-    const PlanBuffer *buffer = &instance->run.plan.buffers[output];
-    Dim3 cell = launch_cell_of(&instance->main_launch, about);
-    provenance->is_written =
-        cell.x < buffer->size.x && cell.y < buffer->size.y && cell.z < buffer->size.z &&
-        replay_writer_of(focus->replay,
-                         instance->regions[output]->bytes +
-                             dim3_linear(cell, buffer->size) * buffer->cell_bytes,
-                         &tick, &provenance->thread);
-    if (provenance->is_written)
-        replay_watch(focus->replay, (Ticks){0, tick + 1},
-                     (ReplayWatcher){&(Tracker){focus, provenance}, track_turn, track_read});
-}
-
-static bool find_provenance(const Query *query, void *answer, Error *error) {
-    Focus focus = {0};
-    bool fine = find_focus(query, &focus, error);
-    if (fine)
-        track(&focus, query->key.about, answer);
-    release_focus(&focus);
-    return fine;
-}
-
-static void release_provenance(void *answer) {
-    free(((Provenance *)answer)->sources.items);
-}
-
-const QueryKind provenance_query = {sizeof(Provenance), find_provenance, release_provenance,
-                                    QUERY_URGENT, .most_kept = 8};
 
 static bool find_heat(const Query *query, void *answer, Error *error) {
     LaunchHeat *whole = answer;

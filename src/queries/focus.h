@@ -20,7 +20,7 @@ typedef struct {
     } firsts[FOCUS_MOST_FIRSTS];
 } Focus;
 
-extern const QueryKind focus_query; // the key's `about` names the block
+extern const QueryKind focus_query; // the key has the block, and a WarpOrder as its first number
 
 // Returns the trace of the first statement that has all the DOES_ flags in `does`, or NULL. The
 // Focus caches the trace for later frames.
@@ -28,21 +28,6 @@ const Trace *focus_first(Focus *focus, unsigned does);
 
 // Updates the heat maps, forwards or backwards, to count the reads made before `tick`.
 void focus_heat_to(Focus *focus, int tick);
-
-typedef struct {
-    int buffer;
-    int64_t index;
-} Source;
-
-// Which thread and line wrote one output element, and which input elements the thread read.
-typedef struct {
-    bool is_written;
-    int thread, line;
-    uint64_t global_reads, shared_reads;
-    ARRAY(Source) sources; // read from global memory, directly or through a copy in shared
-} Provenance;
-
-extern const QueryKind provenance_query; // the key's `about` names the output cell's thread
 
 // Read counts for all the blocks of a launch. There are no heat maps if the launch has too many
 // blocks to run quickly.

@@ -35,14 +35,17 @@ static void fill_piece(SimInstance *instance, int buffer, size_t piece) {
     pthread_mutex_unlock(&instance->lock);
 }
 
+void instance_supply(SimInstance *instance, int buffer, size_t offset) {
+    size_t piece = offset / PIECE_BYTES;
+    if (buffer >= 0 && instance->ready[buffer] && !atomic_load(&instance->ready[buffer][piece]))
+        fill_piece(instance, buffer, piece);
+}
+
 static void supply(void *self, const SimAccess *access) {
     SimInstance *instance = self;
-    FOR_LANES (lane, sim_access_lanes_in(access, PTX_SPACE_GLOBAL)) {
-        int buffer = instance_buffer_of(instance, sim_access_region(access, lane));
-        size_t piece = access->offsets[lane] / PIECE_BYTES;
-        if (buffer >= 0 && instance->ready[buffer] && !atomic_load(&instance->ready[buffer][piece]))
-            fill_piece(instance, buffer, piece);
-    }
+    FOR_LANES (lane, sim_access_lanes_in(access, PTX_SPACE_GLOBAL))
+        instance_supply(instance, instance_buffer_of(instance, sim_access_region(access, lane)),
+                        access->offsets[lane]);
 }
 
 static void prepare_supply(SimInstance *instance) {
@@ -58,14 +61,6 @@ static void prepare_supply(SimInstance *instance) {
     }
     instance->supplier = (SimObserver){instance, .access = supply};
     instance->launch.observer = &instance->supplier;
-}
-
-static PtxShape shape_of(const PlanBuffer *buffer) {
-    Dim3 size = buffer->size;
-    if (buffer->length)
-        return (PtxShape){buffer->kind, buffer->cell_bytes, {buffer->length}, 1};
-    return size.z > 1 ? (PtxShape){buffer->kind, buffer->cell_bytes, {size.z, size.y, size.x}, 3}
-                      : (PtxShape){buffer->kind, buffer->cell_bytes, {size.y, size.x}, 2};
 }
 
 bool instance_select_launch(SimInstance *instance, int index, KernelForm form, Error *error) {
@@ -91,7 +86,7 @@ static bool make_inputs(SimInstance *instance, KernelForm form, bool is_partial,
         !instance_select_launch(instance, plan_main_index(plan), form, error))
         return false;
     for (int i = 0; i < plan->buffer_count; i++) {
-        sim_memory_describe(memory, run->buffers[i], shape_of(&plan->buffers[i]));
+        sim_memory_describe(memory, run->buffers[i], plan_buffer_shape(&plan->buffers[i]));
         instance->regions[i] = sim_memory_region(memory, run->buffers[i]);
     }
     if (is_lazy)

@@ -31,6 +31,9 @@ SimInstance *instance_open(Device *simulator, const Settings *settings, KernelFo
                            bool is_partial, Cancel *cancel, Error *error);
 void instance_close(SimInstance *instance);
 
+// Makes sure that a byte of an input has been filled, if the inputs are filled on demand.
+void instance_supply(SimInstance *instance, int buffer, size_t offset);
+
 // Switches the instance to another of the plan's launches.
 bool instance_select_launch(SimInstance *instance, int index, KernelForm form, Error *error);
 

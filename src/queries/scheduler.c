@@ -66,7 +66,7 @@ static bool is_for(const Entry *entry, const QueryKind *kind, const QueryKey *ke
     return entry->kind == kind && settings_equal(&own->settings, &key->settings) &&
            own->about.block == key->about.block && own->about.thread == key->about.thread &&
            own->numbers[0] == key->numbers[0] && own->numbers[1] == key->numbers[1] &&
-           own->detail == key->detail;
+           own->detail == key->detail && element_ref_equal(&own->element, &key->element);
 }
 
 // Finds a query's entry, or makes one by evicting the least recently used entry.

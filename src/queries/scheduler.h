@@ -5,6 +5,7 @@
 
 #include "base/worker.h"
 #include "device/choice.h"
+#include "model/element_ref.h"
 #include "model/settings.h"
 
 // Identifies a query. Two queries of one kind with equal keys have the same answer.
@@ -13,6 +14,7 @@ typedef struct {
     LaunchThread about;
     uint64_t numbers[2]; // each kind of query gives these its own meaning
     const void *detail;  // the kind gives this its meaning too; it is compared by address
+    ElementRef element;
 } QueryKey;
 
 typedef struct {

@@ -15,6 +15,8 @@ static void transfer_region(Transfer *transfer, CapturedRegion *captured) {
     TRANSFER(transfer, region->tag);
     TRANSFER(transfer, captured->pitch);
     TRANSFER(transfer, captured->is_read);
+    TRANSFER(transfer, captured->writer);
+    captured->writer_name = transfer_string(transfer, captured->writer_name);
     region->name = transfer_string(transfer, region->name);
     region->bytes = transfer_bytes(transfer, region->bytes, region->size);
     captured->after = transfer_bytes(transfer, captured->after, region->size);
@@ -37,6 +39,8 @@ static void transfer_record(Transfer *transfer, CaptureRecord *capture) {
     TRANSFER(transfer, capture->variable_counts);
     TRANSFER(transfer, capture->is_sampled);
     TRANSFER(transfer, capture->is_checked);
+    TRANSFER(transfer, capture->registers);
+    TRANSFER(transfer, capture->static_shared_bytes);
     capture->symbol = transfer_string(transfer, capture->symbol);
     capture->params = transfer_bytes(transfer, capture->params, capture->param_bytes);
     for (int form = 0; form < FORM_COUNT; form++)

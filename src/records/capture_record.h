@@ -17,6 +17,8 @@ typedef struct {
     const uint64_t *set_after; // like `region.set.bits`; NULL if they are the same, or all is set
     uint32_t pitch;            // of its rows in bytes, if the program has said
     bool is_read;
+    int64_t writer;          // the last launch that wrote to it, unless a copy has since; or 0
+    const char *writer_name; // its name in that launch
 } CapturedRegion;
 
 typedef struct {
@@ -29,8 +31,9 @@ typedef struct {
     int variable_counts[FORM_COUNT];
     uint64_t *addresses[FORM_COUNT]; // of each form's variables
     bool is_sampled;
-    ARRAY(CapturedRegion) regions; // the device's before the host's
-    bool is_checked;               // the run looked for hazards, and found these:
+    ARRAY(CapturedRegion) regions;      // the device's before the host's
+    int registers, static_shared_bytes; // as ptxas reports them
+    bool is_checked;                    // the run looked for hazards, and found these:
     Findings findings;
 } CaptureRecord;
 

@@ -76,6 +76,10 @@ static uint64_t list_regions(const Capturing *capturing, const SimLaunch *launch
             CapturedRegion captured = {*region, is_written ? region->bytes : NULL,
                                        .pitch = (uint32_t)(region->tag >> ALLOC_KIND_BITS),
                                        capturing->is_read[sim_memory_slot(launch->memory, region)]};
+            const LastLaunch *last =
+                &capturing->runtime->last_launches[sim_memory_slot(launch->memory, region)];
+            captured.writer = last->number;
+            captured.writer_name = last->name;
             if (region->set.leading == region->size)
                 captured.region.set.bits = NULL;
             captured.set_after = is_written ? captured.region.set.bits : NULL;
@@ -156,7 +160,9 @@ void capturing_send(Capturing *capturing, UserKernel *kernel, const SimLaunch *l
                              {module->ptx[0]->variables.count, module->ptx[1]->variables.count},
                              {module->loaded[0].addresses, module->loaded[1].addresses},
                              record->is_sampled,
-                             .is_checked = runtime->config.checks};
+                             .registers = kernel->usage.registers,
+                             kernel->usage.shared_bytes,
+                             runtime->config.checks};
     if (capture.is_checked)
         capture.findings = record->inspection.findings;
     uint64_t bytes = list_regions(capturing, launch, &capture);

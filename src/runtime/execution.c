@@ -249,8 +249,7 @@ void execution_run(Runtime *runtime, UserKernel *kernel, Handle *stream, LaunchR
     if (ending.code)
         runtime_stop(runtime, &ending);
     if (execution.footprint)
-        unwritten_note_launch(runtime, launch, execution.footprint,
-                              runtime_identify(runtime, &record->site));
+        unwritten_note_launch(runtime, launch, execution.footprint, record);
     repeats_learn(&kernel->repeat, test, launch, runtime, seconds, &record->inspection);
     kernel->repeat.footprint = execution.footprint;
 }

@@ -91,6 +91,8 @@ typedef struct {
     Dim3 grid, block;
     int unread_axis; // the kernel reads no blockIdx along this axis, though it varies; or -1
     bool has_written;
+    int64_t number;   // if it wrote, and no copy has since; otherwise 0
+    const char *name; // what it called the buffer
 } LastLaunch;
 
 typedef struct Order Order;

@@ -121,6 +121,8 @@ void unwritten_copy(Runtime *runtime, BufferRows to, BufferRows from, size_t wid
     const SimRegion *source = from.region && from.region->set.bits ? from.region : NULL;
     if (source && (!to.region || sim_is_host_address(to.region->address)))
         warn_of_gaps(runtime, from, width, height);
+    if (to.region && runtime->order && width * height >= to.region->size)
+        last_launch_of(runtime, to.region)->number = 0;
     if (!to.region || !to.region->set.bits)
         return;
     SimRegion *target = sim_memory_edit(runtime->memory, to.region->address);
@@ -139,8 +141,9 @@ static int unread_axis(const SimLaunch *launch) {
 }
 
 void unwritten_note_launch(Runtime *runtime, const SimLaunch *launch, const Footprint *footprint,
-                           uint64_t site) {
-    LastLaunch last = {site, launch->grid, launch->block, unread_axis(launch)};
+                           LaunchRecord *record) {
+    LastLaunch last = {runtime_identify(runtime, &record->site), launch->grid, launch->block,
+                       unread_axis(launch)};
     for (uint32_t at = 0; at + 8 <= launch->linked->param_bytes; at += 8) {
         const SimRegion *region = parameter_target(runtime->memory, launch->params, at);
         if (region && !last_launch_of(runtime, region)->has_written)
@@ -151,7 +154,10 @@ void unwritten_note_launch(Runtime *runtime, const SimLaunch *launch, const Foot
         const RegionUse *use = &footprint->uses.items[i];
         if (!use_writes(use->kinds))
             continue;
-        *last_launch_of(runtime, sim_memory_region(runtime->memory, use->address)) = last;
+        const SimRegion *region = sim_memory_region(runtime->memory, use->address);
+        last.number = record->number;
+        last.name = region->name;
+        *last_launch_of(runtime, region) = last;
         note_written(runtime, use->address);
     }
 }

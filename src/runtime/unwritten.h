@@ -17,4 +17,4 @@ void unwritten_begin(Runtime *runtime, SimRegion *region);
 void unwritten_copy(Runtime *runtime, BufferRows to, BufferRows from, size_t width, size_t height);
 
 void unwritten_note_launch(Runtime *runtime, const SimLaunch *launch, const Footprint *footprint,
-                           uint64_t site);
+                           LaunchRecord *record);

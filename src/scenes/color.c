@@ -134,10 +134,10 @@ static void draw_pixel(Frame *frame, Box box, Dim3 at) {
 
 static void draw(Frame *frame) {
     Dim3 point = cursor_cell(frame->view);
-    Box box = frame->content, cards = cut_right(&box, SOURCE_CARD_WIDTH);
-    cut_right(&box, 32);
-    draw_pixel(frame, cut_bottom(&box, CARD_EXTRA + 3 * ROW), point);
-    cut_bottom(&box, GAP);
+    Box box = frame->content, card,
+        cards = frame_cut_column(frame, &box, SOURCE_CARD_WIDTH, 1 << CARD_SOURCE);
+    if (frame_cut_card(frame, &box, CARD_THREAD, CARD_EXTRA + 3 * ROW, &card))
+        draw_pixel(frame, card, point);
     draw_legend(frame, cut_bottom(&box, 62));
     cut_bottom(&box, GAP);
     draw_picture(frame, box, point);
@@ -150,9 +150,9 @@ static void draw(Frame *frame) {
     if (!is_wide)
         hsl.first = source_function(hsl.path, "hsl_channel").first;
     float share = source_height(kernel) / (source_height(kernel) + source_height(hsl));
-    source_card(&frame->draw, cut_top(&cards, share * (cards.h - GAP)), kernel, &(SourceNotes){0});
+    source_card(frame, cut_top(&cards, share * (cards.h - GAP)), kernel, &(SourceNotes){0});
     cut_top(&cards, GAP);
-    source_card(&frame->draw, cards, hsl, &(SourceNotes){0});
+    source_card(frame, cards, hsl, &(SourceNotes){0});
 
     frame->caption = text_format("One thread colours %s: 0 is black, 0.5 is red and 1 is white.",
                                  is_wide ? "four pixels" : "each pixel");
@@ -171,8 +171,9 @@ static Dim3 default_cell(const Settings *settings) {
 }
 
 static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
-    layout_pack(frame, layout, room, spare);
     layout->panels[PIXELS].painter = "paint_pixels";
+    layout->panels[PIXELS].digits = 0;
+    layout_pack(frame, layout, room, spare);
 }
 
 const Scene color_scene = {

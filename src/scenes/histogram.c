@@ -54,7 +54,8 @@ static void plan(const Settings *settings, Plan *plan) {
 }
 
 static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
-    layout_pack(frame, layout, room, spare.x > 0 ? (Point){room.w, 220} : spare);
+    layout->panels[DNA].digits = 1;
+    layout_pack(frame, layout, room, spare);
     layout->panels[DNA].names = bases;
     layout->panels[DNA].scale.high = 3;
     layout->panels[BINS].scale.high =

@@ -388,7 +388,11 @@ static void draw(Frame *frame) {
 
     // A 1D launch is one long row, which needs the page's whole width.
     Box box = frame->content, formulas, cards;
-    if (index.is_flat) {
+    bool shows_thread = frame_shows(frame, CARD_THREAD),
+         shows_counts = frame_shows(frame, CARD_COUNTS);
+    if (!shows_thread && !shows_counts) {
+        formulas = cards = (Box){0};
+    } else if (index.is_flat) {
         cards = cut_bottom(&box, 420);
         cut_bottom(&box, GAP);
         formulas = cut_left(&cards, (cards.w - GAP) / 2);
@@ -402,10 +406,13 @@ static void draw(Frame *frame) {
     draw_legend(&index, cut_bottom(&box, LEGEND_HEIGHT));
     cut_bottom(&box, 6);
     draw_layers(&index, box);
-    draw_formulas(&index, formulas);
-    draw_lanes(&index, cut_top(&cards, MIN(0.38F * cards.h, 200)));
-    cut_top(&cards, GAP);
-    draw_counts(&index, cards, counts, failure);
+    if (shows_thread) {
+        draw_formulas(&index, formulas);
+        draw_lanes(&index, cut_top(&cards, MIN(0.38F * cards.h, 200)));
+        cut_top(&cards, GAP);
+    }
+    if (shows_counts)
+        draw_counts(&index, cards, counts, failure);
 
     frame->caption = caption(&index, counts);
 }

@@ -45,7 +45,7 @@ static void plan(const Settings *settings, Plan *plan) {
 }
 
 static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
-    layout_pack(frame, layout, room, (Point){spare.x > 0 ? room.w : 0, spare.y});
+    layout_pack(frame, layout, room, spare);
     layout->panels[IN].scale.high = layout->panels[OUT].scale.high = 9;
 }
 
@@ -126,8 +126,10 @@ static void draw_chart(Frame *frame, Box box) {
 
 static void draw(Frame *frame) {
     Box box = frame->content;
-    draw_chart(frame, cut_right(&box, CHART_WIDTH));
-    cut_right(&box, GAP);
+    if (frame_shows(frame, CARD_COUNTS)) {
+        draw_chart(frame, cut_right(&box, CHART_WIDTH));
+        cut_right(&box, GAP);
+    }
     RequestCost global = draw_warp(frame, cut_top(&box, 0.42F * box.h), GLOBAL);
     cut_top(&box, GAP);
     RequestCost shared = draw_warp(frame, box, SHARED);

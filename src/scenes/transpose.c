@@ -10,7 +10,7 @@
 enum { DIRECT, TILED, PADDED, COARSENED };
 enum { COARSE_TILE = 64, COARSE_ROWS = 4 };
 enum { IN, OUT };
-enum { LARGEST_CELL = 70, ROOMY_CELL = 33, BUFFERS_HEIGHT = 290, SHARED_HEIGHT = 440 };
+enum { LARGEST_CELL = 70, ROOMY_CELL = 33, BUFFERS_HEIGHT = 290 };
 
 static bool is_tiled(const Settings *settings) {
     return settings->kernel == TILED || settings->kernel == PADDED;
@@ -48,9 +48,7 @@ static Dim3 default_cell(const Settings *settings) {
 }
 
 static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
-    layout_pack(frame, layout, room,
-                spare.x > 0 ? (Point){0.5F * room.w, MIN(SHARED_HEIGHT, 0.5F * room.w + 60)}
-                            : spare);
+    layout_pack(frame, layout, room, spare);
     layout->panels[IN].scale.high = layout->panels[OUT].scale.high = 4;
 }
 
@@ -168,8 +166,9 @@ static void draw(Frame *frame) {
     Overview overview = {"Sectors", sectors_of, bytes_of, "] = ", true, conflict_of};
     KernelCounts by_kernel;
     if (frame->settings->kernel != DIRECT) {
-        Box box = frame->content, cards = cut_right(&box, COUNTED_SOURCE_WIDTH),
-            buffers = cut_top(&cards, BUFFERS_HEIGHT);
+        Box box = frame->content, cards = cut_right(&box, COUNTED_SOURCE_WIDTH);
+        bool has_cards = frame_shows(frame, CARD_SOURCE) || frame_shows(frame, CARD_COUNTS);
+        Box buffers = cut_top(&cards, has_cards ? BUFFERS_HEIGHT : cards.h);
         cut_right(&box, 32);
         cut_top(&cards, GAP);
         overview.key_line = "__syncthreads";

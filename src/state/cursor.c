@@ -2,6 +2,9 @@
 
 #include "analysis/trace.h"
 #include "queries/check.h"
+#include "state/element_moves.h"
+
+#include <stdlib.h>
 
 bool cursor_queue(SceneState *view, MoveKind kind, int amount, Error *error) {
     StepCursor *cursor = &view->cursor;
@@ -16,6 +19,7 @@ bool cursor_queue(SceneState *view, MoveKind kind, int amount, Error *error) {
                          MOST_MOVES);
     else
         cursor->moves[cursor->move_count++] = (Move){kind, amount, view->view};
+    cursor->missed_line = 0;
     if (kind != MOVE_TO_FINDING)
         cursor->finding = 0;
     return true;
@@ -46,9 +50,36 @@ Focus *cursor_focus(const SceneState *view, const Settings *settings, Scheduler 
     int64_t block = cursor_thread(&asked).block;
     if (block < 0 && failure)
         *failure = &none;
-    return block < 0 ? NULL
-                     : query_ask_about(queries, &focus_query, &asked.settings,
-                                       (LaunchThread){block}, failure);
+    return block < 0
+               ? NULL
+               : query_ask_key(queries, &focus_query,
+                               &(QueryKey){asked.settings, {block}, {view->warp_order}}, failure);
+}
+
+bool cursor_element_is_global(const SceneState *view) {
+    Plan plan = settings_plan(&view->settings);
+    return plan_find_buffer(&plan, view->element.array) >= 0;
+}
+
+const Explained *cursor_explained(const SceneState *view, Scheduler *queries,
+                                  const Error **failure) {
+    const Settings *settings = &view->settings;
+    if (settings->scene->recording && settings->scene->recording->is_changing(view))
+        return NULL; // the element is the next launch's
+    QueryKey key = {settings->scene->drifts ? *settings : settings_at_time_zero(settings),
+                    .element = view->element};
+    if (!cursor_element_is_global(view))
+        key.about = cursor_thread(view);
+    if (view->element.count)
+        key.about.thread = 0;
+    return query_ask_key(queries, &explain_query, &key, failure);
+}
+
+void cursor_select(SceneState *view, LaunchThread thread) {
+    Settings correct = settings_without_bug(&view->settings);
+    Plan plan = settings_plan(&correct);
+    view->point = launch_cell_of(plan_main_launch(&plan), thread);
+    view->pointing = POINT_PINNED;
 }
 
 double cursor_place_of(const Outline *outline, int tick) {
@@ -94,7 +125,10 @@ static int find_access(Replay *replay, Grain grain, int step, int way) {
             trace_record(&trace, replay, outline_ticks(outline, GRAIN_STATEMENT, at), 0);
         for (int i = 0; !found && i < trace.touches.count; i++) {
             const Touch *touch = &trace.touches.items[way > 0 ? i : trace.touches.count - 1 - i];
-            found = (touch->tick - tick) * way >= 0 ? touch->tick + 1 : 0;
+            found = (touch->tick - tick) * way >= 0 &&
+                            (touch->is_bad || touch->region->space != PTX_SPACE_CONST)
+                        ? touch->tick + 1
+                        : 0;
         }
     }
     trace_free(&trace);
@@ -142,6 +176,22 @@ static void change_grain(State *state, const Outline *outline, Move move) {
     cursor->grain = (Grain)grain;
 }
 
+// Goes to the next statement on a line, and round to the start if there is no later one. A negative
+// line is looked for from the present step on.
+static void move_to_line(StepCursor *cursor, const Outline *outline, int line) {
+    Ticks now = outline_ticks(outline, cursor->grain, cursor->step);
+    int count = outline->statements.count,
+        first = outline_step_at(outline, GRAIN_STATEMENT, now.from) -
+                (line < 0 || cursor->grain == GRAIN_PHASE);
+    cursor->missed_line = abs(line);
+    for (int i = 0; i < count && cursor->missed_line; i++)
+        if (outline->statements.items[(first + i) % count].place.line == abs(line)) {
+            cursor->grain = GRAIN_STATEMENT;
+            cursor->step = (first + i) % count + 1;
+            cursor->missed_line = 0;
+        }
+}
+
 static bool move_in_block(State *state, Scheduler *queries, Move move) {
     SceneState *view = state_scene(state);
     StepCursor *cursor = &view->cursor;
@@ -164,6 +214,8 @@ static bool move_in_block(State *state, Scheduler *queries, Move move) {
         cursor->step = 1;
     else if (move.kind == MOVE_GRAIN)
         change_grain(state, outline, move);
+    else if (move.kind == MOVE_TO_LINE)
+        move_to_line(cursor, outline, move.amount);
     return true;
 }
 
@@ -217,6 +269,8 @@ static bool move_to_finding(State *state, Scheduler *queries, int number) {
 static bool make_move(State *state, Scheduler *queries, Move move) {
     if (move.kind == MOVE_TO_FINDING)
         return move_to_finding(state, queries, move.amount);
+    if (move.kind == MOVE_TO_WRITER || move.kind == MOVE_TO_SOURCE)
+        return element_go_to_writer(state, queries, move);
     if (move.view->steps == STEPS_NUMBERED)
         return move_by_number(state, queries, move);
     return !view_steps_a_block(move.view) || move_in_block(state, queries, move);
@@ -225,6 +279,7 @@ static bool make_move(State *state, Scheduler *queries, Move move) {
 void cursor_settle(State *state, Scheduler *queries) {
     SceneState *view = state_scene(state);
     StepCursor *cursor = &view->cursor;
+    element_settle(view, queries);
     while (cursor->move_count && make_move(state, queries, cursor->moves[0]))
         memmove(cursor->moves, cursor->moves + 1, (size_t)--cursor->move_count * sizeof(Move));
     if (cursor->move_count == 0)

@@ -2,6 +2,7 @@
 // move, which is made as soon as the block has been replayed.
 #pragma once
 
+#include "queries/explain.h"
 #include "queries/focus.h"
 #include "state/state.h"
 
@@ -20,6 +21,17 @@ LaunchThread cursor_thread(const SceneState *view);
 // there is no block to replay.
 Focus *cursor_focus(const SceneState *view, const Settings *settings, Scheduler *queries,
                     const Error **failure);
+
+// Asks for the explanation of the element, or of the selected thread's output if there is no
+// element.
+const Explained *cursor_explained(const SceneState *view, Scheduler *queries,
+                                  const Error **failure);
+
+// Whether the element is in one of the launch's buffers, and not in a block's own memory.
+bool cursor_element_is_global(const SceneState *view);
+
+// Selects a thread, and so its block.
+void cursor_select(SceneState *view, LaunchThread thread);
 
 // Returns a tick's position on the timeline, from 0 to 1. Every stretch has the same length there.
 double cursor_place_of(const Outline *outline, int tick);

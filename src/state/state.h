@@ -1,6 +1,7 @@
 // Everything that decides what is on the screen. It is plain data: copy it freely.
 #pragma once
 
+#include "analysis/lockstep.h"
 #include "analysis/outline.h"
 #include "draw/theme.h"
 #include "state/view.h"
@@ -16,6 +17,9 @@ typedef enum {
     MOVE_REWIND,   // to the first step, if the cursor is at the last
     MOVE_GRAIN,
     MOVE_TO_FINDING,
+    MOVE_TO_LINE,   // to the next statement on a source line
+    MOVE_TO_WRITER, // to the store of the element, or to the earlier launch that wrote it
+    MOVE_TO_SOURCE, // the same, but only to an earlier launch
 } MoveKind;
 
 enum { PLACES = 1 << 30, MOST_MOVES = 256 };
@@ -32,6 +36,7 @@ typedef struct {
     int step;          // in the selected block, from 1
     int numbered_step; // in a view with STEPS_NUMBERED, from 0
     int finding;       // the finding that is shown, from 1, or 0 for none
+    int missed_line;   // a line that was asked for but never runs, or 0
     int move_count;
     Move moves[MOST_MOVES];
 } StepCursor;
@@ -43,6 +48,14 @@ typedef struct {
 } SceneOwn;
 #define SCENE_OWN __attribute__((may_alias))
 
+// The order in which the blocks are drawn as having run. A GPU may take any.
+typedef enum { BLOCKS_ASCENDING, BLOCKS_DESCENDING, BLOCKS_SCATTERED, BLOCK_ORDERS } BlockOrder;
+
+// The cards that can be shown beside the picture.
+typedef enum { CARD_SOURCE, CARD_THREAD, CARD_COUNTS, CARD_TIMELINE, CARD_KINDS } CardKind;
+
+enum { ALL_CARDS = (1 << CARD_KINDS) - 1 };
+
 // One scene's part of the state, which it keeps while another is shown.
 struct SceneState {
     Settings settings;
@@ -53,6 +66,9 @@ struct SceneState {
     double pan[AXIS_COUNT]; // from 0, at the first cell, to 1, at the last
     enum { POINT_DEFAULT, POINT_HOVERED, POINT_PINNED } pointing;
     Dim3 point;
+    ElementRef element; // the cell that is explained
+    BlockOrder block_order;
+    WarpOrder warp_order;
     const View *view;
     StepCursor cursor;
     Text run_error; // why the user's program could not be run again
@@ -76,10 +92,12 @@ typedef struct {
     ThemeKind theme;
     int width, height;
     bool is_playing, is_blank, shows_help, shows_picker;
-    int text_size;  // the size of captions, from 0
-    bool is_figure; // the key hints and the status line are left out
+    int text_size;         // the size of captions, from 0
+    bool is_figure;        // the key hints and the status line are left out
+    unsigned hidden_cards; // a bit for each CardKind
     bool shows_pointer;
-    Point pointer; // in pixels
+    bool is_hovering; // the pointer has moved since the last key, so the cell under it is named
+    Point pointer;    // in pixels
     Slide slide;
     bool is_exploring;        // the presenter has left the slide's view
     int milliseconds_in_step; // how long playback has shown the current step

@@ -34,6 +34,7 @@ struct View {
     // In a view of many launches, the arrow keys choose one of them.
     bool (*choose)(SceneState *state, Choice choice, Error *error);
     const char *why_one_size; // if set, the reason why the size cannot be changed in this view
+    bool follows_element;     // the focus follows the thread that wrote the element
     const View *parent;       // the view that closing this one returns to; NULL for the result view
 };
 

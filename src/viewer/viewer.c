@@ -161,6 +161,7 @@ bool viewer_settle(Viewer *viewer, State *state, double seconds, Error *error) {
         if (!fall_back(viewer, error))
             return false;
     const Picture *picture = viewer->app.frame.from.picture;
-    *error = picture->is_finished ? picture->error : (Error){0};
+    *error =
+        picture->is_finished && picture->error.code ? picture->error : viewer->app.frame.refusal;
     return !error->code;
 }

@@ -37,5 +37,5 @@ void viewer_check_text(Viewer *viewer, Face face, const char *text);
 bool viewer_draw(Viewer *viewer, State *state, Error *error);
 
 // Waits up to `seconds` for all that the state's frame needs, without drawing. Fails if the
-// scene's kernels did.
+// scene's kernels did, or if what the state asks for cannot be shown.
 bool viewer_settle(Viewer *viewer, State *state, double seconds, Error *error);

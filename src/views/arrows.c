@@ -5,12 +5,20 @@
 enum { MOST_ARROWS = 4 };
 
 static bool centre_of(Spot spot, Point *centre, float *radius) {
-    if (!spot.view || spot.cell.z != spot.view->layer)
+    Box cell;
+    if (!spot.panel || !panel_find(spot.panel, spot.cell, &cell))
         return false;
-    Box cell = cells_span(spot.view, spot.cell.x, spot.cell.y, 1, 1);
     *centre = box_center(cell);
     *radius = MAX(MIN(cell.w, cell.h) * 0.46F, 5);
-    return box_has(cells_box(spot.view), *centre);
+    return true;
+}
+
+static void mark_spot(Frame *frame, Spot spot, Color color) {
+    const CellView *view = spot.panel ? &spot.panel->view : NULL;
+    if (!view || !cells_find(view, spot.cell, &(Box){0}))
+        return;
+    CellView layer = cells_layer(view, spot.cell.z - view->layer);
+    cells_mark_point(frame, &layer, spot.cell.x, spot.cell.y, color);
 }
 
 static void connect(Frame *frame, Spot from, Spot to, Color color) {
@@ -47,25 +55,22 @@ static void draw_arrows(const Stepping *stepping) {
     }
 }
 
-static const SimRegion *region_named(const Stepping *stepping, const Element *element) {
+static Spot spot_of(const Stepping *stepping, const Element *element) {
     const SimInstance *instance = stepping->focus->instance;
-    for (int i = 0;
-         element->array && i < stepping->shared_panel_count + instance->run.plan.buffer_count;
-         i++) {
-        const SimRegion *region = i < stepping->shared_panel_count
-                                      ? stepping->shared_panels[i].region
-                                      : instance->regions[i - stepping->shared_panel_count];
-        if (region->space == element->space && strcmp(region->name, element->array) == 0)
-            return region;
-    }
-    return NULL;
+    const SimRegion *region = NULL;
+    int64_t offset = element->offset;
+    int buffer = element->array ? plan_find_buffer(&instance->run.plan, element->array) : -1;
+    if (element->space == PTX_SPACE_SHARED)
+        trace_find_shared(stepping->focus->replay, element->array, &region, &offset);
+    else if (buffer >= 0)
+        region = instance->regions[buffer];
+    return stepping_spot(stepping, region, offset);
 }
 
 static void draw_parties(const Stepping *stepping) {
     Frame *frame = stepping->frame;
     const Finding *finding = stepping->finding;
-    Spot element =
-        stepping_spot(stepping, region_named(stepping, &finding->element), finding->element.offset);
+    Spot element = spot_of(stepping, &finding->element);
     for (int i = 1; i >= 0; i--) {
         const Party *party = i ? &finding->other : &finding->party;
         if (!party->line ||
@@ -73,10 +78,8 @@ static void draw_parties(const Stepping *stepping) {
             continue;
         Color color = findings_party_color(frame->theme, i);
         Spot thread = stepping_thread_spot(stepping, (LaunchThread){party->block, party->thread});
-        cells_mark_point(frame, thread.view, thread.cell.x, thread.cell.y, color);
-        if (element.view)
-            cells_mark_point(frame, element.view, element.cell.x, element.cell.y,
-                             frame->theme->ink);
+        mark_spot(frame, thread, color);
+        mark_spot(frame, element, frame->theme->ink);
         connect(frame, party->access == SIM_LOAD ? element : thread,
                 party->access == SIM_LOAD ? thread : element, color);
     }

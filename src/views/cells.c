@@ -7,7 +7,9 @@
 enum { LEGEND_TEXELS = 360, SMALLEST_MARK = 9 };
 
 Axis axis_make(const Frame *frame, AxisId id, int count, double fit, float least, float room) {
-    Axis axis = {id, count, .cell = MAX(fit * frame->view->zoom, (double)MIN(least, room) / count)};
+    Axis axis = {id, count,
+                 .cell = MAX(MIN(fit * frame->view->zoom, MAX(room, fit)),
+                             (double)MIN(least, room) / count)};
     axis.room = room;
     axis.length = (float)MIN(count * axis.cell, room);
     axis.first = frame->view->pan[id] * MAX(count - axis.length / axis.cell, 0);
@@ -37,6 +39,88 @@ Box cells_span(const CellView *view, int col, int row, int cols, int rows) {
     return (Box){x, y, edge_at(&view->x, col + cols) - x, edge_at(&view->y, row + rows) - y};
 }
 
+CellView cells_layer(const CellView *view, int nth) {
+    CellView layer = *view;
+    int cols = MAX(view->layer_cols, 1), row = nth / cols;
+    layer.layer += nth;
+    layer.more_layers = 0;
+    layer.x.start += view->layer_step.x * (float)(nth % cols);
+    layer.y.start += view->layer_step.y * (float)row;
+    return layer;
+}
+
+Box cells_extent(const CellView *view) {
+    Box box = cells_box(view);
+    int cols = MAX(view->layer_cols, 1), more_rows = view->more_layers / cols;
+    box.w += view->layer_step.x * (float)MIN(view->more_layers, cols - 1);
+    box.h += view->layer_step.y * (float)more_rows;
+    return box;
+}
+
+bool cells_find(const CellView *view, Dim3 cell, Box *box) {
+    if (cell.z < view->layer || cell.z > view->layer + view->more_layers)
+        return false;
+    CellView layer = cells_layer(view, cell.z - view->layer);
+    *box = cells_span(&layer, cell.x, cell.y, 1, 1);
+    return box_has(cells_box(&layer), box_center(*box));
+}
+
+static int cell_along(const Axis *axis, float position) {
+    return CLAMP((int)(axis->first + (position - axis->start) / axis->cell), 0, axis->count - 1);
+}
+
+Dim3 cells_at(const CellView *view, Point point) {
+    return (Dim3){cell_along(&view->x, point.x), cell_along(&view->y, point.y), view->layer};
+}
+
+int64_t cells_index(const CellView *view, Dim3 cell) {
+    const CellArray *array = &view->array;
+    int64_t index = (array->first + dim3_linear(cell, array->size)) *
+                    (array->shape.is_picture ? array->shape.dims[2] : 1);
+    bool exists = cell.x < array->size.x && cell.y < array->size.y &&
+                  index < ptx_shape_count(&array->shape) &&
+                  !(array->nths && array->nths[cell.x] < 0);
+    return exists ? index : -1;
+}
+
+void cells_register(Frame *frame, const CellView *view) {
+    for (int i = 0; i <= view->more_layers; i++)
+        *ARRAY_PUSH(&frame->views) = cells_layer(view, i);
+}
+
+// A block's turn is its number times `step`, plus `first`, modulo the number of blocks.
+typedef struct {
+    int64_t count, step, first;
+} Turns;
+
+static int64_t common_divisor(int64_t a, int64_t b) {
+    return b ? common_divisor(b, a % b) : a;
+}
+
+// Steps of the golden ratio put blocks that are neighbours far apart in time.
+static Turns turns_of(const Frame *frame, const Launch *launch) {
+    int64_t count = dim3_volume(launch->grid), step = (int64_t)(0.382 * (double)count) + 1;
+    while (common_divisor(step, count) != 1)
+        step++;
+    return frame->view->block_order == BLOCKS_SCATTERED    ? (Turns){count, step, count / 3}
+           : frame->view->block_order == BLOCKS_DESCENDING ? (Turns){count, count - 1, count - 1}
+                                                           : (Turns){count, 1, 0};
+}
+
+static int64_t turn_of(Turns turns, int64_t block) {
+    return block < 0 ? 0 : (block * turns.step + turns.first) % turns.count;
+}
+
+bool cells_are_done(const Frame *frame, const CellView *view, Dim3 cell) {
+    if (!view->is_capped || view->cap < 0)
+        return !view->is_capped;
+    const Plan *plan = &frame->run->plan;
+    const Launch *writer = &plan->launches[plan->buffers[view->buffer].writer];
+    Turns turns = turns_of(frame, writer);
+    return plan_is_tiled_by_writer(plan, &plan->buffers[view->buffer]) &&
+           turn_of(turns, launch_thread_at(writer, cell).block) < turn_of(turns, view->cap);
+}
+
 static int add_painting(Frame *frame, const char *kernel, PaintWindow window, LaunchArg first,
                         LaunchArg second) {
     Dim3 block = {32, window.height >= 8 ? 8 : 1, 1};
@@ -60,16 +144,16 @@ static void sample_axis(const Frame *frame, const Axis *axis, int *first, int *s
     *texels = DIVIDE_UP(end - *first, *step);
 }
 
-void cells_paint(Frame *frame, const CellView *view, const char *kernel, LaunchArg how,
-                 Cells style) {
+static void paint_layer(Frame *frame, const CellView *view, const char *kernel, LaunchArg how,
+                        Cells style) {
     const PlanBuffer *buffer = &frame->run->plan.buffers[view->buffer];
     const Launch *writer = &frame->run->plan.launches[buffer->writer];
     int64_t done = atomic_load(&frame->run->blocks_done[buffer->writer]);
-    done = view->is_capped ? MIN(done, view->cap) : done;
+    done = view->is_capped && view->cap < 0 ? 0 : done;
     Dim3 patch = launch_patch(writer), grid = writer->grid;
     if (!plan_is_tiled_by_writer(&frame->run->plan, buffer)) {
         // Treat the buffer as if a single block wrote all of it.
-        done = done == dim3_volume(grid);
+        done = done == dim3_volume(grid) && !view->is_capped;
         patch = buffer->size;
         grid = (Dim3){1, 1, 1};
         style.block_line = 0;
@@ -84,6 +168,13 @@ void cells_paint(Frame *frame, const CellView *view, const char *kernel, LaunchA
                           .cells =
                               buffer->length ? buffer->length : buffer->size.x * buffer->size.y,
                           .blocks_done = (int)MAX(done - before, 0)};
+    if (view->is_capped && done) {
+        Turns turns = turns_of(frame, writer);
+        window.turns = (int)turns.count;
+        window.turn_step = (int)turns.step;
+        window.first_turn = (int)turn_of(turns, before);
+        window.turn_now = (int)turn_of(turns, view->cap);
+    }
     sample_axis(frame, &view->x, &window.first_col, &window.col_step, &window.width);
     sample_axis(frame, &view->y, &window.first_row, &window.row_step, &window.height);
     DevicePtr cells = 0; // until a block is done, the buffer may not exist
@@ -107,7 +198,15 @@ void cells_paint(Frame *frame, const CellView *view, const char *kernel, LaunchA
     draw_shape(&frame->draw, box_inset(cells_box(view), -1, -1),
                (Shape){.stroke = style.block_line ? style.block_line : frame->theme->hatch,
                        .line = MAX(style.block_line_width, 1.5F)});
-    *ARRAY_PUSH(&frame->views) = *view;
+}
+
+void cells_paint(Frame *frame, const CellView *view, const char *kernel, LaunchArg how,
+                 Cells style) {
+    for (int i = 0; i <= view->more_layers; i++) {
+        CellView layer = cells_layer(view, i);
+        paint_layer(frame, &layer, kernel, how, style);
+    }
+    cells_register(frame, view);
 }
 
 Cells cells_style(const Frame *frame, const CellView *view) {
@@ -143,69 +242,9 @@ bool cells_read(Frame *frame, int buffer, Dim3 at, int cols, int rows, void *out
     return !range.rows || device_download_rows(run->device, out, range, &frame->error);
 }
 
-static float size_for(const CellView *view, size_t characters) {
-    double across = 0.98 * view->x.cell / (FONT_MONO_ADVANCE * (double)characters);
-    double roomy = MIN(0.8 * across, 0.5 * view->y.cell);
-    return (float)floor(CLAMP(roomy, MIN(MIN(across, 0.9 * view->y.cell), SIZE_SMALL), 44));
-}
-
-// Makes the labels for a rectangle of cells, in row-major order.
-static void gather_labels(Frame *frame, const CellView *view, Dim3 at, Dim3 size, CellLabel *labels,
-                          CellLabel (*label)(const void *cell, Dim3 at, const void *context),
-                          const void *context) {
-    const Plan *plan = &frame->run->plan;
-    PlanBuffer buffer = view->buffer < 0 ? (PlanBuffer){0} : plan->buffers[view->buffer];
-    int cols = MIN(size.x, buffer.size.x - at.x), rows = MIN(size.y, buffer.size.y - at.y);
-    char *cells = memory_alloc((size_t)dim3_volume(size), (size_t)buffer.cell_bytes + 1);
-    bool is_read = cols > 0 && rows > 0 && cells_read(frame, view->buffer, at, cols, rows, cells);
-    for (int i = 0; i < size.x * size.y; i++) {
-        int col = i % size.x, row = i / size.x;
-        Dim3 cell = {at.x + col, at.y + row, at.z};
-        bool is_known =
-            is_read && col < cols && row < rows &&
-            dim3_linear(cell, buffer.size) < plan_buffer_cells(&buffer) &&
-            (!view->is_capped ||
-             (view->cap > 0 &&
-              launch_thread_at(&plan->launches[buffer.writer], cell).block < view->cap));
-        labels[i] =
-            label(is_known ? cells + (row * cols + col) * buffer.cell_bytes : NULL, cell, context);
-    }
-    free(cells);
-}
-
-void cells_label(Frame *frame, const CellView *view,
-                 CellLabel (*label)(const void *cell, Dim3 at, const void *context),
-                 const void *context) {
-    Dim3 at = {.z = view->layer};
-    int end_col, end_row;
-    axis_visible(&view->x, &at.x, &end_col);
-    axis_visible(&view->y, &at.y, &end_row);
-    if (size_for(view, 1) < SIZE_SMALL)
-        return;
-    int cols = end_col - at.x, rows = end_row - at.y;
-    size_t count = (size_t)cols * (size_t)rows, longest = 1;
-    CellLabel *labels = memory_alloc(count, sizeof *labels);
-    gather_labels(frame, view, at, (Dim3){cols, rows, 1}, labels, label, context);
-    for (size_t i = 0; i < count; i++)
-        longest = MAX(longest, strlen(labels[i].text.s));
-    float size = size_for(view, longest);
-    for (int i = 0; i < (int)count && size >= SIZE_SMALL; i++) {
-        if (!*labels[i].text.s)
-            continue;
-        Box cell = cells_span(view, at.x + i % cols, at.y + i / cols, 1, 1);
-        Box text = box_inset(cell, (cell.w - FONT_MONO_ADVANCE * size * (float)longest) / 2,
-                             (cell.h - size) / 2);
-        Box seen = box_intersect(text, cells_box(view));
-        if (seen.w > text.w - 0.1F && seen.h > text.h - 0.1F)
-            draw_text(&frame->draw, cell, (Type){FACE_MONO, size, labels[i].color, ALIGN_CENTER},
-                      labels[i].text.s);
-    }
-    free(labels);
-}
-
 void cells_mark(Frame *frame, const CellView *view, Box span, Shape shape) {
     float least = 2 * shape.line + 1;
-    frame->draw.clip = box_inset(cells_box(view), -3, -3);
+    frame->draw.clip = box_inset(cells_extent(view), -3, -3);
     draw_shape(&frame->draw,
                box_inset(span, MIN(span.w - least, 0) / 2, MIN(span.h - least, 0) / 2), shape);
     frame->draw.clip = frame->draw.page;

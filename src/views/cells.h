@@ -24,6 +24,24 @@ static inline Box cells_box(const CellView *view) {
     return (Box){view->x.start, view->y.start, view->x.length, view->y.length};
 }
 
+// Returns a view of just one of the layers, counted from the first that is shown.
+CellView cells_layer(const CellView *view, int nth);
+
+// Returns the box around all the layers.
+Box cells_extent(const CellView *view);
+
+// Whether a cell's centre is in view. If so, gives its box.
+bool cells_find(const CellView *view, Dim3 cell, Box *box);
+
+// Returns the cell under a point of a view of one layer.
+Dim3 cells_at(const CellView *view, Point point);
+
+// Returns the index of a cell's first element, or -1 if it has none.
+int64_t cells_index(const CellView *view, Dim3 cell);
+
+// Lets the mouse find the view's cells. cells_paint does this too.
+void cells_register(Frame *frame, const CellView *view);
+
 // Returns the box around a rectangle of cells. The box may extend outside the view.
 Box cells_span(const CellView *view, int col, int row, int cols, int rows);
 
@@ -40,21 +58,8 @@ Cells cells_style(const Frame *frame, const CellView *view);
 // Copies some cells of a layer to the host. False if they have not all been computed.
 bool cells_read(Frame *frame, int buffer, Dim3 at, int cols, int rows, void *out);
 
-typedef struct {
-    Word text;
-    Color color; // 0 for the theme's ink
-} CellLabel;
-
-// Returns a text colour that is readable on the viridis or HSL scale, at a position from 0 to 1.
-static inline Color cells_ink_on(double place) {
-    return place > 0.55 ? RGB(0x000000) : RGB(0xffffff);
-}
-
-// Writes a label in each visible cell, but only if every label fits. The callback's `cell` is NULL
-// where the buffer has no value to show.
-void cells_label(Frame *frame, const CellView *view,
-                 CellLabel (*label)(const void *cell, Dim3 at, const void *context),
-                 const void *context);
+// Whether a cell of a buffer is shown as computed.
+bool cells_are_done(const Frame *frame, const CellView *view, Dim3 cell);
 
 // Draws a shape over some cells, clipped to the view.
 void cells_mark(Frame *frame, const CellView *view, Box span, Shape shape);

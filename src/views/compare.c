@@ -195,11 +195,11 @@ static void draw_buffers(const Comparison *comparison, const ComparedSide *side,
     for (int i = 0; i < layout_count(frame); i++) {
         BufferPanel *panel = &layout.panels[i];
         if (plan->buffers[i].writer >= plan_main_index(plan)) {
-            draw_output(comparison, panel, &panel->view == layout_threads(frame, &layout));
+            draw_output(comparison, panel, panel == layout_threads(frame, &layout));
             continue;
         }
         layout_blank(frame, &panel->view, frame->theme->card);
-        *ARRAY_PUSH(&frame->views) = panel->view;
+        cells_register(frame, &panel->view);
         if (side->heat && i < side->heat->count)
             draw_heat(comparison, panel, &side->heat->maps[i]);
         else

@@ -20,11 +20,10 @@ void findings_light_lines(const Theme *theme, const Finding *finding, SourceNote
 static void cut_paragraph(Frame *frame, Box *column, const char *heading, const char *text) {
     Type type = {FACE_TEXT, SIZE_LARGE};
     int lines = widget_line_count(&frame->draw, column->w - 44, type, text);
-    Box inside = widget_card(&frame->draw,
-                             cut_bottom(column, CARD_EXTRA + 8 + 1.25F * SIZE_LARGE * (float)lines),
-                             heading);
-    widget_paragraph(&frame->draw, inside, type, text);
-    cut_bottom(column, GAP);
+    Box box;
+    if (frame_cut_card(frame, column, CARD_THREAD,
+                       CARD_EXTRA + 8 + 1.25F * SIZE_LARGE * (float)lines, &box))
+        widget_paragraph(&frame->draw, widget_card(&frame->draw, box, heading), type, text);
 }
 
 void findings_cut_card(Frame *frame, Box *column, const Check *check, int number) {
@@ -54,9 +53,9 @@ static void relabel(const void *context, Dim3 cell, CellLabel *label) {
     const Fates *fates = context;
     CellFate fate = (CellFate)patches_level(&fates->patches, cell);
     if (fate == CELL_WRONG)
-        *label = (CellLabel){panel_number(element_number(
-                                 fates->shape, fates->values[patches_bin(&fates->patches, cell)])),
-                             fates->theme->card};
+        *label = label_number(
+            element_number(fates->shape, fates->values[patches_bin(&fates->patches, cell)]),
+            fates->theme->card);
     else if (fate)
         *label = fate == CELL_UNWRITTEN ? (CellLabel){{"?"}, RGB(0x000000)}
                                         : (CellLabel){{"!"}, fates->theme->card};
@@ -65,8 +64,10 @@ static void relabel(const void *context, Dim3 cell, CellLabel *label) {
 static void draw_fates(Frame *frame, const BufferPanel *panel, const Outcome *outcome) {
     const PlanBuffer *buffer = &frame->run->plan.buffers[panel->view.buffer];
     Fates fates = {frame->theme, {buffer->kind, buffer->cell_bytes}, patches_open(&panel->view)};
-    fates.values =
-        memory_alloc((size_t)fates.patches.cols * (size_t)fates.patches.rows + 1, sizeof(uint64_t));
+    fates.values = memory_alloc((size_t)fates.patches.cols * (size_t)fates.patches.rows *
+                                        (size_t)(panel->view.more_layers + 1) +
+                                    1,
+                                sizeof(uint64_t));
     for (const FatedCell *it = outcome->cells.items;
          it < outcome->cells.items + outcome->cells.count; it++) {
         patches_set(&fates.patches, it->cell, (int)it->fate);
@@ -151,13 +152,14 @@ void findings_draw_result(Frame *frame) {
     const Settings *settings = &frame->view->settings;
     const Error *failure = NULL;
     const Check *check = query_ask(frame->from.queries, &check_query, settings, &failure);
-    Box box = frame->content, cards = cut_right(&box, COUNTED_SOURCE_WIDTH);
-    cut_right(&box, 32);
+    Box box = frame->content, cards = frame_cut_column(frame, &box, COUNTED_SOURCE_WIDTH,
+                                                       1 << CARD_SOURCE | 1 << CARD_THREAD);
     BufferLayout layout = layout_open(
         frame, box,
         settings->bug ? (Point){LEGEND_WIDTH, CARD_EXTRA + 3 * LEGEND_ROW} : (Point){0});
     BufferPanel *output = layout_output(frame, &layout);
     output->view.is_capped = !check;
+    output->view.cap = -1;
     for (BufferPanel *panel = layout.panels; panel < layout.panels + layout_count(frame); panel++) {
         if (panel->scale.kind == SCALE_TINT)
             panel->scale.to = theme_tint(frame->theme, panel->color, 0.25F);
@@ -180,10 +182,11 @@ void findings_draw_result(Frame *frame) {
         // Show the host code that has the bug, and below it the unchanged kernel.
         const char *path = settings_bug(settings)->host;
         Excerpt host = source_around(path, source_bug_line(path));
-        source_card(&frame->draw, cut_top(&cards, source_height(host) + 24), host, &notes);
+        notes.is_host = true;
+        source_card(frame, cut_top(&cards, source_height(host) + 24), host, &notes);
         cut_top(&cards, GAP);
         settings = frame->settings;
-        notes.lit_count = 0;
+        notes = (SourceNotes){0};
     }
-    source_card(&frame->draw, cards, source_kernel(settings), &notes);
+    source_card(frame, cards, source_kernel(settings), &notes);
 }

@@ -3,19 +3,23 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum { COLUMN_GAP = 32 };
+
 void frame_begin(Frame *frame, FrameSources from) {
     const State *state = from.state;
     *frame = (Frame){frame->draw,
                      {from.picture->run.device, frame->paintings.list},
                      frame->views,
                      frame->links,
+                     frame->sources,
                      .asked = state_shown(state)->settings,
                      .from = from,
                      .view = state_shown(state),
                      .settings = &from.picture->settings,
                      .run = &from.picture->run,
                      .theme = theme_get(state->theme)};
-    frame->paintings.list.count = frame->views.count = frame->links.count = 0;
+    frame->paintings.list.count = frame->views.count = frame->links.count = frame->sources.count =
+        0;
     draw_begin(&frame->draw, from.fonts, frame->theme, state->width, state->height);
 }
 
@@ -24,7 +28,40 @@ void frame_free(Frame *frame) {
     free(frame->paintings.list.items);
     free(frame->views.items);
     free(frame->links.items);
+    free(frame->sources.items);
     *frame = (Frame){0};
+}
+
+Box frame_cut_column(const Frame *frame, Box *box, float width, unsigned cards) {
+    if (!(cards & ~frame->from.state->hidden_cards))
+        return (Box){box_right(*box), box->y};
+    Box column = cut_right(box, MIN(width, 0.487F * frame->content.w));
+    cut_right(box, COLUMN_GAP);
+    return column;
+}
+
+bool frame_cut_card(const Frame *frame, Box *column, CardKind card, float height, Box *box) {
+    if (!frame_shows(frame, card) || box_is_empty(*column))
+        return false;
+    *box = cut_bottom(column, height);
+    cut_bottom(column, GAP);
+    return true;
+}
+
+void frame_draw_tip(Frame *frame) {
+    DrawList *draw = &frame->draw;
+    Type type = {FACE_MONO_STRONG, 26, frame->theme->card, ALIGN_CENTER};
+    Point at = {frame->from.state->pointer.x / draw->scale,
+                frame->from.state->pointer.y / draw->scale};
+    Box box = {at.x + 18, at.y + 26, MIN(draw_width(draw, type, frame->tip.s) + 28, draw->page.w),
+               44};
+    box.x = MIN(box.x, draw->page.w - box.w);
+    draw_shape(draw, box, (Shape){frame->theme->ink, .radius = 8});
+    draw_text(draw, box, type, frame->tip.s);
+}
+
+Shape frame_bar(const Frame *frame, bool is_shown) {
+    return (Shape){is_shown ? frame->theme->muted : frame->theme->edge};
 }
 
 void frame_compare(Frame *frame, Box box, const char *heading, const Bar *bars, int count) {

@@ -16,13 +16,27 @@ typedef struct {
     double first; // the cell at `start`; the fraction is how much of it is out of view
 } Axis;
 
-// The visible part of one layer of a buffer.
+// The array that a view's cells are of.
 typedef struct {
-    Axis x, y;
+    const char *name; // NULL if its cells can be neither named nor explained
+    PtxShape shape;
+    PtxSpace space;
+    Dim3 size;       // in cells
+    int64_t first;   // the index of the first cell
+    int nth;         // which of a cell's values is shown, as in an ElementRef
+    const int *nths; // if not NULL, that for each column; -1 for a cell that has no value
+} CellArray;
+
+// The visible part of a buffer or another array: one layer, or several side by side.
+typedef struct {
+    Axis x, y;         // of the first layer
     int buffer, layer; // `buffer` is -1 if the view shows no buffer
-    bool is_capped;    // blocks from `cap` on are shown as not run yet
-    int64_t cap;
+    bool is_capped;    // only the blocks that run before block `cap` are shown as done
+    int64_t cap;       // -1 if none is
     enum { CELLS_BUFFER, CELLS_THREADS, CELLS_BLOCKS } shows;
+    int more_layers, layer_cols; // the layers after the first, which wrap into rows
+    Point layer_step;
+    CellArray array;
 } CellView;
 
 // A part of the page that does something when it is clicked.
@@ -31,6 +45,12 @@ typedef struct {
     bool (*follow)(SceneState *state, int value, Error *error);
     int value;
 } Link;
+
+// A cell that the explained element was made from.
+typedef struct {
+    const char *array; // compared by its address
+    int64_t index;
+} SourceCell;
 
 // What a frame is made from.
 typedef struct {
@@ -47,8 +67,9 @@ typedef struct {
 struct Frame {
     DrawList draw;
     Paintings paintings;
-    ARRAY(CellView) views; // this and the next three lines are for the mouse's hit tests
+    ARRAY(CellView) views; // this and the next four lines are for the mouse's hit tests
     ARRAY(Link) links;
+    ARRAY(SourceCell) sources;
     Box timeline, thumbnails[MOST_SCENES];
     Settings asked;
     Error error; // set if reading a buffer from the device failed
@@ -63,6 +84,8 @@ struct Frame {
     // What the scene fills in:
     Text title, subtitle, caption;
     const Hint *hints; // NULL for the view's default hints
+    Error refusal;     // what was asked for cannot be shown, so no file should be written
+    Text tip;          // names the cell under the pointer
     Text position;     // the current step, for the status line
     // What stands below the picture: a lesson's question, and the caption or whatever replaces it.
     Text shown_question, shown_words;
@@ -76,6 +99,24 @@ void frame_free(Frame *frame);
 static inline bool frame_measures(const Frame *frame) {
     return frame->from.devices->gpu && !frame->from.is_thumbnail;
 }
+
+static inline bool frame_shows(const Frame *frame, CardKind card) {
+    return !(frame->from.state->hidden_cards >> card & 1);
+}
+
+// Cuts the column for cards from the right of `box`. `cards` has a bit for each kind that the view
+// has. If none of them is shown, the column is empty. On a narrow page the picture comes first.
+Box frame_cut_column(const Frame *frame, Box *box, float width, unsigned cards);
+
+// Cuts a card from the bottom of the column, with a gap above it. False if it is not shown.
+bool frame_cut_card(const Frame *frame, Box *column, CardKind card, float height, Box *box);
+
+// Draws the tip beside the pointer.
+void frame_draw_tip(Frame *frame);
+
+// The colour of a bar in a chart of kernels. It marks the kernel that is shown, and says nothing of
+// which is better.
+Shape frame_bar(const Frame *frame, bool is_shown);
 
 // Draws a card of bars that compare kernels. The bars are hidden while a lesson's question is
 // unanswered.

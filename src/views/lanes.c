@@ -2,10 +2,15 @@
 
 #include "views/views.h"
 
-enum { LANE_HEIGHT = 44, LABEL_HEIGHT = 34, WIDEST_SECTOR = 420 };
+enum { LANE_HEIGHT = 44, NAMES_HEIGHT = 34, WIDEST_SECTOR = 420 };
 
 static bool is_shared(const WarpAccess *shown) {
     return shown->touch->region->space == PTX_SPACE_SHARED;
+}
+
+// Constant memory has neither sectors nor banks.
+static bool is_request(const Touch *touch) {
+    return !touch->is_bad && touch->region->space != PTX_SPACE_CONST;
 }
 
 int lanes_choose(const Stepping *stepping, WarpAccess *shown) {
@@ -13,13 +18,13 @@ int lanes_choose(const Stepping *stepping, WarpAccess *shown) {
     int warp = -1, count = 0;
     for (const Touch *touch = trace->touches.items;
          touch < trace->touches.items + trace->touches.count; touch++)
-        if (!touch->is_bad &&
+        if (is_request(touch) &&
             (warp < 0 || touch->thread / WARP_SIZE == stepping->selected.thread / WARP_SIZE))
             warp = touch->thread / WARP_SIZE;
     for (const Touch *touch = trace->touches.items;
          touch < trace->touches.items + trace->touches.count && count < LANES_MOST_ACCESSES;
          touch++) {
-        if (touch->is_bad || touch->thread / WARP_SIZE != warp ||
+        if (!is_request(touch) || touch->thread / WARP_SIZE != warp ||
             (count && shown[count - 1].touch->tick == touch->tick))
             continue;
         WarpAccess *it = &shown[count++];
@@ -98,7 +103,7 @@ static void draw_sectors(DrawList *draw, Box lanes, Box room, const WarpAccess *
                 : count > 4 ? 22.0F
                             : 70.0F,
           width = MIN((room.w - gap * (float)jumps) / (float)MAX(count, 1), WIDEST_SECTOR);
-    Box labels = cut_bottom(&room, LABEL_HEIGHT), row = cut_bottom(&room, 50);
+    Box labels = cut_bottom(&room, NAMES_HEIGHT), row = cut_bottom(&room, 50);
     cut_left(&row, (row.w - width * (float)count - gap * (float)jumps) / 2);
     Type type = {FACE_TEXT, 22, theme->muted, ALIGN_CENTER};
     float free_from = labels.x - 20;
@@ -132,7 +137,7 @@ static void draw_sectors(DrawList *draw, Box lanes, Box room, const WarpAccess *
 static void draw_banks(DrawList *draw, Box lanes, Box room, const WarpAccess *shown) {
     const Theme *theme = draw->theme;
     const WarpRequest *request = &shown->request;
-    Box labels = cut_bottom(&room, LABEL_HEIGHT);
+    Box labels = cut_bottom(&room, NAMES_HEIGHT);
     float height = MIN(0.62F * room.h / (float)shown->cost.pieces, 46);
     Box grid = cut_bottom(&room, height * (float)shown->cost.pieces);
     uint32_t drawn[WARP_SIZE] = {0}; // for each pass, a mask of the banks that have been drawn
@@ -175,7 +180,7 @@ static void draw_elements(DrawList *draw, Box lanes, Box room, const WarpAccess 
         first = is_shared(shown) ? shown->touch->region->offset : shown->touch->region->address;
     int count = list_pieces(request, request->width, elements);
     float width = MIN(room.w / (float)MAX(count, 1), 130);
-    Box labels = cut_bottom(&room, LABEL_HEIGHT), row = cut_bottom(&room, 46);
+    Box labels = cut_bottom(&room, NAMES_HEIGHT), row = cut_bottom(&room, 46);
     cut_left(&row, (row.w - width * (float)count) / 2);
     for (int i = 0; i < count; i++) {
         Box box = box_inset(cut_left(&row, width), 3, 0);

@@ -1,161 +1,158 @@
 #include "views/layout.h"
 
-#include "analysis/element.h"
+#include "analysis/finding.h"
 #include "state/cursor.h"
-#include "views/unset_cells.h"
 
-#include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
+
+enum { MOST_READ_CELLS = 1024, USUAL_DIGITS = 3, LONGEST_BLOCK_ROW = 64 };
+
+// A small buffer whose plan does not say is read to find out.
+static int digits_of(Frame *frame, int index) {
+    const PlanBuffer *buffer = &frame->run->plan.buffers[index];
+    Dim3 size = buffer->size;
+    if (buffer->digits || buffer->kind == PTX_OPAQUE || buffer->channels ||
+        dim3_volume(size) > MOST_READ_CELLS)
+        return buffer->kind == PTX_OPAQUE || buffer->channels ? 0
+               : buffer->digits                               ? buffer->digits
+                                                              : USUAL_DIGITS;
+    uint8_t *cells = memory_alloc((size_t)dim3_volume(size), (size_t)buffer->cell_bytes);
+    bool is_read = cells_read(frame, index, (Dim3){0}, size.x, size.y, cells);
+    NumberRange range = {0};
+    for (int i = 0; is_read && i < size.x * size.y; i++) {
+        uint64_t bits = 0;
+        memcpy(&bits, cells + i * buffer->cell_bytes, (size_t)buffer->cell_bytes);
+        number_range_add(&range,
+                         element_number((PtxShape){buffer->kind, buffer->cell_bytes}, bits));
+    }
+    free(cells);
+    return is_read ? number_range_digits(range) : USUAL_DIGITS;
+}
+
+BufferLayout layout_begin(Frame *frame) {
+    const Theme *theme = frame->theme;
+    const Plan *plan = &frame->run->plan;
+    BufferLayout layout = {.blocks.is_hidden = true, .threads.is_hidden = true};
+    for (int i = 0, inputs = 0; i < plan->buffer_count; i++) {
+        const PlanBuffer *buffer = &plan->buffers[i];
+        bool is_output = buffer->writer >= plan_main_index(plan);
+        const Color input_colors[] = {theme->blue, theme->vermilion, theme->purple};
+        Color color = is_output             ? theme->green
+                      : buffer->is_constant ? theme->vermilion
+                                            : input_colors[inputs++ % COUNT_OF(input_colors)];
+        layout.panels[i] =
+            (BufferPanel){{.buffer = i,
+                           .array = {buffer->name, plan_buffer_shape(buffer), PTX_SPACE_GLOBAL,
+                                     buffer->size, .nth = ELEMENT_LAST_VALUE}},
+                          color,
+                          {SCALE_TINT, 0, 1, theme->card, theme_tint(theme, color, 0.3F)},
+                          buffer->channels ? "paint_pixels" : NULL,
+                          .stage = is_output ? STAGE_OUTPUT : STAGE_INPUT,
+                          digits_of(frame, i)};
+        const Recording *recording = frame->settings->scene->recording;
+        if (recording)
+            recording->describe(frame, &layout, i);
+    }
+    return layout;
+}
+
+// A grid or a block keeps its shape. One that has a single dimension is folded into rows.
+static BufferPanel launch_panel(const char *name, Dim3 shape, int longest_row, int digits) {
+    int count = (int)dim3_volume(shape);
+    Dim3 size = shape.y * shape.z > 1
+                    ? shape
+                    : (Dim3){MIN(count, longest_row), DIVIDE_UP(count, longest_row), 1};
+    return (BufferPanel){{.buffer = -1, .array = {name, {.dims = {count}, 1}, .size = size}},
+                         .digits = digits};
+}
+
+void layout_add_blocks(const Frame *frame, BufferLayout *layout) {
+    const Launch *launch = plan_main_launch(&frame->run->plan);
+    int count = (int)dim3_volume(launch->grid), cols = LONGEST_BLOCK_ROW;
+    if (!launch->is_apart || count == 1)
+        return;
+    while (count / cols > cols / 4)
+        cols *= 2;
+    layout->blocks = launch_panel("Blocks", launch->grid, cols,
+                                  count == launch->grid.x && count <= 16 ? 1 + (count > 10) : 0);
+    layout->blocks.view.shows = CELLS_BLOCKS;
+    snprintf(layout->blocks.note.s, sizeof layout->blocks.note.s, "%.31s",
+             finding_index(cursor_thread(frame->view).block, launch->grid).s);
+    layout->blocks.heading_width = 130 + draw_width(&frame->draw, (Type){FACE_TEXT, 22},
+                                                    finding_index(count - 1, launch->grid).s);
+}
+
+void layout_add_threads(const Frame *frame, BufferLayout *layout, int digits, const char *note) {
+    const Launch *launch = plan_main_launch(&frame->run->plan);
+    if (!launch->is_apart)
+        return;
+    layout->threads = launch_panel("Its threads", launch->block, WARP_SIZE, digits);
+    layout->threads.view.shows = CELLS_THREADS;
+    if (layout->blocks.is_hidden)
+        layout->threads.view.array.name = "Threads";
+    layout->threads.heading_width = 160 + draw_width(&frame->draw, (Type){FACE_TEXT, 22}, note);
+}
+
+void layout_add_shared(const Frame *frame, BufferLayout *layout, const SharedArray *array,
+                       int buffer) {
+    BufferPanel *panel = &layout->extras[layout->extra_count++];
+    *panel = panel_of_region(&array->region, STAGE_SHARED,
+                             buffer >= 0 ? layout->panels[buffer].color : frame->theme->blue,
+                             number_range_digits(array->range));
+    panel->note = (Word){"shared"};
+}
+
+void layout_arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
+    frame->settings->scene->arrange(frame, layout, room, spare);
+    LaunchThread at = cursor_thread(frame->view);
+    if (layout->blocks.is_hidden && layout->threads.is_hidden)
+        return;
+    Dim3 block = layout->blocks.is_hidden ? (Dim3){0} : panel_cell_of(&layout->blocks, at.block),
+         thread =
+             layout->threads.is_hidden ? (Dim3){0} : panel_cell_of(&layout->threads, at.thread);
+    panel_focus(&layout->blocks, block, block, false);
+    panel_focus(&layout->threads, thread, thread, false);
+}
 
 BufferLayout layout_open(Frame *frame, Box room, Point spare) {
-    BufferLayout layout = {0};
-    frame->settings->scene->arrange(frame, &layout, room, spare);
+    BufferLayout layout = layout_begin(frame);
+    layout_arrange(frame, &layout, room, spare);
     return layout;
 }
 
-BufferLayout layout_open_with_launch(Frame *frame, Box room, Point spare, bool wants_threads) {
-    bool is_apart = plan_main_launch(&frame->run->plan)->is_apart;
-    BufferLayout layout = {.wants_blocks = is_apart, .wants_threads = is_apart && wants_threads};
-    frame->settings->scene->arrange(frame, &layout, room, spare);
-    return layout;
+Dim3 layout_thread_cell(const BufferLayout *layout, const Launch *launch, LaunchThread thread,
+                        int nth) {
+    if (!launch->is_apart)
+        return launch_nth_cell(launch, thread, nth);
+    return layout->threads.view.array.name ? panel_cell_of(&layout->threads, thread.thread)
+                                           : (Dim3){0};
 }
 
-static void draw_launch_view(Frame *frame, const CellView *view, const char *name,
-                             const char *note) {
-    Box box = cells_box(view),
-        line = {box.x, box.y - PANEL_HEADING, view->x.room, PANEL_HEADING - 4};
-    widget_span(&frame->draw, &line, (Type){FACE_STRONG, 26}, name);
-    cut_left(&line, 16);
-    Type type = {FACE_TEXT, 22, frame->theme->muted};
-    if (draw_width(&frame->draw, type, note) <= line.w)
-        draw_text(&frame->draw, line, type, note);
-    layout_blank(frame, view, frame->theme->card);
-    *ARRAY_PUSH(&frame->views) = *view;
+int layout_thread_at(const BufferLayout *layout, const Launch *launch, Dim3 cell) {
+    return launch->is_apart ? (int)dim3_linear(cell, layout->threads.view.array.size)
+                            : launch_thread_at(launch, cell).thread;
 }
 
-static CellLabel label_block(const void *cell, Dim3 at, const void *context) {
-    (void)cell, (void)context;
-    return (CellLabel){text_value(at.x)};
+static void label_block(const void *context, Dim3 cell, CellLabel *label) {
+    const BufferPanel *blocks = context;
+    if (blocks->digits)
+        label->text = text_value(cell.x);
 }
 
 void layout_draw_launch(Frame *frame, const BufferLayout *layout, const char *threads_note) {
-    const Launch *launch = plan_main_launch(&frame->run->plan);
-    int64_t block = cursor_thread(frame->view).block;
-    if (layout->wants_blocks) {
-        draw_launch_view(frame, &layout->blocks,
-                         text_plural((uint64_t)dim3_volume(launch->grid), "block").s,
-                         text_format("%s is in focus", finding_index(block, launch->grid).s).s);
-        cells_mark(
-            frame, &layout->blocks, cells_span(&layout->blocks, (int)block, 0, 1, 1),
-            (Shape){theme_tint(frame->theme, frame->theme->green, 0.35F), frame->theme->green, 3});
-        cells_label(frame, &layout->blocks, label_block, NULL);
+    const Theme *theme = frame->theme;
+    const BufferPanel *blocks = &layout->blocks;
+    Box focus;
+    if (!blocks->is_hidden) {
+        panel_name(frame, blocks, "");
+        panel_paint(frame, blocks);
+        if (cells_find(&blocks->view, panel_cell_of(blocks, cursor_thread(frame->view).block),
+                       &focus))
+            cells_mark(frame, &blocks->view, focus,
+                       (Shape){theme_tint(theme, theme->green, 0.35F), theme->green, 3});
+        panel_label(frame, blocks, label_block, blocks);
     }
-    if (layout->wants_threads)
-        draw_launch_view(frame, &layout->threads, "Its threads", threads_note);
-}
-
-void panel_paint(Frame *frame, const BufferPanel *panel) {
-    if (box_is_empty(cells_box(&panel->view)))
-        return;
-    const PlanBuffer *buffer = &frame->run->plan.buffers[panel->view.buffer];
-    Cells style = cells_style(frame, &panel->view);
-    style.cell_line = style.cell_line >> 24 ? color_fade(frame->theme->hatch, 0.4F) : 0;
-    if (panel->view.buffer != plan_output(&frame->run->plan)) {
-        style.block_cols = style.block_rows = panel->tile;
-        style.block_line =
-            panel->tile && style.block_line ? color_fade(frame->theme->ink, 0.35F) : 0;
-        style.block_line_width = 1;
-    } else if (panel->view.is_capped && style.block_line) {
-        // Fainter block borders let the block in focus stand out.
-        style.block_line = color_fade(frame->theme->ink, 0.55F);
-        style.block_line_width = 1.5F;
-    }
-    if (panel->painter)
-        cells_paint(frame, &panel->view, panel->painter, panel->how, style);
-    else
-        cells_paint(frame, &panel->view,
-                    buffer->cell_bytes == 2    ? "paint_halves"
-                    : buffer->kind == PTX_REAL ? "paint_values"
-                    : buffer->cell_bytes == 1  ? "paint_bytes"
-                                               : "paint_counts",
-                    arg_struct(&panel->scale, sizeof panel->scale), style);
-    unset_cells_mark(frame, &panel->view);
-}
-
-void panel_name(Frame *frame, const BufferPanel *panel, const char *note) {
-    Box cells = cells_box(&panel->view);
-    Box line = {cells.x, cells.y - PANEL_HEADING, MAX(MAX(cells.w, panel->heading_width), 30),
-                PANEL_HEADING - 4};
-    widget_span(&frame->draw, &line, (Type){FACE_STRONG, 32, panel->color},
-                frame->run->plan.buffers[panel->view.buffer].name);
-    cut_left(&line, 16);
-    Type type = {FACE_TEXT, 22, frame->theme->muted};
-    note = note && !*note ? panel->note.s : note;
-    if (note && draw_width(&frame->draw, type, note) <= line.w)
-        draw_text(&frame->draw, line, type, note);
-    Word low = text_value(panel->scale.low), high = text_value(panel->scale.high);
-    float labels = 22 * FONT_MONO_ADVANCE * (float)(strlen(low.s) + strlen(high.s));
-    if (!note && !panel->painter && line.w >= labels + 70)
-        cells_legend(frame, &line, labels + 160, panel->scale, low.s, high.s);
-}
-
-Word panel_number(double value) {
-    return text_value(value == floor(value) ? value : round(10 * value) / 10);
-}
-
-typedef struct {
-    const BufferPanel *panel;
-    const PlanBuffer *buffer;
-    Relabel change;
-    const void *context;
-    SetCells set;
-} Labelling;
-
-static CellLabel label_cell(const void *cell, Dim3 at, const void *context) {
-    const Labelling *labelling = context;
-    const PaintScale *scale = &labelling->panel->scale;
-    CellLabel label = {0};
-    if (at.x < labelling->buffer->size.x &&
-        unset_cells_has(labelling->set, dim3_linear(at, labelling->buffer->size))) {
-        label = (CellLabel){{"?"}, RGB(0x000000)};
-    } else if (cell && !labelling->panel->painter) {
-        uint64_t bits = 0;
-        memcpy(&bits, cell, (size_t)labelling->buffer->cell_bytes);
-        double value = element_number(
-            (PtxShape){labelling->buffer->kind, labelling->buffer->cell_bytes}, bits);
-        label.text = panel_number(value);
-        if (labelling->panel->names)
-            snprintf(label.text.s, sizeof label.text.s, "%s", labelling->panel->names[bits]);
-        if (scale->kind != SCALE_TINT)
-            label.color = cells_ink_on((value - scale->low) / (scale->high - scale->low));
-    }
-    if (labelling->change)
-        labelling->change(labelling->context, at, &label);
-    return label;
-}
-
-void panel_label(Frame *frame, const BufferPanel *panel, Relabel change, const void *context) {
-    if (!box_is_empty(cells_box(&panel->view)))
-        cells_label(frame, &panel->view, label_cell,
-                    &(Labelling){panel, &frame->run->plan.buffers[panel->view.buffer], change,
-                                 context, unset_cells_of(frame, panel->view.buffer)});
-}
-
-void layout_blank(Frame *frame, const CellView *view, Color fill) {
-    Box box = cells_box(view);
-    if (box_is_empty(box))
-        return;
-    draw_shape(&frame->draw, box_inset(box, -1.5F, -1.5F),
-               (Shape){fill, frame->theme->hatch, 1.5F});
-    for (int across = 0; across < 2 && MIN(view->x.cell, view->y.cell) >= 8; across++) {
-        const Axis *axis = across ? &view->y : &view->x;
-        int first, end;
-        axis_visible(axis, &first, &end);
-        for (int i = first + 1; i < end; i++) {
-            float at = axis_at(axis, i) - 0.5F;
-            draw_shape(&frame->draw,
-                       across ? (Box){box.x, at, box.w, 1} : (Box){at, box.y, 1, box.h},
-                       (Shape){frame->theme->edge});
-        }
-    }
+    panel_name(frame, &layout->threads, threads_note);
+    panel_paint(frame, &layout->threads);
 }

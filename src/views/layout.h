@@ -1,48 +1,67 @@
-// A launch's buffers as a scene has arranged them on the page.
+// A launch's arrays as a scene has arranged them on the page.
 #pragma once
 
-#include "views/cells.h"
+#include "analysis/shared_arrays.h"
+#include "views/panel.h"
 
-enum { PANEL_HEADING = 42 };
+enum { LAYOUT_MOST_EXTRAS = MOST_SHARED_ARRAYS + 1 };
 
-typedef struct {
-    CellView view;
-    Color color;
-    PaintScale scale;    // the colour scale, for a buffer of numbers
-    const char *painter; // for any other buffer: a kernel of paint.cu, whose last argument is `how`
-    LaunchArg how;
-    int tile;                 // the side of the tiles to show on an input, or 0
-    const char *const *names; // names to show in place of the values 0, 1 and so on, or NULL
-    float heading_width;      // the heading's width, if it may be wider than the cells
-    Word note;                // shown in the heading if the view passes an empty note
-} BufferPanel;
-
+// layout_begin describes the buffers. A view may then change and add panels, before layout_arrange
+// has the scene place them.
 struct BufferLayout {
-    BufferPanel panels[PLAN_MOST_BUFFERS]; // by buffer
-    float least_widths[PLAN_MOST_BUFFERS]; // for layout_pack: the width that each heading needs
+    BufferPanel panels[PLAN_MOST_BUFFERS];  // by buffer
+    BufferPanel extras[LAYOUT_MOST_EXTRAS]; // the shared arrays, in order, and then any other
+    int extra_count;
+    BufferPanel blocks, threads; // hidden unless the threads are drawn apart and these are wanted
+    bool magnifies;              // the view will ask for lenses
+    float stage_gap;             // between inputs, shared memory and outputs; 0 for the usual
     Box spare;
-    CellView blocks, threads; // laid out only if the threads are drawn apart and these are wanted
-    bool wants_blocks, wants_threads;
+    Box stages[STAGE_COUNT]; // the box around each stage's panels; empty unless layout_pack made
+                             // them
 };
 
+BufferLayout layout_begin(Frame *frame);
+
+// If the launch's threads are drawn apart, these add its blocks, and the threads of one block.
+// `digits` are those of the values that the threads will show.
+void layout_add_blocks(const Frame *frame, BufferLayout *layout);
+void layout_add_threads(const Frame *frame, BufferLayout *layout, int digits, const char *note);
+
+// Adds a shared array, in the colour of a buffer, or in none if that is -1.
+void layout_add_shared(const Frame *frame, BufferLayout *layout, const SharedArray *array,
+                       int buffer);
+
+// `spare` asks for an empty box of that size.
+void layout_arrange(Frame *frame, BufferLayout *layout, Box room, Point spare);
+
+// Begins and arranges a layout of the buffers alone.
 BufferLayout layout_open(Frame *frame, Box room, Point spare);
 
-// Like layout_open, but if the launch's threads are drawn apart it also lays out a strip of the
-// blocks and, if `wants_threads` is set, the threads of the block in focus.
-BufferLayout layout_open_with_launch(Frame *frame, Box room, Point spare, bool wants_threads);
-
-// The default `arrange` hook, which puts everything in rows, as large as fits. See pack.c.
+// The usual `arrange` hook, which follows the flow of the data. See pack.c.
 void layout_pack(Frame *frame, BufferLayout *layout, Box room, Point spare);
 
-// Draws the strip of blocks, and the heading and empty cells for the threads.
+// Places some panels in the same way. Returns the box that they fill.
+Box layout_pack_panels(Frame *frame, BufferPanel *const *panels, int count, Box room);
+
+// Arranges three buffers as a matrix product: A on the left, B above, and C where A's rows meet B's
+// columns. The corner above A has the extras, or else the spare box. See product.c.
+void layout_product(Frame *frame, BufferLayout *layout, Box room, Point spare, const int abc[3]);
+
+// Draws the blocks, and the heading and empty cells for the threads.
 void layout_draw_launch(Frame *frame, const BufferLayout *layout, const char *threads_note);
 
-// Returns the view in which each thread has a cell: the output, unless the threads are drawn apart.
-static inline const CellView *layout_threads(const Frame *frame, const BufferLayout *layout) {
+// Returns the panel in which each thread has a cell: the output, unless the threads are drawn
+// apart.
+static inline const BufferPanel *layout_threads(const Frame *frame, const BufferLayout *layout) {
     return plan_main_launch(&frame->run->plan)->is_apart
                ? &layout->threads
-               : &layout->panels[plan_output(&frame->run->plan)].view;
+               : &layout->panels[plan_output(&frame->run->plan)];
 }
+
+// These convert between a thread and its `nth` cell in that panel.
+Dim3 layout_thread_cell(const BufferLayout *layout, const Launch *launch, LaunchThread thread,
+                        int nth);
+int layout_thread_at(const BufferLayout *layout, const Launch *launch, Dim3 cell);
 
 static inline int layout_count(const Frame *frame) {
     return frame->run->plan.buffer_count;
@@ -51,20 +70,3 @@ static inline int layout_count(const Frame *frame) {
 static inline BufferPanel *layout_output(const Frame *frame, BufferLayout *layout) {
     return &layout->panels[plan_output(&frame->run->plan)];
 }
-
-void panel_paint(Frame *frame, const BufferPanel *panel);
-
-// Draws a panel's heading: the buffer's name, and then the note if it fits. If `note` is NULL, the
-// colour legend is drawn in its place.
-void panel_name(Frame *frame, const BufferPanel *panel, const char *note);
-
-// panel_label writes each cell's value in the cell. `change` may be NULL, or a callback that alters
-// each label. The label is empty where no value is known.
-typedef void (*Relabel)(const void *context, Dim3 cell, CellLabel *label);
-void panel_label(Frame *frame, const BufferPanel *panel, Relabel change, const void *context);
-
-// Draws a grid of empty cells, for a view that no kernel paints.
-void layout_blank(Frame *frame, const CellView *view, Color fill);
-
-// Formats a value for a cell, with at most one decimal.
-Word panel_number(double value);

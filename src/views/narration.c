@@ -13,7 +13,7 @@ typedef struct {
 } Tally;
 
 typedef struct {
-    Tally copied, loaded, read, written, stored, updated;
+    Tally copied, loaded, constants, read, written, stored, updated;
     uint64_t zeros, strays, unset;
 } AccessTallies;
 
@@ -40,13 +40,18 @@ static AccessTallies tally_accesses(const Trace *trace) {
          touch < trace->touches.items + trace->touches.count; touch++) {
         tallies.strays += touch->is_bad;
         tallies.unset += touch->is_unset;
-        if (touch->is_bad)
+        // The pieces of a struct are one element.
+        if (touch->is_bad || (touch->follows && touch->region->shape.kind == PTX_OPAQUE &&
+                              touch->offset % MAX(touch->region->shape.bytes, 1)))
             continue;
         bool is_shared = touch->region->space == PTX_SPACE_SHARED;
         if (touch->op->access == SIM_ATOMIC) {
             add(&tallies.updated, touch->region, 1);
         } else if (touch->op->access == SIM_LOAD) {
-            add(is_shared ? &tallies.read : &tallies.loaded, touch->region, 1);
+            add(is_shared                                 ? &tallies.read
+                : touch->region->space == PTX_SPACE_CONST ? &tallies.constants
+                                                          : &tallies.loaded,
+                touch->region, 1);
         } else if (touch->origin.kind == ORIGIN_COPY) {
             add(&tallies.copied, touch->origin.region, 1);
             add(&tallies.loaded, touch->origin.region, -1);
@@ -118,6 +123,7 @@ static void say_actions(Clauses *clauses, const Stepping *stepping, unsigned doe
     say(clauses, tallies.zeros,
         text_format("%s in %s", verb(clauses, "fill").s, text_plural(tallies.zeros, "zero").s));
     say_tally(clauses, &tallies.loaded, verb(clauses, "read").s, " from global memory");
+    say_tally(clauses, &tallies.constants, verb(clauses, "read").s, " from constant memory");
     if (!tallies.copied.count)
         say_tally(clauses, &tallies.read, verb(clauses, "read").s, " from shared memory");
     say(clauses, does & DOES_MATH && is_sum,
@@ -145,6 +151,9 @@ static unsigned what_it_does(const Stepping *stepping) {
 
 static Text sentence_subject(const Stepping *stepping, int threads) {
     const Turn *turn = &stepping->trace.last;
+    if (stepping->grain == GRAIN_STATEMENT && stepping->frame->view->warp_order == WARPS_APART)
+        return text_format("%s of warp %d", text_plural((uint64_t)threads, "thread").s,
+                           turn->warp->index);
     if (stepping->grain != GRAIN_INSTRUCTION)
         return text_plural((uint64_t)threads, "thread");
     return threads == WARP_SIZE ? text_format("warp %d", turn->warp->index)
@@ -178,7 +187,11 @@ Text stepping_narrate(const Stepping *stepping) {
     Text changed = changed_variables(trace);
     say(&clauses, !clauses.count && *changed.s,
         text_format("%s %s", verb(&clauses, "set").s, changed.s));
-    say(&clauses, does & DOES_WAIT, text_format("%s at the barrier", verb(&clauses, "wait").s));
+    // Threads that have done nothing else may be waiting too.
+    int waiting = trace_tally_threads(stepping->block).waiting;
+    bool others_wait = does & DOES_WAIT && clauses.count && waiting != threads;
+    say(&clauses, does & DOES_WAIT && !others_wait,
+        text_format("%s at the barrier", verb(&clauses, "wait").s));
     say(&clauses, !clauses.count && stepping->ticks.from == 0,
         text_format("%s, with the kernel's arguments", verb(&clauses, "start").s));
     say(&clauses, !clauses.count,
@@ -194,8 +207,11 @@ Text stepping_narrate(const Stepping *stepping) {
     Text list = {0};
     for (int i = 0; i < clauses.count; i++)
         text_list(&list, i, clauses.count, "and", clauses.list[i].s);
+    if (others_wait)
+        text_append(&list, ". Then %s wait%s at the barrier",
+                    text_plural((uint64_t)waiting, "thread").s, waiting == 1 ? "s" : "");
     text_append(&text, "%s %s%s.", sentence_subject(stepping, threads).s, list.s,
-                ending_of(stepping, does, clauses.count == 1).s);
+                ending_of(stepping, does, clauses.count == 1 && !others_wait).s);
     text.s[0] = (char)toupper((unsigned char)text.s[0]);
     return text;
 }

@@ -39,11 +39,12 @@ static void mark_request(const Stepping *stepping, const BufferPanel *panel) {
         Spot spot = touch->thread / WARP_SIZE == stepping->selected.thread / WARP_SIZE
                         ? stepping_spot(stepping, touch->region, touch->offset)
                         : (Spot){0};
-        if (spot.view && spot.view->buffer == panel->view.buffer)
+        if (spot.panel && spot.panel->view.buffer == panel->view.buffer)
             patches_set(&patches, spot.cell, 1);
     }
-    patches_fill(stepping->frame, &patches,
-                 (Shape[]){{0}, {theme_tint(stepping->frame->theme, panel->color, 0.55F)}});
+    if (!panel->painter)
+        patches_fill(stepping->frame, &patches,
+                     (Shape[]){{0}, {theme_tint(stepping->frame->theme, panel->color, 0.55F)}});
     patches_outline(stepping->frame, &patches, 1, panel->color, 4);
     patches_close(&patches);
 }
@@ -51,11 +52,10 @@ static void mark_request(const Stepping *stepping, const BufferPanel *panel) {
 static void mark_threads(const Stepping *stepping) {
     Frame *frame = stepping->frame;
     const Theme *theme = frame->theme;
-    Patches patches = patches_open(&stepping->layout.threads),
-            warp = patches_open(&stepping->layout.threads);
+    Patches patches = patches_open(&stepping->layout.threads.view),
+            warp = patches_open(&stepping->layout.threads.view);
     for (int thread = 0; thread < dim3_volume(stepping->launch->block); thread++) {
-        Dim3 cell =
-            launch_cell_of(stepping->launch, (LaunchThread){stepping->selected.block, thread});
+        Dim3 cell = panel_cell_of(&stepping->layout.threads, thread);
         bool is_marked = thread / WARP_SIZE == stepping->selected.thread / WARP_SIZE;
         patches_set(&patches, cell,
                     replay_is_idle(stepping->focus->replay, thread) ? IDLE
@@ -74,7 +74,11 @@ static void mark_threads(const Stepping *stepping) {
 }
 
 void overview_draw_buffers(Frame *frame, Box box, const char *threads_note) {
-    BufferLayout layout = layout_open_with_launch(frame, box, (Point){0}, threads_note);
+    BufferLayout layout = layout_begin(frame);
+    layout_add_blocks(frame, &layout);
+    if (threads_note)
+        layout_add_threads(frame, &layout, 0, threads_note);
+    layout_arrange(frame, &layout, box, (Point){0});
     layout_draw_launch(frame, &layout, threads_note);
     for (int i = 0; i < layout_count(frame); i++)
         panel_paint(frame, &layout.panels[i]);
@@ -85,7 +89,7 @@ void overview_draw_buffers(Frame *frame, Box box, const char *threads_note) {
         stepping.layout = layout;
         for (int i = 0; is_found && i < layout_count(frame); i++)
             mark_request(&stepping, &layout.panels[i]);
-        if (stepping.focus && stores && layout.wants_threads)
+        if (stepping.focus && stores && !layout.threads.is_hidden)
             mark_threads(&stepping);
     }
     for (int i = 0; i < layout_count(frame); i++) {
@@ -125,25 +129,22 @@ static void draw_kernel_bars(Frame *frame, const Overview *overview, const Kerne
         if (timing && timing->seconds[i] > 0)
             text_append(&figures[i], " · %s",
                         overview_bandwidth(overview->bytes(&timed), timing->seconds[i]).s);
-        bars[i] = (Bar){scene->kernels[i],
-                        figures[i].s,
-                        amount,
-                        {i == frame->settings->kernel ? frame->theme->green : frame->theme->edge}};
+        bars[i] = (Bar){scene->kernels[i], figures[i].s, amount,
+                        frame_bar(frame, i == frame->settings->kernel)};
     }
     Text heading = text_format("%s, %s", overview->metric, is_exact ? "counted" : "estimated");
     if (timing)
         text_append(&heading, " · measured at size %s", text_count((uint64_t)timing->side).s);
-    frame_compare(
-        frame,
-        cut_bottom(cards, CARD_EXTRA + (float)count * CLAMP((spare - CARD_EXTRA) / (float)count,
-                                                            BAR_ROW, TALLEST_ROW)),
-        heading.s, bars, count);
-    cut_bottom(cards, GAP);
+    Box box;
+    if (frame_cut_card(frame, cards, CARD_COUNTS,
+                       CARD_EXTRA + (float)count * CLAMP((spare - CARD_EXTRA) / (float)count,
+                                                         BAR_ROW, TALLEST_ROW),
+                       &box))
+        frame_compare(frame, box, heading.s, bars, count);
 }
 
 KernelCounts overview_draw(Frame *frame, const Overview *overview, Box buffers, Box cards) {
-    overview_draw_buffers(frame, buffers,
-                          overview->hides_threads ? NULL : "a warp a row; idle ones are hatched");
+    overview_draw_buffers(frame, buffers, overview->hides_threads ? NULL : "idle ones are hatched");
     KernelCounts by_kernel = count_kernels(frame);
     Excerpt source = source_kernel(frame->settings);
     draw_kernel_bars(frame, overview, &by_kernel, cards.h - GAP - 1.3F * source_height(source),
@@ -151,14 +152,14 @@ KernelCounts overview_draw(Frame *frame, const Overview *overview, Box buffers, 
     SourceNotes notes = {.counts = by_kernel.shown};
     if (overview->key_line)
         source_light(&notes, source_find(source.path, overview->key_line, 0), 0, 0);
-    source_card(&frame->draw, cards, source, &notes);
+    source_card(frame, cards, source, &notes);
     if (!by_kernel.shown)
         frame->caption = text_format("Counting in the simulator…");
     return by_kernel;
 }
 
 KernelCounts overview_draw_in(Frame *frame, const Overview *overview, Box box) {
-    Box cards = cut_right(&box, COUNTED_SOURCE_WIDTH);
-    cut_right(&box, 32);
+    Box cards =
+        frame_cut_column(frame, &box, COUNTED_SOURCE_WIDTH, 1 << CARD_SOURCE | 1 << CARD_COUNTS);
     return overview_draw(frame, overview, box, cards);
 }

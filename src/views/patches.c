@@ -16,7 +16,8 @@ Patches patches_open(const CellView *view) {
         patches.rows = DIVIDE_UP(end_row - patches.first_row, patches.row_step);
     }
     patches.least = (Dim3){patches.cols, patches.rows};
-    patches.levels = memory_alloc((size_t)patches.cols * (size_t)patches.rows + 1, 1);
+    patches.levels = memory_alloc(
+        (size_t)patches.cols * (size_t)patches.rows * (size_t)(view->more_layers + 1) + 1, 1);
     return patches;
 }
 
@@ -26,12 +27,15 @@ void patches_close(Patches *patches) {
 }
 
 int patches_bin(const Patches *patches, Dim3 cell) {
-    if (cell.x < patches->first_col || cell.y < patches->first_row ||
-        cell.z != patches->view->layer)
+    int layer = cell.z - patches->view->layer;
+    if (cell.x < patches->first_col || cell.y < patches->first_row || layer < 0 ||
+        layer > patches->view->more_layers)
         return -1;
     int col = (cell.x - patches->first_col) / patches->col_step;
     int row = (cell.y - patches->first_row) / patches->row_step;
-    return col < patches->cols && row < patches->rows ? row * patches->cols + col : -1;
+    return col < patches->cols && row < patches->rows
+               ? (layer * patches->rows + row) * patches->cols + col
+               : -1;
 }
 
 void patches_set(Patches *patches, Dim3 cell, int level) {
@@ -39,7 +43,7 @@ void patches_set(Patches *patches, Dim3 cell, int level) {
     if (bin < 0 || level == 0)
         return;
     patches->levels[bin] = (uint8_t)MAX(patches->levels[bin], level);
-    int col = bin % patches->cols, row = bin / patches->cols;
+    int col = bin % patches->cols, row = bin / patches->cols % patches->rows;
     patches->least = (Dim3){MIN(patches->least.x, col), MIN(patches->least.y, row)};
     patches->most = (Dim3){MAX(patches->most.x, col), MAX(patches->most.y, row)};
 }
@@ -57,7 +61,15 @@ static int run_length(const uint8_t *levels, int most, int level) {
     return length;
 }
 
-void patches_fill(Frame *frame, const Patches *patches, const Shape *shapes) {
+static Patches layer_of(const Patches *patches, int nth, CellView *view) {
+    Patches layer = *patches;
+    *view = cells_layer(patches->view, nth);
+    layer.view = view;
+    layer.levels += nth * patches->cols * patches->rows;
+    return layer;
+}
+
+static void fill_layer(Frame *frame, const Patches *patches, const Shape *shapes) {
     if (patches->least.x == patches->cols)
         return;
     int width = patches->cols, count = width * patches->rows;
@@ -81,6 +93,14 @@ void patches_fill(Frame *frame, const Patches *patches, const Shape *shapes) {
     }
     frame->draw.clip = frame->draw.page;
     free(left);
+}
+
+void patches_fill(Frame *frame, const Patches *patches, const Shape *shapes) {
+    for (int i = 0; i <= patches->view->more_layers; i++) {
+        CellView view;
+        Patches layer = layer_of(patches, i, &view);
+        fill_layer(frame, &layer, shapes);
+    }
 }
 
 static bool is_inside(const Patches *patches, int col, int row, int level) {
@@ -117,6 +137,10 @@ static void draw_edges(Frame *frame, const Patches *patches, bool across, int le
 void patches_outline(Frame *frame, const Patches *patches, int level, Color color, float width) {
     // Limit the width, since a line as thick as the cells would hide them.
     width = MIN(width, MAX((float)MIN(patches->view->x.cell, patches->view->y.cell) / 2, 3));
-    draw_edges(frame, patches, true, level, (Shape){color}, width);
-    draw_edges(frame, patches, false, level, (Shape){color}, width);
+    for (int i = 0; i <= patches->view->more_layers; i++) {
+        CellView view;
+        Patches layer = layer_of(patches, i, &view);
+        draw_edges(frame, &layer, true, level, (Shape){color}, width);
+        draw_edges(frame, &layer, false, level, (Shape){color}, width);
+    }
 }

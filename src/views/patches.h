@@ -8,7 +8,7 @@
 typedef struct {
     const CellView *view;
     int first_col, first_row, col_step, row_step, cols, rows;
-    uint8_t *levels;
+    uint8_t *levels;  // layer by layer
     Dim3 least, most; // the corners of the bounding box of the marked bins
 } Patches;
 

@@ -1,7 +1,8 @@
 #include "views/source.h"
 
 #include "base/path.h"
-#include "base/text.h"
+#include "state/cursor.h"
+#include "views/views.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -12,7 +13,10 @@ enum {
     LEAST_LINE = 24,
     BEST_LINE = 28,
     TALLEST_LINE = 38,
-    COUNT_WIDTH = 62,
+    COUNT_WIDTH = 44,
+    NARROWEST_CARD = 560,
+    SHORTEST_ROW = 10,
+    COUNTS_OVERHANG = 8,
     HANGING = 4,
     MOST_ROWS_A_LINE = 6
 };
@@ -34,7 +38,7 @@ static bool is_cuda(const char *word) {
     return false;
 }
 
-static void draw_code(DrawList *draw, Box row, float size, const char *line, bool is_comment) {
+static Box draw_code(DrawList *draw, Box row, float size, const char *line, bool is_comment) {
     const Theme *theme = draw->theme;
     while (*line) {
         size_t length = 0;
@@ -58,6 +62,7 @@ static void draw_code(DrawList *draw, Box row, float size, const char *line, boo
                     text_format("%.*s", (int)length, line).s);
         line += length;
     }
+    return row;
 }
 
 void source_light(SourceNotes *notes, int line, Color fill, Color flag) {
@@ -76,13 +81,13 @@ static void draw_count(DrawList *draw, Box box, Traffic traffic, uint64_t per) {
     double figure = (double)traffic.pieces / (double)per;
     bool is_poor = traffic_is_wasteful(traffic);
     const Theme *theme = draw->theme;
-    box = box_inset(box, 3, 1);
+    box = box_inset(box, 2, 1);
     draw_shape(
         draw, box,
         (Shape){is_poor ? theme_tint(theme, theme->orange, 0.6F) : theme->faint, .radius = 6});
     draw_text(draw, box,
               (Type){is_poor ? FACE_MONO_STRONG : FACE_MONO, SIZE_SMALL, .align = ALIGN_CENTER},
-              text_value(round(10 * figure) / 10).s);
+              frame_ratio(figure).s);
 }
 
 static Work work_of(const Counts *counts, const char *path, int number) {
@@ -94,21 +99,20 @@ static Work work_of(const Counts *counts, const char *path, int number) {
     return (Work){0};
 }
 
-static void draw_counts(DrawList *draw, Box row, Work work) {
+static void draw_counts(DrawList *draw, Box row, Work work, bool has_shared) {
     Traffic global = traffic_sum(work.global), shared = traffic_sum(work.shared);
-    draw_count(draw, cut_right(&row, COUNT_WIDTH), shared, shared.ideal);
+    draw_count(draw, cut_right(&row, has_shared ? COUNT_WIDTH : 0), shared, shared.ideal);
     draw_count(draw, cut_right(&row, COUNT_WIDTH), global, global.requests);
 }
 
 static void name_counts(DrawList *draw, Box inside, const Counts *counts) {
     Box row = {inside.x, inside.y - 36, inside.w + 8, 36};
     Type type = {FACE_TEXT, SIZE_SMALL, draw->theme->muted, ALIGN_RIGHT};
-    Box ways = cut_right(&row, COUNT_WIDTH);
-    if (traffic_sum(counts->work.shared).requests)
-        draw_text(draw, ways, type, "n-way");
-    cut_right(&row, 10);
     draw_text(draw, row, type,
-              counts_are_exact(counts) ? "sectors per request" : "sectors, estimated");
+              text_format("%s%s",
+                          counts_are_exact(counts) ? "sectors per request" : "sectors, estimated",
+                          traffic_sum(counts->work.shared).requests ? " · n-way" : "")
+                  .s);
 }
 
 // One row of the card: a source line, or part of a line that is too long for the card.
@@ -127,29 +131,65 @@ static const char *line_at(const char *text, int number) {
     return text;
 }
 
-static float room_for(Excerpt excerpt, const SourceNotes *notes, int number, float width) {
-    Work work = work_of(notes->counts, excerpt.path, number);
-    bool has_counts = traffic_sum(work.global).requests || traffic_sum(work.shared).requests;
-    return width - (has_counts ? 2 * COUNT_WIDTH : 0.0F);
+static bool has_shared_counts(const SourceNotes *notes) {
+    return notes->counts && traffic_sum(notes->counts->work.shared).requests;
 }
 
-// Splits a source line into rows, breaking at a space if there is one in the second half of a row.
+static float room_for(Excerpt excerpt, const SourceNotes *notes, int number, float width) {
+    Work work = work_of(notes->counts, excerpt.path, number);
+    int columns = traffic_sum(work.global).requests ? 1 + has_shared_counts(notes)
+                                                    : traffic_sum(work.shared).requests > 0;
+    return width - (columns ? (float)(columns * COUNT_WIDTH - COUNTS_OVERHANG) : 0);
+}
+
+// Returns the length of a row, in bytes. It ends after a space if it can, outside as many brackets
+// as it can, and not just before the line's end. It ends inside a name only if that fills the row.
+static int break_at(const char *line, int left, int room) {
+    int best = room, best_cost = INT_MAX, depth = 0;
+    for (int at = 1; at <= room && left > room; at++) {
+        char before = line[at - 1];
+        depth += (before == '(' || before == '[') - (before == ')' || before == ']');
+        bool splits_word = (is_name(before) || before == '.' || before & 0x80) &&
+                           (is_name(line[at]) || line[at] & 0x80),
+             splits_operator = ispunct((unsigned char)before) && ispunct((unsigned char)line[at]) &&
+                               !strchr("()[],;", before);
+        if (splits_word || splits_operator || line[at] == ' ' || at <= (int)strspn(line, " "))
+            continue;
+        int cost = (room - at) + (before == ' ' ? 0 : 40) + 14 * depth +
+                   (left - at < SHORTEST_ROW ? 30 : 0) +
+                   (at > 1 && strchr(",;=?", line[at - 2]) ? 0 : 8) +
+                   (left - at > room ? 0 : (at - room) / 2);
+        best = cost < best_cost ? at : best;
+        best_cost = MIN(cost, best_cost);
+    }
+    while (best > 1 && left > room && (line[best] & 0xc0) == 0x80) // don't split a UTF-8 character
+        best--;
+    return MIN(best, left);
+}
+
+// Splits a source line into rows.
 static void wrap(Rows *rows, int number, const char *line, int columns) {
     int left = (int)strcspn(line, "\n"),
         hanging = MIN((int)strspn(line, " ") + HANGING, columns / 2);
     const char *comment = memmem(line, (size_t)left, "//", 2);
     for (int count = 0; count == 0 || (left > 0 && count < MOST_ROWS_A_LINE); count++) {
-        int room = columns - (count ? hanging : 0), length = MIN(left, room);
-        for (int at = room; left > room && length == room && at > room / 2; at--)
-            length = line[at - 1] == ' ' ? at - 1 : length;
-        while (length > 1 && (line[length] & 0xc0) == 0x80) // don't split a UTF-8 character
-            length--;
+        int length = break_at(line, left, columns - (count ? hanging : 0)), shown = length;
+        while (shown > 0 && line[shown - 1] == ' ')
+            shown--;
         *ARRAY_PUSH(rows) =
-            (Row){number, line, length, count ? hanging : 0, count == 0, comment && comment < line};
-        length += (int)strspn(line + length, " ");
+            (Row){number, line, shown, count ? hanging : 0, count == 0, comment && comment < line};
         line += length;
         left -= length;
     }
+}
+
+float source_width(Excerpt excerpt) {
+    int longest = 0;
+    const char *line = line_at(excerpt.text, excerpt.first);
+    for (int number = excerpt.first; number <= excerpt.last; number++, line = text_next_line(line))
+        longest = MAX(longest, (int)strcspn(line, "\n"));
+    return CLAMP(FONT_MONO_ADVANCE * (SIZE_SMALL + 2) * (float)longest + 100 + 2 * COUNT_WIDTH,
+                 NARROWEST_CARD, COUNTED_SOURCE_WIDTH);
 }
 
 static Rows rows_of(Excerpt excerpt, const SourceNotes *notes, float width) {
@@ -187,16 +227,29 @@ static float size_for(Excerpt excerpt, const Rows *rows, const SourceNotes *note
     return MAX(floorf(size), SIZE_SMALL);
 }
 
-void source_card(DrawList *draw, Box box, Excerpt excerpt, const SourceNotes *notes) {
-    bool is_long = *excerpt.path == '/' || (strlen(excerpt.path) > 36 && notes->counts);
-    Box inside = widget_card(draw, box, is_long ? path_name(excerpt.path) : excerpt.path);
+static bool run_to_line(SceneState *state, int line, Error *error) {
+    bool is_stepping = view_steps_a_block(state->view);
+    state->view = &step_view;
+    return cursor_queue(state, MOVE_TO_LINE, is_stepping ? line : -line, error);
+}
+
+void source_card(Frame *frame, Box box, Excerpt excerpt, const SourceNotes *notes) {
+    DrawList *draw = &frame->draw;
+    if (!frame_shows(frame, CARD_SOURCE) || box_is_empty(box))
+        return;
     float numbers = 13 * (float)MAX(strlen(text_value(excerpt.last).s), 2),
-          width = inside.w - numbers - 12;
+          width = box.w - 44 - numbers - 12;
     Rows rows = rows_of(excerpt, notes, width);
-    int count = MIN(rows.count, MAX((int)(inside.h / LEAST_LINE), 1));
-    float height = MIN(inside.h / (float)count, TALLEST_LINE),
+    int count = MIN(rows.count, MAX((int)((box.h - CARD_EXTRA) / LEAST_LINE), 1));
+    float height = MIN((box.h - CARD_EXTRA) / (float)count, TALLEST_LINE),
           size = size_for(excerpt, &rows, notes, width, height);
-    if (notes->counts)
+    box.h = MIN(box.h, CARD_EXTRA + height * (float)count);
+    float heading_room = box.w - (notes->counts ? 340 : 50);
+    bool is_long = *excerpt.path == '/' ||
+                   draw_width(draw, (Type){FACE_STRONG, 23}, excerpt.path) > heading_room;
+    const char *heading = is_long ? path_name(excerpt.path) : excerpt.path;
+    Box inside = widget_card(draw, box, heading);
+    if (notes->counts && draw_width(draw, (Type){FACE_STRONG, 23}, heading) <= heading_room)
         name_counts(draw, inside, notes->counts);
     const Row *first = rows.items + first_shown(&rows, notes, count);
     for (const Row *row = first; row < first + count; row++) {
@@ -207,8 +260,11 @@ void source_card(DrawList *draw, Box box, Excerpt excerpt, const SourceNotes *no
                 draw_shape(draw, cut_left(&band, 9), (Shape){notes->lit[i].flag});
             }
         if (row->is_first)
-            draw_counts(draw, (Box){line.x, line.y, line.w + 8, line.h},
-                        work_of(notes->counts, excerpt.path, row->number));
+            draw_counts(draw, (Box){line.x, line.y, line.w + COUNTS_OVERHANG, line.h},
+                        work_of(notes->counts, excerpt.path, row->number),
+                        has_shared_counts(notes));
+        if (!notes->is_host)
+            *ARRAY_PUSH(&frame->links) = (Link){line, run_to_line, row->number};
         draw_text(draw, cut_left(&line, numbers),
                   (Type){FACE_MONO, SIZE_SMALL, draw->theme->hatch, ALIGN_RIGHT},
                   row->is_first ? text_value(row->number).s : "");
@@ -219,15 +275,33 @@ void source_card(DrawList *draw, Box box, Excerpt excerpt, const SourceNotes *no
     free(rows.items);
 }
 
+void source_span(DrawList *draw, Box *row, Excerpt excerpt, int line) {
+    Text text = source_line(excerpt, line);
+    widget_span(draw, row, (Type){FACE_MONO, SIZE_LARGE, draw->theme->muted},
+                text_format("%d  ", line).s);
+    int length = (int)strlen(text.s),
+        room = MAX((int)(row->w / FONT_MONO_ADVANCE / SIZE_SMALL) - 2, 1);
+    if (length > room)
+        text = text_format("%.*s…", break_at(text.s, length, room), text.s);
+    *row = draw_code(
+        draw, *row, CLAMP(floorf(row->w / FONT_MONO_ADVANCE / (float)(length + 1)), SIZE_SMALL, 30),
+        text.s, false);
+}
+
 void source_strip(DrawList *draw, Box box, Excerpt excerpt, int line) {
-    const char *text = line_at(excerpt.text, line);
-    text += strspn(text, " ");
-    int length = (int)strcspn(text, "\n");
     draw_shape(draw, box, (Shape){draw->theme->highlight, .radius = 10});
     box = box_inset(box, 22, 0);
-    widget_span(draw, &box, (Type){FACE_MONO, SIZE_LARGE, draw->theme->muted},
-                text_format("%d  ", line).s);
-    draw_code(draw, box,
-              CLAMP(floorf(box.w / FONT_MONO_ADVANCE / (float)(length + 1)), SIZE_SMALL, 30),
-              text_format("%.*s", length, text).s, false);
+    source_span(draw, &box, excerpt, line);
+}
+
+float source_formula(DrawList *draw, Box box, const Formula *formula, double value, Align align) {
+    Type type = {FACE_MONO_STRONG, SIZE_BODY, .align = align};
+    for (int count = MIN(formula->count, FORMULA_MOST_TERMS); count >= 0; count--) {
+        Text text = text_format("%s = %s", formula_text(formula, count).s, text_value(value).s);
+        if (draw_width(draw, type, text.s) <= box.w) {
+            type.size = 30;
+            return draw_text(draw, box, type, text.s).w;
+        }
+    }
+    return 0;
 }

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "analysis/counters.h"
-#include "base/text.h"
-#include "draw/widgets.h"
 #include "model/excerpts.h"
+#include "provenance/formula.h"
+#include "views/frame.h"
 
 // The first width fits a line of 60 columns. The second also fits the counts beside lines that
 // access memory.
@@ -12,6 +12,10 @@ enum { SOURCE_CARD_WIDTH = 812, COUNTED_SOURCE_WIDTH = 888 };
 
 // Returns the height of a card that shows the whole excerpt at the preferred line spacing.
 float source_height(Excerpt excerpt);
+
+// Returns the width of a card that has room for the excerpt's lines and their counts, within
+// limits.
+float source_width(Excerpt excerpt);
 
 enum { MOST_LIT_LINES = 16 };
 
@@ -23,13 +27,22 @@ typedef struct {
     } lit[MOST_LIT_LINES];
     int lit_count;
     const Counts *counts; // for each line's sectors per request and conflict degree
+    bool is_host;         // the lines are not a kernel's, so they cannot be stepped to
 } SourceNotes;
 
 void source_light(SourceNotes *notes, int line, Color fill, Color flag);
 
 // Draws an excerpt on a card. If the lines don't all fit, the card shows those around the
-// highlighted lines, or the last lines if none is highlighted.
-void source_card(DrawList *draw, Box box, Excerpt excerpt, const SourceNotes *notes);
+// highlighted lines, or the last lines if none is highlighted. The card is no taller than its text,
+// and a click on a line runs to it. Nothing is drawn if the source is hidden.
+void source_card(Frame *frame, Box box, Excerpt excerpt, const SourceNotes *notes);
 
 // Draws one source line, large and highlighted.
 void source_strip(DrawList *draw, Box box, Excerpt excerpt, int line);
+
+// Draws one line's number and text at the left of `row`, and cuts the width used off `row`. The
+// line is shortened if it is too long.
+void source_span(DrawList *draw, Box *row, Excerpt excerpt, int line);
+
+// Draws as many of a formula's terms as fit, and then its value. Returns the width used.
+float source_formula(DrawList *draw, Box box, const Formula *formula, double value, Align align);

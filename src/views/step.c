@@ -7,7 +7,7 @@
 #include "views/views.h"
 
 enum { WRITTEN = 1, TOUCHED, SELECTED, LEVELS };
-enum { SPARE_WIDTH = 400, SPARE_HEIGHT = 310 };
+enum { LEAST_CARDS_WIDTH = 640, RUNNING_DIGITS = 2 };
 
 typedef struct {
     const Stepping *stepping;
@@ -26,7 +26,7 @@ static void relabel(const void *context, Dim3 cell, CellLabel *label) {
     label->color = level == SELECTED ? frame->theme->card : 0;
     if (!(drawing->panel->view.is_capped ||
           frame->run->plan.buffers[drawing->panel->view.buffer].is_updated) ||
-        !drawing->region->shape.kind)
+        !drawing->region->shape.kind || drawing->panel->painter)
         return;
     PtxShape shape = drawing->region->shape;
     uint64_t bits = 0;
@@ -35,7 +35,7 @@ static void relabel(const void *context, Dim3 cell, CellLabel *label) {
                dim3_linear(cell, frame->run->plan.buffers[drawing->panel->view.buffer].size) *
                    shape.bytes,
            (size_t)shape.bytes);
-    label->text = panel_number(element_number(shape, bits));
+    *label = label_number(element_number(shape, bits), label->color);
 }
 
 // Outlines the cells of a buffer that shared memory currently holds copies of.
@@ -48,7 +48,7 @@ static void outline_copies(const Drawing *drawing) {
         Spot spot = origin->kind == ORIGIN_COPY
                         ? stepping_spot(stepping, origin->region, origin->offset)
                         : (Spot){0};
-        if (spot.view == &drawing->panel->view)
+        if (spot.panel && spot.panel->view.buffer == drawing->panel->view.buffer)
             patches_set(&copied, spot.cell, 1);
     }
     patches_outline(stepping->frame, &copied, 1, drawing->panel->color, 3);
@@ -67,22 +67,48 @@ static void mark_touches(Drawing *drawing) {
     }
 }
 
-static void draw_panel(const Stepping *stepping, const BufferPanel *panel) {
+static void draw_panel(const Stepping *stepping, const BufferPanel *whole) {
     Frame *frame = stepping->frame;
     const Theme *theme = frame->theme;
-    Drawing drawing = {stepping, panel, stepping->focus->instance->regions[panel->view.buffer],
-                       patches_open(&panel->view)};
-    panel_name(frame, panel, "");
-    mark_touches(&drawing);
-    patches_fill(frame, &drawing.patches,
-                 (Shape[LEVELS]){{0},
-                                 {theme_tint(theme, panel->color, 0.2F)},
-                                 {theme_tint(theme, panel->color, 0.42F)},
-                                 {panel->color}});
-    outline_copies(&drawing);
-    patches_outline(frame, &drawing.patches, TOUCHED, panel->color, 4);
-    panel_label(frame, panel, relabel, &drawing);
-    patches_close(&drawing.patches);
+    const Shape shapes[LEVELS] = {{0},
+                                  {theme_tint(theme, whole->color, 0.2F)},
+                                  {theme_tint(theme, whole->color, 0.42F)},
+                                  {whole->color}};
+    BufferPanel panel;
+    panel_name(frame, whole, "");
+    for (int pass = 0; panel_pass(frame, whole, pass, &panel); pass++) {
+        Drawing drawing = {stepping, &panel, stepping->focus->instance->regions[panel.view.buffer],
+                           patches_open(&panel.view)};
+        panel_paint(frame, &panel);
+        mark_touches(&drawing);
+        if (!panel.view.array.shape.is_picture ||
+            panel.view.is_capped) // a picture keeps its colours
+            patches_fill(frame, &drawing.patches, shapes);
+        outline_copies(&drawing);
+        patches_outline(frame, &drawing.patches, TOUCHED, panel.color, 4);
+        patches_outline(frame, &drawing.patches, SELECTED, panel.painter ? theme->ink : 0, 3);
+        panel_label(frame, &panel, relabel, &drawing);
+        patches_close(&drawing.patches);
+    }
+}
+
+// Turns a panel to the cells that the selected thread touches, or else to the first that any does.
+static void focus_panel(const Stepping *stepping, BufferPanel *panel) {
+    Dim3 least = {INT_MAX, INT_MAX, INT_MAX}, most = {-1}, any = {-1};
+    for (const Touch *touch = stepping->trace.touches.items;
+         touch < stepping->trace.touches.items + stepping->trace.touches.count; touch++) {
+        bool is_own = touch->thread == stepping->selected.thread;
+        Spot spot =
+            is_own || any.x < 0 ? stepping_spot(stepping, touch->region, touch->offset) : (Spot){0};
+        if (spot.panel != panel)
+            continue;
+        any = spot.cell;
+        least = is_own ? dim3_least(least, spot.cell) : least;
+        most = is_own ? dim3_most(most, spot.cell) : most;
+    }
+    if (any.x >= 0)
+        panel_focus(panel, most.x < 0 ? any : least, most.x < 0 ? any : most,
+                    most.x >= 0 && stepping->layout.magnifies);
 }
 
 // Draws the source with the step's lines highlighted. If some of those lines access memory or do
@@ -105,64 +131,101 @@ static void draw_source(const Stepping *stepping, Box box) {
     }
     if (stepping->finding)
         findings_light_lines(frame->theme, stepping->finding, &notes);
-    source_card(&frame->draw, box,
+    source_card(frame, box,
                 source_at(frame->settings, stepping->block->launch->linked->module, first), &notes);
+}
+
+static Text caption_of(const Stepping *stepping) {
+    Text text = stepping->finding ? finding_advice(stepping->finding) : stepping_narrate(stepping);
+    if (stepping->ticks.from == 0 && !stepping->finding && !stepping->launch->is_apart &&
+        dim3_volume(stepping->launch->grid) > 1)
+        text_append(&text, " The GPU chooses the order of the blocks: B tries another.");
+    return text;
 }
 
 static void draw_cards(const Stepping *stepping, Box cards) {
     Frame *frame = stepping->frame;
-    timeline_draw(frame, cut_bottom(&cards, TIMELINE_HEIGHT), stepping->outline, stepping->ticks);
-    cut_bottom(&cards, 6);
+    Box box;
+    if (frame_cut_card(frame, &cards, CARD_TIMELINE, TIMELINE_HEIGHT, &box)) {
+        timeline_draw(frame, box, stepping->outline, stepping->ticks);
+        cards.h += GAP - 6;
+    }
     if (stepping->finding) {
         findings_cut_card(frame, &cards, stepping->check, frame->view->cursor.finding);
-        frame->caption = finding_advice(stepping->finding);
     } else {
         if (frame->settings->scene->cut_step_card)
             frame->settings->scene->cut_step_card(frame, &cards);
-        stepping_draw_thread(stepping, cut_bottom(&cards, THREAD_CARD_HEIGHT));
-        cut_bottom(&cards, GAP);
-        frame->caption = stepping_narrate(stepping);
+        stepping_cut_thread_card(stepping, &cards);
     }
     draw_source(stepping, cards);
 }
 
-static void draw(Frame *frame) {
-    Box box = frame->content, cards = cut_right(&box, COUNTED_SOURCE_WIDTH);
-    cut_right(&box, 32);
-    Stepping stepping;
-    bool is_ready = stepping_open(&stepping, frame);
-    bool has_shared = is_ready && stepping_has_shared(&stepping);
-    BufferLayout *layout = &stepping.layout;
-    *layout = layout_open_with_launch(
-        frame, box, has_shared ? (Point){MIN(SPARE_WIDTH, 0.5F * box.w), SPARE_HEIGHT} : (Point){0},
-        true);
-    if (has_shared)
-        stepping_draw_shared(&stepping);
+static void arrange(Stepping *stepping, Box box) {
+    Frame *frame = stepping->frame;
+    BufferLayout *layout = &stepping->layout;
     const Plan *plan = &frame->run->plan;
+    const Launch *launch = plan_main_launch(plan);
+    *layout = layout_begin(frame);
+    layout->magnifies = launch->is_apart || frame->settings->scene->recording;
+    layout_add_blocks(frame, layout);
+    layout_add_threads(frame, layout,
+                       settings_running(frame->settings)
+                           ? MAX(layout_output(frame, layout)->digits, RUNNING_DIGITS)
+                           : 0,
+                       "yellow ones act");
+    if (stepping->focus)
+        stepping_add_shared(stepping);
+    layout_arrange(frame, layout, box, (Point){0});
     for (BufferPanel *panel = layout->panels; panel < layout->panels + layout_count(frame);
          panel++) {
+        const PlanBuffer *buffer = &plan->buffers[panel->view.buffer];
         // The picture holds the correct kernel's output, so for a kernel with a bug it cannot show
         // what earlier blocks wrote.
-        panel->view.is_capped = plan->buffers[panel->view.buffer].writer >= plan_main_index(plan) &&
-                                !plan->buffers[panel->view.buffer].is_updated;
-        panel->view.cap = frame->view->settings.bug || plan_main_launch(plan)->is_apart
-                              ? 0
-                              : stepping.selected.block;
+        panel->view.is_capped = buffer->writer >= plan_main_index(plan) && !buffer->is_updated;
+        panel->view.cap =
+            frame->view->settings.bug || launch->is_apart ? -1 : stepping->selected.block;
         if (panel->scale.kind == SCALE_TINT) // paler, so that the step stands out
             panel->scale.to = theme_tint(frame->theme, panel->color, 0.18F);
-        panel_paint(frame, panel);
-        if (is_ready && &panel->view != layout_threads(frame, layout))
-            draw_panel(&stepping, panel);
+        if (stepping->focus && panel != layout_threads(frame, layout))
+            focus_panel(stepping, panel);
     }
+    for (int i = 0; i < layout->extra_count; i++)
+        focus_panel(stepping, &layout->extras[i]);
+}
+
+static void draw(Frame *frame) {
+    Box box = frame->content,
+        cards = frame_cut_column(
+            frame, &box, MAX(source_width(source_kernel(frame->settings)), LEAST_CARDS_WIDTH),
+            ALL_CARDS);
+    Stepping stepping;
+    bool is_ready = stepping_open(&stepping, frame);
+    arrange(&stepping, box);
+    const BufferLayout *layout = &stepping.layout;
+    for (const BufferPanel *panel = layout->panels; panel < layout->panels + layout_count(frame);
+         panel++) {
+        if (is_ready && panel != layout_threads(frame, layout))
+            draw_panel(&stepping, panel);
+        else
+            panel_paint(frame, panel);
+    }
+    for (int i = 0; i < layout->extra_count; i++)
+        stepping_draw_shared(&stepping, i);
     if (is_ready) {
         stepping_draw_threads(&stepping);
         stepping_draw_arrows(&stepping);
         draw_cards(&stepping, cards);
+        frame->caption = caption_of(&stepping);
     }
     stepping_close(&stepping);
 }
 
-static const Hint hints[] = {{"← →", "step"}, {"↑ ↓", "step size"}, {"Space", "play"},
-                             {"w", "warp"},   {"Esc", "result"},    {0}};
+static const Hint hints[] = {{"← →", "step"},
+                             {"↑ ↓", "step size"},
+                             {"Space", "play"},
+                             {"w", "warp"},
+                             {"F", "flow"},
+                             {"Esc", "result"},
+                             {0}};
 
 const View step_view = {"step", 's', draw, hints, STEPS_OF_BLOCK};

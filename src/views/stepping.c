@@ -51,6 +51,9 @@ bool stepping_open(Stepping *stepping, Frame *frame) {
     stepping->ticks = outline_ticks(stepping->outline, stepping->grain, step);
     trace_record(&stepping->trace, replay, stepping->ticks, stepping->selected.thread);
     tell_of_position(stepping, step);
+    if (view->cursor.missed_line)
+        error_set(&frame->refusal, ERROR_BAD_VALUE, "line %d does not run in this block",
+                  view->cursor.missed_line);
     if (view->cursor.finding && !view->cursor.move_count)
         stepping->check = query_ask(frame->from.queries, &check_query, &view->settings, NULL);
     if (stepping->check && view->cursor.finding <= stepping->check->inspection.findings.count)
@@ -65,25 +68,20 @@ void stepping_close(Stepping *stepping) {
 Spot stepping_spot(const Stepping *stepping, const SimRegion *region, int64_t offset) {
     if (!region || offset < 0 || offset >= region->size)
         return (Spot){0};
-    for (const SharedPanel *shared = stepping->shared_panels;
-         shared < stepping->shared_panels + stepping->shared_panel_count; shared++)
-        if (shared->region == region) {
-            int index = (int)(offset / shared->cell_bytes), cols = shared->view.x.count;
-            return (Spot){&shared->view, {index % cols, index / cols}, shared->color};
-        }
-    const SimInstance *instance = stepping->focus->instance;
-    int buffer = instance_buffer_of(instance, region);
-    if (buffer < 0)
+    const SharedArrays *shared = replay_shared(stepping->focus->replay);
+    int buffer = instance_buffer_of(stepping->focus->instance, region);
+    const BufferPanel *panel = buffer >= 0 ? &stepping->layout.panels[buffer] : NULL;
+    for (int i = 0; i < MIN(shared->count, stepping->layout.extra_count); i++)
+        panel = &shared->list[i].region == region ? &stepping->layout.extras[i] : panel;
+    if (!panel || !panel->view.array.name)
         return (Spot){0};
-    const BufferPanel *panel = &stepping->layout.panels[buffer];
-    return (Spot){&panel->view,
-                  dim3_at(offset / region->shape.bytes, instance->run.plan.buffers[buffer].size),
-                  panel->color};
+    return (Spot){panel, panel_cell_of(panel, offset / region->shape.bytes), panel->color};
 }
 
 Spot stepping_thread_spot(const Stepping *stepping, LaunchThread thread) {
     return (Spot){layout_threads(stepping->frame, &stepping->layout),
-                  launch_cell_of(stepping->launch, thread), stepping->frame->theme->green};
+                  layout_thread_cell(&stepping->layout, stepping->launch, thread, 0),
+                  stepping->frame->theme->green};
 }
 
 void stepping_mark_written(const Stepping *stepping, Patches *patches, int level) {

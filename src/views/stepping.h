@@ -7,16 +7,6 @@
 #include "views/layout.h"
 #include "views/patches.h"
 
-enum { MOST_SHARED_PANELS = 6 };
-
-// Where a shared array is drawn.
-typedef struct {
-    const SimRegion *region;
-    CellView view;
-    Color color;
-    int cell_bytes;
-} SharedPanel;
-
 typedef struct {
     Frame *frame;
     Focus *focus;
@@ -31,8 +21,6 @@ typedef struct {
     const Finding *finding; // the finding that is shown, or NULL
 
     BufferLayout layout;
-    SharedPanel shared_panels[MOST_SHARED_PANELS];
-    int shared_panel_count;
 } Stepping;
 
 // Opens the step at the cursor. Until the block has been replayed, this returns false and puts the
@@ -45,9 +33,9 @@ bool stepping_open(Stepping *stepping, Frame *frame);
 bool stepping_open_at(Stepping *stepping, Frame *frame, const Settings *settings, unsigned does);
 void stepping_close(Stepping *stepping);
 
-// Where an element is on the page. `view` is NULL if the element is not drawn.
+// Where an element is on the page. `panel` is NULL if the element is not drawn.
 typedef struct {
-    const CellView *view;
+    const BufferPanel *panel;
     Dim3 cell;
     Color color;
 } Spot;
@@ -70,10 +58,9 @@ void stepping_draw_threads(const Stepping *stepping);
 // Draws arrows for the selected thread's accesses, or the finding's: see arrows.c.
 void stepping_draw_arrows(const Stepping *stepping);
 
-// Whether the block has shared arrays, and the card that draws them: see shared_panel.c.
-bool stepping_has_shared(const Stepping *stepping);
-void stepping_draw_shared(Stepping *stepping);
+// Adds the block's shared arrays to the layout, and draws one of them: see shared_panel.c.
+void stepping_add_shared(Stepping *stepping);
+void stepping_draw_shared(const Stepping *stepping, int index);
 
-// The card with the selected thread's accesses and variables: see thread_card.c.
-enum { THREAD_CARD_HEIGHT = CARD_EXTRA + 4 * 31 };
-void stepping_draw_thread(const Stepping *stepping, Box box);
+// Cuts and draws the card with the selected thread's accesses and variables: see thread_card.c.
+void stepping_cut_thread_card(const Stepping *stepping, Box *column);

@@ -1,7 +1,7 @@
 // What the selected thread did in this step, and its variables afterwards.
 #include "views/stepping.h"
 
-enum { ROWS = 4, TEXT_SIZE = 23, SPACE = 22 };
+enum { TOUCH_ROWS = 2, LEAST_ROWS = 4, MOST_ROWS = 9, ROW_HEIGHT = 31, TEXT_SIZE = 23, SPACE = 22 };
 
 // Lays out pieces of text from left to right, wrapping onto a fixed number of rows.
 typedef struct {
@@ -79,27 +79,67 @@ static void draw_touches(const Stepping *stepping, Flow flow) {
     flow_add(&flow, (Type){FACE_TEXT, TEXT_SIZE, theme->muted}, rest.s, 0);
 }
 
-// Draws the thread's variables, in bold if the step changed them. Returns the number of unused
-// rows.
+static Text spell_array(const Variable *array) {
+    Text text = text_format("%s={", array->name);
+    for (int i = 0; i < ptx_shape_count(&array->shape); i++) {
+        uint64_t bits = 0;
+        memcpy(&bits, array->bytes + i * array->shape.bytes, (size_t)array->shape.bytes);
+        text_append(&text, "%s%s", i ? " " : "", element_value(array->shape, bits).s);
+    }
+    text_append(&text, "}");
+    return text;
+}
+
+// Adds text that may be longer than a row, by breaking it at spaces. False if it did not all fit.
+static bool flow_add_words(Flow *flow, Type type, Text text) {
+    if (draw_width(flow->draw, type, text.s) <= flow->room.w)
+        return flow_add(flow, type, text.s, 0);
+    bool fits = true;
+    char *rest;
+    for (char *word = strtok_r(text.s, " ", &rest); word && fits;
+         word = strtok_r(NULL, " ", &rest)) {
+        fits = flow_add(flow, type, word, 0);
+        cut_left(&flow->row, FONT_MONO_ADVANCE * TEXT_SIZE - SPACE);
+    }
+    return fits;
+}
+
+// Draws the thread's variables, in bold if the step changed them, then its small arrays, and then
+// the arguments. Returns the number of rows used.
 static int draw_variables(const Stepping *stepping, Flow flow) {
     const Trace *trace = &stepping->trace;
     const Variables *variables = trace->after.count ? &trace->after : &trace->before;
-    bool has_locals = variables->count && !variables->list[variables->count - 1].is_param;
-    for (const Variable *now = variables->list; now < variables->list + variables->count; now++) {
-        const Variable *before = variables_find(&trace->before, now->name);
-        bool is_new = !before || before->bits != now->bits;
-        if (now->shape.kind != PTX_POINTER && !(now->is_param && has_locals))
-            flow_add(&flow,
-                     (Type){is_new ? FACE_MONO_STRONG : FACE_MONO, TEXT_SIZE,
-                            is_new ? 0 : stepping->frame->theme->muted},
-                     text_format("%s=%s", now->name, element_value(now->shape, now->bits).s).s, 0);
+    Variables arrays = variables_arrays_of(stepping->block, stepping->selected.thread);
+    Color muted = stepping->frame->theme->muted;
+    int rows = flow.rows_left;
+    for (int of_params = 0; of_params < 2; of_params++) {
+        for (const Variable *now = variables->list; now < variables->list + variables->count;
+             now++) {
+            const Variable *before = variables_find(&trace->before, now->name);
+            bool is_new = !before || before->bits != now->bits;
+            if (now->shape.kind != PTX_POINTER && now->is_param == of_params)
+                flow_add_words(
+                    &flow,
+                    (Type){is_new ? FACE_MONO_STRONG : FACE_MONO, TEXT_SIZE, is_new ? 0 : muted},
+                    text_format("%s=%s", now->name, element_value(now->shape, now->bits).s));
+        }
+        for (int i = 0; !of_params && i < arrays.count; i++)
+            flow_add_words(&flow, (Type){FACE_MONO, TEXT_SIZE, muted},
+                           spell_array(&arrays.list[i]));
     }
-    return flow.rows_left;
+    return rows - flow.rows_left;
 }
 
-void stepping_draw_thread(const Stepping *stepping, Box box) {
+void stepping_cut_thread_card(const Stepping *stepping, Box *column) {
     DrawList *draw = &stepping->frame->draw;
-    int thread = stepping->selected.thread;
+    int thread = stepping->selected.thread,
+        rows = draw_variables(
+            stepping, flow_in(draw, box_inset(*column, 22, 0), MOST_ROWS - TOUCH_ROWS, true)),
+        all = MAX(rows + TOUCH_ROWS, LEAST_ROWS);
+    Box box;
+    if (!frame_cut_card(stepping->frame, column, CARD_THREAD,
+                        (float)(CARD_EXTRA + all * ROW_HEIGHT), &box))
+        return;
     const SimGroup *group = variables_group_of(stepping->block, thread);
     Text heading = text_format("Thread %s, lane %d of warp %d%s",
                                finding_index(thread, stepping->launch->block).s, thread % WARP_SIZE,
@@ -108,8 +148,8 @@ void stepping_draw_thread(const Stepping *stepping, Box box) {
                                : group->wait == SIM_AT_BARRIER ? ": waits at the barrier"
                                                                : "");
     Box inside = widget_card(draw, box, heading.s);
-    int rows = draw_variables(stepping, flow_in(draw, inside, 2, true)) ? 1 : 2;
-    Box below = cut_bottom(&inside, inside.h * (float)rows / ROWS);
-    draw_touches(stepping, flow_in(draw, inside, ROWS - rows, false));
-    draw_variables(stepping, flow_in(draw, below, rows, false));
+    if (rows)
+        draw_variables(stepping,
+                       flow_in(draw, cut_bottom(&inside, (float)(rows * ROW_HEIGHT)), rows, false));
+    draw_touches(stepping, flow_in(draw, inside, all - rows, false));
 }

@@ -14,6 +14,11 @@ typedef struct {
     Patches members, marks, written;
 } Drawing;
 
+static Dim3 cell_of(const Stepping *stepping, int thread, int nth) {
+    return layout_thread_cell(&stepping->layout, stepping->launch,
+                              (LaunchThread){stepping->selected.block, thread}, nth);
+}
+
 // A thread past the edge of the output has no cell there.
 static bool has_cell(const Stepping *stepping, Dim3 cell) {
     const Plan *plan = &stepping->frame->run->plan;
@@ -23,7 +28,7 @@ static bool has_cell(const Stepping *stepping, Dim3 cell) {
 
 static double running_value(const Stepping *stepping, Dim3 cell) {
     const char *name = settings_running(stepping->frame->settings);
-    int thread = launch_thread_at(stepping->launch, cell).thread;
+    int thread = layout_thread_at(&stepping->layout, stepping->launch, cell);
     if (!name)
         return NAN;
     Variable element;
@@ -57,10 +62,7 @@ static double value_at(const Drawing *drawing, Dim3 cell) {
 
 static void mark_thread(const Stepping *stepping, Patches *patches, int thread, int level) {
     for (int nth = 0; level && nth < launch_cells_a_thread(stepping->launch); nth++)
-        patches_set(patches,
-                    launch_nth_cell(stepping->launch,
-                                    (LaunchThread){stepping->selected.block, thread}, nth),
-                    level);
+        patches_set(patches, cell_of(stepping, thread, nth), level);
 }
 
 static void relabel(const void *context, Dim3 cell, CellLabel *label) {
@@ -69,18 +71,10 @@ static void relabel(const void *context, Dim3 cell, CellLabel *label) {
     if (!patches_level(&drawing->members, cell))
         return;
     double value = has_cell(drawing->stepping, cell) ? value_at(drawing, cell) : NAN;
-    label->text = isinf(value)    ? (Word){"∞"}
-                  : !isnan(value) ? panel_number(value)
-                  : mark == STRAY ? (Word){"!"}
-                                  : (Word){""};
-    label->color = mark >= SELECTED ? drawing->stepping->frame->theme->card : 0;
-}
-
-static CellLabel label_thread(const void *cell, Dim3 at, const void *context) {
-    (void)cell;
-    CellLabel label = {0};
-    relabel(context, at, &label);
-    return label;
+    Color color = mark >= SELECTED ? drawing->stepping->frame->theme->card : 0;
+    *label = !isnan(value)   ? label_number(value, color)
+             : mark == STRAY ? (CellLabel){{"!"}, color}
+                             : (CellLabel){0};
 }
 
 // Returns a cell's shade. Outputs get darker as their values grow. Threads that are drawn apart
@@ -104,8 +98,7 @@ static void find_marks(Drawing *drawing) {
     bool marks_runners =
         !marks_workers && (stepping->grain == GRAIN_INSTRUCTION || stepping->launch->is_apart);
     for (int thread = 0; marks_runners && thread < dim3_volume(stepping->launch->block); thread++) {
-        Dim3 cell =
-            launch_cell_of(stepping->launch, (LaunchThread){stepping->selected.block, thread});
+        Dim3 cell = cell_of(stepping, thread, 0);
         mark_thread(stepping, &drawing->marks, thread,
                     has_cell(stepping, cell) &&
                         trace->ran[thread / WARP_SIZE] >> thread % WARP_SIZE & 1);
@@ -118,6 +111,35 @@ static void find_marks(Drawing *drawing) {
         mark_thread(stepping, &drawing->marks, stepping->selected.thread, SELECTED);
 }
 
+// In a block with a halo, the threads at the edges load a value but have no output. Returns how
+// many they are, or 0 if the threads that have outputs are too few to be the inside of a tile.
+static int count_halo(const Stepping *stepping) {
+    const Replay *replay = stepping->focus->replay;
+    int count = (int)dim3_volume(stepping->launch->block), outputs = 0, loaders = 0;
+    for (int thread = 0; thread < count; thread++) {
+        outputs += replay_has_output(replay, thread);
+        loaders += !replay_has_output(replay, thread) && !replay_is_idle(replay, thread);
+    }
+    bool is_tiled = false;
+    for (int i = 0; i < replay_shared(replay)->count; i++)
+        is_tiled |= replay_source_of(replay, i) != NULL;
+    return stepping->launch->is_apart && is_tiled && loaders && outputs > 1 &&
+                   !replay_has_output(replay, 0)
+               ? count - outputs
+               : 0;
+}
+
+static void mark_halo(const Drawing *drawing) {
+    const Stepping *stepping = drawing->stepping;
+    Patches halo = patches_open(drawing->view);
+    int count = count_halo(stepping) ? (int)dim3_volume(stepping->launch->block) : 0;
+    for (int thread = 0; thread < count; thread++)
+        patches_set(&halo, cell_of(stepping, thread, 0),
+                    replay_has_output(stepping->focus->replay, thread));
+    patches_outline(stepping->frame, &halo, 1, stepping->frame->theme->ink, 3);
+    patches_close(&halo);
+}
+
 static void draw_marks(Drawing *drawing) {
     const Stepping *stepping = drawing->stepping;
     Frame *frame = stepping->frame;
@@ -127,8 +149,7 @@ static void draw_marks(Drawing *drawing) {
     for (int thread = 0; thread < dim3_volume(stepping->launch->block); thread++) {
         const SimGroup *group = variables_group_of(stepping->block, thread);
         for (int nth = 0; nth < launch_cells_a_thread(stepping->launch); nth++) {
-            Dim3 cell = launch_nth_cell(stepping->launch,
-                                        (LaunchThread){stepping->selected.block, thread}, nth);
+            Dim3 cell = cell_of(stepping, thread, nth);
             patches_set(&drawing->members, cell, 1);
             patches_set(&shades, cell, shade_of(drawing, thread, cell));
             patches_set(&waiting, cell, group && group->wait == SIM_AT_BARRIER);
@@ -145,6 +166,7 @@ static void draw_marks(Drawing *drawing) {
     patches_fill(
         frame, &drawing->marks,
         (Shape[LEVELS]){{0}, {color_fade(theme->yellow, 0.4F)}, {theme->green}, {theme->ink}});
+    mark_halo(drawing);
     patches_outline(frame, &drawing->members, 1, theme->green, 4);
     patches_outline(frame, &waiting, 1, theme->purple, 5);
     patches_outline(frame, &warp, 1, theme->ink, 2);
@@ -156,23 +178,21 @@ static void draw_marks(Drawing *drawing) {
 static Text note_of(const Stepping *stepping) {
     const char *running = settings_running(stepping->frame->settings);
     ThreadTally tally = trace_tally_threads(stepping->block);
-    Text waiting = text_format("%s of %s wait", text_count((uint64_t)tally.waiting).s,
-                               text_plural((uint64_t)tally.live, "thread").s);
-    if (stepping->launch->is_apart)
-        return text_format("a warp a row%s%s; %s", running ? ", with " : "", running ? running : "",
-                           tally.waiting ? waiting.s : "yellow ones took part");
     if (tally.waiting)
-        return waiting;
+        return text_format("%s of %s wait", text_count((uint64_t)tally.waiting).s,
+                           text_count((uint64_t)tally.live).s);
+    if (stepping->launch->is_apart)
+        return text_format("%s", count_halo(stepping) ? "the rim is halo" : "yellow ones act");
     return running && tally.live &&
-                   !isnan(running_value(stepping,
-                                        launch_cell_of(stepping->launch, stepping->selected)))
+                   !isnan(running_value(stepping, cell_of(stepping, stepping->selected.thread, 0)))
                ? text_format("%s so far, in %s", running, stepping_block_name(stepping).s)
                : stepping_block_name(stepping);
 }
 
 void stepping_draw_threads(const Stepping *stepping) {
     Frame *frame = stepping->frame;
-    const CellView *view = layout_threads(frame, &stepping->layout);
+    const BufferPanel *threads = layout_threads(frame, &stepping->layout);
+    const CellView *view = &threads->view;
     const BufferPanel *output = &stepping->layout.panels[plan_output(&frame->run->plan)];
     Drawing drawing = {stepping, view, patches_open(view), patches_open(view), patches_open(view)};
     if (!stepping->launch->is_apart)
@@ -182,12 +202,9 @@ void stepping_draw_threads(const Stepping *stepping) {
     else
         panel_name(frame, output, note_of(stepping).s);
     draw_marks(&drawing);
-    if (stepping->launch->is_apart)
-        cells_label(frame, view, label_thread, &drawing);
-    else
-        panel_label(frame, output, relabel, &drawing);
-    Dim3 cell = launch_cell_of(stepping->launch, stepping->selected);
-    if (!stepping->finding && !stepping->launch->shares.cols &&
+    panel_label(frame, threads, relabel, &drawing);
+    Dim3 cell = cell_of(stepping, stepping->selected.thread, 0);
+    if (!stepping->finding && !stepping->launch->shares.cols && !view->more_layers &&
         MIN(view->x.cell, view->y.cell) < SIZE_SMALL && patches_bin(&drawing.marks, cell) >= 0)
         cells_mark_point(frame, view, cell.x, cell.y, frame->theme->ink);
     patches_close(&drawing.members);

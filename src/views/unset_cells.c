@@ -25,10 +25,7 @@ uint64_t unset_cells_count(SetCells cells) {
     return count;
 }
 
-void unset_cells_mark(Frame *frame, const CellView *view) {
-    SetCells cells = unset_cells_of(frame, view->buffer);
-    if (!cells.bits)
-        return;
+static void mark_layer(Frame *frame, const CellView *view, SetCells cells) {
     Dim3 size = frame->run->plan.buffers[view->buffer].size;
     Patches patches = patches_open(view);
     int first_col, end_col, row, end_row;
@@ -46,4 +43,12 @@ void unset_cells_mark(Frame *frame, const CellView *view) {
     }
     patches_fill(frame, &patches, (Shape[]){{0}, {frame->theme->yellow}});
     patches_close(&patches);
+}
+
+void unset_cells_mark(Frame *frame, const CellView *view) {
+    SetCells cells = unset_cells_of(frame, view->buffer);
+    for (int i = 0; cells.bits && i <= view->more_layers; i++) {
+        CellView layer = cells_layer(view, i);
+        mark_layer(frame, &layer, cells);
+    }
 }

@@ -3,7 +3,8 @@
 #include "views/findings.h"
 
 const View *views_at(const SceneTable *table, int index) {
-    static const View *const shared[] = {&result_view, &step_view, &warp_view, &compare_view};
+    static const View *const shared[] = {&result_view,  &step_view,    &warp_view,
+                                         &compare_view, &element_view, &flow_view};
     if (index < COUNT_OF(shared))
         return shared[index];
     index -= COUNT_OF(shared);
@@ -21,6 +22,8 @@ bool views_open(State *state, const View *view, Error *error) {
     if (shown->pointing == POINT_HOVERED && view != &result_view)
         shown->pointing = POINT_PINNED;
     state->is_playing &= view == shown->view;
+    if (view != shown->view && (view == &flow_view || shown->view == &flow_view))
+        shown->cursor.numbered_step = 0;
     shown->view = view;
     return true;
 }
@@ -35,6 +38,8 @@ void views_draw(Frame *frame) {
         findings_draw_result(frame);
     else
         scene->draw(frame);
+    if (frame->refusal.code)
+        frame->caption = text_format("This cannot be shown: %s.", frame->refusal.message);
 }
 
 const Hint *views_hints(const Frame *frame) {

@@ -3,7 +3,7 @@
 
 #include "views/frame.h"
 
-extern const View step_view, warp_view, compare_view;
+extern const View step_view, warp_view, compare_view, element_view, flow_view;
 
 // Returns the view at an index, counted from 0, or NULL past the last view.
 const View *views_at(const SceneTable *table, int index);

@@ -9,11 +9,13 @@ enum { TALLEST_CARD = 520 };
 static void draw_step(const Stepping *stepping) {
     Frame *frame = stepping->frame;
     Box box = frame->content;
-    timeline_draw(frame, cut_bottom(&box, TIMELINE_HEIGHT), stepping->outline, stepping->ticks);
+    if (frame_shows(frame, CARD_TIMELINE))
+        timeline_draw(frame, cut_bottom(&box, TIMELINE_HEIGHT), stepping->outline, stepping->ticks);
     PtxPlace place = stepping->trace.last.op->place;
-    source_strip(&frame->draw, cut_top(&box, 50),
-                 source_at(frame->settings, stepping->block->launch->linked->module, place),
-                 place.line);
+    if (frame_shows(frame, CARD_SOURCE))
+        source_strip(&frame->draw, cut_top(&box, 50),
+                     source_at(frame->settings, stepping->block->launch->linked->module, place),
+                     place.line);
     WarpAccess shown[LANES_MOST_ACCESSES];
     int count = lanes_choose(stepping, shown);
     float height = MIN(box.h / (float)MAX(count, 1) - 10, TALLEST_CARD);

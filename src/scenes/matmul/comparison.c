@@ -32,10 +32,10 @@ static const char *kernel_name(const Settings *settings) {
 
 void matmul_cut_traffic(Frame *frame, Box *column) {
     Settings pair[2];
-    if (!pair_of(frame->view, pair) || frame->view->settings.bug)
+    Box box;
+    if (!pair_of(frame->view, pair) || frame->view->settings.bug ||
+        !frame_cut_card(frame, column, CARD_COUNTS, CARD_EXTRA + 2 * 38, &box))
         return;
-    Box box = cut_bottom(column, CARD_EXTRA + 2 * 38);
-    cut_bottom(column, GAP);
     const Error *failure = NULL;
     const Counts *counts[] = {check_counts(frame->from.queries, &pair[0], &failure),
                               check_counts(frame->from.queries, &pair[1], &failure)};
@@ -51,11 +51,8 @@ void matmul_cut_traffic(Frame *frame, Box *column) {
     for (int i = 0; i < 2; i++) {
         uint64_t values = counts[i]->work.global[SIM_LOAD].values;
         figures[i] = text_format("%s", text_count(values).s);
-        bars[i] = (Bar){
-            kernel_name(&pair[i]),
-            figures[i].s,
-            (double)values,
-            {pair[i].kernel == frame->settings->kernel ? frame->theme->green : frame->theme->edge}};
+        bars[i] = (Bar){kernel_name(&pair[i]), figures[i].s, (double)values,
+                        frame_bar(frame, pair[i].kernel == frame->settings->kernel)};
     }
     if (bars[0].amount > 1.05 * bars[1].amount)
         text_append(&figures[1], "  %s× fewer", frame_ratio(bars[0].amount / bars[1].amount).s);

@@ -35,7 +35,7 @@ static bool is_half(int rung) {
 
 static Color color_of(const Ladder *ladder, int rung) {
     const Theme *theme = ladder->frame->theme;
-    return is_half(rung) ? theme->purple : rung == ladder->chosen ? theme->green : theme->blue;
+    return is_half(rung) ? theme->purple : rung == ladder->chosen ? theme->ink : theme->blue;
 }
 
 static Box row_of(Box column, int rung) {

@@ -18,7 +18,6 @@
 
 enum { NAIVE = MATMUL_NAIVE, TILED = MATMUL_TILED, SWAPPED = MATMUL_SWAPPED };
 enum { A = MATMUL_A, B = MATMUL_B, C = MATMUL_C };
-enum { MATRIX_GAP = 28, ROWS_GAP = PANEL_HEADING + 8, THINNEST = 40, LARGEST_CELL = 100 };
 
 static bool is_tiled(const Settings *settings) {
     return settings->kernel == TILED;
@@ -132,45 +131,12 @@ static PaintScale scale_of(const Frame *frame, int matrix) {
     return scale;
 }
 
-// Returns the cell size at which two axes, of `first` and `second` cells, fit in `room` together. A
-// short axis keeps its minimum length, which leaves less room for the other.
-static double fit_pair(float room, int first, float least, int second) {
-    return MIN(MIN(room / (float)(first + second), (room - THINNEST) / (float)first),
-               (room - MAX(least, THINNEST)) / (float)second);
-}
-
-static Axis fixed_axis(const Frame *frame, AxisId id, int count, double fit) {
-    return axis_make(frame, id, count, fit, THINNEST, MAX((float)(count * fit), THINNEST));
-}
-
-// The spare box is the corner above A and left of B.
 static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
-    const Settings *settings = frame->settings;
-    int m = settings->size.x, k = settings->size.y, n = settings->size.z;
-    Dim3 extent = settings_extent(settings);
-    double fit =
-        MIN(fit_pair(room.w - MATRIX_GAP, k, spare.x, extent.x),
-            fit_pair(room.h - PANEL_HEADING - ROWS_GAP, k, spare.y - PANEL_HEADING, extent.y));
-    fit = MIN(fit, LARGEST_CELL);
-    Axis cols = fixed_axis(frame, AXIS_X, extent.x, fit),
-         rows = fixed_axis(frame, AXIS_Y, extent.y, fit);
-    Axis k_across = fixed_axis(frame, AXIS_K, k, fit), k_down = k_across;
-    Box corner = {.w = MAX(k_across.length, spare.x),
-                  .h = MAX(k_down.length + PANEL_HEADING, spare.y)};
-    corner.x = room.x + (room.w - corner.w - MATRIX_GAP - cols.length) / 2;
-    corner.y = room.y + (room.h - corner.h - ROWS_GAP - rows.length) / 2;
-    k_across.start = box_right(corner) - k_across.length;
-    cols.start = box_right(corner) + MATRIX_GAP;
-    k_down.start = box_bottom(corner) - k_down.length;
-    rows.start = box_bottom(corner) + ROWS_GAP;
-    const CellView views[] = {
-        {k_across, axis_shorten(rows, m), A}, {axis_shorten(cols, n), k_down, B}, {cols, rows, C}};
-    for (int i = A; i <= C; i++)
-        layout->panels[i] =
-            (BufferPanel){views[i], color_of(frame->theme, i), scale_of(frame, i),
-                          .tile = is_tiled(settings) ? settings->block.x : 0,
-                          .heading_width = i == A ? 0 : box_right(room) - cols.start};
-    layout->spare = corner;
+    for (int i = A; i <= C; i++) {
+        layout->panels[i].scale = scale_of(frame, i);
+        layout->panels[i].tile = is_tiled(frame->settings) ? frame->settings->block.x : 0;
+    }
+    layout_product(frame, layout, room, spare, (int[]){A, B, C});
 }
 
 // Outlines a rectangle of a matrix's cells, in a way that is visible on any colour scale.
@@ -278,11 +244,8 @@ static void draw_timing(Frame *frame, Box box) {
             rate > 0 ? text_format("%s GFLOP/s, %s", text_count((uint64_t)llround(rate / 1e9)).s,
                                    text_seconds(seconds).s)
                      : text_format("needs a square block");
-        bars[i] = (Bar){
-            matmul_scene.kernels[kernels[i]],
-            figures[i].s,
-            rate,
-            {kernels[i] == frame->settings->kernel ? frame->theme->green : frame->theme->edge}};
+        bars[i] = (Bar){matmul_scene.kernels[kernels[i]], figures[i].s, rate,
+                        frame_bar(frame, kernels[i] == frame->settings->kernel)};
     }
     Text heading =
         text_format("Measured on the GPU at M=K=N=%d, median of %d", timing->side, TIMED_RUNS);
@@ -329,8 +292,9 @@ static void draw_patches(Matmul *matmul) {
 static void draw(Frame *frame) {
     const Settings *settings = frame->settings;
     const Launch *launch = plan_main_launch(&frame->run->plan);
-    Box box = frame->content, cards = cut_right(&box, COUNTED_SOURCE_WIDTH);
-    cut_right(&box, 32);
+    Box box = frame->content, card,
+        cards =
+            frame_cut_column(frame, &box, COUNTED_SOURCE_WIDTH, ALL_CARDS & ~(1U << CARD_TIMELINE));
     Matmul matmul = {frame,
                      settings->size.x,
                      settings->size.y,
@@ -353,16 +317,14 @@ static void draw(Frame *frame) {
         frame->caption = *provenance.s ? provenance : caption(&matmul);
     }
 
-    if (frame_measures(frame) && !matmul_is_rung(settings)) {
-        draw_timing(frame, cut_bottom(&cards, CARD_EXTRA + 2 * 38));
-        cut_bottom(&cards, GAP);
-    } else {
+    if (!frame_measures(frame) || matmul_is_rung(settings))
         matmul_cut_traffic(frame, &cards);
-    }
-    draw_thread(&matmul, cut_bottom(&cards, CARD_EXTRA + ROW + 8));
-    cut_bottom(&cards, GAP);
+    else if (frame_cut_card(frame, &cards, CARD_COUNTS, CARD_EXTRA + 2 * 38, &card))
+        draw_timing(frame, card);
+    if (frame_cut_card(frame, &cards, CARD_THREAD, CARD_EXTRA + ROW + 8, &card))
+        draw_thread(&matmul, card);
     Text path = settings_source(settings);
-    source_card(&frame->draw, cards, source_function(path.s, launch->kernel.name),
+    source_card(frame, cards, source_function(path.s, launch->kernel.name),
                 &(SourceNotes){.counts = check_counts(frame->from.queries, settings, NULL)});
 }
 

@@ -17,8 +17,17 @@ bool program_next_launch(SceneState *view, int change, Error *error) {
     int64_t now = *wanted ? *wanted : capture->record.number;
     *wanted = capture->stored.count ? next_stored(capture, now, change)
                                     : (int)((now - 1 + count + change) % count + 1);
+    view->element = *wanted == now ? view->element : (ElementRef){0};
     return *wanted != now || error_set(error, ERROR_NOT_APPLICABLE, "the %s has only this launch",
                                        count > 1 ? "page" : "program");
+}
+
+bool program_select_launch(SceneState *state, int launch, Error *error) {
+    const Capture *capture = program_capture_of(&state->settings);
+    if (!capture_can_show(capture, launch))
+        return error_set(error, ERROR_NOT_APPLICABLE, "launch %d is not in this page", launch);
+    program_state(state)->wanted_launch = launch == capture->record.number ? 0 : launch;
+    return true;
 }
 
 int program_view_needs(const SceneState *view, bool *is_compared) {
@@ -40,6 +49,8 @@ void program_view_take(SceneState *view, const Capture *capture, bool is_compare
         return;
     if (old && old->record.number != capture->record.number)
         view->cursor = (StepCursor){view->cursor.grain, .step = 1};
+    if (old && strcmp(old->kernel, capture->kernel) != 0)
+        view->pointing = POINT_DEFAULT;
     view->settings.recorded = capture;
     if (own->wanted_launch == capture->record.number || own->wanted_launch > capture->launch_count)
         own->wanted_launch = 0;

@@ -6,13 +6,15 @@
 #include "views/source.h"
 #include "views/unset_cells.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
 // The plan's two launches. EARLIER stands for everything that the program did before the main
 // launch.
 enum { EARLIER, MAIN_LAUNCH };
-enum { FIGURES_HEIGHT = CARD_EXTRA + 78 };
+enum {
+    FIGURE_HEIGHT = 82,
+    FIGURE_COLUMNS = 3,
+    FIGURES_HEIGHT = CARD_EXTRA + 2 * FIGURE_HEIGHT,
+    LEAST_CARDS_WIDTH = 640
+};
 
 static void plan(const Settings *settings, Plan *plan) {
     const Capture *capture = program_capture_of(settings);
@@ -30,78 +32,80 @@ static void plan(const Settings *settings, Plan *plan) {
     for (int i = 0; i < capture->buffer_count; i++) {
         const ShownBuffer *buffer = &capture->buffers[i];
         const CapturedRegion *captured = buffer->captured;
-        // Only the last buffer can be drawn block by block. Any other output is planned as a
-        // vector, so that it is drawn all at once.
-        bool is_whole = capture->has_own_cells && i + 1 < capture->buffer_count && !buffer->length;
         plan->buffers[i] = (PlanBuffer){captured->region.name,
                                         buffer->size,
                                         sizeof(float),
                                         captured->after ? MAIN_LAUNCH : EARLIER,
                                         PTX_REAL,
-                                        is_whole && captured->after ? (int)dim3_volume(buffer->size)
-                                                                    : buffer->length,
-                                        captured->after && captured->is_read};
+                                        buffer->length,
+                                        captured->after && captured->is_read,
+                                        captured->region.space == PTX_SPACE_CONST,
+                                        buffer->channels,
+                                        buffer->channels ? 0 : number_range_digits(buffer->range),
+                                        .is_scattered = i + 1 < capture->buffer_count};
     }
-}
-
-static Text type_of(const ShownBuffer *buffer) {
-    static const char *const wholes[] = {"char", "short", "", "int", "", "", "", "long"};
-    PtxShape element = buffer->element;
-    Text text = element.kind == PTX_REAL      ? text_format("%s", element.bytes == 2   ? "half"
-                                                                  : element.bytes == 4 ? "float"
-                                                                                       : "double")
-                : element.kind == PTX_BOOLEAN ? text_format("bool")
-                : element.kind == PTX_POINTER
-                    ? text_format("pointer")
-                    : text_format("%s%s", element.kind == PTX_UNSIGNED ? "unsigned " : "",
-                                  wholes[element.bytes - 1]);
-    if (buffer->length)
-        text_append(&text, "[%d]", buffer->length);
-    else
-        text_append(&text, "[%d][%d]", buffer->size.y, buffer->size.x);
-    return text;
 }
 
 static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
-    const Capture *capture = program_capture_of(frame->settings);
-    for (int i = 0; i < capture->buffer_count; i++) {
-        layout->least_widths[i] =
-            draw_width(&frame->draw, (Type){FACE_STRONG, 32},
-                       capture->buffers[i].captured->region.name) +
-            18 + draw_width(&frame->draw, (Type){FACE_TEXT, 22}, type_of(&capture->buffers[i]).s);
-    }
-    layout_pack(frame, layout, room, spare);
-    for (int i = 0; i < capture->buffer_count; i++) {
-        layout->panels[i].scale.low = capture->buffers[i].low;
-        layout->panels[i].scale.high = capture->buffers[i].high;
-        snprintf(layout->panels[i].note.s, sizeof layout->panels[i].note.s, "%.31s",
-                 type_of(&capture->buffers[i]).s);
-    }
+    const int *product = program_capture_of(frame->settings)->product;
+    if (product[2] && layout->extra_count <= 2)
+        layout_product(frame, layout, room, spare, product);
+    else
+        layout_pack(frame, layout, room, spare);
+}
+
+static Dim3 default_cell(const Settings *settings) {
+    Plan planned = settings_plan(settings);
+    return launch_cell_of(plan_main_launch(&planned),
+                          (LaunchThread){0, program_capture_of(settings)->first_worker});
 }
 
 static void draw_figure(Frame *frame, Box box, const char *figure, const char *label,
                         bool is_poor) {
     const Theme *theme = frame->theme;
     Box top = cut_top(&box, 46);
-    cut_right(&top, 24);
+    cut_right(&top, 8);
     draw_text(&frame->draw, top, (Type){FACE_MONO_STRONG, 36, is_poor ? theme->vermilion : 0},
               figure);
     draw_text(&frame->draw, box, (Type){FACE_TEXT, 22, theme->muted}, label);
 }
 
 static void draw_figures(Frame *frame, Box box, const Counts *counts) {
+    const Capture *capture = program_capture_of(frame->settings);
+    const CaptureRecord *record = &capture->record;
     const Work *work = &counts->work;
     Traffic global = traffic_sum(work->global), shared = traffic_sum(work->shared);
+    GpuInfo card = occupancy_profile(capture->spec.profile);
+    Occupancy occupancy =
+        occupancy_of(&card, (KernelUsage){record->registers, record->static_shared_bytes},
+                     (int)dim3_volume(record->block), record->shared_bytes);
+    const struct {
+        Text figure, label;
+        bool is_poor;
+    } figures[] = {
+        {text_format("%s", text_count(work->global[SIM_LOAD].values).s), {"values loaded"}},
+        {text_format("%s", frame_ratio(overview_sectors(counts)).s),
+         {"sectors a request"},
+         traffic_is_wasteful(global)},
+        {text_format("%s",
+                     work->global[SIM_LOAD].bytes ? panel_number(work_flop_per_byte(work)).s : "-"),
+         {"FLOP per byte"}},
+        {text_format("%s", text_count(traffic_excess(shared)).s),
+         {"bank conflicts"},
+         traffic_is_wasteful(shared)},
+        {text_format("%s", text_count(work->branches.divergent).s), {"split branches"}},
+        {occupancy_percent(&occupancy),
+         text_format("occupancy, %s", occupancy_profile_names[capture->spec.profile])}};
     Box inside = widget_card(&frame->draw, box,
                              counts_are_exact(counts) ? "Counted" : "Estimated from some blocks");
-    float width = inside.w / 4.25F;
-    draw_figure(frame, cut_left(&inside, 1.35F * width),
-                text_count(work->global[SIM_LOAD].values).s, "values loaded", false);
-    draw_figure(frame, cut_left(&inside, 1.05F * width), panel_number(overview_sectors(counts)).s,
-                "sectors a request", traffic_is_wasteful(global));
-    draw_figure(frame, cut_left(&inside, width), text_count(traffic_excess(shared)).s,
-                "bank conflicts", traffic_is_wasteful(shared));
-    draw_figure(frame, inside, text_count(work->branches.divergent).s, "split branches", false);
+    for (int i = 0; i < COUNT_OF(figures); i++) {
+        int row = i / FIGURE_COLUMNS;
+        draw_figure(frame,
+                    (Box){inside.x + inside.w / FIGURE_COLUMNS * (float)(i % FIGURE_COLUMNS),
+                          inside.y + (float)(FIGURE_HEIGHT * row), inside.w / FIGURE_COLUMNS,
+                          FIGURE_HEIGHT - 4},
+                    figures[i].figure.s, figures[i].label.s, figures[i].is_poor);
+    }
 }
 
 // Says what is wrong around a launch that has no finding of its own, if anything is.
@@ -158,24 +162,24 @@ static void draw(Frame *frame) {
     const Error *failure = NULL;
     const Check *check =
         query_ask(frame->from.queries, &check_query, &frame->view->settings, &failure);
-    Box box = frame->content, cards = cut_right(&box, COUNTED_SOURCE_WIDTH);
-    cut_right(&box, 32);
-    overview_draw_buffers(frame, box, "a warp a row; hatched use no buffer");
-    SourceNotes notes = {.counts = check ? &check->inspection.counts : NULL};
     Excerpt source = source_kernel(frame->settings);
+    Box box = frame->content, figures,
+        cards = frame_cut_column(frame, &box, MAX(source_width(source), LEAST_CARDS_WIDTH),
+                                 1 << CARD_SOURCE | 1 << CARD_COUNTS);
+    overview_draw_buffers(frame, box, "hatched are idle");
+    SourceNotes notes = {.counts = check ? &check->inspection.counts : NULL};
     frame->caption = check     ? caption_of(frame, check)
                      : failure ? text_format("Could not check: %s.", failure->message)
                                : text_format("Checking in the simulator…");
     if (check && check->inspection.findings.count) {
         findings_cut_card(frame, &cards, check, 1);
         findings_light_lines(frame->theme, check->inspection.findings.items, &notes);
-    } else if (check) {
-        draw_figures(frame, cut_bottom(&cards, FIGURES_HEIGHT), notes.counts);
-        cut_bottom(&cards, GAP);
+    } else if (check && frame_cut_card(frame, &cards, CARD_COUNTS, FIGURES_HEIGHT, &figures)) {
+        draw_figures(frame, figures, notes.counts);
     }
     if (!notes.lit_count)
         source_light(&notes, source.first, 0, 0);
-    source_card(&frame->draw, cards, source, &notes);
+    source_card(frame, cards, source, &notes);
 }
 
 static void set_title(Frame *frame) {
@@ -208,13 +212,16 @@ const Scene program_scene = {
     .comparer = &program_comparer,
     .plan = plan,
     .draw = draw,
-    .hints = {{"k K", "launch"},
+    .hints = {{"Click", "explain"},
+              {"k K", "launch"},
               {"s", "step"},
+              {"F", "flow"},
               {"w", "warp"},
               {"c", "compare"},
               {"n", "findings"},
               {"h", "streams"}},
     .set_title = set_title,
     .arrange = arrange,
+    .default_cell = default_cell,
     .views = {&streams_view},
 };

@@ -42,3 +42,4 @@ extern const Recording program_recording;
 extern const View streams_view;
 extern const Comparer program_comparer;
 bool program_next_launch(SceneState *view, int change, Error *error);
+bool program_select_launch(SceneState *state, int launch, Error *error);

@@ -2,16 +2,20 @@
 // source.
 #include "queries/instance.h"
 #include "scenes/program/program.h"
+#include "views/layout.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
-// Uploads the captured values as floats. With `inputs_only`, a buffer that the launch both reads
-// and writes gets its values from before the launch.
+// Uploads the captured values as floats or pixels. With `inputs_only`, a buffer that the launch
+// both reads and writes gets its values from before the launch.
 static bool upload(Run *run, const Settings *settings, Error *error) {
     bool fine = run_allocate(run, error);
     for (int i = 0; fine && i < run->plan.buffer_count; i++) {
-        float *values = capture_values(&program_capture_of(settings)->buffers[i],
-                                       !settings->inputs_only || !run->plan.buffers[i].is_updated);
+        const ShownBuffer *buffer = &program_capture_of(settings)->buffers[i];
+        bool is_after = !settings->inputs_only || !run->plan.buffers[i].is_updated;
+        void *values = buffer->channels ? (void *)capture_pixels(buffer, is_after)
+                                        : capture_values(buffer, is_after);
         fine = device_upload(run->device, run->buffers[i], values, run->sizes[i], error);
         free(values);
     }
@@ -92,9 +96,62 @@ static SetCells set_cells(const Settings *settings, int index) {
     const CapturedRegion *captured = buffer->captured;
     bool is_after = captured->set_after && !(settings->inputs_only && captured->is_read);
     return (SetCells){is_after ? captured->set_after : captured->region.set.bits,
-                      (uint32_t)buffer->element.bytes, captured->region.size};
+                      (uint32_t)(buffer->element.bytes * MAX(buffer->channels, 1)),
+                      captured->region.size};
 }
 
-const Recording program_recording = {
-    "Run in the simulator", upload,          load,     unload, function_at, kernel_source, running,
-    program_next_launch,    settle_findings, set_cells};
+static Text type_of(const ShownBuffer *buffer) {
+    static const char *const wholes[] = {"char", "short", "", "int", "", "", "", "long"};
+    PtxShape shape = capture_shape(buffer);
+    Text text = shape.is_picture         ? text_format("%s", buffer->channels == 3 ? "rgb" : "rgba")
+                : shape.kind == PTX_REAL ? text_format("%s", shape.bytes == 2   ? "half"
+                                                             : shape.bytes == 4 ? "float"
+                                                                                : "double")
+                : shape.kind == PTX_BOOLEAN ? text_format("bool")
+                : shape.kind == PTX_POINTER
+                    ? text_format("pointer")
+                    : text_format("%s%s", shape.kind == PTX_UNSIGNED ? "unsigned " : "",
+                                  wholes[shape.bytes - 1]);
+    for (int i = 0; i < shape.dim_count - shape.is_picture; i++)
+        text_append(&text, "[%d]", shape.dims[i]);
+    return text;
+}
+
+static void describe(Frame *frame, BufferLayout *layout, int index) {
+    const ShownBuffer *buffer = &program_capture_of(frame->settings)->buffers[index];
+    BufferPanel *panel = &layout->panels[index];
+    panel->scale.low = buffer->range.least;
+    panel->scale.high = buffer->range.most > buffer->range.least ? buffer->range.most : 1;
+    // Cells that are too small for numbers show their values by colour alone.
+    if (dim3_volume(buffer->size) > 1024)
+        panel->scale.to = theme_tint(frame->theme, panel->color, 0.6F);
+    snprintf(panel->note.s, sizeof panel->note.s, "%.31s", type_of(buffer).s);
+}
+
+static EarlierWriter earlier_writer(const Settings *settings, int index) {
+    const Capture *capture = program_capture_of(settings);
+    const CapturedRegion *captured = capture->buffers[index].captured;
+    bool is_known = captured->writer_name && captured->writer <= INT_MAX &&
+                    capture_can_show(capture, (int)captured->writer);
+    return is_known ? (EarlierWriter){(int)captured->writer, captured->writer_name}
+                    : (EarlierWriter){0};
+}
+
+static bool is_changing(const SceneState *state) {
+    return program_shown(state)->wanted_launch;
+}
+
+const Recording program_recording = {"Run in the simulator",
+                                     upload,
+                                     load,
+                                     unload,
+                                     function_at,
+                                     kernel_source,
+                                     running,
+                                     program_next_launch,
+                                     settle_findings,
+                                     set_cells,
+                                     describe,
+                                     earlier_writer,
+                                     program_select_launch,
+                                     is_changing};

@@ -26,16 +26,9 @@ static int selected_launch(const SceneState *state) {
     return wanted ? wanted : (int)program_capture_of(&state->settings)->record.number;
 }
 
-static bool select_launch(SceneState *state, int launch, Error *error) {
-    const Capture *capture = program_capture_of(&state->settings);
-    if (!capture_can_show(capture, launch))
-        return error_set(error, ERROR_NOT_APPLICABLE, "launch %d is not in this page", launch);
-    program_state(state)->wanted_launch = launch == capture->record.number ? 0 : launch;
-    return true;
-}
-
 static bool open_launch(SceneState *state, int launch, Error *error) {
-    bool is_selected = select_launch(state, launch, error);
+    bool is_selected = program_select_launch(state, launch, error);
+    state->element = is_selected ? (ElementRef){0} : state->element;
     state->view = is_selected ? &result_view : state->view;
     return is_selected;
 }
@@ -243,7 +236,7 @@ static void draw_strip(const Chart *chart, Box box) {
             if (it->kind == ACTIVITY_LAUNCH && !is_wrong && box_right(mark) > linked) {
                 *ARRAY_PUSH(&frame->links) =
                     (Link){{linked, box.y, box_right(mark) - linked, box.h},
-                           select_launch,
+                           program_select_launch,
                            (int)it->amount};
                 linked = box_right(mark);
             }
@@ -354,11 +347,11 @@ static bool choose(SceneState *state, Choice choice, Error *error) {
         return program_next_launch(state, choice == CHOOSE_NEXT ? 1 : -1, error);
     int count = capture->stored.count,
         last = count ? capture->stored.items[count - 1] : capture->launch_count;
-    return select_launch(state,
-                         choice == CHOOSE_LAST ? last
-                         : count               ? capture->stored.items[0]
-                                               : 1,
-                         error);
+    return program_select_launch(state,
+                                 choice == CHOOSE_LAST ? last
+                                 : count               ? capture->stored.items[0]
+                                                       : 1,
+                                 error);
 }
 
 static const Hint hints[] = {{"← →", "launch"}, {"h", "open it"}, {0}};

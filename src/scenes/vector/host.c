@@ -103,10 +103,8 @@ static void draw_times(Frame *frame, Box box, const Settings *settings, int stag
     Bar bars[HOST_STAGES];
     for (int i = HOST_ALLOCATE; host_steps && i < HOST_FREE; i++) {
         figures[i] = text_seconds(host_steps->stages[i].seconds);
-        bars[i] = (Bar){stage_names[i],
-                        figures[i].s,
-                        host_steps->stages[i].seconds,
-                        {i == stage ? frame->theme->green : frame->theme->edge}};
+        bars[i] = (Bar){stage_names[i], figures[i].s, host_steps->stages[i].seconds,
+                        frame_bar(frame, i == stage)};
     }
     if (host_steps)
         widget_bars(&frame->draw, inside, bars + HOST_ALLOCATE, HOST_FREE - HOST_ALLOCATE);
@@ -142,21 +140,20 @@ static void draw(Frame *frame) {
     const Error *failure = NULL;
     const HostSteps *host_steps =
         query_ask(frame->from.queries, &host_steps_query, &settings, &failure);
-    Box box = frame->content, cards = cut_right(&box, SOURCE_CARD_WIDTH);
-    cut_right(&box, 32);
+    Box box = frame->content, card,
+        cards = frame_cut_column(frame, &box, SOURCE_CARD_WIDTH, ALL_CARDS & ~(1U << CARD_THREAD));
     if (host_steps)
         draw_memories(frame, box, host_steps, stage);
-    draw_stages(frame, cut_bottom(&cards, STRIP_HEIGHT), stage);
-    cut_bottom(&cards, GAP);
-    if (frame_measures(frame)) {
-        draw_times(frame, cut_bottom(&cards, CARD_EXTRA + 4 * ROW), &settings, stage);
-        cut_bottom(&cards, GAP);
-    }
+    if (frame_cut_card(frame, &cards, CARD_TIMELINE, STRIP_HEIGHT, &card))
+        draw_stages(frame, card, stage);
+    if (frame_measures(frame) &&
+        frame_cut_card(frame, &cards, CARD_COUNTS, CARD_EXTRA + 4 * ROW, &card))
+        draw_times(frame, card, &settings, stage);
     const char *path = "assets/programs/vector_host.cu";
-    SourceNotes notes = {0};
+    SourceNotes notes = {.is_host = true};
     for (int line = 0; stage && (line = source_find(path, stage_words[stage], line));)
         source_light(&notes, line, frame->theme->highlight, 0);
-    source_card(&frame->draw, cards, source_around(path, source_find(path, "<<<", 0)), &notes);
+    source_card(frame, cards, source_around(path, source_find(path, "<<<", 0)), &notes);
     frame->title = text_format("The host's part");
     frame->caption = failure ? text_format("Could not run: %s.", failure->message)
                              : caption(frame, plan_main_launch(&plan), stage);

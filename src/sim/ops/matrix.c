@@ -1,33 +1,31 @@
 // WMMA, for 16x16x16 with half inputs and float sums.
 //
-// PTX leaves a fragment's layout open. Here each lane holds eight adjacent elements of a row, and a
-// fragment of halves holds them twice. The memory requests are those that ptxas makes for sm_90:
-// one of 16 bytes a lane for halves, and four of 8 bytes a lane for floats.
+// The memory requests are those that ptxas makes for sm_90: one of 16 bytes a lane for halves, and
+// four of 8 bytes a lane for floats.
 #include "base/half.h"
 #include "sim/access_check.h"
+#include "sim/fragment.h"
 #include "sim/ops/lanes.h"
 
-enum { SIDE = 16, CELLS = SIDE * SIDE, WORDS = 8, LANE_CELLS = CELLS / WARP_SIZE };
-enum { ADDRESSES, VALUES, BASE, FRAGMENT }; // the inputs of a load or a store
-
-// Returns the first element that a lane accesses in a request. Elements are numbered in memory
-// order.
-static int element_of(const SimOp *op, int request, int lane) {
-    if (op->source->type == PTX_F16)
-        return lane % SIDE * SIDE + lane / SIDE * 8;
-    return (lane / 4 + request % 2 * 8) * SIDE + lane % 4 * 2 + request / 2 * 8;
-}
-
-static int cell_of(const SimOp *op, int element) {
-    return op->source->modifiers & PTX_MOD(COL) ? element % SIDE * SIDE + element / SIDE : element;
-}
+enum {
+    SIDE = FRAGMENT_SIDE,
+    CELLS = FRAGMENT_CELLS,
+    WORDS = FRAGMENT_WORDS,
+    LANE_CELLS = FRAGMENT_LANE_CELLS
+};
+enum {
+    ADDRESSES,
+    VALUES,
+    BASE,
+    FRAGMENT = FRAGMENT_FIRST_STORED
+}; // the inputs of a load or a store
 
 static bool ask(SimAccess *access, const SimOp *op, SimWarp *warp, int request) {
     uint64_t *addresses = sim_slot(warp, op->in[ADDRESSES]);
     uint64_t bytes = (uint64_t)ptx_type_bytes(op->source->type);
     EACH_LANE(i)
     {
-        uint64_t element = (uint64_t)element_of(op, request, i);
+        uint64_t element = (uint64_t)fragment_element(op, request, i);
         uint64_t stride = sim_lane_value(warp, op->in[op->in_count - 2], i);
         addresses[i] = sim_lane_value(warp, op->in[BASE], i) +
                        bytes * (element / SIDE * stride + element % SIDE);
@@ -50,7 +48,7 @@ static bool load_fragment(const SimOp *op, SimWarp *warp, SimLanes lanes) {
             return false;
         FOR_LANES (lane, access.lanes)
             for (int i = 0; i < each; i++)
-                memcpy(cells + bytes * cell_of(op, element_of(op, request, lane) + i),
+                memcpy(cells + bytes * fragment_cell(op, fragment_element(op, request, lane) + i),
                        sim_access_bytes(&access, lane) + bytes * i, (size_t)bytes);
     }
     for (int word = 0; word < WORDS; word++)
@@ -71,8 +69,9 @@ static bool store_fragment(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     uint32_t(*values)[2] = sim_slot(warp, op->in[VALUES]);
     for (int request = 0; request < LANE_CELLS / 2; request++) {
         for (int i = 0; i < 2 * WARP_SIZE; i++)
-            values[i / 2][i % 2] = word_at(warp, op->in + FRAGMENT,
-                                           cell_of(op, element_of(op, request, i / 2) + i % 2), 1);
+            values[i / 2][i % 2] =
+                word_at(warp, op->in + FRAGMENT,
+                        fragment_cell(op, fragment_element(op, request, i / 2) + i % 2), 1);
         SimAccess access;
         if (!ask(&access, op, warp, request))
             return false;

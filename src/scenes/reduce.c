@@ -1,7 +1,8 @@
 // BLAS's isamin: the index of the element with the least absolute value.
 #include "model/fill.h"
-#include "scenes/reduce/tree.h"
 #include "scenes/scenes.h"
+#include "state/cursor.h"
+#include "views/flow_chart.h"
 #include "views/overview.h"
 
 enum { INTERLEAVED, SEQUENTIAL, SHUFFLE, TEXTURE, WIDE };
@@ -56,7 +57,7 @@ static void plan(const Settings *settings, Plan *plan) {
 }
 
 static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
-    layout_pack(frame, layout, room, spare.x > 0 ? (Point){room.w, 286} : spare);
+    layout_pack(frame, layout, room, spare);
     layout->panels[X].scale.low = -99;
     layout->panels[X].scale.high = layout->panels[LEAST].scale.high = 99;
     layout->panels[WHERE].scale.high = layout->panels[RESULT].scale.high =
@@ -71,9 +72,31 @@ static double bytes_of(const Settings *settings) {
     return sizeof(float) * (double)settings->size.x;
 }
 
+typedef struct {
+    int steps, divergent;
+    bool is_by_shuffles;
+} TreeFacts;
+
+// Draws the flow of the block in focus, with the path of the value that wins.
+static TreeFacts draw_tree(Frame *frame, Box box) {
+    const Flow *flow = flow_chart_ask(frame->view, frame->from.queries, "val", NULL);
+    TreeFacts facts = {0};
+    if (!flow || !flow->rows.count)
+        return facts;
+    int winner = flow_find(flow, "least", cursor_thread(frame->view).block, ELEMENT_LAST_VALUE);
+    flow_chart_draw(frame, box, &(FlowChart){flow, winner, .hides_idle = true});
+    for (const FlowRow *row = flow->rows.items + 1; row < flow->rows.items + flow->rows.count;
+         row++) {
+        facts.steps++;
+        facts.divergent += flow_row_divergent(flow, row);
+        facts.is_by_shuffles |= row->is_by_shuffles;
+    }
+    return facts;
+}
+
 static void draw(Frame *frame) {
     Box box = frame->content;
-    TreeFacts tree = tree_draw(frame, cut_top(&box, TREE_HEIGHT));
+    TreeFacts tree = draw_tree(frame, cut_top(&box, TREE_HEIGHT));
     cut_top(&box, GAP);
     overview_draw_in(frame,
                      &(Overview){"Divergent branches", divergence_of, bytes_of,

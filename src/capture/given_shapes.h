@@ -1,0 +1,16 @@
+// The shapes that the user gives with --shape, such as "A=80x48,cube=8x8x8,photo=48x64xrgb".
+#pragma once
+
+#include "base/dim3.h"
+#include "base/text.h"
+
+typedef struct {
+    Text name;
+    int sides[3], side_count; // outermost first; there are none in "photo=rgb"
+    int channels;             // 3 for rgb and 4 for rgba; otherwise 0
+} GivenShape;
+
+// Reads the next shape, and moves `*shapes` past it. False if it is not well formed.
+bool given_shapes_next(const char **shapes, GivenShape *shape);
+
+bool given_shapes_check(const char *shapes, Error *error);

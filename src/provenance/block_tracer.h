@@ -1,0 +1,75 @@
+// What the tracer keeps for one running block. Only this module's tracing code includes it.
+#pragma once
+
+#include "provenance/node_memory.h"
+#include "provenance/tracer.h"
+
+typedef struct {
+    SimLanes lanes; // those that have a node
+    NodeId nodes[WARP_SIZE];
+} RegisterNodes;
+
+// The branches that have chosen a thread's path since it last wrote to global memory. That rule is
+// simpler than control dependence, and it also keeps a comparison that left a variable as it was.
+typedef struct {
+    NodeId branches;
+    bool has_stored;
+} ThreadPath;
+
+typedef struct {
+    ValueGraph *graph;
+    const TraceJob *job;
+    NodeMemory global;
+} Tracer;
+
+struct BlockTracer {
+    Tracer *all;
+    ValueGraph *graph;
+    const SimBlock *block;
+    RegisterNodes **registers; // by warp, and then by the slot's offset; NULL if none has a node
+    size_t slots_a_warp, register_count;
+    NodeMemory own; // shared and local memory
+    ThreadPath paths[SIM_MOST_BLOCK_THREADS];
+    int barriers;
+    int requests; // how many accesses the present WMMA instruction has made
+    // Stores by atomics whose results are not in memory yet.
+    struct {
+        NodeId node;
+        const uint8_t *bytes;
+        PtxShape shape;
+    } pending[WARP_SIZE];
+    int pending_count;
+};
+
+static inline RegisterNodes **tracer_register(const BlockTracer *tracer, int warp, SimSlot slot) {
+    return &tracer->registers[(size_t)warp * tracer->slots_a_warp + slot.offset / sizeof(SimLanes)];
+}
+
+// Returns the lanes in which a slot has a node.
+static inline SimLanes tracer_lanes(const BlockTracer *tracer, const SimWarp *warp, SimSlot slot) {
+    const RegisterNodes *nodes =
+        slot.bank == SIM_BANK_REGISTERS ? *tracer_register(tracer, warp->index, slot) : NULL;
+    return nodes ? nodes->lanes : 0;
+}
+
+static inline NodeId tracer_get(const BlockTracer *tracer, const SimWarp *warp, SimSlot slot,
+                                int lane) {
+    return tracer_lanes(tracer, warp, slot) >> lane & 1
+               ? (*tracer_register(tracer, warp->index, slot))->nodes[lane]
+               : NO_NODE;
+}
+
+void tracer_set(BlockTracer *tracer, const SimWarp *warp, SimSlot slot, int lane, NodeId node);
+
+// Adds a node that a lane's instruction makes.
+NodeId tracer_add(BlockTracer *tracer, const SimWarp *warp, const SimOp *op, int lane, Node node);
+
+// Returns the node of an operand, with its value filled in. An operand that has none gets one.
+NodeId tracer_operand(BlockTracer *tracer, const SimWarp *warp, const SimOp *op, int input,
+                      int lane);
+
+// These are in tracer_memory.c. The last fills in the values that atomics have left in memory.
+void tracer_follow_access(BlockTracer *tracer, const SimAccess *access);
+void tracer_follow_parameter(BlockTracer *tracer, const SimWarp *warp, const SimOp *op,
+                             SimLanes lanes);
+void tracer_settle_atomics(BlockTracer *tracer);

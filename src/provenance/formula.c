@@ -1,0 +1,178 @@
+#include "provenance/formula.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { DEEPEST = 12 };
+
+// How tightly an operator binds. An operand that binds less tightly gets parentheses.
+enum { BITWISE, SUM, PRODUCT, TIGHTEST };
+
+static const struct {
+    PtxOpcode opcode;
+    const char *symbol; // an operator, or the name of a function
+    int binding;
+} operators[] = {
+    {PTX_ADD, " + ", SUM},        {PTX_SUB, " - ", SUM},          {PTX_MUL, "*", PRODUCT},
+    {PTX_DIV, "/", PRODUCT},      {PTX_REM, " % ", PRODUCT},      {PTX_AND, " & ", BITWISE},
+    {PTX_OR, " | ", BITWISE},     {PTX_XOR, " ^ ", BITWISE},      {PTX_SHL, " << ", BITWISE},
+    {PTX_SHR, " >> ", BITWISE},   {PTX_MIN, "min", TIGHTEST},     {PTX_MAX, "max", TIGHTEST},
+    {PTX_SQRT, "sqrt", TIGHTEST}, {PTX_RSQRT, "rsqrt", TIGHTEST}, {PTX_ABS, "abs", TIGHTEST},
+    {PTX_NEG, "-", TIGHTEST},
+};
+
+PtxOpcode formula_opcode(const ValueGraph *graph, NodeId id) {
+    if (graph_node(graph, id)->kind != NODE_COMPUTED)
+        return PTX_UNKNOWN_OPCODE;
+    const SimOp *op = graph_op(graph, id);
+    PtxOpcode opcode = op->source->opcode;
+    PtxModifiers how = op->source->modifiers;
+    if (op->access == SIM_ATOMIC)
+        return how & PTX_MOD(ADD)   ? PTX_ADD
+               : how & PTX_MOD(MIN) ? PTX_MIN
+               : how & PTX_MOD(MAX) ? PTX_MAX
+                                    : PTX_UNKNOWN_OPCODE;
+    // A library function such as fmaxf or __fadd_rn is one instruction, and a few moves.
+    const PtxFunction *function = &graph->linked->module->functions.items[op->function];
+    int steps = 0;
+    for (int i = 0; function->is_library && i < function->code.count; i++) {
+        PtxOpcode other = function->code.items[i].opcode;
+        steps += other != PTX_LD && other != PTX_ST && other != PTX_MOV && other != PTX_RET &&
+                 other != PTX_BRA && other != PTX_CVTA && other != PTX_CALL;
+    }
+    bool is_packed = op->source->type == PTX_F16X2;
+    return steps > 1 || is_packed || how & PTX_MOD(HI) ? PTX_UNKNOWN_OPCODE : opcode;
+}
+
+static NodeId past_loads(const ValueGraph *graph, NodeId id) {
+    while (graph_node(graph, id)->kind == NODE_LOADED && graph_node(graph, id)->from[0])
+        id = graph_node(graph, id)->from[0];
+    return id;
+}
+
+static double value_of(const ValueGraph *graph, NodeId id) {
+    while (isnan(graph_node(graph, id)->value) && graph_node(graph, id)->kind == NODE_SHUFFLE)
+        id = graph_node(graph, id)->from[0];
+    return graph_node(graph, id)->value;
+}
+
+typedef struct {
+    const ValueGraph *graph;
+    NodeId known;
+} Speller;
+
+static PtxOpcode opcode_to_spell(Speller speller, NodeId id) {
+    return id > speller.known ? formula_opcode(speller.graph, id) : PTX_UNKNOWN_OPCODE;
+}
+
+static Text spell(Speller speller, NodeId id, int binding, int depth);
+
+static Text spell_product(Speller speller, const Node *node, int depth) {
+    return text_format("%s*%s", spell(speller, node->from[0], PRODUCT, depth).s,
+                       spell(speller, node->from[1], TIGHTEST, depth).s);
+}
+
+// Gives just the value, if the expression is too deep or has no notation.
+static Text spell(Speller speller, NodeId id, int binding, int depth) {
+    const ValueGraph *graph = speller.graph;
+    id = past_loads(graph, id);
+    const Node *node = graph_node(graph, id);
+    PtxOpcode opcode = depth > 0 ? opcode_to_spell(speller, id) : PTX_UNKNOWN_OPCODE;
+    double value = value_of(graph, id);
+    Text text = text_format("%s", node->kind == NODE_UNSET ? "?" : text_value(value).s);
+    int own = value < 0 ? SUM : TIGHTEST;
+    if (opcode == PTX_FMA || opcode == PTX_MAD) {
+        own = SUM;
+        text = text_format("%s + %s", spell_product(speller, node, depth - 1).s,
+                           spell(speller, node->from[2], PRODUCT, depth - 1).s);
+    }
+    for (int i = 0; i < COUNT_OF(operators); i++) {
+        if (operators[i].opcode != opcode)
+            continue;
+        own = operators[i].binding;
+        Text left = spell(speller, node->from[0], own == TIGHTEST ? BITWISE : MAX(own, SUM),
+                          depth - 1),
+             right = node->from[1] ? spell(speller, node->from[1],
+                                           own == TIGHTEST ? BITWISE : own + 1, depth - 1)
+                                   : (Text){0};
+        text = own == TIGHTEST ? text_format("%s(%s%s%s)", operators[i].symbol, left.s,
+                                             *right.s ? ", " : "", right.s)
+                               : text_format("%s%s%s", left.s, operators[i].symbol, right.s);
+    }
+    return own < binding ? text_format("(%s)", text.s) : text;
+}
+
+// One term of a sum: a node, or the product in a multiply-add.
+typedef struct {
+    NodeId id;
+    bool is_product;
+    bool is_number; // another thread computed it, so only its value is shown
+} Term;
+
+// Spells as deeply as a term has room for.
+static void write_term(Speller speller, Term term, bool is_alone, char *out) {
+    Text text = {0};
+    for (int depth = 0; depth <= (term.is_number ? 0 : DEEPEST); depth++) {
+        Text deeper = term.is_product
+                          ? spell_product(speller, graph_node(speller.graph, term.id), depth)
+                          : spell(speller, term.id, is_alone ? BITWISE : PRODUCT, depth);
+        if (strlen(deeper.s) >= FORMULA_TERM_BYTES || strcmp(deeper.s, text.s) == 0)
+            break;
+        text = deeper;
+    }
+    snprintf(out, FORMULA_TERM_BYTES, "%.*s", FORMULA_TERM_BYTES - 1, text.s);
+}
+
+// The total that an atomic adds to is a sum in its turn, so its terms are listed too.
+static NodeId past_atomic(const ValueGraph *graph, NodeId id) {
+    const Node *node = graph_node(graph, id);
+    return node->kind == NODE_STORE && graph_op(graph, id)->access == SIM_ATOMIC &&
+                   formula_opcode(graph, node->from[0]) == PTX_ADD
+               ? node->from[0]
+               : id;
+}
+
+Formula formula_of(const ValueGraph *graph, NodeId id, NodeId known) {
+    Speller speller = {graph, known};
+    NodeId root = graph_original(graph, id);
+    bool is_computed = root > known && graph_node(graph, root)->kind == NODE_COMPUTED;
+    Formula formula = {.place = graph_op(graph, is_computed ? root : id)->place};
+    if (!is_computed)
+        return formula;
+    // A running sum leans to the left, so its terms are found last to first.
+    ARRAY(Term) terms = {0};
+    bool is_atomic = graph_op(graph, root)->access == SIM_ATOMIC;
+    for (NodeId rest = root; rest;) {
+        rest = past_loads(graph, rest);
+        rest = is_atomic ? past_atomic(graph, rest) : rest;
+        const Node *node = graph_node(graph, rest);
+        PtxOpcode opcode = opcode_to_spell(speller, rest);
+        bool is_fused = opcode == PTX_FMA || opcode == PTX_MAD;
+        if (opcode == PTX_ADD && graph_op(graph, rest)->access == SIM_ATOMIC && node->from[1])
+            *ARRAY_PUSH(&terms) = (Term){node->from[1], .is_number = true};
+        else if (opcode == PTX_ADD || is_fused)
+            *ARRAY_PUSH(&terms) = (Term){is_fused ? rest : node->from[1], is_fused};
+        else if (node->kind != NODE_CONSTANT || node->value != 0)
+            *ARRAY_PUSH(&terms) = (Term){rest};
+        rest = opcode == PTX_ADD ? node->from[0] : is_fused ? node->from[2] : NO_NODE;
+    }
+    formula.count = terms.count;
+    for (int i = 0; i < MIN(terms.count, FORMULA_MOST_TERMS); i++)
+        write_term(speller, terms.items[terms.count - 1 - i], terms.count == 1, formula.terms[i]);
+    char *end;
+    if (terms.count == 1 && (strtod(formula.terms[0], &end), !*end)) // a bare number says nothing
+        formula.count = 0;
+    free(terms.items);
+    return formula;
+}
+
+Text formula_text(const Formula *formula, int count) {
+    Text text = {0};
+    count = MIN(MIN(count, formula->count), FORMULA_MOST_TERMS);
+    for (int i = 0; i < count; i++)
+        text_append(&text, "%s%s", i ? " + " : "", formula->terms[i]);
+    if (count < formula->count)
+        text_append(&text, "%s…", count ? " + " : "");
+    return text;
+}

@@ -1,0 +1,304 @@
+// Follows values through registers, branches and warp-level calls.
+#include "provenance/tracer.h"
+
+#include "analysis/observers.h"
+#include "provenance/block_tracer.h"
+#include "sim/fragment.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+void tracer_set(BlockTracer *tracer, const SimWarp *warp, SimSlot slot, int lane, NodeId node) {
+    if (slot.bank != SIM_BANK_REGISTERS || (!node && !tracer_lanes(tracer, warp, slot)))
+        return;
+    RegisterNodes **nodes = tracer_register(tracer, warp->index, slot);
+    if (!*nodes)
+        *nodes = memory_alloc(1, sizeof **nodes);
+    (*nodes)->nodes[lane] = node;
+    (*nodes)->lanes = ((*nodes)->lanes & ~(1U << lane)) | (SimLanes)(node != NO_NODE) << lane;
+}
+
+static void clear_outputs(BlockTracer *tracer, const SimWarp *warp, const SimOp *op,
+                          SimLanes lanes) {
+    for (int i = 0; i < op->out_count; i++)
+        if (tracer_lanes(tracer, warp, op->out[i]))
+            (*tracer_register(tracer, warp->index, op->out[i]))->lanes &= ~lanes;
+}
+
+NodeId tracer_add(BlockTracer *tracer, const SimWarp *warp, const SimOp *op, int lane, Node node) {
+    ValueGraph *graph = tracer->graph;
+    const Epoch *last = graph->epochs.count ? &graph->epochs.items[graph->epochs.count - 1] : NULL;
+    if (!last || last->block != tracer->block->number || last->barriers != tracer->barriers)
+        *ARRAY_PUSH(&graph->epochs) =
+            (Epoch){(NodeId)graph->nodes.count, tracer->barriers, tracer->block->number};
+    node.op = (uint32_t)(op - graph->linked->ops.items);
+    node.thread = (uint16_t)(warp->index * WARP_SIZE + lane);
+    return graph_add(graph, node);
+}
+
+NodeId tracer_operand(BlockTracer *tracer, const SimWarp *warp, const SimOp *op, int input,
+                      int lane) {
+    const PtxInstruction *source = op->source;
+    SimSlot slot = op->in[input];
+    PtxShape shape = element_shape_of(source->source_type ? source->source_type : source->type);
+    if (source->opcode == PTX_SHFL || (op->access == SIM_ATOMIC && shape.kind == PTX_UNSIGNED))
+        shape.kind = PTX_SIGNED;
+    if ((source->opcode == PTX_SHL || source->opcode == PTX_SHR) && input == 1)
+        shape = element_shape_of(PTX_U32);
+    double value = element_number(shape, sim_lane_value(warp, slot, lane));
+    NodeId node = tracer_get(tracer, warp, slot, lane);
+    if (!node)
+        return tracer_add(tracer, warp, op, lane, (Node){value, .kind = NODE_CONSTANT});
+    if (node >= FIRST_NODE && isnan(tracer->graph->nodes.items[node].value))
+        tracer->graph->nodes.items[node].value = value;
+    return node;
+}
+
+static bool is_skipped(const BlockTracer *tracer, const SimWarp *warp) {
+    return tracer->all->job->skipped_warps >> warp->index & 1;
+}
+
+static bool only_copies(const SimOp *op) {
+    const PtxInstruction *source = op->source;
+    bool rounds = ptx_type_is_float(source->source_type) &&
+                  source->modifiers &
+                      (PTX_MOD(RNI) | PTX_MOD(RZI) | PTX_MOD(RMI) | PTX_MOD(RPI) | PTX_MOD(SAT));
+    return op->in_count == 1 && (source->opcode == PTX_MOV || source->opcode == PTX_CVTA ||
+                                 (source->opcode == PTX_CVT && !rounds));
+}
+
+static NodeId compute(BlockTracer *tracer, const SimWarp *warp, const SimOp *op, int lane) {
+    if (only_copies(op))
+        return tracer_get(tracer, warp, op->in[0], lane);
+    if (is_skipped(tracer, warp))
+        return SKIPPED_NODE;
+    Node node = {NAN, .kind = NODE_COMPUTED};
+    for (int i = 0; i < op->in_count; i++) {
+        NodeId *from = &node.from[MIN(i, NODE_OPERANDS - 1)];
+        *from = graph_join(tracer->graph, *from, tracer_operand(tracer, warp, op, i, lane));
+    }
+    return tracer_add(tracer, warp, op, lane, node);
+}
+
+static void follow_arithmetic(BlockTracer *tracer, const SimWarp *warp, const SimOp *op,
+                              SimLanes lanes) {
+    SimLanes dependent = 0;
+    for (int i = 0; i < op->in_count; i++)
+        dependent |= tracer_lanes(tracer, warp, op->in[i]) & lanes;
+    FOR_LANES (lane, op->out_count ? dependent : 0) {
+        NodeId node = compute(tracer, warp, op, lane);
+        for (int i = 0; i < op->out_count; i++)
+            tracer_set(tracer, warp, op->out[i], lane, node);
+    }
+    clear_outputs(tracer, warp, op, lanes & ~dependent);
+}
+
+// The toolkit's own functions branch for special values, which would only hide the user's choices.
+static void follow_guard(BlockTracer *tracer, const SimWarp *warp, const SimOp *op,
+                         SimLanes lanes) {
+    if (tracer->graph->linked->module->functions.items[op->function].is_library)
+        return;
+    FOR_LANES (lane, lanes) {
+        ThreadPath *path = &tracer->paths[warp->index * WARP_SIZE + lane];
+        Node branch = {NAN,
+                       {tracer_get(tracer, warp, op->guard, lane)},
+                       path->has_stored ? NO_NODE : path->branches,
+                       .kind = NODE_BRANCH};
+        *path = (ThreadPath){is_skipped(tracer, warp) ? SKIPPED_NODE
+                                                      : tracer_add(tracer, warp, op, lane, branch)};
+    }
+}
+
+static void follow_operation(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes) {
+    BlockTracer *tracer = context;
+    const TraceJob *job = tracer->all->job;
+    if (tracer->pending_count)
+        tracer_settle_atomics(tracer);
+    if (job->operation)
+        job->operation(job->self, tracer, warp, op, lanes);
+    SimLanes guarded = tracer_lanes(tracer, warp, op->guard) & lanes;
+    if (guarded)
+        follow_guard(tracer, warp, op, guarded);
+    lanes &= sim_predicate(warp, op->guard);
+    if (op->control != SIM_PLAIN)
+        return;
+    if (op->access) {
+        // A load out of bounds gives no node. But its output may be its address, which is needed.
+        if (op->access == SIM_LOAD && op->out[0].offset != op->in[0].offset)
+            clear_outputs(tracer, warp, op, lanes);
+    } else if (op->space == PTX_SPACE_LOCAL || (op->source->opcode == PTX_CALL && op->width)) {
+        tracer_follow_parameter(tracer, warp, op, lanes);
+    } else {
+        follow_arithmetic(tracer, warp, op, lanes);
+    }
+}
+
+static void follow_access(void *context, const SimAccess *access) {
+    BlockTracer *tracer = context;
+    const TraceJob *job = tracer->all->job;
+    tracer_follow_access(tracer, access);
+    if (job->access)
+        job->access(job->self, access);
+}
+
+static void follow_shuffle(BlockTracer *tracer, const SimWarp *warp, const SimOp *op,
+                           SimLanes lanes) {
+    NodeId nodes[WARP_SIZE];
+    FOR_LANES (lane, lanes) {
+        int source = sim_shuffle_source(op, warp, lane);
+        source = source < 0 ? lane : source;
+        Node node = {NAN,
+                     {tracer_get(tracer, warp, op->in[0], source)},
+                     graph_join(tracer->graph, tracer_get(tracer, warp, op->in[1], lane),
+                                tracer->paths[warp->index * WARP_SIZE + source].branches),
+                     .kind = NODE_SHUFFLE};
+        nodes[lane] =
+            node.from[0] || node.chooser ? tracer_add(tracer, warp, op, lane, node) : NO_NODE;
+    }
+    const TraceJob *job = tracer->all->job;
+    if (job->shuffle)
+        job->shuffle(job->self, tracer, warp, op, lanes);
+    clear_outputs(tracer, warp, op, lanes);
+    FOR_LANES (lane, lanes)
+        tracer_set(tracer, warp, op->out[0], lane, nodes[lane]);
+}
+
+static NodeId fragment_node(const BlockTracer *tracer, const SimWarp *warp, const SimSlot *fragment,
+                            int cell) {
+    return tracer_get(tracer, warp, fragment[cell % FRAGMENT_LANE_CELLS],
+                      cell / FRAGMENT_LANE_CELLS);
+}
+
+// Each cell of the result is made from a row of A, a column of B and its own cell of C.
+static void follow_matrix_product(BlockTracer *tracer, const SimWarp *warp, const SimOp *op) {
+    NodeId rows[FRAGMENT_SIDE] = {0}, cols[FRAGMENT_SIDE] = {0};
+    for (int cell = 0; cell < FRAGMENT_CELLS; cell++) {
+        NodeId *row = &rows[cell / FRAGMENT_SIDE], *col = &cols[cell % FRAGMENT_SIDE];
+        *row = graph_join(tracer->graph, *row, fragment_node(tracer, warp, op->in, cell));
+        *col = graph_join(tracer->graph, *col,
+                          fragment_node(tracer, warp, op->in + FRAGMENT_WORDS, cell));
+    }
+    for (int cell = 0; cell < FRAGMENT_CELLS; cell++) {
+        int lane = cell / FRAGMENT_LANE_CELLS;
+        Node node = {NAN,
+                     {rows[cell / FRAGMENT_SIDE], cols[cell % FRAGMENT_SIDE],
+                      fragment_node(tracer, warp, op->in + 2 * FRAGMENT_WORDS, cell)},
+                     .kind = NODE_COMPUTED};
+        tracer_set(tracer, warp, op->out[cell % FRAGMENT_LANE_CELLS], lane,
+                   node.from[0] || node.from[1] || node.from[2]
+                       ? tracer_add(tracer, warp, op, lane, node)
+                       : NO_NODE);
+    }
+}
+
+static NodeId join_lanes(BlockTracer *tracer, const SimWarp *warp, SimSlot slot, SimLanes lanes) {
+    NodeId all = NO_NODE;
+    FOR_LANES (lane, lanes)
+        all = graph_join(tracer->graph, all, tracer_get(tracer, warp, slot, lane));
+    return all;
+}
+
+static void follow_collective(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes) {
+    BlockTracer *tracer = context;
+    tracer->requests = 0;
+    if (op->source->opcode == PTX_SHFL) {
+        follow_shuffle(tracer, warp, op, lanes);
+    } else if (op->source->modifiers & PTX_MOD(MMA)) {
+        follow_matrix_product(tracer, warp, op);
+    } else if (op->source->opcode != PTX_WMMA && op->out_count) { // a vote, or the like
+        NodeId all = join_lanes(tracer, warp, op->in[0], lanes);
+        FOR_LANES (lane, lanes)
+            for (int i = 0; i < op->out_count; i++)
+                tracer_set(tracer, warp, op->out[i], lane, all);
+    }
+}
+
+// A barrier such as __syncthreads_count gives each thread a value that is made from all of theirs.
+static void follow_barrier(void *context, const SimBlock *block) {
+    BlockTracer *tracer = context;
+    NodeId all = NO_NODE;
+    tracer->barriers++;
+    for (int gives = 0; gives < 2; gives++)
+        for (const SimWarp *warp = block->warps; warp < block->warps + block->warp_count; warp++)
+            for (const SimGroup *it = warp->groups; it < warp->groups + warp->group_count; it++) {
+                const SimOp *op = &tracer->graph->linked->ops.items[it->pc];
+                SimLanes lanes = it->wait == SIM_AT_BARRIER && op->out_count ? it->lanes : 0;
+                if (!gives)
+                    all =
+                        graph_join(tracer->graph, all, join_lanes(tracer, warp, op->in[1], lanes));
+                FOR_LANES (lane, gives ? lanes : 0)
+                    tracer_set(tracer, warp, op->out[0], lane, all);
+            }
+}
+
+static void end_block(void *context, const SimBlock *block) {
+    (void)block;
+    BlockTracer *tracer = context;
+    tracer_settle_atomics(tracer);
+    for (size_t i = 0; i < tracer->register_count; i++)
+        if (tracer->registers[i])
+            tracer->registers[i]->lanes = 0;
+    node_memory_free(&tracer->own);
+    memset(tracer->paths, 0, sizeof tracer->paths);
+    tracer->barriers = 0;
+}
+
+static void begin_block(void *context, const SimBlock *block) {
+    (void)context;
+    block->warps->block->is_traced = true;
+}
+
+static void *open_block(void *self, const SimBlock *block) {
+    BlockTracer *tracer = memory_alloc(1, sizeof *tracer);
+    tracer->all = self;
+    tracer->graph = tracer->all->graph;
+    tracer->block = block;
+    tracer->slots_a_warp = block->launch->linked->register_bytes / sizeof(SimLanes);
+    tracer->register_count = tracer->slots_a_warp * (size_t)block->warp_count;
+    tracer->registers = memory_alloc(tracer->register_count, sizeof(void *));
+    return tracer;
+}
+
+static void close_block(void *self, void *context) {
+    (void)self;
+    BlockTracer *tracer = context;
+    for (size_t i = 0; i < tracer->register_count; i++)
+        free(tracer->registers[i]);
+    free(tracer->registers);
+    node_memory_free(&tracer->own);
+    free(tracer);
+}
+
+bool tracer_run(ValueGraph *graph, const TraceJob *job, const SimLaunch *launch, SimBlocks blocks,
+                Error *error) {
+    if (launch->linked->stack_bytes)
+        return error_set(error, ERROR_UNSUPPORTED,
+                         "values cannot be followed through a recursive function");
+    Tracer tracer = {graph, job};
+    Observers observers = {0};
+    observers_add(&observers, launch->observer);
+    observers_add(&observers, &(SimObserver){&tracer, open_block, close_block, begin_block,
+                                             end_block, follow_access, .barrier = follow_barrier,
+                                             .bad_access = sim_drop_bad_access,
+                                             .collective = follow_collective, follow_operation});
+    SimObserver all = observers_join(&observers);
+    SimLaunch traced = *launch;
+    traced.observer = &all;
+    traced.cores = 1;
+    traced.abandon = &graph->is_full;
+    traced.has_wild_faults = false;
+    SimFault fault = sim_launch_blocks(&traced, blocks);
+    node_memory_free(&tracer.global);
+    return fault.kind <= SIM_FAULT_ASSERT || atomic_load(&graph->is_full) ||
+           sim_fault_error(&fault, launch->linked, error);
+}
+
+NodeId tracer_node_of(BlockTracer *tracer, int thread, const Variable *variable) {
+    return variable->bytes ? *node_memory_at(&tracer->own, variable->bytes)
+                           : tracer_get(tracer, &tracer->block->warps[thread / WARP_SIZE],
+                                        variable->slot, thread % WARP_SIZE);
+}
+
+int tracer_barriers(const BlockTracer *tracer) {
+    return tracer->barriers;
+}

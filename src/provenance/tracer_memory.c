@@ -1,0 +1,236 @@
+// Follows values into and out of memory.
+#include "provenance/block_tracer.h"
+#include "sim/access_check.h"
+#include "sim/fragment.h"
+
+#include <math.h>
+
+// Some bytes that one lane accesses.
+typedef struct {
+    const SimAccess *access;
+    int lane;
+    uint32_t skipped, size;
+} Piece;
+
+static NodeMemory *memory_of(BlockTracer *tracer, const SimRegion *region) {
+    return region->space == PTX_SPACE_GLOBAL || region->space == PTX_SPACE_CONST
+               ? &tracer->all->global
+               : &tracer->own;
+}
+
+// The elements of a global array each get a node, even if one instruction moves several.
+static PtxShape cell_shape(const SimRegion *region, const SimOp *op, uint32_t size) {
+    bool is_wider = region->space != PTX_SPACE_SHARED && region->shape.kind != PTX_OPAQUE &&
+                    region->shape.bytes && size % (uint32_t)region->shape.bytes == 0;
+    return is_wider ? (PtxShape){region->shape.kind, region->shape.bytes}
+                    : element_accessed(region, op);
+}
+
+static double number_at(const uint8_t *bytes, PtxShape shape) {
+    uint64_t bits = 0;
+    memcpy(&bits, bytes, (size_t)shape.bytes);
+    return element_number(shape, bits);
+}
+
+static NodeId add_cell(BlockTracer *tracer, Piece piece, Node node) {
+    const SimAccess *access = piece.access;
+    node.array = graph_array(tracer->graph, sim_access_region(access, piece.lane));
+    node.offset = access->offsets[piece.lane] + piece.skipped;
+    return tracer_add(tracer, access->warp, access->op, piece.lane, node);
+}
+
+// Makes the node of a cell that is read before anything in the graph has written it.
+static NodeId first_read(BlockTracer *tracer, Piece piece, PtxShape shape) {
+    const SimRegion *region = sim_access_region(piece.access, piece.lane);
+    const TraceJob *job = tracer->all->job;
+    if (job->only_region && (region != job->only_region ||
+                             piece.access->offsets[piece.lane] + piece.skipped != job->only_offset))
+        return NO_NODE;
+    const uint8_t *bytes = sim_access_bytes(piece.access, piece.lane) + piece.skipped;
+    NodeId node =
+        add_cell(tracer, piece,
+                 (Node){number_at(bytes, shape),
+                        .kind = region->space == PTX_SPACE_SHARED ? NODE_UNSET : NODE_INPUT});
+    node_memory_set(memory_of(tracer, region), bytes, (uint32_t)shape.bytes, node);
+    return node;
+}
+
+static NodeId read_piece(BlockTracer *tracer, Piece piece) {
+    const SimRegion *region = sim_access_region(piece.access, piece.lane);
+    const uint8_t *bytes = sim_access_bytes(piece.access, piece.lane) + piece.skipped;
+    NodeMemory *memory = memory_of(tracer, region);
+    bool has_cells = region->space != PTX_SPACE_LOCAL && region->space != PTX_SPACE_PARAM;
+    NodeId all = NO_NODE, last = NO_NODE;
+    for (uint32_t at = 0; at < piece.size; at++) {
+        NodeId node = *node_memory_at(memory, bytes + at);
+        if (!node && has_cells) {
+            PtxShape shape = cell_shape(region, piece.access->op, piece.size);
+            if (at % (uint32_t)shape.bytes == 0 && at + (uint32_t)shape.bytes <= piece.size)
+                node = first_read(tracer, (Piece){piece.access, piece.lane, piece.skipped + at},
+                                  shape);
+        }
+        all = node == last ? all : graph_join(tracer->graph, all, node);
+        last = node;
+    }
+    return all;
+}
+
+// Returns what decided a lane's address. A texture has its coordinates among the inputs.
+static NodeId address_of(BlockTracer *tracer, const SimAccess *access, int lane) {
+    const SimOp *op = access->op;
+    NodeId node = NO_NODE;
+    for (int i = 0; i < (op->source->opcode == PTX_TEX ? op->in_count : 1); i++)
+        node = graph_join(tracer->graph, node, tracer_get(tracer, access->warp, op->in[i], lane));
+    return node;
+}
+
+static NodeId load(BlockTracer *tracer, Piece piece) {
+    NodeId node = read_piece(tracer, piece), address = address_of(tracer, piece.access, piece.lane);
+    return !address ? node
+                    : tracer_add(tracer, piece.access->warp, piece.access->op, piece.lane,
+                                 (Node){graph_node(tracer->graph, node)->value,
+                                        {node},
+                                        address,
+                                        .kind = NODE_LOADED});
+}
+
+// Returns the cell's new node.
+static NodeId store(BlockTracer *tracer, Piece piece, NodeId from, double value) {
+    const SimAccess *access = piece.access;
+    const SimRegion *region = sim_access_region(access, piece.lane);
+    ThreadPath *path = &tracer->paths[access->warp->index * WARP_SIZE + piece.lane];
+    NodeId address = address_of(tracer, access, piece.lane), node = from;
+    if (region->space != PTX_SPACE_LOCAL) {
+        NodeId chooser = graph_join(tracer->graph, address, path->branches);
+        if (from || chooser || !tracer->all->job->only_region)
+            node = add_cell(tracer, piece, (Node){value, {from}, chooser, .kind = NODE_STORE});
+    } else if (address) {
+        node = tracer_add(tracer, access->warp, access->op, piece.lane,
+                          (Node){value, {from}, address, .kind = NODE_LOADED});
+    }
+    path->has_stored |= region->space == PTX_SPACE_GLOBAL;
+    node_memory_set(memory_of(tracer, region), sim_access_bytes(access, piece.lane) + piece.skipped,
+                    piece.size, node);
+    return node;
+}
+
+static void follow_store(BlockTracer *tracer, const SimAccess *access, int lane) {
+    const SimOp *op = access->op;
+    uint32_t size = op->width / op->items;
+    PtxShape shape = cell_shape(sim_access_region(access, lane), op, size);
+    uint32_t each = MIN((uint32_t)shape.bytes, size);
+    for (uint32_t at = 0; at < op->width; at += each)
+        store(tracer, (Piece){access, lane, at, each},
+              tracer_get(tracer, access->warp, op->in[1 + at / size], lane),
+              element_number(shape, element_stored(access, lane, at, each)));
+}
+
+// The lanes of an atomic take their turns in order. A sum's values are worked out here, and any
+// other atomic's are read from memory once the whole warp has had its turn.
+static void follow_atomic(BlockTracer *tracer, const SimAccess *access, int lane) {
+    const SimOp *op = access->op;
+    Piece piece = {access, lane, 0, op->width};
+    NodeId old = load(tracer, piece);
+    Node result = {
+        NAN, {op->source->modifiers & PTX_MOD(EXCH) ? NO_NODE : old}, .kind = NODE_COMPUTED};
+    bool depends = result.from[0];
+    for (int i = 1; i < op->in_count; i++)
+        depends |= tracer_get(tracer, access->warp, op->in[i], lane) != NO_NODE;
+    for (int i = 1; depends && i < MIN(op->in_count, NODE_OPERANDS); i++)
+        result.from[i] = tracer_operand(tracer, access->warp, op, i, lane);
+    bool is_sum = op->source->modifiers & PTX_MOD(ADD);
+    if (is_sum)
+        result.value = graph_node(tracer->graph, old)->value +
+                       graph_node(tracer->graph, result.from[1])->value;
+    NodeId stored =
+        store(tracer, piece, depends ? tracer_add(tracer, access->warp, op, lane, result) : NO_NODE,
+              result.value);
+    if (op->out_count)
+        tracer_set(tracer, access->warp, op->out[0], lane, old);
+    if (is_sum || stored < FIRST_NODE)
+        return;
+    tracer->pending[tracer->pending_count].node = stored;
+    tracer->pending[tracer->pending_count].bytes = sim_access_bytes(access, lane);
+    tracer->pending[tracer->pending_count++].shape =
+        element_accessed(sim_access_region(access, lane), op);
+}
+
+void tracer_settle_atomics(BlockTracer *tracer) {
+    for (int i = 0; i < tracer->pending_count; i++)
+        tracer->graph->nodes.items[tracer->pending[i].node].value =
+            number_at(tracer->pending[i].bytes, tracer->pending[i].shape);
+    tracer->pending_count = 0;
+}
+
+// A fragment of halves has two cells in each register, but it has each register twice. So its nodes
+// are kept like those of floats, with one cell to a register.
+static void follow_fragment(BlockTracer *tracer, const SimAccess *access, int lane) {
+    const SimOp *op = access->op;
+    uint32_t size = (uint32_t)ptx_type_bytes(op->source->type);
+    for (uint32_t at = 0; at < op->width; at += size) {
+        int cell =
+                fragment_cell(op, fragment_element(op, tracer->requests, lane) + (int)(at / size)),
+            holder = cell / FRAGMENT_LANE_CELLS, word = cell % FRAGMENT_LANE_CELLS;
+        Piece piece = {access, lane, at, size};
+        if (op->access == SIM_LOAD) {
+            tracer_set(tracer, access->warp, op->out[word], holder, read_piece(tracer, piece));
+            continue;
+        }
+        SimSlot slot = op->in[FRAGMENT_FIRST_STORED + word];
+        store(
+            tracer, piece, tracer_get(tracer, access->warp, slot, holder),
+            element_number(element_shape_of(PTX_F32), sim_lane_value(access->warp, slot, holder)));
+    }
+}
+
+static void follow_load(BlockTracer *tracer, const SimAccess *access, int lane) {
+    const SimOp *op = access->op;
+    bool is_texel = op->source->opcode == PTX_TEX;
+    uint32_t size = is_texel ? op->width : op->width / op->out_count;
+    NodeId nodes[SIM_MOST_OUTS];
+    for (uint32_t i = 0; i < op->out_count; i++)
+        nodes[i] = is_texel && i ? nodes[0] : load(tracer, (Piece){access, lane, i * size, size});
+    for (uint32_t i = 0; i < op->out_count; i++)
+        tracer_set(tracer, access->warp, op->out[i], lane, nodes[i]);
+}
+
+void tracer_follow_access(BlockTracer *tracer, const SimAccess *access) {
+    const SimOp *op = access->op;
+    FOR_LANES (lane, access->lanes) {
+        if (op->source->opcode == PTX_WMMA)
+            follow_fragment(tracer, access, lane);
+        else if (op->access == SIM_ATOMIC)
+            follow_atomic(tracer, access, lane);
+        else if (op->access == SIM_STORE)
+            follow_store(tracer, access, lane);
+        else
+            follow_load(tracer, access, lane);
+    }
+    tracer->requests++;
+}
+
+// A call's parameters are in local memory, at offsets that are known when it is linked.
+void tracer_follow_parameter(BlockTracer *tracer, const SimWarp *warp, const SimOp *op,
+                             SimLanes lanes) {
+    NodeMemory *memory = &tracer->own;
+    PtxOpcode opcode = op->source->opcode;
+    int items = opcode == PTX_ST ? op->items : opcode == PTX_LD ? op->out_count : 0;
+    uint32_t size = op->width / (uint32_t)MAX(items, 1);
+    FOR_LANES (lane, lanes) {
+        const uint8_t *bytes = sim_local(warp, lane) + op->displacement;
+        for (uint32_t at = 0; opcode == PTX_CALL && at < op->width; at++) {
+            NodeId node = *node_memory_at(memory, bytes + at);
+            *node_memory_at(memory, sim_local(warp, lane) + op->target + at) = node;
+        }
+        for (int item = 0; item < items; item++, bytes += size) {
+            NodeId all = NO_NODE;
+            if (opcode == PTX_ST)
+                node_memory_set(memory, bytes, size,
+                                tracer_get(tracer, warp, op->in[1 + item], lane));
+            for (uint32_t at = 0; opcode == PTX_LD && at < size; at++)
+                all = graph_join(tracer->graph, all, *node_memory_at(memory, bytes + at));
+            if (opcode == PTX_LD)
+                tracer_set(tracer, warp, op->out[item], lane, all);
+        }
+    }
+}

@@ -1,0 +1,46 @@
+// Queries that follow values: the explanation of one element, and the flow of one block.
+#pragma once
+
+#include "provenance/explanation.h"
+#include "provenance/flow.h"
+#include "queries/instance.h"
+#include "queries/scheduler.h"
+
+typedef struct {
+    SimInstance *instance; // its memory is as the launch found it
+    const PtxModule *module;
+    // The element is in a buffer, or else in one of the shared arrays of the explanation's
+    // contents.
+    int buffer, shared;
+    int64_t index;
+    Element element;
+    double value;
+    bool is_written;  // if not, the explanation has what it fed
+    bool is_read;     // for a cell that is not written
+    int writer_count; // of the blocks that write it
+    Explanation explanation;
+} Explained;
+
+// The key has the element. If that names nothing, it stands for an output of the key's thread. For
+// an element of shared memory, the key's block is used.
+extern const QueryKind explain_query;
+
+// Returns the buffer that one of the explanation's arrays is, or -1 if it is not shown.
+int explained_buffer_of(const Explained *explained, int array);
+
+// Says in a sentence or two what the element was made from, or what it fed.
+Text explained_caption(const Explained *explained);
+
+// Such as "Written by thread x=1 y=2 of block x=0 y=1".
+Text explained_writer(const Explained *explained);
+
+// For an input, the earlier launch that wrote to its buffer. The launch is 0 if there is none.
+EarlierWriter explained_earlier(const Explained *explained, const Settings *settings);
+
+typedef struct {
+    SimInstance *instance;
+    Flow flow;
+} BlockFlow;
+
+// The key has the block, and as its element the name of the array that is wanted, or none.
+extern const QueryKind flow_query;

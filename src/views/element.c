@@ -1,0 +1,358 @@
+// The element view, which shows what one cell was made from, or what it fed.
+#include "state/cursor.h"
+#include "views/layout.h"
+#include "views/patches.h"
+#include "views/source.h"
+#include "views/views.h"
+
+// A cell's marks, in rising order.
+enum { IN_BLOCK = 1, ZERO_FILL, CHOSE, ZERO_FLOWS, FLOWS, SELECTED, LEVELS };
+enum {
+    STAGE_GAP = 132,
+    CARD_ROW = 50,
+    CARD_HEIGHT = CARD_EXTRA + 2 * CARD_ROW + 14,
+    MOST_CORNER_CELLS = 9
+};
+
+typedef struct {
+    Frame *frame;
+    const Explained *explained;
+    const Explanation *explanation;
+    const BlockContents *contents;
+    BufferLayout layout;
+    int before; // a buffer that is updated in place, whose earlier values have the last extra; or
+                // -1
+} ElementView;
+
+typedef struct {
+    const ElementView *view;
+    const BufferPanel *panel;
+    int buffer, shared; // one of these is -1
+    bool shows_before;
+    Patches patches;
+    Dim3 least, most; // around the cells that matter
+    int matters;      // their level
+} Marks;
+
+static void mark(Marks *marks, int64_t index, int level) {
+    Dim3 cell = panel_cell_of(marks->panel, index);
+    int matters = level == ZERO_FLOWS ? FLOWS : level < CHOSE ? 0 : level;
+    if (marks->patches.levels)
+        patches_set(&marks->patches, cell, level);
+    if (matters > marks->matters)
+        marks->least = marks->most = cell;
+    marks->matters = MAX(marks->matters, matters);
+    if (matters && matters == marks->matters) {
+        marks->least = dim3_least(marks->least, cell);
+        marks->most = dim3_most(marks->most, cell);
+    }
+}
+
+static void mark_cells(Marks *marks, const RelatedCells *cells) {
+    for (const RelatedCell *it = cells->items; it < cells->items + cells->count; it++)
+        if (explained_buffer_of(marks->view->explained, it->array) == marks->buffer)
+            mark(marks, it->index, it->role == SLICE_FLOWS ? FLOWS : it->role ? CHOSE : IN_BLOCK);
+}
+
+static int count_of(const BlockContents *contents, int shared) {
+    return ptx_shape_count(&contents->arrays.list[shared].region.shape);
+}
+
+static void mark_buffer(Marks *marks) {
+    const ElementView *view = marks->view;
+    const Explained *explained = view->explained;
+    bool shows_inputs = marks->shows_before || marks->panel->stage == STAGE_INPUT ||
+                        !explained->is_written ||
+                        view->frame->run->plan.buffers[marks->buffer].writer <
+                            view->frame->run->plan.buffers[MAX(explained->buffer, 0)].writer,
+         shows_outputs = !marks->shows_before;
+    if (explained->is_written ? shows_inputs : shows_outputs)
+        mark_cells(marks, &view->explanation->related);
+    if (shows_outputs)
+        mark_cells(marks, &view->contents->outputs);
+    for (int i = 0; shows_inputs && i < view->contents->arrays.count; i++)
+        for (const SharedCell *it = view->contents->cells[i];
+             it < view->contents->cells[i] + count_of(view->contents, i); it++)
+            if (it->state == SHARED_COPY &&
+                explained_buffer_of(explained, it->array) == marks->buffer)
+                mark(marks, it->index, IN_BLOCK);
+    if (marks->buffer == explained->buffer &&
+        marks->shows_before == (!explained->is_written && view->before == marks->buffer))
+        mark(marks, explained->index, SELECTED);
+}
+
+static void mark_shared(Marks *marks) {
+    const ElementView *view = marks->view;
+    for (int i = 0; i < count_of(view->contents, marks->shared); i++) {
+        const SharedCell *cell = &view->contents->cells[marks->shared][i];
+        bool is_zero = cell->state == SHARED_ZERO_FILL;
+        mark(marks, i,
+             cell->role == SLICE_FLOWS ? is_zero ? ZERO_FLOWS : FLOWS
+             : cell->role              ? CHOSE
+             : is_zero                 ? ZERO_FILL
+                                       : cell->state != SHARED_UNWRITTEN);
+    }
+    if (marks->shared == view->explained->shared)
+        mark(marks, view->explained->index, SELECTED);
+}
+
+static void relabel(const void *context, Dim3 cell, CellLabel *label) {
+    const Marks *marks = context;
+    const Explained *explained = marks->view->explained;
+    int64_t index = cells_index(&marks->panel->view, cell);
+    int level = patches_level(&marks->patches, cell);
+    if (index < 0 || marks->panel->painter)
+        return;
+    if (marks->shared >= 0 &&
+        marks->view->contents->cells[marks->shared][index].state != SHARED_UNWRITTEN) {
+        *label = label_number(marks->view->contents->cells[marks->shared][index].value, 0);
+    } else if (marks->shows_before) {
+        const SimRegion *region = explained->instance->regions[marks->buffer];
+        uint64_t bits = 0;
+        memcpy(&bits, region->bytes + index * region->shape.bytes, (size_t)region->shape.bytes);
+        *label = label_number(element_number(region->shape, bits), 0);
+    }
+    if (level == SELECTED && index == explained->index && !marks->panel->names)
+        *label = label_number(explained->value, 0);
+    label->color = level >= FLOWS ? marks->view->frame->theme->card : level ? 0 : label->color;
+}
+
+// Outlines the inside of a tile, around which is its halo. Returns whether it has one.
+static bool outline_inside(const Marks *marks) {
+    const BlockContents *contents = marks->view->contents;
+    Patches inside = patches_open(&marks->panel->view);
+    bool has_halo = false;
+    for (int i = 0; marks->shared >= 0 && i < count_of(contents, marks->shared); i++) {
+        const SharedCell *cell = &contents->cells[marks->shared][i];
+        has_halo |= cell->is_halo;
+        patches_set(&inside, panel_cell_of(marks->panel, i),
+                    !cell->is_halo && cell->state == SHARED_COPY);
+    }
+    if (has_halo)
+        patches_outline(marks->view->frame, &inside, 1, marks->view->frame->theme->green, 5);
+    patches_close(&inside);
+    return has_halo;
+}
+
+static void find_marks(Marks *marks) {
+    (marks->shared >= 0 ? mark_shared : mark_buffer)(marks);
+}
+
+static void draw_panel(Marks marks, BufferPanel *whole) {
+    Frame *frame = marks.view->frame;
+    const Theme *theme = frame->theme;
+    const Shape hatch = {theme->card, .is_hatched = true},
+                shapes[LEVELS] = {{0},
+                                  {theme_tint(theme, whole->color, 0.28F)},
+                                  hatch,
+                                  {theme_tint(theme, theme->yellow, 0.75F)},
+                                  hatch,
+                                  {whole->color},
+                                  {marks.shared >= 0 ? theme->ink : whole->color}};
+    BufferPanel panel;
+    marks.panel = whole;
+    find_marks(&marks);
+    if (marks.matters)
+        panel_focus(whole, marks.least, marks.most, true);
+    if (whole->scale.kind == SCALE_TINT &&
+        whole->view.x.cell >= LABEL_HEIGHT) // so that the marks stand out
+        whole->scale.from = whole->scale.to = theme_tint(theme, whole->color, 0.05F);
+    for (int pass = 0; panel_pass(frame, whole, pass, &panel); pass++) {
+        marks.panel = &panel;
+        marks.patches = patches_open(&panel.view);
+        find_marks(&marks);
+        panel_paint(frame, &panel);
+        if (!panel.painter)
+            patches_fill(frame, &marks.patches, shapes);
+        if (marks.shared < 0)
+            patches_outline(frame, &marks.patches, IN_BLOCK,
+                            panel.painter ? theme->card : panel.color, 4);
+        bool has_halo = outline_inside(&marks);
+        if (marks.shared >= 0 || panel.painter)
+            patches_outline(frame, &marks.patches, ZERO_FLOWS, theme->ink, 4);
+        panel_label(frame, &panel, relabel, &marks);
+        if (pass == 0)
+            panel_name(frame, whole,
+                       has_halo ? "shared; halo outside the green"
+                       : marks.shared >= 0 && marks.view->contents->was_refilled[marks.shared]
+                           ? "shared, as last used"
+                           : "");
+        patches_close(&marks.patches);
+    }
+}
+
+// Draws an arrow across the gap between two stages, with the line that moves the values.
+static void draw_arrow(Frame *frame, Box from, Box to, int line, Color color) {
+    Box both = box_intersect(from, to);
+    bool is_sideways = to.x - box_right(from) > STAGE_GAP - 1 && both.h > 2 * PANEL_HEADING;
+    if (!line || box_is_empty(from) || box_is_empty(to) ||
+        (!is_sideways && (to.y - box_bottom(from) < 0.25F * STAGE_GAP || both.w < STAGE_GAP)))
+        return;
+    Point start = is_sideways
+                      ? (Point){box_right(from) + 12, box_center(both).y + PANEL_HEADING / 2.0F}
+                      : (Point){box_center(both).x, box_bottom(from) + 4},
+          end = is_sideways ? (Point){to.x - 12, start.y} : (Point){start.x, to.y};
+    draw_line(&frame->draw, start, end, 5, color);
+    widget_arrow_head(&frame->draw, start, end, 18, 4.5F, color);
+    draw_text(
+        &frame->draw,
+        is_sideways ? (Box){start.x - 8, start.y - 42, end.x - start.x + 16, 32}
+                    : (Box){start.x + 16, start.y, STAGE_GAP, end.y - start.y},
+        (Type){FACE_TEXT, SIZE_BODY, frame->theme->muted, is_sideways ? ALIGN_CENTER : ALIGN_LEFT},
+        text_format("line %d", line).s);
+}
+
+static void draw_arrows(const ElementView *view) {
+    const Box *stages = view->layout.stages;
+    const Theme *theme = view->frame->theme;
+    int line = view->explained->is_written && view->explained->shared < 0
+                   ? view->explanation->store->place.line
+                   : 0;
+    bool has_shared = !box_is_empty(stages[STAGE_SHARED]);
+    if (has_shared)
+        draw_arrow(view->frame, stages[STAGE_INPUT], stages[STAGE_SHARED], view->contents->lines[0],
+                   view->layout.extras->color);
+    draw_arrow(view->frame, stages[has_shared ? STAGE_SHARED : STAGE_INPUT], stages[STAGE_OUTPUT],
+               line, theme->green);
+}
+
+static void draw_card(const ElementView *view, Box box) {
+    DrawList *draw = &view->frame->draw;
+    const Formula *formula = &view->explanation->formula;
+    Box inside = widget_card(draw, box, explained_writer(view->explained).s),
+        row = cut_top(&inside, CARD_ROW);
+    Excerpt source = source_at(view->frame->settings, view->explained->module, formula->place);
+    source_span(draw, &row, source, formula->place.line);
+    cut_left(&inside, draw_width(draw, (Type){FACE_MONO, SIZE_LARGE},
+                                 text_format("%d  ", formula->place.line).s));
+    if (formula->count)
+        source_formula(draw, cut_top(&inside, CARD_ROW), formula, view->explained->value,
+                       ALIGN_LEFT);
+    else if (!ptx_same_place(formula->place, view->explanation->store->place))
+        draw_text(draw, cut_top(&inside, CARD_ROW), (Type){FACE_TEXT, 26, draw->theme->muted},
+                  text_format("It is stored on line %d.", view->explanation->store->place.line).s);
+}
+
+// Returns the buffer that both gives values and gets them, or -1.
+static int find_updated(const ElementView *view) {
+    const Explained *explained = view->explained;
+    const PlanBuffer *buffers = view->frame->run->plan.buffers;
+    const RelatedCells *related = &view->explanation->related;
+    if (!explained->is_written)
+        return buffers[explained->buffer].is_updated ? explained->buffer : -1;
+    for (const RelatedCell *it = related->items; it < related->items + related->count; it++) {
+        int buffer = explained_buffer_of(explained, it->array);
+        if (buffer >= 0 && (buffers[buffer].is_updated || buffer == explained->buffer))
+            return buffer;
+    }
+    return -1;
+}
+
+static void add_extras(ElementView *view) {
+    BufferLayout *layout = &view->layout;
+    const BlockContents *contents = view->contents;
+    for (int i = 0; i < contents->arrays.count; i++) {
+        int source = -1;
+        for (int j = 0; j < count_of(contents, i) && source < 0; j++)
+            if (contents->cells[i][j].state == SHARED_COPY)
+                source = explained_buffer_of(view->explained, contents->cells[i][j].array);
+        layout_add_shared(view->frame, layout, &contents->arrays.list[i],
+                          source >= 0 && layout->panels[source].stage == STAGE_INPUT ? source : -1);
+    }
+    if ((view->before = find_updated(view)) < 0)
+        return;
+    BufferPanel *after = &layout->panels[view->before],
+                *before = &layout->extras[layout->extra_count++];
+    *before = panel_of_region(view->explained->instance->regions[view->before], STAGE_INPUT,
+                              view->frame->theme->blue, MAX(after->digits, 1));
+    before->view.array.nth = 0;
+    before->view.array.size = after->painter ? before->view.array.size : after->view.array.size;
+    before->note = (Word){"before"};
+    after->note = (Word){"after"};
+}
+
+// A small table of constants stands beside the card, which leaves the picture more room.
+static void cut_corner(ElementView *view, Box *card) {
+    Frame *frame = view->frame;
+    for (int i = 0; i < layout_count(frame); i++) {
+        BufferPanel *panel = &view->layout.panels[i];
+        Dim3 size = panel->view.array.size;
+        if (!frame->run->plan.buffers[i].is_constant || size.y > 5 || size.x > MOST_CORNER_CELLS ||
+            size.z > 1 || card->w < 1200)
+            continue;
+        panel->note = (Word){""};
+        float width =
+            MAX(MAX(label_width(MIN(panel->digits, 5)) + 4, 46) * (float)size.x,
+                draw_width(&frame->draw, panel_name_type(panel), panel->view.array.name) + 4);
+        layout_pack_panels(frame, &panel, 1, cut_left(card, width));
+        cut_left(card, 2 * GAP);
+        panel->is_hidden = true;
+    }
+}
+
+static void list_sources(const ElementView *view) {
+    const RelatedCells *related = &view->explanation->related;
+    for (int i = 0; view->explained->is_written && i < related->count; i++) {
+        int buffer = explained_buffer_of(view->explained, related->items[i].array);
+        if (buffer >= 0)
+            *ARRAY_PUSH(&view->frame->sources) =
+                (SourceCell){view->layout.panels[buffer].view.array.name, related->items[i].index};
+    }
+}
+
+static void draw_explained(Frame *frame, const Explained *explained) {
+    ElementView view = {frame, explained, &explained->explanation, &explained->explanation.contents,
+                        layout_begin(frame)};
+    BufferLayout *layout = &view.layout;
+    Box box = frame->content, card;
+    layout->magnifies = true;
+    layout->stage_gap = STAGE_GAP;
+    add_extras(&view);
+    if (explained->is_written && frame_cut_card(frame, &box, CARD_SOURCE, CARD_HEIGHT, &card)) {
+        cut_corner(&view, &card);
+        draw_card(&view, card);
+    }
+    layout_arrange(frame, layout, box, (Point){0});
+    for (int i = 0; i < layout_count(frame); i++) {
+        layout->panels[i].is_hidden = false;
+        draw_panel((Marks){&view, .buffer = i, -1}, &layout->panels[i]);
+    }
+    for (int i = 0; i < layout->extra_count; i++)
+        draw_panel(i < view.contents->arrays.count
+                       ? (Marks){&view, .buffer = -1, i}
+                       : (Marks){&view, .buffer = view.before, -1, true},
+                   &layout->extras[i]);
+    draw_arrows(&view);
+    list_sources(&view);
+    frame->caption = explained_caption(explained);
+    int earlier = explained_earlier(explained, frame->settings).launch;
+    if (earlier)
+        text_append(&frame->caption, " Enter follows it back to launch %d.", earlier);
+}
+
+static void draw(Frame *frame) {
+    const Error *failure = NULL;
+    const Explained *explained = cursor_explained(frame->view, frame->from.queries, &failure);
+    if (explained) {
+        draw_explained(frame, explained);
+        return;
+    }
+    BufferLayout layout = layout_open(frame, frame->content, (Point){0});
+    for (int i = 0; i < layout_count(frame); i++) {
+        panel_paint(frame, &layout.panels[i]);
+        panel_name(frame, &layout.panels[i], "");
+        panel_label(frame, &layout.panels[i], NULL, NULL);
+    }
+    frame->caption = text_format("Following the values in the simulator…");
+    if (failure)
+        frame->refusal = *failure;
+}
+
+static const Hint hints[] = {{"Click", "explain a cell"},
+                             {"Enter", "go to its store"},
+                             {"F", "flow"},
+                             {"s", "step"},
+                             {"Esc", "result"},
+                             {0}};
+
+const View element_view = {"element", 'I', draw, hints, .follows_element = true};
