@@ -15,6 +15,7 @@ typedef struct {
     Dim3 size;    // in cells
     int length;   // a vector's element count, which `size` folds into rows; otherwise 0
     int channels; // for a picture, the elements in each cell; otherwise 0
+    int padding;  // the columns that a pitch adds to each row, and that nothing has written
     NumberRange range;
 } ShownBuffer;
 

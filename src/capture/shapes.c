@@ -1,6 +1,7 @@
 #include "capture/shapes.h"
 
 #include "analysis/variables.h"
+#include "base/bits.h"
 #include "capture/given_shapes.h"
 #include "capture/product.h"
 #include "capture/strides.h"
@@ -17,14 +18,26 @@ typedef struct {
     int first_worker;
 } Inference;
 
-static bool is_pointed_to(const Capture *capture, const SimRegion *region) {
+// Returns the offset of the first argument that points into a region, or UINT32_MAX if none does.
+static uint32_t argument_of(const Capture *capture, const SimRegion *region) {
     for (uint32_t at = 0; at + 8 <= capture->record.param_bytes; at += 8) {
         uint64_t address;
         memcpy(&address, capture->record.params + at, sizeof address);
         if (address - region->address < region->size)
-            return true;
+            return at;
     }
-    return false;
+    return UINT32_MAX;
+}
+
+// Puts the inputs in the order of the kernel's arguments, and the outputs too.
+static void sort_buffers(Capture *capture) {
+    for (int i = 1; i < capture->buffer_count; i++)
+        for (ShownBuffer *it = &capture->buffers[i];
+             it > capture->buffers && !it->captured->after == !it[-1].captured->after &&
+             argument_of(capture, &it->captured->region) <
+                 argument_of(capture, &it[-1].captured->region);
+             it--)
+            memory_swap(it, it - 1, sizeof *it);
 }
 
 // Chooses the buffers to show. If there are too many, outputs are chosen before inputs. Strings and
@@ -36,8 +49,9 @@ static void choose_buffers(Capture *capture) {
         for (int i = record->regions.count - 1; i >= 0; i--) {
             const CapturedRegion *captured = &record->regions.items[i];
             const SimRegion *region = &captured->region;
-            bool is_used = captured->after || captured->is_read ||
-                           (region->space == PTX_SPACE_GLOBAL && is_pointed_to(capture, region));
+            bool is_used =
+                captured->after || captured->is_read ||
+                (region->space == PTX_SPACE_GLOBAL && argument_of(capture, region) < UINT32_MAX);
             if (!is_used || (captured->after != NULL) != is_output || *region->name == '$' ||
                 strncmp(region->name, "__", 2) == 0)
                 continue;
@@ -214,7 +228,10 @@ static void find_rows(Inference *inference) {
         int bytes = buffer->element.bytes, count = count_of(buffer),
             cols = (int)buffer->captured->pitch / bytes;
         cols = cols ? cols : ptx_shape_cols(&region->shape) * (region->shape.bytes / bytes);
-        cols = cols ? cols : strides_row_length(strides, &capture->record, bytes, count);
+        int channels = bytes == 1 ? strides_channels(strides) : 0, each = MAX(channels, 1);
+        cols =
+            cols ? cols
+                 : each * strides_row_length(strides, &capture->record, bytes * each, count / each);
         set_rows(buffer, count,
                  cols                                               ? cols
                  : region->shape.bytes >= 2 * bytes && count <= 256 ? region->shape.bytes / bytes
@@ -224,8 +241,7 @@ static void find_rows(Inference *inference) {
                        region->shape.dim_count == 3
                            ? region->shape.dims[1]
                            : strides_layer_rows(strides, &capture->record, bytes, count, cols));
-        if (cols && bytes == 1)
-            set_channels(buffer, strides_channels(strides));
+        set_channels(buffer, cols ? channels : 0);
     }
     // A buffer that is accessed linearly, or not at all, shows no row length. It takes the row
     // length of another buffer with as many elements.
@@ -236,6 +252,19 @@ static void find_rows(Inference *inference) {
                 buffer->channels = other->channels;
                 buffer->length = 0;
             }
+}
+
+static void find_padding(ShownBuffer *buffer) {
+    const CapturedRegion *captured = buffer->captured;
+    const uint64_t *bits = captured->set_after ? captured->set_after : captured->region.set.bits;
+    uint64_t each = (uint64_t)(buffer->element.bytes * MAX(buffer->channels, 1)),
+             pitch = each * (uint64_t)buffer->size.x, used = 0;
+    if (!bits || captured->pitch != pitch)
+        return;
+    for (uint64_t row = 0; row + pitch <= captured->region.size; row += pitch)
+        for (uint64_t at; (at = bits_find(bits, row + used, row + pitch, true)) < row + pitch;)
+            used = bits_find(bits, at, row + pitch, false) - row;
+    buffer->padding = used ? buffer->size.x - (int)DIVIDE_UP(used, each) : 0;
 }
 
 static void find_range(ShownBuffer *buffer) {
@@ -253,20 +282,23 @@ bool infer_shapes(Capture *capture, Error *error) {
     inference->capture = capture;
     inference->first_worker = SIM_MOST_BLOCK_THREADS;
     choose_buffers(capture);
+    sort_buffers(capture);
     bool fine = watch_blocks(inference, error);
     find_rows(inference);
     fine = fine && apply_given_shapes(capture, error);
-    for (int i = 0; i < capture->buffer_count; i++)
+    for (int i = 0; i < capture->buffer_count; i++) {
         find_range(&capture->buffers[i]);
+        find_padding(&capture->buffers[i]);
+    }
     int last = MAX(capture->buffer_count - 1, 0);
     const ShownBuffer *output = &capture->buffers[last];
     Dim3 extent = dim3_times(capture->record.grid, capture->record.block);
-    capture->has_own_cells = output->captured && output->captured->after &&
-                             !output->captured->is_read && !output->length && !output->channels &&
-                             output->size.z == 1 && extent.z == 1 && extent.x >= output->size.x &&
-                             extent.y >= output->size.y &&
-                             strides_are_own_cells(&inference->strides[last], capture->record.block,
-                                                   output->element.bytes, output->size.x);
+    capture->has_own_cells =
+        output->captured && output->captured->after && !output->captured->is_read &&
+        !output->length && !output->channels && output->size.z == 1 && extent.z == 1 &&
+        extent.x >= output->size.x - output->padding && extent.y >= output->size.y &&
+        strides_are_own_cells(&inference->strides[last], capture->record.block,
+                              output->element.bytes, output->size.x);
     capture->running = inference->stored[last];
     capture->first_worker = inference->first_worker % SIM_MOST_BLOCK_THREADS;
     free(inference);

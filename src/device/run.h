@@ -16,6 +16,7 @@ typedef struct {
     bool is_constant;
     int channels;      // if not 0, each cell is a pixel, made of this many of the kernel's elements
     int digits;        // if not 0, the characters that the longest of its numbers needs
+    int padding;       // the columns at the end of each row that are not shown
     bool is_scattered; // the writer's threads do not lie on its cells, though they do on another
                        // output's
 } PlanBuffer;

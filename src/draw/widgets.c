@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 
@@ -125,11 +126,12 @@ enum { ARROW_PIECES = 28, MOST_OBSTACLES = 96 };
 typedef struct {
     Box boxes[MOST_OBSTACLES];
     int count;
+    Box page;
 } Obstacles;
 
 // Lists the headings and labels in a box. The numbers in cells are centred, and are not among them.
 static Obstacles words_in(const DrawList *list, Box area) {
-    Obstacles words = {0};
+    Obstacles words = {.page = box_inset(list->page, 8, 8)};
     for (const DrawItem *item = list->items.items;
          item < list->items.items + list->items.count && words.count < MOST_OBSTACLES; item++)
         if (item->kind == DRAW_TEXT && item->type.align != ALIGN_CENTER &&
@@ -155,11 +157,12 @@ static Point on_curve(Point from, Point bend, Point to, int piece) {
 static Point bend_around(const Obstacles *words, Point from, Point to) {
     static const float bends[] = {0.16F, -0.16F, 0.3F, -0.3F, 0.45F, -0.45F};
     Point middle = between(from, to, 0.5F), best = middle;
-    for (int i = 0, fewest = ARROW_PIECES + 1; i < COUNT_OF(bends) && fewest; i++) {
+    for (int i = 0, fewest = INT_MAX; i < COUNT_OF(bends) && fewest; i++) {
         Point bend = {middle.x - bends[i] * (to.y - from.y), middle.y + bends[i] * (to.x - from.x)};
         int count = 0;
         for (int piece = 0; piece < ARROW_PIECES; piece++)
-            count += is_blocked(words, on_curve(from, bend, to, piece),
+            count += (box_has(words->page, on_curve(from, bend, to, piece)) ? 0 : ARROW_PIECES) +
+                     is_blocked(words, on_curve(from, bend, to, piece),
                                 on_curve(from, bend, to, piece + 1));
         best = count < fewest ? bend : best;
         fewest = MIN(count, fewest);

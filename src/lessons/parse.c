@@ -46,7 +46,8 @@ static bool add_page(Reader *reader) {
                                                  state->scene,
                                                  *state_scene(state),
                                                  state->is_playing,
-                                                 state->theme == THEME_DARK};
+                                                 state->theme == THEME_DARK,
+                                                 state->hidden_cards};
     reader->is_bare = true;
     return true;
 }

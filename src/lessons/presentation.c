@@ -33,7 +33,7 @@ void presentation_show(Presentation *presentation, int page, State *state) {
     if (memcmp(&shown->view.own, &(SceneOwn){0}, sizeof(SceneOwn)) == 0)
         state_scene(state)->own = presentation->own[shown->scene];
     state->theme = shown->is_dark ? THEME_DARK : presentation->theme;
-    state->hidden_cards = shown->hidden_cards | presentation->hidden_cards;
+    state->hidden_cards = shown->hidden_cards ? shown->hidden_cards : presentation->hidden_cards;
     state->is_playing = shown->is_playing;
     state->is_exploring = state->shows_help = state->shows_picker = false;
     state->milliseconds_in_step = 0;

@@ -14,7 +14,7 @@ typedef struct {
     OptionContext context;
     // The presenter's choices, which hold wherever a slide makes none.
     ThemeKind theme;
-    unsigned hidden_cards; // as the presenter asked, whatever a page hides
+    unsigned hidden_cards;
     SceneOwn own[MOST_SCENES];
 } Presentation;
 

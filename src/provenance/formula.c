@@ -79,6 +79,9 @@ static Text spell(Speller speller, NodeId id, int binding, int depth) {
     id = past_loads(graph, id);
     const Node *node = graph_node(graph, id);
     PtxOpcode opcode = depth > 0 ? opcode_to_spell(speller, id) : PTX_UNKNOWN_OPCODE;
+    const Node *first = graph_node(graph, node->from[0]);
+    if (opcode == PTX_ADD && first->kind == NODE_CONSTANT && first->value == 0) // a sum's start
+        return spell(speller, node->from[1], binding, depth - 1);
     double value = value_of(graph, id);
     Text text = text_format("%s", node->kind == NODE_UNSET ? "?" : text_value(value).s);
     int own = value < 0 ? SUM : TIGHTEST;

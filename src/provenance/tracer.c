@@ -67,8 +67,17 @@ static bool only_copies(const SimOp *op) {
                                  (source->opcode == PTX_CVT && !rounds));
 }
 
+// nvcc widens a char or a short with an AND, which the source does not have.
+static bool only_widens(const BlockTracer *tracer, const SimWarp *warp, const SimOp *op, int lane) {
+    if (op->source->opcode != PTX_AND || tracer_get(tracer, warp, op->in[1], lane))
+        return false;
+    uint64_t mask = sim_lane_value(warp, op->in[1], lane);
+    return (mask == UINT8_MAX || mask == UINT16_MAX) &&
+           sim_lane_value(warp, op->in[0], lane) <= mask;
+}
+
 static NodeId compute(BlockTracer *tracer, const SimWarp *warp, const SimOp *op, int lane) {
-    if (only_copies(op))
+    if (only_copies(op) || only_widens(tracer, warp, op, lane))
         return tracer_get(tracer, warp, op->in[0], lane);
     if (is_skipped(tracer, warp))
         return SKIPPED_NODE;

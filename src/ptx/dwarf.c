@@ -248,6 +248,7 @@ static int find_register(const PtxFunction *function, uint64_t letters) {
         const PtxRegister *reg = &function->registers.items[i];
         size_t stem = strlen(reg->name);
         if (strncmp(start, reg->name, stem) == 0 &&
+            !start[stem + strspn(start + stem, "0123456789")] &&
             reg->number == (start[stem] ? strtol(start + stem, NULL, 10) : -1))
             return i;
     }

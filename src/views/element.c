@@ -165,11 +165,10 @@ static void draw_panel(Marks marks, BufferPanel *whole) {
         if (!panel.painter)
             patches_fill(frame, &marks.patches, shapes);
         if (marks.shared < 0)
-            patches_outline(frame, &marks.patches, IN_BLOCK,
-                            panel.painter ? theme->card : panel.color, 4);
+            panel_outline(frame, &panel, &marks.patches, IN_BLOCK, panel.color);
         bool has_halo = outline_inside(&marks);
         if (marks.shared >= 0 || panel.painter)
-            patches_outline(frame, &marks.patches, ZERO_FLOWS, theme->ink, 4);
+            panel_outline(frame, &panel, &marks.patches, ZERO_FLOWS, theme->ink);
         panel_label(frame, &panel, relabel, &marks);
         if (pass == 0)
             panel_name(frame, whole,

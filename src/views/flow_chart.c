@@ -19,6 +19,7 @@ typedef struct {
     const FlowChart *chart;
     const Flow *flow;
     bool *is_ancestor; // by event
+    bool *matters;     // by event: something outside the flow depends on it, or looked at it
     bool *is_on_path;  // by row and column: an ancestor's cell, where it is made or read
     Axis columns;
     int first_row, end_row;
@@ -74,7 +75,19 @@ static bool is_made_in(const Drawing *drawing, int event, int row) {
 }
 
 static bool is_written_in(const Drawing *drawing, int event, int row) {
-    return is_made_in(drawing, event, row) && !flow_event(drawing->flow, event)->is_unchanged;
+    return is_made_in(drawing, event, row) &&
+           (drawing->chart->hides_idle ? drawing->matters[event]
+                                       : !flow_event(drawing->flow, event)->is_unchanged);
+}
+
+static void find_what_matters(Drawing *drawing) {
+    const Flow *flow = drawing->flow;
+    for (int event = flow->record.events.count - 1; event >= 0; event--) {
+        const FlowEvent *own = flow_event(flow, event);
+        drawing->matters[event] |= !drawing->chart->hides_idle || !own->variable;
+        for (int i = 0; drawing->matters[event] && i < own->link_count; i++)
+            drawing->matters[flow_links(flow, event)[i].event] = true;
+    }
 }
 
 static void find_path(Drawing *drawing) {
@@ -117,14 +130,15 @@ static void draw_links(const Drawing *drawing, int row, int event, bool on_path)
         int column = flow->spots[link.event].column;
         bool is_own = column == flow->spots[event].column;
         if ((drawing->is_ancestor[event] && !link.is_compared) != on_path ||
-            (link.is_compared && is_own) ||
+            (is_own && !on_path && (link.is_compared || drawing->chart->hides_idle)) ||
             !edge_of(drawing, flow_source_row(flow, row, link.event), column, false, &from) ||
             !edge_of(drawing, row, flow->spots[event].column, true, &to))
             continue;
         to.x += is_own ? 0 : (from.x < to.x ? -0.12F : 0.12F) * cell;
-        Color color = on_path            ? drawing->accent
-                      : link.is_compared ? color_fade(theme->hatch, 0.55F)
-                                         : theme_tint(theme, theme->blue,
+        Color color = on_path                      ? drawing->accent
+                      : drawing->chart->hides_idle ? color_fade(theme->blue, 0.6F)
+                      : link.is_compared           ? color_fade(theme->hatch, 0.55F)
+                                                   : theme_tint(theme, theme->blue,
                                                       drawing->chart->selected < 0 ? 0.7F : 0.42F);
         float width = on_path ? CLAMP(cell / 8, 1, 3.5F) : thin;
         draw_line(&drawing->frame->draw, from, to, width, color);
@@ -166,7 +180,7 @@ static CellLabel label_of(const RowLabels *labels, int column) {
     int row = labels->row, event = drawing->flow->rows.items[row].cells[column];
     bool is_on_path = drawing->is_on_path[row * drawing->flow->width + column];
     if (event < 0 ||
-        (drawing->chart->hides_idle && !is_made_in(drawing, event, row) && !is_on_path))
+        (drawing->chart->hides_idle && !is_written_in(drawing, event, row) && !is_on_path))
         return (CellLabel){0};
     return label_number(flow_event(drawing->flow, event)->value,
                         event == drawing->chart->selected && is_made_in(drawing, event, row)
@@ -223,12 +237,17 @@ static void draw_cells_of(const Drawing *drawing, int row) {
     for (axis_visible(&view.x, &first, &end); first < end; first++) {
         int event = own->cells[first];
         nths[first] = event < 0 ? -1 : flow->spots[event].nth;
+        // Stripes keep the numbers of narrow cells apart.
+        float stripe = view.x.cell < LABEL_HEIGHT || view.x.cell > 34 ? 0
+                       : first % 2                                    ? -0.1F
+                                                                      : 0.12F;
         Color fill =
             event >= 0 && event == drawing->chart->selected && is_made_in(drawing, event, row)
                 ? drawing->accent
             : drawing->is_on_path[row * flow->width + first]
-                ? theme_tint(theme, drawing->accent, 0.35F)
-            : is_written_in(drawing, event, row) ? theme_tint(theme, theme->blue, 0.26F)
+                ? theme_tint(theme, drawing->accent,
+                             (drawing->chart->hides_idle ? 0.6F : 0.35F) + stripe)
+            : is_written_in(drawing, event, row) ? theme_tint(theme, theme->blue, 0.26F + stripe)
             : is_made_in(drawing, event, row)    ? theme_tint(theme, theme->blue, 0.1F)
                                                  : 0;
         if (fill || (is_bordered && !drawing->chart->hides_idle))
@@ -267,7 +286,7 @@ static void draw_row(const Drawing *drawing, Box box, int row) {
     const FlowRow *own = &drawing->flow->rows.items[row];
     CellView view = view_of(drawing, row);
     Box line = {box.x, view.y.start, box.w, view.y.length};
-    if (own->follows_barrier && row > drawing->first_row) {
+    if (own->follows_barrier && row > drawing->first_row && !drawing->chart->hides_idle) {
         float y = view.y.start - 0.84F * (drawing->row_height - drawing->cell_height);
         draw_line(draw, (Point){drawing->columns.start - 10, y},
                   (Point){drawing->columns.start + drawing->columns.length + 10, y}, 2,
@@ -285,7 +304,8 @@ static void draw_row(const Drawing *drawing, Box box, int row) {
         draw_comparison(drawing, row, own->compares.items[i]);
     for (int on_path = 0; on_path < 2; on_path++)
         for (int column = 0; column < drawing->flow->width; column++)
-            if (is_made_in(drawing, own->cells[column], row))
+            if (is_made_in(drawing, own->cells[column], row) &&
+                drawing->matters[own->cells[column]])
                 draw_links(drawing, row, own->cells[column], on_path);
 }
 
@@ -342,6 +362,7 @@ void flow_chart_draw(Frame *frame, Box box, const FlowChart *chart) {
         chart,
         flow,
         flow_ancestors(flow, chart->selected),
+        memory_alloc((size_t)flow->record.events.count + 1, sizeof(bool)),
         memory_alloc((size_t)flow->rows.count * (size_t)flow->width + 1, sizeof(bool)),
         columns_in(frame, box, chart),
         .accent = chart->hides_idle ? frame->theme->green : frame->theme->vermilion};
@@ -360,6 +381,7 @@ void flow_chart_draw(Frame *frame, Box box, const FlowChart *chart) {
     float spare = box.h - drawing.cell_height - drawing.row_height * (float)(shown - 1);
     drawing.top = box.y + spare / 2;
     header.y += spare / 2;
+    find_what_matters(&drawing);
     find_path(&drawing);
     if (chart->has_indices)
         draw_header(&drawing, header);
@@ -371,5 +393,6 @@ void flow_chart_draw(Frame *frame, Box box, const FlowChart *chart) {
                                             drawing.end_row, flow->rows.count)
                               : (Text){0};
     free(drawing.is_ancestor);
+    free(drawing.matters);
     free(drawing.is_on_path);
 }

@@ -2,11 +2,12 @@
 
 #include "analysis/finding.h"
 #include "state/cursor.h"
+#include "views/source.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_READ_CELLS = 1024, USUAL_DIGITS = 3, LONGEST_BLOCK_ROW = 64 };
+enum { MOST_READ_CELLS = 1024, USUAL_DIGITS = 3, LONGEST_BLOCK_ROW = 64, LEAST_CARDS_WIDTH = 640 };
 
 // A small buffer whose plan does not say is read to find out.
 static int digits_of(Frame *frame, int index) {
@@ -113,6 +114,27 @@ void layout_arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
              layout->threads.is_hidden ? (Dim3){0} : panel_cell_of(&layout->threads, at.thread);
     panel_focus(&layout->blocks, block, block, false);
     panel_focus(&layout->threads, thread, thread, false);
+}
+
+CardBoxes layout_arrange_with_cards(Frame *frame, BufferLayout *layout, Excerpt source,
+                                    unsigned cards, float height) {
+    Box box = frame->content, above = box;
+    CardBoxes column = {.others = frame_cut_column(
+                            frame, &box, MAX(source_width(source), LEAST_CARDS_WIDTH), cards)},
+              band = {cut_bottom(&above, MAX(source_height(source) + ROW, height))};
+    BufferLayout other = *layout;
+    layout_arrange(frame, layout, box, (Point){0});
+    if (box_is_empty(column.others) || !frame_shows(frame, CARD_SOURCE) ||
+        band.source.h > 0.42F * frame->content.h)
+        return column;
+    cut_bottom(&above, GAP);
+    layout_arrange(frame, &other, above, (Point){0});
+    if (other.score <= layout->score + 0.5F)
+        return column;
+    *layout = other;
+    band.others = cut_right(&band.source, 0.46F * band.source.w);
+    cut_right(&band.source, GAP);
+    return band;
 }
 
 BufferLayout layout_open(Frame *frame, Box room, Point spare) {

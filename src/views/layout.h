@@ -16,6 +16,7 @@ struct BufferLayout {
     bool magnifies;              // the view will ask for lenses
     float stage_gap;             // between inputs, shared memory and outputs; 0 for the usual
     Box spare;
+    float score;             // how well layout_pack could show the arrays
     Box stages[STAGE_COUNT]; // the box around each stage's panels; empty unless layout_pack made
                              // them
 };
@@ -33,6 +34,18 @@ void layout_add_shared(const Frame *frame, BufferLayout *layout, const SharedArr
 
 // `spare` asks for an empty box of that size.
 void layout_arrange(Frame *frame, BufferLayout *layout, Box room, Point spare);
+
+// Where the cards go. In a band below the picture, the source is beside the others. In a column it
+// is above them, and `source` is empty: it has what they leave of `others`.
+typedef struct {
+    Box source, others;
+} CardBoxes;
+
+// Arranges the layout beside a column of cards, or above a band of them if the source is short and
+// that shows the arrays better. `cards` has a bit for each kind, and `height` is what those other
+// than the source need.
+CardBoxes layout_arrange_with_cards(Frame *frame, BufferLayout *layout, Excerpt source,
+                                    unsigned cards, float height);
 
 // Begins and arranges a layout of the buffers alone.
 BufferLayout layout_open(Frame *frame, Box room, Point spare);

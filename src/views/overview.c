@@ -45,7 +45,7 @@ static void mark_request(const Stepping *stepping, const BufferPanel *panel) {
     if (!panel->painter)
         patches_fill(stepping->frame, &patches,
                      (Shape[]){{0}, {theme_tint(stepping->frame->theme, panel->color, 0.55F)}});
-    patches_outline(stepping->frame, &patches, 1, panel->color, 4);
+    panel_outline(stepping->frame, panel, &patches, 1, panel->color);
     patches_close(&patches);
 }
 
@@ -73,28 +73,31 @@ static void mark_threads(const Stepping *stepping) {
     patches_close(&warp);
 }
 
-void overview_draw_buffers(Frame *frame, Box box, const char *threads_note) {
+BufferLayout overview_begin(Frame *frame, const char *threads_note) {
     BufferLayout layout = layout_begin(frame);
     layout_add_blocks(frame, &layout);
     if (threads_note)
         layout_add_threads(frame, &layout, 0, threads_note);
-    layout_arrange(frame, &layout, box, (Point){0});
-    layout_draw_launch(frame, &layout, threads_note);
+    return layout;
+}
+
+void overview_draw_buffers(Frame *frame, const BufferLayout *layout, const char *threads_note) {
+    layout_draw_launch(frame, layout, threads_note);
     for (int i = 0; i < layout_count(frame); i++)
-        panel_paint(frame, &layout.panels[i]);
+        panel_paint(frame, &layout->panels[i]);
     for (int stores = 0; stores < 2; stores++) {
         Stepping stepping;
         bool is_found = stepping_open_at(&stepping, frame, &frame->view->settings,
                                          stores ? DOES_STORE : DOES_LOAD);
-        stepping.layout = layout;
+        stepping.layout = *layout;
         for (int i = 0; is_found && i < layout_count(frame); i++)
-            mark_request(&stepping, &layout.panels[i]);
-        if (stepping.focus && stores && !layout.threads.is_hidden)
+            mark_request(&stepping, &layout->panels[i]);
+        if (stepping.focus && stores && !layout->threads.is_hidden)
             mark_threads(&stepping);
     }
     for (int i = 0; i < layout_count(frame); i++) {
-        panel_name(frame, &layout.panels[i], "");
-        panel_label(frame, &layout.panels[i], NULL, NULL);
+        panel_name(frame, &layout->panels[i], "");
+        panel_label(frame, &layout->panels[i], NULL, NULL);
     }
 }
 
@@ -144,7 +147,10 @@ static void draw_kernel_bars(Frame *frame, const Overview *overview, const Kerne
 }
 
 KernelCounts overview_draw(Frame *frame, const Overview *overview, Box buffers, Box cards) {
-    overview_draw_buffers(frame, buffers, overview->hides_threads ? NULL : "idle ones are hatched");
+    const char *note = overview->hides_threads ? NULL : "idle ones are hatched";
+    BufferLayout layout = overview_begin(frame, note);
+    layout_arrange(frame, &layout, buffers, (Point){0});
+    overview_draw_buffers(frame, &layout, note);
     KernelCounts by_kernel = count_kernels(frame);
     Excerpt source = source_kernel(frame->settings);
     draw_kernel_bars(frame, overview, &by_kernel, cards.h - GAP - 1.3F * source_height(source),

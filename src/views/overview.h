@@ -21,8 +21,10 @@ typedef struct {
     const Counts *of[MOST_TIMED_KERNELS], *shown;
 } KernelCounts;
 
-// Draws only the buffers and, unless `threads_note` is NULL, the threads of one block.
-void overview_draw_buffers(Frame *frame, Box box, const char *threads_note);
+// These begin a layout of the buffers, and draw it once it has been arranged. It has the threads of
+// one block too, unless `threads_note` is NULL.
+BufferLayout overview_begin(Frame *frame, const char *threads_note);
+void overview_draw_buffers(Frame *frame, const BufferLayout *layout, const char *threads_note);
 
 // Draws the buffers in `buffers`, and the source and the comparison of kernels in `cards`.
 KernelCounts overview_draw(Frame *frame, const Overview *overview, Box buffers, Box cards);

@@ -44,7 +44,8 @@ typedef struct {
     unsigned breaks; // a bit for each stage that begins a new row or column
     float shrink;    // of the arrays that have no numbers, if nothing else helps
     Point used;
-    int wraps; // how many times a row or column ended because it was full
+    float score; // of the best choice: higher is better
+    int wraps;   // how many times a row or column ended because it was full
 } Packing;
 
 static bool is_vector(const Item *item) {
@@ -62,7 +63,8 @@ static Point cell_of(const Packing *packing, const Item *item, Point cells, Poin
                         : item->stage == STAGE_LAUNCH           ? 46
                                                                 : LARGEST_CELL,
               side = between(LABEL_HEIGHT + 1, CLAMP(fit, LABEL_HEIGHT + 1, largest), item->level),
-              narrowest = label_width(item->digits);
+              narrowest =
+                  label_width(item->digits) + (dim3_volume(item->size) > ALWAYS_NUMBERED ? 4 : 0);
         return (Point){
             MAX(MIN(MAX(side, narrowest * between(1, 1.3F, item->level)), room.x / cells.x),
                 narrowest),
@@ -181,12 +183,14 @@ static bool give_up_numbers(Packing *packing) {
             most = claim;
         }
     }
+    Item chosen = largest ? *largest : (Item){0};
     if (largest && largest->digits > 3)
         largest->digits--;
     else if (largest && most <= ALWAYS_NUMBERED && packing->shrink > 0.5F)
         packing->shrink -= 0.25F;
     else if (largest)
-        largest->is_numbered = false;
+        for (Item *item = packing->items; item < packing->items + packing->count; item++)
+            item->is_numbered &= !are_alike(item, &chosen);
     return largest;
 }
 
@@ -252,6 +256,7 @@ static void choose(Packing *packing) {
         }
     }
     *packing = best;
+    packing->score = best_score;
 }
 
 static void add_item(const Frame *frame, Packing *packing, BufferPanel *panel, bool magnifies) {
@@ -261,6 +266,7 @@ static void add_item(const Frame *frame, Packing *packing, BufferPanel *panel, b
     // Threads past the edge of the output have cells too.
     bool has_threads = panel->view.buffer == plan_output(plan) && !plan_main_launch(plan)->is_apart;
     Dim3 size = has_threads ? launch_extent(plan_main_launch(plan)) : panel->view.array.size;
+    size.x -= has_threads || panel->view.buffer < 0 ? 0 : plan->buffers[panel->view.buffer].padding;
     size.z = MIN(size.z, has_threads ? 1 : MOST_LAYERS);
     float name = draw_width(&frame->draw, panel_name_type(panel), panel->view.array.name) + 2,
           note = *panel->note.s
@@ -350,6 +356,7 @@ void layout_pack(Frame *frame, BufferLayout *layout, Box room, Point spare) {
     }
     choose(&packing);
     settle(frame, &packing, room);
+    layout->score = packing.score;
     for (const Item *item = packing.items; item < packing.items + packing.count; item++) {
         if (item->panel)
             layout->stages[item->stage] = box_union(layout->stages[item->stage], item->box);

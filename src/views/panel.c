@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { LENS_CELL = 42, LENS_MARGIN = 10, LEAST_LENS_CELLS = 3 };
+enum { LENS_CELL = 42, LENS_MARGIN = 10, LEAST_LENS_CELLS = 3, PIXEL_DIGITS = 11 };
 
 BufferPanel panel_of_region(const SimRegion *region, Stage stage, Color color, int digits) {
     const PtxShape *shape = &region->shape;
@@ -52,21 +52,23 @@ void panel_focus(BufferPanel *panel, Dim3 least, Dim3 most, bool magnifies) {
     int layers = view->more_layers + 1;
     if (size.z > 1)
         view->layer = CLAMP((least.z + most.z + 1 - layers) / 2, 0, size.z - layers);
-    float width = MAX(label_width(MIN(panel->digits, 5)) + 8, LENS_CELL);
+    bool is_picture = view->array.shape.is_picture;
+    float width =
+        MAX(label_width(is_picture ? PIXEL_DIGITS : MIN(panel->digits, 5)) + 8, LENS_CELL);
     bool has_numbers =
         view->x.cell >= label_width(MIN(panel->digits, 3)) && view->y.cell >= LABEL_HEIGHT;
     Box box = cells_extent(view), at;
-    if (!magnifies || has_numbers || box_is_empty(box) ||
-        (!panel->digits && view->x.cell >= LENS_CELL / 3.0))
+    if (!magnifies || has_numbers || box_is_empty(box) || (!panel->digits && !is_picture))
         return;
     CellView lens = cells_layer(view, 0);
     lens.layer = (least.z + most.z) / 2;
     bool is_strip = panel->has_lens_strip;
     most.x = is_strip && most.y > least.y ? size.x - 1 : most.x;
-    lens.x = lens_axis(size.x, least.x, most.x, width, (is_strip ? 1 : 0.56F) * box.w, is_strip);
+    lens.x = lens_axis(MIN(size.x, view->x.count), least.x, most.x, width,
+                       (is_strip ? 1 : 0.56F) * box.w, is_strip);
     lens.y = lens_axis(size.y, least.y, is_strip ? least.y : most.y, LENS_CELL,
                        is_strip ? LENS_CELL : 0.56F * box.h, false);
-    if (lens.x.length < (float)MIN(size.x, LEAST_LENS_CELLS) * width ||
+    if (lens.x.length < (float)MIN(size.x, is_picture ? 1 : LEAST_LENS_CELLS) * width ||
         (!is_strip && lens.y.length < (float)MIN(size.y, LEAST_LENS_CELLS) * LENS_CELL))
         return;
     // It lies in the corner that is farthest from its cells.
@@ -102,7 +104,7 @@ static void draw_lens_frame(Frame *frame, const BufferPanel *panel) {
                 &frame->draw,
                 (Point){side ? box_right(part) : part.x, is_below ? box_bottom(part) : part.y},
                 (Point){side ? box_right(box) : box.x, is_below ? box.y : box_bottom(box)}, 1.5F,
-                color_fade(ink, 0.6F));
+                color_fade(ink, 0.35F));
     }
     draw_shape(&frame->draw, box, (Shape){frame->theme->card, ink, 2, 4});
 }
@@ -121,12 +123,26 @@ bool panel_find(const BufferPanel *panel, Dim3 cell, Box *box) {
            cells_find(&panel->view, cell, box);
 }
 
+void panel_outline(Frame *frame, const BufferPanel *panel, const Patches *patches, int level,
+                   Color color) {
+    bool is_picture = panel->view.array.shape.is_picture;
+    patches_outline(frame, patches, level, is_picture ? RGB(0xffffff) : color, is_picture ? 7 : 4);
+    if (is_picture)
+        patches_outline(frame, patches, level, RGB(0x000000), 1.5F);
+}
+
 void panel_paint(Frame *frame, const BufferPanel *panel) {
     if (box_is_empty(cells_box(&panel->view)))
         return;
     if (panel->view.buffer < 0) {
         layout_blank(frame, &panel->view, frame->theme->card);
         cells_register(frame, &panel->view);
+        Dim3 size = panel->view.array.size;
+        int spare = (int)(dim3_volume(size) - ptx_shape_count(&panel->view.array.shape));
+        if (spare > 0) // the last row is short
+            cells_mark(frame, &panel->view,
+                       cells_span(&panel->view, size.x - spare, size.y - 1, spare, 1),
+                       (Shape){frame->theme->card, .is_hatched = true});
         return;
     }
     const PlanBuffer *buffer = &frame->run->plan.buffers[panel->view.buffer];
@@ -225,9 +241,10 @@ static CellLabel label_value(const Labelling *labelling, const void *cell) {
     const PlanBuffer *buffer = labelling->buffer;
     CellLabel label = {0};
     const uint8_t *bytes = cell;
-    if (buffer->channels)
-        snprintf(label.text.s, sizeof label.text.s, "red %d, green %d, blue %d", bytes[0], bytes[1],
-                 bytes[2]);
+    if (buffer->channels) {
+        snprintf(label.text.s, sizeof label.text.s, "%d %d %d", bytes[0], bytes[1], bytes[2]);
+        label.color = cells_ink_on((0.3 * bytes[0] + 0.6 * bytes[1] + 0.1 * bytes[2]) / 255 + 0.1);
+    }
     if (panel->painter)
         return label;
     uint64_t bits = 0;

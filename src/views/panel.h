@@ -2,6 +2,7 @@
 #pragma once
 
 #include "views/labels.h"
+#include "views/patches.h"
 
 enum { PANEL_HEADING = 42, PANEL_INDICES = 26, PANEL_LENS_STRIP = 62 };
 
@@ -43,6 +44,10 @@ bool panel_pass(Frame *frame, const BufferPanel *panel, int pass, BufferPanel *p
 
 // Whether a cell is in view, in the lens or else in the panel. If so, gives its box.
 bool panel_find(const BufferPanel *panel, Dim3 cell, Box *box);
+
+// Outlines marked cells. On a picture, whose colours may be any, the line is black on white.
+void panel_outline(Frame *frame, const BufferPanel *panel, const Patches *patches, int level,
+                   Color color);
 
 // Paints a buffer's cells. Any other array gets empty cells.
 void panel_paint(Frame *frame, const BufferPanel *panel);

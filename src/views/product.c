@@ -36,10 +36,21 @@ void layout_product(Frame *frame, BufferLayout *layout, Box room, Point spare, c
     BufferPanel *others[LAYOUT_MOST_EXTRAS] = {&layout->blocks, &layout->threads};
     if (!layout->blocks.is_hidden || !layout->threads.is_hidden)
         layout_pack_panels(frame, others, 2, cut_top(&room, LAUNCH_HEIGHT));
-    spare = layout->extra_count ? corner_for(layout, room) : spare;
+    for (int i = 0; i < layout->extra_count; i++)
+        others[i] = &layout->extras[i];
     Dim3 size = plan->buffers[abc[C]].size,
          extent = plan_main_launch(plan)->is_apart ? size : settings_extent(frame->settings);
     int k = plan->buffers[abc[A]].size.x;
+    // In a wide room, the matrices leave a whole side for the extras.
+    float side =
+        room.w - 3 * MATRIX_GAP -
+        (room.h - PANEL_HEADING - ROWS_GAP) * (float)(k + extent.x) / (float)(k + extent.y);
+    bool has_side = layout->extra_count && side > 0.42F * room.w;
+    if (has_side)
+        layout_pack_panels(frame, others, layout->extra_count,
+                           cut_left(&room, MIN(side, 0.62F * room.w)));
+    else if (layout->extra_count)
+        spare = corner_for(layout, room);
     double across = fit_pair(room.w - MATRIX_GAP, k, spare.x, extent.x),
            down = MIN(MIN(across, LARGEST_CELL), fit_pair(room.h - PANEL_HEADING - ROWS_GAP, k,
                                                           spare.y - PANEL_HEADING, extent.y));
@@ -71,10 +82,8 @@ void layout_product(Frame *frame, BufferLayout *layout, Box room, Point spare, c
     a->gutter = MIN(MAX(name - k_across.length, 0), k_across.start - room.x); // for a long name
     a->heading_width = k_across.length + a->gutter + MATRIX_GAP - 6;
     layout->spare = corner;
-    for (int i = 0; i < layout->extra_count; i++)
-        others[i] = &layout->extras[i];
     corner.w += corner.x - room.x;
     corner.x = room.x;
-    if (layout->extra_count)
+    if (layout->extra_count && !has_side)
         layout_pack_panels(frame, others, layout->extra_count, corner);
 }

@@ -73,14 +73,18 @@ static void set_levels(Drawing *drawing, int counts[LEVELS]) {
     }
 }
 
-static Text note_of(const int counts[LEVELS]) {
+// The note begins with "shared" if the heading has room for that.
+static Text note_of(const Frame *frame, const BufferPanel *panel, const int counts[LEVELS]) {
     int written = counts[FILLED] + counts[ZERO_FILL], all = written + counts[STALE] + counts[0];
-    if (counts[READ_UNSET])
-        return text_format("shared; ? is unset");
-    if (written < all)
-        return text_format("shared; %s of %s %s", text_count((uint64_t)written).s,
-                           text_count((uint64_t)all).s, counts[STALE] ? "new" : "set");
-    return text_format("shared%s", counts[ZERO_FILL] ? "; zero fill is hatched" : "");
+    Text state = counts[READ_UNSET] ? text_format("? is unset")
+                 : written < all
+                     ? text_format("%s of %s %s", text_count((uint64_t)written).s,
+                                   text_count((uint64_t)all).s, counts[STALE] ? "new" : "set")
+                     : text_format("%s", counts[ZERO_FILL] ? "hatch: zero fill" : ""),
+         full = text_format("shared%s%s", *state.s ? "; " : "", state.s);
+    float room = panel->heading_width - 16 -
+                 draw_width(&frame->draw, panel_name_type(panel), panel->view.array.name);
+    return draw_width(&frame->draw, (Type){FACE_TEXT, 22}, full.s) <= room ? full : state;
 }
 
 void stepping_draw_shared(const Stepping *stepping, int index) {
@@ -102,7 +106,7 @@ void stepping_draw_shared(const Stepping *stepping, int index) {
         int counts[LEVELS] = {0};
         set_levels(&drawing, counts);
         if (pass == 0)
-            panel_name(frame, panel, note_of(counts).s);
+            panel_name(frame, panel, note_of(frame, panel, counts).s);
         panel_paint(frame, &part);
         patches_fill(frame, &drawing.patches, shapes);
         patches_outline(frame, &drawing.patches, TOUCHED, panel->color, 4);

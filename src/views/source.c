@@ -158,7 +158,7 @@ static int break_at(const char *line, int left, int room) {
         int cost = (room - at) + (before == ' ' ? 0 : 40) + 14 * depth +
                    (left - at < SHORTEST_ROW ? 30 : 0) +
                    (at > 1 && strchr(",;=?", line[at - 2]) ? 0 : 8) +
-                   (left - at > room ? 0 : (at - room) / 2);
+                   (left - at > room - HANGING ? 25 : (at - room) / 2);
         best = cost < best_cost ? at : best;
         best_cost = MIN(cost, best_cost);
     }

@@ -7,7 +7,7 @@
 #include "views/views.h"
 
 enum { WRITTEN = 1, TOUCHED, SELECTED, LEVELS };
-enum { LEAST_CARDS_WIDTH = 640, RUNNING_DIGITS = 2 };
+enum { CARDS_HEIGHT = 310, RUNNING_DIGITS = 2 };
 
 typedef struct {
     const Stepping *stepping;
@@ -21,12 +21,12 @@ static void relabel(const void *context, Dim3 cell, CellLabel *label) {
     const Drawing *drawing = context;
     const Frame *frame = drawing->stepping->frame;
     int level = patches_level(&drawing->patches, cell);
-    if (!level)
+    if (!level || drawing->panel->painter)
         return;
     label->color = level == SELECTED ? frame->theme->card : 0;
     if (!(drawing->panel->view.is_capped ||
           frame->run->plan.buffers[drawing->panel->view.buffer].is_updated) ||
-        !drawing->region->shape.kind || drawing->panel->painter)
+        !drawing->region->shape.kind)
         return;
     PtxShape shape = drawing->region->shape;
     uint64_t bits = 0;
@@ -85,8 +85,9 @@ static void draw_panel(const Stepping *stepping, const BufferPanel *whole) {
             panel.view.is_capped) // a picture keeps its colours
             patches_fill(frame, &drawing.patches, shapes);
         outline_copies(&drawing);
-        patches_outline(frame, &drawing.patches, TOUCHED, panel.color, 4);
-        patches_outline(frame, &drawing.patches, SELECTED, panel.painter ? theme->ink : 0, 3);
+        panel_outline(frame, &panel, &drawing.patches, TOUCHED, panel.color);
+        if (panel.painter)
+            panel_outline(frame, &panel, &drawing.patches, SELECTED, theme->ink);
         panel_label(frame, &panel, relabel, &drawing);
         patches_close(&drawing.patches);
     }
@@ -143,9 +144,9 @@ static Text caption_of(const Stepping *stepping) {
     return text;
 }
 
-static void draw_cards(const Stepping *stepping, Box cards) {
+static void draw_cards(const Stepping *stepping, CardBoxes boxes) {
     Frame *frame = stepping->frame;
-    Box box;
+    Box box, cards = boxes.others;
     if (frame_cut_card(frame, &cards, CARD_TIMELINE, TIMELINE_HEIGHT, &box)) {
         timeline_draw(frame, box, stepping->outline, stepping->ticks);
         cards.h += GAP - 6;
@@ -157,10 +158,10 @@ static void draw_cards(const Stepping *stepping, Box cards) {
             frame->settings->scene->cut_step_card(frame, &cards);
         stepping_cut_thread_card(stepping, &cards);
     }
-    draw_source(stepping, cards);
+    draw_source(stepping, box_is_empty(boxes.source) ? cards : boxes.source);
 }
 
-static void arrange(Stepping *stepping, Box box) {
+static CardBoxes arrange(Stepping *stepping) {
     Frame *frame = stepping->frame;
     BufferLayout *layout = &stepping->layout;
     const Plan *plan = &frame->run->plan;
@@ -175,7 +176,8 @@ static void arrange(Stepping *stepping, Box box) {
                        "yellow ones act");
     if (stepping->focus)
         stepping_add_shared(stepping);
-    layout_arrange(frame, layout, box, (Point){0});
+    CardBoxes cards = layout_arrange_with_cards(frame, layout, source_kernel(frame->settings),
+                                                ALL_CARDS, CARDS_HEIGHT);
     for (BufferPanel *panel = layout->panels; panel < layout->panels + layout_count(frame);
          panel++) {
         const PlanBuffer *buffer = &plan->buffers[panel->view.buffer];
@@ -191,16 +193,13 @@ static void arrange(Stepping *stepping, Box box) {
     }
     for (int i = 0; i < layout->extra_count; i++)
         focus_panel(stepping, &layout->extras[i]);
+    return cards;
 }
 
 static void draw(Frame *frame) {
-    Box box = frame->content,
-        cards = frame_cut_column(
-            frame, &box, MAX(source_width(source_kernel(frame->settings)), LEAST_CARDS_WIDTH),
-            ALL_CARDS);
     Stepping stepping;
     bool is_ready = stepping_open(&stepping, frame);
-    arrange(&stepping, box);
+    CardBoxes cards = arrange(&stepping);
     const BufferLayout *layout = &stepping.layout;
     for (const BufferPanel *panel = layout->panels; panel < layout->panels + layout_count(frame);
          panel++) {

@@ -133,8 +133,11 @@ static int draw_variables(const Stepping *stepping, Flow flow) {
 void stepping_cut_thread_card(const Stepping *stepping, Box *column) {
     DrawList *draw = &stepping->frame->draw;
     int thread = stepping->selected.thread,
-        rows = draw_variables(
-            stepping, flow_in(draw, box_inset(*column, 22, 0), MOST_ROWS - TOUCH_ROWS, true)),
+        rows = draw_variables(stepping, flow_in(draw, box_inset(*column, 22, 0),
+                                                CLAMP((int)(column->h - CARD_EXTRA) / ROW_HEIGHT,
+                                                      LEAST_ROWS, MOST_ROWS) -
+                                                    TOUCH_ROWS,
+                                                true)),
         all = MAX(rows + TOUCH_ROWS, LEAST_ROWS);
     Box box;
     if (!frame_cut_card(stepping->frame, column, CARD_THREAD,

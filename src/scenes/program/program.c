@@ -9,12 +9,7 @@
 // The plan's two launches. EARLIER stands for everything that the program did before the main
 // launch.
 enum { EARLIER, MAIN_LAUNCH };
-enum {
-    FIGURE_HEIGHT = 82,
-    FIGURE_COLUMNS = 3,
-    FIGURES_HEIGHT = CARD_EXTRA + 2 * FIGURE_HEIGHT,
-    LEAST_CARDS_WIDTH = 640
-};
+enum { FIGURE_HEIGHT = 82, FIGURE_COLUMNS = 3, FIGURES_HEIGHT = CARD_EXTRA + 2 * FIGURE_HEIGHT };
 
 static void plan(const Settings *settings, Plan *plan) {
     const Capture *capture = program_capture_of(settings);
@@ -42,6 +37,7 @@ static void plan(const Settings *settings, Plan *plan) {
                                         captured->region.space == PTX_SPACE_CONST,
                                         buffer->channels,
                                         buffer->channels ? 0 : number_range_digits(buffer->range),
+                                        buffer->padding,
                                         .is_scattered = i + 1 < capture->buffer_count};
     }
 }
@@ -119,7 +115,10 @@ static Text remark_on(const Frame *frame, const Capture *capture) {
                                                                     : "missing wait");
     }
     for (int i = capture->buffer_count - 1; i >= 0; i--) {
+        const ShownBuffer *buffer = &capture->buffers[i];
         uint64_t count = unset_cells_count(unset_cells_of(frame, i));
+        count -=
+            MIN(count, (uint64_t)buffer->padding * (uint64_t)(buffer->size.y * buffer->size.z));
         if (count)
             return text_format(" Nothing has written the %s of %.100s that %s yellow.",
                                text_plural(count, "cell").s,
@@ -163,10 +162,12 @@ static void draw(Frame *frame) {
     const Check *check =
         query_ask(frame->from.queries, &check_query, &frame->view->settings, &failure);
     Excerpt source = source_kernel(frame->settings);
-    Box box = frame->content, figures,
-        cards = frame_cut_column(frame, &box, MAX(source_width(source), LEAST_CARDS_WIDTH),
-                                 1 << CARD_SOURCE | 1 << CARD_COUNTS);
-    overview_draw_buffers(frame, box, "hatched are idle");
+    const char *note = "hatched are idle";
+    BufferLayout layout = overview_begin(frame, note);
+    CardBoxes boxes = layout_arrange_with_cards(
+        frame, &layout, source, 1 << CARD_SOURCE | 1 << CARD_COUNTS, FIGURES_HEIGHT + ROW);
+    Box cards = boxes.others, figures;
+    overview_draw_buffers(frame, &layout, note);
     SourceNotes notes = {.counts = check ? &check->inspection.counts : NULL};
     frame->caption = check     ? caption_of(frame, check)
                      : failure ? text_format("Could not check: %s.", failure->message)
@@ -179,7 +180,7 @@ static void draw(Frame *frame) {
     }
     if (!notes.lit_count)
         source_light(&notes, source.first, 0, 0);
-    source_card(frame, cards, source, &notes);
+    source_card(frame, box_is_empty(boxes.source) ? cards : boxes.source, source, &notes);
 }
 
 static void set_title(Frame *frame) {
