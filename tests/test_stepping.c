@@ -113,7 +113,7 @@ static void steps_say_what_happened(void **headless) {
     assert_says(*headless, TEXTBOOK " --step 4",
                 "Phase 2 of 3: 16 threads copy 16 values of A and 16 of B into shared memory");
     assert_says(*headless, TEXTBOOK " --step 4", "as[1][2] ← A[row 5][col 6] = 3");
-    assert_says(*headless, TEXTBOOK " --step 4", "16 of 16 threads wait");
+    assert_says(*headless, TEXTBOOK " --step 4", "16 of 16 wait");
     assert_says(*headless, TEXTBOOK " --step last", "write 16 values of C to global memory");
     assert_says(*headless, TEXTBOOK " --by statement --step 3", "16 threads set row.");
     assert_says(*headless, TEXTBOOK,
@@ -142,7 +142,7 @@ static void bugs_show_their_harm(void **headless) {
     assert_says(*headless, "matmul --break no-guard --kernel naive --size 8x12x10 --block 4",
                 "16 out of bounds");
     assert_says(*headless, "matmul --break early-return --size 3 --block 2 --finding 1",
-                "read, never written");
+                "? is unset");
     assert_says(*headless, "matmul --break no-load-barrier --size 4 --block 2",
                 "some lanes of a warp");
     assert_says(*headless, "matmul --keys=n", "found nothing wrong");

@@ -139,11 +139,13 @@ static void first_run_turn(void *self, int tick, const Turn *turn) {
         first_run->has_waiters = still_waits;
     }
     Statement *statement = first_run->statement;
+    // If the warps run apart, the first one's loop counts the phases.
+    bool leads = first_run->replay->now.lockstep.order == WARPS_TOGETHER || turn->warp->index == 0;
     int flops = counters_flops_of(turn->op);
     statement->after.flops += (uint64_t)(flops * sim_lane_count(turn->lanes));
     statement->after.math_statements += flops && !(statement->does & DOES_MATH);
     first_run->has_waiters |= turn->op->control == SIM_BARRIER;
-    statement->does |= (flops ? DOES_MATH : 0) | (first_run->loops[pc] & DOES_TURN) |
+    statement->does |= (flops ? DOES_MATH : 0) | (leads ? first_run->loops[pc] & DOES_TURN : 0) |
                        (turn->op->control == SIM_BARRIER ? DOES_WAIT : 0);
 }
 

@@ -67,8 +67,10 @@ static void list_candidates(Builder *builder) {
     }
 }
 
-// How many values move within an array, or to and fro between two.
+// How many values move within an array, or to and fro between two of one kind.
 static int traffic(const Builder *builder, int a, int b) {
+    if (builder->candidates[a].kind != builder->candidates[b].kind)
+        return 0;
     return a == b ? builder->links[a][a] : 2 * MIN(builder->links[a][b], builder->links[b][a]);
 }
 

@@ -82,17 +82,24 @@ static int add_moment(Recorder *recorder, const SimOp *op, int first, int last) 
     return recorder->record->moments.count - 1;
 }
 
-// A thread that keeps a value in a register after storing it still has that cell's value.
-static int event_of(const Recorder *recorder, NodeId id, int thread, int barriers) {
+static int array_of(const Recorder *recorder, const FlowEvent *event) {
+    return event->variable ? -1 : graph_node(&recorder->record->graph, event->node)->array;
+}
+
+// A thread that keeps a value in a register after storing it still has that cell's value. But if it
+// has only just copied the value within an array, it is still using the original.
+static int event_of(const Recorder *recorder, NodeId id, const FlowEvent *user) {
     const NodeNote *note = &recorder->notes.items[id];
     const FlowEvent *holder = note->holder ? event_at(recorder, note->holder) : NULL;
-    bool is_held = holder && holder->thread == thread &&
-                   (!note->event || holder->barriers < barriers || holder->variable);
+    bool is_held =
+        holder && holder->thread == user->thread &&
+        (!note->event || holder->barriers < user->barriers || holder->variable ||
+         (user->kind == EVENT_STORE && array_of(recorder, holder) != array_of(recorder, user)));
     return is_held ? note->holder : note->event;
 }
 
 // Finds the events of the nearest cells behind a node. Returns how many there are.
-static int find_sources(Recorder *recorder, NodeId start, int thread, int barriers, int *sources) {
+static int find_sources(Recorder *recorder, NodeId start, const FlowEvent *user, int *sources) {
     int count = 0;
     recorder->visit++;
     *ARRAY_PUSH(&recorder->stack) = start;
@@ -102,7 +109,7 @@ static int find_sources(Recorder *recorder, NodeId start, int thread, int barrie
             count == MOST_SOURCES)
             continue;
         recorder->notes.items[id].visit = recorder->visit;
-        int event = event_of(recorder, id, thread, barriers);
+        int event = event_of(recorder, id, user);
         if (event)
             sources[count++] = event;
         for (int i = NODE_OPERANDS - 1; !event && i >= 0; i--)
@@ -129,27 +136,32 @@ static void settle_comparisons(Recorder *recorder, int thread, int barriers) {
     notes->comparison_count = 0;
 }
 
-static void note_branch(Recorder *recorder, NodeId id, int barriers, int moment) {
-    const ValueGraph *graph = &recorder->record->graph;
-    int thread = graph_node(graph, id)->thread, sources[MOST_SOURCES];
-    ThreadNotes *notes = &recorder->threads[thread];
-    if (find_sources(recorder, graph_node(graph, id)->from[0], thread, barriers, sources) != 2)
-        return;
-    const FlowEvent *a = event_at(recorder, sources[0]), *b = event_at(recorder, sources[1]);
-    if (a->variable || b->variable ||
-        graph_node(graph, a->node)->array != graph_node(graph, b->node)->array)
-        return;
-    settle_comparisons(recorder, thread,
-                       notes->comparison_count < MOST_COMPARISONS ? barriers : -1);
+static void note_comparison(Recorder *recorder, const FlowEvent *branch, int first, int second) {
+    ThreadNotes *notes = &recorder->threads[branch->thread];
+    settle_comparisons(recorder, branch->thread,
+                       notes->comparison_count < MOST_COMPARISONS ? branch->barriers : -1);
     for (int i = 0; i < notes->comparison_count; i++)
-        if (MIN(sources[0], sources[1]) == notes->comparisons[i].events[0] &&
-            MAX(sources[0], sources[1]) == notes->comparisons[i].events[1])
+        if (first == notes->comparisons[i].events[0] && second == notes->comparisons[i].events[1])
             return;
     notes->comparisons[notes->comparison_count++] =
-        (Comparison){{MIN(sources[0], sources[1]), MAX(sources[0], sources[1])},
-                     barriers,
-                     moment,
-                     graph_op(graph, id)};
+        (Comparison){{first, second}, branch->barriers, branch->moment, branch->op};
+}
+
+// A branch compares two cells of an array if it depends on just those two there.
+static void note_branch(Recorder *recorder, const FlowEvent *branch) {
+    int sources[MOST_SOURCES],
+        count = find_sources(recorder, graph_node(&recorder->record->graph, branch->node)->from[0],
+                             branch, sources);
+    for (int i = 0; i < count && count <= 2 * MOST_COMPARISONS; i++) {
+        int array = array_of(recorder, event_at(recorder, sources[i])), others = 0, other = 0;
+        for (int j = 0; j < count; j++)
+            if (j != i && array_of(recorder, event_at(recorder, sources[j])) == array) {
+                other = sources[j];
+                others++;
+            }
+        if (array >= 0 && others == 1 && sources[i] < other)
+            note_comparison(recorder, branch, sources[i], other);
+    }
 }
 
 static void link_comparisons(Recorder *recorder, NodeId store) {
@@ -168,9 +180,8 @@ static void link_comparisons(Recorder *recorder, NodeId store) {
 
 // Adds an event with links to the cells behind the node `from`.
 static int add_derived(Recorder *recorder, FlowEvent event, NodeId from) {
-    int sources[MOST_SOURCES],
-        count = find_sources(recorder, from, event.thread, event.barriers, sources),
-        number = add_event(recorder, event);
+    int sources[MOST_SOURCES], count = find_sources(recorder, from, &event, sources),
+                               number = add_event(recorder, event);
     for (int i = 0; i < count; i++)
         add_link(recorder, sources[i], false);
     if (from >= FIRST_NODE)
@@ -201,12 +212,12 @@ static void catch_up(Recorder *recorder) {
         if (moment < 0)
             moment = add_moment(recorder, event.op, node->thread,
                                 graph->nodes.items[graph->nodes.count - 1].thread);
+        event.kind = node->kind == NODE_BRANCH ? EVENT_COMPARE : EVENT_STORE;
+        event.moment = moment;
         if (node->kind == NODE_BRANCH) {
-            note_branch(recorder, id, event.barriers, moment);
+            note_branch(recorder, &event);
             continue;
         }
-        event.kind = EVENT_STORE;
-        event.moment = moment;
         settle_comparisons(recorder, node->thread, event.barriers);
         recorder->notes.items[id].event = add_derived(recorder, event, node->from[0]);
         link_comparisons(recorder, id);

@@ -156,7 +156,7 @@ static void draw_panel(Marks marks, BufferPanel *whole) {
         panel_focus(whole, marks.least, marks.most, true);
     if (whole->scale.kind == SCALE_TINT &&
         whole->view.x.cell >= LABEL_HEIGHT) // so that the marks stand out
-        whole->scale.from = whole->scale.to = theme_tint(theme, whole->color, 0.05F);
+        whole->scale.to = theme_tint(theme, whole->color, 0.11F);
     for (int pass = 0; panel_pass(frame, whole, pass, &panel); pass++) {
         marks.panel = &panel;
         marks.patches = patches_open(&panel.view);

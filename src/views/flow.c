@@ -138,7 +138,9 @@ static Text caption_of_flow(const Flow *flow) {
     return text_format("Each row is a phase, and each arrow a value that a thread uses.%s%s%s",
                        has_comparison ? " Gray ones were looked at, but not taken." : "",
                        has_barrier ? " Purple lines are barriers." : "",
-                       flow->is_cut ? " Only the start is shown." : "");
+                       flow->is_cut                  ? " Only the start is shown."
+                       : flow->width > 2 * WARP_SIZE ? " Zoom in for the numbers."
+                                                     : "");
 }
 
 // Returns an event that a row has made, or -1.

@@ -10,8 +10,11 @@ enum {
     TALLEST_CELL = 60,
     TALLEST_ROW = 150,
     LEAST_ROW = 44,
+    LEAST_TALL_ROW = 68,
     WIDEST_CELL = 130,
-    MOST_NUMBERED = 64
+    MOST_NUMBERED = 64,
+    LONGEST_TAG = 6,
+    LABELS_WIDTH = 460
 };
 
 typedef struct {
@@ -211,13 +214,52 @@ static void stagger_labels(const RowLabels *labels, const CellView *view) {
     }
 }
 
+// In a row too long for all its numbers, cells that are far enough apart get theirs on tags.
+static bool tag_cells(const RowLabels *labels, const CellView *view, bool only_path, bool draws) {
+    const Drawing *drawing = labels->drawing;
+    DrawList *draw = &drawing->frame->draw;
+    float free_from = 0;
+    int first, end;
+    for (axis_visible(&view->x, &first, &end); first < end; first++) {
+        CellLabel label = label_of(labels, first);
+        bool is_on_path = drawing->is_on_path[labels->row * drawing->flow->width + first];
+        Box box;
+        if (!(is_on_path ||
+              (!only_path &&
+               is_written_in(drawing, drawing->flow->rows.items[labels->row].cells[first],
+                             labels->row))) ||
+            !cells_find(view, (Dim3){first}, &box) || !label_shorten(&label, LONGEST_TAG))
+            continue;
+        Type type = {FACE_MONO, SIZE_SMALL, .align = ALIGN_CENTER};
+        float width = draw_width(draw, type, label.text.s) + 6;
+        box = (Box){CLAMP(box_center(box).x - width / 2, view->x.start,
+                          view->x.start + view->x.length - width),
+                    box.y, width, box.h};
+        if (box.x < free_from)
+            return false;
+        free_from = box_right(box);
+        if (!draws)
+            continue;
+        draw_shape(draw, box,
+                   (Shape){theme_tint(draw->theme, is_on_path ? drawing->accent : draw->theme->blue,
+                                      0.35F),
+                           .radius = 4});
+        draw_text(draw, box, type, label.text.s);
+    }
+    return true;
+}
+
 static void draw_labels(const Drawing *drawing, int row, const CellView *view) {
     RowLabels labels = {drawing, row};
     int before = drawing->frame->draw.items.count;
     cells_label(drawing->frame, view, label_cell, &labels);
-    if (drawing->frame->draw.items.count == before && view->x.cell >= label_width(1) &&
-        view->y.cell >= 2 * SIZE_SMALL + 4)
+    if (drawing->frame->draw.items.count > before)
+        return;
+    if (view->x.count <= MOST_NUMBERED && view->x.cell >= label_width(1) &&
+        view->y.cell >= 2 * SIZE_SMALL + 4 && !tag_cells(&labels, view, false, false))
         stagger_labels(&labels, view);
+    else if (tag_cells(&labels, view, false, false) || tag_cells(&labels, view, true, false))
+        tag_cells(&labels, view, !tag_cells(&labels, view, false, false), true);
 }
 
 static void draw_cells_of(const Drawing *drawing, int row) {
@@ -357,6 +399,8 @@ static Axis columns_in(Frame *frame, Box box, const FlowChart *chart) {
 
 void flow_chart_draw(Frame *frame, Box box, const FlowChart *chart) {
     const Flow *flow = chart->flow;
+    bool may_stagger = flow->width > MOST_NUMBERED / 2 && flow->width <= MOST_NUMBERED;
+    box = box_inset(box, MAX(box.w - WIDEST_CELL * (float)flow->width - LABELS_WIDTH, 0) / 2, 0);
     Drawing drawing = {
         frame,
         chart,
@@ -367,8 +411,10 @@ void flow_chart_draw(Frame *frame, Box box, const FlowChart *chart) {
         columns_in(frame, box, chart),
         .accent = chart->hides_idle ? frame->theme->green : frame->theme->vermilion};
     Box header = cut_top(&box, chart->has_indices ? HEADER : 0);
-    int shown = MIN(flow->rows.count,
-                    MAX((int)(box.h / (chart->hides_idle ? LABEL_HEIGHT + 6 : LEAST_ROW)), 2)),
+    int shown = MIN(flow->rows.count, MAX((int)(box.h / (chart->hides_idle ? LABEL_HEIGHT + 6
+                                                         : may_stagger     ? LEAST_TALL_ROW
+                                                                           : LEAST_ROW)),
+                                          2)),
         last = chart->end_row         ? chart->end_row
                : chart->selected >= 0 ? flow->spots[chart->selected].row + 1
                                       : 0;
@@ -376,6 +422,9 @@ void flow_chart_draw(Frame *frame, Box box, const FlowChart *chart) {
     drawing.end_row = MIN(drawing.first_row + shown, chart->end_row ? chart->end_row : INT_MAX);
     drawing.cell_height = CLAMP((chart->hides_idle ? 0.58F : 0.46F) * box.h / (float)shown,
                                 LABEL_HEIGHT, TALLEST_CELL);
+    if (!chart->hides_idle && may_stagger) // room for two lines of numbers
+        drawing.cell_height =
+            MAX(drawing.cell_height, MIN(2 * SIZE_SMALL + 4, 0.66F * box.h / (float)shown));
     drawing.row_height = MIN((box.h - drawing.cell_height) / (float)MAX(shown - 1, 1),
                              shown > 3 ? TALLEST_ROW : 2 * TALLEST_ROW);
     float spare = box.h - drawing.cell_height - drawing.row_height * (float)(shown - 1);

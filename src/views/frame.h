@@ -37,6 +37,7 @@ typedef struct {
     int more_layers, layer_cols; // the layers after the first, which wrap into rows
     Point layer_step;
     CellArray array;
+    bool hides_labels; // a lens shows them
 } CellView;
 
 // A part of the page that does something when it is clicked.

@@ -40,7 +40,7 @@ static Word short_form(double number, int way) {
         snprintf(word.s, sizeof word.s, "%s.%02.0f", number < 0 ? "-" : "", 100 * size);
     } else {
         // One digit alone would pass for a whole number.
-        int decimals = way == 0 || (unit == 1 && size < 9.5);
+        int decimals = way == 0 || size < 9.5 * unit;
         snprintf(word.s, sizeof word.s, "%.*f%s", decimals, number / unit, suffix);
     }
     return word;
@@ -49,7 +49,7 @@ static Word short_form(double number, int way) {
 bool label_shorten(CellLabel *label, int characters) {
     bool may_round = label->is_number && isfinite(label->number) && label->number != 0;
     for (int way = 0; way < 3 && may_round && length_of(label->text.s) > characters; way++)
-        if (way < 2 || fabs(label->number) >= 1e3)
+        if (way < 2 || fabs(label->number) >= 1e6)
             label->text = short_form(label->number, way);
     if (length_of(label->text.s) > characters && label->is_number && characters >= ALWAYS_ENOUGH)
         label->text = (Word){"…"};
@@ -112,7 +112,7 @@ static void label_layer(Frame *frame, const CellView *view, Labeller label, cons
                           longest = 1;
     axis_visible(&view->x, &at.x, &end_col);
     axis_visible(&view->y, &at.y, &end_row);
-    if (size_for(view, 1) < SIZE_SMALL)
+    if (view->hides_labels || size_for(view, 1) < SIZE_SMALL)
         return;
     int cols = end_col - at.x, count = cols * (end_row - at.y);
     CellLabel *labels = memory_alloc((size_t)count, sizeof *labels);

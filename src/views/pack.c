@@ -8,7 +8,7 @@
 #include <math.h>
 
 enum {
-    LARGEST_CELL = 76,
+    LARGEST_CELL = 88,
     THINNEST = 24,
     SMALLEST_PICTURE = 130,
     ACROSS_GAP = 30,
@@ -27,6 +27,7 @@ typedef struct {
     Dim3 size; // in cells, with the layers that are shown
     float name_width, heading_width;
     bool is_numbered, magnifies;
+    bool is_tight; // it has given up its indices, and some room around its numbers
     int digits, layer_cols;
     float level;
     // These follow from the above:
@@ -64,7 +65,9 @@ static Point cell_of(const Packing *packing, const Item *item, Point cells, Poin
                                                                 : LARGEST_CELL,
               side = between(LABEL_HEIGHT + 1, CLAMP(fit, LABEL_HEIGHT + 1, largest), item->level),
               narrowest =
-                  label_width(item->digits) + (dim3_volume(item->size) > ALWAYS_NUMBERED ? 4 : 0);
+                  label_width(item->digits) + (dim3_volume(item->size) <= ALWAYS_NUMBERED ? 0
+                                               : item->is_tight                           ? 2
+                                                                                          : 4);
         return (Point){
             MAX(MIN(MAX(side, narrowest * between(1, 1.3F, item->level)), room.x / cells.x),
                 narrowest),
@@ -85,7 +88,8 @@ static void size_item(const Packing *packing, Item *item) {
     }
     Dim3 size = item->size;
     int layer_rows = DIVIDE_UP(size.z, item->layer_cols);
-    bool has_indices = item->is_numbered && is_vector(item) && dim3_volume(size) > 1,
+    bool has_indices =
+             item->is_numbered && !item->is_tight && is_vector(item) && dim3_volume(size) > 1,
          has_layers = item->panel->view.array.size.z > 1;
     item->top = has_layers || (has_indices && size.y == 1) ? PANEL_INDICES : 0;
     item->gutter = has_indices && size.y > 1
@@ -144,7 +148,8 @@ static bool place(Packing *packing) {
 
 // Arrays of one size keep one scale.
 static bool are_alike(const Item *a, const Item *b) {
-    return a->panel && b->panel && dim3_equal(a->size, b->size) &&
+    return a->panel && b->panel &&
+           dim3_equal(a->panel->view.array.size, b->panel->view.array.size) &&
            a->is_numbered == b->is_numbered &&
            (a->stage == STAGE_LAUNCH) == (b->stage == STAGE_LAUNCH) &&
            (a->stage == STAGE_SHARED) == (b->stage == STAGE_SHARED);
@@ -186,6 +191,8 @@ static bool give_up_numbers(Packing *packing) {
     Item chosen = largest ? *largest : (Item){0};
     if (largest && largest->digits > 3)
         largest->digits--;
+    else if (largest && is_vector(largest) && !largest->is_tight)
+        largest->is_tight = true;
     else if (largest && most <= ALWAYS_NUMBERED && packing->shrink > 0.5F)
         packing->shrink -= 0.25F;
     else if (largest)
@@ -201,9 +208,10 @@ static float score_of(const Packing *packing) {
             continue;
         float weight = item->stage == STAGE_LAUNCH ? 0.3F : item->stage == STAGE_SHARED ? 1.3F : 1;
         bool is_small = dim3_volume(item->size) <= ALWAYS_NUMBERED && item->stage != STAGE_LAUNCH;
-        score +=
-            weight * (2 * logf(MIN(item->cell.y, 56)) +
-                      (item->is_numbered ? (is_small ? 30 : 2) + 0.3F * (float)item->digits : 0));
+        score += weight * (2 * logf(MIN(item->cell.y, 56)) +
+                           (item->is_numbered ? (is_small ? 30 : 2) +
+                                                    0.3F * (float)(item->digits - item->is_tight)
+                                              : 0));
         // It is easier to follow if each stage has a row or a column of its own, or all are in one.
         if (item > packing->items && item->stage != item[-1].stage &&
             item[-1].stage != STAGE_LAUNCH &&
@@ -272,14 +280,15 @@ static void add_item(const Frame *frame, Packing *packing, BufferPanel *panel, b
           note = *panel->note.s
                      ? 16 + draw_width(&frame->draw, (Type){FACE_TEXT, 22}, panel->note.s)
                      : 0;
-    packing->items[packing->count++] = (Item){panel,
-                                              panel->stage,
-                                              size,
-                                              name,
-                                              MAX(name + note, panel->heading_width),
-                                              panel->digits && dim3_volume(size) <= MOST_NUMBERED,
-                                              magnifies,
-                                              MIN(panel->digits, 7)};
+    packing->items[packing->count++] =
+        (Item){panel,
+               panel->stage,
+               size,
+               name,
+               MAX(name + note, panel->heading_width),
+               panel->digits && dim3_volume(size) <= (has_threads ? 2 : 1) * MOST_NUMBERED,
+               magnifies,
+               MIN(panel->digits, 7)};
 }
 
 static Axis axis_of(const Frame *frame, const Item *item, bool across) {

@@ -83,7 +83,10 @@ void panel_focus(BufferPanel *panel, Dim3 least, Dim3 most, bool magnifies) {
         lens.x.start = CLAMP(focus.x - lens.x.length / 2, box.x, box_right(box) - lens.x.length);
         lens.y.start = box_bottom(box) + PANEL_LENS_STRIP - LENS_CELL - 4;
     }
+    if (box_has(box_inset(cells_box(&lens), -6, -6), focus))
+        return;
     panel->lens = lens;
+    view->hides_labels = true;
 }
 
 // Frames the lens and the cells that it shows, and joins their nearest corners.
@@ -183,10 +186,10 @@ static void draw_indices(Frame *frame, const BufferPanel *panel) {
     int first, end;
     for (int i = 0; view->array.size.z > 1 && panel->top > 0 && i <= view->more_layers; i++) {
         CellView layer = cells_layer(view, i);
-        draw_index(frame,
-                   (Box){layer.x.start, layer.y.start - PANEL_INDICES, view->layer_step.x - 4,
-                         PANEL_INDICES},
-                   ALIGN_LEFT, text_format("z=%d", layer.layer).s);
+        Box label = {layer.x.start, layer.y.start - PANEL_INDICES, view->layer_step.x - 4,
+                     PANEL_INDICES};
+        if (box_is_empty(box_intersect(label, cells_box(&panel->lens))))
+            draw_index(frame, label, ALIGN_LEFT, text_format("z=%d", layer.layer).s);
     }
     axis_visible(&view->x, &first, &end);
     for (int i = first; view->array.size.z == 1 && panel->top > 0 && i < end; i++) {
@@ -264,7 +267,9 @@ static CellLabel label_cell(const void *cell, Dim3 at, const void *context) {
     const Labelling *labelling = context;
     const PlanBuffer *buffer = labelling->buffer;
     CellLabel label = {0};
-    if (buffer && at.x < buffer->size.x &&
+    if (buffer && at.x >= buffer->size.x - buffer->padding)
+        cell = NULL;
+    if (buffer && at.x < buffer->size.x - buffer->padding &&
         unset_cells_has(labelling->set, dim3_linear(at, buffer->size)))
         label = (CellLabel){{"?"}, RGB(0x000000)};
     else if (buffer && cell)

@@ -27,6 +27,7 @@ uint64_t unset_cells_count(SetCells cells) {
 
 static void mark_layer(Frame *frame, const CellView *view, SetCells cells) {
     Dim3 size = frame->run->plan.buffers[view->buffer].size;
+    int used = size.x - frame->run->plan.buffers[view->buffer].padding;
     Patches patches = patches_open(view);
     int first_col, end_col, row, end_row;
     axis_visible(&view->x, &first_col, &end_col);
@@ -37,11 +38,13 @@ static void mark_layer(Frame *frame, const CellView *view, SetCells cells) {
              at < end && (at = bits_find(cells.bits, at, end, false)) < end;) {
             uint64_t index = at / cells.cell_bytes;
             bool is_unset = unset_cells_has(cells, (int64_t)index);
-            patches_set(&patches, (Dim3){(int)(index - start), row, view->layer}, is_unset);
+            patches_set(&patches, (Dim3){(int)(index - start), row, view->layer},
+                        is_unset * (1 + ((int)(index - start) >= used)));
             at = (index + (is_unset ? (uint64_t)patches.col_step : 1)) * cells.cell_bytes;
         }
     }
-    patches_fill(frame, &patches, (Shape[]){{0}, {frame->theme->yellow}});
+    patches_fill(frame, &patches,
+                 (Shape[]){{0}, {frame->theme->yellow}, {frame->theme->card, .is_hatched = true}});
     patches_close(&patches);
 }
 
