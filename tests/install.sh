@@ -40,5 +40,5 @@ check completes 'sequential shuffle' reduce --kernel s
 check completes 'no-load-barrier no-use-barrier no-guard' stats matmul --break no
 touch homework.cu
 check completes homework.cu check ho
-check completes --theme matmul --th
+check completes --theme matmul --the
 finish

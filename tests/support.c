@@ -1,6 +1,7 @@
 #include "support.h"
 
 #include "input/keys.h"
+#include "views/cells.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -170,6 +171,37 @@ Inspection forms_inspect(Forms *forms, const char *kernel, SimLaunch launch) {
     sim_kernel_free(optimised);
     sim_kernel_free(debug);
     return inspection;
+}
+
+static bool has_text(const Frame *frame, Box box) {
+    for (int i = 0; i < frame->draw.items.count; i++)
+        if (frame->draw.items.items[i].kind == DRAW_TEXT &&
+            box_has(box, box_center(frame->draw.items.items[i].box)))
+            return true;
+    return false;
+}
+
+void assert_numbered(const Frame *frame, bool shows_all) {
+    for (const CellView *view = frame->views.items; view < frame->views.items + frame->views.count;
+         view++) {
+        const CellArray *array = &view->array;
+        int count = ptx_shape_count(&array->shape), missing = 0, cells = 0;
+        if (!array->name || view->shows != CELLS_BUFFER || count > 64 || array->shape.is_picture ||
+            (view->buffer >= 0 && array->shape.kind == PTX_OPAQUE))
+            continue;
+        for (int i = 0; i < array->size.x * array->size.y; i++) {
+            Dim3 cell = {i % array->size.x, i / array->size.x, view->layer};
+            Box box;
+            cells += cells_index(view, cell) >= 0;
+            missing += cells_index(view, cell) >= 0 && cells_find(view, cell, &box) &&
+                       !has_text(frame, box);
+        }
+        bool may_be_empty = view->is_capped || view->buffer < 0;
+        if (shows_all && !may_be_empty
+                ? missing > 0
+                : missing == cells && (!may_be_empty || MIN(view->x.cell, view->y.cell) < 23))
+            fail_msg("%s: %s lacks its numbers", command_of(frame->from.state).s, array->name);
+    }
 }
 
 void assert_legible(const Frame *frame) {

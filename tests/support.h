@@ -54,6 +54,9 @@ int headless_tear_down(void **headless);
 Frame *headless_draw(Headless *headless, State *state); // once all its work is done
 bool frame_says(const Frame *frame, const char *words);
 void assert_legible(const Frame *frame); // no text is cut, overlapped, tiny or off the page
+// Each cell of each array of up to 64 numbers has text in it. `shows_all` is false if arrays may
+// be partly empty, as they are while stepping.
+void assert_numbered(const Frame *frame, bool shows_all);
 void assert_says(Headless *headless, const char *typed, const char *words);
 
 // A module loaded into a memory of its own.

@@ -4,6 +4,7 @@
 #include "app/compose.h"
 #include "input/keys.h"
 #include "input/mouse.h"
+#include "views/labels.h"
 
 static void every_scene_is_legible_at_every_resolution(void **headless) {
     // NOLINTBEGIN(bugprone-suspicious-missing-comma)
@@ -66,8 +67,8 @@ static void every_scene_is_legible_at_every_resolution(void **headless) {
 
 static void every_kernel_is_legible_in_every_view_and_theme(void **headless) {
     const char *const screens[] = {"1024x768", "1920x1080", "3840x2160"};
-    const char *const keys[] = {"esc", "s_right", "down_right_right_right_right_right", "end", "w",
-                                "n",   "0"};
+    const char *const keys[] = {
+        "esc", "s_right", "down_right_right_right_right_right", "end", "w", "n", "I", "F", "0"};
     for (int id = 0; id < app_scenes.named_count; id++)
         for (const char *const *kernel = app_scenes.scenes[id]->kernels; *kernel; kernel++)
             for (int i = 0; i < COUNT_OF(keys) - (id > 0); i++) {
@@ -83,8 +84,42 @@ static void every_kernel_is_legible_in_every_view_and_theme(void **headless) {
                     state.height = sized.height;
                     state.theme = (ThemeKind)(j % 2);
                     assert_legible(headless_draw(*headless, &state));
+                    if (state.width == 1920 && strcmp(keys[i], "F") != 0)
+                        assert_numbered(headless_draw(*headless, &state), i == 0);
                 }
             }
+}
+
+static void a_small_product_keeps_its_numbers_on_a_small_screen(void **headless) {
+    const char *const views[] = {"", "--step 4", "--element C[5][6]", "--zoom 1.7"};
+    for (int i = 0; i < COUNT_OF(views); i++) {
+        State state = state_of(
+            text_format("matmul --size 8x12x10 --block 4 --resolution 1024x768 %s", views[i]).s);
+        const Frame *frame = headless_draw(*headless, &state);
+        int numbers = 0;
+        for (const DrawItem *item = frame->draw.items.items;
+             item < frame->draw.items.items + frame->draw.items.count; item++)
+            numbers += item->kind == DRAW_TEXT && item->type.align == ALIGN_CENTER &&
+                       strlen(item->text) == 1;
+        assert_true(numbers >= (i < 3 ? 8 * 12 + 12 * 10 : 60));
+    }
+}
+
+TEST(numbers_are_shortened_but_not_falsified) {
+    const struct {
+        double number;
+        int room;
+        const char *text; // NULL if it does not fit
+    } cases[] = {{12, 2, "12"},       {123, 2, NULL},       {12.7, 2, "13"},   {3.7, 2, NULL},
+                 {0.031, 5, "0.031"}, {0.37, 3, ".37"},     {12345, 3, "12k"}, {1234, 3, "…"},
+                 {-1234, 4, "…"},     {1234567, 4, "1.2M"}, {3e30, 4, "3e30"}, {2e-7, 4, "2e-7"},
+                 {999999, 4, "1.0M"}};
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        CellLabel label = label_number(cases[i].number, 0);
+        assert_int_equal(label_shorten(&label, cases[i].room), cases[i].text != NULL);
+        if (cases[i].text)
+            assert_string_equal(label.text.s, cases[i].text);
+    }
 }
 
 static void frames_quote_their_runs(void **headless) {
@@ -178,6 +213,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_scene_is_legible_at_every_resolution),
         cmocka_unit_test(every_kernel_is_legible_in_every_view_and_theme),
+        cmocka_unit_test(a_small_product_keeps_its_numbers_on_a_small_screen),
+        cmocka_unit_test(numbers_are_shortened_but_not_falsified),
         cmocka_unit_test(frames_quote_their_runs),
         cmocka_unit_test(drawing_a_frame_leaves_the_state_as_it_was),
         cmocka_unit_test(work_in_slices_gives_the_same_frames),

@@ -7,6 +7,7 @@
 #include "queries/check.h"
 #include "state/cursor.h"
 #include "state/playing.h"
+#include "views/cells.h"
 
 #include <stdlib.h>
 
@@ -117,12 +118,11 @@ static void steps_say_what_happened(void **headless) {
     assert_says(*headless, TEXTBOOK " --step last", "write 16 values of C to global memory");
     assert_says(*headless, TEXTBOOK " --by statement --step 3", "16 threads set row.");
     assert_says(*headless, TEXTBOOK,
-                "Thread x=2 y=1 wrote this on line 23, from 12 values of A and 12 of B");
+                "Thread x=2 y=1 wrote this on line 23, from 12 cells of A and 12 cells of B");
     assert_says(*headless, "matmul --size 3 --block 2 --point x=2,y=1 --step 4", "fill in 5 zeros");
     assert_says(*headless, "matmul --size 3 --block 2 --point x=2,y=1 --step 4",
                 "bs[1][0] ← 0, zero fill");
-    assert_says(*headless, "matmul --by statement --step 10 --keys=down_right",
-                "64 of 256 threads wait");
+    assert_says(*headless, "matmul --by statement --step 10 --keys=down_right", "64 of 256 wait");
     assert_says(*headless, "matmul --kernel swapped --view warp", "16 sectors, ideal 2");
     assert_says(*headless, "matmul --keys=w_right_right", "no conflict: 1 pass, ideal 1");
     assert_says(*headless, "matmul --keys=c", "read 128×");
@@ -191,11 +191,75 @@ static void the_timeline_can_be_dragged_and_played(void **headless) {
     assert_false(state.is_playing);
 }
 
+static void captions_count_the_threads_that_act(void **headless) {
+    assert_says(*headless, "index --view step", "192 threads write 192 values");
+}
+
+static void a_tile_is_half_empty_while_one_warp_waits(void **headless) {
+    const char *const first_warp =
+        "matmul --size 16 --block 8 --point x=0,y=0 --warp-order apart --line 17";
+    assert_says(*headless, first_warp, "32 of 64 set");
+    assert_says(*headless, first_warp, "32 threads of warp 0 wait at the barrier, for 32 more");
+    // In the second phase, half of the tile still has the first phase's values.
+    State state = state_of(first_warp);
+    for (int i = 0; i < 2; i++)
+        assert_true(cursor_queue(state_scene(&state), MOVE_TO_LINE, 17, &(Error){0}));
+    assert_true(frame_says(headless_draw(*headless, &state), "32 of 64 new"));
+    assert_true(frame_says(headless_draw(*headless, &state), "Phase 2 of 2"));
+}
+
+static void blocks_can_be_shown_in_any_order(void **headless) {
+    const char *const orders[] = {"ascending", "descending", "scattered"};
+    for (int order = 0; order < COUNT_OF(orders); order++) {
+        unsigned turns = 0;
+        for (int block = 0; block < 6; block++) {
+            State state = state_of(text_format("matmul --size 8x12x10 --block 4 --view step "
+                                               "--block-order %s --block-idx %d,%d",
+                                               orders[order], block % 3, block / 3)
+                                       .s);
+            Frame *frame = headless_draw(*headless, &state);
+            const CellView *output = frame->views.items;
+            while (output->buffer != plan_output(&frame->run->plan))
+                output++;
+            int done = 0;
+            for (int other = 0; other < 6; other++)
+                done += cells_are_done(frame, output, (Dim3){other % 3 * 4, other / 3 * 4});
+            assert_true(order == 2 || done == (order ? 5 - block : block));
+            turns |= 1U << done;
+        }
+        assert_int_equal(turns, 0x3f); // each block has a turn of its own
+    }
+    assert_says(*headless, "matmul --view step", "The GPU chooses the order of the blocks");
+}
+
+static void options_lead_to_a_line_a_thread_and_a_store(void **headless) {
+    assert_says(*headless, "matmul --line 19 --block-idx x=2,y=1 --thread-idx 3,4", "row=20");
+    assert_says(*headless, "matmul --line 19 --block-idx x=2,y=1 --thread-idx 3,4", "col=35");
+    assert_says(*headless, "matmul --line 2", "line 2 does not run in this block");
+    assert_says(*headless, "matmul --element C[30][40] --keys=enter", "C[row 30][col 40] ←");
+    assert_says(*headless, "matmul --kernel coarsened --by statement --step 4", "={");
+}
+
+static void panels_choose_the_cards(void **headless) {
+    State state = state_of(TEXTBOOK " --step 4 --panels picture,thread");
+    Frame *frame = headless_draw(*headless, &state);
+    assert_true(frame_says(frame, "lane 6 of warp 0"));
+    assert_false(frame_says(frame, "matmul_tiled.cu") || frame_says(frame, "Values loaded"));
+    state = state_of(TEXTBOOK " --step 4 --keys=C_C");
+    assert_non_null(strstr(command_of(&state).s, "--panels picture"));
+    assert_false(frame_says(headless_draw(*headless, &state), "lane 6 of warp 0"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(forwards_and_then_back_gives_the_same_frame),
         cmocka_unit_test(running_sums_are_the_partial_products),
         cmocka_unit_test(steps_say_what_happened),
+        cmocka_unit_test(captions_count_the_threads_that_act),
+        cmocka_unit_test(a_tile_is_half_empty_while_one_warp_waits),
+        cmocka_unit_test(blocks_can_be_shown_in_any_order),
+        cmocka_unit_test(options_lead_to_a_line_a_thread_and_a_store),
+        cmocka_unit_test(panels_choose_the_cards),
         cmocka_unit_test(bugs_show_their_harm),
         cmocka_unit_test(every_offered_size_does_harm),
         cmocka_unit_test(a_finding_leads_to_its_step),

@@ -205,7 +205,7 @@ static bool is_at_limit(const Replay *replay) {
 
 static bool run_first(Replay *replay, const SimLaunch *launch, Error *error) {
     FirstRun first_run = {replay, launch->observer, outline_find_loops(launch->linked),
-                          shared_usage_open(launch)};
+                          shared_usage_open(launch, launch->linked)};
     Outline *outline = &replay->outline;
     replay->watcher = (ReplayWatcher){&first_run, first_run_turn, first_run_access};
     bool fine = true;

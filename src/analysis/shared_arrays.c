@@ -28,15 +28,15 @@ typedef struct {
 } Pointer;
 
 struct SharedUsage {
-    const SimKernel *linked;
+    const SimKernel *linked, *debug;
     Dim3 block;
     ARRAY(OpUsage) ops;
     ARRAY(Pointer) pointers;
 };
 
-SharedUsage *shared_usage_open(const SimLaunch *launch) {
+SharedUsage *shared_usage_open(const SimLaunch *launch, const SimKernel *debug) {
     SharedUsage *usage = memory_alloc(1, sizeof *usage);
-    *usage = (SharedUsage){launch->linked, launch->block};
+    *usage = (SharedUsage){launch->linked, debug, launch->block};
     return usage;
 }
 
@@ -97,6 +97,9 @@ static OpUsage *usage_of(SharedUsage *usage, const SimOp *op, const SimRegion *v
             return &usage->ops.items[i];
     OpUsage *added = ARRAY_PUSH(&usage->ops);
     *added = (OpUsage){op, *variable, UINT32_MAX};
+    for (int i = 0; i < usage->debug->variables.count && !variable->shape.bytes; i++)
+        if (strcmp(usage->debug->variables.items[i].name, variable->name) == 0)
+            added->variable.shape = usage->debug->variables.items[i].shape;
     return added;
 }
 

@@ -23,7 +23,8 @@ typedef struct {
 typedef struct SharedUsage SharedUsage;
 
 // Give it every access of one block. shared_usage_close frees it, and returns what it has found.
-SharedUsage *shared_usage_open(const SimLaunch *launch);
+// The arrays' declarations are taken from `debug`, the kernel's -G form.
+SharedUsage *shared_usage_open(const SimLaunch *launch, const SimKernel *debug);
 void shared_usage_note(void *usage, const SimAccess *access);
 SharedArrays shared_usage_close(SharedUsage *usage);
 

@@ -34,7 +34,7 @@ static FlowTrack cell_of(const Flow *flow, const FlowEvent *event) {
         region = &flow->record.shared.list[shared].region;
         return (FlowTrack){region->name, TRACK_SHARED, index, ptx_shape_count(&region->shape)};
     }
-    return (FlowTrack){region->space == PTX_SPACE_SHARED ? NULL : region->name, TRACK_GLOBAL,
+    return (FlowTrack){region->space == PTX_SPACE_GLOBAL ? region->name : NULL, TRACK_GLOBAL,
                        graph_node(graph, event->node)->offset /
                            element_bytes(region, event->op->width)};
 }

@@ -376,7 +376,7 @@ bool flow_events_record(FlowEvents *record, const SimLaunch *launch, int64_t blo
     *record = (FlowEvents){graph_open(launch->linked)};
     Recorder *recorder = memory_alloc(1, sizeof *recorder);
     recorder->record = record;
-    recorder->usage = shared_usage_open(launch);
+    recorder->usage = shared_usage_open(launch, launch->linked);
     bool fine = tracer_run(&record->graph,
                            &(TraceJob){.self = recorder, note_operation, note_shuffle, note_access},
                            launch, (SimBlocks){block, 1}, error);

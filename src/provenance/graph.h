@@ -25,6 +25,7 @@ typedef enum {
     NODE_COMPUTED, // the result of an instruction
     NODE_LOADED,   // a value that was loaded from an address which depends on memory
     NODE_JOIN,     // something made from several nodes, in a way that is not recorded
+    NODE_PACKED,   // two values side by side, which together have `offset` bytes
     NODE_BRANCH,   // a branch whose condition is `from[0]`, after the branches in `chooser`
 } NodeKind;
 

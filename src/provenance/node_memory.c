@@ -42,6 +42,16 @@ NodeId *node_memory_at(NodeMemory *memory, const uint8_t *bytes) {
     return &memory->latest->nodes[(uintptr_t)bytes % PAGE_BYTES];
 }
 
+bool node_memory_get(NodeMemory *memory, const uint8_t *bytes, uint32_t count, NodeId *node) {
+    const NodeId *nodes = node_memory_at(memory, bytes);
+    uint32_t in_page = PAGE_BYTES - (uint32_t)((uintptr_t)bytes % PAGE_BYTES);
+    *node = *nodes;
+    for (uint32_t i = 1; i < count; i++)
+        if ((i < in_page ? nodes[i] : *node_memory_at(memory, bytes + i)) != *node)
+            return false;
+    return true;
+}
+
 void node_memory_set(NodeMemory *memory, const uint8_t *bytes, uint32_t count, NodeId node) {
     for (uint32_t i = 0; i < count; i++)
         *node_memory_at(memory, bytes + i) = node;

@@ -13,6 +13,8 @@ typedef struct {
 // Returns where a byte's node is kept, which stays the same until the memory is freed.
 NodeId *node_memory_at(NodeMemory *memory, const uint8_t *bytes);
 
+// Whether some bytes all have the same node, which is then given.
+bool node_memory_get(NodeMemory *memory, const uint8_t *bytes, uint32_t count, NodeId *node);
 void node_memory_set(NodeMemory *memory, const uint8_t *bytes, uint32_t count, NodeId node);
 
 // Leaves it empty.

@@ -89,11 +89,24 @@ static NodeId compute(BlockTracer *tracer, const SimWarp *warp, const SimOp *op,
     return tracer_add(tracer, warp, op, lane, node);
 }
 
+// This is most of the work in a long kernel, so it has a short cut.
+static void skip_all_lanes(BlockTracer *tracer, const SimWarp *warp, SimSlot slot) {
+    tracer_set(tracer, warp, slot, 0, SKIPPED_NODE);
+    RegisterNodes *nodes = *tracer_register(tracer, warp->index, slot);
+    nodes->lanes = ~0U;
+    for (int lane = 0; lane < WARP_SIZE; lane++)
+        nodes->nodes[lane] = SKIPPED_NODE;
+}
+
 static void follow_arithmetic(BlockTracer *tracer, const SimWarp *warp, const SimOp *op,
                               SimLanes lanes) {
     SimLanes dependent = 0;
     for (int i = 0; i < op->in_count; i++)
         dependent |= tracer_lanes(tracer, warp, op->in[i]) & lanes;
+    if (dependent == ~0U && op->out_count == 1 && is_skipped(tracer, warp) && !only_copies(op)) {
+        skip_all_lanes(tracer, warp, op->out[0]);
+        return;
+    }
     FOR_LANES (lane, op->out_count ? dependent : 0) {
         NodeId node = compute(tracer, warp, op, lane);
         for (int i = 0; i < op->out_count; i++)

@@ -40,39 +40,63 @@ static NodeId add_cell(BlockTracer *tracer, Piece piece, Node node) {
 }
 
 // Makes the node of a cell that is read before anything in the graph has written it.
-static NodeId first_read(BlockTracer *tracer, Piece piece, PtxShape shape) {
+static void first_read(BlockTracer *tracer, Piece piece, PtxShape shape) {
     const SimRegion *region = sim_access_region(piece.access, piece.lane);
     const TraceJob *job = tracer->all->job;
     if (job->only_region && (region != job->only_region ||
                              piece.access->offsets[piece.lane] + piece.skipped != job->only_offset))
-        return NO_NODE;
+        return;
     const uint8_t *bytes = sim_access_bytes(piece.access, piece.lane) + piece.skipped;
     NodeId node =
         add_cell(tracer, piece,
                  (Node){number_at(bytes, shape),
                         .kind = region->space == PTX_SPACE_SHARED ? NODE_UNSET : NODE_INPUT});
     node_memory_set(memory_of(tracer, region), bytes, (uint32_t)shape.bytes, node);
-    return node;
+}
+
+// Returns one node for some bytes. If they have several, it keeps their halves apart, so that
+// values which are copied together can be told apart again.
+static NodeId pack(BlockTracer *tracer, NodeMemory *memory, const uint8_t *bytes, uint32_t size) {
+    NodeId node;
+    if (node_memory_get(memory, bytes, size, &node))
+        return node;
+    Node halves = {NAN,
+                   {pack(tracer, memory, bytes, size / 2),
+                    pack(tracer, memory, bytes + size / 2, size - size / 2)},
+                   .offset = size,
+                   .kind = NODE_PACKED};
+    return graph_add(tracer->graph, halves);
+}
+
+static bool is_packed(const BlockTracer *tracer, NodeId node, uint32_t size) {
+    return graph_node(tracer->graph, node)->kind == NODE_PACKED &&
+           graph_node(tracer->graph, node)->offset == size;
+}
+
+static void unpack(BlockTracer *tracer, const uint8_t *bytes, uint32_t size, NodeId node) {
+    for (uint32_t half = 0; half < 2 && is_packed(tracer, node, size); half++)
+        unpack(tracer, bytes + half * size / 2, size / 2,
+               graph_node(tracer->graph, node)->from[half]);
+    if (!is_packed(tracer, node, size))
+        node_memory_set(&tracer->own, bytes, size, node);
 }
 
 static NodeId read_piece(BlockTracer *tracer, Piece piece) {
     const SimRegion *region = sim_access_region(piece.access, piece.lane);
     const uint8_t *bytes = sim_access_bytes(piece.access, piece.lane) + piece.skipped;
     NodeMemory *memory = memory_of(tracer, region);
+    NodeId node;
+    if (node_memory_get(memory, bytes, piece.size, &node) && node)
+        return node;
     bool has_cells = region->space != PTX_SPACE_LOCAL && region->space != PTX_SPACE_PARAM;
-    NodeId all = NO_NODE, last = NO_NODE;
-    for (uint32_t at = 0; at < piece.size; at++) {
-        NodeId node = *node_memory_at(memory, bytes + at);
-        if (!node && has_cells) {
-            PtxShape shape = cell_shape(region, piece.access->op, piece.size);
-            if (at % (uint32_t)shape.bytes == 0 && at + (uint32_t)shape.bytes <= piece.size)
-                node = first_read(tracer, (Piece){piece.access, piece.lane, piece.skipped + at},
-                                  shape);
-        }
-        all = node == last ? all : graph_join(tracer->graph, all, node);
-        last = node;
+    for (uint32_t at = 0; has_cells && at < piece.size; at++) {
+        if (*node_memory_at(memory, bytes + at))
+            continue;
+        PtxShape shape = cell_shape(region, piece.access->op, piece.size);
+        if (at % (uint32_t)shape.bytes == 0 && at + (uint32_t)shape.bytes <= piece.size)
+            first_read(tracer, (Piece){piece.access, piece.lane, piece.skipped + at}, shape);
     }
-    return all;
+    return pack(tracer, memory, bytes, piece.size);
 }
 
 // Returns what decided a lane's address. A texture has its coordinates among the inputs.
@@ -114,15 +138,34 @@ static NodeId store(BlockTracer *tracer, Piece piece, NodeId from, double value)
     return node;
 }
 
+// A register may hold several of an array's elements, which each get a store of their own.
+static void store_elements(BlockTracer *tracer, Piece piece, NodeId node) {
+    const SimRegion *region = sim_access_region(piece.access, piece.lane);
+    PtxShape shape = cell_shape(region, piece.access->op, piece.size);
+    bool has_halves = is_packed(tracer, node, piece.size);
+    if (piece.size > (uint32_t)shape.bytes ||
+        (has_halves &&
+         (region->space == PTX_SPACE_LOCAL || piece.size > (uint32_t)region->shape.bytes))) {
+        for (uint32_t half = 0; half < 2; half++)
+            store_elements(tracer,
+                           (Piece){piece.access, piece.lane, piece.skipped + half * piece.size / 2,
+                                   piece.size / 2},
+                           has_halves ? graph_node(tracer->graph, node)->from[half] : node);
+        return;
+    }
+    if ((uint32_t)shape.bytes > piece.size)
+        shape = (PtxShape){region->shape.kind, (int)piece.size};
+    store(
+        tracer, piece, node,
+        element_number(shape, element_stored(piece.access, piece.lane, piece.skipped, piece.size)));
+}
+
 static void follow_store(BlockTracer *tracer, const SimAccess *access, int lane) {
     const SimOp *op = access->op;
     uint32_t size = op->width / op->items;
-    PtxShape shape = cell_shape(sim_access_region(access, lane), op, size);
-    uint32_t each = MIN((uint32_t)shape.bytes, size);
-    for (uint32_t at = 0; at < op->width; at += each)
-        store(tracer, (Piece){access, lane, at, each},
-              tracer_get(tracer, access->warp, op->in[1 + at / size], lane),
-              element_number(shape, element_stored(access, lane, at, each)));
+    for (uint32_t item = 0; item < op->items; item++)
+        store_elements(tracer, (Piece){access, lane, item * size, size},
+                       tracer_get(tracer, access->warp, op->in[1 + item], lane));
 }
 
 // The lanes of an atomic take their turns in order. A sum's values are worked out here, and any
@@ -223,14 +266,10 @@ void tracer_follow_parameter(BlockTracer *tracer, const SimWarp *warp, const Sim
             *node_memory_at(memory, sim_local(warp, lane) + op->target + at) = node;
         }
         for (int item = 0; item < items; item++, bytes += size) {
-            NodeId all = NO_NODE;
             if (opcode == PTX_ST)
-                node_memory_set(memory, bytes, size,
-                                tracer_get(tracer, warp, op->in[1 + item], lane));
-            for (uint32_t at = 0; opcode == PTX_LD && at < size; at++)
-                all = graph_join(tracer->graph, all, *node_memory_at(memory, bytes + at));
-            if (opcode == PTX_LD)
-                tracer_set(tracer, warp, op->out[item], lane, all);
+                unpack(tracer, bytes, size, tracer_get(tracer, warp, op->in[1 + item], lane));
+            else
+                tracer_set(tracer, warp, op->out[item], lane, pack(tracer, memory, bytes, size));
         }
     }
 }

@@ -9,11 +9,16 @@
 
 enum { MOST_GUESSES = 12 };
 
+// The -G form follows the source more closely, but it runs ten times as many instructions. So a
+// block of more optimised steps than this is followed in the optimised form.
+enum { MOST_STEPS_FOR_DEBUG = 200000 };
+
 typedef struct {
     const Query *query;
     Explained *answer;
     SimInstance *instance;
-    SimLaunch optimised, debug; // both keep a backup of what they write
+    SimLaunch optimised, traced; // both keep a backup of what they write
+    const SimKernel *debug;
     Backup *backup;
     Observers observers;
     SimObserver joined;
@@ -28,6 +33,7 @@ typedef struct {
     pthread_mutex_t lock;
     ARRAY(int64_t) blocks;
     LaunchThread last;
+    uint64_t steps; // that a block had run by its last such access
 } Search;
 
 static void note_access(void *self, const SimAccess *access) {
@@ -45,6 +51,7 @@ static void note_access(void *self, const SimAccess *access) {
         pthread_mutex_lock(&search->lock);
         if (!search->blocks.count || search->blocks.items[search->blocks.count - 1] != block)
             *ARRAY_PUSH(&search->blocks) = block;
+        search->steps = MAX(search->steps, access->warp->block->steps);
         if (block >= search->last.block)
             search->last = (LaunchThread){block, access->warp->index * WARP_SIZE + lane};
         pthread_mutex_unlock(&search->lock);
@@ -156,11 +163,11 @@ static void note_usage(void *self, const SimAccess *access) {
 // Makes a graph, which the caller frees, and finds the shared arrays of one block.
 static bool trace(Job *job, TraceJob how, SimBlocks blocks, int64_t block, ValueGraph *graph,
                   SharedArrays *shared) {
-    UsageWatch watch = {shared_usage_open(&job->debug), block};
+    UsageWatch watch = {shared_usage_open(&job->traced, job->debug), block};
     how.self = &watch;
     how.access = note_usage;
-    *graph = graph_open(job->debug.linked);
-    bool fine = tracer_run(graph, &how, &job->debug, blocks, job->error);
+    *graph = graph_open(job->traced.linked);
+    bool fine = tracer_run(graph, &how, &job->traced, blocks, job->error);
     *shared = shared_usage_close(watch.usage);
     backup_restore(job->backup);
     return fine && (!atomic_load(&graph->is_full) ||
@@ -180,6 +187,8 @@ static bool explain_written(Job *job, const Search *search) {
     const ElementRef *ref = &job->query->key.element;
     int nth = ref->count ? ref->nth : ELEMENT_LAST_VALUE;
     bool fine = true, is_done = false;
+    if (search->steps > MOST_STEPS_FOR_DEBUG)
+        job->traced = job->optimised;
     for (int tries_one = search->blocks.count == 1; fine && !is_done; tries_one--) {
         ValueGraph graph;
         SharedArrays shared;
@@ -358,19 +367,24 @@ static bool find_explained(const Query *query, void *answer, Error *error) {
         instance ? plan_find_buffer(&instance->run.plan, query->key.element.array) : -1;
     if (!instance || !select_launch(instance, explained->buffer, error))
         return false;
-    Job job = {query,         explained,     instance, instance->launch, instance->launch,
-               backup_open(), .error = error};
+    Job job = {query,
+               explained,
+               instance,
+               instance->launch,
+               instance->launch,
+               .backup = backup_open(),
+               .error = error};
     SimObserver copying = backup_observer(job.backup);
     observers_add(&job.observers, instance->launch.observer);
     observers_add(&job.observers, &copying);
     job.joined = observers_join(&job.observers);
-    job.optimised.observer = job.debug.observer = &job.joined;
-    job.debug.linked =
+    job.optimised.observer = job.traced.observer = &job.joined;
+    job.traced.linked = job.debug =
         instance->recorded_debug
             ? instance->recorded_debug
             : simulator_program(simulator, instance->main_launch.kernel, KERNEL_DEBUG, error);
-    explained->module = job.debug.linked ? job.debug.linked->module : NULL;
-    bool fine = job.debug.linked && explain(&job);
+    bool fine = job.debug && explain(&job);
+    explained->module = fine ? job.traced.linked->module : NULL;
     backup_close(job.backup);
     return fine;
 }

@@ -59,11 +59,20 @@ int flow_row_divergent(const Flow *flow, const FlowRow *row) {
     return count;
 }
 
+// A track that is much shorter than the other has wider cells.
+static Axis columns_of(const Drawing *drawing, const FlowTrack *track) {
+    Axis axis = drawing->columns;
+    if (2 * track->count > drawing->flow->width || axis.cell >= TALLEST_CELL)
+        return axis_shorten(axis, track->count);
+    float cell = MIN(axis.length / (float)track->count, TALLEST_CELL);
+    return (Axis){AXIS_K, track->count, axis.start, cell * (float)track->count, axis.length, cell};
+}
+
 static CellView view_of(const Drawing *drawing, int row) {
     const FlowTrack *track = &drawing->flow->tracks[drawing->flow->rows.items[row].track];
     float top = drawing->top + drawing->row_height * (float)(row - drawing->first_row);
     return (CellView){
-        axis_shorten(drawing->columns, track->count),
+        columns_of(drawing, track),
         {AXIS_K, 1, top, drawing->cell_height, drawing->cell_height, drawing->cell_height},
         -1,
         .array = {track->name,
@@ -363,15 +372,16 @@ static void draw_header(const Drawing *drawing, Box box) {
           need = draw_width(draw, type, text_value((double)track->first + track->count).s) + 10;
     draw_text(draw, (Box){end_x + 12, box.y, box_right(box) - end_x - 12, box.h},
               (Type){FACE_TEXT, 22, draw->theme->muted, ALIGN_RIGHT}, "at work");
+    Axis columns = columns_of(drawing, track);
     int first, end, every = 1;
-    while (every * drawing->columns.cell < need)
+    while (every * columns.cell < need)
         every *= 2;
-    axis_visible(&drawing->columns, &first, &end);
+    axis_visible(&columns, &first, &end);
     for (int i = ROUND_UP(first, every); i < MIN(end, track->count); i += every) {
-        float x = axis_at(&drawing->columns, i + 0.5);
+        float x = axis_at(&columns, i + 0.5);
         Word index = text_value((double)track->first + i);
         float half = draw_width(draw, type, index.s) / 2 + 0.5F;
-        if (x - half >= drawing->columns.start - 6 && x + half <= end_x + 10)
+        if (x - half >= columns.start - 6 && x + half <= end_x + 10)
             draw_text(draw, (Box){x - half, box.y, 2 * half, box.h}, type, index.s);
     }
 }

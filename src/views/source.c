@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "state/cursor.h"
-#include "views/views.h"
+#include "views/shared_views.h"
 
 #include <ctype.h>
 #include <math.h>

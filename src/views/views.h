@@ -2,8 +2,7 @@
 #pragma once
 
 #include "views/frame.h"
-
-extern const View step_view, warp_view, compare_view, element_view, flow_view;
+#include "views/shared_views.h"
 
 // Returns the view at an index, counted from 0, or NULL past the last view.
 const View *views_at(const SceneTable *table, int index);

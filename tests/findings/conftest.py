@@ -1,4 +1,4 @@
-"""Runs `warpglass check` for the tests of its findings. BUILD names the build's folder."""
+"""Runs warpglass for the tests of what it finds and explains. BUILD names the build's folder."""
 
 import json
 import os
@@ -12,21 +12,28 @@ BUILD = ROOT / os.environ.get("BUILD", "build")
 
 
 @pytest.fixture(scope="session")
-def check(tmp_path_factory):
-    """Gives a function that checks a program, and returns its report with `status` and `text`."""
-    folder = tmp_path_factory.mktemp("findings")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("findings")
+
+
+@pytest.fixture(scope="session")
+def warpglass(folder):
     settings = {**os.environ, "XDG_CACHE_HOME": str(folder), "ASAN_OPTIONS": "detect_leaks=0"}
+
+    def run(*words):
+        command = [BUILD / "warpglass", *map(str, words)]
+        return subprocess.run(command, capture_output=True, text=True, env=settings, timeout=200, check=False)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def check(warpglass, folder):
+    """Gives a function that checks a program, and returns its report with `status` and `text`."""
 
     def run(source, *words):
         report = folder / f"{Path(source).stem}.json"
-        command = [BUILD / "warpglass", "check", source, "--report", report, *words]
-        result = subprocess.run(
-            command, capture_output=True, text=True, env=settings, timeout=200, check=False
-        )
-        return {
-            **json.loads(report.read_text()),
-            "status": result.returncode,
-            "text": result.stderr.split("\nkernel ")[0],
-        }
+        result = warpglass("check", source, "--report", report, *words)
+        return {**json.loads(report.read_text()), "status": result.returncode, "text": result.stderr.split("\nkernel ")[0]}
 
     return run
