@@ -8,10 +8,22 @@
 #include <glob.h>
 
 #define PATTERNS TESTS_SOURCE "/programs/patterns/"
+#define FAULTY TESTS_SOURCE "/programs/faulty/"
 #define PREFIX PATTERNS "prefix.cu"
 #define SMOOTH PATTERNS "smooth.cu"
 #define SHAPES PATTERNS "shapes.cu"
 #define NETWORKS PATTERNS "networks.cu"
+
+static void assert_rows(Headless *headless, const char *path, const char *options,
+                        const char *wanted) {
+    const Frame *frame = program_draw(headless, path, text_format("%s --view flow", options).s);
+    const Flow *flow = flow_chart_ask(frame->view, frame->from.queries, "", NULL);
+    Text rows = {0};
+    for (const FlowRow *row = flow->rows.items; row < flow->rows.items + flow->rows.count; row++)
+        text_append(&rows, "%s %s %d; ", flow->tracks[row->track].name, row->label.s,
+                    flow_row_threads(row));
+    assert_string_equal(rows.s, wanted);
+}
 
 TEST(an_element_is_spelt_out) {
     const char *const words[] = {
@@ -26,6 +38,18 @@ TEST(an_element_is_spelt_out) {
     program_says(*state_, SHAPES, "--launch 3 --element y[0]",
                  "depend on starts[0], starts[1], columns[0] and columns[1]");
     program_says(*state_, EXAMPLES "queens.cu", "--view element", "recursive function");
+}
+
+TEST(an_explanation_names_no_more_than_took_part) {
+    program_says(*state_, NETWORKS, "--launch steps --element out[0]", "depend on in[0]");
+    const Frame *frame = program_draw(*state_, NETWORKS, "--launch steps --element out[1]");
+    assert_true(frame_says(frame, "expf(") && !frame_says(frame, "depend on"));
+    program_says(*state_, NETWORKS, "--launch steps --element out[2]", "1 read out of bounds");
+    program_says(*state_, EXAMPLES "letters.cu", "--element bins[0]", "depend on 8 cells of text");
+    program_says(*state_, FAULTY "lost_update.cu", "--view element", "has a race");
+    assert_rows(
+        *state_, EXAMPLES "pi.cu", "",
+        "v line 9 128; v step=16 128; v step=8 128; v step=4 128; v step=2 128; v step=1 128; ");
 }
 
 TEST(clicks_follow_a_value_back_through_launches) {
@@ -48,17 +72,6 @@ TEST(pointing_names_any_cell) {
     assert_string_equal(headless_draw(*state_, &state)->tip.s, "gray[row 20][col 30] = 146");
     assert_true(mouse_hover(&state, frame, box_center(cell_box(frame, "rgb", 20 * 64 + 30))));
     assert_string_equal(headless_draw(*state_, &state)->tip.s, "rgb[row 20][col 30] = 255 120 90");
-}
-
-static void assert_rows(Headless *headless, const char *path, const char *options,
-                        const char *wanted) {
-    const Frame *frame = program_draw(headless, path, text_format("%s --view flow", options).s);
-    const Flow *flow = flow_chart_ask(frame->view, frame->from.queries, "", NULL);
-    Text rows = {0};
-    for (const FlowRow *row = flow->rows.items; row < flow->rows.items + flow->rows.count; row++)
-        text_append(&rows, "%s %s %d; ", flow->tracks[row->track].name, row->label.s,
-                    flow_row_threads(row));
-    assert_string_equal(rows.s, wanted);
 }
 
 TEST(a_flow_has_a_row_for_each_phase) {
@@ -175,6 +188,7 @@ TEST(any_keys_and_clicks_leave_a_legible_frame) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_element_is_spelt_out),
+        cmocka_unit_test(an_explanation_names_no_more_than_took_part),
         cmocka_unit_test(clicks_follow_a_value_back_through_launches),
         cmocka_unit_test(pointing_names_any_cell),
         cmocka_unit_test(a_flow_has_a_row_for_each_phase),

@@ -106,9 +106,10 @@ void number_range_add(NumberRange *range, double number) {
 
 PtxShape element_accessed(const SimRegion *region, const SimOp *op) {
     PtxShape shape = element_shape_of(op->source->type);
-    bool is_declared = region->shape.kind != PTX_OPAQUE && region->shape.bytes == shape.bytes;
+    PtxShape declared = ptx_shape_number(&region->shape);
+    bool is_declared = declared.kind != PTX_OPAQUE && declared.bytes == shape.bytes;
     if (is_declared && shape.kind != PTX_REAL)
-        shape.kind = region->shape.kind;
+        shape.kind = declared.kind;
     else if (shape.kind == PTX_UNSIGNED && shape.bytes > 1) // nvcc moves any integer as unsigned
         shape.kind = PTX_SIGNED;
     return shape;

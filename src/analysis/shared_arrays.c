@@ -8,6 +8,8 @@
 // The threads whose first accesses give the strides: thread 0, and its neighbours along each axis.
 enum { FIRST, ALONG_X, ALONG_Y, ALONG_Z, NEIGHBOURS };
 
+enum { MOST_STRUCT_ROWS = 32 }; // up to this many structs are drawn as a row each
+
 // What one instruction does to one shared variable.
 typedef struct {
     const SimOp *op;
@@ -65,6 +67,7 @@ static void note_pointers(SharedUsage *usage, const SimAccess *access, int lane)
 }
 
 static PtxShape element_in(const SimRegion *variable, PtxShape declared, const SimOp *op) {
+    declared = ptx_shape_number(&declared);
     bool is_raw = declared.bytes == 1 && op->width / MAX(op->items, 1) > 1;
     return declared.kind == PTX_OPAQUE || declared.bytes > 8 || is_raw ||
                    (uint32_t)declared.bytes > variable->size
@@ -174,6 +177,13 @@ static bool describe(const SharedUsage *usage, SharedArray *array, PtxShape decl
             if (shape->kind == declared.kind && shape->bytes == declared.bytes &&
                 ptx_shape_count(&declared) == count)
                 *shape = declared;
+            else if (declared.member_bytes && declared.bytes > shape->bytes &&
+                     count <= MOST_STRUCT_ROWS * declared.bytes / shape->bytes)
+                *shape = (PtxShape){shape->kind,
+                                    shape->bytes,
+                                    {MAX(count * shape->bytes / declared.bytes, 1),
+                                     MIN(declared.bytes / shape->bytes, count)},
+                                    2};
             else
                 shape->dims[shape->dim_count++] = count;
         }

@@ -131,8 +131,8 @@ Word text_value(double value) {
     Word word;
     if (isnan(value))
         snprintf(word.s, sizeof word.s, "NaN");
-    else if (fabs(value) < 1e9 && (value == floor(value) || fabs(value) >= 1000))
-        snprintf(word.s, sizeof word.s, "%ld", lrint(value));
+    else if (fabs(value) <= UINT32_MAX && (value == floor(value) || fabs(value) >= 1000))
+        snprintf(word.s, sizeof word.s, "%lld", llrint(value));
     else
         snprintf(word.s, sizeof word.s, "%.4g", value);
     return word;

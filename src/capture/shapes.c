@@ -131,9 +131,9 @@ static bool watch_blocks(Inference *inference, Error *error) {
 }
 
 // Chooses the type of a buffer's cells. A struct's members are shown side by side, as numbers of
-// the type that the first access uses.
+// their own type or, if they differ, of the type that the first access uses.
 static PtxShape element_of(const SimRegion *region, const SimOp *first) {
-    PtxShape shape = {region->shape.kind, region->shape.bytes};
+    PtxShape shape = ptx_shape_number(&region->shape);
     if (shape.kind == PTX_OPAQUE || shape.bytes > 8 || !shape.bytes) {
         PtxType type = first ? first->source->type : PTX_F32;
         shape = (PtxShape){ptx_type_is_float(type)     ? PTX_REAL

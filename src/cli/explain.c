@@ -79,9 +79,9 @@ static void print_line(const Explained *explained, const Settings *settings, Ptx
            source_line(source_at(settings, explained->module, place), place.line).s);
 }
 
-static void print_explained(const Explained *explained, const Settings *settings) {
+static void print_explained(const Explained *explained, const Settings *settings, Text warning) {
     const Explanation *explanation = &explained->explanation;
-    puts(explained_caption(explained).s);
+    printf("%s%s\n", explained_caption(explained).s, warning.s);
     if (explained->is_written) {
         printf("\n%s, in %s:\n", explained_writer(explained).s,
                path_name(source_at(settings, explained->module, explanation->store->place).path));
@@ -111,16 +111,22 @@ bool command_explain(const Request *request, Error *error) {
     Progress progress = progress_start();
     const Error *failure = NULL;
     const Explained *explained;
-    while (!(explained = cursor_explained(view, queries, &failure)) && !failure &&
-           progress_tell(&progress, "following the values", -1))
-        scheduler_work(queries, 0.1, true);
+    Text warning = {0};
+    bool has_news;
+    do {
+        explained = cursor_explained(view, queries, &failure);
+        warning =
+            explained && !request->json ? explained_warning(&view->settings, queries) : warning;
+        has_news = !failure && scheduler_work(queries, 0.1, true);
+    } while ((has_news || scheduler_is_busy(queries)) && !failure &&
+             progress_tell(&progress, "following the values", -1));
     progress_end(&progress);
     if (!explained)
         *error = failure ? *failure : (Error){ERROR_CANCELLED};
     else if (request->json)
         report_print_json(stdout, explained_json(explained, &view->settings));
     else
-        print_explained(explained, &view->settings);
+        print_explained(explained, &view->settings, warning);
     scheduler_close(queries);
     devices_close(&devices);
     return explained;

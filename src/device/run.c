@@ -103,7 +103,8 @@ PtxShape plan_buffer_shape(const PlanBuffer *buffer) {
     if (buffer->length)
         return (PtxShape){kind, buffer->cell_bytes, {buffer->length}, 1};
     if (buffer->channels)
-        return (PtxShape){kind, buffer->cell_bytes, {size.y, size.x, buffer->channels}, 3, true};
+        return (PtxShape){
+            kind, buffer->cell_bytes, {size.y, size.x, buffer->channels}, 3, .is_picture = true};
     return size.z > 1 ? (PtxShape){kind, buffer->cell_bytes, {size.z, size.y, size.x}, 3}
                       : (PtxShape){kind, buffer->cell_bytes, {size.y, size.x}, 2};
 }

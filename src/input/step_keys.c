@@ -97,6 +97,11 @@ bool step_keys_select(State *state, int key, Error *error) {
 
 bool step_keys_order(State *state, int key, Error *error) {
     SceneState *view = state_scene(state);
+    Plan plan = settings_plan(&view->settings);
+    if (key == 'B' &&
+        (plan_main_launch(&plan)->is_apart || dim3_volume(plan_main_launch(&plan)->grid) == 1))
+        return error_set(error, ERROR_NOT_APPLICABLE,
+                         "this launch is stepped with no other block's results");
     if (!view_steps_a_block(view->view))
         views_open(state, &step_view, error);
     if (key == 'B') {

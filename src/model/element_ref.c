@@ -31,7 +31,7 @@ static bool take_index(const char **text, int64_t *index) {
     return true;
 }
 
-// element = name index* ("@" number)?
+// element = name index* ("." ("x" | "y" | "z" | "w"))? ("@" number)?
 bool element_ref_read(ElementRef *ref, const char *text, Error *error) {
     *ref = (ElementRef){.nth = ELEMENT_LAST_VALUE};
     text = skip_spaces(text);
@@ -43,6 +43,12 @@ bool element_ref_read(ElementRef *ref, const char *text, Error *error) {
     memcpy(ref->array, text, fine ? length : 0);
     while (fine && *rest == '[' && ref->count < PTX_MOST_DIMS)
         fine = take_index(&rest, &ref->indices[ref->count++]);
+    const char *members = "xyzw",
+               *member = fine && *rest == '.' && rest[1] ? strchr(members, rest[1]) : NULL;
+    if (member && ref->count < PTX_MOST_DIMS) {
+        ref->indices[ref->count++] = member - members;
+        rest += 2;
+    }
     if (fine && *rest == '@') {
         int64_t nth = 0;
         rest++;

@@ -162,7 +162,7 @@ const Option *arguments_outside(const Arguments *arguments, unsigned groups) {
 }
 
 void arguments_write_word(FILE *stream, const char *word) {
-    const char *quote = !*word || strchr(word, ' ') ? "\"" : "";
+    const char *quote = !*word || strpbrk(word, " [") ? "\"" : "";
     fprintf(stream, " %s", quote);
     for (; *word; word++)
         fprintf(stream, "%s%c", *word == '"' ? "\\" : "", *word);

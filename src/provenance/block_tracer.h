@@ -1,6 +1,7 @@
 // What the tracer keeps for one running block. Only this module's tracing code includes it.
 #pragma once
 
+#include "provenance/branch_scope.h"
 #include "provenance/node_memory.h"
 #include "provenance/tracer.h"
 
@@ -9,17 +10,27 @@ typedef struct {
     NodeId nodes[WARP_SIZE];
 } RegisterNodes;
 
-// The branches that have chosen a thread's path since it last wrote to global memory. That rule is
-// simpler than control dependence, and it also keeps a comparison that left a variable as it was.
+enum { MOST_OPEN_BRANCHES = 8 };
+
+// The branches that depend on memory, and whose paths have not joined yet; the innermost is last.
+// Each node has the one before it as its chooser.
 typedef struct {
-    NodeId branches;
-    bool has_stored;
+    struct {
+        const BranchScope *scope;
+        NodeId node;
+    } open[MOST_OPEN_BRANCHES];
+    int count;
 } ThreadPath;
+
+static inline NodeId path_branches(const ThreadPath *path) {
+    return path->count ? path->open[path->count - 1].node : NO_NODE;
+}
 
 typedef struct {
     ValueGraph *graph;
     const TraceJob *job;
     NodeMemory global;
+    BranchScope **scopes; // by operation; found when first needed
 } Tracer;
 
 struct BlockTracer {
@@ -30,6 +41,7 @@ struct BlockTracer {
     size_t slots_a_warp, register_count;
     NodeMemory own; // shared and local memory
     ThreadPath paths[SIM_MOST_BLOCK_THREADS];
+    SimLanes branching[SIM_MOST_BLOCK_THREADS / WARP_SIZE]; // the lanes that have open branches
     int barriers;
     int requests; // how many accesses the present WMMA instruction has made
     // Stores by atomics whose results are not in memory yet.

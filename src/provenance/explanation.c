@@ -1,5 +1,7 @@
 #include "provenance/explanation.h"
 
+#include "provenance/node_memory.h"
+
 #include <limits.h>
 #include <stdlib.h>
 
@@ -12,7 +14,7 @@ static int64_t index_of(const ValueGraph *graph, NodeId cell) {
 
 static RelatedCell related_cell(const ValueGraph *graph, NodeId id, SliceRole role) {
     const Node *node = graph_node(graph, id);
-    return (RelatedCell){node->array, index_of(graph, id), node->value, role};
+    return (RelatedCell){node->array, index_of(graph, id), node->value, role, id};
 }
 
 static int compare_cells(const void *first, const void *second) {
@@ -21,16 +23,16 @@ static int compare_cells(const void *first, const void *second) {
                                 : (a->index > b->index) - (a->index < b->index);
 }
 
-// Sorts the cells, and keeps one of each with its highest role.
+// Sorts the cells, and keeps the latest node of each.
 static void sort_cells(RelatedCells *cells) {
     if (cells->count)
         qsort(cells->items, (size_t)cells->count, sizeof *cells->items, compare_cells);
     int kept = 0;
     for (const RelatedCell *it = cells->items; it < cells->items + cells->count; it++) {
-        if (kept && compare_cells(&cells->items[kept - 1], it) == 0)
-            cells->items[kept - 1].role = MAX(cells->items[kept - 1].role, it->role);
-        else
+        if (!kept || compare_cells(&cells->items[kept - 1], it) != 0)
             cells->items[kept++] = *it;
+        else if (it->node > cells->items[kept - 1].node)
+            cells->items[kept - 1] = *it;
     }
     cells->count = kept;
 }
@@ -49,7 +51,7 @@ static bool is_store_to(const ValueGraph *graph, NodeId id, PtxSpace space) {
 static SharedCell shared_cell(const ValueGraph *graph, const Slice *slice, NodeId id) {
     const Node *node = graph_node(graph, id);
     NodeId from = node->from[0];
-    while (graph_node(graph, from)->kind == NODE_LOADED)
+    while (graph_node(graph, from)->kind == NODE_CHOSEN)
         from = graph_node(graph, from)->from[0];
     SharedCell cell = {node->value, SHARED_COMPUTED, slice->roles[id]};
     if (graph_node(graph, from)->kind == NODE_INPUT) {
@@ -84,18 +86,66 @@ static void find_halo(const Explanation *explanation, SharedCell *cells, int cou
         cells[i].is_halo &= has_copy && inner > 1 && inner == outputs->count;
 }
 
-static void find_contents(Explanation *explanation, const ValueGraph *graph, const Slice *slice) {
-    BlockContents *contents = &explanation->contents;
-    int last = INT_MAX; // the barriers before the last store to shared memory that matters
-    for (NodeId id = slice->root; id >= FIRST_NODE && last == INT_MAX; id--)
-        if (slice->roles[id] && is_store_to(graph, id, PTX_SPACE_SHARED))
+// Returns the slice's roles, without those of the stores that matter only through a later store to
+// their own array. What is left of an array that is updated in place belongs to one moment.
+static uint8_t *latest_roles(const ValueGraph *graph, const Slice *slice) {
+    size_t count = (size_t)graph->nodes.count;
+    uint8_t *roles = memcpy(memory_alloc(count, 1), slice->roles, count);
+    uint16_t *direct =
+        memory_alloc(count, sizeof *direct); // bits of the arrays that some path to it avoids
+    direct[slice->root] = UINT16_MAX;
+    for (NodeId id = slice->root; id >= FIRST_NODE; id--) {
+        const Node *node = graph_node(graph, id);
+        uint16_t own = is_store_to(graph, id, PTX_SPACE_SHARED) ? (uint16_t)(1U << node->array % 16)
+                                                                : 0,
+                 passed = direct[id] & (uint16_t)~own;
+        roles[id] = own && !(direct[id] & own) ? SLICE_NONE : roles[id];
+        for (int i = 0; i < NODE_OPERANDS; i++)
+            direct[node->from[i]] |= passed;
+        direct[node->chooser] |= passed;
+    }
+    free(direct);
+    return roles;
+}
+
+// Returns the last barrier interval to show. It is at or after the last store that matters, and
+// before any store overwrites one of that interval's.
+static int last_interval(const Explanation *explanation, const ValueGraph *graph,
+                         const Slice *slice) {
+    int last = INT_MAX;
+    for (NodeId id = (NodeId)graph->nodes.count - 1; id >= FIRST_NODE && last == INT_MAX; id--)
+        if (slice->roles[id] && is_store_to(graph, id, PTX_SPACE_SHARED) &&
+            graph_epoch(graph, id).block == explanation->block)
             last = graph_epoch(graph, id).barriers;
+    NodeMemory matters = {0};
+    int end = is_store_to(graph, slice->root, PTX_SPACE_GLOBAL)
+                  ? MAX(explanation->barriers - 1, last)
+                  : last;
+    for (NodeId id = FIRST_NODE; end > last && id < (NodeId)graph->nodes.count; id++) {
+        if (!is_store_to(graph, id, PTX_SPACE_SHARED) ||
+            graph_epoch(graph, id).block != explanation->block)
+            continue;
+        NodeId *held =
+            node_memory_at(&matters, (const uint8_t *)(uintptr_t)graph_address(
+                                         graph, id)); // NOLINT(performance-no-int-to-ptr)
+        if (*held && graph_epoch(graph, id).barriers > last)
+            end = MIN(end, graph_epoch(graph, id).barriers - 1);
+        *held = slice->roles[id] ? id : NO_NODE;
+    }
+    node_memory_free(&matters);
+    return end;
+}
+
+static void find_contents(Explanation *explanation, const ValueGraph *graph, const Slice *whole) {
+    BlockContents *contents = &explanation->contents;
+    Slice slice = {whole->root, whole->root ? latest_roles(graph, whole) : whole->roles};
+    int last = last_interval(explanation, graph, &slice);
     for (int i = 0; i < contents->arrays.count; i++)
         contents->cells[i] = memory_alloc(
             (size_t)ptx_shape_count(&contents->arrays.list[i].region.shape), sizeof(SharedCell));
     for (NodeId id = FIRST_NODE; id < (NodeId)graph->nodes.count; id++) {
-        if (graph_node(graph, id)->kind != NODE_STORE ||
-            graph_epoch(graph, id).block != explanation->block)
+        const Node *node = graph_node(graph, id);
+        if (node->kind != NODE_STORE || graph_epoch(graph, id).block != explanation->block)
             continue;
         int index, array = graph_shared_cell(graph, &contents->arrays, id, &index);
         if (is_store_to(graph, id, PTX_SPACE_GLOBAL))
@@ -103,13 +153,13 @@ static void find_contents(Explanation *explanation, const ValueGraph *graph, con
         if (array < 0 || graph_epoch(graph, id).barriers > last)
             continue;
         SharedCell *cell = &contents->cells[array][index];
-        int store = cell->store + 1;
-        contents->was_refilled[array] |= cell->role != SLICE_NONE;
-        *cell = shared_cell(graph, slice, id);
-        cell->store = store;
-        if (!contents->lines[array])
+        contents->was_refilled[array] |= cell->state != SHARED_UNWRITTEN;
+        *cell = shared_cell(graph, &slice, id);
+        if (!contents->lines[array] && whole->roles[id] && (node->from[0] || node->chooser))
             contents->lines[array] = graph_op(graph, id)->place.line;
     }
+    if (whole->root)
+        free(slice.roles);
     sort_cells(&contents->outputs);
     for (int i = 0; i < contents->arrays.count; i++) {
         int count = ptx_shape_count(&contents->arrays.list[i].region.shape);
@@ -137,6 +187,7 @@ Explanation explanation_of_store(const ValueGraph *graph, const Slice *slice,
         NodeKind kind = graph_node(graph, id)->kind;
         if (slice->roles[id] && kind == NODE_INPUT)
             *ARRAY_PUSH(&explanation.related) = related_cell(graph, id, slice->roles[id]);
+        explanation.stray_count += slice->roles[id] == SLICE_FLOWS && kind == NODE_STRAY;
         explanation.unset_count += slice->roles[id] == SLICE_FLOWS && kind == NODE_UNSET;
     }
     sort_cells(&explanation.related);
@@ -147,13 +198,25 @@ Explanation explanation_of_store(const ValueGraph *graph, const Slice *slice,
     return explanation;
 }
 
-Explanation explanation_of_input(const ValueGraph *graph) {
+// A cell counts by its last store, which may have overwritten what the input gave it.
+Explanation explanation_of_input(const ValueGraph *graph, const SharedArrays *shared,
+                                 int64_t block) {
     Explanation explanation = with_arrays(graph);
     Slice slice = slice_forward(graph);
+    RelatedCells *related = &explanation.related;
     for (NodeId id = FIRST_NODE; id < (NodeId)graph->nodes.count; id++)
-        if (slice.roles[id] && is_store_to(graph, id, PTX_SPACE_GLOBAL))
-            *ARRAY_PUSH(&explanation.related) = related_cell(graph, id, slice.roles[id]);
-    sort_cells(&explanation.related);
+        if (is_store_to(graph, id, PTX_SPACE_GLOBAL))
+            *ARRAY_PUSH(related) = related_cell(graph, id, slice.roles[id]);
+    sort_cells(related);
+    int kept = 0;
+    for (int i = 0; i < related->count; i++)
+        if (related->items[i].role)
+            related->items[kept++] = related->items[i];
+    related->count = kept;
+    explanation.block = block;
+    explanation.contents.arrays = *shared;
+    find_contents(&explanation, graph, &slice);
+    explanation.contents.outputs.count = 0;
     slice_free(&slice);
     return explanation;
 }

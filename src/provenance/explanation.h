@@ -11,6 +11,7 @@ typedef struct {
     int64_t index;
     double value;
     SliceRole role;
+    NodeId node;
 } RelatedCell;
 
 typedef ARRAY(RelatedCell) RelatedCells; // sorted by array and index
@@ -22,7 +23,6 @@ typedef struct {
     SharedState state;
     SliceRole role;
     bool is_halo; // it is in a tile of an input, but outside the part that the block writes
-    int store;    // which store to the cell this is, from 1
     int array;    // for a copy: the array that it came from, and its index there
     int64_t index;
 } SharedCell;
@@ -31,8 +31,8 @@ typedef struct {
 typedef struct {
     SharedArrays arrays;
     SharedCell *cells[MOST_SHARED_ARRAYS];
-    int lines[MOST_SHARED_ARRAYS];         // of the first store to each array
-    bool was_refilled[MOST_SHARED_ARRAYS]; // earlier contents matter too
+    int lines[MOST_SHARED_ARRAYS];         // of the first store to each array that matters
+    bool was_refilled[MOST_SHARED_ARRAYS]; // it has had other contents before
     RelatedCells outputs;
 } BlockContents;
 
@@ -40,6 +40,7 @@ typedef struct {
     ARRAY(SimRegion) arrays;
     RelatedCells related; // the inputs; or for an input, the outputs that it fed
     int unset_count;      // of the shared cells that flow in, those that nothing had written
+    int stray_count;      // the loads out of bounds that flow in
     // The rest is for a cell that was written.
     int64_t block;
     int thread, barriers;
@@ -53,8 +54,10 @@ typedef struct {
 Explanation explanation_of_store(const ValueGraph *graph, const Slice *slice,
                                  const SharedArrays *shared);
 
-// Explains the one input of a graph that has only the values which depend on it.
-Explanation explanation_of_input(const ValueGraph *graph);
+// Explains the one input of a graph that has only the values which depend on it. The contents are
+// those of `block`, and have only such values too.
+Explanation explanation_of_input(const ValueGraph *graph, const SharedArrays *shared,
+                                 int64_t block);
 void explanation_free(Explanation *explanation);
 
 Text explanation_name(const Explanation *explanation, const RelatedCell *cell);

@@ -265,12 +265,14 @@ static Text origin_of(const Flow *flow, const FlowRow *row) {
 
 static void label_rows(Flow *flow) {
     Counter *counters = memory_alloc(MOST_CANDIDATES, sizeof *counters);
-    int count = 0, lines[FLOW_MOST_ROWS] = {0};
+    int count = 0, lines[FLOW_MOST_ROWS] = {0}, most_links[FLOW_MOST_ROWS] = {0};
     for (int i = 0; i < flow->record.events.count; i++) {
         int row = flow->spots[i].row;
         if (row < 0 || flow_event(flow, i)->kind == EVENT_INPUT)
             continue;
-        lines[row] = lines[row] ? lines[row] : flow_event(flow, i)->op->place.line;
+        if (!lines[row] || flow_event(flow, i)->link_count > most_links[row])
+            lines[row] = flow_event(flow, i)->op->place.line;
+        most_links[row] = MAX(most_links[row], flow_event(flow, i)->link_count);
         if (!flow->rows.items[row].is_start)
             note_moment(counters, &count, &flow->record.moments.items[flow_event(flow, i)->moment],
                         row);

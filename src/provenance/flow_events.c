@@ -42,6 +42,7 @@ typedef struct {
     int visit;
     ThreadNotes threads[SIM_MOST_BLOCK_THREADS];
     PtxPlace places[SIM_MOST_BLOCK_THREADS / WARP_SIZE]; // where each warp was last
+    uint32_t halfway; // a bit for each warp that has yet to shuffle the upper half of a double
 } Recorder;
 
 static FlowEvent *event_at(const Recorder *recorder, int number) {
@@ -279,6 +280,8 @@ static void note_operation(void *self, BlockTracer *tracer, const SimWarp *warp,
         atomic_store(&recorder->record->graph.is_full, true);
     // A variable may be gone once its statement has ended, as in `return v`.
     bool leaves = op->control == SIM_RETURN || op->access == SIM_STORE;
+    if (recorder->record->graph.linked->module->functions.items[op->function].is_library)
+        return;
     if (!ptx_same_place(recorder->places[warp->index], op->place) || leaves)
         watch_warp(recorder, tracer, warp, op, lanes);
     recorder->places[warp->index] = op->place;
@@ -331,9 +334,15 @@ static void note_shuffle(void *self, BlockTracer *tracer, const SimWarp *warp, c
     NodeId first_new = (NodeId)recorder->notes.count;
     int first = warp->index * WARP_SIZE;
     catch_up(recorder);
-    const char *name = offered_name(recorder, tracer, warp, op, lanes);
+    const char *name = recorder->halfway >> warp->index & 1
+                           ? NULL
+                           : offered_name(recorder, tracer, warp, op, lanes);
+    recorder->halfway &= ~(1U << warp->index);
     if (!name)
         return;
+    Variables variables = variables_at(recorder->block, first + sim_first_lane(lanes), op);
+    recorder->halfway |= (uint32_t)(variables_find(&variables, name)->shape.bytes == 8)
+                         << warp->index;
     FlowEvent event = {EVENT_STORE, name, .barriers = tracer_barriers(tracer),
                        add_moment(recorder, op, first + sim_first_lane(lanes),
                                   first + WARP_SIZE - 1 - __builtin_clz(lanes)),

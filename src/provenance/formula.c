@@ -1,10 +1,12 @@
 #include "provenance/formula.h"
 
+#include "ptx/mangling.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { DEEPEST = 12 };
+enum { DEEPEST = 12, MOST_ARGUMENTS = 2, LONGEST_FUNCTION = 16384 };
 
 // How tightly an operator binds. An operand that binds less tightly gets parentheses.
 enum { BITWISE, SUM, PRODUCT, TIGHTEST };
@@ -19,7 +21,7 @@ static const struct {
     {PTX_OR, " | ", BITWISE},     {PTX_XOR, " ^ ", BITWISE},      {PTX_SHL, " << ", BITWISE},
     {PTX_SHR, " >> ", BITWISE},   {PTX_MIN, "min", TIGHTEST},     {PTX_MAX, "max", TIGHTEST},
     {PTX_SQRT, "sqrt", TIGHTEST}, {PTX_RSQRT, "rsqrt", TIGHTEST}, {PTX_ABS, "abs", TIGHTEST},
-    {PTX_NEG, "-", TIGHTEST},
+    {PTX_NEG, "-", TIGHTEST},     {PTX_RCP, "1/", TIGHTEST},
 };
 
 PtxOpcode formula_opcode(const ValueGraph *graph, NodeId id) {
@@ -45,8 +47,8 @@ PtxOpcode formula_opcode(const ValueGraph *graph, NodeId id) {
     return steps > 1 || is_packed || how & PTX_MOD(HI) ? PTX_UNKNOWN_OPCODE : opcode;
 }
 
-static NodeId past_loads(const ValueGraph *graph, NodeId id) {
-    while (graph_node(graph, id)->kind == NODE_LOADED && graph_node(graph, id)->from[0])
+static NodeId past_choices(const ValueGraph *graph, NodeId id) {
+    while (graph_node(graph, id)->kind == NODE_CHOSEN && graph_node(graph, id)->from[0])
         id = graph_node(graph, id)->from[0];
     return id;
 }
@@ -60,6 +62,9 @@ static double value_of(const ValueGraph *graph, NodeId id) {
 typedef struct {
     const ValueGraph *graph;
     NodeId known;
+    PtxPlace
+        place; // of the whole. What other lines computed is given by its value, unless it is a sum.
+    bool is_in_sum;
 } Speller;
 
 static PtxOpcode opcode_to_spell(Speller speller, NodeId id) {
@@ -73,17 +78,73 @@ static Text spell_product(Speller speller, const Node *node, int depth) {
                        spell(speller, node->from[1], TIGHTEST, depth).s);
 }
 
+// Finds the values that were given to a library function, behind one that it computed. Returns how
+// many there are, or more than MOST_ARGUMENTS if they are too many or too far back.
+static int find_arguments(const ValueGraph *graph, NodeId result, NodeId *arguments) {
+    bool is_reached[LONGEST_FUNCTION] = {true};
+    int count = 0, function = graph_op(graph, result)->function;
+    for (NodeId id = result; id >= FIRST_NODE && result - id < LONGEST_FUNCTION; id--)
+        for (int i = 0; is_reached[result - id] && i < NODE_OPERANDS; i++) {
+            NodeId from = graph_node(graph, id)->from[i];
+            const Node *node = graph_node(graph, from);
+            bool is_inside =
+                node->kind == NODE_COMPUTED && graph_op(graph, from)->function == function &&
+                ptx_same_place(graph_op(graph, from)->place, graph_op(graph, result)->place);
+            if (is_inside && result - from >= LONGEST_FUNCTION)
+                return MOST_ARGUMENTS + 1;
+            if (is_inside)
+                is_reached[result - from] = true;
+            if (from < FIRST_NODE || is_inside || node->kind == NODE_CONSTANT ||
+                (count && arguments[0] == from) || (count > 1 && arguments[1] == from))
+                continue;
+            if (count == MOST_ARGUMENTS)
+                return count + 1;
+            arguments[count++] = from;
+        }
+    return count;
+}
+
+// Spells a cast to a whole number, or a library function of one argument such as expf. Constant
+// arguments have no nodes, so a function of more could not be spelt truly.
+static bool spell_call(Speller speller, NodeId id, int depth, Text *text) {
+    const SimOp *op = graph_op(speller.graph, id);
+    const PtxFunction *function = &speller.graph->linked->module->functions.items[op->function];
+    NodeId arguments[MOST_ARGUMENTS] = {graph_node(speller.graph, id)->from[0]};
+    Text name = function->is_library ? ptx_source_name(function->name) : text_format("int");
+    const char *plain =
+        name.s + (strncmp(name.s, "__nv_", strlen("__nv_")) == 0 ? strlen("__nv_") : 0);
+    bool is_known =
+        function->is_library
+            ? function->param_count == 1 && find_arguments(speller.graph, id, arguments) == 1
+            : op->source->opcode == PTX_CVT && !ptx_type_is_float(op->source->type);
+    if (is_known)
+        *text = text_format("%.30s(%s)", plain, spell(speller, arguments[0], BITWISE, depth - 1).s);
+    return is_known;
+}
+
 // Gives just the value, if the expression is too deep or has no notation.
 static Text spell(Speller speller, NodeId id, int binding, int depth) {
     const ValueGraph *graph = speller.graph;
-    id = past_loads(graph, id);
+    id = past_choices(graph, id);
     const Node *node = graph_node(graph, id);
-    PtxOpcode opcode = depth > 0 ? opcode_to_spell(speller, id) : PTX_UNKNOWN_OPCODE;
+    PtxOpcode opcode = opcode_to_spell(speller, id);
+    bool is_computed = node->kind == NODE_COMPUTED && id > speller.known,
+         is_elsewhere = is_computed && !ptx_same_place(graph_op(graph, id)->place, speller.place),
+         is_spelt =
+             depth > 0 && is_computed &&
+             (!is_elsewhere || (!speller.is_in_sum && (opcode == PTX_ADD || opcode == PTX_FMA)));
+    opcode = is_spelt ? opcode : PTX_UNKNOWN_OPCODE;
+    if (is_spelt && is_elsewhere)
+        speller = (Speller){graph, speller.known, graph_op(graph, id)->place, true};
     const Node *first = graph_node(graph, node->from[0]);
     if (opcode == PTX_ADD && first->kind == NODE_CONSTANT && first->value == 0) // a sum's start
         return spell(speller, node->from[1], binding, depth - 1);
     double value = value_of(graph, id);
-    Text text = text_format("%s", node->kind == NODE_UNSET ? "?" : text_value(value).s);
+    Text text = text_format(
+        "%s", node->kind == NODE_UNSET || node->kind == NODE_STRAY ? "?" : text_value(value).s);
+    if (is_spelt && (opcode == PTX_UNKNOWN_OPCODE || opcode == PTX_CVT) &&
+        spell_call(speller, id, depth, &text))
+        return text;
     int own = value < 0 ? SUM : TIGHTEST;
     if (opcode == PTX_FMA || opcode == PTX_MAD) {
         own = SUM;
@@ -137,17 +198,17 @@ static NodeId past_atomic(const ValueGraph *graph, NodeId id) {
 }
 
 Formula formula_of(const ValueGraph *graph, NodeId id, NodeId known) {
-    Speller speller = {graph, known};
     NodeId root = graph_original(graph, id);
     bool is_computed = root > known && graph_node(graph, root)->kind == NODE_COMPUTED;
     Formula formula = {.place = graph_op(graph, is_computed ? root : id)->place};
     if (!is_computed)
         return formula;
+    Speller speller = {graph, known, formula.place};
     // A running sum leans to the left, so its terms are found last to first.
     ARRAY(Term) terms = {0};
     bool is_atomic = graph_op(graph, root)->access == SIM_ATOMIC;
     for (NodeId rest = root; rest;) {
-        rest = past_loads(graph, rest);
+        rest = past_choices(graph, rest);
         rest = is_atomic ? past_atomic(graph, rest) : rest;
         const Node *node = graph_node(graph, rest);
         PtxOpcode opcode = opcode_to_spell(speller, rest);
@@ -161,6 +222,8 @@ Formula formula_of(const ValueGraph *graph, NodeId id, NodeId known) {
         rest = opcode == PTX_ADD ? node->from[0] : is_fused ? node->from[2] : NO_NODE;
     }
     formula.count = terms.count;
+    formula.is_atomic = is_atomic;
+    speller.is_in_sum = terms.count > 1;
     for (int i = 0; i < MIN(terms.count, FORMULA_MOST_TERMS); i++)
         write_term(speller, terms.items[terms.count - 1 - i], terms.count == 1, formula.terms[i]);
     char *end;

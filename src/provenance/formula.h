@@ -10,6 +10,7 @@ enum { FORMULA_MOST_TERMS = 32, FORMULA_TERM_BYTES = 96 };
 typedef struct {
     char terms[FORMULA_MOST_TERMS][FORMULA_TERM_BYTES]; // the first of them
     int count;      // of all the terms; 0 if there is nothing to spell out
+    bool is_atomic; // the terms are an earlier value, and what atomics added to it
     PtxPlace place; // of the arithmetic, or of the store if there is none
 } Formula;
 

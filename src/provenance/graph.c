@@ -78,7 +78,7 @@ int graph_store_number(const ValueGraph *graph, NodeId store) {
 NodeId graph_original(const ValueGraph *graph, NodeId id) {
     for (const Node *node;
          (node = graph_node(graph, id))->from[0] &&
-         (node->kind == NODE_STORE || node->kind == NODE_SHUFFLE || node->kind == NODE_LOADED);)
+         (node->kind == NODE_STORE || node->kind == NODE_SHUFFLE || node->kind == NODE_CHOSEN);)
         id = node->from[0];
     return id;
 }

@@ -20,10 +20,11 @@ typedef enum {
     NODE_CONSTANT, // an operand that depends on no memory
     NODE_INPUT,    // a cell of global or constant memory, as the launch found it
     NODE_UNSET,    // a cell of shared memory that nothing had written
+    NODE_STRAY,    // what a load out of bounds gave
     NODE_STORE,    // a cell of shared or global memory, after a store or an atomic
     NODE_SHUFFLE,  // a value that came from another lane
     NODE_COMPUTED, // the result of an instruction
-    NODE_LOADED,   // a value that was loaded from an address which depends on memory
+    NODE_CHOSEN,   // the value `from[0]`, picked by an address or a branch that depends on memory
     NODE_JOIN,     // something made from several nodes, in a way that is not recorded
     NODE_PACKED,   // two values side by side, which together have `offset` bytes
     NODE_BRANCH,   // a branch whose condition is `from[0]`, after the branches in `chooser`
@@ -86,10 +87,6 @@ static inline uint64_t graph_address(const ValueGraph *graph, NodeId cell) {
 // Returns the index of the shared array that a cell is in, and the cell's index there. -1 if it is
 // in none.
 int graph_shared_cell(const ValueGraph *graph, const SharedArrays *arrays, NodeId cell, int *index);
-
-static inline bool node_is_cell(const Node *node) {
-    return node->kind == NODE_INPUT || node->kind == NODE_UNSET || node->kind == NODE_STORE;
-}
 
 Epoch graph_epoch(const ValueGraph *graph, NodeId id);
 

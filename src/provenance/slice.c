@@ -10,7 +10,8 @@ static void raise_role(uint8_t *roles, NodeId id, uint8_t role) {
 
 static Fold fold_by(const ValueGraph *graph, NodeId id) {
     const Node *node = graph_node(graph, id);
-    if (node->kind == NODE_JOIN || node->kind == NODE_PACKED || node->kind == NODE_UNSET)
+    if (node->kind == NODE_JOIN || node->kind == NODE_STRAY || node->kind == NODE_PACKED ||
+        node->kind == NODE_UNSET)
         return FOLD_OTHER;
     if (node->kind != NODE_COMPUTED)
         return FOLD_COPY;

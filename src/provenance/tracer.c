@@ -79,6 +79,12 @@ static bool only_widens(const BlockTracer *tracer, const SimWarp *warp, const Si
 static NodeId compute(BlockTracer *tracer, const SimWarp *warp, const SimOp *op, int lane) {
     if (only_copies(op) || only_widens(tracer, warp, op, lane))
         return tracer_get(tracer, warp, op->in[0], lane);
+    // A double that was shuffled in two halves is put together again.
+    NodeId low = tracer_get(tracer, warp, op->in[0], lane);
+    if (op->source->opcode == PTX_MOV && op->in_count == 2 && low &&
+        graph_original(tracer->graph, low) ==
+            graph_original(tracer->graph, tracer_get(tracer, warp, op->in[1], lane)))
+        return low;
     if (is_skipped(tracer, warp))
         return SKIPPED_NODE;
     Node node = {NAN, .kind = NODE_COMPUTED};
@@ -120,14 +126,44 @@ static void follow_guard(BlockTracer *tracer, const SimWarp *warp, const SimOp *
                          SimLanes lanes) {
     if (tracer->graph->linked->module->functions.items[op->function].is_library)
         return;
+    const SimKernel *linked = tracer->graph->linked;
+    BranchScope **scope = &tracer->all->scopes[op - linked->ops.items];
+    *scope = *scope ? *scope : branch_scope_find(linked, op);
+    tracer->branching[warp->index] |= lanes;
     FOR_LANES (lane, lanes) {
         ThreadPath *path = &tracer->paths[warp->index * WARP_SIZE + lane];
         Node branch = {NAN,
                        {tracer_get(tracer, warp, op->guard, lane)},
-                       path->has_stored ? NO_NODE : path->branches,
+                       path_branches(path),
                        .kind = NODE_BRANCH};
-        *path = (ThreadPath){is_skipped(tracer, warp) ? SKIPPED_NODE
-                                                      : tracer_add(tracer, warp, op, lane, branch)};
+        // A loop's test takes the place of its last round's.
+        path->count += path->count < MOST_OPEN_BRANCHES &&
+                       (!path->count || path->open[path->count - 1].scope != *scope);
+        path->open[path->count - 1].scope = *scope;
+        path->open[path->count - 1].node =
+            is_skipped(tracer, warp) ? SKIPPED_NODE : tracer_add(tracer, warp, op, lane, branch);
+    }
+}
+
+// Where a branch's paths join, it has chosen each register that either of them could have written.
+static void close_branches(BlockTracer *tracer, const SimWarp *warp, const SimOp *op,
+                           SimLanes lanes) {
+    FOR_LANES (lane, lanes) {
+        ThreadPath *path = &tracer->paths[warp->index * WARP_SIZE + lane];
+        for (; path->count && path->open[path->count - 1].scope->join == op; path->count--) {
+            const BranchScope *scope = path->open[path->count - 1].scope;
+            for (int i = 0; i < scope->results.count; i++) {
+                NodeId value = tracer_get(tracer, warp, scope->results.items[i], lane);
+                Node chosen = {graph_node(tracer->graph, value)->value,
+                               {value},
+                               path_branches(path),
+                               .kind = NODE_CHOSEN};
+                tracer_set(tracer, warp, scope->results.items[i], lane,
+                           is_skipped(tracer, warp) ? SKIPPED_NODE
+                                                    : tracer_add(tracer, warp, op, lane, chosen));
+            }
+        }
+        tracer->branching[warp->index] &= ~((SimLanes)!path->count << lane);
     }
 }
 
@@ -136,6 +172,8 @@ static void follow_operation(void *context, const SimWarp *warp, const SimOp *op
     const TraceJob *job = tracer->all->job;
     if (tracer->pending_count)
         tracer_settle_atomics(tracer);
+    if (tracer->branching[warp->index] & lanes)
+        close_branches(tracer, warp, op, tracer->branching[warp->index] & lanes);
     if (job->operation)
         job->operation(job->self, tracer, warp, op, lanes);
     SimLanes guarded = tracer_lanes(tracer, warp, op->guard) & lanes;
@@ -144,11 +182,11 @@ static void follow_operation(void *context, const SimWarp *warp, const SimOp *op
     lanes &= sim_predicate(warp, op->guard);
     if (op->control != SIM_PLAIN)
         return;
-    if (op->access) {
-        // A load out of bounds gives no node. But its output may be its address, which is needed.
-        if (op->access == SIM_LOAD && op->out[0].offset != op->in[0].offset)
-            clear_outputs(tracer, warp, op, lanes);
-    } else if (op->space == PTX_SPACE_LOCAL || (op->source->opcode == PTX_CALL && op->width)) {
+    if (op->source->opcode == PTX_TEX) // a texel outside the texture is no access
+        clear_outputs(tracer, warp, op, lanes);
+    if (op->access) // its own hook follows it
+        return;
+    if (op->space == PTX_SPACE_LOCAL || (op->source->opcode == PTX_CALL && op->width)) {
         tracer_follow_parameter(tracer, warp, op, lanes);
     } else {
         follow_arithmetic(tracer, warp, op, lanes);
@@ -163,6 +201,19 @@ static void follow_access(void *context, const SimAccess *access) {
         job->access(job->self, access);
 }
 
+static void follow_bad_access(void *context, const SimFault *fault) {
+    BlockTracer *tracer = context;
+    const SimWarp *warp = &tracer->block->warps[fault->thread / WARP_SIZE];
+    int lane = fault->thread % WARP_SIZE;
+    Node stray = {0, .chooser = tracer_get(tracer, warp, fault->op->in[0], lane),
+                  .kind = NODE_STRAY};
+    for (int i = 0; i < fault->op->out_count; i++)
+        tracer_set(tracer, warp, fault->op->out[i], lane,
+                   tracer->all->job->only_region
+                       ? NO_NODE
+                       : tracer_add(tracer, warp, fault->op, lane, stray));
+}
+
 static void follow_shuffle(BlockTracer *tracer, const SimWarp *warp, const SimOp *op,
                            SimLanes lanes) {
     NodeId nodes[WARP_SIZE];
@@ -172,7 +223,7 @@ static void follow_shuffle(BlockTracer *tracer, const SimWarp *warp, const SimOp
         Node node = {NAN,
                      {tracer_get(tracer, warp, op->in[0], source)},
                      graph_join(tracer->graph, tracer_get(tracer, warp, op->in[1], lane),
-                                tracer->paths[warp->index * WARP_SIZE + source].branches),
+                                path_branches(&tracer->paths[warp->index * WARP_SIZE + source])),
                      .kind = NODE_SHUFFLE};
         nodes[lane] =
             node.from[0] || node.chooser ? tracer_add(tracer, warp, op, lane, node) : NO_NODE;
@@ -262,6 +313,7 @@ static void end_block(void *context, const SimBlock *block) {
             tracer->registers[i]->lanes = 0;
     node_memory_free(&tracer->own);
     memset(tracer->paths, 0, sizeof tracer->paths);
+    memset(tracer->branching, 0, sizeof tracer->branching);
     tracer->barriers = 0;
 }
 
@@ -296,12 +348,13 @@ bool tracer_run(ValueGraph *graph, const TraceJob *job, const SimLaunch *launch,
     if (launch->linked->stack_bytes)
         return error_set(error, ERROR_UNSUPPORTED,
                          "values cannot be followed through a recursive function");
-    Tracer tracer = {graph, job};
+    Tracer tracer = {graph, job,
+                     .scopes = memory_alloc((size_t)launch->linked->ops.count, sizeof(void *))};
     Observers observers = {0};
     observers_add(&observers, launch->observer);
     observers_add(&observers, &(SimObserver){&tracer, open_block, close_block, begin_block,
                                              end_block, follow_access, .barrier = follow_barrier,
-                                             .bad_access = sim_drop_bad_access,
+                                             .bad_access = follow_bad_access,
                                              .collective = follow_collective, follow_operation});
     SimObserver all = observers_join(&observers);
     SimLaunch traced = *launch;
@@ -311,14 +364,23 @@ bool tracer_run(ValueGraph *graph, const TraceJob *job, const SimLaunch *launch,
     traced.has_wild_faults = false;
     SimFault fault = sim_launch_blocks(&traced, blocks);
     node_memory_free(&tracer.global);
+    for (int i = 0; i < launch->linked->ops.count; i++) {
+        if (tracer.scopes[i])
+            free(tracer.scopes[i]->results.items);
+        free(tracer.scopes[i]);
+    }
+    free(tracer.scopes);
     return fault.kind <= SIM_FAULT_ASSERT || atomic_load(&graph->is_full) ||
            sim_fault_error(&fault, launch->linked, error);
 }
 
 NodeId tracer_node_of(BlockTracer *tracer, int thread, const Variable *variable) {
-    return variable->bytes ? *node_memory_at(&tracer->own, variable->bytes)
-                           : tracer_get(tracer, &tracer->block->warps[thread / WARP_SIZE],
-                                        variable->slot, thread % WARP_SIZE);
+    NodeId node = variable->bytes ? *node_memory_at(&tracer->own, variable->bytes)
+                                  : tracer_get(tracer, &tracer->block->warps[thread / WARP_SIZE],
+                                               variable->slot, thread % WARP_SIZE);
+    while (graph_node(tracer->graph, node)->kind == NODE_CHOSEN)
+        node = graph_node(tracer->graph, node)->from[0];
+    return node;
 }
 
 int tracer_barriers(const BlockTracer *tracer) {

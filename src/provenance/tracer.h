@@ -28,6 +28,7 @@ typedef struct {
 bool tracer_run(ValueGraph *graph, const TraceJob *job, const SimLaunch *launch, SimBlocks blocks,
                 Error *error);
 
-// For the hooks: the node that a variable has now, and the barriers that the block has passed.
+// For the hooks: the node of a variable's value, whatever chose it, and the barriers that the block
+// has passed.
 NodeId tracer_node_of(BlockTracer *tracer, int thread, const Variable *variable);
 int tracer_barriers(const BlockTracer *tracer);

@@ -115,26 +115,27 @@ static NodeId load(BlockTracer *tracer, Piece piece) {
                                  (Node){graph_node(tracer->graph, node)->value,
                                         {node},
                                         address,
-                                        .kind = NODE_LOADED});
+                                        .kind = NODE_CHOSEN});
 }
 
 // Returns the cell's new node.
 static NodeId store(BlockTracer *tracer, Piece piece, NodeId from, double value) {
     const SimAccess *access = piece.access;
     const SimRegion *region = sim_access_region(access, piece.lane);
-    ThreadPath *path = &tracer->paths[access->warp->index * WARP_SIZE + piece.lane];
-    NodeId address = address_of(tracer, access, piece.lane), node = from;
+    const ThreadPath *path = &tracer->paths[access->warp->index * WARP_SIZE + piece.lane];
+    const uint8_t *bytes = sim_access_bytes(access, piece.lane) + piece.skipped;
+    NodeId chooser = graph_join(tracer->graph, address_of(tracer, access, piece.lane),
+                                path_branches(path)),
+           node = from;
     if (region->space != PTX_SPACE_LOCAL) {
-        NodeId chooser = graph_join(tracer->graph, address, path->branches);
-        if (from || chooser || !tracer->all->job->only_region)
+        if (from || chooser || !tracer->all->job->only_region ||
+            *node_memory_at(memory_of(tracer, region), bytes))
             node = add_cell(tracer, piece, (Node){value, {from}, chooser, .kind = NODE_STORE});
-    } else if (address) {
+    } else if (chooser) {
         node = tracer_add(tracer, access->warp, access->op, piece.lane,
-                          (Node){value, {from}, address, .kind = NODE_LOADED});
+                          (Node){value, {from}, chooser, .kind = NODE_CHOSEN});
     }
-    path->has_stored |= region->space == PTX_SPACE_GLOBAL;
-    node_memory_set(memory_of(tracer, region), sim_access_bytes(access, piece.lane) + piece.skipped,
-                    piece.size, node);
+    node_memory_set(memory_of(tracer, region), bytes, piece.size, node);
     return node;
 }
 
@@ -182,7 +183,7 @@ static void follow_atomic(BlockTracer *tracer, const SimAccess *access, int lane
     for (int i = 1; depends && i < MIN(op->in_count, NODE_OPERANDS); i++)
         result.from[i] = tracer_operand(tracer, access->warp, op, i, lane);
     bool is_sum = op->source->modifiers & PTX_MOD(ADD);
-    if (is_sum)
+    if (is_sum && !tracer->all->job->only_region)
         result.value = graph_node(tracer->graph, old)->value +
                        graph_node(tracer->graph, result.from[1])->value;
     NodeId stored =
@@ -190,7 +191,7 @@ static void follow_atomic(BlockTracer *tracer, const SimAccess *access, int lane
               result.value);
     if (op->out_count)
         tracer_set(tracer, access->warp, op->out[0], lane, old);
-    if (is_sum || stored < FIRST_NODE)
+    if (!isnan(result.value) || stored < FIRST_NODE)
         return;
     tracer->pending[tracer->pending_count].node = stored;
     tracer->pending[tracer->pending_count].bytes = sim_access_bytes(access, lane);

@@ -22,6 +22,9 @@ typedef struct {
     int bytes;               // of an element
     int dims[PTX_MOST_DIMS]; // outermost first; 0 for a length that is not known
     int dim_count;
+    // For a struct whose members are all numbers of one type, such as float4: that type.
+    PtxValueKind member_kind;
+    int member_bytes;
     int is_picture; // the last dimension has a pixel's channels
 } PtxShape;
 
@@ -62,4 +65,10 @@ static inline int ptx_shape_count(const PtxShape *shape) {
     for (int i = 0; i < shape->dim_count; i++)
         count *= shape->dims[i];
     return count;
+}
+
+// The type of the numbers in an array: that of its elements, or of their members.
+static inline PtxShape ptx_shape_number(const PtxShape *shape) {
+    return shape->member_bytes ? (PtxShape){shape->member_kind, shape->member_bytes}
+                               : (PtxShape){shape->kind, shape->bytes};
 }

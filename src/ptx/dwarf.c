@@ -185,6 +185,27 @@ static PtxValueKind kind_of(const Entry *type) {
     }
 }
 
+// Gives a struct's shape the type of its members, if they are all numbers of one type.
+static void find_member_type(const Dwarf *dwarf, const Entry *type, PtxShape *shape) {
+    const Entry *entries = dwarf->entries.items, *first = NULL;
+    for (const Entry *it = type + 1;
+         it < entries + dwarf->entries.count && it->parent >= type - entries; it++) {
+        if (it->parent != type - entries || it->tag != TAG_MEMBER)
+            continue;
+        const Entry *member = entry_at(dwarf, it->type);
+        for (int depth = 0;
+             depth < MOST_TYPE_DEPTH && member && !member->bytes && member->tag != TAG_POINTER;
+             depth++)
+            member = entry_at(dwarf, member->type);
+        if (!member || kind_of(member) == PTX_OPAQUE || !member->bytes || member->bytes > 8 ||
+            (first && (kind_of(member) != kind_of(first) || member->bytes != first->bytes)))
+            return;
+        first = member;
+    }
+    shape->member_kind = first ? kind_of(first) : PTX_OPAQUE;
+    shape->member_bytes = first ? (int)first->bytes : 0;
+}
+
 // Returns the shape of a DWARF type, looking through typedefs and qualifiers. Dimensions beyond
 // PTX_MOST_DIMS are multiplied into the last one.
 static PtxShape shape_of(const Dwarf *dwarf, uint64_t reference, uint64_t *pointee) {
@@ -202,6 +223,8 @@ static PtxShape shape_of(const Dwarf *dwarf, uint64_t reference, uint64_t *point
         } else if (type->tag != TAG_ARRAY) {
             shape.kind = kind_of(type);
             shape.bytes = (int)MIN(type->bytes, INT_MAX);
+            if (shape.kind == PTX_OPAQUE && shape.bytes)
+                find_member_type(dwarf, type, &shape);
         }
         for (const Entry *side = type + 1; side < end && side->tag == TAG_SUBRANGE; side++) {
             uint64_t count = side->count > INT_MAX ? 0 : side->count;

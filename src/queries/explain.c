@@ -214,13 +214,14 @@ static bool explain_input(Job *job, Search *search) {
     if (!find_blocks(job, search))
         return false;
     job->answer->value = value_now(job); // now that an input which is filled on demand is there
-    job->answer->is_read = search->blocks.count;
-    if (!job->answer->is_read)
+    job->answer->block_count = search->blocks.count;
+    if (!search->blocks.count)
         return true;
     ValueGraph graph;
+    SharedArrays shared;
     bool fine = trace(job, (TraceJob){.only_region = search->region, search->offset},
-                      blocks_to_follow(job, search), -1, &graph, &(SharedArrays){0});
-    job->answer->explanation = explanation_of_input(&graph);
+                      blocks_to_follow(job, search), *search->blocks.items, &graph, &shared);
+    job->answer->explanation = explanation_of_input(&graph, &shared, *search->blocks.items);
     graph_free(&graph);
     return fine;
 }
@@ -237,7 +238,7 @@ static bool explain_global(Job *job, bool is_input) {
     Search search = {region, (uint32_t)answer->element.offset, (uint32_t)region->shape.bytes, true,
                      PTHREAD_MUTEX_INITIALIZER};
     bool fine = is_input || find_blocks(job, &search);
-    answer->writer_count = search.blocks.count;
+    answer->block_count = search.blocks.count;
     fine =
         fine && (search.blocks.count ? explain_written(job, &search) : explain_input(job, &search));
     free(search.blocks.items);
@@ -286,22 +287,24 @@ static bool explain_shared(Job *job) {
                               element_ref_write(&key->element).s));
 }
 
-// Notes a store to a buffer: the last by the wanted thread, or else the last by any.
+// Finds a store to a buffer that is worth explaining: one that is not zero, by the wanted thread.
 typedef struct {
     const SimInstance *instance;
-    int thread, buffer;
-    bool is_own;
+    int thread, buffer, worth;
     uint32_t offset;
 } Output;
+
+enum { IS_STORE = 1, IS_OWN = 1, IS_NOT_ZERO = 2 };
 
 static void note_output(void *self, const SimAccess *access) {
     Output *output = self;
     FOR_LANES (lane, access->op->access == SIM_LOAD ? 0 : access->lanes) {
-        int buffer = instance_buffer_of(output->instance, sim_access_region(access, lane));
-        bool is_own = access->warp->index * WARP_SIZE + lane == output->thread;
-        if (buffer >= 0 && (is_own || !output->is_own))
+        int buffer = instance_buffer_of(output->instance, sim_access_region(access, lane)),
+            worth = IS_STORE + IS_OWN * (access->warp->index * WARP_SIZE + lane == output->thread) +
+                    IS_NOT_ZERO * (sim_lane_value(access->warp, access->op->in[1], lane) != 0);
+        if (buffer >= 0 && worth > output->worth)
             *output =
-                (Output){output->instance, output->thread, buffer, is_own, access->offsets[lane]};
+                (Output){output->instance, output->thread, buffer, worth, access->offsets[lane]};
     }
 }
 
@@ -316,6 +319,8 @@ static bool choose_output(Job *job) {
     SimLaunch launch = job->optimised;
     launch.observer = &all;
     sim_launch_blocks(&launch, (SimBlocks){MAX(about.block, 0), 1});
+    if (output.worth < IS_STORE + IS_NOT_ZERO && job->query->key.numbers[0])
+        sim_launch_blocks(&launch, (SimBlocks){0, 1});
     backup_restore(job->backup);
     const SimRegion *region = job->instance->regions[output.buffer];
     if (!region)

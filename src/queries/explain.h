@@ -15,14 +15,14 @@ typedef struct {
     int64_t index;
     Element element;
     double value;
-    bool is_written;  // if not, the explanation has what it fed
-    bool is_read;     // for a cell that is not written
-    int writer_count; // of the blocks that write it
+    bool is_written; // if not, the explanation has what it fed
+    int block_count; // of the blocks that write it, or else of those that read it
     Explanation explanation;
 } Explained;
 
-// The key has the element. If that names nothing, it stands for an output of the key's thread. For
-// an element of shared memory, the key's block is used.
+// The key has the element. If that names nothing, it stands for an output of the key's thread, or
+// with a first number of 1, of any thread. For an element of shared memory, the key's block is
+// used.
 extern const QueryKind explain_query;
 
 // Returns the buffer that one of the explanation's arrays is, or -1 if it is not shown.
@@ -30,6 +30,10 @@ int explained_buffer_of(const Explained *explained, int array);
 
 // Says in a sentence or two what the element was made from, or what it fed.
 Text explained_caption(const Explained *explained);
+
+// Asks for the launch's findings. Returns a sentence, after a space, if a race makes its values a
+// matter of luck.
+Text explained_warning(const Settings *settings, Scheduler *queries);
 
 // Such as "Written by thread x=1 y=2 of block x=0 y=1".
 Text explained_writer(const Explained *explained);

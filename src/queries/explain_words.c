@@ -1,5 +1,8 @@
 // Puts an explanation into words.
+#include "queries/check.h"
 #include "queries/explain.h"
+
+#include <stdlib.h>
 
 int explained_buffer_of(const Explained *explained, int array) {
     const SimInstance *instance = explained->instance;
@@ -16,7 +19,7 @@ static Text route_of(const Explained *explained) {
     int count = 0, zeros = 0;
     for (int i = 0; i < contents->arrays.count; i++) {
         const SimRegion *region = &contents->arrays.list[i].region;
-        bool is_used = contents->was_refilled[i];
+        bool is_used = false;
         for (int j = 0; j < ptx_shape_count(&region->shape); j++) {
             const SharedCell *cell = &contents->cells[i][j];
             is_used |= cell->role == SLICE_FLOWS;
@@ -38,13 +41,53 @@ static Text caption_of_input(const Explained *explained, const char *subject) {
          chose = explanation_list(&explained->explanation, SLICE_CHOSE);
     if (!*fed.s && !*chose.s)
         return text_format("%s %s.", subject,
-                           explained->is_read ? "is read, but reaches no output"
-                                              : "is not used by this launch");
+                           explained->block_count ? "is read, but reaches no output"
+                                                  : "is not used by this launch");
     return text_format("%s%s%s%s%s.", subject, *fed.s ? " flows into " : "", fed.s,
                        !*chose.s ? ""
                        : *fed.s  ? ". It also chooses an address or a branch for "
                                  : " only chooses an address or a branch, for ",
                        chose.s);
+}
+
+// A cell that is updated in place is among its own inputs, which is said in other words.
+static Text sentence_of(const Explained *explained) {
+    Explanation others = explained->explanation;
+    const RelatedCells *all = &explained->explanation.related;
+    const RelatedCell *own = NULL;
+    bool has_others = false;
+    others.related = (RelatedCells){0};
+    for (const RelatedCell *it = all->items; it < all->items + all->count; it++) {
+        bool is_own = it->role == SLICE_FLOWS && it->index == explained->index &&
+                      explained->buffer >= 0 &&
+                      explained_buffer_of(explained, it->array) == explained->buffer;
+        own = is_own ? it : own;
+        has_others |= !is_own && it->role == SLICE_FLOWS;
+        if (!is_own)
+            *ARRAY_PUSH(&others.related) = *it;
+    }
+    Text rest = explanation_list(&others, SLICE_FLOWS),
+         text = explanation_sentence(&explained->explanation);
+    if (own && others.formula.is_atomic && others.formula.count > 1)
+        text = text_format("its earlier %s plus %s%s%s", text_value(own->value).s,
+                           text_plural((uint64_t)others.formula.count - 1, "atomic addition").s,
+                           has_others ? ", made from " : "", rest.s);
+    else if (own && !has_others)
+        text = text_format("made from its own earlier value");
+    free(others.related.items);
+    return text;
+}
+
+Text explained_warning(const Settings *settings, Scheduler *queries) {
+    const Check *check = settings->bug || settings->scene->recording
+                             ? query_ask(queries, &check_query, settings, NULL)
+                             : NULL;
+    for (int i = 0; check && i < check->inspection.findings.count; i++)
+        if (finding_is_race(&check->inspection.findings.items[i]) &&
+            finding_is_error(&check->inspection.findings.items[i]))
+            return text_format(" Line %d has a race, so a GPU may give another value.",
+                               check->inspection.findings.items[i].party.line);
+    return (Text){0};
 }
 
 Text explained_caption(const Explained *explained) {
@@ -53,10 +96,13 @@ Text explained_caption(const Explained *explained) {
         text_format("%s = %s", element_name(&explained->element).s, text_value(explained->value).s);
     if (!explained->is_written)
         return caption_of_input(explained, subject.s);
-    Text text = text_format("%s is %s%s.", subject.s, explanation_sentence(explanation).s,
-                            route_of(explained).s),
+    Text text =
+             text_format("%s is %s%s.", subject.s, sentence_of(explained).s, route_of(explained).s),
          choosers = explanation_list(explanation, SLICE_CHOSE);
-    if (explanation->unset_count)
+    if (explanation->stray_count)
+        text_append(&text, " It uses %s out of bounds, which gave 0 here.",
+                    text_plural((uint64_t)explanation->stray_count, "read").s);
+    else if (explanation->unset_count)
         text_append(&text, " It uses %s of shared memory that nothing had written.",
                     text_plural((uint64_t)explanation->unset_count, "cell").s);
     else if (*choosers.s)
@@ -66,13 +112,15 @@ Text explained_caption(const Explained *explained) {
 
 Text explained_writer(const Explained *explained) {
     const Launch *launch = &explained->instance->main_launch;
+    if (!explained->is_written)
+        return text_format("As the launch found it; read by %s",
+                           text_plural((uint64_t)explained->block_count, "block").s);
     Text text = text_format("%s by thread %s of block %s",
-                            explained->writer_count > 1 ? "Written last" : "Written",
+                            explained->block_count > 1 ? "Written last" : "Written",
                             finding_index(explained->explanation.thread, launch->block).s,
                             finding_index(explained->explanation.block, launch->grid).s);
-    if (explained->writer_count > 1)
-        text_append(&text, ", one of %s",
-                    text_plural((uint64_t)explained->writer_count, "block").s);
+    if (explained->block_count > 1)
+        text_append(&text, ", one of %s", text_plural((uint64_t)explained->block_count, "block").s);
     return text;
 }
 

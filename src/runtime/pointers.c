@@ -11,8 +11,8 @@ static void name_buffer(SimMemory *memory, uint64_t address, const Parameter *pa
         it = parameter->pointers[i].offset == offset ? parameter->pointers[i] : it;
     SimRegion *region = sim_memory_edit(memory, address);
     region->name = it.name;
-    region->shape =
-        (PtxShape){it.pointee.kind, it.pointee.bytes, .dim_count = it.pointee.bytes > 0};
+    region->shape = (PtxShape){it.pointee.kind, it.pointee.bytes, .dim_count = it.pointee.bytes > 0,
+                               it.pointee.member_kind, it.pointee.member_bytes};
 }
 
 void pointers_name_buffers(Runtime *runtime, const SimKernel *debug, const uint8_t *params) {

@@ -79,7 +79,7 @@ typedef struct {
 
 // Draws the flow of the block in focus, with the path of the value that wins.
 static TreeFacts draw_tree(Frame *frame, Box box) {
-    const Flow *flow = flow_chart_ask(frame->view, frame->from.queries, "val", NULL);
+    const Flow *flow = flow_chart_ask(frame->view, frame->from.queries, "", NULL);
     TreeFacts facts = {0};
     if (!flow || !flow->rows.count)
         return facts;

@@ -82,7 +82,7 @@ const Explained *cursor_explained(const SceneState *view, Scheduler *queries,
     if (view->element.count)
         key.about.thread = 0;
     else if (view->pointing == POINT_DEFAULT && settings->scene->recording)
-        key.about = middle_thread(settings);
+        key = (QueryKey){key.settings, middle_thread(settings), {1}};
     return query_ask_key(queries, &explain_query, &key, failure);
 }
 

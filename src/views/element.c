@@ -8,7 +8,8 @@
 // A cell's marks, in rising order.
 enum { IN_BLOCK = 1, ZERO_FILL, CHOSE, ZERO_FLOWS, FLOWS, SELECTED, LEVELS };
 enum {
-    STAGE_GAP = 132,
+    STAGE_GAP = 140,
+    OVERHANG = 24,
     CARD_ROW = 50,
     CARD_HEIGHT = CARD_EXTRA + 2 * CARD_ROW + 14,
     MOST_CORNER_CELLS = 9
@@ -101,7 +102,7 @@ static void relabel(const void *context, Dim3 cell, CellLabel *label) {
     const Explained *explained = marks->view->explained;
     int64_t index = cells_index(&marks->panel->view, cell);
     int level = patches_level(&marks->patches, cell);
-    if (index < 0 || marks->panel->painter)
+    if (index < 0 || marks->panel->painter || marks->panel->is_gray)
         return;
     if (marks->shared >= 0 &&
         marks->view->contents->cells[marks->shared][index].state != SHARED_UNWRITTEN) {
@@ -134,6 +135,59 @@ static bool outline_inside(const Marks *marks) {
     return has_halo;
 }
 
+// A tile that reaches past its input's edge has a hatched strip there, for its zeros.
+static void mark_overhang(const Marks *marks) {
+    const ElementView *view = marks->view;
+    const CellView *cells = &marks->panel->view;
+    for (int i = 0; i < view->contents->arrays.count && !cells->more_layers; i++) {
+        Dim3 size = view->layout.extras[i].view.array.size, corner = {0};
+        int copies = 0, zeros = 0;
+        bool is_shifted = true; // the tile is a rectangle of this input
+        for (int j = 0; j < count_of(view->contents, i); j++) {
+            const SharedCell *cell = &view->contents->cells[i][j];
+            zeros += cell->state == SHARED_ZERO_FILL;
+            if (cell->state != SHARED_COPY)
+                continue;
+            Dim3 from = panel_cell_of(marks->panel, cell->index), own = dim3_at(j, size),
+                 shift = {from.x - own.x, from.y - own.y};
+            is_shifted &= explained_buffer_of(view->explained, cell->array) == marks->buffer &&
+                          (!copies++ || dim3_equal(shift, corner));
+            corner = shift;
+        }
+        Box all = cells_box(cells),
+            tile = box_intersect(cells_span(cells, corner.x, corner.y, size.x, size.y),
+                                 box_inset(all, -OVERHANG, -OVERHANG / 2.0F));
+        if (is_shifted && copies && zeros && view->frame->view->zoom == 1)
+            draw_shape(
+                &view->frame->draw, tile,
+                (Shape){view->frame->theme->card, marks->panel->color, 3, .is_hatched = true});
+    }
+}
+
+// If the writer's block fills a rectangle of the output, and the grid is made of those, draws their
+// borders.
+static void draw_block_borders(const Marks *marks) {
+    const Explained *explained = marks->view->explained;
+    const RelatedCells *outputs = &marks->view->contents->outputs;
+    const Launch *launch = &explained->instance->main_launch;
+    const CellView *cells = &marks->panel->view;
+    if (marks->buffer != explained->buffer || marks->shows_before || !outputs->count ||
+        !launch->is_apart || cells->array.shape.dim_count != 2 || cells->x.cell < LABEL_HEIGHT)
+        return;
+    Dim3 first = panel_cell_of(marks->panel, outputs->items->index),
+         last = panel_cell_of(marks->panel, outputs->items[outputs->count - 1].index),
+         patch = {last.x - first.x + 1, last.y - first.y + 1, 1};
+    if (patch.x < 1 || dim3_volume(patch) != outputs->count || first.x % patch.x ||
+        first.y % patch.y || !dim3_equal(dim3_cover(cells->array.size, patch), launch->grid))
+        return;
+    for (int i = 0; i < dim3_volume(launch->grid); i++) {
+        Dim3 at = dim3_times(dim3_at(i, launch->grid), patch);
+        cells_mark(marks->view->frame, cells,
+                   box_inset(cells_span(cells, at.x, at.y, patch.x, patch.y), -0.75F, -0.75F),
+                   (Shape){.stroke = marks->view->frame->theme->muted, .line = 1.5F});
+    }
+}
+
 static void find_marks(Marks *marks) {
     (marks->shared >= 0 ? mark_shared : mark_buffer)(marks);
 }
@@ -154,26 +208,30 @@ static void draw_panel(Marks marks, BufferPanel *whole) {
     find_marks(&marks);
     if (marks.matters)
         panel_focus(whole, marks.least, marks.most, true);
-    if (whole->scale.kind == SCALE_TINT &&
+    if (whole->scale.kind == SCALE_TINT && !whole->is_gray &&
         whole->view.x.cell >= LABEL_HEIGHT) // so that the marks stand out
         whole->scale.to = theme_tint(theme, whole->color, 0.11F);
     for (int pass = 0; panel_pass(frame, whole, pass, &panel); pass++) {
         marks.panel = &panel;
         marks.patches = patches_open(&panel.view);
         find_marks(&marks);
+        if (pass == 0 && marks.shared < 0 && panel.stage == STAGE_INPUT)
+            mark_overhang(&marks);
         panel_paint(frame, &panel);
-        if (!panel.painter)
+        if (!panel.painter && !panel.is_gray)
             patches_fill(frame, &marks.patches, shapes);
+        if (pass == 0)
+            draw_block_borders(&marks);
         if (marks.shared < 0)
             panel_outline(frame, &panel, &marks.patches, IN_BLOCK, panel.color);
         bool has_halo = outline_inside(&marks);
-        if (marks.shared >= 0 || panel.painter)
+        if (marks.shared >= 0 || panel.painter || panel.is_gray)
             panel_outline(frame, &panel, &marks.patches, ZERO_FLOWS, theme->ink);
         panel_label(frame, &panel, relabel, &marks);
         if (pass == 0)
             panel_name(frame, whole,
-                       has_halo ? "shared; halo outside the green"
-                       : marks.shared >= 0 && marks.view->contents->was_refilled[marks.shared]
+                       !has_halo && marks.shared >= 0 &&
+                               marks.view->contents->was_refilled[marks.shared]
                            ? "shared, as last used"
                            : "");
         patches_close(&marks.patches);
@@ -181,7 +239,7 @@ static void draw_panel(Marks marks, BufferPanel *whole) {
 }
 
 // Draws an arrow across the gap between two stages, with the line that moves the values.
-static void draw_arrow(Frame *frame, Box from, Box to, int line, Color color) {
+static void draw_arrow(Frame *frame, Box from, Box to, int line, int last_line, Color color) {
     Box both = box_intersect(from, to);
     bool is_sideways = to.x - box_right(from) > STAGE_GAP - 1 && both.h > 2 * PANEL_HEADING;
     if (!line || box_is_empty(from) || box_is_empty(to) ||
@@ -198,7 +256,8 @@ static void draw_arrow(Frame *frame, Box from, Box to, int line, Color color) {
         is_sideways ? (Box){start.x - 8, start.y - 42, end.x - start.x + 16, 32}
                     : (Box){start.x + 16, start.y, STAGE_GAP, end.y - start.y},
         (Type){FACE_TEXT, SIZE_BODY, frame->theme->muted, is_sideways ? ALIGN_CENTER : ALIGN_LEFT},
-        text_format("line %d", line).s);
+        last_line > line ? text_format("lines %d–%d", line, last_line).s
+                         : text_format("line %d", line).s);
 }
 
 static void draw_arrows(const ElementView *view) {
@@ -208,11 +267,17 @@ static void draw_arrows(const ElementView *view) {
                    ? view->explanation->store->place.line
                    : 0;
     bool has_shared = !box_is_empty(stages[STAGE_SHARED]);
+    int first = 0, last = 0;
+    for (int i = 0; i < view->contents->arrays.count; i++) {
+        int own = view->contents->lines[i];
+        first = own && (!first || own < first) ? own : first;
+        last = MAX(last, own);
+    }
     if (has_shared)
-        draw_arrow(view->frame, stages[STAGE_INPUT], stages[STAGE_SHARED], view->contents->lines[0],
+        draw_arrow(view->frame, stages[STAGE_INPUT], stages[STAGE_SHARED], first, last,
                    view->layout.extras->color);
     draw_arrow(view->frame, stages[has_shared ? STAGE_SHARED : STAGE_INPUT], stages[STAGE_OUTPUT],
-               line, theme->green);
+               line, line, theme->green);
 }
 
 static void draw_card(const ElementView *view, Box box) {
@@ -220,6 +285,11 @@ static void draw_card(const ElementView *view, Box box) {
     const Formula *formula = &view->explanation->formula;
     Box inside = widget_card(draw, box, explained_writer(view->explained).s),
         row = cut_top(&inside, CARD_ROW);
+    if (!view->explained->is_written) {
+        draw_text(draw, row, (Type){FACE_TEXT, 26},
+                  "The marked cells depend on it. Click one to see all that it is made from.");
+        return;
+    }
     Excerpt source = source_at(view->frame->settings, view->explained->module, formula->place);
     source_span(draw, &row, source, formula->place.line);
     cut_left(&inside, draw_width(draw, (Type){FACE_MONO, SIZE_LARGE},
@@ -257,6 +327,9 @@ static void add_extras(ElementView *view) {
                 source = explained_buffer_of(view->explained, contents->cells[i][j].array);
         layout_add_shared(view->frame, layout, &contents->arrays.list[i],
                           source >= 0 && layout->panels[source].stage == STAGE_INPUT ? source : -1);
+        for (int j = 0; j < count_of(contents, i); j++)
+            if (contents->cells[i][j].is_halo)
+                layout->extras[i].note = (Word){"shared; halo outside green"};
     }
     if ((view->before = find_updated(view)) < 0)
         return;
@@ -307,7 +380,7 @@ static void draw_explained(Frame *frame, const Explained *explained) {
     layout->magnifies = true;
     layout->stage_gap = STAGE_GAP;
     add_extras(&view);
-    if (explained->is_written && frame_cut_card(frame, &box, CARD_SOURCE, CARD_HEIGHT, &card)) {
+    if (frame_cut_card(frame, &box, CARD_SOURCE, CARD_HEIGHT, &card)) {
         cut_corner(&view, &card);
         draw_card(&view, card);
     }
@@ -324,6 +397,11 @@ static void draw_explained(Frame *frame, const Explained *explained) {
     draw_arrows(&view);
     list_sources(&view);
     frame->caption = explained_caption(explained);
+    if (*explanation_list(view.explanation, SLICE_CHOSE).s && !view.explanation->stray_count &&
+        !view.explanation->unset_count)
+        text_append(&frame->caption, " Those are yellow.");
+    text_append(&frame->caption, "%s",
+                explained_warning(&frame->view->settings, frame->from.queries).s);
     int earlier = explained_earlier(explained, frame->settings).launch;
     if (earlier)
         text_append(&frame->caption, " Enter follows it back to launch %d.", earlier);

@@ -143,14 +143,23 @@ static Text caption_of_flow(const Flow *flow) {
                                                      : "");
 }
 
-// Returns an event that a row has made, or -1.
-static int event_in(const Flow *flow, int row) {
-    for (int column = flow->width - 1; column >= 0; column--) {
-        int event = flow->rows.items[row].cells[column];
-        if (event >= 0 && flow->spots[event].row == row)
-            return event;
+// Returns an event that a row has made, or -1: of those with the most links, the middle or the
+// last.
+static int event_in(const Flow *flow, int row, bool wants_middle) {
+    const FlowRow *own = &flow->rows.items[row];
+    int best = own->compares.count ? own->compares.items[0] : -1, most = -1;
+    for (int column = 0; column < flow->width; column++) {
+        int event = own->cells[column], links = event >= 0 && flow->spots[event].row == row
+                                                    ? flow_event(flow, event)->link_count
+                                                    : -1;
+        if (links >= 0 &&
+            (links > most ||
+             (links == most && (!wants_middle || 2 * column <= flow->tracks[own->track].count)))) {
+            best = event;
+            most = links;
+        }
     }
-    return flow->rows.items[row].compares.count ? flow->rows.items[row].compares.items[0] : -1;
+    return best;
 }
 
 static void draw(Frame *frame) {
@@ -166,8 +175,12 @@ static void draw(Frame *frame) {
         return;
     int step = MIN(frame->view->cursor.numbered_step, flow->rows.count);
     FlowChart chart = {flow, find_selected(frame, flow, explained), step, .has_indices = true};
+    int last = flow->rows.count - 1;
+    if (!frame->view->element.count && flow_row_is_dense(flow, last))
+        chart.selected = event_in(flow, last, true);
     bool spells = chart.selected >= 0 && (!step || flow->spots[chart.selected].row < step);
-    int shown = spells ? chart.selected : event_in(flow, (step ? step : flow->rows.count) - 1);
+    int shown =
+        spells ? chart.selected : event_in(flow, (step ? step : flow->rows.count) - 1, false);
     Box box = frame->content, strip;
     if (frame_cut_card(frame, &box, CARD_SOURCE, STRIP_HEIGHT, &strip) && shown >= 0)
         draw_strip(frame, strip, flow, shown, spells);

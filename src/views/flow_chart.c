@@ -14,6 +14,7 @@ enum {
     WIDEST_CELL = 130,
     MOST_NUMBERED = 64,
     LONGEST_TAG = 6,
+    MOST_CLEAR_LINKS = 160,
     LABELS_WIDTH = 460
 };
 
@@ -45,6 +46,17 @@ int flow_row_threads(const FlowRow *row) {
     for (int i = 0; i < COUNT_OF(row->working); i++)
         count += sim_lane_count(row->working[i]);
     return count;
+}
+
+bool flow_row_is_dense(const Flow *flow, int row) {
+    int links = 0, cells = 0;
+    for (const int *cell = flow->rows.items[row].cells;
+         cell < flow->rows.items[row].cells + flow->width; cell++)
+        if (*cell >= 0 && flow->spots[*cell].row == row) {
+            links += flow_event(flow, *cell)->link_count;
+            cells++;
+        }
+    return links > MOST_CLEAR_LINKS && links > 2 * cells;
 }
 
 static bool diverges(const Flow *flow, const FlowRow *row, int warp) {
@@ -351,9 +363,14 @@ static void draw_row(const Drawing *drawing, Box box, int row) {
     draw_text(draw, line,
               (Type){FACE_TEXT, SIZE_BODY, is_poor ? theme->vermilion : theme->muted, ALIGN_RIGHT},
               right_label(drawing->chart, own).s);
+}
+
+// Where the arrows would be a blot, only those of the selected value are drawn.
+static void draw_row_links(const Drawing *drawing, int row) {
+    const FlowRow *own = &drawing->flow->rows.items[row];
     for (int i = 0; i < own->compares.count; i++)
         draw_comparison(drawing, row, own->compares.items[i]);
-    for (int on_path = 0; on_path < 2; on_path++)
+    for (int on_path = flow_row_is_dense(drawing->flow, row); on_path < 2; on_path++)
         for (int column = 0; column < drawing->flow->width; column++)
             if (is_made_in(drawing, own->cells[column], row) &&
                 drawing->matters[own->cells[column]])
@@ -444,6 +461,8 @@ void flow_chart_draw(Frame *frame, Box box, const FlowChart *chart) {
     find_path(&drawing);
     if (chart->has_indices)
         draw_header(&drawing, header);
+    for (int row = drawing.first_row; row < drawing.end_row; row++)
+        draw_row_links(&drawing, row);
     for (int row = drawing.first_row; row < drawing.end_row; row++)
         draw_row(&drawing, box, row);
     if (chart->has_indices)

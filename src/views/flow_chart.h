@@ -15,10 +15,13 @@ typedef struct {
 
 void flow_chart_draw(Frame *frame, Box box, const FlowChart *chart);
 
-// Asks for the flow of the block in focus.
+// Asks for the flow of the block in focus. `array` is as for flow_open.
 const Flow *flow_chart_ask(const SceneState *view, Scheduler *queries, const char *array,
                            const Error **failure);
 
 // Counts a row's threads that work, and its warps in which only some do.
 int flow_row_threads(const FlowRow *row);
 int flow_row_divergent(const Flow *flow, const FlowRow *row);
+
+// Whether a row has too many arrows to draw them all.
+bool flow_row_is_dense(const Flow *flow, int row);

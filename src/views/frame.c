@@ -56,6 +56,8 @@ void frame_draw_tip(Frame *frame) {
     Box box = {at.x + 18, at.y + 26, MIN(draw_width(draw, type, frame->tip.s) + 28, draw->page.w),
                44};
     box.x = MIN(box.x, draw->page.w - box.w);
+    draw_shape(draw, box_inset(frame->tip_cell, -2, -2),
+               (Shape){.stroke = frame->theme->ink, .line = 2});
     draw_shape(draw, box, (Shape){frame->theme->ink, .radius = 8});
     draw_text(draw, box, type, frame->tip.s);
 }

@@ -87,7 +87,8 @@ struct Frame {
     const Hint *hints; // NULL for the view's default hints
     Error refusal;     // what was asked for cannot be shown, so no file should be written
     Text tip;          // names the cell under the pointer
-    Text position;     // the current step, for the status line
+    Box tip_cell;
+    Text position; // the current step, for the status line
     // What stands below the picture: a lesson's question, and the caption or whatever replaces it.
     Text shown_question, shown_words;
 };

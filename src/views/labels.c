@@ -8,6 +8,8 @@ enum {
     ALWAYS_ENOUGH = 3
 }; // characters: with this many, a number that does not fit gets an ellipsis
 
+enum { FEW_CELLS = 8 }; // so few get more digits, if they have room
+
 CellLabel label_number(double number, Color color) {
     CellLabel label = {text_value(number == floor(number) ? number : round(10 * number) / 10),
                        color, true, number};
@@ -100,10 +102,17 @@ static void make_tip(Frame *frame, const CellView *view, Labeller labeller, cons
                             {.bytes = 1, {view->array.size.y, view->array.size.x}, 2},
                             UINT32_MAX,
                             dim3_linear(cell, view->array.size)};
+    frame->tip_cell = box_intersect(cells_span(view, cell.x, cell.y, 1, 1), cells_box(view));
     frame->tip = index < 0 ? (Text){0} : element_name(&element);
     if (index >= 0 && *label.text.s)
         text_append(&frame->tip, " = %s",
-                    label.is_number ? text_format("%.7g", label.number).s : label.text.s);
+                    label.is_number ? text_format(label.number == floor(label.number) &&
+                                                          fabs(label.number) < 1e10
+                                                      ? "%.0f"
+                                                      : "%.7g",
+                                                  label.number)
+                                          .s
+                                    : label.text.s);
 }
 
 static void label_layer(Frame *frame, const CellView *view, Labeller label, const void *context) {
@@ -119,6 +128,9 @@ static void label_layer(Frame *frame, const CellView *view, Labeller label, cons
     gather_labels(frame, view, at, (Dim3){cols, end_row - at.y, 1}, labels, label, context);
     bool all_fit = true;
     for (int i = 0; i < count; i++) {
+        if (labels[i].is_number && count <= FEW_CELLS && isfinite(labels[i].number) &&
+            (int)strlen(text_value(labels[i].number).s) < room)
+            labels[i].text = text_value(labels[i].number);
         all_fit &= label_shorten(&labels[i], room);
         longest = MAX(longest, length_of(labels[i].text.s));
     }

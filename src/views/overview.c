@@ -42,7 +42,7 @@ static void mark_request(const Stepping *stepping, const BufferPanel *panel) {
         if (spot.panel && spot.panel->view.buffer == panel->view.buffer)
             patches_set(&patches, spot.cell, 1);
     }
-    if (!panel->painter)
+    if (!panel->painter && !panel->is_gray)
         patches_fill(stepping->frame, &patches,
                      (Shape[]){{0}, {theme_tint(stepping->frame->theme, panel->color, 0.55F)}});
     panel_outline(stepping->frame, panel, &patches, 1, panel->color);

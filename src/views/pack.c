@@ -65,9 +65,9 @@ static Point cell_of(const Packing *packing, const Item *item, Point cells, Poin
                                                                 : LARGEST_CELL,
               side = between(LABEL_HEIGHT + 1, CLAMP(fit, LABEL_HEIGHT + 1, largest), item->level),
               narrowest =
-                  label_width(item->digits) + (dim3_volume(item->size) <= ALWAYS_NUMBERED ? 0
-                                               : item->is_tight                           ? 2
-                                                                                          : 4);
+                  label_width(item->digits) + (!item->is_tight                             ? 4
+                                               : dim3_volume(item->size) > ALWAYS_NUMBERED ? 2
+                                                                                           : 0);
         return (Point){
             MAX(MIN(MAX(side, narrowest * between(1, 1.3F, item->level)), room.x / cells.x),
                 narrowest),
@@ -189,9 +189,9 @@ static bool give_up_numbers(Packing *packing) {
         }
     }
     Item chosen = largest ? *largest : (Item){0};
-    if (largest && largest->digits > 3)
+    if (largest && largest->digits > (dim3_volume(largest->size) > ALWAYS_NUMBERED ? 4 : 3))
         largest->digits--;
-    else if (largest && is_vector(largest) && !largest->is_tight)
+    else if (largest && (is_vector(largest) || most <= ALWAYS_NUMBERED + 1) && !largest->is_tight)
         largest->is_tight = true;
     else if (largest && most <= ALWAYS_NUMBERED && packing->shrink > 0.5F)
         packing->shrink -= 0.25F;
@@ -288,7 +288,7 @@ static void add_item(const Frame *frame, Packing *packing, BufferPanel *panel, b
                MAX(name + note, panel->heading_width),
                panel->digits && dim3_volume(size) <= (has_threads ? 2 : 1) * MOST_NUMBERED,
                magnifies,
-               MIN(panel->digits, 7)};
+               .digits = MIN(panel->digits, 7)};
 }
 
 static Axis axis_of(const Frame *frame, const Item *item, bool across) {

@@ -56,7 +56,7 @@ void panel_focus(BufferPanel *panel, Dim3 least, Dim3 most, bool magnifies) {
     float width =
         MAX(label_width(is_picture ? PIXEL_DIGITS : MIN(panel->digits, 5)) + 8, LENS_CELL);
     bool has_numbers =
-        view->x.cell >= label_width(MIN(panel->digits, 3)) && view->y.cell >= LABEL_HEIGHT;
+        view->x.cell >= label_width(MIN(panel->digits, 4)) && view->y.cell >= LABEL_HEIGHT;
     Box box = cells_extent(view), at;
     if (!magnifies || has_numbers || box_is_empty(box) || (!panel->digits && !is_picture))
         return;
@@ -128,7 +128,7 @@ bool panel_find(const BufferPanel *panel, Dim3 cell, Box *box) {
 
 void panel_outline(Frame *frame, const BufferPanel *panel, const Patches *patches, int level,
                    Color color) {
-    bool is_picture = panel->view.array.shape.is_picture;
+    bool is_picture = panel->view.array.shape.is_picture || panel->is_gray;
     patches_outline(frame, patches, level, is_picture ? RGB(0xffffff) : color, is_picture ? 7 : 4);
     if (is_picture)
         patches_outline(frame, patches, level, RGB(0x000000), 1.5F);
@@ -257,7 +257,7 @@ static CellLabel label_value(const Labelling *labelling, const void *cell) {
         snprintf(label.text.s, sizeof label.text.s, "%s", panel->names[bits]);
     else
         label = label_number(value, 0);
-    if (panel->scale.kind != SCALE_TINT)
+    if (panel->scale.kind != SCALE_TINT || panel->is_gray)
         label.color =
             cells_ink_on((value - panel->scale.low) / (panel->scale.high - panel->scale.low));
     return label;

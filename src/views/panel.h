@@ -22,6 +22,7 @@ typedef struct {
 
     Stage stage;
     int digits;          // the characters that its longest number needs; 0 if it has no numbers
+    bool is_gray;        // it is a picture in shades of gray, which marks must not cover
     bool is_hidden;      // it has no place in the layout
     float gutter, top;   // the room for indices, to the left of the cells and above them
     bool has_lens_strip; // there is room below it for a lens

@@ -23,7 +23,8 @@ static void relabel(const void *context, Dim3 cell, CellLabel *label) {
     int level = patches_level(&drawing->patches, cell);
     if (!level || drawing->panel->painter)
         return;
-    label->color = level == SELECTED ? frame->theme->card : 0;
+    if (!drawing->panel->is_gray || drawing->panel->view.is_capped)
+        label->color = level == SELECTED ? frame->theme->card : 0;
     if (!(drawing->panel->view.is_capped ||
           frame->run->plan.buffers[drawing->panel->view.buffer].is_updated) ||
         !drawing->region->shape.kind)
@@ -81,7 +82,7 @@ static void draw_panel(const Stepping *stepping, const BufferPanel *whole) {
                            patches_open(&panel.view)};
         panel_paint(frame, &panel);
         mark_touches(&drawing);
-        if (!panel.view.array.shape.is_picture ||
+        if (!(panel.view.array.shape.is_picture || panel.is_gray) ||
             panel.view.is_capped) // a picture keeps its colours
             patches_fill(frame, &drawing.patches, shapes);
         outline_copies(&drawing);
@@ -186,7 +187,8 @@ static CardBoxes arrange(Stepping *stepping) {
         panel->view.is_capped = buffer->writer >= plan_main_index(plan) && !buffer->is_updated;
         panel->view.cap =
             frame->view->settings.bug || launch->is_apart ? -1 : stepping->selected.block;
-        if (panel->scale.kind == SCALE_TINT) // paler, so that the step stands out
+        if (panel->scale.kind == SCALE_TINT &&
+            !panel->is_gray) // paler, so that the step stands out
             panel->scale.to = theme_tint(frame->theme, panel->color, 0.18F);
         if (stepping->focus && panel != layout_threads(frame, layout))
             focus_panel(stepping, panel);

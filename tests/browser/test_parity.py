@@ -11,6 +11,8 @@ VIEWS = [
     "",
     "--view step --step 2",
     "--view warp",
+    "--view element",
+    "--view flow",
     "--view compare",
     "--view host --step 3",
     "--view ladder",

@@ -95,3 +95,20 @@ def test_watch_follows_each_save(warpglass):
         finally:
             watcher.send_signal(signal.SIGINT)
     assert watcher.returncode == 130
+
+
+def test_a_value_is_followed_back_through_launches(browser, warpglass):
+    networks = ROOT / "tests" / "programs" / "patterns" / "networks.cu"
+    browser.open(
+        warpglass.page("render", networks, "--launch", "add_up", "--element", "partial[2]")
+    )
+    assert "Enter follows it back to launch 4" in browser.text("#caption")
+    browser.press("Enter")
+    assert "sums[2] = 1063 is the sum of in[512] to in[767]" in browser.text("#caption")
+    browser.click("#buttons [data-key=F]")
+    assert "part[0] ends as 1063" in browser.text("#caption")
+    browser.follow(browser.title.removeprefix("warpglass ").replace("sums[2]", "sums[0]"))
+    assert "part[0] ends as 968" in browser.text("#caption")
+    browser.open(warpglass.page("render", networks.with_name("prefix.cu"), "--view", "flow"))
+    browser.stroke([(640, 115)])
+    assert "--element" in browser.title

@@ -22,7 +22,9 @@ def warpglass(folder):
 
     def run(*words):
         command = [BUILD / "warpglass", *map(str, words)]
-        return subprocess.run(command, capture_output=True, text=True, env=settings, timeout=200, check=False)
+        return subprocess.run(
+            command, capture_output=True, text=True, env=settings, timeout=200, check=False
+        )
 
     return run
 
@@ -34,6 +36,10 @@ def check(warpglass, folder):
     def run(source, *words):
         report = folder / f"{Path(source).stem}.json"
         result = warpglass("check", source, "--report", report, *words)
-        return {**json.loads(report.read_text()), "status": result.returncode, "text": result.stderr.split("\nkernel ")[0]}
+        return {
+            **json.loads(report.read_text()),
+            "status": result.returncode,
+            "text": result.stderr.split("\nkernel ")[0],
+        }
 
     return run

@@ -46,7 +46,10 @@ def test_an_output_changes_only_with_the_inputs_named(explain, changes):
             named = cells(answer["inputs"]) - {("out", output)}
             if kernel.startswith("sum_") or kernel == "product":
                 assert (named, answer["chosen_by"]) == (changing, []), (kernel, output)
-            assert changing <= named | cells(answer["chosen_by"] if kernel == "chosen" else []), (kernel, output)
+            assert changing <= named | cells(answer["chosen_by"] if kernel == "chosen" else []), (
+                kernel,
+                output,
+            )
 
 
 @pytest.mark.slow
@@ -62,11 +65,15 @@ def test_an_input_feeds_the_outputs_that_change_with_it(explain, changes):
                 assert cells(answer["feeds"]) == changing, (kernel, buffer, index)
 
 
-@pytest.mark.parametrize("kernel", ["naive", "tiled", "registers", "vectorized", "pipelined", "tensor"])
+@pytest.mark.parametrize(
+    "kernel", ["naive", "tiled", "registers", "vectorized", "pipelined", "tensor"]
+)
 def test_a_product_has_its_row_and_column(explain, kernel):
     chooser = random.Random(kernel)
     row, col = chooser.randrange(37), chooser.randrange(29)
-    answer = explain("matmul", "--kernel", kernel, "--size", "37x45x29", "--element", f"C[{row}][{col}]")
+    answer = explain(
+        "matmul", "--kernel", kernel, "--size", "37x45x29", "--element", f"C[{row}][{col}]"
+    )
     values = {(it["buffer"], it["index"]): it["value"] for it in answer["inputs"]}
     terms = [(("A", row * 45 + k), ("B", k * 29 + col)) for k in range(45)]
     assert set(values) == {cell for term in terms for cell in term}

@@ -125,6 +125,11 @@ static void describe(Frame *frame, BufferLayout *layout, int index) {
     // Cells that are too small for numbers show their values by colour alone.
     if (dim3_volume(buffer->size) > 1024)
         panel->scale.to = theme_tint(frame->theme, panel->color, 0.6F);
+    panel->is_gray = buffer->element.bytes == 1 && buffer->element.kind == PTX_UNSIGNED &&
+                     !buffer->length && !buffer->channels && dim3_volume(buffer->size) > 1024 &&
+                     buffer->range.most > 31;
+    if (panel->is_gray)
+        panel->scale = (PaintScale){SCALE_TINT, 0, 255, RGB(0x000000), RGB(0xffffff)};
     snprintf(panel->note.s, sizeof panel->note.s, "%.31s", type_of(buffer).s);
 }
 

@@ -91,6 +91,16 @@ __global__ void warp_scan(int *out, const int *in) {
     out[lane] = sum;
 }
 
+// The branch chooses only the first output, and the last is read past the end of its buffer.
+__global__ void steps(float4 *out, const float4 *in) {
+    float4 result = {};
+    if (in[0].x > 0)
+        result.x = 1;
+    result.y = expf(in[0].y) / 2;
+    result.z = in[1].z;
+    out[0] = result;
+}
+
 int main() {
     bitonic<<<1, 8>>>(filled<int>(8, 3, 90));
     up_and_down<<<1, 8>>>(filled<int>(16, 0, 1), filled<int>(16, 1, 9));
@@ -99,5 +109,6 @@ int main() {
     block_sums<<<4, 256>>>(sums, filled<double>(1024, 4, 9));
     add_up<<<1, 1>>>(filled<double>(1, 0, 1), sums);
     warp_scan<<<1, 16>>>(filled<int>(16, 0, 1), filled<int>(16, 5, 9));
+    steps<<<1, 1>>>((float4 *)filled<float>(4, 0, 1), (float4 *)filled<float>(4, 6, 9));
     puts(cudaGetErrorName(cudaDeviceSynchronize()));
 }

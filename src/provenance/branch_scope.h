@@ -1,0 +1,12 @@
+// The part of a function that a branch controls: all that runs before its paths join again.
+#pragma once
+
+#include "sim/kernel.h"
+
+typedef struct {
+    const SimOp *join; // where the paths meet: the branch's post-dominator. NULL if they never do.
+    ARRAY(SimSlot) results; // registers that are written in the scope, and read outside it
+} BranchScope;
+
+// The caller frees the scope and its results.
+BranchScope *branch_scope_find(const SimKernel *linked, const SimOp *branch);
