@@ -53,7 +53,10 @@ __device__ void paint(unsigned *texels,
   int block =
       row / w.block_rows * w.grid_cols + col / w.block_cols;
   bool is_later =
-      w.turns && ((long long)block * w.turn_step + w.first_turn) % w.turns >= w.turn_now;
+      w.turns &&
+      ((long long)block * w.turn_step + w.first_turn) %
+              w.turns >=
+          w.turn_now;
   unsigned color;
   if (col >= w.cols || row >= w.rows ||
       row * w.cols + col >= w.cells)

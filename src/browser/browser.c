@@ -190,9 +190,11 @@ bool browser_zoom(float x, float y, double factor) {
 void browser_draw(int width, int height) {
     page.state.width = width;
     page.state.height = height;
-    page.has_news = false;
     controls_play(&page.controls);
+    // A click may ask for another launch, and so may a move that drawing makes.
+    options_catch_up(&page.state, context(), &(Error){0});
     viewer_draw(page.viewer, &page.state, &page.failure);
+    page.has_news = options_are_behind(&page.state);
     // This starts the drawing now. Chromium puts off a flush that has no fence before it.
     GLsync fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
     glFlush();

@@ -26,6 +26,7 @@ bool show_in_file(const Request *request, Presentation *presentation, Error *err
     // left.
     progress_hold_interruptions(true);
     signal(SIGPIPE, SIG_IGN);
+    export.context = request->context;
     Stage stage;
     bool fine = stage_open_offscreen(&stage, request, error) && export_run(&export, &stage, error);
     progress_end(&progress);

@@ -5,6 +5,7 @@
 #include "export/video.h"
 #include "input/keys.h"
 #include "model/values.h"
+#include "options/apply.h"
 #include "render/vector.h"
 #include "state/playing.h"
 
@@ -69,8 +70,10 @@ static bool tell(const Job *job, const char *doing, double done) {
 static bool finish_work(const Job *job) {
     Viewer *viewer = job->stage->viewer;
     bool fine;
-    while ((fine = viewer_settle(viewer, &job->stage->state, 0.1, job->error)) &&
-           app_is_busy(&viewer->app)) {
+    State *state = &job->stage->state;
+    while ((fine = options_catch_up(state, job->export->context, job->error) &&
+                   viewer_settle(viewer, state, 0.1, job->error)) &&
+           (app_is_busy(&viewer->app) || options_are_behind(state))) {
         bool is_running = app_is_running_kernels(&viewer->app);
         if (!tell(job, is_running ? "running the kernels" : "counting in the simulator",
                   is_running && !job->pictures ? run_progress(viewer->app.frame.run) : -1))

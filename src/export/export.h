@@ -15,6 +15,7 @@ typedef struct {
     Presentation *presentation;
     bool is_one_page;
     Listener listener;
+    OptionContext context; // for capturing another launch
 } Export;
 
 // Sets the kind, and fails now if the file could not be written later.

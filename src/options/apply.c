@@ -164,3 +164,8 @@ bool options_change_launch(Settings *settings, const char *line, const SceneTabl
 bool options_catch_up(State *state, OptionContext context, Error *error) {
     return program_options_catch_up(state, context.captures, error);
 }
+
+bool options_are_behind(const State *state) {
+    const SceneState *shown = state_shown(state);
+    return shown->settings.recorded && shown->settings.scene->recording->is_changing(shown);
+}

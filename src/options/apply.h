@@ -20,3 +20,6 @@ bool options_change_launch(Settings *settings, const char *line, const SceneTabl
 // Captures any launch of the user's program that the state is waiting for. Call this after keys
 // have been applied.
 bool options_catch_up(State *state, OptionContext context, Error *error);
+
+// Whether the launch on show has yet to be replaced by one that was asked for.
+bool options_are_behind(const State *state);

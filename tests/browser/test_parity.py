@@ -11,8 +11,6 @@ VIEWS = [
     "",
     "--view step --step 2",
     "--view warp",
-    "--view element",
-    "--view flow",
     "--view compare",
     "--view host --step 3",
     "--view ladder",
@@ -25,6 +23,9 @@ OTHERS = [
     "matmul --theme dark --text-size 3 --zoom 3 --colors viridis",
     "matmul --size 8x12x10 --block 4 --break no-use-barrier --finding 1",
     "matmul --kernel tensor",
+    "matmul --element C[30][40]",
+    "histogram --view element",
+    "reduce --kernel shuffle --view flow --element least[1]",
     "index --size 9x7x5 --block 4x4x2",
 ]
 
