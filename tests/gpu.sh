@@ -2,6 +2,7 @@
 # What only a real GPU can show. It needs a display whose OpenGL is drawn by that GPU, and xdotool.
 # A second argument names a folder in which to keep the screenshots.
 keep=${2:+$(realpath "$2")}
+patterns=$(realpath "$(dirname "$0")/programs/patterns")
 # shellcheck source=tests/common.sh
 . "$(dirname "$0")/common.sh"
 
@@ -79,6 +80,17 @@ for shot in 1 2 3 4 5 6 7; do
     done
 done
 [ -z "$keep" ] || cp pbo/warpglass-00[3678].png "$keep"
+
+# The GPU paints blocks in any order, a lens, layers and a picture just as the simulator does.
+same_on_both() {
+    DISPLAY='' expect 0 '' render "$@" --route pbo --figure -o gpu.png
+    DISPLAY='' expect 0 '' render "$@" --device sim --figure -o sim.png
+    check test "$(cells gpu.png)" = "$(cells sim.png)"
+}
+same_on_both matmul --step 2 --block-order scattered
+same_on_both matmul --element 'C[30][40]'
+same_on_both "$patterns/shapes.cu" --launch diffuse --view element
+same_on_both "$patterns/shapes.cu" --launch to_gray --view element
 
 for scene in vector matvec stride transpose reduce histogram gpu; do
     DISPLAY='' expect 0 '' render $scene --route pbo -o "$scene.png"

@@ -163,10 +163,12 @@ void happens_before_fence(HappensBefore *order, const SimWarp *warp, SimLanes la
 }
 
 // The addresses of shared memory have 32 bits, and mean something else in each block.
-static Flags *flags_for(HappensBefore *order, int reach, uint64_t address, PtxScope scope) {
-    return reach == TO_BLOCK                                   ? &order->block_flags
-           : scope == PTX_SCOPE_BLOCK || address <= UINT32_MAX ? NULL
-                                                               : order->device_flags;
+__attribute__((nonnull)) static Flags *flags_for(HappensBefore *order, int reach, uint64_t address,
+                                                 PtxScope scope) {
+    Flags *of_device = order->device_flags;
+    if (reach == TO_BLOCK)
+        return &order->block_flags;
+    return scope == PTX_SCOPE_BLOCK || address <= UINT32_MAX ? NULL : of_device;
 }
 
 void happens_before_acquire(HappensBefore *order, int thread, uint64_t address, PtxScope scope) {

@@ -194,7 +194,7 @@ void browser_draw(int width, int height) {
     // A click may ask for another launch, and so may a move that drawing makes.
     options_catch_up(&page.state, context(), &(Error){0});
     viewer_draw(page.viewer, &page.state, &page.failure);
-    page.has_news = options_are_behind(&page.state);
+    page.has_news = false;
     // This starts the drawing now. Chromium puts off a flush that has no fence before it.
     GLsync fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
     glFlush();
@@ -202,11 +202,12 @@ void browser_draw(int width, int height) {
 }
 
 void browser_work(double seconds) {
-    page.has_news |= app_work(&page.viewer->app, seconds);
+    page.has_news |= app_work(&page.viewer->app, seconds) || options_are_behind(&page.state);
 }
 
 int browser_flags(void) {
-    return (app_is_busy(&page.viewer->app) ? BROWSER_IS_BUSY : 0) |
+    return (app_is_busy(&page.viewer->app) || options_are_behind(&page.state) ? BROWSER_IS_BUSY
+                                                                              : 0) |
            (page.has_news ? BROWSER_HAS_NEWS : 0) |
            (page.controls.played_to > 0 ? BROWSER_IS_PLAYING : 0) |
            (page.state.theme == THEME_DARK ? BROWSER_IS_DARK : 0) |

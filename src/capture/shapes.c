@@ -257,7 +257,7 @@ static void find_rows(Inference *inference) {
 static void find_padding(ShownBuffer *buffer) {
     const CapturedRegion *captured = buffer->captured;
     const uint64_t *bits = captured->set_after ? captured->set_after : captured->region.set.bits;
-    uint64_t each = (uint64_t)(buffer->element.bytes * MAX(buffer->channels, 1)),
+    uint64_t each = (uint64_t)buffer->element.bytes * (uint64_t)MAX(buffer->channels, 1),
              pitch = each * (uint64_t)buffer->size.x, used = 0;
     if (!bits || captured->pitch != pitch)
         return;

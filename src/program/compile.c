@@ -58,7 +58,8 @@ static bool is_joined(const ProgramArgs *args) {
 }
 
 static bool is_ready_made(const char *path) {
-    return program_flag_is(strrchr(path, '.'), ".o .a .so");
+    const char *suffix = strrchr(path, '.');
+    return suffix && program_flag_is(suffix, ".o .a .so");
 }
 
 static bool is_module(const ProgramArgs *args, const char *path) {
@@ -161,8 +162,9 @@ static void plan_source(Compiler *compiler, const char *source, int module) {
     compiler->steps.items[compiler->steps.count - 1].is_quiet = true;
 }
 
-// Writes a source that includes one of the user's, or with NULL all of those that have kernels.
-static const char *write_wrapper(Compiler *compiler, const char *only) {
+// Writes a source that includes the user's of this index, or with -1 all of those that have
+// kernels.
+static const char *write_wrapper(Compiler *compiler, int only) {
     const ProgramArgs *args = compiler->recipe->args;
     const char *path = keep(compiler, path_format("%s/parts/source%d.cu", compiler->recipe->folder,
                                                   compiler->objects.count));
@@ -170,8 +172,7 @@ static const char *write_wrapper(Compiler *compiler, const char *only) {
     Path whole;
     for (int i = 0; file && i < args->sources.count; i++) {
         const char *source = args->sources.items[i];
-        if ((only ? strcmp(source, only) == 0 : is_module(args, source)) &&
-            realpath(source, whole.s))
+        if ((only < 0 ? is_module(args, source) : i == only) && realpath(source, whole.s))
             fprintf(file, "#include \"%s\"\n", whole.s);
     }
     if (file)
@@ -191,11 +192,11 @@ static void plan_sources(Compiler *compiler) {
     bool joins = recipe->is_simulated && is_joined(args);
     int modules = 0;
     if (joins)
-        plan_source(compiler, write_wrapper(compiler, NULL), modules++);
+        plan_source(compiler, write_wrapper(compiler, -1), modules++);
     for (int i = 0; i < args->sources.count; i++) {
         const char *source = args->sources.items[i];
         if (is_module(args, source) && !joins)
-            plan_source(compiler, needs_wrapper(source) ? write_wrapper(compiler, source) : source,
+            plan_source(compiler, needs_wrapper(source) ? write_wrapper(compiler, i) : source,
                         modules++);
         else if (!is_module(args, source) && !is_ready_made(source))
             plan_source(compiler, source, -1);

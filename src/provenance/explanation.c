@@ -125,9 +125,9 @@ static int last_interval(const Explanation *explanation, const ValueGraph *graph
         if (!is_store_to(graph, id, PTX_SPACE_SHARED) ||
             graph_epoch(graph, id).block != explanation->block)
             continue;
-        NodeId *held =
-            node_memory_at(&matters, (const uint8_t *)(uintptr_t)graph_address(
-                                         graph, id)); // NOLINT(performance-no-int-to-ptr)
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): the address is only a key
+        const uint8_t *key = (const uint8_t *)(uintptr_t)graph_address(graph, id);
+        NodeId *held = node_memory_at(&matters, key);
         if (*held && graph_epoch(graph, id).barriers > last)
             end = MIN(end, graph_epoch(graph, id).barriers - 1);
         *held = slice->roles[id] ? id : NO_NODE;

@@ -8,8 +8,8 @@ enum { MOST_CANDIDATES = 24, MOST_LABEL_VARIABLES = 2 };
 
 // An event's cell, and the step within its barrier interval at which it can be drawn.
 typedef struct {
-    int track; // among the candidates, or -1
     int64_t index;
+    int track; // among the candidates, or -1
     int depth, event, barriers;
 } Placing;
 
@@ -48,7 +48,7 @@ static void list_candidates(Builder *builder) {
         while (track < builder->count && builder->candidates[track].name != cell.name)
             track++;
         bool is_kept = cell.name && track < MOST_CANDIDATES;
-        builder->placings[i] = (Placing){is_kept ? track : -1, cell.first, .event = i,
+        builder->placings[i] = (Placing){cell.first, is_kept ? track : -1, .event = i,
                                          event->kind == EVENT_INPUT ? -1 : event->barriers};
         if (!is_kept)
             continue;
@@ -121,7 +121,7 @@ static void choose_tracks(Builder *builder, const char *wanted) {
 // goes below its sources, below its cell's last value, and no higher than its warp's last event.
 static void find_depths(Builder *builder) {
     const Flow *flow = builder->flow;
-    Placing *latest = memory_alloc((size_t)(FLOW_MOST_TRACKS * flow->width + 1), sizeof *latest),
+    Placing *latest = memory_alloc(FLOW_MOST_TRACKS * (size_t)flow->width + 1, sizeof *latest),
             of_warp[SIM_MOST_BLOCK_THREADS / WARP_SIZE] = {0};
     for (int i = 0; i < flow->record.events.count; i++) {
         const FlowEvent *event = flow_event(flow, i);

@@ -305,10 +305,10 @@ static const char *offered_name(const Recorder *recorder, BlockTracer *tracer, c
                 candidates &= ~(1U << i);
         }
     }
-    for (int i = first.count - 1; i >= 0; i--)
-        if (candidates >> i & 1)
-            return first.list[i].name;
-    return NULL;
+    const char *name = NULL;
+    for (int i = 0; i < first.count; i++, candidates >>= 1)
+        name = candidates & 1 ? first.list[i].name : name;
+    return name;
 }
 
 // Returns a thread's note of a variable, with an event for the value that it has now.

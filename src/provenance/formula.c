@@ -13,15 +13,15 @@ enum { BITWISE, SUM, PRODUCT, TIGHTEST };
 
 static const struct {
     PtxOpcode opcode;
-    const char *symbol; // an operator, or the name of a function
     int binding;
+    const char *symbol; // an operator, or the name of a function
 } operators[] = {
-    {PTX_ADD, " + ", SUM},        {PTX_SUB, " - ", SUM},          {PTX_MUL, "*", PRODUCT},
-    {PTX_DIV, "/", PRODUCT},      {PTX_REM, " % ", PRODUCT},      {PTX_AND, " & ", BITWISE},
-    {PTX_OR, " | ", BITWISE},     {PTX_XOR, " ^ ", BITWISE},      {PTX_SHL, " << ", BITWISE},
-    {PTX_SHR, " >> ", BITWISE},   {PTX_MIN, "min", TIGHTEST},     {PTX_MAX, "max", TIGHTEST},
-    {PTX_SQRT, "sqrt", TIGHTEST}, {PTX_RSQRT, "rsqrt", TIGHTEST}, {PTX_ABS, "abs", TIGHTEST},
-    {PTX_NEG, "-", TIGHTEST},     {PTX_RCP, "1/", TIGHTEST},
+    {PTX_ADD, SUM, " + "},        {PTX_SUB, SUM, " - "},          {PTX_MUL, PRODUCT, "*"},
+    {PTX_DIV, PRODUCT, "/"},      {PTX_REM, PRODUCT, " % "},      {PTX_AND, BITWISE, " & "},
+    {PTX_OR, BITWISE, " | "},     {PTX_XOR, BITWISE, " ^ "},      {PTX_SHL, BITWISE, " << "},
+    {PTX_SHR, BITWISE, " >> "},   {PTX_MIN, TIGHTEST, "min"},     {PTX_MAX, TIGHTEST, "max"},
+    {PTX_SQRT, TIGHTEST, "sqrt"}, {PTX_RSQRT, TIGHTEST, "rsqrt"}, {PTX_ABS, TIGHTEST, "abs"},
+    {PTX_NEG, TIGHTEST, "-"},     {PTX_RCP, TIGHTEST, "1/"},
 };
 
 PtxOpcode formula_opcode(const ValueGraph *graph, NodeId id) {

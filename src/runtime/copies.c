@@ -49,7 +49,7 @@ static uint8_t *reach(Runtime *runtime, const Copy *copy, Rows rows, bool is_dev
                           : heap_block_at(rows.start);
     const FreedBuffer *freed = is_hosts ? NULL : memory_freed_at(runtime, address);
     Text words;
-    Finding finding = {FINDING_INVALID_CALL, .words = words.s};
+    Finding finding = {FINDING_INVALID_CALL};
     if (!address) {
         words = text_format("The %s is a null pointer.", which);
         finding.advice = "Allocate it first, and check that the allocation succeeded.";
@@ -69,6 +69,7 @@ static uint8_t *reach(Runtime *runtime, const Copy *copy, Rows rows, bool is_dev
     } else {
         return (uint8_t *)rows.start;
     }
+    finding.words = words.s;
     runtime_report(runtime, finding, runtime_site(0));
     return NULL;
 }

@@ -16,7 +16,9 @@
         union {                                                                                    \
             void *address;                                                                         \
             Result(*call) parameters;                                                              \
-        } real = {next ? next : (next = dlsym(RTLD_NEXT, #name))};                                 \
+        } real = {next};                                                                           \
+        if (!real.address)                                                                         \
+            next = real.address = dlsym(RTLD_NEXT, #name);                                         \
         admission;                                                                                 \
         return real.call arguments;                                                                \
     }

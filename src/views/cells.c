@@ -99,7 +99,7 @@ static int64_t common_divisor(int64_t a, int64_t b) {
 
 // Steps of the golden ratio put blocks that are neighbours far apart in time.
 static Turns turns_of(const Frame *frame, const Launch *launch) {
-    int64_t count = dim3_volume(launch->grid), step = (int64_t)(0.382 * (double)count) + 1;
+    int64_t count = MAX(dim3_volume(launch->grid), 1), step = (int64_t)(0.382 * (double)count) + 1;
     while (common_divisor(step, count) != 1)
         step++;
     return frame->view->block_order == BLOCKS_SCATTERED    ? (Turns){count, step, count / 3}

@@ -416,8 +416,8 @@ static Axis columns_in(Frame *frame, Box box, const FlowChart *chart) {
                                     text_format("%.14s[]", flow->tracks[row->track].name).s));
         right = MAX(right, draw_width(&frame->draw, right_type, right_label(chart, row).s));
     }
-    cut_left(&box, left + (is_tight ? 10 : 40));
-    cut_right(&box, right + (is_tight ? 14 : 40));
+    cut_left(&box, left + (is_tight ? 10.0F : 40.0F));
+    cut_right(&box, right + (is_tight ? 14.0F : 40.0F));
     float cell = MIN(box.w / (float)flow->width, WIDEST_CELL);
     Axis axis = axis_make(frame, AXIS_X, flow->width, cell, 0, cell * (float)flow->width);
     axis.start = box.x + (box.w - axis.length) / 2;

@@ -59,7 +59,7 @@ bool label_shorten(CellLabel *label, int characters) {
 }
 
 static float size_for(const CellView *view, int characters) {
-    double across = 0.98 * view->x.cell / (FONT_MONO_ADVANCE * characters);
+    double across = 0.98 * view->x.cell / (FONT_MONO_ADVANCE * (float)characters);
     double roomy = MIN(0.8 * across, 0.5 * view->y.cell);
     return (float)floor(CLAMP(roomy, MIN(MIN(across, 0.9 * view->y.cell), SIZE_SMALL), 44));
 }

@@ -60,14 +60,14 @@ static float between(float from, float to, float part) {
 static Point cell_of(const Packing *packing, const Item *item, Point cells, Point room) {
     float fit = MIN(room.x / cells.x, room.y / cells.y);
     if (item->is_numbered) {
-        float largest = item->panel->view.shows == CELLS_BLOCKS ? 36
-                        : item->stage == STAGE_LAUNCH           ? 46
+        float largest = item->panel->view.shows == CELLS_BLOCKS ? 36.0F
+                        : item->stage == STAGE_LAUNCH           ? 46.0F
                                                                 : LARGEST_CELL,
               side = between(LABEL_HEIGHT + 1, CLAMP(fit, LABEL_HEIGHT + 1, largest), item->level),
-              narrowest =
-                  label_width(item->digits) + (!item->is_tight                             ? 4
-                                               : dim3_volume(item->size) > ALWAYS_NUMBERED ? 2
-                                                                                           : 0);
+              narrowest = label_width(item->digits) +
+                          (float)(!item->is_tight                             ? 4
+                                  : dim3_volume(item->size) > ALWAYS_NUMBERED ? 2
+                                                                              : 0);
         return (Point){
             MAX(MIN(MAX(side, narrowest * between(1, 1.3F, item->level)), room.x / cells.x),
                 narrowest),
@@ -209,7 +209,7 @@ static float score_of(const Packing *packing) {
         float weight = item->stage == STAGE_LAUNCH ? 0.3F : item->stage == STAGE_SHARED ? 1.3F : 1;
         bool is_small = dim3_volume(item->size) <= ALWAYS_NUMBERED && item->stage != STAGE_LAUNCH;
         score += weight * (2 * logf(MIN(item->cell.y, 56)) +
-                           (item->is_numbered ? (is_small ? 30 : 2) +
+                           (item->is_numbered ? (is_small ? 30.0F : 2.0F) +
                                                     0.3F * (float)(item->digits - item->is_tight)
                                               : 0));
         // It is easier to follow if each stage has a row or a column of its own, or all are in one.

@@ -244,7 +244,7 @@ void source_card(Frame *frame, Box box, Excerpt excerpt, const SourceNotes *note
     float height = MIN((box.h - CARD_EXTRA) / (float)count, TALLEST_LINE),
           size = size_for(excerpt, &rows, notes, width, height);
     box.h = MIN(box.h, CARD_EXTRA + height * (float)count);
-    float heading_room = box.w - (notes->counts ? 340 : 50);
+    float heading_room = box.w - (notes->counts ? 340.0F : 50.0F);
     bool is_long = *excerpt.path == '/' ||
                    draw_width(draw, (Type){FACE_STRONG, 23}, excerpt.path) > heading_room;
     const char *heading = is_long ? path_name(excerpt.path) : excerpt.path;

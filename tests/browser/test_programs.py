@@ -109,9 +109,11 @@ def test_a_value_is_followed_back_through_launches(browser, warpglass):
     assert "part[0] ends as 1063" in browser.text("#caption")
     browser.follow(browser.title.removeprefix("warpglass ").replace("sums[2]", "sums[0]"))
     assert "part[0] ends as 968" in browser.text("#caption")
-    browser.follow(browser.title.removeprefix("warpglass ").partition(" --launch")[0] + " --view streams")
-    browser.stroke([(1130, 300)])
-    assert "--view streams" not in browser.title and "--launch 1" not in browser.title
+    browser.follow(
+        browser.title.removeprefix("warpglass ").partition(" --launch")[0] + " --view streams"
+    )
+    browser.stroke([(914, 330)])
+    assert "--view streams" not in browser.title and "--launch 2" in browser.title
     browser.open(warpglass.page("render", networks.with_name("prefix.cu"), "--view", "flow"))
-    browser.stroke([(640, 115)])
+    browser.stroke([(815, 145)])
     assert "--element" in browser.title

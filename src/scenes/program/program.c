@@ -43,9 +43,9 @@ static void plan(const Settings *settings, Plan *plan) {
 }
 
 static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
-    const int *product = program_capture_of(frame->settings)->product;
-    if (product[2] && layout->extra_count <= 2)
-        layout_product(frame, layout, room, spare, product);
+    const Capture *capture = program_capture_of(frame->settings);
+    if (capture && capture->product[2] && layout->extra_count <= 2)
+        layout_product(frame, layout, room, spare, capture->product);
     else
         layout_pack(frame, layout, room, spare);
 }
