@@ -21,5 +21,8 @@ void backup_restore_into(const Backup *backup, const SimRegion *region, const Si
 
 void backup_restore(Backup *backup);
 
-// Exchanges the copies with what is in memory, so that a later restore undoes the exchange.
-void backup_swap(Backup *backup);
+// This observer lets a second launch see memory as the first one found it. It swaps each page with
+// its copy when that page is first used, so a sample of blocks costs little. It must be told of an
+// access before any other observer. Afterwards, the backup is good only for backup_undo_rewinding.
+SimObserver backup_rewinder(Backup *backup);
+void backup_undo_rewinding(Backup *backup);

@@ -7,20 +7,21 @@
 
 enum { MOST_WARPS = SIM_MOST_BLOCK_THREADS / WARP_SIZE };
 
-// An operation's last access pattern and its cost. The next access nearly always has the same
-// pattern at another address, so the cost can be reused.
+// An operation's requests since its pattern last changed. A pattern's cost depends only on its
+// phase: the lowest lane's offset within a sector, or within a bank's word.
 typedef struct {
-    SimLanes lanes;
-    uint32_t phase; // the first lane's offset within a sector, or within a bank's word
+    uint32_t serial; // of the pattern; 0 if there was none
+    int lanes;
     PtxSpace space;
-    uint32_t distances[WARP_SIZE];
-    RequestCost cost;
-} Pattern;
+    uint64_t count, pieces, ideal;
+    struct {
+        uint8_t pieces, ideal; // 0 until they are known
+    } costs[SECTOR_BYTES];
+} Requests;
 
 typedef struct {
     Work work;
     uint64_t warps_entered, lanes_entered; // for the basic block that starts at this operation
-    Pattern last;
 } OpTally;
 
 typedef struct {
@@ -29,6 +30,7 @@ typedef struct {
     Counts counts;
     uint64_t weight;
     SimLanes touched[MOST_WARPS], wrote[MOST_WARPS]; // in the block that is running
+    Requests *requests; // by pattern: those that have not been added to `ops` yet
     OpTally ops[];
 } Tally;
 
@@ -115,7 +117,20 @@ static void *open_tally(void *self, const SimBlock *block) {
     Tally *tally = memory_alloc(1, sizeof *tally + (size_t)linked->ops.count * sizeof(OpTally));
     tally->counters = self;
     tally->linked = linked;
+    tally->requests = memory_alloc(linked->pattern_count, sizeof(Requests));
     return tally;
+}
+
+static OpTally *tally_of(Tally *tally, const SimOp *op) {
+    return &tally->ops[op - tally->linked->ops.items];
+}
+
+static void add_requests(Tally *tally, const SimOp *op) {
+    const Requests *last = &tally->requests[op->pattern];
+    Work *work = &tally_of(tally, op)->work;
+    uint64_t values = last->count * (uint64_t)last->lanes;
+    add_traffic(&(last->space == PTX_SPACE_SHARED ? work->shared : work->global)[op->access],
+                &(Traffic){values, last->count, values * op->width, last->pieces, last->ideal});
 }
 
 static void close_tally(void *self, void *context) {
@@ -126,6 +141,8 @@ static void close_tally(void *self, void *context) {
     for (int pc = 0; pc < tally->linked->ops.count; pc++) {
         const SimOp *op = &tally->linked->ops.items[pc];
         Work *work = &tally->ops[pc].work;
+        if (op->access)
+            add_requests(tally, op);
         warps += tally->ops[pc].warps_entered;
         lanes += tally->ops[pc].lanes_entered;
         work->instructions = op->is_glue ? 0 : warps;
@@ -142,59 +159,56 @@ static void close_tally(void *self, void *context) {
     }
     counts_add(sum, &tally->counts);
     counts_free(&tally->counts);
+    free(tally->requests);
     free(tally);
 }
 
-static OpTally *tally_of(Tally *tally, const SimOp *op) {
-    return &tally->ops[op - tally->linked->ops.items];
-}
-
-static bool repeats(Pattern *last, const SimAccess *access, PtxSpace space) {
-    uint32_t first = access->offsets[sim_first_lane(access->lanes)], changed = 0;
-    uint32_t distances[WARP_SIZE];
-    for (int lane = 0; lane < WARP_SIZE; lane++) // with no test of the lane, this loop vectorises
-        distances[lane] = access->offsets[lane] - first;
-    FOR_LANES (lane, ~access->lanes)
-        distances[lane] = 0;
-    for (int lane = 0; lane < WARP_SIZE; lane++)
-        changed |= distances[lane] ^ last->distances[lane];
-    if (changed)
-        memcpy(last->distances, distances, sizeof distances);
-    uint32_t phase =
-        (access->region->offset + first) % (space == PTX_SPACE_SHARED ? BANK_BYTES : SECTOR_BYTES);
-    bool is_same =
-        !changed && last->lanes == access->lanes && last->phase == phase && last->space == space;
-    last->lanes = access->lanes;
-    last->phase = phase;
-    last->space = space;
-    return is_same;
-}
-
-static void count_request(Tally *tally, const SimAccess *access, PtxSpace space, SimLanes lanes) {
-    OpTally *op = tally_of(tally, access->op);
-    if (!access->region)
-        op->last.lanes = 0;
-    if (!access->region || !repeats(&op->last, access, space)) {
-        WarpRequest request = request_of(access, space);
-        op->last.cost = space == PTX_SPACE_SHARED ? request_wavefronts(&request, NULL)
-                                                  : request_sectors(&request);
+static void learn_cost(Tally *tally, const SimAccess *access, PtxSpace space, uint32_t phase) {
+    Requests *last = &tally->requests[access->op->pattern];
+    if (!access->pattern || last->serial != access->pattern->serial) {
+        add_requests(tally, access->op);
+        *last = (Requests){access->pattern ? access->pattern->serial : 0,
+                           sim_lane_count(sim_access_lanes_in(access, space)), space};
     }
-    uint64_t weight = tally->weight, values = weight * (uint64_t)sim_lane_count(lanes);
-    add_traffic(
-        &(space == PTX_SPACE_SHARED ? op->work.shared : op->work.global)[access->op->access],
-        &(Traffic){values, weight, values * access->op->width,
-                   weight * (uint64_t)op->last.cost.pieces,
-                   weight * (uint64_t)op->last.cost.ideal});
+    RequestCost cost = request_cost(access, space);
+    last->costs[phase].pieces = (uint8_t)cost.pieces;
+    last->costs[phase].ideal = (uint8_t)cost.ideal;
+}
+
+static inline void count_requests(Tally *tally, const SimAccess *access, PtxSpace space,
+                                  uint64_t count) {
+    const SimPattern *pattern = access->pattern;
+    Requests *last = &tally->requests[access->op->pattern];
+    uint32_t phase = pattern ? (access->region->offset + access->offsets[pattern->lowest]) &
+                                   (space == PTX_SPACE_SHARED ? BANK_BYTES - 1 : SECTOR_BYTES - 1)
+                             : 0;
+    if (!pattern || last->serial != pattern->serial || !last->costs[phase].pieces)
+        learn_cost(tally, access, space, phase);
+    count *= tally->weight;
+    last->count += count;
+    last->pieces += count * last->costs[phase].pieces;
+    last->ideal += count * last->costs[phase].ideal;
+}
+
+static bool only_counts(void *context, const SimOp *op, const SimRegion *region) {
+    (void)context, (void)op, (void)region;
+    return true;
+}
+
+static void count_muted_loads(void *context, const SimAccess *access, uint64_t count) {
+    if (access->region->space == PTX_SPACE_GLOBAL || access->region->space == PTX_SPACE_SHARED)
+        count_requests(context, access, access->region->space, count);
 }
 
 static void count_access(void *context, const SimAccess *access) {
     Tally *tally = context;
     SimLanes global = sim_access_lanes_in(access, PTX_SPACE_GLOBAL);
     SimLanes shared = sim_access_lanes_in(access, PTX_SPACE_SHARED);
-    if (global)
-        count_request(tally, access, PTX_SPACE_GLOBAL, global);
     if (shared)
-        count_request(tally, access, PTX_SPACE_SHARED, shared);
+        count_requests(tally, access, PTX_SPACE_SHARED, 1);
+    if (!global)
+        return;
+    count_requests(tally, access, PTX_SPACE_GLOBAL, 1);
     tally->touched[access->warp->index] |= global;
     if (access->op->access != SIM_LOAD)
         tally->wrote[access->warp->index] |= global;
@@ -231,7 +245,8 @@ static void count_run(void *context, const SimOp *first, const SimOp *last, SimL
     (void)last;
     Tally *tally = context;
     tally_of(tally, first)->warps_entered += tally->weight;
-    tally_of(tally, first)->lanes_entered += tally->weight * (uint64_t)sim_lane_count(lanes);
+    tally_of(tally, first)->lanes_entered +=
+        tally->weight * (uint64_t)(lanes == ~0U ? WARP_SIZE : sim_lane_count(lanes));
 }
 
 static void weigh_block(void *context, const SimBlock *block) {
@@ -244,7 +259,8 @@ static void count_block(void *context, const SimBlock *block) {
     Counts *counts = &tally->counts;
     uint64_t weight = tally->weight;
     for (int i = 0; i < block->warp_count; i++) {
-        SimLanes present = block->warps[i].present, touched = tally->touched[i];
+        SimLanes present = block->warps[i].present,
+                 touched = tally->touched[i] | block->warps[i].muted_lanes;
         counts->threads.total += weight * (uint64_t)sim_lane_count(present);
         counts->threads.idle += weight * (uint64_t)sim_lane_count(present & ~touched);
         counts->threads.no_output += weight * (uint64_t)sim_lane_count(present & ~tally->wrote[i]);
@@ -261,8 +277,10 @@ static void count_block(void *context, const SimBlock *block) {
 SimObserver counters_observer(Counters *counters) {
     counters->counts->blocks_run = counters->sample->count;
     counters->counts->blocks = counters->sample->all;
-    return (SimObserver){counters,    open_tally,   close_tally,  weigh_block,
-                         count_block, count_access, count_branch, count_run};
+    return (SimObserver){counters,         open_tally,  close_tally,
+                         weigh_block,      count_block, count_access,
+                         count_branch,     count_run,   .only_counts = only_counts,
+                         count_muted_loads};
 }
 
 void counts_free(Counts *counts) {

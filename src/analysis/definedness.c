@@ -208,13 +208,22 @@ static void follow_access(void *context, const SimAccess *access) {
         follow_atomic(checker, access);
     } else if (op->access == SIM_STORE) {
         SimLanes global = sim_access_lanes_in(access, PTX_SPACE_GLOBAL);
+        SimLanes shared = sim_access_lanes_in(access, PTX_SPACE_SHARED);
         unset_memory_set_global(access, global & ~tainted);
-        FOR_LANES (lane, access->lanes & ~global & ~tainted)
+        unset_memory_set_shared(&checker->memory, access, shared & ~tainted);
+        FOR_LANES (lane, access->lanes & ~global & ~shared & ~tainted)
             unset_memory_write(&checker->memory, place_of(access, lane, 0), op->width, 0,
                                (TaintOrigin){0});
     } else if (op->source->opcode == PTX_LD || op->source->opcode == PTX_LDU) {
         follow_load(checker, access);
     }
+}
+
+// A value becomes unset only by a store of a tainted one, and by then the block is traced.
+static bool only_counts(void *context, const SimOp *op, const SimRegion *region) {
+    (void)op;
+    const Checker *checker = context;
+    return !checker->is_following || unset_memory_is_all_set(&checker->memory, region);
 }
 
 // A call's parameters are in local memory, at offsets that are known when it is linked.
@@ -360,10 +369,12 @@ SimObserver definedness_observer(Definedness *definedness) {
                          follow_access,
                          .barrier = count_barrier,
                          .collective = follow_collective,
-                         follow_operation};
+                         follow_operation,
+                         .only_counts = only_counts};
 }
 
 SimObserver definedness_marker(void) {
     static const char stateless;
-    return (SimObserver){(void *)&stateless, .access = mark_written};
+    return (SimObserver){(void *)&stateless, .access = mark_written,
+                         .ignores = sim_writes_no_global};
 }

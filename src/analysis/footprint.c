@@ -37,6 +37,10 @@ void footprint_close(Footprint *footprint) {
     free(footprint);
 }
 
+static bool records_bytes(const Footprint *footprint, const SimRegion *region) {
+    return footprint->records_device || sim_is_host_address(region->address);
+}
+
 static RegionUse share_use(Footprint *footprint, const SimRegion *region, UseKind kind) {
     pthread_mutex_lock(&footprint->lock);
     RegionUse *use = NULL;
@@ -44,8 +48,7 @@ static RegionUse share_use(Footprint *footprint, const SimRegion *region, UseKin
         use = footprint->uses.items[i].address == region->address ? &footprint->uses.items[i] : use;
     if (!use)
         *(use = ARRAY_PUSH(&footprint->uses)) = (RegionUse){region->address, region->size};
-    if (!(use->kinds >> kind & 1) &&
-        (footprint->records_device || sim_is_host_address(region->address)))
+    if (!(use->kinds >> kind & 1) && records_bytes(footprint, region))
         use->bits[kind] = sparse_open(region->size / PAGE_BYTES);
     use->kinds |= 1U << kind;
     RegionUse copy = *use;
@@ -57,8 +60,8 @@ static RegionUse share_use(Footprint *footprint, const SimRegion *region, UseKin
 static void record_access(void *context, const SimAccess *access) {
     Recorder *recorder = context;
     const SimOp *op = access->op;
-    SimLanes lanes = sim_access_lanes_in(access, PTX_SPACE_GLOBAL) |
-                     sim_access_lanes_in(access, PTX_SPACE_CONST);
+    SimLanes lanes = sim_access_few_lanes_in(access, PTX_SPACE_GLOBAL) |
+                     sim_access_few_lanes_in(access, PTX_SPACE_CONST);
     if (!lanes)
         return;
     UseKind kind =
@@ -67,9 +70,10 @@ static void record_access(void *context, const SimAccess *access) {
     RegionUse *use = NULL;
     uint64_t *page = NULL;
     uint32_t index = 0;
-    FOR_LANES (lane, lanes) {
+    while (lanes) {
+        SimRun run = sim_access_take_run(access, &lanes);
         if (!use || !access->region) {
-            const SimRegion *region = sim_access_region(access, lane);
+            const SimRegion *region = run.region;
             use = &recorder->known[(uintptr_t)region / sizeof *region % KNOWN_USES];
             if (use->address != region->address || !(use->kinds >> kind & 1))
                 *use = share_use(recorder->footprint, region, kind);
@@ -77,15 +81,23 @@ static void record_access(void *context, const SimAccess *access) {
         }
         if (!use->bits[kind].tables && access->region)
             return;
-        uint32_t offset = access->offsets[lane];
-        if (use->bits[kind].tables && (!page || index != offset / PAGE_BYTES))
-            page = sparse_get(&use->bits[kind], index = offset / PAGE_BYTES,
-                              PAGE_WORDS * sizeof *page);
-        if (page)
-            bits_writer_add(&writer, page, offset % PAGE_BYTES,
-                            MIN(op->width, PAGE_BYTES - offset % PAGE_BYTES));
+        for (uint32_t taken; use->bits[kind].tables && run.size;
+             run.offset += taken, run.size -= taken) {
+            taken = MIN(run.size, PAGE_BYTES - run.offset % PAGE_BYTES);
+            if (!page || index != run.offset / PAGE_BYTES)
+                page = sparse_get(&use->bits[kind], index = run.offset / PAGE_BYTES,
+                                  PAGE_WORDS * sizeof *page);
+            if (page)
+                bits_writer_add(&writer, page, run.offset % PAGE_BYTES, taken);
+        }
     }
     bits_writer_flush(&writer);
+}
+
+// The first load has been seen, so the kind of use is known already.
+static bool only_counts(void *context, const SimOp *op, const SimRegion *region) {
+    (void)op;
+    return !records_bytes(((Recorder *)context)->footprint, region);
 }
 
 static void *open_recorder(void *self, const SimBlock *block) {
@@ -101,7 +113,12 @@ static void close_recorder(void *self, void *context) {
 }
 
 SimObserver footprint_observer(Footprint *footprint) {
-    return (SimObserver){footprint, open_recorder, close_recorder, .access = record_access};
+    return (SimObserver){footprint,
+                         open_recorder,
+                         close_recorder,
+                         .access = record_access,
+                         .ignores = sim_stays_in_block,
+                         only_counts};
 }
 
 void footprint_finish(Footprint *footprint) {

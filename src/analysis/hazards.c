@@ -4,6 +4,7 @@
 #include "analysis/definedness.h"
 #include "analysis/misuse.h"
 #include "analysis/races.h"
+#include "analysis/screen.h"
 
 #include <stdlib.h>
 
@@ -11,6 +12,7 @@ struct Hazards {
     const SimKernel *linked;
     bool follows_values;
     Roles roles;
+    Screen *screen; // NULL once it has failed to rule races out
     Races *races;
     Findings misuse;
     Definedness definedness;
@@ -24,11 +26,14 @@ Hazards *hazards_open(const SimLaunch *launch, const SimKernel *optimised, bool 
     hazards->roles = roles_find(launch->linked, optimised);
     hazards->follows_values = is_whole || !hazards->roles.signals;
     hazards->races = races_open(launch, &hazards->roles);
+    if (!hazards->roles.signals && !hazards->roles.polls)
+        hazards->screen = screen_open(launch->linked);
     hazards->aliases = aliases_find(launch->linked);
     return hazards;
 }
 
 void hazards_close(Hazards *hazards) {
+    screen_close(hazards->screen);
     races_close(hazards->races);
     aliases_free(&hazards->aliases);
     free(hazards->definedness.findings.items);
@@ -39,7 +44,8 @@ void hazards_close(Hazards *hazards) {
 
 void hazards_watch(Hazards *hazards, SimLaunch *launch, Observers *observers) {
     hazards->misuse.count = hazards->aliases.findings.count = 0;
-    const SimObserver all[] = {races_watch(hazards->races, launch),
+    const SimObserver all[] = {hazards->screen ? screen_watch(hazards->screen, launch)
+                                               : races_watch(hazards->races, launch),
                                misuse_observer(&hazards->misuse),
                                hazards->follows_values ? definedness_observer(&hazards->definedness)
                                                        : definedness_marker(),
@@ -49,7 +55,18 @@ void hazards_watch(Hazards *hazards, SimLaunch *launch, Observers *observers) {
 }
 
 bool hazards_need_rerun(Hazards *hazards, const SimFault *fault) {
-    return races_need_rerun(hazards->races, fault);
+    if (!hazards->screen)
+        return races_need_rerun(hazards->races, fault);
+    bool has_overrun = races_note_overrun(hazards->races, fault);
+    // Which of two atomics first meets an unset value depends on the order of the blocks.
+    bool needs_order = hazards->linked->is_ordered && hazards->definedness.findings.count;
+    ScreenVerdict verdict =
+        has_overrun || needs_order ? SCREEN_SUSPECT : screen_verdict(hazards->screen);
+    if (verdict == SCREEN_SUSPECT) {
+        screen_close(hazards->screen);
+        hazards->screen = NULL;
+    }
+    return verdict != SCREEN_CLEAR;
 }
 
 // An element may be unset only because its write raced with the read, or went out of bounds.

@@ -15,6 +15,7 @@ typedef struct {
     Sample sample;
     Inspection *result;
     Error *error;
+    Backup *rewound; // for the -G form: the memory that the optimised form found
 } Inspector;
 
 static SimFault run_watched(Inspector *inspector, SimLaunch launch, Observers observers) {
@@ -50,6 +51,8 @@ static bool check(Inspector *inspector, const SimKernel *linked, Backup *start,
     for (bool again = true; again;) {
         Observers observers = {0};
         SimObserver copying = backup_observer(start);
+        SimObserver rewinding = backup_rewinder(inspector->rewound);
+        observers_add(&observers, &rewinding);
         observers_add(&observers, launch.observer);
         observers_add(&observers, &copying);
         hazards_watch(hazards, &launch, &observers);
@@ -115,13 +118,13 @@ static bool check_debug_form(Inspector inspector, Backup *kept, int64_t blocks) 
     inspector.error = &own;
     Findings findings = {0};
     Backup *start = backup_open();
-    backup_swap(kept);
-    if (check(&inspector, inspector.job->debug, start, &findings)) {
+    inspector.rewound = kept;
+    if (check(&inspector, inspector.job->debug, start, &findings) && backup_is_whole(kept)) {
         merge(&result->findings, &findings, is_whole);
         result->used_debug_form = is_whole;
     }
     backup_restore(start);
-    backup_restore(kept);
+    backup_undo_rewinding(kept);
     backup_close(start);
     free(findings.items);
     sample_free(&some);

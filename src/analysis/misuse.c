@@ -3,9 +3,17 @@
 #include <stdlib.h>
 
 typedef struct {
+    uint32_t pc;
+    SimLanes lanes;
+} Branch;
+
+typedef struct {
     const SimKernel *linked;
     int barriers;
+    // The last branch that each thread ran. A warp's latest is kept apart, since it mostly replaces
+    // the one before for the same lanes.
     uint32_t last_branches[SIM_MOST_BLOCK_THREADS];
+    Branch latest[SIM_MOST_BLOCK_THREADS / WARP_SIZE];
     Findings findings;
 } Checker;
 
@@ -13,6 +21,11 @@ static void report(Checker *checker, Finding finding) {
     finding.barriers = checker->barriers;
     finding.count = 1;
     findings_add(&checker->findings, &finding);
+}
+
+static void spread_latest(Checker *checker, int warp) {
+    FOR_LANES (lane, checker->latest[warp].lanes)
+        checker->last_branches[warp * WARP_SIZE + lane] = checker->latest[warp].pc;
 }
 
 static void check_barrier(void *context, const SimBlock *block) {
@@ -31,6 +44,7 @@ static void check_barrier(void *context, const SimBlock *block) {
         }
         if (!gone.path && warp->live != warp->present) {
             int thread = i * WARP_SIZE + sim_first_lane(warp->present & ~warp->live);
+            spread_latest(checker, i);
             gone = party_at(linked, &linked->ops.items[checker->last_branches[thread]],
                             block->number, thread);
         }
@@ -47,10 +61,9 @@ static void note_branch(void *context, const SimWarp *warp, const SimOp *op, Sim
                         SimLanes taken) {
     (void)taken;
     Checker *checker = context;
-    uint32_t *last = &checker->last_branches[warp->index * WARP_SIZE],
-             pc = (uint32_t)(op - checker->linked->ops.items);
-    for (int lane = 0; lane < WARP_SIZE; lane++)
-        last[lane] = lanes >> lane & 1 ? pc : last[lane];
+    if (checker->latest[warp->index].lanes & ~lanes)
+        spread_latest(checker, warp->index);
+    checker->latest[warp->index] = (Branch){(uint32_t)(op - checker->linked->ops.items), lanes};
 }
 
 static void check_mask(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes) {

@@ -9,11 +9,11 @@ typedef struct {
 } AccessListener;
 
 // The context of the joined observer: one for each in the list. Accesses are by far the commonest
-// events, so those who listen to them have a list of their own.
+// events, so each operation has a list of those who listen to it.
 typedef struct {
     const Observers *all;
     void *contexts[MOST_OBSERVERS];
-    AccessListener listeners[MOST_OBSERVERS + 1];
+    AccessListener *listeners; // by pattern; each list has room for all, and ends with no hook
 } Contexts;
 
 #define TELL(context, hook, ...)                                                                   \
@@ -22,15 +22,31 @@ typedef struct {
         if (each->all->list[i].hook && each->contexts[i])                                          \
     each->all->list[i].hook(each->contexts[i], __VA_ARGS__)
 
+static AccessListener *listeners_of(const Contexts *each, const SimOp *op) {
+    return each->listeners + (size_t)op->pattern * (size_t)(each->all->count + 1);
+}
+
+static bool listens(const Contexts *each, int index, const SimOp *op) {
+    const SimObserver *one = &each->all->list[index];
+    return one->access && each->contexts[index] &&
+           !(one->ignores && one->ignores(each->contexts[index], op));
+}
+
 static void *open_all(void *self, const SimBlock *block) {
     Contexts *each = memory_alloc(1, sizeof *each);
     each->all = self;
-    AccessListener *listener = each->listeners;
     for (int i = 0; i < each->all->count; i++) {
         const SimObserver *one = &each->all->list[i];
         each->contexts[i] = one->open ? one->open(one->self, block) : one->self;
-        if (one->access && each->contexts[i])
-            *listener++ = (AccessListener){one->access, each->contexts[i]};
+    }
+    const SimKernel *linked = block->launch->linked;
+    each->listeners = memory_alloc(linked->pattern_count,
+                                   (size_t)(each->all->count + 1) * sizeof(AccessListener));
+    for (const SimOp *op = linked->ops.items; op < linked->ops.items + linked->ops.count; op++) {
+        AccessListener *listener = listeners_of(each, op);
+        for (int i = 0; i < each->all->count && op->access; i++)
+            if (listens(each, i, op))
+                *listener++ = (AccessListener){each->all->list[i].access, each->contexts[i]};
     }
     return each;
 }
@@ -40,6 +56,7 @@ static void close_all(void *self, void *context) {
     for (int i = 0; i < all->count; i++)
         if (all->list[i].close && ((Contexts *)context)->contexts[i])
             all->list[i].close(all->list[i].self, ((Contexts *)context)->contexts[i]);
+    free(((Contexts *)context)->listeners);
     free(context);
 }
 
@@ -52,7 +69,7 @@ static void on_end(void *context, const SimBlock *block) {
 }
 
 static void on_access(void *context, const SimAccess *access) {
-    for (const AccessListener *each = ((Contexts *)context)->listeners; each->hook; each++)
+    for (const AccessListener *each = listeners_of(context, access->op); each->hook; each++)
         each->hook(each->context, access);
 }
 
@@ -89,6 +106,21 @@ static void on_operation(void *context, const SimWarp *warp, const SimOp *op, Si
     TELL(context, operation, warp, op, lanes);
 }
 
+static bool all_only_count(void *context, const SimOp *op, const SimRegion *region) {
+    const Contexts *each = context;
+    for (int i = 0; i < each->all->count; i++) {
+        const SimObserver *one = &each->all->list[i];
+        if (listens(each, i, op) &&
+            !(one->only_counts && one->only_counts(each->contexts[i], op, region)))
+            return false;
+    }
+    return true;
+}
+
+static void on_muted_loads(void *context, const SimAccess *access, uint64_t count) {
+    TELL(context, muted_loads, access, count);
+}
+
 void observers_add(Observers *observers, const SimObserver *observer) {
     if (observer && observer->open == open_all) {
         const Observers *joined = observer->self;
@@ -101,7 +133,7 @@ void observers_add(Observers *observers, const SimObserver *observer) {
 }
 
 SimObserver observers_join(Observers *observers) {
-    SimObserver joined = {observers, open_all, close_all};
+    SimObserver joined = {observers, open_all, close_all, .only_counts = all_only_count};
     for (const SimObserver *one = observers->list; one < observers->list + observers->count;
          one++) {
 #define JOIN(hook, teller) joined.hook = one->hook ? (teller) : joined.hook
@@ -116,6 +148,7 @@ SimObserver observers_join(Observers *observers) {
         JOIN(fence, on_fence);
         JOIN(collective, on_collective);
         JOIN(operation, on_operation);
+        JOIN(muted_loads, on_muted_loads);
 #undef JOIN
     }
     return joined;

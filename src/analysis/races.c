@@ -58,23 +58,13 @@ typedef struct {
     Findings findings;
 } Checker;
 
-// Returns log2 of the granule size, which is that of the kernel's narrowest write. Every write then
-// covers whole granules, so a write and another access that share a granule really overlap.
-static int granule_bits(const SimKernel *linked) {
-    uint32_t narrowest = 16;
-    for (const SimOp *op = linked->ops.items; op < linked->ops.items + linked->ops.count; op++)
-        if (op->access > SIM_LOAD && op->space <= PTX_SPACE_SHARED)
-            narrowest = MIN(narrowest, op->width);
-    return __builtin_ctz(narrowest);
-}
-
 Races *races_open(const SimLaunch *launch, const Roles *roles) {
     Races *races = memory_alloc(1, sizeof *races);
     races->linked = launch->linked;
     races->roles = roles;
     races->blocks = dim3_volume(launch->grid);
     pthread_mutex_init(&races->shadows.lock, NULL);
-    races->shadows.granule_bits = granule_bits(launch->linked);
+    races->shadows.granule_bits = shadow_granule_bits(launch->linked);
     return races;
 }
 
@@ -379,6 +369,7 @@ SimObserver races_watch(Races *races, SimLaunch *launch) {
     atomic_store(&races->abandon, false);
     launch->abandon = &races->abandon;
     launch->cores = races->is_in_order ? 1 : launch->cores;
+    launch->may_defer_writes = false;
     return (SimObserver){races,
                          open_checker,
                          close_checker,
@@ -395,13 +386,16 @@ static bool may_lack_fence(const Races *races, const Finding *finding) {
            (races->roles->polls || finding->party.block != finding->other.block);
 }
 
-bool races_need_rerun(Races *races, const SimFault *fault) {
-    // When a block faults, other cores may already have run later blocks.
+bool races_note_overrun(Races *races, const SimFault *fault) {
     bool has_overrun =
         !races->is_in_order && fault->kind && fault->kind <= SIM_FAULT_TRAP && races->blocks > 1;
     if (has_overrun)
         atomic_store(&races->blocks_meet, true);
-    if (has_overrun || atomic_load(&races->abandon) || races->shadows.is_late)
+    return has_overrun;
+}
+
+bool races_need_rerun(Races *races, const SimFault *fault) {
+    if (races_note_overrun(races, fault) || atomic_load(&races->abandon) || races->shadows.is_late)
         return true;
     for (int i = 0; i < races->findings.count && !races->adds_fences && !fault->kind; i++)
         if (may_lack_fence(races, &races->findings.items[i])) {

@@ -15,6 +15,10 @@ void races_close(Races *races);
 // and sets `launch->cores` to 1 if the blocks must run in order, as after a conflict between them.
 SimObserver races_watch(Races *races, SimLaunch *launch);
 
+// When a block faults, other cores may already have run later blocks. If so, this returns true, and
+// the next run is in order.
+bool races_note_overrun(Races *races, const SimFault *fault);
+
 // Whether the launch must run again from its initial memory, after the run that ended so.
 bool races_need_rerun(Races *races, const SimFault *fault);
 

@@ -74,3 +74,43 @@ RequestCost request_wavefronts(const WarpRequest *request, int *passes) {
     }
     return cost;
 }
+
+enum { NEAR_ELEMENTS = 512 };
+
+// Counts the sectors of a pattern whose elements are near each other, from a bit for each element.
+static RequestCost near_sectors(const SimAccess *access, uint32_t phase) {
+    const SimPattern *pattern = access->pattern;
+    int shift = __builtin_ctz(access->op->width), each = SECTOR_BYTES >> shift;
+    uint64_t words[NEAR_ELEMENTS / 64] = {0}, firsts = UINT64_MAX / ((UINT64_MAX >> (64 - each)));
+    for (int lane = 0; lane < WARP_SIZE; lane++) { // an inactive lane repeats the lowest one
+        uint32_t element = (phase + pattern->distances[lane]) >> shift;
+        words[element / 64] |= (uint64_t)1 << element % 64;
+    }
+    RequestCost cost = {0};
+    for (uint32_t i = 0; 64 * i << shift < phase + pattern->span; i++) {
+        uint64_t word = words[i];
+        cost.bytes += __builtin_popcountll(word) << shift;
+        for (int by = 1; by < each; by *= 2)
+            word |= word >> by;
+        cost.pieces += __builtin_popcountll(word & firsts);
+    }
+    cost.ideal = DIVIDE_UP(cost.bytes, SECTOR_BYTES);
+    return cost;
+}
+
+RequestCost request_cost(const SimAccess *access, PtxSpace space) {
+    const SimPattern *pattern = access->pattern;
+    uint32_t width = access->op->width;
+    if (pattern && space == PTX_SPACE_SHARED && width <= BANK_BYTES &&
+        pattern->span <= (BANK_COUNT - 1) * BANK_BYTES + width)
+        return (RequestCost){1, 1};
+    if (pattern && space == PTX_SPACE_GLOBAL &&
+        pattern->span + SECTOR_BYTES <= NEAR_ELEMENTS * width) {
+        uint64_t lowest = access->region->address + access->offsets[pattern->lowest];
+        if (lowest % width == 0)
+            return near_sectors(access, (uint32_t)(lowest % SECTOR_BYTES));
+    }
+    WarpRequest request = request_of(access, space);
+    return space == PTX_SPACE_SHARED ? request_wavefronts(&request, NULL)
+                                     : request_sectors(&request);
+}

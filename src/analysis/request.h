@@ -21,6 +21,9 @@ typedef struct {
 // Returns the request made by those lanes of an access that go to one state space.
 WarpRequest request_of(const SimAccess *access, PtxSpace space);
 
+// The sectors or the wavefronts of that request. It is quick for an access with a simple pattern.
+RequestCost request_cost(const SimAccess *access, PtxSpace space);
+
 RequestCost request_sectors(const WarpRequest *request);
 
 // Returns the cost of a request to shared memory. If `passes` is not NULL, it gets the wavefront in

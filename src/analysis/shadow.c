@@ -2,6 +2,14 @@
 
 #include <stdlib.h>
 
+int shadow_granule_bits(const SimKernel *linked) {
+    uint32_t narrowest = 16;
+    for (const SimOp *op = linked->ops.items; op < linked->ops.items + linked->ops.count; op++)
+        if (op->access > SIM_LOAD && op->space <= PTX_SPACE_SHARED)
+            narrowest = MIN(narrowest, op->width);
+    return __builtin_ctz(narrowest);
+}
+
 Shadow shadows_find(Shadows *shadows, const SimRegion *region, bool writes) {
     pthread_mutex_lock(&shadows->lock);
     ShadowedArray *array = NULL;

@@ -57,6 +57,10 @@ typedef struct {
     atomic_bool has_failed; // there was no memory for a page
 } Shadows;
 
+// Returns log2 of the granule size, which is that of the kernel's narrowest write. Every write then
+// covers whole granules, so a write and another access that share a granule really overlap.
+int shadow_granule_bits(const SimKernel *linked);
+
 // Notes a read or write of an array, and returns the array's shadow. The shadow is zero until the
 // array is written. Any thread may call this.
 Shadow shadows_find(Shadows *shadows, const SimRegion *region, bool writes);

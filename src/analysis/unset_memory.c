@@ -71,23 +71,49 @@ static uint32_t unset_in_global(const SimRegion *region, uint32_t offset, uint32
     return (uint32_t)(~set & bits_low(size));
 }
 
+static bool has_unset_global(const SimRegion *region, uint32_t offset, uint32_t size) {
+    for (uint32_t at = 0; at < size; at += 32)
+        if (unset_in_global(region, offset + at, MIN(size - at, 32U)))
+            return true;
+    return false;
+}
+
+static uint32_t count_unset(const uint8_t *states, uint32_t size) {
+    const uint64_t ones = 0x0101010101010101;
+    uint32_t count = 0, at = 0;
+    for (uint64_t eight; at + sizeof eight <= size; at += sizeof eight) {
+        memcpy(&eight, states + at, sizeof eight);
+        count += (uint32_t)(((eight | eight >> 1) & ones) * ones >> 56);
+    }
+    for (; at < size; at++)
+        count += states[at] != IS_SET;
+    return count;
+}
+
+bool unset_memory_is_all_set(const UnsetMemory *memory, const SimRegion *region) {
+    return region->space == PTX_SPACE_LOCAL ? !memory->has_unset_local
+           : region->space == PTX_SPACE_SHARED
+               ? !memory->unset_counts[region - memory->block->variables]
+               : leading_of(region) == region->size;
+}
+
 bool unset_memory_may_matter(const UnsetMemory *memory, const SimAccess *access) {
     const SimRegion *region = access->region;
     if (!region)
         return true;
-    if (region->space == PTX_SPACE_LOCAL)
-        return memory->has_unset_local;
-    if (region->space != PTX_SPACE_SHARED)
-        return leading_of(region) < region->size;
-    if (!memory->unset_counts[region - memory->block->variables])
+    if (unset_memory_is_all_set(memory, region))
         return false;
-    uint32_t any = access->op->width != WORD_BYTES;
-    FOR_LANES (lane, any ? 0 : access->lanes) {
-        uint32_t states;
-        memcpy(&states, memory->shared.states + region->offset + access->offsets[lane], WORD_BYTES);
-        any |= states;
+    if (region->space == PTX_SPACE_LOCAL)
+        return true;
+    bool is_shared = region->space == PTX_SPACE_SHARED;
+    for (SimLanes lanes = sim_access_few_lanes_in(access, region->space); lanes;) {
+        SimRun run = sim_access_take_run(access, &lanes);
+        if (is_shared
+                ? count_unset(memory->shared.states + region->offset + run.offset, run.size) > 0
+                : has_unset_global(region, run.offset, run.size))
+            return true;
     }
-    return any;
+    return false;
 }
 
 static size_t index_of(const UnsetMemory *memory, MemoryPlace place) {
@@ -152,12 +178,22 @@ void unset_memory_write(UnsetMemory *memory, MemoryPlace place, uint32_t size, u
 
 void unset_memory_set_global(const SimAccess *access, SimLanes lanes) {
     BitsWriter writer = {0};
-    FOR_LANES (lane, lanes) {
-        const SimRegion *region = sim_access_region(access, lane);
-        if (access->offsets[lane] + access->op->width > leading_of(region))
-            bits_writer_add(&writer, region->set.bits, access->offsets[lane], access->op->width);
-        else if (access->region && leading_of(region) == region->size)
+    while (lanes) {
+        SimRun run = sim_access_take_run(access, &lanes);
+        if (run.offset + run.size > leading_of(run.region))
+            bits_writer_add(&writer, run.region->set.bits, run.offset, run.size);
+        else if (access->region && leading_of(run.region) == run.region->size)
             return;
     }
     bits_writer_flush(&writer);
+}
+
+void unset_memory_set_shared(UnsetMemory *memory, const SimAccess *access, SimLanes lanes) {
+    while (lanes) {
+        SimRun run = sim_access_take_run(access, &lanes);
+        uint8_t *states = memory->shared.states + run.region->offset + run.offset;
+        memory->unset_counts[run.region - memory->block->variables] -=
+            count_unset(states, run.size);
+        memset(states, IS_SET, run.size);
+    }
 }

@@ -30,6 +30,8 @@ UnsetMemory unset_memory_open(const SimBlock *block);
 void unset_memory_close(UnsetMemory *memory);
 void unset_memory_begin_block(UnsetMemory *memory);
 
+bool unset_memory_is_all_set(const UnsetMemory *memory, const SimRegion *region);
+
 // False if every byte that the access touches is surely set. It is quick.
 bool unset_memory_may_matter(const UnsetMemory *memory, const SimAccess *access);
 
@@ -42,5 +44,6 @@ uint32_t unset_memory_read(const UnsetMemory *memory, MemoryPlace place, uint32_
 void unset_memory_write(UnsetMemory *memory, MemoryPlace place, uint32_t size, uint32_t unset,
                         TaintOrigin origin);
 
-// Sets the bytes of global memory that some lanes write. Any thread may call it.
+// These set the bytes that some lanes write. Any thread may call the first.
 void unset_memory_set_global(const SimAccess *access, SimLanes lanes);
+void unset_memory_set_shared(UnsetMemory *memory, const SimAccess *access, SimLanes lanes);

@@ -2,9 +2,11 @@
 
 #include <stdalign.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum { CHUNK_BYTES = 16 * 1024 };
 
@@ -28,6 +30,18 @@ void *memory_alloc(size_t count, size_t size) {
 
 void *memory_alloc_aligned(size_t size) {
     return memset(must_exist(aligned_alloc(64, size)), 0, size);
+}
+
+void memory_expect_full_use(void *block, size_t size) {
+#ifdef __linux__
+    enum { HUGE_PAGE_BYTES = 1 << 21 };
+    size_t skipped = (0 - (uintptr_t)block) % HUGE_PAGE_BYTES;
+    if (size >= skipped + HUGE_PAGE_BYTES)
+        madvise((char *)block + skipped, (size - skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES,
+                MADV_HUGEPAGE);
+#else
+    (void)block, (void)size;
+#endif
 }
 
 char *memory_format(const char *format, ...) {

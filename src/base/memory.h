@@ -19,6 +19,9 @@ __attribute__((returns_nonnull)) void *memory_alloc(size_t count, size_t size);
 // Zeroed, and aligned to a cache line, of which `size` is a multiple. The caller frees it.
 __attribute__((returns_nonnull)) void *memory_alloc_aligned(size_t size);
 
+// Tells the system that most of a large block will be used, so that it may give it huge pages.
+void memory_expect_full_use(void *block, size_t size);
+
 // A string of any length, as printf would print it. The caller frees it.
 __attribute__((format(printf, 1, 2), returns_nonnull)) char *memory_format(const char *format, ...);
 

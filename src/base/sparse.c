@@ -15,8 +15,13 @@ void sparse_close(Sparse *sparse) {
         for (int j = 0; table && j < SPARSE_TABLE_PAGES; j++)
             if (atomic_load_explicit(&table->pages[j], memory_order_relaxed))
                 free(table->pages[j]);
-        free(table);
     }
+    sparse_close_table(sparse);
+}
+
+void sparse_close_table(Sparse *sparse) {
+    for (size_t i = 0; i < sparse->table_count; i++)
+        free(sparse->tables[i]);
     free(sparse->tables);
     *sparse = (Sparse){0};
 }

@@ -21,6 +21,7 @@ typedef struct {
 // Its pages are numbered from 0 to `last`.
 Sparse sparse_open(size_t last);
 void sparse_close(Sparse *sparse);
+void sparse_close_table(Sparse *sparse); // for pages that have another owner
 
 // NULL if the page has not been added.
 static inline void *sparse_find(const Sparse *sparse, size_t index) {

@@ -26,6 +26,7 @@ cudaError_t memory_give(Runtime *runtime, void **pointer, size_t size, AllocKind
     SimRegion *region = sim_memory_edit(runtime->memory, address);
     region->tag = kind | pitch << ALLOC_KIND_BITS;
     region->site = runtime_here(runtime);
+    memory_expect_full_use(region->bytes, region->size);
     unwritten_begin(runtime, region);
     *pointer = as_pointer(address);
     return cudaSuccess;

@@ -202,16 +202,16 @@ void execution_run(Runtime *runtime, UserKernel *kernel, Handle *stream, LaunchR
     pointers_name_buffers(runtime, debug, params);
     guard_lift(runtime);
     SimOutput output = {0};
-    Execution execution = {
-        {{linked, runtime->memory, record->grid, record->block, params, shared_bytes,
-          .step_budget = config->step_budget, .output = &output, .has_wild_faults = true},
-         kernel->debug_work < DEBUG_ALLOWANCE ? debug : NULL,
-         config->sample,
-         config->checks,
-         .blocks_done = &execution.blocks_done,
-         .samples_debug_form = true},
-        .result = &record->inspection,
-        .lock = PTHREAD_MUTEX_INITIALIZER};
+    Execution execution = {{{linked, runtime->memory, record->grid, record->block, params,
+                             shared_bytes, .step_budget = config->step_budget, .output = &output,
+                             .has_wild_faults = true, .may_defer_writes = true},
+                            kernel->debug_work < DEBUG_ALLOWANCE ? debug : NULL,
+                            config->sample,
+                            config->checks,
+                            .blocks_done = &execution.blocks_done,
+                            .samples_debug_form = true},
+                           .result = &record->inspection,
+                           .lock = PTHREAD_MUTEX_INITIALIZER};
     const SimLaunch *launch = &execution.job.launch;
     RepeatTest test = repeats_test(&kernel->repeat, launch, runtime);
     execution.capturing = capturing_open(runtime, kernel, record->number, test.is_known);

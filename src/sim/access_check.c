@@ -5,6 +5,7 @@ bool sim_access_check_each_lane(SimAccess *access, SimWarp *warp) {
     SimBlock *block = warp->block;
     SimFault wild = {0};
     access->region = NULL;
+    access->pattern = NULL;
     FOR_LANES (lane, access->lanes) {
         uint64_t start = 0, address = sim_access_address(op, warp, lane);
         const SimRegion *region = sim_region_near(block, op->space, address, &start);

@@ -12,7 +12,7 @@ SimSlot sim_constant(Linker *linker, int bytes, uint64_t value) {
             return known->slot;
     }
     SimSlot slot = {linker->constant_bytes, SIM_BANK_CONSTANTS, (uint8_t)bytes};
-    linker->constant_bytes += ROUND_UP(sim_slot_size(slot), 32U);
+    linker->constant_bytes += ROUND_UP(sim_slot_size(slot), 64U);
     *ARRAY_PUSH(&linker->constants) = (Constant){value, slot};
     return slot;
 }

@@ -1,12 +1,13 @@
 // Sets a block up, and runs its warps in turn from barrier to barrier.
 #include "sim/block.h"
 
+#include "sim/muting.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 // After this many rounds in which some lanes only polled, a block may be waiting for another block.
 enum { ROUNDS_BEFORE_SPIN = 64 };
-enum { SPECIAL_BYTES = PTX_KEPT_SPECIALS * WARP_SIZE * (int)sizeof(uint32_t) };
 
 static uint32_t *special(const SimWarp *warp, PtxSpecial which) {
     return (uint32_t *)warp->banks[SIM_BANK_REGISTERS] + (size_t)which * WARP_SIZE;
@@ -16,6 +17,12 @@ static inline void set_specials(const SimWarp *warp, PtxSpecial x, int lane, Dim
     special(warp, x)[lane] = (uint32_t)value.x;
     special(warp, x + 1)[lane] = (uint32_t)value.y;
     special(warp, x + 2)[lane] = (uint32_t)value.z;
+}
+
+static void fill_special(const SimWarp *warp, PtxSpecial which, int value) {
+    uint32_t *lanes = special(warp, which);
+    for (int lane = 0; lane < WARP_SIZE; lane++)
+        lanes[lane] = (uint32_t)value;
 }
 
 static void open_warp(SimBlock *block, int index, uint8_t *registers) {
@@ -31,6 +38,10 @@ static void open_warp(SimBlock *block, int index, uint8_t *registers) {
         special(warp, PTX_LANEID)[lane] = (uint32_t)lane;
         special(warp, PTX_WARPID)[lane] = (uint32_t)index;
     }
+    const SimKernel *linked = launch->linked;
+    for (const SimOp *op = linked->ops.items; op < linked->ops.items + linked->ops.count; op++)
+        if (op->is_invariant)
+            op->step(op, warp, warp->present);
 }
 
 static void open_variables(SimBlock *block, uint8_t *params) {
@@ -67,6 +78,8 @@ SimBlock *sim_block_open(const SimLaunch *launch) {
     size_t local = reserve(&size, warp_count * WARP_SIZE * linked->local_bytes);
     size_t stacks = reserve(&size, warp_count * WARP_SIZE * linked->stack_bytes);
     size_t registers = reserve(&size, warp_count * linked->register_bytes);
+    size_t patterns = reserve(&size, linked->pattern_count * sizeof(SimPattern));
+    size_t muted = reserve(&size, linked->pattern_count * sizeof(void *));
 
     uint8_t *bytes = memory_alloc_aligned(size);
     SimBlock *block = (SimBlock *)bytes;
@@ -74,11 +87,13 @@ SimBlock *sim_block_open(const SimLaunch *launch) {
                         .warp_count = (int)warp_count,
                         .warps = (SimWarp *)(bytes + warps),
                         .variables = (SimRegion *)(bytes + variables),
+                        .patterns = (SimPattern *)(bytes + patterns),
+                        .muted = (const SimOp **)(bytes + muted),
                         .shared = bytes + shared,
                         .local = bytes + local,
                         .stacks = bytes + stacks,
                         .shared_bytes = shared_bytes,
-                        .size = size};
+                        .size = patterns};
     if (linked->param_bytes)
         memcpy(bytes + params, launch->params, linked->param_bytes);
     open_variables(block, bytes + params);
@@ -112,12 +127,15 @@ void sim_block_start(SimBlock *block, int64_t number) {
     Dim3 index = dim3_at(number, block->launch->grid);
     for (int i = 0; i < block->warp_count; i++) {
         SimWarp *warp = &block->warps[i];
-        memset(warp->banks[SIM_BANK_REGISTERS] + SPECIAL_BYTES, 0,
-               linked->zeroed_bytes - SPECIAL_BYTES);
-        for (int lane = 0; lane < WARP_SIZE; lane++)
-            set_specials(warp, PTX_CTAID_X, lane, index);
+        memset(warp->banks[SIM_BANK_REGISTERS] + linked->zeroed_from, 0,
+               linked->zeroed_to - linked->zeroed_from);
+        for (int axis = 0; linked->block_axes >> axis; axis++)
+            fill_special(warp, PTX_CTAID_X + axis,
+                         axis == 0   ? index.x
+                         : axis == 1 ? index.y
+                                     : index.z);
         warp->live = warp->present;
-        warp->refuels = warp->carry = warp->has_peeked = 0;
+        warp->refuels = warp->carry = warp->muted_lanes = warp->has_peeked = 0;
         warp->group_count = 1;
         warp->groups[0] =
             (SimGroup){linked->entry, linked->ops.items[linked->entry].rank, warp->present};
@@ -204,7 +222,7 @@ static SimBlockStop stop_stuck(SimBlock *block, SimWarp *unfinished) {
     return stop_at(unfinished, SIM_FAULT_DEADLOCK);
 }
 
-SimBlockStop sim_block_run(SimBlock *block) {
+static SimBlockStop run_warps(SimBlock *block) {
     const SimLaunch *launch = block->launch;
     for (int polling_rounds = 0; polling_rounds < ROUNDS_BEFORE_SPIN;) {
         SimWarp *unfinished = NULL;
@@ -223,14 +241,19 @@ SimBlockStop sim_block_run(SimBlock *block) {
             unfinished = unfinished ? unfinished : warp;
             can_run |= warp->fuel <= 0 || sim_warp_next(warp);
         }
-        if (!unfinished) {
-            if (block->observer.block_end)
-                block->observer.block_end(block->context, block);
+        if (!unfinished)
             return SIM_BLOCK_DONE;
-        }
         if (!can_run && !sim_block_release(block))
             return stop_stuck(block, unfinished);
         polling_rounds += block->is_polling;
     }
     return SIM_BLOCK_SPINS;
+}
+
+SimBlockStop sim_block_run(SimBlock *block) {
+    SimBlockStop stop = run_warps(block);
+    sim_unmute_all(block);
+    if (stop == SIM_BLOCK_DONE && block->observer.block_end)
+        block->observer.block_end(block->context, block);
+    return stop;
 }

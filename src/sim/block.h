@@ -4,19 +4,22 @@
 
 #include "base/cancel.h"
 #include "sim/fault.h"
+#include "sim/pattern.h"
 
 #include <stdatomic.h>
 
 typedef struct SimBlock SimBlock;
+typedef struct SimWriteLog SimWriteLog;
 
 // One warp's load, store or atomic, just before it takes effect.
 typedef struct {
     const SimOp *op;
     const SimWarp *warp;
-    SimLanes lanes;          // the active lanes whose addresses are valid
-    const SimRegion *region; // the region that all lanes use, or NULL: then see `regions`
+    SimLanes lanes;            // the active lanes whose addresses are valid
+    const SimRegion *region;   // the region that all lanes use, or NULL: then see `regions`
+    const SimPattern *pattern; // may be NULL, and is if `region` is; valid only during the hook
+    _Alignas(64) uint32_t offsets[WARP_SIZE]; // in bytes, into each lane's region
     const SimRegion *regions[WARP_SIZE];
-    uint32_t offsets[WARP_SIZE]; // in bytes, into each lane's region
 } SimAccess;
 
 static inline const SimRegion *sim_access_region(const SimAccess *access, int lane) {
@@ -32,6 +35,28 @@ static inline SimLanes sim_access_lanes_in(const SimAccess *access, PtxSpace spa
         if (access->lanes >> lane & 1 && access->regions[lane]->space == space)
             lanes |= 1U << lane;
     return lanes;
+}
+
+// Neighbouring lanes that access one unbroken range of bytes.
+typedef struct {
+    const SimRegion *region;
+    int lane, count; // the first lane, and how many there are
+    uint32_t offset, size;
+} SimRun;
+
+// Removes the first run from `*lanes`, which are some of an access's and not none.
+static inline SimRun sim_access_take_run(const SimAccess *access, SimLanes *lanes) {
+    int lane = __builtin_ctz(*lanes);
+    SimLanes joined = access->pattern ? access->pattern->adjacent & *lanes : 0;
+    int count = 1 + __builtin_ctz(~(joined >> lane >> 1));
+    *lanes &= ~(~0U >> (WARP_SIZE - count) << lane);
+    return (SimRun){sim_access_region(access, lane), lane, count, access->offsets[lane],
+                    (uint32_t)count * access->op->width};
+}
+
+// Like sim_access_lanes_in, but where many lanes share an address it may keep only two of them.
+static inline SimLanes sim_access_few_lanes_in(const SimAccess *access, PtxSpace space) {
+    return sim_access_lanes_in(access, space) & ~(access->pattern ? access->pattern->redundant : 0);
 }
 
 // Hooks through which an analysis watches a launch; any of them may be NULL. Blocks run on several
@@ -59,11 +84,29 @@ typedef struct {
     // Called before every operation, but only while the observer has set the block's `is_traced`.
     // `lanes` includes those that the operation's guard will leave out.
     void (*operation)(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes);
+    // Whether `access` would do nothing for an operation, so that it need not be called.
+    bool (*ignores)(void *context, const SimOp *op);
+    // Whether it would be enough to count the loads that an operation's basic block makes from a
+    // region, until the block ends or is traced. If so they may be muted: see muting.h.
+    bool (*only_counts)(void *context, const SimOp *op, const SimRegion *region);
+    // Called for `count` muted loads. Their offsets are known only modulo SIM_PHASE_BYTES.
+    void (*muted_loads)(void *context, const SimAccess *access, uint64_t count);
 } SimObserver;
 
 // A `bad_access` hook that does nothing, for an observer that only wants the launch to go on.
 static inline void sim_drop_bad_access(void *context, const SimFault *fault) {
     (void)context, (void)fault;
+}
+
+// Two `ignores` hooks: for an observer of global and constant memory, and for one of only its
+// writes.
+static inline bool sim_stays_in_block(void *context, const SimOp *op) {
+    (void)context;
+    return op->space == PTX_SPACE_SHARED || op->space == PTX_SPACE_LOCAL;
+}
+
+static inline bool sim_writes_no_global(void *context, const SimOp *op) {
+    return op->access == SIM_LOAD || sim_stays_in_block(context, op);
 }
 
 // What a launch prints: with printf, and for a failed assert. Its owner frees the items.
@@ -92,6 +135,8 @@ typedef struct {
     SimOutput *output;
     // If set, a bad access that a GPU would notice ends the launch, even with a `bad_access` hook.
     bool has_wild_faults;
+    // If set, blocks that must seem to run in order may share the cores: see write_log.h.
+    bool may_defer_writes;
 } SimLaunch;
 
 static inline bool sim_is_cancelled(const SimLaunch *launch) {
@@ -121,6 +166,8 @@ struct SimWarp {
     bool has_peeked; // in this loop iteration it ran an atomic add or OR that changed nothing
     // The carry flag of each lane.
     SimLanes carry;
+    SimLanes muted_lanes;                    // those that have made a muted load from global memory
+    _Alignas(64) uint64_t result[WARP_SIZE]; // of an operation that only some lanes run
 };
 
 struct SimBlock {
@@ -131,6 +178,11 @@ struct SimBlock {
     int warp_count;
     SimWarp *warps;
     SimRegion *variables;
+    SimPattern *patterns; // by each operation's `pattern`
+    uint32_t last_serial; // of any pattern
+    const SimOp **muted;  // the operations that have been muted in this block
+    int muted_count;
+    SimWriteLog *log; // NULL unless the block runs ahead of its turn
     uint8_t *shared, *local, *stacks;
     uint32_t shared_bytes;
     uint64_t steps, clock;
@@ -142,7 +194,7 @@ struct SimBlock {
     const SimRegion *polled; // what the latest volatile load of one array read; may be NULL
     bool is_traced;          // see SimObserver's `operation`
     SimFault fault;
-    size_t size; // of the single allocation that holds the block and all its arrays
+    size_t size; // one allocation holds the block and its arrays, and its state is this many bytes
 };
 
 typedef enum { SIM_BLOCK_DONE, SIM_BLOCK_SPINS, SIM_BLOCK_FAULT } SimBlockStop;

@@ -42,6 +42,21 @@ typedef enum { SIM_NO_ACCESS, SIM_LOAD, SIM_STORE, SIM_ATOMIC } SimAccessKind;
 enum { SIM_WIDEST_ACCESS = 32 };               // four doubles
 enum { SIM_MOST_OUTS = 8, SIM_MOST_INS = 25 }; // as many as wmma.mma has
 
+// A dot product: multiply-adds in a row, each of two floats that are loaded just for it, at fixed
+// displacements from the same two addresses. It may run as one operation, which keeps its sum in
+// the CPU's registers.
+typedef struct {
+    // Returns false, and changes nothing, unless both loads of the first term repeat their patterns
+    // and all terms are in bounds.
+    SimStep try_whole;
+    const SimOp *loads[2], *first_sum, *last_sum;
+    int32_t lowest[2], highest[2]; // of the displacements
+    int term_count;
+    struct {
+        int32_t displacement, ops_after; // both relative to the first term's load
+    } terms[][2];
+} SimDot;
+
 struct SimOp {
     SimStep step;
     SimControl control;
@@ -50,10 +65,18 @@ struct SimOp {
     // A memory access takes its address from in[0], and a store takes `items` values from in[1] on.
     // `width` is the number of bytes that one lane accesses, counting all items of a vector.
     uint8_t items;
+    bool is_reduction; // an atomic whose result nothing reads
     SimAccessKind access;
     PtxSpace space;
     uint32_t width;
+    uint32_t pattern; // an access's number, under which a block keeps its last pattern
     uint64_t displacement;
+
+    // An invariant operation gives a thread the same result in every block, so each core runs it
+    // only once. `next` is the first operation after this one that is not invariant.
+    bool is_invariant, starts_dot;
+    const SimOp *next;
+    SimDot *dot; // set in both loads of a dot product's first term; the one that starts it owns it
 
     SimSlot guard, out[SIM_MOST_OUTS], in[SIM_MOST_INS];
 
@@ -86,6 +109,13 @@ typedef struct {
     SimSlot slot;
 } SimUnsetRegister;
 
+// Where a kernel's pointers to global memory come from: a parameter, or a variable's address.
+typedef struct {
+    bool is_param;
+    uint64_t value; // the parameter's offset, or the address
+    bool is_read, is_written;
+} SimPointerRoot;
+
 typedef struct {
     const PtxModule *module;
     const PtxFunction *kernel;
@@ -100,12 +130,17 @@ typedef struct {
     SimFrame *frames;                        // by function
     int *variable_offsets;                   // by variable of the module; -1 if it is not used
     ARRAY(SimUnsetRegister) unset_registers; // only in the -G form
-    // A warp's register bank holds the special registers, those that start at zero, and then
-    // scratch registers. `zeroed_bytes` is where the scratch registers start.
-    uint32_t zeroed_bytes, register_bytes;
+    // A warp's register bank holds the special and invariant registers, those that start at zero,
+    // and then scratch registers.
+    uint32_t zeroed_from, zeroed_to, register_bytes;
     uint32_t param_bytes, shared_bytes, local_bytes, stack_bytes;
     bool prints, reads_clock;
-    bool is_ordered; // its blocks may communicate or print, so they run in order on one core
+    uint32_t pattern_count;
+    unsigned block_axes; // a bit for each axis of blockIdx that is read
+    bool is_ordered;     // its blocks may communicate or print, so they must seem to run in order
+    // It is ordered only by reductions and printing, and all its pointers come from `roots`.
+    bool can_defer_writes;
+    ARRAY(SimPointerRoot) roots;
 } SimKernel;
 
 // A module with its global and constant variables in memory. `ptx` must outlive it.
@@ -130,7 +165,7 @@ void sim_module_reset(const SimModule *module);
 uint64_t sim_function_address(const PtxFunction *function);
 void sim_module_unload(SimModule *module);
 
-typedef enum { SIM_FASTEST_CODE, SIM_PORTABLE_CODE } SimCode;
+typedef enum { SIM_FASTEST_CODE, SIM_AT_MOST_AVX2_CODE, SIM_PORTABLE_CODE } SimCode;
 
 // Whether any operation reads a special register, such as blockIdx.x. It must be a kept one.
 bool sim_reads_special(const SimKernel *linked, PtxSpecial special);

@@ -1,6 +1,7 @@
 #include "sim/launch.h"
 
 #include "base/clock.h"
+#include "sim/write_log.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -17,6 +18,7 @@ typedef struct {
     atomic_llong next, end; // positions in `blocks`; a fault lowers `end`
     pthread_mutex_t lock;
     SimFault fault;
+    atomic_llong committed; // for an ordered kernel: the position of the first block with a log
 } Queue;
 
 static int64_t block_number(SimBlocks blocks, int64_t turn) {
@@ -36,10 +38,11 @@ static SimBlockStop run_block(SimBlock *block, uint64_t *polls) {
     return SIM_BLOCK_FAULT;
 }
 
-// Takes the next `count` blocks from the queue and runs them. Returns false when none are left.
-static bool run_turns(Queue *queue, SimBlock *block, int64_t count) {
-    int64_t first = atomic_fetch_add(&queue->next, count);
+// Runs the blocks at some positions of the queue. Returns false if it came to the queue's end.
+static bool run_turns(Queue *queue, SimBlock *block, int64_t first, int64_t count) {
     for (int64_t turn = first; turn < first + count; turn++) {
+        if (block->log && atomic_load(&queue->committed) == first)
+            sim_write_log_commit(block);
         if (turn >= atomic_load_explicit(&queue->end, memory_order_relaxed))
             return false;
         sim_block_start(block, block_number(queue->blocks, turn));
@@ -59,10 +62,24 @@ static bool run_turns(Queue *queue, SimBlock *block, int64_t count) {
     return true;
 }
 
-static void drain(Queue *queue, SimBlock *block) {
-    // Neighbouring blocks write to the same cache lines, so a core takes several at a time.
-    while (run_turns(queue, block, CLAMP(queue->blocks.count / 256, 1, 64))) {
+// Takes the next `count` blocks from the queue and runs them. Returns false when none are left.
+static bool run_batch(Queue *queue, SimBlock *block, SimWriteLog *log, int64_t count) {
+    log->first = atomic_fetch_add(&queue->next, count);
+    block->log = queue->launch->linked->is_ordered ? log : NULL;
+    bool has_more = run_turns(queue, block, log->first, count);
+    if (queue->launch->linked->is_ordered) {
+        sim_write_log_commit(block);
+        atomic_store(&queue->committed, log->first + count);
     }
+    return has_more;
+}
+
+static void drain(Queue *queue, SimBlock *block) {
+    SimWriteLog log = {&queue->committed, &queue->end};
+    // Neighbouring blocks write to the same cache lines, so a core takes several at a time.
+    while (run_batch(queue, block, &log, CLAMP(queue->blocks.count / 256, 1, 64))) {
+    }
+    free(log.writes.items);
     pthread_mutex_lock(&queue->lock);
     sim_block_close(block);
     pthread_mutex_unlock(&queue->lock);
@@ -93,7 +110,7 @@ static SimFault run_on_cores(const SimLaunch *launch, SimBlocks blocks) {
     // worth starting.
     if (!launch->cores && blocks.count > 2 * cores) {
         double start = clock_seconds();
-        run_turns(&queue, block, 1);
+        run_batch(&queue, block, &(SimWriteLog){&queue.committed, &queue.end}, 1);
         double expected = (clock_seconds() - start) * (double)blocks.count;
         cores = (int64_t)MIN((double)cores, 1 + expected / SECONDS_ALONE);
     }
@@ -144,5 +161,7 @@ SimFault sim_launch_blocks(const SimLaunch *launch, SimBlocks blocks) {
     uint64_t shared_bytes = (uint64_t)launch->linked->shared_bytes + launch->dynamic_shared_bytes;
     if (!sim_check_launch(launch->grid, launch->block, shared_bytes, &error))
         return (SimFault){SIM_FAULT_INVALID_LAUNCH};
-    return launch->linked->is_ordered ? run_in_order(launch, blocks) : run_on_cores(launch, blocks);
+    return launch->linked->is_ordered && !sim_can_defer_writes(launch)
+               ? run_in_order(launch, blocks)
+               : run_on_cores(launch, blocks);
 }

@@ -115,7 +115,7 @@ void sim_link_function(Linker *linker, int index, PtxPlace call, int depth) {
 }
 
 static void spread_constants(const Linker *linker) {
-    uint8_t *bank = linker->linked->constants = memory_alloc(linker->constant_bytes, 1);
+    uint8_t *bank = linker->linked->constants = memory_alloc_aligned(linker->constant_bytes + 64);
     for (int i = 0; i < linker->constants.count; i++) {
         const Constant *constant = &linker->constants.items[i];
         void *lanes = bank + constant->slot.offset;
@@ -128,12 +128,6 @@ static void spread_constants(const Linker *linker) {
                 *(SimLanes *)lanes = constant->value ? ~0U : 0;
         }
     }
-}
-
-static bool talks_across_blocks(const SimOp *op) {
-    return (op->space == PTX_SPACE_GLOBAL || op->space == PTX_SPACE_GENERIC) &&
-           op->access != SIM_NO_ACCESS &&
-           (op->access == SIM_ATOMIC || op->source->modifiers & PTX_MOD(VOLATILE));
 }
 
 static bool within_limits(const SimKernel *linked, Error *error) {
@@ -152,7 +146,12 @@ static bool within_limits(const SimKernel *linked, Error *error) {
 
 static const SimSignatures *choose_signatures(SimCode code) {
 #ifdef __x86_64__
-    if (code == SIM_FASTEST_CODE && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+    bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                    __builtin_cpu_supports("bmi2");
+    if (code == SIM_FASTEST_CODE && has_avx2 && __builtin_cpu_supports("avx512vl") &&
+        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw"))
+        return &sim_signatures_avx512;
+    if (code != SIM_PORTABLE_CODE && has_avx2)
         return &sim_signatures_avx2;
 #endif
     (void)code;
@@ -186,13 +185,17 @@ SimKernel *sim_link(const SimModule *module, const char *kernel, SimCode code, E
 
     sim_link_function(&linker, index, (PtxPlace){0}, 0);
     sim_finish_calls(&linker);
-    linked->is_ordered = linked->prints;
     linked->entry = linker.functions[index].entry;
     linked->local_bytes = ROUND_UP(linked->local_bytes, 16U);
+    sim_find_ordering(&linker);
+    sim_find_invariants(&linker);
+    sim_find_dots(&linker);
     sim_place_registers(&linker);
     spread_constants(&linker);
-    for (int pc = 0; pc < linked->ops.count; pc++)
-        linked->is_ordered |= talks_across_blocks(&linked->ops.items[pc]);
+    for (SimOp *op = linked->ops.items; op < linked->ops.items + linked->ops.count; op++)
+        op->pattern = op->access ? linked->pattern_count++ : 0;
+    for (int axis = 0; axis < 3; axis++)
+        linked->block_axes |= (unsigned)sim_reads_special(linked, PTX_CTAID_X + axis) << axis;
 
     free(linker.constants.items);
     free(linker.regions);
@@ -216,9 +219,13 @@ bool sim_reads_special(const SimKernel *linked, PtxSpecial special) {
 void sim_kernel_free(SimKernel *linked) {
     if (!linked)
         return;
+    for (int pc = linked->ops.count - 1; pc >= 0; pc--)
+        if (linked->ops.items[pc].starts_dot)
+            free(linked->ops.items[pc].dot);
     free(linked->ops.items);
     free(linked->variables.items);
     free(linked->unset_registers.items);
+    free(linked->roots.items);
     free(linked->constants);
     free(linked->registers);
     free(linked->first_registers);

@@ -1,6 +1,7 @@
 // What the stages of linking share. link.c lays the functions out, calls.c joins them, bind.c gives
 // each instruction its signature and operands, flow.c ranks the code, liveness.c finds registers
-// that may be unset, and slots.c places the registers.
+// that may be unset, ordering.c finds how blocks depend on each other, invariants.c finds what they
+// all compute alike, dots.c finds dot products, and slots.c places the registers.
 #pragma once
 
 #include "sim/signatures.h"
@@ -84,5 +85,14 @@ void sim_rank(Linker *linker, uint32_t first);
 
 // Adds to the kernel's unset registers, for the function whose operations start at `first`.
 void sim_find_unset_registers(Linker *linker, uint32_t first);
+
+// Sets the kernel's `is_ordered`, `can_defer_writes` and `roots`, and marks its reductions.
+void sim_find_ordering(Linker *linker);
+
+// Sets each operation's `is_invariant` and `next`.
+void sim_find_invariants(Linker *linker);
+
+// Sets each operation's `dot`, after the invariants have been found.
+void sim_find_dots(Linker *linker);
 
 void sim_place_registers(Linker *linker);

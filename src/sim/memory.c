@@ -11,7 +11,7 @@ enum { SPAN_BITS = 36 };
 
 // Host-visible allocations have this margin on either side, so that an address a little out of
 // bounds still identifies its array.
-enum { HOST_MARGIN = 1 << 16, HOST_ALIGNMENT = 512 };
+enum { HOST_MARGIN = 1 << 16, ALIGNMENT = 512 };
 
 struct SimMemory {
     pthread_mutex_t lock;
@@ -94,14 +94,19 @@ static uint64_t add_region(SimMemory *memory, SimRegion region) {
     return region.address;
 }
 
-// Allocates a region's bytes. Host-visible memory gets margins, and the pointer to free is stored
-// HOST_MARGIN bytes before the result.
+static size_t margin_of(bool is_hosts) {
+    return is_hosts ? HOST_MARGIN : sizeof(void *);
+}
+
+// Allocates a region's bytes, with margins. The pointer to free is stored at the start of the
+// first.
 static uint8_t *new_bytes(uint64_t size, bool is_hosts) {
-    uint8_t *start = calloc(MAX(size, 1) + (is_hosts ? 2 * HOST_MARGIN + HOST_ALIGNMENT : 0), 1);
-    if (!start || !is_hosts)
-        return start;
-    uint8_t *bytes = start + HOST_MARGIN + HOST_ALIGNMENT - (uintptr_t)start % HOST_ALIGNMENT;
-    memcpy(bytes - HOST_MARGIN, &start, sizeof start);
+    size_t margin = margin_of(is_hosts);
+    uint8_t *start = calloc(MAX(size, 1) + 2 * margin + ALIGNMENT, 1);
+    if (!start)
+        return NULL;
+    uint8_t *bytes = start + margin + ALIGNMENT - (uintptr_t)(start + margin) % ALIGNMENT;
+    memcpy(bytes - margin, &start, sizeof start);
     return bytes;
 }
 
@@ -163,14 +168,13 @@ void sim_memory_free(SimMemory *memory, uint64_t address) {
     const SimRegion *region = sim_memory_region(memory, address);
     uint8_t *bytes = NULL;
     if (region && region->address == address) {
-        bytes = region->is_lent ? NULL : region->bytes;
+        if (!region->is_lent)
+            memcpy(&bytes, region->bytes - margin_of(sim_is_host_address(address)), sizeof bytes);
         free(region->is_lent ? NULL : region->set.bits);
         if (sim_is_host_address(address)) {
             int after = count_before(memory, address);
             memmove(memory->of_host.items + after - 1, memory->of_host.items + after,
                     (size_t)(memory->of_host.count-- - after) * sizeof(void *));
-            if (bytes)
-                memcpy(&bytes, bytes - HOST_MARGIN, sizeof bytes);
         }
         memory->used -= region->size;
         memory->live--;

@@ -1,6 +1,7 @@
 #include "sim/printing.h"
 
 #include "sim/access_check.h"
+#include "sim/write_log.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -93,8 +94,10 @@ static const char *convert(FILE *stream, const char *start, Arguments *arguments
     return format + size + 1;
 }
 
-static void add_output(SimOutput *output, bool is_error, const char *text, size_t length) {
-    if (!output || (output->is_cut |= (size_t)output->text.count + length > SIM_MOST_OUTPUT_BYTES))
+static void add_output(SimBlock *block, bool is_error, const char *text, size_t length) {
+    SimOutput *output = block->launch->output;
+    if (!output || block->log ||
+        (output->is_cut |= (size_t)output->text.count + length > SIM_MOST_OUTPUT_BYTES))
         return;
     for (size_t i = 0; i < length; i++)
         *(is_error ? ARRAY_PUSH(&output->errors) : ARRAY_PUSH(&output->text)) = text[i];
@@ -105,6 +108,7 @@ static void add_output(SimOutput *output, bool is_error, const char *text, size_
 static bool print(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     char *text;
     size_t length;
+    sim_write_log_commit(warp->block);
     FILE *stream = open_memstream(&text, &length);
     FOR_LANES (lane, lanes) {
         Arguments arguments = {warp, lane, parameter(op, warp, lane, 1, 8)};
@@ -117,7 +121,7 @@ static bool print(const SimOp *op, SimWarp *warp, SimLanes lanes) {
         memcpy(sim_local(warp, lane) + sim_lane_value(warp, op->in[2], lane), &arguments.taken, 4);
     }
     fclose(stream);
-    add_output(warp->block->launch->output, false, text, length);
+    add_output(warp->block, false, text, length);
     free(text);
     return true;
 }
@@ -126,6 +130,7 @@ static bool print(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 // *function, size_t)`.
 static bool fail_assert(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     const SimLaunch *launch = warp->block->launch;
+    sim_write_log_commit(warp->block);
     FOR_LANES (lane, lanes) {
         char *test = string_at(warp, lane, parameter(op, warp, lane, 0, 8)),
              *file = string_at(warp, lane, parameter(op, warp, lane, 1, 8)),
@@ -136,7 +141,7 @@ static bool fail_assert(const SimOp *op, SimWarp *warp, SimLanes lanes) {
             "%.150s:%d: %.150s: block: [%d,%d,%d], thread: [%d,%d,%d] Assertion `%.120s` failed.\n",
             file, (int)parameter(op, warp, lane, 2, 4), function, block.x, block.y, block.z,
             thread.x, thread.y, thread.z, test);
-        add_output(launch->output, true, line.s, strlen(line.s));
+        add_output(warp->block, true, line.s, strlen(line.s));
         free(test);
         free(file);
         free(function);

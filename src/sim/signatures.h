@@ -31,11 +31,12 @@ typedef struct {
 #define FLOATS (TYPE(F32) | TYPE(F64))
 
 typedef struct {
-    const SimSignature *tables[11]; // each ends with a signature that has no shape
+    const SimSignature *tables[12]; // each ends with a signature that has no shape
     // Steps for a parameter that is accessed by name. It lies `displacement` bytes into its space.
     SimStep load_kernel_param, load_call_param, store_call_param, copy_call_param;
     SimStep read_special; // reads the special register whose number is `target`
     SimStep find_local;   // gives the address `displacement` + `width` * in[0], the call depth
+    SimStep try_dot;      // see SimDot; NULL if it would be no quicker
 } SimSignatures;
 
-extern const SimSignatures sim_signatures_portable, sim_signatures_avx2;
+extern const SimSignatures sim_signatures_portable, sim_signatures_avx2, sim_signatures_avx512;

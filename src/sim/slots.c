@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 typedef struct {
-    bool is_used, is_scratch, is_placed;
+    bool is_used, is_scratch, is_placed, is_invariant;
     int run, last_use;
     uint32_t size, offset;
 } Register;
@@ -47,7 +47,9 @@ static void scan(Bank *bank, SimKernel *linked) {
             bool written_whole = i > op->in_count && op->source->guard.kind == PTX_OPERAND_SINK;
             if (!reg->is_used)
                 *reg = (Register){true, written_whole && !linked->module->is_debug, .run = run};
-            reg->is_scratch &= reg->run == run && op->control != SIM_COLLECTIVE;
+            reg->is_invariant |= i > op->in_count && op->is_invariant;
+            reg->is_scratch &=
+                reg->run == run && op->control != SIM_COLLECTIVE && !reg->is_invariant;
             reg->last_use = pc;
             reg->size = sim_slot_size(*slot);
         }
@@ -88,6 +90,14 @@ static void place_scratch(Bank *bank, SimOp *op, int pc) {
     }
 }
 
+// Places the invariant registers, or the others that are not scratch, with the largest first.
+static void place_lasting(Bank *bank, int count, bool is_invariant) {
+    for (uint32_t size = 8 * WARP_SIZE; size >= sizeof(SimLanes); size /= 2)
+        for (Register *reg = bank->registers + FIRST_REGISTER; reg < bank->registers + count; reg++)
+            if (reg->size == size && !reg->is_scratch && reg->is_invariant == is_invariant)
+                place(bank, reg);
+}
+
 void sim_place_registers(Linker *linker) {
     SimKernel *linked = linker->linked;
     Bank bank = {memory_alloc((size_t)linker->register_count, sizeof(Register))};
@@ -96,11 +106,10 @@ void sim_place_registers(Linker *linker) {
         place(&bank, &bank.registers[i]);
     }
     scan(&bank, linked);
-    for (uint32_t size = 8 * WARP_SIZE; size >= sizeof(SimLanes); size /= 2)
-        for (int i = FIRST_REGISTER; i < linker->register_count; i++)
-            if (bank.registers[i].size == size && !bank.registers[i].is_scratch)
-                place(&bank, &bank.registers[i]);
-    linked->zeroed_bytes = bank.used;
+    place_lasting(&bank, linker->register_count, true);
+    linked->zeroed_from = bank.used = ROUND_UP(bank.used, 64U);
+    place_lasting(&bank, linker->register_count, false);
+    linked->zeroed_to = bank.used;
     for (int pc = 0; pc < linked->ops.count; pc++)
         place_scratch(&bank, &linked->ops.items[pc], pc);
     linked->register_bytes = ROUND_UP(bank.used, 64U);

@@ -25,7 +25,7 @@ bool sim_warp_fault(SimWarp *warp, SimFaultKind kind, const SimOp *op, SimLanes 
 
 // Adds a group to the warp. It reconverges with any group that is at the same operation and in the
 // same state of waiting.
-static inline void put(SimWarp *warp, SimGroup group) {
+__attribute__((always_inline)) static inline void put(SimWarp *warp, SimGroup group) {
     if (!group.lanes)
         return;
     for (int i = 0; i < warp->group_count; i++) {
@@ -36,18 +36,25 @@ static inline void put(SimWarp *warp, SimGroup group) {
             return;
         }
     }
-    warp->groups[warp->group_count++] = group;
+    // Field by field, since the CPU stalls if it reads as one piece what it wrote as several.
+    SimGroup *added = &warp->groups[warp->group_count++];
+    added->pc = group.pc;
+    added->rank = group.rank;
+    added->lanes = group.lanes;
+    added->wait = group.wait;
+    added->has_yielded = group.has_yielded;
 }
 
-static SimGroup take(SimWarp *warp, SimGroup *group) {
-    SimGroup taken = *group;
-    *group = warp->groups[--warp->group_count];
+static inline SimGroup take(SimWarp *warp, SimGroup *group) {
+    SimGroup taken = {group->pc, group->rank, group->lanes};
+    if (group != &warp->groups[--warp->group_count])
+        *group = warp->groups[warp->group_count];
     return taken;
 }
 
 // Sends lanes along an edge of the control-flow graph. An odd rank means a loop's back edge.
-static inline void send(SimWarp *warp, const SimOp *from, uint32_t pc, uint32_t rank,
-                        SimLanes lanes) {
+__attribute__((always_inline)) static inline void send(SimWarp *warp, const SimOp *from,
+                                                       uint32_t pc, uint32_t rank, SimLanes lanes) {
     bool yields = false;
     if (lanes && rank % 2) {
         bool polls = from->polls || warp->has_peeked;
@@ -150,12 +157,18 @@ static void return_to_callers(SimWarp *warp, const SimOp *op, SimLanes lanes) {
     }
 }
 
-// Runs the operation that ends a basic block. The caller has taken `lanes` out of their group.
-static inline bool transfer_control(SimWarp *warp, const SimOp *op, SimLanes lanes) {
-    SimBlock *block = warp->block;
-    SimLanes active = lanes & sim_predicate(warp, op->guard);
+static inline void tell_branch(const SimWarp *warp, const SimOp *op, SimLanes lanes,
+                               SimLanes taken) {
+    const SimBlock *block = warp->block;
     if (block->observer.branch && op->control == SIM_JUMP && op->guard.bank == SIM_BANK_REGISTERS)
-        block->observer.branch(block->context, warp, op, lanes, active);
+        block->observer.branch(block->context, warp, op, lanes, taken);
+}
+
+// Runs the operation that ends a basic block. The caller has taken `lanes` out of their group.
+__attribute__((always_inline)) static inline bool transfer_control(SimWarp *warp, const SimOp *op,
+                                                                   SimLanes lanes) {
+    SimLanes active = lanes & sim_predicate(warp, op->guard);
+    tell_branch(warp, op, lanes, active);
     send_on(warp, op, lanes & ~active);
     if (!active)
         return true;
@@ -179,27 +192,60 @@ void sim_warp_refuel(SimWarp *warp) {
     warp->fuel = FULL_FUEL;
 }
 
-static inline bool run_lanes(SimWarp *warp, SimLanes allowed) {
+// Runs the plain operations of a basic block, and returns the one that ends it, or NULL on a fault.
+static inline const SimOp *run_basic_block(SimWarp *warp, const SimOp *first, SimLanes lanes) {
     SimBlock *block = warp->block;
+    const SimOp *op = first->is_invariant && !block->is_traced ? first->next : first;
+    while (op->control == SIM_PLAIN && !block->is_traced) {
+        SimLanes active =
+            op->guard.bank == SIM_BANK_REGISTERS ? lanes & sim_predicate(warp, op->guard) : lanes;
+        const SimOp *next = op->next;
+        if (op->starts_dot && op->dot->try_whole(op, warp, lanes))
+            next = op->dot->last_sum->next;
+        else if (active && !op->step(op, warp, active))
+            return NULL;
+        op = next;
+    }
+    for (; __builtin_expect(block->is_traced || op->control == SIM_PLAIN, false); op++) {
+        if (block->is_traced)
+            block->observer.operation(block->context, warp, op, lanes);
+        if (op->control != SIM_PLAIN)
+            break;
+        SimLanes active = lanes & sim_predicate(warp, op->guard);
+        if (active && !op->step(op, warp, active))
+            return NULL;
+    }
+    block->steps += (uint64_t)(op - first) + 1;
+    if (block->observer.run)
+        block->observer.run(block->context, first, op, lanes);
+    return op;
+}
+
+// Takes a jump at once, if the lanes are the warp's only group, all go the same way and need not
+// yield. Returns where they go, or else NULL.
+static inline const SimOp *jump_together(SimWarp *warp, const SimOp *op, SimLanes lanes) {
+    if (op->control != SIM_JUMP || warp->group_count)
+        return NULL;
+    SimLanes taken = lanes & sim_predicate(warp, op->guard);
+    bool loops = (taken ? op->target_rank : op->next_rank) % 2;
+    if ((taken && taken != lanes) || (loops && (op->polls || warp->has_peeked || warp->fuel <= 1)))
+        return NULL;
+    warp->fuel -= loops;
+    tell_branch(warp, op, lanes, taken);
+    return taken ? op_at(warp, op->target) : op + 1;
+}
+
+static inline bool run_lanes(SimWarp *warp, SimLanes allowed) {
     sim_warp_refuel(warp);
     for (SimGroup *next; warp->fuel > 0 && (next = next_among(warp, allowed));) {
-        const SimOp *first = op_at(warp, next->pc), *op = first;
+        const SimOp *op = op_at(warp, next->pc), *last;
         SimLanes lanes = next->lanes & allowed;
         if (!(next->lanes &= ~allowed))
             take(warp, next);
-        for (;; op++) {
-            if (__builtin_expect(block->is_traced, false))
-                block->observer.operation(block->context, warp, op, lanes);
-            if (op->control != SIM_PLAIN)
-                break;
-            SimLanes active = lanes & sim_predicate(warp, op->guard);
-            if (active && !op->step(op, warp, active))
-                return false;
+        while ((last = run_basic_block(warp, op, lanes)) &&
+               (op = jump_together(warp, last, lanes))) {
         }
-        block->steps += (uint64_t)(op - first) + 1;
-        if (block->observer.run)
-            block->observer.run(block->context, first, op, lanes);
-        if (!transfer_control(warp, op, lanes))
+        if (!last || !transfer_control(warp, last, lanes))
             return false;
     }
     return true;

@@ -113,13 +113,13 @@ static bool isspacep(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 #define SETP(name, Lane, Type)                                                                     \
     static bool setp_##name(const SimOp *op, SimWarp *warp, SimLanes lanes) {                      \
         const Lane *a = sim_slot(warp, op->in[0]), *b = sim_slot(warp, op->in[1]);                 \
-        SimLanes at_most = 0, at_least = 0;                                                        \
+        int32_t at_most[WARP_SIZE], at_least[WARP_SIZE];                                           \
         EACH_LANE(i)                                                                               \
         {                                                                                          \
-            at_most |= (SimLanes)((Type)a[i] <= (Type)b[i]) << i;                                  \
-            at_least |= (SimLanes)((Type)a[i] >= (Type)b[i]) << i;                                 \
+            at_most[i] = -((Type)a[i] <= (Type)b[i]);                                              \
+            at_least[i] = -((Type)a[i] >= (Type)b[i]);                                             \
         }                                                                                          \
-        return conclude(op, warp, lanes, at_most, at_least);                                       \
+        return conclude(op, warp, lanes, lanes_of(at_most), lanes_of(at_least));                   \
     }
 SETP(u16, uint32_t, uint16_t)
 SETP(s16, uint32_t, int16_t)
@@ -129,6 +129,36 @@ SETP(u64, uint64_t, uint64_t)
 SETP(s64, uint64_t, int64_t)
 SETP(f32, float, float)
 SETP(f64, double, double)
+
+// The commonest comparisons need no test of the modifiers.
+#define PLAIN_SETP(name, Type, expression)                                                         \
+    static bool name(const SimOp *op, SimWarp *warp, SimLanes lanes) {                             \
+        const Type *as = sim_slot(warp, op->in[0]), *bs = sim_slot(warp, op->in[1]);               \
+        int32_t holds[WARP_SIZE];                                                                  \
+        EACH_LANE(i)                                                                               \
+        {                                                                                          \
+            Type a = as[i], b = bs[i];                                                             \
+            holds[i] = -(expression);                                                              \
+        }                                                                                          \
+        return keep_predicate(warp, op->out[0], lanes_of(holds), lanes);                           \
+    }
+#define ORDERINGS(name, Type)                                                                      \
+    PLAIN_SETP(less_##name, Type, a < b)                                                           \
+    PLAIN_SETP(at_most_##name, Type, a <= b)                                                       \
+    PLAIN_SETP(greater_##name, Type, a > b)                                                        \
+    PLAIN_SETP(at_least_##name, Type, a >= b)
+ORDERINGS(s32, int32_t)
+ORDERINGS(u32, uint32_t)
+PLAIN_SETP(equal_32, uint32_t, a == b)
+PLAIN_SETP(unequal_32, uint32_t, a != b)
+
+// clang-format off
+#define ORDERING_SIGNATURES(name, type) \
+    {PTX_SETP, type, "p=tt", less_##name, PTX_MOD(LT)}, \
+    {PTX_SETP, type, "p=tt", at_most_##name, PTX_MOD(LE)}, \
+    {PTX_SETP, type, "p=tt", greater_##name, PTX_MOD(GT)}, \
+    {PTX_SETP, type, "p=tt", at_least_##name, PTX_MOD(GE)}
+// clang-format on
 
 #define SET_TYPES (TYPE(U32) | TYPE(S32) | TYPE(F32) | TYPE(F16) | TYPE(F16X2))
 #define TESTS                                                                                      \
@@ -147,10 +177,11 @@ SETP(f64, double, double)
     static bool selp_##bits(const SimOp *op, SimWarp *warp, SimLanes lanes) {                      \
         const Bits *a = sim_slot(warp, op->in[0]), *b = sim_slot(warp, op->in[1]);                 \
         SimLanes first = sim_predicate(warp, op->in[2]);                                           \
-        Bits result[WARP_SIZE];                                                                    \
+        Bits *result = result_begin(warp, op->out[0], lanes);                                      \
+        LANES_ARE_INDEPENDENT                                                                      \
         EACH_LANE(i)                                                                               \
         result[i] = b[i] ^ ((a[i] ^ b[i]) & (Bits)mask_of(first, i));                              \
-        return keep(warp, op->out[0], result, sizeof(Bits), lanes);                                \
+        return result_end(warp, op->out[0], sizeof(Bits), lanes);                                  \
     }
 SELP(32, uint32_t)
 SELP(64, uint64_t)
@@ -173,6 +204,10 @@ LOGIC(or_pred, a | b)
 LOGIC(xor_pred, a ^ b)
 
 const SimSignature FOR_CODE(sim_compare_signatures)[] = {
+    ORDERING_SIGNATURES(s32, TYPE(S32)),
+    ORDERING_SIGNATURES(u32, TYPE(U32)),
+    {PTX_SETP, INTS_OF(32), "p=tt", equal_32, PTX_MOD(EQ)},
+    {PTX_SETP, INTS_OF(32), "p=tt", unequal_32, PTX_MOD(NE)},
     SETP_SIGNATURES(u16, TYPE(U16) | TYPE(B16)),
     SETP_SIGNATURES(u32, TYPE(U32) | TYPE(B32)),
     SETP_SIGNATURES(u64, TYPE(U64) | TYPE(B64)),

@@ -4,34 +4,22 @@
 #pragma once
 
 #include "sim/block.h"
+#include "sim/ops/vectors.h"
 #include "sim/signatures.h"
 
 #include <string.h>
 
-// The build defines SIM_CODE as `portable` or `avx2`.
+// The build defines SIM_CODE as `portable`, `avx2` or `avx512`.
 #define PASTE_CODE(name, code) name##_##code
 #define WITH_CODE(name, code) PASTE_CODE(name, code)
 #define FOR_CODE(name) WITH_CODE(name, SIM_CODE)
-
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `i`
-#define EACH_LANE(i) for (int i = 0; i < WARP_SIZE; i++)
 
 extern const SimSignature FOR_CODE(sim_integer_signatures)[], FOR_CODE(sim_float_signatures)[],
     FOR_CODE(sim_compare_signatures)[], FOR_CODE(sim_convert_signatures)[],
     FOR_CODE(sim_control_signatures)[], FOR_CODE(sim_matrix_signatures)[],
     FOR_CODE(sim_rare_integer_signatures)[], FOR_CODE(sim_half_signatures)[],
     FOR_CODE(sim_approximate_signatures)[], FOR_CODE(sim_texture_signatures)[],
-    FOR_CODE(sim_access_signatures)[];
-
-// All ones if the lane is in the set, and otherwise zero. Of our vector instruction sets only AVX2
-// can shift each lane by its own amount, so this reads the lane's bit from a table.
-static inline int32_t mask_of(SimLanes lanes, int lane) {
-#define FOUR_BITS(first) 1U << (first), 2U << (first), 4U << (first), 8U << (first)
-    static const SimLanes bits[WARP_SIZE] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),
-                                             FOUR_BITS(12), FOUR_BITS(16), FOUR_BITS(20),
-                                             FOUR_BITS(24), FOUR_BITS(28)};
-    return -((lanes & bits[lane]) != 0);
-}
+    FOR_CODE(sim_access_signatures)[], FOR_CODE(sim_atomic_signatures)[];
 
 // Writes the active lanes of `result` to a register, at `bytes` bytes a lane. Always returns true.
 __attribute__((always_inline)) static inline bool
@@ -43,20 +31,35 @@ keep(SimWarp *warp, SimSlot slot, const void *result, size_t bytes, SimLanes lan
     } else if (lanes == warp->present) {
         EACH_LANE(i)
         ((uint64_t *)out)[i] = ((const uint64_t *)result)[i];
-    } else if (bytes == 4) {
-        uint32_t *old = out;
-        EACH_LANE(i)
-        old[i] ^= (old[i] ^ ((const uint32_t *)result)[i]) & (uint32_t)mask_of(lanes, i);
     } else {
-        uint64_t *old = out;
-        EACH_LANE(i)
-        old[i] ^= (old[i] ^ ((const uint64_t *)result)[i]) & (uint64_t)mask_of(lanes, i);
+        blend(out, result, bytes, lanes);
     }
     return true;
 }
 
+// Where to compute a result for all lanes: in its register, unless some of its lanes must be kept.
+static inline void *result_begin(SimWarp *warp, SimSlot slot, SimLanes lanes) {
+    return lanes == warp->present ? warp->banks[SIM_BANK_REGISTERS] + slot.offset
+                                  : (void *)warp->result;
+}
+
+__attribute__((always_inline)) static inline bool result_end(SimWarp *warp, SimSlot slot,
+                                                             size_t bytes, SimLanes lanes) {
+    if (lanes != warp->present)
+        blend(sim_slot(warp, slot), warp->result, bytes, lanes);
+    return true;
+}
+
+// Goes before a loop whose result may be in the very same place as an input, but overlaps no other.
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed" // some operations can't be vectorised
+#define LANES_ARE_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define LANES_ARE_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
 static inline bool keep_predicate(SimWarp *warp, SimSlot slot, SimLanes result, SimLanes lanes) {
-    SimLanes *out = sim_slot(warp, slot);
+    SimLanes *out = (SimLanes *)(warp->banks[SIM_BANK_REGISTERS] + slot.offset);
     *out = (*out & ~lanes) | (result & lanes);
     return true;
 }
@@ -97,7 +100,8 @@ static inline void extend(uint64_t *values, PtxType type) {
         const A *as = sim_slot(warp, op->in[0]);                                                   \
         const B *bs = sim_slot(warp, op->in[1]);                                                   \
         const C *cs = sim_slot(warp, op->in[2]), *ds = sim_slot(warp, op->in[3]);                  \
-        Out result[WARP_SIZE];                                                                     \
+        Out *result = result_begin(warp, op->out[0], lanes);                                       \
+        LANES_ARE_INDEPENDENT                                                                      \
         EACH_LANE(i)                                                                               \
         {                                                                                          \
             __attribute__((unused)) A a = as[i];                                                   \
@@ -105,7 +109,7 @@ static inline void extend(uint64_t *values, PtxType type) {
             __attribute__((unused)) C c = cs[i], d = ds[i];                                        \
             result[i] = (Out)(expression);                                                         \
         }                                                                                          \
-        return keep(warp, op->out[0], result, sizeof(Out), lanes);                                 \
+        return result_end(warp, op->out[0], sizeof(Out), lanes);                                   \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 #define LANEWISE(name, Type, expression) LANEWISE_MIXED(name, Type, Type, Type, Type, expression)

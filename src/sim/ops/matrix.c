@@ -3,9 +3,8 @@
 // The memory requests are those that ptxas makes for sm_90: one of 16 bytes a lane for halves, and
 // four of 8 bytes a lane for floats.
 #include "base/half.h"
-#include "sim/access_check.h"
 #include "sim/fragment.h"
-#include "sim/ops/lanes.h"
+#include "sim/ops/checking.h"
 
 enum {
     SIDE = FRAGMENT_SIDE,

@@ -38,11 +38,14 @@ const SimSignatures FOR_CODE(sim_signatures) = {
      FOR_CODE(sim_convert_signatures), FOR_CODE(sim_control_signatures),
      FOR_CODE(sim_matrix_signatures), FOR_CODE(sim_rare_integer_signatures),
      FOR_CODE(sim_half_signatures), FOR_CODE(sim_approximate_signatures),
-     FOR_CODE(sim_texture_signatures)},
+     FOR_CODE(sim_texture_signatures), FOR_CODE(sim_atomic_signatures)},
     FOR_CODE(sim_load_kernel_param),
     FOR_CODE(sim_load_call_param),
     FOR_CODE(sim_store_call_param),
     FOR_CODE(sim_copy_call_param),
     read_special,
     find_local,
+#ifdef __AVX2__
+    FOR_CODE(sim_try_dot),
+#endif
 };

@@ -1,0 +1,38 @@
+// An access pattern: where each lane's address lies, relative to the lowest. An operation nearly
+// always repeats its last pattern at another address. So a block keeps that pattern, and checks
+// bounds, moves data and counts sectors for the whole warp at once.
+#pragma once
+
+#include "sim/fault.h"
+
+enum { SIM_MOST_WINDOWS = 4, SIM_PHASE_BYTES = 32, SIM_PHASES = SIM_PHASE_BYTES / 4 };
+
+typedef struct {
+    _Alignas(64) uint32_t distances[WARP_SIZE]; // in bytes; 0 for an inactive lane
+    SimLanes lanes;                             // the active ones; 0 if there is no pattern
+    int lowest;                                 // the lane whose distance is 0
+
+    const SimRegion *region;
+    uint8_t *bytes;          // the region's; NULL for local memory, of which each lane has its own
+    uint64_t origin;         // the address operand that points to the start of the region
+    uint32_t highest_offset; // the highest offset of the lowest lane that keeps all in the region
+    uint32_t span;           // bytes from the lowest address to the end of the highest access
+
+    uint32_t serial;    // no other pattern of this block has had it
+    SimLanes adjacent;  // lanes whose bytes follow directly after those of the lane before
+    SimLanes redundant; // lanes that have the same address as both of the two lanes before
+
+    // The lanes are taken in groups, as many as fit in one of the CPU's vectors. If the words of
+    // each group also fit in one vector, the group is served by one load and a permutation.
+    bool has_windows;
+    uint8_t window_words[SIM_MOST_WINDOWS];
+    uint32_t window_starts[SIM_MOST_WINDOWS];
+
+    // See muting.h. The loads are counted by the lowest lane's word within SIM_PHASE_BYTES.
+    bool is_muted, is_listed;
+    uint32_t observed;
+    uint64_t muted_loads[SIM_PHASES], muted_dots[SIM_PHASES];
+
+    uint32_t last_offsets[SIM_MOST_BLOCK_THREADS /
+                          WARP_SIZE]; // by warp: where its lowest lane last loaded
+} SimPattern;
