@@ -150,7 +150,7 @@ set_source_files_properties(page/browser_build.c PROPERTIES COMPILE_DEFINITIONS
                             "BROWSER_SCRIPT=\"${browser_script}\";BROWSER_WASM=\"${browser_wasm}\""
                             OBJECT_DEPENDS "${browser_script};${browser_wasm}")
 
-add_executable(warpglass cli/main.c cli/help.c cli/progress.c cli/stats.c cli/explain.c cli/test.c cli/devices.c
+add_executable(warpglass cli/main.c cli/nvcc.c cli/help.c cli/progress.c cli/stats.c cli/explain.c cli/test.c cli/devices.c
                cli/present.c cli/program.c cli/bench.c cli/bench_kernels.c cli/bench_simulator.c)
 set_target_properties(warpglass PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_definitions(warpglass PRIVATE WARPGLASS_VERSION="${PROJECT_VERSION}")
@@ -176,3 +176,4 @@ if(WARPGLASS_WINDOW)
 else()
   target_sources(warpglass PRIVATE cli/without_gl.c)
 endif()
+file(CREATE_LINK warpglass ${PROJECT_BINARY_DIR}/warpglass-nvcc SYMBOLIC)

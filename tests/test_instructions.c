@@ -15,8 +15,8 @@ enum { EDGES = 32, THREADS = 2 * EDGES * EDGES, BLOCK = 128 };
 // A row of data/instructions.tsv. `kinds` has a letter for the result and for each of a, b and c:
 // h, r and l for integers of 16, 32 and 64 bits, f and d for floats, p for a predicate, n for a
 // small count, z and Z for divisors of 32 and 64 bits, which are not 0 in any width, e and E for
-// one half and two, g for a float that is an edge or else under 16, and G for one that is always
-// so.
+// one half and two, b and B for bfloat16s, g for a float that is an edge or else under 16, and G
+// for one that is always so.
 typedef struct {
     char kinds[8], code[200];
     uint32_t digest;
@@ -47,6 +47,8 @@ static uint64_t input(char kind, int index, uint32_t *seed) {
                                                0x6800, 0x7bff, 0x7c00, 0x7e00};
     if (index >= 0 && (kind == 'e' || kind == 'E'))
         return halves[index / 2] | (uint64_t)(index % 2) << 15 | (uint64_t)halves[index % 16] << 16;
+    if (index >= 0 && (kind == 'b' || kind == 'B'))
+        return float_edge(index, false) >> 16 | (float_edge(index * 5 % EDGES, false) & 0xffff0000);
     if (kind == 'G' || (kind == 'g' && index < 0)) {
         float small = index == 0 ? 0 : (float)(int32_t)(bits * 2654435761U) * 0x1p-27F;
         bits = 0;
@@ -72,14 +74,14 @@ static uint64_t *make_inputs(const Row *row) {
 }
 
 static const char *type_of(char kind) {
-    return strchr("he", kind) ? "b16" : strchr("ldZ", kind) ? "b64" : "b32";
+    return strchr("heb", kind) ? "b16" : strchr("ldZ", kind) ? "b64" : "b32";
 }
 
 static char *make_ptx(const Row *row) {
     char *text;
     size_t size;
     FILE *out = open_memstream(&text, &size);
-    fputs(".version 7.8\n.target sm_75\n.address_size 64\n.visible .entry k(.param .u64 words) {\n"
+    fputs(".version 8.0\n.target sm_90\n.address_size 64\n.visible .entry k(.param .u64 words) {\n"
           ".reg .b32 %i, %j, %t; .reg .b64 %at; .reg .pred %q; ld.param.u64 %at, [words];\n"
           "mov.u32 %i, %ctaid.x; mov.u32 %j, %tid.x; mad.lo.s32 %i, %i, 128, %j;\n"
           "mad.wide.u32 %at, %i, 32, %at;\n",
@@ -170,6 +172,7 @@ TEST(every_instruction_matches_the_gpu) {
     int rows = 0, wrong = 0;
     for (Row row; next_row(&lines, &row); rows++)
         if (!row.digest || digest_of(&row, simulate(&row, SIM_FASTEST_CODE)) != row.digest ||
+            digest_of(&row, simulate(&row, SIM_AT_MOST_AVX2_CODE)) != row.digest ||
             digest_of(&row, simulate(&row, SIM_PORTABLE_CODE)) != row.digest) {
             print_error("differs from the GPU: %s\n", row.code);
             wrong++;
@@ -237,6 +240,29 @@ static int record(const char *path) {
     return 0;
 }
 
+// Prints each instruction of a PTX file that the simulator refuses. intrinsics.py uses this.
+static int list_refused(const char *path) {
+    char *text = read_whole("", path);
+    Bench bench = bench_open(text);
+    const PtxModule *ptx = bench.module.ptx;
+    for (int i = 0; i < ptx->functions.count; i++) {
+        SimKernel *linked = ptx->functions.items[i].is_kernel
+                                ? bench_link(&bench, ptx->functions.items[i].name, SIM_FASTEST_CODE)
+                                : NULL;
+        for (int pc = 0; linked && pc < linked->ops.count; pc++) {
+            Error error;
+            sim_fault_error(&(SimFault){SIM_FAULT_UNSUPPORTED, &linked->ops.items[pc]}, linked,
+                            &error);
+            if (linked->ops.items[pc].control == SIM_UNSUPPORTED)
+                puts(strstr(error.message, "support") + strlen("support "));
+        }
+        sim_kernel_free(linked);
+    }
+    bench_close(&bench);
+    free(text);
+    return 0;
+}
+
 // Each lane stores its number in shared memory, and then loads from the byte offset that it is
 // given.
 static const char shared_ptx[] =
@@ -279,6 +305,8 @@ static void nearby_shared_loads_are_checked_like_any_others(void **unused) {
 int main(int argc, char **argv) {
     if (argc == 3 && strcmp(argv[1], "--record") == 0)
         return record(argv[2]);
+    if (argc == 3 && strcmp(argv[1], "--refused") == 0)
+        return list_refused(argv[2]);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nearby_shared_loads_are_checked_like_any_others),
         cmocka_unit_test(approximations_are_as_near_to_the_gpu_as_ptx_promises),

@@ -10,6 +10,7 @@ add_custom_target(manual ALL DEPENDS warpglass.1)
 
 set(data ${CMAKE_INSTALL_DATADIR})
 install(TARGETS warpglass)
+install(PROGRAMS ${PROJECT_BINARY_DIR}/warpglass-nvcc TYPE BIN)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/warpglass.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES completion.bash DESTINATION ${data}/bash-completion/completions RENAME warpglass)
 install(FILES warpglass.desktop DESTINATION ${data}/applications)

@@ -66,6 +66,7 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *it, int device) {
     FIELD(regsPerMultiprocessor, MaxRegistersPerMultiprocessor);
     FIELD(managedMemory, ManagedMemory);
     FIELD(concurrentManagedAccess, ConcurrentManagedAccess);
+    FIELD(cooperativeLaunch, CooperativeLaunch);
     FIELD(sharedMemPerBlockOptin, MaxSharedMemoryPerBlockOptin);
     FIELD(maxBlocksPerMultiProcessor, MaxBlocksPerMultiprocessor);
     FIELD(reservedSharedMemPerBlock, ReservedSharedMemoryPerBlock);

@@ -55,7 +55,11 @@ static Text access_account(const Finding *finding, const char *first, const char
     const Element *element = &finding->element;
     Text text = text_format("Thread %s %s %s on line %d", first, verb(&finding->party),
                             element_name(element).s, finding->party.line);
-    if (finding_is_race(finding))
+    if (finding->cause == CAUSE_COPY_IN_FLIGHT || finding->cause == CAUSE_COPY_UNANNOUNCED)
+        text_append(&text,
+                    ", but the copy that thread %s started on line %d may still be filling it.",
+                    second, finding->other.line);
+    else if (finding_is_race(finding))
         text_append(&text, " and thread %s %s it on line %d, with %s between them.", second,
                     verb(&finding->other), finding->other.line,
                     finding->party.block == finding->other.block ? "no barrier" : "no order");

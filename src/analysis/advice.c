@@ -23,6 +23,10 @@ static const char *const by_cause[] = {
                        "tells the other thread.",
     [CAUSE_NARROW_SCOPE] = "A fence or atomic whose name ends in _block does not reach other "
                            "blocks: drop the _block.",
+    [CAUSE_COPY_UNANNOUNCED] =
+        "A thread waits only for its own copies: put __syncthreads() after the wait.",
+    [CAUSE_COPY_IN_FLIGHT] = "Commit the copy and wait for it first, as with __pipeline_commit() "
+                             "and __pipeline_wait_prior(0).",
     [CAUSE_VARIABLE] = "Give the variable a first value where it is declared.",
     [CAUSE_NEVER_WRITTEN] = "cudaMalloc does not clear memory: fill it first, with cudaMemcpy or "
                             "cudaMemset.",

@@ -155,6 +155,8 @@ bool conflict_judge(Judge *judge, const Conflict *conflict, Finding *finding) {
         (roles_is_strong(other) && is_signal(judge, conflict, other, op)))
         return false;
     const SimRegion *region = sim_access_region(access, conflict->lane);
+    if (sim_region_is_internal(region))
+        return false;
     bool is_same_block = earlier.block == now.block;
     *finding =
         (Finding){region->space == PTX_SPACE_SHARED ? FINDING_SHARED_RACE : FINDING_GLOBAL_RACE,

@@ -37,14 +37,19 @@ typedef struct {
 int counters_flops_of(const SimOp *op) {
     if (op->is_glue || !ptx_type_is_float(op->source->type))
         return 0;
-    switch (op->source->opcode) {
+    const PtxInstruction *source = op->source;
+    int items = ptx_type_item(source->type) == source->type ? 1 : 2;
+    switch (source->opcode) {
     case PTX_ADD:
     case PTX_SUB:
     case PTX_MUL:
-    case PTX_DIV: return 1;
+    case PTX_DIV: return items;
     case PTX_FMA:
-    case PTX_MAD: return 2;
-    case PTX_WMMA: return op->access ? 0 : 2 * 16 * 16 * 16 / WARP_SIZE;
+    case PTX_MAD: return 2 * items;
+    case PTX_MMA:
+    case PTX_WMMA:
+        return op->access ? 0
+                          : 2 * source->matrix.m * source->matrix.n * source->matrix.k / WARP_SIZE;
     default: return 0;
     }
 }

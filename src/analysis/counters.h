@@ -82,5 +82,6 @@ static inline double work_flop_per_byte(const Work *work) {
 }
 
 // Returns the flops that one thread does in an operation: 1 for an add, subtract, multiply or
-// divide, 2 for a fused multiply-add, and one lane's share of a WMMA product.
+// divide, 2 for a fused multiply-add, twice that for pairs, and one lane's share of a matrix
+// product.
 int counters_flops_of(const SimOp *op);

@@ -48,7 +48,7 @@ static FindingCause cause_in(const SimRegion *region) {
 }
 
 static void report(Checker *checker, const SimOp *use, TaintOrigin origin) {
-    if (use->source->is_in_library || !origin.op)
+    if (use->source->is_in_library || !origin.op || sim_region_is_internal(origin.region))
         return;
     Finding finding = {
         FINDING_UNINITIALIZED_READ,
@@ -301,7 +301,8 @@ static void follow_collective(void *context, const SimWarp *warp, const SimOp *o
         taints_shuffle(&checker->taints, warp, op, lanes, !checker->linked->module->is_debug);
         return;
     }
-    if (op->source->opcode == PTX_VOTE || op->source->opcode == PTX_MATCH)
+    if (op->source->opcode == PTX_VOTE || op->source->opcode == PTX_MATCH ||
+        op->source->opcode == PTX_REDUX)
         use_input(checker, warp, op, 0, lanes);
     for (int i = 0; i < op->out_count; i++)
         taints_clear(&checker->taints, warp, op->out[i], lanes);

@@ -49,6 +49,8 @@ double element_number(PtxShape shape, uint64_t bits) {
         double wide;
     } value = {bits};
     int unused = 64 - 8 * CLAMP(shape.bytes, 1, 8);
+    if (shape.kind == PTX_BFLOAT)
+        return bfloat_to_float((uint16_t)bits);
     if (shape.kind == PTX_REAL)
         return shape.bytes == 2   ? half_to_float((uint16_t)bits)
                : shape.bytes == 4 ? value.single
@@ -60,7 +62,7 @@ double element_number(PtxShape shape, uint64_t bits) {
 Word element_value(PtxShape shape, uint64_t bits) {
     Word word;
     double number = element_number(shape, bits);
-    if (shape.kind == PTX_REAL)
+    if (shape.kind == PTX_REAL || shape.kind == PTX_BFLOAT)
         return text_value(number);
     if (shape.kind == PTX_BOOLEAN)
         snprintf(word.s, sizeof word.s, "%s", number != 0 ? "true" : "false");
@@ -91,10 +93,11 @@ uint64_t element_stored(const SimAccess *access, int lane, uint32_t first_byte, 
 
 PtxShape element_shape_of(PtxType type) {
     bool is_unsigned = (type >= PTX_U8 && type <= PTX_U64) || ptx_type_bytes(type) <= 1;
-    return (PtxShape){ptx_type_is_float(type)                    ? PTX_REAL
+    return (PtxShape){ptx_type_item(type) == PTX_BF16            ? PTX_BFLOAT
+                      : ptx_type_is_float(type)                  ? PTX_REAL
                       : is_unsigned && !ptx_type_is_signed(type) ? PTX_UNSIGNED
                                                                  : PTX_SIGNED,
-                      type == PTX_F16X2 ? 2 : CLAMP(ptx_type_bytes(type), 1, 8)};
+                      CLAMP(ptx_type_bytes(ptx_type_item(type)), 1, 8)};
 }
 
 void number_range_add(NumberRange *range, double number) {

@@ -45,6 +45,8 @@ typedef enum {
     CAUSE_NO_BLOCK_INDEX,  // `got` is the axis
     CAUSE_NO_FENCE,
     CAUSE_NARROW_SCOPE,
+    CAUSE_COPY_UNANNOUNCED, // the copying thread has waited, but the other can't know that
+    CAUSE_COPY_IN_FLIGHT,
 
     // Of an uninitialized read
     CAUSE_VARIABLE,

@@ -1,6 +1,7 @@
 #include "analysis/hazards.h"
 
 #include "analysis/aliases.h"
+#include "analysis/async_copies.h"
 #include "analysis/definedness.h"
 #include "analysis/misuse.h"
 #include "analysis/races.h"
@@ -17,6 +18,7 @@ struct Hazards {
     Findings misuse;
     Definedness definedness;
     Aliases aliases;
+    AsyncCopies copies;
 };
 
 // If blocks hand values on and only some of them run, a value may be unset for that reason alone.
@@ -28,6 +30,7 @@ Hazards *hazards_open(const SimLaunch *launch, const SimKernel *optimised, bool 
     hazards->races = races_open(launch, &hazards->roles);
     if (!hazards->roles.signals && !hazards->roles.polls)
         hazards->screen = screen_open(launch->linked);
+    hazards->copies.roles = &hazards->roles;
     hazards->aliases = aliases_find(launch->linked);
     return hazards;
 }
@@ -37,6 +40,7 @@ void hazards_close(Hazards *hazards) {
     races_close(hazards->races);
     aliases_free(&hazards->aliases);
     free(hazards->definedness.findings.items);
+    free(hazards->copies.findings.items);
     free(hazards->misuse.items);
     free(hazards->roles.of_op);
     free(hazards);
@@ -49,7 +53,8 @@ void hazards_watch(Hazards *hazards, SimLaunch *launch, Observers *observers) {
                                misuse_observer(&hazards->misuse),
                                hazards->follows_values ? definedness_observer(&hazards->definedness)
                                                        : definedness_marker(),
-                               aliases_observer(&hazards->aliases)};
+                               aliases_observer(&hazards->aliases),
+                               async_copies_observer(&hazards->copies, hazards->linked)};
     for (int i = 0; i < COUNT_OF(all); i++)
         observers_add(observers, &all[i]);
 }
@@ -95,6 +100,7 @@ bool hazards_collect(Hazards *hazards, const SimFault *fault, Findings *findings
     if (!races_collect(hazards->races, findings, error))
         return false;
     const SimKernel *linked = hazards->linked;
+    findings_add_all(findings, &hazards->copies.findings);
     findings_add_all(findings, &hazards->misuse);
     findings_add_all(findings, &hazards->aliases.findings);
     for (int i = 0; i < hazards->definedness.findings.count; i++)

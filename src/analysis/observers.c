@@ -98,6 +98,10 @@ static void on_fence(void *context, const SimWarp *warp, const SimOp *op, SimLan
     TELL(context, fence, warp, op, lanes);
 }
 
+static void on_copy_group(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes) {
+    TELL(context, copy_group, warp, op, lanes);
+}
+
 static void on_collective(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes) {
     TELL(context, collective, warp, op, lanes);
 }
@@ -149,6 +153,7 @@ SimObserver observers_join(Observers *observers) {
         JOIN(collective, on_collective);
         JOIN(operation, on_operation);
         JOIN(muted_loads, on_muted_loads);
+        JOIN(copy_group, on_copy_group);
 #undef JOIN
     }
     return joined;

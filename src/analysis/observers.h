@@ -3,7 +3,7 @@
 
 #include "sim/block.h"
 
-enum { MOST_OBSERVERS = 12 };
+enum { MOST_OBSERVERS = 14 };
 
 // A list of observers, which is empty when zeroed. They are called in the order of adding.
 typedef struct {

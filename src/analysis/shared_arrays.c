@@ -109,9 +109,9 @@ static OpUsage *usage_of(SharedUsage *usage, const SimOp *op, const SimRegion *v
 void shared_usage_note(void *self, const SimAccess *access) {
     SharedUsage *usage = self;
     SimLanes lanes = sim_access_lanes_in(access, PTX_SPACE_SHARED);
-    if (!lanes)
+    const SimRegion *variable = lanes ? sim_access_region(access, sim_first_lane(lanes)) : NULL;
+    if (!variable || sim_region_is_internal(variable))
         return;
-    const SimRegion *variable = sim_access_region(access, sim_first_lane(lanes));
     OpUsage *own = usage_of(usage, access->op, variable);
     uint32_t warp = 1U << access->warp->index;
     bool is_early = !(own->visits[1] & warp);

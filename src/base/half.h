@@ -1,4 +1,4 @@
-// IEEE 754 half precision, which C11 has no type for.
+// The 16-bit floats, which C11 has no types for: IEEE 754 half precision, and bfloat16.
 #pragma once
 
 #include <math.h>
@@ -23,5 +23,23 @@ static inline uint16_t half_from_float(double value) {
     int exponent = fabs(value) < 0x1p-14 ? -14 : ilogb(value);
     // A fraction that rounds up to 2 carries into the exponent, and from the largest to infinity.
     int bits = (exponent + 14) * 1024 + abs((int)lrint(ldexp(value, 10 - exponent)));
+    return (uint16_t)(bits | (signbit(value) ? HALF_SIGN : 0));
+}
+
+static inline float bfloat_to_float(uint16_t bits) {
+    union {
+        uint32_t bits;
+        float value;
+    } wide = {(uint32_t)bits << 16};
+    return wide.value;
+}
+
+// Rounds like half_from_float.
+static inline uint16_t bfloat_from_float(double value) {
+    if (isnan(value))
+        return HALF_NAN;
+    double size = fmin(fabs(value), 0x1p128);
+    int exponent = size < 0x1p-126 ? -126 : ilogb(size);
+    int bits = (exponent + 126) * 128 + (int)lrint(ldexp(size, 7 - exponent));
     return (uint16_t)(bits | (signbit(value) ? HALF_SIGN : 0));
 }

@@ -21,8 +21,17 @@ bool program_is_cuda(const char *path) {
     return has_ending(path, ".cu .CU .Cu .cU");
 }
 
+bool program_is_object(const char *path) {
+    return has_ending(path, ".o .a .so");
+}
+
 bool program_is_source(const char *path) {
-    return program_is_cuda(path) || has_ending(path, ".c .cc .cpp .cxx .o .a .so");
+    return program_is_cuda(path) || program_is_object(path) || has_ending(path, ".c .cc .cpp .cxx");
+}
+
+bool program_is_built(const char *path) {
+    const char *name = strrchr(path, '/');
+    return name && name[1] && !program_is_source(path) && !has_ending(path, ".lesson .h .cuh .hpp");
 }
 
 bool program_flag_is(const char *flag, const char *names) {
@@ -39,6 +48,7 @@ int program_flag_words(const char *flag) {
                      "--gpu-architecture --gpu-code --generate-code --compiler-bindir "
                      "--relocatable-device-code --pre-include --system-include --compiler-options "
                      "--linker-options --ptxas-options --maxrregcount --cudart --default-stream "
+                     "-optf --options-file -keep-dir --keep-dir -t --threads -Xnvlink -Xarchive "
                      "--fmad --ftz --prec-div --prec-sqrt --Werror --diag-suppress");
 }
 

@@ -23,7 +23,12 @@ bool program_args_add_flag(ProgramArgs *args, const char *const *words, Error *e
 // These look only at the file's extension; .cu may be in upper or lower case. A source is any file
 // that nvcc accepts.
 bool program_is_cuda(const char *path);
+bool program_is_object(const char *path); // or a library
 bool program_is_source(const char *path);
+
+// Whether a word is taken for a program that `warpglass nvcc` has built: it is a path with a slash,
+// and no source.
+bool program_is_built(const char *path);
 
 // Whether `flag`, ignoring any `=VALUE`, is in a space-separated list of names.
 bool program_flag_is(const char *flag, const char *names);

@@ -136,10 +136,11 @@ static PtxShape element_of(const SimRegion *region, const SimOp *first) {
     PtxShape shape = ptx_shape_number(&region->shape);
     if (shape.kind == PTX_OPAQUE || shape.bytes > 8 || !shape.bytes) {
         PtxType type = first ? first->source->type : PTX_F32;
-        shape = (PtxShape){ptx_type_is_float(type)     ? PTX_REAL
-                           : ptx_type_bytes(type) == 1 ? PTX_UNSIGNED
-                                                       : PTX_SIGNED,
-                           type == PTX_F16X2 ? 2 : ptx_type_bytes(type)};
+        shape = (PtxShape){ptx_type_item(type) == PTX_BF16 ? PTX_BFLOAT
+                           : ptx_type_is_float(type)       ? PTX_REAL
+                           : ptx_type_bytes(type) == 1     ? PTX_UNSIGNED
+                                                           : PTX_SIGNED,
+                           ptx_type_bytes(ptx_type_item(type))};
     }
     return (uint32_t)shape.bytes <= region->size ? shape : (PtxShape){PTX_UNSIGNED, 1};
 }

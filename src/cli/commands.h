@@ -28,6 +28,9 @@ bool command_lesson(const Request *request, Error *error);
 bool command_run(const Request *request, Error *error);
 bool command_check(const Request *request, Error *error);
 
+// This one reads its own words, which are nvcc's. The first is the command's name.
+bool command_nvcc(const char **words, Error *error);
+
 // These two need OpenGL. `presentation` may be NULL.
 bool show_in_window(const Request *request, Presentation *presentation, Error *error);
 bool show_in_file(const Request *request, Presentation *presentation, Error *error);

@@ -23,6 +23,8 @@ void help_print(FILE *stream) {
     fputs("warpglass shows what a CUDA kernel does, on a GPU or in its own simulator.\n\n", stream);
     for (const Command *command = commands_table(); command->run; command++)
         fprintf(stream, "  warpglass %-30s %s\n", command->usage, command->summary);
+    fprintf(stream, "  warpglass %-30s %s\n", "nvcc ARGS",
+            "build for the simulator, in place of nvcc in a Makefile");
     fputs("\nScenes, of which the first is the default:\n", stream);
     for (int id = 0; id < app_scenes.named_count; id++)
         print_scene(stream, app_scenes.scenes[id]);

@@ -57,14 +57,18 @@ static bool check_usage(const Command *command, const Arguments *arguments, cons
         return error_set(error, ERROR_NOT_APPLICABLE,
                          "%s takes no program; run, check and render do", command->name);
     if (!has_program && command->takes == TAKES_PROGRAM)
-        return error_set(error, ERROR_BAD_VALUE, "%s needs a CUDA program, whose name ends in .cu",
-                         command->name);
+        return error_set(
+            error, ERROR_BAD_VALUE,
+            "%s needs a CUDA program, whose name ends in .cu, or a built one as ./NAME",
+            command->name);
     if (extra)
         return error_set(error, ERROR_BAD_VALUE, "'%.80s' was not expected; %s", extra,
                          has_program ? "a program's own arguments go after --"
                                      : "see warpglass --help");
+    // A line that was written for nvcc may have -o, which run and check have no use for.
     const Option *outside =
-        arguments_outside(arguments, command->options | (has_program ? OPTIONS_PROGRAM : 0));
+        arguments_outside(arguments, command->options | (has_program ? OPTIONS_PROGRAM : 0) |
+                                         (command->takes == TAKES_PROGRAM ? OPTIONS_OUTPUT : 0));
     if (!outside && arguments_value(arguments, "watch") && command->takes != TAKES_PROGRAM &&
         !arguments_value(arguments, "output"))
         return error_set(error, ERROR_NOT_APPLICABLE,
@@ -180,10 +184,15 @@ int main(int argc, char **argv) {
     Error error = {0};
     Arguments arguments = {0};
     NamedFiles files = {0};
-    bool fine = arguments_read(&arguments, (const char *const *)argv + 1, &error) &&
-                (arguments_value(&arguments, "watch") && !arguments.asks_help
-                     ? run_and_watch
-                     : run_once)(&arguments, &files, &error);
+    const char **words = (const char **)argv;
+    // CMake wants a compiler that is one word, so a link of this name is one.
+    bool is_link = strcmp(path_name(*words), "warpglass-nvcc") == 0;
+    bool fine = is_link || (words[1] && strcmp(words[1], "nvcc") == 0)
+                    ? command_nvcc(words + !is_link, &error)
+                    : arguments_read(&arguments, words + 1, &error) &&
+                          (arguments_value(&arguments, "watch") && !arguments.asks_help
+                               ? run_and_watch
+                               : run_once)(&arguments, &files, &error);
     files_free(&files);
     arguments_free(&arguments);
     if (fine && (fflush(stdout) != 0 || ferror(stdout)))

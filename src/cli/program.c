@@ -30,10 +30,12 @@ static Text only_visible(int number) {
 
 // --profile and --sample are the simulator's, so they choose it.
 static bool choose_gpu(const Request *request, Gpu *gpu, Error *error) {
-    bool needs_simulator = request->program.sample || request->has_profile;
+    bool needs_simulator = request->program.sample || request->has_profile ||
+                           program_is_built(request->program.args->sources.items[0]);
     if (needs_simulator && request->device.kind == DEVICE_GPU)
-        return error_set(error, ERROR_NOT_APPLICABLE,
-                         "--sample and --profile are for the simulator, not --device gpu");
+        return error_set(
+            error, ERROR_NOT_APPLICABLE,
+            "--sample, --profile and built programs are for the simulator, not --device gpu");
     Devices devices;
     if (!devices_open(&devices, needs_simulator ? (DeviceChoice){DEVICE_SIM} : request->device, -1,
                       error))

@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <strings.h>
 
 // --help and --version are not in the table, since they change no request.
 static const Option help = {"help"}, version = {"version"};
@@ -60,11 +61,18 @@ static bool ends_options(const char *word) {
     return !word || strcmp(word, "--") == 0;
 }
 
-static bool names_program(const char *const *words) {
-    for (; !ends_options(*words); words += find_option(words, true).words)
+typedef enum { NAMES_NO_PROGRAM, NAMES_BUILT_PROGRAM, NAMES_SOURCES } Naming;
+
+// The operand of `lesson` may be any path.
+static Naming find_program(const char *const *words) {
+    bool has_path = false, is_lesson = false;
+    for (; !ends_options(*words); words += find_option(words, true).words) {
         if (**words != '-' && program_is_cuda(*words))
-            return true;
-    return false;
+            return NAMES_SOURCES;
+        is_lesson |= strcasecmp(*words, "lesson") == 0;
+        has_path |= **words != '-' && program_is_built(*words);
+    }
+    return has_path && !is_lesson ? NAMES_BUILT_PROGRAM : NAMES_NO_PROGRAM;
 }
 
 static bool give(Arguments *arguments, Found found, Error *error) {
@@ -88,18 +96,21 @@ static bool give(Arguments *arguments, Found found, Error *error) {
 }
 
 // Parses the next option, nvcc flag or operand. Returns how many words it used, or 0 on an error.
-static int take(Arguments *arguments, const char *const *words, bool has_program, Error *error) {
+static int take(Arguments *arguments, const char *const *words, Naming naming, Error *error) {
     ProgramArgs *program = &arguments->program;
+    bool has_program = naming != NAMES_NO_PROGRAM;
     Found found = find_option(words, has_program);
     bool is_flag = **words == '-' && (*words)[1];
     if (found.option)
         return give(arguments, found, error) ? found.words : 0;
-    if (is_flag && has_program)
+    if (is_flag && naming == NAMES_SOURCES)
         return program_args_add_flag(program, words, error) ? program_flag_words(*words) : 0;
     if (is_flag)
         return error_set(error, ERROR_UNKNOWN_NAME,
                          "there is no option %.80s; see warpglass --help", *words);
-    if (has_program && program_is_source(*words))
+    if (naming == NAMES_SOURCES
+            ? program_is_source(*words)
+            : has_program && !program->sources.count && program_is_built(*words))
         words_add_copy(&program->sources, &program->arena, *words);
     else
         words_add_copy(&arguments->operands, &arguments->arena, *words);
@@ -107,12 +118,12 @@ static int take(Arguments *arguments, const char *const *words, bool has_program
 }
 
 bool arguments_read(Arguments *arguments, const char *const *words, Error *error) {
-    bool has_program = names_program(words);
+    Naming naming = find_program(words);
     for (int taken; !ends_options(*words); words += taken)
-        if (!(taken = take(arguments, words, has_program, error)))
+        if (!(taken = take(arguments, words, naming, error)))
             return false;
     for (words += *words != NULL; *words; words++) {
-        if (has_program)
+        if (naming != NAMES_NO_PROGRAM)
             words_add_copy(&arguments->program.arguments, &arguments->program.arena, *words);
         else
             words_add_copy(&arguments->operands, &arguments->arena, *words);

@@ -1,6 +1,7 @@
 #include "program/build.h"
 
 #include "base/input.h"
+#include "program/built.h"
 #include "program/compile.h"
 #include "program/diagnosis.h"
 #include "program/runtime_library.h"
@@ -90,7 +91,7 @@ static bool compile_as_legacy(Recipe recipe, const Cache *cache, Compiled *compi
     return compile(&recipe, compiled, error);
 }
 
-static bool build_anew(Recipe recipe, const Cache *cache, Build *build, Error *error) {
+static bool build_anew(Recipe recipe, const Cache *cache, bool keeps, Build *build, Error *error) {
     if (!toolkit_fit_generation(recipe.nvcc, &recipe.generation, error) ||
         !cache_new_folder(cache, &build->folder, error))
         return false;
@@ -112,9 +113,9 @@ static bool build_anew(Recipe recipe, const Cache *cache, Build *build, Error *e
     for (int i = 0; i < compiled.files.count; i++)
         *ARRAY_PUSH(&build->files) =
             arena_string(&build->arena, compiled.files.items[i], strlen(compiled.files.items[i]));
-    if (fine)
+    if (fine && keeps)
         cache_keep(cache, &build->folder, &build->files);
-    else
+    if (!fine)
         cache_remove(build->folder.s);
     compiled_free(&compiled);
     return fine;
@@ -130,18 +131,23 @@ static void keep_users_files(Words *files) {
 
 bool build_program(const BuildJob *job, Build *build, Error *error) {
     *build = (Build){.module_count = compile_module_count(job->args)};
-    Path nvcc, runtime, properties;
+    if (program_is_built(job->args->sources.items[0]))
+        return built_open(job->args->sources.items[0], build, error);
+    Path nvcc, runtime, properties, header;
     Cache cache;
     if (!toolkit_find_nvcc(job->nvcc, &nvcc, error) || !open_cache(job, nvcc.s, &cache, error))
         return false;
     if (job->is_simulated &&
         (!cache_unpack(&cache, &runtime_library, &runtime, error) ||
+         !cache_unpack(&cache, embedded_find("assets/prelude/cublas_v2.h"), &header, error) ||
          !cache_unpack(&cache, embedded_find("assets/prelude/properties.c"), &properties, error)))
         return false;
-    bool fine = cache_find(&cache, &build->folder, &build->files, &build->arena) ||
-                build_anew((Recipe){job->args, nvcc.s, job->generation, job->is_simulated,
-                                    runtime.s, properties.s, .listener = job->listener},
-                           &cache, build, error);
+    bool fine =
+        (!job->runtime && cache_find(&cache, &build->folder, &build->files, &build->arena)) ||
+        build_anew((Recipe){job->args, nvcc.s, job->generation, job->is_simulated,
+                            job->runtime ? job->runtime : runtime.s, properties.s, header.s,
+                            job->stops_at_object, .listener = job->listener},
+                   &cache, !job->runtime, build, error);
     keep_users_files(&build->files);
     if (!fine)
         return false;

@@ -11,6 +11,9 @@ typedef struct {
     int generation;   // 90 for sm_90
     bool is_simulated;
     Listener listener; // is given the compiler's words
+    // For `warpglass nvcc`, whose builds are not cached. The caller removes the build's folder.
+    const char *runtime;  // the stand-in runtime to link with
+    bool stops_at_object; // see Recipe
 } BuildJob;
 
 typedef struct {

@@ -16,7 +16,7 @@
 #define ARCHITECTURE_FLAGS "-arch -code -gencode --gpu-architecture --gpu-code --generate-code"
 #define RDC_FLAGS "-rdc --relocatable-device-code"
 
-enum { MOST_AT_ONCE = 8, OLDEST_PTX = 75 };
+enum { MOST_AT_ONCE = 8 };
 
 typedef struct {
     Words words;
@@ -57,13 +57,8 @@ static bool is_joined(const ProgramArgs *args) {
     return value && strcmp(value, "true") == 0;
 }
 
-static bool is_ready_made(const char *path) {
-    const char *suffix = strrchr(path, '.');
-    return suffix && program_flag_is(suffix, ".o .a .so");
-}
-
 static bool is_module(const ProgramArgs *args, const char *path) {
-    return program_is_cuda(path) || (value_of(args, "-x --x") && !is_ready_made(path));
+    return program_is_cuda(path) || (value_of(args, "-x --x") && !program_is_object(path));
 }
 
 int compile_module_count(const ProgramArgs *args) {
@@ -73,11 +68,12 @@ int compile_module_count(const ProgramArgs *args) {
     return is_joined(args) ? 1 : count;
 }
 
-// NVIDIA's libraries and OpenGL's are left out, so that the linker names what is used of them.
+// NVIDIA's libraries are left out. The stand-in runtime has what it can of them, and the rest get
+// stubs.
 static bool is_dropped_library(const char *name) {
-    static const char *const starts[] = {"cuda",     "cublas", "curand", "cufft", "cusparse",
-                                         "cusolver", "cudnn",  "nccl",   "nvrtc", "nvidia",
-                                         "npp",      "GL",     "glut",   "glfw"};
+    static const char *const starts[] = {"cuda",     "cublas",   "curand", "cufft",
+                                         "cusparse", "cusolver", "cudnn",  "nccl",
+                                         "nvrtc",    "nvidia",   "npp"};
     for (int i = 0; i < COUNT_OF(starts); i++)
         if (strncmp(name, starts[i], strlen(starts[i])) == 0)
             return true;
@@ -98,13 +94,6 @@ static void add_flags(const Recipe *recipe, Words *words, bool links) {
     }
 }
 
-// The simulator knows the oldest PTX best, and takes a newer one only if it is asked for.
-static int ptx_generation(const Recipe *recipe) {
-    const char *value = value_of(recipe->args, ARCHITECTURE_FLAGS),
-               *number = value ? strchr(value, '_') : NULL;
-    return (int)CLAMP(number ? strtol(number + 1, NULL, 10) : 0, OLDEST_PTX, recipe->generation);
-}
-
 static Step *add_step(Compiler *compiler, bool is_quiet) {
     Step *step = ARRAY_PUSH(&compiler->steps);
     *step = (Step){.is_quiet = is_quiet};
@@ -120,7 +109,7 @@ static Words *add_step_with_flags(Compiler *compiler, bool links) {
     Words *words = &add_step(compiler, false)->words;
     add_flags(recipe, words, links);
     if (recipe->is_simulated)
-        WORDS_ADD(words, keep(compiler, path_format("-arch=compute_%d", ptx_generation(recipe))));
+        WORDS_ADD(words, keep(compiler, path_format("-arch=compute_%d", recipe->generation)));
     else if (!value_of(recipe->args, ARCHITECTURE_FLAGS))
         WORDS_ADD(words, keep(compiler, path_format("-arch=sm_%d", recipe->generation)));
     return words;
@@ -132,6 +121,9 @@ static Words *add_source_step(Compiler *compiler, const char *source, const char
     if (recipe->legacy && strcmp(strrchr(source, '.'), ".c") != 0)
         WORDS_ADD(words, "-include", recipe->legacy,
                   recipe->has_texture_references ? "-DWARPGLASS_TEXTURE_REFERENCES" : NULL);
+    if (recipe->is_simulated)
+        WORDS_ADD(words, "-Xcompiler",
+                  keep(compiler, path_format("-idirafter,\"%s/parts\"", recipe->folder)));
     WORDS_ADD(words, source, "-o", output);
     return words;
 }
@@ -198,15 +190,15 @@ static void plan_sources(Compiler *compiler) {
         if (is_module(args, source) && !joins)
             plan_source(compiler, needs_wrapper(source) ? write_wrapper(compiler, i) : source,
                         modules++);
-        else if (!is_module(args, source) && !is_ready_made(source))
+        else if (!is_module(args, source) && !program_is_object(source))
             plan_source(compiler, source, -1);
     }
-    if (recipe->is_simulated)
+    if (recipe->is_simulated && !recipe->stops_at_object)
         WORDS_ADD(&add_step(compiler, true)->words, "-c", recipe->properties, "-o",
                   keep(compiler, path_format("%s/parts/properties.o", recipe->folder)));
 }
 
-static void plan_linking(Compiler *compiler) {
+static void plan_assembling(Compiler *compiler) {
     const Recipe *recipe = compiler->recipe;
     const char *most_registers = value_of(recipe->args, "-maxrregcount --maxrregcount");
     // ptxas gives each kernel's registers, and refuses what the card would.
@@ -220,11 +212,17 @@ static void plan_linking(Compiler *compiler) {
                   keep(compiler, path_format("%s/parts/%d.cubin", recipe->folder, i)),
                   most_registers ? "-maxrregcount" : NULL, most_registers);
     }
+}
+
+// `stubs` is a source to link too, or NULL.
+static void plan_linking(Compiler *compiler, const char *stubs) {
+    const Recipe *recipe = compiler->recipe;
     Words *words = add_step_with_flags(compiler, true);
+    WORDS_ADD(words, stubs);
     for (int i = 0; i < compiler->objects.count; i++)
         WORDS_ADD(words, compiler->objects.items[i]);
     for (int i = 0; i < recipe->args->sources.count; i++)
-        if (is_ready_made(recipe->args->sources.items[i])) {
+        if (program_is_object(recipe->args->sources.items[i])) {
             WORDS_ADD(words, recipe->args->sources.items[i]);
             WORDS_ADD(&compiler->compiled->files, recipe->args->sources.items[i]);
         }
@@ -235,7 +233,7 @@ static void plan_linking(Compiler *compiler) {
     }
     WORDS_ADD(words, keep(compiler, path_format("%s/parts/properties.o", recipe->folder)),
               recipe->runtime, "-cudart", "none", "-cudadevrt", "none", "--no-device-link",
-              "-Xcompiler", "-no-pie,-pthread");
+              "-Xcompiler", "-pthread");
 #ifdef WARPGLASS_SANITIZERS // the stand-in runtime then needs their libraries
     WORDS_ADD(words, "-Xcompiler", WARPGLASS_SANITIZERS);
 #endif
@@ -314,17 +312,38 @@ static void read_files(Compiler *compiler, const char *object) {
     free(text);
 }
 
+static bool link_with_stubs(Compiler *compiler) {
+    const char *path = keep(compiler, path_format("%s/parts/stubs.c", compiler->recipe->folder));
+    char *log = gather_logs(compiler, true);
+    FILE *source = fopen(path, "we");
+    int count = source ? diagnosis_write_stubs(log, source) : 0;
+    free(log);
+    if (!source || fclose(source) != 0 || !count)
+        return false;
+    compiler->steps.items[compiler->done - 1].is_quiet = true;
+    *compiler->error = (Error){0};
+    plan_linking(compiler, path);
+    return run_steps(compiler);
+}
+
 bool compile(const Recipe *recipe, Compiled *compiled, Error *error) {
     *compiled = (Compiled){0};
     Compiler compiler = {recipe, compiled, .error = error};
     Path work = path_format("%s/parts", recipe->folder);
     mkdir(work.s, 0700);
+    if (recipe->is_simulated) // a toolkit's own header is found before this one
+        (void)!symlink(recipe->cublas_header, path_format("%s/cublas_v2.h", work.s).s);
     plan_sources(&compiler);
     bool fine = run_steps(&compiler);
     if (fine) {
-        plan_linking(&compiler);
-        fine = run_steps(&compiler);
+        plan_assembling(&compiler);
+        if (!recipe->stops_at_object)
+            plan_linking(&compiler, NULL);
+        fine = run_steps(&compiler) ||
+               (recipe->is_simulated && error->code == ERROR_COMPILE && link_with_stubs(&compiler));
     }
+    if (fine && recipe->stops_at_object)
+        rename(compiler.objects.items[0], path_format("%s/program", recipe->folder).s);
     compiled->log = gather_logs(&compiler, !fine);
     if (!fine && error->code == ERROR_COMPILE) // while the parts still fill the disk
         diagnosis_machine(compiled->log, compiler.steps.items[compiler.done - 1].status,

@@ -11,7 +11,9 @@ typedef struct {
     int generation; // 90 for sm_90
     bool is_simulated;
     const char *runtime, *properties; // for the simulator: the two parts of the stand-in runtime
-    const char *legacy;               // a header to include first, or NULL
+    const char *cublas_header;
+    bool stops_at_object; // there is one source, and its object takes the place of the program
+    const char *legacy;   // a header to include first, or NULL
     bool has_texture_references;
     const char *folder;
     Listener listener;

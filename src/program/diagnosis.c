@@ -64,8 +64,8 @@ Text diagnosis_removed(const char *log, bool *has_texture_references) {
 // What a function's or a header's name belongs to, or NULL if it is the program's own.
 static const char *library_of(const char *name) {
     static const char *const starts[][2] = {
-        {"cublas", "cuBLAS"},
-        {"curand", "cuRAND"},
+        {"cublas", "a part of cuBLAS"},
+        {"curand", "a part of cuRAND"},
         {"cufft", "cuFFT"},
         {"cusparse", "cuSPARSE"},
         {"cusolver", "cuSOLVER"},
@@ -74,19 +74,14 @@ static const char *library_of(const char *name) {
         {"nvrtc", "NVRTC"},
         {"nvml", "NVML"},
         {"npp", "NPP"},
-        {"cudaGraphics", "OpenGL"},
-        {"cudaGL", "OpenGL"},
+        {"cudaGraphics", "a call for graphics"},
+        {"cudaGL", "a call for graphics"},
         {"GL/", "OpenGL"},
         {"GLFW/", "OpenGL"},
         {"glut", "OpenGL"},
         {"glfw", "OpenGL"},
         {"glew", "OpenGL"},
-        {"cudaGraph", "CUDA graphs"},
-        {"cudaStreamBeginCapture", "CUDA graphs"},
-        {"cudaStreamEndCapture", "CUDA graphs"},
-        {"cudaCreateSurface", "surfaces"},
-        {"cudaDestroySurface", "surfaces"},
-        {"cudaLaunchCooperative", "cooperative launches"},
+        {"cudaGraph", "a call for CUDA graphs"},
         {"__cudaRegisterLinked", "device code that was compiled apart"}};
     for (int i = 0; i < COUNT_OF(starts); i++)
         if (strncmp(name, starts[i][0], strlen(starts[i][0])) == 0)
@@ -100,17 +95,32 @@ static const char *library_of(const char *name) {
                                                        : NULL;
 }
 
-static bool lacks_function(const char *log, Error *error) {
+// Returns the next name that the linker's log says is undefined, which is empty after the last.
+static Text next_undefined(const char **log) {
     static const char mark[] = "undefined reference to `";
-    for (const char *at = log; (at = strstr(at, mark));) {
-        at += strlen(mark);
-        Text name = text_format("%.*s", (int)strcspn(at, "'\n"), at);
-        if (library_of(name.s))
-            return !error_set(error, ERROR_UNSUPPORTED,
-                              "this program uses %s (%.100s), which the simulator does not support",
-                              library_of(name.s), name.s);
+    const char *at = strstr(*log, mark);
+    *log = at ? at + strlen(mark) : "";
+    return text_format("%.*s", (int)strcspn(*log, "'\n"), *log);
+}
+
+static bool is_opengl(const char *name) {
+    return library_of(name) && strcmp(library_of(name), "OpenGL") == 0;
+}
+
+int diagnosis_write_stubs(const char *log, FILE *source) {
+    int count = 0;
+    fputs("void warpglass_refuse(const char *message);\n", source);
+    for (Text name; *(name = next_undefined(&log)).s;) {
+        bool is_identifier = !name.s[strspn(
+            name.s, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")];
+        if (is_identifier && library_of(name.s) && !is_opengl(name.s) &&
+            !strstr(log, text_format("`%s'", name.s).s) && ++count)
+            fprintf(source,
+                    "void %s(void) { warpglass_refuse(\"this program uses %s (%s), which the "
+                    "simulator does not support\"); }\n",
+                    name.s, library_of(name.s), name.s);
     }
-    return false;
+    return count;
 }
 
 // Not all of nvcc's tools say why they cannot write.
@@ -148,21 +158,16 @@ bool diagnosis_lack(const char *log, bool is_simulated, Error *error) {
                        : (Text){0};
     if (library_of(name.s) && strstr(header ? header : "", "No such file"))
         return !error_set(error, ERROR_UNSUPPORTED,
-                          "this program uses %s, and %.100s is not installed here%s",
-                          library_of(name.s), name.s,
-                          is_simulated && strncmp(name.s, "curand", 6) != 0
-                              ? "; the simulator does not support it in any case"
-                              : "");
+                          "this program includes %.100s, which is not installed here", name.s);
     if (strstr(log, "host compiler properties") || strstr(log, "unsupported GNU version"))
         return !error_set(
             error, ERROR_UNSUPPORTED,
             "nvcc has no C++ compiler that it can use: install g++, or choose one with -ccbin");
 
-    if (is_simulated && has_error_with(log, "requires separate compilation mode"))
-        return !error_set(error, ERROR_UNSUPPORTED,
-                          "this program launches kernels from a kernel (dynamic parallelism), "
-                          "which the simulator does not support");
-    return is_simulated && lacks_function(log, error);
+    return is_simulated && has_error_with(log, "requires separate compilation mode") &&
+           !error_set(error, ERROR_UNSUPPORTED,
+                      "this program launches kernels from a kernel (dynamic parallelism), "
+                      "which the simulator does not support");
 }
 
 Text diagnosis_unlinked(const char *log) {
@@ -173,6 +178,9 @@ Text diagnosis_unlinked(const char *log) {
                                              : "";
     Text missing = text_format("%.*s", (int)MIN(strcspn(name, "'\n"), 200), name);
     return !*name ? missing
+           : is_opengl(missing.s)
+               ? text_format("error: nothing defines %s: add its library, as in -lglut -lGL",
+                             missing.s)
            : strstr(log, host)
                ? text_format(
                      "error: nothing defines %s: give warpglass all the program's source files",

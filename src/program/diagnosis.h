@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "base/text.h"
 
+#include <stdio.h>
+
 // Names of what newer toolkits have removed, or empty if the log has none.
 Text diagnosis_removed(const char *log, bool *has_texture_references);
 
@@ -20,3 +22,7 @@ Text diagnosis_first_error(const char *log);
 // One line that names a function which the program calls but never defines. It is empty if the
 // log reports none.
 Text diagnosis_unlinked(const char *log);
+
+// Writes C source with a stub for each of NVIDIA's functions that the linker has missed. A stub
+// ends the run if it is called. Returns how many there are.
+int diagnosis_write_stubs(const char *log, FILE *source);

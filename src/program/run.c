@@ -210,7 +210,11 @@ void program_run(const RunJob *job, RunSummary *summary) {
     }
     // It goes by its first source's name, as if it had been compiled beside that.
     const char *source = job->args->sources.items[0];
-    Path name = path_format("%.*s", (int)(strrchr(source, '.') - source), source),
+    Path name =
+             path_format("%.*s",
+                         (int)(program_is_built(source) ? strlen(source)
+                                                        : (size_t)(strrchr(source, '.') - source)),
+                         source),
          program = path_format("%s/program", config.folder);
     Words words = {0};
     WORDS_ADD(&words, name.s);

@@ -43,7 +43,7 @@ PtxOpcode formula_opcode(const ValueGraph *graph, NodeId id) {
         steps += other != PTX_LD && other != PTX_ST && other != PTX_MOV && other != PTX_RET &&
                  other != PTX_BRA && other != PTX_CVTA && other != PTX_CALL;
     }
-    bool is_packed = op->source->type == PTX_F16X2;
+    bool is_packed = ptx_type_item(op->source->type) != op->source->type;
     return steps > 1 || is_packed || how & PTX_MOD(HI) ? PTX_UNKNOWN_OPCODE : opcode;
 }
 

@@ -236,32 +236,41 @@ static void follow_shuffle(BlockTracer *tracer, const SimWarp *warp, const SimOp
         tracer_set(tracer, warp, op->out[0], lane, nodes[lane]);
 }
 
-static NodeId fragment_node(const BlockTracer *tracer, const SimWarp *warp, const SimSlot *fragment,
-                            int cell) {
-    return tracer_get(tracer, warp, fragment[cell % FRAGMENT_LANE_CELLS],
-                      cell / FRAGMENT_LANE_CELLS);
+// Joins what a factor's registers hold, by row of A or by column of B.
+static void join_factor(BlockTracer *tracer, const SimWarp *warp, const Fragment *factor,
+                        const SimSlot *slots, NodeId *lines) {
+    FOR_LANES (lane, ~0U)
+        for (int i = 0; i < factor->per_lane; i += factor->per_register) {
+            int cell = fragment_cell(factor, lane, i);
+            NodeId *line =
+                &lines[factor->role == MATRIX_A ? cell / factor->columns : cell % factor->columns];
+            *line = graph_join(tracer->graph, *line,
+                               tracer_get(tracer, warp, slots[i / factor->per_register], lane));
+        }
 }
 
 // Each cell of the result is made from a row of A, a column of B and its own cell of C.
 static void follow_matrix_product(BlockTracer *tracer, const SimWarp *warp, const SimOp *op) {
-    NodeId rows[FRAGMENT_SIDE] = {0}, cols[FRAGMENT_SIDE] = {0};
-    for (int cell = 0; cell < FRAGMENT_CELLS; cell++) {
-        NodeId *row = &rows[cell / FRAGMENT_SIDE], *col = &cols[cell % FRAGMENT_SIDE];
-        *row = graph_join(tracer->graph, *row, fragment_node(tracer, warp, op->in, cell));
-        *col = graph_join(tracer->graph, *col,
-                          fragment_node(tracer, warp, op->in + FRAGMENT_WORDS, cell));
-    }
-    for (int cell = 0; cell < FRAGMENT_CELLS; cell++) {
-        int lane = cell / FRAGMENT_LANE_CELLS;
-        Node node = {NAN,
-                     {rows[cell / FRAGMENT_SIDE], cols[cell % FRAGMENT_SIDE],
-                      fragment_node(tracer, warp, op->in + 2 * FRAGMENT_WORDS, cell)},
-                     .kind = NODE_COMPUTED};
-        tracer_set(tracer, warp, op->out[cell % FRAGMENT_LANE_CELLS], lane,
-                   node.from[0] || node.from[1] || node.from[2]
-                       ? tracer_add(tracer, warp, op, lane, node)
-                       : NO_NODE);
-    }
+    Fragment a = fragment_of(op->source, MATRIX_A), b = fragment_of(op->source, MATRIX_B),
+             c = fragment_of(op->source, MATRIX_C), d = fragment_of(op->source, MATRIX_D);
+    NodeId rows[WARP_SIZE] = {0}, cols[WARP_SIZE] = {0};
+    join_factor(tracer, warp, &a, op->in, rows);
+    join_factor(tracer, warp, &b, op->in + a.registers, cols);
+    FOR_LANES (lane, ~0U)
+        for (int i = 0; i < d.per_lane; i += d.per_register) {
+            int cell = fragment_cell(&d, lane, i), col = cell % d.columns;
+            Node node = {
+                NAN,
+                {rows[cell / d.columns],
+                 graph_join(tracer->graph, cols[col], d.per_register > 1 ? cols[col + 1] : NO_NODE),
+                 tracer_get(tracer, warp, op->in[a.registers + b.registers + i / c.per_register],
+                            lane)},
+                .kind = NODE_COMPUTED};
+            tracer_set(tracer, warp, op->out[i / d.per_register], lane,
+                       node.from[0] || node.from[1] || node.from[2]
+                           ? tracer_add(tracer, warp, op, lane, node)
+                           : NO_NODE);
+        }
 }
 
 static NodeId join_lanes(BlockTracer *tracer, const SimWarp *warp, SimSlot slot, SimLanes lanes) {
@@ -276,9 +285,11 @@ static void follow_collective(void *context, const SimWarp *warp, const SimOp *o
     tracer->requests = 0;
     if (op->source->opcode == PTX_SHFL) {
         follow_shuffle(tracer, warp, op, lanes);
-    } else if (op->source->modifiers & PTX_MOD(MMA)) {
+    } else if (op->source->opcode == PTX_MMA || op->source->modifiers & PTX_MOD(MMA)) {
         follow_matrix_product(tracer, warp, op);
-    } else if (op->source->opcode != PTX_WMMA && op->out_count) { // a vote, or the like
+    } else if (op->source->opcode == PTX_WMMA) {
+        clear_outputs(tracer, warp, op, lanes);
+    } else if (op->out_count) { // a vote, or the like
         NodeId all = join_lanes(tracer, warp, op->in[0], lanes);
         FOR_LANES (lane, lanes)
             for (int i = 0; i < op->out_count; i++)

@@ -206,25 +206,33 @@ void tracer_settle_atomics(BlockTracer *tracer) {
     tracer->pending_count = 0;
 }
 
-// A fragment of halves has two cells in each register, but it has each register twice. So its nodes
-// are kept like those of floats, with one cell to a register.
-static void follow_fragment(BlockTracer *tracer, const SimAccess *access, int lane) {
+// A register's node stands for all the cells that it has.
+static void follow_fragment(BlockTracer *tracer, const SimAccess *access) {
     const SimOp *op = access->op;
-    uint32_t size = (uint32_t)ptx_type_bytes(op->source->type);
-    for (uint32_t at = 0; at < op->width; at += size) {
-        int cell =
-                fragment_cell(op, fragment_element(op, tracer->requests, lane) + (int)(at / size)),
-            holder = cell / FRAGMENT_LANE_CELLS, word = cell % FRAGMENT_LANE_CELLS;
-        Piece piece = {access, lane, at, size};
-        if (op->access == SIM_LOAD) {
-            tracer_set(tracer, access->warp, op->out[word], holder, read_piece(tracer, piece));
-            continue;
+    Fragment fragment = fragment_moved(op->source);
+    uint16_t places[FRAGMENT_MOST_CELLS] = {0};
+    for (int place = 0; place < WARP_SIZE * fragment.per_lane; place++)
+        places[fragment_cell(&fragment, place / fragment.per_lane, place % fragment.per_lane)] =
+            (uint16_t)place;
+    uint32_t size = (uint32_t)fragment.bytes;
+    FOR_LANES (lane, access->lanes)
+        for (uint32_t at = 0; at < op->width; at += size) {
+            int element = fragment_element(&fragment, tracer->requests, lane) + (int)(at / size),
+                place = places[fragment_cell_of_element(op, &fragment, element)],
+                holder = place / fragment.per_lane,
+                word = place % fragment.per_lane / fragment.per_register;
+            Piece piece = {access, lane, at, size};
+            SimSlot slot =
+                op->access == SIM_LOAD ? op->out[word] : op->in[FRAGMENT_FIRST_STORED + word];
+            NodeId held = tracer_get(tracer, access->warp, slot, holder);
+            if (op->access == SIM_LOAD)
+                tracer_set(tracer, access->warp, slot, holder,
+                           graph_join(tracer->graph, held, read_piece(tracer, piece)));
+            else
+                store(tracer, piece, held,
+                      element_number(element_shape_of(fragment.type),
+                                     element_stored(access, lane, at, size)));
         }
-        SimSlot slot = op->in[FRAGMENT_FIRST_STORED + word];
-        store(
-            tracer, piece, tracer_get(tracer, access->warp, slot, holder),
-            element_number(element_shape_of(PTX_F32), sim_lane_value(access->warp, slot, holder)));
-    }
 }
 
 static void follow_load(BlockTracer *tracer, const SimAccess *access, int lane) {
@@ -240,10 +248,10 @@ static void follow_load(BlockTracer *tracer, const SimAccess *access, int lane) 
 
 void tracer_follow_access(BlockTracer *tracer, const SimAccess *access) {
     const SimOp *op = access->op;
-    FOR_LANES (lane, access->lanes) {
-        if (op->source->opcode == PTX_WMMA)
-            follow_fragment(tracer, access, lane);
-        else if (op->access == SIM_ATOMIC)
+    if (op->source->opcode == PTX_WMMA)
+        follow_fragment(tracer, access);
+    FOR_LANES (lane, op->source->opcode == PTX_WMMA ? 0 : access->lanes) {
+        if (op->access == SIM_ATOMIC)
             follow_atomic(tracer, access, lane);
         else if (op->access == SIM_STORE)
             follow_store(tracer, access, lane);

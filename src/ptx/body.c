@@ -1,4 +1,5 @@
 // The statements of a function: registers, labels, source places and instructions.
+#include "ptx/expansions.h"
 #include "ptx/parser.h"
 
 #include <ctype.h>
@@ -55,6 +56,26 @@ static int place_in_span(const Symbol *symbol, Token token) {
     return number < symbol->span ? number : -1;
 }
 
+// These variables are added to a module when it first names them. Returns -1 for any other name.
+static int find_hidden_variable(Parser *parser, Token name) {
+    static const PtxVariable hidden[] = {
+        {"%reserved_smem_offset_1", PTX_SPACE_SHARED, 512, 128, .source_name = "(reserved)"},
+        {"%named_barriers", PTX_SPACE_SHARED, 128, 128, .source_name = "(barriers)"},
+        {PTX_HEAP_VARIABLE, PTX_SPACE_GLOBAL, 16, 8, .source_name = "(heap)"},
+        {PTX_GRID_VARIABLE, PTX_SPACE_GLOBAL, 16, 8, .source_name = "(grid)"}};
+    PtxModule *module = parser->module;
+    for (int i = 0; i < COUNT_OF(hidden); i++) {
+        if (!token_is(name, hidden[i].name))
+            continue;
+        for (int known = 0; known < module->variables.count; known++)
+            if (module->variables.items[known].name == hidden[i].name)
+                return known;
+        *ARRAY_PUSH(&module->variables) = hidden[i];
+        return module->variables.count - 1;
+    }
+    return -1;
+}
+
 PtxOperand parse_resolve(Parser *parser, Token name) {
     for (int i = parser->symbols.count - 1; i >= 0; i--) {
         const Symbol *symbol = &parser->symbols.items[i];
@@ -67,6 +88,12 @@ PtxOperand parse_resolve(Parser *parser, Token name) {
         return (PtxOperand){.kind = PTX_OPERAND_SINK};
     if (token_is(name, "WARP_SZ"))
         return (PtxOperand){.kind = PTX_OPERAND_INTEGER, .value = 32};
+    if (name.text[0] == '%' && name.text[1] == '$' &&
+        strtol(name.text + 2, NULL, 10) < parser->argument_count)
+        return parser->arguments[strtoul(name.text + 2, NULL, 10)];
+    int hidden = find_hidden_variable(parser, name);
+    if (hidden >= 0)
+        return (PtxOperand){PTX_OPERAND_VARIABLE, .index = hidden};
     if (name.text[0] == '%') {
         int special = ptx_special_named(name.text + 1, name.length - 1);
         return (PtxOperand){special < 0 ? PTX_OPERAND_UNKNOWN : PTX_OPERAND_SPECIAL,
@@ -87,9 +114,9 @@ static PtxOperand parse_simple(Body *body) {
     bool negated = lexer_accept(lexer, "!");
     PtxOperand operand =
         parse_resolve(body->parser, lexer_expect_kind(lexer, TOKEN_WORD, "an operand"));
-    operand.negated = negated;
+    operand.negated ^= negated;
     if (lexer_accept(lexer, "+"))
-        operand.value = parse_number(body->parser).value;
+        operand.value += parse_number(body->parser).value;
     return operand;
 }
 
@@ -150,25 +177,67 @@ static PtxOperand parse_targets(Body *body) {
     return list;
 }
 
+// matrix-shape = "m" number "n" number ("k" number)?
+static bool decode_matrix_shape(PtxInstruction *instruction, const char *word) {
+    int *sides[] = {&instruction->matrix.m, &instruction->matrix.n, &instruction->matrix.k},
+        count = 0;
+    for (char *rest = (char *)word;
+         count < 3 && rest[0] == "mnk"[count] && isdigit((unsigned char)rest[1]); count++) {
+        long side = strtol(rest + 1, &rest, 10);
+        *sides[count] = (int)MIN(side, 1024);
+    }
+    return count > 0;
+}
+
+static void decode_type(PtxInstruction *instruction, PtxType type) {
+    if (instruction->source_type)
+        instruction->factor_types[instruction->factor_types[0] != PTX_NO_TYPE] =
+            instruction->source_type;
+    *(instruction->type ? &instruction->source_type : &instruction->type) = type;
+}
+
+// What follows `::` in a word, as in `.shared::cta`, only narrows it down.
 static void decode_mnemonic(PtxInstruction *instruction) {
     const char *word = instruction->mnemonic;
-    size_t length = strcspn(word, ".");
-    instruction->opcode = ptx_opcode_named(word, length);
-    while (word[length]) {
-        word += length + 1;
-        length = strcspn(word, ".");
-        PtxType type = ptx_type_named(word, length);
+    instruction->opcode = ptx_opcode_named(word, strcspn(word, "."));
+    while ((word = strchr(word, '.'))) {
+        size_t length = strcspn(++word, ".:");
         if (ptx_order_named(word, length))
             instruction->order = (PtxOrder)ptx_order_named(word, length);
         if (ptx_scope_named(word, length))
             instruction->scope = (PtxScope)ptx_scope_named(word, length);
-        if (type == PTX_NO_TYPE)
+        if (ptx_type_named(word, length))
+            decode_type(instruction, ptx_type_named(word, length));
+        else if (!decode_matrix_shape(instruction, word))
             instruction->modifiers |= ptx_modifier_named(word, length);
-        else if (instruction->type == PTX_NO_TYPE)
-            instruction->type = type;
-        else
-            instruction->source_type = type;
     }
+}
+
+static void parse_statement(Body *body);
+
+// Parses the simpler instructions that stand for this one, if there are any: see expansions.h.
+static bool expand(Body *body, const PtxInstruction *instruction) {
+    Parser *parser = body->parser;
+    Expansion expansion;
+    if (parser->arguments || body->lexer->failed ||
+        !expansion_find(parser->module, body->function, instruction, &expansion))
+        return false;
+    Lexer outer = *body->lexer;
+    int first = body->function->code.count;
+    *body->lexer = lexer_start(expansion.text, outer.error);
+    parser->arguments = expansion.arguments;
+    parser->argument_count = COUNT_OF(expansion.arguments);
+    while (body->lexer->token.kind != TOKEN_END)
+        parse_statement(body);
+    parser->arguments = NULL;
+    parser->argument_count = 0;
+    if (!body->lexer->failed)
+        *body->lexer = outer;
+    for (int i = first; i < body->function->code.count; i++) {
+        body->function->code.items[i].mnemonic = instruction->mnemonic;
+        body->function->code.items[i].is_in_library = expansion.is_routine;
+    }
+    return true;
 }
 
 // instruction = ("@" simple)? mnemonic operand* ";"
@@ -189,13 +258,17 @@ static void parse_instruction(Body *body, Token mnemonic, PtxOperand guard) {
             body->parser->module->functions.items[operands.items[i].index].is_pointed_to = true;
     instruction.operands = operands.items;
     instruction.operand_count = operands.count;
-    *ARRAY_PUSH(&body->function->code) = instruction;
+    if (!expand(body, &instruction))
+        *ARRAY_PUSH(&body->function->code) = instruction;
 }
 
 // registers = ".reg" type name ("<" number ">")? ("," ...)* ";"
-static void parse_registers(Body *body) {
+// NVIDIA's own headers may leave out the space before the type.
+static void parse_registers(Body *body, Token word) {
     Lexer *lexer = body->lexer;
-    Token word = lexer_expect_kind(lexer, TOKEN_WORD, "a type");
+    word.text += strlen(".reg");
+    word.length -= strlen(".reg");
+    word = word.length ? word : lexer_expect_kind(lexer, TOKEN_WORD, "a type");
     PtxType type = word.length ? ptx_type_named(word.text + 1, word.length - 1) : PTX_NO_TYPE;
     if (type == PTX_NO_TYPE)
         lexer_fail(lexer, word, "an unknown type of register");
@@ -293,8 +366,8 @@ static void parse_statement(Body *body) {
         parse_instruction(body, word, (PtxOperand){0});
     } else if (token_is(word, ".loc")) {
         parse_loc(body);
-    } else if (token_is(word, ".reg")) {
-        parse_registers(body);
+    } else if (token_is(word, ".reg") || strncmp(word.text, ".reg.", strlen(".reg.")) == 0) {
+        parse_registers(body, word);
     } else if (token_is(word, ".pragma")) {
         lexer_expect_kind(lexer, TOKEN_STRING, "a pragma");
         lexer_expect(lexer, ";");

@@ -12,6 +12,7 @@ typedef enum {
     PTX_REAL,
     PTX_BOOLEAN,
     PTX_POINTER,
+    PTX_BFLOAT,
 } PtxValueKind;
 
 enum { PTX_MOST_DIMS = 3 };

@@ -174,6 +174,8 @@ static const Entry *entry_at(const Dwarf *dwarf, uint64_t reference) {
 static PtxValueKind kind_of(const Entry *type) {
     if (type->name && strcmp(type->name, "__half") == 0)
         return PTX_REAL;
+    if (type->name && strcmp(type->name, "__nv_bfloat16") == 0)
+        return PTX_BFLOAT;
     if (type->tag != TAG_BASE)
         return type->tag == TAG_ENUMERATION ? PTX_SIGNED : PTX_OPAQUE;
     switch (type->encoding) {

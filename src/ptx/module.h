@@ -46,14 +46,19 @@ typedef enum { PTX_SCOPE_DEVICE, PTX_SCOPE_BLOCK, PTX_SCOPE_SYSTEM } PtxScope;
 typedef struct {
     const char *mnemonic; // as written: "ld.global.f32"
     PtxOpcode opcode;
-    PtxType type, source_type; // cvt, tex and wmma.mma have a second type
+    PtxType type, source_type; // the first and the last that it names, if it names several
+    PtxType factor_types[2];   // those between: of A and B in a matrix product
+    struct {
+        int m, n, k;
+    } matrix;
     PtxModifiers modifiers;
     PtxOperand guard; // the predicate of `@p`; its kind is SINK if there is none
     PtxOperand *operands;
     int operand_count;
     PtxPlace place;     // inlined code has the place of its outermost call
     int inner_file;     // the file that has the inlined code itself
-    bool is_in_library; // it is the inside of CUB, Thrust, libcu++ or cooperative groups
+    bool is_in_library; // it is the inside of CUB, Thrust, libcu++ or cooperative groups, or of the
+                        // simulator's own routines
     PtxOrder order;
     PtxScope scope;
 } PtxInstruction;
@@ -129,4 +134,17 @@ void ptx_free(PtxModule *module);
 int ptx_find_function(const PtxModule *module, const char *name); // -1 if there is none
 const char *ptx_file_path(const PtxModule *module, int number);   // "" if there is none
 bool ptx_is_library_path(const char *path);
+// From the lowest bit, an mbarrier has the arrivals that are still to come, those that each phase
+// expects, the phase, and the bytes that are still to come. `atom.arrive`, which only the simulator
+// has, adds to it and begins the next phase once nothing is to come.
+enum { MBARRIER_COUNT_BITS = 20, MBARRIER_PHASE_BIT = 40, MBARRIER_BYTES_SHIFT = 41 };
+
+// A module that calls malloc gets a global variable of this name. It has two 64-bit words, which
+// must be set to the start and the end of a zeroed heap before a launch.
+#define PTX_HEAP_VARIABLE "%heap"
+
+// Likewise for one that uses the grid's barrier. The first word must be 0, or for a cooperative
+// launch the address of the second.
+#define PTX_GRID_VARIABLE "%grid"
+
 PtxSpace ptx_space_of(PtxModifiers modifiers);

@@ -45,9 +45,10 @@ PtxModifiers ptx_modifier_named(const char *word, size_t length) {
     static const char *const names[] = {PTX_MODIFIERS(NAME_OF)};
     // The simulator has no caches, and its memory is sequentially consistent. So cache hints and
     // scopes mean nothing to it, and every ordered access is as good as a volatile one.
-    static const char *const hints[] = {"nc",  "ca",      "cg",   "cs",   "lu",  "cv",
-                                        "wb",  "wt",      "sc",   "cta",  "gpu", "gl",
-                                        "sys", "aligned", "weak", "noftz"};
+    static const char *const hints[] = {
+        "nc",      "ca",    "cg",         "cs", "lu",  "cv",      "wb",   "wt",
+        "sc",      "cta",   "gpu",        "gl", "sys", "aligned", "weak", "noftz",
+        "cluster", "proxy", "noComplete", "x1", "x2",  "x4",      "read"};
     int bit = FIND(names) + 1;
     if (bit == PTX_BIT_UNKNOWN && (FIND(hints) >= 0 || (length > 1 && word[0] == 'L'))) // L1, L2
         return 0;

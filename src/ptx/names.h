@@ -19,14 +19,19 @@
     X(FNS, fns) X(ISSPACEP, isspacep) X(LDU, ldu) X(LG2, lg2) X(LOP3, lop3) X(MAD24, mad24) \
     X(MADC, madc) X(MATCH, match) X(MUL24, mul24) X(NANOSLEEP, nanosleep) X(PREFETCH, prefetch) \
     X(RSQRT, rsqrt) X(SAD, sad) X(SET, set) X(SIN, sin) X(SLCT, slct) X(SUBC, subc) \
-    X(SZEXT, szext) X(TANH, tanh) X(TESTP, testp)
+    X(SZEXT, szext) X(TANH, tanh) X(TESTP, testp) X(REDUX, redux) X(CP, cp) X(MBARRIER, mbarrier) \
+    X(MMA, mma) X(LDMATRIX, ldmatrix) X(STMATRIX, stmatrix) X(MOVMATRIX, movmatrix) \
+    X(VABSDIFF2, vabsdiff2) X(VABSDIFF4, vabsdiff4) X(PMEVENT, pmevent) X(BRKPT, brkpt) \
+    X(SULD, suld) X(SUST, sust)
 
 // The last column is the type's size in bytes.
 #define PTX_TYPES(X) \
     X(PRED, pred, 0) X(B8, b8, 1) X(B16, b16, 2) X(B32, b32, 4) X(B64, b64, 8) \
     X(U8, u8, 1) X(U16, u16, 2) X(U32, u32, 4) X(U64, u64, 8) \
     X(S8, s8, 1) X(S16, s16, 2) X(S32, s32, 4) X(S64, s64, 8) \
-    X(B128, b128, 16) X(F16, f16, 2) X(F16X2, f16x2, 4) X(F32, f32, 4) X(F64, f64, 8)
+    X(B128, b128, 16) X(U16X2, u16x2, 4) X(S16X2, s16x2, 4) \
+    X(F16, f16, 2) X(F16X2, f16x2, 4) X(BF16, bf16, 2) X(BF16X2, bf16x2, 4) \
+    X(TF32, tf32, 4) X(F32, f32, 4) X(F64, f64, 8)
 
 #define PTX_MODIFIERS(X) \
     X(GLOBAL, global) X(SHARED, shared) X(LOCAL, local) X(CONST, const) X(PARAM, param) X(TO, to) \
@@ -39,10 +44,15 @@
     X(MIN, min) X(MAX, max) X(INC, inc) X(DEC, dec) X(CAS, cas) X(EXCH, exch) \
     X(L, l) X(R, r) X(WRAP, wrap) X(CLAMP, clamp) X(ONE_D, 1d) \
     X(LOAD, load) X(STORE, store) X(MMA, mma) X(A, a) X(B, b) X(C, c) X(D, d) X(ROW, row) \
-    X(COL, col) X(M16N16K16, m16n16k16) X(TWO_D, 2d) X(FTZ, ftz) X(APPROX, approx) X(FULL, full) \
+    X(COL, col) X(TWO_D, 2d) X(FTZ, ftz) X(APPROX, approx) X(FULL, full) \
     X(CC, cc) X(SHIFTAMT, shiftamt) X(RED, red) X(POPC, popc) X(FINITE, finite) \
     X(INFINITE, infinite) X(NUMBER, number) X(NOTANUMBER, notanumber) X(NORMAL, normal) \
-    X(SUBNORMAL, subnormal)
+    X(SUBNORMAL, subnormal) X(RELU, relu) X(KEEPS_NAN, NaN) X(RNA, rna) X(ASYNC, async) \
+    X(COMMIT_GROUP, commit_group) X(WAIT_GROUP, wait_group) X(WAIT_ALL, wait_all) X(BULK, bulk) \
+    X(MBARRIER, mbarrier) X(ARRIVE, arrive) X(ARRIVE_DROP, arrive_drop) X(NOINC, noinc) \
+    X(INIT, init) X(INVAL, inval) X(TEST_WAIT, test_wait) X(TRY_WAIT, try_wait) X(PARITY, parity) \
+    X(EXPECT_TX, expect_tx) X(COMPLETE_TX, complete_tx) X(PENDING_COUNT, pending_count) \
+    X(TRANS, trans) X(THREE_D, 3d) X(A1D, a1d) X(A2D, a2d) X(TRAP, trap) X(ZERO, zero)
 
 // tid, ntid, ctaid and nctaid each have an x, a y and a z, in that order. The special registers
 // from `clock` on are not stored, but computed when they are read.
@@ -54,7 +64,8 @@
     X(LANEID, laneid) X(WARPID, warpid) X(SMID, smid) X(CLOCK, clock) X(CLOCK64, clock64) \
     X(GLOBALTIMER, globaltimer) X(GLOBALTIMER_LO, globaltimer_lo) X(NSMID, nsmid) \
     X(DYNAMIC_SMEM_SIZE, dynamic_smem_size) X(LANEMASK_EQ, lanemask_eq) X(LANEMASK_LT, lanemask_lt) \
-    X(LANEMASK_LE, lanemask_le) X(LANEMASK_GT, lanemask_gt) X(LANEMASK_GE, lanemask_ge)
+    X(LANEMASK_LE, lanemask_le) X(LANEMASK_GT, lanemask_gt) X(LANEMASK_GE, lanemask_ge) \
+    X(ENVREG1, envreg1) X(ENVREG2, envreg2)
 // clang-format on
 
 #define PTX_AS_OPCODE(NAME, name) PTX_##NAME,
@@ -88,6 +99,15 @@ int ptx_type_bytes(PtxType type);
 
 static inline bool ptx_type_is_signed(PtxType type) {
     return type >= PTX_S8 && type <= PTX_S64;
+}
+
+// Of a pair in one word, such as f16x2, the type of each; of any other type, that type.
+static inline PtxType ptx_type_item(PtxType type) {
+    return type == PTX_F16X2    ? PTX_F16
+           : type == PTX_BF16X2 ? PTX_BF16
+           : type == PTX_U16X2  ? PTX_U16
+           : type == PTX_S16X2  ? PTX_S16
+                                : type;
 }
 
 static inline bool ptx_type_is_float(PtxType type) {

@@ -293,17 +293,17 @@ static bool is_library(const PtxModule *module, const PtxFunction *function) {
 // the place of the user's line before it.
 static void place_library_code(const PtxModule *module, PtxFunction *function) {
     PtxPlace users = {0};
+    bool is_in_library = false;
     for (int i = 0; i < function->code.count; i++) {
         PtxInstruction *instruction = &function->code.items[i];
-        if (i > 0 && instruction->inner_file == instruction[-1].inner_file) {
-            instruction->is_in_library = instruction[-1].is_in_library;
-        } else {
+        if (i == 0 || instruction->inner_file != instruction[-1].inner_file) {
             const char *inner = ptx_file_path(module, instruction->inner_file);
-            instruction->is_in_library =
-                ptx_is_library_path(inner) &&
-                (strstr(inner, "/cub/") || strstr(inner, "/thrust/") ||
-                 strstr(inner, "/cuda/std/") || strstr(inner, "/cooperative_groups"));
+            is_in_library = ptx_is_library_path(inner) &&
+                            (strstr(inner, "/cub/") || strstr(inner, "/thrust/") ||
+                             strstr(inner, "/include/cuda/") || strstr(inner, "/cccl/cuda/") ||
+                             strstr(inner, "/cooperative_groups"));
         }
+        instruction->is_in_library |= is_in_library;
         if (instruction->place.file == users.file ||
             !ptx_is_library_path(ptx_file_path(module, instruction->place.file)))
             users = instruction->place;

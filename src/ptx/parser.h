@@ -30,6 +30,8 @@ typedef struct {
     PtxModule *module;
     ARRAY(Symbol) symbols; // innermost last
     ARRAY(Address) addresses;
+    const PtxOperand *arguments; // while an expansion is parsed, what `%$0` and so on stand for
+    int argument_count;
     Section info, abbreviations, locations;
 } Parser;
 

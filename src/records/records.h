@@ -10,6 +10,9 @@
 // The variable of the environment that has the number of the socket.
 #define RECORDS_SOCKET "WARPGLASS_SOCKET"
 
+// The name of a symbolic link to warpglass, beside the runtime that `warpglass nvcc` links with.
+#define RECORDS_COMMAND_LINK "warpglass"
+
 typedef struct {
     // It has N.ptx, N.debug.ptx and N.usage for each CUDA source, from 0.
     char folder[PATH_MAX];
@@ -86,8 +89,9 @@ typedef enum {
     ACTIVITY_COPY,
     ACTIVITY_MEMSET,
     ACTIVITY_FREE,
-    ACTIVITY_WAIT,   // of the host or of a stream, for the lane `awaited`
-    ACTIVITY_ACCESS, // the host touches memory too early
+    ACTIVITY_LIBRARY, // a call of cuBLAS or cuRAND
+    ACTIVITY_WAIT,    // of the host or of a stream, for the lane `awaited`
+    ACTIVITY_ACCESS,  // the host touches memory too early
     ACTIVITY_KINDS
 } ActivityKind;
 

@@ -131,7 +131,10 @@ EXPORT cudaError_t cudaFree(void *pointer) {
 }
 
 EXPORT cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) {
-    CALL(take_back_in(runtime, pointer, ALLOC_DEVICE, streams_find(runtime, stream)));
+    Handle *found; // a graph's buffer is kept for all its launches
+    CALL((found = streams_find(runtime, stream)) && found->capture
+             ? cudaSuccess
+             : take_back_in(runtime, pointer, ALLOC_DEVICE, found));
 }
 
 EXPORT cudaError_t cudaFreeHost(void *pointer) {
@@ -207,13 +210,26 @@ EXPORT cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol) {
                                                     : cudaErrorInvalidSymbol);
 }
 
+static cudaError_t check_managed(Runtime *runtime, const void *pointer, size_t size) {
+    const SimRegion *region = region_at(runtime, pointer);
+    if (region && sim_is_host_address(region->address) && alloc_kind_of(region) <= ALLOC_MANAGED &&
+        sim_memory_bytes(runtime->memory, (uintptr_t)pointer, size))
+        return cudaSuccess;
+    runtime_report(
+        runtime,
+        (Finding){FINDING_INVALID_CALL, .is_warning = true,
+                  .words = "This call is only for managed memory, and fails for any other range.",
+                  "Give it a range within a buffer from cudaMallocManaged, or leave it out."},
+        runtime_site(0));
+    return cudaErrorInvalidValue;
+}
+
 // Managed memory is in one place here, so advice on where to keep it changes nothing. These take
 // other arguments in CUDA 12 than in 13, after the two that are read.
 #define ADVICE(name)                                                                               \
     EXPORT cudaError_t advice_##name(const void *pointer, size_t size) __asm__(#name);             \
     cudaError_t advice_##name(const void *pointer, size_t size) {                                  \
-        CALL(sim_memory_bytes(runtime->memory, (uintptr_t)pointer, size) ? cudaSuccess             \
-                                                                         : cudaErrorInvalidValue); \
+        CALL(check_managed(runtime, pointer, size));                                               \
     }
 ADVICE(cudaMemPrefetchAsync)
 ADVICE(cudaMemPrefetchAsync_v2)

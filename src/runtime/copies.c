@@ -1,6 +1,9 @@
 // Copies and memset. One that fails is a finding, since few programs look at the error.
-#include "runtime/memory.h"
+#include "runtime/copies.h"
 
+#include "base/bits.h"
+#include "runtime/arrays.h"
+#include "runtime/graphs.h"
 #include "runtime/guard.h"
 #include "runtime/heap.h"
 #include "runtime/modules.h"
@@ -14,13 +17,16 @@ typedef struct {
     size_t pitch;
 } Rows;
 
-// A copy, or with no source a memset.
+// A copy or a memset.
 typedef struct {
     Rows to, from;
     size_t width, height;
     enum cudaMemcpyKind kind;
     cudaStream_t stream;
     bool is_async;
+    size_t layers, to_layer, from_layer; // how many, or 0 for one; the bytes from one to the next
+    uint32_t value;                      // of a memset,
+    size_t value_bytes;                  // and its size; 0 for a copy
 } Copy;
 
 #define SIZE_ADVICE                                                                                \
@@ -112,7 +118,7 @@ static void note_copy(Runtime *runtime, const Copy *copy, Handle *stream) {
 }
 
 // As on a GPU, an end that is said to be the host's may be on the device.
-static cudaError_t run_copy(Runtime *runtime, Copy copy) {
+static cudaError_t copy_layer(Runtime *runtime, Copy copy) {
     enum cudaMemcpyKind kind = copy.kind;
     Handle *stream = streams_find(runtime, copy.stream);
     if (!stream || (unsigned)kind > cudaMemcpyDefault)
@@ -142,6 +148,51 @@ static cudaError_t run_copy(Runtime *runtime, Copy copy) {
     return cudaSuccess;
 }
 
+static cudaError_t fill_layer(Runtime *runtime, Copy copy) {
+    Handle *stream = streams_find(runtime, copy.stream);
+    if (!stream || copy.width == 0 || copy.height == 0)
+        return stream ? cudaSuccess : cudaErrorInvalidResourceHandle;
+    uint8_t *bytes = reach(runtime, &copy, copy.to, true, "memory to be set");
+    if (!bytes)
+        return cudaErrorInvalidValue;
+    guard_lift(runtime);
+    for (size_t row = 0; row < copy.height; row++, bytes += copy.to.pitch) {
+        if (copy.value_bytes == 1)
+            memset(bytes, (int)copy.value, copy.width);
+        for (size_t at = 0; copy.value_bytes > 1 && at < copy.width; at += copy.value_bytes)
+            memcpy(bytes + at, &copy.value, copy.value_bytes);
+    }
+    if (runtime->order)
+        note_copy(runtime, &copy, stream);
+    return cudaSuccess;
+}
+
+static cudaError_t run_layers(Runtime *runtime, const void *data, cudaStream_t stream) {
+    Copy copy = *(const Copy *)data;
+    cudaError_t result = cudaSuccess;
+    copy.stream = stream;
+    for (size_t left = MAX(copy.layers, 1); !result;) {
+        result = (copy.value_bytes ? fill_layer : copy_layer)(runtime, copy);
+        if (!--left)
+            break;
+        copy.to.start = as_pointer((uintptr_t)copy.to.start + copy.to_layer);
+        copy.from.start = as_pointer((uintptr_t)copy.from.start + copy.from_layer);
+    }
+    return result;
+}
+
+static cudaError_t run_copy(Runtime *runtime, Copy copy) {
+    return graphs_capture(runtime, copy.stream, run_layers, &copy, sizeof copy)
+               ? cudaSuccess
+               : run_layers(runtime, &copy, copy.stream);
+}
+
+static cudaError_t fill(Runtime *runtime, int value, Copy copy) {
+    copy.value = (uint32_t)value;
+    copy.value_bytes = MAX(copy.value_bytes, 1);
+    return run_copy(runtime, copy);
+}
+
 EXPORT cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch,
                                 size_t width, size_t height, enum cudaMemcpyKind kind) {
     WAITING_CALL(
@@ -164,23 +215,35 @@ EXPORT cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size,
     return cudaMemcpy2DAsync(to, size, from, size, size, 1, kind, stream);
 }
 
-static Rows layer_of(struct cudaPitchedPtr box, struct cudaPos at, size_t z) {
-    return (Rows){(char *)box.ptr + ((at.z + z) * box.ysize + at.y) * box.pitch + at.x, box.pitch};
+// One end of a box. For an array, x counts texels.
+static Rows corner_of(cudaArray_const_t array, struct cudaPitchedPtr box, struct cudaPos at,
+                      size_t *layer_bytes) {
+    if (array) {
+        box = (struct cudaPitchedPtr){array->texels, array->pitch, .ysize = array->height};
+        at.x *= arrays_texel_bytes(array->format);
+    }
+    *layer_bytes = box.ysize * box.pitch;
+    return (Rows){as_pointer((uintptr_t)box.ptr + at.z * *layer_bytes + at.y * box.pitch + at.x),
+                  box.pitch};
 }
 
-static cudaError_t copy_box(Runtime *runtime, const struct cudaMemcpy3DParms *copy) {
-    cudaError_t result = cudaSuccess;
-    if (copy->srcArray || copy->dstArray)
-        runtime_refuse(runtime, "cudaMemcpy3D with an array");
-    for (size_t z = 0; z < copy->extent.depth && !result; z++)
-        result = run_copy(runtime, (Copy){layer_of(copy->dstPtr, copy->dstPos, z),
-                                          layer_of(copy->srcPtr, copy->srcPos, z),
-                                          copy->extent.width, copy->extent.height, copy->kind});
-    return result;
+static cudaError_t copy_box(Runtime *runtime, const struct cudaMemcpy3DParms *box, Copy copy) {
+    cudaArray_const_t array = box->srcArray ? box->srcArray : box->dstArray;
+    copy.to = corner_of(box->dstArray, box->dstPtr, box->dstPos, &copy.to_layer);
+    copy.from = corner_of(box->srcArray, box->srcPtr, box->srcPos, &copy.from_layer);
+    copy.width = box->extent.width * (array ? arrays_texel_bytes(array->format) : 1);
+    copy.height = box->extent.height;
+    copy.layers = box->extent.depth;
+    copy.kind = box->kind;
+    return copy.layers ? run_copy(runtime, copy) : cudaSuccess;
 }
 
-EXPORT cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *copy) {
-    WAITING_CALL(copy_box(runtime, copy));
+EXPORT cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *box) {
+    WAITING_CALL(copy_box(runtime, box, (Copy){0}));
+}
+
+EXPORT cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *box, cudaStream_t stream) {
+    CALL(copy_box(runtime, box, (Copy){.stream = stream, true}));
 }
 
 // The copy has its other end, its width and its kind.
@@ -230,21 +293,6 @@ EXPORT cudaError_t cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_
                      (Copy){{to}, .width = size, .kind = kind, stream, true}));
 }
 
-static cudaError_t fill(Runtime *runtime, int value, Copy copy) {
-    Handle *stream = streams_find(runtime, copy.stream);
-    if (!stream || copy.width == 0 || copy.height == 0)
-        return stream ? cudaSuccess : cudaErrorInvalidResourceHandle;
-    uint8_t *bytes = reach(runtime, &copy, copy.to, true, "memory to be set");
-    if (!bytes)
-        return cudaErrorInvalidValue;
-    guard_lift(runtime);
-    for (size_t row = 0; row < copy.height; row++)
-        memset(bytes + row * copy.to.pitch, value, copy.width);
-    if (runtime->order)
-        note_copy(runtime, &copy, stream);
-    return cudaSuccess;
-}
-
 EXPORT cudaError_t cudaMemset2DAsync(void *to, size_t pitch, int value, size_t width, size_t height,
                                      cudaStream_t stream) {
     CALL(fill(runtime, value, (Copy){{to, pitch}, .width = width, height, .stream = stream, true}));
@@ -260,4 +308,75 @@ EXPORT cudaError_t cudaMemsetAsync(void *to, int value, size_t size, cudaStream_
 
 EXPORT cudaError_t cudaMemset(void *to, int value, size_t size) {
     return cudaMemset2D(to, size, value, size, 1);
+}
+
+EXPORT cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr box, int value, struct cudaExtent extent,
+                                     cudaStream_t stream) {
+    Copy copy = {{box.ptr, box.pitch}, .width = extent.width, extent.height, .stream = stream, true,
+                 extent.depth,         box.pitch * box.ysize};
+    CALL(extent.depth ? fill(runtime, value, copy) : cudaSuccess);
+}
+
+EXPORT cudaError_t cudaMemset3D(struct cudaPitchedPtr box, int value, struct cudaExtent extent) {
+    return cudaMemset3DAsync(box, value, extent, NULL);
+}
+
+cudaError_t copies_fill(const struct cudaMemsetParams *how, cudaStream_t stream) {
+    size_t each = how->elementSize, width = how->width * each;
+    Copy copy = {{how->dst, MAX(how->pitch, width)},
+                 .width = width,
+                 how->height,
+                 .stream = stream,
+                 true,
+                 .value_bytes = each};
+    CALL(each == 1 || each == 2 || each == 4 ? fill(runtime, (int)how->value, copy)
+                                             : cudaErrorInvalidValue);
+}
+
+static void report_unset(Runtime *runtime, const UsedRows *rows, BufferRows at) {
+    const SimSetBytes *set = &at.region->set;
+    for (uint64_t row = 0, from = at.offset;
+         row < rows->height && set->bits && set->leading < at.region->size; row++, from += at.pitch)
+        if (bits_find(set->bits, from, from + rows->width, false) < from + rows->width) {
+            Text words = text_format(
+                "This call reads the %s, but nothing has given all of it a value.", rows->name);
+            runtime_report(runtime,
+                           (Finding){FINDING_UNINITIALIZED_READ, .other.site = at.region->site,
+                                     .words = words.s,
+                                     "Fill it first, with cudaMemcpy or cudaMemset. An output is "
+                                     "read too, unless beta is 0."},
+                           runtime_site(0));
+            return;
+        }
+}
+
+bool copies_use(Runtime *runtime, UsedRows *rows, int count, cudaStream_t stream) {
+    Handle *handle = streams_find(runtime, stream);
+    for (UsedRows *it = rows; it < rows + count; it++) {
+        Copy extent = {.width = it->width, it->height};
+        if (!handle ||
+            (it->width && it->height &&
+             !(it->bytes = reach(runtime, &extent, (Rows){it->start, it->pitch}, true, it->name))))
+            return false;
+    }
+    guard_lift(runtime);
+    if (!runtime->order)
+        return true;
+    Footprint *footprint = footprint_open(true);
+    for (const UsedRows *it = rows; it < rows + count; it++) {
+        BufferRows at = buffer_rows(runtime, (Rows){it->start, it->pitch});
+        if (!it->bytes || !at.region)
+            continue;
+        *ARRAY_PUSH(&footprint->uses) =
+            footprint_rows(at.region, it->is_written ? USE_WRITE : USE_READ, at.offset,
+                           (uint32_t)it->width, at.pitch, (uint32_t)it->height);
+        if (it->is_read)
+            report_unset(runtime, it, at);
+        if (it->is_written)
+            unwritten_copy(runtime, at, (BufferRows){0}, it->width, it->height);
+    }
+    order_add(runtime, handle,
+              (StreamWork){{.kind = ACTIVITY_LIBRARY}, .footprint = footprint, .is_guarded = true},
+              runtime_site(0));
+    return true;
 }

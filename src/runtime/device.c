@@ -23,17 +23,17 @@ EXPORT cudaError_t cudaDeviceSynchronize(void) {
     WAITING_CALL((order_wait_for_all(runtime), cudaSuccess));
 }
 
-EXPORT cudaError_t cudaDeviceReset(void) {
-    Runtime *runtime = runtime_enter();
-    if (runtime->is_late_fork)
-        return runtime_leave(runtime, runtime_lasting_error(runtime));
-    runtime_wait(runtime);
+static cudaError_t reset(Runtime *runtime) {
     order_wait_for_all(runtime);
     modules_reset(runtime);
     streams_reset(runtime);
-    runtime->pending = runtime->sticky = cudaSuccess;
     cudaGetLastError();
-    return runtime_leave(runtime, cudaSuccess);
+    return cudaSuccess;
+}
+
+// After a fault in a kernel, only a new process can use the device: a reset does not help.
+EXPORT cudaError_t cudaDeviceReset(void) {
+    WAITING_CALL(reset(runtime));
 }
 
 // Settings for caches, schedulers and profilers that are not here. Their arguments are not read.
@@ -47,12 +47,41 @@ NO_EFFECT(cudaDeviceSetCacheConfig)
 NO_EFFECT(cudaDeviceSetSharedMemConfig)
 NO_EFFECT(cudaFuncSetCacheConfig)
 NO_EFFECT(cudaFuncSetSharedMemConfig)
+NO_EFFECT(cudaStreamSetAttribute)
+NO_EFFECT(cudaStreamSetAttribute_ptsz)
+NO_EFFECT(cudaCtxResetPersistingL2Cache)
+NO_EFFECT(cudaMemPoolSetAttribute)
+NO_EFFECT(cudaMemPoolTrimTo)
+NO_EFFECT(cudaGraphUpload)
+NO_EFFECT(cudaGraphUpload_ptsz)
+NO_EFFECT(cudaGLSetGLDevice)
 NO_EFFECT(cudaProfilerStart)
 NO_EFFECT(cudaProfilerStop)
 
+EXPORT cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *pool, int device) {
+    CALL(device ? cudaErrorInvalidDevice : GIVE(pool, as_pointer(1)));
+}
+
+EXPORT cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *preference) {
+    CALL(GIVE(preference, cudaFuncCachePreferNone));
+}
+
+static cudaError_t set_limit(Runtime *runtime, enum cudaLimit limit, size_t value) {
+    enum { MOST_STACK_BYTES = 512 * 1024 };
+    if ((unsigned)limit >= COUNT_OF(runtime->limits))
+        return cudaErrorUnsupportedLimit;
+    if (limit == cudaLimitStackSize && value >= MOST_STACK_BYTES)
+        return runtime_blame(runtime, "A thread's stack must be under 512 KiB.", "Ask for less.");
+    if (limit == cudaLimitMallocHeapSize && runtime->heap)
+        return runtime_blame(runtime,
+                             "The heap's size can't change once a kernel has used the heap.",
+                             "Set it before the first launch.");
+    runtime->limits[limit] = limit == cudaLimitStackSize ? ROUND_UP(value, 16) : value;
+    return cudaSuccess;
+}
+
 EXPORT cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
-    CALL((unsigned)limit < COUNT_OF(runtime->limits) ? GIVE(runtime->limits + limit, value)
-                                                     : cudaErrorUnsupportedLimit);
+    CALL(set_limit(runtime, limit, value));
 }
 
 EXPORT cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit) {
@@ -61,7 +90,7 @@ EXPORT cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit) {
 }
 
 EXPORT cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest) {
-    CALL(((void)GIVE(least, 0), (void)GIVE(greatest, -5), cudaSuccess));
+    CALL(((void)GIVE(least, 0), (void)GIVE(greatest, HIGHEST_PRIORITY), cudaSuccess));
 }
 
 EXPORT cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer) {
@@ -74,6 +103,14 @@ const char *warpglass_device_name(void) {
     Runtime *runtime = runtime_enter();
     runtime_leave(runtime, cudaSuccess);
     return runtime->gpu.name;
+}
+
+// A program calls this in place of a function that is not here: see program/compile.c.
+EXPORT void warpglass_refuse(const char *message);
+void warpglass_refuse(const char *message) {
+    Error error;
+    error_set(&error, ERROR_UNSUPPORTED, "%s", message);
+    runtime_stop(runtime_enter(), &error);
 }
 
 static int attribute_of(Runtime *runtime, enum cudaDeviceAttr attribute) {
@@ -127,7 +164,7 @@ static int attribute_of(Runtime *runtime, enum cudaDeviceAttr attribute) {
         {cudaDevAttrIsMultiGpuBoard, 0},
         {cudaDevAttrPageableMemoryAccess, 0},
         {cudaDevAttrConcurrentManagedAccess, 1},
-        {cudaDevAttrCooperativeLaunch, 0},
+        {cudaDevAttrCooperativeLaunch, 1},
         {cudaDevAttrMaxSharedMemoryPerBlockOptin, gpu->shared_on_request},
         {cudaDevAttrMaxBlocksPerMultiprocessor,
          occupancy_of(gpu, (KernelUsage){0}, WARP_SIZE, 0).allowed[LIMIT_BLOCKS]},

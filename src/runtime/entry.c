@@ -1,9 +1,12 @@
 // Starts the runtime at the program's first call, and begins and ends each call.
+#include "base/path.h"
+#include "base/words.h"
 #include "runtime/crash.h"
 #include "runtime/guard.h"
 #include "runtime/heap.h"
 #include "runtime/order.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -66,6 +69,24 @@ static void after_fork_in_child(void) {
     the_runtime.lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     the_runtime.is_late_fork = the_runtime.is_initialized;
     the_runtime.unflushed.text.count = the_runtime.unflushed.errors.count = 0;
+}
+
+// A program from `warpglass nvcc` may be started on its own. It then has warpglass start it again,
+// through the link beside this library. glibc gives a constructor the arguments of main.
+__attribute__((constructor)) static void start_through_warpglass(int count, char **arguments) {
+    Dl_info own;
+    char program[PATH_MAX];
+    if (getenv(RECORDS_SOCKET) || !dladdr(&the_runtime, &own) ||
+        !realpath("/proc/self/exe", program))
+        return;
+    Path command = path_format("%.*s" RECORDS_COMMAND_LINK,
+                               (int)(path_name(own.dli_fname) - own.dli_fname), own.dli_fname);
+    Words words = {0};
+    WORDS_ADD(&words, "warpglass", "run", program, "--");
+    for (int i = 1; i <= count; i++)
+        *ARRAY_PUSH(&words) = arguments[i];
+    execv(command.s, (char *const *)words.items);
+    free(words.items);
 }
 
 static void start(Runtime *runtime) {

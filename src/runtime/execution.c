@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "runtime/capturing.h"
 #include "runtime/guard.h"
+#include "runtime/modules.h"
 #include "runtime/order.h"
 #include "runtime/pointers.h"
 #include "runtime/repeats.h"
@@ -204,7 +205,8 @@ void execution_run(Runtime *runtime, UserKernel *kernel, Handle *stream, LaunchR
     SimOutput output = {0};
     Execution execution = {{{linked, runtime->memory, record->grid, record->block, params,
                              shared_bytes, .step_budget = config->step_budget, .output = &output,
-                             .has_wild_faults = true, .may_defer_writes = true},
+                             .has_wild_faults = true, .may_defer_writes = true,
+                             modules_most_resident(runtime, kernel, record->block, shared_bytes)},
                             kernel->debug_work < DEBUG_ALLOWANCE ? debug : NULL,
                             config->sample,
                             config->checks,

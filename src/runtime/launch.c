@@ -1,5 +1,7 @@
 // The calls that launch a kernel, and the checks that a launch must pass.
 #include "runtime/execution.h"
+#include "runtime/graphs.h"
+#include "runtime/memory.h"
 #include "runtime/modules.h"
 #include "runtime/order.h"
 #include "runtime/streams.h"
@@ -11,7 +13,19 @@ typedef struct {
     size_t shared_bytes;
     cudaStream_t stream;
     Site site;
+    bool is_cooperative;
 } Configuration;
+
+// A valid launch, as a graph keeps it.
+typedef struct {
+    const void *stub;
+    Configuration how;
+    _Alignas(16) uint8_t params[];
+} Prepared;
+
+// The simulator's malloc rounds each size up to a power of two, so its heap is larger than asked
+// for.
+enum { HEAP_SLACK = 2 };
 
 // A launch's arguments may be worked out by a function that launches too.
 enum { MOST_NESTED = 16 };
@@ -38,6 +52,14 @@ static cudaError_t check(const Runtime *runtime, const UserKernel *kernel, const
     }
     int bound = kernel->forms[FORM_OPTIMISED]->kernel->most_threads,
         most = modules_most_threads(runtime, kernel);
+    int resident = modules_most_resident(runtime, kernel, block, how->shared_bytes);
+    if (dim3_volume(block) <= most && how->is_cooperative &&
+        dim3_volume(sides_of(how->grid)) > resident) {
+        error_set(error, ERROR_OVER_LIMIT,
+                  "all blocks of a cooperative launch must run at once, and there is room for %d",
+                  resident);
+        return cudaErrorCooperativeLaunchTooLarge;
+    }
     if (dim3_volume(block) <= most)
         return cudaSuccess;
     error_set(
@@ -58,7 +80,10 @@ static const char *advice_for(const Runtime *runtime, const UserKernel *kernel,
     if (MIN(grid.x, MIN(grid.y, grid.z)) < 1)
         return "Round the grid up, as in (n + block - 1) / block, and launch nothing if n is 0.";
     if (how->shared_bytes <= (size_t)kernel->most_dynamic_bytes)
-        return NULL;
+        return how->is_cooperative
+                   ? "Size the grid with cudaOccupancyMaxActiveBlocksPerMultiprocessor, and loop "
+                     "over the data."
+                   : NULL;
     return how->shared_bytes + (size_t)kernel->usage.shared_bytes <=
                    (size_t)runtime->gpu.shared_on_request
                ? "Opt in first: cudaFuncSetAttribute(kernel, "
@@ -67,18 +92,51 @@ static const char *advice_for(const Runtime *runtime, const UserKernel *kernel,
                  "tiles.";
 }
 
+static LaunchRecord next_record(const Runtime *runtime, const UserKernel *kernel,
+                                const Configuration *how) {
+    return (LaunchRecord){atomic_fetch_add(&runtime->family->launches, 1) + 1, kernel->name.s,
+                          sides_of(how->grid), sides_of(how->block), how->site};
+}
+
+// Sets up the variables that malloc and the grid's barrier use, if the module has them.
+static void prepare_variables(Runtime *runtime, const UserKernel *kernel, bool is_cooperative) {
+    const SimRegion *heap = modules_variable(runtime, kernel, PTX_HEAP_VARIABLE),
+                    *grid = modules_variable(runtime, kernel, PTX_GRID_VARIABLE);
+    if (grid)
+        memcpy(grid->bytes, (uint64_t[]){is_cooperative ? grid->address + 8 : 0, 0}, grid->size);
+    size_t size = runtime->limits[cudaLimitMallocHeapSize];
+    if (heap && !runtime->heap &&
+        !memory_give(runtime, &runtime->heap, HEAP_SLACK * size, ALLOC_ARRAY, 0))
+        sim_memory_rename(runtime->memory, (uintptr_t)runtime->heap, "heap");
+    if (heap && runtime->heap)
+        memcpy(heap->bytes,
+               (uint64_t[]){(uintptr_t)runtime->heap,
+                            (uintptr_t)runtime->heap + region_at(runtime, runtime->heap)->size},
+               heap->size);
+}
+
+static cudaError_t run_prepared(Runtime *runtime, const void *data, cudaStream_t stream) {
+    const Prepared *prepared = data;
+    Handle *handle = streams_find(runtime, stream);
+    if (!handle || runtime->pending) // the device has failed, though the program doesn't know yet
+        return handle ? cudaSuccess : cudaErrorInvalidResourceHandle;
+    UserKernel *kernel = modules_kernel(runtime, prepared->stub);
+    LaunchRecord record = next_record(runtime, kernel, &prepared->how);
+    prepare_variables(runtime, kernel, prepared->how.is_cooperative);
+    execution_run(runtime, kernel, handle, &record, prepared->params,
+                  (uint32_t)prepared->how.shared_bytes);
+    return cudaSuccess;
+}
+
 static cudaError_t launch(Runtime *runtime, UserKernel *kernel, const Configuration *how,
                           void **arguments) {
     Handle *stream = streams_find(runtime, how->stream);
     if (!kernel || !stream)
         return kernel ? cudaErrorInvalidResourceHandle : cudaErrorInvalidDeviceFunction;
-    if (runtime->pending) // the device has failed, though the program doesn't know yet
-        return cudaSuccess;
-    LaunchRecord record = {atomic_fetch_add(&runtime->family->launches, 1) + 1, kernel->name.s,
-                           sides_of(how->grid), sides_of(how->block), how->site};
     Error error;
-    cudaError_t result = check(runtime, kernel, how, &error);
+    cudaError_t result = runtime->pending ? cudaSuccess : check(runtime, kernel, how, &error);
     if (result) {
+        LaunchRecord record = next_record(runtime, kernel, how);
         Text words = text_format("The kernel never runs: %s.", error.message);
         record.inspection.findings =
             (Findings){&(Finding){FINDING_INVALID_LAUNCH, .count = 1, .words = words.s,
@@ -91,30 +149,51 @@ static cudaError_t launch(Runtime *runtime, UserKernel *kernel, const Configurat
         return result;
     }
     const SimKernel *linked = kernel->forms[FORM_OPTIMISED];
-    uint8_t *params = memory_alloc(linked->param_bytes, 1);
+    size_t size = sizeof(Prepared) + linked->param_bytes;
+    Prepared *prepared = memory_alloc(1, size);
+    *prepared = (Prepared){kernel->stub, *how};
     for (int i = 0; i < linked->kernel->param_count; i++) {
         Parameter parameter = parameter_at(linked, i);
-        memcpy(params + parameter.offset, arguments[i], parameter.size);
+        memcpy(prepared->params + parameter.offset, arguments[i], parameter.size);
     }
-    execution_run(runtime, kernel, stream, &record, params, (uint32_t)how->shared_bytes);
-    free(params);
-    return cudaSuccess;
+    if (!graphs_capture(runtime, how->stream, run_prepared, prepared, size))
+        result = run_prepared(runtime, prepared, how->stream);
+    free(prepared);
+    return result;
 }
 
-EXPORT cudaError_t cudaLaunchKernel(const void *stub, dim3 grid, dim3 block, void **arguments,
-                                    size_t shared_bytes, cudaStream_t stream) {
-    Configuration how = {grid, block, shared_bytes, stream,
-                         popped_site.frames[0] ? popped_site : runtime_site(0)};
+static cudaError_t launch_stub(const void *stub, Configuration how, void **arguments) {
+    how.site = popped_site.frames[0] ? popped_site : runtime_site(0);
     popped_site = (Site){0};
     CALL(launch(runtime, modules_kernel(runtime, stub), &how, arguments));
 }
 
-EXPORT cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *how, const void *stub,
+EXPORT cudaError_t cudaLaunchKernel(const void *stub, dim3 grid, dim3 block, void **arguments,
+                                    size_t shared_bytes, cudaStream_t stream) {
+    return launch_stub(stub, (Configuration){grid, block, shared_bytes, stream}, arguments);
+}
+
+EXPORT cudaError_t cudaLaunchCooperativeKernel(const void *stub, dim3 grid, dim3 block,
+                                               void **arguments, size_t shared_bytes,
+                                               cudaStream_t stream) {
+    return launch_stub(stub,
+                       (Configuration){grid, block, shared_bytes, stream, .is_cooperative = true},
+                       arguments);
+}
+
+// The attributes that are not looked at only tune a launch.
+EXPORT cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *stub,
                                        void **arguments) {
-    if (how->numAttrs)
-        runtime_refuse(runtime_enter(), "launch attributes, such as clusters");
-    return cudaLaunchKernel(stub, how->gridDim, how->blockDim, arguments, how->dynamicSmemBytes,
-                            how->stream);
+    Configuration how = {config->gridDim, config->blockDim, config->dynamicSmemBytes,
+                         config->stream};
+    for (const cudaLaunchAttribute *it = config->attrs; it && it < config->attrs + config->numAttrs;
+         it++) {
+        how.is_cooperative |= it->id == cudaLaunchAttributeCooperative && it->val.cooperative;
+        if (it->id == cudaLaunchAttributeClusterDimension &&
+            it->val.clusterDim.x * it->val.clusterDim.y * it->val.clusterDim.z > 1)
+            runtime_refuse(runtime_enter(), "clusters of blocks");
+    }
+    return launch_stub(stub, how, arguments);
 }
 
 // What nvcc makes of <<<...>>>.

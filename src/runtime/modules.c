@@ -133,6 +133,24 @@ int modules_most_threads(const Runtime *runtime, const UserKernel *kernel) {
     return bound ? MIN(bound, threads) : threads;
 }
 
+int modules_most_resident(const Runtime *runtime, const UserKernel *kernel, Dim3 block,
+                          size_t shared_bytes) {
+    return runtime->gpu.multiprocessors * occupancy_of(&runtime->gpu, kernel->usage,
+                                                       (int)dim3_volume(block),
+                                                       (uint32_t)shared_bytes)
+                                              .blocks;
+}
+
+const SimRegion *modules_variable(const Runtime *runtime, const UserKernel *kernel,
+                                  const char *name) {
+    for (const SimModule *loaded = kernel->module->loaded;
+         loaded < kernel->module->loaded + FORM_COUNT; loaded++)
+        for (int i = 0; i < loaded->ptx->variables.count; i++)
+            if (loaded->addresses[i] && strcmp(loaded->ptx->variables.items[i].name, name) == 0)
+                return sim_memory_region(runtime->memory, loaded->addresses[i]);
+    return NULL;
+}
+
 const SimRegion *modules_symbol(Runtime *runtime, const void *shadow) {
     for (int i = 0; i < runtime->symbols.count; i++) {
         const UserSymbol *symbol = &runtime->symbols.items[i];
@@ -155,6 +173,7 @@ const SimRegion *modules_symbol_at(Runtime *runtime, uint64_t address) {
 }
 
 void modules_reset(Runtime *runtime) {
+    runtime->heap = NULL;
     for (const SimRegion *region = NULL; (region = sim_memory_next(runtime->memory, region));)
         if (alloc_kind_of(region) != ALLOC_VARIABLE)
             sim_memory_free(runtime->memory, region->address);

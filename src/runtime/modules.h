@@ -12,8 +12,16 @@ int modules_most_threads(const Runtime *runtime, const UserKernel *kernel);
 // NULL if the pointer is no variable's.
 const SimRegion *modules_symbol(Runtime *runtime, const void *shadow);
 
-// Frees all else, and gives the variables their first values.
 // The variable of which the host's stand-in has an address, or NULL.
 const SimRegion *modules_symbol_at(Runtime *runtime, uint64_t address);
 
+// A variable of a kernel's module by its name in PTX, or NULL.
+const SimRegion *modules_variable(const Runtime *runtime, const UserKernel *kernel,
+                                  const char *name);
+
+// How many of a kernel's blocks the card can run at once.
+int modules_most_resident(const Runtime *runtime, const UserKernel *kernel, Dim3 block,
+                          size_t shared_bytes);
+
+// Frees all else, and gives the variables their first values.
 void modules_reset(Runtime *runtime);

@@ -78,9 +78,10 @@ static bool comes_before(const StreamWork *work, const VectorClock *clock) {
 static Text name_of(const StreamWork *work) {
     ActivityKind kind = work->activity.kind;
     return kind == ACTIVITY_LAUNCH ? text_format("launch of %.100s", work->kernel)
-                                   : text_format("%s", kind == ACTIVITY_MEMSET ? "memset"
-                                                       : kind == ACTIVITY_FREE ? "cudaFreeAsync"
-                                                                               : "copy");
+                                   : text_format("%s", kind == ACTIVITY_MEMSET    ? "memset"
+                                                       : kind == ACTIVITY_LIBRARY ? "library call"
+                                                       : kind == ACTIVITY_FREE    ? "cudaFreeAsync"
+                                                                                  : "copy");
 }
 
 static Text place_in(const SimRegion *region, uint32_t offset) {

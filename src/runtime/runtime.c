@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <execinfo.h>
+#include <link.h>
 #include <search.h>
 #include <signal.h>
 #include <stdio.h>
@@ -92,14 +93,36 @@ void runtime_refuse(Runtime *runtime, const char *what) {
     runtime_stop(runtime, &error);
 }
 
-// The program is linked at low addresses of its own, and libraries are far above those.
+// Where the program's own file is in memory. The loader lists it first.
+typedef struct {
+    uintptr_t shift, start, end;
+} Image;
+
+static int find_image(struct dl_phdr_info *info, size_t size, void *data) {
+    (void)size;
+    Image *image = data;
+    *image = (Image){info->dlpi_addr, UINTPTR_MAX};
+    for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum;
+         part++)
+        if (part->p_type == PT_LOAD) {
+            image->start = MIN(image->start, image->shift + part->p_vaddr);
+            image->end = MAX(image->end, image->shift + part->p_vaddr + part->p_memsz);
+        }
+    return 1;
+}
+
 Site runtime_site(uintptr_t interrupted) {
     void *frames[40];
     Site site = {0};
+    Image image = {0};
+    dl_iterate_phdr(find_image, &image);
     int count = backtrace(frames, COUNT_OF(frames));
-    for (int i = 0, kept = 0; i < count && kept < COUNT_OF(site.frames); i++)
-        if ((uintptr_t)frames[i] <= UINT32_MAX) // each is kept as if it were a return address
-            site.frames[kept++] = (uintptr_t)frames[i] + ((uintptr_t)frames[i] == interrupted);
+    for (int i = 0, kept = 0; i < count && kept < COUNT_OF(site.frames); i++) {
+        uintptr_t address = (uintptr_t)frames[i];
+        if (address >= image.start &&
+            address < image.end) // each is kept as if it were a return address
+            site.frames[kept++] = address - image.shift + (address == interrupted);
+    }
     return site;
 }
 

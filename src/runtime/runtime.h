@@ -72,9 +72,11 @@ typedef struct {
     bool is_blocking; // a stream that is ordered with the default stream
     pid_t owner;      // the thread, of a per-thread stream
     double time;
-    int lane;           // of an event, that of its stream; 0 until a stream is used
-    uint64_t site;      // where an event was recorded
-    VectorClock *clock; // what is ordered before the stream's next work, or before the event
+    int lane;            // of an event, that of its stream; 0 until a stream is used
+    uint64_t site;       // where an event was recorded
+    VectorClock *clock;  // what is ordered before the stream's next work, or before the event
+    cudaGraph_t capture; // the graph that its work goes to, or NULL
+    int priority;
 } Handle;
 
 // A buffer that has been freed.
@@ -130,6 +132,7 @@ typedef struct {
     uint64_t freed_count;
     LastLaunch *last_launches; // by the buffer's slot
     size_t limits[8];
+    void *heap;                 // for malloc in kernels; NULL until one needs it
     Findings captured_findings; // of the launches that have been captured
     cudaError_t pending, sticky;
     SimOutput unflushed;

@@ -2,6 +2,7 @@
 #include "runtime/streams.h"
 
 #include "base/clock.h"
+#include "runtime/graphs.h"
 #include "runtime/memory.h"
 #include "runtime/order.h"
 
@@ -65,8 +66,9 @@ static cudaError_t found_if(bool is_found) {
 
 EXPORT cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags,
                                                 int priority) {
-    (void)priority;
-    Handle made = {.is_stream = true, .is_blocking = !(flags & cudaStreamNonBlocking)};
+    Handle made = {.priority = CLAMP(priority, HIGHEST_PRIORITY, 0),
+                   .is_stream = true,
+                   .is_blocking = !(flags & cudaStreamNonBlocking)};
     CALL(GIVE(stream, open_handle(runtime, made)));
 }
 
@@ -78,11 +80,27 @@ EXPORT cudaError_t cudaStreamCreate(cudaStream_t *stream) {
     return cudaStreamCreateWithFlags(stream, 0);
 }
 
+EXPORT cudaError_t cudaStreamGetPriority(cudaStream_t stream, int *priority) {
+    const Handle *found;
+    CALL((found = streams_find(runtime, stream)) ? GIVE(priority, found->priority)
+                                                 : found_if(false));
+}
+
+EXPORT cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned *flags) {
+    const Handle *found;
+    CALL((found = streams_find(runtime, stream))
+             ? GIVE(flags, found->is_stream && !found->is_blocking ? cudaStreamNonBlocking
+                                                                   : cudaStreamDefault)
+             : found_if(false));
+}
+
 EXPORT cudaError_t cudaStreamDestroy(cudaStream_t stream) {
     CALL(close_handle(runtime, stream));
 }
 
 static cudaError_t wait_for_stream(Runtime *runtime, Handle *stream) {
+    if (stream && stream->capture)
+        return graphs_refuse_wait(runtime, stream);
     if (stream)
         order_wait_for_stream(runtime, stream);
     return found_if(stream);
@@ -98,7 +116,9 @@ EXPORT cudaError_t cudaStreamQuery(cudaStream_t stream) {
 
 static cudaError_t make_wait(Runtime *runtime, cudaStream_t handle, cudaEvent_t event) {
     Handle *stream = streams_find(runtime, handle);
-    if (stream && find(runtime, event))
+    if (stream && find(runtime, event) && find(runtime, event)->capture)
+        stream->capture = find(runtime, event)->capture;
+    else if (stream && find(runtime, event))
         order_stream_waits(runtime, stream, find(runtime, event));
     return found_if(stream && find(runtime, event));
 }
@@ -108,12 +128,32 @@ EXPORT cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, u
     CALL(make_wait(runtime, stream, event));
 }
 
+typedef struct {
+    cudaHostFn_t function;
+    void *data;
+} HostWork;
+
 // A host function may tell the program that the stream has come so far, so it counts as a wait.
-EXPORT cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data) {
+static cudaError_t call_host(Runtime *runtime, const void *data, cudaStream_t stream) {
+    const HostWork *work = data;
     cudaError_t result = cudaStreamSynchronize(stream);
-    if (!result)
-        function(data);
-    return result;
+    if (result)
+        return result;
+    // The function may wait for a thread that is about to make a call.
+    int depth = runtime->depth;
+    for (int i = 0; i < depth; i++)
+        runtime_leave(runtime, cudaSuccess);
+    work->function(work->data);
+    for (int i = 0; i < depth; i++)
+        runtime_enter();
+    return cudaSuccess;
+}
+
+EXPORT cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data) {
+    HostWork work = {function, data};
+    CALL(graphs_capture(runtime, stream, call_host, &work, sizeof work)
+             ? cudaSuccess
+             : call_host(runtime, &work, stream));
 }
 
 EXPORT cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback,
@@ -140,6 +180,8 @@ static cudaError_t record(Runtime *runtime, cudaEvent_t event_handle, cudaStream
     Handle *stream = streams_find(runtime, stream_handle), *event = find(runtime, event_handle);
     if (!event || !stream)
         return cudaErrorInvalidResourceHandle;
+    if ((event->capture = stream->capture))
+        return cudaSuccess;
     event->is_recorded = true;
     event->time = clock_seconds();
     order_record_event(runtime, event, stream);

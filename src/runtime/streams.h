@@ -3,6 +3,8 @@
 
 #include "runtime/runtime.h"
 
+enum { HIGHEST_PRIORITY = -5 };
+
 // Returns a handle's stream, or NULL if there is none. It lasts until the next is found or made.
 Handle *streams_find(Runtime *runtime, cudaStream_t stream);
 

@@ -1,6 +1,7 @@
 // Finds the signature that an instruction fits, and turns its operands into slots.
 #include "sim/linker.h"
 
+#include "sim/fragment.h"
 #include "sim/rounding.h"
 
 #include <string.h>
@@ -201,14 +202,18 @@ static bool add_address(Linker *linker, SimOp *op, const PtxOperand *address) {
     return true;
 }
 
-// texture = "[" handle "," "{" x ("," y)? "}" "]"
+// texture = "[" handle "," "{" (layer ",")? x ("," y ("," z)?)? ("," unused)? "}" "]"
 static bool add_texture(Linker *linker, SimOp *op, const PtxOperand *texture) {
     op->access = SIM_LOAD;
     op->space = PTX_SPACE_GLOBAL;
     op->width = 4;
+    PtxModifiers how = op->source->modifiers;
     return texture->kind == PTX_OPERAND_LIST && texture->count == 2 &&
            add(linker, op, &texture->items[0], (Wanted){8}) &&
-           add_list(linker, op, &texture->items[1], op->source->modifiers & PTX_MOD(TWO_D) ? 2 : 1,
+           add_list(linker, op, &texture->items[1],
+                    how & (PTX_MOD(THREE_D) | PTX_MOD(A2D)) ? 4
+                    : how & (PTX_MOD(TWO_D) | PTX_MOD(A1D)) ? 2
+                                                            : 1,
                     (Wanted){4});
 }
 
@@ -217,8 +222,15 @@ static bool add_matrix(Linker *linker, SimOp *op, const PtxOperand *address) {
     op->in[op->in_count++] = (SimSlot){SPARE_REGISTER, .bytes = 8};
     bool fine = add_address(linker, op, address);
     op->access = op->source->modifiers & PTX_MOD(LOAD) ? SIM_LOAD : SIM_STORE;
-    op->width = op->source->type == PTX_F16 ? 16 : 8;
+    Fragment fragment = fragment_moved(op->source);
+    op->width = (uint32_t)fragment_width(&fragment);
     return fine;
+}
+
+static bool add_fragment(Linker *linker, SimOp *op, const PtxOperand *list, Fragment fragment,
+                         bool is_result) {
+    return fragment.registers && add_list(linker, op, list, fragment.registers,
+                                          (Wanted){MAX(fragment.bytes, 4), false, is_result});
 }
 
 static bool add_operand(Linker *linker, SimOp *op, const PtxOperand *operand, char letter,
@@ -242,7 +254,13 @@ static bool add_operand(Linker *linker, SimOp *op, const PtxOperand *operand, ch
     case 's': return add(linker, op, operand, (Wanted){ptx_type_bytes(op->source->source_type)});
     case 'l': return add(linker, op, operand, (Wanted){8});
     case '-': return true;
-    case 'F': return add_list(linker, op, operand, 8, (Wanted){4, false, is_result});
+    case 'F': return add_fragment(linker, op, operand, fragment_moved(op->source), is_result);
+    case 'A':
+    case 'B':
+    case 'C':
+    case 'D':
+        return add_fragment(linker, op, operand,
+                            fragment_of(op->source, (MatrixRole)(letter - 'A')), is_result);
     case 'm': return add_matrix(linker, op, operand);
     case 'x': return add_texture(linker, op, operand);
     default: return add_address(linker, op, operand);
@@ -263,9 +281,10 @@ static bool add_operands(Linker *linker, SimOp *op, const char *shape) {
             return false;
         operand++;
     }
-    if (op->source->opcode == PTX_WMMA) // all 32 lanes take part, so add a full mask
-        op->in[op->in_count++] = sim_constant(linker, 4, ~0U);
-    return operand == end;
+    bool needs_all_lanes = op->source->opcode == PTX_WMMA || op->source->opcode == PTX_MMA;
+    return operand == end &&
+           (!needs_all_lanes ||
+            add(linker, op, &(PtxOperand){PTX_OPERAND_INTEGER, .value = ~0U}, (Wanted){4}));
 }
 
 static bool has_type(uint32_t types, PtxType type) {
@@ -307,12 +326,13 @@ static bool bind_signature(Linker *linker, SimOp *op, PtxModifiers modifiers) {
     return false;
 }
 
-// Binds an instruction that has .ftz, .sat or a directed rounding. It uses the signature that
-// rounds to nearest, and wraps that signature's step in sim_step_adjusted.
+// Binds an instruction that has .ftz, .sat, .relu or a directed rounding. It uses the signature
+// that rounds to nearest, and wraps that signature's step in sim_step_adjusted.
 static bool bind_adjusted(Linker *linker, SimOp *op) {
     const PtxInstruction *source = op->source;
     PtxModifiers directed = PTX_MOD(RZ) | PTX_MOD(RM) | PTX_MOD(RP);
-    PtxModifiers plain = source->modifiers & ~(directed | PTX_MOD(FTZ) | PTX_MOD(SAT));
+    PtxModifiers plain =
+        source->modifiers & ~(directed | PTX_MOD(FTZ) | PTX_MOD(SAT) | PTX_MOD(RELU));
     bool has_floats = ptx_type_is_float(source->type) || ptx_type_is_float(source->source_type);
     if (!has_floats ||
         !bind_signature(linker, op, plain | (source->modifiers & directed ? PTX_MOD(RN) : 0)))
@@ -372,7 +392,8 @@ static bool bind_move(Linker *linker, SimOp *op) {
     uint64_t array = local_array_address(linker, op);
     const PtxOperand *from = source->operands + 1;
     bool is_move = source->opcode == PTX_MOV && source->operand_count == 2;
-    if (is_move && from->kind == PTX_OPERAND_SPECIAL && from->index >= PTX_KEPT_SPECIALS) {
+    if (is_move && from->kind == PTX_OPERAND_SPECIAL && from->index >= PTX_KEPT_SPECIALS &&
+        from->index < PTX_ENVREG1) {
         op->step = linker->signatures->read_special;
         op->target = (uint32_t)from->index;
         linker->linked->reads_clock |= from->index <= PTX_GLOBALTIMER_LO;

@@ -84,6 +84,8 @@ typedef struct {
     // Called before every operation, but only while the observer has set the block's `is_traced`.
     // `lanes` includes those that the operation's guard will leave out.
     void (*operation)(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes);
+    // Called when lanes commit a group of asynchronous copies, or wait for groups.
+    void (*copy_group)(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes);
     // Whether `access` would do nothing for an operation, so that it need not be called.
     bool (*ignores)(void *context, const SimOp *op);
     // Whether it would be enough to count the loads that an operation's basic block makes from a
@@ -115,7 +117,7 @@ typedef struct {
     bool is_cut;
 } SimOutput;
 
-enum { SIM_MOST_OUTPUT_BYTES = 1 << 26 };
+enum { SIM_MOST_OUTPUT_BYTES = 1 << 26, SIM_MOST_RESIDENT_BLOCKS = 4224 };
 
 // Describes a launch. Every field after `params` may be left zero for its default.
 typedef struct {
@@ -137,6 +139,8 @@ typedef struct {
     bool has_wild_faults;
     // If set, blocks that must seem to run in order may share the cores: see write_log.h.
     bool may_defer_writes;
+    int most_resident; // blocks that can wait for each other at once; 0 for
+                       // SIM_MOST_RESIDENT_BLOCKS
 } SimLaunch;
 
 static inline bool sim_is_cancelled(const SimLaunch *launch) {

@@ -1,28 +1,45 @@
-// The layout of WMMA's 16x16 fragments, which PTX leaves open. Here each lane holds eight adjacent
-// cells of a row, and a fragment of halves holds them twice.
+// How a warp holds the matrices of a tensor core's product. For `mma` the layouts are PTX's own.
+// For `wmma` PTX leaves them open, and here each lane has adjacent cells: of a row, or for B of a
+// column.
 #pragma once
 
 #include "sim/kernel.h"
 
-enum {
-    FRAGMENT_SIDE = 16,
-    FRAGMENT_CELLS = FRAGMENT_SIDE * FRAGMENT_SIDE,
-    FRAGMENT_WORDS = 8, // registers
-    FRAGMENT_LANE_CELLS = FRAGMENT_CELLS / WARP_SIZE,
-    FRAGMENT_FIRST_STORED = 3 // the first of a store's inputs that hold the fragment
-};
+enum { FRAGMENT_MOST_CELLS = 512 };
+enum { FRAGMENT_FIRST_STORED = 3 }; // the first of a store's inputs that hold the fragment
+
+typedef enum { MATRIX_A, MATRIX_B, MATRIX_C, MATRIX_D } MatrixRole; // D = A B + C
+
+typedef struct {
+    MatrixRole role;
+    bool is_mma;
+    PtxType type;
+    int rows, columns, bytes; // `bytes` for each cell
+    int per_lane, per_register;
+    int registers; // 0 if the simulator has no such matrix; WMMA has its halves more than once
+} Fragment;
+
+Fragment fragment_of(const PtxInstruction *instruction, MatrixRole role);
+
+// The matrix that a wmma.load or wmma.store moves.
+Fragment fragment_moved(const PtxInstruction *instruction);
+
+// Returns one of a lane's cells, numbered row by row. `index` is under `per_lane`.
+int fragment_cell(const Fragment *fragment, int lane, int index);
+
+// The bytes that each lane moves in one request of a load or a store.
+int fragment_width(const Fragment *fragment);
 
 // Returns the first element that a lane accesses in a request. Elements are numbered in memory
-// order.
-static inline int fragment_element(const SimOp *op, int request, int lane) {
-    if (op->source->type == PTX_F16)
-        return lane % FRAGMENT_SIDE * FRAGMENT_SIDE + lane / FRAGMENT_SIDE * 8;
-    return (lane / 4 + request % 2 * 8) * FRAGMENT_SIDE + lane % 4 * 2 + request / 2 * 8;
+// order, in lines of fragment_line elements.
+int fragment_element(const Fragment *fragment, int request, int lane);
+
+static inline int fragment_line(const SimOp *op, const Fragment *fragment) {
+    return op->source->modifiers & PTX_MOD(COL) ? fragment->rows : fragment->columns;
 }
 
-// Returns an element's cell, counted row by row.
-static inline int fragment_cell(const SimOp *op, int element) {
+static inline int fragment_cell_of_element(const SimOp *op, const Fragment *fragment, int element) {
     return op->source->modifiers & PTX_MOD(COL)
-               ? element % FRAGMENT_SIDE * FRAGMENT_SIDE + element / FRAGMENT_SIDE
+               ? element % fragment->rows * fragment->columns + element / fragment->rows
                : element;
 }

@@ -7,7 +7,7 @@
 #include <sched.h>
 #include <stdlib.h>
 
-enum { MOST_CORES = 64, MOST_RESIDENT_BLOCKS = 256 };
+enum { MOST_CORES = 64, STARTED_ONE_BY_ONE = 8 };
 
 // Starting threads is not worth it for a launch that will be over sooner than this.
 #define SECONDS_ALONE 3e-4
@@ -125,15 +125,21 @@ static SimFault run_on_cores(const SimLaunch *launch, SimBlocks blocks) {
 }
 
 // Runs the blocks one after another. When all that have started are spinning, the next one starts
-// too.
+// too. Many that spin are likely to be waiting for the whole grid, so then as many again start.
 static SimFault run_in_order(const SimLaunch *launch, SimBlocks blocks) {
-    SimBlock *resident[MOST_RESIDENT_BLOCKS] = {0};
+    int most = (int)MIN(blocks.count,
+                        launch->most_resident ? launch->most_resident : SIM_MOST_RESIDENT_BLOCKS);
+    SimBlock **resident = memory_alloc((size_t)most, sizeof(void *));
     SimFault fault = {0};
     int running = 0;
     bool all_spin = true;
     uint64_t polls = 0;
     for (int64_t turn = 0; !fault.kind && (running > 0 || turn < blocks.count);) {
-        if ((all_spin || running == 0) && turn < blocks.count && running < MOST_RESIDENT_BLOCKS) {
+        int wanted = running == 0                   ? 1
+                     : !all_spin                    ? running
+                     : running < STARTED_ONE_BY_ONE ? running + 1
+                                                    : 2 * running;
+        while (turn < blocks.count && running < MIN(wanted, most)) {
             if (!resident[running])
                 resident[running] = sim_block_open(launch);
             sim_block_start(resident[running++], block_number(blocks, turn++));
@@ -151,8 +157,9 @@ static SimFault run_in_order(const SimLaunch *launch, SimBlocks blocks) {
         all_spin = kept == running;
         running = kept;
     }
-    for (int i = 0; i < MOST_RESIDENT_BLOCKS; i++)
+    for (int i = 0; i < most; i++)
         sim_block_close(resident[i]);
+    free(resident);
     return fault;
 }
 

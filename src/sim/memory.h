@@ -38,6 +38,11 @@ typedef struct {
     uint64_t site; // identifies the host's code that allocated it, or is 0
 } SimRegion;
 
+// Whether only CUDA's own routines use a region. The name of such a one is in brackets.
+static inline bool sim_region_is_internal(const SimRegion *region) {
+    return region && region->name && region->name[0] == '(';
+}
+
 typedef struct SimMemory SimMemory;
 
 // Returns half of the computer's memory. The system would grant more, but might then swap or kill

@@ -1,7 +1,7 @@
 #include "sim/rounding.h"
 
-#include "base/half.h"
 #include "sim/block.h"
+#include "sim/small_floats.h"
 
 // The width of a floating-point format, and its bit patterns for infinity and 1. A 32-bit word
 // holds two halves.
@@ -11,18 +11,21 @@ typedef struct {
 } Format;
 
 static Format format_of(PtxType type) {
-    return type == PTX_F64   ? (Format){64, 0x7ff0000000000000, 0x3ff0000000000000}
-           : type == PTX_F32 ? (Format){32, 0x7f800000, 0x3f800000}
-                             : (Format){16, 0x7c00, 0x3c00};
+    return type == PTX_F64                   ? (Format){64, 0x7ff0000000000000, 0x3ff0000000000000}
+           : type == PTX_F32                 ? (Format){32, 0x7f800000, 0x3f800000}
+           : ptx_type_item(type) == PTX_BF16 ? (Format){16, 0x7f80, 0x3f80}
+                                             : (Format){16, 0x7c00, 0x3c00};
 }
 
-static inline uint64_t adjust(uint64_t word, Format format, bool flushes, bool saturates) {
+static inline uint64_t adjust(uint64_t word, Format format, PtxModifiers how) {
     uint64_t result = 0, sign = (uint64_t)1 << (format.bits - 1);
     for (int shift = 0; shift < MAX(format.bits, 32); shift += format.bits) {
         uint64_t bits = word >> shift & (2 * sign - 1);
-        if (flushes && !(bits & format.infinity))
+        if (how & PTX_MOD(FTZ) && !(bits & format.infinity))
             bits &= sign;
-        if (saturates) // as unsigned bits, NaNs and negative numbers are above infinity
+        if (how & PTX_MOD(RELU) && bits >= sign && bits <= (sign | format.infinity))
+            bits = 0;
+        if (how & PTX_MOD(SAT)) // as unsigned bits, NaNs and negative numbers are above infinity
             bits = bits > format.infinity ? 0 : MIN(bits, format.one);
         result |= bits << shift;
     }
@@ -61,7 +64,7 @@ static double real_of(uint64_t bits, PtxType type) {
     } value = {bits};
     return type == PTX_F64   ? value.wide
            : type == PTX_F32 ? value.narrow
-                             : half_to_float((uint16_t)bits);
+                             : small_float_value(type, bits);
 }
 
 // Defines a function that gives the sign of x * y + z - rounded, exactly. The product is exact in
@@ -148,7 +151,7 @@ bool sim_step_adjusted(const SimOp *op, SimWarp *warp, SimLanes lanes) {
             (SimSlot){(uint32_t)(i * sizeof flushed[0]), SIM_BANK_FLUSHED, op->in[i].bytes};
         FOR_LANES (lane, lanes)
             sim_set_lane(warp, plain.in[i], lane,
-                         adjust(sim_lane_value(warp, op->in[i], lane), format, true, false));
+                         adjust(sim_lane_value(warp, op->in[i], lane), format, PTX_MOD(FTZ)));
     }
     if (how & (PTX_MOD(RZ) | PTX_MOD(RM) | PTX_MOD(RP)) && ptx_type_is_float(source->type))
         step_directed(&plain, warp, lanes);
@@ -158,11 +161,11 @@ bool sim_step_adjusted(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 
     bool gives_float =
         ptx_type_is_float(source->type) && op->out[0].bytes && source->opcode != PTX_SLCT;
-    flushes &= source->opcode != PTX_CVT || source->type == PTX_F32;
+    how &= PTX_MOD(SAT) | PTX_MOD(RELU) |
+           (source->opcode != PTX_CVT || source->type == PTX_F32 ? PTX_MOD(FTZ) : 0);
     Format format = format_of(source->type);
-    FOR_LANES (lane, gives_float && (flushes || how & PTX_MOD(SAT)) ? lanes : 0)
-        sim_set_lane(
-            warp, op->out[0], lane,
-            adjust(sim_lane_value(warp, op->out[0], lane), format, flushes, how & PTX_MOD(SAT)));
+    FOR_LANES (lane, gives_float && how ? lanes : 0)
+        sim_set_lane(warp, op->out[0], lane,
+                     adjust(sim_lane_value(warp, op->out[0], lane), format, how));
     return true;
 }

@@ -1,4 +1,4 @@
-// Implements .ftz, .sat and the directed roundings, for any floating-point operation.
+// Implements .ftz, .sat, .relu and the directed roundings, for any floating-point operation.
 #pragma once
 
 #include "sim/kernel.h"
@@ -7,5 +7,6 @@ enum { SIM_MOST_ADJUSTED = 3 }; // the most inputs that such an operation may ha
 
 // Runs the operation's `plain` step, which rounds to nearest, and corrects its result for a
 // directed rounding. WebAssembly has no rounding modes, so the CPU's are not used. For .ftz it
-// flushes subnormal inputs and results to zero, and for .sat it saturates the result.
+// flushes subnormal inputs and results to zero, for .sat it saturates the result, and for .relu it
+// turns a negative one into 0.
 bool sim_step_adjusted(const SimOp *op, SimWarp *warp, SimLanes lanes);

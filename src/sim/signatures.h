@@ -9,8 +9,9 @@
 //   w  twice as wide                S  cvt's source type, which may be wider too
 //   u  32 bits                      V  a T, or a list of them under .v2 or .v4
 //   p  a predicate                  k  a list whose items share the type's bits
-//   x  a texture and its index      F  a fragment: a list of eight words
+//   x  a texture and its index      F  the fragment that a load or store moves
 //   m  a matrix's address, after the two registers that its requests are made in
+//   A, B, C, D  the fragments of a matrix product
 //   s  the second type              l  64 bits
 //   -  anything; it is ignored
 //   a  an address                   |  after a result: it may have a `|predicate`

@@ -11,8 +11,8 @@ typedef enum { SIM_WRAP, SIM_CLAMP, SIM_MIRROR, SIM_BORDER } SimEdge;
 typedef struct {
     uint64_t texels;
     uint32_t pitch;
-    int sizes[2];
-    SimEdge edges[2];
+    int sizes[3]; // the last may count layers
+    SimEdge edges[3];
     PtxValueKind kind;
     int channels, channel_bytes;
     float border[4];

@@ -27,4 +27,4 @@ def main() -> NoReturn:
     # Python ignores these signals, and a program that it starts would go on ignoring them.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)
-    os.execve(PROGRAM, ["warpglass", *sys.argv[1:]], environment())
+    os.execve(PROGRAM, [Path(sys.argv[0]).name, *sys.argv[1:]], environment())

@@ -107,6 +107,7 @@ static Text type_of(const ShownBuffer *buffer) {
                 : shape.kind == PTX_REAL ? text_format("%s", shape.bytes == 2   ? "half"
                                                              : shape.bytes == 4 ? "float"
                                                                                 : "double")
+                : shape.kind == PTX_BFLOAT  ? text_format("bfloat16")
                 : shape.kind == PTX_BOOLEAN ? text_format("bool")
                 : shape.kind == PTX_POINTER
                     ? text_format("pointer")

@@ -158,7 +158,7 @@ static const char *kernel_of(const Chart *chart, const Activity *launch) {
 
 static void draw_work(const Chart *chart, const Activity *work, Box box, int line) {
     static const char *const names[ACTIVITY_KINDS] = {
-        [ACTIVITY_COPY_IN] = "copy in", "copy out", "copy", "memset", "free",
+        [ACTIVITY_COPY_IN] = "copy in", "copy out", "copy", "memset", "free", "library",
         [ACTIVITY_ACCESS] = "touches"};
     Frame *frame = chart->frame;
     const Theme *theme = frame->theme;

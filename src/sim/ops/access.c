@@ -256,7 +256,7 @@ bool FOR_CODE(sim_copy_call_param)(const SimOp *op, SimWarp *warp, SimLanes lane
     return true;
 }
 
-#define STORABLE (WRITABLE | PTX_MOD(LOCAL) | PTX_MOD(PARAM))
+#define STORABLE (WRITABLE | PTX_MOD(ASYNC) | PTX_MOD(LOCAL) | PTX_MOD(PARAM))
 #define VECTORS (PTX_MOD(V2) | PTX_MOD(V4))
 #define LOADABLE (STORABLE | PTX_MOD(CONST) | VECTORS)
 #define WORDS (INTS_OF(32) | TYPE(F32))

@@ -1,7 +1,7 @@
 // Atomics. They are applied lane by lane, lowest first. Only the block whose turn it is applies
 // them to global memory, so no lock is needed.
-#include "base/half.h"
 #include "sim/ops/access.h"
+#include "sim/small_floats.h"
 #include "sim/write_log.h"
 
 #include <float.h>
@@ -19,11 +19,12 @@ static uint64_t add_floats(uint64_t a, uint64_t b, PtxType type, PtxSpace space)
         float single;
         double wide;
     } x = {a}, y = {b};
-    if (type == PTX_F16X2)
-        return add_floats(a, b, PTX_F16, space) | add_floats(a >> 16, b >> 16, PTX_F16, space)
-                                                      << 16;
-    if (type == PTX_F16)
-        return half_from_float((double)half_to_float((uint16_t)a) + half_to_float((uint16_t)b));
+    PtxType item = ptx_type_item(type);
+    if (item != type)
+        return add_floats(a, b, item, space) | add_floats(a >> 16, b >> 16, item, space) << 16;
+    if (small_float_is_one(type))
+        return small_float_bits(
+            type, small_float_sum(small_float_value(type, a), small_float_value(type, b)));
     if (type == PTX_F64)
         x.wide += y.wide;
     else if (space == PTX_SPACE_GLOBAL)
@@ -31,6 +32,14 @@ static uint64_t add_floats(uint64_t a, uint64_t b, PtxType type, PtxSpace space)
     else
         x.single += y.single;
     return x.bits;
+}
+
+static uint64_t after_arrival(uint64_t mbarrier) {
+    uint64_t count = (1U << MBARRIER_COUNT_BITS) - 1;
+    if (mbarrier & count || mbarrier >> MBARRIER_BYTES_SHIFT)
+        return mbarrier;
+    return (mbarrier ^ (uint64_t)1 << MBARRIER_PHASE_BIT) |
+           (mbarrier >> MBARRIER_COUNT_BITS & count);
 }
 
 static uint64_t updated(const PtxInstruction *atomic, PtxSpace space, uint64_t old, uint64_t b,
@@ -41,6 +50,8 @@ static uint64_t updated(const PtxInstruction *atomic, PtxSpace space, uint64_t o
     PtxModifiers how = atomic->modifiers;
     if (how & PTX_MOD(ADD))
         return ptx_type_is_float(atomic->type) ? add_floats(old, b, atomic->type, space) : old + b;
+    if (how & PTX_MOD(ARRIVE))
+        return after_arrival(old + b);
     return how & PTX_MOD(MIN)   ? (below ? old : b)
            : how & PTX_MOD(MAX) ? (below ? b : old)
            : how & PTX_MOD(INC) ? (below ? old + 1 : 0)
@@ -105,10 +116,12 @@ static bool atomic(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     return op->out_count == 0 || keep_wide(warp, op->out[0], old, lanes);
 }
 
-#define ATOMIC_TYPES (TYPE(B16) | INTS_OF(32) | INTS_OF(64) | FLOATS | TYPE(F16) | TYPE(F16X2))
+#define ATOMIC_TYPES                                                                               \
+    (TYPE(B16) | INTS_OF(32) | INTS_OF(64) | FLOATS | TYPE(F16) | TYPE(F16X2) | TYPE(BF16) |       \
+     TYPE(BF16X2))
 #define UPDATES                                                                                    \
     (PTX_MOD(ADD) | PTX_MOD(MIN) | PTX_MOD(MAX) | PTX_MOD(INC) | PTX_MOD(DEC) | PTX_MOD(AND) |     \
-     PTX_MOD(OR) | PTX_MOD(XOR) | PTX_MOD(EXCH))
+     PTX_MOD(OR) | PTX_MOD(XOR) | PTX_MOD(EXCH) | PTX_MOD(ARRIVE))
 
 const SimSignature FOR_CODE(sim_atomic_signatures)[] = {
     {PTX_ATOM, ATOMIC_TYPES, "t=at", atomic, 0, WRITABLE | UPDATES},

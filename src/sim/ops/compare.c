@@ -1,7 +1,7 @@
 // Comparisons, selection and the logic of predicates.
-#include "base/half.h"
 #include "sim/access_check.h"
 #include "sim/ops/lanes.h"
+#include "sim/small_floats.h"
 
 #define HOLDS_IF_LESS                                                                              \
     (PTX_MOD(LT) | PTX_MOD(LE) | PTX_MOD(NE) | PTX_MOD(LTU) | PTX_MOD(LEU) | PTX_MOD(NEU) |        \
@@ -47,11 +47,12 @@ static bool keep_outcome(const SimOp *op, SimWarp *warp, SimLanes lanes, SimLane
     if (op->source->opcode == PTX_SETP)
         return keep_predicate(warp, op->out[0], first, lanes);
     PtxType type = op->source->type;
-    uint32_t yes = type == PTX_F32           ? 0x3f800000
-                   : ptx_type_is_float(type) ? 0x3c003c00
-                                             : ~0U,
+    uint32_t yes = type == PTX_F32                   ? 0x3f800000
+                   : ptx_type_item(type) == PTX_BF16 ? 0x3f803f80
+                   : ptx_type_is_float(type)         ? 0x3c003c00
+                                                     : ~0U,
              result[WARP_SIZE];
-    second = op->source->source_type == PTX_F16X2 ? second : first;
+    second = ptx_type_item(op->source->source_type) != op->source->source_type ? second : first;
     EACH_LANE(i)
     result[i] = yes & ((first >> i & 1) * 0xffff | (second >> i & 1) * 0xffff0000);
     return keep(warp, op->out[0], result, 4, lanes);
@@ -67,12 +68,13 @@ static inline bool conclude(const SimOp *op, SimWarp *warp, SimLanes lanes, SimL
 
 static bool setp_f16(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     const uint32_t *a = sim_slot(warp, op->in[0]), *b = sim_slot(warp, op->in[1]);
+    PtxType type = op->source->source_type ? op->source->source_type : op->source->type;
     SimLanes holds[2];
     for (int upper = 0; upper < 2; upper++) {
         SimLanes at_most = 0, at_least = 0;
         FOR_LANES (i, lanes) {
-            float x = half_to_float((uint16_t)(a[i] >> 16 * upper)),
-                  y = half_to_float((uint16_t)(b[i] >> 16 * upper));
+            float x = small_float_value(type, a[i] >> 16 * upper),
+                  y = small_float_value(type, b[i] >> 16 * upper);
             at_most |= (SimLanes)(x <= y) << i;
             at_least |= (SimLanes)(x >= y) << i;
         }
@@ -160,7 +162,8 @@ PLAIN_SETP(unequal_32, uint32_t, a != b)
     {PTX_SETP, type, "p=tt", at_least_##name, PTX_MOD(GE)}
 // clang-format on
 
-#define SET_TYPES (TYPE(U32) | TYPE(S32) | TYPE(F32) | TYPE(F16) | TYPE(F16X2))
+#define SMALL (TYPE(F16) | TYPE(F16X2) | TYPE(BF16) | TYPE(BF16X2))
+#define SET_TYPES (TYPE(U32) | TYPE(S32) | TYPE(F32) | SMALL)
 #define TESTS                                                                                      \
     (PTX_MOD(FINITE) | PTX_MOD(INFINITE) | PTX_MOD(NUMBER) | PTX_MOD(NOTANUMBER) |                 \
      PTX_MOD(NORMAL) | PTX_MOD(SUBNORMAL))
@@ -216,7 +219,7 @@ const SimSignature FOR_CODE(sim_compare_signatures)[] = {
     SETP_SIGNATURES(s64, TYPE(S64)),
     SETP_SIGNATURES(f32, TYPE(F32)),
     SETP_SIGNATURES(f64, TYPE(F64)),
-    SETP_SIGNATURES(f16, TYPE(F16) | TYPE(F16X2)),
+    SETP_SIGNATURES(f16, SMALL),
     {PTX_TESTP, FLOATS, "p=t", testp, 0, TESTS},
     {PTX_ISSPACEP, 0, "p=l", isspacep, 0,
      PTX_MOD(GLOBAL) | PTX_MOD(SHARED) | PTX_MOD(LOCAL) | PTX_MOD(CONST)},

@@ -54,6 +54,32 @@ static bool match(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     return keep(warp, op->out[0], result, 4, lanes);
 }
 
+static uint32_t combine(const PtxInstruction *source, uint32_t a, uint32_t b) {
+    PtxModifiers how = source->modifiers;
+    bool is_less = source->type == PTX_S32 ? (int32_t)a < (int32_t)b : a < b;
+    return how & PTX_MOD(ADD)                 ? a + b
+           : how & PTX_MOD(AND)               ? a & b
+           : how & PTX_MOD(OR)                ? a | b
+           : how & PTX_MOD(XOR)               ? a ^ b
+           : is_less == !(how & PTX_MOD(MAX)) ? a
+                                              : b;
+}
+
+static bool reduce(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    const uint32_t *values = sim_slot(warp, op->in[0]), *members = sim_slot(warp, op->in[1]);
+    uint32_t result[WARP_SIZE] = {0};
+    for (SimLanes left = lanes, party; left; left &= ~party) {
+        int first = sim_first_lane(left);
+        party = (members[first] & left) | 1U << first;
+        uint32_t all = values[first];
+        FOR_LANES (lane, party & (party - 1))
+            all = combine(op->source, all, values[lane]);
+        FOR_LANES (lane, party)
+            result[lane] = all;
+    }
+    return keep(warp, op->out[0], result, 4, lanes);
+}
+
 static bool active_mask(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     uint32_t result[WARP_SIZE];
     EACH_LANE(i)
@@ -68,8 +94,15 @@ static bool fence(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     return true;
 }
 
-// There are no caches to fill.
-static bool prefetch(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+// An asynchronous copy is made at once, so its group too matters only to an observer.
+static bool copy_group(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    if (warp->block->observer.copy_group)
+        warp->block->observer.copy_group(warp->block->context, warp, op, lanes);
+    return true;
+}
+
+// There are no caches to fill, and no profiler.
+static bool do_nothing(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     (void)op, (void)warp, (void)lanes;
     return true;
 }
@@ -80,6 +113,8 @@ static bool sleep_a_while(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 }
 
 #define REDUCTIONS (PTX_MOD(POPC) | PTX_MOD(AND) | PTX_MOD(OR))
+#define COMBINATIONS                                                                               \
+    (PTX_MOD(ADD) | PTX_MOD(MIN) | PTX_MOD(MAX) | PTX_MOD(AND) | PTX_MOD(OR) | PTX_MOD(XOR))
 #define SHUFFLES (PTX_MOD(UP) | PTX_MOD(DOWN) | PTX_MOD(BFLY) | PTX_MOD(IDX))
 #define VOTES (PTX_MOD(ALL) | PTX_MOD(ANY) | PTX_MOD(UNI))
 
@@ -101,8 +136,16 @@ const SimSignature FOR_CODE(sim_control_signatures)[] = {
     {PTX_BARRIER, TYPE(U32) | TYPE(PRED), "t=up", NULL, PTX_MOD(RED), REDUCTIONS,
      .control = SIM_BARRIER},
     {PTX_NANOSLEEP, TYPE(U32), "t", sleep_a_while},
-    {PTX_PREFETCH, 0, "-", prefetch, 0, PTX_MOD(GLOBAL) | PTX_MOD(LOCAL)},
+    {PTX_PREFETCH, 0, "-", do_nothing, 0, PTX_MOD(GLOBAL) | PTX_MOD(LOCAL)},
     {PTX_MEMBAR, 0, "", fence},
     {PTX_FENCE, 0, "", fence, 0, PTX_MOD(VOLATILE)},
+    {PTX_FENCE, 0, "", do_nothing, PTX_MOD(ASYNC), PTX_MOD(SHARED) | PTX_MOD(GLOBAL)},
+    {PTX_PMEVENT, 0, "-", do_nothing},
+    {PTX_BRKPT, 0, "", .control = SIM_TRAP},
+    {PTX_REDUX, INTS_OF(32), "t=tu", reduce, PTX_MOD(SYNC), COMBINATIONS,
+     .control = SIM_COLLECTIVE},
+    {PTX_CP, 0, "", copy_group, PTX_MOD(ASYNC) | PTX_MOD(COMMIT_GROUP)},
+    {PTX_CP, 0, "u", copy_group, PTX_MOD(ASYNC) | PTX_MOD(WAIT_GROUP)},
+    {PTX_CP, 0, "", copy_group, PTX_MOD(ASYNC) | PTX_MOD(WAIT_ALL)},
     {0},
 };

@@ -1,7 +1,7 @@
 // Conversions between types. The commonest have their own loops, which come before the general ones
 // in the table.
-#include "base/half.h"
 #include "sim/ops/lanes.h"
+#include "sim/small_floats.h"
 
 #include <math.h>
 
@@ -26,6 +26,9 @@ CONVERT(s32_from_f32, int32_t, float, truncate_to_s32(a))
 CONVERT(u32_from_f32, uint32_t, float, truncate_to_u32(a))
 CONVERT(f16_from_f32, uint32_t, float, half_from_float(a))
 CONVERT(f32_from_f16, float, uint32_t, half_to_float((uint16_t)a))
+CONVERT(f32_from_bf16, uint32_t, uint32_t, a << 16)
+CONVERT(tf32_from_f32, uint32_t, uint32_t,
+        ((a & 0x7f800000) == 0x7f800000 ? a : a + 0x1000) & ~0x1fffU)
 CONVERT(f32_nearest, float, float, rintf(a))
 CONVERT(f32_truncated, float, float, truncf(a))
 CONVERT(f32_saturated, float, float, a > 0 ? MIN(a, 1) : 0)
@@ -51,8 +54,10 @@ static bool keep_halves(const SimOp *op, SimWarp *warp, const double *values, Si
         uint64_t bits; // a double's NaN keeps its sign and the top bits of its payload
         memcpy(&bits, &values[i], sizeof bits);
         result[i] = isnan(values[i]) && op->source->source_type == PTX_F64
-                        ? (uint32_t)((bits >> 48 & HALF_SIGN) | 0x7e00 | (bits >> 42 & 0x1ff))
-                        : half_from_float(values[i]);
+                        ? (uint32_t)((bits >> 48 & HALF_SIGN) |
+                                     (op->source->type == PTX_F16 ? 0x7e00 | (bits >> 42 & 0x1ff)
+                                                                  : 0x7fc0 | (bits >> 45 & 0x3f)))
+                        : small_float_bits(op->source->type, values[i]);
     }
     return keep(warp, op->out[0], result, 4, lanes);
 }
@@ -69,10 +74,16 @@ static bool float_from_integer(const SimOp *op, SimWarp *warp, SimLanes lanes) {
         return keep(warp, op->out[0], result, 4, lanes);
     }
     double result[WARP_SIZE];
+    bool is_small = small_float_is_one(op->source->type);
     EACH_LANE(i)
-    result[i] = is_signed ? (double)(int64_t)values[i] : values[i] ? (double)values[i] : 0;
-    return op->source->type == PTX_F16 ? keep_halves(op, warp, result, lanes)
-                                       : keep(warp, op->out[0], result, 8, lanes);
+    {
+        double upper = 0x1p32 *
+                       (is_signed ? (double)(int32_t)(values[i] >> 32) : (double)(values[i] >> 32)),
+               lower = (uint32_t)values[i];
+        result[i] = is_small ? small_float_sum(upper, lower) : upper + lower;
+    }
+    return is_small ? keep_halves(op, warp, result, lanes)
+                    : keep(warp, op->out[0], result, 8, lanes);
 }
 
 static void read_rounded(const SimOp *op, const SimWarp *warp, double *values) {
@@ -80,10 +91,11 @@ static void read_rounded(const SimOp *op, const SimWarp *warp, double *values) {
     const void *in = sim_slot(warp, op->in[0]);
     EACH_LANE(i)
     {
-        double a = op->source->source_type == PTX_F16
-                       ? half_to_float((uint16_t)sim_lane_value(warp, op->in[0], i))
-                   : op->in[0].bytes == 8 ? ((const double *)in)[i]
-                                          : ((const float *)in)[i];
+        double a =
+            small_float_is_one(op->source->source_type)
+                ? small_float_value(op->source->source_type, sim_lane_value(warp, op->in[0], i))
+            : op->in[0].bytes == 8 ? ((const double *)in)[i]
+                                   : ((const float *)in)[i];
         values[i] = how & PTX_MOD(RNI)   ? rint(a)
                     : how & PTX_MOD(RZI) ? trunc(a)
                     : how & PTX_MOD(RMI) ? floor(a)
@@ -122,7 +134,7 @@ static bool float_from_float(const SimOp *op, SimWarp *warp, SimLanes lanes) {
         EACH_LANE(i)
         values[i] = values[i] > 0 ? MIN(values[i], 1) : 0;
     }
-    if (op->source->type == PTX_F16)
+    if (small_float_is_one(op->source->type))
         return keep_halves(op, warp, values, lanes);
     if (op->source->type == PTX_F64)
         return keep(warp, op->out[0], values, 8, lanes);
@@ -132,6 +144,7 @@ static bool float_from_float(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     return keep(warp, op->out[0], result, 4, lanes);
 }
 
+#define SMALL (TYPE(F16) | TYPE(BF16))
 #define TO_WHOLE (PTX_MOD(RNI) | PTX_MOD(RZI) | PTX_MOD(RMI) | PTX_MOD(RPI))
 #define FLOAT_OPTIONS (TO_WHOLE | PTX_MOD(RN) | PTX_MOD(SAT))
 
@@ -147,11 +160,13 @@ const SimSignature FOR_CODE(sim_convert_signatures)[] = {
     {PTX_CVT, TYPE(F32), "t=t", f32_saturated, PTX_MOD(SAT), .source_types = TYPE(F32)},
     {PTX_CVT, TYPE(F16), "t=u", f16_from_f32, PTX_MOD(RN), .source_types = TYPE(F32)},
     {PTX_CVT, TYPE(F32), "t=u", f32_from_f16, .source_types = TYPE(F16)},
+    {PTX_CVT, TYPE(F32), "t=u", f32_from_bf16, .source_types = TYPE(BF16)},
+    {PTX_CVT, TYPE(TF32), "t=u", tf32_from_f32, PTX_MOD(RNA), .source_types = TYPE(F32)},
     {PTX_CVT, INTS, "T=S", integer_from_integer, 0, PTX_MOD(SAT), INTS},
-    {PTX_CVT, FLOATS | TYPE(F16), "t=S", float_from_integer, PTX_MOD(RN), .source_types = INTS},
-    {PTX_CVT, INTS, "T=u", integer_from_float, 0, TO_WHOLE, TYPE(F32) | TYPE(F16)},
+    {PTX_CVT, FLOATS | SMALL, "t=S", float_from_integer, PTX_MOD(RN), .source_types = INTS},
+    {PTX_CVT, INTS, "T=u", integer_from_float, 0, TO_WHOLE, TYPE(F32) | SMALL},
     {PTX_CVT, INTS, "T=S", integer_from_float, 0, TO_WHOLE, TYPE(F64)},
-    {PTX_CVT, FLOATS | TYPE(F16), "t=u", float_from_float, 0, FLOAT_OPTIONS, TYPE(F32) | TYPE(F16)},
-    {PTX_CVT, FLOATS | TYPE(F16), "t=S", float_from_float, 0, FLOAT_OPTIONS, TYPE(F64)},
+    {PTX_CVT, FLOATS | SMALL, "t=u", float_from_float, 0, FLOAT_OPTIONS, TYPE(F32) | SMALL},
+    {PTX_CVT, FLOATS | SMALL, "t=S", float_from_float, 0, FLOAT_OPTIONS, TYPE(F64)},
     {0},
 };

@@ -25,6 +25,8 @@
 FLOAT_OPS(f32, float, int32_t)
 FLOAT_OPS(f64, double, int64_t)
 
+LANEWISE(min_or_nan, float, (below_f32(a, b) | (a != a)) ? a : b)
+LANEWISE(max_or_nan, float, (below_f32(b, a) | (a != a)) ? a : b)
 LANEWISE(fma_f64, double, fma(a, b, c))
 
 #if defined(__FMA__) || defined(__aarch64__)
@@ -76,5 +78,7 @@ static bool fma_f32(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 const SimSignature FOR_CODE(sim_float_signatures)[] = {
     FLOAT_SIGNATURES(f32, TYPE(F32)),
     FLOAT_SIGNATURES(f64, TYPE(F64)),
+    {PTX_MIN, TYPE(F32), "t=tt", min_or_nan, PTX_MOD(KEEPS_NAN)},
+    {PTX_MAX, TYPE(F32), "t=tt", max_or_nan, PTX_MOD(KEEPS_NAN)},
     {0},
 };

@@ -1,39 +1,50 @@
-// Arithmetic on halves, one or two to a word. It is done in doubles, which are precise enough that
-// the result is rounded only once.
-#include "base/half.h"
+// Arithmetic on halves and bfloat16s, one or two to a word. It is done in doubles, in such a way
+// that the result is rounded only once.
 #include "sim/ops/lanes.h"
+#include "sim/small_floats.h"
 
-static double half_at(uint32_t word, int shift) {
-    return half_to_float((uint16_t)(word >> shift));
+// A number is chosen over a NaN, unless the instruction has .NaN. -0 is less than +0.
+static double choose(const SimOp *op, double a, double b, bool wants_less) {
+    if (isnan(a) || isnan(b))
+        return op->source->modifiers & PTX_MOD(KEEPS_NAN) ? NAN : isnan(a) ? b : a;
+    return (a < b || (a == b && signbit(a))) == wants_less ? a : b;
 }
 
 #define HALVES(name, expression)                                                                   \
-    static inline uint32_t name##_one(double a, double b, double c) {                              \
-        (void)b, (void)c;                                                                          \
-        return half_from_float(expression);                                                        \
+    static uint32_t name##_one(const SimOp *op, uint32_t x, uint32_t y, uint32_t z) {              \
+        PtxType type = op->source->type;                                                           \
+        __attribute__((unused)) double a = small_float_value(type, x),                             \
+                                       b = small_float_value(type, y),                             \
+                                       c = small_float_value(type, z);                             \
+        return small_float_bits(type, expression);                                                 \
     }                                                                                              \
     LANEWISE(name, uint32_t,                                                                       \
-             name##_one(half_at(a, 0), half_at(b, 0), half_at(c, 0)) |                             \
-                 name##_one(half_at(a, 16), half_at(b, 16), half_at(c, 16)) << 16)
-HALVES(add_f16, a + b)
-HALVES(sub_f16, a - b)
-HALVES(mul_f16, (a * b))
-HALVES(fma_f16, (a * b + c))
-HALVES(neg_f16, -a)
-HALVES(abs_f16, fabs(a))
-HALVES(ex2_f16, exp2(a))
-HALVES(tanh_f16, tanh(a))
+             name##_one(op, a, b, c) | (ptx_type_bytes(op->source->type) == 4                      \
+                                            ? name##_one(op, a >> 16, b >> 16, c >> 16) << 16      \
+                                            : 0))
+HALVES(add_halves, small_float_sum(a, b))
+HALVES(sub_halves, small_float_sum(a, -b))
+HALVES(mul_halves, (a * b))
+HALVES(fma_halves, small_float_sum((a * b), c))
+HALVES(neg_halves, -a)
+HALVES(abs_halves, fabs(a))
+HALVES(min_halves, choose(op, a, b, true))
+HALVES(max_halves, choose(op, a, b, false))
+HALVES(ex2_halves, exp2(a))
+HALVES(tanh_halves, tanh(a))
 
-#define BOTH (TYPE(F16) | TYPE(F16X2))
+#define ALL (TYPE(F16) | TYPE(F16X2) | TYPE(BF16) | TYPE(BF16X2))
 
 const SimSignature FOR_CODE(sim_half_signatures)[] = {
-    {PTX_ADD, BOTH, "t=tt", add_f16, 0, PTX_MOD(RN)},
-    {PTX_SUB, BOTH, "t=tt", sub_f16, 0, PTX_MOD(RN)},
-    {PTX_MUL, BOTH, "t=tt", mul_f16, 0, PTX_MOD(RN)},
-    {PTX_FMA, BOTH, "t=ttt", fma_f16, PTX_MOD(RN)},
-    {PTX_NEG, BOTH, "t=t", neg_f16},
-    {PTX_ABS, BOTH, "t=t", abs_f16},
-    {PTX_EX2, BOTH, "t=t", ex2_f16, PTX_MOD(APPROX)},
-    {PTX_TANH, BOTH, "t=t", tanh_f16, PTX_MOD(APPROX)},
+    {PTX_ADD, ALL, "t=tt", add_halves, 0, PTX_MOD(RN)},
+    {PTX_SUB, ALL, "t=tt", sub_halves, 0, PTX_MOD(RN)},
+    {PTX_MUL, ALL, "t=tt", mul_halves, 0, PTX_MOD(RN)},
+    {PTX_FMA, ALL, "t=ttt", fma_halves, PTX_MOD(RN)},
+    {PTX_NEG, ALL, "t=t", neg_halves},
+    {PTX_ABS, ALL, "t=t", abs_halves},
+    {PTX_MIN, ALL, "t=tt", min_halves, 0, PTX_MOD(KEEPS_NAN)},
+    {PTX_MAX, ALL, "t=tt", max_halves, 0, PTX_MOD(KEEPS_NAN)},
+    {PTX_EX2, ALL, "t=t", ex2_halves, PTX_MOD(APPROX)},
+    {PTX_TANH, ALL, "t=t", tanh_halves, PTX_MOD(APPROX)},
     {0},
 };

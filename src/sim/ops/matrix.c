@@ -1,17 +1,8 @@
-// WMMA, for 16x16x16 with half inputs and float sums.
-//
-// The memory requests are those that ptxas makes for sm_90: one of 16 bytes a lane for halves, and
-// four of 8 bytes a lane for floats.
-#include "base/half.h"
+// The tensor cores' products, and WMMA's loads and stores.
 #include "sim/fragment.h"
-#include "sim/ops/checking.h"
+#include "sim/ops/access.h"
+#include "sim/small_floats.h"
 
-enum {
-    SIDE = FRAGMENT_SIDE,
-    CELLS = FRAGMENT_CELLS,
-    WORDS = FRAGMENT_WORDS,
-    LANE_CELLS = FRAGMENT_LANE_CELLS
-};
 enum {
     ADDRESSES,
     VALUES,
@@ -19,15 +10,16 @@ enum {
     FRAGMENT = FRAGMENT_FIRST_STORED
 }; // the inputs of a load or a store
 
-static bool ask(SimAccess *access, const SimOp *op, SimWarp *warp, int request) {
-    uint64_t *addresses = sim_slot(warp, op->in[ADDRESSES]);
-    uint64_t bytes = (uint64_t)ptx_type_bytes(op->source->type);
+static bool ask(SimAccess *access, const SimOp *op, SimWarp *warp, const Fragment *fragment,
+                int request) {
+    uint64_t *addresses = sim_slot(warp, op->in[ADDRESSES]),
+             line = (uint64_t)fragment_line(op, fragment);
     EACH_LANE(i)
     {
-        uint64_t element = (uint64_t)fragment_element(op, request, i);
+        uint64_t element = (uint64_t)fragment_element(fragment, request, i);
         uint64_t stride = sim_lane_value(warp, op->in[op->in_count - 2], i);
         addresses[i] = sim_lane_value(warp, op->in[BASE], i) +
-                       bytes * (element / SIDE * stride + element % SIDE);
+                       (uint64_t)fragment->bytes * (element / line * stride + element % line);
     }
     return sim_access_check(access, op, warp, ~0U);
 }
@@ -36,82 +28,154 @@ static bool is_whole_warp(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     return lanes == ~0U || sim_warp_fault(warp, SIM_FAULT_UNSUPPORTED, op, lanes);
 }
 
+static uint8_t *bytes_of(const SimWarp *warp, const Fragment *fragment, const SimSlot *slots,
+                         int lane, int index) {
+    int shift = fragment->per_register / 2; // of 1, 2 and 4, that is the logarithm
+    return (uint8_t *)sim_slot(warp, slots[index >> shift]) + lane * slots->bytes +
+           (index & (fragment->per_register - 1)) * fragment->bytes;
+}
+
+// These two move a matrix between a warp's registers and its cells' bits, row by row.
+static void read_cells(const SimWarp *warp, const Fragment *fragment, const SimSlot *slots,
+                       uint64_t *cells) {
+    EACH_LANE(lane)
+    for (int i = 0; i < fragment->per_lane; i++)
+        cells[fragment_cell(fragment, lane, i)] =
+            fetch(bytes_of(warp, fragment, slots, lane, i), (size_t)fragment->bytes);
+}
+
+static void write_cells(const SimWarp *warp, const Fragment *fragment, const SimSlot *slots,
+                        const uint64_t *cells) {
+    EACH_LANE(lane)
+    for (int i = 0; i < fragment->per_lane; i++)
+        deposit(bytes_of(warp, fragment, slots, lane, i), cells[fragment_cell(fragment, lane, i)],
+                (size_t)fragment->bytes);
+    for (int used = fragment->per_lane / fragment->per_register, i = used; i < fragment->registers;
+         i++)
+        memmove(sim_slot(warp, slots[i]), sim_slot(warp, slots[i - used]),
+                sizeof(uint32_t[WARP_SIZE]));
+}
+
 static bool load_fragment(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     if (!is_whole_warp(op, warp, lanes))
         return false;
-    int bytes = ptx_type_bytes(op->source->type), each = (int)op->width / bytes;
-    uint8_t cells[CELLS * sizeof(float)] = {0};
-    for (int request = 0; request < LANE_CELLS / each; request++) {
+    Fragment fragment = fragment_moved(op->source);
+    int each = (int)op->width / fragment.bytes;
+    uint64_t cells[FRAGMENT_MOST_CELLS] = {0};
+    for (int request = 0; request < fragment.per_lane / each; request++) {
         SimAccess access;
-        if (!ask(&access, op, warp, request))
+        if (!ask(&access, op, warp, &fragment, request))
             return false;
         FOR_LANES (lane, access.lanes)
-            for (int i = 0; i < each; i++)
-                memcpy(cells + bytes * fragment_cell(op, fragment_element(op, request, lane) + i),
-                       sim_access_bytes(&access, lane) + bytes * i, (size_t)bytes);
+            for (int i = 0, first = fragment_element(&fragment, request, lane); i < each; i++)
+                cells[fragment_cell_of_element(op, &fragment, first + i)] = fetch(
+                    sim_access_bytes(&access, lane) + i * fragment.bytes, (size_t)fragment.bytes);
     }
-    for (int word = 0; word < WORDS; word++)
-        for (int lane = 0; lane < WARP_SIZE; lane++)
-            memcpy((uint32_t *)sim_slot(warp, op->out[word]) + lane,
-                   cells + LANE_CELLS * bytes * lane + 4 * word % (LANE_CELLS * bytes), 4);
+    write_cells(warp, &fragment, op->out, cells);
     return true;
-}
-
-static uint32_t word_at(const SimWarp *warp, const SimSlot *fragment, int cell, int per_word) {
-    return ((const uint32_t *)sim_slot(warp,
-                                       fragment[cell % LANE_CELLS / per_word]))[cell / LANE_CELLS];
 }
 
 static bool store_fragment(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     if (!is_whole_warp(op, warp, lanes))
         return false;
-    uint32_t(*values)[2] = sim_slot(warp, op->in[VALUES]);
-    for (int request = 0; request < LANE_CELLS / 2; request++) {
-        for (int i = 0; i < 2 * WARP_SIZE; i++)
-            values[i / 2][i % 2] =
-                word_at(warp, op->in + FRAGMENT,
-                        fragment_cell(op, fragment_element(op, request, i / 2) + i % 2), 1);
+    Fragment fragment = fragment_moved(op->source);
+    int each = (int)op->width / fragment.bytes;
+    uint64_t cells[FRAGMENT_MOST_CELLS] = {0}, *values = sim_slot(warp, op->in[VALUES]);
+    read_cells(warp, &fragment, op->in + FRAGMENT, cells);
+    for (int request = 0; request < fragment.per_lane / each; request++) {
+        EACH_LANE(lane)
+        for (int i = 0, first = fragment_element(&fragment, request, lane); i < each; i++)
+            deposit((uint8_t *)&values[lane] + i * fragment.bytes,
+                    cells[fragment_cell_of_element(op, &fragment, first + i)],
+                    (size_t)fragment.bytes);
         SimAccess access;
-        if (!ask(&access, op, warp, request))
+        if (!ask(&access, op, warp, &fragment, request))
             return false;
         FOR_LANES (lane, access.lanes)
-            memcpy(sim_access_bytes(&access, lane), values[lane], sizeof values[lane]);
+            memcpy(sim_access_bytes(&access, lane), &values[lane], op->width);
     }
     return true;
 }
 
-// Products of halves are exact. PTX fixes neither the order of the sum nor its rounding.
+typedef union {
+    uint64_t bits;
+    float single;
+    double wide;
+} Cell;
+
+static double value_of(PtxType type, Cell cell) {
+    switch (type) {
+    case PTX_F64: return cell.wide;
+    case PTX_F32: return cell.single;
+    case PTX_TF32: return (Cell){cell.bits & ~(uint64_t)0x1fff}.single;
+    case PTX_S32: return (int32_t)cell.bits;
+    case PTX_S8: return (int8_t)cell.bits;
+    case PTX_U8: return (uint8_t)cell.bits;
+    default: return small_float_value(type, cell.bits);
+    }
+}
+
+static uint64_t bits_of(PtxType type, double value) {
+    Cell cell = {type == PTX_S32   ? (uint64_t)(int64_t)CLAMP(value, -0x1p62, 0x1p62)
+                 : type == PTX_F16 ? half_from_float(value)
+                                   : 0};
+    if (type == PTX_F32)
+        cell.single = (float)value;
+    else if (type == PTX_F64)
+        cell.wide = value;
+    return cell.bits;
+}
+
+// PTX fixes neither the order of the sum nor its rounding. Here it goes along k, and a sum of
+// floats or halves is rounded to a float at each term.
 static bool multiply(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     if (!is_whole_warp(op, warp, lanes))
         return false;
-    float a[CELLS], b[CELLS], sums[CELLS];
-    for (int cell = 0; cell < CELLS; cell++) {
-        a[cell] = half_to_float((uint16_t)(word_at(warp, op->in, cell, 2) >> cell % 2 * 16));
-        b[cell] =
-            half_to_float((uint16_t)(word_at(warp, op->in + WORDS, cell, 2) >> cell % 2 * 16));
-        memcpy(&sums[cell], &(uint32_t){word_at(warp, op->in + 2 * WORDS, cell, 1)}, sizeof(float));
+    double values[MATRIX_D][FRAGMENT_MOST_CELLS], *sums = values[MATRIX_C];
+    uint64_t cells[FRAGMENT_MOST_CELLS] = {0};
+    const SimSlot *slots = op->in;
+    for (MatrixRole role = MATRIX_A; role < MATRIX_D; role++) {
+        Fragment input = fragment_of(op->source, role);
+        read_cells(warp, &input, slots, cells);
+        for (int i = 0; i < FRAGMENT_MOST_CELLS; i++)
+            values[role][i] =
+                i < input.per_lane * WARP_SIZE ? value_of(input.type, (Cell){cells[i]}) : 0;
+        slots += input.registers;
     }
-    for (int row = 0; row < SIDE; row++)
-        for (int k = 0; k < SIDE; k++)
-            for (int col = 0; col < SIDE; col++)
-                sums[row * SIDE + col] += a[row * SIDE + k] * b[k * SIDE + col];
-    for (int cell = 0; cell < CELLS; cell++)
-        ((float *)sim_slot(warp, op->out[cell % LANE_CELLS]))[cell / LANE_CELLS] = sums[cell];
+    Fragment result = fragment_of(op->source, MATRIX_D);
+    int depth = op->source->matrix.k, columns = result.columns;
+    for (int row = 0; row < result.rows; row++)
+        for (int k = 0; k < depth; k++) {
+            double a = values[MATRIX_A][row * depth + k], *b = &values[MATRIX_B][k * columns],
+                   *sum = &sums[row * columns];
+            if (result.type == PTX_F64 || result.type == PTX_S32)
+                for (int i = 0; i < columns; i++)
+                    sum[i] = fma(a, b[i], sum[i]);
+            else
+                for (int i = 0; i < columns; i++)
+                    sum[i] = (float)sum[i] + (float)(a * b[i]);
+        }
+    for (int i = 0; i < result.rows * columns; i++)
+        cells[i] = bits_of(result.type, sums[i]);
+    write_cells(warp, &result, op->out, cells);
     return true;
 }
 
-#define ALWAYS (PTX_MOD(SYNC) | PTX_MOD(M16N16K16))
 #define LAYOUTS (PTX_MOD(ROW) | PTX_MOD(COL))
 #define PLACES (LAYOUTS | PTX_MOD(GLOBAL) | PTX_MOD(SHARED))
+#define SUMS (TYPE(F16) | TYPE(F32) | TYPE(F64) | TYPE(S32))
+#define FACTORS (TYPE(F16) | TYPE(BF16) | TYPE(TF32) | TYPE(F64) | TYPE(S8) | TYPE(U8))
 
 const SimSignature FOR_CODE(sim_matrix_signatures)[] = {
-    {PTX_WMMA, TYPE(F16), "F=mu", load_fragment, ALWAYS | PTX_MOD(LOAD),
+    {PTX_WMMA, FACTORS, "F=mu", load_fragment, PTX_MOD(SYNC) | PTX_MOD(LOAD),
      PLACES | PTX_MOD(A) | PTX_MOD(B), .control = SIM_COLLECTIVE},
-    {PTX_WMMA, TYPE(F32), "F=mu", load_fragment, ALWAYS | PTX_MOD(LOAD) | PTX_MOD(C), PLACES,
+    {PTX_WMMA, SUMS, "F=mu", load_fragment, PTX_MOD(SYNC) | PTX_MOD(LOAD) | PTX_MOD(C), PLACES,
      .control = SIM_COLLECTIVE},
-    {PTX_WMMA, TYPE(F32), "mFu", store_fragment, ALWAYS | PTX_MOD(STORE) | PTX_MOD(D), PLACES,
+    {PTX_WMMA, SUMS, "mFu", store_fragment, PTX_MOD(SYNC) | PTX_MOD(STORE) | PTX_MOD(D), PLACES,
      .control = SIM_COLLECTIVE},
-    {PTX_WMMA, TYPE(F32), "F=FFF", multiply, ALWAYS | PTX_MOD(MMA), LAYOUTS, TYPE(F32),
+    {PTX_WMMA, SUMS, "D=ABC", multiply, PTX_MOD(SYNC) | PTX_MOD(MMA), LAYOUTS | PTX_MOD(RN), SUMS,
+     SIM_COLLECTIVE},
+    {PTX_MMA, SUMS, "D=ABC", multiply, PTX_MOD(SYNC) | LAYOUTS, .source_types = SUMS,
      SIM_COLLECTIVE},
     {0},
 };

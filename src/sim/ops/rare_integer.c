@@ -83,6 +83,38 @@ static inline uint32_t amount(const SimOp *op, uint32_t count) {
     return op->source->modifiers & PTX_MOD(WRAP) ? count & 31 : MIN(count, 32);
 }
 
+// A minimum, maximum or sum of signed words, or of two pairs of 16 bits.
+static inline uint32_t combine_items(const SimOp *op, uint32_t a, uint32_t b) {
+    const PtxInstruction *source = op->source;
+    PtxType item = ptx_type_item(source->type);
+    uint32_t bits = item == PTX_S32 ? 32 : 16, result = 0;
+    for (uint32_t shift = 0; shift < 32; shift += bits) {
+        int64_t x = field(a >> shift, bits, item != PTX_U16),
+                y = field(b >> shift, bits, item != PTX_U16);
+        int64_t one = source->opcode == PTX_ADD   ? x + y
+                      : source->opcode == PTX_MIN ? MIN(x, y)
+                                                  : MAX(x, y);
+        result |= (uint32_t)field((uint32_t)(source->modifiers & PTX_MOD(RELU) ? MAX(one, 0) : one),
+                                  bits, false)
+                  << shift;
+    }
+    return result;
+}
+
+// The absolute differences of unsigned items: side by side, or with .add their sum and `c`.
+static inline uint32_t differences(const SimOp *op, uint32_t a, uint32_t b, uint32_t c,
+                                   uint32_t bits) {
+    bool adds = op->source->modifiers & PTX_MOD(ADD);
+    uint32_t result = adds ? c : 0;
+    for (uint32_t shift = 0; shift < 32; shift += bits)
+        result += (uint32_t)llabs(field(a >> shift, bits, false) - field(b >> shift, bits, false))
+                  << (adds ? 0 : shift);
+    return result;
+}
+
+LANEWISE(itemwise, uint32_t, combine_items(op, a, b))
+LANEWISE(vabsdiff2, uint32_t, differences(op, a, b, c, 16))
+LANEWISE(vabsdiff4, uint32_t, differences(op, a, b, c, 8))
 LANEWISE(mul24, uint32_t, product24(op, a, b))
 LANEWISE(mad24, uint32_t, product24(op, a, b) + c)
 LANEWISE(sad, uint32_t,
@@ -102,6 +134,7 @@ LANEWISE(cnot_64, uint64_t, !a)
 
 #define WORDS (TYPE(U32) | TYPE(S32))
 #define LONGS (TYPE(U64) | TYPE(S64))
+#define PAIRS (TYPE(U16X2) | TYPE(S16X2))
 #define HALVES (PTX_MOD(LO) | PTX_MOD(HI))
 #define EXCESS (PTX_MOD(WRAP) | PTX_MOD(CLAMP))
 
@@ -127,5 +160,10 @@ const SimSignature FOR_CODE(sim_rare_integer_signatures)[] = {
     {PTX_SUB, TYPE(S32), "t=tt", sub_saturated, PTX_MOD(SAT)},
     {PTX_CNOT, TYPE(B32), "t=t", cnot_32},
     {PTX_CNOT, TYPE(B64), "t=t", cnot_64},
+    {PTX_ADD, PAIRS, "t=tt", itemwise},
+    {PTX_MIN, PAIRS | TYPE(S32), "t=tt", itemwise, 0, PTX_MOD(RELU)},
+    {PTX_MAX, PAIRS | TYPE(S32), "t=tt", itemwise, 0, PTX_MOD(RELU)},
+    {PTX_VABSDIFF2, TYPE(U32), "t=ttt", vabsdiff2, 0, PTX_MOD(ADD), TYPE(U32)},
+    {PTX_VABSDIFF4, TYPE(U32), "t=ttt", vabsdiff4, 0, PTX_MOD(ADD), TYPE(U32)},
     {0},
 };

@@ -1,4 +1,5 @@
-// Texture fetches of one and two dimensions, by the rules of the CUDA Programming Guide's appendix.
+// Texture fetches of up to three dimensions, or from layers, by the rules of the CUDA Programming
+// Guide's appendix.
 #include "sim/texture.h"
 
 #include "base/half.h"
@@ -16,16 +17,18 @@ typedef struct {
 static bool find_texture(const SimMemory *memory, uint64_t handle, SimTexture *texture) {
     const SimRegion *region = sim_memory_region(memory, handle);
     if (region && region->space == PTX_SPACE_GLOBAL)
-        *texture =
-            (SimTexture){region->address, .sizes = {(int)(region->size / 4), 1}, .channels = 1, 4};
+        *texture = (SimTexture){region->address, .sizes = {(int)(region->size / 4), 1, 1},
+                                .channels = 1, 4};
     else if (region && region->size == sizeof *texture)
         memcpy(texture, region->bytes, sizeof *texture);
     else
         return false;
     uint64_t row =
         (uint64_t)texture->sizes[0] * (uint64_t)(texture->channels * texture->channel_bytes);
-    return sim_memory_bytes(memory, texture->texels,
-                            (uint64_t)texture->pitch * (uint64_t)(texture->sizes[1] - 1) + row);
+    return sim_memory_bytes(
+        memory, texture->texels,
+        (uint64_t)texture->pitch * ((uint64_t)texture->sizes[1] * (uint64_t)texture->sizes[2] - 1) +
+            row);
 }
 
 static Sampled sample_axis(const SimTexture *texture, int axis, float place) {
@@ -70,8 +73,8 @@ static Channel read_channel(const SimTexture *texture, const uint8_t *from) {
     return channel;
 }
 
-// Reads a texel and records it in the access. A negative x or y gives the border colour, and
-// records nothing.
+// Reads a texel and records it in the access. Its row is counted over all layers. A negative x or y
+// gives the border colour, and records nothing.
 static void read_texel(const SimTexture *texture, int64_t x, int64_t y, SimAccess *access, int lane,
                        Channel *texel) {
     for (int i = 0; i < CHANNELS; i++)
@@ -93,27 +96,36 @@ static void read_texel(const SimTexture *texture, int64_t x, int64_t y, SimAcces
     }
 }
 
-// Fetches one lane's value. A filtered fetch reads up to four texels, and observers are told only
+// Fetches one lane's value. A filtered fetch reads up to eight texels, and observers are told only
 // of the last one read.
 static void sample(const SimTexture *texture, SimAccess *access, int lane, Channel *result) {
     const SimOp *op = access->op;
-    Channel x = {(uint32_t)sim_lane_value(access->warp, op->in[1], lane)},
-            y = {(uint32_t)sim_lane_value(access->warp, op->in[op->in_count - 1], lane)};
+    int is_layered = (op->source->modifiers & (PTX_MOD(A1D) | PTX_MOD(A2D))) != 0,
+        axes = MIN(op->in_count - 1, 3) - is_layered;
+    Channel x = {(uint32_t)sim_lane_value(access->warp, op->in[1], lane)};
     if (op->source->source_type == PTX_S32) {
         read_texel(texture, x.bits < (uint32_t)texture->sizes[0] ? x.bits : -(int64_t)1, 0, access,
                    lane, result);
         return;
     }
-    Sampled across = sample_axis(texture, 0, x.real),
-            down = op->in_count == 3 ? sample_axis(texture, 1, y.real) : (Sampled){0};
+    Sampled along[3] = {0};
+    for (int axis = 0; axis < axes; axis++)
+        along[axis] = sample_axis(
+            texture, axis,
+            (Channel){(uint32_t)sim_lane_value(access->warp, op->in[1 + is_layered + axis], lane)}
+                .real);
     double sums[CHANNELS] = {0};
-    for (int corner = 3; corner >= 0; corner--) {
-        double weight = (double)(corner & 1 ? across.weight : 1 - across.weight) *
-                        (corner & 2 ? down.weight : 1 - down.weight);
+    for (int corner = (1 << axes) - 1; corner >= 0; corner--) {
+        int64_t at[3] = {0, 0, is_layered ? MIN(x.bits, (uint32_t)texture->sizes[2] - 1) : 0};
+        double weight = 1;
+        for (int axis = 0; axis < axes; axis++) {
+            weight *= corner >> axis & 1 ? along[axis].weight : 1 - along[axis].weight;
+            at[axis] = bring_inside(texture, axis, along[axis].first + (corner >> axis & 1));
+        }
         if (weight == 0)
             continue;
-        read_texel(texture, bring_inside(texture, 0, across.first + corner % 2),
-                   bring_inside(texture, 1, down.first + corner / 2), access, lane, result);
+        read_texel(texture, at[0], MIN(at[1], at[2]) < 0 ? -1 : at[2] * texture->sizes[1] + at[1],
+                   access, lane, result);
         for (int i = 0; i < CHANNELS; i++)
             sums[i] += weight * result[i].real;
     }
@@ -153,6 +165,7 @@ static bool fetch(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 const SimSignature FOR_CODE(sim_texture_signatures)[] = {
     {PTX_TEX, WORDS, "V=x", fetch, PTX_MOD(ONE_D) | PTX_MOD(V4),
      .source_types = TYPE(S32) | TYPE(F32)},
-    {PTX_TEX, WORDS, "V=x", fetch, PTX_MOD(TWO_D) | PTX_MOD(V4), .source_types = TYPE(F32)},
+    {PTX_TEX, WORDS, "V=x", fetch, PTX_MOD(V4),
+     PTX_MOD(TWO_D) | PTX_MOD(THREE_D) | PTX_MOD(A1D) | PTX_MOD(A2D), .source_types = TYPE(F32)},
     {0},
 };
