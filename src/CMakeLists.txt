@@ -105,9 +105,10 @@ target_compile_options(sim PRIVATE ${sim_options})
 file(GLOB embedded CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/* ${PROJECT_SOURCE_DIR}/assets/fonts/*.?tf
      ${PROJECT_SOURCE_DIR}/assets/programs/*.cu ${PROJECT_SOURCE_DIR}/assets/lessons/*.lesson
      ${PROJECT_SOURCE_DIR}/assets/prelude/* browser/*.html browser/*.css browser/*.js)
-list(APPEND embedded ${WARPGLASS_KERNEL_FILES} ${CMAKE_CURRENT_SOURCE_DIR}/scenes/matmul/floor_grid.h)
+list(APPEND embedded ${WARPGLASS_KERNEL_FILES} ${CMAKE_CURRENT_SOURCE_DIR}/scenes/matmul/floor_grid.h
+     ${CMAKE_CURRENT_SOURCE_DIR}/runtime/cublas_v2.h)
 foreach(path IN LISTS embedded)
-  string(REGEX MATCH "(kernels|shaders|assets/[a-z]+|src/browser|src/scenes/[a-z]+)/[^/]+$" name ${path})
+  string(REGEX MATCH "(kernels|shaders|assets/[a-z]+|src/browser|src/runtime|src/scenes/[a-z]+)/[^/]+$" name ${path})
   string(MAKE_C_IDENTIFIER "embedded_${name}" symbol)
   string(APPEND EMBED_DATA "EMBEDDED_FILE(${symbol}, \"${path}\")\n")
   string(APPEND EMBED_ROWS "    {\"${name}\", ${symbol}, ${symbol}_end},\n")

@@ -17,7 +17,7 @@ expect 0 'nothing found' check mishaps.cu -- ordered
 expect 0 'is lost' run mishaps.cu -- late
 check test ! -s out
 expect 43 '' run mishaps.cu -- managed <<<2
-expect 3 'does not support this use of pmevent' run mishaps.cu -- unknown
+expect 3 'does not support this use of vadd2' run mishaps.cu -- unknown
 
 stuck=mishaps.cu:$(sed -n /STUCK/= mishaps.cu)
 expect 3 "still running at $stuck" run mishaps.cu --max-steps 1000000 -- endless
@@ -85,8 +85,14 @@ else
     check grep -q 'Go to this step' page.html
 fi
 
-echo 'int main() { cudaGraph_t it; cudaGraphCreate(&it, 0); }' >graph.cu
-expect 3 'uses CUDA graphs (cudaGraphCreate)' run graph.cu
+cat >ipc.cu <<'PROGRAM'
+int main(int count, char **) {
+    cudaIpcMemHandle_t it;
+    return count > 1 ? cudaIpcGetMemHandle(&it, 0) + cudaIpcGetMemHandle(&it, &it) : 0;
+}
+PROGRAM
+expect 0 '' run ipc.cu -o ipc
+expect 3 'uses a call of the CUDA runtime (cudaIpcGetMemHandle)' run ipc.cu -- reach
 check test "$(wc -l <err)" -le 2
 echo 'int main() { oops }' >wrong.cu
 expect 2 'wrong.cu(1): error' check wrong.cu --report report.json

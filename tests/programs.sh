@@ -33,13 +33,13 @@ for program in "$tests"/../assets/examples/*.cu; do
     check diff out "$tests/programs/examples/$(basename "$program" .cu).out"
 done
 
-for name in calls language textures legacy; do
+for name in halves recent_card tensor together libraries calls language textures legacy; do
     expect 0 'nothing found' check "$tests/programs/runtime/$name.cu"
     check diff out "$tests/programs/runtime/$name.out"
 done
 check grep -q 'no longer has .*texture references' err
 
-expect 0 '1 launch checked: nothing found' check "$tests/programs/runtime/calls.cu" -- managed
+expect 0 '1 launch checked: 0 errors, 1 warning' check "$tests/programs/runtime/calls.cu" -- managed
 # Each call that the runtime exports is made by some program. The headers add the suffixes.
 while read -r call; do
     check grep -rqw "${call%%_*}" "$tests/programs" "$tests/../assets/examples"

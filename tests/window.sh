@@ -187,4 +187,6 @@ press 'warpglass index' 1
 title_reproduces
 xdotool key q
 ends_well
+
+expect 0 '5 9 30' check "$examples/../../tests/programs/runtime/ripple.cu" -lglut -lGL
 finish

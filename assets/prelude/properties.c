@@ -51,6 +51,18 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *it, int device) {
     FIELD(maxTexture1D, MaxTexture1DWidth);
     FIELD(maxTexture2D[0], MaxTexture2DWidth);
     FIELD(maxTexture2D[1], MaxTexture2DHeight);
+    FIELD(maxTexture3D[0], MaxTexture3DWidth);
+    FIELD(maxTexture3D[1], MaxTexture3DHeight);
+    FIELD(maxTexture3D[2], MaxTexture3DDepth);
+    FIELD(maxTexture1DLayered[0], MaxTexture1DLayeredWidth);
+    FIELD(maxTexture1DLayered[1], MaxTexture1DLayeredLayers);
+    FIELD(maxTexture2DLayered[0], MaxTexture2DLayeredWidth);
+    FIELD(maxTexture2DLayered[1], MaxTexture2DLayeredHeight);
+    FIELD(maxTexture2DLayered[2], MaxTexture2DLayeredLayers);
+    FIELD(surfaceAlignment, SurfaceAlignment);
+    FIELD(computePreemptionSupported, ComputePreemptionSupported);
+    FIELD(persistingL2CacheMaxSize, MaxPersistingL2CacheSize);
+    FIELD(accessPolicyMaxWindowSize, MaxAccessPolicyWindowSize);
     FIELD(concurrentKernels, ConcurrentKernels);
     FIELD(memoryBusWidth, GlobalMemoryBusWidth);
     FIELD(l2CacheSize, L2CacheSize);

@@ -25,8 +25,9 @@ static const char *const by_cause[] = {
                            "blocks: drop the _block.",
     [CAUSE_COPY_UNANNOUNCED] =
         "A thread waits only for its own copies: put __syncthreads() after the wait.",
-    [CAUSE_COPY_IN_FLIGHT] = "Commit the copy and wait for it first, as with __pipeline_commit() "
-                             "and __pipeline_wait_prior(0).",
+    [CAUSE_COPY_IN_FLIGHT] =
+        "Wait for the copy first: __pipeline_commit(), __pipeline_wait_prior(0), and "
+        "__syncthreads() after the wait if other threads use it.",
     [CAUSE_VARIABLE] = "Give the variable a first value where it is declared.",
     [CAUSE_NEVER_WRITTEN] = "cudaMalloc does not clear memory: fill it first, with cudaMemcpy or "
                             "cudaMemset.",

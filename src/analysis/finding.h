@@ -115,7 +115,8 @@ static inline bool finding_is_race(const Finding *finding) {
 }
 
 static inline bool finding_is_the_hosts(const Finding *finding) {
-    return finding->kind <= FINDING_HOST_FAULT;
+    return finding->kind <= FINDING_HOST_FAULT ||
+           (finding->kind == FINDING_UNINITIALIZED_READ && finding->words);
 }
 
 // Whether findings_add would merge two findings into one entry.

@@ -36,6 +36,12 @@ static bool signals(const SimKernel *linked) {
     return false;
 }
 
+// A thread that arrives at a barrier learns nothing of the others until it waits there.
+static bool only_arrives(const SimOp *op) {
+    return op->source->order == PTX_RELEASE &&
+           op->source->modifiers & (PTX_MOD(ARRIVE) | PTX_MOD(INC));
+}
+
 Roles roles_find(const SimKernel *linked, const SimKernel *optimised) {
     Roles roles = {memory_alloc((size_t)linked->ops.count, 1), signals(optimised)};
     find_spins(linked, &roles);
@@ -44,8 +50,10 @@ Roles roles_find(const SimKernel *linked, const SimKernel *optimised) {
         roles.has_fence |= roles_is_fence(op);
         roles.has_block_fence |= roles_is_fence(op) && op->source->scope == PTX_SCOPE_BLOCK;
         if (roles_is_strong(op))
-            roles.of_op[pc] |= (op->access != SIM_STORE && op->out_count ? ROLE_ACQUIRES : 0) |
-                               (op->access != SIM_LOAD ? ROLE_RELEASES : 0);
+            roles.of_op[pc] |=
+                (op->access != SIM_STORE && op->out_count && !only_arrives(op) ? ROLE_ACQUIRES
+                                                                               : 0) |
+                (op->access != SIM_LOAD ? ROLE_RELEASES : 0);
         else if (op->access == SIM_STORE && roles.polls && !ptx_type_is_float(op->source->type))
             roles.of_op[pc] |= ROLE_RELEASES; // people free a lock with a plain store too
     }

@@ -116,9 +116,9 @@ static bool write_program(FILE *stream, const void *data) {
 }
 
 // CMake learns from nvcc's -v which architecture is the default, and which folders to link with.
-static bool link_program(Line *line, BuildJob job, const char *libraries, Error *error) {
+static bool link_program(Line *line, BuildJob job, Error *error) {
     Build build;
-    WORDS_ADD(&line->args.flags, "-L", libraries, line->is_verbose ? "-v" : NULL);
+    WORDS_ADD(&line->args.flags, line->is_verbose ? "-v" : NULL);
     if (line->is_verbose)
         fprintf(stderr, "warpglass: compiled with -arch compute_%d\n", job.generation);
     bool fine = build_program(&job, &build, error);
@@ -133,7 +133,7 @@ static bool link_program(Line *line, BuildJob job, const char *libraries, Error 
     return fine;
 }
 
-static bool make_program(Line *line, BuildJob job, const char *libraries, Error *error) {
+static bool make_program(Line *line, BuildJob job, Error *error) {
     Cache cache;
     Path folder;
     if (!cache_open(&cache, &(Words){0}, error) || !cache_new_folder(&cache, &folder, error))
@@ -148,7 +148,7 @@ static bool make_program(Line *line, BuildJob job, const char *libraries, Error 
         fine = make_object(line, job, *source, object.s, error);
         *source = arena_string(&line->args.arena, object.s, strlen(object.s));
     }
-    fine = fine && link_program(line, job, libraries, error);
+    fine = fine && link_program(line, job, error);
     cache_remove(folder.s);
     return fine;
 }
@@ -163,16 +163,16 @@ static bool make(Line *line, const char *nvcc, Error *error) {
     if (!built_prepare_libraries(nvcc, &libraries, error))
         return false;
     Progress progress = progress_start();
-    Path runtime = path_format("%s/" BUILT_RUNTIME_NAME, libraries.s);
-    BuildJob job = spec_build_job(&(ProgramSpec){&line->args}, progress_listener(&progress));
+    BuildJob job = spec_build_job(&(ProgramSpec){&line->args, .profile = SPEC_USUAL_PROFILE},
+                                  progress_listener(&progress));
     job.nvcc = nvcc;
-    job.runtime = runtime.s;
+    job.libraries = libraries.s;
     bool fine = true;
     if (line->links_devices) // each object is whole already, so this one may be empty
         fine = output_write(line->output ? line->output : "a_dlink.o", write_empty_archive, NULL,
                             error);
     else if (!line->stops_at_objects)
-        fine = make_program(line, job, libraries.s, error);
+        fine = make_program(line, job, error);
     for (int i = 0;
          fine && line->stops_at_objects && !line->links_devices && i < line->args.sources.count;
          i++) {

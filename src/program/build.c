@@ -139,15 +139,17 @@ bool build_program(const BuildJob *job, Build *build, Error *error) {
         return false;
     if (job->is_simulated &&
         (!cache_unpack(&cache, &runtime_library, &runtime, error) ||
-         !cache_unpack(&cache, embedded_find("assets/prelude/cublas_v2.h"), &header, error) ||
+         !cache_unpack(&cache, embedded_find("src/runtime/cublas_v2.h"), &header, error) ||
          !cache_unpack(&cache, embedded_find("assets/prelude/properties.c"), &properties, error)))
         return false;
+    if (job->libraries)
+        runtime = path_format("%s/" BUILT_RUNTIME_NAME, job->libraries);
     bool fine =
-        (!job->runtime && cache_find(&cache, &build->folder, &build->files, &build->arena)) ||
-        build_anew((Recipe){job->args, nvcc.s, job->generation, job->is_simulated,
-                            job->runtime ? job->runtime : runtime.s, properties.s, header.s,
-                            job->stops_at_object, .listener = job->listener},
-                   &cache, !job->runtime, build, error);
+        (!job->libraries && cache_find(&cache, &build->folder, &build->files, &build->arena)) ||
+        build_anew((Recipe){job->args, nvcc.s, job->generation, job->is_simulated, runtime.s,
+                            properties.s, header.s, job->libraries, job->stops_at_object,
+                            .listener = job->listener},
+                   &cache, !job->libraries, build, error);
     keep_users_files(&build->files);
     if (!fine)
         return false;

@@ -12,8 +12,8 @@ typedef struct {
     bool is_simulated;
     Listener listener; // is given the compiler's words
     // For `warpglass nvcc`, whose builds are not cached. The caller removes the build's folder.
-    const char *runtime;  // the stand-in runtime to link with
-    bool stops_at_object; // see Recipe
+    const char *libraries; // the folder of built.h
+    bool stops_at_object;  // see Recipe
 } BuildJob;
 
 typedef struct {

@@ -107,6 +107,8 @@ static Step *add_step(Compiler *compiler, bool is_quiet) {
 static Words *add_step_with_flags(Compiler *compiler, bool links) {
     const Recipe *recipe = compiler->recipe;
     Words *words = &add_step(compiler, false)->words;
+    if (links && recipe->libraries) // before any folder that has NVIDIA's own
+        WORDS_ADD(words, "-L", recipe->libraries);
     add_flags(recipe, words, links);
     if (recipe->is_simulated)
         WORDS_ADD(words, keep(compiler, path_format("-arch=compute_%d", recipe->generation)));
@@ -232,8 +234,9 @@ static void plan_linking(Compiler *compiler, const char *stubs) {
         return;
     }
     WORDS_ADD(words, keep(compiler, path_format("%s/parts/properties.o", recipe->folder)),
-              recipe->runtime, "-cudart", "none", "-cudadevrt", "none", "--no-device-link",
-              "-Xcompiler", "-pthread");
+              recipe->runtime, "--no-device-link", "-Xcompiler", "-pthread");
+    if (!recipe->libraries)
+        WORDS_ADD(words, "-cudart", "none", "-cudadevrt", "none");
 #ifdef WARPGLASS_SANITIZERS // the stand-in runtime then needs their libraries
     WORDS_ADD(words, "-Xcompiler", WARPGLASS_SANITIZERS);
 #endif

@@ -12,8 +12,9 @@ typedef struct {
     bool is_simulated;
     const char *runtime, *properties; // for the simulator: the two parts of the stand-in runtime
     const char *cublas_header;
-    bool stops_at_object; // there is one source, and its object takes the place of the program
-    const char *legacy;   // a header to include first, or NULL
+    const char *libraries; // the folder of built.h, or NULL
+    bool stops_at_object;  // there is one source, and its object takes the place of the program
+    const char *legacy;    // a header to include first, or NULL
     bool has_texture_references;
     const char *folder;
     Listener listener;

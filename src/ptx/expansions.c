@@ -153,10 +153,11 @@ static bool expand_named_barrier(Writer *writer) {
     writer->expansion->is_routine = true;
     EMIT(".reg .b32 at, last, turn, now, before; .reg .pred p;"
          "mov.u32 at, %%named_barriers; mad.lo.u32 at, %%$0, 8, at; sub.u32 last, %%$1, 1;"
-         "ld.volatile.shared.b32 turn, [at+4]; atom.acq_rel.cta.shared.inc.u32 before, [at], last;"
+         "ld.volatile.shared.b32 turn, [at+4]; atom.release.cta.shared.inc.u32 before, [at], last;"
          "setp.eq.u32 p, before, last; @p red.release.cta.shared.add.u32 [at+4], 1;");
     if (HAS(SYNC))
-        EMIT("wait: ld.acquire.cta.shared.b32 now, [at+4]; setp.eq.u32 p, now, turn; @p bra wait;");
+        EMIT("wait: ld.acquire.cta.shared.b32 now, [at+4]; setp.eq.u32 p, now, turn; @p bra wait;"
+             "ld.acquire.cta.shared.b32 now, [at];");
     return true;
 }
 

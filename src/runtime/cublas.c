@@ -4,7 +4,7 @@
 #include "runtime/guard.h"
 
 #define CUBLAS_CALL EXPORT
-#include "assets/prelude/cublas_v2.h"
+#include "runtime/cublas_v2.h"
 
 #include <stdlib.h>
 

@@ -30,14 +30,16 @@ static uint64_t root_bit(SimKernel *linked, bool is_param, uint64_t value) {
 static uint64_t roots_in(const Linker *linker, const Register *registers, SimSlot slot) {
     if (slot.bank == SIM_BANK_REGISTERS)
         return registers[slot.offset].roots;
-    for (int i = 0; i < linker->constants.count && slot.bytes == 8; i++) {
-        const Constant *constant = &linker->constants.items[i];
-        const SimRegion *region = constant->slot.offset == slot.offset
-                                      ? sim_memory_region(linker->module->memory, constant->value)
-                                      : NULL;
-        if (region)
-            return root_bit(linker->linked, false, region->address);
-    }
+    const SimModule *module = linker->module;
+    uint64_t value = 0;
+    for (int i = 0; i < linker->constants.count && slot.bytes == 8; i++)
+        value = linker->constants.items[i].slot.offset == slot.offset
+                    ? linker->constants.items[i].value
+                    : value;
+    for (int i = 0; value > UINT32_MAX && i < module->ptx->variables.count; i++)
+        if (module->addresses[i] &&
+            value - module->addresses[i] <= module->ptx->variables.items[i].size)
+            return root_bit(linker->linked, false, module->addresses[i]);
     return 0;
 }
 

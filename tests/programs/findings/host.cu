@@ -1,6 +1,8 @@
 // Mistakes in the host's code, each with its cure, and correct programs that come close to them.
 #include "cases.h"
 
+#include <cublas_v2.h>
+
 #include <cfenv>
 #include <fstream>
 #include <thread>
@@ -355,4 +357,41 @@ CASE(floating_point_modes) {
     cudaDeviceSynchronize();
     require(fegetround() == FE_DOWNWARD && ((int *)values)[0] == 0x3eaaaaab && ((int *)values)[2] != 0);
     fesetenv(FE_DFL_ENV);
+}
+
+// Libraries, graphs and cooperative launches
+
+CASE(leading_dimension) {
+    cublasHandle_t handle;
+    cublasCreate(&handle);
+    float *a = zeros<float>(64), *c = unset<float>(64), one = 1, zero = 0;
+    cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, 8, 4, 4, &one, a, CURED ? 8 : 4, a, 4, &zero, c, 8); // FAULT invalid-call: column by column
+    cublasDestroy(handle);
+}
+
+CASE(output_scaled_unset) {
+    cublasHandle_t handle;
+    cublasCreate(&handle);
+    float *a = zeros<float>(64), *c = unset<float>(64), one = 1, beta = !CURED;
+    cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, 8, 8, 8, &one, a, 8, a, 8, &beta, c, 8); // FAULT uninitialized-read: unless beta is 0
+    cublasDestroy(handle);
+}
+
+CASE(wait_in_capture) {
+    cudaStream_t stream;
+    cudaGraph_t graph;
+    cudaStreamCreate(&stream);
+    cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+    if (!CURED) cudaStreamSynchronize(stream); // FAULT invalid-call: after cudaStreamEndCapture
+    require(cudaStreamEndCapture(stream, &graph) == (CURED ? cudaSuccess : cudaErrorStreamCaptureInvalidated));
+}
+
+__global__ void idle() {}
+CASE(grid_too_large) {
+    cudaLaunchCooperativeKernel((void *)idle, CURED ? 264 : 265, 1024, nullptr); // FAULT invalid-launch: cudaOccupancy
+}
+
+CASE(attach_unmanaged) {
+    int *values = CURED ? managed(32) : zeros(32);
+    require(!cudaStreamAttachMemAsync(0, values) == CURED); // WARN invalid-call: cudaMallocManaged
 }

@@ -635,3 +635,50 @@ __global__ void askew(int *values) {
     ((int2 *)(values + (CURED ? 2 : 1)))[threadIdx.x] = {1, 2}; // FAULT misaligned: aligned for it
 }
 CASE(askew) { askew<<<1, 32>>>(unset(66)); }
+
+// Asynchronous copies
+
+#define COPY_WORD(to, from) \
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"((unsigned)__cvta_generic_to_shared(to)), "l"(from) : "memory")
+#define COMMIT() asm volatile("cp.async.commit_group;" ::: "memory")
+#define WAIT_BUT(groups) asm volatile("cp.async.wait_group %0;" ::"n"(groups) : "memory")
+
+__global__ void copy_in_flight(const int *in, int *out) {
+    __shared__ int tile[64];
+    COPY_WORD(&tile[threadIdx.x], &in[THREAD]);
+    COMMIT();
+    WAIT_BUT(!CURED);
+    out[THREAD] = tile[threadIdx.x]; // FAULT shared-race: __pipeline_wait_prior(0)
+}
+CASE(copy_in_flight) { copy_in_flight<<<2, 64>>>(zeros(128), unset(128)); }
+
+__global__ void wait_after_barrier(const int *in, int *out) {
+    __shared__ int tile[64];
+    COPY_WORD(&tile[threadIdx.x], &in[THREAD]);
+    COMMIT();
+    __syncthreads();
+    WAIT_BUT(0);
+    if (CURED) __syncthreads();
+    out[THREAD] = tile[63 - threadIdx.x]; // FAULT shared-race: __syncthreads() after the wait
+}
+CASE(wait_after_barrier) { wait_after_barrier<<<2, 64>>>(zeros(128), unset(128)); }
+
+__global__ void copy_of_nothing(const int *in, int *out) {
+    __shared__ int tile[64];
+    COPY_WORD(&tile[threadIdx.x], &in[THREAD]); // FAULT uninitialized-read: cudaMemcpy
+    COMMIT();
+    WAIT_BUT(0);
+    out[THREAD] = 2 * tile[threadIdx.x];
+}
+CASE(copy_of_nothing) { copy_of_nothing<<<2, 64>>>(CURED ? zeros(128) : unset(128), unset(128)); }
+
+// Barriers for a part of a block, and the heap
+
+__global__ void only_arrives(int *out) {
+    __shared__ int slot[32];
+    if (threadIdx.x < 32) slot[threadIdx.x] = 1;
+    if (threadIdx.x < 32 || !CURED) asm volatile("bar.arrive 1, 64;" ::: "memory");
+    else asm volatile("bar.sync 1, 64;" ::: "memory");
+    if (threadIdx.x >= 32) out[threadIdx.x] = slot[threadIdx.x - 32]; // FAULT shared-race: __syncthreads
+}
+CASE(only_arrives) { only_arrives<<<1, 64>>>(zeros(64)); }

@@ -39,7 +39,7 @@ __global__ void endless(int *out) {
 }
 
 __global__ void unknown(int *) {
-    asm volatile("pmevent 1;");
+    asm volatile("{ .reg .b32 t; vadd2.u32.u32.u32 t, t, t, t; }");
 }
 
 __global__ void late(int *) {
