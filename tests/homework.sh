@@ -41,7 +41,7 @@ check reports '.program.outcome == "interrupted"'
 expect 0 'T4 (simulated) has 40 SMs' run mishaps.cu --profile t4 -- name
 expect 0 'outputs are incomplete' check matmul.cu --sample 4 -- 512
 core=$(awk -F '[^0-9]+' '/^Cpus_allowed_list/ { print $2 }' /proc/self/status)
-taskset -c "$core" "$warpglass" check matmul.cu -- 4096 2>err &
+taskset -c "$core" "$warpglass" check matmul.cu -- 8192 2>err &
 eventually grep -q 'Try a smaller size, or --sample' err
 kill $!
 

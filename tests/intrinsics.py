@@ -23,7 +23,9 @@ template <class R, class... A> __device__ __forceinline__ void use(R (*f)(A...),
 }
 """
 NVCC = ["nvcc", "-arch=compute_90", "-std=c++17", "-w"]
-DECLARATION = re.compile(r"\(\(device\)\)([^;{}]*?)\b(\w+) *\(([\w\s,*&]*)\)\s*(?:noexcept.*?)?[;{]")
+DECLARATION = re.compile(
+    r"\(\(device\)\)([^;{}]*?)\b(\w+) *\(([\w\s,*&]*)\)\s*(?:noexcept.*?)?[;{]"
+)
 NOISE = re.compile(r'__attribute__ ?\(\(.*?\)\)+|\b(static|extern|inline|__inline__)\b|"C"')
 
 with tempfile.TemporaryDirectory() as folder:
@@ -35,8 +37,13 @@ with tempfile.TemporaryDirectory() as folder:
         {
             f"(char *p) {{ use(static_cast<{result} (*)({params})>({name}), p); }}"
             for before, name, spread in found
-            for result, params in [(" ".join(NOISE.sub("", before).split()), " ".join(spread.split()))]
-            if re.fullmatch(r"[\w *]+", result) and not re.match("cuda|__cuda|__nv_[a-z]*Atomic|__internal|(__)?(all|any|ballot)$", name)
+            for result, params in [
+                (" ".join(NOISE.sub("", before).split()), " ".join(spread.split()))
+            ]
+            if re.fullmatch(r"[\w *]+", result)
+            and not re.match(
+                "cuda|__cuda|__nv_[a-z]*Atomic|__internal|(__)?(all|any|ballot)$", name
+            )
         }
     )
     # Some are members, or need a constant argument. Those are dropped until the rest compile.

@@ -226,7 +226,11 @@ void execution_run(Runtime *runtime, UserKernel *kernel, Handle *stream, LaunchR
     }
     double start = clock_seconds();
     execution.footprint = runtime->order ? footprint_open(order_has_streams(runtime)) : NULL;
+    bool reuses_check = test.is_checked && !execution.capturing;
+    execution.job.checks &= !reuses_check;
     run_with_progress(runtime, &execution, record);
+    if (reuses_check && !execution.error.code)
+        memory_swap(&record->inspection, &kernel->repeat.inspection, sizeof(Inspection));
     double seconds = clock_seconds() - start;
     if (waits_for_outside(runtime, linked, &record->inspection.fault))
         refuse_outside_wait(linked, record, &execution.error);
@@ -234,8 +238,9 @@ void execution_run(Runtime *runtime, UserKernel *kernel, Handle *stream, LaunchR
     if (execution.footprint)
         footprint_finish(execution.footprint);
     add_to_stream(runtime, stream, linked, record, execution.footprint);
-    kernel->debug_work +=
-        CLAMP(record->inspection.counts.work.instructions, LEAST_DEBUG_WORK, INSPECT_DEBUG_BUDGET);
+    kernel->debug_work += reuses_check ? 0
+                                       : CLAMP(record->inspection.counts.work.instructions,
+                                               LEAST_DEBUG_WORK, INSPECT_DEBUG_BUDGET);
     runtime_buffer_output(runtime, &output);
     runtime->pending = error_of(&record->inspection.fault);
     note_coverage(record, atomic_load(&execution.blocks_done));

@@ -5,8 +5,9 @@
 #include "runtime/runtime.h"
 
 typedef struct {
-    uint64_t launch, memory; // digests; that of memory is 0 if it was not worth taking
-    bool is_known;           // so the repeat's inspection is this launch's too
+    uint64_t launch, memory, inputs; // digests; that of memory is 0 if it was not worth taking
+    bool is_known;                   // so the repeat's inspection is this launch's too
+    bool is_checked; // it must run, but it reads what the last one did, and that had no findings
 } RepeatTest;
 
 RepeatTest repeats_test(const Repeat *repeat, const SimLaunch *launch, const Runtime *runtime);

@@ -38,9 +38,9 @@ typedef struct {
     char *usage;
 } Module;
 
-// A launch that has been seen to leave memory as it found it: see repeats.h.
+// A kernel's last launch: see repeats.h.
 typedef struct {
-    uint64_t launch, memory; // digests
+    uint64_t launch, memory, inputs; // digests, from before it ran
     double seconds;
     bool is_settled;
     Inspection inspection;

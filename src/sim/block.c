@@ -29,8 +29,11 @@ static void open_warp(SimBlock *block, int index, uint8_t *registers) {
     const SimLaunch *launch = block->launch;
     SimWarp *warp = &block->warps[index];
     int lanes = MIN((int)dim3_volume(launch->block) - index * WARP_SIZE, WARP_SIZE);
-    *warp =
-        (SimWarp){{registers, launch->linked->constants}, block, index, ~0U >> (WARP_SIZE - lanes)};
+    *warp = (SimWarp){{registers, launch->linked->constants},
+                      block,
+                      index,
+                      ~0U >> (WARP_SIZE - lanes),
+                      .patterns = block->patterns};
     for (int lane = 0; lane < WARP_SIZE; lane++) {
         set_specials(warp, PTX_TID_X, lane, dim3_at(index * WARP_SIZE + lane, launch->block));
         set_specials(warp, PTX_NTID_X, lane, launch->block);

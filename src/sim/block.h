@@ -163,6 +163,7 @@ struct SimWarp {
     SimBlock *block;
     int index;
     SimLanes present, live; // the lanes that exist, and those that have not exited
+    SimPattern *patterns;   // the block's
     int group_count;
     SimGroup groups[WARP_SIZE];
     int fuel; // loop iterations left before the warp yields to other warps

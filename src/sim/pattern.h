@@ -11,6 +11,7 @@ typedef struct {
     _Alignas(64) uint32_t distances[WARP_SIZE]; // in bytes; 0 for an inactive lane
     SimLanes lanes;                             // the active ones; 0 if there is no pattern
     int lowest;                                 // the lane whose distance is 0
+    uint32_t first_distance;                    // that of the first active lane
 
     const SimRegion *region;
     uint8_t *bytes;          // the region's; NULL for local memory, of which each lane has its own
@@ -25,6 +26,7 @@ typedef struct {
     // The lanes are taken in groups, as many as fit in one of the CPU's vectors. If the words of
     // each group also fit in one vector, the group is served by one load and a permutation.
     bool has_windows;
+    bool is_broadcast; // each window is one word
     uint8_t window_words[SIM_MOST_WINDOWS];
     uint32_t window_starts[SIM_MOST_WINDOWS];
 

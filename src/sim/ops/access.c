@@ -116,12 +116,36 @@ static bool load_word(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 }
 
 #ifdef __AVX2__
-static inline bool find_factors(const SimDot *dot, int side, const SimWarp *warp, SimLanes lanes,
-                                uint32_t *offset) {
+__attribute__((always_inline)) static inline bool
+find_factors(const SimDot *dot, int side, const SimWarp *warp, SimLanes lanes, uint32_t *offset) {
     const SimPattern *pattern = pattern_of(dot->loads[side], warp);
     return fits_pattern(pattern, dot->loads[side], warp, lanes, offset) && pattern->bytes &&
            pattern->has_windows && (int64_t)*offset + dot->lowest[side] >= 0 &&
            (int64_t)*offset + dot->highest[side] <= pattern->highest_offset;
+}
+
+__attribute__((always_inline)) static inline bool
+add_terms(const SimDot *dot, SimWarp *warp, SimLanes lanes, SimPattern *const *patterns,
+          const uint32_t *offsets, bool broadcasts_a, bool broadcasts_b) {
+    const uint8_t *a = patterns[0]->bytes + offsets[0], *b = patterns[1]->bytes + offsets[1];
+    Window windows[VECTORS_PER_WARP][2];
+    Vector sums[VECTORS_PER_WARP];
+    for (size_t i = 0; i < VECTORS_PER_WARP; i++) {
+        windows[i][0] = window_of(patterns[0], i);
+        windows[i][1] = window_of(patterns[1], i);
+        sums[i] = ((const Vector *)sim_slot(warp, dot->first_sum->in[2]))[i];
+    }
+    for (int term = 0; term < dot->term_count; term++)
+        for (size_t i = 0; i < VECTORS_PER_WARP; i++)
+            sums[i] = vector_fma((broadcasts_a ? window_broadcast : window_read)(
+                                     windows[i][0], a + dot->terms[term][0].displacement),
+                                 (broadcasts_b ? window_broadcast : window_read)(
+                                     windows[i][1], b + dot->terms[term][1].displacement),
+                                 sums[i]);
+    Vector *result = result_begin(warp, dot->last_sum->out[0], lanes);
+    for (size_t i = 0; i < VECTORS_PER_WARP; i++)
+        result[i] = sums[i];
+    return result_end(warp, dot->last_sum->out[0], 4, lanes);
 }
 
 bool FOR_CODE(sim_try_dot)(const SimOp *first, SimWarp *warp, SimLanes lanes) {
@@ -139,23 +163,11 @@ bool FOR_CODE(sim_try_dot)(const SimOp *first, SimWarp *warp, SimLanes lanes) {
         if (dot->loads[side]->space != PTX_SPACE_SHARED)
             prefetch_ahead(patterns[side], warp, offsets[side]);
     }
-    const uint8_t *a = patterns[0]->bytes + offsets[0], *b = patterns[1]->bytes + offsets[1];
-    Window windows[VECTORS_PER_WARP][2];
-    Vector sums[VECTORS_PER_WARP];
-    for (size_t i = 0; i < VECTORS_PER_WARP; i++) {
-        windows[i][0] = window_of(patterns[0], i);
-        windows[i][1] = window_of(patterns[1], i);
-        sums[i] = ((const Vector *)sim_slot(warp, dot->first_sum->in[2]))[i];
-    }
-    for (int term = 0; term < dot->term_count; term++)
-        for (size_t i = 0; i < VECTORS_PER_WARP; i++)
-            sums[i] = vector_fma(window_read(windows[i][0], a + dot->terms[term][0].displacement),
-                                 window_read(windows[i][1], b + dot->terms[term][1].displacement),
-                                 sums[i]);
-    Vector *result = result_begin(warp, dot->last_sum->out[0], lanes);
-    for (size_t i = 0; i < VECTORS_PER_WARP; i++)
-        result[i] = sums[i];
-    return result_end(warp, dot->last_sum->out[0], 4, lanes);
+    if (patterns[0]->is_broadcast)
+        return add_terms(dot, warp, lanes, patterns, offsets, true, false);
+    if (patterns[1]->is_broadcast)
+        return add_terms(dot, warp, lanes, patterns, offsets, false, true);
+    return add_terms(dot, warp, lanes, patterns, offsets, false, false);
 }
 #endif
 

@@ -1,7 +1,7 @@
 #include "sim/ops/checking.h"
 
 static void find_windows(SimPattern *pattern) {
-    pattern->has_windows = true;
+    pattern->has_windows = pattern->is_broadcast = true;
     for (int group = 0; group < VECTORS_PER_WARP; group++) {
         uint32_t low = UINT32_MAX, high = 0;
         for (int i = group * VECTOR_LANES; i < (group + 1) * VECTOR_LANES; i++) {
@@ -11,6 +11,7 @@ static void find_windows(SimPattern *pattern) {
         low = MIN(low, high);
         pattern->window_starts[group] = low;
         pattern->window_words[group] = (uint8_t)((high - low) / 4 + 1);
+        pattern->is_broadcast &= high == low;
         pattern->has_windows &= high - low < 4 * VECTOR_LANES;
     }
 }
@@ -62,6 +63,7 @@ bool FOR_CODE(sim_learn_pattern)(SimPattern *pattern, const SimOp *op, const Sim
     }
     pattern->lanes = lanes;
     pattern->lowest = sim_first_lane(lanes_of(is_lowest) & lanes);
+    pattern->first_distance = pattern->distances[sim_first_lane(lanes)];
     pattern->region = region;
     pattern->bytes = region->space == PTX_SPACE_LOCAL ? NULL : region->bytes;
     pattern->origin = origin;

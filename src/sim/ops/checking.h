@@ -18,13 +18,15 @@ __attribute__((always_inline)) static inline bool fits_pattern(const SimPattern 
     uint64_t from_start;
     bool repeats;
     if (op->in[0].bytes == 4) {
-        uint32_t lowest = ((const uint32_t *)addresses)[pattern->lowest];
+        uint32_t lowest =
+            ((const uint32_t *)addresses)[sim_first_lane(lanes)] - pattern->first_distance;
         from_start = lowest - (uint32_t)pattern->origin;
-        repeats = has_distances(pattern, addresses, 4, lowest);
+        repeats = has_distances(pattern, addresses, 4, lowest, lanes);
     } else {
-        uint64_t lowest = ((const uint64_t *)addresses)[pattern->lowest];
+        uint64_t lowest =
+            ((const uint64_t *)addresses)[sim_first_lane(lanes)] - pattern->first_distance;
         from_start = lowest - pattern->origin;
-        repeats = has_distances(pattern, addresses, 8, lowest);
+        repeats = has_distances(pattern, addresses, 8, lowest, lanes);
     }
     *offset = (uint32_t)from_start;
     return repeats && lanes == pattern->lanes && from_start <= pattern->highest_offset &&
@@ -32,7 +34,7 @@ __attribute__((always_inline)) static inline bool fits_pattern(const SimPattern 
 }
 
 static inline SimPattern *pattern_of(const SimOp *op, const SimWarp *warp) {
-    return &warp->block->patterns[op->pattern];
+    return &warp->patterns[op->pattern];
 }
 
 __attribute__((always_inline)) static inline void describe(SimAccess *access, const SimOp *op,

@@ -74,21 +74,22 @@ __attribute__((always_inline)) static inline void blend(void *to, const void *fr
 }
 
 // Whether each active lane's address, of 4 or 8 bytes, is at its distance from `lowest`.
-__attribute__((always_inline)) static inline bool
-has_distances(const SimPattern *pattern, const void *addresses, size_t bytes, uint64_t lowest) {
+__attribute__((always_inline)) static inline bool has_distances(const SimPattern *pattern,
+                                                                const void *addresses, size_t bytes,
+                                                                uint64_t lowest, SimLanes lanes) {
 #ifdef __AVX512F__
     enum { A_OR_B_XOR_C = 0xf6 }; // a truth table
     const __m512i *vectors = addresses;
     __m512i wrong = _mm512_setzero_si512();
     for (size_t i = 0; bytes == 4 && i < 2; i++)
         wrong = _mm512_mask_ternarylogic_epi32(
-            wrong, (__mmask16)(pattern->lanes >> 16 * i), _mm512_loadu_si512(vectors + i),
+            wrong, (__mmask16)(lanes >> 16 * i), _mm512_loadu_si512(vectors + i),
             _mm512_add_epi32(_mm512_load_si512(pattern->distances + 16 * i),
                              _mm512_set1_epi32((int)lowest)),
             A_OR_B_XOR_C);
     for (size_t i = 0; bytes == 8 && i < 4; i++)
         wrong = _mm512_mask_ternarylogic_epi64(
-            wrong, (__mmask8)(pattern->lanes >> 8 * i), _mm512_loadu_si512(vectors + i),
+            wrong, (__mmask8)(lanes >> 8 * i), _mm512_loadu_si512(vectors + i),
             _mm512_add_epi64(
                 _mm512_cvtepu32_epi64(_mm256_load_si256((const __m256i *)pattern->distances + i)),
                 _mm512_set1_epi64((long long)lowest)),
@@ -101,11 +102,11 @@ has_distances(const SimPattern *pattern, const void *addresses, size_t bytes, ui
         EACH_LANE(i)
         wrong_words |=
             (((const uint32_t *)addresses)[i] - (uint32_t)lowest - pattern->distances[i]) &
-            (uint32_t)mask_of(pattern->lanes, i);
+            (uint32_t)mask_of(lanes, i);
     } else {
         EACH_LANE(i)
         wrong_longs |= (((const uint64_t *)addresses)[i] - lowest - pattern->distances[i]) &
-                       (uint64_t)mask_of(pattern->lanes, i);
+                       (uint64_t)mask_of(lanes, i);
     }
     return !(wrong_words | wrong_longs);
 #endif
@@ -135,6 +136,7 @@ static inline Vector window_read(Window window, const uint8_t *bytes) {
 }
 
 #define vector_fma _mm512_fmadd_ps
+#define vector_of _mm512_set1_ps
 #elif defined(__AVX2__)
 typedef __m256 Vector;
 
@@ -159,6 +161,14 @@ static inline Vector window_read(Window window, const uint8_t *bytes) {
 }
 
 #define vector_fma _mm256_fmadd_ps
+#define vector_of _mm256_set1_ps
+#endif
+
+#ifdef __AVX2__
+// A quicker window_read, for a window of one word.
+static inline Vector window_broadcast(Window window, const uint8_t *bytes) {
+    return vector_of(*(const float *)(bytes + window.start));
+}
 #endif
 
 // Reads a word for each lane of a pattern, into a register. `bytes` is where the lowest lane reads.

@@ -395,3 +395,20 @@ CASE(attach_unmanaged) {
     int *values = CURED ? managed(32) : zeros(32);
     require(!cudaStreamAttachMemAsync(0, values) == CURED); // WARN invalid-call: cudaMallocManaged
 }
+
+// Launches that repeat
+
+__global__ void add_by_index(const int *indices, int *totals) {
+    atomicAdd(totals + 64, 1);
+    totals[indices[THREAD]] = THREAD; // FAULT global-race: one thread
+}
+CASE(inputs_change_after_repeats) {
+    int host[64], count, *indices = unset(64), *totals = zeros(65);
+    for (int turn = 0; turn < 6; turn++) {
+        for (int i = 0; i < 64; i++) host[i] = turn == 5 && !CURED ? i / 2 : i;
+        cudaMemcpy(indices, host, sizeof host, cudaMemcpyHostToDevice);
+        add_by_index<<<2, 32>>>(indices, totals);
+    }
+    cudaMemcpy(&count, totals + 64, sizeof count, cudaMemcpyDeviceToHost);
+    require(count == 6 * 64);
+}
