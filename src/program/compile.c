@@ -345,7 +345,7 @@ bool compile(const Recipe *recipe, Compiled *compiled, Error *error) {
         fine = run_steps(&compiler) ||
                (recipe->is_simulated && error->code == ERROR_COMPILE && link_with_stubs(&compiler));
     }
-    if (fine && recipe->stops_at_object)
+    if (fine && recipe->stops_at_object && compiler.objects.count)
         rename(compiler.objects.items[0], path_format("%s/program", recipe->folder).s);
     compiled->log = gather_logs(&compiler, !fine);
     if (!fine && error->code == ERROR_COMPILE) // while the parts still fill the disk

@@ -82,9 +82,9 @@ typedef struct {
 typedef struct {
     const char *name;
     PtxSpace space;
-    uint32_t size, align;   // an `extern __shared__` array has size 0
-    const uint8_t *initial; // `initial_size` bytes, and zeros after them
+    uint32_t size, align; // an `extern __shared__` array has size 0
     uint32_t initial_size;
+    const uint8_t *initial; // `initial_size` bytes, and zeros after them
     const char *source_name;
     PtxShape shape; // with -G
     const PtxPatch *patches;

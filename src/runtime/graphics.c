@@ -35,7 +35,7 @@ static GlFunction gl(Runtime *runtime, const char *name) {
 }
 
 // Binds a buffer where it disturbs nothing, and returns the one that was there.
-static unsigned bind(Runtime *runtime, unsigned buffer) {
+static unsigned swap_bound(Runtime *runtime, unsigned buffer) {
     int before = 0;
     gl(runtime, "glGetIntegerv").get(GL_COPY_WRITE_BUFFER, &before);
     gl(runtime, "glBindBuffer").bind(GL_COPY_WRITE_BUFFER, buffer);
@@ -45,9 +45,9 @@ static unsigned bind(Runtime *runtime, unsigned buffer) {
 static cudaError_t open_resource(Runtime *runtime, cudaGraphicsResource_t *result,
                                  unsigned buffer) {
     int size = 0;
-    unsigned before = bind(runtime, buffer);
+    unsigned before = swap_bound(runtime, buffer);
     gl(runtime, "glGetBufferParameteriv").ask(GL_COPY_WRITE_BUFFER, GL_BUFFER_SIZE, &size);
-    bind(runtime, before);
+    swap_bound(runtime, before);
     if (size <= 0 || !result)
         return runtime_blame(runtime, "That is no OpenGL buffer, or it has no size yet.",
                              "Open the window and call glBufferData first.");
@@ -76,10 +76,10 @@ static cudaError_t set_mapped(Runtime *runtime, cudaGraphicsResource_t resource,
     const SimRegion *region = region_at(runtime, resource->pointer);
     if (result || !region)
         return result ? result : cudaErrorInvalidResourceHandle;
-    unsigned before = bind(runtime, resource->buffer);
+    unsigned before = swap_bound(runtime, resource->buffer);
     gl(runtime, is_mapped ? "glGetBufferSubData" : "glBufferSubData")
         .move(GL_COPY_WRITE_BUFFER, 0, (intptr_t)resource->size, region->bytes);
-    bind(runtime, before);
+    swap_bound(runtime, before);
     resource->is_mapped = is_mapped;
     return cudaSuccess;
 }

@@ -176,6 +176,7 @@ PLAIN_SETP(unequal_32, uint32_t, a != b)
     {PTX_SET, SET_TYPES, "t=ssp", setp_##name, 0, COMPARISONS | COMBINERS, types}
 // clang-format on
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `Bits` is a type
 #define SELP(bits, Bits)                                                                           \
     static bool selp_##bits(const SimOp *op, SimWarp *warp, SimLanes lanes) {                      \
         const Bits *a = sim_slot(warp, op->in[0]), *b = sim_slot(warp, op->in[1]);                 \
@@ -186,6 +187,7 @@ PLAIN_SETP(unequal_32, uint32_t, a != b)
         result[i] = b[i] ^ ((a[i] ^ b[i]) & (Bits)mask_of(first, i));                              \
         return result_end(warp, op->out[0], sizeof(Bits), lanes);                                  \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 SELP(32, uint32_t)
 SELP(64, uint64_t)
 

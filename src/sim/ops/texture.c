@@ -143,7 +143,7 @@ static bool fetch(const SimOp *op, SimWarp *warp, SimLanes lanes) {
         SimAccess access = {op, warp};
         FOR_LANES (lane, lanes) {
             SimTexture texture;
-            Channel texel[CHANNELS];
+            Channel texel[CHANNELS] = {0};
             if (!find_texture(block->launch->memory, sim_lane_value(warp, op->in[0], lane),
                               &texture))
                 return sim_warp_fault(warp, SIM_FAULT_OUT_OF_BOUNDS, op, 1U << lane);
