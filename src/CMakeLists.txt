@@ -11,7 +11,7 @@ endif()
 # These libraries are used as headers alone. They are copied to a folder of their own, which the
 # build for browsers can use too.
 set(header_libraries ${PROJECT_BINARY_DIR}/include)
-foreach(header xxhash.h stb_truetype.h)
+foreach(header xxhash.h stb_truetype.h stb_image.h)
   find_file(WARPGLASS_${header} ${header} REQUIRED PATH_SUFFIXES stb)
   configure_file(${WARPGLASS_${header}} ${header_libraries}/${header} COPYONLY)
 endforeach()
@@ -47,8 +47,9 @@ add_module(records USES analysis)
 add_module(runtime TYPE MODULE USES records device)
 add_module(capture USES records device provenance)
 add_module(process USES base)
-add_module(program USES capture process)
 add_module(model USES provenance device draw)
+add_module(assignment USES capture model)
+add_module(program USES assignment process)
 add_module(queries USES model)
 add_module(report USES program queries LIBRARIES ${jansson})
 add_module(state USES queries)
@@ -59,7 +60,9 @@ add_module(options USES input scenes)
 add_module(lessons USES options)
 add_module(app USES lessons)
 add_module(selftest USES app report)
-add_module(page USES app report LIBRARIES ZLIB::ZLIB)
+add_module(recorded USES program)
+add_module(page USES app report recorded LIBRARIES ZLIB::ZLIB)
+add_module(grading USES page)
 target_include_directories(base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR})
 target_include_directories(base SYSTEM PUBLIC ${header_libraries})
 target_compile_definitions(base PUBLIC XXH_INLINE_ALL)
@@ -104,6 +107,7 @@ target_compile_options(sim PRIVATE ${sim_options})
 
 file(GLOB embedded CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/* ${PROJECT_SOURCE_DIR}/assets/fonts/*.?tf
      ${PROJECT_SOURCE_DIR}/assets/programs/*.cu ${PROJECT_SOURCE_DIR}/assets/lessons/*.lesson
+     ${PROJECT_SOURCE_DIR}/assets/exercises/*.cu ${PROJECT_SOURCE_DIR}/assets/exercises/*.assignment
      ${PROJECT_SOURCE_DIR}/assets/prelude/* browser/*.html browser/*.css browser/*.js)
 list(APPEND embedded ${WARPGLASS_KERNEL_FILES} ${CMAKE_CURRENT_SOURCE_DIR}/scenes/matmul/floor_grid.h
      ${CMAKE_CURRENT_SOURCE_DIR}/runtime/cublas_v2.h)
@@ -117,6 +121,35 @@ configure_file(base/embedded.c.in embedded.c @ONLY)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/embedded.c PROPERTIES OBJECT_DEPENDS "${embedded}")
 target_sources(base PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
 add_dependencies(base kernels)
+
+# The launches of the built-in lessons' programs are recorded now, so that presenting needs no nvcc.
+add_executable(recorder recorder/main.c)
+target_link_libraries(recorder PRIVATE program)
+set_target_properties(recorder PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lessons)
+set(recordings ${PROJECT_BINARY_DIR}/lessons/all.launches)
+if(WARPGLASS_KERNELS_FROM)
+  set(recordings ${WARPGLASS_KERNELS_FROM}/lessons/all.launches)
+else()
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lessons)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/assets/lessons ${PROJECT_BINARY_DIR}/lessons/built-in SYMBOLIC)
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assets/lessons/*.cu)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source STEM name)
+    list(APPEND recorded_programs ${PROJECT_BINARY_DIR}/lessons/${name}.launches)
+    add_custom_command(
+      OUTPUT ${PROJECT_BINARY_DIR}/lessons/${name}.launches
+      COMMAND ${CMAKE_COMMAND} -E env XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/lessons/${name}.cache ASAN_OPTIONS=detect_leaks=0
+              $<TARGET_FILE:recorder> ${WARPGLASS_NVCC} built-in/${name}.cu ${name}.launches
+      COMMAND ${CMAKE_COMMAND} -E rm -r ${name}.cache
+      WORKING_DIRECTORY ${PROJECT_BINARY_DIR}/lessons DEPENDS recorder ${source} ${PROJECT_SOURCE_DIR}/assets/lessons/upload.h VERBATIM
+     
+      COMMENT "Recording assets/lessons/${name}.cu")
+  endforeach()
+  add_custom_command(OUTPUT ${recordings} COMMAND ${CMAKE_COMMAND} -E cat ${recorded_programs} > ${recordings}
+                     DEPENDS ${recorded_programs} VERBATIM)
+endif()
+set_source_files_properties(recorded/recorded.c PROPERTIES OBJECT_DEPENDS ${recordings}
+                            COMPILE_DEFINITIONS RECORDINGS_FILE="${recordings}")
 
 # The same source, compiled for browsers by browser/CMakeLists.txt, is embedded for writing pages.
 find_program(emcmake emcmake)
@@ -152,10 +185,10 @@ set_source_files_properties(page/browser_build.c PROPERTIES COMPILE_DEFINITIONS
                             OBJECT_DEPENDS "${browser_script};${browser_wasm}")
 
 add_executable(warpglass cli/main.c cli/nvcc.c cli/help.c cli/progress.c cli/stats.c cli/explain.c cli/test.c cli/devices.c
-               cli/present.c cli/program.c cli/bench.c cli/bench_kernels.c cli/bench_simulator.c)
+               cli/course.c cli/present.c cli/program.c cli/bench.c cli/bench_kernels.c cli/bench_simulator.c)
 set_target_properties(warpglass PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_definitions(warpglass PRIVATE WARPGLASS_VERSION="${PROJECT_VERSION}")
-target_link_libraries(warpglass PRIVATE selftest page)
+target_link_libraries(warpglass PRIVATE selftest grading)
 
 if(WARPGLASS_WINDOW)
   find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL GLX)

@@ -22,7 +22,7 @@ endforeach()
 add_custom_target(test_kernels ALL DEPENDS ${test_ptx})
 
 add_library(support STATIC support.c programs.c)
-target_link_libraries(support PUBLIC selftest PkgConfig::CMOCKA)
+target_link_libraries(support PUBLIC selftest recorded PkgConfig::CMOCKA)
 target_include_directories(support SYSTEM PUBLIC ${WARPGLASS_CUDA_INCLUDE})
 target_compile_definitions(support PUBLIC TESTS_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}"
                                           TESTS_BUILD="${ptx_folder}")

@@ -2,6 +2,7 @@
 
 #include "app/caption.h"
 #include "app/picker.h"
+#include "app/slide.h"
 #include "input/keys.h"
 #include "queries/check.h"
 #include "views/views.h"
@@ -89,7 +90,9 @@ static void draw_footer(Frame *frame, Box box) {
     if (*frame->position.s)
         status = text_format("%s · %s", frame->position.s, status.s);
     const Slide *slide = &frame->from.state->slide;
-    if (slide->number)
+    if (state_shows_slide(frame->from.state) && !slide_has_view(slide))
+        status = text_format("slide %d of %d", slide->number, slide->count);
+    else if (slide->number)
         status = text_format("slide %d of %d · %s", slide->number, slide->count, status.s);
     Box filled =
         draw_text(draw, box, (Type){FACE_TEXT, 22, frame->theme->muted, ALIGN_RIGHT}, status.s);
@@ -121,10 +124,14 @@ void compose_frame(Frame *frame, FrameSources from) {
         draw_help(frame);
     else if (state->shows_picker)
         picker_draw(frame);
+    else if (state_shows_slide(state) && !slide_has_view(&state->slide))
+        slide_draw_body(frame);
     else
         views_draw(frame);
     if (from.is_thumbnail)
         return;
+    if (state_shows_slide(state))
+        slide_draw_labels(frame);
     draw_header(frame, header);
     caption_draw(frame, caption);
     if (!state->is_figure)

@@ -38,8 +38,23 @@ static void release(void *answer) {
 
 static const QueryKind capture_query = {sizeof(Capture *), find_capture, release, QUERY_SLOW};
 
+static void follow_quotes(Slide *slide, CaptureCache *captures, const Capture *old,
+                          const Capture *capture) {
+    for (QuotedLaunch *it = slide->quoted; it < slide->quoted + slide->quoted_count; it++) {
+        if (it->base != old)
+            continue;
+        const Capture *was = it->settings.recorded,
+                      *now = capture_cache_get(captures, &was->spec, (int)was->record.number,
+                                               &(Error){0});
+        it->base = now ? capture : NULL;
+        it->settings.recorded = now;
+    }
+}
+
 // When the program has changed, the lesson's pages that showed the same launch follow.
-static void show(SceneState *view, Lesson *lesson, const Capture *capture, bool is_compared) {
+static void show(Rerun *rerun, State *state, Lesson *lesson, const Capture *capture,
+                 bool is_compared) {
+    SceneState *view = &state->scenes[state_program_index(state)];
     const Capture *old = program_capture_of(&view->settings);
     bool replaces = !is_compared && old->stamp != capture->stamp &&
                     old->record.number == capture->record.number;
@@ -49,7 +64,12 @@ static void show(SceneState *view, Lesson *lesson, const Capture *capture, bool 
             page->slide.asked_of.recorded = capture;
         if (page->view.settings.recorded == old)
             program_view_take(&page->view, capture, false);
+        follow_quotes(&page->slide, rerun->captures, old, capture);
     }
+    if (replaces && state->slide.asked_of.recorded == old)
+        state->slide.asked_of.recorded = capture;
+    if (replaces)
+        follow_quotes(&state->slide, rerun->captures, old, capture);
     program_view_take(view, capture, is_compared);
     view->run_error = (Text){0};
 }
@@ -107,7 +127,7 @@ static RerunNews ask(Rerun *rerun, State *state, Lesson *lesson, Need need) {
         *made = NULL;
     }
     if (capture)
-        show(view, lesson, capture, need.is_compared);
+        show(rerun, state, lesson, capture, need.is_compared);
     else if (failure)
         tell_of_failure(rerun, state, need, failure);
     else
@@ -134,6 +154,9 @@ RerunNews rerun_poll(Rerun *rerun, State *state, Lesson *lesson) {
 }
 
 static bool uses(const SceneState *view, const Slide *slide, const Capture *capture) {
+    for (int i = 0; i < slide->quoted_count; i++)
+        if (slide->quoted[i].settings.recorded == capture)
+            return true;
     return slide->asked_of.recorded == capture ||
            (view->settings.recorded &&
             (view->settings.recorded == capture || program_shown(view)->compared == capture));

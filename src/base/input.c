@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 char *input_read(const char *path, size_t *size) {
@@ -22,6 +23,17 @@ char *input_read(const char *path, size_t *size) {
     if (size)
         *size = count;
     return bytes;
+}
+
+Packet input_read_open(int file, size_t most) {
+    struct stat about = {0};
+    fstat(file, &about);
+    size_t size = MIN((size_t)about.st_size, most);
+    Packet packet = {.bytes = memory_alloc(size + 1, 1), .capacity = size + 1};
+    for (ssize_t count; (count = pread(file, packet.bytes + packet.size, size - packet.size,
+                                       (off_t)packet.size)) > 0;)
+        packet.size += (size_t)count;
+    return packet;
 }
 
 uint64_t input_stamp(const Words *paths) {

@@ -1,5 +1,7 @@
 #include "base/output.h"
 
+#include "base/path.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -77,4 +79,21 @@ bool output_write(const char *path, OutputWriter write, const void *data, Error 
     if (*output.draft)
         unlink(output.draft);
     return cannot_write(path, cause, error);
+}
+
+static bool write_bytes(FILE *stream, const void *data) {
+    const Embedded *file = data;
+    return fwrite(file->bytes, 1, embedded_size(file), stream) == embedded_size(file);
+}
+
+bool output_write_file(const char *path, const Embedded *file, Error *error) {
+    return output_write(path, write_bytes, file, error);
+}
+
+void output_make_folders(const char *path) {
+    Path part = path_format("%s", path);
+    for (char *slash = part.s; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(part.s, 0700);
+    }
 }

@@ -2,6 +2,7 @@
 // complete.
 #pragma once
 
+#include "base/embedded.h"
 #include "base/error.h"
 
 #include <stdio.h>
@@ -12,3 +13,8 @@ bool output_check(const char *path, Error *error);
 // `write` fills the stream, and returns false if it could not.
 typedef bool (*OutputWriter)(FILE *stream, const void *data);
 bool output_write(const char *path, OutputWriter write, const void *data, Error *error);
+
+bool output_write_file(const char *path, const Embedded *file, Error *error);
+
+// Makes the folders that lead to a path, as far as it can. Only their owner may use them.
+void output_make_folders(const char *path);

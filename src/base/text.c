@@ -50,6 +50,10 @@ void text_list(Text *text, int index, int count, const char *last_joint, const c
         text_append(text, "%s%s", index > 0 ? ", " : "", item);
 }
 
+const char *text_skip_mark(const char *text) {
+    return text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+}
+
 const char *text_next_line(const char *line) {
     line += strcspn(line, "\n");
     return *line ? line + 1 : line;

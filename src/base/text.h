@@ -30,6 +30,9 @@ void text_list(Text *text, int index, int count, const char *last_joint, const c
 // The start of the next line, or the end of the text.
 const char *text_next_line(const char *line);
 
+// The text without the byte order mark that some editors put first.
+const char *text_skip_mark(const char *text);
+
 // Whether the bytes are UTF-8 text with no zero byte. One must follow them.
 bool text_is_utf8(const char *bytes, size_t size);
 

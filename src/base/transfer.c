@@ -1,7 +1,5 @@
 #include "base/transfer.h"
 
-enum { ALIGNMENT = 16 };
-
 void transfer_value(Transfer *transfer, void *value, size_t size) {
     Packet *packet = transfer->packet;
     transfer->is_cut_short |= transfer->is_taking && size > packet->size - packet->taken;
@@ -16,7 +14,8 @@ void *transfer_bytes(Transfer *transfer, const void *bytes, size_t size) {
     uint8_t is_there = bytes != NULL;
     TRANSFER(transfer, is_there);
     size_t at = transfer->is_taking ? packet->taken : packet->size;
-    transfer_value(transfer, (uint8_t[ALIGNMENT]){0}, is_there ? ROUND_UP(at, ALIGNMENT) - at : 0);
+    transfer_value(transfer, (uint8_t[TRANSFER_ALIGNMENT]){0},
+                   is_there ? ROUND_UP(at, TRANSFER_ALIGNMENT) - at : 0);
     if (is_there && !transfer->is_taking)
         packet_put(packet, bytes, size);
     if (!transfer->is_taking)

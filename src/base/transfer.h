@@ -4,6 +4,8 @@
 
 #include "base/packet.h"
 
+enum { TRANSFER_ALIGNMENT = 16 };
+
 typedef struct {
     Packet *packet;
     bool is_taking;    // the fields are read from the packet; otherwise they are added to it
@@ -15,7 +17,7 @@ void transfer_value(Transfer *transfer, void *value, size_t size);
 #define TRANSFER(transfer, field) transfer_value(transfer, &(field), sizeof(field))
 
 // These return the pointer to store in the field. What is taken points into the packet, and bytes
-// start at a multiple of 16 in it. NULL stays NULL.
+// start at a multiple of TRANSFER_ALIGNMENT in it. NULL stays NULL.
 void *transfer_bytes(Transfer *transfer, const void *bytes, size_t size);
 const char *transfer_string(Transfer *transfer, const char *text);
 

@@ -15,3 +15,16 @@ bool words_equal(const Words *a, const Words *b) {
 void words_add_copy(Words *words, Arena *arena, const char *word) {
     *ARRAY_PUSH(words) = arena_string(arena, word, strlen(word));
 }
+
+char *words_split(char **rest) {
+    char *word = *rest + strspn(*rest, " "), *to = word, *from = word;
+    for (bool is_quoted = false; *from && (is_quoted || *from != ' '); from++) {
+        if (*from == '"')
+            is_quoted = !is_quoted;
+        else
+            *to++ = *(from += from[0] == '\\' && from[1] == '"');
+    }
+    *rest = *from ? from + 1 : from;
+    *to = '\0';
+    return from > word ? word : NULL;
+}

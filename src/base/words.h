@@ -15,3 +15,7 @@ void words_add(Words *words, const char *const *list); // the list ends with NUL
 void words_add_copy(Words *words, Arena *arena, const char *word);
 
 bool words_equal(const Words *a, const Words *b);
+
+// Returns the next word of a line, unquoted and terminated in place, or NULL if there are no more.
+// Double quotes keep a word together, and \" is a quote within one.
+char *words_split(char **rest);

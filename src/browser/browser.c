@@ -3,6 +3,7 @@
 #include "app/controls.h"
 #include "app/scenes.h"
 #include "capture/stored.h"
+#include "lessons/quote.h"
 #include "options/apply.h"
 #include "viewer/viewer.h"
 
@@ -222,9 +223,17 @@ const char *browser_caption(void) {
     const Frame *frame = &page.viewer->app.frame;
     if (page.state.is_blank)
         return "The screen is blank. Press any key.";
-    return answer_with(
-        text_mend(memory_format("%s. %s%s%s", frame->title.s, frame->shown_question.s,
-                                *frame->shown_question.s ? " " : "", frame->shown_words.s)));
+    const Slide *slide = &page.state.slide;
+    char *text;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    fprintf(stream, "%s. ", frame->title.s);
+    for (int i = 0; state_shows_slide(&page.state) && i < slide->paragraph_count; i++)
+        fprintf(stream, "%s ", quote_fill(frame, slide->paragraphs[i], &frame->view->settings).s);
+    fprintf(stream, "%s%s%s", frame->shown_question.s, *frame->shown_question.s ? " " : "",
+            frame->shown_words.s);
+    fclose(stream);
+    return answer_with(text_mend(text));
 }
 
 const char *browser_failure(void) {

@@ -10,7 +10,9 @@ const Capture *capture_cache_find(const CaptureCache *captures, const ProgramSpe
         if ((!launch || capture->record.number == launch) &&
             program_args_equal(own->args, spec->args) && own->profile == spec->profile &&
             own->sample == spec->sample && own->step_budget == spec->step_budget &&
-            strcmp(own->shapes.s, spec->shapes.s) == 0 && capture_stamp(capture) == capture->stamp)
+            strcmp(own->shapes.s, spec->shapes.s) == 0 &&
+            strcmp(own->assignment.s, spec->assignment.s) == 0 &&
+            own->case_number == spec->case_number && capture_stamp(capture) == capture->stamp)
             return capture;
     }
     return NULL;

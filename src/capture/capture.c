@@ -89,11 +89,18 @@ void capture_free(Capture *capture) {
     free(capture->sources.items);
     free(capture->stored.items);
     history_free(&capture->history);
+    host_copies_free(&capture->copies);
+    host_copies_free(&capture->expected.copies);
     capture_record_free(&capture->record);
     free(capture->packet.bytes);
     program_args_free(&capture->args);
     arena_free(&capture->arena);
     free(capture);
+}
+
+int capture_output_launch(const Capture *capture) {
+    const HostCopy *output = host_copies_output(&capture->copies, 0);
+    return output && capture_can_show(capture, (int)output->writer) ? (int)output->writer : 0;
 }
 
 bool capture_can_show(const Capture *capture, int launch) {

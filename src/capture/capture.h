@@ -4,6 +4,7 @@
 #pragma once
 
 #include "analysis/element.h"
+#include "capture/expected.h"
 #include "capture/history.h"
 #include "capture/spec.h"
 #include "device/run.h"
@@ -17,7 +18,12 @@ typedef struct {
     int channels; // for a picture, the elements in each cell; otherwise 0
     int padding;  // the columns that a pitch adds to each row, and that nothing has written
     NumberRange range;
+    OutputPair output; // if the launch leaves an assignment's output here; otherwise zero
 } ShownBuffer;
+
+static inline bool shown_is_output(const ShownBuffer *buffer) {
+    return buffer->captured->after || buffer->output.wanted;
+}
 
 // A source file, with the path that the compiler saw and the path to show. In `text`, tabs have
 // been replaced by spaces, and lines end with a newline alone.
@@ -38,6 +44,8 @@ typedef struct Capture {
 
     Text stop_reason; // why the program stopped early or failed; empty if it ended normally
     History history;
+    HostCopies copies; // these two are empty unless the run was a case of an assignment
+    Expected expected;
 
     CaptureRecord record;
     const char *kernel;
@@ -99,6 +107,9 @@ const SourceFile *capture_source(const Capture *capture, const char *path);
 
 // Adds what the whole run knows to the launch's findings, and drops those that a comment allows.
 void capture_settle_findings(const Capture *capture, Findings *findings);
+
+// The launch that wrote the first output of an assignment, or 0.
+int capture_output_launch(const Capture *capture);
 
 bool capture_can_show(const Capture *capture, int launch);
 

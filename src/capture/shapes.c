@@ -29,11 +29,21 @@ static uint32_t argument_of(const Capture *capture, const SimRegion *region) {
     return UINT32_MAX;
 }
 
+// Finds the output of an assignment that this launch leaves in a region, or should have written.
+static OutputPair output_in(const Capture *capture, const SimRegion *region) {
+    OutputPair pair;
+    for (int i = 0; expected_pair(&capture->expected, &capture->copies, i, &pair); i++)
+        if (pair.got->buffer == region->address &&
+            (!pair.got->writer || pair.got->writer == capture->record.number))
+            return pair;
+    return (OutputPair){0};
+}
+
 // Puts the inputs in the order of the kernel's arguments, and the outputs too.
 static void sort_buffers(Capture *capture) {
     for (int i = 1; i < capture->buffer_count; i++)
         for (ShownBuffer *it = &capture->buffers[i];
-             it > capture->buffers && !it->captured->after == !it[-1].captured->after &&
+             it > capture->buffers && shown_is_output(it) == shown_is_output(it - 1) &&
              argument_of(capture, &it->captured->region) <
                  argument_of(capture, &it[-1].captured->region);
              it--)
@@ -49,16 +59,17 @@ static void choose_buffers(Capture *capture) {
         for (int i = record->regions.count - 1; i >= 0; i--) {
             const CapturedRegion *captured = &record->regions.items[i];
             const SimRegion *region = &captured->region;
+            ShownBuffer buffer = {captured, .output = output_in(capture, region)};
             bool is_used =
                 captured->after || captured->is_read ||
                 (region->space == PTX_SPACE_GLOBAL && argument_of(capture, region) < UINT32_MAX);
-            if (!is_used || (captured->after != NULL) != is_output || *region->name == '$' ||
+            if (!is_used || shown_is_output(&buffer) != is_output || *region->name == '$' ||
                 strncmp(region->name, "__", 2) == 0)
                 continue;
             if (next == capture->buffers)
                 capture->hidden_count++;
             else
-                *--next = (ShownBuffer){captured};
+                *--next = buffer;
         }
     capture->buffer_count = (int)(capture->buffers + PLAN_MOST_BUFFERS - next);
     memmove(capture->buffers, next, (size_t)capture->buffer_count * sizeof *next);
@@ -219,6 +230,16 @@ static bool apply_given_shapes(Capture *capture, Error *error) {
     return true;
 }
 
+// The bytes from one row to the next, if the program has said that.
+static int pitch_of(const Capture *capture, const CapturedRegion *captured) {
+    for (int i = 0; i < capture->copies.list.count; i++) {
+        const HostCopy *copy = &capture->copies.list.items[i];
+        if (copy->buffer == captured->region.address && copy->height > 1)
+            return (int)MIN(copy->pitch, captured->region.size);
+    }
+    return (int)captured->pitch;
+}
+
 static void find_rows(Inference *inference) {
     Capture *capture = inference->capture;
     ShownBuffer *buffers = capture->buffers, *end = buffers + capture->buffer_count;
@@ -227,7 +248,7 @@ static void find_rows(Inference *inference) {
         const SimRegion *region = &buffer->captured->region;
         buffer->element = element_of(region, strides->count ? strides->seen[0].op : NULL);
         int bytes = buffer->element.bytes, count = count_of(buffer),
-            cols = (int)buffer->captured->pitch / bytes;
+            cols = pitch_of(capture, buffer->captured) / bytes;
         cols = cols ? cols : ptx_shape_cols(&region->shape) * (region->shape.bytes / bytes);
         int channels = bytes == 1 ? strides_channels(strides) : 0, each = MAX(channels, 1);
         cols =
@@ -242,7 +263,7 @@ static void find_rows(Inference *inference) {
                        region->shape.dim_count == 3
                            ? region->shape.dims[1]
                            : strides_layer_rows(strides, &capture->record, bytes, count, cols));
-        set_channels(buffer, cols ? channels : 0);
+        set_channels(buffer, cols && !buffer->output.wanted ? channels : 0);
     }
     // A buffer that is accessed linearly, or not at all, shows no row length. It takes the row
     // length of another buffer with as many elements.

@@ -12,5 +12,7 @@ typedef struct {
     int profile;             // an index into occupancy_profile_names
     int64_t sample;          // about how many blocks of each launch to run, or 0 for all
     uint64_t step_budget;
-    Text shapes; // the value of --shape, such as "A=4x6,B=6x2"
+    Text shapes;     // the value of --shape, such as "A=4x6,B=6x2"
+    Text assignment; // a name or a path; if empty, the source may name an exercise in a comment
+    int case_number; // of that assignment, from 1; 0 for the first
 } ProgramSpec;

@@ -10,14 +10,15 @@ static uint64_t hash_words(const Words *words, uint64_t hash) {
     return hash + 1;
 }
 
-// The start of the names of a program's launches. --shape is no part of it, since it does not
+// The start of the names of a run's files of one kind. --shape is no part of it, since it does not
 // change the run.
-static Text prefix_of(const ProgramSpec *spec) {
+static Text prefix_of(const char *kind, const ProgramSpec *spec) {
     const ProgramArgs *args = spec->args;
     uint64_t hash =
         hash_words(&args->arguments, hash_words(&args->flags, hash_words(&args->sources, 0)));
-    return text_format("launch/%" PRIx64 "-%d-%" PRId64 "-%" PRIu64 "/", hash, spec->profile,
-                       spec->sample, spec->step_budget);
+    hash = XXH3_64bits_withSeed(spec->assignment.s, strlen(spec->assignment.s), hash);
+    return text_format("%s/%" PRIx64 "-%d-%" PRId64 "-%" PRIu64 "-%d/", kind, hash, spec->profile,
+                       spec->sample, spec->step_budget, spec->case_number);
 }
 
 // Launches have their PTX, sources and history in common, so each of those is a file, named by its
@@ -54,6 +55,14 @@ static void transfer_capture(Transfer *transfer, Archive *archive, Capture *capt
                                             capture->history.packet.size);
     if (transfer->is_taking)
         capture->history = history_unpack(history->bytes, embedded_size(history));
+    const Packet *own = &capture->copies.packet;
+    const Embedded *copies = transfer_file(transfer, archive,
+                                           transfer->is_taking ? NULL
+                                           : own->size         ? own->bytes
+                                                               : (const void *)"",
+                                           own->size);
+    if (transfer->is_taking)
+        capture->copies = host_copies_unpack(copies->bytes, embedded_size(copies));
     uint32_t size = (uint32_t)capture->packet.size;
     TRANSFER(transfer, size);
     uint8_t *record = transfer_bytes(transfer, capture->packet.bytes, size);
@@ -64,10 +73,24 @@ static void transfer_capture(Transfer *transfer, Archive *archive, Capture *capt
 void stored_add(Archive *archive, Capture *capture) {
     Packet packet = {0};
     transfer_capture(&(Transfer){&packet}, archive, capture);
-    archive_add(archive,
-                text_format("%s%" PRId64, prefix_of(&capture->spec).s, capture->record.number).s,
-                packet.bytes, packet.size);
+    archive_add(
+        archive,
+        text_format("%s%" PRId64, prefix_of("launch", &capture->spec).s, capture->record.number).s,
+        packet.bytes, packet.size);
     free(packet.bytes);
+    if (capture->expected.copies.list.count)
+        stored_expect(archive, &capture->spec, &capture->expected);
+}
+
+void stored_expect(Archive *archive, const ProgramSpec *spec, const Expected *expected) {
+    Packet packet = expected_pack(&expected->copies.packet, expected->tolerance);
+    archive_add(archive, prefix_of("expected", spec).s, packet.bytes, packet.size);
+    free(packet.bytes);
+}
+
+bool stored_is_capture(const Embedded *file) {
+    return strncmp(file->name, "launch/", strlen("launch/")) == 0 ||
+           strncmp(file->name, "common/", strlen("common/")) == 0;
 }
 
 static int by_number(const void *a, const void *b) {
@@ -85,12 +108,15 @@ static void list_launches(const Archive *archive, const char *prefix, Capture *c
 
 Capture *stored_take(const Archive *archive, const CaptureJob *job, Error *error) {
     Capture *capture = capture_open(job->spec);
-    Text prefix = prefix_of(job->spec);
+    Text prefix = prefix_of("launch", job->spec);
     list_launches(archive, prefix.s, capture);
     const Embedded *file = archive_find(archive, text_format("%s%d", prefix.s, job->launch).s);
     if (file) {
         Packet packet = {.bytes = (uint8_t *)file->bytes, embedded_size(file)};
         transfer_capture(&(Transfer){&packet, true}, (Archive *)archive, capture);
+        const Embedded *expected = archive_find(archive, prefix_of("expected", job->spec).s);
+        if (expected)
+            capture->expected = expected_unpack(expected->bytes, embedded_size(expected));
     } else if (capture->stored.count) {
         error_set(error, ERROR_NOT_APPLICABLE, "launch %d is not in this page, which has %s",
                   job->launch, stored_list(capture->stored.items, capture->stored.count).s);

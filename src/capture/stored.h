@@ -8,6 +8,12 @@
 // Adds a capture, in place of any other of the same launch of the same program.
 void stored_add(Archive *archive, Capture *capture);
 
+// Adds the outputs that a run should have given.
+void stored_expect(Archive *archive, const ProgramSpec *spec, const Expected *expected);
+
+// Whether a file of an archive is one that stored_add makes of a run.
+bool stored_is_capture(const Embedded *file);
+
 // Finds the capture that a job asks for. The caller frees it, before the archive.
 Capture *stored_take(const Archive *archive, const CaptureJob *job, Error *error);
 

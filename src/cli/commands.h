@@ -10,7 +10,7 @@
 
 typedef struct {
     const char *name, *usage, *summary;
-    enum { TAKES_NOTHING, TAKES_SCENE, TAKES_NAME, TAKES_PROGRAM } takes;
+    enum { TAKES_NOTHING, TAKES_SCENE, TAKES_NAME, TAKES_NAMES, TAKES_PROGRAM } takes;
     unsigned options; // the groups that it takes
     bool (*run)(const Request *request, Error *error);
     const char *scene; // that its options apply to, if it takes none
@@ -27,6 +27,9 @@ bool command_lesson(const Request *request, Error *error);
 // A program that ends with another status than 0 fails `run` with that in the error.
 bool command_run(const Request *request, Error *error);
 bool command_check(const Request *request, Error *error);
+
+bool command_exercise(const Request *request, Error *error);
+bool command_grade(const Request *request, Error *error);
 
 // This one reads its own words, which are nvcc's. The first is the command's name.
 bool command_nvcc(const char **words, Error *error);

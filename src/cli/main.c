@@ -3,8 +3,9 @@
 #include "base/input.h"
 #include "cli/commands.h"
 #include "cli/progress.h"
+#include "grading/trial.h"
 #include "options/apply.h"
-#include "program/capturing.h"
+#include "recorded/recorded.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -32,6 +33,11 @@ const Command *commands_table(void) {
          TAKES_PROGRAM, RUNNING, command_run},
         {"check", "check FILE.cu [-- ARGS]", "run it in the simulator, and find its hazards",
          TAKES_PROGRAM, RUNNING | OPTIONS_GRADE | OPTIONS_JUNIT, command_check},
+        {"exercise", "exercise [NAME] [--json]", "list the exercises, or write one to start from",
+         TAKES_NAME, OPTIONS_JSON, command_exercise},
+        {"grade", "grade NAME|FILE SUBMISSION...",
+         "mark answers to an exercise or an assignment; -o FOLDER keeps the results", TAKES_NAMES,
+         OPTIONS_CLASS, command_grade},
         {"stats", "stats [SCENE] [--json]", "the scene's counts and hazards", TAKES_SCENE,
          OPTIONS_LAUNCH | OPTIONS_VIEW | OPTIONS_DEVICE | OPTIONS_JSON | OPTIONS_SAMPLE,
          command_stats},
@@ -103,7 +109,10 @@ static bool run(const Arguments *arguments, CaptureCache *captures, NamedFiles *
     int next = command != commands_table();
     const char *scene =
         command->takes == TAKES_SCENE ? operand_at(arguments, next++) : command->scene;
-    const char *operand = command->takes == TAKES_NAME ? operand_at(arguments, next++) : NULL;
+    const char *operand = command->takes == TAKES_NAME || command->takes == TAKES_NAMES
+                              ? operand_at(arguments, next++)
+                              : NULL;
+    next = command->takes == TAKES_NAMES ? arguments->operands.count : next;
     if (!check_usage(command, arguments, operand_at(arguments, next), error))
         return false;
     if (arguments->program.sources.count)
@@ -131,7 +140,7 @@ static void print_error(const Error *error) {
 // Runs the command, and adds all that it has read to the files' paths.
 static bool run_once(const Arguments *arguments, NamedFiles *files, Error *error) {
     Progress progress = progress_start();
-    CaptureCache captures = {program_capture, progress_listener(&progress),
+    CaptureCache captures = {recorded_or_capture, progress_listener(&progress),
                              command_named(operand_at(arguments, 0))->run == command_explain};
     *error = (Error){0};
     bool fine = run(arguments, &captures, files, error);
@@ -185,6 +194,8 @@ int main(int argc, char **argv) {
     Arguments arguments = {0};
     NamedFiles files = {0};
     const char **words = (const char **)argv;
+    if (words[1] && strcmp(words[1], TRIAL_ARGUMENT) == 0)
+        return !trial_serve();
     // CMake wants a compiler that is one word, so a link of this name is one.
     bool is_link = strcmp(path_name(*words), "warpglass-nvcc") == 0;
     bool fine = is_link || (words[1] && strcmp(words[1], "nvcc") == 0)

@@ -3,6 +3,7 @@
 #include "cli/progress.h"
 #include "options/arguments.h"
 #include "page/page.h"
+#include "recorded/recorded.h"
 
 #include <stdlib.h>
 
@@ -25,7 +26,7 @@ static bool write_page(const Request *request, const Presentation *presentation,
         presentation && presentation->is_file
             ? *presentation->lesson.title.s ? presentation->lesson.title.s : presentation->name
             : NULL;
-    bool fine = request->program.args
+    bool fine = request->program.args && !recorded_has(request->program.args)
                     ? write_program_page(request, start, error)
                     : page_write(&(PageJob){request, request->output, start, title}, error);
     free(start);
@@ -55,7 +56,7 @@ static bool list_lessons(const Request *request, Error *error) {
         Lesson lesson;
         fine = lesson_load(&lesson, *name, request->context, error);
         if (fine)
-            printf("%-10s %2d slides  %s\n", *name, lesson.pages.items[0].slide.count,
+            printf("%-12s %2d slides  %s\n", *name, lesson.pages.items[0].slide.count,
                    lesson.title.s);
         lesson_free(&lesson);
     }

@@ -49,63 +49,84 @@ static bool choose_gpu(const Request *request, Gpu *gpu, Error *error) {
     return true;
 }
 
-// The summary also records a failure to compile. The caller frees it and the build.
-static void build_and_run(const Request *request, RunJob how, Gpu gpu, Build *build,
-                          RunSummary *summary) {
-    Progress progress = progress_start();
-    BuildJob building = spec_build_job(&request->program, progress_listener(&progress));
-    building.is_simulated = !gpu.generation;
-    building.generation = gpu.generation ? gpu.generation : building.generation;
-    *summary = (RunSummary){{request->program.args}};
-    if (build_program(&building, build, &summary->stop)) {
-        RunJob job = spec_run_job(&request->program, build, building.listener);
-        job.is_simulated = building.is_simulated;
+// One run of the request's program. Its summary also records a failure to compile.
+typedef struct {
+    Progress progress;
+    ProgramJobs jobs;
+    Build build;
+    RunSummary summary;
+    Expected expected; // of an assignment, if the run is for a page
+} ProgramRun;
+
+static void tell_of_case(const ProgramJobs *jobs) {
+    fprintf(stderr,
+            "warpglass: note: this runs case %d of %s. To compare its outputs, use warpglass "
+            "grade.\n",
+            (int)(jobs->chosen - jobs->assignment.cases.items) + 1, jobs->assignment.name);
+}
+
+// The caller ends the run.
+static void build_and_run(const Request *request, RunJob how, Gpu gpu, ProgramRun *run) {
+    *run = (ProgramRun){progress_start(), .summary = {{request->program.args}}};
+    ProgramJobs *jobs = &run->jobs;
+    Error *stop = &run->summary.stop;
+    bool fine = jobs_open(jobs, &request->program, progress_listener(&run->progress), stop);
+    jobs->building.is_simulated = !gpu.generation;
+    jobs->building.generation = gpu.generation ? gpu.generation : jobs->building.generation;
+    if (fine && jobs->chosen && !how.is_quiet)
+        tell_of_case(jobs);
+    if (fine && build_program(&jobs->building, &run->build, stop) &&
+        (!how.keeps_output || jobs_find_expected(jobs, &run->expected, stop))) {
+        RunJob job = jobs->running;
+        job.build = &run->build;
+        job.is_simulated = jobs->building.is_simulated;
         job.config.checks = how.config.checks;
         job.config.captures_for_page = job.keeps_output = how.keeps_output;
+        job.config.reports_copies &= how.keeps_output;
         job.is_quiet = how.is_quiet;
-        job.input = how.input;
+        job.input = job.input ? job.input : how.input;
         job.seconds = request->timeout;
         job.variable = *gpu.variable.s ? gpu.variable.s : NULL;
-        program_run(&job, summary);
+        program_run(&job, &run->summary);
     }
-    progress_end(&progress);
-    for (int i = 0; i < build->files.count; i++)
-        files_note(request->context.files, build->files.items[i]);
+    progress_end(&run->progress);
+    for (int i = 0; i < run->build.files.count; i++)
+        files_note(request->context.files, run->build.files.items[i]);
+}
+
+static void end_run(ProgramRun *run) {
+    summary_free(&run->summary);
+    host_copies_free(&run->expected.copies);
+    build_free(&run->build);
+    jobs_close(&run->jobs);
 }
 
 bool command_run(const Request *request, Error *error) {
     Gpu gpu = {0};
     if (!choose_gpu(request, &gpu, error))
         return false;
-    RunSummary summary;
-    Build build;
-    build_and_run(request, (RunJob){0}, gpu, &build, &summary);
-    build_free(&build);
-    program_print_findings(stderr, &summary);
-    *error = summary.stop;
-    if (summary.has_ended && summary.status) {
+    ProgramRun run;
+    build_and_run(request, (RunJob){0}, gpu, &run);
+    const RunSummary *summary = &run.summary;
+    program_print_findings(stderr, summary);
+    *error = summary->stop;
+    if (summary->has_ended && summary->status) {
         error_set(error, ERROR_FAULT, "%s",
-                  WIFEXITED(summary.status) || WTERMSIG(summary.status) == SIGPIPE
+                  WIFEXITED(summary->status) || WTERMSIG(summary->status) == SIGPIPE
                       ? ""
-                      : summary_run_error(&summary).s);
-        error->status = WIFEXITED(summary.status) ? WEXITSTATUS(summary.status)
-                                                  : 128 + WTERMSIG(summary.status);
+                      : summary_run_error(summary).s);
+        error->status = WIFEXITED(summary->status) ? WEXITSTATUS(summary->status)
+                                                   : 128 + WTERMSIG(summary->status);
     }
-    summary_free(&summary);
+    end_run(&run);
     return !error->code;
 }
 
-static bool write_json(FILE *stream, const void *report) {
-    report_print_json(stream, json_incref((json_t *)report));
-    return true;
-}
-
 static bool write_files(const Request *request, RunSummary *summary, Limits limits, Error *error) {
-    json_t *report = request->report ? program_json(summary, limits) : NULL;
     TestSuite suite = program_test_suite(summary, limits);
-    bool fine = (!report || output_write(request->report, write_json, report, error)) &&
+    bool fine = (!request->report ||
+                 report_write_json(request->report, program_json(summary, limits), error)) &&
                 (!request->junit || suite_write_junit(request->junit, &suite, error));
-    json_decref(report);
     free(suite.list.items);
     return fine;
 }
@@ -139,35 +160,33 @@ bool command_check(const Request *request, Error *error) {
         (request->html && !page_check(request->html, error)))
         return false;
     signal(SIGPIPE, SIG_IGN); // the reports are written even if nobody reads the messages
-    RunSummary summary;
     Limits limits = {request->most_sectors, request->most_conflicts, request->is_strict};
-    Build build;
     RunJob how = {.config.checks = true,
                   .keeps_output = request->html,
                   .input = request->watches ? program_repeatable_input() : NULL};
-    build_and_run(request, how, (Gpu){0}, &build, &summary);
-    *error = sum_up(&summary, limits);
-    write_files(request, &summary, limits, error);
+    ProgramRun run;
+    build_and_run(request, how, (Gpu){0}, &run);
+    *error = sum_up(&run.summary, limits);
+    write_files(request, &run.summary, limits, error);
     if (request->html)
-        page_write_program(request, request->html, NULL, &build, &summary, error);
-    summary_free(&summary);
-    build_free(&build);
+        page_write_program(request, request->html, NULL, &run.build, &run.expected, &run.summary,
+                           error);
+    end_run(&run);
     return !error->code;
 }
 
 // The program has run once already, for the launch on show, and its output was printed then.
 bool write_program_page(const Request *request, const char *start, Error *error) {
-    RunSummary summary;
-    Build build;
     RunJob how = {.config.checks = true,
                   .keeps_output = true,
                   .is_quiet = true,
                   .input = program_repeatable_input()};
-    build_and_run(request, how, (Gpu){0}, &build, &summary);
-    *error = summary.stop;
-    bool fine = summary.stop.code != ERROR_CANCELLED &&
-                page_write_program(request, request->output, start, &build, &summary, error);
-    summary_free(&summary);
-    build_free(&build);
+    ProgramRun run;
+    build_and_run(request, how, (Gpu){0}, &run);
+    *error = run.summary.stop;
+    bool fine = error->code != ERROR_CANCELLED &&
+                page_write_program(request, request->output, start, &run.build, &run.expected,
+                                   &run.summary, error);
+    end_run(&run);
     return fine;
 }

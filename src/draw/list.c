@@ -41,6 +41,13 @@ void draw_cells(DrawList *list, Box box, Cells cells) {
     *ARRAY_PUSH(&list->items) = (DrawItem){DRAW_CELLS, box, list->clip, .cells = cells};
 }
 
+void draw_image(DrawList *list, Box box, const Bitmap *image) {
+    float scale = MIN(box.w / (float)image->width, box.h / (float)image->height);
+    box = box_inset(box, (box.w - scale * (float)image->width) / 2,
+                    (box.h - scale * (float)image->height) / 2);
+    *ARRAY_PUSH(&list->items) = (DrawItem){DRAW_IMAGE, box, list->clip, .image = image};
+}
+
 static Type with_defaults(const DrawList *list, Type type) {
     type.size = type.size > 0 ? type.size : SIZE_BODY;
     type.color = type.color ? type.color : list->theme->ink;

@@ -3,9 +3,9 @@
 // converts that to real pixels.
 #pragma once
 
+#include "draw/bitmap.h"
 #include "draw/box.h"
 #include "draw/font.h"
-#include "draw/theme.h"
 
 typedef struct {
     Color fill, stroke;
@@ -38,12 +38,13 @@ typedef struct {
 } Cells;
 
 typedef struct {
-    enum { DRAW_SHAPE, DRAW_LINE, DRAW_TEXT, DRAW_CELLS } kind;
+    enum { DRAW_SHAPE, DRAW_LINE, DRAW_TEXT, DRAW_CELLS, DRAW_IMAGE } kind;
     Box box;  // a line goes from (x, y) to (x + w, y + h), and w and h may be negative
     Box clip; // lines ignore it
     union {
         Shape shape;
         Cells cells;
+        const Bitmap *image; // not owned
         struct {
             Type type;
             const char *text;
@@ -72,6 +73,9 @@ void draw_free(DrawList *list);
 void draw_shape(DrawList *list, Box box, Shape shape);
 void draw_line(DrawList *list, Point from, Point to, float width, Color color);
 void draw_cells(DrawList *list, Box box, Cells cells);
+
+// Draws a picture as large as fits, in the middle of the box.
+void draw_image(DrawList *list, Box box, const Bitmap *image);
 
 float draw_width(const DrawList *list, Type type, const char *text);
 

@@ -218,6 +218,14 @@ static bool close_open(State *state, int key, Error *error) {
     return true;
 }
 
+static bool show_notes(State *state, int key, Error *error) {
+    (void)key;
+    if (!state->slide.notes)
+        return refuse(error, "this is no page of a lesson with notes");
+    state->notice = text_format("%s", state->slide.notes);
+    return true;
+}
+
 const Binding *keys_table(void) {
     static const Binding table[] = {
         {"1 to 9, 0",
@@ -260,6 +268,7 @@ const Binding *keys_table(void) {
         {"b .", "blank the screen", {'b', '.'}, toggle},
         {"f F5", "full screen", {'f', KEY_F5}, NULL, EFFECT_FULL_SCREEN},
         {"p", "save a picture", {'p'}, NULL, EFFECT_SAVE},
+        {"N", "the speaker's notes", {'N'}, show_notes},
         {"S", "add this view to a lesson", {'S'}, NULL, EFFECT_ADD_SLIDE},
         {"?", "these keys", {'?'}, toggle},
         {"Esc", "close this, or unselect", {KEY_ESCAPE}, close_open},
@@ -290,6 +299,9 @@ static void fit_cursor(SceneState *view, const Settings *before) {
         (!dim3_equal(before->size, view->settings.size) || !cursor_element_is_global(view) ||
          memcmp(before->params, view->settings.params, sizeof before->params) != 0))
         view->element = (ElementRef){0};
+    if (before->scene == view->settings.scene &&
+        (before->kernel != view->settings.kernel || before->bug != view->settings.bug))
+        view->first_line = view->last_line = 0; // they were another file's
     if (view->view->check && !view->view->check(view, &(Error){0}))
         view->view = &result_view;
 }
@@ -313,8 +325,8 @@ KeyEffect keys_apply(State *state, int key) {
                settings_check(settings_of(&changed), &error)) {
         state_fit_to_launch(state_scene(&changed));
         fit_cursor(state_scene(&changed), settings_of(state));
-        changed.is_exploring |=
-            (binding->apply != toggle || key == 'g' || key == 'C') && binding->apply != resize_text;
+        changed.is_exploring |= (binding->apply != toggle || key == 'g' || key == 'C') &&
+                                binding->apply != resize_text && binding->apply != show_notes;
         changed.shows_help &= binding->apply == toggle;
         *state = changed;
         return EFFECT_NONE;

@@ -11,7 +11,9 @@
 #include <strings.h>
 #include <unistd.h>
 
-const char *const lesson_names[] = {"indexing", "tiling", "memory", "barriers", "reduction", NULL};
+const char *const lesson_names[] = {"launching",   "indexing",  "tiling",  "memory", "barriers",
+                                    "convolution", "reduction", "atomics", "scan",   "sparse",
+                                    "sorting",     "streams",   NULL};
 
 // A file goes before a built-in lesson whose name differs from it in case alone.
 static const Embedded *built_in(const char *name, const NamedFiles *files) {
@@ -28,27 +30,45 @@ bool lesson_is_built_in(const char *name, const NamedFiles *files) {
 }
 
 // Returns the file's bytes, which the caller frees. NULL leaves the cause in errno.
-static char *read_file(const char *path, NamedFiles *files, size_t *size, Error *error) {
-    char *bytes = memory_alloc(LESSON_MOST_BYTES + 2, 1);
+static char *read_file(const char *path, NamedFiles *files, size_t most, size_t *size,
+                       Error *error) {
+    char *bytes = memory_alloc(most + 2, 1);
     const Embedded *kept = files_are_sealed(files) ? files_kept(files, path) : NULL;
     errno = ENOENT;
     FILE *file = kept ? fmemopen((void *)kept->bytes, embedded_size(kept), "rb")
                  : files_are_sealed(files) ? NULL
                                            : fopen(path, "rb");
-    *size = file ? fread(bytes, 1, LESSON_MOST_BYTES + 1, file) : 0;
+    *size = file ? fread(bytes, 1, most + 1, file) : 0;
     int cause = !file || ferror(file) ? errno : 0;
     if (file)
         fclose(file);
     if (cause)
         error_set(error, ERROR_BAD_PATH, "cannot read '%.300s': %s", path, strerror(cause));
-    else if (*size > LESSON_MOST_BYTES)
+    else if (*size > most)
         error_set(error, ERROR_OVER_LIMIT, "'%.300s' is too large for a lesson, limit %s", path,
-                  text_bytes(LESSON_MOST_BYTES).s);
+                  text_bytes(most).s);
     else
         return bytes;
     free(bytes);
     errno = cause;
     return NULL;
+}
+
+Text lesson_title(const char *name) {
+    const char *title = built_in(name, NULL)->bytes + strlen("lesson: ");
+    return text_format("%.*s", (int)strcspn(title, "\n"), title);
+}
+
+const Bitmap *lesson_read_image(const char *name, OptionContext context, Arena *arena,
+                                Error *error) {
+    Path path = files_find(context.files, context.beside, name);
+    size_t size;
+    char *bytes = read_file(path.s, context.files, LESSON_MOST_IMAGE_BYTES, &size, error);
+    if (bytes && !files_are_sealed(context.files))
+        files_keep(context.files, path.s, bytes, size);
+    const Bitmap *image = bytes ? bitmap_decode(bytes, size, arena, error) : NULL;
+    free(bytes);
+    return image;
 }
 
 bool lesson_load(Lesson *lesson, const char *name, OptionContext context, Error *error) {
@@ -58,7 +78,7 @@ bool lesson_load(Lesson *lesson, const char *name, OptionContext context, Error 
         return lesson_parse(lesson, name, file->bytes, embedded_size(file), context, error);
     files_note(context.files, name);
     size_t size;
-    char *bytes = read_file(name, context.files, &size, error);
+    char *bytes = read_file(name, context.files, LESSON_MOST_BYTES, &size, error);
     if (!bytes && errno == ENOENT)
         error_set(error, ERROR_BAD_PATH, "there is no lesson '%.300s': give %s%s", name,
                   files_are_sealed(context.files) ? "" : "a file, or ",
@@ -96,7 +116,7 @@ static bool write_text(FILE *stream, const void *text) {
 bool lesson_append(const char *path, NamedFiles *files, const State *state, const char *title,
                    Error *error) {
     size_t size;
-    char *bytes = read_file(path, files, &size, error);
+    char *bytes = read_file(path, files, LESSON_MOST_BYTES, &size, error);
     bool fine = bytes || errno == ENOENT;
     if (bytes && !text_is_utf8(bytes, size))
         fine =

@@ -4,8 +4,9 @@
 #include "options/request.h"
 
 enum {
-    LESSON_FORMAT = 1,
+    LESSON_FORMAT = 2,
     LESSON_MOST_BYTES = 1 << 20,
+    LESSON_MOST_IMAGE_BYTES = 16 << 20,
     LESSON_MOST_PAGES = 2000,
     LESSON_LONGEST_TITLE = 160
 };
@@ -22,6 +23,7 @@ typedef struct {
 typedef struct {
     Text title;
     ARRAY(Page) pages;
+    Arena arena; // what its slides point to
 } Lesson;
 
 // An error starts with the name and the line. The caller frees the lesson, after a failure too.
@@ -32,6 +34,11 @@ void lesson_free(Lesson *lesson);
 
 // Those that are built in. The list ends with NULL.
 extern const char *const lesson_names[];
+Text lesson_title(const char *name);
+
+// Reads a picture that a lesson names. Returns NULL on an error.
+const Bitmap *lesson_read_image(const char *name, OptionContext context, Arena *arena,
+                                Error *error);
 
 // A built-in one, or else a file.
 bool lesson_load(Lesson *lesson, const char *name, OptionContext context, Error *error);

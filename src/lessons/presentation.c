@@ -38,6 +38,9 @@ void presentation_show(Presentation *presentation, int page, State *state) {
     state->is_exploring = state->shows_help = state->shows_picker = false;
     state->milliseconds_in_step = 0;
     state->notice = (Text){0};
+    if (presentation->notes && shown->slide.notes)
+        fprintf(presentation->notes, "\nSlide %d, %s\n%s\n", shown->slide.number,
+                shown->slide.title.s, shown->slide.notes);
 }
 
 bool presentation_key(Presentation *presentation, int key, State *state) {
@@ -85,6 +88,8 @@ static void load_again(Presentation *presentation, State *state) {
     presentation->lesson = lesson;
     presentation->page =
         MIN(first_page_of(&lesson, slide) + into, first_page_of(&lesson, slide + 1) - 1);
+    state->slide =
+        lesson.pages.items[presentation->page].slide; // the old one points to what is freed
     if (!state->is_exploring)
         presentation_show(presentation, presentation->page, state);
     else if (strncmp(state->notice.s, "Not reloaded", strlen("Not reloaded")) == 0)

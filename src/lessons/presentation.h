@@ -3,6 +3,7 @@
 
 #include "lessons/lesson.h"
 
+#include <stdio.h>
 #include <sys/stat.h>
 
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
     ThemeKind theme;
     unsigned hidden_cards;
     SceneOwn own[MOST_SCENES];
+    FILE *notes; // where the speaker's notes are printed as each page is shown, or NULL
 } Presentation;
 
 // `page` counts from 1, and 0 is the first too. The caller closes it, after a failure too.

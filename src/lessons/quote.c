@@ -1,57 +1,34 @@
 #include "lessons/quote.h"
 
+#include "analysis/named_counts.h"
 #include "model/values.h"
 #include "options/apply.h"
 #include "queries/check.h"
 #include "queries/timing.h"
 
 #include <math.h>
-#include <stddef.h>
 #include <strings.h>
 
 typedef enum { FROM_COUNTS, FROM_OUTCOME, FROM_OCCUPANCY, FROM_TIMING } Knowledge;
 
-// Counts are read at an offset, and divided by the one at `per` if that is not 0.
+// A number that can be quoted. Those that are counts have no row in the table.
 typedef struct {
     const char *name;
     Knowledge knowledge;
-    size_t at, per;
+    int which;
 } Figure;
 
-#define AT(field) offsetof(Counts, field)
-
 static const Figure figures[] = {
-    {"blocks", FROM_COUNTS, AT(blocks)},
-    {"threads", FROM_COUNTS, AT(threads.total)},
-    {"idle-threads", FROM_COUNTS, AT(threads.idle)},
-    {"warps", FROM_COUNTS, AT(warps.total)},
-    {"full-warps", FROM_COUNTS, AT(warps.full)},
-    {"divergent-warps", FROM_COUNTS, AT(warps.divergent)},
-    {"idle-warps", FROM_COUNTS, AT(warps.idle)},
-    {"divergent-branches", FROM_COUNTS, AT(work.branches.divergent)},
-    {"loads", FROM_COUNTS, AT(work.global[SIM_LOAD].values)},
-    {"stores", FROM_COUNTS, AT(work.global[SIM_STORE].values)},
-    {"atomics", FROM_COUNTS, AT(work.global[SIM_ATOMIC].values)},
-    {"load-sectors", FROM_COUNTS, AT(work.global[SIM_LOAD].pieces)},
-    {"store-sectors", FROM_COUNTS, AT(work.global[SIM_STORE].pieces)},
-    {"sectors-per-load", FROM_COUNTS, AT(work.global[SIM_LOAD].pieces),
-     AT(work.global[SIM_LOAD].requests)},
-    {"sectors-per-store", FROM_COUNTS, AT(work.global[SIM_STORE].pieces),
-     AT(work.global[SIM_STORE].requests)},
-    {"shared-loads", FROM_COUNTS, AT(work.shared[SIM_LOAD].values)},
-    {"conflict-ways", FROM_COUNTS, AT(work.shared[SIM_LOAD].pieces),
-     AT(work.shared[SIM_LOAD].ideal)},
-    {"flop-per-byte", FROM_COUNTS, AT(work.flops), AT(work.global[SIM_LOAD].bytes)},
-    {"wrong", FROM_OUTCOME, CELL_WRONG},
-    {"unwritten", FROM_OUTCOME, CELL_UNWRITTEN},
-    {"out-of-bounds", FROM_OUTCOME, CELL_STRAY},
-    {"occupancy", FROM_OCCUPANCY, 0},
-    {"blocks-per-sm", FROM_OCCUPANCY, 1},
-    {"time", FROM_TIMING},
+    {"wrong", FROM_OUTCOME, CELL_WRONG},         {"unwritten", FROM_OUTCOME, CELL_UNWRITTEN},
+    {"out-of-bounds", FROM_OUTCOME, CELL_STRAY}, {"occupancy", FROM_OCCUPANCY, 0},
+    {"blocks-per-sm", FROM_OCCUPANCY, 1},        {"time", FROM_TIMING},
 };
+
+static const Figure counted = {"", FROM_COUNTS};
 
 typedef struct {
     const Figure *figure; // NULL for a divisor that is not there
+    const NamedCount *count;
     Settings settings;
 } Term;
 
@@ -62,18 +39,45 @@ typedef struct {
 
 // What a quote is read against.
 typedef struct {
-    const SceneTable *scenes;
+    OptionContext options;
     const Settings *settings;
+    const Slide *slide;
+    Slide *noted; // the same slide while the lesson is read, and NULL while it is shown
+    Arena *arena;
 } QuoteContext;
 
 static bool has_occupancy(const Scene *scene) {
     return scene->occupancy;
 }
 
+// Another launch of a program takes a run to get. So it is got as the lesson is read, and noted.
+static bool change_launch(Settings *settings, const char *options, QuoteContext context,
+                          Error *error) {
+    const void *base = settings->recorded;
+    if (!base || !options[strspn(options, " ")])
+        return options_change_launch(settings, options, context.options, error);
+    for (const QuotedLaunch *it = context.slide->quoted;
+         it < context.slide->quoted + context.slide->quoted_count; it++)
+        if (it->base == base && strcmp(it->options, options) == 0) {
+            *settings = it->settings;
+            return true;
+        }
+    if (!context.noted || context.noted->quoted_count == MOST_QUOTED_LAUNCHES)
+        return error_set(error, ERROR_OVER_LIMIT, "a page may quote %d other launches",
+                         MOST_QUOTED_LAUNCHES);
+    if (!options_change_launch(settings, options, context.options, error))
+        return false;
+    context.noted->quoted[context.noted->quoted_count++] =
+        (QuotedLaunch){arena_string(context.arena, options, strlen(options)), base, *settings};
+    return true;
+}
+
 // term = name option*
 static bool read_term(const char *text, QuoteContext context, Term *term, Error *error) {
     text += strspn(text, " ");
     Text name = text_format("%.*s", (int)strcspn(text, " "), text);
+    term->count = named_count_find(name.s);
+    term->figure = term->count ? &counted : NULL;
     for (int i = 0; i < COUNT_OF(figures); i++)
         term->figure = strcasecmp(figures[i].name, name.s) == 0 ? &figures[i] : term->figure;
     if (!term->figure)
@@ -81,19 +85,20 @@ static bool read_term(const char *text, QuoteContext context, Term *term, Error 
             error, ERROR_UNKNOWN_NAME,
             "{%.60s} is no number that can be quoted, as {loads} is; write {{ for a brace", name.s);
     term->settings = *context.settings;
-    if (!options_change_launch(&term->settings, text + strlen(name.s), context.scenes, error))
+    if (!change_launch(&term->settings, text + strlen(name.s), context, error))
         return false;
     const Scene *scene = term->settings.scene;
     Knowledge knowledge = term->figure->knowledge;
     if ((knowledge == FROM_OUTCOME && !term->settings.bug) ||
         (knowledge == FROM_OCCUPANCY && !scene->occupancy) ||
         (knowledge == FROM_TIMING && !scene->timed_sides[0]))
-        return error_set(
-            error, ERROR_NOT_APPLICABLE, "{%s} needs %s", name.s,
-            knowledge == FROM_OUTCOME ? "--break"
-            : knowledge == FROM_OCCUPANCY
-                ? text_format("the %s scene", scene_find(context.scenes, has_occupancy)->name).s
-                : "a scene that is timed");
+        return error_set(error, ERROR_NOT_APPLICABLE, "{%s} needs %s", name.s,
+                         knowledge == FROM_OUTCOME ? "--break"
+                         : knowledge == FROM_OCCUPANCY
+                             ? text_format("the %s scene",
+                                           scene_find(context.options.scenes, has_occupancy)->name)
+                                   .s
+                             : "a scene that is timed");
     return true;
 }
 
@@ -111,20 +116,14 @@ static bool read_quote(const char **text, QuoteContext context, Quote *quote, Er
            (!divisor || read_term(divisor, context, &quote->terms[1], error));
 }
 
-static double count_at(const Counts *counts, size_t offset) {
-    uint64_t count;
-    memcpy(&count, (const char *)counts + offset, sizeof count);
-    return (double)count;
-}
-
 // NaN while it is not known.
 static double value_of(const Frame *frame, const Term *term, bool *is_estimate) {
     const Figure *figure = term->figure;
     Scheduler *queries = frame->from.queries;
     if (figure->knowledge == FROM_OCCUPANCY) {
         Occupancy occupancy = term->settings.scene->occupancy(frame->from.devices, &term->settings);
-        return figure->at ? occupancy.blocks
-                          : 100.0 * occupancy.warps / MAX(occupancy.most_warps, 1);
+        return figure->which ? occupancy.blocks
+                             : 100.0 * occupancy.warps / MAX(occupancy.most_warps, 1);
     }
     if (figure->knowledge == FROM_TIMING) {
         Settings timed = timing_settings(&term->settings);
@@ -137,8 +136,8 @@ static double value_of(const Frame *frame, const Term *term, bool *is_estimate) 
     *is_estimate |= !counts_are_exact(counts);
     if (figure->knowledge == FROM_OUTCOME)
         return (double)((const Check *)query_ask(queries, &check_query, &term->settings, NULL))
-            ->outcome.counts[figure->at];
-    return count_at(counts, figure->at) / (figure->per ? MAX(count_at(counts, figure->per), 1) : 1);
+            ->outcome.counts[figure->which];
+    return named_count_value(term->count, counts);
 }
 
 static Text spell(const Frame *frame, const Quote *quote) {
@@ -178,14 +177,17 @@ static bool go_through(const Frame *frame, const char *text, QuoteContext contex
     return true;
 }
 
-bool quote_check(const char *text, const SceneTable *scenes, const Settings *settings,
-                 Error *error) {
-    return go_through(NULL, text, (QuoteContext){scenes, settings}, &(Text){0}, error);
+bool quote_check(const char *text, const Settings *settings, OptionContext context, Slide *slide,
+                 Arena *arena, Error *error) {
+    return go_through(NULL, text, (QuoteContext){context, settings, slide, slide, arena},
+                      &(Text){0}, error);
 }
 
 Text quote_fill(const Frame *frame, const char *text, const Settings *settings) {
+    const State *state = frame->from.state;
     Text filled = {0};
-    go_through(frame, text, (QuoteContext){frame->from.state->table, settings}, &filled,
-               &(Error){0});
+    if (!go_through(frame, text, (QuoteContext){{state->table}, settings, &state->slide}, &filled,
+                    &(Error){0}))
+        text_append(&filled, "…");
     return filled;
 }

@@ -84,6 +84,15 @@ bool values_whole(const char *text, int least, int most, int *number, Error *err
     return true;
 }
 
+bool values_range(const char *text, int most, int *first, int *last, Error *error) {
+    int length = (int)strspn(text, "0123456789 ");
+    const char *rest = text + length;
+    bool is_range = take(&rest, "-") || take(&rest, "–") || take(&rest, "..");
+    return (values_whole(text_format("%.*s", length, text).s, 1, most, first, error) &&
+            values_whole(is_range ? rest : text, *first, most, last, error)) ||
+           error_set(error, ERROR_BAD_VALUE, "expected lines from 1 to %d, like 3-9", most);
+}
+
 bool values_named(const char *text, const char *letters, double *numbers, Error *error) {
     text = skip_spaces(text);
     do {

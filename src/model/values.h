@@ -14,6 +14,9 @@ bool values_number(const char *text, double least, double most, double *number, 
 
 bool values_whole(const char *text, int least, int most, int *number, Error *error);
 
+// Reads "12" or "12-20", with numbers from 1 to `most`.
+bool values_range(const char *text, int most, int *first, int *last, Error *error);
+
 // Reads named numbers such as "x=3,y=1". Each name is one of `letters`, and its value goes to the
 // same index of `numbers`.
 bool values_named(const char *text, const char *letters, double *numbers, Error *error);

@@ -87,7 +87,6 @@ bool options_apply(Request *request, const Arguments *arguments, const char *sce
                   .program = {arguments->program.sources.count ? &arguments->program : NULL,
                               .profile = SPEC_USUAL_PROFILE, .step_budget = SPEC_USUAL_STEPS},
                   .arguments = arguments,
-                  .launch = 1,
                   .most_sectors = -1,
                   .most_conflicts = -1};
     if (!choose_scene(&request->state, arguments, scene, error))
@@ -125,11 +124,13 @@ static bool check_line(const Arguments *arguments, unsigned groups, OptionContex
                      arguments->operands.items[1]);
 }
 
-bool options_read_line(State *state, const char *line, unsigned groups, OptionContext context,
-                       Error *error) {
+// Options on the second line, which may be empty, win over those on the first.
+static bool read_lines(State *state, const char *first, const char *second, unsigned groups,
+                       OptionContext context, Error *error) {
     Arguments arguments = {0};
     Request *request = memory_alloc(1, sizeof *request);
-    bool fine = arguments_read_line(&arguments, line, error) &&
+    bool fine = arguments_read_line(&arguments, first, error) &&
+                arguments_read_line(&arguments, second, error) &&
                 check_line(&arguments, groups, context, error) &&
                 options_apply(request, &arguments,
                               arguments.operands.count ? arguments.operands.items[0] : NULL,
@@ -141,21 +142,23 @@ bool options_read_line(State *state, const char *line, unsigned groups, OptionCo
     return fine;
 }
 
-bool options_change_launch(Settings *settings, const char *line, const SceneTable *scenes,
+bool options_read_line(State *state, const char *line, unsigned groups, OptionContext context,
+                       Error *error) {
+    return read_lines(state, line, "", groups, context, error);
+}
+
+bool options_change_launch(Settings *settings, const char *line, OptionContext context,
                            Error *error) {
     if (!line[strspn(line, " ")])
         return true;
-    if (settings->scene->recording)
-        return error_set(error, ERROR_NOT_APPLICABLE,
-                         "a program's numbers are quoted with no options");
     State *state = memory_alloc(1, sizeof *state);
-    *state = state_default(scenes);
-    state->scene = scene_index(scenes, settings->scene);
+    *state = state_default(context.scenes);
+    state->scene = scene_index(context.scenes, settings->scene);
     state_scene(state)->settings = *settings;
-    char *command = options_command(state), *changed = memory_format("%s %s", command, line);
-    bool fine = options_read_line(state, changed, OPTIONS_LAUNCH, (OptionContext){scenes}, error);
+    char *command = options_command(state);
+    context.beside = NULL; // the command has the path at which the program was found
+    bool fine = read_lines(state, command, line, OPTIONS_LAUNCH, context, error);
     *settings = state_scene(state)->settings;
-    free(changed);
     free(command);
     free(state);
     return fine;

@@ -13,8 +13,8 @@ bool options_apply(Request *request, const Arguments *arguments, const char *sce
 bool options_read_line(State *state, const char *line, unsigned groups, OptionContext context,
                        Error *error);
 
-// Changes settings by options such as "--kernel naive".
-bool options_change_launch(Settings *settings, const char *line, const SceneTable *scenes,
+// Changes settings by options such as "--kernel naive", or for a program "--launch 2".
+bool options_change_launch(Settings *settings, const char *line, OptionContext context,
                            Error *error);
 
 // Captures any launch of the user's program that the state is waiting for. Call this after keys

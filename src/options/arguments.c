@@ -63,10 +63,12 @@ static bool ends_options(const char *word) {
 
 typedef enum { NAMES_NO_PROGRAM, NAMES_BUILT_PROGRAM, NAMES_SOURCES } Naming;
 
-// The operand of `lesson` may be any path.
+// The operand of `lesson` may be any path, and so may those of `exercise` and `grade`.
 static Naming find_program(const char *const *words) {
     bool has_path = false, is_lesson = false;
     for (; !ends_options(*words); words += find_option(words, true).words) {
+        if (strcasecmp(*words, "grade") == 0 || strcasecmp(*words, "exercise") == 0)
+            return NAMES_NO_PROGRAM;
         if (**words != '-' && program_is_cuda(*words))
             return NAMES_SOURCES;
         is_lesson |= strcasecmp(*words, "lesson") == 0;
@@ -131,24 +133,10 @@ bool arguments_read(Arguments *arguments, const char *const *words, Error *error
     return true;
 }
 
-// Returns the next word of a line, unquoted and terminated in place, or NULL if there are no more.
-static char *split_word(char **rest) {
-    char *word = *rest + strspn(*rest, " "), *to = word, *from = word;
-    for (bool is_quoted = false; *from && (is_quoted || *from != ' '); from++) {
-        if (*from == '"')
-            is_quoted = !is_quoted;
-        else
-            *to++ = *(from += from[0] == '\\' && from[1] == '"');
-    }
-    *rest = *from ? from + 1 : from;
-    *to = '\0';
-    return from > word ? word : NULL;
-}
-
 bool arguments_read_line(Arguments *arguments, const char *line, Error *error) {
     Words words = {0};
     char *rest = arena_string(&arguments->arena, line, strlen(line));
-    while ((*ARRAY_PUSH(&words) = split_word(&rest))) {
+    while ((*ARRAY_PUSH(&words) = words_split(&rest))) {
     }
     const char **first = words.items;
     first += *first && strcmp(*first, "$") == 0; // skip a pasted shell prompt

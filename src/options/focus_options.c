@@ -70,6 +70,19 @@ bool option_read_thread_idx(Request *request, const char *value, Error *error) {
     return select_by_index(request, value, false, error);
 }
 
+bool option_read_lines(Request *request, const char *value, Error *error) {
+    SceneState *view = state_scene(&request->state);
+    int count = 0;
+    for (const char *line = source_kernel(&view->settings).text; *line; line = text_next_line(line))
+        count++;
+    return values_range(value, count, &view->first_line, &view->last_line, error);
+}
+
+Text option_write_lines(const State *state) {
+    const SceneState *view = state_shown(state);
+    return view->last_line ? text_format("%d-%d", view->first_line, view->last_line) : (Text){0};
+}
+
 bool option_read_panels(Request *request, const char *value, Error *error) {
     unsigned shown = 0;
     do {

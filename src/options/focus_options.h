@@ -7,6 +7,8 @@
 bool option_read_element(Request *request, const char *value, Error *error);
 bool option_read_block_idx(Request *request, const char *value, Error *error);
 bool option_read_thread_idx(Request *request, const char *value, Error *error);
+bool option_read_lines(Request *request, const char *value, Error *error);
+Text option_write_lines(const State *state);
 bool option_read_panels(Request *request, const char *value, Error *error);
 
 Text option_write_element(const State *state);

@@ -322,6 +322,12 @@ static bool read_watch(Request *request, const char *value, Error *error) {
     return true;
 }
 
+static bool read_no_sandbox(Request *request, const char *value, Error *error) {
+    (void)value, (void)error;
+    request->has_no_sandbox = true;
+    return true;
+}
+
 const Option *options_table(void) {
     // The options that define the launch come first, because the rest are checked against the
     // launch.
@@ -345,10 +351,15 @@ const Option *options_table(void) {
          option_write_profile},
         {"sample", "[BLOCKS]", OPTIONS_SAMPLE | OPTIONS_PROGRAM,
          "run only some blocks, and estimate the counts", read_sample, option_write_sample},
-        {"nvcc", "PATH", OPTIONS_PROGRAM, "the compiler for a program; its flags may be given too",
-         option_read_nvcc},
+        {"nvcc", "PATH", OPTIONS_PROGRAM | OPTIONS_CLASS,
+         "the compiler for a program; its flags may be given too", option_read_nvcc},
         {"max-steps", "N", OPTIONS_PROGRAM, "stop a block after this many warp instructions",
          option_read_max_steps, option_write_max_steps},
+        {"assignment", "NAME|FILE", OPTIONS_PROGRAM,
+         "run the program as an answer to this exercise or assignment", option_read_assignment,
+         option_write_assignment},
+        {"case", "N", OPTIONS_PROGRAM, "which of its cases, from 1", option_read_case,
+         option_write_case},
         {"launch", "N|KERNEL", OPTIONS_CAPTURE,
          "which of a program's launches, from 1, or a kernel's first", option_read_launch,
          option_write_launch},
@@ -389,6 +400,8 @@ const Option *options_table(void) {
          option_read_block_idx},
         {"thread-idx", "x=N,y=N", OPTIONS_VIEW, "select a thread by its threadIdx",
          option_read_thread_idx},
+        {"lines", "FIRST-LAST", OPTIONS_VIEW, "the lines of the source to show", option_read_lines,
+         option_write_lines},
         {"panels", "LIST", OPTIONS_VIEW | OPTIONS_LOOK,
          "what is shown, of picture,source,thread,counts,timeline", option_read_panels,
          option_write_panels},
@@ -407,7 +420,7 @@ const Option *options_table(void) {
          read_device},
         {"route", "ROUTE", OPTIONS_ROUTE,
          "how a GPU's pictures reach the screen: auto, pbo or copy", read_route},
-        {"output", "FILE", OPTIONS_OUTPUT,
+        {"output", "FILE", OPTIONS_OUTPUT | OPTIONS_CLASS,
          ".html, .png, .svg, .pdf, .gif, .mp4 or frame-%03d.png; also -o", read_output},
         {"watch", NULL, OPTIONS_OUTPUT | OPTIONS_GRADE,
          "write the file again whenever a source is saved", read_watch},
@@ -426,6 +439,8 @@ const Option *options_table(void) {
          "check fails if a launch has more than N bank conflicts", option_read_max_conflicts},
         {"timeout", "SECONDS", OPTIONS_TIMEOUT, "stop the program after this time",
          option_read_timeout},
+        {"no-sandbox", NULL, OPTIONS_CLASS, "grade code that you trust without bubblewrap",
+         read_no_sandbox},
     };
     return table;
 }

@@ -24,6 +24,7 @@ enum {
     OPTIONS_CAPTURE = 1 << 14,
     OPTIONS_GRADE = 1 << 15,
     OPTIONS_TIMEOUT = 1 << 16,
+    OPTIONS_CLASS = 1 << 20, // for grading an assignment
     // These flags are not groups. An option may have them in addition to its groups.
     OPTIONS_SCENE_ONLY = 1 << 17,
     OPTIONS_NAMES_FILE = 1 << 18, // the value is the path of a file to read
@@ -42,7 +43,7 @@ typedef struct {
     Text (*write)(const State *state);
 } Option;
 
-enum { MOST_OPTIONS = 64 };
+enum { MOST_OPTIONS = 72 };
 
 // The table ends with an option that has no name.
 const Option *options_table(void);

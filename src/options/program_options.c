@@ -26,6 +26,15 @@ bool option_read_max_steps(Request *request, const char *value, Error *error) {
     return fine;
 }
 
+bool option_read_assignment(Request *request, const char *value, Error *error) {
+    request->program.assignment = text_format("%s", value);
+    return text_fits(value, "path", error);
+}
+
+bool option_read_case(Request *request, const char *value, Error *error) {
+    return values_whole(value, 1, INT_MAX, &request->program.case_number, error);
+}
+
 bool option_read_launch(Request *request, const char *value, Error *error) {
     request->launch_kernel = isalpha((unsigned char)*value) || *value == '_' ? value : NULL;
     return request->launch_kernel || values_whole(value, 1, INT_MAX, &request->launch, error);
@@ -84,6 +93,14 @@ Text option_write_max_steps(const State *state) {
     return number_unless((int64_t)program_options_spec(state)->step_budget, SPEC_USUAL_STEPS);
 }
 
+Text option_write_assignment(const State *state) {
+    return program_options_spec(state)->assignment;
+}
+
+Text option_write_case(const State *state) {
+    return number_unless(program_options_spec(state)->case_number, 0);
+}
+
 Text option_write_launch(const State *state) {
     const Capture *capture = program_capture_of(&state_shown(state)->settings);
     return number_unless(capture ? capture->record.number : 0, 0);
@@ -121,9 +138,12 @@ static const Capture *capture_of_kernel(Request *request, const Capture *first, 
 
 bool program_options_show(Request *request, const ProgramSpec *spec, Error *error) {
     const Capture *capture =
-        capture_cache_get(request->context.captures, spec, request->launch, error);
+        capture_cache_get(request->context.captures, spec, MAX(request->launch, 1), error);
     if (capture && request->launch_kernel)
         capture = capture_of_kernel(request, capture, error);
+    else if (capture && !request->launch && capture_output_launch(capture))
+        capture = capture_cache_get(request->context.captures, spec, capture_output_launch(capture),
+                                    error);
     state_scene(&request->state)->settings.recorded = capture;
     if (!capture || !*capture->unknown_shapes.s)
         return capture;

@@ -6,6 +6,8 @@
 bool option_read_profile(Request *request, const char *value, Error *error);
 bool option_read_nvcc(Request *request, const char *value, Error *error);
 bool option_read_max_steps(Request *request, const char *value, Error *error);
+bool option_read_assignment(Request *request, const char *value, Error *error);
+bool option_read_case(Request *request, const char *value, Error *error);
 bool option_read_launch(Request *request, const char *value, Error *error);
 bool option_read_shape(Request *request, const char *value, Error *error);
 bool option_read_strict(Request *request, const char *value, Error *error);
@@ -17,6 +19,8 @@ bool option_read_timeout(Request *request, const char *value, Error *error);
 Text option_write_profile(const State *state);
 Text option_write_sample(const State *state);
 Text option_write_max_steps(const State *state);
+Text option_write_assignment(const State *state);
+Text option_write_case(const State *state);
 Text option_write_launch(const State *state);
 Text option_write_shape(const State *state);
 

@@ -32,11 +32,11 @@ typedef struct {
     bool json;
     int64_t sample; // blocks: 0 for all, and -1 for as many as can be run quickly
     ProgramSpec program;
-    int launch;                // which of the program's launches to show, from 1
+    int launch; // which of the program's launches to show, from 1; 0 if none was given
     const char *launch_kernel; // if not NULL, the kernel whose first launch is shown
     const char *report, *html;
     bool watches;
-    bool is_strict;
+    bool is_strict, has_no_sandbox;
     double most_sectors, most_conflicts; // negative for no limit
     double timeout;
     const Arguments *arguments; // as they were typed

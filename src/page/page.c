@@ -1,12 +1,12 @@
 #include "page/page.h"
 
-#include "app/scenes.h"
 #include "base/output.h"
 #include "capture/stored.h"
 #include "input/keys.h"
 #include "lessons/lesson.h"
 #include "options/arguments.h"
 #include "page/browser_build.h"
+#include "recorded/recorded.h"
 #include "report/markup.h"
 
 #include <stdlib.h>
@@ -27,8 +27,12 @@ bool page_is_named(const char *path) {
     return path && (ends_with(path, ".html") || ends_with(path, ".htm"));
 }
 
+bool page_has_viewer(void) {
+    return embedded_size(&browser_wasm) > 0;
+}
+
 bool page_check(const char *path, Error *error) {
-    if (!embedded_size(&browser_wasm))
+    if (!page_has_viewer())
         return error_set(error, ERROR_UNSUPPORTED,
                          "this build cannot write pages, because it was made without Emscripten: "
                          "run scripts/setup --page, and build again");
@@ -75,13 +79,9 @@ static void print_choices(FILE *stream, const PageJob *job) {
     if (job->title)
         print_choice(stream, job->start, job->title);
     print_choice(stream, "--keys 0", "All scenes");
-    for (const char *const *name = lesson_names; *name; name++) {
-        Lesson lesson;
-        if (lesson_load(&lesson, *name, (OptionContext){&app_scenes}, &(Error){0}))
-            print_choice(stream, text_format("lesson %s", *name).s,
-                         text_format("Lesson: %s", lesson.title.s).s);
-        lesson_free(&lesson);
-    }
+    for (const char *const *name = lesson_names; *name; name++)
+        print_choice(stream, text_format("lesson %s", *name).s,
+                     text_format("Lesson: %s", lesson_title(*name).s).s);
 }
 
 // A row of buttons for each binding, so that a screen with no keyboard can press any key.
@@ -144,7 +144,7 @@ static bool print_page(FILE *stream, const void *writer) {
 // The page runs no machine code and compiles nothing.
 static bool is_needed(const Embedded *file) {
     return !ends_with(file->name, ".fatbin") && !strstr(file->name, "assets/prelude/") &&
-           !strstr(file->name, "src/browser/");
+           !strstr(file->name, "assets/exercises/") && !strstr(file->name, "src/browser/");
 }
 
 static void add_captures(Archive *archive, const CaptureCache *captures) {
@@ -161,6 +161,7 @@ static Packet pack_archive(const PageJob *job) {
     const Archive *named = &request->context.files->kept;
     for (int i = 0; i < named->files.count; i++)
         *ARRAY_PUSH(&archive.files) = named->files.items[i];
+    recorded_add_all(&archive);
     add_captures(&archive, request->context.captures);
     add_captures(&archive, job->captures);
     archive_add_text(&archive, "page/start", job->start);

@@ -20,6 +20,9 @@ typedef struct {
 // Whether a path asks for a page.
 bool page_is_named(const char *path);
 
+// Whether this build has the WebAssembly. Without it, a page can hold only a report.
+bool page_has_viewer(void);
+
 // Fails now if the page could not be written later.
 bool page_check(const char *path, Error *error);
 

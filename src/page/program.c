@@ -21,13 +21,6 @@ typedef struct {
     char *first_step; // the command of the first finding that has a step, or NULL
 } ProgramPage;
 
-// `tag` is our own HTML, such as `p class="note"`.
-static void print_element(FILE *html, const char *tag, const char *text) {
-    fprintf(html, "<%s>", tag);
-    markup_print(html, text);
-    fprintf(html, "</%.*s>\n", (int)strcspn(tag, " "), tag);
-}
-
 static Text sentence_of(Text text) {
     text.s[0] = (char)(strncmp(text.s, "the ", 4) == 0 ? 'T' : text.s[0]);
     text_append(&text, ".");
@@ -38,8 +31,8 @@ static void print_verdict(const ProgramPage *page) {
     const RunSummary *summary = page->summary;
     Text reason = summary_stop_reason(summary);
     bool has_failed = *reason.s || program_has_failed(summary, page->limits);
-    print_element(page->html, "h1", summary->locator.args->sources.items[0]);
-    print_element(
+    markup_element(page->html, "h1", summary->locator.args->sources.items[0]);
+    markup_element(
         page->html,
         has_failed                               ? "p class=\"verdict error\""
         : summary_count_findings(summary, false) ? "p class=\"verdict warning\""
@@ -50,11 +43,11 @@ static void print_verdict(const ProgramPage *page) {
             ? text_format("It did not end well. %s", program_verdict(summary, page->limits).s).s
             : program_verdict(summary, page->limits).s);
     if (*reason.s && summary->stop.code != ERROR_COMPILE)
-        print_element(page->html, "p", sentence_of(reason).s);
+        markup_element(page->html, "p", sentence_of(reason).s);
     for (int of_conflicts = 0; of_conflicts < 2; of_conflicts++)
         if (*program_broken_limit(summary, page->limits, of_conflicts).s)
-            print_element(page->html, "p",
-                          program_broken_limit(summary, page->limits, of_conflicts).s);
+            markup_element(page->html, "p",
+                           program_broken_limit(summary, page->limits, of_conflicts).s);
 }
 
 // The command that opens the page's program with these options. The caller frees it.
@@ -65,9 +58,7 @@ static char *command_for(const ProgramPage *page, Text options) {
 
 static void print_button(ProgramPage *page, Text options, const char *label) {
     char *command = command_for(page, options);
-    fputs("<button data-open=\"", page->html);
-    markup_print(page->html, command);
-    fprintf(page->html, "\">%s</button>\n", label);
+    markup_button(page->html, command, label);
     if (page->first_step)
         free(command);
     else
@@ -113,8 +104,8 @@ static void print_link(ProgramPage *page, const LaunchRecord *record, const Find
     }
     if (!number) {
         if (!finding_is_the_hosts(finding))
-            print_element(page->html, "p class=\"note\"",
-                          "This page does not hold that launch, so it cannot show the step.");
+            markup_element(page->html, "p class=\"note\"",
+                           "This page does not hold that launch, so it cannot show the step.");
         return;
     }
     print_button(
@@ -136,12 +127,12 @@ static void print_finding(void *self, const LaunchRecord *record, const Finding 
     if (finding->other.line != finding->party.line)
         text_append(&lines, "%s", program_source_line(page->summary, finding->other).s);
     fprintf(html, "<article class=\"%s\">\n", severity);
-    print_element(html, "h2", heading.s);
-    print_element(html, "p class=\"note\"", place.s);
-    print_element(html, "p", finding_account(finding, record->grid, record->block).s);
+    markup_element(html, "h2", heading.s);
+    markup_element(html, "p class=\"note\"", place.s);
+    markup_element(html, "p", finding_account(finding, record->grid, record->block).s);
     if (*lines.s)
-        print_element(html, "pre", lines.s);
-    print_element(html, "p", finding_advice(finding).s);
+        markup_element(html, "pre", lines.s);
+    markup_element(html, "p", finding_advice(finding).s);
     print_link(page, record, finding);
     fputs("</article>\n", html);
 }
@@ -149,44 +140,34 @@ static void print_finding(void *self, const LaunchRecord *record, const Finding 
 static void print_findings(ProgramPage *page) {
     int left_out = program_list_findings(page->summary, print_finding, page);
     if (left_out)
-        print_element(page->html, "p",
-                      text_format("There are %d more, which --report lists.", left_out).s);
+        markup_element(page->html, "p",
+                       text_format("There are %d more, which --report lists.", left_out).s);
     if (*program_leak_note(page->summary).s)
-        print_element(page->html, "p class=\"note\"", program_leak_note(page->summary).s);
-}
-
-// A block of text that can be folded away. `kind` is its class.
-static void print_section(FILE *html, const char *heading, bool is_open, const char *kind,
-                          const char *bytes, size_t size) {
-    fprintf(html, "<details%s>\n", is_open ? " open" : "");
-    print_element(html, "summary", heading);
-    fprintf(html, "<pre class=\"%s\" tabindex=\"0\">", kind);
-    markup_print_bytes(html, bytes, size);
-    fputs("</pre>\n</details>\n", html);
+        markup_element(page->html, "p class=\"note\"", program_leak_note(page->summary).s);
 }
 
 static void print_texts(const ProgramPage *page) {
     const RunSummary *summary = page->summary;
     const char *log = page->build->log;
     if (log)
-        print_section(page->html, "What the compiler said", !summary->has_started, "log", log,
-                      strlen(log));
+        markup_section(page->html, "What the compiler said", !summary->has_started, "log", log,
+                       strlen(log));
     if (summary->output.count)
-        print_section(page->html,
-                      summary->is_output_cut ? text_format("The first %s of its output",
-                                                           text_bytes(SUMMARY_MOST_OUTPUT_BYTES).s)
-                                                   .s
-                                             : "Its output",
-                      true, "output", summary->output.items, (size_t)summary->output.count);
+        markup_section(page->html,
+                       summary->is_output_cut ? text_format("The first %s of its output",
+                                                            text_bytes(SUMMARY_MOST_OUTPUT_BYTES).s)
+                                                    .s
+                                              : "Its output",
+                       true, "output", summary->output.items, (size_t)summary->output.count);
     else if (summary->has_started)
-        print_element(page->html, "p class=\"note\"", "It printed nothing.");
+        markup_element(page->html, "p class=\"note\"", "It printed nothing.");
     char *table;
     size_t size;
     FILE *stream = open_memstream(&table, &size);
     program_print_table(stream, page->summary);
     fclose(stream);
     if (size)
-        print_section(page->html, "What its launches cost", false, "table", table + 1, size - 2);
+        markup_section(page->html, "What its launches cost", false, "table", table + 1, size - 2);
     free(table);
 }
 
@@ -201,9 +182,9 @@ static void print_source(const ProgramPage *page, const char *path) {
         if (*line)
             fprintf(stream, "The rest is left out, after %s.", text_bytes(MOST_SOURCE_BYTES).s);
         fclose(stream);
-        print_section(page->html,
-                      text_format("Source: %s", locator_path(&page->summary->locator, path)).s,
-                      false, "source", numbered, numbered_size);
+        markup_section(page->html,
+                       text_format("Source: %s", locator_path(&page->summary->locator, path)).s,
+                       false, "source", numbered, numbered_size);
         free(numbered);
     }
     free(text);
@@ -241,13 +222,14 @@ static int print_held(const ProgramPage *page) {
                 "launches with findings. It cannot hold a launch that never ran or never ended.",
                 PAGE_MOST_LAUNCHES, text_bytes(PAGE_MOST_BYTES).s);
     if (distinct < page->summary->launch_count)
-        print_element(page->html, "p class=\"note\"", text.s);
+        markup_element(page->html, "p class=\"note\"", text.s);
     free(held.items);
     return first;
 }
 
 bool page_write_program(const Request *request, const char *path, const char *start,
-                        const Build *build, RunSummary *summary, Error *error) {
+                        const Build *build, const Expected *expected, RunSummary *summary,
+                        Error *error) {
     char *report;
     size_t size;
     ProgramPage page = {open_memstream(&report, &size),
@@ -255,7 +237,7 @@ bool page_write_program(const Request *request, const char *path, const char *st
                         build,
                         summary,
                         {request->most_sectors, request->most_conflicts, request->is_strict}};
-    program_take_captures(&request->program, build, summary, &page.captures);
+    program_take_captures(&request->program, build, expected, summary, &page.captures);
     fputs("<section id=\"report\" aria-label=\"Results\">\n", page.html);
     print_verdict(&page);
     print_findings(&page);

@@ -7,4 +7,5 @@
 // Writes the page of a run that had `captures_for_page` and `keeps_output`. It opens on `start`, or
 // with NULL on the first finding. This takes the summary's captures.
 bool page_write_program(const Request *request, const char *path, const char *start,
-                        const Build *build, RunSummary *summary, Error *error);
+                        const Build *build, const Expected *expected, RunSummary *summary,
+                        Error *error);

@@ -46,6 +46,8 @@ pid_t process_start(const ProcessPlan *plan) {
         posix_spawn_file_actions_adddup2(&files, plan->errors, STDERR_FILENO);
     if (plan->socket) // onto itself, which keeps it open
         posix_spawn_file_actions_adddup2(&files, plan->socket, plan->socket);
+    if (plan->folder)
+        posix_spawn_file_actions_addchdir_np(&files, plan->folder);
 
     // It gets none of the changes that warpglass has made to its own signals.
     posix_spawnattr_t how;

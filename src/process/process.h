@@ -15,6 +15,7 @@ typedef struct {
     int socket;               // a descriptor that it inherits, or 0
     const char *variables[2]; // each is "NAME=VALUE" for its environment, or NULL
     bool is_apart;            // it gets a process group of its own, which Ctrl-C does not reach
+    const char *folder;       // that it starts in; NULL for our own
 } ProcessPlan;
 
 // Returns 0, with the cause in errno, if it could not start.

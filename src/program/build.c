@@ -55,7 +55,7 @@ static bool open_cache(const BuildJob *job, const char *nvcc, Cache *cache, Erro
     Words key = {0};
     WORDS_ADD(&key, versions.s, nvcc, here.s, process_variable("NVCC_PREPEND_FLAGS"),
               process_variable("NVCC_APPEND_FLAGS"), process_variable("NVCC_CCBIN"),
-              process_variable("CPATH"));
+              process_variable("CPATH"), job->harness);
     for (int i = 0; i < job->args->sources.count; i++)
         WORDS_ADD(&key, job->args->sources.items[i]);
     for (int i = 0; i < job->args->flags.count; i++)
@@ -148,7 +148,7 @@ bool build_program(const BuildJob *job, Build *build, Error *error) {
         (!job->libraries && cache_find(&cache, &build->folder, &build->files, &build->arena)) ||
         build_anew((Recipe){job->args, nvcc.s, job->generation, job->is_simulated, runtime.s,
                             properties.s, header.s, job->libraries, job->stops_at_object,
-                            .listener = job->listener},
+                            .listener = job->listener, job->harness},
                    &cache, !job->libraries, build, error);
     keep_users_files(&build->files);
     if (!fine)

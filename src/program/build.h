@@ -14,6 +14,7 @@ typedef struct {
     // For `warpglass nvcc`, whose builds are not cached. The caller removes the build's folder.
     const char *libraries; // the folder of built.h
     bool stops_at_object;  // see Recipe
+    const char *harness;   // CUDA source with a main, to compile after the first source; or NULL
 } BuildJob;
 
 typedef struct {

@@ -27,10 +27,7 @@ bool cache_open(Cache *cache, const Words *key, Error *error) {
     const char *chosen = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
     cache->root = chosen && *chosen == '/' ? path_format("%s/warpglass", chosen)
                                            : path_format("%s/.cache/warpglass", home ? home : "");
-    for (char *slash = cache->root.s; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        mkdir(cache->root.s, 0700);
-    }
+    output_make_folders(cache->root.s);
     if (mkdir(cache->root.s, 0700) != 0 && errno != EEXIST)
         return cannot_use(cache->root.s, error);
     uint64_t digest = 0;
@@ -133,16 +130,10 @@ void cache_keep(const Cache *cache, const Path *folder, const Words *files) {
     clear_out(cache);
 }
 
-static bool write_embedded(FILE *stream, const void *data) {
-    const Embedded *file = data;
-    return fwrite(file->bytes, 1, embedded_size(file), stream) == embedded_size(file);
-}
-
 bool cache_unpack(const Cache *cache, const Embedded *file, Path *path, Error *error) {
     *path = path_format("%s/%016" PRIx64 "-%s", cache->root.s,
                         XXH3_64bits(file->bytes, embedded_size(file)), path_name(file->name));
-    bool is_there =
-        access(path->s, R_OK) == 0 || output_write(path->s, write_embedded, file, error);
+    bool is_there = access(path->s, R_OK) == 0 || output_write_file(path->s, file, error);
     touch(path->s, 60); // in use, but not new to a build that reads it
     return is_there;
 }

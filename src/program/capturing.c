@@ -18,7 +18,7 @@ static const char *tidied(Capture *capture, const char *text) {
     char *all;
     size_t size;
     FILE *stream = open_memstream(&all, &size);
-    text += strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    text = text_skip_mark(text);
     for (int column = 0; *text; text++) {
         if (*text == '\t')
             column += fprintf(stream, "%*s", TAB_WIDTH - column % TAB_WIDTH, "");
@@ -105,6 +105,8 @@ static void take_history(Capture *capture, const Capture *sibling, RunSummary *s
     capture->history = history_unpack(history.bytes, history.size);
     if (!sibling)
         free(history.bytes);
+    const Packet *copies = sibling ? &sibling->copies.packet : &summary->copies;
+    capture->copies = host_copies_unpack(copies->bytes, copies->size);
     capture->launch_count =
         sibling ? sibling->launch_count : (int)MIN(summary->launch_count, INT_MAX);
     capture->stop_reason = sibling ? sibling->stop_reason : summary_stop_reason(summary);
@@ -116,9 +118,12 @@ static void take_history(Capture *capture, const Capture *sibling, RunSummary *s
 }
 
 // Makes a capture of one of the summary's packets, and takes that packet.
-static Capture *take_launch(const CaptureJob *job, const Build *build, RunSummary *summary,
-                            Packet *packet, Error *error) {
+static Capture *take_launch(const CaptureJob *job, const Build *build, const Expected *expected,
+                            RunSummary *summary, Packet *packet, Error *error) {
     Capture *capture = capture_open(job->spec);
+    const Packet *wanted = &expected->copies.packet;
+    capture->expected =
+        (Expected){host_copies_unpack(wanted->bytes, wanted->size), expected->tolerance};
     memory_swap(&capture->packet, packet, sizeof *packet);
     bool fine = capture_record_unpack(&capture->record, &capture->packet) ||
                 error_set(error, ERROR_FAULT, "the program damaged the record of its launch");
@@ -142,9 +147,9 @@ const char *program_repeatable_input(void) {
     return fstat(STDIN_FILENO, &input) == 0 && S_ISREG(input.st_mode) ? "/dev/stdin" : "/dev/null";
 }
 
-static Capture *run_for_launch(const CaptureJob *job, const Build *build, Error *error) {
-    RunJob run = spec_run_job(job->spec, build, job->listener);
-    run.input = program_repeatable_input();
+static Capture *run_for_launch(const CaptureJob *job, RunJob run, const Expected *expected,
+                               Error *error) {
+    run.input = run.input ? run.input : program_repeatable_input();
     run.is_quiet = job->is_quiet;
     run.config.capture = job->launch;
     run.config.ends_after_capture = job->sibling;
@@ -154,11 +159,11 @@ static Capture *run_for_launch(const CaptureJob *job, const Build *build, Error 
                         .listener = job->listener};
     Capture *capture = NULL;
     if (job->takes_last && summary.has_ended && again.launch > 0 && again.launch < job->launch)
-        capture = run_for_launch(&again, build, error);
+        capture = run_for_launch(&again, run, expected, error);
     else if (!summary.captures.count || summary.stop.code == ERROR_CANCELLED)
         explain_absence(&summary, job->launch, error);
     else
-        capture = take_launch(job, build, &summary, summary.captures.items, error);
+        capture = take_launch(job, run.build, expected, &summary, summary.captures.items, error);
     summary_free(&summary);
     return capture;
 }
@@ -166,21 +171,28 @@ static Capture *run_for_launch(const CaptureJob *job, const Build *build, Error 
 // The stamp is taken before the run, so that a file which is saved during the run counts as
 // changed.
 Capture *program_capture(const CaptureJob *job, Error *error) {
-    BuildJob building = spec_build_job(job->spec, job->listener);
-    Build build;
-    bool is_built = build_program(&building, &build, error);
+    ProgramJobs jobs;
+    Build build = {0};
+    Expected expected = {0};
+    bool fine = jobs_open(&jobs, job->spec, job->listener, error) &&
+                build_program(&jobs.building, &build, error);
     uint64_t stamp = input_stamp(&build.files);
-    Capture *capture = is_built ? run_for_launch(job, &build, error) : NULL;
+    jobs.running.build = &build;
+    Capture *capture = fine && jobs_find_expected(&jobs, &expected, error)
+                           ? run_for_launch(job, jobs.running, &expected, error)
+                           : NULL;
     if (capture)
         capture->stamp = stamp;
+    host_copies_free(&expected.copies);
     build_free(&build);
+    jobs_close(&jobs);
     return capture;
 }
 
-void program_take_captures(const ProgramSpec *spec, const Build *build, RunSummary *summary,
-                           CaptureCache *captures) {
+void program_take_captures(const ProgramSpec *spec, const Build *build, const Expected *expected,
+                           RunSummary *summary, CaptureCache *captures) {
     for (int i = 0; i < summary->captures.count; i++) {
-        Capture *capture = take_launch(&(CaptureJob){spec}, build, summary,
+        Capture *capture = take_launch(&(CaptureJob){spec}, build, expected, summary,
                                        &summary->captures.items[i], &(Error){0});
         if (capture)
             *ARRAY_PUSH(&captures->list) = capture;

@@ -11,5 +11,5 @@ Capture *program_capture(const CaptureJob *job, Error *error);
 const char *program_repeatable_input(void);
 
 // Moves the launches that a run has captured into a cache. One that cannot be shown is left out.
-void program_take_captures(const ProgramSpec *spec, const Build *build, RunSummary *summary,
-                           CaptureCache *captures);
+void program_take_captures(const ProgramSpec *spec, const Build *build, const Expected *expected,
+                           RunSummary *summary, CaptureCache *captures);

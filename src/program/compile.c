@@ -157,18 +157,23 @@ static void plan_source(Compiler *compiler, const char *source, int module) {
 }
 
 // Writes a source that includes the user's of this index, or with -1 all of those that have
-// kernels.
+// kernels. The harness follows the first source, whose own main is renamed.
 static const char *write_wrapper(Compiler *compiler, int only) {
     const ProgramArgs *args = compiler->recipe->args;
     const char *path = keep(compiler, path_format("%s/parts/source%d.cu", compiler->recipe->folder,
                                                   compiler->objects.count));
     FILE *file = fopen(path, "we");
+    const char *harness = only <= 0 ? compiler->recipe->harness : NULL;
     Path whole;
+    if (file && harness)
+        fputs("#define main unused_main\n", file);
     for (int i = 0; file && i < args->sources.count; i++) {
         const char *source = args->sources.items[i];
         if ((only < 0 ? is_module(args, source) : i == only) && realpath(source, whole.s))
             fprintf(file, "#include \"%s\"\n", whole.s);
     }
+    if (file && harness)
+        fprintf(file, "#undef main\n%s", harness);
     if (file)
         fclose(file);
     return path;
@@ -190,7 +195,10 @@ static void plan_sources(Compiler *compiler) {
     for (int i = 0; i < args->sources.count; i++) {
         const char *source = args->sources.items[i];
         if (is_module(args, source) && !joins)
-            plan_source(compiler, needs_wrapper(source) ? write_wrapper(compiler, i) : source,
+            plan_source(compiler,
+                        needs_wrapper(source) || (recipe->harness && i == 0)
+                            ? write_wrapper(compiler, i)
+                            : source,
                         modules++);
         else if (!is_module(args, source) && !program_is_object(source))
             plan_source(compiler, source, -1);

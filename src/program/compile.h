@@ -18,6 +18,7 @@ typedef struct {
     bool has_texture_references;
     const char *folder;
     Listener listener;
+    const char *harness; // see BuildJob
 } Recipe;
 
 typedef struct {

@@ -10,6 +10,8 @@ enum { MOST_SITES = 5000, MOST_AT_ONCE = 200 };
 
 static Path shown_path(const ProgramArgs *args, const char *compiled) {
     Path whole, other;
+    if (strcmp(path_name(compiled), HARNESS_NAME) == 0)
+        return path_format(HARNESS_NAME);
     if (!realpath(compiled, whole.s))
         return path_format("%s", compiled);
     for (int i = 0; i < args->sources.count; i++)

@@ -1,6 +1,7 @@
 #include "program/run.h"
 
 #include "base/clock.h"
+#include "records/host_copy.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -79,6 +80,15 @@ static void take_stop(RunSummary *summary, Packet *packet) {
         error_set(&summary->stop, stop.code ? stop.code : ERROR_FAULT, "%.511s", stop.message);
 }
 
+static void take_copy(RunSummary *summary, Packet *packet) {
+    HostCopy copy;
+    if (summary->copies.size + packet->size > COPIES_MOST_BYTES)
+        error_set(&summary->stop, ERROR_OVER_LIMIT, "the program copies over %s to the host",
+                  text_bytes(COPIES_MOST_BYTES).s);
+    else if (host_copy_unpack(packet, &copy))
+        host_copy_pack(&summary->copies, copy);
+}
+
 static void take_record(Watch *watch, Packet *packet) {
     RunSummary *summary = watch->summary;
 
@@ -105,6 +115,8 @@ static void take_record(Watch *watch, Packet *packet) {
         locator_add_site(&summary->locator, site);
     } else if (packet->kind == RECORD_ACTIVITY && summary->activities.count <= MOST_ACTIVITIES) {
         packet_take(packet, ARRAY_PUSH(&summary->activities), sizeof(Activity));
+    } else if (packet->kind == RECORD_COPY) {
+        take_copy(summary, packet);
     } else if (packet->kind == RECORD_CAPTURE) {
         memory_swap(packet, ARRAY_PUSH(&summary->captures), sizeof *packet);
     }
@@ -196,7 +208,8 @@ static void close_all(const int *descriptors, int count) {
 }
 
 void program_run(const RunJob *job, RunSummary *summary) {
-    *summary = (RunSummary){{job->args, job->build->folder}};
+    *summary =
+        (RunSummary){{job->args, job->build->folder}, .ignores_comments = job->ignores_comments};
     int ends[2] = {-1, 0};
     RuntimeConfig config = job->config;
     memcpy(config.folder, job->build->folder.s, sizeof config.folder);
@@ -228,10 +241,11 @@ void program_run(const RunJob *job, RunSummary *summary) {
     pid_t process = process_start(&(ProcessPlan){&words,
                                                  program.s,
                                                  job->input,
-                                                 .output = outputs[0],
+                                                 .output = job->output ? job->output : outputs[0],
                                                  outputs[1],
                                                  ends[1],
-                                                 {variable, mark.s}});
+                                                 {variable, mark.s},
+                                                 .folder = job->folder});
     if (!process)
         error_set(&summary->stop, ERROR_UNSUPPORTED, "cannot start '%.300s': %s", program.s,
                   strerror(errno));

@@ -14,6 +14,9 @@ typedef struct {
     bool keeps_output;    // the summary gets a copy of its output
     const char *variable; // for a GPU: "NAME=VALUE", or NULL
     Listener listener;
+    int output;            // a descriptor that takes its standard output instead, or 0
+    bool ignores_comments; // `warpglass: allow` in a source accepts no finding
+    const char *folder;    // that it runs in; NULL for our own
 } RunJob;
 
 // The summary says how the program ended. The caller frees it, before freeing the job's args.

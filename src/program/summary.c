@@ -104,7 +104,7 @@ static bool add_findings(RunSummary *summary, LaunchRecord *record) {
         if (finding.other.site)
             finding.other = locator_identified(locator, finding.other.site);
         Finding *earlier = find_earlier(summary, &finding);
-        if (!earlier && is_allowed(summary, &finding))
+        if (!earlier && !summary->ignores_comments && is_allowed(summary, &finding))
             continue;
         has_error |= finding_is_error(&finding);
         if (earlier) {
@@ -200,6 +200,7 @@ void summary_free(RunSummary *summary) {
     for (int i = 0; i < summary->captures.count; i++)
         free(summary->captures.items[i].bytes);
     free(summary->captures.items);
+    free(summary->copies.bytes);
     free(summary->allowed.items);
     free(summary->activities.items);
     free(summary->output.items);

@@ -38,10 +38,12 @@ typedef struct {
     Worst conflicts;  // of a whole launch, with the line that has most
     bool is_sampled;  // some launch ran only some of its blocks
     Findings allowed; // by a comment in the source
+    bool ignores_comments;
     ARRAY(Activity) activities;
     LeakRecord leaks;
     Words names;
     ARRAY(Packet) captures;
+    Packet copies;      // for host_copies_unpack, if they were asked for
     ARRAY(char) output; // the start of what the program printed, if that was asked for
     bool is_output_cut;
     int status; // as from waitpid

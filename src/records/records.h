@@ -13,6 +13,9 @@
 // The name of a symbolic link to warpglass, beside the runtime that `warpglass nvcc` links with.
 #define RECORDS_COMMAND_LINK "warpglass"
 
+// The file name that the lines of an assignment's harness have.
+#define HARNESS_NAME "(harness)"
+
 typedef struct {
     // It has N.ptx, N.debug.ptx and N.usage for each CUDA source, from 0.
     char folder[PATH_MAX];
@@ -25,11 +28,12 @@ typedef struct {
     int64_t capture; // a launch, from 1, or 0
     bool ends_after_capture;
     bool captures_for_page; // as many launches as the budgets in capture_record.h allow
+    bool reports_copies;    // see host_copy.h
 } RuntimeConfig;
 
 // Whether the runtime follows what is set and what is ordered, which a plain run does not.
 static inline bool config_follows_host(const RuntimeConfig *config) {
-    return config->checks || config->capture;
+    return config->checks || config->capture || config->reports_copies;
 }
 
 typedef enum {
@@ -43,6 +47,7 @@ typedef enum {
     RECORD_SITE,     // a Site, before its identifier is first used
     RECORD_ACTIVITY, // an Activity
     RECORD_LEAKS,    // a LeakRecord, as the program exits
+    RECORD_COPY,     // see host_copy.h
 } RecordKind;
 
 typedef enum {

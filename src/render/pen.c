@@ -37,14 +37,14 @@ static void add_rectangles(cairo_t *pen, const Color *texels, int width, int hei
         }
 }
 
-static void add_image(cairo_t *pen, const Color *texels, int width, int height) {
+void pen_image(cairo_t *pen, const Color *texels, int width, int height, cairo_filter_t filter) {
     cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, width, height);
     uint32_t *pixels = (uint32_t *)cairo_image_surface_get_data(image);
     for (int i = 0; pixels && i < width * height; i++)
         pixels[i] = (texels[i] & 0xff00ff00) | (texels[i] & 0xff) << 16 | (texels[i] >> 16 & 0xff);
     cairo_surface_mark_dirty(image);
     cairo_set_source_surface(pen, image, 0, 0);
-    cairo_pattern_set_filter(cairo_get_source(pen), CAIRO_FILTER_NEAREST);
+    cairo_pattern_set_filter(cairo_get_source(pen), filter);
     cairo_paint(pen);
     cairo_surface_destroy(image);
 }
@@ -130,7 +130,7 @@ bool pen_cells(cairo_t *pen, const DrawItem *item, const Theme *theme, const Pai
     cairo_translate(pen, cells->origin.x, cells->origin.y);
     cairo_scale(pen, texel.x, texel.y);
     if (count > MOST_RECTANGLES)
-        add_image(pen, texels, painting->width, painting->height);
+        pen_image(pen, texels, painting->width, painting->height, CAIRO_FILTER_NEAREST);
     else
         add_rectangles(pen, texels, painting->width, painting->height,
                        (Point){1 / texel.x, 1 / texel.y});

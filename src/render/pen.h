@@ -18,5 +18,8 @@ static inline void pen_box(cairo_t *pen, Box box) {
 // Stripes over a box, which the caller has clipped to.
 void pen_hatch(cairo_t *pen, Box box, Color color);
 
+// Draws a bitmap at the origin, with a texel as the unit.
+void pen_image(cairo_t *pen, const Color *texels, int width, int height, cairo_filter_t filter);
+
 bool pen_cells(cairo_t *pen, const DrawItem *item, const Theme *theme, const Paintings *paintings,
                Error *error);

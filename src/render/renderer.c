@@ -18,7 +18,9 @@ typedef struct {
 enum { MOST_QUADS = 4096 }; // in one batch
 
 struct Renderer {
-    GLuint shapes, cells, vertex_array, vertex_buffer, index_buffer;
+    GLuint shapes, cells, images, vertex_array, vertex_buffer, index_buffer;
+    GLuint image; // the texture of the last picture that was drawn, and its digest:
+    uint64_t image_digest;
     Vertex quads[MOST_QUADS][4];
     int quad_count;
     Atlas atlas;
@@ -55,7 +57,8 @@ Renderer *renderer_open(Error *error) {
     describe_attribute(4, 4, GL_UNSIGNED_BYTE, offsetof(Vertex, stroke));
     renderer->shapes = gl_program("shape.frag", error);
     renderer->cells = renderer->shapes ? gl_program("cells.frag", error) : 0;
-    if (renderer->cells)
+    renderer->images = renderer->cells ? gl_program("image.frag", error) : 0;
+    if (renderer->images)
         return renderer;
     renderer_close(renderer);
     return NULL;
@@ -67,6 +70,8 @@ void renderer_close(Renderer *renderer) {
     atlas_close(&renderer->atlas);
     glDeleteProgram(renderer->shapes);
     glDeleteProgram(renderer->cells);
+    glDeleteProgram(renderer->images);
+    glDeleteTextures(1, &renderer->image);
     glDeleteBuffers(1, &renderer->vertex_buffer);
     glDeleteBuffers(1, &renderer->index_buffer);
     glDeleteVertexArrays(1, &renderer->vertex_array);
@@ -235,6 +240,27 @@ static void show_cells(Renderer *renderer, const DrawItem *item, float scale, GL
     glEnable(GL_BLEND);
 }
 
+static void show_image(Renderer *renderer, const DrawItem *item, float scale) {
+    const Bitmap *image = item->image;
+    flush_shapes(renderer);
+    if (!renderer->image || renderer->image_digest != image->digest) {
+        glDeleteTextures(1, &renderer->image);
+        renderer->image = gl_texture();
+        renderer->image_digest = image->digest;
+        glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, image->width, image->height, 0, GL_RGBA,
+                     GL_UNSIGNED_BYTE, image->pixels);
+        glGenerateMipmap(GL_TEXTURE_2D);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_LINEAR);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+    }
+    Box box = in_pixels(item->box, scale);
+    add_box(renderer, (Vertex){.place = {box.x, box.y, box.w, box.h}}, box,
+            in_pixels(item->clip, scale));
+    flush(renderer, renderer->images, renderer->image);
+}
+
 static void set_shared_uniforms(GLuint program, const DrawList *list) {
     glUseProgram(program);
     set_pair(program, "screen", (float)list->pixel_width, (float)list->pixel_height);
@@ -251,6 +277,7 @@ void renderer_draw(Renderer *renderer, const DrawList *list, const Texels *texel
     glClear(GL_COLOR_BUFFER_BIT);
     glEnable(GL_BLEND);
     glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
+    set_shared_uniforms(renderer->images, list);
     set_shared_uniforms(renderer->cells, list);
     set_shared_uniforms(renderer->shapes, list);
     for (int i = 0; i < list->items.count; i++) {
@@ -259,6 +286,7 @@ void renderer_draw(Renderer *renderer, const DrawList *list, const Texels *texel
         case DRAW_SHAPE: add_shape(renderer, item, list->scale); break;
         case DRAW_LINE: add_line(renderer, item, list->scale); break;
         case DRAW_TEXT: add_text(renderer, list, item); break;
+        case DRAW_IMAGE: show_image(renderer, item, list->scale); break;
         case DRAW_CELLS:
             show_cells(renderer, item, list->scale,
                        texels->slots.items[item->cells.painting].texture);

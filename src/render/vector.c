@@ -140,6 +140,13 @@ static void add_text(cairo_t *pen, const Vector *vector, Fonts *fonts, const Dra
     free(glyphs);
 }
 
+static void add_image(cairo_t *pen, const DrawItem *item) {
+    const Bitmap *image = item->image;
+    cairo_translate(pen, item->box.x, item->box.y);
+    cairo_scale(pen, item->box.w / (float)image->width, item->box.h / (float)image->height);
+    pen_image(pen, image->pixels, image->width, image->height, CAIRO_FILTER_GOOD);
+}
+
 static bool is_within(Box box, Box clip) {
     return box.x >= clip.x && box.y >= clip.y && box_right(box) <= box_right(clip) &&
            box_bottom(box) <= box_bottom(clip);
@@ -163,6 +170,7 @@ bool vector_add_page(Vector *vector, const DrawList *list, const Paintings *pain
         case DRAW_SHAPE: add_shape(pen, item, list->theme); break;
         case DRAW_LINE: add_line(pen, item); break;
         case DRAW_TEXT: add_text(pen, vector, list->fonts, item); break;
+        case DRAW_IMAGE: add_image(pen, item); break;
         case DRAW_CELLS: fine = pen_cells(pen, item, list->theme, paintings, error); break;
         }
         cairo_restore(pen);

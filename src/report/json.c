@@ -1,5 +1,7 @@
 #include "report/json.h"
 
+#include "base/output.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -118,6 +120,17 @@ void report_print_json(FILE *stream, json_t *value) {
     json_dumpf(value, stream, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
     fputc('\n', stream);
     json_decref(value);
+}
+
+static bool write_json(FILE *stream, const void *value) {
+    report_print_json(stream, json_incref((json_t *)value));
+    return true;
+}
+
+bool report_write_json(const char *path, json_t *value, Error *error) {
+    bool fine = output_write(path, write_json, value, error);
+    json_decref(value);
+    return fine;
 }
 
 json_t *suite_json(const TestSuite *suite) {

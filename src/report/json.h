@@ -18,5 +18,6 @@ json_t *report_launch_json(const Report *report, const LaunchReport *launch);
 json_t *report_finding_json(const Report *report, const LaunchReport *launch, int index,
                             const Finding *finding);
 
-// Prints a value, and lets go of it.
+// These print a value, and let go of it.
 void report_print_json(FILE *stream, json_t *value);
+bool report_write_json(const char *path, json_t *value, Error *error);

@@ -5,17 +5,28 @@
 
 #include <sys/wait.h>
 
+static bool has_run_a_launch(const RunSummary *summary) {
+    for (int i = 0; i < summary->groups.count; i++)
+        if (summary->groups.items[i].counts.blocks_run)
+            return true;
+    return false;
+}
+
 Text program_broken_limit(const RunSummary *summary, Limits limits, bool of_conflicts) {
     const Worst *worst = of_conflicts ? &summary->conflicts : &summary->sectors;
     double limit = of_conflicts ? limits.conflicts : limits.sectors;
+    const char *option = of_conflicts ? "bank-conflicts" : "sectors-per-request";
+    if (limit >= 0 && summary->has_started && !has_run_a_launch(summary))
+        return text_format("%.300s: error: no kernel ran, so --max-%s has nothing to apply to",
+                           summary->locator.args->sources.items[0], option);
     if (limit < 0 || worst->figure <= limit)
         return (Text){0};
-    return text_format(
-        "%.250s:%d: error: launch %s, of %.100s, has %s %s; --max-%s is %s", worst->line.path,
-        worst->line.line, text_count((uint64_t)worst->launch).s, worst->kernel,
-        text_value(worst->figure).s,
-        of_conflicts ? "bank conflicts, most on this line" : "sectors a request on this line",
-        of_conflicts ? "bank-conflicts" : "sectors-per-request", text_value(limit).s);
+    return text_format("%.250s:%d: error: launch %s, of %.100s, has %s %s; --max-%s is %s",
+                       worst->line.path, worst->line.line, text_count((uint64_t)worst->launch).s,
+                       worst->kernel, text_value(worst->figure).s,
+                       of_conflicts ? "bank conflicts, most on this line"
+                                    : "sectors a request on this line",
+                       option, text_value(limit).s);
 }
 
 static json_t *with_site(json_t *object, RunSummary *summary, Site site) {
@@ -24,12 +35,12 @@ static json_t *with_site(json_t *object, RunSummary *summary, Site site) {
     return object;
 }
 
-static json_t *worst_json(const Worst *worst, double limit) {
+static json_t *worst_json(const RunSummary *summary, const Worst *worst, double limit) {
     return json_pack("{sf so ss? si so sb}", "worst", worst->figure, "launch_number",
                      worst->launch ? json_integer(worst->launch) : json_null(), "file",
                      worst->line.path, "line", worst->line.line, "limit",
                      limit < 0 ? json_null() : json_real(limit), "passed",
-                     limit < 0 || worst->figure <= limit);
+                     limit < 0 || (worst->figure <= limit && has_run_a_launch(summary)));
 }
 
 static json_t *ending_json(const RunSummary *summary) {
@@ -80,8 +91,8 @@ json_t *program_json(RunSummary *summary, Limits limits) {
                      "launches", launches, "hazards", hazards, "totals", totals, "allowed",
                      summary->allowed.count, "leaks", "buffers", (json_int_t)summary->leaks.count,
                      "bytes", (json_int_t)summary->leaks.bytes, "limits", "sectors_per_request",
-                     worst_json(&summary->sectors, limits.sectors), "bank_conflicts",
-                     worst_json(&summary->conflicts, limits.conflicts));
+                     worst_json(summary, &summary->sectors, limits.sectors), "bank_conflicts",
+                     worst_json(summary, &summary->conflicts, limits.conflicts));
 }
 
 // The first finding that fails, in a kernel's launches or with no kernel in the host's code.

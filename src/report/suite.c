@@ -55,8 +55,11 @@ static bool print_junit(FILE *stream, const void *data) {
     const TestSuite *suite = data;
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite", stream);
     print_attribute(stream, "name", text_format("warpglass on %s", suite->device).s);
-    fprintf(stream, " tests=\"%d\" failures=\"%d\" errors=\"0\">\n", suite->list.count,
-            suite_failed(suite));
+    int errors = 0;
+    for (int i = 0; i < suite->list.count; i++)
+        errors += suite->list.items[i].is_error;
+    fprintf(stream, " tests=\"%d\" failures=\"%d\" errors=\"%d\">\n", suite->list.count,
+            suite_failed(suite) - errors, errors);
     for (int i = 0; i < suite->list.count; i++) {
         const TestCase *test_case = &suite->list.items[i];
         fputs("    <testcase", stream);
@@ -64,11 +67,12 @@ static bool print_junit(FILE *stream, const void *data) {
         print_attribute(stream, "name", unique_name(suite, test_case).s);
         fprintf(stream, " time=\"%.6f\">", test_case->seconds);
         if (*test_case->failure.s) {
-            fputs("<failure", stream);
+            const char *tag = test_case->is_error ? "error" : "failure";
+            fprintf(stream, "<%s", tag);
             print_attribute(stream, "message", test_case->failure.s);
             fputc('>', stream); // some readers show the attribute, and others the content
             markup_print(stream, test_case->failure.s);
-            fputs("</failure>", stream);
+            fprintf(stream, "</%s>", tag);
         }
         fputs("</testcase>\n", stream);
     }

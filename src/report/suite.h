@@ -12,6 +12,7 @@ typedef struct {
     Text name;
     Text failure; // empty if it passed
     double seconds;
+    bool is_error; // the failure is that it could not be tried
 } TestCase;
 
 // The owner frees the list's items.

@@ -8,6 +8,7 @@
 #include "runtime/heap.h"
 #include "runtime/modules.h"
 #include "runtime/order.h"
+#include "runtime/outputs.h"
 #include "runtime/streams.h"
 #include "runtime/unwritten.h"
 
@@ -115,6 +116,8 @@ static void note_copy(Runtime *runtime, const Copy *copy, Handle *stream) {
     if (makes_host_wait(copy, ends[1], ends[0]))
         order_wait_for_stream(runtime, stream);
     unwritten_copy(runtime, ends[1], ends[0], copy->width, copy->height);
+    if (copy->from.start)
+        outputs_report(runtime, ends[1], ends[0], copy->width, copy->height);
 }
 
 // As on a GPU, an end that is said to be the host's may be on the device.

@@ -411,7 +411,9 @@ static void draw(Frame *frame) {
         draw_lanes(&index, cut_top(&cards, MIN(0.38F * cards.h, 200)));
         cut_top(&cards, GAP);
     }
-    if (shows_counts)
+    if (shows_counts && frame_is_asking(frame))
+        frame_hold_back(frame, cards);
+    else if (shows_counts)
         draw_counts(&index, cards, counts, failure);
 
     frame->caption = caption(&index, counts);

@@ -3,7 +3,7 @@
 
 #include "analysis/lockstep.h"
 #include "analysis/outline.h"
-#include "draw/theme.h"
+#include "draw/bitmap.h"
 #include "state/view.h"
 
 // A picture's axes. AXIS_K is a dimension that only the inputs share, such as K in a matrix
@@ -66,7 +66,8 @@ struct SceneState {
     double pan[AXIS_COUNT]; // from 0, at the first cell, to 1, at the last
     enum { POINT_DEFAULT, POINT_HOVERED, POINT_PINNED } pointing;
     Dim3 point;
-    ElementRef element; // the cell that is explained
+    ElementRef element;        // the cell that is explained
+    int first_line, last_line; // of the source to show; 0 for those of the kernel
     BlockOrder block_order;
     WarpOrder warp_order;
     const View *view;
@@ -75,13 +76,38 @@ struct SceneState {
     SceneOwn own;
 };
 
-// The text that a lesson shows with the view. It may quote figures from the run: see
-// lessons/quote.h.
+// Words that point at a part of a view: some lines of the source, an array, or some of its cells.
+typedef struct {
+    int first_line, last_line; // 0 for an array
+    ElementRef from, to;       // opposite corners; with no indices, the whole array
+    const char *words;
+} SlideLabel;
+
+// A launch of a program whose figures a slide quotes, beside the one that it shows.
+typedef struct {
+    const char *options; // as the quote has them
+    const void *base;    // the launch that the options change
+    Settings settings;
+} QuotedLaunch;
+
+enum { MOST_PARAGRAPHS = 8, MOST_LABELS = 4, MOST_QUOTED_LAUNCHES = 8 };
+
+// What a lesson shows with the view, or in place of it. Its texts may quote figures from the run:
+// see lessons/quote.h. What it points to belongs to the lesson.
 typedef struct {
     int number, count; // the slide's number, and how many there are; both are 0 with no lesson
     Text title, caption, question;
     Settings asked_of; // the launch whose figures the question quotes
+    const char *paragraphs[MOST_PARAGRAPHS], *notes;
+    const Bitmap *image;
+    SlideLabel labels[MOST_LABELS];
+    QuotedLaunch quoted[MOST_QUOTED_LAUNCHES];
+    int paragraph_count, label_count, quoted_count;
 } Slide;
+
+static inline bool slide_has_view(const Slide *slide) {
+    return !slide->paragraph_count && !slide->image;
+}
 
 enum { LARGEST_TEXT_SIZE = 3, PICKER_COLUMNS = 4 };
 

@@ -150,7 +150,7 @@ void compare_draw_figure(Frame *frame, Box *row, const char *label, const char *
                                     draw_width(&frame->draw, large, figure)) +
                                     28,
                                 row->w));
-    draw_text(&frame->draw, cut_top(&box, 44), large, figure);
+    draw_text(&frame->draw, cut_top(&box, 44), large, frame_is_asking(frame) ? "?" : figure);
     draw_text(&frame->draw, cut_top(&box, 28), small, label);
 }
 
@@ -200,7 +200,7 @@ static void draw_buffers(const Comparison *comparison, const ComparedSide *side,
         }
         layout_blank(frame, &panel->view, frame->theme->card);
         cells_register(frame, &panel->view);
-        if (side->heat && i < side->heat->count)
+        if (side->heat && i < side->heat->count && !frame_is_asking(frame))
             draw_heat(comparison, panel, &side->heat->maps[i]);
         else
             panel_name(frame, panel, "");
@@ -245,7 +245,7 @@ static void draw(Frame *frame) {
     widget_span(&frame->draw, &bottom, (Type){FACE_STRONG, 23, frame->theme->muted},
                 "Reads from global memory");
     cut_left(&bottom, 24);
-    if (comparison.most_reads)
+    if (comparison.most_reads && !frame_is_asking(frame))
         cells_legend(frame, &bottom, MIN(bottom.w - 40, 360), heat_scale(frame->theme), "0",
                      text_count((uint64_t)comparison.most_reads).s);
     frame->position = comparison.step

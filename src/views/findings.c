@@ -21,8 +21,12 @@ static void cut_paragraph(Frame *frame, Box *column, const char *heading, const 
     Type type = {FACE_TEXT, SIZE_LARGE};
     int lines = widget_line_count(&frame->draw, column->w - 44, type, text);
     Box box;
-    if (frame_cut_card(frame, column, CARD_THREAD,
-                       CARD_EXTRA + 8 + 1.25F * SIZE_LARGE * (float)lines, &box))
+    if (!frame_cut_card(frame, column, CARD_THREAD,
+                        CARD_EXTRA + 8 + 1.25F * SIZE_LARGE * (float)lines, &box))
+        return;
+    if (frame_is_asking(frame))
+        frame_hold_back(frame, box);
+    else
         widget_paragraph(&frame->draw, widget_card(&frame->draw, box, heading), type, text);
 }
 

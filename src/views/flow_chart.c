@@ -319,7 +319,7 @@ static void draw_cells_of(const Drawing *drawing, int row) {
     }
     frame->draw.clip = frame->draw.page;
     for (int warp = 0; view.x.count == flow->threads && warp * WARP_SIZE < flow->threads; warp++)
-        if (drawing->chart->hides_idle && diverges(flow, own, warp))
+        if (drawing->chart->hides_idle && diverges(flow, own, warp) && !frame_is_asking(frame))
             cells_mark(frame, &view,
                        box_inset(cells_span(&view, warp * WARP_SIZE, 0, WARP_SIZE, 1), -1, -3),
                        (Shape){.stroke = theme->vermilion, .line = 3});
@@ -334,7 +334,9 @@ static Text left_label(const Flow *flow, const FlowRow *row) {
                : text_format("%.12s: %s", flow->tracks[row->track].name, row->label.s);
 }
 
-static Text right_label(const FlowChart *chart, const FlowRow *row) {
+static Text right_label(const Frame *frame, const FlowChart *chart, const FlowRow *row) {
+    if (frame_is_asking(frame))
+        return (Text){0};
     if (chart->hides_idle)
         return row->is_start ? (Text){0}
                              : text_format("%d divergent", flow_row_divergent(chart->flow, row));
@@ -362,7 +364,7 @@ static void draw_row(const Drawing *drawing, Box box, int row) {
     bool is_poor = drawing->chart->hides_idle && flow_row_divergent(drawing->flow, own);
     draw_text(draw, line,
               (Type){FACE_TEXT, SIZE_BODY, is_poor ? theme->vermilion : theme->muted, ALIGN_RIGHT},
-              right_label(drawing->chart, own).s);
+              right_label(drawing->frame, drawing->chart, own).s);
 }
 
 // Where the arrows would be a blot, only those of the selected value are drawn.
@@ -414,7 +416,7 @@ static Axis columns_in(Frame *frame, Box box, const FlowChart *chart) {
         left = MAX(left, draw_width(&frame->draw, left_type, left_label(flow, row).s));
         left = MAX(left, draw_width(&frame->draw, left_type,
                                     text_format("%.14s[]", flow->tracks[row->track].name).s));
-        right = MAX(right, draw_width(&frame->draw, right_type, right_label(chart, row).s));
+        right = MAX(right, draw_width(&frame->draw, right_type, right_label(frame, chart, row).s));
     }
     cut_left(&box, left + (is_tight ? 10.0F : 40.0F));
     cut_right(&box, right + (is_tight ? 14.0F : 40.0F));

@@ -12,6 +12,7 @@ void frame_begin(Frame *frame, FrameSources from) {
                      frame->views,
                      frame->links,
                      frame->sources,
+                     frame->rows,
                      .asked = state_shown(state)->settings,
                      .from = from,
                      .view = state_shown(state),
@@ -19,7 +20,7 @@ void frame_begin(Frame *frame, FrameSources from) {
                      .run = &from.picture->run,
                      .theme = theme_get(state->theme)};
     frame->paintings.list.count = frame->views.count = frame->links.count = frame->sources.count =
-        0;
+        frame->rows.count = 0;
     draw_begin(&frame->draw, from.fonts, frame->theme, state->width, state->height);
 }
 
@@ -29,6 +30,7 @@ void frame_free(Frame *frame) {
     free(frame->views.items);
     free(frame->links.items);
     free(frame->sources.items);
+    free(frame->rows.items);
     *frame = (Frame){0};
 }
 
@@ -40,12 +42,21 @@ Box frame_cut_column(const Frame *frame, Box *box, float width, unsigned cards) 
     return column;
 }
 
-bool frame_cut_card(const Frame *frame, Box *column, CardKind card, float height, Box *box) {
+bool frame_cut_card(Frame *frame, Box *column, CardKind card, float height, Box *box) {
     if (!frame_shows(frame, card) || box_is_empty(*column))
         return false;
     *box = cut_bottom(column, height);
     cut_bottom(column, GAP);
-    return true;
+    if (card != CARD_COUNTS || !frame_is_asking(frame))
+        return true;
+    frame_hold_back(frame, *box);
+    return false;
+}
+
+void frame_hold_back(Frame *frame, Box box) {
+    draw_shape(&frame->draw, box, (Shape){frame->theme->card, frame->theme->edge, 2, 14});
+    draw_text(&frame->draw, box, (Type){.color = frame->theme->muted, ALIGN_CENTER},
+              "shown with the answer");
 }
 
 void frame_draw_tip(Frame *frame) {
@@ -64,16 +75,6 @@ void frame_draw_tip(Frame *frame) {
 
 Shape frame_bar(const Frame *frame, bool is_shown) {
     return (Shape){is_shown ? frame->theme->muted : frame->theme->edge};
-}
-
-void frame_compare(Frame *frame, Box box, const char *heading, const Bar *bars, int count) {
-    const State *state = frame->from.state;
-    Box inside = widget_card(&frame->draw, box, heading);
-    if (state_shows_slide(state) && *state->slide.question.s && !*state->slide.caption.s)
-        draw_text(&frame->draw, inside, (Type){.color = frame->theme->muted, ALIGN_CENTER},
-                  "shown with the answer");
-    else
-        widget_bars(&frame->draw, inside, bars, count);
 }
 
 Text frame_xyz(Dim3 value, bool deep) {

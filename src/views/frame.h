@@ -47,6 +47,12 @@ typedef struct {
     int value;
 } Link;
 
+// Where a line of the source has been drawn.
+typedef struct {
+    int line;
+    Box box;
+} SourceRow;
+
 // A cell that the explained element was made from.
 typedef struct {
     const char *array; // compared by its address
@@ -68,9 +74,10 @@ typedef struct {
 struct Frame {
     DrawList draw;
     Paintings paintings;
-    ARRAY(CellView) views; // this and the next four lines are for the mouse's hit tests
+    ARRAY(CellView) views; // this and the next five lines are for the mouse, and for labels
     ARRAY(Link) links;
     ARRAY(SourceCell) sources;
+    ARRAY(SourceRow) rows;
     Box timeline, thumbnails[MOST_SCENES];
     Settings asked;
     Error error; // set if reading a buffer from the device failed
@@ -106,12 +113,22 @@ static inline bool frame_shows(const Frame *frame, CardKind card) {
     return !(frame->from.state->hidden_cards >> card & 1);
 }
 
+// Whether a lesson's question is unanswered. Counts, findings and comments are then held back.
+static inline bool frame_is_asking(const Frame *frame) {
+    const State *state = frame->from.state;
+    return state_shows_slide(state) && *state->slide.question.s && !*state->slide.caption.s;
+}
+
+// Draws what stands in place of a card that is held back.
+void frame_hold_back(Frame *frame, Box box);
+
 // Cuts the column for cards from the right of `box`. `cards` has a bit for each kind that the view
 // has. If none of them is shown, the column is empty. On a narrow page the picture comes first.
 Box frame_cut_column(const Frame *frame, Box *box, float width, unsigned cards);
 
-// Cuts a card from the bottom of the column, with a gap above it. False if it is not shown.
-bool frame_cut_card(const Frame *frame, Box *column, CardKind card, float height, Box *box);
+// Cuts a card from the bottom of the column, with a gap above it. False if it is not shown,
+// or is a card of counts that is held back.
+bool frame_cut_card(Frame *frame, Box *column, CardKind card, float height, Box *box);
 
 // Draws the tip beside the pointer.
 void frame_draw_tip(Frame *frame);
@@ -119,10 +136,6 @@ void frame_draw_tip(Frame *frame);
 // The colour of a bar in a chart of kernels. It marks the kernel that is shown, and says nothing of
 // which is better.
 Shape frame_bar(const Frame *frame, bool is_shown);
-
-// Draws a card of bars that compare kernels. The bars are hidden while a lesson's question is
-// unanswered.
-void frame_compare(Frame *frame, Box box, const char *heading, const Bar *bars, int count);
 
 // Formats a Dim3 as "x=3 y=1", with z as well if `deep` is set.
 Text frame_xyz(Dim3 value, bool deep);

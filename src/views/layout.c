@@ -118,6 +118,7 @@ void layout_arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
 
 CardBoxes layout_arrange_with_cards(Frame *frame, BufferLayout *layout, Excerpt source,
                                     unsigned cards, float height) {
+    source = source_chosen(frame, source);
     Box box = frame->content, above = box;
     CardBoxes column = {.others = frame_cut_column(
                             frame, &box, MAX(source_width(source), LEAST_CARDS_WIDTH), cards)},

@@ -143,7 +143,7 @@ static void draw_kernel_bars(Frame *frame, const Overview *overview, const Kerne
                        CARD_EXTRA + (float)count * CLAMP((spare - CARD_EXTRA) / (float)count,
                                                          BAR_ROW, TALLEST_ROW),
                        &box))
-        frame_compare(frame, box, heading.s, bars, count);
+        widget_bars(&frame->draw, widget_card(&frame->draw, box, heading.s), bars, count);
 }
 
 KernelCounts overview_draw(Frame *frame, const Overview *overview, Box buffers, Box cards) {

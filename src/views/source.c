@@ -233,8 +233,28 @@ static bool run_to_line(SceneState *state, int line, Error *error) {
     return cursor_queue(state, MOVE_TO_LINE, is_stepping ? line : -line, error);
 }
 
+Excerpt source_chosen(const Frame *frame, Excerpt excerpt) {
+    const SceneState *view = frame->view;
+    if (view->last_line && strcmp(excerpt.path, source_kernel(&view->settings).path) == 0) {
+        excerpt.first = view->first_line;
+        excerpt.last = view->last_line;
+    }
+    return excerpt;
+}
+
+// Draws a row's text. While a question is open, its comment is left out.
+static void draw_row(Frame *frame, Box box, float size, const Row *row) {
+    Text text = text_format("%.*s", row->length, row->start);
+    char *comment = row->is_comment ? text.s : strstr(text.s, "//");
+    if (comment && frame_is_asking(frame))
+        *comment = '\0';
+    draw_code(&frame->draw, box, size, text.s, row->is_comment);
+}
+
 void source_card(Frame *frame, Box box, Excerpt excerpt, const SourceNotes *notes) {
     DrawList *draw = &frame->draw;
+    bool shows_counts = notes->counts && !frame_is_asking(frame);
+    excerpt = source_chosen(frame, excerpt);
     if (!frame_shows(frame, CARD_SOURCE) || box_is_empty(box))
         return;
     float numbers = 13 * (float)MAX(strlen(text_value(excerpt.last).s), 2),
@@ -249,7 +269,7 @@ void source_card(Frame *frame, Box box, Excerpt excerpt, const SourceNotes *note
                    draw_width(draw, (Type){FACE_STRONG, 23}, excerpt.path) > heading_room;
     const char *heading = is_long ? path_name(excerpt.path) : excerpt.path;
     Box inside = widget_card(draw, box, heading);
-    if (notes->counts && draw_width(draw, (Type){FACE_STRONG, 23}, heading) <= heading_room)
+    if (shows_counts && draw_width(draw, (Type){FACE_STRONG, 23}, heading) <= heading_room)
         name_counts(draw, inside, notes->counts);
     const Row *first = rows.items + first_shown(&rows, notes, count);
     for (const Row *row = first; row < first + count; row++) {
@@ -259,7 +279,8 @@ void source_card(Frame *frame, Box box, Excerpt excerpt, const SourceNotes *note
                 draw_shape(draw, band, (Shape){notes->lit[i].fill});
                 draw_shape(draw, cut_left(&band, 9), (Shape){notes->lit[i].flag});
             }
-        if (row->is_first)
+        *ARRAY_PUSH(&frame->rows) = (SourceRow){row->number, line};
+        if (row->is_first && shows_counts)
             draw_counts(draw, (Box){line.x, line.y, line.w + COUNTS_OVERHANG, line.h},
                         work_of(notes->counts, excerpt.path, row->number),
                         has_shared_counts(notes));
@@ -269,8 +290,7 @@ void source_card(Frame *frame, Box box, Excerpt excerpt, const SourceNotes *note
                   (Type){FACE_MONO, SIZE_SMALL, draw->theme->hatch, ALIGN_RIGHT},
                   row->is_first ? text_value(row->number).s : "");
         cut_left(&line, 12 + FONT_MONO_ADVANCE * size * (float)row->indent);
-        draw_code(draw, line, size, text_format("%.*s", row->length, row->start).s,
-                  row->is_comment);
+        draw_row(frame, line, size, row);
     }
     free(rows.items);
 }

@@ -32,6 +32,10 @@ typedef struct {
 
 void source_light(SourceNotes *notes, int line, Color fill, Color flag);
 
+// Returns the lines that --lines has chosen, if it has and they are of this file. Otherwise it
+// returns the excerpt as it is.
+Excerpt source_chosen(const Frame *frame, Excerpt excerpt);
+
 // Draws an excerpt on a card. If the lines don't all fit, the card shows those around the
 // highlighted lines, or the last lines if none is highlighted. The card is no taller than its text,
 // and a click on a line runs to it. Nothing is drawn if the source is hidden.

@@ -204,6 +204,8 @@ static void check_slides(Viewer *viewer, const Lesson *lesson) {
         viewer_check_text(viewer, FACE_STRONG, slide->title.s);
         viewer_check_text(viewer, FACE_TEXT, slide->question.s);
         viewer_check_text(viewer, FACE_TEXT, slide->caption.s);
+        for (int j = 0; j < slide->paragraph_count; j++)
+            viewer_check_text(viewer, FACE_TEXT, slide->paragraphs[j]);
     }
 }
 
@@ -214,8 +216,11 @@ bool window_run(Stage *stage, Presentation *presentation, CaptureCache *captures
     error->code = ERROR_NONE;
     // Whatever the options said, a lecture must not end because the GPU failed.
     stage->viewer->may_copy = stage->viewer->may_simulate = true;
-    if (presentation)
+    if (presentation) {
         check_slides(stage->viewer, &presentation->lesson);
+        presentation->notes = stderr;
+        presentation_show(presentation, presentation->page, &stage->state);
+    }
     glutDisplayFunc(on_display);
     glutReshapeFunc(on_reshape);
     glutKeyboardFunc(on_key);

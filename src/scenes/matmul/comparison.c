@@ -59,7 +59,7 @@ void matmul_cut_traffic(Frame *frame, Box *column) {
     Text heading = text_format(
         "Values loaded from global memory, %s",
         counts_are_exact(counts[0]) && counts_are_exact(counts[1]) ? "counted" : "estimated");
-    frame_compare(frame, box, heading.s, bars, 2);
+    widget_bars(&frame->draw, widget_card(&frame->draw, box, heading.s), bars, 2);
 }
 
 // Returns the kernels' times, or NULL if there is no GPU, while stepping, or until they are

@@ -249,7 +249,7 @@ static void draw_timing(Frame *frame, Box box) {
     }
     Text heading =
         text_format("Measured on the GPU at M=K=N=%d, median of %d", timing->side, TIMED_RUNS);
-    frame_compare(frame, box, heading.s, bars, 2);
+    widget_bars(&frame->draw, widget_card(&frame->draw, box, heading.s), bars, 2);
 }
 
 static Text caption(const Matmul *matmul) {

@@ -30,7 +30,7 @@ static void plan(const Settings *settings, Plan *plan) {
         plan->buffers[i] = (PlanBuffer){captured->region.name,
                                         buffer->size,
                                         sizeof(float),
-                                        captured->after ? MAIN_LAUNCH : EARLIER,
+                                        shown_is_output(buffer) ? MAIN_LAUNCH : EARLIER,
                                         PTX_REAL,
                                         buffer->length,
                                         captured->after && captured->is_read,
@@ -44,7 +44,8 @@ static void plan(const Settings *settings, Plan *plan) {
 
 static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
     const Capture *capture = program_capture_of(frame->settings);
-    if (capture && capture->product[2] && layout->extra_count <= 2)
+    if (capture && capture->product[2] && layout->extra_count <= 2 &&
+        !(layout->extra_count && layout->extras[0].stage == STAGE_OUTPUT))
         layout_product(frame, layout, room, spare, capture->product);
     else
         layout_pack(frame, layout, room, spare);
@@ -147,6 +148,10 @@ static Text caption_of(const Frame *frame, const Check *check) {
     text_append(&text, "%s", remark.s);
     if (!findings->count && !*remark.s && traffic_sum(counts->work.global).requests)
         text_append(&text, " One warp's first load and store are marked.");
+    Text outputs = program_expected_caption(capture);
+    if (*outputs.s)
+        text = text_format("%s%s", outputs.s,
+                           findings->count ? " There is a hazard: press n to see it happen." : "");
     if (capture->record.is_sampled)
         text = text_format("With --sample only some blocks ran, so the outputs are incomplete.");
     if (*capture->stop_reason.s && !findings->count)
@@ -163,11 +168,16 @@ static void draw(Frame *frame) {
         query_ask(frame->from.queries, &check_query, &frame->view->settings, &failure);
     Excerpt source = source_kernel(frame->settings);
     const char *note = "hatched are idle";
-    BufferLayout layout = overview_begin(frame, note);
+    bool is_compared = program_has_expected(program_capture_of(frame->settings));
+    BufferLayout layout = is_compared ? layout_begin(frame) : overview_begin(frame, note);
+    program_add_expected(frame, &layout);
     CardBoxes boxes = layout_arrange_with_cards(
         frame, &layout, source, 1 << CARD_SOURCE | 1 << CARD_COUNTS, FIGURES_HEIGHT + ROW);
     Box cards = boxes.others, figures;
-    overview_draw_buffers(frame, &layout, note);
+    if (is_compared)
+        program_draw_expected(frame, &layout);
+    else
+        overview_draw_buffers(frame, &layout, note);
     SourceNotes notes = {.counts = check ? &check->inspection.counts : NULL};
     frame->caption = check     ? caption_of(frame, check)
                      : failure ? text_format("Could not check: %s.", failure->message)

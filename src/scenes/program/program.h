@@ -37,6 +37,12 @@ void program_view_take(SceneState *view, const Capture *capture, bool is_compare
 // Gets all the captures that the view is waiting for.
 bool program_view_catch_up(SceneState *view, CaptureCache *captures, Error *error);
 
+// For a case of an assignment. The caption is empty if there is nothing to say of its outputs.
+bool program_has_expected(const Capture *capture);
+void program_add_expected(const Frame *frame, BufferLayout *layout);
+void program_draw_expected(Frame *frame, const BufferLayout *layout);
+Text program_expected_caption(const Capture *capture);
+
 // The scene's hooks, from the other files of this folder.
 extern const Recording program_recording;
 extern const View streams_view;

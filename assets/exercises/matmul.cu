@@ -1,0 +1,13 @@
+__global__ void matmul(const float *A, const float *B,
+                       float *C, int m, int k, int n) {
+  // BEGIN SOLUTION
+  int col = blockIdx.x * blockDim.x + threadIdx.x;
+  int row = blockIdx.y * blockDim.y + threadIdx.y;
+  if (row >= m || col >= n)
+    return;
+  float sum = 0;
+  for (int i = 0; i < k; i++)
+    sum += A[row * k + i] * B[i * n + col];
+  C[row * n + col] = sum;
+  // END SOLUTION
+}

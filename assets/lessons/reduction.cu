@@ -1,0 +1,44 @@
+#include "upload.h"
+
+__global__ void pairs(const int *in, int *total) {
+  __shared__ int part[16];
+  int t = threadIdx.x;
+  part[t] = in[t];
+  for (int gap = 1; gap < 16; gap *= 2) {
+    __syncthreads();
+    if (t % (2 * gap) == 0)
+      part[t] += part[t + gap];
+  }
+  if (t == 0)
+    *total = part[0];
+}
+
+__global__ void halves(const int *in, int *total) {
+  __shared__ int part[16];
+  int t = threadIdx.x;
+  part[t] = in[t];
+  for (int half = 8; half > 0; half /= 2) {
+    __syncthreads();
+    if (t < half)
+      part[t] += part[t + half];
+  }
+  if (t == 0)
+    *total = part[0];
+}
+
+__global__ void shuffles(const int *in, int *total) {
+  int sum = in[threadIdx.x];
+  for (int half = 8; half > 0; half /= 2)
+    sum += __shfl_down_sync(0xffff, sum, half, 16);
+  if (threadIdx.x == 0)
+    *total = sum;
+}
+
+int main() {
+  int values[] = {3, 1, 4, 1, 5, 9, 2, 6,
+                  5, 3, 5, 8, 9, 7, 9, 3};
+  int *in = upload(values, 16), *total = upload<int>(0, 1);
+  pairs<<<1, 16>>>(in, total);
+  halves<<<1, 16>>>(in, total);
+  shuffles<<<1, 16>>>(in, total);
+}

@@ -1,0 +1,60 @@
+// What a generated harness is made of. It follows the student's source, so it keeps to its own
+// namespace, and to headers that compile quickly.
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+namespace harness {
+
+static unsigned seed = 1;
+
+// A whole number from `least` to `most`. The same arguments give the same numbers in every run.
+static inline int random(int least, int most) {
+    seed = seed * 1664525u + 1013904223u;
+    unsigned mixed = (seed ^ seed >> 16) * 0x45d9f3bu;
+    return least + (int)((mixed ^ mixed >> 16) % (unsigned)(most - least + 1));
+}
+
+// The value of the last word that starts with `start`, such as "n=".
+static inline int argument(char **words, const char *start) {
+    int value = 0;
+    while (*++words)
+        if (strncmp(*words, start, strlen(start)) == 0)
+            value = (int)strtod(*words + strlen(start), NULL);
+    seed = seed * 31 + (unsigned)value;
+    return value;
+}
+
+template <class Element> struct Array {
+    int rows, cols;
+    size_t pitch;
+    Element *host, *device;
+
+    Array(int row_count, int col_count)
+        : rows(row_count), cols(col_count), pitch(sizeof(Element) * col_count) {
+        host = rows < 0 || cols < 0 ? NULL : (Element *)malloc(pitch * rows + 1);
+        if (!host || cudaMalloc(&device, pitch * rows) != cudaSuccess) {
+            fprintf(stderr, "The harness cannot allocate an array of %d by %d.\n", rows, cols);
+            exit(1);
+        }
+    }
+
+    ~Array() {
+        free(host);
+        cudaFree(device);
+    }
+
+    template <class Fill> void fill(Fill value) {
+        for (int i = 0; i < rows * cols; i++)
+            host[i] = value(i, i / cols, i % cols);
+        cudaMemcpy2D(device, pitch, host, pitch, pitch, rows, cudaMemcpyHostToDevice);
+    }
+
+    void download() {
+        cudaMemcpy2D(host, pitch, device, pitch, pitch, rows, cudaMemcpyDeviceToHost);
+    }
+};
+
+} // namespace harness
+
+#pragma nv_diag_suppress 177 // a case's argument need not be used

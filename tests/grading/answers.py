@@ -1,0 +1,201 @@
+"""Answers to each exercise, as what goes in its starter's gap.
+
+`other` is right, in another style than the reference. `wasteful` is right, and over the budget.
+`race` is a change to the reference, as the text to find and what replaces it.
+"""
+
+FLAT = "int i = blockIdx.x * blockDim.x + threadIdx.x;"
+GRID = "int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;"
+SWAPPED = GRID.replace("int x", "int z").replace(" y =", " x =").replace("int z", "int y")
+BARRIER = ("__syncthreads();", "")
+
+ANSWERS = {
+    "map": {
+        "other": "out += blockDim.x - 1 - threadIdx.x; *out = 10 + a[blockDim.x - 1 - threadIdx.x];",
+        "race": ("out[i] = a[i] + 10;", "__shared__ float v; v = a[i]; out[i] = v + 10;"),
+    },
+    "guard": {
+        "other": "for (int i = threadIdx.x * gridDim.x + blockIdx.x; i < n; i += n) out[i] = b[i] + a[i];",
+        "wasteful": FLAT + "if (i < n) { volatile float *o = out + i; *o = a[i]; *o = *o + b[i]; }",
+        "race": ("out[i] = a[i] + b[i];", "{ __shared__ float v; v = a[i]; out[i] = v + b[i]; }"),
+    },
+    "grid": {
+        "other": "square<<<n / 1024 + 1, 1024>>>(a, out, n); cudaDeviceSynchronize();",
+        "wasteful": "square<<<n, 1>>>(a, out, n);",
+        "race": (
+            "int block = 256;",
+            """int block = 256; cudaStream_t s;
+            cudaStreamCreateWithFlags(&s, cudaStreamNonBlocking); cudaMemsetAsync(out, 0, 4 * n, s);""",
+        ),
+    },
+    "rows": {
+        "other": GRID
+        + "if (y >= rows || x >= cols) return; x += y * cols; out[x] = bias[x % cols] + a[x];",
+        "wasteful": SWAPPED
+        + "if (y < rows && x < cols) out[y * cols + x] = a[y * cols + x] + bias[x];",
+        "race": (
+            "if (row < rows && col < cols)",
+            """__shared__ float kept[16];
+            if (threadIdx.y == 0 && col < cols) kept[threadIdx.x] = bias[col];
+            bias = kept - blockIdx.x * 16; if (row < rows && col < cols)""",
+        ),
+    },
+    "grid-stride": {
+        "other": """int each = ((n + 31) / 32 + gridDim.x - 1) / gridDim.x * 32, end = min(n, (blockIdx.x + 1) * each);
+            for (int i = blockIdx.x * each + threadIdx.x; i < end; i += 32) y[i] += x[i] * scale;""",
+        "wasteful": FLAT
+        + """int each = (n - 1) / (gridDim.x * blockDim.x) + 1;
+            for (int j = i * each; j < min(n, (i + 1) * each); j++) y[j] += scale * x[j];""",
+        "race": ("gridDim.x * blockDim.x", "blockDim.x"),
+    },
+    "gray": {
+        "other": GRID
+        + """if (x < width && y < height) {
+            uchar3 p = ((const uchar3 *)rgb)[x + y * width]; gray[x + y * width] = (p.x * 2 + p.y * 5 + p.z) >> 3; }""",
+        "race": ("gray[y * width + x] =", "gray[0] = p[0]; gray[y * width + x] ="),
+    },
+    "reverse": {
+        "other": "int i = threadIdx.x; if (i < n / 2) { float v = a[i]; a[i] = a[n - 1 - i]; a[n - 1 - i] = v; }",
+        "race": BARRIER,
+    },
+    "convolution": {
+        "other": FLAT
+        + """__shared__ float s[BLOCK + 2 * RADIUS]; int t = threadIdx.x;
+            float w = t <= 2 * RADIUS ? filter[t] : 0, sum = 0;
+            s[t + RADIUS] = i < n ? in[i] : 0;
+            if (t < RADIUS) { s[t] = i >= RADIUS ? in[i - RADIUS] : 0; s[t + BLOCK + RADIUS] = i + BLOCK < n ? in[i + BLOCK] : 0; }
+            __syncthreads();
+            for (int j = 0; j <= 2 * RADIUS; j++) sum += __shfl_sync(~0u, w, j) * s[t + j];
+            if (i < n) out[i] = sum;""",
+        "wasteful": FLAT
+        + """if (i >= n) return; float sum = 0;
+            for (int j = -RADIUS; j <= RADIUS; j++) if (i + j >= 0 && i + j < n) sum += filter[j + RADIUS] * in[i + j];
+            out[i] = sum;""",
+        "race": BARRIER,
+    },
+    "stencil": {
+        "other": GRID
+        + """const int W = TILE + 2; __shared__ float s[W * W];
+            for (int j = threadIdx.y * TILE + threadIdx.x; j < W * W; j += TILE * TILE) {
+              unsigned r = blockIdx.y * TILE + j / W - 1, c = blockIdx.x * TILE + j % W - 1;
+              s[j] = r < rows && c < cols ? in[r * cols + c] : 0; }
+            __syncthreads(); float sum = 0;
+            for (int j = 0; j < 9; j++) sum += s[(threadIdx.y + j / 3) * W + threadIdx.x + j % 3];
+            if (y < rows && x < cols) out[y * cols + x] = sum;""",
+        "wasteful": GRID
+        + """if (y >= rows || x >= cols) return; float sum = 0;
+            for (int r = max(y - 1, 0); r <= min(y + 1, rows - 1); r++)
+              for (int c = max(x - 1, 0); c <= min(x + 1, cols - 1); c++) sum += in[r * cols + c];
+            out[y * cols + x] = sum;""",
+        "race": BARRIER,
+    },
+    "matmul": {
+        "other": GRID
+        + """if (y < m && x < n) { double s = 0;
+            for (int i = k - 1; i >= 0; i--) s += (double)A[y * k + i] * B[i * n + x]; C[y * n + x] = s; }""",
+        "wasteful": SWAPPED
+        + """if (y < m && x < n) { float s = 0;
+            for (int i = 0; i < k; i++) s += A[y * k + i] * B[i * n + x]; C[y * n + x] = s; }""",
+        "race": ("float sum = 0;", "__shared__ float sum; sum = 0;"),
+    },
+    "tiled-matmul": {
+        "other": GRID
+        + """__shared__ float a[TILE * TILE], b[TILE * TILE];
+            int u = threadIdx.x, v = threadIdx.y; float s = 0;
+            for (int p = 0; p * TILE < k; p++) {
+              __syncthreads();
+              a[v * TILE + u] = A[min(y, m - 1) * k + min(p * TILE + u, k - 1)];
+              b[v * TILE + u] = B[min(p * TILE + v, k - 1) * n + min(x, n - 1)];
+              __syncthreads();
+              for (int i = 0; i < min(TILE, k - p * TILE); i++) s += a[v * TILE + i] * b[i * TILE + u]; }
+            if (y < m && x < n) C[y * n + x] = s;""",
+        "wasteful": GRID
+        + """if (y < m && x < n) { float s = 0;
+            for (int i = 0; i < k; i++) s += A[y * k + i] * B[i * n + x]; C[y * n + x] = s; }""",
+        "race": ("bs[i][tx];\n    __syncthreads();", "bs[i][tx];"),
+    },
+    "transpose": {
+        "other": GRID
+        + """__shared__ float s[TILE][TILE]; int u = threadIdx.x, v = threadIdx.y;
+            if (y < rows && x < cols) s[v][u ^ v] = in[y * cols + x];
+            __syncthreads(); x = blockIdx.y * TILE + u; y = blockIdx.x * TILE + v;
+            if (y < cols && x < rows) out[y * rows + x] = s[u][u ^ v];""",
+        "wasteful": GRID + "if (y < rows && x < cols) out[x * rows + y] = in[y * cols + x];",
+        "race": BARRIER,
+    },
+    "reduction": {
+        "other": FLAT
+        + """__shared__ float s[BLOCK / 32]; float v = i < n ? a[i] : 0;
+            for (int d = 1; d < 32; d *= 2) v += __shfl_xor_sync(~0u, v, d);
+            if (threadIdx.x % 32 == 0) s[threadIdx.x / 32] = v;
+            __syncthreads();
+            if (threadIdx.x == 0) { for (int w = 1; w < BLOCK / 32; w++) v += s[w]; atomicAdd(total, v); }""",
+        "wasteful": FLAT + "if (i < n) atomicAdd(total, a[i]);",
+        "race": ("atomicAdd(total, part[0]);", "*total += part[0];"),
+    },
+    "warp-sum": {
+        "other": """float s = 0; a += blockIdx.x * cols;
+            for (int c = 0; c < cols; c += 32) if (c + threadIdx.x < cols) s += a[c + threadIdx.x];
+            for (int d = 1; d < 32; d *= 2) s += __shfl_xor_sync(~0u, s, d);
+            if (threadIdx.x == 31) sums[blockIdx.x] = s;""",
+        "wasteful": """if (threadIdx.x) return; float s = 0;
+            for (int c = 0; c < cols; c++) s += a[blockIdx.x * cols + c]; sums[blockIdx.x] = s;""",
+        "race": ("if (threadIdx.x == 0)", ""),
+    },
+    "histogram": {
+        "other": FLAT
+        + """int v = i < n ? values[i] : -1;
+            for (int bin = 0; bin < BINS; bin++) {
+              int count = __syncthreads_count(v == bin); if (threadIdx.x == 0 && count) atomicAdd(counts + bin, count); }""",
+        "wasteful": FLAT + "if (i < n) atomicAdd(counts + values[i], 1);",
+        "race": ("atomicAdd(&own[values[i]], 1);", "own[values[i]]++;"),
+    },
+    "scan": {
+        "other": """__shared__ int s[512]; int t = threadIdx.x, d = 1; s[t] = in[t];
+            for (; d < n; d *= 2) { __syncthreads(); int i = (t + 1) * 2 * d - 1; if (i < n) s[i] += s[i - d]; }
+            for (; d > 0; d /= 2) { __syncthreads(); int i = (t + 1) * 2 * d - 1; if (i + d < n) s[i + d] += s[i]; }
+            __syncthreads(); out[t] = s[t];""",
+        "wasteful": "int s = 0; for (int j = 0; j <= threadIdx.x; j++) s += in[j]; out[threadIdx.x] = s;",
+        "race": (": 0;\n    __syncthreads();", ": 0;"),
+    },
+    "spmv": {
+        "other": FLAT
+        + """if (i < rows) { int j = starts[i + 1]; float s = 0;
+            while (j-- > starts[i]) s = fmaf(x[cols[j]], values[j], s); y[i] = s; }""",
+        "wasteful": FLAT
+        + """if (i >= rows) return; y[i] = 0;
+            for (int j = starts[i]; j < starts[i + 1]; j++) y[i] += values[j] * x[cols[j]];""",
+        "race": ("float sum = 0;", "__shared__ float sum; sum = 0;"),
+    },
+    "sort": {
+        "other": """__shared__ int s[1024]; int t = threadIdx.x; s[t] = keys[t]; __syncthreads();
+            for (int k = 2; k <= n; k <<= 1) for (int j = k >> 1; j; j >>= 1) {
+              int u = t ^ j;
+              if (u > t && (s[t] > s[u]) == ((t & k) == 0)) { int v = s[t]; s[t] = s[u]; s[u] = v; }
+              __syncthreads(); }
+            keys[t] = s[t];""",
+        "wasteful": """__shared__ int s[1024]; int t = threadIdx.x, rank = 0; s[t] = keys[t]; __syncthreads();
+            for (int j = 0; j < n; j++) rank += s[j] < s[t] || (s[j] == s[t] && j < t);
+            keys[rank] = s[t];""",
+        "race": ("size);\n      __syncthreads();", "size);"),
+    },
+    "softmax": {
+        "other": """in += blockIdx.x * cols; float most = -1e30f, sum = 0; int lane = threadIdx.x % 32;
+            if (threadIdx.x >= 32) return;
+            for (int i = lane; i < cols; i += 32) { float m = fmaxf(most, in[i]); sum = sum * __expf(most - m) + __expf(in[i] - m); most = m; }
+            float all = most;
+            for (int d = 16; d; d /= 2) all = fmaxf(all, __shfl_xor_sync(~0u, all, d));
+            sum *= __expf(most - all);
+            for (int d = 16; d; d /= 2) sum += __shfl_xor_sync(~0u, sum, d);
+            for (int i = lane; i < cols; i += 32) out[blockIdx.x * cols + i] = __expf(in[i] - all) / sum;""",
+        "wasteful": """in += blockIdx.x * cols; float most = in[0], sum = 0;
+            for (int i = 0; i < cols; i++) most = fmaxf(most, in[i]);
+            for (int i = 0; i < cols; i++) sum += expf(in[i] - most);
+            for (int i = threadIdx.x; i < cols; i += BLOCK) out[blockIdx.x * cols + i] = expf(in[i] - most) / sum;""",
+        "race": ("__syncthreads();\n  sum[t] = 0;", "sum[t] = 0;"),
+    },
+    "streams": {
+        "other": "cudaStreamSynchronize(second);",
+        "race": ("cudaStreamWaitEvent(first,", "cudaStreamWaitEvent(second,"),
+    },
+}
