@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Figures, decks and videos, read back by other programs; and how an export fails.
 # shellcheck disable=SC2016 # names and text that a shell would expand must stay as they are
+tests=$(realpath "$(dirname "$0")")
 # shellcheck source=tests/common.sh
 . "$(dirname "$0")/common.sh"
 unset DISPLAY
@@ -55,6 +56,14 @@ check test -s 50%done.png
 printf '# 速度 and 度\nview: vector\n' >fonts.lesson
 expect 0 'the fonts cannot draw 速度, in' lesson fonts.lesson -o fonts.pdf
 check test "$(wc -l <err)" = 1
+# Built-in lessons need no compiler, and a slide's picture is drawn alike by OpenGL and by cairo.
+check env PATH=/nowhere XDG_CACHE_HOME=/dev/null "$warpglass" lesson scan --page 3 -o scan.png
+talk=$tests/released/2/talk.lesson
+expect 0 '' lesson "$talk" --page 1 -o talk.png
+expect 0 '' lesson "$talk" --page 1 -o talk.pdf
+pdftoppm -png -singlefile -r 48 talk.pdf pdf
+check test "$(convert talk.png -crop 1x1+1400+600 -format '%[hex:p]' info: | cut -c1-6)" = 0000FF
+check test "$(convert pdf.png -crop 1x1+700+300 -format '%[hex:p]' info: | cut -c1-6)" = 0000FF
 expect 0 '' lesson Tiling -o deck.pdf
 expect 0 '' lesson tiling --page 9 -o ninth.png
 pdftoppm -png -singlefile -f 9 -r 48 deck.pdf pdf

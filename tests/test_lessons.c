@@ -3,6 +3,7 @@
 
 #include "input/keys.h"
 #include "lessons/presentation.h"
+#include "recorded/recorded.h"
 #include "scenes/matmul/speeds.h"
 
 #include <stdio.h>
@@ -36,6 +37,13 @@ static Text write_file(const char *text) {
 static Frame *show(Headless *headless, const Lesson *lesson, int page, State *state) {
     presentation_show(&(Presentation){.lesson = *lesson}, page, state);
     return headless_draw(headless, state);
+}
+
+// Answers point to captures, so they must go before those do.
+static void forget_answers(Headless *headless) {
+    Fonts *fonts = headless->app.fonts;
+    app_close(&headless->app);
+    headless->app = app_open(&headless->devices, fonts, WORKER_THREAD);
 }
 
 static void a_slide_is_a_page_for_each_press(void **headless) {
@@ -82,7 +90,13 @@ TEST(a_mistake_names_its_line) {
         {"\nview: index", "file:2: a slide starts with its title"},
         {"# One\n\n# Two\nview: index", "file:1: this slide needs"},
         {"# One\r\ncaption: words", "file:2: a slide's first line"},
-        {"format: 2\n" SLIDE, "file:1: format 2 needs a newer"},
+        {"format: 3\n" SLIDE, "file:1: format 3 needs a newer"},
+        {SLIDE "picture: gone.png", "file:3: cannot read 'gone.png'"},
+        {SLIDE "picture: " TESTS_SOURCE "/support.c", "file:3: that is no PNG or JPEG"},
+        {SLIDE "label: A[0]..B[1] both", "file:3: both cells must be of one array"},
+        {SLIDE "label: A", "file:3: a label follows a view"},
+        {SLIDE "view: matmul --lines 9-900", "file:3: --lines 9-900: expected lines from 1 to"},
+        {SLIDE "text: {lods}", "file:3: {lods} is no number"},
         {SLIDE "captoin: words", "file:3: 'captoin:' is no field"},
         {SLIDE "words", "file:3: expected #"},
         {SLIDE "view: matmul --block 64", "file:3: --block 64: a block"},
@@ -134,19 +148,93 @@ static void any_bytes_are_a_lesson_or_an_error(void **headless) {
 static void every_page_of_every_lesson_is_legible(void **headless) {
     const char *const looks[] = {"--resolution 1024x768", "--resolution 1920x1080",
                                  "--resolution 1920x1080 --text-size 4"};
+    CaptureCache captures = {recorded_or_capture};
     for (const char *const *name = lesson_names; *name; name++) {
         Lesson lesson;
         Error error;
-        assert_fine(lesson_load(&lesson, *name, scenes_only, &error), error);
-        assert_in_range(lesson.pages.items[0].slide.count, 8, 15);
+        assert_fine(lesson_load(&lesson, *name, (OptionContext){&app_scenes, &captures}, &error),
+                    error);
+        assert_in_range(lesson.pages.items[0].slide.count, 8, 16);
+        assert_string_equal(lesson.title.s, lesson_title(*name).s);
         for (int page = 0; page < lesson.pages.count; page++)
             for (int i = 0; i < COUNT_OF(looks); i++) {
                 State state = state_of(text_format("index %s", looks[i]).s);
-                assert_legible(show(*headless, &lesson, page, &state));
+                Frame *frame = show(*headless, &lesson, page, &state);
+                assert_legible(frame);
+                assert_false(frame_says(frame, "Not in view") || strstr(frame->shown_words.s, "…"));
                 assert_string_equal(state.notice.s, "");
             }
+        const Slide *last = &lesson.pages.items[lesson.pages.count - 1].slide;
+        assert_non_null(strstr(last->paragraphs[last->paragraph_count - 1], "warpglass exercise "));
         lesson_free(&lesson);
     }
+    forget_answers(*headless);
+    capture_cache_free(&captures);
+}
+
+static const DrawItem *first_of_kind(const Frame *frame, int kind) {
+    for (int i = 0; i < frame->draw.items.count; i++)
+        if ((int)frame->draw.items.items[i].kind == kind)
+            return &frame->draw.items.items[i];
+    return NULL;
+}
+
+static void a_slide_may_have_text_pictures_labels_and_notes(void **headless) {
+    char *text = read_whole(TESTS_SOURCE, "released/2/talk.lesson");
+    CaptureCache captures = {recorded_or_capture};
+    Lesson lesson;
+    Error error;
+    assert_fine(lesson_parse(
+                    &lesson, "file", text, strlen(text),
+                    (OptionContext){&app_scenes, &captures, TESTS_SOURCE "/released/2/talk.lesson"},
+                    &error),
+                error);
+    assert_int_equal(lesson.pages.count, 5);
+    State state = state_default(&app_scenes);
+    Frame *frame = show(*headless, &lesson, 0, &state);
+    assert_true(frame_says(frame, "A paragraph") && frame_says(frame, "An item"));
+    assert_false(frame_says(frame, "whisper") || first_of_kind(frame, DRAW_CELLS));
+    const DrawItem *picture = first_of_kind(frame, DRAW_IMAGE);
+    assert_true(picture->image->width == 4 && picture->image->pixels[0] == RGB(0xff0000));
+    keys_apply(&state, 'N');
+    assert_true(frame_says(headless_draw(*headless, &state), "A whisper.") &&
+                state_shows_slide(&state));
+
+    frame = show(*headless, &lesson, 1, &state);
+    assert_true(frame_says(frame, "A halo") && frame_says(frame, "The barrier") &&
+                frame_says(frame, "46 / 18 = 2.6"));
+    assert_false(frame_says(frame, "Not in view") || frame_says(frame, "return"));
+    // The question hides what the answer then shows.
+    const char *const telling[] = {"46", "read 2"};
+    for (int page = 3; page < 5; page++)
+        for (int i = 0; i < COUNT_OF(telling); i++)
+            assert_int_equal(frame_says(show(*headless, &lesson, page, &state), telling[i]),
+                             page == 4);
+    lesson_free(&lesson);
+    free(text);
+    forget_answers(*headless);
+    capture_cache_free(&captures);
+}
+
+static void a_question_hides_counts_and_comments(void **headless) {
+    const char *const rows[][2] = {{"matmul --size 4 --block 2 --step 2", "half filled"},
+                                   {"transpose", "sectors per request"},
+                                   {"reduce --kernel interleaved", "2 divergent"},
+                                   {"index", "Counted"},
+                                   {"stride --view warp", "ideal"}};
+    for (int i = 0; i < COUNT_OF(rows); i++) {
+        Lesson lesson = parse(text_format("# A\nview: %s\nask: Why?\nanswer: So.", rows[i][0]).s);
+        State state = state_default(&app_scenes);
+        assert_false(frame_says(show(*headless, &lesson, 0, &state), rows[i][1]));
+        assert_true(frame_says(show(*headless, &lesson, 1, &state), rows[i][1]));
+        lesson_free(&lesson);
+    }
+}
+
+TEST(in_format_1_a_later_fields_name_may_start_a_line_of_a_caption) {
+    Lesson lesson = parse(SLIDE "caption: Read the\n  label: it is short");
+    assert_string_equal(lesson.pages.items[0].slide.caption.s, "Read the label: it is short");
+    lesson_free(&lesson);
 }
 
 static void press(Presentation *presentation, int key, State *state) {
@@ -330,6 +418,9 @@ int main(void) {
         cmocka_unit_test(a_mistake_names_its_line),
         cmocka_unit_test(any_bytes_are_a_lesson_or_an_error),
         cmocka_unit_test(every_page_of_every_lesson_is_legible),
+        cmocka_unit_test(a_slide_may_have_text_pictures_labels_and_notes),
+        cmocka_unit_test(a_question_hides_counts_and_comments),
+        cmocka_unit_test(in_format_1_a_later_fields_name_may_start_a_line_of_a_caption),
         cmocka_unit_test(going_back_and_returning_are_exact),
         cmocka_unit_test(a_slides_speeds_are_its_own),
         cmocka_unit_test(names_are_read_as_people_type_them),

@@ -63,9 +63,9 @@ static void a_column_conflicts_as_worked(void **headless) {
 
 static void a_tree_diverges_as_worked(void **headless) {
     assert_says(*headless, "reduce --size 1024 --block 1024 --kernel interleaved",
-                "10 steps, a warp diverges 191 times");
+                "191 times in this block's 10 steps, and 1 time elsewhere");
     assert_says(*headless, "reduce --size 1024 --block 1024 --kernel sequential",
-                "10 steps, a warp diverges 5 times");
+                "5 times in this block's 10 steps");
     for (int is_contiguous = 0; is_contiguous < 2; is_contiguous++) {
         Check check = check_of(*headless, text_format("reduce --size 1024 --block 1024 --kernel %s",
                                                       reduce_scene.kernels[is_contiguous]));
@@ -151,7 +151,8 @@ static void each_scene_makes_its_point(void **headless) {
     assert_says(*headless, "transpose", "32-way bank conflict");
     assert_says(*headless, "transpose --kernel padded --block 16", "still a 2-way");
     assert_says(*headless, "reduce --size 1", "at index 0 counting from 0; BLAS says 1");
-    assert_says(*headless, "reduce --kernel shuffle", "5 steps need no barrier");
+    assert_says(*headless, "reduce --kernel shuffle",
+                "0 times in this block's 5 steps of shuffles");
     assert_says(*headless, "reduce --kernel texture --view warp", "Global memory: the read of x");
     assert_says(*headless, "histogram --kernel private", "127 of 127 k-mers");
     assert_says(*headless, "histogram --kernel racy --size 33", "add up to 12 of 32 k-mers");

@@ -14,7 +14,7 @@ __global__ void doubling(const int *in, int *out) {
   out[t] = run[t];
 }
 
-__global__ void hasty(const int *in, int *out) {
+__global__ void in_place(const int *in, int *out) {
   __shared__ int run[16];
   int t = threadIdx.x;
   run[t] = in[t];
@@ -63,7 +63,7 @@ int main() {
   int *in = upload(values, 16), *out = upload<int>(0, 16);
   int *keep = upload(is_large, 16);
   doubling<<<1, 16>>>(in, out);
-  hasty<<<1, 16>>>(in, out);
+  in_place<<<1, 16>>>(in, out);
   two_trees<<<1, 16>>>(in, out);
   doubling<<<1, 16>>>(keep, out);
   compact<<<1, 16>>>(in, keep, out, upload<int>(0, count));

@@ -25,7 +25,7 @@ void two_streams() {
   half(1, streams[1]);
 }
 
-void race() {
+void one_each() {
   cudaMemcpyAsync(device, host, BYTES, IN, streams[0]);
   twice<<<1, N, 0, streams[1]>>>(device);
 }
@@ -41,7 +41,8 @@ void event() {
 
 // Run with: 1 2 3 4
 int main(int, char **words) {
-  void (*ways[])() = {one_stream, two_streams, race, event};
+  void (*ways[])() = {one_stream, two_streams, one_each,
+                      event};
   cudaMallocHost(&host, 2 * BYTES);
   cudaMalloc(&device, 2 * BYTES);
   for (int i = 0; i < 2 * N; i++)

@@ -26,7 +26,7 @@ set(CPACK_PACKAGE_CONTACT "The warpglass project")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION education)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS ffmpeg)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ffmpeg, bubblewrap")
 if(WARPGLASS_WINDOW) # software OpenGL, which is loaded at run time
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "libgl1-mesa-dri, libegl-mesa0")
 endif()

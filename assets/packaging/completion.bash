@@ -10,6 +10,7 @@ _warpglass() {
     done
     case $before in
     lesson) words=$("${COMP_WORDS[0]}" lesson | awk '$3 == "slides" { print $1 }') ;;
+    exercise | grade) words=$("${COMP_WORDS[0]}" exercise | awk '/^[a-z]/ { print $1 }') ;;
     --kernel | --colors | --break)
         words=$(sed -n "/^  $scene /,/^  [a-z]/s/^ *$before //p" <<<"$help" | sed 's/.*such as//; s/,\| or / /g')
         ;;
@@ -18,7 +19,7 @@ _warpglass() {
     --route) words='auto pbo copy' ;;
     --theme) words='light dark' ;;
     --by) words='phase statement instruction' ;;
-    --view) words='result step warp compare host ladder sweep' ;;
+    --view) words='result step warp compare element flow source host streams ladder sweep' ;;
     --profile) words='auto t4 rtx30 rtx40 a100 h100' ;;
     -o | --output | --junit | --speeds | --report | --html | --nvcc) words= ;;
     *)

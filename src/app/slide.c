@@ -107,7 +107,7 @@ static float cost_of(const Frame *frame, Box box, Box region) {
     for (int i = 0; i < frame->draw.items.count; i++) {
         const DrawItem *item = &frame->draw.items.items[i];
         if (item->kind == DRAW_TEXT)
-            cost += 60 * overlap(item->box, clear) + 4 * overlap(item->box, line);
+            cost += 60 * overlap(item->box, clear) + 30 * overlap(item->box, line);
     }
     for (int i = 0; i < frame->views.count; i++)
         cost += overlap(cells_extent(&frame->views.items[i]), clear);

@@ -119,9 +119,9 @@ Text output_account(OutputPair pair) {
                     is_unset(pair, pair.got, first) ? "" : value_of(pair, pair.got, first).s,
                     value_of(pair, pair.wanted, first).s);
     if (output_count(pair) > 1)
-        text_append(&text, " %s of the %s %s wrong.", text_count((uint64_t)wrong).s,
+        text_append(&text, " Of its %s, %s %s wrong.",
                     text_plural((uint64_t)output_count(pair), "element").s,
-                    wrong == 1 ? "is" : "are");
+                    text_count((uint64_t)wrong).s, wrong == 1 ? "is" : "are");
     return text;
 }
 

@@ -204,7 +204,7 @@ static bool run_all(Grader *grader) {
     for (int i = 0; fine && (grader->done < job->paths.count || !grader->has_reference);
          i = (i + 1) % count) {
         fine = tend(grader, &slots[i]);
-        if (!job->listener.tell(job->listener.self, "grading",
+        if (!job->listener.tell(job->listener.self, job->paths.count > 1 ? "grading" : NULL,
                                 (double)grader->done / job->paths.count))
             fine = error_set(grader->error, ERROR_CANCELLED, "interrupted%s",
                              job->folder ? "; the same command goes on from here" : "");

@@ -371,7 +371,7 @@ const Option *options_table(void) {
         {"time", "SECONDS", OPTIONS_LAUNCH | OPTIONS_SCENE_ONLY,
          "the moment to show, for inputs that move", read_time, write_time},
         {"view", "NAME", OPTIONS_VIEW,
-         "result, step, warp, compare, element, flow, host, streams, ladder or sweep",
+         "result, step, warp, compare, element, flow, source, host, streams, ladder or sweep",
          option_read_view, option_write_view},
         {"element", "CELL", OPTIONS_VIEW, "explain a cell, such as 'out[5][0]'",
          option_read_element, option_write_element},

@@ -28,6 +28,9 @@ extern const QueryKind explain_query;
 // Returns the buffer that one of the explanation's arrays is, or -1 if it is not shown.
 int explained_buffer_of(const Explained *explained, int array);
 
+// Whether the element has no value, before the launch or after it.
+bool explained_is_unset(const Explained *explained);
+
 // Says in a sentence or two what the element was made from, or what it fed.
 Text explained_caption(const Explained *explained);
 

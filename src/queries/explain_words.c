@@ -1,4 +1,5 @@
 // Puts an explanation into words.
+#include "base/bits.h"
 #include "queries/check.h"
 #include "queries/explain.h"
 
@@ -90,7 +91,20 @@ Text explained_warning(const Settings *settings, Scheduler *queries) {
     return (Text){0};
 }
 
+bool explained_is_unset(const Explained *explained) {
+    if (explained->is_written || explained->buffer < 0)
+        return false;
+    const uint64_t *bits = explained->instance->regions[explained->buffer]->set.bits;
+    uint64_t from = (uint64_t)explained->element.offset,
+             to = from + (uint64_t)explained->element.shape.bytes;
+    return bits && bits_find(bits, from, to, true) == to;
+}
+
 Text explained_caption(const Explained *explained) {
+    if (explained_is_unset(explained) && !explained->block_count)
+        return text_format("No thread writes %s, and nothing has set it before. Check the kernel's "
+                           "index and its guard.",
+                           element_name(&explained->element).s);
     const Explanation *explanation = &explained->explanation;
     Text subject =
         text_format("%s = %s", element_name(&explained->element).s, text_value(explained->value).s);

@@ -82,7 +82,7 @@ static void draw_collisions(Frame *frame, Box box) {
         write->by_element = true;
         write->name = name_of;
         write->context = frame->settings;
-        lanes_draw(&frame->draw, box, write);
+        lanes_draw(frame, box, write);
     }
 }
 

@@ -98,13 +98,14 @@ static void draw(Frame *frame) {
     Box box = frame->content;
     TreeFacts tree = draw_tree(frame, cut_top(&box, TREE_HEIGHT));
     cut_top(&box, GAP);
-    overview_draw_in(frame,
-                     &(Overview){"Divergent branches", divergence_of, bytes_of,
-                                 frame->settings->kernel == WIDE      ? "load_four"
-                                 : frame->settings->kernel == SHUFFLE ? "shfl"
-                                                                      : "+ s]",
-                                 true},
-                     box);
+    KernelCounts counts =
+        overview_draw_in(frame,
+                         &(Overview){"Divergent branches", divergence_of, bytes_of,
+                                     frame->settings->kernel == WIDE      ? "load_four"
+                                     : frame->settings->kernel == SHUFFLE ? "shfl"
+                                                                          : "+ s]",
+                                     true},
+                         box);
     int index;
     float value;
     if (!tree.steps || !cells_read(frame, RESULT, (Dim3){0}, 1, 1, &index) ||
@@ -117,11 +118,14 @@ static void draw(Frame *frame) {
         text_format("The least magnitude is %s, at index %s counting from 0; BLAS says %s. ",
                     text_value(value < 0 ? -value : value).s, text_count((uint64_t)index).s,
                     text_count((uint64_t)index + 1).s);
-    if (tree.is_by_shuffles)
-        text_append(&frame->caption, "A warp's %d steps need no barrier.", tree.steps);
-    else
-        text_append(&frame->caption, "In this block's %d steps, a warp diverges %s.", tree.steps,
-                    text_plural((uint64_t)tree.divergent, "time").s);
+    text_append(&frame->caption, "Warps diverge %s in this block's %d %s",
+                text_plural((uint64_t)tree.divergent, "time").s, tree.steps,
+                tree.is_by_shuffles ? "steps of shuffles" : "steps");
+    double others = counts.shown ? divergence_of(counts.shown) - tree.divergent : 0;
+    if (others > 0)
+        text_append(&frame->caption, ", and %s elsewhere in the launch",
+                    text_plural((uint64_t)others, "time").s);
+    text_append(&frame->caption, ".");
 }
 
 static void set_title(Frame *frame) {

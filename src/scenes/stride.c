@@ -59,7 +59,7 @@ static RequestCost draw_warp(Frame *frame, Box box, int kernel) {
     if (settings_check(&settings, &error) &&
         stepping_open_at(&stepping, frame, &settings, kernel == GLOBAL ? DOES_LOAD : DOES_READ) &&
         lanes_choose(&stepping, shown))
-        lanes_draw(&frame->draw, box, shown);
+        lanes_draw(frame, box, shown);
     else
         widget_paragraph(
             &frame->draw,

@@ -22,7 +22,7 @@ typedef enum { CHOOSE_FIRST, CHOOSE_PREVIOUS, CHOOSE_NEXT, CHOOSE_LAST } Choice;
 // Every member after `steps` may be zero.
 struct View {
     const char *name; // for --view
-    int key;          // the key that opens and closes the view
+    int key;          // the key that opens and closes the view, or 0
     void (*draw)(Frame *frame);
     const Hint *hints; // the list ends with a NULL key
     StepKind steps;

@@ -113,7 +113,8 @@ static void relabel(const void *context, Dim3 cell, CellLabel *label) {
         memcpy(&bits, region->bytes + index * region->shape.bytes, (size_t)region->shape.bytes);
         *label = label_number(element_number(region->shape, bits), 0);
     }
-    if (level == SELECTED && index == explained->index && !marks->panel->names)
+    if (level == SELECTED && index == explained->index && !marks->panel->names &&
+        !explained_is_unset(explained))
         *label = label_number(explained->value, 0);
     label->color = level >= FLOWS ? marks->view->frame->theme->card : level ? 0 : label->color;
 }

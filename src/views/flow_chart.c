@@ -229,6 +229,10 @@ static void stagger_labels(const RowLabels *labels, const CellView *view) {
             !cells_find(view, (Dim3){column}, &box))
             continue;
         box = (Box){box.x - box.w / 2, box.y + (column % 2 ? box.h / 2 : 0), 2 * box.w, box.h / 2};
+        // The first number must keep clear of the row's name.
+        float overhang =
+            label_width((int)strlen(label.text.s)) / 2 - (box_center(box).x - view->x.start);
+        box.x += MAX(overhang - 4, 0);
         label.color = label.color == labels->drawing->frame->theme->card ? 0 : label.color;
         draw_text(&labels->drawing->frame->draw, box,
                   (Type){FACE_MONO, SIZE_SMALL, label.color, ALIGN_CENTER}, label.text.s);
@@ -273,7 +277,13 @@ static bool tag_cells(const RowLabels *labels, const CellView *view, bool only_p
 static void draw_labels(const Drawing *drawing, int row, const CellView *view) {
     RowLabels labels = {drawing, row};
     int before = drawing->frame->draw.items.count;
-    cells_label(drawing->frame, view, label_cell, &labels);
+    // Numbers that fill their cells would run together.
+    CellView spaced = *view;
+    for (int i = 0; i < view->x.count; i++) {
+        int length = MIN((int)strlen(label_of(&labels, i).text.s), LONGEST_TAG - 2);
+        spaced.hides_labels |= length > 1 && view->x.cell < label_width(length) + 5;
+    }
+    cells_label(drawing->frame, &spaced, label_cell, &labels);
     if (drawing->frame->draw.items.count > before)
         return;
     if (view->x.count <= MOST_NUMBERED && view->x.cell >= label_width(1) &&

@@ -227,13 +227,14 @@ static const char *noun_of(const WarpAccess *shown) {
     return (const char *[]){"", "read", "write", "update"}[shown->touch->op->access];
 }
 
-void lanes_draw(DrawList *draw, Box box, const WarpAccess *shown) {
+void lanes_draw(Frame *frame, Box box, const WarpAccess *shown) {
+    DrawList *draw = &frame->draw;
     Text heading = text_format("%s memory: the %s of %s", is_shared(shown) ? "Shared" : "Global",
                                noun_of(shown), element_array_name(shown->touch->region).s);
     Box inside = widget_card(draw, box, heading.s), figures = {inside.x, box.y + 12, inside.w, 36};
     cut_left(&figures, draw_width(draw, (Type){FACE_STRONG, 23}, heading.s) + 20);
     draw_text(draw, figures, (Type){FACE_MONO_STRONG, SIZE_LARGE, .align = ALIGN_RIGHT},
-              figures_of(shown).s);
+              frame_is_asking(frame) ? "" : figures_of(shown).s);
     cut_top(&inside, 10);
     Box lanes = cut_top(&inside, LANE_HEIGHT);
     draw_lanes(draw, lanes, shown);

@@ -20,5 +20,5 @@ typedef struct {
 // are.
 int lanes_choose(const Stepping *stepping, WarpAccess *shown);
 
-void lanes_draw(DrawList *draw, Box box, const WarpAccess *shown);
+void lanes_draw(Frame *frame, Box box, const WarpAccess *shown);
 Text lanes_sentence(const WarpAccess *shown);

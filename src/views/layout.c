@@ -125,14 +125,22 @@ CardBoxes layout_arrange_with_cards(Frame *frame, BufferLayout *layout, Excerpt 
               band = {cut_bottom(&above, MAX(source_height(source) + ROW, height))};
     BufferLayout other = *layout;
     layout_arrange(frame, layout, box, (Point){0});
+    bool is_alone = (cards & ~frame->from.state->hidden_cards) == 1 << CARD_SOURCE;
+    if (is_alone) { // then it can have larger text
+        above = frame->content;
+        band.source = cut_bottom(&above, 1.25F * source_height(source));
+    }
     if (box_is_empty(column.others) || !frame_shows(frame, CARD_SOURCE) ||
-        band.source.h > 0.42F * frame->content.h)
+        band.source.h > (is_alone ? 0.6F : 0.42F) * frame->content.h)
         return column;
     cut_bottom(&above, GAP);
     layout_arrange(frame, &other, above, (Point){0});
-    if (other.score <= layout->score + 0.5F)
+    if (other.score <= layout->score + (is_alone ? -0.5F : 0.5F))
         return column;
     *layout = other;
+    if (is_alone)
+        return (CardBoxes){
+            box_inset(band.source, MAX(band.source.w - 1.5F * source_width(source), 0) / 2, 0)};
     band.others = cut_right(&band.source, 0.46F * band.source.w);
     cut_right(&band.source, GAP);
     return band;

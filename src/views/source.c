@@ -13,6 +13,7 @@ enum {
     LEAST_LINE = 24,
     BEST_LINE = 28,
     TALLEST_LINE = 38,
+    TALLEST_LINE_ALONE = 60,
     COUNT_WIDTH = 44,
     NARROWEST_CARD = 560,
     SHORTEST_ROW = 10,
@@ -253,7 +254,7 @@ static void draw_row(Frame *frame, Box box, float size, const Row *row) {
 
 void source_card(Frame *frame, Box box, Excerpt excerpt, const SourceNotes *notes) {
     DrawList *draw = &frame->draw;
-    bool shows_counts = notes->counts && !frame_is_asking(frame);
+    bool shows_counts = notes->counts && frame_shows(frame, CARD_COUNTS) && !frame_is_asking(frame);
     excerpt = source_chosen(frame, excerpt);
     if (!frame_shows(frame, CARD_SOURCE) || box_is_empty(box))
         return;
@@ -261,7 +262,8 @@ void source_card(Frame *frame, Box box, Excerpt excerpt, const SourceNotes *note
           width = box.w - 44 - numbers - 12;
     Rows rows = rows_of(excerpt, notes, width);
     int count = MIN(rows.count, MAX((int)((box.h - CARD_EXTRA) / LEAST_LINE), 1));
-    float height = MIN((box.h - CARD_EXTRA) / (float)count, TALLEST_LINE),
+    float height = MIN((box.h - CARD_EXTRA) / (float)count,
+                       frame->view->view == &source_view ? TALLEST_LINE_ALONE : TALLEST_LINE),
           size = size_for(excerpt, &rows, notes, width, height);
     box.h = MIN(box.h, CARD_EXTRA + height * (float)count);
     float heading_room = box.w - (notes->counts ? 340.0F : 50.0F);
@@ -325,3 +327,17 @@ float source_formula(DrawList *draw, Box box, const Formula *formula, double val
     }
     return 0;
 }
+
+static void draw_alone(Frame *frame) {
+    Excerpt excerpt = source_chosen(frame, source_kernel(&frame->view->settings));
+    Box box = frame->content;
+    float height = (float)(CARD_EXTRA + TALLEST_LINE_ALONE * (excerpt.last - excerpt.first + 1));
+    cut_top(&box, MAX(box.h - height, 0) / 2);
+    source_card(frame, box_inset(box, 0.06F * box.w, 0), excerpt, &(SourceNotes){0});
+    frame->caption = text_format("Lines %d to %d. Click a line of the kernel to run to it.",
+                                 excerpt.first, excerpt.last);
+}
+
+static const Hint hints[] = {{"s", "step"}, {"Esc", "result"}, {0}};
+
+const View source_view = {"source", .draw = draw_alone, hints};

@@ -3,8 +3,8 @@
 #include "views/findings.h"
 
 const View *views_at(const SceneTable *table, int index) {
-    static const View *const shared[] = {&result_view,  &step_view,    &warp_view,
-                                         &compare_view, &element_view, &flow_view};
+    static const View *const shared[] = {&result_view,  &step_view, &warp_view,  &compare_view,
+                                         &element_view, &flow_view, &source_view};
     if (index < COUNT_OF(shared))
         return shared[index];
     index -= COUNT_OF(shared);

@@ -22,7 +22,7 @@ static void draw_step(const Stepping *stepping) {
     frame->caption = text_format("%s", count ? "" : "No lane makes an access within bounds here.");
     for (int i = 0; i < count; i++) {
         cut_top(&box, 10);
-        lanes_draw(&frame->draw, cut_top(&box, height), &shown[i]);
+        lanes_draw(frame, cut_top(&box, height), &shown[i]);
         text_append(&frame->caption, "%s%s", i ? " " : "", lanes_sentence(&shown[i]).s);
         frame->subtitle =
             text_format("%s   warp %d of %s", stepping->launch->kernel.name,

@@ -30,7 +30,10 @@ def printed(cell):
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
-    subprocess.run([ROOT / "scripts/site", folder, folder.as_uri()], check=True)
+    # Compiling the kernels and the WebAssembly once more would take minutes.
+    reused = f"WARPGLASS_PAGE=AUTO;WARPGLASS_KERNELS_FROM={ROOT / os.environ.get('BUILD', 'build')}"
+    variables = {**os.environ, "SKBUILD_CMAKE_DEFINE": f"WARPGLASS_WINDOW=OFF;{reused}"}
+    subprocess.run([ROOT / "scripts/site", folder, folder.as_uri()], env=variables, check=True)
     return folder
 
 
@@ -62,6 +65,7 @@ def test_the_site_has_the_scenes_and_lessons(browser, site):
 def test_the_cells_print_their_output_and_findings(cells, home):
     assert "99 squared is 9801" in printed(cells[1]) and "nothing found" in printed(cells[1])
     assert "cell-3.cu:10: error: shared-race" in printed(cells[2])
+    assert "out[16] is never written" in printed(cells[5])
     assert not list(home.glob("*.cu"))
     manifests = [path for path in home.glob("cache/warpglass/**/*") if path.is_file()]
     assert any(b"site-packages/nvidia/cu13" in path.read_bytes() for path in manifests)
@@ -74,6 +78,7 @@ def test_the_cells_print_their_output_and_findings(cells, home):
         (2, "Left", "--step"),
         (3, "Right", "--step 2"),
         (4, "PageDown", "2"),
+        (5, "s", "--view step"),
     ],
 )
 def test_the_page_under_a_cell_is_live(browser, cells, tmp_path, number, key, wanted):
@@ -98,6 +103,13 @@ def test_a_cell_takes_options_and_overwrites_nothing(home):
     assert "é 3 a b" in output and "status 1" in output
     assert (home / "cell-1.cu").read_text() == "mine"
     (home / "cell-1.cu").unlink()
+
+
+def test_an_exercise_starts_in_a_new_cell(home):
+    session = "ip = get_ipython(); ip.run_line_magic('load_ext', 'warpglass'); "
+    session += "ip.run_line_magic('warpglass', 'exercise map'); print(ip.rl_next_input)"
+    cell = run(home, "ipython", "-c", session)
+    assert "%%warpglass grade map\n// One thread" in cell and "To grade" not in cell
 
 
 def test_the_command_needs_only_what_python_does(home):

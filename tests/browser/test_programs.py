@@ -117,3 +117,21 @@ def test_a_value_is_followed_back_through_launches(browser, warpglass):
     browser.open(warpglass.page("render", networks.with_name("prefix.cu"), "--view", "flow"))
     browser.stroke([(815, 145)])
     assert "--element" in browser.title
+
+
+def test_a_slides_picture_and_a_built_in_program_are_in_the_page(browser, warpglass):
+    talk = ROOT / "tests/released/2/talk.lesson"
+    browser.open(warpglass.page("lesson", talk))
+    assert "A paragraph over two lines." in browser.caption
+    browser.press("PageDown")
+    assert "46 / 18 = 2.6" in browser.caption
+
+
+def test_feedback_opens_on_the_wrong_cells(browser, warpglass):
+    source = (ROOT / "assets/exercises/guard.cu").read_text().replace("i < n", "i < n && i != 3")
+    warpglass.save("mine.cu", source)
+    warpglass("grade", "guard", "mine.cu", "-o", "marks", status=1)
+    browser.open(warpglass.folder / "marks/mine/feedback.html")
+    assert "out[3] is never written, but should be" in browser.caption
+    browser.click("article:nth-of-type(2) button")
+    assert "--case 2" in browser.title and "Of its 64 elements, 1 is wrong" in browser.caption

@@ -178,7 +178,7 @@ def test_one_submission_is_told_its_first_wrong_element(warpglass):
         }
     )
     said = warpglass("grade", "hw.assignment", "mine.cu", "-o", "out", status=1)
-    assert "C[2] is 16, but should be 15. 2 of the 4 elements are wrong." in said
+    assert "C[2] is 16, but should be 15. Of its 4 elements, 2 are wrong." in said
     assert json.loads(Path("out/results.json").read_text())["score"] == 0
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import itertools
+import re
 import shlex
 import subprocess
 import tempfile
@@ -43,16 +44,41 @@ def run(words: list[str]) -> int:
     return process.returncode
 
 
+def show(page: Path) -> None:
+    if page.exists():
+        frame = FRAME.format(html.escape(page.read_text(encoding="utf-8")))
+        hint = "warpglass's page. If it does not show, trust the notebook or run the cell."
+        display({"text/html": frame, "text/plain": hint}, raw=True)
+
+
 def run_and_show(command: list[str], options: list[str]) -> int:
     """`command` ends with the option that takes the page's name."""
     with tempfile.TemporaryDirectory() as folder:
         page = Path(folder, "page.html")
         status = run([*command, str(page), *options])
-        if page.exists():
-            frame = FRAME.format(html.escape(page.read_text(encoding="utf-8")))
-            hint = "warpglass's page. If it does not show, trust the notebook or run the cell."
-            display({"text/html": frame, "text/plain": hint}, raw=True)
+        show(page)
     return status
+
+
+def grade_and_show(words: list[str], source: Path) -> int:
+    """The cell is the user's own code, so it needs no sandbox."""
+    with tempfile.TemporaryDirectory() as folder:
+        status = run(["grade", *words, str(source), "-o", folder, "--no-sandbox"])
+        show(Path(folder, source.stem, "feedback.html"))
+    return status
+
+
+def starter_cell(name: str) -> str | None:
+    """The text of a cell that starts an exercise, or None if there is no such exercise."""
+    with tempfile.TemporaryDirectory() as folder:
+        done = subprocess.run(
+            [PROGRAM, "exercise", name], cwd=folder, capture_output=True, text=True, check=False
+        )
+        print(done.stderr, end="")
+        for source in Path(folder).iterdir():
+            text = re.sub(r"(?s)//\n// To grade it:.*?\n\n", "\n", source.read_text("utf-8"))
+            return f"%%warpglass grade {name}\n{text}"
+    return None
 
 
 @contextmanager
@@ -79,6 +105,8 @@ class WarpglassMagics(Magics):
         %%warpglass [OPTIONS] [-- ARGUMENTS]    runs and checks the program in this cell
         %warpglass [SCENE|FILE.cu] [OPTIONS]    shows a scene or a saved program
         %warpglass lesson NAME|FILE [OPTIONS]   shows a lesson
+        %warpglass exercise [NAME]              lists the exercises, or starts one in a new cell
+        %%warpglass grade NAME|FILE             grades the answer in this cell
 
         The options are those of `warpglass check`, `render` and `lesson`.
         The exit status is left in `_exit_code`, as it is after a `!` command.
@@ -90,7 +118,17 @@ class WarpglassMagics(Magics):
             raise UsageError(f"the options cannot be read: {error}") from None
         if cell is not None:
             with saved_cell(cell, self.shell.execution_count - 1) as source:
-                status = run_and_show(["check", str(source), "--html"], words)
+                if words[:1] == ["grade"]:
+                    status = grade_and_show(words[1:], source)
+                else:
+                    status = run_and_show(["check", str(source), "--html"], words)
+        elif words[:1] == ["exercise"] and len(words) == 2:
+            starter = starter_cell(words[1])
+            status = 2 if starter is None else 0
+            if starter is not None:
+                self.shell.set_next_input(starter)
+        elif words[:1] == ["exercise"]:
+            status = run(words)
         elif words[:1] == ["lesson"]:
             status = run_and_show(["lesson", "-o"], words[1:])
         else:

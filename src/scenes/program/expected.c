@@ -78,7 +78,7 @@ static void mark(Frame *frame, const BufferPanel *panel, const ShownBuffer *buff
     patches_close(&patches);
 }
 
-void program_draw_expected(Frame *frame, const BufferLayout *layout) {
+void program_draw_buffers(Frame *frame, const BufferLayout *layout) {
     const Capture *capture = program_capture_of(frame->settings);
     const Theme *theme = frame->theme;
     const BufferPanel *expected = layout->extras;

@@ -146,7 +146,8 @@ static Text caption_of(const Frame *frame, const Check *check) {
                             .s);
     Text remark = findings->count ? (Text){0} : remark_on(frame, capture);
     text_append(&text, "%s", remark.s);
-    if (!findings->count && !*remark.s && traffic_sum(counts->work.global).requests)
+    if (!findings->count && !*remark.s && frame_shows(frame, CARD_THREAD) &&
+        traffic_sum(counts->work.global).requests)
         text_append(&text, " One warp's first load and store are marked.");
     Text outputs = program_expected_caption(capture);
     if (*outputs.s)
@@ -168,23 +169,25 @@ static void draw(Frame *frame) {
         query_ask(frame->from.queries, &check_query, &frame->view->settings, &failure);
     Excerpt source = source_kernel(frame->settings);
     const char *note = "hatched are idle";
-    bool is_compared = program_has_expected(program_capture_of(frame->settings));
-    BufferLayout layout = is_compared ? layout_begin(frame) : overview_begin(frame, note);
+    bool is_compared = program_has_expected(program_capture_of(frame->settings)),
+         shows_warp = !is_compared && frame_shows(frame, CARD_THREAD);
+    BufferLayout layout = shows_warp ? overview_begin(frame, note) : layout_begin(frame);
     program_add_expected(frame, &layout);
     CardBoxes boxes = layout_arrange_with_cards(
         frame, &layout, source, 1 << CARD_SOURCE | 1 << CARD_COUNTS, FIGURES_HEIGHT + ROW);
     Box cards = boxes.others, figures;
-    if (is_compared)
-        program_draw_expected(frame, &layout);
-    else
+    if (shows_warp)
         overview_draw_buffers(frame, &layout, note);
+    else
+        program_draw_buffers(frame, &layout);
     SourceNotes notes = {.counts = check ? &check->inspection.counts : NULL};
     frame->caption = check     ? caption_of(frame, check)
                      : failure ? text_format("Could not check: %s.", failure->message)
                                : text_format("Checking in the simulator…");
     if (check && check->inspection.findings.count) {
         findings_cut_card(frame, &cards, check, 1);
-        findings_light_lines(frame->theme, check->inspection.findings.items, &notes);
+        if (!frame_is_asking(frame))
+            findings_light_lines(frame->theme, check->inspection.findings.items, &notes);
     } else if (check && frame_cut_card(frame, &cards, CARD_COUNTS, FIGURES_HEIGHT, &figures)) {
         draw_figures(frame, figures, notes.counts);
     }

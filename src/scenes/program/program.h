@@ -40,7 +40,7 @@ bool program_view_catch_up(SceneState *view, CaptureCache *captures, Error *erro
 // For a case of an assignment. The caption is empty if there is nothing to say of its outputs.
 bool program_has_expected(const Capture *capture);
 void program_add_expected(const Frame *frame, BufferLayout *layout);
-void program_draw_expected(Frame *frame, const BufferLayout *layout);
+void program_draw_buffers(Frame *frame, const BufferLayout *layout); // with any that are expected
 Text program_expected_caption(const Capture *capture);
 
 // The scene's hooks, from the other files of this folder.
