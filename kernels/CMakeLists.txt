@@ -59,8 +59,7 @@ set(WARPGLASS_CUDA_INCLUDE ${headers_folder} PARENT_SCOPE)
 
 # A driver older than the toolkit rejects its PTX, so each generation gets machine code.
 execute_process(COMMAND ${WARPGLASS_NVCC} --list-gpu-code OUTPUT_VARIABLE known_code)
-set(gpu_code compute_75)
-foreach(generation 75 80 86 89 90 100 120)
+foreach(generation 80 86 89 90 100 120)
   if(known_code MATCHES "sm_${generation}\n")
     string(APPEND gpu_code ,sm_${generation})
   endif()
@@ -70,21 +69,26 @@ file(GLOB headers CONFIGURE_DEPENDS *.h)
 set(embedded ${headers})
 
 # Every kernel gets optimised PTX. GPU adds machine code, with ptxas's account of its registers and
-# shared memory, and STEPPED the -G form.
+# shared memory, and STEPPED the -G form. AMPERE is for a kernel that needs sm_80.
 function(add_kernel name)
-  cmake_parse_arguments(PARSE_ARGV 1 kernel "GPU;STEPPED" "" "FLAGS")
+  cmake_parse_arguments(PARSE_ARGV 1 kernel "GPU;STEPPED;AMPERE" "" "FLAGS")
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cu)
   set(out ${CMAKE_CURRENT_BINARY_DIR}/${name})
   if(WARPGLASS_KERNELS_FROM)
     set(out ${WARPGLASS_KERNELS_FROM}/kernels/${name})
   endif()
   set(nvcc COMMAND ${WARPGLASS_NVCC} -arch=compute_75)
+  set(code compute_75,sm_75${gpu_code})
+  if(kernel_AMPERE)
+    set(nvcc COMMAND ${WARPGLASS_NVCC} -arch=compute_80)
+    set(code compute_80${gpu_code})
+  endif()
   set(to_ptx ${nvcc} -ptx ${kernel_FLAGS} $<$<BOOL:${WARPGLASS_WERROR}>:--Werror=all-warnings> ${source})
   set(outputs ${out}.ptx)
   set(commands ${to_ptx} -lineinfo -o ${out}.ptx)
   if(kernel_GPU)
     list(APPEND outputs ${out}.fatbin ${out}.usage)
-    list(APPEND commands ${nvcc} -code=${gpu_code} -fatbin --no-compress ${out}.ptx -o ${out}.fatbin
+    list(APPEND commands ${nvcc} -code=${code} -fatbin --no-compress ${out}.ptx -o ${out}.fatbin
          --resource-usage 2> ${out}.usage)
   endif()
   if(kernel_STEPPED)
@@ -106,8 +110,11 @@ foreach(name index_map matmul_naive matmul_swapped matmul_tiled vector_plain vec
              vector_wide transpose_coarsened isamin_wide)
   add_kernel(${name} GPU STEPPED)
 endforeach()
+add_kernel(matmul_async GPU STEPPED AMPERE)
+add_kernel(matmul_mma GPU STEPPED AMPERE)
 add_kernel(fill_vector GPU)
 add_kernel(arithmetic GPU)
+add_kernel(rates GPU)
 # With every rounding fixed in the PTX, these give the same bits on a GPU and in the simulator.
 add_kernel(fill_matrix GPU FLAGS -fmad=false)
 add_kernel(fill_field GPU FLAGS -fmad=false)

@@ -1,12 +1,14 @@
 // A square of outputs a thread. It reads 8 values of A and
 // 8 of B into registers, and makes 64 products of them.
-#include "patch.h"
+#include "wide.h"
 
-const int TILE = 128, BK = 8, TM = 8; // 16 by 16 threads
-
+// A block has 16 by 16 threads. A TM of 4 makes more
+// blocks, for small matrices.
+template <int TM>
 __global__ void matmul_registers(float *C, float *A,
                                  float *B, int M, int K,
                                  int N) {
+  const int TILE = 16 * TM, BK = 64 / TM;
   __shared__ float as[TILE][BK], bs[BK][TILE];
   int x = threadIdx.x * TM, y = threadIdx.y * TM;
   int t = threadIdx.y * 16 + threadIdx.x;
@@ -29,3 +31,6 @@ __global__ void matmul_registers(float *C, float *A,
   }
   store_patch(C, sum, row + y, col + x, M, N);
 }
+
+COMPILE(float, matmul_registers<8>);
+COMPILE(float, matmul_registers<4>);

@@ -17,6 +17,7 @@ typedef struct {
     struct {
         uint8_t pieces, ideal; // 0 until they are known
     } costs[SECTOR_BYTES];
+    RequestCost merged; // of each request, if the operation has a `merged_width`
 } Requests;
 
 typedef struct {
@@ -73,6 +74,7 @@ static void add_work(Work *sum, const Work *part) {
     for (int kind = 0; kind < ACCESS_KINDS; kind++) {
         add_traffic(&sum->global[kind], &part->global[kind]);
         add_traffic(&sum->shared[kind], &part->shared[kind]);
+        add_traffic(&sum->merged[kind], &part->merged[kind]);
     }
     sum->branches.executed += part->branches.executed;
     sum->branches.divergent += part->branches.divergent;
@@ -134,8 +136,16 @@ static void add_requests(Tally *tally, const SimOp *op) {
     const Requests *last = &tally->requests[op->pattern];
     Work *work = &tally_of(tally, op)->work;
     uint64_t values = last->count * (uint64_t)last->lanes;
+    Traffic traffic = {values, last->count, values * op->width, last->pieces, last->ideal};
     add_traffic(&(last->space == PTX_SPACE_SHARED ? work->shared : work->global)[op->access],
-                &(Traffic){values, last->count, values * op->width, last->pieces, last->ideal});
+                &traffic);
+    if (op->merged_width || op->is_merged_away) {
+        traffic.requests = op->merged_width ? last->count : 0;
+        traffic.pieces = last->count * (uint64_t)last->merged.pieces;
+        traffic.ideal = last->count * (uint64_t)last->merged.ideal;
+    }
+    if (last->space == PTX_SPACE_SHARED)
+        add_traffic(&work->merged[op->access], &traffic);
 }
 
 static void close_tally(void *self, void *context) {
@@ -150,10 +160,10 @@ static void close_tally(void *self, void *context) {
             add_requests(tally, op);
         warps += tally->ops[pc].warps_entered;
         lanes += tally->ops[pc].lanes_entered;
-        work->instructions = op->is_glue ? 0 : warps;
+        work->instructions = op->is_glue || op->source->is_later_part ? 0 : warps;
         work->flops = lanes * (uint64_t)counters_flops_of(op);
         work->has_library = op->source->is_in_library && (op->access || work->branches.executed);
-        if (work->instructions) {
+        if (warps && !op->is_glue) {
             add_work(&tally->counts.work, work);
             add_work(line_of(&tally->counts, ptx_file_path(tally->linked->module, op->place.file),
                              op->place.line),
@@ -174,6 +184,8 @@ static void learn_cost(Tally *tally, const SimAccess *access, PtxSpace space, ui
         add_requests(tally, access->op);
         *last = (Requests){access->pattern ? access->pattern->serial : 0,
                            sim_lane_count(sim_access_lanes_in(access, space)), space};
+        if (access->op->merged_width)
+            last->merged = request_merged_cost(access);
     }
     RequestCost cost = request_cost(access, space);
     last->costs[phase].pieces = (uint8_t)cost.pieces;
@@ -246,8 +258,9 @@ static void count_branch(void *context, const SimWarp *warp, const SimOp *op, Si
     work->branches.scattered += is_scattered(warp, lanes, taken) ? tally->weight : 0;
 }
 
-static void count_run(void *context, const SimOp *first, const SimOp *last, SimLanes lanes) {
-    (void)last;
+static void count_run(void *context, const SimOp *first, const SimOp *last, const SimWarp *warp,
+                      SimLanes lanes) {
+    (void)last, (void)warp;
     Tally *tally = context;
     tally_of(tally, first)->warps_entered += tally->weight;
     tally_of(tally, first)->lanes_entered +=

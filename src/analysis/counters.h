@@ -14,6 +14,7 @@ enum { ACCESS_KINDS = SIM_ATOMIC + 1 };
 // The work done by a line or a launch. The Traffic arrays are indexed by SimAccessKind.
 typedef struct {
     Traffic global[ACCESS_KINDS], shared[ACCESS_KINDS];
+    Traffic merged[ACCESS_KINDS]; // the same accesses as `shared`, once ptxas has merged neighbours
     struct {
         uint64_t executed, divergent;
         uint64_t scattered; // divergent, and not just at an edge of the data as a guard is

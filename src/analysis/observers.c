@@ -78,8 +78,9 @@ static void on_branch(void *context, const SimWarp *warp, const SimOp *op, SimLa
     TELL(context, branch, warp, op, lanes, taken);
 }
 
-static void on_run(void *context, const SimOp *first, const SimOp *last, SimLanes lanes) {
-    TELL(context, run, first, last, lanes);
+static void on_run(void *context, const SimOp *first, const SimOp *last, const SimWarp *warp,
+                   SimLanes lanes) {
+    TELL(context, run, first, last, warp, lanes);
 }
 
 static void on_barrier(void *context, const SimBlock *block) {

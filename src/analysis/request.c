@@ -114,3 +114,14 @@ RequestCost request_cost(const SimAccess *access, PtxSpace space) {
     return space == PTX_SPACE_SHARED ? request_wavefronts(&request, NULL)
                                      : request_sectors(&request);
 }
+
+RequestCost request_merged_cost(const SimAccess *access) {
+    if (!access->op->merged_width)
+        return access->op->is_merged_away ? (RequestCost){0}
+                                          : request_cost(access, PTX_SPACE_SHARED);
+    WarpRequest request = request_of(access, PTX_SPACE_SHARED);
+    request.width = access->op->merged_width;
+    FOR_LANES (lane, request.lanes)
+        request.addresses[lane] -= request.addresses[lane] % request.width;
+    return request_wavefronts(&request, NULL);
+}

@@ -24,6 +24,9 @@ WarpRequest request_of(const SimAccess *access, PtxSpace space);
 // The sectors or the wavefronts of that request. It is quick for an access with a simple pattern.
 RequestCost request_cost(const SimAccess *access, PtxSpace space);
 
+// The wavefronts of an access to shared memory, once ptxas has merged it with its neighbours.
+RequestCost request_merged_cost(const SimAccess *access);
+
 RequestCost request_sectors(const WarpRequest *request);
 
 // Returns the cost of a request to shared memory. If `passes` is not NULL, it gets the wavefront in

@@ -51,7 +51,7 @@ static void note_pointers(SharedUsage *usage, const SimAccess *access, int lane)
     const SimBlock *block = access->warp->block;
     Variables variables = variables_at(block, access->warp->index * WARP_SIZE + lane, access->op);
     for (const Variable *it = variables.list; it < variables.list + variables.count; it++) {
-        uint64_t start;
+        uint64_t start = 0;
         if (it->shape.kind != PTX_POINTER ||
             !is_dynamic(usage, sim_region_near(block, PTX_SPACE_GENERIC, it->bits, &start)))
             continue;

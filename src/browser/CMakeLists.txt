@@ -4,7 +4,7 @@ project(warpglass_browser LANGUAGES C)
 include(../compiling.cmake)
 cmake_path(GET PROJECT_SOURCE_DIR PARENT_PATH src)
 
-foreach(module base ptx sim analysis provenance device draw records capture model queries report state views scenes
+foreach(module base ptx sim analysis provenance device performance draw records capture model queries report state views scenes
                input options lessons app selftest render viewer browser)
   file(GLOB_RECURSE found CONFIGURE_DEPENDS ${src}/${module}/*.c)
   list(APPEND sources ${found})

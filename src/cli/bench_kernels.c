@@ -73,9 +73,8 @@ static json_t *time_ladder(Bench *bench, Dim3 size) {
     Speed baseline = {0};
     for (int rung = 0; rung < SPEEDS_RUNGS; rung++) {
         Settings settings = speeds_rung(rung, size);
-        bool is_half = settings.kernel == MATMUL_TENSOR;
-        if (rung == 0 || is_half)
-            baseline = add_baseline(bench, rows, speeds_cublas_names[is_half], &cublas_workload,
+        if (rung == 0 || rung == FIRST_HALF_RUNG)
+            baseline = add_baseline(bench, rows, speeds_cublas_names[rung > 0], &cublas_workload,
                                     &settings);
         const char *name = matmul_scene.kernels[settings.kernel];
         add_row(bench, rows, name, measure(bench, name, &kernel_workload, &settings), baseline);
@@ -168,8 +167,9 @@ static bool bench_on_gpu(const Request *request, const char *name,
         {devices.gpu, SPEED_MOST_RUNS, .check = selftest_spot_check}, !request->json, error};
     if (devices.gpu) {
         if (bench.prints)
-            printf("%s%s: each result is checked, and then timed %d times\n",
-                   request->operand ? "" : "\n", devices.gpu->name, SPEED_MOST_RUNS);
+            printf("%s%s: each %s timed %d times\n", request->operand ? "" : "\n",
+                   devices.gpu->name, strcmp(name, "rates") ? "result is checked, and then" : "is",
+                   SPEED_MOST_RUNS);
         json_object_set_new(report, "gpu", json_string(devices.gpu->name));
         json_object_set_new(report, name, time(&bench, request));
     } else if (request->operand) {
@@ -189,4 +189,15 @@ bool bench_matmul(const Request *request, json_t *report, Error *error) {
 
 bool bench_bandwidth(const Request *request, json_t *report, Error *error) {
     return bench_on_gpu(request, "bandwidth", time_bandwidth, report, error);
+}
+
+static json_t *time_rates(Bench *bench, const Request *request) {
+    (void)request;
+    json_t *rates = bench_measure_rates(bench->watch.gpu, bench->prints, bench->error);
+    bench->has_failed = !rates;
+    return rates;
+}
+
+bool bench_rates(const Request *request, json_t *report, Error *error) {
+    return bench_on_gpu(request, "rates", time_rates, report, error);
 }

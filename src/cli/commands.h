@@ -51,8 +51,10 @@ bool command_bench(const Request *request, Error *error);
 bool bench_frames(const Request *request, json_t *report, Error *error);
 bool bench_matmul(const Request *request, json_t *report, Error *error);
 bool bench_bandwidth(const Request *request, json_t *report, Error *error);
+bool bench_rates(const Request *request, json_t *report, Error *error);
 bool bench_simulator(const Request *request, json_t *report, Error *error);
 uint64_t bench_peak_memory(void);
+json_t *bench_measure_rates(Device *gpu, bool prints, Error *error); // NULL on failure
 
 // Opens GL as the window would, or as `render` would with no display, to see which route works.
 typedef struct {

@@ -81,6 +81,7 @@ static void build_and_run(const Request *request, RunJob how, Gpu gpu, ProgramRu
         job.build = &run->build;
         job.is_simulated = jobs->building.is_simulated;
         job.config.checks = how.config.checks;
+        job.config.forecasts = request->wants_model;
         job.config.captures_for_page = job.keeps_output = how.keeps_output;
         job.config.reports_copies &= how.keeps_output;
         job.is_quiet = how.is_quiet;
@@ -138,6 +139,7 @@ static Error sum_up(RunSummary *summary, Limits limits) {
     if (*program_leak_note(summary).s)
         fprintf(stderr, "%s\n", program_leak_note(summary).s);
     program_print_table(stderr, summary);
+    program_print_forecasts(stderr, summary);
     for (int of_conflicts = 0; of_conflicts < 2; of_conflicts++)
         if (*program_broken_limit(summary, limits, of_conflicts).s)
             fprintf(stderr, "%s\n", program_broken_limit(summary, limits, of_conflicts).s);

@@ -3,19 +3,24 @@
 #include "cli/commands.h"
 #include "cli/progress.h"
 #include "model/scene.h"
+#include "queries/forecasts.h"
 #include "report/check.h"
 #include "report/json.h"
 
 typedef struct {
     CheckJob job;
     Check check;
+    int profile; // of the card to model, or -1
+    Forecast forecast;
     Error error;
 } Task;
 
 static void run_task(void *data, Cancel *cancel) {
     Task *task = data;
     task->job.cancel = cancel;
-    check_launch(&task->job, &task->check, &task->error);
+    if (check_launch(&task->job, &task->check, &task->error) && task->profile >= 0)
+        forecast_of_scene(task->job.simulator, &task->job.settings, task->profile, cancel,
+                          &task->forecast, &task->error);
 }
 
 static void run_with_progress(Task *task) {
@@ -44,11 +49,13 @@ bool command_stats(const Request *request, Error *error) {
     atomic_llong blocks_done = 0;
     Task task = {{devices.simulator, *settings,
                   request->sample < 0 ? check_quick_sample(settings) : request->sample,
-                  .blocks_done = &blocks_done}};
+                  .blocks_done = &blocks_done},
+                 .profile = request->wants_model ? request->program.profile : -1};
     run_with_progress(&task);
 
     CheckReport made;
     report_of_check(&made, &task.check, settings);
+    made.launches[0].forecast = request->wants_model ? &task.forecast : NULL;
     *error = task.error;
     if (!error->code && request->json)
         report_print_json(stdout, report_json(&made.report));

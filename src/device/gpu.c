@@ -99,6 +99,12 @@ static CUfunction load_kernel(Gpu *gpu, Kernel kernel, Error *error) {
     Text symbol;
     if (!kernel_symbol(kernel, &symbol, error))
         return NULL;
+    if (!gpu_can_run(&gpu->device, kernel)) {
+        error_set(error, ERROR_UNSUPPORTED,
+                  "%s needs a GPU of compute capability %.1f or more; --device sim runs it",
+                  kernel.name, kernel_generation(kernel) / 10.0);
+        return NULL;
+    }
     CUmodule module = load_file(gpu, kernel_file(kernel, "fatbin"), error);
     CUfunction function;
     if (!module ||

@@ -31,6 +31,10 @@ bool gpu_occupancy(Device *gpu, const Launch *launch, KernelUsage *usage, int *b
 
 const GpuInfo *gpu_info_of(const Device *gpu);
 
+static inline bool gpu_can_run(const Device *gpu, Kernel kernel) {
+    return 10 * gpu_info_of(gpu)->major + gpu_info_of(gpu)->minor >= kernel_generation(kernel);
+}
+
 // Prepares a launch for gpu_start_launch: creates its texture objects, and raises the kernel's
 // limit on dynamic shared memory if needed. Call gpu_release_launch afterwards, even if this fails.
 bool gpu_prepare_launch(Device *gpu, Launch *launch, Error *error);

@@ -3,6 +3,7 @@
 #include "base/embedded.h"
 
 #include <assert.h>
+#include <stdlib.h>
 #include <string.h>
 
 LaunchArg arg_struct(const void *value, size_t size) {
@@ -114,6 +115,12 @@ bool kernel_equal(Kernel a, Kernel b) {
 
 const Embedded *kernel_file(Kernel kernel, const char *ending) {
     return embedded_find(text_format("kernels/%s.%s", file_of(kernel), ending).s);
+}
+
+int kernel_generation(Kernel kernel) {
+    static const char target[] = ".target sm_";
+    return (int)strtol(strstr(kernel_file(kernel, "ptx")->bytes, target) + strlen(target), NULL,
+                       10);
 }
 
 bool kernel_symbol(Kernel kernel, Text *symbol, Error *error) {

@@ -141,5 +141,8 @@ typedef enum { KERNEL_OPTIMISED, KERNEL_DEBUG } KernelForm;
 // Returns the kernel's embedded file kernels/FILE.ENDING, or NULL if there is none.
 const struct Embedded *kernel_file(Kernel kernel, const char *ending);
 
+// The oldest compute capability that can run the kernel, such as 75 for 7.5.
+int kernel_generation(Kernel kernel);
+
 // Finds the kernel's mangled name in its PTX.
 bool kernel_symbol(Kernel kernel, Text *symbol, Error *error);

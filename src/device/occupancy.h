@@ -4,7 +4,8 @@
 #include "device/gpu.h"
 
 // Cards that students are likely to have. The list ends with NULL.
-extern const char *const occupancy_profile_names[];
+enum { OCCUPANCY_PROFILES = 5 };
+extern const char *const occupancy_profile_names[OCCUPANCY_PROFILES + 1];
 GpuInfo occupancy_profile(int index);
 
 // Looks up the resource usage of the machine code that this GPU would run. Returns false if no

@@ -250,7 +250,7 @@ const Binding *keys_table(void) {
         {"< >", "move the inputs back or on in time", {'<', '>'}, move_time},
         {"Space", "play or pause", {' '}, step_keys_play},
         {"s w c h", "step, warp, compare or host view", {'s', 'w', 'c', 'h'}, step_keys_view},
-        {"I F", "explain a cell; the flow of an array", {'I', 'F'}, step_keys_view},
+        {"I F D", "explain a cell; an array's flow; caches", {'I', 'F', 'D'}, step_keys_view},
         {"V W", "matmul's ladder; sweep of tiles", {'V', 'W'}, step_keys_view},
         {"Left Right", "previous or next step", {KEY_LEFT, KEY_RIGHT}, step_keys_move},
         {"Home End", "first or last step", {KEY_HOME, KEY_END}, step_keys_move},

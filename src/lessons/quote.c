@@ -4,12 +4,13 @@
 #include "model/values.h"
 #include "options/apply.h"
 #include "queries/check.h"
-#include "queries/timing.h"
+#include "views/times.h"
 
 #include <math.h>
 #include <strings.h>
 
-typedef enum { FROM_COUNTS, FROM_OUTCOME, FROM_OCCUPANCY, FROM_TIMING } Knowledge;
+typedef enum { FROM_COUNTS, FROM_OUTCOME, FROM_OCCUPANCY, FROM_TIMING, FROM_MODEL } Knowledge;
+enum { MODEL_TIME, MODEL_L1_BYTES, MODEL_L2_BYTES, MODEL_DRAM_BYTES };
 
 // A number that can be quoted. Those that are counts have no row in the table.
 typedef struct {
@@ -22,6 +23,8 @@ static const Figure figures[] = {
     {"wrong", FROM_OUTCOME, CELL_WRONG},         {"unwritten", FROM_OUTCOME, CELL_UNWRITTEN},
     {"out-of-bounds", FROM_OUTCOME, CELL_STRAY}, {"occupancy", FROM_OCCUPANCY, 0},
     {"blocks-per-sm", FROM_OCCUPANCY, 1},        {"time", FROM_TIMING},
+    {"modelled-time", FROM_MODEL, MODEL_TIME},   {"l1-bytes", FROM_MODEL, MODEL_L1_BYTES},
+    {"l2-bytes", FROM_MODEL, MODEL_L2_BYTES},    {"dram-bytes", FROM_MODEL, MODEL_DRAM_BYTES},
 };
 
 static const Figure counted = {"", FROM_COUNTS};
@@ -34,7 +37,8 @@ typedef struct {
 
 typedef struct {
     Term terms[2];
-    Text otherwise;
+    bool has_otherwise;
+    Text otherwise; // stands in place of a measured time if there is no GPU
 } Quote;
 
 // What a quote is read against.
@@ -89,6 +93,9 @@ static bool read_term(const char *text, QuoteContext context, Term *term, Error 
         return false;
     const Scene *scene = term->settings.scene;
     Knowledge knowledge = term->figure->knowledge;
+    if (knowledge == FROM_MODEL && (term->settings.bug || scene->underlying))
+        return error_set(error, ERROR_NOT_APPLICABLE,
+                         "{%s} needs a correct kernel, in its own scene", name.s);
     if ((knowledge == FROM_OUTCOME && !term->settings.bug) ||
         (knowledge == FROM_OCCUPANCY && !scene->occupancy) ||
         (knowledge == FROM_TIMING && !scene->timed_sides[0]))
@@ -110,10 +117,18 @@ static bool read_quote(const char **text, QuoteContext context, Quote *quote, Er
     Text inside = text_format("%.*s", (int)length - 1, *text + 1);
     *text += length + 1;
     char *otherwise = inside.s, *divisor = strsep(&otherwise, "|"), *first = strsep(&divisor, "/");
-    *quote = (Quote){.otherwise = text_format("%s", otherwise ? otherwise + strspn(otherwise, " ")
-                                                              : "(no GPU to measure on)")};
+    *quote = (Quote){.has_otherwise = otherwise,
+                     text_format("%s", otherwise ? otherwise + strspn(otherwise, " ") : "")};
     return read_term(first, context, &quote->terms[0], error) &&
            (!divisor || read_term(divisor, context, &quote->terms[1], error));
+}
+
+static double modelled_value(const Forecast *forecast, int which) {
+    const MemoryTraffic *traffic = &forecast->traffic;
+    return which == MODEL_TIME       ? forecast->seconds
+           : which == MODEL_L1_BYTES ? forecast->totals.read_sectors * SECTOR_BYTES
+           : which == MODEL_L2_BYTES ? traffic->l2_read_sectors * SECTOR_BYTES
+                                     : traffic->dram_read_bytes;
 }
 
 // NaN while it is not known.
@@ -126,9 +141,12 @@ static double value_of(const Frame *frame, const Term *term, bool *is_estimate) 
                              : 100.0 * occupancy.warps / MAX(occupancy.most_warps, 1);
     }
     if (figure->knowledge == FROM_TIMING) {
-        Settings timed = timing_settings(&term->settings);
-        const Timing *timing = query_ask(queries, &timing_query, &timed, NULL);
-        return timing ? timing->seconds[term->settings.kernel] : NAN;
+        KernelTimes times = times_at_full_size(frame, &term->settings, &timing_query);
+        return times_best(frame, &times) > 0 ? times_best(frame, &times) : NAN;
+    }
+    if (figure->knowledge == FROM_MODEL) {
+        const Forecast *forecast = times_forecast(frame, &term->settings, NULL);
+        return forecast ? modelled_value(forecast, figure->which) : NAN;
     }
     const Counts *counts = check_counts(queries, &term->settings, NULL);
     if (!counts)
@@ -142,19 +160,30 @@ static double value_of(const Frame *frame, const Term *term, bool *is_estimate) 
 
 static Text spell(const Frame *frame, const Quote *quote) {
     const Term *terms = quote->terms;
-    bool is_time = terms[0].figure->knowledge == FROM_TIMING, is_estimate = false;
-    if ((is_time || (terms[1].figure && terms[1].figure->knowledge == FROM_TIMING)) &&
-        !frame_measures(frame))
-        return quote->otherwise;
+    bool is_estimate = false, is_modelled = false;
+    for (int i = 0; i < 2 && terms[i].figure; i++) {
+        bool lacks_gpu = terms[i].figure->knowledge == FROM_TIMING && !frame_measures(frame);
+        if (lacks_gpu && quote->has_otherwise)
+            return quote->otherwise;
+        is_modelled |= lacks_gpu || terms[i].figure->knowledge == FROM_MODEL;
+    }
+    const Figure *alone = terms[1].figure ? &counted : terms[0].figure;
+    bool is_bytes = alone->knowledge == FROM_MODEL && alone->which != MODEL_TIME;
+    bool is_time = !is_bytes && alone->knowledge >= FROM_TIMING;
     double value = value_of(frame, &terms[0], &is_estimate) /
                    (terms[1].figure ? value_of(frame, &terms[1], &is_estimate) : 1);
     if (!isfinite(value))
         return text_format("…");
-    Word number = is_time && !terms[1].figure ? text_seconds(value)
+    Word number = is_time    ? text_seconds(value)
+                  : is_bytes ? text_bytes((uint64_t)value)
                   : value >= 100
                       ? text_count((uint64_t)llround(value))
                       : text_value(value >= 1 ? round(10 * value) / 10 : round(100 * value) / 100);
-    return text_format("%s%s", is_estimate ? "an estimated " : "", number.s);
+    return text_format("%s%s",
+                       is_modelled   ? "a modelled "
+                       : is_estimate ? "an estimated "
+                                     : "",
+                       number.s);
 }
 
 // Copies the text with its quotes filled in. With no frame it only checks them.

@@ -77,6 +77,8 @@ typedef struct {
     EarlierWriter (*earlier_writer)(const Settings *settings, int buffer);
     bool (*open_launch)(SceneState *state, int launch, Error *error);
     bool (*is_changing)(const SceneState *state); // another launch has been asked for
+    KernelUsage (*usage)(const Settings *settings,
+                         int *profile); // and the card that it was compiled for
 } Recording;
 
 // Any pointer may be NULL, apart from the names, `plan`, `draw`, `set_title` and `arrange`.

@@ -47,7 +47,7 @@ static bool read_option(Request *request, const Option *option, const char *valu
         return param_read(settings, param, value, error);
     for (int i = 0; i <= state->table->named_count; i++) {
         const Scene *scene = state->table->scenes[i];
-        if (!is_program && param_find(scene, option->name) >= 0)
+        if (!option->read && param_find(scene, option->name) >= 0)
             return error_set(error, ERROR_NOT_APPLICABLE,
                              "that is an option of the %s scene, not of %s", scene->name,
                              settings->scene->name);

@@ -322,6 +322,12 @@ static bool read_watch(Request *request, const char *value, Error *error) {
     return true;
 }
 
+static bool read_model(Request *request, const char *value, Error *error) {
+    (void)value, (void)error;
+    request->wants_model = true;
+    return true;
+}
+
 static bool read_no_sandbox(Request *request, const char *value, Error *error) {
     (void)value, (void)error;
     request->has_no_sandbox = true;
@@ -347,7 +353,7 @@ const Option *options_table(void) {
         {"incx", "N", OPTIONS_LAUNCH | OPTIONS_SCENE_ONLY, "in reduce: take every Nth element"},
         {"kmer", "N", OPTIONS_LAUNCH | OPTIONS_SCENE_ONLY, "in histogram: the bases in a k-mer"},
         {"profile", "CARD", OPTIONS_LAUNCH | OPTIONS_PROGRAM,
-         "in gpu, or for a program: auto, t4, rtx30, rtx40, a100 or h100", option_read_profile,
+         "the card to model: auto, t4, rtx30, rtx40, a100 or h100", option_read_profile,
          option_write_profile},
         {"sample", "[BLOCKS]", OPTIONS_SAMPLE | OPTIONS_PROGRAM,
          "run only some blocks, and estimate the counts", read_sample, option_write_sample},
@@ -371,7 +377,8 @@ const Option *options_table(void) {
         {"time", "SECONDS", OPTIONS_LAUNCH | OPTIONS_SCENE_ONLY,
          "the moment to show, for inputs that move", read_time, write_time},
         {"view", "NAME", OPTIONS_VIEW,
-         "result, step, warp, compare, element, flow, source, host, streams, ladder or sweep",
+         "result, step, warp, compare, element, flow, caches, source, host, streams, ladder or "
+         "sweep",
          option_read_view, option_write_view},
         {"element", "CELL", OPTIONS_VIEW, "explain a cell, such as 'out[5][0]'",
          option_read_element, option_write_element},
@@ -432,6 +439,8 @@ const Option *options_table(void) {
         {"report", "FILE", OPTIONS_GRADE, "write check's report as JSON", option_read_report},
         {"html", "FILE", OPTIONS_GRADE,
          "write check's results as a page, with a link to each finding's step", read_html},
+        {"model", NULL, OPTIONS_MODEL, "in check and stats: add each launch's modelled time",
+         read_model},
         {"strict", NULL, OPTIONS_GRADE, "check fails on a warning too", option_read_strict},
         {"max-sectors-per-request", "N", OPTIONS_GRADE,
          "check fails if a line averages more than N sectors a request", option_read_max_sectors},

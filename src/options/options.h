@@ -25,6 +25,7 @@ enum {
     OPTIONS_GRADE = 1 << 15,
     OPTIONS_TIMEOUT = 1 << 16,
     OPTIONS_CLASS = 1 << 20, // for grading an assignment
+    OPTIONS_MODEL = 1 << 21,
     // These flags are not groups. An option may have them in addition to its groups.
     OPTIONS_SCENE_ONLY = 1 << 17,
     OPTIONS_NAMES_FILE = 1 << 18, // the value is the path of a file to read

@@ -10,8 +10,11 @@
 
 bool option_read_profile(Request *request, const char *value, Error *error) {
     request->has_profile = strcasecmp(value, "auto") != 0;
-    return !request->has_profile ||
-           values_choice(value, occupancy_profile_names, &request->program.profile, error);
+    if (request->has_profile &&
+        !values_choice(value, occupancy_profile_names, &request->program.profile, error))
+        return false;
+    state_scene(&request->state)->profile = request->has_profile ? 1 + request->program.profile : 0;
+    return true;
 }
 
 bool option_read_nvcc(Request *request, const char *value, Error *error) {
@@ -81,6 +84,9 @@ static Text number_unless(int64_t number, int64_t usual) {
 }
 
 Text option_write_profile(const State *state) {
+    const SceneState *shown = state_shown(state);
+    if (!shown->settings.recorded)
+        return text_format("%s", shown->profile ? occupancy_profile_names[shown->profile - 1] : "");
     int profile = program_options_spec(state)->profile;
     return text_format("%s", profile == SPEC_USUAL_PROFILE ? "" : occupancy_profile_names[profile]);
 }

@@ -36,7 +36,7 @@ typedef struct {
     const char *launch_kernel; // if not NULL, the kernel whose first launch is shown
     const char *report, *html;
     bool watches;
-    bool is_strict, has_no_sandbox;
+    bool wants_model, is_strict, has_no_sandbox;
     double most_sectors, most_conflicts; // negative for no limit
     double timeout;
     const Arguments *arguments; // as they were typed

@@ -54,6 +54,10 @@ static void add_counts(RunSummary *summary, LaunchRecord *record, bool has_error
     group->grid_varies |= !dim3_equal(group->grid, record->grid);
     group->block_varies |= !dim3_equal(group->block, record->block);
     group->has_error |= has_error;
+    group->modelled += record->forecast.seconds > 0;
+    group->modelled_seconds += record->forecast.seconds;
+    if (record->forecast.seconds > group->slowest.seconds)
+        group->slowest = record->forecast;
     counts_add(&group->counts, counts);
     summary->launch_count = MAX(summary->launch_count, record->number);
     summary->is_sampled |= record->is_sampled;

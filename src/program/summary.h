@@ -15,6 +15,9 @@ typedef struct {
     Dim3 grid, block; // of the first
     bool grid_varies, block_varies;
     Counts counts;
+    int64_t modelled; // how many of the launches have a forecast
+    double modelled_seconds;
+    Forecast slowest;
     bool has_error;
 } LaunchGroup;
 

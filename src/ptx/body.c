@@ -235,6 +235,8 @@ static bool expand(Body *body, const PtxInstruction *instruction) {
         *body->lexer = outer;
     for (int i = first; i < body->function->code.count; i++) {
         body->function->code.items[i].mnemonic = instruction->mnemonic;
+        body->function->code.items[i].expanded_from = instruction->opcode;
+        body->function->code.items[i].is_later_part = i > first;
         body->function->code.items[i].is_in_library = expansion.is_routine;
     }
     return true;

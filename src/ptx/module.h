@@ -59,6 +59,8 @@ typedef struct {
     int inner_file;     // the file that has the inlined code itself
     bool is_in_library; // it is the inside of CUB, Thrust, libcu++ or cooperative groups, or of the
                         // simulator's own routines
+    PtxOpcode expanded_from; // the instruction that this is a part of (see expansions.h), or 0
+    bool is_later_part;      // it is such a part, and not the first
     PtxOrder order;
     PtxScope scope;
 } PtxInstruction;

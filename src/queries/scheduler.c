@@ -203,3 +203,7 @@ bool scheduler_is_busy(const Scheduler *queries) {
 const Error *scheduler_gpu_error(const Scheduler *queries) {
     return queries->gpu_error.code ? &queries->gpu_error : NULL;
 }
+
+const Devices *scheduler_devices(const Scheduler *queries) {
+    return queries->devices;
+}

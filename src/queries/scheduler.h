@@ -77,6 +77,7 @@ const void *query_peek(const Scheduler *queries, const QueryKind *kind, const Qu
 // if there is a new answer.
 bool scheduler_work(Scheduler *queries, double seconds, bool patient);
 
+const Devices *scheduler_devices(const Scheduler *queries);
 bool scheduler_is_busy(const Scheduler *queries);
 
 // Returns the error if the GPU has failed during a query, and otherwise NULL.

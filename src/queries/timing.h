@@ -3,7 +3,7 @@
 
 #include "queries/scheduler.h"
 
-enum { MOST_TIMED_KERNELS = 8, TIMED_RUNS = 5 };
+enum { MOST_TIMED_KERNELS = 10, TIMED_RUNS = 5 };
 
 typedef struct {
     int side;                           // every kernel was timed at a size with this side

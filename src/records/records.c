@@ -1,5 +1,7 @@
 #include "records/records.h"
 
+#include "device/occupancy.h"
+
 #include <xxhash.h>
 
 uint64_t site_identifier(const Site *site) {
@@ -62,6 +64,7 @@ static void transfer_launch(Transfer *transfer, LaunchRecord *launch) {
     TRANSFER(transfer, launch->is_sampled);
     TRANSFER(transfer, launch->inspection.fault.kind);
     TRANSFER(transfer, launch->inspection.used_debug_form);
+    TRANSFER(transfer, launch->forecast);
     transfer_counts(transfer, &launch->inspection.counts);
     records_transfer_findings(transfer, &launch->inspection.findings);
 }
@@ -91,7 +94,9 @@ bool records_unpack_launch(Packet *packet, LaunchRecord *launch) {
     Transfer transfer = {packet, true};
     *launch = (LaunchRecord){0};
     transfer_launch(&transfer, launch);
-    bool is_valid = !transfer.is_cut_short && packet->taken == packet->size;
+    bool is_valid = !transfer.is_cut_short && packet->taken == packet->size &&
+                    (unsigned)launch->forecast.limit < BOUNDS &&
+                    (unsigned)launch->forecast.profile < OCCUPANCY_PROFILES;
     for (int i = 0; is_valid && i < launch->inspection.findings.count; i++)
         is_valid = is_possible(&launch->inspection.findings.items[i], launch);
     return is_valid;

@@ -4,6 +4,7 @@
 
 #include "analysis/inspect.h"
 #include "base/transfer.h"
+#include "performance/forecast.h"
 
 #include <limits.h>
 
@@ -21,7 +22,7 @@ typedef struct {
     char folder[PATH_MAX];
     int module_count;
     int profile;
-    bool checks;
+    bool checks, forecasts;
     int64_t sample; // as for sample_choose
     uint64_t step_budget;
     double deadline; // by clock_seconds, or 0
@@ -122,7 +123,8 @@ typedef struct {
     Dim3 grid, block;
     Site site;
     Inspection inspection;
-    bool is_sampled; // --sample left some of its blocks out
+    bool is_sampled;   // --sample left some of its blocks out
+    Forecast forecast; // only with --model
 } LaunchRecord;
 
 void records_transfer_party(Transfer *transfer, Party *party);

@@ -1,21 +1,30 @@
 #include "report/json.h"
 
 #include "base/output.h"
+#include "device/occupancy.h"
+#include "performance/words.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static json_t *space_json(const Traffic *kinds, bool is_shared) {
+// `merged` is NULL for global memory.
+static json_t *space_json(const Traffic *kinds, const Traffic *merged) {
     json_t *space = json_object();
     for (int kind = SIM_LOAD; kind < ACCESS_KINDS; kind++) {
         const Traffic *it = &kinds[kind];
-        json_object_set_new(space, report_access_names[kind],
-                            json_pack("{sI sI sI sI sI}", "values", (json_int_t)it->values,
-                                      "requests", (json_int_t)it->requests,
-                                      is_shared ? "wavefronts" : "sectors", (json_int_t)it->pieces,
-                                      is_shared ? "conflicts" : "ideal_sectors",
-                                      (json_int_t)(is_shared ? traffic_excess(*it) : it->ideal),
-                                      "bytes", (json_int_t)it->bytes));
+        json_t *object = json_pack("{sI sI sI sI sI}", "values", (json_int_t)it->values, "requests",
+                                   (json_int_t)it->requests, merged ? "wavefronts" : "sectors",
+                                   (json_int_t)it->pieces, merged ? "conflicts" : "ideal_sectors",
+                                   (json_int_t)(merged ? traffic_excess(*it) : it->ideal), "bytes",
+                                   (json_int_t)it->bytes);
+        if (merged)
+            json_object_set_new(object, "merged",
+                                json_pack("{sI sI sI}", "requests",
+                                          (json_int_t)merged[kind].requests, "wavefronts",
+                                          (json_int_t)merged[kind].pieces, "conflicts",
+                                          (json_int_t)traffic_excess(merged[kind])));
+        json_object_set_new(space, report_access_names[kind], object);
     }
     return space;
 }
@@ -24,8 +33,8 @@ static json_t *with_work(json_t *object, const Work *work) {
     json_object_update_new(object, json_pack("{s{sIsI} so so sI}", "branches", "executed",
                                              (json_int_t)work->branches.executed, "divergent",
                                              (json_int_t)work->branches.divergent, "global",
-                                             space_json(work->global, false), "shared",
-                                             space_json(work->shared, true), "flops",
+                                             space_json(work->global, NULL), "shared",
+                                             space_json(work->shared, work->merged), "flops",
                                              (json_int_t)work->flops));
     return object;
 }
@@ -64,12 +73,31 @@ json_t *report_counts_json(const Report *report, const Counts *counts) {
     return object;
 }
 
+static json_t *forecast_json(const Forecast *forecast) {
+    const MemoryTraffic *traffic = &forecast->traffic;
+    json_t *bounds = json_object();
+    for (Bound bound = 0; bound < BOUNDS; bound++)
+        json_object_set_new(bounds, forecast_bound_name(forecast, bound),
+                            json_real(1e6 * forecast->bounds[bound]));
+    return json_pack(
+        "{ss sb sf ss sI sI sI sI sI so ss}", "card", occupancy_profile_names[forecast->profile],
+        "card_checked", card_of(forecast->profile).is_checked, "time_us", 1e6 * forecast->seconds,
+        "limit", forecast_bound_name(forecast, (Bound)forecast->limit), "dram_read_bytes",
+        llround(traffic->dram_read_bytes), "dram_write_bytes", llround(traffic->dram_write_bytes),
+        "l2_read_sectors", llround(traffic->l2_read_sectors), "l2_write_sectors",
+        llround(traffic->l2_write_sectors), "shared_load_wavefronts",
+        llround(forecast->totals.shared_load_wavefronts), "limits_us", bounds, "advice",
+        forecast_advice(forecast).s);
+}
+
 json_t *report_launch_json(const Report *report, const LaunchReport *launch) {
     json_t *object =
         json_pack("{ss so so ss}", "kernel", launch->kernel, "grid", dim3_json(launch->grid),
                   "block", dim3_json(launch->block), "hazard_form",
                   launch->inspection->used_debug_form ? "debug" : "optimised");
     json_object_update_new(object, report_counts_json(report, &launch->inspection->counts));
+    if (launch->forecast && launch->forecast->seconds > 0)
+        json_object_set_new(object, "model", forecast_json(launch->forecast));
     return object;
 }
 

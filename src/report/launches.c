@@ -1,5 +1,7 @@
 #include "report/launches.h"
 
+#include "performance/words.h"
+
 #include <string.h>
 
 const char *const report_access_names[ACCESS_KINDS] = {NULL, "load", "store", "atomic"};
@@ -36,6 +38,8 @@ static void print_space(FILE *stream, const Counts *counts, bool is_shared) {
             print_row(stream, text_format("  line %d", line->line).s,
                       &(is_shared ? line->work.shared : line->work.global)[kind], is_shared);
         }
+        if (is_shared && counts->work.merged[kind].requests != whole[kind].requests)
+            print_row(stream, "  merged by ptxas", &counts->work.merged[kind], true);
     }
 }
 
@@ -72,6 +76,16 @@ static void print_launch(FILE *stream, const LaunchReport *launch) {
     print_space(stream, counts, true);
 }
 
+static void print_forecast(FILE *stream, const Forecast *forecast) {
+    const MemoryTraffic *traffic = &forecast->traffic;
+    fprintf(stream, "\n  Modelled for %s: %s\n  %s\n", card_label(forecast->profile).s,
+            text_seconds(forecast->seconds).s, forecast_advice(forecast).s);
+    fprintf(stream, "  The SMs read %s of the L2. DRAM sends %s and takes %s.\n",
+            text_plural((uint64_t)traffic->l2_read_sectors, "sector").s,
+            text_bytes((uint64_t)traffic->dram_read_bytes).s,
+            text_bytes((uint64_t)traffic->dram_write_bytes).s);
+}
+
 static void print_findings(FILE *stream, const Report *report, const LaunchReport *launch) {
     const Inspection *inspection = launch->inspection;
     for (int i = 0; i < inspection->findings.count; i++) {
@@ -95,6 +109,8 @@ void report_print(FILE *stream, const Report *report) {
         if (i > 0)
             fputc('\n', stream);
         print_launch(stream, &report->launches[i]);
+        if (report->launches[i].forecast)
+            print_forecast(stream, report->launches[i].forecast);
         fputc('\n', stream);
         print_findings(stream, report, &report->launches[i]);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/inspect.h"
+#include "performance/forecast.h"
 
 #include <stdio.h>
 
@@ -9,6 +10,7 @@ typedef struct {
     const char *kernel;
     Dim3 grid, block;
     const Inspection *inspection;
+    const Forecast *forecast; // may be NULL
 } LaunchReport;
 
 typedef struct {

@@ -37,6 +37,9 @@ Text program_verdict(const RunSummary *summary, Limits limits);
 // The launches, and the lines that waste most.
 void program_print_table(FILE *stream, RunSummary *summary);
 
+// The modelled times, if any launch has one.
+void program_print_forecasts(FILE *stream, const RunSummary *summary);
+
 // "file:line: error: ..." for a limit that is broken, or else empty.
 Text program_broken_limit(const RunSummary *summary, Limits limits, bool of_conflicts);
 

@@ -66,7 +66,8 @@ json_t *program_json(RunSummary *summary, Limits limits) {
     for (int i = 0; i < summary->records.count; i++) {
         const LaunchRecord *record = &summary->records.items[i];
         const Findings *findings = &record->inspection.findings;
-        LaunchReport launch = {record->kernel, record->grid, record->block, &record->inspection};
+        LaunchReport launch = {record->kernel, record->grid, record->block, &record->inspection,
+                               &record->forecast};
         for (int j = 0; j < findings->count; j++)
             json_array_append_new(
                 hazards, report_finding_json(&plain, &launch,

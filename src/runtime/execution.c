@@ -26,6 +26,9 @@ typedef struct {
     Capturing *capturing; // may be NULL
     Footprint *footprint; // may be NULL
     Inspection *result;
+    const UserKernel *modelled; // the kernel, if a forecast is wanted
+    int profile;
+    Forecast *forecast;
     Error error;
     pthread_mutex_t lock;
     atomic_llong blocks_done;
@@ -76,8 +79,13 @@ static void work(void *data, Cancel *cancel) {
     SimObserver recorder = footprint_observer(execution->footprint);
     observers_add(&observers, &recorder);
     SimObserver all = observers_join(&observers);
-    execution->job.launch.observer = observers.count ? &all : NULL;
     execution->job.launch.cancel = cancel;
+    // A launch that can't be modelled has no forecast. If it faults, the run below says why.
+    if (execution->modelled &&
+        !forecast_make(&execution->job.launch, execution->profile, execution->modelled->usage,
+                       execution->forecast, &(Error){0}))
+        *execution->forecast = (Forecast){0};
+    execution->job.launch.observer = observers.count ? &all : NULL;
     if (execution->job.checks)
         inspect(&execution->job, execution->result, &execution->error);
     else
@@ -213,12 +221,16 @@ void execution_run(Runtime *runtime, UserKernel *kernel, Handle *stream, LaunchR
                             .blocks_done = &execution.blocks_done,
                             .samples_debug_form = true},
                            .result = &record->inspection,
+                           config->forecasts ? kernel : NULL,
+                           config->profile,
+                           &record->forecast,
                            .lock = PTHREAD_MUTEX_INITIALIZER};
     const SimLaunch *launch = &execution.job.launch;
     RepeatTest test = repeats_test(&kernel->repeat, launch, runtime);
     execution.capturing = capturing_open(runtime, kernel, record->number, test.is_known);
     if (test.is_known && !execution.capturing) {
         record->inspection = kernel->repeat.inspection;
+        record->forecast = kernel->forecast;
         record->is_sampled = !counts_are_exact(&record->inspection.counts);
         add_to_stream(runtime, stream, linked, record, kernel->repeat.footprint);
         runtime_send(runtime, records_pack_launch(record));
@@ -228,7 +240,12 @@ void execution_run(Runtime *runtime, UserKernel *kernel, Handle *stream, LaunchR
     execution.footprint = runtime->order ? footprint_open(order_has_streams(runtime)) : NULL;
     bool reuses_check = test.is_checked && !execution.capturing;
     execution.job.checks &= !reuses_check;
+    if (reuses_check) { // it reads what the last launch did, so it takes as long
+        record->forecast = kernel->forecast;
+        execution.modelled = NULL;
+    }
     run_with_progress(runtime, &execution, record);
+    kernel->forecast = record->forecast;
     if (reuses_check && !execution.error.code)
         memory_swap(&record->inspection, &kernel->repeat.inspection, sizeof(Inspection));
     double seconds = clock_seconds() - start;

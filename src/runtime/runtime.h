@@ -57,7 +57,8 @@ typedef struct {
     int most_dynamic_bytes;
     uint64_t debug_work; // warp instructions of the launches that were checked in the -G form
     Repeat repeat;
-    bool is_captured; // one of its launches has been
+    Forecast forecast; // of its last launch
+    bool is_captured;  // one of its launches has been
 } UserKernel;
 
 typedef struct {

@@ -9,7 +9,7 @@ enum { INTERLEAVED, SEQUENTIAL, SHUFFLE, TEXTURE, WIDE };
 enum { X, WHERE, LEAST, RESULT };
 enum { FILL, SCAN, FINISH };
 enum { INCX };
-enum { MOST_THREADS = 1 << 18, MOST_INPUTS = 1 << 27, TREE_HEIGHT = 340 };
+enum { MOST_WIDE_THREADS = 1 << 18, MOST_INPUTS = 1 << 27, TREE_HEIGHT = 340 };
 
 static int64_t length_of(const Settings *settings) {
     return (int64_t)(settings->size.x - 1) * settings->params[INCX] + 1;
@@ -29,8 +29,10 @@ static void plan(const Settings *settings, Plan *plan) {
     static const char *const names[] = {"isamin_interleaved", "isamin_sequential", "isamin_shuffle",
                                         "isamin_texture", "isamin_wide"};
     int n = settings->size.x, block = settings->block.x, length = (int)length_of(settings);
-    int grid =
-        MIN(DIVIDE_UP(n, settings->kernel == WIDE ? 4 * block : block), MOST_THREADS / block);
+    // The trees have a value a thread. With more, the loop would hide what the tree costs.
+    int grid = settings->kernel == WIDE ? MIN(DIVIDE_UP(n, 4 * block), MOST_WIDE_THREADS / block)
+                                        : DIVIDE_UP(n, block);
+    int finishers = MIN(ROUND_UP(DIVIDE_UP(grid, 4), WARP_SIZE), SIM_MOST_BLOCK_THREADS);
     LaunchArg x = arg_buffer(X);
     x.texture_bytes = settings->kernel == TEXTURE ? (uint32_t)length * sizeof(float) : 0;
     *plan = (Plan){
@@ -48,9 +50,9 @@ static void plan(const Settings *settings, Plan *plan) {
           .is_apart = true},
          {{"isamin_finish"},
           {1, 1, 1},
-          {WARP_SIZE, 1, 1},
+          {finishers, 1, 1},
           {arg_buffer(RESULT), arg_buffer(LEAST), arg_buffer(WHERE), arg_int(grid)},
-          grid / WARP_SIZE,
+          grid / finishers,
           .is_apart = true}},
         3,
         .followers = 1};

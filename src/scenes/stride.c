@@ -3,6 +3,7 @@
 #include "scenes/scenes.h"
 #include "views/lanes.h"
 #include "views/overview.h"
+#include "views/times.h"
 #include "views/views.h"
 
 enum { GLOBAL, SHARED };
@@ -78,21 +79,18 @@ static void draw_chart_row(Frame *frame, Box row, int stride, double *fastest) {
     settings.block = (Dim3){256, 1, 1};
     settings.size.x = WARP_SIZE;
     const Counts *counts = check_counts(frame->from.queries, &settings, NULL);
-    Settings timed = timing_settings(&settings);
-    const Timing *timing = frame_measures(frame)
-                               ? query_ask(frame->from.queries, &lone_timing_query, &timed, NULL)
-                               : NULL;
+    KernelTimes times = times_at_full_size(frame, &settings, &lone_timing_query);
     if (is_shown)
         draw_shape(&frame->draw, box_inset(row, -20, 0), (Shape){theme->highlight});
     draw_text(&frame->draw, cut_left(&row, 44), (Type){FACE_MONO_STRONG, SIZE_LARGE},
               text_format("%d", stride).s);
     row = box_inset(row, 0, MAX(row.h / 2 - 34, 0));
     uint64_t sectors = counts ? counts->work.global[SIM_LOAD].pieces : 0;
-    double bytes = timing ? 2.0 * sizeof(float) * timing->side : 0,
-           rate = timing ? bytes / timing->seconds[GLOBAL] : 0;
+    double bytes = 2.0 * sizeof(float) * times.side, seconds = times_best(frame, &times),
+           rate = seconds > 0 ? bytes / seconds : 0;
     *fastest = MAX(*fastest, rate);
-    for (int is_rate = 0; is_rate <= frame_measures(frame); is_rate++) {
-        Box line = cut_top(&row, is_rate || !frame_measures(frame) ? row.h : row.h / 2);
+    for (int is_rate = 0; is_rate < 2; is_rate++) {
+        Box line = cut_top(&row, is_rate ? row.h : row.h / 2);
         float length = (line.w - 150) * (float)(!is_rate   ? (double)sectors / WARP_SIZE
                                                 : rate > 0 ? rate / *fastest
                                                            : 0);
@@ -101,7 +99,7 @@ static void draw_chart_row(Frame *frame, Box row, int stride, double *fastest) {
             (Shape){is_rate ? theme->green : theme_tint(theme, theme->blue, 0.6F), .radius = 4});
         cut_left(&line, 10);
         draw_text(&frame->draw, line, (Type){FACE_MONO, 22},
-                  is_rate  ? timing ? overview_bandwidth(bytes, timing->seconds[GLOBAL]).s : "…"
+                  is_rate  ? rate > 0 ? overview_bandwidth(bytes, seconds).s : "…"
                   : counts ? text_plural(sectors, "sector").s
                            : "…");
     }
@@ -111,13 +109,13 @@ static void draw_chart(Frame *frame, Box box) {
     static const int strides[] = {1, 2, 3, 4, 8, 16, 32};
     Box inside = widget_card(&frame->draw, box, "Global memory, by stride");
     Type type = {FACE_TEXT, SIZE_SMALL, frame->theme->muted};
-    const char *note = frame_measures(frame) ? "Sectors are counted for one warp. Bandwidth is of "
-                                               "the bytes wanted, measured on millions of threads."
-                                             : "Sectors are counted for one warp.";
+    Text note = text_format("Sectors are counted for one warp. Bandwidth is of the bytes wanted by "
+                            "millions of threads, %s.",
+                            frame_measures(frame) ? "measured" : times_origin(frame).s);
     widget_paragraph(
         &frame->draw,
-        cut_bottom(&inside, 25 * (float)widget_line_count(&frame->draw, inside.w, type, note)),
-        type, note);
+        cut_bottom(&inside, 25 * (float)widget_line_count(&frame->draw, inside.w, type, note.s)),
+        type, note.s);
     float height = inside.h / COUNT_OF(strides);
     double fastest = 0;
     for (int i = 0; i < COUNT_OF(strides); i++)

@@ -2,6 +2,7 @@
 // inputs.
 #include "scenes/matmul/matmul.h"
 #include "base/half.h"
+#include "device/gpu.h"
 #include "selftest/trial.h"
 
 #include <float.h>
@@ -55,15 +56,16 @@ static void check_product(Trial *trial, Settings settings, Dim3 size) {
 }
 
 // Checks a rung at sizes whose rows allow vector loads, and at sizes whose rows do not. The last
-// size has enough blocks for the pipelined kernel's widest tile.
+// size has enough blocks for the widest tiles.
 static void check_rung(Trial *trial, Settings settings) {
-    static const Dim3 sizes[] = {{1, 1, 1},      {1, 8, 8},      {127, 7, 129},
-                                 {128, 32, 128}, {129, 40, 136}, {33, 36, 68},
-                                 {131, 72, 63},  {37, 53, 40},   {8065, 20, 132}};
-    for (int i = 0; i < COUNT_OF(sizes) - (settings.kernel != MATMUL_PIPELINED); i++)
+    static const Dim3 sizes[] = {{1, 1, 1},      {1, 8, 8},       {127, 7, 129},
+                                 {128, 32, 128}, {129, 200, 136}, {33, 36, 68},
+                                 {131, 72, 63},  {37, 53, 40},    {16257, 20, 12}};
+    bool has_two_tiles = settings.kernel > MATMUL_COARSENED && !matmul_takes_halves(&settings);
+    for (int i = 0; i < COUNT_OF(sizes) - !has_two_tiles; i++)
         check_product(trial, settings, sizes[i]);
     if (trial->device->is_gpu)
-        check_product(trial, settings, (Dim3){1500, 136, 1416});
+        check_product(trial, settings, (Dim3){2100, 136, 2056});
 }
 
 static void check_block(Trial *trial, Settings settings, Dim3 block) {
@@ -111,6 +113,9 @@ void check_matmul(Trial *trial) {
     for (int kernel = 0; matmul_scene.kernels[kernel]; kernel++) {
         Settings settings = {&matmul_scene, kernel, {16, 16, 1}};
         bool is_tiled = settings_are_tiled(&settings);
+        if (trial->device->is_gpu && matmul_is_rung(&settings) &&
+            !gpu_can_run(trial->device, matmul_rung_launch(&settings).kernel))
+            continue;
         if (matmul_is_rung(&settings))
             check_rung(trial, settings);
         else

@@ -72,7 +72,8 @@ typedef struct {
     void (*branch)(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes,
                    SimLanes taken);
     // Called after some lanes have run a basic block, from `first` to `last`.
-    void (*run)(void *context, const SimOp *first, const SimOp *last, SimLanes lanes);
+    void (*run)(void *context, const SimOp *first, const SimOp *last, const SimWarp *warp,
+                SimLanes lanes);
     // Called just before the threads that wait at a barrier are released.
     void (*barrier)(void *context, const SimBlock *block);
     void (*warp_barrier)(void *context, const SimWarp *warp, SimLanes lanes);

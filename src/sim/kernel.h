@@ -71,6 +71,9 @@ struct SimOp {
     uint32_t width;
     uint32_t pattern; // an access's number, under which a block keeps its last pattern
     uint64_t displacement;
+    // ptxas merges neighbouring accesses to shared memory. The first of them has the width of all.
+    uint8_t merged_width;
+    bool is_merged_away;
 
     // An invariant operation gives a thread the same result in every block, so each core runs it
     // only once. `next` is the first operation after this one that is not invariant.

@@ -217,7 +217,7 @@ static inline const SimOp *run_basic_block(SimWarp *warp, const SimOp *first, Si
     }
     block->steps += (uint64_t)(op - first) + 1;
     if (block->observer.run)
-        block->observer.run(block->context, first, op, lanes);
+        block->observer.run(block->context, first, op, warp, lanes);
     return op;
 }
 

@@ -59,6 +59,7 @@ enum { ALL_CARDS = (1 << CARD_KINDS) - 1 };
 // One scene's part of the state, which it keeps while another is shown.
 struct SceneState {
     Settings settings;
+    int profile; // 1 + the card that is modelled, or 0 for the one most like the GPU
     int colors;
     int first_layer;
     bool hides_grid;

@@ -4,6 +4,7 @@
 #include "views/patches.h"
 #include "views/source.h"
 #include "views/stepping.h"
+#include "views/times.h"
 
 #include <math.h>
 
@@ -114,9 +115,7 @@ static void draw_kernel_bars(Frame *frame, const Overview *overview, const Kerne
                              float spare, Box *cards) {
     const Scene *scene = frame->settings->scene;
     int count = values_count(scene->kernels);
-    Settings timed = timing_settings(frame->settings);
-    const Timing *timing =
-        frame_measures(frame) ? query_ask(frame->from.queries, &timing_query, &timed, NULL) : NULL;
+    int side = 0;
     Text figures[MOST_TIMED_KERNELS];
     Bar bars[MOST_TIMED_KERNELS];
     bool is_exact = true;
@@ -128,16 +127,23 @@ static void draw_kernel_bars(Frame *frame, const Overview *overview, const Kerne
                                                          : panel_number(amount).s);
         if (overview->remark && by_kernel->of[i])
             text_append(&figures[i], "%s", overview->remark(by_kernel->of[i]).s);
-        timed = timing_at(frame->settings, timing ? timing->side : 1);
-        if (timing && timing->seconds[i] > 0)
-            text_append(&figures[i], " · %s",
-                        overview_bandwidth(overview->bytes(&timed), timing->seconds[i]).s);
+        Settings settings = *frame->settings;
+        settings.kernel = i;
+        KernelTimes times = times_at_full_size(frame, &settings, &timing_query);
+        if (times_best(frame, &times) > 0) {
+            side = times.side;
+            text_append(
+                &figures[i], " · %s",
+                overview_bandwidth(overview->bytes(&times.settings), times_best(frame, &times)).s);
+        }
         bars[i] = (Bar){scene->kernels[i], figures[i].s, amount,
                         frame_bar(frame, i == frame->settings->kernel)};
     }
     Text heading = text_format("%s, %s", overview->metric, is_exact ? "counted" : "estimated");
-    if (timing)
-        text_append(&heading, " · measured at size %s", text_count((uint64_t)timing->side).s);
+    if (side)
+        text_append(&heading, " · %s at size %s",
+                    frame_measures(frame) ? "measured" : times_origin(frame).s,
+                    text_count((uint64_t)side).s);
     Box box;
     if (frame_cut_card(frame, cards, CARD_COUNTS,
                        CARD_EXTRA + (float)count * CLAMP((spare - CARD_EXTRA) / (float)count,

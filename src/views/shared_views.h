@@ -3,4 +3,5 @@
 
 #include "state/view.h"
 
-extern const View step_view, warp_view, compare_view, element_view, flow_view, source_view;
+extern const View step_view, warp_view, compare_view, element_view, flow_view, caches_view,
+    source_view;

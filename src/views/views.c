@@ -3,8 +3,8 @@
 #include "views/findings.h"
 
 const View *views_at(const SceneTable *table, int index) {
-    static const View *const shared[] = {&result_view,  &step_view, &warp_view,  &compare_view,
-                                         &element_view, &flow_view, &source_view};
+    static const View *const shared[] = {&result_view,  &step_view, &warp_view,   &compare_view,
+                                         &element_view, &flow_view, &caches_view, &source_view};
     if (index < COUNT_OF(shared))
         return shared[index];
     index -= COUNT_OF(shared);
@@ -15,6 +15,11 @@ const View *views_at(const SceneTable *table, int index) {
     return NULL;
 }
 
+// Whether a view's step numbers mean nothing in any other.
+static bool has_own_steps(const View *view) {
+    return view == &flow_view || view == &caches_view;
+}
+
 bool views_open(State *state, const View *view, Error *error) {
     SceneState *shown = state_scene(state);
     if (view->check && !view->check(shown, error))
@@ -22,7 +27,7 @@ bool views_open(State *state, const View *view, Error *error) {
     if (shown->pointing == POINT_HOVERED && view != &result_view)
         shown->pointing = POINT_PINNED;
     state->is_playing &= view == shown->view;
-    if (view != shown->view && (view == &flow_view || shown->view == &flow_view))
+    if (view != shown->view && (has_own_steps(view) || has_own_steps(shown->view)))
         shown->cursor.numbered_step = 0;
     shown->view = view;
     return true;

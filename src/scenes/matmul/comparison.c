@@ -1,13 +1,15 @@
 // Compares the tiled kernel with the naive or swapped one: how much each loads, and how fast it
 // runs.
+#include "performance/words.h"
 #include "queries/check.h"
-#include "queries/timing.h"
 #include "scenes/matmul/matmul.h"
 #include "views/compare.h"
+#include "views/times.h"
 
 #include <ctype.h>
+#include <math.h>
 
-enum { NAME_WIDTH = 200 };
+enum { NAME_WIDTH = 200, CARD_HEIGHT = CARD_EXTRA + 2 * 38 };
 
 static bool pair_of(const SceneState *state, Settings pair[2]) {
     pair[0] = pair[1] = settings_without_bug(&state->settings);
@@ -30,12 +32,48 @@ static const char *kernel_name(const Settings *settings) {
     return matmul_scene.kernels[settings->kernel];
 }
 
-void matmul_cut_traffic(Frame *frame, Box *column) {
-    Settings pair[2];
-    Box box;
-    if (!pair_of(frame->view, pair) || frame->view->settings.bug ||
-        !frame_cut_card(frame, column, CARD_COUNTS, CARD_EXTRA + 2 * 38, &box))
+static void draw_modelled(Frame *frame, Box row, const Settings pair[2]) {
+    Text text = {0};
+    for (int i = 0; i < 2; i++) {
+        KernelTimes times = times_at_full_size(frame, &pair[i], &timing_query);
+        if (i == 0)
+            text = text_format("At size %d, %s:", times.side, times_origin(frame).s);
+        text_append(&text, "%s %s %s", i ? "," : "", kernel_name(&pair[i]),
+                    times.forecast ? text_seconds(times.forecast->seconds).s : "…");
+    }
+    draw_text(&frame->draw, row, (Type){0}, text.s);
+}
+
+static void draw_measured(Frame *frame, Box box, const Settings pair[2]) {
+    const Error *failure = NULL;
+    Settings timed = timing_settings(frame->settings);
+    const Timing *timing = query_ask(frame->from.queries, &timing_query, &timed, &failure);
+    if (!timing) {
+        Box inside =
+            widget_card(&frame->draw, box, failure ? "Not measured" : "Measuring on the GPU…");
+        widget_paragraph(&frame->draw, inside, (Type){0}, failure ? failure->message : "");
         return;
+    }
+    Text figures[2];
+    Bar bars[2];
+    for (int i = 0; i < 2; i++) {
+        double seconds = timing->seconds[pair[i].kernel];
+        double rate = seconds > 0 ? 2 * pow(timing->side, 3) / seconds : 0;
+        figures[i] =
+            rate > 0 ? text_format("%s GFLOP/s, %s", text_count((uint64_t)llround(rate / 1e9)).s,
+                                   text_seconds(seconds).s)
+                     : text_format("needs a square block");
+        bars[i] = (Bar){kernel_name(&pair[i]), figures[i].s, rate,
+                        frame_bar(frame, pair[i].kernel == frame->settings->kernel)};
+    }
+    Box inside = widget_card(
+        &frame->draw, box,
+        text_format("Measured on the GPU at M=K=N=%d, median of %d", timing->side, TIMED_RUNS).s);
+    draw_modelled(frame, cut_bottom(&inside, ROW), pair);
+    widget_bars(&frame->draw, inside, bars, 2);
+}
+
+static void draw_traffic(Frame *frame, Box box, const Settings pair[2], bool has_times) {
     const Error *failure = NULL;
     const Counts *counts[] = {check_counts(frame->from.queries, &pair[0], &failure),
                               check_counts(frame->from.queries, &pair[1], &failure)};
@@ -59,63 +97,81 @@ void matmul_cut_traffic(Frame *frame, Box *column) {
     Text heading = text_format(
         "Values loaded from global memory, %s",
         counts_are_exact(counts[0]) && counts_are_exact(counts[1]) ? "counted" : "estimated");
-    widget_bars(&frame->draw, widget_card(&frame->draw, box, heading.s), bars, 2);
+    Box inside = widget_card(&frame->draw, box, heading.s);
+    if (has_times)
+        draw_modelled(frame, cut_bottom(&inside, ROW), pair);
+    widget_bars(&frame->draw, inside, bars, 2);
 }
 
-// Returns the kernels' times, or NULL if there is no GPU, while stepping, or until they are
-// measured.
-static const Timing *timing_of(const Comparison *comparison) {
-    Settings timed = timing_settings(&comparison->sides[0].settings);
-    return frame_measures(comparison->frame) && !comparison->step
-               ? query_ask(comparison->frame->from.queries, &timing_query, &timed, NULL)
-               : NULL;
+void matmul_cut_traffic(Frame *frame, Box *column) {
+    Settings pair[2];
+    Box box;
+    if (pair_of(frame->view, pair) && !frame->view->settings.bug &&
+        frame_cut_card(frame, column, CARD_COUNTS, CARD_HEIGHT, &box))
+        draw_traffic(frame, box, pair, false);
+}
+
+void matmul_cut_times(Frame *frame, Box *column) {
+    Settings pair[2];
+    Box box;
+    bool has_pair = pair_of(frame->view, pair);
+    if (matmul_is_rung(frame->settings) || (!has_pair && !frame_measures(frame)) ||
+        !frame_cut_card(frame, column, CARD_COUNTS, CARD_HEIGHT + ROW, &box))
+        return;
+    if (frame_measures(frame))
+        draw_measured(frame, box, pair);
+    else
+        draw_traffic(frame, box, pair, true);
+}
+
+static KernelTimes times_of(const Comparison *comparison, int side) {
+    return comparison->step ? (KernelTimes){0}
+                            : times_at_full_size(comparison->frame,
+                                                 &comparison->sides[side].settings, &timing_query);
 }
 
 static void draw_figures(const Comparison *comparison, int side, Box row) {
     compare_draw_name(comparison, side, &row, MIN(NAME_WIDTH, 0.23F * row.w));
-    compare_draw_intensity(comparison, side, &row);
-    const Timing *timing = timing_of(comparison);
-    double seconds = timing ? timing->seconds[comparison->sides[side].settings.kernel] : 0;
-    if (timing && seconds > 0)
-        compare_draw_figure(comparison->frame, &row, text_format("measured at %d", timing->side).s,
-                            text_seconds(seconds).s);
+    KernelTimes times = times_of(comparison, side);
+    if (times.measured > 0)
+        compare_draw_figure(comparison->frame, &row, text_format("measured at %d", times.side).s,
+                            text_seconds(times.measured).s);
+    else
+        compare_draw_intensity(comparison, side, &row);
+    if (times.forecast)
+        compare_draw_figure(comparison->frame, &row,
+                            times.measured > 0 ? "modelled"
+                                               : text_format("modelled at %d", times.side).s,
+                            text_seconds(times.forecast->seconds).s);
 }
 
-static double sectors_a_request(const Counts *counts) {
-    return (double)counts->work.global[SIM_LOAD].pieces /
-           (double)counts->work.global[SIM_LOAD].requests;
-}
-
-// Returns a caption that relates the loads saved to the measured speedup. The loads are counted
-// again at the size that was timed.
-static Text explain_speed(const Comparison *comparison, const Timing *timing) {
+// Returns a caption that relates the loads saved to the speedup. The loads are counted again at the
+// size that was timed.
+static Text explain_speed(const Comparison *comparison) {
     const ComparedSide *sides = comparison->sides;
+    Frame *frame = comparison->frame;
+    KernelTimes times[2];
     const Counts *counts[2];
     for (int i = 0; i < 2; i++) {
-        Settings timed = timing_at(&sides[i].settings, timing->side);
-        counts[i] = check_counts(comparison->frame->from.queries, &timed, NULL);
+        times[i] = times_of(comparison, i);
+        if (!times[i].forecast ||
+            !(counts[i] = check_counts(frame->from.queries, &times[i].settings, NULL)))
+            return (Text){0};
     }
-    if (!counts[0] || !counts[1])
-        return (Text){0};
-    const Traffic *plain = &counts[0]->work.global[SIM_LOAD];
-    double fewer = (double)plain->values / (double)counts[1]->work.global[SIM_LOAD].values,
-           faster = timing->seconds[sides[0].settings.kernel] /
-                    timing->seconds[sides[1].settings.kernel];
-    Text text = text_format("At size %d, %s loads %s× fewer values and is %s× %s: ", timing->side,
-                            sides[1].name, frame_ratio(fewer).s,
-                            frame_ratio(faster >= 1 ? faster : 1 / faster).s,
-                            faster >= 1 ? "faster" : "slower");
-    if (plain->pieces > 3 * plain->ideal)
-        text_append(
-            &text,
-            "caches serve most of %s's repeated reads, but each request is spread over %s sectors.",
-            sides[0].name, frame_ratio(sectors_a_request(counts[0])).s);
-    else
-        text_append(&text,
-                    "caches already serve most of %s's repeated reads, and barriers and shared "
-                    "reads take time.",
-                    sides[0].name);
-    return text;
+    const Forecast *plain = times[0].forecast;
+    double fewer = (double)counts[0]->work.global[SIM_LOAD].values /
+                   (double)counts[1]->work.global[SIM_LOAD].values;
+    double faster = times_best(frame, &times[0]) / times_best(frame, &times[1]);
+    return text_format(
+        "At size %d, %s loads %s× fewer values and is %s× %s, as %s. The L1 already serves %.0f%% "
+        "of %s's reads, "
+        "and %s is limited by %s.",
+        times[0].side, sides[1].name, frame_ratio(fewer).s,
+        frame_ratio(faster >= 1 ? faster : 1 / faster).s, faster >= 1 ? "faster" : "slower",
+        frame_measures(frame) ? "measured" : times_origin(frame).s,
+        floor(100 - 100 * plain->traffic.l2_read_sectors / plain->totals.read_sectors),
+        sides[0].name, sides[1].name,
+        forecast_bound_label(times[1].forecast, (Bound)times[1].forecast->limit));
 }
 
 static Text caption(const Comparison *comparison) {
@@ -127,8 +183,7 @@ static Text caption(const Comparison *comparison) {
                            text_count((uint64_t)comparison->steps).s, sides[0].name,
                            text_plural(sides[0].values, "value").s, sides[1].name,
                            text_count(sides[1].values).s);
-    const Timing *timing = timing_of(comparison);
-    Text text = timing ? explain_speed(comparison, timing) : (Text){0};
+    Text text = explain_speed(comparison);
     if (*text.s)
         return text;
     double fewer = (double)sides[0].values / (double)sides[1].values;

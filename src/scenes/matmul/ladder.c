@@ -1,8 +1,10 @@
 // The ladder view: matmul's kernels from naive to tensor cores, with the data that each moves and
 // its speed relative to cuBLAS. Each kernel is one rung of the ladder.
+#include "performance/words.h"
 #include "queries/check.h"
 #include "scenes/matmul/roofline.h"
 #include "scenes/matmul/speeds.h"
+#include "views/times.h"
 
 #include <math.h>
 
@@ -17,7 +19,8 @@ enum {
 typedef struct {
     Frame *frame;
     Speeds speeds;
-    const Counts *counts[SPEEDS_RUNGS]; // NULL until they are known
+    const Counts *counts[SPEEDS_RUNGS];      // NULL until they are known
+    const Forecast *forecasts[SPEEDS_RUNGS]; // likewise
     int chosen;
 } Ladder;
 
@@ -30,7 +33,7 @@ typedef struct {
 } Column;
 
 static bool is_half(int rung) {
-    return rung == SPEEDS_RUNGS - 1;
+    return rung >= FIRST_HALF_RUNG;
 }
 
 static Color color_of(const Ladder *ladder, int rung) {
@@ -84,36 +87,55 @@ static void draw_column(const Ladder *ladder, const Column *column, Box box) {
     }
 }
 
-typedef enum { LOADED, INTENSITY, PASSES, INSTRUCTIONS, COUNTED_COLUMNS } Counted;
+typedef enum { LOADED, PASSES, INSTRUCTIONS, COUNTED_AMOUNTS } Counted;
 
 static double amount_of(const Counts *counts, Counted what) {
     const Work *work = &counts->work;
-    return what == LOADED      ? (double)work->global[SIM_LOAD].bytes
-           : what == INTENSITY ? work_flop_per_byte(work)
-           : what == PASSES    ? (double)traffic_sum(work->shared).pieces
-                               : (double)work->instructions;
+    return what == LOADED   ? (double)work->global[SIM_LOAD].bytes
+           : what == PASSES ? (double)traffic_sum(work->merged).pieces
+                            : (double)work->instructions;
 }
 
-static Text figure_of(double amount, Counted what) {
-    if (what == LOADED)
-        return text_format("%s", text_bytes((uint64_t)amount).s);
-    if (what == INTENSITY)
-        return text_format("%.3g", amount);
-    return amount < 5e6 ? text_format("%s", text_count((uint64_t)amount).s)
-                        : text_format("%s million", text_count((uint64_t)llround(amount / 1e6)).s);
-}
-
-static Column counted_column(const Ladder *ladder, Counted what, bool has_bars) {
-    static const char *const headings[][COUNTED_COLUMNS] = {
-        {"Loaded", "FLOP/byte"},
-        {"Global loads", "FLOP per byte", "Shared passes", "Warp instructions"}};
-    Column column = {headings[has_bars][what], "counted"};
+static Column counted_column(const Ladder *ladder, Counted what) {
+    Column column = {what == LOADED ? "Loaded" : "Shared passes", "counted"};
     for (int rung = 0; rung < SPEEDS_RUNGS; rung++) {
         const Counts *counts = ladder->counts[rung];
-        column.amounts[rung] = counts ? amount_of(counts, what) : 0;
-        column.figures[rung] = counts ? figure_of(column.amounts[rung], what) : text_format("…");
-        column.scale = has_bars ? MAX(column.scale, column.amounts[rung]) : 0;
+        double amount = counts ? amount_of(counts, what) : 0;
+        column.figures[rung] =
+            !counts          ? text_format("…")
+            : what == LOADED ? text_format("%s", text_bytes((uint64_t)amount).s)
+            : amount < 1e6   ? text_format("%s", text_count((uint64_t)amount).s)
+                             : text_format("%s M", text_count((uint64_t)llround(amount / 1e6)).s);
         column.note = counts && !counts_are_exact(counts) ? "estimated" : column.note;
+    }
+    return column;
+}
+
+static double modelled_rate(const Ladder *ladder, int rung) {
+    const Forecast *forecast = ladder->forecasts[rung];
+    return forecast ? 2 * (double)dim3_volume(ladder->speeds.size) / forecast->seconds : 0;
+}
+
+// The measured rate if there are any, and otherwise the modelled one.
+static double rate_of(const Ladder *ladder, int rung) {
+    return *ladder->speeds.card ? ladder->speeds.rungs[rung] : modelled_rate(ladder, rung);
+}
+
+// Each bar is a share of the card's own rate for that precision.
+static Column modelled_column(const Ladder *ladder, const Card *card, bool has_bars) {
+    Column column = {has_bars ? "TFLOP/s, and what limits it" : "TFLOP/s",
+                     has_bars ? "modelled; a full bar is the roof" : "modelled", .scale = has_bars};
+    for (int rung = 0; rung < SPEEDS_RUNGS; rung++) {
+        const Forecast *forecast = ladder->forecasts[rung];
+        column.amounts[rung] =
+            MIN(modelled_rate(ladder, rung) /
+                    (is_half(rung) ? card->rates[RATE_TENSOR] : card_fp32_flop(card)),
+                1);
+        column.figures[rung] =
+            forecast ? roofline_rate(modelled_rate(ladder, rung)) : text_format("…");
+        if (forecast && has_bars)
+            text_append(&column.figures[rung], " · %s",
+                        forecast_bound_name(forecast, (Bound)forecast->limit));
     }
     return column;
 }
@@ -142,7 +164,7 @@ static Column measured_column(const Speeds *speeds) {
     return column;
 }
 
-static void draw_table(const Ladder *ladder, Box box) {
+static void draw_table(const Ladder *ladder, const Card *card, Box box) {
     DrawList *draw = &ladder->frame->draw;
     draw_shape(draw, box, (Shape){draw->theme->card, draw->theme->edge, 2, 14});
     cut_bottom(&box, 8);
@@ -152,16 +174,13 @@ static void draw_table(const Ladder *ladder, Box box) {
     box = box_inset(box, 22, 0);
     draw_names(ladder, cut_left(&box, NAME_WIDTH));
     bool is_measured = *ladder->speeds.card;
-    int count = is_measured ? INTENSITY + 1 : COUNTED_COLUMNS;
-    float width = is_measured ? NARROW_COLUMN + COLUMN_GAP : box.w / COUNTED_COLUMNS;
-    for (int what = 0; what < count; what++) {
-        Column column = counted_column(ladder, (Counted)what, !is_measured);
-        draw_column(ladder, &column, cut_left(&box, width));
-    }
-    if (is_measured) {
-        Column column = measured_column(&ladder->speeds);
-        draw_column(ladder, &column, box);
-    }
+    Column column = counted_column(ladder, LOADED);
+    draw_column(ladder, &column, cut_left(&box, NARROW_COLUMN + COLUMN_GAP));
+    column = is_measured ? modelled_column(ladder, card, false) : counted_column(ladder, PASSES);
+    draw_column(ladder, &column,
+                cut_left(&box, NARROW_COLUMN + (is_measured ? 1 : 2) * COLUMN_GAP));
+    column = is_measured ? measured_column(&ladder->speeds) : modelled_column(ladder, card, true);
+    draw_column(ladder, &column, box);
 }
 
 static Text caption(const Ladder *ladder) {
@@ -174,7 +193,7 @@ static Text caption(const Ladder *ladder) {
                                         [PASSES] = "passes of shared memory",
                                         [INSTRUCTIONS] = "instructions"};
     Counted most = LOADED;
-    for (Counted what = PASSES; what < COUNTED_COLUMNS; what++)
+    for (Counted what = PASSES; what < COUNTED_AMOUNTS; what++)
         if (amount_of(before, what) * amount_of(now, most) >
             amount_of(before, most) * amount_of(now, what))
             most = what;
@@ -185,41 +204,49 @@ static Text caption(const Ladder *ladder) {
                                        : text_format("%s×", frame_ratio(fewer).s))
                                 .s,
                             names[most]);
-    if (speeds->rungs[rung] > 0 && speeds->rungs[rung - 1] > 0)
-        text_append(&text, " and runs at %s× the speed",
-                    frame_ratio(speeds->rungs[rung] / speeds->rungs[rung - 1]).s);
+    if (rate_of(ladder, rung) > 0 && rate_of(ladder, rung - 1) > 0)
+        text_append(&text, " and runs at %s%s× the speed", *speeds->card ? "" : "a modelled ",
+                    frame_ratio(rate_of(ladder, rung) / rate_of(ladder, rung - 1)).s);
     text_append(&text, ".");
+    const Forecast *forecast = ladder->forecasts[rung];
     if (is_half(rung))
         text_append(&text, " Its inputs are halves: another precision.");
-    else if (speeds->copy > 0 &&
-             speeds->rungs[rung - 1] > speeds->copy * amount_of(before, INTENSITY))
-        text_append(&text, " Caches lift a kernel over the memory's roof.");
+    else if (forecast)
+        text_append(&text, " The model's limit is %s.",
+                    forecast_bound_label(forecast, (Bound)forecast->limit));
     return text;
+}
+
+static Roofs roofs_of(const Speeds *speeds, const Card *card) {
+    Roofs roofs = {card_fp32_flop(card), card->rates[RATE_TENSOR], card->rates[RATE_DRAM_BYTES]};
+    return *speeds->card ? (Roofs){speeds->arithmetic, speeds->cublas[1], speeds->copy, true}
+                         : roofs;
 }
 
 static void draw(Frame *frame) {
     Ladder ladder = {frame, speeds_of_ladder(frame),
                      .chosen = speeds_place_of(&frame->view->settings, true)};
     const Speeds *speeds = &ladder.speeds;
+    Card card = card_of(times_profile(frame->view, frame->from.queries));
     RoofPoint points[SPEEDS_RUNGS];
     for (int rung = 0; rung < SPEEDS_RUNGS; rung++) {
         Settings settings = speeds_rung(rung, speeds->size);
-        const Counts *counts = ladder.counts[rung] =
-            check_counts(frame->from.queries, &settings, NULL);
-        points[rung] = (RoofPoint){counts ? amount_of(counts, INTENSITY) : 0, speeds->rungs[rung],
-                                   color_of(&ladder, rung)};
+        ladder.counts[rung] = check_counts(frame->from.queries, &settings, NULL);
+        const Forecast *forecast = ladder.forecasts[rung] = times_forecast(frame, &settings, NULL);
+        double bytes =
+            forecast ? forecast->traffic.dram_read_bytes + forecast->traffic.dram_write_bytes : 0;
+        points[rung] = (RoofPoint){bytes > 0 ? 2 * (double)dim3_volume(speeds->size) / bytes : 0,
+                                   rate_of(&ladder, rung), color_of(&ladder, rung)};
     }
     Box box = frame->content;
-    if (*speeds->card) {
-        roofline_draw(frame, cut_right(&box, MIN(0.36F * box.w, box.w - 1050)), points,
-                      SPEEDS_RUNGS, speeds->arithmetic, speeds->copy);
-        cut_right(&box, GAP);
-    }
-    draw_table(&ladder, box);
+    roofline_draw(frame, cut_right(&box, MIN(0.36F * box.w, box.w - 1050)), points, SPEEDS_RUNGS,
+                  roofs_of(speeds, &card));
+    cut_right(&box, GAP);
+    draw_table(&ladder, &card, box);
     frame->title = text_format("The way up to cuBLAS");
-    frame->subtitle =
-        text_format("M=%d K=%d N=%d   %s", speeds->size.x, speeds->size.y, speeds->size.z,
-                    *speeds->card ? speeds_origin(speeds).s : "no GPU: counts alone");
+    frame->subtitle = text_format("M=%d K=%d N=%d   %s%s%s", speeds->size.x, speeds->size.y,
+                                  speeds->size.z, *speeds->card ? speeds_origin(speeds).s : "",
+                                  *speeds->card ? ", " : "", times_origin(frame).s);
     frame->caption = caption(&ladder);
 }
 

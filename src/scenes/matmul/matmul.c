@@ -4,7 +4,6 @@
 #include "base/half.h"
 #include "model/fill.h"
 #include "queries/check.h"
-#include "queries/timing.h"
 #include "scenes/matmul/floor_grid.h"
 #include "scenes/matmul/speeds.h"
 #include "state/cursor.h"
@@ -70,7 +69,7 @@ static Launch product(const Settings *settings, int input_bytes) {
 
 static void plan(const Settings *settings, Plan *plan) {
     int m = settings->size.x, k = settings->size.y, n = settings->size.z;
-    int bytes = settings->kernel == MATMUL_TENSOR ? sizeof(uint16_t) : sizeof(float);
+    int bytes = matmul_takes_halves(settings) ? sizeof(uint16_t) : sizeof(float);
     *plan = (Plan){{{"A", {k, m, 1}, bytes, A, PTX_REAL},
                     {"B", {n, k, 1}, bytes, B, PTX_REAL},
                     {"C", {n, m, 1}, sizeof(float), C, PTX_REAL}},
@@ -82,7 +81,7 @@ static void plan(const Settings *settings, Plan *plan) {
         fill_matrix(settings, A, plan->buffers[A].size, 3.0F / (float)m, 2.0F / (float)k, 0.25);
     plan->launches[B] =
         fill_matrix(settings, B, plan->buffers[B].size, 2.0F / (float)k, 4.0F / (float)n, -0.125);
-    if (settings->kernel == MATMUL_TENSOR)
+    if (matmul_takes_halves(settings))
         plan->launches[A].kernel = plan->launches[B].kernel =
             (Kernel){"fill_halves", "fill_matrix"};
     plan->launches[C] = product(settings, bytes);
@@ -224,34 +223,6 @@ static void draw_thread(Matmul *matmul, Box box) {
     draw_text(&matmul->frame->draw, inside, (Type){FACE_MONO}, spell_sum(matmul, inside.w).s);
 }
 
-static void draw_timing(Frame *frame, Box box) {
-    const Error *failure = NULL;
-    Settings timed = timing_settings(frame->settings);
-    const Timing *timing = query_ask(frame->from.queries, &timing_query, &timed, &failure);
-    if (!timing) {
-        Box inside =
-            widget_card(&frame->draw, box, failure ? "Not measured" : "Measuring on the GPU…");
-        widget_paragraph(&frame->draw, inside, (Type){0}, failure ? failure->message : "");
-        return;
-    }
-    Text figures[2];
-    Bar bars[2];
-    const int kernels[] = {frame->settings->kernel == SWAPPED ? SWAPPED : NAIVE, TILED};
-    for (int i = 0; i < 2; i++) {
-        double seconds = timing->seconds[kernels[i]];
-        double rate = seconds > 0 ? 2 * pow(timing->side, 3) / seconds : 0;
-        figures[i] =
-            rate > 0 ? text_format("%s GFLOP/s, %s", text_count((uint64_t)llround(rate / 1e9)).s,
-                                   text_seconds(seconds).s)
-                     : text_format("needs a square block");
-        bars[i] = (Bar){matmul_scene.kernels[kernels[i]], figures[i].s, rate,
-                        frame_bar(frame, kernels[i] == frame->settings->kernel)};
-    }
-    Text heading =
-        text_format("Measured on the GPU at M=K=N=%d, median of %d", timing->side, TIMED_RUNS);
-    widget_bars(&frame->draw, widget_card(&frame->draw, box, heading.s), bars, 2);
-}
-
 static Text caption(const Matmul *matmul) {
     if (matmul->launch->is_swapped)
         return text_format("The result is the same, but x runs down the rows, so a warp reads A "
@@ -317,10 +288,7 @@ static void draw(Frame *frame) {
         frame->caption = *provenance.s ? provenance : caption(&matmul);
     }
 
-    if (!frame_measures(frame) || matmul_is_rung(settings))
-        matmul_cut_traffic(frame, &cards);
-    else if (frame_cut_card(frame, &cards, CARD_COUNTS, CARD_EXTRA + 2 * 38, &card))
-        draw_timing(frame, card);
+    matmul_cut_times(frame, &cards);
     if (frame_cut_card(frame, &cards, CARD_THREAD, CARD_EXTRA + ROW + 8, &card))
         draw_thread(&matmul, card);
     Text path = settings_source(settings);
@@ -336,7 +304,9 @@ static void set_title(Frame *frame) {
                                          "Register tiles",
                                          "Vectorized matrix multiply",
                                          "Pipelined matrix multiply",
-                                         "Tensor cores, in half precision"};
+                                         "Asynchronous copies",
+                                         "Tensor cores, in half precision",
+                                         "Tensor cores by mma.sync, in half precision"};
     const Settings *settings = &frame->view->settings;
     Plan planned = settings_plan(settings);
     frame->title = settings->bug ? text_format("Broken: %s", settings_bug(settings)->name)
@@ -353,7 +323,7 @@ const Scene matmul_scene = {
     "matmul",
     "matrix multiplication, from naive to tensor cores",
     (const char *const[]){"naive", "tiled", "swapped", "coarsened", "registers", "vectorized",
-                          "pipelined", "tensor", NULL},
+                          "pipelined", "async", "tensor", "mma", NULL},
     (const char *const[]){"tint", "viridis", "hsl", NULL},
     .kernel = TILED,
     .block = {16, 16, 1},

@@ -12,7 +12,9 @@ enum {
     MATMUL_REGISTERS,
     MATMUL_VECTORIZED,
     MATMUL_PIPELINED,
+    MATMUL_ASYNC,
     MATMUL_TENSOR,
+    MATMUL_MMA,
     MATMUL_KERNELS
 };
 
@@ -22,7 +24,11 @@ static inline bool matmul_is_rung(const Settings *settings) {
     return settings->kernel >= MATMUL_COARSENED;
 }
 
-// Returns a rung's launch with only `kernel`, `block` and `shares` filled in.
+static inline bool matmul_takes_halves(const Settings *settings) {
+    return settings->kernel >= MATMUL_TENSOR;
+}
+
+// Returns a rung's launch with only `kernel`, `block`, `shared_bytes` and `shares` filled in.
 Launch matmul_rung_launch(const Settings *settings);
 
 // Returns a few words on what a kernel adds to the one before it in the ladder. The naive and tiled
@@ -35,5 +41,8 @@ extern const Comparer matmul_comparer;
 // Draws a card with the number of values that each of those two kernels loads, and cuts its space
 // from the bottom of `column`.
 void matmul_cut_traffic(Frame *frame, Box *column);
+
+// The same with their modelled times. On a GPU, their measured speeds take the place of the loads.
+void matmul_cut_times(Frame *frame, Box *column);
 
 extern const View ladder_view, sweep_view;

@@ -27,11 +27,11 @@ static void draw_axes(DrawList *draw, const Plot *plot) {
     for (int power = (int)plot->left; power <= plot->right; power++) {
         float x = place(plot, pow(10, power), 1).x;
         draw_shape(draw, (Box){x - 0.5F, box.y, 1, box.h}, (Shape){draw->theme->edge});
-        draw_text(draw, (Box){x - 30, box_bottom(box) + 6, 60, 24}, type,
+        draw_text(draw, (Box){x - 40, box_bottom(box) + 6, 80, 24}, type,
                   text_value(pow(10, power)).s);
     }
     draw_text(draw, (Box){box.x - AXIS_WIDTH, box_bottom(box) + 34, box.w + AXIS_WIDTH, 28},
-              (Type){FACE_TEXT, 22, type.color, ALIGN_CENTER}, "FLOP per byte loaded");
+              (Type){FACE_TEXT, 22, type.color, ALIGN_CENTER}, "FLOP per byte of DRAM, modelled");
     type.align = ALIGN_RIGHT;
     int every = (int)ceil((plot->top - plot->bottom) / 8);
     for (int power = (int)plot->bottom; power <= plot->top; power += every) {
@@ -67,35 +67,50 @@ static void draw_points(DrawList *draw, const Plot *plot, const RoofPoint *point
     }
 }
 
-void roofline_draw(Frame *frame, Box box, const RoofPoint *points, int count, double flop_a_second,
-                   double bytes_a_second) {
+static void draw_roof(DrawList *draw, const Plot *plot, double rate, double dram, Color color) {
+    Point ridge = place(plot, rate / dram, rate);
+    draw_line(draw, ridge, (Point){box_right(plot->box), ridge.y}, 5, color);
+}
+
+void roofline_draw(Frame *frame, Box box, const RoofPoint *points, int count, Roofs roofs) {
     DrawList *draw = &frame->draw;
-    Box inside = widget_card(draw, box, "Roofline, in TFLOP/s");
-    Box legend = cut_bottom(&inside, 2 * ROW);
-    bool has_roof = flop_a_second > 0 && bytes_a_second > 0;
-    double least = has_roof ? MIN(bytes_a_second / 10, flop_a_second) : 1e12,
-           most = has_roof ? flop_a_second : 1e12;
+    const Theme *theme = draw->theme;
+    Box inside = widget_card(draw, box,
+                             roofs.is_measured ? "Roofline, in measured TFLOP/s"
+                                               : "Roofline, in modelled TFLOP/s");
+    Box legend = cut_bottom(&inside, 3 * ROW);
+    bool has_roof = roofs.fp32 > 0 && roofs.dram > 0;
+    double top = MAX(roofs.fp32, roofs.tensor),
+           least = has_roof ? MIN(roofs.dram, roofs.fp32) : 1e12, most = has_roof ? top : 1e12;
     for (int i = 0; i < count; i++) {
         least = points[i].rate > 0 ? MIN(least, points[i].rate) : least;
         most = MAX(most, points[i].rate);
     }
     Plot plot = {{inside.x + AXIS_WIDTH, inside.y + 20, inside.w - AXIS_WIDTH - 10,
                   inside.h - AXIS_HEIGHT - 28},
-                 -1,
-                 2.3,
+                 0,
+                 3.8,
                  floor(log10(least)),
                  log10(most) + 0.3};
     draw_axes(draw, &plot);
     if (has_roof) {
-        Point ridge = place(&plot, flop_a_second / bytes_a_second, flop_a_second);
-        draw_line(draw, place(&plot, 0.1, MIN(bytes_a_second / 10, flop_a_second)), ridge, 5,
-                  draw->theme->orange);
-        draw_line(draw, ridge, (Point){box_right(plot.box), ridge.y}, 5, draw->theme->ink);
+        draw_line(draw, place(&plot, 1, MIN(roofs.dram, top)), place(&plot, top / roofs.dram, top),
+                  5, theme->orange);
+        draw_roof(draw, &plot, roofs.fp32, roofs.dram, theme->ink);
         Box row = cut_top(&legend, ROW);
-        widget_swatch(draw, &row, (Shape){draw->theme->ink},
-                      text_format("FP32 arithmetic, %s TFLOP/s", roofline_rate(flop_a_second).s).s);
-        widget_swatch(draw, &legend, (Shape){draw->theme->orange},
-                      text_format("a copy in memory, %s TB/s", roofline_rate(bytes_a_second).s).s);
+        if (roofs.tensor > 0) {
+            draw_roof(draw, &plot, roofs.tensor, roofs.dram, theme->purple);
+            widget_swatch(draw, &row, (Shape){theme->purple},
+                          text_format("%s, %s TFLOP/s",
+                                      roofs.is_measured ? "cuBLAS on tensor cores" : "tensor cores",
+                                      roofline_rate(roofs.tensor).s)
+                              .s);
+        }
+        row = cut_top(&legend, ROW);
+        widget_swatch(draw, &row, (Shape){theme->ink},
+                      text_format("FP32 arithmetic, %s TFLOP/s", roofline_rate(roofs.fp32).s).s);
+        widget_swatch(draw, &legend, (Shape){theme->orange},
+                      text_format("DRAM, %s TB/s", roofline_rate(roofs.dram).s).s);
     }
     draw_points(draw, &plot, points, count);
 }

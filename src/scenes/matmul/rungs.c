@@ -6,8 +6,38 @@
 // If wide tiles would give fewer blocks than this, some SMs of a large GPU would have no block.
 enum { ENOUGH_BLOCKS = 128 };
 
+static bool has_enough_blocks(Dim3 size, int rows, int cols) {
+    return DIVIDE_UP(size.x, rows) * DIVIDE_UP(size.z, cols) >= ENOUGH_BLOCKS;
+}
+
+static Launch registers(Dim3 size) {
+    int is_wide = has_enough_blocks(size, 128, 128), low = 2 + is_wide;
+    return (Launch){{"matmul_registers", NULL, 1 << low},
+                    .block = {16, 16, 1},
+                    .shares = {16 << low,
+                               16 << low,
+                               {X(low), X(low + 1), X(low + 2), X(low + 3), Y(low), Y(low + 1),
+                                Y(low + 2), Y(low + 3)}}};
+}
+
+static Launch vectorized(Dim3 size, int run) {
+    int side = run > 1 && has_enough_blocks(size, 128, 128) ? 128 : 64;
+    return (Launch){{"matmul_vectorized", NULL, side / 16, run},
+                    .block = {16, 16, 1},
+                    .shares = {side, side, {X(2), X(3), X(4), X(5), Y(2), Y(3), Y(4), Y(5)}}};
+}
+
+static Launch async(Dim3 size, int run) {
+    bool is_wide = run > 1 && has_enough_blocks(size, 128, 256);
+    int cols = is_wide ? 256 : 128;
+    return (Launch){
+        {"matmul_async", NULL, cols, run},
+        .block = {cols, 1, 1},
+        .shares = {cols, cols / 2, {Y(2), X(2), X(3), X(4), Y(3), X(6 + is_wide), Y(5), Y(6)}}};
+}
+
 static Launch pipelined(Dim3 size, int run) {
-    bool is_wide = run > 1 && DIVIDE_UP(size.x, 128) * DIVIDE_UP(size.z, 128) >= ENOUGH_BLOCKS;
+    bool is_wide = run > 1 && has_enough_blocks(size, 128, 128);
     int cols = is_wide ? 128 : 64;
     return (Launch){
         {"matmul_pipelined", NULL, cols, run},
@@ -27,15 +57,16 @@ Launch matmul_rung_launch(const Settings *settings) {
         return (Launch){{"matmul_coarsened"},
                         .block = {32, 4, 1},
                         .shares = {32, 32, {X(0), X(1), X(2), X(3), X(4), Y(3), Y(4)}}};
-    case MATMUL_REGISTERS:
-        return (Launch){{"matmul_registers"},
-                        .block = {16, 16, 1},
-                        .shares = {128, 128, {X(3), X(4), X(5), X(6), Y(3), Y(4), Y(5), Y(6)}}};
-    case MATMUL_VECTORIZED:
-        return (Launch){{"matmul_vectorized", NULL, run_of(settings->size, 4)},
-                        .block = {16, 16, 1},
-                        .shares = {128, 128, {X(2), X(3), X(4), X(5), Y(2), Y(3), Y(4), Y(5)}}};
+    case MATMUL_REGISTERS: return registers(settings->size);
+    case MATMUL_VECTORIZED: return vectorized(settings->size, run_of(settings->size, 4));
     case MATMUL_PIPELINED: return pipelined(settings->size, run_of(settings->size, 4));
+    case MATMUL_ASYNC: return async(settings->size, run_of(settings->size, 4));
+    case MATMUL_MMA:
+        return (Launch){
+            {"matmul_mma", NULL, MAX(run_of(settings->size, 8), run_of(settings->size, 4))},
+            .block = {128, 1, 1},
+            .shared_bytes = 64 << 10,
+            .shares = {128, 128, {X(1), X(2), Y(0), Y(1), Y(2), Y(6), X(6)}}};
     default:
         return (Launch){{"matmul_tensor", NULL, run_of(settings->size, 8)},
                         .block = {256, 1, 1},
@@ -45,8 +76,9 @@ Launch matmul_rung_launch(const Settings *settings) {
 
 const char *matmul_idea(int kernel) {
     static const char *const ideas[MATMUL_KERNELS] = {
-        "a thread an output",       "shared tiles of 32 by 32", "x along the rows",
-        "several outputs a thread", "a tile in registers",      "128-bit loads, no conflicts",
-        "warp tiles, two buffers",  "tensor cores, half inputs"};
+        "a thread an output",       "shared tiles of 32 by 32",    "x along the rows",
+        "several outputs a thread", "a tile in registers",         "128-bit loads, no conflicts",
+        "warp tiles, two buffers",  "cp.async, 128 sums a thread", "tensor cores, half inputs",
+        "ldmatrix and mma.sync"};
     return ideas[kernel];
 }

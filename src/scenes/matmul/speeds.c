@@ -54,7 +54,7 @@ static double plan_cublas(const Device *gpu, const Settings *settings, Plan *pla
 static bool start_cublas(const WorkloadJob *job, Error *error) {
     const DevicePtr *buffers = job->run->buffers;
     return cublas_start_product(job->own, buffers[MATMUL_C], buffers[MATMUL_A], buffers[MATMUL_B],
-                                job->settings->size, job->settings->kernel == MATMUL_TENSOR, error);
+                                job->settings->size, matmul_takes_halves(job->settings), error);
 }
 
 static void *open_cublas(Error *error) {
@@ -101,7 +101,7 @@ Speeds speeds_of_ladder(const Frame *frame) {
         speeds.rungs[rung] = ask(queries, &kernel_workload, speeds_rung(rung, speeds.size));
     for (int i = 0; i < 2; i++)
         speeds.cublas[i] =
-            ask(queries, &cublas_workload, speeds_rung(i * (SPEEDS_RUNGS - 1), speeds.size));
+            ask(queries, &cublas_workload, speeds_rung(i * FIRST_HALF_RUNG, speeds.size));
     return speeds;
 }
 

@@ -6,7 +6,7 @@
 #include "scenes/matmul/matmul.h"
 #include "views/frame.h"
 
-enum { SPEEDS_RUNGS = 7, SPEEDS_TILES = 32 };
+enum { SPEEDS_RUNGS = MATMUL_KERNELS - 1, FIRST_HALF_RUNG = MATMUL_TENSOR - 1, SPEEDS_TILES = 32 };
 
 // The speeds measured on one GPU. Rates are in FLOP or bytes per second, or 0 if unknown. Speeds
 // read from a file are kept in the matmul scene's own part of the state.

@@ -3,17 +3,19 @@
 #include "model/values.h"
 #include "queries/check.h"
 #include "scenes/matmul/speeds.h"
+#include "views/times.h"
 
 #include <math.h>
 
 enum { LABEL_WIDTH = 400, AXIS_HEIGHT = 40 };
-enum { LOADS, IDLE, OCCUPANCY, TIME, CHARTS };
+enum { LOADS, IDLE, OCCUPANCY, MODELLED, MEASURED, CHARTS };
 
 typedef struct {
     Text heading, note, figure;   // `figure` is the value at the chosen tile width
     double amounts[SPEEDS_TILES]; // negative until known
     double scale;                 // the amount that fills the chart
     Color color;
+    double naive; // if not 0, the naive kernel's amount, which is drawn as a line
 } Chart;
 
 static void count_tiles(Frame *frame, int chosen, Chart *loads, Chart *idle) {
@@ -38,7 +40,8 @@ static void count_tiles(Frame *frame, int chosen, Chart *loads, Chart *idle) {
 
 static Chart occupancy_chart(const Frame *frame, int chosen) {
     const Device *gpu = frame->from.devices->gpu;
-    GpuInfo card = gpu ? *gpu_info_of(gpu) : occupancy_profile(0);
+    GpuInfo card = gpu ? *gpu_info_of(gpu)
+                       : occupancy_profile(times_profile(frame->view, frame->from.queries));
     Chart chart = {text_format("Occupancy"),
                    text_format("calculated for %s", gpu ? "this GPU" : card.name), .scale = 1,
                    frame->theme->purple};
@@ -58,18 +61,32 @@ static Chart occupancy_chart(const Frame *frame, int chosen) {
 
 // The bars show speeds, not times, because the narrowest tiles' times would make the other bars too
 // small to see.
-static Chart time_chart(const Frame *frame, const Speeds *speeds, int chosen) {
-    Dim3 size = speeds->sweep_size;
+static Chart speed_chart(Dim3 size, const double rates[SPEEDS_TILES], Text note, Color color,
+                         int chosen) {
     Chart chart = {
         text_format("Speed at %s",
                     values_format_sides(size, size.x == size.y && size.y == size.z ? 1 : 3).s),
-        text_format("measured"), .color = frame->theme->green};
+        note, .color = color};
     for (int i = 0; i < SPEEDS_TILES; i++)
-        chart.amounts[i] = speeds->tiles[i] > 0 ? speeds->tiles[i] : -1;
-    if (chosen >= 0 && speeds->tiles[chosen] > 0)
-        chart.figure = text_format(
-            "%s GFLOP/s, %s", text_count((uint64_t)llround(speeds->tiles[chosen] / 1e9)).s,
-            text_seconds(2 * (double)dim3_volume(size) / speeds->tiles[chosen]).s);
+        chart.amounts[i] = rates[i] > 0 ? rates[i] : -1;
+    if (chosen >= 0 && rates[chosen] > 0)
+        chart.figure =
+            text_format("%s GFLOP/s, %s", text_count((uint64_t)llround(rates[chosen] / 1e9)).s,
+                        text_seconds(2 * (double)dim3_volume(size) / rates[chosen]).s);
+    return chart;
+}
+
+static double modelled_rate(const Frame *frame, Settings settings) {
+    const Forecast *forecast = times_forecast(frame, &settings, NULL);
+    return forecast ? 2 * (double)dim3_volume(settings.size) / forecast->seconds : 0;
+}
+
+static Chart modelled_chart(const Frame *frame, Dim3 size, int chosen) {
+    double naive = modelled_rate(frame, speeds_rung(0, size)), rates[SPEEDS_TILES];
+    for (int i = SPEEDS_TILES - 1; i >= 0; i--)
+        rates[i] = modelled_rate(frame, speeds_tile(i + 1, size));
+    Chart chart = speed_chart(size, rates, times_origin(frame), frame->theme->orange, chosen);
+    chart.scale = chart.naive = naive;
     return chart;
 }
 
@@ -104,6 +121,11 @@ static void draw_chart(DrawList *draw, Box box, Chart *chart, int chosen) {
                           4, 0),
                 (Shape){i == chosen ? chart->color : theme_tint(draw->theme, chart->color, 0.5F)});
     }
+    if (chart->naive > 0) {
+        float y = box_bottom(box) - box.h * (float)(chart->naive / chart->scale);
+        draw_line(draw, (Point){box.x, y}, (Point){box_right(box), y}, 2, draw->theme->ink);
+        draw_text(draw, (Box){box.x + 6, y - 28, 200, 26}, (Type){FACE_TEXT, 22}, "naive");
+    }
 }
 
 // Returns the index of the highest amount if `sign` is 1, or of the lowest if it is -1. The widest
@@ -119,7 +141,7 @@ static int best_of(const Chart *chart, double sign) {
 
 static Text caption(const Chart *charts, bool is_measured) {
     int fewest = best_of(&charts[LOADS], -1),
-        fastest = is_measured ? best_of(&charts[TIME], 1) : -1;
+        fastest = best_of(&charts[is_measured ? MEASURED : MODELLED], 1);
     if (charts[LOADS].amounts[0] < 0)
         return text_format("Counting in the simulator…");
     Text text = text_format("A tile of %d loads %s× fewer values than a tile of 1, and leaves %s%% "
@@ -128,7 +150,8 @@ static Text caption(const Chart *charts, bool is_measured) {
                             frame_ratio(charts[LOADS].amounts[0] / charts[LOADS].amounts[fewest]).s,
                             frame_ratio(100 * charts[IDLE].amounts[fewest]).s);
     if (fastest >= 0)
-        text_append(&text, " The fastest is %d.", fastest + 1);
+        text_append(&text, " The fastest%s is %d.", is_measured ? "" : " in the model",
+                    fastest + 1);
     return text;
 }
 
@@ -138,8 +161,10 @@ static void draw(Frame *frame) {
     count_tiles(frame, chosen, &charts[LOADS], &charts[IDLE]);
     charts[OCCUPANCY] = occupancy_chart(frame, chosen);
     Speeds speeds = speeds_of_sweep(frame);
-    charts[TIME] = time_chart(frame, &speeds, chosen);
-    int count = *speeds.card ? CHARTS : TIME;
+    charts[MEASURED] = speed_chart(speeds.sweep_size, speeds.tiles, text_format("measured"),
+                                   frame->theme->green, chosen);
+    charts[MODELLED] = modelled_chart(frame, speeds.sweep_size, chosen);
+    int count = *speeds.card ? CHARTS : MEASURED;
     Box box = frame->content, axis = box_inset(cut_bottom(&box, AXIS_HEIGHT), 22, 0);
     float height = (box.h + GAP / 2.0F) / (float)count;
     for (int i = 0; i < count; i++) {

@@ -147,6 +147,12 @@ static bool is_changing(const SceneState *state) {
     return program_shown(state)->wanted_launch;
 }
 
+static KernelUsage usage(const Settings *settings, int *profile) {
+    const Capture *capture = program_capture_of(settings);
+    *profile = capture->spec.profile;
+    return (KernelUsage){capture->record.registers, capture->record.static_shared_bytes};
+}
+
 const Recording program_recording = {"Run in the simulator",
                                      upload,
                                      load,
@@ -160,4 +166,5 @@ const Recording program_recording = {"Run in the simulator",
                                      describe,
                                      earlier_writer,
                                      program_select_launch,
-                                     is_changing};
+                                     is_changing,
+                                     usage};
