@@ -66,7 +66,8 @@ bool settings_check(const Settings *settings, Error *error) {
         const Launch *launch = &plan.launches[i];
         if (!sim_check_launch(launch->grid, launch->block, 0, error))
             return false;
-        if (launch->shared_bytes > MOST_SHARED_BYTES)
+        // A kernel with a block of its own has asked for what it needs.
+        if (launch->shared_bytes > MOST_SHARED_BYTES && !settings_have_own_block(settings))
             return error_set(error, ERROR_OVER_LIMIT,
                              "a block would need %s of shared memory, limit %s",
                              text_bytes(launch->shared_bytes).s, text_bytes(MOST_SHARED_BYTES).s);

@@ -169,8 +169,14 @@ static SimFault record_some(LaunchLog *log, BlockLogs *probes) {
 
 bool launch_log_record(LaunchLog *log, const SimLaunch *launch, const Card *card, Error *error) {
     const SimKernel *linked = launch->linked;
-    *log = (LaunchLog){{launch, card},
+    *log = (LaunchLog){{&log->launch, card},
+                       *launch,
                        .access_count = (int)MIN(linked->pattern_count, UINT16_MAX + 1)};
+    if (linked->is_oblivious) { // so its inputs need not be filled either
+        log->stripped = sim_without_arithmetic(linked);
+        log->launch.linked = &log->stripped;
+        log->launch.observer = NULL;
+    }
     log->motions = memory_alloc((size_t)log->access_count, sizeof *log->motions);
     for (const SimOp *op = linked->ops.items; op < linked->ops.items + linked->ops.count; op++)
         if (op->access)
@@ -189,6 +195,7 @@ bool launch_log_record(LaunchLog *log, const SimLaunch *launch, const Card *card
 void launch_log_free(LaunchLog *log) {
     block_logs_free(&log->blocks);
     free(log->motions);
+    free(log->stripped.ops.items);
 }
 
 // A bit for each axis along which a block is the last.

@@ -16,6 +16,8 @@ typedef struct {
 
 typedef struct {
     LogContext context;
+    SimLaunch launch;
+    SimKernel stripped; // what it runs, if the kernel is oblivious
     BlockLogs blocks;
     AccessMotion *motions; // by LineAccess's `access`
     int access_count;
@@ -23,7 +25,7 @@ typedef struct {
 } LaunchLog;
 
 // Logs all blocks if that is quick, and otherwise a sample, which is larger if the blocks differ.
-// The caller frees the log, after a failure too.
+// The caller frees the log, after a failure too, and must not move it.
 bool launch_log_record(LaunchLog *log, const SimLaunch *launch, const Card *card, Error *error);
 void launch_log_free(LaunchLog *log);
 

@@ -74,6 +74,7 @@ struct SimOp {
     // ptxas merges neighbouring accesses to shared memory. The first of them has the width of all.
     uint8_t merged_width;
     bool is_merged_away;
+    bool steers; // its result can decide an address or a branch
 
     // An invariant operation gives a thread the same result in every block, so each core runs it
     // only once. `next` is the first operation after this one that is not invariant.
@@ -138,6 +139,7 @@ typedef struct {
     uint32_t zeroed_from, zeroed_to, register_bytes;
     uint32_t param_bytes, shared_bytes, local_bytes, stack_bytes;
     bool prints, reads_clock;
+    bool is_oblivious; // no value in memory can decide an address or a branch
     uint32_t pattern_count;
     unsigned block_axes; // a bit for each axis of blockIdx that is read
     bool is_ordered;     // its blocks may communicate or print, so they must seem to run in order
@@ -178,3 +180,7 @@ bool sim_reads_special(const SimKernel *linked, PtxSpecial special);
 // when a thread reaches it.
 SimKernel *sim_link(const SimModule *module, const char *kernel, SimCode code, Error *error);
 void sim_kernel_free(SimKernel *linked);
+
+// Returns a copy of an oblivious kernel that makes the same accesses, but computes no values for
+// them. The caller frees only its operations, before the kernel.
+SimKernel sim_without_arithmetic(const SimKernel *linked);

@@ -191,6 +191,7 @@ SimKernel *sim_link(const SimModule *module, const char *kernel, SimCode code, E
     sim_find_invariants(&linker);
     sim_find_dots(&linker);
     sim_find_merges(&linker);
+    sim_find_steering(&linker);
     sim_place_registers(&linker);
     spread_constants(&linker);
     for (SimOp *op = linked->ops.items; op < linked->ops.items + linked->ops.count; op++)

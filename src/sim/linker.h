@@ -1,8 +1,8 @@
 // What the stages of linking share. link.c lays the functions out, calls.c joins them, bind.c gives
 // each instruction its signature and operands, flow.c ranks the code, liveness.c finds registers
 // that may be unset, ordering.c finds how blocks depend on each other, invariants.c finds what they
-// all compute alike, dots.c finds dot products, merging.c finds what ptxas merges, and slots.c
-// places the registers.
+// all compute alike, dots.c finds dot products, merging.c finds what ptxas merges, steering.c finds
+// what decides addresses, and slots.c places the registers.
 #pragma once
 
 #include "sim/signatures.h"
@@ -98,5 +98,8 @@ void sim_find_dots(Linker *linker);
 
 // Sets each operation's `merged_width` and `is_merged_away`.
 void sim_find_merges(Linker *linker);
+
+// Sets each operation's `steers`, and the kernel's `is_oblivious`.
+void sim_find_steering(Linker *linker);
 
 void sim_place_registers(Linker *linker);
