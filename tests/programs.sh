@@ -6,14 +6,14 @@ tests=$(realpath "$(dirname "$0")")
 export CUDA_VISIBLE_DEVICES=
 allow_leaks
 
-# The hardware counts more shared requests, and ptxas merges the shared loads of `tiled`.
+# The hardware also counts a shared request that has no active lane.
 comparable() {
-    awk -F '\t' '$1 != "kernel" { print $1, $2, $3, $4, $5, $1 ~ /^tiled/ ? "" : $7, $8, $10, $11 }'
+    awk -F '\t' '$1 != "kernel" { print $1, $2, $3, $4, $5, $7, $8, $10, $11 }'
 }
 
 counted() {
     jq -r '.launches[] | [.kernel, (.global | .load, .store | .requests, .sectors),
-        (.shared | .load, .store | .requests, .wavefronts, .conflicts)] | @tsv' report.json
+        (.shared | .load, .store | .merged | .requests, .wavefronts, .conflicts)] | @tsv' report.json
 }
 
 for program in "$tests"/programs/correct/*.cu; do

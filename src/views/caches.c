@@ -96,6 +96,11 @@ static void draw_launch(Frame *frame) {
                                  text_seconds(forecast->seconds).s, forecast_advice(forecast).s);
 }
 
+static Shape burst_shape(const Theme *theme) {
+    Color color = memory_level_color(theme, LEVEL_DRAM);
+    return (Shape){theme_tint(theme, color, 0.2F), color, 2, .is_hatched = true};
+}
+
 // A word that the warp uses has its level's full colour. The rest of its sector is pale, and a
 // sector that only came along in a burst is hatched.
 static void draw_line_of(Frame *frame, Box box, const FollowedWarp *warp, const LineFate *fate,
@@ -117,8 +122,7 @@ static void draw_line_of(Frame *frame, Box box, const FollowedWarp *warp, const 
         draw_shape(draw, sector,
                    level ? (Shape){theme_tint(theme, color, 0.2F)} : (Shape){theme->card});
         if (!level && fate->from_dram >> i & 1)
-            draw_shape(draw, sector,
-                       (Shape){memory_level_color(theme, LEVEL_DRAM), .is_hatched = true});
+            draw_shape(draw, sector, burst_shape(theme));
         for (int word = 0; word < SECTOR_WORDS; word++)
             if (fate->access.words >> (i * SECTOR_WORDS + word) & 1)
                 draw_shape(draw,
@@ -138,9 +142,7 @@ static void draw_legend(Frame *frame, Box box, bool is_load) {
                       is_load || level == LEVEL_DRAM ? meanings[level] : "written in L2");
     widget_swatch(&frame->draw, &box, (Shape){theme_tint(theme, theme->muted, 0.2F)},
                   "pale: the unused part of a sector");
-    widget_swatch(&frame->draw, &box,
-                  (Shape){memory_level_color(theme, LEVEL_DRAM), .is_hatched = true},
-                  "came along in a burst");
+    widget_swatch(&frame->draw, &box, burst_shape(theme), "came along in a burst");
 }
 
 static Text caption_of_request(const FollowedRequest *request, const LineFate *fates) {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { LEVEL_HEIGHT = 70, FIGURE_WIDTH = 230, THINNEST = 4, HEAD = 20 };
+enum { LEVEL_HEIGHT = 70, FIGURE_WIDTH = 230, THINNEST = 4, HEAD = 14, MARGIN = 28 };
 
 Color memory_level_color(const Theme *theme, Level level) {
     return (Color[]){theme->muted, theme->green, theme->sky, theme->orange}[level];
@@ -29,10 +29,10 @@ static void draw_band(Frame *frame, Box gap, int side, double bytes, double most
                       const char *what) {
     DrawList *draw = &frame->draw;
     Color color = side < 0 ? frame->theme->blue : frame->theme->vermilion;
-    float room = gap.w - 2 * FIGURE_WIDTH - 3 * GAP,
+    float room = gap.w - 2 * FIGURE_WIDTH - 3 * MARGIN,
           width = bytes > 0 ? MAX(room * (float)(bytes / most), THINNEST) : 0;
     Box figure = side < 0 ? cut_left(&gap, FIGURE_WIDTH) : cut_right(&gap, FIGURE_WIDTH);
-    Box band = {side < 0 ? gap.x + GAP : box_right(gap) - GAP - width, gap.y, width, gap.h};
+    Box band = {side < 0 ? gap.x + MARGIN : box_right(gap) - MARGIN - width, gap.y, width, gap.h};
     float middle = box_center(figure).y, x = box_center(band).x;
     Align align = side < 0 ? ALIGN_RIGHT : ALIGN_LEFT;
     draw_text(draw, (Box){figure.x, middle - 40, figure.w, 44},
@@ -43,7 +43,7 @@ static void draw_band(Frame *frame, Box gap, int side, double bytes, double most
         return;
     draw_shape(draw, band, (Shape){theme_tint(frame->theme, color, width < 2 * HEAD ? 1 : 0.55F)});
     widget_arrow_head(draw, (Point){x, middle - (float)side * HEAD},
-                      (Point){x, middle + (float)side * HEAD}, 1.5F * HEAD, 1.5F * HEAD, color);
+                      (Point){x, middle + (float)side * HEAD}, 2 * HEAD, 6, color);
 }
 
 static Text hits(double asked, double passed_on) {
