@@ -60,8 +60,7 @@ __device__ void fetch(T (&tile)[ROWS][COLS], T *P, int row,
 }
 
 // The same, but the tile is kept on its side, with ROWS of
-// its columns in use. Rows past P's end repeat its last:
-// their sums are never stored.
+// its columns in use.
 template <int ROWS, int THREADS, int COLS, int PITCH>
 __device__ void fetch_turned(float (&tile)[COLS][PITCH],
                              float *P, int row, int col,
@@ -71,10 +70,11 @@ __device__ void fetch_turned(float (&tile)[COLS][PITCH],
 #pragma unroll
   for (int n = 0; n < ROWS; n += THREADS / LANES) {
     float *from = P + min(row + i + n, rows - 1) * cols + j;
+    unsigned end = row + i + n < rows ? cols : 0;
 #pragma unroll
     for (int k = 0; k < COLS; k += LANES)
       copy_async<1>(&tile[j + k][i + n], from + col + k,
-                    col + k + j < cols);
+                    col + k + j < end);
   }
 }
 

@@ -16,7 +16,7 @@ export LD_LIBRARY_PATH=$build/tests/fake
 expect 0 '' bench matmul --json --size 24x40x16
 mv out 'a card.json'
 check jq -e '(.matmul.sweep.rows | length == 32) and (.matmul.ladders[0] | .size == [24, 40, 16]
-    and (.rows | map(.name) == ["cublas", "naive", "tiled", "coarsened", "registers", "vectorized", "pipelined", "cublas-half", "tensor"]
+    and (.rows | map(.name) == ["cublas", "naive", "tiled", "coarsened", "registers", "vectorized", "pipelined", "async", "cublas-half", "tensor", "mma"]
     and all(.per_second | round == 2 * 24 * 40 * 16 * 200) and .[-1].share_of_baseline == 1))' 'a card.json'
 expect 0 '' bench bandwidth --json --size 24x40x16
 check jq -e '.bandwidth.vector.rows | map(.name) == ["copy", "plain", "grid-stride", "wide"]

@@ -26,11 +26,11 @@ static double value_of(const SimRegion *region, int64_t offset) {
     return element_number(region->shape, bits);
 }
 
-// The larger size gives the pipelined kernel its wide tile.
+// The larger size gives the kernels their wide tiles.
 static void
 each_cell_is_written_by_the_thread_and_from_the_sum_that_it_is_given_to(void **headless) {
     for (int i = 2 * MATMUL_COARSENED; i < 2 * MATMUL_KERNELS; i++) {
-        State state = rung(i / 2, i % 2 ? "--size 1536x8x1536 --point x=130,y=130"
+        State state = rung(i / 2, i % 2 ? "--size 2048x8x2048 --point x=130,y=130"
                                         : "--size 256x5x256 --point x=130,y=130");
         Focus *focus = focus_of(*headless, &state);
         const Launch *launch = &focus->instance->main_launch;
@@ -51,7 +51,7 @@ each_cell_is_written_by_the_thread_and_from_the_sum_that_it_is_given_to(void **h
             Variable sum;
             bool has_sum =
                 variables_element(replay_block(focus->replay), owner.thread, "sum", nth, &sum);
-            assert_int_equal(has_sum, i / 2 != MATMUL_TENSOR);
+            assert_int_equal(has_sum, i / 2 < MATMUL_TENSOR);
             assert_true(!has_sum || sum.bits == touch->value);
             written++;
         }
@@ -84,7 +84,8 @@ static void each_input_is_traced_into_shared_memory_once(void **headless) {
                         continue;
                     }
                     const SimRegion *from = touch->origin.region;
-                    assert_int_equal(from->name[0] - 'A', touch->region->name[0] - 'a');
+                    if (kernel != MATMUL_MMA) // whose tiles are parts of one array
+                        assert_int_equal(from->name[0] - 'A', touch->region->name[0] - 'a');
                     assert_true(value_of(from, touch->origin.offset) ==
                                 value_of(touch->region, touch->offset));
                     copies[from->name[0] - 'A'][touch->origin.offset / from->shape.bytes]++;
@@ -102,11 +103,10 @@ static void the_rungs_load_what_their_tiles_need(void **headless) {
     static const struct {
         int kernel, rows, cols, bytes;
         bool has_conflicts;
-    } rungs[] = {{MATMUL_COARSENED, 32, 32, 4},
-                 {MATMUL_REGISTERS, 128, 128, 4, true},
-                 {MATMUL_VECTORIZED, 128, 128, 4},
-                 {MATMUL_PIPELINED, 128, 64, 4},
-                 {MATMUL_TENSOR, 128, 128, 2}};
+    } rungs[] = {{MATMUL_COARSENED, 32, 32, 4},  {MATMUL_REGISTERS, 64, 64, 4, true},
+                 {MATMUL_VECTORIZED, 64, 64, 4}, {MATMUL_PIPELINED, 128, 64, 4},
+                 {MATMUL_ASYNC, 64, 128, 4},     {MATMUL_TENSOR, 128, 128, 2},
+                 {MATMUL_MMA, 128, 128, 2}};
     for (int i = 0; i < COUNT_OF(rungs); i++) {
         State state = rung(rungs[i].kernel, "--size 128x64x256");
         Check check;
@@ -117,7 +117,8 @@ static void the_rungs_load_what_their_tiles_need(void **headless) {
                     error);
         const Work *work = &check.inspection.counts.work;
         uint64_t products = 128 * 64 * 256;
-        assert_int_equal(work->flops, 2 * products);
+        assert_int_equal(work->flops,
+                         2 * products + (rungs[i].kernel == MATMUL_ASYNC ? 128 * 256 : 0));
         assert_int_equal(work->global[SIM_LOAD].bytes,
                          (products / rungs[i].rows + products / rungs[i].cols) * rungs[i].bytes);
         assert_int_equal(work->shared[SIM_LOAD].pieces > work->shared[SIM_LOAD].ideal,
@@ -127,14 +128,16 @@ static void the_rungs_load_what_their_tiles_need(void **headless) {
 }
 
 static void the_rungs_say_what_they_do(void **headless) {
-    assert_says(*headless, "matmul --kernel registers --size 128x8x128",
+    assert_says(*headless, "matmul --kernel registers --size 2048x8x1024",
                 "the 64 outputs boxed, its warp the 2,048 in purple, and its block 16,384");
-    assert_says(*headless, "matmul --kernel vectorized --size 128x8x128 --step 2",
+    assert_says(*headless, "matmul --kernel vectorized --size 2048x8x1024 --step 2",
                 "copy 1,024 values of A and 1,024 of B");
     assert_says(*headless, "matmul --kernel pipelined",
                 "copy16(&bs[now][kb + DOWN * n][j], &w[n]);");
-    assert_says(*headless, "matmul --kernel registers --step 2", "Phase 1 of 6: 256 threads copy");
+    assert_says(*headless, "matmul --kernel registers --step 2", "Phase 1 of 3: 256 threads copy");
     assert_says(*headless, "matmul --kernel tensor", "half precision");
+    assert_says(*headless, "matmul --kernel mma --size 16x64x16 --step 2",
+                "values of as[] and 4,096 of bs[]");
     assert_says(*headless, "matmul --kernel tensor --keys=+",
                 "written for one block, of 256 threads");
     State parsed;
@@ -145,7 +148,8 @@ static void the_rungs_say_what_they_do(void **headless) {
 }
 
 static void the_ladder_and_the_sweep_quote_counts_and_saved_speeds(void **headless) {
-    assert_says(*headless, "matmul --keys=V", "tiled takes 32× fewer bytes from global memory.");
+    assert_says(*headless, "matmul --keys=V",
+                "tiled takes 32× fewer bytes from global memory and runs at a modelled");
     assert_says(*headless, "matmul --keys=V_end", "another precision");
     assert_says(*headless, "matmul --keys=V_down_esc", "kernels/matmul_coarsened.cu");
     assert_says(*headless,

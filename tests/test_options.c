@@ -55,7 +55,7 @@ TEST(what_a_scene_cannot_take_is_refused) {
     assert_int_equal(code_of("index --values real"), ERROR_NOT_APPLICABLE);
     assert_int_equal(code_of("index --kernel tiled"), ERROR_UNKNOWN_NAME);
     assert_int_equal(code_of("vector --stride 2"), ERROR_NOT_APPLICABLE);
-    assert_int_equal(code_of("stride --profile t4"), ERROR_NOT_APPLICABLE);
+    assert_int_equal(code_of("stride --incx 2"), ERROR_NOT_APPLICABLE);
     assert_int_equal(code_of("vector --block 8x8"), ERROR_NOT_APPLICABLE);
     assert_int_equal(code_of("vector --size 8x8"), ERROR_BAD_VALUE);
     assert_int_equal(code_of("matvec --view host"), ERROR_NOT_APPLICABLE);

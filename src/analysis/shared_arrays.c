@@ -20,6 +20,8 @@ typedef struct {
     NumberRange range;
 } OpUsage;
 
+enum { MOST_HELPERS = 5 }; // calls deep
+
 // A pointer variable that points into dynamic shared memory.
 typedef struct {
     const char *name;
@@ -47,15 +49,14 @@ static bool is_dynamic(const SharedUsage *usage, const SimRegion *region) {
            region->offset >= usage->linked->shared_bytes;
 }
 
-static void note_pointers(SharedUsage *usage, const SimAccess *access, int lane) {
-    const SimBlock *block = access->warp->block;
-    Variables variables = variables_at(block, access->warp->index * WARP_SIZE + lane, access->op);
+static void note_pointers(SharedUsage *usage, const SimBlock *block, int thread, const SimOp *op) {
+    Variables variables = variables_at(block, thread, op);
     for (const Variable *it = variables.list; it < variables.list + variables.count; it++) {
         uint64_t start = 0;
         if (it->shape.kind != PTX_POINTER ||
             !is_dynamic(usage, sim_region_near(block, PTX_SPACE_GENERIC, it->bits, &start)))
             continue;
-        Pointer *known = NULL, seen = {it->name, access->op->function, it->pointee,
+        Pointer *known = NULL, seen = {it->name, op->function, it->pointee,
                                        (uint32_t)(it->bits - start), it->is_param};
         for (int i = 0; i < usage->pointers.count; i++)
             known = usage->pointers.items[i].name == it->name ? &usage->pointers.items[i] : known;
@@ -121,8 +122,12 @@ void shared_usage_note(void *self, const SimAccess *access) {
     FOR_LANES (lane, is_early || access->op->access != SIM_LOAD ? lanes : 0) {
         if (sim_access_region(access, lane)->address == own->variable.address)
             note_lane(usage, own, access, lane);
-        if (is_early && is_dynamic(usage, variable))
-            note_pointers(usage, access, lane);
+        // The kernel may have carved the memory up, and left the accesses to its helpers.
+        int thread = access->warp->index * WARP_SIZE + lane;
+        const SimOp *op = is_early && is_dynamic(usage, variable) ? access->op : NULL;
+        for (int depth = 0; op && depth < MOST_HELPERS;
+             depth++, op = variables_caller(access->warp->block, thread, op))
+            note_pointers(usage, access->warp->block, thread, op);
     }
 }
 
@@ -177,6 +182,14 @@ static bool describe(const SharedUsage *usage, SharedArray *array, PtxShape decl
             if (shape->kind == declared.kind && shape->bytes == declared.bytes &&
                 ptx_shape_count(&declared) == count)
                 *shape = declared;
+            else if (shape->bytes == declared.bytes && declared.dim_count &&
+                     declared.dim_count < PTX_MOST_DIMS && ptx_shape_count(&declared) &&
+                     count % ptx_shape_count(&declared) == 0) // a pointer to rows or to tiles
+                *shape = (PtxShape){
+                    shape->kind,
+                    shape->bytes,
+                    {count / ptx_shape_count(&declared), declared.dims[0], declared.dims[1]},
+                    declared.dim_count + 1};
             else if (declared.member_bytes && declared.bytes > shape->bytes &&
                      count <= MOST_STRUCT_ROWS * declared.bytes / shape->bytes)
                 *shape = (PtxShape){shape->kind,

@@ -13,7 +13,7 @@
 
 const char *const lesson_names[] = {"launching",   "indexing",  "tiling",  "memory", "barriers",
                                     "convolution", "reduction", "atomics", "scan",   "sparse",
-                                    "sorting",     "streams",   NULL};
+                                    "sorting",     "streams",   "speed",   NULL};
 
 // A file goes before a built-in lesson whose name differs from it in case alone.
 static const Embedded *built_in(const char *name, const NamedFiles *files) {

@@ -19,7 +19,8 @@ static bool is_data_flow(const SimOp *op) {
            (op->control == SIM_PLAIN || is_product || opcode == PTX_SHFL);
 }
 
-// An address is the first input. A collective ends with its mask, after a fragment's row length.
+// An address is the first input, or for a fragment the third. A collective ends with its mask,
+// after a fragment's row length.
 static bool mark_inputs(bool *steers, SimOp *op) {
     op->steers = !is_data_flow(op);
     for (int i = 0; i < op->out_count; i++)
@@ -27,7 +28,7 @@ static bool mark_inputs(bool *steers, SimOp *op) {
     bool is_collective = op->control == SIM_COLLECTIVE;
     bool has_changed = (op->steers || op->access || is_collective) && mark(steers, op->guard);
     for (int i = 0; i < op->in_count; i++)
-        if (op->steers || (op->access && i == 0) ||
+        if (op->steers || (op->access && i <= (is_collective ? 2 : 0)) ||
             (is_collective && i >= op->in_count - (op->access ? 2 : 1)))
             has_changed |= mark(steers, op->in[i]);
     return has_changed;

@@ -41,7 +41,7 @@ static void draw_band(Frame *frame, Box gap, int side, double bytes, double most
               (Type){FACE_TEXT, SIZE_BODY, frame->theme->muted, align}, what);
     if (width == 0)
         return;
-    draw_shape(draw, band, (Shape){theme_tint(frame->theme, color, width < 2 * HEAD ? 1 : 0.55F)});
+    draw_shape(draw, band, (Shape){theme_tint(frame->theme, color, width <= THINNEST ? 1 : 0.55F)});
     widget_arrow_head(draw, (Point){x, middle - (float)side * HEAD},
                       (Point){x, middle + (float)side * HEAD}, 2 * HEAD, 6, color);
 }
@@ -69,7 +69,8 @@ void memory_levels_draw(Frame *frame, Box box, const Forecast *forecast) {
         text_format("%s in each of %d SMs", text_bytes((uint64_t)forecast->l1_bytes).s,
                     card.gpu.multiprocessors),
         text_format("%s for all SMs", text_bytes((uint64_t)card.gpu.l2_bytes).s),
-        text_format("%s", text_bytes(card.gpu.global_bytes).s)};
+        text_format("%s; all is modelled for %s", text_bytes(card.gpu.global_bytes).s,
+                    card_label(forecast->profile).s)};
     double shared = forecast->totals.shared_bytes;
     const Text notes[] = {
         shared > 0 ? text_format("and %s of shared accesses", text_bytes((uint64_t)shared).s)

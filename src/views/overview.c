@@ -1,6 +1,7 @@
 #include "views/overview.h"
 
 #include "model/values.h"
+#include "performance/words.h"
 #include "views/patches.h"
 #include "views/source.h"
 #include "views/stepping.h"
@@ -8,7 +9,7 @@
 
 #include <math.h>
 
-enum { BAR_ROW = 34, TALLEST_ROW = 100 };
+enum { BAR_ROW = 34, TALLEST_ROW = 100, NOTE_HEIGHT = 26 };
 enum { IDLE = 1, WORKING, IN_WARP, LEVELS };
 
 double overview_sectors(const Counts *counts) {
@@ -111,11 +112,20 @@ static KernelCounts count_kernels(Frame *frame) {
     return by_kernel;
 }
 
+static Text describe_times(const Frame *frame, const KernelTimes *times) {
+    Text text = text_format("At size %s, %s.", text_count((uint64_t)times->side).s,
+                            frame_measures(frame) ? "measured" : times_origin(frame).s);
+    if (times->forecast)
+        text_append(&text, " %s: %s.", frame_measures(frame) ? "The model's limit" : "Limit",
+                    forecast_bound_label(times->forecast, (Bound)times->forecast->limit));
+    return text;
+}
+
 static void draw_kernel_bars(Frame *frame, const Overview *overview, const KernelCounts *by_kernel,
                              float spare, Box *cards) {
     const Scene *scene = frame->settings->scene;
     int count = values_count(scene->kernels);
-    int side = 0;
+    Text origin = {0};
     Text figures[MOST_TIMED_KERNELS];
     Bar bars[MOST_TIMED_KERNELS];
     bool is_exact = true;
@@ -131,7 +141,8 @@ static void draw_kernel_bars(Frame *frame, const Overview *overview, const Kerne
         settings.kernel = i;
         KernelTimes times = times_at_full_size(frame, &settings, &timing_query);
         if (times_best(frame, &times) > 0) {
-            side = times.side;
+            if (i == frame->settings->kernel)
+                origin = describe_times(frame, &times);
             text_append(
                 &figures[i], " · %s",
                 overview_bandwidth(overview->bytes(&times.settings), times_best(frame, &times)).s);
@@ -140,16 +151,17 @@ static void draw_kernel_bars(Frame *frame, const Overview *overview, const Kerne
                         frame_bar(frame, i == frame->settings->kernel)};
     }
     Text heading = text_format("%s, %s", overview->metric, is_exact ? "counted" : "estimated");
-    if (side)
-        text_append(&heading, " · %s at size %s",
-                    frame_measures(frame) ? "measured" : times_origin(frame).s,
-                    text_count((uint64_t)side).s);
     Box box;
-    if (frame_cut_card(frame, cards, CARD_COUNTS,
-                       CARD_EXTRA + (float)count * CLAMP((spare - CARD_EXTRA) / (float)count,
-                                                         BAR_ROW, TALLEST_ROW),
-                       &box))
-        widget_bars(&frame->draw, widget_card(&frame->draw, box, heading.s), bars, count);
+    float extra = CARD_EXTRA + (scene->timed_sides[0] ? NOTE_HEIGHT : 0);
+    if (!frame_cut_card(frame, cards, CARD_COUNTS,
+                        extra + (float)count *
+                                    CLAMP((spare - extra) / (float)count, BAR_ROW, TALLEST_ROW),
+                        &box))
+        return;
+    Box inside = widget_card(&frame->draw, box, heading.s),
+        note = cut_bottom(&inside, extra - CARD_EXTRA);
+    draw_text(&frame->draw, note, (Type){FACE_TEXT, SIZE_SMALL, frame->theme->muted}, origin.s);
+    widget_bars(&frame->draw, inside, bars, count);
 }
 
 KernelCounts overview_draw(Frame *frame, const Overview *overview, Box buffers, Box cards) {

@@ -66,7 +66,7 @@ def test_an_input_feeds_the_outputs_that_change_with_it(explain, changes):
 
 
 @pytest.mark.parametrize(
-    "kernel", ["naive", "tiled", "registers", "vectorized", "pipelined", "tensor"]
+    "kernel", ["naive", "tiled", "registers", "vectorized", "pipelined", "async", "tensor", "mma"]
 )
 def test_a_product_has_its_row_and_column(explain, kernel):
     chooser = random.Random(kernel)

@@ -76,9 +76,9 @@ Launch matmul_rung_launch(const Settings *settings) {
 
 const char *matmul_idea(int kernel) {
     static const char *const ideas[MATMUL_KERNELS] = {
-        "a thread an output",       "shared tiles of 32 by 32",    "x along the rows",
-        "several outputs a thread", "a tile in registers",         "128-bit loads, no conflicts",
-        "warp tiles, two buffers",  "cp.async, 128 sums a thread", "tensor cores, half inputs",
-        "ldmatrix and mma.sync"};
+        "a thread an output",       "shared tiles of 32 by 32", "x along the rows",
+        "several outputs a thread", "a tile in registers",      "128-bit loads, no conflicts",
+        "warp tiles, two buffers",  "copies by cp.async",       "tensor cores, half inputs",
+        "swizzled tiles, mma.sync"};
     return ideas[kernel];
 }
