@@ -149,7 +149,8 @@ static bool is_needed(const Embedded *file) {
 
 static void add_captures(Archive *archive, const CaptureCache *captures) {
     for (int i = 0; captures && i < captures->list.count; i++)
-        stored_add(archive, captures->list.items[i]);
+        if (!recorded_has(&captures->list.items[i]->args)) // those are in every page
+            stored_add(archive, captures->list.items[i]);
 }
 
 static Packet pack_archive(const PageJob *job) {

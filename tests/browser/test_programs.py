@@ -122,9 +122,13 @@ def test_a_value_is_followed_back_through_launches(browser, warpglass):
 def test_a_slides_picture_and_a_built_in_program_are_in_the_page(browser, warpglass):
     talk = ROOT / "tests/released/2/talk.lesson"
     browser.open(warpglass.page("lesson", talk))
-    assert "A paragraph over two lines." in browser.caption
+    assert "A paragraph over two lines." in browser.text("#caption")
     browser.press("PageDown")
-    assert "46 / 18 = 2.6" in browser.caption
+    assert "46 / 18 = 2.6" in browser.text("#caption")
+    for name in warpglass("lesson").stdout.split():
+        if (ROOT / f"assets/lessons/{name}.lesson").exists():
+            browser.follow(f"lesson {name} --page 2")
+            assert browser.title == f"warpglass lesson {name} --page 2"
 
 
 def test_feedback_opens_on_the_wrong_cells(browser, warpglass):
@@ -132,6 +136,6 @@ def test_feedback_opens_on_the_wrong_cells(browser, warpglass):
     warpglass.save("mine.cu", source)
     warpglass("grade", "guard", "mine.cu", "-o", "marks", status=1)
     browser.open(warpglass.folder / "marks/mine/feedback.html")
-    assert "out[3] is never written, but should be" in browser.caption
+    assert "out[3] is never written, but should be" in browser.text("#caption")
     browser.click("article:nth-of-type(2) button")
-    assert "--case 2" in browser.title and "Of its 64 elements, 1 is wrong" in browser.caption
+    assert "--case 2" in browser.title and "Of its 64 elements, 1 is wrong" in browser.text("#caption")
