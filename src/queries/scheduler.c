@@ -2,9 +2,8 @@
 
 #include "base/clock.h"
 
+#include <assert.h>
 #include <stdlib.h>
-
-enum { MOST_ANSWERS = 96 };
 
 typedef struct {
     const QueryKind *kind; // NULL if the entry is unused
@@ -89,6 +88,7 @@ static Entry *entry_for(Scheduler *queries, const QueryKind *kind, const QueryKe
         kind->most_kept && alike >= kind->most_kept && oldest_alike->frame + 1 < queries->frame
             ? oldest_alike
             : oldest;
+    assert(!entry->kind || entry->frame != queries->frame); // or the frame would never be finished
     drop_answer(entry);
     *entry = (Entry){kind, {*key, queries->devices}};
     return entry;

@@ -42,6 +42,8 @@ typedef struct {
 
 typedef struct Scheduler Scheduler;
 
+enum { MOST_ANSWERS = 160 }; // that are kept, and so that one frame may ask for
+
 // The caller closes it. The devices are only passed on to the queries.
 Scheduler *scheduler_open(const Devices *devices, WorkerKind worker);
 void scheduler_close(Scheduler *queries);

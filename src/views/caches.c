@@ -62,8 +62,8 @@ static void draw_limits(Frame *frame, Box box, const Forecast *forecast) {
     for (; count < MOST_BARS; count++) {
         int next = -1;
         for (int bound = 0; bound < BOUNDS; bound++)
-            if (!is_listed[bound] &&
-                forecast->bounds[bound] > (next < 0 ? 0 : forecast->bounds[next]))
+            if (!is_listed[bound] && forecast->bounds[bound] > (next < 0 ? forecast->seconds / 500
+                                                                         : forecast->bounds[next]))
                 next = bound;
         if (next < 0)
             break;

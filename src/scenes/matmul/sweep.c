@@ -10,6 +10,9 @@
 enum { LABEL_WIDTH = 400, AXIS_HEIGHT = 40 };
 enum { LOADS, IDLE, OCCUPANCY, MODELLED, MEASURED, CHARTS };
 
+_Static_assert(3 * SPEEDS_TILES + 32 <= MOST_ANSWERS,
+               "each tile is counted, modelled and measured");
+
 typedef struct {
     Text heading, note, figure;   // `figure` is the value at the chosen tile width
     double amounts[SPEEDS_TILES]; // negative until known
