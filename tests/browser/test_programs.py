@@ -138,4 +138,6 @@ def test_feedback_opens_on_the_wrong_cells(browser, warpglass):
     browser.open(warpglass.folder / "marks/mine/feedback.html")
     assert "out[3] is never written, but should be" in browser.text("#caption")
     browser.click("article:nth-of-type(2) button")
-    assert "--case 2" in browser.title and "Of its 64 elements, 1 is wrong" in browser.text("#caption")
+    assert "--case 2" in browser.title and "Of its 64 elements, 1 is wrong" in browser.text(
+        "#caption"
+    )

@@ -35,7 +35,17 @@ def launches_of(warpglass, program):
     """Each launch has its name, its limit, and a pair of modelled and measured for each figure."""
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder) / "report.json"
-        command = [warpglass, "check", program, "-O3", "--model", "--sample", "1", "--report", report]
+        command = [
+            warpglass,
+            "check",
+            program,
+            "-O3",
+            "--model",
+            "--sample",
+            "1",
+            "--report",
+            report,
+        ]
         subprocess.run(command, capture_output=True, check=False)
         modelled = json.loads(report.read_text(encoding="utf-8"))["launches"]
     with Path(program).with_suffix(".tsv").open(encoding="utf-8") as table:
@@ -84,13 +94,17 @@ def plot(launches):
     for power, label in enumerate(["1 µs", "10 µs", "100 µs", "1 ms", "10 ms"]):
         x, y = 80 + 120 * power, 500 - 120 * power
         parts.append(f'<path d="M{x} 20V500M80 {y}H560" stroke="#ccc"/>')
-        parts.append(f'<text x="{x}" y="524" text-anchor="{"end" if power == 4 else "middle"}">{label}</text>')
+        parts.append(
+            f'<text x="{x}" y="524" text-anchor="{"end" if power == 4 else "middle"}">{label}</text>'
+        )
         parts.append(f'<text x="74" y="{y + 5}" text-anchor="end">{label}</text>')
     parts.append('<path d="M80 500L560 20" stroke="#555"/>')
     for launch in launches:
         x, y = 80 + place(launch["time"][1]), 500 - place(launch["time"][0])
         title = f"<title>{escape(launch['name'])}</title>"
-        parts.append(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="5" fill="#0072b2" opacity=".75">{title}</circle>')
+        parts.append(
+            f'<circle cx="{x:.1f}" cy="{y:.1f}" r="5" fill="#0072b2" opacity=".75">{title}</circle>'
+        )
     parts.append('<text x="320" y="556" text-anchor="middle">measured on an H100</text>')
     parts.append('<text x="92" y="44">modelled; the band is a factor of 2</text>')
     head = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 580 570" width="580"'
@@ -101,7 +115,9 @@ def main(warpglass, program, picture=None):
     launches = launches_of(warpglass, program)
     print(f"{'':26} {'measured':>11}  modelled over measured: {', '.join(FIGURES)}")
     for it in launches:
-        ratios = (f"{it[name][0] / it[name][1]:6.2f}" if it[name][1] else "     -" for name in FIGURES)
+        ratios = (
+            f"{it[name][0] / it[name][1]:6.2f}" if it[name][1] else "     -" for name in FIGURES
+        )
         print(f"{it['name']:26} {it['time'][1] / 1000:8.1f} µs", *ratios, "", it["limit"])
     for figure in FIGURES:
         print(f"median error in {figure}: {statistics.median(errors_of(launches, figure)):.1%}")
