@@ -12,8 +12,7 @@ enum { IN_L1 = 1 << 13, IN_L2 = 1 << 19, IN_DRAM = 1 << 27 }; // footprints, in 
 typedef struct {
     const char *name;
     Kernel kernel;
-    int turns;
-    double each;
+    int turns, each;
     int footprint, apart;      // in words: all that is touched, and the distance between threads
     int blocks_an_sm, threads; // if not 0, in place of the usual
     bool fills_sm;             // a block takes all of an SM's shared memory
@@ -95,7 +94,7 @@ static double plan_probe(const Device *gpu, const Settings *settings, Plan *plan
                               arg_int(probe->each ? (int)leap : 33 * WORDS_A_LINE)};
     if (probe->footprint)
         memcpy(plan->launches[0].args + 3, walk, sizeof walk);
-    return probe->turns * (probe->each ? probe->each * blocks * threads / WARP_SIZE : 1);
+    return probe->turns * (probe->each ? (double)probe->each * blocks * threads / WARP_SIZE : 1);
 }
 
 // A launch's own cost is what is left of its time once the turns are taken away. To time empty

@@ -6,6 +6,7 @@
 #include "options/command.h"
 #include "options/program_options.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 static bool choose_named_scene(State *state, const char *name, Error *error) {
@@ -57,6 +58,7 @@ static bool read_option(Request *request, const Option *option, const char *valu
                                            find_file(request->context, value).s, error)
                        : scene->option.read(&state->scenes[i], value, error);
     }
+    assert(option->read); // an option without it is a parameter of some scene
     return option->read(request, value, error);
 }
 

@@ -127,7 +127,7 @@ static void find_time(Forecast *forecast, const LaunchLog *log, Residency reside
     forecast->seconds = bounds[BOUND_LAUNCH] + fmax(seconds, longest);
 
     bounds[BOUND_LATENCY] =
-        fmax((double)DIVIDE_UP(most_blocks, residency.blocks) * latency.seconds, longest);
+        fmax(ceil((double)most_blocks / residency.blocks) * latency.seconds, longest);
     if (busiest_sm > 1.3 * in_sm)
         bounds[BOUND_FEW_BLOCKS] = busiest_sm;
     for (Bound bound = 0; bound < BOUNDS; bound++)

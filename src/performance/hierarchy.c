@@ -2,6 +2,7 @@
 
 #include "performance/line_cache.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 // Waves are replayed until they have made this many accesses, and the rest are taken to be like the
@@ -104,7 +105,7 @@ static void filter_log(Replay *replay, LineCache *share, int index) {
 static double buffer_lines(const LaunchLog *log) {
     double lines = 0;
     for (int i = 0; i < log->context.buffer_count; i++)
-        lines += (double)DIVIDE_UP((uint64_t)log->context.buffers[i]->size, LINE_BYTES);
+        lines += ceil((double)log->context.buffers[i]->size / LINE_BYTES);
     return lines;
 }
 

@@ -152,7 +152,7 @@ static void draw_kernel_bars(Frame *frame, const Overview *overview, const Kerne
     }
     Text heading = text_format("%s, %s", overview->metric, is_exact ? "counted" : "estimated");
     Box box;
-    float extra = CARD_EXTRA + (scene->timed_sides[0] ? NOTE_HEIGHT : 0);
+    float extra = scene->timed_sides[0] ? CARD_EXTRA + NOTE_HEIGHT : CARD_EXTRA;
     if (!frame_cut_card(frame, cards, CARD_COUNTS,
                         extra + (float)count *
                                     CLAMP((spare - extra) / (float)count, BAR_ROW, TALLEST_ROW),

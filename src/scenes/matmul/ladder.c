@@ -178,7 +178,7 @@ static void draw_table(const Ladder *ladder, const Card *card, Box box) {
     draw_column(ladder, &column, cut_left(&box, NARROW_COLUMN + COLUMN_GAP));
     column = is_measured ? modelled_column(ladder, card, false) : counted_column(ladder, PASSES);
     draw_column(ladder, &column,
-                cut_left(&box, NARROW_COLUMN + (is_measured ? 1 : 2) * COLUMN_GAP));
+                cut_left(&box, NARROW_COLUMN + (is_measured ? 1.F : 2.F) * COLUMN_GAP));
     column = is_measured ? measured_column(&ladder->speeds) : modelled_column(ladder, card, true);
     draw_column(ladder, &column, box);
 }
