@@ -34,6 +34,26 @@ NodeId graph_join(ValueGraph *graph, NodeId a, NodeId b) {
                : graph_add(graph, (Node){NAN, {a, b}, .kind = NODE_JOIN});
 }
 
+NodeId graph_pack(ValueGraph *graph, NodeId low, NodeId high, uint32_t size) {
+    return low || high
+               ? graph_add(graph, (Node){NAN, {low, high}, .offset = size, .kind = NODE_PACKED})
+               : NO_NODE;
+}
+
+NodeId graph_half(ValueGraph *graph, NodeId id, uint32_t size, int half) {
+    Node node = *graph_node(graph, id);
+    if (node.kind == NODE_PACKED && node.offset == size)
+        return node.from[half];
+    if (node.kind != NODE_SHUFFLE && node.kind != NODE_CHOSEN)
+        return id;
+    NodeId part = graph_half(graph, node.from[0], size, half);
+    if (part == node.from[0])
+        return id;
+    node.from[0] = part;
+    node.value = graph_node(graph, part)->value;
+    return graph_add(graph, node);
+}
+
 uint16_t graph_array(ValueGraph *graph, const SimRegion *region) {
     for (int i = 0; i < graph->arrays.count; i++)
         if (graph->arrays.items[i].address == region->address)

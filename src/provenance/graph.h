@@ -65,6 +65,13 @@ NodeId graph_add(ValueGraph *graph, Node node);
 // Returns a node that is made from both, which is one of them if the other adds nothing.
 NodeId graph_join(ValueGraph *graph, NodeId a, NodeId b);
 
+// Returns a node for two values side by side, which together have `size` bytes.
+NodeId graph_pack(ValueGraph *graph, NodeId low, NodeId high, uint32_t size);
+
+// Returns the node of the low (0) or high (1) half of a value that has `size` bytes. That is the
+// value's own node, unless it was packed.
+NodeId graph_half(ValueGraph *graph, NodeId id, uint32_t size, int half);
+
 // Returns the index of a region in `arrays`, and adds it if it is new.
 uint16_t graph_array(ValueGraph *graph, const SimRegion *region);
 

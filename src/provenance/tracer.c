@@ -76,17 +76,42 @@ static bool only_widens(const BlockTracer *tracer, const SimWarp *warp, const Si
            sim_lane_value(warp, op->in[0], lane) <= mask;
 }
 
+static uint32_t bytes_moved(const SimOp *op) {
+    return (uint32_t)element_shape_of(op->source->type).bytes;
+}
+
+// Of the four 16-bit halves in prmt's two inputs, finds the two that make up its result. False if
+// it moves single bytes.
+static bool permutes_halves(BlockTracer *tracer, const SimWarp *warp, const SimOp *op, int lane,
+                            NodeId halves[2]) {
+    if (op->source->opcode != PTX_PRMT || tracer_get(tracer, warp, op->in[2], lane))
+        return false;
+    for (int i = 0; i < 2; i++) {
+        int selector = (uint8_t)(sim_lane_value(warp, op->in[2], lane) >> 8 * i);
+        int chosen = selector >> 1 & 3;
+        if (selector != 0x10 + 0x22 * chosen)
+            return false;
+        halves[i] = graph_half(tracer->graph, tracer_get(tracer, warp, op->in[chosen / 2], lane),
+                               bytes_moved(op), chosen % 2);
+    }
+    return true;
+}
+
 static NodeId compute(BlockTracer *tracer, const SimWarp *warp, const SimOp *op, int lane) {
     if (only_copies(op) || only_widens(tracer, warp, op, lane))
         return tracer_get(tracer, warp, op->in[0], lane);
     // A double that was shuffled in two halves is put together again.
     NodeId low = tracer_get(tracer, warp, op->in[0], lane);
-    if (op->source->opcode == PTX_MOV && op->in_count == 2 && low &&
+    bool joins = op->source->opcode == PTX_MOV && op->in_count == 2;
+    if (joins && low &&
         graph_original(tracer->graph, low) ==
             graph_original(tracer->graph, tracer_get(tracer, warp, op->in[1], lane)))
         return low;
     if (is_skipped(tracer, warp))
         return SKIPPED_NODE;
+    NodeId halves[2] = {low, joins ? tracer_get(tracer, warp, op->in[1], lane) : NO_NODE};
+    if (joins || permutes_halves(tracer, warp, op, lane, halves))
+        return graph_pack(tracer->graph, halves[0], halves[1], bytes_moved(op));
     Node node = {NAN, .kind = NODE_COMPUTED};
     for (int i = 0; i < op->in_count; i++) {
         NodeId *from = &node.from[MIN(i, NODE_OPERANDS - 1)];
@@ -115,8 +140,10 @@ static void follow_arithmetic(BlockTracer *tracer, const SimWarp *warp, const Si
     }
     FOR_LANES (lane, op->out_count ? dependent : 0) {
         NodeId node = compute(tracer, warp, op, lane);
+        bool splits = op->source->opcode == PTX_MOV && op->out_count == 2;
         for (int i = 0; i < op->out_count; i++)
-            tracer_set(tracer, warp, op->out[i], lane, node);
+            tracer_set(tracer, warp, op->out[i], lane,
+                       splits ? graph_half(tracer->graph, node, bytes_moved(op), i) : node);
     }
     clear_outputs(tracer, warp, op, lanes & ~dependent);
 }

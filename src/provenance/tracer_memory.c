@@ -60,12 +60,9 @@ static NodeId pack(BlockTracer *tracer, NodeMemory *memory, const uint8_t *bytes
     NodeId node;
     if (node_memory_get(memory, bytes, size, &node))
         return node;
-    Node halves = {NAN,
-                   {pack(tracer, memory, bytes, size / 2),
-                    pack(tracer, memory, bytes + size / 2, size - size / 2)},
-                   .offset = size,
-                   .kind = NODE_PACKED};
-    return graph_add(tracer->graph, halves);
+    NodeId low = pack(tracer, memory, bytes, size / 2),
+           high = pack(tracer, memory, bytes + size / 2, size - size / 2);
+    return graph_pack(tracer->graph, low, high, size);
 }
 
 static bool is_packed(const BlockTracer *tracer, NodeId node, uint32_t size) {

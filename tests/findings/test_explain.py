@@ -28,7 +28,7 @@ def changes(warpglass):
     for line in warpglass("run", INPUTS, "--device", "sim", "--", "probe").stdout.splitlines():
         kernel, buffer, index, output = line.split()
         pairs[kernel].add(((buffer, int(index)), int(output)))
-    assert len(pairs) == 10
+    assert len(pairs) == 11
     return pairs
 
 

@@ -74,6 +74,13 @@ KERNEL(sum_vectors) {
     ((float4 *)out)[T] = {x.w + y.x, x.x, x.y + x.z, y.w};
 }
 
+KERNEL(sum_packed_halves) {
+    int i = blockIdx.x * 32 + T;
+    half2 own = __halves2half2(__float2half(a[i]), __float2half(b[i]));
+    half2 other = __shfl_xor_sync(~0u, own, 1);
+    out[i] = __half2float(__low2half(other)) + __half2float(__high2half(own));
+}
+
 KERNEL(sum_by_libraries) {
     namespace cg = cooperative_groups;
     using Scan = cub::BlockScan<float, 32>;
@@ -124,7 +131,8 @@ int main(int count, char **words) {
         const char *name;
         void (*kernel)(float *, const float *, const float *);
     } all[] = {NAMED(sum_window),  NAMED(sum_scan),         NAMED(sum_shuffles), NAMED(sum_atomics), NAMED(sum_through_calls),
-               NAMED(sum_vectors), NAMED(sum_by_libraries), NAMED(product),      NAMED(functions),   NAMED(chosen)};
+               NAMED(sum_vectors), NAMED(sum_by_libraries), NAMED(product),      NAMED(functions),   NAMED(chosen),
+ NAMED(sum_packed_halves)};
     float *buffers[] = {filled<float>(N, 0), filled<float>(N, 0), filled<float>(N, 0)};
     std::vector<float> inputs;
     for (unsigned seed = 7; inputs.size() < 2 * N; seed = seed * 1664525u + 1013904223u)
