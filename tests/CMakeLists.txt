@@ -38,6 +38,7 @@ target_link_libraries(fake_cublas PRIVATE fake_cuda base)
 target_include_directories(fake_cublas SYSTEM PRIVATE ${WARPGLASS_CUDA_INCLUDE})
 set_target_properties(fake_cublas PROPERTIES OUTPUT_NAME cublas SOVERSION ${major} LIBRARY_OUTPUT_DIRECTORY fake)
 
+# scripts/test runs the quick tests, and .ci/run those with the label `slow` too.
 file(GLOB sources CONFIGURE_DEPENDS test_*.c)
 list(FILTER sources EXCLUDE REGEX test_gpu_failure)
 if(WARPGLASS_SANITIZE STREQUAL "thread") # it is slow, so only those that make threads share data
@@ -48,9 +49,11 @@ foreach(source IN LISTS sources)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE support)
   add_test(${name} ${name})
+  if(name MATCHES "frames|ladder|lessons|patterns") # these draw thousands of frames
+    set_tests_properties(${name} PROPERTIES LABELS slow)
+  endif()
 endforeach()
 
-# scripts/test runs the quick tests, and .ci/run the slow ones too.
 function(add_scripts label)
   foreach(name IN LISTS ARGN)
     add_test(${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh ${PROJECT_BINARY_DIR})

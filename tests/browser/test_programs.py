@@ -125,10 +125,9 @@ def test_a_slides_picture_and_a_built_in_program_are_in_the_page(browser, warpgl
     assert "A paragraph over two lines." in browser.text("#caption")
     browser.press("PageDown")
     assert "46 / 18 = 2.6" in browser.text("#caption")
-    for name in warpglass("lesson").stdout.split():
-        if (ROOT / f"assets/lessons/{name}.lesson").exists():
-            browser.follow(f"lesson {name} --page 2")
-            assert browser.title == f"warpglass lesson {name} --page 2"
+    for path in sorted(ROOT.glob("assets/lessons/*.lesson")):
+        browser.follow(f"lesson {path.stem} --page 2")
+        assert browser.title == f"warpglass lesson {path.stem} --page 2"
 
 
 def test_feedback_opens_on_the_wrong_cells(browser, warpglass):
@@ -138,6 +137,5 @@ def test_feedback_opens_on_the_wrong_cells(browser, warpglass):
     browser.open(warpglass.folder / "marks/mine/feedback.html")
     assert "out[3] is never written, but should be" in browser.text("#caption")
     browser.click("article:nth-of-type(2) button")
-    assert "--case 2" in browser.title and "Of its 64 elements, 1 is wrong" in browser.text(
-        "#caption"
-    )
+    assert "--case 2" in browser.title
+    assert "Of its 64 elements, 1 is wrong" in browser.text("#caption")
