@@ -174,8 +174,12 @@ void widget_arrow_head(DrawList *list, Point from, Point to, float length, float
                        Color color) {
     Point back = toward(to, from, length),
           side = {0.42F * (back.y - to.y), 0.42F * (to.x - back.x)};
-    for (int i = -2; i <= 2; i += width > 2 ? 1 : 4)
-        draw_line(list, to, (Point){back.x + side.x * (float)i / 2, back.y + side.y * (float)i / 2},
+    // A thin head is open. A thick one is filled with a fan of lines.
+    int gaps = width > 2 ? (int)ceilf(2 * length / width) : 1;
+    for (int i = 0; i <= gaps; i++)
+        draw_line(list, to,
+                  between((Point){back.x - side.x, back.y - side.y},
+                          (Point){back.x + side.x, back.y + side.y}, (float)i / (float)gaps),
                   width, color);
 }
 

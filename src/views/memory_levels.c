@@ -43,7 +43,7 @@ static void draw_band(Frame *frame, Box gap, int side, double bytes, double most
         return;
     draw_shape(draw, band, (Shape){theme_tint(frame->theme, color, width <= THINNEST ? 1 : 0.55F)});
     widget_arrow_head(draw, (Point){x, middle - (float)side * HEAD},
-                      (Point){x, middle + (float)side * HEAD}, 2 * HEAD, 6, color);
+                      (Point){x, middle + (float)side * HEAD}, 2 * HEAD, 4, color);
 }
 
 static Text hits(double asked, double passed_on) {
