@@ -42,7 +42,7 @@ set_target_properties(fake_cublas PROPERTIES OUTPUT_NAME cublas SOVERSION ${majo
 file(GLOB sources CONFIGURE_DEPENDS test_*.c)
 list(FILTER sources EXCLUDE REGEX test_gpu_failure)
 if(WARPGLASS_SANITIZE STREQUAL "thread") # it is slow, so only those that make threads share data
-  list(FILTER sources INCLUDE REGEX "test_(captures|counts|hazards|programs|shortcuts|sim|stepping)")
+  list(FILTER sources INCLUDE REGEX "test_(captures|counts|hazards|programs|shortcuts|sim)")
 endif()
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# What the benchmarks print, and how that is read back. Their speed is not judged here.
+# What the benchmarks and `test` print on a pretended GPU, and how that is read back. Speed is not judged here.
 # shellcheck source=tests/common.sh
 . "$(dirname "$0")/common.sh"
 unset DISPLAY
@@ -24,6 +24,9 @@ check jq -e '.bandwidth.vector.rows | map(.name) == ["copy", "plain", "grid-stri
 expect 0 'of a copy' bench bandwidth --size 9
 FAKE_CUDA_WRONG=1 expect 1 'is wrong' bench matmul --size 40
 FAKE_CUDA_WRONG=1 expect 1 'is wrong' bench bandwidth --size 40
+FAKE_CUDA_WRONG=1 expect 1 '' test --json --junit out.xml
+check jq -e '.failed > 0 and .device == "Fake <GPU> & \"Co\""' out
+check test "$(xmllint --xpath 'count(//failure)' out.xml)" = "$(jq .failed out)"
 
 unset LD_LIBRARY_PATH
 printf '\xef\xbb\xbf' | cat - 'a card.json' | sed 's/$/\r/' >saved.json

@@ -62,9 +62,6 @@ check test "$(xmllint --xpath 'count(//testcase)' out.xml)" = "$(tail -n 1 out |
 export LD_LIBRARY_PATH=$build/tests/fake
 expect 3 'the last one is gpu:0' test --device gpu:1
 FAKE_CUDA_MAJOR=6 expect 3 'the kernels need 7.5' test --device gpu
-FAKE_CUDA_WRONG=1 expect 1 '' test --json --junit out.xml
-check jq -e '.failed > 0 and .device == "Fake <GPU> & \"Co\""' out
-check test "$(xmllint --xpath 'count(//failure)' out.xml)" = "$(jq .failed out)"
 
 allow_leaks
 expect 0 'Threads per SM' devices
