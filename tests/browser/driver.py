@@ -53,6 +53,7 @@ class Browser:
         self.serial = 0
         self.children = []
         self.folder = folder
+        self.viewport = (1280, 800, 1)
         address, wanted = self.start_firefox() if name == "firefox" else self.start_chromium()
         self.resources = ExitStack()
         self.socket = self.resources.enter_context(
@@ -121,6 +122,7 @@ class Browser:
         return json.loads(result["result"]["value"])
 
     def resize(self, width, height, density=1):
+        self.viewport = (width, height, density)
         size = {"width": width, "height": height}
         self.call(
             "browsingContext.setViewport", context=self.tab, viewport=size, devicePixelRatio=density
@@ -128,8 +130,11 @@ class Browser:
 
     def go(self, address, before=None):
         """Loads a page afresh. `before` is a script that runs ahead of the page's own."""
-        self.context = self.tab
-        self.call("browsingContext.navigate", context=self.tab, url="about:blank", wait="complete")
+        # Firefox sometimes drops the second of two navigations in a row, so this takes a new tab.
+        old = self.tab
+        self.context = self.tab = self.call("browsingContext.create", type="tab")["context"]
+        self.call("browsingContext.close", context=old)
+        self.resize(*self.viewport)
         if before:
             added = self.call(
                 "script.addPreloadScript", functionDeclaration=f"() => {{ {before} }}"
