@@ -15,7 +15,7 @@ include(src/compiling.cmake)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-fno-semantic-interposition)
 if(WARPGLASS_SANITIZE)
-  add_compile_options(-O1 -g -fsanitize=${WARPGLASS_SANITIZE} -fno-sanitize-recover=all)
+  add_compile_options(-O1 -g1 -fsanitize=${WARPGLASS_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${WARPGLASS_SANITIZE})
   string(REPLACE "," ",-fsanitize=" flags ${WARPGLASS_SANITIZE}) # as nvcc's -Xcompiler takes them
   add_compile_definitions(WARPGLASS_SANITIZERS="-fsanitize=${flags}")

@@ -33,6 +33,7 @@ def site(tmp_path_factory):
     # Compiling the kernels and the WebAssembly once more would take minutes.
     reused = f"WARPGLASS_PAGE=AUTO;WARPGLASS_KERNELS_FROM={ROOT / os.environ.get('BUILD', 'build')}"
     variables = {**os.environ, "SKBUILD_CMAKE_DEFINE": f"WARPGLASS_WINDOW=OFF;{reused}"}
+    variables["SKBUILD_CMAKE_BUILD_TYPE"] = "Debug"  # which compiles sooner
     subprocess.run([ROOT / "scripts/site", folder, folder.as_uri()], env=variables, check=True)
     return folder
 
