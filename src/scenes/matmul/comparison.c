@@ -125,9 +125,10 @@ void matmul_cut_times(Frame *frame, Box *column) {
 }
 
 static KernelTimes times_of(const Comparison *comparison, int side) {
-    return comparison->step ? (KernelTimes){0}
-                            : times_at_full_size(comparison->frame,
-                                                 &comparison->sides[side].settings, &timing_query);
+    return comparison->step || !frame_shows(comparison->frame, CARD_COUNTS)
+               ? (KernelTimes){0}
+               : times_at_full_size(comparison->frame, &comparison->sides[side].settings,
+                                    &timing_query);
 }
 
 static void draw_figures(const Comparison *comparison, int side, Box row) {

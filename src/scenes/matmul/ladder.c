@@ -76,7 +76,8 @@ static void draw_column(const Ladder *ladder, const Column *column, Box box) {
               (Type){FACE_TEXT, SIZE_SMALL, draw->theme->muted}, column->note);
     for (int rung = 0; rung < SPEEDS_RUNGS; rung++) {
         Box row = row_of(box, rung), bar = lower_half(row);
-        draw_text(draw, column->scale > 0 ? upper_half(row) : row, (Type){FACE_MONO, SIZE_LARGE},
+        draw_text(draw, column->scale > 0 ? upper_half(row) : row,
+                  (Type){column->scale > 0 ? FACE_TEXT : FACE_MONO, SIZE_LARGE},
                   column->figures[rung].s);
         bar.h = BAR_HEIGHT;
         if (column->scale <= 0 || column->amounts[rung] <= 0)
@@ -135,7 +136,7 @@ static Column modelled_column(const Ladder *ladder, const Card *card, bool has_b
             forecast ? roofline_rate(modelled_rate(ladder, rung)) : text_format("…");
         if (forecast && has_bars)
             text_append(&column.figures[rung], " · %s",
-                        forecast_bound_name(forecast, (Bound)forecast->limit));
+                        forecast_bound_label(forecast, (Bound)forecast->limit));
     }
     return column;
 }
