@@ -38,7 +38,8 @@ target_link_libraries(fake_cublas PRIVATE fake_cuda base)
 target_include_directories(fake_cublas SYSTEM PRIVATE ${WARPGLASS_CUDA_INCLUDE})
 set_target_properties(fake_cublas PROPERTIES OUTPUT_NAME cublas SOVERSION ${major} LIBRARY_OUTPUT_DIRECTORY fake)
 
-# scripts/test runs the quick tests, and .ci/run those with the label `slow` too.
+# scripts/test runs the quick tests, and .ci/run those with the label `slow` too. It has no time for
+# the label `release`.
 file(GLOB sources CONFIGURE_DEPENDS test_*.c)
 list(FILTER sources EXCLUDE REGEX test_gpu_failure)
 if(WARPGLASS_SANITIZE STREQUAL "thread") # it is slow, so only those that make threads share data
@@ -60,7 +61,7 @@ function(add_scripts label)
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 COST 1 LABELS ${label})
   endforeach()
 endfunction()
-function(add_pytest name label folder marks) # and then a browser, if the tests use one
+function(add_pytest name label folder marks) # and then the browsers, if the tests use any
   add_test(NAME ${name} COMMAND ${PROJECT_SOURCE_DIR}/.venv/bin/pytest -m ${marks} ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
   set_tests_properties(${name} PROPERTIES TIMEOUT 900 COST 2 LABELS ${label} ENVIRONMENT
                        "BUILD=${PROJECT_BINARY_DIR};SANITIZED=${WARPGLASS_SANITIZE};BROWSERS=${ARGN}")
@@ -77,8 +78,10 @@ if(WARPGLASS_WINDOW)
   add_scripts(slow export)
 endif()
 if(WARPGLASS_WINDOW AND NOT WARPGLASS_SANITIZE)
-  add_pytest(chromium slow browser "slow or not slow" chromium)
-  add_pytest(firefox slow browser "not slow" firefox)
+  add_pytest(chromium slow browser "not release" chromium)
+  add_pytest(firefox slow browser/test_controls.py "not release" firefox)
+  add_pytest(wheel_and_browsers release browser "release or not release" "chromium firefox")
+  set_tests_properties(wheel_and_browsers PROPERTIES TIMEOUT 1800)
   add_scripts(slow bench install)
 endif()
 if(NOT WARPGLASS_SANITIZE)

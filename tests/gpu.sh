@@ -97,7 +97,7 @@ for scene in vector matvec stride transpose reduce histogram gpu; do
     check test ! -s err
     [ -z "$keep" ] || cp "$scene.png" "$keep"
 done
-for view in ladder sweep caches; do
+for view in ladder sweep caches compare; do
     DISPLAY='' expect 0 '' render matmul --view $view -o "$view.png"
     [ -z "$keep" ] || cp "$view.png" "$keep"
 done

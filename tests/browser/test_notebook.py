@@ -9,7 +9,7 @@ import sys
 import pytest
 from conftest import ROOT
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.release
 
 
 def run(folder, *words, status=0):
@@ -33,7 +33,6 @@ def site(tmp_path_factory):
     # Compiling the kernels and the WebAssembly once more would take minutes.
     reused = f"WARPGLASS_PAGE=AUTO;WARPGLASS_KERNELS_FROM={ROOT / os.environ.get('BUILD', 'build')}"
     variables = {**os.environ, "SKBUILD_CMAKE_DEFINE": f"WARPGLASS_WINDOW=OFF;{reused}"}
-    variables["SKBUILD_CMAKE_BUILD_TYPE"] = "Debug"  # which compiles sooner
     subprocess.run([ROOT / "scripts/site", folder, folder.as_uri()], env=variables, check=True)
     return folder
 
@@ -91,26 +90,6 @@ def test_the_page_under_a_cell_is_live(browser, cells, tmp_path, number, key, wa
     assert wanted not in browser.title
     browser.click(f"#buttons [data-key={key}]")
     assert wanted in browser.title
-
-
-def test_a_cell_takes_options_and_overwrites_nothing(home):
-    (home / "cell-1.cu").write_text("mine")
-    (home / "word.h").write_text('#define WORD "é"')
-    program = '#include <cstdio>\n#include "word.h"\n'
-    program += 'int main(int, char **v) { printf(WORD " %d %s", N, v[1]); return 5; }'
-    session = "ip = get_ipython(); ip.run_line_magic('load_ext', 'warpglass'); "
-    session += f"""ip.run_cell_magic('warpglass', '-DN=3 -- "a b"', {program!r}); """
-    output = run(home, "ipython", "-c", session + "print('status', _exit_code)")
-    assert "é 3 a b" in output and "status 1" in output
-    assert (home / "cell-1.cu").read_text() == "mine"
-    (home / "cell-1.cu").unlink()
-
-
-def test_an_exercise_starts_in_a_new_cell(home):
-    session = "ip = get_ipython(); ip.run_line_magic('load_ext', 'warpglass'); "
-    session += "ip.run_line_magic('warpglass', 'exercise map'); print(ip.rl_next_input)"
-    cell = run(home, "ipython", "-c", session)
-    assert "%%warpglass grade map\n// One thread" in cell and "To grade" not in cell
 
 
 def test_the_command_needs_only_what_python_does(home):

@@ -13,8 +13,6 @@ VIEWS = [
     "--view warp",
     "--view compare",
     "--view host --step 3",
-    "--view ladder",
-    "--view sweep",
 ]
 BUGS = ["no-load-barrier", "no-use-barrier", "early-return", "no-guard", "floor-grid"]
 OTHERS = [
@@ -69,7 +67,6 @@ def test_counts_and_findings_are_the_native_ones(browser, scenes, warpglass):
         assert browser.run(f"warpglass('stats {command}')") == native
 
 
-@pytest.mark.slow
 def test_every_scene_and_view_looks_the_same(browser, scenes, warpglass):
     commands = [f"{scene} {view}" for scene in scene_names(warpglass) for view in VIEWS]
     compared = 0
@@ -98,8 +95,9 @@ def test_a_program_looks_the_same(browser, warpglass):
         assert_same_picture(browser, warpglass, ["render", *shlex.split(browser.title)[1:]])
 
 
-@pytest.mark.slow
-def test_saved_speeds_go_into_the_page(browser, warpglass):
-    words = ["render", "matmul", "--view", "ladder", "--speeds", str(ROOT / "docs/h100.json")]
+@pytest.mark.release
+@pytest.mark.parametrize("view", ["ladder", "sweep"])
+def test_modelled_and_saved_speeds_look_the_same(browser, warpglass, view):
+    words = ["render", "matmul", "--view", view, "--speeds", str(ROOT / "docs/h100.json")]
     browser.open(warpglass.page(*words))
     assert_same_picture(browser, warpglass, words)
