@@ -99,10 +99,12 @@
   // Safari allows only so many changes of the address a minute, and a sandboxed frame allows none.
   function writeAddress() {
     addressTimer = 0;
+    if (location.hash !== address) return; // a link was just followed, and its event is still to come
     const command = document.title.replace(/^warpglass /, "");
-    address = "#" + encodeURIComponent(command).replace(/%20/g, "+").replace(/%3D/g, "=").replace(/%2C/g, ",");
+    const fragment = "#" + encodeURIComponent(command).replace(/%20/g, "+").replace(/%3D/g, "=").replace(/%2C/g, ",");
     try {
-      history.replaceState(null, "", location.href.split("#")[0] + address);
+      history.replaceState(null, "", location.href.split("#")[0] + fragment);
+      address = location.hash;
     } catch (error) {
       if (!(error instanceof DOMException)) throw error;
     }

@@ -38,6 +38,12 @@ def test_keys_change_the_title_and_a_link_reopens_the_view(browser, scenes):
     assert browser.picture().tobytes() == picture.tobytes()
 
 
+def test_a_link_is_not_lost_when_the_address_is_due_to_follow(browser, scenes):
+    browser.open(scenes, before="window.setTimeout = (due) => { window.due = due; return 1; };")
+    browser.run("(location.hash = 'reduce', due())")
+    eventually(lambda: browser.title.startswith("warpglass reduce"), "the link opening", 10)
+
+
 def test_playing_moves_on_and_stops(browser, scenes):
     browser.open(scenes, "#matmul --by instruction --step 1")
     browser.press("Space", settles=False)
