@@ -5,8 +5,10 @@
 #include "analysis/request.h"
 #include "sim/write_log.h"
 
+#include <semaphore.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <xxhash.h>
 
 typedef struct {
@@ -105,8 +107,58 @@ TEST(results_and_counts_are_the_same_in_every_code_and_on_any_cores) {
     bench_close(&bench);
 }
 
+enum { SIDE = 64, BLOCK_SIDE = 8, LAST_BLOCK = SIDE * SIDE / (BLOCK_SIDE * BLOCK_SIDE) - 1 };
+
+typedef struct {
+    sem_t last_has_begun;
+    bool was_overtaken;
+} Delay;
+
+static void hold_first_block(void *context, const SimBlock *block) {
+    Delay *delay = context;
+    struct timespec limit = {.tv_sec = time(NULL) + 20};
+    if (block->number == LAST_BLOCK)
+        sem_post(&delay->last_has_begun);
+    if (block->number == 0)
+        delay->was_overtaken = sem_timedwait(&delay->last_has_begun, &limit) == 0;
+}
+
+TEST(a_core_that_is_held_up_neither_stops_the_others_nor_changes_a_sum) {
+    Bench bench = bench_open_file("shortcuts.ptx");
+    uint64_t params[] = {bench_alloc(&bench, "out", 3 * sizeof(float)),
+                         bench_alloc(&bench, "in", sizeof(float) * SIDE * SIDE), SIDE};
+    float *out = (float *)bench_bytes(&bench, params[0]), sums[2][3];
+    uint32_t seed = 7919;
+    for (int i = 0; i < SIDE * SIDE; i++)
+        ((float *)bench_bytes(&bench, params[1]))[i] = (float)random_below(&seed, 10000) / 9999;
+    SimKernel *linked = bench_link(&bench, "float_sums", SIM_FASTEST_CODE);
+    Delay delay = {0};
+    sem_init(&delay.last_has_begun, 0, 0);
+    SimObserver observer = {&delay, .block_begin = hold_first_block};
+    for (int cores = 1; cores <= 2; cores++) {
+        memset(out, 0, sizeof sums[0]);
+        SimLaunch launch = {linked,
+                            bench.memory,
+                            {SIDE / BLOCK_SIDE, SIDE / BLOCK_SIDE, 1},
+                            {BLOCK_SIDE, BLOCK_SIDE, 1},
+                            params,
+                            .observer = cores > 1 ? &observer : NULL,
+                            .cores = cores,
+                            .may_defer_writes = true};
+        assert_int_equal(sim_launch(&launch).kind, SIM_FAULT_NONE);
+        memcpy(sums[cores - 1], out, sizeof sums[0]);
+    }
+    assert_true(delay.was_overtaken);
+    assert_true(sums[0][0] > 0);
+    assert_memory_equal(sums[0], sums[1], sizeof sums[0]);
+    sem_destroy(&delay.last_has_begun);
+    sim_kernel_free(linked);
+    bench_close(&bench);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(results_and_counts_are_the_same_in_every_code_and_on_any_cores)};
+        cmocka_unit_test(results_and_counts_are_the_same_in_every_code_and_on_any_cores),
+        cmocka_unit_test(a_core_that_is_held_up_neither_stops_the_others_nor_changes_a_sum)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

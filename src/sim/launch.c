@@ -15,10 +15,9 @@ enum { MOST_CORES = 64, STARTED_ONE_BY_ONE = 8 };
 typedef struct {
     const SimLaunch *launch;
     SimBlocks blocks;
-    atomic_llong next, end; // positions in `blocks`; a fault lowers `end`
-    pthread_mutex_t lock;
+    atomic_llong next;    // a position in `blocks`
+    SimProgress progress; // its lock also guards `fault`
     SimFault fault;
-    atomic_llong committed; // for an ordered kernel: the position of the first block with a log
 } Queue;
 
 static int64_t block_number(SimBlocks blocks, int64_t turn) {
@@ -41,9 +40,8 @@ static SimBlockStop run_block(SimBlock *block, uint64_t *polls) {
 // Runs the blocks at some positions of the queue. Returns false if it came to the queue's end.
 static bool run_turns(Queue *queue, SimBlock *block, int64_t first, int64_t count) {
     for (int64_t turn = first; turn < first + count; turn++) {
-        if (block->log && atomic_load(&queue->committed) == first)
-            sim_write_log_commit(block);
-        if (turn >= atomic_load_explicit(&queue->end, memory_order_relaxed))
+        sim_write_log_catch_up(block);
+        if (turn >= atomic_load_explicit(&queue->progress.end, memory_order_relaxed))
             return false;
         sim_block_start(block, block_number(queue->blocks, turn));
         for (uint64_t polls = 0; run_block(block, &polls) == SIM_BLOCK_SPINS;) {
@@ -52,12 +50,12 @@ static bool run_turns(Queue *queue, SimBlock *block, int64_t first, int64_t coun
             block->fault.kind = SIM_FAULT_CANCELLED;
         if (block->fault.kind == SIM_FAULT_NONE)
             continue;
-        pthread_mutex_lock(&queue->lock);
-        if (turn < atomic_load(&queue->end)) {
-            atomic_store(&queue->end, turn);
+        pthread_mutex_lock(&queue->progress.lock);
+        if (turn < atomic_load(&queue->progress.end)) {
+            atomic_store(&queue->progress.end, turn);
             queue->fault = block->fault;
         }
-        pthread_mutex_unlock(&queue->lock);
+        pthread_mutex_unlock(&queue->progress.lock);
     }
     return true;
 }
@@ -67,22 +65,20 @@ static bool run_batch(Queue *queue, SimBlock *block, SimWriteLog *log, int64_t c
     log->first = atomic_fetch_add(&queue->next, count);
     block->log = queue->launch->linked->is_ordered ? log : NULL;
     bool has_more = run_turns(queue, block, log->first, count);
-    if (queue->launch->linked->is_ordered) {
-        sim_write_log_commit(block);
-        atomic_store(&queue->committed, log->first + count);
-    }
+    if (queue->launch->linked->is_ordered)
+        sim_write_log_end_batch(log, count);
     return has_more;
 }
 
 static void drain(Queue *queue, SimBlock *block) {
-    SimWriteLog log = {&queue->committed, &queue->end};
+    SimWriteLog log = {&queue->progress};
     // Neighbouring blocks write to the same cache lines, so a core takes several at a time.
     while (run_batch(queue, block, &log, CLAMP(queue->blocks.count / 256, 1, 64))) {
     }
-    free(log.writes.items);
-    pthread_mutex_lock(&queue->lock);
+    sim_write_log_close(&log);
+    pthread_mutex_lock(&queue->progress.lock);
     sim_block_close(block);
-    pthread_mutex_unlock(&queue->lock);
+    pthread_mutex_unlock(&queue->progress.lock);
 }
 
 static void *help(void *queue) {
@@ -100,7 +96,8 @@ static int core_count(void) {
 }
 
 static SimFault run_on_cores(const SimLaunch *launch, SimBlocks blocks) {
-    Queue queue = {launch, blocks, 0, blocks.count, PTHREAD_MUTEX_INITIALIZER};
+    Queue queue = {
+        launch, blocks, 0, {0, blocks.count, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER}};
     SimBlock *block = sim_block_open(launch);
     int64_t cores = cancel_is_sliced(launch->cancel) ? 1
                     : launch->cores                  ? launch->cores
@@ -110,7 +107,9 @@ static SimFault run_on_cores(const SimLaunch *launch, SimBlocks blocks) {
     // worth starting.
     if (!launch->cores && blocks.count > 2 * cores) {
         double start = clock_seconds();
-        run_batch(&queue, block, &(SimWriteLog){&queue.committed, &queue.end}, 1);
+        SimWriteLog log = {&queue.progress};
+        run_batch(&queue, block, &log, 1);
+        sim_write_log_close(&log);
         double expected = (clock_seconds() - start) * (double)blocks.count;
         cores = (int64_t)MIN((double)cores, 1 + expected / SECONDS_ALONE);
     }

@@ -1,10 +1,9 @@
 #include "sim/write_log.h"
 
-#include <sched.h>
+#include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
-enum { MOST_WRITES = 8192, YIELDS_BEFORE_SLEEP = 2000 };
+enum { MOST_WRITES = 32768 };
 
 static const SimRegion *region_of(const SimLaunch *launch, const SimPointerRoot *root) {
     uint64_t address = root->value;
@@ -25,25 +24,71 @@ bool sim_can_defer_writes(const SimLaunch *launch) {
     return launch->may_defer_writes && linked->can_defer_writes;
 }
 
-// The wait is mostly shorter than the system would take to wake a thread.
-static void wait_for_turn(const SimWriteLog *log) {
-    for (int tries = 0; atomic_load(log->turn) != log->first;)
-        if (tries < YIELDS_BEFORE_SLEEP && ++tries)
-            sched_yield();
-        else
-            nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
+static void wait_for_turn(SimProgress *progress, int64_t place) {
+    pthread_mutex_lock(&progress->lock);
+    while (atomic_load(&progress->turn) != place)
+        pthread_cond_wait(&progress->turn_has_moved, &progress->lock);
+    pthread_mutex_unlock(&progress->lock);
+}
+
+static void pass_turn(SimProgress *progress, int64_t place) {
+    pthread_mutex_lock(&progress->lock);
+    atomic_store(&progress->turn, place);
+    pthread_cond_broadcast(&progress->turn_has_moved);
+    pthread_mutex_unlock(&progress->lock);
+}
+
+// Applies the writes of the batch at `place` in its turn. Returns false if they are dropped.
+static bool apply_writes(SimWriteLog *log, int64_t place, int writes_end) {
+    wait_for_turn(log->progress, place);
+    bool is_kept = atomic_load(&log->progress->end) >= place;
+    for (int i = log->applied_writes; i < writes_end && is_kept; i++)
+        log->writes.items[i].apply(&log->writes.items[i]);
+    log->applied_writes = writes_end;
+    return is_kept;
+}
+
+// Applies the batches that have ended: all of them, or those whose turn has come.
+static void apply_batches(SimWriteLog *log, bool may_wait) {
+    for (; log->applied_batches < log->batches.count; log->applied_batches++) {
+        SimEndedBatch batch = log->batches.items[log->applied_batches];
+        if (!may_wait && atomic_load(&log->progress->turn) != batch.first)
+            return;
+        apply_writes(log, batch.first, batch.writes_end);
+        pass_turn(log->progress, batch.end);
+    }
+    log->batches.count = log->applied_batches = 0;
+    if (log->applied_writes == log->writes.count)
+        log->writes.count = log->applied_writes = 0;
 }
 
 void sim_write_log_commit(SimBlock *block) {
     SimWriteLog *log = block->log;
     if (!log)
         return;
-    wait_for_turn(log);
-    bool is_dropped = atomic_load(log->end) < log->first;
-    for (int i = 0; i < log->writes.count && !is_dropped; i++)
-        log->writes.items[i].apply(&log->writes.items[i]);
-    log->writes.count = 0;
-    block->log = is_dropped ? log : NULL;
+    apply_batches(log, true);
+    block->log = apply_writes(log, log->first, log->writes.count) ? NULL : log;
+    log->writes.count = log->applied_writes = 0;
+}
+
+void sim_write_log_catch_up(SimBlock *block) {
+    SimWriteLog *log = block->log;
+    if (!log)
+        return;
+    apply_batches(log, false);
+    if (atomic_load(&log->progress->turn) == log->first)
+        sim_write_log_commit(block);
+}
+
+void sim_write_log_end_batch(SimWriteLog *log, int64_t count) {
+    *ARRAY_PUSH(&log->batches) = (SimEndedBatch){log->first, log->first + count, log->writes.count};
+    apply_batches(log, false);
+}
+
+void sim_write_log_close(SimWriteLog *log) {
+    apply_batches(log, true);
+    free(log->writes.items);
+    free(log->batches.items);
 }
 
 static void add_item(SimWriteLog *log, const SimAccess *access, SimLanes lanes, int item,

@@ -6,6 +6,8 @@
 
 #include "sim/block.h"
 
+#include <pthread.h>
+
 // One item of a warp's store, or its reduction, in one region.
 typedef struct SimLoggedWrite {
     void (*apply)(const struct SimLoggedWrite *write);
@@ -16,12 +18,28 @@ typedef struct SimLoggedWrite {
     uint64_t values[WARP_SIZE];
 } SimLoggedWrite;
 
-// The log of one core, whose owner frees the items.
+// How far a launch has come. A place is a block's position in the order.
+typedef struct {
+    atomic_llong turn; // all blocks before this place have taken effect
+    atomic_llong end;  // blocks after this place never take effect, since it has a fault
+    pthread_mutex_t lock;
+    pthread_cond_t turn_has_moved;
+} SimProgress;
+
+// Blocks in a row that one core has run.
+typedef struct {
+    int64_t first, end; // places
+    int writes_end;     // in the log
+} SimEndedBatch;
+
+// The log of one core. The core goes on to another batch without waiting for the last one's turn,
+// so that a core which the system takes away for a while does not hold up the others.
 struct SimWriteLog {
-    const atomic_llong *turn; // all blocks before this place in the order have taken effect
-    const atomic_llong *end;  // blocks after this place never take effect, since it has a fault
-    int64_t first;            // the place of the first block in this log
+    SimProgress *progress;
+    int64_t first; // the place of the batch that is running
     ARRAY(SimLoggedWrite) writes;
+    ARRAY(SimEndedBatch) batches;
+    int applied_writes, applied_batches;
 };
 
 // Whether the launch's arguments keep what it reads apart from what it writes.
@@ -30,6 +48,15 @@ bool sim_can_defer_writes(const SimLaunch *launch);
 // If a block has a log, this waits for its turn and applies the writes. From then on, the block
 // writes at once. If an earlier block has a fault, the writes are dropped and the log is kept.
 void sim_write_log_commit(SimBlock *block);
+
+// Applies as much of a block's log as it can without waiting.
+void sim_write_log_catch_up(SimBlock *block);
+
+// The batch that was running had `count` blocks.
+void sim_write_log_end_batch(SimWriteLog *log, int64_t count);
+
+// Waits for the turn of each batch, applies it, and frees the log.
+void sim_write_log_close(SimWriteLog *log);
 
 // Logs those lanes of an access that write global memory, and takes them out of the access. `apply`
 // will get each item of the access on its own. If the log is full, this commits it instead.
