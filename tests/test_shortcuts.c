@@ -5,6 +5,7 @@
 #include "analysis/request.h"
 #include "sim/write_log.h"
 
+#include <math.h>
 #include <semaphore.h>
 #include <stdlib.h>
 #include <string.h>
@@ -156,9 +157,74 @@ TEST(a_core_that_is_held_up_neither_stops_the_others_nor_changes_a_sum) {
     bench_close(&bench);
 }
 
+// Each thread replaces its three floats' first with their multiply-add, `times` times over.
+static const char fma_ptx[] =
+    ".version 8.0\n.target sm_75\n.address_size 64\n"
+    ".entry repeat(.param .u64 values, .param .u32 times) {\n"
+    ".reg .pred %p; .reg .b32 %r<2>; .reg .b64 %rd; .reg .f32 %f<3>;\n"
+    "ld.param.u64 %rd, [values]; ld.param.u32 %r0, [times]; mov.u32 %r1, %tid.x;\n"
+    "mad.wide.u32 %rd, %r1, 12, %rd; ld.global.f32 %f0, [%rd];\n"
+    "ld.global.f32 %f1, [%rd+4]; ld.global.f32 %f2, [%rd+8];\n"
+    "again: fma.rn.f32 %f0, %f0, %f1, %f2;\n"
+    "sub.u32 %r0, %r0, 1; setp.ne.u32 %p, %r0, 0; @%p bra again;\n"
+    "st.global.f32 [%rd], %f0; ret; }\n";
+
+TEST(a_multiply_add_rounds_once_in_every_lane) {
+    const float cases[][3] = {{0x1.001p0F, 0x1.001p0F, 0x1p-80F},
+                              {-0x1.001p0F, 0x1.001p0F, -0x1p-80F},
+                              {0x1.000002p-75F, 0x1.fffffcp-76F, 0x1.000004p-127F},
+                              {-0x1.000002p-75F, 0x1.fffffcp-76F, -0x1.000004p-127F}};
+    Bench bench = bench_open(fma_ptx);
+    uint64_t params[] = {bench_alloc(&bench, "values", WARP_SIZE * sizeof cases[0]), 1};
+    float(*values)[3] = bench_bytes(&bench, params[0]);
+    SimKernel *linked = bench_link(&bench, "repeat", SIM_PORTABLE_CODE);
+    for (int i = 0; i < COUNT_OF(cases); i++)
+        for (int lane = 0; lane < WARP_SIZE; lane++) {
+            const float *in = cases[i];
+            float once = fmaf(in[0], in[1], in[2]), twice = (float)((double)in[0] * in[1] + in[2]);
+            memset(values, 0, WARP_SIZE * sizeof cases[0]);
+            memcpy(values[lane], in, sizeof cases[0]);
+            SimLaunch launch = {linked, bench.memory, {1, 1, 1}, {WARP_SIZE, 1, 1}, params};
+            assert_int_equal(sim_launch(&launch).kind, SIM_FAULT_NONE);
+            assert_true(once != twice);
+            assert_true(values[lane][0] == once);
+        }
+    sim_kernel_free(linked);
+    bench_close(&bench);
+}
+
+typedef struct {
+    Cancel cancel; // first, so that its address is this struct's
+    int pauses;
+} CountedPauses;
+
+static void count_pause(Cancel *cancel) {
+    ((CountedPauses *)cancel)->pauses++;
+}
+
+TEST(sliced_work_can_pause_after_each_long_warp) {
+    enum { WARPS = 8 };
+    Bench bench = bench_open(fma_ptx);
+    uint64_t values = bench_alloc(&bench, "values", sizeof(float[WARPS][WARP_SIZE][3]));
+    SimKernel *linked = bench_link(&bench, "repeat", SIM_FASTEST_CODE);
+    CountedPauses counted[] = {{{.pause = count_pause}}, {{.pause = count_pause}}};
+    for (int is_long = 0; is_long < 2; is_long++) {
+        uint64_t params[] = {values, is_long ? 4096 : 1};
+        SimLaunch launch = {linked,    bench.memory,
+                            {1, 1, 1}, {WARPS * WARP_SIZE, 1, 1},
+                            params,    .cancel = &counted[is_long].cancel};
+        assert_int_equal(sim_launch(&launch).kind, SIM_FAULT_NONE);
+    }
+    assert_int_equal(counted[1].pauses - counted[0].pauses, WARPS);
+    sim_kernel_free(linked);
+    bench_close(&bench);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(results_and_counts_are_the_same_in_every_code_and_on_any_cores),
-        cmocka_unit_test(a_core_that_is_held_up_neither_stops_the_others_nor_changes_a_sum)};
+        cmocka_unit_test(a_core_that_is_held_up_neither_stops_the_others_nor_changes_a_sum),
+        cmocka_unit_test(a_multiply_add_rounds_once_in_every_lane),
+        cmocka_unit_test(sliced_work_can_pause_after_each_long_warp)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

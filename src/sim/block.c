@@ -8,6 +8,8 @@
 
 // After this many rounds in which some lanes only polled, a block may be waiting for another block.
 enum { ROUNDS_BEFORE_SPIN = 64 };
+// Sliced work may pause after a warp that ends, if it ran at least this many steps in one go.
+enum { LONG_RUN = 4096 };
 
 static uint32_t *special(const SimWarp *warp, PtxSpecial which) {
     return (uint32_t *)warp->banks[SIM_BANK_REGISTERS] + (size_t)which * WARP_SIZE;
@@ -233,8 +235,11 @@ static SimBlockStop run_warps(SimBlock *block) {
         block->is_polling = false;
         for (int i = 0; i < block->warp_count; i++) {
             SimWarp *warp = &block->warps[i];
+            uint64_t steps_before = block->steps;
             if (!sim_warp_run(warp))
                 return SIM_BLOCK_FAULT;
+            if (!warp->live && block->steps - steps_before >= LONG_RUN)
+                cancel_poll(launch->cancel);
             if (!warp->live)
                 continue;
             if (sim_is_cancelled(launch))

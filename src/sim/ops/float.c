@@ -38,21 +38,30 @@ LANEWISE(fma_f32_by_library, float, fma(a, b, c))
 // exactly, so going through doubles rounds twice. That can be wrong only if the double is exactly
 // half way between two floats, or is below the normal floats.
 static bool fma_f32(const SimOp *op, SimWarp *warp, SimLanes lanes) {
-    const float *a = sim_slot(warp, op->in[0]), *b = sim_slot(warp, op->in[1]),
-                *c = sim_slot(warp, op->in[2]);
-    double sums[WARP_SIZE];
-    float result[WARP_SIZE];
-    EACH_LANE(i)
-    sums[i] = (double)a[i] * b[i] + c[i];
-    int64_t is_doubtful = 0;
-    EACH_LANE(i)
-    {
-        int64_t bits;
-        memcpy(&bits, &sums[i], sizeof bits);
-        is_doubtful |= -(int64_t)(((bits & 0x1fffffff) == 0x10000000) |
-                                  ((fabs(sums[i]) < 0x1p-126) & (sums[i] != 0)));
-        result[i] = (float)sums[i];
+    typedef float Floats __attribute__((vector_size(16)));
+    typedef double Doubles __attribute__((vector_size(32)));
+    typedef uint32_t Words __attribute__((vector_size(16)));
+    const Floats *a = sim_slot(warp, op->in[0]), *b = sim_slot(warp, op->in[1]),
+                 *c = sim_slot(warp, op->in[2]);
+    // The lower word of a double shows the first case, and the upper word the second. A word is
+    // doubtful if its masked bits are among the `counts` values from `firsts` on.
+    enum { LEAST_NORMAL = 0x38100000 }; // the upper word of 2^-126
+    const Words masks = {0x1fffffff, 0x7fffffff, 0x1fffffff, 0x7fffffff},
+                firsts = {0x10000000, 1, 0x10000000, 1},
+                counts = {1, LEAST_NORMAL - 1, 1, LEAST_NORMAL - 1};
+    Words doubts = {0};
+    Floats result[WARP_SIZE / 4];
+    for (int i = 0; i < WARP_SIZE / 4; i++) {
+        union {
+            Doubles all;
+            Words pairs[2];
+        } sums = {__builtin_convertvector(a[i], Doubles) * __builtin_convertvector(b[i], Doubles) +
+                  __builtin_convertvector(c[i], Doubles)};
+        doubts |= (Words)((sums.pairs[0] & masks) - firsts < counts) |
+                  (Words)((sums.pairs[1] & masks) - firsts < counts);
+        result[i] = __builtin_convertvector(sums.all, Floats);
     }
+    bool is_doubtful = doubts[0] | doubts[1] | doubts[2] | doubts[3];
     return is_doubtful ? fma_f32_by_library(op, warp, lanes)
                        : keep(warp, op->out[0], result, sizeof(float), lanes);
 }
