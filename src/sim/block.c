@@ -238,10 +238,11 @@ static SimBlockStop run_warps(SimBlock *block) {
             uint64_t steps_before = block->steps;
             if (!sim_warp_run(warp))
                 return SIM_BLOCK_FAULT;
-            if (!warp->live && block->steps - steps_before >= LONG_RUN)
-                cancel_poll(launch->cancel);
-            if (!warp->live)
+            if (!warp->live) {
+                if (block->steps - steps_before >= LONG_RUN)
+                    cancel_poll(launch->cancel); // only to pause: this warp has nothing to cancel
                 continue;
+            }
             if (sim_is_cancelled(launch))
                 return stop_at(warp, SIM_FAULT_CANCELLED);
             if (launch->step_budget && block->steps > launch->step_budget)
