@@ -14,7 +14,11 @@ Progress progress_start(void) {
 
 void progress_show(Progress *progress, const char *doing, double done) {
     bool is_terminal = isatty(STDERR_FILENO);
-    double now = clock_seconds(), spent = now - progress->start;
+    double now = clock_seconds();
+    if (done < progress->done) // the work has begun again, as when a race is suspected
+        progress->start = now;
+    progress->done = done;
+    double spent = now - progress->start;
     if (spent < 2 || now - progress->last_shown < (is_terminal ? 0.25 : 15))
         return;
     Text line = text_format("warpglass: %s", doing);

@@ -4,7 +4,7 @@
 #include "base/listener.h"
 
 typedef struct {
-    double start, last_shown;
+    double start, last_shown, done;
     bool is_interrupted;
     bool has_line; // on a terminal, which it writes over
 } Progress;
