@@ -28,12 +28,18 @@ FAKE_CUDA_WRONG=1 expect 1 '' test --json --junit out.xml
 check jq -e '.failed > 0 and .device == "Fake <GPU> & \"Co\""' out
 check test "$(xmllint --xpath 'count(//failure)' out.xml)" = "$(jq .failed out)"
 
+# Each kernel has a measured speed, and the one that is shown has a modelled one too.
+expect 0 '' render transpose --device gpu -o out.pdf
+check test "$(pdftotext out.pdf - | grep -c '· .* GB/s')" = 4
+check grep -q 'As modelled for .* GB/s, limited by' <(pdftotext out.pdf -)
+
 unset LD_LIBRARY_PATH
 printf '\xef\xbb\xbf' | cat - 'a card.json' | sed 's/$/\r/' >saved.json
 for view in ladder sweep; do
     expect 0 '' render matmul --view $view --speeds saved.json -o out.pdf
     check grep -qF 'saved from Fake <GPU> & "Co"' <(pdftotext out.pdf -)
 done
+check test "$(pdftotext out.pdf - | grep -cx naive)" = 2 # a line in each chart of speeds
 printf 'lesson: Speeds\nformat: 1\n# The ladder\nview: matmul --view ladder --speeds "a card.json"\n' >speeds.lesson
 expect 0 '' lesson speeds.lesson -o out.pdf
 check grep -qF 'saved from Fake' <(pdftotext out.pdf -)

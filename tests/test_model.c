@@ -172,6 +172,8 @@ static void the_views_say_what_is_modelled(void **headless) {
     assert_says(*headless, "matmul --view compare",
                 "as modelled for H100 SXM. The L1 already serves");
     assert_says(*headless, "matmul --break no-guard --keys=D", "only correct kernels are modelled");
+    assert_says(*headless, "reduce", "At size 33,554,432 and block 256, modelled for H100 SXM");
+    assert_says(*headless, "reduce --block 512", "At size 33,554,432, modelled for H100 SXM");
     State state = state_of("vector --profile rtx40 --view caches");
     assert_non_null(strstr(command_of(&state).s, "--profile rtx40"));
     for (int i = 0; i < 4; i++) {

@@ -112,6 +112,8 @@ struct Scene {
     void (*plan)(const Settings *settings, Plan *plan);
     const Recording *recording;
     int timed_sides[2]; // the smallest and largest side of a size at which a GPU times the scene
+    // A block that is small enough to draw may be so quick that only its start would be timed.
+    int fewest_timed_threads;
     double (*flops)(const Settings *settings); // set if speed is given in FLOP/s, not bytes/s
     Occupancy (*occupancy)(const Devices *devices,
                            const Settings *settings); // for lessons to quote

@@ -19,6 +19,7 @@ Settings timing_settings(const Settings *settings) {
 Settings timing_at(const Settings *settings, int side) {
     Settings timed = *settings;
     timed.size = scene_size_of(settings->scene, side);
+    timed.block.x = MAX(timed.block.x, settings->scene->fewest_timed_threads);
     return timed;
 }
 

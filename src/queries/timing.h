@@ -16,7 +16,7 @@ typedef struct {
 extern const QueryKind timing_query;
 Settings timing_settings(const Settings *settings);
 
-// Returns the settings with `side` as every dimension of the size.
+// Returns the settings with `side` as every dimension of the size, and the block that is timed.
 Settings timing_at(const Settings *settings, int side);
 
 // Like timing_query, but times only the kernel that the settings name.

@@ -151,6 +151,7 @@ const Scene reduce_scene = {
     .has_flat_blocks = true,
     .params = {{"incx", 1, 1, 1024}},
     .timed_sides = {1 << 20, 1 << 26},
+    .fewest_timed_threads = 256,
     .check = check,
     .plan = plan,
     .draw = draw,

@@ -9,7 +9,7 @@
 enum { GLOBAL, SHARED };
 enum { IN, OUT };
 enum { STRIDE, OFFSET };
-enum { CHART_WIDTH = 420, MOST_INPUTS = 1 << 27 };
+enum { CHART_WIDTH = 420, NOTE_LINE = 25, MOST_INPUTS = 1 << 27 };
 
 static int64_t span_of(const Settings *settings, int threads) {
     return (int64_t)(threads - 1) * settings->params[STRIDE] + settings->params[OFFSET] + 1;
@@ -70,14 +70,23 @@ static RequestCost draw_warp(Frame *frame, Box box, int kernel) {
     return shown[0].cost;
 }
 
-static void draw_chart_row(Frame *frame, Box row, int stride, double *fastest) {
-    const Theme *theme = frame->theme;
+static Settings charted_at(const Frame *frame, int stride) {
     Settings settings = frame->view->settings;
-    bool is_shown = settings.params[STRIDE] == stride;
     settings.kernel = GLOBAL;
     settings.params[STRIDE] = stride;
     settings.block = (Dim3){256, 1, 1};
     settings.size.x = WARP_SIZE;
+    return settings;
+}
+
+static double bytes_wanted(const KernelTimes *times) {
+    return 2.0 * sizeof(float) * times->side;
+}
+
+static void draw_chart_row(Frame *frame, Box row, int stride, double *fastest) {
+    const Theme *theme = frame->theme;
+    Settings settings = charted_at(frame, stride);
+    bool is_shown = frame->view->settings.params[STRIDE] == stride;
     const Counts *counts = check_counts(frame->from.queries, &settings, NULL);
     KernelTimes times = times_at_full_size(frame, &settings, &lone_timing_query);
     if (is_shown)
@@ -86,7 +95,7 @@ static void draw_chart_row(Frame *frame, Box row, int stride, double *fastest) {
               text_format("%d", stride).s);
     row = box_inset(row, 0, MAX(row.h / 2 - 34, 0));
     uint64_t sectors = counts ? counts->work.global[SIM_LOAD].pieces : 0;
-    double bytes = 2.0 * sizeof(float) * times.side, seconds = times_best(frame, &times),
+    double bytes = bytes_wanted(&times), seconds = times_best(frame, &times),
            rate = seconds > 0 ? bytes / seconds : 0;
     *fastest = MAX(*fastest, rate);
     for (int is_rate = 0; is_rate < 2; is_rate++) {
@@ -112,10 +121,16 @@ static void draw_chart(Frame *frame, Box box) {
     Text note = text_format("Sectors are counted for one warp. Bandwidth is of the bytes wanted by "
                             "millions of threads, %s.",
                             frame_measures(frame) ? "measured" : times_origin(frame).s);
-    widget_paragraph(
-        &frame->draw,
-        cut_bottom(&inside, 25 * (float)widget_line_count(&frame->draw, inside.w, type, note.s)),
-        type, note.s);
+    if (frame_measures(frame)) {
+        Settings shown = charted_at(frame, frame->view->settings.params[STRIDE]);
+        KernelTimes times = times_at_full_size(frame, &shown, &lone_timing_query);
+        widget_paragraph(&frame->draw, cut_bottom(&inside, 3 * NOTE_LINE), type,
+                         overview_modelled(frame, &times, bytes_wanted(&times)).s);
+    }
+    widget_paragraph(&frame->draw,
+                     cut_bottom(&inside, NOTE_LINE * (float)widget_line_count(
+                                                         &frame->draw, inside.w, type, note.s)),
+                     type, note.s);
     float height = inside.h / COUNT_OF(strides);
     double fastest = 0;
     for (int i = 0; i < COUNT_OF(strides); i++)

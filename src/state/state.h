@@ -44,7 +44,7 @@ typedef struct {
 // Storage for a scene's private state, which starts zeroed. The scene casts it to a struct of its
 // own, declared with SCENE_OWN; shared code only copies it.
 typedef struct {
-    _Alignas(8) uint8_t bytes[1024];
+    _Alignas(8) uint8_t bytes[1280];
 } SceneOwn;
 #define SCENE_OWN __attribute__((may_alias))
 

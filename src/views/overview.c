@@ -5,7 +5,6 @@
 #include "views/patches.h"
 #include "views/source.h"
 #include "views/stepping.h"
-#include "views/times.h"
 
 #include <math.h>
 
@@ -21,6 +20,17 @@ Text overview_bandwidth(double bytes, double seconds) {
     double rate = bytes / seconds / 1e9;
     return text_format("%s GB/s", rate < 10 ? text_value(round(10 * rate) / 10).s
                                             : text_count((uint64_t)llround(rate)).s);
+}
+
+static const char *limit_of(const KernelTimes *times) {
+    return forecast_bound_label(times->forecast, (Bound)times->forecast->limit);
+}
+
+Text overview_modelled(const Frame *frame, const KernelTimes *times, double bytes) {
+    if (!times->forecast)
+        return (Text){0};
+    return text_format("As %s: %s, limited by %s.", times_origin(frame).s,
+                       overview_bandwidth(bytes, times->forecast->seconds).s, limit_of(times));
 }
 
 void overview_set_title(Frame *frame, const char *title, const char *sizes) {
@@ -112,20 +122,30 @@ static KernelCounts count_kernels(Frame *frame) {
     return by_kernel;
 }
 
-static Text describe_times(const Frame *frame, const KernelTimes *times) {
-    Text text = text_format("At size %s, %s.", text_count((uint64_t)times->side).s,
-                            frame_measures(frame) ? "measured" : times_origin(frame).s);
-    if (times->forecast)
-        text_append(&text, " %s: %s.", frame_measures(frame) ? "The model's limit" : "Limit",
-                    forecast_bound_label(times->forecast, (Bound)times->forecast->limit));
-    return text;
+// Says where the bandwidths come from. On a GPU, a second line gives the shown kernel's modelled
+// one.
+static void draw_origin(Frame *frame, Box box, const Overview *overview) {
+    KernelTimes times = times_at_full_size(frame, frame->settings, &timing_query);
+    if (times_best(frame, &times) <= 0)
+        return;
+    Type type = {FACE_TEXT, SIZE_SMALL, frame->theme->muted};
+    Text text = text_format("At size %s", text_count((uint64_t)times.side).s);
+    if (times.settings.block.x != frame->settings->block.x)
+        text_append(&text, " and block %d", times.settings.block.x);
+    if (frame_measures(frame))
+        text_append(&text, ", measured.");
+    else
+        text_append(&text, ", %s. Limit: %s.", times_origin(frame).s, limit_of(&times));
+    draw_text(&frame->draw, cut_top(&box, NOTE_HEIGHT), type, text.s);
+    if (frame_measures(frame))
+        draw_text(&frame->draw, box, type,
+                  overview_modelled(frame, &times, overview->bytes(&times.settings)).s);
 }
 
 static void draw_kernel_bars(Frame *frame, const Overview *overview, const KernelCounts *by_kernel,
                              float spare, Box *cards) {
     const Scene *scene = frame->settings->scene;
     int count = values_count(scene->kernels);
-    Text origin = {0};
     Text figures[MOST_TIMED_KERNELS];
     Bar bars[MOST_TIMED_KERNELS];
     bool is_exact = true;
@@ -140,27 +160,23 @@ static void draw_kernel_bars(Frame *frame, const Overview *overview, const Kerne
         Settings settings = *frame->settings;
         settings.kernel = i;
         KernelTimes times = times_at_full_size(frame, &settings, &timing_query);
-        if (times_best(frame, &times) > 0) {
-            if (i == frame->settings->kernel)
-                origin = describe_times(frame, &times);
+        if (times_best(frame, &times) > 0)
             text_append(
                 &figures[i], " · %s",
                 overview_bandwidth(overview->bytes(&times.settings), times_best(frame, &times)).s);
-        }
         bars[i] = (Bar){scene->kernels[i], figures[i].s, amount,
                         frame_bar(frame, i == frame->settings->kernel)};
     }
     Text heading = text_format("%s, %s", overview->metric, is_exact ? "counted" : "estimated");
     Box box;
-    float extra = scene->timed_sides[0] ? CARD_EXTRA + NOTE_HEIGHT : CARD_EXTRA;
+    float extra = CARD_EXTRA + (frame_measures(frame) ? 2 : 1) * NOTE_HEIGHT;
     if (!frame_cut_card(frame, cards, CARD_COUNTS,
                         extra + (float)count *
                                     CLAMP((spare - extra) / (float)count, BAR_ROW, TALLEST_ROW),
                         &box))
         return;
-    Box inside = widget_card(&frame->draw, box, heading.s),
-        note = cut_bottom(&inside, extra - CARD_EXTRA);
-    draw_text(&frame->draw, note, (Type){FACE_TEXT, SIZE_SMALL, frame->theme->muted}, origin.s);
+    Box inside = widget_card(&frame->draw, box, heading.s);
+    draw_origin(frame, cut_bottom(&inside, extra - CARD_EXTRA), overview);
     widget_bars(&frame->draw, inside, bars, count);
 }
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "queries/check.h"
-#include "queries/timing.h"
 #include "views/layout.h"
+#include "views/times.h"
 
 typedef struct {
     const char *metric; // what the kernels are compared by
@@ -40,3 +40,7 @@ double overview_sectors(const Counts *counts);
 
 // Formats a bandwidth, such as "2,431 GB/s".
 Text overview_bandwidth(double bytes, double seconds);
+
+// Returns a sentence that gives a kernel's modelled bandwidth and its limit, to stand beside a
+// measured one. It is empty until the forecast is known.
+Text overview_modelled(const Frame *frame, const KernelTimes *times, double bytes);

@@ -25,6 +25,7 @@ const Forecast *times_forecast(const Frame *frame, const Settings *settings,
 KernelTimes times_at_full_size(const Frame *frame, const Settings *settings,
                                const QueryKind *query) {
     Settings timed = timing_settings(settings);
+    query = settings_have_own_block(settings) ? &lone_timing_query : query;
     timed.kernel = query == &lone_timing_query ? settings->kernel : 0;
     const Timing *timing =
         frame_measures(frame) ? query_ask(frame->from.queries, query, &timed, NULL) : NULL;

@@ -22,7 +22,7 @@ typedef struct {
     const Forecast *forecast;
 } KernelTimes;
 
-// `query` is timing_query or lone_timing_query.
+// `query` is timing_query or lone_timing_query. A kernel with its own block is always timed alone.
 KernelTimes times_at_full_size(const Frame *frame, const Settings *settings,
                                const QueryKind *query);
 

@@ -204,6 +204,8 @@ static void describe(const Comparison *comparison) {
     comparison->frame->title =
         text_format("%c%s against %s", toupper((unsigned char)*sides[0].name), sides[0].name + 1,
                     sides[1].name);
+    if (times_of(comparison, 0).measured > 0) // otherwise the caption names the card
+        text_append(&comparison->frame->subtitle, "   %s", times_origin(comparison->frame).s);
     if (sides[0].is_counted && sides[1].is_counted)
         comparison->frame->caption = caption(comparison);
 }

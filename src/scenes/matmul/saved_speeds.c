@@ -40,15 +40,20 @@ static bool take_speeds(Speeds *speeds, json_t *report, Error *error) {
         !*card)
         return error_set(error, ERROR_BAD_VALUE,
                          "it has no times of matmul; warpglass bench --json writes them on a GPU");
+    bool has_sweep = read_size(sweep, &speeds->sweep_size);
     for (size_t i = 0; i < json_array_size(ladders); i++) {
+        json_t *table = json_array_get(ladders, i);
         Dim3 size;
-        if (read_size(json_array_get(ladders, i), &size) &&
-            dim3_volume(size) > dim3_volume(speeds->size)) {
-            ladder = json_array_get(ladders, i);
+        if (!read_size(table, &size))
+            continue;
+        if (dim3_equal(size, speeds->sweep_size))
+            speeds->swept_naive = rate_in(table, matmul_scene.kernels[MATMUL_NAIVE]);
+        if (dim3_volume(size) > dim3_volume(speeds->size)) {
+            ladder = table;
             speeds->size = size;
         }
     }
-    if (!ladder || !read_size(sweep, &speeds->sweep_size))
+    if (!ladder || !has_sweep)
         return error_set(error, ERROR_BAD_VALUE, "its sizes are not ones that matmul takes");
     snprintf(speeds->card, sizeof speeds->card, "%s", card);
     for (int rung = 0; rung < SPEEDS_RUNGS; rung++)

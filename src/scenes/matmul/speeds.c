@@ -109,8 +109,10 @@ Speeds speeds_of_ladder(const Frame *frame) {
 Speeds speeds_of_sweep(const Frame *frame) {
     Scheduler *queries = frame->from.queries;
     Speeds speeds;
-    bool measures = begin(frame, &speeds);
-    for (int tile = SPEEDS_TILES; measures && tile > 0; tile--)
+    if (!begin(frame, &speeds))
+        return speeds;
+    speeds.swept_naive = ask(queries, &kernel_workload, speeds_rung(0, speeds.sweep_size));
+    for (int tile = SPEEDS_TILES; tile > 0; tile--)
         speeds.tiles[tile - 1] =
             ask(queries, &kernel_workload, speeds_tile(tile, speeds.sweep_size));
     return speeds;

@@ -15,6 +15,7 @@ typedef struct SCENE_OWN {
     char card[128]; // the GPU's name; empty if there are no speeds
     Dim3 size, sweep_size;
     double rungs[SPEEDS_RUNGS], cublas[2], tiles[SPEEDS_TILES];
+    double swept_naive; // the naive kernel's rate at `sweep_size`
     double arithmetic, copy;
 } Speeds;
 

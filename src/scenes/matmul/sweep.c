@@ -64,12 +64,12 @@ static Chart occupancy_chart(const Frame *frame, int chosen) {
 
 // The bars show speeds, not times, because the narrowest tiles' times would make the other bars too
 // small to see.
-static Chart speed_chart(Dim3 size, const double rates[SPEEDS_TILES], Text note, Color color,
-                         int chosen) {
+static Chart speed_chart(Dim3 size, const double rates[SPEEDS_TILES], double naive, Text note,
+                         Color color, int chosen) {
     Chart chart = {
         text_format("Speed at %s",
                     values_format_sides(size, size.x == size.y && size.y == size.z ? 1 : 3).s),
-        note, .color = color};
+        note, .scale = naive, color, naive};
     for (int i = 0; i < SPEEDS_TILES; i++)
         chart.amounts[i] = rates[i] > 0 ? rates[i] : -1;
     if (chosen >= 0 && rates[chosen] > 0)
@@ -88,9 +88,7 @@ static Chart modelled_chart(const Frame *frame, Dim3 size, int chosen) {
     double naive = modelled_rate(frame, speeds_rung(0, size)), rates[SPEEDS_TILES];
     for (int i = SPEEDS_TILES - 1; i >= 0; i--)
         rates[i] = modelled_rate(frame, speeds_tile(i + 1, size));
-    Chart chart = speed_chart(size, rates, times_origin(frame), frame->theme->orange, chosen);
-    chart.scale = chart.naive = naive;
-    return chart;
+    return speed_chart(size, rates, naive, times_origin(frame), frame->theme->orange, chosen);
 }
 
 static Box column_of(Box plot, int index) {
@@ -164,8 +162,8 @@ static void draw(Frame *frame) {
     count_tiles(frame, chosen, &charts[LOADS], &charts[IDLE]);
     charts[OCCUPANCY] = occupancy_chart(frame, chosen);
     Speeds speeds = speeds_of_sweep(frame);
-    charts[MEASURED] = speed_chart(speeds.sweep_size, speeds.tiles, text_format("measured"),
-                                   frame->theme->green, chosen);
+    charts[MEASURED] = speed_chart(speeds.sweep_size, speeds.tiles, speeds.swept_naive,
+                                   text_format("measured"), frame->theme->green, chosen);
     charts[MODELLED] = modelled_chart(frame, speeds.sweep_size, chosen);
     int count = *speeds.card ? CHARTS : MEASURED;
     Box box = frame->content, axis = box_inset(cut_bottom(&box, AXIS_HEIGHT), 22, 0);

@@ -96,6 +96,7 @@ const Scene vector_scene = {
     .longest_side = 1 << 25,
     .has_flat_blocks = true,
     .timed_sides = {1 << 20, 1 << 25},
+    .fewest_timed_threads = 256,
     .plan = plan,
     .draw = draw,
     .hints =
