@@ -70,10 +70,17 @@ check test "$(xmllint --xpath 'count(//failure)' grade.xml)" = 1
 fields() {
     jq -r 'paths as $path | [($path[] | strings), (getpath($path) | type)] | join(".")' "$1" | grep -v '\.null$' | sort -u
 }
+has_fields_of() {
+    check test -z "$(comm -23 <(fields "$tests/released/1/$1") <(fields "$2"))"
+}
 expect 1 '' check mishaps.cu --max-bank-conflicts 0 --report report.json -- shared_scalar
-check test -z "$(comm -23 <(fields "$tests/released/1/report.json") <(fields report.json))"
+has_fields_of report.json report.json
 expect 1 '' stats matmul --break no-guard --size 40 --json
-check test -z "$(comm -23 <(fields "$tests/released/1/stats.json") <(fields out))"
+has_fields_of stats.json out
+expect 0 '' stats transpose --model --json
+has_fields_of modelled.json out
+expect 0 '' explain reduce --element 'least[0]' --json
+has_fields_of explanation.json out
 
 # tests/browser/ opens pages. Here they are only written, so that the sanitizers see it.
 if grep -q '^WARPGLASS_PAGE.*=OFF' "$build/CMakeCache.txt"; then
