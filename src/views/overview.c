@@ -169,7 +169,7 @@ static void draw_kernel_bars(Frame *frame, const Overview *overview, const Kerne
     }
     Text heading = text_format("%s, %s", overview->metric, is_exact ? "counted" : "estimated");
     Box box;
-    float extra = CARD_EXTRA + (frame_measures(frame) ? 2 : 1) * NOTE_HEIGHT;
+    float extra = CARD_EXTRA + (frame_measures(frame) ? 2.0F : 1.0F) * NOTE_HEIGHT;
     if (!frame_cut_card(frame, cards, CARD_COUNTS,
                         extra + (float)count *
                                     CLAMP((spare - extra) / (float)count, BAR_ROW, TALLEST_ROW),
