@@ -31,7 +31,7 @@ check test "$(xmllint --xpath 'count(//failure)' out.xml)" = "$(jq .failed out)"
 # Each kernel has a measured speed, and the one that is shown has a modelled one too.
 expect 0 '' render transpose --device gpu -o out.pdf
 check test "$(pdftotext out.pdf - | grep -c '· .* GB/s')" = 4
-check grep -q 'As modelled for .* GB/s, limited by' <(pdftotext out.pdf -)
+check grep -q 'As modelled for .* GB/s, limited by' <(pdftotext out.pdf - | tr '\n' ' ')
 
 unset LD_LIBRARY_PATH
 printf '\xef\xbb\xbf' | cat - 'a card.json' | sed 's/$/\r/' >saved.json

@@ -23,6 +23,9 @@ typedef struct {
     const double *rates;
     BlockLog log;
     uint32_t rounds[MOST_WARPS];
+    // The last shared atomic on floats, the warp that made it, and the last one of another warp.
+    WarpRequest latest, rival;
+    int latest_warp;
     KnownCost costs[];
 } Logger;
 
@@ -123,8 +126,22 @@ static void log_global(Logger *logger, const SimAccess *access) {
     log->totals.used_bytes += 4 * words;
 }
 
-// An atomic serves one lane of a bank at a time, unless it only adds 1. One of floats is a loop of
-// compare-and-swaps.
+// A shared atomic on floats is a loop of compare-and-swaps, which goes round again whenever another
+// warp has changed the word. Each other warp is taken to clash with this one as often as the last
+// did, and half of them to come first.
+static double count_retries(Logger *logger, const SimWarp *warp, const WarpRequest *request) {
+    if (warp->index != logger->latest_warp)
+        logger->rival = logger->latest;
+    logger->latest = *request;
+    logger->latest_warp = warp->index;
+    int clashes = 0;
+    FOR_LANES (lane, request->lanes)
+        FOR_LANES (other, logger->rival.lanes)
+            clashes += request->addresses[lane] == logger->rival.addresses[other];
+    return (warp->block->warp_count - 1) / 2.0 * clashes / sim_lane_count(request->lanes);
+}
+
+// An atomic serves one lane of a bank at a time, unless it only adds 1.
 static void log_shared_atomic(Logger *logger, const SimAccess *access) {
     const PtxInstruction *source = access->op->source;
     WarpRequest request = request_of(access, PTX_SPACE_SHARED);
@@ -136,8 +153,9 @@ static void log_shared_atomic(Logger *logger, const SimAccess *access) {
                     ? 1
                     : most_alike(&request, request.lanes, (uint64_t)(BANK_COUNT - 1) * BANK_BYTES);
     logger->log.totals.shared_seconds +=
-        turns / logger->rates[ptx_type_is_float(source->type) ? RATE_SHARED_FLOAT_ATOMICS
-                                                              : RATE_SHARED_ATOMICS];
+        ptx_type_is_float(source->type) ? (turns + count_retries(logger, access->warp, &request)) /
+                                              logger->rates[RATE_SHARED_FLOAT_ATOMICS]
+                                        : turns / logger->rates[RATE_SHARED_ATOMICS];
 }
 
 static void log_shared(Logger *logger, const SimAccess *access, SimLanes lanes) {

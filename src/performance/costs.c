@@ -1,10 +1,13 @@
 #include "performance/costs.h"
 
+#include "performance/unrolling.h"
+
 enum { SCHEDULERS = 4, MOST_PREDICATED = 7 };
 
 // The machine instructions that one of PTX becomes, by kind. `depth` of them depend on each other.
 typedef struct {
     double fp32, fp64, integer, special, others, depth;
+    bool branches; // to a slow path, for unusual operands
 } Mix;
 
 static bool has(const SimOp *op, PtxModifiers modifiers) {
@@ -25,9 +28,9 @@ static Mix float_mix(const SimOp *op) {
     case PTX_RCP:
     case PTX_SQRT:
     case PTX_RSQRT:
-        return is_double                                  ? (Mix){1, 8, 2, 1, 4, 8}
+        return is_double                                  ? (Mix){1, 8, 2, 1, 4, 8, true}
                : has(op, PTX_MOD(APPROX) | PTX_MOD(FULL)) ? (Mix){2, 0, 1, 1, 0, 2}
-                                                          : (Mix){5, 0, 1, 1, 3, 6};
+                                                          : (Mix){5, 0, 1, 1, 3, 6, true};
     case PTX_EX2:
     case PTX_LG2:
     case PTX_TANH: return has(op, PTX_MOD(FTZ)) ? (Mix){.special = 1} : (Mix){2, 0, 1, 1, 0, 2};
@@ -101,7 +104,8 @@ static OpCost cost_of(const SimOp *op, const Card *card) {
                     : mix.special ? 0
                                   : MIN(count, 2)) *
                            rates[mix.fp64 ? LATENCY_FP64 : LATENCY_FP32] +
-                       mix.special * rates[LATENCY_SPECIAL]};
+                       mix.special * rates[LATENCY_SPECIAL],
+                   .branches = mix.branches};
     bool is_exchange =
         !source->expanded_from &&
         (source->opcode == PTX_SHFL || source->opcode == PTX_REDUX || source->opcode == PTX_MATCH);
@@ -151,5 +155,6 @@ OpCost *costs_of(const SimKernel *linked, const Card *card) {
                 costs[i].seconds[unit] = 0;
             }
     }
+    unrolling_apply(linked, costs, costs_issue_seconds(card));
     return costs;
 }

@@ -20,6 +20,8 @@ typedef struct {
     double seconds[UNITS]; // if all of the card's SMs shared the work
     double latency;        // until its result can be used; for global memory, see hierarchy.h
     bool is_predicated;    // it is a short branch, which ptxas replaces by guards
+    bool branches;         // its machine code has a branch, which nothing is moved across
+    int overlapped_turns;  // of the branch of an unrolled loop: how many turns run as one
 } OpCost;
 
 // Returns a cost for each operation, which the caller frees.

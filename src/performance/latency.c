@@ -13,6 +13,7 @@ typedef struct {
     double busy, issued; // the time spent issuing: since `floor`, and in all
     double stored[2];    // the last store to global and to shared memory, which a load may not pass
     double copied;       // when its asynchronous copies will have arrived
+    int turns;           // of an unrolled loop, since `floor`
 } WarpClock;
 
 typedef struct {
@@ -34,6 +35,7 @@ static double after_operand(const WarpClock *warp, SimSlot slot, double time) {
 static void catch_up(WarpClock *warp, double delay) {
     warp->floor = warp->latest = MAX(warp->latest, warp->floor + warp->busy) + delay;
     warp->busy = 0;
+    warp->turns = 0;
 }
 
 static bool waits_for_all_copies(const PtxInstruction *source) {
@@ -68,9 +70,15 @@ static void start_op(Scoreboard *board, WarpClock *warp, const SimOp *op) {
     double busy = board->alone * MAX(cost->seconds[UNIT_ISSUE], cost->seconds[UNIT_TENSOR]);
     warp->busy += busy;
     warp->issued += busy;
+    if (cost->branches) {
+        warp->latest = MAX(warp->latest, start + latency);
+        catch_up(warp, BRANCH_DEPTH * board->rates[LATENCY_FP32]);
+    }
     if (op->control != SIM_JUMP || op->is_glue || op->source->is_later_part)
         return;
     board->loop_turns += board->ops + op->target <= op;
+    if (cost->overlapped_turns && ++warp->turns < cost->overlapped_turns)
+        return;
     if (cost->is_predicated)
         warp->floor = start;
     else if (op->source->guard.kind != PTX_OPERAND_SINK)

@@ -36,6 +36,7 @@ typedef struct {
     ARRAY(Inlined) places;
     PtxPlace place;
     int inner_file;
+    bool forbids_unrolling; // for the next instruction
 } Body;
 
 static bool same_name(Token a, Token b) {
@@ -248,7 +249,9 @@ static void parse_instruction(Body *body, Token mnemonic, PtxOperand guard) {
         .mnemonic = arena_string(&body->parser->module->arena, mnemonic.text, mnemonic.length),
         .guard = guard,
         .place = body->place,
-        .inner_file = body->inner_file};
+        .inner_file = body->inner_file,
+        .forbids_unrolling = body->forbids_unrolling};
+    body->forbids_unrolling = false;
     decode_mnemonic(&instruction);
     PtxOperand operands =
         instruction.opcode == PTX_BRA ? parse_targets(body) : parse_list(body, parse_operand, ";");
@@ -371,7 +374,8 @@ static void parse_statement(Body *body) {
     } else if (token_is(word, ".reg") || strncmp(word.text, ".reg.", strlen(".reg.")) == 0) {
         parse_registers(body, word);
     } else if (token_is(word, ".pragma")) {
-        lexer_expect_kind(lexer, TOKEN_STRING, "a pragma");
+        body->forbids_unrolling |=
+            token_is(lexer_expect_kind(lexer, TOKEN_STRING, "a pragma"), "\"nounroll\"");
         lexer_expect(lexer, ";");
     } else if (parse_space(word) != PTX_SPACE_GENERIC) {
         parse_variables(parser, parse_space(word));

@@ -61,6 +61,7 @@ typedef struct {
                         // simulator's own routines
     PtxOpcode expanded_from; // the instruction that this is a part of (see expansions.h), or 0
     bool is_later_part;      // it is such a part, and not the first
+    bool forbids_unrolling;  // it follows `.pragma "nounroll"`, which applies to its loop
     PtxOrder order;
     PtxScope scope;
 } PtxInstruction;

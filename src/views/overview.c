@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-enum { BAR_ROW = 34, TALLEST_ROW = 100, NOTE_HEIGHT = 26 };
+enum { BAR_ROW = 34, TALLEST_ROW = 100, NOTE_HEIGHT = 52 };
 enum { IDLE = 1, WORKING, IN_WARP, LEVELS };
 
 double overview_sectors(const Counts *counts) {
@@ -122,24 +122,21 @@ static KernelCounts count_kernels(Frame *frame) {
     return by_kernel;
 }
 
-// Says where the bandwidths come from. On a GPU, a second line gives the shown kernel's modelled
-// one.
-static void draw_origin(Frame *frame, Box box, const Overview *overview) {
+// Says where the bandwidths come from, and what the model makes of the kernel that is shown.
+static Text describe_times(const Frame *frame, const Overview *overview) {
     KernelTimes times = times_at_full_size(frame, frame->settings, &timing_query);
     if (times_best(frame, &times) <= 0)
-        return;
-    Type type = {FACE_TEXT, SIZE_SMALL, frame->theme->muted};
+        return (Text){0};
     Text text = text_format("At size %s", text_count((uint64_t)times.side).s);
     if (times.settings.block.x != frame->settings->block.x)
         text_append(&text, " and block %d", times.settings.block.x);
     if (frame_measures(frame))
-        text_append(&text, ", measured.");
+        text_append(&text, ", measured. %s",
+                    overview_modelled(frame, &times, overview->bytes(&times.settings)).s);
     else
-        text_append(&text, ", %s. Limit: %s.", times_origin(frame).s, limit_of(&times));
-    draw_text(&frame->draw, cut_top(&box, NOTE_HEIGHT), type, text.s);
-    if (frame_measures(frame))
-        draw_text(&frame->draw, box, type,
-                  overview_modelled(frame, &times, overview->bytes(&times.settings)).s);
+        text_append(&text, ", %s. This kernel is limited by %s.", times_origin(frame).s,
+                    limit_of(&times));
+    return text;
 }
 
 static void draw_kernel_bars(Frame *frame, const Overview *overview, const KernelCounts *by_kernel,
@@ -169,14 +166,16 @@ static void draw_kernel_bars(Frame *frame, const Overview *overview, const Kerne
     }
     Text heading = text_format("%s, %s", overview->metric, is_exact ? "counted" : "estimated");
     Box box;
-    float extra = CARD_EXTRA + (frame_measures(frame) ? 2.0F : 1.0F) * NOTE_HEIGHT;
+    float extra = CARD_EXTRA + NOTE_HEIGHT;
     if (!frame_cut_card(frame, cards, CARD_COUNTS,
                         extra + (float)count *
                                     CLAMP((spare - extra) / (float)count, BAR_ROW, TALLEST_ROW),
                         &box))
         return;
     Box inside = widget_card(&frame->draw, box, heading.s);
-    draw_origin(frame, cut_bottom(&inside, extra - CARD_EXTRA), overview);
+    widget_paragraph(&frame->draw, cut_bottom(&inside, NOTE_HEIGHT),
+                     (Type){FACE_TEXT, SIZE_SMALL, frame->theme->muted},
+                     describe_times(frame, overview).s);
     widget_bars(&frame->draw, inside, bars, count);
 }
 

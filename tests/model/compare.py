@@ -1,15 +1,15 @@
-"""Holds the model against what Nsight Compute measured: compare.py WARPGLASS PROGRAM.cu [PLOT.svg]
+"""Holds the model against what Nsight Compute measured.
 
-The measurements are in PROGRAM.tsv, which scripts/record-times writes.
+The measurements of PROGRAM.cu are in PROGRAM.tsv, which scripts/record-times writes.
 """
 
+import argparse
 import csv
 import itertools
 import json
 import math
 import statistics
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 from xml.sax.saxutils import escape
@@ -51,7 +51,7 @@ def launches_of(warpglass, program):
     with Path(program).with_suffix(".tsv").open(encoding="utf-8") as table:
         measured = list(csv.DictReader(table, delimiter="\t"))
     return [
-        {"name": launch["kernel"], "limit": launch["model"]["limit"]}
+        {"name": launch["kernel"], "program": program, "limit": launch["model"]["limit"]}
         | {
             figure: (model(launch["model"]), sum(float(row[column]) for column in columns))
             for figure, (columns, model) in FIGURES.items()
@@ -75,6 +75,7 @@ def ordered_pairs(launches):
         (fast, slow)
         for fast, slow in itertools.permutations(launches, 2)
         if "_" in fast["name"]
+        and fast["program"] == slow["program"]
         and fast["name"].split("_")[0] == slow["name"].split("_")[0]
         and 1.5 * fast["time"][1] < slow["time"][1]
     ]
@@ -111,8 +112,13 @@ def plot(launches):
     return "\n".join([head + ' font-family="sans-serif" font-size="17">', *parts, "</svg>\n"])
 
 
-def main(warpglass, program, picture=None):
-    launches = launches_of(warpglass, program)
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("warpglass")
+    parser.add_argument("programs", nargs="+")
+    parser.add_argument("--plot", help="an SVG file to write")
+    options = parser.parse_args()
+    launches = [it for name in options.programs for it in launches_of(options.warpglass, name)]
     print(f"{'':26} {'measured':>11}  modelled over measured: {', '.join(FIGURES)}")
     for it in launches:
         ratios = (
@@ -123,9 +129,9 @@ def main(warpglass, program, picture=None):
         print(f"median error in {figure}: {statistics.median(errors_of(launches, figure)):.1%}")
     print(f"within a factor of 2: {len(within_a_factor_of_2(launches))} of {len(launches)}")
     print(f"in the wrong order, of {len(ordered_pairs(launches))} pairs: {wrong_orders(launches)}")
-    if picture:
-        Path(picture).write_text(plot(launches), encoding="utf-8")
+    if options.plot:
+        Path(options.plot).write_text(plot(launches), encoding="utf-8")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

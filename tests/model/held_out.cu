@@ -3,405 +3,413 @@
 #include "harness.h"
 
 #include <cuda_fp16.h>
-#include <mma.h>
 
-struct Particle {
-    float x, y, z, vx, vy, vz, mass, charge;
-};
+template <int EACH>
+__global__ void copy_few(float *__restrict__ out, const float *__restrict__ in, int n) {
+#pragma unroll 1
+    for (int i = global_x(); i < n; i += EACH * gridDim.x * blockDim.x)
+        for (int j = 0; j < EACH; j++)
+            out[i + j * gridDim.x * blockDim.x] = in[i + j * gridDim.x * blockDim.x];
+}
+__global__ void copy_many(float *out, const float *in) {
+    out[global_x()] = in[global_x()];
+}
+__global__ void copy_bytes(unsigned char *out, const unsigned char *in) {
+    out[global_x()] = in[global_x()];
+}
+__global__ void multiply(float2 *out, const float2 *a, const float2 *b) {
+    float2 u = a[global_x()], v = b[global_x()];
+    out[global_x()] = {u.x * v.x - u.y * v.y, u.x * v.y + u.y * v.x};
+}
+__global__ void length_triples(float *out, const float3 *in) {
+    float3 v = in[global_x()];
+    out[global_x()] = sqrtf(v.x * v.x + v.y * v.y + v.z * v.z);
+}
+__global__ void length_planes(float *out, const float *in, int n) {
+    float x = in[global_x()], y = in[n + global_x()], z = in[2 * n + global_x()];
+    out[global_x()] = sqrtf(x * x + y * y + z * z);
+}
+__global__ void swish(half *out, const half *in, const float *bias) {
+    float x = __half2float(in[global_x()]) + bias[threadIdx.x];
+    out[global_x()] = __float2half(x / (1 + expf(-x)));
+}
+__global__ void outer(float *out, const float *u, const float *v, int n) {
+    out[global_y() * n + global_x()] = u[global_y()] * v[global_x()];
+}
+__global__ void bitreverse(float *out, const float *in, int bits) {
+    out[global_x()] = in[__brev(global_x()) >> (32 - bits)];
+}
 
-__global__ void drift_structs(Particle *p) {
-    p[global_x()].x += 0.1F * p[global_x()].vx;
+__global__ void flip_direct(double *out, const double *in, int n) {
+    out[global_x() * n + global_y()] = in[global_y() * n + global_x()];
 }
-__global__ void drift_arrays(float *x, float *vx) {
-    x[global_x()] += 0.1F * vx[global_x()];
-}
-
-__global__ void gray(unsigned char *out, unsigned char *rgb, int width) {
-    int i = global_y() * width + global_x();
-    out[i] = (unsigned char)(0.21F * rgb[3 * i] + 0.72F * rgb[3 * i + 1] + 0.07F * rgb[3 * i + 2]);
-}
-__global__ void gelu(half2 *out, half2 *in) {
-    float2 v = __half22float2(in[global_x()]);
-    out[global_x()] = __floats2half2_rn(v.x * (1 + erff(v.x)) / 2, v.y * (1 + erff(v.y)) / 2);
-}
-__global__ void triad(double *a, double *b, double *c, int n) {
-    for (int i = global_x(); i < n; i += gridDim.x * blockDim.x)
-        a[i] = b[i] + 3 * c[i];
-}
-__global__ void reverse(float *out, float *in, int n) {
-    out[n - 1 - global_x()] = in[global_x()];
-}
-
-__global__ void rowsum_threads(float *out, float *in, int cols) {
-    float sum = 0;
-    for (int j = 0; j < cols; j++)
-        sum += in[global_x() * cols + j];
-    out[global_x()] = sum;
-}
-__global__ void rowsum_blocks(float *out, float *in, int cols) {
-    __shared__ float part[4];
-    float sum = 0;
-    for (int j = threadIdx.x; j < cols; j += blockDim.x)
-        sum += in[blockIdx.x * cols + j];
-    for (int s = 16; s > 0; s /= 2)
-        sum += __shfl_xor_sync(~0U, sum, s);
-    if (threadIdx.x % 32 == 0)
-        part[threadIdx.x / 32] = sum;
+template <int PAD> __global__ void flip_tiled(double *out, const double *in, int n) {
+    __shared__ double tile[32][32 + PAD];
+    int x = threadIdx.x;
+    for (int y = threadIdx.y; y < 32; y += 8)
+        tile[y][x] = in[(blockIdx.y * 32 + y) * n + blockIdx.x * 32 + x];
     __syncthreads();
-    if (threadIdx.x == 0)
-        out[blockIdx.x] = part[0] + part[1] + part[2] + part[3];
+    for (int y = threadIdx.y; y < 32; y += 8)
+        out[(blockIdx.x * 32 + y) * n + blockIdx.y * 32 + x] = tile[x][y];
 }
-__global__ void columnsum(float *out, float *in, int rows, int cols) {
-    float sum = 0;
-    for (int i = 0; i < rows; i++)
-        sum += in[i * cols + global_x()];
-    out[global_x()] = sum;
+__global__ void channels(float *out, const float *in, int pixels) {
+    for (int c = 0; c < 16; c++)
+        out[global_x() * 16 + c] = in[c * pixels + global_x()];
 }
 
-__global__ void softmax_threads(float *out, float *in, int cols) {
-    float *row = in + global_x() * cols, most = -INFINITY, sum = 0;
-    for (int j = 0; j < cols; j++)
-        most = fmaxf(most, row[j]);
-    for (int j = 0; j < cols; j++)
-        sum += expf(row[j] - most);
-    for (int j = 0; j < cols; j++)
-        out[global_x() * cols + j] = expf(row[j] - most) / sum;
-}
-__global__ void softmax_warps(float *out, float *in, int cols) {
-    int first = global_x() / 32 * cols, lane = threadIdx.x % 32;
-    float most = -INFINITY, sum = 0;
-    for (int j = lane; j < cols; j += 32)
-        most = fmaxf(most, in[first + j]);
-    for (int s = 16; s > 0; s /= 2)
-        most = fmaxf(most, __shfl_xor_sync(~0U, most, s));
-    for (int j = lane; j < cols; j += 32)
-        sum += expf(in[first + j] - most);
-    for (int s = 16; s > 0; s /= 2)
-        sum += __shfl_xor_sync(~0U, sum, s);
-    for (int j = lane; j < cols; j += 32)
-        out[first + j] = expf(in[first + j] - most) / sum;
-}
-
-__constant__ float weights[7][7];
-__global__ void convolve_global(float *out, float *in, float *mask, int n) {
-    int x = global_x(), y = global_y();
+__global__ void norm_serial(float *out, const float *in, int each) {
     float sum = 0;
-    for (int i = 0; i < 7; i++)
-        for (int j = 0; j < 7; j++)
-            if (y + i >= 3 && y + i < n + 3 && x + j >= 3 && x + j < n + 3)
-                sum += mask[7 * i + j] * in[(y + i - 3) * n + x + j - 3];
-    out[y * n + x] = sum;
+    for (int i = 0; i < each; i++)
+        sum += in[global_x() * each + i] * in[global_x() * each + i];
+    atomicAdd(out, sum);
 }
-__global__ void convolve_tiled(float *out, float *in, int n) {
-    __shared__ float tile[22][38];
-    for (int k = threadIdx.y * 32 + threadIdx.x; k < 22 * 38; k += 512) {
-        int y = blockIdx.y * 16 + k / 38 - 3, x = blockIdx.x * 32 + k % 38 - 3;
-        tile[k / 38][k % 38] = y >= 0 && y < n && x >= 0 && x < n ? in[y * n + x] : 0;
-    }
-    __syncthreads();
-    float sum = 0;
-    for (int i = 0; i < 7; i++)
-        for (int j = 0; j < 7; j++)
-            sum += weights[i][j] * tile[threadIdx.y + i][threadIdx.x + j];
-    out[global_y() * n + global_x()] = sum;
-}
-
-__device__ void heat_at(float *out, const float *in, int x, int y, int z, int n) {
-    int i = (z * n + y) * n + x;
-    if (x && y && z && x < n - 1 && y < n - 1 && z < n - 1)
-        out[i] =
-            (in[i - 1] + in[i + 1] + in[i - n] + in[i + n] + in[i - n * n] + in[i + n * n]) / 6;
-}
-__global__ void heat_cubes(float *out, float *in, int n) {
-    heat_at(out, in, global_x(), global_y(), blockIdx.z * blockDim.z + threadIdx.z, n);
-}
-__global__ void heat_columns(float *out, float *in, int n) {
-    for (int z = 0; z < n; z++)
-        heat_at(out, in, global_x(), global_y(), z, n);
-}
-__global__ void heat_turned(float *out, float *in, int n) {
-    heat_at(out, in, blockIdx.z, global_y(), global_x(), n);
-}
-
-__device__ float pull(float4 a, float4 b) {
-    float dx = b.x - a.x, dy = b.y - a.y, dz = b.z - a.z,
-          r = rsqrtf(dx * dx + dy * dy + dz * dz + 0.01F);
-    return dx * b.w * r * r * r;
-}
-__global__ void bodies_global(float *out, float4 *in, int n) {
-    float sum = 0;
-    for (int j = 0; j < n; j++)
-        sum += pull(in[global_x()], in[j]);
-    out[global_x()] = sum;
-}
-__global__ void bodies_tiled(float *out, float4 *in, int n) {
-    __shared__ float4 tile[128];
-    float4 own = in[global_x()];
-    float sum = 0;
-    for (int first = 0; first < n; first += 128) {
-        tile[threadIdx.x] = in[first + threadIdx.x];
+__global__ void norm_tree(float *out, const float *in) {
+    __shared__ float part[1024];
+    part[threadIdx.x] = in[global_x()] * in[global_x()];
+    for (int gap = 512; gap > 0; gap /= 2) {
         __syncthreads();
-        for (int j = 0; j < 128; j++)
-            sum += pull(own, tile[j]);
-        __syncthreads();
-    }
-    out[global_x()] = sum;
-}
-
-__global__ void sparse_threads(float *y, float *values, int *cols, int *starts, float *x) {
-    float sum = 0;
-    for (int k = starts[global_x()]; k < starts[global_x() + 1]; k++)
-        sum += values[k] * x[cols[k]];
-    y[global_x()] = sum;
-}
-__global__ void sparse_warps(float *y, float *values, int *cols, int *starts, float *x) {
-    int row = global_x() / 32;
-    float sum = 0;
-    for (int k = starts[row] + threadIdx.x % 32; k < starts[row + 1]; k += 32)
-        sum += values[k] * x[cols[k]];
-    for (int s = 16; s > 0; s /= 2)
-        sum += __shfl_down_sync(~0U, sum, s);
-    if (threadIdx.x % 32 == 0)
-        y[row] = sum;
-}
-__global__ void embed(float *out, float *table, int *tokens) {
-    out[global_x()] = table[tokens[blockIdx.x] * blockDim.x + threadIdx.x];
-}
-__global__ void search(int *out, int *sorted, int *keys, int n) {
-    int low = 0, high = n;
-    while (low < high) {
-        int middle = (low + high) / 2;
-        if (sorted[middle] < keys[global_x()])
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    out[global_x()] = low;
-}
-__global__ void compact(float *out, int *count, float *in) {
-    if (in[global_x()] < 0.25F)
-        out[atomicAdd(count, 1)] = in[global_x()];
-}
-
-__global__ void letters_global(int *bins, unsigned char *text, int n) {
-    for (int i = global_x(); i < n; i += gridDim.x * blockDim.x)
-        atomicAdd(&bins[text[i] % 26], 1);
-}
-__global__ void letters_shared(int *bins, unsigned char *text, int n) {
-    __shared__ int own[32];
-    if (threadIdx.x < 32)
-        own[threadIdx.x] = 0;
-    __syncthreads();
-    for (int i = global_x(); i < n; i += gridDim.x * blockDim.x)
-        atomicAdd(&own[text[i] % 26], 1);
-    __syncthreads();
-    if (threadIdx.x < 32)
-        atomicAdd(&bins[threadIdx.x], own[threadIdx.x]);
-}
-
-__global__ void dot_strided(float *out, float *a, float *b) {
-    __shared__ float part[512];
-    part[threadIdx.x] = a[global_x()] * b[global_x()];
-    for (int s = 1; s < 512; s *= 2) {
-        __syncthreads();
-        int i = 2 * s * threadIdx.x;
-        if (i < 512)
-            part[i] += part[i + s];
+        if (threadIdx.x < gap)
+            part[threadIdx.x] += part[threadIdx.x + gap];
     }
     if (threadIdx.x == 0)
         out[blockIdx.x] = part[0];
 }
-__global__ void dot_shuffled(float *out, float *a, float *b) {
-    float sum = a[global_x()] * b[global_x()];
-    for (int s = 16; s > 0; s /= 2)
-        sum += __shfl_down_sync(~0U, sum, s);
+__global__ void norm_leader(float *out, const float *in) {
+    __shared__ float part[256];
+    part[threadIdx.x] = in[global_x()] * in[global_x()];
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        float sum = 0;
+        for (int i = 0; i < blockDim.x; i++)
+            sum += part[i];
+        out[blockIdx.x] = sum;
+    }
+}
+__global__ void norm_atomic(float *out, const float *in) {
+    __shared__ float sum;
+    if (threadIdx.x == 0)
+        sum = 0;
+    __syncthreads();
+    atomicAdd(&sum, in[global_x()] * in[global_x()]);
+    __syncthreads();
+    if (threadIdx.x == 0)
+        out[blockIdx.x] = sum;
+}
+__global__ void norm_wide(float *out, const float4 *in) {
+    float4 v = in[global_x()];
+    float sum = v.x * v.x + v.y * v.y + v.z * v.z + v.w * v.w;
+    for (int gap = 16; gap > 0; gap /= 2)
+        sum += __shfl_xor_sync(~0U, sum, gap);
     if (threadIdx.x % 32 == 0)
-        atomicAdd(out, sum);
+        out[global_x() / 32] = sum;
 }
-__global__ void dot_oneblock(float *out, float *a, float *b, int n) {
-    float sum = 0;
-    for (int i = threadIdx.x; i < n; i += blockDim.x)
-        sum += a[i] * b[i];
-    atomicAdd(out, sum);
+__global__ void positives_each(int *counts, const float *in) {
+    atomicAdd(&counts[in[global_x()] > 0.5F], 1);
 }
-
-__global__ void upsweep(float *out, float *in) {
-    __shared__ float part[1024];
-    int t = threadIdx.x, offset = 1;
-    part[2 * t] = in[2 * global_x()], part[2 * t + 1] = in[2 * global_x() + 1];
-    for (int d = 512; d > 0; d /= 2, offset *= 2) {
-        __syncthreads();
-        if (t < d)
-            part[offset * (2 * t + 2) - 1] += part[offset * (2 * t + 1) - 1];
-    }
-    for (int d = 2; d < 1024; d *= 2) {
-        offset /= 2;
-        __syncthreads();
-        if (t < d - 1)
-            part[offset * (t + 1) - 1 + offset / 2] += part[offset * (t + 1) - 1];
-    }
+__global__ void positives_voted(int *counts, const float *in) {
+    int count = __syncthreads_count(in[global_x()] > 0.5F);
+    if (threadIdx.x == 0)
+        atomicAdd(counts, count);
+}
+__global__ void centroids(float *sums, const int *labels, const float *in, int n) {
+    __shared__ float own[64];
+    if (threadIdx.x < 64)
+        own[threadIdx.x] = 0;
     __syncthreads();
-    out[2 * global_x()] = part[2 * t], out[2 * global_x() + 1] = part[2 * t + 1];
+    for (int i = global_x(); i < n; i += gridDim.x * blockDim.x)
+        atomicAdd(&own[labels[i] % 64], in[i]);
+    __syncthreads();
+    if (threadIdx.x < 64)
+        atomicAdd(&sums[threadIdx.x], own[threadIdx.x]);
 }
-__global__ void bitonic(int *out, int *in) {
-    __shared__ int part[512];
-    int t = threadIdx.x;
-    part[t] = in[global_x()];
-    for (int k = 2; k <= 512; k *= 2)
-        for (int j = k / 2; j > 0; j /= 2) {
-            __syncthreads();
-            if ((t ^ j) > t && (part[t] > part[t ^ j]) == !(t & k)) {
-                int kept = part[t];
-                part[t] = part[t ^ j], part[t ^ j] = kept;
-            }
+__global__ void degrees(int *counts, const int *ends) {
+    atomicAdd(&counts[ends[global_x()] % 20000], 1);
+}
+__global__ void running_columns(float *out, const float *in, int n) {
+    float sum = 0;
+    for (int i = 0; i < n; i++)
+        out[i * n + global_x()] = sum += in[i * n + global_x()];
+}
+__global__ void running_warps(float *out, const float *in, int n) {
+    int row = global_x() / 32, lane = threadIdx.x % 32;
+    float carry = 0;
+    for (int j = lane; j < n; j += 32) {
+        float sum = in[row * n + j];
+        for (int gap = 1; gap < 32; gap *= 2) {
+            float left = __shfl_up_sync(~0U, sum, gap);
+            sum += lane >= gap ? left : 0;
         }
-    __syncthreads();
-    out[global_x()] = part[t];
-}
-__global__ void butterfly(float2 *data, int half) {
-    int i = global_x() / half * 2 * half + global_x() % half;
-    float2 a = data[i], b = data[i + half];
-    float s, c;
-    __sincosf(3.14159F * (i % half) / half, &s, &c);
-    float2 t = {c * b.x - s * b.y, c * b.y + s * b.x};
-    data[i] = {a.x + t.x, a.y + t.y}, data[i + half] = {a.x - t.x, a.y - t.y};
+        out[row * n + j] = sum + carry;
+        carry += __shfl_sync(~0U, sum, 31);
+    }
 }
 
-__global__ void gram_plain(float *c, float *a, int n) {
-    float sum = 0;
-    for (int k = 0; k < n; k++)
-        sum += a[global_y() * n + k] * a[global_x() * n + k];
-    c[global_y() * n + global_x()] = sum;
+__global__ void wave(float *next, const float *now, const float *before, int n) {
+    int x = global_x(), y = global_y(), i = y * n + x;
+    if (x >= 2 && y >= 2 && x < n - 2 && y < n - 2)
+        next[i] = now[i] - before[i] + 0.2F * (now[i - 1] + now[i + 1] + now[i - n] + now[i + n]) -
+                  0.01F * (now[i - 2] + now[i + 2] + now[i - 2 * n] + now[i + 2 * n]);
 }
-template <int PAD> __global__ void gram_tiled(float *c, float *a, int n) {
-    __shared__ float as[32][32], bs[32][32 + PAD];
+__global__ void checkers(double *cells, int n) {
+    int y = global_y() + 1, x = 2 * global_x() + 1 + y % 2, i = y * n + x;
+    if (x < n - 1 && y < n - 1)
+        cells[i] = (cells[i - 1] + cells[i + 1] + cells[i - n] + cells[i + n]) / 4;
+}
+__global__ void box_square(float *out, const float *in, int n, int side) {
+    float sum = 0;
+    for (int i = 0; i < side; i++)
+        for (int j = 0; j < side; j++)
+            sum += in[(global_y() + i) * n + global_x() + j];
+    out[global_y() * n + global_x()] = sum;
+}
+__global__ void box_separable(float *out, const float *in, int n) {
+    __shared__ float across[16 + 8][32];
+    for (int y = threadIdx.y; y < 16 + 8; y += 16) {
+        float sum = 0;
+        for (int j = 0; j < 9; j++)
+            sum += in[(blockIdx.y * 16 + y) * n + global_x() + j];
+        across[y][threadIdx.x] = sum;
+    }
+    __syncthreads();
+    float sum = 0;
+    for (int i = 0; i < 9; i++)
+        sum += across[threadIdx.y + i][threadIdx.x];
+    out[global_y() * n + global_x()] = sum;
+}
+__global__ void bilateral(float *out, const float *in, int n) {
+    float own = in[(global_y() + 2) * n + global_x() + 2], sum = 0, weights = 0;
+    for (int i = 0; i < 5; i++)
+        for (int j = 0; j < 5; j++) {
+            float other = in[(global_y() + i) * n + global_x() + j];
+            float weight = expf(-(own - other) * (own - other));
+            sum += weight * other, weights += weight;
+        }
+    out[global_y() * n + global_x()] = sum / weights;
+}
+__global__ void enlarge(uchar4 *out, const uchar4 *in, int n) {
+    const uchar4 *at = in + global_y() / 2 * n + global_x() / 2;
+    uchar4 a = at[0], b = at[global_y() % 2 * n + global_x() % 2];
+    out[global_y() * 2 * n + global_x()] =
+        make_uchar4((a.x + b.x) / 2, (a.y + b.y) / 2, (a.z + b.z) / 2, 255);
+}
+__constant__ float taps[64];
+__global__ void fir(float *out, const float *in) {
+    float sum = 0;
+    for (int j = 0; j < 64; j++)
+        sum += taps[j] * in[global_x() + j];
+    out[global_x()] = sum;
+}
+__global__ void palette_constant(float *out, const unsigned char *in) {
+    out[global_x()] = taps[in[global_x()] % 64];
+}
+__global__ void palette_global(float *out, const unsigned char *in, const float *table) {
+    out[global_x()] = table[in[global_x()] % 64];
+}
+
+__global__ void distances_plain(float *out, const float *a, const float *b, int n, int depth) {
+    float sum = 0;
+    for (int k = 0; k < depth; k++)
+        sum += fabsf(a[global_y() * depth + k] - b[global_x() * depth + k]);
+    out[global_y() * n + global_x()] = sum;
+}
+__global__ void distances_tiled(float *out, const float *a, const float *b, int n, int depth) {
+    __shared__ float as[16][17], bs[16][17];
     int x = threadIdx.x, y = threadIdx.y;
-    float sum[4] = {};
-    for (int k0 = 0; k0 < n; k0 += 32) {
-        for (int i = y; i < 32; i += 8)
-            as[i][x] = a[(blockIdx.y * 32 + i) * n + k0 + x],
-            bs[i][x] = a[(blockIdx.x * 32 + i) * n + k0 + x];
+    float sum = 0;
+    for (int first = 0; first < depth; first += 16) {
+        as[y][x] = a[global_y() * depth + first + x];
+        bs[y][x] = b[(blockIdx.x * 16 + y) * depth + first + x];
         __syncthreads();
-        for (int k = 0; k < 32; k++)
-            for (int i = 0; i < 4; i++)
-                sum[i] += as[y + 8 * i][k] * bs[x][k];
+        for (int k = 0; k < 16; k++)
+            sum += fabsf(as[y][k] - bs[x][k]);
         __syncthreads();
     }
-    for (int i = 0; i < 4; i++)
-        c[(blockIdx.y * 32 + y + 8 * i) * n + global_x()] = sum[i];
+    out[global_y() * n + global_x()] = sum;
 }
-__global__ void fragments(float *c, half *a, half *b, int n) {
-    using namespace nvcuda::wmma;
-    int row = global_y() * 16, col = global_x() / 32 * 16;
-    fragment<matrix_a, 16, 16, 16, half, row_major> as;
-    fragment<matrix_b, 16, 16, 16, half, col_major> bs;
-    fragment<accumulator, 16, 16, 16, float> sum;
-    fill_fragment(sum, 0);
-    for (int k = 0; k < n; k += 16) {
-        load_matrix_sync(as, a + row * n + k, n);
-        load_matrix_sync(bs, b + col * n + k, n);
-        mma_sync(sum, as, bs, sum);
+__global__ void minplus_rows(int *c, const int *a, const int *b, int n) {
+    for (int j = 0; j < n; j++) {
+        int least = 1 << 30;
+        for (int k = 0; k < n; k++)
+            least = min(least, a[global_x() * n + k] + b[k * n + j]);
+        c[global_x() * n + j] = least;
     }
-    store_matrix_sync(c + row * n + col, sum, n, mem_row_major);
+}
+__global__ void minplus_cells(int *c, const int *a, const int *b, int n) {
+    int least = 1 << 30;
+    for (int k = 0; k < n; k++)
+        least = min(least, a[global_y() * n + k] + b[k * n + global_x()]);
+    c[global_y() * n + global_x()] = least;
+}
+__global__ void batched(float *c, const float *a, const float *b) {
+    int first = blockIdx.x * 256, x = threadIdx.x, y = threadIdx.y;
+    float sum = 0;
+    for (int k = 0; k < 16; k++)
+        sum += a[first + 16 * y + k] * b[first + 16 * k + x];
+    c[first + 16 * y + x] = sum;
+}
+__global__ void eliminate(float *a, int n, int pivot) {
+    int i = global_y(), j = global_x();
+    if (i > pivot && j > pivot)
+        a[i * n + j] -= a[i * n + pivot] / (1 + a[pivot * n + pivot]) * a[pivot * n + j];
+}
+__global__ void tridiagonal(float *x, const float *d, int n, int systems) {
+    float upper = 0, value = 0;
+    for (int i = 0; i < n; i++) {
+        upper = 1 / (4 + d[i * systems + global_x()] - upper);
+        x[i * systems + global_x()] = value = (x[i * systems + global_x()] - value) * upper;
+    }
+}
+__global__ void correlate(float *out, const float *a, const float *b, int n) {
+    float sum = 0;
+    for (int i = 0; i < n; i++)
+        sum += a[i] * b[i + global_x()];
+    out[global_x()] = sum;
 }
 
-template <class T> __global__ void option_price(T *out, T *in) {
-    T s = 5 + 25 * in[global_x()], d = (log(s / 15) + (T)0.065) / (T)0.3;
-    out[global_x()] =
-        s * (1 + erf(d / sqrt((T)2))) / 2 - 15 * exp(-d / 50) * (1 + erf(d - (T)0.3)) / 2;
+__global__ void pagerank(float *next, const float *rank, const int *sources) {
+    float sum = 0;
+    for (int k = 8 * global_x(); k < 8 * global_x() + 8; k++)
+        sum += rank[sources[k]];
+    next[global_x()] = 0.15F + 0.1F * sum;
 }
-__global__ void darts(int *out, int turns) {
-    unsigned state = global_x() * 747796405U + 1;
-    int hits = 0;
-    for (int i = 0; i < turns; i++) {
-        float x = (state = state * 1664525U + 1013904223U) * 0x1p-32F;
-        float y = (state = state * 1664525U + 1013904223U) * 0x1p-32F;
-        hits += x * x + y * y < 1;
-    }
-    out[global_x()] = hits;
+__global__ void match(int *found, const unsigned char *text, const unsigned char *word,
+                      int length) {
+    int i = 0;
+    while (i < length && text[global_x() + i] % 4 == word[i] % 4)
+        i++;
+    if (i == length)
+        atomicAdd(found, 1);
 }
-__global__ void collatz(int *out) {
-    int steps = 0;
-    for (unsigned long long x = global_x() + 1; x != 1; steps++)
-        x = x % 2 ? 3 * x + 1 : x / 2;
-    out[global_x()] = steps;
-}
-__global__ void nearest(int *out, float *points, float *centres, int count) {
-    float least = INFINITY;
-    for (int c = 0; c < count; c++) {
-        float distance = 0;
-        for (int d = 0; d < 8; d++) {
-            float apart = points[global_x() * 8 + d] - centres[c * 8 + d];
-            distance += apart * apart;
+__global__ void oddeven(int *out, const int *in) {
+    __shared__ int keys[256];
+    int t = threadIdx.x;
+    keys[t] = in[blockIdx.x * 256 + t], keys[t + 128] = in[blockIdx.x * 256 + t + 128];
+    for (int phase = 0; phase < 256; phase++) {
+        __syncthreads();
+        int i = 2 * t + phase % 2;
+        if (i < 255) {
+            int a = keys[i], b = keys[i + 1];
+            keys[i] = min(a, b), keys[i + 1] = max(a, b);
         }
-        if (distance < least)
-            least = distance, out[global_x()] = c;
     }
+    __syncthreads();
+    out[blockIdx.x * 256 + t] = keys[t], out[blockIdx.x * 256 + t + 128] = keys[t + 128];
 }
-__global__ void life(unsigned char *out, unsigned char *in, int n) {
-    int x = global_x(), y = global_y(), alive = 0;
-    for (int i = -1; i <= 1; i++)
-        for (int j = -1; j <= 1; j++)
-            alive += in[(y + i + n) % n * n + (x + j + n) % n] & 1;
-    out[y * n + x] = alive == 3 || (alive == 4 && in[y * n + x] & 1);
+__global__ void hamming(int *out, const unsigned *codes, int count) {
+    int least = 32;
+    for (int j = 0; j < count; j++)
+        least = min(least, __popc(codes[count + global_x()] ^ codes[j]));
+    out[global_x()] = least;
 }
-__global__ void pool(float *out, float *in, int n) {
-    float *at = in + 2 * global_y() * n + 2 * global_x();
-    out[global_y() * n / 2 + global_x()] = fmaxf(fmaxf(at[0], at[1]), fmaxf(at[n], at[n + 1]));
+
+template <class T> __global__ void lorenz(T *out, int steps) {
+    T x = global_x() * (T)1e-6, y = 1, z = 1;
+    for (int i = 0; i < steps; i++) {
+        T dx = 10 * (y - x), dy = x * (28 - z) - y, dz = x * y - (T)2.667 * z;
+        x += (T)0.005 * dx, y += (T)0.005 * dy, z += (T)0.005 * dz;
+    }
+    out[global_x()] = x + y + z;
+}
+__global__ void series_exact(float *out, const float *in) {
+    float sum = 0;
+    for (int k = 1; k <= 40; k++)
+        sum += sinf(k * in[global_x()]) / k;
+    out[global_x()] = sum;
+}
+__global__ void series_fast(float *out, const float *in) {
+    float sum = 0;
+    for (int k = 1; k <= 40; k++)
+        sum += __fdividef(__sinf(k * in[global_x()]), k);
+    out[global_x()] = sum;
+}
+__global__ void encipher(uint2 *blocks, unsigned key) {
+    uint2 v = blocks[global_x()];
+    for (unsigned round = 0, sum = 0; round < 32; round++) {
+        v.x += ((v.y << 4 ^ v.y >> 5) + v.y) ^ (sum + key);
+        sum += 0x9e3779b9U;
+        v.y += ((v.x << 4 ^ v.x >> 5) + v.x) ^ (sum - key);
+    }
+    blocks[global_x()] = v;
+}
+__global__ void gcd(int *out, const int *in) {
+    unsigned a = in[2 * global_x()] + 1, b = in[2 * global_x() + 1];
+    while (b) {
+        unsigned rest = a % b;
+        a = b, b = rest;
+    }
+    out[global_x()] = a;
+}
+__global__ void spheres(float *out, const float4 *balls, int count, int n) {
+    float x = (float)global_x() / n, y = (float)global_y() / n, nearest = 0;
+    for (int i = 0; i < count; i++) {
+        float4 ball = balls[i];
+        float left = 0.01F * ball.w - (x - ball.x) * (x - ball.x) - (y - ball.y) * (y - ball.y);
+        if (left > 0)
+            nearest = fmaxf(nearest, ball.z + sqrtf(left));
+    }
+    out[global_y() * n + global_x()] = nearest;
 }
 
 int main() {
-    const int n = 1 << 24, m = 1 << 22, rows = 1 << 17;
-    float *a = reals(n), *b = reals(n), *c = reals(n);
-    double *d = reals<double>(3 * m);
+    const int n = 1 << 24, m = 1 << 22;
+    float *a = reals(n), *b = reals(n), *c = reals(n), *d = reals(n);
+    double *wide = reals<double>(2 * m);
     half *h = reals<half>(n);
-    unsigned char *bytes = below<unsigned char>(n, 256);
-    int *keys = below(2 * m, rows), *tokens = below(m, 30000), *out = below(m, 1);
-    int *sorted = upload<int>(rows, [](unsigned i) { return (int)i; });
-    int *starts =
-        upload<int>(rows + 1, [](unsigned i) { return (int)(48 * i + scramble(i) % 40); });
-    dim3 wide(32, 8), square(16, 16);
-    drift_structs<<<n / 8 / 256, 256>>>((Particle *)c);
-    drift_arrays<<<n / 8 / 256, 256>>>(c, a);
-    gray<<<dim3(128, 128), square>>>(bytes + 3 * m, bytes, 2048);
-    gelu<<<m / 256, 256>>>((half2 *)h + m, (half2 *)h);
-    triad<<<528, 512>>>(d, d + m, d + 2 * m, m);
-    reverse<<<n / 128, 128>>>(c, a, n);
-    rowsum_threads<<<64, 256>>>(c, a, 1024);
-    rowsum_blocks<<<16384, 128>>>(c, a, 1024);
-    columnsum<<<32, 128>>>(c, a, 4096, 4096);
-    softmax_threads<<<64, 128>>>(c, a, 1000);
-    softmax_warps<<<2048, 128>>>(c, a, 1000);
-    convolve_global<<<dim3(128, 128), square>>>(c, a, b, 2048);
-    convolve_tiled<<<dim3(64, 128), dim3(32, 16)>>>(c, a, 2048);
-    heat_cubes<<<dim3(32, 32, 32), dim3(8, 8, 8)>>>(c, a, 256);
-    heat_columns<<<dim3(8, 32), wide>>>(c, a, 256);
-    heat_turned<<<dim3(8, 32, 256), wide>>>(c, a, 256);
-    bodies_global<<<64, 128>>>(c, (float4 *)a, 8192);
-    bodies_tiled<<<64, 128>>>(c, (float4 *)a, 8192);
-    sparse_threads<<<rows / 256, 256>>>(c, a, keys, starts, b);
-    sparse_warps<<<rows / 8, 256>>>(c, a, keys, starts, b);
-    embed<<<16384, 512>>>(c, a, tokens);
-    search<<<4096, 256>>>(out + 64, sorted, keys, rows);
-    compact<<<m / 256, 256>>>(c, out, a);
-    letters_global<<<1024, 256>>>(out, bytes, m);
-    letters_shared<<<1024, 256>>>(out, bytes, m);
-    dot_strided<<<m / 512, 512>>>(c, a, b);
-    dot_shuffled<<<m / 256, 256>>>(c, a, b);
-    dot_oneblock<<<1, 1024>>>(c, a, b, m);
-    upsweep<<<m / 1024, 512>>>(c, a);
-    bitonic<<<2048, 512>>>(out, keys);
-    butterfly<<<m / 256, 256>>>((float2 *)c, 4096);
-    gram_plain<<<dim3(24, 96), wide>>>(c, a, 768);
-    gram_tiled<0><<<dim3(24, 24), wide>>>(c, a, 768);
-    gram_tiled<1><<<dim3(24, 24), wide>>>(c, a, 768);
-    fragments<<<dim3(16, 16), dim3(128, 4)>>>(c, h, h + m, 1024);
-    option_price<float><<<m / 256, 256>>>(c, a);
-    option_price<double><<<m / 256, 256>>>(d, d + m);
-    darts<<<1024, 256>>>(out, 1000);
-    collatz<<<4096, 256>>>(out);
-    nearest<<<2048, 256>>>(out, a, b, 32);
-    life<<<dim3(64, 256), wide>>>(bytes + m, bytes, 2048);
-    pool<<<dim3(128, 128), square>>>(c, a, 4096);
+    unsigned char *bytes = below<unsigned char>(n + 256, 256);
+    int *keys = below(2 * m, 1 << 20), *out = below(m, 1);
+    dim3 rows(32, 8), square(16, 16);
+    copy_few<1><<<128, 128>>>(c, a, 2 * m);
+    copy_few<8><<<128, 128>>>(c, a, 2 * m);
+    copy_many<<<2 * m / 512, 512>>>(c, a);
+    copy_bytes<<<8 * m / 256, 256>>>((unsigned char *)c, (unsigned char *)a);
+    multiply<<<6000000 / 192, 192>>>((float2 *)c, (float2 *)a, (float2 *)b);
+    length_triples<<<m / 256, 256>>>(c, (float3 *)a);
+    length_planes<<<m / 256, 256>>>(c, a, m);
+    swish<<<2 * m / 512, 512>>>(h + 2 * m, h, b);
+    outer<<<dim3(128, 512), rows>>>(c, a, b, 4096);
+    bitreverse<<<m / 256, 256>>>(c, a, 22);
+    flip_direct<<<dim3(64, 256), rows>>>(wide + m, wide, 2048);
+    flip_tiled<0><<<dim3(64, 64), rows>>>(wide + m, wide, 2048);
+    flip_tiled<1><<<dim3(64, 64), rows>>>(wide + m, wide, 2048);
+    channels<<<2048, 256>>>(c, a, 1 << 19);
+    norm_serial<<<16, 256>>>(c, a, 1024);
+    norm_tree<<<m / 1024, 1024>>>(c, a);
+    norm_leader<<<m / 256, 256>>>(c, a);
+    norm_atomic<<<m / 128, 128>>>(c, a);
+    norm_wide<<<m / 4 / 256, 256>>>(c, (float4 *)a);
+    positives_each<<<m / 512, 512>>>(out, a);
+    positives_voted<<<m / 512, 512>>>(out, a);
+    centroids<<<792, 512>>>(c, keys, a, m);
+    degrees<<<m / 256, 256>>>(out, keys);
+    running_columns<<<16, 128>>>(c, a, 2048);
+    running_warps<<<512, 128>>>(c, a, 2048);
+    wave<<<dim3(100, 400), rows>>>(c, a, b, 3200);
+    checkers<<<dim3(40, 320), rows>>>(wide, 2560);
+    box_square<<<dim3(60, 120), dim3(32, 16)>>>(c, a, 2048, 9);
+    box_separable<<<dim3(60, 120), dim3(32, 16)>>>(c, a, 2048);
+    bilateral<<<dim3(80, 80), square>>>(c, a, 1300);
+    enlarge<<<dim3(96, 384), rows>>>((uchar4 *)c, (uchar4 *)bytes, 1536);
+    fir<<<8192, 256>>>(c, a);
+    palette_constant<<<m / 256, 256>>>(c, bytes);
+    palette_global<<<m / 256, 256>>>(c, bytes, a);
+    distances_plain<<<dim3(96, 96), square>>>(c, a, b, 1536, 128);
+    distances_tiled<<<dim3(96, 96), square>>>(c, a, b, 1536, 128);
+    minplus_rows<<<6, 64>>>(out, keys, keys + m, 384);
+    minplus_cells<<<dim3(24, 24), square>>>(out, keys, keys + m, 384);
+    batched<<<20000, square>>>(c, a, b);
+    eliminate<<<dim3(160, 160), square>>>(d, 2560, 600);
+    tridiagonal<<<128, 128>>>(d + 2 * m, a, 256, 16384);
+    correlate<<<40, 128>>>(c, a, b, 30000);
+    pagerank<<<4096, 256>>>(c, a, keys);
+    match<<<2 * m / 256, 256>>>(out, bytes, bytes + n, 8);
+    oddeven<<<2000, 128>>>(out, keys);
+    hamming<<<1024, 256>>>(out, (unsigned *)keys, 1000);
+    lorenz<float><<<2048, 256>>>(c, 500);
+    lorenz<double><<<2048, 256>>>(wide, 500);
+    series_exact<<<4096, 256>>>(c, a);
+    series_fast<<<4096, 256>>>(c, a);
+    encipher<<<8192, 256>>>((uint2 *)c, 12345);
+    gcd<<<8192, 256>>>(out, keys);
+    spheres<<<dim3(64, 64), square>>>(c, (float4 *)a, 200, 1024);
     return cudaDeviceSynchronize();
 }

@@ -32,6 +32,10 @@ def test_the_held_out_kernels_are_modelled_well():
     assert wrong_orders(launches) == []
     for figure in ["DRAM bytes", "L2 read sectors", "shared load wavefronts"]:
         assert statistics.median(errors_of(launches, figure)) <= 0.15
+    # These turn on what ptxas makes of a small loop, of a shared atomic on floats, and of a division.
+    times = {launch["name"]: launch["time"] for launch in launches}
+    for name in ["norm_leader", "norm_atomic", "tridiagonal"]:
+        assert times[name][0] == pytest.approx(times[name][1], rel=0.25), name
 
 
 # These update memory in place, print, allocate, or have blocks that wait for each other.

@@ -1,5 +1,6 @@
-// The kernels that the model was built with. Their errors say less than those of held_out.cu.
-#include "harness.h"
+// Kernels that each strain one part of a GPU. The model was built with those in this folder, so
+// their errors say less than those of held_out.cu.
+#include "../harness.h"
 
 __global__ void add_plain(float *c, float *a, float *b, int n) {
     int i = global_x();
