@@ -8,7 +8,7 @@ allow_leaks
 
 # The hardware also counts a shared request that has no active lane.
 comparable() {
-    awk -F '\t' '$1 != "kernel" { sub(/<.*/, "", $1); print $1, $2, $3, $4, $5, $7, $8, $10, $11 }'
+    awk -F '\t' '$1 != "kernel" { print $1, $2, $3, $4, $5, $7, $8, $10, $11 }'
 }
 
 counted() {
