@@ -28,11 +28,14 @@ def with_body(body):
     return SOLUTION.split("// BEGIN SOLUTION")[0] + body + "\n}\n"
 
 
-# Each has the words that its first failure must have.
-UNRULY = {
+# Each has the words that its first failure must have. These are stopped by the case's `seconds:`.
+ENDLESS = {
     "spins": (with_host_code("for (volatile int i = 1; i;);"), "took over"),
     "sleeps": (with_host_code("sleep(1000)"), "took over"),
-    "loops": (with_body("for (volatile int i = 0; i >= 0; i = (i + 1) % 99);"), "end"),
+    "loops": (with_body("for (volatile int i = 0; i >= 0; i = (i + 1) % 99);"), "never to end"),
+}
+# These fail for another reason, if they have the time: touching 2 GiB can take a virtual machine 10 s.
+UNRULY = {
     "crashes": (with_host_code("raise(SIGSEGV)"), "crashed"),
     "forks": (with_host_code("for (int i = 0; i < 8; i++) fork(); pause()"), "too many processes"),
     "floods": (with_host_code('for (;;) puts("all work and no play")'), "printed over 16 MiB"),
@@ -60,7 +63,7 @@ ORDINARY = [
 
 def main(program, count):
     with tempfile.TemporaryDirectory() as folder:
-        sources = [source for source, _ in UNRULY.values()]
+        sources = [source for source, _ in (ENDLESS | UNRULY).values()]
         sources += [ORDINARY[i % len(ORDINARY)] for i in range(count - len(sources))]
         paths = [Path(folder, f"student{i}.cu") for i in range(count)]
         for path, source in zip(paths, sources):

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from classroom import SOLUTION, UNRULY, with_body, with_host_code
+from classroom import ENDLESS, SOLUTION, UNRULY, with_body, with_host_code
 
 RELEASED = Path(__file__).resolve().parents[1] / "released" / "1" / "assignment"
 PRODUCT = """reference: solution.cu
@@ -17,7 +17,7 @@ input: float A[m][k]
 input: float B[k][n]
 output: float C[m][n]
 launch: matmul<<<dim3((n + 7) / 8, (m + 7) / 8), dim3(8, 8)>>>(A, B, C, m, k, n)
-seconds: 4
+seconds: 120
 # Small
 arguments: m=3 k=9 n=5
 """
@@ -85,13 +85,16 @@ def test_whole_programs_are_marked_by_what_they_print(warpglass, results):
 
 
 @pytest.mark.slow
-def test_an_unruly_submission_costs_only_its_own_marks(warpglass, results):
-    write({"hw.assignment": PRODUCT, "solution.cu": SOLUTION})
-    sources = {f"{name}.cu": source for name, (source, _) in UNRULY.items()}
+@pytest.mark.parametrize(
+    ("submissions", "own_limit"), [(ENDLESS, "seconds: 4"), (UNRULY, "")], ids=["time", "others"]
+)
+def test_an_unruly_submission_costs_only_its_own_marks(warpglass, results, submissions, own_limit):
+    write({"hw.assignment": PRODUCT + own_limit, "solution.cu": SOLUTION})
+    sources = {f"{name}.cu": source for name, (source, _) in submissions.items()}
     warpglass("grade", "hw.assignment", *write({**sources, "good.cu": SOLUTION}), "-o", "out")
     rows = results("out")
     assert rows["good"]["points"] == "1"
-    for name, (_, words) in UNRULY.items():
+    for name, (_, words) in submissions.items():
         assert rows[name]["points"] == "0" and words in rows[name]["note"], rows[name]
 
 
@@ -129,9 +132,11 @@ def test_a_fault_of_the_machine_is_no_zero_and_a_run_can_be_resumed(
     nvcc = shutil.which("nvcc") or Path(__file__).resolve().parents[2] / ".toolkit/bin/nvcc"
     script = f"""#!/bin/sh
 [ -e {Path.cwd()}/broken ] && [ -e b.cu ] && kill -9 $$
+while [ -e {Path.cwd()}/held ] && [ -e c.cu ]; do sleep 0.05; done
 exec {nvcc} "$@"
 """
     write({"hw.assignment": PRODUCT, "solution.cu": SOLUTION, "bin/nvcc": script, "broken": ""})
+    write({"held": ""})  # so the first run cannot end before it is interrupted
     Path("bin/nvcc").chmod(0o755)
     names = write({f"{name}.cu": SOLUTION for name in "abc"})
     words = ["grade", "hw.assignment", *names, "-o", "out", "--no-sandbox", "--nvcc", "bin/nvcc"]
@@ -139,6 +144,7 @@ exec {nvcc} "$@"
         while not Path("out/.progress/a").exists() and first.poll() is None:
             time.sleep(0.01)
         first.send_signal(signal.SIGINT)
+    Path("held").unlink()
     assert first.returncode == 130
     assert "b is not graded: nvcc was killed" in warpglass(*words, status=3)
     assert [(it["points"], it["status"]) for it in results("out").values()] == [
