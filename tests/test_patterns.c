@@ -130,6 +130,29 @@ TEST(a_launch_has_its_occupancy_and_intensity) {
     program_says(*state_, EXAMPLES "saxpy.cu", "", "0.25");
 }
 
+static bool hints_at(const Frame *frame, const char *keys) {
+    for (int i = 0; i < frame->draw.items.count; i++)
+        if (frame->draw.items.items[i].kind == DRAW_TEXT &&
+            strcmp(frame->draw.items.items[i].text, keys) == 0)
+            return true;
+    return false;
+}
+
+TEST(no_key_is_hinted_at_that_would_be_refused) {
+    const Frame *frame = program_draw(*state_, PREFIX, "--view caches"); // one launch of one block
+    assert_true(hints_at(frame, "← →") && hints_at(frame, "Esc"));
+    assert_false(hints_at(frame, "[ ]") || hints_at(frame, "k") || hints_at(frame, "j"));
+    frame = program_draw(*state_, SHAPES, "--launch 2 --view caches");
+    assert_true(hints_at(frame, "k") && hints_at(frame, "j") && !hints_at(frame, "[ ]"));
+
+    State state = state_of("matmul --view caches --size 1"); // it can grow, though not shrink
+    assert_true(hints_at(headless_draw(*state_, &state), "[ ]"));
+    state = state_of("transpose --kernel direct");
+    assert_true(hints_at(headless_draw(*state_, &state), "+ -"));
+    state = state_of("transpose --kernel coarsened");
+    assert_false(hints_at(headless_draw(*state_, &state), "+ -"));
+}
+
 static void assert_all_views(Headless *headless, const char *path, int launch) {
     static const char *const views[] = {"",         "--view element", "--view flow",
                                         "--step 2", "--step last",    "--step 2 --panels picture"};
@@ -197,6 +220,7 @@ int main(void) {
         cmocka_unit_test(stepping_starts_on_a_thread_that_works),
         cmocka_unit_test(a_threads_doubles_and_arrays_are_shown),
         cmocka_unit_test(a_launch_has_its_occupancy_and_intensity),
+        cmocka_unit_test(no_key_is_hinted_at_that_would_be_refused),
         cmocka_unit_test(every_example_is_legible_and_has_its_numbers),
         cmocka_unit_test(any_keys_and_clicks_leave_a_legible_frame),
     };

@@ -100,7 +100,7 @@ static void draw_footer(Frame *frame, Box box) {
     Box hints = box;
     cut_right(&hints, 320); // the last two lead to all the others, so they always have room
     for (const Hint *hint = hints_of(frame); hint->key; hint++)
-        if (strcmp(hint->key, "+ -") != 0 || !settings_have_own_block(frame->settings))
+        if (slide->number || !keys_are_refused(frame->from.state, hint->key)) // lessons take keys
             widget_key(draw, &hints, hint->key, hint->meaning);
     cut_left(&box, hints.x - box.x);
     widget_key(draw, &box, "0", "scenes");

@@ -360,12 +360,26 @@ Word keys_name(int key) {
     return name;
 }
 
-bool keys_apply_script(State *state, const char *script, Error *error) {
+// Takes the first name off a script. It is empty at the script's end.
+static Text take_name(const char **script) {
     static const char spaces[] = " \t\r\n";
+    const char *name = *script + strspn(*script, spaces);
+    size_t length = strcspn(name, spaces);
+    *script = name + length;
+    return text_format("%.*s", (int)MIN(length, 40), name);
+}
+
+bool keys_are_refused(const State *state, const char *names) {
+    State tried = *state;
+    for (Text name = take_name(&names); *name.s; name = take_name(&names))
+        if (!keys_named(name.s) || keys_apply(&tried, keys_named(name.s)) != EFFECT_REFUSED)
+            return false;
+    return true;
+}
+
+bool keys_apply_script(State *state, const char *script, Error *error) {
     Text refusal = state->notice;
-    while (*(script += strspn(script, spaces))) {
-        size_t length = strcspn(script, spaces);
-        Text name = text_format("%.*s", (int)MIN(length, 40), script);
+    for (Text name = take_name(&script); *name.s; name = take_name(&script)) {
         const Binding *binding = binding_of(keys_named(name.s));
         if (!binding)
             return error_set(error, ERROR_UNKNOWN_NAME,
@@ -375,7 +389,6 @@ bool keys_apply_script(State *state, const char *script, Error *error) {
                              name.s, binding->meaning);
         keys_apply(state, keys_named(name.s));
         refusal = *refusal.s ? refusal : state->notice;
-        script += length;
     }
     state->notice = refusal;
     return true;

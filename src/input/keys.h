@@ -40,13 +40,16 @@ typedef struct {
 // The table ends with a binding that has no `shown`.
 const Binding *keys_table(void);
 
-// Applies a key to the state. A key that is refused changes only the notice, which then says why.
 // A key's name is its character, or a word such as PageDown in any case. keys_named gives 0 for any
 // other name.
 int keys_named(const char *name);
 Word keys_name(int key);
 
+// Applies a key to the state. A key that is refused changes only the notice, which then says why.
 KeyEffect keys_apply(State *state, int key);
+
+// Whether each of some space-separated names is of a key that would be refused.
+bool keys_are_refused(const State *state, const char *names);
 
 // Applies keys given as space-separated names, such as "t + right". Fails on an unknown name, and
 // on a key that only a window can act on. The first refusal, if any, is left as the notice.
