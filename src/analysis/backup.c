@@ -117,7 +117,8 @@ static void save(Copier *copier, const SimRegion *region, size_t index) {
     Backup *backup = copier->backup;
     pthread_mutex_lock(&backup->lock);
     if (!copy_of(backup, region))
-        *ARRAY_PUSH(&backup->copies) = (Copy){region, sparse_open(region->size / PAGE_BYTES)};
+        *ARRAY_PUSH(&backup->copies) =
+            (Copy){.region = region, .pages = sparse_open(region->size / PAGE_BYTES)};
     copier->last = *copy_of(backup, region);
     if (!backup->has_failed && !sparse_find(&copier->last.pages, index)) {
         Page *page = cut_bytes(backup, sizeof *page);
@@ -146,8 +147,9 @@ static inline void visit_pages(Copier *copier, const SimAccess *access,
     for (SimLanes lanes = sim_access_lanes_in(access, PTX_SPACE_GLOBAL); lanes;) {
         SimRun run = sim_access_take_run(access, &lanes);
         if (access->pattern && access->pattern->span <= PAGE_BYTES) { // one range covers all lanes
-            run = (SimRun){access->region, .offset = access->offsets[access->pattern->lowest],
-                           access->pattern->span};
+            run = (SimRun){.region = access->region,
+                           .offset = access->offsets[access->pattern->lowest],
+                           .size = access->pattern->span};
             lanes = 0;
         }
         for (size_t index = run.offset / PAGE_BYTES;
@@ -179,7 +181,10 @@ static void close_copier(void *self, void *context) {
 }
 
 SimObserver backup_observer(Backup *backup) {
-    return (SimObserver){backup, open_copier, close_copier, .access = save_before_write,
+    return (SimObserver){.self = backup,
+                         .open = open_copier,
+                         .close = close_copier,
+                         .access = save_before_write,
                          .ignores = sim_writes_no_global};
 }
 
@@ -204,7 +209,10 @@ void backup_restore(Backup *backup) {
 }
 
 SimObserver backup_rewinder(Backup *backup) {
-    return (SimObserver){backup, open_copier, close_copier, .access = swap_before_access,
+    return (SimObserver){.self = backup,
+                         .open = open_copier,
+                         .close = close_copier,
+                         .access = swap_before_access,
                          .ignores = sim_stays_in_block};
 }
 

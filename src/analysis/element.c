@@ -7,7 +7,11 @@
 #include <stdio.h>
 
 Element element_at(const SimRegion *region, int64_t offset, uint32_t width) {
-    Element element = {region->name, region->space, region->shape, region->size, offset};
+    Element element = {.array = region->name,
+                       .space = region->space,
+                       .shape = region->shape,
+                       .size = region->size,
+                       .offset = offset};
     if (element.shape.bytes == 0)
         element.shape = (PtxShape){.bytes = (int)width, .dim_count = 1};
     return element;
@@ -17,7 +21,8 @@ Text element_name(const Element *element) {
     if (!element->array)
         return text_format("address 0x%" PRIx64, (uint64_t)element->offset);
     const PtxShape *shape = &element->shape;
-    int64_t index = element_index(element), stride = 1;
+    int64_t index = element_index(element);
+    int64_t stride = 1;
     bool is_inside = element->offset >= 0 && element->offset < element->size;
     for (int i = 1; i < shape->dim_count; i++)
         stride *= MAX(shape->dims[i], 1);
@@ -47,7 +52,7 @@ double element_number(PtxShape shape, uint64_t bits) {
         uint64_t bits;
         float single;
         double wide;
-    } value = {bits};
+    } value = {.bits = bits};
     int unused = 64 - 8 * CLAMP(shape.bytes, 1, 8);
     if (shape.kind == PTX_BFLOAT)
         return bfloat_to_float((uint16_t)bits);
@@ -93,18 +98,23 @@ uint64_t element_stored(const SimAccess *access, int lane, uint32_t first_byte, 
 
 PtxShape element_shape_of(PtxType type) {
     bool is_unsigned = (type >= PTX_U8 && type <= PTX_U64) || ptx_type_bytes(type) <= 1;
-    return (PtxShape){ptx_type_item(type) == PTX_BF16            ? PTX_BFLOAT
-                      : ptx_type_is_float(type)                  ? PTX_REAL
-                      : is_unsigned && !ptx_type_is_signed(type) ? PTX_UNSIGNED
-                                                                 : PTX_SIGNED,
-                      CLAMP(ptx_type_bytes(ptx_type_item(type)), 1, 8)};
+    return (PtxShape){
+        .kind = ptx_type_item(type) == PTX_BF16            ? PTX_BFLOAT
+                : ptx_type_is_float(type)                  ? PTX_REAL
+                : is_unsigned && !ptx_type_is_signed(type) ? PTX_UNSIGNED
+                                                           : PTX_SIGNED,
+        .bytes = CLAMP(ptx_type_bytes(ptx_type_item(type)), 1, 8),
+    };
 }
 
 void number_range_add(NumberRange *range, double number) {
     float value = (float)number;
     if (isfinite(value))
-        *range = (NumberRange){MIN(range->least, value), MAX(range->most, value),
-                               range->has_fraction || value != floorf(value)};
+        *range = (NumberRange){
+            .least = MIN(range->least, value),
+            .most = MAX(range->most, value),
+            .has_fraction = range->has_fraction || value != floorf(value),
+        };
 }
 
 PtxShape element_accessed(const SimRegion *region, const SimOp *op) {

@@ -46,7 +46,8 @@ static void *open_all(void *self, const SimBlock *block) {
         AccessListener *listener = listeners_of(each, op);
         for (int i = 0; i < each->all->count && op->access; i++)
             if (listens(each, i, op))
-                *listener++ = (AccessListener){each->all->list[i].access, each->contexts[i]};
+                *listener++ = (AccessListener){.hook = each->all->list[i].access,
+                                               .context = each->contexts[i]};
     }
     return each;
 }
@@ -138,7 +139,8 @@ void observers_add(Observers *observers, const SimObserver *observer) {
 }
 
 SimObserver observers_join(Observers *observers) {
-    SimObserver joined = {observers, open_all, close_all, .only_counts = all_only_count};
+    SimObserver joined = {
+        .self = observers, .open = open_all, .close = close_all, .only_counts = all_only_count};
     for (const SimObserver *one = observers->list; one < observers->list + observers->count;
          one++) {
 #define JOIN(hook, teller) joined.hook = one->hook ? (teller) : joined.hook
@@ -158,4 +160,17 @@ SimObserver observers_join(Observers *observers) {
 #undef JOIN
     }
     return joined;
+}
+
+SimFault observers_run(const SimLaunch *launch, SimBlocks blocks, const SimObserver *more,
+                       int count) {
+    Observers observers = {0};
+    observers_add(&observers, launch->observer);
+    for (int i = 0; i < count; i++)
+        observers_add(&observers, &more[i]);
+
+    SimObserver joined = observers_join(&observers);
+    SimLaunch watched = *launch;
+    watched.observer = &joined;
+    return sim_launch_blocks(&watched, blocks);
 }

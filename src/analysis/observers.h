@@ -1,7 +1,7 @@
 // Lets several observers watch one launch.
 #pragma once
 
-#include "sim/block.h"
+#include "sim/launch.h"
 
 enum { MOST_OBSERVERS = 14 };
 
@@ -10,6 +10,11 @@ typedef struct {
     SimObserver list[MOST_OBSERVERS];
     int count;
 } Observers;
+
+// Runs some blocks of a launch, watched by its own observer and then by `count` more. This is the
+// usual way to watch a launch.
+SimFault observers_run(const SimLaunch *launch, SimBlocks blocks, const SimObserver *more,
+                       int count);
 
 // Adds a copy of an observer. Does nothing if `observer` or its `self` is NULL.
 void observers_add(Observers *observers, const SimObserver *observer);

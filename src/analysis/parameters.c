@@ -5,9 +5,11 @@
 Parameter parameter_at(const SimKernel *linked, int index) {
     const PtxFunction *kernel = linked->kernel;
     const PtxVariable *variable = &linked->module->variables.items[kernel->first_param + index];
-    Parameter parameter = {(uint32_t)linked->variable_offsets[kernel->first_param + index],
-                           variable->size};
-    const PtxLocal *in_turn = NULL, *named = NULL;
+    Parameter parameter = {.offset =
+                               (uint32_t)linked->variable_offsets[kernel->first_param + index],
+                           .size = variable->size};
+    const PtxLocal *in_turn = NULL;
+    const PtxLocal *named = NULL;
     int count = 0;
     for (const PtxLocal *local = kernel->locals.items;
          local < kernel->locals.items + kernel->locals.count; local++) {
@@ -15,8 +17,8 @@ Parameter parameter_at(const SimKernel *linked, int index) {
         named = local->is_param && local->name == variable->source_name ? local : named;
     }
     const PtxLocal *local = count == kernel->param_count ? in_turn : named;
-    return local ? (Parameter){parameter.offset, parameter.size,  local->name,
-                               local->pointee,   local->pointers, local->pointer_count}
+    return local ? (Parameter){.offset = parameter.offset, .size = parameter.size,  .name = local->name,
+                               .pointee = local->pointee,   .pointers = local->pointers, .pointer_count = local->pointer_count,}
                  : parameter;
 }
 

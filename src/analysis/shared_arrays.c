@@ -40,7 +40,7 @@ struct SharedUsage {
 
 SharedUsage *shared_usage_open(const SimLaunch *launch, const SimKernel *debug) {
     SharedUsage *usage = memory_alloc(1, sizeof *usage);
-    *usage = (SharedUsage){launch->linked, debug, launch->block};
+    *usage = (SharedUsage){.linked = launch->linked, .debug = debug, .block = launch->block};
     return usage;
 }
 
@@ -56,8 +56,14 @@ static void note_pointers(SharedUsage *usage, const SimBlock *block, int thread,
         if (it->shape.kind != PTX_POINTER ||
             !is_dynamic(usage, sim_region_near(block, PTX_SPACE_GENERIC, it->bits, &start)))
             continue;
-        Pointer *known = NULL, seen = {it->name, op->function, it->pointee,
-                                       (uint32_t)(it->bits - start), it->is_param};
+        Pointer *known = NULL;
+        Pointer seen = {
+            .name = it->name,
+            .function = op->function,
+            .pointee = it->pointee,
+            .offset = (uint32_t)(it->bits - start),
+            .varies = it->is_param,
+        };
         for (int i = 0; i < usage->pointers.count; i++)
             known = usage->pointers.items[i].name == it->name ? &usage->pointers.items[i] : known;
         if (known)
@@ -73,7 +79,7 @@ static PtxShape element_in(const SimRegion *variable, PtxShape declared, const S
     return declared.kind == PTX_OPAQUE || declared.bytes > 8 || is_raw ||
                    (uint32_t)declared.bytes > variable->size
                ? element_shape_of(op->source->type)
-               : (PtxShape){declared.kind, declared.bytes};
+               : (PtxShape){.kind = declared.kind, .bytes = declared.bytes};
 }
 
 static void note_lane(SharedUsage *usage, OpUsage *own, const SimAccess *access, int lane) {
@@ -100,7 +106,7 @@ static OpUsage *usage_of(SharedUsage *usage, const SimOp *op, const SimRegion *v
             usage->ops.items[i].variable.address == variable->address)
             return &usage->ops.items[i];
     OpUsage *added = ARRAY_PUSH(&usage->ops);
-    *added = (OpUsage){op, *variable, UINT32_MAX};
+    *added = (OpUsage){.op = op, .variable = *variable, .least = UINT32_MAX};
     for (int i = 0; i < usage->debug->variables.count && !variable->shape.bytes; i++)
         if (strcmp(usage->debug->variables.items[i].name, variable->name) == 0)
             added->variable.shape = usage->debug->variables.items[i].shape;
@@ -157,16 +163,22 @@ static const Pointer *next_part(const SharedUsage *usage, const SimRegion *varia
 // neighbouring elements.
 static void find_rows(const SharedUsage *usage, const OpUsage *op, PtxShape *shape) {
     const int64_t *firsts = op->firsts;
-    int count = shape->dims[0], cols = (int)((firsts[ALONG_Y] - firsts[FIRST]) / shape->bytes),
-        layer = (int)((firsts[ALONG_Z] - firsts[FIRST]) / shape->bytes);
+    int count = shape->dims[0];
+    int cols = (int)((firsts[ALONG_Y] - firsts[FIRST]) / shape->bytes);
+    int layer = (int)((firsts[ALONG_Z] - firsts[FIRST]) / shape->bytes);
     if (shape->dim_count > 1 || usage->block.y < 2 || !firsts[FIRST] ||
         firsts[ALONG_X] - firsts[FIRST] != shape->bytes || cols < 2 || cols >= count ||
         count % cols)
         return;
     bool has_layers = usage->block.z > 1 && layer > cols && layer % cols == 0 && count % layer == 0;
-    *shape = has_layers
-                 ? (PtxShape){shape->kind, shape->bytes, {count / layer, layer / cols, cols}, 3}
-                 : (PtxShape){shape->kind, shape->bytes, {count / cols, cols}, 2};
+    *shape = has_layers ? (PtxShape){.kind = shape->kind,
+                                     .bytes = shape->bytes,
+                                     .dims = {count / layer, layer / cols, cols},
+                                     .dim_count = 3}
+                        : (PtxShape){.kind = shape->kind,
+                                     .bytes = shape->bytes,
+                                     .dims = {count / cols, cols},
+                                     .dim_count = 2};
 }
 
 // Completes an array from the instructions that use it. False if there is none.
@@ -186,17 +198,21 @@ static bool describe(const SharedUsage *usage, SharedArray *array, PtxShape decl
                      declared.dim_count < PTX_MOST_DIMS && ptx_shape_count(&declared) &&
                      count % ptx_shape_count(&declared) == 0) // a pointer to rows or to tiles
                 *shape = (PtxShape){
-                    shape->kind,
-                    shape->bytes,
-                    {count / ptx_shape_count(&declared), declared.dims[0], declared.dims[1]},
-                    declared.dim_count + 1};
+                    .kind = shape->kind,
+                    .bytes = shape->bytes,
+                    .dims = {count / ptx_shape_count(&declared), declared.dims[0],
+                             declared.dims[1]},
+                    .dim_count = declared.dim_count + 1,
+                };
             else if (declared.member_bytes && declared.bytes > shape->bytes &&
                      count <= MOST_STRUCT_ROWS * declared.bytes / shape->bytes)
-                *shape = (PtxShape){shape->kind,
-                                    shape->bytes,
-                                    {MAX(count * shape->bytes / declared.bytes, 1),
-                                     MIN(declared.bytes / shape->bytes, count)},
-                                    2};
+                *shape = (PtxShape){
+                    .kind = shape->kind,
+                    .bytes = shape->bytes,
+                    .dims = {MAX(count * shape->bytes / declared.bytes, 1),
+                             MIN(declared.bytes / shape->bytes, count)},
+                    .dim_count = 2,
+                };
             else
                 shape->dims[shape->dim_count++] = count;
         }
@@ -210,16 +226,24 @@ static bool describe(const SharedUsage *usage, SharedArray *array, PtxShape decl
 }
 
 static void add_parts(const SharedUsage *usage, const SimRegion *variable, SharedArrays *arrays) {
-    const Pointer *part = next_part(usage, variable, -1), *next;
+    const Pointer *part = next_part(usage, variable, -1);
+    const Pointer *next;
     part = part && part->offset == 0 ? part : NULL;
     do {
         uint32_t start = part ? part->offset : 0;
         next = next_part(usage, variable, start);
         SharedArray array = {
-            {part ? part->name : variable->name, PTX_SPACE_SHARED, variable->address + start,
-             (next ? next->offset : variable->size) - start, variable->offset + start},
-            variable->name,
-            start};
+            .region =
+                {
+                    .name = part ? part->name : variable->name,
+                    .space = PTX_SPACE_SHARED,
+                    .address = variable->address + start,
+                    .size = (next ? next->offset : variable->size) - start,
+                    .offset = variable->offset + start,
+                },
+            .variable = variable->name,
+            .start = start,
+        };
         if (arrays->count < MOST_SHARED_ARRAYS &&
             describe(usage, &array, part ? part->pointee : variable->shape))
             arrays->list[arrays->count++] = array;

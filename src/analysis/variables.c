@@ -18,7 +18,8 @@ static uint64_t read_register(const SimBlock *block, int thread, int function, i
 static bool read_memory(const SimBlock *block, int thread, const PtxHome *home, uint64_t depth,
                         Variable *variable) {
     const SimKernel *linked = block->launch->linked;
-    int offset = linked->variable_offsets[home->index], first_param = linked->kernel->first_param;
+    int offset = linked->variable_offsets[home->index];
+    int first_param = linked->kernel->first_param;
     const PtxVariable *kept_in = &linked->module->variables.items[home->index];
     uint64_t size = (uint64_t)variable->shape.bytes * (uint64_t)ptx_shape_count(&variable->shape);
     if (offset < 0 || (uint64_t)home->offset + size > kept_in->size)
@@ -75,8 +76,10 @@ static Variables gather(const SimBlock *block, int thread, const SimOp *op, bool
              (home->is_register ||
               linked->module->variables.items[home->index].space != PTX_SPACE_LOCAL)))
             continue;
-        Variable variable = {local->name, local->shape, .is_param = local->is_param,
-                             local->pointee};
+        Variable variable = {.name = local->name,
+                             .shape = local->shape,
+                             .is_param = local->is_param,
+                             .pointee = local->pointee};
         if (home->is_register) {
             variable.slot = linked->registers[linked->first_registers[op->function] + home->index];
             variable.bits = read_register(block, thread, op->function, home->index);
@@ -126,7 +129,8 @@ bool variables_element(const SimBlock *block, int thread, const char *name, int 
             continue;
         PtxHome home = local->homes[0];
         home.offset += (uint32_t)(index * local->shape.bytes);
-        *element = (Variable){local->name, {local->shape.kind, local->shape.bytes}};
+        *element = (Variable){.name = local->name,
+                              .shape = {.kind = local->shape.kind, .bytes = local->shape.bytes}};
         return read_memory(block, thread, &home, 0, element);
     }
     return false;

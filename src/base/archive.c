@@ -13,7 +13,9 @@ void archive_add(Archive *archive, const char *name, const void *bytes, size_t s
     const char *copy = arena_string(&archive->arena, bytes, size);
     Embedded *file = (Embedded *)archive_find(archive, name);
     *(file ? file : ARRAY_PUSH(&archive->files)) =
-        (Embedded){arena_string(&archive->arena, name, strlen(name)), copy, copy + size};
+        (Embedded){.name = arena_string(&archive->arena, name, strlen(name)),
+                   .bytes = copy,
+                   .end = copy + size};
 }
 
 void archive_add_text(Archive *archive, const char *name, const char *text) {

@@ -40,7 +40,7 @@ static inline void bits_writer_add(BitsWriter *writer, uint64_t *words, uint32_t
         taken = count < room ? count : room;
         if (writer->word != words + from / WORD_BITS) {
             bits_writer_flush(writer);
-            *writer = (BitsWriter){words + from / WORD_BITS, 0};
+            *writer = (BitsWriter){.word = words + from / WORD_BITS, .ones = 0};
         }
         writer->ones |= bits_low(taken) << from % WORD_BITS;
     }

@@ -12,6 +12,12 @@ typedef struct {
     int x, y, z;
 } Dim3;
 
+// A block's number in the grid, and a thread's in the block.
+typedef struct {
+    int64_t block;
+    int thread;
+} LaunchThread;
+
 static inline int64_t dim3_volume(Dim3 size) {
     return (int64_t)size.x * size.y * size.z;
 }

@@ -28,7 +28,8 @@ static bool tidy(const char *from, size_t size, char *to, Error *error) {
 bool fields_read_lines(const char *bytes, size_t size, LineReader read, void *self, int *number,
                        Error *error) {
     char *line = memory_alloc(size + 1, 1);
-    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), before = uselocale(utf8);
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    locale_t before = uselocale(utf8);
     bool fine = true;
     for (const char *end = bytes + size, *next; fine && bytes < end; bytes = next + 1) {
         for (next = bytes;

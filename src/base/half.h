@@ -8,7 +8,8 @@
 enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7c00, HALF_NAN = 0x7fff };
 
 static inline float half_to_float(uint16_t half) {
-    int exponent = half >> 10 & 31, fraction = half & 1023;
+    int exponent = half >> 10 & 31;
+    int fraction = half & 1023;
     float size = exponent == 31 ? (fraction ? NAN : INFINITY)
                  : exponent     ? (float)(1024 + fraction) * 0x1p-25F * (float)(1 << exponent)
                                 : (float)fraction * 0x1p-24F;
@@ -30,7 +31,7 @@ static inline float bfloat_to_float(uint16_t bits) {
     union {
         uint32_t bits;
         float value;
-    } wide = {(uint32_t)bits << 16};
+    } wide = {.bits = (uint32_t)bits << 16};
     return wide.value;
 }
 

@@ -90,7 +90,8 @@ void arena_free(Arena *arena) {
 }
 
 void memory_swap(void *a, void *b, size_t size) {
-    char *first = a, *second = b;
+    char *first = a;
+    char *second = b;
     for (size_t i = 0; i < size; i++) {
         char kept = first[i];
         first[i] = second[i];

@@ -57,7 +57,10 @@ bool packet_receive(Packet *packet, int socket) {
     *packet = (Packet){0};
     if (!move(socket, header, sizeof header, false) || header[1] > MOST_BYTES)
         return false;
-    *packet = (Packet){(uint32_t)header[0], malloc(header[1] + 1), header[1], header[1]};
+    *packet = (Packet){.kind = (uint32_t)header[0],
+                       .bytes = malloc(header[1] + 1),
+                       .size = header[1],
+                       .capacity = header[1]};
     if (packet->bytes && move(socket, packet->bytes, packet->size, false))
         return true;
     free(packet->bytes);

@@ -6,7 +6,8 @@
 
 Sparse sparse_open(size_t last) {
     size_t count = last / SPARSE_TABLE_PAGES + 1;
-    return (Sparse){memory_alloc(count, sizeof(_Atomic(SparseTable *))), count};
+    return (Sparse){.tables = memory_alloc(count, sizeof(_Atomic(SparseTable *))),
+                    .table_count = count};
 }
 
 void sparse_close(Sparse *sparse) {

@@ -60,7 +60,8 @@ const char *text_next_line(const char *line) {
 }
 
 bool text_is_utf8(const char *bytes, size_t size) {
-    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), before = uselocale(utf8);
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    locale_t before = uselocale(utf8);
     bool is_text = strlen(bytes) == size && mbstowcs(NULL, bytes, 0) != (size_t)-1;
     uselocale(before);
     freelocale(utf8);
@@ -68,7 +69,8 @@ bool text_is_utf8(const char *bytes, size_t size) {
 }
 
 char *text_mend(char *text) {
-    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), before = uselocale(utf8);
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    locale_t before = uselocale(utf8);
     for (char *at = text; *at;) {
         wchar_t character = 0;
         size_t length = mbrtowc(&character, at, strnlen(at, 4), &(mbstate_t){0});
@@ -83,7 +85,8 @@ char *text_mend(char *text) {
 }
 
 Word text_letter(unsigned long code) {
-    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), before = uselocale(utf8);
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    locale_t before = uselocale(utf8);
     Word word = {0};
     if (iswalpha((wint_t)code))
         wcrtomb(word.s, (wchar_t)code, &(mbstate_t){0});
@@ -94,7 +97,8 @@ Word text_letter(unsigned long code) {
 
 Word text_count(uint64_t count) {
     char digits[24];
-    int length = snprintf(digits, sizeof digits, "%" PRIu64, count), out = 0;
+    int length = snprintf(digits, sizeof digits, "%" PRIu64, count);
+    int out = 0;
     Word word = {0};
     for (int i = 0; i < length; i++) {
         if (i > 0 && (length - i) % 3 == 0)

@@ -17,7 +17,9 @@ void words_add_copy(Words *words, Arena *arena, const char *word) {
 }
 
 char *words_split(char **rest) {
-    char *word = *rest + strspn(*rest, " "), *to = word, *from = word;
+    char *word = *rest + strspn(*rest, " ");
+    char *to = word;
+    char *from = word;
     for (bool is_quoted = false; *from && (is_quoted || *from != ' '); from++) {
         if (*from == '"')
             is_quoted = !is_quoted;

@@ -114,7 +114,8 @@ void worker_cancel(Worker *worker) {
 bool worker_wait(Worker *worker, double seconds) {
     if (worker->fiber)
         return run_slice(worker, seconds);
-    double start = clock_seconds(), end = start + seconds;
+    double start = clock_seconds();
+    double end = start + seconds;
     // A GPU's part of a frame is over in less time than a sleeping thread takes to wake.
     while (worker->job && clock_seconds() < MIN(end, start + SPIN_SECONDS)) {
     }

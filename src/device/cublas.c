@@ -65,7 +65,10 @@ bool cublas_isamin(Cublas *cublas, int n, DevicePtr x, int incx, int *index, Err
 // therefore gives A times B in row-major order.
 bool cublas_start_product(Cublas *cublas, DevicePtr c, DevicePtr a, DevicePtr b, Dim3 size,
                           bool in_halves, Error *error) {
-    int m = size.x, k = size.y, n = size.z, type = in_halves ? R_16F : R_32F;
+    int m = size.x;
+    int k = size.y;
+    int n = size.z;
+    int type = in_halves ? R_16F : R_32F;
     int status = cublas->gemm(cublas->handle, OP_N, OP_N, n, m, k, &(float){1}, b, type, n, a, type,
                               k, &(float){0}, c, R_32F, n, COMPUTE_32F, GEMM_DEFAULT);
     return status == 0 ||

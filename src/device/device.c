@@ -16,12 +16,13 @@ void device_close(Device *device) {
 
 bool device_launch(Device *device, const Launch *launch, double *seconds, Error *error) {
     double unwanted;
-    return device->ops->launch(device, launch, (SimBlocks){0, dim3_volume(launch->grid)},
+    return device->ops->launch(device, launch,
+                               (SimBlocks){.first = 0, .count = dim3_volume(launch->grid)},
                                (DeviceWatch){0}, seconds ? seconds : &unwanted, error);
 }
 
 static int64_t turns_per_block(const Launch *launch) {
-    return (int64_t)dim3_warps(launch->block) * WARP_SIZE * MAX(launch->loop_turns, 1);
+    return (int64_t)dim3_warps(launch->block) * WARP_SIZE * MAX(launch->loop_iterations, 1);
 }
 
 static bool keep_going(DeviceWatch watch, Error *error) {
@@ -68,7 +69,7 @@ bool device_run(Device *device, const Launch *launch, DeviceWatch watch, Error *
     int64_t turns = device->is_gpu ? SAFE_GPU_TURNS : QUICK_SIM_TURNS;
     int64_t units = MAX(turns / turns_per_block(launch) / unit, 1);
     for (int64_t done = 0; done < all;) {
-        SimBlocks blocks = {done, MIN(units * unit, all - done)};
+        SimBlocks blocks = {.first = done, .count = MIN(units * unit, all - done)};
         Launch piece = *launch;
         if (in_bands)
             piece = launch_band(launch, (int)(done / unit), (int)(blocks.count / unit));

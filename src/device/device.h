@@ -67,7 +67,9 @@ static inline bool device_download_rows(Device *device, void *to, DeviceRange fr
 
 static inline bool device_download(Device *device, void *to, DevicePtr from, size_t size,
                                    Error *error) {
-    return device_download_rows(device, to, (DeviceRange){from, size, 1, size}, error);
+    return device_download_rows(
+        device, to, (DeviceRange){.start = from, .row_bytes = size, .rows = 1, .pitch = size},
+        error);
 }
 
 // Runs the whole grid in one launch, for work that is known to be short. `seconds` may be NULL.

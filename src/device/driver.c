@@ -24,7 +24,8 @@ bool driver_check(const Driver *driver, CUresult result, ErrorCode code, const c
                   Error *error) {
     if (result == CUDA_SUCCESS)
         return true;
-    const char *name = NULL, *words = NULL;
+    const char *name = NULL;
+    const char *words = NULL;
     driver->cuGetErrorName(result, &name);
     driver->cuGetErrorString(result, &words);
     if (!name || !words)

@@ -88,7 +88,7 @@ static CUmodule load_file(Gpu *gpu, const Embedded *file, Error *error) {
     if (!driver_check(&gpu->driver, gpu->driver.cuModuleLoadData(&module, file->bytes), ERROR_GPU,
                       "loading the kernels", error))
         return NULL;
-    *ARRAY_PUSH(&gpu->files) = (LoadedFile){file, module};
+    *ARRAY_PUSH(&gpu->files) = (LoadedFile){.file = file, .module = module};
     return module;
 }
 
@@ -111,7 +111,7 @@ static CUfunction load_kernel(Gpu *gpu, Kernel kernel, Error *error) {
         !driver_check(&gpu->driver, gpu->driver.cuModuleGetFunction(&function, module, symbol.s),
                       ERROR_GPU, kernel.name, error))
         return NULL;
-    *ARRAY_PUSH(&gpu->kernels) = (LoadedKernel){kernel, function};
+    *ARRAY_PUSH(&gpu->kernels) = (LoadedKernel){.kernel = kernel, .function = function};
     return function;
 }
 
@@ -119,7 +119,8 @@ static CUresult start_kernel(const Driver *cu, CUfunction function, const Launch
     void *args[LAUNCH_MOST_ARGS];
     for (int i = 0; i < LAUNCH_MOST_ARGS; i++)
         args[i] = (void *)launch->args[i].bytes;
-    Dim3 grid = launch->grid, block = launch->block;
+    Dim3 grid = launch->grid;
+    Dim3 block = launch->block;
     return cu->cuLaunchKernel(function, (unsigned)grid.x, (unsigned)grid.y, (unsigned)grid.z,
                               (unsigned)block.x, (unsigned)block.y, (unsigned)block.z,
                               launch->shared_bytes, STREAM, args, NULL);
@@ -140,9 +141,11 @@ static CUresult make_textures(const Driver *cu, Launch *launch) {
     for (LaunchArg *arg = launch->args; arg < launch->args + LAUNCH_MOST_ARGS; arg++) {
         if (!arg->texture_bytes)
             continue;
-        CUDA_RESOURCE_DESC memory = {
-            CU_RESOURCE_TYPE_LINEAR,
-            .res.linear = {arg->pointer, CU_AD_FORMAT_FLOAT, 1, arg->texture_bytes}};
+        CUDA_RESOURCE_DESC memory = {.resType = CU_RESOURCE_TYPE_LINEAR,
+                                     .res.linear = {.devPtr = arg->pointer,
+                                                    .format = CU_AD_FORMAT_FLOAT,
+                                                    .numChannels = 1,
+                                                    .sizeInBytes = arg->texture_bytes}};
         CUtexObject texture = 0;
         result = result ? result
                         : cu->cuTexObjectCreate(&texture, &memory, &(CUDA_TEXTURE_DESC){0}, NULL);
@@ -171,7 +174,8 @@ void gpu_release_launch(Device *gpu, const Launch *launch) {
 bool gpu_time(Device *gpu, const char *name, GpuWork work, const void *data, int times,
               double *seconds, Error *error) {
     const Driver *cu = enter(gpu);
-    CUevent start = NULL, end = NULL;
+    CUevent start = NULL;
+    CUevent end = NULL;
     float milliseconds = 0;
     CUresult result = cu->cuEventCreate(&start, CU_EVENT_DEFAULT);
     result = result ? result : cu->cuEventCreate(&end, CU_EVENT_DEFAULT);
@@ -262,12 +266,17 @@ static bool start_gpu(Gpu *gpu, int index, Error *error) {
     // Load one kernel now, since that is the only way to learn whether this driver can run the
     // embedded code.
     enter(&gpu->device);
-    return load_kernel(gpu, (Kernel){"index_map"}, error) ||
+    return load_kernel(gpu, (Kernel){.name = "index_map"}, error) ||
            error_set(error, ERROR_NO_GPU, "%s: %s", gpu->device.name, error->message);
 }
 
 Device *gpu_open(int index, Error *error) {
-    static const DeviceOps ops = {alloc, release, upload, download, launch_grid, close_gpu};
+    static const DeviceOps ops = {.alloc = alloc,
+                                  .free = release,
+                                  .upload = upload,
+                                  .download = download,
+                                  .launch = launch_grid,
+                                  .close = close_gpu};
     GpuInfo info;
     Driver driver;
     if (!gpu_info(index, &info, error) || !driver_load(&driver, error))
@@ -278,7 +287,12 @@ Device *gpu_open(int index, Error *error) {
         return NULL;
     }
     Gpu *gpu = memory_alloc(1, sizeof *gpu);
-    *gpu = (Gpu){{&ops, true, info.watchdog, info.global_bytes}, driver, info};
+    *gpu = (Gpu){.device = {.ops = &ops,
+                            .is_gpu = true,
+                            .has_watchdog = info.watchdog,
+                            .memory_bytes = info.global_bytes},
+                 .driver = driver,
+                 .info = info};
     memcpy(gpu->device.name, info.name, sizeof info.name);
     pthread_mutex_init(&gpu->lock, NULL);
     if (start_gpu(gpu, index, error))

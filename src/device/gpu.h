@@ -2,28 +2,13 @@
 // memory.
 #pragma once
 
+#include "analysis/timing/occupancy.h"
 #include "device/device.h"
-
-typedef struct {
-    char name[128];
-    uint64_t global_bytes;
-    int driver_version; // 1000 * major + 10 * minor
-    int major, minor, clock_khz, memory_clock_khz, copy_engines, watchdog;
-    int constant_bytes, max_pitch, texture_alignment, multiprocessors;
-    int shared_per_block, registers_per_block, warp_size, threads_per_block, threads_per_sm;
-    int registers_per_sm, shared_per_sm, shared_on_request, shared_reserved;
-    int bus_bits, l2_bytes; // set only by occupancy_profile, not by gpu_info
-    Dim3 max_block, max_grid;
-} GpuInfo;
 
 // These fail with ERROR_NO_GPU, which says why.
 int gpu_count(Error *error); // 0 on failure
 bool gpu_info(int index, GpuInfo *info, Error *error);
 Device *gpu_open(int index, Error *error);
-
-typedef struct {
-    int registers, shared_bytes; // registers per thread, and static shared bytes per block
-} KernelUsage;
 
 // Asks the driver what resources a kernel uses, and how many of its blocks fit on one SM.
 bool gpu_occupancy(Device *gpu, const Launch *launch, KernelUsage *usage, int *blocks,

@@ -75,7 +75,8 @@ int gpu_of_gl(Error *error) {
     if (count == 0)
         return -1;
     unsigned found = 0;
-    CUdevice drawing = 0, device = 0;
+    CUdevice drawing = 0;
+    CUdevice device = 0;
     CUresult result = driver.has_gl
                           ? driver.cuGLGetDevices_v2(&found, &drawing, 1, DRIVER_ALL_GL_DEVICES)
                           : CUDA_ERROR_NOT_SUPPORTED;

@@ -8,7 +8,7 @@
 
 LaunchArg arg_struct(const void *value, size_t size) {
     assert(size <= LAUNCH_LARGEST_ARG);
-    LaunchArg arg = {(int)size, 4};
+    LaunchArg arg = {.size = (int)size, .align = 4};
     memcpy(arg.bytes, value, size);
     return arg;
 }
@@ -25,7 +25,8 @@ LaunchParams launch_params(const Launch *launch) {
 }
 
 bool launch_equal(const Launch *a, const Launch *b) {
-    LaunchParams first = launch_params(a), second = launch_params(b);
+    LaunchParams first = launch_params(a);
+    LaunchParams second = launch_params(b);
     return kernel_equal(a->kernel, b->kernel) && dim3_equal(a->grid, b->grid) &&
            dim3_equal(a->block, b->block) && memcmp(first.bytes, second.bytes, first.size) == 0;
 }
@@ -70,11 +71,12 @@ static Dim3 share_of(const Launch *launch, int thread, int nth) {
         place |= (thread >> i & 1) << launch->shares.bits[i];
     for (uint32_t left = own_bits(launch); nth; left &= left - 1, nth /= 2)
         place |= nth % 2 << __builtin_ctz(left);
-    return (Dim3){place % (1 << LAUNCH_ROW_BIT), place >> LAUNCH_ROW_BIT};
+    return (Dim3){.x = place % (1 << LAUNCH_ROW_BIT), .y = place >> LAUNCH_ROW_BIT};
 }
 
 int launch_nth_of(const Launch *launch, Dim3 cell) {
-    int nth = 0, i = 0;
+    int nth = 0;
+    int i = 0;
     for (uint32_t left = launch->shares.cols ? own_bits(launch) : 0; left; left &= left - 1)
         nth |= (int)(place_of(cell) >> __builtin_ctz(left) & 1) << i++;
     return nth;
@@ -83,14 +85,17 @@ int launch_nth_of(const Launch *launch, Dim3 cell) {
 LaunchThread launch_thread_at(const Launch *launch, Dim3 cell) {
     if (launch->is_apart)
         return (LaunchThread){
-            cell.z, (int)MIN(cell.y * WARP_SIZE + cell.x, dim3_volume(launch->block) - 1)};
+            .block = cell.z,
+            .thread = (int)MIN(cell.y * WARP_SIZE + cell.x, dim3_volume(launch->block) - 1)};
     Dim3 patch = launch_patch(launch);
     Dim3 block = {cell.x / patch.x, cell.y / patch.y, cell.z / patch.z};
     Dim3 at = {cell.x % patch.x, cell.y % patch.y, cell.z % patch.z};
     Dim3 thread = launch->is_swapped ? (Dim3){at.y, at.x, at.z} : at;
-    return (LaunchThread){dim3_linear(block, launch->grid),
-                          launch->shares.cols ? sharer_at(launch, at)
-                                              : (int)dim3_linear(thread, launch->block)};
+    return (LaunchThread){
+        .block = dim3_linear(block, launch->grid),
+        .thread =
+            launch->shares.cols ? sharer_at(launch, at) : (int)dim3_linear(thread, launch->block),
+    };
 }
 
 Dim3 launch_nth_cell(const Launch *launch, LaunchThread thread, int nth) {

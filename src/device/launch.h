@@ -43,7 +43,7 @@ typedef struct {
     Kernel kernel;
     Dim3 grid, block;
     LaunchArg args[LAUNCH_MOST_ARGS];
-    int loop_turns; // rough loop iterations per thread, for estimating the running time
+    int loop_iterations; // rough loop iterations per thread, for estimating the running time
     // Whether a band (some consecutive rows of blocks) can be launched as a grid of its own, by
     // adding each argument's per_row once for each row skipped. Bands keep a GPU's launches short.
     bool has_bands;
@@ -80,12 +80,6 @@ static inline Dim3 launch_extent(const Launch *launch) {
                       launch_patch(launch));
 }
 
-// A block's number in the grid, and a thread's in the block.
-typedef struct {
-    int64_t block;
-    int thread;
-} LaunchThread;
-
 LaunchThread launch_thread_at(const Launch *launch, Dim3 cell);
 
 static inline int launch_cells_a_thread(const Launch *launch) {
@@ -108,19 +102,19 @@ typedef struct {
 } LaunchParams;
 
 static inline LaunchArg arg_int(int value) {
-    return (LaunchArg){4, 4, .whole = value};
+    return (LaunchArg){.size = 4, .align = 4, .whole = value};
 }
 
 static inline LaunchArg arg_float(float value) {
-    return (LaunchArg){4, 4, .real = value};
+    return (LaunchArg){.size = 4, .align = 4, .real = value};
 }
 
 static inline LaunchArg arg_pointer(DevicePtr pointer) {
-    return (LaunchArg){8, 8, .pointer = pointer};
+    return (LaunchArg){.size = 8, .align = 8, .pointer = pointer};
 }
 
 static inline LaunchArg arg_buffer(int buffer) {
-    return (LaunchArg){8, 8, .buffer = buffer + 1};
+    return (LaunchArg){.size = 8, .align = 8, .buffer = buffer + 1};
 }
 
 static inline LaunchArg arg_per_row(LaunchArg arg, int64_t per_row) {

@@ -4,7 +4,12 @@ PlanBuffer plan_vector(const char *name, int length, int cols, PtxValueKind kind
     while (length / cols > cols / 2)
         cols *= 2;
     cols = MIN(cols, length);
-    return (PlanBuffer){name, {cols, DIVIDE_UP(length, cols), 1}, 4, writer, kind, length};
+    return (PlanBuffer){.name = name,
+                        .size = {cols, DIVIDE_UP(length, cols), 1},
+                        .cell_bytes = 4,
+                        .writer = writer,
+                        .kind = kind,
+                        .length = length};
 }
 
 uint64_t plan_bytes(const Plan *plan) {
@@ -75,22 +80,23 @@ static bool run_one(Run *run, int index, DeviceWatch watch, Error *error) {
 bool run_inputs(Run *run, Cancel *cancel, Error *error) {
     bool fine = run_allocate(run, error);
     for (int i = 0; fine && i < plan_main_index(&run->plan); i++)
-        fine = run_one(run, i, (DeviceWatch){cancel}, error);
+        fine = run_one(run, i, (DeviceWatch){.cancel = cancel}, error);
     return fine;
 }
 
 bool run_main_launch(Run *run, Cancel *cancel, Error *error) {
     bool fine = true;
     for (int i = plan_main_index(&run->plan); fine && i < run->plan.launch_count; i++)
-        fine = run_one(run, i, (DeviceWatch){cancel}, error);
+        fine = run_one(run, i, (DeviceWatch){.cancel = cancel}, error);
     return fine;
 }
 
 double run_progress(const Run *run) {
-    double done = 0, all = 0;
+    double done = 0;
+    double all = 0;
     for (int i = 0; i < run->plan.launch_count; i++) {
         const Launch *launch = &run->plan.launches[i];
-        double block = (double)dim3_warps(launch->block) * MAX(launch->loop_turns, 1);
+        double block = (double)dim3_warps(launch->block) * MAX(launch->loop_iterations, 1);
         done += block * (double)atomic_load(&run->blocks_done[i]);
         all += block * (double)dim3_volume(launch->grid);
     }
@@ -101,12 +107,22 @@ PtxShape plan_buffer_shape(const PlanBuffer *buffer) {
     Dim3 size = buffer->size;
     PtxValueKind kind = buffer->kind;
     if (buffer->length)
-        return (PtxShape){kind, buffer->cell_bytes, {buffer->length}, 1};
-    if (buffer->channels)
         return (PtxShape){
-            kind, buffer->cell_bytes, {size.y, size.x, buffer->channels}, 3, .is_picture = true};
-    return size.z > 1 ? (PtxShape){kind, buffer->cell_bytes, {size.z, size.y, size.x}, 3}
-                      : (PtxShape){kind, buffer->cell_bytes, {size.y, size.x}, 2};
+            .kind = kind, .bytes = buffer->cell_bytes, .dims = {buffer->length}, .dim_count = 1};
+    if (buffer->channels)
+        return (PtxShape){.kind = kind,
+                          .bytes = buffer->cell_bytes,
+                          .dims = {size.y, size.x, buffer->channels},
+                          .dim_count = 3,
+                          .is_picture = true};
+    return size.z > 1 ? (PtxShape){.kind = kind,
+                                   .bytes = buffer->cell_bytes,
+                                   .dims = {size.z, size.y, size.x},
+                                   .dim_count = 3}
+                      : (PtxShape){.kind = kind,
+                                   .bytes = buffer->cell_bytes,
+                                   .dims = {size.y, size.x},
+                                   .dim_count = 2};
 }
 
 int plan_find_buffer(const Plan *plan, const char *name) {

@@ -67,7 +67,7 @@ static const SimModule *load_file(Simulator *simulator, const Embedded *file, Er
     for (int i = 0; i < simulator->files.count; i++)
         if (simulator->files.items[i].file == file)
             return &simulator->files.items[i].module;
-    LoadedFile loaded = {file, ptx_parse(file->bytes, error)};
+    LoadedFile loaded = {.file = file, .ptx = ptx_parse(file->bytes, error)};
     if (!loaded.ptx || !sim_module_load(&loaded.module, loaded.ptx, simulator->memory, error)) {
         ptx_free(loaded.ptx);
         return NULL;
@@ -90,7 +90,8 @@ static const SimKernel *link_kernel(Simulator *simulator, Kernel kernel, KernelF
     const SimModule *module = load_file(simulator, file, error);
     SimKernel *linked = module ? sim_link(module, symbol.s, SIM_FASTEST_CODE, error) : NULL;
     if (linked)
-        *ARRAY_PUSH(&simulator->kernels) = (LinkedKernel){kernel, form, linked};
+        *ARRAY_PUSH(&simulator->kernels) =
+            (LinkedKernel){.kernel = kernel, .form = form, .linked = linked};
     return linked;
 }
 
@@ -110,8 +111,15 @@ static bool launch_blocks(Device *device, const Launch *launch, SimBlocks blocks
         return false;
     LaunchParams params = launch_params(launch);
     assert(params.size == linked->param_bytes);
-    SimLaunch run = {linked,       simulator->memory,    launch->grid,          launch->block,
-                     params.bytes, launch->shared_bytes, .cancel = watch.cancel};
+    SimLaunch run = {
+        .linked = linked,
+        .memory = simulator->memory,
+        .grid = launch->grid,
+        .block = launch->block,
+        .params = params.bytes,
+        .dynamic_shared_bytes = launch->shared_bytes,
+        .cancel = watch.cancel,
+    };
     double start = clock_seconds();
     SimFault fault = sim_launch_blocks(&run, blocks);
     *seconds = clock_seconds() - start;
@@ -134,10 +142,15 @@ static void close_simulator(Device *device) {
 }
 
 Device *device_open_simulator(void) {
-    static const DeviceOps ops = {alloc, release, upload, download, launch_blocks, close_simulator};
+    static const DeviceOps ops = {.alloc = alloc,
+                                  .free = release,
+                                  .upload = upload,
+                                  .download = download,
+                                  .launch = launch_blocks,
+                                  .close = close_simulator};
     uint64_t capacity = sim_memory_available();
     Simulator *simulator = memory_alloc(1, sizeof *simulator);
-    simulator->device = (Device){&ops, .memory_bytes = capacity, .name = "PTX simulator"};
+    simulator->device = (Device){.ops = &ops, .memory_bytes = capacity, .name = "PTX simulator"};
     simulator->memory = sim_memory_open(capacity);
     pthread_mutex_init(&simulator->lock, NULL);
     return &simulator->device;

@@ -1,6 +1,7 @@
 // Looks up the registers and shared memory that the built-in kernels use.
+#include "device/usage.h"
+
 #include "base/embedded.h"
-#include "device/occupancy.h"
 
 // A GPU runs the machine code that has its major compute capability and the highest minor version
 // that is not above its own.

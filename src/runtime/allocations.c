@@ -49,9 +49,12 @@ static cudaError_t blame_free(Runtime *runtime, void *pointer, AllocKind kind) {
                              kind == ALLOC_PINNED   ? "cudaMallocHost"
                              : kind == ALLOC_DEVICE ? "cudaMalloc"
                                                     : "the runtime");
-    Finding finding = {FINDING_INVALID_CALL, .words = words.s,
-                       "Free each buffer with the call that matches its allocation: cudaFree, "
-                       "cudaFreeHost or free."};
+    Finding finding = {
+        .kind = FINDING_INVALID_CALL,
+        .words = words.s,
+        .advice = "Free each buffer with the call that matches its allocation: cudaFree, "
+                  "cudaFreeHost or free.",
+    };
     if (freed) {
         finding.other.site = freed->site;
         finding.words = "This frees a buffer that is freed already.";
@@ -74,15 +77,15 @@ static cudaError_t take_back_in(Runtime *runtime, void *pointer, AllocKind kind,
     if (stream && runtime->order && !sim_is_host_address(region->address)) {
         Footprint *footprint = footprint_open(true);
         *ARRAY_PUSH(&footprint->uses) = footprint_rows(region, USE_WRITE, 0, region->size, 0, 1);
-        order_add(
-            runtime, stream,
-            (StreamWork){{.amount = region->size, .kind = ACTIVITY_FREE}, .footprint = footprint},
-            runtime_site(0));
+        order_add(runtime, stream,
+                  (StreamWork){.activity = {.amount = region->size, .kind = ACTIVITY_FREE},
+                               .footprint = footprint},
+                  runtime_site(0));
     } else if (kind != ALLOC_TEXTURE) {
         order_wait_for_all(runtime);
     }
     runtime->freed[runtime->freed_count++ % KEPT_FREED_BUFFERS] =
-        (FreedBuffer){*region, runtime_here(runtime)};
+        (FreedBuffer){.region = *region, .site = runtime_here(runtime)};
     sim_memory_free(runtime->memory, region->address);
     return cudaSuccess;
 }
@@ -150,10 +153,15 @@ static cudaError_t lend(Runtime *runtime, void *pointer, size_t size) {
     if (size > SIM_LARGEST_ALLOCATION)
         runtime_refuse(runtime, "a buffer of over 4 GiB");
     if (!sim_memory_place(runtime->memory,
-                          (SimRegion){"buffer", PTX_SPACE_GLOBAL, (uintptr_t)pointer,
-                                      (uint32_t)size,
-                                      (uint32_t)((uintptr_t)pointer % PITCH_ALIGNMENT),
-                                      .bytes = pointer, .tag = ALLOC_REGISTERED},
+                          (SimRegion){
+                              .name = "buffer",
+                              .space = PTX_SPACE_GLOBAL,
+                              .address = (uintptr_t)pointer,
+                              .size = (uint32_t)size,
+                              .offset = (uint32_t)((uintptr_t)pointer % PITCH_ALIGNMENT),
+                              .bytes = pointer,
+                              .tag = ALLOC_REGISTERED,
+                          },
                           &error))
         runtime_stop(runtime, &error);
     return cudaSuccess;
@@ -217,9 +225,12 @@ static cudaError_t check_managed(Runtime *runtime, const void *pointer, size_t s
         return cudaSuccess;
     runtime_report(
         runtime,
-        (Finding){FINDING_INVALID_CALL, .is_warning = true,
-                  .words = "This call is only for managed memory, and fails for any other range.",
-                  "Give it a range within a buffer from cudaMallocManaged, or leave it out."},
+        (Finding){
+            .kind = FINDING_INVALID_CALL,
+            .is_warning = true,
+            .words = "This call is only for managed memory, and fails for any other range.",
+            .advice = "Give it a range within a buffer from cudaMallocManaged, or leave it out.",
+        },
         runtime_site(0));
     return cudaErrorInvalidValue;
 }

@@ -4,7 +4,7 @@
 
 EXPORT struct cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w,
                                                           enum cudaChannelFormatKind kind) {
-    return (struct cudaChannelFormatDesc){x, y, z, w, kind};
+    return (struct cudaChannelFormatDesc){.x = x, .y = y, .z = z, .w = w, .f = kind};
 }
 
 size_t arrays_texel_bytes(struct cudaChannelFormatDesc format) {
@@ -30,14 +30,21 @@ EXPORT cudaError_t cudaMalloc3DArray(cudaArray_t *array, const struct cudaChanne
     CALL(flags & cudaArrayCubemap
              ? (runtime_refuse(runtime, "cube maps"), cudaSuccess)
              : open_array(runtime, array,
-                          (struct cudaArray){*format, extent.width, MAX(extent.height, 1),
-                                             extent.width * arrays_texel_bytes(*format),
-                                             .depth = MAX(extent.depth, 1), extent, flags}));
+                          (struct cudaArray){
+                              .format = *format,
+                              .width = extent.width,
+                              .height = MAX(extent.height, 1),
+                              .pitch = extent.width * arrays_texel_bytes(*format),
+                              .depth = MAX(extent.depth, 1),
+                              .extent = extent,
+                              .flags = flags,
+                          }));
 }
 
 EXPORT cudaError_t cudaMallocArray(cudaArray_t *array, const struct cudaChannelFormatDesc *format,
                                    size_t width, size_t height, unsigned flags) {
-    return cudaMalloc3DArray(array, format, (struct cudaExtent){width, height}, flags);
+    return cudaMalloc3DArray(array, format, (struct cudaExtent){.width = width, .height = height},
+                             flags);
 }
 
 EXPORT cudaError_t cudaArrayGetInfo(struct cudaChannelFormatDesc *format, struct cudaExtent *extent,

@@ -37,23 +37,37 @@ typedef struct {
 } View;
 
 static UsedRows rows_of(const BlasMatrix *it, bool is_read, bool is_written) {
-    size_t bytes = blas_type_bytes(it->type), width = (size_t)it->rows * bytes,
-           pitch = (size_t)llabs(it->step) * bytes;
+    size_t bytes = blas_type_bytes(it->type);
+    size_t width = (size_t)it->rows * bytes;
+    size_t pitch = (size_t)llabs(it->step) * bytes;
     bool is_dense = pitch == width;
-    return (UsedRows){it->name,
-                      it->start,
-                      pitch,
-                      is_dense ? width * (size_t)it->columns : width,
-                      is_dense || !pitch ? it->columns > 0 : (size_t)it->columns,
-                      is_read,
-                      is_written};
+    return (UsedRows){
+        .name = it->name,
+        .start = it->start,
+        .pitch = pitch,
+        .width = is_dense ? width * (size_t)it->columns : width,
+        .height = is_dense || !pitch ? it->columns > 0 : (size_t)it->columns,
+        .is_read = is_read,
+        .is_written = is_written,
+    };
 }
 
 static View view_of(const BlasMatrix *it, uint8_t *bytes) {
-    int64_t size = (int64_t)blas_type_bytes(it->type), step = it->step * size;
+    int64_t size = (int64_t)blas_type_bytes(it->type);
+    int64_t step = it->step * size;
     uint8_t *first = bytes && step < 0 ? bytes - step * (it->columns - 1) : bytes;
-    return it->is_transposed ? (View){first, it->type, it->columns, it->rows, step, size}
-                             : (View){first, it->type, it->rows, it->columns, size, step};
+    return it->is_transposed ? (View){.first = first,
+                                      .type = it->type,
+                                      .rows = it->columns,
+                                      .columns = it->rows,
+                                      .row_bytes = step,
+                                      .column_bytes = size}
+                             : (View){.first = first,
+                                      .type = it->type,
+                                      .rows = it->rows,
+                                      .columns = it->columns,
+                                      .row_bytes = size,
+                                      .column_bytes = step};
 }
 
 static inline uint8_t *cell_of(const View *view, int64_t row, int64_t column) {
@@ -83,7 +97,8 @@ add_up(const double *restrict strip, const double *restrict column, int64_t dept
 
 static bool multiply(const View *a, const View *b, const View *c, double alpha, double beta) {
     int64_t depth = alpha == 0 ? 0 : a->columns;
-    double *strip = calloc((size_t)((STRIP + c->columns) * depth + 1), sizeof *strip), sums[STRIP];
+    double *strip = calloc((size_t)((STRIP + c->columns) * depth + 1), sizeof *strip);
+    double sums[STRIP];
     if (!strip)
         return false;
     double *columns = strip + STRIP * depth;
@@ -123,10 +138,12 @@ static void combine(const BlasCall *call, const View *a, const View *b, const Vi
 }
 
 static void reduce(const BlasCall *call, const View *a, const View *b, void *result) {
-    double sum = 0, best = 0;
+    double sum = 0;
+    double best = 0;
     int place = 0;
     for (int i = 0; i < a->columns; i++) {
-        double value = value_at(a, 0, i), size = fabs(value);
+        double value = value_at(a, 0, i);
+        double size = fabs(value);
         sum += call->job == BLAS_DOT    ? value * value_at(b, 0, i)
                : call->job == BLAS_NORM ? value * value
                                         : size;
@@ -151,24 +168,44 @@ cudaError_t blas_run(Runtime *runtime, const void *data, cudaStream_t stream) {
     const BlasCall *call = data;
     size_t size = blas_type_bytes(call->type);
     guard_lift(runtime);
-    double alpha = scalar_of(runtime, call->alpha, call->type),
-           beta = scalar_of(runtime, call->beta, call->type);
+    double alpha = scalar_of(runtime, call->alpha, call->type);
+    double beta = scalar_of(runtime, call->beta, call->type);
     bool is_sum = call->job == BLAS_SUM, is_scaled = is_sum || call->job == BLAS_PRODUCT;
     UsedRows used[] = {
         rows_of(&call->a, true, call->job == BLAS_SWAP),
         rows_of(&call->b, true, false),
         rows_of(&call->c, call->job == BLAS_SWAP || (beta != 0 && !(is_sum && call->b.name)), true),
-        {"alpha", call->alpha.address, size, size, call->alpha.address != NULL, true},
-        {"beta", call->beta.address, size, size, call->beta.address != NULL, true},
-        {"result", call->result, size, call->job >= BLAS_LARGEST ? sizeof(int) : size,
-         call->has_device_result, false, true}};
+        {
+            .name = "alpha",
+            .start = call->alpha.address,
+            .pitch = size,
+            .width = size,
+            .height = call->alpha.address != NULL,
+            .is_read = true,
+        },
+        {.name = "beta",
+         .start = call->beta.address,
+         .pitch = size,
+         .width = size,
+         .height = call->beta.address != NULL,
+         .is_read = true},
+        {
+            .name = "result",
+            .start = call->result,
+            .pitch = size,
+            .width = call->job >= BLAS_LARGEST ? sizeof(int) : size,
+            .height = call->has_device_result,
+            .is_read = false,
+            .is_written = true,
+        }};
     // An operand that is scaled by 0 is not read, and need not exist.
     used[0].height *= !is_scaled || alpha != 0;
     used[1].height *= !is_scaled || (is_sum ? beta : alpha) != 0;
     if (!copies_use(runtime, used, COUNT_OF(used), stream))
         return cudaErrorInvalidValue;
-    View a = view_of(&call->a, used[0].bytes), b = view_of(&call->b, used[1].bytes),
-         c = view_of(&call->c, used[2].bytes);
+    View a = view_of(&call->a, used[0].bytes);
+    View b = view_of(&call->b, used[1].bytes);
+    View c = view_of(&call->c, used[2].bytes);
     if (call->job >= BLAS_DOT)
         reduce(call, &a, &b, call->has_device_result ? used[5].bytes : call->result);
     else if (call->job != BLAS_PRODUCT)

@@ -56,7 +56,7 @@ static void note_read(void *self, const SimAccess *access) {
 void capturing_watch(Capturing *capturing, Observers *observers) {
     SimObserver copying = backup_observer(capturing->backup);
     observers_add(observers, &copying);
-    observers_add(observers, &(SimObserver){capturing, .access = note_read});
+    observers_add(observers, &(SimObserver){.self = capturing, .access = note_read});
 }
 
 static bool is_pointed_to(const SimLaunch *launch, const SimRegion *region) {
@@ -73,9 +73,12 @@ static uint64_t list_regions(const Capturing *capturing, const SimLaunch *launch
     for (int is_hosts = 0; is_hosts < 2; is_hosts++)
         for (const SimRegion *region = NULL; (region = sim_memory_next(launch->memory, region));) {
             bool is_written = backup_has(capturing->backup, region);
-            CapturedRegion captured = {*region, is_written ? region->bytes : NULL,
-                                       .pitch = (uint32_t)(region->tag >> ALLOC_KIND_BITS),
-                                       capturing->is_read[sim_memory_slot(launch->memory, region)]};
+            CapturedRegion captured = {
+                .region = *region,
+                .after = is_written ? region->bytes : NULL,
+                .pitch = (uint32_t)(region->tag >> ALLOC_KIND_BITS),
+                .is_read = capturing->is_read[sim_memory_slot(launch->memory, region)],
+            };
             const LastLaunch *last =
                 &capturing->runtime->last_launches[sim_memory_slot(launch->memory, region)];
             captured.writer = last->number;
@@ -132,8 +135,8 @@ static bool fits_page(Runtime *runtime, UserKernel *kernel, const CaptureRecord 
         bytes += (int64_t)capture->regions.items[i].region.size *
                  (capture->regions.items[i].after ? 2 : 1);
     bool is_new = has_new_finding(runtime, &capture->findings);
-    atomic_llong *launches = &runtime->family->for_page[is_new].launches,
-                 *spent = &runtime->family->for_page[is_new].bytes;
+    atomic_llong *launches = &runtime->family->for_page[is_new].launches;
+    atomic_llong *spent = &runtime->family->for_page[is_new].bytes;
     if ((!is_new && !is_among_first(kernel, capture->number)) || fault > SIM_FAULT_ASSERT ||
         *launches >= PAGE_MOST_LAUNCHES || *spent + bytes > PAGE_MOST_BYTES)
         return false;
@@ -149,20 +152,22 @@ void capturing_send(Capturing *capturing, UserKernel *kernel, const SimLaunch *l
                     const LaunchRecord *record) {
     Runtime *runtime = capturing->runtime;
     const Module *module = kernel->module;
-    CaptureRecord capture = {record->number,
-                             (int)(module - runtime->modules),
-                             kernel->symbol,
-                             launch->grid,
-                             launch->block,
-                             launch->dynamic_shared_bytes,
-                             launch->linked->param_bytes,
-                             launch->params,
-                             {module->ptx[0]->variables.count, module->ptx[1]->variables.count},
-                             {module->loaded[0].addresses, module->loaded[1].addresses},
-                             record->is_sampled,
-                             .registers = kernel->usage.registers,
-                             kernel->usage.shared_bytes,
-                             runtime->config.checks};
+    CaptureRecord capture = {
+        .number = record->number,
+        .module = (int)(module - runtime->modules),
+        .symbol = kernel->symbol,
+        .grid = launch->grid,
+        .block = launch->block,
+        .shared_bytes = launch->dynamic_shared_bytes,
+        .param_bytes = launch->linked->param_bytes,
+        .params = launch->params,
+        .variable_counts = {module->ptx[0]->variables.count, module->ptx[1]->variables.count},
+        .addresses = {module->loaded[0].addresses, module->loaded[1].addresses},
+        .is_sampled = record->is_sampled,
+        .registers = kernel->usage.registers,
+        .static_shared_bytes = kernel->usage.shared_bytes,
+        .is_checked = runtime->config.checks,
+    };
     if (capture.is_checked)
         capture.findings = record->inspection.findings;
     uint64_t bytes = list_regions(capturing, launch, &capture);

@@ -45,18 +45,19 @@ static const char *direction_advice(Runtime *runtime, const Copy *copy, const vo
 // Returns the host's view of one end. If it has none, this reports the call and returns NULL.
 static uint8_t *reach(Runtime *runtime, const Copy *copy, Rows rows, bool is_devices,
                       const char *which) {
-    uint64_t address = (uintptr_t)rows.start, size = rows.pitch * (copy->height - 1) + copy->width;
+    uint64_t address = (uintptr_t)rows.start;
+    uint64_t size = rows.pitch * (copy->height - 1) + copy->width;
     uint8_t *bytes = sim_memory_bytes(runtime->memory, address, size);
     if (bytes)
         return bytes;
     const SimRegion *near = sim_memory_region(runtime->memory, address);
     bool is_hosts = sim_is_host_address(address);
     HeapBlock block = near && (!is_hosts || region_at(runtime, rows.start))
-                          ? (HeapBlock){near->address, near->size}
+                          ? (HeapBlock){.start = near->address, .size = near->size}
                           : heap_block_at(rows.start);
     const FreedBuffer *freed = is_hosts ? NULL : memory_freed_at(runtime, address);
     Text words;
-    Finding finding = {FINDING_INVALID_CALL};
+    Finding finding = {.kind = FINDING_INVALID_CALL};
     if (!address) {
         words = text_format("The %s is a null pointer.", which);
         finding.advice = "Allocate it first, and check that the allocation succeeded.";
@@ -83,8 +84,9 @@ static uint8_t *reach(Runtime *runtime, const Copy *copy, Rows rows, bool is_dev
 
 static BufferRows buffer_rows(const Runtime *runtime, Rows rows) {
     const SimRegion *region = region_at(runtime, rows.start);
-    return (BufferRows){region, region ? (uint32_t)((uintptr_t)rows.start - region->address) : 0,
-                        (uint32_t)rows.pitch};
+    return (BufferRows){.region = region,
+                        .offset = region ? (uint32_t)((uintptr_t)rows.start - region->address) : 0,
+                        .pitch = (uint32_t)rows.pitch};
 }
 
 static bool is_on_device(BufferRows rows) {
@@ -111,7 +113,8 @@ static void note_copy(Runtime *runtime, const Copy *copy, Handle *stream) {
                                  : is_on_device(ends[0]) == is_on_device(ends[1]) ? ACTIVITY_COPY
                                  : is_on_device(ends[1])                          ? ACTIVITY_COPY_IN
                                                          : ACTIVITY_COPY_OUT};
-    order_add(runtime, stream, (StreamWork){activity, .footprint = footprint, .is_guarded = true},
+    order_add(runtime, stream,
+              (StreamWork){.activity = activity, .footprint = footprint, .is_guarded = true},
               runtime_site(0));
     if (makes_host_wait(copy, ends[1], ends[0]))
         order_wait_for_stream(runtime, stream);
@@ -198,15 +201,25 @@ static cudaError_t fill(Runtime *runtime, int value, Copy copy) {
 
 EXPORT cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch,
                                 size_t width, size_t height, enum cudaMemcpyKind kind) {
-    WAITING_CALL(
-        run_copy(runtime, (Copy){{to, to_pitch}, {from, from_pitch}, width, height, kind}));
+    WAITING_CALL(run_copy(runtime, (Copy){.to = {.start = to, .pitch = to_pitch},
+                                          .from = {.start = from, .pitch = from_pitch},
+                                          .width = width,
+                                          .height = height,
+                                          .kind = kind}));
 }
 
 EXPORT cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
                                      size_t width, size_t height, enum cudaMemcpyKind kind,
                                      cudaStream_t stream) {
-    CALL(run_copy(runtime,
-                  (Copy){{to, to_pitch}, {from, from_pitch}, width, height, kind, stream, true}));
+    CALL(run_copy(runtime, (Copy){
+                               .to = {.start = to, .pitch = to_pitch},
+                               .from = {.start = from, .pitch = from_pitch},
+                               .width = width,
+                               .height = height,
+                               .kind = kind,
+                               .stream = stream,
+                               .is_async = true,
+                           }));
 }
 
 EXPORT cudaError_t cudaMemcpy(void *to, const void *from, size_t size, enum cudaMemcpyKind kind) {
@@ -222,12 +235,14 @@ EXPORT cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size,
 static Rows corner_of(cudaArray_const_t array, struct cudaPitchedPtr box, struct cudaPos at,
                       size_t *layer_bytes) {
     if (array) {
-        box = (struct cudaPitchedPtr){array->texels, array->pitch, .ysize = array->height};
+        box = (struct cudaPitchedPtr){
+            .ptr = array->texels, .pitch = array->pitch, .ysize = array->height};
         at.x *= arrays_texel_bytes(array->format);
     }
     *layer_bytes = box.ysize * box.pitch;
-    return (Rows){as_pointer((uintptr_t)box.ptr + at.z * *layer_bytes + at.y * box.pitch + at.x),
-                  box.pitch};
+    return (Rows){
+        .start = as_pointer((uintptr_t)box.ptr + at.z * *layer_bytes + at.y * box.pitch + at.x),
+        .pitch = box.pitch};
 }
 
 static cudaError_t copy_box(Runtime *runtime, const struct cudaMemcpy3DParms *box, Copy copy) {
@@ -246,7 +261,7 @@ EXPORT cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *box) {
 }
 
 EXPORT cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *box, cudaStream_t stream) {
-    CALL(copy_box(runtime, box, (Copy){.stream = stream, true}));
+    CALL(copy_box(runtime, box, (Copy){.stream = stream, .is_async = true}));
 }
 
 // The copy has its other end, its width and its kind.
@@ -272,37 +287,49 @@ static cudaError_t copy_symbol(Runtime *runtime, const void *symbol, size_t offs
 
 EXPORT cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t size,
                                       size_t offset, enum cudaMemcpyKind kind) {
-    WAITING_CALL(
-        copy_symbol(runtime, symbol, offset, true, (Copy){.from = {from}, size, .kind = kind}));
+    WAITING_CALL(copy_symbol(runtime, symbol, offset, true,
+                             (Copy){.from = {.start = from}, .width = size, .kind = kind}));
 }
 
 EXPORT cudaError_t cudaMemcpyFromSymbol(void *to, const void *symbol, size_t size, size_t offset,
                                         enum cudaMemcpyKind kind) {
-    WAITING_CALL(
-        copy_symbol(runtime, symbol, offset, false, (Copy){{to}, .width = size, .kind = kind}));
+    WAITING_CALL(copy_symbol(runtime, symbol, offset, false,
+                             (Copy){.to = {.start = to}, .width = size, .kind = kind}));
 }
 
 EXPORT cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *from, size_t size,
                                            size_t offset, enum cudaMemcpyKind kind,
                                            cudaStream_t stream) {
     CALL(copy_symbol(runtime, symbol, offset, true,
-                     (Copy){.from = {from}, size, .kind = kind, stream, true}));
+                     (Copy){.from = {.start = from},
+                            .width = size,
+                            .kind = kind,
+                            .stream = stream,
+                            .is_async = true}));
 }
 
 EXPORT cudaError_t cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t size,
                                              size_t offset, enum cudaMemcpyKind kind,
                                              cudaStream_t stream) {
-    CALL(copy_symbol(runtime, symbol, offset, false,
-                     (Copy){{to}, .width = size, .kind = kind, stream, true}));
+    CALL(copy_symbol(
+        runtime, symbol, offset, false,
+        (Copy){
+            .to = {.start = to}, .width = size, .kind = kind, .stream = stream, .is_async = true}));
 }
 
 EXPORT cudaError_t cudaMemset2DAsync(void *to, size_t pitch, int value, size_t width, size_t height,
                                      cudaStream_t stream) {
-    CALL(fill(runtime, value, (Copy){{to, pitch}, .width = width, height, .stream = stream, true}));
+    CALL(fill(runtime, value,
+              (Copy){.to = {.start = to, .pitch = pitch},
+                     .width = width,
+                     .height = height,
+                     .stream = stream,
+                     .is_async = true}));
 }
 
 EXPORT cudaError_t cudaMemset2D(void *to, size_t pitch, int value, size_t width, size_t height) {
-    CALL(fill(runtime, value, (Copy){{to, pitch}, .width = width, height}));
+    CALL(fill(runtime, value,
+              (Copy){.to = {.start = to, .pitch = pitch}, .width = width, .height = height}));
 }
 
 EXPORT cudaError_t cudaMemsetAsync(void *to, int value, size_t size, cudaStream_t stream) {
@@ -315,8 +342,15 @@ EXPORT cudaError_t cudaMemset(void *to, int value, size_t size) {
 
 EXPORT cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr box, int value, struct cudaExtent extent,
                                      cudaStream_t stream) {
-    Copy copy = {{box.ptr, box.pitch}, .width = extent.width, extent.height, .stream = stream, true,
-                 extent.depth,         box.pitch * box.ysize};
+    Copy copy = {
+        .to = {.start = box.ptr, .pitch = box.pitch},
+        .width = extent.width,
+        .height = extent.height,
+        .stream = stream,
+        .is_async = true,
+        .layers = extent.depth,
+        .to_layer = box.pitch * box.ysize,
+    };
     CALL(extent.depth ? fill(runtime, value, copy) : cudaSuccess);
 }
 
@@ -325,13 +359,16 @@ EXPORT cudaError_t cudaMemset3D(struct cudaPitchedPtr box, int value, struct cud
 }
 
 cudaError_t copies_fill(const struct cudaMemsetParams *how, cudaStream_t stream) {
-    size_t each = how->elementSize, width = how->width * each;
-    Copy copy = {{how->dst, MAX(how->pitch, width)},
-                 .width = width,
-                 how->height,
-                 .stream = stream,
-                 true,
-                 .value_bytes = each};
+    size_t each = how->elementSize;
+    size_t width = how->width * each;
+    Copy copy = {
+        .to = {.start = how->dst, .pitch = MAX(how->pitch, width)},
+        .width = width,
+        .height = how->height,
+        .stream = stream,
+        .is_async = true,
+        .value_bytes = each,
+    };
     CALL(each == 1 || each == 2 || each == 4 ? fill(runtime, (int)how->value, copy)
                                              : cudaErrorInvalidValue);
 }
@@ -344,10 +381,14 @@ static void report_unset(Runtime *runtime, const UsedRows *rows, BufferRows at) 
             Text words = text_format(
                 "This call reads the %s, but nothing has given all of it a value.", rows->name);
             runtime_report(runtime,
-                           (Finding){FINDING_UNINITIALIZED_READ, .other.site = at.region->site,
-                                     .words = words.s,
-                                     "Fill it first, with cudaMemcpy or cudaMemset. An output is "
-                                     "read too, unless beta is 0."},
+                           (Finding){
+                               .kind = FINDING_UNINITIALIZED_READ,
+                               .other.site = at.region->site,
+                               .words = words.s,
+                               .advice =
+                                   "Fill it first, with cudaMemcpy or cudaMemset. An output is "
+                                   "read too, unless beta is 0.",
+                           },
                            runtime_site(0));
             return;
         }
@@ -356,10 +397,11 @@ static void report_unset(Runtime *runtime, const UsedRows *rows, BufferRows at) 
 bool copies_use(Runtime *runtime, UsedRows *rows, int count, cudaStream_t stream) {
     Handle *handle = streams_find(runtime, stream);
     for (UsedRows *it = rows; it < rows + count; it++) {
-        Copy extent = {.width = it->width, it->height};
+        Copy extent = {.width = it->width, .height = it->height};
         if (!handle ||
             (it->width && it->height &&
-             !(it->bytes = reach(runtime, &extent, (Rows){it->start, it->pitch}, true, it->name))))
+             !(it->bytes = reach(runtime, &extent, (Rows){.start = it->start, .pitch = it->pitch},
+                                 true, it->name))))
             return false;
     }
     guard_lift(runtime);
@@ -367,7 +409,7 @@ bool copies_use(Runtime *runtime, UsedRows *rows, int count, cudaStream_t stream
         return true;
     Footprint *footprint = footprint_open(true);
     for (const UsedRows *it = rows; it < rows + count; it++) {
-        BufferRows at = buffer_rows(runtime, (Rows){it->start, it->pitch});
+        BufferRows at = buffer_rows(runtime, (Rows){.start = it->start, .pitch = it->pitch});
         if (!it->bytes || !at.region)
             continue;
         *ARRAY_PUSH(&footprint->uses) =
@@ -379,7 +421,9 @@ bool copies_use(Runtime *runtime, UsedRows *rows, int count, cudaStream_t stream
             unwritten_copy(runtime, at, (BufferRows){0}, it->width, it->height);
     }
     order_add(runtime, handle,
-              (StreamWork){{.kind = ACTIVITY_LIBRARY}, .footprint = footprint, .is_guarded = true},
+              (StreamWork){.activity = {.kind = ACTIVITY_LIBRARY},
+                           .footprint = footprint,
+                           .is_guarded = true},
               runtime_site(0));
     return true;
 }

@@ -29,9 +29,9 @@ static bool blame_buffer(uint64_t address, CrashRecord *crash) {
     const SimRegion *region = sim_memory_region(watched.runtime->memory, address);
     const FreedBuffer *freed = memory_freed_at(watched.runtime, address);
     if (region && !sim_is_host_address(address))
-        *crash = (CrashRecord){CRASH_DEVICE_POINTER, .buffer_site = region->site};
+        *crash = (CrashRecord){.cause = CRASH_DEVICE_POINTER, .buffer_site = region->site};
     else if (freed && !region)
-        *crash = (CrashRecord){CRASH_FREED_POINTER, .buffer_site = freed->site};
+        *crash = (CrashRecord){.cause = CRASH_FREED_POINTER, .buffer_site = freed->site};
     return crash->cause;
 }
 
@@ -67,16 +67,17 @@ static void on_signal(int number, siginfo_t *info, void *data) {
         return;
     }
     bool is_sent = info->si_code <= 0;
-    CrashRecord crash = {number == SIGABRT              ? CRASH_ABORT
-                         : number == SIGFPE && !is_sent ? CRASH_DIVISION
-                                                        : CRASH_UNKNOWN};
+    CrashRecord crash = {.cause = number == SIGABRT              ? CRASH_ABORT
+                                  : number == SIGFPE && !is_sent ? CRASH_DIVISION
+                                                                 : CRASH_UNKNOWN};
     if ((number == SIGSEGV || number == SIGBUS) && !is_sent)
         crash = explain_bad_access(info, &context->uc_mcontext);
     crash.site = runtime_site(crash_instruction(context));
     pthread_mutex_t *sending = &watched.runtime->family->sending;
     if (getpid() == watched.main_thread && pthread_mutex_trylock(sending) == 0) {
-        packet_send(&(Packet){RECORD_CRASH, (uint8_t *)&crash, sizeof crash},
-                    watched.runtime->socket);
+        packet_send(
+            &(Packet){.kind = RECORD_CRASH, .bytes = (uint8_t *)&crash, .size = sizeof crash},
+            watched.runtime->socket);
         pthread_mutex_unlock(sending);
     }
     signal(number, SIG_DFL);
@@ -102,7 +103,7 @@ void crash_watch(Runtime *runtime) {
         watched.stack_end = (uintptr_t)end;
         pthread_attr_destroy(&thread);
     }
-    sigaltstack(&(stack_t){watched.handler_stack, .ss_size = HANDLER_STACK_BYTES}, NULL);
+    sigaltstack(&(stack_t){.ss_sp = watched.handler_stack, .ss_size = HANDLER_STACK_BYTES}, NULL);
     runtime_site(0); // the first backtrace loads a library, which a signal handler must not do
     static const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
     for (int i = 0; i < COUNT_OF(signals); i++)

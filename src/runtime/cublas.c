@@ -4,7 +4,7 @@
 #include "runtime/guard.h"
 
 #define CUBLAS_CALL EXPORT
-#include "runtime/cublas_v2.h"
+#include "runtime/libraries/cublas_v2.h"
 
 #include <stdlib.h>
 
@@ -100,15 +100,29 @@ static BlasMatrix matrix(const char *name, const void *start, cudaDataType type,
                          cublasOperation_t op, int m, int n, int step) {
     int rows = op ? n : m;
     return (BlasMatrix){
-        name, start, type, step < MAX(rows, 1) ? -1 : rows, op ? m : n, step, op != CUBLAS_OP_N};
+        .name = name,
+        .start = start,
+        .type = type,
+        .rows = step < MAX(rows, 1) ? -1 : rows,
+        .columns = op ? m : n,
+        .step = step,
+        .is_transposed = op != CUBLAS_OP_N,
+    };
 }
 
 static BlasMatrix row(const char *name, const void *start, cudaDataType type, int n, int step) {
-    return (BlasMatrix){name, start, type, 1, MAX(n, 0), step};
+    return (BlasMatrix){
+        .name = name, .start = start, .type = type, .rows = 1, .columns = MAX(n, 0), .step = step};
 }
 
 static BlasMatrix column(const char *name, const void *start, cudaDataType type, int n, int step) {
-    return (BlasMatrix){name, start, type, step ? 1 : -1, n, step, true};
+    return (BlasMatrix){.name = name,
+                        .start = start,
+                        .type = type,
+                        .rows = step ? 1 : -1,
+                        .columns = n,
+                        .step = step,
+                        .is_transposed = true};
 }
 
 // `given` is the program's pointer. If that is NULL, the scalar keeps its value.
@@ -166,9 +180,13 @@ cublasStatus_t cublasGemmEx(CUBLAS_GEMM_EX(cublasComputeType_t)) {
                             ? CUDA_R_64F
                             : CUDA_R_32F;
     return submit(handle,
-                  (BlasCall){BLAS_PRODUCT, type, matrix("matrix A", a, typea, opa, m, k, lda),
-                             matrix("matrix B", b, typeb, opb, k, n, ldb),
-                             matrix("matrix C", c, typec, CUBLAS_OP_N, m, n, ldc)},
+                  (BlasCall){
+                      .job = BLAS_PRODUCT,
+                      .type = type,
+                      .a = matrix("matrix A", a, typea, opa, m, k, lda),
+                      .b = matrix("matrix B", b, typeb, opb, k, n, ldb),
+                      .c = matrix("matrix C", c, typec, CUBLAS_OP_N, m, n, ldc),
+                  },
                   alpha, beta);
 }
 

@@ -40,9 +40,10 @@ typedef struct {
 } Generator;
 
 static State step(State old) {
-    uint32_t mixed = old.words[0] ^ old.words[0] >> 2, last = old.words[4];
-    return (State){
-        {old.words[1], old.words[2], old.words[3], last, last ^ last << 4 ^ mixed ^ mixed << 1}};
+    uint32_t mixed = old.words[0] ^ old.words[0] >> 2;
+    uint32_t last = old.words[4];
+    return (State){.words = {old.words[1], old.words[2], old.words[3], last,
+                             last ^ last << 4 ^ mixed ^ mixed << 1}};
 }
 
 static State apply(const Jump *jump, State old) {
@@ -55,10 +56,10 @@ static State apply(const Jump *jump, State old) {
 }
 
 static void start(Generator *it) {
-    uint32_t low = 1099087573U * ((uint32_t)it->seed ^ 0xaad26b49),
-             high = 2591861531U * ((uint32_t)(it->seed >> 32) ^ 0xf7dcefdd);
-    State first = {
-        {123456789 + low, 362436069 ^ low, 521288629 + high, 88675123 ^ high, 5783321 + low}};
+    uint32_t low = 1099087573U * ((uint32_t)it->seed ^ 0xaad26b49);
+    uint32_t high = 2591861531U * ((uint32_t)(it->seed >> 32) ^ 0xf7dcefdd);
+    State first = {.words = {123456789 + low, 362436069 ^ low, 521288629 + high, 88675123 ^ high,
+                             5783321 + low}};
     Jump jump = {0};
     for (int bit = 0; bit < BITS; bit++) {
         jump.images[bit].words[bit / 32] = 1U << bit % 32;
@@ -87,7 +88,12 @@ static int generate(Generator *it, void *output, size_t count, bool is_uniform) 
     if (!it)
         return NOT_INITIALIZED;
     Runtime *runtime = runtime_enter();
-    UsedRows rows = {"output", output, 4 * count, 4 * count, 1, .is_written = true};
+    UsedRows rows = {.name = "output",
+                     .start = output,
+                     .pitch = 4 * count,
+                     .width = 4 * count,
+                     .height = 1,
+                     .is_written = true};
     enum cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
     if (cudaStreamIsCapturing(it->stream, &status) == cudaSuccess && status)
         runtime_refuse(runtime, "cuRAND in a graph");

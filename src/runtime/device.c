@@ -105,7 +105,7 @@ const char *warpglass_device_name(void) {
     return runtime->gpu.name;
 }
 
-// A program calls this in place of a function that is not here: see program/compile.c.
+// A program calls this in place of a function that is not here: see programs/toolchain/compile.c.
 EXPORT void warpglass_refuse(const char *message);
 void warpglass_refuse(const char *message) {
     Error error;

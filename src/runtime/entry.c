@@ -15,16 +15,17 @@
 #include <unistd.h>
 
 // The program's calls have no argument for these.
-static Runtime the_runtime = {PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
+static Runtime the_runtime = {.lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
 static _Thread_local cudaError_t last_error;
 
 static void tell_of_leaks(Runtime *runtime) {
     LeakRecord leaks = {0};
     for (const SimRegion *region = NULL; (region = sim_memory_next(runtime->memory, region));)
         if (region->site && alloc_kind_of(region) <= ALLOC_PINNED)
-            leaks = (LeakRecord){leaks.count + 1, leaks.bytes + region->size,
-                                 leaks.count ? leaks.site : region->site};
-    Packet packet = {RECORD_LEAKS};
+            leaks = (LeakRecord){.count = leaks.count + 1,
+                                 .bytes = leaks.bytes + region->size,
+                                 .site = leaks.count ? leaks.site : region->site};
+    Packet packet = {.kind = RECORD_LEAKS};
     if (!leaks.count || runtime->is_late_fork || runtime->pending)
         return;
     PACKET_PUT(&packet, leaks);

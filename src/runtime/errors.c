@@ -46,7 +46,8 @@ static Described describe(cudaError_t error) {
     for (int i = 0; i < COUNT_OF(table); i++)
         if (table[i].error == error)
             return table[i];
-    return (Described){error, "unrecognized error code", "unrecognized error code"};
+    return (Described){
+        .error = error, .name = "unrecognized error code", .words = "unrecognized error code"};
 }
 
 EXPORT const char *cudaGetErrorName(cudaError_t error) {

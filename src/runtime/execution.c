@@ -1,8 +1,8 @@
 #include "runtime/execution.h"
 
-#include "analysis/definedness.h"
+#include "analysis/hazards/definedness.h"
+#include "analysis/hazards/roles.h"
 #include "analysis/observers.h"
-#include "analysis/roles.h"
 #include "base/clock.h"
 #include "base/path.h"
 #include "runtime/capturing.h"
@@ -51,7 +51,7 @@ static void note_bad_access(void *self, const SimFault *fault) {
 static void run_plainly(Execution *execution) {
     SimLaunch launch = execution->job.launch;
     Inspection *result = execution->result;
-    SimObserver own = {execution, .block_end = count_block, .bad_access = note_bad_access};
+    SimObserver own = {.self = execution, .block_end = count_block, .bad_access = note_bad_access};
     Observers observers = {0};
     observers_add(&observers, &own);
     SimObserver marker = execution->footprint ? definedness_marker() : (SimObserver){0};
@@ -94,16 +94,21 @@ static void work(void *data, Cancel *cancel) {
 }
 
 static void run_with_progress(Runtime *runtime, Execution *execution, const LaunchRecord *record) {
-    int64_t all = dim3_volume(record->grid), sample = execution->job.sample;
-    double start = clock_seconds(), deadline = runtime->config.deadline;
+    int64_t all = dim3_volume(record->grid);
+    int64_t sample = execution->job.sample;
+    double start = clock_seconds();
+    double deadline = runtime->config.deadline;
     runtime->worker = runtime->worker ? runtime->worker : worker_open(WORKER_THREAD);
     for (worker_start(runtime->worker, work, execution);
          !worker_wait(runtime->worker, PROGRESS_SECONDS);) {
-        ProgressRecord progress = {record->number, text_format("%s", record->kernel),
-                                   (double)atomic_load(&execution->blocks_done) /
-                                       (double)(sample ? MIN(sample, all) : all),
-                                   clock_seconds() - start};
-        Packet packet = {RECORD_PROGRESS};
+        ProgressRecord progress = {
+            .number = record->number,
+            .kernel = text_format("%s", record->kernel),
+            .done = (double)atomic_load(&execution->blocks_done) /
+                    (double)(sample ? MIN(sample, all) : all),
+            .seconds = clock_seconds() - start,
+        };
+        Packet packet = {.kind = RECORD_PROGRESS};
         PACKET_PUT(&packet, progress);
         runtime_send(runtime, packet);
         if (deadline > 0 && clock_seconds() > deadline)
@@ -159,10 +164,12 @@ static void note_coverage(LaunchRecord *record, int64_t blocks_done) {
 static void add_to_stream(Runtime *runtime, Handle *stream, const SimKernel *linked,
                           const LaunchRecord *record, Footprint *footprint) {
     StreamWork work = {
-        {.amount = record->number, .has_error = findings_have_error(&record->inspection.findings)},
-        record->kernel,
-        footprint_share(footprint),
-        .is_guarded = true};
+        .activity = {.amount = record->number,
+                     .has_error = findings_have_error(&record->inspection.findings)},
+        .kernel = record->kernel,
+        .footprint = footprint_share(footprint),
+        .is_guarded = true,
+    };
     for (const SimOp *op = linked->ops.items;
          footprint && op < linked->ops.items + linked->ops.count; op++) {
         bool is_volatile =
@@ -207,24 +214,41 @@ static void refuse_outside_wait(const SimKernel *linked, LaunchRecord *record, E
 void execution_run(Runtime *runtime, UserKernel *kernel, Handle *stream, LaunchRecord *record,
                    const uint8_t *params, uint32_t shared_bytes) {
     const RuntimeConfig *config = &runtime->config;
-    const SimKernel *linked = kernel->forms[FORM_OPTIMISED], *debug = kernel->forms[FORM_DEBUG];
+    const SimKernel *linked = kernel->forms[FORM_OPTIMISED];
+    const SimKernel *debug = kernel->forms[FORM_DEBUG];
     pointers_name_buffers(runtime, debug, params);
     guard_lift(runtime);
     SimOutput output = {0};
-    Execution execution = {{{linked, runtime->memory, record->grid, record->block, params,
-                             shared_bytes, .step_budget = config->step_budget, .output = &output,
-                             .has_wild_faults = true, .may_defer_writes = true,
-                             modules_most_resident(runtime, kernel, record->block, shared_bytes)},
-                            kernel->debug_work < DEBUG_ALLOWANCE ? debug : NULL,
-                            config->sample,
-                            config->checks,
-                            .blocks_done = &execution.blocks_done,
-                            .samples_debug_form = true},
-                           .result = &record->inspection,
-                           config->forecasts ? kernel : NULL,
-                           config->profile,
-                           &record->forecast,
-                           .lock = PTHREAD_MUTEX_INITIALIZER};
+    Execution execution = {
+        .job =
+            {
+                .launch =
+                    {
+                        .linked = linked,
+                        .memory = runtime->memory,
+                        .grid = record->grid,
+                        .block = record->block,
+                        .params = params,
+                        .dynamic_shared_bytes = shared_bytes,
+                        .step_budget = config->step_budget,
+                        .output = &output,
+                        .has_wild_faults = true,
+                        .may_defer_writes = true,
+                        .most_resident =
+                            modules_most_resident(runtime, kernel, record->block, shared_bytes),
+                    },
+                .debug = kernel->debug_work < DEBUG_ALLOWANCE ? debug : NULL,
+                .sample = config->sample,
+                .checks = config->checks,
+                .blocks_done = &execution.blocks_done,
+                .samples_debug_form = true,
+            },
+        .result = &record->inspection,
+        .modelled = config->forecasts ? kernel : NULL,
+        .profile = config->profile,
+        .forecast = &record->forecast,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+    };
     const SimLaunch *launch = &execution.job.launch;
     RepeatTest test = repeats_test(&kernel->repeat, launch, runtime);
     execution.capturing = capturing_open(runtime, kernel, record->number, test.is_known);

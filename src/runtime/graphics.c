@@ -28,10 +28,10 @@ typedef union {
 } GlFunction;
 
 static GlFunction gl(Runtime *runtime, const char *name) {
-    GlFunction finder = {dlsym(RTLD_DEFAULT, "glXGetProcAddressARB")};
+    GlFunction finder = {.address = dlsym(RTLD_DEFAULT, "glXGetProcAddressARB")};
     if (!finder.address)
         runtime_refuse(runtime, "OpenGL buffers in a program that is not linked with -lGL");
-    return (GlFunction){finder.find(name)};
+    return (GlFunction){.address = finder.find(name)};
 }
 
 // Binds a buffer where it disturbs nothing, and returns the one that was there.
@@ -52,7 +52,7 @@ static cudaError_t open_resource(Runtime *runtime, cudaGraphicsResource_t *resul
         return runtime_blame(runtime, "That is no OpenGL buffer, or it has no size yet.",
                              "Open the window and call glBufferData first.");
     *(*result = memory_alloc(1, sizeof **result)) =
-        (struct cudaGraphicsResource){buffer, (size_t)size};
+        (struct cudaGraphicsResource){.buffer = buffer, .size = (size_t)size};
     return cudaSuccess;
 }
 

@@ -26,7 +26,8 @@ struct CUgraphExec_st {
 
 static cudaGraphNode_t add_node(cudaGraph_t graph, NodeWork work, const void *data, size_t size) {
     cudaGraphNode_t node = memory_alloc(1, sizeof *node);
-    *node = (struct CUgraphNode_st){work, memory_alloc(1, size), size, graph->nodes.count};
+    *node = (struct CUgraphNode_st){
+        .work = work, .data = memory_alloc(1, size), .size = size, .index = graph->nodes.count};
     if (size)
         memcpy(node->data, data, size);
     *ARRAY_PUSH(&graph->nodes) = node;
@@ -46,8 +47,8 @@ static void clear(cudaGraph_t graph) {
 static cudaError_t copy_graph(cudaGraph_t to, cudaGraph_t from) {
     clear(to);
     for (int i = 0; i < from->nodes.count; i++) {
-        cudaGraphNode_t old = from->nodes.items[i],
-                        node = add_node(to, old->work, old->data, old->size);
+        cudaGraphNode_t old = from->nodes.items[i];
+        cudaGraphNode_t node = add_node(to, old->work, old->data, old->size);
         for (int j = 0; j < old->dependencies.count; j++)
             *ARRAY_PUSH(&node->dependencies) = old->dependencies.items[j];
     }
@@ -229,8 +230,10 @@ EXPORT cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t *node, cudaGraph_t g
                                             const cudaGraphNode_t *after, size_t count, void *to,
                                             const void *from, size_t size,
                                             enum cudaMemcpyKind kind) {
-    struct cudaMemcpy3DParms copy = {
-        .srcPtr = {(void *)from, size}, .dstPtr = {to, size}, .extent = {size, 1, 1}, .kind = kind};
+    struct cudaMemcpy3DParms copy = {.srcPtr = {.ptr = (void *)from, .pitch = size},
+                                     .dstPtr = {.ptr = to, .pitch = size},
+                                     .extent = {.width = size, .height = 1, .depth = 1},
+                                     .kind = kind};
     return cudaGraphAddMemcpyNode(node, graph, after, count, &copy);
 }
 
@@ -303,8 +306,8 @@ static cudaError_t update(cudaGraphExec_t exec, cudaGraph_t graph,
     if (!exec || !graph || !info)
         return cudaErrorInvalidValue;
     bool fits = exec->graph.nodes.count == graph->nodes.count;
-    *info = (cudaGraphExecUpdateResultInfo){fits ? cudaGraphExecUpdateSuccess
-                                                 : cudaGraphExecUpdateErrorTopologyChanged};
+    *info = (cudaGraphExecUpdateResultInfo){
+        .result = fits ? cudaGraphExecUpdateSuccess : cudaGraphExecUpdateErrorTopologyChanged};
     return fits ? copy_graph(&exec->graph, graph) : cudaErrorGraphExecUpdateFailure;
 }
 

@@ -47,9 +47,14 @@ void guard_lift(Runtime *runtime) {
 // The runtime's own buffers have margins. Registered memory shares its outer pages with whatever
 // else the program has, so those are left open.
 static Span span_of(const SimRegion *region, const RegionUse *use) {
-    uint64_t page = page_size(), start = region->address;
-    Span span = {start, (start + use->from) / page * page, ROUND_UP(start + use->to, page),
-                 use_writes(use->kinds) ? PROT_NONE : PROT_READ};
+    uint64_t page = page_size();
+    uint64_t start = region->address;
+    Span span = {
+        .region = start,
+        .from = (start + use->from) / page * page,
+        .to = ROUND_UP(start + use->to, page),
+        .protection = use_writes(use->kinds) ? PROT_NONE : PROT_READ,
+    };
     if (region->is_lent) {
         span.from = MAX(span.from, ROUND_UP(start, page));
         span.to = MIN(span.to, (start + region->size) / page * page);
@@ -60,8 +65,12 @@ static Span span_of(const SimRegion *region, const RegionUse *use) {
 static void add_span(Span span) {
     for (Span *known = guard.spans.items; known < guard.spans.items + guard.spans.count; known++)
         if (known->region == span.region) {
-            *known = (Span){span.region, MIN(known->from, span.from), MAX(known->to, span.to),
-                            known->protection & span.protection};
+            *known = (Span){
+                .region = span.region,
+                .from = MIN(known->from, span.from),
+                .to = MAX(known->to, span.to),
+                .protection = known->protection & span.protection,
+            };
             return;
         }
     *ARRAY_PUSH(&guard.spans) = span;
@@ -190,7 +199,8 @@ void guard_admit(const void *start, size_t size, bool writes) {
     if (!atomic_load(&guard.has_spans))
         return;
     Runtime *runtime = runtime_enter();
-    uint64_t from = (uintptr_t)start, page = page_size();
+    uint64_t from = (uintptr_t)start;
+    uint64_t page = page_size();
     const SimRegion *region = region_at(runtime, start);
     if (region && check_touch(runtime, region, from, from + size, writes, 0))
         guard_lower(runtime);

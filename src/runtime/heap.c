@@ -16,7 +16,7 @@ static struct {
     pthread_mutex_t lock;
     atomic_bool is_watched;
     void *tree; // of HeapBlocks
-} heap = {PTHREAD_MUTEX_INITIALIZER};
+} heap = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 // The tree allocates too, and that must not be recorded.
 static _Thread_local bool is_in_tree __attribute__((tls_model("initial-exec")));
@@ -44,12 +44,14 @@ void heap_watch(void) {
 
 // Blocks that overlap are equal, so a search finds the block that an address is in.
 static int compare_blocks(const void *a, const void *b) {
-    const HeapBlock *x = a, *y = b;
+    const HeapBlock *x = a;
+    const HeapBlock *y = b;
     return x->start + x->size <= y->start ? -1 : y->start + y->size <= x->start;
 }
 
 static HeapBlock *find(const void *pointer) {
-    HeapBlock **node = tfind(&(HeapBlock){(uintptr_t)pointer, 1}, &heap.tree, compare_blocks);
+    HeapBlock **node =
+        tfind(&(HeapBlock){.start = (uintptr_t)pointer, .size = 1}, &heap.tree, compare_blocks);
     return node ? *node : NULL;
 }
 
@@ -69,7 +71,7 @@ static void *record(void *pointer, size_t size) {
         return pointer;
     HeapBlock *block = __libc_malloc(sizeof *block);
     if (block) {
-        *block = (HeapBlock){(uintptr_t)pointer, size};
+        *block = (HeapBlock){.start = (uintptr_t)pointer, .size = size};
         tsearch(block, &heap.tree, compare_blocks);
     }
     leave();

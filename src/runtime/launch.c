@@ -50,8 +50,8 @@ static cudaError_t check(const Runtime *runtime, const UserKernel *kernel, const
                   text_count((uint64_t)kernel->most_dynamic_bytes).s);
         return cudaErrorInvalidValue;
     }
-    int bound = kernel->forms[FORM_OPTIMISED]->kernel->most_threads,
-        most = modules_most_threads(runtime, kernel);
+    int bound = kernel->forms[FORM_OPTIMISED]->kernel->most_threads;
+    int most = modules_most_threads(runtime, kernel);
     int resident = modules_most_resident(runtime, kernel, block, how->shared_bytes);
     if (dim3_volume(block) <= most && how->is_cooperative &&
         dim3_volume(sides_of(how->grid)) > resident) {
@@ -94,14 +94,19 @@ static const char *advice_for(const Runtime *runtime, const UserKernel *kernel,
 
 static LaunchRecord next_record(const Runtime *runtime, const UserKernel *kernel,
                                 const Configuration *how) {
-    return (LaunchRecord){atomic_fetch_add(&runtime->family->launches, 1) + 1, kernel->name.s,
-                          sides_of(how->grid), sides_of(how->block), how->site};
+    return (LaunchRecord){
+        .number = atomic_fetch_add(&runtime->family->launches, 1) + 1,
+        .kernel = kernel->name.s,
+        .grid = sides_of(how->grid),
+        .block = sides_of(how->block),
+        .site = how->site,
+    };
 }
 
 // Sets up the variables that malloc and the grid's barrier use, if the module has them.
 static void prepare_variables(Runtime *runtime, const UserKernel *kernel, bool is_cooperative) {
-    const SimRegion *heap = modules_variable(runtime, kernel, PTX_HEAP_VARIABLE),
-                    *grid = modules_variable(runtime, kernel, PTX_GRID_VARIABLE);
+    const SimRegion *heap = modules_variable(runtime, kernel, PTX_HEAP_VARIABLE);
+    const SimRegion *grid = modules_variable(runtime, kernel, PTX_GRID_VARIABLE);
     if (grid)
         memcpy(grid->bytes, (uint64_t[]){is_cooperative ? grid->address + 8 : 0, 0}, grid->size);
     size_t size = runtime->limits[cudaLimitMallocHeapSize];
@@ -139,11 +144,14 @@ static cudaError_t launch(Runtime *runtime, UserKernel *kernel, const Configurat
         LaunchRecord record = next_record(runtime, kernel, how);
         Text words = text_format("The kernel never runs: %s.", error.message);
         record.inspection.findings =
-            (Findings){&(Finding){FINDING_INVALID_LAUNCH, .count = 1, .words = words.s,
-                                  advice_for(runtime, kernel, how)},
-                       1};
+            (Findings){.items = &(Finding){.kind = FINDING_INVALID_LAUNCH,
+                                           .count = 1,
+                                           .words = words.s,
+                                           .advice = advice_for(runtime, kernel, how)},
+                       .count = 1};
         order_add(runtime, stream,
-                  (StreamWork){{.amount = record.number, .has_error = true}, kernel->name.s},
+                  (StreamWork){.activity = {.amount = record.number, .has_error = true},
+                               .kernel = kernel->name.s},
                   how->site);
         runtime_send(runtime, records_pack_launch(&record));
         return result;
@@ -151,7 +159,7 @@ static cudaError_t launch(Runtime *runtime, UserKernel *kernel, const Configurat
     const SimKernel *linked = kernel->forms[FORM_OPTIMISED];
     size_t size = sizeof(Prepared) + linked->param_bytes;
     Prepared *prepared = memory_alloc(1, size);
-    *prepared = (Prepared){kernel->stub, *how};
+    *prepared = (Prepared){.stub = kernel->stub, .how = *how};
     for (int i = 0; i < linked->kernel->param_count; i++) {
         Parameter parameter = parameter_at(linked, i);
         memcpy(prepared->params + parameter.offset, arguments[i], parameter.size);
@@ -170,22 +178,32 @@ static cudaError_t launch_stub(const void *stub, Configuration how, void **argum
 
 EXPORT cudaError_t cudaLaunchKernel(const void *stub, dim3 grid, dim3 block, void **arguments,
                                     size_t shared_bytes, cudaStream_t stream) {
-    return launch_stub(stub, (Configuration){grid, block, shared_bytes, stream}, arguments);
+    return launch_stub(
+        stub,
+        (Configuration){
+            .grid = grid, .block = block, .shared_bytes = shared_bytes, .stream = stream},
+        arguments);
 }
 
 EXPORT cudaError_t cudaLaunchCooperativeKernel(const void *stub, dim3 grid, dim3 block,
                                                void **arguments, size_t shared_bytes,
                                                cudaStream_t stream) {
     return launch_stub(stub,
-                       (Configuration){grid, block, shared_bytes, stream, .is_cooperative = true},
+                       (Configuration){.grid = grid,
+                                       .block = block,
+                                       .shared_bytes = shared_bytes,
+                                       .stream = stream,
+                                       .is_cooperative = true},
                        arguments);
 }
 
 // The attributes that are not looked at only tune a launch.
 EXPORT cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *stub,
                                        void **arguments) {
-    Configuration how = {config->gridDim, config->blockDim, config->dynamicSmemBytes,
-                         config->stream};
+    Configuration how = {.grid = config->gridDim,
+                         .block = config->blockDim,
+                         .shared_bytes = config->dynamicSmemBytes,
+                         .stream = config->stream};
     for (const cudaLaunchAttribute *it = config->attrs; it && it < config->attrs + config->numAttrs;
          it++) {
         how.is_cooperative |= it->id == cudaLaunchAttributeCooperative && it->val.cooperative;
@@ -201,8 +219,11 @@ EXPORT cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const v
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 EXPORT unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
                                             cudaStream_t stream) {
-    configurations[nested++ % MOST_NESTED] =
-        (Configuration){grid, block, shared_bytes, stream, runtime_site(0)};
+    configurations[nested++ % MOST_NESTED] = (Configuration){.grid = grid,
+                                                             .block = block,
+                                                             .shared_bytes = shared_bytes,
+                                                             .stream = stream,
+                                                             .site = runtime_site(0)};
     return 0;
 }
 

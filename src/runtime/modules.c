@@ -1,7 +1,7 @@
 #include "runtime/modules.h"
 
 #include "base/input.h"
-#include "ptx/mangling.h"
+#include "sim/ptx/mangling.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -67,7 +67,8 @@ EXPORT char __cudaInitModule(void **handle) {
 // The calls that follow have more arguments, which are not needed.
 EXPORT void __cudaRegisterFunction(void **handle, const char *stub, char *symbol) {
     Runtime *runtime = runtime_enter();
-    *ARRAY_PUSH(&runtime->kernels) = (UserKernel){stub, symbol, (Module *)handle};
+    *ARRAY_PUSH(&runtime->kernels) =
+        (UserKernel){.stub = stub, .symbol = symbol, .module = (Module *)handle};
     runtime_leave(runtime, cudaSuccess);
 }
 
@@ -78,7 +79,8 @@ EXPORT void __cudaRegisterVar(void **handle, char *shadow, char *address, const 
     for (int i = 0; module && i < module->ptx[0]->variables.count; i++)
         if (module->loaded->addresses[i] &&
             strcmp(module->ptx[0]->variables.items[i].name, name) == 0)
-            *ARRAY_PUSH(&runtime->symbols) = (UserSymbol){shadow, module, i};
+            *ARRAY_PUSH(&runtime->symbols) =
+                (UserSymbol){.shadow = shadow, .module = module, .variable = i};
     runtime_leave(runtime, cudaSuccess);
 }
 
@@ -126,8 +128,8 @@ UserKernel *modules_kernel(Runtime *runtime, const void *stub) {
 }
 
 int modules_most_threads(const Runtime *runtime, const UserKernel *kernel) {
-    int bound = kernel->forms[FORM_OPTIMISED]->kernel->most_threads,
-        threads = SIM_MOST_BLOCK_THREADS;
+    int bound = kernel->forms[FORM_OPTIMISED]->kernel->most_threads;
+    int threads = SIM_MOST_BLOCK_THREADS;
     while (threads > WARP_SIZE && !occupancy_of(&runtime->gpu, kernel->usage, threads, 0).blocks)
         threads -= WARP_SIZE;
     return bound ? MIN(bound, threads) : threads;

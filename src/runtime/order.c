@@ -36,7 +36,7 @@ StreamWorks *order_pending(Runtime *runtime) {
 
 static void send_activity(Runtime *runtime, Activity *activity) {
     activity->number = ++runtime->order->activity_count;
-    Packet packet = {RECORD_ACTIVITY};
+    Packet packet = {.kind = RECORD_ACTIVITY};
     if (activity->number > MOST_ACTIVITIES + 1)
         return;
     PACKET_PUT(&packet, *activity);
@@ -105,10 +105,14 @@ static void report_race(Runtime *runtime, const StreamWork *later, const StreamW
         has_default ? " A non-blocking stream and the default stream do not wait for each other."
                     : "");
     runtime_report(runtime,
-                   (Finding){FINDING_STREAM_RACE, .other.site = earlier->activity.site,
-                             .words = words.s,
-                             "Put both in one stream. Or call cudaEventRecord after the earlier "
-                             "one, and cudaStreamWaitEvent before this one."},
+                   (Finding){
+                       .kind = FINDING_STREAM_RACE,
+                       .other.site = earlier->activity.site,
+                       .words = words.s,
+                       .advice =
+                           "Put both in one stream. Or call cudaEventRecord after the earlier "
+                           "one, and cudaStreamWaitEvent before this one.",
+                   },
                    site);
 }
 
@@ -188,11 +192,13 @@ void order_record_event(Runtime *runtime, Handle *event, Handle *stream) {
 // Joins the awaited clock to that of a lane, and shows the wait if it takes any time.
 static void wait_in(Runtime *runtime, int lane, VectorClock **clock, int awaited_lane,
                     VectorClock *awaited) {
-    Activity wait = {.start = vector_clock_at(*clock, STEP),
-                     vector_clock_at(awaited, STEP),
-                     lane,
-                     awaited_lane,
-                     ACTIVITY_WAIT};
+    Activity wait = {
+        .start = vector_clock_at(*clock, STEP),
+        .end = vector_clock_at(awaited, STEP),
+        .lane = lane,
+        .awaited = awaited_lane,
+        .kind = ACTIVITY_WAIT,
+    };
     if (wait.end > wait.start) {
         wait.site = runtime->order->activity_count < MOST_ACTIVITIES ? runtime_here(runtime) : 0;
         send_activity(runtime, &wait);
@@ -250,17 +256,26 @@ void order_report_access(Runtime *runtime, const StreamWork *work, const SimRegi
         text_format("The host %s %s, which the %s on line " OTHER_LINE " may still be %s.",
                     overlap.a_writes ? "writes" : "reads", place_in(region, overlap.offset).s,
                     name_of(work).s, overlap.b_writes ? "writing" : "reading");
-    runtime_report(runtime,
-                   (Finding){FINDING_MISSING_WAIT, .other.site = work->activity.site,
-                             .words = words.s,
-                             work->activity.lane == DEFAULT_LANE
-                                 ? "Call cudaDeviceSynchronize() before this line."
-                                 : "Call cudaStreamSynchronize on that stream before this line, or "
-                                   "cudaDeviceSynchronize()."},
-                   site);
+    runtime_report(
+        runtime,
+        (Finding){
+            .kind = FINDING_MISSING_WAIT,
+            .other.site = work->activity.site,
+            .words = words.s,
+            .advice = work->activity.lane == DEFAULT_LANE
+                          ? "Call cudaDeviceSynchronize() before this line."
+                          : "Call cudaStreamSynchronize on that stream before this line, or "
+                            "cudaDeviceSynchronize().",
+        },
+        site);
     uint32_t step = vector_clock_at(runtime->order->host, STEP);
-    send_activity(runtime,
-                  &(Activity){runtime_identify(runtime, &site), .races_with = work->activity.number,
-                              step, step + 1, HOST_LANE, .kind = ACTIVITY_ACCESS});
+    send_activity(runtime, &(Activity){
+                               .site = runtime_identify(runtime, &site),
+                               .races_with = work->activity.number,
+                               .start = step,
+                               .end = step + 1,
+                               .lane = HOST_LANE,
+                               .kind = ACTIVITY_ACCESS,
+                           });
     vector_clock_raise(&runtime->order->host, STEP, step + 1);
 }

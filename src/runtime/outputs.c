@@ -1,7 +1,7 @@
 #include "runtime/outputs.h"
 
 #include "base/bits.h"
-#include "records/host_copy.h"
+#include "runtime/records/host_copy.h"
 
 #include <stdlib.h>
 
@@ -15,13 +15,15 @@ static PtxShape element_of(const SimRegion *region, size_t width) {
     return number.kind != PTX_OPAQUE && number.bytes > 0 && number.bytes <= 8 &&
                    width % (size_t)number.bytes == 0
                ? number
-               : (PtxShape){PTX_UNSIGNED, 1};
+               : (PtxShape){.kind = PTX_UNSIGNED, .bytes = 1};
 }
 
 static void gather(const SimRegion *region, HostCopy *copy, Arena *arena) {
-    uint8_t *bytes = arena_alloc(arena, (size_t)copy->width * copy->height), *unset = NULL;
+    uint8_t *bytes = arena_alloc(arena, (size_t)copy->width * copy->height);
+    uint8_t *unset = NULL;
     for (size_t row = 0; row < copy->height; row++) {
-        uint64_t start = copy->offset + row * copy->pitch, end = start + copy->width;
+        uint64_t start = copy->offset + row * copy->pitch;
+        uint64_t end = start + copy->width;
         memcpy(bytes + row * copy->width, region->bytes + start, copy->width);
         for (uint64_t at = start;
              region->set.bits && (at = bits_find(region->set.bits, at, end, false)) < end; at++) {
@@ -38,18 +40,20 @@ void outputs_report(Runtime *runtime, BufferRows to, BufferRows from, size_t wid
         return;
     BufferRows rows = is_devices(from) ? from : to;
     const SimRegion *region = rows.region;
-    HostCopy copy = {region->address,
-                     rows.offset,
-                     (uint32_t)width,
-                     rows.pitch,
-                     (uint32_t)height,
-                     region->name,
-                     element_of(region, width),
-                     runtime->last_launches[sim_memory_slot(runtime->memory, region)].number};
+    HostCopy copy = {
+        .buffer = region->address,
+        .offset = rows.offset,
+        .width = (uint32_t)width,
+        .pitch = rows.pitch,
+        .height = (uint32_t)height,
+        .name = region->name,
+        .element = element_of(region, width),
+        .writer = runtime->last_launches[sim_memory_slot(runtime->memory, region)].number,
+    };
     Arena arena = {0};
     if (is_devices(from))
         gather(region, &copy, &arena);
-    Packet packet = {RECORD_COPY};
+    Packet packet = {.kind = RECORD_COPY};
     host_copy_pack(&packet, copy);
     arena_free(&arena);
     runtime_send(runtime, packet);

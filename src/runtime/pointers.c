@@ -6,13 +6,18 @@
 
 static void name_buffer(SimMemory *memory, uint64_t address, const Parameter *parameter,
                         uint32_t offset) {
-    PtxMember it = {parameter->name, offset, parameter->pointee};
+    PtxMember it = {.name = parameter->name, .offset = offset, .pointee = parameter->pointee};
     for (int i = 0; i < parameter->pointer_count; i++)
         it = parameter->pointers[i].offset == offset ? parameter->pointers[i] : it;
     SimRegion *region = sim_memory_edit(memory, address);
     region->name = it.name;
-    region->shape = (PtxShape){it.pointee.kind, it.pointee.bytes, .dim_count = it.pointee.bytes > 0,
-                               it.pointee.member_kind, it.pointee.member_bytes};
+    region->shape = (PtxShape){
+        .kind = it.pointee.kind,
+        .bytes = it.pointee.bytes,
+        .dim_count = it.pointee.bytes > 0,
+        .member_kind = it.pointee.member_kind,
+        .member_bytes = it.pointee.member_bytes,
+    };
 }
 
 void pointers_name_buffers(Runtime *runtime, const SimKernel *debug, const uint8_t *params) {

@@ -40,9 +40,9 @@ static uint64_t digest_inputs(const Footprint *footprint, const SimLaunch *launc
 }
 
 RepeatTest repeats_test(const Repeat *repeat, const SimLaunch *launch, const Runtime *runtime) {
-    const Dim3 shape[] = {launch->grid, launch->block, {(int)launch->dynamic_shared_bytes}};
-    RepeatTest test = {XXH3_64bits_withSeed(launch->params, launch->linked->param_bytes,
-                                            XXH3_64bits(shape, sizeof shape))};
+    const Dim3 shape[] = {launch->grid, launch->block, {.x = (int)launch->dynamic_shared_bytes}};
+    RepeatTest test = {.launch = XXH3_64bits_withSeed(launch->params, launch->linked->param_bytes,
+                                                      XXH3_64bits(shape, sizeof shape))};
     if (test.launch == repeat->launch &&
         (double)sim_memory_used(runtime->memory) < BYTES_A_SECOND * repeat->seconds)
         test.memory = digest_memory(runtime->memory);
@@ -61,6 +61,12 @@ void repeats_learn(Repeat *repeat, RepeatTest before, const SimLaunch *launch,
     footprint_close(repeat->footprint);
     bool is_settled = before.memory && !launch->output->text.count && !inspection->fault.kind &&
                       digest_memory(runtime->memory) == before.memory;
-    *repeat =
-        (Repeat){before.launch, before.memory, before.inputs, seconds, is_settled, *inspection};
+    *repeat = (Repeat){
+        .launch = before.launch,
+        .memory = before.memory,
+        .inputs = before.inputs,
+        .seconds = seconds,
+        .is_settled = is_settled,
+        .inspection = *inspection,
+    };
 }

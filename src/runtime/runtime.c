@@ -73,13 +73,13 @@ void runtime_send(Runtime *runtime, Packet packet) {
 }
 
 void runtime_note(Runtime *runtime, const char *text) {
-    Packet packet = {RECORD_NOTE};
-    transfer_string(&(Transfer){&packet}, text);
+    Packet packet = {.kind = RECORD_NOTE};
+    transfer_string(&(Transfer){.packet = &packet}, text);
     runtime_send(runtime, packet);
 }
 
 void runtime_stop(Runtime *runtime, const Error *error) {
-    Packet packet = {RECORD_STOP};
+    Packet packet = {.kind = RECORD_STOP};
     runtime_wait(runtime);
     fflush(NULL);
     PACKET_PUT(&packet, *error);
@@ -101,7 +101,7 @@ typedef struct {
 static int find_image(struct dl_phdr_info *info, size_t size, void *data) {
     (void)size;
     Image *image = data;
-    *image = (Image){info->dlpi_addr, UINTPTR_MAX};
+    *image = (Image){.shift = info->dlpi_addr, .start = UINTPTR_MAX};
     for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum;
          part++)
         if (part->p_type == PT_LOAD) {
@@ -134,7 +134,7 @@ uint64_t runtime_identify(Runtime *runtime, const Site *site) {
     uint64_t identifier = runtime->order ? site_identifier(site) : 0;
     if (identifier && !tfind(as_pointer(identifier), &runtime->sites, compare_identifiers)) {
         tsearch(as_pointer(identifier), &runtime->sites, compare_identifiers);
-        Packet packet = {RECORD_SITE};
+        Packet packet = {.kind = RECORD_SITE};
         PACKET_PUT(&packet, *site);
         runtime_send(runtime, packet);
     }
@@ -149,12 +149,13 @@ uint64_t runtime_here(Runtime *runtime) {
 void runtime_report(Runtime *runtime, Finding finding, Site site) {
     LaunchRecord record = {.site = site};
     finding.count = 1;
-    record.inspection.findings = (Findings){&finding, 1};
+    record.inspection.findings = (Findings){.items = &finding, .count = 1};
     runtime_send(runtime, records_pack_launch(&record));
 }
 
 cudaError_t runtime_blame(Runtime *runtime, const char *words, const char *advice) {
-    runtime_report(runtime, (Finding){FINDING_INVALID_CALL, .words = words, advice},
+    runtime_report(runtime,
+                   (Finding){.kind = FINDING_INVALID_CALL, .words = words, .advice = advice},
                    runtime_site(0));
     return cudaErrorInvalidValue;
 }

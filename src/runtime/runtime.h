@@ -3,11 +3,11 @@
 // are held back until the program waits for the device, as a GPU's are.
 #pragma once
 
-#include "analysis/footprint.h"
-#include "analysis/vector_clock.h"
+#include "analysis/hazards/footprint.h"
+#include "analysis/hazards/vector_clock.h"
+#include "analysis/timing/occupancy.h"
 #include "base/worker.h"
-#include "device/occupancy.h"
-#include "records/capture_record.h"
+#include "runtime/records/capture_record.h"
 
 #include <cuda_runtime_api.h>
 #include <fenv.h>

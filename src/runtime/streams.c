@@ -150,7 +150,7 @@ static cudaError_t call_host(Runtime *runtime, const void *data, cudaStream_t st
 }
 
 EXPORT cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data) {
-    HostWork work = {function, data};
+    HostWork work = {.function = function, .data = data};
     CALL(graphs_capture(runtime, stream, call_host, &work, sizeof work)
              ? cudaSuccess
              : call_host(runtime, &work, stream));
@@ -177,7 +177,8 @@ EXPORT cudaError_t cudaEventDestroy(cudaEvent_t event) {
 }
 
 static cudaError_t record(Runtime *runtime, cudaEvent_t event_handle, cudaStream_t stream_handle) {
-    Handle *stream = streams_find(runtime, stream_handle), *event = find(runtime, event_handle);
+    Handle *stream = streams_find(runtime, stream_handle);
+    Handle *event = find(runtime, event_handle);
     if (!event || !stream)
         return cudaErrorInvalidResourceHandle;
     if ((event->capture = stream->capture))
@@ -219,11 +220,15 @@ static cudaError_t time_between(Runtime *runtime, float *milliseconds, const Han
         return cudaErrorInvalidResourceHandle;
     if (!order_has_passed(runtime, end))
         runtime_report(runtime,
-                       (Finding){FINDING_MISSING_WAIT, .other.site = end->site, .is_warning = true,
-                                 .words = "The event that was recorded on line " OTHER_LINE
-                                          " may not have happened yet. On a GPU this call then "
-                                          "fails with cudaErrorNotReady, and gives no time.",
-                                 "Call cudaEventSynchronize on that event first."},
+                       (Finding){
+                           .kind = FINDING_MISSING_WAIT,
+                           .other.site = end->site,
+                           .is_warning = true,
+                           .words = "The event that was recorded on line " OTHER_LINE
+                                    " may not have happened yet. On a GPU this call then "
+                                    "fails with cudaErrorNotReady, and gives no time.",
+                           .advice = "Call cudaEventSynchronize on that event first.",
+                       },
                        runtime_site(0));
     if (!runtime->has_told_of_times)
         runtime_note(

@@ -1,7 +1,7 @@
 // Texture and surface objects, over linear or pitched memory or over arrays.
 #include "runtime/arrays.h"
 
-#include "ptx/expansions.h"
+#include "sim/ptx/expansions.h"
 #include "sim/texture.h"
 
 static cudaError_t keep_description(Runtime *runtime, unsigned long long *handle,
@@ -19,18 +19,25 @@ static struct cudaArray storage_of(Runtime *runtime, const struct cudaResourceDe
     if (resource->resType == cudaResourceTypeArray)
         return resource->res.array.array ? *resource->res.array.array : (struct cudaArray){0};
     if (resource->resType == cudaResourceTypePitch2D)
-        return (struct cudaArray){resource->res.pitch2D.desc,   resource->res.pitch2D.width,
-                                  resource->res.pitch2D.height, resource->res.pitch2D.pitchInBytes,
-                                  resource->res.pitch2D.devPtr, 1};
+        return (struct cudaArray){
+            .format = resource->res.pitch2D.desc,
+            .width = resource->res.pitch2D.width,
+            .height = resource->res.pitch2D.height,
+            .pitch = resource->res.pitch2D.pitchInBytes,
+            .texels = resource->res.pitch2D.devPtr,
+            .depth = 1,
+        };
     if (resource->resType != cudaResourceTypeLinear)
         runtime_refuse(runtime, "mipmapped textures");
     size_t size = resource->res.linear.sizeInBytes;
-    return (struct cudaArray){resource->res.linear.desc,
-                              size / MAX(arrays_texel_bytes(resource->res.linear.desc), 1),
-                              1,
-                              size,
-                              resource->res.linear.devPtr,
-                              1};
+    return (struct cudaArray){
+        .format = resource->res.linear.desc,
+        .width = size / MAX(arrays_texel_bytes(resource->res.linear.desc), 1),
+        .height = 1,
+        .pitch = size,
+        .texels = resource->res.linear.devPtr,
+        .depth = 1,
+    };
 }
 
 static cudaError_t open_texture(Runtime *runtime, cudaTextureObject_t *handle,
@@ -56,16 +63,18 @@ static cudaError_t open_texture(Runtime *runtime, cudaTextureObject_t *handle,
                              "Describe a buffer from cudaMalloc or cudaMallocPitch, and no more of "
                              "it than there is.");
     SimTexture texture = {
-        (uintptr_t)storage.texels,
-        (uint32_t)storage.pitch,
-        {(int)storage.width, (int)storage.height, (int)storage.depth},
-        {(SimEdge)how->addressMode[0], (SimEdge)how->addressMode[1], (SimEdge)how->addressMode[2]},
-        kinds[storage.format.f],
-        8 * (int)bytes / storage.format.x,
-        storage.format.x / 8,
+        .texels = (uintptr_t)storage.texels,
+        .pitch = (uint32_t)storage.pitch,
+        .sizes = {(int)storage.width, (int)storage.height, (int)storage.depth},
+        .edges = {(SimEdge)how->addressMode[0], (SimEdge)how->addressMode[1],
+                  (SimEdge)how->addressMode[2]},
+        .kind = kinds[storage.format.f],
+        .channels = 8 * (int)bytes / storage.format.x,
+        .channel_bytes = storage.format.x / 8,
         .is_filtered = how->filterMode == cudaFilterModeLinear,
-        how->normalizedCoords,
-        is_scaled && !is_real};
+        .has_unit_coordinates = how->normalizedCoords,
+        .has_unit_values = is_scaled && !is_real,
+    };
     memcpy(texture.border, how->borderColor, sizeof texture.border);
     return keep_description(runtime, handle, &texture, sizeof texture);
 }
@@ -89,9 +98,11 @@ static cudaError_t open_surface(Runtime *runtime, cudaSurfaceObject_t *handle,
     if (!array)
         return runtime_blame(runtime, "A surface must be made from a CUDA array.",
                              "Allocate one with cudaMallocArray and cudaArraySurfaceLoadStore.");
-    PtxSurface surface = {(uintptr_t)array->texels,
-                          {(uint32_t)array->pitch, (uint32_t)array->height, (uint32_t)array->depth},
-                          {1, (uint32_t)array->pitch, (uint32_t)(array->pitch * array->height)}};
+    PtxSurface surface = {
+        .bytes = (uintptr_t)array->texels,
+        .sides = {(uint32_t)array->pitch, (uint32_t)array->height, (uint32_t)array->depth},
+        .steps = {1, (uint32_t)array->pitch, (uint32_t)(array->pitch * array->height)},
+    };
     return keep_description(runtime, handle, &surface, sizeof surface);
 }
 

@@ -37,16 +37,21 @@ static void note_written(Runtime *runtime, uint64_t address) {
 
 // Counts the whole elements of a range of bytes that are unset.
 static void find_gaps(const SimRegion *region, uint64_t from, uint64_t to, Gaps *gaps) {
-    uint64_t each = (uint64_t)MAX(region->shape.bytes, 1), pitch = region->tag >> ALLOC_KIND_BITS;
+    uint64_t each = (uint64_t)MAX(region->shape.bytes, 1);
+    uint64_t pitch = region->tag >> ALLOC_KIND_BITS;
     for (from = MAX(from, region->set.leading);
          (from = bits_find(region->set.bits, from, to, false)) < to;) {
-        uint64_t end = bits_find(region->set.bits, from, to, true), first = DIVIDE_UP(from, each);
+        uint64_t end = bits_find(region->set.bits, from, to, true);
+        uint64_t first = DIVIDE_UP(from, each);
         bool is_padding =
             (!region->shape.bytes && region->set.has_any && end - from <= LONGEST_PADDING) ||
             (pitch && from % pitch && end == ROUND_UP(from, pitch));
         if (!is_padding && end / each > first)
-            *gaps = (Gaps){gaps->count + end / each - first, gaps->count ? gaps->first : first,
-                           gaps->count ? gaps->last : end / each - 1};
+            *gaps = (Gaps){
+                .count = gaps->count + end / each - first,
+                .first = gaps->count ? gaps->first : first,
+                .last = gaps->count ? gaps->last : end / each - 1,
+            };
         from = end;
     }
 }
@@ -99,8 +104,11 @@ static void warn_of_gaps(Runtime *runtime, BufferRows from, size_t width, size_t
     const LastLaunch *last = last_launch_of(runtime, region);
     Text advice = advice_for(last, elements, gaps.count);
     runtime_report(runtime,
-                   (Finding){FINDING_UNWRITTEN_OUTPUT, .other.site = last->site, .is_warning = true,
-                             .words = words.s, advice.s},
+                   (Finding){.kind = FINDING_UNWRITTEN_OUTPUT,
+                             .other.site = last->site,
+                             .is_warning = true,
+                             .words = words.s,
+                             .advice = advice.s},
                    runtime_site(0));
 }
 
@@ -142,8 +150,12 @@ static int unread_axis(const SimLaunch *launch) {
 
 void unwritten_note_launch(Runtime *runtime, const SimLaunch *launch, const Footprint *footprint,
                            LaunchRecord *record) {
-    LastLaunch last = {runtime_identify(runtime, &record->site), launch->grid, launch->block,
-                       unread_axis(launch)};
+    LastLaunch last = {
+        .site = runtime_identify(runtime, &record->site),
+        .grid = launch->grid,
+        .block = launch->block,
+        .unread_axis = unread_axis(launch),
+    };
     for (uint32_t at = 0; at + 8 <= launch->linked->param_bytes; at += 8) {
         const SimRegion *region = parameter_target(runtime->memory, launch->params, at);
         if (region && !last_launch_of(runtime, region)->has_written)

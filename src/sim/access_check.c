@@ -7,7 +7,8 @@ bool sim_access_check_each_lane(SimAccess *access, SimWarp *warp) {
     access->region = NULL;
     access->pattern = NULL;
     FOR_LANES (lane, access->lanes) {
-        uint64_t start = 0, address = sim_access_address(op, warp, lane);
+        uint64_t start = 0;
+        uint64_t address = sim_access_address(op, warp, lane);
         const SimRegion *region = sim_region_near(block, op->space, address, &start);
         uint64_t offset = address - start;
         bool inside = region && region->size >= op->width && offset <= region->size - op->width;
@@ -16,13 +17,15 @@ bool sim_access_check_each_lane(SimAccess *access, SimWarp *warp) {
             access->offsets[lane] = (uint32_t)offset;
             continue;
         }
-        SimFault fault = {inside ? SIM_FAULT_MISALIGNED : SIM_FAULT_OUT_OF_BOUNDS,
-                          op,
-                          block->number,
-                          warp->index * WARP_SIZE + lane,
-                          address,
-                          region ? *region : (SimRegion){0},
-                          (int64_t)offset};
+        SimFault fault = {
+            .kind = inside ? SIM_FAULT_MISALIGNED : SIM_FAULT_OUT_OF_BOUNDS,
+            .op = op,
+            .block = block->number,
+            .thread = warp->index * WARP_SIZE + lane,
+            .address = address,
+            .region = region ? *region : (SimRegion){0},
+            .offset = (int64_t)offset,
+        };
         if (!block->observer.bad_access) {
             block->fault = fault;
             return false;

@@ -12,9 +12,10 @@ SimSlot sim_constant(Linker *linker, int bytes, uint64_t value) {
         if (known->value == value && known->slot.bytes == bytes)
             return known->slot;
     }
-    SimSlot slot = {linker->constant_bytes, SIM_BANK_CONSTANTS, (uint8_t)bytes};
+    SimSlot slot = {
+        .offset = linker->constant_bytes, .bank = SIM_BANK_CONSTANTS, .bytes = (uint8_t)bytes};
     linker->constant_bytes += ROUND_UP(sim_slot_size(slot), 64U);
-    *ARRAY_PUSH(&linker->constants) = (Constant){value, slot};
+    *ARRAY_PUSH(&linker->constants) = (Constant){.value = value, .slot = slot};
     return slot;
 }
 
@@ -61,12 +62,14 @@ static uint64_t variable_address(Linker *linker, int variable) {
     if (*region < 0) {
         *region = linked->variables.count;
         uint32_t offset = declared->size ? sim_variable_offset(linker, variable) : 0;
-        *ARRAY_PUSH(&linked->variables) = (SimRegion){declared->source_name,
-                                                      home_of(linker, variable),
-                                                      sim_variable_address(*region),
-                                                      size_of(linker, variable),
-                                                      offset,
-                                                      .shape = declared->shape};
+        *ARRAY_PUSH(&linked->variables) = (SimRegion){
+            .name = declared->source_name,
+            .space = home_of(linker, variable),
+            .address = sim_variable_address(*region),
+            .size = size_of(linker, variable),
+            .offset = offset,
+            .shape = declared->shape,
+        };
     }
     return sim_variable_address(*region);
 }
@@ -103,10 +106,10 @@ static bool to_slot(Linker *linker, const SimOp *op, const PtxOperand *operand, 
         return false;
     switch (operand->kind) {
     case PTX_OPERAND_SINK:
-        *slot = (SimSlot){SINK_REGISTER, .bytes = bytes};
+        *slot = (SimSlot){.offset = SINK_REGISTER, .bytes = bytes};
         return wanted.is_result;
     case PTX_OPERAND_SPECIAL:
-        *slot = (SimSlot){(uint32_t)operand->index, .bytes = 4};
+        *slot = (SimSlot){.offset = (uint32_t)operand->index, .bytes = 4};
         return operand->index < PTX_KEPT_SPECIALS && bytes == 4;
     case PTX_OPERAND_FUNCTION:
         *slot = sim_constant(
@@ -115,9 +118,10 @@ static bool to_slot(Linker *linker, const SimOp *op, const PtxOperand *operand, 
         break;
     case PTX_OPERAND_REGISTER:
         *slot = (SimSlot){
-            (uint32_t)(linker->linked->first_registers[op->function] + operand->index),
+            .offset = (uint32_t)(linker->linked->first_registers[op->function] + operand->index),
             .bytes = lane_bytes(ptx_type_bytes(function->registers.items[operand->index].type)),
-            .negated = operand->negated};
+            .negated = operand->negated,
+        };
         break;
     case PTX_OPERAND_VARIABLE:
         *slot =
@@ -142,7 +146,7 @@ static bool add(Linker *linker, SimOp *op, const PtxOperand *operand, Wanted wan
 }
 
 bool sim_bind_input(Linker *linker, SimOp *op, const PtxOperand *operand, int bytes) {
-    return add(linker, op, operand, (Wanted){bytes});
+    return add(linker, op, operand, (Wanted){.bytes = bytes});
 }
 
 static bool add_list(Linker *linker, SimOp *op, const PtxOperand *list, int count, Wanted wanted) {
@@ -187,10 +191,10 @@ static bool add_address(Linker *linker, SimOp *op, const PtxOperand *address) {
     op->width = (uint32_t)(ptx_type_bytes(source->type) * op->items);
     if (address->kind == PTX_OPERAND_REGISTER) {
         op->displacement = address->value;
-        return add(linker, op, address, (Wanted){4, .may_be_wider = true});
+        return add(linker, op, address, (Wanted){.bytes = 4, .may_be_wider = true});
     }
     if (address->kind != PTX_OPERAND_VARIABLE)
-        return add(linker, op, address, (Wanted){8});
+        return add(linker, op, address, (Wanted){.bytes = 8});
     if (op->space == PTX_SPACE_PARAM)
         return add_named_param(linker, op, address);
     if (linker->copies[address->index])
@@ -209,17 +213,17 @@ static bool add_texture(Linker *linker, SimOp *op, const PtxOperand *texture) {
     op->width = 4;
     PtxModifiers how = op->source->modifiers;
     return texture->kind == PTX_OPERAND_LIST && texture->count == 2 &&
-           add(linker, op, &texture->items[0], (Wanted){8}) &&
+           add(linker, op, &texture->items[0], (Wanted){.bytes = 8}) &&
            add_list(linker, op, &texture->items[1],
                     how & (PTX_MOD(THREE_D) | PTX_MOD(A2D)) ? 4
                     : how & (PTX_MOD(TWO_D) | PTX_MOD(A1D)) ? 2
                                                             : 1,
-                    (Wanted){4});
+                    (Wanted){.bytes = 4});
 }
 
 static bool add_matrix(Linker *linker, SimOp *op, const PtxOperand *address) {
-    op->in[op->in_count++] = (SimSlot){SINK_REGISTER, .bytes = 8};
-    op->in[op->in_count++] = (SimSlot){SPARE_REGISTER, .bytes = 8};
+    op->in[op->in_count++] = (SimSlot){.offset = SINK_REGISTER, .bytes = 8};
+    op->in[op->in_count++] = (SimSlot){.offset = SPARE_REGISTER, .bytes = 8};
     bool fine = add_address(linker, op, address);
     op->access = op->source->modifiers & PTX_MOD(LOAD) ? SIM_LOAD : SIM_STORE;
     Fragment fragment = fragment_moved(op->source);
@@ -230,29 +234,46 @@ static bool add_matrix(Linker *linker, SimOp *op, const PtxOperand *address) {
 static bool add_fragment(Linker *linker, SimOp *op, const PtxOperand *list, Fragment fragment,
                          bool is_result) {
     return fragment.registers && add_list(linker, op, list, fragment.registers,
-                                          (Wanted){MAX(fragment.bytes, 4), false, is_result});
+                                          (Wanted){.bytes = MAX(fragment.bytes, 4),
+                                                   .may_be_wider = false,
+                                                   .is_result = is_result});
 }
 
 static bool add_operand(Linker *linker, SimOp *op, const PtxOperand *operand, char letter,
                         bool is_result) {
     int bytes = ptx_type_bytes(op->source->type);
     switch (letter) {
-    case 't': return add(linker, op, operand, (Wanted){bytes, false, is_result});
-    case 'T': return add(linker, op, operand, (Wanted){bytes, true, is_result});
-    case 'w': return add(linker, op, operand, (Wanted){2 * bytes, false, is_result});
-    case 'u': return add(linker, op, operand, (Wanted){4, false, is_result});
-    case 'p': return add(linker, op, operand, (Wanted){0, false, is_result});
+    case 't':
+        return add(linker, op, operand,
+                   (Wanted){.bytes = bytes, .may_be_wider = false, .is_result = is_result});
+    case 'T':
+        return add(linker, op, operand,
+                   (Wanted){.bytes = bytes, .may_be_wider = true, .is_result = is_result});
+    case 'w':
+        return add(linker, op, operand,
+                   (Wanted){.bytes = 2 * bytes, .may_be_wider = false, .is_result = is_result});
+    case 'u':
+        return add(linker, op, operand,
+                   (Wanted){.bytes = 4, .may_be_wider = false, .is_result = is_result});
+    case 'p':
+        return add(linker, op, operand,
+                   (Wanted){.bytes = 0, .may_be_wider = false, .is_result = is_result});
     case 'S':
-        return add(linker, op, operand, (Wanted){ptx_type_bytes(op->source->source_type), true});
+        return add(
+            linker, op, operand,
+            (Wanted){.bytes = ptx_type_bytes(op->source->source_type), .may_be_wider = true});
     case 'V':
         return add_list(linker, op, operand, vector_length(op->source),
-                        (Wanted){bytes, true, is_result});
+                        (Wanted){.bytes = bytes, .may_be_wider = true, .is_result = is_result});
     case 'k':
         return (operand->count == 2 || operand->count == 4) && bytes >= operand->count &&
                add_list(linker, op, operand, operand->count,
-                        (Wanted){bytes / operand->count, false, is_result});
-    case 's': return add(linker, op, operand, (Wanted){ptx_type_bytes(op->source->source_type)});
-    case 'l': return add(linker, op, operand, (Wanted){8});
+                        (Wanted){.bytes = bytes / operand->count,
+                                 .may_be_wider = false,
+                                 .is_result = is_result});
+    case 's':
+        return add(linker, op, operand, (Wanted){.bytes = ptx_type_bytes(op->source->source_type)});
+    case 'l': return add(linker, op, operand, (Wanted){.bytes = 8});
     case '-': return true;
     case 'F': return add_fragment(linker, op, operand, fragment_moved(op->source), is_result);
     case 'A':
@@ -268,7 +289,8 @@ static bool add_operand(Linker *linker, SimOp *op, const PtxOperand *operand, ch
 }
 
 static bool add_operands(Linker *linker, SimOp *op, const char *shape) {
-    const PtxOperand *operand = op->source->operands, *end = operand + op->source->operand_count;
+    const PtxOperand *operand = op->source->operands;
+    const PtxOperand *end = operand + op->source->operand_count;
     for (const char *letter = shape; *letter; letter++) {
         if (*letter == '=' || *letter == '|')
             continue;
@@ -284,7 +306,8 @@ static bool add_operands(Linker *linker, SimOp *op, const char *shape) {
     bool needs_all_lanes = op->source->opcode == PTX_WMMA || op->source->opcode == PTX_MMA;
     return operand == end &&
            (!needs_all_lanes ||
-            add(linker, op, &(PtxOperand){PTX_OPERAND_INTEGER, .value = ~0U}, (Wanted){4}));
+            add(linker, op, &(PtxOperand){.kind = PTX_OPERAND_INTEGER, .value = ~0U},
+                (Wanted){.bytes = 4}));
 }
 
 static bool has_type(uint32_t types, PtxType type) {
@@ -373,12 +396,14 @@ static uint64_t local_array_address(Linker *linker, const SimOp *op) {
         for (int i = 0; i < linked->variables.count; i++)
             if (linked->variables.items[i].name == local->name)
                 return linked->variables.items[i].address | SIM_WINDOW;
-        SimRegion region = {local->name,
-                            PTX_SPACE_LOCAL,
-                            sim_variable_address(linked->variables.count),
-                            (uint32_t)size,
-                            sim_variable_offset(linker, home->index) + home->offset,
-                            .shape = local->shape};
+        SimRegion region = {
+            .name = local->name,
+            .space = PTX_SPACE_LOCAL,
+            .address = sim_variable_address(linked->variables.count),
+            .size = (uint32_t)size,
+            .offset = sim_variable_offset(linker, home->index) + home->offset,
+            .shape = local->shape,
+        };
         *ARRAY_PUSH(&linked->variables) = region;
         return region.address | SIM_WINDOW;
     }

@@ -31,11 +31,13 @@ static void open_warp(SimBlock *block, int index, uint8_t *registers) {
     const SimLaunch *launch = block->launch;
     SimWarp *warp = &block->warps[index];
     int lanes = MIN((int)dim3_volume(launch->block) - index * WARP_SIZE, WARP_SIZE);
-    *warp = (SimWarp){{registers, launch->linked->constants},
-                      block,
-                      index,
-                      ~0U >> (WARP_SIZE - lanes),
-                      .patterns = block->patterns};
+    *warp = (SimWarp){
+        .banks = {registers, launch->linked->constants},
+        .block = block,
+        .index = index,
+        .present = ~0U >> (WARP_SIZE - lanes),
+        .patterns = block->patterns,
+    };
     for (int lane = 0; lane < WARP_SIZE; lane++) {
         set_specials(warp, PTX_TID_X, lane, dim3_at(index * WARP_SIZE + lane, launch->block));
         set_specials(warp, PTX_NTID_X, lane, launch->block);
@@ -73,7 +75,8 @@ static size_t reserve(size_t *used, size_t bytes) {
 
 SimBlock *sim_block_open(const SimLaunch *launch) {
     const SimKernel *linked = launch->linked;
-    size_t warp_count = (size_t)dim3_warps(launch->block), size = 0;
+    size_t warp_count = (size_t)dim3_warps(launch->block);
+    size_t size = 0;
     uint32_t shared_bytes = ROUND_UP(linked->shared_bytes, 16U) + launch->dynamic_shared_bytes;
     reserve(&size, sizeof(SimBlock));
     size_t warps = reserve(&size, warp_count * sizeof(SimWarp));
@@ -142,8 +145,9 @@ void sim_block_start(SimBlock *block, int64_t number) {
         warp->live = warp->present;
         warp->refuels = warp->carry = warp->muted_lanes = warp->has_peeked = 0;
         warp->group_count = 1;
-        warp->groups[0] =
-            (SimGroup){linked->entry, linked->ops.items[linked->entry].rank, warp->present};
+        warp->groups[0] = (SimGroup){.pc = linked->entry,
+                                     .rank = linked->ops.items[linked->entry].rank,
+                                     .lanes = warp->present};
     }
     if (block->observer.block_begin)
         block->observer.block_begin(block->context, block);
@@ -152,7 +156,8 @@ void sim_block_start(SimBlock *block, int64_t number) {
 // Computes the results of __syncthreads_count, __syncthreads_and and __syncthreads_or.
 static void reduce_at_barrier(SimBlock *block) {
     const SimOp *ops = block->launch->linked->ops.items;
-    int yeses = 0, all = 0;
+    int yeses = 0;
+    int all = 0;
     for (int is_telling = 0; is_telling < 2; is_telling++)
         for (SimWarp *warp = block->warps; warp < block->warps + block->warp_count; warp++)
             for (const SimGroup *group = warp->groups; group < warp->groups + warp->group_count;
@@ -199,7 +204,8 @@ bool sim_block_release(SimBlock *block) {
 }
 
 static SimBlockStop stop_at(SimWarp *warp, SimFaultKind kind) {
-    const SimGroup *next = sim_warp_next(warp), *group = next ? next : &warp->groups[0];
+    const SimGroup *next = sim_warp_next(warp);
+    const SimGroup *group = next ? next : &warp->groups[0];
     sim_warp_fault(warp, kind, &warp->block->launch->linked->ops.items[group->pc], group->lanes);
     return SIM_BLOCK_FAULT;
 }

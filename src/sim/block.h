@@ -50,8 +50,13 @@ static inline SimRun sim_access_take_run(const SimAccess *access, SimLanes *lane
     SimLanes joined = access->pattern ? access->pattern->adjacent & *lanes : 0;
     int count = 1 + __builtin_ctz(~(joined >> lane >> 1));
     *lanes &= ~(~0U >> (WARP_SIZE - count) << lane);
-    return (SimRun){sim_access_region(access, lane), lane, count, access->offsets[lane],
-                    (uint32_t)count * access->op->width};
+    return (SimRun){
+        .region = sim_access_region(access, lane),
+        .lane = lane,
+        .count = count,
+        .offset = access->offsets[lane],
+        .size = (uint32_t)count * access->op->width,
+    };
 }
 
 // Like sim_access_lanes_in, but where many lanes share an address it may keep only two of them.
@@ -282,8 +287,8 @@ static inline int sim_shuffle_source(const SimOp *op, const SimWarp *warp, int l
     PtxModifiers how = op->source->modifiers;
     uint32_t bounds = ((const uint32_t *)sim_slot(warp, op->in[2]))[lane];
     int step = (int)(((const uint32_t *)sim_slot(warp, op->in[1]))[lane] & 31);
-    int segment = (int)(bounds >> 8 & 31),
-        bound = (lane & segment) | ((int)(bounds & 31) & ~segment);
+    int segment = (int)(bounds >> 8 & 31);
+    int bound = (lane & segment) | ((int)(bounds & 31) & ~segment);
     int from = how & PTX_MOD(UP)     ? lane - step
                : how & PTX_MOD(DOWN) ? lane + step
                : how & PTX_MOD(BFLY) ? lane ^ step

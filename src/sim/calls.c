@@ -95,7 +95,8 @@ void sim_plan_frame(Linker *linker, int index) {
     for (int i = 0; i < function->param_count; i++)
         sim_variable_offset(linker, function->first_param + i);
     frame->param_bytes = linker->linked->local_bytes - frame->params;
-    uint64_t bytes = frame->param_bytes + sizeof(uint32_t), locals = 0;
+    uint64_t bytes = frame->param_bytes + sizeof(uint32_t);
+    uint64_t locals = 0;
     for (int i = 0; i < function->registers.count; i++)
         bytes += ptx_type_bytes(function->registers.items[i].type) > 4 ? 8 : 4;
     for (int i = 0; i < function->code.count; i++) {
@@ -116,7 +117,8 @@ void sim_plan_frame(Linker *linker, int index) {
 
 SimSlot sim_added_register(const Linker *linker, int function, int which) {
     int registers = linker->module->ptx->functions.items[function].registers.count;
-    return (SimSlot){(uint32_t)(linker->linked->first_registers[function] + registers + which),
+    return (SimSlot){.offset =
+                         (uint32_t)(linker->linked->first_registers[function] + registers + which),
                      .bytes = 4};
 }
 
@@ -208,7 +210,7 @@ static bool test_equal(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 static SimOp *emit_jump_if(Linker *linker, SimOp test, uint64_t value, bool is_equal) {
     SimOp jump = test;
     test.displacement = value;
-    test.out[test.out_count++] = jump.guard = (SimSlot){SPARE_REGISTER};
+    test.out[test.out_count++] = jump.guard = (SimSlot){.offset = SPARE_REGISTER};
     add_glue(linker, test, test_equal);
     jump.guard.negated = !is_equal;
     jump.control = SIM_JUMP;

@@ -34,14 +34,15 @@ static bool read_term(const int *reads, const SimOp *op, Term *term) {
         return false;
     const SimOp *sum = op->next->next;
     bool is_swapped = !is_same(sum->in[0], op->out[0]);
-    *term = (Term){{is_swapped ? op->next : op, is_swapped ? op : op->next}, sum};
+    *term = (Term){.loads = {is_swapped ? op->next : op, is_swapped ? op : op->next}, .sum = sum};
     return alone_uses(reads, sum->in[0], term->loads[0]) &&
            alone_uses(reads, sum->in[1], term->loads[1]) && !is_same(op->next->in[0], op->out[0]);
 }
 
 static bool add_term(SimDot *dot, const Term *term) {
     for (int side = 0; side < 2; side++) {
-        const SimOp *load = term->loads[side], *first = dot->loads[side];
+        const SimOp *load = term->loads[side];
+        const SimOp *first = dot->loads[side];
         uint64_t distance = load->displacement - first->displacement;
         if (!is_same(load->in[0], first->in[0]) || load->space != first->space || distance % 4 ||
             distance + FARTHEST > 2U * FARTHEST || is_same(load->in[0], term->sum->out[0]))
@@ -60,7 +61,8 @@ static bool add_term(SimDot *dot, const Term *term) {
 }
 
 void sim_find_dots(Linker *linker) {
-    SimOp *ops = linker->linked->ops.items, *end = ops + linker->linked->ops.count;
+    SimOp *ops = linker->linked->ops.items;
+    SimOp *end = ops + linker->linked->ops.count;
     if (!linker->signatures->try_dot || linker->module->ptx->is_debug)
         return;
     int *reads = memory_alloc((size_t)linker->register_count, sizeof *reads);
@@ -73,7 +75,9 @@ void sim_find_dots(Linker *linker) {
         Term term;
         if (!read_term(reads, op, &term))
             continue;
-        *dot = (SimDot){linker->signatures->try_dot, {term.loads[0], term.loads[1]}, term.sum};
+        *dot = (SimDot){.try_whole = linker->signatures->try_dot,
+                        .loads = {term.loads[0], term.loads[1]},
+                        .first_sum = term.sum};
         while (add_term(dot, &term) && dot->term_count < MOST_TERMS &&
                read_term(reads, dot->last_sum->next, &term) &&
                alone_uses(reads, term.sum->in[2], dot->last_sum)) {

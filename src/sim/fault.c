@@ -1,7 +1,7 @@
 #include "sim/fault.h"
 
 #include "base/path.h"
-#include "ptx/mangling.h"
+#include "sim/ptx/mangling.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -5,13 +5,17 @@ static bool is_side(int side) {
 }
 
 static Fragment describe(const PtxInstruction *instruction, MatrixRole role, PtxType type) {
-    int m = instruction->matrix.m, n = instruction->matrix.n, k = instruction->matrix.k;
-    Fragment it = {role,
-                   instruction->opcode == PTX_MMA,
-                   type,
-                   role == MATRIX_B ? k : m,
-                   role == MATRIX_A ? k : n,
-                   MAX(ptx_type_bytes(type), 1)};
+    int m = instruction->matrix.m;
+    int n = instruction->matrix.n;
+    int k = instruction->matrix.k;
+    Fragment it = {
+        .role = role,
+        .is_mma = instruction->opcode == PTX_MMA,
+        .type = type,
+        .rows = role == MATRIX_B ? k : m,
+        .columns = role == MATRIX_A ? k : n,
+        .bytes = MAX(ptx_type_bytes(type), 1),
+    };
     it.per_lane = it.rows * it.columns / WARP_SIZE;
     it.per_register = MAX(4 / it.bytes, 1);
     bool is_known = is_side(m) && is_side(n) && is_side(k) && m >= 8 && n >= 8 && it.bytes <= 8 &&
@@ -49,8 +53,12 @@ int fragment_cell(const Fragment *it, int lane, int index) {
         int place = lane * it->per_lane + index;
         return it->role == MATRIX_B ? place % it->rows * it->columns + place / it->rows : place;
     }
-    int group = lane / 4, member = lane % 4, word = index / it->per_register, halves = it->rows / 8;
-    int along_k = member * it->per_register + index % it->per_register, span = 4 * it->per_register;
+    int group = lane / 4;
+    int member = lane % 4;
+    int word = index / it->per_register;
+    int halves = it->rows / 8;
+    int along_k = member * it->per_register + index % it->per_register;
+    int span = 4 * it->per_register;
     switch (it->role) {
     case MATRIX_A:
         return (group + word % halves * 8) * it->columns + along_k + word / halves * span;

@@ -39,7 +39,8 @@ static bool has_invariant_operands(const Register *registers, const SimOp *op) {
 
 // The -G form is left alone, since its registers are shown as variables while they get values.
 void sim_find_invariants(Linker *linker) {
-    SimOp *ops = linker->linked->ops.items, *end = ops + linker->linked->ops.count;
+    SimOp *ops = linker->linked->ops.items;
+    SimOp *end = ops + linker->linked->ops.count;
     Register *registers = memory_alloc((size_t)linker->register_count, sizeof *registers);
     for (int i = 0; i < PTX_KEPT_SPECIALS; i++)
         registers[i].is_invariant = i < PTX_CTAID_X || i > PTX_CTAID_Z;

@@ -71,7 +71,7 @@ static bool run_batch(Queue *queue, SimBlock *block, SimWriteLog *log, int64_t c
 }
 
 static void drain(Queue *queue, SimBlock *block) {
-    SimWriteLog log = {&queue->progress};
+    SimWriteLog log = {.progress = &queue->progress};
     // Neighbouring blocks write to the same cache lines, so a core takes several at a time.
     while (run_batch(queue, block, &log, CLAMP(queue->blocks.count / 256, 1, 64))) {
     }
@@ -97,7 +97,14 @@ static int core_count(void) {
 
 static SimFault run_on_cores(const SimLaunch *launch, SimBlocks blocks) {
     Queue queue = {
-        launch, blocks, 0, {0, blocks.count, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER}};
+        .launch = launch,
+        .blocks = blocks,
+        .next = 0,
+        .progress = {.turn = 0,
+                     .end = blocks.count,
+                     .lock = PTHREAD_MUTEX_INITIALIZER,
+                     .tick_has_moved = PTHREAD_COND_INITIALIZER},
+    };
     SimBlock *block = sim_block_open(launch);
     int64_t cores = cancel_is_sliced(launch->cancel) ? 1
                     : launch->cores                  ? launch->cores
@@ -107,7 +114,7 @@ static SimFault run_on_cores(const SimLaunch *launch, SimBlocks blocks) {
     // worth starting.
     if (!launch->cores && blocks.count > 2 * cores) {
         double start = clock_seconds();
-        SimWriteLog log = {&queue.progress};
+        SimWriteLog log = {.progress = &queue.progress};
         run_batch(&queue, block, &log, 1);
         sim_write_log_close(&log);
         double expected = (clock_seconds() - start) * (double)blocks.count;
@@ -166,7 +173,7 @@ SimFault sim_launch_blocks(const SimLaunch *launch, SimBlocks blocks) {
     Error error;
     uint64_t shared_bytes = (uint64_t)launch->linked->shared_bytes + launch->dynamic_shared_bytes;
     if (!sim_check_launch(launch->grid, launch->block, shared_bytes, &error))
-        return (SimFault){SIM_FAULT_INVALID_LAUNCH};
+        return (SimFault){.kind = SIM_FAULT_INVALID_LAUNCH};
     return launch->linked->is_ordered && !sim_can_defer_writes(launch)
                ? run_in_order(launch, blocks)
                : run_on_cores(launch, blocks);

@@ -14,6 +14,10 @@ typedef struct {
 // cores there are.
 SimFault sim_launch_blocks(const SimLaunch *launch, SimBlocks blocks);
 
+static inline SimBlocks sim_all_blocks(const SimLaunch *launch) {
+    return (SimBlocks){.first = 0, .count = dim3_volume(launch->grid)};
+}
+
 static inline SimFault sim_launch(const SimLaunch *launch) {
-    return sim_launch_blocks(launch, (SimBlocks){0, dim3_volume(launch->grid)});
+    return sim_launch_blocks(launch, sim_all_blocks(launch));
 }

@@ -95,7 +95,7 @@ void sim_link_function(Linker *linker, int index, PtxPlace call, int depth) {
         linker->register_count += function->registers.count + ADDED_REGISTERS;
         sim_plan_frame(linker, index);
     }
-    *known = (LinkedFunction){FUNCTION_OPEN, SIM_NOT_LINKED_YET};
+    *known = (LinkedFunction){.state = FUNCTION_OPEN, .entry = SIM_NOT_LINKED_YET};
     uint32_t *callees = memory_alloc((size_t)function->code.count, sizeof *callees);
     for (int i = 0; i < function->code.count; i++) {
         const PtxInstruction *instruction = &function->code.items[i];
@@ -167,14 +167,16 @@ SimKernel *sim_link(const SimModule *module, const char *kernel, SimCode code, E
         return NULL;
     }
     SimKernel *linked = memory_alloc(1, sizeof *linked);
-    *linked = (SimKernel){ptx, &ptx->functions.items[index]};
-    Linker linker = {module,
-                     choose_signatures(code),
-                     linked,
-                     memory_alloc((size_t)ptx->functions.count, sizeof(LinkedFunction)),
-                     memory_alloc((size_t)ptx->variables.count, sizeof(int)),
-                     memory_alloc((size_t)ptx->variables.count, sizeof(int)),
-                     .register_count = FIRST_REGISTER};
+    *linked = (SimKernel){.module = ptx, .kernel = &ptx->functions.items[index]};
+    Linker linker = {
+        .module = module,
+        .signatures = choose_signatures(code),
+        .linked = linked,
+        .functions = memory_alloc((size_t)ptx->functions.count, sizeof(LinkedFunction)),
+        .regions = memory_alloc((size_t)ptx->variables.count, sizeof(int)),
+        .copies = memory_alloc((size_t)ptx->variables.count, sizeof(int)),
+        .register_count = FIRST_REGISTER,
+    };
     linked->frames = memory_alloc((size_t)ptx->functions.count, sizeof(SimFrame));
     linked->first_registers = memory_alloc((size_t)ptx->functions.count, sizeof(int));
     linked->variable_offsets = memory_alloc((size_t)ptx->variables.count, sizeof(int));

@@ -59,11 +59,17 @@ void sim_find_unset_registers(Linker *linker, uint32_t first) {
     const SimOp *ops = &linked->ops.items[first];
     uint32_t lowest = (uint32_t)linked->first_registers[ops->function];
     uint32_t registers = (uint32_t)linked->module->functions.items[ops->function].registers.count;
-    uint32_t *written_in = memory_alloc(registers, sizeof *written_in), basic_block = 1;
+    uint32_t *written_in = memory_alloc(registers, sizeof *written_in);
+    uint32_t basic_block = 1;
     bool *is_searched = memory_alloc(registers, sizeof *is_searched);
     bool *is_computed = memory_alloc(registers, sizeof *is_computed);
-    Search search = {ops, first, count, memory_alloc(count, sizeof(uint32_t)),
-                     memory_alloc(count + 1, sizeof(uint32_t))};
+    Search search = {
+        .ops = ops,
+        .first = first,
+        .count = count,
+        .seen = memory_alloc(count, sizeof(uint32_t)),
+        .stack = memory_alloc(count + 1, sizeof(uint32_t)),
+    };
     for (const SimOp *op = ops; op < ops + count; basic_block += op++->control != SIM_PLAIN) {
         for (int i = -1; i < op->in_count; i++) {
             SimSlot slot = i < 0 ? op->guard : op->in[i];
@@ -73,7 +79,8 @@ void sim_find_unset_registers(Linker *linker, uint32_t first) {
                 continue;
             is_searched[own] = true;
             if (is_live_at_entry(&search, slot.offset))
-                *ARRAY_PUSH(&linked->unset_registers) = (SimUnsetRegister){ops->function, slot};
+                *ARRAY_PUSH(&linked->unset_registers) =
+                    (SimUnsetRegister){.function = ops->function, .slot = slot};
         }
         for (int i = 0; i < op->out_count && op->guard.bank != SIM_BANK_REGISTERS; i++)
             if (op->out[i].offset - lowest < registers) {

@@ -44,7 +44,8 @@ void sim_memory_close(SimMemory *memory) {
 
 // How many of the host's regions start at or before an address.
 static int count_before(const SimMemory *memory, uint64_t address) {
-    int low = 0, high = memory->of_host.count;
+    int low = 0;
+    int high = memory->of_host.count;
     while (low < high) {
         int middle = (low + high) / 2;
         if (memory->of_host.items[middle]->address <= address)
@@ -81,7 +82,8 @@ static uint64_t add_region(SimMemory *memory, SimRegion region) {
     if (!region.address) {
         region.address = FIRST_ADDRESS + ((2 * (uint64_t)slot + 1) << (SPAN_BITS - 1));
     } else if (sim_is_host_address(region.address)) {
-        int at = count_before(memory, region.address), after = memory->of_host.count - at;
+        int at = count_before(memory, region.address);
+        int after = memory->of_host.count - at;
         ARRAY_PUSH(&memory->of_host);
         memmove(memory->of_host.items + at + 1, memory->of_host.items + at,
                 (size_t)after * sizeof(void *));
@@ -116,8 +118,11 @@ static uint64_t allocate(SimMemory *memory, uint64_t size, const char *name, Ptx
     bool fits = has_room(memory, size, name, error);
     uint8_t *bytes = fits ? new_bytes(size, is_hosts) : NULL;
     uint64_t address =
-        bytes ? add_region(memory, (SimRegion){name, space, is_hosts ? (uintptr_t)bytes : 0,
-                                               (uint32_t)size, .bytes = bytes})
+        bytes ? add_region(memory, (SimRegion){.name = name,
+                                               .space = space,
+                                               .address = is_hosts ? (uintptr_t)bytes : 0,
+                                               .size = (uint32_t)size,
+                                               .bytes = bytes})
               : 0;
     pthread_mutex_unlock(&memory->lock);
     if (fits && !bytes)

@@ -8,7 +8,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "ptx/module.h"
+#include "sim/ptx/module.h"
 
 enum { SIM_MOST_ALLOCATIONS = 1 << 16, SIM_MOST_VARIABLES = 2047 };
 #define SIM_LARGEST_ALLOCATION ((uint64_t)UINT32_MAX)

@@ -14,7 +14,8 @@ typedef struct {
 
 static KnownBits known(int count, uint64_t bits) {
     count = MIN(count, ALIGNMENT_BITS);
-    return (KnownBits){true, (uint8_t)count, (uint8_t)(bits & ((1U << count) - 1))};
+    return (KnownBits){
+        .has_value = true, .count = (uint8_t)count, .bits = (uint8_t)(bits & ((1U << count) - 1))};
 }
 
 static int zeros_of(KnownBits value) {
@@ -55,7 +56,8 @@ static KnownBits result_of(const Linker *linker, const KnownBits *registers, con
     for (int i = 1; i < source->operand_count; i++)
         if (!(in[i - 1] = bits_of(linker, registers, op, i)).has_value)
             return in[i - 1];
-    KnownBits a = in[0], b = in[1];
+    KnownBits a = in[0];
+    KnownBits b = in[1];
     int both = MIN(a.count, b.count);
     switch (source->opcode) {
     case PTX_MOV:
@@ -77,14 +79,16 @@ static KnownBits result_of(const Linker *linker, const KnownBits *registers, con
 
 // A register keeps what all its assignments agree on.
 static KnownBits *find_known_bits(const Linker *linker) {
-    const SimOp *ops = linker->linked->ops.items, *end = ops + linker->linked->ops.count;
+    const SimOp *ops = linker->linked->ops.items;
+    const SimOp *end = ops + linker->linked->ops.count;
     KnownBits *registers = memory_alloc((size_t)linker->register_count, sizeof *registers);
     for (bool has_changed = true; has_changed;) {
         has_changed = false;
         for (const SimOp *op = ops; op < end; op++) {
             KnownBits now = op->out_count ? result_of(linker, registers, op) : (KnownBits){0};
             for (int i = 0; now.has_value && i < op->out_count; i++) {
-                KnownBits *own = &registers[op->out[i].offset], before = *own;
+                KnownBits *own = &registers[op->out[i].offset];
+                KnownBits before = *own;
                 *own = before.has_value ? known(zeros_of(known(MIN(before.count, now.count),
                                                                before.bits ^ now.bits)),
                                                 now.bits)
@@ -155,7 +159,8 @@ void sim_find_merges(Linker *linker) {
     if (linker->module->ptx->is_debug)
         return;
     KnownBits *registers = find_known_bits(linker);
-    SimOp *ops = linker->linked->ops.items, *end = ops + linker->linked->ops.count;
+    SimOp *ops = linker->linked->ops.items;
+    SimOp *end = ops + linker->linked->ops.count;
     for (SimOp *op = ops; op < end; op++)
         for (uint32_t width = WIDEST; width >= 4 && can_merge(op); width /= 2)
             try_merge(op, bits_of(linker, registers, op, op->access == SIM_LOAD), width);

@@ -64,7 +64,9 @@ void sim_module_reset(const SimModule *module) {
 static bool load(SimModule *module, const PtxModule *ptx, SimMemory *memory, const SimModule *first,
                  Error *error) {
     *module =
-        (SimModule){ptx, memory, memory_alloc((size_t)ptx->variables.count, sizeof(uint64_t))};
+        (SimModule){.ptx = ptx,
+                    .memory = memory,
+                    .addresses = memory_alloc((size_t)ptx->variables.count, sizeof(uint64_t))};
     for (int i = 0; i < ptx->variables.count; i++) {
         const PtxVariable *variable = &ptx->variables.items[i];
         if (variable->space != PTX_SPACE_GLOBAL && variable->space != PTX_SPACE_CONST)

@@ -23,7 +23,7 @@ static uint64_t root_bit(SimKernel *linked, bool is_param, uint64_t value) {
     if (i == MOST_ROOTS)
         return ANY_MEMORY;
     if (i == linked->roots.count)
-        *ARRAY_PUSH(&linked->roots) = (SimPointerRoot){is_param, value};
+        *ARRAY_PUSH(&linked->roots) = (SimPointerRoot){.is_param = is_param, .value = value};
     return (uint64_t)1 << i;
 }
 
@@ -96,7 +96,8 @@ static bool note_access(const Linker *linker, const Register *registers, const S
 
 void sim_find_ordering(Linker *linker) {
     SimKernel *linked = linker->linked;
-    SimOp *ops = linked->ops.items, *end = ops + linked->ops.count;
+    SimOp *ops = linked->ops.items;
+    SimOp *end = ops + linked->ops.count;
     Register *registers = memory_alloc((size_t)linker->register_count, sizeof *registers);
     for (const SimOp *op = ops; op < end; op++)
         for (int i = 0; i < op->in_count; i++)

@@ -31,7 +31,8 @@ static char *string_at(const SimWarp *warp, int lane, uint64_t address) {
 
 static uint64_t take(Arguments *arguments, size_t bytes) {
     size_t room;
-    uint64_t value = 0, address = ROUND_UP(arguments->next, bytes);
+    uint64_t value = 0;
+    uint64_t address = ROUND_UP(arguments->next, bytes);
     const void *from = sim_peek(arguments->warp, arguments->lane, address, &room);
     if (room >= bytes)
         memcpy(&value, from, bytes);
@@ -60,7 +61,8 @@ static const char *convert(FILE *stream, const char *start, Arguments *arguments
         text_append(&specification, ".");
         format = take_number(format + 1, arguments, &specification);
     }
-    size_t size = strspn(format, "hlzjt"), bytes = size && *format != 'h' ? 8 : 4;
+    size_t size = strspn(format, "hlzjt");
+    size_t bytes = size && *format != 'h' ? 8 : 4;
     char letter = format[size];
     if (!letter || !strchr("diuoxXcfFeEgGaAsp", letter) || arguments->taken >= MOST_ARGUMENTS) {
         fputc('%', stream);
@@ -77,7 +79,7 @@ static const char *convert(FILE *stream, const char *start, Arguments *arguments
         uint64_t bits;
         double real;
         void *pointer;
-    } as = {value};
+    } as = {.bits = value};
     if (letter == 's') {
         char *text = string_at(arguments->warp, arguments->lane, value);
         fprintf(stream, specification.s, text);
@@ -111,7 +113,7 @@ static bool print(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     sim_write_log_commit(warp->block);
     FILE *stream = open_memstream(&text, &length);
     FOR_LANES (lane, lanes) {
-        Arguments arguments = {warp, lane, parameter(op, warp, lane, 1, 8)};
+        Arguments arguments = {.warp = warp, .lane = lane, .next = parameter(op, warp, lane, 1, 8)};
         char *format = string_at(warp, lane, parameter(op, warp, lane, 0, 8));
         for (const char *rest = format; *rest;) {
             rest += fwrite(rest, 1, strcspn(rest, "%"), stream);
@@ -132,11 +134,11 @@ static bool fail_assert(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     const SimLaunch *launch = warp->block->launch;
     sim_write_log_commit(warp->block);
     FOR_LANES (lane, lanes) {
-        char *test = string_at(warp, lane, parameter(op, warp, lane, 0, 8)),
-             *file = string_at(warp, lane, parameter(op, warp, lane, 1, 8)),
-             *function = string_at(warp, lane, parameter(op, warp, lane, 3, 8));
-        Dim3 block = dim3_at(warp->block->number, launch->grid),
-             thread = dim3_at(warp->index * WARP_SIZE + lane, launch->block);
+        char *test = string_at(warp, lane, parameter(op, warp, lane, 0, 8));
+        char *file = string_at(warp, lane, parameter(op, warp, lane, 1, 8));
+        char *function = string_at(warp, lane, parameter(op, warp, lane, 3, 8));
+        Dim3 block = dim3_at(warp->block->number, launch->grid);
+        Dim3 thread = dim3_at(warp->index * WARP_SIZE + lane, launch->block);
         Text line = text_format(
             "%.150s:%d: %.150s: block: [%d,%d,%d], thread: [%d,%d,%d] Assertion `%.120s` failed.\n",
             file, (int)parameter(op, warp, lane, 2, 4), function, block.x, block.y, block.z,

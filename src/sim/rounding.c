@@ -11,14 +11,17 @@ typedef struct {
 } Format;
 
 static Format format_of(PtxType type) {
-    return type == PTX_F64                   ? (Format){64, 0x7ff0000000000000, 0x3ff0000000000000}
-           : type == PTX_F32                 ? (Format){32, 0x7f800000, 0x3f800000}
-           : ptx_type_item(type) == PTX_BF16 ? (Format){16, 0x7f80, 0x3f80}
-                                             : (Format){16, 0x7c00, 0x3c00};
+    return type == PTX_F64
+               ? (Format){.bits = 64, .infinity = 0x7ff0000000000000, .one = 0x3ff0000000000000}
+           : type == PTX_F32 ? (Format){.bits = 32, .infinity = 0x7f800000, .one = 0x3f800000}
+           : ptx_type_item(type) == PTX_BF16
+               ? (Format){.bits = 16, .infinity = 0x7f80, .one = 0x3f80}
+               : (Format){.bits = 16, .infinity = 0x7c00, .one = 0x3c00};
 }
 
 static inline uint64_t adjust(uint64_t word, Format format, PtxModifiers how) {
-    uint64_t result = 0, sign = (uint64_t)1 << (format.bits - 1);
+    uint64_t result = 0;
+    uint64_t sign = (uint64_t)1 << (format.bits - 1);
     for (int shift = 0; shift < MAX(format.bits, 32); shift += format.bits) {
         uint64_t bits = word >> shift & (2 * sign - 1);
         if (how & PTX_MOD(FTZ) && !(bits & format.infinity))
@@ -61,7 +64,7 @@ static double real_of(uint64_t bits, PtxType type) {
         uint64_t bits;
         double wide;
         float narrow;
-    } value = {bits};
+    } value = {.bits = bits};
     return type == PTX_F64   ? value.wide
            : type == PTX_F32 ? value.narrow
                              : small_float_value(type, bits);
@@ -85,12 +88,18 @@ typedef struct {
 } RoundingError;
 
 static RoundingError error_of(const PtxInstruction *source, const uint64_t *in, uint64_t out) {
-    PtxType type = source->type, from = source->source_type ? source->source_type : type;
+    PtxType type = source->type;
+    PtxType from = source->source_type ? source->source_type : type;
     double rounded = real_of(out, type);
     if (!ptx_type_is_float(from))
-        return (RoundingError){wide_error(number_of(in[0], from), 1, 0, rounded)};
-    double a = real_of(in[0], from), b = real_of(in[1], from), c = real_of(in[2], from);
-    double x = a, y = 1, z = 0, target = rounded; // the error has the sign of x * y + z - target
+        return (RoundingError){.sign = wide_error(number_of(in[0], from), 1, 0, rounded)};
+    double a = real_of(in[0], from);
+    double b = real_of(in[1], from);
+    double c = real_of(in[2], from);
+    double x = a;
+    double y = 1;
+    double z = 0;
+    double target = rounded; // the error has the sign of x * y + z - target
     int turn = 1;
     switch (source->opcode) {
     case PTX_ADD: z = b; break;
@@ -108,14 +117,16 @@ static RoundingError error_of(const PtxInstruction *source, const uint64_t *in, 
     int sign = from == PTX_F64 ? wide_error(x, y, z, target) : narrow_error(x, y, z, target);
     bool is_sum = source->opcode == PTX_ADD || source->opcode == PTX_SUB ||
                   source->opcode == PTX_FMA || source->opcode == PTX_MAD;
-    return (RoundingError){turn * sign, is_sum && (!signbit(x) != !signbit(y) || signbit(z))};
+    return (RoundingError){.sign = turn * sign,
+                           .has_minus_term = is_sum && (!signbit(x) != !signbit(y) || signbit(z))};
 }
 
 // Moves a result that was rounded to nearest to its neighbour, if the rounding mode asks for that.
 static uint64_t round_directed(const PtxInstruction *source, const uint64_t *in, uint64_t out) {
     RoundingError error = error_of(source, in, out);
     PtxModifiers how = source->modifiers;
-    uint64_t minus = (uint64_t)1 << (format_of(source->type).bits - 1), size = out & (minus - 1);
+    uint64_t minus = (uint64_t)1 << (format_of(source->type).bits - 1);
+    uint64_t size = out & (minus - 1);
     if (!error
              .sign) // a sum that is exactly zero is -0 when rounding down, unless both terms are +0
         return !size && error.has_minus_term && how & PTX_MOD(RM) ? minus : out;
@@ -147,8 +158,9 @@ bool sim_step_adjusted(const SimOp *op, SimWarp *warp, SimLanes lanes) {
         if (!flushed_type(op, i))
             continue;
         Format format = format_of(flushed_type(op, i));
-        plain.in[i] =
-            (SimSlot){(uint32_t)(i * sizeof flushed[0]), SIM_BANK_FLUSHED, op->in[i].bytes};
+        plain.in[i] = (SimSlot){.offset = (uint32_t)(i * sizeof flushed[0]),
+                                .bank = SIM_BANK_FLUSHED,
+                                .bytes = op->in[i].bytes};
         FOR_LANES (lane, lanes)
             sim_set_lane(warp, plain.in[i], lane,
                          adjust(sim_lane_value(warp, op->in[i], lane), format, PTX_MOD(FTZ)));

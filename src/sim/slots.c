@@ -46,7 +46,9 @@ static void scan(Bank *bank, SimKernel *linked) {
             // not depend on what ran before.
             bool written_whole = i > op->in_count && op->source->guard.kind == PTX_OPERAND_SINK;
             if (!reg->is_used)
-                *reg = (Register){true, written_whole && !linked->module->is_debug, .run = run};
+                *reg = (Register){.is_used = true,
+                                  .is_scratch = written_whole && !linked->module->is_debug,
+                                  .run = run};
             reg->is_invariant |= i > op->in_count && op->is_invariant;
             reg->is_scratch &=
                 reg->run == run && op->control != SIM_COLLECTIVE && !reg->is_invariant;
@@ -100,7 +102,7 @@ static void place_lasting(Bank *bank, int count, bool is_invariant) {
 
 void sim_place_registers(Linker *linker) {
     SimKernel *linked = linker->linked;
-    Bank bank = {memory_alloc((size_t)linker->register_count, sizeof(Register))};
+    Bank bank = {.registers = memory_alloc((size_t)linker->register_count, sizeof(Register))};
     for (int i = 0; i < FIRST_REGISTER; i++) {
         bank.registers[i].size = (i >= SINK_REGISTER ? 8 : 4) * WARP_SIZE;
         place(&bank, &bank.registers[i]);
@@ -115,7 +117,7 @@ void sim_place_registers(Linker *linker) {
     linked->register_bytes = ROUND_UP(bank.used, 64U);
     linked->registers = memory_alloc((size_t)linker->register_count, sizeof(SimSlot));
     for (int i = 0; i < linker->register_count; i++)
-        linked->registers[i] = (SimSlot){bank.registers[i].offset,
+        linked->registers[i] = (SimSlot){.offset = bank.registers[i].offset,
                                          .bytes = (uint8_t)(bank.registers[i].size / WARP_SIZE)};
     for (int i = 0; i < linked->unset_registers.count; i++) {
         SimSlot *slot = &linked->unset_registers.items[i].slot;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/half.h"
-#include "ptx/names.h"
+#include "sim/ptx/names.h"
 
 static inline bool small_float_is_one(PtxType type) {
     return ptx_type_item(type) == PTX_F16 || ptx_type_item(type) == PTX_BF16;
@@ -24,8 +24,9 @@ static inline double small_float_sum(double a, double b) {
     union {
         double value;
         uint64_t bits;
-    } sum = {a + b};
-    double part = sum.value - a, error = (a - (sum.value - part)) + (b - part);
+    } sum = {.value = a + b};
+    double part = sum.value - a;
+    double error = (a - (sum.value - part)) + (b - part);
     if ((error > 0 || error < 0) && !(sum.bits & 1))
         sum.bits += (error > 0) == (sum.value > 0) ? 1 : UINT64_MAX;
     return sum.value;

@@ -36,7 +36,8 @@ static bool mark_inputs(bool *steers, SimOp *op) {
 
 void sim_find_steering(Linker *linker) {
     SimKernel *linked = linker->linked;
-    SimOp *ops = linked->ops.items, *end = ops + linked->ops.count;
+    SimOp *ops = linked->ops.items;
+    SimOp *end = ops + linked->ops.count;
     bool *steers = memory_alloc((size_t)linker->register_count, sizeof *steers);
     for (bool has_changed = !linked->module->is_debug; has_changed;) {
         has_changed = false;

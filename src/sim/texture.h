@@ -3,7 +3,7 @@
 // texels.
 #pragma once
 
-#include "ptx/debug.h"
+#include "sim/ptx/debug.h"
 
 // Address modes, numbered as in cudaTextureAddressMode.
 typedef enum { SIM_WRAP, SIM_CLAMP, SIM_MIRROR, SIM_BORDER } SimEdge;

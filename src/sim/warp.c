@@ -18,8 +18,10 @@ static uint32_t pc_of(const SimWarp *warp, const SimOp *op) {
 }
 
 bool sim_warp_fault(SimWarp *warp, SimFaultKind kind, const SimOp *op, SimLanes lanes) {
-    warp->block->fault =
-        (SimFault){kind, op, warp->block->number, warp->index * WARP_SIZE + sim_first_lane(lanes)};
+    warp->block->fault = (SimFault){.kind = kind,
+                                    .op = op,
+                                    .block = warp->block->number,
+                                    .thread = warp->index * WARP_SIZE + sim_first_lane(lanes)};
     return false;
 }
 
@@ -46,7 +48,7 @@ __attribute__((always_inline)) static inline void put(SimWarp *warp, SimGroup gr
 }
 
 static inline SimGroup take(SimWarp *warp, SimGroup *group) {
-    SimGroup taken = {group->pc, group->rank, group->lanes};
+    SimGroup taken = {.pc = group->pc, .rank = group->rank, .lanes = group->lanes};
     if (group != &warp->groups[--warp->group_count])
         *group = warp->groups[warp->group_count];
     return taken;
@@ -64,7 +66,7 @@ __attribute__((always_inline)) static inline void send(SimWarp *warp, const SimO
                  (polls || ++warp->refuels % REFUELS_PER_YIELD == 0);
         warp->block->is_polling |= yields;
     }
-    put(warp, (SimGroup){pc, rank, lanes, .has_yielded = yields});
+    put(warp, (SimGroup){.pc = pc, .rank = rank, .lanes = lanes, .has_yielded = yields});
 }
 
 static inline void send_on(SimWarp *warp, const SimOp *op, SimLanes lanes) {
@@ -104,7 +106,8 @@ static SimLanes partners(const SimWarp *warp, const SimGroup *group) {
 
 // Completes each collective operation whose lanes have all arrived or exited.
 static bool finish_collectives(SimWarp *warp) {
-    SimLanes arrived = 0, synced = 0;
+    SimLanes arrived = 0;
+    SimLanes synced = 0;
     for (int i = 0; i < warp->group_count; i++)
         arrived |= warp->groups[i].wait == SIM_AT_COLLECTIVE ? warp->groups[i].lanes : 0;
     for (int i = warp->group_count - 1; i >= 0 && arrived; i--) {
@@ -178,10 +181,15 @@ __attribute__((always_inline)) static inline bool transfer_control(SimWarp *warp
     case SIM_RETURN: return_to_callers(warp, op, active); return true;
     case SIM_EXIT: warp->live &= ~active; return finish_collectives(warp);
     case SIM_BARRIER:
-        put(warp, (SimGroup){pc_of(warp, op), op->rank, active, SIM_AT_BARRIER});
+        put(warp,
+            (SimGroup){
+                .pc = pc_of(warp, op), .rank = op->rank, .lanes = active, .wait = SIM_AT_BARRIER});
         return true;
     case SIM_COLLECTIVE:
-        put(warp, (SimGroup){pc_of(warp, op), op->rank, active, SIM_AT_COLLECTIVE});
+        put(warp, (SimGroup){.pc = pc_of(warp, op),
+                             .rank = op->rank,
+                             .lanes = active,
+                             .wait = SIM_AT_COLLECTIVE});
         return finish_collectives(warp);
     case SIM_TRAP: return sim_warp_fault(warp, SIM_FAULT_TRAP, op, active);
     default: return sim_warp_fault(warp, SIM_FAULT_UNSUPPORTED, op, active);
@@ -238,7 +246,8 @@ static inline const SimOp *jump_together(SimWarp *warp, const SimOp *op, SimLane
 static inline bool run_lanes(SimWarp *warp, SimLanes allowed) {
     sim_warp_refuel(warp);
     for (SimGroup *next; warp->fuel > 0 && (next = next_among(warp, allowed));) {
-        const SimOp *op = op_at(warp, next->pc), *last;
+        const SimOp *op = op_at(warp, next->pc);
+        const SimOp *last;
         SimLanes lanes = next->lanes & allowed;
         if (!(next->lanes &= ~allowed))
             take(warp, next);
@@ -253,9 +262,9 @@ static inline bool run_lanes(SimWarp *warp, SimLanes allowed) {
 
 bool sim_warp_run(SimWarp *warp) {
     int together = warp->block->launch->lanes_together;
-    SimLanes party = together ? ~0U >> (WARP_SIZE - together) : ~0U;
-    for (SimLanes left = warp->present; left; left &= ~(party << sim_first_lane(left)))
-        if (!run_lanes(warp, party << sim_first_lane(left)))
+    SimLanes location = together ? ~0U >> (WARP_SIZE - together) : ~0U;
+    for (SimLanes left = warp->present; left; left &= ~(location << sim_first_lane(left)))
+        if (!run_lanes(warp, location << sim_first_lane(left)))
             return false;
     return true;
 }
@@ -266,7 +275,7 @@ static bool step_group(SimWarp *warp, SimGroup *next) {
     if (op->control != SIM_PLAIN)
         return transfer_control(warp, op, group.lanes);
     SimLanes active = group.lanes & sim_predicate(warp, op->guard);
-    put(warp, (SimGroup){group.pc + 1, op->rank, group.lanes});
+    put(warp, (SimGroup){.pc = group.pc + 1, .rank = op->rank, .lanes = group.lanes});
     return !active || op->step(op, warp, active);
 }
 

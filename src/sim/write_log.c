@@ -14,7 +14,8 @@ static const SimRegion *region_of(const SimLaunch *launch, const SimPointerRoot 
 
 bool sim_can_defer_writes(const SimLaunch *launch) {
     const SimKernel *linked = launch->linked;
-    const SimPointerRoot *roots = linked->roots.items, *end = roots + linked->roots.count;
+    const SimPointerRoot *roots = linked->roots.items;
+    const SimPointerRoot *end = roots + linked->roots.count;
     for (const SimPointerRoot *written = roots; written < end; written++) {
         const SimRegion *region = written->is_written ? region_of(launch, written) : NULL;
         for (const SimPointerRoot *read = roots; region && read < end; read++)
@@ -27,14 +28,14 @@ bool sim_can_defer_writes(const SimLaunch *launch) {
 static void wait_for_turn(SimProgress *progress, int64_t place) {
     pthread_mutex_lock(&progress->lock);
     while (atomic_load(&progress->turn) != place)
-        pthread_cond_wait(&progress->turn_has_moved, &progress->lock);
+        pthread_cond_wait(&progress->tick_has_moved, &progress->lock);
     pthread_mutex_unlock(&progress->lock);
 }
 
 static void pass_turn(SimProgress *progress, int64_t place) {
     pthread_mutex_lock(&progress->lock);
     atomic_store(&progress->turn, place);
-    pthread_cond_broadcast(&progress->turn_has_moved);
+    pthread_cond_broadcast(&progress->tick_has_moved);
     pthread_mutex_unlock(&progress->lock);
 }
 
@@ -81,7 +82,8 @@ void sim_write_log_catch_up(SimBlock *block) {
 }
 
 void sim_write_log_end_batch(SimWriteLog *log, int64_t count) {
-    *ARRAY_PUSH(&log->batches) = (SimEndedBatch){log->first, log->first + count, log->writes.count};
+    *ARRAY_PUSH(&log->batches) = (SimEndedBatch){
+        .first = log->first, .end = log->first + count, .writes_end = log->writes.count};
     apply_batches(log, false);
 }
 

@@ -23,7 +23,7 @@ typedef struct {
     atomic_llong turn; // all blocks before this place have taken effect
     atomic_llong end;  // blocks after this place never take effect, since it has a fault
     pthread_mutex_t lock;
-    pthread_cond_t turn_has_moved;
+    pthread_cond_t tick_has_moved;
 } SimProgress;
 
 // Blocks in a row that one core has run.

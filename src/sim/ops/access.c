@@ -19,7 +19,8 @@ static bool load_lanes(const SimAccess *access, SimWarp *warp, SimLanes lanes) {
 
 static bool store_lanes(const SimAccess *access) {
     const SimOp *op = access->op;
-    size_t count = op->items, bytes = op->width / count;
+    size_t count = op->items;
+    size_t bytes = op->width / count;
     FOR_LANES (lane, access->lanes) {
         uint8_t *to = sim_access_bytes(access, lane);
         for (size_t item = 0; item < count; item++)
@@ -127,7 +128,8 @@ find_factors(const SimDot *dot, int side, const SimWarp *warp, SimLanes lanes, u
 __attribute__((always_inline)) static inline bool
 add_terms(const SimDot *dot, SimWarp *warp, SimLanes lanes, SimPattern *const *patterns,
           const uint32_t *offsets, bool broadcasts_a, bool broadcasts_b) {
-    const uint8_t *a = patterns[0]->bytes + offsets[0], *b = patterns[1]->bytes + offsets[1];
+    const uint8_t *a = patterns[0]->bytes + offsets[0];
+    const uint8_t *b = patterns[1]->bytes + offsets[1];
     Window windows[VECTORS_PER_WARP][2];
     Vector sums[VECTORS_PER_WARP];
     for (size_t i = 0; i < VECTORS_PER_WARP; i++) {
@@ -224,7 +226,8 @@ bool FOR_CODE(sim_load_kernel_param)(const SimOp *op, SimWarp *warp, SimLanes la
     const uint8_t *from = (const uint8_t *)warp->block->launch->params + op->displacement;
     size_t bytes = op->width / op->out_count;
     for (size_t item = 0; item < op->out_count; item++) {
-        uint64_t value = fetch(from + item * bytes, bytes), values[WARP_SIZE];
+        uint64_t value = fetch(from + item * bytes, bytes);
+        uint64_t values[WARP_SIZE];
         if (bytes == 4 && op->out[item].bytes == 4) {
             uint32_t words[WARP_SIZE];
             EACH_LANE(i)
@@ -245,7 +248,7 @@ bool FOR_CODE(sim_load_kernel_param)(const SimOp *op, SimWarp *warp, SimLanes la
 static SimAccess call_param(const SimOp *op, const SimWarp *warp, SimLanes lanes,
                             SimRegion *region) {
     *region = (SimRegion){.space = PTX_SPACE_LOCAL, .bytes = warp->block->local + op->displacement};
-    return (SimAccess){op, warp, lanes, region};
+    return (SimAccess){.op = op, .warp = warp, .lanes = lanes, .region = region};
 }
 
 bool FOR_CODE(sim_load_call_param)(const SimOp *op, SimWarp *warp, SimLanes lanes) {
@@ -274,10 +277,37 @@ bool FOR_CODE(sim_copy_call_param)(const SimOp *op, SimWarp *warp, SimLanes lane
 #define WORDS (INTS_OF(32) | TYPE(F32))
 
 const SimSignature FOR_CODE(sim_access_signatures)[] = {
-    {PTX_LD, WORDS, "t=a", load_word, 0, LOADABLE & ~(VECTORS | PTX_MOD(VOLATILE))},
-    {PTX_LD, INTS | FLOATS, "V=a", load, 0, LOADABLE},
-    {PTX_LDU, INTS | FLOATS, "V=a", load, 0, PTX_MOD(GLOBAL) | VECTORS},
-    {PTX_ST, WORDS, "at", store_word, 0, STORABLE},
-    {PTX_ST, INTS | FLOATS, "aV", store, 0, STORABLE | VECTORS},
+    {
+        .opcode = PTX_LD,
+        .types = WORDS,
+        .shape = "t=a",
+        .step = load_word,
+        .required = 0,
+        .optional = LOADABLE & ~(VECTORS | PTX_MOD(VOLATILE)),
+    },
+    {.opcode = PTX_LD,
+     .types = INTS | FLOATS,
+     .shape = "V=a",
+     .step = load,
+     .required = 0,
+     .optional = LOADABLE},
+    {.opcode = PTX_LDU,
+     .types = INTS | FLOATS,
+     .shape = "V=a",
+     .step = load,
+     .required = 0,
+     .optional = PTX_MOD(GLOBAL) | VECTORS},
+    {.opcode = PTX_ST,
+     .types = WORDS,
+     .shape = "at",
+     .step = store_word,
+     .required = 0,
+     .optional = STORABLE},
+    {.opcode = PTX_ST,
+     .types = INTS | FLOATS,
+     .shape = "aV",
+     .step = store,
+     .required = 0,
+     .optional = STORABLE | VECTORS},
     {0},
 };

@@ -18,7 +18,7 @@ static uint64_t add_floats(uint64_t a, uint64_t b, PtxType type, PtxSpace space)
         uint64_t bits;
         float single;
         double wide;
-    } x = {a}, y = {b};
+    } x = {.bits = a}, y = {.bits = b};
     PtxType item = ptx_type_item(type);
     if (item != type)
         return add_floats(a, b, item, space) | add_floats(a >> 16, b >> 16, item, space) << 16;
@@ -124,8 +124,23 @@ static bool atomic(const SimOp *op, SimWarp *warp, SimLanes lanes) {
      PTX_MOD(OR) | PTX_MOD(XOR) | PTX_MOD(EXCH) | PTX_MOD(ARRIVE))
 
 const SimSignature FOR_CODE(sim_atomic_signatures)[] = {
-    {PTX_ATOM, ATOMIC_TYPES, "t=at", atomic, 0, WRITABLE | UPDATES},
-    {PTX_ATOM, ATOMIC_TYPES, "t=att", atomic, PTX_MOD(CAS), WRITABLE},
-    {PTX_RED, ATOMIC_TYPES, "at", atomic, 0, WRITABLE | UPDATES},
+    {.opcode = PTX_ATOM,
+     .types = ATOMIC_TYPES,
+     .shape = "t=at",
+     .step = atomic,
+     .required = 0,
+     .optional = WRITABLE | UPDATES},
+    {.opcode = PTX_ATOM,
+     .types = ATOMIC_TYPES,
+     .shape = "t=att",
+     .step = atomic,
+     .required = PTX_MOD(CAS),
+     .optional = WRITABLE},
+    {.opcode = PTX_RED,
+     .types = ATOMIC_TYPES,
+     .shape = "at",
+     .step = atomic,
+     .required = 0,
+     .optional = WRITABLE | UPDATES},
     {0},
 };

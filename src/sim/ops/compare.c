@@ -50,8 +50,8 @@ static bool keep_outcome(const SimOp *op, SimWarp *warp, SimLanes lanes, SimLane
     uint32_t yes = type == PTX_F32                   ? 0x3f800000
                    : ptx_type_item(type) == PTX_BF16 ? 0x3f803f80
                    : ptx_type_is_float(type)         ? 0x3c003c00
-                                                     : ~0U,
-             result[WARP_SIZE];
+                                                     : ~0U;
+    uint32_t result[WARP_SIZE];
     second = ptx_type_item(op->source->source_type) != op->source->source_type ? second : first;
     EACH_LANE(i)
     result[i] = yes & ((first >> i & 1) * 0xffff | (second >> i & 1) * 0xffff0000);
@@ -67,14 +67,16 @@ static inline bool conclude(const SimOp *op, SimWarp *warp, SimLanes lanes, SimL
 }
 
 static bool setp_f16(const SimOp *op, SimWarp *warp, SimLanes lanes) {
-    const uint32_t *a = sim_slot(warp, op->in[0]), *b = sim_slot(warp, op->in[1]);
+    const uint32_t *a = sim_slot(warp, op->in[0]);
+    const uint32_t *b = sim_slot(warp, op->in[1]);
     PtxType type = op->source->source_type ? op->source->source_type : op->source->type;
     SimLanes holds[2];
     for (int upper = 0; upper < 2; upper++) {
-        SimLanes at_most = 0, at_least = 0;
+        SimLanes at_most = 0;
+        SimLanes at_least = 0;
         FOR_LANES (i, lanes) {
-            float x = small_float_value(type, a[i] >> 16 * upper),
-                  y = small_float_value(type, b[i] >> 16 * upper);
+            float x = small_float_value(type, a[i] >> 16 * upper);
+            float y = small_float_value(type, b[i] >> 16 * upper);
             at_most |= (SimLanes)(x <= y) << i;
             at_least |= (SimLanes)(x >= y) << i;
         }
@@ -211,8 +213,16 @@ LOGIC(xor_pred, a ^ b)
 const SimSignature FOR_CODE(sim_compare_signatures)[] = {
     ORDERING_SIGNATURES(s32, TYPE(S32)),
     ORDERING_SIGNATURES(u32, TYPE(U32)),
-    {PTX_SETP, INTS_OF(32), "p=tt", equal_32, PTX_MOD(EQ)},
-    {PTX_SETP, INTS_OF(32), "p=tt", unequal_32, PTX_MOD(NE)},
+    {.opcode = PTX_SETP,
+     .types = INTS_OF(32),
+     .shape = "p=tt",
+     .step = equal_32,
+     .required = PTX_MOD(EQ)},
+    {.opcode = PTX_SETP,
+     .types = INTS_OF(32),
+     .shape = "p=tt",
+     .step = unequal_32,
+     .required = PTX_MOD(NE)},
     SETP_SIGNATURES(u16, TYPE(U16) | TYPE(B16)),
     SETP_SIGNATURES(u32, TYPE(U32) | TYPE(B32)),
     SETP_SIGNATURES(u64, TYPE(U64) | TYPE(B64)),
@@ -222,19 +232,49 @@ const SimSignature FOR_CODE(sim_compare_signatures)[] = {
     SETP_SIGNATURES(f32, TYPE(F32)),
     SETP_SIGNATURES(f64, TYPE(F64)),
     SETP_SIGNATURES(f16, SMALL),
-    {PTX_TESTP, FLOATS, "p=t", testp, 0, TESTS},
-    {PTX_ISSPACEP, 0, "p=l", isspacep, 0,
-     PTX_MOD(GLOBAL) | PTX_MOD(SHARED) | PTX_MOD(LOCAL) | PTX_MOD(CONST)},
-    {PTX_SLCT, INTS_OF(32) | TYPE(F32), "t=tts", slct_32_s32, .source_types = TYPE(S32)},
-    {PTX_SLCT, INTS_OF(64) | TYPE(F64), "t=tts", slct_64_s32, .source_types = TYPE(S32)},
-    {PTX_SLCT, INTS_OF(32) | TYPE(F32), "t=tts", slct_32_f32, .source_types = TYPE(F32)},
-    {PTX_SLCT, INTS_OF(64) | TYPE(F64), "t=tts", slct_64_f32, .source_types = TYPE(F32)},
-    {PTX_SELP, INTS_OF(16) | INTS_OF(32) | TYPE(F32), "t=ttp", selp_32},
-    {PTX_SELP, INTS_OF(64) | TYPE(F64), "t=ttp", selp_64},
-    {PTX_MOV, TYPE(PRED), "p=p", mov_pred},
-    {PTX_NOT, TYPE(PRED), "p=p", not_pred},
-    {PTX_AND, TYPE(PRED), "p=pp", and_pred},
-    {PTX_OR, TYPE(PRED), "p=pp", or_pred},
-    {PTX_XOR, TYPE(PRED), "p=pp", xor_pred},
+    {.opcode = PTX_TESTP,
+     .types = FLOATS,
+     .shape = "p=t",
+     .step = testp,
+     .required = 0,
+     .optional = TESTS},
+    {
+        .opcode = PTX_ISSPACEP,
+        .types = 0,
+        .shape = "p=l",
+        .step = isspacep,
+        .required = 0,
+        .optional = PTX_MOD(GLOBAL) | PTX_MOD(SHARED) | PTX_MOD(LOCAL) | PTX_MOD(CONST),
+    },
+    {.opcode = PTX_SLCT,
+     .types = INTS_OF(32) | TYPE(F32),
+     .shape = "t=tts",
+     .step = slct_32_s32,
+     .source_types = TYPE(S32)},
+    {.opcode = PTX_SLCT,
+     .types = INTS_OF(64) | TYPE(F64),
+     .shape = "t=tts",
+     .step = slct_64_s32,
+     .source_types = TYPE(S32)},
+    {.opcode = PTX_SLCT,
+     .types = INTS_OF(32) | TYPE(F32),
+     .shape = "t=tts",
+     .step = slct_32_f32,
+     .source_types = TYPE(F32)},
+    {.opcode = PTX_SLCT,
+     .types = INTS_OF(64) | TYPE(F64),
+     .shape = "t=tts",
+     .step = slct_64_f32,
+     .source_types = TYPE(F32)},
+    {.opcode = PTX_SELP,
+     .types = INTS_OF(16) | INTS_OF(32) | TYPE(F32),
+     .shape = "t=ttp",
+     .step = selp_32},
+    {.opcode = PTX_SELP, .types = INTS_OF(64) | TYPE(F64), .shape = "t=ttp", .step = selp_64},
+    {.opcode = PTX_MOV, .types = TYPE(PRED), .shape = "p=p", .step = mov_pred},
+    {.opcode = PTX_NOT, .types = TYPE(PRED), .shape = "p=p", .step = not_pred},
+    {.opcode = PTX_AND, .types = TYPE(PRED), .shape = "p=pp", .step = and_pred},
+    {.opcode = PTX_OR, .types = TYPE(PRED), .shape = "p=pp", .step = or_pred},
+    {.opcode = PTX_XOR, .types = TYPE(PRED), .shape = "p=pp", .step = xor_pred},
     {0},
 };

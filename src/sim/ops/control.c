@@ -4,7 +4,8 @@
 static bool vote(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     PtxModifiers how = op->source->modifiers;
     const uint32_t *members = sim_slot(warp, op->in[1]);
-    SimLanes yeses = sim_predicate(warp, op->in[0]) & lanes, outcome = 0;
+    SimLanes yeses = sim_predicate(warp, op->in[0]) & lanes;
+    SimLanes outcome = 0;
     uint32_t ballots[WARP_SIZE];
     EACH_LANE(i)
     ballots[i] = yeses & members[i];
@@ -66,15 +67,16 @@ static uint32_t combine(const PtxInstruction *source, uint32_t a, uint32_t b) {
 }
 
 static bool reduce(const SimOp *op, SimWarp *warp, SimLanes lanes) {
-    const uint32_t *values = sim_slot(warp, op->in[0]), *members = sim_slot(warp, op->in[1]);
+    const uint32_t *values = sim_slot(warp, op->in[0]);
+    const uint32_t *members = sim_slot(warp, op->in[1]);
     uint32_t result[WARP_SIZE] = {0};
-    for (SimLanes left = lanes, party; left; left &= ~party) {
+    for (SimLanes left = lanes, location; left; left &= ~location) {
         int first = sim_first_lane(left);
-        party = (members[first] & left) | 1U << first;
+        location = (members[first] & left) | 1U << first;
         uint32_t all = values[first];
-        FOR_LANES (lane, party & (party - 1))
+        FOR_LANES (lane, location & (location - 1))
             all = combine(op->source, all, values[lane]);
-        FOR_LANES (lane, party)
+        FOR_LANES (lane, location)
             result[lane] = all;
     }
     return keep(warp, op->out[0], result, 4, lanes);
@@ -119,33 +121,136 @@ static bool sleep_a_while(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 #define VOTES (PTX_MOD(ALL) | PTX_MOD(ANY) | PTX_MOD(UNI))
 
 const SimSignature FOR_CODE(sim_control_signatures)[] = {
-    {PTX_RET, 0, "", NULL, 0, PTX_MOD(UNI), .control = SIM_EXIT},
-    {PTX_EXIT, 0, "", .control = SIM_EXIT},
-    {PTX_TRAP, 0, "", .control = SIM_TRAP},
-    {PTX_BAR, 0, "u", NULL, PTX_MOD(SYNC), .control = SIM_BARRIER},
-    {PTX_BARRIER, 0, "u", NULL, PTX_MOD(SYNC), .control = SIM_BARRIER},
-    {PTX_BAR, 0, "u", NULL, PTX_MOD(WARP) | PTX_MOD(SYNC), .control = SIM_COLLECTIVE},
-    {PTX_VOTE, TYPE(B32), "t=pu", vote, PTX_MOD(SYNC) | PTX_MOD(BALLOT), .control = SIM_COLLECTIVE},
-    {PTX_VOTE, TYPE(PRED), "p=pu", vote, PTX_MOD(SYNC), VOTES, .control = SIM_COLLECTIVE},
-    {PTX_SHFL, TYPE(B32), "t|=tuuu", shuffle, PTX_MOD(SYNC), SHUFFLES, .control = SIM_COLLECTIVE},
-    {PTX_ACTIVEMASK, TYPE(B32), "t=", active_mask},
-    {PTX_MATCH, TYPE(B32) | TYPE(B64), "u|=tu", match, PTX_MOD(SYNC), PTX_MOD(ANY) | PTX_MOD(ALL),
-     .control = SIM_COLLECTIVE},
-    {PTX_BAR, TYPE(U32) | TYPE(PRED), "t=up", NULL, PTX_MOD(RED), REDUCTIONS,
+    {.opcode = PTX_RET,
+     .types = 0,
+     .shape = "",
+     .step = NULL,
+     .required = 0,
+     .optional = PTX_MOD(UNI),
+     .control = SIM_EXIT},
+    {.opcode = PTX_EXIT, .types = 0, .shape = "", .control = SIM_EXIT},
+    {.opcode = PTX_TRAP, .types = 0, .shape = "", .control = SIM_TRAP},
+    {.opcode = PTX_BAR,
+     .types = 0,
+     .shape = "u",
+     .step = NULL,
+     .required = PTX_MOD(SYNC),
      .control = SIM_BARRIER},
-    {PTX_BARRIER, TYPE(U32) | TYPE(PRED), "t=up", NULL, PTX_MOD(RED), REDUCTIONS,
+    {.opcode = PTX_BARRIER,
+     .types = 0,
+     .shape = "u",
+     .step = NULL,
+     .required = PTX_MOD(SYNC),
      .control = SIM_BARRIER},
-    {PTX_NANOSLEEP, TYPE(U32), "t", sleep_a_while},
-    {PTX_PREFETCH, 0, "-", do_nothing, 0, PTX_MOD(GLOBAL) | PTX_MOD(LOCAL)},
-    {PTX_MEMBAR, 0, "", fence},
-    {PTX_FENCE, 0, "", fence, 0, PTX_MOD(VOLATILE)},
-    {PTX_FENCE, 0, "", do_nothing, PTX_MOD(ASYNC), PTX_MOD(SHARED) | PTX_MOD(GLOBAL)},
-    {PTX_PMEVENT, 0, "-", do_nothing},
-    {PTX_BRKPT, 0, "", .control = SIM_TRAP},
-    {PTX_REDUX, INTS_OF(32), "t=tu", reduce, PTX_MOD(SYNC), COMBINATIONS,
+    {.opcode = PTX_BAR,
+     .types = 0,
+     .shape = "u",
+     .step = NULL,
+     .required = PTX_MOD(WARP) | PTX_MOD(SYNC),
      .control = SIM_COLLECTIVE},
-    {PTX_CP, 0, "", copy_group, PTX_MOD(ASYNC) | PTX_MOD(COMMIT_GROUP)},
-    {PTX_CP, 0, "u", copy_group, PTX_MOD(ASYNC) | PTX_MOD(WAIT_GROUP)},
-    {PTX_CP, 0, "", copy_group, PTX_MOD(ASYNC) | PTX_MOD(WAIT_ALL)},
+    {
+        .opcode = PTX_VOTE,
+        .types = TYPE(B32),
+        .shape = "t=pu",
+        .step = vote,
+        .required = PTX_MOD(SYNC) | PTX_MOD(BALLOT),
+        .control = SIM_COLLECTIVE,
+    },
+    {
+        .opcode = PTX_VOTE,
+        .types = TYPE(PRED),
+        .shape = "p=pu",
+        .step = vote,
+        .required = PTX_MOD(SYNC),
+        .optional = VOTES,
+        .control = SIM_COLLECTIVE,
+    },
+    {
+        .opcode = PTX_SHFL,
+        .types = TYPE(B32),
+        .shape = "t|=tuuu",
+        .step = shuffle,
+        .required = PTX_MOD(SYNC),
+        .optional = SHUFFLES,
+        .control = SIM_COLLECTIVE,
+    },
+    {.opcode = PTX_ACTIVEMASK, .types = TYPE(B32), .shape = "t=", .step = active_mask},
+    {
+        .opcode = PTX_MATCH,
+        .types = TYPE(B32) | TYPE(B64),
+        .shape = "u|=tu",
+        .step = match,
+        .required = PTX_MOD(SYNC),
+        .optional = PTX_MOD(ANY) | PTX_MOD(ALL),
+        .control = SIM_COLLECTIVE,
+    },
+    {
+        .opcode = PTX_BAR,
+        .types = TYPE(U32) | TYPE(PRED),
+        .shape = "t=up",
+        .step = NULL,
+        .required = PTX_MOD(RED),
+        .optional = REDUCTIONS,
+        .control = SIM_BARRIER,
+    },
+    {
+        .opcode = PTX_BARRIER,
+        .types = TYPE(U32) | TYPE(PRED),
+        .shape = "t=up",
+        .step = NULL,
+        .required = PTX_MOD(RED),
+        .optional = REDUCTIONS,
+        .control = SIM_BARRIER,
+    },
+    {.opcode = PTX_NANOSLEEP, .types = TYPE(U32), .shape = "t", .step = sleep_a_while},
+    {
+        .opcode = PTX_PREFETCH,
+        .types = 0,
+        .shape = "-",
+        .step = do_nothing,
+        .required = 0,
+        .optional = PTX_MOD(GLOBAL) | PTX_MOD(LOCAL),
+    },
+    {.opcode = PTX_MEMBAR, .types = 0, .shape = "", .step = fence},
+    {.opcode = PTX_FENCE,
+     .types = 0,
+     .shape = "",
+     .step = fence,
+     .required = 0,
+     .optional = PTX_MOD(VOLATILE)},
+    {
+        .opcode = PTX_FENCE,
+        .types = 0,
+        .shape = "",
+        .step = do_nothing,
+        .required = PTX_MOD(ASYNC),
+        .optional = PTX_MOD(SHARED) | PTX_MOD(GLOBAL),
+    },
+    {.opcode = PTX_PMEVENT, .types = 0, .shape = "-", .step = do_nothing},
+    {.opcode = PTX_BRKPT, .types = 0, .shape = "", .control = SIM_TRAP},
+    {
+        .opcode = PTX_REDUX,
+        .types = INTS_OF(32),
+        .shape = "t=tu",
+        .step = reduce,
+        .required = PTX_MOD(SYNC),
+        .optional = COMBINATIONS,
+        .control = SIM_COLLECTIVE,
+    },
+    {.opcode = PTX_CP,
+     .types = 0,
+     .shape = "",
+     .step = copy_group,
+     .required = PTX_MOD(ASYNC) | PTX_MOD(COMMIT_GROUP)},
+    {.opcode = PTX_CP,
+     .types = 0,
+     .shape = "u",
+     .step = copy_group,
+     .required = PTX_MOD(ASYNC) | PTX_MOD(WAIT_GROUP)},
+    {.opcode = PTX_CP,
+     .types = 0,
+     .shape = "",
+     .step = copy_group,
+     .required = PTX_MOD(ASYNC) | PTX_MOD(WAIT_ALL)},
     {0},
 };

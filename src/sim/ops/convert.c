@@ -77,9 +77,9 @@ static bool float_from_integer(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     bool is_small = small_float_is_one(op->source->type);
     EACH_LANE(i)
     {
-        double upper = 0x1p32 *
-                       (is_signed ? (double)(int32_t)(values[i] >> 32) : (double)(values[i] >> 32)),
-               lower = (uint32_t)values[i];
+        double upper =
+            0x1p32 * (is_signed ? (double)(int32_t)(values[i] >> 32) : (double)(values[i] >> 32));
+        double lower = (uint32_t)values[i];
         result[i] = is_small ? small_float_sum(upper, lower) : upper + lower;
     }
     return is_small ? keep_halves(op, warp, result, lanes)
@@ -108,11 +108,14 @@ static bool integer_from_float(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     PtxType type = op->source->type;
     bool is_signed = ptx_type_is_signed(type);
     int bits = 8 * ptx_type_bytes(type);
-    uint64_t most = ~(uint64_t)0 >> (64 - bits + is_signed), least = is_signed ? ~most : 0;
+    uint64_t most = ~(uint64_t)0 >> (64 - bits + is_signed);
+    uint64_t least = is_signed ? ~most : 0;
     // NaN gives 0, or the top bit alone if either type has 64 bits.
     bool is_long = bits == 64 || op->source->source_type == PTX_F64;
-    uint64_t for_nan = is_long ? (uint64_t)1 << (bits - 1) : 0, result[WARP_SIZE];
-    double values[WARP_SIZE], end = ldexp(1, bits - is_signed);
+    uint64_t for_nan = is_long ? (uint64_t)1 << (bits - 1) : 0;
+    uint64_t result[WARP_SIZE];
+    double values[WARP_SIZE];
+    double end = ldexp(1, bits - is_signed);
     read_rounded(op, warp, values);
     EACH_LANE(i)
     {
@@ -149,24 +152,138 @@ static bool float_from_float(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 #define FLOAT_OPTIONS (TO_WHOLE | PTX_MOD(RN) | PTX_MOD(SAT))
 
 const SimSignature FOR_CODE(sim_convert_signatures)[] = {
-    {PTX_CVT, TYPE(S64), "t=u", s64_from_s32, .source_types = TYPE(S32)},
-    {PTX_CVT, TYPE(U64), "t=u", u64_from_u32, .source_types = TYPE(U32)},
-    {PTX_CVT, TYPE(F32), "t=u", f32_from_s32, PTX_MOD(RN), .source_types = TYPE(S32)},
-    {PTX_CVT, TYPE(F32), "t=u", f32_from_u32, PTX_MOD(RN), .source_types = TYPE(U32)},
-    {PTX_CVT, TYPE(S32), "t=u", s32_from_f32, PTX_MOD(RZI), .source_types = TYPE(F32)},
-    {PTX_CVT, TYPE(U32), "t=u", u32_from_f32, PTX_MOD(RZI), .source_types = TYPE(F32)},
-    {PTX_CVT, TYPE(F32), "t=t", f32_nearest, PTX_MOD(RNI), .source_types = TYPE(F32)},
-    {PTX_CVT, TYPE(F32), "t=t", f32_truncated, PTX_MOD(RZI), .source_types = TYPE(F32)},
-    {PTX_CVT, TYPE(F32), "t=t", f32_saturated, PTX_MOD(SAT), .source_types = TYPE(F32)},
-    {PTX_CVT, TYPE(F16), "t=u", f16_from_f32, PTX_MOD(RN), .source_types = TYPE(F32)},
-    {PTX_CVT, TYPE(F32), "t=u", f32_from_f16, .source_types = TYPE(F16)},
-    {PTX_CVT, TYPE(F32), "t=u", f32_from_bf16, .source_types = TYPE(BF16)},
-    {PTX_CVT, TYPE(TF32), "t=u", tf32_from_f32, PTX_MOD(RNA), .source_types = TYPE(F32)},
-    {PTX_CVT, INTS, "T=S", integer_from_integer, 0, PTX_MOD(SAT), INTS},
-    {PTX_CVT, FLOATS | SMALL, "t=S", float_from_integer, PTX_MOD(RN), .source_types = INTS},
-    {PTX_CVT, INTS, "T=u", integer_from_float, 0, TO_WHOLE, TYPE(F32) | SMALL},
-    {PTX_CVT, INTS, "T=S", integer_from_float, 0, TO_WHOLE, TYPE(F64)},
-    {PTX_CVT, FLOATS | SMALL, "t=u", float_from_float, 0, FLOAT_OPTIONS, TYPE(F32) | SMALL},
-    {PTX_CVT, FLOATS | SMALL, "t=S", float_from_float, 0, FLOAT_OPTIONS, TYPE(F64)},
+    {.opcode = PTX_CVT,
+     .types = TYPE(S64),
+     .shape = "t=u",
+     .step = s64_from_s32,
+     .source_types = TYPE(S32)},
+    {.opcode = PTX_CVT,
+     .types = TYPE(U64),
+     .shape = "t=u",
+     .step = u64_from_u32,
+     .source_types = TYPE(U32)},
+    {.opcode = PTX_CVT,
+     .types = TYPE(F32),
+     .shape = "t=u",
+     .step = f32_from_s32,
+     .required = PTX_MOD(RN),
+     .source_types = TYPE(S32)},
+    {.opcode = PTX_CVT,
+     .types = TYPE(F32),
+     .shape = "t=u",
+     .step = f32_from_u32,
+     .required = PTX_MOD(RN),
+     .source_types = TYPE(U32)},
+    {.opcode = PTX_CVT,
+     .types = TYPE(S32),
+     .shape = "t=u",
+     .step = s32_from_f32,
+     .required = PTX_MOD(RZI),
+     .source_types = TYPE(F32)},
+    {.opcode = PTX_CVT,
+     .types = TYPE(U32),
+     .shape = "t=u",
+     .step = u32_from_f32,
+     .required = PTX_MOD(RZI),
+     .source_types = TYPE(F32)},
+    {.opcode = PTX_CVT,
+     .types = TYPE(F32),
+     .shape = "t=t",
+     .step = f32_nearest,
+     .required = PTX_MOD(RNI),
+     .source_types = TYPE(F32)},
+    {
+        .opcode = PTX_CVT,
+        .types = TYPE(F32),
+        .shape = "t=t",
+        .step = f32_truncated,
+        .required = PTX_MOD(RZI),
+        .source_types = TYPE(F32),
+    },
+    {
+        .opcode = PTX_CVT,
+        .types = TYPE(F32),
+        .shape = "t=t",
+        .step = f32_saturated,
+        .required = PTX_MOD(SAT),
+        .source_types = TYPE(F32),
+    },
+    {.opcode = PTX_CVT,
+     .types = TYPE(F16),
+     .shape = "t=u",
+     .step = f16_from_f32,
+     .required = PTX_MOD(RN),
+     .source_types = TYPE(F32)},
+    {.opcode = PTX_CVT,
+     .types = TYPE(F32),
+     .shape = "t=u",
+     .step = f32_from_f16,
+     .source_types = TYPE(F16)},
+    {.opcode = PTX_CVT,
+     .types = TYPE(F32),
+     .shape = "t=u",
+     .step = f32_from_bf16,
+     .source_types = TYPE(BF16)},
+    {
+        .opcode = PTX_CVT,
+        .types = TYPE(TF32),
+        .shape = "t=u",
+        .step = tf32_from_f32,
+        .required = PTX_MOD(RNA),
+        .source_types = TYPE(F32),
+    },
+    {
+        .opcode = PTX_CVT,
+        .types = INTS,
+        .shape = "T=S",
+        .step = integer_from_integer,
+        .required = 0,
+        .optional = PTX_MOD(SAT),
+        .source_types = INTS,
+    },
+    {
+        .opcode = PTX_CVT,
+        .types = FLOATS | SMALL,
+        .shape = "t=S",
+        .step = float_from_integer,
+        .required = PTX_MOD(RN),
+        .source_types = INTS,
+    },
+    {
+        .opcode = PTX_CVT,
+        .types = INTS,
+        .shape = "T=u",
+        .step = integer_from_float,
+        .required = 0,
+        .optional = TO_WHOLE,
+        .source_types = TYPE(F32) | SMALL,
+    },
+    {
+        .opcode = PTX_CVT,
+        .types = INTS,
+        .shape = "T=S",
+        .step = integer_from_float,
+        .required = 0,
+        .optional = TO_WHOLE,
+        .source_types = TYPE(F64),
+    },
+    {
+        .opcode = PTX_CVT,
+        .types = FLOATS | SMALL,
+        .shape = "t=u",
+        .step = float_from_float,
+        .required = 0,
+        .optional = FLOAT_OPTIONS,
+        .source_types = TYPE(F32) | SMALL,
+    },
+    {
+        .opcode = PTX_CVT,
+        .types = FLOATS | SMALL,
+        .shape = "t=S",
+        .step = float_from_float,
+        .required = 0,
+        .optional = FLOAT_OPTIONS,
+        .source_types = TYPE(F64),
+    },
     {0},
 };

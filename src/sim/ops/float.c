@@ -41,22 +41,24 @@ static bool fma_f32(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     typedef float Floats __attribute__((vector_size(16)));
     typedef double Doubles __attribute__((vector_size(32)));
     typedef uint32_t Words __attribute__((vector_size(16)));
-    const Floats *a = sim_slot(warp, op->in[0]), *b = sim_slot(warp, op->in[1]),
-                 *c = sim_slot(warp, op->in[2]);
+    const Floats *a = sim_slot(warp, op->in[0]);
+    const Floats *b = sim_slot(warp, op->in[1]);
+    const Floats *c = sim_slot(warp, op->in[2]);
     // The lower word of a double shows the first case, and the upper word the second. A word is
     // doubtful if its masked bits are among the `counts` values from `firsts` on.
     enum { LEAST_NORMAL = 0x38100000 }; // the upper word of 2^-126
-    const Words masks = {0x1fffffff, 0x7fffffff, 0x1fffffff, 0x7fffffff},
-                firsts = {0x10000000, 1, 0x10000000, 1},
-                counts = {1, LEAST_NORMAL - 1, 1, LEAST_NORMAL - 1};
+    const Words masks = {0x1fffffff, 0x7fffffff, 0x1fffffff, 0x7fffffff};
+    const Words firsts = {0x10000000, 1, 0x10000000, 1};
+    const Words counts = {1, LEAST_NORMAL - 1, 1, LEAST_NORMAL - 1};
     Words doubts = {0};
     Floats result[WARP_SIZE / 4];
     for (int i = 0; i < WARP_SIZE / 4; i++) {
         union {
             Doubles all;
             Words pairs[2];
-        } sums = {__builtin_convertvector(a[i], Doubles) * __builtin_convertvector(b[i], Doubles) +
-                  __builtin_convertvector(c[i], Doubles)};
+        } sums = {.all = __builtin_convertvector(a[i], Doubles) *
+                             __builtin_convertvector(b[i], Doubles) +
+                         __builtin_convertvector(c[i], Doubles)};
         doubts |= (Words)((sums.pairs[0] & masks) - firsts < counts) |
                   (Words)((sums.pairs[1] & masks) - firsts < counts);
         result[i] = __builtin_convertvector(sums.all, Floats);
@@ -87,7 +89,15 @@ static bool fma_f32(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 const SimSignature FOR_CODE(sim_float_signatures)[] = {
     FLOAT_SIGNATURES(f32, TYPE(F32)),
     FLOAT_SIGNATURES(f64, TYPE(F64)),
-    {PTX_MIN, TYPE(F32), "t=tt", min_or_nan, PTX_MOD(KEEPS_NAN)},
-    {PTX_MAX, TYPE(F32), "t=tt", max_or_nan, PTX_MOD(KEEPS_NAN)},
+    {.opcode = PTX_MIN,
+     .types = TYPE(F32),
+     .shape = "t=tt",
+     .step = min_or_nan,
+     .required = PTX_MOD(KEEPS_NAN)},
+    {.opcode = PTX_MAX,
+     .types = TYPE(F32),
+     .shape = "t=tt",
+     .step = max_or_nan,
+     .required = PTX_MOD(KEEPS_NAN)},
     {0},
 };

@@ -131,7 +131,8 @@ static inline uint64_t insert_field(uint64_t field, uint64_t into, uint32_t star
 static inline uint32_t permute_bytes(uint32_t a, uint32_t b, uint32_t choices) {
     uint32_t result = 0;
     for (int i = 0; i < 4; i++) {
-        uint32_t choice = choices >> 4 * i, byte = (choice & 4 ? b : a) >> 8 * (choice & 3) & 0xff;
+        uint32_t choice = choices >> 4 * i;
+        uint32_t byte = (choice & 4 ? b : a) >> 8 * (choice & 3) & 0xff;
         result |= (choice & 8 ? (byte >> 7) * 0xff : byte) << 8 * i;
     }
     return result;
@@ -171,7 +172,8 @@ LANEWISE(leave_window, uint64_t, a & ~SIM_WINDOW)
 
 static bool pack(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     uint32_t bits = 8 * (uint32_t)ptx_type_bytes(op->source->type) / op->in_count;
-    uint64_t whole[WARP_SIZE] = {0}, part[WARP_SIZE];
+    uint64_t whole[WARP_SIZE] = {0};
+    uint64_t part[WARP_SIZE];
     for (uint32_t item = 0; item < op->in_count; item++) {
         read_wide(warp, op->in[item], part);
         EACH_LANE(i)
@@ -182,7 +184,8 @@ static bool pack(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 
 static bool unpack(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     uint32_t bits = 8 * (uint32_t)ptx_type_bytes(op->source->type) / op->out_count;
-    uint64_t whole[WARP_SIZE], part[WARP_SIZE];
+    uint64_t whole[WARP_SIZE];
+    uint64_t part[WARP_SIZE];
     read_wide(warp, op->in[0], whole);
     for (uint32_t item = 0; item < op->out_count; item++) {
         EACH_LANE(i)
@@ -195,10 +198,13 @@ static bool unpack(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 #define WINDOWS (PTX_MOD(SHARED) | PTX_MOD(LOCAL) | PTX_MOD(PARAM))
 
 const SimSignature FOR_CODE(sim_integer_signatures)[] = {
-    {PTX_MOV, INTS_OF(16) | INTS_OF(32) | TYPE(F32), "t=t", mov_32},
-    {PTX_MOV, INTS_OF(64) | TYPE(F64), "t=t", mov_64},
-    {PTX_MOV, INTS, "t=k", pack},
-    {PTX_MOV, INTS, "k=t", unpack},
+    {.opcode = PTX_MOV,
+     .types = INTS_OF(16) | INTS_OF(32) | TYPE(F32),
+     .shape = "t=t",
+     .step = mov_32},
+    {.opcode = PTX_MOV, .types = INTS_OF(64) | TYPE(F64), .shape = "t=t", .step = mov_64},
+    {.opcode = PTX_MOV, .types = INTS, .shape = "t=k", .step = pack},
+    {.opcode = PTX_MOV, .types = INTS, .shape = "k=t", .step = unpack},
     SIGNLESS_SIGNATURES(32, INTS_OF(16) | INTS_OF(32)),
     SIGNLESS_SIGNATURES(64, INTS_OF(64)),
     SIGNED_SIGNATURES(u16, TYPE(U16) | TYPE(B16)),
@@ -211,19 +217,55 @@ const SimSignature FOR_CODE(sim_integer_signatures)[] = {
     WIDENING_SIGNATURES(s16, TYPE(S16)),
     WIDENING_SIGNATURES(u32, TYPE(U32)),
     WIDENING_SIGNATURES(s32, TYPE(S32)),
-    {PTX_ABS, TYPE(S16), "t=t", abs_s16},
-    {PTX_ABS, TYPE(S32), "t=t", abs_s32},
-    {PTX_ABS, TYPE(S64), "t=t", abs_s64},
+    {.opcode = PTX_ABS, .types = TYPE(S16), .shape = "t=t", .step = abs_s16},
+    {.opcode = PTX_ABS, .types = TYPE(S32), .shape = "t=t", .step = abs_s32},
+    {.opcode = PTX_ABS, .types = TYPE(S64), .shape = "t=t", .step = abs_s64},
     BIT_FIELD_SIGNATURES(32),
     BIT_FIELD_SIGNATURES(64),
-    {PTX_PRMT, TYPE(B32), "t=ttt", prmt},
-    {PTX_SHF, TYPE(B32), "t=ttu", shf_left_wrap, PTX_MOD(L) | PTX_MOD(WRAP)},
-    {PTX_SHF, TYPE(B32), "t=ttu", shf_left_clamp, PTX_MOD(L) | PTX_MOD(CLAMP)},
-    {PTX_SHF, TYPE(B32), "t=ttu", shf_right_wrap, PTX_MOD(R) | PTX_MOD(WRAP)},
-    {PTX_SHF, TYPE(B32), "t=ttu", shf_right_clamp, PTX_MOD(R) | PTX_MOD(CLAMP)},
-    {PTX_CVTA, TYPE(U64), "t=t", mov_64, PTX_MOD(GLOBAL), PTX_MOD(TO)},
-    {PTX_CVTA, TYPE(U64), "t=t", mov_64, PTX_MOD(CONST), PTX_MOD(TO)},
-    {PTX_CVTA, TYPE(U64), "t=t", leave_window, PTX_MOD(TO), WINDOWS},
-    {PTX_CVTA, TYPE(U64), "t=t", enter_window, 0, WINDOWS},
+    {.opcode = PTX_PRMT, .types = TYPE(B32), .shape = "t=ttt", .step = prmt},
+    {.opcode = PTX_SHF,
+     .types = TYPE(B32),
+     .shape = "t=ttu",
+     .step = shf_left_wrap,
+     .required = PTX_MOD(L) | PTX_MOD(WRAP)},
+    {.opcode = PTX_SHF,
+     .types = TYPE(B32),
+     .shape = "t=ttu",
+     .step = shf_left_clamp,
+     .required = PTX_MOD(L) | PTX_MOD(CLAMP)},
+    {.opcode = PTX_SHF,
+     .types = TYPE(B32),
+     .shape = "t=ttu",
+     .step = shf_right_wrap,
+     .required = PTX_MOD(R) | PTX_MOD(WRAP)},
+    {.opcode = PTX_SHF,
+     .types = TYPE(B32),
+     .shape = "t=ttu",
+     .step = shf_right_clamp,
+     .required = PTX_MOD(R) | PTX_MOD(CLAMP)},
+    {.opcode = PTX_CVTA,
+     .types = TYPE(U64),
+     .shape = "t=t",
+     .step = mov_64,
+     .required = PTX_MOD(GLOBAL),
+     .optional = PTX_MOD(TO)},
+    {.opcode = PTX_CVTA,
+     .types = TYPE(U64),
+     .shape = "t=t",
+     .step = mov_64,
+     .required = PTX_MOD(CONST),
+     .optional = PTX_MOD(TO)},
+    {.opcode = PTX_CVTA,
+     .types = TYPE(U64),
+     .shape = "t=t",
+     .step = leave_window,
+     .required = PTX_MOD(TO),
+     .optional = WINDOWS},
+    {.opcode = PTX_CVTA,
+     .types = TYPE(U64),
+     .shape = "t=t",
+     .step = enter_window,
+     .required = 0,
+     .optional = WINDOWS},
     {0},
 };

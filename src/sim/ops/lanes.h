@@ -87,7 +87,8 @@ static inline bool keep_wide(SimWarp *warp, SimSlot slot, const uint64_t *values
 
 // Truncates values to a type's width, and then sign-extends or zero-extends them to 64 bits.
 static inline void extend(uint64_t *values, PtxType type) {
-    uint64_t top = (uint64_t)1 << (8 * ptx_type_bytes(type) - 1), bits = 2 * top - 1;
+    uint64_t top = (uint64_t)1 << (8 * ptx_type_bytes(type) - 1);
+    uint64_t bits = 2 * top - 1;
     uint64_t sign = ptx_type_is_signed(type) ? top : 0;
     EACH_LANE(i)
     values[i] = ((values[i] & bits) ^ sign) - sign;

@@ -12,8 +12,8 @@ enum {
 
 static bool ask(SimAccess *access, const SimOp *op, SimWarp *warp, const Fragment *fragment,
                 int request) {
-    uint64_t *addresses = sim_slot(warp, op->in[ADDRESSES]),
-             line = (uint64_t)fragment_line(op, fragment);
+    uint64_t *addresses = sim_slot(warp, op->in[ADDRESSES]);
+    uint64_t line = (uint64_t)fragment_line(op, fragment);
     EACH_LANE(i)
     {
         uint64_t element = (uint64_t)fragment_element(fragment, request, i);
@@ -80,7 +80,8 @@ static bool store_fragment(const SimOp *op, SimWarp *warp, SimLanes lanes) {
         return false;
     Fragment fragment = fragment_moved(op->source);
     int each = (int)op->width / fragment.bytes;
-    uint64_t cells[FRAGMENT_MOST_CELLS] = {0}, *values = sim_slot(warp, op->in[VALUES]);
+    uint64_t cells[FRAGMENT_MOST_CELLS] = {0};
+    uint64_t *values = sim_slot(warp, op->in[VALUES]);
     read_cells(warp, &fragment, op->in + FRAGMENT, cells);
     for (int request = 0; request < fragment.per_lane / each; request++) {
         EACH_LANE(lane)
@@ -107,7 +108,7 @@ static double value_of(PtxType type, Cell cell) {
     switch (type) {
     case PTX_F64: return cell.wide;
     case PTX_F32: return cell.single;
-    case PTX_TF32: return (Cell){cell.bits & ~(uint64_t)0x1fff}.single;
+    case PTX_TF32: return (Cell){.bits = cell.bits & ~(uint64_t)0x1fff}.single;
     case PTX_S32: return (int32_t)cell.bits;
     case PTX_S8: return (int8_t)cell.bits;
     case PTX_U8: return (uint8_t)cell.bits;
@@ -116,9 +117,9 @@ static double value_of(PtxType type, Cell cell) {
 }
 
 static uint64_t bits_of(PtxType type, double value) {
-    Cell cell = {type == PTX_S32   ? (uint64_t)(int64_t)CLAMP(value, -0x1p62, 0x1p62)
-                 : type == PTX_F16 ? half_from_float(value)
-                                   : 0};
+    Cell cell = {.bits = type == PTX_S32   ? (uint64_t)(int64_t)CLAMP(value, -0x1p62, 0x1p62)
+                         : type == PTX_F16 ? half_from_float(value)
+                                           : 0};
     if (type == PTX_F32)
         cell.single = (float)value;
     else if (type == PTX_F64)
@@ -131,7 +132,8 @@ static uint64_t bits_of(PtxType type, double value) {
 static bool multiply(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     if (!is_whole_warp(op, warp, lanes))
         return false;
-    double values[MATRIX_D][FRAGMENT_MOST_CELLS], *sums = values[MATRIX_C];
+    double values[MATRIX_D][FRAGMENT_MOST_CELLS];
+    double *sums = values[MATRIX_C];
     uint64_t cells[FRAGMENT_MOST_CELLS] = {0};
     const SimSlot *slots = op->in;
     for (MatrixRole role = MATRIX_A; role < MATRIX_D; role++) {
@@ -139,15 +141,17 @@ static bool multiply(const SimOp *op, SimWarp *warp, SimLanes lanes) {
         read_cells(warp, &input, slots, cells);
         for (int i = 0; i < FRAGMENT_MOST_CELLS; i++)
             values[role][i] =
-                i < input.per_lane * WARP_SIZE ? value_of(input.type, (Cell){cells[i]}) : 0;
+                i < input.per_lane * WARP_SIZE ? value_of(input.type, (Cell){.bits = cells[i]}) : 0;
         slots += input.registers;
     }
     Fragment result = fragment_of(op->source, MATRIX_D);
-    int depth = op->source->matrix.k, columns = result.columns;
+    int depth = op->source->matrix.k;
+    int columns = result.columns;
     for (int row = 0; row < result.rows; row++)
         for (int k = 0; k < depth; k++) {
-            double a = values[MATRIX_A][row * depth + k], *b = &values[MATRIX_B][k * columns],
-                   *sum = &sums[row * columns];
+            double a = values[MATRIX_A][row * depth + k];
+            double *b = &values[MATRIX_B][k * columns];
+            double *sum = &sums[row * columns];
             if (result.type == PTX_F64 || result.type == PTX_S32)
                 for (int i = 0; i < columns; i++)
                     sum[i] = fma(a, b[i], sum[i]);
@@ -167,15 +171,51 @@ static bool multiply(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 #define FACTORS (TYPE(F16) | TYPE(BF16) | TYPE(TF32) | TYPE(F64) | TYPE(S8) | TYPE(U8))
 
 const SimSignature FOR_CODE(sim_matrix_signatures)[] = {
-    {PTX_WMMA, FACTORS, "F=mu", load_fragment, PTX_MOD(SYNC) | PTX_MOD(LOAD),
-     PLACES | PTX_MOD(A) | PTX_MOD(B), .control = SIM_COLLECTIVE},
-    {PTX_WMMA, SUMS, "F=mu", load_fragment, PTX_MOD(SYNC) | PTX_MOD(LOAD) | PTX_MOD(C), PLACES,
-     .control = SIM_COLLECTIVE},
-    {PTX_WMMA, SUMS, "mFu", store_fragment, PTX_MOD(SYNC) | PTX_MOD(STORE) | PTX_MOD(D), PLACES,
-     .control = SIM_COLLECTIVE},
-    {PTX_WMMA, SUMS, "D=ABC", multiply, PTX_MOD(SYNC) | PTX_MOD(MMA), LAYOUTS | PTX_MOD(RN), SUMS,
-     SIM_COLLECTIVE},
-    {PTX_MMA, SUMS, "D=ABC", multiply, PTX_MOD(SYNC) | LAYOUTS, .source_types = SUMS,
-     SIM_COLLECTIVE},
+    {
+        .opcode = PTX_WMMA,
+        .types = FACTORS,
+        .shape = "F=mu",
+        .step = load_fragment,
+        .required = PTX_MOD(SYNC) | PTX_MOD(LOAD),
+        .optional = PLACES | PTX_MOD(A) | PTX_MOD(B),
+        .control = SIM_COLLECTIVE,
+    },
+    {
+        .opcode = PTX_WMMA,
+        .types = SUMS,
+        .shape = "F=mu",
+        .step = load_fragment,
+        .required = PTX_MOD(SYNC) | PTX_MOD(LOAD) | PTX_MOD(C),
+        .optional = PLACES,
+        .control = SIM_COLLECTIVE,
+    },
+    {
+        .opcode = PTX_WMMA,
+        .types = SUMS,
+        .shape = "mFu",
+        .step = store_fragment,
+        .required = PTX_MOD(SYNC) | PTX_MOD(STORE) | PTX_MOD(D),
+        .optional = PLACES,
+        .control = SIM_COLLECTIVE,
+    },
+    {
+        .opcode = PTX_WMMA,
+        .types = SUMS,
+        .shape = "D=ABC",
+        .step = multiply,
+        .required = PTX_MOD(SYNC) | PTX_MOD(MMA),
+        .optional = LAYOUTS | PTX_MOD(RN),
+        .source_types = SUMS,
+        .control = SIM_COLLECTIVE,
+    },
+    {
+        .opcode = PTX_MMA,
+        .types = SUMS,
+        .shape = "D=ABC",
+        .step = multiply,
+        .required = PTX_MOD(SYNC) | LAYOUTS,
+        .source_types = SUMS,
+        .control = SIM_COLLECTIVE,
+    },
     {0},
 };

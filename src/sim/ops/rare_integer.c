@@ -8,13 +8,17 @@ static bool carry_through(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     PtxOpcode opcode = source->opcode;
     int bits = 8 * ptx_type_bytes(source->type);
     bool takes = opcode == PTX_ADDC || opcode == PTX_SUBC || opcode == PTX_MADC;
-    uint64_t in[3][WARP_SIZE], result[WARP_SIZE] = {0}, all = ~(uint64_t)0 >> (64 - bits);
+    uint64_t in[3][WARP_SIZE];
+    uint64_t result[WARP_SIZE] = {0};
+    uint64_t all = ~(uint64_t)0 >> (64 - bits);
     for (int i = 0; i < op->in_count; i++) {
         read_wide(warp, op->in[i], in[i]);
         extend(in[i], source->type);
     }
     FOR_LANES (i, lanes) {
-        __uint128_t a = in[0][i], b = in[1][i], carry = takes && warp->carry >> i & 1;
+        __uint128_t a = in[0][i];
+        __uint128_t b = in[1][i];
+        __uint128_t carry = takes && warp->carry >> i & 1;
         if (op->in_count == 3) {
             a = ptx_type_is_signed(source->type)
                     ? (__uint128_t)((__int128_t)(int64_t)a * (int64_t)b)
@@ -33,7 +37,8 @@ static bool carry_through(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 
 // The low bits of a word, extended by their sign or with zeros.
 static inline int64_t field(uint32_t word, uint32_t bits, bool is_signed) {
-    uint64_t top = bits ? (uint64_t)1 << (bits - 1) : 0, kept = word & (bits ? 2 * top - 1 : 0);
+    uint64_t top = bits ? (uint64_t)1 << (bits - 1) : 0;
+    uint64_t kept = word & (bits ? 2 * top - 1 : 0);
     return is_signed ? (int64_t)(kept ^ top) - (int64_t)top : (int64_t)kept;
 }
 
@@ -87,10 +92,11 @@ static inline uint32_t amount(const SimOp *op, uint32_t count) {
 static inline uint32_t combine_items(const SimOp *op, uint32_t a, uint32_t b) {
     const PtxInstruction *source = op->source;
     PtxType item = ptx_type_item(source->type);
-    uint32_t bits = item == PTX_S32 ? 32 : 16, result = 0;
+    uint32_t bits = item == PTX_S32 ? 32 : 16;
+    uint32_t result = 0;
     for (uint32_t shift = 0; shift < 32; shift += bits) {
-        int64_t x = field(a >> shift, bits, item != PTX_U16),
-                y = field(b >> shift, bits, item != PTX_U16);
+        int64_t x = field(a >> shift, bits, item != PTX_U16);
+        int64_t y = field(b >> shift, bits, item != PTX_U16);
         int64_t one = source->opcode == PTX_ADD   ? x + y
                       : source->opcode == PTX_MIN ? MIN(x, y)
                                                   : MAX(x, y);
@@ -139,31 +145,131 @@ LANEWISE(cnot_64, uint64_t, !a)
 #define EXCESS (PTX_MOD(WRAP) | PTX_MOD(CLAMP))
 
 const SimSignature FOR_CODE(sim_rare_integer_signatures)[] = {
-    {PTX_ADD, WORDS | LONGS, "t=tt", carry_through, PTX_MOD(CC)},
-    {PTX_SUB, WORDS | LONGS, "t=tt", carry_through, PTX_MOD(CC)},
-    {PTX_MAD, WORDS | LONGS, "t=ttt", carry_through, PTX_MOD(CC), HALVES},
-    {PTX_ADDC, WORDS | LONGS, "t=tt", carry_through, 0, PTX_MOD(CC)},
-    {PTX_SUBC, WORDS | LONGS, "t=tt", carry_through, 0, PTX_MOD(CC)},
-    {PTX_MADC, WORDS | LONGS, "t=ttt", carry_through, 0, PTX_MOD(CC) | HALVES},
-    {PTX_MUL24, WORDS, "t=tt", mul24, 0, HALVES},
-    {PTX_MAD24, WORDS, "t=ttt", mad24, 0, HALVES},
-    {PTX_SAD, WORDS, "t=ttt", sad},
-    {PTX_DP4A, WORDS, "t=ttt", dp4a, .source_types = WORDS},
-    {PTX_DP2A, WORDS, "t=ttt", dp2a, 0, HALVES, WORDS},
-    {PTX_BFIND, WORDS, "u=t", bfind_32, 0, PTX_MOD(SHIFTAMT)},
-    {PTX_BFIND, LONGS, "u=t", bfind_64, 0, PTX_MOD(SHIFTAMT)},
-    {PTX_FNS, TYPE(B32), "t=ttt", fns},
-    {PTX_LOP3, TYPE(B32), "t=tttt", lop3},
-    {PTX_BMSK, TYPE(B32), "t=tt", bmsk, 0, EXCESS},
-    {PTX_SZEXT, WORDS, "t=tt", szext, 0, EXCESS},
-    {PTX_ADD, TYPE(S32), "t=tt", add_saturated, PTX_MOD(SAT)},
-    {PTX_SUB, TYPE(S32), "t=tt", sub_saturated, PTX_MOD(SAT)},
-    {PTX_CNOT, TYPE(B32), "t=t", cnot_32},
-    {PTX_CNOT, TYPE(B64), "t=t", cnot_64},
-    {PTX_ADD, PAIRS, "t=tt", itemwise},
-    {PTX_MIN, PAIRS | TYPE(S32), "t=tt", itemwise, 0, PTX_MOD(RELU)},
-    {PTX_MAX, PAIRS | TYPE(S32), "t=tt", itemwise, 0, PTX_MOD(RELU)},
-    {PTX_VABSDIFF2, TYPE(U32), "t=ttt", vabsdiff2, 0, PTX_MOD(ADD), TYPE(U32)},
-    {PTX_VABSDIFF4, TYPE(U32), "t=ttt", vabsdiff4, 0, PTX_MOD(ADD), TYPE(U32)},
+    {.opcode = PTX_ADD,
+     .types = WORDS | LONGS,
+     .shape = "t=tt",
+     .step = carry_through,
+     .required = PTX_MOD(CC)},
+    {.opcode = PTX_SUB,
+     .types = WORDS | LONGS,
+     .shape = "t=tt",
+     .step = carry_through,
+     .required = PTX_MOD(CC)},
+    {.opcode = PTX_MAD,
+     .types = WORDS | LONGS,
+     .shape = "t=ttt",
+     .step = carry_through,
+     .required = PTX_MOD(CC),
+     .optional = HALVES},
+    {.opcode = PTX_ADDC,
+     .types = WORDS | LONGS,
+     .shape = "t=tt",
+     .step = carry_through,
+     .required = 0,
+     .optional = PTX_MOD(CC)},
+    {.opcode = PTX_SUBC,
+     .types = WORDS | LONGS,
+     .shape = "t=tt",
+     .step = carry_through,
+     .required = 0,
+     .optional = PTX_MOD(CC)},
+    {
+        .opcode = PTX_MADC,
+        .types = WORDS | LONGS,
+        .shape = "t=ttt",
+        .step = carry_through,
+        .required = 0,
+        .optional = PTX_MOD(CC) | HALVES,
+    },
+    {.opcode = PTX_MUL24,
+     .types = WORDS,
+     .shape = "t=tt",
+     .step = mul24,
+     .required = 0,
+     .optional = HALVES},
+    {.opcode = PTX_MAD24,
+     .types = WORDS,
+     .shape = "t=ttt",
+     .step = mad24,
+     .required = 0,
+     .optional = HALVES},
+    {.opcode = PTX_SAD, .types = WORDS, .shape = "t=ttt", .step = sad},
+    {.opcode = PTX_DP4A, .types = WORDS, .shape = "t=ttt", .step = dp4a, .source_types = WORDS},
+    {.opcode = PTX_DP2A,
+     .types = WORDS,
+     .shape = "t=ttt",
+     .step = dp2a,
+     .required = 0,
+     .optional = HALVES,
+     .source_types = WORDS},
+    {.opcode = PTX_BFIND,
+     .types = WORDS,
+     .shape = "u=t",
+     .step = bfind_32,
+     .required = 0,
+     .optional = PTX_MOD(SHIFTAMT)},
+    {.opcode = PTX_BFIND,
+     .types = LONGS,
+     .shape = "u=t",
+     .step = bfind_64,
+     .required = 0,
+     .optional = PTX_MOD(SHIFTAMT)},
+    {.opcode = PTX_FNS, .types = TYPE(B32), .shape = "t=ttt", .step = fns},
+    {.opcode = PTX_LOP3, .types = TYPE(B32), .shape = "t=tttt", .step = lop3},
+    {.opcode = PTX_BMSK,
+     .types = TYPE(B32),
+     .shape = "t=tt",
+     .step = bmsk,
+     .required = 0,
+     .optional = EXCESS},
+    {.opcode = PTX_SZEXT,
+     .types = WORDS,
+     .shape = "t=tt",
+     .step = szext,
+     .required = 0,
+     .optional = EXCESS},
+    {.opcode = PTX_ADD,
+     .types = TYPE(S32),
+     .shape = "t=tt",
+     .step = add_saturated,
+     .required = PTX_MOD(SAT)},
+    {.opcode = PTX_SUB,
+     .types = TYPE(S32),
+     .shape = "t=tt",
+     .step = sub_saturated,
+     .required = PTX_MOD(SAT)},
+    {.opcode = PTX_CNOT, .types = TYPE(B32), .shape = "t=t", .step = cnot_32},
+    {.opcode = PTX_CNOT, .types = TYPE(B64), .shape = "t=t", .step = cnot_64},
+    {.opcode = PTX_ADD, .types = PAIRS, .shape = "t=tt", .step = itemwise},
+    {.opcode = PTX_MIN,
+     .types = PAIRS | TYPE(S32),
+     .shape = "t=tt",
+     .step = itemwise,
+     .required = 0,
+     .optional = PTX_MOD(RELU)},
+    {.opcode = PTX_MAX,
+     .types = PAIRS | TYPE(S32),
+     .shape = "t=tt",
+     .step = itemwise,
+     .required = 0,
+     .optional = PTX_MOD(RELU)},
+    {
+        .opcode = PTX_VABSDIFF2,
+        .types = TYPE(U32),
+        .shape = "t=ttt",
+        .step = vabsdiff2,
+        .required = 0,
+        .optional = PTX_MOD(ADD),
+        .source_types = TYPE(U32),
+    },
+    {
+        .opcode = PTX_VABSDIFF4,
+        .types = TYPE(U32),
+        .shape = "t=ttt",
+        .step = vabsdiff4,
+        .required = 0,
+        .optional = PTX_MOD(ADD),
+        .source_types = TYPE(U32),
+    },
     {0},
 };

@@ -6,10 +6,12 @@
 // each of these reads.
 static bool read_special(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     SimBlock *block = warp->block;
-    uint64_t values[WARP_SIZE], now = 4 * block->steps + (block->clock += 256);
+    uint64_t values[WARP_SIZE];
+    uint64_t now = 4 * block->steps + (block->clock += 256);
     EACH_LANE(i)
     {
-        uint32_t own = 1U << i, below = own - 1;
+        uint32_t own = 1U << i;
+        uint32_t below = own - 1;
         switch (op->target) {
         case PTX_NSMID: values[i] = 1; break;
         case PTX_DYNAMIC_SMEM_SIZE: values[i] = block->launch->dynamic_shared_bytes; break;
@@ -33,19 +35,19 @@ static bool find_local(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 }
 
 const SimSignatures FOR_CODE(sim_signatures) = {
-    {FOR_CODE(sim_integer_signatures), FOR_CODE(sim_float_signatures),
-     FOR_CODE(sim_access_signatures), FOR_CODE(sim_compare_signatures),
-     FOR_CODE(sim_convert_signatures), FOR_CODE(sim_control_signatures),
-     FOR_CODE(sim_matrix_signatures), FOR_CODE(sim_rare_integer_signatures),
-     FOR_CODE(sim_half_signatures), FOR_CODE(sim_approximate_signatures),
-     FOR_CODE(sim_texture_signatures), FOR_CODE(sim_atomic_signatures)},
-    FOR_CODE(sim_load_kernel_param),
-    FOR_CODE(sim_load_call_param),
-    FOR_CODE(sim_store_call_param),
-    FOR_CODE(sim_copy_call_param),
-    read_special,
-    find_local,
+    .tables = {FOR_CODE(sim_integer_signatures), FOR_CODE(sim_float_signatures),
+               FOR_CODE(sim_access_signatures), FOR_CODE(sim_compare_signatures),
+               FOR_CODE(sim_convert_signatures), FOR_CODE(sim_control_signatures),
+               FOR_CODE(sim_matrix_signatures), FOR_CODE(sim_rare_integer_signatures),
+               FOR_CODE(sim_half_signatures), FOR_CODE(sim_approximate_signatures),
+               FOR_CODE(sim_texture_signatures), FOR_CODE(sim_atomic_signatures)},
+    .load_kernel_param = FOR_CODE(sim_load_kernel_param),
+    .load_call_param = FOR_CODE(sim_load_call_param),
+    .store_call_param = FOR_CODE(sim_store_call_param),
+    .copy_call_param = FOR_CODE(sim_copy_call_param),
+    .read_special = read_special,
+    .find_local = find_local,
 #ifdef __AVX2__
-    FOR_CODE(sim_try_dot),
+    .try_dot = FOR_CODE(sim_try_dot),
 #endif
 };

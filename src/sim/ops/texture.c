@@ -17,8 +17,10 @@ typedef struct {
 static bool find_texture(const SimMemory *memory, uint64_t handle, SimTexture *texture) {
     const SimRegion *region = sim_memory_region(memory, handle);
     if (region && region->space == PTX_SPACE_GLOBAL)
-        *texture = (SimTexture){region->address, .sizes = {(int)(region->size / 4), 1, 1},
-                                .channels = 1, 4};
+        *texture = (SimTexture){.texels = region->address,
+                                .sizes = {(int)(region->size / 4), 1, 1},
+                                .channels = 1,
+                                .channel_bytes = 4};
     else if (region && region->size == sizeof *texture)
         memcpy(texture, region->bytes, sizeof *texture);
     else
@@ -38,13 +40,15 @@ static Sampled sample_axis(const SimTexture *texture, int axis, float place) {
     at = CLAMP(at, -1e15, 1e15);
     if (texture->is_filtered)
         at = floor((at - 0.5) * WEIGHT_STEPS + 0.5) / WEIGHT_STEPS;
-    return (Sampled){(int64_t)floor(at), texture->is_filtered ? (float)(at - floor(at)) : 0};
+    return (Sampled){.first = (int64_t)floor(at),
+                     .weight = texture->is_filtered ? (float)(at - floor(at)) : 0};
 }
 
 // Applies the address mode to a texel's index. A negative result means the border colour. Wrapping
 // and mirroring apply only to normalised coordinates.
 static int64_t bring_inside(const SimTexture *texture, int axis, int64_t at) {
-    int64_t size = texture->sizes[axis], turned = (at % (2 * size) + 2 * size) % (2 * size);
+    int64_t size = texture->sizes[axis];
+    int64_t turned = (at % (2 * size) + 2 * size) % (2 * size);
     SimEdge edge = texture->edges[axis];
     if (edge == SIM_BORDER)
         return at < size ? at : -1;
@@ -100,9 +104,9 @@ static void read_texel(const SimTexture *texture, int64_t x, int64_t y, SimAcces
 // of the last one read.
 static void sample(const SimTexture *texture, SimAccess *access, int lane, Channel *result) {
     const SimOp *op = access->op;
-    int is_layered = (op->source->modifiers & (PTX_MOD(A1D) | PTX_MOD(A2D))) != 0,
-        axes = MIN(op->in_count - 1, 3) - is_layered;
-    Channel x = {(uint32_t)sim_lane_value(access->warp, op->in[1], lane)};
+    int is_layered = (op->source->modifiers & (PTX_MOD(A1D) | PTX_MOD(A2D))) != 0;
+    int axes = MIN(op->in_count - 1, 3) - is_layered;
+    Channel x = {.bits = (uint32_t)sim_lane_value(access->warp, op->in[1], lane)};
     if (op->source->source_type == PTX_S32) {
         read_texel(texture, x.bits < (uint32_t)texture->sizes[0] ? x.bits : -(int64_t)1, 0, access,
                    lane, result);
@@ -110,10 +114,10 @@ static void sample(const SimTexture *texture, SimAccess *access, int lane, Chann
     }
     Sampled along[3] = {0};
     for (int axis = 0; axis < axes; axis++)
-        along[axis] = sample_axis(
-            texture, axis,
-            (Channel){(uint32_t)sim_lane_value(access->warp, op->in[1 + is_layered + axis], lane)}
-                .real);
+        along[axis] = sample_axis(texture, axis,
+                                  (Channel){.bits = (uint32_t)sim_lane_value(
+                                                access->warp, op->in[1 + is_layered + axis], lane)}
+                                      .real);
     double sums[CHANNELS] = {0};
     for (int corner = (1 << axes) - 1; corner >= 0; corner--) {
         int64_t at[3] = {0, 0, is_layered ? MIN(x.bits, (uint32_t)texture->sizes[2] - 1) : 0};
@@ -140,7 +144,7 @@ static bool fetch(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     SimBlock *block = warp->block;
     uint32_t values[CHANNELS][WARP_SIZE] = {0};
     for (bool is_watched = block->observer.access;; is_watched = false) {
-        SimAccess access = {op, warp};
+        SimAccess access = {.op = op, .warp = warp};
         FOR_LANES (lane, lanes) {
             SimTexture texture;
             Channel texel[CHANNELS] = {0};
@@ -163,9 +167,22 @@ static bool fetch(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 #define WORDS (INTS_OF(32) | TYPE(F32))
 
 const SimSignature FOR_CODE(sim_texture_signatures)[] = {
-    {PTX_TEX, WORDS, "V=x", fetch, PTX_MOD(ONE_D) | PTX_MOD(V4),
-     .source_types = TYPE(S32) | TYPE(F32)},
-    {PTX_TEX, WORDS, "V=x", fetch, PTX_MOD(V4),
-     PTX_MOD(TWO_D) | PTX_MOD(THREE_D) | PTX_MOD(A1D) | PTX_MOD(A2D), .source_types = TYPE(F32)},
+    {
+        .opcode = PTX_TEX,
+        .types = WORDS,
+        .shape = "V=x",
+        .step = fetch,
+        .required = PTX_MOD(ONE_D) | PTX_MOD(V4),
+        .source_types = TYPE(S32) | TYPE(F32),
+    },
+    {
+        .opcode = PTX_TEX,
+        .types = WORDS,
+        .shape = "V=x",
+        .step = fetch,
+        .required = PTX_MOD(V4),
+        .optional = PTX_MOD(TWO_D) | PTX_MOD(THREE_D) | PTX_MOD(A1D) | PTX_MOD(A2D),
+        .source_types = TYPE(F32),
+    },
     {0},
 };

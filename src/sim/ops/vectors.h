@@ -53,8 +53,8 @@ __attribute__((always_inline)) static inline void blend(void *to, const void *fr
                                                         SimLanes lanes) {
 #ifdef __AVX512F__
     for (size_t i = 0; i < bytes * WARP_SIZE / 64; i++) {
-        __m512i old = _mm512_loadu_si512((__m512i *)to + i),
-                fresh = _mm512_loadu_si512((const __m512i *)from + i);
+        __m512i old = _mm512_loadu_si512((__m512i *)to + i);
+        __m512i fresh = _mm512_loadu_si512((const __m512i *)from + i);
         _mm512_storeu_si512((__m512i *)to + i,
                             bytes == 4
                                 ? _mm512_mask_mov_epi32(old, (__mmask16)(lanes >> 16 * i), fresh)

@@ -1,0 +1,140 @@
+// Says in a sentence how to cure a finding. The cause decides, and the kind only if there is none.
+#include "analysis/hazards/finding.h"
+
+// An address below this comes from a null pointer and an index.
+enum { NULL_REACH = 1 << 24 };
+
+static const char *const by_cause[] = {
+    [CAUSE_LOOP] = "Each step reads what the one before wrote: put __syncthreads() in the loop, "
+                   "where every thread reaches it.",
+    [CAUSE_IN_PLACE] = "Read into a temporary, call __syncthreads(), and only then write.",
+    [CAUSE_SAME_VALUE] = "Both write the same value, so either order gives the same result. One "
+                         "thread would be enough.",
+    [CAUSE_TEST_THEN_ATOMIC] = "An old value costs only a needless atomic. Without the test, the "
+                               "atomic alone gives the same result with no race.",
+    [CAUSE_TEST_THEN_SET] = "All writes store the same value, which is safe if the test may see "
+                            "either value, as in a search by levels. If so, mark the line "
+                            "// warpglass: allow global-race",
+    [CAUSE_LOST_UPDATE] =
+        "Threads overwrite each other's updates: use an atomic such as atomicAdd.",
+    [CAUSE_OTHER_LOCK] = "A lock orders only the threads that take it: use the same lock for every "
+                         "access of this element.",
+    [CAUSE_NO_FENCE] = "Put __threadfence() after this access, before the atomic or flag that "
+                       "tells the other thread.",
+    [CAUSE_NARROW_SCOPE] = "A fence or atomic whose name ends in _block does not reach other "
+                           "blocks: drop the _block.",
+    [CAUSE_COPY_UNANNOUNCED] =
+        "A thread waits only for its own copies: put __syncthreads() after the wait.",
+    [CAUSE_COPY_IN_FLIGHT] =
+        "Wait for the copy first: __pipeline_commit(), __pipeline_wait_prior(0), and "
+        "__syncthreads() after the wait if other threads use it.",
+    [CAUSE_VARIABLE] = "Give the variable a first value where it is declared.",
+    [CAUSE_NEVER_WRITTEN] = "cudaMalloc does not clear memory: fill it first, with cudaMemcpy or "
+                            "cudaMemset.",
+    [CAUSE_SHORT_COPY] = "The size of a copy or memset is in bytes: multiply it by the element's "
+                         "sizeof.",
+    [CAUSE_OWN_LANE] = "Name every lane that makes the call in the mask, or keep the other lanes "
+                       "from making it.",
+    [CAUSE_NO_SUCH_LANE] = "Use the value only where its lane exists, or make the block a multiple "
+                           "of 32 threads.",
+    [CAUSE_EXITED_LANE] =
+        "Do not return early: let idle lanes take part with a neutral value, such "
+        "as 0 for a sum.",
+    [CAUSE_UNMASKED_LANE] =
+        "Use the value only where its lane is in the mask, or let all lanes take "
+        "part with a neutral value, such as 0 for a sum.",
+    [CAUSE_FREED] = "Move its cudaFree after the last launch that uses it.",
+    [CAUSE_DYNAMIC_SIZE] =
+        "Give the size of extern __shared__ memory, in bytes, as the third number "
+        "of <<<grid, block, bytes>>>.",
+    [CAUSE_MASK] = "Move the call out of the branch, or get its mask from __ballot_sync before the "
+                   "branch.",
+    [CAUSE_SPIN] = "Make sure that some thread can still set the flag or free the lock.",
+    [CAUSE_UNWRITTEN] = "Round the grid up, so that every output has a thread.",
+};
+
+static const char *const by_kind[] = {
+    [FINDING_INVALID_CALL] =
+        "The call does nothing and returns an error: check what each call returns.",
+    [FINDING_INVALID_LAUNCH] = "Change the grid or the block, and check cudaGetLastError().",
+    [FINDING_ALIASED_SHARED] =
+        "Declare one array, and point into it for the other: float *b = a + n.",
+    [FINDING_MISALIGNED] = "Cast a pointer to a wider type only where it is aligned for it.",
+    [FINDING_DIVERGENT_BARRIER] = "Let all threads of the block reach the same __syncthreads().",
+    [FINDING_DEADLOCK] = "Make sure that the threads it waits for can get there.",
+    [FINDING_FAILED_ASSERT] = "That ends the launch, and every later call fails.",
+    [FINDING_WRONG_RESULT] = "Fix the other findings first.",
+};
+
+static Text race_advice(const Finding *finding) {
+    const FindingLocation *location = &finding->location;
+    const FindingLocation *other = &finding->other;
+    char axis = "xyz"[finding->got % 3];
+    if (finding->cause == CAUSE_NO_BLOCK_INDEX)
+        return text_format("The kernel never reads blockIdx.%c, so its blocks all use the same "
+                           "elements: add blockIdx.%c * blockDim.%c to the index.",
+                           axis, axis, axis);
+    if (finding->cause == CAUSE_NO_THREAD_INDEX)
+        return text_format("The kernel never reads threadIdx.%c: use it in the index, or launch "
+                           "blocks that have 1 thread along %c.",
+                           axis, axis);
+    if (finding->cause == CAUSE_LOCKSTEP)
+        return text_format("A warp's lanes need not keep in step, even with volatile: %s",
+                           location->line == other->line
+                               ? "read into a temporary, and call __syncwarp() before and after "
+                                 "the write."
+                               : "put __syncwarp() between the two lines.");
+    bool both_store = location->access == SIM_STORE && other->access == SIM_STORE;
+    if (both_store && location->line == other->line)
+        return text_format("Give each element to one thread, or use an atomic.");
+    if (finding->cause == CAUSE_ACROSS_BLOCKS)
+        return text_format("Blocks cannot wait for each other: %s",
+                           location->line == other->line
+                               ? "write the results to a second array."
+                               : "move the later line to a second launch.");
+    return text_format("Put __syncthreads() after the %s, so that the %s waits for it.",
+                       other->access == SIM_LOAD      ? "read"
+                       : location->access == SIM_LOAD ? "write"
+                                                      : "first write",
+                       location->access == SIM_LOAD ? "read"
+                       : other->access == SIM_LOAD  ? "write"
+                                                    : "second");
+}
+
+static const char *bounds_advice(const Element *element) {
+    if (!element->array)
+        return element->offset >> 56 == 1 ? "That memory has been freed, or the index is far out."
+               : (uint64_t)element->offset < NULL_REACH
+                   ? "The pointer is null: check that cudaMalloc set it."
+                   : "Pass a pointer from cudaMalloc, not one to the host's memory.";
+    if (element->offset < INT32_MIN / 2 && element->size > INT32_MAX)
+        return "The index has overflowed an int: compute it as a size_t.";
+    return element->offset < 0 ? "Check that the index is not below 0 first."
+                               : "Check the index against the array's size first.";
+}
+
+static const char *unset_advice(const Finding *finding) {
+    if (finding->cause == CAUSE_EXITED)
+        return "Threads that return early leave their elements unset: let every thread write its "
+               "element, with 0 if it has no input.";
+    switch (finding->element.space) {
+    case PTX_SPACE_SHARED:
+        return "Shared memory starts as garbage: fill every element that is read.";
+    case PTX_SPACE_GLOBAL:
+        return "Let the copy or kernel that fills the buffer cover every element that is read, or "
+               "clear it first with cudaMemset.";
+    default: return "A local array starts as garbage: declare it with = {0}.";
+    }
+}
+
+Text finding_advice(const Finding *finding) {
+    const char *advice = finding->advice ? finding->advice : by_cause[finding->cause];
+    if (!advice && finding_is_race(finding))
+        return race_advice(finding);
+    return text_format("%s", advice ? advice
+                             : finding->kind == FINDING_OUT_OF_BOUNDS
+                                 ? bounds_advice(&finding->element)
+                             : finding->kind == FINDING_UNINITIALIZED_READ ? unset_advice(finding)
+                             : by_kind[finding->kind]                      ? by_kind[finding->kind]
+                                                                           : "");
+}

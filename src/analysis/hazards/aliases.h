@@ -1,0 +1,18 @@
+// Finds `extern __shared__` arrays that overwrite each other. They all start at the same address,
+// which is a mistake only if a read through one name gets what was written through another, in
+// place of what was written through its own.
+#pragma once
+
+#include "analysis/hazards/finding.h"
+
+typedef struct {
+    const char **names; // by operation: the array that its address comes from, or NULL
+    Findings findings;
+} Aliases;
+
+// `names` is NULL if the kernel has fewer than two such arrays. The caller frees the result.
+Aliases aliases_find(const SimKernel *linked);
+void aliases_free(Aliases *aliases);
+
+// The observer adds to the findings, and is empty if there is nothing to watch.
+SimObserver aliases_observer(Aliases *aliases);

@@ -1,0 +1,145 @@
+// A finding is something wrong with a launch or with the host's code; this file collects findings
+// and describes them. A Finding borrows its strings, and text is returned by value.
+#pragma once
+
+#include "analysis/element.h"
+#include "sim/fault.h"
+
+// The kinds are in the order in which findings are listed: causes before their effects.
+typedef enum {
+    FINDING_INVALID_CALL,
+    FINDING_INVALID_LAUNCH,
+    FINDING_STREAM_RACE,
+    FINDING_MISSING_WAIT,
+    FINDING_UNWRITTEN_OUTPUT,
+    FINDING_HOST_FAULT,
+    FINDING_ALIASED_SHARED,
+    FINDING_INVALID_MASK,
+    FINDING_DIVERGENT_BARRIER,
+    FINDING_UNINITIALIZED_READ,
+    FINDING_OUT_OF_BOUNDS,
+    FINDING_MISALIGNED,
+    FINDING_SHARED_RACE,
+    FINDING_GLOBAL_RACE,
+    FINDING_DEADLOCK,
+    FINDING_FAILED_ASSERT,
+    FINDING_WRONG_RESULT,
+} FindingKind;
+
+// What led to a finding, which decides its advice.
+typedef enum {
+    CAUSE_PLAIN,
+
+    // Of a race. If the races between two lines have several causes, the last in this list wins.
+    CAUSE_LOOP,          // the steps of a loop have no barrier between them
+    CAUSE_IN_PLACE,      // one step reads elements that it also writes
+    CAUSE_ACROSS_BLOCKS, // so no barrier could help
+    CAUSE_SAME_VALUE,
+    CAUSE_LOCKSTEP,
+    CAUSE_TEST_THEN_ATOMIC,
+    CAUSE_TEST_THEN_SET,
+    CAUSE_TEST_THEN_SHARED_SET, // the same, where several threads write the element
+    CAUSE_LOST_UPDATE,
+    CAUSE_OTHER_LOCK,
+    CAUSE_NO_THREAD_INDEX, // `got` is the axis
+    CAUSE_NO_BLOCK_INDEX,  // `got` is the axis
+    CAUSE_NO_FENCE,
+    CAUSE_NARROW_SCOPE,
+    CAUSE_COPY_UNANNOUNCED, // the copying thread has waited, but the other can't know that
+    CAUSE_COPY_IN_FLIGHT,
+
+    // Of an uninitialized read
+    CAUSE_VARIABLE,
+    CAUSE_NEVER_WRITTEN, // no byte of the buffer
+    CAUSE_SHORT_COPY,    // only as many bytes as the buffer has elements
+
+    // Of an invalid mask. `got` is the lane, and `wanted` the mask.
+    CAUSE_OWN_LANE,
+    CAUSE_NO_SUCH_LANE,
+    CAUSE_EXITED_LANE,
+    CAUSE_UNMASKED_LANE,
+
+    CAUSE_FREED,
+    CAUSE_DYNAMIC_SIZE, // out of bounds in an `extern __shared__` array
+    CAUSE_EXITED,       // threads returned before a barrier, or before they wrote shared memory
+    CAUSE_MASK,         // a deadlock at a warp-level call
+    CAUSE_SPIN,         // a deadlock in a loop
+    CAUSE_UNWRITTEN,    // a wrong result that no thread wrote
+} FindingCause;
+
+// A source line that takes part in a finding, and the thread that ran it. Line 0 means that there
+// is none, or that it is the host's and has still to be looked up from `site`.
+typedef struct {
+    const char *path;
+    int line;
+    int64_t block;
+    int thread;
+    SimAccessKind access;
+    uint64_t site; // identifies a place in the host's code; 0 for a thread of a kernel
+} FindingLocation;
+
+typedef struct {
+    FindingKind kind;
+    FindingCause cause;
+    FindingLocation location, other; // in a race, `party` is the later in source order
+    int barriers;                    // how many barriers the block had passed
+    Element element;
+    uint64_t got, wanted; // of a wrong result; see also the causes
+    uint64_t count;
+    bool is_warning;
+    int use_line; // where a value that nobody set was used
+    // The runtime knows more of the host's side, and may give the account and the advice itself. In
+    // them, OTHER_LINE stands for the number of the other party's line.
+    const char *words, *advice;
+} Finding;
+
+#define OTHER_LINE "{other}"
+
+// A list of findings, which is empty when zeroed. Its owner frees `items`.
+typedef ARRAY(Finding) Findings;
+
+// Adds a finding, and returns its entry in the list. Repeats share one entry, which counts them and
+// describes the first occurrence in the lowest block.
+Finding *findings_add(Findings *findings, const Finding *finding);
+void findings_add_all(Findings *findings, const Findings *more);
+
+// Sorts causes before their effects, errors before other warnings, and then by line.
+void findings_sort(Findings *findings);
+
+static inline bool finding_is_error(const Finding *finding) {
+    return !finding->is_warning;
+}
+
+static inline bool finding_is_race(const Finding *finding) {
+    return finding->kind == FINDING_SHARED_RACE || finding->kind == FINDING_GLOBAL_RACE;
+}
+
+static inline bool finding_is_on_host(const Finding *finding) {
+    return finding->kind <= FINDING_HOST_FAULT ||
+           (finding->kind == FINDING_UNINITIALIZED_READ && finding->words);
+}
+
+// Whether findings_add would merge two findings into one entry.
+bool finding_repeats(const Finding *a, const Finding *b);
+
+FindingLocation finding_location_at(const SimKernel *linked, const SimOp *op, int64_t block,
+                                    int thread);
+
+// Converts a fault to a finding. The fault is a bad access, a deadlock, a trap or a failed assert.
+Finding finding_of_fault(const SimFault *fault, const SimKernel *linked);
+
+bool findings_have_error(const Findings *findings);
+
+const char *finding_kind_name(FindingKind kind);
+
+// Whether a line of source has the comment `warpglass: allow KIND`, for the finding's kind.
+bool finding_is_allowed(const Finding *finding, const char *source, int line);
+
+// These return a sentence on what happened, in a launch of the given shape, one on how to fix it,
+// and a few words on what is at the other party's line.
+Text finding_account(const Finding *finding, Dim3 grid, Dim3 block);
+Text finding_advice(const Finding *finding);
+const char *finding_other_role(const Finding *finding);
+
+// Formats the number of a thread or block as "x=3 y=1", with as many dimensions as `size` has.
+Text finding_index(int64_t number, Dim3 size);

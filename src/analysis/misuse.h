@@ -1,8 +1,0 @@
-// Finds the hazards that need no shadow memory: bad accesses, divergent barriers, and lanes that
-// leave themselves out of a mask.
-#pragma once
-
-#include "analysis/finding.h"
-
-// The observer adds to `findings`, which must outlive the launch.
-SimObserver misuse_observer(Findings *findings);

@@ -1,0 +1,54 @@
+// Records how values move between the cells of one block: each new value of a cell, and the cells
+// that it came from. A variable that lanes shuffle counts as an array, with a cell for each thread.
+// The owner frees the record.
+#pragma once
+
+#include "analysis/provenance/tracer.h"
+
+enum { MOMENT_MOST_VARIABLES = 12, FLOW_MOST_BARRIERS = 256 };
+
+// The whole-number variables at some instruction, which may tell one phase from the next.
+typedef struct {
+    struct {
+        const char *name;
+        int64_t value;
+        bool is_uniform; // the threads that were compared agree on it
+    } variables[MOMENT_MOST_VARIABLES];
+    int count;
+} Moment;
+
+typedef enum {
+    EVENT_INPUT,   // a cell is read as the launch found it
+    EVENT_STORE,   // a cell is written, or a variable is first offered to other lanes
+    EVENT_SHUFFLE, // a variable after its lane has got another's value
+    EVENT_COMPARE, // two cells are compared, and then neither is written
+} EventKind;
+
+typedef struct {
+    int event;
+    bool is_compared; // its value was looked at, but did not flow on
+} EventLink;
+
+typedef struct {
+    EventKind kind;
+    const char *variable; // NULL for a cell of memory, which `node` names
+    NodeId node;
+    double value;
+    bool is_unchanged; // for a shuffle
+    int thread, barriers, moment;
+    const SimOp *op;
+    int first_link, link_count;
+} FlowEvent;
+
+typedef struct {
+    ValueGraph graph;
+    SharedArrays shared;
+    ARRAY(FlowEvent) events; // a link leads to an earlier one
+    ARRAY(EventLink) links;
+    ARRAY(Moment) moments;
+} FlowEvents;
+
+// Runs one block of the -G form. If that is too long, the graph says that it is full, and the
+// record has only the start.
+bool flow_events_record(FlowEvents *record, const SimLaunch *launch, int64_t block, Error *error);
+void flow_events_free(FlowEvents *record);

@@ -1,0 +1,62 @@
+// Runs one block of a launch alone and in lockstep, and can move it to any tick. To go back, it
+// restores a snapshot, undoes the writes to global memory, and runs forward again. The pointers
+// that are returned for a Replay stay valid until it is closed; the caller frees none of them.
+#pragma once
+
+#include "analysis/replay/lockstep.h"
+#include "analysis/replay/origins.h"
+#include "analysis/replay/outline.h"
+#include "analysis/shared_arrays.h"
+
+enum {
+    REPLAY_MOST_TICKS = 30000000,
+    REPLAY_MOST_STATEMENTS = 500000,
+    REPLAY_MOST_WRITES = 4000000
+};
+
+typedef struct Replay Replay;
+
+// Runs the block once, to its end or a limit, and returns a replay that the caller closes, or NULL
+// on an error. The launch's parameters and memory must outlive the replay, and nothing else may use
+// that memory. The launch's observer sees each access of this first run.
+Replay *replay_open(const SimLaunch *launch, int64_t block, WarpOrder order, Error *error);
+void replay_close(Replay *replay);
+
+const Outline *replay_outline(const Replay *replay);
+
+// These return the block and its shared origins, as the last seek or watch left them.
+const SimBlock *replay_block(const Replay *replay);
+const SharedOrigins *replay_origins(const Replay *replay);
+
+// Moves the block to its state just before `tick`.
+void replay_seek(Replay *replay, int tick);
+
+// Hooks for replay_watch; any of them may be NULL. `turn` is called before the accesses of its
+// tick, and `access` after the shared origins have been updated for that access.
+typedef struct {
+    void *self;
+    void (*turn)(void *self, int tick, const LockstepTick *turn);
+    void (*access)(void *self, const SimAccess *access);
+    void (*bad_access)(void *self, const SimFault *fault);
+} ReplayWatcher;
+
+// Runs a range of ticks while calling the watcher, and leaves the block at the end of the range.
+void replay_watch(Replay *replay, Ticks ticks, ReplayWatcher watcher);
+
+// The block's shared arrays. Here their regions have their `bytes`.
+const SharedArrays *replay_shared(const Replay *replay);
+
+// The array in global memory that one of those is first copied from. NULL if it is not a copy.
+const SimRegion *replay_source_of(const Replay *replay, int shared);
+
+// Whether the block ever writes the byte of global memory at the host pointer `bytes`. If so, gives
+// the tick and thread of its last write there.
+bool replay_writer_of(const Replay *replay, const void *bytes, int *tick, int *thread);
+
+// Whether a thread never touches global memory, and whether it ever writes there.
+bool replay_is_idle(const Replay *replay, int thread);
+bool replay_has_output(const Replay *replay, int thread);
+
+// Returns a host pointer to where the block's `index`-th global write went, and gives its width.
+// Returns NULL if the block has not made that many writes by the current tick.
+const uint8_t *replay_write(const Replay *replay, int index, int *width);

@@ -1,0 +1,57 @@
+// The model of time: how long a launch would take on a card, and what limits it. docs/model.md
+// explains it.
+#pragma once
+
+#include "analysis/timing/hierarchy.h"
+
+typedef enum {
+    BOUND_DRAM,
+    BOUND_L2,
+    BOUND_L1, // which includes shared memory, since they are one unit
+    BOUND_CONSTANT,
+    BOUND_FP32,
+    BOUND_FP64,
+    BOUND_INTEGER,
+    BOUND_SPECIAL,
+    BOUND_TENSOR,
+    BOUND_ISSUE,
+    BOUND_ATOMICS,
+    BOUND_STARTS, // of blocks
+    BOUND_LATENCY,
+    BOUND_FEW_BLOCKS,
+    BOUND_LAUNCH,
+    BOUNDS
+} Bound;
+
+// It is plain data, with the same layout in a browser. `seconds` is 0 if there is no forecast.
+typedef struct {
+    double seconds;
+    double bounds[BOUNDS]; // the time that each would take if nothing else took any
+    MemoryTraffic traffic;
+    LogTotals totals;
+    int64_t blocks;
+    int32_t profile, limit; // `limit` is the largest Bound
+    int32_t warps_an_sm, l1_bytes;
+} Forecast;
+
+// These run some of the launch's blocks, and leave its memory as it was.
+bool forecast_make(const SimLaunch *launch, int profile, KernelUsage usage, Forecast *forecast,
+                   Error *error);
+
+// One warp's requests to global memory, with where each sector was found. Its owner frees it.
+typedef struct {
+    PtxPlace place;
+    SimAccessKind kind;
+    int first, count; // of its lines among the fates
+} FollowedRequest;
+
+typedef struct {
+    ARRAY(FollowedRequest) requests;
+    LineFates fates;
+    const PtxModule *module;
+    Word buffers[MOST_LOGGED_BUFFERS]; // their names
+} FollowedWarp;
+
+bool forecast_follow(const SimLaunch *launch, int profile, KernelUsage usage, LaunchThread thread,
+                     FollowedWarp *followed, Error *error);
+void followed_warp_free(FollowedWarp *followed);

@@ -1,0 +1,39 @@
+// The model of the memory. Blocks are dealt to the SMs in waves, and their requests pass through an
+// L1 for each SM, the L2, and DRAM. The caches start empty.
+#pragma once
+
+#include "analysis/timing/launch_log.h"
+
+enum { BURST_SECTORS = 2 }; // DRAM is read in aligned bursts of this many sectors
+
+// How many blocks an SM holds, and how much L1 their shared memory leaves.
+typedef struct {
+    int blocks, l1_bytes;
+} Residency;
+
+// What crosses between the levels in a whole launch.
+typedef struct {
+    double l2_read_sectors, l2_read_lines, l2_write_sectors, l2_write_lines, atomic_sectors;
+    double busiest_atomic_steps; // at one slice of the L2, in turns of an integer
+    double dram_read_bytes, dram_write_bytes, dram_lines;
+} MemoryTraffic;
+
+// `latencies` gets the mean wait of each access, by LineAccess's `access`.
+MemoryTraffic hierarchy_run(const LaunchLog *log, Residency residency, double *latencies);
+
+typedef enum { LEVEL_NONE, LEVEL_L1, LEVEL_L2, LEVEL_DRAM, MEMORY_LEVELS } Level;
+
+// What became of one line of a request.
+typedef struct {
+    LineAccess access;
+    uint8_t levels[LINE_SECTORS]; // the Level that served each sector
+    uint8_t from_dram;            // a bit for each sector that DRAM sent, asked for or not
+} LineFate;
+
+typedef ARRAY(LineFate) LineFates;
+
+enum { MOST_FOLLOWED_REQUESTS = 200 };
+
+// Follows the first requests of one warp of `block`. The caller frees the items.
+LineFates hierarchy_follow(const LaunchLog *log, Residency residency, const BlockLog *block,
+                           int warp);

@@ -1,6 +1,0 @@
-// All the scenes, each as a small picture of its own first frame.
-#pragma once
-
-#include "views/frame.h"
-
-void picker_draw(Frame *frame);

@@ -1,0 +1,41 @@
+// Takes a state to pixels in the current GL context, by the best route that works.
+#pragma once
+
+#include "frontends/gl/renderer.h"
+#include "ui/app/app.h"
+#include "ui/options/request.h"
+
+typedef struct {
+    Devices devices;
+    Route route;
+    Error why_route;      // why it is not a better one, or why it is this one
+    bool may_copy;        // if the mapped buffer fails
+    bool may_simulate;    // if the GPU fails
+    bool has_fallen_back; // and the user has not been told yet
+
+    Fonts *fonts;
+    Text undrawable; // the characters that the fonts lack, of which the user has been warned
+    Renderer *renderer;
+    Texels texels;
+    WorkerKind workers;
+    App app;
+} Viewer;
+
+// The caller closes it, while the context is still current.
+Viewer *viewer_open(const Request *request, WorkerKind workers, Error *error);
+void viewer_close(Viewer *viewer);
+
+// Stops all work and drops its results, so that what they were about can be freed.
+void viewer_forget(Viewer *viewer);
+
+// Warns on standard error of any characters in the text that the fonts cannot draw, once for each.
+// The text of every frame is checked like this.
+void viewer_check_text(Viewer *viewer, Face face, const char *text);
+
+// Draws at once, with whatever is ready. If it has to take a worse route, it says why in the
+// state's notice and on standard error.
+bool viewer_draw(Viewer *viewer, State *state, Error *error);
+
+// Waits up to `seconds` for all that the state's frame needs, without drawing. Fails if the
+// scene's kernels did, or if what the state asks for cannot be shown.
+bool viewer_settle(Viewer *viewer, State *state, double seconds, Error *error);

@@ -1,0 +1,7 @@
+#include "frontends/web/browser_build.h"
+
+EMBEDDED_FILE(script, BROWSER_SCRIPT)
+EMBEDDED_FILE(wasm, BROWSER_WASM)
+
+const Embedded browser_script = {.name = "warpglass.js", .bytes = script, .end = script_end};
+const Embedded browser_wasm = {.name = "warpglass.wasm", .bytes = wasm, .end = wasm_end};

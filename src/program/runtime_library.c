@@ -1,6 +1,0 @@
-#include "program/runtime_library.h"
-
-// It is built from modules that the other embedded files are part of, so it can't be among them.
-EMBEDDED_FILE(runtime_bytes, RUNTIME_FILE)
-
-const Embedded runtime_library = {"libruntime.so", runtime_bytes, runtime_bytes_end};

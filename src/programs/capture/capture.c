@@ -1,0 +1,130 @@
+#include "programs/capture/capture.h"
+
+#include "base/input.h"
+#include "programs/capture/shapes.h"
+#include "sim/ptx/mangling.h"
+
+#include <stdlib.h>
+
+Capture *capture_open(const ProgramSpec *spec) {
+    Capture *capture = memory_alloc(1, sizeof *capture);
+    *capture = (Capture){.spec = *spec, .args = program_args_copy(spec->args)};
+    capture->spec.args = &capture->args;
+    return capture;
+}
+
+static bool link_form(Capture *capture, int form, Error *error) {
+    const CaptureRecord *record = &capture->record;
+    PtxModule *ptx = capture->ptx[form] = ptx_parse(capture->ptx_texts[form], error);
+    if (ptx && ptx->variables.count != record->variable_counts[form])
+        return error_set(error, ERROR_WRITE,
+                         "the compiled program changed while it ran: run it again");
+    return ptx && (capture->forms[form] =
+                       sim_link(&(SimModule){.ptx = ptx, .addresses = record->addresses[form]},
+                                record->symbol, SIM_FASTEST_CODE, error));
+}
+
+bool capture_finish(Capture *capture, Error *error) {
+    Text name = ptx_source_name(capture->record.symbol);
+    capture->kernel = arena_string(&capture->arena, name.s, strlen(name.s));
+    return link_form(capture, FORM_OPTIMISED, error) && link_form(capture, FORM_DEBUG, error) &&
+           infer_shapes(capture, error);
+}
+
+uint64_t capture_stamp(const Capture *capture) {
+    return input_stamp(&capture->files);
+}
+
+const SourceFile *capture_source(const Capture *capture, const char *path) {
+    for (int i = 0; path && i < capture->sources.count; i++)
+        if (strcmp(capture->sources.items[i].compiled, path) == 0 ||
+            strcmp(capture->sources.items[i].shown, path) == 0)
+            return &capture->sources.items[i];
+    return NULL;
+}
+
+static bool is_allowed_at(const Capture *capture, const Finding *finding,
+                          FindingLocation location) {
+    const SourceFile *file = capture_source(capture, location.path);
+    return file && finding_is_allowed(finding, file->text, location.line);
+}
+
+// Only the runtime knows what a pointer to no buffer once meant.
+static void explain_pointer(const History *history, Finding *finding) {
+    for (int i = 0; i < history->findings.count; i++) {
+        const Finding *known = &history->findings.items[i];
+        if (known->kind != finding->kind || known->location.line != finding->location.line)
+            continue;
+        finding->advice = known->advice;
+        if (known->cause == CAUSE_FREED)
+            *finding = (Finding){
+                .kind = finding->kind,
+                .cause = known->cause,
+                .location = finding->location,
+                .other = known->other,
+                .barriers = finding->barriers,
+                .element = known->element,
+                .count = finding->count,
+            };
+    }
+}
+
+void capture_settle_findings(const Capture *capture, Findings *findings) {
+    int kept = 0;
+    for (int i = 0; i < findings->count; i++) {
+        Finding finding = findings->items[i];
+        if (finding.kind == FINDING_OUT_OF_BOUNDS && !finding.element.array)
+            explain_pointer(&capture->history, &finding);
+        if (finding.other.site)
+            finding.other = history_place(&capture->history, finding.other.site);
+        if (!is_allowed_at(capture, &finding, finding.location) &&
+            !is_allowed_at(capture, &finding, finding.other))
+            findings->items[kept++] = finding;
+    }
+    findings->count = kept;
+}
+
+void capture_free(Capture *capture) {
+    if (!capture)
+        return;
+    for (int form = 0; form < FORM_COUNT; form++) {
+        sim_kernel_free(capture->forms[form]);
+        ptx_free(capture->ptx[form]);
+    }
+    free(capture->files.items);
+    free(capture->kernels.items);
+    free(capture->sources.items);
+    free(capture->stored.items);
+    history_free(&capture->history);
+    host_copies_free(&capture->copies);
+    host_copies_free(&capture->expected.copies);
+    capture_record_free(&capture->record);
+    free(capture->packet.bytes);
+    program_args_free(&capture->args);
+    arena_free(&capture->arena);
+    free(capture);
+}
+
+int capture_output_launch(const Capture *capture) {
+    const HostCopy *output = host_copies_output(&capture->copies, 0);
+    return output && capture_can_show(capture, (int)output->writer) ? (int)output->writer : 0;
+}
+
+bool capture_can_show(const Capture *capture, int launch) {
+    bool is_there = !capture->stored.count && launch >= 1 && launch <= capture->launch_count;
+    for (int i = 0; i < capture->stored.count; i++)
+        is_there |= capture->stored.items[i] == launch;
+    return is_there;
+}
+
+int capture_default_compared(const Capture *capture) {
+    int own = (int)capture->record.number;
+    int count = capture->kernels.count;
+    for (int distance = 1; distance < MAX(count, own) && own <= count; distance++)
+        for (int other = own - distance; other <= own + distance; other += 2 * distance)
+            if (other <= count && capture_can_show(capture, other) &&
+                strcmp(capture->kernels.items[other - 1], capture->kernel) != 0)
+                return other;
+    return capture_can_show(capture, own + 1) || (own == 1 && capture->launch_count > 1) ? own + 1
+                                                                                         : own - 1;
+}

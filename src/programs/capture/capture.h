@@ -1,0 +1,118 @@
+// One launch of a user's program, with its memory, both forms of its kernel and its source. It is
+// only data: it does not change once it is made, so any thread may read it, and showing it needs no
+// compiler and no process.
+#pragma once
+
+#include "analysis/element.h"
+#include "device/run.h"
+#include "programs/capture/expected.h"
+#include "programs/capture/history.h"
+#include "programs/capture/spec.h"
+#include "runtime/records/capture_record.h"
+
+typedef struct {
+    const CapturedRegion *captured;
+    PtxShape element;
+    Dim3 size;    // in cells
+    int length;   // a vector's element count, which `size` folds into rows; otherwise 0
+    int channels; // for a picture, the elements in each cell; otherwise 0
+    int padding;  // the columns that a pitch adds to each row, and that nothing has written
+    NumberRange range;
+    OutputPair output; // if the launch leaves an assignment's output here; otherwise zero
+} ShownBuffer;
+
+static inline bool shown_is_output(const ShownBuffer *buffer) {
+    return buffer->captured->after || buffer->output.wanted;
+}
+
+// A source file, with the path that the compiler saw and the path to show. In `text`, tabs have
+// been replaced by spaces, and lines end with a newline alone.
+typedef struct {
+    const char *compiled, *shown, *text;
+} SourceFile;
+
+typedef struct Capture {
+    ProgramSpec spec;
+    ProgramArgs args; // the copy that `spec.args` points to
+    Words files;      // the user's files that the program was built from
+    uint64_t stamp;   // see capture_stamp
+
+    int launch_count;
+    Words kernels; // the kernel's name for each of the program's first launches
+
+    ARRAY(int) stored; // in a page, the only launches that can be shown, in order; otherwise empty
+
+    Text stop_reason; // why the program stopped early or failed; empty if it ended normally
+    History history;
+    HostCopies copies; // these two are empty unless the run was a case of an assignment
+    Expected expected;
+
+    CaptureRecord record;
+    const char *kernel;
+    const char *ptx_texts[FORM_COUNT];
+    PtxModule *ptx[FORM_COUNT];
+    SimKernel *forms[FORM_COUNT];
+    ARRAY(SourceFile) sources;
+
+    // infer_shapes fills in this group. In `buffers`, inputs come before outputs.
+    ShownBuffer buffers[PLAN_MOST_BUFFERS];
+    int buffer_count, hidden_count;
+    bool has_own_cells;  // thread (x, y) of the grid writes only column x, row y of the last buffer
+    const char *running; // the variable whose value a thread stores in the last buffer, or NULL
+    int loop_iterations;
+    int first_worker;    // the first thread of block 0 that writes an output
+    int product[3];      // the buffers A, B and C of a matrix product; all 0 if it is none
+    Text unknown_shapes; // names given to --shape that match no buffer of this launch
+
+    Packet packet;
+    Arena arena;
+} Capture;
+
+// Makes a capture that has only a copy of the spec. The caller frees it.
+Capture *capture_open(const ProgramSpec *spec);
+
+// Links the kernel and infers the buffers' shapes, once the record and the PTX texts are there.
+bool capture_finish(Capture *capture, Error *error);
+
+void capture_free(Capture *capture);
+
+// Returns a hash of the current sizes and modification times of the capture's files. It differs
+// from `capture->stamp` once one of the files has been saved again.
+uint64_t capture_stamp(const Capture *capture);
+
+// Simulator memory that holds what the program's did before the launch. It is empty when zeroed.
+typedef struct {
+    SimMemory *memory;
+    ARRAY(uint8_t *) copies;
+} CaptureMemory;
+
+// Sets up memory for running the launch again. The caller closes the memory, after a failure too,
+// and before the capture is freed.
+bool capture_open_memory(const Capture *capture, CaptureMemory *memory, Error *error);
+void capture_close_memory(CaptureMemory *memory);
+
+SimLaunch capture_launch(const Capture *capture, int form, const CaptureMemory *memory);
+
+// Returns the buffer as an array of its elements.
+PtxShape capture_shape(const ShownBuffer *buffer);
+
+// Returns a picture's pixels, from before or after the launch. The caller frees them.
+uint32_t *capture_pixels(const ShownBuffer *buffer, bool is_after);
+
+// Returns a buffer's cells as floats, from before or after the launch. The caller frees them.
+float *capture_values(const ShownBuffer *buffer, bool is_after);
+
+// Finds a source by either of its paths. Returns NULL for a file of the CUDA toolkit.
+const SourceFile *capture_source(const Capture *capture, const char *path);
+
+// Adds what the whole run knows to the launch's findings, and drops those that a comment allows.
+void capture_settle_findings(const Capture *capture, Findings *findings);
+
+// The launch that wrote the first output of an assignment, or 0.
+int capture_output_launch(const Capture *capture);
+
+bool capture_can_show(const Capture *capture, int launch);
+
+// Returns the number of the launch to compare with by default: the nearest launch of a different
+// kernel, or else a neighbouring launch. Returns 0 if the program has only this launch.
+int capture_default_compared(const Capture *capture);

@@ -1,0 +1,50 @@
+#include "runtime/records/host_copy.h"
+
+#include <stdlib.h>
+
+static void transfer_copy(Transfer *transfer, HostCopy *copy) {
+    TRANSFER(transfer, copy->buffer);
+    TRANSFER(transfer, copy->offset);
+    TRANSFER(transfer, copy->width);
+    TRANSFER(transfer, copy->pitch);
+    TRANSFER(transfer, copy->height);
+    TRANSFER(transfer, copy->element);
+    TRANSFER(transfer, copy->writer);
+    copy->name = transfer_string(transfer, copy->name);
+    copy->bytes = transfer_bytes(transfer, copy->bytes, (size_t)copy->width * copy->height);
+    copy->unset = transfer_bytes(transfer, copy->unset, (size_t)copy->width * copy->height);
+}
+
+void host_copy_pack(Packet *packet, HostCopy copy) {
+    transfer_copy(&(Transfer){.packet = packet}, &copy);
+}
+
+bool host_copy_unpack(Packet *packet, HostCopy *copy) {
+    Transfer transfer = {.packet = packet, .is_taking = true};
+    *copy = (HostCopy){0};
+    transfer_copy(&transfer, copy);
+    int bytes = copy->element.bytes;
+    return !transfer.is_cut_short && copy->name && copy->width > 0 && copy->height > 0 &&
+           copy->pitch >= copy->width && (bytes == 1 || bytes == 2 || bytes == 4 || bytes == 8);
+}
+
+HostCopies host_copies_unpack(const void *bytes, size_t size) {
+    HostCopies copies = {0};
+    packet_put(&copies.packet, bytes, size);
+    for (HostCopy copy; host_copy_unpack(&copies.packet, &copy);)
+        *ARRAY_PUSH(&copies.list) = copy;
+    return copies;
+}
+
+void host_copies_free(HostCopies *copies) {
+    free(copies->packet.bytes);
+    free(copies->list.items);
+    *copies = (HostCopies){0};
+}
+
+const HostCopy *host_copies_output(const HostCopies *copies, int index) {
+    for (int i = 0; i < copies->list.count; i++)
+        if (copies->list.items[i].bytes && index-- == 0)
+            return &copies->list.items[i];
+    return NULL;
+}

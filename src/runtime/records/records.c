@@ -1,0 +1,103 @@
+#include "runtime/records/records.h"
+
+#include "analysis/timing/occupancy.h"
+
+#include <xxhash.h>
+
+uint64_t site_identifier(const Site *site) {
+    return XXH3_64bits(site, sizeof *site) | 1;
+}
+
+void records_transfer_location(Transfer *transfer, FindingLocation *location) {
+    location->path = transfer_string(transfer, location->path);
+    TRANSFER(transfer, location->line);
+    TRANSFER(transfer, location->block);
+    TRANSFER(transfer, location->thread);
+    TRANSFER(transfer, location->access);
+    TRANSFER(transfer, location->site);
+}
+
+void records_transfer_findings(Transfer *transfer, Findings *findings) {
+    TRANSFER_EACH (transfer, *findings, i) {
+        Finding *finding = &findings->items[i];
+        TRANSFER(transfer, finding->kind);
+        TRANSFER(transfer, finding->cause);
+        records_transfer_location(transfer, &finding->location);
+        records_transfer_location(transfer, &finding->other);
+        TRANSFER(transfer, finding->barriers);
+        finding->element.array = transfer_string(transfer, finding->element.array);
+        TRANSFER(transfer, finding->element.space);
+        TRANSFER(transfer, finding->element.shape);
+        TRANSFER(transfer, finding->element.size);
+        TRANSFER(transfer, finding->element.offset);
+        TRANSFER(transfer, finding->got);
+        TRANSFER(transfer, finding->wanted);
+        TRANSFER(transfer, finding->count);
+        TRANSFER(transfer, finding->is_warning);
+        TRANSFER(transfer, finding->use_line);
+        finding->words = transfer_string(transfer, finding->words);
+        finding->advice = transfer_string(transfer, finding->advice);
+    }
+}
+
+static void transfer_counts(Transfer *transfer, Counts *counts) {
+    TRANSFER(transfer, counts->threads);
+    TRANSFER(transfer, counts->warps);
+    TRANSFER(transfer, counts->work);
+    TRANSFER(transfer, counts->blocks_run);
+    TRANSFER(transfer, counts->blocks);
+    TRANSFER(transfer, counts->is_cut_short);
+    TRANSFER_EACH (transfer, counts->lines, i) {
+        LineWork *line = &counts->lines.items[i];
+        line->path = transfer_string(transfer, line->path);
+        TRANSFER(transfer, line->line);
+        TRANSFER(transfer, line->work);
+    }
+}
+
+static void transfer_launch(Transfer *transfer, LaunchRecord *launch) {
+    TRANSFER(transfer, launch->number);
+    launch->kernel = transfer_string(transfer, launch->kernel);
+    TRANSFER(transfer, launch->grid);
+    TRANSFER(transfer, launch->block);
+    TRANSFER(transfer, launch->site);
+    TRANSFER(transfer, launch->is_sampled);
+    TRANSFER(transfer, launch->inspection.fault.kind);
+    TRANSFER(transfer, launch->inspection.used_debug_form);
+    TRANSFER(transfer, launch->forecast);
+    transfer_counts(transfer, &launch->inspection.counts);
+    records_transfer_findings(transfer, &launch->inspection.findings);
+}
+
+Packet records_pack_launch(LaunchRecord *launch) {
+    Packet packet = {.kind = RECORD_LAUNCH};
+    transfer_launch(&(Transfer){.packet = &packet}, launch);
+    return packet;
+}
+
+// Whether a finding can be described without a division by zero or a bad index.
+static bool is_possible(const Finding *finding, const LaunchRecord *launch) {
+    if ((unsigned)finding->kind > FINDING_WRONG_RESULT ||
+        (unsigned)finding->cause > CAUSE_UNWRITTEN ||
+        (unsigned)finding->location.access > SIM_ATOMIC ||
+        (unsigned)finding->other.access > SIM_ATOMIC)
+        return false;
+    if (finding_is_on_host(finding))
+        return finding->words;
+    return sim_check_launch(launch->grid, launch->block, 0, &(Error){0}) &&
+           finding->location.path && (!finding->other.line || finding->other.path) &&
+           (!finding->element.array || finding->cause == CAUSE_VARIABLE ||
+            finding->element.shape.bytes > 0);
+}
+
+bool records_unpack_launch(Packet *packet, LaunchRecord *launch) {
+    Transfer transfer = {.packet = packet, .is_taking = true};
+    *launch = (LaunchRecord){0};
+    transfer_launch(&transfer, launch);
+    bool is_valid = !transfer.is_cut_short && packet->taken == packet->size &&
+                    (unsigned)launch->forecast.limit < BOUNDS &&
+                    (unsigned)launch->forecast.profile < OCCUPANCY_PROFILES;
+    for (int i = 0; is_valid && i < launch->inspection.findings.count; i++)
+        is_valid = is_possible(&launch->inspection.findings.items[i], launch);
+    return is_valid;
+}

@@ -1,0 +1,76 @@
+// The source's variables, as the DWARF sections of a -G build describe them. All names and arrays
+// here belong to the PtxModule.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum {
+    PTX_OPAQUE, // a struct, or a type that is not known
+    PTX_SIGNED,
+    PTX_UNSIGNED,
+    PTX_REAL,
+    PTX_BOOLEAN,
+    PTX_POINTER,
+    PTX_BFLOAT,
+} PtxValueKind;
+
+enum { PTX_MOST_DIMS = 3 };
+
+// The type of a scalar, or of an array of scalars. An all-zero shape means an unknown type.
+typedef struct {
+    PtxValueKind kind;
+    int bytes;               // of an element
+    int dims[PTX_MOST_DIMS]; // outermost first; 0 for a length that is not known
+    int dim_count;
+    // For a struct whose members are all numbers of one type, such as float4: that type.
+    PtxValueKind member_kind;
+    int member_bytes;
+    int is_picture; // the last dimension has a pixel's channels
+} PtxShape;
+
+// Where a variable is stored while the instructions from `first` up to `end` run.
+typedef struct {
+    int first, end;
+    bool is_register;
+    int index; // into the function's registers, or the module's variables
+    uint32_t offset;
+} PtxHome;
+
+// A pointer that is a member of a struct parameter.
+typedef struct {
+    const char *name; // `bodies.mass`, or just `A` if the struct has only one pointer
+    uint32_t offset;
+    PtxShape pointee;
+} PtxMember;
+
+// A function's parameter or variable.
+typedef struct {
+    const char *name;
+    PtxShape shape, pointee;
+    bool is_param;
+    const PtxHome *homes;
+    int home_count;
+    const PtxMember *pointers; // the pointer members, if this is a struct parameter
+    int pointer_count;
+} PtxLocal;
+
+// The length of the rows in which an array is drawn, or 0 if it has one dimension.
+static inline int ptx_shape_cols(const PtxShape *shape) {
+    return shape->dim_count > 1 ? shape->dims[shape->dim_count - 1] : 0;
+}
+
+// The number of elements: 1 for a scalar, and 0 if a length is not known.
+static inline int ptx_shape_count(const PtxShape *shape) {
+    int count = 1;
+    for (int i = 0; i < shape->dim_count; i++)
+        count *= shape->dims[i];
+    return count;
+}
+
+// The type of the numbers in an array: that of its elements, or of their members.
+static inline PtxShape ptx_shape_number(const PtxShape *shape) {
+    return shape->member_bytes
+               ? (PtxShape){.kind = shape->member_kind, .bytes = shape->member_bytes}
+               : (PtxShape){.kind = shape->kind, .bytes = shape->bytes};
+}

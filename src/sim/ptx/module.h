@@ -1,0 +1,153 @@
+// A PTX module, decoded: functions, variables and instructions, with every name resolved.
+#pragma once
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "sim/ptx/debug.h"
+#include "sim/ptx/names.h"
+
+typedef enum {
+    PTX_OPERAND_SINK,     // `_`
+    PTX_OPERAND_REGISTER, // index: into the function's registers
+    PTX_OPERAND_INTEGER,  // value
+    PTX_OPERAND_SINGLE,   // value: a float's bits
+    PTX_OPERAND_DOUBLE,   // value: a double's bits
+    PTX_OPERAND_SPECIAL,  // index: a PtxSpecial
+    PTX_OPERAND_VARIABLE, // index: into the module's variables
+    PTX_OPERAND_FUNCTION, // index: into the module's functions
+    PTX_OPERAND_LABEL,    // index: into the function's instructions
+    PTX_OPERAND_LIST,     // `{a, b}`, `(a, b)` or `a|b`
+    PTX_OPERAND_UNKNOWN,  // a special register that is not modelled, or a call's prototype
+} PtxOperandKind;
+
+typedef struct PtxOperand {
+    PtxOperandKind kind;
+    bool negated; // `!p`
+    int index, count;
+    uint64_t value;           // also the offset of `[base+offset]`
+    struct PtxOperand *items; // `count` of them
+} PtxOperand;
+
+// A line of the CUDA source. Line 0 means that the place is not known.
+typedef struct {
+    int file, line;
+} PtxPlace;
+
+static inline bool ptx_same_place(PtxPlace a, PtxPlace b) {
+    return a.file == b.file && a.line == b.line;
+}
+
+// An access with no order is a plain or volatile one, or an older form of atomic.
+typedef enum { PTX_NO_ORDER, PTX_RELAXED, PTX_ACQUIRE, PTX_RELEASE, PTX_ACQUIRE_RELEASE } PtxOrder;
+
+// The threads to which a fence or an ordered access applies.
+typedef enum { PTX_SCOPE_DEVICE, PTX_SCOPE_BLOCK, PTX_SCOPE_SYSTEM } PtxScope;
+
+typedef struct {
+    const char *mnemonic; // as written: "ld.global.f32"
+    PtxOpcode opcode;
+    PtxType type, source_type; // the first and the last that it names, if it names several
+    PtxType factor_types[2];   // those between: of A and B in a matrix product
+    struct {
+        int m, n, k;
+    } matrix;
+    PtxModifiers modifiers;
+    PtxOperand guard; // the predicate of `@p`; its kind is SINK if there is none
+    PtxOperand *operands;
+    int operand_count;
+    PtxPlace place;     // inlined code has the place of its outermost call
+    int inner_file;     // the file that has the inlined code itself
+    bool is_in_library; // it is the inside of CUB, Thrust, libcu++ or cooperative groups, or of the
+                        // simulator's own routines
+    PtxOpcode expanded_from; // the instruction that this is a part of (see expansions.h), or 0
+    bool is_later_part;      // it is such a part, and not the first
+    bool forbids_unrolling;  // it follows `.pragma "nounroll"`, which applies to its loop
+    PtxOrder order;
+    PtxScope scope;
+} PtxInstruction;
+
+typedef enum {
+    PTX_SPACE_GENERIC,
+    PTX_SPACE_GLOBAL,
+    PTX_SPACE_SHARED,
+    PTX_SPACE_LOCAL,
+    PTX_SPACE_CONST,
+    PTX_SPACE_PARAM,
+} PtxSpace;
+
+// A relocation: bytes of a variable's initial value that must be filled in from an address.
+typedef struct {
+    uint32_t offset;
+    int first_byte, bytes; // which bytes of the address are used
+    PtxOperand target;     // a variable or a function
+} PtxPatch;
+
+typedef struct {
+    const char *name;
+    PtxSpace space;
+    uint32_t size, align; // an `extern __shared__` array has size 0
+    uint32_t initial_size;
+    const uint8_t *initial; // `initial_size` bytes, and zeros after them
+    const char *source_name;
+    PtxShape shape; // with -G
+    const PtxPatch *patches;
+    int patch_count;
+    bool is_managed;
+} PtxVariable;
+
+typedef struct {
+    const char *name; // "%r" for all of `%r<9>`
+    int number;       // 4 for `%r4`, or -1 for a register that is declared alone
+    PtxType type;
+} PtxRegister;
+
+typedef struct {
+    const char *name;
+    bool is_kernel, is_defined;
+    // The module takes the function's address, so an indirect call may reach it.
+    bool is_pointed_to;
+    int most_threads; // by __launch_bounds__, or 0
+    bool is_library;  // from CUDA's own headers, so its lines mean nothing to the user
+    // The results and the parameters are each a range of the module's variables.
+    int first_result, result_count, first_param, param_count;
+    ARRAY(PtxRegister) registers;
+    ARRAY(PtxInstruction) code;
+    ARRAY(PtxLocal) locals; // with -G
+} PtxFunction;
+
+typedef struct {
+    int number;
+    const char *path;
+} PtxFile;
+
+typedef struct {
+    bool is_debug; // compiled with -G
+    int target;    // 75 for sm_75
+    ARRAY(PtxFunction) functions;
+    ARRAY(PtxVariable) variables;
+    ARRAY(PtxFile) files;
+    Arena arena;
+} PtxModule;
+
+// Parses PTX text, or returns NULL on ERROR_BAD_PTX. The caller frees the module, which keeps no
+// pointer into the text. An unknown opcode or modifier is not an error until a kernel reaches it.
+PtxModule *ptx_parse(const char *text, Error *error);
+void ptx_free(PtxModule *module);
+
+int ptx_find_function(const PtxModule *module, const char *name); // -1 if there is none
+const char *ptx_file_path(const PtxModule *module, int number);   // "" if there is none
+bool ptx_is_library_path(const char *path);
+// From the lowest bit, an mbarrier has the arrivals that are still to come, those that each phase
+// expects, the phase, and the bytes that are still to come. `atom.arrive`, which only the simulator
+// has, adds to it and begins the next phase once nothing is to come.
+enum { MBARRIER_COUNT_BITS = 20, MBARRIER_PHASE_BIT = 40, MBARRIER_BYTES_SHIFT = 41 };
+
+// A module that calls malloc gets a global variable of this name. It has two 64-bit words, which
+// must be set to the start and the end of a zeroed heap before a launch.
+#define PTX_HEAP_VARIABLE "%heap"
+
+// Likewise for one that uses the grid's barrier. The first word must be 0, or for a cooperative
+// launch the address of the second.
+#define PTX_GRID_VARIABLE "%grid"
+
+PtxSpace ptx_space_of(PtxModifiers modifiers);

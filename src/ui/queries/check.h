@@ -1,0 +1,44 @@
+// Counts a scene's launch and checks it for hazards, for `stats` to report and the window to show.
+#pragma once
+
+#include "analysis/hazards/inspect.h"
+#include "ui/queries/outcome.h"
+#include "ui/queries/scheduler.h"
+
+typedef struct {
+    Launch launch;
+    Inspection inspection; // its findings include any wrong results
+    Launch follower; // the launch after the main one; its kernel's name is NULL if there is none
+    Inspection follower_inspection;
+    Outcome outcome;  // filled in only if the settings have a bug
+    bool is_harmless; // the settings have a bug, but no error was found
+    bool has_offer;   // the bug is harmless here, but causes an error with settings_harmful
+} Check;
+
+typedef struct {
+    Device *simulator;
+    Settings settings;
+    int64_t sample; // about how many blocks to run, or 0 for all
+    bool counts_only;
+    Cancel *cancel;
+    atomic_llong *blocks_done;
+} CheckJob;
+
+// The caller frees the check, after a failure too.
+bool check_launch(const CheckJob *job, Check *check, Error *error);
+void check_free(Check *check);
+
+// Returns a sample size, in blocks, that can be counted within about a second, or 0 if the whole
+// grid can.
+int64_t check_quick_sample(const Settings *settings);
+
+// Returns a note that the bug does no harm at this size. If a size is known at which the bug does
+// harm, the note gives it.
+Text check_harmless_note(const Check *check, const Settings *settings);
+
+// Both queries answer with a Check, made from a quick sample of blocks. count_query only counts,
+// and check_query also looks for hazards.
+extern const QueryKind count_query, check_query;
+
+// Asks for the launch's counts. Returns NULL until they are known.
+const Counts *check_counts(Scheduler *queries, const Settings *settings, const Error **failure);

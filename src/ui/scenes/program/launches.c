@@ -1,0 +1,74 @@
+// Tracks which of a program's launches is shown, and which the view is waiting to have captured.
+#include "ui/scenes/program/program.h"
+
+#include "ui/views/views.h"
+
+// The next of the launches that a page holds, forwards or back, going round at the ends.
+static int next_stored(const Capture *capture, int64_t now, int change) {
+    int count = capture->stored.count;
+    int at = 0;
+    while (at + 1 < count && capture->stored.items[at] < now)
+        at++;
+    return capture->stored.items[(at + count + change) % count];
+}
+
+bool program_next_launch(SceneState *view, int change, Error *error) {
+    const Capture *capture = program_capture_of(&view->settings);
+    int *wanted = &program_state(view)->wanted_launch;
+    int count = capture->launch_count;
+    int64_t now = *wanted ? *wanted : capture->record.number;
+    *wanted = capture->stored.count ? next_stored(capture, now, change)
+                                    : (int)((now - 1 + count + change) % count + 1);
+    view->element = *wanted == now ? view->element : (ElementRef){0};
+    return *wanted != now || error_set(error, ERROR_NOT_APPLICABLE, "the %s has only this launch",
+                                       count > 1 ? "page" : "program");
+}
+
+bool program_select_launch(SceneState *state, int launch, Error *error) {
+    const Capture *capture = program_capture_of(&state->settings);
+    if (!capture_can_show(capture, launch))
+        return error_set(error, ERROR_NOT_APPLICABLE, "launch %d is not in this page", launch);
+    program_state(state)->wanted_launch = launch == capture->record.number ? 0 : launch;
+    return true;
+}
+
+int program_view_needs(const SceneState *view, bool *is_compared) {
+    const Capture *capture = program_capture_of(&view->settings);
+    const ProgramState *own = program_shown(view);
+    *is_compared = capture && !own->wanted_launch;
+    if (!*is_compared)
+        return capture ? own->wanted_launch : 0;
+    if (view->view != &compare_view || own->compared)
+        return 0;
+    return own->against ? own->against : capture_default_compared(capture);
+}
+
+void program_view_take(SceneState *view, const Capture *capture, bool is_compared) {
+    ProgramState *own = program_state(view);
+    const Capture *old = program_capture_of(&view->settings);
+    own->compared = is_compared ? capture : NULL;
+    if (is_compared)
+        return;
+    if (old && old->record.number != capture->record.number)
+        view->cursor = (StepCursor){.grain = view->cursor.grain, .step = 1};
+    if (old && strcmp(old->kernel, capture->kernel) != 0)
+        view->pointing = POINT_DEFAULT;
+    view->settings.recorded = capture;
+    if (own->wanted_launch == capture->record.number || own->wanted_launch > capture->launch_count)
+        own->wanted_launch = 0;
+    if (view->view == &compare_view && capture->launch_count < 2)
+        view->view = &result_view;
+    state_fit_to_launch(view);
+}
+
+bool program_view_catch_up(SceneState *view, CaptureCache *captures, Error *error) {
+    bool is_compared;
+    for (int launch; (launch = program_view_needs(view, &is_compared));) {
+        const Capture *capture =
+            capture_cache_get(captures, &program_capture_of(&view->settings)->spec, launch, error);
+        if (!capture)
+            return false;
+        program_view_take(view, capture, is_compared);
+    }
+    return true;
+}

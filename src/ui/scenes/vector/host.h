@@ -1,0 +1,6 @@
+// The view of the host's part of a launch: allocate, copy in, launch, copy out.
+#pragma once
+
+#include "ui/state/view.h"
+
+extern const View host_view;

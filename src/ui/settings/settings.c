@@ -1,0 +1,110 @@
+#include "ui/settings/settings.h"
+
+#include "ui/settings/scene.h"
+
+Settings settings_default(const Scene *scene) {
+    Settings settings = {
+        .scene = scene, .kernel = scene->kernel, .block = scene->block, .size = scene->size};
+    for (int i = 0; i < MOST_SCENE_PARAMS; i++)
+        settings.params[i] = scene->params[i].usual;
+    return settings;
+}
+
+bool settings_equal(const Settings *a, const Settings *b) {
+    return a->milliseconds == b->milliseconds && settings_differ_only_in_time(a, b);
+}
+
+bool settings_differ_only_in_time(const Settings *a, const Settings *b) {
+    return a->scene == b->scene && a->kernel == b->kernel && dim3_equal(a->block, b->block) &&
+           dim3_equal(a->size, b->size) && a->values == b->values && a->bug == b->bug &&
+           a->inputs_only == b->inputs_only && a->recorded == b->recorded &&
+           memcmp(a->params, b->params, sizeof a->params) == 0;
+}
+
+Settings settings_at_time_zero(const Settings *settings) {
+    Settings at_zero = *settings;
+    at_zero.milliseconds = 0;
+    return at_zero;
+}
+
+Settings settings_without_bug(const Settings *settings) {
+    Settings correct = *settings;
+    correct.bug = 0;
+    return correct;
+}
+
+Settings settings_for_block(const Settings *settings) {
+    return settings->scene->underlying ? settings->scene->underlying(settings) : *settings;
+}
+
+bool settings_are_tiled(const Settings *settings) {
+    Settings for_block = settings_for_block(settings);
+    return for_block.scene->is_tiled && for_block.scene->is_tiled(&for_block);
+}
+
+bool settings_have_own_block(const Settings *settings) {
+    Settings for_block = settings_for_block(settings);
+    const Scene *scene = for_block.scene;
+    return scene->recording || (scene->has_own_block && scene->has_own_block(&for_block));
+}
+
+bool settings_may_choose_size(const Settings *settings, Error *error) {
+    return !settings->scene->recording ||
+           error_set(error, ERROR_NOT_APPLICABLE,
+                     "the program chooses its own sizes: change it, and save");
+}
+
+const char *settings_running(const Settings *settings) {
+    const Scene *scene = settings->scene;
+    return scene->recording ? scene->recording->running(settings) : scene->running;
+}
+
+Settings settings_harmful(const Settings *settings) {
+    Settings harmful = *settings;
+    settings->scene->make_harmful(&harmful);
+    return harmful;
+}
+
+Dim3 settings_block(const Settings *settings) {
+    Settings for_block = settings_for_block(settings);
+    Plan plan = settings_plan(&for_block);
+    return plan_main_launch(&plan)->block;
+}
+
+bool settings_may_choose_block(const Settings *settings, Error *error) {
+    if (settings->scene->recording)
+        return error_set(error, ERROR_NOT_APPLICABLE,
+                         "the program chooses its own blocks: change it, and save");
+    return !settings_have_own_block(settings) ||
+           error_set(error, ERROR_NOT_APPLICABLE, "the %s kernel is written for one block, of %s",
+                     settings->scene->kernels[settings->kernel],
+                     text_plural((uint64_t)dim3_volume(settings_block(settings)), "thread").s);
+}
+
+void settings_choose_kernel(Settings *settings, int kernel) {
+    const Scene *before = scene_for_block(settings);
+    settings->kernel = kernel;
+    if (scene_for_block(settings) != before || settings_have_own_block(settings))
+        settings->block = scene_for_block(settings)->block;
+}
+
+Plan settings_plan(const Settings *settings) {
+    Plan plan = {0};
+    settings->scene->plan(settings, &plan);
+    return plan;
+}
+
+Dim3 settings_extent(const Settings *settings) {
+    Settings correct = settings_without_bug(settings);
+    Plan plan = settings_plan(&correct);
+    return launch_extent(plan_main_launch(&plan));
+}
+
+double settings_most_zoom(const Settings *settings) {
+    Plan plan = settings_plan(settings);
+    Dim3 extent = settings_extent(settings);
+    int longest = MAX(extent.x, extent.y);
+    for (int i = 0; i < plan.buffer_count; i++)
+        longest = MAX(longest, MAX(plan.buffers[i].size.x, plan.buffers[i].size.y));
+    return MAX(longest / 4.0, 1);
+}

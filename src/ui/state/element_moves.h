@@ -1,0 +1,11 @@
+// The moves that wait for an element's explanation. cursor_settle makes them.
+#pragma once
+
+#include "ui/state/state.h"
+
+// In a view that follows the element, selects the thread that wrote it.
+void element_settle(SceneState *view, Scheduler *queries);
+
+// Makes a MOVE_TO_WRITER or MOVE_TO_SOURCE. The move's view is the one in which to show a store.
+// Returns false if it has to wait for a query.
+bool element_go_to_writer(State *state, Scheduler *queries, Move move);

@@ -1,0 +1,50 @@
+// What a view is: one way to look at a scene's launch. Views are constants, and are never freed.
+#pragma once
+
+#include "ui/queries/scheduler.h"
+#include "ui/settings/scene.h"
+
+// The kind of steps that playback and the arrow keys go through in a view.
+typedef enum {
+    STEPS_NONE,
+    STEPS_IN_TIME,     // the inputs drift, if the scene's do
+    STEPS_OF_BLOCK,    // the phases, statements or instructions of the selected block
+    STEPS_OF_ACCESSES, // only the block's statements or instructions that access memory
+    STEPS_NUMBERED,    // steps that the view defines, from 0 to its `last_step`
+} StepKind;
+
+// `last_step` returns the first of these while it waits for a query, and the second if the query
+// has failed.
+enum { LAST_STEP_PENDING = -1, LAST_STEP_UNKNOWN = -2 };
+
+typedef enum { CHOOSE_FIRST, CHOOSE_PREVIOUS, CHOOSE_NEXT, CHOOSE_LAST } Choice;
+
+// Every member after `steps` may be zero.
+struct View {
+    const char *name; // for --view
+    int key;          // the key that opens and closes the view, or 0
+    void (*draw)(Frame *frame);
+    const Hint *hints; // the list ends with a NULL key
+    StepKind steps;
+    int milliseconds; // how long playback shows each step; if 0, that depends on the grain
+    // Fails, with the reason, if the view cannot show this scene as it is.
+    bool (*check)(const SceneState *state, Error *error);
+    int (*last_step)(const SceneState *state, Scheduler *queries);
+    bool keeps_step; // whether the numbered step is kept when the launch changes
+    // In a view of many launches, the arrow keys choose one of them.
+    bool (*choose)(SceneState *state, Choice choice, Error *error);
+    const char *why_one_size; // if set, the reason why the size cannot be changed in this view
+    bool follows_element;     // the focus follows the thread that wrote the element
+    const View *parent;       // the view that closing this one returns to; NULL for the result view
+};
+
+// The view that a scene shows at first. The scene draws it, so it has no `draw` and no hints of its
+// own.
+extern const View result_view;
+
+static inline bool view_steps_a_block(const View *view) {
+    return view->steps == STEPS_OF_BLOCK || view->steps == STEPS_OF_ACCESSES;
+}
+
+// Fails, with the reason, if the view can be neither stepped nor played.
+bool view_must_have_steps(const View *view, Error *error);

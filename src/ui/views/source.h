@@ -1,0 +1,52 @@
+// Shows a kernel's source, from the very file that was compiled.
+#pragma once
+
+#include "analysis/counts/counters.h"
+#include "analysis/provenance/formula.h"
+#include "ui/settings/excerpts.h"
+#include "ui/views/frame.h"
+
+// The first width fits a line of 60 columns. The second also fits the counts beside lines that
+// access memory.
+enum { SOURCE_CARD_WIDTH = 812, COUNTED_SOURCE_WIDTH = 888 };
+
+// Returns the height of a card that shows the whole excerpt at the preferred line spacing.
+float source_height(Excerpt excerpt);
+
+// Returns the width of a card that has room for the excerpt's lines and their counts, within
+// limits.
+float source_width(Excerpt excerpt);
+
+enum { MOST_LIT_LINES = 16 };
+
+// The highlights and counts to draw on the source. A zeroed SourceNotes adds none.
+typedef struct {
+    struct {
+        int line;
+        Color fill, flag;
+    } lit[MOST_LIT_LINES];
+    int lit_count;
+    const Counts *counts; // for each line's sectors per request and conflict degree
+    bool is_host;         // the lines are not a kernel's, so they cannot be stepped to
+} SourceNotes;
+
+void source_light(SourceNotes *notes, int line, Color fill, Color flag);
+
+// Returns the lines that --lines has chosen, if it has and they are of this file. Otherwise it
+// returns the excerpt as it is.
+Excerpt source_chosen(const Frame *frame, Excerpt excerpt);
+
+// Draws an excerpt on a card. If the lines don't all fit, the card shows those around the
+// highlighted lines, or the last lines if none is highlighted. The card is no taller than its text,
+// and a click on a line runs to it. Nothing is drawn if the source is hidden.
+void source_card(Frame *frame, Box box, Excerpt excerpt, const SourceNotes *notes);
+
+// Draws one source line, large and highlighted.
+void source_strip(DrawList *draw, Box box, Excerpt excerpt, int line);
+
+// Draws one line's number and text at the left of `row`, and cuts the width used off `row`. The
+// line is shortened if it is too long.
+void source_span(DrawList *draw, Box *row, Excerpt excerpt, int line);
+
+// Draws as many of a formula's terms as fit, and then its value. Returns the width used.
+float source_formula(DrawList *draw, Box box, const Formula *formula, double value, Align align);

@@ -1,8 +1,0 @@
-// The interactive window: GLUT's events go to the state, and the state to the screen.
-#pragma once
-
-#include "lessons/presentation.h"
-#include "viewer/stage.h"
-
-// Runs until the window is closed or the user quits. There need be no presentation.
-bool window_run(Stage *stage, Presentation *presentation, CaptureCache *captures, Error *error);

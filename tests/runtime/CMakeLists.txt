@@ -1,0 +1,3 @@
+if(NOT WARPGLASS_SANITIZE)
+  add_scripts(slow programs)
+endif()

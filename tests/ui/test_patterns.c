@@ -1,0 +1,228 @@
+// Users' kernels as a textbook would draw them: their shapes, their flows, and their elements.
+#include "support/programs.h"
+
+#include "ui/input/keys.h"
+#include "ui/input/mouse.h"
+#include "ui/views/flow_chart.h"
+
+#include <glob.h>
+
+#define PATTERNS TESTS_SOURCE "/programs/patterns/"
+#define FAULTY TESTS_SOURCE "/programs/faulty/"
+#define PREFIX PATTERNS "prefix.cu"
+#define SMOOTH PATTERNS "smooth.cu"
+#define SHAPES PATTERNS "shapes.cu"
+#define NETWORKS PATTERNS "networks.cu"
+
+static void assert_rows(Headless *headless, const char *path, const char *options,
+                        const char *wanted) {
+    const Frame *frame = program_draw(headless, path, text_format("%s --view flow", options).s);
+    const Flow *flow = flow_chart_ask(frame->view, frame->from.queries, "", NULL);
+    Text rows = {0};
+    for (const FlowRow *row = flow->rows.items; row < flow->rows.items + flow->rows.count; row++)
+        text_append(&rows, "%s %s %d; ", flow->tracks[row->track].name, row->label.s,
+                    flow_row_threads(row));
+    assert_string_equal(rows.s, wanted);
+}
+
+TEST(an_element_is_spelt_out) {
+    const char *const words[] = {
+        "1*0 + 2*4 + 1*4 + 2*0 + 4*1 + 2*2 + 1*0 + 2*1 + 1*3 = 25",
+        "Written by thread x=1 y=2 of block x=0 y=1",
+        "6 cells of in and 9 cells of weights, through tile[] with 3 zeros", "halo", "line 12"};
+    for (int i = 0; i < COUNT_OF(words); i++)
+        program_says(*state_, SMOOTH, "--element out[5][0]", words[i]);
+    program_says(*state_, SMOOTH, "--element in[0][0]", "flows into 4 cells of out");
+    program_says(*state_, SHAPES, "--launch to_gray --element gray[20][30]",
+                 "(255 + 120*2 + 90)/4 = 146");
+    program_says(*state_, SHAPES, "--launch 3 --element y[0]",
+                 "depend on starts[0], starts[1], columns[0] and columns[1]");
+    program_says(*state_, EXAMPLES "queens.cu", "--view element", "recursive function");
+}
+
+TEST(an_explanation_names_no_more_than_took_part) {
+    program_says(*state_, NETWORKS, "--launch steps --element out[0]", "depend on in[0]");
+    const Frame *frame = program_draw(*state_, NETWORKS, "--launch steps --element out[1]");
+    assert_true(frame_says(frame, "expf(") && !frame_says(frame, "depend on"));
+    program_says(*state_, NETWORKS, "--launch steps --element out[2]", "1 read out of bounds");
+    program_says(*state_, EXAMPLES "letters.cu", "--element bins[0]", "depend on 8 cells of text");
+    program_says(*state_, FAULTY "lost_update.cu", "--view element", "has a race");
+    assert_rows(
+        *state_, EXAMPLES "pi.cu", "",
+        "v line 9 128; v step=16 128; v step=8 128; v step=4 128; v step=2 128; v step=1 128; ");
+}
+
+TEST(clicks_follow_a_value_back_through_launches) {
+    Frame *frame = program_draw(*state_, NETWORKS, "--launch add_up");
+    frame = program_click(*state_, frame, cell_box(frame, "total", 0));
+    assert_true(frame_says(frame, "is the sum of partial[0] to partial[3]"));
+    frame = program_click(*state_, frame, cell_box(frame, "partial", 2));
+    assert_string_equal(frame->title.s, "block_sums");
+    assert_true(frame_says(frame, "sums[2] = 1063 is the sum of in[512] to in[767]"));
+    frame = program_press(*state_, frame, KEY_ENTER);
+    assert_true(frame_says(frame, "sums[2] ← 1063"));
+    frame = program_click(*state_, frame, text_box(frame, "part[t] = sum = sum"));
+    assert_true(frame_says(frame, "half=128"));
+}
+
+TEST(pointing_names_any_cell) {
+    Frame *frame = program_draw(*state_, SHAPES, "--launch 2");
+    State state = *frame->from.state;
+    assert_true(mouse_hover(&state, frame, box_center(cell_box(frame, "gray", 20 * 64 + 30))));
+    assert_string_equal(headless_draw(*state_, &state)->tip.s, "gray[row 20][col 30] = 146");
+    assert_true(mouse_hover(&state, frame, box_center(cell_box(frame, "rgb", 20 * 64 + 30))));
+    assert_string_equal(headless_draw(*state_, &state)->tip.s, "rgb[row 20][col 30] = 255 120 90");
+}
+
+TEST(a_flow_has_a_row_for_each_phase) {
+    assert_rows(*state_, PREFIX, "",
+                "run from in[] 16; run gap=1 15; run gap=2 14; run gap=4 12; run gap=8 8; ");
+    assert_rows(*state_, NETWORKS, "--launch bitonic",
+                "s from keys[] 8; s k=2 j=1 4; s k=4 j=2 4; s k=4 j=1 4; s k=8 j=4 4; s k=8 j=2 4; "
+                "s k=8 j=1 4; ");
+    assert_rows(*state_, NETWORKS, "--launch two_buffers",
+                "a from in[] 16; b gap=1 16; a gap=2 16; b gap=4 16; a gap=8 16; ");
+    assert_rows(*state_, SHAPES, "--launch below_most",
+                "v from in[] 32; v gap=16 32; v gap=8 32; v gap=4 32; v gap=2 32; v gap=1 32; ");
+    program_says(*state_, PREFIX, "--view flow --element run[13]",
+                 "run[13] ends as 62: the sum of in[0] to in[13]");
+    program_says(*state_, PREFIX, "--view flow --element out[13]", "41 + 21 = 62");
+    program_says(*state_, PREFIX, "--view flow --element run[13]@3", "10 + 13 = 23");
+    program_says(*state_, NETWORKS, "--launch up_and_down --view flow --element out[11]",
+                 "the sum of in[0] to in[10]");
+    program_says(*state_, NETWORKS, "--launch warp_scan --view flow --element out[9]",
+                 "38 + 7 = 45");
+}
+
+TEST(arrays_keep_their_shapes) {
+    program_says(*state_, SHAPES, "--launch 1", "float[8][8][8]");
+    program_says(*state_, SHAPES, "--launch 2", "rgb[48][64]");
+    program_says(*state_, SHAPES, "--launch 3", "float[12]");
+    program_says(*state_, SHAPES, "--launch 4 --line 36", "my_k[0][0] ← k[row 0][col 0]");
+    program_says(*state_, SHAPES, "--launch 5", "float[96]");
+    program_says(*state_, SHAPES, "--launch 5 --shape in=2x6x8", "float[2][6][8]");
+    program_says(*state_, SHAPES, "--launch 5 --shape in=4x8xrgb", "rgb[4][8]");
+    program_says(*state_, SHAPES, "--launch 4 --shape q=64", "float[64]");
+    assert_non_null(strstr(program_try(SHAPES, "--launch 5 --shape in=rgb").message, "48x64xrgb"));
+    assert_non_null(strstr(program_try(SHAPES, "--launch blur").message, "diffuse, to_gray"));
+}
+
+TEST(a_product_lines_up) {
+    const Frame *frame = program_draw(*state_, EXAMPLES "matmul.cu", "");
+    Box c = cell_box(frame, "C", 5 * 48 + 7);
+    assert_true(cell_box(frame, "A", 5 * 48).y == c.y && cell_box(frame, "B", 7).x == c.x);
+}
+
+TEST(stepping_starts_on_a_thread_that_works) {
+    program_says(*state_, SMOOTH, "--line 19", "Thread x=1 y=1,");
+    program_says(*state_, SMOOTH, "--line 19", "the rim is halo");
+    program_says(*state_, SMOOTH, "--line 19", "16 values of weights from constant memory");
+}
+
+TEST(a_threads_doubles_and_arrays_are_shown) {
+    program_says(*state_, NETWORKS, "--launch add_up --line 81", "total[0] ← 4080");
+    program_says(*state_, NETWORKS, "--launch add_up --line 80", "recent={968 0 0 0}");
+    program_says(*state_, NETWORKS, "--launch block_sums --line 73", "sum=968");
+}
+
+TEST(a_launch_has_its_occupancy_and_intensity) {
+    program_says(*state_, PREFIX, "", "50%"); // 32 blocks of one warp, on an SM that holds 64 warps
+    program_says(*state_, EXAMPLES "saxpy.cu", "", "0.25");
+}
+
+static bool hints_at(const Frame *frame, const char *keys) {
+    for (int i = 0; i < frame->draw.items.count; i++)
+        if (frame->draw.items.items[i].kind == DRAW_TEXT &&
+            strcmp(frame->draw.items.items[i].text, keys) == 0)
+            return true;
+    return false;
+}
+
+TEST(no_key_is_hinted_at_that_would_be_refused) {
+    const Frame *frame = program_draw(*state_, PREFIX, "--view caches"); // one launch of one block
+    assert_true(hints_at(frame, "← →") && hints_at(frame, "Esc"));
+    assert_false(hints_at(frame, "[ ]") || hints_at(frame, "k") || hints_at(frame, "j"));
+    frame = program_draw(*state_, SHAPES, "--launch 2 --view caches");
+    assert_true(hints_at(frame, "k") && hints_at(frame, "j") && !hints_at(frame, "[ ]"));
+
+    State state = state_of("matmul --view caches --size 1"); // it can grow, though not shrink
+    assert_true(hints_at(headless_draw(*state_, &state), "[ ]"));
+    state = state_of("transpose --kernel direct");
+    assert_true(hints_at(headless_draw(*state_, &state), "+ -"));
+    state = state_of("transpose --kernel coarsened");
+    assert_false(hints_at(headless_draw(*state_, &state), "+ -"));
+}
+
+static void assert_all_views(Headless *headless, const char *path, int launch) {
+    static const char *const views[] = {"",         "--view element", "--view flow",
+                                        "--step 2", "--step last",    "--step 2 --panels picture"};
+    for (int i = 0; i < 2 * COUNT_OF(views); i++) {
+        const Frame *frame =
+            program_draw(headless, path,
+                         text_format("--launch %d %s --resolution %s", launch, views[i / 2],
+                                     i % 2 ? "1024x768" : "1920x1080")
+                             .s);
+        assert_legible(frame);
+        if (i % 2 == 0)
+            assert_numbered(frame, i < 4);
+    }
+}
+
+TEST(every_example_is_legible_and_has_its_numbers) {
+#ifdef __SANITIZE_ADDRESS__ // compiling all the examples again would take too long
+    skip();
+#endif
+    glob_t examples;
+    assert_int_equal(glob(EXAMPLES "*.cu", 0, NULL, &examples), 0);
+    for (size_t i = 0; i < examples.gl_pathc; i++)
+        assert_all_views(*state_, examples.gl_pathv[i], 1);
+    globfree(&examples);
+    assert_all_views(*state_, PREFIX, 1);
+    assert_all_views(*state_, SMOOTH, 1);
+    for (int launch = 1; launch <= 11; launch++)
+        assert_all_views(*state_, launch <= 5 ? SHAPES : NETWORKS,
+                         launch <= 5 ? launch : launch - 5);
+}
+
+TEST(any_keys_and_clicks_leave_a_legible_frame) {
+    uint32_t seed = 3;
+    for (int round = 0; round < 22; round++) {
+        int launch = round / 2 + 1;
+        State state = *program_draw(*state_, launch <= 5 ? SHAPES : NETWORKS,
+                                    text_format("--launch %d --resolution %s",
+                                                launch <= 5 ? launch : launch - 5,
+                                                round % 2 ? "1024x768" : "1920x1080")
+                                        .s)
+                           ->from.state;
+        for (int i = 0; i < 30; i++) {
+            const int keys[] = {'I', 'F', 's',       'j',       'C',      'G',
+                                'i', 'O', KEY_ENTER, KEY_RIGHT, KEY_DOWN, KEY_END};
+            keys_apply(&state, keys[random_below(&seed, COUNT_OF(keys))]);
+            Frame *frame = program_redraw(*state_, &state);
+            assert_legible(frame);
+            mouse_click(&state, frame,
+                        (Point){(float)random_below(&seed, state.width),
+                                (float)random_below(&seed, state.height)});
+            assert_legible(program_redraw(*state_, &state));
+        }
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_element_is_spelt_out),
+        cmocka_unit_test(an_explanation_names_no_more_than_took_part),
+        cmocka_unit_test(clicks_follow_a_value_back_through_launches),
+        cmocka_unit_test(pointing_names_any_cell),
+        cmocka_unit_test(a_flow_has_a_row_for_each_phase),
+        cmocka_unit_test(arrays_keep_their_shapes),
+        cmocka_unit_test(a_product_lines_up),
+        cmocka_unit_test(stepping_starts_on_a_thread_that_works),
+        cmocka_unit_test(a_threads_doubles_and_arrays_are_shown),
+        cmocka_unit_test(a_launch_has_its_occupancy_and_intensity),
+        cmocka_unit_test(no_key_is_hinted_at_that_would_be_refused),
+        cmocka_unit_test(every_example_is_legible_and_has_its_numbers),
+        cmocka_unit_test(any_keys_and_clicks_leave_a_legible_frame),
+    };
+    return cmocka_run_group_tests(tests, programs_set_up, programs_tear_down);
+}
