@@ -5,6 +5,7 @@
 #include "paint.h"
 
 #include <cuda_fp16.h>
+#include <stdint.h>
 
 // Viridis (van der Walt and Smith, CC0) at nine even stops.
 __constant__ unsigned viridis_stops[9] = {
@@ -69,40 +70,65 @@ __device__ void paint(unsigned *texels,
 }
 
 template <class T>
-__device__ void
-paint_scaled(unsigned *texels, const PaintWindow &w,
-             const T *values, const PaintScale &s) {
+__device__ T element(const void *values, int i) {
+  return static_cast<const T *>(values)[i];
+}
+
+// Reads an element of any type. A float is exact enough
+// for a colour; the numbers in cells never come from here.
+__device__ float number(const void *p, int type, int i) {
+  if (type == NUMBER_F32) // by far the commonest
+    return element<float>(p, i);
+  switch (type) {
+  case NUMBER_F64:
+    return element<double>(p, i);
+  case NUMBER_F16:
+    return element<half>(p, i);
+  case NUMBER_BF16: // the upper half of a float
+    return __uint_as_float(element<uint16_t>(p, i) << 16);
+  case NUMBER_S8:
+    return element<int8_t>(p, i);
+  case NUMBER_S16:
+    return element<int16_t>(p, i);
+  case NUMBER_S32:
+    return element<int32_t>(p, i);
+  case NUMBER_S64:
+    return element<int64_t>(p, i);
+  case NUMBER_U8:
+    return element<uint8_t>(p, i);
+  case NUMBER_U16:
+    return element<uint16_t>(p, i);
+  case NUMBER_U32:
+    return element<uint32_t>(p, i);
+  default:
+    return element<uint64_t>(p, i);
+  }
+}
+
+__global__ void paint_numbers(unsigned *texels,
+                              PaintWindow w,
+                              const void *values,
+                              PaintNumbers n) {
+  const PaintScale &s = n.scale;
   paint(texels, w, [&](int cell) {
-    float v = values[cell];
+    float v = number(values, n.type, cell);
     return shade(s, (v - s.low) / (s.high - s.low));
   });
 }
 
-__global__ void paint_values(unsigned *texels,
-                             PaintWindow w,
-                             const float *values,
-                             PaintScale s) {
-  paint_scaled(texels, w, values, s);
-}
-
-__global__ void paint_halves(unsigned *texels,
-                             PaintWindow w,
-                             const half *values,
-                             PaintScale s) {
-  paint_scaled(texels, w, values, s);
-}
-
-__global__ void paint_counts(unsigned *texels,
-                             PaintWindow w,
-                             const int *values,
-                             PaintScale s) {
-  paint_scaled(texels, w, values, s);
-}
-
-__global__ void paint_bytes(unsigned *texels, PaintWindow w,
-                            const char *values,
-                            PaintScale s) {
-  paint_scaled(texels, w, values, s);
+__global__ void paint_channels(unsigned *texels,
+                               PaintWindow w,
+                               const void *values,
+                               PaintChannels c) {
+  paint(texels, w, [&](int cell) {
+    unsigned color = 0xff000000;
+    for (int i = 0; i < 3; i++) {
+      float v = number(values, c.type, cell * c.count + i);
+      unsigned byte = fminf(fmaxf(c.gain * v, 0), 255);
+      color |= byte << 8 * i;
+    }
+    return color;
+  });
 }
 
 __global__ void paint_pixels(unsigned *texels,

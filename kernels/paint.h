@@ -36,6 +36,35 @@ typedef struct {
   unsigned from, to; // the ends of a SCALE_TINT
 } PaintScale;
 
+// The types that a buffer's elements may have.
+enum {
+  NUMBER_F32,
+  NUMBER_F64,
+  NUMBER_F16,
+  NUMBER_BF16,
+  NUMBER_S8,
+  NUMBER_S16,
+  NUMBER_S32,
+  NUMBER_S64,
+  NUMBER_U8,
+  NUMBER_U16,
+  NUMBER_U32,
+  NUMBER_U64,
+};
+
+// How a buffer of numbers is painted.
+typedef struct {
+  int type;
+  PaintScale scale;
+} PaintNumbers;
+
+// How a picture is painted. Each pixel has `count`
+// elements, of which the first are red, green and blue.
+typedef struct {
+  int type, count;
+  float gain; // takes a channel to between 0 and 255
+} PaintChannels;
+
 enum {
   OWNER_CLASS,
   OWNER_BLOCK,

@@ -74,8 +74,12 @@ Word element_value(PtxShape shape, uint64_t bits) {
     else if (shape.kind == PTX_OPAQUE || shape.kind == PTX_POINTER)
         snprintf(word.s, sizeof word.s, shape.bytes > 8 ? "{…}" : "0x%" PRIx64,
                  shape.bytes >= 8 ? bits : (uint64_t)number);
-    else
+    else if (shape.bytes < 8)
         snprintf(word.s, sizeof word.s, "%.0f", number);
+    else if (shape.kind == PTX_SIGNED) // a double holds only 53 of its bits
+        snprintf(word.s, sizeof word.s, "%" PRId64, (int64_t)bits);
+    else
+        snprintf(word.s, sizeof word.s, "%" PRIu64, bits);
     return word;
 }
 

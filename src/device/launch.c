@@ -1,9 +1,7 @@
 #include "device/launch.h"
 
-#include "base/embedded.h"
-
 #include <assert.h>
-#include <stdlib.h>
+
 #include <string.h>
 
 LaunchArg arg_struct(const void *value, size_t size) {
@@ -107,39 +105,4 @@ Dim3 launch_nth_cell(const Launch *launch, LaunchThread thread, int nth) {
               : launch->is_swapped ? (Dim3){index.y, index.x, index.z}
                                    : index;
     return (Dim3){corner.x + at.x, corner.y + at.y, corner.z + at.z};
-}
-
-static const char *file_of(Kernel kernel) {
-    return kernel.file ? kernel.file : kernel.name;
-}
-
-bool kernel_equal(Kernel a, Kernel b) {
-    return a.tile == b.tile && a.second == b.second && strcmp(a.name, b.name) == 0 &&
-           strcmp(file_of(a), file_of(b)) == 0;
-}
-
-const Embedded *kernel_file(Kernel kernel, const char *ending) {
-    return embedded_find(text_format("kernels/%s.%s", file_of(kernel), ending).s);
-}
-
-int kernel_generation(Kernel kernel) {
-    static const char target[] = ".target sm_";
-    return (int)strtol(strstr(kernel_file(kernel, "ptx")->bytes, target) + strlen(target), NULL,
-                       10);
-}
-
-bool kernel_symbol(Kernel kernel, Text *symbol, Error *error) {
-    static const char entry[] = ".entry ";
-    Text start = text_format("%s_Z%zu%s", entry, strlen(kernel.name), kernel.name);
-    if (kernel.tile)
-        text_append(&start, "ILi%dE", kernel.tile);
-    if (kernel.second)
-        text_append(&start, "Li%dE", kernel.second);
-    const Embedded *ptx = kernel_file(kernel, "ptx");
-    const char *found = ptx ? strstr(ptx->bytes, start.s) : NULL;
-    if (!found)
-        return error_set(error, ERROR_UNKNOWN_NAME, "there is no built-in kernel %s", kernel.name);
-    found += strlen(entry);
-    *symbol = text_format("%.*s", (int)strcspn(found, "("), found);
-    return true;
 }

@@ -1,17 +1,11 @@
-// A launch of one of the built-in kernels, described the same way for both devices.
+// A launch of a kernel, described the same way for both devices.
 #pragma once
 
 #include "base/dim3.h"
 #include "base/error.h"
-#include "base/text.h"
+#include "device/kernel.h"
 
 typedef uint64_t DevicePtr;
-
-typedef struct {
-    const char *name; // as in the source
-    const char *file; // FILE in kernels/FILE.cu, or NULL if that is the same as `name`
-    int tile, second; // the kernel's template arguments, or 0 where it has none
-} Kernel;
 
 enum { LAUNCH_MOST_ARGS = 8, LAUNCH_LARGEST_ARG = 72 };
 
@@ -127,16 +121,3 @@ LaunchArg arg_struct(const void *value, size_t size); // for a struct whose memb
 LaunchParams launch_params(const Launch *launch);
 bool launch_equal(const Launch *a, const Launch *b);
 Launch launch_band(const Launch *launch, int first_row, int rows);
-
-bool kernel_equal(Kernel a, Kernel b);
-
-typedef enum { KERNEL_OPTIMISED, KERNEL_DEBUG } KernelForm;
-
-// Returns the kernel's embedded file kernels/FILE.ENDING, or NULL if there is none.
-const struct Embedded *kernel_file(Kernel kernel, const char *ending);
-
-// The oldest compute capability that can run the kernel, such as 75 for 7.5.
-int kernel_generation(Kernel kernel);
-
-// Finds the kernel's mangled name in its PTX.
-bool kernel_symbol(Kernel kernel, Text *symbol, Error *error);

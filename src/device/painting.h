@@ -14,3 +14,6 @@ typedef struct {
     Device *device;
     ARRAY(Painting) list;
 } Paintings;
+
+// Returns the NUMBER_ constant by which the kernels of paint.cu know a type of element.
+int painting_number_type(PtxShape element);

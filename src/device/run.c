@@ -1,37 +1,26 @@
+// The window makes a new run for almost every key, and often for every frame. So a run keeps the
+// allocations that still fit the next plan. It counts the finished blocks of each launch as they go
+// by, which lets a frame show a slow launch while it fills its output.
 #include "device/run.h"
 
-PlanBuffer plan_vector(const char *name, int length, int cols, PtxValueKind kind, int writer) {
-    while (length / cols > cols / 2)
-        cols *= 2;
-    cols = MIN(cols, length);
-    return (PlanBuffer){.name = name,
-                        .size = {cols, DIVIDE_UP(length, cols), 1},
-                        .cell_bytes = 4,
-                        .writer = writer,
-                        .kind = kind,
-                        .length = length};
-}
-
-uint64_t plan_bytes(const Plan *plan) {
-    uint64_t bytes = 0;
-    for (int i = 0; i < plan->buffer_count; i++)
-        bytes += plan_buffer_bytes(&plan->buffers[i]);
-    return bytes;
-}
-
 bool plan_fits(const Plan *plan, const Device *device, Error *error) {
-    return plan_bytes(plan) <= device->memory_bytes ||
-           error_set(error, ERROR_NO_MEMORY,
+    if (plan_bytes(plan) <= device->memory_bytes)
+        return true;
+    return error_set(error, ERROR_NO_MEMORY,
                      "this size needs %s of memory, and the %s has %s: choose a smaller one",
                      text_bytes(plan_bytes(plan)).s, device->name,
                      text_bytes(device->memory_bytes).s);
 }
 
+static void free_buffer(Run *run, int buffer) {
+    device_free(run->device, run->buffers[buffer]);
+    run->buffers[buffer] = 0;
+    run->sizes[buffer] = 0;
+}
+
 void run_free(Run *run) {
-    for (int i = 0; i < PLAN_MOST_BUFFERS; i++) {
-        device_free(run->device, run->buffers[i]);
-        run->buffers[i] = run->sizes[i] = 0;
-    }
+    for (int i = 0; i < PLAN_MOST_BUFFERS; i++)
+        free_buffer(run, i);
 }
 
 void run_reset(Run *run, Device *device, const Plan *plan) {
@@ -47,11 +36,12 @@ bool run_allocate(Run *run, Error *error) {
     const Plan *plan = &run->plan;
     if (!plan_fits(plan, run->device, error))
         return false;
+
+    // All the old buffers go first, so that the new ones have their room.
     for (int i = 0; i < PLAN_MOST_BUFFERS; i++)
-        if (i >= plan->buffer_count || run->sizes[i] != plan_buffer_bytes(&plan->buffers[i])) {
-            device_free(run->device, run->buffers[i]);
-            run->buffers[i] = run->sizes[i] = 0;
-        }
+        if (i >= plan->buffer_count || run->sizes[i] != plan_buffer_bytes(&plan->buffers[i]))
+            free_buffer(run, i);
+
     for (int i = 0; i < plan->buffer_count; i++) {
         size_t size = plan_buffer_bytes(&plan->buffers[i]);
         if (!run->buffers[i])
@@ -71,24 +61,57 @@ Launch run_launch(const Run *run, int index) {
     return launch;
 }
 
-static bool run_one(Run *run, int index, DeviceWatch watch, Error *error) {
-    Launch launch = run_launch(run, index);
-    watch.blocks_done = &run->blocks_done[index];
-    return device_run(run->device, &launch, watch, error);
+// Runs the plan's launches from `first` up to, but not including, `end`.
+static bool run_launches(Run *run, int first, int end, Cancel *cancel, Error *error) {
+    for (int i = first; i < end; i++) {
+        Launch launch = run_launch(run, i);
+        DeviceWatch watch = {.cancel = cancel, .blocks_done = &run->blocks_done[i]};
+        if (!device_run(run->device, &launch, watch, error))
+            return false;
+    }
+    return true;
 }
 
 bool run_inputs(Run *run, Cancel *cancel, Error *error) {
-    bool fine = run_allocate(run, error);
-    for (int i = 0; fine && i < plan_main_index(&run->plan); i++)
-        fine = run_one(run, i, (DeviceWatch){.cancel = cancel}, error);
-    return fine;
+    return run_allocate(run, error) &&
+           run_launches(run, 0, plan_main_index(&run->plan), cancel, error);
 }
 
 bool run_main_launch(Run *run, Cancel *cancel, Error *error) {
-    bool fine = true;
-    for (int i = plan_main_index(&run->plan); fine && i < run->plan.launch_count; i++)
-        fine = run_one(run, i, (DeviceWatch){.cancel = cancel}, error);
-    return fine;
+    return run_launches(run, plan_main_index(&run->plan), run->plan.launch_count, cancel, error);
+}
+
+// A launch that has run already is not run again. Its buffers' values are copied to the device.
+static bool upload_known_buffers(Run *run, bool inputs_only, Error *error) {
+    const Plan *plan = &run->plan;
+    if (!run_allocate(run, error))
+        return false;
+
+    for (int i = 0; i < plan->buffer_count; i++) {
+        BufferContents contents = plan_buffer_contents(&plan->buffers[i], inputs_only);
+        if (!device_upload(run->device, run->buffers[i], contents.bytes, run->sizes[i], error))
+            return false;
+    }
+    for (int i = 0; i < plan->launch_count; i++)
+        atomic_store(&run->blocks_done[i], dim3_volume(plan->launches[i].grid));
+    return true;
+}
+
+bool run_fill(Run *run, bool inputs_only, Cancel *cancel, Error *error) {
+    if (run->plan.image)
+        return upload_known_buffers(run, inputs_only, error);
+    if (!run_inputs(run, cancel, error))
+        return false;
+    return inputs_only || run_main_launch(run, cancel, error);
+}
+
+// A buffer with no writer is uploaded with the outputs, so it is ready when the main launch is.
+const Launch *run_writer(const Run *run, int buffer, int64_t *blocks_done) {
+    int writer = run->plan.buffers[buffer].writer;
+    if (writer == PLAN_NO_WRITER)
+        writer = plan_main_index(&run->plan);
+    *blocks_done = atomic_load(&run->blocks_done[writer]);
+    return &run->plan.launches[writer];
 }
 
 double run_progress(const Run *run) {
@@ -96,38 +119,9 @@ double run_progress(const Run *run) {
     double all = 0;
     for (int i = 0; i < run->plan.launch_count; i++) {
         const Launch *launch = &run->plan.launches[i];
-        double block = (double)dim3_warps(launch->block) * MAX(launch->loop_iterations, 1);
-        done += block * (double)atomic_load(&run->blocks_done[i]);
-        all += block * (double)dim3_volume(launch->grid);
+        double block_work = (double)dim3_warps(launch->block) * MAX(launch->loop_iterations, 1);
+        done += block_work * (double)atomic_load(&run->blocks_done[i]);
+        all += block_work * (double)dim3_volume(launch->grid);
     }
     return all > 0 ? done / all : 0;
-}
-
-PtxShape plan_buffer_shape(const PlanBuffer *buffer) {
-    Dim3 size = buffer->size;
-    PtxValueKind kind = buffer->kind;
-    if (buffer->length)
-        return (PtxShape){
-            .kind = kind, .bytes = buffer->cell_bytes, .dims = {buffer->length}, .dim_count = 1};
-    if (buffer->channels)
-        return (PtxShape){.kind = kind,
-                          .bytes = buffer->cell_bytes,
-                          .dims = {size.y, size.x, buffer->channels},
-                          .dim_count = 3,
-                          .is_picture = true};
-    return size.z > 1 ? (PtxShape){.kind = kind,
-                                   .bytes = buffer->cell_bytes,
-                                   .dims = {size.z, size.y, size.x},
-                                   .dim_count = 3}
-                      : (PtxShape){.kind = kind,
-                                   .bytes = buffer->cell_bytes,
-                                   .dims = {size.y, size.x},
-                                   .dim_count = 2};
-}
-
-int plan_find_buffer(const Plan *plan, const char *name) {
-    int buffer = plan->buffer_count - 1;
-    while (buffer >= 0 && strcmp(plan->buffers[buffer].name, name) != 0)
-        buffer--;
-    return buffer;
 }

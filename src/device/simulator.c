@@ -96,6 +96,9 @@ static const SimKernel *link_kernel(Simulator *simulator, Kernel kernel, KernelF
 }
 
 const SimKernel *simulator_program(Device *device, Kernel kernel, KernelForm form, Error *error) {
+    if (kernel.compiled)
+        return kernel.compiled->forms[form];
+
     Simulator *simulator = (Simulator *)device;
     pthread_mutex_lock(&simulator->lock);
     const SimKernel *linked = link_kernel(simulator, kernel, form, error);

@@ -46,11 +46,11 @@ static void follow_quotes(Slide *slide, CaptureCache *captures, const Capture *o
     for (QuotedLaunch *it = slide->quoted; it < slide->quoted + slide->quoted_count; it++) {
         if (it->base != old)
             continue;
-        const Capture *was = it->settings.recorded;
+        const Capture *was = it->settings.capture;
         const Capture *now =
             capture_cache_get(captures, &was->spec, (int)was->record.number, &(Error){0});
         it->base = now ? capture : NULL;
-        it->settings.recorded = now;
+        it->settings.capture = now;
     }
 }
 
@@ -63,14 +63,14 @@ static void show(Rerun *rerun, State *state, Lesson *lesson, const Capture *capt
                     old->record.number == capture->record.number;
     for (int i = 0; lesson && replaces && i < lesson->pages.count; i++) {
         Page *page = &lesson->pages.items[i];
-        if (page->slide.asked_of.recorded == old)
-            page->slide.asked_of.recorded = capture;
-        if (page->view.settings.recorded == old)
+        if (page->slide.asked_of.capture == old)
+            page->slide.asked_of.capture = capture;
+        if (page->view.settings.capture == old)
             program_view_take(&page->view, capture, false);
         follow_quotes(&page->slide, rerun->captures, old, capture);
     }
-    if (replaces && state->slide.asked_of.recorded == old)
-        state->slide.asked_of.recorded = capture;
+    if (replaces && state->slide.asked_of.capture == old)
+        state->slide.asked_of.capture = capture;
     if (replaces)
         follow_quotes(&state->slide, rerun->captures, old, capture);
     program_view_take(view, capture, is_compared);
@@ -90,7 +90,7 @@ static Need need_of(const Rerun *rerun, const SceneState *view) {
     need.launch = program_view_needs(view, &need.is_compared);
     need.is_stale = need.stamp != shown->stamp;
     if (need.is_stale && (need.stamp != rerun->failed_stamp || need.launch)) {
-        int wanted = program_shown(view)->wanted_launch;
+        int wanted = view->wanted_launch;
         need.launch = wanted ? wanted : (int)shown->record.number;
         need.is_compared = false;
     }
@@ -110,8 +110,8 @@ static void tell_of_failure(Rerun *rerun, State *state, Need need, const Error *
     }
     // A launch that cannot be shown is passed over.
     bool skips = !need.is_stale && !need.is_compared && error->code == ERROR_FAULT;
-    own->wanted_launch =
-        skips ? own->wanted_launch % program_capture_of(&view->settings)->launch_count + 1 : 0;
+    view->wanted_launch =
+        skips ? view->wanted_launch % program_capture_of(&view->settings)->launch_count + 1 : 0;
     if (view->view == &compare_view && !own->compared)
         view->view = &result_view;
 }
@@ -142,7 +142,7 @@ static RerunNews ask(Rerun *rerun, State *state, Lesson *lesson, Need need) {
 
 RerunNews rerun_poll(Rerun *rerun, State *state, Lesson *lesson) {
     const SceneState *view = &state->scenes[state_program_index(state)];
-    if (!view->settings.recorded)
+    if (!view->settings.capture)
         return RERUN_NO_NEWS;
     if (!rerun->scheduler)
         rerun->scheduler = scheduler_open(NULL, WORKER_THREAD);
@@ -159,11 +159,11 @@ RerunNews rerun_poll(Rerun *rerun, State *state, Lesson *lesson) {
 
 static bool uses(const SceneState *view, const Slide *slide, const Capture *capture) {
     for (int i = 0; i < slide->quoted_count; i++)
-        if (slide->quoted[i].settings.recorded == capture)
+        if (slide->quoted[i].settings.capture == capture)
             return true;
-    return slide->asked_of.recorded == capture ||
-           (view->settings.recorded &&
-            (view->settings.recorded == capture || program_shown(view)->compared == capture));
+    return slide->asked_of.capture == capture ||
+           (view->settings.capture &&
+            (view->settings.capture == capture || program_shown(view)->compared == capture));
 }
 
 void rerun_sweep(Rerun *rerun, const State *state, const Lesson *lesson) {

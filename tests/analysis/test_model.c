@@ -4,9 +4,9 @@
 
 #include "analysis/timing/line_cache.h"
 #include "analysis/timing/words.h"
+#include "device/instance.h"
 #include "ui/queries/check.h"
 #include "ui/queries/forecasts.h"
-#include "ui/queries/instance.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -79,8 +79,8 @@ static void a_kernel_without_its_arithmetic_makes_the_same_accesses(void **headl
         State state = state_of(launches[i]);
         Error error;
         SimInstance *instance =
-            instance_open(simulator_of(headless), &state_scene(&state)->settings, KERNEL_OPTIMISED,
-                          false, NULL, &error);
+            settings_open_instance(&state_scene(&state)->settings,
+                                   (InstanceJob){.simulator = simulator_of(headless)}, &error);
         assert_fine(instance, error);
         SimLaunch launch = instance->launch;
         assert_true(launch.linked->is_oblivious);
@@ -95,8 +95,9 @@ static void a_kernel_without_its_arithmetic_makes_the_same_accesses(void **headl
         instance_close(instance);
     }
     State state = state_of("histogram --kernel atomic");
-    SimInstance *instance = instance_open(simulator_of(headless), &state_scene(&state)->settings,
-                                          KERNEL_OPTIMISED, false, NULL, &(Error){0});
+    SimInstance *instance =
+        settings_open_instance(&state_scene(&state)->settings,
+                               (InstanceJob){.simulator = simulator_of(headless)}, &(Error){0});
     assert_false(instance->launch.linked->is_oblivious);
     instance_close(instance);
 }

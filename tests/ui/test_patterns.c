@@ -74,6 +74,23 @@ TEST(pointing_names_any_cell) {
     assert_string_equal(headless_draw(*state_, &state)->tip.s, "rgb[row 20][col 30] = 255 120 90");
 }
 
+TEST(buffers_keep_their_element_types) {
+    const struct {
+        const char *array, *tip;
+    } cells[] = {{"odd", "odd[1] = 20000003"},
+                 {"top", "top[1] = 4294967294"},
+                 {"huge", "huge[1] = -9007199254740995"},
+                 {"fine", "fine[1] = 16777219"},
+                 {"small", "small[1] = -32767"}};
+    for (int i = 0; i < COUNT_OF(cells); i++) {
+        Frame *frame = program_draw(*state_, PATTERNS "types.cu", "");
+        assert_true(frame_says(frame, "20000001") && frame_says(frame, "20000007"));
+        State state = *frame->from.state;
+        assert_true(mouse_hover(&state, frame, box_center(cell_box(frame, cells[i].array, 1))));
+        assert_string_equal(headless_draw(*state_, &state)->tip.s, cells[i].tip);
+    }
+}
+
 TEST(a_flow_has_a_row_for_each_phase) {
     assert_rows(*state_, PREFIX, "",
                 "run from in[] 16; run gap=1 15; run gap=2 14; run gap=4 12; run gap=8 8; ");
@@ -214,6 +231,7 @@ int main(void) {
         cmocka_unit_test(an_explanation_names_no_more_than_took_part),
         cmocka_unit_test(clicks_follow_a_value_back_through_launches),
         cmocka_unit_test(pointing_names_any_cell),
+        cmocka_unit_test(buffers_keep_their_element_types),
         cmocka_unit_test(a_flow_has_a_row_for_each_phase),
         cmocka_unit_test(arrays_keep_their_shapes),
         cmocka_unit_test(a_product_lines_up),

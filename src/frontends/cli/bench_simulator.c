@@ -1,8 +1,8 @@
 // warpglass bench simulator: how fast it runs tiled matmul, and how much memory it takes.
 #include "analysis/hazards/inspect.h"
 #include "base/clock.h"
+#include "device/instance.h"
 #include "frontends/cli/commands.h"
-#include "ui/queries/instance.h"
 #include "ui/scenes/scenes.h"
 
 enum { RUNS = 7, SIDE = 256, VECTOR_LENGTH = 1 << 23 };
@@ -16,7 +16,7 @@ typedef struct {
 static bool time_launch(Device *simulator, const Settings *settings, bool checks, int runs,
                         double *median, Error *error) {
     SimInstance *instance =
-        instance_open(simulator, settings, KERNEL_OPTIMISED, false, NULL, error);
+        settings_open_instance(settings, (InstanceJob){.simulator = simulator}, error);
     double seconds[RUNS] = {0};
     bool fine = instance;
     for (int i = 0; fine && i < runs; i++) {

@@ -94,7 +94,7 @@ static void print_explained(const Explained *explained, const Settings *settings
                text_value(explained->value).s);
     print_cells(explanation, SLICE_FLOWS, explained->is_written ? "Inputs" : "Feeds");
     print_cells(explanation, SLICE_CHOSE, explained->is_written ? "Chosen by" : "Chooses");
-    EarlierWriter earlier = explained_earlier(explained, settings);
+    EarlierWriter earlier = explained_earlier(explained);
     if (earlier.launch)
         printf("\nLaunch %d wrote to this buffer before, as %s.\n", earlier.launch, earlier.name);
 }

@@ -1,7 +1,6 @@
 // Checks the kernels that time blocks and arithmetic, and on a GPU the occupancy of every scene's
 // kernels against the driver's own answer.
 #include "analysis/timing/occupancy.h"
-#include "device/usage.h"
 #include "frontends/selftest/trial.h"
 #include "kernels/arithmetic.h"
 #include "ui/app/scenes.h"
@@ -55,7 +54,7 @@ static void compare_occupancy(Trial *trial, const Launch *launch) {
         return;
     }
     // With no embedded machine code for this GPU, the driver compiled the PTX itself.
-    if (!occupancy_usage(launch->kernel, card, &usage))
+    if (!kernel_usage(launch->kernel, card, &usage))
         usage = told;
     int found = occupancy_of(card, usage, threads, launch->shared_bytes).blocks;
     if (found != blocks || usage.registers != told.registers ||

@@ -37,7 +37,7 @@ static float *fill_input(Trial *trial, int buffer) {
     const PlanBuffer *planned = &trial->run.plan.buffers[buffer];
     float *values = memory_alloc((size_t)dim3_volume(planned->size), sizeof *values);
     for (int64_t i = 0; i < dim3_volume(planned->size); i++) {
-        if (planned->cell_bytes == sizeof(float))
+        if (planned->element_bytes == sizeof(float))
             values[i] = ((float *)trial->host[buffer])[i] = trial_random(trial);
         else
             values[i] = half_to_float(((uint16_t *)trial->host[buffer])[i] =

@@ -1,6 +1,7 @@
 // Checks the painting kernels: which cell each texel shows, and in what colour.
 #include "kernels/paint.h"
 #include "base/half.h"
+#include "device/painting.h"
 #include "frontends/selftest/trial.h"
 #include "kernels/owner.h"
 #include "ui/draw/theme.h"
@@ -9,12 +10,14 @@
 
 enum { TEXELS, CELLS };
 enum { COLS = 37, ROWS = 23, BLOCK_COLS = 8, BLOCK_ROWS = 5, GRID_COLS = 5, GRID_ROWS = 5 };
+enum { CHANNEL_GAIN = 2 };
 
 // How to test one painting kernel: how to fill its cells, and how to check a texel's colour.
 typedef struct Painter {
     const char *kernel;
-    int cell_bytes;
-    void (*fill)(Trial *trial, void *cells, int cell);
+    PtxShape element;
+    int channels; // the elements in a cell, for paint_channels
+    void (*fill)(Trial *trial, const struct Painter *painter, void *cells, int cell);
     bool (*is_right)(const struct Painter *painter, uint32_t color, const void *cells, int cell);
     PaintScale scale;
     PaintOwners owners;
@@ -49,37 +52,63 @@ static bool is_shade(const PaintScale *scale, uint32_t color, float value) {
                : is_blend(color, scale->from, scale->to, CLAMP(value, 0, 1));
 }
 
-static void fill_value(Trial *trial, void *cells, int cell) {
-    ((float *)cells)[cell] = cell % 29 == 28 ? NAN : 2 + 5 * trial_random(trial);
+// Returns a number as the bits of an element. An integer's fraction is dropped.
+static uint64_t bits_of(PtxShape type, float number) {
+    union {
+        uint64_t bits;
+        float single;
+        double wide;
+    } value = {0};
+    if (type.kind != PTX_REAL && type.kind != PTX_BFLOAT)
+        return (uint64_t)(int64_t)number;
+    if (type.bytes == sizeof(double))
+        value.wide = number;
+    else
+        value.single = number;
+    if (type.kind == PTX_BFLOAT)
+        return value.bits >> 16;
+    return type.bytes == 2 ? half_from_float(number) : value.bits;
 }
 
-static bool is_right_value(const Painter *painter, uint32_t color, const void *cells, int cell) {
+static void set_element(const Painter *painter, void *cells, int index, float number) {
+    uint64_t bits = bits_of(painter->element, number);
+    size_t size = (size_t)painter->element.bytes;
+    memcpy((char *)cells + (size_t)index * size, &bits, size);
+}
+
+static float get_element(const Painter *painter, const void *cells, int index) {
+    uint64_t bits = 0;
+    size_t size = (size_t)painter->element.bytes;
+    memcpy(&bits, (const char *)cells + (size_t)index * size, size);
+    return (float)element_number(painter->element, bits);
+}
+
+// The numbers go from -3 to 7, which is past both ends of the scale. In an unsigned type the
+// negative ones wrap round to the top, so a kernel that took the type for a signed one would be
+// caught.
+static void fill_number(Trial *trial, const Painter *painter, void *cells, int cell) {
+    bool is_nan = painter->element.kind == PTX_REAL && cell % 29 == 28;
+    set_element(painter, cells, cell, is_nan ? NAN : 2 + 5 * trial_random(trial));
+}
+
+static bool is_right_number(const Painter *painter, uint32_t color, const void *cells, int cell) {
     const PaintScale *scale = &painter->scale;
-    return is_shade(scale, color,
-                    (((const float *)cells)[cell] - scale->low) / (scale->high - scale->low));
+    float value = get_element(painter, cells, cell);
+    return is_shade(scale, color, (value - scale->low) / (scale->high - scale->low));
 }
 
-static void fill_half(Trial *trial, void *cells, int cell) {
-    ((uint16_t *)cells)[cell] = half_from_float(2 + 5 * trial_random(trial));
+static void fill_channels(Trial *trial, const Painter *painter, void *cells, int cell) {
+    for (int i = 0; i < painter->channels; i++)
+        set_element(painter, cells, cell * painter->channels + i, 64 + 80 * trial_random(trial));
 }
 
-static bool is_right_half(const Painter *painter, uint32_t color, const void *cells, int cell) {
-    return is_right_value(painter, color, &(float){half_to_float(((const uint16_t *)cells)[cell])},
-                          0);
-}
-
-static void fill_whole(Trial *trial, void *cells, int cell) {
-    ((int *)cells)[cell] = (int)(2 + 5 * trial_random(trial));
-}
-
-static void fill_byte(Trial *trial, void *cells, int cell) {
-    ((char *)cells)[cell] = (char)(4 + 4 * trial_random(trial));
-}
-
-static bool is_right_whole(const Painter *painter, uint32_t color, const void *cells, int cell) {
-    float value = painter->cell_bytes == 1 ? (float)((const char *)cells)[cell]
-                                           : (float)((const int *)cells)[cell];
-    return is_right_value(painter, color, &value, 0);
+static bool is_right_channels(const Painter *painter, uint32_t color, const void *cells, int cell) {
+    uint32_t wanted = (uint32_t)TEXEL_COLOR << 24;
+    for (int i = 0; i < 3; i++) {
+        float value = CHANNEL_GAIN * get_element(painter, cells, cell * painter->channels + i);
+        wanted |= (uint32_t)CLAMP(value, 0, 255) << 8 * i;
+    }
+    return color == wanted;
 }
 
 static bool is_right_legend(const Painter *painter, uint32_t color, const void *cells, int cell) {
@@ -87,7 +116,8 @@ static bool is_right_legend(const Painter *painter, uint32_t color, const void *
     return is_shade(&painter->scale, color, (float)cell / (COLS - 1));
 }
 
-static void fill_pixel(Trial *trial, void *cells, int cell) {
+static void fill_pixel(Trial *trial, const Painter *painter, void *cells, int cell) {
+    (void)painter;
     trial_random(trial);
     ((uint32_t *)cells)[cell] = trial->random | 0xff000000;
 }
@@ -97,7 +127,8 @@ static bool is_right_pixel(const Painter *painter, uint32_t color, const void *c
     return color == ((const uint32_t *)cells)[cell];
 }
 
-static void fill_owner(Trial *trial, void *cells, int cell) {
+static void fill_owner(Trial *trial, const Painter *painter, void *cells, int cell) {
+    (void)painter;
     int col = cell % COLS;
     int row = cell / COLS;
     int thread = row % BLOCK_ROWS * BLOCK_COLS + col % BLOCK_COLS;
@@ -143,7 +174,27 @@ static void compare(Trial *trial, const Painter *painter, const PaintWindow *win
     }
 }
 
-static void check_painter(Trial *trial, const Painter *painter, int variant) {
+// Returns the kernel's last argument, which says how to paint.
+static LaunchArg how_to_paint(const Painter *painter) {
+    if (painter->fill == fill_number) {
+        PaintNumbers how = {.type = painting_number_type(painter->element),
+                            .scale = painter->scale};
+        return arg_struct(&how, sizeof how);
+    }
+    if (painter->fill == fill_channels) {
+        PaintChannels how = {.type = painting_number_type(painter->element),
+                             .count = painter->channels,
+                             .gain = CHANNEL_GAIN};
+        return arg_struct(&how, sizeof how);
+    }
+    if (painter->fill == fill_owner)
+        return arg_struct(&painter->owners, sizeof painter->owners);
+    if (painter->fill == fill_pixel)
+        return (LaunchArg){0};
+    return arg_struct(&painter->scale, sizeof painter->scale);
+}
+
+static void check_painter(Trial *trial, const Painter *painter, const char *variant) {
     static const struct {
         const char *name;
         PaintWindow window;
@@ -195,17 +246,15 @@ static void check_painter(Trial *trial, const Painter *painter, int variant) {
     for (int i = 0; i < COUNT_OF(windows); i++) {
         PaintWindow window = windows[i].window;
         window.cells = COLS * ROWS - 3 * (i == 0);
-        LaunchArg how =
-            painter->fill == fill_owner   ? arg_struct(&painter->owners, sizeof painter->owners)
-            : painter->fill == fill_pixel ? (LaunchArg){0}
-                                          : arg_struct(&painter->scale, sizeof painter->scale);
+        LaunchArg how = how_to_paint(painter);
         Dim3 size = {window.width, window.height, 1};
         Dim3 block = {32, 8, 1};
         Plan plan = {
-            .buffers = {{.name = "texels", .size = size, .cell_bytes = 4},
+            .buffers = {{.name = "texels", .size = size, .element_bytes = 4},
                         {.name = "cells",
                          .size = {COLS, ROWS, 1},
-                         .cell_bytes = painter->cell_bytes}},
+                         .element_bytes = painter->element.bytes,
+                         .channels = painter->channels}},
             .buffer_count = 2,
             .launches = {{
                 .kernel = {.name = painter->kernel, .file = "paint"},
@@ -217,64 +266,80 @@ static void check_painter(Trial *trial, const Painter *painter, int variant) {
             }},
             .launch_count = 1,
         };
-        trial_begin(trial, &plan, text_format("colours %d, %s", variant, windows[i].name));
+        trial_begin(trial, &plan, text_format("%s, %s", variant, windows[i].name));
         for (int cell = 0; painter->fill && cell < COLS * ROWS; cell++)
-            painter->fill(trial, trial->host[CELLS], cell);
+            painter->fill(trial, painter, trial->host[CELLS], cell);
         if (trial_launch(trial))
             compare(trial, painter, &window);
         trial_end(trial);
     }
 }
 
+static void check_numbers(Trial *trial, PaintScale scale) {
+    static const struct {
+        const char *name;
+        PtxValueKind kind;
+        int bytes;
+    } types[] = {
+        {"double", PTX_REAL, 8},     {"half", PTX_REAL, 2},       {"bfloat16", PTX_BFLOAT, 2},
+        {"int8", PTX_SIGNED, 1},     {"int16", PTX_SIGNED, 2},    {"int32", PTX_SIGNED, 4},
+        {"int64", PTX_SIGNED, 8},    {"uint8", PTX_UNSIGNED, 1},  {"uint16", PTX_UNSIGNED, 2},
+        {"uint32", PTX_UNSIGNED, 4}, {"uint64", PTX_UNSIGNED, 8},
+    };
+    Painter painter = {
+        .kernel = "paint_numbers",
+        .fill = fill_number,
+        .is_right = is_right_number,
+        .scale = scale,
+    };
+    for (int i = 0; i < COUNT_OF(types); i++) {
+        painter.element = (PtxShape){.kind = types[i].kind, .bytes = types[i].bytes};
+        check_painter(trial, &painter, types[i].name);
+    }
+
+    painter.element = (PtxShape){.kind = PTX_REAL, .bytes = sizeof(float)};
+    for (int kind = SCALE_TINT; kind <= SCALE_HSL; kind++) {
+        painter.scale.kind = kind;
+        check_painter(trial, &painter, text_format("float, colours %d", kind).s);
+    }
+}
+
+static void check_channels(Trial *trial) {
+    Painter painter = {
+        .kernel = "paint_channels",
+        .element = {.kind = PTX_UNSIGNED, .bytes = 1},
+        .channels = 3,
+        .fill = fill_channels,
+        .is_right = is_right_channels,
+    };
+    check_painter(trial, &painter, "rgb bytes");
+
+    painter.element = (PtxShape){.kind = PTX_REAL, .bytes = sizeof(float)};
+    painter.channels = 4;
+    check_painter(trial, &painter, "rgba floats");
+}
+
 void check_paint(Trial *trial) {
     PaintScale scale = {
         .kind = 0, .low = -2, .high = 6, .from = RGB(0xffffff), .to = RGB(0x0072b2)};
-    check_painter(trial,
-                  &(Painter){.kernel = "paint_counts",
-                             .cell_bytes = 4,
-                             .fill = fill_whole,
-                             .is_right = is_right_whole,
-                             .scale = scale},
-                  0);
-    check_painter(trial,
-                  &(Painter){.kernel = "paint_halves",
-                             .cell_bytes = 2,
-                             .fill = fill_half,
-                             .is_right = is_right_half,
-                             .scale = scale},
-                  0);
-    check_painter(trial,
-                  &(Painter){.kernel = "paint_bytes",
-                             .cell_bytes = 1,
-                             .fill = fill_byte,
-                             .is_right = is_right_whole,
-                             .scale = scale},
-                  0);
-    for (scale.kind = SCALE_TINT; scale.kind <= SCALE_HSL; scale.kind++)
-        check_painter(trial,
-                      &(Painter){.kernel = "paint_values",
-                                 .cell_bytes = 4,
-                                 .fill = fill_value,
-                                 .is_right = is_right_value,
-                                 .scale = scale},
-                      scale.kind);
+    check_numbers(trial, scale);
+    check_channels(trial);
     for (scale.kind = SCALE_TINT; scale.kind <= SCALE_NAN; scale.kind++)
         check_painter(trial,
                       &(Painter){.kernel = "paint_legend",
-                                 .cell_bytes = 4,
-                                 .fill = NULL,
+                                 .element = {.bytes = 4},
                                  .is_right = is_right_legend,
                                  .scale = scale},
-                      scale.kind);
+                      text_format("colours %d", scale.kind).s);
     check_painter(trial,
                   &(Painter){.kernel = "paint_pixels",
-                             .cell_bytes = 4,
+                             .element = {.bytes = 4},
                              .fill = fill_pixel,
                              .is_right = is_right_pixel},
-                  0);
+                  "colours 0");
     Painter owners = {
         .kernel = "paint_owners",
-        .cell_bytes = sizeof(Owner),
+        .element = {.bytes = sizeof(Owner)},
         .fill = fill_owner,
         .is_right = is_right_owner,
         .owners = {.show = 0,
@@ -288,6 +353,6 @@ void check_paint(Trial *trial) {
         owners.owners.top = (float)(show == OWNER_ELEMENT ? COLS * ROWS - 1
                                     : show == OWNER_LANE  ? 31
                                                           : 7);
-        check_painter(trial, &owners, show);
+        check_painter(trial, &owners, text_format("colours %d", show).s);
     }
 }

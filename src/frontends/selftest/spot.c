@@ -19,12 +19,12 @@ typedef struct {
 
 static const void *cell_at(const Result *result, int buffer, int64_t index) {
     assert(result->host[buffer]);
-    return (const char *)result->host[buffer] + index * result->plan->buffers[buffer].cell_bytes;
+    return (const char *)result->host[buffer] + index * result->plan->buffers[buffer].element_bytes;
 }
 
 static double value_at(const Result *result, int buffer, int64_t index) {
     const void *cell = cell_at(result, buffer, index);
-    return result->plan->buffers[buffer].cell_bytes == sizeof(float)
+    return result->plan->buffers[buffer].element_bytes == sizeof(float)
                ? *(const float *)cell
                : half_to_float(*(const uint16_t *)cell);
 }
@@ -43,7 +43,7 @@ static bool is_product(const Result *result, int64_t index) {
         magnitude += fabs(product);
     }
     double roundings =
-        result->plan->buffers[0].cell_bytes == sizeof(float) ? 4 * sqrt((double)k) : (double)k;
+        result->plan->buffers[0].element_bytes == sizeof(float) ? 4 * sqrt((double)k) : (double)k;
     return trial_near(value_at(result, 2, index), sum, roundings * FLT_EPSILON * magnitude);
 }
 

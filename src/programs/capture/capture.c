@@ -24,11 +24,47 @@ static bool link_form(Capture *capture, int form, Error *error) {
                                 record->symbol, SIM_FASTEST_CODE, error));
 }
 
+static CompiledKernel compiled_kernel(const Capture *capture) {
+    return (CompiledKernel){
+        .forms = {[KERNEL_OPTIMISED] = capture->forms[FORM_OPTIMISED],
+                  [KERNEL_DEBUG] = capture->forms[FORM_DEBUG]},
+        .sources = &capture->sources,
+        .profile = capture->spec.profile,
+        .usage = {.registers = capture->record.registers,
+                  .shared_bytes = capture->record.static_shared_bytes},
+    };
+}
+
+// If only a sample of the blocks ran, then one of the others may write a region that those left
+// alone.
+static MemoryImage memory_image(Capture *capture) {
+    const CaptureRecord *record = &capture->record;
+    ImageRegion *regions =
+        arena_alloc(&capture->arena, (size_t)record->regions.count * sizeof *regions);
+    for (int i = 0; i < record->regions.count; i++) {
+        const CapturedRegion *captured = &record->regions.items[i];
+        regions[i] = (ImageRegion){
+            .region = captured->region,
+            .may_be_written = captured->after || (record->is_sampled && !captured->is_read),
+        };
+    }
+    return (MemoryImage){
+        .regions = regions,
+        .region_count = record->regions.count,
+        .params = record->params,
+        .step_budget = capture->spec.step_budget,
+    };
+}
+
 bool capture_finish(Capture *capture, Error *error) {
     Text name = ptx_source_name(capture->record.symbol);
     capture->kernel = arena_string(&capture->arena, name.s, strlen(name.s));
-    return link_form(capture, FORM_OPTIMISED, error) && link_form(capture, FORM_DEBUG, error) &&
-           infer_shapes(capture, error);
+    if (!link_form(capture, FORM_OPTIMISED, error) || !link_form(capture, FORM_DEBUG, error))
+        return false;
+
+    capture->compiled = compiled_kernel(capture);
+    capture->image = memory_image(capture);
+    return infer_shapes(capture, error);
 }
 
 uint64_t capture_stamp(const Capture *capture) {
@@ -36,11 +72,7 @@ uint64_t capture_stamp(const Capture *capture) {
 }
 
 const SourceFile *capture_source(const Capture *capture, const char *path) {
-    for (int i = 0; path && i < capture->sources.count; i++)
-        if (strcmp(capture->sources.items[i].compiled, path) == 0 ||
-            strcmp(capture->sources.items[i].shown, path) == 0)
-            return &capture->sources.items[i];
-    return NULL;
+    return source_files_find(&capture->sources, path);
 }
 
 static bool is_allowed_at(const Capture *capture, const Finding *finding,

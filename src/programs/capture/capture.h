@@ -4,7 +4,7 @@
 #pragma once
 
 #include "analysis/element.h"
-#include "device/run.h"
+#include "device/plan.h"
 #include "programs/capture/expected.h"
 #include "programs/capture/history.h"
 #include "programs/capture/spec.h"
@@ -24,12 +24,6 @@ typedef struct {
 static inline bool shown_is_output(const ShownBuffer *buffer) {
     return buffer->captured->after || buffer->output.wanted;
 }
-
-// A source file, with the path that the compiler saw and the path to show. In `text`, tabs have
-// been replaced by spaces, and lines end with a newline alone.
-typedef struct {
-    const char *compiled, *shown, *text;
-} SourceFile;
 
 typedef struct Capture {
     ProgramSpec spec;
@@ -52,7 +46,11 @@ typedef struct Capture {
     const char *ptx_texts[FORM_COUNT];
     PtxModule *ptx[FORM_COUNT];
     SimKernel *forms[FORM_COUNT];
-    ARRAY(SourceFile) sources;
+    SourceFiles sources;
+
+    // capture_finish makes these two from the record, for the plan to point to.
+    CompiledKernel compiled;
+    MemoryImage image;
 
     // infer_shapes fills in this group. In `buffers`, inputs come before outputs.
     ShownBuffer buffers[PLAN_MOST_BUFFERS];
@@ -80,24 +78,10 @@ void capture_free(Capture *capture);
 // from `capture->stamp` once one of the files has been saved again.
 uint64_t capture_stamp(const Capture *capture);
 
-// Simulator memory that holds what the program's did before the launch. It is empty when zeroed.
-typedef struct {
-    SimMemory *memory;
-    ARRAY(uint8_t *) copies;
-} CaptureMemory;
-
-// Sets up memory for running the launch again. The caller closes the memory, after a failure too,
-// and before the capture is freed.
+typedef RestoredMemory CaptureMemory;
 bool capture_open_memory(const Capture *capture, CaptureMemory *memory, Error *error);
 void capture_close_memory(CaptureMemory *memory);
-
 SimLaunch capture_launch(const Capture *capture, int form, const CaptureMemory *memory);
-
-// Returns the buffer as an array of its elements.
-PtxShape capture_shape(const ShownBuffer *buffer);
-
-// Returns a picture's pixels, from before or after the launch. The caller frees them.
-uint32_t *capture_pixels(const ShownBuffer *buffer, bool is_after);
 
 // Returns a buffer's cells as floats, from before or after the launch. The caller frees them.
 float *capture_values(const ShownBuffer *buffer, bool is_after);

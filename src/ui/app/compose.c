@@ -12,9 +12,10 @@ enum { MARGIN = 48, HEADER = 104, FOOTER = 70, FIGURE_FOOTER = 20, POINTER_RADIU
 Settings compose_picture_settings(const State *state, bool is_gpu) {
     const SceneState *shown = state_shown(state);
     Settings pictured = settings_without_bug(&shown->settings);
+    Plan plan = settings_plan(&pictured);
     pictured.inputs_only = shown->view == &result_view || shown->view == &element_view
                                ? pictured.scene->underlying != NULL
-                               : shown->view->steps == STEPS_NONE || pictured.scene->recording ||
+                               : shown->view->steps == STEPS_NONE || plan_updates_in_place(&plan) ||
                                      (!is_gpu && check_quick_sample(&pictured));
     return pictured;
 }
@@ -86,8 +87,8 @@ static const Hint *hints_of(const Frame *frame) {
 static void draw_footer(Frame *frame, Box box) {
     DrawList *draw = &frame->draw;
     const Picture *picture = frame->from.picture;
-    const Recording *recording = frame->settings->scene->recording;
-    Text status = text_format("%s", recording ? recording->status : frame->from.status);
+    Kernel kernel = plan_main_launch(&frame->run->plan)->kernel;
+    Text status = text_format("%s", kernel.compiled ? "Run in the simulator" : frame->from.status);
     if (!picture->is_finished)
         status = text_format("running, %.0f%% · %s", 100 * run_progress(&picture->run),
                              frame->from.status);

@@ -57,7 +57,7 @@ static bool has_occupancy(const Scene *scene) {
 // Another launch of a program takes a run to get. So it is got as the lesson is read, and noted.
 static bool change_launch(Settings *settings, const char *options, QuoteContext context,
                           Error *error) {
-    const void *base = settings->recorded;
+    const void *base = settings->capture;
     if (!base || !options[strspn(options, " ")])
         return options_change_launch(settings, options, context.options, error);
     for (const QuotedLaunch *it = context.slide->quoted;

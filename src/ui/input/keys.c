@@ -48,16 +48,16 @@ static bool change_param(State *state, int key, Error *error) {
 static bool show_program(State *state, int key, Error *error) {
     (void)key;
     state->scene = state_program_index(state);
-    return settings_of(state)->recorded ||
+    return settings_of(state)->capture ||
            refuse(error, "no program is open; warpglass FILE.cu opens one");
 }
 
 static bool next_scene(State *state, int key, Error *error) {
-    const Recording *recording = settings_of(state)->scene->recording;
+    const Scene *scene = settings_of(state)->scene;
     int change = key == KEY_PAGE_UP ? -1 : 1;
     int count = state->table->named_count;
-    if (recording)
-        return recording->next_launch(state_scene(state), change, error);
+    if (scene_shows_program(scene))
+        return scene->next_launch(state_scene(state), change, error);
     state->scene = (state->scene + count + change) % count;
     return true;
 }
@@ -125,8 +125,8 @@ static bool next_kernel(State *state, int key, Error *error) {
     Settings *settings = settings_of(state);
     const Scene *scene = settings_of(state)->scene;
     int count = values_count(scene->kernels);
-    if (scene->recording)
-        return scene->recording->next_launch(state_scene(state), isupper(key) ? -1 : 1, error);
+    if (scene_shows_program(scene))
+        return scene->next_launch(state_scene(state), isupper(key) ? -1 : 1, error);
     if (tolower(key) == 't' && scene->plain != scene->better)
         settings->kernel = settings->kernel == scene->better ? scene->plain : scene->better;
     else

@@ -177,5 +177,5 @@ bool options_catch_up(State *state, OptionContext context, Error *error) {
 
 bool options_are_behind(const State *state) {
     const SceneState *shown = state_shown(state);
-    return shown->settings.recorded && shown->settings.scene->recording->is_changing(shown);
+    return shown->wanted_launch;
 }

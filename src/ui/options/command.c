@@ -12,7 +12,7 @@ static Text value_of(const State *state, const Option *option) {
         return param_write(&shown->settings, param);
     if (scene->option.name && strcmp(scene->option.name, option->name) == 0)
         return scene->option.write(shown);
-    bool applies = !(scene->recording && option->group & OPTIONS_SCENE_ONLY);
+    bool applies = !(scene_shows_program(scene) && option->group & OPTIONS_SCENE_ONLY);
     return applies && option->write ? option->write(state) : (Text){0};
 }
 

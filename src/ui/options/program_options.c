@@ -85,7 +85,7 @@ static Text number_unless(int64_t number, int64_t usual) {
 
 Text option_write_profile(const State *state) {
     const SceneState *shown = state_shown(state);
-    if (!shown->settings.recorded)
+    if (!shown->settings.capture)
         return text_format("%s", shown->profile ? occupancy_profile_names[shown->profile - 1] : "");
     int profile = program_options_spec(state)->profile;
     return text_format("%s", profile == SPEC_USUAL_PROFILE ? "" : occupancy_profile_names[profile]);
@@ -150,7 +150,7 @@ bool program_options_show(Request *request, const ProgramSpec *spec, Error *erro
     else if (capture && !request->launch && capture_output_launch(capture))
         capture = capture_cache_get(request->context.captures, spec, capture_output_launch(capture),
                                     error);
-    state_scene(&request->state)->settings.recorded = capture;
+    state_scene(&request->state)->settings.capture = capture;
     if (!capture || !*capture->unknown_shapes.s)
         return capture;
     Text names = {0};

@@ -1,16 +1,15 @@
 #include "ui/queries/check.h"
 
 #include "base/values.h"
-#include "device/simulator.h"
+
 #include "ui/settings/scene.h"
 
 // Work is measured in loop iterations of one warp. These are the budget for a quick count, the cost
 // of starting a warp, and the factor by which checking for hazards slows a run.
 enum { QUICK_TURNS = 1500000, TURNS_TO_START = 12, TURNS_A_CHECK = 4 };
 
-// Only a kernel with a bug, or a user's kernel, is checked for hazards by default.
-static bool is_suspect(const Settings *settings) {
-    return settings->bug || settings->scene->recording;
+bool check_is_wanted(const Settings *settings) {
+    return settings_plan(settings).checks.is_wanted;
 }
 
 int64_t check_quick_sample(const Settings *settings) {
@@ -18,7 +17,7 @@ int64_t check_quick_sample(const Settings *settings) {
     Plan plan = settings_plan(&correct);
     const Launch *launch = plan_main_launch(&plan);
     int64_t turns = (int64_t)dim3_warps(launch->block) * (launch->loop_iterations + TURNS_TO_START);
-    int64_t blocks = QUICK_TURNS / turns / (is_suspect(settings) ? TURNS_A_CHECK : 1);
+    int64_t blocks = QUICK_TURNS / turns / (check_is_wanted(settings) ? TURNS_A_CHECK : 1);
     // A grid that fits the budget is counted exactly. For an estimate, an eighth of the budget is
     // enough.
     return blocks >= dim3_volume(launch->grid) ? 0 : MAX(blocks / 8, 1);
@@ -27,36 +26,22 @@ int64_t check_quick_sample(const Settings *settings) {
 static bool inspect_main_launch(const CheckJob *job, const SimInstance *instance,
                                 Inspection *inspection, Error *error) {
     InspectJob inspecting = {
-        .launch = instance->launch,
         .sample = job->sample,
         .checks = !job->counts_only,
         .caller = settings_bug_line(&job->settings),
         .blocks_done = job->blocks_done,
     };
-    inspecting.samples_debug_form = instance->recorded_debug;
-    if (inspecting.checks)
-        inspecting.debug = instance->recorded_debug
-                               ? instance->recorded_debug
-                               : simulator_program(job->simulator, instance->main_launch.kernel,
-                                                   KERNEL_DEBUG, error);
-    if (inspecting.checks && !inspecting.debug)
-        return false;
-    // Findings that came with the launch cover all of it, whereas this run may be of a sample.
-    const Findings *recorded = instance->recorded_findings;
-    inspecting.debug = recorded ? NULL : inspecting.debug;
-    bool fine = inspect(&inspecting, inspection, error);
-    if (recorded)
-        inspection->findings.count = 0;
-    for (int i = 0; recorded && i < recorded->count; i++)
-        *ARRAY_PUSH(&inspection->findings) = recorded->items[i];
-    if (instance->scene->recording)
-        instance->scene->recording->settle_findings(&job->settings, &inspection->findings);
-    return fine;
+    return instance_inspect(instance, inspecting, inspection, error);
 }
 
 static bool inspect_instance(const CheckJob *job, Check *check, Error *error) {
-    SimInstance *instance = instance_open(job->simulator, &job->settings, KERNEL_OPTIMISED,
-                                          job->sample, job->cancel, error);
+    InstanceJob opening = {
+        .simulator = job->simulator,
+        .form = KERNEL_OPTIMISED,
+        .is_partial = job->sample > 0,
+        .cancel = job->cancel,
+    };
+    SimInstance *instance = settings_open_instance(&job->settings, opening, error);
     if (!instance)
         return false;
     check->launch = instance->main_launch;
@@ -159,7 +144,8 @@ const QueryKind check_query = {
 
 const Counts *check_counts(Scheduler *queries, const Settings *settings, const Error **failure) {
     Settings at_zero = settings_at_time_zero(settings);
-    const Check *check = is_suspect(settings) ? query_ask(queries, &check_query, settings, failure)
-                                              : query_ask(queries, &count_query, &at_zero, failure);
+    const Check *check = check_is_wanted(settings)
+                             ? query_ask(queries, &check_query, settings, failure)
+                             : query_ask(queries, &count_query, &at_zero, failure);
     return check ? &check->inspection.counts : NULL;
 }

@@ -28,6 +28,9 @@ typedef struct {
 bool check_launch(const CheckJob *job, Check *check, Error *error);
 void check_free(Check *check);
 
+// Whether the views look for hazards in this launch unasked, as well as counting it.
+bool check_is_wanted(const Settings *settings);
+
 // Returns a sample size, in blocks, that can be counted within about a second, or 0 if the whole
 // grid can.
 int64_t check_quick_sample(const Settings *settings);

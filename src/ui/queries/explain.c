@@ -5,6 +5,7 @@
 #include "device/simulator.h"
 #include "ui/queries/check.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 enum { MOST_GUESSES = 12 };
@@ -389,9 +390,8 @@ static bool select_launch(SimInstance *instance, int buffer, Error *error) {
 
 static bool find_explained(const Query *query, void *answer, Error *error) {
     Explained *explained = answer;
-    Device *simulator = query->devices->simulator;
-    SimInstance *instance = explained->instance = instance_open(
-        simulator, &query->key.settings, KERNEL_OPTIMISED, true, query->cancel, error);
+    SimInstance *instance = explained->instance =
+        query_open_instance(query, KERNEL_OPTIMISED, error);
     explained->shared = -1;
     explained->buffer =
         instance ? plan_find_buffer(&instance->run.plan, query->key.element.array) : -1;
@@ -411,10 +411,7 @@ static bool find_explained(const Query *query, void *answer, Error *error) {
     observers_add(&job.observers, &copying);
     job.joined = observers_join(&job.observers);
     job.optimised.observer = job.traced.observer = &job.joined;
-    job.traced.linked = job.debug =
-        instance->recorded_debug
-            ? instance->recorded_debug
-            : simulator_program(simulator, instance->main_launch.kernel, KERNEL_DEBUG, error);
+    job.traced.linked = job.debug = instance_debug_form(instance, error);
     bool fine = job.debug && explain(&job);
     explained->module = fine ? job.traced.linked->module : NULL;
     backup_close(job.backup);
@@ -435,8 +432,7 @@ const QueryKind explain_query = {.size = sizeof(Explained),
 
 static bool find_flow(const Query *query, void *answer, Error *error) {
     BlockFlow *own = answer;
-    return (own->instance = instance_open(query->devices->simulator, &query->key.settings,
-                                          KERNEL_DEBUG, true, query->cancel, error)) &&
+    return (own->instance = query_open_instance(query, KERNEL_DEBUG, error)) &&
            flow_open(&own->flow, &own->instance->launch, query->key.about.block,
                      query->key.element.array, error);
 }

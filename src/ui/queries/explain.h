@@ -3,7 +3,7 @@
 
 #include "analysis/provenance/explanation.h"
 #include "analysis/provenance/flow.h"
-#include "ui/queries/instance.h"
+#include "device/instance.h"
 #include "ui/queries/scheduler.h"
 
 typedef struct {
@@ -42,7 +42,7 @@ Text explained_warning(const Settings *settings, Scheduler *queries);
 Text explained_writer(const Explained *explained);
 
 // For an input, the earlier launch that wrote to its buffer. The launch is 0 if there is none.
-EarlierWriter explained_earlier(const Explained *explained, const Settings *settings);
+EarlierWriter explained_earlier(const Explained *explained);
 
 typedef struct {
     SimInstance *instance;

@@ -82,9 +82,8 @@ static Text sentence_of(const Explained *explained) {
 }
 
 Text explained_warning(const Settings *settings, Scheduler *queries) {
-    const Check *check = settings->bug || settings->scene->recording
-                             ? query_ask(queries, &check_query, settings, NULL)
-                             : NULL;
+    const Check *check =
+        check_is_wanted(settings) ? query_ask(queries, &check_query, settings, NULL) : NULL;
     for (int i = 0; check && i < check->inspection.findings.count; i++)
         if (finding_is_race(&check->inspection.findings.items[i]) &&
             finding_is_error(&check->inspection.findings.items[i]))
@@ -140,9 +139,8 @@ Text explained_writer(const Explained *explained) {
     return text;
 }
 
-EarlierWriter explained_earlier(const Explained *explained, const Settings *settings) {
-    const Recording *recording = settings->scene->recording;
-    return recording && !explained->is_written
-               ? recording->earlier_writer(settings, explained->buffer)
-               : (EarlierWriter){0};
+EarlierWriter explained_earlier(const Explained *explained) {
+    if (explained->is_written || explained->buffer < 0)
+        return (EarlierWriter){0};
+    return explained->instance->run.plan.buffers[explained->buffer].known.earlier;
 }

@@ -7,7 +7,7 @@
 static bool heat_inputs(Heat *heat, const SimInstance *instance, Error *error) {
     const Plan *plan = &instance->run.plan;
     for (int i = 0; i < plan->buffer_count; i++)
-        if (plan->buffers[i].writer < plan_main_index(plan) &&
+        if (plan_is_input(plan, i) &&
             !heat_add(heat, instance->regions[i], plan->buffers[i].size.x, error))
             return false;
     return true;
@@ -15,8 +15,7 @@ static bool heat_inputs(Heat *heat, const SimInstance *instance, Error *error) {
 
 static bool find_focus(const Query *query, void *answer, Error *error) {
     Focus *focus = answer;
-    return (focus->instance = instance_open(query->devices->simulator, &query->key.settings,
-                                            KERNEL_DEBUG, true, query->cancel, error)) &&
+    return (focus->instance = query_open_instance(query, KERNEL_DEBUG, error)) &&
            (focus->replay = replay_open(&focus->instance->launch, query->key.about.block,
                                         (WarpOrder)query->key.numbers[0], error)) &&
            heat_inputs(&focus->heat, focus->instance, error);
@@ -66,8 +65,9 @@ static bool find_heat(const Query *query, void *answer, Error *error) {
     LaunchHeat *whole = answer;
     if (check_quick_sample(&query->key.settings))
         return true;
-    whole->instance = instance_open(query->devices->simulator, &query->key.settings,
-                                    KERNEL_OPTIMISED, false, query->cancel, error);
+    InstanceJob job = {
+        .simulator = query->devices->simulator, .form = KERNEL_OPTIMISED, .cancel = query->cancel};
+    whole->instance = settings_open_instance(&query->key.settings, job, error);
     if (!whole->instance || !heat_inputs(&whole->heat, whole->instance, error))
         return false;
     SimLaunch launch = whole->instance->launch;

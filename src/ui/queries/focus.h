@@ -3,7 +3,7 @@
 
 #include "analysis/counts/heat.h"
 #include "analysis/replay/trace.h"
-#include "ui/queries/instance.h"
+#include "device/instance.h"
 #include "ui/queries/scheduler.h"
 
 enum { FOCUS_MOST_FIRSTS = 4 };

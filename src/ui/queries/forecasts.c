@@ -1,7 +1,6 @@
 #include "ui/queries/forecasts.h"
 
-#include "device/usage.h"
-#include "ui/queries/instance.h"
+#include "device/instance.h"
 
 // Finds the kernel's registers and shared memory on the card, and opens an instance, which the
 // caller closes.
@@ -9,15 +8,16 @@ static SimInstance *open_on_card(Device *simulator, const Settings *settings, in
                                  KernelUsage *usage, Cancel *cancel, Error *error) {
     Plan plan = settings_plan(settings);
     Kernel kernel = plan_main_launch(&plan)->kernel;
+    *profile = kernel_profile(kernel, *profile);
     GpuInfo card = occupancy_profile(*profile);
-    if (settings->scene->recording) {
-        *usage = settings->scene->recording->usage(settings, profile);
-    } else if (!occupancy_usage(kernel, &card, usage)) {
+    if (!kernel_usage(kernel, &card, usage)) {
         error_set(error, ERROR_NOT_APPLICABLE, "this kernel has no machine code for the %s",
                   card.name);
         return NULL;
     }
-    return instance_open(simulator, settings, KERNEL_OPTIMISED, true, cancel, error);
+    InstanceJob job = {
+        .simulator = simulator, .form = KERNEL_OPTIMISED, .is_partial = true, .cancel = cancel};
+    return instance_open(&plan, job, error);
 }
 
 bool forecast_of_scene(Device *simulator, const Settings *settings, int profile, Cancel *cancel,

@@ -152,10 +152,14 @@ bool outcome_find(Device *simulator, const Settings *settings, int64_t sample, b
         .sample = sample_choose(plan_main_launch(&plan)->grid, sample),
         .extent = settings_extent(&correct),
     };
-    bool fine = (trial.buggy = instance_open(simulator, settings, KERNEL_OPTIMISED,
-                                             trial.sample.list, cancel, error)) &&
-                (trial.correct = instance_open(simulator, &correct, KERNEL_OPTIMISED,
-                                               trial.sample.list, cancel, error)) &&
+    InstanceJob job = {
+        .simulator = simulator,
+        .form = KERNEL_OPTIMISED,
+        .is_partial = trial.sample.list,
+        .cancel = cancel,
+    };
+    bool fine = (trial.buggy = settings_open_instance(settings, job, error)) &&
+                (trial.correct = settings_open_instance(&correct, job, error)) &&
                 try_schedules(&trial, has_race, outcome, error);
     instance_close(trial.correct);
     instance_close(trial.buggy);

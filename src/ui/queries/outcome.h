@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analysis/hazards/finding.h"
-#include "ui/queries/instance.h"
+#include "ui/settings/settings.h"
 
 // What happened to an output cell. If several of these apply, the one that is listed last is shown.
 typedef enum {

@@ -18,11 +18,7 @@ static void prepare(const Query *query, void *answer) {
 }
 
 static bool fill(Picture *picture, Cancel *cancel, Error *error) {
-    const Settings *settings = &picture->settings;
-    if (settings->scene->recording)
-        return settings->scene->recording->upload(&picture->run, settings, error);
-    return run_inputs(&picture->run, cancel, error) &&
-           (settings->inputs_only || run_main_launch(&picture->run, cancel, error));
+    return run_fill(&picture->run, picture->settings.inputs_only, cancel, error);
 }
 
 // A picture whose kernels failed is still an answer, because it shows the blocks that did run.

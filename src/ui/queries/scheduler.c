@@ -209,3 +209,13 @@ const Error *scheduler_gpu_error(const Scheduler *queries) {
 const Devices *scheduler_devices(const Scheduler *queries) {
     return queries->devices;
 }
+
+SimInstance *query_open_instance(const Query *query, KernelForm form, Error *error) {
+    InstanceJob job = {
+        .simulator = query->devices->simulator,
+        .form = form,
+        .is_partial = true,
+        .cancel = query->cancel,
+    };
+    return settings_open_instance(&query->key.settings, job, error);
+}

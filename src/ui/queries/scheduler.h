@@ -24,6 +24,10 @@ typedef struct {
     uint64_t serial; // differs each time that this scheduler starts on a query
 } Query;
 
+// Opens an instance of the query's launch, of which only a few blocks are going to run. The caller
+// closes it. Returns NULL on failure.
+SimInstance *query_open_instance(const Query *query, KernelForm form, Error *error);
+
 // A query's priority. A more urgent query interrupts a less urgent one, and no frame waits for a
 // QUERY_SLOW one.
 typedef enum { QUERY_URGENT = -1, QUERY_QUICK, QUERY_SLOW } QueryPace;

@@ -39,12 +39,13 @@ static void plan(const Settings *settings, Plan *plan) {
     // Wrap the time, since the field repeats after FIELD_MILLISECONDS.
     float seconds = (float)(settings->milliseconds % FIELD_MILLISECONDS) / 1000;
     *plan = (Plan){
-        .buffers = {{.name = "in",
-                     .size = size,
-                     .cell_bytes = sizeof(float),
-                     .writer = FIELD,
-                     .kind = PTX_REAL},
-                    {.name = "out", .size = size, .cell_bytes = sizeof(Color), .writer = PIXELS}},
+        .buffers =
+            {{.name = "in",
+              .size = size,
+              .element_bytes = sizeof(float),
+              .writer = FIELD,
+              .kind = PTX_REAL},
+             {.name = "out", .size = size, .element_bytes = sizeof(Color), .writer = PIXELS}},
         .buffer_count = 2,
         .launches = {{
                          .kernel = {.name = "fill_field"},

@@ -57,7 +57,7 @@ static void plan(const Settings *settings, Plan *plan) {
                      }},
         .launch_count = 3,
     };
-    plan->buffers[DNA].cell_bytes = 1;
+    plan->buffers[DNA].element_bytes = 1;
 }
 
 static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
@@ -171,5 +171,5 @@ const Scene histogram_scene = {
     .hints = {{"t", "kernel"}, {"n", "findings"}, {"r R", "k"}, {"a", "next warp"}, {"s", "step"}},
     .set_title = set_title,
     .arrange = arrange,
-    .running = "bin",
+    .sum = "bin",
 };

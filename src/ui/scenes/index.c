@@ -15,7 +15,7 @@ enum { CARDS_WIDTH = 740, LEGEND_HEIGHT = 50, MOST_LAYERS = 8, THINNEST = 110, L
 static void plan(const Settings *settings, Plan *plan) {
     Dim3 size = settings->size;
     plan->buffers[plan->buffer_count++] =
-        (PlanBuffer){.name = "out", .size = size, .cell_bytes = sizeof(Owner)};
+        (PlanBuffer){.name = "out", .size = size, .element_bytes = sizeof(Owner)};
     plan->launches[plan->launch_count++] = (Launch){
         .kernel = {.name = "index_map"},
         .grid = dim3_cover(size, settings->block),

@@ -20,7 +20,7 @@ static void plan(const Settings *settings, Plan *plan) {
     *plan = (Plan){
         .buffers = {{.name = "A",
                      .size = size,
-                     .cell_bytes = sizeof(float),
+                     .element_bytes = sizeof(float),
                      .writer = A,
                      .kind = PTX_REAL},
                     plan_vector("x", n, WARP_SIZE, PTX_REAL, X),
@@ -101,6 +101,6 @@ const Scene matvec_scene = {
         {{"t", "kernel"}, {"s", "step"}, {"w", "warp"}, {"+ -", "block size"}, {"[ ]", "size"}},
     .set_title = set_title,
     .arrange = arrange,
-    .running = "sum",
+    .sum = "sum",
     .arithmetic = "add",
 };

@@ -176,5 +176,5 @@ const Scene reduce_scene = {
               {"r R", "incx"}},
     .set_title = set_title,
     .arrange = arrange,
-    .running = "v",
+    .sum = "v",
 };

@@ -53,23 +53,72 @@ int source_find(const char *path, const char *words, int after) {
     return 0;
 }
 
+// Finds the first and the last line of a file that a function has code for. Returns false if it has
+// none.
+static bool find_lines(const PtxModule *module, const PtxFunction *function, const char *path,
+                       int *first, int *last) {
+    *first = INT_MAX;
+    *last = 0;
+    for (int i = 0; i < function->code.count; i++) {
+        PtxPlace place = function->code.items[i].place;
+        if (place.line && strcmp(ptx_file_path(module, place.file), path) == 0) {
+            *first = MIN(*first, place.line);
+            *last = MAX(*last, place.line);
+        }
+    }
+    return *last > 0;
+}
+
+// Returns the shortest function that contains a line. A program may be formatted in any way, so
+// each function's lines come from the line information of the -G form, and not from the text.
+static Excerpt compiled_function(const CompiledKernel *kernel, const char *path, int line) {
+    const SourceFile *file = source_files_find(kernel->sources, path);
+    if (!file)
+        return (Excerpt){.path = "CUDA's own code", .first = 1, .last = 1, .text = ""};
+
+    const PtxModule *debug = kernel->forms[KERNEL_DEBUG]->module;
+    Excerpt excerpt = {.path = file->shown, .first = line, .last = line, .text = file->text};
+    int shortest = INT_MAX;
+    for (int i = 0; i < debug->functions.count; i++) {
+        int first;
+        int last;
+        if (!find_lines(debug, &debug->functions.items[i], path, &first, &last))
+            continue;
+        if (first <= line && line <= last && last - first < shortest) {
+            shortest = last - first;
+            excerpt.first = first;
+            excerpt.last = last;
+        }
+    }
+    return excerpt;
+}
+
+static Kernel kernel_of(const Settings *settings) {
+    Plan plan = settings_plan(settings);
+    return plan_main_launch(&plan)->kernel;
+}
+
 Excerpt source_at(const Settings *settings, const PtxModule *module, PtxPlace place) {
-    if (settings->scene->recording)
-        return settings->scene->recording->source_at(settings, module, place);
-    return source_around(text_format("kernels/%s", path_name(ptx_file_path(module, place.file))).s,
-                         place.line);
+    Kernel kernel = kernel_of(settings);
+    const char *path = ptx_file_path(module, place.file);
+    if (kernel.compiled)
+        return compiled_function(kernel.compiled, path, MAX(place.line, 1));
+    return source_around(text_format("kernels/%s", path_name(path)).s, place.line);
 }
 
 Excerpt source_kernel(const Settings *settings) {
-    if (settings->scene->recording)
-        return settings->scene->recording->source_kernel(settings);
-    Plan plan = settings_plan(settings);
-    return source_function(settings_source(settings).s, plan_main_launch(&plan)->kernel.name);
+    Kernel kernel = kernel_of(settings);
+    if (!kernel.compiled)
+        return source_function(settings_source(settings).s, kernel.name);
+
+    // A kernel's last instruction is its own return, and never that of a function which it calls.
+    const SimKernel *debug = kernel.compiled->forms[KERNEL_DEBUG];
+    const PtxFunction *function = debug->kernel;
+    return source_at(settings, debug->module, function->code.items[function->code.count - 1].place);
 }
 
 Text settings_source(const Settings *settings) {
-    Plan plan = settings_plan(settings);
-    Kernel kernel = plan_main_launch(&plan)->kernel;
+    Kernel kernel = kernel_of(settings);
     const Bug *bug = settings_bug(settings);
     return bug && bug->host ? text_format("%s", bug->host)
                             : text_format("kernels/%s.cu", kernel.file ? kernel.file : kernel.name);

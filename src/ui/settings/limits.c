@@ -54,7 +54,7 @@ static bool check_bug(const Settings *settings, Error *error) {
 bool settings_check(const Settings *settings, Error *error) {
     const Scene *scene = settings->scene;
     Settings for_block = settings_for_block(settings);
-    if (scene->recording) // a recorded launch has run already, so no limit applies
+    if (scene_shows_program(scene)) // its launch has run already, so no limit applies
         return true;
     if (!(scene->underlying ? settings_check(&for_block, error) : check_block(settings, error)) ||
         !check_size(settings, error) || !check_bug(settings, error) ||

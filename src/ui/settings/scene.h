@@ -14,7 +14,7 @@ typedef struct BufferLayout BufferLayout;
 typedef struct Comparer Comparer;
 typedef struct Frame Frame;
 typedef struct SceneState SceneState;
-typedef struct SimInstance SimInstance;
+
 typedef struct View View;
 
 typedef struct {
@@ -43,44 +43,6 @@ typedef struct {
     bool (*read)(SceneState *state, const char *value, Error *error);
     Text (*write)(const SceneState *state); // empty text leaves the option out of the command
 } SceneOption;
-
-// Which cells of a buffer have been given a value.
-typedef struct {
-    const uint64_t *bits; // one for each byte; NULL if all cells have
-    uint32_t cell_bytes, size;
-} SetCells;
-
-// The last launch before this one that wrote to a buffer, and the buffer's name in that launch.
-typedef struct {
-    int launch; // 0 if there is none, or if the host has written to the buffer since
-    const char *name;
-} EarlierWriter;
-
-// The hooks of a scene whose launch was recorded from a program, in place of running built-in
-// kernels. Nobody can choose the block or the size of such a launch, and it is always checked for
-// hazards.
-typedef struct {
-    const char *status; // says where the launch ran, for the status line
-    // Fills the picture's buffers.
-    bool (*upload)(Run *run, const Settings *settings, Error *error);
-    // Sets up a SimInstance's launch and memory. `unload` is called later, even if this fails.
-    bool (*load)(SimInstance *instance, const Settings *settings, KernelForm form, Error *error);
-    void (*unload)(SimInstance *instance);
-    Excerpt (*source_at)(const Settings *settings, const PtxModule *module, PtxPlace place);
-    Excerpt (*source_kernel)(const Settings *settings);
-    const char *(*running)(const Settings *settings); // see settings_running
-    bool (*next_launch)(SceneState *state, int change, Error *error);
-    void (*settle_findings)(const Settings *settings,
-                            Findings *findings); // may change or drop some
-    SetCells (*set_cells)(const Settings *settings, int buffer);
-    void (*describe)(Frame *frame, BufferLayout *layout,
-                     int buffer); // gives a panel its scale and note
-    EarlierWriter (*earlier_writer)(const Settings *settings, int buffer);
-    bool (*open_launch)(SceneState *state, int launch, Error *error);
-    bool (*is_changing)(const SceneState *state); // another launch has been asked for
-    KernelUsage (*usage)(const Settings *settings,
-                         int *profile); // and the card that it was compiled for
-} Recording;
 
 // Any pointer may be NULL, apart from the names, `plan`, `draw`, `set_title` and `arrange`.
 struct Scene {
@@ -111,7 +73,10 @@ struct Scene {
 
     // What it launches:
     void (*plan)(const Settings *settings, Plan *plan);
-    const Recording *recording;
+    // This is set if the launches are a program's, which chooses their kernels, blocks and sizes.
+    // It
+    // asks for the next launch, or with a `change` of -1 the one before.
+    bool (*next_launch)(SceneState *state, int change, Error *error);
     int timed_sides[2]; // the smallest and largest side of a size at which a GPU times the scene
     // A block that is small enough to draw may be so quick that only its start would be timed.
     int fewest_timed_threads;
@@ -126,7 +91,10 @@ struct Scene {
     // Lays the buffers out in `room`, and leaves a spare box that is at least as large as `spare`.
     void (*arrange)(Frame *frame, BufferLayout *layout, Box room, Point spare);
     Dim3 (*default_cell)(const Settings *settings); // the cell that is selected at first
-    const char *running;    // the variable in which a thread adds up its output
+    // Chooses the thread whose output is explained at first, if not that of the default cell.
+    LaunchThread (*default_explained)(const Settings *settings);
+    bool has_lenses; // while stepping, a lens magnifies any array that is too small for its numbers
+    const char *sum; // the variable in which a thread adds up its output
     const char *arithmetic; // the timeline's word for arithmetic, in place of "compute"
     // Draws an extra card in the step view, and cuts the space for it from the bottom of `column`.
     void (*cut_step_card)(Frame *frame, Box *column);
@@ -150,6 +118,10 @@ int scene_index(const SceneTable *table, const Scene *scene);
 // does.
 bool scene_must_have_bugs(const SceneTable *table, const Scene *scene, Error *error);
 bool scene_must_have_values(const SceneTable *table, const Scene *scene, Error *error);
+
+static inline bool scene_shows_program(const Scene *scene) {
+    return scene->next_launch;
+}
 
 static inline bool scene_has_bugs(const Scene *scene) {
     return scene->bugs;

@@ -17,7 +17,7 @@ bool settings_equal(const Settings *a, const Settings *b) {
 bool settings_differ_only_in_time(const Settings *a, const Settings *b) {
     return a->scene == b->scene && a->kernel == b->kernel && dim3_equal(a->block, b->block) &&
            dim3_equal(a->size, b->size) && a->values == b->values && a->bug == b->bug &&
-           a->inputs_only == b->inputs_only && a->recorded == b->recorded &&
+           a->inputs_only == b->inputs_only && a->capture == b->capture &&
            memcmp(a->params, b->params, sizeof a->params) == 0;
 }
 
@@ -45,18 +45,13 @@ bool settings_are_tiled(const Settings *settings) {
 bool settings_have_own_block(const Settings *settings) {
     Settings for_block = settings_for_block(settings);
     const Scene *scene = for_block.scene;
-    return scene->recording || (scene->has_own_block && scene->has_own_block(&for_block));
+    return scene_shows_program(scene) || (scene->has_own_block && scene->has_own_block(&for_block));
 }
 
 bool settings_may_choose_size(const Settings *settings, Error *error) {
-    return !settings->scene->recording ||
+    return !scene_shows_program(settings->scene) ||
            error_set(error, ERROR_NOT_APPLICABLE,
                      "the program chooses its own sizes: change it, and save");
-}
-
-const char *settings_running(const Settings *settings) {
-    const Scene *scene = settings->scene;
-    return scene->recording ? scene->recording->running(settings) : scene->running;
 }
 
 Settings settings_harmful(const Settings *settings) {
@@ -72,7 +67,7 @@ Dim3 settings_block(const Settings *settings) {
 }
 
 bool settings_may_choose_block(const Settings *settings, Error *error) {
-    if (settings->scene->recording)
+    if (scene_shows_program(settings->scene))
         return error_set(error, ERROR_NOT_APPLICABLE,
                          "the program chooses its own blocks: change it, and save");
     return !settings_have_own_block(settings) ||
@@ -91,7 +86,16 @@ void settings_choose_kernel(Settings *settings, int kernel) {
 Plan settings_plan(const Settings *settings) {
     Plan plan = {0};
     settings->scene->plan(settings, &plan);
+    if (settings->scene->sum)
+        plan.accumulator = (Accumulator){.name = settings->scene->sum, .is_sum = true};
+    if (settings->bug)
+        plan.checks.is_wanted = true;
     return plan;
+}
+
+SimInstance *settings_open_instance(const Settings *settings, InstanceJob job, Error *error) {
+    Plan plan = settings_plan(settings);
+    return instance_open(&plan, job, error);
 }
 
 Dim3 settings_extent(const Settings *settings) {

@@ -1,8 +1,9 @@
 // What is launched: a scene, and the choices that it offers. Settings are plain data.
 #pragma once
 
-#include "device/run.h"
+#include "device/instance.h"
 
+typedef struct Capture Capture;
 typedef struct Scene Scene;
 
 typedef enum { VALUES_WHOLE, VALUES_REAL } Values;
@@ -20,7 +21,7 @@ typedef struct {
     int bug;          // 1 + the bug's index in the scene's list, or 0 for the correct kernel
     bool inputs_only; // only the inputs are filled; the main launch is not run
     int params[MOST_SCENE_PARAMS];
-    const void *recorded; // the launch, if the scene has a Recording. The settings do not own it.
+    const Capture *capture; // the launch, in the scene that shows a program; it is not owned
 } Settings;
 
 Settings settings_default(const Scene *scene);
@@ -53,13 +54,13 @@ bool settings_may_choose_size(const Settings *settings, Error *error);
 // block, or has a different underlying scene.
 void settings_choose_kernel(Settings *settings, int kernel);
 
-// Returns the name of the variable in which a thread accumulates its output, or NULL.
-const char *settings_running(const Settings *settings);
-
 // Checks the settings against every limit. The functions below need settings that pass this check.
 bool settings_check(const Settings *settings, Error *error);
 
 Plan settings_plan(const Settings *settings);
+
+// Opens an instance of that plan, which the caller closes. Returns NULL on failure.
+SimInstance *settings_open_instance(const Settings *settings, InstanceJob job, Error *error);
 
 // Returns how many cells the main launch's threads cover in each dimension, including the cells
 // past the edge of the output.

@@ -66,21 +66,10 @@ bool cursor_element_is_global(const SceneState *view) {
     return plan_find_buffer(&plan, view->element.array) >= 0;
 }
 
-// The first thread of a user's launch is at an edge, where a kernel often does something else.
-static LaunchThread middle_thread(const Settings *settings) {
-    Plan plan = settings_plan(settings);
-    Dim3 grid = plan_main_launch(&plan)->grid;
-    Dim3 block = plan_main_launch(&plan)->block;
-    return (LaunchThread){
-        .block = dim3_linear((Dim3){(grid.x - 1) / 2, (grid.y - 1) / 2, (grid.z - 1) / 2}, grid),
-        .thread = (int)dim3_linear((Dim3){block.x / 2, block.y / 2, block.z / 2}, block),
-    };
-}
-
 const Explained *cursor_explained(const SceneState *view, Scheduler *queries,
                                   const Error **failure) {
     const Settings *settings = &view->settings;
-    if (settings->scene->recording && settings->scene->recording->is_changing(view))
+    if (view->wanted_launch)
         return NULL; // the element is the next launch's
     QueryKey key = {.settings =
                         settings->scene->drifts ? *settings : settings_at_time_zero(settings),
@@ -89,9 +78,10 @@ const Explained *cursor_explained(const SceneState *view, Scheduler *queries,
         key.about = cursor_thread(view);
     if (view->element.count)
         key.about.thread = 0;
-    else if (view->pointing == POINT_DEFAULT && settings->scene->recording)
-        key =
-            (QueryKey){.settings = key.settings, .about = middle_thread(settings), .numbers = {1}};
+    else if (view->pointing == POINT_DEFAULT && settings->scene->default_explained)
+        key = (QueryKey){.settings = key.settings,
+                         .about = settings->scene->default_explained(settings),
+                         .numbers = {1}};
     return query_ask_key(queries, &explain_query, &key, failure);
 }
 

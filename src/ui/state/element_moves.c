@@ -24,12 +24,11 @@ void element_settle(SceneState *view, Scheduler *queries) {
 
 // Goes on with the same cell in the launch that wrote its buffer before.
 static bool go_to_earlier_launch(SceneState *view, const Explained *explained, Error *error) {
-    EarlierWriter earlier = explained_earlier(explained, &view->settings);
+    EarlierWriter earlier = explained_earlier(explained);
     if (!earlier.launch)
         return error_set(error, ERROR_NOT_APPLICABLE,
                          "no launch that can be shown wrote this value");
-    if (!view->settings.scene->recording->open_launch(view, earlier.launch, error))
-        return false;
+    view->wanted_launch = earlier.launch;
     view->element =
         element_ref_of(earlier.name, (PtxShape){0}, explained->index, ELEMENT_LAST_VALUE);
     return true;

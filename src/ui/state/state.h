@@ -73,7 +73,9 @@ struct SceneState {
     WarpOrder warp_order;
     const View *view;
     StepCursor cursor;
-    Text run_error; // why the user's program could not be run again
+    int wanted_launch; // another launch of the program, which is to be shown once it has been
+                       // captured; or 0
+    Text run_error;    // why the user's program could not be run again
     SceneOwn own;
 };
 

@@ -46,7 +46,8 @@ static void draw_time(Frame *frame, Box box, const char *heading, double seconds
 
 static void draw_limits(Frame *frame, Box box, const Forecast *forecast) {
     Box row = cut_top(&box, TIME_HEIGHT);
-    if (frame_measures(frame) && !frame->view->settings.recorded) {
+    if (frame_measures(frame) &&
+        kernel_has_machine_code(plan_main_launch(&frame->run->plan)->kernel)) {
         Settings settings = settings_at_time_zero(&frame->view->settings);
         const Speed *speed = speed_ask(frame->from.queries, &kernel_workload, &settings, NULL);
         draw_time(frame, cut_right(&row, (row.w - GAP) / 2), "Measured, caches warm",

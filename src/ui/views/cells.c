@@ -123,10 +123,12 @@ bool cells_are_done(const Frame *frame, const CellView *view, Dim3 cell) {
     if (!view->is_capped || view->cap < 0)
         return !view->is_capped;
     const Plan *plan = &frame->run->plan;
-    const Launch *writer = &plan->launches[plan->buffers[view->buffer].writer];
+    const PlanBuffer *buffer = &plan->buffers[view->buffer];
+    if (!plan_is_tiled_by_writer(plan, buffer))
+        return false;
+    const Launch *writer = &plan->launches[buffer->writer];
     Turns turns = turns_of(frame, writer);
-    return plan_is_tiled_by_writer(plan, &plan->buffers[view->buffer]) &&
-           turn_of(turns, launch_thread_at(writer, cell).block) < turn_of(turns, view->cap);
+    return turn_of(turns, launch_thread_at(writer, cell).block) < turn_of(turns, view->cap);
 }
 
 static int add_painting(Frame *frame, const char *kernel, PaintWindow window, LaunchArg first,
@@ -159,8 +161,8 @@ static void sample_axis(const Frame *frame, const Axis *axis, int *first, int *s
 static void paint_layer(Frame *frame, const CellView *view, const char *kernel, LaunchArg how,
                         Cells style) {
     const PlanBuffer *buffer = &frame->run->plan.buffers[view->buffer];
-    const Launch *writer = &frame->run->plan.launches[buffer->writer];
-    int64_t done = atomic_load(&frame->run->blocks_done[buffer->writer]);
+    int64_t done;
+    const Launch *writer = run_writer(frame->run, view->buffer, &done);
     done = view->is_capped && view->cap < 0 ? 0 : done;
     Dim3 patch = launch_patch(writer);
     Dim3 grid = writer->grid;
@@ -192,9 +194,9 @@ static void paint_layer(Frame *frame, const CellView *view, const char *kernel, 
     sample_axis(frame, &view->y, &window.first_row, &window.row_step, &window.height);
     DevicePtr cells = 0; // until a block is done, the buffer may not exist
     if (done > 0 && exists)
-        cells =
-            frame->run->buffers[view->buffer] +
-            (uint64_t)(dim3_linear((Dim3){0, 0, view->layer}, buffer->size) * buffer->cell_bytes);
+        cells = frame->run->buffers[view->buffer] +
+                (uint64_t)(dim3_linear((Dim3){0, 0, view->layer}, buffer->size) *
+                           plan_buffer_cell_bytes(buffer));
 
     style.painting = add_painting(frame, kernel, window, arg_pointer(cells), how);
     style.origin =
@@ -232,7 +234,8 @@ Cells cells_style(const Frame *frame, const CellView *view) {
 bool cells_read(Frame *frame, int buffer, Dim3 at, int cols, int rows, void *out) {
     const Run *run = frame->run;
     const PlanBuffer *planned = &run->plan.buffers[buffer];
-    const Launch *writer = &run->plan.launches[planned->writer];
+    int64_t blocks_done;
+    const Launch *writer = run_writer(run, buffer, &blocks_done);
     Dim3 last = {at.x + cols - 1, at.y + rows - 1, at.z};
     Dim3 size = planned->size;
 
@@ -240,9 +243,9 @@ bool cells_read(Frame *frame, int buffer, Dim3 at, int cols, int rows, void *out
                         ? launch_thread_at(writer, last).block
                         : dim3_volume(writer->grid) - 1;
     if (frame->error.code || last.x >= size.x || last.y >= size.y || last.z >= size.z ||
-        block >= atomic_load(&run->blocks_done[planned->writer]))
+        block >= blocks_done)
         return false;
-    size_t bytes = (size_t)planned->cell_bytes;
+    size_t bytes = (size_t)plan_buffer_cell_bytes(planned);
     DeviceRange range = {
         .start = run->buffers[buffer] + (size_t)dim3_linear(at, size) * bytes,
         .row_bytes = (size_t)cols * bytes,

@@ -102,7 +102,7 @@ static void relabel(const void *context, Dim3 cell, CellLabel *label) {
     const Explained *explained = marks->view->explained;
     int64_t index = cells_index(&marks->panel->view, cell);
     int level = patches_level(&marks->patches, cell);
-    if (index < 0 || marks->panel->painter || marks->panel->is_gray)
+    if (index < 0 || panel_has_own_colors(marks->panel) || marks->panel->is_gray)
         return;
     if (marks->shared >= 0 &&
         marks->view->contents->cells[marks->shared][index].state != SHARED_UNWRITTEN) {
@@ -111,7 +111,7 @@ static void relabel(const void *context, Dim3 cell, CellLabel *label) {
         const SimRegion *region = explained->instance->regions[marks->buffer];
         uint64_t bits = 0;
         memcpy(&bits, region->bytes + index * region->shape.bytes, (size_t)region->shape.bytes);
-        *label = label_number(element_number(region->shape, bits), 0);
+        *label = label_element(region->shape, bits, 0);
     }
     if (level == SELECTED && index == explained->index && !marks->panel->names &&
         !explained_is_unset(explained))
@@ -224,14 +224,14 @@ static void draw_panel(Marks marks, BufferPanel *whole) {
         if (pass == 0 && marks.shared < 0 && panel.stage == STAGE_INPUT)
             mark_overhang(&marks);
         panel_paint(frame, &panel);
-        if (!panel.painter && !panel.is_gray)
+        if (!panel_has_own_colors(&panel) && !panel.is_gray)
             patches_fill(frame, &marks.patches, shapes);
         if (pass == 0)
             draw_block_borders(&marks);
         if (marks.shared < 0)
             panel_outline(frame, &panel, &marks.patches, IN_BLOCK, panel.color);
         bool has_halo = outline_inside(&marks);
-        if (marks.shared >= 0 || panel.painter || panel.is_gray)
+        if (marks.shared >= 0 || panel_has_own_colors(&panel) || panel.is_gray)
             panel_outline(frame, &panel, &marks.patches, ZERO_FLOWS, theme->ink);
         panel_label(frame, &panel, relabel, &marks);
         if (pass == 0)
@@ -348,7 +348,8 @@ static void add_extras(ElementView *view) {
     *before = panel_of_region(view->explained->instance->regions[view->before], STAGE_INPUT,
                               view->frame->theme->blue, MAX(after->digits, 1));
     before->view.array.nth = 0;
-    before->view.array.size = after->painter ? before->view.array.size : after->view.array.size;
+    before->view.array.size =
+        panel_has_own_colors(after) ? before->view.array.size : after->view.array.size;
     before->note = (Word){"before"};
     after->note = (Word){"after"};
 }
@@ -420,7 +421,7 @@ static void draw_explained(Frame *frame, const Explained *explained) {
         text_append(&frame->caption, " Those are yellow.");
     text_append(&frame->caption, "%s",
                 explained_warning(&frame->view->settings, frame->from.queries).s);
-    int earlier = explained_earlier(explained, frame->settings).launch;
+    int earlier = explained_earlier(explained).launch;
     if (earlier)
         text_append(&frame->caption, " Enter follows it back to launch %d.", earlier);
 }

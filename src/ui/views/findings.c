@@ -59,9 +59,8 @@ static void relabel(const void *context, Dim3 cell, CellLabel *label) {
     const Fates *fates = context;
     CellFate fate = (CellFate)patches_level(&fates->patches, cell);
     if (fate == CELL_WRONG)
-        *label = label_number(
-            element_number(fates->shape, fates->values[patches_bin(&fates->patches, cell)]),
-            fates->theme->card);
+        *label = label_element(fates->shape, fates->values[patches_bin(&fates->patches, cell)],
+                               fates->theme->card);
     else if (fate)
         *label = fate == CELL_UNWRITTEN ? (CellLabel){.text = {"?"}, .color = RGB(0x000000)}
                                         : (CellLabel){.text = {"!"}, .color = fates->theme->card};
@@ -70,7 +69,7 @@ static void relabel(const void *context, Dim3 cell, CellLabel *label) {
 static void draw_fates(Frame *frame, const BufferPanel *panel, const Outcome *outcome) {
     const PlanBuffer *buffer = &frame->run->plan.buffers[panel->view.buffer];
     Fates fates = {.theme = frame->theme,
-                   .shape = {.kind = buffer->kind, .bytes = buffer->cell_bytes},
+                   .shape = {.kind = buffer->kind, .bytes = buffer->element_bytes},
                    .patches = patches_open(&panel->view)};
     fates.values = memory_alloc((size_t)fates.patches.cols * (size_t)fates.patches.rows *
                                         (size_t)(panel->view.more_layers + 1) +

@@ -24,6 +24,15 @@ CellLabel label_number(double number, Color color) {
     return label;
 }
 
+CellLabel label_element(PtxShape type, uint64_t bits, Color color) {
+    CellLabel label = label_number(element_number(type, bits), color);
+    if (type.kind == PTX_SIGNED || type.kind == PTX_UNSIGNED) {
+        label.exact = element_value(type, bits);
+        label.text = label.exact;
+    }
+    return label;
+}
+
 static int length_of(const char *text) {
     int count = 0;
     for (; *text; text++)
@@ -73,7 +82,8 @@ static void gather_labels(Frame *frame, const CellView *view, Dim3 at, Dim3 size
     PlanBuffer buffer = view->buffer < 0 ? (PlanBuffer){0} : plan->buffers[view->buffer];
     int cols = MIN(size.x, buffer.size.x - at.x);
     int rows = MIN(size.y, buffer.size.y - at.y);
-    char *cells = memory_alloc((size_t)dim3_volume(size), (size_t)buffer.cell_bytes + 1);
+    char *cells =
+        memory_alloc((size_t)dim3_volume(size), (size_t)plan_buffer_cell_bytes(&buffer) + 1);
     bool is_read = cols > 0 && rows > 0 && cells_read(frame, view->buffer, at, cols, rows, cells);
     for (int i = 0; i < size.x * size.y; i++) {
         int col = i % size.x;
@@ -83,7 +93,8 @@ static void gather_labels(Frame *frame, const CellView *view, Dim3 at, Dim3 size
                         dim3_linear(cell, buffer.size) < plan_buffer_cells(&buffer) &&
                         cells_are_done(frame, view, cell);
         labels[i] =
-            label(is_known ? cells + (row * cols + col) * buffer.cell_bytes : NULL, cell, context);
+            label(is_known ? cells + (row * cols + col) * plan_buffer_cell_bytes(&buffer) : NULL,
+                  cell, context);
     }
     free(cells);
 }
@@ -114,7 +125,9 @@ static void make_tip(Frame *frame, const CellView *view, Labeller labeller, cons
         };
     frame->tip_cell = box_intersect(cells_span(view, cell.x, cell.y, 1, 1), cells_box(view));
     frame->tip = index < 0 ? (Text){0} : element_name(&element);
-    if (index >= 0 && *label.text.s)
+    if (index >= 0 && label.is_number && *label.exact.s)
+        text_append(&frame->tip, " = %s", label.exact.s);
+    else if (index >= 0 && *label.text.s)
         text_append(&frame->tip, " = %s",
                     label.is_number ? text_format(label.number == floor(label.number) &&
                                                           fabs(label.number) < 1e10
@@ -141,8 +154,8 @@ static void label_layer(Frame *frame, const CellView *view, Labeller label, cons
     gather_labels(frame, view, at, (Dim3){cols, end_row - at.y, 1}, labels, label, context);
     bool all_fit = true;
     for (int i = 0; i < count; i++) {
-        if (labels[i].is_number && count <= FEW_CELLS && isfinite(labels[i].number) &&
-            (int)strlen(text_value(labels[i].number).s) < room)
+        if (labels[i].is_number && !*labels[i].exact.s && count <= FEW_CELLS &&
+            isfinite(labels[i].number) && (int)strlen(text_value(labels[i].number).s) < room)
             labels[i].text = text_value(labels[i].number);
         all_fit &= label_shorten(&labels[i], room);
         longest = MAX(longest, length_of(labels[i].text.s));

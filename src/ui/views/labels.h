@@ -8,10 +8,15 @@ typedef struct {
     Color color;    // 0 for the theme's ink
     bool is_number; // the text is of `number`, and may be rounded further
     double number;
+    Word exact; // an integer with all its digits; otherwise empty
 } CellLabel;
 
 // A number with the digits that a cell usually has: one decimal, or two digits if it is below 1.
 CellLabel label_number(double number, Color color);
+
+// The same for an element of any type. An integer has all its digits, even if a double would lose
+// some.
+CellLabel label_element(PtxShape type, uint64_t bits, Color color);
 
 // Shortens a label to a number of characters. False if too little of it would be left.
 bool label_shorten(CellLabel *label, int characters);

@@ -8,64 +8,131 @@
 #include <stdlib.h>
 
 enum { MOST_READ_CELLS = 1024, USUAL_DIGITS = 3, LONGEST_BLOCK_ROW = 64, LEAST_CARDS_WIDTH = 640 };
+enum {
+    MOST_NUMBERED_CELLS = 1024, // more than these seldom have room for their numbers
+    DARKEST_GRAY_PICTURE = 32,  // the least that a picture's brightest pixel can be
+};
 
-// A small buffer whose plan does not say is read to find out.
+// These say how much of a panel's colour its greatest value gets.
+#define USUAL_TINT 0.3F
+#define STRONG_TINT 0.6F
+
+// Returns the characters that the longest of a buffer's numbers needs, or 0 if its cells show none.
+// A small buffer whose range is not known is read to find out.
 static int digits_of(Frame *frame, int index) {
     const PlanBuffer *buffer = &frame->run->plan.buffers[index];
     Dim3 size = buffer->size;
-    if (buffer->digits || buffer->kind == PTX_OPAQUE || buffer->channels ||
-        dim3_volume(size) > MOST_READ_CELLS)
-        return buffer->kind == PTX_OPAQUE || buffer->channels ? 0
-               : buffer->digits                               ? buffer->digits
-                                                              : USUAL_DIGITS;
-    uint8_t *cells = memory_alloc((size_t)dim3_volume(size), (size_t)buffer->cell_bytes);
+    if (buffer->kind == PTX_OPAQUE || buffer->channels)
+        return 0;
+    if (plan_buffer_is_known(buffer))
+        return number_range_digits(buffer->known.range);
+    if (dim3_volume(size) > MOST_READ_CELLS)
+        return USUAL_DIGITS;
+
+    void *cells = memory_alloc((size_t)dim3_volume(size), (size_t)buffer->element_bytes);
     bool is_read = cells_read(frame, index, (Dim3){0}, size.x, size.y, cells);
     NumberRange range = {0};
-    for (int i = 0; is_read && i < size.x * size.y; i++) {
-        uint64_t bits = 0;
-        memcpy(&bits, cells + i * buffer->cell_bytes, (size_t)buffer->cell_bytes);
-        number_range_add(
-            &range,
-            element_number((PtxShape){.kind = buffer->kind, .bytes = buffer->cell_bytes}, bits));
-    }
+    for (int i = 0; is_read && i < size.x * size.y; i++)
+        number_range_add(&range, element_number(plan_buffer_element(buffer),
+                                                plan_buffer_bits(buffer, cells, i)));
     free(cells);
     return is_read ? number_range_digits(range) : USUAL_DIGITS;
+}
+
+// Returns the name of an element's type, as C would have it.
+static Text type_name(PtxShape element) {
+    static const char *const reals[] = {[2] = "half", [4] = "float", [8] = "double"};
+    static const char *const integers[] = {[1] = "char", [2] = "short", [4] = "int", [8] = "long"};
+    switch (element.kind) {
+    case PTX_REAL: return text_format("%s", reals[element.bytes]);
+    case PTX_BFLOAT: return (Text){"bfloat16"};
+    case PTX_BOOLEAN: return (Text){"bool"};
+    case PTX_POINTER: return (Text){"pointer"};
+    case PTX_UNSIGNED: return text_format("unsigned %s", integers[element.bytes]);
+    default: return text_format("%s", integers[element.bytes]);
+    }
+}
+
+// Returns a buffer's type, such as float[8][12] or rgb[48][64].
+static Text array_type(const PlanBuffer *buffer) {
+    PtxShape shape = plan_buffer_shape(buffer);
+    Text text = type_name(shape);
+    if (shape.is_picture) {
+        text = text_format("%s", buffer->channels == 3 ? "rgb" : "rgba");
+        shape.dim_count--;
+    }
+    for (int i = 0; i < shape.dim_count; i++)
+        text_append(&text, "[%d]", shape.dims[i]);
+    return text;
+}
+
+// A large matrix of bytes is taken for a grayscale picture, unless its values are all small, as
+// those of labels or counts would be.
+static bool looks_gray(const PlanBuffer *buffer) {
+    bool is_byte_matrix = buffer->kind == PTX_UNSIGNED && buffer->element_bytes == 1 &&
+                          !buffer->length && !buffer->channels;
+    return is_byte_matrix && dim3_volume(buffer->size) > MOST_NUMBERED_CELLS &&
+           buffer->known.range.most >= DARKEST_GRAY_PICTURE;
+}
+
+// Fits a panel's colours to the values of a buffer that is known, and notes its type.
+static void fit_to_known_values(const Theme *theme, const PlanBuffer *buffer, BufferPanel *panel) {
+    NumberRange range = buffer->known.range;
+    panel->scale.low = range.least;
+    panel->scale.high = range.most > range.least ? range.most : 1;
+    // Cells that are too small for numbers show their values by colour alone, so it is stronger.
+    if (dim3_volume(buffer->size) > MOST_NUMBERED_CELLS)
+        panel->scale.to = theme_tint(theme, panel->color, STRONG_TINT);
+
+    panel->is_gray = looks_gray(buffer);
+    if (panel->is_gray)
+        panel->scale = (PaintScale){
+            .kind = SCALE_TINT,
+            .high = UINT8_MAX,
+            .from = RGB(0x000000),
+            .to = RGB(0xffffff),
+        };
+    snprintf(panel->note.s, sizeof panel->note.s, "%.31s", array_type(buffer).s);
+}
+
+static BufferPanel buffer_panel(Frame *frame, int index, Color color) {
+    const Plan *plan = &frame->run->plan;
+    const PlanBuffer *buffer = &plan->buffers[index];
+    CellArray array = {
+        .name = buffer->name,
+        .shape = plan_buffer_shape(buffer),
+        .space = PTX_SPACE_GLOBAL,
+        .size = buffer->size,
+        .nth = ELEMENT_LAST_VALUE,
+    };
+    BufferPanel panel = {
+        .view = {.buffer = index, .array = array},
+        .color = color,
+        .scale = {.kind = SCALE_TINT,
+                  .high = 1,
+                  .from = frame->theme->card,
+                  .to = theme_tint(frame->theme, color, USUAL_TINT)},
+        .stage = plan_is_input(plan, index) ? STAGE_INPUT : STAGE_OUTPUT,
+        .digits = digits_of(frame, index),
+    };
+    if (plan_buffer_is_known(buffer))
+        fit_to_known_values(frame->theme, buffer, &panel);
+    return panel;
 }
 
 BufferLayout layout_begin(Frame *frame) {
     const Theme *theme = frame->theme;
     const Plan *plan = &frame->run->plan;
+    const Color input_colors[] = {theme->blue, theme->vermilion, theme->purple};
     BufferLayout layout = {.blocks.is_hidden = true, .threads.is_hidden = true};
-    for (int i = 0, inputs = 0; i < plan->buffer_count; i++) {
-        const PlanBuffer *buffer = &plan->buffers[i];
-        bool is_output = buffer->writer >= plan_main_index(plan);
-        const Color input_colors[] = {theme->blue, theme->vermilion, theme->purple};
-        Color color = is_output             ? theme->green
-                      : buffer->is_constant ? theme->vermilion
-                                            : input_colors[inputs++ % COUNT_OF(input_colors)];
-        layout.panels[i] = (BufferPanel){
-            .view = {.buffer = i,
-                     .array =
-                         {
-                             .name = buffer->name,
-                             .shape = plan_buffer_shape(buffer),
-                             .space = PTX_SPACE_GLOBAL,
-                             .size = buffer->size,
-                             .nth = ELEMENT_LAST_VALUE,
-                         }},
-            .color = color,
-            .scale = {.kind = SCALE_TINT,
-                      .low = 0,
-                      .high = 1,
-                      .from = theme->card,
-                      .to = theme_tint(theme, color, 0.3F)},
-            .painter = buffer->channels ? "paint_pixels" : NULL,
-            .stage = is_output ? STAGE_OUTPUT : STAGE_INPUT,
-            .digits = digits_of(frame, i),
-        };
-        const Recording *recording = frame->settings->scene->recording;
-        if (recording)
-            recording->describe(frame, &layout, i);
+
+    int inputs = 0;
+    for (int i = 0; i < plan->buffer_count; i++) {
+        Color color = theme->green;
+        if (plan_is_input(plan, i))
+            color = plan->buffers[i].is_constant ? theme->vermilion
+                                                 : input_colors[inputs++ % COUNT_OF(input_colors)];
+        layout.panels[i] = buffer_panel(frame, i, color);
     }
     return layout;
 }

@@ -113,12 +113,10 @@ static Text changed_variables(const Trace *trace) {
 
 static void say_actions(Clauses *clauses, const Stepping *stepping, unsigned does) {
     AccessTallies tallies = tally_accesses(&stepping->trace);
-    const char *running = settings_running(stepping->frame->settings);
+    const char *running = stepping->frame->run->plan.accumulator.name;
     const Variable *before = running ? variables_find(&stepping->trace.before, running) : NULL;
     const Variable *after = running ? variables_find(&stepping->trace.after, running) : NULL;
-    // A built-in scene's running variable is known to be a sum. One that was inferred from a user's
-    // kernel may be anything.
-    bool is_sum = stepping->frame->settings->scene->running;
+    bool is_sum = stepping->frame->run->plan.accumulator.is_sum;
     say_tally(clauses, &tallies.copied, verb(clauses, "copy").s, " into shared memory");
     say(clauses, tallies.zeros,
         text_format("%s in %s", verb(clauses, "fill").s, text_plural(tallies.zeros, "zero").s));

@@ -54,7 +54,7 @@ static void mark_request(const Stepping *stepping, const BufferPanel *panel) {
         if (spot.panel && spot.panel->view.buffer == panel->view.buffer)
             patches_set(&patches, spot.cell, 1);
     }
-    if (!panel->painter && !panel->is_gray)
+    if (!panel_has_own_colors(panel) && !panel->is_gray)
         patches_fill(
             stepping->frame, &patches,
             (Shape[]){{0}, {.fill = theme_tint(stepping->frame->theme, panel->color, 0.55F)}});

@@ -1,6 +1,6 @@
 #include "ui/views/owners.h"
 
-#include "ui/queries/instance.h"
+#include "device/instance.h"
 #include "ui/state/cursor.h"
 #include "ui/views/patches.h"
 
@@ -20,7 +20,7 @@ static void note_store(void *self, const SimAccess *access) {
     Owners *owners = self;
     const Plan *plan = &owners->instance->run.plan;
     const PlanBuffer *output = &plan->buffers[plan_output(plan)];
-    uint32_t bytes = (uint32_t)output->cell_bytes;
+    uint32_t bytes = (uint32_t)plan_buffer_cell_bytes(output);
     FOR_LANES (lane,
                access->op->access == SIM_STORE ? sim_access_lanes_in(access, PTX_SPACE_GLOBAL) : 0)
         for (uint32_t byte = 0; byte < access->op->width; byte += bytes)
@@ -32,8 +32,7 @@ static void note_store(void *self, const SimAccess *access) {
 // The inputs may be left unfilled, since their values don't matter.
 static bool find_owners(const Query *query, void *answer, Error *error) {
     Owners *owners = answer;
-    SimInstance *instance = instance_open(query->devices->simulator, &query->key.settings,
-                                          KERNEL_OPTIMISED, true, query->cancel, error);
+    SimInstance *instance = query_open_instance(query, KERNEL_OPTIMISED, error);
     if (!instance)
         return false;
     owners->instance = instance;

@@ -5,7 +5,10 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { LENS_CELL = 42, LENS_MARGIN = 10, LEAST_LENS_CELLS = 3, PIXEL_DIGITS = 11 };
+enum { LENS_CELL = 42, LENS_MARGIN = 10, LEAST_LENS_CELLS = 3, CHANNEL_DIGITS = 3 };
+enum { PIXEL_DIGITS = 3 * CHANNEL_DIGITS + 2 }; // three channels, with spaces between
+
+#define DARK_INK_BIAS 0.1 // black reads better than white on a pixel of middling brightness
 
 BufferPanel panel_of_region(const SimRegion *region, Stage stage, Color color, int digits) {
     const PtxShape *shape = &region->shape;
@@ -146,6 +149,25 @@ void panel_outline(Frame *frame, const BufferPanel *panel, const Patches *patche
         patches_outline(frame, patches, level, RGB(0x000000), 1.5F);
 }
 
+// Returns what a pixel's channels are multiplied by to go up to 255. They are taken to do so
+// already, unless they are real numbers that stay below 1.
+static float channel_gain(const PlanBuffer *buffer) {
+    return buffer->kind == PTX_REAL && buffer->known.range.most <= 1 ? UINT8_MAX : 1;
+}
+
+// Paints a buffer of pixels in their own colours, and a buffer of numbers by the panel's scale.
+static void paint_values(Frame *frame, const BufferPanel *panel, Cells style) {
+    const PlanBuffer *buffer = &frame->run->plan.buffers[panel->view.buffer];
+    int type = painting_number_type(plan_buffer_element(buffer));
+    if (buffer->channels) {
+        PaintChannels how = {.type = type, .count = buffer->channels, .gain = channel_gain(buffer)};
+        cells_paint(frame, &panel->view, "paint_channels", arg_struct(&how, sizeof how), style);
+    } else {
+        PaintNumbers how = {.type = type, .scale = panel->scale};
+        cells_paint(frame, &panel->view, "paint_numbers", arg_struct(&how, sizeof how), style);
+    }
+}
+
 void panel_paint(Frame *frame, const BufferPanel *panel) {
     if (box_is_empty(cells_box(&panel->view)))
         return;
@@ -160,7 +182,6 @@ void panel_paint(Frame *frame, const BufferPanel *panel) {
                        (Shape){.fill = frame->theme->card, .is_hatched = true});
         return;
     }
-    const PlanBuffer *buffer = &frame->run->plan.buffers[panel->view.buffer];
     Cells style = cells_style(frame, &panel->view);
     style.cell_line = style.cell_line >> 24 ? color_fade(frame->theme->hatch, 0.4F) : 0;
     if (panel->view.buffer != plan_output(&frame->run->plan)) {
@@ -176,12 +197,7 @@ void panel_paint(Frame *frame, const BufferPanel *panel) {
     if (panel->painter)
         cells_paint(frame, &panel->view, panel->painter, panel->how, style);
     else
-        cells_paint(frame, &panel->view,
-                    buffer->cell_bytes == 2    ? "paint_halves"
-                    : buffer->kind == PTX_REAL ? "paint_values"
-                    : buffer->cell_bytes == 1  ? "paint_bytes"
-                                               : "paint_counts",
-                    arg_struct(&panel->scale, sizeof panel->scale), style);
+        paint_values(frame, panel, style);
     unset_cells_mark(frame, &panel->view);
 }
 
@@ -242,7 +258,7 @@ void panel_name(Frame *frame, const BufferPanel *panel, const char *note) {
     Word low = text_value(panel->scale.low);
     Word high = text_value(panel->scale.high);
     float labels = 22 * FONT_MONO_ADVANCE * (float)(strlen(low.s) + strlen(high.s));
-    if (!note && !panel->painter && line.w >= labels + 70)
+    if (!note && !panel_has_own_colors(panel) && line.w >= labels + 70)
         cells_legend(frame, &line, labels + 160, panel->scale, low.s, high.s);
     draw_indices(frame, panel);
 }
@@ -255,25 +271,40 @@ typedef struct {
     SetCells set;
 } Labelling;
 
+// Lists a pixel's red, green and blue, in an ink that can be read on it.
+static CellLabel label_pixel(const PlanBuffer *buffer, const void *cell) {
+    static const double brightness_of[] = {0.3, 0.6, 0.1};
+    Text text = {0};
+    double brightness = 0;
+    for (int i = 0; i < COUNT_OF(brightness_of); i++) {
+        double value =
+            element_number(plan_buffer_element(buffer), plan_buffer_bits(buffer, cell, i));
+        CellLabel channel = label_number(value, 0);
+        label_shorten(&channel, CHANNEL_DIGITS);
+        text_append(&text, "%s%s", i ? " " : "", channel.text.s);
+        brightness += brightness_of[i] * CLAMP(channel_gain(buffer) * value, 0, UINT8_MAX);
+    }
+
+    CellLabel label = {.color = cells_ink_on(brightness / UINT8_MAX + DARK_INK_BIAS)};
+    snprintf(label.text.s, sizeof label.text.s, "%.31s", text.s);
+    return label;
+}
+
 static CellLabel label_value(const Labelling *labelling, const void *cell) {
     const BufferPanel *panel = labelling->panel;
     const PlanBuffer *buffer = labelling->buffer;
-    CellLabel label = {0};
-    const uint8_t *bytes = cell;
-    if (buffer->channels) {
-        snprintf(label.text.s, sizeof label.text.s, "%d %d %d", bytes[0], bytes[1], bytes[2]);
-        label.color = cells_ink_on((0.3 * bytes[0] + 0.6 * bytes[1] + 0.1 * bytes[2]) / 255 + 0.1);
-    }
+    if (buffer->channels)
+        return label_pixel(buffer, cell);
     if (panel->painter)
-        return label;
-    uint64_t bits = 0;
-    memcpy(&bits, cell, (size_t)buffer->cell_bytes);
-    double value =
-        element_number((PtxShape){.kind = buffer->kind, .bytes = buffer->cell_bytes}, bits);
+        return (CellLabel){0};
+
+    uint64_t bits = plan_buffer_bits(buffer, cell, 0);
+    double value = element_number(plan_buffer_element(buffer), bits);
+    CellLabel label = {0};
     if (panel->names)
         snprintf(label.text.s, sizeof label.text.s, "%s", panel->names[bits]);
     else
-        label = label_number(value, 0);
+        label = label_element(plan_buffer_element(buffer), bits, 0);
     if (panel->scale.kind != SCALE_TINT || panel->is_gray)
         label.color =
             cells_ink_on((value - panel->scale.low) / (panel->scale.high - panel->scale.low));

@@ -29,6 +29,11 @@ typedef struct {
     CellView lens;       // empty if there is none
 } BufferPanel;
 
+// Whether the panel's cells have colours of their own, as pixels do, and not those of a scale.
+static inline bool panel_has_own_colors(const BufferPanel *panel) {
+    return panel->painter || panel->view.array.shape.is_picture;
+}
+
 // Describes an array that is not a buffer, and so is drawn from the host's memory.
 BufferPanel panel_of_region(const SimRegion *region, Stage stage, Color color, int digits);
 

@@ -37,7 +37,7 @@ static void relabel(const void *context, Dim3 cell, CellLabel *label) {
     uint64_t bits = 0;
     memcpy(&bits, drawing->region->bytes + index * shape.bytes, (size_t)shape.bytes);
     Color color = level >= READ_UNSET ? theme->card : level == STALE ? theme->hatch : 0;
-    *label = origin_of(drawing, index).kind ? label_number(element_number(shape, bits), color)
+    *label = origin_of(drawing, index).kind ? label_element(shape, bits, color)
                                             : (CellLabel){.text = {"?"}, .color = color};
 }
 

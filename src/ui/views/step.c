@@ -21,7 +21,7 @@ static void relabel(const void *context, Dim3 cell, CellLabel *label) {
     const Drawing *drawing = context;
     const Frame *frame = drawing->stepping->frame;
     int level = patches_level(&drawing->patches, cell);
-    if (!level || drawing->panel->painter)
+    if (!level || panel_has_own_colors(drawing->panel))
         return;
     if (!drawing->panel->is_gray || drawing->panel->view.is_capped)
         label->color = level == SELECTED ? frame->theme->card : 0;
@@ -36,7 +36,7 @@ static void relabel(const void *context, Dim3 cell, CellLabel *label) {
                dim3_linear(cell, frame->run->plan.buffers[drawing->panel->view.buffer].size) *
                    shape.bytes,
            (size_t)shape.bytes);
-    *label = label_number(element_number(shape, bits), label->color);
+    *label = label_element(shape, bits, label->color);
 }
 
 // Outlines the cells of a buffer that shared memory currently holds copies of.
@@ -91,7 +91,7 @@ static void draw_panel(const Stepping *stepping, const BufferPanel *whole) {
             patches_fill(frame, &drawing.patches, shapes);
         outline_copies(&drawing);
         panel_outline(frame, &panel, &drawing.patches, TOUCHED, panel.color);
-        if (panel.painter)
+        if (panel_has_own_colors(&panel))
             panel_outline(frame, &panel, &drawing.patches, SELECTED, theme->ink);
         panel_label(frame, &panel, relabel, &drawing);
         patches_close(&drawing.patches);
@@ -175,13 +175,12 @@ static CardBoxes arrange(Stepping *stepping) {
     const Plan *plan = &frame->run->plan;
     const Launch *launch = plan_main_launch(plan);
     *layout = layout_begin(frame);
-    layout->magnifies = launch->is_apart || frame->settings->scene->recording;
+    layout->magnifies = launch->is_apart || frame->settings->scene->has_lenses;
     layout_add_blocks(frame, layout);
-    layout_add_threads(frame, layout,
-                       settings_running(frame->settings)
-                           ? MAX(layout_output(frame, layout)->digits, RUNNING_DIGITS)
-                           : 0,
-                       "yellow ones act");
+    layout_add_threads(
+        frame, layout,
+        plan->accumulator.name ? MAX(layout_output(frame, layout)->digits, RUNNING_DIGITS) : 0,
+        "yellow ones act");
     if (stepping->focus)
         stepping_add_shared(stepping);
     CardBoxes cards = layout_arrange_with_cards(frame, layout, source_kernel(frame->settings),

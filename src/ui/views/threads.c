@@ -28,7 +28,7 @@ static bool has_cell(const Stepping *stepping, Dim3 cell) {
 }
 
 static double running_value(const Stepping *stepping, Dim3 cell) {
-    const char *name = settings_running(stepping->frame->settings);
+    const char *name = stepping->frame->run->plan.accumulator.name;
     int thread = layout_thread_at(&stepping->layout, stepping->launch, cell);
     if (!name)
         return NAN;
@@ -183,7 +183,7 @@ static void draw_marks(Drawing *drawing) {
 }
 
 static Text note_of(const Stepping *stepping) {
-    const char *running = settings_running(stepping->frame->settings);
+    const char *running = stepping->frame->run->plan.accumulator.name;
     ThreadTally tally = trace_tally_threads(stepping->block);
     if (tally.waiting)
         return text_format("%s of %s wait", text_count((uint64_t)tally.waiting).s,

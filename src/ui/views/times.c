@@ -4,9 +4,8 @@ int times_profile(const SceneState *view, const Scheduler *queries) {
     const Device *gpu = scheduler_devices(queries)->gpu;
     int profile =
         view->profile ? view->profile - 1 : gpu_model_profile_like(gpu ? gpu_info_of(gpu) : NULL);
-    if (view->settings.recorded)
-        view->settings.scene->recording->usage(&view->settings, &profile);
-    return profile;
+    Plan plan = settings_plan(&view->settings);
+    return kernel_profile(plan_main_launch(&plan)->kernel, profile);
 }
 
 Text times_origin(const Frame *frame) {

@@ -4,8 +4,12 @@
 #include "ui/views/patches.h"
 
 SetCells unset_cells_of(const Frame *frame, int buffer) {
-    const Recording *recording = frame->settings->scene->recording;
-    return recording ? recording->set_cells(frame->settings, buffer) : (SetCells){0};
+    const PlanBuffer *planned = &frame->run->plan.buffers[buffer];
+    return (SetCells){
+        .bits = plan_buffer_contents(planned, frame->settings->inputs_only).set_bits,
+        .cell_bytes = (uint32_t)plan_buffer_cell_bytes(planned),
+        .size = plan_buffer_bytes(planned),
+    };
 }
 
 bool unset_cells_has(SetCells cells, int64_t index) {

@@ -3,6 +3,13 @@
 
 #include "ui/views/cells.h"
 
+// Which cells of a buffer have been given a value.
+typedef struct {
+    const uint64_t *bits; // one for each byte; NULL if all cells have
+    uint32_t cell_bytes;
+    uint64_t size; // of the buffer, in bytes
+} SetCells;
+
 // Returns the set cells of one of the frame's buffers.
 SetCells unset_cells_of(const Frame *frame, int buffer);
 

@@ -90,7 +90,7 @@ void browser_open(const char *command) {
     // The page's program stays within reach of the key P.
     State *state = &opened->request.state;
     int program = state_program_index(state);
-    if (!state->scenes[program].settings.recorded)
+    if (!state->scenes[program].settings.capture)
         state->scenes[program] = page.state.scenes[program];
     page.state = *state;
     close_opened(page.opened);

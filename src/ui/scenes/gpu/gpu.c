@@ -1,6 +1,5 @@
 // The scene about the GPU itself: its resources, a kernel's occupancy, and how it schedules a grid.
 #include "base/values.h"
-#include "device/usage.h"
 #include "ui/scenes/gpu/machine.h"
 #include "ui/scenes/scenes.h"
 #include "ui/views/layout.h"
@@ -46,7 +45,7 @@ static bool occupancy_at(const GpuInfo *card, const Settings *settings, KernelUs
                          OccupancyPoint *point) {
     Plan planned = settings_plan(settings);
     const Launch *launch = plan_main_launch(&planned);
-    if (!occupancy_usage(launch->kernel, card, usage))
+    if (!kernel_usage(launch->kernel, card, usage))
         return false;
     point->threads = (int)dim3_volume(launch->block);
     point->occupancy = occupancy_of(card, *usage, point->threads, launch->shared_bytes);

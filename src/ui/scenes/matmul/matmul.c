@@ -91,14 +91,21 @@ static void plan(const Settings *settings, Plan *plan) {
     int n = settings->size.z;
     int bytes = matmul_takes_halves(settings) ? sizeof(uint16_t) : sizeof(float);
     *plan = (Plan){
-        .buffers =
-            {{.name = "A", .size = {k, m, 1}, .cell_bytes = bytes, .writer = A, .kind = PTX_REAL},
-             {.name = "B", .size = {n, k, 1}, .cell_bytes = bytes, .writer = B, .kind = PTX_REAL},
-             {.name = "C",
-              .size = {n, m, 1},
-              .cell_bytes = sizeof(float),
-              .writer = C,
-              .kind = PTX_REAL}},
+        .buffers = {{.name = "A",
+                     .size = {k, m, 1},
+                     .element_bytes = bytes,
+                     .writer = A,
+                     .kind = PTX_REAL},
+                    {.name = "B",
+                     .size = {n, k, 1},
+                     .element_bytes = bytes,
+                     .writer = B,
+                     .kind = PTX_REAL},
+                    {.name = "C",
+                     .size = {n, m, 1},
+                     .element_bytes = sizeof(float),
+                     .writer = C,
+                     .kind = PTX_REAL}},
         .buffer_count = 3,
         .launch_count = 3,
     };
@@ -212,7 +219,7 @@ enum { MOST_TERMS = 8 };
 
 static bool read_terms(Frame *frame, int matrix, Dim3 at, int cols, int rows, float *terms) {
     uint16_t halves[MOST_TERMS];
-    if (frame->run->plan.buffers[matrix].cell_bytes == sizeof(float))
+    if (frame->run->plan.buffers[matrix].element_bytes == sizeof(float))
         return cells_read(frame, matrix, at, cols, rows, terms);
     bool is_read = cells_read(frame, matrix, at, cols, rows, halves);
     for (int i = 0; is_read && i < cols * rows; i++)
@@ -394,7 +401,7 @@ const Scene matmul_scene = {
     .default_cell = default_cell,
     .arrange = arrange,
     .timed_sides = {128, 2048},
-    .running = "sum",
+    .sum = "sum",
     .arithmetic = "multiply",
     .plain = NAIVE,
     .better = TILED,

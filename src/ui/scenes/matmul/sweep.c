@@ -1,7 +1,6 @@
 // The tiled kernel at every width: its loads, idle threads, occupancy and time.
 #include "analysis/timing/occupancy.h"
 #include "base/values.h"
-#include "device/usage.h"
 #include "ui/queries/check.h"
 #include "ui/scenes/matmul/speeds.h"
 #include "ui/views/times.h"
@@ -58,7 +57,7 @@ static Chart occupancy_chart(const Frame *frame, int chosen) {
         Settings settings = speeds_tile(i + 1, frame->view->settings.size);
         Plan plan = settings_plan(&settings);
         KernelUsage usage;
-        Occupancy occupancy = occupancy_usage(plan_main_launch(&plan)->kernel, &card, &usage)
+        Occupancy occupancy = kernel_usage(plan_main_launch(&plan)->kernel, &card, &usage)
                                   ? occupancy_of(&card, usage, (i + 1) * (i + 1), 0)
                                   : (Occupancy){0};
         chart.amounts[i] = occupancy.blocks ? (double)occupancy.warps / occupancy.most_warps : -1;

@@ -15,7 +15,7 @@ static bool pair_of(const SceneState *state, Settings pair[2]) {
     const Capture *other = program_shown(state)->compared;
     pair[0] = pair[1] = state->settings;
     if (other)
-        pair[other->record.number > shown->record.number].recorded = other;
+        pair[other->record.number > shown->record.number].capture = other;
     return other;
 }
 

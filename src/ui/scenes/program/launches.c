@@ -14,7 +14,7 @@ static int next_stored(const Capture *capture, int64_t now, int change) {
 
 bool program_next_launch(SceneState *view, int change, Error *error) {
     const Capture *capture = program_capture_of(&view->settings);
-    int *wanted = &program_state(view)->wanted_launch;
+    int *wanted = &view->wanted_launch;
     int count = capture->launch_count;
     int64_t now = *wanted ? *wanted : capture->record.number;
     *wanted = capture->stored.count ? next_stored(capture, now, change)
@@ -28,16 +28,16 @@ bool program_select_launch(SceneState *state, int launch, Error *error) {
     const Capture *capture = program_capture_of(&state->settings);
     if (!capture_can_show(capture, launch))
         return error_set(error, ERROR_NOT_APPLICABLE, "launch %d is not in this page", launch);
-    program_state(state)->wanted_launch = launch == capture->record.number ? 0 : launch;
+    state->wanted_launch = launch == capture->record.number ? 0 : launch;
     return true;
 }
 
 int program_view_needs(const SceneState *view, bool *is_compared) {
     const Capture *capture = program_capture_of(&view->settings);
     const ProgramState *own = program_shown(view);
-    *is_compared = capture && !own->wanted_launch;
+    *is_compared = capture && !view->wanted_launch;
     if (!*is_compared)
-        return capture ? own->wanted_launch : 0;
+        return capture ? view->wanted_launch : 0;
     if (view->view != &compare_view || own->compared)
         return 0;
     return own->against ? own->against : capture_default_compared(capture);
@@ -53,9 +53,10 @@ void program_view_take(SceneState *view, const Capture *capture, bool is_compare
         view->cursor = (StepCursor){.grain = view->cursor.grain, .step = 1};
     if (old && strcmp(old->kernel, capture->kernel) != 0)
         view->pointing = POINT_DEFAULT;
-    view->settings.recorded = capture;
-    if (own->wanted_launch == capture->record.number || own->wanted_launch > capture->launch_count)
-        own->wanted_launch = 0;
+    view->settings.capture = capture;
+    if (view->wanted_launch == capture->record.number ||
+        view->wanted_launch > capture->launch_count)
+        view->wanted_launch = 0;
     if (view->view == &compare_view && capture->launch_count < 2)
         view->view = &result_view;
     state_fit_to_launch(view);

@@ -1,54 +1,27 @@
 #include "ui/scenes/program/program.h"
 
 #include "base/values.h"
+#include "programs/capture/plan.h"
 #include "ui/views/findings.h"
 #include "ui/views/overview.h"
 #include "ui/views/source.h"
 #include "ui/views/unset_cells.h"
 
-// The plan's two launches. EARLIER stands for everything that the program did before the main
-// launch.
-enum { EARLIER, MAIN_LAUNCH };
 enum { FIGURE_HEIGHT = 82, FIGURE_COLUMNS = 3, FIGURES_HEIGHT = CARD_EXTRA + 2 * FIGURE_HEIGHT };
 
 static void plan(const Settings *settings, Plan *plan) {
-    const Capture *capture = program_capture_of(settings);
-    const CaptureRecord *record = &capture->record;
-    *plan = (Plan){
-        .buffer_count = capture->buffer_count,
-        .launches = {{.kernel = {.name = "earlier"},
-                      .grid = {1, 1, 1},
-                      .block = {1, 1, 1},
-                      .is_apart = true},
-                     {
-                         .kernel = {.name = capture->kernel},
-                         .grid = record->grid,
-                         .block = record->block,
-                         .loop_iterations = capture->loop_iterations,
-                         .is_apart = !capture->has_own_cells,
-                         .blocks_meet = capture->forms[FORM_OPTIMISED]->is_ordered,
-                         .shared_bytes = record->shared_bytes,
-                     }},
-        .launch_count = 2,
+    *plan = capture_plan(settings->capture);
+}
+
+// The first thread of a user's launch is at an edge, where a kernel often does something else.
+static LaunchThread middle_thread(const Settings *settings) {
+    Plan plan = settings_plan(settings);
+    Dim3 grid = plan_main_launch(&plan)->grid;
+    Dim3 block = plan_main_launch(&plan)->block;
+    return (LaunchThread){
+        .block = dim3_linear((Dim3){(grid.x - 1) / 2, (grid.y - 1) / 2, (grid.z - 1) / 2}, grid),
+        .thread = (int)dim3_linear((Dim3){block.x / 2, block.y / 2, block.z / 2}, block),
     };
-    for (int i = 0; i < capture->buffer_count; i++) {
-        const ShownBuffer *buffer = &capture->buffers[i];
-        const CapturedRegion *captured = buffer->captured;
-        plan->buffers[i] = (PlanBuffer){
-            .name = captured->region.name,
-            .size = buffer->size,
-            .cell_bytes = sizeof(float),
-            .writer = shown_is_output(buffer) ? MAIN_LAUNCH : EARLIER,
-            .kind = PTX_REAL,
-            .length = buffer->length,
-            .is_updated = captured->after && captured->is_read,
-            .is_constant = captured->region.space == PTX_SPACE_CONST,
-            .channels = buffer->channels,
-            .digits = buffer->channels ? 0 : number_range_digits(buffer->range),
-            .padding = buffer->padding,
-            .is_scattered = i + 1 < capture->buffer_count,
-        };
-    }
 }
 
 static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
@@ -243,7 +216,9 @@ const Scene program_scene = {
     .kernels = (const char *const[]){"own", NULL},
     .colors = (const char *const[]){"tint", NULL},
     .option = {.name = "against", .read = read_against, .write = write_against},
-    .recording = &program_recording,
+    .next_launch = program_next_launch,
+    .default_explained = middle_thread,
+    .has_lenses = true,
     .comparer = &program_comparer,
     .plan = plan,
     .draw = draw,

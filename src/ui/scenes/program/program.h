@@ -9,8 +9,8 @@
 // The scene's own part of the state. Launches count from 1.
 typedef struct SCENE_OWN {
     const Capture *compared; // the compared launch; NULL until the compare view needs it
-    int wanted_launch;       // a launch to show that has yet to be captured, or 0
-    int against;             // the launch to compare with, or 0 for the default
+
+    int against; // the launch to compare with, or 0 for the default
 } ProgramState;
 
 static inline ProgramState *program_state(SceneState *state) {
@@ -23,7 +23,7 @@ static inline const ProgramState *program_shown(const SceneState *state) {
 
 // NULL if the settings are another scene's, or no program is open.
 static inline const Capture *program_capture_of(const Settings *settings) {
-    return settings->scene == &program_scene ? settings->recorded : NULL;
+    return settings->capture;
 }
 
 // Returns the number of the launch that the view is waiting for, or 0. `is_compared` says whether
@@ -44,7 +44,7 @@ void program_draw_buffers(Frame *frame, const BufferLayout *layout); // with any
 Text program_expected_caption(const Capture *capture);
 
 // The scene's hooks, from the other files of this folder.
-extern const Recording program_recording;
+
 extern const View streams_view;
 extern const Comparer program_comparer;
 bool program_next_launch(SceneState *view, int change, Error *error);

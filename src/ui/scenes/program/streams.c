@@ -22,7 +22,7 @@ typedef struct {
 } Chart;
 
 static int selected_launch(const SceneState *state) {
-    int wanted = program_shown(state)->wanted_launch;
+    int wanted = state->wanted_launch;
     return wanted ? wanted : (int)program_capture_of(&state->settings)->record.number;
 }
 
