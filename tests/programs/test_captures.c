@@ -36,7 +36,7 @@ TEST(a_click_in_the_streams_view_opens_a_launch) {
     assert_true(frame_says(frame, "stream-race"));
     frame = program_click(*state_, frame, text_box(frame, "#2"));
     assert_string_equal(frame->title.s, "twice");
-    assert_ptr_equal(frame->view->view, &result_view);
+    assert_ptr_equal(frame->shown->view, &result_view);
 }
 
 TEST(unwritten_cells_are_not_shown_as_zeros) {

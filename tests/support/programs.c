@@ -91,10 +91,10 @@ Box text_box(const Frame *frame, const char *words) {
 
 Box cell_box(const Frame *frame, const char *array, int64_t index) {
     Box box = {0};
-    for (const CellView *view = frame->views.items; view < frame->views.items + frame->views.count;
-         view++)
-        if (view->array.name && strcmp(view->array.name, array) == 0 &&
-            cells_find(view, dim3_at(index, view->array.size), &box))
+    for (const CellArea *area = frame->areas.items; area < frame->areas.items + frame->areas.count;
+         area++)
+        if (area->array.name && strcmp(area->array.name, array) == 0 &&
+            cells_find(area, dim3_at(index, area->array.size), &box))
             return box;
     fail_msg("%s[%d] is not in view", array, (int)index);
     return box;

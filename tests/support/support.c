@@ -188,26 +188,26 @@ static bool has_text(const Frame *frame, Box box) {
 }
 
 void assert_numbered(const Frame *frame, bool shows_all) {
-    for (const CellView *view = frame->views.items; view < frame->views.items + frame->views.count;
-         view++) {
-        const CellArray *array = &view->array;
+    for (const CellArea *area = frame->areas.items; area < frame->areas.items + frame->areas.count;
+         area++) {
+        const CellArray *array = &area->array;
         int count = ptx_shape_count(&array->shape);
         int missing = 0;
         int cells = 0;
-        if (!array->name || view->shows != CELLS_BUFFER || count > 64 || array->shape.is_picture ||
-            (view->buffer >= 0 && array->shape.kind == PTX_OPAQUE))
+        if (!array->name || area->shows != CELLS_BUFFER || count > 64 || array->shape.is_picture ||
+            (area->buffer >= 0 && array->shape.kind == PTX_OPAQUE))
             continue;
         for (int i = 0; i < array->size.x * array->size.y; i++) {
-            Dim3 cell = {i % array->size.x, i / array->size.x, view->layer};
+            Dim3 cell = {i % array->size.x, i / array->size.x, area->layer};
             Box box;
-            cells += cells_index(view, cell) >= 0;
-            missing += cells_index(view, cell) >= 0 && cells_find(view, cell, &box) &&
+            cells += cells_index(area, cell) >= 0;
+            missing += cells_index(area, cell) >= 0 && cells_find(area, cell, &box) &&
                        !has_text(frame, box);
         }
-        bool may_be_empty = view->is_capped || view->buffer < 0;
+        bool may_be_empty = area->is_capped || area->buffer < 0;
         if (shows_all && !may_be_empty
                 ? missing > 0
-                : missing == cells && (!may_be_empty || MIN(view->x.cell, view->y.cell) < 23))
+                : missing == cells && (!may_be_empty || MIN(area->x.cell, area->y.cell) < 23))
             fail_msg("%s: %s lacks its numbers", command_of(frame->from.state).s, array->name);
     }
 }

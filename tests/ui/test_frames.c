@@ -134,9 +134,9 @@ static void frames_quote_their_runs(void **headless) {
 static void the_mouse_finds_the_cell_under_it(void **headless) {
     State state = state_of("index --resolution 960x540");
     Frame *frame = headless_draw(*headless, &state);
-    const CellView *view = &frame->views.items[0];
-    Point at = {(view->x.start + 10.5F * (float)view->x.cell) / 2,
-                (view->y.start + 40.5F * (float)view->y.cell) / 2};
+    const CellArea *area = &frame->areas.items[0];
+    Point at = {(area->x.start + 10.5F * (float)area->x.cell) / 2,
+                (area->y.start + 40.5F * (float)area->y.cell) / 2};
     assert_true(mouse_zoom(&state, frame, at, 4));
     assert_true(mouse_click(&state, headless_draw(*headless, &state), at));
     assert_true(dim3_equal(state_scene(&state)->point, (Dim3){10, 40, 0}));

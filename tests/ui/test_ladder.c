@@ -9,9 +9,9 @@
 #include "ui/state/cursor.h"
 
 static Focus *focus_of(Headless *headless, State *state) {
-    SceneState *view = state_scene(state);
+    SceneState *shown = state_scene(state);
     Focus *focus;
-    while (!(focus = cursor_focus(view, &view->settings, headless->app.queries, NULL)))
+    while (!(focus = cursor_focus(shown, &shown->settings, headless->app.queries, NULL)))
         scheduler_work(headless->app.queries, 100, true);
     return focus;
 }

@@ -17,7 +17,7 @@
 static void assert_rows(Headless *headless, const char *path, const char *options,
                         const char *wanted) {
     const Frame *frame = program_draw(headless, path, text_format("%s --view flow", options).s);
-    const Flow *flow = flow_chart_ask(frame->view, frame->from.queries, "", NULL);
+    const Flow *flow = flow_chart_ask(frame->shown, frame->from.queries, "", NULL);
     Text rows = {0};
     for (const FlowRow *row = flow->rows.items; row < flow->rows.items + flow->rows.count; row++)
         text_append(&rows, "%s %s %d; ", flow->tracks[row->track].name, row->label.s,

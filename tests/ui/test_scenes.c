@@ -174,12 +174,12 @@ static void a_click_focuses_a_block_and_a_thread(void **headless) {
     State state = state_of("vector --view step");
     for (int i = 0; i < 2; i++) {
         Frame *frame = headless_draw(*headless, &state);
-        const CellView *view = frame->views.items;
-        while (view->shows != (i ? CELLS_THREADS : CELLS_BLOCKS))
-            view++;
+        const CellArea *area = frame->areas.items;
+        while (area->shows != (i ? CELLS_THREADS : CELLS_BLOCKS))
+            area++;
         assert_true(mouse_click(&state, frame,
-                                (Point){view->x.start + 1.5F * (float)view->x.cell,
-                                        view->y.start + view->y.length - 2}));
+                                (Point){area->x.start + 1.5F * (float)area->x.cell,
+                                        area->y.start + area->y.length - 2}));
     }
     assert_true(frame_says(headless_draw(*headless, &state), "a[97] = "));
 }

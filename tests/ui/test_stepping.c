@@ -32,10 +32,10 @@ static uint64_t digest(Headless *headless, State *state) {
         else if (item->kind != DRAW_CELLS)
             hash = mix(hash, &item->shape.fill, sizeof(Color));
     }
-    SceneState *view = state_scene(state);
-    if (view->view == &compare_view)
+    SceneState *shown = state_scene(state);
+    if (shown->view == &compare_view)
         return hash;
-    const Focus *focus = cursor_focus(view, &view->settings, headless->app.queries, NULL);
+    const Focus *focus = cursor_focus(shown, &shown->settings, headless->app.queries, NULL);
     const SimBlock *block = replay_block(focus->replay);
     const SimRegion *out = focus->instance->regions[plan_output(&focus->instance->run.plan)];
     hash = mix(hash, block->warps[0].banks[0],
@@ -58,8 +58,8 @@ static void forwards_and_then_back_gives_the_same_frame(void **headless) {
             state_of(text_format("matmul --size %dx%dx%d --block %d --kernel %s %s", m, k, n, tile,
                                  trial % 5 ? "tiled" : "naive", kinds[trial % COUNT_OF(kinds)])
                          .s);
-        SceneState *view = state_scene(&state);
-        cursor_queue(view, MOVE_TO_PLACE, (int)((unsigned)random_below(&seed, 1024) << 20),
+        SceneState *shown = state_scene(&state);
+        cursor_queue(shown, MOVE_TO_PLACE, (int)((unsigned)random_below(&seed, 1024) << 20),
                      &(Error){0});
         uint64_t seen[STEPS];
         int count = 0;
@@ -86,13 +86,13 @@ static void running_sums_are_the_partial_products(void **headless) {
                                     "--size 2000x900x2000 --block 5"};
     for (int i = 0; i < COUNT_OF(launches); i++) {
         State state = state_of(text_format("matmul %s --point x=33,y=21", launches[i]).s);
-        SceneState *view = state_scene(&state);
+        SceneState *shown = state_scene(&state);
         Scheduler *queries = ((Headless *)*headless)->app.queries;
         Focus *focus;
-        while (!(focus = cursor_focus(view, &view->settings, queries, NULL)))
+        while (!(focus = cursor_focus(shown, &shown->settings, queries, NULL)))
             scheduler_work(queries, 100, true);
-        int k = view->settings.size.y;
-        int n = view->settings.size.z;
+        int k = shown->settings.size.y;
+        int n = shown->settings.size.z;
         int done = 0;
         const float *a = (const float *)focus->instance->regions[0]->bytes;
         const float *b = (const float *)focus->instance->regions[1]->bytes;
@@ -105,7 +105,7 @@ static void running_sums_are_the_partial_products(void **headless) {
             done++;
             replay_seek(focus->replay, outline_ticks(outline, GRAIN_STATEMENT, step).to);
             Variables variables =
-                variables_of(replay_block(focus->replay), cursor_thread(view).thread);
+                variables_of(replay_block(focus->replay), cursor_thread(shown).thread);
             const Variable *running = variables_find(&variables, "sum");
             assert_true(element_number(running->shape, running->bits) == sum);
             assert_int_equal(variables_find(&variables, "row")->bits, 21);
@@ -172,11 +172,11 @@ static void every_offered_size_does_harm(void **headless) {
 static void a_finding_leads_to_its_step(void **headless) {
     State state = state_of("matmul --break no-use-barrier --size 8x12x10 --block 4 --keys=n");
     headless_draw(*headless, &state);
-    SceneState *view = state_scene(&state);
+    SceneState *shown = state_scene(&state);
     const Outline *outline = replay_outline(
-        cursor_focus(view, &view->settings, ((Headless *)*headless)->app.queries, NULL)->replay);
-    assert_int_equal(outline->statements.items[view->cursor.step - 1].place.line, 15);
-    assert_int_equal(outline->statements.items[view->cursor.step - 1].after.barriers, 1);
+        cursor_focus(shown, &shown->settings, ((Headless *)*headless)->app.queries, NULL)->replay);
+    assert_int_equal(outline->statements.items[shown->cursor.step - 1].place.line, 15);
+    assert_int_equal(outline->statements.items[shown->cursor.step - 1].after.barriers, 1);
 }
 
 static void the_timeline_can_be_dragged_and_played(void **headless) {
@@ -222,7 +222,7 @@ static void blocks_can_be_shown_in_any_order(void **headless) {
                                                orders[order], block % 3, block / 3)
                                        .s);
             Frame *frame = headless_draw(*headless, &state);
-            const CellView *output = frame->views.items;
+            const CellArea *output = frame->areas.items;
             while (output->buffer != plan_output(&frame->run->plan))
                 output++;
             int done = 0;

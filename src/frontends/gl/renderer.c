@@ -168,7 +168,7 @@ static void add_line(Renderer *renderer, const DrawItem *item, float scale) {
 }
 
 static void add_text(Renderer *renderer, const DrawList *list, const DrawItem *item) {
-    Type type = item->type;
+    TextStyle type = item->type;
     float pixels = type.size * list->scale;
     float pen = item->box.x * list->scale;
     float baseline = roundf(item->baseline * list->scale);

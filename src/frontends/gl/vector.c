@@ -125,7 +125,7 @@ static void add_line(cairo_t *pen, const DrawItem *item) {
 // Each glyph is put where the layout has it.
 static void add_text(cairo_t *pen, const Vector *vector, Fonts *fonts, const DrawItem *item) {
     cairo_glyph_t *glyphs = memory_alloc(strlen(item->text), sizeof *glyphs);
-    Type type = item->type;
+    TextStyle type = item->type;
     int count = 0;
     double x = item->box.x;
     const char *text = item->text;

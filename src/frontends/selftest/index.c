@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static void compare_block(Trial *trial, const Settings *settings, Dim3 corner, unsigned block) {
+static void compare_block(Selftest *test, const Settings *settings, Dim3 corner, unsigned block) {
     Dim3 size = settings->size;
     Dim3 shape = settings->block;
     int64_t cells[SIM_MOST_BLOCK_THREADS];
@@ -23,26 +23,26 @@ static void compare_block(Trial *trial, const Settings *settings, Dim3 corner, u
                         .element = (unsigned)cells[thread],
                         .lanes = lanes[thread / WARP_SIZE]};
         if (cells[thread] >= 0 &&
-            memcmp((const Owner *)trial->host[0] + cells[thread], &wanted, sizeof wanted) != 0)
-            trial_fail(trial, "element %u is not signed by thread %u of block %u", wanted.element,
-                       thread, block);
+            memcmp((const Owner *)test->host[0] + cells[thread], &wanted, sizeof wanted) != 0)
+            selftest_fail(test, "element %u is not signed by thread %u of block %u", wanted.element,
+                          thread, block);
     }
 }
 
-static void check_one(Trial *trial, Dim3 size, Dim3 block) {
+static void check_one(Selftest *test, Dim3 size, Dim3 block) {
     Settings settings = {.scene = &index_scene, .block = block, .size = size};
     Plan plan = settings_plan(&settings);
-    trial_begin(trial, &plan, trial_name(&settings));
+    selftest_begin(test, &plan, selftest_name(&settings));
     unsigned number = 0;
-    bool launched = trial_launch(trial);
+    bool launched = selftest_launch(test);
     for (int z = 0; launched && z < size.z; z += block.z)
         for (int y = 0; y < size.y; y += block.y)
             for (int x = 0; x < size.x; x += block.x)
-                compare_block(trial, &settings, (Dim3){x, y, z}, number++);
-    trial_end(trial);
+                compare_block(test, &settings, (Dim3){x, y, z}, number++);
+    selftest_end(test);
 }
 
-void check_index(Trial *trial) {
+void check_index(Selftest *test) {
     static const Dim3 blocks[] = {{1, 1, 1},  {16, 16, 1},  {32, 8, 1},   {8, 32, 1}, {5, 7, 1},
                                   {33, 3, 1}, {1024, 1, 1}, {1, 1024, 1}, {8, 8, 16}, {3, 5, 7}};
     for (int i = 0; i < COUNT_OF(blocks); i++) {
@@ -53,6 +53,6 @@ void check_index(Trial *trial) {
             {76, 62, 1}, {37, 23, 11}};
         for (int j = 0; j < COUNT_OF(sizes); j++)
             if (j != 2 || dim3_volume(block) > 1)
-                check_one(trial, sizes[j], block);
+                check_one(test, sizes[j], block);
     }
 }

@@ -17,7 +17,7 @@ typedef struct Painter {
     const char *kernel;
     PtxShape element;
     int channels; // the elements in a cell, for paint_channels
-    void (*fill)(Trial *trial, const struct Painter *painter, void *cells, int cell);
+    void (*fill)(Selftest *test, const struct Painter *painter, void *cells, int cell);
     bool (*is_right)(const struct Painter *painter, uint32_t color, const void *cells, int cell);
     PaintScale scale;
     PaintOwners owners;
@@ -29,7 +29,7 @@ static bool is_blend(uint32_t color, uint32_t from, uint32_t to, double part) {
     for (int shift = 0; shift < 24; shift += 8) {
         double a = from >> shift & 0xff;
         double b = to >> shift & 0xff;
-        if (!trial_near(color >> shift & 0xff, a + (b - a) * part, 2))
+        if (!selftest_near(color >> shift & 0xff, a + (b - a) * part, 2))
             return false;
     }
     return color >> 24 == TEXEL_COLOR;
@@ -86,9 +86,9 @@ static float get_element(const Painter *painter, const void *cells, int index) {
 // The numbers go from -3 to 7, which is past both ends of the scale. In an unsigned type the
 // negative ones wrap round to the top, so a kernel that took the type for a signed one would be
 // caught.
-static void fill_number(Trial *trial, const Painter *painter, void *cells, int cell) {
+static void fill_number(Selftest *test, const Painter *painter, void *cells, int cell) {
     bool is_nan = painter->element.kind == PTX_REAL && cell % 29 == 28;
-    set_element(painter, cells, cell, is_nan ? NAN : 2 + 5 * trial_random(trial));
+    set_element(painter, cells, cell, is_nan ? NAN : 2 + 5 * selftest_random(test));
 }
 
 static bool is_right_number(const Painter *painter, uint32_t color, const void *cells, int cell) {
@@ -97,9 +97,9 @@ static bool is_right_number(const Painter *painter, uint32_t color, const void *
     return is_shade(scale, color, (value - scale->low) / (scale->high - scale->low));
 }
 
-static void fill_channels(Trial *trial, const Painter *painter, void *cells, int cell) {
+static void fill_channels(Selftest *test, const Painter *painter, void *cells, int cell) {
     for (int i = 0; i < painter->channels; i++)
-        set_element(painter, cells, cell * painter->channels + i, 64 + 80 * trial_random(trial));
+        set_element(painter, cells, cell * painter->channels + i, 64 + 80 * selftest_random(test));
 }
 
 static bool is_right_channels(const Painter *painter, uint32_t color, const void *cells, int cell) {
@@ -116,10 +116,10 @@ static bool is_right_legend(const Painter *painter, uint32_t color, const void *
     return is_shade(&painter->scale, color, (float)cell / (COLS - 1));
 }
 
-static void fill_pixel(Trial *trial, const Painter *painter, void *cells, int cell) {
+static void fill_pixel(Selftest *test, const Painter *painter, void *cells, int cell) {
     (void)painter;
-    trial_random(trial);
-    ((uint32_t *)cells)[cell] = trial->random | 0xff000000;
+    selftest_random(test);
+    ((uint32_t *)cells)[cell] = test->random | 0xff000000;
 }
 
 static bool is_right_pixel(const Painter *painter, uint32_t color, const void *cells, int cell) {
@@ -127,7 +127,7 @@ static bool is_right_pixel(const Painter *painter, uint32_t color, const void *c
     return color == ((const uint32_t *)cells)[cell];
 }
 
-static void fill_owner(Trial *trial, const Painter *painter, void *cells, int cell) {
+static void fill_owner(Selftest *test, const Painter *painter, void *cells, int cell) {
     (void)painter;
     int col = cell % COLS;
     int row = cell / COLS;
@@ -137,7 +137,7 @@ static void fill_owner(Trial *trial, const Painter *painter, void *cells, int ce
         .block = (unsigned)(row / BLOCK_ROWS * GRID_COLS + col / BLOCK_COLS),
         .thread = (unsigned)thread,
         .element = (unsigned)cell,
-        .lanes = trial_random(trial) < 0 ? all : all - 2,
+        .lanes = selftest_random(test) < 0 ? all : all - 2,
     };
 }
 
@@ -159,18 +159,18 @@ static bool is_right_owner(const Painter *painter, uint32_t color, const void *c
     }
 }
 
-static void compare(Trial *trial, const Painter *painter, const PaintWindow *window) {
+static void compare(Selftest *test, const Painter *painter, const PaintWindow *window) {
     for (int i = 0; i < window->width * window->height; i++) {
-        uint32_t color = ((const uint32_t *)trial->host[TEXELS])[i];
+        uint32_t color = ((const uint32_t *)test->host[TEXELS])[i];
         int col = window->first_col + i % window->width * window->col_step;
         int row = window->first_row + i / window->width * window->row_step;
         bool is_done = row / BLOCK_ROWS * GRID_COLS + col / BLOCK_COLS < window->blocks_done;
         bool right = col >= COLS || row * COLS + col >= window->cells ? color >> 24 == TEXEL_IDLE
                      : !is_done
                          ? color >> 24 == TEXEL_PENDING
-                         : painter->is_right(painter, color, trial->host[CELLS], row * COLS + col);
+                         : painter->is_right(painter, color, test->host[CELLS], row * COLS + col);
         if (!right)
-            trial_fail(trial, "the cell at x=%d y=%d became ABGR %08x", col, row, color);
+            selftest_fail(test, "the cell at x=%d y=%d became ABGR %08x", col, row, color);
     }
 }
 
@@ -194,7 +194,7 @@ static LaunchArg how_to_paint(const Painter *painter) {
     return arg_struct(&painter->scale, sizeof painter->scale);
 }
 
-static void check_painter(Trial *trial, const Painter *painter, const char *variant) {
+static void check_painter(Selftest *test, const Painter *painter, const char *variant) {
     static const struct {
         const char *name;
         PaintWindow window;
@@ -266,16 +266,16 @@ static void check_painter(Trial *trial, const Painter *painter, const char *vari
             }},
             .launch_count = 1,
         };
-        trial_begin(trial, &plan, text_format("%s, %s", variant, windows[i].name));
+        selftest_begin(test, &plan, text_format("%s, %s", variant, windows[i].name));
         for (int cell = 0; painter->fill && cell < COLS * ROWS; cell++)
-            painter->fill(trial, painter, trial->host[CELLS], cell);
-        if (trial_launch(trial))
-            compare(trial, painter, &window);
-        trial_end(trial);
+            painter->fill(test, painter, test->host[CELLS], cell);
+        if (selftest_launch(test))
+            compare(test, painter, &window);
+        selftest_end(test);
     }
 }
 
-static void check_numbers(Trial *trial, PaintScale scale) {
+static void check_numbers(Selftest *test, PaintScale scale) {
     static const struct {
         const char *name;
         PtxValueKind kind;
@@ -294,17 +294,17 @@ static void check_numbers(Trial *trial, PaintScale scale) {
     };
     for (int i = 0; i < COUNT_OF(types); i++) {
         painter.element = (PtxShape){.kind = types[i].kind, .bytes = types[i].bytes};
-        check_painter(trial, &painter, types[i].name);
+        check_painter(test, &painter, types[i].name);
     }
 
     painter.element = (PtxShape){.kind = PTX_REAL, .bytes = sizeof(float)};
     for (int kind = SCALE_TINT; kind <= SCALE_HSL; kind++) {
         painter.scale.kind = kind;
-        check_painter(trial, &painter, text_format("float, colours %d", kind).s);
+        check_painter(test, &painter, text_format("float, colours %d", kind).s);
     }
 }
 
-static void check_channels(Trial *trial) {
+static void check_channels(Selftest *test) {
     Painter painter = {
         .kernel = "paint_channels",
         .element = {.kind = PTX_UNSIGNED, .bytes = 1},
@@ -312,26 +312,26 @@ static void check_channels(Trial *trial) {
         .fill = fill_channels,
         .is_right = is_right_channels,
     };
-    check_painter(trial, &painter, "rgb bytes");
+    check_painter(test, &painter, "rgb bytes");
 
     painter.element = (PtxShape){.kind = PTX_REAL, .bytes = sizeof(float)};
     painter.channels = 4;
-    check_painter(trial, &painter, "rgba floats");
+    check_painter(test, &painter, "rgba floats");
 }
 
-void check_paint(Trial *trial) {
+void check_paint(Selftest *test) {
     PaintScale scale = {
         .kind = 0, .low = -2, .high = 6, .from = RGB(0xffffff), .to = RGB(0x0072b2)};
-    check_numbers(trial, scale);
-    check_channels(trial);
+    check_numbers(test, scale);
+    check_channels(test);
     for (scale.kind = SCALE_TINT; scale.kind <= SCALE_NAN; scale.kind++)
-        check_painter(trial,
+        check_painter(test,
                       &(Painter){.kernel = "paint_legend",
                                  .element = {.bytes = 4},
                                  .is_right = is_right_legend,
                                  .scale = scale},
                       text_format("colours %d", scale.kind).s);
-    check_painter(trial,
+    check_painter(test,
                   &(Painter){.kernel = "paint_pixels",
                              .element = {.bytes = 4},
                              .fill = fill_pixel,
@@ -353,6 +353,6 @@ void check_paint(Trial *trial) {
         owners.owners.top = (float)(show == OWNER_ELEMENT ? COLS * ROWS - 1
                                     : show == OWNER_LANE  ? 31
                                                           : 7);
-        check_painter(trial, &owners, text_format("colours %d", show).s);
+        check_painter(test, &owners, text_format("colours %d", show).s);
     }
 }

@@ -11,8 +11,8 @@ typedef enum { RANDOM, TIES, LAST_WINS, INFINITIES, SOME_NAN, ALL_NAN } Data;
 static const char *const data_names[] = {"random",       "ties",     "the last is least",
                                          "all infinite", "some NaN", "all NaN"};
 
-static float value_for(Trial *trial, Data data, bool is_last) {
-    float random = trial_random(trial);
+static float value_for(Selftest *test, Data data, bool is_last) {
+    float random = selftest_random(test);
     switch (data) {
     case RANDOM: return random;
     case TIES: return copysignf(1 + floorf(40 * fabsf(random)), random);
@@ -23,43 +23,44 @@ static float value_for(Trial *trial, Data data, bool is_last) {
     }
 }
 
-static void compare_with_cublas(Trial *trial, Cublas *cublas, int n, int incx, int got) {
+static void compare_with_cublas(Selftest *test, Cublas *cublas, int n, int incx, int got) {
     Error error;
     int index;
-    text_append(&trial->test_case->name, ", and against cuBLAS");
-    if (!cublas_isamin(cublas, n, trial->run.buffers[X], incx, &index, &error))
-        trial_fail(trial, "%s", error.message);
+    text_append(&test->test_case->name, ", and against cuBLAS");
+    if (!cublas_isamin(cublas, n, test->run.buffers[X], incx, &index, &error))
+        selftest_fail(test, "%s", error.message);
     else if (index != got + 1)
-        trial_fail(trial, "the index is %d from 0, and cuBLAS's is %d from 1", got, index);
+        selftest_fail(test, "the index is %d from 0, and cuBLAS's is %d from 1", got, index);
 }
 
-static void check_case(Trial *trial, Cublas *cublas, Settings settings, Data data) {
+static void check_case(Selftest *test, Cublas *cublas, Settings settings, Data data) {
     int n = settings.size.x;
     int incx = settings.params[0];
     int wanted = 0;
     Plan plan = settings_plan(&settings);
-    trial_begin(trial, &plan, text_format("%s, %s", trial_name(&settings).s, data_names[data]));
-    float *x = trial->host[X];
+    selftest_begin(test, &plan,
+                   text_format("%s, %s", selftest_name(&settings).s, data_names[data]));
+    float *x = test->host[X];
     float least = INFINITY;
     // Zero the elements that incx skips, so that they would be the minimum if the kernel read them.
     memset(x, 0, plan_buffer_bytes(&plan.buffers[X]));
     for (int i = 0; i < n; i++) {
-        x[i * incx] = value_for(trial, data, i == n - 1);
+        x[i * incx] = value_for(test, data, i == n - 1);
         wanted = fabsf(x[i * incx]) < least ? i : wanted;
         least = fminf(least, fabsf(x[i * incx]));
     }
-    if (trial_launch(trial)) {
-        int got = *(const int *)trial->host[RESULT];
+    if (selftest_launch(test)) {
+        int got = *(const int *)test->host[RESULT];
         if (got != wanted)
-            trial_fail(trial, "the index is %d, not %d", got, wanted);
+            selftest_fail(test, "the index is %d, not %d", got, wanted);
         if (cublas && data < SOME_NAN) // BLAS leaves NaN undefined
-            compare_with_cublas(trial, cublas, n, incx, got);
+            compare_with_cublas(test, cublas, n, incx, got);
     }
-    trial_end(trial);
+    selftest_end(test);
 }
 
-void check_reduce(Trial *trial) {
-    Cublas *cublas = trial->device->is_gpu ? cublas_open(&(Error){0}) : NULL;
+void check_reduce(Selftest *test) {
+    Cublas *cublas = test->device->is_gpu ? cublas_open(&(Error){0}) : NULL;
     Settings settings = settings_default(&reduce_scene);
     for (settings.kernel = 0; reduce_scene.kernels[settings.kernel]; settings.kernel++) {
         for (int block = WARP_SIZE; block <= 1024; block *= 2) {
@@ -68,18 +69,18 @@ void check_reduce(Trial *trial) {
                 settings.block.x = block;
                 settings.size.x = lengths[i];
                 settings.params[0] = 1 + i;
-                check_case(trial, cublas, settings, i == 1 ? LAST_WINS : TIES);
+                check_case(test, cublas, settings, i == 1 ? LAST_WINS : TIES);
             }
         }
         settings.block.x = 64;
         settings.size.x = 333;
         for (Data data = RANDOM; data <= ALL_NAN; data++)
-            check_case(trial, cublas, settings, data);
+            check_case(test, cublas, settings, data);
         settings.params[0] = 1;
         for (Data data = TIES; data <= ALL_NAN; data += ALL_NAN - TIES)
-            check_case(trial, cublas, settings, data);
+            check_case(test, cublas, settings, data);
         settings.size.x = 1100001; // more elements than the grid covers in one loop iteration
-        check_case(trial, cublas, settings, LAST_WINS);
+        check_case(test, cublas, settings, LAST_WINS);
     }
     cublas_close(cublas);
 }

@@ -44,7 +44,7 @@ static bool is_product(const Result *result, int64_t index) {
     }
     double roundings =
         result->plan->buffers[0].element_bytes == sizeof(float) ? 4 * sqrt((double)k) : (double)k;
-    return trial_near(value_at(result, 2, index), sum, roundings * FLT_EPSILON * magnitude);
+    return selftest_near(value_at(result, 2, index), sum, roundings * FLT_EPSILON * magnitude);
 }
 
 static bool is_least(const Result *result) {
@@ -81,7 +81,8 @@ bool selftest_spot_check(const Run *run, const Settings *settings, Error *error)
     const PlanBuffer *output = &plan->buffers[plan->buffer_count - 1];
     int64_t cells = plan_buffer_cells(output);
     for (int spot = 0; fine && spot < MIN(SPOTS, cells); spot++) {
-        int64_t index = spot < 2 ? spot * (cells - 1) : trial_scramble((uint32_t)spot, 0) % cells;
+        int64_t index =
+            spot < 2 ? spot * (cells - 1) : selftest_scramble((uint32_t)spot, 0) % cells;
         fine = is_right(&result, settings->scene, index) ||
                error_set(error, ERROR_FAULT, "element %s of %s is wrong",
                          text_count((uint64_t)index).s, output->name);

@@ -13,39 +13,39 @@ typedef struct {
     TestCase *test_case;
     Run run;
     void *host[PLAN_MOST_BUFFERS];
-} Trial;
+} Selftest;
 
 // Starts a test case for the plan's main launch. The host's buffers are poisoned with bytes that no
-// kernel writes, which as floats are NaN. The caller then fills in the inputs, calls trial_launch,
-// compares the outputs, and calls trial_end.
-void trial_begin(Trial *trial, const Plan *plan, Text name);
-bool trial_launch(Trial *trial);
-void trial_end(Trial *trial);
+// kernel writes, which as floats are NaN. The caller then fills in the inputs, calls
+// selftest_launch, compares the outputs, and calls selftest_end.
+void selftest_begin(Selftest *test, const Plan *plan, Text name);
+bool selftest_launch(Selftest *test);
+void selftest_end(Selftest *test);
 
 // Records a failure, unless the test case has one already. Always returns false.
-__attribute__((format(printf, 2, 3))) bool trial_fail(Trial *trial, const char *format, ...);
+__attribute__((format(printf, 2, 3))) bool selftest_fail(Selftest *test, const char *format, ...);
 
 // Returns a pseudo-random number from -1 to 1. The sequence is the same in every run.
-float trial_random(Trial *trial);
+float selftest_random(Selftest *test);
 
 // The same hash as in kernels/scramble.h, computed on the host.
-uint32_t trial_scramble(uint32_t index, uint32_t seed);
+uint32_t selftest_scramble(uint32_t index, uint32_t seed);
 
 // Returns a name for a test case, such as "size 76x62x1, block 16x16x1".
-Text trial_name(const Settings *settings);
+Text selftest_name(const Settings *settings);
 
-static inline bool trial_near(double got, double wanted, double tolerance) {
+static inline bool selftest_near(double got, double wanted, double tolerance) {
     return got >= wanted - tolerance && got <= wanted + tolerance; // so NaN is never near
 }
 
 // Whether `color` is the colour that the HSL kernel should give for `value`.
 bool reference_is_hsl(uint32_t color, float value);
 
-void check_index(Trial *trial);
-void check_matmul(Trial *trial);
-void check_color(Trial *trial);
-void check_paint(Trial *trial);
-void check_vectors(Trial *trial);
-void check_reduce(Trial *trial);
-void check_histogram(Trial *trial);
-void check_machine(Trial *trial);
+void check_index(Selftest *test);
+void check_matmul(Selftest *test);
+void check_color(Selftest *test);
+void check_paint(Selftest *test);
+void check_vectors(Selftest *test);
+void check_reduce(Selftest *test);
+void check_histogram(Selftest *test);
+void check_machine(Selftest *test);

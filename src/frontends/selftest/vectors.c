@@ -5,14 +5,14 @@
 #include <math.h>
 
 // Starts a case with random floats in its inputs. False if the scene can't take the settings.
-static bool begin(Trial *trial, const Settings *settings, Plan *plan) {
+static bool begin(Selftest *test, const Settings *settings, Plan *plan) {
     if (!settings_check(settings, &(Error){0}))
         return false;
     *plan = settings_plan(settings);
-    trial_begin(trial, plan, trial_name(settings));
+    selftest_begin(test, plan, selftest_name(settings));
     for (int buffer = 0; buffer < plan_output(plan); buffer++)
         for (int64_t i = 0; i < plan_buffer_cells(&plan->buffers[buffer]); i++)
-            ((float *)trial->host[buffer])[i] = trial_random(trial);
+            ((float *)test->host[buffer])[i] = selftest_random(test);
     return true;
 }
 
@@ -20,24 +20,24 @@ static bool begin(Trial *trial, const Settings *settings, Plan *plan) {
 typedef double (*Reference)(const Settings *settings, float *const *inputs, int index,
                             double *tolerance);
 
-static void check_launch(Trial *trial, const Settings *settings, Reference reference) {
+static void check_launch(Selftest *test, const Settings *settings, Reference reference) {
     Plan plan;
-    if (!begin(trial, settings, &plan))
+    if (!begin(test, settings, &plan))
         return;
     const PlanBuffer *output = &plan.buffers[plan_output(&plan)];
-    float *const inputs[] = {trial->host[0], trial->host[1]};
-    bool launched = trial_launch(trial);
+    float *const inputs[] = {test->host[0], test->host[1]};
+    bool launched = selftest_launch(test);
     for (int i = 0; launched && i < plan_buffer_cells(output); i++) {
         double tolerance = 0;
         double wanted = reference(settings, inputs, i, &tolerance);
-        float got = ((const float *)trial->host[plan_output(&plan)])[i];
-        if (!trial_near(got, wanted, tolerance))
-            trial_fail(trial, "element %d of %s is %.9g, not %.9g", i, output->name, got, wanted);
+        float got = ((const float *)test->host[plan_output(&plan)])[i];
+        if (!selftest_near(got, wanted, tolerance))
+            selftest_fail(test, "element %d of %s is %.9g, not %.9g", i, output->name, got, wanted);
     }
-    trial_end(trial);
+    selftest_end(test);
 }
 
-static void check_scene(Trial *trial, Settings settings, const Dim3 *blocks, const Dim3 *sizes,
+static void check_scene(Selftest *test, Settings settings, const Dim3 *blocks, const Dim3 *sizes,
                         Reference reference) {
     for (settings.kernel = 0; settings.scene->kernels[settings.kernel]; settings.kernel++)
         for (const Dim3 *block = blocks; block->x; block++)
@@ -46,7 +46,7 @@ static void check_scene(Trial *trial, Settings settings, const Dim3 *blocks, con
                     break;
                 settings.block = *block;
                 settings.size = *size;
-                check_launch(trial, &settings, reference);
+                check_launch(test, &settings, reference);
             }
 }
 
@@ -82,41 +82,41 @@ static double transposed(const Settings *settings, float *const *inputs, int ind
     return inputs[0][index % settings->size.y * settings->size.x + index / settings->size.y];
 }
 
-static void check_numbers(Trial *trial, int length) {
+static void check_numbers(Selftest *test, int length) {
     Settings settings = settings_default(&reduce_scene);
     settings.size.x = length;
     Plan plan = settings_plan(&settings);
     plan.launch_count = plan.buffer_count = 1;
     plan.followers = 0;
-    trial_begin(trial, &plan, text_format("length %d", length));
-    bool launched = trial_launch(trial);
+    selftest_begin(test, &plan, text_format("length %d", length));
+    bool launched = selftest_launch(test);
     for (int i = 0; launched && i < length; i++) {
-        uint32_t mix = trial_scramble((uint32_t)i, (uint32_t)plan.launches[0].args[2].whole);
-        float got = ((const float *)trial->host[0])[i];
-        if (!trial_near(got, (mix & 128 ? -1.0 : 1.0) * (10 + (mix >> 8) % 90), 0))
-            trial_fail(trial, "element %d is %g", i, got);
+        uint32_t mix = selftest_scramble((uint32_t)i, (uint32_t)plan.launches[0].args[2].whole);
+        float got = ((const float *)test->host[0])[i];
+        if (!selftest_near(got, (mix & 128 ? -1.0 : 1.0) * (10 + (mix >> 8) % 90), 0))
+            selftest_fail(test, "element %d is %g", i, got);
     }
-    trial_end(trial);
+    selftest_end(test);
 }
 
-void check_vectors(Trial *trial) {
+void check_vectors(Selftest *test) {
     static const Dim3 rows[] = {{1, 1, 1}, {33, 1, 1}, {96, 1, 1}, {1024, 1, 1}, {0}};
     static const Dim3 lengths[] = {{1, 1, 1}, {95, 1, 1}, {96, 1, 1}, {4099, 1, 1}, {0}};
     static const Dim3 matrices[] = {{1, 1, 1}, {31, 33, 1}, {64, 32, 1}, {97, 130, 1}, {0}};
-    check_scene(trial, settings_default(&vector_scene), rows, lengths, sum_of);
-    check_scene(trial, settings_default(&matvec_scene), rows, matrices, row_times_vector);
+    check_scene(test, settings_default(&vector_scene), rows, lengths, sum_of);
+    check_scene(test, settings_default(&matvec_scene), rows, matrices, row_times_vector);
     Settings stride = settings_default(&stride_scene);
     static const int params[][MOST_SCENE_PARAMS] = {{0, 5}, {1, 0}, {3, 1}, {33, 7}};
     for (int i = 0; i < COUNT_OF(params); i++) {
         memcpy(stride.params, params[i], sizeof stride.params);
-        check_scene(trial, stride, rows + 1, (const Dim3[]){{1, 1, 1}, {1100, 1, 1}, {0}}, strided);
+        check_scene(test, stride, rows + 1, (const Dim3[]){{1, 1, 1}, {1100, 1, 1}, {0}}, strided);
     }
     Dim3 tiles[SCENE_WIDEST_TILE + 2] = {{32, 8, 1}};
     for (int i = 1; i <= SCENE_WIDEST_TILE; i++)
         tiles[i] = (Dim3){i, i, 1};
-    check_scene(trial, settings_default(&transpose_scene), tiles, matrices + 3, transposed);
-    check_scene(trial, settings_default(&transpose_scene), tiles + SCENE_WIDEST_TILE,
+    check_scene(test, settings_default(&transpose_scene), tiles, matrices + 3, transposed);
+    check_scene(test, settings_default(&transpose_scene), tiles + SCENE_WIDEST_TILE,
                 (const Dim3[]){matrices[0], matrices[1], matrices[2], {0}}, transposed);
-    check_numbers(trial, 1);
-    check_numbers(trial, 257);
+    check_numbers(test, 1);
+    check_numbers(test, 257);
 }

@@ -14,7 +14,7 @@ float caption_height(const State *state) {
 }
 
 static int count_lines(const Frame *frame, float width, Face face, float size, const Text *text) {
-    return widget_line_count(&frame->draw, width, (Type){.face = face, .size = size}, text->s);
+    return widget_line_count(&frame->draw, width, (TextStyle){.face = face, .size = size}, text->s);
 }
 
 // A question and the words after it, as large as fit. A question stays where it is when answered.
@@ -30,11 +30,11 @@ static void draw_words(Frame *frame, Box box, float size, const Text *question, 
     float height = LEADING * size * (float)(asking + saying);
     Box text = {box.x, box.y + (asking ? QUESTION_GAP : (box.h - height) / 2), box.w,
                 MIN(height, box.h + 3)};
-    cut_top(&text,
-            widget_paragraph(&frame->draw, text,
-                             (Type){.face = FACE_STRONG, .size = size, .color = frame->theme->blue},
-                             question->s));
-    widget_paragraph(&frame->draw, text, (Type){.face = FACE_TEXT, .size = size}, words->s);
+    cut_top(&text, widget_paragraph(
+                       &frame->draw, text,
+                       (TextStyle){.face = FACE_STRONG, .size = size, .color = frame->theme->blue},
+                       question->s));
+    widget_paragraph(&frame->draw, text, (TextStyle){.face = FACE_TEXT, .size = size}, words->s);
 }
 
 void caption_draw(Frame *frame, Box box) {
@@ -45,8 +45,8 @@ void caption_draw(Frame *frame, Box box) {
     Text words = state->notice;
     if (!*words.s && picture->is_finished && picture->error.code)
         words = text_format("Could not run: %s.", picture->error.message);
-    if (!*words.s && *frame->view->run_error.s) {
-        words = text_format("This is the last good run. %.480s", frame->view->run_error.s);
+    if (!*words.s && *frame->shown->run_error.s) {
+        words = text_format("This is the last good run. %.480s", frame->shown->run_error.s);
         draw_shape(&frame->draw, box_inset(box, -14, 0),
                    (Shape){.fill = theme_tint(frame->theme, frame->theme->vermilion, 0.2F),
                            .stroke = frame->theme->vermilion,
@@ -57,7 +57,7 @@ void caption_draw(Frame *frame, Box box) {
                    (Shape){.fill = frame->theme->highlight, .radius = 10});
     } else if (state_shows_slide(state) && (*slide->question.s || *slide->caption.s)) {
         question = quote_fill(frame, slide->question.s, &slide->asked_of);
-        words = quote_fill(frame, slide->caption.s, &frame->view->settings);
+        words = quote_fill(frame, slide->caption.s, &frame->shown->settings);
     } else {
         words = frame->caption;
     }

@@ -43,10 +43,10 @@ static void draw_help(Frame *frame) {
         Box row = {inside.x + (float)column * inside.w / 2,
                    inside.y + (float)(i % rows) * inside.h / (float)rows, inside.w / 2 - 20,
                    inside.h / (float)rows};
-        draw_text(draw, cut_left(&row, 270), (Type){.face = FACE_MONO_STRONG, .size = 26},
+        draw_text(draw, cut_left(&row, 270), (TextStyle){.face = FACE_MONO_STRONG, .size = 26},
                   hint.key);
         cut_left(&row, 12);
-        draw_text(draw, row, (Type){.face = FACE_TEXT, .size = 26}, hint.meaning);
+        draw_text(draw, row, (TextStyle){.face = FACE_TEXT, .size = 26}, hint.meaning);
     }
 }
 
@@ -55,13 +55,13 @@ static void draw_header(Frame *frame, Box box) {
     if (state_shows_slide(state) && *state->slide.title.s)
         frame->title = state->slide.title;
     cut_top(&box, 6);
-    Type title = {.face = FACE_STRONG, .size = SIZE_TITLE};
-    Type subtitle = {
+    TextStyle title = {.face = FACE_STRONG, .size = SIZE_TITLE};
+    TextStyle subtitle = {
         .face = FACE_MONO, .size = SIZE_SMALL, .color = frame->theme->muted, .align = ALIGN_RIGHT};
     // The title has the last word: a long one leaves the subtitle out.
     bool has_room =
-        draw_width(&frame->draw, (Type){.face = FACE_STRONG, .size = 36}, frame->title.s) + 40 +
-            draw_width(&frame->draw, subtitle, frame->subtitle.s) <=
+        draw_width(&frame->draw, (TextStyle){.face = FACE_STRONG, .size = 36}, frame->title.s) +
+            40 + draw_width(&frame->draw, subtitle, frame->subtitle.s) <=
         box.w;
     Box kept =
         cut_right(&box, has_room ? draw_width(&frame->draw, subtitle, frame->subtitle.s) + 40 : 0);
@@ -103,7 +103,8 @@ static void draw_footer(Frame *frame, Box box) {
         status = text_format("slide %d of %d · %s", slide->number, slide->count, status.s);
     Box filled = draw_text(
         draw, box,
-        (Type){.face = FACE_TEXT, .size = 22, .color = frame->theme->muted, .align = ALIGN_RIGHT},
+        (TextStyle){
+            .face = FACE_TEXT, .size = 22, .color = frame->theme->muted, .align = ALIGN_RIGHT},
         status.s);
     cut_right(&box, filled.w + 20);
     Box hints = box;

@@ -92,17 +92,18 @@ void picker_draw(Frame *frame) {
         Box name = cut_top(&inside, NAME_HEIGHT);
         draw_text(
             &frame->draw, name,
-            (Type){
+            (TextStyle){
                 .face = FACE_MONO, .size = SIZE_LARGE, .color = theme->muted, .align = ALIGN_RIGHT},
             id < 9 ? text_format("%d", id + 1).s : "");
-        draw_text(&frame->draw, name,
-                  (Type){.face = FACE_STRONG, .size = 32, .color = is_chosen ? theme->blue : 0},
-                  table->scenes[id]->name);
+        draw_text(
+            &frame->draw, name,
+            (TextStyle){.face = FACE_STRONG, .size = 32, .color = is_chosen ? theme->blue : 0},
+            table->scenes[id]->name);
         state->scene = id;
         draw_thumbnail(frame, state, inside);
     }
     free(state);
-    const Scene *chosen = frame->view->settings.scene;
+    const Scene *chosen = frame->shown->settings.scene;
     frame->title = text_format("Scenes");
     frame->caption = text_format("%s: %s.", chosen->name, chosen->summary);
 }

@@ -17,7 +17,7 @@ static bool is_item(const char *paragraph) {
 static float set_paragraphs(Frame *frame, Box box, const Text *paragraphs, float size) {
     float top = box.y;
     float gap = 0.7F * size;
-    Type type = {.face = FACE_TEXT, .size = size};
+    TextStyle type = {.face = FACE_TEXT, .size = size};
     bool draws = box.h > 0;
     for (int i = 0; i < frame->from.state->slide.paragraph_count; i++) {
         const char *text = paragraphs[i].s;
@@ -45,7 +45,7 @@ void slide_draw_body(Frame *frame) {
                        : box_inset(box, MAX(box.w - WIDEST_BODY, 0) / 2, 0);
     Text paragraphs[MOST_PARAGRAPHS];
     for (int i = 0; i < slide->paragraph_count; i++)
-        paragraphs[i] = quote_fill(frame, slide->paragraphs[i], &frame->view->settings);
+        paragraphs[i] = quote_fill(frame, slide->paragraphs[i], &frame->shown->settings);
     float size = LARGEST_BODY;
     float height;
     while ((height = set_paragraphs(frame, (Box){.x = box.x, .y = box.y, .w = box.w}, paragraphs,
@@ -56,12 +56,12 @@ void slide_draw_body(Frame *frame) {
     set_paragraphs(frame, box, paragraphs, size);
 }
 
-static Box cells_region(const CellView *view, const SlideLabel *label) {
-    const CellArray *array = &view->array;
+static Box cells_region(const CellArea *area, const SlideLabel *label) {
+    const CellArray *array = &area->array;
     int64_t from;
     int64_t to;
     if (!label->from.count)
-        return cells_extent(view);
+        return cells_extent(area);
     if (!element_ref_index(&label->from, array->shape, &from, &(Error){0}) ||
         !element_ref_index(&label->to, array->shape, &to, &(Error){0}))
         return (Box){0};
@@ -74,8 +74,8 @@ static Box cells_region(const CellView *view, const SlideLabel *label) {
         most.x = array->size.x - 1;
     }
     return box_intersect(
-        cells_span(view, least.x, least.y, most.x - least.x + 1, most.y - least.y + 1),
-        cells_box(view));
+        cells_span(area, least.x, least.y, most.x - least.x + 1, most.y - least.y + 1),
+        cells_box(area));
 }
 
 static Box region_of(const Frame *frame, const SlideLabel *label) {
@@ -84,10 +84,10 @@ static Box region_of(const Frame *frame, const SlideLabel *label) {
         if (frame->rows.items[i].line >= label->first_line &&
             frame->rows.items[i].line <= label->last_line)
             region = box_union(region, box_inset(frame->rows.items[i].box, -8, 3));
-    for (int i = 0; !label->last_line && i < frame->views.count; i++) {
-        const CellView *view = &frame->views.items[i];
-        if (view->array.name && strcmp(view->array.name, label->from.array) == 0)
-            region = box_union(region, cells_region(view, label));
+    for (int i = 0; !label->last_line && i < frame->areas.count; i++) {
+        const CellArea *area = &frame->areas.items[i];
+        if (area->array.name && strcmp(area->array.name, label->from.array) == 0)
+            region = box_union(region, cells_region(area, label));
     }
     return region;
 }
@@ -117,8 +117,8 @@ static float cost_of(const Frame *frame, Box box, Box region) {
         if (item->kind == DRAW_TEXT)
             cost += 60 * overlap(item->box, clear) + 30 * overlap(item->box, line);
     }
-    for (int i = 0; i < frame->views.count; i++)
-        cost += overlap(cells_extent(&frame->views.items[i]), clear);
+    for (int i = 0; i < frame->areas.count; i++)
+        cost += overlap(cells_extent(&frame->areas.items[i]), clear);
     return cost;
 }
 
@@ -144,10 +144,10 @@ static void draw_label(Frame *frame, const SlideLabel *label) {
     Box region = region_of(frame, label);
     if (box_is_empty(region) && scheduler_is_busy(frame->from.queries))
         return;
-    Text words = quote_fill(frame, label->words, &frame->view->settings);
+    Text words = quote_fill(frame, label->words, &frame->shown->settings);
     if (box_is_empty(region))
         words = text_format("Not in view: %s", words.s);
-    Type type = {.face = FACE_STRONG, .size = LABEL_SIZE, .align = ALIGN_CENTER};
+    TextStyle type = {.face = FACE_STRONG, .size = LABEL_SIZE, .align = ALIGN_CENTER};
     float width = MIN(draw_width(draw, type, words.s) + 1, WIDEST_LABEL);
     Point size = {width + 2 * LABEL_PADDING,
                   LEADING * LABEL_SIZE * (float)widget_line_count(draw, width, type, words.s) +

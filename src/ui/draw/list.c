@@ -51,17 +51,17 @@ void draw_image(DrawList *list, Box box, const Bitmap *image) {
         (DrawItem){.kind = DRAW_IMAGE, .box = box, .clip = list->clip, .image = image};
 }
 
-static Type with_defaults(const DrawList *list, Type type) {
+static TextStyle with_defaults(const DrawList *list, TextStyle type) {
     type.size = type.size > 0 ? type.size : SIZE_BODY;
     type.color = type.color ? type.color : list->theme->ink;
     return type;
 }
 
-float draw_width(const DrawList *list, Type type, const char *text) {
+float draw_width(const DrawList *list, TextStyle type, const char *text) {
     return font_width(list->fonts, type.face, with_defaults(list, type).size, text);
 }
 
-static Text cut_to(const DrawList *list, Type type, const char *text, float room) {
+static Text cut_to(const DrawList *list, TextStyle type, const char *text, float room) {
     room -= draw_width(list, type, "…");
     const char *end = text;
     for (const char *next = text; room > 0 && *next;) {
@@ -71,7 +71,7 @@ static Text cut_to(const DrawList *list, Type type, const char *text, float room
     return text_format("%.*s…", (int)(end - text), text);
 }
 
-Box draw_text(DrawList *list, Box box, Type type, const char *text) {
+Box draw_text(DrawList *list, Box box, TextStyle type, const char *text) {
     type = with_defaults(list, type);
     float width = draw_width(list, type, text);
     if (width > box.w && type.size > SIZE_SMALL) {

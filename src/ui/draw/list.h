@@ -22,7 +22,7 @@ typedef struct {
     float size;
     Color color;
     Align align;
-} Type;
+} TextStyle;
 
 // A painted texture, magnified to cells, with the borders of cells, warps and blocks.
 typedef struct {
@@ -46,7 +46,7 @@ typedef struct {
         Cells cells;
         const Bitmap *image; // not owned
         struct {
-            Type type;
+            TextStyle type;
             const char *text;
             float baseline;
             bool is_cut; // the text did not fit, and ends in an ellipsis
@@ -77,8 +77,8 @@ void draw_cells(DrawList *list, Box box, Cells cells);
 // Draws a picture as large as fits, in the middle of the box.
 void draw_image(DrawList *list, Box box, const Bitmap *image);
 
-float draw_width(const DrawList *list, Type type, const char *text);
+float draw_width(const DrawList *list, TextStyle type, const char *text);
 
 // Draws one line of text, centred vertically in the box. Text that is too wide first shrinks, down
 // to SIZE_SMALL, and is then cut short. Returns the box that the text fills.
-Box draw_text(DrawList *list, Box box, Type type, const char *text);
+Box draw_text(DrawList *list, Box box, TextStyle type, const char *text);

@@ -13,13 +13,13 @@ Box widget_card(DrawList *list, Box box, const char *heading) {
     Box inside = box_inset(box, 22, 0);
     cut_top(&inside, 12);
     draw_text(list, cut_top(&inside, CARD_HEADING - 12),
-              (Type){.face = FACE_STRONG, .size = 23, .color = theme->muted}, heading);
+              (TextStyle){.face = FACE_STRONG, .size = 23, .color = theme->muted}, heading);
     cut_bottom(&inside, CARD_EXTRA - CARD_HEADING);
     return inside;
 }
 
 // Takes one line from the start of `*text`: as many words as fit in `width`, and at least one.
-static Text take_line(const DrawList *list, float width, Type type, const char **text) {
+static Text take_line(const DrawList *list, float width, TextStyle type, const char **text) {
     Text line = {0};
     for (size_t length = 0; (*text)[length];) {
         length += strspn(*text + length, " ");
@@ -34,14 +34,14 @@ static Text take_line(const DrawList *list, float width, Type type, const char *
     return line;
 }
 
-int widget_line_count(const DrawList *list, float width, Type type, const char *text) {
+int widget_line_count(const DrawList *list, float width, TextStyle type, const char *text) {
     int count = 0;
     for (; *text; count++)
         take_line(list, width, type, &text);
     return count;
 }
 
-float widget_paragraph(DrawList *list, Box box, Type type, const char *text) {
+float widget_paragraph(DrawList *list, Box box, TextStyle type, const char *text) {
     float height = 1.25F * (type.size > 0 ? type.size : SIZE_BODY);
     float top = box.y;
     while (*text) {
@@ -54,7 +54,7 @@ float widget_paragraph(DrawList *list, Box box, Type type, const char *text) {
     return box.y - top;
 }
 
-void widget_span(DrawList *list, Box *line, Type type, const char *text) {
+void widget_span(DrawList *list, Box *line, TextStyle type, const char *text) {
     cut_left(line, draw_text(list, *line, type, text).w);
 }
 
@@ -64,17 +64,18 @@ static Box centred(Box box, float height) {
 
 static void explain(DrawList *list, Box *line, const char *meaning) {
     cut_left(line, 10);
-    widget_span(list, line, (Type){.face = FACE_TEXT, .size = 22, .color = list->theme->muted},
+    widget_span(list, line, (TextStyle){.face = FACE_TEXT, .size = 22, .color = list->theme->muted},
                 meaning);
     cut_left(line, 28);
 }
 
 static bool has_room(const DrawList *list, const Box *line, float width, const char *meaning) {
-    return width + 10 + draw_width(list, (Type){.face = FACE_TEXT, .size = 22}, meaning) <= line->w;
+    return width + 10 + draw_width(list, (TextStyle){.face = FACE_TEXT, .size = 22}, meaning) <=
+           line->w;
 }
 
 void widget_key(DrawList *list, Box *line, const char *key, const char *meaning) {
-    Type type = {.face = FACE_MONO, .size = 22, .align = ALIGN_CENTER};
+    TextStyle type = {.face = FACE_MONO, .size = 22, .align = ALIGN_CENTER};
     float width = draw_width(list, type, key) + 24;
     if (!has_room(list, line, width, meaning))
         return;
@@ -97,8 +98,8 @@ void widget_swatch(DrawList *list, Box *line, Shape shape, const char *meaning) 
 void widget_bars(DrawList *list, Box box, const Bar *bars, int count) {
     float row_height = box.h / (float)count;
     float size = row_height >= 48 ? SIZE_LARGE : SIZE_BODY;
-    Type label = {.face = FACE_TEXT, .size = size};
-    Type figure = {.face = FACE_MONO, .size = size};
+    TextStyle label = {.face = FACE_TEXT, .size = size};
+    TextStyle figure = {.face = FACE_MONO, .size = size};
     float label_width = 0;
     float figure_width = 0;
     double most = 0;

@@ -14,11 +14,11 @@ enum {
 Box widget_card(DrawList *list, Box box, const char *heading);
 
 // Draws text from the top of the box, wrapped at spaces. Returns the height used.
-float widget_paragraph(DrawList *list, Box box, Type type, const char *text);
-int widget_line_count(const DrawList *list, float width, Type type, const char *text);
+float widget_paragraph(DrawList *list, Box box, TextStyle type, const char *text);
+int widget_line_count(const DrawList *list, float width, TextStyle type, const char *text);
 
 // Draws text at the left of `line`, and cuts the text's width off `line`.
-void widget_span(DrawList *list, Box *line, Type type, const char *text);
+void widget_span(DrawList *list, Box *line, TextStyle type, const char *text);
 
 // These draw a keyboard key or a colour sample, followed by its meaning, at the left of `line`.
 // They cut the width used off `line`, and do nothing if it is too narrow.

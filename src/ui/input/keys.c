@@ -159,27 +159,27 @@ static bool move_time(State *state, int key, Error *error) {
 }
 
 static bool move_layer(State *state, int key, Error *error) {
-    SceneState *view = state_scene(state);
-    int layers = settings_extent(&view->settings).z;
-    view->first_layer += key == 'L' ? -1 : 1;
-    Plan plan = settings_plan(&view->settings);
+    SceneState *shown = state_scene(state);
+    int layers = settings_extent(&shown->settings).z;
+    shown->first_layer += key == 'L' ? -1 : 1;
+    Plan plan = settings_plan(&shown->settings);
     if (layers == 1 || plan_main_launch(&plan)->is_apart)
         return refuse(error, "this launch has only one layer");
-    return (view->first_layer >= 0 && view->first_layer < layers) ||
+    return (shown->first_layer >= 0 && shown->first_layer < layers) ||
            refuse(error, "there are no more layers that way");
 }
 
 static bool zoom(State *state, int key, Error *error) {
-    SceneState *view = state_scene(state);
-    double most = settings_most_zoom(&view->settings);
-    double old = view->zoom;
-    view->zoom = key == 'O' ? 1 : CLAMP(key == 'i' ? 2 * old : old / 2, 1, most);
-    if (view->zoom == old)
+    SceneState *shown = state_scene(state);
+    double most = settings_most_zoom(&shown->settings);
+    double old = shown->zoom;
+    shown->zoom = key == 'O' ? 1 : CLAMP(key == 'i' ? 2 * old : old / 2, 1, most);
+    if (shown->zoom == old)
         return refuse(error, key == 'i' ? "this is as close as it goes" : "all of it is in view");
-    if (view->pointing != POINT_DEFAULT) {
-        Dim3 extent = settings_extent(&view->settings);
-        view->pan[AXIS_X] = (double)view->point.x / MAX(extent.x - 1, 1);
-        view->pan[AXIS_Y] = (double)view->point.y / MAX(extent.y - 1, 1);
+    if (shown->pointing != POINT_DEFAULT) {
+        Dim3 extent = settings_extent(&shown->settings);
+        shown->pan[AXIS_X] = (double)shown->point.x / MAX(extent.x - 1, 1);
+        shown->pan[AXIS_Y] = (double)shown->point.y / MAX(extent.y - 1, 1);
     }
     return true;
 }
@@ -208,14 +208,14 @@ static bool resize_text(State *state, int key, Error *error) {
 
 static bool close_open(State *state, int key, Error *error) {
     (void)key, (void)error;
-    SceneState *view = state_scene(state);
-    if (!state->shows_help && view->view == &result_view)
-        view->pointing = POINT_DEFAULT;
+    SceneState *shown = state_scene(state);
+    if (!state->shows_help && shown->view == &result_view)
+        shown->pointing = POINT_DEFAULT;
     if (!state->shows_help) {
-        state->is_playing &= view->view == &result_view;
-        view->view = &result_view;
-        view->cursor.finding = 0;
-        view->element = (ElementRef){0};
+        state->is_playing &= shown->view == &result_view;
+        shown->view = &result_view;
+        shown->cursor.finding = 0;
+        shown->element = (ElementRef){0};
     }
     state->shows_help = false;
     return true;
@@ -366,23 +366,23 @@ static const Binding *binding_of(int key) {
 
 // Resets the cursor if the launch has changed, since its steps and findings are then different.
 // Goes back to the result view if the open view cannot show the launch.
-static void fit_cursor(SceneState *view, const Settings *before) {
-    if (before->scene == view->settings.scene &&
-        !settings_differ_only_in_time(before, &view->settings))
-        view->cursor =
-            (StepCursor){.grain = view->cursor.grain,
-                         .step = 1,
-                         .numbered_step = view->view->keeps_step ? view->cursor.numbered_step : 0};
-    if (before->scene == view->settings.scene &&
-        !settings_differ_only_in_time(before, &view->settings) &&
-        (!dim3_equal(before->size, view->settings.size) || !cursor_element_is_global(view) ||
-         memcmp(before->params, view->settings.params, sizeof before->params) != 0))
-        view->element = (ElementRef){0};
-    if (before->scene == view->settings.scene &&
-        (before->kernel != view->settings.kernel || before->bug != view->settings.bug))
-        view->first_line = view->last_line = 0; // they were another file's
-    if (view->view->check && !view->view->check(view, &(Error){0}))
-        view->view = &result_view;
+static void fit_cursor(SceneState *shown, const Settings *before) {
+    if (before->scene == shown->settings.scene &&
+        !settings_differ_only_in_time(before, &shown->settings))
+        shown->cursor = (StepCursor){.grain = shown->cursor.grain,
+                                     .step = 1,
+                                     .numbered_step =
+                                         shown->view->keeps_step ? shown->cursor.numbered_step : 0};
+    if (before->scene == shown->settings.scene &&
+        !settings_differ_only_in_time(before, &shown->settings) &&
+        (!dim3_equal(before->size, shown->settings.size) || !cursor_element_is_global(shown) ||
+         memcmp(before->params, shown->settings.params, sizeof before->params) != 0))
+        shown->element = (ElementRef){0};
+    if (before->scene == shown->settings.scene &&
+        (before->kernel != shown->settings.kernel || before->bug != shown->settings.bug))
+        shown->first_line = shown->last_line = 0; // they were another file's
+    if (shown->view->check && !shown->view->check(shown, &(Error){0}))
+        shown->view = &result_view;
 }
 
 KeyEffect keys_apply(State *state, int key) {

@@ -25,18 +25,18 @@ bool step_keys_view(State *state, int key, Error *error) {
 
 bool step_keys_play(State *state, int key, Error *error) {
     (void)key;
-    SceneState *view = state_scene(state);
-    if (!view_must_have_steps(view->view, error))
+    SceneState *shown = state_scene(state);
+    if (!view_must_have_steps(shown->view, error))
         return false;
-    bool drifts = view->settings.scene->drifts && !view->settings.bug;
-    if (view->view == &result_view && !drifts) {
+    bool drifts = shown->settings.scene->drifts && !shown->settings.bug;
+    if (shown->view == &result_view && !drifts) {
         views_open(state, &step_view, error);
         state->is_playing = false;
     }
     state->is_playing = !state->is_playing;
     state->milliseconds_in_step = 0;
-    return view->view == &result_view || !state->is_playing ||
-           cursor_queue(view, MOVE_REWIND, 0, error);
+    return shown->view == &result_view || !state->is_playing ||
+           cursor_queue(shown, MOVE_REWIND, 0, error);
 }
 
 static Choice choice_of(int key) {
@@ -47,35 +47,35 @@ static Choice choice_of(int key) {
 }
 
 bool step_keys_move(State *state, int key, Error *error) {
-    SceneState *view = state_scene(state);
-    if (view->view->choose)
-        return view->view->choose(view, choice_of(key), error);
-    bool opens = view->view == &result_view || view->view == &element_view;
+    SceneState *shown = state_scene(state);
+    if (shown->view->choose)
+        return shown->view->choose(shown, choice_of(key), error);
+    bool opens = shown->view == &result_view || shown->view == &element_view;
     if (opens)
         views_open(state, &step_view, error);
     state->is_playing = false;
     if (key == KEY_HOME || key == KEY_END)
-        return cursor_queue(view, MOVE_TO_PLACE, key == KEY_END ? PLACES : 0, error);
-    return cursor_queue(view, opens ? MOVE_NOWHERE : MOVE_BY, key == KEY_RIGHT ? 1 : -1, error);
+        return cursor_queue(shown, MOVE_TO_PLACE, key == KEY_END ? PLACES : 0, error);
+    return cursor_queue(shown, opens ? MOVE_NOWHERE : MOVE_BY, key == KEY_RIGHT ? 1 : -1, error);
 }
 
 bool step_keys_grain(State *state, int key, Error *error) {
-    SceneState *view = state_scene(state);
-    if (view->view->choose)
-        return view->view->choose(view, choice_of(key), error);
-    if (view->view->steps == STEPS_NUMBERED)
+    SceneState *shown = state_scene(state);
+    if (shown->view->choose)
+        return shown->view->choose(shown, choice_of(key), error);
+    if (shown->view->steps == STEPS_NUMBERED)
         return error_set(error, ERROR_NOT_APPLICABLE, "this view has one size of step");
-    if (view->view == &result_view || view->view == &element_view)
+    if (shown->view == &result_view || shown->view == &element_view)
         views_open(state, &step_view, error);
-    return cursor_queue(view, MOVE_GRAIN, key == KEY_DOWN ? 1 : -1, error);
+    return cursor_queue(shown, MOVE_GRAIN, key == KEY_DOWN ? 1 : -1, error);
 }
 
 bool step_keys_select(State *state, int key, Error *error) {
-    SceneState *view = state_scene(state);
-    Settings correct = settings_without_bug(&view->settings);
+    SceneState *shown = state_scene(state);
+    Settings correct = settings_without_bug(&shown->settings);
     Plan plan = settings_plan(&correct);
     const Launch *launch = plan_main_launch(&plan);
-    LaunchThread at = launch_thread_at(launch, cursor_cell(view));
+    LaunchThread at = launch_thread_at(launch, cursor_cell(shown));
     bool is_block = tolower(key) == 'j';
     int64_t count = is_block ? dim3_volume(launch->grid) : dim3_warps(launch->block);
     int64_t change = islower(key) ? 1 : count - 1;
@@ -87,28 +87,28 @@ bool step_keys_select(State *state, int key, Error *error) {
     else
         at.thread = (int)MIN((at.thread + change * WARP_SIZE) % (count * WARP_SIZE),
                              dim3_volume(launch->block) - 1);
-    view->point = launch_cell_of(launch, at);
-    view->pointing = POINT_PINNED;
-    view->cursor.finding = 0;
-    if (cursor_element_is_global(view)) // it would keep the focus on its writer
-        view->element = (ElementRef){0};
+    shown->point = launch_cell_of(launch, at);
+    shown->pointing = POINT_PINNED;
+    shown->cursor.finding = 0;
+    if (cursor_element_is_global(shown)) // it would keep the focus on its writer
+        shown->element = (ElementRef){0};
     return true;
 }
 
 bool step_keys_order(State *state, int key, Error *error) {
-    SceneState *view = state_scene(state);
-    Plan plan = settings_plan(&view->settings);
+    SceneState *shown = state_scene(state);
+    Plan plan = settings_plan(&shown->settings);
     if (key == 'B' &&
         (plan_main_launch(&plan)->is_apart || dim3_volume(plan_main_launch(&plan)->grid) == 1))
         return error_set(error, ERROR_NOT_APPLICABLE,
                          "this launch is stepped with no other block's results");
-    if (!view_steps_a_block(view->view))
+    if (!view_steps_a_block(shown->view))
         views_open(state, &step_view, error);
     if (key == 'B') {
-        view->block_order = (view->block_order + 1) % BLOCK_ORDERS;
+        shown->block_order = (shown->block_order + 1) % BLOCK_ORDERS;
     } else {
-        view->warp_order = view->warp_order == WARPS_APART ? WARPS_TOGETHER : WARPS_APART;
-        view->cursor = (StepCursor){.grain = view->cursor.grain, .step = 1};
+        shown->warp_order = shown->warp_order == WARPS_APART ? WARPS_TOGETHER : WARPS_APART;
+        shown->cursor = (StepCursor){.grain = shown->cursor.grain, .step = 1};
     }
     return true;
 }
@@ -133,11 +133,11 @@ bool step_keys_break(State *state, int key, Error *error) {
 
 bool step_keys_offer(State *state, int key, Error *error) {
     (void)key;
-    SceneState *view = state_scene(state);
-    Settings *settings = &view->settings;
-    if (view->view->follows_element) {
-        bool fine = cursor_queue(view, MOVE_TO_WRITER, 0, error);
-        view->cursor.moves[view->cursor.move_count - 1].view = fine ? &step_view : view->view;
+    SceneState *shown = state_scene(state);
+    Settings *settings = &shown->settings;
+    if (shown->view->follows_element) {
+        bool fine = cursor_queue(shown, MOVE_TO_WRITER, 0, error);
+        shown->cursor.moves[shown->cursor.move_count - 1].view = fine ? &step_view : shown->view;
         return fine;
     }
     if (!settings->bug)
@@ -148,8 +148,8 @@ bool step_keys_offer(State *state, int key, Error *error) {
 
 bool step_keys_finding(State *state, int key, Error *error) {
     (void)key;
-    SceneState *view = state_scene(state);
+    SceneState *shown = state_scene(state);
     views_open(state, &step_view, error);
     state->is_playing = false;
-    return cursor_queue(view, MOVE_TO_FINDING, ++view->cursor.finding, error);
+    return cursor_queue(shown, MOVE_TO_FINDING, ++shown->cursor.finding, error);
 }

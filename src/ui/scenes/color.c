@@ -73,32 +73,32 @@ static void draw_picture(Frame *frame, Box room, Dim3 point) {
     const Launch *launch = plan_main_launch(&frame->run->plan);
     Dim3 extent = launch_extent(launch);
     double fit = MIN(MIN(room.w / (float)extent.x, room.h / (float)extent.y), LARGEST_CELL);
-    CellView view = {
+    CellArea area = {
         .x = axis_make(frame, AXIS_X, extent.x, fit, THINNEST, room.w),
         .y = axis_make(frame, AXIS_Y, extent.y, fit, THINNEST, room.h),
         .buffer = PIXELS,
     };
-    view.x.start = room.x + (room.w - view.x.length) / 2;
-    view.y.start = room.y + (room.h - view.y.length) / 2;
-    Cells style = cells_style(frame, &view);
+    area.x.start = room.x + (room.w - area.x.length) / 2;
+    area.y.start = room.y + (room.h - area.y.length) / 2;
+    Cells style = cells_style(frame, &area);
     style.block_line = style.block_line ? color_fade(RGB(0x808890), 0.6F) : 0;
     style.block_line_width = 1;
-    cells_paint(frame, &view, "paint_pixels", (LaunchArg){0}, style);
-    view.buffer = FIELD;
-    cells_label(frame, &view, label_cell, NULL);
+    cells_paint(frame, &area, "paint_pixels", (LaunchArg){0}, style);
+    area.buffer = FIELD;
+    cells_label(frame, &area, label_cell, NULL);
     Dim3 block = launch_patch(launch);
-    Box span = cells_span(&view, point.x - point.x % block.x, point.y - point.y % block.y, block.x,
+    Box span = cells_span(&area, point.x - point.x % block.x, point.y - point.y % block.y, block.x,
                           block.y);
-    cells_mark(frame, &view, box_inset(span, -4, -4),
+    cells_mark(frame, &area, box_inset(span, -4, -4),
                (Shape){.stroke = frame->theme->card, .line = 6});
-    cells_mark(frame, &view, box_inset(span, -2, -2),
+    cells_mark(frame, &area, box_inset(span, -2, -2),
                (Shape){.stroke = frame->theme->ink, .line = 2});
-    cells_mark_point(frame, &view, point.x, point.y, frame->theme->ink);
+    cells_mark_point(frame, &area, point.x, point.y, frame->theme->ink);
 }
 
 static void draw_legend(Frame *frame, Box box) {
     DrawList *draw = &frame->draw;
-    Type type = {.face = FACE_MONO, .size = 22, .color = frame->theme->muted};
+    TextStyle type = {.face = FACE_MONO, .size = 22, .color = frame->theme->muted};
     Box numbers = cut_bottom(&box, 32);
     Box nan = cut_right(&box, 60);
     cut_right(&box, 24);
@@ -126,7 +126,7 @@ static void draw_pixel(Frame *frame, Box box, Dim3 at) {
     float value;
     Color color;
     if (at.x >= size.x || at.y >= size.y)
-        draw_text(draw, inside, (Type){0},
+        draw_text(draw, inside, (TextStyle){0},
                   "Past the edge: the guard keeps this thread from writing.");
     if (!cells_read(frame, FIELD, at, 1, 1, &value) || !cells_read(frame, PIXELS, at, 1, 1, &color))
         return;
@@ -145,14 +145,14 @@ static void draw_pixel(Frame *frame, Box box, Dim3 at) {
                                 color >> 16 & 0xff)};
     for (int i = 0; i < COUNT_OF(lines); i++) {
         Box row = cut_top(&inside, ROW);
-        draw_text(draw, cut_left(&row, 84), (Type){.color = frame->theme->muted},
+        draw_text(draw, cut_left(&row, 84), (TextStyle){.color = frame->theme->muted},
                   (const char *[]){"value", "HSL", "RGB"}[i]);
-        draw_text(draw, row, (Type){.face = FACE_MONO}, lines[i].s);
+        draw_text(draw, row, (TextStyle){.face = FACE_MONO}, lines[i].s);
     }
 }
 
 static void draw(Frame *frame) {
-    Dim3 point = cursor_cell(frame->view);
+    Dim3 point = cursor_cell(frame->shown);
     Box box = frame->content;
     Box card;
     Box cards = frame_cut_column(frame, &box, SOURCE_CARD_WIDTH, 1 << CARD_SOURCE);

@@ -80,7 +80,7 @@ static void draw_collisions(Frame *frame, Box box) {
     bool is_racy = frame->settings->kernel == RACY;
     Stepping stepping;
     WarpAccess shown[LANES_MOST_ACCESSES];
-    int count = stepping_open_at(&stepping, frame, &frame->view->settings,
+    int count = stepping_open_at(&stepping, frame, &frame->shown->settings,
                                  is_racy ? DOES_STORE : DOES_UPDATE)
                     ? lanes_choose(&stepping, shown)
                     : 0;

@@ -54,7 +54,7 @@ static Dim3 cell_of_lane(const Index *index, int lane) {
 static void find_pointed(Index *index) {
     Dim3 block = index->block;
     Pointed *it = &index->pointed;
-    Dim3 at = it->cell = cursor_cell(index->frame->view);
+    Dim3 at = it->cell = cursor_cell(index->frame->shown);
     it->block = (Dim3){at.x / block.x, at.y / block.y, at.z / block.z};
     it->thread = (Dim3){at.x % block.x, at.y % block.y, at.z % block.z};
     int number = (int)dim3_linear(it->thread, block);
@@ -73,7 +73,7 @@ static PaintOwners choose_paint(const Index *index) {
     const Theme *theme = index->frame->theme;
     Dim3 block = index->block;
     int threads = (int)dim3_volume(block);
-    int show = index->frame->view->colors;
+    int show = index->frame->shown->colors;
     int64_t ends[] = {[OWNER_THREAD_X] = block.x,
                       [OWNER_THREAD_Y] = block.y,
                       [OWNER_LANE] = MIN(threads, WARP_SIZE),
@@ -116,58 +116,58 @@ static CellLabel label_cell(const void *cell, Dim3 at, const void *context) {
 }
 
 // Outlines the cells of the selected thread's warp in this layer, one edge at a time.
-static void outline_warp(const Index *index, const CellView *view) {
+static void outline_warp(const Index *index, const CellArea *area) {
     Frame *frame = index->frame;
     const Pointed *it = &index->pointed;
     Shape edge = {.fill = frame->theme->purple};
     for (int lane = 0; lane < it->lane_count; lane++) {
         Dim3 cell = cell_of_lane(index, lane);
         Dim3 block = index->block;
-        if (cell.z != view->layer)
+        if (cell.z != area->layer)
             continue;
-        Box box = box_inset(cells_span(view, cell.x, cell.y, 1, 1), -2, -2);
+        Box box = box_inset(cells_span(area, cell.x, cell.y, 1, 1), -2, -2);
         int x = cell.x % block.x;
         int y = cell.y % block.y;
         if (x == 0 || lane == 0)
-            cells_mark(frame, view, (Box){box.x, box.y, 4, box.h}, edge);
+            cells_mark(frame, area, (Box){box.x, box.y, 4, box.h}, edge);
         if (x == block.x - 1 || lane == it->lane_count - 1)
-            cells_mark(frame, view, (Box){box_right(box) - 4, box.y, 4, box.h}, edge);
+            cells_mark(frame, area, (Box){box_right(box) - 4, box.y, 4, box.h}, edge);
         if (y == 0 || lane < block.x)
-            cells_mark(frame, view, (Box){box.x, box.y, box.w, 4}, edge);
+            cells_mark(frame, area, (Box){box.x, box.y, box.w, 4}, edge);
         if (y == block.y - 1 || lane + block.x >= it->lane_count)
-            cells_mark(frame, view, (Box){box.x, box_bottom(box) - 4, box.w, 4}, edge);
+            cells_mark(frame, area, (Box){box.x, box_bottom(box) - 4, box.w, 4}, edge);
     }
-    if (it->cell.z == view->layer)
-        cells_mark_point(frame, view, it->cell.x, it->cell.y, frame->theme->ink);
+    if (it->cell.z == area->layer)
+        cells_mark_point(frame, area, it->cell.x, it->cell.y, frame->theme->ink);
 }
 
 static void draw_layer(const Index *index, Box room, double fit, int layer, bool is_alone) {
     Frame *frame = index->frame;
     Dim3 extent = dim3_times(index->grid, index->block);
-    CellView view = {
+    CellArea area = {
         .x = axis_make(frame, AXIS_X, extent.x, fit, THINNEST, room.w),
         .y = axis_make(frame, AXIS_Y, extent.y, fit, THINNEST, room.h),
         .buffer = OWNERS,
         .layer = layer,
     };
-    view.x.start = room.x + (room.w - view.x.length) / 2;
-    view.y.start = room.y + (room.h - view.y.length) / 2;
-    Cells style = cells_style(frame, &view);
+    area.x.start = room.x + (room.w - area.x.length) / 2;
+    area.y.start = room.y + (room.h - area.y.length) / 2;
+    Cells style = cells_style(frame, &area);
     style.block_line_width = 3;
-    if (view.x.cell * view.y.cell * frame->draw.scale > 12)
+    if (area.x.cell * area.y.cell * frame->draw.scale > 12)
         style.warp_line =
             color_fade(frame->theme->ink, index->paint.show == OWNER_CLASS ? 0.2F : 0.5F);
-    cells_paint(frame, &view, "paint_owners", arg_struct(&index->paint, sizeof index->paint),
+    cells_paint(frame, &area, "paint_owners", arg_struct(&index->paint, sizeof index->paint),
                 style);
-    cells_label(frame, &view, label_cell, index);
-    outline_warp(index, &view);
+    cells_label(frame, &area, label_cell, index);
+    outline_warp(index, &area);
     if (is_alone)
-        cells_name_blocks(frame, &view, index->block);
+        cells_name_blocks(frame, &area, index->block);
     else
         draw_text(
             &frame->draw,
-            (Box){room.x, view.y.start - BLOCK_LABEL_HEIGHT, room.w, BLOCK_LABEL_HEIGHT},
-            (Type){
+            (Box){room.x, area.y.start - BLOCK_LABEL_HEIGHT, room.w, BLOCK_LABEL_HEIGHT},
+            (TextStyle){
                 .face = FACE_MONO, .size = 22, .color = frame->theme->muted, .align = ALIGN_CENTER},
             text_format("z=%d, block z=%d", layer, layer / index->block.z).s);
 }
@@ -175,7 +175,7 @@ static void draw_layer(const Index *index, Box room, double fit, int layer, bool
 // Draws the layers of a 3D launch side by side, in as many columns as makes them largest.
 static void draw_layers(const Index *index, Box box) {
     Dim3 extent = dim3_times(index->grid, index->block);
-    int first = index->frame->view->first_layer;
+    int first = index->frame->shown->first_layer;
     int count = MIN(extent.z - first, MOST_LAYERS);
     float left = extent.z > 1 ? GAP : cells_block_label_width(index->frame, index->grid.y);
     int across = 1;
@@ -208,7 +208,7 @@ static void draw_legend(const Index *index, Box line) {
     Frame *frame = index->frame;
     const PaintOwners *paint = &index->paint;
     widget_span(&frame->draw, &line,
-                (Type){.face = FACE_STRONG, .size = 23, .color = frame->theme->muted},
+                (TextStyle){.face = FACE_STRONG, .size = 23, .color = frame->theme->muted},
                 meanings[paint->show]);
     cut_left(&line, 24);
     if (paint->show == OWNER_CLASS) {
@@ -226,8 +226,8 @@ static void draw_formulas(const Index *index, Box box) {
     Frame *frame = index->frame;
     const Pointed *it = &index->pointed;
     Box inside = widget_card(&frame->draw, box,
-                             frame->view->pointing == POINT_HOVERED ? "Under the pointer"
-                                                                    : "The marked thread");
+                             frame->shown->pointing == POINT_HOVERED ? "Under the pointer"
+                                                                     : "The marked thread");
     const int blocks[] = {it->block.x, it->block.y, it->block.z};
     const int sides[] = {index->block.x, index->block.y, index->block.z};
     const int threads[] = {it->thread.x, it->thread.y, it->thread.z};
@@ -241,11 +241,11 @@ static void draw_formulas(const Index *index, Box box) {
     for (int i = 0; i < axes; i++) {
         char axis = "xyz"[i];
         draw_text(&frame->draw, cut_top(&inside, row),
-                  (Type){.face = FACE_MONO, .size = size, .color = frame->theme->muted},
+                  (TextStyle){.face = FACE_MONO, .size = size, .color = frame->theme->muted},
                   text_format("%s = blockIdx.%c*blockDim.%c + threadIdx.%c",
                               (const char *[]){"col", "row", "z  "}[i], axis, axis, axis)
                       .s);
-        draw_text(&frame->draw, cut_top(&inside, row), (Type){.face = FACE_MONO, .size = size},
+        draw_text(&frame->draw, cut_top(&inside, row), (TextStyle){.face = FACE_MONO, .size = size},
                   text_format("    = %8d  * %5d     + %6d = %d", blocks[i], sides[i], threads[i],
                               cells[i])
                       .s);
@@ -262,8 +262,8 @@ static void draw_formulas(const Index *index, Box box) {
         last = at.x >= whole.x   ? text_format("idle: col %d >= width %d", at.x, whole.x)
                : at.y >= whole.y ? text_format("idle: row %d >= height %d", at.y, whole.y)
                                  : text_format("idle: z %d >= depth %d", at.z, whole.z);
-    draw_text(&frame->draw, cut_top(&inside, row), (Type){.face = FACE_MONO_STRONG, .size = size},
-              last.s);
+    draw_text(&frame->draw, cut_top(&inside, row),
+              (TextStyle){.face = FACE_MONO_STRONG, .size = size}, last.s);
 }
 
 static void draw_lanes(const Index *index, Box box) {
@@ -295,10 +295,10 @@ static void draw_lanes(const Index *index, Box box) {
         int away = lane > it->lane ? lane - it->lane : it->lane - lane;
         if (away == 0 || ((lane % 16 == 0 || lane == WARP_SIZE - 1) && away > 1))
             draw_text(draw, (Box){cell.x - 10, numbers.y, cell.w + 20, numbers.h},
-                      (Type){.face = away ? FACE_MONO : FACE_MONO_STRONG,
-                             .size = 22,
-                             .color = away ? theme->muted : 0,
-                             .align = ALIGN_CENTER},
+                      (TextStyle){.face = away ? FACE_MONO : FACE_MONO_STRONG,
+                                  .size = 22,
+                                  .color = away ? theme->muted : 0,
+                                  .align = ALIGN_CENTER},
                       text_format("%d", lane).s);
     }
 }
@@ -309,7 +309,7 @@ static void draw_counts(const Index *index, Box box, const Counts *counts, const
     if (!counts) {
         widget_paragraph(
             draw, widget_card(draw, box, failure ? "Not counted" : "Counting in the simulator…"),
-            (Type){0}, failure ? failure->message : "");
+            (TextStyle){0}, failure ? failure->message : "");
         return;
     }
     Text heading = text_format(
@@ -474,7 +474,7 @@ static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
     Index index = index_of(frame);
     layout_pack(frame, layout, room, spare);
     BufferPanel *panel = &layout->panels[OWNERS];
-    panel->view.layer = cursor_cell(frame->view).z;
+    panel->area.layer = cursor_cell(frame->shown).z;
     panel->painter = "paint_owners";
     panel->how = arg_struct(&index.paint, sizeof index.paint);
 }

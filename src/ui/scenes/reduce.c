@@ -90,11 +90,11 @@ typedef struct {
 
 // Draws the flow of the block in focus, with the path of the value that wins.
 static TreeFacts draw_tree(Frame *frame, Box box) {
-    const Flow *flow = flow_chart_ask(frame->view, frame->from.queries, "", NULL);
+    const Flow *flow = flow_chart_ask(frame->shown, frame->from.queries, "", NULL);
     TreeFacts facts = {0};
     if (!flow || !flow->rows.count)
         return facts;
-    int winner = flow_find(flow, "least", cursor_thread(frame->view).block, ELEMENT_LAST_VALUE);
+    int winner = flow_find(flow, "least", cursor_thread(frame->shown).block, ELEMENT_LAST_VALUE);
     flow_chart_draw(frame, box, &(FlowChart){.flow = flow, .selected = winner, .hides_idle = true});
     for (const FlowRow *row = flow->rows.items + 1; row < flow->rows.items + flow->rows.count;
          row++) {

@@ -59,7 +59,7 @@ static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
 
 // Draws one warp's read and returns its cost, which is zero until the block has been replayed.
 static RequestCost draw_warp(Frame *frame, Box box, int kernel) {
-    Settings settings = frame->view->settings;
+    Settings settings = frame->shown->settings;
     settings.kernel = kernel;
     Error error = {0};
     Stepping stepping;
@@ -72,13 +72,13 @@ static RequestCost draw_warp(Frame *frame, Box box, int kernel) {
         widget_paragraph(
             &frame->draw,
             widget_card(&frame->draw, box, kernel == GLOBAL ? "Global memory" : "Shared memory"),
-            (Type){0}, error.code ? text_format("Not shown: %s.", error.message).s : "");
+            (TextStyle){0}, error.code ? text_format("Not shown: %s.", error.message).s : "");
 
     return shown[0].cost;
 }
 
 static Settings charted_at(const Frame *frame, int stride) {
-    Settings settings = frame->view->settings;
+    Settings settings = frame->shown->settings;
     settings.kernel = GLOBAL;
     settings.params[STRIDE] = stride;
     settings.block = (Dim3){256, 1, 1};
@@ -93,13 +93,14 @@ static double bytes_wanted(const KernelTimes *times) {
 static void draw_chart_row(Frame *frame, Box row, int stride, double *fastest) {
     const Theme *theme = frame->theme;
     Settings settings = charted_at(frame, stride);
-    bool is_shown = frame->view->settings.params[STRIDE] == stride;
+    bool is_shown = frame->shown->settings.params[STRIDE] == stride;
     const Counts *counts = check_counts(frame->from.queries, &settings, NULL);
     KernelTimes times = times_at_full_size(frame, &settings, &lone_timing_query);
     if (is_shown)
         draw_shape(&frame->draw, box_inset(row, -20, 0), (Shape){.fill = theme->highlight});
     draw_text(&frame->draw, cut_left(&row, 44),
-              (Type){.face = FACE_MONO_STRONG, .size = SIZE_LARGE}, text_format("%d", stride).s);
+              (TextStyle){.face = FACE_MONO_STRONG, .size = SIZE_LARGE},
+              text_format("%d", stride).s);
     row = box_inset(row, 0, MAX(row.h / 2 - 34, 0));
     uint64_t sectors = counts ? counts->work.global[SIM_LOAD].pieces : 0;
     double bytes = bytes_wanted(&times);
@@ -115,7 +116,7 @@ static void draw_chart_row(Frame *frame, Box row, int stride, double *fastest) {
                    (Shape){.fill = is_rate ? theme->green : theme_tint(theme, theme->blue, 0.6F),
                            .radius = 4});
         cut_left(&line, 10);
-        draw_text(&frame->draw, line, (Type){.face = FACE_MONO, .size = 22},
+        draw_text(&frame->draw, line, (TextStyle){.face = FACE_MONO, .size = 22},
                   is_rate  ? rate > 0 ? overview_bandwidth(bytes, seconds).s : "…"
                   : counts ? text_plural(sectors, "sector").s
                            : "…");
@@ -125,12 +126,12 @@ static void draw_chart_row(Frame *frame, Box row, int stride, double *fastest) {
 static void draw_chart(Frame *frame, Box box) {
     static const int strides[] = {1, 2, 3, 4, 8, 16, 32};
     Box inside = widget_card(&frame->draw, box, "Global memory, by stride");
-    Type type = {.face = FACE_TEXT, .size = SIZE_SMALL, .color = frame->theme->muted};
+    TextStyle type = {.face = FACE_TEXT, .size = SIZE_SMALL, .color = frame->theme->muted};
     Text note = text_format("Sectors are counted for one warp. Bandwidth is of the bytes wanted by "
                             "millions of threads, %s.",
                             frame_measures(frame) ? "measured" : times_origin(frame).s);
     if (frame_measures(frame)) {
-        Settings shown = charted_at(frame, frame->view->settings.params[STRIDE]);
+        Settings shown = charted_at(frame, frame->shown->settings.params[STRIDE]);
         KernelTimes times = times_at_full_size(frame, &shown, &lone_timing_query);
         widget_paragraph(&frame->draw, cut_bottom(&inside, 3 * NOTE_LINE), type,
                          overview_modelled(frame, &times, bytes_wanted(&times)).s);

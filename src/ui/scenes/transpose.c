@@ -83,7 +83,7 @@ static CellLabel label_bank(const void *cell, Dim3 at, const void *context) {
     bool is_read = patches_level(&banks->read, at);
     // If the cells are too narrow for every bank number, label only the cells that are read and
     // every fourth cell of the first row, as a key to the colours.
-    if (!is_read && banks->read.view->x.cell < ROOMY_CELL && (at.y > 0 || at.x % 4))
+    if (!is_read && banks->read.area->x.cell < ROOMY_CELL && (at.y > 0 || at.x % 4))
         return (CellLabel){0};
     return (CellLabel){.text = text_value(bank_at(banks->tile, at)),
                        .color = is_read ? banks->theme->card : 0};
@@ -97,8 +97,10 @@ static void draw_banks(const Stepping *stepping, const WarpAccess *read, Box box
     const SimRegion *tile = read->touch->region;
     Box heading = cut_top(&box, PANEL_HEADING);
     widget_span(&frame->draw, &heading,
-                (Type){.face = FACE_MONO_STRONG, .size = 30, .color = theme->blue}, tile->name);
-    draw_text(&frame->draw, heading, (Type){.face = FACE_TEXT, .size = 22, .color = theme->muted},
+                (TextStyle){.face = FACE_MONO_STRONG, .size = 30, .color = theme->blue},
+                tile->name);
+    draw_text(&frame->draw, heading,
+              (TextStyle){.face = FACE_TEXT, .size = 22, .color = theme->muted},
               text_format("  coloured by bank; warp %d reads the marked cells",
                           read->touch->thread / WARP_SIZE)
                   .s);
@@ -106,7 +108,7 @@ static void draw_banks(const Stepping *stepping, const WarpAccess *read, Box box
     int rows = MAX(tile->shape.dims[0], 1);
     float wide = MIN(box.w / (float)cols, LARGEST_CELL);
     float high = MIN(MIN(box.h / (float)rows, LARGEST_CELL), 1.3F * wide);
-    CellView view = {
+    CellArea area = {
         .x = {.id = AXIS_K,
               .count = cols,
               .start = box.x,
@@ -119,8 +121,8 @@ static void draw_banks(const Stepping *stepping, const WarpAccess *read, Box box
               .cell = high},
         .buffer = -1,
     };
-    Banks banks = {.tile = tile, .read = patches_open(&view), .theme = theme};
-    Patches all = patches_open(&view);
+    Banks banks = {.tile = tile, .read = patches_open(&area), .theme = theme};
+    Patches all = patches_open(&area);
     for (Dim3 cell = {0}; cell.y < rows; cell.y++)
         for (cell.x = 0; cell.x < cols; cell.x++)
             patches_set(&all, cell, 1 + bank_at(tile, cell));
@@ -134,13 +136,13 @@ static void draw_banks(const Stepping *stepping, const WarpAccess *read, Box box
         shapes[i] =
             (Shape){.fill = theme_tint(
                         theme, color_mix(theme->yellow, theme->sky, (float)i / BANK_COUNT), 0.7F)};
-    layout_blank(frame, &view, theme->card);
+    layout_blank(frame, &area, theme->card);
     patches_fill(frame, &all, shapes);
     patches_fill(
         frame, &banks.read,
         (Shape[]){{0},
                   {.fill = read->cost.pieces > read->cost.ideal ? theme->vermilion : theme->blue}});
-    cells_label(frame, &view, label_bank, &banks);
+    cells_label(frame, &area, label_bank, &banks);
     patches_close(&all);
     patches_close(&banks.read);
 }
@@ -211,7 +213,7 @@ static void draw(Frame *frame) {
         by_kernel = overview_draw(frame, &overview, buffers, cards);
         Stepping stepping;
         WarpAccess shown[LANES_MOST_ACCESSES];
-        if (stepping_open_at(&stepping, frame, &frame->view->settings, DOES_READ) &&
+        if (stepping_open_at(&stepping, frame, &frame->shown->settings, DOES_READ) &&
             lanes_choose(&stepping, shown))
             draw_banks(&stepping, shown, box);
 

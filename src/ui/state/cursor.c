@@ -6,10 +6,10 @@
 
 #include <stdlib.h>
 
-bool cursor_queue(SceneState *view, MoveKind kind, int amount, Error *error) {
-    StepCursor *cursor = &view->cursor;
+bool cursor_queue(SceneState *shown, MoveKind kind, int amount, Error *error) {
+    StepCursor *cursor = &shown->cursor;
     Move *last = cursor->move_count ? &cursor->moves[cursor->move_count - 1] : NULL;
-    bool repeats = last && last->kind == kind && last->view == view->view;
+    bool repeats = last && last->kind == kind && last->view == shown->view;
     if (repeats && kind == MOVE_BY && (last->amount > 0) == (amount > 0))
         last->amount += amount;
     else if (repeats && kind == MOVE_TO_PLACE)
@@ -19,36 +19,36 @@ bool cursor_queue(SceneState *view, MoveKind kind, int amount, Error *error) {
                          MOST_MOVES);
     else
         cursor->moves[cursor->move_count++] =
-            (Move){.kind = kind, .amount = amount, .view = view->view};
+            (Move){.kind = kind, .amount = amount, .view = shown->view};
     cursor->missed_line = 0;
     if (kind != MOVE_TO_FINDING)
         cursor->finding = 0;
     return true;
 }
 
-Dim3 cursor_cell(const SceneState *view) {
-    const Scene *scene = view->settings.scene;
-    Dim3 default_cell = scene->default_cell ? scene->default_cell(&view->settings) : (Dim3){0};
-    default_cell.z = MAX(default_cell.z, view->first_layer);
-    return view->pointing == POINT_DEFAULT ? default_cell : view->point;
+Dim3 cursor_cell(const SceneState *shown) {
+    const Scene *scene = shown->settings.scene;
+    Dim3 default_cell = scene->default_cell ? scene->default_cell(&shown->settings) : (Dim3){0};
+    default_cell.z = MAX(default_cell.z, shown->first_layer);
+    return shown->pointing == POINT_DEFAULT ? default_cell : shown->point;
 }
 
 // The block is -1 if no block covers the cell, which happens when the grid is too small.
-LaunchThread cursor_thread(const SceneState *view) {
-    Plan plan = settings_plan(&view->settings);
+LaunchThread cursor_thread(const SceneState *shown) {
+    Plan plan = settings_plan(&shown->settings);
     const Launch *launch = plan_main_launch(&plan);
-    Dim3 cell = cursor_cell(view);
+    Dim3 cell = cursor_cell(shown);
     Dim3 covered = launch_extent(launch);
     return cell.x < covered.x && cell.y < covered.y && cell.z < covered.z
                ? launch_thread_at(launch, cell)
                : (LaunchThread){.block = -1};
 }
 
-Focus *cursor_focus(const SceneState *view, const Settings *settings, Scheduler *queries,
+Focus *cursor_focus(const SceneState *shown, const Settings *settings, Scheduler *queries,
                     const Error **failure) {
     static const Error none = {.code = ERROR_NOT_APPLICABLE,
                                .message = "the grid has no block for this cell"};
-    SceneState asked = *view;
+    SceneState asked = *shown;
     asked.settings = settings->scene->drifts ? *settings : settings_at_time_zero(settings);
     int64_t block = cursor_thread(&asked).block;
     if (block < 0 && failure)
@@ -57,39 +57,39 @@ Focus *cursor_focus(const SceneState *view, const Settings *settings, Scheduler 
                      : query_ask_key(queries, &focus_query,
                                      &(QueryKey){.settings = asked.settings,
                                                  .about = {.block = block},
-                                                 .numbers = {view->warp_order}},
+                                                 .numbers = {shown->warp_order}},
                                      failure);
 }
 
-bool cursor_element_is_global(const SceneState *view) {
-    Plan plan = settings_plan(&view->settings);
-    return plan_find_buffer(&plan, view->element.array) >= 0;
+bool cursor_element_is_global(const SceneState *shown) {
+    Plan plan = settings_plan(&shown->settings);
+    return plan_find_buffer(&plan, shown->element.array) >= 0;
 }
 
-const Explained *cursor_explained(const SceneState *view, Scheduler *queries,
+const Explained *cursor_explained(const SceneState *shown, Scheduler *queries,
                                   const Error **failure) {
-    const Settings *settings = &view->settings;
-    if (view->wanted_launch)
+    const Settings *settings = &shown->settings;
+    if (shown->wanted_launch)
         return NULL; // the element is the next launch's
     QueryKey key = {.settings =
                         settings->scene->drifts ? *settings : settings_at_time_zero(settings),
-                    .element = view->element};
-    if (!cursor_element_is_global(view))
-        key.about = cursor_thread(view);
-    if (view->element.count)
+                    .element = shown->element};
+    if (!cursor_element_is_global(shown))
+        key.about = cursor_thread(shown);
+    if (shown->element.count)
         key.about.thread = 0;
-    else if (view->pointing == POINT_DEFAULT && settings->scene->default_explained)
+    else if (shown->pointing == POINT_DEFAULT && settings->scene->default_explained)
         key = (QueryKey){.settings = key.settings,
                          .about = settings->scene->default_explained(settings),
                          .numbers = {1}};
     return query_ask_key(queries, &explain_query, &key, failure);
 }
 
-void cursor_select(SceneState *view, LaunchThread thread) {
-    Settings correct = settings_without_bug(&view->settings);
+void cursor_select(SceneState *shown, LaunchThread thread) {
+    Settings correct = settings_without_bug(&shown->settings);
     Plan plan = settings_plan(&correct);
-    view->point = launch_cell_of(plan_main_launch(&plan), thread);
-    view->pointing = POINT_PINNED;
+    shown->point = launch_cell_of(plan_main_launch(&plan), thread);
+    shown->pointing = POINT_PINNED;
 }
 
 double cursor_place_of(const Outline *outline, int tick) {
@@ -205,10 +205,10 @@ static void move_to_line(StepCursor *cursor, const Outline *outline, int line) {
 }
 
 static bool move_in_block(State *state, Scheduler *queries, Move move) {
-    SceneState *view = state_scene(state);
-    StepCursor *cursor = &view->cursor;
+    SceneState *shown = state_scene(state);
+    StepCursor *cursor = &shown->cursor;
     const Error *failure = NULL;
-    Focus *focus = cursor_focus(view, &view->settings, queries, &failure);
+    Focus *focus = cursor_focus(shown, &shown->settings, queries, &failure);
     if (!focus)
         return failure;
     const Outline *outline = replay_outline(focus->replay);
@@ -249,10 +249,10 @@ static bool move_by_number(State *state, Scheduler *queries, Move move) {
 }
 
 static bool move_to_finding(State *state, Scheduler *queries, int number) {
-    SceneState *view = state_scene(state);
-    StepCursor *cursor = &view->cursor;
+    SceneState *shown = state_scene(state);
+    StepCursor *cursor = &shown->cursor;
     const Error *failure = NULL;
-    const Check *check = query_ask(queries, &check_query, &view->settings, &failure);
+    const Check *check = query_ask(queries, &check_query, &shown->settings, &failure);
     if (!check)
         return failure;
     const Findings *findings = &check->inspection.findings;
@@ -262,14 +262,14 @@ static bool move_to_finding(State *state, Scheduler *queries, int number) {
         cursor->finding = finding ? (int)(finding - findings->items) + 1 : 1;
     // A wrong result or an error in host code has no step to go to, so the result view shows it.
     if (!finding || finding->kind == FINDING_WRONG_RESULT || finding_is_on_host(finding)) {
-        view->view = cursor->move_count == 1 ? &result_view : view->view;
+        shown->view = cursor->move_count == 1 ? &result_view : shown->view;
         return true;
     }
-    view->point =
+    shown->point =
         launch_cell_of(&check->launch, (LaunchThread){.block = finding->location.block,
                                                       .thread = finding->location.thread});
-    view->pointing = POINT_PINNED;
-    Focus *focus = cursor_focus(view, &view->settings, queries, &failure);
+    shown->pointing = POINT_PINNED;
+    Focus *focus = cursor_focus(shown, &shown->settings, queries, &failure);
     if (!focus)
         return failure;
     int tick = trace_locate(focus->replay, finding, &finding->location);
@@ -290,11 +290,11 @@ static bool make_move(State *state, Scheduler *queries, Move move) {
 }
 
 void cursor_settle(State *state, Scheduler *queries) {
-    SceneState *view = state_scene(state);
-    StepCursor *cursor = &view->cursor;
-    element_settle(view, queries);
+    SceneState *shown = state_scene(state);
+    StepCursor *cursor = &shown->cursor;
+    element_settle(shown, queries);
     while (cursor->move_count && make_move(state, queries, cursor->moves[0]))
         memmove(cursor->moves, cursor->moves + 1, (size_t)--cursor->move_count * sizeof(Move));
     if (cursor->move_count == 0)
-        make_move(state, queries, (Move){.kind = MOVE_NOWHERE, .amount = 0, .view = view->view});
+        make_move(state, queries, (Move){.kind = MOVE_NOWHERE, .amount = 0, .view = shown->view});
 }

@@ -4,7 +4,7 @@
 #include "ui/state/state.h"
 
 // In a view that follows the element, selects the thread that wrote it.
-void element_settle(SceneState *view, Scheduler *queries);
+void element_settle(SceneState *shown, Scheduler *queries);
 
 // Makes a MOVE_TO_WRITER or MOVE_TO_SOURCE. The move's view is the one in which to show a store.
 // Returns false if it has to wait for a query.

@@ -9,12 +9,12 @@ int state_pace(const State *state) {
 }
 
 static void play_steps(State *state, int milliseconds) {
-    SceneState *view = state_scene(state);
-    state->milliseconds_in_step += view->cursor.move_count ? 0 : milliseconds;
+    SceneState *shown = state_scene(state);
+    state->milliseconds_in_step += shown->cursor.move_count ? 0 : milliseconds;
     if (state->milliseconds_in_step < state_pace(state))
         return;
     state->milliseconds_in_step = 0;
-    cursor_queue(view, MOVE_BY, 1, &(Error){0});
+    cursor_queue(shown, MOVE_BY, 1, &(Error){0});
 }
 
 bool state_play(State *state, int milliseconds) {

@@ -10,10 +10,10 @@ State state_default(const SceneTable *table) {
     return state;
 }
 
-void state_fit_to_launch(SceneState *view) {
-    Dim3 extent = settings_extent(&view->settings);
-    view->zoom = MIN(view->zoom, settings_most_zoom(&view->settings));
-    view->first_layer = MIN(view->first_layer, extent.z - 1);
-    view->point = (Dim3){MIN(view->point.x, extent.x - 1), MIN(view->point.y, extent.y - 1),
-                         MIN(view->point.z, extent.z - 1)};
+void state_fit_to_launch(SceneState *shown) {
+    Dim3 extent = settings_extent(&shown->settings);
+    shown->zoom = MIN(shown->zoom, settings_most_zoom(&shown->settings));
+    shown->first_layer = MIN(shown->first_layer, extent.z - 1);
+    shown->point = (Dim3){MIN(shown->point.x, extent.x - 1), MIN(shown->point.y, extent.y - 1),
+                          MIN(shown->point.z, extent.z - 1)};
 }

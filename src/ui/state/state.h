@@ -155,4 +155,4 @@ static inline bool state_shows_slide(const State *state) {
 }
 
 // Keeps the zoom, the layer and the selection within a launch that may have shrunk.
-void state_fit_to_launch(SceneState *view);
+void state_fit_to_launch(SceneState *shown);

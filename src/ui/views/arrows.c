@@ -14,10 +14,10 @@ static bool centre_of(Spot spot, Point *centre, float *radius) {
 }
 
 static void mark_spot(Frame *frame, Spot spot, Color color) {
-    const CellView *view = spot.panel ? &spot.panel->view : NULL;
-    if (!view || !cells_find(view, spot.cell, &(Box){0}))
+    const CellArea *area = spot.panel ? &spot.panel->area : NULL;
+    if (!area || !cells_find(area, spot.cell, &(Box){0}))
         return;
-    CellView layer = cells_layer(view, spot.cell.z - view->layer);
+    CellArea layer = cells_layer(area, spot.cell.z - area->layer);
     cells_mark_point(frame, &layer, spot.cell.x, spot.cell.y, color);
 }
 

@@ -40,7 +40,7 @@ static int last_step(const SceneState *state, Scheduler *queries) {
 
 static void draw_time(Frame *frame, Box box, const char *heading, double seconds) {
     draw_text(&frame->draw, widget_card(&frame->draw, box, heading),
-              (Type){.face = FACE_MONO_STRONG, .size = 54},
+              (TextStyle){.face = FACE_MONO_STRONG, .size = 54},
               seconds > 0 ? text_seconds(seconds).s : "…");
 }
 
@@ -48,7 +48,7 @@ static void draw_limits(Frame *frame, Box box, const Forecast *forecast) {
     Box row = cut_top(&box, TIME_HEIGHT);
     if (frame_measures(frame) &&
         kernel_has_machine_code(plan_main_launch(&frame->run->plan)->kernel)) {
-        Settings settings = settings_at_time_zero(&frame->view->settings);
+        Settings settings = settings_at_time_zero(&frame->shown->settings);
         const Speed *speed = speed_ask(frame->from.queries, &kernel_workload, &settings, NULL);
         draw_time(frame, cut_right(&row, (row.w - GAP) / 2), "Measured, caches warm",
                   speed ? speed->median : 0);
@@ -86,7 +86,7 @@ static void draw_limits(Frame *frame, Box box, const Forecast *forecast) {
 
 static void draw_launch(Frame *frame) {
     const Error *failure = NULL;
-    const Forecast *forecast = times_forecast(frame, &frame->view->settings, &failure);
+    const Forecast *forecast = times_forecast(frame, &frame->shown->settings, &failure);
     if (failure)
         frame->refusal = *failure;
     if (!forecast)
@@ -117,10 +117,10 @@ static void draw_line_of(Frame *frame, Box box, const FollowedWarp *warp, const 
     Box label = cut_left(&box, MIN(LABEL_WIDTH, 0.38F * box.w));
     cut_right(&label, 10);
     draw_text(draw, label,
-              (Type){.face = FACE_MONO,
-                     .size = has_words ? SIZE_LARGE : SIZE_SMALL,
-                     .color = 0,
-                     .align = ALIGN_RIGHT},
+              (TextStyle){.face = FACE_MONO,
+                          .size = has_words ? SIZE_LARGE : SIZE_SMALL,
+                          .color = 0,
+                          .align = ALIGN_RIGHT},
               text_format("%s+%s", warp->buffers[line >> LINE_BITS].s,
                           text_count((uint64_t)(line % (1U << LINE_BITS)) * LINE_BYTES).s)
                   .s);
@@ -203,7 +203,7 @@ static void draw_request(Frame *frame, const FollowedWarp *warp, const FollowedR
         source_strip(&frame->draw, cut_top(&box, STRIP_HEIGHT),
                      source_at(frame->settings, warp->module, request->place), request->place.line);
     cut_top(&box, GAP);
-    LaunchThread thread = cursor_thread(frame->view);
+    LaunchThread thread = cursor_thread(frame->shown);
     Box inside = widget_card(
         &frame->draw, box,
         text_format(
@@ -229,9 +229,9 @@ static void draw_request(Frame *frame, const FollowedWarp *warp, const FollowedR
 }
 
 static void draw(Frame *frame) {
-    int step = frame->view->cursor.numbered_step;
+    int step = frame->shown->cursor.numbered_step;
     const Error *failure = NULL;
-    const FollowedWarp *warp = step ? ask_warp(frame->view, frame->from.queries, &failure) : NULL;
+    const FollowedWarp *warp = step ? ask_warp(frame->shown, frame->from.queries, &failure) : NULL;
     frame->caption = text_format("Passing the requests through the caches…");
     if (failure)
         frame->refusal = *failure;

@@ -9,11 +9,11 @@ enum { LEGEND_TEXELS = 360, SMALLEST_MARK = 9 };
 Axis axis_make(const Frame *frame, AxisId id, int count, double fit, float least, float room) {
     Axis axis = {.id = id,
                  .count = count,
-                 .cell = MAX(MIN(fit * frame->view->zoom, MAX(room, fit)),
+                 .cell = MAX(MIN(fit * frame->shown->zoom, MAX(room, fit)),
                              (double)MIN(least, room) / count)};
     axis.room = room;
     axis.length = (float)MIN(count * axis.cell, room);
-    axis.first = frame->view->pan[id] * MAX(count - axis.length / axis.cell, 0);
+    axis.first = frame->shown->pan[id] * MAX(count - axis.length / axis.cell, 0);
     return axis;
 }
 
@@ -36,36 +36,36 @@ static float edge_at(const Axis *axis, int cell) {
     return axis->start + (float)CLAMP(along, -margin, axis->length + margin);
 }
 
-Box cells_span(const CellView *view, int col, int row, int cols, int rows) {
-    float x = edge_at(&view->x, col);
-    float y = edge_at(&view->y, row);
-    return (Box){x, y, edge_at(&view->x, col + cols) - x, edge_at(&view->y, row + rows) - y};
+Box cells_span(const CellArea *area, int col, int row, int cols, int rows) {
+    float x = edge_at(&area->x, col);
+    float y = edge_at(&area->y, row);
+    return (Box){x, y, edge_at(&area->x, col + cols) - x, edge_at(&area->y, row + rows) - y};
 }
 
-CellView cells_layer(const CellView *view, int nth) {
-    CellView layer = *view;
-    int cols = MAX(view->layer_cols, 1);
+CellArea cells_layer(const CellArea *area, int nth) {
+    CellArea layer = *area;
+    int cols = MAX(area->layer_cols, 1);
     int row = nth / cols;
     layer.layer += nth;
     layer.more_layers = 0;
-    layer.x.start += view->layer_step.x * (float)(nth % cols);
-    layer.y.start += view->layer_step.y * (float)row;
+    layer.x.start += area->layer_step.x * (float)(nth % cols);
+    layer.y.start += area->layer_step.y * (float)row;
     return layer;
 }
 
-Box cells_extent(const CellView *view) {
-    Box box = cells_box(view);
-    int cols = MAX(view->layer_cols, 1);
-    int more_rows = view->more_layers / cols;
-    box.w += view->layer_step.x * (float)MIN(view->more_layers, cols - 1);
-    box.h += view->layer_step.y * (float)more_rows;
+Box cells_extent(const CellArea *area) {
+    Box box = cells_box(area);
+    int cols = MAX(area->layer_cols, 1);
+    int more_rows = area->more_layers / cols;
+    box.w += area->layer_step.x * (float)MIN(area->more_layers, cols - 1);
+    box.h += area->layer_step.y * (float)more_rows;
     return box;
 }
 
-bool cells_find(const CellView *view, Dim3 cell, Box *box) {
-    if (cell.z < view->layer || cell.z > view->layer + view->more_layers)
+bool cells_find(const CellArea *area, Dim3 cell, Box *box) {
+    if (cell.z < area->layer || cell.z > area->layer + area->more_layers)
         return false;
-    CellView layer = cells_layer(view, cell.z - view->layer);
+    CellArea layer = cells_layer(area, cell.z - area->layer);
     *box = cells_span(&layer, cell.x, cell.y, 1, 1);
     return box_has(cells_box(&layer), box_center(*box));
 }
@@ -74,12 +74,12 @@ static int cell_along(const Axis *axis, float position) {
     return CLAMP((int)(axis->first + (position - axis->start) / axis->cell), 0, axis->count - 1);
 }
 
-Dim3 cells_at(const CellView *view, Point point) {
-    return (Dim3){cell_along(&view->x, point.x), cell_along(&view->y, point.y), view->layer};
+Dim3 cells_at(const CellArea *area, Point point) {
+    return (Dim3){cell_along(&area->x, point.x), cell_along(&area->y, point.y), area->layer};
 }
 
-int64_t cells_index(const CellView *view, Dim3 cell) {
-    const CellArray *array = &view->array;
+int64_t cells_index(const CellArea *area, Dim3 cell) {
+    const CellArray *array = &area->array;
     int64_t index = (array->first + dim3_linear(cell, array->size)) *
                     (array->shape.is_picture ? array->shape.dims[2] : 1);
     bool exists = cell.x < array->size.x && cell.y < array->size.y &&
@@ -88,9 +88,9 @@ int64_t cells_index(const CellView *view, Dim3 cell) {
     return exists ? index : -1;
 }
 
-void cells_register(Frame *frame, const CellView *view) {
-    for (int i = 0; i <= view->more_layers; i++)
-        *ARRAY_PUSH(&frame->views) = cells_layer(view, i);
+void cells_register(Frame *frame, const CellArea *area) {
+    for (int i = 0; i <= area->more_layers; i++)
+        *ARRAY_PUSH(&frame->areas) = cells_layer(area, i);
 }
 
 // A block's turn is its number times `step`, plus `first`, modulo the number of blocks.
@@ -108,9 +108,9 @@ static Turns turns_of(const Frame *frame, const Launch *launch) {
     int64_t step = (int64_t)(0.382 * (double)count) + 1;
     while (common_divisor(step, count) != 1)
         step++;
-    return frame->view->block_order == BLOCKS_SCATTERED
+    return frame->shown->block_order == BLOCKS_SCATTERED
                ? (Turns){.count = count, .step = step, .first = count / 3}
-           : frame->view->block_order == BLOCKS_DESCENDING
+           : frame->shown->block_order == BLOCKS_DESCENDING
                ? (Turns){.count = count, .step = count - 1, .first = count - 1}
                : (Turns){.count = count, .step = 1, .first = 0};
 }
@@ -119,16 +119,16 @@ static int64_t turn_of(Turns turns, int64_t block) {
     return block < 0 ? 0 : (block * turns.step + turns.first) % turns.count;
 }
 
-bool cells_are_done(const Frame *frame, const CellView *view, Dim3 cell) {
-    if (!view->is_capped || view->cap < 0)
-        return !view->is_capped;
+bool cells_are_done(const Frame *frame, const CellArea *area, Dim3 cell) {
+    if (!area->is_capped || area->cap < 0)
+        return !area->is_capped;
     const Plan *plan = &frame->run->plan;
-    const PlanBuffer *buffer = &plan->buffers[view->buffer];
+    const PlanBuffer *buffer = &plan->buffers[area->buffer];
     if (!plan_is_tiled_by_writer(plan, buffer))
         return false;
     const Launch *writer = &plan->launches[buffer->writer];
     Turns turns = turns_of(frame, writer);
-    return turn_of(turns, launch_thread_at(writer, cell).block) < turn_of(turns, view->cap);
+    return turn_of(turns, launch_thread_at(writer, cell).block) < turn_of(turns, area->cap);
 }
 
 static int add_painting(Frame *frame, const char *kernel, PaintWindow window, LaunchArg first,
@@ -158,23 +158,23 @@ static void sample_axis(const Frame *frame, const Axis *axis, int *first, int *s
     *texels = DIVIDE_UP(end - *first, *step);
 }
 
-static void paint_layer(Frame *frame, const CellView *view, const char *kernel, LaunchArg how,
+static void paint_layer(Frame *frame, const CellArea *area, const char *kernel, LaunchArg how,
                         Cells style) {
-    const PlanBuffer *buffer = &frame->run->plan.buffers[view->buffer];
+    const PlanBuffer *buffer = &frame->run->plan.buffers[area->buffer];
     int64_t done;
-    const Launch *writer = run_writer(frame->run, view->buffer, &done);
-    done = view->is_capped && view->cap < 0 ? 0 : done;
+    const Launch *writer = run_writer(frame->run, area->buffer, &done);
+    done = area->is_capped && area->cap < 0 ? 0 : done;
     Dim3 patch = launch_patch(writer);
     Dim3 grid = writer->grid;
     if (!plan_is_tiled_by_writer(&frame->run->plan, buffer)) {
         // Treat the buffer as if a single block wrote all of it.
-        done = done == dim3_volume(grid) && !view->is_capped;
+        done = done == dim3_volume(grid) && !area->is_capped;
         patch = buffer->size;
         grid = (Dim3){1, 1, 1};
         style.block_line = 0;
     }
-    int64_t before = dim3_linear((Dim3){0, 0, view->layer / patch.z}, grid);
-    bool exists = view->layer < buffer->size.z;
+    int64_t before = dim3_linear((Dim3){0, 0, area->layer / patch.z}, grid);
+    bool exists = area->layer < buffer->size.z;
     PaintWindow window = {.cols = exists ? buffer->size.x : 0,
                           .rows = buffer->size.y,
                           .block_cols = patch.x,
@@ -183,51 +183,51 @@ static void paint_layer(Frame *frame, const CellView *view, const char *kernel, 
                           .cells =
                               buffer->length ? buffer->length : buffer->size.x * buffer->size.y,
                           .blocks_done = (int)MAX(done - before, 0)};
-    if (view->is_capped && done) {
+    if (area->is_capped && done) {
         Turns turns = turns_of(frame, writer);
         window.turns = (int)turns.count;
         window.turn_step = (int)turns.step;
         window.first_turn = (int)turn_of(turns, before);
-        window.turn_now = (int)turn_of(turns, view->cap);
+        window.turn_now = (int)turn_of(turns, area->cap);
     }
-    sample_axis(frame, &view->x, &window.first_col, &window.col_step, &window.width);
-    sample_axis(frame, &view->y, &window.first_row, &window.row_step, &window.height);
+    sample_axis(frame, &area->x, &window.first_col, &window.col_step, &window.width);
+    sample_axis(frame, &area->y, &window.first_row, &window.row_step, &window.height);
     DevicePtr cells = 0; // until a block is done, the buffer may not exist
     if (done > 0 && exists)
-        cells = frame->run->buffers[view->buffer] +
-                (uint64_t)(dim3_linear((Dim3){0, 0, view->layer}, buffer->size) *
+        cells = frame->run->buffers[area->buffer] +
+                (uint64_t)(dim3_linear((Dim3){0, 0, area->layer}, buffer->size) *
                            plan_buffer_cell_bytes(buffer));
 
     style.painting = add_painting(frame, kernel, window, arg_pointer(cells), how);
     style.origin =
-        (Point){axis_at(&view->x, window.first_col), axis_at(&view->y, window.first_row)};
-    style.cell = (Point){(float)view->x.cell, (float)view->y.cell};
+        (Point){axis_at(&area->x, window.first_col), axis_at(&area->y, window.first_row)};
+    style.cell = (Point){(float)area->x.cell, (float)area->y.cell};
     style.col_step = window.col_step;
     style.row_step = window.row_step;
     style.block_cols = style.block_cols ? style.block_cols : patch.x;
     style.block_rows = style.block_rows ? style.block_rows : patch.y;
     style.block_col = window.first_col % style.block_cols;
     style.block_row = window.first_row % style.block_rows;
-    style.first_thread = view->layer % writer->block.z * writer->block.x * writer->block.y;
-    draw_cells(&frame->draw, cells_box(view), style);
-    draw_shape(&frame->draw, box_inset(cells_box(view), -1, -1),
+    style.first_thread = area->layer % writer->block.z * writer->block.x * writer->block.y;
+    draw_cells(&frame->draw, cells_box(area), style);
+    draw_shape(&frame->draw, box_inset(cells_box(area), -1, -1),
                (Shape){.stroke = style.block_line ? style.block_line : frame->theme->hatch,
                        .line = MAX(style.block_line_width, 1.5F)});
 }
 
-void cells_paint(Frame *frame, const CellView *view, const char *kernel, LaunchArg how,
+void cells_paint(Frame *frame, const CellArea *area, const char *kernel, LaunchArg how,
                  Cells style) {
-    for (int i = 0; i <= view->more_layers; i++) {
-        CellView layer = cells_layer(view, i);
+    for (int i = 0; i <= area->more_layers; i++) {
+        CellArea layer = cells_layer(area, i);
         paint_layer(frame, &layer, kernel, how, style);
     }
-    cells_register(frame, view);
+    cells_register(frame, area);
 }
 
-Cells cells_style(const Frame *frame, const CellView *view) {
-    double pixels = MIN(view->x.cell, view->y.cell) * frame->draw.scale;
+Cells cells_style(const Frame *frame, const CellArea *area) {
+    double pixels = MIN(area->x.cell, area->y.cell) * frame->draw.scale;
     return (Cells){.cell_line = color_fade(frame->theme->card, pixels < 7 ? 0 : 0.45F),
-                   .block_line = frame->view->hides_grid ? 0 : frame->theme->ink,
+                   .block_line = frame->shown->hides_grid ? 0 : frame->theme->ink,
                    .block_line_width = 2};
 }
 
@@ -263,28 +263,28 @@ bool cells_read(Frame *frame, int buffer, Dim3 at, int cols, int rows, void *out
     return !range.rows || device_download_rows(run->device, out, range, &frame->error);
 }
 
-void cells_mark(Frame *frame, const CellView *view, Box span, Shape shape) {
+void cells_mark(Frame *frame, const CellArea *area, Box span, Shape shape) {
     float least = 2 * shape.line + 1;
-    frame->draw.clip = box_inset(cells_extent(view), -3, -3);
+    frame->draw.clip = box_inset(cells_extent(area), -3, -3);
     draw_shape(&frame->draw,
                box_inset(span, MIN(span.w - least, 0) / 2, MIN(span.h - least, 0) / 2), shape);
     frame->draw.clip = frame->draw.page;
 }
 
-void cells_mark_point(Frame *frame, const CellView *view, int col, int row, Color color) {
-    Box cell = cells_span(view, col, row, 1, 1);
+void cells_mark_point(Frame *frame, const CellArea *area, int col, int row, Color color) {
+    Box cell = cells_span(area, col, row, 1, 1);
     if (MIN(cell.w, cell.h) >= SIZE_SMALL) {
-        cells_mark(frame, view, box_inset(cell, -2, -2), (Shape){.stroke = color, .line = 4});
+        cells_mark(frame, area, box_inset(cell, -2, -2), (Shape){.stroke = color, .line = 4});
         return;
     }
     cell = box_inset(cell, (cell.w - CLAMP(cell.w, SMALLEST_MARK, SIZE_SMALL)) / 2,
                      (cell.h - CLAMP(cell.h, SMALLEST_MARK, SIZE_SMALL)) / 2);
-    cells_mark(frame, view, box_inset(cell, -2, -2),
+    cells_mark(frame, area, box_inset(cell, -2, -2),
                (Shape){.fill = color, .stroke = frame->theme->card, .line = 2});
 }
 
-static Type block_label_type(const Frame *frame) {
-    return (Type){
+static TextStyle block_label_type(const Frame *frame) {
+    return (TextStyle){
         .face = FACE_MONO, .size = SIZE_BODY, .color = frame->theme->muted, .align = ALIGN_CENTER};
 }
 
@@ -318,12 +318,12 @@ static void name_axis(Frame *frame, const Axis *axis, int block, Box strip, bool
     }
 }
 
-void cells_name_blocks(Frame *frame, const CellView *view, Dim3 block) {
-    Box box = cells_box(view);
-    float width = cells_block_label_width(frame, DIVIDE_UP(view->y.count, block.y));
-    name_axis(frame, &view->x, block.x,
+void cells_name_blocks(Frame *frame, const CellArea *area, Dim3 block) {
+    Box box = cells_box(area);
+    float width = cells_block_label_width(frame, DIVIDE_UP(area->y.count, block.y));
+    name_axis(frame, &area->x, block.x,
               (Box){0, box.y - BLOCK_LABEL_HEIGHT - 4, 0, BLOCK_LABEL_HEIGHT}, true);
-    name_axis(frame, &view->y, block.y, (Box){box.x - width, 0, width - 8, 0}, false);
+    name_axis(frame, &area->y, block.y, (Box){box.x - width, 0, width - 8, 0}, false);
 }
 
 void cells_legend_bar(Frame *frame, Box box, PaintScale scale) {
@@ -362,7 +362,7 @@ void cells_legend_bar(Frame *frame, Box box, PaintScale scale) {
 
 void cells_legend(Frame *frame, Box *line, float width, PaintScale scale, const char *low,
                   const char *high) {
-    Type type = {.face = FACE_MONO, .size = 22, .color = frame->theme->muted};
+    TextStyle type = {.face = FACE_MONO, .size = 22, .color = frame->theme->muted};
     Box box = cut_left(line, MIN(width, line->w));
     widget_span(&frame->draw, &box, type, low);
     type.align = ALIGN_RIGHT;

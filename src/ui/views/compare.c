@@ -84,14 +84,14 @@ static void take_block(ComparedSide *side, Focus *focus, int step) {
 static void gather(Comparison *comparison, const Settings pair[2]) {
     Frame *frame = comparison->frame;
     Scheduler *queries = frame->from.queries;
-    Focus *foci[] = {cursor_focus(frame->view, &pair[0], queries, NULL),
-                     cursor_focus(frame->view, &pair[1], queries, NULL)};
+    Focus *foci[] = {cursor_focus(frame->shown, &pair[0], queries, NULL),
+                     cursor_focus(frame->shown, &pair[1], queries, NULL)};
     comparison->steps = foci[0] && foci[1] ? steps_of(foci) : 0;
-    comparison->step = MIN(frame->view->cursor.numbered_step, comparison->steps);
+    comparison->step = MIN(frame->shown->cursor.numbered_step, comparison->steps);
     for (int i = 0; i < 2; i++) {
         ComparedSide *side = &comparison->sides[i];
         *side =
-            (ComparedSide){.settings = pair[i], .name = comparer_of(frame->view)->name(&pair[i])};
+            (ComparedSide){.settings = pair[i], .name = comparer_of(frame->shown)->name(&pair[i])};
         if (comparison->step && foci[i])
             take_block(side, foci[i], comparison->step);
         else
@@ -129,7 +129,7 @@ static CellLabel label_cell(const void *cell, Dim3 at, const void *context) {
 
 static void draw_heat(const Comparison *comparison, const BufferPanel *panel, const HeatMap *map) {
     Frame *frame = comparison->frame;
-    Patches patches = patches_open(&panel->view);
+    Patches patches = patches_open(&panel->area);
     int least = INT_MAX;
     int most = 0;
     for (Dim3 at = {.x = 0, .y = map->first_row}; at.y < map->end_row; at.y++)
@@ -148,7 +148,7 @@ static void draw_heat(const Comparison *comparison, const BufferPanel *panel, co
             (Shape){.fill = color_mix(scale.from, scale.to, (float)level / HEAT_LEVELS)};
     patches_fill(frame, &patches, shapes);
     patches_close(&patches);
-    CellView unread = panel->view;
+    CellArea unread = panel->area;
     unread.buffer = -1;
     cells_label(
         frame, &unread, label_cell,
@@ -159,8 +159,8 @@ static void draw_heat(const Comparison *comparison, const BufferPanel *panel, co
 }
 
 void compare_draw_figure(Frame *frame, Box *row, const char *label, const char *figure) {
-    Type small = {.face = FACE_TEXT, .size = 22, .color = frame->theme->muted};
-    Type large = {.face = FACE_MONO_STRONG, .size = strlen(figure) > 11 ? 26 : 36};
+    TextStyle small = {.face = FACE_TEXT, .size = 22, .color = frame->theme->muted};
+    TextStyle large = {.face = FACE_MONO_STRONG, .size = strlen(figure) > 11 ? 26 : 36};
     Box box = cut_left(row, MIN(MAX(draw_width(&frame->draw, small, label),
                                     draw_width(&frame->draw, large, figure)) +
                                     28,
@@ -173,8 +173,8 @@ void compare_draw_name(const Comparison *comparison, int side, Box *row, float w
     const ComparedSide *shown = &comparison->sides[side];
     Box name = cut_left(row, width);
     cut_right(&name, 26);
-    draw_text(&comparison->frame->draw, cut_top(&name, 44), (Type){.face = FACE_STRONG, .size = 38},
-              shown->name);
+    draw_text(&comparison->frame->draw, cut_top(&name, 44),
+              (TextStyle){.face = FACE_STRONG, .size = 38}, shown->name);
     compare_draw_figure(comparison->frame, row,
                         shown->is_estimate ? "loads, estimated" : "loads, counted",
                         shown->is_counted ? text_count(shown->values).s : "…");
@@ -189,18 +189,18 @@ void compare_draw_intensity(const Comparison *comparison, int side, Box *row) {
 
 static void draw_output(const Comparison *comparison, BufferPanel *panel, bool is_threads) {
     Frame *frame = comparison->frame;
-    panel->view.is_capped = true;
+    panel->area.is_capped = true;
     panel_paint(frame, panel);
     panel_name(frame, panel,
                !is_threads        ? "written"
                : comparison->step ? "one block"
                                   : "every block");
     Dim3 patch = launch_patch(plan_main_launch(&frame->run->plan));
-    Dim3 at = cursor_cell(frame->view);
-    Box span = comparison->step && is_threads ? cells_span(&panel->view, at.x - at.x % patch.x,
+    Dim3 at = cursor_cell(frame->shown);
+    Box span = comparison->step && is_threads ? cells_span(&panel->area, at.x - at.x % patch.x,
                                                            at.y - at.y % patch.y, patch.x, patch.y)
-                                              : cells_box(&panel->view);
-    cells_mark(frame, &panel->view, box_inset(span, -1, -1),
+                                              : cells_box(&panel->area);
+    cells_mark(frame, &panel->area, box_inset(span, -1, -1),
                (Shape){.fill = color_fade(panel->color, 0.25F), .stroke = panel->color, .line = 3});
 }
 
@@ -215,8 +215,8 @@ static void draw_buffers(const Comparison *comparison, const ComparedSide *side,
             draw_output(comparison, panel, panel == layout_threads(frame, &layout));
             continue;
         }
-        layout_blank(frame, &panel->view, frame->theme->card);
-        cells_register(frame, &panel->view);
+        layout_blank(frame, &panel->area, frame->theme->card);
+        cells_register(frame, &panel->area);
         if (side->heat && i < side->heat->count && !frame_is_asking(frame))
             draw_heat(comparison, panel, &side->heat->maps[i]);
         else
@@ -226,7 +226,7 @@ static void draw_buffers(const Comparison *comparison, const ComparedSide *side,
 
 static void draw_side(const Comparison *comparison, int index, Box box) {
     Frame *frame = comparison->frame;
-    const Comparer *comparer = comparer_of(frame->view);
+    const Comparer *comparer = comparer_of(frame->shown);
     const ComparedSide *side = &comparison->sides[index];
     draw_shape(
         &frame->draw, box,
@@ -246,9 +246,9 @@ static void draw_side(const Comparison *comparison, int index, Box box) {
 }
 
 static void draw(Frame *frame) {
-    const Comparer *comparer = comparer_of(frame->view);
+    const Comparer *comparer = comparer_of(frame->shown);
     Settings pair[2];
-    if (!comparer->pair(frame->view, pair)) {
+    if (!comparer->pair(frame->shown, pair)) {
         frame->caption = text_format("%s", comparer->waiting);
         return;
     }
@@ -263,7 +263,7 @@ static void draw(Frame *frame) {
     timeline_draw_bar(frame, cut_right(&bottom, box.w),
                       comparison.steps ? (double)comparison.step / comparison.steps : 0);
     widget_span(&frame->draw, &bottom,
-                (Type){.face = FACE_STRONG, .size = 23, .color = frame->theme->muted},
+                (TextStyle){.face = FACE_STRONG, .size = 23, .color = frame->theme->muted},
                 "Reads from global memory");
     cut_left(&bottom, 24);
     if (comparison.most_reads && !frame_is_asking(frame))

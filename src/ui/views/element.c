@@ -100,7 +100,7 @@ static void mark_shared(Marks *marks) {
 static void relabel(const void *context, Dim3 cell, CellLabel *label) {
     const Marks *marks = context;
     const Explained *explained = marks->view->explained;
-    int64_t index = cells_index(&marks->panel->view, cell);
+    int64_t index = cells_index(&marks->panel->area, cell);
     int level = patches_level(&marks->patches, cell);
     if (index < 0 || panel_has_own_colors(marks->panel) || marks->panel->is_gray)
         return;
@@ -122,7 +122,7 @@ static void relabel(const void *context, Dim3 cell, CellLabel *label) {
 // Outlines the inside of a tile, around which is its halo. Returns whether it has one.
 static bool outline_inside(const Marks *marks) {
     const BlockContents *contents = marks->view->contents;
-    Patches inside = patches_open(&marks->panel->view);
+    Patches inside = patches_open(&marks->panel->area);
     bool has_halo = false;
     for (int i = 0; marks->shared >= 0 && i < count_of(contents, marks->shared); i++) {
         const SharedCell *cell = &contents->cells[marks->shared][i];
@@ -139,9 +139,9 @@ static bool outline_inside(const Marks *marks) {
 // A tile that reaches past its input's edge has a hatched strip there, for its zeros.
 static void mark_overhang(const Marks *marks) {
     const ElementView *view = marks->view;
-    const CellView *cells = &marks->panel->view;
+    const CellArea *cells = &marks->panel->area;
     for (int i = 0; i < view->contents->arrays.count && !cells->more_layers; i++) {
-        Dim3 size = view->layout.extras[i].view.array.size;
+        Dim3 size = view->layout.extras[i].area.array.size;
         Dim3 corner = {0};
         int copies = 0;
         int zeros = 0;
@@ -161,7 +161,7 @@ static void mark_overhang(const Marks *marks) {
         Box all = cells_box(cells);
         Box tile = box_intersect(cells_span(cells, corner.x, corner.y, size.x, size.y),
                                  box_inset(all, -OVERHANG, -OVERHANG / 2.0F));
-        if (is_shifted && copies && zeros && view->frame->view->zoom == 1)
+        if (is_shifted && copies && zeros && view->frame->shown->zoom == 1)
             draw_shape(&view->frame->draw, tile,
                        (Shape){.fill = view->frame->theme->card,
                                .stroke = marks->panel->color,
@@ -176,7 +176,7 @@ static void draw_block_borders(const Marks *marks) {
     const Explained *explained = marks->view->explained;
     const RelatedCells *outputs = &marks->view->contents->outputs;
     const Launch *launch = &explained->instance->main_launch;
-    const CellView *cells = &marks->panel->view;
+    const CellArea *cells = &marks->panel->area;
     if (marks->buffer != explained->buffer || marks->shows_before || !outputs->count ||
         !launch->is_apart || cells->array.shape.dim_count != 2 || cells->x.cell < LABEL_HEIGHT)
         return;
@@ -215,11 +215,11 @@ static void draw_panel(Marks marks, BufferPanel *whole) {
     if (marks.matters)
         panel_focus(whole, marks.least, marks.most, true);
     if (whole->scale.kind == SCALE_TINT && !whole->is_gray &&
-        whole->view.x.cell >= LABEL_HEIGHT) // so that the marks stand out
+        whole->area.x.cell >= LABEL_HEIGHT) // so that the marks stand out
         whole->scale.to = theme_tint(theme, whole->color, 0.11F);
     for (int pass = 0; panel_pass(frame, whole, pass, &panel); pass++) {
         marks.panel = &panel;
-        marks.patches = patches_open(&panel.view);
+        marks.patches = patches_open(&panel.area);
         find_marks(&marks);
         if (pass == 0 && marks.shared < 0 && panel.stage == STAGE_INPUT)
             mark_overhang(&marks);
@@ -260,10 +260,10 @@ static void draw_arrow(Frame *frame, Box from, Box to, int line, int last_line, 
     draw_text(&frame->draw,
               is_sideways ? (Box){start.x - 8, start.y - 42, end.x - start.x + 16, 32}
                           : (Box){start.x + 16, start.y, STAGE_GAP, end.y - start.y},
-              (Type){.face = FACE_TEXT,
-                     .size = SIZE_BODY,
-                     .color = frame->theme->muted,
-                     .align = is_sideways ? ALIGN_CENTER : ALIGN_LEFT},
+              (TextStyle){.face = FACE_TEXT,
+                          .size = SIZE_BODY,
+                          .color = frame->theme->muted,
+                          .align = is_sideways ? ALIGN_CENTER : ALIGN_LEFT},
               last_line > line ? text_format("lines %d–%d", line, last_line).s
                                : text_format("line %d", line).s);
 }
@@ -295,20 +295,20 @@ static void draw_card(const ElementView *view, Box box) {
     Box inside = widget_card(draw, box, explained_writer(view->explained).s);
     Box row = cut_top(&inside, CARD_ROW);
     if (!view->explained->is_written) {
-        draw_text(draw, row, (Type){.face = FACE_TEXT, .size = 26},
+        draw_text(draw, row, (TextStyle){.face = FACE_TEXT, .size = 26},
                   "The marked cells depend on it. Click one to see all that it is made from.");
         return;
     }
     Excerpt source = source_at(view->frame->settings, view->explained->module, formula->place);
     source_span(draw, &row, source, formula->place.line);
-    cut_left(&inside, draw_width(draw, (Type){.face = FACE_MONO, .size = SIZE_LARGE},
+    cut_left(&inside, draw_width(draw, (TextStyle){.face = FACE_MONO, .size = SIZE_LARGE},
                                  text_format("%d  ", formula->place.line).s));
     if (formula->count)
         source_formula(draw, cut_top(&inside, CARD_ROW), formula, view->explained->value,
                        ALIGN_LEFT);
     else if (!ptx_same_place(formula->place, view->explanation->store->place))
         draw_text(draw, cut_top(&inside, CARD_ROW),
-                  (Type){.face = FACE_TEXT, .size = 26, .color = draw->theme->muted},
+                  (TextStyle){.face = FACE_TEXT, .size = 26, .color = draw->theme->muted},
                   text_format("It is stored on line %d.", view->explanation->store->place.line).s);
 }
 
@@ -347,9 +347,9 @@ static void add_extras(ElementView *view) {
     BufferPanel *before = &layout->extras[layout->extra_count++];
     *before = panel_of_region(view->explained->instance->regions[view->before], STAGE_INPUT,
                               view->frame->theme->blue, MAX(after->digits, 1));
-    before->view.array.nth = 0;
-    before->view.array.size =
-        panel_has_own_colors(after) ? before->view.array.size : after->view.array.size;
+    before->area.array.nth = 0;
+    before->area.array.size =
+        panel_has_own_colors(after) ? before->area.array.size : after->area.array.size;
     before->note = (Word){"before"};
     after->note = (Word){"after"};
 }
@@ -359,14 +359,14 @@ static void cut_corner(ElementView *view, Box *card) {
     Frame *frame = view->frame;
     for (int i = 0; i < layout_count(frame); i++) {
         BufferPanel *panel = &view->layout.panels[i];
-        Dim3 size = panel->view.array.size;
+        Dim3 size = panel->area.array.size;
         if (!frame->run->plan.buffers[i].is_constant || size.y > 5 || size.x > MOST_CORNER_CELLS ||
             size.z > 1 || card->w < 1200)
             continue;
         panel->note = (Word){""};
         float width =
             MAX(MAX(label_width(MIN(panel->digits, 5)) + 4, 46) * (float)size.x,
-                draw_width(&frame->draw, panel_name_type(panel), panel->view.array.name) + 4);
+                draw_width(&frame->draw, panel_name_type(panel), panel->area.array.name) + 4);
         layout_pack_panels(frame, &panel, 1, cut_left(card, width));
         cut_left(card, 2 * GAP);
         panel->is_hidden = true;
@@ -379,7 +379,7 @@ static void list_sources(const ElementView *view) {
         int buffer = explained_buffer_of(view->explained, related->items[i].array);
         if (buffer >= 0)
             *ARRAY_PUSH(&view->frame->sources) =
-                (SourceCell){.array = view->layout.panels[buffer].view.array.name,
+                (SourceCell){.array = view->layout.panels[buffer].area.array.name,
                              .index = related->items[i].index};
     }
 }
@@ -420,7 +420,7 @@ static void draw_explained(Frame *frame, const Explained *explained) {
         !view.explanation->unset_count)
         text_append(&frame->caption, " Those are yellow.");
     text_append(&frame->caption, "%s",
-                explained_warning(&frame->view->settings, frame->from.queries).s);
+                explained_warning(&frame->shown->settings, frame->from.queries).s);
     int earlier = explained_earlier(explained).launch;
     if (earlier)
         text_append(&frame->caption, " Enter follows it back to launch %d.", earlier);
@@ -428,7 +428,7 @@ static void draw_explained(Frame *frame, const Explained *explained) {
 
 static void draw(Frame *frame) {
     const Error *failure = NULL;
-    const Explained *explained = cursor_explained(frame->view, frame->from.queries, &failure);
+    const Explained *explained = cursor_explained(frame->shown, frame->from.queries, &failure);
     if (explained) {
         draw_explained(frame, explained);
         return;

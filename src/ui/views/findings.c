@@ -20,7 +20,7 @@ void findings_light_lines(const Theme *theme, const Finding *finding, SourceNote
 }
 
 static void cut_paragraph(Frame *frame, Box *column, const char *heading, const char *text) {
-    Type type = {.face = FACE_TEXT, .size = SIZE_LARGE};
+    TextStyle type = {.face = FACE_TEXT, .size = SIZE_LARGE};
     int lines = widget_line_count(&frame->draw, column->w - 44, type, text);
     Box box;
     if (!frame_cut_card(frame, column, CARD_THREAD,
@@ -67,12 +67,12 @@ static void relabel(const void *context, Dim3 cell, CellLabel *label) {
 }
 
 static void draw_fates(Frame *frame, const BufferPanel *panel, const Outcome *outcome) {
-    const PlanBuffer *buffer = &frame->run->plan.buffers[panel->view.buffer];
+    const PlanBuffer *buffer = &frame->run->plan.buffers[panel->area.buffer];
     Fates fates = {.theme = frame->theme,
                    .shape = {.kind = buffer->kind, .bytes = buffer->element_bytes},
-                   .patches = patches_open(&panel->view)};
+                   .patches = patches_open(&panel->area)};
     fates.values = memory_alloc((size_t)fates.patches.cols * (size_t)fates.patches.rows *
-                                        (size_t)(panel->view.more_layers + 1) +
+                                        (size_t)(panel->area.more_layers + 1) +
                                     1,
                                 sizeof(uint64_t));
     for (const FatedCell *it = outcome->cells.items;
@@ -99,13 +99,13 @@ static void draw_legend(Frame *frame, Box box, const Check *check) {
         Box row = cut_top(&inside, LEGEND_ROW);
         draw_shape(&frame->draw, box_inset(cut_left(&row, 28), 0, 8), shape_of(frame->theme, fate));
         cut_left(&row, 12);
-        draw_text(&frame->draw, row, (Type){.face = FACE_TEXT, .size = 26},
+        draw_text(&frame->draw, row, (TextStyle){.face = FACE_TEXT, .size = 26},
                   text_format("%s %s", text_count(check->outcome.counts[fate]).s, names[fate]).s);
     }
 }
 
 static Text bug_caption(const Frame *frame, const Check *check) {
-    const Settings *settings = &frame->view->settings;
+    const Settings *settings = &frame->shown->settings;
     const Outcome *outcome = &check->outcome;
     Text text = text_format("%s", settings_bug(settings)->summary);
     const Findings *findings = &check->inspection.findings;
@@ -130,9 +130,9 @@ static Text bug_caption(const Frame *frame, const Check *check) {
 }
 
 static void draw_findings(Frame *frame, Box *cards, const Check *check, SourceNotes *notes) {
-    const Settings *settings = &frame->view->settings;
+    const Settings *settings = &frame->shown->settings;
     const Findings *findings = &check->inspection.findings;
-    int number = CLAMP(frame->view->cursor.finding, 1, findings->count);
+    int number = CLAMP(frame->shown->cursor.finding, 1, findings->count);
     if (check->is_harmless) {
         cut_paragraph(frame, cards, "No findings",
                       text_format("%s%s", check_harmless_note(check, settings).s,
@@ -156,7 +156,7 @@ static void draw_findings(Frame *frame, Box *cards, const Check *check, SourceNo
 }
 
 void findings_draw_result(Frame *frame) {
-    const Settings *settings = &frame->view->settings;
+    const Settings *settings = &frame->shown->settings;
     const Error *failure = NULL;
     const Check *check = query_ask(frame->from.queries, &check_query, settings, &failure);
     Box box = frame->content;
@@ -166,8 +166,8 @@ void findings_draw_result(Frame *frame) {
         frame, box,
         settings->bug ? (Point){LEGEND_WIDTH, CARD_EXTRA + 3 * LEGEND_ROW} : (Point){0});
     BufferPanel *output = layout_output(frame, &layout);
-    output->view.is_capped = !check;
-    output->view.cap = -1;
+    output->area.is_capped = !check;
+    output->area.cap = -1;
     for (BufferPanel *panel = layout.panels; panel < layout.panels + layout_count(frame); panel++) {
         if (panel->scale.kind == SCALE_TINT)
             panel->scale.to = theme_tint(frame->theme, panel->color, 0.25F);

@@ -7,12 +7,13 @@
 enum { STRIP_HEIGHT = 76 };
 
 // An element of a buffer decides the block, so its explanation is needed first.
-static const Flow *flow_of(const SceneState *view, Scheduler *queries, const Explained **explained,
+static const Flow *flow_of(const SceneState *shown, Scheduler *queries, const Explained **explained,
                            const Error **failure) {
     *explained = NULL;
-    if (cursor_element_is_global(view) && !(*explained = cursor_explained(view, queries, failure)))
+    if (cursor_element_is_global(shown) &&
+        !(*explained = cursor_explained(shown, queries, failure)))
         return NULL;
-    return flow_chart_ask(view, queries, view->element.array, failure);
+    return flow_chart_ask(shown, queries, shown->element.array, failure);
 }
 
 static int last_step(const SceneState *state, Scheduler *queries) {
@@ -24,7 +25,7 @@ static int last_step(const SceneState *state, Scheduler *queries) {
 
 // Returns the event of the element, or -1 if it has none in the flow.
 static int find_selected(Frame *frame, const Flow *flow, const Explained *explained) {
-    const ElementRef *ref = &frame->view->element;
+    const ElementRef *ref = &frame->shown->element;
     PtxShape shape = {.dims = {flow->threads}, .dim_count = 1};
     bool is_known = explained || !ref->count;
     for (int i = 0; i < flow->record.shared.count; i++)
@@ -66,7 +67,7 @@ static void draw_strip(Frame *frame, Box box, const Flow *flow, int event, bool 
                            strchr(row->label.s, '=') ? " " : "",
                            strchr(row->label.s, '=') ? row->label.s : "");
     right = box_union(box_inset(box, MIN(20, box.w / 2), 0), right);
-    Type type = {.face = FACE_MONO, .size = 26, .color = frame->theme->muted};
+    TextStyle type = {.face = FACE_MONO, .size = 26, .color = frame->theme->muted};
     float width = draw_width(draw, type, who.s);
     Box figures = {right.x + width, right.y, right.w - width, right.h};
     float used =
@@ -169,7 +170,7 @@ static int event_in(const Flow *flow, int row, bool wants_middle) {
 static void draw(Frame *frame) {
     const Error *failure = NULL;
     const Explained *explained;
-    const Flow *flow = flow_of(frame->view, frame->from.queries, &explained, &failure);
+    const Flow *flow = flow_of(frame->shown, frame->from.queries, &explained, &failure);
     if (failure)
         frame->refusal = *failure;
     frame->caption =
@@ -177,13 +178,13 @@ static void draw(Frame *frame) {
                                : "Following the values in the simulator…");
     if (!flow || !flow->rows.count)
         return;
-    int step = MIN(frame->view->cursor.numbered_step, flow->rows.count);
+    int step = MIN(frame->shown->cursor.numbered_step, flow->rows.count);
     FlowChart chart = {.flow = flow,
                        .selected = find_selected(frame, flow, explained),
                        .end_row = step,
                        .has_indices = true};
     int last = flow->rows.count - 1;
-    if (!frame->view->element.count && flow_row_is_dense(flow, last))
+    if (!frame->shown->element.count && flow_row_is_dense(flow, last))
         chart.selected = event_in(flow, last, true);
     bool spells = chart.selected >= 0 && (!step || flow->spots[chart.selected].row < step);
     int shown =
@@ -199,9 +200,10 @@ static void draw(Frame *frame) {
                             : caption_of_flow(flow);
     const Launch *launch = plan_main_launch(&frame->run->plan);
     if (dim3_volume(launch->grid) > 1)
-        frame->position = text_format(
-            "block %s%s%s", finding_index(MAX(cursor_thread(frame->view).block, 0), launch->grid).s,
-            *frame->position.s ? " · " : "", frame->position.s);
+        frame->position =
+            text_format("block %s%s%s",
+                        finding_index(MAX(cursor_thread(frame->shown).block, 0), launch->grid).s,
+                        *frame->position.s ? " · " : "", frame->position.s);
 }
 
 static const Hint hints[] = {

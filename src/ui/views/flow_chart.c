@@ -31,12 +31,12 @@ typedef struct {
     Color accent;
 } Drawing;
 
-const Flow *flow_chart_ask(const SceneState *view, Scheduler *queries, const char *array,
+const Flow *flow_chart_ask(const SceneState *shown, Scheduler *queries, const char *array,
                            const Error **failure) {
-    const Settings *settings = &view->settings;
+    const Settings *settings = &shown->settings;
     QueryKey key = {
         .settings = settings->scene->drifts ? *settings : settings_at_time_zero(settings),
-        .about = {.block = MAX(cursor_thread(view).block, 0)},
+        .about = {.block = MAX(cursor_thread(shown).block, 0)},
         .element = element_ref_of(array, (PtxShape){0}, 0, 0),
     };
     const BlockFlow *answer = query_ask_key(queries, &flow_query, &key, failure);
@@ -90,10 +90,10 @@ static Axis columns_of(const Drawing *drawing, const FlowTrack *track) {
     };
 }
 
-static CellView view_of(const Drawing *drawing, int row) {
+static CellArea view_of(const Drawing *drawing, int row) {
     const FlowTrack *track = &drawing->flow->tracks[drawing->flow->rows.items[row].track];
     float top = drawing->top + drawing->row_height * (float)(row - drawing->first_row);
-    return (CellView){
+    return (CellArea){
         .x = columns_of(drawing, track),
         .y =
             {
@@ -159,8 +159,8 @@ static bool edge_of(const Drawing *drawing, int row, int column, bool is_top, Po
     Box box;
     if (row < drawing->first_row)
         return false;
-    CellView view = view_of(drawing, row);
-    if (!cells_find(&view, (Dim3){.x = column}, &box))
+    CellArea area = view_of(drawing, row);
+    if (!cells_find(&area, (Dim3){.x = column}, &box))
         return false;
     *point = (Point){box_center(box).x, is_top ? box.y - 1 : box_bottom(box) + 2};
     return true;
@@ -244,38 +244,38 @@ static CellLabel label_cell(const void *cell, Dim3 at, const void *context) {
 }
 
 // Numbers that are too wide for their cells take turns on two lines.
-static void stagger_labels(const RowLabels *labels, const CellView *view) {
+static void stagger_labels(const RowLabels *labels, const CellArea *area) {
     int first;
     int end;
-    axis_visible(&view->x, &first, &end);
+    axis_visible(&area->x, &first, &end);
     for (int column = first; column < end; column++) {
         CellLabel label = label_of(labels, column);
         Box box;
-        if (!label_shorten(&label, (int)(2 * view->x.cell / label_width(1) - 0.3)) ||
-            !cells_find(view, (Dim3){.x = column}, &box))
+        if (!label_shorten(&label, (int)(2 * area->x.cell / label_width(1) - 0.3)) ||
+            !cells_find(area, (Dim3){.x = column}, &box))
             continue;
         box = (Box){box.x - box.w / 2, box.y + (column % 2 ? box.h / 2 : 0), 2 * box.w, box.h / 2};
         // The first number must keep clear of the row's name.
         float overhang =
-            label_width((int)strlen(label.text.s)) / 2 - (box_center(box).x - view->x.start);
+            label_width((int)strlen(label.text.s)) / 2 - (box_center(box).x - area->x.start);
         box.x += MAX(overhang - 4, 0);
         label.color = label.color == labels->drawing->frame->theme->card ? 0 : label.color;
         draw_text(
             &labels->drawing->frame->draw, box,
-            (Type){
+            (TextStyle){
                 .face = FACE_MONO, .size = SIZE_SMALL, .color = label.color, .align = ALIGN_CENTER},
             label.text.s);
     }
 }
 
 // In a row too long for all its numbers, cells that are far enough apart get theirs on tags.
-static bool tag_cells(const RowLabels *labels, const CellView *view, bool only_path, bool draws) {
+static bool tag_cells(const RowLabels *labels, const CellArea *area, bool only_path, bool draws) {
     const Drawing *drawing = labels->drawing;
     DrawList *draw = &drawing->frame->draw;
     float free_from = 0;
     int first;
     int end;
-    for (axis_visible(&view->x, &first, &end); first < end; first++) {
+    for (axis_visible(&area->x, &first, &end); first < end; first++) {
         CellLabel label = label_of(labels, first);
         bool is_on_path = drawing->is_on_path[labels->row * drawing->flow->width + first];
         Box box;
@@ -283,12 +283,12 @@ static bool tag_cells(const RowLabels *labels, const CellView *view, bool only_p
               (!only_path &&
                is_written_in(drawing, drawing->flow->rows.items[labels->row].cells[first],
                              labels->row))) ||
-            !cells_find(view, (Dim3){.x = first}, &box) || !label_shorten(&label, LONGEST_TAG))
+            !cells_find(area, (Dim3){.x = first}, &box) || !label_shorten(&label, LONGEST_TAG))
             continue;
-        Type type = {.face = FACE_MONO, .size = SIZE_SMALL, .align = ALIGN_CENTER};
+        TextStyle type = {.face = FACE_MONO, .size = SIZE_SMALL, .align = ALIGN_CENTER};
         float width = draw_width(draw, type, label.text.s) + 6;
-        box = (Box){CLAMP(box_center(box).x - width / 2, view->x.start,
-                          view->x.start + view->x.length - width),
+        box = (Box){CLAMP(box_center(box).x - width / 2, area->x.start,
+                          area->x.start + area->x.length - width),
                     box.y, width, box.h};
         if (box.x < free_from)
             return false;
@@ -305,23 +305,23 @@ static bool tag_cells(const RowLabels *labels, const CellView *view, bool only_p
     return true;
 }
 
-static void draw_labels(const Drawing *drawing, int row, const CellView *view) {
+static void draw_labels(const Drawing *drawing, int row, const CellArea *area) {
     RowLabels labels = {.drawing = drawing, .row = row};
     int before = drawing->frame->draw.items.count;
     // Numbers that fill their cells would run together.
-    CellView spaced = *view;
-    for (int i = 0; i < view->x.count; i++) {
+    CellArea spaced = *area;
+    for (int i = 0; i < area->x.count; i++) {
         int length = MIN((int)strlen(label_of(&labels, i).text.s), LONGEST_TAG - 2);
-        spaced.hides_labels |= length > 1 && view->x.cell < label_width(length) + 5;
+        spaced.hides_labels |= length > 1 && area->x.cell < label_width(length) + 5;
     }
     cells_label(drawing->frame, &spaced, label_cell, &labels);
     if (drawing->frame->draw.items.count > before)
         return;
-    if (view->x.count <= MOST_NUMBERED && view->x.cell >= label_width(1) &&
-        view->y.cell >= 2 * SIZE_SMALL + 4 && !tag_cells(&labels, view, false, false))
-        stagger_labels(&labels, view);
-    else if (tag_cells(&labels, view, false, false) || tag_cells(&labels, view, true, false))
-        tag_cells(&labels, view, !tag_cells(&labels, view, false, false), true);
+    if (area->x.count <= MOST_NUMBERED && area->x.cell >= label_width(1) &&
+        area->y.cell >= 2 * SIZE_SMALL + 4 && !tag_cells(&labels, area, false, false))
+        stagger_labels(&labels, area);
+    else if (tag_cells(&labels, area, false, false) || tag_cells(&labels, area, true, false))
+        tag_cells(&labels, area, !tag_cells(&labels, area, false, false), true);
 }
 
 static void draw_cells_of(const Drawing *drawing, int row) {
@@ -329,23 +329,23 @@ static void draw_cells_of(const Drawing *drawing, int row) {
     const Theme *theme = frame->theme;
     const Flow *flow = drawing->flow;
     const FlowRow *own = &flow->rows.items[row];
-    CellView view = view_of(drawing, row);
+    CellArea area = view_of(drawing, row);
     int first;
     int end;
     int *nths = arena_alloc(&frame->draw.arena, (size_t)flow->width * sizeof *nths);
-    bool is_bordered = view.x.cell >= 8;
-    if (box_is_empty(cells_box(&view)))
+    bool is_bordered = area.x.cell >= 8;
+    if (box_is_empty(cells_box(&area)))
         return;
-    draw_shape(&frame->draw, cells_box(&view),
+    draw_shape(&frame->draw, cells_box(&area),
                drawing->chart->hides_idle
                    ? widget_hatch(theme)
                    : (Shape){.fill = theme->card, .stroke = theme->edge, .line = 1.5F});
-    frame->draw.clip = box_inset(cells_box(&view), -1, -1);
-    for (axis_visible(&view.x, &first, &end); first < end; first++) {
+    frame->draw.clip = box_inset(cells_box(&area), -1, -1);
+    for (axis_visible(&area.x, &first, &end); first < end; first++) {
         int event = own->cells[first];
         nths[first] = event < 0 ? -1 : flow->spots[event].nth;
         // Stripes keep the numbers of narrow cells apart.
-        float stripe = view.x.cell < LABEL_HEIGHT || view.x.cell > 34 ? 0
+        float stripe = area.x.cell < LABEL_HEIGHT || area.x.cell > 34 ? 0
                        : first % 2                                    ? -0.1F
                                                                       : 0.12F;
         Color fill =
@@ -358,18 +358,18 @@ static void draw_cells_of(const Drawing *drawing, int row) {
             : is_made_in(drawing, event, row)    ? theme_tint(theme, theme->blue, 0.1F)
                                                  : 0;
         if (fill || (is_bordered && !drawing->chart->hides_idle))
-            draw_shape(&frame->draw, box_inset(cells_span(&view, first, 0, 1, 1), -0.5F, 0),
+            draw_shape(&frame->draw, box_inset(cells_span(&area, first, 0, 1, 1), -0.5F, 0),
                        (Shape){.fill = fill, .stroke = is_bordered ? theme->edge : 0, .line = 1});
     }
     frame->draw.clip = frame->draw.page;
-    for (int warp = 0; view.x.count == flow->threads && warp * WARP_SIZE < flow->threads; warp++)
+    for (int warp = 0; area.x.count == flow->threads && warp * WARP_SIZE < flow->threads; warp++)
         if (drawing->chart->hides_idle && diverges(flow, own, warp) && !frame_is_asking(frame))
-            cells_mark(frame, &view,
-                       box_inset(cells_span(&view, warp * WARP_SIZE, 0, WARP_SIZE, 1), -1, -3),
+            cells_mark(frame, &area,
+                       box_inset(cells_span(&area, warp * WARP_SIZE, 0, WARP_SIZE, 1), -1, -3),
                        (Shape){.stroke = theme->vermilion, .line = 3});
-    view.array.nths = nths;
-    draw_labels(drawing, row, &view);
-    cells_register(frame, &view);
+    area.array.nths = nths;
+    draw_labels(drawing, row, &area);
+    cells_register(frame, &area);
 }
 
 static Text left_label(const Flow *flow, const FlowRow *row) {
@@ -393,25 +393,25 @@ static void draw_row(const Drawing *drawing, Box box, int row) {
     DrawList *draw = &drawing->frame->draw;
     const Theme *theme = draw->theme;
     const FlowRow *own = &drawing->flow->rows.items[row];
-    CellView view = view_of(drawing, row);
-    Box line = {box.x, view.y.start, box.w, view.y.length};
+    CellArea area = view_of(drawing, row);
+    Box line = {box.x, area.y.start, box.w, area.y.length};
     if (own->follows_barrier && row > drawing->first_row && !drawing->chart->hides_idle) {
-        float y = view.y.start - 0.84F * (drawing->row_height - drawing->cell_height);
+        float y = area.y.start - 0.84F * (drawing->row_height - drawing->cell_height);
         draw_line(draw, (Point){drawing->columns.start - 10, y},
                   (Point){drawing->columns.start + drawing->columns.length + 10, y}, 2,
                   color_fade(theme->purple, 0.6F));
     }
     draw_cells_of(drawing, row);
     draw_text(draw, cut_left(&line, drawing->columns.start - box.x - 6),
-              (Type){.face = FACE_MONO, .size = 26, .color = theme->muted},
+              (TextStyle){.face = FACE_MONO, .size = 26, .color = theme->muted},
               left_label(drawing->flow, own).s);
     cut_left(&line, drawing->columns.length + 12);
     bool is_poor = drawing->chart->hides_idle && flow_row_divergent(drawing->flow, own);
     draw_text(draw, line,
-              (Type){.face = FACE_TEXT,
-                     .size = SIZE_BODY,
-                     .color = is_poor ? theme->vermilion : theme->muted,
-                     .align = ALIGN_RIGHT},
+              (TextStyle){.face = FACE_TEXT,
+                          .size = SIZE_BODY,
+                          .color = is_poor ? theme->vermilion : theme->muted,
+                          .align = ALIGN_RIGHT},
               right_label(drawing->frame, drawing->chart, own).s);
 }
 
@@ -431,16 +431,18 @@ static void draw_header(const Drawing *drawing, Box box) {
     DrawList *draw = &drawing->frame->draw;
     const FlowTrack *track =
         &drawing->flow->tracks[drawing->flow->rows.items[drawing->first_row].track];
-    Type type = {.face = FACE_MONO, .size = 22, .color = draw->theme->muted, .align = ALIGN_CENTER};
+    TextStyle type = {
+        .face = FACE_MONO, .size = 22, .color = draw->theme->muted, .align = ALIGN_CENTER};
     Text name = text_format("%.14s%s", track->name, track->kind == TRACK_VARIABLE ? "" : "[]");
     draw_text(draw, (Box){box.x, box.y, drawing->columns.start - box.x - 6, box.h},
-              (Type){.face = FACE_MONO_STRONG, .size = 26, .color = draw->theme->blue}, name.s);
+              (TextStyle){.face = FACE_MONO_STRONG, .size = 26, .color = draw->theme->blue},
+              name.s);
     float end_x = drawing->columns.start + drawing->columns.length;
     float need = draw_width(draw, type, text_value((double)track->first + track->count).s) + 10;
-    draw_text(
-        draw, (Box){end_x + 12, box.y, box_right(box) - end_x - 12, box.h},
-        (Type){.face = FACE_TEXT, .size = 22, .color = draw->theme->muted, .align = ALIGN_RIGHT},
-        "at work");
+    draw_text(draw, (Box){end_x + 12, box.y, box_right(box) - end_x - 12, box.h},
+              (TextStyle){
+                  .face = FACE_TEXT, .size = 22, .color = draw->theme->muted, .align = ALIGN_RIGHT},
+              "at work");
     Axis columns = columns_of(drawing, track);
     int first;
     int end;
@@ -461,8 +463,8 @@ static void draw_header(const Drawing *drawing, Box box) {
 static Axis columns_in(Frame *frame, Box box, const FlowChart *chart) {
     const Flow *flow = chart->flow;
     bool is_tight = flow->width > MOST_NUMBERED / 2;
-    Type left_type = {.face = FACE_MONO, .size = is_tight ? SIZE_SMALL : 26};
-    Type right_type = {.face = FACE_TEXT, .size = is_tight ? SIZE_SMALL : SIZE_BODY};
+    TextStyle left_type = {.face = FACE_MONO, .size = is_tight ? SIZE_SMALL : 26};
+    TextStyle right_type = {.face = FACE_TEXT, .size = is_tight ? SIZE_SMALL : SIZE_BODY};
     float left = 0;
     float right = draw_width(&frame->draw, right_type, "at work");
     for (const FlowRow *row = flow->rows.items; row < flow->rows.items + flow->rows.count; row++) {

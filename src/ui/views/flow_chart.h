@@ -16,7 +16,7 @@ typedef struct {
 void flow_chart_draw(Frame *frame, Box box, const FlowChart *chart);
 
 // Asks for the flow of the block in focus. `array` is as for flow_open.
-const Flow *flow_chart_ask(const SceneState *view, Scheduler *queries, const char *array,
+const Flow *flow_chart_ask(const SceneState *shown, Scheduler *queries, const char *array,
                            const Error **failure);
 
 // Counts a row's threads that work, and its warps in which only some do.

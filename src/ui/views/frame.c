@@ -10,18 +10,18 @@ void frame_begin(Frame *frame, FrameSources from) {
     *frame = (Frame){
         .draw = frame->draw,
         .paintings = {.device = from.picture->run.device, .list = frame->paintings.list},
-        .views = frame->views,
+        .areas = frame->areas,
         .links = frame->links,
         .sources = frame->sources,
         .rows = frame->rows,
         .asked = state_shown(state)->settings,
         .from = from,
-        .view = state_shown(state),
+        .shown = state_shown(state),
         .settings = &from.picture->settings,
         .run = &from.picture->run,
         .theme = theme_get(state->theme),
     };
-    frame->paintings.list.count = frame->views.count = frame->links.count = frame->sources.count =
+    frame->paintings.list.count = frame->areas.count = frame->links.count = frame->sources.count =
         frame->rows.count = 0;
     draw_begin(&frame->draw, from.fonts, frame->theme, state->width, state->height);
 }
@@ -29,7 +29,7 @@ void frame_begin(Frame *frame, FrameSources from) {
 void frame_free(Frame *frame) {
     draw_free(&frame->draw);
     free(frame->paintings.list.items);
-    free(frame->views.items);
+    free(frame->areas.items);
     free(frame->links.items);
     free(frame->sources.items);
     free(frame->rows.items);
@@ -59,13 +59,13 @@ void frame_hold_back(Frame *frame, Box box) {
     draw_shape(
         &frame->draw, box,
         (Shape){.fill = frame->theme->card, .stroke = frame->theme->edge, .line = 2, .radius = 14});
-    draw_text(&frame->draw, box, (Type){.color = frame->theme->muted, .align = ALIGN_CENTER},
+    draw_text(&frame->draw, box, (TextStyle){.color = frame->theme->muted, .align = ALIGN_CENTER},
               "shown with the answer");
 }
 
 void frame_draw_tip(Frame *frame) {
     DrawList *draw = &frame->draw;
-    Type type = {
+    TextStyle type = {
         .face = FACE_MONO_STRONG, .size = 26, .color = frame->theme->card, .align = ALIGN_CENTER};
     Point at = {frame->from.state->pointer.x / draw->scale,
                 frame->from.state->pointer.y / draw->scale};

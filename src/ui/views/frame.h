@@ -38,7 +38,7 @@ typedef struct {
     Point layer_step;
     CellArray array;
     bool hides_labels; // a lens shows them
-} CellView;
+} CellArea;
 
 // A part of the page that does something when it is clicked.
 typedef struct {
@@ -74,7 +74,7 @@ typedef struct {
 struct Frame {
     DrawList draw;
     Paintings paintings;
-    ARRAY(CellView) views; // this and the next five lines are for the mouse, and for labels
+    ARRAY(CellArea) areas; // this and the next five lines are for the mouse, and for labels
     ARRAY(Link) links;
     ARRAY(SourceCell) sources;
     ARRAY(SourceRow) rows;
@@ -84,7 +84,7 @@ struct Frame {
 
     // What the scene reads as it draws:
     FrameSources from;
-    const SceneState *view;
+    const SceneState *shown;
     const Settings *settings;
     const Run *run;
     const Theme *theme;

@@ -69,29 +69,29 @@ bool label_shorten(CellLabel *label, int characters) {
     return length_of(label->text.s) <= characters;
 }
 
-static float size_for(const CellView *view, int characters) {
-    double across = 0.98 * view->x.cell / (FONT_MONO_ADVANCE * (float)characters);
-    double roomy = MIN(0.8 * across, 0.5 * view->y.cell);
-    return (float)floor(CLAMP(roomy, MIN(MIN(across, 0.9 * view->y.cell), SIZE_SMALL), 44));
+static float size_for(const CellArea *area, int characters) {
+    double across = 0.98 * area->x.cell / (FONT_MONO_ADVANCE * (float)characters);
+    double roomy = MIN(0.8 * across, 0.5 * area->y.cell);
+    return (float)floor(CLAMP(roomy, MIN(MIN(across, 0.9 * area->y.cell), SIZE_SMALL), 44));
 }
 
 // Makes the labels for a rectangle of cells, in row-major order.
-static void gather_labels(Frame *frame, const CellView *view, Dim3 at, Dim3 size, CellLabel *labels,
+static void gather_labels(Frame *frame, const CellArea *area, Dim3 at, Dim3 size, CellLabel *labels,
                           Labeller label, const void *context) {
     const Plan *plan = &frame->run->plan;
-    PlanBuffer buffer = view->buffer < 0 ? (PlanBuffer){0} : plan->buffers[view->buffer];
+    PlanBuffer buffer = area->buffer < 0 ? (PlanBuffer){0} : plan->buffers[area->buffer];
     int cols = MIN(size.x, buffer.size.x - at.x);
     int rows = MIN(size.y, buffer.size.y - at.y);
     char *cells =
         memory_alloc((size_t)dim3_volume(size), (size_t)plan_buffer_cell_bytes(&buffer) + 1);
-    bool is_read = cols > 0 && rows > 0 && cells_read(frame, view->buffer, at, cols, rows, cells);
+    bool is_read = cols > 0 && rows > 0 && cells_read(frame, area->buffer, at, cols, rows, cells);
     for (int i = 0; i < size.x * size.y; i++) {
         int col = i % size.x;
         int row = i / size.x;
         Dim3 cell = {at.x + col, at.y + row, at.z};
         bool is_known = is_read && col < cols && row < rows &&
                         dim3_linear(cell, buffer.size) < plan_buffer_cells(&buffer) &&
-                        cells_are_done(frame, view, cell);
+                        cells_are_done(frame, area, cell);
         labels[i] =
             label(is_known ? cells + (row * cols + col) * plan_buffer_cell_bytes(&buffer) : NULL,
                   cell, context);
@@ -99,19 +99,19 @@ static void gather_labels(Frame *frame, const CellView *view, Dim3 at, Dim3 size
     free(cells);
 }
 
-static void make_tip(Frame *frame, const CellView *view, Labeller labeller, const void *context) {
+static void make_tip(Frame *frame, const CellArea *area, Labeller labeller, const void *context) {
     const State *state = frame->from.state;
     Point at = {state->pointer.x / frame->draw.scale, state->pointer.y / frame->draw.scale};
-    if (!state->is_hovering || !view->array.name || view->shows != CELLS_BUFFER ||
-        !box_has(cells_box(view), at))
+    if (!state->is_hovering || !area->array.name || area->shows != CELLS_BUFFER ||
+        !box_has(cells_box(area), at))
         return;
-    Dim3 cell = cells_at(view, at);
+    Dim3 cell = cells_at(area, at);
     CellLabel label;
-    gather_labels(frame, view, cell, (Dim3){1, 1, 1}, &label, labeller, context);
-    int64_t index = cells_index(view, cell);
-    Element element = {.array = view->array.name,
-                       .space = view->array.space,
-                       .shape = view->array.shape,
+    gather_labels(frame, area, cell, (Dim3){1, 1, 1}, &label, labeller, context);
+    int64_t index = cells_index(area, cell);
+    Element element = {.array = area->array.name,
+                       .space = area->array.space,
+                       .shape = area->array.shape,
                        .size = UINT32_MAX,
                        .offset = index};
     element.shape.bytes = 1;
@@ -119,11 +119,11 @@ static void make_tip(Frame *frame, const CellView *view, Labeller labeller, cons
         element = (Element){
             .array = element.array,
             .space = element.space,
-            .shape = {.bytes = 1, .dims = {view->array.size.y, view->array.size.x}, .dim_count = 2},
+            .shape = {.bytes = 1, .dims = {area->array.size.y, area->array.size.x}, .dim_count = 2},
             .size = UINT32_MAX,
-            .offset = dim3_linear(cell, view->array.size),
+            .offset = dim3_linear(cell, area->array.size),
         };
-    frame->tip_cell = box_intersect(cells_span(view, cell.x, cell.y, 1, 1), cells_box(view));
+    frame->tip_cell = box_intersect(cells_span(area, cell.x, cell.y, 1, 1), cells_box(area));
     frame->tip = index < 0 ? (Text){0} : element_name(&element);
     if (index >= 0 && label.is_number && *label.exact.s)
         text_append(&frame->tip, " = %s", label.exact.s);
@@ -138,20 +138,20 @@ static void make_tip(Frame *frame, const CellView *view, Labeller labeller, cons
                                     : label.text.s);
 }
 
-static void label_layer(Frame *frame, const CellView *view, Labeller label, const void *context) {
-    Dim3 at = {.z = view->layer};
+static void label_layer(Frame *frame, const CellArea *area, Labeller label, const void *context) {
+    Dim3 at = {.z = area->layer};
     int end_col;
     int end_row;
-    int room = (int)(0.98 * view->x.cell / (FONT_MONO_ADVANCE * SIZE_SMALL));
+    int room = (int)(0.98 * area->x.cell / (FONT_MONO_ADVANCE * SIZE_SMALL));
     int longest = 1;
-    axis_visible(&view->x, &at.x, &end_col);
-    axis_visible(&view->y, &at.y, &end_row);
-    if (view->hides_labels || size_for(view, 1) < SIZE_SMALL)
+    axis_visible(&area->x, &at.x, &end_col);
+    axis_visible(&area->y, &at.y, &end_row);
+    if (area->hides_labels || size_for(area, 1) < SIZE_SMALL)
         return;
     int cols = end_col - at.x;
     int count = cols * (end_row - at.y);
     CellLabel *labels = memory_alloc((size_t)count, sizeof *labels);
-    gather_labels(frame, view, at, (Dim3){cols, end_row - at.y, 1}, labels, label, context);
+    gather_labels(frame, area, at, (Dim3){cols, end_row - at.y, 1}, labels, label, context);
     bool all_fit = true;
     for (int i = 0; i < count; i++) {
         if (labels[i].is_number && !*labels[i].exact.s && count <= FEW_CELLS &&
@@ -160,12 +160,12 @@ static void label_layer(Frame *frame, const CellView *view, Labeller label, cons
         all_fit &= label_shorten(&labels[i], room);
         longest = MAX(longest, length_of(labels[i].text.s));
     }
-    float size = size_for(view, longest);
+    float size = size_for(area, longest);
     for (int i = 0; i < count && all_fit; i++) {
         // A cell that is partly out of view has its label in the part that is seen.
-        Box seen = box_intersect(cells_span(view, at.x + i % cols, at.y + i / cols, 1, 1),
-                                 cells_box(view));
-        Type type = {
+        Box seen = box_intersect(cells_span(area, at.x + i % cols, at.y + i / cols, 1, 1),
+                                 cells_box(area));
+        TextStyle type = {
             .face = FACE_MONO, .size = size, .color = labels[i].color, .align = ALIGN_CENTER};
         if (*labels[i].text.s && seen.h > size - 0.1F &&
             seen.w > FONT_MONO_ADVANCE * size * (float)length_of(labels[i].text.s) - 0.1F)
@@ -174,9 +174,9 @@ static void label_layer(Frame *frame, const CellView *view, Labeller label, cons
     free(labels);
 }
 
-void cells_label(Frame *frame, const CellView *view, Labeller label, const void *context) {
-    for (int i = 0; i <= view->more_layers && !box_is_empty(cells_box(view)); i++) {
-        CellView layer = cells_layer(view, i);
+void cells_label(Frame *frame, const CellArea *area, Labeller label, const void *context) {
+    for (int i = 0; i <= area->more_layers && !box_is_empty(cells_box(area)); i++) {
+        CellArea layer = cells_layer(area, i);
         make_tip(frame, &layer, label, context);
         label_layer(frame, &layer, label, context);
     }

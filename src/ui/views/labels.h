@@ -38,4 +38,4 @@ typedef CellLabel (*Labeller)(const void *cell, Dim3 at, const void *context);
 
 // Writes a label in each visible cell, but only if every label fits. At any size, the cell under
 // the pointer becomes the frame's tip.
-void cells_label(Frame *frame, const CellView *view, Labeller label, const void *context);
+void cells_label(Frame *frame, const CellArea *area, Labeller label, const void *context);

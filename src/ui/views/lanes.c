@@ -69,10 +69,10 @@ static void draw_lanes(DrawList *draw, Box row, const WarpAccess *shown) {
                 : (Shape){.fill = 0, .stroke = theme->edge, .line = 1.5F, .radius = 5};
         draw_shape(draw, column(row, lane), shape);
         draw_text(draw, column(row, lane),
-                  (Type){.face = FACE_MONO,
-                         .size = 23,
-                         .color = is_active ? 0 : theme->hatch,
-                         .align = ALIGN_CENTER},
+                  (TextStyle){.face = FACE_MONO,
+                              .size = 23,
+                              .color = is_active ? 0 : theme->hatch,
+                              .align = ALIGN_CENTER},
                   text_format("%d", lane).s);
     }
 }
@@ -112,7 +112,7 @@ static void draw_sectors(DrawList *draw, Box lanes, Box room, const WarpAccess *
     Box labels = cut_bottom(&room, NAMES_HEIGHT);
     Box row = cut_bottom(&room, 50);
     cut_left(&row, (row.w - width * (float)count - gap * (float)jumps) / 2);
-    Type type = {.face = FACE_TEXT, .size = 22, .color = theme->muted, .align = ALIGN_CENTER};
+    TextStyle type = {.face = FACE_TEXT, .size = 22, .color = theme->muted, .align = ALIGN_CENTER};
     float free_from = labels.x - 20;
     for (int i = 0; i < count; i++) {
         cut_left(&row, i && sectors[i] != sectors[i - 1] + 1 ? gap : 0);
@@ -157,7 +157,7 @@ static void draw_banks(DrawList *draw, Box lanes, Box room, const WarpAccess *sh
             draw_text(
                 draw,
                 (Box){column(labels, bank).x, labels.y + 4, 4 * labels.w / WARP_SIZE - 6, labels.h},
-                (Type){.face = FACE_TEXT, .size = 22, .color = theme->muted},
+                (TextStyle){.face = FACE_TEXT, .size = 22, .color = theme->muted},
                 text_format("bank %d", bank).s);
     }
     FOR_LANES (lane, request->lanes) {
@@ -177,9 +177,10 @@ static void draw_banks(DrawList *draw, Box lanes, Box room, const WarpAccess *sh
                        (Shape){.fill = theme_tint(theme, color_of(theme, pass), 0.48F),
                                .radius = MIN(height / 4, 5)});
             Text name = text_format("%d", word - (int)shown->touch->region->offset / BANK_BYTES);
-            if (height >= 24 &&
-                draw_width(draw, (Type){.face = FACE_MONO, .size = SIZE_SMALL}, name.s) <= cell.w)
-                draw_text(draw, cell, (Type){.face = FACE_MONO, .size = 22, .align = ALIGN_CENTER},
+            if (height >= 24 && draw_width(draw, (TextStyle){.face = FACE_MONO, .size = SIZE_SMALL},
+                                           name.s) <= cell.w)
+                draw_text(draw, cell,
+                          (TextStyle){.face = FACE_MONO, .size = 22, .align = ALIGN_CENTER},
                           name.s);
         }
     }
@@ -208,13 +209,14 @@ static void draw_elements(DrawList *draw, Box lanes, Box room, const WarpAccess 
         uint64_t index = elements[i] - first / request->width;
         Text name = shown->name ? shown->name(shown->context, index)
                                 : text_format("%s", text_value((double)index).s);
-        if (draw_width(draw, (Type){.face = FACE_MONO, .size = SIZE_SMALL}, name.s) <= box.w)
+        if (draw_width(draw, (TextStyle){.face = FACE_MONO, .size = SIZE_SMALL}, name.s) <= box.w)
             draw_text(draw, box,
-                      (Type){.face = FACE_MONO, .size = SIZE_BODY, .align = ALIGN_CENTER}, name.s);
-        draw_text(
-            draw, (Box){box.x - 3, labels.y + 4, width, labels.h},
-            (Type){.face = FACE_MONO_STRONG, .size = 22, .color = color, .align = ALIGN_CENTER},
-            sim_lane_count(here) > 1 ? text_format("×%d", sim_lane_count(here)).s : "");
+                      (TextStyle){.face = FACE_MONO, .size = SIZE_BODY, .align = ALIGN_CENTER},
+                      name.s);
+        draw_text(draw, (Box){box.x - 3, labels.y + 4, width, labels.h},
+                  (TextStyle){
+                      .face = FACE_MONO_STRONG, .size = 22, .color = color, .align = ALIGN_CENTER},
+                  sim_lane_count(here) > 1 ? text_format("×%d", sim_lane_count(here)).s : "");
     }
 }
 
@@ -251,9 +253,10 @@ void lanes_draw(Frame *frame, Box box, const WarpAccess *shown) {
                                noun_of(shown), element_array_name(shown->touch->region).s);
     Box inside = widget_card(draw, box, heading.s);
     Box figures = {inside.x, box.y + 12, inside.w, 36};
-    cut_left(&figures, draw_width(draw, (Type){.face = FACE_STRONG, .size = 23}, heading.s) + 20);
+    cut_left(&figures,
+             draw_width(draw, (TextStyle){.face = FACE_STRONG, .size = 23}, heading.s) + 20);
     draw_text(draw, figures,
-              (Type){.face = FACE_MONO_STRONG, .size = SIZE_LARGE, .align = ALIGN_RIGHT},
+              (TextStyle){.face = FACE_MONO_STRONG, .size = SIZE_LARGE, .align = ALIGN_RIGHT},
               frame_is_asking(frame) ? "" : figures_of(shown).s);
     cut_top(&inside, 10);
     Box lanes = cut_top(&inside, LANE_HEIGHT);

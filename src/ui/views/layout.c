@@ -106,7 +106,7 @@ static BufferPanel buffer_panel(Frame *frame, int index, Color color) {
         .nth = ELEMENT_LAST_VALUE,
     };
     BufferPanel panel = {
-        .view = {.buffer = index, .array = array},
+        .area = {.buffer = index, .array = array},
         .color = color,
         .scale = {.kind = SCALE_TINT,
                   .high = 1,
@@ -144,7 +144,7 @@ static BufferPanel launch_panel(const char *name, Dim3 shape, int longest_row, i
                     ? shape
                     : (Dim3){MIN(count, longest_row), DIVIDE_UP(count, longest_row), 1};
     return (BufferPanel){
-        .view = {.buffer = -1,
+        .area = {.buffer = -1,
                  .array = {.name = name, .shape = {.dims = {count}, .dim_count = 1}, .size = size}},
         .digits = digits};
 }
@@ -159,11 +159,11 @@ void layout_add_blocks(const Frame *frame, BufferLayout *layout) {
         cols *= 2;
     layout->blocks = launch_panel("Blocks", launch->grid, cols,
                                   count == launch->grid.x && count <= 16 ? 1 + (count > 10) : 0);
-    layout->blocks.view.shows = CELLS_BLOCKS;
+    layout->blocks.area.shows = CELLS_BLOCKS;
     snprintf(layout->blocks.note.s, sizeof layout->blocks.note.s, "%.31s",
-             finding_index(cursor_thread(frame->view).block, launch->grid).s);
+             finding_index(cursor_thread(frame->shown).block, launch->grid).s);
     layout->blocks.heading_width =
-        130 + draw_width(&frame->draw, (Type){.face = FACE_TEXT, .size = 22},
+        130 + draw_width(&frame->draw, (TextStyle){.face = FACE_TEXT, .size = 22},
                          finding_index(count - 1, launch->grid).s);
 }
 
@@ -172,11 +172,11 @@ void layout_add_threads(const Frame *frame, BufferLayout *layout, int digits, co
     if (!launch->is_apart)
         return;
     layout->threads = launch_panel("Its threads", launch->block, WARP_SIZE, digits);
-    layout->threads.view.shows = CELLS_THREADS;
+    layout->threads.area.shows = CELLS_THREADS;
     if (layout->blocks.is_hidden)
-        layout->threads.view.array.name = "Threads";
+        layout->threads.area.array.name = "Threads";
     layout->threads.heading_width =
-        160 + draw_width(&frame->draw, (Type){.face = FACE_TEXT, .size = 22}, note);
+        160 + draw_width(&frame->draw, (TextStyle){.face = FACE_TEXT, .size = 22}, note);
 }
 
 void layout_add_shared(const Frame *frame, BufferLayout *layout, const SharedArray *array,
@@ -190,7 +190,7 @@ void layout_add_shared(const Frame *frame, BufferLayout *layout, const SharedArr
 
 void layout_arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
     frame->settings->scene->arrange(frame, layout, room, spare);
-    LaunchThread at = cursor_thread(frame->view);
+    LaunchThread at = cursor_thread(frame->shown);
     if (layout->blocks.is_hidden && layout->threads.is_hidden)
         return;
     Dim3 block = layout->blocks.is_hidden ? (Dim3){0} : panel_cell_of(&layout->blocks, at.block);
@@ -242,12 +242,12 @@ Dim3 layout_thread_cell(const BufferLayout *layout, const Launch *launch, Launch
                         int nth) {
     if (!launch->is_apart)
         return launch_nth_cell(launch, thread, nth);
-    return layout->threads.view.array.name ? panel_cell_of(&layout->threads, thread.thread)
+    return layout->threads.area.array.name ? panel_cell_of(&layout->threads, thread.thread)
                                            : (Dim3){0};
 }
 
 int layout_thread_at(const BufferLayout *layout, const Launch *launch, Dim3 cell) {
-    return launch->is_apart ? (int)dim3_linear(cell, layout->threads.view.array.size)
+    return launch->is_apart ? (int)dim3_linear(cell, layout->threads.area.array.size)
                             : launch_thread_at(launch, cell).thread;
 }
 
@@ -264,9 +264,9 @@ void layout_draw_launch(Frame *frame, const BufferLayout *layout, const char *th
     if (!blocks->is_hidden) {
         panel_name(frame, blocks, "");
         panel_paint(frame, blocks);
-        if (cells_find(&blocks->view, panel_cell_of(blocks, cursor_thread(frame->view).block),
+        if (cells_find(&blocks->area, panel_cell_of(blocks, cursor_thread(frame->shown).block),
                        &focus))
-            cells_mark(frame, &blocks->view, focus,
+            cells_mark(frame, &blocks->area, focus,
                        (Shape){.fill = theme_tint(theme, theme->green, 0.35F),
                                .stroke = theme->green,
                                .line = 3});

@@ -21,12 +21,13 @@ static void draw_level(Frame *frame, Box box, Level level, const char *name, con
     DrawList *draw = &frame->draw;
     draw_shape(draw, box, level_shape(frame->theme, level));
     box = box_inset(box, 20, 0);
-    widget_span(draw, &box, (Type){.face = FACE_STRONG, .size = 32}, name);
+    widget_span(draw, &box, (TextStyle){.face = FACE_STRONG, .size = 32}, name);
     cut_left(&box, 14);
-    widget_span(draw, &box, (Type){.face = FACE_TEXT, .size = SIZE_BODY}, size);
-    draw_text(draw, box,
-              (Type){.face = FACE_STRONG, .size = SIZE_LARGE, .color = 0, .align = ALIGN_RIGHT},
-              note.s);
+    widget_span(draw, &box, (TextStyle){.face = FACE_TEXT, .size = SIZE_BODY}, size);
+    draw_text(
+        draw, box,
+        (TextStyle){.face = FACE_STRONG, .size = SIZE_LARGE, .color = 0, .align = ALIGN_RIGHT},
+        note.s);
 }
 
 // `side` is -1 for reads, which go up on the left, and 1 for writes, which go down on the right.
@@ -42,11 +43,12 @@ static void draw_band(Frame *frame, Box gap, int side, double bytes, double most
     float x = box_center(band).x;
     Align align = side < 0 ? ALIGN_RIGHT : ALIGN_LEFT;
     draw_text(draw, (Box){figure.x, middle - 40, figure.w, 44},
-              (Type){.face = FACE_MONO_STRONG, .size = 36, .color = color, .align = align},
+              (TextStyle){.face = FACE_MONO_STRONG, .size = 36, .color = color, .align = align},
               text_bytes((uint64_t)llround(bytes)).s);
     draw_text(
         draw, (Box){figure.x, middle + 4, figure.w, 30},
-        (Type){.face = FACE_TEXT, .size = SIZE_BODY, .color = frame->theme->muted, .align = align},
+        (TextStyle){
+            .face = FACE_TEXT, .size = SIZE_BODY, .color = frame->theme->muted, .align = align},
         what);
     if (width == 0)
         return;

@@ -149,7 +149,7 @@ static unsigned what_it_does(const Stepping *stepping) {
 
 static Text sentence_subject(const Stepping *stepping, int threads) {
     const LockstepTick *turn = &stepping->trace.last;
-    if (stepping->grain == GRAIN_STATEMENT && stepping->frame->view->warp_order == WARPS_APART)
+    if (stepping->grain == GRAIN_STATEMENT && stepping->frame->shown->warp_order == WARPS_APART)
         return text_format("%s of warp %d", text_plural((uint64_t)threads, "thread").s,
                            turn->warp->index);
     if (stepping->grain != GRAIN_INSTRUCTION)

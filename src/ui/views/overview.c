@@ -44,14 +44,14 @@ void overview_set_title(Frame *frame, const char *title, const char *sizes) {
 }
 
 static void mark_request(const Stepping *stepping, const BufferPanel *panel) {
-    Patches patches = patches_open(&panel->view);
+    Patches patches = patches_open(&panel->area);
     const Trace *trace = &stepping->trace;
     for (const TracedAccess *touch = trace->accesses.items;
          touch < trace->accesses.items + trace->accesses.count; touch++) {
         Spot spot = touch->thread / WARP_SIZE == stepping->selected.thread / WARP_SIZE
                         ? stepping_spot(stepping, touch->region, touch->offset)
                         : (Spot){0};
-        if (spot.panel && spot.panel->view.buffer == panel->view.buffer)
+        if (spot.panel && spot.panel->area.buffer == panel->area.buffer)
             patches_set(&patches, spot.cell, 1);
     }
     if (!panel_has_own_colors(panel) && !panel->is_gray)
@@ -65,8 +65,8 @@ static void mark_request(const Stepping *stepping, const BufferPanel *panel) {
 static void mark_threads(const Stepping *stepping) {
     Frame *frame = stepping->frame;
     const Theme *theme = frame->theme;
-    Patches patches = patches_open(&stepping->layout.threads.view);
-    Patches warp = patches_open(&stepping->layout.threads.view);
+    Patches patches = patches_open(&stepping->layout.threads.area);
+    Patches warp = patches_open(&stepping->layout.threads.area);
     for (int thread = 0; thread < dim3_volume(stepping->launch->block); thread++) {
         Dim3 cell = panel_cell_of(&stepping->layout.threads, thread);
         bool is_marked = thread / WARP_SIZE == stepping->selected.thread / WARP_SIZE;
@@ -100,7 +100,7 @@ void overview_draw_buffers(Frame *frame, const BufferLayout *layout, const char 
         panel_paint(frame, &layout->panels[i]);
     for (int stores = 0; stores < 2; stores++) {
         Stepping stepping;
-        bool is_found = stepping_open_at(&stepping, frame, &frame->view->settings,
+        bool is_found = stepping_open_at(&stepping, frame, &frame->shown->settings,
                                          stores ? DOES_STORE : DOES_LOAD);
         stepping.layout = *layout;
         for (int i = 0; is_found && i < layout_count(frame); i++)
@@ -115,7 +115,7 @@ void overview_draw_buffers(Frame *frame, const BufferLayout *layout, const char 
 }
 
 static KernelCounts count_kernels(Frame *frame) {
-    Settings settings = frame->view->settings;
+    Settings settings = frame->shown->settings;
     KernelCounts by_kernel = {.shown = check_counts(frame->from.queries, &settings, NULL)};
     for (settings.kernel = 0; settings.scene->kernels[settings.kernel]; settings.kernel++)
         if (settings_check(&settings, &(Error){0}))
@@ -176,9 +176,10 @@ static void draw_kernel_bars(Frame *frame, const Overview *overview, const Kerne
                         &box))
         return;
     Box inside = widget_card(&frame->draw, box, heading.s);
-    widget_paragraph(&frame->draw, cut_bottom(&inside, NOTE_HEIGHT),
-                     (Type){.face = FACE_TEXT, .size = SIZE_SMALL, .color = frame->theme->muted},
-                     describe_times(frame, overview).s);
+    widget_paragraph(
+        &frame->draw, cut_bottom(&inside, NOTE_HEIGHT),
+        (TextStyle){.face = FACE_TEXT, .size = SIZE_SMALL, .color = frame->theme->muted},
+        describe_times(frame, overview).s);
     widget_bars(&frame->draw, inside, bars, count);
 }
 

@@ -55,8 +55,8 @@ static const QueryKind owners_query = {.size = sizeof(Owners),
                                        .pace = QUERY_URGENT,
                                        .most_kept = 16};
 
-OwnedCells owners_draw(Frame *frame, const CellView *output, const Settings *settings) {
-    LaunchThread selected = cursor_thread(frame->view);
+OwnedCells owners_draw(Frame *frame, const CellArea *output, const Settings *settings) {
+    LaunchThread selected = cursor_thread(frame->shown);
     const Owners *owners = query_ask_about(frame->from.queries, &owners_query, settings,
                                            (LaunchThread){.block = selected.block}, NULL);
     OwnedCells count = {0};

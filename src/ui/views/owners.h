@@ -9,4 +9,4 @@ typedef struct {
 } OwnedCells;
 
 // `settings` may be those of a quicker launch with the same grid and output.
-OwnedCells owners_draw(Frame *frame, const CellView *output, const Settings *settings);
+OwnedCells owners_draw(Frame *frame, const CellArea *output, const Settings *settings);

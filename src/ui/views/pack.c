@@ -50,7 +50,7 @@ typedef struct {
 } Packing;
 
 static bool is_vector(const Item *item) {
-    return item->panel->view.array.shape.dim_count == 1 && item->stage != STAGE_LAUNCH;
+    return item->panel->area.array.shape.dim_count == 1 && item->stage != STAGE_LAUNCH;
 }
 
 static float between(float from, float to, float part) {
@@ -60,7 +60,7 @@ static float between(float from, float to, float part) {
 static Point cell_of(const Packing *packing, const Item *item, Point cells, Point room) {
     float fit = MIN(room.x / cells.x, room.y / cells.y);
     if (item->is_numbered) {
-        float largest = item->panel->view.shows == CELLS_BLOCKS ? 36.0F
+        float largest = item->panel->area.shows == CELLS_BLOCKS ? 36.0F
                         : item->stage == STAGE_LAUNCH           ? 46.0F
                                                                 : LARGEST_CELL;
         float side = between(LABEL_HEIGHT + 1, CLAMP(fit, LABEL_HEIGHT + 1, largest), item->level);
@@ -74,7 +74,7 @@ static Point cell_of(const Packing *packing, const Item *item, Point cells, Poin
             side};
     }
     if (item->stage == STAGE_LAUNCH) // these only say where the focus is
-        fit = MIN(MIN(fit, 30), (item->panel->view.shows == CELLS_BLOCKS ? 96 : 190) / cells.y);
+        fit = MIN(MIN(fit, 30), (item->panel->area.shows == CELLS_BLOCKS ? 96 : 190) / cells.y);
     float least = MIN(fit, SMALLEST_PICTURE / sqrtf(cells.x * cells.y) /
                                (item->stage == STAGE_LAUNCH ? 1.6F : 1));
     float cell = packing->shrink * between(least, MIN(fit, LARGEST_CELL), item->level);
@@ -90,7 +90,7 @@ static void size_item(const Packing *packing, Item *item) {
     int layer_rows = DIVIDE_UP(size.z, item->layer_cols);
     bool has_indices =
              item->is_numbered && !item->is_tight && is_vector(item) && dim3_volume(size) > 1,
-         has_layers = item->panel->view.array.size.z > 1;
+         has_layers = item->panel->area.array.size.z > 1;
     item->top = has_layers || (has_indices && size.y == 1) ? PANEL_INDICES : 0;
     item->gutter = has_indices && size.y > 1
                        ? 8 + label_width((int)strlen(text_value(size.x * (size.y - 1)).s))
@@ -149,7 +149,7 @@ static bool place(Packing *packing) {
 // Arrays of one size keep one scale.
 static bool are_alike(const Item *a, const Item *b) {
     return a->panel && b->panel &&
-           dim3_equal(a->panel->view.array.size, b->panel->view.array.size) &&
+           dim3_equal(a->panel->area.array.size, b->panel->area.array.size) &&
            a->is_numbered == b->is_numbered &&
            (a->stage == STAGE_LAUNCH) == (b->stage == STAGE_LAUNCH) &&
            (a->stage == STAGE_SHARED) == (b->stage == STAGE_SHARED);
@@ -273,15 +273,15 @@ static void add_item(const Frame *frame, Packing *packing, BufferPanel *panel, b
     if (panel->is_hidden)
         return;
     // Threads past the edge of the output have cells too.
-    bool has_threads = panel->view.buffer == plan_output(plan) && !plan_main_launch(plan)->is_apart;
-    Dim3 size = has_threads ? launch_extent(plan_main_launch(plan)) : panel->view.array.size;
-    size.x -= has_threads || panel->view.buffer < 0 ? 0 : plan->buffers[panel->view.buffer].padding;
+    bool has_threads = panel->area.buffer == plan_output(plan) && !plan_main_launch(plan)->is_apart;
+    Dim3 size = has_threads ? launch_extent(plan_main_launch(plan)) : panel->area.array.size;
+    size.x -= has_threads || panel->area.buffer < 0 ? 0 : plan->buffers[panel->area.buffer].padding;
     size.z = MIN(size.z, has_threads ? 1 : MOST_LAYERS);
-    float name = draw_width(&frame->draw, panel_name_type(panel), panel->view.array.name) + 2;
-    float note =
-        *panel->note.s
-            ? 16 + draw_width(&frame->draw, (Type){.face = FACE_TEXT, .size = 22}, panel->note.s)
-            : 0;
+    float name = draw_width(&frame->draw, panel_name_type(panel), panel->area.array.name) + 2;
+    float note = *panel->note.s
+                     ? 16 + draw_width(&frame->draw, (TextStyle){.face = FACE_TEXT, .size = 22},
+                                       panel->note.s)
+                     : 0;
     packing->items[packing->count++] = (Item){
         .panel = panel,
         .stage = panel->stage,
@@ -298,7 +298,7 @@ static Axis axis_of(const Frame *frame, const Item *item, bool across) {
     int count = across ? item->size.x : item->size.y;
     float cell = across ? item->cell.x : item->cell.y;
     float length = cell * (float)count;
-    return item->panel->view.buffer >= 0
+    return item->panel->area.buffer >= 0
                ? axis_make(frame, across ? AXIS_X : AXIS_Y, count, cell, 0, length)
                : (Axis){.id = AXIS_K,
                         .count = count,
@@ -310,14 +310,14 @@ static Axis axis_of(const Frame *frame, const Item *item, bool across) {
 
 static void settle_item(const Frame *frame, const Item *item) {
     BufferPanel *panel = item->panel;
-    CellView *view = &panel->view;
-    view->x = axis_of(frame, item, true);
-    view->y = axis_of(frame, item, false);
-    view->x.start = item->box.x + item->gutter;
-    view->y.start = item->box.y + PANEL_HEADING + item->top;
-    view->more_layers = item->size.z - 1;
-    view->layer_cols = item->layer_cols;
-    view->layer_step = (Point){view->x.length + LAYER_GAP, view->y.length + PANEL_INDICES};
+    CellArea *area = &panel->area;
+    area->x = axis_of(frame, item, true);
+    area->y = axis_of(frame, item, false);
+    area->x.start = item->box.x + item->gutter;
+    area->y.start = item->box.y + PANEL_HEADING + item->top;
+    area->more_layers = item->size.z - 1;
+    area->layer_cols = item->layer_cols;
+    area->layer_step = (Point){area->x.length + LAYER_GAP, area->y.length + PANEL_INDICES};
     panel->heading_width = item->box.w;
     panel->gutter = item->gutter;
     panel->top = item->top;

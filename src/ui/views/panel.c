@@ -21,7 +21,7 @@ BufferPanel panel_of_region(const SimRegion *region, Stage stage, Color color, i
     if (shape->is_picture)
         size = (Dim3){shape->dims[1] * shape->dims[2], shape->dims[0], 1};
     BufferPanel panel = {
-        .view = {.buffer = -1,
+        .area = {.buffer = -1,
                  .array = {.name = region->name,
                            .shape = *shape,
                            .space = region->space,
@@ -31,12 +31,12 @@ BufferPanel panel_of_region(const SimRegion *region, Stage stage, Color color, i
         .stage = stage,
         .digits = digits,
     };
-    panel.view.array.shape.is_picture = false;
+    panel.area.array.shape.is_picture = false;
     return panel;
 }
 
 Dim3 panel_cell_of(const BufferPanel *panel, int64_t index) {
-    const CellArray *array = &panel->view.array;
+    const CellArray *array = &panel->area.array;
     return dim3_at(index / (array->shape.is_picture ? array->shape.dims[2] : 1), array->size);
 }
 
@@ -58,25 +58,25 @@ static Axis lens_axis(int count, int least, int most, float cell, float room, bo
 }
 
 void panel_focus(BufferPanel *panel, Dim3 least, Dim3 most, bool magnifies) {
-    CellView *view = &panel->view;
-    Dim3 size = view->array.size;
-    int layers = view->more_layers + 1;
+    CellArea *area = &panel->area;
+    Dim3 size = area->array.size;
+    int layers = area->more_layers + 1;
     if (size.z > 1)
-        view->layer = CLAMP((least.z + most.z + 1 - layers) / 2, 0, size.z - layers);
-    bool is_picture = view->array.shape.is_picture;
+        area->layer = CLAMP((least.z + most.z + 1 - layers) / 2, 0, size.z - layers);
+    bool is_picture = area->array.shape.is_picture;
     float width =
         MAX(label_width(is_picture ? PIXEL_DIGITS : MIN(panel->digits, 5)) + 8, LENS_CELL);
     bool has_numbers =
-        view->x.cell >= label_width(MIN(panel->digits, 4)) && view->y.cell >= LABEL_HEIGHT;
-    Box box = cells_extent(view);
+        area->x.cell >= label_width(MIN(panel->digits, 4)) && area->y.cell >= LABEL_HEIGHT;
+    Box box = cells_extent(area);
     Box at;
     if (!magnifies || has_numbers || box_is_empty(box) || (!panel->digits && !is_picture))
         return;
-    CellView lens = cells_layer(view, 0);
+    CellArea lens = cells_layer(area, 0);
     lens.layer = (least.z + most.z) / 2;
     bool is_strip = panel->has_lens_strip;
     most.x = is_strip && most.y > least.y ? size.x - 1 : most.x;
-    lens.x = lens_axis(MIN(size.x, view->x.count), least.x, most.x, width,
+    lens.x = lens_axis(MIN(size.x, area->x.count), least.x, most.x, width,
                        (is_strip ? 1 : 0.56F) * box.w, is_strip);
     lens.y = lens_axis(size.y, least.y, is_strip ? least.y : most.y, LENS_CELL,
                        is_strip ? LENS_CELL : 0.56F * box.h, false);
@@ -85,7 +85,7 @@ void panel_focus(BufferPanel *panel, Dim3 least, Dim3 most, bool magnifies) {
         return;
     // It lies in the corner that is farthest from its cells.
     Point focus =
-        cells_find(view, (Dim3){(least.x + most.x) / 2, (least.y + most.y) / 2, lens.layer}, &at)
+        cells_find(area, (Dim3){(least.x + most.x) / 2, (least.y + most.y) / 2, lens.layer}, &at)
             ? box_center(at)
             : (Point){box.x, box.y};
     Box inside = box_inset(box, LENS_MARGIN, LENS_MARGIN);
@@ -98,19 +98,19 @@ void panel_focus(BufferPanel *panel, Dim3 least, Dim3 most, bool magnifies) {
     if (box_has(box_inset(cells_box(&lens), -6, -6), focus))
         return;
     panel->lens = lens;
-    view->hides_labels = true;
+    area->hides_labels = true;
 }
 
 // Frames the lens and the cells that it shows, and joins their nearest corners.
 static void draw_lens_frame(Frame *frame, const BufferPanel *panel) {
-    const CellView *lens = &panel->lens;
+    const CellArea *lens = &panel->lens;
     Box box = box_inset(cells_box(lens), -4, -4);
     Box first;
     Box last;
     Dim3 corner = {(int)lens->x.first, (int)lens->y.first, lens->layer};
     Color ink = frame->theme->ink;
-    if (cells_find(&panel->view, corner, &first) &&
-        cells_find(&panel->view, cells_at(lens, (Point){box_right(box) - 8, box_bottom(box) - 8}),
+    if (cells_find(&panel->area, corner, &first) &&
+        cells_find(&panel->area, cells_at(lens, (Point){box_right(box) - 8, box_bottom(box) - 8}),
                    &last)) {
         Box part = box_inset(
             (Box){first.x, first.y, box_right(last) - first.x, box_bottom(last) - first.y}, -2, -2);
@@ -130,20 +130,20 @@ static void draw_lens_frame(Frame *frame, const BufferPanel *panel) {
 bool panel_pass(Frame *frame, const BufferPanel *panel, int pass, BufferPanel *part) {
     *part = *panel;
     if (pass != 1 || !panel->lens.x.count)
-        return pass == 0 && !box_is_empty(cells_box(&panel->view));
-    part->view = panel->lens;
+        return pass == 0 && !box_is_empty(cells_box(&panel->area));
+    part->area = panel->lens;
     draw_lens_frame(frame, panel);
     return true;
 }
 
 bool panel_find(const BufferPanel *panel, Dim3 cell, Box *box) {
     return (panel->lens.x.count && cells_find(&panel->lens, cell, box)) ||
-           cells_find(&panel->view, cell, box);
+           cells_find(&panel->area, cell, box);
 }
 
 void panel_outline(Frame *frame, const BufferPanel *panel, const Patches *patches, int level,
                    Color color) {
-    bool is_picture = panel->view.array.shape.is_picture || panel->is_gray;
+    bool is_picture = panel->area.array.shape.is_picture || panel->is_gray;
     patches_outline(frame, patches, level, is_picture ? RGB(0xffffff) : color, is_picture ? 7 : 4);
     if (is_picture)
         patches_outline(frame, patches, level, RGB(0x000000), 1.5F);
@@ -157,52 +157,52 @@ static float channel_gain(const PlanBuffer *buffer) {
 
 // Paints a buffer of pixels in their own colours, and a buffer of numbers by the panel's scale.
 static void paint_values(Frame *frame, const BufferPanel *panel, Cells style) {
-    const PlanBuffer *buffer = &frame->run->plan.buffers[panel->view.buffer];
+    const PlanBuffer *buffer = &frame->run->plan.buffers[panel->area.buffer];
     int type = painting_number_type(plan_buffer_element(buffer));
     if (buffer->channels) {
         PaintChannels how = {.type = type, .count = buffer->channels, .gain = channel_gain(buffer)};
-        cells_paint(frame, &panel->view, "paint_channels", arg_struct(&how, sizeof how), style);
+        cells_paint(frame, &panel->area, "paint_channels", arg_struct(&how, sizeof how), style);
     } else {
         PaintNumbers how = {.type = type, .scale = panel->scale};
-        cells_paint(frame, &panel->view, "paint_numbers", arg_struct(&how, sizeof how), style);
+        cells_paint(frame, &panel->area, "paint_numbers", arg_struct(&how, sizeof how), style);
     }
 }
 
 void panel_paint(Frame *frame, const BufferPanel *panel) {
-    if (box_is_empty(cells_box(&panel->view)))
+    if (box_is_empty(cells_box(&panel->area)))
         return;
-    if (panel->view.buffer < 0) {
-        layout_blank(frame, &panel->view, frame->theme->card);
-        cells_register(frame, &panel->view);
-        Dim3 size = panel->view.array.size;
-        int spare = (int)(dim3_volume(size) - ptx_shape_count(&panel->view.array.shape));
+    if (panel->area.buffer < 0) {
+        layout_blank(frame, &panel->area, frame->theme->card);
+        cells_register(frame, &panel->area);
+        Dim3 size = panel->area.array.size;
+        int spare = (int)(dim3_volume(size) - ptx_shape_count(&panel->area.array.shape));
         if (spare > 0) // the last row is short
-            cells_mark(frame, &panel->view,
-                       cells_span(&panel->view, size.x - spare, size.y - 1, spare, 1),
+            cells_mark(frame, &panel->area,
+                       cells_span(&panel->area, size.x - spare, size.y - 1, spare, 1),
                        (Shape){.fill = frame->theme->card, .is_hatched = true});
         return;
     }
-    Cells style = cells_style(frame, &panel->view);
+    Cells style = cells_style(frame, &panel->area);
     style.cell_line = style.cell_line >> 24 ? color_fade(frame->theme->hatch, 0.4F) : 0;
-    if (panel->view.buffer != plan_output(&frame->run->plan)) {
+    if (panel->area.buffer != plan_output(&frame->run->plan)) {
         style.block_cols = style.block_rows = panel->tile;
         style.block_line =
             panel->tile && style.block_line ? color_fade(frame->theme->ink, 0.35F) : 0;
         style.block_line_width = 1;
-    } else if (panel->view.is_capped && style.block_line) {
+    } else if (panel->area.is_capped && style.block_line) {
         // Fainter block borders let the block in focus stand out.
         style.block_line = color_fade(frame->theme->ink, 0.55F);
         style.block_line_width = 1.5F;
     }
     if (panel->painter)
-        cells_paint(frame, &panel->view, panel->painter, panel->how, style);
+        cells_paint(frame, &panel->area, panel->painter, panel->how, style);
     else
         paint_values(frame, panel, style);
-    unset_cells_mark(frame, &panel->view);
+    unset_cells_mark(frame, &panel->area);
 }
 
 static void draw_index(Frame *frame, Box box, Align align, const char *text) {
-    Type type = {
+    TextStyle type = {
         .face = FACE_MONO, .size = SIZE_SMALL, .color = frame->theme->muted, .align = align};
     if (draw_width(&frame->draw, type, text) <= box.w)
         draw_text(&frame->draw, box, type, text);
@@ -210,48 +210,48 @@ static void draw_index(Frame *frame, Box box, Align align, const char *text) {
 
 // Layers are named. A vector has the index of each cell above it, or that of each row beside it.
 static void draw_indices(Frame *frame, const BufferPanel *panel) {
-    const CellView *view = &panel->view;
-    Box box = cells_box(view);
+    const CellArea *area = &panel->area;
+    Box box = cells_box(area);
     int first;
     int end;
-    for (int i = 0; view->array.size.z > 1 && panel->top > 0 && i <= view->more_layers; i++) {
-        CellView layer = cells_layer(view, i);
-        Box label = {layer.x.start, layer.y.start - PANEL_INDICES, view->layer_step.x - 4,
+    for (int i = 0; area->array.size.z > 1 && panel->top > 0 && i <= area->more_layers; i++) {
+        CellArea layer = cells_layer(area, i);
+        Box label = {layer.x.start, layer.y.start - PANEL_INDICES, area->layer_step.x - 4,
                      PANEL_INDICES};
         if (box_is_empty(box_intersect(label, cells_box(&panel->lens))))
             draw_index(frame, label, ALIGN_LEFT, text_format("z=%d", layer.layer).s);
     }
-    axis_visible(&view->x, &first, &end);
-    for (int i = first; view->array.size.z == 1 && panel->top > 0 && i < end; i++) {
-        Box cell = box_intersect(cells_span(view, i, 0, 1, 1), (Box){box.x, -1e6F, box.w, 2e6F});
+    axis_visible(&area->x, &first, &end);
+    for (int i = first; area->array.size.z == 1 && panel->top > 0 && i < end; i++) {
+        Box cell = box_intersect(cells_span(area, i, 0, 1, 1), (Box){box.x, -1e6F, box.w, 2e6F});
         draw_index(frame, (Box){cell.x, box.y - PANEL_INDICES, cell.w, PANEL_INDICES}, ALIGN_CENTER,
                    text_value(i).s);
     }
-    axis_visible(&view->y, &first, &end);
-    for (int i = first; panel->gutter > 0 && view->array.shape.dim_count == 1 && i < end; i++) {
-        Box cell = box_intersect(cells_span(view, 0, i, 1, 1), (Box){-1e6F, box.y, 2e6F, box.h});
+    axis_visible(&area->y, &first, &end);
+    for (int i = first; panel->gutter > 0 && area->array.shape.dim_count == 1 && i < end; i++) {
+        Box cell = box_intersect(cells_span(area, 0, i, 1, 1), (Box){-1e6F, box.y, 2e6F, box.h});
         if (cell.h >= LABEL_HEIGHT)
             draw_index(frame, (Box){box.x - panel->gutter, cell.y, panel->gutter - 8, cell.h},
-                       ALIGN_RIGHT, text_value(i * view->array.size.x).s);
+                       ALIGN_RIGHT, text_value(i * area->array.size.x).s);
     }
 }
 
-Type panel_name_type(const BufferPanel *panel) {
-    return panel->stage == STAGE_LAUNCH ? (Type){.face = FACE_STRONG, .size = 26}
+TextStyle panel_name_type(const BufferPanel *panel) {
+    return panel->stage == STAGE_LAUNCH ? (TextStyle){.face = FACE_STRONG, .size = 26}
            : panel->stage == STAGE_SHARED
-               ? (Type){.face = FACE_MONO_STRONG, .size = 28, .color = panel->color}
-               : (Type){.face = FACE_STRONG, .size = 32, .color = panel->color};
+               ? (TextStyle){.face = FACE_MONO_STRONG, .size = 28, .color = panel->color}
+               : (TextStyle){.face = FACE_STRONG, .size = 32, .color = panel->color};
 }
 
 void panel_name(Frame *frame, const BufferPanel *panel, const char *note) {
-    Box cells = cells_extent(&panel->view);
+    Box cells = cells_extent(&panel->area);
     if (panel->is_hidden)
         return;
     Box line = {cells.x - panel->gutter, cells.y - panel->top - PANEL_HEADING,
                 MAX(MAX(cells.w, panel->heading_width), 30), PANEL_HEADING - 4};
-    widget_span(&frame->draw, &line, panel_name_type(panel), panel->view.array.name);
+    widget_span(&frame->draw, &line, panel_name_type(panel), panel->area.array.name);
     cut_left(&line, 16);
-    Type type = {.face = FACE_TEXT, .size = 22, .color = frame->theme->muted};
+    TextStyle type = {.face = FACE_TEXT, .size = 22, .color = frame->theme->muted};
     note = note && (!*note || draw_width(&frame->draw, type, note) > line.w) ? panel->note.s : note;
     if (note && draw_width(&frame->draw, type, note) <= line.w)
         draw_text(&frame->draw, line, type, note);
@@ -328,8 +328,8 @@ static CellLabel label_cell(const void *cell, Dim3 at, const void *context) {
 }
 
 void panel_label(Frame *frame, const BufferPanel *panel, Relabel change, const void *context) {
-    int buffer = panel->view.buffer;
-    cells_label(frame, &panel->view, label_cell,
+    int buffer = panel->area.buffer;
+    cells_label(frame, &panel->area, label_cell,
                 &(Labelling){
                     .panel = panel,
                     .buffer = buffer < 0 ? NULL : &frame->run->plan.buffers[buffer],
@@ -339,14 +339,14 @@ void panel_label(Frame *frame, const BufferPanel *panel, Relabel change, const v
                 });
 }
 
-static void blank_layer(Frame *frame, const CellView *view, Color fill) {
-    Box box = cells_box(view);
+static void blank_layer(Frame *frame, const CellArea *area, Color fill) {
+    Box box = cells_box(area);
     if (box_is_empty(box))
         return;
     draw_shape(&frame->draw, box_inset(box, -1.5F, -1.5F),
                (Shape){.fill = fill, .stroke = frame->theme->hatch, .line = 1.5F});
-    for (int across = 0; across < 2 && MIN(view->x.cell, view->y.cell) >= 8; across++) {
-        const Axis *axis = across ? &view->y : &view->x;
+    for (int across = 0; across < 2 && MIN(area->x.cell, area->y.cell) >= 8; across++) {
+        const Axis *axis = across ? &area->y : &area->x;
         int first;
         int end;
         axis_visible(axis, &first, &end);
@@ -359,9 +359,9 @@ static void blank_layer(Frame *frame, const CellView *view, Color fill) {
     }
 }
 
-void layout_blank(Frame *frame, const CellView *view, Color fill) {
-    for (int i = 0; i <= view->more_layers; i++) {
-        CellView layer = cells_layer(view, i);
+void layout_blank(Frame *frame, const CellArea *area, Color fill) {
+    for (int i = 0; i <= area->more_layers; i++) {
+        CellArea layer = cells_layer(area, i);
         blank_layer(frame, &layer, fill);
     }
 }

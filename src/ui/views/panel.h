@@ -10,7 +10,7 @@ enum { PANEL_HEADING = 42, PANEL_INDICES = 26, PANEL_LENS_STRIP = 62 };
 typedef enum { STAGE_LAUNCH, STAGE_INPUT, STAGE_SHARED, STAGE_OUTPUT, STAGE_COUNT } Stage;
 
 typedef struct {
-    CellView view;
+    CellArea area;
     Color color;
     PaintScale scale;    // the colour scale, for a buffer of numbers
     const char *painter; // for any other buffer: a kernel of paint.cu, whose last argument is `how`
@@ -26,12 +26,12 @@ typedef struct {
     bool is_hidden;      // it has no place in the layout
     float gutter, top;   // the room for indices, to the left of the cells and above them
     bool has_lens_strip; // there is room below it for a lens
-    CellView lens;       // empty if there is none
+    CellArea lens;       // empty if there is none
 } BufferPanel;
 
 // Whether the panel's cells have colours of their own, as pixels do, and not those of a scale.
 static inline bool panel_has_own_colors(const BufferPanel *panel) {
-    return panel->painter || panel->view.array.shape.is_picture;
+    return panel->painter || panel->area.array.shape.is_picture;
 }
 
 // Describes an array that is not a buffer, and so is drawn from the host's memory.
@@ -61,7 +61,7 @@ void panel_paint(Frame *frame, const BufferPanel *panel);
 // Draws a panel's indices and heading: the array's name, and then the note if it fits. If `note` is
 // NULL, the colour legend is drawn in its place.
 void panel_name(Frame *frame, const BufferPanel *panel, const char *note);
-Type panel_name_type(const BufferPanel *panel);
+TextStyle panel_name_type(const BufferPanel *panel);
 
 // panel_label writes each cell's value in the cell. `change` may be NULL, or a callback that alters
 // each label. The label is empty where no value is known.
@@ -69,7 +69,7 @@ typedef void (*Relabel)(const void *context, Dim3 cell, CellLabel *label);
 void panel_label(Frame *frame, const BufferPanel *panel, Relabel change, const void *context);
 
 // Draws a grid of empty cells, for a view that no kernel paints.
-void layout_blank(Frame *frame, const CellView *view, Color fill);
+void layout_blank(Frame *frame, const CellArea *area, Color fill);
 
 // Formats a value as a cell shows it.
 static inline Word panel_number(double value) {

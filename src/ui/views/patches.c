@@ -5,21 +5,21 @@
 
 enum { SMALLEST_BIN = 2, SMALLEST_BORDERED = 12 };
 
-Patches patches_open(const CellView *view) {
-    Patches patches = {.view = view,
-                       .col_step = (int)ceil(SMALLEST_BIN / view->x.cell),
-                       .row_step = (int)ceil(SMALLEST_BIN / view->y.cell)};
+Patches patches_open(const CellArea *area) {
+    Patches patches = {.area = area,
+                       .col_step = (int)ceil(SMALLEST_BIN / area->x.cell),
+                       .row_step = (int)ceil(SMALLEST_BIN / area->y.cell)};
     int end_col;
     int end_row;
-    axis_visible(&view->x, &patches.first_col, &end_col);
-    axis_visible(&view->y, &patches.first_row, &end_row);
-    if (!box_is_empty(cells_box(view))) {
+    axis_visible(&area->x, &patches.first_col, &end_col);
+    axis_visible(&area->y, &patches.first_row, &end_row);
+    if (!box_is_empty(cells_box(area))) {
         patches.cols = DIVIDE_UP(end_col - patches.first_col, patches.col_step);
         patches.rows = DIVIDE_UP(end_row - patches.first_row, patches.row_step);
     }
     patches.least = (Dim3){.x = patches.cols, .y = patches.rows};
     patches.levels = memory_alloc(
-        (size_t)patches.cols * (size_t)patches.rows * (size_t)(view->more_layers + 1) + 1, 1);
+        (size_t)patches.cols * (size_t)patches.rows * (size_t)(area->more_layers + 1) + 1, 1);
     return patches;
 }
 
@@ -29,9 +29,9 @@ void patches_close(Patches *patches) {
 }
 
 int patches_bin(const Patches *patches, Dim3 cell) {
-    int layer = cell.z - patches->view->layer;
+    int layer = cell.z - patches->area->layer;
     if (cell.x < patches->first_col || cell.y < patches->first_row || layer < 0 ||
-        layer > patches->view->more_layers)
+        layer > patches->area->more_layers)
         return -1;
     int col = (cell.x - patches->first_col) / patches->col_step;
     int row = (cell.y - patches->first_row) / patches->row_step;
@@ -52,7 +52,7 @@ void patches_set(Patches *patches, Dim3 cell, int level) {
 }
 
 static Box span_of(const Patches *patches, int col, int row, int cols, int rows) {
-    return cells_span(patches->view, patches->first_col + col * patches->col_step,
+    return cells_span(patches->area, patches->first_col + col * patches->col_step,
                       patches->first_row + row * patches->row_step, cols * patches->col_step,
                       rows * patches->row_step);
 }
@@ -64,10 +64,10 @@ static int run_length(const uint8_t *levels, int most, int level) {
     return length;
 }
 
-static Patches layer_of(const Patches *patches, int nth, CellView *view) {
+static Patches layer_of(const Patches *patches, int nth, CellArea *area) {
     Patches layer = *patches;
-    *view = cells_layer(patches->view, nth);
-    layer.view = view;
+    *area = cells_layer(patches->area, nth);
+    layer.area = area;
     layer.levels += nth * patches->cols * patches->rows;
     return layer;
 }
@@ -78,8 +78,8 @@ static void fill_layer(Frame *frame, const Patches *patches, const Shape *shapes
     int width = patches->cols;
     int count = width * patches->rows;
     uint8_t *left = memcpy(memory_alloc((size_t)count + 1, 1), patches->levels, (size_t)count);
-    bool is_bordered = MIN(patches->view->x.cell, patches->view->y.cell) >= SMALLEST_BORDERED;
-    frame->draw.clip = cells_box(patches->view);
+    bool is_bordered = MIN(patches->area->x.cell, patches->area->y.cell) >= SMALLEST_BORDERED;
+    frame->draw.clip = cells_box(patches->area);
     for (int bin = 0; bin < count; bin++) {
         int level = left[bin];
         int col = bin % width;
@@ -103,9 +103,9 @@ static void fill_layer(Frame *frame, const Patches *patches, const Shape *shapes
 }
 
 void patches_fill(Frame *frame, const Patches *patches, const Shape *shapes) {
-    for (int i = 0; i <= patches->view->more_layers; i++) {
-        CellView view;
-        Patches layer = layer_of(patches, i, &view);
+    for (int i = 0; i <= patches->area->more_layers; i++) {
+        CellArea area;
+        Patches layer = layer_of(patches, i, &area);
         fill_layer(frame, &layer, shapes);
     }
 }
@@ -135,7 +135,7 @@ static void draw_edges(Frame *frame, const Patches *patches, bool across, int le
             if (along > start) {
                 Box edge = across ? span_of(patches, start, line, along - start, 0)
                                   : span_of(patches, line, start, 0, along - start);
-                cells_mark(frame, patches->view, box_inset(edge, -width / 2, -width / 2), shape);
+                cells_mark(frame, patches->area, box_inset(edge, -width / 2, -width / 2), shape);
             }
             start = along + 1;
         }
@@ -143,10 +143,10 @@ static void draw_edges(Frame *frame, const Patches *patches, bool across, int le
 
 void patches_outline(Frame *frame, const Patches *patches, int level, Color color, float width) {
     // Limit the width, since a line as thick as the cells would hide them.
-    width = MIN(width, MAX((float)MIN(patches->view->x.cell, patches->view->y.cell) / 2, 3));
-    for (int i = 0; i <= patches->view->more_layers; i++) {
-        CellView view;
-        Patches layer = layer_of(patches, i, &view);
+    width = MIN(width, MAX((float)MIN(patches->area->x.cell, patches->area->y.cell) / 2, 3));
+    for (int i = 0; i <= patches->area->more_layers; i++) {
+        CellArea area;
+        Patches layer = layer_of(patches, i, &area);
         draw_edges(frame, &layer, true, level, (Shape){.fill = color}, width);
         draw_edges(frame, &layer, false, level, (Shape){.fill = color}, width);
     }

@@ -6,14 +6,14 @@
 // The visible cells, grouped into bins that are large enough to see. Each bin has a level, where 0
 // is unmarked.
 typedef struct {
-    const CellView *view;
+    const CellArea *area;
     int first_col, first_row, col_step, row_step, cols, rows;
     uint8_t *levels;  // layer by layer
     Dim3 least, most; // the corners of the bounding box of the marked bins
 } Patches;
 
 // Makes patches with nothing marked. The caller closes them.
-Patches patches_open(const CellView *view);
+Patches patches_open(const CellArea *area);
 void patches_close(Patches *patches);
 
 // Returns the index of a cell's bin, or -1 if the cell is out of view.

@@ -21,7 +21,7 @@ static Point corner_for(const BufferLayout *layout, Box room) {
     Point need = {0};
     for (const BufferPanel *panel = layout->extras; panel < layout->extras + layout->extra_count;
          panel++) {
-        Dim3 size = panel->view.array.size;
+        Dim3 size = panel->area.array.size;
         need.x += MAX(label_width(MIN(panel->digits, 3)), LABEL_HEIGHT + 1) * (float)size.x + 30;
         need.y = MAX(need.y, (float)((LABEL_HEIGHT + 1) * size.y + PANEL_HEADING));
     }
@@ -73,12 +73,12 @@ void layout_product(Frame *frame, BufferLayout *layout, Box room, Point spare, c
         {k_across, axis_shorten(rows, size.y)}, {axis_shorten(cols, size.x), k_down}, {cols, rows}};
     for (int i = A; i <= C; i++) {
         BufferPanel *panel = &layout->panels[abc[i]];
-        panel->view.x = axes[i][0];
-        panel->view.y = axes[i][1];
+        panel->area.x = axes[i][0];
+        panel->area.y = axes[i][1];
         panel->heading_width = i == A ? 0 : box_right(room) - cols.start;
     }
     BufferPanel *a = &layout->panels[abc[A]];
-    float name = draw_width(&frame->draw, panel_name_type(a), a->view.array.name) + 2;
+    float name = draw_width(&frame->draw, panel_name_type(a), a->area.array.name) + 2;
     a->gutter = MIN(MAX(name - k_across.length, 0), k_across.start - room.x); // for a long name
     a->heading_width = k_across.length + a->gutter + MATRIX_GAP - 6;
     layout->spare = corner;

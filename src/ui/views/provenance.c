@@ -5,8 +5,8 @@
 
 Text provenance_draw(Frame *frame, const BufferLayout *layout) {
     const Plan *plan = &frame->run->plan;
-    const CellView *output = &layout->panels[plan_output(plan)].view;
-    SceneState asked = *frame->view;
+    const CellArea *output = &layout->panels[plan_output(plan)].area;
+    SceneState asked = *frame->shown;
     int64_t index = cells_index(output, cursor_cell(&asked));
     if (asked.pointing != POINT_PINNED || index < 0)
         return (Text){0};
@@ -18,7 +18,7 @@ Text provenance_draw(Frame *frame, const BufferLayout *layout) {
         return (Text){0};
     const Explanation *explanation = &explained->explanation;
     for (int buffer = 0; buffer < plan->buffer_count; buffer++) {
-        Patches patches = patches_open(&layout->panels[buffer].view);
+        Patches patches = patches_open(&layout->panels[buffer].area);
         for (const RelatedCell *it = explanation->related.items;
              it < explanation->related.items + explanation->related.count; it++)
             if (explained_buffer_of(explained, it->array) == buffer)

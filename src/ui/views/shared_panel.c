@@ -30,7 +30,7 @@ static void relabel(const void *context, Dim3 cell, CellLabel *label) {
     const Drawing *drawing = context;
     const Theme *theme = drawing->stepping->frame->theme;
     PtxShape shape = drawing->region->shape;
-    int64_t index = cells_index(&drawing->panel->view, cell);
+    int64_t index = cells_index(&drawing->panel->area, cell);
     int level = patches_level(&drawing->patches, cell);
     if (!level || index < 0)
         return;
@@ -84,9 +84,10 @@ static Text note_of(const Frame *frame, const BufferPanel *panel, const int coun
                      : text_format("%s", counts[ZERO_FILL] ? "hatch: zero fill" : "");
     Text full = text_format("shared%s%s", *state.s ? "; " : "", state.s);
     float room = panel->heading_width - 16 -
-                 draw_width(&frame->draw, panel_name_type(panel), panel->view.array.name);
-    return draw_width(&frame->draw, (Type){.face = FACE_TEXT, .size = 22}, full.s) <= room ? full
-                                                                                           : state;
+                 draw_width(&frame->draw, panel_name_type(panel), panel->area.array.name);
+    return draw_width(&frame->draw, (TextStyle){.face = FACE_TEXT, .size = 22}, full.s) <= room
+               ? full
+               : state;
 }
 
 void stepping_draw_shared(const Stepping *stepping, int index) {
@@ -108,7 +109,7 @@ void stepping_draw_shared(const Stepping *stepping, int index) {
             .panel = &part,
             .region = &replay_shared(replay)->list[index].region,
             .is_tile = replay_source_of(replay, index),
-            .patches = patches_open(&part.view),
+            .patches = patches_open(&part.area),
         };
         int counts[LEVELS] = {0};
         set_levels(&drawing, counts);

@@ -59,7 +59,7 @@ static Box draw_code(DrawList *draw, Box row, float size, const char *line, bool
             while (line[length] && strncmp(line + length, "//", 2) != 0 &&
                    (is_name(line[length - 1]) || !is_cuda(line + length)));
         }
-        widget_span(draw, &row, (Type){.face = face, .size = size, .color = color},
+        widget_span(draw, &row, (TextStyle){.face = face, .size = size, .color = color},
                     text_format("%.*s", (int)length, line).s);
         line += length;
     }
@@ -87,9 +87,9 @@ static void draw_count(DrawList *draw, Box box, Traffic traffic, uint64_t per) {
                (Shape){.fill = is_poor ? theme_tint(theme, theme->orange, 0.6F) : theme->faint,
                        .radius = 6});
     draw_text(draw, box,
-              (Type){.face = is_poor ? FACE_MONO_STRONG : FACE_MONO,
-                     .size = SIZE_SMALL,
-                     .align = ALIGN_CENTER},
+              (TextStyle){.face = is_poor ? FACE_MONO_STRONG : FACE_MONO,
+                          .size = SIZE_SMALL,
+                          .align = ALIGN_CENTER},
               frame_ratio(figure).s);
 }
 
@@ -111,7 +111,7 @@ static void draw_counts(DrawList *draw, Box row, Work work, bool has_shared) {
 
 static void name_counts(DrawList *draw, Box inside, const Counts *counts) {
     Box row = {inside.x, inside.y - 36, inside.w + 8, 36};
-    Type type = {
+    TextStyle type = {
         .face = FACE_TEXT, .size = SIZE_SMALL, .color = draw->theme->muted, .align = ALIGN_RIGHT};
     draw_text(draw, row, type,
               text_format("%s%s",
@@ -249,10 +249,10 @@ static bool run_to_line(SceneState *state, int line, Error *error) {
 }
 
 Excerpt source_chosen(const Frame *frame, Excerpt excerpt) {
-    const SceneState *view = frame->view;
-    if (view->last_line && strcmp(excerpt.path, source_kernel(&view->settings).path) == 0) {
-        excerpt.first = view->first_line;
-        excerpt.last = view->last_line;
+    const SceneState *shown = frame->shown;
+    if (shown->last_line && strcmp(excerpt.path, source_kernel(&shown->settings).path) == 0) {
+        excerpt.first = shown->first_line;
+        excerpt.last = shown->last_line;
     }
     return excerpt;
 }
@@ -277,16 +277,17 @@ void source_card(Frame *frame, Box box, Excerpt excerpt, const SourceNotes *note
     Rows rows = rows_of(excerpt, notes, width);
     int count = MIN(rows.count, MAX((int)((box.h - CARD_EXTRA) / LEAST_LINE), 1));
     float height = MIN((box.h - CARD_EXTRA) / (float)count,
-                       frame->view->view == &source_view ? TALLEST_LINE_ALONE : TALLEST_LINE);
+                       frame->shown->view == &source_view ? TALLEST_LINE_ALONE : TALLEST_LINE);
     float size = size_for(excerpt, &rows, notes, width, height);
     box.h = MIN(box.h, CARD_EXTRA + height * (float)count);
     float heading_room = box.w - (notes->counts ? 340.0F : 50.0F);
-    bool is_long = *excerpt.path == '/' || draw_width(draw, (Type){.face = FACE_STRONG, .size = 23},
-                                                      excerpt.path) > heading_room;
+    bool is_long =
+        *excerpt.path == '/' ||
+        draw_width(draw, (TextStyle){.face = FACE_STRONG, .size = 23}, excerpt.path) > heading_room;
     const char *heading = is_long ? path_name(excerpt.path) : excerpt.path;
     Box inside = widget_card(draw, box, heading);
     if (shows_counts &&
-        draw_width(draw, (Type){.face = FACE_STRONG, .size = 23}, heading) <= heading_room)
+        draw_width(draw, (TextStyle){.face = FACE_STRONG, .size = 23}, heading) <= heading_room)
         name_counts(draw, inside, notes->counts);
     const Row *first = rows.items + first_shown(&rows, notes, count);
     for (const Row *row = first; row < first + count; row++) {
@@ -306,10 +307,10 @@ void source_card(Frame *frame, Box box, Excerpt excerpt, const SourceNotes *note
             *ARRAY_PUSH(&frame->links) =
                 (Link){.box = line, .follow = run_to_line, .value = row->number};
         draw_text(draw, cut_left(&line, numbers),
-                  (Type){.face = FACE_MONO,
-                         .size = SIZE_SMALL,
-                         .color = draw->theme->hatch,
-                         .align = ALIGN_RIGHT},
+                  (TextStyle){.face = FACE_MONO,
+                              .size = SIZE_SMALL,
+                              .color = draw->theme->hatch,
+                              .align = ALIGN_RIGHT},
                   row->is_first ? text_value(row->number).s : "");
         cut_left(&line, 12 + FONT_MONO_ADVANCE * size * (float)row->indent);
         draw_row(frame, line, size, row);
@@ -320,7 +321,7 @@ void source_card(Frame *frame, Box box, Excerpt excerpt, const SourceNotes *note
 void source_span(DrawList *draw, Box *row, Excerpt excerpt, int line) {
     Text text = source_line(excerpt, line);
     widget_span(draw, row,
-                (Type){.face = FACE_MONO, .size = SIZE_LARGE, .color = draw->theme->muted},
+                (TextStyle){.face = FACE_MONO, .size = SIZE_LARGE, .color = draw->theme->muted},
                 text_format("%d  ", line).s);
     int length = (int)strlen(text.s);
     int room = MAX((int)(row->w / FONT_MONO_ADVANCE / SIZE_SMALL) - 2, 1);
@@ -338,7 +339,7 @@ void source_strip(DrawList *draw, Box box, Excerpt excerpt, int line) {
 }
 
 float source_formula(DrawList *draw, Box box, const Formula *formula, double value, Align align) {
-    Type type = {.face = FACE_MONO_STRONG, .size = SIZE_BODY, .align = align};
+    TextStyle type = {.face = FACE_MONO_STRONG, .size = SIZE_BODY, .align = align};
     for (int count = MIN(formula->count, FORMULA_MOST_TERMS); count >= 0; count--) {
         Text text = text_format("%s = %s", formula_text(formula, count).s, text_value(value).s);
         if (draw_width(draw, type, text.s) <= box.w) {
@@ -350,7 +351,7 @@ float source_formula(DrawList *draw, Box box, const Formula *formula, double val
 }
 
 static void draw_alone(Frame *frame) {
-    Excerpt excerpt = source_chosen(frame, source_kernel(&frame->view->settings));
+    Excerpt excerpt = source_chosen(frame, source_kernel(&frame->shown->settings));
     Box box = frame->content;
     float height = (float)(CARD_EXTRA + TALLEST_LINE_ALONE * (excerpt.last - excerpt.first + 1));
     cut_top(&box, MAX(box.h - height, 0) / 2);

@@ -23,17 +23,17 @@ static void relabel(const void *context, Dim3 cell, CellLabel *label) {
     int level = patches_level(&drawing->patches, cell);
     if (!level || panel_has_own_colors(drawing->panel))
         return;
-    if (!drawing->panel->is_gray || drawing->panel->view.is_capped)
+    if (!drawing->panel->is_gray || drawing->panel->area.is_capped)
         label->color = level == SELECTED ? frame->theme->card : 0;
-    if (!(drawing->panel->view.is_capped ||
-          frame->run->plan.buffers[drawing->panel->view.buffer].is_updated) ||
+    if (!(drawing->panel->area.is_capped ||
+          frame->run->plan.buffers[drawing->panel->area.buffer].is_updated) ||
         !drawing->region->shape.kind)
         return;
     PtxShape shape = drawing->region->shape;
     uint64_t bits = 0;
     memcpy(&bits,
            drawing->region->bytes +
-               dim3_linear(cell, frame->run->plan.buffers[drawing->panel->view.buffer].size) *
+               dim3_linear(cell, frame->run->plan.buffers[drawing->panel->area.buffer].size) *
                    shape.bytes,
            (size_t)shape.bytes);
     *label = label_element(shape, bits, label->color);
@@ -43,13 +43,13 @@ static void relabel(const void *context, Dim3 cell, CellLabel *label) {
 static void outline_copies(const Drawing *drawing) {
     const Stepping *stepping = drawing->stepping;
     const SharedOrigins *origins = replay_origins(stepping->focus->replay);
-    Patches copied = patches_open(&drawing->panel->view);
+    Patches copied = patches_open(&drawing->panel->area);
     for (uint32_t unit = 0; unit < stepping->block->shared_bytes / ORIGINS_UNIT; unit++) {
         const Origin *origin = &origins->units[unit];
         Spot spot = origin->kind == ORIGIN_COPY
                         ? stepping_spot(stepping, origin->region, origin->offset)
                         : (Spot){0};
-        if (spot.panel && spot.panel->view.buffer == drawing->panel->view.buffer)
+        if (spot.panel && spot.panel->area.buffer == drawing->panel->area.buffer)
             patches_set(&copied, spot.cell, 1);
     }
     patches_outline(stepping->frame, &copied, 1, drawing->panel->color, 3);
@@ -81,13 +81,13 @@ static void draw_panel(const Stepping *stepping, const BufferPanel *whole) {
         Drawing drawing = {
             .stepping = stepping,
             .panel = &panel,
-            .region = stepping->focus->instance->regions[panel.view.buffer],
-            .patches = patches_open(&panel.view),
+            .region = stepping->focus->instance->regions[panel.area.buffer],
+            .patches = patches_open(&panel.area),
         };
         panel_paint(frame, &panel);
         mark_touches(&drawing);
-        if (!(panel.view.array.shape.is_picture || panel.is_gray) ||
-            panel.view.is_capped) // a picture keeps its colours
+        if (!(panel.area.array.shape.is_picture || panel.is_gray) ||
+            panel.area.is_capped) // a picture keeps its colours
             patches_fill(frame, &drawing.patches, shapes);
         outline_copies(&drawing);
         panel_outline(frame, &panel, &drawing.patches, TOUCHED, panel.color);
@@ -124,7 +124,8 @@ static void focus_panel(const Stepping *stepping, BufferPanel *panel) {
 static void draw_source(const Stepping *stepping, Box box) {
     Frame *frame = stepping->frame;
     const Trace *trace = &stepping->trace;
-    SourceNotes notes = {.counts = check_counts(frame->from.queries, &frame->view->settings, NULL)};
+    SourceNotes notes = {.counts =
+                             check_counts(frame->from.queries, &frame->shown->settings, NULL)};
     bool any_work = false;
     for (int i = 0; i < trace->lines.count; i++)
         any_work |= trace->lines.items[i].does_work;
@@ -160,7 +161,7 @@ static void draw_cards(const Stepping *stepping, CardBoxes boxes) {
         cards.h += GAP - 6;
     }
     if (stepping->finding) {
-        findings_cut_card(frame, &cards, stepping->check, frame->view->cursor.finding);
+        findings_cut_card(frame, &cards, stepping->check, frame->shown->cursor.finding);
     } else {
         if (frame->settings->scene->cut_step_card)
             frame->settings->scene->cut_step_card(frame, &cards);
@@ -187,12 +188,12 @@ static CardBoxes arrange(Stepping *stepping) {
                                                 ALL_CARDS, CARDS_HEIGHT);
     for (BufferPanel *panel = layout->panels; panel < layout->panels + layout_count(frame);
          panel++) {
-        const PlanBuffer *buffer = &plan->buffers[panel->view.buffer];
+        const PlanBuffer *buffer = &plan->buffers[panel->area.buffer];
         // The picture holds the correct kernel's output, so for a kernel with a bug it cannot show
         // what earlier blocks wrote.
-        panel->view.is_capped = buffer->writer >= plan_main_index(plan) && !buffer->is_updated;
-        panel->view.cap =
-            frame->view->settings.bug || launch->is_apart ? -1 : stepping->selected.block;
+        panel->area.is_capped = buffer->writer >= plan_main_index(plan) && !buffer->is_updated;
+        panel->area.cap =
+            frame->shown->settings.bug || launch->is_apart ? -1 : stepping->selected.block;
         if (panel->scale.kind == SCALE_TINT &&
             !panel->is_gray) // paler, so that the step stands out
             panel->scale.to = theme_tint(frame->theme, panel->color, 0.18F);

@@ -20,14 +20,14 @@ static Replay *attach_replay(Stepping *stepping) {
 }
 
 bool stepping_open_at(Stepping *stepping, Frame *frame, const Settings *settings, unsigned does) {
-    SceneState view = *frame->view;
-    view.settings = *settings;
+    SceneState shown = *frame->shown;
+    shown.settings = *settings;
     Dim3 extent = settings_extent(settings);
-    view.point.z = MIN(view.point.z, extent.z - 1);
+    shown.point.z = MIN(shown.point.z, extent.z - 1);
     *stepping = (Stepping){
         .frame = frame,
-        .focus = cursor_focus(&view, settings, frame->from.queries, NULL),
-        .selected = cursor_thread(&view),
+        .focus = cursor_focus(&shown, settings, frame->from.queries, NULL),
+        .selected = cursor_thread(&shown),
         .grain = GRAIN_STATEMENT,
     };
     const Trace *trace =
@@ -38,12 +38,12 @@ bool stepping_open_at(Stepping *stepping, Frame *frame, const Settings *settings
 }
 
 bool stepping_open(Stepping *stepping, Frame *frame) {
-    const SceneState *view = frame->view;
+    const SceneState *shown = frame->shown;
     const Error *failure = NULL;
     *stepping =
         (Stepping){.frame = frame,
-                   .focus = cursor_focus(view, &view->settings, frame->from.queries, &failure),
-                   .selected = cursor_thread(view)};
+                   .focus = cursor_focus(shown, &shown->settings, frame->from.queries, &failure),
+                   .selected = cursor_thread(shown)};
     if (!stepping->focus) {
         frame->caption =
             failure ? text_format("There is nothing to step through: %s.", failure->message)
@@ -51,18 +51,18 @@ bool stepping_open(Stepping *stepping, Frame *frame) {
         return false;
     }
     Replay *replay = attach_replay(stepping);
-    stepping->grain = view->cursor.grain;
-    int step = CLAMP(view->cursor.step, 1, outline_steps(stepping->outline, stepping->grain));
+    stepping->grain = shown->cursor.grain;
+    int step = CLAMP(shown->cursor.step, 1, outline_steps(stepping->outline, stepping->grain));
     stepping->ticks = outline_ticks(stepping->outline, stepping->grain, step);
     trace_record(&stepping->trace, replay, stepping->ticks, stepping->selected.thread);
     tell_of_position(stepping, step);
-    if (view->cursor.missed_line)
+    if (shown->cursor.missed_line)
         error_set(&frame->refusal, ERROR_BAD_VALUE, "line %d does not run in this block",
-                  view->cursor.missed_line);
-    if (view->cursor.finding && !view->cursor.move_count)
-        stepping->check = query_ask(frame->from.queries, &check_query, &view->settings, NULL);
-    if (stepping->check && view->cursor.finding <= stepping->check->inspection.findings.count)
-        stepping->finding = &stepping->check->inspection.findings.items[view->cursor.finding - 1];
+                  shown->cursor.missed_line);
+    if (shown->cursor.finding && !shown->cursor.move_count)
+        stepping->check = query_ask(frame->from.queries, &check_query, &shown->settings, NULL);
+    if (stepping->check && shown->cursor.finding <= stepping->check->inspection.findings.count)
+        stepping->finding = &stepping->check->inspection.findings.items[shown->cursor.finding - 1];
     return true;
 }
 
@@ -78,7 +78,7 @@ Spot stepping_spot(const Stepping *stepping, const SimRegion *region, int64_t of
     const BufferPanel *panel = buffer >= 0 ? &stepping->layout.panels[buffer] : NULL;
     for (int i = 0; i < MIN(shared->count, stepping->layout.extra_count); i++)
         panel = &shared->list[i].region == region ? &stepping->layout.extras[i] : panel;
-    if (!panel || !panel->view.array.name)
+    if (!panel || !panel->area.array.name)
         return (Spot){0};
     return (Spot){.panel = panel,
                   .cell = panel_cell_of(panel, offset / region->shape.bytes),
@@ -94,7 +94,7 @@ Spot stepping_thread_spot(const Stepping *stepping, LaunchThread thread) {
 }
 
 void stepping_mark_written(const Stepping *stepping, Patches *patches, int level) {
-    const SimRegion *region = stepping->focus->instance->regions[patches->view->buffer];
+    const SimRegion *region = stepping->focus->instance->regions[patches->area->buffer];
     const uint8_t *at;
     for (int i = 0, width; (at = replay_write(stepping->focus->replay, i, &width)); i++)
         for (int byte = 0; (uintptr_t)at - (uintptr_t)region->bytes < region->size && byte < width;

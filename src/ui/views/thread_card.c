@@ -11,7 +11,7 @@ typedef struct {
     bool only_measures;
 } Flow;
 
-static bool flow_add(Flow *flow, Type type, const char *text, float kept) {
+static bool flow_add(Flow *flow, TextStyle type, const char *text, float kept) {
     float width = draw_width(flow->draw, type, text);
     if (width + (flow->rows_left ? 0 : kept) > flow->row.w) {
         if (flow->rows_left == 0)
@@ -71,7 +71,7 @@ static void draw_touches(const Stepping *stepping, Flow flow) {
             listed[shown]->is_bad
                 ? 0
                 : stepping_spot(stepping, listed[shown]->region, listed[shown]->offset).color;
-        if (!flow_add(&flow, (Type){.face = FACE_MONO, .size = TEXT_SIZE, .color = color},
+        if (!flow_add(&flow, (TextStyle){.face = FACE_MONO, .size = TEXT_SIZE, .color = color},
                       spell(listed[shown]).s, shown + 1 < count ? 190 : 0))
             break;
     }
@@ -81,7 +81,8 @@ static void draw_touches(const Stepping *stepping, Flow flow) {
                 : stepping->trace.ran[thread / WARP_SIZE] >> thread % WARP_SIZE & 1
                     ? text_format("It touches no memory in this step.")
                     : text_format("It takes no part in this step.");
-    flow_add(&flow, (Type){.face = FACE_TEXT, .size = TEXT_SIZE, .color = theme->muted}, rest.s, 0);
+    flow_add(&flow, (TextStyle){.face = FACE_TEXT, .size = TEXT_SIZE, .color = theme->muted},
+             rest.s, 0);
 }
 
 static Text spell_array(const Variable *array) {
@@ -96,7 +97,7 @@ static Text spell_array(const Variable *array) {
 }
 
 // Adds text that may be longer than a row, by breaking it at spaces. False if it did not all fit.
-static bool flow_add_words(Flow *flow, Type type, Text text) {
+static bool flow_add_words(Flow *flow, TextStyle type, Text text) {
     if (draw_width(flow->draw, type, text.s) <= flow->room.w)
         return flow_add(flow, type, text.s, 0);
     bool fits = true;
@@ -125,13 +126,13 @@ static int draw_variables(const Stepping *stepping, Flow flow) {
             if (now->shape.kind != PTX_POINTER && now->is_param == of_params)
                 flow_add_words(
                     &flow,
-                    (Type){.face = is_new ? FACE_MONO_STRONG : FACE_MONO,
-                           .size = TEXT_SIZE,
-                           .color = is_new ? 0 : muted},
+                    (TextStyle){.face = is_new ? FACE_MONO_STRONG : FACE_MONO,
+                                .size = TEXT_SIZE,
+                                .color = is_new ? 0 : muted},
                     text_format("%s=%s", now->name, element_value(now->shape, now->bits).s));
         }
         for (int i = 0; !of_params && i < arrays.count; i++)
-            flow_add_words(&flow, (Type){.face = FACE_MONO, .size = TEXT_SIZE, .color = muted},
+            flow_add_words(&flow, (TextStyle){.face = FACE_MONO, .size = TEXT_SIZE, .color = muted},
                            spell_array(&arrays.list[i]));
     }
     return rows - flow.rows_left;

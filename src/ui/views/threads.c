@@ -10,7 +10,7 @@ enum { SHADES = 16 };
 
 typedef struct {
     const Stepping *stepping;
-    const CellView *view;
+    const CellArea *area;
     Patches members, marks, written;
 } Drawing;
 
@@ -134,7 +134,7 @@ static int count_halo(const Stepping *stepping) {
 
 static void mark_halo(const Drawing *drawing) {
     const Stepping *stepping = drawing->stepping;
-    Patches halo = patches_open(drawing->view);
+    Patches halo = patches_open(drawing->area);
     int count = count_halo(stepping) ? (int)dim3_volume(stepping->launch->block) : 0;
     for (int thread = 0; thread < count; thread++)
         patches_set(&halo, cell_of(stepping, thread, 0),
@@ -147,9 +147,9 @@ static void draw_marks(Drawing *drawing) {
     const Stepping *stepping = drawing->stepping;
     Frame *frame = stepping->frame;
     const Theme *theme = frame->theme;
-    Patches shades = patches_open(drawing->view);
-    Patches waiting = patches_open(drawing->view);
-    Patches warp = patches_open(drawing->view);
+    Patches shades = patches_open(drawing->area);
+    Patches waiting = patches_open(drawing->area);
+    Patches warp = patches_open(drawing->area);
     for (int thread = 0; thread < dim3_volume(stepping->launch->block); thread++) {
         const SimGroup *group = variables_group_of(stepping->block, thread);
         for (int nth = 0; nth < launch_cells_a_thread(stepping->launch); nth++) {
@@ -199,13 +199,13 @@ static Text note_of(const Stepping *stepping) {
 void stepping_draw_threads(const Stepping *stepping) {
     Frame *frame = stepping->frame;
     const BufferPanel *threads = layout_threads(frame, &stepping->layout);
-    const CellView *view = &threads->view;
+    const CellArea *area = &threads->area;
     const BufferPanel *output = &stepping->layout.panels[plan_output(&frame->run->plan)];
     Drawing drawing = {.stepping = stepping,
-                       .view = view,
-                       .members = patches_open(view),
-                       .marks = patches_open(view),
-                       .written = patches_open(view)};
+                       .area = area,
+                       .members = patches_open(area),
+                       .marks = patches_open(area),
+                       .written = patches_open(area)};
     if (!stepping->launch->is_apart)
         stepping_mark_written(stepping, &drawing.written, 1);
     if (stepping->launch->is_apart)
@@ -215,9 +215,9 @@ void stepping_draw_threads(const Stepping *stepping) {
     draw_marks(&drawing);
     panel_label(frame, threads, relabel, &drawing);
     Dim3 cell = cell_of(stepping, stepping->selected.thread, 0);
-    if (!stepping->finding && !stepping->launch->shares.cols && !view->more_layers &&
-        MIN(view->x.cell, view->y.cell) < SIZE_SMALL && patches_bin(&drawing.marks, cell) >= 0)
-        cells_mark_point(frame, view, cell.x, cell.y, frame->theme->ink);
+    if (!stepping->finding && !stepping->launch->shares.cols && !area->more_layers &&
+        MIN(area->x.cell, area->y.cell) < SIZE_SMALL && patches_bin(&drawing.marks, cell) >= 0)
+        cells_mark_point(frame, area, cell.x, cell.y, frame->theme->ink);
     patches_close(&drawing.members);
     patches_close(&drawing.marks);
     patches_close(&drawing.written);

@@ -34,8 +34,8 @@ static Text name_of(const Frame *frame, const Outline *outline, int index) {
                                                   : "");
 }
 
-static void draw_if_it_fits(DrawList *draw, Box box, Type type, const char *text) {
-    if (draw_width(draw, (Type){.face = type.face, .size = SIZE_SMALL}, text) <= box.w)
+static void draw_if_it_fits(DrawList *draw, Box box, TextStyle type, const char *text) {
+    if (draw_width(draw, (TextStyle){.face = type.face, .size = SIZE_SMALL}, text) <= box.w)
         draw_text(draw, box, type, text);
 }
 
@@ -51,10 +51,10 @@ static void draw_pills(Frame *frame, Box box, const Outline *outline, int presen
                                    : theme->faint;
         draw_shape(&frame->draw, pill, (Shape){.fill = fill, .radius = MIN(gap + 1, 7)});
         draw_if_it_fits(&frame->draw, box_inset(pill, 2, 0),
-                        (Type){.face = FACE_TEXT,
-                               .size = 22,
-                               .color = i == present ? theme->card : 0,
-                               .align = ALIGN_CENTER},
+                        (TextStyle){.face = FACE_TEXT,
+                                    .size = 22,
+                                    .color = i == present ? theme->card : 0,
+                                    .align = ALIGN_CENTER},
                         name_of(frame, outline, i).s);
         if (outline->stretches.items[i].does & DOES_WAIT)
             draw_shape(&frame->draw,
@@ -66,7 +66,7 @@ static void draw_pills(Frame *frame, Box box, const Outline *outline, int presen
 // Labels every phase if there is room, and otherwise only the current phase.
 static void name_phases(Frame *frame, Box box, const Outline *outline, int present) {
     const Stretch *stretches = outline->stretches.items;
-    Type type = {.face = FACE_TEXT, .size = 22, .color = frame->theme->muted};
+    TextStyle type = {.face = FACE_TEXT, .size = 22, .color = frame->theme->muted};
     float width = box.w / (float)outline->stretches.count;
     float need = draw_width(&frame->draw, type, text_format("phase %d", outline->phases).s) + 16;
     int shortest = outline->stretches.count;

@@ -1,16 +1,16 @@
 #include "ui/views/times.h"
 
-int times_profile(const SceneState *view, const Scheduler *queries) {
+int times_profile(const SceneState *shown, const Scheduler *queries) {
     const Device *gpu = scheduler_devices(queries)->gpu;
     int profile =
-        view->profile ? view->profile - 1 : gpu_model_profile_like(gpu ? gpu_info_of(gpu) : NULL);
-    Plan plan = settings_plan(&view->settings);
+        shown->profile ? shown->profile - 1 : gpu_model_profile_like(gpu ? gpu_info_of(gpu) : NULL);
+    Plan plan = settings_plan(&shown->settings);
     return kernel_profile(plan_main_launch(&plan)->kernel, profile);
 }
 
 Text times_origin(const Frame *frame) {
     return text_format("modelled for %s",
-                       gpu_model_label(times_profile(frame->view, frame->from.queries)).s);
+                       gpu_model_label(times_profile(frame->shown, frame->from.queries)).s);
 }
 
 const Forecast *times_forecast(const Frame *frame, const Settings *settings,
@@ -18,7 +18,7 @@ const Forecast *times_forecast(const Frame *frame, const Settings *settings,
     return frame->from.is_thumbnail
                ? NULL
                : forecast_ask(frame->from.queries, settings,
-                              times_profile(frame->view, frame->from.queries), failure);
+                              times_profile(frame->shown, frame->from.queries), failure);
 }
 
 KernelTimes times_at_full_size(const Frame *frame, const Settings *settings,

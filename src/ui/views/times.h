@@ -6,7 +6,7 @@
 #include "ui/views/frame.h"
 
 // The card that a scene's launches are modelled for.
-int times_profile(const SceneState *view, const Scheduler *queries);
+int times_profile(const SceneState *shown, const Scheduler *queries);
 
 // "modelled for H100 SXM"
 Text times_origin(const Frame *frame);

@@ -30,23 +30,23 @@ uint64_t unset_cells_count(SetCells cells) {
     return count;
 }
 
-static void mark_layer(Frame *frame, const CellView *view, SetCells cells) {
-    Dim3 size = frame->run->plan.buffers[view->buffer].size;
-    int used = size.x - frame->run->plan.buffers[view->buffer].padding;
-    Patches patches = patches_open(view);
+static void mark_layer(Frame *frame, const CellArea *area, SetCells cells) {
+    Dim3 size = frame->run->plan.buffers[area->buffer].size;
+    int used = size.x - frame->run->plan.buffers[area->buffer].padding;
+    Patches patches = patches_open(area);
     int first_col;
     int end_col;
     int row;
     int end_row;
-    axis_visible(&view->x, &first_col, &end_col);
-    for (axis_visible(&view->y, &row, &end_row); row < end_row; row++) {
-        uint64_t start = (uint64_t)dim3_linear((Dim3){0, row, view->layer}, size);
+    axis_visible(&area->x, &first_col, &end_col);
+    for (axis_visible(&area->y, &row, &end_row); row < end_row; row++) {
+        uint64_t start = (uint64_t)dim3_linear((Dim3){0, row, area->layer}, size);
         uint64_t end = MIN((start + (uint64_t)MIN(end_col, size.x)) * cells.cell_bytes, cells.size);
         for (uint64_t at = (start + (uint64_t)first_col) * cells.cell_bytes;
              at < end && (at = bits_find(cells.bits, at, end, false)) < end;) {
             uint64_t index = at / cells.cell_bytes;
             bool is_unset = unset_cells_has(cells, (int64_t)index);
-            patches_set(&patches, (Dim3){(int)(index - start), row, view->layer},
+            patches_set(&patches, (Dim3){(int)(index - start), row, area->layer},
                         is_unset * (1 + ((int)(index - start) >= used)));
             at = (index + (is_unset ? (uint64_t)patches.col_step : 1)) * cells.cell_bytes;
         }
@@ -58,10 +58,10 @@ static void mark_layer(Frame *frame, const CellView *view, SetCells cells) {
     patches_close(&patches);
 }
 
-void unset_cells_mark(Frame *frame, const CellView *view) {
-    SetCells cells = unset_cells_of(frame, view->buffer);
-    for (int i = 0; cells.bits && i <= view->more_layers; i++) {
-        CellView layer = cells_layer(view, i);
+void unset_cells_mark(Frame *frame, const CellArea *area) {
+    SetCells cells = unset_cells_of(frame, area->buffer);
+    for (int i = 0; cells.bits && i <= area->more_layers; i++) {
+        CellArea layer = cells_layer(area, i);
         mark_layer(frame, &layer, cells);
     }
 }

@@ -18,4 +18,4 @@ bool unset_cells_has(SetCells cells, int64_t index);
 
 uint64_t unset_cells_count(SetCells cells);
 
-void unset_cells_mark(Frame *frame, const CellView *view);
+void unset_cells_mark(Frame *frame, const CellArea *area);

@@ -34,7 +34,7 @@ bool views_open(State *state, const View *view, Error *error) {
 }
 
 void views_draw(Frame *frame) {
-    const SceneState *shown = frame->view;
+    const SceneState *shown = frame->shown;
     const Scene *scene = shown->settings.scene;
     scene->set_title(frame);
     if (shown->view->draw)
@@ -50,7 +50,7 @@ void views_draw(Frame *frame) {
 const Hint *views_hints(const Frame *frame) {
     static const Hint broken[] = {
         {"n", "next finding"}, {"e", "next bug"}, {"← →", "step"}, {"Esc", "result"}, {0}};
-    const SceneState *shown = frame->view;
+    const SceneState *shown = frame->shown;
     if (frame->hints)
         return frame->hints;
     if (shown->settings.bug && (shown->view == &result_view || shown->cursor.finding))

@@ -96,7 +96,7 @@ static void draw_words(Frame *frame, Box box, const GpuInfo *card, const Occupan
         text_count((uint64_t)card->registers_per_sm).s, text_bytes((uint64_t)card->shared_per_sm).s,
         text_count((uint64_t)card->multiprocessors * (uint64_t)card->threads_per_sm).s);
     Box inside = widget_card(&frame->draw, box, heading.s);
-    Type type = {.face = FACE_TEXT, .size = SIZE_LARGE};
+    TextStyle type = {.face = FACE_TEXT, .size = SIZE_LARGE};
     while (type.size > SIZE_SMALL &&
            1.25F * type.size * (float)widget_line_count(&frame->draw, inside.w, type, words.s) >
                inside.h)
@@ -122,7 +122,7 @@ static void draw_schedule(Frame *frame, Box box, const GpuInfo *card, int slots)
         widget_paragraph(
             &frame->draw,
             widget_card(&frame->draw, box, failure ? "Not measured" : "Measuring on the GPU…"),
-            (Type){0}, failure ? failure->message : "");
+            (TextStyle){0}, failure ? failure->message : "");
 }
 
 static Text caption(const Frame *frame, const GpuInfo *card, const Occupancy *occupancy) {

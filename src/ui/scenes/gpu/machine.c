@@ -14,8 +14,8 @@ static Shape shape_of(const Theme *theme, Limit limit) {
     return (Shape){.fill = colors[limit]};
 }
 
-static Type axis_type(const Frame *frame, Align align) {
-    return (Type){
+static TextStyle axis_type(const Frame *frame, Align align) {
+    return (TextStyle){
         .face = FACE_MONO, .size = SIZE_SMALL, .color = frame->theme->muted, .align = align};
 }
 
@@ -50,10 +50,11 @@ void machine_draw_occupancy(Frame *frame, Box box, const OccupancyPoint *points,
         shape.line = i == marked ? 3 : 0;
         draw_shape(draw, (Box){x - 0.42F * width, box_bottom(plot) - height, 0.84F * width, height},
                    shape);
-        Type type =
-            i == marked
-                ? (Type){.face = FACE_MONO_STRONG, .size = 22, .color = 0, .align = ALIGN_CENTER}
-                : axis_type(frame, ALIGN_CENTER);
+        TextStyle type = i == marked ? (TextStyle){.face = FACE_MONO_STRONG,
+                                                   .size = 22,
+                                                   .color = 0,
+                                                   .align = ALIGN_CENTER}
+                                     : axis_type(frame, ALIGN_CENTER);
         if ((i - marked) % every == 0)
             draw_text(draw, (Box){x - 30, labels.y + 2, 60, labels.h}, type,
                       text_format("%d", points[i].threads).s);

@@ -41,7 +41,7 @@ static void draw_modelled(Frame *frame, Box row, const Settings pair[2]) {
         text_append(&text, "%s %s %s", i ? "," : "", kernel_name(&pair[i]),
                     times.forecast ? text_seconds(times.forecast->seconds).s : "…");
     }
-    draw_text(&frame->draw, row, (Type){0}, text.s);
+    draw_text(&frame->draw, row, (TextStyle){0}, text.s);
 }
 
 static void draw_measured(Frame *frame, Box box, const Settings pair[2]) {
@@ -51,7 +51,7 @@ static void draw_measured(Frame *frame, Box box, const Settings pair[2]) {
     if (!timing) {
         Box inside =
             widget_card(&frame->draw, box, failure ? "Not measured" : "Measuring on the GPU…");
-        widget_paragraph(&frame->draw, inside, (Type){0}, failure ? failure->message : "");
+        widget_paragraph(&frame->draw, inside, (TextStyle){0}, failure ? failure->message : "");
         return;
     }
     Text figures[2];
@@ -85,7 +85,7 @@ static void draw_traffic(Frame *frame, Box box, const Settings pair[2], bool has
         widget_paragraph(
             &frame->draw,
             widget_card(&frame->draw, box, failure ? "Not counted" : "Counting in the simulator…"),
-            (Type){0}, failure ? failure->message : "");
+            (TextStyle){0}, failure ? failure->message : "");
         return;
     }
     Text figures[2];
@@ -114,7 +114,7 @@ static void draw_traffic(Frame *frame, Box box, const Settings pair[2], bool has
 void matmul_cut_traffic(Frame *frame, Box *column) {
     Settings pair[2];
     Box box;
-    if (pair_of(frame->view, pair) && !frame->view->settings.bug &&
+    if (pair_of(frame->shown, pair) && !frame->shown->settings.bug &&
         frame_cut_card(frame, column, CARD_COUNTS, CARD_HEIGHT, &box))
         draw_traffic(frame, box, pair, false);
 }
@@ -122,7 +122,7 @@ void matmul_cut_traffic(Frame *frame, Box *column) {
 void matmul_cut_times(Frame *frame, Box *column) {
     Settings pair[2];
     Box box;
-    bool has_pair = pair_of(frame->view, pair);
+    bool has_pair = pair_of(frame->shown, pair);
     if (matmul_is_rung(frame->settings) || (!has_pair && !frame_measures(frame)) ||
         !frame_cut_card(frame, column, CARD_COUNTS, CARD_HEIGHT + ROW, &box))
         return;

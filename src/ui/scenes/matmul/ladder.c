@@ -60,14 +60,15 @@ static void draw_names(const Ladder *ladder, Box box) {
     for (int rung = 0; rung < SPEEDS_RUNGS; rung++) {
         int kernel = speeds_rung(rung, ladder->speeds.size).kernel;
         Box line = upper_half(row_of(box, rung));
-        widget_span(
-            draw, &line,
-            (Type){.face = FACE_MONO_STRONG, .size = SIZE_LARGE, .color = color_of(ladder, rung)},
-            text_format("%d ", rung + 1).s);
-        draw_text(draw, line, (Type){.face = FACE_STRONG, .size = 30},
+        widget_span(draw, &line,
+                    (TextStyle){.face = FACE_MONO_STRONG,
+                                .size = SIZE_LARGE,
+                                .color = color_of(ladder, rung)},
+                    text_format("%d ", rung + 1).s);
+        draw_text(draw, line, (TextStyle){.face = FACE_STRONG, .size = 30},
                   matmul_scene.kernels[kernel]);
         draw_text(draw, lower_half(row_of(box, rung)),
-                  (Type){.face = FACE_TEXT, .size = 22, .color = draw->theme->muted},
+                  (TextStyle){.face = FACE_TEXT, .size = 22, .color = draw->theme->muted},
                   matmul_idea(kernel));
     }
 }
@@ -75,17 +76,18 @@ static void draw_names(const Ladder *ladder, Box box) {
 static void draw_column(const Ladder *ladder, const Column *column, Box box) {
     DrawList *draw = &ladder->frame->draw;
     cut_left(&box, COLUMN_GAP);
-    draw_text(draw, (Box){box.x, box.y + 12, box.w, 30}, (Type){.face = FACE_STRONG, .size = 23},
-              column->heading);
+    draw_text(draw, (Box){box.x, box.y + 12, box.w, 30},
+              (TextStyle){.face = FACE_STRONG, .size = 23}, column->heading);
     draw_text(draw, (Box){box.x, box.y + 42, box.w, 26},
-              (Type){.face = FACE_TEXT, .size = SIZE_SMALL, .color = draw->theme->muted},
+              (TextStyle){.face = FACE_TEXT, .size = SIZE_SMALL, .color = draw->theme->muted},
               column->note);
     for (int rung = 0; rung < SPEEDS_RUNGS; rung++) {
         Box row = row_of(box, rung);
         Box bar = lower_half(row);
-        draw_text(draw, column->scale > 0 ? upper_half(row) : row,
-                  (Type){.face = column->scale > 0 ? FACE_TEXT : FACE_MONO, .size = SIZE_LARGE},
-                  column->figures[rung].s);
+        draw_text(
+            draw, column->scale > 0 ? upper_half(row) : row,
+            (TextStyle){.face = column->scale > 0 ? FACE_TEXT : FACE_MONO, .size = SIZE_LARGE},
+            column->figures[rung].s);
         bar.h = BAR_HEIGHT;
         if (column->scale <= 0 || column->amounts[rung] <= 0)
             continue;
@@ -246,9 +248,9 @@ static Roofs roofs_of(const Speeds *speeds, const GpuModel *card) {
 static void draw(Frame *frame) {
     Ladder ladder = {.frame = frame,
                      .speeds = speeds_of_ladder(frame),
-                     .chosen = speeds_place_of(&frame->view->settings, true)};
+                     .chosen = speeds_place_of(&frame->shown->settings, true)};
     const Speeds *speeds = &ladder.speeds;
-    GpuModel card = gpu_model_of(times_profile(frame->view, frame->from.queries));
+    GpuModel card = gpu_model_of(times_profile(frame->shown, frame->from.queries));
     RoofPoint points[SPEEDS_RUNGS];
     for (int rung = 0; rung < SPEEDS_RUNGS; rung++) {
         Settings settings = speeds_rung(rung, speeds->size);

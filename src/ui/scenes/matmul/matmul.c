@@ -153,7 +153,7 @@ static Color color_of(const Theme *theme, int matrix) {
 
 static PaintScale scale_of(const Frame *frame, int matrix) {
     const Theme *theme = frame->theme;
-    PaintScale scale = {.kind = frame->view->colors,
+    PaintScale scale = {.kind = frame->shown->colors,
                         .low = 0,
                         .high = 4,
                         .from = theme->card,
@@ -179,14 +179,14 @@ static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
 // Outlines a rectangle of a matrix's cells, in a way that is visible on any colour scale.
 static void mark(Matmul *matmul, int matrix, int col, int row, int cols, int rows, float line) {
     Frame *frame = matmul->frame;
-    const CellView *view = &matmul->layout.panels[matrix].view;
-    if (box_is_empty(cells_box(view)))
+    const CellArea *area = &matmul->layout.panels[matrix].area;
+    if (box_is_empty(cells_box(area)))
         return;
-    Box span = box_inset(cells_span(view, col, row, cols, rows), -line / 2, -line / 2);
-    if (frame->view->colors != SCALE_TINT)
-        cells_mark(frame, view, box_inset(span, -2, -2),
+    Box span = box_inset(cells_span(area, col, row, cols, rows), -line / 2, -line / 2);
+    if (frame->shown->colors != SCALE_TINT)
+        cells_mark(frame, area, box_inset(span, -2, -2),
                    (Shape){.stroke = frame->theme->card, .line = line + 4});
-    cells_mark(frame, view, span, (Shape){.stroke = color_of(frame->theme, matrix), .line = line});
+    cells_mark(frame, area, span, (Shape){.stroke = color_of(frame->theme, matrix), .line = line});
 }
 
 static void mark_reads(Matmul *matmul, bool has_provenance) {
@@ -198,8 +198,8 @@ static void mark_reads(Matmul *matmul, bool has_provenance) {
         int first;
         int end;
         int tile = block.x;
-        axis_visible(&matmul->layout.panels[A].view.x, &first, &end);
-        int each = tile * matmul->layout.panels[A].view.x.cell >= 16 ? tile : matmul->k;
+        axis_visible(&matmul->layout.panels[A].area.x, &first, &end);
+        int each = tile * matmul->layout.panels[A].area.x.cell >= 16 ? tile : matmul->k;
         for (int k = first - first % each; k < end; k += each) {
             mark(matmul, A, k, row, MIN(each, matmul->k - k), MIN(tile, matmul->m - row), 4);
             mark(matmul, B, col, k, MIN(tile, matmul->n - col), MIN(each, matmul->k - k), 4);
@@ -211,7 +211,7 @@ static void mark_reads(Matmul *matmul, bool has_provenance) {
         mark(matmul, A, 0, at.y, matmul->k, 1, line);
         mark(matmul, B, at.x, 0, 1, matmul->k, line);
     }
-    cells_mark_point(matmul->frame, &matmul->layout.panels[C].view, at.x, at.y,
+    cells_mark_point(matmul->frame, &matmul->layout.panels[C].area, at.x, at.y,
                      matmul->frame->theme->ink);
 }
 
@@ -251,7 +251,7 @@ static Text spell_sum(Matmul *matmul, float width) {
         for (int i = 0; i < terms; i++)
             text_append(&text, "%s%.3g*%.3g", i ? " + " : "", a[i], b[i]);
         text_append(&text, "%s = %s", terms < matmul->k ? " + …" : "", text_value(sum).s);
-        if (draw_width(&frame->draw, (Type){.face = FACE_MONO, .size = 22}, text.s) <= width)
+        if (draw_width(&frame->draw, (TextStyle){.face = FACE_MONO, .size = 22}, text.s) <= width)
             return text;
     }
     return text_format("%s%s", name.s, text_value(sum).s);
@@ -264,7 +264,7 @@ static void draw_thread(Matmul *matmul, Box box) {
         text_format("Thread %s of block %s", frame_xyz(dim3_at(at.thread, launch->block), false).s,
                     frame_xyz(dim3_at(at.block, launch->grid), false).s);
     Box inside = widget_card(&matmul->frame->draw, box, heading.s);
-    draw_text(&matmul->frame->draw, inside, (Type){.face = FACE_MONO},
+    draw_text(&matmul->frame->draw, inside, (TextStyle){.face = FACE_MONO},
               spell_sum(matmul, inside.w).s);
 }
 
@@ -293,7 +293,7 @@ static void draw_patches(Matmul *matmul) {
     mark(matmul, A, 0, row, matmul->k, MIN(block.y, matmul->m - row), 4);
     mark(matmul, B, col, 0, MIN(block.x, matmul->n - col), matmul->k, 4);
     mark(matmul, C, col, row, block.x, block.y, 4);
-    OwnedCells owned = owners_draw(frame, &matmul->layout.panels[C].view, &brief);
+    OwnedCells owned = owners_draw(frame, &matmul->layout.panels[C].area, &brief);
     const char *idea = matmul_idea(frame->settings->kernel);
     frame->caption = text_format("%c%s.", toupper((unsigned char)*idea), idea + 1);
     if (owned.block)
@@ -321,7 +321,7 @@ static void draw(Frame *frame) {
         .n = settings->size.z,
         .launch = launch,
         .block = launch_patch(launch),
-        .point = cursor_cell(frame->view),
+        .point = cursor_cell(frame->shown),
         .layout = layout_open(frame, box, (Point){0}),
     };
     for (const BufferPanel *panel = matmul.layout.panels; panel <= &matmul.layout.panels[C];
@@ -357,7 +357,7 @@ static void set_title(Frame *frame) {
                                          "Asynchronous copies",
                                          "Tensor cores, in half precision",
                                          "Tensor cores by mma.sync, in half precision"};
-    const Settings *settings = &frame->view->settings;
+    const Settings *settings = &frame->shown->settings;
     Plan planned = settings_plan(settings);
     frame->title = settings->bug ? text_format("Broken: %s", settings_bug(settings)->name)
                                  : text_format("%s", titles[settings->kernel]);

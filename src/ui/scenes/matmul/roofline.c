@@ -22,7 +22,7 @@ static Point place(const Plot *plot, double flop_per_byte, double rate) {
 }
 
 static void draw_axes(DrawList *draw, const Plot *plot) {
-    Type type = {
+    TextStyle type = {
         .face = FACE_MONO, .size = SIZE_SMALL, .color = draw->theme->muted, .align = ALIGN_CENTER};
     Box box = plot->box;
     for (int power = (int)plot->left; power <= plot->right; power++) {
@@ -31,9 +31,10 @@ static void draw_axes(DrawList *draw, const Plot *plot) {
         draw_text(draw, (Box){x - 40, box_bottom(box) + 6, 80, 24}, type,
                   text_value(pow(10, power)).s);
     }
-    draw_text(draw, (Box){box.x - AXIS_WIDTH, box_bottom(box) + 34, box.w + AXIS_WIDTH, 28},
-              (Type){.face = FACE_TEXT, .size = 22, .color = type.color, .align = ALIGN_CENTER},
-              "FLOP per byte of DRAM, modelled");
+    draw_text(
+        draw, (Box){box.x - AXIS_WIDTH, box_bottom(box) + 34, box.w + AXIS_WIDTH, 28},
+        (TextStyle){.face = FACE_TEXT, .size = 22, .color = type.color, .align = ALIGN_CENTER},
+        "FLOP per byte of DRAM, modelled");
     type.align = ALIGN_RIGHT;
     int every = (int)ceil((plot->top - plot->bottom) / 8);
     for (int power = (int)plot->bottom; power <= plot->top; power += every) {
@@ -66,10 +67,10 @@ static void draw_points(DrawList *draw, const Plot *plot, const RoofPoint *point
             continue;
         draw_shape(draw, badge, (Shape){.fill = points[i].color, .radius = RADIUS});
         draw_text(draw, badge,
-                  (Type){.face = FACE_MONO_STRONG,
-                         .size = 22,
-                         .color = draw->theme->card,
-                         .align = ALIGN_CENTER},
+                  (TextStyle){.face = FACE_MONO_STRONG,
+                              .size = 22,
+                              .color = draw->theme->card,
+                              .align = ALIGN_CENTER},
                   text_value(i + 1).s);
     }
 }

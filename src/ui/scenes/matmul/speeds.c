@@ -90,7 +90,7 @@ static double ask(Scheduler *queries, const Workload *workload, Settings setting
 // Initialises the speeds. Returns false if there is nothing to measure, because the speeds come
 // from a file or the frame has no GPU to measure on.
 static bool begin(const Frame *frame, Speeds *speeds) {
-    *speeds = *speeds_saved(frame->view);
+    *speeds = *speeds_saved(frame->shown);
     if (*speeds->card)
         return false;
     speeds->size = (Dim3){LADDER_SIDE, LADDER_SIDE, LADDER_SIDE};

@@ -29,7 +29,7 @@ static void count_tiles(Frame *frame, int chosen, Chart *loads, Chart *idle) {
                     .note = loads->note,
                     .color = frame->theme->vermilion};
     for (int i = SPEEDS_TILES - 1; i >= 0; i--) {
-        Settings settings = speeds_tile(i + 1, frame->view->settings.size);
+        Settings settings = speeds_tile(i + 1, frame->shown->settings.size);
         const Counts *counts = check_counts(frame->from.queries, &settings, NULL);
         loads->amounts[i] = counts ? (double)counts->work.global[SIM_LOAD].values : -1;
         idle->amounts[i] =
@@ -46,7 +46,7 @@ static void count_tiles(Frame *frame, int chosen, Chart *loads, Chart *idle) {
 static Chart occupancy_chart(const Frame *frame, int chosen) {
     const Device *gpu = frame->from.devices->gpu;
     GpuInfo card = gpu ? *gpu_info_of(gpu)
-                       : occupancy_profile(times_profile(frame->view, frame->from.queries));
+                       : occupancy_profile(times_profile(frame->shown, frame->from.queries));
     Chart chart = {
         .heading = text_format("Occupancy"),
         .note = text_format("calculated for %s", gpu ? "this GPU" : card.name),
@@ -54,7 +54,7 @@ static Chart occupancy_chart(const Frame *frame, int chosen) {
         .color = frame->theme->purple,
     };
     for (int i = 0; i < SPEEDS_TILES; i++) {
-        Settings settings = speeds_tile(i + 1, frame->view->settings.size);
+        Settings settings = speeds_tile(i + 1, frame->shown->settings.size);
         Plan plan = settings_plan(&settings);
         KernelUsage usage;
         Occupancy occupancy = kernel_usage(plan_main_launch(&plan)->kernel, &card, &usage)
@@ -115,11 +115,12 @@ static void draw_chart(DrawList *draw, Box box, Chart *chart, int chosen) {
     Box label = cut_left(&box, LABEL_WIDTH);
     label = box_inset(label, 0, (label.h - 112) / 2);
     cut_right(&label, GAP);
-    draw_text(draw, cut_top(&label, 36), (Type){.face = FACE_STRONG, .size = SIZE_LARGE},
+    draw_text(draw, cut_top(&label, 36), (TextStyle){.face = FACE_STRONG, .size = SIZE_LARGE},
               chart->heading.s);
     draw_text(draw, cut_top(&label, 30),
-              (Type){.face = FACE_TEXT, .size = 22, .color = draw->theme->muted}, chart->note.s);
-    draw_text(draw, label, (Type){.face = FACE_MONO_STRONG, .size = 36, .color = chart->color},
+              (TextStyle){.face = FACE_TEXT, .size = 22, .color = draw->theme->muted},
+              chart->note.s);
+    draw_text(draw, label, (TextStyle){.face = FACE_MONO_STRONG, .size = 36, .color = chart->color},
               chart->figure.s);
     for (int i = 0; i < SPEEDS_TILES; i++)
         chart->scale = MAX(chart->scale, chart->amounts[i]);
@@ -142,8 +143,8 @@ static void draw_chart(DrawList *draw, Box box, Chart *chart, int chosen) {
     if (chart->naive > 0) {
         float y = box_bottom(box) - box.h * (float)(chart->naive / chart->scale);
         draw_line(draw, (Point){box.x, y}, (Point){box_right(box), y}, 2, draw->theme->ink);
-        draw_text(draw, (Box){box.x + 6, y - 28, 200, 26}, (Type){.face = FACE_TEXT, .size = 22},
-                  "naive");
+        draw_text(draw, (Box){box.x + 6, y - 28, 200, 26},
+                  (TextStyle){.face = FACE_TEXT, .size = 22}, "naive");
     }
 }
 
@@ -175,7 +176,7 @@ static Text caption(const Chart *charts, bool is_measured) {
 }
 
 static void draw(Frame *frame) {
-    int chosen = speeds_place_of(&frame->view->settings, false);
+    int chosen = speeds_place_of(&frame->shown->settings, false);
     Chart charts[CHARTS];
     count_tiles(frame, chosen, &charts[LOADS], &charts[IDLE]);
     charts[OCCUPANCY] = occupancy_chart(frame, chosen);
@@ -193,18 +194,20 @@ static void draw(Frame *frame) {
         draw_chart(&frame->draw, row, &charts[i], chosen);
     }
     draw_text(&frame->draw, cut_left(&axis, LABEL_WIDTH),
-              (Type){.face = FACE_TEXT, .size = 22, .color = frame->theme->muted}, "Tile width");
+              (TextStyle){.face = FACE_TEXT, .size = 22, .color = frame->theme->muted},
+              "Tile width");
     for (int i = 0; i < SPEEDS_TILES; i++)
-        draw_text(
-            &frame->draw, column_of(axis, i),
-            i == chosen
-                ? (Type){.face = FACE_MONO_STRONG, .size = 26, .color = 0, .align = ALIGN_CENTER}
-                : (Type){.face = FACE_MONO,
-                         .size = SIZE_SMALL,
-                         .color = frame->theme->muted,
-                         .align = ALIGN_CENTER},
-            text_value(i + 1).s);
-    Dim3 size = frame->view->settings.size;
+        draw_text(&frame->draw, column_of(axis, i),
+                  i == chosen ? (TextStyle){.face = FACE_MONO_STRONG,
+                                            .size = 26,
+                                            .color = 0,
+                                            .align = ALIGN_CENTER}
+                              : (TextStyle){.face = FACE_MONO,
+                                            .size = SIZE_SMALL,
+                                            .color = frame->theme->muted,
+                                            .align = ALIGN_CENTER},
+                  text_value(i + 1).s);
+    Dim3 size = frame->shown->settings.size;
     frame->title = text_format("Every tile width");
     frame->subtitle = text_format("M=%d K=%d N=%d", size.x, size.y, size.z);
     if (*speeds.card)

@@ -39,11 +39,11 @@ void program_add_expected(const Frame *frame, BufferLayout *layout) {
         BufferPanel *own = &layout->panels[i];
         own->digits = number_range_digits(range);
         layout->extras[layout->extra_count] =
-            (BufferPanel){.view = {.buffer = -1, .array = own->view.array},
+            (BufferPanel){.area = {.buffer = -1, .array = own->area.array},
                           .color = frame->theme->muted,
                           .stage = STAGE_OUTPUT,
                           .digits = own->digits};
-        layout->extras[layout->extra_count++].view.array.name = "expected";
+        layout->extras[layout->extra_count++].area.array.name = "expected";
     }
 }
 
@@ -63,7 +63,7 @@ static void label_expected(const void *context, Dim3 cell, CellLabel *label) {
 }
 
 static void mark(Frame *frame, const BufferPanel *panel, const ShownBuffer *buffer, Color wrong) {
-    Patches patches = patches_open(&panel->view);
+    Patches patches = patches_open(&panel->area);
     int64_t cells = dim3_volume(buffer->size);
     for (int64_t i = 0; i < cells; i++) {
         Dim3 cell = dim3_at(i, buffer->size);
@@ -91,7 +91,7 @@ void program_draw_buffers(Frame *frame, const BufferLayout *layout) {
         panel_paint(frame, own);
         if (is_compared) {
             mark(frame, own, output.buffer, theme->vermilion);
-            layout_blank(frame, &expected->view, theme->card);
+            layout_blank(frame, &expected->area, theme->card);
             mark(frame, expected, output.buffer, theme_tint(theme, theme->vermilion, 0.25F));
             panel_name(frame, expected, "");
             panel_label(frame, expected++, label_expected, &output);

@@ -12,14 +12,14 @@ static int next_stored(const Capture *capture, int64_t now, int change) {
     return capture->stored.items[(at + count + change) % count];
 }
 
-bool program_next_launch(SceneState *view, int change, Error *error) {
-    const Capture *capture = program_capture_of(&view->settings);
-    int *wanted = &view->wanted_launch;
+bool program_next_launch(SceneState *shown, int change, Error *error) {
+    const Capture *capture = program_capture_of(&shown->settings);
+    int *wanted = &shown->wanted_launch;
     int count = capture->launch_count;
     int64_t now = *wanted ? *wanted : capture->record.number;
     *wanted = capture->stored.count ? next_stored(capture, now, change)
                                     : (int)((now - 1 + count + change) % count + 1);
-    view->element = *wanted == now ? view->element : (ElementRef){0};
+    shown->element = *wanted == now ? shown->element : (ElementRef){0};
     return *wanted != now || error_set(error, ERROR_NOT_APPLICABLE, "the %s has only this launch",
                                        count > 1 ? "page" : "program");
 }
@@ -32,44 +32,44 @@ bool program_select_launch(SceneState *state, int launch, Error *error) {
     return true;
 }
 
-int program_view_needs(const SceneState *view, bool *is_compared) {
-    const Capture *capture = program_capture_of(&view->settings);
-    const ProgramState *own = program_shown(view);
-    *is_compared = capture && !view->wanted_launch;
+int program_view_needs(const SceneState *shown, bool *is_compared) {
+    const Capture *capture = program_capture_of(&shown->settings);
+    const ProgramState *own = program_shown(shown);
+    *is_compared = capture && !shown->wanted_launch;
     if (!*is_compared)
-        return capture ? view->wanted_launch : 0;
-    if (view->view != &compare_view || own->compared)
+        return capture ? shown->wanted_launch : 0;
+    if (shown->view != &compare_view || own->compared)
         return 0;
     return own->against ? own->against : capture_default_compared(capture);
 }
 
-void program_view_take(SceneState *view, const Capture *capture, bool is_compared) {
-    ProgramState *own = program_state(view);
-    const Capture *old = program_capture_of(&view->settings);
+void program_view_take(SceneState *shown, const Capture *capture, bool is_compared) {
+    ProgramState *own = program_state(shown);
+    const Capture *old = program_capture_of(&shown->settings);
     own->compared = is_compared ? capture : NULL;
     if (is_compared)
         return;
     if (old && old->record.number != capture->record.number)
-        view->cursor = (StepCursor){.grain = view->cursor.grain, .step = 1};
+        shown->cursor = (StepCursor){.grain = shown->cursor.grain, .step = 1};
     if (old && strcmp(old->kernel, capture->kernel) != 0)
-        view->pointing = POINT_DEFAULT;
-    view->settings.capture = capture;
-    if (view->wanted_launch == capture->record.number ||
-        view->wanted_launch > capture->launch_count)
-        view->wanted_launch = 0;
-    if (view->view == &compare_view && capture->launch_count < 2)
-        view->view = &result_view;
-    state_fit_to_launch(view);
+        shown->pointing = POINT_DEFAULT;
+    shown->settings.capture = capture;
+    if (shown->wanted_launch == capture->record.number ||
+        shown->wanted_launch > capture->launch_count)
+        shown->wanted_launch = 0;
+    if (shown->view == &compare_view && capture->launch_count < 2)
+        shown->view = &result_view;
+    state_fit_to_launch(shown);
 }
 
-bool program_view_catch_up(SceneState *view, CaptureCache *captures, Error *error) {
+bool program_view_catch_up(SceneState *shown, CaptureCache *captures, Error *error) {
     bool is_compared;
-    for (int launch; (launch = program_view_needs(view, &is_compared));) {
+    for (int launch; (launch = program_view_needs(shown, &is_compared));) {
         const Capture *capture =
-            capture_cache_get(captures, &program_capture_of(&view->settings)->spec, launch, error);
+            capture_cache_get(captures, &program_capture_of(&shown->settings)->spec, launch, error);
         if (!capture)
             return false;
-        program_view_take(view, capture, is_compared);
+        program_view_take(shown, capture, is_compared);
     }
     return true;
 }

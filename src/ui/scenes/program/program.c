@@ -45,10 +45,11 @@ static void draw_figure(Frame *frame, Box box, const char *figure, const char *l
     const Theme *theme = frame->theme;
     Box top = cut_top(&box, 46);
     cut_right(&top, 8);
-    draw_text(&frame->draw, top,
-              (Type){.face = FACE_MONO_STRONG, .size = 36, .color = is_poor ? theme->vermilion : 0},
-              figure);
-    draw_text(&frame->draw, box, (Type){.face = FACE_TEXT, .size = 22, .color = theme->muted},
+    draw_text(
+        &frame->draw, top,
+        (TextStyle){.face = FACE_MONO_STRONG, .size = 36, .color = is_poor ? theme->vermilion : 0},
+        figure);
+    draw_text(&frame->draw, box, (TextStyle){.face = FACE_TEXT, .size = 22, .color = theme->muted},
               label);
 }
 
@@ -158,7 +159,7 @@ static Text caption_of(const Frame *frame, const Check *check) {
 static void draw(Frame *frame) {
     const Error *failure = NULL;
     const Check *check =
-        query_ask(frame->from.queries, &check_query, &frame->view->settings, &failure);
+        query_ask(frame->from.queries, &check_query, &frame->shown->settings, &failure);
     Excerpt source = source_kernel(frame->settings);
     const char *note = "hatched are idle";
     bool is_compared = program_has_expected(program_capture_of(frame->settings)),

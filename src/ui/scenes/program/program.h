@@ -28,14 +28,14 @@ static inline const Capture *program_capture_of(const Settings *settings) {
 
 // Returns the number of the launch that the view is waiting for, or 0. `is_compared` says whether
 // that is the compared launch.
-int program_view_needs(const SceneState *view, bool *is_compared);
+int program_view_needs(const SceneState *shown, bool *is_compared);
 
 // Makes a capture the shown launch, or the compared launch if `is_compared` is set. The zoom,
 // selection and view are kept as far as they still apply.
-void program_view_take(SceneState *view, const Capture *capture, bool is_compared);
+void program_view_take(SceneState *shown, const Capture *capture, bool is_compared);
 
 // Gets all the captures that the view is waiting for.
-bool program_view_catch_up(SceneState *view, CaptureCache *captures, Error *error);
+bool program_view_catch_up(SceneState *shown, CaptureCache *captures, Error *error);
 
 // For a case of an assignment. The caption is empty if there is nothing to say of its outputs.
 bool program_has_expected(const Capture *capture);
@@ -47,5 +47,5 @@ Text program_expected_caption(const Capture *capture);
 
 extern const View streams_view;
 extern const Comparer program_comparer;
-bool program_next_launch(SceneState *view, int change, Error *error);
+bool program_next_launch(SceneState *shown, int change, Error *error);
 bool program_select_launch(SceneState *state, int launch, Error *error);

@@ -80,7 +80,7 @@ static Chart chart_of(Frame *frame, float width) {
     };
     for (const Activity *it = chart.all; it < chart.all + chart.count; it++) {
         chart.steps = MAX(chart.steps, it->end);
-        if (it->kind == ACTIVITY_LAUNCH && it->amount <= selected_launch(frame->view))
+        if (it->kind == ACTIVITY_LAUNCH && it->amount <= selected_launch(frame->shown))
             chart.selected = it;
     }
     uint32_t shown = MIN(chart.steps, (uint32_t)MAX(width / NARROWEST_STEP, 1));
@@ -124,7 +124,8 @@ static void draw_lanes(const Chart *chart) {
         if (row)
             draw_shape(draw, (Box){box.x, box.y - 1, box.w, 2},
                        (Shape){.fill = chart->frame->theme->edge});
-        draw_text(draw, cut_left(&box, LABEL_WIDTH - 14), (Type){.face = FACE_STRONG, .size = 30},
+        draw_text(draw, cut_left(&box, LABEL_WIDTH - 14),
+                  (TextStyle){.face = FACE_STRONG, .size = 30},
                   lane == HOST_LANE      ? "host"
                   : lane == DEFAULT_LANE ? "default"
                                          : text_format("stream %d", lane - DEFAULT_LANE).s);
@@ -136,8 +137,8 @@ static void draw_words(const Chart *chart, Box box, const char *name, const char
     float size = box.h > 84 ? 30 : 24;
     box = box_inset(box, 8, MAX(box.h / 2 - 1.15F * size, 0));
     draw_text(draw, cut_top(&box, box.h / 2),
-              (Type){.face = FACE_STRONG, .size = size, .align = ALIGN_CENTER}, name);
-    draw_text(draw, box, (Type){.face = FACE_TEXT, .size = size - 4, .align = ALIGN_CENTER},
+              (TextStyle){.face = FACE_STRONG, .size = size, .align = ALIGN_CENTER}, name);
+    draw_text(draw, box, (TextStyle){.face = FACE_TEXT, .size = size - 4, .align = ALIGN_CENTER},
               detail);
 }
 
@@ -184,9 +185,9 @@ static void draw_work(const Chart *chart, const Activity *work, Box box, int lin
                               is_launch ? text_format("#%lld", (long long)work->amount).s
                                         : text_bytes((uint64_t)work->amount).s,
                               work->has_error ? "error" : place.s);
-    bool fits = is_launch ||
-                (work->amount && draw_width(&frame->draw, (Type){.face = FACE_TEXT, .size = 22},
-                                            detail.s) < box.w - 16);
+    bool fits = is_launch || (work->amount &&
+                              draw_width(&frame->draw, (TextStyle){.face = FACE_TEXT, .size = 22},
+                                         detail.s) < box.w - 16);
     draw_words(chart, box, is_launch ? kernel_of(chart, work) : names[work->kind],
                fits ? detail.s : place.s);
     if (is_launch)
@@ -232,7 +233,7 @@ static void draw_race(const Chart *chart, const Activity *later) {
     draw_shape(draw, badge, (Shape){.fill = theme->vermilion, .radius = 15});
     draw_text(
         draw, badge,
-        (Type){.face = FACE_STRONG, .size = 24, .color = RGB(0xffffff), .align = ALIGN_CENTER},
+        (TextStyle){.face = FACE_STRONG, .size = 24, .color = RGB(0xffffff), .align = ALIGN_CENTER},
         "race");
 }
 
@@ -241,7 +242,7 @@ static void draw_strip(const Chart *chart, Box box) {
     Frame *frame = chart->frame;
     const Theme *theme = frame->theme;
     draw_text(&frame->draw, cut_left(&box, LABEL_WIDTH),
-              (Type){.face = FACE_TEXT, .size = 24, .color = theme->muted}, "all of the run");
+              (TextStyle){.face = FACE_TEXT, .size = 24, .color = theme->muted}, "all of the run");
     draw_shape(&frame->draw, box, (Shape){.fill = theme->faint});
     float each = box.w / (float)chart->steps;
     float linked = box.x;
@@ -281,13 +282,13 @@ static void draw_source_line(const Chart *chart, Box row, uint64_t site) {
     line += strspn(line, " ");
     DrawList *draw = &chart->frame->draw;
     draw_text(draw, cut_left(&row, 80),
-              (Type){.face = FACE_MONO,
-                     .size = 28,
-                     .color = chart->frame->theme->muted,
-                     .align = ALIGN_RIGHT},
+              (TextStyle){.face = FACE_MONO,
+                          .size = 28,
+                          .color = chart->frame->theme->muted,
+                          .align = ALIGN_RIGHT},
               text_value(place.line).s);
     cut_left(&row, 30);
-    draw_text(draw, row, (Type){.face = FACE_MONO, .size = 28},
+    draw_text(draw, row, (TextStyle){.face = FACE_MONO, .size = 28},
               text_format("%.*s", (int)MIN(strcspn(line, "\n"), 300), line).s);
 }
 
@@ -316,7 +317,7 @@ static void cut_card(const Chart *chart, Box *box) {
         return;
     }
     const Finding *finding = finding_of(chart, race);
-    Type type = {.face = FACE_TEXT, .size = SIZE_LARGE};
+    TextStyle type = {.face = FACE_TEXT, .size = SIZE_LARGE};
     Text account = finding_account(finding, (Dim3){0}, (Dim3){0});
     float height =
         1.25F * SIZE_LARGE * (float)widget_line_count(&frame->draw, box->w - 44, type, account.s) +
@@ -334,7 +335,7 @@ static void draw(Frame *frame) {
     Chart chart = chart_of(frame, box.w - LABEL_WIDTH - 44);
     frame->title = text_format("The host and its streams");
     frame->subtitle =
-        text_format("launch %d of %d", selected_launch(frame->view), chart.capture->launch_count);
+        text_format("launch %d of %d", selected_launch(frame->shown), chart.capture->launch_count);
     cut_card(&chart, &box);
     cut_bottom(&box, GAP);
     Text heading = text_format("Each piece of work takes one step, from left to right");

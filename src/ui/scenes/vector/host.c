@@ -21,7 +21,7 @@ static void draw_array(Frame *frame, Box row, int buffer, const ArrayPreview *pr
                   : buffer                    ? theme->vermilion
                                               : theme->blue;
     draw_text(&frame->draw, cut_left(&row, NAME_WIDTH),
-              (Type){.face = FACE_MONO_STRONG, .size = 30, .color = color},
+              (TextStyle){.face = FACE_MONO_STRONG, .size = 30, .color = color},
               text_format("%s%s", prefix, plan->buffers[buffer].name).s);
     int length = plan->buffers[buffer].length;
     int count = MIN(MIN((int)(row.w / CELL) - 1, PREVIEW_VALUES), length);
@@ -37,13 +37,13 @@ static void draw_array(Frame *frame, Box row, int buffer, const ArrayPreview *pr
                 .radius = 5,
             });
         draw_text(&frame->draw, cell,
-                  (Type){.face = FACE_MONO,
-                         .size = 30,
-                         .color = is_set ? 0 : theme->muted,
-                         .align = ALIGN_CENTER},
+                  (TextStyle){.face = FACE_MONO,
+                              .size = 30,
+                              .color = is_set ? 0 : theme->muted,
+                              .align = ALIGN_CENTER},
                   is_set ? panel_number(preview->values[i]).s : "?");
     }
-    draw_text(&frame->draw, row, (Type){.face = FACE_MONO, .size = 30, .color = theme->muted},
+    draw_text(&frame->draw, row, (TextStyle){.face = FACE_MONO, .size = 30, .color = theme->muted},
               count < length ? " …" : "");
 }
 
@@ -55,10 +55,10 @@ static void draw_memory(Frame *frame, Box box, const ArrayPreview *now, const Ar
     Box inside = widget_card(&frame->draw, box, heading);
     if (now[0].state == ARRAY_ABSENT)
         draw_text(&frame->draw, inside,
-                  (Type){.face = FACE_TEXT,
-                         .size = SIZE_LARGE,
-                         .color = frame->theme->muted,
-                         .align = ALIGN_CENTER},
+                  (TextStyle){.face = FACE_TEXT,
+                              .size = SIZE_LARGE,
+                              .color = frame->theme->muted,
+                              .align = ALIGN_CENTER},
                   "nothing is allocated");
     float height = inside.h / (float)layout_count(frame);
     for (int i = 0; i < layout_count(frame) && now[i].state != ARRAY_ABSENT; i++)
@@ -81,7 +81,7 @@ static void draw_memories(Frame *frame, Box box, const HostSteps *host_steps, in
     uint64_t bytes = plan_buffer_bytes(&frame->run->plan.buffers[plan_output(&frame->run->plan)]);
     cut_left(&box, box.w / 3 + 40);
     draw_text(
-        &frame->draw, box, (Type){.face = FACE_TEXT, .size = SIZE_LARGE},
+        &frame->draw, box, (TextStyle){.face = FACE_TEXT, .size = SIZE_LARGE},
         text_format(
             "%s in all",
             text_bytes(stage == HOST_COPY_IN ? plan_bytes(&frame->run->plan) - bytes : bytes).s)
@@ -100,7 +100,7 @@ static void draw_stages(Frame *frame, Box box, int stage) {
                                                : theme->faint,
                            .radius = 7});
         draw_text(&frame->draw, pill,
-                  (Type){.color = i == stage ? theme->card : 0, .align = ALIGN_CENTER},
+                  (TextStyle){.color = i == stage ? theme->card : 0, .align = ALIGN_CENTER},
                   stage_names[i]);
     }
 }
@@ -150,10 +150,10 @@ static Text caption(const Frame *frame, const Launch *launch, int stage) {
 }
 
 static void draw(Frame *frame) {
-    Settings settings = frame->view->settings;
+    Settings settings = frame->shown->settings;
     settings.kernel = 0; // the plain kernel, which the host program on screen launches
     Plan plan = settings_plan(&settings);
-    int stage = MIN(frame->view->cursor.numbered_step, HOST_STAGES - 1);
+    int stage = MIN(frame->shown->cursor.numbered_step, HOST_STAGES - 1);
     const Error *failure = NULL;
     const HostSteps *host_steps =
         query_ask(frame->from.queries, &host_steps_query, &settings, &failure);
