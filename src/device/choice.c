@@ -1,16 +1,27 @@
+// The simulator is always opened, since counting and stepping need it even where there is a GPU. If
+// no GPU opens, the reason is kept, so that the window and `warpglass devices` can give it.
 #include "device/choice.h"
 
 #include "device/gpu.h"
 
+// Tries every GPU but the one that has failed. The user is told only why that first one did.
+static void open_another_gpu(Devices *devices) {
+    int failed = devices->gpu_number;
+    Error ignored;
+    int count = gpu_count(&ignored);
+    for (int i = 0; i < count && !devices->gpu; i++) {
+        if (i == failed)
+            continue;
+        devices->gpu = gpu_open(i, &ignored);
+        devices->gpu_number = i;
+    }
+}
+
 static void open_gpu(Devices *devices, DeviceChoice choice, int preferred) {
     devices->gpu_number = choice.is_numbered ? choice.number : MAX(preferred, 0);
     devices->gpu = gpu_open(devices->gpu_number, &devices->why_no_gpu);
-    Error later; // discarded: the user is told why the first GPU failed
-    int count = devices->gpu || choice.is_numbered ? 0 : gpu_count(&later);
-    for (int i = 0; i < count && !devices->gpu; i++) {
-        devices->gpu = i == MAX(preferred, 0) ? NULL : gpu_open(i, &later);
-        devices->gpu_number = i;
-    }
+    if (!devices->gpu && !choice.is_numbered)
+        open_another_gpu(devices);
 }
 
 bool devices_open(Devices *devices, DeviceChoice choice, int preferred, Error *error) {

@@ -1,3 +1,5 @@
+// Only the benchmarks and the self-test want cuBLAS, and only where it is installed. So it is
+// loaded by name, in the version that goes with the toolkit that warpglass was built with.
 #include "device/cublas.h"
 
 #include <cuda.h>
@@ -12,40 +14,48 @@ struct Cublas {
     int (*destroy)(void *handle);
     int (*isamin)(void *handle, int n, DevicePtr x, int incx, int *index);
     int (*set_stream)(void *handle, CUstream stream);
-    int (*gemm)(void *handle, int turns_a, int turns_b, int m, int n, int k, const float *alpha,
-                DevicePtr a, int a_type, int a_pitch, DevicePtr b, int b_type, int b_pitch,
-                const float *beta, DevicePtr c, int c_type, int c_pitch, int sums, int algorithm);
+    int (*gemm)(void *handle, int transposes_a, int transposes_b, int m, int n, int k,
+                const float *alpha, DevicePtr a, int a_type, int a_pitch, DevicePtr b, int b_type,
+                int b_pitch, const float *beta, DevicePtr c, int c_type, int c_pitch,
+                int compute_type, int algorithm);
 };
 
 // Values of cuBLAS's enums. CUBLAS_COMPUTE_32F does not allow TF32, which is a separate compute
 // type.
 enum { OP_N = 0, R_32F = 0, R_16F = 2, COMPUTE_32F = 68, GEMM_DEFAULT = -1 };
 
-Cublas *cublas_open(Error *error) {
-    void *library = dlopen(text_format("libcublas.so.%d", CUDA_VERSION / 1000).s, RTLD_NOW);
-    if (!library) {
-        error_set(error, ERROR_UNSUPPORTED, "cuBLAS was not found: %s", dlerror());
-        return NULL;
-    }
-    Cublas *cublas = memory_alloc(1, sizeof *cublas);
+// Returns false if the library lacks one of the functions.
+static bool look_up_functions(Cublas *cublas, void *library) {
     *(void **)&cublas->create = dlsym(library, "cublasCreate_v2");
     *(void **)&cublas->destroy = dlsym(library, "cublasDestroy_v2");
     *(void **)&cublas->isamin = dlsym(library, "cublasIsamin_v2");
     *(void **)&cublas->set_stream = dlsym(library, "cublasSetStream_v2");
     *(void **)&cublas->gemm = dlsym(library, "cublasGemmEx");
-    if (!cublas->create || !cublas->destroy || !cublas->isamin || !cublas->set_stream ||
-        !cublas->gemm) {
-        error_set(error, ERROR_UNSUPPORTED, "this cuBLAS lacks a function that warpglass needs");
-        free(cublas);
-        return NULL;
-    }
+    return cublas->create && cublas->destroy && cublas->isamin && cublas->set_stream &&
+           cublas->gemm;
+}
+
+static bool start(Cublas *cublas, Error *error) {
+    int major_version = CUDA_VERSION / 1000;
+    void *library = dlopen(text_format("libcublas.so.%d", major_version).s, RTLD_NOW);
+    if (!library)
+        return error_set(error, ERROR_UNSUPPORTED, "cuBLAS was not found: %s", dlerror());
+    if (!look_up_functions(cublas, library))
+        return error_set(error, ERROR_UNSUPPORTED,
+                         "this cuBLAS lacks a function that warpglass needs");
+
     int status = cublas->create(&cublas->handle);
-    if (status == 0) {
-        cublas->set_stream(cublas->handle,
-                           CU_STREAM_PER_THREAD); // NOLINT(performance-no-int-to-ptr)
+    if (status != 0)
+        return error_set(error, ERROR_UNSUPPORTED, "cuBLAS could not start: status %d", status);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    cublas->set_stream(cublas->handle, CU_STREAM_PER_THREAD);
+    return true;
+}
+
+Cublas *cublas_open(Error *error) {
+    Cublas *cublas = memory_alloc(1, sizeof *cublas);
+    if (start(cublas, error))
         return cublas;
-    }
-    error_set(error, ERROR_UNSUPPORTED, "cuBLAS could not start: status %d", status);
     free(cublas);
     return NULL;
 }

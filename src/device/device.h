@@ -18,7 +18,6 @@ typedef struct {
 typedef struct {
     Cancel *cancel;
     atomic_llong *blocks_done; // blocks below this number have finished
-
 } DeviceWatch;
 
 typedef struct {

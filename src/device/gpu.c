@@ -1,5 +1,7 @@
 // A GPU as a device, through the driver API. Each host thread has a stream of its own, so the
-// window paints while the workers compute.
+// window paints while the workers compute. Machine code is loaded a file at a time, when one of its
+// kernels is first launched. In a series of driver calls, each is made only if those before it
+// succeeded, and the first failure is the one reported.
 #include "device/gpu.h"
 
 #include "base/embedded.h"
@@ -14,13 +16,14 @@
 typedef struct {
     const Embedded *file;
     CUmodule module;
-} LoadedFile;
+} LoadedModule;
 
 typedef struct {
     Kernel kernel;
     CUfunction function;
 } LoadedKernel;
 
+// A pointer to its `device` is also a pointer to the whole.
 typedef struct {
     Device device;
     Driver driver;
@@ -28,9 +31,11 @@ typedef struct {
     CUdevice handle;
     CUcontext context;
     pthread_mutex_t lock;
-    ARRAY(LoadedFile) files;
+    ARRAY(LoadedModule) files;
     ARRAY(LoadedKernel) kernels;
 } Gpu;
+
+enum { OLDEST_GENERATION = 75 }; // compute capability 7.5, for which the kernels are compiled
 
 // Makes the GPU's context current on the calling thread. The result is not checked, because if this
 // fails then so does the next driver call.
@@ -40,6 +45,7 @@ static const Driver *enter(Device *device) {
     return &gpu->driver;
 }
 
+// Waits for work that has just been started on this thread's stream, and reports any failure of it.
 static bool finish(const Driver *cu, CUresult started, const char *doing, Error *error) {
     return driver_check(cu, started ? started : cu->cuStreamSynchronize(STREAM), ERROR_GPU, doing,
                         error);
@@ -88,10 +94,11 @@ static CUmodule load_file(Gpu *gpu, const Embedded *file, Error *error) {
     if (!driver_check(&gpu->driver, gpu->driver.cuModuleLoadData(&module, file->bytes), ERROR_GPU,
                       "loading the kernels", error))
         return NULL;
-    *ARRAY_PUSH(&gpu->files) = (LoadedFile){.file = file, .module = module};
+    *ARRAY_PUSH(&gpu->files) = (LoadedModule){.file = file, .module = module};
     return module;
 }
 
+// Returns a kernel's function, loading it if this is its first use. Only one thread may be in here.
 static CUfunction load_kernel(Gpu *gpu, Kernel kernel, Error *error) {
     for (int i = 0; i < gpu->kernels.count; i++)
         if (kernel_equal(gpu->kernels.items[i].kernel, kernel))
@@ -138,7 +145,8 @@ static CUfunction find_kernel(Device *device, Kernel kernel, Error *error) {
 // Replaces the address in each texture argument with a new texture object, or with 0 on failure.
 static CUresult make_textures(const Driver *cu, Launch *launch) {
     CUresult result = CUDA_SUCCESS;
-    for (LaunchArg *arg = launch->args; arg < launch->args + LAUNCH_MOST_ARGS; arg++) {
+    for (int i = 0; i < LAUNCH_MOST_ARGS; i++) {
+        LaunchArg *arg = &launch->args[i];
         if (!arg->texture_bytes)
             continue;
         CUDA_RESOURCE_DESC memory = {.resType = CU_RESOURCE_TYPE_LINEAR,
@@ -147,8 +155,8 @@ static CUresult make_textures(const Driver *cu, Launch *launch) {
                                                     .numChannels = 1,
                                                     .sizeInBytes = arg->texture_bytes}};
         CUtexObject texture = 0;
-        result = result ? result
-                        : cu->cuTexObjectCreate(&texture, &memory, &(CUDA_TEXTURE_DESC){0}, NULL);
+        if (result == CUDA_SUCCESS)
+            result = cu->cuTexObjectCreate(&texture, &memory, &(CUDA_TEXTURE_DESC){0}, NULL);
         arg->pointer = texture;
     }
     return result;
@@ -158,7 +166,8 @@ bool gpu_prepare_launch(Device *gpu, Launch *launch, Error *error) {
     const Driver *cu = enter(gpu);
     CUresult result = make_textures(cu, launch);
     CUfunction function = find_kernel(gpu, launch->kernel, error);
-    if (function && !result && launch->shared_bytes > (uint32_t)gpu_info_of(gpu)->shared_per_block)
+    bool needs_opt_in = launch->shared_bytes > (uint32_t)gpu_info_of(gpu)->shared_per_block;
+    if (function && result == CUDA_SUCCESS && needs_opt_in)
         result = cu->cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                         (int)launch->shared_bytes);
     return function && driver_check(cu, result, ERROR_GPU, launch->kernel.name, error);
@@ -166,9 +175,9 @@ bool gpu_prepare_launch(Device *gpu, Launch *launch, Error *error) {
 
 void gpu_release_launch(Device *gpu, const Launch *launch) {
     const Driver *cu = enter(gpu);
-    for (const LaunchArg *arg = launch->args; arg < launch->args + LAUNCH_MOST_ARGS; arg++)
-        if (arg->texture_bytes && arg->pointer)
-            cu->cuTexObjectDestroy(arg->pointer);
+    for (int i = 0; i < LAUNCH_MOST_ARGS; i++)
+        if (launch->args[i].texture_bytes && launch->args[i].pointer)
+            cu->cuTexObjectDestroy(launch->args[i].pointer);
 }
 
 bool gpu_time(Device *gpu, const char *name, GpuWork work, const void *data, int times,
@@ -178,14 +187,21 @@ bool gpu_time(Device *gpu, const char *name, GpuWork work, const void *data, int
     CUevent end = NULL;
     float milliseconds = 0;
     CUresult result = cu->cuEventCreate(&start, CU_EVENT_DEFAULT);
-    result = result ? result : cu->cuEventCreate(&end, CU_EVENT_DEFAULT);
-    result = result ? result : cu->cuEventRecord(start, STREAM);
+    if (result == CUDA_SUCCESS)
+        result = cu->cuEventCreate(&end, CU_EVENT_DEFAULT);
+    if (result == CUDA_SUCCESS)
+        result = cu->cuEventRecord(start, STREAM);
+
     bool started = true;
     for (int i = 0; i < times && !result && started; i++)
         started = work(gpu, data, error);
-    result = result ? result : cu->cuEventRecord(end, STREAM);
-    result = result ? result : cu->cuStreamSynchronize(STREAM);
-    result = result ? result : cu->cuEventElapsedTime(&milliseconds, start, end);
+    if (result == CUDA_SUCCESS)
+        result = cu->cuEventRecord(end, STREAM);
+    if (result == CUDA_SUCCESS)
+        result = cu->cuStreamSynchronize(STREAM);
+    if (result == CUDA_SUCCESS)
+        result = cu->cuEventElapsedTime(&milliseconds, start, end);
+
     if (start)
         cu->cuEventDestroy(start);
     if (end)
@@ -213,9 +229,11 @@ bool gpu_fill(Device *gpu, DevicePtr to, uint8_t byte, size_t size, Error *error
     return finish(cu, cu->cuMemsetD8Async(to, byte, size, STREAM), "filling", error);
 }
 
+// A GPU runs the whole grid, and cannot be cancelled while it does.
 static bool launch_grid(Device *device, const Launch *asked, SimBlocks blocks, DeviceWatch watch,
                         double *seconds, Error *error) {
-    (void)blocks, (void)watch;
+    (void)blocks;
+    (void)watch;
     Launch launch = *asked;
     bool fine = gpu_prepare_launch(device, &launch, error) &&
                 gpu_time(device, launch.kernel.name, gpu_start_launch, &launch, 1, seconds, error);
@@ -231,12 +249,12 @@ bool gpu_occupancy(Device *gpu, const Launch *launch, KernelUsage *usage, int *b
         return false;
     CUresult result =
         cu->cuFuncGetAttribute(&usage->registers, CU_FUNC_ATTRIBUTE_NUM_REGS, function);
-    result = result ? result
-                    : cu->cuFuncGetAttribute(&usage->shared_bytes,
-                                             CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function);
-    result = result ? result
-                    : cu->cuOccupancyMaxActiveBlocksPerMultiprocessor(
-                          blocks, function, (int)dim3_volume(launch->block), launch->shared_bytes);
+    if (result == CUDA_SUCCESS)
+        result = cu->cuFuncGetAttribute(&usage->shared_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
+                                        function);
+    if (result == CUDA_SUCCESS)
+        result = cu->cuOccupancyMaxActiveBlocksPerMultiprocessor(
+            blocks, function, (int)dim3_volume(launch->block), launch->shared_bytes);
     return driver_check(cu, result, ERROR_GPU, launch->kernel.name, error);
 }
 
@@ -260,7 +278,8 @@ static void close_gpu(Device *device) {
 static bool start_gpu(Gpu *gpu, int index, Error *error) {
     const Driver *cu = &gpu->driver;
     CUresult result = cu->cuDeviceGet(&gpu->handle, index);
-    result = result ? result : cu->cuDevicePrimaryCtxRetain(&gpu->context, gpu->handle);
+    if (result == CUDA_SUCCESS)
+        result = cu->cuDevicePrimaryCtxRetain(&gpu->context, gpu->handle);
     if (!driver_check(cu, result, ERROR_NO_GPU, gpu->device.name, error))
         return false;
     // Load one kernel now, since that is the only way to learn whether this driver can run the
@@ -281,11 +300,12 @@ Device *gpu_open(int index, Error *error) {
     Driver driver;
     if (!gpu_info(index, &info, error) || !driver_load(&driver, error))
         return NULL;
-    if (10 * info.major + info.minor < 75) {
+    if (10 * info.major + info.minor < OLDEST_GENERATION) {
         error_set(error, ERROR_NO_GPU, "%s has compute capability %d.%d, and the kernels need 7.5",
                   info.name, info.major, info.minor);
         return NULL;
     }
+
     Gpu *gpu = memory_alloc(1, sizeof *gpu);
     *gpu = (Gpu){.device = {.ops = &ops,
                             .is_gpu = true,
@@ -319,7 +339,8 @@ DevicePtr gpu_map_buffer(Device *gpu, GpuBuffer *buffer, Error *error) {
     CUdeviceptr pointer = 0;
     size_t size;
     CUresult result = cu->cuGraphicsMapResources(1, &buffer, STREAM);
-    result = result ? result : cu->cuGraphicsResourceGetMappedPointer(&pointer, &size, buffer);
+    if (result == CUDA_SUCCESS)
+        result = cu->cuGraphicsResourceGetMappedPointer(&pointer, &size, buffer);
     return driver_check(cu, result, ERROR_NO_INTEROP, "mapping a GL buffer", error) ? pointer : 0;
 }
 

@@ -1,8 +1,10 @@
-// Asks the driver which GPUs there are.
+// Asks the driver which GPUs there are, and what each can do. None of this opens a GPU or makes a
+// context, so it is quick, and it works even for a GPU that cannot run the kernels.
 #include "device/gpu.h"
 
 #include "device/driver.h"
 
+// Loads the driver too. Returns 0, with an error, if there is no driver or no GPU.
 static int count_gpus(Driver *driver, Error *error) {
     int count = 0;
     if (!driver_load(driver, error) || !driver_check(driver, driver->cuDeviceGetCount(&count),
@@ -18,15 +20,8 @@ int gpu_count(Error *error) {
     return count_gpus(&driver, error);
 }
 
-bool gpu_info(int index, GpuInfo *info, Error *error) {
-    Driver driver;
-    int count = count_gpus(&driver, error);
-    if (count == 0)
-        return false;
-    if (index >= count)
-        return error_set(error, ERROR_NO_GPU, "there is no GPU %d: the last one is gpu:%d", index,
-                         count - 1);
-    *info = (GpuInfo){0};
+// Fills in the fields that the driver gives as attributes, and stops at the first that fails.
+static CUresult read_attributes(const Driver *driver, CUdevice device, GpuInfo *info) {
     const struct {
         int *value;
         CUdevice_attribute attribute;
@@ -57,14 +52,34 @@ bool gpu_info(int index, GpuInfo *info, Error *error) {
         {&info->max_grid.y, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y},
         {&info->max_grid.z, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z},
     };
+
+    CUresult result = CUDA_SUCCESS;
+    for (int i = 0; i < COUNT_OF(wanted) && result == CUDA_SUCCESS; i++)
+        result = driver->cuDeviceGetAttribute(wanted[i].value, wanted[i].attribute, device);
+    return result;
+}
+
+bool gpu_info(int index, GpuInfo *info, Error *error) {
+    Driver driver;
+    int count = count_gpus(&driver, error);
+    if (count == 0)
+        return false;
+    if (index >= count)
+        return error_set(error, ERROR_NO_GPU, "there is no GPU %d: the last one is gpu:%d", index,
+                         count - 1);
+
+    *info = (GpuInfo){0};
     CUdevice device = 0;
     size_t bytes = 0;
     CUresult result = driver.cuDeviceGet(&device, index);
-    result = result ? result : driver.cuDeviceGetName(info->name, sizeof info->name, device);
-    result = result ? result : driver.cuDeviceTotalMem(&bytes, device);
-    result = result ? result : driver.cuDriverGetVersion(&info->driver_version);
-    for (int i = 0; i < COUNT_OF(wanted) && !result; i++)
-        result = driver.cuDeviceGetAttribute(wanted[i].value, wanted[i].attribute, device);
+    if (result == CUDA_SUCCESS)
+        result = driver.cuDeviceGetName(info->name, sizeof info->name, device);
+    if (result == CUDA_SUCCESS)
+        result = driver.cuDeviceTotalMem(&bytes, device);
+    if (result == CUDA_SUCCESS)
+        result = driver.cuDriverGetVersion(&info->driver_version);
+    if (result == CUDA_SUCCESS)
+        result = read_attributes(&driver, device, info);
     info->global_bytes = bytes;
     return driver_check(&driver, result, ERROR_NO_GPU, "asking about the GPU", error);
 }

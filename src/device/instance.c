@@ -85,13 +85,13 @@ bool instance_select_launch(SimInstance *instance, int index, KernelForm form, E
     launch->grid = selected->grid;
     launch->block = selected->block;
     launch->dynamic_shared_bytes = selected->shared_bytes;
-    launch->linked = simulator_program(instance->run.device, selected->kernel, form, error);
+    launch->linked = simulator_kernel(instance->run.device, selected->kernel, form, error);
     return launch->linked;
 }
 
 const SimKernel *instance_debug_form(const SimInstance *instance, Error *error) {
-    return simulator_program(instance->run.device, instance->main_launch.kernel, KERNEL_DEBUG,
-                             error);
+    return simulator_kernel(instance->run.device, instance->main_launch.kernel, KERNEL_DEBUG,
+                            error);
 }
 
 static void replace_findings(Findings *findings, const Findings *known) {

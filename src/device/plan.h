@@ -10,8 +10,8 @@
 #pragma once
 
 #include "analysis/hazards/finding.h"
-#include "device/launch.h"
 #include "device/memory_image.h"
+#include "device/thread_cells.h"
 
 enum { PLAN_MOST_BUFFERS = 8, PLAN_MOST_LAUNCHES = 4 };
 

@@ -1,4 +1,5 @@
-// The simulator as a device. It decodes and links each built-in kernel when it is first used.
+// The simulator as a device. It parses and links each built-in kernel when it is first used, and
+// keeps the result until it is closed. Its memory is the host's, so a copy is just a memcpy.
 #include "device/simulator.h"
 
 #include "base/clock.h"
@@ -21,6 +22,7 @@ typedef struct {
     SimKernel *linked;
 } LinkedKernel;
 
+// A pointer to its `device` is also a pointer to the whole.
 typedef struct {
     Device device;
     SimMemory *memory;
@@ -41,7 +43,9 @@ static void release(Device *device, DevicePtr pointer) {
     sim_memory_free(simulator_memory(device), pointer);
 }
 
-static void *host_view(Device *device, DevicePtr start, size_t size, Error *error) {
+// Returns the host's address for some of the device's bytes, or NULL if they are not all in one
+// buffer.
+static void *host_bytes(Device *device, DevicePtr start, size_t size, Error *error) {
     void *bytes = sim_memory_bytes(simulator_memory(device), start, size);
     if (!bytes)
         error_set(error, ERROR_FAULT, "a copy of %zu bytes reaches outside its buffer", size);
@@ -49,13 +53,17 @@ static void *host_view(Device *device, DevicePtr start, size_t size, Error *erro
 }
 
 static bool upload(Device *device, DevicePtr to, const void *from, size_t size, Error *error) {
-    void *bytes = host_view(device, to, size, error);
-    return bytes && memcpy(bytes, from, size);
+    void *bytes = host_bytes(device, to, size, error);
+    if (!bytes)
+        return false;
+    memcpy(bytes, from, size);
+    return true;
 }
 
 static bool download(Device *device, void *to, DeviceRange from, Error *error) {
     for (size_t row = 0; row < from.rows; row++) {
-        const void *bytes = host_view(device, from.start + row * from.pitch, from.row_bytes, error);
+        const void *bytes =
+            host_bytes(device, from.start + row * from.pitch, from.row_bytes, error);
         if (!bytes)
             return false;
         memcpy((char *)to + row * from.row_bytes, bytes, from.row_bytes);
@@ -67,6 +75,7 @@ static const SimModule *load_file(Simulator *simulator, const Embedded *file, Er
     for (int i = 0; i < simulator->files.count; i++)
         if (simulator->files.items[i].file == file)
             return &simulator->files.items[i].module;
+
     LoadedFile loaded = {.file = file, .ptx = ptx_parse(file->bytes, error)};
     if (!loaded.ptx || !sim_module_load(&loaded.module, loaded.ptx, simulator->memory, error)) {
         ptx_free(loaded.ptx);
@@ -76,12 +85,14 @@ static const SimModule *load_file(Simulator *simulator, const Embedded *file, Er
     return &simulator->files.items[simulator->files.count - 1].module;
 }
 
+// Returns one form of a kernel, linking it if this is its first use. The caller holds the lock.
 static const SimKernel *link_kernel(Simulator *simulator, Kernel kernel, KernelForm form,
                                     Error *error) {
     for (int i = 0; i < simulator->kernels.count; i++)
         if (kernel_equal(simulator->kernels.items[i].kernel, kernel) &&
             simulator->kernels.items[i].form == form)
             return simulator->kernels.items[i].linked;
+
     Text symbol;
     if (!kernel_symbol(kernel, &symbol, error))
         return NULL;
@@ -95,7 +106,7 @@ static const SimKernel *link_kernel(Simulator *simulator, Kernel kernel, KernelF
     return linked;
 }
 
-const SimKernel *simulator_program(Device *device, Kernel kernel, KernelForm form, Error *error) {
+const SimKernel *simulator_kernel(Device *device, Kernel kernel, KernelForm form, Error *error) {
     if (kernel.compiled)
         return kernel.compiled->forms[form];
 
@@ -109,7 +120,7 @@ const SimKernel *simulator_program(Device *device, Kernel kernel, KernelForm for
 static bool launch_blocks(Device *device, const Launch *launch, SimBlocks blocks, DeviceWatch watch,
                           double *seconds, Error *error) {
     Simulator *simulator = (Simulator *)device;
-    const SimKernel *linked = simulator_program(device, launch->kernel, KERNEL_OPTIMISED, error);
+    const SimKernel *linked = simulator_kernel(device, launch->kernel, KERNEL_OPTIMISED, error);
     if (!linked)
         return false;
     LaunchParams params = launch_params(launch);

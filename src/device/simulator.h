@@ -5,4 +5,6 @@
 #include "device/device.h"
 
 SimMemory *simulator_memory(Device *simulator);
-const SimKernel *simulator_program(Device *simulator, Kernel kernel, KernelForm form, Error *error);
+
+// Returns one form of a kernel, ready to run, or NULL on failure.
+const SimKernel *simulator_kernel(Device *simulator, Kernel kernel, KernelForm form, Error *error);

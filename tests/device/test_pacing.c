@@ -5,7 +5,7 @@
 
 typedef struct {
     Device device;
-    double seconds_per_turn, longest;
+    double seconds_per_iteration, longest;
     int launches, cancel_after;
     int64_t rows_left; // M, as the last band saw it
     Cancel cancel;
@@ -15,7 +15,7 @@ static bool keep_time(Device *device, const Launch *launch, SimBlocks blocks, De
                       double *seconds, Error *error) {
     (void)blocks, (void)watch, (void)error;
     Model *model = (Model *)device;
-    *seconds = 1e-5 + model->seconds_per_turn * (double)dim3_volume(launch->grid) *
+    *seconds = 1e-5 + model->seconds_per_iteration * (double)dim3_volume(launch->grid) *
                           dim3_warps(launch->block) * WARP_SIZE * launch->loop_iterations;
     model->longest = MAX(model->longest, *seconds);
     model->rows_left = launch->args[3].whole - (int64_t)launch->grid.y * launch->block.y;
@@ -27,7 +27,7 @@ static bool run(Model *model, int kernel, Dim3 block, int side, Error *error) {
     static const DeviceOps ops = {.launch = keep_time};
     model->device.ops = &ops;
     model->device.is_gpu = true;
-    model->seconds_per_turn = 1e-11;
+    model->seconds_per_iteration = 1e-11;
     Plan plan = settings_plan(&(Settings){
         .scene = &matmul_scene, .kernel = kernel, .block = block, .size = {side, side, side}});
     return device_run(&model->device, plan_main_launch(&plan),

@@ -26,7 +26,7 @@ static Launch colouring(const Settings *settings) {
     if (settings->kernel == WIDE) {
         launch.kernel.name = "float_to_color_wide";
         launch.block = (Dim3){32, 8, 1};
-        launch.shares = (LaunchShares){
+        launch.thread_tiles = (ThreadTiles){
             .cols = 128, .rows = 8, .bits = {2, 3, 4, 5, 6, ROW_BIT, ROW_BIT + 1, ROW_BIT + 2}};
     }
     launch.grid = dim3_cover(settings->size, launch_patch(&launch));

@@ -33,7 +33,7 @@ static double running_value(const Stepping *stepping, Dim3 cell) {
     if (!name)
         return NAN;
     Variable element;
-    if (stepping->launch->shares.cols)
+    if (stepping->launch->thread_tiles.cols)
         return variables_element(stepping->block, thread, name,
                                  launch_nth_of(stepping->launch, cell), &element)
                    ? element_number(element.shape, element.bits)
@@ -62,7 +62,7 @@ static double value_at(const Drawing *drawing, Dim3 cell) {
 }
 
 static void mark_thread(const Stepping *stepping, Patches *patches, int thread, int level) {
-    for (int nth = 0; level && nth < launch_cells_a_thread(stepping->launch); nth++)
+    for (int nth = 0; level && nth < launch_cells_per_thread(stepping->launch); nth++)
         patches_set(patches, cell_of(stepping, thread, nth), level);
 }
 
@@ -152,13 +152,13 @@ static void draw_marks(Drawing *drawing) {
     Patches warp = patches_open(drawing->area);
     for (int thread = 0; thread < dim3_volume(stepping->launch->block); thread++) {
         const SimGroup *group = variables_group_of(stepping->block, thread);
-        for (int nth = 0; nth < launch_cells_a_thread(stepping->launch); nth++) {
+        for (int nth = 0; nth < launch_cells_per_thread(stepping->launch); nth++) {
             Dim3 cell = cell_of(stepping, thread, nth);
             patches_set(&drawing->members, cell, 1);
             patches_set(&shades, cell, shade_of(drawing, thread, cell));
             patches_set(&waiting, cell, group && group->wait == SIM_AT_BARRIER);
             patches_set(&warp, cell,
-                        stepping->launch->shares.cols &&
+                        stepping->launch->thread_tiles.cols &&
                             thread / WARP_SIZE == stepping->selected.thread / WARP_SIZE);
         }
     }
@@ -215,7 +215,7 @@ void stepping_draw_threads(const Stepping *stepping) {
     draw_marks(&drawing);
     panel_label(frame, threads, relabel, &drawing);
     Dim3 cell = cell_of(stepping, stepping->selected.thread, 0);
-    if (!stepping->finding && !stepping->launch->shares.cols && !area->more_layers &&
+    if (!stepping->finding && !stepping->launch->thread_tiles.cols && !area->more_layers &&
         MIN(area->x.cell, area->y.cell) < SIZE_SMALL && patches_bin(&drawing.marks, cell) >= 0)
         cells_mark_point(frame, area, cell.x, cell.y, frame->theme->ink);
     patches_close(&drawing.members);

@@ -80,7 +80,7 @@ static Launch product(const Settings *settings, int input_bytes) {
                               arg_int(n)};
     memcpy(launch.args, args, sizeof args);
     // Each multiply-add costs less in a kernel whose threads compute several outputs.
-    launch.loop_iterations = k * MAX(launch_cells_a_thread(&launch) / 2, 1);
+    launch.loop_iterations = k * MAX(launch_cells_per_thread(&launch) / 2, 1);
     launch.has_bands = true;
     return launch;
 }

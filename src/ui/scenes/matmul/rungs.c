@@ -16,7 +16,7 @@ static Launch registers(Dim3 size) {
     return (Launch){
         .kernel = {.name = "matmul_registers", .file = NULL, .tile = 1 << low},
         .block = {16, 16, 1},
-        .shares =
+        .thread_tiles =
             {
                 .cols = 16 << low,
                 .rows = 16 << low,
@@ -31,9 +31,9 @@ static Launch vectorized(Dim3 size, int run) {
     return (Launch){
         .kernel = {.name = "matmul_vectorized", .file = NULL, .tile = side / 16, .second = run},
         .block = {16, 16, 1},
-        .shares = {.cols = side,
-                   .rows = side,
-                   .bits = {X(2), X(3), X(4), X(5), Y(2), Y(3), Y(4), Y(5)}},
+        .thread_tiles = {.cols = side,
+                         .rows = side,
+                         .bits = {X(2), X(3), X(4), X(5), Y(2), Y(3), Y(4), Y(5)}},
     };
 }
 
@@ -43,9 +43,9 @@ static Launch async(Dim3 size, int run) {
     return (Launch){
         .kernel = {.name = "matmul_async", .file = NULL, .tile = cols, .second = run},
         .block = {cols, 1, 1},
-        .shares = {.cols = cols,
-                   .rows = cols / 2,
-                   .bits = {Y(2), X(2), X(3), X(4), Y(3), X(6 + is_wide), Y(5), Y(6)}},
+        .thread_tiles = {.cols = cols,
+                         .rows = cols / 2,
+                         .bits = {Y(2), X(2), X(3), X(4), Y(3), X(6 + is_wide), Y(5), Y(6)}},
     };
 }
 
@@ -55,9 +55,9 @@ static Launch pipelined(Dim3 size, int run) {
     return (Launch){
         .kernel = {.name = "matmul_pipelined", .file = NULL, .tile = cols, .second = run},
         .block = {256, 1, 1},
-        .shares = {.cols = cols,
-                   .rows = 128,
-                   .bits = {Y(2), X(2), X(3), X(4), Y(3), X(5 + is_wide), Y(5), Y(6)}},
+        .thread_tiles = {.cols = cols,
+                         .rows = 128,
+                         .bits = {Y(2), X(2), X(3), X(4), Y(3), X(5 + is_wide), Y(5), Y(6)}},
     };
 }
 
@@ -70,10 +70,11 @@ static int run_of(Dim3 size, int most) {
 Launch matmul_rung_launch(const Settings *settings) {
     switch (settings->kernel) {
     case MATMUL_COARSENED:
-        return (Launch){
-            .kernel = {.name = "matmul_coarsened"},
-            .block = {32, 4, 1},
-            .shares = {.cols = 32, .rows = 32, .bits = {X(0), X(1), X(2), X(3), X(4), Y(3), Y(4)}}};
+        return (Launch){.kernel = {.name = "matmul_coarsened"},
+                        .block = {32, 4, 1},
+                        .thread_tiles = {.cols = 32,
+                                         .rows = 32,
+                                         .bits = {X(0), X(1), X(2), X(3), X(4), Y(3), Y(4)}}};
     case MATMUL_REGISTERS: return registers(settings->size);
     case MATMUL_VECTORIZED: return vectorized(settings->size, run_of(settings->size, 4));
     case MATMUL_PIPELINED: return pipelined(settings->size, run_of(settings->size, 4));
@@ -85,17 +86,17 @@ Launch matmul_rung_launch(const Settings *settings) {
                        .tile = MAX(run_of(settings->size, 8), run_of(settings->size, 4))},
             .block = {128, 1, 1},
             .shared_bytes = 64 << 10,
-            .shares = {.cols = 128,
-                       .rows = 128,
-                       .bits = {X(1), X(2), Y(0), Y(1), Y(2), Y(6), X(6)}},
+            .thread_tiles = {.cols = 128,
+                             .rows = 128,
+                             .bits = {X(1), X(2), Y(0), Y(1), Y(2), Y(6), X(6)}},
         };
     default:
         return (Launch){
             .kernel = {.name = "matmul_tensor", .file = NULL, .tile = run_of(settings->size, 8)},
             .block = {256, 1, 1},
-            .shares = {.cols = 128,
-                       .rows = 128,
-                       .bits = {X(2), X(3), Y(0), Y(1), Y(2), X(5), X(6), Y(6)}},
+            .thread_tiles = {.cols = 128,
+                             .rows = 128,
+                             .bits = {X(2), X(3), Y(0), Y(1), Y(2), X(5), X(6), Y(6)}},
         };
     }
 }
