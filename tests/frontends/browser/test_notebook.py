@@ -9,7 +9,7 @@ import sys
 import pytest
 from conftest import ROOT
 
-pytestmark = pytest.mark.release
+pytestmark = pytest.mark.wheel
 
 
 def run(folder, *words, status=0):

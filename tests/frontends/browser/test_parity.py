@@ -95,7 +95,6 @@ def test_a_program_looks_the_same(browser, warpglass):
         assert_same_picture(browser, warpglass, ["render", *shlex.split(browser.title)[1:]])
 
 
-@pytest.mark.release
 @pytest.mark.parametrize("view", ["ladder", "sweep"])
 def test_modelled_and_saved_speeds_look_the_same(browser, warpglass, view):
     words = ["render", "matmul", "--view", view, "--speeds", str(ROOT / "docs/h100.json")]
