@@ -6,9 +6,7 @@ jobs:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v4
-      - run: scripts/setup
-      - run: cmake -B build -DWARPGLASS_WINDOW=OFF
-      - run: cmake --build build -j "$(nproc)"
+      - run: scripts/build --demo -DWARPGLASS_WINDOW=OFF
       - run: build/warpglass test --junit kernels.xml
       - run: build/warpglass stats matmul --size 100
       - run: build/warpglass check assets/examples/matmul.cu --timeout 60 --max-bank-conflicts 0 --junit homework.xml

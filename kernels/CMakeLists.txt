@@ -1,107 +1,95 @@
-# Compiles each kernel file to PTX for the simulator, and that same PTX to machine code for GPUs.
+# Compiles each kernel to PTX for the simulator, and that same PTX to machine code for GPUs.
+# WARPGLASS_KERNEL_FILES then lists the sources and the results, which src/base embeds.
 
-set(WARPGLASS_KERNELS_FROM "" CACHE PATH "Another build folder, whose compiled kernels are used again")
-set(WARPGLASS_NVCC "" CACHE FILEPATH "The nvcc to use. If this is empty, CMake looks for one each time")
-
-# The cache holds only the user's choice. What a search finds is not kept, since scripts/setup may
-# install a better nvcc later. The glob makes a build configure again when that happens.
-file(GLOB own_nvcc CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/.toolkit/bin/nvcc)
-# An older build folder may hold a search's result, which find_program marks with this help text.
-get_property(help CACHE WARPGLASS_NVCC PROPERTY HELPSTRING)
-if(help STREQUAL "Path to a program." AND (own_nvcc OR NOT EXISTS "${WARPGLASS_NVCC}"))
-  set_property(CACHE WARPGLASS_NVCC PROPERTY VALUE "")
+set(output_folder ${CMAKE_CURRENT_BINARY_DIR})
+if(WARPGLASS_KERNELS_FROM)
+  set(output_folder ${WARPGLASS_KERNELS_FROM}/kernels)
 endif()
-if(WARPGLASS_NVCC)
-  find_program(found_nvcc ${WARPGLASS_NVCC})
-  set(advice "Name another with -DWARPGLASS_NVCC=PATH, or run scripts/setup and give -DWARPGLASS_NVCC= with no path.")
-else()
-  if(SKBUILD) # pip has fetched NVIDIA's wheels for this build, and their folder is in this path
-    find_program(found_nvcc nvcc HINTS ${CMAKE_PREFIX_PATH} PATH_SUFFIXES nvidia/cu13/bin NO_DEFAULT_PATH)
-  endif()
-  # scripts/setup-nvcc looks in the same order.
-  find_program(found_nvcc nvcc HINTS ${PROJECT_SOURCE_DIR}/.toolkit ENV CUDA_HOME ENV CUDA_PATH
-               PATH_SUFFIXES bin NO_DEFAULT_PATH)
-  find_program(found_nvcc nvcc PATHS ENV PATH /usr/local/cuda/bin NO_DEFAULT_PATH)
-  set(WARPGLASS_NVCC nvcc)
-  set(advice "scripts/setup installs a suitable one; no driver is needed.")
-endif()
-set(nvcc ${found_nvcc})
-unset(found_nvcc CACHE)
-if(NOT nvcc)
-  message(FATAL_ERROR "${WARPGLASS_NVCC} was not found. ${advice}")
-endif()
-set(WARPGLASS_NVCC ${nvcc})
-execute_process(COMMAND ${WARPGLASS_NVCC} --version OUTPUT_VARIABLE nvcc_version)
-if(NOT nvcc_version MATCHES "release (1[2-9])")
-  message(FATAL_ERROR "${WARPGLASS_NVCC} is not CUDA 12 or later. ${advice}")
-endif()
-
-# The headers must be this nvcc's own, so they are looked for beside it first, and never kept.
-file(REAL_PATH ${WARPGLASS_NVCC} nvcc_path)
-cmake_path(GET nvcc_path PARENT_PATH nvcc_folder)
-unset(WARPGLASS_CUDA_INCLUDE CACHE)
-find_path(found_headers cuda.h HINTS ${nvcc_folder}/.. NO_CMAKE_PATH NO_CMAKE_ENVIRONMENT_PATH
-          PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include)
-set(headers_folder ${found_headers})
-unset(found_headers CACHE)
-if(NOT headers_folder)
-  message(FATAL_ERROR "${WARPGLASS_NVCC} has no cuda.h beside it. ${advice}")
-endif()
-message(STATUS "Using ${WARPGLASS_NVCC}, with the headers in ${headers_folder}")
-
-# This file changes only when nvcc does, even at the same path, and so has the kernels compiled again.
-set(nvcc_stamp ${CMAKE_CURRENT_BINARY_DIR}/nvcc.txt)
-file(CONFIGURE OUTPUT ${nvcc_stamp} CONTENT "@nvcc_path@\n@nvcc_version@" @ONLY)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${WARPGLASS_NVCC})
-set(WARPGLASS_NVCC ${WARPGLASS_NVCC} PARENT_SCOPE)
-set(WARPGLASS_NVCC_STAMP ${nvcc_stamp} PARENT_SCOPE)
-set(WARPGLASS_CUDA_INCLUDE ${headers_folder} PARENT_SCOPE)
-
-# A driver older than the toolkit rejects its PTX, so each generation gets machine code.
-execute_process(COMMAND ${WARPGLASS_NVCC} --list-gpu-code OUTPUT_VARIABLE known_code)
-foreach(generation 80 86 89 90 100 120)
-  if(known_code MATCHES "sm_${generation}\n")
-    string(APPEND gpu_code ,sm_${generation})
-  endif()
-endforeach()
-
 file(GLOB headers CONFIGURE_DEPENDS *.h)
-set(embedded ${headers})
 
-# Every kernel gets optimised PTX. GPU adds machine code, with ptxas's account of its registers and
-# shared memory, and STEPPED the -G form. AMPERE is for a kernel that needs sm_80.
-function(add_kernel name)
-  cmake_parse_arguments(PARSE_ARGV 1 kernel "GPU;STEPPED;AMPERE" "" "FLAGS")
-  set(source ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cu)
-  set(out ${CMAKE_CURRENT_BINARY_DIR}/${name})
-  if(WARPGLASS_KERNELS_FROM)
-    set(out ${WARPGLASS_KERNELS_FROM}/kernels/${name})
+# With no GPU to run it, machine code serves only to tell how many registers a kernel takes. The
+# second of these devices is WSL2's.
+set(runs_on_gpus ON)
+if(WARPGLASS_THIS_MACHINE AND NOT EXISTS /dev/nvidiactl AND NOT EXISTS /dev/dxg)
+  set(runs_on_gpus OFF)
+endif()
+
+# Sets `generations` to the compute capabilities that get machine code. A driver older than the
+# toolkit rejects its PTX, so as a rule they all do.
+function(choose_generations)
+  if(runs_on_gpus)
+    set(wanted 75 80 86 89 90 100 120)
+  else()
+    set(wanted 75 80 86 90) # These are the GPUs of --profile, where 8.9 takes the code for 8.6.
   endif()
-  set(nvcc COMMAND ${WARPGLASS_NVCC} -arch=compute_75)
-  set(code compute_75,sm_75${gpu_code})
-  if(kernel_AMPERE)
-    set(nvcc COMMAND ${WARPGLASS_NVCC} -arch=compute_80)
-    set(code compute_80${gpu_code})
-  endif()
-  set(to_ptx ${nvcc} -ptx ${kernel_FLAGS} $<$<BOOL:${WARPGLASS_WERROR}>:--Werror=all-warnings> ${source})
-  set(outputs ${out}.ptx)
-  set(commands ${to_ptx} -lineinfo -o ${out}.ptx)
-  if(kernel_GPU)
-    list(APPEND outputs ${out}.fatbin ${out}.usage)
-    list(APPEND commands ${nvcc} -code=${code} -fatbin --no-compress ${out}.ptx -o ${out}.fatbin
-         --resource-usage 2> ${out}.usage)
-  endif()
-  if(kernel_STEPPED)
-    list(APPEND outputs ${out}.debug.ptx)
-    list(APPEND commands ${to_ptx} -G -o ${out}.debug.ptx)
-  endif()
-  if(NOT WARPGLASS_KERNELS_FROM)
-    add_custom_command(OUTPUT ${outputs} ${commands} DEPENDS ${source} ${headers} ${nvcc_stamp}
-                       COMMENT "Compiling kernels/${name}.cu" COMMAND_EXPAND_LISTS VERBATIM)
-  endif()
-  set(embedded ${embedded} ${source} ${outputs} PARENT_SCOPE)
+
+  execute_process(COMMAND ${WARPGLASS_NVCC} --list-gpu-code OUTPUT_VARIABLE known)
+  foreach(generation IN LISTS wanted)
+    if(known MATCHES "sm_${generation}\n")
+      list(APPEND chosen ${generation})
+    endif()
+  endforeach()
+  set(generations ${chosen} PARENT_SCOPE)
 endfunction()
 
+# Has nvcc run with the other arguments to make `outputs` from `input`, unless another build has.
+function(add_nvcc_run outputs input)
+  set_property(DIRECTORY APPEND PROPERTY kernel_files ${outputs})
+  if(WARPGLASS_KERNELS_FROM)
+    return()
+  endif()
+
+  list(GET outputs 0 output)
+  cmake_path(GET output FILENAME name)
+  add_custom_command(
+    OUTPUT ${outputs}
+    COMMAND ${WARPGLASS_NVCC} ${input} -o ${output} ${ARGN}
+    DEPENDS ${input} ${headers} ${WARPGLASS_NVCC_STAMP}
+    COMMENT "Compiling kernels/${name}"
+    VERBATIM)
+endfunction()
+
+# Compiles NAME.cu to optimised PTX, and to what these ask for:
+#
+#   GPU      machine code, with ptxas's account of its registers and shared memory
+#   STEPPED  the PTX of -G, which can be stepped through by statement
+#   HIDDEN   says that no scene shows the kernel, so that nobody asks for its registers
+#   AMPERE   says that the kernel needs compute capability 8.0
+#   FLAGS    more flags for nvcc
+function(add_kernel name)
+  cmake_parse_arguments(PARSE_ARGV 1 kernel "GPU;STEPPED;HIDDEN;AMPERE" "" "FLAGS")
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cu)
+  set(out ${output_folder}/${name})
+  set_property(DIRECTORY APPEND PROPERTY kernel_files ${source})
+
+  set(architecture compute_75)
+  if(kernel_AMPERE)
+    set(architecture compute_80)
+    list(REMOVE_ITEM generations 75)
+  endif()
+  set(to_ptx -arch=${architecture} -ptx ${WARPGLASS_NVCC_FLAGS} ${kernel_FLAGS})
+  if(WARPGLASS_WERROR)
+    list(APPEND to_ptx --Werror=all-warnings)
+  endif()
+
+  add_nvcc_run(${out}.ptx ${source} ${to_ptx} -lineinfo)
+  if(kernel_GPU)
+    set(code ${architecture})
+    if(runs_on_gpus OR NOT kernel_HIDDEN)
+      list(JOIN generations ,sm_ machine_code)
+      string(APPEND code ,sm_${machine_code})
+    endif()
+    add_nvcc_run("${out}.fatbin;${out}.usage" ${out}.ptx -arch=${architecture} -code=${code}
+                 -fatbin --no-compress --resource-usage 2> ${out}.usage)
+  endif()
+  if(kernel_STEPPED)
+    add_nvcc_run(${out}.debug.ptx ${source} ${to_ptx} -G)
+  endif()
+endfunction()
+
+choose_generations()
+
+# These are the scenes' kernels.
 foreach(name index_map matmul_naive matmul_swapped matmul_tiled vector_plain vector_grid_stride
              matvec_row_per_thread matvec_row_per_warp stride_global stride_shared transpose_direct
              transpose_tiled transpose_padded isamin_interleaved isamin_sequential isamin_shuffle
@@ -112,19 +100,24 @@ foreach(name index_map matmul_naive matmul_swapped matmul_tiled vector_plain vec
 endforeach()
 add_kernel(matmul_async GPU STEPPED AMPERE)
 add_kernel(matmul_mma GPU STEPPED AMPERE)
+
+# These fill buffers, test the simulator and measure the GPU.
 add_kernel(fill_vector GPU)
-add_kernel(arithmetic GPU)
-add_kernel(rates GPU)
+add_kernel(arithmetic GPU HIDDEN)
+add_kernel(rates GPU HIDDEN)
+
 # With every rounding fixed in the PTX, these give the same bits on a GPU and in the simulator.
 add_kernel(fill_matrix GPU FLAGS -fmad=false)
 add_kernel(fill_field GPU FLAGS -fmad=false)
 add_kernel(float_to_color GPU STEPPED FLAGS -fmad=false)
 add_kernel(float_to_color_wide GPU STEPPED FLAGS -fmad=false)
-add_kernel(paint GPU FLAGS -fmad=false)
-# These have no machine code, so they cannot run on a GPU.
+add_kernel(paint GPU HIDDEN FLAGS -fmad=false)
+
+# These have deliberate bugs. They get no machine code, so they cannot run on a GPU.
 foreach(fault no_load_barrier no_use_barrier early_return tiled_no_guard naive_no_guard)
   add_kernel(broken_${fault} STEPPED)
 endforeach()
 
-add_custom_target(kernels DEPENDS ${embedded})
-set(WARPGLASS_KERNEL_FILES ${embedded} PARENT_SCOPE)
+get_property(kernel_files DIRECTORY PROPERTY kernel_files)
+add_custom_target(kernels DEPENDS ${kernel_files})
+set(WARPGLASS_KERNEL_FILES ${headers} ${kernel_files} PARENT_SCOPE)

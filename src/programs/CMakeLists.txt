@@ -1,40 +1,66 @@
+# This part is built in two steps. The library `programs` can compile and run a user's program. The
+# build then uses it to record the lessons' programs, and the library `recorded` holds the result.
 add_part(programs EXCEPT "^recorded/" USES records device ${jansson})
 
 # The runtime is embedded, and is unpacked into the cache when a program is first built.
 set(runtime_file ${PROJECT_BINARY_DIR}/src/libruntime.so)
-set_source_files_properties(toolchain/runtime_library.c PROPERTIES OBJECT_DEPENDS ${runtime_file}
+set_source_files_properties(toolchain/runtime_library.c PROPERTIES
+                            OBJECT_DEPENDS ${runtime_file}
                             COMPILE_DEFINITIONS RUNTIME_FILE="${runtime_file}")
 add_dependencies(programs runtime)
+
+# An nvcc that scripts/setup has installed is not on the PATH, so warpglass remembers where it is.
 if(WARPGLASS_NVCC MATCHES "/\\.toolkit/")
   target_compile_definitions(programs PRIVATE WARPGLASS_OWN_NVCC="${WARPGLASS_NVCC}")
 endif()
 
-# The launches of the built-in lessons' programs are recorded now, so that presenting needs no nvcc.
+set(lesson_sources ${PROJECT_SOURCE_DIR}/assets/lessons)
+set(lesson_folder ${PROJECT_BINARY_DIR}/lessons)
+
 add_executable(recorder recorded/recorder.c)
 target_link_libraries(recorder PRIVATE programs)
-set_target_properties(recorder PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lessons)
-set(recordings ${PROJECT_BINARY_DIR}/lessons/all.launches)
+set_target_properties(recorder PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${lesson_folder})
+
+# Records the launches of assets/lessons/NAME.cu in NAME.launches. The program is compiled in a cache
+# of its own, which leaves the user's alone.
+function(add_recording name)
+  add_custom_command(
+    OUTPUT ${lesson_folder}/${name}.launches
+    COMMAND ${CMAKE_COMMAND} -E env
+            XDG_CACHE_HOME=${lesson_folder}/${name}.cache
+            "NVCC_APPEND_FLAGS=$ENV{NVCC_APPEND_FLAGS} ${WARPGLASS_NVCC_FLAGS}"
+            ASAN_OPTIONS=detect_leaks=0
+            $<TARGET_FILE:recorder> ${WARPGLASS_NVCC} built-in/${name}.cu ${name}.launches
+    COMMAND ${CMAKE_COMMAND} -E rm -r ${name}.cache
+    WORKING_DIRECTORY ${lesson_folder}
+    DEPENDS recorder ${lesson_sources}/${name}.cu ${lesson_sources}/upload.h
+    COMMENT "Recording assets/lessons/${name}.cu"
+    VERBATIM)
+endfunction()
+
+# Records every lesson's program, so that presenting needs no nvcc, and joins them in one file.
+function(add_recordings joined)
+  file(MAKE_DIRECTORY ${lesson_folder})
+  file(CREATE_LINK ${lesson_sources} ${lesson_folder}/built-in SYMBOLIC)
+
+  file(GLOB sources CONFIGURE_DEPENDS ${lesson_sources}/*.cu)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source STEM name)
+    add_recording(${name})
+    list(APPEND pieces ${lesson_folder}/${name}.launches)
+  endforeach()
+  add_custom_command(OUTPUT ${joined} COMMAND ${CMAKE_COMMAND} -E cat ${pieces} > ${joined} DEPENDS ${pieces} VERBATIM)
+endfunction()
+
 if(WARPGLASS_KERNELS_FROM)
   set(recordings ${WARPGLASS_KERNELS_FROM}/lessons/all.launches)
 else()
-  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lessons)
-  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/assets/lessons ${PROJECT_BINARY_DIR}/lessons/built-in SYMBOLIC)
-  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assets/lessons/*.cu)
-  foreach(source IN LISTS sources)
-    cmake_path(GET source STEM name)
-    list(APPEND recorded_programs ${PROJECT_BINARY_DIR}/lessons/${name}.launches)
-    add_custom_command(
-      OUTPUT ${PROJECT_BINARY_DIR}/lessons/${name}.launches
-      COMMAND ${CMAKE_COMMAND} -E env XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/lessons/${name}.cache ASAN_OPTIONS=detect_leaks=0
-              $<TARGET_FILE:recorder> ${WARPGLASS_NVCC} built-in/${name}.cu ${name}.launches
-      COMMAND ${CMAKE_COMMAND} -E rm -r ${name}.cache
-      WORKING_DIRECTORY ${PROJECT_BINARY_DIR}/lessons DEPENDS recorder ${source} ${PROJECT_SOURCE_DIR}/assets/lessons/upload.h VERBATIM
-      COMMENT "Recording assets/lessons/${name}.cu")
-  endforeach()
-  add_custom_command(OUTPUT ${recordings} COMMAND ${CMAKE_COMMAND} -E cat ${recorded_programs} > ${recordings}
-                     DEPENDS ${recorded_programs} VERBATIM)
+  set(recordings ${lesson_folder}/all.launches)
+  add_recordings(${recordings})
 endif()
-set_source_files_properties(recorded/recorded.c PROPERTIES OBJECT_DEPENDS ${recordings}
-                            COMPILE_DEFINITIONS RECORDINGS_FILE="${recordings}")
+
 add_library(recorded recorded/recorded.c)
 target_link_libraries(recorded PUBLIC programs)
+set_source_files_properties(recorded/recorded.c PROPERTIES
+                            OBJECT_DEPENDS ${recordings}
+                            COMPILE_DEFINITIONS RECORDINGS_FILE="${recordings}")

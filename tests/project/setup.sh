@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# scripts/setup, scripts/demo and CMake's choice of nvcc. They run in a scratch project, with a PATH on
-# which the installers, the compilers and the driver are fakes, so nothing is downloaded or installed.
+# Tests the scripts that install and build, and CMake's choice of nvcc and of machine code. They run in a
+# scratch project, with a PATH on which the installers, the compilers and the driver are fakes, so
+# nothing is downloaded or installed.
 source_folder=$(realpath "$(dirname "$0")/../..")
 # shellcheck source=tests/support/common.sh
 . "$(dirname "$0")/../support/common.sh"
@@ -8,11 +9,11 @@ source_folder=$(realpath "$(dirname "$0")/../..")
 project="$scratch/a project"
 export FAKES=$scratch/fakes CALLS=$scratch/calls
 mkdir "$FAKES" tools
-for tool in bash sh env cat chmod cp cut dirname flock gcc as ld grep ln make mkdir mktemp mv nproc realpath rm \
+for tool in bash sh env cat chmod cmp cp cut dirname flock gcc as ld grep ln make mkdir mktemp mv nproc realpath rm \
     sed sleep tail touch uname cmake; do
     ! command -v "$tool" >/dev/null || ln -s "$(command -v "$tool")" tools/
 done
-unset CUDA_HOME CUDA_PATH NVCC_CCBIN DISPLAY
+unset CUDA_HOME CUDA_PATH NVCC_CCBIN DISPLAY BUILD CMAKE_GENERATOR
 
 fake() {
     { echo '#!/usr/bin/env bash' && cat; } >"$FAKES/$1"
@@ -24,11 +25,12 @@ fake nvcc <<'END'
 version=$(<"${0%/*}/version")
 case $1 in
 --version) echo "Cuda compilation tools, release $version, V$version.1" && exit ;;
---list-gpu-code) echo sm_75 && exit ;;
+--list-gpu-code) printf 'sm_%s\n' 75 80 86 89 90 100 120 && exit ;;
 esac
 [[ " ${BROKEN:-} " != *" $version "* ]] || { echo 'math.h: error: a clash with glibc' >&2 && exit 1; }
+code=$(grep -o -e '-code=[^ ]*' <<<"$*")
 while [ "$1" != -o ]; do shift; done
-echo "$version" >"$2"
+echo "$version$code" >"$2"
 END
 fake make_toolkit <<'END'
 mkdir -p "$1"/{bin,include,lib}
@@ -38,6 +40,7 @@ touch "$1/include/cuda.h"
 END
 # The releases are 13.0 to 13.3. With STALL it stops half way, until its parent has been killed.
 fake python3 <<'END'
+[ "$2" != venv ] || { mkdir -p "$3/bin" && exec ln -s "$FAKES/pip" "$3/bin/"; }
 [ -z "${NO_PIP:-}" ] || grep -q 'apt-get.* python3-pip' "$CALLS" || exit 1
 [ "$3" = install ] || exit 0
 [[ $* =~ ==([0-9.]+)\.\* ]] && version=${BASH_REMATCH[1]}
@@ -49,6 +52,9 @@ if [ -n "${STALL:-}" ]; then
     while kill -0 "$PPID" 2>/dev/null; do sleep 0.05; done
 fi
 [[ -z ${OFFLINE:-} && $version == 13.[0-3] ]]
+END
+fake pip <<'END'
+echo "pip $(grep -v '^#' "${@: -1}")" >>"$CALLS"
 END
 fake conda <<'END'
 [[ $* == *'--override-channels -c conda-forge '* && $* =~ cuda-version=([0-9.]+) ]] || exit 1
@@ -80,15 +86,17 @@ END
 # Starts again with a new project, on a machine that has these fakes besides the usual ones.
 new_machine() {
     rm -rf "$project" bin system
-    mkdir -p "$project"/{scripts,kernels} bin
+    mkdir -p "$project"/{scripts,kernels,tests} bin
     : >"$CALLS"
     for name in apt-get apt-cache dpkg-query id g++ python3 nvidia-smi "$@"; do
         ln -s "$FAKES/$name" bin/
     done
-    # A real toolkit in the usual place must not be found.
-    for file in scripts/{setup,setup-nvcc,demo} kernels/CMakeLists.txt; do
-        sed "s|/usr/local/cuda|$scratch/system|" "$source_folder/$file" >"$project/$file"
+    # A real toolkit or GPU in the usual place must not be found.
+    for file in scripts/{setup,setup-nvcc,build,demo,test,thin-out} kernels/{CMakeLists.txt,nvcc.cmake}; do
+        sed -E "s|/usr/local/cuda|$scratch/system|; s#/dev/(nvidiactl|dxg)#$scratch/system/\1#g" \
+            "$source_folder/$file" >"$project/$file"
     done
+    cp "$source_folder"/tests/requirements*.txt "$project/tests"
     chmod +x "$project"/scripts/*
 }
 
@@ -105,7 +113,7 @@ says() {
 }
 
 setup() {
-    on_machine "$project/scripts/setup"
+    on_machine "$project/scripts/setup" "$@"
 }
 
 downloads_are() {
@@ -135,6 +143,19 @@ check downloads_are 'pip 13.0'
 new_machine
 NO_PIP=yes check setup
 check installed_is 13.0
+
+# Each job gets only what it needs.
+new_machine
+check setup --tests
+check grep -q pytest "$CALLS"
+check fails grep -E 'emscripten|chromium|firefox|ffmpeg|clang|websockets|ipython|ruff' "$CALLS"
+check setup --lint
+check grep -q 'apt-get .* python3-clang' "$CALLS"
+check grep -q ruff "$CALLS"
+check setup --slow-tests
+check grep -q 'apt-get .* emscripten .* ffmpeg' "$CALLS"
+check grep -q websockets "$CALLS"
+check test "$(grep -c pytest "$CALLS")" = 1
 
 # The driver decides between CUDA 12 and 13.
 new_machine conda
@@ -214,12 +235,13 @@ done
 # The kernels' own build file, in a project that has one kernel and records what src/ would be told.
 new_cmake_project() {
     new_machine
-    sed -i -e '/^foreach(name /,/^add_custom_target/{/^add_custom_target/!d}' \
-        -e 's/^add_custom_target/add_kernel(one)\n&/' "$project/kernels/CMakeLists.txt"
+    sed -i -e '/^foreach(name /,/^get_property/{/^get_property/!d}' \
+        -e 's/^get_property/add_kernel(one GPU)\n&/' "$project/kernels/CMakeLists.txt"
     touch "$project/kernels/one.cu"
     cat >"$project/CMakeLists.txt" <<'END'
 cmake_minimum_required(VERSION 3.20)
 project(scratch NONE)
+include(kernels/nvcc.cmake)
 add_subdirectory(kernels)
 file(WRITE ${PROJECT_BINARY_DIR}/chosen "${WARPGLASS_NVCC} ${WARPGLASS_CUDA_INCLUDE}")
 END
@@ -279,9 +301,85 @@ END
 check configure
 check builds_with "$project/.toolkit" 13.0
 
+has_machine_code_for() {
+    check configure "$2"
+    on_machine cmake --build "$project/build" --target kernels &&
+        [[ $(<"$project/build/kernels/one.fatbin") == *"=compute_75,sm_${1// /,sm_}" ]]
+}
+
+# Some machine code is left out only of a build for this machine, and only if that has no GPU.
+every_generation='75 80 86 89 90 100 120'
+check has_machine_code_for '75 80 86 90' -DWARPGLASS_THIS_MACHINE=ON
+check has_machine_code_for "$every_generation" -DWARPGLASS_THIS_MACHINE=OFF
+for device in nvidiactl dxg; do
+    touch "system/$device"
+    check has_machine_code_for "$every_generation" -DWARPGLASS_THIS_MACHINE=ON
+    rm "system/$device"
+done
+
+# The scripts that build, in a project that only keeps its options. With FAULT its build fails.
+new_scripted_project() {
+    new_machine
+    "$FAKES/make_toolkit" system 13.0
+    cat >"$project/CMakeLists.txt" <<'END'
+cmake_minimum_required(VERSION 3.20)
+project(scratch NONE)
+set(WARPGLASS_PAGE AUTO CACHE STRING "")
+option(WARPGLASS_THIS_MACHINE "")
+option(WARPGLASS_TESTS "")
+add_custom_target(warpglass ALL ${PROJECT_SOURCE_DIR}/compile)
+END
+    cat >"$project/compile" <<'END'
+#!/usr/bin/env bash
+for i in {1..99}; do echo "[ $i%] Building"; done
+[ -z "${FAULT:-}" ] || { echo 'a.c:1: error: a fault' >&2 && exit 1; }
+END
+    chmod +x "$project/compile"
+}
+
+build() {
+    on_machine "$project/scripts/build" "$@"
+}
+
+page_and_this_machine_are() {
+    grep -qx "WARPGLASS_PAGE:STRING=$1" "$project/build/CMakeCache.txt" &&
+        grep -qx "WARPGLASS_THIS_MACHINE:BOOL=$2" "$project/build/CMakeCache.txt"
+}
+
+# A folder starts with the least, and keeps whatever is then asked for.
+new_scripted_project
+check build --demo
+check page_and_this_machine_are OFF ON
+check test "$(wc -l <out)" -lt 10
+check fails grep emscripten "$CALLS"
+check build --demo --page
+check page_and_this_machine_are ON ON
+check grep -q emscripten "$CALLS"
+check build
+check page_and_this_machine_are ON OFF
+check build --demo
+check page_and_this_machine_are ON OFF
+FAULT=yes check fails build
+check says 'a.c:1: error: a fault'
+
+new_scripted_project
+ln -s "$(command -v ctest)" bin/
+check on_machine "$project/scripts/test"
+check page_and_this_machine_are OFF OFF
+check fails grep -E 'emscripten|chromium|firefox' "$CALLS"
+check setup --page
+check page_and_this_machine_are ON OFF
+
+# A job that says nothing for a while still shows that it is alive.
+{ echo 'step 1' && printf 'step 2\na war' && sleep 3 && printf 'ning'; } |
+    THIN_OUT_SECONDS=2 "$project/scripts/thin-out" '^step' >out
+check says 'step 2'
+check says 'a warning'
+check fails says 'step 1'
+
 # The demo, with a warpglass that has the real one's help, and otherwise prints its arguments.
 new_machine
-fake cmake <<'END'
+fake build <<'END'
 echo "building $*"
 END
 fake warpglass <<'END'
@@ -291,8 +389,7 @@ END
 "$warpglass" --help >"$FAKES/help"
 mkdir "$project/build"
 ln -s "$FAKES/warpglass" "$project/build/"
-ln -s "$FAKES/cmake" bin/
-ln -sf "$FAKES/cmake" "$project/scripts/setup"
+ln -sf "$FAKES/build" "$project/scripts/"
 
 demo_passes_on() {
     on_machine "$project/scripts/demo" "$@" && [ "$(<out)" = "$*" ]
@@ -314,9 +411,9 @@ check demo_renders hello.cu -- test
 DISPLAY=:0 check demo_passes_on matmul
 check fails says --page
 check demo_passes_on lesson tiling -o tiling.HTML
-check says 'building --page'
+check says 'building --demo --page'
 check demo_passes_on check hello.cu --html=out
-check says 'building --page'
+check says 'building --demo --page'
 check demo_passes_on run hello.cu -- page.html
 check fails says --page
 finish
