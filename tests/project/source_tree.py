@@ -34,39 +34,53 @@ class ObjectFile:
     used: set[str]
 
 
-def symbols_of(path: Path, *options: str) -> set[str]:
-    listing = subprocess.check_output(["nm", "--portability", "--quiet", *options, path], text=True)
-    return set(re.findall(r"^\w+", listing, re.MULTILINE))
+def list_symbols(paths: list[str], *options: str) -> Graph:
+    """Gives the symbols of each file. nm is slow to start, so it is given all of them at once."""
+    symbols = defaultdict(set)
+    if paths:
+        words = ["nm", "--portability", "--print-file-name", "--quiet", *options, *paths]
+        listing = subprocess.check_output(words, text=True)
+        for path, name in re.findall(r"^(.+): (\w+)", listing, re.MULTILINE):
+            symbols[path].add(name)
+    return symbols
 
 
-def read_objects(src: Path, build: Path) -> list[ObjectFile]:
-    """Reads the objects that the build makes today. Its folder may also hold those of files that
-    have since moved, so they are taken from its list of commands, and not found by a search."""
-    objects = []
+def find_objects(src: Path, build: Path) -> dict[str, str]:
+    """Maps the path of each object that the build makes today to its source. The folder may also
+    hold those of files that have since moved, so they are taken from its list of commands."""
+    sources = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"]).resolve()
         if not source.is_relative_to(src):
             continue
+
         words = shlex.split(entry["command"])
         path = Path(entry["directory"], words[words.index("-o") + 1])
         if not path.exists() or path.stat().st_mtime < source.stat().st_mtime:
             raise FileNotFoundError(f"{source} has changed since it was compiled: build first")
-        target = re.search(r"CMakeFiles/([^/]+)\.dir/", str(path))[1]
-        objects.append(
-            ObjectFile(
-                source=str(source.relative_to(src)),
-                target=target,
-                defined=symbols_of(path, "--defined-only", "--extern-only"),
-                used=symbols_of(path, "--undefined-only"),
-            )
+        sources[str(path)] = str(source.relative_to(src))
+    return sources
+
+
+def read_objects(src: Path, build: Path) -> list[ObjectFile]:
+    sources = find_objects(src, build)
+    defined = list_symbols(list(sources), "--defined-only", "--extern-only")
+    used = list_symbols(list(sources), "--undefined-only")
+    return [
+        ObjectFile(
+            source=source,
+            target=re.search(r"CMakeFiles/([^/]+)\.dir/", path)[1],
+            defined=defined[path],
+            used=used[path],
         )
-    return objects
+        for path, source in sources.items()
+    ]
 
 
 @cache
 def c_library_names() -> set[str]:
     library = subprocess.check_output(["cc", "-print-file-name=libc.so.6"], text=True).strip()
-    return symbols_of(Path(library), "--dynamic", "--defined-only")
+    return list_symbols([library], "--dynamic", "--defined-only")[library]
 
 
 def nearest(user: ObjectFile, definers: list[ObjectFile]) -> list[ObjectFile]:
