@@ -7,7 +7,8 @@ set(avx2_options -mavx2 -mfma -mbmi2)
 set(avx512_options -mavx512f -mavx512vl -mavx512dq -mavx512bw -mfma -mbmi2 -mprefer-vector-width=512)
 
 if(WARPGLASS_SANITIZE STREQUAL "thread") # A kernel's own races are for our analysis to find.
-  set_source_files_properties(ops/access.c ops/atomic.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
+  set_source_files_properties(ops/access.c ops/atomic.c PROPERTIES
+                              COMPILE_OPTIONS -fno-sanitize=thread SKIP_PRECOMPILE_HEADERS ON)
 endif()
 
 # `code` is portable, avx2 or avx512.
