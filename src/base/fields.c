@@ -1,55 +1,228 @@
+// Each line is first tidied, so that nothing later need know about line ends, tabs or the marks
+// that editors add. A field stays *open* while further lines may add to its value. Its function is
+// called only when the field is closed, by a blank line, a title, another field or the end of the
+// file.
 #include "base/fields.h"
 
-#include "base/memory.h"
+#include "base/values.h"
 
 #include <ctype.h>
 #include <locale.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <wchar.h>
 
-// Leaves single spaces between the words. A byte order mark and a no-break space count as spaces.
-static bool tidy(const char *from, size_t size, char *to, Error *error) {
-    char *start = to;
-    for (size_t length; size > 0; from += length, size -= length) {
-        wchar_t character;
-        length = mbrtowc(&character, from, size, &(mbstate_t){0});
-        if (length == 0 || length > size)
-            return error_set(error, ERROR_BAD_VALUE,
-                             "this is not UTF-8 text; save the file as UTF-8");
-        if (character > L' ' && character != 0xa0 && character != 0xfeff)
-            to = mempcpy(to, from, length);
-        else if (to > start && to[-1] != ' ')
-            *to++ = ' ';
-    }
-    to[to > start && to[-1] == ' ' ? -1 : 0] = '\0';
+enum { NO_BREAK_SPACE = 0xa0, BYTE_ORDER_MARK = 0xfeff };
+enum { LARGEST_FORMAT = 1000, LONGEST_QUOTED_NAME = 40 };
+
+bool fields_fail(FieldReader *reader, const char *message) {
+    return error_set(reader->error, ERROR_BAD_VALUE, "%s", message);
+}
+
+const char *fields_title(const char *line) {
+    return line + strspn(line, "# ");
+}
+
+bool fields_read_format(FieldReader *reader, char *value) {
+    int newest = reader->syntax->newest_format;
+    if (!values_whole(value, 1, LARGEST_FORMAT, &reader->format, reader->error))
+        return false;
+    if (reader->format > newest)
+        return error_set(reader->error, ERROR_BAD_VALUE,
+                         "format %d needs a newer warpglass; this one reads up to %d",
+                         reader->format, newest);
     return true;
 }
 
-bool fields_read_lines(const char *bytes, size_t size, LineReader read, void *self, int *number,
-                       Error *error) {
-    char *line = memory_alloc(size + 1, 1);
-    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-    locale_t before = uselocale(utf8);
-    bool fine = true;
-    for (const char *end = bytes + size, *next; fine && bytes < end; bytes = next + 1) {
-        for (next = bytes;
-             next < end && *next != '\n' && (*next != '\r' || (next + 1 < end && next[1] == '\n'));)
-            next++;
-        ++*number;
-        fine = tidy(bytes, (size_t)(next - bytes), line, error) &&
-               (strncmp(line, "//", 2) == 0 || read(self, line, isblank((unsigned char)*bytes)));
-    }
-    uselocale(before);
-    freelocale(utf8);
-    free(line);
-    return fine;
+int fields_line_of(const FieldReader *reader, int offset) {
+    const FieldLine *lines = reader->value_lines.items;
+    int i = 0;
+    while (i + 1 < reader->value_lines.count && lines[i].end <= offset)
+        i++;
+    return lines[i].number;
 }
 
-const char *fields_value(const char *line, int *name_length) {
+// Adds the words of the current line to the open field's value.
+static void add_to_value(FieldReader *reader, const char *words) {
+    if (reader->value.count > 0)
+        *ARRAY_PUSH(&reader->value) = ' ';
+    for (int i = 0; words[i]; i++)
+        *ARRAY_PUSH(&reader->value) = words[i];
+
+    FieldLine line = {.number = reader->line, .end = reader->value.count};
+    *ARRAY_PUSH(&reader->value_lines) = line;
+}
+
+// Hands the open field's value to its function, if a field is open.
+static bool close_field(FieldReader *reader) {
+    const Field *field = reader->open;
+    if (!field)
+        return true;
+
+    *ARRAY_PUSH(&reader->value) = '\0';
+    char *value = arena_copy(reader->arena, reader->value.items, (size_t)reader->value.count);
+    int current_line = reader->line;
+    reader->line = reader->value_lines.items[0].number;
+    if (!field->read(reader, value))
+        return false;
+
+    reader->line = current_line;
+    reader->open = NULL;
+    reader->value.count = 0;
+    reader->value_lines.count = 0;
+    return true;
+}
+
+static bool open_field(FieldReader *reader, const Field *field, const char *value) {
+    if (field->check_place && !field->check_place(reader, field->name))
+        return false;
+
+    reader->open = field;
+    add_to_value(reader, value);
+    return field->is_one_line ? close_field(reader) : true;
+}
+
+// A line, as split at its colon.
+typedef struct {
+    const char *value;  // NULL if the line does not look like a field
+    int name_length;    // the name starts the line
+    const Field *field; // NULL if the syntax has no field of that name
+} SplitLine;
+
+// line = letter+ " "? ":" " "? value
+static SplitLine split_line(const FieldSyntax *syntax, const char *line) {
     int length = 0;
     while (isalpha((unsigned char)line[length]))
         length++;
-    const char *colon = line + length + (line[length] == ' ');
-    *name_length = length;
-    return length > 0 && *colon == ':' ? colon + 1 + (colon[1] == ' ') : NULL;
+    const char *colon = line + length + strspn(line + length, " ");
+    if (length == 0 || *colon != ':')
+        return (SplitLine){0};
+
+    SplitLine split = {.value = colon + 1 + strspn(colon + 1, " "), .name_length = length};
+    for (const Field *field = syntax->fields; field->name; field++)
+        if (strncasecmp(field->name, line, (size_t)length) == 0 && !field->name[length])
+            split.field = field;
+    return split;
+}
+
+// Says whether a line of words goes on with the open field. A sentence may have a colon after its
+// first word, so an indented line starts a new field only if the file's format has that field.
+static bool continues_field(const FieldReader *reader, SplitLine split, bool is_indented) {
+    if (!reader->open)
+        return false;
+    if (!split.value)
+        return true;
+
+    bool is_known = split.field && split.field->since_format <= MAX(reader->format, 1);
+    return is_indented && !is_known;
+}
+
+static bool refuse_unknown_field(FieldReader *reader, const char *name, int name_length) {
+    const FieldSyntax *syntax = reader->syntax;
+    Text message = text_format("'%.*s:' is no field of %s", MIN(name_length, LONGEST_QUOTED_NAME),
+                               name, syntax->noun);
+    if (syntax->lists_fields) {
+        int count = 0;
+        while (syntax->fields[count].name)
+            count++;
+
+        text_append(&message, ": expected ");
+        for (int i = 0; i < count; i++)
+            text_list(&message, i, count, "or", syntax->fields[i].name);
+    }
+    return error_set(reader->error, ERROR_UNKNOWN_NAME, "%s", message.s);
+}
+
+// Reads one line, which has been tidied.
+static bool read_line(FieldReader *reader, const char *line, bool is_indented) {
+    if (strncmp(line, "//", 2) == 0)
+        return true;
+    if (*line == '\0')
+        return close_field(reader);
+    if (*line == '#')
+        return close_field(reader) && reader->syntax->begin_section(reader, line);
+
+    SplitLine split = split_line(reader->syntax, line);
+    if (continues_field(reader, split, is_indented)) {
+        add_to_value(reader, line);
+        return true;
+    }
+
+    if (!close_field(reader))
+        return false;
+    if (!split.value)
+        return fields_fail(reader, reader->syntax->expected);
+    if (!split.field)
+        return refuse_unknown_field(reader, line, split.name_length);
+    return open_field(reader, split.field, split.value);
+}
+
+static bool is_space(wchar_t character) {
+    return character <= L' ' || character == NO_BREAK_SPACE || character == BYTE_ORDER_MARK;
+}
+
+// Copies a line, with single spaces between its words and none at its ends. Returns false if it is
+// not UTF-8 text. The thread's locale must be one of UTF-8.
+static bool tidy_line(const char *bytes, size_t size, char *tidy) {
+    size_t length = 0;
+    bool owes_space = false;
+    for (size_t at = 0; at < size;) {
+        wchar_t character;
+        size_t width = mbrtowc(&character, bytes + at, size - at, &(mbstate_t){0});
+        if (width == 0 || width > size - at) // it is a zero byte, or no whole character
+            return false;
+
+        if (is_space(character)) {
+            owes_space = length > 0;
+        } else {
+            if (owes_space)
+                tidy[length++] = ' ';
+            owes_space = false;
+            memcpy(tidy + length, bytes + at, width);
+            length += width;
+        }
+        at += width;
+    }
+    tidy[length] = '\0';
+    return true;
+}
+
+// Returns the length of the first line. It ends at a line feed, or at a carriage return that has no
+// line feed after it.
+static size_t line_length(const char *bytes, size_t size) {
+    for (size_t i = 0; i < size; i++) {
+        bool has_feed_next = i + 1 < size && bytes[i + 1] == '\n';
+        if (bytes[i] == '\n' || (bytes[i] == '\r' && !has_feed_next))
+            return i;
+    }
+    return size;
+}
+
+// `tidy` is room for any one line.
+static bool read_lines(FieldReader *reader, const char *bytes, size_t size, char *tidy) {
+    for (size_t start = 0; start < size;) {
+        size_t length = line_length(bytes + start, size - start);
+        reader->line++;
+        if (!tidy_line(bytes + start, length, tidy))
+            return fields_fail(reader, "this is not UTF-8 text; save the file as UTF-8");
+        if (!read_line(reader, tidy, isblank((unsigned char)bytes[start])))
+            return false;
+        start += length + 1;
+    }
+    return close_field(reader);
+}
+
+bool fields_read(FieldReader *reader, const char *bytes, size_t size) {
+    char *tidy = memory_alloc(size + 1, 1);
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    locale_t before = uselocale(utf8);
+
+    bool fine = read_lines(reader, bytes, size, tidy);
+
+    uselocale(before);
+    freelocale(utf8);
+    free(tidy);
+    free(reader->value.items);
+    free(reader->value_lines.items);
+    return fine;
 }

@@ -62,17 +62,27 @@ static void a_slide_is_a_page_for_each_press(void **headless) {
     lesson_free(&lesson);
 }
 
+// Parses the example with a byte order mark, other line ends and spaces, and no end to its last
+// line.
+static Lesson parse_messy_example(const char *line_end, const char *space) {
+    char messy[2 * sizeof example + 64] = "\ufeff\n\n";
+    char *end = messy + strlen(messy);
+    for (int i = 0; example[i + 1]; i++) {
+        if (example[i] == '\n')
+            end = stpcpy(end, line_end);
+        else if (example[i] == ' ')
+            end = stpcpy(end, space);
+        else
+            *end++ = example[i];
+    }
+    return parse(messy);
+}
+
 TEST(a_file_as_people_save_it_reads_like_a_clean_one) {
     Lesson clean = parse(example);
     const char *const endings[] = {"\r\n", "  \n\t", "\u00a0\r\n ", "\r"};
     for (int i = 0; i < COUNT_OF(endings); i++) {
-        char messy[2 * sizeof example + 64] = "\ufeff\n\n";
-        char *end = messy + strlen(messy);
-        for (const char *c = example; c[1]; c++) // and with no end to its last line
-            end = *c == '\n'            ? stpcpy(end, endings[i])
-                  : *c == ' ' && i == 1 ? stpcpy(end, "  ")
-                                        : mempcpy(end, c, 1);
-        Lesson lesson = parse(messy);
+        Lesson lesson = parse_messy_example(endings[i], i == 1 ? "  " : " ");
         assert_int_equal(lesson.pages.count, clean.pages.count);
         for (int page = 0; page < clean.pages.count; page++) {
             const Page *got = &lesson.pages.items[page];
@@ -97,6 +107,8 @@ TEST(a_mistake_names_its_line) {
         {SLIDE "picture: " TESTS_SOURCE "/support/support.c", "file:3: that is no PNG or JPEG"},
         {SLIDE "label: A[0]..B[1] both", "file:3: both cells must be of one array"},
         {SLIDE "label: A", "file:3: a label follows a view"},
+        {SLIDE "label: A\n  words", "file:3: a label follows a view"},
+        {SLIDE "step: right\n  right", "file:4: expected #"},
         {SLIDE "view: matmul --lines 9-900", "file:3: --lines 9-900: expected lines from 1 to"},
         {SLIDE "text: {lods}", "file:3: {lods} is no number"},
         {SLIDE "captoin: words", "file:3: 'captoin:' is no field"},
@@ -123,6 +135,27 @@ TEST(a_mistake_names_its_line) {
             fail_msg("expected '%s', not '%s'", rows[i][1], error.message);
         assert_int_equal(error_exit_status(&error), 2);
         lesson_free(&lesson);
+    }
+}
+
+// Returns the error for a field whose value is 200 digits, a comment, and `more` digits.
+static Error error_of_long_text(const char *field, int more) {
+    char *text = memory_format(SLIDE "%s %0200d\n// a comment\n  %0*d\n\n", field, 0, more, 0);
+    Lesson lesson;
+    Error error = {0};
+    lesson_parse(&lesson, "file", text, strlen(text), scenes_only, &error);
+    lesson_free(&lesson);
+    free(text);
+    return error;
+}
+
+TEST(a_text_over_the_limit_blames_the_line_that_runs_over) {
+    const char *const fields[] = {"caption:", "text:", "notes:", "label: A"};
+    for (int i = 0; i < COUNT_OF(fields); i++) {
+        assert_int_equal(error_of_long_text(fields[i], 199).code, ERROR_NONE);
+        Error error = error_of_long_text(fields[i], 200);
+        assert_int_equal(error.code, ERROR_OVER_LIMIT);
+        assert_memory_equal(error.message, "file:5:", strlen("file:5:"));
     }
 }
 
@@ -422,6 +455,7 @@ int main(void) {
         cmocka_unit_test(a_slide_is_a_page_for_each_press),
         cmocka_unit_test(a_file_as_people_save_it_reads_like_a_clean_one),
         cmocka_unit_test(a_mistake_names_its_line),
+        cmocka_unit_test(a_text_over_the_limit_blames_the_line_that_runs_over),
         cmocka_unit_test(any_bytes_are_a_lesson_or_an_error),
         cmocka_unit_test(every_page_of_every_lesson_is_legible),
         cmocka_unit_test(a_slide_may_have_text_pictures_labels_and_notes),

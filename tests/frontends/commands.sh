@@ -53,6 +53,26 @@ status=0
 "$warpglass" stats >/dev/full 2>err || status=$?
 check test $status = 3
 
+# What `warpglass nvcc` cannot build itself, it leaves to the real nvcc, and it ends as that does.
+cat >nvcc <<'END'
+#!/bin/sh
+echo "nvcc got $*"
+case $1 in
+--version) exit 0 ;;
+--dryrun) touch started && exec sleep 50 ;;
+*) exit 7 ;;
+esac
+END
+chmod +x nvcc
+WARPGLASS_NVCC=$scratch/nvcc expect 0 'nvcc got --version' nvcc --version
+WARPGLASS_NVCC=$scratch/nvcc expect 7 'nvcc got -ptx a.cu' nvcc -ptx a.cu
+WARPGLASS_NVCC=$scratch/nvcc "$warpglass" nvcc --dryrun >out &
+eventually test -e started
+kill -TERM $!
+status=0
+wait $! || status=$?
+check test $status = 143
+
 expect 2 'missing/out.xml' test --junit missing/out.xml
 expect 0 'PTX simulator' test --junit out.xml
 check test -z "$(grep -o 'classname="[^"]*" name="[^"]*"' out.xml | sed 's/ ([0-9]*)"$/"/' | sort | uniq -d)"

@@ -1,3 +1,5 @@
+// A program is compiled and run as the window would do it, into one cache of captures that lasts
+// for the whole test program. One state is on show at a time, and the clicks and keys go to that.
 #include "support/programs.h"
 
 #include "course/captures.h"
@@ -9,21 +11,28 @@
 
 static CaptureCache captures;
 static State shown;
+static const OptionContext context = {.scenes = &app_scenes, .captures = &captures};
 
 static bool goes_on(void *self, const char *doing, double done) {
-    (void)self, (void)doing, (void)done;
+    (void)self;
+    (void)doing;
+    (void)done;
     return true;
 }
 
 static void ignore(void *self, const char *text) {
-    (void)self, (void)text;
+    (void)self;
+    (void)text;
 }
 
 int programs_set_up(void **headless) {
     setenv("XDG_CACHE_HOME", TESTS_BUILD "/cache", true);
     setenv("ASAN_OPTIONS", "detect_leaks=0", true); // for the programs, which free nothing
     captures = (CaptureCache){
-        .make = course_capture, .listener = {.tell = goes_on, .note = ignore}, .is_quiet = true};
+        .make = course_capture,
+        .listener = {.tell = goes_on, .note = ignore},
+        .is_quiet = true,
+    };
     return headless_set_up(headless);
 }
 
@@ -35,8 +44,7 @@ int programs_tear_down(void **headless) {
 
 Error program_try(const char *path, const char *options) {
     Error error = {0};
-    options_read_line(&shown, text_format("\"%s\" %s", path, options).s, ~0U,
-                      (OptionContext){.scenes = &app_scenes, .captures = &captures}, &error);
+    options_read_line(&shown, text_format("\"%s\" %s", path, options).s, ~0U, context, &error);
     return error;
 }
 
@@ -51,10 +59,7 @@ Frame *program_redraw(Headless *headless, State *state) {
     Frame *frame = NULL;
     for (int i = 0; i < 2; i++) {
         Error error;
-        assert_fine(options_catch_up(state,
-                                     (OptionContext){.scenes = &app_scenes, .captures = &captures},
-                                     &error),
-                    error);
+        assert_fine(options_catch_up(state, context, &error), error);
         frame = headless_draw(headless, state);
     }
     return frame;
@@ -91,11 +96,12 @@ Box text_box(const Frame *frame, const char *words) {
 
 Box cell_box(const Frame *frame, const char *array, int64_t index) {
     Box box = {0};
-    for (const CellView *view = frame->views.items; view < frame->views.items + frame->views.count;
-         view++)
+    for (int i = 0; i < frame->views.count; i++) {
+        const CellView *view = &frame->views.items[i];
         if (view->array.name && strcmp(view->array.name, array) == 0 &&
             cells_find(view, dim3_at(index, view->array.size), &box))
             return box;
+    }
     fail_msg("%s[%d] is not in view", array, (int)index);
     return box;
 }

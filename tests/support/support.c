@@ -1,3 +1,5 @@
+// These helpers fail the running test themselves, so that a test need not check what they return.
+// Frames are built by the real app, in the simulator, and are judged from their draw lists.
 #include "support/support.h"
 
 #include "ui/input/keys.h"
@@ -5,6 +7,8 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+
+enum { MOST_NUMBERED_CELLS = 64, LEAST_NUMBERED_SIDE = 23 };
 
 char *read_whole(const char *folder, const char *name) {
     FILE *file = fopen(text_format("%s/%s", folder, name).s, "r");
@@ -16,6 +20,7 @@ char *read_whole(const char *folder, const char *name) {
     return text;
 }
 
+// This is a linear congruential generator, so that every machine draws the same numbers.
 int random_below(uint32_t *seed, int end) {
     *seed = *seed * 1664525U + 1013904223U;
     return (int)((*seed >> 8) % (uint32_t)end);
@@ -23,10 +28,11 @@ int random_below(uint32_t *seed, int end) {
 
 int random_key(uint32_t *seed) {
     int bindings = 1;
-    int keys = 1;
     while (keys_table()[bindings].shown)
         bindings++;
     const Binding *binding = &keys_table()[random_below(seed, bindings)];
+
+    int keys = 1;
     while (binding->keys[keys])
         keys++;
     return binding->keys[random_below(seed, keys)];
@@ -100,7 +106,8 @@ Text command_of(const State *state) {
 }
 
 int headless_set_up(void **state) {
-    Headless *headless = *state = memory_alloc(1, sizeof *headless);
+    Headless *headless = memory_alloc(1, sizeof *headless);
+    *state = headless;
     Error error;
     assert_fine(devices_open(&headless->devices, (DeviceChoice){.kind = DEVICE_SIM}, -1, &error),
                 error);
@@ -119,11 +126,10 @@ int headless_tear_down(void **state) {
 }
 
 Frame *headless_draw(Headless *headless, State *state) {
+    AppWait until_done = {.picture_seconds = 100, .query_seconds = 100, .is_patient = true};
     Error error;
     assert_fine(
-        app_update(&headless->app, state, "Simulator · on the CPU (sim)",
-                   (AppWait){.picture_seconds = 100, .query_seconds = 100, .is_patient = true},
-                   &error),
+        app_update(&headless->app, state, "Simulator · on the CPU (sim)", until_done, &error),
         error);
     const Picture *picture = headless->app.frame.from.picture;
     assert_true(picture->is_finished);
@@ -187,28 +193,41 @@ static bool has_text(const Frame *frame, Box box) {
     return false;
 }
 
-void assert_numbered(const Frame *frame, bool shows_all) {
-    for (const CellView *view = frame->views.items; view < frame->views.items + frame->views.count;
-         view++) {
-        const CellArray *array = &view->array;
-        int count = ptx_shape_count(&array->shape);
-        int missing = 0;
-        int cells = 0;
-        if (!array->name || view->shows != CELLS_BUFFER || count > 64 || array->shape.is_picture ||
-            (view->buffer >= 0 && array->shape.kind == PTX_OPAQUE))
+// Says whether some cells are those of a small array of numbers, all of which could be written out.
+static bool should_have_numbers(const CellView *view) {
+    const CellArray *array = &view->array;
+    bool is_opaque = view->buffer >= 0 && array->shape.kind == PTX_OPAQUE;
+    return array->name && view->shows == CELLS_BUFFER && !array->shape.is_picture && !is_opaque &&
+           ptx_shape_count(&array->shape) <= MOST_NUMBERED_CELLS;
+}
+
+static bool lacks_numbers(const Frame *frame, const CellView *view, bool shows_all) {
+    Dim3 size = view->array.size;
+    int cells = 0;
+    int blank = 0;
+    for (int i = 0; i < size.x * size.y; i++) {
+        Dim3 cell = {i % size.x, i / size.x, view->layer};
+        if (cells_index(view, cell) < 0)
             continue;
-        for (int i = 0; i < array->size.x * array->size.y; i++) {
-            Dim3 cell = {i % array->size.x, i / array->size.x, view->layer};
-            Box box;
-            cells += cells_index(view, cell) >= 0;
-            missing += cells_index(view, cell) >= 0 && cells_find(view, cell, &box) &&
-                       !has_text(frame, box);
-        }
-        bool may_be_empty = view->is_capped || view->buffer < 0;
-        if (shows_all && !may_be_empty
-                ? missing > 0
-                : missing == cells && (!may_be_empty || MIN(view->x.cell, view->y.cell) < 23))
-            fail_msg("%s: %s lacks its numbers", command_of(frame->from.state).s, array->name);
+
+        cells++;
+        Box box;
+        if (cells_find(view, cell, &box) && !has_text(frame, box))
+            blank++;
+    }
+
+    // An array that may be empty is at fault only if its cells have no room for a number.
+    bool may_be_empty = view->is_capped || view->buffer < 0;
+    if (may_be_empty)
+        return blank == cells && MIN(view->x.cell, view->y.cell) < LEAST_NUMBERED_SIDE;
+    return shows_all ? blank > 0 : blank == cells;
+}
+
+void assert_numbered(const Frame *frame, bool shows_all) {
+    for (int i = 0; i < frame->views.count; i++) {
+        const CellView *view = &frame->views.items[i];
+        if (should_have_numbers(view) && lacks_numbers(frame, view, shows_all))
+            fail_msg("%s: %s lacks its numbers", command_of(frame->from.state).s, view->array.name);
     }
 }
 

@@ -71,6 +71,54 @@ TEST(what_a_scene_cannot_take_is_refused) {
     assert_int_equal(code_of("index --zoom nan"), ERROR_BAD_VALUE);
 }
 
+// Returns a value that a plain option takes, and that is not its default.
+static Text unusual_value(const PlainOption *plain, const Settings *settings) {
+    if (plain->kind == PLAIN_CHOICE)
+        return text_format("%s", (plain->names_for ? plain->names_for(settings) : plain->names)[1]);
+    return text_format(plain->kind == PLAIN_FLAG ? "on" : "2");
+}
+
+TEST(each_plain_option_is_stored_and_written_back) {
+    int count = 0;
+    for (int i = 0; i < options_count(); i++) {
+        const PlainOption *plain = &options_table()[i].plain;
+        if (plain->kind == PLAIN_NONE)
+            continue;
+
+        Request request = {.state = state_of("index --size 64x64x8")};
+        assert_string_equal(plain_write(plain, &request.state).s, "");
+
+        Request before;
+        memcpy(&before, &request, sizeof request);
+        Text value = unusual_value(plain, &state_shown(&request.state)->settings);
+        Error error;
+        assert_fine(plain_read(plain, &request, value.s, &error), error);
+        assert_memory_not_equal(&before, &request, sizeof request);
+
+        bool is_in_state =
+            plain->member.holder == HOLDER_STATE || plain->member.holder == HOLDER_SCENE;
+        assert_string_equal(plain_write(plain, &request.state).s, is_in_state ? value.s : "");
+        count++;
+    }
+    assert_true(count > 0);
+}
+
+TEST(a_plain_option_holds_its_range_from_both_sides) {
+    const char *const pairs[][2] = {
+        {"--page 1", "--page 0"},
+        {"--page 1000000", "--page 1000001"},
+        {"--page 2", "--page 2.5"},
+        {"--seconds 0.01", "--seconds 0.009"},
+        {"--seconds 3600", "--seconds 3601"},
+        {"--zoom 1", "--zoom 0.9"},
+        {"index --size 8x8x4 --layer 3", "index --size 8x8x4 --layer 4"},
+    };
+    for (int i = 0; i < COUNT_OF(pairs); i++) {
+        assert_int_equal(code_of(pairs[i][0]), ERROR_NONE);
+        assert_int_equal(code_of(pairs[i][1]), ERROR_BAD_VALUE);
+    }
+}
+
 TEST(a_refused_key_says_why_and_changes_nothing) {
     State state = state_of("matmul --block 32");
     Text before = command_of(&state);
@@ -101,6 +149,8 @@ int main(void) {
         cmocka_unit_test(what_is_no_size_is_refused),
         cmocka_unit_test(each_limit_holds_from_both_sides),
         cmocka_unit_test(what_a_scene_cannot_take_is_refused),
+        cmocka_unit_test(each_plain_option_is_stored_and_written_back),
+        cmocka_unit_test(a_plain_option_holds_its_range_from_both_sides),
         cmocka_unit_test(a_refused_key_says_why_and_changes_nothing),
         cmocka_unit_test(the_title_reads_back_as_itself_after_any_keys),
     };

@@ -1,4 +1,6 @@
-// Reads an assignment's text. A field is read once all its lines are there.
+// Reads an assignment's text, with a function for each field. The fields before the first title
+// describe the whole assignment, and fill in the *usual* case. Each title then starts a case as a
+// copy of the usual one, and the fields under it change that copy.
 #include "course/assignments/assignment.h"
 
 #include "base/fields.h"
@@ -9,356 +11,398 @@
 #include <stdlib.h>
 #include <strings.h>
 
-enum { USUAL_SECONDS = 5 };
+enum { USUAL_SECONDS = 5, MOST_SECONDS = 3600, MOST_POINTS = 1000000 };
+#define LEAST_SECONDS 0.1
 #define USUAL_TOLERANCE 1e-4
+#define MOST_ABSOLUTE_TOLERANCE 1e30
 
-typedef struct Field Field;
-
+// This is the `self` of the FieldReader.
 typedef struct {
     Assignment *assignment;
-    const Field *field; // whose lines are being gathered, or NULL
-    char *value;
-    int *line, field_line;
-    bool has_compared;
-    Error *error;
-} Reader;
+    bool has_compare_field;
+} AssignmentParser;
 
-struct Field {
-    const char *name;
-    bool (*read)(Reader *reader, char *value);
-    bool is_of_case; // it may stand in a case, as well as before the first
-};
-
-static bool fail(Reader *reader, const char *why) {
-    return error_set(reader->error, ERROR_BAD_VALUE, "%s", why);
+static Assignment *assignment_of(const FieldReader *reader) {
+    const AssignmentParser *parser = reader->self;
+    return parser->assignment;
 }
 
-static Case *open_case(Reader *reader) {
-    Assignment *assignment = reader->assignment;
-    return assignment->cases.count ? &assignment->cases.items[assignment->cases.count - 1]
-                                   : &assignment->usual;
+// Returns the case that a field now changes: the last one, or before any title the usual one.
+static Case *current_case(const FieldReader *reader) {
+    Assignment *assignment = assignment_of(reader);
+    int count = assignment->cases.count;
+    return count ? &assignment->cases.items[count - 1] : &assignment->usual;
 }
 
-static bool read_title(Reader *reader, char *value) {
-    reader->assignment->title = value;
+static void add_all_words(Words *words, const Words *added) {
+    for (int i = 0; i < added->count; i++)
+        WORDS_ADD(words, added->items[i]);
+}
+
+// Splits a value in place, and adds its words.
+static void add_split_words(Words *words, char *value) {
+    for (const char *word = words_split(&value); word; word = words_split(&value))
+        WORDS_ADD(words, word);
+}
+
+// Reads the name of one file, and adds that file to the assignment.
+static bool read_file_name(FieldReader *reader, char *value, const char **name) {
+    char *rest = value;
+    *name = words_split(&rest);
+    if (!*name || words_split(&rest))
+        return error_set(reader->error, ERROR_BAD_VALUE, "expected one file%s",
+                         *value ? "; put a name with spaces in quotes" : "");
+    return assignment_add_file(assignment_of(reader), *name, reader->error);
+}
+
+// The fields of the whole assignment.
+
+static bool read_title(FieldReader *reader, char *value) {
+    assignment_of(reader)->title = value;
     return true;
 }
 
-static bool read_task(Reader *reader, char *value) {
-    Assignment *assignment = reader->assignment;
-    char *joined = memory_format("%s%s%s", assignment->task ? assignment->task : "",
-                                 assignment->task ? "\n" : "", value);
+// Each `task:` adds a line to the task.
+static bool read_task(FieldReader *reader, char *value) {
+    Assignment *assignment = assignment_of(reader);
+    if (!assignment->task) {
+        assignment->task = value;
+        return true;
+    }
+
+    char *joined = memory_format("%s\n%s", assignment->task, value);
     assignment->task = arena_string(&assignment->arena, joined, strlen(joined));
     free(joined);
     return true;
 }
 
-static bool read_format(Reader *reader, char *value) {
-    int format = 0;
-    return values_whole(value, 1, 1000, &format, reader->error) &&
-           (format <= ASSIGNMENT_FORMAT ||
-            error_set(reader->error, ERROR_BAD_VALUE,
-                      "format %d needs a newer warpglass; this one reads up to %d", format,
-                      ASSIGNMENT_FORMAT));
+static bool read_reference(FieldReader *reader, char *value) {
+    Assignment *assignment = assignment_of(reader);
+    if (!read_file_name(reader, value, &assignment->reference))
+        return false;
+    if (!program_is_cuda(assignment->reference))
+        return fields_fail(reader, "the reference is a CUDA source, whose name ends in .cu");
+    return true;
 }
 
-static bool read_file_name(Reader *reader, char *value, const char **name) {
-    const char *rest = value;
-    *name = words_split(&value);
-    if (!*name || words_split(&value))
-        return error_set(reader->error, ERROR_BAD_VALUE, "expected one file%s",
-                         *rest ? "; put a name with spaces in quotes" : "");
-    return assignment_add_file(reader->assignment, *name, reader->error);
+static bool read_starter(FieldReader *reader, char *value) {
+    return read_file_name(reader, value, &assignment_of(reader)->starter);
 }
 
-static bool read_reference(Reader *reader, char *value) {
-    return read_file_name(reader, value, &reader->assignment->reference) &&
-           (program_is_cuda(reader->assignment->reference) ||
-            fail(reader, "the reference is a CUDA source, whose name ends in .cu"));
+static bool read_harness(FieldReader *reader, char *value) {
+    return read_file_name(reader, value, &assignment_of(reader)->harness_file);
 }
 
-static bool read_starter(Reader *reader, char *value) {
-    return read_file_name(reader, value, &reader->assignment->starter);
+// Fails unless a command line could have these flags for nvcc. The list ends with NULL.
+static bool check_flags(const char *const *flags, Error *error) {
+    ProgramArgs scratch = {0};
+    bool fine = true;
+    for (int i = 0; fine && flags[i];) {
+        fine = program_args_add_flag(&scratch, flags + i, error);
+        i += program_flag_words(flags[i]);
+    }
+    program_args_free(&scratch);
+    return fine;
 }
 
-static bool read_harness(Reader *reader, char *value) {
-    return read_file_name(reader, value, &reader->assignment->harness_file);
+static bool read_flags(FieldReader *reader, char *value) {
+    Words flags = {0};
+    add_split_words(&flags, value);
+    add_all_words(&assignment_of(reader)->flags, &flags);
+
+    *ARRAY_PUSH(&flags) = NULL;
+    bool fine = check_flags(flags.items, reader->error);
+    free(flags.items);
+    return fine;
 }
 
-static bool read_stdin(Reader *reader, char *value) {
-    return read_file_name(reader, value, &open_case(reader)->input);
+static bool read_compare(FieldReader *reader, char *value) {
+    static const char *const names[] = {"printed", "copies", NULL}; // in the order of Compared
+    AssignmentParser *parser = reader->self;
+    int index = 0;
+    if (!values_choice(value, names, &index, reader->error))
+        return false;
+
+    parser->assignment->compared = (Compared)index;
+    parser->has_compare_field = true;
+    return true;
 }
 
-static bool read_files(Reader *reader, char *value) {
-    Case *open = open_case(reader);
-    for (const char *name; (name = words_split(&value));) {
+static bool read_ignore(FieldReader *reader, char *value) {
+    if (!*value)
+        return fields_fail(reader, "expected some words of the lines to leave out");
+    WORDS_ADD(&assignment_of(reader)->ignored, value);
+    return true;
+}
+
+// Adds an array to the harness that will be generated. The declaration may change its `usual` form.
+static bool read_array(FieldReader *reader, char *declaration, HarnessArray usual) {
+    Assignment *assignment = assignment_of(reader);
+    HarnessArray *array = ARRAY_PUSH(&assignment->arrays);
+    *array = usual;
+    return harness_read_array(declaration, array, reader->error);
+}
+
+static bool read_input(FieldReader *reader, char *value) {
+    return read_array(reader, value, (HarnessArray){.fill = "random(0, 9)"});
+}
+
+static bool read_output(FieldReader *reader, char *value) {
+    return read_array(reader, value, (HarnessArray){.is_output = true});
+}
+
+static bool read_scratch(FieldReader *reader, char *value) {
+    return read_array(reader, value, (HarnessArray){0});
+}
+
+static bool read_launch(FieldReader *reader, char *value) {
+    WORDS_ADD(&assignment_of(reader)->launches, value);
+    return true;
+}
+
+// The fields of a case.
+
+static bool read_arguments(FieldReader *reader, char *value) {
+    add_split_words(&current_case(reader)->arguments, value);
+    return true;
+}
+
+static bool read_stdin(FieldReader *reader, char *value) {
+    return read_file_name(reader, value, &current_case(reader)->input);
+}
+
+static bool read_files(FieldReader *reader, char *value) {
+    Case *current = current_case(reader);
+    for (const char *name = words_split(&value); name; name = words_split(&value)) {
         if (*name == '/' || strstr(name, ".."))
-            return fail(reader, "these files must be in the assignment's folder, or under it");
-        if (open->file_count == CASE_MOST_FILES)
+            return fields_fail(reader,
+                               "these files must be in the assignment's folder, or under it");
+        if (current->file_count == CASE_MOST_FILES)
             return error_set(reader->error, ERROR_OVER_LIMIT, "a case's limit is %d files",
                              CASE_MOST_FILES);
-        if (!assignment_add_file(reader->assignment, name, reader->error))
+        if (!assignment_add_file(assignment_of(reader), name, reader->error))
             return false;
-        open->files[open->file_count++] = name;
+        current->files[current->file_count++] = name;
     }
     return true;
 }
 
-static bool add_words(Words *words, char *value) {
-    for (const char *word; (word = words_split(&value));)
-        WORDS_ADD(words, word);
-    return true;
+static bool read_points(FieldReader *reader, char *value) {
+    return values_number(value, 0, MOST_POINTS, &current_case(reader)->points, reader->error);
 }
 
-static bool read_flags(Reader *reader, char *value) {
-    Words words = {0};
-    ProgramArgs checked = {0};
-    add_words(&words, value);
-    for (int i = 0; i < words.count; i++)
-        WORDS_ADD(&reader->assignment->flags, words.items[i]);
-    ARRAY_PUSH(&words);
-    bool fine = true;
-    for (const char **word = words.items; fine && *word; word += program_flag_words(*word))
-        fine = program_args_add_flag(&checked, word, reader->error);
-    program_args_free(&checked);
-    free(words.items);
-    return fine;
-}
-
-static bool read_arguments(Reader *reader, char *value) {
-    return add_words(&open_case(reader)->arguments, value);
-}
-
-static bool read_ignore(Reader *reader, char *value) {
-    WORDS_ADD(&reader->assignment->ignored, value);
-    return *value || fail(reader, "expected some words of the lines to leave out");
-}
-
-static bool read_compare(Reader *reader, char *value) {
-    static const char *const names[] = {"printed", "copies", NULL};
-    int index = 0;
-    reader->has_compared = values_choice(value, names, &index, reader->error);
-    reader->assignment->compared = (Compared)index;
-    return reader->has_compared;
-}
-
-static bool read_array(Reader *reader, char *value, const char *usual_fill, bool is_output) {
-    HarnessArray *array = ARRAY_PUSH(&reader->assignment->arrays);
-    *array = (HarnessArray){.fill = usual_fill, .is_output = is_output};
-    return harness_read_array(value, array, reader->error);
-}
-
-static bool read_input(Reader *reader, char *value) {
-    return read_array(reader, value, "random(0, 9)", false);
-}
-
-static bool read_output(Reader *reader, char *value) {
-    return read_array(reader, value, NULL, true);
-}
-
-static bool read_scratch(Reader *reader, char *value) {
-    return read_array(reader, value, NULL, false);
-}
-
-static bool read_launch(Reader *reader, char *value) {
-    WORDS_ADD(&reader->assignment->launches, value);
-    return true;
-}
-
-static bool read_hint(Reader *reader, char *value) {
-    open_case(reader)->hint = value;
-    return true;
-}
-
-static bool read_points(Reader *reader, char *value) {
-    return values_number(value, 0, 1e6, &open_case(reader)->points, reader->error);
-}
-
-static bool read_seconds(Reader *reader, char *value) {
-    return values_number(value, 0.1, 3600, &open_case(reader)->seconds, reader->error);
-}
-
-static bool read_hidden(Reader *reader, char *value) {
+static bool read_hidden(FieldReader *reader, char *value) {
     static const char *const names[] = {"no", "yes", NULL};
     int index = 0;
-    bool fine = values_choice(value, names, &index, reader->error);
-    open_case(reader)->is_hidden = index;
-    return fine;
+    if (!values_choice(value, names, &index, reader->error))
+        return false;
+
+    current_case(reader)->is_hidden = index == 1;
+    return true;
+}
+
+static bool read_seconds(FieldReader *reader, char *value) {
+    return values_number(value, LEAST_SECONDS, MOST_SECONDS, &current_case(reader)->seconds,
+                         reader->error);
 }
 
 // tolerance = relative absolute?
-static bool read_tolerance(Reader *reader, char *value) {
-    Tolerance *tolerance = &open_case(reader)->tolerance;
+// A lone number serves for both.
+static bool read_tolerance(FieldReader *reader, char *value) {
+    Tolerance *tolerance = &current_case(reader)->tolerance;
     const char *relative = strsep(&value, " ");
+    const char *absolute = value ? value : relative;
     return values_number(relative, 0, 1, &tolerance->relative, reader->error) &&
-           values_number(value ? value : relative, 0, 1e30, &tolerance->absolute, reader->error);
+           values_number(absolute, 0, MOST_ABSOLUTE_TOLERANCE, &tolerance->absolute, reader->error);
 }
 
-static bool read_allow(Reader *reader, char *value) {
-    open_case(reader)->allows_errors = true;
-    return strcasecmp(value, "errors") == 0 || fail(reader, "expected allow: errors");
-}
-
-static bool take(char **text, const char *word) {
+// Skips any spaces, and then the word if it comes next. Returns whether it did come next.
+static bool skip_word(char **text, const char *word) {
     *text += strspn(*text, " ");
-    bool is_there = strncasecmp(*text, word, strlen(word)) == 0;
-    *text += is_there ? strlen(word) : 0;
-    return is_there;
-}
-
-// limit = count ("<=" | ">=") (number | number? ("*" | "x")? "reference")
-static bool read_limit(Reader *reader, char *value, CountLimit *limit) {
-    size_t length = 0;
-    while (isalpha((unsigned char)value[length]) || value[length] == '-')
-        length++;
-    Text name = text_format("%.*s", (int)length, value);
-    char *rest = value + length;
-    char *end;
-    limit->is_least = take(&rest, ">=") || take(&rest, "≥");
-    bool is_compared = limit->is_least || take(&rest, "<=") || take(&rest, "≤");
-    limit->bound = strtod(rest, &end);
-    bool has_number = end > rest, has_times = take(&end, "*") || take(&end, "x") || take(&end, "×");
-    limit->is_relative = take(&end, "reference");
-    limit->bound = has_number ? limit->bound : 1;
-    if (!is_compared || *end || !(limit->bound >= 0) || (has_times && !limit->is_relative) ||
-        (!has_number && !limit->is_relative))
-        return fail(reader, "expected no errors, no warnings, or a limit like "
-                            "loads <= 1.5 * reference");
-    return (limit->count = named_count_find(name.s)) ||
-           error_set(reader->error, ERROR_UNKNOWN_NAME,
-                     "'%.60s' is nothing that is counted, as loads, sectors and conflicts are",
-                     name.s);
-}
-
-static bool read_require(Reader *reader, char *value) {
-    Case *open = open_case(reader);
-    if (strcasecmp(value, "no errors") == 0 || strcasecmp(value, "no warnings") == 0) {
-        open->allows_errors = false;
-        open->forbids_warnings |= strcasecmp(value, "no warnings") == 0;
-        return true;
-    }
-    if (open->limit_count == CASE_MOST_LIMITS)
-        return error_set(reader->error, ERROR_OVER_LIMIT, "a case may have %d limits",
-                         CASE_MOST_LIMITS);
-    return read_limit(reader, value, &open->limits[open->limit_count++]);
-}
-
-static const Field fields[] = {
-    {.name = "assignment", .read = read_title},
-    {.name = "format", .read = read_format},
-    {.name = "task", .read = read_task},
-    {.name = "reference", .read = read_reference},
-    {.name = "starter", .read = read_starter},
-    {.name = "harness", .read = read_harness},
-    {.name = "flags", .read = read_flags},
-    {.name = "compare", .read = read_compare},
-    {.name = "ignore", .read = read_ignore},
-    {.name = "input", .read = read_input},
-    {.name = "output", .read = read_output},
-    {.name = "scratch", .read = read_scratch},
-    {.name = "launch", .read = read_launch},
-    {"arguments", read_arguments, true},
-    {"stdin", read_stdin, true},
-    {"files", read_files, true},
-    {"points", read_points, true},
-    {"hidden", read_hidden, true},
-    {"seconds", read_seconds, true},
-    {"tolerance", read_tolerance, true},
-    {"require", read_require, true},
-    {"allow", read_allow, true},
-    {"hint", read_hint, true},
-};
-
-static const Field *field_named(const char *name, int length) {
-    for (int i = 0; i < COUNT_OF(fields); i++)
-        if (strncasecmp(fields[i].name, name, (size_t)length) == 0 && !fields[i].name[length])
-            return &fields[i];
-    return NULL;
-}
-
-static bool end_field(Reader *reader) {
-    const Field *field = reader->field;
-    reader->field = NULL;
-    if (!field || field->read(reader, arena_string(&reader->assignment->arena, reader->value,
-                                                   strlen(reader->value))))
-        return true;
-    *reader->line = reader->field_line;
-    return false;
-}
-
-static bool begin_case(Reader *reader, const char *title) {
-    Assignment *assignment = reader->assignment;
-    if (assignment->cases.count == ASSIGNMENT_MOST_CASES)
-        return error_set(reader->error, ERROR_OVER_LIMIT, "an assignment's limit is %d cases",
-                         ASSIGNMENT_MOST_CASES);
-    Case *added = ARRAY_PUSH(&assignment->cases);
-    *added = assignment->usual;
-    added->line = *reader->line;
-    added->arguments = (Words){0};
-    for (int i = 0; i < assignment->usual.arguments.count; i++)
-        WORDS_ADD(&added->arguments, assignment->usual.arguments.items[i]);
-    title += strspn(title, "# ");
-    added->title = arena_string(&assignment->arena, title, strlen(title));
-    return *title || fail(reader, "a case needs a title after its #");
-}
-
-static void set_value(Reader *reader, char *value) {
-    free(reader->value);
-    reader->value = value;
-}
-
-static bool read_line(void *self, char *line, bool is_indented) {
-    Reader *reader = self;
-    int length;
-    const char *value = fields_value(line, &length);
-    const Field *field = value ? field_named(line, length) : NULL;
-    if (*line && *line != '#' && !field && reader->field && (is_indented || !value)) {
-        set_value(reader, memory_format("%s%s%s", reader->value, *reader->value ? " " : "", line));
-        return true;
-    }
-    if (!end_field(reader))
+    if (strncasecmp(*text, word, strlen(word)) != 0)
         return false;
-    if (!*line || *line == '#')
-        return !*line || begin_case(reader, line);
-    if (!field)
-        return value ? error_set(reader->error, ERROR_UNKNOWN_NAME,
-                                 "'%.*s:' is no field of an assignment", MIN(length, 40), line)
-                     : fail(reader, "expected # and a case's title, or a field such as points:");
-    if (!field->is_of_case && reader->assignment->cases.count)
-        return error_set(reader->error, ERROR_BAD_VALUE, "%s: goes before the first case",
-                         field->name);
-    reader->field = field;
-    reader->field_line = *reader->line;
-    set_value(reader, memory_format("%s", value));
+    *text += strlen(word);
     return true;
 }
 
-static bool check_whole(Reader *reader) {
-    Assignment *assignment = reader->assignment;
-    bool is_generated = assignment->arrays.count || assignment->launches.count;
-    if (!reader->has_compared && (is_generated || assignment->harness_file))
+// bound = ("<=" | ">=") (number | number? ("*" | "x")? "reference")
+// Returns false if the text is not of that form.
+static bool parse_bound(char *text, CountLimit *limit) {
+    limit->is_least = skip_word(&text, ">=") || skip_word(&text, "≥");
+    if (!limit->is_least && !skip_word(&text, "<=") && !skip_word(&text, "≤"))
+        return false;
+
+    char *rest;
+    double number = strtod(text, &rest);
+    bool has_number = rest > text;
+    bool has_times = skip_word(&rest, "*") || skip_word(&rest, "x") || skip_word(&rest, "×");
+    limit->is_relative = skip_word(&rest, "reference");
+    limit->bound = has_number ? number : 1;
+
+    bool is_bare_number = has_number && !has_times;
+    return *rest == '\0' && limit->bound >= 0 && (limit->is_relative || is_bare_number);
+}
+
+// limit = count bound
+static bool read_limit(FieldReader *reader, char *value, CountLimit *limit) {
+    int length = 0;
+    while (isalpha((unsigned char)value[length]) || value[length] == '-')
+        length++;
+    if (!parse_bound(value + length, limit))
+        return fields_fail(reader, "expected no errors, no warnings, or a limit like "
+                                   "loads <= 1.5 * reference");
+
+    Text name = text_format("%.*s", length, value);
+    limit->count = named_count_find(name.s);
+    if (!limit->count)
+        return error_set(reader->error, ERROR_UNKNOWN_NAME,
+                         "'%.60s' is nothing that is counted, as loads, sectors and conflicts are",
+                         name.s);
+    return true;
+}
+
+// require = "no errors" | "no warnings" | limit
+static bool read_require(FieldReader *reader, char *value) {
+    Case *current = current_case(reader);
+    bool forbids_warnings = strcasecmp(value, "no warnings") == 0;
+    if (forbids_warnings || strcasecmp(value, "no errors") == 0) {
+        current->allows_errors = false;
+        current->forbids_warnings |= forbids_warnings;
+        return true;
+    }
+
+    if (current->limit_count == CASE_MOST_LIMITS)
+        return error_set(reader->error, ERROR_OVER_LIMIT, "a case may have %d limits",
+                         CASE_MOST_LIMITS);
+    return read_limit(reader, value, &current->limits[current->limit_count++]);
+}
+
+static bool read_allow(FieldReader *reader, char *value) {
+    if (strcasecmp(value, "errors") != 0)
+        return fields_fail(reader, "expected allow: errors");
+    current_case(reader)->allows_errors = true;
+    return true;
+}
+
+static bool read_hint(FieldReader *reader, char *value) {
+    current_case(reader)->hint = value;
+    return true;
+}
+
+// The file as a whole.
+
+static bool before_cases(FieldReader *reader, const char *name) {
+    if (assignment_of(reader)->cases.count > 0)
+        return error_set(reader->error, ERROR_BAD_VALUE, "%s: goes before the first case", name);
+    return true;
+}
+
+static const Field fields[] = {
+    {.name = "assignment", .read = read_title, .check_place = before_cases},
+    {.name = "format", .read = fields_read_format, .check_place = before_cases},
+    {.name = "task", .read = read_task, .check_place = before_cases},
+    {.name = "reference", .read = read_reference, .check_place = before_cases},
+    {.name = "starter", .read = read_starter, .check_place = before_cases},
+    {.name = "harness", .read = read_harness, .check_place = before_cases},
+    {.name = "flags", .read = read_flags, .check_place = before_cases},
+    {.name = "compare", .read = read_compare, .check_place = before_cases},
+    {.name = "ignore", .read = read_ignore, .check_place = before_cases},
+    {.name = "input", .read = read_input, .check_place = before_cases},
+    {.name = "output", .read = read_output, .check_place = before_cases},
+    {.name = "scratch", .read = read_scratch, .check_place = before_cases},
+    {.name = "launch", .read = read_launch, .check_place = before_cases},
+    {.name = "arguments", .read = read_arguments},
+    {.name = "stdin", .read = read_stdin},
+    {.name = "files", .read = read_files},
+    {.name = "points", .read = read_points},
+    {.name = "hidden", .read = read_hidden},
+    {.name = "seconds", .read = read_seconds},
+    {.name = "tolerance", .read = read_tolerance},
+    {.name = "require", .read = read_require},
+    {.name = "allow", .read = read_allow},
+    {.name = "hint", .read = read_hint},
+    {0},
+};
+
+static bool begin_case(FieldReader *reader, const char *line) {
+    Assignment *assignment = assignment_of(reader);
+    const char *title = fields_title(line);
+    if (assignment->cases.count == ASSIGNMENT_MOST_CASES)
+        return error_set(reader->error, ERROR_OVER_LIMIT, "an assignment's limit is %d cases",
+                         ASSIGNMENT_MOST_CASES);
+    if (!*title)
+        return fields_fail(reader, "a case needs a title after its #");
+
+    Case *added = ARRAY_PUSH(&assignment->cases);
+    *added = assignment->usual;
+    added->title = arena_string(&assignment->arena, title, strlen(title));
+    added->line = reader->line;
+
+    // The case gets a list of arguments of its own, since it may add to them.
+    added->arguments = (Words){0};
+    add_all_words(&added->arguments, &assignment->usual.arguments);
+    return true;
+}
+
+static const FieldSyntax syntax = {
+    .fields = fields,
+    .begin_section = begin_case,
+    .newest_format = ASSIGNMENT_FORMAT,
+    .noun = "an assignment",
+    .expected = "expected # and a case's title, or a field such as points:",
+};
+
+static bool has_generated_harness(const Assignment *assignment) {
+    return assignment->arrays.count > 0 || assignment->launches.count > 0;
+}
+
+// Decides what the text has left open. With a harness, the host's copies are what is compared.
+static void fill_in_defaults(const AssignmentParser *parser) {
+    Assignment *assignment = parser->assignment;
+    bool has_harness = has_generated_harness(assignment) || assignment->harness_file;
+    if (has_harness && !parser->has_compare_field)
         assignment->compared = COMPARE_COPIES;
-    assignment->title = assignment->title ? assignment->title : assignment->name;
+    if (!assignment->title)
+        assignment->title = assignment->name;
+}
+
+// Checks what can be checked only when all the fields have been read.
+static bool check_whole(FieldReader *reader) {
+    const Assignment *assignment = assignment_of(reader);
     if (!assignment->reference)
-        return fail(reader, "an assignment needs a line like reference: solution.cu");
-    if (!assignment->cases.count)
-        return fail(reader, "there are no cases; one starts with # and its title");
+        return fields_fail(reader, "an assignment needs a line like reference: solution.cu");
+    if (assignment->cases.count == 0)
+        return fields_fail(reader, "there are no cases; one starts with # and its title");
     if (assignment_points(assignment) <= 0)
-        return fail(reader, "the cases have no points");
-    if (is_generated && assignment->harness_file)
-        return fail(reader, "give either a harness:, or input:, output: and launch: to make one");
-    return !is_generated || harness_check(assignment, reader->line, reader->error);
+        return fields_fail(reader, "the cases have no points");
+
+    if (!has_generated_harness(assignment))
+        return true;
+    if (assignment->harness_file)
+        return fields_fail(reader,
+                           "give either a harness:, or input:, output: and launch: to make one");
+    return harness_check(assignment, &reader->line, reader->error);
 }
 
 bool assignment_parse(Assignment *assignment, const Embedded *text, int *line, Error *error) {
-    assignment->usual =
-        (Case){.points = 1,
-               .seconds = USUAL_SECONDS,
-               .tolerance = {.relative = USUAL_TOLERANCE, .absolute = USUAL_TOLERANCE}};
-    Reader reader = {.assignment = assignment, .line = line, .error = error};
-    bool fine =
-        fields_read_lines(text->bytes, embedded_size(text), read_line, &reader, line, error) &&
-        end_field(&reader) && check_whole(&reader);
-    free(reader.value);
+    assignment->usual = (Case){
+        .points = 1,
+        .seconds = USUAL_SECONDS,
+        .tolerance = {.relative = USUAL_TOLERANCE, .absolute = USUAL_TOLERANCE},
+    };
+    AssignmentParser parser = {.assignment = assignment};
+    FieldReader reader = {
+        .syntax = &syntax,
+        .self = &parser,
+        .arena = &assignment->arena,
+        .error = error,
+    };
+
+    bool fine = fields_read(&reader, text->bytes, embedded_size(text));
+    if (fine) {
+        fill_in_defaults(&parser);
+        fine = check_whole(&reader);
+    }
+    *line = reader.line;
     return fine;
 }

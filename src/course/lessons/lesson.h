@@ -1,49 +1,54 @@
-// A lesson: a text file of slides, read into a page for each press. docs/lessons.md has the format.
+// A lesson is a text file of slides, in the format that docs/lessons.md gives. It is read into
+// *pages*, one for each press of the presenter's key, so a slide has one page or several. A Lesson
+// owns its pages and their texts, but the launches of programs that it shows belong to a cache.
 #pragma once
 
-#include "ui/options/request.h"
+#include "ui/options/context.h"
 
 enum {
     LESSON_FORMAT = 2,
     LESSON_MOST_BYTES = 1 << 20,
     LESSON_MOST_IMAGE_BYTES = 16 << 20,
     LESSON_MOST_PAGES = 2000,
-    LESSON_LONGEST_TITLE = 160
+    LESSON_LONGEST_TITLE = 160, // in bytes, with the "# " before it
 };
 
+// The parts of a State that a lesson decides.
 typedef struct {
     Slide slide;
-    int scene;
-    SceneState view;
+    int scene;       // an index into the table of scenes
+    SceneState view; // that scene's state
     bool is_playing, is_dark;
     unsigned hidden_cards;
 } Page;
 
-// Zero is empty.
+// A zeroed lesson is empty.
 typedef struct {
     Text title;
     ARRAY(Page) pages;
-    Arena arena; // what its slides point to
+    Arena arena; // holds what the slides point to
 } Lesson;
 
-// An error starts with the name and the line. The caller frees the lesson, after a failure too.
-// The programs that it shows are run, into the context's captures.
+// Reads a lesson's text. The programs that it shows are run, and their launches go into the
+// context's captures. An error starts with the name and the line. The caller frees the lesson,
+// after a failure too.
 bool lesson_parse(Lesson *lesson, const char *name, const char *bytes, size_t size,
                   OptionContext context, Error *error);
+
+// Does the same for a built-in lesson of that name, or else for the file at that path.
+bool lesson_load(Lesson *lesson, const char *name, OptionContext context, Error *error);
+
 void lesson_free(Lesson *lesson);
 
-// Those that are built in. The list ends with NULL.
+// These are the names of the built-in lessons, in the order of a course. The list ends with NULL.
 extern const char *const lesson_names[];
-Text lesson_title(const char *name);
 
-// Reads a picture that a lesson names. Returns NULL on an error.
-const Bitmap *lesson_read_image(const char *name, OptionContext context, Arena *arena,
-                                Error *error);
-
-// A built-in one, or else a file.
-bool lesson_load(Lesson *lesson, const char *name, OptionContext context, Error *error);
+// Says whether lesson_load would take the name for a built-in lesson, and not for a file.
 bool lesson_is_built_in(const char *name, const NamedFiles *files);
 
-// Adds the view to the end of a file, or makes the file.
+// Returns the title of a built-in lesson, without reading the rest of it.
+Text lesson_title(const char *name);
+
+// Adds a slide that shows the state to the end of a lesson's file, or makes the file.
 bool lesson_append(const char *path, NamedFiles *files, const State *state, const char *title,
                    Error *error);

@@ -1,351 +1,416 @@
-// Reads a lesson a line at a time. Each line changes the last page, or adds one.
+// Reads a lesson's text, with a function for each field. The parser has a State of its own, which
+// `view:` and `step:` change just as a command and keys would. Each time it changes, a page is
+// added with a copy of it. The other fields put words or a picture on the last page.
+//
+// A page has room for one caption or one question. So a second one repeats the page, and the
+// presenter's next key press changes only the words.
 #include "course/lessons/lesson.h"
 
 #include "base/fields.h"
 #include "base/values.h"
+#include "course/lessons/reading.h"
 #include "ui/app/quote.h"
 #include "ui/input/keys.h"
 #include "ui/options/apply.h"
 
 #include <ctype.h>
 #include <stdlib.h>
-#include <strings.h>
 
 enum { LONGEST_TEXT = 400, MOST_STEPS = 200, MOST_IMAGE_PIXELS = 64 << 20 };
 
+// This is the `self` of the FieldReader.
 typedef struct {
     Lesson *lesson;
     OptionContext context;
-    State state; // of the last page
-    Text title;
-    int slides, line, title_line;
-    bool has_page; // this slide
-    bool is_bare;  // the last page has no words yet
-    Text question; // that has not been answered
-    Settings asked_of;
-    Text *continued; // by a line with no field
-    int continued_line;
-    Text words;          // those of a paragraph, a label or notes, until they are whole
-    const char **keeper; // where they then go
-    int format;
-    int64_t pixels; // of all the pictures
-    Error *error;
-} Reader;
+    State state;          // as the last page shows it
+    int64_t image_pixels; // of all the pictures so far
 
-static Page *last_page(const Reader *reader) {
-    return &reader->lesson->pages.items[reader->lesson->pages.count - 1];
+    // The slide that is being read.
+    int slide_number; // from 1; 0 before the first title
+    Text slide_title;
+    int title_line;
+    bool slide_has_page;
+    bool page_has_words; // the last page has its caption or its question
+
+    Text open_question; // a question that has yet to be answered, or empty
+    Settings asked_of;  // the launch that was on show when it was asked
+} LessonParser;
+
+static Page *last_page(const LessonParser *parser) {
+    return &parser->lesson->pages.items[parser->lesson->pages.count - 1];
 }
 
-static bool fail(Reader *reader, const char *why) {
-    return error_set(reader->error, ERROR_BAD_VALUE, "%s", why);
+static Slide *last_slide(const FieldReader *reader) {
+    return &last_page(reader->self)->slide;
 }
 
-static bool add_page(Reader *reader) {
-    if (reader->lesson->pages.count == LESSON_MOST_PAGES)
-        return error_set(reader->error, ERROR_OVER_LIMIT, "a lesson's limit is %d pages",
+// Adds a page that shows the parser's state, with the slide's title and no other words.
+static bool add_page(LessonParser *parser, Error *error) {
+    if (parser->lesson->pages.count == LESSON_MOST_PAGES)
+        return error_set(error, ERROR_OVER_LIMIT, "a lesson's limit is %d pages",
                          LESSON_MOST_PAGES);
-    State *state = &reader->state;
-    *ARRAY_PUSH(&reader->lesson->pages) = (Page){
-        .slide = {.number = reader->slides, .title = reader->title},
+
+    const State *state = &parser->state;
+    *ARRAY_PUSH(&parser->lesson->pages) = (Page){
+        .slide = {.number = parser->slide_number, .title = parser->slide_title},
         .scene = state->scene,
-        .view = *state_scene(state),
+        .view = *state_shown(state),
         .is_playing = state->is_playing,
         .is_dark = state->theme == THEME_DARK,
         .hidden_cards = state->hidden_cards,
     };
-    reader->is_bare = true;
+    parser->slide_has_page = true;
+    parser->page_has_words = false;
     return true;
 }
 
-// A page with other words, and all else as on the last page.
-static bool repeat_page(Reader *reader) {
-    Slide last = last_page(reader)->slide;
-    if (!add_page(reader))
+// Adds a copy of the last page, without its caption, its question and its notes.
+static bool repeat_page(LessonParser *parser, Error *error) {
+    Slide slide = last_page(parser)->slide;
+    slide.caption = (Text){0};
+    slide.question = (Text){0};
+    slide.asked_of = (Settings){0};
+    slide.notes = NULL;
+    if (!add_page(parser, error))
         return false;
-    last.caption = last.question = (Text){0};
-    last.asked_of = (Settings){0};
-    last.notes = NULL;
-    last_page(reader)->slide = last;
+
+    last_page(parser)->slide = slide;
     return true;
 }
 
-static bool check_quotes(Reader *reader, const char *text, const Settings *settings) {
-    return quote_check(text, settings, reader->context, &last_page(reader)->slide,
-                       &reader->lesson->arena, reader->error);
+// Takes the last page for a caption or a question, after repeating it if it already has one.
+static bool claim_page_for_words(LessonParser *parser, Error *error) {
+    if (parser->page_has_words && !repeat_page(parser, error))
+        return false;
+    parser->page_has_words = true;
+    return true;
 }
 
-// Quotes are checked once the text is whole, since one may run over a line's end.
-static bool end_text(Reader *reader) {
-    const Text *text = reader->continued;
-    reader->continued = NULL;
-    if (!text)
-        return true;
-    Page *page = last_page(reader);
-    if (text == &page->slide.question) {
-        reader->question = *text;
-        reader->asked_of = page->slide.asked_of = page->view.settings;
-    }
-    if (text == &reader->words)
-        *reader->keeper = arena_string(&reader->lesson->arena, text->s, strlen(text->s));
-    if ((text == &reader->words && reader->keeper == &page->slide.notes) ||
-        check_quotes(reader, text->s, &page->view.settings))
-        return true;
-    reader->line = reader->continued_line;
-    return false;
+// Makes sure that the last page can take a paragraph, or a picture. Those share a page that has no
+// view, until it has a caption or a question.
+static bool open_page_without_view(LessonParser *parser, bool is_for_picture, Error *error) {
+    if (!parser->slide_has_page || parser->page_has_words)
+        return add_page(parser, error);
+
+    const Slide *slide = &last_page(parser)->slide;
+    if (slide_has_view(slide) || (is_for_picture && slide->image))
+        return add_page(parser, error);
+    return true;
 }
 
-static bool add_words(Reader *reader, const char *words) {
-    Text *text = reader->continued;
-    if (strlen(text->s) + strlen(words) + (*text->s != '\0') > LONGEST_TEXT)
+// Fails if the field's value is longer than `room`, and blames the line on which it runs over.
+static bool check_length(FieldReader *reader, const char *value, int room) {
+    if ((int)strlen(value) <= room)
+        return true;
+    reader->line = fields_line_of(reader, room);
+    return error_set(reader->error, ERROR_OVER_LIMIT,
+                     "this text is too long for a slide, limit %d bytes", LONGEST_TEXT);
+}
+
+// Checks the quotes, such as {loads}, in a text for the last page. They are numbers of `launch`.
+static bool check_quotes_of(FieldReader *reader, const char *text, const Settings *launch) {
+    LessonParser *parser = reader->self;
+    return quote_check(text, launch, parser->context, last_slide(reader), &parser->lesson->arena,
+                       reader->error);
+}
+
+// Does the same for a text whose numbers are those of the last page's own launch.
+static bool check_quotes(FieldReader *reader, const char *text) {
+    return check_quotes_of(reader, text, &last_page(reader->self)->view.settings);
+}
+
+static bool read_caption(FieldReader *reader, char *value) {
+    if (!claim_page_for_words(reader->self, reader->error) ||
+        !check_length(reader, value, LONGEST_TEXT))
+        return false;
+
+    last_slide(reader)->caption = text_format("%s", value);
+    return check_quotes(reader, value);
+}
+
+static bool read_ask(FieldReader *reader, char *value) {
+    LessonParser *parser = reader->self;
+    if (*parser->open_question.s)
+        return fields_fail(reader, "the question before this one has no answer:");
+    if (!claim_page_for_words(parser, reader->error) || !check_length(reader, value, LONGEST_TEXT))
+        return false;
+
+    Page *page = last_page(parser);
+    parser->open_question = text_format("%s", value);
+    parser->asked_of = page->view.settings;
+    page->slide.question = parser->open_question;
+    page->slide.asked_of = parser->asked_of;
+    return check_quotes(reader, value);
+}
+
+// An answer is a caption with the question above it. The view may have changed since the question
+// was asked, but the question's numbers stay those of the launch that it was asked of.
+static bool read_answer(FieldReader *reader, char *value) {
+    LessonParser *parser = reader->self;
+    if (!*parser->open_question.s)
+        return fields_fail(reader, "an answer needs a question before it, as ask:");
+    if (!claim_page_for_words(parser, reader->error) || !check_length(reader, value, LONGEST_TEXT))
+        return false;
+
+    Slide *slide = last_slide(reader);
+    slide->caption = text_format("%s", value);
+    slide->question = parser->open_question;
+    slide->asked_of = parser->asked_of;
+    parser->open_question = (Text){0};
+    return check_quotes_of(reader, slide->question.s, &parser->asked_of) &&
+           check_quotes(reader, value);
+}
+
+static bool read_text(FieldReader *reader, char *value) {
+    if (!open_page_without_view(reader->self, false, reader->error))
+        return false;
+
+    Slide *slide = last_slide(reader);
+    if (slide->paragraph_count == MOST_PARAGRAPHS)
+        return error_set(reader->error, ERROR_OVER_LIMIT, "a page's limit is %d paragraphs",
+                         MOST_PARAGRAPHS);
+    slide->paragraphs[slide->paragraph_count++] = value;
+    return check_length(reader, value, LONGEST_TEXT) && check_quotes(reader, value);
+}
+
+// Each `notes:` adds to the notes of the last page. They are shown as they are, with no quotes.
+static bool read_notes(FieldReader *reader, char *value) {
+    Slide *slide = last_slide(reader);
+    Text notes = {0};
+    if (slide->notes && *slide->notes)
+        notes = text_format("%s ", slide->notes);
+    if (!check_length(reader, value, LONGEST_TEXT - (int)strlen(notes.s)))
+        return false;
+
+    text_append(&notes, "%s", value);
+    slide->notes = arena_string(reader->arena, notes.s, strlen(notes.s));
+    return true;
+}
+
+// Returns the picture in a file, in the lesson's arena, or NULL on an error.
+static const Bitmap *load_image(LessonParser *parser, const char *name, Error *error) {
+    NamedFiles *files = parser->context.files;
+    Path path = files_find(files, parser->context.beside, name);
+    LessonFile file = lesson_read_and_keep(path.s, files, LESSON_MOST_IMAGE_BYTES, error);
+    if (!file.bytes)
+        return NULL;
+
+    const Bitmap *image = bitmap_decode(file.bytes, file.size, &parser->lesson->arena, error);
+    free(file.bytes);
+    return image;
+}
+
+// The whole value is the file's name, unless the name is in quotes.
+static bool read_picture(FieldReader *reader, char *value) {
+    LessonParser *parser = reader->self;
+    const char *name = *value == '"' ? words_split(&value) : value;
+    const Bitmap *image = load_image(parser, name, reader->error);
+    if (!image || !open_page_without_view(parser, true, reader->error))
+        return false;
+
+    last_slide(reader)->image = image;
+    parser->image_pixels += image->width * image->height;
+    if (parser->image_pixels > MOST_IMAGE_PIXELS)
         return error_set(reader->error, ERROR_OVER_LIMIT,
-                         "this text is too long for a slide, limit %d bytes", LONGEST_TEXT);
-    text_append(text, "%s%s", *text->s ? " " : "", words);
+                         "a lesson's pictures may have %s pixels in all",
+                         text_count(MOST_IMAGE_PIXELS).s);
     return true;
-}
-
-// Words go on the last page if it has none, and otherwise on a new one with the same view.
-static bool begin_text(Reader *reader, bool is_question, const char *words) {
-    if (!reader->is_bare && !repeat_page(reader))
-        return false;
-    reader->is_bare = false;
-    reader->continued =
-        is_question ? &last_page(reader)->slide.question : &last_page(reader)->slide.caption;
-    reader->continued_line = reader->line;
-    return add_words(reader, words);
-}
-
-static bool read_caption(Reader *reader, const char *value) {
-    return begin_text(reader, false, value);
-}
-
-static bool read_ask(Reader *reader, const char *value) {
-    if (*reader->question.s)
-        return fail(reader, "the question before this one has no answer:");
-    return begin_text(reader, true, value);
-}
-
-static bool read_answer(Reader *reader, const char *value) {
-    if (!*reader->question.s)
-        return fail(reader, "an answer needs a question before it, as ask:");
-    if (!begin_text(reader, false, value))
-        return false;
-    last_page(reader)->slide.question = reader->question;
-    last_page(reader)->slide.asked_of = reader->asked_of;
-    reader->question = (Text){0};
-    return check_quotes(reader, last_page(reader)->slide.question.s, &reader->asked_of);
-}
-
-static bool begin_words(Reader *reader, const char **keeper, const char *words) {
-    reader->words = (Text){0};
-    reader->continued = &reader->words;
-    reader->continued_line = reader->line;
-    reader->keeper = keeper;
-    return add_words(reader, words);
-}
-
-// Paragraphs and a picture share a page, until that has a caption or a question.
-static bool open_plain_page(Reader *reader, bool adds_picture) {
-    const Slide *last = reader->has_page ? &last_page(reader)->slide : NULL;
-    reader->has_page = true;
-    return (last && !slide_has_view(last) && reader->is_bare && !(adds_picture && last->image)) ||
-           add_page(reader);
-}
-
-static bool read_text(Reader *reader, const char *value) {
-    if (!open_plain_page(reader, false))
-        return false;
-    Slide *slide = &last_page(reader)->slide;
-    return slide->paragraph_count < MOST_PARAGRAPHS
-               ? begin_words(reader, &slide->paragraphs[slide->paragraph_count++], value)
-               : error_set(reader->error, ERROR_OVER_LIMIT, "a page's limit is %d paragraphs",
-                           MOST_PARAGRAPHS);
-}
-
-static bool read_picture(Reader *reader, const char *value) {
-    Path name = path_format("%s", value);
-    char *rest = name.s;
-    const Bitmap *image = lesson_read_image(*value == '"' ? words_split(&rest) : value,
-                                            reader->context, &reader->lesson->arena, reader->error);
-    if (!image || !open_plain_page(reader, true))
-        return false;
-    last_page(reader)->slide.image = image;
-    return (reader->pixels += image->width * image->height) <= MOST_IMAGE_PIXELS ||
-           error_set(reader->error, ERROR_OVER_LIMIT,
-                     "a lesson's pictures may have %s pixels in all",
-                     text_count(MOST_IMAGE_PIXELS).s);
-}
-
-static bool read_notes(Reader *reader, const char *value) {
-    const char **notes = &last_page(reader)->slide.notes;
-    const char *earlier = *notes;
-    return begin_words(reader, notes, earlier ? earlier : "") && add_words(reader, value);
 }
 
 // region = line ("-" line)? | array | cell (".." cell)?
 static bool read_region(char *text, SlideLabel *label, Error *error) {
     if (isdigit((unsigned char)*text))
         return values_range(text, INT_MAX, &label->first_line, &label->last_line, error);
+
+    const char *second_cell = text;
     char *dots = strstr(text, "..");
-    if (dots)
+    if (dots) {
         *dots = '\0';
+        second_cell = dots + strlen("..");
+    }
     if (!element_ref_read(&label->from, text, error) ||
-        !element_ref_read(&label->to, dots ? dots + 2 : text, error))
+        !element_ref_read(&label->to, second_cell, error))
         return false;
-    label->from.count = strchr(text, '[') ? label->from.count : 0;
-    return strcmp(label->from.array, label->to.array) == 0 ||
-           error_set(error, ERROR_BAD_VALUE, "both cells must be of one array");
-}
 
-static bool read_label(Reader *reader, const char *value) {
-    Slide *slide = &last_page(reader)->slide;
-    int length = (int)strcspn(value, " ");
-    if (!slide_has_view(slide) || !value[length])
-        return fail(reader, "a label follows a view, and is like label: out[0]..out[3] some words");
-    if (slide->label_count == MOST_LABELS)
-        return error_set(reader->error, ERROR_OVER_LIMIT, "a page's limit is %d labels",
-                         MOST_LABELS);
-    SlideLabel *label = &slide->labels[slide->label_count++];
-    Text region = text_format("%.*s", length, value);
-    return read_region(region.s, label, reader->error) &&
-           begin_words(reader, &label->words, value + length + 1);
-}
-
-static bool read_view(Reader *reader, const char *value) {
-    if (!options_read_line(&reader->state, value, OPTIONS_LAUNCH | OPTIONS_VIEW, reader->context,
-                           reader->error))
-        return false;
-    reader->has_page = true;
-    return *reader->state.notice.s ? fail(reader, reader->state.notice.s) : add_page(reader);
-}
-
-static bool read_step(Reader *reader, const char *keys) {
-    if (!keys_apply_script(&reader->state, keys, reader->error) ||
-        !options_catch_up(&reader->state, reader->context, reader->error))
-        return false;
-    return *reader->state.notice.s ? fail(reader, reader->state.notice.s) : add_page(reader);
-}
-
-static bool read_steps(Reader *reader, const char *value) {
-    int count = 0;
-    bool fine = values_whole(value, 1, MOST_STEPS, &count, reader->error);
-    for (int i = 0; fine && i < count; i++)
-        fine = read_step(reader, "right");
-    return fine;
-}
-
-static bool read_title(Reader *reader, const char *value) {
-    reader->lesson->title = text_format("%s", value);
+    if (!strchr(text, '['))
+        label->from.count = 0; // a corner with no indices stands for the whole array
+    if (strcmp(label->from.array, label->to.array) != 0)
+        return error_set(error, ERROR_BAD_VALUE, "both cells must be of one array");
     return true;
 }
 
-static bool read_format(Reader *reader, const char *value) {
-    return values_whole(value, 1, 1000, &reader->format, reader->error) &&
-           (reader->format <= LESSON_FORMAT ||
-            error_set(reader->error, ERROR_BAD_VALUE,
-                      "format %d needs a newer warpglass; this one reads up to %d", reader->format,
-                      LESSON_FORMAT));
+// label = region words
+// The words must start on the same line as the region.
+static bool read_label(FieldReader *reader, char *value) {
+    Slide *slide = last_slide(reader);
+    int region_length = (int)strcspn(value, " ");
+    bool has_words = value[region_length] && fields_line_of(reader, region_length) == reader->line;
+    if (!slide_has_view(slide) || !has_words)
+        return fields_fail(reader,
+                           "a label follows a view, and is like label: out[0]..out[3] some words");
+    if (slide->label_count == MOST_LABELS)
+        return error_set(reader->error, ERROR_OVER_LIMIT, "a page's limit is %d labels",
+                         MOST_LABELS);
+
+    SlideLabel *label = &slide->labels[slide->label_count++];
+    Text region = text_format("%.*s", region_length, value);
+    int words_start = region_length + 1;
+    label->words = value + words_start;
+    return read_region(region.s, label, reader->error) &&
+           check_length(reader, value, words_start + LONGEST_TEXT) &&
+           check_quotes(reader, label->words);
 }
 
-static bool end_slide(Reader *reader) {
-    if (!reader->slides || (reader->has_page && !*reader->question.s))
-        return true;
-    reader->line = reader->title_line;
-    return fail(reader, reader->has_page ? "this slide has a question with no answer:"
-                                         : "this slide needs a line like view: matmul --block 4");
+// Adds a page for the parser's state, which has just changed. Where the window would only show a
+// notice, as for a key that does nothing, a lesson has a mistake.
+static bool add_page_for_view(FieldReader *reader) {
+    LessonParser *parser = reader->self;
+    if (*parser->state.notice.s)
+        return fields_fail(reader, parser->state.notice.s);
+    return add_page(parser, reader->error);
 }
 
-static bool begin_slide(Reader *reader, const char *title) {
-    if (!end_slide(reader))
+static bool read_view(FieldReader *reader, char *value) {
+    LessonParser *parser = reader->self;
+    return options_read_line(&parser->state, value, OPTIONS_LAUNCH | OPTIONS_VIEW, parser->context,
+                             reader->error) &&
+           add_page_for_view(reader);
+}
+
+// Presses the keys, and adds a page with what they lead to.
+static bool read_step(FieldReader *reader, char *keys) {
+    LessonParser *parser = reader->self;
+    return keys_apply_script(&parser->state, keys, reader->error) &&
+           options_catch_up(&parser->state, parser->context, reader->error) &&
+           add_page_for_view(reader);
+}
+
+// `steps: N` stands for N lines of `step: right`.
+static bool read_steps(FieldReader *reader, char *value) {
+    int count = 0;
+    if (!values_whole(value, 1, MOST_STEPS, &count, reader->error))
         return false;
-    reader->title = text_format("%s", title + strspn(title, "# "));
-    reader->title_line = reader->line;
-    reader->slides++;
-    reader->has_page = false;
-    return strlen(title) <= LESSON_LONGEST_TITLE ||
-           error_set(reader->error, ERROR_OVER_LIMIT, "this title is too long, limit %d bytes",
-                     LESSON_LONGEST_TITLE);
+
+    for (int i = 0; i < count; i++)
+        if (!read_step(reader, "right"))
+            return false;
+    return true;
 }
 
-typedef struct {
-    const char *name;
-    bool (*read)(Reader *reader, const char *value);
-    enum { ANYWHERE, IN_SLIDE, AFTER_PAGE } place;
-    int format; // the first that has it
-} Field;
+static bool read_title(FieldReader *reader, char *value) {
+    LessonParser *parser = reader->self;
+    parser->lesson->title = text_format("%s", value);
+    return true;
+}
+
+// This is the place of a field that may make a slide's first page.
+static bool in_slide(FieldReader *reader, const char *name) {
+    (void)name;
+    const LessonParser *parser = reader->self;
+    if (parser->slide_number == 0)
+        return fields_fail(reader, "a slide starts with its title, like # Tiles");
+    return true;
+}
+
+// This is the place of a field that builds on the slide's last page.
+static bool after_page(FieldReader *reader, const char *name) {
+    const LessonParser *parser = reader->self;
+    if (!in_slide(reader, name))
+        return false;
+    if (!parser->slide_has_page)
+        return fields_fail(reader,
+                           "a slide's first line after its title is its view:, text: or picture:");
+    return true;
+}
 
 static const Field fields[] = {
-    {.name = "lesson", .read = read_title, .place = ANYWHERE, .format = 1},
-    {.name = "format", .read = read_format, .place = ANYWHERE, .format = 1},
-    {.name = "view", .read = read_view, .place = IN_SLIDE, .format = 1},
-    {.name = "text", .read = read_text, .place = IN_SLIDE, .format = 2},
-    {.name = "picture", .read = read_picture, .place = IN_SLIDE, .format = 2},
-    {.name = "caption", .read = read_caption, .place = AFTER_PAGE, .format = 1},
-    {.name = "step", .read = read_step, .place = AFTER_PAGE, .format = 1},
-    {.name = "steps", .read = read_steps, .place = AFTER_PAGE, .format = 1},
-    {.name = "ask", .read = read_ask, .place = AFTER_PAGE, .format = 1},
-    {.name = "answer", .read = read_answer, .place = AFTER_PAGE, .format = 1},
-    {.name = "label", .read = read_label, .place = AFTER_PAGE, .format = 2},
-    {.name = "notes", .read = read_notes, .place = AFTER_PAGE, .format = 2},
+    {.name = "lesson", .read = read_title, .is_one_line = true},
+    {.name = "format", .read = fields_read_format, .is_one_line = true},
+    {.name = "view", .read = read_view, .check_place = in_slide, .is_one_line = true},
+    {.name = "text", .read = read_text, .check_place = in_slide, .since_format = 2},
+    {
+        .name = "picture",
+        .read = read_picture,
+        .check_place = in_slide,
+        .is_one_line = true,
+        .since_format = 2,
+    },
+    {.name = "caption", .read = read_caption, .check_place = after_page},
+    {.name = "step", .read = read_step, .check_place = after_page, .is_one_line = true},
+    {.name = "steps", .read = read_steps, .check_place = after_page, .is_one_line = true},
+    {.name = "ask", .read = read_ask, .check_place = after_page},
+    {.name = "answer", .read = read_answer, .check_place = after_page},
+    {.name = "label", .read = read_label, .check_place = after_page, .since_format = 2},
+    {.name = "notes", .read = read_notes, .check_place = after_page, .since_format = 2},
+    {0},
 };
 
-static const Field *field_named(const char *name, Error *error) {
-    const char *names[COUNT_OF(fields) + 1] = {0};
-    for (int i = 0; i < COUNT_OF(fields); i++)
-        names[i] = fields[i].name;
-    int index = 0;
-    if (values_choice(name, names, &index, error))
-        return &fields[index];
-    error_set(error, ERROR_UNKNOWN_NAME, "'%.40s:' is no field of a lesson: %s", name,
-              error->message);
-    return NULL;
+// Checks that the slide which has been read, if any, is whole. An error blames its title.
+static bool end_slide(FieldReader *reader) {
+    const LessonParser *parser = reader->self;
+    bool is_whole = parser->slide_has_page && !*parser->open_question.s;
+    if (parser->slide_number == 0 || is_whole)
+        return true;
+
+    reader->line = parser->title_line;
+    return fields_fail(reader, parser->slide_has_page
+                                   ? "this slide has a question with no answer:"
+                                   : "this slide needs a line like view: matmul --block 4");
 }
 
-static bool read_field(Reader *reader, const char *name, const char *value) {
-    const Field *field = field_named(name, reader->error);
-    if (!field)
+static bool begin_slide(FieldReader *reader, const char *line) {
+    LessonParser *parser = reader->self;
+    if (!end_slide(reader))
         return false;
-    if (field->place != ANYWHERE && !reader->slides)
-        return fail(reader, "a slide starts with its title, like # Tiles");
-    if (field->place == AFTER_PAGE && !reader->has_page)
-        return fail(reader, "a slide's first line after its title is its view:, text: or picture:");
-    return field->read(reader, value);
+    if (strlen(line) > LESSON_LONGEST_TITLE)
+        return error_set(reader->error, ERROR_OVER_LIMIT, "this title is too long, limit %d bytes",
+                         LESSON_LONGEST_TITLE);
+
+    parser->slide_number++;
+    parser->slide_title = text_format("%s", fields_title(line));
+    parser->title_line = reader->line;
+    parser->slide_has_page = false;
+    return true;
 }
 
-static bool read_line(void *self, char *line, bool is_indented) {
-    Reader *reader = self;
-    int length;
-    const char *value = fields_value(line, &length);
-    Text name = text_format("%.*s", length, line);
-    // A sentence may have a colon too, even after a word that a later format has made a field.
-    if (value && is_indented && reader->continued) {
-        const Field *field = field_named(name.s, &(Error){0});
-        value = field && field->format <= MAX(reader->format, 1) ? value : NULL;
-    }
-    if (*line && *line != '#' && !value)
-        return reader->continued
-                   ? add_words(reader, line)
-                   : fail(reader, "expected # and a title, or a field such as caption:");
-    if (!end_text(reader))
-        return false;
-    return value ? read_field(reader, name.s, value) : !*line || begin_slide(reader, line);
+// Checks the last slide, and tells each page how many slides there are.
+static bool end_lesson(FieldReader *reader) {
+    const LessonParser *parser = reader->self;
+    if (parser->slide_number == 0)
+        return fields_fail(reader, "there are no slides; one starts with # and its title");
+
+    for (int i = 0; i < parser->lesson->pages.count; i++)
+        parser->lesson->pages.items[i].slide.count = parser->slide_number;
+    return end_slide(reader);
 }
+
+static const FieldSyntax syntax = {
+    .fields = fields,
+    .begin_section = begin_slide,
+    .newest_format = LESSON_FORMAT,
+    .noun = "a lesson",
+    .expected = "expected # and a title, or a field such as caption:",
+    .lists_fields = true,
+};
 
 bool lesson_parse(Lesson *lesson, const char *name, const char *bytes, size_t size,
                   OptionContext context, Error *error) {
     *lesson = (Lesson){0};
-    Reader *reader = memory_alloc(1, sizeof *reader);
-    reader->lesson = lesson;
-    reader->error = error;
-    reader->context = context;
-    reader->state = state_default(context.scenes);
-    bool fine = fields_read_lines(bytes, size, read_line, reader, &reader->line, error);
-    fine = fine && end_text(reader) && end_slide(reader) &&
-           (reader->slides || fail(reader, "there are no slides; one starts with # and its title"));
+    LessonParser *parser = memory_alloc(1, sizeof *parser);
+    parser->lesson = lesson;
+    parser->context = context;
+    parser->state = state_default(context.scenes);
+    FieldReader reader = {
+        .syntax = &syntax,
+        .self = parser,
+        .arena = &lesson->arena,
+        .error = error,
+    };
+
+    bool fine = fields_read(&reader, bytes, size) && end_lesson(&reader);
     if (!fine)
-        error_set(error, error->code, "%.200s:%d: %s", name, MAX(reader->line, 1), error->message);
-    for (int i = 0; i < lesson->pages.count; i++)
-        lesson->pages.items[i].slide.count = reader->slides;
-    free(reader);
+        error_set(error, error->code, "%.200s:%d: %s", name, MAX(reader.line, 1), error->message);
+    free(parser);
     return fine;
 }
 

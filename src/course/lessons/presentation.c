@@ -1,24 +1,41 @@
+// A page is shown by copying it over the state, and no page depends on the one before it. So the
+// presenter may press any keys to explore, and one more key brings the page back exactly.
 #include "course/lessons/presentation.h"
 
 #include "ui/input/keys.h"
 
+#define NOT_RELOADED "Not reloaded"
+
+// Notes how the lesson's file stands now, and says whether it is a regular file.
+static bool look_at_file(Presentation *presentation) {
+    const NamedFiles *files = presentation->context.files;
+    if (lesson_is_built_in(presentation->name, files))
+        return false;
+    if (files_are_sealed(files))
+        return true;
+    return stat(presentation->name, &presentation->file) == 0 &&
+           S_ISREG(presentation->file.st_mode);
+}
+
 bool presentation_open(Presentation *presentation, const char *name, int page, State *state,
                        OptionContext context, Error *error) {
-    *presentation = (Presentation){.name = name,
-                                   .context = context,
-                                   .theme = state->theme,
-                                   .hidden_cards = state->hidden_cards};
+    *presentation = (Presentation){
+        .name = name,
+        .context = context,
+        .theme = state->theme,
+        .hidden_cards = state->hidden_cards,
+    };
     for (int i = 0; i < MOST_SCENES; i++)
         presentation->own[i] = state->scenes[i].own;
-    presentation->is_file =
-        !lesson_is_built_in(name, context.files) &&
-        (files_are_sealed(context.files) ||
-         (stat(name, &presentation->file) == 0 && S_ISREG(presentation->file.st_mode)));
+    presentation->is_file = look_at_file(presentation);
+
     if (!lesson_load(&presentation->lesson, name, context, error))
         return false;
-    if (page > presentation->lesson.pages.count)
+    int page_count = presentation->lesson.pages.count;
+    if (page > page_count)
         return error_set(error, ERROR_BAD_VALUE, "--page %d: the lesson has %s", page,
-                         text_plural((uint64_t)presentation->lesson.pages.count, "page").s);
+                         text_plural((uint64_t)page_count, "page").s);
+
     presentation_show(presentation, MAX(page - 1, 0), state);
     return true;
 }
@@ -27,36 +44,51 @@ void presentation_close(Presentation *presentation) {
     lesson_free(&presentation->lesson);
 }
 
+// Sets what a page may choose, and what the presenter has chosen wherever it does not.
+static void apply_choices(const Presentation *presentation, const Page *page, State *state) {
+    state->theme = page->is_dark ? THEME_DARK : presentation->theme;
+    state->hidden_cards = page->hidden_cards ? page->hidden_cards : presentation->hidden_cards;
+
+    bool page_sets_own = memcmp(&page->view.own, &(SceneOwn){0}, sizeof(SceneOwn)) != 0;
+    if (!page_sets_own)
+        state_scene(state)->own = presentation->own[page->scene];
+}
+
 void presentation_show(Presentation *presentation, int page, State *state) {
     const Page *shown = &presentation->lesson.pages.items[page];
     presentation->page = page;
+
     state->scene = shown->scene;
     state->scenes[shown->scene] = shown->view;
     state->slide = shown->slide;
-    if (memcmp(&shown->view.own, &(SceneOwn){0}, sizeof(SceneOwn)) == 0)
-        state_scene(state)->own = presentation->own[shown->scene];
-    state->theme = shown->is_dark ? THEME_DARK : presentation->theme;
-    state->hidden_cards = shown->hidden_cards ? shown->hidden_cards : presentation->hidden_cards;
     state->is_playing = shown->is_playing;
-    state->is_exploring = state->shows_help = state->shows_picker = false;
+    apply_choices(presentation, shown, state);
+
+    state->is_exploring = false;
+    state->shows_help = false;
+    state->shows_picker = false;
     state->milliseconds_in_step = 0;
     state->notice = (Text){0};
+
     if (presentation->notes && shown->slide.notes)
         fprintf(presentation->notes, "\nSlide %d, %s\n%s\n", shown->slide.number,
                 shown->slide.title.s, shown->slide.notes);
 }
 
 bool presentation_key(Presentation *presentation, int key, State *state) {
-    bool is_away = state->is_exploring || state->shows_help || state->shows_picker;
     if (state->is_blank)
         return false;
-    if (key == 'd')
+    if (key == 'd') // keys_apply is about to switch the theme, and later pages should keep that
         presentation->theme = state->theme == THEME_LIGHT ? THEME_DARK : THEME_LIGHT;
     if (key != KEY_PAGE_DOWN && key != KEY_PAGE_UP && key != KEY_ESCAPE)
         return false;
-    int page = presentation->page + (is_away || key == KEY_ESCAPE ? 0
-                                     : key == KEY_PAGE_DOWN       ? 1
-                                                                  : -1);
+
+    // If the presenter has left the page, any of these keys first returns to it.
+    bool has_left_page = state->is_exploring || state->shows_help || state->shows_picker;
+    int page = presentation->page;
+    if (!has_left_page && key != KEY_ESCAPE)
+        page += key == KEY_PAGE_DOWN ? 1 : -1;
+
     if (page >= 0 && page < presentation->lesson.pages.count)
         presentation_show(presentation, page, state);
     else
@@ -64,11 +96,7 @@ bool presentation_key(Presentation *presentation, int key, State *state) {
     return true;
 }
 
-static bool is_same_file(const struct stat *a, const struct stat *b) {
-    return a->st_ino == b->st_ino && a->st_size == b->st_size &&
-           a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
-}
-
+// Returns the index of a slide's first page, or the count of pages if there is no such slide.
 static int first_page_of(const Lesson *lesson, int slide) {
     int page = 0;
     while (page < lesson->pages.count && lesson->pages.items[page].slide.number < slide)
@@ -76,58 +104,83 @@ static int first_page_of(const Lesson *lesson, int slide) {
     return page;
 }
 
+// Puts a new version of the lesson in place of the old one. The presentation stays in the slide of
+// the same number, and as many pages into it as that slide still allows.
+static void replace_lesson(Presentation *presentation, const Lesson *lesson, int slide) {
+    int pages_in = presentation->page - first_page_of(&presentation->lesson, slide);
+    int last_of_slide = first_page_of(lesson, slide + 1) - 1;
+    presentation->page = MIN(first_page_of(lesson, slide) + pages_in, last_of_slide);
+
+    lesson_free(&presentation->lesson);
+    presentation->lesson = *lesson;
+}
+
 static void load_again(Presentation *presentation, State *state) {
     Lesson lesson;
     Error error;
     if (!lesson_load(&lesson, presentation->name, presentation->context, &error)) {
-        state->notice = text_format("Not reloaded: %s.", error.message);
+        state->notice = text_format(NOT_RELOADED ": %s.", error.message);
         lesson_free(&lesson);
         return;
     }
-    // It stays as far into the slide of the same number.
-    int slide = state->slide.number;
-    int into = presentation->page - first_page_of(&presentation->lesson, slide);
-    lesson_free(&presentation->lesson);
-    presentation->lesson = lesson;
-    presentation->page =
-        MIN(first_page_of(&lesson, slide) + into, first_page_of(&lesson, slide + 1) - 1);
-    state->slide =
-        lesson.pages.items[presentation->page].slide; // the old one points to what is freed
-    if (!state->is_exploring)
+
+    replace_lesson(presentation, &lesson, state->slide.number);
+    if (!state->is_exploring) {
         presentation_show(presentation, presentation->page, state);
-    else if (strncmp(state->notice.s, "Not reloaded", strlen("Not reloaded")) == 0)
+        return;
+    }
+
+    // A presenter who is exploring is left to it, but the state's slide pointed into the old
+    // lesson.
+    state->slide = lesson.pages.items[presentation->page].slide;
+    if (strncmp(state->notice.s, NOT_RELOADED, strlen(NOT_RELOADED)) == 0)
         state->notice = (Text){0};
 }
 
+static bool is_same_version(const struct stat *a, const struct stat *b) {
+    return a->st_ino == b->st_ino && a->st_size == b->st_size &&
+           a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
+}
+
 bool presentation_reload(Presentation *presentation, State *state) {
+    // A missing file is no change, since an editor may take the file away for a moment as it saves.
     struct stat now;
-    // An editor may take the file away for a moment as it saves.
     if (!presentation->is_file || stat(presentation->name, &now) != 0 ||
-        is_same_file(&now, &presentation->file))
+        is_same_version(&now, &presentation->file))
         return false;
+
     presentation->file = now;
     load_again(presentation, state);
     return true;
 }
 
+static bool is_missing_or_empty(const char *path) {
+    struct stat about;
+    return stat(path, &about) != 0 || about.st_size == 0;
+}
+
 const char *presentation_add_slide(Presentation *presentation, NamedFiles *files, State *state,
                                    const char *title) {
-    bool is_file = presentation && presentation->is_file,
-         is_on_disk = is_file && !files_are_sealed(files);
-    const char *path = is_file ? presentation->name : "warpglass.lesson";
-    struct stat now;
+    bool is_own_file = presentation && presentation->is_file;
+    bool is_on_disk = is_own_file && !files_are_sealed(files);
+    const char *path = is_own_file ? presentation->name : "warpglass.lesson";
+
     // A new file would hold this slide alone, and would be reloaded in place of the lesson.
-    if (is_on_disk && (stat(path, &now) != 0 || now.st_size == 0)) {
+    if (is_on_disk && is_missing_or_empty(path)) {
         state->notice = text_format("Not added: %s has been deleted or emptied.", path);
         return NULL;
     }
+
     Error error;
-    bool is_added = lesson_append(path, files, state, title, &error);
-    if (is_added && is_on_disk)
+    if (!lesson_append(path, files, state, title, &error)) {
+        state->notice = text_format("Not added: %s.", error.message);
+        return NULL;
+    }
+
+    if (is_on_disk)
         presentation_reload(presentation, state);
-    else if (is_added && is_file)
+    else if (is_own_file)
         load_again(presentation, state);
-    state->notice = is_added ? text_format("Added this view to the end of %s.", path)
-                             : text_format("Not added: %s.", error.message);
-    return is_added ? path : NULL;
+    state->notice = text_format("Added this view to the end of %s.", path);
+    return path;
 }

@@ -1,187 +1,240 @@
-// warpglass bench frames: how quickly each scene draws, in the real window if there is a display.
+// `warpglass bench frames` measures how quickly each scene draws, answers a key and steps. It draws
+// in the real window if there is a display, and presses keys just as a user's would be applied.
+// Last it opens one block of a very large matmul, which should not take longer for the launch's
+// size.
 #include "base/clock.h"
-#include "frontends/cli/commands.h"
+#include "frontends/cli/bench.h"
 #include "frontends/window/glut.h"
 #include "ui/input/keys.h"
 #include "ui/scenes/scenes.h"
 
 enum { FRAMES = 120, PRESSES = 30, FRAME_MILLISECONDS = 16, LARGE_SIDE = 4096 };
+#define SETTLE_SECONDS 1.0
 
+// Some times, in milliseconds.
 typedef struct {
     double median, worst;
-} Spread;
+} TimeSpread;
 
 typedef struct {
-    Spread finished, shown, key, step;
+    TimeSpread finished; // from the start of a frame until OpenGL has drawn it
+    TimeSpread shown;    // from its start until it is on the screen
+    TimeSpread key;      // from a key that changes the launch until that is on the screen
+    TimeSpread step;     // from an arrow key until the next step's draw list is ready
 } SceneTimes;
 
 typedef struct {
+    double first_frame_seconds;
     SceneTimes scenes[MOST_SCENES];
-    double first_frame, large_focus;
-    uint64_t memory, large_memory;
-} Results;
+    uint64_t memory;            // the peak, after all the scenes
+    double large_focus_seconds; // to open a block of the large matmul
+    uint64_t large_memory;      // the peak, after that
+} FrameResults;
 
-static Spread spread_of(double *seconds, int count) {
-    double median = clock_median(seconds, count);
-    return (Spread){.median = 1000 * median, .worst = 1000 * seconds[count - 1]};
+static TimeSpread spread_of(double *seconds, int count) {
+    double median = clock_median(seconds, count); // this also sorts them
+    return (TimeSpread){.median = 1000 * median, .worst = 1000 * seconds[count - 1]};
 }
 
 // Draws until the frame shows the state's own run, not the one before it.
-static bool draw_whole(Stage *stage, Error *error) {
+static bool draw_whole(Canvas *canvas, Error *error) {
     do {
-        if (!viewer_draw(stage->viewer, &stage->state, error))
+        if (!viewer_draw(canvas->viewer, &canvas->state, error))
             return false;
-    } while (app_is_running_kernels(&stage->viewer->app));
+    } while (app_is_running_kernels(&canvas->viewer->app));
     glFinish();
     return true;
 }
 
-static bool rest(Stage *stage, Error *error) {
+// Lets all work in the background finish, so that it does not slow what is timed next.
+static bool come_to_rest(Canvas *canvas, Error *error) {
     do {
-        if (!viewer_settle(stage->viewer, &stage->state, 1, error))
+        if (!viewer_settle(canvas->viewer, &canvas->state, SETTLE_SECONDS, error))
             return false;
-    } while (app_is_busy(&stage->viewer->app));
-    return draw_whole(stage, error);
+    } while (app_is_busy(&canvas->viewer->app));
+    return draw_whole(canvas, error);
 }
 
 // Every frame has a new time, so that the scene's kernels and the painting all run again.
-static bool time_frames(Stage *stage, SceneTimes *times, Error *error) {
+static bool time_frames(Canvas *canvas, SceneTimes *times, Error *error) {
     double finished[FRAMES];
     double shown[FRAMES];
     for (int i = 0; i < FRAMES; i++) {
         double start = clock_seconds();
-        state_scene(&stage->state)->settings.milliseconds += FRAME_MILLISECONDS;
-        if (!draw_whole(stage, error))
+        state_scene(&canvas->state)->settings.milliseconds += FRAME_MILLISECONDS;
+        if (!draw_whole(canvas, error))
             return false;
         finished[i] = clock_seconds() - start;
-        glut_present(stage);
+        glut_present(canvas);
         shown[i] = clock_seconds() - start;
     }
+
     times->finished = spread_of(finished, FRAMES);
     times->shown = spread_of(shown, FRAMES);
     return true;
 }
 
-// Goes round the block sizes, and the kernels where there are several.
-static bool time_keys(Stage *stage, SceneTimes *times, Error *error) {
-    const char *keys = state_scene(&stage->state)->settings.scene->kernels[1] ? "+t--t+" : "+--+";
+// Goes round the block sizes with + and -, and with t round the kernels where there are several.
+static bool time_keys(Canvas *canvas, SceneTimes *times, Error *error) {
+    bool has_several_kernels = state_shown(&canvas->state)->settings.scene->kernels[1] != NULL;
+    const char *keys = has_several_kernels ? "+t--t+" : "+--+";
+    int key_count = (int)strlen(keys);
+
     double seconds[PRESSES];
-    for (int i = 0, next = 0; i < PRESSES; i++, next = keys[next + 1] ? next + 1 : 0) {
+    for (int i = 0; i < PRESSES; i++) {
         double start = clock_seconds();
-        keys_apply(&stage->state, keys[next]);
-        if (!draw_whole(stage, error))
+        keys_apply(&canvas->state, keys[i % key_count]);
+        if (!draw_whole(canvas, error))
             return false;
-        glut_present(stage);
+        glut_present(canvas);
         seconds[i] = clock_seconds() - start;
     }
+
     times->key = spread_of(seconds, PRESSES);
     return true;
 }
 
-// Forwards and back by statement: the replay and the draw list, without OpenGL's part.
-static bool time_steps(Stage *stage, SceneTimes *times, Error *error) {
-    double seconds[FRAMES];
-    keys_apply(&stage->state, KEY_DOWN);
-    if (!rest(stage, error))
+// Steps forwards and then back, by statement. This times the replay and the draw list, and leaves
+// out OpenGL's part.
+static bool time_steps(Canvas *canvas, SceneTimes *times, Error *error) {
+    keys_apply(&canvas->state, KEY_DOWN);
+    if (!come_to_rest(canvas, error))
         return false;
+
+    double seconds[FRAMES];
     for (int i = 0; i < FRAMES; i++) {
         double start = clock_seconds();
-        keys_apply(&stage->state, i < FRAMES / 2 ? KEY_RIGHT : KEY_LEFT);
-        if (!viewer_settle(stage->viewer, &stage->state, 1, error))
+        keys_apply(&canvas->state, i < FRAMES / 2 ? KEY_RIGHT : KEY_LEFT);
+        if (!viewer_settle(canvas->viewer, &canvas->state, SETTLE_SECONDS, error))
             return false;
         seconds[i] = clock_seconds() - start;
     }
-    keys_apply(&stage->state, KEY_ESCAPE);
+    keys_apply(&canvas->state, KEY_ESCAPE);
+
     times->step = spread_of(seconds, FRAMES);
     return true;
 }
 
-// From the key to the first frame that shows a step of the block.
-static bool time_large_focus(Stage *stage, Results *results, Error *error) {
-    stage->state.scene = scene_index(stage->state.table, &matmul_scene);
-    *state_scene(&stage->state) = state_default(stage->state.table).scenes[stage->state.scene];
-    state_scene(&stage->state)->settings.size = (Dim3){LARGE_SIDE, LARGE_SIDE, LARGE_SIDE};
+static bool time_scene(Canvas *canvas, int scene, SceneTimes *times, Error *error) {
+    canvas->state.scene = scene;
+    return time_steps(canvas, times, error) && come_to_rest(canvas, error) &&
+           time_frames(canvas, times, error) && time_keys(canvas, times, error);
+}
+
+// Times the way from the key that opens the step view to the first frame that shows a step.
+static bool time_large_focus(Canvas *canvas, FrameResults *results, Error *error) {
+    State *state = &canvas->state;
+    const App *app = &canvas->viewer->app;
+    state->scene = scene_index(state->table, &matmul_scene);
+    *state_scene(state) = state_default(state->table).scenes[state->scene];
+    state_scene(state)->settings.size = (Dim3){LARGE_SIDE, LARGE_SIDE, LARGE_SIDE};
+
     double start = clock_seconds();
-    keys_apply(&stage->state, 's');
+    keys_apply(state, 's');
+    bool shows_step = false;
     do {
-        if (!viewer_draw(stage->viewer, &stage->state, error))
+        if (!viewer_draw(canvas->viewer, state, error))
             return false;
-        glut_present(stage);
-    } while (!*stage->viewer->app.frame.position.s && app_is_busy(&stage->viewer->app));
-    results->large_focus = clock_seconds() - start;
-    bool fine = rest(stage, error);
+        glut_present(canvas);
+        shows_step = *app->frame.position.s != '\0';
+    } while (!shows_step && app_is_busy(app));
+    results->large_focus_seconds = clock_seconds() - start;
+
+    bool fine = come_to_rest(canvas, error);
     results->large_memory = bench_peak_memory();
     return fine;
 }
 
-static json_t *spread_json(Spread spread) {
+// `start` is the time at which the canvas began to open.
+static bool time_all(Canvas *canvas, double start, FrameResults *results, Error *error) {
+    if (!draw_whole(canvas, error))
+        return false;
+    glut_present(canvas);
+    results->first_frame_seconds = clock_seconds() - start;
+
+    for (int scene = 0; scene < canvas->state.table->named_count; scene++)
+        if (!time_scene(canvas, scene, &results->scenes[scene], error))
+            return false;
+    results->memory = bench_peak_memory();
+
+    return time_large_focus(canvas, results, error);
+}
+
+static json_t *spread_json(TimeSpread spread) {
     return json_pack("{sf sf}", "median", spread.median, "worst", spread.worst);
 }
 
-static void print_results(const Stage *stage, const Results *results, json_t *report) {
-    const SceneTimes *times = results->scenes;
-    const char *device = devices_best(&stage->viewer->devices)->name;
-    const char *route = route_names[stage->viewer->route];
-    const State *state = &stage->state;
-    if (report) {
-        json_t *scenes = json_array();
-        for (int id = 0; id < state->table->named_count; id++)
-            json_array_append_new(
-                scenes,
-                json_pack("{ss so so so so}", "scene", state->table->scenes[id]->name, "frame_ms",
-                          spread_json(times[id].finished), "frame_with_swap_ms",
-                          spread_json(times[id].shown), "key_to_frame_ms",
-                          spread_json(times[id].key), "step_ms", spread_json(times[id].step)));
-        json_object_update_new(
-            report,
-            json_pack("{ss ss ss sb s[ii] sf sI sf sI so}", "device", device, "route", route,
-                      "gl_renderer", gl_renderer_name().s, "window", !stage->offscreen,
-                      "resolution", state->width, state->height, "first_frame_ms",
-                      1000 * results->first_frame, "peak_memory_bytes", (json_int_t)results->memory,
-                      "large_focus_ms", 1000 * results->large_focus, "large_peak_memory_bytes",
-                      (json_int_t)results->large_memory, "scenes", scenes));
-        return;
+static json_t *scenes_json(const SceneTable *table, const FrameResults *results) {
+    json_t *scenes = json_array();
+    for (int i = 0; i < table->named_count; i++) {
+        const SceneTimes *times = &results->scenes[i];
+        json_t *scene = json_object();
+        json_object_set_new(scene, "scene", json_string(table->scenes[i]->name));
+        json_object_set_new(scene, "frame_ms", spread_json(times->finished));
+        json_object_set_new(scene, "frame_with_swap_ms", spread_json(times->shown));
+        json_object_set_new(scene, "key_to_frame_ms", spread_json(times->key));
+        json_object_set_new(scene, "step_ms", spread_json(times->step));
+        json_array_append_new(scenes, scene);
     }
-    printf("%s, route %s, %dx%d %s, drawn by %s\n", device, route, state->width, state->height,
-           !stage->offscreen ? "window" : "with no display", gl_renderer_name().s);
-    printf("First frame after %s; peak memory %s\n", text_seconds(results->first_frame).s,
+    return scenes;
+}
+
+static void add_to_report(json_t *report, const Canvas *canvas, const FrameResults *results) {
+    const Viewer *viewer = canvas->viewer;
+    const State *state = &canvas->state;
+    json_object_set_new(report, "device", json_string(devices_best(&viewer->devices)->name));
+    json_object_set_new(report, "route", json_string(route_names[viewer->route]));
+    json_object_set_new(report, "gl_renderer", json_string(gl_renderer_name().s));
+    json_object_set_new(report, "window", json_boolean(!canvas->offscreen));
+    json_object_set_new(report, "resolution", json_pack("[ii]", state->width, state->height));
+
+    json_object_set_new(report, "first_frame_ms", json_real(1000 * results->first_frame_seconds));
+    json_object_set_new(report, "peak_memory_bytes", json_integer((json_int_t)results->memory));
+    json_object_set_new(report, "large_focus_ms", json_real(1000 * results->large_focus_seconds));
+    json_object_set_new(report, "large_peak_memory_bytes",
+                        json_integer((json_int_t)results->large_memory));
+    json_object_set_new(report, "scenes", scenes_json(state->table, results));
+}
+
+static Text spread_text(TimeSpread spread) {
+    return text_format("%8.2f (%6.2f)", spread.median, spread.worst);
+}
+
+static void print_results(const Canvas *canvas, const FrameResults *results) {
+    const Viewer *viewer = canvas->viewer;
+    const State *state = &canvas->state;
+    printf("%s, route %s, %dx%d %s, drawn by %s\n", devices_best(&viewer->devices)->name,
+           route_names[viewer->route], state->width, state->height,
+           canvas->offscreen ? "with no display" : "window", gl_renderer_name().s);
+    printf("First frame after %s; peak memory %s\n", text_seconds(results->first_frame_seconds).s,
            text_bytes(results->memory).s);
     printf("A block of matmul at size %d opens in %s; peak memory %s\n\n", LARGE_SIDE,
-           text_seconds(results->large_focus).s, text_bytes(results->large_memory).s);
+           text_seconds(results->large_focus_seconds).s, text_bytes(results->large_memory).s);
+
     printf("Milliseconds: the median, and the worst, of %d frames and %d keys\n", FRAMES, PRESSES);
     printf("%-8s %17s %17s %10s %17s %17s\n", "scene", "to glFinish", "with the swap", "frames/s",
            "key to frame", "step");
-    for (int id = 0; id < state->table->named_count; id++) {
-        const SceneTimes *row = &times[id];
-        printf("%-8s %8.2f (%6.2f) %8.2f (%6.2f) %10.0f %8.2f (%6.2f) %8.2f (%6.2f)\n",
-               state->table->scenes[id]->name, row->finished.median, row->finished.worst,
-               row->shown.median, row->shown.worst, 1000 / row->shown.median, row->key.median,
-               row->key.worst, row->step.median, row->step.worst);
+    for (int i = 0; i < state->table->named_count; i++) {
+        const SceneTimes *times = &results->scenes[i];
+        printf("%-8s %s %s %10.0f %s %s\n", state->table->scenes[i]->name,
+               spread_text(times->finished).s, spread_text(times->shown).s,
+               1000 / times->shown.median, spread_text(times->key).s, spread_text(times->step).s);
     }
 }
 
-bool bench_frames(const Request *request, json_t *report, Error *error) {
+bool bench_frames(const BenchJob *job, Error *error) {
     double start = clock_seconds();
-    Request sized = *request;
-    sized.has_resolution = true;
-    sized.state.scene = 0;
-    Stage stage;
-    Results results = {0};
-    SceneTimes *times = results.scenes;
-    bool fine = glut_open_or_offscreen(&stage, &sized, error) && draw_whole(&stage, error);
-    if (fine) {
-        glut_present(&stage);
-        results.first_frame = clock_seconds() - start;
-    }
-    for (int id = 0; fine && id < stage.state.table->named_count; id++) {
-        stage.state.scene = id;
-        fine = time_steps(&stage, &times[id], error) && rest(&stage, error) &&
-               time_frames(&stage, &times[id], error) && time_keys(&stage, &times[id], error);
-    }
-    results.memory = bench_peak_memory();
-    fine = fine && time_large_focus(&stage, &results, error);
-    if (fine)
-        print_results(&stage, &results, request->json ? report : NULL);
-    glut_close(&stage);
+    State first_scene = *job->state;
+    first_scene.scene = 0;
+
+    Canvas canvas;
+    FrameResults results = {0};
+    bool fine = glut_open_or_offscreen(&canvas, &first_scene, job->device, error) &&
+                time_all(&canvas, start, &results, error);
+    if (fine && job->prints)
+        print_results(&canvas, &results);
+    else if (fine)
+        add_to_report(job->report, &canvas, &results);
+    glut_close(&canvas);
     return fine;
 }

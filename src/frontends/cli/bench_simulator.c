@@ -1,80 +1,110 @@
-// warpglass bench simulator: how fast it runs tiled matmul, and how much memory it takes.
+// `warpglass bench simulator` measures how fast the simulator runs tiled matmul, and how much
+// memory it takes for a launch over long vectors. It does both twice: with only the bounds checks,
+// and then with the counters and all the checks. The lighter way goes first, since peak memory
+// never falls.
 #include "analysis/hazards/inspect.h"
 #include "base/clock.h"
-#include "frontends/cli/commands.h"
+#include "frontends/cli/bench.h"
 #include "ui/queries/instance.h"
 #include "ui/scenes/scenes.h"
 
-enum { RUNS = 7, SIDE = 256, VECTOR_LENGTH = 1 << 23 };
+enum { RUNS = 7, SIDE = 256, VECTOR_LENGTH = 1 << 23, VECTOR_BLOCK = 256 };
+#define VECTOR_BYTES (3 * sizeof(float) * VECTOR_LENGTH) // of two inputs and an output
 
 typedef struct {
-    double seconds, longer_seconds; // the second with ten times the work
-    uint64_t memory;
-} Pace;
+    double seconds;
+    double longer_seconds; // with ten times the work
+    uint64_t peak_memory;
+} SimulatorTimes;
 
-// The median, for the optimised form: with bounds checks alone, or with counters and all checks.
+static bool launch_once(Device *simulator, const SimInstance *instance, bool checks,
+                        double *seconds, Error *error) {
+    Inspection inspection = {0};
+    InspectJob job = {.launch = instance->launch, .checks = true};
+
+    double start = clock_seconds();
+    bool fine = checks ? inspect(&job, &inspection, error)
+                       : device_launch(simulator, &instance->main_launch, NULL, error);
+    *seconds = clock_seconds() - start;
+
+    inspection_free(&inspection);
+    return fine;
+}
+
+// Gives the median time of up to RUNS launches of the optimised form.
 static bool time_launch(Device *simulator, const Settings *settings, bool checks, int runs,
                         double *median, Error *error) {
     SimInstance *instance =
         instance_open(simulator, settings, KERNEL_OPTIMISED, false, NULL, error);
+    if (!instance)
+        return false;
+
     double seconds[RUNS] = {0};
-    bool fine = instance;
-    for (int i = 0; fine && i < runs; i++) {
-        Inspection inspection = {0};
-        double start = clock_seconds();
-        fine = checks ? inspect(&(InspectJob){.launch = instance->launch, .checks = true},
-                                &inspection, error)
-                      : device_launch(simulator, &instance->main_launch, NULL, error);
-        seconds[i] = clock_seconds() - start;
-        inspection_free(&inspection);
-    }
+    bool fine = true;
+    for (int i = 0; fine && i < runs; i++)
+        fine = launch_once(simulator, instance, checks, &seconds[i], error);
     instance_close(instance);
+
     *median = clock_median(seconds, runs);
     return fine;
 }
 
-static bool find_pace(Device *simulator, const Settings *vector, bool checks, Pace *pace,
-                      Error *error) {
-    Settings matmul = settings_default(&matmul_scene);
-    Settings longer = matmul;
-    matmul.size = (Dim3){SIDE, SIDE, SIDE};
-    longer.size = (Dim3){10 * SIDE, SIDE, SIDE};
-    bool fine = time_launch(simulator, vector, checks, 1, &(double){0}, error) &&
-                time_launch(simulator, &matmul, checks, RUNS, &pace->seconds, error) &&
-                time_launch(simulator, &longer, checks, RUNS, &pace->longer_seconds, error);
-    pace->memory = bench_peak_memory();
-    return fine;
-}
-
-static json_t *pace_json(Pace pace) {
-    return json_pack("{sf sf sI}", "ms", 1000 * pace.seconds, "ten_times_the_work_ms",
-                     1000 * pace.longer_seconds, "peak_memory_bytes", (json_int_t)pace.memory);
-}
-
-bool bench_simulator(const Request *request, json_t *report, Error *error) {
-    Device *simulator = device_open_simulator();
+static bool measure(Device *simulator, bool checks, SimulatorTimes *times, Error *error) {
     Settings vector = settings_default(&vector_scene);
     vector.size.x = VECTOR_LENGTH;
-    vector.block.x = 256;
-    uint64_t data = 3 * sizeof(float) * VECTOR_LENGTH;
-    Pace paces[2];
-    bool fine = find_pace(simulator, &vector, false, &paces[0], error) &&
-                find_pace(simulator, &vector, true, &paces[1], error);
-    device_close(simulator);
-    if (fine && request->json) {
-        json_object_update_new(report,
-                               json_pack("{s[iii] sI so so}", "size", SIDE, SIDE, SIDE,
-                                         "data_bytes", (json_int_t)data, "bounds_only",
-                                         pace_json(paces[0]), "all_checks", pace_json(paces[1])));
-    } else if (fine) {
-        printf(
-            "Tiled matmul at size %d, tile 16, the median of %d; peak memory with vectors of %s\n",
-            SIDE, RUNS, text_bytes(data).s);
-        printf("%-22s %10s %20s %10s\n", "", "time", "ten times the work", "memory");
-        for (int i = 0; i < 2; i++)
-            printf("%-22s %10s %20s %10s\n", i ? "counters and hazards" : "bounds checks",
-                   text_seconds(paces[i].seconds).s, text_seconds(paces[i].longer_seconds).s,
-                   text_bytes(paces[i].memory).s);
-    }
+    vector.block.x = VECTOR_BLOCK;
+    Settings matmul = settings_default(&matmul_scene);
+    matmul.size = (Dim3){SIDE, SIDE, SIDE};
+    Settings longer = matmul;
+    longer.size.x = 10 * SIDE;
+
+    double ignored; // the vectors are run only for the memory that they take
+    bool fine = time_launch(simulator, &vector, checks, 1, &ignored, error) &&
+                time_launch(simulator, &matmul, checks, RUNS, &times->seconds, error) &&
+                time_launch(simulator, &longer, checks, RUNS, &times->longer_seconds, error);
+    times->peak_memory = bench_peak_memory();
     return fine;
+}
+
+static json_t *times_json(SimulatorTimes times) {
+    return json_pack("{sf sf sI}", "ms", 1000 * times.seconds, "ten_times_the_work_ms",
+                     1000 * times.longer_seconds, "peak_memory_bytes",
+                     (json_int_t)times.peak_memory);
+}
+
+static void add_to_report(json_t *report, SimulatorTimes bounds_only, SimulatorTimes all_checks) {
+    json_object_set_new(report, "size", json_pack("[iii]", SIDE, SIDE, SIDE));
+    json_object_set_new(report, "data_bytes", json_integer(VECTOR_BYTES));
+    json_object_set_new(report, "bounds_only", times_json(bounds_only));
+    json_object_set_new(report, "all_checks", times_json(all_checks));
+}
+
+static void print_row(const char *name, SimulatorTimes times) {
+    printf("%-22s %10s %20s %10s\n", name, text_seconds(times.seconds).s,
+           text_seconds(times.longer_seconds).s, text_bytes(times.peak_memory).s);
+}
+
+static void print_table(SimulatorTimes bounds_only, SimulatorTimes all_checks) {
+    printf("Tiled matmul at size %d, tile 16, the median of %d; peak memory with vectors of %s\n",
+           SIDE, RUNS, text_bytes(VECTOR_BYTES).s);
+    printf("%-22s %10s %20s %10s\n", "", "time", "ten times the work", "memory");
+    print_row("bounds checks", bounds_only);
+    print_row("counters and hazards", all_checks);
+}
+
+bool bench_simulator(const BenchJob *job, Error *error) {
+    Device *simulator = device_open_simulator();
+    SimulatorTimes bounds_only;
+    SimulatorTimes all_checks;
+    bool fine = measure(simulator, false, &bounds_only, error) &&
+                measure(simulator, true, &all_checks, error);
+    device_close(simulator);
+    if (!fine)
+        return false;
+
+    if (job->prints)
+        print_table(bounds_only, all_checks);
+    else
+        add_to_report(job->report, bounds_only, all_checks);
+    return true;
 }

@@ -1,61 +1,58 @@
-// warpglass devices: the GPUs, the GL renderer, and the route between them.
+// `warpglass devices` tells of the GPUs, OpenGL's renderer, and the route between them. Each
+// property of a GPU is listed once, in both of its forms: for people, and for JSON.
 #include "device/gpu.h"
-#include "frontends/cli/commands.h"
+#include "frontends/cli/invocation.h"
+#include "frontends/cli/show.h"
 #include "programs/report/json.h"
 
 typedef struct {
-    const char *label, *key;
+    const char *label; // for people
     Text shown;
+    const char *key; // for JSON
     json_t *value;
-} Property;
+} GpuProperty;
 
-static Property count(const char *label, const char *key, int value) {
-    return (Property){.label = label,
-                      .key = key,
-                      .shown = text_format("%s", text_count((uint64_t)value).s),
-                      .value = json_integer(value)};
+static GpuProperty property(const char *label, const char *key, const char *shown, json_t *value) {
+    return (GpuProperty){
+        .label = label, .shown = text_format("%s", shown), .key = key, .value = value};
 }
 
-static Property bytes(const char *label, const char *key, uint64_t value) {
-    return (Property){.label = label,
-                      .key = key,
-                      .shown = text_format("%s", text_bytes(value).s),
-                      .value = json_integer((json_int_t)value)};
+// Each of these makes a property of one kind of value.
+
+static GpuProperty count(const char *label, const char *key, int value) {
+    return property(label, key, text_count((uint64_t)value).s, json_integer(value));
 }
 
-static Property clock_rate(const char *label, const char *key, int khz) {
-    return (Property){.label = label,
-                      .key = key,
-                      .shown = text_format("%s MHz", text_count((uint64_t)khz / 1000).s),
-                      .value = json_integer(khz)};
+static GpuProperty bytes(const char *label, const char *key, uint64_t value) {
+    return property(label, key, text_bytes(value).s, json_integer((json_int_t)value));
 }
 
-static Property flag(const char *label, const char *key, bool value) {
-    return (Property){.label = label,
-                      .key = key,
-                      .shown = text_format(value ? "yes" : "no"),
-                      .value = json_boolean(value)};
+static GpuProperty clock_rate(const char *label, const char *key, int khz) {
+    Text shown = text_format("%s MHz", text_count((uint64_t)khz / 1000).s);
+    return property(label, key, shown.s, json_integer(khz));
 }
 
-static Property version(const char *label, const char *key, int major, int minor) {
+static GpuProperty flag(const char *label, const char *key, bool value) {
+    return property(label, key, value ? "yes" : "no", json_boolean(value));
+}
+
+static GpuProperty version(const char *label, const char *key, int major, int minor) {
     Text shown = text_format("%d.%d", major, minor);
-    return (Property){.label = label, .key = key, .shown = shown, .value = json_string(shown.s)};
+    return property(label, key, shown.s, json_string(shown.s));
 }
 
-static Property sides(const char *label, const char *key, Dim3 value) {
-    return (Property){
-        .label = label,
-        .key = key,
-        .shown = text_format("x=%d y=%d z=%d", value.x, value.y, value.z),
-        .value = json_pack("[iii]", value.x, value.y, value.z),
-    };
+static GpuProperty sides(const char *label, const char *key, Dim3 value) {
+    Text shown = text_format("x=%d y=%d z=%d", value.x, value.y, value.z);
+    return property(label, key, shown.s, json_pack("[iii]", value.x, value.y, value.z));
 }
 
-static json_t *describe(int index, const GpuInfo *gpu, bool prints) {
-    const Property properties[] = {
+// Returns a GPU's properties as JSON, and with `prints` also prints them.
+static json_t *describe_gpu(int index, const GpuInfo *gpu, bool prints) {
+    int cuda_major = gpu->driver_version / 1000; // CUDA writes version 12.4 as 12040
+    int cuda_minor = gpu->driver_version % 1000 / 10;
+    const GpuProperty properties[] = {
         version("Compute capability", "compute_capability", gpu->major, gpu->minor),
-        version("Driver supports CUDA", "driver_cuda", gpu->driver_version / 1000,
-                gpu->driver_version % 1000 / 10),
+        version("Driver supports CUDA", "driver_cuda", cuda_major, cuda_minor),
         clock_rate("Clock", "clock_khz", gpu->clock_khz),
         clock_rate("Memory clock", "memory_clock_khz", gpu->memory_clock_khz),
         flag("Copies overlap kernels", "copy_overlap", gpu->copy_engines > 0),
@@ -75,6 +72,7 @@ static json_t *describe(int index, const GpuInfo *gpu, bool prints) {
         sides("Largest block", "max_block", gpu->max_block),
         sides("Largest grid", "max_grid", gpu->max_grid),
     };
+
     json_t *object = json_pack("{si ss}", "index", index, "name", gpu->name);
     if (prints)
         printf("gpu:%d  %s\n", index, gpu->name);
@@ -86,33 +84,45 @@ static json_t *describe(int index, const GpuInfo *gpu, bool prints) {
     return object;
 }
 
-bool command_devices(const Request *request, Error *error) {
-    RouteProbe probe;
+// Returns a JSON array of all the GPUs, and with `prints` also prints them.
+static json_t *describe_gpus(bool prints) {
     Error why;
-    bool has_gl = probe_route(request, &probe, error);
-    if (!has_gl && error->code != ERROR_NO_GL)
-        return false;
-    json_t *gpus = json_array();
-    int gpu_total = gpu_count(&why);
-    if (gpu_total == 0 && !request->json)
+    int total = gpu_count(&why);
+    if (total == 0 && prints)
         printf("No GPU: %s.\n", why.message);
-    for (int i = 0; i < gpu_total; i++) {
+
+    json_t *gpus = json_array();
+    for (int i = 0; i < total; i++) {
         GpuInfo gpu;
         if (gpu_info(i, &gpu, &why))
-            json_array_append_new(gpus, describe(i, &gpu, !request->json));
+            json_array_append_new(gpus, describe_gpu(i, &gpu, prints));
         else
             fprintf(stderr, "warpglass: gpu:%d: %s\n", i, why.message);
     }
+    return gpus;
+}
+
+bool command_devices(const Invocation *invocation, Error *error) {
+    const Request *request = &invocation->request;
+
+    // A machine with no OpenGL is something to report, and no failure.
+    RouteProbe probe;
+    bool has_gl = show_probe_route(&request->state, request->device, &probe, error);
+    if (!has_gl && error->code != ERROR_NO_GL)
+        return false;
+    const char *renderer = has_gl ? probe.renderer.s : NULL;
+    const char *route = has_gl ? route_names[probe.route] : NULL;
     const char *reason = has_gl ? probe.reason.s : error->message;
-    if (request->json) {
+
+    json_t *gpus = describe_gpus(!request->result.json);
+    if (request->result.json) {
         report_print_json(stdout,
                           json_pack("{si so ss? ss? ss}", "format", REPORT_FORMAT, "gpus", gpus,
-                                    "gl_renderer", has_gl ? probe.renderer.s : NULL, "route",
-                                    has_gl ? route_names[probe.route] : NULL, "reason", reason));
-        return true;
+                                    "gl_renderer", renderer, "route", route, "reason", reason));
+    } else {
+        json_decref(gpus);
+        printf("GL renderer: %s\n", has_gl ? renderer : "none");
+        printf("Route: %s (%s)\n", has_gl ? route : "none", reason);
     }
-    json_decref(gpus);
-    printf("GL renderer: %s\nRoute: %s (%s)\n", has_gl ? probe.renderer.s : "none",
-           has_gl ? route_names[probe.route] : "none", reason);
     return true;
 }

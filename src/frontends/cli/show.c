@@ -1,5 +1,6 @@
-// What needs OpenGL: the window, and pictures and videos.
-#include "frontends/cli/commands.h"
+// Each function opens a canvas, hands it to the window or to an export, and closes it again.
+#include "frontends/cli/show.h"
+
 #include "frontends/cli/progress.h"
 #include "frontends/export/export.h"
 #include "frontends/window/glut.h"
@@ -7,48 +8,56 @@
 
 #include <signal.h>
 
-bool show_in_window(const Request *request, Presentation *presentation, Error *error) {
-    progress_hold_interruptions(false);
-    Stage stage;
-    bool fine = glut_open(&stage, request, error) &&
-                window_run(&stage, presentation, request->context.captures, error);
-    glut_close(&stage);
+bool show_in_window(const Showing *showing, Error *error) {
+    progress_release_interruptions(); // the window never asks for them, so Ctrl-C must end it
+
+    Canvas canvas;
+    bool fine =
+        glut_open(&canvas, showing->state, showing->has_resolution, showing->device, error) &&
+        window_run(&canvas, showing->presentation, showing->context.captures, error);
+    glut_close(&canvas);
     return fine;
 }
 
-bool show_in_file(const Request *request, Presentation *presentation, Error *error) {
+bool show_in_file(const Showing *showing, const char *path, double seconds, Error *error) {
     Progress progress = progress_start();
     Export export = {
-        .path = request->output,
-        .seconds = request->seconds,
-        .presentation = presentation,
-        .is_one_page = request->page > 0,
+        .path = path,
+        .seconds = seconds,
+        .presentation = showing->presentation,
+        .is_one_page = showing->has_page,
         .listener = progress_listener(&progress),
+        .context = showing->context,
     };
     if (!export_check(&export, error))
         return false;
-    // Before any thread starts. Ctrl-C then waits to be asked for, so that no half-written file is
-    // left.
-    progress_hold_interruptions(true);
+
+    // Neither Ctrl-C nor the death of ffmpeg may end us, or a half-written file would be left. This
+    // must come before any thread starts.
+    progress_hold_interruptions();
     signal(SIGPIPE, SIG_IGN);
-    export.context = request->context;
-    Stage stage;
-    bool fine = stage_open_offscreen(&stage, request, error) && export_run(&export, &stage, error);
+
+    Canvas canvas;
+    bool fine = canvas_open_offscreen(&canvas, showing->state, showing->device, error) &&
+                export_run(&export, &canvas, error);
     progress_end(&progress);
-    stage_close(&stage);
+    canvas_close(&canvas);
     return fine;
 }
 
-bool probe_route(const Request *request, RouteProbe *probe, Error *error) {
-    Request small = *request;
-    small.state.width = small.state.height = 1;
-    small.has_resolution = true;
-    Stage stage;
-    bool opened = glut_open_or_offscreen(&stage, &small, error);
-    if (opened)
-        *probe = (RouteProbe){.renderer = gl_renderer_name(),
-                              .reason = text_format("%s", stage.viewer->why_route.message),
-                              .route = stage.viewer->route};
-    glut_close(&stage);
-    return opened;
+bool show_probe_route(const State *state, DeviceOptions device, RouteProbe *probe, Error *error) {
+    State one_pixel = *state;
+    one_pixel.width = 1;
+    one_pixel.height = 1;
+
+    Canvas canvas;
+    bool is_open = glut_open_or_offscreen(&canvas, &one_pixel, device, error);
+    if (is_open)
+        *probe = (RouteProbe){
+            .renderer = gl_renderer_name(),
+            .route = canvas.viewer->route,
+            .reason = text_format("%s", canvas.viewer->why_route.message),
+        };
+    glut_close(&canvas);
+    return is_open;
 }

@@ -1,76 +1,101 @@
-// warpglass stats: counts and checks a scene's launch in the simulator.
+// `warpglass stats` counts and checks a scene's launch in the simulator. A large launch takes
+// minutes, so the work is done on another thread while this one shows its progress.
 #include "base/worker.h"
-#include "frontends/cli/commands.h"
+#include "frontends/cli/invocation.h"
 #include "frontends/cli/progress.h"
 #include "programs/report/json.h"
 #include "ui/queries/check_report.h"
 #include "ui/queries/forecasts.h"
 #include "ui/settings/scene.h"
 
+#define SECONDS_BETWEEN_LOOKS 0.1
+
+// What the other thread is given, and what it leaves.
 typedef struct {
     CheckJob job;
+    bool wants_model;
+    int profile; // the GPU to model
+
     Check check;
-    int profile; // of the card to model, or -1
     Forecast forecast;
     Error error;
-} Task;
+} StatsWork;
 
-static void run_task(void *data, Cancel *cancel) {
-    Task *task = data;
-    task->job.cancel = cancel;
-    if (check_launch(&task->job, &task->check, &task->error) && task->profile >= 0)
-        forecast_of_scene(task->job.simulator, &task->job.settings, task->profile, cancel,
-                          &task->forecast, &task->error);
+static void do_work(void *data, Cancel *cancel) {
+    StatsWork *work = data;
+    work->job.cancel = cancel;
+    if (check_launch(&work->job, &work->check, &work->error) && work->wants_model)
+        forecast_of_scene(work->job.simulator, &work->job.settings, work->profile, cancel,
+                          &work->forecast, &work->error);
 }
 
-static void run_with_progress(Task *task) {
-    Plan plan = settings_plan(&task->job.settings);
+static int64_t count_blocks_to_run(const CheckJob *job) {
+    Plan plan = settings_plan(&job->settings);
     int64_t all = dim3_volume(plan_main_launch(&plan)->grid);
-    double blocks = (double)(task->job.sample ? MIN(task->job.sample, all) : all);
-    Worker *worker = worker_open(WORKER_THREAD);
+    return job->sample ? MIN(job->sample, all) : all;
+}
+
+static void work_with_progress(StatsWork *work) {
+    double blocks = (double)count_blocks_to_run(&work->job);
+    const char *doing = work->job.sample ? "counting in the simulator"
+                                         : "counting every block (--sample is quicker)";
+
     Progress progress = progress_start();
-    for (worker_start(worker, run_task, task); !worker_wait(worker, 0.1);)
-        progress_show(&progress,
-                      task->job.sample ? "counting in the simulator"
-                                       : "counting every block (--sample is quicker)",
-                      (double)atomic_load(task->job.blocks_done) / blocks);
+    Worker *worker = worker_open(WORKER_THREAD);
+    worker_start(worker, do_work, work);
+    while (!worker_wait(worker, SECONDS_BETWEEN_LOOKS))
+        progress_show(&progress, doing, (double)atomic_load(work->job.blocks_done) / blocks);
     progress_end(&progress);
     worker_close(worker);
 }
 
-bool command_stats(const Request *request, Error *error) {
+// Prints the report, and fails if the work did or if it found an error in the kernel.
+static bool report_work(const StatsWork *work, bool as_json, Error *error) {
+    if (work->error.code) {
+        *error = work->error;
+        return false;
+    }
+
+    const Check *check = &work->check;
+    CheckReport made;
+    report_of_check(&made, check, &work->job.settings);
+    made.launches[0].forecast = work->wants_model ? &work->forecast : NULL;
+    if (as_json)
+        report_print_json(stdout, report_json(&made.report));
+    else
+        report_print(stdout, &made.report);
+
+    if (findings_have_error(&check->inspection.findings) ||
+        findings_have_error(&check->follower_inspection.findings))
+        return command_fail_silently(error, ERROR_FAULT);
+    return true;
+}
+
+bool command_stats(const Invocation *invocation, Error *error) {
+    const Request *request = &invocation->request;
+    const RunOptions *run = &request->run;
+
     // Counts always come from the simulator, but a GPU that was asked for has to be there.
-    DeviceChoice choice =
-        request->device.kind == DEVICE_GPU ? request->device : (DeviceChoice){.kind = DEVICE_SIM};
+    DeviceChoice choice = request->device.choice;
+    if (choice.kind != DEVICE_GPU)
+        choice.kind = DEVICE_SIM;
     Devices devices;
     if (!devices_open(&devices, choice, -1, error))
         return false;
-    const Settings *settings = &request->state.scenes[request->state.scene].settings;
-    atomic_llong blocks_done = 0;
-    Task task = {
-        .job =
-            {
-                .simulator = devices.simulator,
-                .settings = *settings,
-                .sample = request->sample < 0 ? check_quick_sample(settings) : request->sample,
-                .blocks_done = &blocks_done,
-            },
-        .profile = request->wants_model ? request->program.profile : -1,
-    };
-    run_with_progress(&task);
 
-    CheckReport made;
-    report_of_check(&made, &task.check, settings);
-    made.launches[0].forecast = request->wants_model ? &task.forecast : NULL;
-    *error = task.error;
-    if (!error->code && request->json)
-        report_print_json(stdout, report_json(&made.report));
-    else if (!error->code)
-        report_print(stdout, &made.report);
-    if (!error->code && (findings_have_error(&task.check.inspection.findings) ||
-                         findings_have_error(&task.check.follower_inspection.findings)))
-        *error = (Error){.code = ERROR_FAULT};
-    check_free(&task.check);
+    const Settings *settings = &state_shown(&request->state)->settings;
+    atomic_llong blocks_done = 0;
+    CheckJob job = {
+        .simulator = devices.simulator,
+        .settings = *settings,
+        .sample = run->sample == SAMPLE_QUICK ? check_quick_sample(settings) : run->sample,
+        .blocks_done = &blocks_done,
+    };
+    StatsWork work = {.job = job, .wants_model = run->wants_model, .profile = run->program.profile};
+    work_with_progress(&work);
+
+    bool fine = report_work(&work, request->result.json, error);
+    check_free(&work.check);
     devices_close(&devices);
-    return !error->code;
+    return fine;
 }

@@ -17,7 +17,7 @@ enum { DRIFT_SECONDS = 4, MOST_STEPPING_SECONDS = 120 };
 
 typedef struct {
     const Export *export;
-    Stage *stage;
+    Canvas *canvas;
     Error *error;
     int pictures; // so far
     Vector *vector;
@@ -68,9 +68,9 @@ static bool tell(const Job *job, const char *doing, double done) {
 
 // Until the frame has all its results.
 static bool finish_work(const Job *job) {
-    Viewer *viewer = job->stage->viewer;
+    Viewer *viewer = job->canvas->viewer;
     bool fine;
-    State *state = &job->stage->state;
+    State *state = &job->canvas->state;
     while ((fine = options_catch_up(state, job->export->context, job->error) &&
                    viewer_settle(viewer, state, 0.1, job->error)) &&
            (app_is_busy(&viewer->app) || options_are_behind(state))) {
@@ -83,12 +83,12 @@ static bool finish_work(const Job *job) {
 }
 
 static bool add_page(const Job *job, Vector *vector) {
-    const Frame *frame = &job->stage->viewer->app.frame;
+    const Frame *frame = &job->canvas->viewer->app.frame;
     return vector_add_page(vector, &frame->draw, &frame->paintings, job->error);
 }
 
 static Vector *open_vector(const Job *job, FILE *stream) {
-    const State *state = &job->stage->state;
+    const State *state = &job->canvas->state;
     return vector_open(stream, job->export->kind == EXPORT_PDF, state->width, state->height);
 }
 
@@ -101,7 +101,7 @@ static bool write_one_page(FILE *stream, const void *job) {
 // Writes a file that holds the present frame alone.
 static bool save_picture(Job *job, const char *path) {
     if (job->export->kind == EXPORT_PNG)
-        return stage_save(job->stage, path, job->error);
+        return canvas_save(job->canvas, path, job->error);
     Error writing;
     bool fine = output_write(path, write_one_page, job, &writing);
     if (!fine && !job->error->code)
@@ -110,11 +110,11 @@ static bool save_picture(Job *job, const char *path) {
 }
 
 static bool add_picture(Job *job) {
-    Stage *stage = job->stage;
+    Canvas *canvas = job->canvas;
     const Export *export = job->export;
     job->pictures++;
-    if (*stage->state.notice.s) { // it is no part of a figure
-        stage->state.notice = (Text){0};
+    if (*canvas->state.notice.s) { // it is no part of a figure
+        canvas->state.notice = (Text){0};
         if (!finish_work(job))
             return false;
     }
@@ -127,9 +127,9 @@ static bool add_picture(Job *job) {
         free(path);
         return saved;
     }
-    if (!viewer_draw(stage->viewer, &stage->state, job->error))
+    if (!viewer_draw(canvas->viewer, &canvas->state, job->error))
         return false;
-    Image image = image_read(stage->state.width, stage->state.height);
+    Image image = image_read(canvas->state.width, canvas->state.height);
     bool is_added = video_add(&job->video, &image);
     free(image.rgb);
     return is_added;
@@ -139,7 +139,7 @@ static bool add_pages(Job *job) {
     Presentation *presentation = job->export->presentation;
     int count = presentation->lesson.pages.count;
     for (int page = 0; page < count; page++) {
-        presentation_show(presentation, page, &job->stage->state);
+        presentation_show(presentation, page, &job->canvas->state);
         if (!tell(job, "writing the pages", (double)page / count) || !finish_work(job) ||
             !add_picture(job))
             return false;
@@ -148,7 +148,7 @@ static bool add_pages(Job *job) {
 }
 
 static bool add_played(Job *job) {
-    State *state = &job->stage->state;
+    State *state = &job->canvas->state;
     bool drifts = state_scene(state)->view == &result_view;
     double seconds = job->export->seconds > 0 ? job->export->seconds
                      : drifts                 ? DRIFT_SECONDS
@@ -183,7 +183,7 @@ static bool add_all(Job *job) {
 // A failure with no error set is the stream's.
 static bool write_stream(FILE *stream, const void *data) {
     Job *job = *(Job *const *)data;
-    const State *state = &job->stage->state;
+    const State *state = &job->canvas->state;
     ExportKind kind = job->export->kind;
     if (kind == EXPORT_PDF) {
         job->vector = open_vector(job, stream);
@@ -200,12 +200,12 @@ static bool write_stream(FILE *stream, const void *data) {
     return !job->error->code;
 }
 
-bool export_run(const Export *export, Stage *stage, Error *error) {
+bool export_run(const Export *export, Canvas *canvas, Error *error) {
     *error = (Error){0};
-    Job job = {.export = export, .stage = stage, .error = error};
+    Job job = {.export = export, .canvas = canvas, .error = error};
     Job *pointer = &job;
-    if (is_played(export) && !stage->state.is_playing)
-        keys_apply(&stage->state, ' ');
+    if (is_played(export) && !canvas->state.is_playing)
+        keys_apply(&canvas->state, ' ');
     if (export->is_numbered || export->kind == EXPORT_PNG || export->kind == EXPORT_SVG)
         return add_all(&job);
     Error writing;

@@ -1,8 +1,8 @@
-// Writes what a stage shows to files, by the ending of their name.
+// Writes what a canvas shows to files, by the ending of their name.
 #pragma once
 
 #include "course/lessons/presentation.h"
-#include "frontends/gl/stage.h"
+#include "frontends/gl/canvas.h"
 
 typedef enum { EXPORT_PNG, EXPORT_SVG, EXPORT_PDF, EXPORT_GIF, EXPORT_MP4 } ExportKind;
 
@@ -22,4 +22,4 @@ typedef struct {
 bool export_check(Export *export, Error *error);
 
 // An earlier file of the same name stays whole until the new one is.
-bool export_run(const Export *export, Stage *stage, Error *error);
+bool export_run(const Export *export, Canvas *canvas, Error *error);

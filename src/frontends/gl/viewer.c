@@ -24,17 +24,17 @@ static bool can_map(Viewer *viewer, int gl_gpu, Error *why) {
     return texels_reserve(&viewer->texels, viewer->devices.gpu, 1, true, why);
 }
 
-static bool choose_route(Viewer *viewer, const Request *request, Error *error) {
+static bool choose_route(Viewer *viewer, DeviceOptions device, Error *error) {
     Error *why = &viewer->why_route;
-    int gl_gpu = request->device.kind == DEVICE_SIM ? -1 : gpu_of_gl(why);
-    if (!devices_open(&viewer->devices, request->device, gl_gpu, error))
+    int gl_gpu = device.choice.kind == DEVICE_SIM ? -1 : gpu_of_gl(why);
+    if (!devices_open(&viewer->devices, device.choice, gl_gpu, error))
         return false;
     if (!viewer->devices.gpu) {
         viewer->route = ROUTE_SIM;
         *why = viewer->devices.why_no_gpu;
         // A machine with no GPU at all needs no explanation.
         viewer->has_fallen_back = why->code && gpu_count(&(Error){0}) > 0;
-    } else if (request->route == ROUTE_COPY) {
+    } else if (device.route == ROUTE_COPY) {
         viewer->route = ROUTE_COPY;
         error_set(why, ERROR_NONE, "asked for with --route copy");
     } else if (can_map(viewer, gl_gpu, why)) {
@@ -44,9 +44,9 @@ static bool choose_route(Viewer *viewer, const Request *request, Error *error) {
         viewer->route = ROUTE_COPY;
         viewer->has_fallen_back = true;
     }
-    return request->route == ROUTE_AUTO || request->route == viewer->route ||
+    return device.route == ROUTE_AUTO || device.route == viewer->route ||
            error_set(error, why->code, "--route %s is not possible: %s; leave --route out",
-                     route_names[request->route], why->message);
+                     route_names[device.route], why->message);
 }
 
 static void start_work(Viewer *viewer) {
@@ -63,14 +63,14 @@ void viewer_forget(Viewer *viewer) {
     start_work(viewer);
 }
 
-Viewer *viewer_open(const Request *request, WorkerKind workers, Error *error) {
+Viewer *viewer_open(DeviceOptions device, WorkerKind workers, Error *error) {
     Viewer *viewer = memory_alloc(1, sizeof *viewer);
-    viewer->may_copy = request->route == ROUTE_AUTO;
-    viewer->may_simulate = viewer->may_copy && request->device.kind == DEVICE_AUTO;
+    viewer->may_copy = device.route == ROUTE_AUTO;
+    viewer->may_simulate = viewer->may_copy && device.choice.kind == DEVICE_AUTO;
     viewer->workers = workers;
     viewer->fonts = fonts_open();
     viewer->renderer = renderer_open(error);
-    if (viewer->renderer && choose_route(viewer, request, error)) {
+    if (viewer->renderer && choose_route(viewer, device, error)) {
         start_work(viewer);
         return viewer;
     }

@@ -3,7 +3,7 @@
 
 #include "frontends/gl/renderer.h"
 #include "ui/app/app.h"
-#include "ui/options/request.h"
+#include "ui/options/device_options.h"
 
 typedef struct {
     Devices devices;
@@ -22,7 +22,7 @@ typedef struct {
 } Viewer;
 
 // The caller closes it, while the context is still current.
-Viewer *viewer_open(const Request *request, WorkerKind workers, Error *error);
+Viewer *viewer_open(DeviceOptions device, WorkerKind workers, Error *error);
 void viewer_close(Viewer *viewer);
 
 // Stops all work and drops its results, so that what they were about can be freed.

@@ -1,3 +1,5 @@
+// The assembler includes the two files that Emscripten made. The build gives their paths as
+// BROWSER_SCRIPT and BROWSER_WASM.
 #include "frontends/web/browser_build.h"
 
 EMBEDDED_FILE(script, BROWSER_SCRIPT)

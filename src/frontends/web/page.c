@@ -1,3 +1,6 @@
+// A page is printed from the templates in browser/, in which each {{slot}} names something to print
+// there. Two slots hold the viewer's data, compressed: the WebAssembly, and an archive that serves
+// it as a file system. So the page is a single file, which needs no server.
 #include "frontends/web/page.h"
 
 #include "base/output.h"
@@ -7,16 +10,18 @@
 #include "programs/recorded/recorded.h"
 #include "programs/report/markup.h"
 #include "ui/input/keys.h"
-#include "ui/options/arguments.h"
 
 #include <stdlib.h>
 #include <strings.h>
 #include <zlib.h>
 
+#define TEMPLATES "src/frontends/web/browser/"
+
+// What the slots are filled from.
 typedef struct {
     const PageJob *job;
     Packet archive;
-} Writer;
+} PageContents;
 
 static bool ends_with(const char *name, const char *ending) {
     return strlen(name) >= strlen(ending) &&
@@ -39,32 +44,44 @@ bool page_check(const char *path, Error *error) {
     return output_check(path, error);
 }
 
-char *page_command(const Request *request, const char *first, const char *operand,
+char *page_command(const Arguments *arguments, const char *first, const char *operand,
                    unsigned groups) {
     char *command;
     size_t size;
     FILE *stream = open_memstream(&command, &size);
+
     fputs(first, stream);
     if (operand)
         arguments_write_word(stream, operand);
-    arguments_write(stream, request->arguments, groups, true);
+    arguments_write_sources(stream, &arguments->program);
+    arguments_write_options(stream, arguments, groups);
+    arguments_write_own_arguments(stream, &arguments->program);
+
     fclose(stream);
     return command;
 }
 
-// Writes the bytes as zlib's "deflate" format in base 64, which the page's script undoes.
-static void print_packed(FILE *stream, const void *bytes, size_t size) {
+// Each three bytes become four digits of six bits. Where the bytes run out, "=" fills the group.
+static void print_base64(FILE *stream, const uint8_t *bytes, size_t size) {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    uLongf count = compressBound(size);
-    uint8_t *packed = memory_alloc(count + 2, 1);
-    if (compress(packed, &count, bytes, size) != Z_OK)
-        abort(); // there is room for the result, so only a lack of memory can cause this
-    for (size_t i = 0; i < count; i += 3) {
-        uint32_t group = (uint32_t)(packed[i] << 16 | packed[i + 1] << 8 | packed[i + 2]);
-        for (size_t digit = 0; digit < 4; digit++)
-            putc_unlocked(digit > count - i ? '=' : digits[group >> (18 - 6 * digit) & 63], stream);
+    for (size_t at = 0; at < size; at += 3) {
+        size_t count = MIN(size - at, 3);
+        uint32_t group = 0;
+        for (size_t i = 0; i < count; i++)
+            group |= (uint32_t)bytes[at + i] << (16 - 8 * i);
+        for (size_t i = 0; i < 4; i++)
+            putc_unlocked(i <= count ? digits[group >> (18 - 6 * i) & 63] : '=', stream);
     }
-    free(packed);
+}
+
+// Writes the bytes as zlib's "deflate" format in base 64, which the page's script undoes.
+static void print_compressed(FILE *stream, const void *bytes, size_t size) {
+    uLongf compressed_size = compressBound(size);
+    uint8_t *compressed = memory_alloc(compressed_size, 1);
+    if (compress(compressed, &compressed_size, bytes, size) != Z_OK)
+        abort(); // there is room for the result, so only a lack of memory can cause this
+    print_base64(stream, compressed, compressed_size);
+    free(compressed);
 }
 
 static void print_choice(FILE *stream, const char *command, const char *title) {
@@ -75,40 +92,50 @@ static void print_choice(FILE *stream, const char *command, const char *title) {
     fputs("</option>\n", stream);
 }
 
+// Prints the list of what can be opened.
 static void print_choices(FILE *stream, const PageJob *job) {
     if (job->title)
         print_choice(stream, job->start, job->title);
-    print_choice(stream, "--keys 0", "All scenes");
-    for (const char *const *name = lesson_names; *name; name++)
-        print_choice(stream, text_format("lesson %s", *name).s,
-                     text_format("Lesson: %s", lesson_title(*name).s).s);
+    print_choice(stream, "--keys 0", "All scenes"); // that key opens the picker of scenes
+    for (int i = 0; lesson_names[i]; i++)
+        print_choice(stream, text_format("lesson %s", lesson_names[i]).s,
+                     text_format("Lesson: %s", lesson_title(lesson_names[i]).s).s);
 }
 
-// A row of buttons for each binding, so that a screen with no keyboard can press any key.
+static void print_key_button(FILE *stream, int key) {
+    fputs("<button data-key=\"", stream);
+    markup_print(stream, keys_name(key).s);
+    fputs("\">", stream);
+    markup_print(stream, keys_name(key).s);
+    fputs("</button>", stream);
+}
+
+// Prints a row of buttons for each binding, so that a screen with no keyboard can press any key.
 static void print_keys(FILE *stream) {
     for (const Binding *binding = keys_table(); binding->shown; binding++) {
         if (binding->effect == EFFECT_QUIT)
             continue;
+
         fputs("<li><span>", stream);
         markup_print(stream, binding->meaning);
         fputs("</span>", stream);
-        for (const int *key = binding->keys; *key; key++) {
-            if (*key == KEY_TAB || *key == KEY_F5) // the browser keeps these for itself
-                continue;
-            fputs("<button data-key=\"", stream);
-            markup_print(stream, keys_name(*key).s);
-            fputs("\">", stream);
-            markup_print(stream, keys_name(*key).s);
-            fputs("</button>", stream);
+        for (int i = 0; binding->keys[i]; i++) {
+            bool is_kept_by_browser = binding->keys[i] == KEY_TAB || binding->keys[i] == KEY_F5;
+            if (!is_kept_by_browser)
+                print_key_button(stream, binding->keys[i]);
         }
         fputs("</li>\n", stream);
     }
 }
 
-static void print_template(FILE *stream, const Writer *writer, const char *name);
+static void print_template(FILE *stream, const PageContents *contents, const char *name);
 
-static void print_slot(FILE *stream, const Writer *writer, const char *slot) {
-    const PageJob *job = writer->job;
+// A slot that is none of these names another template.
+static void print_slot(FILE *stream, const PageContents *contents, const char *slot) {
+    const PageJob *job = contents->job;
+    if (!job->start && strcmp(slot, "viewer.html") == 0)
+        return;
+
     if (strcmp(slot, "report") == 0)
         fputs(job->report ? job->report : "", stream);
     else if (strcmp(slot, "choices") == 0)
@@ -116,67 +143,78 @@ static void print_slot(FILE *stream, const Writer *writer, const char *slot) {
     else if (strcmp(slot, "keys") == 0)
         print_keys(stream);
     else if (strcmp(slot, "wasm") == 0)
-        print_packed(stream, browser_wasm.bytes, embedded_size(&browser_wasm));
+        print_compressed(stream, browser_wasm.bytes, embedded_size(&browser_wasm));
     else if (strcmp(slot, "archive") == 0)
-        print_packed(stream, writer->archive.bytes, writer->archive.size);
+        print_compressed(stream, contents->archive.bytes, contents->archive.size);
     else if (strcmp(slot, browser_script.name) == 0)
         fputs(browser_script.bytes, stream);
-    else if (job->start || strcmp(slot, "viewer.html") != 0)
-        print_template(stream, writer, slot);
+    else
+        print_template(stream, contents, slot);
 }
 
-// Prints a file of src/frontends/web/browser/. A {{slot}} in it names something to print there, or
-// another file.
-static void print_template(FILE *stream, const Writer *writer, const char *name) {
-    const char *text = embedded_find(text_format("src/frontends/web/browser/%s", name).s)->bytes;
-    for (const char *slot; ends_with(name, ".html") && (slot = strstr(text, "{{"));
-         text = strstr(slot, "}}") + 2) {
-        fwrite(text, 1, (size_t)(slot - text), stream);
-        print_slot(stream, writer, text_format("%.*s", (int)strcspn(slot + 2, "}"), slot + 2).s);
+// Prints a template, and fills its slots. Only HTML has slots, since scripts and styles have braces
+// of their own.
+static void print_template(FILE *stream, const PageContents *contents, const char *name) {
+    const char *text = embedded_find(text_format(TEMPLATES "%s", name).s)->bytes;
+    const char *braces = ends_with(name, ".html") ? strstr(text, "{{") : NULL;
+    while (braces) {
+        const char *slot = braces + strlen("{{");
+        const char *slot_end = strstr(slot, "}}");
+        fwrite(text, 1, (size_t)(braces - text), stream);
+        print_slot(stream, contents, text_format("%.*s", (int)(slot_end - slot), slot).s);
+
+        text = slot_end + strlen("}}");
+        braces = strstr(text, "{{");
     }
     fputs(text, stream);
 }
 
-static bool print_page(FILE *stream, const void *writer) {
-    print_template(stream, writer, "page.html");
+static bool print_page(FILE *stream, const void *contents) {
+    print_template(stream, contents, "page.html");
     return true;
 }
 
-// The page runs no machine code and compiles nothing.
-static bool is_needed(const Embedded *file) {
+// The viewer runs no machine code, compiles nothing and writes no pages.
+static bool is_needed_by_viewer(const Embedded *file) {
     return !ends_with(file->name, ".fatbin") && !strstr(file->name, "assets/prelude/") &&
-           !strstr(file->name, "assets/exercises/") &&
-           !strstr(file->name, "src/frontends/web/browser/");
+           !strstr(file->name, "assets/exercises/") && !strstr(file->name, TEMPLATES);
 }
 
+// Adds the captures to the archive, apart from the built-in lessons', which are in every page.
 static void add_captures(Archive *archive, const CaptureCache *captures) {
     for (int i = 0; captures && i < captures->list.count; i++)
-        if (!recorded_has(&captures->list.items[i]->args)) // those are in every page
+        if (!recorded_has(&captures->list.items[i]->args))
             stored_add(archive, captures->list.items[i]);
 }
 
+// Adds the options that hold for whatever is opened in the page. The viewer reads them before each
+// command, since its links and titles do not repeat them.
+static void add_lasting_options(Archive *archive, const Arguments *arguments) {
+    char *options;
+    size_t size;
+    FILE *stream = open_memstream(&options, &size);
+    if (arguments)
+        arguments_write_options(stream, arguments, OPTIONS_NAMES_FILE | OPTIONS_SCREEN);
+    fclose(stream);
+
+    archive_add_text(archive, "page/options", options);
+    free(options);
+}
+
+// Returns all the files of the viewer, as one block of bytes. The caller frees those.
 static Packet pack_archive(const PageJob *job) {
-    const Request *request = job->request;
     Archive archive = {0};
     for (int i = 0; embedded_at(i); i++)
-        if (is_needed(embedded_at(i)))
+        if (is_needed_by_viewer(embedded_at(i)))
             *ARRAY_PUSH(&archive.files) = *embedded_at(i);
-    const Archive *named = &request->context.files->kept;
-    for (int i = 0; i < named->files.count; i++)
-        *ARRAY_PUSH(&archive.files) = named->files.items[i];
-    recorded_add_all(&archive);
-    add_captures(&archive, request->context.captures);
-    add_captures(&archive, job->captures);
-    archive_add_text(&archive, "page/start", job->start);
+    for (int i = 0; job->files && i < job->files->files.count; i++)
+        *ARRAY_PUSH(&archive.files) = job->files->files.items[i];
 
-    // These hold for whatever is opened in the page, since a title does not repeat them.
-    char *lasting;
-    size_t size;
-    FILE *stream = open_memstream(&lasting, &size);
-    arguments_write(stream, request->arguments, OPTIONS_NAMES_FILE | OPTIONS_SCREEN, false);
-    fclose(stream);
-    archive_add_text(&archive, "page/options", lasting);
-    free(lasting);
+    recorded_add_all(&archive);
+    add_captures(&archive, job->needed_captures);
+    add_captures(&archive, job->extra_captures);
+    archive_add_text(&archive, "page/start", job->start);
+    add_lasting_options(&archive, job->arguments);
 
     Packet packet = {0};
     archive_transfer(&(Transfer){.packet = &packet}, &archive);
@@ -184,18 +222,25 @@ static Packet pack_archive(const PageJob *job) {
     return packet;
 }
 
-bool page_write(const PageJob *job, Error *error) {
-    const CaptureCache *needed = job->request->context.captures;
+static bool check_captures_fit(const CaptureCache *captures, Error *error) {
     uint64_t bytes = 0;
-    for (int i = 0; needed && i < needed->list.count; i++)
-        bytes += needed->list.items[i]->packet.size;
+    for (int i = 0; captures && i < captures->list.count; i++)
+        bytes += captures->list.items[i]->packet.size;
+
     if (bytes > PAGE_MOST_NEEDED_BYTES)
         return error_set(
             error, ERROR_OVER_LIMIT,
             "the launches to be shown take %s, and a page's limit is %s: choose a smaller size",
             text_bytes(bytes).s, text_bytes(PAGE_MOST_NEEDED_BYTES).s);
-    Writer writer = {.job = job, .archive = job->start ? pack_archive(job) : (Packet){0}};
-    bool fine = output_write(job->path, print_page, &writer, error);
-    free(writer.archive.bytes);
+    return true;
+}
+
+bool page_write(const PageJob *job, Error *error) {
+    if (!check_captures_fit(job->needed_captures, error))
+        return false;
+
+    PageContents contents = {.job = job, .archive = job->start ? pack_archive(job) : (Packet){0}};
+    bool fine = output_write(job->path, print_page, &contents, error);
+    free(contents.archive.bytes);
     return fine;
 }

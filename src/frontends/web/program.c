@@ -1,3 +1,6 @@
+// The report is printed as HTML into memory, and then handed to page_write with the launches that
+// the run captured. The page *holds* those launches. A finding in one of them gets a button, which
+// opens the viewer at its step by a command such as "--launch 2 --finding 1".
 #include "frontends/web/program.h"
 
 #include "base/input.h"
@@ -5,271 +8,340 @@
 #include "programs/capture/stored.h"
 #include "programs/report/markup.h"
 #include "programs/toolchain/capturing.h"
-#include "ui/options/options.h"
 
 #include <stdlib.h>
 
 enum { MOST_SOURCE_BYTES = 1 << 18 };
 
+#define NOTE "p class=\"note\""
+
+// A report that is being printed.
 typedef struct {
+    const ProgramPageJob *job;
     FILE *html;
-    const Request *request;
-    const Build *build;
-    RunSummary *summary;
-    Limits limits;
-    CaptureCache captures;
-    char *first_step; // the command of the first finding that has a step, or NULL
+    CaptureCache captures; // those of the run
+    char *first_link;      // the command of the first button, or NULL
 } ProgramPage;
 
-static Text sentence_of(Text text) {
-    text.s[0] = (char)(strncmp(text.s, "the ", 4) == 0 ? 'T' : text.s[0]);
-    text_append(&text, ".");
-    return text;
+// Makes a sentence of a clause, which may also start with a name that must keep its case.
+static Text sentence_of(Text clause) {
+    if (strncmp(clause.s, "the ", strlen("the ")) == 0)
+        clause.s[0] = 'T';
+    text_append(&clause, ".");
+    return clause;
 }
 
-static void print_verdict(const ProgramPage *page) {
-    const RunSummary *summary = page->summary;
+// Returns the verdict's element, whose class gives it its colour.
+static const char *verdict_tag(const RunSummary *summary, Limits limits) {
+    if (*summary_stop_reason(summary).s || program_has_failed(summary, limits))
+        return "p class=\"verdict error\"";
+
+    int warnings = summary_count_findings(summary, false);
+    return warnings ? "p class=\"verdict warning\"" : "p class=\"verdict\"";
+}
+
+static Text verdict_text(const RunSummary *summary, Limits limits) {
+    if (summary->stop.code == ERROR_COMPILE)
+        return text_format("It does not compile");
+    if (!summary->has_started)
+        return text_format("It could not be run");
+    if (*summary_stop_reason(summary).s)
+        return text_format("It did not end well. %s", program_verdict(summary, limits).s);
+    return program_verdict(summary, limits);
+}
+
+static void print_unless_empty(FILE *html, const char *tag, Text text) {
+    if (*text.s)
+        markup_element(html, tag, text.s);
+}
+
+static void print_verdict(FILE *html, const RunSummary *summary, Limits limits) {
+    markup_element(html, "h1", summary->locator.args->sources.items[0]);
+    markup_element(html, verdict_tag(summary, limits), verdict_text(summary, limits).s);
+
     Text reason = summary_stop_reason(summary);
-    bool has_failed = *reason.s || program_has_failed(summary, page->limits);
-    markup_element(page->html, "h1", summary->locator.args->sources.items[0]);
-    markup_element(
-        page->html,
-        has_failed                               ? "p class=\"verdict error\""
-        : summary_count_findings(summary, false) ? "p class=\"verdict warning\""
-                                                 : "p class=\"verdict\"",
-        summary->stop.code == ERROR_COMPILE ? "It does not compile"
-        : !summary->has_started             ? "It could not be run"
-        : *reason.s
-            ? text_format("It did not end well. %s", program_verdict(summary, page->limits).s).s
-            : program_verdict(summary, page->limits).s);
     if (*reason.s && summary->stop.code != ERROR_COMPILE)
-        markup_element(page->html, "p", sentence_of(reason).s);
-    for (int of_conflicts = 0; of_conflicts < 2; of_conflicts++)
-        if (*program_broken_limit(summary, page->limits, of_conflicts).s)
-            markup_element(page->html, "p",
-                           program_broken_limit(summary, page->limits, of_conflicts).s);
+        markup_element(html, "p", sentence_of(reason).s);
+
+    Text broken_sectors = program_broken_limit(summary, limits, false);
+    Text broken_conflicts = program_broken_limit(summary, limits, true);
+    print_unless_empty(html, "p", broken_sectors);
+    print_unless_empty(html, "p", broken_conflicts);
 }
 
-// The command that opens the page's program with these options. The caller frees it.
+// Returns the command that opens the program with these options. It repeats how the program was
+// run, its shapes, which are the one option that adds up, and the look. The caller frees it.
 static char *command_for(const ProgramPage *page, Text options) {
-    return page_command(page->request, options.s, NULL,
+    return page_command(page->job->arguments, options.s, NULL,
                         OPTIONS_PROGRAM | OPTIONS_ADDS_UP | OPTIONS_LOOK);
 }
 
 static void print_button(ProgramPage *page, Text options, const char *label) {
     char *command = command_for(page, options);
     markup_button(page->html, command, label);
-    if (page->first_step)
+    if (page->first_link)
         free(command);
     else
-        page->first_step = command;
+        page->first_link = command;
 }
 
-// A finding's number among those of its launch, or 0 if the page does not hold that launch.
-static int number_of(const ProgramPage *page, int64_t launch, const Finding *finding) {
-    for (int i = 0; i < page->captures.list.count; i++) {
-        const CaptureRecord *record = &page->captures.list.items[i]->record;
-        for (int j = 0; record->number == launch && j < record->findings.count; j++) {
-            Finding held = record->findings.items[j];
-            held.location.path = locator_path(&page->summary->locator, held.location.path);
-            if (finding_repeats(&held, finding))
-                return j + 1;
-        }
+// Returns the record of a launch that the run captured, or NULL.
+static const CaptureRecord *held_launch(const ProgramPage *page, int64_t launch) {
+    for (int i = 0; i < page->captures.list.count; i++)
+        if (page->captures.list.items[i]->record.number == launch)
+            return &page->captures.list.items[i]->record;
+    return NULL;
+}
+
+// Returns the number that --finding has for a finding, or 0 if the page does not hold its launch.
+static int finding_number(const ProgramPage *page, int64_t launch, const Finding *finding) {
+    const CaptureRecord *record = held_launch(page, launch);
+    for (int i = 0; record && i < record->findings.count; i++) {
+        Finding held = record->findings.items[i];
+        held.location.path = locator_path(&page->job->summary->locator, held.location.path);
+        if (finding_repeats(&held, finding))
+            return i + 1;
     }
     return 0;
 }
 
-// The view of the streams opens at the last launch that the page holds before the finding.
-static void print_streams_link(ProgramPage *page, const Finding *finding) {
+// Returns the last launch that the page holds before a race between streams, or else the first
+// launch that it holds. It must hold one.
+static int64_t launch_before_race(const ProgramPage *page, const Finding *race) {
+    const RunSummary *summary = page->job->summary;
     int64_t launch = page->captures.list.items[0]->record.number;
-    const Activity *activity = page->summary->activities.items;
-    for (int i = 0; i < page->summary->activities.count; i++) {
-        for (int j = 0; activity[i].kind == ACTIVITY_LAUNCH && j < page->captures.list.count; j++)
-            if (page->captures.list.items[j]->record.number == activity[i].amount)
-                launch = activity[i].amount;
-        if (activity[i].races_with && activity[i].site == finding->location.site)
+    for (int i = 0; i < summary->activities.count; i++) {
+        const Activity *activity = &summary->activities.items[i];
+        if (activity->kind == ACTIVITY_LAUNCH && held_launch(page, activity->amount))
+            launch = activity->amount; // for a launch, the amount is its number
+        if (activity->races_with && activity->site == race->location.site)
             break;
     }
-    print_button(page, text_format("--launch %lld --view streams", (long long)launch),
-                 "See it among the streams");
+    return launch;
 }
 
-static void print_link(ProgramPage *page, const LaunchRecord *record, const Finding *finding) {
-    int number = number_of(page, record->number, finding);
-    bool is_of_order =
+// Prints a button that shows the finding in the viewer, or else says why there is none.
+static void print_link(ProgramPage *page, int64_t launch, const Finding *finding) {
+    bool is_of_streams =
         finding->kind == FINDING_STREAM_RACE || finding->kind == FINDING_MISSING_WAIT;
-    if (is_of_order && page->captures.list.count) {
-        print_streams_link(page, finding);
+    if (is_of_streams && page->captures.list.count > 0) {
+        long long shown = launch_before_race(page, finding);
+        print_button(page, text_format("--launch %lld --view streams", shown),
+                     "See it among the streams");
         return;
     }
-    if (!number) {
-        if (!finding_is_on_host(finding))
-            markup_element(page->html, "p class=\"note\"",
-                           "This page does not hold that launch, so it cannot show the step.");
-        return;
+
+    int number = finding_number(page, launch, finding);
+    if (number) {
+        Text label = text_format("Go to this step, in launch %s", text_count((uint64_t)launch).s);
+        print_button(page, text_format("--launch %lld --finding %d", (long long)launch, number),
+                     label.s);
+    } else if (!finding_is_on_host(finding)) {
+        markup_element(page->html, NOTE,
+                       "This page does not hold that launch, so it cannot show the step.");
     }
-    print_button(
-        page, text_format("--launch %lld --finding %d", (long long)record->number, number),
-        text_format("Go to this step, in launch %s", text_count((uint64_t)record->number).s).s);
 }
 
+// `self` is the ProgramPage.
 static void print_finding(void *self, const LaunchRecord *record, const Finding *finding) {
     ProgramPage *page = self;
-    FILE *html = page->html;
+    const RunSummary *summary = page->job->summary;
+
     const char *severity = finding_is_error(finding) ? "error" : "warning";
     Text heading = text_format("%s: %s", severity, finding_kind_name(finding->kind));
     if (record->kernel)
         text_append(&heading, " in %s", record->kernel);
+
     Text place = text_format("%s:%d", finding->location.path, finding->location.line);
     if (finding->count > 1)
         text_append(&place, ", %s times", text_count(finding->count).s);
-    Text lines = program_source_line(page->summary, finding->location);
+
+    Text lines = program_source_line(summary, finding->location);
     if (finding->other.line != finding->location.line)
-        text_append(&lines, "%s", program_source_line(page->summary, finding->other).s);
+        text_append(&lines, "%s", program_source_line(summary, finding->other).s);
+
+    FILE *html = page->html;
     fprintf(html, "<article class=\"%s\">\n", severity);
     markup_element(html, "h2", heading.s);
-    markup_element(html, "p class=\"note\"", place.s);
+    markup_element(html, NOTE, place.s);
     markup_element(html, "p", finding_account(finding, record->grid, record->block).s);
-    if (*lines.s)
-        markup_element(html, "pre", lines.s);
+    print_unless_empty(html, "pre", lines);
     markup_element(html, "p", finding_advice(finding).s);
-    print_link(page, record, finding);
+    print_link(page, record->number, finding);
     fputs("</article>\n", html);
 }
 
 static void print_findings(ProgramPage *page) {
-    int left_out = program_list_findings(page->summary, print_finding, page);
+    RunSummary *summary = page->job->summary;
+    int left_out = program_list_findings(summary, print_finding, page);
     if (left_out)
         markup_element(page->html, "p",
                        text_format("There are %d more, which --report lists.", left_out).s);
-    if (*program_leak_note(page->summary).s)
-        markup_element(page->html, "p class=\"note\"", program_leak_note(page->summary).s);
+    print_unless_empty(page->html, NOTE, program_leak_note(summary));
 }
 
-static void print_texts(const ProgramPage *page) {
-    const RunSummary *summary = page->summary;
-    const char *log = page->build->log;
-    if (log)
-        markup_section(page->html, "What the compiler said", !summary->has_started, "log", log,
-                       strlen(log));
-    if (summary->output.count)
-        markup_section(page->html,
-                       summary->is_output_cut ? text_format("The first %s of its output",
-                                                            text_bytes(SUMMARY_MOST_OUTPUT_BYTES).s)
-                                                    .s
-                                              : "Its output",
-                       true, "output", summary->output.items, (size_t)summary->output.count);
-    else if (summary->has_started)
-        markup_element(page->html, "p class=\"note\"", "It printed nothing.");
+static void print_output(FILE *html, const RunSummary *summary) {
+    if (summary->output.count == 0) {
+        if (summary->has_started)
+            markup_element(html, NOTE, "It printed nothing.");
+        return;
+    }
+
+    Text heading = text_format("Its output");
+    if (summary->is_output_cut)
+        heading =
+            text_format("The first %s of its output", text_bytes(SUMMARY_MOST_OUTPUT_BYTES).s);
+    markup_section(html, heading.s, true, "output", summary->output.items,
+                   (size_t)summary->output.count);
+}
+
+static void print_costs(FILE *html, RunSummary *summary) {
     char *table;
     size_t size;
     FILE *stream = open_memstream(&table, &size);
-    program_print_table(stream, page->summary);
+    program_print_table(stream, summary);
     fclose(stream);
-    if (size)
-        markup_section(page->html, "What its launches cost", false, "table", table + 1, size - 2);
+
+    // The table has a line feed at each end, for a terminal.
+    if (size > 0)
+        markup_section(html, "What its launches cost", false, "table", table + 1, size - 2);
     free(table);
+}
+
+// Returns the start of a source with a number before each line. The caller frees it.
+static char *with_line_numbers(const char *source) {
+    char *numbered;
+    size_t size;
+    FILE *stream = open_memstream(&numbered, &size);
+
+    const char *line = source;
+    for (int number = 1; *line && line - source < MOST_SOURCE_BYTES; number++) {
+        fprintf(stream, "%4d  %.*s\n", number, (int)strcspn(line, "\n"), line);
+        line = text_next_line(line);
+    }
+    if (*line)
+        fprintf(stream, "The rest is left out, after %s.", text_bytes(MOST_SOURCE_BYTES).s);
+
+    fclose(stream);
+    return numbered;
 }
 
 static void print_source(const ProgramPage *page, const char *path) {
     size_t size;
-    size_t numbered_size;
-    char *text = input_read(path, &size);
-    char *numbered;
-    if (text && strlen(text) == size) { // an object file is no source
-        FILE *stream = open_memstream(&numbered, &numbered_size);
-        const char *line = text;
-        for (int number = 1; *line && line < text + MOST_SOURCE_BYTES; line = text_next_line(line))
-            fprintf(stream, "%4d  %.*s\n", number++, (int)strcspn(line, "\n"), line);
-        if (*line)
-            fprintf(stream, "The rest is left out, after %s.", text_bytes(MOST_SOURCE_BYTES).s);
-        fclose(stream);
-        markup_section(page->html,
-                       text_format("Source: %s", locator_path(&page->summary->locator, path)).s,
-                       false, "source", numbered, numbered_size);
+    char *source = input_read(path, &size);
+    bool is_text = source && strlen(source) == size; // an object file has zero bytes in it
+    if (is_text) {
+        Text heading = text_format("Source: %s", locator_path(&page->job->summary->locator, path));
+        char *numbered = with_line_numbers(source);
+        markup_section(page->html, heading.s, false, "source", numbered, strlen(numbered));
         free(numbered);
     }
-    free(text);
+    free(source);
 }
 
-static int by_number(const void *a, const void *b) {
+// Prints all the files that the build read. If it got nowhere, it prints those that were named.
+static void print_sources(const ProgramPage *page) {
+    const Words *read = &page->job->build->files;
+    const Words *sources = read->count ? read : &page->job->spec->args->sources;
+    for (int i = 0; i < sources->count; i++)
+        print_source(page, sources->items[i]);
+}
+
+// The numbers of the launches that a page holds, in order. One may be there twice.
+typedef ARRAY(int) HeldLaunches;
+
+static void add_launches(HeldLaunches *held, const CaptureCache *captures) {
+    for (int i = 0; captures && i < captures->list.count; i++)
+        *ARRAY_PUSH(held) = (int)captures->list.items[i]->record.number;
+}
+
+static int compare_numbers(const void *a, const void *b) {
     return *(const int *)a - *(const int *)b;
 }
 
-// Says which launches the page holds. Returns the first of them, or 0.
-static int print_held(const ProgramPage *page) {
-    const CaptureCache *caches[] = {&page->captures, page->request->context.captures};
-    ARRAY(int) held = {0};
-    for (int i = 0; i < COUNT_OF(caches); i++)
-        for (int j = 0; caches[i] && j < caches[i]->list.count; j++)
-            *ARRAY_PUSH(&held) = (int)caches[i]->list.items[j]->record.number;
-    if (held.count)
-        qsort(held.items, (size_t)held.count, sizeof(int), by_number);
+// The caller frees the list's items.
+static HeldLaunches list_held_launches(const ProgramPage *page) {
+    HeldLaunches held = {0};
+    add_launches(&held, &page->captures);
+    add_launches(&held, page->job->context.captures);
+    if (held.count > 0)
+        qsort(held.items, (size_t)held.count, sizeof *held.items, compare_numbers);
+    return held;
+}
+
+// Says which launches the page holds, if it lacks any.
+static void print_held_launches(FILE *html, const HeldLaunches *held, int64_t launch_count) {
     int distinct = 0;
-    int first = held.count ? held.items[0] : 0;
-    for (int i = 0; i < held.count; i++)
-        distinct += i == 0 || held.items[i] != held.items[i - 1];
-    Text text =
-        distinct ? text_format(
-                       "This page holds launch%s %s. The other %s left out.",
-                       distinct > 1 ? "es" : "", stored_list(held.items, held.count).s,
-                       page->summary->launch_count - distinct == 1
-                           ? "is"
-                           : text_format(
-                                 "%s are",
-                                 text_count((uint64_t)(page->summary->launch_count - distinct)).s)
-                                 .s)
-                 : text_format("This page holds no launch.");
-    text_append(&text,
+    for (int i = 0; i < held->count; i++)
+        if (i == 0 || held->items[i] != held->items[i - 1])
+            distinct++;
+    int64_t left_out = launch_count - distinct;
+    if (left_out <= 0)
+        return;
+
+    Text others =
+        left_out == 1 ? text_format("is") : text_format("%s are", text_count((uint64_t)left_out).s);
+    Text note = text_format("This page holds no launch.");
+    if (distinct > 0)
+        note = text_format("This page holds launch%s %s. The other %s left out.",
+                           distinct > 1 ? "es" : "", stored_list(held->items, held->count).s,
+                           others.s);
+    text_append(&note,
                 " A page has room for %d launches and %s of their memory, and as much again for "
                 "launches with findings. It cannot hold a launch that never ran or never ended.",
                 PAGE_MOST_LAUNCHES, text_bytes(PAGE_MOST_BYTES).s);
-    if (distinct < page->summary->launch_count)
-        markup_element(page->html, "p class=\"note\"", text.s);
-    free(held.items);
-    return first;
+    markup_element(html, NOTE, note.s);
 }
 
-bool page_write_program(const Request *request, const char *path, const char *start,
-                        const Build *build, const Expected *expected, RunSummary *summary,
-                        Error *error) {
+// Returns the report as HTML, which the caller frees.
+static char *make_report(ProgramPage *page, const HeldLaunches *held) {
+    const ProgramPageJob *job = page->job;
+    const char *log = job->build->log;
     char *report;
     size_t size;
-    ProgramPage page = {
-        .html = open_memstream(&report, &size),
-        .request = request,
-        .build = build,
-        .summary = summary,
-        .limits = {.sectors = request->most_sectors,
-                   .conflicts = request->most_conflicts,
-                   .is_strict = request->is_strict},
-    };
-    program_take_captures(&request->program, build, expected, summary, &page.captures);
-    fputs("<section id=\"report\" aria-label=\"Results\">\n", page.html);
-    print_verdict(&page);
-    print_findings(&page);
-    print_texts(&page);
-    const Words *sources = build->files.count ? &build->files : &request->program.args->sources;
-    for (int i = 0; i < sources->count; i++)
-        print_source(&page, sources->items[i]);
-    int first = print_held(&page);
-    fputs("</section>\n", page.html);
-    fclose(page.html);
+    page->html = open_memstream(&report, &size);
 
-    char *own_start = page.first_step ? page.first_step
-                      : first         ? command_for(&page, text_format("--launch %d", first))
-                                      : NULL;
-    bool fine = page_write(
-        &(PageJob){
-            .request = request,
-            .path = path,
-            .start = start ? start : own_start,
-            .title = request->program.args->sources.items[0],
-            .report = report,
-            .captures = &page.captures,
-        },
-        error);
+    fputs("<section id=\"report\" aria-label=\"Results\">\n", page->html);
+    print_verdict(page->html, job->summary, job->limits);
+    print_findings(page);
+    if (log)
+        markup_section(page->html, "What the compiler said", !job->summary->has_started, "log", log,
+                       strlen(log));
+    print_output(page->html, job->summary);
+    print_costs(page->html, job->summary);
+    print_sources(page);
+    print_held_launches(page->html, held, job->summary->launch_count);
+    fputs("</section>\n", page->html);
+
+    fclose(page->html);
+    return report;
+}
+
+bool page_write_program(const ProgramPageJob *job, Error *error) {
+    ProgramPage page = {.job = job};
+    program_take_captures(job->spec, job->build, job->expected, job->summary, &page.captures);
+    HeldLaunches held = list_held_launches(&page);
+    char *report = make_report(&page, &held);
+
+    // With no finding to go to, the page opens on its first launch. With none, it has no viewer.
+    char *own_start = page.first_link;
+    if (!own_start && held.count > 0)
+        own_start = command_for(&page, text_format("--launch %d", held.items[0]));
+
+    PageJob whole = {
+        .path = job->path,
+        .start = job->start ? job->start : own_start,
+        .title = job->spec->args->sources.items[0],
+        .report = report,
+        .files = &job->context.files->kept,
+        .needed_captures = job->context.captures,
+        .extra_captures = &page.captures,
+        .arguments = job->arguments,
+    };
+    bool fine = page_write(&whole, error);
+
     capture_cache_free(&page.captures);
+    free(held.items);
     free(own_start);
     free(report);
     return fine;

@@ -1,11 +1,25 @@
-// The page of a user's program: the results of checking it, beside its launches.
+// Writes the page of a user's program: the results of checking it, beside its launches.
 #pragma once
 
 #include "programs/report/program.h"
-#include "ui/options/request.h"
+#include "ui/options/arguments.h"
 
-// Writes the page of a run that had `captures_for_page` and `keeps_output`. It opens on `start`, or
-// with NULL on the first finding. This takes the summary's captures.
-bool page_write_program(const Request *request, const char *path, const char *start,
-                        const Build *build, const Expected *expected, RunSummary *summary,
-                        Error *error);
+// The caller owns all that this points to.
+typedef struct {
+    const char *path;
+    const char *start; // the command that the page opens on; NULL for the first finding
+
+    // The command line, which the page's links repeat, and what was read and captured for it.
+    const Arguments *arguments;
+    OptionContext context;
+
+    // The program, and a run of it that had `captures_for_page` and `keeps_output`.
+    const ProgramSpec *spec;
+    const Build *build;
+    const Expected *expected;
+    RunSummary *summary;
+    Limits limits;
+} ProgramPageJob;
+
+// This takes the captures out of the job's summary.
+bool page_write_program(const ProgramPageJob *job, Error *error);

@@ -62,8 +62,9 @@ static bool try_window(State *state, bool has_resolution, Error *error) {
     return !error->code;
 }
 
-bool glut_open(Stage *stage, const Request *request, Error *error) {
-    *stage = (Stage){.state = request->state};
+bool glut_open(Canvas *canvas, const State *state, bool has_resolution, DeviceOptions device,
+               Error *error) {
+    *canvas = (Canvas){.state = *state};
     const char *name = getenv("DISPLAY");
     Display *display = XOpenDisplay(NULL);
     if (!display)
@@ -73,24 +74,25 @@ bool glut_open(Stage *stage, const Request *request, Error *error) {
                                        : "DISPLAY is not set");
     // An X server resets when its last client leaves, and turns others away meanwhile. So this
     // connection stays open until GLUT has its own.
-    bool is_open = try_window(&stage->state, request->has_resolution, error);
+    bool is_open = try_window(&canvas->state, has_resolution, error);
     XCloseDisplay(display);
-    return is_open && gl_start(error) && stage_open_viewer(stage, request, error);
+    return is_open && gl_start(error) && canvas_open_viewer(canvas, device, error);
 }
 
-bool glut_open_or_offscreen(Stage *stage, const Request *request, Error *error) {
-    return glut_open(stage, request, error) ||
-           (error->code == ERROR_NO_DISPLAY && stage_open_offscreen(stage, request, error));
+bool glut_open_or_offscreen(Canvas *canvas, const State *state, DeviceOptions device,
+                            Error *error) {
+    return glut_open(canvas, state, true, device, error) ||
+           (error->code == ERROR_NO_DISPLAY && canvas_open_offscreen(canvas, state, device, error));
 }
 
-void glut_close(Stage *stage) {
-    stage_close(stage);
+void glut_close(Canvas *canvas) {
+    canvas_close(canvas);
     if (glutGet(GLUT_INIT_STATE) && glutGetWindow())
         glutExit();
 }
 
-void glut_present(const Stage *stage) {
-    if (!stage->offscreen)
+void glut_present(const Canvas *canvas) {
+    if (!canvas->offscreen)
         glutSwapBuffers();
     glFinish();
 }

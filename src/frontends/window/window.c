@@ -20,7 +20,7 @@ enum {
 #define WHEEL_FACTOR 1.25
 
 typedef struct {
-    Stage *stage;
+    Canvas *canvas;
     State *state;
     Presentation *presentation; // NULL with no lesson
     Error *error;
@@ -48,7 +48,7 @@ static void wake_later(int milliseconds) {
 
 static void on_timer(int unused) {
     (void)unused;
-    Viewer *viewer = window->stage->viewer;
+    Viewer *viewer = window->canvas->viewer;
     window->has_timer = false;
     if (viewer && (window->controls.played_to > 0 || app_has_news(&viewer->app)))
         glutPostRedisplay();
@@ -57,19 +57,19 @@ static void on_timer(int unused) {
 }
 
 static void on_reload_timer(int unused) {
-    if (!window->stage->viewer)
+    if (!window->canvas->viewer)
         return;
     redraw_if(presentation_reload(window->presentation, window->state));
     glutTimerFunc(RELOAD_MILLISECONDS, on_reload_timer, unused);
 }
 
 static void on_program_timer(int unused) {
-    if (!window->stage->viewer)
+    if (!window->canvas->viewer)
         return;
     Lesson *lesson = window->presentation ? &window->presentation->lesson : NULL;
     RerunNews news = rerun_poll(&window->rerun, window->state, lesson);
     if (news == RERUN_NEW_CAPTURE) {
-        viewer_forget(window->stage->viewer);
+        viewer_forget(window->canvas->viewer);
         rerun_sweep(&window->rerun, window->state, lesson);
     }
     redraw_if(news);
@@ -84,14 +84,14 @@ static void save_picture(void) {
         path = text_format("warpglass-%03d.png", ++number);
     while (access(path.s, F_OK) == 0);
     Error error;
-    window->state->notice = stage_save(window->stage, path.s, &error)
+    window->state->notice = canvas_save(window->canvas, path.s, &error)
                                 ? text_format("Saved %s in the current folder.", path.s)
                                 : text_format("Not saved: %s.", error.message);
 }
 
 static void on_display(void) {
     State *state = window->state;
-    Viewer *viewer = window->stage->viewer;
+    Viewer *viewer = window->canvas->viewer;
     if (!viewer || state->width < 1 || state->height < 1)
         return;
     if (window->wants_picture)
@@ -119,7 +119,7 @@ static void press(int key) {
     switch (controls_key(&window->controls, key)) {
     case EFFECT_ADD_SLIDE:
         presentation_add_slide(window->presentation, NULL, window->state,
-                               window->stage->viewer->app.frame.title.s);
+                               window->canvas->viewer->app.frame.title.s);
         break;
     case EFFECT_QUIT: glutLeaveMainLoop(); return;
     case EFFECT_SAVE: window->wants_picture = true; break;
@@ -156,7 +156,7 @@ static Point pixel_at(int x, int y) {
 }
 
 static Frame *last_frame(void) {
-    return &window->stage->viewer->app.frame;
+    return &window->canvas->viewer->app.frame;
 }
 
 static void on_hover(int x, int y) {
@@ -193,8 +193,8 @@ static void on_status(int status) {
 
 // The last moment at which the GL context is alive, which unregistering the buffer needs.
 static void on_close(void) {
-    viewer_close(window->stage->viewer);
-    window->stage->viewer = NULL;
+    viewer_close(window->canvas->viewer);
+    window->canvas->viewer = NULL;
 }
 
 // The presenter is warned now, and not when the slide is on the screen.
@@ -209,23 +209,23 @@ static void check_slides(Viewer *viewer, const Lesson *lesson) {
     }
 }
 
-bool window_run(Stage *stage, Presentation *presentation, CaptureCache *captures, Error *error) {
+bool window_run(Canvas *canvas, Presentation *presentation, CaptureCache *captures, Error *error) {
     Window opened = {
-        .stage = stage,
-        .state = &stage->state,
+        .canvas = canvas,
+        .state = &canvas->state,
         .presentation = presentation,
         .error = error,
         .rerun = {.captures = captures},
-        .controls = {.state = &stage->state, .presentation = presentation},
+        .controls = {.state = &canvas->state, .presentation = presentation},
     };
     window = &opened;
     error->code = ERROR_NONE;
     // Whatever the options said, a lecture must not end because the GPU failed.
-    stage->viewer->may_copy = stage->viewer->may_simulate = true;
+    canvas->viewer->may_copy = canvas->viewer->may_simulate = true;
     if (presentation) {
-        check_slides(stage->viewer, &presentation->lesson);
+        check_slides(canvas->viewer, &presentation->lesson);
         presentation->notes = stderr;
-        presentation_show(presentation, presentation->page, &stage->state);
+        presentation_show(presentation, presentation->page, &canvas->state);
     }
     glutDisplayFunc(on_display);
     glutReshapeFunc(on_reshape);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "course/lessons/presentation.h"
-#include "frontends/gl/stage.h"
+#include "frontends/gl/canvas.h"
 
 // Runs until the window is closed or the user quits. There need be no presentation.
-bool window_run(Stage *stage, Presentation *presentation, CaptureCache *captures, Error *error);
+bool window_run(Canvas *canvas, Presentation *presentation, CaptureCache *captures, Error *error);

@@ -1,10 +1,10 @@
-// Applies parsed options to build a Request, which includes the State.
+// Applies the options that have been parsed, to make a whole Request or just a State. The caller
+// owns either. A state that shows a program points into the context's captures.
 #pragma once
 
 #include "ui/options/arguments.h"
 
-// The values are applied in the table's order, so the order in which they were typed does not
-// matter. `scene` is a name, or NULL. The request points into the arguments.
+// Fills in the request, which then points into the arguments. `scene` is a name, or NULL.
 bool options_apply(Request *request, const Arguments *arguments, const char *scene,
                    OptionContext context, Error *error);
 
@@ -21,5 +21,5 @@ bool options_change_launch(Settings *settings, const char *line, OptionContext c
 // have been applied.
 bool options_catch_up(State *state, OptionContext context, Error *error);
 
-// Whether the launch on show has yet to be replaced by one that was asked for.
+// Says whether the launch on show has yet to be replaced by one that was asked for.
 bool options_are_behind(const State *state);

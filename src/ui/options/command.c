@@ -1,10 +1,13 @@
+// The command is made by asking each option in turn for its value in the state. It is the window's
+// title, and what a new slide is saved as, so it must read back as the same state.
 #include "ui/options/command.h"
 
 #include "ui/options/arguments.h"
 #include "ui/options/program_options.h"
 #include "ui/settings/param.h"
 
-static Text value_of(const State *state, const Option *option) {
+// Returns an option's value in a state, or empty text if the command should leave the option out.
+static Text value_of(const Option *option, const State *state) {
     const SceneState *shown = state_shown(state);
     const Scene *scene = shown->settings.scene;
     int param = param_find(scene, option->name);
@@ -12,29 +15,44 @@ static Text value_of(const State *state, const Option *option) {
         return param_write(&shown->settings, param);
     if (scene->option.name && strcmp(scene->option.name, option->name) == 0)
         return scene->option.write(shown);
-    bool applies = !(scene->recording && option->group & OPTIONS_SCENE_ONLY);
-    return applies && option->write ? option->write(state) : (Text){0};
+
+    bool shows_program = state->scene == state_program_index(state);
+    if (shows_program && option->groups & OPTIONS_SCENE_ONLY)
+        return (Text){0};
+    if (option->plain.kind != PLAIN_NONE)
+        return plain_write(&option->plain, state);
+    return option->write ? option->write(state) : (Text){0};
+}
+
+static void write_options(FILE *stream, const State *state) {
+    for (int i = 0; i < options_count(); i++) {
+        const Option *option = &options_table()[i];
+        Text value = value_of(option, state);
+        if (!*value.s)
+            continue;
+
+        fprintf(stream, " --%s", option->name);
+        if (option->argument)
+            arguments_write_word(stream, value.s);
+    }
 }
 
 char *options_command(const State *state) {
     char *command;
     size_t size;
     FILE *stream = open_memstream(&command, &size);
-    const ProgramArgs *program = program_options_spec(state)->args;
     fputs("warpglass", stream);
-    if (program)
-        arguments_write_program(stream, program, true);
-    else
+
+    const ProgramArgs *program = program_options_spec(state)->args;
+    if (program) {
+        arguments_write_sources(stream, program);
+        write_options(stream, state);
+        arguments_write_own_arguments(stream, program);
+    } else {
         arguments_write_word(stream, state_shown(state)->settings.scene->name);
-    for (const Option *option = options_table(); option->name; option++) {
-        Text value = value_of(state, option);
-        if (*value.s)
-            fprintf(stream, " --%s", option->name);
-        if (*value.s && option->argument)
-            arguments_write_word(stream, value.s);
+        write_options(stream, state);
     }
-    if (program)
-        arguments_write_program(stream, program, false);
+
     fclose(stream);
     return command;
 }

@@ -1,5 +1,6 @@
 // The files that options and lessons name. On a computer they are read from the disk, and what a
-// page would need of each is kept. In a page only that exists, so no link can reach any other file.
+// web page would need of each is kept. In a web page the files are *sealed*: only what was kept
+// exists, so no link can reach any other file.
 #pragma once
 
 #include "base/archive.h"
@@ -22,11 +23,13 @@ Path files_find(NamedFiles *files, const char *beside, const char *name);
 // Reads a file into a scene's own part of the state, through that scene's option.
 bool files_read_option(NamedFiles *files, SceneState *state, const char *path, Error *error);
 
-// Keeps a text file whole, and gives it back. That is NULL if it has not been kept.
+// Keeps a copy of a whole file.
 void files_keep(NamedFiles *files, const char *path, const char *bytes, size_t size);
+
+// Returns the copy that files_keep made, or NULL if there is none.
 const Embedded *files_kept(const NamedFiles *files, const char *path);
 
-// Adds a file to `paths`.
+// Adds a file to `paths`, so that --watch follows it.
 void files_note(NamedFiles *files, const char *path);
 
 static inline bool files_are_sealed(const NamedFiles *files) {

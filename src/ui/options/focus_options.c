@@ -1,3 +1,6 @@
+// These options are read after the launch is settled, so each is checked against the launch's real
+// sizes. --block-idx and --thread-idx have no writers: they select a cell, which is written back as
+// --point.
 #include "ui/options/focus_options.h"
 
 #include "base/values.h"
@@ -7,102 +10,153 @@
 #include <ctype.h>
 #include <math.h>
 
-// The first are in the order of CardKind.
-static const char *const panel_names[] = {"source",  "thread", "counts", "timeline",
-                                          "picture", "all",    NULL};
+static const char axis_letters[] = "xyz";
 
-// A name that is not a buffer's may be a shared array's, which only a run can tell.
-bool option_read_element(Request *request, const char *value, Error *error) {
-    SceneState *view = state_scene(&request->state);
-    if (!element_ref_read(&view->element, value, error))
+// The option opens the element view, unless another view was asked for.
+bool option_read_element(State *state, const char *value, Error *error) {
+    SceneState *shown = state_scene(state);
+    if (!element_ref_read(&shown->element, value, error))
         return false;
-    Plan plan = settings_plan(&view->settings);
-    int buffer = plan_find_buffer(&plan, view->element.array);
-    view->view = view->view == &result_view ? &element_view : view->view;
-    return buffer < 0 || element_ref_index(&view->element, plan_buffer_shape(&plan.buffers[buffer]),
-                                           &(int64_t){0}, error);
+    if (shown->view == &result_view)
+        shown->view = &element_view;
+
+    // A name that is not a buffer's may be a shared array's, which only a run can tell.
+    Plan plan = settings_plan(&shown->settings);
+    int buffer = plan_find_buffer(&plan, shown->element.array);
+    if (buffer < 0)
+        return true;
+
+    int64_t index = 0;
+    return element_ref_index(&shown->element, plan_buffer_shape(&plan.buffers[buffer]), &index,
+                             error);
 }
 
 Text option_write_element(const State *state) {
-    const SceneState *view = state_shown(state);
-    return view->view->follows_element ? element_ref_write(&view->element) : (Text){0};
+    const SceneState *shown = state_shown(state);
+    return shown->view->follows_element ? element_ref_write(&shown->element) : (Text){0};
 }
 
-// index = "x=" number ("," letter "=" number)* | number ("," number)*
-static bool read_index(const char *value, Dim3 size, int64_t *number, Error *error) {
-    const int ends[] = {size.x, size.y, size.z};
-    double at[3] = {0};
-    Text named = {0};
-    for (int i = 0; isdigit((unsigned char)*value) && i < 3; i++) {
-        int length = (int)strcspn(value, ",");
-        text_append(&named, "%s%c=%.*s", i ? "," : "", "xyz"[i], length, value);
-        value += length + (value[length] && value[length + 1]);
-    }
-    text_append(&named, "%s%s", *named.s && *value ? "," : "", value);
-    if (!values_named(named.s, "xyz", at, error))
+bool option_read_pan(State *state, const char *value, Error *error) {
+    double *pan = state_scene(state)->pan;
+    if (!values_named(value, "xyk", pan, error))
         return false;
-    for (int i = 0; i < 3; i++)
+
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        if (pan[axis] < 0 || pan[axis] > 1)
+            return error_set(error, ERROR_BAD_VALUE, "each number must be from 0 to 1");
+    return true;
+}
+
+Text option_write_pan(const State *state) {
+    const SceneState *shown = state_shown(state);
+    if (shown->zoom <= 1)
+        return (Text){0};
+
+    Text text = text_format("x=%.8g,y=%.8g", shown->pan[AXIS_X], shown->pan[AXIS_Y]);
+    if (shown->pan[AXIS_K] > 0)
+        text_append(&text, ",k=%.8g", shown->pan[AXIS_K]);
+    return text;
+}
+
+// Reads coordinates such as "x=3,y=1", which must lie within `size`. Those left out are 0.
+static bool read_coordinates(const char *text, Dim3 size, Dim3 *point, Error *error) {
+    double at[3] = {0};
+    if (!values_named(text, axis_letters, at, error))
+        return false;
+
+    const int ends[] = {size.x, size.y, size.z};
+    for (int i = 0; i < COUNT_OF(at); i++)
         if (at[i] < 0 || at[i] >= ends[i] || at[i] != floor(at[i]))
             return error_set(error, ERROR_BAD_VALUE, "%c must be a whole number from 0 to %d",
-                             "xyz"[i], ends[i] - 1);
-    *number = dim3_linear((Dim3){(int)at[0], (int)at[1], (int)at[2]}, size);
+                             axis_letters[i], ends[i] - 1);
+
+    *point = (Dim3){(int)at[0], (int)at[1], (int)at[2]};
     return true;
 }
 
-static bool select_by_index(Request *request, const char *value, bool is_block, Error *error) {
-    SceneState *view = state_scene(&request->state);
-    Plan plan = settings_plan(&view->settings);
-    const Launch *launch = plan_main_launch(&plan);
-    LaunchThread at = cursor_thread(view);
-    int64_t number = 0;
-    if (!read_index(value, is_block ? launch->grid : launch->block, &number, error))
+bool option_read_point(State *state, const char *value, Error *error) {
+    SceneState *shown = state_scene(state);
+    if (!read_coordinates(value, settings_extent(&shown->settings), &shown->point, error))
         return false;
-    cursor_select(view, is_block
-                            ? (LaunchThread){.block = number, .thread = at.thread}
-                            : (LaunchThread){.block = MAX(at.block, 0), .thread = (int)number});
+
+    shown->pointing = POINT_PINNED;
     return true;
 }
 
-bool option_read_block_idx(Request *request, const char *value, Error *error) {
-    return select_by_index(request, value, true, error);
+Text option_write_point(const State *state) {
+    const SceneState *shown = state_shown(state);
+    if (shown->pointing != POINT_PINNED)
+        return (Text){0};
+
+    Text text = text_format("x=%d,y=%d", shown->point.x, shown->point.y);
+    if (shown->point.z)
+        text_append(&text, ",z=%d", shown->point.z);
+    return text;
 }
 
-bool option_read_thread_idx(Request *request, const char *value, Error *error) {
-    return select_by_index(request, value, false, error);
+// Gives the bare numbers at the start of a text their letters, so that "3,1" becomes "x=3,y=1".
+static Text with_axis_letters(const char *text) {
+    Text named = {0};
+    for (int i = 0; axis_letters[i] && isdigit((unsigned char)*text); i++) {
+        int length = (int)strcspn(text, ",");
+        text_append(&named, "%s%c=%.*s", i ? "," : "", axis_letters[i], length, text);
+        text += length;
+        if (text[0] == ',' && text[1])
+            text++;
+    }
+
+    text_append(&named, "%s%s", *named.s && *text ? "," : "", text);
+    return named;
 }
 
-bool option_read_lines(Request *request, const char *value, Error *error) {
-    SceneState *view = state_scene(&request->state);
+// Reads a blockIdx or a threadIdx, with or without letters, and gives its linear index in `size`.
+static bool read_linear_index(const char *text, Dim3 size, int64_t *index, Error *error) {
+    Dim3 at = {0};
+    if (!read_coordinates(with_axis_letters(text).s, size, &at, error))
+        return false;
+
+    *index = dim3_linear(at, size);
+    return true;
+}
+
+bool option_read_block_idx(State *state, const char *value, Error *error) {
+    SceneState *shown = state_scene(state);
+    Plan plan = settings_plan(&shown->settings);
+    LaunchThread selected = cursor_thread(shown);
+    int64_t block = 0;
+    if (!read_linear_index(value, plan_main_launch(&plan)->grid, &block, error))
+        return false;
+
+    cursor_select(shown, (LaunchThread){.block = block, .thread = selected.thread});
+    return true;
+}
+
+bool option_read_thread_idx(State *state, const char *value, Error *error) {
+    SceneState *shown = state_scene(state);
+    Plan plan = settings_plan(&shown->settings);
+    LaunchThread selected = cursor_thread(shown);
+    int64_t thread = 0;
+    if (!read_linear_index(value, plan_main_launch(&plan)->block, &thread, error))
+        return false;
+
+    cursor_select(shown, (LaunchThread){.block = MAX(selected.block, 0), .thread = (int)thread});
+    return true;
+}
+
+static int count_lines(const char *text) {
     int count = 0;
-    for (const char *line = source_kernel(&view->settings).text; *line; line = text_next_line(line))
+    for (const char *line = text; *line; line = text_next_line(line))
         count++;
-    return values_range(value, count, &view->first_line, &view->last_line, error);
+    return count;
+}
+
+bool option_read_lines(State *state, const char *value, Error *error) {
+    SceneState *shown = state_scene(state);
+    int line_count = count_lines(source_kernel(&shown->settings).text);
+    return values_range(value, line_count, &shown->first_line, &shown->last_line, error);
 }
 
 Text option_write_lines(const State *state) {
-    const SceneState *view = state_shown(state);
-    return view->last_line ? text_format("%d-%d", view->first_line, view->last_line) : (Text){0};
-}
-
-bool option_read_panels(Request *request, const char *value, Error *error) {
-    unsigned shown = 0;
-    do {
-        value += strspn(value, " ");
-        int length = (int)strcspn(value, ", ");
-        int index;
-        if (!values_choice(text_format("%.*s", length, value).s, panel_names, &index, error))
-            return false;
-        shown |= index > CARD_KINDS ? ALL_CARDS : 1U << index;
-        value += length + strspn(value + length, ", ");
-    } while (*value);
-    request->state.hidden_cards = ALL_CARDS & ~shown;
-    return true;
-}
-
-Text option_write_panels(const State *state) {
-    Text text = text_format("%s", state->hidden_cards ? panel_names[CARD_KINDS] : "");
-    for (int i = 0; state->hidden_cards && i < CARD_KINDS; i++)
-        if (!(state->hidden_cards >> i & 1))
-            text_append(&text, ",%s", panel_names[i]);
-    return text;
+    const SceneState *shown = state_shown(state);
+    return shown->last_line ? text_format("%d-%d", shown->first_line, shown->last_line) : (Text){0};
 }

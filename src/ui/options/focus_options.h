@@ -1,15 +1,17 @@
-// Reads and writes the options that choose what to look at: a cell, a thread, or some of the cards.
-// They are rows of the table in options.c.
+// Reads and writes the options that choose what to look at: a cell, a thread, a part of the picture
+// or some lines of the source. Each function serves the row of its name in options.c.
 #pragma once
 
-#include "ui/options/request.h"
+#include "ui/state/state.h"
 
-bool option_read_element(Request *request, const char *value, Error *error);
-bool option_read_block_idx(Request *request, const char *value, Error *error);
-bool option_read_thread_idx(Request *request, const char *value, Error *error);
-bool option_read_lines(Request *request, const char *value, Error *error);
-Text option_write_lines(const State *state);
-bool option_read_panels(Request *request, const char *value, Error *error);
+bool option_read_element(State *state, const char *value, Error *error);
+bool option_read_pan(State *state, const char *value, Error *error);
+bool option_read_point(State *state, const char *value, Error *error);
+bool option_read_block_idx(State *state, const char *value, Error *error);
+bool option_read_thread_idx(State *state, const char *value, Error *error);
+bool option_read_lines(State *state, const char *value, Error *error);
 
 Text option_write_element(const State *state);
-Text option_write_panels(const State *state);
+Text option_write_pan(const State *state);
+Text option_write_point(const State *state);
+Text option_write_lines(const State *state);

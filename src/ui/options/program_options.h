@@ -1,26 +1,18 @@
-// Reads and writes the options of a user's program. They are rows of the table in options.c.
+// Reads and writes the options of a user's program, and captures the launch that they ask for. Each
+// option_ function serves the row of its name in options.c. The captures belong to their cache.
 #pragma once
 
 #include "ui/options/request.h"
 
 bool option_read_profile(Request *request, const char *value, Error *error);
-bool option_read_nvcc(Request *request, const char *value, Error *error);
+bool option_read_sample(Request *request, const char *value, Error *error);
 bool option_read_max_steps(Request *request, const char *value, Error *error);
-bool option_read_assignment(Request *request, const char *value, Error *error);
-bool option_read_case(Request *request, const char *value, Error *error);
 bool option_read_launch(Request *request, const char *value, Error *error);
 bool option_read_shape(Request *request, const char *value, Error *error);
-bool option_read_strict(Request *request, const char *value, Error *error);
-bool option_read_report(Request *request, const char *value, Error *error);
-bool option_read_max_sectors(Request *request, const char *value, Error *error);
-bool option_read_max_conflicts(Request *request, const char *value, Error *error);
-bool option_read_timeout(Request *request, const char *value, Error *error);
 
 Text option_write_profile(const State *state);
 Text option_write_sample(const State *state);
 Text option_write_max_steps(const State *state);
-Text option_write_assignment(const State *state);
-Text option_write_case(const State *state);
 Text option_write_launch(const State *state);
 Text option_write_shape(const State *state);
 
@@ -28,8 +20,8 @@ Text option_write_shape(const State *state);
 // and its `args` is NULL.
 const ProgramSpec *program_options_spec(const State *state);
 
-// Captures the launch that the request asks for, and makes it the one that is shown.
-bool program_options_show(Request *request, const ProgramSpec *spec, Error *error);
+// Captures the launch that the options ask for, and makes it the one that is shown.
+bool program_options_show(State *state, const RunOptions *run, OptionContext context, Error *error);
 
 // Captures any other launch that the state is waiting for.
 bool program_options_catch_up(State *state, CaptureCache *captures, Error *error);

@@ -1,43 +1,39 @@
-// What a command line asks for, once its options have been read.
+// What a command line asks for, once its options have been read. It comes in parts, so that a
+// function can take just the one that it needs. The strings belong to the Arguments that were read.
 #pragma once
 
-#include "programs/capture/cache.h"
-#include "ui/options/files.h"
+#include "ui/options/context.h"
+#include "ui/options/device_options.h"
 
-typedef struct Arguments Arguments;
+// This is the sample that a bare --sample asks for: as many blocks as can be run quickly.
+enum { SAMPLE_QUICK = -1 };
 
-typedef enum { ROUTE_AUTO, ROUTE_PBO, ROUTE_COPY, ROUTE_SIM } Route;
-
-extern const char *const route_names[];
-
-// The context in which options are read.
+// Which program is run, if any, and how a program or a scene is run.
 typedef struct {
-    const SceneTable *scenes;
-    CaptureCache *captures; // needed to show a program; NULL if the program is only run
-    const char *beside;     // a file whose folder is searched before the current one, or NULL
-    NamedFiles *files;      // may be NULL
-} OptionContext;
-
-// The values of all the options. The strings belong to the caller.
-typedef struct {
-    State state;
-    OptionContext context;
-    bool has_resolution, has_size, has_profile;
-    DeviceChoice device;
-    Route route;
-    const char *output, *junit;
-    const char *operand; // the name that follows a command, if the command takes one
-    int page;            // a lesson's page, from 1, or 0 if none was given
-    double seconds;
-    bool json;
-    int64_t sample; // blocks: 0 for all, and -1 for as many as can be run quickly
     ProgramSpec program;
-    int launch; // which of the program's launches to show, from 1; 0 if none was given
-    const char *launch_kernel; // if not NULL, the kernel whose first launch is shown
-    const char *report, *html;
-    bool watches;
-    bool wants_model, is_strict, has_no_sandbox;
+    bool has_profile;          // the user named the GPU model that `program` has
+    int launch;                // the launch to capture, from 1; 0 if no number was given
+    const char *launch_kernel; // if not NULL, the kernel whose first launch is captured
+    int64_t sample;            // the blocks of a scene to run: a number, 0 for all, or SAMPLE_QUICK
+    double timeout;            // in seconds; 0 for none
+    bool wants_model;          // each launch also gets a modelled time
+    bool has_no_sandbox;
+} RunOptions;
+
+// What a command does with its result: where it writes it, and how it judges it.
+typedef struct {
+    const char *output, *report, *junit, *html; // paths; each is NULL if it was not given
+    bool json;
+    bool watches;   // the command runs again whenever one of its files is saved
+    double seconds; // the longest that a video may play; 0 for the usual
+    bool is_strict; // a warning fails too
     double most_sectors, most_conflicts; // negative for no limit
-    double timeout;
-    const Arguments *arguments; // as they were typed
+} ResultOptions;
+
+typedef struct {
+    State state; // what is shown
+    int page;    // the lesson's page that is shown, from 1; 0 if none was given
+    RunOptions run;
+    DeviceOptions device;
+    ResultOptions result;
 } Request;

@@ -1,25 +1,18 @@
-// Reads and writes the options for views, steps, bugs and findings. They are rows of the table in
-// options.c.
+// Reads and writes the options that open a view and step through it. Each function serves the row
+// of its name in options.c.
 #pragma once
 
-#include "ui/options/request.h"
+#include "ui/state/state.h"
 
-// Lists the names of a scene's bugs, as in "no-load-barrier, ... or floor-grid".
-Text bug_names(const Scene *scene);
+bool option_read_view(State *state, const char *value, Error *error);
+bool option_read_by(State *state, const char *value, Error *error);
+bool option_read_step(State *state, const char *value, Error *error);
+bool option_read_line(State *state, const char *value, Error *error);
+bool option_read_finding(State *state, const char *value, Error *error);
+bool option_read_play(State *state, const char *value, Error *error);
 
-bool option_read_break(Request *request, const char *value, Error *error);
-bool option_read_view(Request *request, const char *value, Error *error);
-bool option_read_line(Request *request, const char *value, Error *error);
-bool option_read_block_order(Request *request, const char *value, Error *error);
-bool option_read_warp_order(Request *request, const char *value, Error *error);
-bool option_read_by(Request *request, const char *value, Error *error);
-bool option_read_step(Request *request, const char *value, Error *error);
-bool option_read_finding(Request *request, const char *value, Error *error);
-
-Text option_write_break(const State *state);
 Text option_write_view(const State *state);
-Text option_write_block_order(const State *state);
-Text option_write_warp_order(const State *state);
 Text option_write_by(const State *state);
 Text option_write_step(const State *state);
 Text option_write_finding(const State *state);
+Text option_write_play(const State *state);

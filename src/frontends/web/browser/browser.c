@@ -14,7 +14,7 @@
 // What a command has opened. A presentation points to its name among the arguments.
 typedef struct {
     Arguments arguments;
-    Request request;
+    State state; // as the command describes it
     Presentation presentation;
     bool has_lesson;
 } Opened;
@@ -54,9 +54,23 @@ static void close_opened(Opened *opened) {
     free(opened);
 }
 
+// Makes the state that the command's arguments describe, and opens its lesson if it has one.
+static bool apply_command(Opened *opened, Error *error) {
+    const Arguments *arguments = &opened->arguments;
+    const char *scene = opened->has_lesson ? NULL : arguments_operand(arguments, 0);
+    Request request;
+    if (!options_apply(&request, arguments, scene, context(), error))
+        return false;
+
+    opened->state = request.state;
+    if (!opened->has_lesson)
+        return true;
+    return presentation_open(&opened->presentation, arguments_operand(arguments, 1), request.page,
+                             &opened->state, context(), error);
+}
+
 static bool read_command(Opened *opened, const char *command, Error *error) {
     Arguments *arguments = &opened->arguments;
-    Request *request = &opened->request;
     if (!arguments_read_line(arguments, embedded_find("page/options")->bytes, error) ||
         !arguments_read_line(arguments, command, error))
         return false;
@@ -72,11 +86,7 @@ static bool read_command(Opened *opened, const char *command, Error *error) {
     if (opened->has_lesson ? operands->count != 2 : operands->count > 1)
         return error_set(error, ERROR_BAD_VALUE,
                          "expected a scene, or `lesson` and its name, and then options");
-    return options_apply(request, arguments, operands->count == 1 ? operands->items[0] : NULL,
-                         context(), error) &&
-           (!opened->has_lesson ||
-            presentation_open(&opened->presentation, operands->items[1], request->page,
-                              &request->state, context(), error));
+    return apply_command(opened, error);
 }
 
 void browser_open(const char *command) {
@@ -88,7 +98,7 @@ void browser_open(const char *command) {
         return;
     }
     // The page's program stays within reach of the key P.
-    State *state = &opened->request.state;
+    State *state = &opened->state;
     int program = state_program_index(state);
     if (!state->scenes[program].settings.recorded)
         state->scenes[program] = page.state.scenes[program];
@@ -125,7 +135,7 @@ void browser_start(uint8_t *archive, size_t size) {
     if (!open_webgl())
         return;
     page.viewer =
-        viewer_open(&(Request){.device = {.kind = DEVICE_SIM}}, WORKER_SLICES, &page.failure);
+        viewer_open((DeviceOptions){.choice = {.kind = DEVICE_SIM}}, WORKER_SLICES, &page.failure);
     browser_open(embedded_find("page/start")->bytes);
 }
 
