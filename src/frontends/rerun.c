@@ -62,7 +62,7 @@ static void show(Rerun *rerun, State *state, Lesson *lesson, const Capture *capt
     bool replaces = !is_compared && old->stamp != capture->stamp &&
                     old->record.number == capture->record.number;
     for (int i = 0; lesson && replaces && i < lesson->pages.count; i++) {
-        Page *page = &lesson->pages.items[i];
+        LessonPage *page = &lesson->pages.items[i];
         if (page->slide.asked_of.capture == old)
             page->slide.asked_of.capture = capture;
         if (page->view.settings.capture == old)

@@ -11,7 +11,7 @@ foreach(folder base sim analysis device runtime/records programs/capture program
 endforeach()
 # These need libraries or calls that a browser lacks. This folder has its own version of the first two.
 list(FILTER sources EXCLUDE REGEX "/(base/fiber|matmul/saved_speeds|base/process|report/(json|program_[a-z]+)|\
-gl/(image|loader|offscreen|pen|vector|stage))\\.c$")
+gl/(image|loader|offscreen|pen|vector|canvas))\\.c$")
 list(APPEND sources ${src}/frontends/controls.c)
 add_executable(warpglass ${sources})
 target_include_directories(warpglass PRIVATE ${src} ${src}/..)
