@@ -1,3 +1,5 @@
+// An array's *shape* gives the type of its elements and its dimensions, as far as they are known. A
+// value travels as the low bytes of a uint64_t, and the shape says how to read them.
 #include "analysis/element.h"
 
 #include "base/half.h"
@@ -6,115 +8,156 @@
 #include <math.h>
 #include <stdio.h>
 
+enum { WIDEST_NUMBER = 8 }; // in bytes
+
+// A number this large is shown in a cell with no fraction.
+enum { LEAST_WITHOUT_FRACTION = 100 };
+
 Element element_at(const SimRegion *region, int64_t offset, uint32_t width) {
-    Element element = {.array = region->name,
-                       .space = region->space,
-                       .shape = region->shape,
-                       .size = region->size,
-                       .offset = offset};
+    Element element = {
+        .array = region->name,
+        .space = region->space,
+        .shape = region->shape,
+        .size = region->size,
+        .offset = offset,
+    };
     if (element.shape.bytes == 0)
         element.shape = (PtxShape){.bytes = (int)width, .dim_count = 1};
     return element;
 }
 
+// Returns the word that goes before one of an element's indices. Only global arrays get such words,
+// since the source indexes them with one number.
+static const char *index_label(const Element *element, int dim) {
+    static const char *const labels[] = {"col ", "row ", "z "};
+    const PtxShape *shape = &element->shape;
+    if (element->space != PTX_SPACE_GLOBAL || shape->dim_count <= 1 ||
+        shape->dim_count > PTX_MOST_DIMS)
+        return "";
+
+    // The last dimension of a picture is its channels, which have no word.
+    int column_dim = shape->is_picture ? shape->dim_count - 2 : shape->dim_count - 1;
+    return dim <= column_dim ? labels[column_dim - dim] : "";
+}
+
+// Returns how many elements apart the neighbours along one dimension are.
+static int64_t stride_of(const PtxShape *shape, int dim) {
+    int64_t stride = 1;
+    for (int i = dim + 1; i < shape->dim_count; i++)
+        stride *= MAX(shape->dims[i], 1);
+    return stride;
+}
+
+// Whether an element is out of bounds in a way that an index for each dimension would not describe.
+static bool needs_flat_index(const Element *element) {
+    if (element->offset >= 0 && element->offset < element->size)
+        return false;
+    return element->space == PTX_SPACE_GLOBAL || element_index(element) < 0 ||
+           element->shape.dim_count == 0;
+}
+
 Text element_name(const Element *element) {
     if (!element->array)
         return text_format("address 0x%" PRIx64, (uint64_t)element->offset);
-    const PtxShape *shape = &element->shape;
+
     int64_t index = element_index(element);
-    int64_t stride = 1;
-    bool is_inside = element->offset >= 0 && element->offset < element->size;
-    for (int i = 1; i < shape->dim_count; i++)
-        stride *= MAX(shape->dims[i], 1);
     Text name = text_format("%s", element->array);
-    if (!is_inside && (element->space == PTX_SPACE_GLOBAL || index < 0 || shape->dim_count == 0))
+    if (needs_flat_index(element))
         return text_format("%s[%" PRId64 "]", name.s, index);
-    for (int i = 0; i < shape->dim_count; i++) {
-        static const char *const sides[] = {"col ", "row ", "z "};
-        bool is_spelt = element->space == PTX_SPACE_GLOBAL && shape->dim_count > 1 &&
-                        shape->dim_count <= PTX_MOST_DIMS;
-        int side = shape->dim_count - 1 - i - shape->is_picture;
-        text_append(&name, "[%s%" PRId64 "]", is_spelt && side >= 0 ? sides[side] : "",
-                    index / stride);
+
+    for (int dim = 0; dim < element->shape.dim_count; dim++) {
+        int64_t stride = stride_of(&element->shape, dim);
+        text_append(&name, "[%s%" PRId64 "]", index_label(element, dim), index / stride);
         index %= stride;
-        stride /= i + 1 < shape->dim_count ? MAX(shape->dims[i + 1], 1) : 1;
     }
     return name;
 }
 
 Text element_array_name(const SimRegion *region) {
-    return text_format("%s%s", region->name,
-                       region->space == PTX_SPACE_SHARED && region->shape.dim_count ? "[]" : "");
+    bool is_shared_array = region->space == PTX_SPACE_SHARED && region->shape.dim_count;
+    return text_format("%s%s", region->name, is_shared_array ? "[]" : "");
 }
 
-double element_number(PtxShape shape, uint64_t bits) {
+static double real_number(int bytes, uint64_t bits) {
     union {
         uint64_t bits;
         float single;
         double wide;
     } value = {.bits = bits};
-    int unused = 64 - 8 * CLAMP(shape.bytes, 1, 8);
+
+    if (bytes == sizeof(uint16_t))
+        return half_to_float((uint16_t)bits);
+    return bytes == sizeof(float) ? value.single : value.wide;
+}
+
+double element_number(PtxShape shape, uint64_t bits) {
     if (shape.kind == PTX_BFLOAT)
         return bfloat_to_float((uint16_t)bits);
     if (shape.kind == PTX_REAL)
-        return shape.bytes == 2   ? half_to_float((uint16_t)bits)
-               : shape.bytes == 4 ? value.single
-                                  : value.wide;
-    return shape.kind == PTX_SIGNED ? (double)((int64_t)(bits << unused) >> unused)
-                                    : (double)(bits << unused >> unused);
+        return real_number(shape.bytes, bits);
+
+    // Shifting up and back drops the unused bits, and extends the sign of a signed number.
+    int unused = 8 * (WIDEST_NUMBER - CLAMP(shape.bytes, 1, WIDEST_NUMBER));
+    if (shape.kind == PTX_SIGNED)
+        return (double)((int64_t)(bits << unused) >> unused);
+    return (double)(bits << unused >> unused);
 }
 
 Word element_value(PtxShape shape, uint64_t bits) {
-    Word word;
     double number = element_number(shape, bits);
     if (shape.kind == PTX_REAL || shape.kind == PTX_BFLOAT)
         return text_value(number);
+
+    Word word;
     if (shape.kind == PTX_BOOLEAN)
         snprintf(word.s, sizeof word.s, "%s", number != 0 ? "true" : "false");
-    else if (shape.kind == PTX_OPAQUE || shape.kind == PTX_POINTER)
-        snprintf(word.s, sizeof word.s, shape.bytes > 8 ? "{…}" : "0x%" PRIx64,
-                 shape.bytes >= 8 ? bits : (uint64_t)number);
-    else
+    else if (shape.kind != PTX_OPAQUE && shape.kind != PTX_POINTER)
         snprintf(word.s, sizeof word.s, "%.0f", number);
+    else if (shape.bytes > WIDEST_NUMBER)
+        snprintf(word.s, sizeof word.s, "{…}");
+    else
+        snprintf(word.s, sizeof word.s, "0x%" PRIx64,
+                 shape.bytes == WIDEST_NUMBER ? bits : (uint64_t)number);
     return word;
 }
 
 uint32_t element_bytes(const SimRegion *region, uint32_t width) {
-    uint32_t bytes = (uint32_t)region->shape.bytes;
-    return bytes && bytes <= 8 && width % bytes == 0 ? bytes : MIN(width, 8);
+    uint32_t declared = (uint32_t)region->shape.bytes;
+    bool fits_access = declared && declared <= WIDEST_NUMBER && width % declared == 0;
+    return fits_access ? declared : MIN(width, WIDEST_NUMBER);
 }
 
 uint64_t element_stored(const SimAccess *access, int lane, uint32_t first_byte, uint32_t bytes) {
     const SimOp *op = access->op;
-    uint8_t all[SIM_WIDEST_ACCESS];
-    size_t each = op->width / op->items;
-    for (size_t item = 0; item < op->items; item++)
-        memcpy(all + item * each, &(uint64_t){sim_lane_value(access->warp, op->in[1 + item], lane)},
-               each);
+    uint8_t stored[SIM_WIDEST_ACCESS];
+    size_t item_bytes = op->width / op->items;
+    for (size_t item = 0; item < op->items; item++) {
+        uint64_t value = sim_lane_value(access->warp, op->in[1 + item], lane);
+        memcpy(stored + item * item_bytes, &value, item_bytes);
+    }
+
     uint64_t bits = 0;
-    memcpy(&bits, all + first_byte, bytes);
+    memcpy(&bits, stored + first_byte, bytes);
     return bits;
 }
 
-PtxShape element_shape_of(PtxType type) {
+static PtxValueKind kind_of_type(PtxType type) {
+    if (ptx_type_item(type) == PTX_BF16)
+        return PTX_BFLOAT;
+    if (ptx_type_is_float(type))
+        return PTX_REAL;
+    if (ptx_type_is_signed(type))
+        return PTX_SIGNED;
+
     bool is_unsigned = (type >= PTX_U8 && type <= PTX_U64) || ptx_type_bytes(type) <= 1;
-    return (PtxShape){
-        .kind = ptx_type_item(type) == PTX_BF16            ? PTX_BFLOAT
-                : ptx_type_is_float(type)                  ? PTX_REAL
-                : is_unsigned && !ptx_type_is_signed(type) ? PTX_UNSIGNED
-                                                           : PTX_SIGNED,
-        .bytes = CLAMP(ptx_type_bytes(ptx_type_item(type)), 1, 8),
-    };
+    return is_unsigned ? PTX_UNSIGNED : PTX_SIGNED;
 }
 
-void number_range_add(NumberRange *range, double number) {
-    float value = (float)number;
-    if (isfinite(value))
-        *range = (NumberRange){
-            .least = MIN(range->least, value),
-            .most = MAX(range->most, value),
-            .has_fraction = range->has_fraction || value != floorf(value),
-        };
+PtxShape element_shape_of(PtxType type) {
+    return (PtxShape){
+        .kind = kind_of_type(type),
+        .bytes = CLAMP(ptx_type_bytes(ptx_type_item(type)), 1, WIDEST_NUMBER),
+    };
 }
 
 PtxShape element_accessed(const SimRegion *region, const SimOp *op) {
@@ -123,13 +166,28 @@ PtxShape element_accessed(const SimRegion *region, const SimOp *op) {
     bool is_declared = declared.kind != PTX_OPAQUE && declared.bytes == shape.bytes;
     if (is_declared && shape.kind != PTX_REAL)
         shape.kind = declared.kind;
-    else if (shape.kind == PTX_UNSIGNED && shape.bytes > 1) // nvcc moves any integer as unsigned
+    else if (shape.kind == PTX_UNSIGNED && shape.bytes > 1) // nvcc moves any integer as unsigned.
         shape.kind = PTX_SIGNED;
     return shape;
 }
 
+void number_range_add(NumberRange *range, double number) {
+    float value = (float)number;
+    if (!isfinite(value))
+        return;
+    range->least = MIN(range->least, value);
+    range->most = MAX(range->most, value);
+    range->has_fraction = range->has_fraction || value != floorf(value);
+}
+
+static int whole_part_length(float number) {
+    return snprintf(NULL, 0, "%.0f", number);
+}
+
 int number_range_digits(NumberRange range) {
+    int whole = MAX(whole_part_length(range.most), whole_part_length(range.least));
     float largest = MAX(range.most, -range.least);
-    int whole = MAX(snprintf(NULL, 0, "%.0f", range.most), snprintf(NULL, 0, "%.0f", range.least));
-    return whole + (!range.has_fraction || largest >= 100 ? 0 : largest < 1 ? 3 : 2);
+    if (!range.has_fraction || largest >= LEAST_WITHOUT_FRACTION)
+        return whole;
+    return whole + (int)strlen(largest < 1 ? ".00" : ".0");
 }

@@ -17,9 +17,11 @@ typedef struct {
 // are taken to be `width` bytes.
 Element element_at(const SimRegion *region, int64_t offset, uint32_t width);
 
+// Returns the element's number in its array, counted row by row. It is negative before the start.
 static inline int64_t element_index(const Element *element) {
     int64_t bytes = element->shape.bytes;
-    return (element->offset - (element->offset < 0 ? bytes - 1 : 0)) / bytes;
+    int64_t rounding_down = element->offset < 0 ? bytes - 1 : 0;
+    return (element->offset - rounding_down) / bytes;
 }
 
 // Returns a name such as "as[1][2]" in shared memory, as the source has it, or "A[row 5][col 6]" or
@@ -34,11 +36,12 @@ Text element_array_name(const SimRegion *region);
 double element_number(PtxShape shape, uint64_t bits);
 Word element_value(PtxShape shape, uint64_t bits);
 
-// The shape of a number that has one of PTX's types. Untyped bits count as a signed integer.
+// Returns the shape of a number that has one of PTX's types. Untyped bits count as a signed
+// integer.
 PtxShape element_shape_of(PtxType type);
 
-// The shape of one number that an instruction loads or stores. The region's own type decides, if
-// it has the same size.
+// Returns the shape of one number that an instruction loads or stores. The region's own type
+// decides, if it has the same size.
 PtxShape element_accessed(const SimRegion *region, const SimOp *op);
 
 // The least and greatest of some numbers, which decide how wide their cells must be.
@@ -47,9 +50,10 @@ typedef struct {
     bool has_fraction;
 } NumberRange;
 
+// Widens a range to take in a number, unless that is infinite or NaN.
 void number_range_add(NumberRange *range, double number);
 
-// The characters that the longest of the numbers needs in a cell.
+// Returns how many characters the longest of the numbers needs in a cell.
 int number_range_digits(NumberRange range);
 
 // Returns the size of one element in an access of `width` bytes, which may cover several elements.

@@ -1,3 +1,7 @@
+// The simulator knows only one observer, so a *joined* one passes each event on to its *members*.
+// It has only the hooks that some member has: a hook costs time, and `bad_access` even changes what
+// the launch does. Accesses are by far the commonest events, so each operation has a ready list of
+// the members that listen to it.
 #include "analysis/observers.h"
 
 #include <assert.h>
@@ -8,158 +12,203 @@ typedef struct {
     void *context;
 } AccessListener;
 
-// The context of the joined observer: one for each in the list. Accesses are by far the commonest
-// events, so each operation has a list of those who listen to it.
+// The joined observer's context, for one core.
 typedef struct {
-    const Observers *all;
-    void *contexts[MOST_OBSERVERS];
-    AccessListener *listeners; // by pattern; each list has room for all, and ends with no hook
-} Contexts;
+    const SimObserver *members;
+    int count;
+    void *contexts[MOST_OBSERVERS]; // by member; NULL for one that is left out
+    // Each access has a row of `count` + 1 listeners here, which ends at the first with no hook.
+    AccessListener *listeners;
+} JoinedContext;
 
-#define TELL(context, hook, ...)                                                                   \
-    const Contexts *each = (context);                                                              \
-    for (int i = 0; i < each->all->count; i++)                                                     \
-        if (each->all->list[i].hook && each->contexts[i])                                          \
-    each->all->list[i].hook(each->contexts[i], __VA_ARGS__)
+// Calls one hook of every member that has it, with that member's own context.
+#define TELL_MEMBERS(context, hook, ...)                                                           \
+    do {                                                                                           \
+        const JoinedContext *joined = (context);                                                   \
+        for (int i = 0; i < joined->count; i++)                                                    \
+            if (joined->members[i].hook && joined->contexts[i])                                    \
+                joined->members[i].hook(joined->contexts[i], __VA_ARGS__);                         \
+    } while (0)
 
-static AccessListener *listeners_of(const Contexts *each, const SimOp *op) {
-    return each->listeners + (size_t)op->pattern * (size_t)(each->all->count + 1);
+static AccessListener *listeners_of(const JoinedContext *joined, const SimOp *op) {
+    return joined->listeners + (size_t)op->pattern * (size_t)(joined->count + 1);
 }
 
-static bool listens(const Contexts *each, int index, const SimOp *op) {
-    const SimObserver *one = &each->all->list[index];
-    return one->access && each->contexts[index] &&
-           !(one->ignores && one->ignores(each->contexts[index], op));
+// Whether a member wants to be told of an operation's accesses.
+static bool listens(const JoinedContext *joined, int index, const SimOp *op) {
+    const SimObserver *member = &joined->members[index];
+    void *context = joined->contexts[index];
+    if (!member->access || !context)
+        return false;
+    return !member->ignores || !member->ignores(context, op);
 }
 
-static void *open_all(void *self, const SimBlock *block) {
-    Contexts *each = memory_alloc(1, sizeof *each);
-    each->all = self;
-    for (int i = 0; i < each->all->count; i++) {
-        const SimObserver *one = &each->all->list[i];
-        each->contexts[i] = one->open ? one->open(one->self, block) : one->self;
+static void list_listeners(JoinedContext *joined, const SimOp *op) {
+    AccessListener *row = listeners_of(joined, op);
+    int length = 0;
+    for (int i = 0; i < joined->count; i++)
+        if (listens(joined, i, op))
+            row[length++] = (AccessListener){
+                .hook = joined->members[i].access,
+                .context = joined->contexts[i],
+            };
+}
+
+static void *open_members(void *self, const SimBlock *block) {
+    const Observers *observers = self;
+    JoinedContext *joined = memory_alloc(1, sizeof *joined);
+    joined->members = observers->list;
+    joined->count = observers->count;
+    for (int i = 0; i < joined->count; i++) {
+        const SimObserver *member = &joined->members[i];
+        joined->contexts[i] = member->open ? member->open(member->self, block) : member->self;
     }
+
     const SimKernel *linked = block->launch->linked;
-    each->listeners = memory_alloc(linked->pattern_count,
-                                   (size_t)(each->all->count + 1) * sizeof(AccessListener));
-    for (const SimOp *op = linked->ops.items; op < linked->ops.items + linked->ops.count; op++) {
-        AccessListener *listener = listeners_of(each, op);
-        for (int i = 0; i < each->all->count && op->access; i++)
-            if (listens(each, i, op))
-                *listener++ = (AccessListener){.hook = each->all->list[i].access,
-                                               .context = each->contexts[i]};
+    size_t row_bytes = (size_t)(joined->count + 1) * sizeof(AccessListener);
+    joined->listeners = memory_alloc(linked->pattern_count, row_bytes);
+    for (int pc = 0; pc < linked->ops.count; pc++)
+        if (linked->ops.items[pc].access)
+            list_listeners(joined, &linked->ops.items[pc]);
+    return joined;
+}
+
+static void close_members(void *self, void *context) {
+    (void)self;
+    JoinedContext *joined = context;
+    for (int i = 0; i < joined->count; i++) {
+        const SimObserver *member = &joined->members[i];
+        if (member->close && joined->contexts[i])
+            member->close(member->self, joined->contexts[i]);
     }
-    return each;
+    free(joined->listeners);
+    free(joined);
 }
 
-static void close_all(void *self, void *context) {
-    const Observers *all = self;
-    for (int i = 0; i < all->count; i++)
-        if (all->list[i].close && ((Contexts *)context)->contexts[i])
-            all->list[i].close(all->list[i].self, ((Contexts *)context)->contexts[i]);
-    free(((Contexts *)context)->listeners);
-    free(context);
-}
-
-static void on_begin(void *context, const SimBlock *block) {
-    TELL(context, block_begin, block);
-}
-
-static void on_end(void *context, const SimBlock *block) {
-    TELL(context, block_end, block);
-}
-
-static void on_access(void *context, const SimAccess *access) {
-    for (const AccessListener *each = listeners_of(context, access->op); each->hook; each++)
-        each->hook(each->context, access);
-}
-
-static void on_branch(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes,
-                      SimLanes taken) {
-    TELL(context, branch, warp, op, lanes, taken);
-}
-
-static void on_run(void *context, const SimOp *first, const SimOp *last, const SimWarp *warp,
-                   SimLanes lanes) {
-    TELL(context, run, first, last, warp, lanes);
-}
-
-static void on_barrier(void *context, const SimBlock *block) {
-    TELL(context, barrier, block);
-}
-
-static void on_warp_barrier(void *context, const SimWarp *warp, SimLanes lanes) {
-    TELL(context, warp_barrier, warp, lanes);
-}
-
-static void on_bad_access(void *context, const SimFault *fault) {
-    TELL(context, bad_access, fault);
-}
-
-static void on_fence(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes) {
-    TELL(context, fence, warp, op, lanes);
-}
-
-static void on_copy_group(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes) {
-    TELL(context, copy_group, warp, op, lanes);
-}
-
-static void on_collective(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes) {
-    TELL(context, collective, warp, op, lanes);
-}
-
-static void on_operation(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes) {
-    TELL(context, operation, warp, op, lanes);
-}
-
-static bool all_only_count(void *context, const SimOp *op, const SimRegion *region) {
-    const Contexts *each = context;
-    for (int i = 0; i < each->all->count; i++) {
-        const SimObserver *one = &each->all->list[i];
-        if (listens(each, i, op) &&
-            !(one->only_counts && one->only_counts(each->contexts[i], op, region)))
+// Loads may be muted only if every member that listens to them agrees.
+static bool members_only_count(void *context, const SimOp *op, const SimRegion *region) {
+    const JoinedContext *joined = context;
+    for (int i = 0; i < joined->count; i++) {
+        const SimObserver *member = &joined->members[i];
+        if (!listens(joined, i, op))
+            continue;
+        if (!member->only_counts || !member->only_counts(joined->contexts[i], op, region))
             return false;
     }
     return true;
 }
 
-static void on_muted_loads(void *context, const SimAccess *access, uint64_t count) {
-    TELL(context, muted_loads, access, count);
+static void tell_access(void *context, const SimAccess *access) {
+    for (const AccessListener *next = listeners_of(context, access->op); next->hook; next++)
+        next->hook(next->context, access);
 }
 
-void observers_add(Observers *observers, const SimObserver *observer) {
-    if (observer && observer->open == open_all) {
-        const Observers *joined = observer->self;
-        for (int i = 0; i < joined->count; i++)
-            observers_add(observers, &joined->list[i]);
-    } else if (observer && observer->self) {
-        assert(observers->count < MOST_OBSERVERS);
-        observers->list[observers->count++] = *observer;
-    }
+static void tell_block_begin(void *context, const SimBlock *block) {
+    TELL_MEMBERS(context, block_begin, block);
+}
+
+static void tell_block_end(void *context, const SimBlock *block) {
+    TELL_MEMBERS(context, block_end, block);
+}
+
+static void tell_branch(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes,
+                        SimLanes taken) {
+    TELL_MEMBERS(context, branch, warp, op, lanes, taken);
+}
+
+static void tell_run(void *context, const SimOp *first, const SimOp *last, const SimWarp *warp,
+                     SimLanes lanes) {
+    TELL_MEMBERS(context, run, first, last, warp, lanes);
+}
+
+static void tell_barrier(void *context, const SimBlock *block) {
+    TELL_MEMBERS(context, barrier, block);
+}
+
+static void tell_warp_barrier(void *context, const SimWarp *warp, SimLanes lanes) {
+    TELL_MEMBERS(context, warp_barrier, warp, lanes);
+}
+
+static void tell_bad_access(void *context, const SimFault *fault) {
+    TELL_MEMBERS(context, bad_access, fault);
+}
+
+static void tell_fence(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes) {
+    TELL_MEMBERS(context, fence, warp, op, lanes);
+}
+
+static void tell_collective(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes) {
+    TELL_MEMBERS(context, collective, warp, op, lanes);
+}
+
+static void tell_operation(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes) {
+    TELL_MEMBERS(context, operation, warp, op, lanes);
+}
+
+static void tell_copy_group(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes) {
+    TELL_MEMBERS(context, copy_group, warp, op, lanes);
+}
+
+static void tell_muted_loads(void *context, const SimAccess *access, uint64_t count) {
+    TELL_MEMBERS(context, muted_loads, access, count);
+}
+
+// Gives the joined observer a hook for each event that one member wants.
+static void add_hooks(SimObserver *joined, const SimObserver *member) {
+    if (member->block_begin)
+        joined->block_begin = tell_block_begin;
+    if (member->block_end)
+        joined->block_end = tell_block_end;
+    if (member->access)
+        joined->access = tell_access;
+    if (member->branch)
+        joined->branch = tell_branch;
+    if (member->run)
+        joined->run = tell_run;
+    if (member->barrier)
+        joined->barrier = tell_barrier;
+    if (member->warp_barrier)
+        joined->warp_barrier = tell_warp_barrier;
+    if (member->bad_access)
+        joined->bad_access = tell_bad_access;
+    if (member->fence)
+        joined->fence = tell_fence;
+    if (member->collective)
+        joined->collective = tell_collective;
+    if (member->operation)
+        joined->operation = tell_operation;
+    if (member->copy_group)
+        joined->copy_group = tell_copy_group;
+    if (member->muted_loads)
+        joined->muted_loads = tell_muted_loads;
 }
 
 SimObserver observers_join(Observers *observers) {
     SimObserver joined = {
-        .self = observers, .open = open_all, .close = close_all, .only_counts = all_only_count};
-    for (const SimObserver *one = observers->list; one < observers->list + observers->count;
-         one++) {
-#define JOIN(hook, teller) joined.hook = one->hook ? (teller) : joined.hook
-        JOIN(block_begin, on_begin);
-        JOIN(block_end, on_end);
-        JOIN(access, on_access);
-        JOIN(branch, on_branch);
-        JOIN(run, on_run);
-        JOIN(barrier, on_barrier);
-        JOIN(warp_barrier, on_warp_barrier);
-        JOIN(bad_access, on_bad_access);
-        JOIN(fence, on_fence);
-        JOIN(collective, on_collective);
-        JOIN(operation, on_operation);
-        JOIN(muted_loads, on_muted_loads);
-        JOIN(copy_group, on_copy_group);
-#undef JOIN
-    }
+        .self = observers,
+        .open = open_members,
+        .close = close_members,
+        .only_counts = members_only_count,
+    };
+    for (int i = 0; i < observers->count; i++)
+        add_hooks(&joined, &observers->list[i]);
     return joined;
+}
+
+void observers_add(Observers *observers, const SimObserver *observer) {
+    if (!observer || !observer->self)
+        return;
+
+    bool is_joined = observer->open == open_members;
+    if (is_joined) {
+        const Observers *members = observer->self;
+        for (int i = 0; i < members->count; i++)
+            observers_add(observers, &members->list[i]);
+        return;
+    }
+
+    assert(observers->count < MOST_OBSERVERS);
+    observers->list[observers->count++] = *observer;
 }
 
 SimFault observers_run(const SimLaunch *launch, SimBlocks blocks, const SimObserver *more,

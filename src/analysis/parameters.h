@@ -5,9 +5,9 @@
 #include "sim/kernel.h"
 
 typedef struct {
-    uint32_t offset, size;
+    uint32_t offset, size;     // among the launch's arguments, in bytes
     const char *name;          // NULL if it is not known
-    PtxShape pointee;          // zero if it is not known
+    PtxShape pointee;          // what it points to; zero if that is not known
     const PtxMember *pointers; // the pointer members, if the parameter is a struct
     int pointer_count;
 } Parameter;

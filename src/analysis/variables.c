@@ -1,117 +1,168 @@
+// The debug information gives each local variable a list of *homes*. A home is a register or a
+// place in memory, with the range of instructions over which the variable is kept there. The linker
+// gives each function two more registers after its own: the call to return to, and the depth of
+// recursion.
 #include "analysis/variables.h"
+
+#include "base/bits.h"
+
+// These count from the end of a function's own registers.
+enum { CALLER_REGISTER, DEPTH_REGISTER };
+
+typedef enum { WANT_SCALARS, WANT_ARRAYS } WantedVariables;
 
 const SimGroup *variables_group_of(const SimBlock *block, int thread) {
     const SimWarp *warp = &block->warps[thread / WARP_SIZE];
     for (int i = 0; i < warp->group_count; i++)
-        if (warp->groups[i].lanes >> thread % WARP_SIZE & 1)
+        if (bits_has(warp->groups[i].lanes, thread % WARP_SIZE))
             return &warp->groups[i];
     return NULL;
 }
 
-static uint64_t read_register(const SimBlock *block, int thread, int function, int index) {
-    const SimKernel *linked = block->launch->linked;
-    return sim_lane_value(&block->warps[thread / WARP_SIZE],
-                          linked->registers[linked->first_registers[function] + index],
-                          thread % WARP_SIZE);
+static const PtxFunction *function_of(const SimKernel *linked, const SimOp *op) {
+    return &linked->module->functions.items[op->function];
 }
 
+static SimSlot register_slot(const SimKernel *linked, int function, int index) {
+    return linked->registers[linked->first_registers[function] + index];
+}
+
+static uint64_t read_slot(const SimBlock *block, int thread, SimSlot slot) {
+    return sim_lane_value(&block->warps[thread / WARP_SIZE], slot, thread % WARP_SIZE);
+}
+
+// Reads the CALLER_REGISTER or the DEPTH_REGISTER of the function that `op` is in.
+static uint64_t read_added_register(const SimBlock *block, int thread, const SimOp *op, int which) {
+    const SimKernel *linked = block->launch->linked;
+    int index = function_of(linked, op)->registers.count + which;
+    return read_slot(block, thread, register_slot(linked, op->function, index));
+}
+
+const SimOp *variables_caller(const SimBlock *block, int thread, const SimOp *op) {
+    const SimKernel *linked = block->launch->linked;
+    if (function_of(linked, op)->is_kernel)
+        return NULL;
+    return &linked->ops.items[read_added_register(block, thread, op, CALLER_REGISTER)];
+}
+
+// Sets the bytes and bits of a variable whose home is in memory. A recursive function has a copy of
+// its local memory for each `depth`. Returns false if the home is unused or too small.
 static bool read_memory(const SimBlock *block, int thread, const PtxHome *home, uint64_t depth,
                         Variable *variable) {
     const SimKernel *linked = block->launch->linked;
+    const PtxVariable *storage = &linked->module->variables.items[home->index];
     int offset = linked->variable_offsets[home->index];
-    int first_param = linked->kernel->first_param;
-    const PtxVariable *kept_in = &linked->module->variables.items[home->index];
     uint64_t size = (uint64_t)variable->shape.bytes * (uint64_t)ptx_shape_count(&variable->shape);
-    if (offset < 0 || (uint64_t)home->offset + size > kept_in->size)
+    if (offset < 0 || (uint64_t)home->offset + size > storage->size)
         return false;
-    bool is_launch_param =
-        home->index >= first_param && home->index < first_param + linked->kernel->param_count;
-    const uint8_t *space = is_launch_param ? block->launch->params
+
+    int param = home->index - linked->kernel->first_param;
+    bool is_kernel_param = param >= 0 && param < linked->kernel->param_count;
+    const uint8_t *space = is_kernel_param ? block->launch->params
                                            : block->local + (size_t)thread * linked->local_bytes;
-    if (kept_in->space == PTX_SPACE_LOCAL)
-        space += depth * ROUND_UP(kept_in->size, kept_in->align);
+    if (storage->space == PTX_SPACE_LOCAL)
+        space += depth * ROUND_UP(storage->size, storage->align);
+
     variable->bytes = space + offset + home->offset;
     memcpy(&variable->bits, variable->bytes, (size_t)variable->shape.bytes);
     return true;
 }
 
-static const PtxHome *home_at(const PtxLocal *local, int instruction) {
-    const PtxHome *found = NULL;
-    for (const PtxHome *home = local->homes; home < local->homes + local->home_count; home++)
-        if (home->first <= instruction && instruction < home->end)
-            found = home;
-    return found;
-}
-
-const SimOp *variables_caller(const SimBlock *block, int thread, const SimOp *op) {
+// Reads a variable from its home, for a thread that is at `op`. Returns false if it cannot be read.
+static bool read_home(const SimBlock *block, int thread, const SimOp *op, const PtxHome *home,
+                      Variable *variable) {
     const SimKernel *linked = block->launch->linked;
-    const PtxFunction *function = &linked->module->functions.items[op->function];
-    return function->is_kernel
-               ? NULL
-               : &linked->ops
-                      .items[read_register(block, thread, op->function, function->registers.count)];
-}
-
-static bool is_wanted(PtxShape shape, bool wants_arrays) {
-    int count = ptx_shape_count(&shape);
-    return shape.kind != PTX_OPAQUE && shape.bytes <= 8 &&
-           (wants_arrays ? shape.dim_count && count && count <= MOST_SHOWN_ARRAY
-                         : !shape.dim_count);
-}
-
-static Variables gather(const SimBlock *block, int thread, const SimOp *op, bool wants_arrays) {
-    Variables variables = {0};
-    const SimKernel *linked = block->launch->linked;
-    const PtxFunction *functions = linked->module->functions.items;
-    for (int depth = 0; functions[op->function].is_library && depth < MOST_CALLERS; depth++) {
-        const SimOp *caller = variables_caller(block, thread, op);
-        op = caller ? caller : op;
+    if (home->is_register) {
+        variable->slot = register_slot(linked, op->function, home->index);
+        variable->bits = read_slot(block, thread, variable->slot);
+        return true;
     }
-    const PtxFunction *function = &functions[op->function];
+
+    bool is_recursive = linked->frames[op->function].most_depth > 0;
+    uint64_t depth = is_recursive ? read_added_register(block, thread, op, DEPTH_REGISTER) : 0;
+    return read_memory(block, thread, home, depth, variable);
+}
+
+// Returns the last of a variable's homes that covers an instruction, or NULL.
+static const PtxHome *home_at(const PtxLocal *local, int instruction) {
+    for (int i = local->home_count - 1; i >= 0; i--)
+        if (local->homes[i].first <= instruction && instruction < local->homes[i].end)
+            return &local->homes[i];
+    return NULL;
+}
+
+static bool is_wanted(const SimKernel *linked, const PtxShape *shape, const PtxHome *home,
+                      WantedVariables wanted) {
+    if (shape->kind == PTX_OPAQUE || shape->bytes > (int)sizeof(uint64_t))
+        return false;
+    if (wanted == WANT_SCALARS)
+        return shape->dim_count == 0;
+
+    int count = ptx_shape_count(shape);
+    bool is_small_array = shape->dim_count && count && count <= MOST_SHOWN_ARRAY;
+    return is_small_array && !home->is_register &&
+           linked->module->variables.items[home->index].space == PTX_SPACE_LOCAL;
+}
+
+// Returns `op`, or if that is inside a library function, the user's call that led there.
+static const SimOp *in_user_code(const SimBlock *block, int thread, const SimOp *op) {
+    const SimKernel *linked = block->launch->linked;
+    for (int i = 0; i < MOST_CALLERS && function_of(linked, op)->is_library; i++) {
+        const SimOp *caller = variables_caller(block, thread, op);
+        if (!caller)
+            break;
+        op = caller;
+    }
+    return op;
+}
+
+static Variables gather_at(const SimBlock *block, int thread, const SimOp *op,
+                           WantedVariables wanted) {
+    const SimKernel *linked = block->launch->linked;
+    op = in_user_code(block, thread, op);
+    const PtxFunction *function = function_of(linked, op);
+    int instruction = (int)(op->source - function->code.items);
+
+    Variables variables = {0};
     for (int i = 0; i < function->locals.count && variables.count < MOST_VARIABLES; i++) {
         const PtxLocal *local = &function->locals.items[i];
-        const PtxHome *home = home_at(local, (int)(op->source - function->code.items));
-        if (!home || !is_wanted(local->shape, wants_arrays) ||
-            (wants_arrays &&
-             (home->is_register ||
-              linked->module->variables.items[home->index].space != PTX_SPACE_LOCAL)))
+        const PtxHome *home = home_at(local, instruction);
+        if (!home || !is_wanted(linked, &local->shape, home, wanted))
             continue;
-        Variable variable = {.name = local->name,
-                             .shape = local->shape,
-                             .is_param = local->is_param,
-                             .pointee = local->pointee};
-        if (home->is_register) {
-            variable.slot = linked->registers[linked->first_registers[op->function] + home->index];
-            variable.bits = read_register(block, thread, op->function, home->index);
-        }
-        uint64_t depth =
-            linked->frames[op->function].most_depth
-                ? read_register(block, thread, op->function, function->registers.count + 1)
-                : 0;
-        if (home->is_register || read_memory(block, thread, home, depth, &variable))
+
+        Variable variable = {
+            .name = local->name,
+            .shape = local->shape,
+            .is_param = local->is_param,
+            .pointee = local->pointee,
+        };
+        if (read_home(block, thread, op, home, &variable))
             variables.list[variables.count++] = variable;
     }
     return variables;
 }
 
-static Variables gather_now(const SimBlock *block, int thread, bool wants_arrays) {
+// Gathers the variables at the operation that a thread will run next.
+static Variables gather_now(const SimBlock *block, int thread, WantedVariables wanted) {
     const SimGroup *group = variables_group_of(block, thread);
-    return group ? gather(block, thread, &block->launch->linked->ops.items[group->pc], wants_arrays)
-                 : (Variables){0};
+    if (!group)
+        return (Variables){0};
+    return gather_at(block, thread, &block->launch->linked->ops.items[group->pc], wanted);
 }
 
 Variables variables_of(const SimBlock *block, int thread) {
-    return gather_now(block, thread, false);
+    return gather_now(block, thread, WANT_SCALARS);
 }
 
 Variables variables_arrays_of(const SimBlock *block, int thread) {
-    return gather_now(block, thread, true);
+    return gather_now(block, thread, WANT_ARRAYS);
 }
 
 Variables variables_at(const SimBlock *block, int thread, const SimOp *op) {
-    return gather(block, thread, op, false);
+    return gather_at(block, thread, op, WANT_SCALARS);
 }
 
+// The search runs backwards, so that an inner variable hides an outer one of the same name.
 const Variable *variables_find(const Variables *variables, const char *name) {
     for (int i = variables->count - 1; i >= 0; i--)
         if (strcmp(variables->list[i].name, name) == 0)
@@ -119,18 +170,25 @@ const Variable *variables_find(const Variables *variables, const char *name) {
     return NULL;
 }
 
+static bool is_array_of_numbers_in_memory(const PtxLocal *local) {
+    return local->shape.dim_count && local->shape.kind != PTX_OPAQUE && local->home_count &&
+           !local->homes[0].is_register;
+}
+
 bool variables_element(const SimBlock *block, int thread, const char *name, int index,
                        Variable *element) {
     const PtxFunction *kernel = block->launch->linked->kernel;
     for (int i = 0; i < kernel->locals.count; i++) {
         const PtxLocal *local = &kernel->locals.items[i];
-        if (!local->shape.dim_count || local->shape.kind == PTX_OPAQUE || !local->home_count ||
-            local->homes[0].is_register || strcmp(local->name, name) != 0)
+        if (!is_array_of_numbers_in_memory(local) || strcmp(local->name, name) != 0)
             continue;
+
         PtxHome home = local->homes[0];
         home.offset += (uint32_t)(index * local->shape.bytes);
-        *element = (Variable){.name = local->name,
-                              .shape = {.kind = local->shape.kind, .bytes = local->shape.bytes}};
+        *element = (Variable){
+            .name = local->name,
+            .shape = {.kind = local->shape.kind, .bytes = local->shape.bytes},
+        };
         return read_memory(block, thread, &home, 0, element);
     }
     return false;

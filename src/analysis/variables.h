@@ -7,16 +7,17 @@
 typedef struct {
     const char *name;
     PtxShape shape;
-    uint64_t bits;
+    uint64_t bits; // its value
     bool is_param;
-    PtxShape pointee;
-    // Where it is kept: in memory if `bytes` is set, and otherwise in a register.
+    PtxShape pointee; // what it points to, if it is a pointer
+    // The variable is kept in memory if `bytes` is set, and otherwise in the register `slot`.
     const uint8_t *bytes;
     SimSlot slot;
 } Variable;
 
 enum { MOST_VARIABLES = 32 };
-// The most callers to follow up a call chain. A recursive function appears as its own caller, so
+
+// A chain of calls is followed only this far. A recursive function appears as its own caller, so
 // the chain may have no end.
 enum { MOST_CALLERS = 32 };
 
@@ -29,7 +30,7 @@ typedef struct {
 // has exited has none.
 Variables variables_of(const SimBlock *block, int thread);
 
-// The same for a thread that is at `op`. Unlike variables_of, it can be called from any hook.
+// Returns the same for a thread that is at `op`. Unlike variables_of, any hook can call this.
 Variables variables_at(const SimBlock *block, int thread, const SimOp *op);
 
 enum { MOST_SHOWN_ARRAY = 16 };
@@ -40,11 +41,11 @@ Variables variables_arrays_of(const SimBlock *block, int thread);
 // Finds a variable by name, or returns NULL.
 const Variable *variables_find(const Variables *variables, const char *name);
 
-// The group that a thread is in, or NULL if it has exited.
+// Returns the group that a thread is in, or NULL if it has exited.
 const SimGroup *variables_group_of(const SimBlock *block, int thread);
 
 // Reads element `index`, counted row by row, of a thread's copy of a numeric local array of the
-// kernel. False if the kernel has no such array.
+// kernel. Returns false if the kernel has no such array.
 bool variables_element(const SimBlock *block, int thread, const char *name, int index,
                        Variable *element);
 

@@ -1,4 +1,6 @@
-// Says in a sentence what happened in a finding.
+// Says in a sentence what happened in a finding: its *account*. Most accounts name a thread, an
+// element and a line, and then say what is wrong with them. The finding's kind chooses the form of
+// the sentence, and its cause the ending.
 #include "analysis/hazards/finding.h"
 
 Text finding_index(int64_t number, Dim3 size) {
@@ -11,152 +13,202 @@ Text finding_index(int64_t number, Dim3 size) {
     return text;
 }
 
-static Text who(const FindingLocation *location, bool names_block, Dim3 grid, Dim3 block) {
+// Returns words such as "x=3 of block x=1". The block is left out if the grid has only one.
+static Text thread_and_block(const FindingLocation *location, Dim3 grid, Dim3 block) {
     Text text = finding_index(location->thread, block);
-    if (names_block && dim3_volume(grid) > 1)
+    if (dim3_volume(grid) > 1)
         text_append(&text, " of block %s", finding_index(location->block, grid).s);
     return text;
 }
 
-static const char *verb(const FindingLocation *location) {
-    return location->access == SIM_LOAD    ? "reads"
-           : location->access == SIM_STORE ? "writes"
-                                           : "updates";
+// Names a finding's other thread, with its block only if that is not the first thread's.
+static Text other_thread(const Finding *finding, Dim3 grid, Dim3 block) {
+    if (finding->other.block == finding->location.block)
+        return finding_index(finding->other.thread, block);
+    return thread_and_block(&finding->other, grid, block);
 }
 
-static Text with_other_line(const char *words, int line) {
-    const char *mark = strstr(words, OTHER_LINE);
-    return mark ? text_format("%.*s%d%s", (int)(mark - words), words, line,
-                              mark + strlen(OTHER_LINE))
-                : text_format("%s", words);
+static const char *access_verb(const FindingLocation *location) {
+    switch (location->access) {
+    case SIM_LOAD: return "reads";
+    case SIM_STORE: return "writes";
+    default: return "updates";
+    }
 }
 
-static void append_use(Text *text, const Finding *finding) {
+// Puts a line's number in place of OTHER_LINE, in an account that the runtime has written.
+static Text with_other_line(const char *account, int line) {
+    const char *mark = strstr(account, OTHER_LINE);
+    if (!mark)
+        return text_format("%s", account);
+    return text_format("%.*s%d%s", (int)(mark - account), account, line, mark + strlen(OTHER_LINE));
+}
+
+// Says where an unset value was used, unless that is the line that read it.
+static void append_use_line(Text *text, const Finding *finding) {
     if (finding->use_line && finding->use_line != finding->location.line)
         text_append(text, " The value is used on line %d.", finding->use_line);
 }
 
-static void append_unset(Text *text, const Finding *finding) {
+// Ends the account of an uninitialized read of memory.
+static void append_why_unset(Text *text, const Finding *finding) {
     const Element *element = &finding->element;
-    int allocated = finding->other.site ? finding->other.line : 0;
-    if (element->space != PTX_SPACE_GLOBAL)
-        text_append(text, ", but %s written it.",
-                    element->space == PTX_SPACE_SHARED ? "no thread has" : "it has not");
-    else if (finding->cause == CAUSE_NEVER_WRITTEN && allocated)
-        text_append(text, ", but %s was allocated on line %d and never written.", element->array,
-                    allocated);
-    else if (allocated)
-        text_append(text, ", but that element has had no value since %s was allocated on line %d.",
-                    element->array, allocated);
-    else
+    int allocation_line = finding->other.site ? finding->other.line : 0;
+    if (element->space == PTX_SPACE_SHARED)
+        text_append(text, ", but no thread has written it.");
+    else if (element->space != PTX_SPACE_GLOBAL)
+        text_append(text, ", but it has not written it.");
+    else if (!allocation_line)
         text_append(text, ", but nothing has given it a value.");
-    append_use(text, finding);
+    else if (finding->cause == CAUSE_NEVER_WRITTEN)
+        text_append(text, ", but %s was allocated on line %d and never written.", element->array,
+                    allocation_line);
+    else
+        text_append(text, ", but that element has had no value since %s was allocated on line %d.",
+                    element->array, allocation_line);
+    append_use_line(text, finding);
 }
 
-static Text access_account(const Finding *finding, const char *first, const char *second) {
-    const Element *element = &finding->element;
-    Text text = text_format("Thread %s %s %s on line %d", first, verb(&finding->location),
-                            element_name(element).s, finding->location.line);
-    if (finding->cause == CAUSE_COPY_IN_FLIGHT || finding->cause == CAUSE_COPY_UNANNOUNCED)
-        text_append(&text,
+// Ends the account of a race.
+static void append_other_access(Text *text, const Finding *finding, const char *other) {
+    if (finding->cause == CAUSE_COPY_IN_FLIGHT || finding->cause == CAUSE_COPY_UNANNOUNCED) {
+        text_append(text,
                     ", but the copy that thread %s started on line %d may still be filling it.",
-                    second, finding->other.line);
-    else if (finding_is_race(finding))
-        text_append(&text, " and thread %s %s it on line %d, with %s between them.", second,
-                    verb(&finding->other), finding->other.line,
-                    finding->location.block == finding->other.block ? "no barrier" : "no order");
+                    other, finding->other.line);
+        return;
+    }
+    bool is_one_block = finding->location.block == finding->other.block;
+    text_append(text, " and thread %s %s it on line %d, with %s between them.", other,
+                access_verb(&finding->other), finding->other.line,
+                is_one_block ? "no barrier" : "no order");
+}
+
+// Ends the account of an access that is out of bounds.
+static void append_why_outside(Text *text, const Finding *finding) {
+    const Element *element = &finding->element;
+    if (finding->cause == CAUSE_FREED && finding->other.line)
+        text_append(text, ", but %s was freed on line %d.", element->array, finding->other.line);
+    else if (finding->cause == CAUSE_FREED)
+        text_append(text, ", but %s has been freed.", element->array);
+    else if (finding->cause == CAUSE_DYNAMIC_SIZE)
+        text_append(text, ", but the launch gives %s only %s.", element->array,
+                    text_plural(element->size, "byte").s);
+    else if (element->array)
+        text_append(text, ", but %s has only %s.", element->array,
+                    text_plural(element->size / (uint32_t)element->shape.bytes, "element").s);
+    else
+        text_append(text, ", which is not in the GPU's memory.");
+}
+
+// Describes a race, an uninitialized read or a bad access.
+static Text access_account(const Finding *finding, const char *thread, const char *other) {
+    Text text = text_format("Thread %s %s %s on line %d", thread, access_verb(&finding->location),
+                            element_name(&finding->element).s, finding->location.line);
+    if (finding_is_race(finding))
+        append_other_access(&text, finding, other);
     else if (finding->kind == FINDING_UNINITIALIZED_READ)
-        append_unset(&text, finding);
+        append_why_unset(&text, finding);
     else if (finding->kind == FINDING_MISALIGNED)
         text_append(&text,
                     " at byte %lld, whose address is not a multiple of the access's %d bytes.",
-                    (long long)element->offset, (int)finding->wanted);
-    else if (finding->cause == CAUSE_FREED && finding->other.line)
-        text_append(&text, ", but %s was freed on line %d.", element->array, finding->other.line);
-    else if (finding->cause == CAUSE_FREED)
-        text_append(&text, ", but %s has been freed.", element->array);
-    else if (finding->cause == CAUSE_DYNAMIC_SIZE)
-        text_append(&text, ", but the launch gives %s only %s.", element->array,
-                    text_plural(element->size, "byte").s);
-    else if (element->array)
-        text_append(&text, ", but %s has only %s.", element->array,
-                    text_plural(element->size / (uint32_t)element->shape.bytes, "element").s);
+                    (long long)finding->element.offset, (int)finding->access_bytes);
     else
-        text_append(&text, ", which is not in the GPU's memory.");
-    return text;
-}
-
-static Text mask_account(const Finding *finding, const char *thread) {
-    if (finding->cause == CAUSE_OWN_LANE)
-        return text_format("Thread %s is lane %d, and makes the call on line %d with the mask "
-                           "0x%08x, which leaves it out.",
-                           thread, (int)finding->got, finding->location.line,
-                           (unsigned)finding->wanted);
-    Text text = text_format("Thread %s takes a value from lane %d on line %d, but that lane %s.",
-                            thread, (int)finding->got, finding->location.line,
-                            finding->cause == CAUSE_NO_SUCH_LANE  ? "is past the end of the block"
-                            : finding->cause == CAUSE_EXITED_LANE ? "has returned"
-                                                                  : "is not in the mask");
-    append_use(&text, finding);
+        append_why_outside(&text, finding);
     return text;
 }
 
 static Text variable_account(const Finding *finding, const char *thread) {
+    const char *name = finding->element.array ? finding->element.array : "a variable";
     Text text = text_format("Thread %s reads %s on line %d, but has not given it a value.", thread,
-                            finding->element.array ? finding->element.array : "a variable",
-                            finding->location.line);
-    append_use(&text, finding);
+                            name, finding->location.line);
+    append_use_line(&text, finding);
     return text;
+}
+
+static const char *why_lane_is_absent(FindingCause cause) {
+    switch (cause) {
+    case CAUSE_NO_SUCH_LANE: return "is past the end of the block";
+    case CAUSE_EXITED_LANE: return "has returned";
+    default: return "is not in the mask";
+    }
+}
+
+static Text mask_account(const Finding *finding, const char *thread) {
+    int lane = (int)finding->lane;
+    int line = finding->location.line;
+    if (finding->cause == CAUSE_OWN_LANE)
+        return text_format("Thread %s is lane %d, and makes the call on line %d with the mask "
+                           "0x%08x, which leaves it out.",
+                           thread, lane, line, (unsigned)finding->mask);
+
+    Text text = text_format("Thread %s takes a value from lane %d on line %d, but that lane %s.",
+                            thread, lane, line, why_lane_is_absent(finding->cause));
+    append_use_line(&text, finding);
+    return text;
+}
+
+static Text alias_account(const Finding *finding, const char *thread) {
+    return text_format("Thread %s writes %s on line %d, over what line %d wrote to another array. "
+                       "All extern __shared__ arrays start at the same address.",
+                       thread, element_name(&finding->element).s, finding->location.line,
+                       finding->other.line);
+}
+
+static Text barrier_account(const Finding *finding, const char *thread, const char *other) {
+    const char *state =
+        finding->cause == CAUSE_EXITED ? "has returned, after" : "waits at the one on";
+    return text_format("Thread %s waits at the barrier on line %d, but thread %s %s line %d.",
+                       thread, finding->location.line, other, state, finding->other.line);
+}
+
+static Text deadlock_account(const Finding *finding, const char *thread) {
+    const char *awaited = finding->cause == CAUSE_MASK
+                              ? "lanes that its mask names, but that never make the call"
+                              : "something that never happens";
+    return text_format("Thread %s waits on line %d for %s.", thread, finding->location.line,
+                       awaited);
 }
 
 static Text result_account(const Finding *finding, const char *thread) {
     const Element *element = &finding->element;
-    Text outputs = text_format("%s %s", text_plural(finding->count, "output").s,
-                               finding->count == 1 ? "is" : "are");
+    Text outputs_are = text_format("%s %s", text_plural(finding->count, "output").s,
+                                   finding->count == 1 ? "is" : "are");
     if (finding->cause == CAUSE_UNWRITTEN)
         return text_format("No thread writes %s. In all, %s never written.",
-                           element_name(element).s, outputs.s);
+                           element_name(element).s, outputs_are.s);
     return text_format("Thread %s writes %s to %s, which should be %s. In all, %s wrong.", thread,
                        element_value(element->shape, finding->got).s, element_name(element).s,
-                       element_value(element->shape, finding->wanted).s, outputs.s);
+                       element_value(element->shape, finding->wanted).s, outputs_are.s);
+}
+
+// The launch is checked again, for the message that names the broken limit.
+static Text launch_account(const Finding *finding, Dim3 grid, Dim3 block) {
+    Error error = {0};
+    sim_check_launch(grid, block, finding->shared_bytes, &error);
+    return text_format("The kernel never runs: %s.", error.message);
 }
 
 Text finding_account(const Finding *finding, Dim3 grid, Dim3 block) {
-    Error error = {0};
     if (finding->words)
         return with_other_line(finding->words, finding->other.line);
-    if (finding->kind == FINDING_INVALID_LAUNCH) {
-        sim_check_launch(grid, block, finding->got, &error);
-        return text_format("The kernel never runs: %s.", error.message);
-    }
-    const FindingLocation *location = &finding->location;
-    const FindingLocation *other = &finding->other;
-    Text first = who(location, true, grid, block);
-    Text second = who(other, other->block != location->block, grid, block);
+    if (finding->kind == FINDING_INVALID_LAUNCH)
+        return launch_account(finding, grid, block);
+
+    Text thread = thread_and_block(&finding->location, grid, block);
+    Text other = other_thread(finding, grid, block);
     switch (finding->kind) {
-    case FINDING_ALIASED_SHARED:
-        return text_format("Thread %s writes %s on line %d, over what line %d wrote to another "
-                           "array. All extern __shared__ arrays start at the same address.",
-                           first.s, element_name(&finding->element).s, location->line, other->line);
-    case FINDING_INVALID_MASK: return mask_account(finding, first.s);
-    case FINDING_DIVERGENT_BARRIER:
-        return text_format("Thread %s waits at the barrier on line %d, but thread %s %s line %d.",
-                           first.s, location->line, second.s,
-                           finding->cause == CAUSE_EXITED ? "has returned, after"
-                                                          : "waits at the one on",
-                           other->line);
-    case FINDING_DEADLOCK:
-        return text_format("Thread %s waits on line %d for %s.", first.s, location->line,
-                           finding->cause == CAUSE_MASK
-                               ? "lanes that its mask names, but that never make the call"
-                               : "something that never happens");
+    case FINDING_ALIASED_SHARED: return alias_account(finding, thread.s);
+    case FINDING_INVALID_MASK: return mask_account(finding, thread.s);
+    case FINDING_DIVERGENT_BARRIER: return barrier_account(finding, thread.s, other.s);
+    case FINDING_DEADLOCK: return deadlock_account(finding, thread.s);
+    case FINDING_WRONG_RESULT: return result_account(finding, thread.s);
     case FINDING_FAILED_ASSERT:
-        return text_format("Thread %s fails the assert, or traps, on line %d.", first.s,
-                           location->line);
-    case FINDING_WRONG_RESULT: return result_account(finding, first.s);
+        return text_format("Thread %s fails the assert, or traps, on line %d.", thread.s,
+                           finding->location.line);
     default:
-        return finding->cause == CAUSE_VARIABLE ? variable_account(finding, first.s)
-                                                : access_account(finding, first.s, second.s);
+        if (finding->cause == CAUSE_VARIABLE)
+            return variable_account(finding, thread.s);
+        return access_account(finding, thread.s, other.s);
     }
 }
 
@@ -168,8 +220,8 @@ const char *finding_other_role(const Finding *finding) {
     case FINDING_ALIASED_SHARED: return "the other array is written here";
     case FINDING_INVALID_CALL: return "it was freed here";
     default:
-        return finding->cause == CAUSE_FREED ? "it was freed here"
-               : finding->other.site         ? "it was allocated here"
-                                             : "the other thread is here";
+        if (finding->cause == CAUSE_FREED)
+            return "it was freed here";
+        return finding->other.site ? "it was allocated here" : "the other thread is here";
     }
 }

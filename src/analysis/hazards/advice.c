@@ -1,8 +1,12 @@
-// Says in a sentence how to cure a finding. The cause decides, and the kind only if there is none.
+// Says in a sentence how to cure a finding. Most causes have one fixed sentence, in a table. For
+// the rest the kind decides, with a look at the finding's details where the cure depends on them.
 #include "analysis/hazards/finding.h"
 
 // An address below this comes from a null pointer and an index.
 enum { NULL_REACH = 1 << 24 };
+
+// The top byte of an address is 1 if the simulator gave it out as device memory.
+enum { ADDRESS_KIND_SHIFT = 56, DEVICE_ADDRESS_KIND = 1 };
 
 static const char *const by_cause[] = {
     [CAUSE_LOOP] = "Each step reads what the one before wrote: put __syncthreads() in the loop, "
@@ -66,48 +70,65 @@ static const char *const by_kind[] = {
     [FINDING_WRONG_RESULT] = "Fix the other findings first.",
 };
 
-static Text race_advice(const Finding *finding) {
-    const FindingLocation *location = &finding->location;
-    const FindingLocation *other = &finding->other;
-    char axis = "xyz"[finding->got % 3];
+static Text unread_index_advice(const Finding *finding) {
+    char axis = "xyz"[finding->axis % 3];
     if (finding->cause == CAUSE_NO_BLOCK_INDEX)
         return text_format("The kernel never reads blockIdx.%c, so its blocks all use the same "
                            "elements: add blockIdx.%c * blockDim.%c to the index.",
                            axis, axis, axis);
-    if (finding->cause == CAUSE_NO_THREAD_INDEX)
-        return text_format("The kernel never reads threadIdx.%c: use it in the index, or launch "
-                           "blocks that have 1 thread along %c.",
-                           axis, axis);
+    return text_format("The kernel never reads threadIdx.%c: use it in the index, or launch "
+                       "blocks that have 1 thread along %c.",
+                       axis, axis);
+}
+
+// Says where a barrier belongs, between two kinds of access that are given in source order.
+static Text barrier_advice(SimAccessKind earlier, SimAccessKind later) {
+    const char *before = "first write";
+    const char *after = "second";
+    if (earlier == SIM_LOAD || later == SIM_LOAD) {
+        before = earlier == SIM_LOAD ? "read" : "write";
+        after = later == SIM_LOAD ? "read" : "write";
+    }
+    return text_format("Put __syncthreads() after the %s, so that the %s waits for it.", before,
+                       after);
+}
+
+static Text race_advice(const Finding *finding) {
+    const FindingLocation *later = &finding->location;
+    const FindingLocation *earlier = &finding->other;
+    bool is_one_line = later->line == earlier->line;
+
+    if (finding->cause == CAUSE_NO_BLOCK_INDEX || finding->cause == CAUSE_NO_THREAD_INDEX)
+        return unread_index_advice(finding);
     if (finding->cause == CAUSE_LOCKSTEP)
         return text_format("A warp's lanes need not keep in step, even with volatile: %s",
-                           location->line == other->line
-                               ? "read into a temporary, and call __syncwarp() before and after "
-                                 "the write."
-                               : "put __syncwarp() between the two lines.");
-    bool both_store = location->access == SIM_STORE && other->access == SIM_STORE;
-    if (both_store && location->line == other->line)
+                           is_one_line ? "read into a temporary, and call __syncwarp() before and "
+                                         "after the write."
+                                       : "put __syncwarp() between the two lines.");
+    if (is_one_line && later->access == SIM_STORE && earlier->access == SIM_STORE)
         return text_format("Give each element to one thread, or use an atomic.");
     if (finding->cause == CAUSE_ACROSS_BLOCKS)
         return text_format("Blocks cannot wait for each other: %s",
-                           location->line == other->line
-                               ? "write the results to a second array."
-                               : "move the later line to a second launch.");
-    return text_format("Put __syncthreads() after the %s, so that the %s waits for it.",
-                       other->access == SIM_LOAD      ? "read"
-                       : location->access == SIM_LOAD ? "write"
-                                                      : "first write",
-                       location->access == SIM_LOAD ? "read"
-                       : other->access == SIM_LOAD  ? "write"
-                                                    : "second");
+                           is_one_line ? "write the results to a second array."
+                                       : "move the later line to a second launch.");
+    return barrier_advice(earlier->access, later->access);
+}
+
+// Advises on an address that is in no array.
+static const char *stray_address_advice(uint64_t address) {
+    if (address >> ADDRESS_KIND_SHIFT == DEVICE_ADDRESS_KIND)
+        return "That memory has been freed, or the index is far out.";
+    if (address < NULL_REACH)
+        return "The pointer is null: check that cudaMalloc set it.";
+    return "Pass a pointer from cudaMalloc, not one to the host's memory.";
 }
 
 static const char *bounds_advice(const Element *element) {
     if (!element->array)
-        return element->offset >> 56 == 1 ? "That memory has been freed, or the index is far out."
-               : (uint64_t)element->offset < NULL_REACH
-                   ? "The pointer is null: check that cudaMalloc set it."
-                   : "Pass a pointer from cudaMalloc, not one to the host's memory.";
-    if (element->offset < INT32_MIN / 2 && element->size > INT32_MAX)
+        return stray_address_advice((uint64_t)element->offset);
+
+    bool has_wrapped_round = element->offset < INT32_MIN / 2 && element->size > INT32_MAX;
+    if (has_wrapped_round)
         return "The index has overflowed an int: compute it as a size_t.";
     return element->offset < 0 ? "Check that the index is not below 0 first."
                                : "Check the index against the array's size first.";
@@ -127,14 +148,21 @@ static const char *unset_advice(const Finding *finding) {
     }
 }
 
+// Returns the advice for a finding that is no race, and whose cause has none.
+static const char *kind_advice(const Finding *finding) {
+    if (finding->kind == FINDING_OUT_OF_BOUNDS)
+        return bounds_advice(&finding->element);
+    if (finding->kind == FINDING_UNINITIALIZED_READ)
+        return unset_advice(finding);
+    return by_kind[finding->kind] ? by_kind[finding->kind] : "";
+}
+
 Text finding_advice(const Finding *finding) {
-    const char *advice = finding->advice ? finding->advice : by_cause[finding->cause];
-    if (!advice && finding_is_race(finding))
+    if (finding->advice)
+        return text_format("%s", finding->advice);
+    if (by_cause[finding->cause])
+        return text_format("%s", by_cause[finding->cause]);
+    if (finding_is_race(finding))
         return race_advice(finding);
-    return text_format("%s", advice ? advice
-                             : finding->kind == FINDING_OUT_OF_BOUNDS
-                                 ? bounds_advice(&finding->element)
-                             : finding->kind == FINDING_UNINITIALIZED_READ ? unset_advice(finding)
-                             : by_kind[finding->kind]                      ? by_kind[finding->kind]
-                                                                           : "");
+    return text_format("%s", kind_advice(finding));
 }

@@ -10,9 +10,11 @@ typedef struct {
     Findings findings;
 } Aliases;
 
-// `names` is NULL if the kernel has fewer than two such arrays. The caller frees the result.
+// Finds the array behind each access. `names` is NULL if the kernel has fewer than two such arrays.
+// The caller frees the result.
 Aliases aliases_find(const SimKernel *linked);
 void aliases_free(Aliases *aliases);
 
-// The observer adds to the findings, and is empty if there is nothing to watch.
+// Empties the findings for a new run, and returns the observer for that run. Its `self` is NULL if
+// there is nothing to watch.
 SimObserver aliases_observer(Aliases *aliases);

@@ -10,5 +10,6 @@ typedef struct {
     Findings findings; // the owner frees the items
 } AsyncCopies;
 
-// The observer does nothing for a kernel with no such copies. `copies` must outlive the launch.
+// Empties the findings for a new run, and returns the observer for that run. Its `self` is NULL if
+// the kernel has no such copies. `copies` must outlive the run.
 SimObserver async_copies_observer(AsyncCopies *copies, const SimKernel *linked);

@@ -9,7 +9,7 @@
 // Following such values is slow, and one mistake repeats in every block. So only the findings of
 // the lowest block that has any are kept, and later blocks are not followed.
 typedef struct {
-    atomic_llong block;
+    atomic_llong lowest_block; // that has findings, so far
     Findings findings;
 } Definedness;
 
@@ -17,5 +17,5 @@ typedef struct {
 // set bytes up to date. The caller frees the findings' items.
 SimObserver definedness_observer(Definedness *definedness);
 
-// An observer that only keeps the regions' set bytes up to date.
+// Returns an observer that only keeps the regions' set bytes up to date.
 SimObserver definedness_marker(void);

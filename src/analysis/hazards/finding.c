@@ -1,10 +1,16 @@
+// A list of findings stays short, because repeats share an entry, so it is simply searched. One
+// comparison both sorts the list and decides what counts as a repeat. Which repeat an entry shows
+// does not depend on the order in which blocks ran, so reports are the same on any number of cores.
 #include "analysis/hazards/finding.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+// A missing name counts as an empty one.
 static int compare_names(const char *a, const char *b) {
-    return a == b ? 0 : strcmp(a ? a : "", b ? b : "");
+    if (a == b)
+        return 0;
+    return strcmp(a ? a : "", b ? b : "");
 }
 
 // Aliasing is only a warning, but it explains the races that follow from it.
@@ -12,21 +18,23 @@ static bool comes_early(const Finding *finding) {
     return !finding->is_warning || finding->kind == FINDING_ALIASED_SHARED;
 }
 
-static int compare_findings(const void *a, const void *b) {
-    const Finding *x = a;
-    const Finding *y = b;
-    const int orders[] = {
-        comes_early(y) - comes_early(x),
-        (int)x->kind - (int)y->kind,
-        finding_is_race(x) ? 0 : (int)x->cause - (int)y->cause,
-        x->location.line - y->location.line,
-        x->other.line - y->other.line,
-    };
-    for (int i = 0; i < COUNT_OF(orders); i++)
-        if (orders[i])
-            return orders[i];
-    int order = compare_names(x->location.path, y->location.path);
-    return order ? order : compare_names(x->element.array, y->element.array);
+// Races between two lines are one finding whatever their causes, so those are not compared.
+static int compare_findings(const void *first, const void *second) {
+    const Finding *a = first;
+    const Finding *b = second;
+    if (comes_early(a) != comes_early(b))
+        return comes_early(a) ? -1 : 1;
+    if (a->kind != b->kind)
+        return (int)a->kind - (int)b->kind;
+    if (a->cause != b->cause && !finding_is_race(a))
+        return (int)a->cause - (int)b->cause;
+    if (a->location.line != b->location.line)
+        return a->location.line - b->location.line;
+    if (a->other.line != b->other.line)
+        return a->other.line - b->other.line;
+
+    int order = compare_names(a->location.path, b->location.path);
+    return order ? order : compare_names(a->element.array, b->element.array);
 }
 
 bool finding_repeats(const Finding *a, const Finding *b) {
@@ -44,37 +52,50 @@ FindingLocation finding_location_at(const SimKernel *linked, const SimOp *op, in
     };
 }
 
-static bool is_dynamic(const SimRegion *region, const SimKernel *linked) {
+// Whether a region is an `extern __shared__` array, whose size the launch gives.
+static bool is_dynamic_shared(const SimRegion *region, const SimKernel *linked) {
     return region->space == PTX_SPACE_SHARED &&
            linked->variables.items[sim_variable_index((uint32_t)region->address)].size == 0;
 }
 
+static void describe_bad_access(Finding *finding, const SimFault *fault, const SimKernel *linked) {
+    bool is_misaligned = fault->kind == SIM_FAULT_MISALIGNED;
+    finding->kind = is_misaligned ? FINDING_MISALIGNED : FINDING_OUT_OF_BOUNDS;
+    finding->element = element_at(&fault->region, fault->offset, fault->op->width);
+    finding->access_bytes = fault->op->width;
+    if (!is_misaligned && fault->offset >= 0 && is_dynamic_shared(&fault->region, linked))
+        finding->cause = CAUSE_DYNAMIC_SIZE;
+}
+
+static FindingCause deadlock_cause(const SimOp *waiting_at) {
+    switch (waiting_at->control) {
+    case SIM_COLLECTIVE: return CAUSE_MASK;
+    case SIM_BARRIER: return CAUSE_PLAIN;
+    default: return CAUSE_SPIN;
+    }
+}
+
 Finding finding_of_fault(const SimFault *fault, const SimKernel *linked) {
-    const SimOp *op = fault->op;
-    Finding finding = {.location = finding_location_at(linked, op, fault->block, fault->thread),
-                       .count = 1};
+    Finding finding = {
+        .location = finding_location_at(linked, fault->op, fault->block, fault->thread),
+        .count = 1,
+    };
     if (fault->kind == SIM_FAULT_OUT_OF_BOUNDS || fault->kind == SIM_FAULT_MISALIGNED) {
-        finding.kind =
-            fault->kind == SIM_FAULT_MISALIGNED ? FINDING_MISALIGNED : FINDING_OUT_OF_BOUNDS;
-        finding.element = element_at(&fault->region, fault->offset, op->width);
-        finding.wanted = op->width;
-        if (finding.kind == FINDING_OUT_OF_BOUNDS && fault->offset >= 0 &&
-            is_dynamic(&fault->region, linked))
-            finding.cause = CAUSE_DYNAMIC_SIZE;
+        describe_bad_access(&finding, fault, linked);
         return finding;
     }
+
     finding.location.access = SIM_NO_ACCESS;
     if (fault->kind == SIM_FAULT_ASSERT || fault->kind == SIM_FAULT_TRAP) {
         finding.kind = FINDING_FAILED_ASSERT;
-        return finding;
+    } else {
+        finding.kind = FINDING_DEADLOCK;
+        finding.cause = deadlock_cause(fault->op);
     }
-    finding.kind = FINDING_DEADLOCK;
-    finding.cause = op->control == SIM_COLLECTIVE ? CAUSE_MASK
-                    : op->control == SIM_BARRIER  ? CAUSE_PLAIN
-                                                  : CAUSE_SPIN;
     return finding;
 }
 
+// Of two repeats, the one to show has the more telling cause, or else the lower blocks.
 static bool is_better_example(const Finding *a, const Finding *b) {
     if (a->cause != b->cause)
         return a->cause > b->cause;
@@ -86,12 +107,14 @@ Finding *findings_add(Findings *findings, const Finding *finding) {
         Finding *known = &findings->items[i];
         if (compare_findings(known, finding) != 0)
             continue;
+
         uint64_t count = known->count + finding->count;
         if (is_better_example(finding, known))
             *known = *finding;
         known->count = count;
         return known;
     }
+
     Finding *added = ARRAY_PUSH(findings);
     *added = *finding;
     return added;
@@ -139,10 +162,15 @@ const char *finding_kind_name(FindingKind kind) {
 
 bool finding_is_allowed(const Finding *finding, const char *source, int line) {
     static const char marker[] = "warpglass: allow ";
-    for (int number = 1; number < line && *source; number++)
-        source = text_next_line(source);
-    const char *end = text_next_line(source);
+    if (line == 0)
+        return false;
+
+    const char *start = source;
+    for (int number = 1; number < line && *start; number++)
+        start = text_next_line(start);
+    const char *end = text_next_line(start);
+
+    const char *list = memmem(start, (size_t)(end - start), marker, strlen(marker));
     const char *name = finding_kind_name(finding->kind);
-    const char *list = memmem(source, (size_t)(end - source), marker, strlen(marker));
-    return line && list && memmem(list, (size_t)(end - list), name, strlen(name));
+    return list && memmem(list, (size_t)(end - list), name, strlen(name));
 }

@@ -1,5 +1,6 @@
-// A finding is something wrong with a launch or with the host's code; this file collects findings
-// and describes them. A Finding borrows its strings, and text is returned by value.
+// A *finding* is something wrong with a launch or with the host's code. Its *kind* says what went
+// wrong, and its *cause* says why. This header collects findings and describes them. A Finding
+// borrows its strings, and text is returned by value.
 #pragma once
 
 #include "analysis/element.h"
@@ -30,36 +31,37 @@ typedef enum {
 typedef enum {
     CAUSE_PLAIN,
 
-    // Of a race. If the races between two lines have several causes, the last in this list wins.
-    CAUSE_LOOP,          // the steps of a loop have no barrier between them
-    CAUSE_IN_PLACE,      // one step reads elements that it also writes
-    CAUSE_ACROSS_BLOCKS, // so no barrier could help
-    CAUSE_SAME_VALUE,
-    CAUSE_LOCKSTEP,
-    CAUSE_TEST_THEN_ATOMIC,
-    CAUSE_TEST_THEN_SET,
+    // These cause races. If the races between two lines have several causes, the last one wins.
+    CAUSE_LOOP,                 // the steps of a loop have no barrier between them
+    CAUSE_IN_PLACE,             // one step reads elements that it also writes
+    CAUSE_ACROSS_BLOCKS,        // the threads are in two blocks, so no barrier could help
+    CAUSE_SAME_VALUE,           // two writes store the same value
+    CAUSE_LOCKSTEP,             // volatile accesses rely on a warp's lanes keeping in step
+    CAUSE_TEST_THEN_ATOMIC,     // a plain read decides whether an atomic is needed
+    CAUSE_TEST_THEN_SET,        // a plain read decides whether to store
     CAUSE_TEST_THEN_SHARED_SET, // the same, where several threads write the element
-    CAUSE_LOST_UPDATE,
-    CAUSE_OTHER_LOCK,
-    CAUSE_NO_THREAD_INDEX, // `got` is the axis
-    CAUSE_NO_BLOCK_INDEX,  // `got` is the axis
-    CAUSE_NO_FENCE,
-    CAUSE_NARROW_SCOPE,
-    CAUSE_COPY_UNANNOUNCED, // the copying thread has waited, but the other can't know that
-    CAUSE_COPY_IN_FLIGHT,
+    CAUSE_LOST_UPDATE,          // several threads read, change and write one element
+    CAUSE_OTHER_LOCK,           // a thread holds a lock, but the other did not take it
+    CAUSE_NO_THREAD_INDEX,      // the kernel never reads threadIdx along `axis`
+    CAUSE_NO_BLOCK_INDEX,       // the kernel never reads blockIdx along `axis`
+    CAUSE_NO_FENCE,             // a flag is set with no fence before it
+    CAUSE_NARROW_SCOPE,         // a fence or an atomic reaches only its own block
+    CAUSE_COPY_UNANNOUNCED,     // the copying thread has waited, but the other can't know that
+    CAUSE_COPY_IN_FLIGHT,       // nobody has waited for an asynchronous copy
 
-    // Of an uninitialized read
-    CAUSE_VARIABLE,
-    CAUSE_NEVER_WRITTEN, // no byte of the buffer
-    CAUSE_SHORT_COPY,    // only as many bytes as the buffer has elements
+    // These cause uninitialized reads.
+    CAUSE_VARIABLE,      // a local variable has no value
+    CAUSE_NEVER_WRITTEN, // no byte of the buffer was set
+    CAUSE_SHORT_COPY,    // only as many bytes were set as the buffer has elements
 
-    // Of an invalid mask. `got` is the lane, and `wanted` the mask.
-    CAUSE_OWN_LANE,
-    CAUSE_NO_SUCH_LANE,
-    CAUSE_EXITED_LANE,
-    CAUSE_UNMASKED_LANE,
+    // These cause invalid masks.
+    CAUSE_OWN_LANE,      // `lane` makes the call, but is not in its own `mask`
+    CAUSE_NO_SUCH_LANE,  // a shuffle reads `lane`, which is past the block's end
+    CAUSE_EXITED_LANE,   // or which has returned
+    CAUSE_UNMASKED_LANE, // or which takes no part in the call
 
-    CAUSE_FREED,
+    // These cause the other kinds.
+    CAUSE_FREED,        // the memory has been freed
     CAUSE_DYNAMIC_SIZE, // out of bounds in an `extern __shared__` array
     CAUSE_EXITED,       // threads returned before a barrier, or before they wrote shared memory
     CAUSE_MASK,         // a deadlock at a warp-level call
@@ -81,15 +83,29 @@ typedef struct {
 typedef struct {
     FindingKind kind;
     FindingCause cause;
-    FindingLocation location, other; // in a race, `party` is the later in source order
+    FindingLocation location, other; // in a race, `location` is the later in source order
     int barriers;                    // how many barriers the block had passed
     Element element;
-    uint64_t got, wanted; // of a wrong result; see also the causes
-    uint64_t count;
+    // The kind and cause decide which of these details a finding has. `got` and `wanted` cover all
+    // the others, so a record needs to carry only those two.
+    union {
+        struct {
+            uint64_t got, wanted; // the bits of a wrong result, and of the right one
+        };
+        struct {
+            uint64_t lane, mask; // of an invalid mask
+        };
+        struct {
+            uint64_t shared_bytes; // that an invalid launch asks for
+            uint64_t access_bytes; // the width of an out-of-bounds or misaligned access
+        };
+        uint64_t axis; // of an index that is never read: 0 for x, 1 for y or 2 for z
+    };
+    uint64_t count; // how many times it happened
     bool is_warning;
     int use_line; // where a value that nobody set was used
-    // The runtime knows more of the host's side, and may give the account and the advice itself. In
-    // them, OTHER_LINE stands for the number of the other party's line.
+    // The runtime knows more of the host's side, and may give the account and the advice itself.
+    // `words` is that account, in which OTHER_LINE stands for the line of `other`.
     const char *words, *advice;
 } Finding;
 
@@ -114,6 +130,7 @@ static inline bool finding_is_race(const Finding *finding) {
     return finding->kind == FINDING_SHARED_RACE || finding->kind == FINDING_GLOBAL_RACE;
 }
 
+// Whether a finding is about the host's code, and so names no thread.
 static inline bool finding_is_on_host(const Finding *finding) {
     return finding->kind <= FINDING_HOST_FAULT ||
            (finding->kind == FINDING_UNINITIALIZED_READ && finding->words);
@@ -122,6 +139,7 @@ static inline bool finding_is_on_host(const Finding *finding) {
 // Whether findings_add would merge two findings into one entry.
 bool finding_repeats(const Finding *a, const Finding *b);
 
+// Returns the location of an operation, as run by one thread of a block.
 FindingLocation finding_location_at(const SimKernel *linked, const SimOp *op, int64_t block,
                                     int thread);
 
@@ -130,15 +148,19 @@ Finding finding_of_fault(const SimFault *fault, const SimKernel *linked);
 
 bool findings_have_error(const Findings *findings);
 
+// Returns the name that reports use for a kind, such as "shared-race".
 const char *finding_kind_name(FindingKind kind);
 
 // Whether a line of source has the comment `warpglass: allow KIND`, for the finding's kind.
 bool finding_is_allowed(const Finding *finding, const char *source, int line);
 
-// These return a sentence on what happened, in a launch of the given shape, one on how to fix it,
-// and a few words on what is at the other party's line.
+// Returns a sentence on what happened, in a launch of the given shape.
 Text finding_account(const Finding *finding, Dim3 grid, Dim3 block);
+
+// Returns a sentence on how to fix it.
 Text finding_advice(const Finding *finding);
+
+// Returns a few words on what is at the line of `finding->other`.
 const char *finding_other_role(const Finding *finding);
 
 // Formats the number of a thread or block as "x=3 y=1", with as many dimensions as `size` has.

@@ -1,3 +1,5 @@
+// A kernel may have a lock for every element of an array, so the flags are kept in a hash table. It
+// uses linear probing, and is kept at most half full.
 #include "analysis/hazards/flags.h"
 
 #include "base/memory.h"
@@ -5,41 +7,49 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
-static Flag *entry_for(const Flags *flags, uint64_t address) {
-    size_t at = (size_t)XXH3_64bits(&address, sizeof address) & (flags->capacity - 1);
-    while (flags->entries[at].address && flags->entries[at].address != address)
-        at = (at + 1) & (flags->capacity - 1);
-    return &flags->entries[at];
+enum { FIRST_SLOT_COUNT = 16 };
+
+// Returns the slot that has an address, or else the empty one where it belongs.
+static FlagSlot *slot_of(const FlagTable *flags, uint64_t address) {
+    size_t mask = flags->slot_count - 1;
+    size_t at = (size_t)XXH3_64bits(&address, sizeof address) & mask;
+    while (flags->slots[at].address && flags->slots[at].address != address)
+        at = (at + 1) & mask;
+    return &flags->slots[at];
 }
 
-VectorClock *flags_find(const Flags *flags, uint64_t address) {
-    return flags->count ? entry_for(flags, address)->clock : NULL;
+VectorClock *flags_find(const FlagTable *flags, uint64_t address) {
+    return flags->flag_count ? slot_of(flags, address)->clock : NULL;
 }
 
-static void grow(Flags *flags) {
-    Flags old = *flags;
-    flags->capacity = MAX(2 * old.capacity, (size_t)16);
-    flags->entries = memory_alloc(flags->capacity, sizeof(Flag));
-    for (size_t i = 0; i < old.capacity; i++)
-        if (old.entries[i].address)
-            *entry_for(flags, old.entries[i].address) = old.entries[i];
-    free(old.entries);
+static void grow_table(FlagTable *flags) {
+    FlagTable old = *flags;
+    flags->slot_count = MAX(2 * old.slot_count, (size_t)FIRST_SLOT_COUNT);
+    flags->slots = memory_alloc(flags->slot_count, sizeof(FlagSlot));
+
+    for (size_t i = 0; i < old.slot_count; i++)
+        if (old.slots[i].address)
+            *slot_of(flags, old.slots[i].address) = old.slots[i];
+    free(old.slots);
 }
 
-void flags_release(Flags *flags, uint64_t address, VectorClock *clock) {
+void flags_release(FlagTable *flags, uint64_t address, VectorClock *clock) {
     if (!clock)
         return;
-    if (2 * flags->count >= flags->capacity)
-        grow(flags);
-    Flag *flag = entry_for(flags, address);
-    flags->count += !flag->address;
-    flag->address = address;
-    vector_clock_join(&flag->clock, clock);
+    if (2 * flags->flag_count >= flags->slot_count)
+        grow_table(flags);
+
+    FlagSlot *slot = slot_of(flags, address);
+    if (!slot->address) {
+        slot->address = address;
+        flags->flag_count++;
+    }
+    vector_clock_join(&slot->clock, clock);
 }
 
-void flags_clear(Flags *flags) {
-    for (size_t i = 0; i < flags->capacity; i++)
-        vector_clock_clear(&flags->entries[i].clock);
-    free(flags->entries);
-    *flags = (Flags){0};
+void flags_clear(FlagTable *flags) {
+    for (size_t i = 0; i < flags->slot_count; i++)
+        vector_clock_clear(&flags->slots[i].clock);
+    free(flags->slots);
+    *flags = (FlagTable){0};
 }

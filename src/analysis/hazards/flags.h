@@ -1,5 +1,6 @@
-// What has been released through each address: a thread that reads a flag or takes a lock there
-// acquires that clock. The table owns its clocks, and is empty when zeroed.
+// A *flag* is an address through which threads have released their accesses. It has a vector clock
+// of all that was released, and a thread that reads the flag or takes a lock there acquires that
+// clock. A FlagTable owns its clocks, and is empty when zeroed.
 #pragma once
 
 #include "analysis/hazards/vector_clock.h"
@@ -7,15 +8,21 @@
 #include <stddef.h>
 
 typedef struct {
-    uint64_t address; // 0 in a vacant entry
+    uint64_t address; // 0 in an empty slot
     VectorClock *clock;
-} Flag;
+} FlagSlot;
 
 typedef struct {
-    Flag *entries;
-    size_t count, capacity;
-} Flags;
+    FlagSlot *slots;
+    size_t slot_count; // 0 or a power of two
+    size_t flag_count;
+} FlagTable;
 
-VectorClock *flags_find(const Flags *flags, uint64_t address);
-void flags_release(Flags *flags, uint64_t address, VectorClock *clock);
-void flags_clear(Flags *flags);
+// Returns what has been released through an address, or NULL if nothing has.
+VectorClock *flags_find(const FlagTable *flags, uint64_t address);
+
+// Joins `clock` into an address's clock. The caller keeps its own reference.
+void flags_release(FlagTable *flags, uint64_t address, VectorClock *clock);
+
+// Frees everything, and leaves the table empty.
+void flags_clear(FlagTable *flags);

@@ -1,3 +1,6 @@
+// A launch is recorded in a RegionMap that has a layer for each kind of use. A page there has a bit
+// for each byte of a page of memory. A copy needs no such bits, since its rows say it all. To
+// compare two uses, the rows are drawn as bits too, one page at a time.
 #include "analysis/hazards/footprint.h"
 
 #include "analysis/hazards/roles.h"
@@ -5,18 +8,19 @@
 
 #include <stdlib.h>
 
-enum { PAGE_BYTES = 4096, PAGE_WORDS = PAGE_BYTES / WORD_BITS, KNOWN_USES = 8 };
+enum { PAGE_BYTES = 4096, PAGE_WORDS = PAGE_BYTES / WORD_BITS };
 
-// The observer's context for one core. It has copies of the uses, so that the lock is seldom taken.
+// The observer's context for one core.
 typedef struct {
-    Footprint *footprint;
-    RegionUse known[KNOWN_USES];
-} Recorder;
+    const Footprint *footprint;
+    RegionCache cache;
+} FootprintRecorder;
 
 Footprint *footprint_open(bool records_device) {
     Footprint *footprint = memory_alloc(1, sizeof *footprint);
-    pthread_mutex_init(&footprint->lock, NULL);
     footprint->records_device = records_device;
+    region_map_init(&footprint->recorded,
+                    (RegionMapLayout){.span_bytes = PAGE_BYTES, .layers = USE_KINDS});
     return footprint_share(footprint);
 }
 
@@ -27,84 +31,91 @@ Footprint *footprint_share(Footprint *footprint) {
 }
 
 void footprint_close(Footprint *footprint) {
-    if (!footprint || --footprint->owners)
+    if (!footprint)
         return;
+    footprint->owners--;
+    if (footprint->owners > 0)
+        return;
+
     for (int i = 0; i < footprint->uses.count; i++)
-        for (int kind = 0; kind < USE_KINDS; kind++)
-            sparse_close(&footprint->uses.items[i].bits[kind]);
+        sparse_close(&footprint->uses.items[i].bits);
     free(footprint->uses.items);
-    pthread_mutex_destroy(&footprint->lock);
+    region_map_free(&footprint->recorded);
     free(footprint);
 }
 
+// Whether the footprint says which bytes of a region are used, and not only how.
 static bool records_bytes(const Footprint *footprint, const SimRegion *region) {
     return footprint->records_device || sim_is_host_address(region->address);
 }
 
-static RegionUse share_use(Footprint *footprint, const SimRegion *region, UseKind kind) {
-    pthread_mutex_lock(&footprint->lock);
-    RegionUse *use = NULL;
-    for (int i = 0; i < footprint->uses.count; i++)
-        use = footprint->uses.items[i].address == region->address ? &footprint->uses.items[i] : use;
-    if (!use)
-        *(use = ARRAY_PUSH(&footprint->uses)) =
-            (RegionUse){.address = region->address, .size = region->size};
-    if (!(use->kinds >> kind & 1) && records_bytes(footprint, region))
-        use->bits[kind] = sparse_open(region->size / PAGE_BYTES);
-    use->kinds |= 1U << kind;
-    RegionUse copy = *use;
-    pthread_mutex_unlock(&footprint->lock);
-    return copy;
+static UseKind use_kind_of(const SimOp *op) {
+    if (roles_is_strong(op))
+        return op->access == SIM_LOAD ? USE_STRONG_READ : USE_STRONG_WRITE;
+    return op->access == SIM_LOAD ? USE_READ : USE_WRITE;
 }
 
-// If there is no memory for a page, its bytes go unrecorded, and a conflict there is missed.
-static void record_access(void *context, const SimAccess *access) {
-    Recorder *recorder = context;
-    const SimOp *op = access->op;
-    SimLanes lanes = sim_access_few_lanes_in(access, PTX_SPACE_GLOBAL) |
-                     sim_access_few_lanes_in(access, PTX_SPACE_CONST);
-    if (!lanes)
-        return;
-    UseKind kind =
-        (UseKind)((op->access != SIM_LOAD) + (roles_is_strong(op) ? USE_STRONG_READ : 0));
+// Sets the bits of the bytes that some lanes use. If there is no memory for a page, its bytes go
+// unrecorded, and a conflict there is missed.
+static void record_bytes(const Sparse *pages, UseKind kind, const SimAccess *access,
+                         SimLanes lanes) {
     BitsWriter writer = {0};
-    RegionUse *use = NULL;
     uint64_t *page = NULL;
-    uint32_t index = 0;
+    uint32_t span = 0;
     while (lanes) {
         SimRun run = sim_access_take_run(access, &lanes);
-        if (!use || !access->region) {
-            const SimRegion *region = run.region;
-            use = &recorder->known[(uintptr_t)region / sizeof *region % KNOWN_USES];
-            if (use->address != region->address || !(use->kinds >> kind & 1))
-                *use = share_use(recorder->footprint, region, kind);
-            page = NULL;
-        }
-        if (!use->bits[kind].tables && access->region)
-            return;
-        for (uint32_t taken; use->bits[kind].tables && run.size;
-             run.offset += taken, run.size -= taken) {
-            taken = MIN(run.size, PAGE_BYTES - run.offset % PAGE_BYTES);
-            if (!page || index != run.offset / PAGE_BYTES)
-                page = sparse_get(&use->bits[kind], index = run.offset / PAGE_BYTES,
+        while (run.size) {
+            if (!page || span != run.offset / PAGE_BYTES) {
+                span = run.offset / PAGE_BYTES;
+                page = sparse_get(pages, region_page_number(span, kind, USE_KINDS),
                                   PAGE_WORDS * sizeof *page);
+            }
+
+            uint32_t taken = MIN(run.size, PAGE_BYTES - run.offset % PAGE_BYTES);
             if (page)
                 bits_writer_add(&writer, page, run.offset % PAGE_BYTES, taken);
+            run.offset += taken;
+            run.size -= taken;
         }
     }
     bits_writer_flush(&writer);
 }
 
-// The first load has been seen, so the kind of use is known already.
+// Records some lanes of an access, which all use one region.
+static inline void record_lanes(FootprintRecorder *recorder, const SimAccess *access,
+                                const SimRegion *region, SimLanes lanes) {
+    UseKind kind = use_kind_of(access->op);
+    RegionEntry *entry = region_cache_get(&recorder->cache, region);
+    region_entry_note_use(entry, kind);
+    if (records_bytes(recorder->footprint, region))
+        record_bytes(&entry->pages, kind, access, lanes);
+}
+
+static void record_access(void *context, const SimAccess *access) {
+    SimLanes lanes = sim_access_few_lanes_in(access, PTX_SPACE_GLOBAL) |
+                     sim_access_few_lanes_in(access, PTX_SPACE_CONST);
+    if (lanes && access->region) {
+        record_lanes(context, access, access->region, lanes);
+        return;
+    }
+    FOR_LANES (lane, lanes)
+        record_lanes(context, access, access->regions[lane], 1U << lane);
+}
+
+// The simulator asks this only after it has shown a first load, so the kind of use is known
+// already.
 static bool only_counts(void *context, const SimOp *op, const SimRegion *region) {
     (void)op;
-    return !records_bytes(((Recorder *)context)->footprint, region);
+    const FootprintRecorder *recorder = context;
+    return !records_bytes(recorder->footprint, region);
 }
 
 static void *open_recorder(void *self, const SimBlock *block) {
     (void)block;
-    Recorder *recorder = memory_alloc(1, sizeof *recorder);
-    recorder->footprint = self;
+    Footprint *footprint = self;
+    FootprintRecorder *recorder = memory_alloc(1, sizeof *recorder);
+    recorder->footprint = footprint;
+    recorder->cache.map = &footprint->recorded;
     return recorder;
 }
 
@@ -124,18 +135,32 @@ SimObserver footprint_observer(Footprint *footprint) {
     };
 }
 
+// Sets a use's range to run from the first page that has any bits to the last.
+static void set_range(RegionUse *use) {
+    uint64_t from = use->size;
+    uint64_t to = 0;
+    for (size_t number = 0; sparse_next(&use->bits, &number); number++) {
+        uint64_t start = (uint64_t)(number / USE_KINDS) * PAGE_BYTES;
+        from = MIN(from, start);
+        to = start + PAGE_BYTES;
+    }
+    use->from = (uint32_t)MIN(from, to);
+    use->to = (uint32_t)MIN(to, use->size);
+}
+
 void footprint_finish(Footprint *footprint) {
-    for (int i = 0; i < footprint->uses.count; i++) {
-        RegionUse *use = &footprint->uses.items[i];
-        uint64_t from = use->size;
-        uint64_t to = 0;
-        for (int kind = 0; kind < USE_KINDS; kind++)
-            for (size_t index = 0; sparse_next(&use->bits[kind], &index); index++) {
-                from = MIN(from, (uint64_t)index * PAGE_BYTES);
-                to = MAX(to, ((uint64_t)index + 1) * PAGE_BYTES);
-            }
-        use->from = (uint32_t)MIN(from, to);
-        use->to = (uint32_t)MIN(to, use->size);
+    for (int i = 0; i < footprint->recorded.entries.count; i++) {
+        RegionEntry *entry = footprint->recorded.entries.items[i];
+        RegionUse use = {
+            .address = entry->region->address,
+            .size = entry->region->size,
+            .kinds = atomic_load(&entry->uses),
+            .bits = entry->pages,
+        };
+        entry->pages = (Sparse){0}; // The use owns them now.
+
+        set_range(&use);
+        *ARRAY_PUSH(&footprint->uses) = use;
     }
 }
 
@@ -152,50 +177,84 @@ RegionUse footprint_rows(const SimRegion *region, UseKind kind, uint32_t offset,
     };
 }
 
-// Returns a bit for each byte of a page that has a kind of use, or NULL if none has.
-static const uint64_t *page_of(const RegionUse *use, int kind, uint64_t index,
-                               uint64_t room[PAGE_WORDS]) {
-    if (!(use->kinds >> kind & 1))
-        return NULL;
-    if (!use->width)
-        return use->bits[kind].tables ? sparse_find(&use->bits[kind], (size_t)index) : NULL;
-    uint64_t start = index * PAGE_BYTES;
+// Sets a bit for each byte of one page of memory that lies in a copy's rows, and clears the others.
+static void draw_rows(const RegionUse *use, uint64_t span, uint64_t bits[PAGE_WORDS]) {
+    uint64_t start = span * PAGE_BYTES;
     uint64_t end = MIN(start + PAGE_BYTES, use->to);
-    memset(room, 0, PAGE_WORDS * sizeof *room);
-    for (uint64_t row = use->from + (MAX(start, use->from) - use->from) / use->pitch * use->pitch;
-         row < end; row += use->pitch)
+    uint64_t rows_before = (MAX(start, use->from) - use->from) / use->pitch;
+
+    memset(bits, 0, PAGE_WORDS * sizeof *bits);
+    for (uint64_t row = use->from + rows_before * use->pitch; row < end; row += use->pitch)
         if (row + use->width > start)
-            bits_fill(room, MAX(row, start) - start, MIN(row + use->width, end) - start, true);
-    return room;
+            bits_fill(bits, MAX(row, start) - start, MIN(row + use->width, end) - start, true);
+}
+
+// Returns a bit for each byte of a page that has one kind of use, or NULL if no byte has. The
+// result may be in `scratch`.
+static const uint64_t *used_bytes(const RegionUse *use, int kind, uint64_t span,
+                                  uint64_t scratch[PAGE_WORDS]) {
+    if (!bits_has(use->kinds, kind))
+        return NULL;
+    if (sparse_is_open(&use->bits))
+        return sparse_find(&use->bits, region_page_number((size_t)span, kind, USE_KINDS));
+    if (!use->width)
+        return NULL;
+    draw_rows(use, span, scratch);
+    return scratch;
 }
 
 static bool kinds_conflict(int a, int b) {
-    return use_writes(1U << a | 1U << b) && MIN(a, b) < USE_STRONG_READ;
+    bool are_both_strong = a >= USE_STRONG_READ && b >= USE_STRONG_READ;
+    return use_writes(1U << a | 1U << b) && !are_both_strong;
+}
+
+// Finds the first byte of a page that `a` uses in one way and `b` in another.
+static Overlap overlap_of_kinds(const RegionUse *a, int a_kind, const RegionUse *b, int b_kind,
+                                uint64_t span) {
+    uint64_t scratch[2][PAGE_WORDS];
+    const uint64_t *a_bits = used_bytes(a, a_kind, span, scratch[0]);
+    const uint64_t *b_bits = a_bits ? used_bytes(b, b_kind, span, scratch[1]) : NULL;
+    if (!b_bits)
+        return (Overlap){0};
+
+    for (uint32_t word = 0; word < PAGE_WORDS; word++) {
+        uint64_t both = a_bits[word] & b_bits[word];
+        if (!both)
+            continue;
+        uint32_t in_page = word * WORD_BITS + (uint32_t)__builtin_ctzll(both);
+        return (Overlap){
+            .is_found = true,
+            .offset = (uint32_t)span * PAGE_BYTES + in_page,
+            .a_writes = use_writes(1U << a_kind),
+            .b_writes = use_writes(1U << b_kind),
+        };
+    }
+    return (Overlap){0};
+}
+
+// The kinds are tried from the last, so that writes come before reads and make a clearer account.
+static Overlap overlap_in_page(const RegionUse *a, const RegionUse *b, uint64_t span) {
+    for (int a_kind = USE_KINDS - 1; a_kind >= 0; a_kind--)
+        for (int b_kind = USE_KINDS - 1; b_kind >= 0; b_kind--) {
+            if (!kinds_conflict(a_kind, b_kind))
+                continue;
+            Overlap overlap = overlap_of_kinds(a, a_kind, b, b_kind, span);
+            if (overlap.is_found)
+                return overlap;
+        }
+    return (Overlap){0};
 }
 
 Overlap footprint_overlap(const RegionUse *a, const RegionUse *b) {
     uint64_t from = MAX(a->from, b->from);
     uint64_t to = MIN(a->to, b->to);
-    uint64_t rooms[2][PAGE_WORDS];
     if (a->address != b->address || from >= to || !use_writes(a->kinds | b->kinds))
         return (Overlap){0};
-    for (uint64_t index = from / PAGE_BYTES; index * PAGE_BYTES < to; index++)
-        // Writes are tried first, since they make the clearer account.
-        for (int pair = USE_KINDS * USE_KINDS - 1; pair >= 0; pair--) {
-            int own = pair / USE_KINDS;
-            int other = pair % USE_KINDS;
-            const uint64_t *x =
-                kinds_conflict(own, other) ? page_of(a, own, index, rooms[0]) : NULL;
-            const uint64_t *y = x ? page_of(b, other, index, rooms[1]) : NULL;
-            for (uint32_t word = 0; y && word < PAGE_WORDS; word++)
-                if (x[word] & y[word])
-                    return (Overlap){
-                        .is_found = true,
-                        .offset = (uint32_t)index * PAGE_BYTES + word * WORD_BITS +
-                                  (uint32_t)__builtin_ctzll(x[word] & y[word]),
-                        .a_writes = use_writes(1U << own),
-                        .b_writes = use_writes(1U << other),
-                    };
-        }
+
+    for (uint64_t span = from / PAGE_BYTES; span * PAGE_BYTES < to; span++) {
+        Overlap overlap = overlap_in_page(a, b, span);
+        if (overlap.is_found)
+            return overlap;
+    }
     return (Overlap){0};
 }

@@ -1,21 +1,26 @@
-// Joins all the checks of a launch, and tells causes from their consequences.
+// Joins all the checks of a launch, and tells causes from their consequences. The caller runs the
+// launch, as many times as the checks need:
+//
+//     do {
+//         restore memory, and run the launch with hazards_watch's observer;
+//     } while (hazards_need_rerun(hazards, &fault));
+//     hazards_collect(hazards, &fault, findings, error);
 #pragma once
 
 #include "analysis/hazards/finding.h"
-#include "analysis/observers.h"
 
 typedef struct Hazards Hazards;
 
-// Makes a checker for one launch, whose linked kernel must outlive it. `optimised` is that kernel's
-// optimised form, and `is_whole` says that all blocks will run. The caller closes the checker.
+// Makes the checks for one launch, whose linked kernel must outlive them. `optimised` is that
+// kernel's optimised form, and `is_whole` says that all blocks will run. The caller closes them.
 Hazards *hazards_open(const SimLaunch *launch, const SimKernel *optimised, bool is_whole);
 void hazards_close(Hazards *hazards);
 
-// Resets the checker for a new run, and adds the observers for that run. It may change the launch,
-// as races_watch does.
-void hazards_watch(Hazards *hazards, SimLaunch *launch, Observers *observers);
+// Resets the checks for a new run, and returns the observer for that run. It changes the launch so
+// that the checks can abandon it, and may confine it to one core.
+SimObserver hazards_watch(Hazards *hazards, SimLaunch *launch);
 
-// Whether the launch must run again from its initial memory, after the run that ended so.
+// Whether the launch must run again from its initial memory, after a run that ended with `fault`.
 bool hazards_need_rerun(Hazards *hazards, const SimFault *fault);
 
 // Adds the run's findings to `findings`, with one for the fault that ended the run. Returns false

@@ -1,3 +1,7 @@
+// A kernel has two *forms*. The optimised one gives the counts and the results. The -G one keeps
+// every access and variable of the source, so it describes mistakes better, but it is far slower.
+// So the optimised form is checked first, under a backup of memory. If that was cheap enough, the
+// -G form is then checked on the *rewound* memory, and all that it wrote is undone.
 #include "analysis/hazards/inspect.h"
 
 #include "analysis/backup.h"
@@ -6,178 +10,270 @@
 
 #include <stdlib.h>
 
-// The step limit for the -G form, which may loop for ever even if the optimised form ended: the
-// optimiser assumes that no index overflows.
+// The -G form needs a step limit of its own. It may loop for ever even if the optimised form ended,
+// because the optimiser assumes that no index overflows.
 enum { MOST_DEBUG_STEPS = 25 * INSPECT_DEBUG_BUDGET };
 
+// A launch that is over the budget spends only this fraction of it on a sample of -G blocks.
+enum { SAMPLE_BUDGET_DIVISOR = 8 };
+
+// The check of one form of the kernel.
 typedef struct {
     const InspectJob *job;
-    Sample sample;
-    Inspection *result;
-    Error *error;
-    Backup *rewound; // for the -G form: the memory that the optimised form found
-} Inspector;
+    const SimKernel *linked; // the form
+    const Sample *sample;    // the blocks to run
+    Inspection *result;      // the optimised form puts its counts and its fault here
+    Backup *start;           // memory as this form found it, in case it must run again
+    Backup *rewound;         // for the -G form: memory as the optimised form found it
+} FormCheck;
 
-static SimFault run_watched(Inspector *inspector, SimLaunch launch, Observers observers) {
-    Counters counters = {.counts = &inspector->result->counts,
-                         .sample = &inspector->sample,
-                         .blocks_done = inspector->job->blocks_done};
-    if (launch.linked == inspector->job->launch.linked) {
-        counts_free(counters.counts);
-        if (counters.blocks_done)
-            atomic_store(counters.blocks_done, 0);
-        SimObserver counting = counters_observer(&counters);
-        observers_add(&observers, &counting);
-    }
-    SimObserver all = observers_join(&observers);
-    launch.observer = &all;
-    if (launch.output)
-        launch.output->text.count = launch.output->errors.count = 0;
-    return sim_launch_blocks(&launch, sample_blocks(&inspector->sample));
+// Empties the counts and the progress, and returns the counters for a new run.
+static Counters restart_counts(const InspectJob *job, const Sample *sample, Counts *counts) {
+    counts_free(counts);
+    if (job->blocks_done)
+        atomic_store(job->blocks_done, 0);
+    return (Counters){.counts = counts, .sample = sample, .blocks_done = job->blocks_done};
 }
 
-// Runs one form of the kernel and collects its hazards. `start` backs up the initial memory, in
-// case the launch must run again.
-static bool check(Inspector *inspector, const SimKernel *linked, Backup *start,
-                  Findings *findings) {
-    SimLaunch launch = inspector->job->launch;
-    bool is_optimised = linked == launch.linked;
-    launch.linked = linked;
-    launch.output = is_optimised ? launch.output : NULL;
-    if (!is_optimised && launch.step_budget)
-        launch.step_budget = MIN(launch.step_budget, MOST_DEBUG_STEPS);
-    Hazards *hazards =
-        hazards_open(&launch, inspector->job->launch.linked, !inspector->sample.list);
-    SimFault fault;
-    for (bool again = true; again;) {
-        Observers observers = {0};
-        SimObserver copying = backup_observer(start);
-        SimObserver rewinding = backup_rewinder(inspector->rewound);
-        observers_add(&observers, &rewinding);
-        observers_add(&observers, launch.observer);
-        observers_add(&observers, &copying);
-        hazards_watch(hazards, &launch, &observers);
-        fault = run_watched(inspector, launch, observers);
-        again = hazards_need_rerun(hazards, &fault) && backup_is_whole(start) &&
-                !sim_is_cancelled(&inspector->job->launch);
-        if (again)
-            backup_restore(start);
+static void forget_output(SimOutput *output) {
+    if (!output)
+        return;
+    output->text.count = 0;
+    output->errors.count = 0;
+}
+
+// Runs a launch for its counts alone. Any fault is then an error.
+static bool count_only(const InspectJob *job, const Sample *sample, Counts *counts, Error *error) {
+    Counters counters = restart_counts(job, sample, counts);
+    SimObserver counting = counters_observer(&counters);
+    forget_output(job->launch.output);
+
+    SimFault fault = observers_run(&job->launch, sample_blocks(sample), &counting, 1);
+    if (fault.kind)
+        return sim_fault_error(&fault, job->launch.linked, error);
+    return true;
+}
+
+static bool is_optimised(const FormCheck *check) {
+    return check->linked == check->job->launch.linked;
+}
+
+// Returns the job's launch, changed to run the form that is being checked.
+static SimLaunch launch_of(const FormCheck *check) {
+    SimLaunch launch = check->job->launch;
+    if (is_optimised(check))
+        return launch;
+
+    launch.linked = check->linked;
+    launch.output = NULL;
+    launch.step_budget = MIN(launch.step_budget, MOST_DEBUG_STEPS); // 0 stays 0, for no limit.
+    return launch;
+}
+
+// Runs a form once, under all the checks. Only the optimised form is counted.
+static SimFault run_once(const FormCheck *check, Hazards *hazards) {
+    const InspectJob *job = check->job;
+    SimLaunch launch = launch_of(check);
+    forget_output(launch.output);
+
+    Counters counters;
+    SimObserver counting = {0};
+    if (is_optimised(check)) {
+        counters = restart_counts(job, check->sample, &check->result->counts);
+        counting = counters_observer(&counters);
     }
-    if (is_optimised)
-        inspector->result->fault = fault;
-    bool fine = backup_is_whole(start)
-                    ? hazards_collect(hazards, &fault, findings, inspector->error)
-                    : error_set(inspector->error, ERROR_NO_MEMORY,
-                                "there is not enough memory to copy the launch's outputs");
+
+    // The rewinder must be told of each access first, so it takes the place of the job's observer.
+    SimObserver rewinder = backup_rewinder(check->rewound);
+    launch.observer = &rewinder;
+    const SimObserver others[] = {
+        job->launch.observer ? *job->launch.observer : (SimObserver){0},
+        backup_observer(check->start),
+        hazards_watch(hazards, &launch),
+        counting,
+    };
+    return observers_run(&launch, sample_blocks(check->sample), others, COUNT_OF(others));
+}
+
+// Runs a form as many times as the checks need, and returns the fault that ended the last run.
+static SimFault run_until_settled(const FormCheck *check, Hazards *hazards) {
+    for (;;) {
+        SimFault fault = run_once(check, hazards);
+        if (!hazards_need_rerun(hazards, &fault))
+            return fault;
+        if (!backup_is_whole(check->start) || sim_is_cancelled(&check->job->launch))
+            return fault;
+        backup_restore(check->start);
+    }
+}
+
+// Checks one form, and adds its hazards to `findings`.
+static bool check_form(const FormCheck *check, Findings *findings, Error *error) {
+    SimLaunch launch = launch_of(check);
+    bool is_whole = !check->sample->list;
+    Hazards *hazards = hazards_open(&launch, check->job->launch.linked, is_whole);
+    SimFault fault = run_until_settled(check, hazards);
+    if (is_optimised(check))
+        check->result->fault = fault;
+
+    bool succeeded = false;
+    if (backup_is_whole(check->start))
+        succeeded = hazards_collect(hazards, &fault, findings, error);
+    else
+        error_set(error, ERROR_NO_MEMORY,
+                  "there is not enough memory to copy the launch's outputs");
     hazards_close(hazards);
-    return fine;
+    return succeeded;
 }
 
-// The optimised form knows a shared array's name, but not its shape.
-static void borrow_shapes(Findings *findings, const SimKernel *debug) {
-    for (int i = 0; i < findings->count; i++)
-        for (int j = 0; j < debug->variables.count; j++) {
-            Element *element = &findings->items[i].element;
-            const SimRegion *variable = &debug->variables.items[j];
-            if (element->space == variable->space && element->array && variable->shape.bytes &&
-                strcmp(element->array, variable->name) == 0)
-                element->shape = variable->shape;
-        }
+// The optimised form knows a shared array's name, but only the -G form knows its shape.
+static void borrow_shape(Element *element, const SimKernel *debug) {
+    for (int i = 0; element->array && i < debug->variables.count; i++) {
+        const SimRegion *variable = &debug->variables.items[i];
+        if (variable->space == element->space && variable->shape.bytes &&
+            strcmp(variable->name, element->array) == 0)
+            element->shape = variable->shape;
+    }
 }
 
-// Merges the -G form's findings into those of the optimised form. The -G form describes bugs
-// better, so after a whole run its findings replace the others, except the kinds that it can hide:
-// misaligned accesses and invalid masks. A run of only some blocks just adds new findings.
-static void merge(Findings *findings, const Findings *of_debug, bool is_whole) {
+// Keeps only the kinds of finding that the -G form can hide.
+static void keep_optimised_only_kinds(Findings *findings) {
     int kept = 0;
-    for (int i = 0; i < findings->count; i++)
-        if (!is_whole || findings->items[i].kind == FINDING_MISALIGNED ||
-            findings->items[i].kind == FINDING_INVALID_MASK)
+    for (int i = 0; i < findings->count; i++) {
+        FindingKind kind = findings->items[i].kind;
+        if (kind == FINDING_MISALIGNED || kind == FINDING_INVALID_MASK)
             findings->items[kept++] = findings->items[i];
+    }
     findings->count = kept;
-    for (const Finding *finding = of_debug->items; finding < of_debug->items + of_debug->count;
-         finding++) {
-        // In a partial run, a block may be waiting for one that was left out.
-        bool is_wanted = is_whole || finding->kind < FINDING_DEADLOCK;
-        for (int i = 0; i < kept; i++)
-            is_wanted &= findings->items[i].kind != finding->kind ||
-                         findings->items[i].location.line != finding->location.line;
-        if (is_wanted)
+}
+
+// Whether one of the first `count` findings is of the same kind as `finding`, and on the same line.
+static bool has_similar(const Findings *findings, int count, const Finding *finding) {
+    for (int i = 0; i < count; i++)
+        if (findings->items[i].kind == finding->kind &&
+            findings->items[i].location.line == finding->location.line)
+            return true;
+    return false;
+}
+
+// Merges the -G form's findings into those of the optimised form. If it ran all the same blocks,
+// its findings replace most of the others. If it ran fewer, it only adds new ones.
+static void merge_debug_findings(Findings *findings, const Findings *of_debug, bool ran_all) {
+    if (ran_all)
+        keep_optimised_only_kinds(findings);
+
+    int kept = findings->count;
+    for (int i = 0; i < of_debug->count; i++) {
+        const Finding *finding = &of_debug->items[i];
+        // A block may deadlock or fail an assert only because another block was left out.
+        bool is_doubtful = !ran_all && finding->kind >= FINDING_DEADLOCK;
+        if (!is_doubtful && !has_similar(findings, kept, finding))
             findings_add(findings, finding);
     }
     findings_sort(findings);
 }
 
-// Checks `blocks` blocks of the -G form. That form may need what the simulator lacks, such as
-// deeper calls, and then the optimised form's findings are kept. False only if cancelled.
-static bool check_debug_form(Inspector inspector, Backup *kept, int64_t blocks) {
-    Inspection *result = inspector.result;
-    bool is_whole = blocks >= inspector.sample.count;
-    Sample some = sample_choose(inspector.job->launch.grid, is_whole ? 0 : blocks);
-    Error *error = inspector.error;
-    Error own = {0};
-    inspector.sample = is_whole ? inspector.sample : some;
-    inspector.error = &own;
+// Checks about `blocks` blocks of the -G form, after the optimised form. The -G form may need what
+// the simulator lacks, such as deeper calls, and then the optimised form's findings are kept.
+// Returns false only if the job was cancelled.
+static bool check_debug_form(const FormCheck *optimised, int64_t blocks, Error *error) {
+    const InspectJob *job = optimised->job;
+    Inspection *result = optimised->result;
+    bool runs_all = blocks >= optimised->sample->count;
+    Sample fewer = sample_choose(job->launch.grid, runs_all ? 0 : blocks);
+    FormCheck debug = {
+        .job = job,
+        .linked = job->debug,
+        .sample = runs_all ? optimised->sample : &fewer,
+        .result = result,
+        .start = backup_open(),
+        .rewound = optimised->start,
+    };
+
     Findings findings = {0};
-    Backup *start = backup_open();
-    inspector.rewound = kept;
-    if (check(&inspector, inspector.job->debug, start, &findings) && backup_is_whole(kept)) {
-        merge(&result->findings, &findings, is_whole);
-        result->used_debug_form = is_whole;
+    Error failure = {0};
+    if (check_form(&debug, &findings, &failure) && backup_is_whole(debug.rewound)) {
+        merge_debug_findings(&result->findings, &findings, runs_all);
+        result->used_debug_form = runs_all;
     }
-    backup_restore(start);
-    backup_undo_rewinding(kept);
-    backup_close(start);
+
+    backup_restore(debug.start);
+    backup_undo_rewinding(debug.rewound);
+    backup_close(debug.start);
     free(findings.items);
-    sample_free(&some);
-    return own.code != ERROR_CANCELLED || error_set(error, own.code, "%s", own.message);
+    sample_free(&fewer);
+
+    if (failure.code == ERROR_CANCELLED)
+        return error_set(error, failure.code, "%s", failure.message);
+    return true;
 }
 
-static bool check_both_forms(Inspector *inspector) {
-    const InspectJob *job = inspector->job;
-    Inspection *result = inspector->result;
-    Backup *kept = backup_open();
-    bool fine = check(inspector, job->launch.linked, kept, &result->findings);
-    if (job->debug)
-        borrow_shapes(&result->findings, job->debug);
-    uint64_t each = result->counts.work.instructions / (uint64_t)inspector->sample.all;
-    int64_t blocks = (int64_t)(INSPECT_DEBUG_BUDGET / MAX(each, 1));
-    if (blocks < inspector->sample.count)
-        blocks = job->samples_debug_form ? MAX(blocks / 8, blocks > 0) : 0;
-    bool has_ended =
+// Returns how many blocks of the -G form to check, judging by the run of the optimised form.
+static int64_t affordable_debug_blocks(const FormCheck *optimised) {
+    const Inspection *result = optimised->result;
+    bool was_stuck =
         result->fault.kind == SIM_FAULT_DEADLOCK || result->fault.kind == SIM_FAULT_BUDGET;
-    if (fine && job->debug && blocks > 0 && !has_ended)
-        fine = check_debug_form(*inspector, kept, blocks);
-    backup_close(kept);
-    return fine;
+    if (was_stuck)
+        return 0;
+
+    uint64_t per_block = result->counts.work.instructions / (uint64_t)optimised->sample->all;
+    int64_t blocks = (int64_t)(INSPECT_DEBUG_BUDGET / MAX(per_block, 1));
+    if (blocks >= optimised->sample->count)
+        return blocks;
+    if (blocks == 0 || !optimised->job->samples_debug_form)
+        return 0;
+    return MAX(blocks / SAMPLE_BUDGET_DIVISOR, 1);
+}
+
+static bool check_both_forms(const InspectJob *job, const Sample *sample, Inspection *result,
+                             Error *error) {
+    FormCheck optimised = {
+        .job = job,
+        .linked = job->launch.linked,
+        .sample = sample,
+        .result = result,
+        .start = backup_open(),
+    };
+    bool succeeded = check_form(&optimised, &result->findings, error);
+
+    if (job->debug) {
+        for (int i = 0; i < result->findings.count; i++)
+            borrow_shape(&result->findings.items[i].element, job->debug);
+        int64_t blocks = affordable_debug_blocks(&optimised);
+        if (succeeded && blocks > 0)
+            succeeded = check_debug_form(&optimised, blocks, error);
+    }
+    backup_close(optimised.start);
+    return succeeded;
+}
+
+// Adds a finding if a launch breaks one of CUDA's limits, and returns whether it did.
+static bool report_invalid_launch(const InspectJob *job, Findings *findings) {
+    const SimLaunch *launch = &job->launch;
+    uint64_t shared_bytes = (uint64_t)launch->linked->shared_bytes + launch->dynamic_shared_bytes;
+    if (sim_check_launch(launch->grid, launch->block, shared_bytes, &(Error){0}))
+        return false;
+
+    Finding finding = {
+        .kind = FINDING_INVALID_LAUNCH,
+        .location = job->caller,
+        .shared_bytes = shared_bytes,
+        .count = 1,
+    };
+    findings_add(findings, &finding);
+    return true;
 }
 
 bool inspect(const InspectJob *job, Inspection *result, Error *error) {
-    const SimLaunch *launch = &job->launch;
-    uint64_t shared_bytes = (uint64_t)launch->linked->shared_bytes + launch->dynamic_shared_bytes;
     *result = (Inspection){0};
-    if (!sim_check_launch(launch->grid, launch->block, shared_bytes, &(Error){0})) {
-        findings_add(&result->findings, &(Finding){.kind = FINDING_INVALID_LAUNCH,
-                                                   .location = job->caller,
-                                                   .got = shared_bytes,
-                                                   .count = 1});
+    if (report_invalid_launch(job, &result->findings))
         return true;
-    }
-    Inspector inspector = {.job = job,
-                           .sample = sample_choose(launch->grid, job->sample),
-                           .result = result,
-                           .error = error};
-    bool fine;
-    if (job->checks) {
-        fine = check_both_forms(&inspector);
-    } else {
-        Observers observers = {0};
-        observers_add(&observers, launch->observer);
-        SimFault fault = run_watched(&inspector, *launch, observers);
-        fine = !fault.kind || sim_fault_error(&fault, launch->linked, error);
-    }
-    sample_free(&inspector.sample);
-    return fine;
+
+    Sample sample = sample_choose(job->launch.grid, job->sample);
+    bool succeeded = job->checks ? check_both_forms(job, &sample, result, error)
+                                 : count_only(job, &sample, &result->counts, error);
+    sample_free(&sample);
+    return succeeded;
 }
 
 void inspection_free(Inspection *inspection) {

@@ -1,4 +1,5 @@
-// Runs a launch in the simulator for its counts and its hazards.
+// Runs a launch in the simulator for its counts and its hazards. This is the way in to all the
+// checks of a kernel. The caller owns the Inspection that results.
 #pragma once
 
 #include "analysis/counts/counters.h"
@@ -8,12 +9,12 @@
 #define INSPECT_DEBUG_BUDGET 2000000
 
 typedef struct {
-    SimLaunch launch;       // uses the optimised form; its observer also watches every run
-    const SimKernel *debug; // the -G form; may be NULL
-    int64_t sample;         // about how many blocks to run; 0 for all
-    bool checks;
+    SimLaunch launch;          // uses the optimised form; its observer also watches every run
+    const SimKernel *debug;    // the -G form; may be NULL
+    int64_t sample;            // about how many blocks to run; 0 for all
+    bool checks;               // if not, the launch is only counted
     FindingLocation caller;    // the host's line that made the launch
-    atomic_llong *blocks_done; // may be NULL
+    atomic_llong *blocks_done; // the progress of the present run; may be NULL
     bool samples_debug_form;   // if the launch is over the budget, check some -G blocks anyway
 } InspectJob;
 

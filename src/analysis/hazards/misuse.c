@@ -1,122 +1,158 @@
+// The simulator reports bad accesses itself, and masks are checked at each warp-level call. At a
+// barrier, the waiting threads are compared. If some have returned, the finding points to the last
+// branch that one of them ran, which is most likely the `if` of its early return.
 #include "analysis/hazards/misuse.h"
+
+#include "base/bits.h"
 
 #include <stdlib.h>
 
 typedef struct {
     uint32_t pc;
     SimLanes lanes;
-} Branch;
+} WarpBranch;
 
+// The observer's context for one core.
 typedef struct {
     const SimKernel *linked;
-    int barriers;
-    // The last branch that each thread ran. A warp's latest is kept apart, since it mostly replaces
-    // the one before for the same lanes.
-    uint32_t last_branches[SIM_MOST_BLOCK_THREADS];
-    Branch latest[SIM_MOST_BLOCK_THREADS / WARP_SIZE];
+    int barriers; // that the block has passed
+    // Each thread's last branch is known. A warp's latest is kept apart and not copied to its
+    // threads at once, since it mostly replaces the one before for the same lanes.
+    uint32_t last_branch_pcs[SIM_MOST_BLOCK_THREADS];
+    WarpBranch latest_branches[SIM_MOST_BLOCK_THREADS / WARP_SIZE];
     Findings findings;
-} Checker;
+} MisuseChecker;
 
-static void report(Checker *checker, Finding finding) {
+static void report(MisuseChecker *checker, Finding finding) {
     finding.barriers = checker->barriers;
     finding.count = 1;
     findings_add(&checker->findings, &finding);
 }
 
-static void spread_latest(Checker *checker, int warp) {
-    FOR_LANES (lane, checker->latest[warp].lanes)
-        checker->last_branches[warp * WARP_SIZE + lane] = checker->latest[warp].pc;
+// Returns the location of one lane of a warp at the operation `pc`.
+static FindingLocation lane_location(const MisuseChecker *checker, const SimWarp *warp, int lane,
+                                     uint32_t pc) {
+    return finding_location_at(checker->linked, &checker->linked->ops.items[pc],
+                               warp->block->number, warp->index * WARP_SIZE + lane);
 }
 
-static void check_barrier(void *context, const SimBlock *block) {
-    Checker *checker = context;
-    const SimKernel *linked = checker->linked;
-    FindingLocation first = {0};
-    FindingLocation elsewhere = {0};
-    FindingLocation gone = {0};
-    for (int i = 0; i < block->warp_count; i++) {
-        const SimWarp *warp = &block->warps[i];
-        for (int j = 0; j < warp->group_count; j++) {
-            const SimOp *op = &linked->ops.items[warp->groups[j].pc];
-            int thread = i * WARP_SIZE + sim_first_lane(warp->groups[j].lanes);
-            if (!first.path)
-                first = finding_location_at(linked, op, block->number, thread);
-            else if (!elsewhere.path && op->place.line != first.line)
-                elsewhere = finding_location_at(linked, op, block->number, thread);
-        }
-        if (!gone.path && warp->live != warp->present) {
-            int thread = i * WARP_SIZE + sim_first_lane(warp->present & ~warp->live);
-            spread_latest(checker, i);
-            gone = finding_location_at(linked, &linked->ops.items[checker->last_branches[thread]],
-                                       block->number, thread);
-        }
-    }
-    if (elsewhere.path)
-        report(checker, (Finding){.kind = FINDING_DIVERGENT_BARRIER,
-                                  .cause = CAUSE_PLAIN,
-                                  .location = first,
-                                  .other = elsewhere});
-    if (gone.path)
-        report(checker, (Finding){.kind = FINDING_DIVERGENT_BARRIER,
-                                  .cause = CAUSE_EXITED,
-                                  .location = first,
-                                  .other = gone,
-                                  .is_warning = true});
-    checker->barriers++;
+static void copy_latest_branch_to_threads(MisuseChecker *checker, int warp) {
+    WarpBranch latest = checker->latest_branches[warp];
+    FOR_LANES (lane, latest.lanes)
+        checker->last_branch_pcs[warp * WARP_SIZE + lane] = latest.pc;
 }
 
 static void note_branch(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes,
                         SimLanes taken) {
     (void)taken;
-    Checker *checker = context;
-    if (checker->latest[warp->index].lanes & ~lanes)
-        spread_latest(checker, warp->index);
-    checker->latest[warp->index] =
-        (Branch){.pc = (uint32_t)(op - checker->linked->ops.items), .lanes = lanes};
+    MisuseChecker *checker = context;
+    WarpBranch *latest = &checker->latest_branches[warp->index];
+    if (latest->lanes & ~lanes)
+        copy_latest_branch_to_threads(checker, warp->index);
+    *latest = (WarpBranch){.pc = (uint32_t)(op - checker->linked->ops.items), .lanes = lanes};
 }
 
+// Returns the location of the first thread that waits at a barrier on any line but `skipped_line`.
+// It has no path if there is no such thread.
+static FindingLocation find_waiting(const MisuseChecker *checker, const SimBlock *block,
+                                    int skipped_line) {
+    for (int i = 0; i < block->warp_count; i++) {
+        const SimWarp *warp = &block->warps[i];
+        for (int j = 0; j < warp->group_count; j++) {
+            const SimGroup *group = &warp->groups[j];
+            if (checker->linked->ops.items[group->pc].place.line != skipped_line)
+                return lane_location(checker, warp, sim_first_lane(group->lanes), group->pc);
+        }
+    }
+    return (FindingLocation){0};
+}
+
+// Returns the first thread that has returned, at its last branch. It has no path if none has.
+static FindingLocation find_exited(MisuseChecker *checker, const SimBlock *block) {
+    for (int i = 0; i < block->warp_count; i++) {
+        const SimWarp *warp = &block->warps[i];
+        if (warp->live == warp->present)
+            continue;
+        int lane = sim_first_lane(warp->present & ~warp->live);
+        copy_latest_branch_to_threads(checker, i);
+        return lane_location(checker, warp, lane, checker->last_branch_pcs[i * WARP_SIZE + lane]);
+    }
+    return (FindingLocation){0};
+}
+
+static void check_barrier(void *context, const SimBlock *block) {
+    enum { NO_LINE = -1 };
+    MisuseChecker *checker = context;
+    FindingLocation first = find_waiting(checker, block, NO_LINE);
+
+    FindingLocation elsewhere = find_waiting(checker, block, first.line);
+    if (elsewhere.path) {
+        Finding finding = {
+            .kind = FINDING_DIVERGENT_BARRIER, .location = first, .other = elsewhere};
+        report(checker, finding);
+    }
+
+    FindingLocation exited = find_exited(checker, block);
+    if (exited.path) {
+        Finding finding = {
+            .kind = FINDING_DIVERGENT_BARRIER,
+            .cause = CAUSE_EXITED,
+            .location = first,
+            .other = exited,
+            .is_warning = true,
+        };
+        report(checker, finding);
+    }
+    checker->barriers++;
+}
+
+// Reports each lane that makes a warp-level call with a mask that leaves it out.
 static void check_mask(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes) {
-    Checker *checker = context;
+    MisuseChecker *checker = context;
     FOR_LANES (lane, lanes) {
         SimLanes mask = sim_collective_mask(op, warp, lane);
-        if (!(mask >> lane & 1))
-            report(checker,
-                   (Finding){
-                       .kind = FINDING_INVALID_MASK,
-                       .cause = CAUSE_OWN_LANE,
-                       .location = finding_location_at(checker->linked, op, warp->block->number,
-                                                       warp->index * WARP_SIZE + lane),
-                       .got = (uint64_t)lane,
-                       .wanted = mask,
-                   });
+        if (bits_has(mask, lane))
+            continue;
+
+        uint32_t pc = (uint32_t)(op - checker->linked->ops.items);
+        Finding finding = {
+            .kind = FINDING_INVALID_MASK,
+            .cause = CAUSE_OWN_LANE,
+            .location = lane_location(checker, warp, lane, pc),
+            .lane = (uint64_t)lane,
+            .mask = mask,
+        };
+        report(checker, finding);
     }
 }
 
 static void note_bad_access(void *context, const SimFault *fault) {
-    Checker *checker = context;
+    MisuseChecker *checker = context;
     report(checker, finding_of_fault(fault, checker->linked));
 }
 
 static void begin_block(void *context, const SimBlock *block) {
     (void)block;
-    ((Checker *)context)->barriers = 0;
+    MisuseChecker *checker = context;
+    checker->barriers = 0;
 }
 
 static void *open_checker(void *self, const SimBlock *block) {
     (void)self;
-    Checker *checker = memory_alloc(1, sizeof *checker);
+    MisuseChecker *checker = memory_alloc(1, sizeof *checker);
     checker->linked = block->launch->linked;
     return checker;
 }
 
 static void close_checker(void *self, void *context) {
-    Checker *checker = context;
+    MisuseChecker *checker = context;
     findings_add_all(self, &checker->findings);
     free(checker->findings.items);
     free(checker);
 }
 
 SimObserver misuse_observer(Findings *findings) {
+    findings->count = 0;
     return (SimObserver){
         .self = findings,
         .open = open_checker,

@@ -4,5 +4,5 @@
 
 #include "analysis/hazards/finding.h"
 
-// The observer adds to `findings`, which must outlive the launch.
+// Empties `findings` for a new run, and returns an observer that fills it. It must outlive the run.
 SimObserver misuse_observer(Findings *findings);

@@ -7,11 +7,11 @@
 
 typedef struct Races Races;
 
-// Makes a checker for one launch. Its kernel and `roles` must outlive it, and the caller closes it.
+// Makes a search for one launch. Its kernel and `roles` must outlive it, and the caller closes it.
 Races *races_open(const SimLaunch *launch, const Roles *roles);
 void races_close(Races *races);
 
-// Resets the checker for a new run, and returns the observer for that run. Sets `launch->abandon`,
+// Resets the search for a new run, and returns the observer for that run. Sets `launch->abandon`,
 // and sets `launch->cores` to 1 if the blocks must run in order, as after a conflict between them.
 SimObserver races_watch(Races *races, SimLaunch *launch);
 
@@ -19,8 +19,8 @@ SimObserver races_watch(Races *races, SimLaunch *launch);
 // the next run is in order.
 bool races_note_overrun(Races *races, const SimFault *fault);
 
-// Whether the launch must run again from its initial memory, after the run that ended so.
+// Whether the launch must run again from its initial memory, after a run that ended with `fault`.
 bool races_need_rerun(Races *races, const SimFault *fault);
 
-// False on ERROR_NO_MEMORY.
+// Adds the races to `findings`, after the last run. Returns false on ERROR_NO_MEMORY.
 bool races_collect(Races *races, Findings *findings, Error *error);

@@ -1,4 +1,6 @@
-// Finds the role that each operation of a kernel may play in synchronising by locks and flags.
+// Finds the *role* that each operation of a kernel may play in synchronising by locks and flags. A
+// thread *releases* its earlier accesses by writing a flag, and another *acquires* them by reading
+// it.
 #pragma once
 
 #include "sim/kernel.h"
@@ -10,9 +12,10 @@ enum {
 };
 
 typedef struct {
-    uint8_t *of_op; // the caller frees it
+    uint8_t *of_op; // by operation: a set of the roles above; the caller frees it
     bool signals;   // some thread acts on what an atomic or volatile access has read
     bool polls;     // some loop may wait for another thread
+    // These are set only if the kernel signals.
     bool has_fence, has_block_fence;
 } Roles;
 
@@ -25,6 +28,7 @@ static inline bool roles_is_strong(const SimOp *op) {
     return op->access == SIM_ATOMIC || (op->access && op->source->modifiers & PTX_MOD(VOLATILE));
 }
 
+// Whether an operation is a fence, or an access whose memory order includes one.
 static inline bool roles_is_fence(const SimOp *op) {
     return op->source->opcode == PTX_MEMBAR || op->source->opcode == PTX_FENCE ||
            op->source->order >= PTX_RELEASE;

@@ -20,4 +20,5 @@ void screen_close(Screen *screen);
 // Resets the screen for a new run, and returns the observer for that run. Sets `launch->abandon`.
 SimObserver screen_watch(Screen *screen, SimLaunch *launch);
 
+// Returns what the latest run has shown.
 ScreenVerdict screen_verdict(const Screen *screen);

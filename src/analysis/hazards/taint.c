@@ -1,52 +1,84 @@
+// Taint is followed bit by bit, because the compiler packs a struct's fields and its padding into
+// one register. A *bitwise* operation, such as a move or a shift, is followed exactly: it is run
+// twice on a scratch warp, with the tainted bits as zeros and then as ones, and the results are
+// compared. Arithmetic *spreads* the taint over all the bits that it might reach.
 #include "analysis/hazards/taint.h"
 
 #include "base/bits.h"
 
 #include <stdlib.h>
 
-enum { MOST_BITWISE_SLOTS = 4, SLOT_ROOM = 8 * WARP_SIZE };
+// A scratch warp has room for this many inputs and as many outputs, of this many bytes each.
+enum { MOST_BITWISE_SLOTS = 4, SCRATCH_SLOT_BYTES = sizeof(uint64_t) * WARP_SIZE };
 
-static uint64_t slot_bits(SimSlot slot) {
-    return bits_low(slot.bytes ? 8 * (uint64_t)slot.bytes : 1);
-}
+enum { SELP_CONDITION = 2 }; // This input of a selp chooses between the first two.
 
-void taints_clear(Taints *taints, const SimWarp *warp, SimSlot slot, SimLanes lanes) {
+// An operation that is about to run, with the taint of each input, which is NULL if it has none.
+typedef struct {
+    const SimWarp *warp;
+    const SimOp *op;
+    const Taint *inputs[SIM_MOST_INS];
+} TaintedOp;
+
+// The tainted bits of each output of a bitwise operation, by lane.
+typedef struct {
+    uint64_t bits[MOST_BITWISE_SLOTS][WARP_SIZE];
+} ExactTaint;
+
+static void clear_lanes(Taints *taints, const SimWarp *warp, SimSlot slot, SimLanes lanes) {
     Taint *taint = taints_find(taints, warp, slot, lanes);
     if (taint)
         taint->lanes &= ~lanes;
 }
 
+void taints_clear_outputs(Taints *taints, const SimWarp *warp, const SimOp *op, SimLanes lanes) {
+    for (int i = 0; i < op->out_count; i++)
+        clear_lanes(taints, warp, op->out[i], lanes);
+}
+
+// Finds a register's taint, or adds one with no lanes.
+static Taint *get_taint(Taints *taints, const SimWarp *warp, SimSlot slot) {
+    if (!taints->by_warp[warp->index]) {
+        size_t words = warp->block->launch->linked->register_bytes / sizeof(SimLanes);
+        taints->by_warp[warp->index] = memory_alloc(words, sizeof(void *));
+    }
+
+    Taint **taint = &taints->by_warp[warp->index][slot.offset / sizeof(SimLanes)];
+    if (!*taint) {
+        *taint = memory_alloc(1, sizeof(Taint));
+        *ARRAY_PUSH(&taints->all) = *taint;
+    }
+    return *taint;
+}
+
 void taints_set(Taints *taints, const SimWarp *warp, SimSlot slot, int lane, uint64_t bits,
                 TaintOrigin origin) {
-    if (!(bits &= slot_bits(slot))) {
-        taints_clear(taints, warp, slot, 1U << lane);
+    bool is_predicate = slot.bytes == 0;
+    bits &= is_predicate ? 1 : bits_low_bytes(slot.bytes);
+    if (!bits) {
+        clear_lanes(taints, warp, slot, 1U << lane);
         return;
     }
-    if (!taints->by_warp[warp->index])
-        taints->by_warp[warp->index] = memory_alloc(
-            warp->block->launch->linked->register_bytes / sizeof(SimLanes), sizeof(void *));
-    Taint **taint = &taints->by_warp[warp->index][slot.offset / sizeof(SimLanes)];
-    if (!*taint)
-        *taint = *ARRAY_PUSH(&taints->all) = memory_alloc(1, sizeof(Taint));
-    (*taint)->lanes |= 1U << lane;
-    (*taint)->bits[lane] = bits;
-    (*taint)->origins[lane] = origin;
+
+    Taint *taint = get_taint(taints, warp, slot);
+    taint->lanes |= 1U << lane;
+    taint->bits[lane] = bits;
+    taint->origins[lane] = origin;
     taints->tainted_warps |= 1U << warp->index;
     warp->block->is_traced = true;
 }
 
 // nvcc moves a variable between registers where the source does nothing with it. So a variable is
 // first read by the first operation that is not a move.
-TaintOrigin taints_read(const Taints *taints, const SimWarp *warp, const SimOp *op, int input,
-                        int lane) {
-    TaintOrigin origin =
-        taints_find(taints, warp, input < 0 ? op->guard : op->in[input], 1U << lane)->origins[lane];
-    if (origin.op || op->source->opcode == PTX_MOV)
-        return origin;
+TaintOrigin taints_origin(const Taints *taints, const SimWarp *warp, const SimOp *op, int input,
+                          int lane) {
+    const Taint *taint = taints_find(taints, warp, taints_input_slot(op, input), 1U << lane);
+    if (taint->origins[lane].op || op->source->opcode == PTX_MOV)
+        return taint->origins[lane];
+
     return (TaintOrigin){
         .op = op,
-        .region = NULL,
-        .offset = (uint32_t)MAX(input, 0),
+        .input = input == TAINT_GUARD ? 0 : (uint32_t)input,
         .thread = (uint16_t)(warp->index * WARP_SIZE + lane),
         .barriers = taints->barriers,
         .cause = CAUSE_VARIABLE,
@@ -58,6 +90,7 @@ static bool is_bitwise(const SimOp *op) {
     const PtxInstruction *source = op->source;
     if (op->in_count > MOST_BITWISE_SLOTS || op->out_count > MOST_BITWISE_SLOTS || op->is_glue)
         return false;
+
     switch (source->opcode) {
     case PTX_CVT:
         return !ptx_type_is_float(source->type) && !ptx_type_is_float(source->source_type);
@@ -76,138 +109,209 @@ static bool is_bitwise(const SimOp *op) {
     }
 }
 
+// Copies an input to the scratch warp, with `filler` in its tainted bits. Returns its slot there.
+static SimSlot copy_input(const TaintedOp *tainted, int input, const SimWarp *scratch,
+                          uint64_t filler) {
+    SimSlot original = tainted->op->in[input];
+    SimSlot copy = {.offset = (uint32_t)input * SCRATCH_SLOT_BYTES, .bytes = original.bytes};
+    size_t size = copy.bytes ? (size_t)copy.bytes * WARP_SIZE : sizeof(SimLanes);
+    memcpy(sim_slot(scratch, copy), sim_slot(tainted->warp, original), size);
+
+    const Taint *taint = tainted->inputs[input];
+    FOR_LANES (lane, taint ? taint->lanes : 0) {
+        uint64_t known = sim_lane_value(scratch, copy, lane) & ~taint->bits[lane];
+        sim_set_lane(scratch, copy, lane, known | (filler & taint->bits[lane]));
+    }
+    copy.negated = original.negated;
+    return copy;
+}
+
 // Runs a bitwise operation twice, with all tainted bits 0 and then 1. The results differ in the
 // bits that are tainted.
-static void run_both_ways(const SimWarp *warp, const SimOp *op, const Taint *const *inputs,
-                          uint64_t bits[MOST_BITWISE_SLOTS][WARP_SIZE]) {
-    _Alignas(64) uint8_t bank[2 * MOST_BITWISE_SLOTS * SLOT_ROOM] = {0};
+static void find_exact_taint(const TaintedOp *tainted, ExactTaint *exact) {
+    const SimWarp *warp = tainted->warp;
+    _Alignas(64) uint8_t bank[2 * MOST_BITWISE_SLOTS * SCRATCH_SLOT_BYTES] = {0};
     SimWarp scratch = {
-        .banks = {bank}, .block = warp->block, .index = warp->index, .present = warp->present};
-    SimOp copy = *op;
-    for (int way = 0; way < 2; way++) {
-        for (int i = 0; i < op->in_count; i++) {
-            SimSlot slot = {.offset = (uint32_t)i * SLOT_ROOM, .bytes = op->in[i].bytes};
-            memcpy(sim_slot(&scratch, slot), sim_slot(warp, op->in[i]),
-                   slot.bytes ? (size_t)slot.bytes * WARP_SIZE : sizeof(SimLanes));
-            FOR_LANES (lane, inputs[i] ? inputs[i]->lanes : 0) {
-                uint64_t value = sim_lane_value(&scratch, slot, lane);
-                uint64_t unset = inputs[i]->bits[lane];
-                sim_set_lane(&scratch, slot, lane, way ? value | unset : value & ~unset);
-            }
-            slot.negated = op->in[i].negated;
-            copy.in[i] = slot;
-        }
-        for (int i = 0; i < op->out_count; i++)
-            copy.out[i].offset = (uint32_t)(MOST_BITWISE_SLOTS + i) * SLOT_ROOM;
-        copy.step(&copy, &scratch, warp->present);
-        for (int i = 0; i < op->out_count; i++)
+        .banks = {bank},
+        .block = warp->block,
+        .index = warp->index,
+        .present = warp->present,
+    };
+    SimOp op = *tainted->op;
+    for (int i = 0; i < op.out_count; i++)
+        op.out[i].offset = (uint32_t)(MOST_BITWISE_SLOTS + i) * SCRATCH_SLOT_BYTES;
+
+    *exact = (ExactTaint){0};
+    const uint64_t fillers[] = {0, UINT64_MAX};
+    for (int run = 0; run < COUNT_OF(fillers); run++) {
+        for (int i = 0; i < op.in_count; i++)
+            op.in[i] = copy_input(tainted, i, &scratch, fillers[run]);
+        op.step(&op, &scratch, warp->present);
+        for (int i = 0; i < op.out_count; i++)
             FOR_LANES (lane, warp->present)
-                bits[i][lane] ^= sim_lane_value(&scratch, copy.out[i], lane);
+                exact->bits[i][lane] ^= sim_lane_value(&scratch, op.out[i], lane);
     }
 }
 
-// The tainted bits of an input that the operation looks at.
-static uint64_t bits_read(const SimWarp *warp, const SimOp *op, const Taint *const *inputs,
-                          int input, int lane) {
-    const PtxInstruction *source = op->source;
-    if (!inputs[input] || !(inputs[input]->lanes >> lane & 1))
-        return 0;
-    bool is_factor = (source->opcode == PTX_MUL || source->opcode == PTX_MAD) && input < 2 &&
-                     !ptx_type_is_float(source->type);
-    if (is_factor && !(inputs[1 - input] && inputs[1 - input]->lanes >> lane & 1) &&
-        sim_lane_value(warp, op->in[1 - input], lane) == 0)
-        return 0;
-    int bytes = ptx_type_bytes(source->source_type ? source->source_type : source->type);
-    return inputs[input]->bits[lane] &
-           (bytes == 1 || bytes == 2 ? bits_low(8 * (uint64_t)bytes) : UINT64_MAX);
+static bool is_input_tainted(const TaintedOp *tainted, int input, int lane) {
+    return tainted->inputs[input] && bits_has(tainted->inputs[input]->lanes, lane);
 }
 
-// A carry runs only upwards, so an integer sum or product keeps the bits below the lowest tainted
-// one.
-static uint64_t spread(const PtxInstruction *source, uint64_t bits) {
+// Whether an input is one factor of an integer product, and the other is an untainted 0.
+static bool is_multiplied_by_zero(const TaintedOp *tainted, int input, int lane) {
+    const PtxInstruction *source = tainted->op->source;
+    bool is_product = source->opcode == PTX_MUL || source->opcode == PTX_MAD;
+    if (!is_product || input > 1 || ptx_type_is_float(source->type))
+        return false;
+
+    int other = 1 - input;
+    return !is_input_tainted(tainted, other, lane) &&
+           sim_lane_value(tainted->warp, tainted->op->in[other], lane) == 0;
+}
+
+// Returns the tainted bits of an input that can make a difference to the operation.
+static uint64_t tainted_bits_read(const TaintedOp *tainted, int input, int lane) {
+    if (!is_input_tainted(tainted, input, lane) || is_multiplied_by_zero(tainted, input, lane))
+        return 0;
+
+    // A value of one or two bytes has a register of four, whose upper bytes are ignored.
+    const PtxInstruction *source = tainted->op->source;
+    int bytes = ptx_type_bytes(source->source_type ? source->source_type : source->type);
+    uint64_t bits = tainted->inputs[input]->bits[lane];
+    return bytes == 1 || bytes == 2 ? bits & bits_low_bytes((uint64_t)bytes) : bits;
+}
+
+// Returns the bits of a result that the tainted `bits` of its inputs might reach.
+static uint64_t spread_taint(const PtxInstruction *source, uint64_t bits) {
     PtxOpcode opcode = source->opcode;
-    bool carries =
-        (opcode == PTX_ADD || opcode == PTX_SUB || opcode == PTX_MUL || opcode == PTX_MAD) &&
-        !ptx_type_is_float(source->type) && !(source->modifiers & PTX_MOD(HI));
-    return opcode == PTX_XOR || !bits ? bits : carries ? bits | (0 - bits) : UINT64_MAX;
+    if (opcode == PTX_XOR || !bits)
+        return bits;
+
+    // A carry runs only upwards, so an integer sum or product spares the bits below the lowest.
+    bool is_sum_or_product =
+        opcode == PTX_ADD || opcode == PTX_SUB || opcode == PTX_MUL || opcode == PTX_MAD;
+    if (is_sum_or_product && !ptx_type_is_float(source->type) && !(source->modifiers & PTX_MOD(HI)))
+        return UINT64_MAX << __builtin_ctzll(bits);
+    return UINT64_MAX;
+}
+
+// Taints one lane of an operation's outputs. `exact` is NULL unless the operation is bitwise.
+static void propagate_lane(Taints *taints, const TaintedOp *tainted, const ExactTaint *exact,
+                           int lane) {
+    const SimWarp *warp = tainted->warp;
+    const SimOp *op = tainted->op;
+
+    // A selp copies one input and drops the other, unless its condition is tainted.
+    bool is_copy = exact;
+    int dropped_input = -1;
+    if (is_copy && op->source->opcode == PTX_SELP) {
+        if (tainted_bits_read(tainted, SELP_CONDITION, lane))
+            is_copy = false;
+        else
+            dropped_input = sim_lane_value(warp, op->in[SELP_CONDITION], lane) ? 1 : 0;
+    }
+
+    // The result takes its origin from the first input that taints it.
+    uint64_t bits = 0;
+    TaintOrigin origin = {0};
+    for (int i = 0; i < op->in_count; i++) {
+        uint64_t more = i == dropped_input ? 0 : tainted_bits_read(tainted, i, lane);
+        if (more && !bits)
+            origin = taints_origin(taints, warp, op, i, lane);
+        bits |= more;
+    }
+    if (!is_copy)
+        origin.is_derived = true;
+
+    for (int i = 0; i < op->out_count; i++) {
+        uint64_t result = is_copy && bits ? exact->bits[i][lane] : spread_taint(op->source, bits);
+        taints_set(taints, warp, op->out[i], lane, result, origin);
+    }
 }
 
 void taints_propagate(Taints *taints, const SimWarp *warp, const SimOp *op, SimLanes lanes) {
-    const Taint *inputs[SIM_MOST_INS] = {0};
-    SimLanes tainted = 0;
-    for (int i = 0; i < op->in_count; i++)
-        if ((inputs[i] = taints_find(taints, warp, op->in[i], lanes)))
-            tainted |= inputs[i]->lanes & lanes;
-    for (int i = 0; i < op->out_count; i++)
-        taints_clear(taints, warp, op->out[i], lanes & ~tainted);
-    if (!tainted)
+    TaintedOp tainted = {.warp = warp, .op = op};
+    SimLanes tainted_lanes = 0;
+    for (int i = 0; i < op->in_count; i++) {
+        tainted.inputs[i] = taints_find(taints, warp, op->in[i], lanes);
+        if (tainted.inputs[i])
+            tainted_lanes |= tainted.inputs[i]->lanes & lanes;
+    }
+    taints_clear_outputs(taints, warp, op, lanes & ~tainted_lanes);
+    if (!tainted_lanes)
         return;
-    uint64_t exact[MOST_BITWISE_SLOTS][WARP_SIZE] = {0};
+
+    ExactTaint exact;
     bool is_exact = is_bitwise(op);
     if (is_exact)
-        run_both_ways(warp, op, inputs, exact);
-    FOR_LANES (lane, tainted) {
-        bool is_choice = op->source->opcode == PTX_SELP,
-             is_copy = is_exact && !(is_choice && bits_read(warp, op, inputs, 2, lane));
-        uint64_t bits = 0;
-        TaintOrigin origin = {0};
-        for (int i = op->in_count - 1; i >= 0; i--) {
-            bool is_dropped =
-                is_copy && is_choice && i == (int)sim_lane_value(warp, op->in[2], lane);
-            uint64_t own = is_dropped ? 0 : bits_read(warp, op, inputs, i, lane);
-            origin = own ? taints_read(taints, warp, op, i, lane) : origin;
-            bits |= own;
-        }
-        origin.is_derived |= !is_copy;
-        for (int i = 0; i < op->out_count; i++)
-            taints_set(taints, warp, op->out[i], lane,
-                       is_copy && bits ? exact[i][lane] : spread(op->source, bits), origin);
-    }
+        find_exact_taint(&tainted, &exact);
+    FOR_LANES (lane, tainted_lanes)
+        propagate_lane(taints, &tainted, is_exact ? &exact : NULL, lane);
 }
 
-static FindingCause absence_of(const SimWarp *warp, int lane) {
-    return !(warp->present >> lane & 1) ? CAUSE_NO_SUCH_LANE
-           : !(warp->live >> lane & 1)  ? CAUSE_EXITED_LANE
-                                        : CAUSE_UNMASKED_LANE;
+// Whether one of the `lanes` of a shuffle reads from a lane that takes no part in it. A lane that
+// is missing from its own mask is another mistake, which is reported elsewhere.
+static bool reads_absent_lane(const SimWarp *warp, const SimOp *op, SimLanes lanes, int lane,
+                              int source_lane) {
+    SimLanes mask = sim_collective_mask(op, warp, lane);
+    return source_lane != lane && bits_has(mask, lane) && !bits_has(lanes & mask, source_lane);
 }
 
+static FindingCause why_absent(const SimWarp *warp, int lane) {
+    if (!bits_has(warp->present, lane))
+        return CAUSE_NO_SUCH_LANE;
+    return bits_has(warp->live, lane) ? CAUSE_UNMASKED_LANE : CAUSE_EXITED_LANE;
+}
+
+static TaintOrigin absent_lane_origin(const Taints *taints, const SimWarp *warp, const SimOp *op,
+                                      int lane, int source_lane) {
+    return (TaintOrigin){
+        .op = op,
+        .source_lane = (uint32_t)source_lane,
+        .thread = (uint16_t)(warp->index * WARP_SIZE + lane),
+        .barriers = taints->barriers,
+        .cause = (uint8_t)why_absent(warp, source_lane),
+    };
+}
+
+// The output may be the input's register, so all lanes are worked out before any is set.
 void taints_shuffle(Taints *taints, const SimWarp *warp, const SimOp *op, SimLanes lanes,
                     bool taints_absent) {
     const Taint *input = taints_find(taints, warp, op->in[0], lanes);
-    Taint result;
-    result.lanes = 0;
-    FOR_LANES (lane, input || taints_absent ? lanes : 0) {
-        SimLanes mask = sim_collective_mask(op, warp, lane);
-        int from = sim_shuffle_source(op, warp, lane);
-        from = from < 0 ? lane : from;
-        if (taints_absent && from != lane && mask >> lane & 1 && !((lanes & mask) >> from & 1)) {
-            result.bits[lane] = UINT32_MAX;
-            result.origins[lane] = (TaintOrigin){
-                .op = op,
-                .region = NULL,
-                .offset = (uint32_t)from,
-                .thread = (uint16_t)(warp->index * WARP_SIZE + lane),
-                .barriers = taints->barriers,
-                .cause = (uint8_t)absence_of(warp, from),
-            };
-        } else if (input && (input->lanes & lanes) >> from & 1) {
-            result.bits[lane] = input->bits[from];
-            result.origins[lane] = taints_read(taints, warp, op, 0, from);
-        } else {
-            continue;
-        }
-        result.lanes |= 1U << lane;
+    if (!input && !taints_absent) {
+        taints_clear_outputs(taints, warp, op, lanes);
+        return;
     }
-    for (int i = 0; i < op->out_count; i++)
-        taints_clear(taints, warp, op->out[i], lanes);
+
+    Taint result; // It is too large to zero at every shuffle.
+    result.lanes = 0;
+    FOR_LANES (lane, lanes) {
+        int source_lane = sim_shuffle_source(op, warp, lane);
+        if (source_lane < 0)
+            source_lane = lane;
+
+        if (taints_absent && reads_absent_lane(warp, op, lanes, lane, source_lane)) {
+            result.lanes |= 1U << lane;
+            result.bits[lane] = UINT32_MAX;
+            result.origins[lane] = absent_lane_origin(taints, warp, op, lane, source_lane);
+        } else if (input && bits_has(input->lanes & lanes, source_lane)) {
+            result.lanes |= 1U << lane;
+            result.bits[lane] = input->bits[source_lane];
+            result.origins[lane] = taints_origin(taints, warp, op, 0, source_lane);
+        }
+    }
+
+    taints_clear_outputs(taints, warp, op, lanes);
     FOR_LANES (lane, result.lanes)
         taints_set(taints, warp, op->out[0], lane, result.bits[lane], result.origins[lane]);
 }
 
 void taints_reset(Taints *taints) {
-    for (int i = 0; i < taints->all.count && taints->tainted_warps; i++)
-        taints->all.items[i]->lanes = 0;
-    taints->tainted_warps = taints->barriers = 0;
+    if (taints->tainted_warps)
+        for (int i = 0; i < taints->all.count; i++)
+            taints->all.items[i]->lanes = 0;
+    taints->tainted_warps = 0;
+    taints->barriers = 0;
 }
 
 void taints_free(Taints *taints) {

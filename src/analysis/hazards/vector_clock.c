@@ -1,4 +1,6 @@
-// The tree is a binary radix tree. Joining two skips every part that they share.
+// A clock is a binary radix tree, of the kind known as a Patricia tree. A leaf has one key and its
+// time. A branch has two halves, and one bit of the keys chooses between them. Nodes are counted by
+// reference and never change, so a join makes new nodes only where the two trees differ.
 #include "analysis/hazards/vector_clock.h"
 
 #include "base/memory.h"
@@ -6,88 +8,127 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
+enum { LOW_HALF, HIGH_HALF };
+
 struct VectorClock {
     uint64_t prefix; // the bits above `bit`, which all its keys share; in a leaf, the key
     uint64_t bit;    // the bit that chooses between the halves; 0 in a leaf
     VectorClock *halves[2];
-    uint32_t time, references;
+    uint32_t time; // of a leaf
+    uint32_t references;
 };
+
+// Returns the half of a branch in which a key belongs.
+static int half_for(const VectorClock *branch, uint64_t key) {
+    return key & branch->bit ? HIGH_HALF : LOW_HALF;
+}
 
 uint32_t vector_clock_at(const VectorClock *clock, uint64_t key) {
     while (clock && clock->bit)
-        clock = clock->halves[(key & clock->bit) != 0];
+        clock = clock->halves[half_for(clock, key)];
     return clock && clock->prefix == key ? clock->time : 0;
 }
 
-static VectorClock *hold(VectorClock *clock) {
+static VectorClock *retain(VectorClock *clock) {
     if (clock)
         clock->references++;
     return clock;
 }
 
 static void drop(VectorClock *clock) {
-    if (!clock || --clock->references)
+    if (!clock)
         return;
-    drop(clock->halves[0]);
-    drop(clock->halves[1]);
+    clock->references--;
+    if (clock->references > 0)
+        return;
+
+    drop(clock->halves[LOW_HALF]);
+    drop(clock->halves[HIGH_HALF]);
     free(clock);
 }
 
-static VectorClock *make(VectorClock node) {
-    node.references = 1;
-    return memcpy(memory_alloc(1, sizeof node), &node, sizeof node);
+static VectorClock *new_leaf(uint64_t key, uint32_t time) {
+    VectorClock *leaf = memory_alloc(1, sizeof *leaf);
+    *leaf = (VectorClock){.prefix = key, .time = time, .references = 1};
+    return leaf;
 }
 
-static uint64_t above(uint64_t key, uint64_t bit) {
+// The branch takes over the caller's references to its halves.
+static VectorClock *new_branch(uint64_t prefix, uint64_t bit, VectorClock *low, VectorClock *high) {
+    VectorClock *branch = memory_alloc(1, sizeof *branch);
+    *branch = (VectorClock){.prefix = prefix, .bit = bit, .halves = {low, high}, .references = 1};
+    return branch;
+}
+
+// Returns the bits of a key that are above `bit`, or all of them if `bit` is 0.
+static uint64_t bits_above(uint64_t key, uint64_t bit) {
     return bit ? key & ~(2 * bit - 1) : key;
 }
 
-static bool has_halves(const VectorClock *clock, VectorClock *const halves[2]) {
-    return clock->halves[0] == halves[0] && clock->halves[1] == halves[1];
+// Joins two trees whose prefixes differ, under a branch at the highest bit in which they do.
+static VectorClock *join_disjoint(VectorClock *a, VectorClock *b) {
+    uint64_t bit = (uint64_t)1 << (63 - __builtin_clzll(a->prefix ^ b->prefix));
+    VectorClock *low = a->prefix & bit ? b : a;
+    VectorClock *high = a->prefix & bit ? a : b;
+    return new_branch(bits_above(a->prefix, bit), bit, retain(low), retain(high));
 }
 
-// Returns a new reference. It is to one of the two if that already has all the later times.
-static VectorClock *joined(VectorClock *a, VectorClock *b) {
+// Returns the part of `tree` that belongs in one half of a branch that covers all its keys.
+static VectorClock *part_in_half(VectorClock *tree, const VectorClock *branch, int half) {
+    if (tree->bit == branch->bit)
+        return tree->halves[half];
+    return half_for(branch, tree->prefix) == half ? tree : NULL;
+}
+
+static bool has_halves(const VectorClock *tree, const VectorClock *low, const VectorClock *high) {
+    return tree->halves[LOW_HALF] == low && tree->halves[HIGH_HALF] == high;
+}
+
+static VectorClock *join_trees(VectorClock *a, VectorClock *b);
+
+// Joins a branch with a tree whose keys all have the branch's prefix.
+static VectorClock *join_into_branch(VectorClock *branch, VectorClock *tree) {
+    VectorClock *low = join_trees(branch->halves[LOW_HALF], part_in_half(tree, branch, LOW_HALF));
+    VectorClock *high =
+        join_trees(branch->halves[HIGH_HALF], part_in_half(tree, branch, HIGH_HALF));
+
+    VectorClock *existing = has_halves(tree, low, high) ? tree : branch;
+    if (!has_halves(existing, low, high))
+        return new_branch(branch->prefix, branch->bit, low, high);
+
+    // The existing node has references to these halves too, so neither is freed.
+    low->references--;
+    high->references--;
+    return retain(existing);
+}
+
+// Returns a new reference to the join of two trees. It is to one of the two if that already has all
+// the later times.
+static VectorClock *join_trees(VectorClock *a, VectorClock *b) {
     if (!a || !b || a == b)
-        return hold(a ? a : b);
-    if (a->bit < b->bit)
-        return joined(b, a);
-    if (above(b->prefix, a->bit) != a->prefix) {
-        uint64_t bit = (uint64_t)1 << (63 - __builtin_clzll(a->prefix ^ b->prefix));
-        bool is_a_high = a->prefix & bit;
-        return make((VectorClock){.prefix = above(a->prefix, bit),
-                                  .bit = bit,
-                                  .halves = {hold(is_a_high ? b : a), hold(is_a_high ? a : b)}});
-    }
-    if (!a->bit)
-        return hold(a->time > b->time ? a : b);
-    VectorClock *halves[2];
-    for (int i = 0; i < 2; i++)
-        halves[i] = joined(a->halves[i], a->bit == b->bit                   ? b->halves[i]
-                                         : ((b->prefix & a->bit) != 0) == i ? b
-                                                                            : NULL);
-    VectorClock *same = has_halves(b, halves) ? b : has_halves(a, halves) ? a : NULL;
-    if (!same)
-        return make(
-            (VectorClock){.prefix = a->prefix, .bit = a->bit, .halves = {halves[0], halves[1]}});
-    // `same` holds these too, so they are not freed.
-    halves[0]->references--;
-    halves[1]->references--;
-    return hold(same);
+        return retain(a ? a : b);
+
+    VectorClock *wider = a->bit < b->bit ? b : a;
+    VectorClock *narrower = a->bit < b->bit ? a : b;
+    if (bits_above(narrower->prefix, wider->bit) != wider->prefix)
+        return join_disjoint(wider, narrower);
+    if (wider->bit)
+        return join_into_branch(wider, narrower);
+    return retain(a->time > b->time ? a : b); // These are two leaves with the same key.
 }
 
 void vector_clock_join(VectorClock **clock, VectorClock *other) {
     if (!other || other == *clock)
         return;
     VectorClock *old = *clock;
-    *clock = joined(old, other);
+    *clock = join_trees(old, other);
     drop(old);
 }
 
 void vector_clock_raise(VectorClock **clock, uint64_t key, uint32_t time) {
     if (vector_clock_at(*clock, key) >= time)
         return;
-    VectorClock *leaf = make((VectorClock){.prefix = key, .time = time});
+    VectorClock *leaf = new_leaf(key, time);
     vector_clock_join(clock, leaf);
     drop(leaf);
 }

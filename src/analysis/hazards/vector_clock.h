@@ -7,7 +7,7 @@
 
 typedef struct VectorClock VectorClock;
 
-// Keys are under 2^63. A key with no time has 0.
+// Returns the time of a key, or 0 if it has none. Keys are under 2^63.
 uint32_t vector_clock_at(const VectorClock *clock, uint64_t key);
 
 // These replace `*clock` with one whose times are the later of its own and those given.
