@@ -1,6 +1,6 @@
 // Memory is divided into *granules*. Each has a shadow, which holds the *epochs* of its last write
 // and of two reads: who made them, and when. A new access is in *conflict* with one of those unless
-// it happens after it, or both are reads. Each conflict is judged, and most turn out to be races.
+// it happens after it, or both are reads. Each conflict is judged, and most prove to be races.
 //
 // Between two barriers, shared memory is mostly read and not written. So reads of it are
 // *deferred*: they wait in a list, and are checked only if a write or some synchronisation does

@@ -18,6 +18,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def warpglass(folder):
+    """Gives a function that runs warpglass, with a cache that all these tests share."""
     settings = {**os.environ, "XDG_CACHE_HOME": str(folder), "ASAN_OPTIONS": "detect_leaks=0"}
 
     def run(*words):

@@ -1,27 +1,53 @@
-"""Each mistake is found at its line, and its advice is the cure."""
+"""Each mistake is found at its line, and its advice is the cure.
+
+The programs say what they expect in *marks*, which are comments such as `// FAULT shared-race: words
+of the advice`. Each is built twice: as it is, and with -DCURED=1, which follows the advice.
+"""
 
 import os
 import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
 PROGRAMS = Path(__file__).resolve().parents[2] / "programs"
 FILES = [PROGRAMS / "findings" / name for name in ("kernels.cu", "host.cu")]
 MARK = re.compile(r"// (FAULT|WARN) ([a-z-]+)(?:: (.*))?$")
+HINT = "// HINT "
+
+
+class Mark(NamedTuple):
+    line: int
+    severity: str
+    kind: str
+    advice: str
+
+
+def mark_on(number, line):
+    """Returns the mark on a line of source, or None."""
+    match = MARK.search(line)
+    if not match:
+        return None
+    return Mark(number, "error" if match[1] == "FAULT" else "warning", match[2], match[3] or "")
+
+
+def status_for(marks):
+    return 1 if any(mark.severity == "error" for mark in marks) else 0
 
 
 def marked_cases():
-    """A mark in a kernel belongs to the case below it."""
+    """Yields each CASE that has marks. A mark in a kernel belongs to the case below it."""
     for path in FILES:
         name, marks = None, []
         for number, line in enumerate(path.read_text().splitlines(), 1):
             if start := re.match(r"CASE\((\w+)\)", line):
                 name = start[1]
-            if mark := MARK.search(line):
-                marks.append((number, *mark.groups()))
-            if name and line.endswith("}") and not line.startswith(" "):
+            if mark := mark_on(number, line):
+                marks.append(mark)
+            ends_case = name and line.endswith("}") and not line.startswith(" ")
+            if ends_case:
                 if marks:
                     yield pytest.param(path, name, marks, id=name)
                 name, marks = None, []
@@ -33,15 +59,12 @@ def test_a_mistake_gives_its_findings_and_no_others(check, path, name, marks):
         pytest.skip("a sanitizer finds these first")
     report = check(path, "-DCURED=0", "--max-steps", "1e6", "--", name)
     found = {(it["line"], it["severity"], it["kind"]) for it in report["hazards"]}
-    wanted = {
-        (line, "error" if mark == "FAULT" else "warning", kind) for line, mark, kind, _ in marks
-    }
-    assert found == wanted, report["text"]
-    for line, _, _, advice in marks:
-        assert all(advice in it["message"] for it in report["hazards"] if it["line"] == line), (
-            report["text"]
-        )
-    assert report["status"] == any(mark == "FAULT" for _, mark, _, _ in marks)
+    assert found == {(mark.line, mark.severity, mark.kind) for mark in marks}, report["text"]
+
+    for mark in marks:
+        messages = [it["message"] for it in report["hazards"] if it["line"] == mark.line]
+        assert all(mark.advice in message for message in messages), report["text"]
+    assert report["status"] == status_for(marks)
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
@@ -95,14 +118,14 @@ def test_whole_programs_with_mistakes(check):
         reports = list(pool.map(check, paths))
     for path, report in zip(paths, reports):
         lines = path.read_text().splitlines()
-        [(line, mark, kind)] = [
-            (i, *m.groups()[:2]) for i, it in enumerate(lines, 1) if (m := MARK.search(it))
+        [mark] = filter(None, (mark_on(number, line) for number, line in enumerate(lines, 1)))
+        [finding] = [
+            it for it in report["hazards"] if it["line"] == mark.line and it["kind"] == mark.kind
         ]
-        [finding] = [it for it in report["hazards"] if (it["line"], it["kind"]) == (line, kind)]
-        assert all(
-            it[len("// HINT ") :] in finding["message"] for it in lines if it.startswith("// HINT")
-        ), path
-        assert report["status"] == (mark == "FAULT"), path
+
+        hints = [line.removeprefix(HINT) for line in lines if line.startswith(HINT)]
+        assert all(hint in finding["message"] for hint in hints), path
+        assert report["status"] == status_for([mark]), path
 
 
 @pytest.mark.slow

@@ -1,4 +1,8 @@
-"""What `explain` names is held against what really changes an output."""
+"""What `explain` names is held against what really changes an output.
+
+Run with `probe`, inputs.cu changes each input of each kernel in turn, and prints the outputs that
+change with it. A *cell* here is a buffer's name and an index.
+"""
 
 import json
 import random
@@ -13,6 +17,8 @@ INPUTS = PATTERNS / "inputs.cu"
 
 @pytest.fixture(scope="module")
 def explain(warpglass):
+    """Gives a function that runs `explain`, and returns its JSON."""
+
     def run(*words):
         result = warpglass("explain", *words, "--json")
         assert result.returncode == 0, result.stderr
@@ -46,10 +52,9 @@ def test_an_output_changes_only_with_the_inputs_named(explain, changes):
             named = cells(answer["inputs"]) - {("out", output)}
             if kernel.startswith("sum_") or kernel == "product":
                 assert (named, answer["chosen_by"]) == (changing, []), (kernel, output)
-            assert changing <= named | cells(answer["chosen_by"] if kernel == "chosen" else []), (
-                kernel,
-                output,
-            )
+            if kernel == "chosen":
+                named |= cells(answer["chosen_by"])
+            assert changing <= named, (kernel, output)
 
 
 @pytest.mark.slow

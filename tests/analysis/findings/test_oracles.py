@@ -8,6 +8,7 @@ import random
 from collections import defaultdict
 from dataclasses import dataclass
 
+# This gives each stream's kind. The default stream and the blocking ones wait for each other.
 STREAMS = {
     "0": "default",
     "a": "blocking",
@@ -18,6 +19,8 @@ STREAMS = {
 
 
 class Graph:
+    """A happens-before graph. `after` gives the nodes that each node comes directly after."""
+
     def __init__(self):
         self.after = defaultdict(set)
 
@@ -35,6 +38,8 @@ class Graph:
 
 @dataclass
 class Access:
+    """The cells that one line reads and writes."""
+
     line: int
     reads: set
     writes: set
@@ -44,11 +49,13 @@ class Access:
 
 
 def unordered(graph, access, earlier):
+    """Returns the lines of the earlier accesses that race with `access`."""
     before = graph.ancestors(access.line)
     return {it.line for it in earlier if it.line not in before and it.conflicts(access)}
 
 
 def pairs_of(report, kind):
+    """Returns the two lines of each finding of one kind."""
     return {(it["line"], it["other_line"]) for it in report["hazards"] if it["kind"] == kind}
 
 
@@ -57,19 +64,28 @@ class StreamProgram:
 
     def __init__(self, chance, lines):
         self.chance, self.lines = chance, lines
-        self.graph, self.host, self.queued, self.events, self.work = Graph(), None, [], {}, []
-        self.races, self.too_early = set(), {}
+        self.graph = Graph()
+        self.host = None  # the line of the host's last wait or access
+        self.queued = []  # the line and stream of each call that was put in a stream
+        self.events = {}  # by event: the line that last recorded it
+        self.work = []  # the accesses of launches and copies
+        self.races = set()  # pairs of lines
+        self.too_early = {}  # by a line of the host's: the lines of the work it did not wait for
+
         lines.append("begin();")
+        steps = [self.launch, self.launch, self.copy, self.order, self.order, self.host_access]
         while len(self.queued) < 8 and not self.too_early:
-            chance.choice(
-                [self.launch, self.launch, self.copy, self.order, self.order, self.touch]
-            )()
+            step = chance.choice(steps)
+            step()
 
     def emit(self, text):
+        """Appends a line, and returns its number."""
         self.lines.append(text)
         return len(self.lines)
 
     def awaited_by(self, stream):
+        """Returns the queued lines that new work in a stream has to wait for."""
+
         def is_awaited(other):
             return other == stream or {STREAMS[other], STREAMS[stream]} == {"default", "blocking"}
 
@@ -87,6 +103,7 @@ class StreamProgram:
         self.work.append(access)
 
     def span(self, buffer, stride=1):
+        """Chooses four cells of a buffer, and returns a pointer to the first with all of them."""
         start = self.chance.randrange(0, 24, 3)
         return f"{buffer} + {start}", {(buffer, start + stride * i) for i in range(4)}
 
@@ -113,6 +130,7 @@ class StreamProgram:
         self.host = line
 
     def order(self):
+        """Adds a call that records an event or waits for something."""
         stream, event = self.chance.choice(list(STREAMS)), f"events[{self.chance.randrange(2)}]"
         kind = self.chance.random()
         if kind < 0.3 or event not in self.events:
@@ -126,7 +144,7 @@ class StreamProgram:
         else:
             self.wait("cudaDeviceSynchronize();", [line for line, _ in self.queued])
 
-    def touch(self):
+    def host_access(self):
         buffer, index = self.chance.choice(["managed", "pinned"]), self.chance.randrange(28)
         writes = self.chance.random() < 0.5
         self.wait(f"{buffer}[{index}] = 1;" if writes else f"seen = {buffer}[{index}];", [])
@@ -166,6 +184,7 @@ def test_streams(check, tmp_path):
     assert min(len(races), len(too_early), sum(not it.races for it in programs)) > 20
 
 
+# An actor is a block and a thread. Two of these threads share a warp, and the third does not.
 ACTORS = [(block, thread) for block in range(2) for thread in (0, 1, 32)]
 
 
@@ -175,21 +194,26 @@ class KernelProgram:
     def __init__(self, chance, lines, name):
         self.chance, self.lines = chance, lines
         self.local = Graph()  # program order and barriers
-        self.edges, self.last, self.fences, self.flags = [], {}, [], []
-        self.accesses, self.reader_counts = [], defaultdict(int)
+        self.edges = []  # the line of a wait for a flag, and that of a fence which it acquires
+        self.last = {}  # by actor: its latest node
+        self.fences = []  # each fence's line and block, and whether it reaches only that block
+        self.flags = []  # the lines that set flags
+        self.accesses = []
+        self.reader_counts = defaultdict(int)  # by cell
+
         lines.append(f"__global__ void {name}(int *data, int *flags, int *out) {{")
         actor = chance.choice(ACTORS)
         for _ in range(4):
             self.access(actor)
             following = chance.choice(ACTORS)
-            chance.choice([self.barrier, self.hand_over, self.hand_over, self.hand_over])(
-                actor, following
-            )
+            synchronise = chance.choice([self.barrier] + [self.hand_over] * 3)
+            synchronise(actor, following)
             actor = following
         self.access(actor)
         lines.append("}")
 
     def step(self, actor, text):
+        """Appends a line that only one actor runs, and returns its number."""
         self.lines.append(
             f"if (blockIdx.x == {actor[0]} && threadIdx.x == {actor[1]}) {{ {text} }}"
         )
@@ -199,10 +223,10 @@ class KernelProgram:
 
     def access(self, actor):
         cell, line = self.chance.randrange(2), len(self.lines) + 1
-        writes = (
-            self.chance.random() < 0.5 or self.reader_counts[cell] == 2
-        )  # two readers are remembered
-        self.reader_counts[cell] += not writes
+        # The checker remembers only two readers of a cell, so there is never a third.
+        writes = self.chance.random() < 0.5 or self.reader_counts[cell] == 2
+        if not writes:
+            self.reader_counts[cell] += 1
         self.step(
             actor,
             f"data[{cell}] = {line};" if writes else f"out[{len(self.accesses)}] = data[{cell}];",
@@ -212,35 +236,36 @@ class KernelProgram:
     def barrier(self, *_):
         is_of_warps = self.chance.random() < 0.3
         self.lines.append("__syncwarp();" if is_of_warps else "__syncthreads();")
-        for key, group in itertools.groupby(
-            ACTORS, lambda it: (it[0], is_of_warps and it[1] // 32)
-        ):
+
+        def group_of(actor):
+            block, thread = actor
+            return (block, thread // 32 if is_of_warps else 0)
+
+        for key, group in itertools.groupby(ACTORS, group_of):
             members, node = list(group), (len(self.lines), key)
             self.local.add(node, *(self.last.get(it) for it in members))
             self.last.update(dict.fromkeys(members, node))
 
     def someone_near(self, actor):
+        """Returns the actor, or now and then another of its block, perhaps after a barrier."""
         if self.chance.random() < 0.25:
             self.barrier()
         return self.chance.choice([actor] * 5 + [it for it in ACTORS if it[0] == actor[0]])
 
     def hand_over(self, sender, receiver):
+        """Adds a fence, a flag and a wait for it. Any of them may be flawed, to make a race."""
         sender = self.someone_near(sender)
         if fence := self.chance.choice(["", "__threadfence_block();"] + ["__threadfence();"] * 5):
             self.fences.append((self.step(sender, fence), sender[0], "block" in fence))
+
         flag, sender = f"flags + {len(self.flags)}", self.someone_near(sender)
-        self.flags.append(
-            self.step(
-                sender,
-                self.chance.choice(
-                    [
-                        f"atomicExch({flag}, 1);",
-                        f"atomicAdd({flag}, 1);",
-                        f"*(volatile int *)({flag}) = 1;",
-                    ]
-                ),
-            )
-        )
+        ways_to_set = [
+            f"atomicExch({flag}, 1);",
+            f"atomicAdd({flag}, 1);",
+            f"*(volatile int *)({flag}) = 1;",
+        ]
+        self.flags.append(self.step(sender, self.chance.choice(ways_to_set)))
+
         poll = self.chance.choice([f"atomicAdd({flag}, 0)", f"*(volatile int *)({flag})"])
         wait = self.step(self.someone_near(receiver), f"while (!{poll}) {{}}")
         before_flag = self.local.ancestors(self.flags[-1])
@@ -253,7 +278,7 @@ class KernelProgram:
             self.barrier()
 
     def races(self):
-        """By cell, the pairs of lines that race. This adds the flags' edges to the graph."""
+        """Returns the pairs of lines that race, by cell. It adds the flags' edges to the graph."""
         for wait, fence in self.edges:
             self.local.add(wait, fence)
         found = defaultdict(set)
