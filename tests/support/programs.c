@@ -97,9 +97,9 @@ Box text_box(const Frame *frame, const char *words) {
 Box cell_box(const Frame *frame, const char *array, int64_t index) {
     Box box = {0};
     for (int i = 0; i < frame->areas.count; i++) {
-        const CellArea *view = &frame->areas.items[i];
-        if (view->array.name && strcmp(view->array.name, array) == 0 &&
-            cells_find(view, dim3_at(index, view->array.size), &box))
+        const CellArea *area = &frame->areas.items[i];
+        if (area->array.name && strcmp(area->array.name, array) == 0 &&
+            cells_find(area, dim3_at(index, area->array.size), &box))
             return box;
     }
     fail_msg("%s[%d] is not in view", array, (int)index);

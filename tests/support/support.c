@@ -194,40 +194,40 @@ static bool has_text(const Frame *frame, Box box) {
 }
 
 // Says whether some cells are those of a small array of numbers, all of which could be written out.
-static bool should_have_numbers(const CellArea *view) {
-    const CellArray *array = &view->array;
-    bool is_opaque = view->buffer >= 0 && array->shape.kind == PTX_OPAQUE;
-    return array->name && view->shows == CELLS_BUFFER && !array->shape.is_picture && !is_opaque &&
+static bool should_have_numbers(const CellArea *area) {
+    const CellArray *array = &area->array;
+    bool is_opaque = area->buffer >= 0 && array->shape.kind == PTX_OPAQUE;
+    return array->name && area->shows == CELLS_BUFFER && !array->shape.is_picture && !is_opaque &&
            ptx_shape_count(&array->shape) <= MOST_NUMBERED_CELLS;
 }
 
-static bool lacks_numbers(const Frame *frame, const CellArea *view, bool shows_all) {
-    Dim3 size = view->array.size;
+static bool lacks_numbers(const Frame *frame, const CellArea *area, bool shows_all) {
+    Dim3 size = area->array.size;
     int cells = 0;
     int blank = 0;
     for (int i = 0; i < size.x * size.y; i++) {
-        Dim3 cell = {i % size.x, i / size.x, view->layer};
-        if (cells_index(view, cell) < 0)
+        Dim3 cell = {i % size.x, i / size.x, area->layer};
+        if (cells_index(area, cell) < 0)
             continue;
 
         cells++;
         Box box;
-        if (cells_find(view, cell, &box) && !has_text(frame, box))
+        if (cells_find(area, cell, &box) && !has_text(frame, box))
             blank++;
     }
 
     // An array that may be empty is at fault only if its cells have no room for a number.
-    bool may_be_empty = view->is_capped || view->buffer < 0;
+    bool may_be_empty = area->is_capped || area->buffer < 0;
     if (may_be_empty)
-        return blank == cells && MIN(view->x.cell, view->y.cell) < LEAST_NUMBERED_SIDE;
+        return blank == cells && MIN(area->x.cell, area->y.cell) < LEAST_NUMBERED_SIDE;
     return shows_all ? blank > 0 : blank == cells;
 }
 
 void assert_numbered(const Frame *frame, bool shows_all) {
     for (int i = 0; i < frame->areas.count; i++) {
-        const CellArea *view = &frame->areas.items[i];
-        if (should_have_numbers(view) && lacks_numbers(frame, view, shows_all))
-            fail_msg("%s: %s lacks its numbers", command_of(frame->from.state).s, view->array.name);
+        const CellArea *area = &frame->areas.items[i];
+        if (should_have_numbers(area) && lacks_numbers(frame, area, shows_all))
+            fail_msg("%s: %s lacks its numbers", command_of(frame->from.state).s, area->array.name);
     }
 }
 
