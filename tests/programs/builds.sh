@@ -4,6 +4,14 @@
 . "$(dirname "$0")/../support/common.sh"
 export CUDA_VISIBLE_DEVICES=
 
+# Checks a built program with the argument that leaves out its barrier.
+expect_race() {
+    rm -f report.json
+    expect 1 '' check "$1" --report report.json -- racy
+    check reports 'any(.hazards[]; .kind == "shared-race" and .severity == "error" and
+        (.file | endswith("flip.cu")) and .line == 6)'
+}
+
 mkdir include
 echo 'void flip(int *data, int has_barrier);' >include/flip.h
 cat >flip.cu <<'SOURCE'
@@ -44,8 +52,9 @@ check make --silent -j2 NVCC="$build/warpglass nvcc"
 check grep -q 'include/flip.h' flip.d
 check test "$(./app)" = 963
 check test "$(./app one two >/dev/null || echo $?)" = 2
-expect 0 'kernel     9 ' check ./app
-expect 1 'flip.cu:6: error: shared-race' check ./app -- racy
+expect 0 '' check ./app --report report.json
+check reports '.totals[0] | .kernel == "kernel" and .line == 9'
+expect_race ./app
 expect 0 'flip.cu' explain ./app --element 'data[1]'
 expect 2 'not linked by this version' check /bin/true
 expect 2 'does not compile' nvcc -c flip.cu
@@ -59,5 +68,5 @@ RULES
 check cmake -B made --log-level=ERROR -DCMAKE_CUDA_COMPILER="$build/warpglass-nvcc"
 check cmake --build made -j2
 check test "$(made/homework)" = 963
-expect 1 'flip.cu:6: error: shared-race' check made/homework -- racy
+expect_race made/homework
 finish

@@ -7,9 +7,16 @@ export CUDA_VISIBLE_DEVICES=
 allow_leaks
 cp "$tests/programs/runtime/mishaps.cu" "$tests/../assets/examples/matmul.cu" .
 
+# A comment "FAULT NAME KIND" marks the line of the error that the argument NAME brings about.
 while read -r line name kind; do
-    expect 1 "mishaps.cu:$line: error: $kind" check mishaps.cu --max-steps 1000000 -- "$name"
+    expect 1 '' check mishaps.cu --max-steps 1000000 --report report.json -- "$name"
+    check reports "any(.hazards[]; [.file, .line, .severity, .kind] == [\"mishaps.cu\", $line, \"error\", \"$kind\"])"
 done < <(sed -n '/FAULT/{=;s/.*FAULT //p}' mishaps.cu | paste - -)
+
+# Editors jump to a finding by this form of line.
+expect 1 "mishaps.cu:$(sed -n '/FAULT misaligned/=' mishaps.cu): error: misaligned" check mishaps.cu -- misaligned
+
+# Under `run`, a program sees what it would see on a GPU.
 expect 0 'cudaErrorAssert, then cudaErrorAssert' run mishaps.cu -- asserting
 check grep -qF 'thread: [63,0,0] Assertion' err
 expect 0 'cudaErrorMisalignedAddress, then cudaErrorMisalignedAddress' run mishaps.cu -- misaligned
@@ -19,15 +26,17 @@ check test ! -s out
 expect 43 '' run mishaps.cu -- managed <<<2
 expect 3 'does not support this use of vadd2' run mishaps.cu -- unknown
 
+# A run that is stopped, or that crashes, is reported as far as it got.
 stuck=mishaps.cu:$(sed -n /STUCK/= mishaps.cu)
 expect 3 "still running at $stuck" run mishaps.cu --max-steps 1000000 -- endless
 expect 3 "ran out in endless at $stuck" check mishaps.cu --timeout 0.3 --report report.json -- endless
 check reports '.program.outcome == "too-long"'
 expect 3 'ran out' run mishaps.cu --timeout 0.1 -- sleep
 expect 139 'crashed in its host code' run mishaps.cu -- crash
-expect 1 '1 launch checked' check mishaps.cu --report report.json -- crash
+expect 1 '' check mishaps.cu --report report.json -- crash
 check reports '.program.outcome == "crashed" and .program.signal == 11 and .launch_count == 1'
-expect 0 '10,000 launches checked' check mishaps.cu --report report.json -- many
+expect 0 '' check mishaps.cu --report report.json -- many
+check reports '.launch_count == 10000'
 check reports '(.launches | length) == 1000 and .totals[0].global.store.requests == 20000'
 
 rm err
@@ -45,7 +54,7 @@ taskset -c "$core" "$warpglass" check matmul.cu -- 8192 2>err &
 eventually grep -q 'Try a smaller size, or --sample' err
 kill $!
 
-# Several files, with spaces, flags, and line ends and accents from another system.
+# A program may have several files, with spaces, flags, and line ends and accents from another system.
 mkdir -p 'my work/in clude'
 printf '#define STRIDE 1\nvoid launch(int *out);\n' >'my work/in clude/fill.h'
 printf '\xef\xbb\xbf#include "fill.h"\r\n__global__ void fill(int *out) {\r\n%s // caf\xe9\r\n}\r\n%s\r\n' \
@@ -92,6 +101,7 @@ else
     check grep -q 'Go to this step' page.html
 fi
 
+# A call that the simulator lacks ends the run only if it is reached.
 cat >ipc.cu <<'PROGRAM'
 int main(int count, char **) {
     cudaIpcMemHandle_t it;
@@ -101,6 +111,8 @@ PROGRAM
 expect 0 '' run ipc.cu -o ipc
 expect 3 'uses a call of the CUDA runtime (cudaIpcGetMemHandle)' run ipc.cu -- reach
 check test "$(wc -l <err)" -le 2
+
+# A program that cannot be built is refused with the reason.
 echo 'int main() { oops }' >wrong.cu
 expect 2 'wrong.cu(1): error' check wrong.cu --report report.json
 check reports '.program.outcome == "compile-error"'

@@ -9,6 +9,11 @@ allow_leaks
 cp "$tests/programs/runtime/rough.cu" .
 graded=(--report report.json --junit grade.xml)
 
+# Whether the report is of a run that ended well, and had no findings.
+is_clean() {
+    reports '.program.outcome == "exited" and .hazards == []'
+}
+
 failure_says() {
     xmllint --xpath 'string(//failure)' grade.xml | grep -F -- "$1"
 }
@@ -21,15 +26,18 @@ is_gone() {
     ! grep -q '^State:.[^Z]' "/proc/$1/status"
 }
 
-# Processes.
-expect 0 '800 launches checked: nothing found' check rough.cu "${graded[@]}" -- fork_first
+# A program that forks is followed to the end of its last process.
+expect 0 '' check rough.cu "${graded[@]}" -- fork_first
+check is_clean
+check reports '.launch_count == 800'
 check test "$(grep -c 'child 200' out)" = 4
 check reports '[.launches[].number] | sort == [range(1; 801)]'
 expect 1 'forked after its parent had used CUDA' check rough.cu -- fork_after
 check grep -qx cudaErrorInitializationError out
-expect 1 'out-of-bounds' check rough.cu -- parent_leaves
-check grep -qF 'größe[32]' err
-expect 3 'ran out' check rough.cu --timeout 1 -- orphan
+expect 1 '' check rough.cu --report report.json -- parent_leaves
+check reports '.hazards[0] | .kind == "out-of-bounds" and .element == "größe[32]"'
+expect 3 '' check rough.cu --timeout 1 --report report.json -- orphan
+check reports '.program.outcome == "too-long"'
 eventually is_gone "$(<orphan.pid)"
 
 # A launch that is cut short is not exact, and its kernel does not pass.
@@ -38,11 +46,13 @@ check reports '[.launches[0], .totals[0]] | all(.cut_short and (.exact | not) an
 check junit_has 2 failure
 check failure_says 'the time of --timeout ran out in churn'
 check test "$(grep -c 'with --sample' err)" = 0
-expect 0 'nothing found' check rough.cu "${graded[@]}" -- self_check
+expect 0 '' check rough.cu "${graded[@]}" -- self_check
+check is_clean
 check reports '.launches[0] | .exact and (.cut_short | not)'
 expect 0 'outputs are incomplete' check rough.cu --sample 4 "${graded[@]}" -- self_check
 check junit_has 0 failure
 
+# A crash of the host's code is explained. Only the words tell the causes apart.
 ulimit -S -s 8192
 expect 1 'Its stack overflowed, limit 8 MiB' check rough.cu -- stack
 expect 1 'It used a null pointer' check rough.cu -- null
@@ -50,7 +60,7 @@ expect 1 'a pointer from cudaMalloc' check rough.cu -- device
 expect 139 'crashed in its host code' run rough.cu -- wild
 check grep -q 'an address that is not valid' err
 
-# A terminal that closes, and a reader that leaves.
+# The report is written even if the terminal closes, or the reader of the output leaves.
 rm err report.json
 env --default-signal=HUP "$warpglass" check rough.cu --report report.json -- sleep 2>err &
 eventually grep -q asleep err
@@ -68,7 +78,8 @@ if has_window; then
     check grep -qF 'int[96]' <(pdftotext shown.pdf -)
 fi
 
-# A compiler that fails for the machine's reasons.
+# A compiler that fails for the machine's reasons is not taken for a compile error.
+# This writes a fake nvcc of that name, which runs that line of shell.
 compiler() {
     printf '#!/bin/sh\n%s\n' "$2" >"$1"
     chmod +x "$1"
@@ -118,9 +129,11 @@ check grep -qF -- "-L $(realpath wheel/bin)/../lib" lines
 sed -i 's/sm_75 sm_80 sm_86 //' wheel/bin/nvcc
 LD_LIBRARY_PATH=$build/tests/fake FAKE_CUDA_MAJOR=9 expect 3 'the oldest that this nvcc compiles for is sm_100' "${on_gpu[@]}"
 
+# Names that nvcc cannot take as they are still work, and are shown as they were typed.
 for name in 'Doe, Jane.cu' HW1.CU; do
     printf '__global__ void k(int *a) {\n  a[1] = 0; }\nint main() { int *a; cudaMalloc(&a, 4); k<<<1, 1>>>(a); }\n' >"$name"
-    expect 1 "$name:2: error: out-of-bounds" check "$name" --report report.json
+    expect 1 '' check "$name" --report report.json
+    check jq -e --arg name "$name" '.hazards[0] | .kind == "out-of-bounds" and .file == $name and .line == 2' report.json
     check jq -e --arg name "$name" '.launches[0] | .file == $name and .line == 3' report.json
 done
 XDG_CACHE_HOME=$scratch/a,b expect 3 'whose path has a comma' check HW1.CU

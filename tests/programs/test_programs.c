@@ -7,88 +7,128 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum { MOST_POINTERS = 3, MOST_NUMBERS = 3, TREE_SHARED_BYTES = 1024 };
+
+// A correct program, and what the H200 gave for it. Each launch has a row of counts in the .tsv,
+// and a line with a hash of its output in the .out.
 typedef struct {
     Forms *forms;
-    char *table, *output, *row, *line; // the .tsv and the .out, and how far each is read
-} Program;
+    char *table, *output;
+    char *next_row, *next_line;
+} MeasuredProgram;
 
-// Pointers come first in every kernel here.
+// Pointers come first in every kernel here, and the first is the output.
 typedef struct {
-    uint64_t pointers[3];
-    int numbers[3];
+    uint64_t pointers[MOST_POINTERS];
+    int numbers[MOST_NUMBERS];
 } KernelArgs;
 
-enum { BYTE = 1, INT = 4, FLOAT = -4 };
+typedef enum { BYTE, INT, FLOAT } FilledType;
 
-static uint64_t filled(Forms *forms, int type, int count, uint32_t seed, uint32_t range) {
-    uint64_t address = bench_alloc(&forms->optimised, "array", (size_t)count * (size_t)abs(type));
+// Allocates an array with the values that `filled` in harness.h gives it, and returns its address.
+static uint64_t filled(Forms *forms, FilledType type, int count, uint32_t seed, uint32_t range) {
+    size_t size = type == BYTE ? sizeof(uint8_t) : sizeof(uint32_t);
+    uint64_t address = bench_alloc(&forms->optimised, "array", (size_t)count * size);
     uint8_t *bytes = bench_bytes(&forms->optimised, address);
+
     for (int i = 0; i < count; i++) {
         seed = seed * 1664525U + 1013904223U;
         uint32_t whole = (seed >> 16) % range;
         float real = (float)whole;
-        memcpy(bytes + i * abs(type), type == FLOAT ? (void *)&real : &whole, (size_t)abs(type));
+        memcpy(bytes + (size_t)i * size, type == FLOAT ? (void *)&real : &whole, size);
     }
     return address;
 }
 
-static Inspection launch(Forms *forms, const char *kernel, Dim3 grid, Dim3 block,
-                         KernelArgs arguments) {
-    uint8_t params[sizeof arguments];
-    size_t pointers = 0;
-    while (pointers < 3 && arguments.pointers[pointers])
-        pointers++;
-    memcpy(params, arguments.pointers, 8 * pointers);
-    memcpy(params + 8 * pointers, arguments.numbers, sizeof arguments.numbers);
-    return forms_inspect(
-        forms, kernel, (SimLaunch){.grid = grid, .block = block, .params = params, .dynamic_shared_bytes = strstr(kernel, "tree") ? 1024 : 0});
+// Returns the FNV-1a hash of a buffer, as `digest` in harness.h prints it.
+static uint32_t hash_of(Forms *forms, uint64_t address) {
+    const SimRegion *buffer = sim_memory_region(forms->optimised.memory, address);
+    uint32_t hash = 2166136261U;
+    for (uint32_t i = 0; i < buffer->size; i++)
+        hash = (hash ^ buffer->bytes[i]) * 16777619U;
+    return hash;
 }
 
-static Program program_open(const char *name) {
+static Inspection launch(Forms *forms, const char *kernel, Dim3 grid, Dim3 block,
+                         KernelArgs arguments) {
+    size_t pointer_count = 0;
+    while (pointer_count < MOST_POINTERS && arguments.pointers[pointer_count])
+        pointer_count++;
+
+    uint8_t params[sizeof arguments];
+    size_t pointer_bytes = pointer_count * sizeof(uint64_t);
+    memcpy(params, arguments.pointers, pointer_bytes);
+    memcpy(params + pointer_bytes, arguments.numbers, sizeof arguments.numbers);
+
+    SimLaunch configured = {
+        .grid = grid,
+        .block = block,
+        .params = params,
+        .dynamic_shared_bytes = strstr(kernel, "tree") ? TREE_SHARED_BYTES : 0,
+    };
+    return forms_inspect(forms, kernel, configured);
+}
+
+static MeasuredProgram program_open(const char *name) {
     const char *folder = TESTS_SOURCE "/programs/correct";
-    Program program = {.forms = forms_open(name), .table = read_whole(folder, text_format("%s.tsv", name).s),
-                       .output = read_whole(folder, text_format("%s.out", name).s),};
-    program.row = strchr(program.table, '\n') + 1;
-    program.line = program.output;
+    MeasuredProgram program = {
+        .forms = forms_open(name),
+        .table = read_whole(folder, text_format("%s.tsv", name).s),
+        .output = read_whole(folder, text_format("%s.out", name).s),
+    };
+    program.next_row = strchr(program.table, '\n') + 1; // past the heading
+    program.next_line = program.output;
     return program;
 }
 
-static void program_close(Program *program) {
-    assert_string_equal(program->row, "");
+// It also checks that each measured launch has been made.
+static void program_close(MeasuredProgram *program) {
+    assert_string_equal(program->next_row, "");
     forms_close(program->forms);
     free(program->table);
     free(program->output);
 }
 
-static void expect(Program *program, const char *kernel, Dim3 grid, Dim3 block,
+static long take_number(char **row) {
+    return strtol(*row, row, 10);
+}
+
+// After the kernel's name, a row has the requests and sectors of global loads and of stores. Then it
+// has the requests, wavefronts and conflicts of shared loads and of stores.
+static void assert_counts(const Work *work, const char *kernel, char *row) {
+    char *rest = strchr(row, '\t');
+    for (int kind = SIM_LOAD; kind <= SIM_STORE; kind++) {
+        assert_int_equal(work->global[kind].requests, take_number(&rest));
+        assert_int_equal(work->global[kind].pieces, take_number(&rest));
+    }
+
+    for (int kind = SIM_LOAD; kind <= SIM_STORE; kind++) {
+        const Traffic *shared = &work->shared[kind];
+        uint64_t requests = (uint64_t)take_number(&rest);
+        uint64_t wavefronts = (uint64_t)take_number(&rest);
+        uint64_t conflicts = (uint64_t)take_number(&rest);
+        assert_int_equal(shared->pieces - shared->ideal, conflicts);
+
+        // The hardware also counts requests with no active lane, and ptxas merges tiled's loads.
+        if (kind == SIM_STORE || !strstr(kernel, "tiled")) {
+            assert_true(shared->requests <= requests);
+            assert_int_equal(shared->pieces, wavefronts);
+        }
+    }
+}
+
+// Makes the program's next launch, and compares its counts and its output with the H200's.
+static void expect(MeasuredProgram *program, const char *kernel, Dim3 grid, Dim3 block,
                    KernelArgs arguments) {
     Inspection inspection = launch(program->forms, kernel, grid, block, arguments);
     assert_true(inspection.used_debug_form);
     assert_int_equal(inspection.findings.count, 0);
-    const Work *work = &inspection.counts.work;
-    char *field = strchr(strsep(&program->row, "\n"), '\t');
-    for (int kind = SIM_LOAD; kind <= SIM_STORE; kind++) {
-        assert_int_equal(work->global[kind].requests, strtoull(field, &field, 10));
-        assert_int_equal(work->global[kind].pieces, strtoull(field, &field, 10));
-    }
-    for (int kind = SIM_LOAD; kind <= SIM_STORE; kind++) {
-        // The hardware also counts requests with no active lane, and ptxas merges tiled's loads.
-        uint64_t requests = strtoull(field, &field, 10);
-        uint64_t wavefronts = strtoull(field, &field, 10);
-        if (kind == SIM_STORE || !strstr(kernel, "tiled")) {
-            assert_true(work->shared[kind].requests <= requests);
-            assert_int_equal(work->shared[kind].pieces, wavefronts);
-        }
-        assert_int_equal(work->shared[kind].pieces - work->shared[kind].ideal,
-                         strtoull(field, &field, 10));
-    }
-    const SimRegion *out =
-        sim_memory_region(program->forms->optimised.memory, arguments.pointers[0]);
-    uint32_t hash = 2166136261U;
-    for (uint32_t i = 0; i < out->size; i++)
-        hash = (hash ^ out->bytes[i]) * 16777619U;
-    assert_int_equal(hash, strtoul(strchr(strsep(&program->line, "\n"), ' '), NULL, 16));
+    assert_counts(&inspection.counts.work, kernel, strsep(&program->next_row, "\n"));
     inspection_free(&inspection);
+
+    const char *printed_hash = strchr(strsep(&program->next_line, "\n"), ' ');
+    assert_int_equal(hash_of(program->forms, arguments.pointers[0]),
+                     strtoul(printed_hash, NULL, 16));
 }
 
 static Dim3 row_of(int count) {
@@ -96,99 +136,133 @@ static Dim3 row_of(int count) {
 }
 
 TEST(banks) {
-    Program it = program_open("banks");
+    MeasuredProgram program = program_open("banks");
     const char *const kernels[] = {"pickIf", "pickI6float2", "pickI6float4"};
     const int strides[] = {0, 1, 2, 3, 8, 32, 33};
-    for (int i = 0; i < 3; i++) {
-        uint64_t in = filled(it.forms, FLOAT, 33 * 32 << i, 1, 17);
-        uint64_t out = filled(it.forms, FLOAT, 32 << i, 2, 17);
+    for (int i = 0; i < COUNT_OF(kernels); i++) {
+        int floats_each = 1 << i;
+        uint64_t in = filled(program.forms, FLOAT, 33 * 32 * floats_each, 1, 17);
+        uint64_t out = filled(program.forms, FLOAT, 32 * floats_each, 2, 17);
         for (int j = 0; j < COUNT_OF(strides); j++)
-            expect(&it, kernels[i], row_of(1), row_of(32), (KernelArgs){.pointers = {out, in}, .numbers = {strides[j]}});
+            expect(&program, kernels[i], row_of(1), row_of(32),
+                   (KernelArgs){.pointers = {out, in}, .numbers = {strides[j]}});
     }
-    program_close(&it);
+    program_close(&program);
 }
 
 TEST(matmul) {
-    Program it = program_open("matmul");
-    const int shapes[][3] = {{80, 48, 128}, {100, 70, 50}};
-    for (int i = 0; i < 2; i++) {
-        int m = shapes[i][0];
-        int k = shapes[i][1];
-        int n = shapes[i][2];
-        uint64_t a = filled(it.forms, FLOAT, m * k, 1, 17);
-        uint64_t b = filled(it.forms, FLOAT, k * n, 2, 17);
-        for (int j = 0; j < 3; j++)
-            expect(&it, (const char *[]){"naive", "swapped", "tiled"}[j],
-                   (Dim3){(n + 15) / 16, (m + 15) / 16, 1}, (Dim3){16, 16, 1},
-                   (KernelArgs){.pointers = {filled(it.forms, FLOAT, m * n, 3, 17), a, b}, .numbers = {m, k, n}});
+    MeasuredProgram program = program_open("matmul");
+    const char *const kernels[] = {"naive", "swapped", "tiled"};
+    const struct {
+        int m, k, n;
+    } shapes[] = {{80, 48, 128}, {100, 70, 50}};
+    const Dim3 block = {16, 16, 1};
+    for (int i = 0; i < COUNT_OF(shapes); i++) {
+        int m = shapes[i].m;
+        int k = shapes[i].k;
+        int n = shapes[i].n;
+        uint64_t a = filled(program.forms, FLOAT, m * k, 1, 17);
+        uint64_t b = filled(program.forms, FLOAT, k * n, 2, 17);
+        for (int j = 0; j < COUNT_OF(kernels); j++) {
+            uint64_t c = filled(program.forms, FLOAT, m * n, 3, 17);
+            expect(&program, kernels[j], dim3_cover((Dim3){n, m, 1}, block), block,
+                   (KernelArgs){.pointers = {c, a, b}, .numbers = {m, k, n}});
+        }
     }
-    program_close(&it);
+    program_close(&program);
 }
 
 TEST(picture) {
-    Program it = program_open("picture");
+    MeasuredProgram program = program_open("picture");
+    const Dim3 size = {76, 62, 1};
     const Dim3 blocks[] = {{16, 16, 1}, {32, 8, 1}, {8, 32, 1}, {5, 7, 1}};
-    uint64_t in = filled(it.forms, BYTE, 76 * 62, 1, 256);
-    for (int i = 0; i < COUNT_OF(blocks); i++)
-        expect(&it, "brighten", dim3_cover((Dim3){76, 62, 1}, blocks[i]), blocks[i],
-               (KernelArgs){.pointers = {filled(it.forms, BYTE, 76 * 62, 2, 17), in}, .numbers = {76, 62}});
-    program_close(&it);
+    uint64_t in = filled(program.forms, BYTE, size.x * size.y, 1, 256);
+    for (int i = 0; i < COUNT_OF(blocks); i++) {
+        uint64_t out = filled(program.forms, BYTE, size.x * size.y, 2, 17);
+        expect(&program, "brighten", dim3_cover(size, blocks[i]), blocks[i],
+               (KernelArgs){.pointers = {out, in}, .numbers = {size.x, size.y}});
+    }
+    program_close(&program);
 }
 
 TEST(reduce) {
-    Program it = program_open("reduce");
-    uint64_t in = filled(it.forms, INT, 8 * 256, 1, 17);
-    for (int i = 0; i < 4; i++)
-        expect(&it, (const char *[]){"treeILi0", "treeILi1", "treeILi2", "shuffled"}[i], row_of(8),
-               row_of(256), (KernelArgs){.pointers = {filled(it.forms, INT, 8, 0, 1), in}});
-    program_close(&it);
+    MeasuredProgram program = program_open("reduce");
+    const char *const kernels[] = {"treeILi0", "treeILi1", "treeILi2", "shuffled"};
+    uint64_t in = filled(program.forms, INT, 8 * 256, 1, 17);
+    for (int i = 0; i < COUNT_OF(kernels); i++) {
+        uint64_t sums = filled(program.forms, INT, 8, 0, 1);
+        expect(&program, kernels[i], row_of(8), row_of(256), (KernelArgs){.pointers = {sums, in}});
+    }
+    program_close(&program);
 }
 
 TEST(stride) {
-    Program it = program_open("stride");
-    const int cases[][2] = {{1, 0}, {1, 1}, {2, 0}, {3, 0}, {8, 0}, {32, 0}, {0, 5}};
-    uint64_t in = filled(it.forms, FLOAT, 32032, 1, 17);
-    uint64_t out = filled(it.forms, FLOAT, 1000, 2, 17);
-    for (int i = 0; i < COUNT_OF(cases); i++)
-        expect(&it, "gather", row_of(4), row_of(256),
-               (KernelArgs){.pointers = {out, in}, .numbers = {1000, cases[i][0], cases[i][1]}});
-    program_close(&it);
+    MeasuredProgram program = program_open("stride");
+    const struct {
+        int stride, offset;
+    } cases[] = {{1, 0}, {1, 1}, {2, 0}, {3, 0}, {8, 0}, {32, 0}, {0, 5}};
+    uint64_t in = filled(program.forms, FLOAT, 32032, 1, 17);
+    uint64_t out = filled(program.forms, FLOAT, 1000, 2, 17);
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        KernelArgs arguments = {
+            .pointers = {out, in},
+            .numbers = {1000, cases[i].stride, cases[i].offset},
+        };
+        expect(&program, "gather", row_of(4), row_of(256), arguments);
+    }
+    program_close(&program);
 }
 
 TEST(transpose) {
-    Program it = program_open("transpose");
-    uint64_t in = filled(it.forms, FLOAT, 128 * 128, 1, 17);
-    for (int i = 0; i < 3; i++)
-        expect(&it, (const char *[]){"direct", "stagedILi0", "stagedILi1"}[i], (Dim3){4, 4, 1},
-               (Dim3){32, 32, 1},
-               (KernelArgs){.pointers = {filled(it.forms, FLOAT, 128 * 128, 2, 17), in}, .numbers = {128}});
-    program_close(&it);
+    MeasuredProgram program = program_open("transpose");
+    const char *const kernels[] = {"direct", "stagedILi0", "stagedILi1"};
+    uint64_t in = filled(program.forms, FLOAT, 128 * 128, 1, 17);
+    for (int i = 0; i < COUNT_OF(kernels); i++) {
+        uint64_t out = filled(program.forms, FLOAT, 128 * 128, 2, 17);
+        expect(&program, kernels[i], (Dim3){4, 4, 1}, (Dim3){32, 32, 1},
+               (KernelArgs){.pointers = {out, in}, .numbers = {128}});
+    }
+    program_close(&program);
+}
+
+// Reads a request from a row's last fields: "load" or "store", the bytes that each lane moves, and
+// the element of each lane. An idle lane has the element -1.
+static WarpRequest read_request(char *fields) {
+    const char *access = fields + strlen("\t");
+    char *rest = strchr(access, '\t');
+    WarpRequest request = {.is_load = strncmp(access, "load", strlen("load")) == 0};
+    request.width = (uint32_t)take_number(&rest);
+
+    for (int lane = 0; lane < WARP_SIZE; lane++) {
+        long element = take_number(&rest);
+        if (element >= 0)
+            request.lanes |= (SimLanes)1 << lane;
+        request.addresses[lane] = (uint64_t)element * request.width;
+    }
+    return request;
 }
 
 TEST(wide_accesses_take_the_passes_that_an_h200_took) {
     char *table = read_whole(TESTS_SOURCE, "analysis/wide_banks.tsv");
-    char *rest = strchr(table, '\n') + 1;
-    int rows = 0;
-    for (; *rest; rows++) {
-        char *field = strsep(&rest, "\n");
-        long wavefronts = strtol(field, &field, 10);
-        long conflicts = strtol(field, &field, 10);
-        WarpRequest request = {.is_load = field[1] == 'l'};
-        request.width = (uint32_t)strtol(strchr(field + 1, '\t'), &field, 10);
-        for (int lane = 0; lane < WARP_SIZE; lane++) {
-            long slot = strtol(field, &field, 10);
-            request.lanes |= (SimLanes)(slot >= 0) << lane;
-            request.addresses[lane] = (uint64_t)slot * request.width;
-        }
+    char *rows = strchr(table, '\n') + 1;
+    int row_count = 0;
+    while (*rows) {
+        char *row = strsep(&rows, "\n");
+        long wavefronts = take_number(&row);
+        long conflicts = take_number(&row);
+        WarpRequest request = read_request(row);
+
         RequestCost cost = request_wavefronts(&request, NULL);
         assert_int_equal(cost.pieces, wavefronts);
         assert_int_equal(cost.pieces - cost.ideal, conflicts);
+        row_count++;
     }
-    assert_int_equal(rows, 320);
+    assert_int_equal(row_count, 320);
     free(table);
 }
 
-// The first finding is the marked one, and no error is of another kind.
+// Checks that the first finding is the one that the program's FAULT comments mark, and that no error
+// is of another kind. A second comment marks the finding's other line.
 static void assert_finds(const char *name, const Findings *findings) {
     char *source = read_whole(TESTS_SOURCE "/programs/faulty", text_format("%s.cu", name).s);
     char *rest = source;
@@ -200,7 +274,8 @@ static void assert_finds(const char *name, const Findings *findings) {
         if (!mark)
             continue;
         assert_string_equal(finding_kind_name(finding->kind), mark + strlen("// FAULT "));
-        if (finding->kind != FINDING_INVALID_LAUNCH) // whose line is the caller's to give
+        // The line of an invalid launch is in the host's code, which does not run here.
+        if (finding->kind != FINDING_INVALID_LAUNCH)
             assert_int_equal(marks ? finding->other.line : finding->location.line, line);
         marks++;
     }
@@ -211,34 +286,36 @@ static void assert_finds(const char *name, const Findings *findings) {
     free(source);
 }
 
+// The arguments of a faulty kernel: arrays of so many ints, and a number. With no `output` it is
+// given a pointer of the host's, and with no `input` it has only one array.
+typedef struct {
+    int output, input, number;
+} FaultyArgs;
+
+static void expect_bug(const char *name, const char *kernel, int blocks, Dim3 block,
+                       FaultyArgs given) {
+    Forms *forms = forms_open(name);
+    KernelArgs arguments = {.pointers = {(uintptr_t)forms}, .numbers = {given.number}};
+    if (given.output)
+        arguments.pointers[0] = filled(forms, INT, given.output, 2, 17);
+    if (given.input)
+        arguments.pointers[1] = filled(forms, INT, given.input, 1, 17);
+
+    Inspection inspection = launch(forms, kernel, row_of(blocks), block, arguments);
+    assert_finds(name, &inspection.findings);
+    inspection_free(&inspection);
+    forms_close(forms);
+}
+
 TEST(each_bug_is_found_at_its_line) {
-    const struct {
-        const char *name, *kernel;
-        int blocks;
-        Dim3 block;
-        int out, in, number;
-    } rows[] = {
-        {.name = "block_too_large", .kernel = "number", .blocks = 1, .block = {64, 64, 1}, .out = 4096},
-        {.name = "host_pointer", .kernel = "clear", .blocks = 1, .block = {32, 1, 1}},
-        {.name = "lost_update", .kernel = "count", .blocks = 4, .block = {64, 1, 1}, .out = 17, .in = 256},
-        {.name = "no_barrier_after_load", .kernel = "flip", .blocks = 1, .block = {128, 1, 1}, .out = 128, .in = 128},
-        {.name = "no_barrier_after_use", .kernel = "sums", .blocks = 1, .block = {64, 1, 1}, .out = 64, .in = 256, .number = 4},
-        {.name = "no_guard", .kernel = "number", .blocks = 4, .block = {256, 1, 1}, .out = 1000},
-        {.name = "return_before_load", .kernel = "total", .blocks = 1, .block = {64, 1, 1}, .out = 50, .in = 50, .number = 50},
-        {.name = "split_barrier", .kernel = "halves", .blocks = 1, .block = {64, 1, 1}, .out = 64, .in = 64},
-    };
-    for (int i = 0; i < COUNT_OF(rows); i++) {
-        Forms *forms = forms_open(rows[i].name);
-        KernelArgs arguments = {
-            .pointers = {rows[i].out ? filled(forms, INT, rows[i].out, 2, 17) : (uintptr_t)forms,
-             rows[i].in ? filled(forms, INT, rows[i].in, 1, 17) : 0},
-            .numbers = {rows[i].number},};
-        Inspection inspection =
-            launch(forms, rows[i].kernel, row_of(rows[i].blocks), rows[i].block, arguments);
-        assert_finds(rows[i].name, &inspection.findings);
-        inspection_free(&inspection);
-        forms_close(forms);
-    }
+    expect_bug("block_too_large", "number", 1, (Dim3){64, 64, 1}, (FaultyArgs){.output = 4096});
+    expect_bug("host_pointer", "clear", 1, row_of(32), (FaultyArgs){0});
+    expect_bug("lost_update", "count", 4, row_of(64), (FaultyArgs){.output = 17, .input = 256});
+    expect_bug("no_barrier_after_load", "flip", 1, row_of(128), (FaultyArgs){.output = 128, .input = 128});
+    expect_bug("no_barrier_after_use", "sums", 1, row_of(64), (FaultyArgs){.output = 64, .input = 256, .number = 4});
+    expect_bug("no_guard", "number", 4, row_of(256), (FaultyArgs){.output = 1000});
+    expect_bug("return_before_load", "total", 1, row_of(64), (FaultyArgs){.output = 50, .input = 50, .number = 50});
+    expect_bug("split_barrier", "halves", 1, row_of(64), (FaultyArgs){.output = 64, .input = 64});
 }
 
 int main(void) {

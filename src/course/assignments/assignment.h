@@ -1,4 +1,6 @@
 // An assignment: a text file of cases, beside a reference solution. docs/grading.md has the format.
+// A *case* is one run of a submission, with its own arguments and points. An *exercise* is an
+// assignment that is built in. A *harness* is the main function that calls a student's lone kernel.
 #pragma once
 
 #include "analysis/counts/named_counts.h"
@@ -9,7 +11,7 @@
 
 enum {
     ASSIGNMENT_FORMAT = 1,
-    ASSIGNMENT_MOST_BYTES = 1 << 20,
+    ASSIGNMENT_MOST_BYTES = 1 << 20,       // of its own text
     ASSIGNMENT_MOST_FILE_BYTES = 64 << 20, // of all the files that it names
     ASSIGNMENT_MOST_CASES = 100,
     CASE_MOST_LIMITS = 12,
@@ -24,17 +26,19 @@ typedef struct {
     bool is_relative; // the bound is a multiple of the reference's count
 } CountLimit;
 
-// A case starts as a copy of what stands before the first title.
+// A case starts as a copy of the assignment's `usual`, and its own lines then change that.
 typedef struct {
     const char *title, *hint; // these and `input` may be NULL
     int line;                 // of its title
     Words arguments;
-    const char *input; // a file for the program's standard input
-    const char *files[CASE_MOST_FILES];
+    const char *input;                  // a file for the program's standard input
+    const char *files[CASE_MOST_FILES]; // those that the program may open or include
     int file_count;
-    double points, seconds;
+    double points;
+    double seconds; // that the run may take
     Tolerance tolerance;
-    bool is_hidden, allows_errors, forbids_warnings;
+    bool is_hidden; // the student learns only whether it passed
+    bool allows_errors, forbids_warnings;
     CountLimit limits[CASE_MOST_LIMITS];
     int limit_count;
 } Case;
@@ -47,6 +51,7 @@ typedef struct {
     bool is_output;
 } HarnessArray;
 
+// A submission is marked either by what it prints, or by what it copies to the host.
 typedef enum { COMPARE_PRINTED, COMPARE_COPIES } Compared;
 
 // The owner frees it, after a failure too.
@@ -54,13 +59,13 @@ typedef struct {
     const char *name; // of the exercise, or of the file without its ending
     Path folder;      // of the file; empty for an exercise
     const char *title, *task;
-    const char *reference, *starter, *harness_file; // names in `files`; only the first is needed
+    const char *reference, *starter, *harness_file; // names in `files`; the last two may be NULL
     Words flags;                                    // for nvcc
-    Words ignored;                                  // lines with one of these are not compared
+    Words ignored;                                  // printed lines with one of these are ignored
     Compared compared;
     ARRAY(HarnessArray) arrays;
-    Words launches; // statements of C++
-    Case usual;
+    Words launches; // the statements of C++ by which a generated harness calls the student's code
+    Case usual;     // what stands before the first case's title
     ARRAY(Case) cases;
     char *harness; // the source that calls a lone kernel, or NULL if submissions are whole programs
     Archive files; // all that it names, and its own text under an empty name
@@ -78,19 +83,21 @@ static inline bool assignment_is_exercise(const Assignment *assignment) {
     return !*assignment->folder.s;
 }
 
-// Where a file that an assignment file names is.
+// Returns the path of a file that an assignment's text names. An exercise's files have no paths.
 Path assignment_path(const Assignment *assignment, const char *name);
 
-// For assignment_load: reads the text, and then checks that it is whole.
+// Reads the text for assignment_load, and checks that nothing is missing. After a failure, `*line`
+// is the line at fault.
 bool assignment_parse(Assignment *assignment, const Embedded *text, int *line, Error *error);
 
 // Adds a file that the text names to `files`.
 bool assignment_add_file(Assignment *assignment, const char *name, Error *error);
 
+// Returns the points of all the cases together.
 double assignment_points(const Assignment *assignment);
 
-// The file that a student starts from. The caller frees it.
+// Returns the file that a student starts from, or NULL after a failure. The caller frees it.
 char *assignment_starter(const Assignment *assignment, Error *error);
 
-// The exercise that a starter's comment names in a source, or NULL.
+// Returns the exercise that a source names in the comment which its starter had, or NULL.
 const char *assignment_named_in(const char *source);

@@ -1,47 +1,69 @@
+// This lets a student run, check or view their own answer just as the grader will run it. The
+// assignment is the one that --assignment names, or else the exercise that a comment in the source
+// does. Unlike grading, this uses no sandbox, since users run only their own code.
 #include "course/assignments/case_jobs.h"
 
 #include "base/input.h"
 
 #include <stdlib.h>
 
+// Returns the exercise that a comment in the first source names, or NULL.
 static const char *exercise_of(const ProgramArgs *args) {
-    char *source =
-        program_is_cuda(args->sources.items[0]) ? input_read(args->sources.items[0], NULL) : NULL;
-    const char *name = source ? assignment_named_in(source) : NULL;
+    const char *path = args->sources.items[0];
+    char *source = program_is_cuda(path) ? input_read(path, NULL) : NULL;
+    if (!source)
+        return NULL;
+
+    const char *name = assignment_named_in(source);
     free(source);
     return name;
 }
 
-// The user's own flags and arguments come last, so they win.
-static void add_case(ProgramJobs *jobs, const ProgramArgs *own) {
+static void add_all(Words *words, const Words *more) {
+    for (int i = 0; i < more->count; i++)
+        WORDS_ADD(words, more->items[i]);
+}
+
+// Changes plain jobs into those of the chosen case.
+static void apply_case(ProgramJobs *jobs, const ProgramArgs *of_user) {
     const Assignment *assignment = &jobs->assignment;
+    const Case *chosen = jobs->chosen;
+
+    // The user's own flags and arguments come last, so they win.
     ProgramArgs *args = &jobs->args;
-    const Words *from[] = {&own->sources, &assignment->flags, &own->flags, &jobs->chosen->arguments,
-                           &own->arguments};
-    Words *to[] = {&args->sources, &args->flags, &args->flags, &args->arguments, &args->arguments};
-    for (int list = 0; list < COUNT_OF(from); list++)
-        for (int i = 0; i < from[list]->count; i++)
-            WORDS_ADD(to[list], from[list]->items[i]);
-    if (jobs->chosen->file_count) {
+    add_all(&args->sources, &of_user->sources);
+    add_all(&args->flags, &assignment->flags);
+    add_all(&args->flags, &of_user->flags);
+    add_all(&args->arguments, &chosen->arguments);
+    add_all(&args->arguments, &of_user->arguments);
+
+    jobs->building.args = args;
+    jobs->building.harness = assignment->harness;
+    jobs->running.args = args;
+    jobs->running.config.reports_copies = assignment->compared == COMPARE_COPIES;
+
+    // The program may include a case's files, or open them by their plain names.
+    if (chosen->file_count) {
         WORDS_ADD(&args->flags, "-I", assignment->folder.s);
         jobs->running.folder = assignment->folder.s;
     }
-    if (jobs->chosen->input) {
-        jobs->input = assignment_path(assignment, jobs->chosen->input);
+    if (chosen->input) {
+        jobs->input = assignment_path(assignment, chosen->input);
         jobs->running.input = jobs->input.s;
     }
-    jobs->building.args = jobs->running.args = args;
-    jobs->building.harness = assignment->harness;
-    jobs->running.config.reports_copies = assignment->compared == COMPARE_COPIES;
 }
 
 bool jobs_open(ProgramJobs *jobs, const ProgramSpec *spec, Listener listener, Error *error) {
-    *jobs = (ProgramJobs){.building = spec_build_job(spec, listener),
-                          .running = spec_run_job(spec, NULL, listener)};
+    *jobs = (ProgramJobs){
+        .building = spec_build_job(spec, listener),
+        .running = spec_run_job(spec, NULL, listener),
+    };
     const char *name = *spec->assignment.s ? spec->assignment.s : exercise_of(spec->args);
+    if (!name && spec->case_number)
+        return error_set(error, ERROR_NOT_APPLICABLE, "--case needs an exercise, or --assignment");
     if (!name)
-        return !spec->case_number ||
-               error_set(error, ERROR_NOT_APPLICABLE, "--case needs an exercise, or --assignment");
+        return true;
+
     if (!assignment_load(&jobs->assignment, name, error))
         return false;
     if (spec->case_number > jobs->assignment.cases.count)
@@ -49,8 +71,9 @@ bool jobs_open(ProgramJobs *jobs, const ProgramSpec *spec, Listener listener, Er
                          name, text_plural((uint64_t)jobs->assignment.cases.count, "case").s);
     if (!program_is_cuda(spec->args->sources.items[0]))
         return error_set(error, ERROR_BAD_VALUE, "for an assignment, name the .cu file first");
+
     jobs->chosen = &jobs->assignment.cases.items[MAX(spec->case_number, 1) - 1];
-    add_case(jobs, spec->args);
+    apply_case(jobs, spec->args);
     return true;
 }
 
@@ -59,53 +82,71 @@ void jobs_close(ProgramJobs *jobs) {
     assignment_free(&jobs->assignment);
 }
 
+// Gives a path at which nvcc can read the reference. An exercise's is first unpacked to the cache.
 static bool find_reference(const Assignment *assignment, Path *path, Error *error) {
+    if (!assignment_is_exercise(assignment)) {
+        *path = assignment_path(assignment, assignment->reference);
+        return true;
+    }
+
     Cache cache;
-    *path = assignment_path(assignment, assignment->reference);
-    return !assignment_is_exercise(assignment) ||
-           (cache_open(&cache, &(Words){0}, error) &&
-            cache_unpack(&cache, archive_find(&assignment->files, assignment->reference), path,
-                         error));
+    const Embedded *reference = archive_find(&assignment->files, assignment->reference);
+    return cache_open(&cache, &(Words){0}, error) && cache_unpack(&cache, reference, path, error);
+}
+
+// Runs the reference as the user's program is run, but quietly, with no checks, and with all its
+// blocks. `args` and `build` are the reference's.
+static bool run_reference(const ProgramJobs *jobs, const ProgramArgs *args, const Build *build,
+                          Expected *expected, Error *error) {
+    const RunJob *of_user = &jobs->running;
+    RunJob job = {
+        .args = args,
+        .build = build,
+        .is_simulated = true,
+        .config.profile = of_user->config.profile,
+        .config.step_budget = of_user->config.step_budget,
+        .config.reports_copies = true,
+        .folder = of_user->folder,
+        .listener = of_user->listener,
+        .input = of_user->input ? of_user->input : "/dev/null",
+        .is_quiet = true,
+    };
+    RunSummary summary;
+    program_run(&job, &summary);
+
+    *expected = (Expected){
+        .copies = host_copies_unpack(summary.copies.bytes, summary.copies.size),
+        .tolerance = jobs->chosen->tolerance,
+    };
+    Text failure = summary_stop_reason(&summary);
+    ErrorCode code = summary.stop.code ? summary.stop.code : ERROR_BAD_VALUE;
+    summary_free(&summary);
+
+    if (*failure.s)
+        return error_set(error, code, "the reference failed: %s", failure.s);
+    return true;
 }
 
 bool jobs_find_expected(const ProgramJobs *jobs, Expected *expected, Error *error) {
     *expected = (Expected){0};
     if (!jobs->running.config.reports_copies)
         return true;
+
     Path path;
     if (!find_reference(&jobs->assignment, &path, error))
         return false;
-    ProgramArgs args = {.sources = {.items = (const char *[]){path.s}, .count = 1},
-                        .flags = jobs->args.flags,
-                        .arguments = jobs->args.arguments};
+    const char *source = path.s;
+    ProgramArgs args = {
+        .sources = {.items = &source, .count = 1},
+        .flags = jobs->args.flags,
+        .arguments = jobs->args.arguments,
+    };
     BuildJob building = jobs->building;
     building.args = &args;
+
     Build build;
-    RunSummary summary = {0};
-    if (build_program(&building, &build, error)) {
-        RunJob job = jobs->running;
-        program_run(
-            &(RunJob){
-                .args = &args,
-                .build = &build,
-                .is_simulated = true,
-                .config = {.profile = job.config.profile,
-                           .step_budget = job.config.step_budget,
-                           .reports_copies = true},
-                .input = job.input ? job.input : "/dev/null",
-                .is_quiet = true,
-                .listener = job.listener,
-                .folder = job.folder,
-            },
-            &summary);
-        if (*summary_stop_reason(&summary).s)
-            error_set(error, summary.stop.code ? summary.stop.code : ERROR_BAD_VALUE,
-                      "the reference failed: %s", summary_stop_reason(&summary).s);
-    }
-    bool fine = summary.has_ended && !*summary_stop_reason(&summary).s;
-    *expected = (Expected){.copies = host_copies_unpack(summary.copies.bytes, summary.copies.size),
-                           .tolerance = jobs->chosen->tolerance};
-    summary_free(&summary);
+    bool is_found = build_program(&building, &build, error) &&
+                    run_reference(jobs, &args, &build, expected, error);
     build_free(&build);
-    return fine;
+    return is_found;
 }

@@ -1,4 +1,6 @@
-// Where assignments are kept: in the program, and in files.
+// Loads an assignment and the files that it names. Those of an exercise are embedded in warpglass,
+// and those of a lecturer's own assignment are on the disk. Either way they are copied into
+// `assignment->files` as it loads, so grading never has to read them again.
 #include "course/assignments/assignment.h"
 
 #include "base/input.h"
@@ -9,24 +11,30 @@
 #include <strings.h>
 #include <sys/stat.h>
 
+// An assignment's own text has this name among its files.
+#define OWN_TEXT ""
+
 const char *const exercise_names[] = {
     "map",         "guard",   "grid",   "rows",         "grid-stride", "gray",      "reverse",
     "convolution", "stencil", "matmul", "tiled-matmul", "transpose",   "reduction", "warp-sum",
     "histogram",   "scan",    "spmv",   "sort",         "softmax",     "streams",   NULL};
 
-static size_t bytes_kept(const Assignment *assignment) {
-    size_t bytes = 0;
+// Returns how many more bytes the assignment's files may have.
+static size_t room_left(const Assignment *assignment) {
+    size_t room = ASSIGNMENT_MOST_FILE_BYTES + ASSIGNMENT_MOST_BYTES;
     for (int i = 0; i < assignment->files.files.count; i++)
-        bytes += embedded_size(&assignment->files.files.items[i]);
-    return bytes;
+        room -= embedded_size(&assignment->files.files.items[i]);
+    return room;
 }
 
-static bool keep_from_disk(Assignment *assignment, const char *name, const char *path, size_t room,
-                           Error *error) {
+// Adds the file at `path` to the assignment's files under `name`, if it has at most `room` bytes.
+static bool add_from_disk(Assignment *assignment, const char *name, const char *path, size_t room,
+                          Error *error) {
     struct stat about;
     if (stat(path, &about) == 0 && S_ISREG(about.st_mode) && (size_t)about.st_size > room)
         return error_set(error, ERROR_OVER_LIMIT, "'%.300s' is too large, limit %s", path,
                          text_bytes(room).s);
+
     size_t size;
     char *bytes = input_read(path, &size);
     if (!bytes)
@@ -36,60 +44,93 @@ static bool keep_from_disk(Assignment *assignment, const char *name, const char 
     return true;
 }
 
-static bool keep_embedded(Assignment *assignment, const char *name, const char *file_name) {
+// Adds a file of assets/exercises/ to the assignment's files under `name`.
+static bool add_embedded(Assignment *assignment, const char *name, const char *file_name) {
     const Embedded *file = embedded_find(text_format("assets/exercises/%s", file_name).s);
-    if (file)
-        archive_add(&assignment->files, name, file->bytes, embedded_size(file));
-    return file;
+    if (!file)
+        return false;
+    archive_add(&assignment->files, name, file->bytes, embedded_size(file));
+    return true;
 }
 
 Path assignment_path(const Assignment *assignment, const char *name) {
-    return *name == '/' ? path_format("%s", name)
-                        : path_format("%s/%s", assignment->folder.s, name);
+    if (*name == '/')
+        return path_format("%s", name);
+    return path_format("%s/%s", assignment->folder.s, name);
 }
 
 bool assignment_add_file(Assignment *assignment, const char *name, Error *error) {
     if (archive_find(&assignment->files, name))
         return true;
     if (assignment_is_exercise(assignment))
-        return keep_embedded(assignment, name, name);
-    return keep_from_disk(
-        assignment, name, assignment_path(assignment, name).s,
-        ASSIGNMENT_MOST_FILE_BYTES + ASSIGNMENT_MOST_BYTES - bytes_kept(assignment), error);
+        return add_embedded(assignment, name, name);
+
+    Path path = assignment_path(assignment, name);
+    return add_from_disk(assignment, name, path.s, room_left(assignment), error);
 }
 
-static bool read_text(Assignment *assignment, const char *name, Error *error) {
-    for (const char *const *known = exercise_names; *known; known++)
-        if (strcasecmp(name, *known) == 0) {
-            assignment->name = *known;
-            return keep_embedded(assignment, "", text_format("%s.assignment", *known).s);
-        }
-    const char *base = path_name(name);
-    const char *dot = strrchr(base, '.');
-    assignment->name = arena_string(&assignment->arena, base,
-                                    dot && dot > base ? (size_t)(dot - base) : strlen(base));
-    assignment->folder =
-        base > name ? path_format("%.*s", (int)MAX(base - name - 1, 1), name) : path_format(".");
-    if (program_is_cuda(name))
+// Returns an exercise's name as the list spells it, or NULL if there is no such exercise.
+static const char *find_exercise(const char *name) {
+    for (int i = 0; exercise_names[i]; i++)
+        if (strcasecmp(name, exercise_names[i]) == 0)
+            return exercise_names[i];
+    return NULL;
+}
+
+// Returns the folder of a file's path. It ends with a slash only if it is the root.
+static Path folder_of(const char *path) {
+    const char *slash = strrchr(path, '/');
+    if (!slash)
+        return path_format(".");
+    return slash == path ? path_format("/") : path_format("%.*s", (int)(slash - path), path);
+}
+
+// Returns the length of a file's name without its ending. A leading dot starts no ending.
+static size_t stem_length(const char *name) {
+    const char *dot = strrchr(name, '.');
+    return dot && dot > name ? (size_t)(dot - name) : strlen(name);
+}
+
+static bool read_text_of_file(Assignment *assignment, const char *path, Error *error) {
+    const char *file_name = path_name(path);
+    assignment->name = arena_string(&assignment->arena, file_name, stem_length(file_name));
+    assignment->folder = folder_of(path);
+    if (program_is_cuda(path))
         return error_set(error, ERROR_BAD_VALUE,
-                         "'%.300s' is a source: name the exercise or the assignment first", name);
-    if (keep_from_disk(assignment, "", name, ASSIGNMENT_MOST_BYTES, error))
+                         "'%.300s' is a source: name the exercise or the assignment first", path);
+
+    if (add_from_disk(assignment, OWN_TEXT, path, ASSIGNMENT_MOST_BYTES, error))
         return true;
-    return error->code == ERROR_BAD_PATH && errno == ENOENT &&
-           error_set(error, ERROR_BAD_PATH,
-                     "there is no exercise or file '%.300s'; `warpglass exercise` lists the "
-                     "exercises",
-                     name);
+
+    // A name that is no file may have been meant for an exercise's.
+    if (error->code == ERROR_BAD_PATH && errno == ENOENT)
+        error_set(error, ERROR_BAD_PATH,
+                  "there is no exercise or file '%.300s'; `warpglass exercise` lists the exercises",
+                  path);
+    return false;
+}
+
+// Gives an assignment its name, its folder and its own text.
+static bool read_text(Assignment *assignment, const char *name, Error *error) {
+    const char *exercise = find_exercise(name);
+    if (!exercise)
+        return read_text_of_file(assignment, name, error);
+
+    assignment->name = exercise;
+    return add_embedded(assignment, OWN_TEXT, text_format("%s.assignment", exercise).s);
 }
 
 bool assignment_load(Assignment *assignment, const char *name, Error *error) {
     *assignment = (Assignment){0};
     if (!read_text(assignment, name, error))
         return false;
+
+    // The entry is copied, since parsing adds more files and so may move it.
+    Embedded text = *archive_find(&assignment->files, OWN_TEXT);
     int line = 0;
-    Embedded text = *archive_find(&assignment->files, "");
     if (!assignment_parse(assignment, &text, &line, error))
         return error_set(error, error->code, "%.200s:%d: %s", name, MAX(line, 1), error->message);
+
     assignment->harness = harness_source(assignment);
     return true;
 }
@@ -97,6 +138,7 @@ bool assignment_load(Assignment *assignment, const char *name, Error *error) {
 void assignment_free(Assignment *assignment) {
     for (int i = 0; i < assignment->cases.count; i++)
         free(assignment->cases.items[i].arguments.items);
+
     free(assignment->usual.arguments.items);
     free(assignment->cases.items);
     free(assignment->arrays.items);

@@ -4,11 +4,13 @@
 
 #include "course/assignments/assignment.h"
 
-// Reads a declaration such as "float a[n] = random(0, 9)", and splits it in place.
+// Reads a declaration such as "float a[n] = random(0, 9)". It splits the text in place, and the
+// array points into that. The array keeps its `is_output`, and also its `fill` if the text has
+// none.
 bool harness_read_array(char *text, HarnessArray *array, Error *error);
 
-// Checks that a harness can be generated. After a failure `*line` is that of the case at fault.
+// Checks that a harness can be generated. If a case is at fault, `*line` is set to that case's.
 bool harness_check(const Assignment *assignment, int *line, Error *error);
 
-// Returns NULL if submissions are whole programs. The caller frees it.
+// Returns the harness's source, or NULL if submissions are whole programs. The caller frees it.
 char *harness_source(const Assignment *assignment);

@@ -1,27 +1,40 @@
-// Makes the file that a student starts from: the task as a comment, and the reference without the
-// lines between its marks.
+// Makes a *starter*, the file that a student starts from. It has the task as a comment, and then
+// the reference with a *gap* in place of each part between BEGIN SOLUTION and END SOLUTION. So the
+// starter cannot drift away from the reference. An assignment may also give a starter of its own.
+//
+// The starter of an exercise names it in a comment, so that other commands can find its harness.
 #include "course/assignments/assignment.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-#define EXERCISE_MARK "// warpglass: exercise "
+#define EXERCISE_COMMENT "// warpglass: exercise "
 
-enum { COMMENT_COLUMNS = 72 };
+enum { COMMENT_COLUMNS = 72, UNENDED_GAP = -1 };
 
-// Each line of the text is a paragraph.
+// Returns how much of a paragraph goes on a line of that width. If it has no space to be broken at,
+// that is all of it.
+static size_t wrapped_length(const char *paragraph, size_t width) {
+    size_t length = strcspn(paragraph, "\n");
+    if (length <= width)
+        return length;
+
+    for (size_t end = width; end > 0; end--)
+        if (paragraph[end] == ' ')
+            return end;
+    return length;
+}
+
+// Prints text as a comment. Each line of the text is a paragraph, and is wrapped.
 static void print_comment(FILE *stream, const char *indent, const char *text) {
-    for (; *text; text += strspn(text, " \n")) {
-        size_t length = strcspn(text, "\n");
-        for (size_t at = COMMENT_COLUMNS - strlen(indent); length > at && at > 0; at--)
-            if (text[at] == ' ') {
-                length = at;
-                break;
-            }
+    while (*text) {
+        size_t length = wrapped_length(text, COMMENT_COLUMNS - strlen(indent));
         fprintf(stream, "// %s%.*s\n", indent, (int)length, text);
         text += length;
+
         if (*text == '\n')
             fputs("//\n", stream);
+        text += strspn(text, " \n");
     }
 }
 
@@ -31,50 +44,60 @@ static void print_task(FILE *stream, const Assignment *assignment) {
         fputs("//\n", stream);
         print_comment(stream, "", assignment->task);
     }
+
     if (assignment->launches.count)
         fputs("//\n// You need no main. Your code is called like this:\n", stream);
     for (int i = 0; i < assignment->launches.count; i++)
         print_comment(stream, "  ", assignment->launches.items[i]);
-    const char *name = assignment->name;
-    if (assignment_is_exercise(assignment))
-        fprintf(stream,
-                "//\n// To grade it:  warpglass grade %s %s.cu\n// To see it:    warpglass %s.cu\n"
-                "//\n" EXERCISE_MARK "%s\n",
-                name, name, name, name);
+
+    if (assignment_is_exercise(assignment)) {
+        const char *name = assignment->name;
+        fprintf(stream, "//\n// To grade it:  warpglass grade %s %s.cu\n", name, name);
+        fprintf(stream, "// To see it:    warpglass %s.cu\n", name);
+        fprintf(stream, "//\n" EXERCISE_COMMENT "%s\n", name);
+    }
     fputc('\n', stream);
 }
 
-static bool has_words(const char *line, const char *words) {
-    return memmem(line, strcspn(line, "\n"), words, strlen(words));
+static bool line_has(const char *line, const char *words) {
+    return memmem(line, strcspn(line, "\n"), words, strlen(words)) != NULL;
 }
 
-// Returns how many gaps it has left, or -1 if the last has no end.
+// Prints a source without its solution. It returns how many gaps that leaves, or UNENDED_GAP.
 static int print_with_gaps(FILE *stream, const char *source) {
     int gaps = 0;
     bool is_in_gap = false;
     for (const char *line = source; *line; line = text_next_line(line)) {
-        if (!is_in_gap && has_words(line, "BEGIN SOLUTION")) {
-            fprintf(stream, "%.*s// Your code goes here.\n", (int)strspn(line, " \t"), line);
-            is_in_gap = ++gaps;
-        } else if (!is_in_gap) {
-            fprintf(stream, "%.*s\n", (int)strcspn(line, "\r\n"), line);
+        if (!is_in_gap && line_has(line, "BEGIN SOLUTION")) {
+            int indent = (int)strspn(line, " \t");
+            fprintf(stream, "%.*s// Your code goes here.\n", indent, line);
+            is_in_gap = true;
+            gaps++;
         }
-        is_in_gap &= !has_words(line, "END SOLUTION");
+
+        if (!is_in_gap)
+            fprintf(stream, "%.*s\n", (int)strcspn(line, "\r\n"), line);
+        else if (line_has(line, "END SOLUTION"))
+            is_in_gap = false;
     }
-    return is_in_gap ? -1 : gaps;
+    return is_in_gap ? UNENDED_GAP : gaps;
 }
 
 char *assignment_starter(const Assignment *assignment, Error *error) {
+    const char *name = assignment->starter ? assignment->starter : assignment->reference;
+    const char *source = text_skip_mark(archive_find(&assignment->files, name)->bytes);
+
     char *text;
     size_t size;
     FILE *stream = open_memstream(&text, &size);
     print_task(stream, assignment);
-    const char *name = assignment->starter ? assignment->starter : assignment->reference;
-    int gaps =
-        print_with_gaps(stream, text_skip_mark(archive_find(&assignment->files, name)->bytes));
+    int gaps = print_with_gaps(stream, source);
     fclose(stream);
-    if (gaps > 0 || (gaps == 0 && assignment->starter))
+
+    bool gives_solution_away = gaps == 0 && !assignment->starter;
+    if (gaps != UNENDED_GAP && !gives_solution_away)
         return text;
+
     free(text);
     error_set(error, ERROR_BAD_VALUE,
               "%.200s needs the lines // BEGIN SOLUTION and // END SOLUTION around what students "
@@ -84,11 +107,14 @@ char *assignment_starter(const Assignment *assignment, Error *error) {
 }
 
 const char *assignment_named_in(const char *source) {
-    const char *mark = strstr(source, EXERCISE_MARK);
-    for (const char *const *name = exercise_names; mark && *name; name++) {
-        const char *word = mark + strlen(EXERCISE_MARK);
-        if (strcspn(word, " \t\r\n") == strlen(*name) && strncmp(word, *name, strlen(*name)) == 0)
-            return *name;
-    }
+    const char *comment = strstr(source, EXERCISE_COMMENT);
+    if (!comment)
+        return NULL;
+
+    const char *word = comment + strlen(EXERCISE_COMMENT);
+    size_t length = strcspn(word, " \t\r\n");
+    for (int i = 0; exercise_names[i]; i++)
+        if (strlen(exercise_names[i]) == length && strncmp(word, exercise_names[i], length) == 0)
+            return exercise_names[i];
     return NULL;
 }

@@ -1,27 +1,34 @@
+// Each submission gets a *trial*: a process of its own, which compiles it and runs it on each case.
+// The reference gets one like any other, and a submission is marked by comparing the two.
+//
+// There is a *slot* for each trial that the machine can run at once. One thread goes round the
+// slots, marks the trials that have ended and starts new ones. The reference starts first. The
+// first submissions run beside it, but cannot be marked until it has ended.
 #include "course/grading/class.h"
 
 #include "base/input.h"
-#include "base/output.h"
-#include "course/grading/feedback.h"
+#include "course/grading/results.h"
 #include "course/grading/sandbox.h"
 #include "sim/memory.h"
 
 #include <errno.h>
 #include <sched.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
 
+// The machine gets no more slots than it has this much free memory for.
 #define BYTES_FOR_A_TRIAL ((uint64_t)1 << 30)
+
+// The reference is treated as the submission before the first.
 enum { REFERENCE = -1 };
 
 typedef struct {
     int index; // of the submission, or REFERENCE
     Submission submission;
-    uint64_t digest;
-    Running running;
-} Slot;
+    uint64_t digest; // of all that decides its marks
+    RunningTrial running;
+} TrialSlot;
 
 typedef struct {
     const ClassJob *job;
@@ -29,255 +36,269 @@ typedef struct {
     Sandbox sandbox;
     uint64_t digest; // of all that decides a mark, apart from the submission
     Trial reference;
-    bool has_reference;
-    int next, done;
-    Error *error;
+    bool has_reference; // its trial has ended, and it has passed
+    int next;           // the index of the next submission to start
+    int done;           // how many submissions have been dealt with
 } Grader;
 
-static uint64_t digest_of(const Archive *files, uint64_t digest) {
-    for (const Embedded *file = files->files.items;
-         file && file < files->files.items + files->files.count; file++)
-        digest = XXH3_64bits_withSeed(file->bytes, embedded_size(file),
-                                      XXH3_64bits_withSeed(file->name, strlen(file->name), digest));
+// Adds the names and the bytes of some files to a digest.
+static uint64_t digest_of(const Archive *archive, uint64_t digest) {
+    for (int i = 0; i < archive->files.count; i++) {
+        const Embedded *file = &archive->files.items[i];
+        digest = XXH3_64bits_withSeed(file->name, strlen(file->name), digest);
+        digest = XXH3_64bits_withSeed(file->bytes, embedded_size(file), digest);
+    }
     return digest;
 }
 
-static Path path_of(const Grader *grader, int index, const char *file) {
-    return path_format("%s/%s/%s", grader->job->folder, grader->class->names.items[index], file);
+static Student student_in(const Grader *grader, const TrialSlot *slot) {
+    return (Student){
+        .name = grader->class->names.items[slot->index],
+        .sources = &slot->submission.sources,
+        .digest = slot->digest,
+        .marks = &grader->class->marks[slot->index],
+    };
 }
 
-// The marks are kept apart from what the student is sent, since they tell of the hidden cases.
-static Path record_of(const Grader *grader, int index) {
-    return path_format("%s/.progress/%s", grader->job->folder, grader->class->names.items[index]);
-}
-
-static bool find_earlier(Grader *grader, const Slot *slot) {
-    if (!grader->job->folder ||
-        access(path_of(grader, slot->index, "feedback.html").s, R_OK) != 0 ||
-        access(path_of(grader, slot->index, "results.json").s, R_OK) != 0)
-        return false;
-    Packet packet = {0};
-    packet.bytes = (uint8_t *)input_read(record_of(grader, slot->index).s, &packet.size);
-    Transfer transfer = {.packet = &packet, .is_taking = true};
-    uint64_t digest = 0;
-    TRANSFER(&transfer, digest);
-    Marks *marks = &grader->class->marks[slot->index];
-    if (digest == slot->digest)
-        marks_transfer(&transfer, marks);
-    if (transfer.is_cut_short || marks->cases.count != grader->job->assignment->cases.count)
-        marks_free(marks);
-    free(packet.bytes);
-    return marks->is_graded;
-}
-
-static bool write_results(Grader *grader, const Slot *slot, const Trial *trial) {
+// Marks the submission in a slot, and writes its results if the job has a folder for them.
+static bool mark(Grader *grader, const TrialSlot *slot, const Trial *trial, Error *error) {
     const ClassJob *job = grader->job;
-    Marks *marks = &grader->class->marks[slot->index];
-    Feedback feedback = {.assignment = job->assignment,
-                         .name = grader->class->names.items[slot->index],
-                         .marks = marks};
-    Path page = path_of(grader, slot->index, "feedback.html");
-    Path results = path_of(grader, slot->index, "results.json");
-    Path record = record_of(grader, slot->index);
-    if (!marks->is_graded) { // what an earlier run wrote would pass for this one's
-        unlink(page.s);
-        unlink(results.s);
-        return true;
-    }
-    output_make_folders(page.s);
-    output_make_folders(record.s);
-    Packet packet = {0};
-    PACKET_PUT(&packet, slot->digest);
-    marks_transfer(&(Transfer){.packet = &packet}, marks);
-    const char *bytes = (const char *)packet.bytes;
-    unlink(record.s);
-    bool fine = job->write_page(page.s, feedback, &slot->submission.sources, trial,
-                                &grader->reference, job->paths.count == 1, grader->error) &&
-                feedback_write_json(results.s, feedback, grader->error) &&
-                output_write_file(record.s, &(Embedded){.bytes = bytes, .end = bytes + packet.size},
-                                  grader->error);
-    free(packet.bytes);
-    return fine;
-}
-
-static bool mark(Grader *grader, Slot *slot, const Trial *trial) {
-    grader->class->marks[slot->index] =
-        marks_give(grader->job->assignment, trial, &grader->reference);
+    Student student = student_in(grader, slot);
+    *student.marks = marks_give(job->assignment, trial, &grader->reference);
     grader->done++;
-    return !grader->job->folder || write_results(grader, slot, trial);
+    return !job->folder || results_write_student(job, &student, trial, &grader->reference, error);
 }
 
+// Says whether the reference gave anything in a case that a submission could be compared with.
 static bool has_outputs(const Assignment *assignment, const Trial *reference, int index) {
+    if (assignment->compared == COMPARE_PRINTED)
+        return embedded_size(&reference->runs.items[index].printed) > 0;
+
     Expected expected = marks_expected(assignment, reference, index);
-    bool has_any = assignment->compared == COMPARE_COPIES
-                       ? host_copies_output(&expected.copies, 0) != NULL
-                       : embedded_size(&reference->runs.items[index].printed) > 0;
+    bool has_any = host_copies_output(&expected.copies, 0) != NULL;
     host_copies_free(&expected.copies);
     return has_any;
 }
 
-// The reference is marked against itself. If it fails, the assignment is at fault.
-static bool check_reference(Grader *grader) {
-    const ClassJob *job = grader->job;
+static bool check_reference_has_outputs(const ClassJob *job, const Trial *reference, Error *error) {
     const Assignment *assignment = job->assignment;
-    const Trial *trial = &grader->reference;
-    if (trial->fault.code)
-        return error_set(grader->error, ERROR_UNSUPPORTED, "nothing is graded: %s",
-                         trial->fault.message);
-    Marks marks = marks_give(assignment, trial, trial);
+    const char *lack =
+        assignment->compared == COMPARE_COPIES ? "copies nothing to the host" : "prints nothing";
+    for (int i = 0; i < assignment->cases.count; i++)
+        if (!has_outputs(assignment, reference, i))
+            return error_set(
+                error, ERROR_BAD_VALUE,
+                "%.200s:%d: in this case the reference %s, so there is nothing to compare",
+                job->assignment_path, assignment->cases.items[i].line, lack);
+    return true;
+}
+
+// Marks the reference against itself. If it fails a case, the lecturer is shown why.
+static bool check_reference_passes(const ClassJob *job, const Trial *reference, Error *error) {
+    Marks marks = marks_give(job->assignment, reference, reference);
     int failed = marks_first_failure(&marks);
-    int empty = 0;
-    while (failed < 0 && empty < marks.cases.count && has_outputs(assignment, trial, empty))
-        empty++;
     if (failed >= 0) {
         const CaseMark *first = &marks.cases.items[failed];
         job->listener.note(job->listener.self, *marks.reason.s ? marks.log : first->findings);
-        error_set(grader->error, ERROR_BAD_VALUE,
-                  "%.150s:%d: the reference itself fails this case: %.*s", job->assignment_path,
-                  assignment->cases.items[failed].line, (int)strcspn(first->failures, "\n"),
-                  first->failures);
-    } else if (empty < assignment->cases.count) {
-        error_set(grader->error, ERROR_BAD_VALUE,
-                  "%.200s:%d: in this case the reference %s, so there is nothing to compare",
-                  job->assignment_path, assignment->cases.items[empty].line,
-                  assignment->compared == COMPARE_COPIES ? "copies nothing to the host"
-                                                         : "prints nothing");
+        error_set(error, ERROR_BAD_VALUE, "%.150s:%d: the reference itself fails this case: %.*s",
+                  job->assignment_path, job->assignment->cases.items[failed].line,
+                  (int)strcspn(first->failures, "\n"), first->failures);
     }
     marks_free(&marks);
-    return grader->has_reference = !grader->error->code;
+    return failed < 0;
 }
 
-static bool start(Grader *grader, Slot *slot, Error *error) {
+// Nothing is graded against a reference that is unsound, since the assignment is then at fault.
+static bool check_reference(const ClassJob *job, const Trial *reference, Error *error) {
+    if (reference->fault.code)
+        return error_set(error, ERROR_UNSUPPORTED, "nothing is graded: %s",
+                         reference->fault.message);
+    return check_reference_passes(job, reference, error) &&
+           check_reference_has_outputs(job, reference, error);
+}
+
+static bool start_trial(const Grader *grader, TrialSlot *slot, Error *error) {
     TrialJob job = trial_job(grader->job->assignment, &slot->submission);
     job.captures = grader->job->folder && slot->index != REFERENCE;
-    bool fine = sandbox_start(&grader->sandbox, job, &slot->running, error);
+    bool is_started = sandbox_start(&grader->sandbox, job, &slot->running, error);
     trial_job_free(&job);
-    return fine;
+    return is_started;
 }
 
-// Gives an empty slot the next submission. One that needs no trial is dealt with at once.
-static bool fill(Grader *grader, Slot *slot) {
+// Reads a slot's submission and starts its trial. One that needs no trial, or that can't be given
+// one, is dealt with at once.
+static bool take_up_submission(Grader *grader, TrialSlot *slot, Error *error) {
     const ClassJob *job = grader->job;
-    submission_free(&slot->submission);
-    slot->index = grader->next++;
-    if (slot->index == REFERENCE) {
-        slot->submission = submission_of_reference(job->assignment);
-        return start(grader, slot, grader->error);
-    }
-    Trial trial = {0};
-    bool is_read = submission_read(&slot->submission, job->paths.items[slot->index],
-                                   job->assignment, &trial.fault);
+    const char *path = job->paths.items[slot->index];
+    Trial untried = {0};
+    if (!submission_read(&slot->submission, path, job->assignment, &untried.fault))
+        return mark(grader, slot, &untried, error);
+
     slot->digest = digest_of(&slot->submission.files, grader->digest);
-    if (is_read && find_earlier(grader, slot)) {
+    Student student = student_in(grader, slot);
+    if (job->folder && results_recall_marks(job, &student)) {
         grader->class->kept++;
         grader->done++;
         return true;
     }
-    trial.refusal = slot->submission.refusal;
-    return (is_read && !*trial.refusal.s && start(grader, slot, &trial.fault)) ||
-           mark(grader, slot, &trial);
+
+    untried.refusal = slot->submission.refusal;
+    if (*untried.refusal.s || !start_trial(grader, slot, &untried.fault))
+        return mark(grader, slot, &untried, error);
+    return true;
 }
 
-// The first submissions run beside the reference, and wait for it to be marked.
-static bool tend(Grader *grader, Slot *slot) {
-    if (!slot->running.process)
-        return grader->next == grader->job->paths.count || fill(grader, slot);
-    if (slot->index == REFERENCE)
-        return !sandbox_finish(&grader->sandbox, &slot->running, &grader->reference) ||
-               check_reference(grader);
-    Trial trial = {0};
-    bool fine = !grader->has_reference ||
-                !sandbox_finish(&grader->sandbox, &slot->running, &trial) ||
-                mark(grader, slot, &trial);
+// Gives an idle slot the next submission, if there is one.
+static bool fill_slot(Grader *grader, TrialSlot *slot, Error *error) {
+    if (grader->next == grader->job->paths.count)
+        return true;
+
+    submission_free(&slot->submission);
+    slot->index = grader->next++;
+    if (slot->index != REFERENCE)
+        return take_up_submission(grader, slot, error);
+
+    slot->submission = submission_of_reference(grader->job->assignment);
+    return start_trial(grader, slot, error);
+}
+
+// Takes the reference's trial from its slot, if that has ended.
+static bool collect_reference(Grader *grader, TrialSlot *slot, Error *error) {
+    if (!sandbox_finish(&grader->sandbox, &slot->running, &grader->reference))
+        return true;
+
+    grader->has_reference = check_reference(grader->job, &grader->reference, error);
+    return grader->has_reference;
+}
+
+// Marks a slot's submission, if both its trial and the reference's have ended.
+static bool collect_submission(Grader *grader, TrialSlot *slot, Error *error) {
+    Trial trial;
+    if (!grader->has_reference || !sandbox_finish(&grader->sandbox, &slot->running, &trial))
+        return true;
+
+    bool is_marked = mark(grader, slot, &trial, error);
     trial_free(&trial);
-    return fine;
+    return is_marked;
+}
+
+// Moves a slot on if it can. This returns false only if grading must stop.
+static bool tend_slot(Grader *grader, TrialSlot *slot, Error *error) {
+    if (!slot->running.process)
+        return fill_slot(grader, slot, error);
+    if (slot->index == REFERENCE)
+        return collect_reference(grader, slot, error);
+    return collect_submission(grader, slot, error);
+}
+
+// Tells the listener how far grading has got, and fails if the listener has given up.
+static bool tell_progress(const Grader *grader, Error *error) {
+    const ClassJob *job = grader->job;
+    const char *doing = job->paths.count > 1 ? "grading" : NULL;
+    if (job->listener.tell(job->listener.self, doing, (double)grader->done / job->paths.count))
+        return true;
+    return error_set(error, ERROR_CANCELLED, "interrupted%s",
+                     job->folder ? "; the same command goes on from here" : "");
 }
 
 static int count_slots(void) {
     cpu_set_t cores;
-    int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-    return (int)CLAMP(sim_memory_available() / BYTES_FOR_A_TRIAL, 1, (uint64_t)count);
+    int core_count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+    return (int)CLAMP(sim_memory_available() / BYTES_FOR_A_TRIAL, 1, (uint64_t)core_count);
 }
 
-static bool run_all(Grader *grader) {
-    const ClassJob *job = grader->job;
-    int count = count_slots();
-    Slot *slots = memory_alloc((size_t)count, sizeof *slots);
-    bool fine = true;
-    for (int i = 0; fine && (grader->done < job->paths.count || !grader->has_reference);
-         i = (i + 1) % count) {
-        fine = tend(grader, &slots[i]);
-        if (!job->listener.tell(job->listener.self, job->paths.count > 1 ? "grading" : NULL,
-                                (double)grader->done / job->paths.count))
-            fine = error_set(grader->error, ERROR_CANCELLED, "interrupted%s",
-                             job->folder ? "; the same command goes on from here" : "");
+static bool is_all_graded(const Grader *grader) {
+    return grader->has_reference && grader->done == grader->job->paths.count;
+}
+
+static bool run_trials(Grader *grader, Error *error) {
+    int slot_count = count_slots();
+    TrialSlot *slots = memory_alloc((size_t)slot_count, sizeof *slots);
+
+    bool goes_on = true;
+    for (int i = 0; goes_on && !is_all_graded(grader); i = (i + 1) % slot_count) {
+        goes_on = tend_slot(grader, &slots[i], error);
+
+        // Ctrl-C may be the real cause of a failure, so the listener is asked after one too.
+        if (!tell_progress(grader, error))
+            goes_on = false;
     }
-    job->listener.tell(job->listener.self, NULL, -1);
-    for (int i = 0; i < count; i++) {
+    grader->job->listener.tell(grader->job->listener.self, NULL, -1);
+
+    for (int i = 0; i < slot_count; i++) {
         sandbox_stop(&slots[i].running);
         submission_free(&slots[i].submission);
     }
     free(slots);
-    return fine;
+    return goes_on;
 }
 
-static bool open_sandbox(Grader *grader) {
-    const ClassJob *job = grader->job;
+// Lists what no submission may see: the assignment's files, all the submissions, and the results.
+static Words list_secrets(const ClassJob *job, Arena *arena) {
     const Assignment *assignment = job->assignment;
     Words secrets = {0};
-    Arena arena = {0};
-    for (int i = 0; !assignment_is_exercise(assignment) && i < assignment->files.files.count; i++) {
-        const char *name = assignment->files.files.items[i].name;
-        words_add_copy(&secrets, &arena,
-                       *name ? assignment_path(assignment, name).s : job->assignment_path);
+    if (!assignment_is_exercise(assignment)) {
+        for (int i = 0; i < assignment->files.files.count; i++) {
+            const char *name = assignment->files.files.items[i].name;
+            bool is_own_text = !*name;
+            words_add_copy(&secrets, arena,
+                           is_own_text ? job->assignment_path
+                                       : assignment_path(assignment, name).s);
+        }
     }
+
     for (int i = 0; i < job->paths.count; i++)
         WORDS_ADD(&secrets, job->paths.items[i]);
-    WORDS_ADD(&secrets, job->folder);
-    bool fine =
-        sandbox_open(&grader->sandbox, job->has_sandbox, job->nvcc, &secrets, grader->error);
-    Words programs = {.items = (const char *[]){"/proc/self/exe", grader->sandbox.nvcc.s},
-                      .count = 2};
-    grader->digest = digest_of(&assignment->files, input_stamp(&programs));
-    free(secrets.items);
-    arena_free(&arena);
-    return fine;
+    if (job->folder)
+        WORDS_ADD(&secrets, job->folder);
+    return secrets;
 }
 
+static bool open_sandbox(const ClassJob *job, Sandbox *sandbox, Error *error) {
+    Arena arena = {0};
+    Words secrets = list_secrets(job, &arena);
+    bool is_open = sandbox_open(sandbox, job->has_sandbox, job->nvcc, &secrets, error);
+    free(secrets.items);
+    arena_free(&arena);
+    return is_open;
+}
+
+// Returns a digest that changes with the assignment, with warpglass and with nvcc.
+static uint64_t digest_of_setting(const Assignment *assignment, const char *nvcc) {
+    const char *tools[] = {"/proc/self/exe", nvcc};
+    uint64_t of_tools = input_stamp(&(Words){.items = tools, .count = COUNT_OF(tools)});
+    return digest_of(&assignment->files, of_tools);
+}
+
+// Finds a mistyped path now, and not after minutes of grading.
 static bool check_paths(const ClassJob *job, Error *error) {
     for (int i = 0; i < job->paths.count; i++)
         if (access(job->paths.items[i], F_OK) != 0)
             return error_set(error, ERROR_BAD_PATH, "cannot read '%.300s': %s", job->paths.items[i],
                              strerror(errno));
-    if (!job->folder)
-        return true;
-    Path table = path_format("%s/grades.csv", job->folder);
-    output_make_folders(table.s);
-    return output_check(table.s, error);
+    return !job->folder || results_prepare_folder(job, error);
 }
 
-// Gradescope grades one submission at a time, and looks for its results in the folder itself.
-static bool write_for_gradescope(const ClassJob *job, const Class *class, Error *error) {
-    Path path = path_format("%s/results.json", job->folder);
-    unlink(path.s);
-    return job->paths.count > 1 || !class->marks->is_graded ||
-           feedback_write_json(path.s,
-                               (Feedback){.assignment = job->assignment,
-                                          .name = *class->names.items,
-                                          .marks = class->marks},
-                               error);
+static bool grade_all(Grader *grader, Error *error) {
+    const ClassJob *job = grader->job;
+    if (!check_paths(job, error) || !open_sandbox(job, &grader->sandbox, error))
+        return false;
+
+    grader->digest = digest_of_setting(job->assignment, grader->sandbox.nvcc.s);
+    if (!run_trials(grader, error))
+        return false;
+    return !job->folder || results_write_class(job, grader->class, error);
 }
 
 bool class_grade(const ClassJob *job, Class *class, Error *error) {
     *class = (Class){.marks = memory_alloc((size_t)job->paths.count, sizeof(Marks))};
     class->names = submission_names(&job->paths, &class->arena);
-    Grader grader = {.job = job, .class = class, .next = REFERENCE, .error = error};
-    bool fine = check_paths(job, error) && open_sandbox(&grader) && run_all(&grader) &&
-                (!job->folder || (class_write_tables(job, class, error) &&
-                                  write_for_gradescope(job, class, error)));
+
+    Grader grader = {.job = job, .class = class, .next = REFERENCE};
+    bool is_graded = grade_all(&grader, error);
     sandbox_close(&grader.sandbox);
     trial_free(&grader.reference);
-    return fine;
+    return is_graded;
 }
 
 void class_free(Class *class) {

@@ -1,4 +1,5 @@
-// Grades submissions on all cores, and writes what a lecturer and the students get.
+// Grades the submissions of a class on all cores, and writes what the lecturer and the students
+// get.
 #pragma once
 
 #include "base/listener.h"
@@ -6,16 +7,16 @@
 
 typedef struct {
     const Assignment *assignment;
-    const char *assignment_path;
-    Words paths;        // of the submissions
-    const char *folder; // for the results, or NULL to write none
-    const char *nvcc;   // NULL to look for one
-    bool has_sandbox;
+    const char *assignment_path; // as the user gave it
+    Words paths;                 // of the submissions
+    const char *folder;          // for the results, or NULL to write none
+    const char *nvcc;            // NULL to look for one
+    bool has_sandbox;            // submissions run under bubblewrap
     Listener listener;
     FeedbackPageWriter *write_page;
 } ClassJob;
 
-// A name and marks for each path. The owner frees it, after a failure too.
+// A name and marks for each of the job's paths. The owner frees it, after a failure too.
 typedef struct {
     Words names;
     Marks *marks;
@@ -23,10 +24,7 @@ typedef struct {
     Arena arena;
 } Class;
 
-// It fails if nothing could be graded, if the results cannot be written, or if it is interrupted.
-// The folder keeps the marks given so far, for the next run to go on from.
+// This fails if nothing could be graded, if the results cannot be written, or if it is interrupted.
+// The folder keeps the marks that have been given so far, for the next run to go on from.
 bool class_grade(const ClassJob *job, Class *class, Error *error);
 void class_free(Class *class);
-
-// Writes grades.csv and junit.xml.
-bool class_write_tables(const ClassJob *job, const Class *class, Error *error);

@@ -1,3 +1,6 @@
+// A case is judged by printing a sentence for each thing that is wrong with it: its outputs, its
+// findings, work that was not done on the GPU, and counts that break a limit. The case passes if
+// nothing was printed. So a student never loses points without being given the reason.
 #include "course/grading/marks.h"
 
 #include "course/grading/printed.h"
@@ -6,151 +9,212 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+// An amount this large is shown as a whole number, and a smaller one with up to two decimals.
+#define LEAST_ROUNDED_AMOUNT 100.0
+
+// One case, with what the submission did in it and what the reference did.
 typedef struct {
     const Assignment *assignment;
     const Case *rules;
     const CaseRun *run, *reference;
-} Judged;
+} JudgedCase;
 
+// Returns a copy of a string that lasts as long as the marks.
 static const char *keep(Marks *marks, const char *text) {
     return arena_string(&marks->arena, text, strlen(text));
 }
 
-static Word amount(double value) {
-    return value >= 100 ? text_count((uint64_t)llround(value))
-                        : text_value(round(100 * value) / 100);
+static Word format_amount(double value) {
+    if (value >= LEAST_ROUNDED_AMOUNT)
+        return text_count((uint64_t)llround(value));
+    return text_value(round(100 * value) / 100);
 }
 
-static double bound_of(Judged judged, const CountLimit *limit) {
-    return limit->bound *
-           (limit->is_relative ? named_count_value(limit->count, &judged.reference->counts) : 1);
+static double bound_of(const JudgedCase *judged, const CountLimit *limit) {
+    if (!limit->is_relative)
+        return limit->bound;
+    return limit->bound * named_count_value(limit->count, &judged->reference->counts);
 }
 
-static bool print_limits(FILE *stream, Judged judged) {
-    bool has_any = false;
-    for (int i = 0; i < judged.rules->limit_count; i++) {
-        const CountLimit *limit = &judged.rules->limits[i];
-        double value = named_count_value(limit->count, &judged.run->counts);
+// A bound on a whole count is rounded to the side that keeps to it, so that what is shown is true.
+static Word format_bound(const CountLimit *limit, double bound) {
+    bool is_ratio = limit->count->per != 0;
+    if (is_ratio || bound < LEAST_ROUNDED_AMOUNT)
+        return format_amount(bound);
+    return format_amount(limit->is_least ? ceil(bound) : floor(bound));
+}
+
+// Prints a line for each of the case's limits that is broken, and returns whether there was any.
+static bool print_broken_limits(FILE *stream, const JudgedCase *judged) {
+    bool is_any_broken = false;
+    for (int i = 0; i < judged->rules->limit_count; i++) {
+        const CountLimit *limit = &judged->rules->limits[i];
+        double value = named_count_value(limit->count, &judged->run->counts);
         double bound = bound_of(judged, limit);
-        if (limit->is_least ? value >= bound : value <= bound)
+        bool is_kept = limit->is_least ? value >= bound : value <= bound;
+        if (is_kept)
             continue;
-        fprintf(stream, "It has %s %s, and %s %s.\n", amount(value).s, limit->count->words,
-                limit->is_least ? "needs at least" : "the budget is",
-                amount(limit->count->per || bound < 100 ? bound
-                       : limit->is_least                ? ceil(bound)
-                                                        : floor(bound))
-                    .s);
-        has_any = true;
+
+        fprintf(stream, "It has %s %s, and %s %s.\n", format_amount(value).s, limit->count->words,
+                limit->is_least ? "needs at least" : "the budget is", format_bound(limit, bound).s);
+        is_any_broken = true;
     }
-    return has_any;
+    return is_any_broken;
+}
+
+static HostCopies copies_of(const CaseRun *run) {
+    return host_copies_unpack(run->copies.bytes, embedded_size(&run->copies));
 }
 
 Expected marks_expected(const Assignment *assignment, const Trial *reference, int index) {
-    const Embedded *copies = &reference->runs.items[index].copies;
-    return (Expected){.copies = host_copies_unpack(copies->bytes, embedded_size(copies)),
-                      .tolerance = assignment->cases.items[index].tolerance};
+    return (Expected){
+        .copies = copies_of(&reference->runs.items[index]),
+        .tolerance = assignment->cases.items[index].tolerance,
+    };
 }
 
-static Text outputs_account(Judged judged, const Expected *expected) {
-    if (judged.assignment->compared == COMPARE_PRINTED)
-        return printed_account(judged.run->printed, judged.reference->printed,
-                               &judged.assignment->ignored, judged.rules->tolerance);
-    HostCopies got =
-        host_copies_unpack(judged.run->copies.bytes, embedded_size(&judged.run->copies));
-    Text text = expected_account(expected, &got);
+// Describes the first difference from the reference's outputs. The text is empty if there is none.
+static Text outputs_account(const JudgedCase *judged) {
+    Tolerance tolerance = judged->rules->tolerance;
+    if (judged->assignment->compared == COMPARE_PRINTED)
+        return printed_account(judged->run->printed, judged->reference->printed,
+                               &judged->assignment->ignored, tolerance);
+
+    Expected expected = {.copies = copies_of(judged->reference), .tolerance = tolerance};
+    HostCopies got = copies_of(judged->run);
+    Text account = expected_account(&expected, &got);
     host_copies_free(&got);
-    return text;
+    host_copies_free(&expected.copies);
+    return account;
 }
 
-static bool writes(const CaseRun *run) {
+static void print_finding_count(FILE *stream, int count, const char *noun, const CaseRun *run) {
+    fprintf(stream, "It has %s%s %s.\n", text_plural((uint64_t)count, noun).s,
+            count > 1 ? ". The first:" : ":", run->first_finding.s);
+}
+
+// Prints a line if the run has errors, or warnings, that the case does not allow.
+static void print_forbidden_findings(FILE *stream, const JudgedCase *judged) {
+    const CaseRun *run = judged->run;
+    if (run->errors > 0 && !judged->rules->allows_errors)
+        print_finding_count(stream, run->errors, "error", run);
+    else if (run->warnings > 0 && judged->rules->forbids_warnings)
+        print_finding_count(stream, run->warnings, "warning", run);
+}
+
+static bool writes_global_memory(const CaseRun *run) {
     const Traffic *global = run->counts.work.global;
     return global[SIM_STORE].values + global[SIM_ATOMIC].values > 0;
 }
 
-static void print_hazards(FILE *stream, Judged judged) {
-    const CaseRun *run = judged.run;
-    bool has_errors = run->errors && !judged.rules->allows_errors;
-    int count = has_errors ? run->errors : judged.rules->forbids_warnings ? run->warnings : 0;
-    if (count > 0)
-        fprintf(stream, "It has %s%s %s.\n",
-                text_plural((uint64_t)count, has_errors ? "error" : "warning").s,
-                count > 1 ? ". The first:" : ":", run->first_finding.s);
-}
-
-// Returns whether it broke a limit. A run that was stopped has no outputs or counts to judge.
-static bool print_failures(FILE *stream, Judged judged, const Expected *expected) {
-    const CaseRun *run = judged.run;
-    Text wrong = *run->stop_reason.s ? run->stop_reason : outputs_account(judged, expected);
-    if (*wrong.s)
-        fprintf(stream, "%s\n", wrong.s);
-    print_hazards(stream, judged);
-    if (*run->stop_reason.s)
-        return false;
-    if (judged.reference->launches && !run->launches)
+// Prints a line if the submission left the work to the host, where no limit would count it.
+static void print_missing_work(FILE *stream, const JudgedCase *judged, bool has_right_outputs) {
+    if (judged->reference->launches && !judged->run->launches)
         fputs("It launches no kernel.\n", stream);
-    else if (!*wrong.s && writes(judged.reference) && !writes(run))
+    else if (has_right_outputs && writes_global_memory(judged->reference) &&
+             !writes_global_memory(judged->run))
         fputs("Its kernels write nothing to global memory, so they did not do the work.\n", stream);
-    return print_limits(stream, judged);
 }
 
-static Text cost_of(Judged judged) {
-    const NamedCount *counts[CASE_MOST_LIMITS] = {named_count_find("loads"),
-                                                  named_count_find("sectors")};
-    for (int i = 0; i < judged.rules->limit_count; i++)
-        counts[i] = judged.rules->limits[i].count;
+// Prints a line for each way in which a case has failed. It returns whether a limit was broken.
+static bool print_failures(FILE *stream, const JudgedCase *judged) {
+    // A run that was stopped has no outputs or counts that are worth judging.
+    if (*judged->run->stop_reason.s) {
+        fprintf(stream, "%s\n", judged->run->stop_reason.s);
+        print_forbidden_findings(stream, judged);
+        return false;
+    }
+
+    Text difference = outputs_account(judged);
+    if (*difference.s)
+        fprintf(stream, "%s\n", difference.s);
+    print_forbidden_findings(stream, judged);
+    print_missing_work(stream, judged, !*difference.s);
+    return print_broken_limits(stream, judged);
+}
+
+static void append_cost(Text *text, const JudgedCase *judged, const NamedCount *count) {
+    double own = named_count_value(count, &judged->run->counts);
+    double of_reference = named_count_value(count, &judged->reference->counts);
+    text_append(text, "%s%s %s (reference: %s)", *text->s ? ", " : "", format_amount(own).s,
+                count->name, format_amount(of_reference).s);
+}
+
+// Sets the counts that a case limits beside the reference's. A case with no limits gets two counts
+// that are always of interest.
+static Text cost_of(const JudgedCase *judged) {
     Text text = {0};
-    for (int i = 0; i < (judged.rules->limit_count ? judged.rules->limit_count : 2); i++)
-        text_append(&text, "%s%s %s (reference: %s)", i ? ", " : "",
-                    amount(named_count_value(counts[i], &judged.run->counts)).s, counts[i]->name,
-                    amount(named_count_value(counts[i], &judged.reference->counts)).s);
-    return judged.run->launches && !*judged.run->stop_reason.s ? text : (Text){0};
+    if (!judged->run->launches || *judged->run->stop_reason.s)
+        return text;
+
+    for (int i = 0; i < judged->rules->limit_count; i++)
+        append_cost(&text, judged, judged->rules->limits[i].count);
+    if (!judged->rules->limit_count) {
+        append_cost(&text, judged, named_count_find("loads"));
+        append_cost(&text, judged, named_count_find("sectors"));
+    }
+    return text;
 }
 
-static CaseMark judge(Marks *marks, Judged judged, Expected expected) {
+static void judge_case(Marks *marks, const JudgedCase *judged) {
     char *failures;
     size_t size;
     FILE *stream = open_memstream(&failures, &size);
-    bool is_over_budget = print_failures(stream, judged, &expected);
+    bool is_over_budget = print_failures(stream, judged);
     fclose(stream);
-    CaseMark mark = {
+
+    *ARRAY_PUSH(&marks->cases) = (CaseMark){
         .failures = keep(marks, failures),
         .cost = keep(marks, cost_of(judged).s),
-        .findings = keep(marks, judged.run->findings),
-        .table = keep(marks, judged.run->table),
+        .findings = keep(marks, judged->run->findings),
+        .table = keep(marks, judged->run->table),
         .is_over_budget = is_over_budget,
     };
     free(failures);
-    host_copies_free(&expected.copies);
-    return mark;
+}
+
+static void judge_each_case(Marks *marks, const Assignment *assignment, const Trial *trial,
+                            const Trial *reference) {
+    for (int i = 0; i < assignment->cases.count; i++) {
+        JudgedCase judged = {
+            .assignment = assignment,
+            .rules = &assignment->cases.items[i],
+            .run = &trial->runs.items[i],
+            .reference = &reference->runs.items[i],
+        };
+        judge_case(marks, &judged);
+    }
+}
+
+// A submission that could not be built fails each case for that reason.
+static void fail_each_case(Marks *marks, const Assignment *assignment) {
+    CaseMark failed = {
+        .failures = keep(marks, text_format("%s\n", marks->reason.s).s),
+        .cost = "",
+        .findings = "",
+        .table = "",
+    };
+    for (int i = 0; i < assignment->cases.count; i++)
+        *ARRAY_PUSH(&marks->cases) = failed;
 }
 
 Marks marks_give(const Assignment *assignment, const Trial *trial, const Trial *reference) {
     if (trial->fault.code)
         return (Marks){.reason = text_format("%s", trial->fault.message)};
-    if (!*trial->refusal.s && trial->runs.count != assignment->cases.count)
+    bool was_built = !*trial->refusal.s;
+    if (was_built && trial->runs.count != assignment->cases.count)
         return (Marks){.reason = text_format("the record of its runs is damaged")};
+
     Marks marks = {.is_graded = true, .reason = trial->refusal};
     marks.log = keep(&marks, trial->log ? trial->log : "");
-    for (int i = 0; i < assignment->cases.count; i++) {
-        CaseMark mark =
-            *marks.reason.s
-                ? (CaseMark){.failures = keep(&marks, text_format("%s\n", marks.reason.s).s),
-                             .cost = "",
-                             .findings = "",
-                             .table = ""}
-                : judge(&marks,
-                        (Judged){
-                            .assignment = assignment,
-                            .rules = &assignment->cases.items[i],
-                            .run = &trial->runs.items[i],
-                            .reference = &reference->runs.items[i],
-                        },
-                        marks_expected(assignment, reference, i));
-        *ARRAY_PUSH(&marks.cases) = mark;
-    }
+    if (was_built)
+        judge_each_case(&marks, assignment, trial, reference);
+    else
+        fail_each_case(&marks, assignment);
     return marks;
 }
 
+// Transfers a string. One that is unpacked is copied into the marks' own arena.
 static void transfer_kept(Transfer *transfer, Marks *marks, const char **text) {
     *text = transfer_string(transfer, *text);
     if (transfer->is_taking)
@@ -161,11 +225,13 @@ void marks_transfer(Transfer *transfer, Marks *marks) {
     TRANSFER(transfer, marks->is_graded);
     TRANSFER(transfer, marks->reason);
     transfer_kept(transfer, marks, &marks->log);
+
     TRANSFER_EACH (transfer, marks->cases, i) {
         CaseMark *mark = &marks->cases.items[i];
-        const char **texts[] = {&mark->failures, &mark->cost, &mark->findings, &mark->table};
-        for (int j = 0; j < COUNT_OF(texts); j++)
-            transfer_kept(transfer, marks, texts[j]);
+        transfer_kept(transfer, marks, &mark->failures);
+        transfer_kept(transfer, marks, &mark->cost);
+        transfer_kept(transfer, marks, &mark->findings);
+        transfer_kept(transfer, marks, &mark->table);
         TRANSFER(transfer, mark->is_over_budget);
     }
 }
@@ -174,6 +240,11 @@ void marks_free(Marks *marks) {
     free(marks->cases.items);
     arena_free(&marks->arena);
     *marks = (Marks){0};
+}
+
+double marks_of_case(const Assignment *assignment, const Marks *marks, int index) {
+    bool passed = marks_case_passed(&marks->cases.items[index]);
+    return passed ? assignment->cases.items[index].points : 0;
 }
 
 double marks_total(const Assignment *assignment, const Marks *marks) {
@@ -185,7 +256,7 @@ double marks_total(const Assignment *assignment, const Marks *marks) {
 
 int marks_first_failure(const Marks *marks) {
     for (int i = 0; i < marks->cases.count; i++)
-        if (*marks->cases.items[i].failures)
+        if (!marks_case_passed(&marks->cases.items[i]))
             return i;
     return -1;
 }

@@ -1,3 +1,9 @@
+// A trial's process is warpglass itself, started again with TRIAL_ARGUMENT; serve.c is what it
+// then does. It reads its job from standard input and writes its result to standard output. Both
+// are files in memory, so neither side ever waits for the other.
+//
+// Under bubblewrap it has no network, and sees no other process. Of the disk it can read only the
+// system's programs and the CUDA toolkit, and it can write only to a folder in memory.
 #include "course/grading/sandbox.h"
 
 #include "base/input.h"
@@ -13,77 +19,109 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+// These are paths inside the sandbox.
 #define OWN_PATH "/warpglass"
 #define WRITABLE_FOLDER "/tmp/trial"
-#define WAY_OUT "To grade code that you trust without it, add --no-sandbox"
 
-enum { MOST_MESSAGE_BYTES = 300 };
+#define NO_SANDBOX_ADVICE "To grade code that you trust without it, add --no-sandbox"
 
+enum {
+    MOST_MESSAGE_BYTES = 300,
+    SIGNAL_STATUS_BASE = 128, // bubblewrap ends with this plus the signal that killed what it ran
+};
+
+// Returns a copy of a word for the command, which lasts as long as the sandbox.
 static const char *keep(Sandbox *sandbox, const char *text) {
     return arena_string(&sandbox->arena, text, strlen(text));
 }
 
-static bool is_under(const char *path, const char *folder) {
-    return strncmp(path, folder, strlen(folder)) == 0 && path[strlen(folder)] == '/';
+static bool is_under_any(const char *path, const Words *folders) {
+    for (int i = 0; i < folders->count; i++) {
+        size_t length = strlen(folders->items[i]);
+        if (strncmp(path, folders->items[i], length) == 0 && path[length] == '/')
+            return true;
+    }
+    return false;
 }
 
-// A toolkit is the folder above the one that has nvcc. With nvcc in /bin or ~/bin that would be far
-// too much, so it must have a toolkit's headers.
+// Returns the folder that holds a whole path. For the root, that is empty.
+static Path parent_of(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return path_format("%.*s", slash ? (int)(slash - path) : 0, path);
+}
+
+// Returns the folder that must be visible for nvcc to work. That is usually the one above nvcc's
+// own. But with nvcc in /bin or ~/bin it would show far too much, so it must have CUDA's headers.
 static Path toolkit_of(const char *nvcc) {
-    Path folder = path_format("%s", nvcc);
-    *strrchr(folder.s, '/') = '\0';
-    Path above = path_format("%.*s", (int)MAX(path_name(folder.s) - folder.s - 1, 0), folder.s);
-    return access(path_format("%s/include/cuda_runtime.h", above.s).s, R_OK) == 0 ? above : folder;
+    Path bin = parent_of(nvcc);
+    Path above = parent_of(bin.s);
+    bool is_toolkit = access(path_format("%s/include/cuda_runtime.h", above.s).s, R_OK) == 0;
+    return is_toolkit ? above : bin;
 }
 
-static void hide(Sandbox *sandbox, const char *secret, const Words *shared) {
+// Covers a secret with an empty folder or file, if it lies in one of the visible folders.
+static void hide(Sandbox *sandbox, const char *secret, const Words *visible) {
     Path whole;
     struct stat about;
-    if (!realpath(secret, whole.s) || stat(whole.s, &about) != 0)
+    if (!realpath(secret, whole.s) || stat(whole.s, &about) != 0 || !is_under_any(whole.s, visible))
         return;
-    bool is_in_sight = false;
-    for (int i = 0; i < shared->count; i++)
-        is_in_sight |= is_under(whole.s, shared->items[i]);
+
     const char *path = keep(sandbox, whole.s);
-    if (is_in_sight && S_ISDIR(about.st_mode))
+    if (S_ISDIR(about.st_mode))
         WORDS_ADD(&sandbox->command, "--tmpfs", path, "--remount-ro", path);
-    else if (is_in_sight)
+    else
         WORDS_ADD(&sandbox->command, "--ro-bind", "/dev/null", path);
 }
 
-static void add_bubblewrap(Sandbox *sandbox, const char *self, const Words *secrets) {
-    Words *words = &sandbox->command;
-    Words shared = {0};
-    WORDS_ADD(words, "bwrap", "--unshare-all", "--as-pid-1", "--die-with-parent", "--new-session",
-              "--cap-drop", "ALL", "--clearenv", "--setenv", "PATH",
-              "/usr/local/bin:/usr/bin:/bin");
-#ifdef WARPGLASS_SANITIZERS
-    WORDS_ADD(words, "--setenv", "ASAN_OPTIONS", "detect_leaks=0");
-#endif
-    WORDS_ADD(&shared, "/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache",
+// Lets the sandbox read the system's programs and the toolkit, but no secret among them.
+static void add_visible_files(Sandbox *sandbox, const Words *secrets) {
+    Words visible = {0};
+    WORDS_ADD(&visible, "/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache",
               keep(sandbox, toolkit_of(sandbox->nvcc.s).s));
-    for (int i = 0; i < shared.count; i++)
-        WORDS_ADD(words, "--ro-bind-try", shared.items[i], shared.items[i]);
+    for (int i = 0; i < visible.count; i++)
+        WORDS_ADD(&sandbox->command, "--ro-bind-try", visible.items[i], visible.items[i]);
+
     for (int i = 0; i < secrets->count; i++)
-        hide(sandbox, secrets->items[i], &shared);
-    WORDS_ADD(words, "--ro-bind", self, OWN_PATH, "--proc", "/proc", "--dev", "/dev",
-              "--remount-ro", "/dev", "--tmpfs", WRITABLE_FOLDER, "--remount-ro", "/");
-    free(shared.items);
+        hide(sandbox, secrets->items[i], &visible);
+    free(visible.items);
 }
 
-bool sandbox_open(Sandbox *sandbox, bool is_real, const char *nvcc, const Words *secrets,
+// Adds a command for bubblewrap that runs the program at `self`.
+static void add_bubblewrap(Sandbox *sandbox, const char *self, const Words *secrets) {
+    Words *command = &sandbox->command;
+    WORDS_ADD(command, "bwrap", "--unshare-all", "--as-pid-1", "--die-with-parent",
+              "--new-session");
+    WORDS_ADD(command, "--cap-drop", "ALL");
+    WORDS_ADD(command, "--clearenv", "--setenv", "PATH", "/usr/local/bin:/usr/bin:/bin");
+#ifdef WARPGLASS_SANITIZERS
+    WORDS_ADD(command, "--setenv", "ASAN_OPTIONS", "detect_leaks=0");
+#endif
+
+    add_visible_files(sandbox, secrets);
+    WORDS_ADD(command, "--ro-bind", self, OWN_PATH);
+    WORDS_ADD(command, "--proc", "/proc");
+    WORDS_ADD(command, "--dev", "/dev", "--remount-ro", "/dev");
+    WORDS_ADD(command, "--tmpfs", WRITABLE_FOLDER, "--remount-ro", "/");
+    WORDS_ADD(command, OWN_PATH);
+}
+
+bool sandbox_open(Sandbox *sandbox, bool uses_bubblewrap, const char *nvcc, const Words *secrets,
                   Error *error) {
-    *sandbox = (Sandbox){.is_real = is_real};
+    *sandbox = (Sandbox){.uses_bubblewrap = uses_bubblewrap};
     Path found;
-    Path self;
     if (!toolkit_find_nvcc(nvcc, &found, error))
         return false;
+
+    Path self;
     if (!realpath(found.s, sandbox->nvcc.s) || !realpath("/proc/self/exe", self.s))
         return error_set(error, ERROR_UNSUPPORTED, "cannot find nvcc's path, or warpglass's: %s",
                          strerror(errno));
-    if (is_real)
+
+    if (uses_bubblewrap)
         add_bubblewrap(sandbox, keep(sandbox, self.s), secrets);
-    WORDS_ADD(&sandbox->command, is_real ? OWN_PATH : keep(sandbox, self.s), TRIAL_ARGUMENT);
+    else
+        WORDS_ADD(&sandbox->command, keep(sandbox, self.s));
+    WORDS_ADD(&sandbox->command, TRIAL_ARGUMENT);
     return true;
 }
 
@@ -92,77 +130,102 @@ void sandbox_close(Sandbox *sandbox) {
     arena_free(&sandbox->arena);
 }
 
-static bool make_folder(Running *running, Error *error) {
+static bool make_temporary_folder(Path *folder, Error *error) {
     const char *root = *process_variable("TMPDIR") ? process_variable("TMPDIR") : "/tmp";
     Path made = path_format("%s/warpglass-XXXXXX", root);
-    return (mkdtemp(made.s) && realpath(made.s, running->folder.s)) ||
-           error_set(error, ERROR_WRITE, "cannot make a folder in '%.300s': %s", root,
-                     strerror(errno));
+    if (!mkdtemp(made.s) || !realpath(made.s, folder->s))
+        return error_set(error, ERROR_WRITE, "cannot make a folder in '%.300s': %s", root,
+                         strerror(errno));
+    return true;
 }
 
-bool sandbox_start(const Sandbox *sandbox, TrialJob job, Running *running, Error *error) {
-    *running = (Running){0};
-    if (!sandbox->is_real && !make_folder(running, error))
-        return false;
-    job.folder = sandbox->is_real ? WRITABLE_FOLDER : running->folder.s;
-    job.nvcc = sandbox->nvcc.s;
-    Packet packet = {0};
-    trial_job_transfer(&(Transfer){.packet = &packet}, &job);
+// Starts the process with a packed job as its input. It returns 0, or else the errno of a failure.
+static int start_process(const Sandbox *sandbox, const Packet *job, RunningTrial *running) {
     int input = memfd_create("job", MFD_CLOEXEC);
     running->result = memfd_create("trial", MFD_CLOEXEC);
     running->messages = memfd_create("messages", MFD_CLOEXEC);
-    if (running->messages > 0 && write(input, packet.bytes, packet.size) == (ssize_t)packet.size)
-        running->process = process_start(&(ProcessPlan){.words = &sandbox->command,
-                                                        .input_pipe = input,
-                                                        .output = running->result,
-                                                        .errors = running->messages});
-    int cause = errno;
+
+    ProcessPlan plan = {
+        .words = &sandbox->command,
+        .input_pipe = input,
+        .output = running->result,
+        .errors = running->messages,
+    };
+    if (running->messages > 0 && write(input, job->bytes, job->size) == (ssize_t)job->size)
+        running->process = process_start(&plan);
+
+    int cause = running->process ? 0 : errno;
     close(input);
+    return cause;
+}
+
+bool sandbox_start(const Sandbox *sandbox, TrialJob job, RunningTrial *running, Error *error) {
+    *running = (RunningTrial){0};
+    if (!sandbox->uses_bubblewrap && !make_temporary_folder(&running->folder, error))
+        return false;
+    job.folder = sandbox->uses_bubblewrap ? WRITABLE_FOLDER : running->folder.s;
+    job.nvcc = sandbox->nvcc.s;
+
+    Packet packet = {0};
+    trial_job_transfer(&(Transfer){.packet = &packet}, &job);
+    int cause = start_process(sandbox, &packet, running);
     free(packet.bytes);
     if (running->process)
         return true;
+
     sandbox_stop(running);
-    return sandbox->is_real && cause == ENOENT
-               ? error_set(
-                     error, ERROR_UNSUPPORTED,
-                     "submissions run under bubblewrap, which is not installed here. " WAY_OUT)
-               : error_set(error, ERROR_UNSUPPORTED, "cannot start a process: %s", strerror(cause));
+    if (sandbox->uses_bubblewrap && cause == ENOENT)
+        return error_set(
+            error, ERROR_UNSUPPORTED,
+            "submissions run under bubblewrap, which is not installed here. " NO_SANDBOX_ADVICE);
+    return error_set(error, ERROR_UNSUPPORTED, "cannot start a process: %s", strerror(cause));
 }
 
-static void explain_failure(const Sandbox *sandbox, const Running *running, int status,
+// Returns the first line that a trial's process has printed to standard error.
+static Text first_message(const RunningTrial *running) {
+    Packet messages = input_read_open(running->messages, MOST_MESSAGE_BYTES);
+    const char *text = text_mend((char *)messages.bytes);
+    Text line = text_format("%.*s", (int)strcspn(text, "\n"), text);
+    free(messages.bytes);
+    return line;
+}
+
+// Sets the error for a trial whose process failed. `status` is as from waitpid.
+static void explain_failure(const Sandbox *sandbox, const RunningTrial *running, int status,
                             Error *error) {
-    Packet said = input_read_open(running->messages, MOST_MESSAGE_BYTES);
-    char *text = text_mend((char *)said.bytes);
-    text[strcspn(text, "\n")] = '\0';
-    // bubblewrap ends with 128 plus the signal that killed what it ran.
-    int cause = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - 128;
-    if (cause > 0)
+    int signal = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - SIGNAL_STATUS_BASE;
+    Text message = first_message(running);
+    bool is_from_bubblewrap =
+        sandbox->uses_bubblewrap && strncmp(message.s, "bwrap", strlen("bwrap")) == 0;
+
+    if (signal > 0)
         error_set(error, ERROR_NO_MEMORY, "the process that ran it was stopped by a signal (%s)",
-                  strsignal(cause));
-    else if (sandbox->is_real && strncmp(text, "bwrap", strlen("bwrap")) == 0)
-        error_set(error, ERROR_UNSUPPORTED, "bubblewrap cannot make a sandbox here (%s). " WAY_OUT,
-                  text);
+                  strsignal(signal));
+    else if (is_from_bubblewrap)
+        error_set(error, ERROR_UNSUPPORTED,
+                  "bubblewrap cannot make a sandbox here (%s). " NO_SANDBOX_ADVICE, message.s);
     else
         error_set(error, ERROR_UNSUPPORTED, "the process that ran it failed with status %d%s%s",
-                  WEXITSTATUS(status), *text ? ": " : "", text);
-    free(said.bytes);
+                  WEXITSTATUS(status), *message.s ? ": " : "", message.s);
 }
 
-bool sandbox_finish(const Sandbox *sandbox, Running *running, Trial *trial) {
+bool sandbox_finish(const Sandbox *sandbox, RunningTrial *running, Trial *trial) {
     int status = 0;
     if (!process_has_ended(running->process, &status))
         return false;
     running->process = 0;
+
     *trial = (Trial){.packet = input_read_open(running->result, SIZE_MAX)};
     Transfer transfer = {.packet = &trial->packet, .is_taking = true};
     trial_transfer(&transfer, trial);
     if (status != 0 || transfer.is_cut_short)
         explain_failure(sandbox, running, status, &trial->fault);
+
     sandbox_stop(running);
     return true;
 }
 
-void sandbox_stop(Running *running) {
+void sandbox_stop(RunningTrial *running) {
     if (running->process)
         process_kill(running->process, false);
     if (running->result > 0)
@@ -171,5 +234,5 @@ void sandbox_stop(Running *running) {
         close(running->messages);
     if (*running->folder.s)
         cache_remove(running->folder.s);
-    *running = (Running){0};
+    *running = (RunningTrial){0};
 }

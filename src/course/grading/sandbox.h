@@ -1,34 +1,37 @@
-// Starts the process of a trial, under bubblewrap unless the code is trusted.
+// Starts the process of a *trial*, which compiles and runs one submission, and collects its result.
+// That process runs under bubblewrap, unless the lecturer trusts the code.
 #pragma once
 
 #include "course/grading/trial.h"
 
 #include <sys/types.h>
 
-// The owner frees it, after a failure too.
+// How trials are started. The owner closes it, after a failure too.
 typedef struct {
     Words command;
     Path nvcc;
-    bool is_real; // false if there is no bubblewrap in the command
+    bool uses_bubblewrap;
     Arena arena;
 } Sandbox;
 
 // `secrets` are files and folders that must stay out of sight, even if they are among the system's.
 // `nvcc` may be NULL, to look for one.
-bool sandbox_open(Sandbox *sandbox, bool is_real, const char *nvcc, const Words *secrets,
+bool sandbox_open(Sandbox *sandbox, bool uses_bubblewrap, const char *nvcc, const Words *secrets,
                   Error *error);
 void sandbox_close(Sandbox *sandbox);
 
-// A trial that is under way. Zero is none.
+// A trial that is under way. It stands for none when zeroed.
 typedef struct {
     pid_t process;
-    int result, messages; // files in memory
-    Path folder;          // to remove afterwards, or empty
-} Running;
+    int result, messages; // files in memory that take its standard output and its standard error
+    Path folder;          // a temporary folder to remove afterwards, or empty
+} RunningTrial;
 
-// This fills in the job's folder and nvcc.
-bool sandbox_start(const Sandbox *sandbox, TrialJob job, Running *running, Error *error);
+// Starts a trial. It fills in the job's folder and nvcc itself.
+bool sandbox_start(const Sandbox *sandbox, TrialJob job, RunningTrial *running, Error *error);
 
-// If the trial has ended, this gives its result, which the caller frees, and returns true.
-bool sandbox_finish(const Sandbox *sandbox, Running *running, Trial *trial);
-void sandbox_stop(Running *running);
+// Returns whether the trial has ended. If so, this gives its result, which the caller frees.
+bool sandbox_finish(const Sandbox *sandbox, RunningTrial *running, Trial *trial);
+
+// Kills the trial if it is still running, and cleans up after it.
+void sandbox_stop(RunningTrial *running);

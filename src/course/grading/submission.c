@@ -1,3 +1,6 @@
+// Students hand in single files, folders, and whole trees with their build's output, under any
+// names at all. Only sources and headers are read, and within limits. A link is never followed,
+// since it could lead to the reference.
 #include "course/grading/submission.h"
 
 #include "base/input.h"
@@ -10,86 +13,151 @@
 
 enum { LONGEST_NAME = 200 };
 
+// The list ends with NULL.
+static bool is_one_of(const char *word, const char *const *list) {
+    for (int i = 0; list[i]; i++)
+        if (strcmp(word, list[i]) == 0)
+            return true;
+    return false;
+}
+
 static bool is_header(const char *name) {
+    static const char *const endings[] = {".h",   ".hh",  ".hpp", ".hxx",
+                                          ".cuh", ".inc", ".inl", NULL};
     const char *dot = strrchr(name, '.');
-    return dot && program_flag_is(dot, ".h .hh .hpp .hxx .cuh .inc .inl");
+    return dot && is_one_of(dot, endings);
 }
 
 static bool is_compiled(const char *name) {
     return program_is_source(name) && !program_is_object(name);
 }
 
-// nvcc cannot be given some characters, and would take a leading dash for a flag.
-static Path safe_name(const char *name) {
+// Puts an underscore for each character that nvcc can't be given, and for a leading dash, which it
+// would take for a flag.
+static Path name_for_nvcc(const char *name) {
     Path safe = path_format("%s", name);
-    for (char *at = text_mend(safe.s); *at; at++)
-        if (strchr("$`\"\\\n\t", *at) || (*at == '-' && at == safe.s))
-            *at = '_';
+    for (char *c = text_mend(safe.s); *c; c++)
+        if (strchr("$`\"\\\n\t", *c))
+            *c = '_';
+    if (safe.s[0] == '-')
+        safe.s[0] = '_';
     return safe;
+}
+
+static bool fail_to_read(const char *path, int cause, Error *error) {
+    return error_set(error, ERROR_BAD_PATH, "cannot read '%.300s': %s", path, strerror(cause));
 }
 
 static bool add_file(Submission *submission, const char *name, const char *path, Error *error) {
     size_t size;
     char *bytes = input_read(path, &size);
     if (!bytes)
-        return error_set(error, ERROR_BAD_PATH, "cannot read '%.300s': %s", path, strerror(errno));
-    archive_add(&submission->files, safe_name(name).s, bytes, size);
+        return fail_to_read(path, errno, error);
+
+    archive_add(&submission->files, name_for_nvcc(name).s, bytes, size);
     free(bytes);
     return true;
 }
 
-static int by_name(const FTSENT **a, const FTSENT **b) {
+// Says whether an entry in a folder is to be passed over: a hidden one, or the one in which CMake
+// keeps sources of its own.
+static bool is_clutter(const FTSENT *entry) {
+    return entry->fts_level > FTS_ROOTLEVEL &&
+           (entry->fts_name[0] == '.' || strcmp(entry->fts_name, "CMakeFiles") == 0);
+}
+
+// Returns an entry's path within the submission at `root`. For a lone file, that is its name.
+static const char *name_within(const char *root, const FTSENT *entry) {
+    if (entry->fts_level == FTS_ROOTLEVEL)
+        return path_name(root);
+
+    const char *below = entry->fts_path + strlen(root);
+    return below + strspn(below, "/");
+}
+
+// Adds each source and header that a walk of the submission at `root` comes to.
+static bool add_walked_files(Submission *submission, const char *root, FTS *walk, Error *error) {
+    uint64_t bytes = 0;
+    for (FTSENT *entry = fts_read(walk); entry; entry = fts_read(walk)) {
+        if (is_clutter(entry)) {
+            fts_set(walk, entry, FTS_SKIP);
+            continue;
+        }
+        if (entry->fts_errno)
+            return fail_to_read(entry->fts_path, entry->fts_errno, error);
+
+        const char *name = name_within(root, entry);
+        bool is_code = is_compiled(name) || is_header(name);
+        if (entry->fts_info != FTS_F || !is_code)
+            continue;
+
+        bytes += (uint64_t)entry->fts_statp->st_size;
+        if (bytes > SUBMISSION_MOST_BYTES || submission->files.files.count >= SUBMISSION_MOST_FILES)
+            return error_set(error, ERROR_OVER_LIMIT,
+                             "a submission may have %d sources and headers, of %s in all",
+                             SUBMISSION_MOST_FILES, text_bytes(SUBMISSION_MOST_BYTES).s);
+        if (!add_file(submission, name, entry->fts_path, error))
+            return false;
+    }
+    return true;
+}
+
+static int compare_names(const FTSENT **a, const FTSENT **b) {
     return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
 static bool read_files(Submission *submission, const char *path, Error *error) {
-    FTS *walk = fts_open((char *[]){(char *)path, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR,
-                         by_name);
-    bool fine = walk || error_set(error, ERROR_BAD_PATH, "cannot read '%.300s'", path);
-    uint64_t bytes = 0;
-    for (FTSENT *entry; fine && (entry = fts_read(walk));) {
-        const char *name = entry->fts_level ? entry->fts_path + strlen(path) : path_name(path);
-        name += strspn(name, "/");
-        if (entry->fts_level && (*entry->fts_name == '.' || !strcmp(entry->fts_name, "CMakeFiles")))
-            fts_set(walk, entry, FTS_SKIP);
-        else if (entry->fts_errno)
-            fine = error_set(error, ERROR_BAD_PATH, "cannot read '%.300s': %s", entry->fts_path,
-                             strerror(entry->fts_errno));
-        else if (entry->fts_info == FTS_F && (is_compiled(name) || is_header(name)))
-            fine = (bytes += (uint64_t)entry->fts_statp->st_size) <= SUBMISSION_MOST_BYTES &&
-                           submission->files.files.count < SUBMISSION_MOST_FILES
-                       ? add_file(submission, name, entry->fts_path, error)
-                       : error_set(error, ERROR_OVER_LIMIT,
-                                   "a submission may have %d sources and headers, of %s in all",
-                                   SUBMISSION_MOST_FILES, text_bytes(SUBMISSION_MOST_BYTES).s);
-    }
-    if (walk)
-        fts_close(walk);
-    return fine;
+    // The path itself comes from the lecturer, so that alone may be a link.
+    char *roots[] = {(char *)path, NULL};
+    FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, compare_names);
+    if (!walk)
+        return error_set(error, ERROR_BAD_PATH, "cannot read '%.300s'", path);
+
+    bool is_read = add_walked_files(submission, path, walk, error);
+    fts_close(walk);
+    return is_read;
 }
 
-// A whole program is all its sources. A harness takes one: NAME.cu, or else the only one there is.
+static bool is_host_source(const char *name) {
+    return is_compiled(name) && !program_is_cuda(name);
+}
+
+static void choose_each(Submission *submission, bool (*is_wanted)(const char *name)) {
+    for (int i = 0; i < submission->files.files.count; i++) {
+        const char *name = submission->files.files.items[i].name;
+        if (is_wanted(name))
+            WORDS_ADD(&submission->sources, name);
+    }
+}
+
+// Chooses the files of this name, in any folder and in upper or lower case.
+static void choose_named(Submission *submission, const char *wanted) {
+    for (int i = 0; i < submission->files.files.count; i++) {
+        const char *name = submission->files.files.items[i].name;
+        if (strcasecmp(path_name(name), wanted) == 0)
+            WORDS_ADD(&submission->sources, name);
+    }
+}
+
+// A whole program is built from all its sources. A harness takes one: the CUDA source that is named
+// after the assignment, or else the only one that there is.
 static void choose_sources(Submission *submission, const Assignment *assignment) {
-    const Embedded *first = submission->files.files.items;
-    const Embedded *end = first ? first + submission->files.files.count : NULL;
-    Words *sources = &submission->sources;
-    Text wanted = text_format("%s.cu", assignment->name);
-    for (const Embedded *file = first; file < end && assignment->harness; file++)
-        if (strcasecmp(path_name(file->name), wanted.s) == 0)
-            WORDS_ADD(sources, file->name);
-    bool has_wanted = sources->count;
-    for (const Embedded *file = first; file < end && !has_wanted; file++)
-        if (program_is_cuda(file->name))
-            WORDS_ADD(sources, file->name);
-    if (!sources->count)
+    Text usual_name = text_format("%s.cu", assignment->name);
+    if (assignment->harness)
+        choose_named(submission, usual_name.s);
+    if (!submission->sources.count)
+        choose_each(submission, program_is_cuda);
+
+    int cuda_count = submission->sources.count;
+    if (!cuda_count)
         submission->refusal = text_format("It has no CUDA source, whose name ends in .cu.");
-    else if (assignment->harness && sources->count > 1)
+    else if (assignment->harness && cuda_count > 1)
         submission->refusal =
             text_format("It has %d CUDA sources, and needs just one, or one called %.200s.",
-                        sources->count, wanted.s);
-    for (const Embedded *file = first; file < end && !assignment->harness; file++)
-        if (is_compiled(file->name) && !program_is_cuda(file->name))
-            WORDS_ADD(sources, file->name);
+                        cuda_count, usual_name.s);
+
+    if (!assignment->harness)
+        choose_each(submission, is_host_source);
 }
 
 bool submission_read(Submission *submission, const char *path, const Assignment *assignment,
@@ -97,15 +165,17 @@ bool submission_read(Submission *submission, const char *path, const Assignment 
     *submission = (Submission){0};
     if (!read_files(submission, path, error))
         return false;
+
     choose_sources(submission, assignment);
     return true;
 }
 
 Submission submission_of_reference(const Assignment *assignment) {
-    Submission submission = {0};
     const Embedded *file = archive_find(&assignment->files, assignment->reference);
-    archive_add(&submission.files, safe_name(path_name(file->name)).s, file->bytes,
-                embedded_size(file));
+    Path name = name_for_nvcc(path_name(file->name));
+
+    Submission submission = {0};
+    archive_add(&submission.files, name.s, file->bytes, embedded_size(file));
     choose_sources(&submission, assignment);
     return submission;
 }
@@ -116,44 +186,73 @@ void submission_free(Submission *submission) {
     *submission = (Submission){0};
 }
 
-// The last part of a path without its .cu, or the part that is `up` folders above that.
-static Text part_of(const char *path, int up) {
-    Path whole = path_format("%s", path);
-    if (up || !program_is_cuda(path))
-        (void)!realpath(path, whole.s);
-    for (; up > 0 && strrchr(whole.s, '/'); up--)
-        *strrchr(whole.s, '/') = '\0';
-    const char *name = path_name(whole.s);
-    name += strspn(name, ".");
-    Text part = text_format(
-        "%.*s", (int)(strlen(name) - (program_is_cuda(name) ? strlen(".cu") : 0)), name);
-    if (strlen(part.s) > LONGEST_NAME)
-        text_mark_cut(part.s, LONGEST_NAME);
-    for (char *at = text_mend(part.s); (at = strpbrk(at, "\n\t"));)
-        *at = ' ';
-    return *part.s ? part : text_format("submission");
+// Makes a student's name of the last part of a path. That loses any leading dots and its .cu, and
+// becomes one short line of UTF-8.
+static Text name_from(const char *path) {
+    const char *last = path_name(path);
+    last += strspn(last, ".");
+    size_t length = strlen(last) - (program_is_cuda(last) ? strlen(".cu") : 0);
+
+    Text name = text_format("%.*s", (int)length, last);
+    if (strlen(name.s) > LONGEST_NAME)
+        text_mark_cut(name.s, LONGEST_NAME);
+    for (char *c = text_mend(name.s); *c; c++)
+        if (*c == '\n' || *c == '\t')
+            *c = ' ';
+    return *name.s ? name : text_format("submission");
 }
 
-static int count_of(const Words *names, const char *name) {
-    int count = program_flag_is(name, "grades.csv junit.xml results.json");
+// Returns a whole path with no links or dots in it, or the path as it is if that can't be found.
+static Path resolve(const char *path) {
+    Path whole = path_format("%s", path);
+    (void)!realpath(path, whole.s);
+    return whole;
+}
+
+// A folder's path may be "." or end with a slash, so it is resolved to find the folder's name.
+static Text own_name(const char *path) {
+    return program_is_cuda(path) ? name_from(path) : name_from(resolve(path).s);
+}
+
+static Text parent_name(const char *path) {
+    Path whole = resolve(path);
+    char *slash = strrchr(whole.s, '/');
+    if (slash)
+        *slash = '\0';
+    return name_from(whole.s);
+}
+
+// Counts those that already have a name in the folder of results. Its own files are among them, and
+// case is ignored, as some file systems do.
+static int count_holders(const Words *names, const char *name) {
+    static const char *const own_files[] = {"grades.csv", "junit.xml", "results.json", NULL};
+    int count = is_one_of(name, own_files) ? 1 : 0;
     for (int i = 0; i < names->count; i++)
-        count += strcasecmp(names->items[i], name) == 0;
+        if (strcasecmp(names->items[i], name) == 0)
+            count++;
     return count;
 }
 
-// Where several have one name, as alice/hw.cu and bob/hw.cu do, they go by their folders.
+// Adds a number to a name that is taken, as in "alice (2)".
+static Text unused_name(const Words *taken, const char *wanted) {
+    Text name = text_format("%s", wanted);
+    for (int number = 2; count_holders(taken, name.s) > 0; number++)
+        name = text_format("%s (%d)", wanted, number);
+    return name;
+}
+
 Words submission_names(const Words *paths, Arena *arena) {
-    Words own = {0};
-    Words names = {0};
+    Words own_names = {0};
     for (int i = 0; i < paths->count; i++)
-        words_add_copy(&own, arena, part_of(paths->items[i], 0).s);
+        words_add_copy(&own_names, arena, own_name(paths->items[i]).s);
+
+    // Where several have one name, as alice/hw.cu and bob/hw.cu do, they go by their folders.
+    Words names = {0};
     for (int i = 0; i < paths->count; i++) {
-        Text part = part_of(paths->items[i], count_of(&own, own.items[i]) > 1);
-        Text name = part;
-        for (int number = 2; count_of(&names, name.s); number++)
-            name = text_format("%s (%d)", part.s, number);
-        words_add_copy(&names, arena, name.s);
+        bool is_shared = count_holders(&own_names, own_names.items[i]) > 1;
+        Text wanted = is_shared ? parent_name(paths->items[i]) : own_name(paths->items[i]);
+        words_add_copy(&names, arena, unused_name(&names, wanted.s).s);
     }
-    free(own.items);
+    free(own_names.items);
     return names;
 }

@@ -1,40 +1,54 @@
+// A job goes to a trial's process as a packet, and the result comes back as another. Each
+// `transfer` function both packs and unpacks, so the two cannot disagree. A submission has had a
+// hand in the result, so its texts are cleaned as they are unpacked.
 #include "course/grading/trial.h"
 
 #include <stdlib.h>
 
-static void borrow_files(Archive *files, const Assignment *assignment, const Case *of, int first) {
-    for (int i = first; i < of->file_count; i++)
-        *ARRAY_PUSH(&files->files) = *archive_find(&assignment->files, of->files[i]);
+// Adds a case's files to an archive, from this index on. Their bytes stay the assignment's.
+static void borrow_files(Archive *archive, const Assignment *assignment, const Case *rules,
+                         int first) {
+    for (int i = first; i < rules->file_count; i++)
+        *ARRAY_PUSH(&archive->files) = *archive_find(&assignment->files, rules->files[i]);
 }
 
-static Words borrowed(const Words *words) {
+// Returns a new list of the same strings.
+static Words borrow_words(const Words *words) {
     Words copy = {0};
     for (int i = 0; i < words->count; i++)
         WORDS_ADD(&copy, words->items[i]);
     return copy;
 }
 
+static TrialCase trial_case(const Assignment *assignment, const Case *rules) {
+    TrialCase made = {
+        .arguments = borrow_words(&rules->arguments),
+        .seconds = rules->seconds,
+        .is_hidden = rules->is_hidden,
+    };
+    if (rules->input)
+        made.input = *archive_find(&assignment->files, rules->input);
+
+    // A case's files start with those that all the cases have, which the job has already.
+    borrow_files(&made.files, assignment, rules, assignment->usual.file_count);
+    return made;
+}
+
 TrialJob trial_job(const Assignment *assignment, const Submission *submission) {
     TrialJob job = {
         .assignment = assignment->name,
         .harness = assignment->harness,
-        .sources = borrowed(&submission->sources),
-        .flags = borrowed(&assignment->flags),
+        .sources = borrow_words(&submission->sources),
+        .flags = borrow_words(&assignment->flags),
         .compares_copies = assignment->compared == COMPARE_COPIES,
     };
+
     for (int i = 0; i < submission->files.files.count; i++)
         *ARRAY_PUSH(&job.files.files) = submission->files.files.items[i];
     borrow_files(&job.files, assignment, &assignment->usual, 0);
-    for (int i = 0; i < assignment->cases.count; i++) {
-        const Case *given = &assignment->cases.items[i];
-        TrialCase *added = ARRAY_PUSH(&job.cases);
-        *added = (TrialCase){.arguments = borrowed(&given->arguments),
-                             .seconds = given->seconds,
-                             .is_hidden = given->is_hidden};
-        if (given->input)
-            added->input = *archive_find(&assignment->files, given->input);
-        borrow_files(&added->files, assignment, given, assignment->usual.file_count);
-    }
+
+    for (int i = 0; i < assignment->cases.count; i++)
+        *ARRAY_PUSH(&job.cases) = trial_case(assignment, &assignment->cases.items[i]);
     return job;
 }
 
@@ -43,6 +57,7 @@ static void transfer_words(Transfer *transfer, Words *words) {
         words->items[i] = transfer_string(transfer, words->items[i]);
 }
 
+// Transfers the bytes of a file, without its name.
 static void transfer_file(Transfer *transfer, Embedded *file) {
     uint32_t size = (uint32_t)embedded_size(file);
     TRANSFER(transfer, size);
@@ -50,21 +65,25 @@ static void transfer_file(Transfer *transfer, Embedded *file) {
     file->end = file->bytes ? file->bytes + size : NULL;
 }
 
+static void transfer_case(Transfer *transfer, TrialCase *given) {
+    transfer_words(transfer, &given->arguments);
+    archive_transfer(transfer, &given->files);
+    transfer_file(transfer, &given->input);
+    TRANSFER(transfer, given->seconds);
+    TRANSFER(transfer, given->is_hidden);
+}
+
 void trial_job_transfer(Transfer *transfer, TrialJob *job) {
-    const char **texts[] = {&job->assignment, &job->nvcc, &job->harness, &job->folder};
-    for (int i = 0; i < COUNT_OF(texts); i++)
-        *texts[i] = transfer_string(transfer, *texts[i]);
+    job->assignment = transfer_string(transfer, job->assignment);
+    job->harness = transfer_string(transfer, job->harness);
+    job->nvcc = transfer_string(transfer, job->nvcc);
+    job->folder = transfer_string(transfer, job->folder);
     transfer_words(transfer, &job->sources);
     transfer_words(transfer, &job->flags);
     archive_transfer(transfer, &job->files);
-    TRANSFER_EACH (transfer, job->cases, i) {
-        TrialCase *it = &job->cases.items[i];
-        transfer_words(transfer, &it->arguments);
-        archive_transfer(transfer, &it->files);
-        transfer_file(transfer, &it->input);
-        TRANSFER(transfer, it->seconds);
-        TRANSFER(transfer, it->is_hidden);
-    }
+
+    TRANSFER_EACH (transfer, job->cases, i)
+        transfer_case(transfer, &job->cases.items[i]);
     TRANSFER(transfer, job->compares_copies);
     TRANSFER(transfer, job->captures);
 }
@@ -80,28 +99,38 @@ void trial_job_free(TrialJob *job) {
     archive_free(&job->files);
 }
 
-// What a submission has had a hand in may end up on a terminal.
-static const char *transfer_plain(Transfer *transfer, const char *text) {
-    text = transfer_string(transfer, text ? text : "");
-    return !text ? "" : transfer->is_taking ? text_mend((char *)text) : text;
+// Transfers a string, and never returns NULL. It may end up on a terminal, so unpacking replaces
+// its control characters and any bytes that are not UTF-8.
+static const char *transfer_clean_string(Transfer *transfer, const char *text) {
+    const char *transferred = transfer_string(transfer, text ? text : "");
+    if (!transferred)
+        return "";
+    return transfer->is_taking ? text_mend((char *)transferred) : transferred;
 }
 
-static void transfer_text(Transfer *transfer, Text *text) {
-    *text = text_format("%s", transfer_plain(transfer, text->s));
+static void transfer_clean_text(Transfer *transfer, Text *text) {
+    *text = text_format("%s", transfer_clean_string(transfer, text->s));
+}
+
+static void transfer_error(Transfer *transfer, Error *error) {
+    TRANSFER(transfer, error->code);
+    error_set(error, error->code, "%s", transfer_clean_string(transfer, error->message));
 }
 
 static void transfer_run(Transfer *transfer, CaseRun *run) {
-    transfer_text(transfer, &run->stop_reason);
-    transfer_text(transfer, &run->first_finding);
+    transfer_clean_text(transfer, &run->stop_reason);
+    transfer_clean_text(transfer, &run->first_finding);
     TRANSFER(transfer, run->errors);
     TRANSFER(transfer, run->warnings);
-    run->findings = transfer_plain(transfer, run->findings);
-    run->table = transfer_plain(transfer, run->table);
+    run->findings = transfer_clean_string(transfer, run->findings);
+    run->table = transfer_clean_string(transfer, run->table);
+
     TRANSFER(transfer, run->counts.threads);
     TRANSFER(transfer, run->counts.warps);
     TRANSFER(transfer, run->counts.work);
     TRANSFER(transfer, run->counts.blocks);
     TRANSFER(transfer, run->launches);
+
     transfer_file(transfer, &run->printed);
     transfer_file(transfer, &run->messages);
     transfer_file(transfer, &run->copies);
@@ -109,13 +138,9 @@ static void transfer_run(Transfer *transfer, CaseRun *run) {
 }
 
 void trial_transfer(Transfer *transfer, Trial *trial) {
-    Text fault = text_format("%s", trial->fault.message);
-    ErrorCode code = trial->fault.code;
-    TRANSFER(transfer, code);
-    transfer_text(transfer, &fault);
-    error_set(&trial->fault, code, "%s", fault.s);
-    transfer_text(transfer, &trial->refusal);
-    trial->log = transfer_plain(transfer, trial->log);
+    transfer_error(transfer, &trial->fault);
+    transfer_clean_text(transfer, &trial->refusal);
+    trial->log = transfer_clean_string(transfer, trial->log);
     TRANSFER_EACH (transfer, trial->runs, i)
         transfer_run(transfer, &trial->runs.items[i]);
     archive_transfer(transfer, &trial->captures);

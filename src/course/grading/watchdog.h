@@ -1,27 +1,30 @@
-// Holds a trial's processes to limits, from a thread that looks at them many times a second. They
-// are all the processes in a sandbox, or else those of the caller's session.
+// Holds the processes of a *trial*, which compiles and runs one submission, to limits on time,
+// memory and output. The watchdog is a thread of the process that serves the trial. While it is
+// armed, it kills all the trial's other processes as soon as they break a limit.
 #pragma once
 
 #include "base/text.h"
 
+// The limits for one stage of a trial, on all its processes together.
 typedef struct {
-    // Time on a CPU or asleep. Time spent waiting for a CPU is the machine's, and does not count.
+    // Time on a CPU counts, and so does time asleep. Waiting for a CPU is the machine's doing.
     double seconds;
-    uint64_t bytes;     // of memory, together with the files in a sandbox's folder
-    int output;         // a file of standard output, or 0
-    const char *folder; // NULL outside a sandbox
+    uint64_t bytes;     // of memory, together with the files in `folder`
+    const char *folder; // a sandbox's folder, whose files are in memory; otherwise NULL
+    int output;         // the descriptor of a file that is held to MOST_PRINTED_BYTES, or 0
 } Allowance;
 
-enum { MOST_PROCESSES = 64, MOST_PRINTED_BYTES = 16 << 20 };
+enum { MOST_PRINTED_BYTES = 16 << 20 };
 
 typedef struct Watchdog Watchdog;
 
-// It lasts as long as the process. The caller's thread, and all that it starts, then have a lower
-// priority.
-Watchdog *watchdog_open(void);
+// Starts the watchdog, which lasts as long as the process. The calling thread, and all that it
+// starts, then have a lower priority. It returns NULL if no thread can be started.
+Watchdog *watchdog_open(Error *error);
 
+// Starts a stage, whose time counts from now.
 void watchdog_arm(Watchdog *watchdog, Allowance allowance);
 
-// Kills whatever is left. Returns the limit that was passed, as in "used over 2 GiB of memory", or
-// else empty text.
+// Ends a stage, and kills the processes that are left. It returns the limit that was broken, as in
+// "used over 2 GiB of memory", or else empty text.
 Text watchdog_disarm(Watchdog *watchdog);

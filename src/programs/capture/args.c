@@ -1,13 +1,32 @@
+// warpglass does not interpret most of nvcc's flags. It needs to know only which of them take the
+// next word as their value, so that a value is not mistaken for a source, and which of them would
+// keep nvcc from making a program. Lists of names are strings with a space between the names.
 #include "programs/capture/args.h"
 
 #include <stdlib.h>
 
+static const char flags_with_a_value[] =
+    "-I -D -U -L -l -O -x -std -arch -code -gencode -ccbin -rdc -include -isystem -Xcompiler "
+    "-Xlinker -Xptxas -Xcudafe -maxrregcount -cudart -default-stream -fmad -ftz -prec-div "
+    "-prec-sqrt -Werror -diag-suppress --include-path --define-macro --undefine-macro "
+    "--library-path --library --std --x --gpu-architecture --gpu-code --generate-code "
+    "--compiler-bindir --relocatable-device-code --pre-include --system-include "
+    "--compiler-options --linker-options --ptxas-options --maxrregcount --cudart --default-stream "
+    "-optf --options-file -keep-dir --keep-dir -t --threads -Xnvlink -Xarchive --fmad --ftz "
+    "--prec-div --prec-sqrt --Werror --diag-suppress";
+
+static const char flags_that_make_no_program[] =
+    "-c -dc -dw -ptx -cubin -fatbin -cuda -E -M -MM -lib -shared -run -dryrun -dlink --compile "
+    "--device-c --ptx --cubin --preprocess --shared --run --dryrun";
+
+// Says whether the first `length` characters of a word are one of the names.
 static bool is_listed(const char *word, size_t length, const char *names) {
-    for (; *names; names += strspn(names, " ")) {
-        size_t size = strcspn(names, " ");
-        if (size == length && strncmp(names, word, length) == 0)
+    const char *name = names;
+    while (*name) {
+        size_t name_length = strcspn(name, " ");
+        if (name_length == length && strncmp(name, word, length) == 0)
             return true;
-        names += size;
+        name += name_length + strspn(name + name_length, " ");
     }
     return false;
 }
@@ -30,8 +49,9 @@ bool program_is_source(const char *path) {
 }
 
 bool program_is_built(const char *path) {
-    const char *name = strrchr(path, '/');
-    return name && name[1] && !program_is_source(path) && !has_ending(path, ".lesson .h .cuh .hpp");
+    const char *slash = strrchr(path, '/');
+    bool is_path_of_file = slash && slash[1];
+    return is_path_of_file && !program_is_source(path) && !has_ending(path, ".lesson .h .cuh .hpp");
 }
 
 bool program_flag_is(const char *flag, const char *names) {
@@ -39,29 +59,18 @@ bool program_flag_is(const char *flag, const char *names) {
 }
 
 int program_flag_words(const char *flag) {
-    return 1 +
-           is_listed(flag, strlen(flag),
-                     "-I -D -U -L -l -O -x -std -arch -code -gencode -ccbin -rdc -include -isystem "
-                     "-Xcompiler -Xlinker -Xptxas -Xcudafe -maxrregcount -cudart -default-stream "
-                     "-fmad -ftz -prec-div -prec-sqrt -Werror -diag-suppress --include-path "
-                     "--define-macro --undefine-macro --library-path --library --std --x "
-                     "--gpu-architecture --gpu-code --generate-code --compiler-bindir "
-                     "--relocatable-device-code --pre-include --system-include --compiler-options "
-                     "--linker-options --ptxas-options --maxrregcount --cudart --default-stream "
-                     "-optf --options-file -keep-dir --keep-dir -t --threads -Xnvlink -Xarchive "
-                     "--fmad --ftz --prec-div --prec-sqrt --Werror --diag-suppress");
+    return is_listed(flag, strlen(flag), flags_with_a_value) ? 2 : 1;
 }
 
 bool program_args_add_flag(ProgramArgs *args, const char *const *words, Error *error) {
-    if (program_flag_is(
-            *words,
-            "-c -dc -dw -ptx -cubin -fatbin -cuda -E -M -MM -lib -shared -run -dryrun -dlink "
-            "--compile --device-c --ptx --cubin --preprocess --shared --run --dryrun"))
+    const char *flag = words[0];
+    if (program_flag_is(flag, flags_that_make_no_program))
         return error_set(error, ERROR_NOT_APPLICABLE,
-                         "%s does not make a whole program; leave it out", *words);
-    for (int i = 0; i < program_flag_words(*words); i++) {
+                         "%s does not make a whole program; leave it out", flag);
+
+    for (int i = 0; i < program_flag_words(flag); i++) {
         if (!words[i])
-            return error_set(error, ERROR_BAD_VALUE, "%s needs a value", *words);
+            return error_set(error, ERROR_BAD_VALUE, "%s needs a value", flag);
         words_add_copy(&args->flags, &args->arena, words[i]);
     }
     return true;
@@ -75,13 +84,18 @@ void program_args_free(ProgramArgs *args) {
     *args = (ProgramArgs){0};
 }
 
+static Words copy_words(const Words *words, Arena *arena) {
+    Words copy = {0};
+    for (int i = 0; i < words->count; i++)
+        words_add_copy(&copy, arena, words->items[i]);
+    return copy;
+}
+
 ProgramArgs program_args_copy(const ProgramArgs *args) {
     ProgramArgs copy = {0};
-    const Words *from[] = {&args->sources, &args->flags, &args->arguments};
-    Words *to[] = {&copy.sources, &copy.flags, &copy.arguments};
-    for (int list = 0; list < COUNT_OF(from); list++)
-        for (int i = 0; i < from[list]->count; i++)
-            words_add_copy(to[list], &copy.arena, from[list]->items[i]);
+    copy.sources = copy_words(&args->sources, &copy.arena);
+    copy.flags = copy_words(&args->flags, &copy.arena);
+    copy.arguments = copy_words(&args->arguments, &copy.arena);
     return copy;
 }
 

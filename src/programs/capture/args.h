@@ -26,12 +26,12 @@ bool program_is_cuda(const char *path);
 bool program_is_object(const char *path); // or a library
 bool program_is_source(const char *path);
 
-// Whether a word is taken for a program that `warpglass nvcc` has built: it is a path with a slash,
-// and no source.
+// Says whether a word is taken for a program that `warpglass nvcc` has built: it is a path with a
+// slash, and is not a source, a header or a lesson.
 bool program_is_built(const char *path);
 
-// Whether `flag`, ignoring any `=VALUE`, is in a space-separated list of names.
+// Says whether `flag`, ignoring any `=VALUE`, is in a space-separated list of names.
 bool program_flag_is(const char *flag, const char *names);
 
-// How many words a flag takes: 2 if its value is the next word, and otherwise 1.
+// Returns how many words a flag takes: 2 if its value is the next word, and otherwise 1.
 int program_flag_words(const char *flag);

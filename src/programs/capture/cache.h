@@ -22,7 +22,7 @@ typedef Capture *(*CaptureMaker)(const CaptureJob *job, Error *error);
 typedef struct {
     CaptureMaker make;
     Listener listener;
-    bool is_quiet;
+    bool is_quiet; // the output of programs is never shown
     ARRAY(Capture *) list;
 } CaptureCache;
 
@@ -36,5 +36,6 @@ const Capture *capture_cache_get(CaptureCache *captures, const ProgramSpec *spec
 const Capture *capture_cache_find(const CaptureCache *captures, const ProgramSpec *spec,
                                   int launch);
 
+// Frees the capture of this index. The last capture of the list takes its place.
 void capture_cache_drop(CaptureCache *captures, int index);
 void capture_cache_free(CaptureCache *captures);

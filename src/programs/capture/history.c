@@ -1,3 +1,5 @@
+// One function, transfer_history, both packs and unpacks a history, so the two cannot disagree. An
+// unpacked history keeps its packet, which lets it be stored or copied without packing it again.
 #include "programs/capture/history.h"
 
 #include <stdlib.h>

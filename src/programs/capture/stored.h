@@ -1,5 +1,5 @@
-// Captures as files of a page's archive. A page holds the very build that wrote it, so these files
-// have no version.
+// Stores captures as files of an archive, for a page or for the built-in lessons. An archive is
+// read only by the very build that wrote it, so these files have no version.
 #pragma once
 
 #include "base/archive.h"
@@ -11,11 +11,12 @@ void stored_add(Archive *archive, Capture *capture);
 // Adds the outputs that a run should have given.
 void stored_expect(Archive *archive, const ProgramSpec *spec, const Expected *expected);
 
-// Whether a file of an archive is one that stored_add makes of a run.
+// Says whether a file of an archive is part of a stored capture. Expected outputs do not count.
 bool stored_is_capture(const Embedded *file);
 
-// Finds the capture that a job asks for. The caller frees it, before the archive.
+// Finds the capture that a job asks for. It points into the archive's bytes, so the caller frees it
+// before those.
 Capture *stored_take(const Archive *archive, const CaptureJob *job, Error *error);
 
-// Lists launches briefly, as in "1 to 12, 59 and 61". The numbers are in order.
+// Lists launches briefly, as in "1 to 12, 59 and 61". The numbers must be in ascending order.
 Text stored_list(const int *launches, int count);

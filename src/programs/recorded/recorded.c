@@ -1,21 +1,26 @@
+// recorder.c writes an archive of stored captures for each program. The build joins those end to
+// end in one file, which is embedded here. Each archive is padded to a multiple of
+// TRANSFER_ALIGNMENT, so it can be read where it lies.
 #include "programs/recorded/recorded.h"
+
+#define BUILT_IN_FOLDER "built-in/"
 
 EMBEDDED_FILE(recordings, RECORDINGS_FILE)
 
 bool recorded_has(const ProgramArgs *args) {
-    return strncmp(args->sources.items[0], "built-in/", strlen("built-in/")) == 0;
+    return strncmp(args->sources.items[0], BUILT_IN_FOLDER, strlen(BUILT_IN_FOLDER)) == 0;
 }
 
-// The file has an archive for each program, end to end.
 void recorded_add_all(Archive *archive) {
     Packet packet = {.bytes = (uint8_t *)recordings, .size = (size_t)(recordings_end - recordings)};
     while (packet.taken < packet.size) {
-        Archive one = {0};
-        archive_transfer(&(Transfer){.packet = &packet, .is_taking = true}, &one);
-        for (int i = 0; i < one.files.count; i++)
-            *ARRAY_PUSH(&archive->files) = one.files.items[i];
-        archive_free(&one);
+        Archive of_program = {0};
+        archive_transfer(&(Transfer){.packet = &packet, .is_taking = true}, &of_program);
         packet.taken = ROUND_UP(packet.taken, TRANSFER_ALIGNMENT);
+
+        for (int i = 0; i < of_program.files.count; i++)
+            *ARRAY_PUSH(&archive->files) = of_program.files.items[i];
+        archive_free(&of_program);
     }
 }
 
@@ -24,6 +29,7 @@ Capture *recorded_capture(const CaptureJob *job, Error *error) {
     recorded_add_all(&archive);
     Capture *capture = stored_take(&archive, job, error);
     archive_free(&archive);
+
     if (!capture)
         error_set(error, ERROR_NOT_APPLICABLE,
                   "launch %d of %.200s is not among those that are built in. To run such a program "

@@ -1,14 +1,14 @@
 // The launches of the built-in lessons' programs. They are recorded when warpglass is built, so
-// those lessons need no compiler.
+// those lessons need no compiler. Their bytes are part of the program, and are never freed.
 #pragma once
 
 #include "programs/capture/stored.h"
 
-// Whether a program is one of them. `built-in/NAME.cu` stands for assets/lessons/NAME.cu.
+// Says whether a program is one of those. `built-in/NAME.cu` stands for assets/lessons/NAME.cu.
 bool recorded_has(const ProgramArgs *args);
 
-// Adds them all to an archive, which then points into the program's own data.
+// Adds the files of all the recordings to an archive, without copying their bytes.
 void recorded_add_all(Archive *archive);
 
-// A CaptureMaker for those programs.
+// Finds a launch of such a program. This is a CaptureMaker, so the caller frees the capture.
 Capture *recorded_capture(const CaptureJob *job, Error *error);

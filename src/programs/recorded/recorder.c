@@ -1,4 +1,5 @@
-// Records every launch of a built-in lesson's program, while warpglass is being built.
+// A small program that records every launch of a built-in lesson's program, while warpglass is
+// being built. It writes the captures as an archive, which recorded.c embeds.
 //
 //     recorder NVCC built-in/NAME.cu OUTPUT
 //
@@ -10,8 +11,12 @@
 
 #include <stdlib.h>
 
-static bool goes_on(void *self, const char *doing, double done) {
-    (void)self, (void)doing, (void)done;
+#define ARGUMENTS_COMMENT "// Run with:"
+
+static bool always_go_on(void *self, const char *doing, double done) {
+    (void)self;
+    (void)doing;
+    (void)done;
     return true;
 }
 
@@ -20,60 +25,102 @@ static void print_note(void *self, const char *text) {
     fputs(text, stderr);
 }
 
-static bool record_run(const ProgramSpec *spec, Archive *archive, Error *error) {
-    CaptureCache captures = {.make = program_capture,
-                             .listener = {.tell = goes_on, .note = print_note},
-                             .is_quiet = true};
-    const Capture *capture = NULL;
-    for (int launch = 1; launch == 1 || (capture && launch <= capture->launch_count); launch++)
-        if ((capture = capture_cache_get(&captures, spec, launch, error)))
-            stored_add(archive, (Capture *)capture);
-    capture_cache_free(&captures);
-    return capture;
-}
-
-static bool record(const char *nvcc, const char *path, Archive *archive, Error *error) {
-    static const char mark[] = "// Run with:";
-    char *source = input_read(path, NULL);
-    char *rest = source ? strstr(source, mark) : NULL;
-    if (rest) {
-        rest += strlen(mark);
-        rest[strcspn(rest, "\n")] = '\0';
+static bool store_each_launch(CaptureCache *captures, const ProgramSpec *spec, Archive *archive,
+                              Error *error) {
+    int launch_count = 1; // until the first capture tells how many there are
+    for (int launch = 1; launch <= launch_count; launch++) {
+        const Capture *capture = capture_cache_get(captures, spec, launch, error);
+        if (!capture)
+            return false;
+        stored_add(archive, (Capture *)capture);
+        launch_count = capture->launch_count;
     }
-    const char *argument = rest ? words_split(&rest) : NULL;
-    ProgramArgs args = {.sources = {.items = &path, .count = 1},
-                        .arguments = {.items = &argument, .count = argument != NULL}};
-    ProgramSpec spec = {.args = &args,
-                        .nvcc = text_format("%s", nvcc),
-                        .profile = SPEC_USUAL_PROFILE,
-                        .step_budget = SPEC_USUAL_STEPS};
-    bool fine;
-    do
-        fine = record_run(&spec, archive, error);
-    while (fine && rest && (argument = words_split(&rest)));
-    free(source);
-    return fine;
+    return true;
 }
 
+// Records the program with one argument, or with none if that is NULL.
+static bool record_run(const char *nvcc, const char *path, const char *argument, Archive *archive,
+                       Error *error) {
+    ProgramArgs args = {
+        .sources = {.items = &path, .count = 1},
+        .arguments = {.items = &argument, .count = argument ? 1 : 0},
+    };
+    ProgramSpec spec = {
+        .args = &args,
+        .nvcc = text_format("%s", nvcc),
+        .profile = SPEC_USUAL_PROFILE,
+        .step_budget = SPEC_USUAL_STEPS,
+    };
+    CaptureCache captures = {
+        .make = program_capture,
+        .listener = {.tell = always_go_on, .note = print_note},
+        .is_quiet = true,
+    };
+
+    bool is_stored = store_each_launch(&captures, &spec, archive, error);
+    capture_cache_free(&captures);
+    return is_stored;
+}
+
+// Returns the words of a source's "Run with" comment, which it splits in place.
+static Words arguments_in(char *source) {
+    Words arguments = {0};
+    char *comment = source ? strstr(source, ARGUMENTS_COMMENT) : NULL;
+    if (!comment)
+        return arguments;
+
+    char *rest = comment + strlen(ARGUMENTS_COMMENT);
+    rest[strcspn(rest, "\n")] = '\0';
+    for (const char *word = words_split(&rest); word; word = words_split(&rest))
+        WORDS_ADD(&arguments, word);
+    return arguments;
+}
+
+static bool record_program(const char *nvcc, const char *path, Archive *archive, Error *error) {
+    char *source = input_read(path, NULL);
+    Words arguments = arguments_in(source);
+
+    bool is_recorded = true;
+    if (!arguments.count)
+        is_recorded = record_run(nvcc, path, NULL, archive, error);
+    for (int i = 0; is_recorded && i < arguments.count; i++)
+        is_recorded = record_run(nvcc, path, arguments.items[i], archive, error);
+
+    free(arguments.items);
+    free(source);
+    return is_recorded;
+}
+
+// The file is padded, so that an archive which is joined to its end is aligned too.
 static bool write_archive(const char *path, Archive *archive, Error *error) {
+    static const uint8_t padding[TRANSFER_ALIGNMENT] = {0};
     Packet packet = {0};
     archive_transfer(&(Transfer){.packet = &packet}, archive);
-    packet_put(&packet, (uint8_t[TRANSFER_ALIGNMENT]){0},
-               ROUND_UP(packet.size, TRANSFER_ALIGNMENT) - packet.size);
+    packet_put(&packet, padding, ROUND_UP(packet.size, TRANSFER_ALIGNMENT) - packet.size);
+
     const char *bytes = (const char *)packet.bytes;
-    bool fine =
-        output_write_file(path, &(Embedded){.bytes = bytes, .end = bytes + packet.size}, error);
+    Embedded file = {.bytes = bytes, .end = bytes + packet.size};
+    bool is_written = output_write_file(path, &file, error);
     free(packet.bytes);
-    return fine;
+    return is_written;
 }
 
 int main(int argc, char **argv) {
-    Error error = {.message = "expected NVCC SOURCE OUTPUT"};
+    if (argc != 4) {
+        fputs("recorder: expected NVCC SOURCE OUTPUT\n", stderr);
+        return EXIT_FAILURE;
+    }
+    const char *nvcc = argv[1];
+    const char *source = argv[2];
+    const char *output = argv[3];
+
+    Error error = {0};
     Archive archive = {0};
-    bool fine = argc == 4 && record(argv[1], argv[2], &archive, &error) &&
-                write_archive(argv[3], &archive, &error);
+    bool is_done =
+        record_program(nvcc, source, &archive, &error) && write_archive(output, &archive, &error);
     archive_free(&archive);
-    if (!fine)
+
+    if (!is_done)
         fprintf(stderr, "recorder: %s\n", error.message);
-    return !fine;
+    return is_done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,3 +1,5 @@
+// All of a user's text passes through markup_print_bytes, which makes it valid UTF-8 and then
+// escapes it. It uses numeric references, such as &#60;, which mean the same in XML and in HTML.
 #include "programs/report/markup.h"
 
 #include "base/memory.h"
@@ -5,14 +7,26 @@
 
 #include <stdlib.h>
 
-void markup_print_bytes(FILE *stream, const char *bytes, size_t size) {
+// Line breaks and tabs are escaped too, since XML would turn them into spaces in an attribute.
+#define ESCAPED_CHARACTERS "<>&\"\n\t"
+
+// Returns the bytes as a string of UTF-8 with no carriage returns. The caller frees it.
+static char *as_text(const char *bytes, size_t size) {
     char *text = memory_alloc(size + 1, 1);
-    char *end = text;
-    for (size_t i = 0; i < size; i++)
-        if (bytes[i] != '\r')
-            *end++ = (char)(bytes[i] ? bytes[i] : '?');
-    for (const unsigned char *c = (const unsigned char *)text_mend(text); *c; c++) {
-        if (strchr("<>&\"\n\t", *c))
+    size_t length = 0;
+    for (size_t i = 0; i < size; i++) {
+        if (bytes[i] == '\0')
+            text[length++] = '?';
+        else if (bytes[i] != '\r')
+            text[length++] = bytes[i];
+    }
+    return text_mend(text);
+}
+
+void markup_print_bytes(FILE *stream, const char *bytes, size_t size) {
+    char *text = as_text(bytes, size);
+    for (const char *c = text; *c; c++) {
+        if (strchr(ESCAPED_CHARACTERS, *c))
             fprintf(stream, "&#%d;", *c);
         else
             fputc(*c, stream);
@@ -25,9 +39,10 @@ void markup_print(FILE *stream, const char *text) {
 }
 
 void markup_element(FILE *html, const char *tag, const char *text) {
+    int name_length = (int)strcspn(tag, " ");
     fprintf(html, "<%s>", tag);
     markup_print(html, text);
-    fprintf(html, "</%.*s>\n", (int)strcspn(tag, " "), tag);
+    fprintf(html, "</%.*s>\n", name_length, tag);
 }
 
 void markup_section(FILE *html, const char *heading, bool is_open, const char *kind,

@@ -1,4 +1,8 @@
-// A user's program, compiled if it has changed.
+// Builds a user's program, or finds an earlier build of it in the cache.
+//
+// A build is a folder with the executable `program`. For the simulator, each source that may have
+// kernels is a *module*, and module N also leaves N.ptx, N.debug.ptx (from -G) and N.usage (what
+// ptxas says of its kernels' registers and shared memory).
 #pragma once
 
 #include "base/listener.h"
@@ -7,26 +11,28 @@
 
 typedef struct {
     const ProgramArgs *args;
-    const char *nvcc; // NULL to look for one
-    int generation;   // 90 for sm_90
-    bool is_simulated;
-    Listener listener; // is given the compiler's words
-    // For `warpglass nvcc`, whose builds are not cached. The caller removes the build's folder.
-    const char *libraries; // the folder of built.h
-    bool stops_at_object;  // see Recipe
-    const char *harness;   // CUDA source with a main, to compile after the first source; or NULL
+    const char *nvcc;    // NULL to look for one
+    int generation;      // of the GPU to compile for: 90 for sm_90
+    bool is_simulated;   // the program is linked with the stand-in runtime, and not with CUDA's
+    const char *harness; // CUDA source with a main, to compile after the first source; or NULL
+    Listener listener;   // its notes are the compiler's messages
+
+    // These are for `warpglass nvcc`. Its builds are not cached, so it removes their folders.
+    const char *libraries; // the folder from built_prepare_libraries; NULL for any other build
+    bool stops_at_object;  // there is one source, and its object takes the place of `program`
 } BuildJob;
 
 typedef struct {
     Path folder;
     int module_count;
-    Words files;     // the user's sources and headers that it was made from
-    const char *log; // what the compiler said, or NULL
+    Words files; // the user's sources and headers that it was made from
+    // The input_stamp of `files`. It is taken before any run, so a save during one is a change.
+    uint64_t stamp;
+    const char *log; // the compiler's messages, or NULL
     Arena arena;
-    uint64_t
-        stamp; // of `files`, taken before any run, so that a save during one counts as a change
 } Build;
 
-// An ERROR_COMPILE has the compiler's first error. The caller frees the build either way.
+// The message of an ERROR_COMPILE is the compiler's first error. The caller frees the build, after
+// a failure too.
 bool build_program(const BuildJob *job, Build *build, Error *error);
 void build_free(Build *build);

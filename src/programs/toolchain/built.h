@@ -1,17 +1,19 @@
-// Programs that `warpglass nvcc` has built. Each object has its PTX in a section of its own, which
-// the linker carries into the program. The program needs a runtime, which stays in a folder of the
-// cache.
+// Programs that a Makefile or CMake builds with `warpglass nvcc`, one object at a time. Such a
+// program carries its own PTX, so it can later be checked with no compiler.
 #pragma once
 
 #include "programs/toolchain/build.h"
 
-// Copies a build's object to `output`, and adds its module, if it has one.
-bool built_write_object(const Build *build, const char *output, Error *error);
-
-// Makes the runtime's folder, if need be. A linker that is given this folder finds the stand-in
-// runtime in place of NVIDIA's libraries.
-bool built_prepare_libraries(const char *nvcc, Path *folder, Error *error);
+// The name of the stand-in runtime's shared library in the folder of libraries.
 #define BUILT_RUNTIME_NAME "runtime.so"
 
-// Unpacks a program's modules, so that it can be run like any other build.
+// Copies a build's object to `output`. If the build has a module, the copy also gets its PTX.
+bool built_write_object(const Build *build, const char *output, Error *error);
+
+// Gives the path of the *folder of libraries* in the cache, and makes it if need be. A linker that
+// is given this folder finds the stand-in runtime under the names of NVIDIA's libraries.
+bool built_prepare_libraries(const char *nvcc, Path *folder, Error *error);
+
+// Unpacks the modules of a program, so that it can be run like any other build. The caller frees
+// the build, after a failure too.
 bool built_open(const char *program, Build *build, Error *error);

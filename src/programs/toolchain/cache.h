@@ -1,7 +1,5 @@
-// Keeps compiled programs, so that one is compiled again only when a file of it has changed.
-//
-// A build has a folder of its own, which is never changed once it is done. A manifest, named by a
-// digest of how it was asked for, names that folder and has a digest of each file that it read.
+// Keeps compiled programs on the disk, so that one is compiled again only when a file of it has
+// changed. A Cache stands for the entry of one program, and holds nothing that must be freed.
 #pragma once
 
 #include "base/embedded.h"
@@ -11,22 +9,27 @@
 #include <time.h>
 
 typedef struct {
-    Path root, manifest;
-    struct timespec opened;
+    Path root;              // the folder that has all the entries
+    Path manifest;          // the file that describes this entry; it may not exist yet
+    struct timespec opened; // the time of cache_open
 } Cache;
 
-// `key` has all that decides the result, apart from the files that are read.
+// Opens an entry. `key` must have all that decides the result, apart from the files that are read.
 bool cache_open(Cache *cache, const Words *key, Error *error);
 
-// The folder of an earlier build that is still good. It adds that one's files to the list.
+// Finds the folder of an earlier build whose files have not changed. It adds the paths of those
+// files to an empty list, with their strings in the arena.
 bool cache_find(const Cache *cache, Path *folder, Words *files, Arena *arena);
 
+// Makes an empty folder for a new build.
 bool cache_new_folder(const Cache *cache, Path *folder, Error *error);
 
-// Makes the folder the one to be found, and clears out old ones.
+// Records that a folder has the build that was made from these files, so that cache_find finds it.
+// It also removes all that has not been used for a long time.
 void cache_keep(const Cache *cache, const Path *folder, const Words *files);
 
-// Where a file that warpglass has in itself can be read by other programs.
+// Writes an embedded file into the cache, where other programs can read it, and gives its path.
 bool cache_unpack(const Cache *cache, const Embedded *file, Path *path, Error *error);
 
+// Removes a folder and all that is in it.
 void cache_remove(const char *folder);

@@ -1,386 +1,397 @@
+// A program is made in two rounds of *steps*, each of which is one run of nvcc. The `plan_`
+// functions only add steps to a list, and steps.c then runs those of a round side by side.
+//
+// The first round compiles each source to an object. For the simulator it also keeps the PTX of
+// each CUDA source, and compiles that source again with -G. The second round links the objects, and
+// has ptxas assemble the PTX. What is needed only meanwhile goes in the folder `parts`.
 #include "programs/toolchain/compile.h"
 
 #include "base/input.h"
-#include "base/output.h"
 #include "programs/toolchain/diagnosis.h"
+#include "programs/toolchain/flags.h"
+#include "programs/toolchain/steps.h"
 #include "programs/toolchain/toolkit.h"
-
-#include <errno.h>
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define ARCHITECTURE_FLAGS "-arch -code -gencode --gpu-architecture --gpu-code --generate-code"
-#define RDC_FLAGS "-rdc --relocatable-device-code"
-
-enum { MOST_AT_ONCE = 8 };
-
-typedef struct {
-    Words words;
-    int log; // a file in memory, which a full disk cannot cut short; 0 until the step starts
-    const char *kept_log; // where the log is saved, or NULL
-    bool is_quiet;        // its warnings repeat another's
-    pid_t process;
-    int status;
-} Step;
-
 typedef struct {
     const Recipe *recipe;
-    Compiled *compiled;
-    ARRAY(Step) steps;
-    int done; // steps
+    const BuildJob *job; // the recipe's
+    const char *parts;   // the folder for temporary files
+    BuildSteps steps;
     Words objects;
-    Words kept_ptx; // by module, as nvcc names them
-    Error *error;
-} Compiler;
+    Words kept_ptx; // for each module, the path at which nvcc leaves its optimised PTX
+    Arena arena;    // has the words of the commands
+} Compilation;
 
-static const char *keep(Compiler *compiler, Path path) {
-    return arena_string(&compiler->compiled->arena, path.s, strlen(path.s));
+// Returns a copy of a path or a flag that lasts as long as the compilation.
+static const char *keep(Compilation *compilation, Path word) {
+    return arena_string(&compilation->arena, word.s, strlen(word.s));
 }
 
-// The value of the last of some flags, or NULL.
-static const char *value_of(const ProgramArgs *args, const char *names) {
-    const char *value = NULL;
-    const char *const *flags = args->flags.items;
-    for (int i = 0; i < args->flags.count; i += program_flag_words(flags[i]))
-        if (program_flag_is(flags[i], names))
-            value = strchr(flags[i], '=') ? strchr(flags[i], '=') + 1
-                                          : flags[i + program_flag_words(flags[i]) - 1];
-    return value;
+// Returns the lasting path of a file in the folder for temporary files.
+static const char *part_path(Compilation *compilation, const char *name) {
+    return keep(compilation, path_format("%s/%s", compilation->parts, name));
 }
 
-// The simulator has no linker for device code, so such sources are compiled as one.
-static bool is_joined(const ProgramArgs *args) {
-    const char *value = value_of(args, RDC_FLAGS);
-    return value && strcmp(value, "true") == 0;
+// Returns the lasting path of one of a module's results, such as 0.debug.ptx.
+static const char *module_path(Compilation *compilation, int module, const char *ending) {
+    return keep(compilation, path_format("%s/%d.%s", compilation->recipe->folder, module, ending));
 }
 
-static bool is_module(const ProgramArgs *args, const char *path) {
-    return program_is_cuda(path) || (value_of(args, "-x --x") && !program_is_object(path));
-}
-
-int compile_module_count(const ProgramArgs *args) {
-    int count = 0;
-    for (int i = 0; i < args->sources.count; i++)
-        count += is_module(args, args->sources.items[i]);
-    return is_joined(args) ? 1 : count;
-}
-
-// NVIDIA's libraries are left out. The stand-in runtime has what it can of them, and the rest get
-// stubs.
-static bool is_dropped_library(const char *name) {
-    static const char *const starts[] = {"cuda",     "cublas",   "curand", "cufft",
-                                         "cusparse", "cusolver", "cudnn",  "nccl",
-                                         "nvrtc",    "nvidia",   "npp"};
-    for (int i = 0; i < COUNT_OF(starts); i++)
-        if (strncmp(name, starts[i], strlen(starts[i])) == 0)
-            return true;
-    return false;
-}
-
-static void add_flags(const Recipe *recipe, Words *words, bool links) {
-    const char *const *flags = recipe->args->flags.items;
-    for (int i = 0; i < recipe->args->flags.count; i += program_flag_words(flags[i])) {
-        const char *flag = flags[i];
-        const char *value = program_flag_words(flag) == 2 ? flags[i + 1] : NULL;
-        bool is_ours =
-            program_flag_is(flag, ARCHITECTURE_FLAGS
-                            " " RDC_FLAGS " -G --device-debug -lineinfo --generate-line-info "
-                            "-cudart --cudart") ||
-            (strncmp(flag, "-l", 2) == 0 && is_dropped_library(value ? value : flag + 2));
-        if (!(recipe->is_simulated && is_ours) && !(links && program_flag_is(flag, "-x --x")))
-            WORDS_ADD(words, flag, value);
-    }
-}
-
-static Step *add_step(Compiler *compiler, bool is_quiet) {
-    Step *step = ARRAY_PUSH(&compiler->steps);
-    *step = (Step){.is_quiet = is_quiet};
-    WORDS_ADD(&step->words, compiler->recipe->nvcc, "-Wno-deprecated-gpu-targets");
-    const char *host = value_of(compiler->recipe->args, "-ccbin --compiler-bindir");
-    if (is_quiet && host)
-        WORDS_ADD(&step->words, "-ccbin", host);
+// Adds a step whose command is only nvcc so far. Its address lasts until the next step is added.
+static BuildStep *add_step(Compilation *compilation) {
+    BuildStep *step = ARRAY_PUSH(&compilation->steps.list);
+    WORDS_ADD(&step->command, compilation->recipe->nvcc.s, "-Wno-deprecated-gpu-targets");
     return step;
 }
 
-static Words *add_step_with_flags(Compiler *compiler, bool links) {
-    const Recipe *recipe = compiler->recipe;
-    Words *words = &add_step(compiler, false)->words;
-    if (links && recipe->libraries) // before any folder that has NVIDIA's own
-        WORDS_ADD(words, "-L", recipe->libraries);
-    add_flags(recipe, words, links);
-    if (recipe->is_simulated)
-        WORDS_ADD(words, keep(compiler, path_format("-arch=compute_%d", recipe->generation)));
-    else if (!value_of(recipe->args, ARCHITECTURE_FLAGS))
-        WORDS_ADD(words, keep(compiler, path_format("-arch=sm_%d", recipe->generation)));
-    return words;
+// Adds a step for warpglass's own needs. Of the user's flags it gets only the host's compiler.
+static BuildStep *add_own_step(Compilation *compilation) {
+    BuildStep *step = add_step(compilation);
+    step->is_quiet = true;
+
+    const char *host_compiler = flags_value(compilation->job->args, "-ccbin --compiler-bindir");
+    if (host_compiler)
+        WORDS_ADD(&step->command, "-ccbin", host_compiler);
+    return step;
 }
 
-static Words *add_source_step(Compiler *compiler, const char *source, const char *output) {
-    const Recipe *recipe = compiler->recipe;
-    Words *words = add_step_with_flags(compiler, false);
-    if (recipe->legacy && strcmp(strrchr(source, '.'), ".c") != 0)
-        WORDS_ADD(words, "-include", recipe->legacy,
-                  recipe->has_texture_references ? "-DWARPGLASS_TEXTURE_REFERENCES" : NULL);
-    if (recipe->is_simulated)
-        WORDS_ADD(words, "-Xcompiler",
-                  keep(compiler, path_format("-idirafter,\"%s/parts\"", recipe->folder)));
-    WORDS_ADD(words, source, "-o", output);
-    return words;
+// The simulator needs only PTX. For a GPU, an architecture that the user has chosen stands.
+static void add_architecture(Compilation *compilation, Words *command) {
+    int generation = compilation->recipe->generation;
+    if (compilation->job->is_simulated)
+        WORDS_ADD(command, keep(compilation, path_format("-arch=compute_%d", generation)));
+    else if (!flags_choose_architecture(compilation->job->args))
+        WORDS_ADD(command, keep(compilation, path_format("-arch=sm_%d", generation)));
 }
 
-// `module` is its number among those with kernels, or -1.
-static void plan_source(Compiler *compiler, const char *source, int module) {
-    const Recipe *recipe = compiler->recipe;
-    const char *object =
-        keep(compiler, path_format("%s/parts/%d.o", recipe->folder, compiler->objects.count));
-    WORDS_ADD(&compiler->objects, object);
-    Words *words = add_source_step(compiler, source, object);
-    WORDS_ADD(words, "-c", "-MD", "-MF", keep(compiler, path_format("%s.d", object)));
-    // For the lines of launches. With DWARF 5, addr2line may name nvcc's own file for the first.
-    if (recipe->is_simulated)
-        WORDS_ADD(words, "-Xcompiler", "-gdwarf-4,-g1");
-    if (!recipe->is_simulated || module < 0)
+static bool has_ending(const char *source, const char *ending) {
+    return strcmp(strrchr(source, '.'), ending) == 0;
+}
+
+// Adds a step that compiles a source with the user's flags. The caller adds what it should make.
+static BuildStep *add_source_step(Compilation *compilation, const char *source,
+                                  const char *output) {
+    const Recipe *recipe = compilation->recipe;
+    BuildStep *step = add_step(compilation);
+    Words *command = &step->command;
+    flags_add_for_compiling(command, compilation->job->args, compilation->job->is_simulated);
+    add_architecture(compilation, command);
+
+    // The legacy header is C++.
+    if (*recipe->legacy_header.s && !has_ending(source, ".c")) {
+        WORDS_ADD(command, "-include", recipe->legacy_header.s);
+        if (recipe->has_texture_references)
+            WORDS_ADD(command, "-DWARPGLASS_TEXTURE_REFERENCES");
+    }
+
+    // Our cublas_v2.h is in the folder of parts. That is searched last, so a toolkit's own wins.
+    if (compilation->job->is_simulated)
+        WORDS_ADD(command, "-Xcompiler",
+                  keep(compilation, path_format("-idirafter,\"%s\"", compilation->parts)));
+
+    WORDS_ADD(command, source, "-o", output);
+    return step;
+}
+
+// Plans to compile a source to the next object, and to list the files that this reads.
+static BuildStep *plan_object(Compilation *compilation, const char *source) {
+    const char *object = part_path(compilation, text_format("%d.o", compilation->objects.count).s);
+    WORDS_ADD(&compilation->objects, object);
+
+    BuildStep *step = add_source_step(compilation, source, object);
+    WORDS_ADD(&step->command, "-c", "-MD", "-MF", keep(compilation, path_format("%s.d", object)));
+
+    // addr2line needs this to find the line of a launch. With DWARF 5, it may name a file of nvcc's
+    // own for the first launch.
+    if (compilation->job->is_simulated)
+        WORDS_ADD(&step->command, "-Xcompiler", "-gdwarf-4,-g1");
+    return step;
+}
+
+// Plans a CUDA source's object. For the simulator it also plans both forms of the source's PTX.
+static void plan_cuda_source(Compilation *compilation, const char *source) {
+    BuildStep *optimised = plan_object(compilation, source);
+    if (!compilation->job->is_simulated)
         return;
-    const char *kept = keep(compiler, path_format("%s/parts/%d", recipe->folder, module));
+
+    // nvcc makes the optimised PTX on its way to the object, and names it after the source.
+    int module = compilation->kept_ptx.count;
+    const char *kept = part_path(compilation, text_format("%d", module).s);
+    mkdir(kept, S_IRWXU);
+    WORDS_ADD(&optimised->command, "-lineinfo", "--keep", "--keep-dir", kept);
     const char *name = path_name(source);
-    mkdir(kept, 0700);
-    WORDS_ADD(words, "-lineinfo", "--keep", "--keep-dir", kept);
-    WORDS_ADD(
-        &compiler->kept_ptx,
-        keep(compiler, path_format("%s/%.*s.ptx", kept, (int)(strrchr(name, '.') - name), name)));
-    words = add_source_step(compiler, source,
-                            keep(compiler, path_format("%s/%d.debug.ptx", recipe->folder, module)));
-    WORDS_ADD(words, "-G", "-ptx");
-    compiler->steps.items[compiler->steps.count - 1].is_quiet = true;
+    int stem_length = (int)(strrchr(name, '.') - name);
+    WORDS_ADD(&compilation->kept_ptx,
+              keep(compilation, path_format("%s/%.*s.ptx", kept, stem_length, name)));
+
+    // The warnings of this step would only repeat those of the first.
+    BuildStep *debug =
+        add_source_step(compilation, source, module_path(compilation, module, "debug.ptx"));
+    WORDS_ADD(&debug->command, "-G", "-ptx");
+    debug->is_quiet = true;
 }
 
-// Writes a source that includes the user's of this index, or with -1 all of those that have
-// kernels. The harness follows the first source, whose own main is renamed.
-static const char *write_wrapper(Compiler *compiler, int only) {
-    const ProgramArgs *args = compiler->recipe->args;
-    const char *path = keep(compiler, path_format("%s/parts/source%d.cu", compiler->recipe->folder,
-                                                  compiler->objects.count));
+// Writes a *wrapper*, a source that includes some of the user's, and returns its path. If `harness`
+// is not NULL it follows them, and any main of theirs is renamed to make way for its own.
+static const char *write_wrapper(Compilation *compilation, const char *const *sources, int count,
+                                 const char *harness) {
+    const char *path =
+        part_path(compilation, text_format("source%d.cu", compilation->objects.count).s);
     FILE *file = fopen(path, "we");
-    const char *harness = only <= 0 ? compiler->recipe->harness : NULL;
-    Path whole;
-    if (file && harness)
+    if (!file)
+        return path; // nvcc will then fail, and the cause is diagnosed with that failure
+
+    if (harness)
         fputs("#define main unused_main\n", file);
-    for (int i = 0; file && i < args->sources.count; i++) {
-        const char *source = args->sources.items[i];
-        if ((only < 0 ? is_module(args, source) : i == only) && realpath(source, whole.s))
+    for (int i = 0; i < count; i++) {
+        Path whole;
+        if (realpath(sources[i], whole.s))
             fprintf(file, "#include \"%s\"\n", whole.s);
     }
-    if (file && harness)
+    if (harness)
         fprintf(file, "#undef main\n%s", harness);
-    if (file)
-        fclose(file);
+    fclose(file);
     return path;
 }
 
-// nvcc knows only the lower-case ending, and its tools split a file's name at each comma.
-static bool needs_wrapper(const char *source) {
+// Plans all the CUDA sources as one, since the simulator has no linker for device code.
+static void plan_joined_sources(Compilation *compilation) {
+    const ProgramArgs *args = compilation->job->args;
+    Words sources = {0};
+    for (int i = 0; i < args->sources.count; i++)
+        if (flags_make_cuda(args, args->sources.items[i]))
+            WORDS_ADD(&sources, args->sources.items[i]);
+
+    const char *harness = compilation->job->harness;
+    plan_cuda_source(compilation,
+                     write_wrapper(compilation, sources.items, sources.count, harness));
+    free(sources.items);
+}
+
+// nvcc knows only the lower-case ending .cu, and its tools split a file's name at each comma.
+static bool has_awkward_name(const char *source) {
     return strchr(path_name(source), ',') ||
-           (program_is_cuda(source) && strcmp(strrchr(source, '.'), ".cu") != 0);
+           (program_is_cuda(source) && !has_ending(source, ".cu"));
 }
 
-static void plan_sources(Compiler *compiler) {
-    const Recipe *recipe = compiler->recipe;
-    const ProgramArgs *args = recipe->args;
-    bool joins = recipe->is_simulated && is_joined(args);
-    int modules = 0;
-    if (joins)
-        plan_source(compiler, write_wrapper(compiler, -1), modules++);
-    for (int i = 0; i < args->sources.count; i++) {
-        const char *source = args->sources.items[i];
-        if (is_module(args, source) && !joins)
-            plan_source(compiler,
-                        needs_wrapper(source) || (recipe->harness && i == 0)
-                            ? write_wrapper(compiler, i)
-                            : source,
-                        modules++);
-        else if (!is_module(args, source) && !program_is_object(source))
-            plan_source(compiler, source, -1);
+// Plans the CUDA source of this index by itself. The harness goes with the first source.
+static void plan_separate_source(Compilation *compilation, int index) {
+    const char *source = compilation->job->args->sources.items[index];
+    const char *harness = index == 0 ? compilation->job->harness : NULL;
+    if (harness || has_awkward_name(source))
+        plan_cuda_source(compilation, write_wrapper(compilation, &source, 1, harness));
+    else
+        plan_cuda_source(compilation, source);
+}
+
+static void plan_first_round(Compilation *compilation) {
+    const BuildJob *job = compilation->job;
+    bool joins_sources = job->is_simulated && flags_link_device_code(job->args);
+    if (joins_sources)
+        plan_joined_sources(compilation);
+
+    for (int i = 0; i < job->args->sources.count; i++) {
+        const char *source = job->args->sources.items[i];
+        bool is_cuda = flags_make_cuda(job->args, source);
+        if (is_cuda && !joins_sources)
+            plan_separate_source(compilation, i);
+        else if (!is_cuda && !program_is_object(source))
+            plan_object(compilation, source);
     }
-    if (recipe->is_simulated && !recipe->stops_at_object)
-        WORDS_ADD(&add_step(compiler, true)->words, "-c", recipe->properties, "-o",
-                  keep(compiler, path_format("%s/parts/properties.o", recipe->folder)));
-}
 
-static void plan_assembling(Compiler *compiler) {
-    const Recipe *recipe = compiler->recipe;
-    const char *most_registers = value_of(recipe->args, "-maxrregcount --maxrregcount");
-    // ptxas gives each kernel's registers, and refuses what the card would.
-    for (int i = 0; i < compiler->kept_ptx.count; i++) {
-        rename(compiler->kept_ptx.items[i], path_format("%s/%d.ptx", recipe->folder, i).s);
-        Step *step = add_step(compiler, true);
-        step->kept_log = keep(compiler, path_format("%s/%d.usage", recipe->folder, i));
-        WORDS_ADD(&step->words, keep(compiler, path_format("-arch=sm_%d", recipe->generation)),
-                  "--resource-usage", "-cubin",
-                  keep(compiler, path_format("%s/%d.ptx", recipe->folder, i)), "-o",
-                  keep(compiler, path_format("%s/parts/%d.cubin", recipe->folder, i)),
-                  most_registers ? "-maxrregcount" : NULL, most_registers);
+    if (job->is_simulated && !job->stops_at_object) {
+        BuildStep *step = add_own_step(compilation);
+        WORDS_ADD(&step->command, "-c", compilation->recipe->properties.s, "-o",
+                  part_path(compilation, "properties.o"));
     }
 }
 
-// `stubs` is a source to link too, or NULL.
-static void plan_linking(Compiler *compiler, const char *stubs) {
-    const Recipe *recipe = compiler->recipe;
-    Words *words = add_step_with_flags(compiler, true);
-    WORDS_ADD(words, stubs);
-    for (int i = 0; i < compiler->objects.count; i++)
-        WORDS_ADD(words, compiler->objects.items[i]);
-    for (int i = 0; i < recipe->args->sources.count; i++)
-        if (program_is_object(recipe->args->sources.items[i])) {
-            WORDS_ADD(words, recipe->args->sources.items[i]);
-            WORDS_ADD(&compiler->compiled->files, recipe->args->sources.items[i]);
-        }
-    WORDS_ADD(words, "-o", keep(compiler, path_format("%s/program", recipe->folder)));
-    if (!recipe->is_simulated) {
-        WORDS_ADD(words, "-L", keep(compiler, toolkit_libraries(recipe->nvcc)));
-        return;
-    }
-    WORDS_ADD(words, keep(compiler, path_format("%s/parts/properties.o", recipe->folder)),
-              recipe->runtime, "--no-device-link", "-Xcompiler", "-pthread");
-    if (!recipe->libraries)
-        WORDS_ADD(words, "-cudart", "none", "-cudadevrt", "none");
-#ifdef WARPGLASS_SANITIZERS // the stand-in runtime then needs their libraries
-    WORDS_ADD(words, "-Xcompiler", WARPGLASS_SANITIZERS);
+// Plans to assemble a module's PTX, although the simulator has no use for machine code. ptxas
+// reports the registers that each kernel needs, and refuses what a GPU could not run.
+static void plan_assembling(Compilation *compilation, int module) {
+    const char *ptx = module_path(compilation, module, "ptx");
+    rename(compilation->kept_ptx.items[module], ptx);
+
+    BuildStep *step = add_own_step(compilation);
+    step->log_path = module_path(compilation, module, "usage");
+    WORDS_ADD(&step->command,
+              keep(compilation, path_format("-arch=sm_%d", compilation->recipe->generation)),
+              "--resource-usage", "-cubin", ptx, "-o",
+              part_path(compilation, text_format("%d.cubin", module).s));
+
+    const char *register_limit =
+        flags_value(compilation->job->args, "-maxrregcount --maxrregcount");
+    if (register_limit)
+        WORDS_ADD(&step->command, "-maxrregcount", register_limit);
+}
+
+// Adds the stand-in runtime to a command that links, in place of CUDA's.
+static void add_stand_in_runtime(Compilation *compilation, Words *command) {
+    WORDS_ADD(command, part_path(compilation, "properties.o"), compilation->recipe->runtime.s,
+              "--no-device-link", "-Xcompiler", "-pthread");
+
+    // A folder of libraries answers to the names of CUDA's own, so those need not be left out.
+    if (!compilation->job->libraries)
+        WORDS_ADD(command, "-cudart", "none", "-cudadevrt", "none");
+
+#ifdef WARPGLASS_SANITIZERS
+    // A stand-in runtime that was built with sanitizers needs their libraries.
+    WORDS_ADD(command, "-Xcompiler", WARPGLASS_SANITIZERS);
 #endif
 }
 
-static bool start_step(Compiler *compiler, Step *step) {
-    step->log = memfd_create("log", MFD_CLOEXEC);
-    step->process = process_start(&(ProcessPlan){
-        .words = &step->words,
-        .input = "/dev/null",
-        .output = step->log,
-        .errors = step->log,
-        .variables = {"LC_ALL=C"},
-        .is_apart = true,
-    });
-    return step->process ||
-           error_set(compiler->error, ERROR_UNSUPPORTED, "cannot start '%.300s': %s",
-                     compiler->recipe->nvcc, strerror(errno));
+// `stubs` is one more source to link, or NULL.
+static void plan_linking(Compilation *compilation, const char *stubs) {
+    const BuildJob *job = compilation->job;
+    Words *command = &add_step(compilation)->command;
+
+    // This folder must be searched before any of the user's that has NVIDIA's own libraries.
+    if (job->libraries)
+        WORDS_ADD(command, "-L", job->libraries);
+    flags_add_for_linking(command, job->args, job->is_simulated);
+    add_architecture(compilation, command);
+
+    if (stubs)
+        WORDS_ADD(command, stubs);
+    for (int i = 0; i < compilation->objects.count; i++)
+        WORDS_ADD(command, compilation->objects.items[i]);
+    for (int i = 0; i < job->args->sources.count; i++)
+        if (program_is_object(job->args->sources.items[i]))
+            WORDS_ADD(command, job->args->sources.items[i]);
+    WORDS_ADD(command, "-o",
+              keep(compilation, path_format("%s/program", compilation->recipe->folder)));
+
+    if (job->is_simulated)
+        add_stand_in_runtime(compilation, command);
+    else
+        WORDS_ADD(command, "-L", keep(compilation, toolkit_libraries(compilation->recipe->nvcc.s)));
 }
 
-static bool write_log(FILE *stream, const void *data) {
-    const Step *step = data;
-    char part[4096];
-    off_t at = 0;
-    for (ssize_t size; (size = pread(step->log, part, sizeof part, at)) > 0; at += size)
-        fwrite(part, 1, (size_t)size, stream);
-    return true;
+static void plan_second_round(Compilation *compilation) {
+    for (int module = 0; module < compilation->kept_ptx.count; module++)
+        plan_assembling(compilation, module);
+    if (!compilation->job->stops_at_object)
+        plan_linking(compilation, NULL);
 }
 
-static bool finish_step(Compiler *compiler, const Step *step) {
-    if (step->status != 0)
-        return error_set(compiler->error, ERROR_COMPILE, "the program does not compile");
-    return !step->kept_log || output_write(step->kept_log, write_log, step, compiler->error);
-}
-
-// Runs the steps that have been added since the last time, several at once.
-static bool run_steps(Compiler *compiler) {
-    Listener listener = compiler->recipe->listener;
-    Step *steps = compiler->steps.items;
-    bool fine = true;
-    int first = compiler->done;
-    int started = first;
-    while (fine && compiler->done < compiler->steps.count) {
-        if (started < MIN(compiler->steps.count, compiler->done + MOST_AT_ONCE))
-            fine = start_step(compiler, &steps[started]) && ++started;
-        else if (process_has_ended(steps[compiler->done].process, &steps[compiler->done].status))
-            fine = finish_step(compiler, &steps[compiler->done++]);
-        else
-            fine = listener.tell(listener.self, "compiling", -1) ||
-                   error_set(compiler->error, ERROR_CANCELLED, "interrupted");
-    }
-    listener.tell(listener.self, NULL, -1);
-    for (int i = compiler->done; i < started; i++)
-        process_kill(steps[i].process, true);
-    return fine;
-}
-
-static char *gather_logs(const Compiler *compiler, bool has_failed) {
-    char *text;
-    size_t size;
-    FILE *all = open_memstream(&text, &size);
-    for (int i = has_failed ? MAX(compiler->done - 1, 0) : 0; i < compiler->done; i++)
-        if (has_failed || !compiler->steps.items[i].is_quiet)
-            write_log(all, &compiler->steps.items[i]);
-    fclose(all);
-    return text;
-}
-
-// rule = object " : " (path " \\\n")*, in which a backslash goes before each space of a path
-static void read_files(Compiler *compiler, const char *object) {
-    char *text = input_read(path_format("%s.d", object).s, NULL);
-    char *rest = text ? strstr(text, " : ") : NULL;
-    for (rest = rest ? rest + 3 : NULL; rest;) {
-        char *args = strsep(&rest, "\n");
-        char *path = args + strspn(args, " ");
-        char *to = path;
-        for (const char *from = path; *from && strcmp(from, " \\") != 0; from++)
-            *to++ = *(from += from[0] == '\\' && from[1] == ' ');
-        if (to > path &&
-            strncmp(path, compiler->recipe->folder, strlen(compiler->recipe->folder)) != 0)
-            *ARRAY_PUSH(&compiler->compiled->files) =
-                arena_string(&compiler->compiled->arena, path, (size_t)(to - path));
-    }
-    free(text);
-}
-
-static bool link_with_stubs(Compiler *compiler) {
-    const char *path = keep(compiler, path_format("%s/parts/stubs.c", compiler->recipe->folder));
-    char *log = gather_logs(compiler, true);
+// Writes a stub for each of NVIDIA's functions that the last step could not link. It returns false
+// if there are none.
+static bool write_stubs(const Compilation *compilation, const char *path) {
     FILE *source = fopen(path, "we");
-    int count = source ? diagnosis_write_stubs(log, source) : 0;
-    free(log);
-    if (!source || fclose(source) != 0 || !count)
+    if (!source)
         return false;
-    compiler->steps.items[compiler->done - 1].is_quiet = true;
-    *compiler->error = (Error){0};
-    plan_linking(compiler, path);
-    return run_steps(compiler);
+
+    char *log = steps_last_log(&compilation->steps);
+    int count = diagnosis_write_stubs(log, source);
+    free(log);
+    return fclose(source) == 0 && count > 0;
+}
+
+// A program may name a function that the stand-in runtime lacks, and yet never call it. So it is
+// linked again with stubs, which end the run only if they are called.
+static bool link_again_with_stubs(Compilation *compilation, Error *error) {
+    const char *stubs = part_path(compilation, "stubs.c");
+    if (!write_stubs(compilation, stubs))
+        return false;
+
+    steps_last_finished(&compilation->steps)->is_quiet = true;
+    *error = (Error){0};
+    plan_linking(compilation, stubs);
+    return steps_run(&compilation->steps, compilation->job->listener, error);
+}
+
+static bool run_both_rounds(Compilation *compilation, Error *error) {
+    const BuildJob *job = compilation->job;
+    plan_first_round(compilation);
+    if (!steps_run(&compilation->steps, job->listener, error))
+        return false;
+
+    plan_second_round(compilation);
+    if (steps_run(&compilation->steps, job->listener, error))
+        return true;
+    return job->is_simulated && error->code == ERROR_COMPILE &&
+           link_again_with_stubs(compilation, error);
+}
+
+// Turns a line of a rule for make into the path that it names, in place. Such a line may be
+// indented, has a backslash before each space of the path, and may end with " \".
+static const char *path_in_rule(char *line) {
+    char *path = line + strspn(line, " ");
+    char *to = path;
+    for (const char *from = path; *from && strcmp(from, " \\") != 0; from++) {
+        if (from[0] == '\\' && from[1] == ' ')
+            from++;
+        *to++ = *from;
+    }
+    *to = '\0';
+    return path;
+}
+
+// Lists the files that an object was made from. nvcc has written them as a rule for make:
+//
+//     rule = object " : " (path " \\\n")*
+static void list_dependencies(const char *object, const char *own_folder, Compiled *compiled) {
+    char *rule = input_read(path_format("%s.d", object).s, NULL);
+    char *colon = rule ? strstr(rule, " : ") : NULL;
+    char *lines = colon ? colon + strlen(" : ") : NULL;
+    while (lines) {
+        const char *path = path_in_rule(strsep(&lines, "\n"));
+        bool is_own = strncmp(path, own_folder, strlen(own_folder)) == 0;
+        if (*path && !is_own)
+            words_add_copy(&compiled->files, &compiled->arena, path);
+    }
+    free(rule);
+}
+
+// Lists the objects that the user gave, and then what each of our own objects was made from.
+static void list_files_read(const Compilation *compilation, Compiled *compiled) {
+    const Words *sources = &compilation->job->args->sources;
+    for (int i = 0; i < sources->count; i++)
+        if (program_is_object(sources->items[i]))
+            WORDS_ADD(&compiled->files, sources->items[i]);
+
+    for (int i = 0; i < compilation->objects.count; i++)
+        list_dependencies(compilation->objects.items[i], compilation->recipe->folder, compiled);
+}
+
+static Compilation open_compilation(const Recipe *recipe) {
+    Compilation compilation = {.recipe = recipe, .job = recipe->job};
+    compilation.parts = keep(&compilation, path_format("%s/parts", recipe->folder));
+    mkdir(compilation.parts, S_IRWXU);
+    if (recipe->job->is_simulated)
+        (void)!symlink(recipe->cublas_header.s, part_path(&compilation, "cublas_v2.h"));
+    return compilation;
+}
+
+static void close_compilation(Compilation *compilation) {
+    cache_remove(compilation->parts);
+    steps_free(&compilation->steps);
+    free(compilation->objects.items);
+    free(compilation->kept_ptx.items);
+    arena_free(&compilation->arena);
 }
 
 bool compile(const Recipe *recipe, Compiled *compiled, Error *error) {
-    *compiled = (Compiled){0};
-    Compiler compiler = {.recipe = recipe, .compiled = compiled, .error = error};
-    Path work = path_format("%s/parts", recipe->folder);
-    mkdir(work.s, 0700);
-    if (recipe->is_simulated) // a toolkit's own header is found before this one
-        (void)!symlink(recipe->cublas_header, path_format("%s/cublas_v2.h", work.s).s);
-    plan_sources(&compiler);
-    bool fine = run_steps(&compiler);
-    if (fine) {
-        plan_assembling(&compiler);
-        if (!recipe->stops_at_object)
-            plan_linking(&compiler, NULL);
-        fine = run_steps(&compiler) ||
-               (recipe->is_simulated && error->code == ERROR_COMPILE && link_with_stubs(&compiler));
-    }
-    if (fine && recipe->stops_at_object && compiler.objects.count)
-        rename(compiler.objects.items[0], path_format("%s/program", recipe->folder).s);
-    compiled->log = gather_logs(&compiler, !fine);
-    if (!fine && error->code == ERROR_COMPILE) // while the parts still fill the disk
-        diagnosis_machine(compiled->log, compiler.steps.items[compiler.done - 1].status,
-                          recipe->folder, error);
-    for (int i = 0; i < compiler.objects.count; i++)
-        read_files(&compiler, compiler.objects.items[i]);
-    cache_remove(work.s);
-    for (int i = 0; i < compiler.steps.count; i++) {
-        free(compiler.steps.items[i].words.items);
-        if (compiler.steps.items[i].log > 0)
-            close(compiler.steps.items[i].log);
-    }
-    free(compiler.steps.items);
-    free(compiler.objects.items);
-    free(compiler.kept_ptx.items);
-    return fine;
+    Compilation compilation = open_compilation(recipe);
+    const BuildSteps *steps = &compilation.steps;
+    bool is_compiled = run_both_rounds(&compilation, error);
+    if (is_compiled && recipe->job->stops_at_object && compilation.objects.count)
+        rename(compilation.objects.items[0], path_format("%s/program", recipe->folder).s);
+
+    *compiled = (Compiled){.log = is_compiled ? steps_warnings(steps) : steps_last_log(steps)};
+    list_files_read(&compilation, compiled);
+
+    // A full disk can be seen only now, before the temporary files are removed.
+    if (!is_compiled && error->code == ERROR_COMPILE)
+        diagnosis_machine(compiled->log, steps_last_finished(steps)->status, recipe->folder, error);
+
+    close_compilation(&compilation);
+    return is_compiled;
 }
 
 void compiled_free(Compiled *compiled) {

@@ -1,35 +1,32 @@
-// The runs of nvcc that make a program, for a GPU or for the simulator.
+// Compiles and links a program with nvcc, for a GPU or for the simulator. It knows nothing of the
+// cache: build.c gives it a folder, and the paths of all that it needs.
 #pragma once
 
-#include "base/listener.h"
-#include "base/process.h"
-#include "programs/toolchain/cache.h"
+#include "programs/toolchain/build.h"
 
+// A job, with the tools and files that have been found for it.
 typedef struct {
-    const ProgramArgs *args;
-    const char *nvcc;
-    int generation; // 90 for sm_90
-    bool is_simulated;
-    const char *runtime, *properties; // for the simulator: the two parts of the stand-in runtime
-    const char *cublas_header;
-    const char *libraries; // the folder of built.h, or NULL
-    bool stops_at_object;  // there is one source, and its object takes the place of the program
-    const char *legacy;    // a header to include first, or NULL
-    bool has_texture_references;
-    const char *folder;
-    Listener listener;
-    const char *harness; // see BuildJob
+    const BuildJob *job;
+    const char *folder; // takes the results
+    Path nvcc;
+    int generation; // the job's, or an older one if nvcc does not know that
+
+    // These are the files of the stand-in runtime. They are empty in a build for a GPU.
+    Path runtime;    // its shared library
+    Path properties; // the source of those calls that depend on the toolkit's version
+    Path cublas_header;
+
+    Path legacy_header;          // is included before each source, unless it is empty
+    bool has_texture_references; // the legacy header must supply those too
 } Recipe;
 
 typedef struct {
-    char *log;   // the warnings, or what the step that failed said
-    Words files; // that were read
+    char *log;   // the warnings, or else the messages of the step that failed
+    Words files; // all that the compiler read, apart from what is in the recipe's folder
     Arena arena;
 } Compiled;
 
-// Leaves `program` in the folder, and for the simulator the files that RuntimeConfig lists. It
-// fails with ERROR_COMPILE if the log says why. The caller frees the result either way.
+// Leaves the files that build.h lists in the recipe's folder. It fails with ERROR_COMPILE if the
+// log says why. The caller frees the result, after a failure too.
 bool compile(const Recipe *recipe, Compiled *compiled, Error *error);
 void compiled_free(Compiled *compiled);
-
-int compile_module_count(const ProgramArgs *args);

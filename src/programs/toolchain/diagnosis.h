@@ -1,4 +1,5 @@
-// Reads what the compiler and the linker said, for failures that are not the program's fault.
+// Reads the messages of the compiler and the linker, to tell why a build failed. Often the fault is
+// not the program's, but the machine's, the toolkit's or the simulator's.
 #pragma once
 
 #include "base/error.h"
@@ -6,21 +7,22 @@
 
 #include <stdio.h>
 
-// Names of what newer toolkits have removed, or empty if the log has none.
+// Lists what the program uses that newer toolkits have removed. The text is empty if the log has no
+// error of that kind.
 Text diagnosis_removed(const char *log, bool *has_texture_references);
 
-// Replaces the error if a step of nvcc failed because of the machine: a full disk, or a signal.
-// `status` is the step's, as from waitpid, and `folder` is where it was writing.
+// Replaces the error if a run of nvcc failed because of the machine: a full disk, or a signal.
+// `status` is that run's, as from waitpid, and `folder` is where it was writing.
 void diagnosis_machine(const char *log, int status, const char *folder, Error *error);
 
-// True, with the error, if something is missing from this machine or from the simulator.
-bool diagnosis_lack(const char *log, bool is_simulated, Error *error);
+// Fails if the log shows that the program needs something that this machine or the simulator lacks.
+bool diagnosis_check_available(const char *log, bool is_simulated, Error *error);
 
-// The first line that tells of an error.
+// Returns the first line that tells of an error, or else the first line of all.
 Text diagnosis_first_error(const char *log);
 
-// One line that names a function which the program calls but never defines. It is empty if the
-// log reports none.
+// Returns one line that names a function which the program calls but never defines. It is empty if
+// the log reports none.
 Text diagnosis_unlinked(const char *log);
 
 // Writes C source with a stub for each of NVIDIA's functions that the linker has missed. A stub

@@ -1,3 +1,5 @@
+// A spec's profile is the GPU that the simulator imitates. It decides both the architecture that
+// the program is compiled for and the properties that the runtime reports, so the two agree.
 #include "programs/toolchain/jobs.h"
 
 #include "analysis/timing/occupancy.h"
@@ -18,9 +20,12 @@ RunJob spec_run_job(const ProgramSpec *spec, const Build *build, Listener listen
         .args = spec->args,
         .build = build,
         .is_simulated = true,
-        .config = {.profile = spec->profile,
-                   .sample = spec->sample,
-                   .step_budget = spec->step_budget},
+        .config =
+            {
+                .profile = spec->profile,
+                .sample = spec->sample,
+                .step_budget = spec->step_budget,
+            },
         .listener = listener,
     };
 }

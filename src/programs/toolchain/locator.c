@@ -1,27 +1,46 @@
+// Lines come from the program's debugging information, through addr2line. That is part of binutils,
+// which comes with every compiler that nvcc can use. Starting it takes longer than its answers do.
+// So a site is looked up only when it is asked for, and then its neighbours in the list are too.
 #include "programs/toolchain/locator.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-
 #include <unistd.h>
 
-enum { MOST_SITES = 5000, MOST_AT_ONCE = 200 };
+enum {
+    MOST_SITES = 5000,
+    NEIGHBOURS = 200, // so many sites on each side are looked up with one that is asked for
+};
+
+// Returns the source that the user typed for a file, or NULL if it is not one of the sources.
+static const char *typed_path(const ProgramArgs *args, const Path *whole) {
+    for (int i = 0; i < args->sources.count; i++) {
+        Path source;
+        if (realpath(args->sources.items[i], source.s) && strcmp(source.s, whole->s) == 0)
+            return args->sources.items[i];
+    }
+    return NULL;
+}
+
+// Takes the current folder off the front of a path, unless that folder is the root.
+static const char *relative_path(const Path *whole) {
+    Path here;
+    size_t length = getcwd(here.s, sizeof here.s) ? strlen(here.s) : 0;
+    bool is_below = length > 1 && strncmp(whole->s, here.s, length) == 0 && whole->s[length] == '/';
+    return is_below ? whole->s + length + 1 : whole->s;
+}
 
 static Path shown_path(const ProgramArgs *args, const char *compiled) {
-    Path whole;
-    Path other;
     if (strcmp(path_name(compiled), HARNESS_NAME) == 0)
         return path_format(HARNESS_NAME);
+
+    Path whole;
     if (!realpath(compiled, whole.s))
         return path_format("%s", compiled);
-    for (int i = 0; i < args->sources.count; i++)
-        if (realpath(args->sources.items[i], other.s) && strcmp(other.s, whole.s) == 0)
-            return path_format("%s", args->sources.items[i]);
-    size_t length = getcwd(other.s, sizeof other.s) ? strlen(other.s) : 0;
-    return length > 1 && strncmp(whole.s, other.s, length) == 0 && whole.s[length] == '/'
-               ? path_format("%s", whole.s + length + 1)
-               : whole;
+
+    const char *typed = typed_path(args, &whole);
+    return path_format("%s", typed ? typed : relative_path(&whole));
 }
 
 const char *locator_path(SourceLocator *locator, const char *compiled) {
@@ -30,6 +49,7 @@ const char *locator_path(SourceLocator *locator, const char *compiled) {
     for (int i = 0; i < locator->paths.count; i++)
         if (strcmp(locator->paths.items[i].compiled, compiled) == 0)
             return locator->paths.items[i].shown;
+
     Path shown = shown_path(locator->args, compiled);
     KnownPath known = {
         .compiled = arena_string(&locator->arena, compiled, strlen(compiled)),
@@ -40,61 +60,96 @@ const char *locator_path(SourceLocator *locator, const char *compiled) {
 }
 
 const char *locator_file(const SourceLocator *locator, const char *shown) {
+    // Two files may be shown alike, so the pointers are compared, and not the strings.
     for (int i = 0; i < locator->paths.count; i++)
         if (locator->paths.items[i].shown == shown)
             return locator->paths.items[i].compiled;
     return shown;
 }
 
-// Reads addr2line's answers for one address: the address, and then a place for each inlined call.
-static void read_places(SourceLocator *locator, char **rest, FindingLocation *location) {
-    for (strsep(rest, "\n"); *rest && **rest && strncmp(*rest, "0x", 2) != 0;) {
-        char *answer = strsep(rest, "\n");
-        char *colon = strrchr(answer, ':');
-        int line = colon ? (int)strtol(colon + 1, NULL, 10) : 0;
-        if (location->line || !line || ptx_is_library_path(answer))
-            continue;
-        *colon = '\0';
-        *location = (FindingLocation){
-            .path = locator_path(locator, answer), .line = line, .site = location->site};
-    }
+// Returns the location of a site whose line is not known: line 0 of the first source.
+static FindingLocation unknown_location(SourceLocator *locator, uint64_t identifier) {
+    return (FindingLocation){
+        .path = locator_path(locator, locator->args->sources.items[0]),
+        .site = identifier,
+    };
 }
 
-// Starting addr2line takes longer than its answers do, so a site's neighbours in the list are
-// looked up with it. With no address at all it would read its input, so 0 comes first. binutils,
-// which has addr2line, comes with every compiler that nvcc can use.
-static void look_up(SourceLocator *locator, int index) {
+static bool is_looked_up(const KnownSite *known) {
+    return known->location.path != NULL;
+}
+
+static int frame_count(const Site *site) {
+    int count = 0;
+    while (count < COUNT_OF(site->frames) && site->frames[count])
+        count++;
+    return count;
+}
+
+// Asks addr2line about each frame of those sites that have not been looked up. The caller frees the
+// answers. The first is for the address 0, since with no address addr2line would read its input.
+static char *run_addr2line(const SourceLocator *locator, const KnownSite *sites, int count) {
     Path program = path_format("%s/program", locator->folder.s);
     Arena arena = {0};
-    Words words = {0};
-    WORDS_ADD(&words, "addr2line", "-a", "-i", "-e", program.s, "0");
-    KnownSite *sites = locator->sites.items;
-    int first = MAX(index - MOST_AT_ONCE, 0);
-    int end = MIN(index + MOST_AT_ONCE, locator->sites.count);
-    for (int i = first; i < end; i++)
-        for (int j = 0;
-             !sites[i].location.path && j < COUNT_OF(sites->site.frames) && sites[i].site.frames[j];
-             j++) {
-            Text address = text_format("%" PRIx64, sites[i].site.frames[j] - 1);
-            WORDS_ADD(&words, arena_string(&arena, address.s, strlen(address.s)));
-        }
-    char *answers = process_output(&words);
-    char *rest = answers;
-    read_places(locator, &rest, &(FindingLocation){0});
-    for (int i = first; i < end; i++) {
-        if (sites[i].location.path)
+    Words command = {0};
+    WORDS_ADD(&command, "addr2line", "-a", "-i", "-e", program.s, "0");
+
+    for (int i = 0; i < count; i++) {
+        if (is_looked_up(&sites[i]))
             continue;
-        sites[i].location =
-            (FindingLocation){.path = locator_path(locator, locator->args->sources.items[0]),
-                              .site = sites[i].identifier};
-        for (int j = 0; j < COUNT_OF(sites->site.frames) && sites[i].site.frames[j]; j++)
-            read_places(locator, &rest, &sites[i].location);
+        for (int frame = 0; frame < frame_count(&sites[i].site); frame++) {
+            // A return address is just past its call, and may belong to the next line.
+            uint64_t call = sites[i].site.frames[frame] - 1;
+            words_add_copy(&command, &arena, text_format("%" PRIx64, call).s);
+        }
     }
-    free(answers);
-    free(words.items);
+
+    char *answers = process_output(&command);
+    free(command.items);
     arena_free(&arena);
+    return answers;
 }
 
+// Takes one answer from addr2line's output. If the location has no line yet, it gets the answer's
+// first line that is in the user's code. Inlined calls give an answer several lines.
+//
+//     answer = "0x" address "\n" (path ":" line "\n")*
+static void take_answer(SourceLocator *locator, char **rest, FindingLocation *location) {
+    strsep(rest, "\n");
+    while (*rest && **rest && strncmp(*rest, "0x", strlen("0x")) != 0) {
+        char *place = strsep(rest, "\n");
+        char *colon = strrchr(place, ':');
+        int line = colon ? (int)strtol(colon + 1, NULL, 10) : 0;
+        if (location->line || !line || ptx_is_library_path(place))
+            continue;
+
+        *colon = '\0';
+        location->path = locator_path(locator, place);
+        location->line = line;
+    }
+}
+
+// Looks up the site of this index, and its neighbours.
+static void look_up_around(SourceLocator *locator, int index) {
+    int first = MAX(index - NEIGHBOURS, 0);
+    int count = MIN(index + NEIGHBOURS, locator->sites.count) - first;
+    KnownSite *sites = &locator->sites.items[first];
+    char *answers = run_addr2line(locator, sites, count);
+
+    char *rest = answers;
+    FindingLocation of_address_zero = {0};
+    take_answer(locator, &rest, &of_address_zero);
+    for (int i = 0; i < count; i++) {
+        if (is_looked_up(&sites[i]))
+            continue;
+        sites[i].location = unknown_location(locator, sites[i].identifier);
+        for (int frame = 0; frame < frame_count(&sites[i].site); frame++)
+            take_answer(locator, &rest, &sites[i].location);
+    }
+    free(answers);
+}
+
+// Returns -1 if no site has that identifier.
 static int index_of(const SourceLocator *locator, uint64_t identifier) {
     for (int i = 0; i < locator->sites.count; i++)
         if (locator->sites.items[i].identifier == identifier)
@@ -111,10 +166,10 @@ void locator_add_site(SourceLocator *locator, Site site) {
 FindingLocation locator_identified(SourceLocator *locator, uint64_t identifier) {
     int index = index_of(locator, identifier);
     if (index < 0)
-        return (FindingLocation){.path = locator_path(locator, locator->args->sources.items[0]),
-                                 .site = identifier};
-    if (!locator->sites.items[index].location.path)
-        look_up(locator, index);
+        return unknown_location(locator, identifier);
+
+    if (!is_looked_up(&locator->sites.items[index]))
+        look_up_around(locator, index);
     return locator->sites.items[index].location;
 }
 

@@ -1,7 +1,11 @@
+// The runtime is embedded here, and not in the table of embedded files in `base`. It is itself
+// linked with `base`, so that table would have to contain itself.
 #include "programs/toolchain/runtime_library.h"
 
-// It is built from modules that the other embedded files are part of, so it can't be among them.
 EMBEDDED_FILE(runtime_bytes, RUNTIME_FILE)
 
 const Embedded runtime_library = {
-    .name = "libruntime.so", .bytes = runtime_bytes, .end = runtime_bytes_end};
+    .name = "libruntime.so",
+    .bytes = runtime_bytes,
+    .end = runtime_bytes_end,
+};

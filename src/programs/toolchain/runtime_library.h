@@ -1,4 +1,4 @@
-// The stand-in runtime, as the bytes of its shared library.
+// The stand-in for CUDA's runtime, as the bytes of its shared library. They are never freed.
 #pragma once
 
 #include "base/embedded.h"

@@ -1,3 +1,8 @@
+// A program may make millions of launches, so each record is folded in as it arrives. Its counts
+// go to the group of its kernel and call site, and a finding that has been seen before only raises
+// the count of the first. The record itself is kept only if it is early, or has a new finding.
+//
+// A record's strings point into a packet that is about to be freed, so they are copied here.
 #include "programs/toolchain/summary.h"
 
 #include "base/input.h"
@@ -7,123 +12,199 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
-static const char *keep_name(RunSummary *summary, const char *name) {
-    for (int i = 0; name && i < summary->names.count; i++)
+enum { MOST_RECORDS = 2 * SUMMARY_MOST_LAUNCHES };
+
+// Returns the summary's one copy of a string. NULL stays NULL.
+static const char *intern(RunSummary *summary, const char *name) {
+    if (!name)
+        return NULL;
+    for (int i = 0; i < summary->names.count; i++)
         if (strcmp(summary->names.items[i], name) == 0)
             return summary->names.items[i];
-    if (name)
-        name = *ARRAY_PUSH(&summary->names) =
-            arena_string(&summary->locator.arena, name, strlen(name));
-    return name;
+
+    const char *copy = arena_string(&summary->locator.arena, name, strlen(name));
+    WORDS_ADD(&summary->names, copy);
+    return copy;
 }
 
-static void raise_worst(Worst *worst, double figure, const LaunchRecord *record,
+static void raise_worst(WorstFigure *worst, double figure, const LaunchRecord *record,
                         const LineWork *line) {
-    if (figure > worst->figure)
-        *worst = (Worst){.figure = figure,
-                         .launch = record->number,
-                         .kernel = record->kernel,
-                         .line = {.path = line->path, .line = line->line}};
+    if (figure <= worst->figure)
+        return;
+    *worst = (WorstFigure){
+        .figure = figure,
+        .launch = record->number,
+        .kernel = record->kernel,
+        .line = {.path = line->path, .line = line->line},
+    };
 }
 
-static uint64_t conflicts_of(const Work *work) {
+static void raise_worst_sectors(RunSummary *summary, const LaunchRecord *record) {
+    const Counts *counts = &record->inspection.counts;
+    for (int i = 0; i < counts->lines.count; i++) {
+        const LineWork *line = &counts->lines.items[i];
+        for (int kind = 0; kind < ACCESS_KINDS; kind++) {
+            const Traffic *traffic = &line->work.global[kind];
+            double per_request = (double)traffic->pieces / (double)MAX(traffic->requests, 1);
+            raise_worst(&summary->sectors, per_request, record, line);
+        }
+    }
+}
+
+static uint64_t bank_conflicts(const Work *work) {
     return traffic_excess(traffic_sum(work->shared));
 }
 
-static void add_counts(RunSummary *summary, LaunchRecord *record, bool has_error) {
-    Counts *counts = &record->inspection.counts;
-    const LineWork *most = counts->lines.items;
-    for (int i = 0; i < counts->lines.count; i++) {
-        LineWork *line = &counts->lines.items[i];
-        line->path = locator_path(&summary->locator, line->path);
-        most = conflicts_of(&line->work) > conflicts_of(&most->work) ? line : most;
-        for (const Traffic *kind = line->work.global; kind < line->work.global + ACCESS_KINDS;
-             kind++)
-            raise_worst(&summary->sectors, (double)kind->pieces / (double)MAX(kind->requests, 1),
-                        record, line);
-    }
-    if (most)
-        raise_worst(&summary->conflicts, (double)conflicts_of(&counts->work), record, most);
+static void raise_worst_conflicts(RunSummary *summary, const LaunchRecord *record) {
+    const Counts *counts = &record->inspection.counts;
+    if (!counts->lines.count)
+        return;
 
-    LaunchGroup *group = summary->groups.items;
-    LaunchGroup *end = group ? group + summary->groups.count : NULL;
-    while (group < end &&
-           (group->kernel != record->kernel || group->site.frames[0] != record->site.frames[0]))
-        group++;
-    if (group == end) {
-        group = ARRAY_PUSH(&summary->groups);
-        *group = (LaunchGroup){.kernel = record->kernel,
-                               .site = record->site,
-                               .grid = record->grid,
-                               .block = record->block};
-    }
-    group->count++;
-    group->grid_varies |= !dim3_equal(group->grid, record->grid);
-    group->block_varies |= !dim3_equal(group->block, record->block);
-    group->has_error |= has_error;
-    group->modelled += record->forecast.seconds > 0;
-    group->modelled_seconds += record->forecast.seconds;
-    if (record->forecast.seconds > group->slowest.seconds)
-        group->slowest = record->forecast;
-    counts_add(&group->counts, counts);
-    summary->launch_count = MAX(summary->launch_count, record->number);
-    summary->is_sampled |= record->is_sampled;
+    const LineWork *worst_line = &counts->lines.items[0];
+    for (int i = 1; i < counts->lines.count; i++)
+        if (bank_conflicts(&counts->lines.items[i].work) > bank_conflicts(&worst_line->work))
+            worst_line = &counts->lines.items[i];
+    raise_worst(&summary->conflicts, (double)bank_conflicts(&counts->work), record, worst_line);
 }
 
+// Finds the group of a launch, or starts a new one.
+static LaunchGroup *group_of(RunSummary *summary, const LaunchRecord *record) {
+    for (int i = 0; i < summary->groups.count; i++) {
+        LaunchGroup *group = &summary->groups.items[i];
+        if (group->kernel == record->kernel && group->site.frames[0] == record->site.frames[0])
+            return group;
+    }
+
+    LaunchGroup *group = ARRAY_PUSH(&summary->groups);
+    *group = (LaunchGroup){
+        .kernel = record->kernel,
+        .site = record->site,
+        .grid = record->grid,
+        .block = record->block,
+    };
+    return group;
+}
+
+static void add_to_group(LaunchGroup *group, const LaunchRecord *record, bool has_error) {
+    group->count++;
+    counts_add(&group->counts, &record->inspection.counts);
+    if (!dim3_equal(group->grid, record->grid))
+        group->grid_varies = true;
+    if (!dim3_equal(group->block, record->block))
+        group->block_varies = true;
+    if (has_error)
+        group->has_error = true;
+
+    const Forecast *forecast = &record->forecast;
+    if (forecast->seconds > 0)
+        group->modelled++;
+    group->modelled_seconds += forecast->seconds;
+    if (forecast->seconds > group->slowest.seconds)
+        group->slowest = *forecast;
+}
+
+// A launch's activity arrives just before its record, and cannot know of its errors yet.
+static void mark_activity(RunSummary *summary, int64_t launch, bool has_error) {
+    if (!summary->activities.count)
+        return;
+
+    Activity *last = &summary->activities.items[summary->activities.count - 1];
+    if (last->kind == ACTIVITY_LAUNCH && last->amount == launch)
+        last->has_error = has_error;
+}
+
+// Adds a launch to the totals. The record's lines are given the paths that the user is shown.
+static void count_launch(RunSummary *summary, LaunchRecord *record, bool has_error) {
+    Counts *counts = &record->inspection.counts;
+    for (int i = 0; i < counts->lines.count; i++)
+        counts->lines.items[i].path = locator_path(&summary->locator, counts->lines.items[i].path);
+
+    raise_worst_sectors(summary, record);
+    raise_worst_conflicts(summary, record);
+    add_to_group(group_of(summary, record), record, has_error);
+    mark_activity(summary, record->number, has_error);
+
+    summary->launch_count = MAX(summary->launch_count, record->number);
+    if (record->is_sampled)
+        summary->is_sampled = true;
+}
+
+// Returns the finding of a list that this one repeats, or NULL.
+static Finding *find_repeated(const Findings *findings, const Finding *finding) {
+    for (int i = 0; i < findings->count; i++)
+        if (finding_repeats(&findings->items[i], finding))
+            return &findings->items[i];
+    return NULL;
+}
+
+// Returns the finding of an earlier record that this one repeats, or NULL.
 static Finding *find_earlier(const RunSummary *summary, const Finding *finding) {
     for (int i = 0; i < summary->records.count; i++) {
-        const Findings *earlier = &summary->records.items[i].inspection.findings;
-        for (int j = 0; j < earlier->count; j++)
-            if (finding_repeats(&earlier->items[j], finding))
-                return &earlier->items[j];
+        Finding *earlier = find_repeated(&summary->records.items[i].inspection.findings, finding);
+        if (earlier)
+            return earlier;
     }
     return NULL;
 }
 
-static bool is_allowed_at(const RunSummary *summary, const Finding *finding,
-                          FindingLocation location) {
-    char *source =
-        location.line ? input_read(locator_file(&summary->locator, location.path), NULL) : NULL;
-    bool is_allowed = source && finding_is_allowed(finding, source, location.line);
+// Says whether a line of the source has a `warpglass: allow` comment for the finding's kind.
+static bool has_allow_comment(const RunSummary *summary, const Finding *finding,
+                              FindingLocation location) {
+    if (!location.line)
+        return false;
+
+    char *source = input_read(locator_file(&summary->locator, location.path), NULL);
+    bool has_comment = source && finding_is_allowed(finding, source, location.line);
     free(source);
-    return is_allowed;
+    return has_comment;
 }
 
-static bool is_allowed(RunSummary *summary, const Finding *finding) {
-    for (int i = 0; i < summary->allowed.count; i++)
-        if (finding_repeats(&summary->allowed.items[i], finding))
-            return true;
-    if (!is_allowed_at(summary, finding, finding->location) &&
-        !is_allowed_at(summary, finding, finding->other))
+// If a comment on either of a finding's lines allows it, this lists it as allowed and returns true.
+static bool excuse(RunSummary *summary, const Finding *finding) {
+    if (summary->ignores_comments)
         return false;
+    if (find_repeated(&summary->allowed, finding))
+        return true;
+    if (!has_allow_comment(summary, finding, finding->location) &&
+        !has_allow_comment(summary, finding, finding->other))
+        return false;
+
     findings_add(&summary->allowed, finding);
     return true;
 }
 
-// Leaves the record only those that are new, and returns whether it had an error, new or not.
-static bool add_findings(RunSummary *summary, LaunchRecord *record) {
-    SourceLocator *locator = &summary->locator;
+// Gives a finding the paths that the user is shown, and the lines of its places in the host's code.
+static void locate(SourceLocator *locator, const LaunchRecord *record, Finding *finding) {
+    finding->location.path = locator_path(locator, finding->location.path);
+    finding->other.path = locator_path(locator, finding->other.path);
+    if (finding_is_on_host(finding))
+        finding->location = locator_site(locator, record->site);
+    if (finding->other.site)
+        finding->other = locator_identified(locator, finding->other.site);
+}
+
+// Leaves a record only the findings that are new. It returns whether the record had an error that
+// is not excused, whether that is new or not.
+static bool sift_findings(RunSummary *summary, LaunchRecord *record) {
     Findings *findings = &record->inspection.findings;
     int kept = 0;
     bool has_error = false;
     for (int i = 0; i < findings->count; i++) {
         Finding finding = findings->items[i];
-        finding.location.path = locator_path(locator, finding.location.path);
-        finding.other.path = locator_path(locator, finding.other.path);
-        finding.element.array = keep_name(summary, finding.element.array);
-        if (finding_is_on_host(&finding))
-            finding.location = locator_site(locator, record->site);
-        if (finding.other.site)
-            finding.other = locator_identified(locator, finding.other.site);
+        finding.element.array = intern(summary, finding.element.array);
+        locate(&summary->locator, record, &finding);
+
         Finding *earlier = find_earlier(summary, &finding);
-        if (!earlier && !summary->ignores_comments && is_allowed(summary, &finding))
+        if (!earlier && excuse(summary, &finding))
             continue;
-        has_error |= finding_is_error(&finding);
+        if (finding_is_error(&finding))
+            has_error = true;
+
         if (earlier) {
             earlier->count += finding.count;
-        } else if (summary->records.count < 2 * SUMMARY_MOST_LAUNCHES) {
-            finding.words = keep_name(summary, finding.words);
-            finding.advice = keep_name(summary, finding.advice);
+        } else if (summary->records.count < MOST_RECORDS) {
+            finding.words = intern(summary, finding.words);
+            finding.advice = intern(summary, finding.advice);
             findings->items[kept++] = finding;
         }
     }
@@ -131,30 +212,28 @@ static bool add_findings(RunSummary *summary, LaunchRecord *record) {
     return has_error;
 }
 
-static void add_record(RunSummary *summary, LaunchRecord record) {
-    bool has_error = add_findings(summary, &record);
-    if ((record.kernel = keep_name(summary, record.kernel)))
-        add_counts(summary, &record, has_error);
-    Activity *last = summary->activities.count
-                         ? &summary->activities.items[summary->activities.count - 1]
-                         : NULL;
-    if (last && record.kernel && last->kind == ACTIVITY_LAUNCH && last->amount == record.number)
-        last->has_error = has_error;
-    if (record.inspection.findings.count ||
-        (record.kernel && record.number <= SUMMARY_MOST_LAUNCHES))
-        *ARRAY_PUSH(&summary->records) = record;
+// Folds a record into the summary, which then keeps or frees its inspection.
+static void add_record(RunSummary *summary, LaunchRecord *record) {
+    bool has_error = sift_findings(summary, record);
+    record->kernel = intern(summary, record->kernel);
+    if (record->kernel)
+        count_launch(summary, record, has_error);
+
+    bool is_early_launch = record->kernel && record->number <= SUMMARY_MOST_LAUNCHES;
+    if (is_early_launch || record->inspection.findings.count)
+        *ARRAY_PUSH(&summary->records) = *record;
     else
-        inspection_free(&record.inspection);
+        inspection_free(&record->inspection);
 }
 
 bool summary_add(RunSummary *summary, Packet *launch) {
     LaunchRecord record;
-    bool is_valid = records_unpack_launch(launch, &record);
-    if (is_valid)
-        add_record(summary, record);
-    else
+    if (!records_unpack_launch(launch, &record)) {
         inspection_free(&record.inspection);
-    return is_valid;
+        return false;
+    }
+    add_record(summary, &record);
+    return true;
 }
 
 static const struct {
@@ -179,10 +258,18 @@ static const struct {
          "Read the message that the program printed last."},
 };
 
-static Text crash_account(const RunSummary *summary) {
-    CrashCause cause =
-        (unsigned)summary->crash.cause < CRASH_CAUSES ? summary->crash.cause : CRASH_UNKNOWN;
-    Text text = text_format("%s%s", cause ? ". " : "", crashes[cause].account);
+// The record of a crash comes from a dying process, so its cause may be any number.
+static bool is_valid_cause(CrashCause cause) {
+    return (unsigned)cause < CRASH_CAUSES;
+}
+
+// Returns what can be added to a sentence about a crash, such as ". It used a null pointer". It is
+// empty if the cause is not known.
+static Text crash_account(CrashCause cause) {
+    if (!is_valid_cause(cause) || cause == CRASH_UNKNOWN)
+        return (Text){0};
+
+    Text text = text_format(". %s", crashes[cause].account);
     struct rlimit stack = {0};
     if (cause == CRASH_STACK_OVERFLOW && getrlimit(RLIMIT_STACK, &stack) == 0)
         text_append(&text, ", limit %s", text_bytes(stack.rlim_cur).s);
@@ -191,21 +278,23 @@ static Text crash_account(const RunSummary *summary) {
 
 void summary_add_crash(RunSummary *summary) {
     const CrashRecord *crash = &summary->crash;
-    if (!crash->site.frames[0] || (unsigned)crash->cause >= CRASH_CAUSES ||
-        !*summary_run_error(summary).s || WIFEXITED(summary->status))
+    bool has_crashed = !WIFEXITED(summary->status) && *summary_run_error(summary).s;
+    bool has_site = crash->site.frames[0] != 0;
+    if (!has_crashed || !has_site || !is_valid_cause(crash->cause))
         return;
-    Text words = text_format("The host's code crashes here%s.", crash_account(summary).s);
+
+    Text words = text_format("The host's code crashes here%s.", crash_account(crash->cause).s);
+    Finding finding = {
+        .kind = FINDING_HOST_FAULT,
+        .cause = crash->cause == CRASH_FREED_POINTER ? CAUSE_FREED : CAUSE_PLAIN,
+        .other.site = crash->buffer_site,
+        .count = 1,
+        .words = words.s,
+        .advice = crashes[crash->cause].advice,
+    };
     LaunchRecord record = {.site = crash->site};
-    findings_add(&record.inspection.findings,
-                 &(Finding){
-                     .kind = FINDING_HOST_FAULT,
-                     .cause = crash->cause == CRASH_FREED_POINTER ? CAUSE_FREED : CAUSE_PLAIN,
-                     .other.site = crash->buffer_site,
-                     .count = 1,
-                     .words = words.s,
-                     .advice = crashes[crash->cause].advice,
-                 });
-    add_record(summary, record);
+    findings_add(&record.inspection.findings, &finding);
+    add_record(summary, &record);
 }
 
 void summary_free(RunSummary *summary) {
@@ -215,6 +304,7 @@ void summary_free(RunSummary *summary) {
         counts_free(&summary->groups.items[i].counts);
     for (int i = 0; i < summary->captures.count; i++)
         free(summary->captures.items[i].bytes);
+
     free(summary->captures.items);
     free(summary->copies.bytes);
     free(summary->allowed.items);
@@ -232,27 +322,47 @@ int summary_count_findings(const RunSummary *summary, bool errors) {
     for (int i = 0; i < summary->records.count; i++) {
         const Findings *findings = &summary->records.items[i].inspection.findings;
         for (int j = 0; j < findings->count; j++)
-            count += finding_is_error(&findings->items[j]) == errors;
+            if (finding_is_error(&findings->items[j]) == errors)
+                count++;
     }
     return count;
 }
 
+bool summary_has_run_a_block(const RunSummary *summary) {
+    for (int i = 0; i < summary->groups.count; i++)
+        if (summary->groups.items[i].counts.blocks_run)
+            return true;
+    return false;
+}
+
+bool summary_is_kernels_first_group(const RunSummary *summary, int index) {
+    for (int i = 0; i < index; i++)
+        if (summary->groups.items[i].kernel == summary->groups.items[index].kernel)
+            return false;
+    return true;
+}
+
 Text summary_run_error(const RunSummary *summary) {
-    bool has_exited = WIFEXITED(summary->status);
-    if (!summary->has_ended || summary->status == 0 ||
-        (summary->is_sampled && (has_exited || WTERMSIG(summary->status) == SIGABRT)))
+    int status = summary->status;
+    if (!summary->has_ended || status == 0)
         return (Text){0};
-    if (has_exited)
-        return text_format("the program ended with status %d", WEXITSTATUS(summary->status));
-    if (WTERMSIG(summary->status) == SIGKILL)
+
+    bool may_have_failed_own_check = WIFEXITED(status) || WTERMSIG(status) == SIGABRT;
+    if (summary->is_sampled && may_have_failed_own_check)
+        return (Text){0};
+
+    if (WIFEXITED(status))
+        return text_format("the program ended with status %d", WEXITSTATUS(status));
+    if (WTERMSIG(status) == SIGKILL)
         return text_format("the program was killed; the machine may have run out of memory");
-    return text_format("the program crashed in its host code (%s)%s",
-                       strsignal(WTERMSIG(summary->status)), crash_account(summary).s);
+    return text_format("the program crashed in its host code (%s)%s", strsignal(WTERMSIG(status)),
+                       crash_account(summary->crash.cause).s);
 }
 
 Text summary_stop_reason(const RunSummary *summary) {
     if (summary->has_ended)
         return summary_run_error(summary);
-    return text_format("%s", *summary->stop.message ? summary->stop.message
-                                                    : "the program did not run to its end");
+    if (*summary->stop.message)
+        return text_format("%s", summary->stop.message);
+    return text_format("the program did not run to its end");
 }

@@ -25,6 +25,7 @@ def with_host_code(code):
 
 
 def with_body(body):
+    """The solution's kernel, with another body."""
     return SOLUTION.split("// BEGIN SOLUTION")[0] + body + "\n}\n"
 
 
@@ -74,7 +75,9 @@ def main(program, count):
             subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
             print(f"The {name} run graded {count} submissions in {time.monotonic() - start:.0f} s.")
         tables = {Path(folder, it, "grades.csv").read_text() for it in ("first", "second")}
-        sys.exit("The marks differ." if len(tables) > 1 else print("The marks are the same."))
+        if len(tables) > 1:
+            sys.exit("The marks differ.")
+        print("The marks are the same.")
 
 
 if __name__ == "__main__":

@@ -20,6 +20,8 @@ def environment(tmp_path, monkeypatch):
 
 @pytest.fixture
 def warpglass(environment):
+    """Gives a function that runs warpglass, checks its status and returns all that it printed."""
+
     def run(*words, status=0, **variables):
         result = subprocess.run(
             [PROGRAM, *map(str, words)],
@@ -45,7 +47,8 @@ def results():
             rows = {row["submission"]: {**row, "failures": []} for row in csv.DictReader(table)}
         for case in ElementTree.parse(Path(folder, "junit.xml")).iter("testcase"):
             name = case.get("classname")
-            rows.get(name, rows.get("'" + name))["failures"] += [it.text for it in case]
+            row = rows.get(name) or rows["'" + name]  # the table guards against formulas
+            row["failures"] += [it.text for it in case]
         return rows
 
     return read

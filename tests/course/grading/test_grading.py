@@ -24,6 +24,7 @@ arguments: m=3 k=9 n=5
 
 
 def write(files):
+    """Writes each text or bytes under its name, and returns the names."""
     for name, text in files.items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_bytes(text if isinstance(text, bytes) else text.encode())
@@ -82,6 +83,14 @@ def test_whole_programs_are_marked_by_what_they_print(warpglass, results):
     table = Path("mean-grades/grades.csv").read_text()
     assert "5 unchanged" in warpglass("grade", "hw/mean.assignment", *submissions)
     assert Path("mean-grades/grades.csv").read_text() == table
+
+
+def test_no_student_takes_the_name_of_a_file_of_results(warpglass, results):
+    write({"hw.assignment": PRODUCT, "solution.cu": SOLUTION})
+    folders = ["grades.csv/hw", "junit.xml=1/hw"]  # the second only starts like such a name
+    write({f"{folder}/notes.txt": "" for folder in folders})
+    warpglass("grade", "hw.assignment", *folders, "-o", "out")
+    assert list(results("out")) == ["grades.csv (2)", "junit.xml=1"]
 
 
 @pytest.mark.slow
@@ -222,5 +231,9 @@ def test_a_mistake_in_an_assignment_names_its_line(warpglass, text, words):
 
 def test_under_check_a_limit_needs_a_launch(warpglass):
     write({"none.cu": "int main() {}"})
-    said = warpglass("check", "none.cu", "--max-bank-conflicts", 0, "--junit", "j.xml", status=1)
-    assert "no kernel ran" in said and 'failures="1"' in Path("j.xml").read_text()
+    reports = ["--junit", "j.xml", "--report", "r.json"]
+    warpglass("check", "none.cu", "--max-bank-conflicts", 0, *reports, status=1)
+    report = json.loads(Path("r.json").read_text())
+    limit = report["limits"]["bank_conflicts"]
+    assert (report["launch_count"], limit["worst"], limit["passed"]) == (0, 0, False)
+    assert 'failures="1"' in Path("j.xml").read_text()
