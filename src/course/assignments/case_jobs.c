@@ -1,4 +1,4 @@
-// This lets a student run, check or view their own answer just as the grader will run it. The
+// This lets a student run, check or show their own answer just as the grader will run it. The
 // assignment is the one that --assignment names, or else the exercise that a comment in the source
 // does. Unlike grading, this uses no sandbox, since users run only their own code.
 #include "course/assignments/case_jobs.h"

@@ -1,7 +1,6 @@
 // A generated harness is assets/prelude/harness.cuh and a main function. That allocates and fills
 // the arrays, runs the launches, and copies the outputs to the host. The types, sizes and launches
-// are pieces of C++ that are pasted in as the lecturer wrote them, and only the compiler reads
-// them.
+// are pieces of C++ that are pasted in as the lecturer wrote them.
 //
 // A case's arguments, such as n=150, become variables of main that are read at run time. So a
 // submission is compiled once for all the cases, and each case must have the same names.

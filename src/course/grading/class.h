@@ -1,5 +1,4 @@
-// Grades the submissions of a class on all cores, and writes what the lecturer and the students
-// get.
+// Grades the submissions of a class on all cores, and writes the results.
 #pragma once
 
 #include "base/listener.h"

@@ -16,8 +16,7 @@ typedef struct {
     const Class *class;
 } ClassTable;
 
-// Prints text in quotes. Students choose some of it, so an apostrophe keeps it from being a
-// formula.
+// Prints text in quotes. Students choose some of it, so a formula gets an apostrophe first.
 static void print_text_cell(FILE *stream, const char *text) {
     fputc('"', stream);
     char first = text[strspn(text, " ")];

@@ -1,7 +1,6 @@
 // This is the text of `warpglass stats`. Global and shared memory share one form of table, since
 // each serves a warp's request in *pieces*: sectors of global memory, or wavefronts of shared
-// memory. The last column has the fewest sectors that would do, or the wavefronts beyond the
-// fewest.
+// memory. The last column has the fewest sectors that would do, or the bank conflicts.
 #include "programs/report/launches.h"
 
 #include "analysis/timing/words.h"
