@@ -1,3 +1,5 @@
+// An archive has few files, so it is a plain list that is searched by name. Each file's bytes are
+// followed by a zero byte, in memory and in a packet, so that a text file is a C string.
 #include "base/archive.h"
 
 #include <stdlib.h>
@@ -11,11 +13,17 @@ const Embedded *archive_find(const Archive *archive, const char *name) {
 
 void archive_add(Archive *archive, const char *name, const void *bytes, size_t size) {
     const char *copy = arena_string(&archive->arena, bytes, size);
-    Embedded *file = (Embedded *)archive_find(archive, name);
-    *(file ? file : ARRAY_PUSH(&archive->files)) =
-        (Embedded){.name = arena_string(&archive->arena, name, strlen(name)),
-                   .bytes = copy,
-                   .end = copy + size};
+    Embedded added = {
+        .name = arena_string(&archive->arena, name, strlen(name)),
+        .bytes = copy,
+        .end = copy + size,
+    };
+
+    Embedded *earlier = (Embedded *)archive_find(archive, name);
+    if (earlier)
+        *earlier = added;
+    else
+        *ARRAY_PUSH(&archive->files) = added;
 }
 
 void archive_add_text(Archive *archive, const char *name, const char *text) {
@@ -29,7 +37,7 @@ void archive_transfer(Transfer *transfer, Archive *archive) {
         TRANSFER(transfer, size);
         file->name = transfer_string(transfer, file->name);
         file->bytes = transfer_bytes(transfer, file->bytes, (size_t)size + 1);
-        file->end = file->bytes + size;
+        file->end = file->bytes ? file->bytes + size : NULL;
     }
 }
 

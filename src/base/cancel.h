@@ -5,14 +5,16 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-// Zero is not cancelled, and never pauses.
+// A zeroed Cancel has not been requested, and never pauses. It belongs to whoever starts the work.
 typedef struct Cancel {
     atomic_bool is_requested;
-    // Gives the thread back if the work's slice of time is over. NULL if it has its own thread.
+    // This gives the thread back if the work's slice of time is over. It is NULL for work that has
+    // a thread of its own.
     void (*pause)(struct Cancel *cancel);
 } Cancel;
 
-// `cancel` may be NULL, for work that nobody can cancel.
+// Returns whether the work should stop, perhaps after a pause. `cancel` may be NULL, for work that
+// nobody can cancel.
 static inline bool cancel_poll(Cancel *cancel) {
     if (!cancel)
         return false;
@@ -21,7 +23,7 @@ static inline bool cancel_poll(Cancel *cancel) {
     return atomic_load_explicit(&cancel->is_requested, memory_order_relaxed);
 }
 
-// Work that runs in slices must not start threads of its own.
+// Says whether the work runs in slices of another's thread. If so, it must start no threads.
 static inline bool cancel_is_sliced(const Cancel *cancel) {
     return cancel && cancel->pause;
 }

@@ -1,17 +1,18 @@
-// The files built into the program: kernels, shaders and fonts. They are never freed.
+// The files built into the program: kernels, shaders, fonts and lessons. They are never freed.
 #pragma once
 
 #include <stddef.h>
 
+// A file in memory. Archives hold their files in this form too.
 typedef struct Embedded {
     const char *name;        // as in the source tree, or "kernels/NAME.ptx" and ".fatbin"
     const char *bytes, *end; // a zero byte follows, so text files are C strings
 } Embedded;
 
-// NULL if there is no such file.
+// Returns NULL if there is no such file.
 const Embedded *embedded_find(const char *name);
 
-// All of them, from 0. NULL after the last.
+// Returns each file in turn, from index 0, and NULL after the last.
 const Embedded *embedded_at(int index);
 
 static inline size_t embedded_size(const Embedded *file) {

@@ -1,4 +1,5 @@
-// Failures as values: an identifier for code and tests, and a sentence for the user.
+// Failures as values: an identifier for code and tests, and a sentence for the user. A function
+// that can fail takes its caller's Error, and fills it in only if it fails.
 #pragma once
 
 #include <stdbool.h>
@@ -31,7 +32,7 @@ typedef enum {
 typedef struct {
     ErrorCode code;
     char message[512];
-    int status; // if it is not the one that goes with the code
+    int status; // an exit status to use in place of the code's own, or 0
 } Error;
 
 // Fills in the error and returns false, so that `return error_set(...)` fails a function.
@@ -39,4 +40,5 @@ typedef struct {
 __attribute__((format(printf, 3, 4))) bool error_set(Error *error, ErrorCode code,
                                                      const char *format, ...);
 
+// Returns the status with which the program should exit after this error.
 int error_exit_status(const Error *error);

@@ -1,5 +1,5 @@
-// A function that runs on a stack of its own, on the caller's thread, so that it can stop half way
-// and go on later.
+// A fiber: a function that runs on a stack of its own, on the caller's thread, so that it can stop
+// half way and go on later.
 #pragma once
 
 typedef struct Fiber Fiber;
@@ -8,8 +8,8 @@ typedef struct Fiber Fiber;
 Fiber *fiber_open(void (*run)(void *data), void *data);
 void fiber_close(Fiber *fiber);
 
-// From outside the fiber: runs it until it yields.
+// Runs the fiber until it yields. This is called from outside the fiber.
 void fiber_resume(Fiber *fiber);
 
-// From inside the fiber: goes back to whoever resumed it.
+// Goes back to whoever resumed the fiber. This is called from inside it.
 void fiber_yield(Fiber *fiber);

@@ -1,3 +1,5 @@
+// Only regular files are read, since a pipe or a device has no size and may never end. A change is
+// noticed from what stat says of a file, which is cheap enough to ask several times a second.
 #include "base/input.h"
 
 #include "base/memory.h"
@@ -13,10 +15,14 @@ char *input_read(const char *path, size_t *size) {
     struct stat about;
     if (stat(path, &about) != 0)
         return NULL;
-    errno = S_ISDIR(about.st_mode) ? EISDIR : EINVAL;
-    FILE *file = S_ISREG(about.st_mode) ? fopen(path, "rbe") : NULL;
+    if (!S_ISREG(about.st_mode)) {
+        errno = S_ISDIR(about.st_mode) ? EISDIR : EINVAL;
+        return NULL;
+    }
+    FILE *file = fopen(path, "rbe");
     if (!file)
         return NULL;
+
     char *bytes = memory_alloc((size_t)about.st_size + 1, 1);
     size_t count = fread(bytes, 1, (size_t)about.st_size, file);
     fclose(file);
@@ -30,16 +36,21 @@ Packet input_read_open(int file, size_t most) {
     fstat(file, &about);
     size_t size = MIN((size_t)about.st_size, most);
     Packet packet = {.bytes = memory_alloc(size + 1, 1), .capacity = size + 1};
-    for (ssize_t count; (count = pread(file, packet.bytes + packet.size, size - packet.size,
-                                       (off_t)packet.size)) > 0;)
+
+    while (packet.size < size) {
+        size_t done = packet.size;
+        ssize_t count = pread(file, packet.bytes + done, size - done, (off_t)done);
+        if (count <= 0)
+            break;
         packet.size += (size_t)count;
+    }
     return packet;
 }
 
 uint64_t input_stamp(const Words *paths) {
     uint64_t stamp = 0;
     for (int i = 0; i < paths->count; i++) {
-        struct stat about = {0};
+        struct stat about = {0}; // a missing file counts as all zeros
         stat(paths->items[i], &about);
         const int64_t facts[] = {about.st_mtim.tv_sec, about.st_mtim.tv_nsec, about.st_size};
         stamp = XXH3_64bits_withSeed(facts, sizeof facts, stamp);

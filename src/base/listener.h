@@ -4,9 +4,10 @@
 #include <stdbool.h>
 
 typedef struct {
-    // Called many times a second. `done` goes from 0 to 1, or is negative if it is not known, and
-    // `doing` is NULL while there is nothing to say. Returning false stops the work.
+    // The work calls this many times a second, and stops if it returns false. `done` goes from 0
+    // to 1, or is negative if it is not known. `doing` is NULL while there is nothing to say.
     bool (*tell)(void *self, const char *doing, double done);
-    void (*note)(void *self, const char *text); // whole lines, for standard error
-    void *self;
+    // The work calls this with whole lines that are meant for standard error.
+    void (*note)(void *self, const char *text);
+    void *self; // the caller's own data
 } Listener;

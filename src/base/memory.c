@@ -1,3 +1,6 @@
+// Every allocation here passes through must_exist, so that callers need not check for NULL. An
+// arena is a list of chunks. It hands out the newest chunk's bytes in order, and starts another
+// chunk when a request does not fit.
 #include "base/memory.h"
 
 #include <stdalign.h>
@@ -8,7 +11,12 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { CHUNK_BYTES = 16 * 1024 };
+enum {
+    CHUNK_BYTES = 16 * 1024, // unless one request needs more
+    CPU_CACHE_LINE_BYTES = 64,
+    HUGE_PAGE_BYTES = 2 << 20,
+    FIRST_CAPACITY = 8, // of a growing array
+};
 
 typedef struct ArenaChunk {
     struct ArenaChunk *older;
@@ -16,6 +24,7 @@ typedef struct ArenaChunk {
     alignas(max_align_t) char bytes[];
 } ArenaChunk;
 
+// Returns a new block, or ends the program if it could not be allocated.
 static void *must_exist(void *block) {
     if (!block) {
         fputs("warpglass: out of memory\n", stderr);
@@ -29,18 +38,21 @@ void *memory_alloc(size_t count, size_t size) {
 }
 
 void *memory_alloc_aligned(size_t size) {
-    return memset(must_exist(aligned_alloc(64, size)), 0, size);
+    void *block = must_exist(aligned_alloc(CPU_CACHE_LINE_BYTES, size));
+    return memset(block, 0, size);
 }
 
 void memory_expect_full_use(void *block, size_t size) {
 #ifdef __linux__
-    enum { HUGE_PAGE_BYTES = 1 << 21 };
+    // The advice covers only the whole huge pages that lie within the block.
     size_t skipped = (0 - (uintptr_t)block) % HUGE_PAGE_BYTES;
-    if (size >= skipped + HUGE_PAGE_BYTES)
-        madvise((char *)block + skipped, (size - skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES,
-                MADV_HUGEPAGE);
+    if (size < skipped + HUGE_PAGE_BYTES)
+        return;
+    size_t pages = (size - skipped) / HUGE_PAGE_BYTES;
+    madvise((char *)block + skipped, pages * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
 #else
-    (void)block, (void)size;
+    (void)block;
+    (void)size;
 #endif
 }
 
@@ -53,8 +65,18 @@ char *memory_format(const char *format, ...) {
     return must_exist(length < 0 ? NULL : text);
 }
 
+void memory_swap(void *a, void *b, size_t size) {
+    char *first = a;
+    char *second = b;
+    for (size_t i = 0; i < size; i++) {
+        char kept = first[i];
+        first[i] = second[i];
+        second[i] = kept;
+    }
+}
+
 void *memory_grow(void *items, int *capacity, size_t size) {
-    *capacity = MAX(8, 2 * *capacity);
+    *capacity = MAX(FIRST_CAPACITY, 2 * *capacity);
     return must_exist(realloc(items, (size_t)*capacity * size));
 }
 
@@ -68,8 +90,10 @@ void *arena_alloc(Arena *arena, size_t size) {
         chunk->size = room;
         arena->chunk = chunk;
     }
+
+    void *block = chunk->bytes + chunk->used;
     chunk->used += size;
-    return chunk->bytes + chunk->used - size;
+    return block;
 }
 
 void *arena_copy(Arena *arena, const void *bytes, size_t size) {
@@ -86,15 +110,5 @@ void arena_free(Arena *arena) {
         ArenaChunk *older = arena->chunk->older;
         free(arena->chunk);
         arena->chunk = older;
-    }
-}
-
-void memory_swap(void *a, void *b, size_t size) {
-    char *first = a;
-    char *second = b;
-    for (size_t i = 0; i < size; i++) {
-        char kept = first[i];
-        first[i] = second[i];
-        second[i] = kept;
     }
 }

@@ -1,3 +1,6 @@
+// A file is first written as a draft: a hidden file in the same folder. Renaming the draft then
+// replaces the old file in one step, so a full disk or a crash never leaves half a file. A pipe or
+// a device cannot be replaced, so it is written directly.
 #include "base/output.h"
 
 #include "base/path.h"
@@ -9,26 +12,48 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum {
+    DRAFT_NAME_BYTES = 32,
+    PERMISSION_BITS = 0777,
+    OWNER_ONLY = 0700,
+};
+
 typedef struct {
     FILE *stream;
-    char target[PATH_MAX];
-    char draft[PATH_MAX + 32]; // empty for a pipe or a device, which is written directly
-} Output;
+    char target[PATH_MAX]; // the file that it will replace
+    char path[PATH_MAX + DRAFT_NAME_BYTES];
+} OutputDraft;
 
+// Fills in the error for a `cause` from errno, and returns false.
 static bool cannot_write(const char *path, int cause, Error *error) {
-    bool named_wrongly =
+    bool is_named_wrongly =
         cause == ENOENT || cause == EISDIR || cause == ENOTDIR || cause == ENAMETOOLONG;
-    return error_set(error, named_wrongly ? ERROR_BAD_PATH : ERROR_WRITE,
+    return error_set(error, is_named_wrongly ? ERROR_BAD_PATH : ERROR_WRITE,
                      "cannot write '%.300s': %s", path,
                      cause == ENOENT ? "its folder does not exist" : strerror(cause));
 }
 
-static bool is_stream(const char *path) {
-    struct stat old;
-    return stat(path, &old) == 0 && !S_ISREG(old.st_mode) && !S_ISDIR(old.st_mode);
+// Returns errno, or a general cause if the failure has not set it.
+static int cause_of_failure(void) {
+    return errno ? errno : EIO;
 }
 
-static bool open_draft(Output *output, const char *path, Error *error) {
+static bool is_pipe_or_device(const char *path) {
+    struct stat about;
+    return stat(path, &about) == 0 && !S_ISREG(about.st_mode) && !S_ISDIR(about.st_mode);
+}
+
+// Finds the draft's target, following any links, and chooses a path for the draft beside it.
+static void name_draft(OutputDraft *draft, const char *path) {
+    if (!realpath(path, draft->target))
+        snprintf(draft->target, sizeof draft->target, "%s", path);
+    int folder_length = (int)(path_name(draft->target) - draft->target);
+    snprintf(draft->path, sizeof draft->path, "%.*s.warpglass-%d.part", folder_length,
+             draft->target, (int)getpid());
+}
+
+// Creates an empty draft for `path`, with the permissions of the file that it will replace.
+static bool open_draft(OutputDraft *draft, const char *path, Error *error) {
     struct stat old;
     bool exists = stat(path, &old) == 0;
     if (!exists && (errno != ENOENT || !*path))
@@ -37,47 +62,55 @@ static bool open_draft(Output *output, const char *path, Error *error) {
         return cannot_write(path, EISDIR, error);
     if (exists && access(path, W_OK) != 0)
         return cannot_write(path, errno, error);
-    if (!realpath(path, output->target)) // through a link, to the file that it names
-        snprintf(output->target, sizeof output->target, "%s", path);
-    const char *slash = strrchr(output->target, '/');
-    snprintf(output->draft, sizeof output->draft, "%.*s.warpglass-%d.part",
-             slash ? (int)(slash - output->target + 1) : 0, output->target, (int)getpid());
-    output->stream = fopen(output->draft, "wbx");
-    if (!output->stream)
+
+    name_draft(draft, path);
+    draft->stream = fopen(draft->path, "wbx");
+    if (!draft->stream)
         return cannot_write(path, errno, error);
     if (exists)
-        fchmod(fileno(output->stream), old.st_mode & 0777);
+        fchmod(fileno(draft->stream), old.st_mode & PERMISSION_BITS);
     return true;
 }
 
 bool output_check(const char *path, Error *error) {
-    Output output = {0};
-    if (is_stream(path))
+    if (is_pipe_or_device(path))
         return true;
-    if (!open_draft(&output, path, error))
+
+    OutputDraft draft = {0};
+    if (!open_draft(&draft, path, error))
         return false;
-    fclose(output.stream);
-    unlink(output.draft);
+    fclose(draft.stream);
+    unlink(draft.path);
+    return true;
+}
+
+// Returns whether all the bytes were written. A full disk may only show when the stream is closed.
+static bool write_and_close(FILE *stream, OutputWriter write, const void *data) {
+    errno = 0;
+    bool is_written = write(stream, data) && !ferror(stream);
+    bool is_closed = fclose(stream) == 0;
+    return is_written && is_closed;
+}
+
+static bool write_directly(const char *path, OutputWriter write, const void *data, Error *error) {
+    FILE *stream = fopen(path, "wb");
+    if (!stream || !write_and_close(stream, write, data))
+        return cannot_write(path, cause_of_failure(), error);
     return true;
 }
 
 bool output_write(const char *path, OutputWriter write, const void *data, Error *error) {
-    Output output = {0};
-    if (is_stream(path)) {
-        output.stream = fopen(path, "wb");
-        if (!output.stream)
-            return cannot_write(path, errno, error);
-    } else if (!open_draft(&output, path, error)) {
+    if (is_pipe_or_device(path))
+        return write_directly(path, write, data, error);
+
+    OutputDraft draft = {0};
+    if (!open_draft(&draft, path, error))
         return false;
-    }
-    errno = 0;
-    bool written = write(output.stream, data) && !ferror(output.stream);
-    written = fclose(output.stream) == 0 && written;
-    if (written && (!*output.draft || rename(output.draft, output.target) == 0))
+    if (write_and_close(draft.stream, write, data) && rename(draft.path, draft.target) == 0)
         return true;
-    int cause = errno ? errno : EIO;
-    if (*output.draft)
-        unlink(output.draft);
+
+    int cause = cause_of_failure();
+    unlink(draft.path);
     return cannot_write(path, cause, error);
 }
 
@@ -91,9 +124,7 @@ bool output_write_file(const char *path, const Embedded *file, Error *error) {
 }
 
 void output_make_folders(const char *path) {
-    Path part = path_format("%s", path);
-    for (char *slash = part.s; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        mkdir(part.s, 0700);
-    }
+    for (int i = 0; path[i]; i++)
+        if (i > 0 && path[i] == '/')
+            mkdir(path_format("%.*s", i, path).s, OWNER_ONLY);
 }

@@ -10,10 +10,13 @@
 // Fails now if the path could not be written later, so that long work is not wasted.
 bool output_check(const char *path, Error *error);
 
-// `write` fills the stream, and returns false if it could not.
+// An OutputWriter fills the stream, and returns false if it could not.
 typedef bool (*OutputWriter)(FILE *stream, const void *data);
+
+// Makes the file at `path` from what `write` writes when it is given `data`.
 bool output_write(const char *path, OutputWriter write, const void *data, Error *error);
 
+// Makes the file at `path` from a file in memory.
 bool output_write_file(const char *path, const Embedded *file, Error *error);
 
 // Makes the folders that lead to a path, as far as it can. Only their owner may use them.

@@ -1,20 +1,33 @@
+// On a socket, a packet is a header with its kind and size, and then its bytes. The other end may
+// be a user's program that has crashed or damaged its memory, so no size is trusted, and one that
+// cannot be allocated is a failure rather than the end of warpglass.
 #include "base/packet.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 
-#define MOST_BYTES ((uint64_t)1 << 34)
+#define MOST_PACKET_BYTES ((uint64_t)16 << 30)
+
+enum { SPARE_BYTES = 1024 };
+
+typedef struct {
+    uint64_t kind, size;
+} PacketHeader;
+
+// Makes room for `size` more bytes, and at least doubles the room that is in use.
+static void grow(Packet *packet, size_t size) {
+    packet->capacity = 2 * packet->size + size + SPARE_BYTES;
+    uint8_t *grown = memory_alloc(packet->capacity, 1);
+    if (packet->size)
+        memcpy(grown, packet->bytes, packet->size);
+    free(packet->bytes);
+    packet->bytes = grown;
+}
 
 void packet_put(Packet *packet, const void *bytes, size_t size) {
-    if (size > packet->capacity - packet->size) {
-        packet->capacity = 2 * packet->size + size + 1024;
-        uint8_t *grown = memory_alloc(packet->capacity, 1);
-        if (packet->size)
-            memcpy(grown, packet->bytes, packet->size);
-        free(packet->bytes);
-        packet->bytes = grown;
-    }
+    if (size > packet->capacity - packet->size)
+        grow(packet, size);
     if (size)
         memcpy(packet->bytes + packet->size, bytes, size);
     packet->size += size;
@@ -23,8 +36,9 @@ void packet_put(Packet *packet, const void *bytes, size_t size) {
 uint8_t *packet_skip(Packet *packet, size_t size) {
     if (!packet->bytes || size > packet->size - packet->taken)
         return NULL;
+    uint8_t *next = packet->bytes + packet->taken;
     packet->taken += size;
-    return packet->bytes + packet->taken - size;
+    return next;
 }
 
 void packet_take(Packet *packet, void *bytes, size_t size) {
@@ -35,35 +49,55 @@ void packet_take(Packet *packet, void *bytes, size_t size) {
         memset(bytes, 0, size);
 }
 
-static bool move(int socket, void *bytes, size_t size, bool sends) {
-    for (size_t done = 0; done < size;) {
-        ssize_t moved = sends ? send(socket, (char *)bytes + done, size - done, MSG_NOSIGNAL)
-                              : recv(socket, (char *)bytes + done, size - done, 0);
-        if (moved == 0 || (moved < 0 && errno != EINTR))
+// Says whether the result of send or recv is final. One that a signal interrupted is tried again.
+static bool has_failed(ssize_t result) {
+    return result == 0 || (result < 0 && errno != EINTR);
+}
+
+static bool send_all(int socket, const void *bytes, size_t size) {
+    size_t done = 0;
+    while (done < size) {
+        ssize_t sent = send(socket, (const char *)bytes + done, size - done, MSG_NOSIGNAL);
+        if (has_failed(sent))
             return false;
-        done += (size_t)MAX(moved, 0);
+        done += (size_t)MAX(sent, 0);
+    }
+    return true;
+}
+
+static bool receive_all(int socket, void *bytes, size_t size) {
+    size_t done = 0;
+    while (done < size) {
+        ssize_t received = recv(socket, (char *)bytes + done, size - done, 0);
+        if (has_failed(received))
+            return false;
+        done += (size_t)MAX(received, 0);
     }
     return true;
 }
 
 bool packet_send(const Packet *packet, int socket) {
-    uint64_t header[] = {packet->kind, packet->size};
-    return move(socket, header, sizeof header, true) &&
-           move(socket, packet->bytes, packet->size, true);
+    PacketHeader header = {.kind = packet->kind, .size = packet->size};
+    return send_all(socket, &header, sizeof header) &&
+           send_all(socket, packet->bytes, packet->size);
 }
 
 bool packet_receive(Packet *packet, int socket) {
-    uint64_t header[2];
     *packet = (Packet){0};
-    if (!move(socket, header, sizeof header, false) || header[1] > MOST_BYTES)
+    PacketHeader header;
+    if (!receive_all(socket, &header, sizeof header) || header.size > MOST_PACKET_BYTES)
         return false;
-    *packet = (Packet){.kind = (uint32_t)header[0],
-                       .bytes = malloc(header[1] + 1),
-                       .size = header[1],
-                       .capacity = header[1]};
-    if (packet->bytes && move(socket, packet->bytes, packet->size, false))
-        return true;
-    free(packet->bytes);
-    *packet = (Packet){0};
-    return false;
+
+    uint8_t *bytes = malloc(header.size + 1); // malloc(0) might give NULL
+    if (!bytes || !receive_all(socket, bytes, header.size)) {
+        free(bytes);
+        return false;
+    }
+    *packet = (Packet){
+        .kind = (uint32_t)header.kind,
+        .bytes = bytes,
+        .size = header.size,
+        .capacity = header.size,
+    };
+    return true;
 }

@@ -1,3 +1,5 @@
+// A Path has room for the longest path that the system accepts. So unlike a Text, it needs no mark
+// to show that it was cut.
 #include "base/path.h"
 
 #include <stdarg.h>

@@ -1,4 +1,4 @@
-// A file's path, held by value.
+// A file's path, held by value, so that nothing is freed.
 #pragma once
 
 #include <limits.h>
@@ -7,7 +7,8 @@ typedef struct {
     char s[PATH_MAX];
 } Path;
 
+// Makes a path as printf would print it.
 __attribute__((format(printf, 1, 2))) Path path_format(const char *format, ...);
 
-// The part of a path after its last slash.
+// Returns the part of a path after its last slash.
 const char *path_name(const char *path);

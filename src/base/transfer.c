@@ -1,27 +1,40 @@
+// A plain value is packed as its bytes. A pointer is packed as a byte that says whether it is NULL,
+// then padding, and then the bytes that it points to. Thanks to the padding, those can be used
+// where they lie in the packet, with no copy. A string has its length before all that.
 #include "base/transfer.h"
 
 void transfer_value(Transfer *transfer, void *value, size_t size) {
     Packet *packet = transfer->packet;
-    transfer->is_cut_short |= transfer->is_taking && size > packet->size - packet->taken;
-    if (transfer->is_taking)
-        packet_take(packet, value, size);
-    else
+    if (!transfer->is_taking) {
         packet_put(packet, value, size);
+        return;
+    }
+    if (size > packet->size - packet->taken)
+        transfer->is_cut_short = true;
+    packet_take(packet, value, size);
+}
+
+// Adds or skips zeros, up to the next multiple of TRANSFER_ALIGNMENT.
+static void transfer_padding(Transfer *transfer) {
+    size_t at = transfer->is_taking ? transfer->packet->taken : transfer->packet->size;
+    uint8_t padding[TRANSFER_ALIGNMENT] = {0};
+    transfer_value(transfer, padding, ROUND_UP(at, TRANSFER_ALIGNMENT) - at);
 }
 
 void *transfer_bytes(Transfer *transfer, const void *bytes, size_t size) {
-    Packet *packet = transfer->packet;
     uint8_t is_there = bytes != NULL;
     TRANSFER(transfer, is_there);
-    size_t at = transfer->is_taking ? packet->taken : packet->size;
-    transfer_value(transfer, (uint8_t[TRANSFER_ALIGNMENT]){0},
-                   is_there ? ROUND_UP(at, TRANSFER_ALIGNMENT) - at : 0);
-    if (is_there && !transfer->is_taking)
-        packet_put(packet, bytes, size);
-    if (!transfer->is_taking)
+    if (!is_there)
+        return NULL;
+
+    transfer_padding(transfer);
+    if (!transfer->is_taking) {
+        packet_put(transfer->packet, bytes, size);
         return (void *)bytes;
-    void *taken = is_there ? packet_skip(packet, size) : NULL;
-    transfer->is_cut_short |= is_there && !taken;
+    }
+    void *taken = packet_skip(transfer->packet, size);
+    if (!taken)
+        transfer->is_cut_short = true;
     return taken;
 }
 
@@ -29,7 +42,10 @@ const char *transfer_string(Transfer *transfer, const char *text) {
     uint32_t length = text && !transfer->is_taking ? (uint32_t)strlen(text) : 0;
     TRANSFER(transfer, length);
     text = transfer_bytes(transfer, text, (size_t)length + 1);
-    transfer->is_cut_short |= text && text[length];
+
+    bool is_unterminated = text && text[length] != '\0';
+    if (is_unterminated)
+        transfer->is_cut_short = true;
     return transfer->is_cut_short ? NULL : text;
 }
 

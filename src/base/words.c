@@ -1,15 +1,19 @@
+// A list holds only pointers, so adding a word copies nothing. A line is split in place, which
+// works because a word never grows when its quotes are taken out.
 #include "base/words.h"
 
 void words_add(Words *words, const char *const *list) {
-    for (; *list; list++)
-        *ARRAY_PUSH(words) = *list;
+    for (int i = 0; list[i]; i++)
+        *ARRAY_PUSH(words) = list[i];
 }
 
 bool words_equal(const Words *a, const Words *b) {
-    bool is_equal = a->count == b->count;
-    for (int i = 0; is_equal && i < a->count; i++)
-        is_equal = strcmp(a->items[i], b->items[i]) == 0;
-    return is_equal;
+    if (a->count != b->count)
+        return false;
+    for (int i = 0; i < a->count; i++)
+        if (strcmp(a->items[i], b->items[i]) != 0)
+            return false;
+    return true;
 }
 
 void words_add_copy(Words *words, Arena *arena, const char *word) {
@@ -18,14 +22,21 @@ void words_add_copy(Words *words, Arena *arena, const char *word) {
 
 char *words_split(char **rest) {
     char *word = *rest + strspn(*rest, " ");
-    char *to = word;
     char *from = word;
-    for (bool is_quoted = false; *from && (is_quoted || *from != ' '); from++) {
-        if (*from == '"')
+    char *to = word;
+    bool is_quoted = false;
+    while (*from && (is_quoted || *from != ' ')) {
+        if (from[0] == '\\' && from[1] == '"') {
+            *to++ = '"';
+            from += 2;
+        } else if (*from == '"') {
             is_quoted = !is_quoted;
-        else
-            *to++ = *(from += from[0] == '\\' && from[1] == '"');
+            from++;
+        } else {
+            *to++ = *from++;
+        }
     }
+
     *rest = *from ? from + 1 : from;
     *to = '\0';
     return from > word ? word : NULL;

@@ -1,3 +1,6 @@
+// A worker has one place for a job. The owner fills it, and the worker empties it when the job has
+// ended. With a thread, both sides wait on one condition variable for that to change. With a fiber,
+// nothing runs until the owner waits, and the wait is the job's slice of time.
 #include "base/worker.h"
 
 #include "base/clock.h"
@@ -8,6 +11,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+// A GPU's part of a frame is over in less time than a sleeping thread takes to wake. So a wait
+// spins for this long before it sleeps.
 #define SPIN_SECONDS 5e-4
 #define SHORTEST_SLICE_SECONDS 1e-3
 
@@ -16,25 +21,31 @@ struct Worker {
     _Atomic(WorkerJob) job; // NULL while idle
     void *data;
 
-    Fiber *fiber; // NULL if the worker has a thread
-    double slice_end;
+    Fiber *fiber;     // NULL if the worker has a thread
+    double slice_end; // by clock_seconds
 
     pthread_t thread;
     pthread_mutex_t lock;
-    pthread_cond_t changed;
-    bool closing;
+    pthread_cond_t changed; // signalled when `job` or `is_closing` changes
+    bool is_closing;
 };
 
-static void *serve(void *self) {
+static void run_job(Worker *worker) {
+    WorkerJob job = worker->job;
+    job(worker->data, &worker->cancel);
+}
+
+// Runs each job that the worker is given, on its thread, until the worker is closed.
+static void *serve_on_thread(void *self) {
     Worker *worker = self;
     pthread_mutex_lock(&worker->lock);
-    while (worker->job || !worker->closing) {
+    while (worker->job || !worker->is_closing) {
         if (!worker->job) {
             pthread_cond_wait(&worker->changed, &worker->lock);
             continue;
         }
         pthread_mutex_unlock(&worker->lock);
-        atomic_load (&worker->job)(worker->data, &worker->cancel);
+        run_job(worker);
         pthread_mutex_lock(&worker->lock);
         worker->job = NULL;
         pthread_cond_broadcast(&worker->changed);
@@ -43,19 +54,25 @@ static void *serve(void *self) {
     return NULL;
 }
 
+// Runs each job that the worker is given, on its fiber. The fiber is only resumed if there is a
+// job.
 static void serve_in_slices(void *self) {
-    for (Worker *worker = self;; fiber_yield(worker->fiber)) {
-        atomic_load (&worker->job)(worker->data, &worker->cancel);
+    Worker *worker = self;
+    for (;;) {
+        run_job(worker);
         worker->job = NULL;
+        fiber_yield(worker->fiber);
     }
 }
 
+// Gives the thread back to the owner if the slice is over. A job reaches this through cancel_poll.
 static void pause_if_late(Cancel *cancel) {
     Worker *worker = (Worker *)cancel;
     if (!cancel->is_requested && clock_seconds() >= worker->slice_end)
         fiber_yield(worker->fiber);
 }
 
+// Lets the fiber's job run for about so long, and returns whether the worker is then idle.
 static bool run_slice(Worker *worker, double seconds) {
     worker->slice_end = clock_seconds() + MAX(seconds, SHORTEST_SLICE_SECONDS);
     if (worker->job)
@@ -63,18 +80,24 @@ static bool run_slice(Worker *worker, double seconds) {
     return !worker->job;
 }
 
+// Makes a condition variable whose deadlines are on the same clock as clock_seconds.
+static void init_monotonic_condition(pthread_cond_t *condition) {
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(condition, &attributes);
+    pthread_condattr_destroy(&attributes);
+}
+
 Worker *worker_open(WorkerKind kind) {
     Worker *worker = memory_alloc(1, sizeof *worker);
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&worker->changed, &monotonic);
-    pthread_condattr_destroy(&monotonic);
+    init_monotonic_condition(&worker->changed);
     pthread_mutex_init(&worker->lock, NULL);
+
     if (kind == WORKER_SLICES) {
         worker->cancel.pause = pause_if_late;
         worker->fiber = fiber_open(serve_in_slices, worker);
-    } else if (pthread_create(&worker->thread, NULL, serve, worker) != 0) {
+    } else if (pthread_create(&worker->thread, NULL, serve_on_thread, worker) != 0) {
         abort(); // there is no room for one thread, so memory has run out
     }
     return worker;
@@ -83,15 +106,17 @@ Worker *worker_open(WorkerKind kind) {
 void worker_close(Worker *worker) {
     worker_cancel(worker);
     pthread_mutex_lock(&worker->lock);
-    worker->closing = true;
+    worker->is_closing = true;
     pthread_cond_broadcast(&worker->changed);
     pthread_mutex_unlock(&worker->lock);
+
     if (worker->fiber) {
         run_slice(worker, 0); // a cancelled job does not pause, so it ends in this slice
         fiber_close(worker->fiber);
     } else {
         pthread_join(worker->thread, NULL);
     }
+
     pthread_cond_destroy(&worker->changed);
     pthread_mutex_destroy(&worker->lock);
     free(worker);
@@ -111,21 +136,28 @@ void worker_cancel(Worker *worker) {
     atomic_store(&worker->cancel.is_requested, true);
 }
 
-bool worker_wait(Worker *worker, double seconds) {
-    if (worker->fiber)
-        return run_slice(worker, seconds);
+static struct timespec timespec_of(double seconds) {
+    time_t whole = (time_t)seconds;
+    return (struct timespec){.tv_sec = whole, .tv_nsec = (long)((seconds - (double)whole) * 1e9)};
+}
+
+// Waits for the thread's job for at most so long, and returns whether the worker is then idle.
+static bool wait_for_thread(Worker *worker, double seconds) {
     double start = clock_seconds();
-    double end = start + seconds;
-    // A GPU's part of a frame is over in less time than a sleeping thread takes to wake.
-    while (worker->job && clock_seconds() < MIN(end, start + SPIN_SECONDS)) {
-    }
-    struct timespec deadline = {.tv_sec = (time_t)end};
-    deadline.tv_nsec = (long)((end - (double)deadline.tv_sec) * 1e9);
+    double spin_end = start + MIN(seconds, SPIN_SECONDS);
+    while (worker->job && clock_seconds() < spin_end)
+        continue;
+
+    struct timespec deadline = timespec_of(start + seconds);
+    bool has_time = seconds > 0;
     pthread_mutex_lock(&worker->lock);
-    while (worker->job && seconds > 0 &&
-           pthread_cond_timedwait(&worker->changed, &worker->lock, &deadline) == 0) {
-    }
-    bool idle = !worker->job;
+    while (worker->job && has_time)
+        has_time = pthread_cond_timedwait(&worker->changed, &worker->lock, &deadline) == 0;
+    bool is_idle = !worker->job;
     pthread_mutex_unlock(&worker->lock);
-    return idle;
+    return is_idle;
+}
+
+bool worker_wait(Worker *worker, double seconds) {
+    return worker->fiber ? run_slice(worker, seconds) : wait_for_thread(worker, seconds);
 }
