@@ -26,15 +26,15 @@ typedef struct {
     // For a struct whose members are all numbers of one type, such as float4: that type.
     PtxValueKind member_kind;
     int member_bytes;
-    int is_picture; // the last dimension has a pixel's channels
+    int is_picture; // 1 if the last dimension has a pixel's channels, and otherwise 0
 } PtxShape;
 
-// Where a variable is stored while the instructions from `first` up to `end` run.
+// A home is where a variable is stored while the instructions from `first` up to `end` run.
 typedef struct {
     int first, end;
     bool is_register;
-    int index; // into the function's registers, or the module's variables
-    uint32_t offset;
+    int index;       // into the function's registers, or the module's variables
+    uint32_t offset; // in bytes, within such a variable
 } PtxHome;
 
 // A pointer that is a member of a struct parameter.
@@ -47,7 +47,8 @@ typedef struct {
 // A function's parameter or variable.
 typedef struct {
     const char *name;
-    PtxShape shape, pointee;
+    PtxShape shape;
+    PtxShape pointee; // what it points to, if it is a pointer
     bool is_param;
     const PtxHome *homes;
     int home_count;
@@ -55,12 +56,12 @@ typedef struct {
     int pointer_count;
 } PtxLocal;
 
-// The length of the rows in which an array is drawn, or 0 if it has one dimension.
+// Returns the length of the rows in which an array is drawn, or 0 if it has one dimension.
 static inline int ptx_shape_cols(const PtxShape *shape) {
     return shape->dim_count > 1 ? shape->dims[shape->dim_count - 1] : 0;
 }
 
-// The number of elements: 1 for a scalar, and 0 if a length is not known.
+// Returns the number of elements: 1 for a scalar, and 0 if a length is not known.
 static inline int ptx_shape_count(const PtxShape *shape) {
     int count = 1;
     for (int i = 0; i < shape->dim_count; i++)
@@ -68,9 +69,9 @@ static inline int ptx_shape_count(const PtxShape *shape) {
     return count;
 }
 
-// The type of the numbers in an array: that of its elements, or of their members.
+// Returns the type of the numbers in an array: that of its elements, or of their members.
 static inline PtxShape ptx_shape_number(const PtxShape *shape) {
-    return shape->member_bytes
-               ? (PtxShape){.kind = shape->member_kind, .bytes = shape->member_bytes}
-               : (PtxShape){.kind = shape->kind, .bytes = shape->bytes};
+    if (shape->member_bytes)
+        return (PtxShape){.kind = shape->member_kind, .bytes = shape->member_bytes};
+    return (PtxShape){.kind = shape->kind, .bytes = shape->bytes};
 }

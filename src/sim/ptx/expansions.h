@@ -9,17 +9,20 @@ enum { EXPANSION_MOST_ARGUMENTS = 16 };
 
 typedef struct {
     const char *text;                               // in the module's arena
-    PtxOperand arguments[EXPANSION_MOST_ARGUMENTS]; // the last is the guard
-    bool is_routine; // it works on memory of its own, like the inside of a library
+    PtxOperand arguments[EXPANSION_MOST_ARGUMENTS]; // the last is the instruction's guard
+    // A routine works on memory of its own, which the checks treat like the inside of a library.
+    bool is_routine;
 } Expansion;
 
 // What a surface's handle points to, in constant memory. The axes are x in bytes, y, and z or the
 // layer.
 typedef struct {
-    uint64_t bytes;
-    uint32_t sides[3], steps[3];
+    uint64_t bytes;    // the address of its array
+    uint32_t sides[3]; // its length along each axis
+    uint32_t steps[3]; // the bytes from one coordinate to the next, along each axis
 } PtxSurface;
 
-// False if the instruction stays as it is.
+// Fills in the expansion of one of a function's instructions. Returns false if the instruction
+// stays as it is.
 bool expansion_find(PtxModule *module, const PtxFunction *function,
                     const PtxInstruction *instruction, Expansion *expansion);

@@ -1,3 +1,6 @@
+// The lexer stays one token ahead of the parser, which is all that PTX's grammar needs. After an
+// error it acts as if the text had ended. Each of the parser's loops stops at the end, so no caller
+// has to check for a failure after each token.
 #include "sim/ptx/lexer.h"
 
 #include "base/memory.h"
@@ -8,48 +11,79 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool in_word(char c) {
+enum { MOST_QUOTED_BYTES = 80 }; // of a token, in an error's message
+
+static bool is_word_character(char c) {
     return isalnum((unsigned char)c) || c == '_' || c == '$' || c == '%' || c == '.';
 }
 
+// Returns the end of the comment or the space that starts at `at`, or `at` if there is neither.
+static const char *end_of_blank(const char *at) {
+    if (at[0] == '/' && at[1] == '/')
+        return at + strcspn(at, "\n");
+    if (at[0] == '/' && at[1] == '*') {
+        const char *close = strstr(at + 2, "*/");
+        return close ? close + 2 : at + strlen(at);
+    }
+    return isspace((unsigned char)*at) ? at + 1 : at;
+}
+
+// Moves past spaces and comments, and counts their lines.
 static void skip_blanks(Lexer *lexer) {
     for (;;) {
-        const char *at = lexer->rest;
-        const char *end = at + 1;
-        if (at[0] == '/' && at[1] == '/') {
-            end = at + strcspn(at, "\n");
-        } else if (at[0] == '/' && at[1] == '*') {
-            const char *close = strstr(at + 2, "*/");
-            end = close ? close + 2 : at + strlen(at);
-        } else if (!isspace((unsigned char)*at)) {
+        const char *end = end_of_blank(lexer->rest);
+        if (end == lexer->rest)
             return;
-        }
         for (; lexer->rest < end; lexer->rest++)
-            lexer->line += *lexer->rest == '\n';
+            if (*lexer->rest == '\n')
+                lexer->line++;
     }
 }
 
+// A word or a number goes on through a double colon, as in `.L2::128B`.
+static const char *end_of_word(const char *at) {
+    for (;;) {
+        if (is_word_character(*at))
+            at++;
+        else if (at[0] == ':' && at[1] == ':')
+            at += 2;
+        else
+            return at;
+    }
+}
+
+// A string that is not closed ends with its line.
+static const char *end_of_string(const char *opening_quote) {
+    const char *at = opening_quote + 1;
+    while (*at && *at != '"' && *at != '\n') {
+        bool is_escape = at[0] == '\\' && at[1];
+        at += is_escape ? 2 : 1;
+    }
+    return *at == '"' ? at + 1 : at;
+}
+
+// Cuts the next token from the rest of the text.
 static Token scan(Lexer *lexer) {
     skip_blanks(lexer);
+
     const char *start = lexer->rest;
-    const char *end = start;
     TokenKind kind = TOKEN_END;
-    if (in_word(*start)) {
+    if (is_word_character(*start)) {
         kind = isdigit((unsigned char)*start) ? TOKEN_NUMBER : TOKEN_WORD;
-        while (in_word(*end) || (end[0] == ':' && end[1] == ':')) // as in `.L2::128B`
-            end += *end == ':' ? 2 : 1;
+        lexer->rest = end_of_word(start);
     } else if (*start == '"') {
         kind = TOKEN_STRING;
-        for (end++; *end && *end != '"' && *end != '\n'; end++)
-            end += end[0] == '\\' && end[1];
-        end += *end == '"';
+        lexer->rest = end_of_string(start);
     } else if (*start) {
         kind = TOKEN_MARK;
-        end++;
+        lexer->rest++;
     }
-    lexer->rest = end;
     return (Token){
-        .kind = kind, .text = start, .length = (size_t)(end - start), .line = lexer->line};
+        .kind = kind,
+        .text = start,
+        .length = (size_t)(lexer->rest - start),
+        .line = lexer->line,
+    };
 }
 
 Lexer lexer_start(const char *text, Error *error) {
@@ -76,6 +110,12 @@ bool lexer_accept(Lexer *lexer, const char *text) {
     return true;
 }
 
+void lexer_skip_past(Lexer *lexer, const char *text) {
+    while (lexer->token.kind != TOKEN_END)
+        if (token_is(lexer_take(lexer), text))
+            return;
+}
+
 void lexer_expect(Lexer *lexer, const char *text) {
     if (!lexer_accept(lexer, text))
         lexer_fail(lexer, lexer->token, text_format("expected '%s'", text).s);
@@ -97,11 +137,14 @@ int lexer_expect_count(Lexer *lexer) {
 }
 
 void lexer_fail(Lexer *lexer, Token at, const char *problem) {
-    if (!lexer->failed && at.kind == TOKEN_END)
+    if (lexer->failed)
+        return;
+    if (at.kind == TOKEN_END)
         error_set(lexer->error, ERROR_BAD_PTX, "PTX line %d: %s at the end", at.line, problem);
-    else if (!lexer->failed)
+    else
         error_set(lexer->error, ERROR_BAD_PTX, "PTX line %d: %s at '%.*s'", at.line, problem,
-                  (int)MIN(at.length, 80), at.text);
+                  (int)MIN(at.length, MOST_QUOTED_BYTES), at.text);
+
     lexer->failed = true;
     lexer->rest = "";
     lexer->token = scan(lexer);

@@ -1,3 +1,5 @@
+// A module's growing arrays are freed one by one, and all else is in its arena. A module has few
+// functions and files, so a search for one simply goes through them all.
 #include "sim/ptx/module.h"
 
 #include <stdlib.h>
@@ -7,9 +9,10 @@ void ptx_free(PtxModule *module) {
     if (!module)
         return;
     for (int i = 0; i < module->functions.count; i++) {
-        free(module->functions.items[i].registers.items);
-        free(module->functions.items[i].code.items);
-        free(module->functions.items[i].locals.items);
+        const PtxFunction *function = &module->functions.items[i];
+        free(function->registers.items);
+        free(function->code.items);
+        free(function->locals.items);
     }
     free(module->functions.items);
     free(module->variables.items);
@@ -33,17 +36,22 @@ const char *ptx_file_path(const PtxModule *module, int number) {
 }
 
 PtxSpace ptx_space_of(PtxModifiers modifiers) {
-    return modifiers & PTX_MOD(GLOBAL)   ? PTX_SPACE_GLOBAL
-           : modifiers & PTX_MOD(SHARED) ? PTX_SPACE_SHARED
-           : modifiers & PTX_MOD(LOCAL)  ? PTX_SPACE_LOCAL
-           : modifiers & PTX_MOD(CONST)  ? PTX_SPACE_CONST
-           : modifiers & PTX_MOD(PARAM)  ? PTX_SPACE_PARAM
-                                         : PTX_SPACE_GENERIC;
+    if (modifiers & PTX_MOD(GLOBAL))
+        return PTX_SPACE_GLOBAL;
+    if (modifiers & PTX_MOD(SHARED))
+        return PTX_SPACE_SHARED;
+    if (modifiers & PTX_MOD(LOCAL))
+        return PTX_SPACE_LOCAL;
+    if (modifiers & PTX_MOD(CONST))
+        return PTX_SPACE_CONST;
+    if (modifiers & PTX_MOD(PARAM))
+        return PTX_SPACE_PARAM;
+    return PTX_SPACE_GENERIC;
 }
 
-// Whether a path is that of a toolkit or system header. nvcc names the toolkit's headers relative
-// to its own bin folder, unless a Linux distribution has moved them.
+// nvcc names the toolkit's headers relative to its own bin folder, unless a Linux distribution has
+// moved them.
 bool ptx_is_library_path(const char *path) {
     return strstr(path, "/bin/..") || strstr(path, "/include/cccl/") || strstr(path, "/lib/gcc/") ||
-           strncmp(path, "/usr/include/", 13) == 0;
+           strncmp(path, "/usr/include/", strlen("/usr/include/")) == 0;
 }

@@ -1,4 +1,5 @@
 // A PTX module, decoded: functions, variables and instructions, with every name resolved.
+// Everything that a module points to belongs to it, and lasts until ptx_free.
 #pragma once
 
 #include "base/error.h"
@@ -6,6 +7,7 @@
 #include "sim/ptx/debug.h"
 #include "sim/ptx/names.h"
 
+// Beside each kind of operand is what its `index` or its `value` means.
 typedef enum {
     PTX_OPERAND_SINK,     // `_`
     PTX_OPERAND_REGISTER, // index: into the function's registers
@@ -37,31 +39,29 @@ static inline bool ptx_same_place(PtxPlace a, PtxPlace b) {
     return a.file == b.file && a.line == b.line;
 }
 
-// An access with no order is a plain or volatile one, or an older form of atomic.
-typedef enum { PTX_NO_ORDER, PTX_RELAXED, PTX_ACQUIRE, PTX_RELEASE, PTX_ACQUIRE_RELEASE } PtxOrder;
-
-// The threads to which a fence or an ordered access applies.
-typedef enum { PTX_SCOPE_DEVICE, PTX_SCOPE_BLOCK, PTX_SCOPE_SYSTEM } PtxScope;
-
 typedef struct {
     const char *mnemonic; // as written: "ld.global.f32"
     PtxOpcode opcode;
-    PtxType type, source_type; // the first and the last that it names, if it names several
-    PtxType factor_types[2];   // those between: of A and B in a matrix product
+    PtxType type;            // the first type that the mnemonic names
+    PtxType source_type;     // the last, if it names several
+    PtxType factor_types[2]; // those between, which are the types of A and B in a matrix product
     struct {
         int m, n, k;
-    } matrix;
+    } matrix; // the shape of a matrix instruction, as in `.m16n8k16`
     PtxModifiers modifiers;
     PtxOperand guard; // the predicate of `@p`; its kind is SINK if there is none
     PtxOperand *operands;
     int operand_count;
-    PtxPlace place;     // inlined code has the place of its outermost call
-    int inner_file;     // the file that has the inlined code itself
-    bool is_in_library; // it is the inside of CUB, Thrust, libcu++ or cooperative groups, or of the
-                        // simulator's own routines
-    PtxOpcode expanded_from; // the instruction that this is a part of (see expansions.h), or 0
-    bool is_later_part;      // it is such a part, and not the first
-    bool forbids_unrolling;  // it follows `.pragma "nounroll"`, which applies to its loop
+    PtxPlace place; // inlined code has the place of its outermost call
+    int inner_file; // the file that has the inlined code itself
+    // The instruction is inside CUB, Thrust, libcu++, cooperative groups or one of the simulator's
+    // own routines.
+    bool is_in_library;
+    // An instruction that is part of an expansion (see expansions.h) has the opcode of the one that
+    // was expanded here. Any other has 0.
+    PtxOpcode expanded_from;
+    bool is_later_part;     // it is part of an expansion, and not the first part
+    bool forbids_unrolling; // it follows `.pragma "nounroll"`, which applies to its loop
     PtxOrder order;
     PtxScope scope;
 } PtxInstruction;
@@ -87,9 +87,9 @@ typedef struct {
     PtxSpace space;
     uint32_t size, align; // an `extern __shared__` array has size 0
     uint32_t initial_size;
-    const uint8_t *initial; // `initial_size` bytes, and zeros after them
-    const char *source_name;
-    PtxShape shape; // with -G
+    const uint8_t *initial;  // `initial_size` bytes, and zeros after them
+    const char *source_name; // as the CUDA source spells it
+    PtxShape shape;          // with -G
     const PtxPatch *patches;
     int patch_count;
     bool is_managed;
@@ -115,6 +115,7 @@ typedef struct {
     ARRAY(PtxLocal) locals; // with -G
 } PtxFunction;
 
+// A source file, and the number by which a PtxPlace refers to it.
 typedef struct {
     int number;
     const char *path;
@@ -136,18 +137,22 @@ void ptx_free(PtxModule *module);
 
 int ptx_find_function(const PtxModule *module, const char *name); // -1 if there is none
 const char *ptx_file_path(const PtxModule *module, int number);   // "" if there is none
+
+// Says whether a path is that of a header of the toolkit or of the system.
 bool ptx_is_library_path(const char *path);
-// From the lowest bit, an mbarrier has the arrivals that are still to come, those that each phase
-// expects, the phase, and the bytes that are still to come. `atom.arrive`, which only the simulator
-// has, adds to it and begins the next phase once nothing is to come.
+
+// Returns the state space that a set of modifiers names, or GENERIC if it names none.
+PtxSpace ptx_space_of(PtxModifiers modifiers);
+
+// An mbarrier is a 64-bit word. From the lowest bit, it has the arrivals that are still to come,
+// those that each phase expects, the phase, and the bytes that are still to come. `atom.arrive`,
+// which only the simulator has, adds to it and begins the next phase once nothing is to come.
 enum { MBARRIER_COUNT_BITS = 20, MBARRIER_PHASE_BIT = 40, MBARRIER_BYTES_SHIFT = 41 };
 
 // A module that calls malloc gets a global variable of this name. It has two 64-bit words, which
 // must be set to the start and the end of a zeroed heap before a launch.
 #define PTX_HEAP_VARIABLE "%heap"
 
-// Likewise for one that uses the grid's barrier. The first word must be 0, or for a cooperative
-// launch the address of the second.
+// A module that uses the grid's barrier gets a global variable of this name, with two 64-bit words.
+// The first word must be 0, or for a cooperative launch the address of the second.
 #define PTX_GRID_VARIABLE "%grid"
-
-PtxSpace ptx_space_of(PtxModifiers modifiers);

@@ -1,3 +1,6 @@
+// Each table here has the spellings in the order of an enumeration in names.h. Most of those
+// enumerations start with a value for "none", so a word's value is its index plus one, and a word
+// that is not found, with the index -1, gets that first value.
 #include "sim/ptx/names.h"
 
 #include "base/memory.h"
@@ -7,8 +10,8 @@
 #define NAME_OF(NAME, name) #name,
 #define NAME_OF_TYPE(NAME, name, bytes) #name,
 #define BYTES_OF_TYPE(NAME, name, bytes) bytes,
-#define FIND(names) find(names, COUNT_OF(names), word, length)
 
+// Returns the index of a word among `names`, or -1. The word need not end in a zero byte.
 static int find(const char *const *names, int count, const char *word, size_t length) {
     for (int i = 0; i < count && length > 0; i++)
         if (names[i][0] == word[0] && strncmp(names[i], word, length) == 0 && !names[i][length])
@@ -18,43 +21,49 @@ static int find(const char *const *names, int count, const char *word, size_t le
 
 PtxOpcode ptx_opcode_named(const char *word, size_t length) {
     static const char *const names[] = {PTX_OPCODES(NAME_OF)};
-    return (PtxOpcode)(FIND(names) + 1);
+    return (PtxOpcode)(find(names, COUNT_OF(names), word, length) + 1);
 }
 
 PtxType ptx_type_named(const char *word, size_t length) {
     static const char *const names[] = {PTX_TYPES(NAME_OF_TYPE)};
-    return (PtxType)(FIND(names) + 1);
+    return (PtxType)(find(names, COUNT_OF(names), word, length) + 1);
 }
 
 int ptx_special_named(const char *word, size_t length) {
     static const char *const names[] = {PTX_SPECIALS(NAME_OF)};
-    return FIND(names);
+    return find(names, COUNT_OF(names), word, length);
 }
 
-int ptx_scope_named(const char *word, size_t length) {
-    static const char *const scopes[] = {"cta", "sys"};
-    return FIND(scopes) + 1;
+PtxScope ptx_scope_named(const char *word, size_t length) {
+    static const char *const names[] = {"cta", "sys"};
+    return (PtxScope)(find(names, COUNT_OF(names), word, length) + 1);
 }
 
-int ptx_order_named(const char *word, size_t length) {
-    static const char *const orders[] = {"relaxed", "acquire", "release", "acq_rel"};
-    return FIND(orders) + 1;
+PtxOrder ptx_order_named(const char *word, size_t length) {
+    static const char *const names[] = {"relaxed", "acquire", "release", "acq_rel"};
+    return (PtxOrder)(find(names, COUNT_OF(names), word, length) + 1);
+}
+
+// Says whether a modifier means nothing to the simulator, which has no caches, and whose memory is
+// sequentially consistent.
+static bool is_hint(const char *word, size_t length) {
+    static const char *const names[] = {
+        "nc",      "ca",    "cg",         "cs", "lu",  "cv",      "wb",   "wt",
+        "sc",      "cta",   "gpu",        "gl", "sys", "aligned", "weak", "noftz",
+        "cluster", "proxy", "noComplete", "x1", "x2",  "x4",      "read"};
+    bool names_cache_level = length > 1 && word[0] == 'L'; // L1 or L2
+    return names_cache_level || find(names, COUNT_OF(names), word, length) >= 0;
 }
 
 PtxModifiers ptx_modifier_named(const char *word, size_t length) {
     static const char *const names[] = {PTX_MODIFIERS(NAME_OF)};
-    // The simulator has no caches, and its memory is sequentially consistent. So cache hints and
-    // scopes mean nothing to it, and every ordered access is as good as a volatile one.
-    static const char *const hints[] = {
-        "nc",      "ca",    "cg",         "cs", "lu",  "cv",      "wb",   "wt",
-        "sc",      "cta",   "gpu",        "gl", "sys", "aligned", "weak", "noftz",
-        "cluster", "proxy", "noComplete", "x1", "x2",  "x4",      "read"};
-    int bit = FIND(names) + 1;
-    if (bit == PTX_BIT_UNKNOWN && (FIND(hints) >= 0 || (length > 1 && word[0] == 'L'))) // L1, L2
+    int bit = find(names, COUNT_OF(names), word, length) + 1;
+    if (bit != PTX_BIT_UNKNOWN)
+        return (PtxModifiers)1 << bit;
+    if (is_hint(word, length))
         return 0;
-    if (bit == PTX_BIT_UNKNOWN && ptx_order_named(word, length))
-        return PTX_MOD(VOLATILE);
-    return (PtxModifiers)1 << bit;
+    // In the simulator's memory, a volatile access is as good as any ordered one.
+    return ptx_order_named(word, length) ? PTX_MOD(VOLATILE) : PTX_MOD(UNKNOWN);
 }
 
 int ptx_type_bytes(PtxType type) {

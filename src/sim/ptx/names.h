@@ -1,4 +1,8 @@
 // The words of PTX that the decoder knows: opcodes, types, modifiers and special registers.
+//
+// Each list is a macro that calls `X` for each word, with its name in C and its spelling in PTX.
+// Both the enumerations here and the tables of spellings in names.c are made from the lists, so
+// they cannot fall out of step.
 #pragma once
 
 #include <stdbool.h>
@@ -24,7 +28,8 @@
     X(VABSDIFF2, vabsdiff2) X(VABSDIFF4, vabsdiff4) X(PMEVENT, pmevent) X(BRKPT, brkpt) \
     X(SULD, suld) X(SUST, sust)
 
-// The last column is the type's size in bytes.
+// The last column is the type's size in bytes. The signed types stand together, and the
+// floating-point ones come last.
 #define PTX_TYPES(X) \
     X(PRED, pred, 0) X(B8, b8, 1) X(B16, b16, 2) X(B32, b32, 4) X(B64, b64, 8) \
     X(U8, u8, 1) X(U16, u16, 2) X(U32, u32, 4) X(U64, u64, 8) \
@@ -76,7 +81,7 @@
 typedef enum { PTX_UNKNOWN_OPCODE, PTX_OPCODES(PTX_AS_OPCODE) } PtxOpcode;
 typedef enum { PTX_NO_TYPE, PTX_TYPES(PTX_AS_TYPE) } PtxType;
 typedef enum { PTX_SPECIALS(PTX_AS_SPECIAL) } PtxSpecial;
-enum { PTX_KEPT_SPECIALS = PTX_CLOCK };
+enum { PTX_KEPT_SPECIALS = PTX_CLOCK }; // how many of the special registers are stored
 enum { PTX_BIT_UNKNOWN, PTX_MODIFIERS(PTX_AS_MODIFIER) PTX_BIT_COUNT };
 _Static_assert(PTX_BIT_COUNT <= 128, "a set of modifiers is one integer");
 
@@ -84,16 +89,23 @@ _Static_assert(PTX_BIT_COUNT <= 128, "a set of modifiers is one integer");
 typedef __uint128_t PtxModifiers;
 #define PTX_MOD(NAME) ((PtxModifiers)1 << PTX_BIT_##NAME)
 
-// These functions look up a word, given without its leading dot or percent sign.
+// An access with no order is a plain or volatile one, or an older form of atomic.
+typedef enum { PTX_NO_ORDER, PTX_RELAXED, PTX_ACQUIRE, PTX_RELEASE, PTX_ACQUIRE_RELEASE } PtxOrder;
+
+// The threads to which a fence or an ordered access applies.
+typedef enum { PTX_SCOPE_DEVICE, PTX_SCOPE_BLOCK, PTX_SCOPE_SYSTEM } PtxScope;
+
+// These functions look up a word, given without its leading dot or percent sign. For a word that is
+// not of their kind, those that return an enumeration give its first value, which is 0.
 PtxOpcode ptx_opcode_named(const char *word, size_t length);
 PtxType ptx_type_named(const char *word, size_t length);
+PtxOrder ptx_order_named(const char *word, size_t length);
+PtxScope ptx_scope_named(const char *word, size_t length);
 int ptx_special_named(const char *word, size_t length); // -1 if there is none
 
 // Returns the set that holds just the named modifier. A hint that can't change a result gives the
 // empty set, and a word that is not listed gives PTX_MOD(UNKNOWN).
 PtxModifiers ptx_modifier_named(const char *word, size_t length);
-int ptx_order_named(const char *word, size_t length); // a PtxOrder; 0 if there is none
-int ptx_scope_named(const char *word, size_t length); // a PtxScope; 0 if there is none
 
 int ptx_type_bytes(PtxType type);
 
@@ -101,13 +113,16 @@ static inline bool ptx_type_is_signed(PtxType type) {
     return type >= PTX_S8 && type <= PTX_S64;
 }
 
-// Of a pair in one word, such as f16x2, the type of each; of any other type, that type.
+// Returns the type of each half of a pair in one word, such as f16x2. Any other type is its own
+// item.
 static inline PtxType ptx_type_item(PtxType type) {
-    return type == PTX_F16X2    ? PTX_F16
-           : type == PTX_BF16X2 ? PTX_BF16
-           : type == PTX_U16X2  ? PTX_U16
-           : type == PTX_S16X2  ? PTX_S16
-                                : type;
+    switch (type) {
+    case PTX_F16X2: return PTX_F16;
+    case PTX_BF16X2: return PTX_BF16;
+    case PTX_U16X2: return PTX_U16;
+    case PTX_S16X2: return PTX_S16;
+    default: return type;
+    }
 }
 
 static inline bool ptx_type_is_float(PtxType type) {
