@@ -1,30 +1,44 @@
 // The simulator's counts against worked exercises, and against formulas for random launches.
 #include "support/support.h"
 
+#include "analysis/counts/request.h"
 #include "ui/queries/check.h"
 
-// Without the counts by line. No launch here may have a finding.
+enum { TRIALS = 60, LONGEST_MATRIX_SIDE = 40, SECTOR_FLOATS = SECTOR_BYTES / sizeof(float) };
+
+// These are the first three kernels of the matmul scene.
+typedef enum { NAIVE, TILED, SWAPPED, SIMPLE_KERNELS } SimpleKernel;
+
+// The product of an m by k matrix and a k by n one.
+typedef struct {
+    int m, k, n;
+    SimpleKernel kernel;
+    Dim3 block;
+} Product;
+
+// Counts a sample of a launch's blocks, or all of them if `blocks` is 0. The launch must have no
+// finding, and its lines must add up to its total. The result has no lines.
 static Counts sample(Headless *headless, Text typed, int64_t blocks) {
     State state = state_of(typed.s);
+    CheckJob job = {
+        .simulator = headless->devices.simulator,
+        .settings = state_scene(&state)->settings,
+        .sample = blocks,
+    };
     Check check;
     Error error;
-    assert_fine(check_launch(&(CheckJob){.simulator = headless->devices.simulator,
-                                         .settings = state_scene(&state)->settings,
-                                         .sample = blocks},
-                             &check, &error),
-                error);
+    assert_fine(check_launch(&job, &check, &error), error);
     assert_int_equal(check.inspection.findings.count, 0);
+
     Counts counts = check.inspection.counts;
     uint64_t by_line = 0;
     for (int i = 0; i < counts.lines.count; i++)
         by_line += counts.lines.items[i].work.global[SIM_LOAD].pieces;
     assert_int_equal(by_line, counts.work.global[SIM_LOAD].pieces);
+
     check_free(&check);
-    return (Counts){.threads = counts.threads,
-                    .warps = counts.warps,
-                    .work = counts.work,
-                    .blocks_run = counts.blocks_run,
-                    .blocks = counts.blocks};
+    memset(&counts.lines, 0, sizeof counts.lines);
+    return counts;
 }
 
 static Counts count(Headless *headless, Text typed) {
@@ -32,184 +46,205 @@ static Counts count(Headless *headless, Text typed) {
 }
 
 static void loads_match_the_worked_exercises(void **headless) {
-    const struct {
-        const char *size;
-        int64_t tile;
-        uint64_t naive, tiled;
-        int64_t blocks;
+    static const struct {
+        const char *options;
+        uint64_t loads[2];      // by the naive kernel and by the tiled one
+        int64_t sampled_blocks; // 0 for all
     } rows[] = {
-        {.size = "3x3x3", .tile = 2, .naive = 54, .tiled = 36},
-        {.size = "4x4x4", .tile = 2, .naive = 128, .tiled = 64},
-        {.size = "80x48x128", .tile = 16, .naive = 983040, .tiled = 61440},
-        {.size = "80x48x128", .tile = 32, .naive = 983040, .tiled = 33792},
-        {.size = "100x100x100", .tile = 16, .naive = 2000000, .tiled = 140000},
-        {.size = "1024x1024x1024",
-         .tile = 32,
-         .naive = 2147483648,
-         .tiled = 67108864,
-         .blocks = 1}, // from a sample, as it takes a while
+        {"--size 3x3x3 --block 2", {54, 36}, 0},
+        {"--size 4x4x4 --block 2", {128, 64}, 0},
+        {"--size 80x48x128 --block 16", {983040, 61440}, 0},
+        {"--size 80x48x128 --block 32", {983040, 33792}, 0},
+        {"--size 100x100x100 --block 16", {2000000, 140000}, 0},
+        {"--size 1024x1024x1024 --block 32", {2147483648, 67108864}, 1},
     };
-    for (int i = 0; i < COUNT_OF(rows); i++)
-        for (int tiled = 0; tiled < 2; tiled++) {
-            Text typed = text_format("matmul --size %s --block %d --kernel %s", rows[i].size,
-                                     (int)rows[i].tile, tiled ? "tiled" : "naive");
-            assert_int_equal(sample(*headless, typed, rows[i].blocks).work.global[SIM_LOAD].values,
-                             tiled ? rows[i].tiled : rows[i].naive);
+    for (int i = 0; i < COUNT_OF(rows); i++) {
+        for (SimpleKernel kernel = NAIVE; kernel <= TILED; kernel++) {
+            Text typed =
+                text_format("matmul %s --kernel %s", rows[i].options, matmul_scene.kernels[kernel]);
+            Counts counts = sample(*headless, typed, rows[i].sampled_blocks);
+            assert_int_equal(counts.work.global[SIM_LOAD].values, rows[i].loads[kernel]);
         }
+    }
 }
 
-// The sectors of each warp's store to C, from an enumeration of its threads.
-static int stored_sectors(int m, int n, Dim3 block, bool is_swapped) {
+// Returns the sectors of C that one warp stores to, by going through its threads. Its block's part
+// of C starts at `top` and `left`.
+static int sectors_of_warp(const Product *product, int top, int left, int warp) {
+    Dim3 block = product->block;
+    bool is_swapped = product->kernel == SWAPPED;
+    bool seen[LONGEST_MATRIX_SIDE * LONGEST_MATRIX_SIDE / SECTOR_FLOATS] = {0};
     int sectors = 0;
-    int across = is_swapped ? block.y : block.x;
-    int down = is_swapped ? block.x : block.y;
-    for (int top = 0; top < m; top += down)
-        for (int left = 0; left < n; left += across)
-            for (int first = 0; first < block.x * block.y; first += 32) {
-                bool seen[40 * 40 / 8] = {0};
-                for (int t = first; t < MIN(first + 32, block.x * block.y); t++) {
-                    int row = top + (is_swapped ? t % block.x : t / block.x);
-                    int col = left + (is_swapped ? t / block.x : t % block.x);
-                    if (row < m && col < n && !seen[(row * n + col) / 8])
-                        sectors += seen[(row * n + col) / 8] = true;
-                }
-            }
+    int end = MIN((warp + 1) * WARP_SIZE, block.x * block.y);
+    for (int thread = warp * WARP_SIZE; thread < end; thread++) {
+        int x = thread % block.x;
+        int y = thread / block.x;
+        int row = top + (is_swapped ? x : y);
+        int col = left + (is_swapped ? y : x);
+        int sector = (row * product->n + col) / SECTOR_FLOATS;
+        if (row < product->m && col < product->n && !seen[sector]) {
+            seen[sector] = true;
+            sectors++;
+        }
+    }
     return sectors;
+}
+
+// Returns the sectors of all the warps' stores to C.
+static int stored_sectors(const Product *product) {
+    Dim3 block = product->block;
+    int across = product->kernel == SWAPPED ? block.y : block.x;
+    int down = product->kernel == SWAPPED ? block.x : block.y;
+    int sectors = 0;
+    for (int top = 0; top < product->m; top += down)
+        for (int left = 0; left < product->n; left += across)
+            for (int warp = 0; warp * WARP_SIZE < block.x * block.y; warp++)
+                sectors += sectors_of_warp(product, top, left, warp);
+    return sectors;
+}
+
+static Product random_product(SimpleKernel kernel, uint32_t *seed) {
+    Product product = {.kernel = kernel, .block.z = 1};
+    product.m = 1 + random_below(seed, LONGEST_MATRIX_SIDE);
+    product.k = 1 + random_below(seed, LONGEST_MATRIX_SIDE);
+    product.n = 1 + random_below(seed, LONGEST_MATRIX_SIDE);
+    product.block.x = 1 + random_below(seed, WARP_SIZE);
+    product.block.y = kernel == TILED ? product.block.x : 1 + random_below(seed, WARP_SIZE);
+    return product;
+}
+
+// Checks the loads and the arithmetic of a kernel that reads A and B straight from global memory.
+static void check_untiled_work(const Product *product, const Work *work) {
+    int terms = product->m * product->k * product->n;
+    assert_int_equal(work->global[SIM_LOAD].values, 2 * terms);
+    assert_int_equal(work->shared[SIM_LOAD].values, 0);
+    assert_int_equal(work->shared[SIM_STORE].values, 0);
+    assert_int_equal(work->flops, 2 * terms);
+}
+
+// Checks those of the tiled kernel. It loads A once for each column of blocks and B once for each
+// row, and it works on whole tiles, which are padded with zeros.
+static void check_tiled_work(const Product *product, const Work *work) {
+    int tile = product->block.x;
+    int loads_of_a = product->m * product->k * DIVIDE_UP(product->n, tile);
+    int loads_of_b = product->k * product->n * DIVIDE_UP(product->m, tile);
+    int terms =
+        ROUND_UP(product->m, tile) * ROUND_UP(product->k, tile) * ROUND_UP(product->n, tile);
+    assert_int_equal(work->global[SIM_LOAD].values, loads_of_a + loads_of_b);
+    assert_int_equal(work->shared[SIM_LOAD].values, 2 * terms);
+    assert_int_equal(work->shared[SIM_STORE].values, 2 * terms / tile);
+    assert_int_equal(work->flops, 2 * terms);
 }
 
 static void traffic_matches_formulas(void **headless) {
     uint32_t seed = 1;
-    for (int trial = 0; trial < 60; trial++) {
-        int m = 1 + random_below(&seed, 40);
-        int k = 1 + random_below(&seed, 40);
-        int n = 1 + random_below(&seed, 40);
-        int kernel = trial % 3;
-        int tile = 1 + random_below(&seed, 32);
-        Dim3 block = {tile, kernel == 1 ? tile : 1 + random_below(&seed, 32), 1};
-        Text typed = text_format("matmul --size %dx%dx%d --block %dx%d --kernel %s", m, k, n,
-                                 block.x, block.y, matmul_scene.kernels[kernel]);
+    for (int trial = 0; trial < TRIALS; trial++) {
+        Product product = random_product(trial % SIMPLE_KERNELS, &seed);
+        Text typed = text_format("matmul --size %dx%dx%d --block %dx%d --kernel %s", product.m,
+                                 product.k, product.n, product.block.x, product.block.y,
+                                 matmul_scene.kernels[product.kernel]);
         Counts counts = count(*headless, typed);
-        int across = DIVIDE_UP(n, tile);
-        int down = DIVIDE_UP(m, tile);
-        int padded = across * down * tile * tile * ROUND_UP(k, tile);
-        int loads = kernel == 1 ? m * k * across + k * n * down : 2 * m * k * n;
-        assert_int_equal(counts.work.global[SIM_LOAD].values, loads);
-        assert_int_equal(counts.work.global[SIM_STORE].values, m * n);
-        assert_int_equal(counts.work.global[SIM_STORE].pieces,
-                         stored_sectors(m, n, block, kernel == 2));
-        assert_int_equal(counts.work.shared[SIM_LOAD].values, kernel == 1 ? 2 * padded : 0);
-        assert_int_equal(counts.work.shared[SIM_STORE].values, kernel == 1 ? 2 * padded / tile : 0);
-        assert_int_equal(counts.work.flops, kernel == 1 ? 2 * padded : 2 * m * k * n);
-        assert_int_equal(counts.threads.total - counts.threads.no_output, m * n);
+        const Work *work = &counts.work;
+        if (product.kernel == TILED)
+            check_tiled_work(&product, work);
+        else
+            check_untiled_work(&product, work);
+        assert_int_equal(work->global[SIM_STORE].values, product.m * product.n);
+        assert_int_equal(work->global[SIM_STORE].pieces, stored_sectors(&product));
+        assert_int_equal(counts.threads.total - counts.threads.no_output, product.m * product.n);
+
+        // Only the blocks at the far edges differ, so even the smallest sample is exact.
         Counts estimate = sample(*headless, typed, 2);
-        assert_int_equal(estimate.work.global[SIM_LOAD].values, loads);
+        assert_int_equal(estimate.work.global[SIM_LOAD].values, work->global[SIM_LOAD].values);
         assert_int_equal(estimate.warps.divergent, counts.warps.divergent);
     }
 }
 
 static void warps_match_the_worked_exercises(void **headless) {
-    const struct {
+    enum { WARPS, DIVERGENT_WARPS, IDLE_WARPS, IDLE_THREADS, ANSWERS };
+    static const struct {
         const char *size, *block;
-        int warps, divergent, idle_warps, idle_threads;
+        int answers[ANSWERS];
     } rows[] = {
-        {.size = "2000x1",
-         .block = "512x1",
-         .warps = 64,
-         .divergent = 1,
-         .idle_warps = 1,
-         .idle_threads = 48},
-        {.size = "76x62",
-         .block = "16x16",
-         .warps = 160,
-         .divergent = 31,
-         .idle_warps = 5,
-         .idle_threads = 408},
-        {.size = "76x62",
-         .block = "32x8",
-         .warps = 192,
-         .divergent = 62,
-         .idle_warps = 6,
-         .idle_threads = 1432},
-        {.size = "76x62",
-         .block = "8x32",
-         .warps = 160,
-         .divergent = 25,
-         .idle_warps = 0,
-         .idle_threads = 408},
-        {.size = "200x150",
-         .block = "16x16",
-         .warps = 1040,
-         .divergent = 75,
-         .idle_warps = 65,
-         .idle_threads = 3280},
-        {.size = "800x600",
-         .block = "16x16",
-         .warps = 15200,
-         .divergent = 0,
-         .idle_warps = 200,
-         .idle_threads = 6400},
-        {.size = "600x800",
-         .block = "16x16",
-         .warps = 15200,
-         .divergent = 400,
-         .idle_warps = 0,
-         .idle_threads = 6400},
-        {.size = "600x799",
-         .block = "16x16",
-         .warps = 15200,
-         .divergent = 437,
-         .idle_warps = 0,
-         .idle_threads = 7000},
-        {.size = "400x900",
-         .block = "32x32",
-         .warps = 12064,
-         .divergent = 900,
-         .idle_warps = 364,
-         .idle_threads = 26048},
+        {"2000x1", "512x1", {64, 1, 1, 48}},
+        {"76x62", "16x16", {160, 31, 5, 408}},
+        {"76x62", "32x8", {192, 62, 6, 1432}},
+        {"76x62", "8x32", {160, 25, 0, 408}},
+        {"200x150", "16x16", {1040, 75, 65, 3280}},
+        {"800x600", "16x16", {15200, 0, 200, 6400}},
+        {"600x800", "16x16", {15200, 400, 0, 6400}},
+        {"600x799", "16x16", {15200, 437, 0, 7000}},
+        {"400x900", "32x32", {12064, 900, 364, 26048}},
     };
     for (int i = 0; i < COUNT_OF(rows); i++) {
-        Counts counts = count(
-            *headless, text_format("index --size %s --block %s", rows[i].size, rows[i].block));
-        assert_int_equal(counts.warps.total, rows[i].warps);
-        assert_int_equal(counts.warps.divergent, rows[i].divergent);
-        assert_int_equal(counts.warps.idle, rows[i].idle_warps);
-        assert_int_equal(counts.threads.idle, rows[i].idle_threads);
+        Text typed = text_format("index --size %s --block %s", rows[i].size, rows[i].block);
+        Counts counts = count(*headless, typed);
+        assert_int_equal(counts.warps.total, rows[i].answers[WARPS]);
+        assert_int_equal(counts.warps.divergent, rows[i].answers[DIVERGENT_WARPS]);
+        assert_int_equal(counts.warps.idle, rows[i].answers[IDLE_WARPS]);
+        assert_int_equal(counts.threads.idle, rows[i].answers[IDLE_THREADS]);
     }
+}
+
+// Says whether a thread has an element of the data, if the block at `block_index` has it.
+static bool has_element(Dim3 size, Dim3 block, Dim3 block_index, int thread) {
+    return block_index.x * block.x + thread % block.x < size.x &&
+           block_index.y * block.y + thread / block.x % block.y < size.y &&
+           block_index.z * block.z + thread / block.x / block.y < size.z;
+}
+
+// Adds one block's warps and threads to `counts`, by going through its threads.
+static void enumerate_block(Dim3 size, Dim3 block, Dim3 block_index, Counts *counts) {
+    int threads = block.x * block.y * block.z;
+    counts->threads.total += (uint64_t)threads;
+    for (int first = 0; first < threads; first += WARP_SIZE) {
+        int lanes = MIN(threads - first, WARP_SIZE);
+        int busy = 0;
+        for (int thread = first; thread < first + lanes; thread++)
+            if (has_element(size, block, block_index, thread))
+                busy++;
+
+        if (busy == lanes)
+            counts->warps.full++;
+        else if (busy == 0)
+            counts->warps.idle++;
+        else
+            counts->warps.divergent++;
+    }
+}
+
+static Counts enumerate_grid(Dim3 size, Dim3 block) {
+    Counts counts = {0};
+    for (int z = 0; z * block.z < size.z; z++)
+        for (int y = 0; y * block.y < size.y; y++)
+            for (int x = 0; x * block.x < size.x; x++)
+                enumerate_block(size, block, (Dim3){x, y, z}, &counts);
+    return counts;
+}
+
+static Dim3 random_sides(uint32_t *seed, Dim3 most) {
+    Dim3 sides;
+    sides.x = 1 + random_below(seed, most.x);
+    sides.y = 1 + random_below(seed, most.y);
+    sides.z = 1 + random_below(seed, most.z);
+    return sides;
 }
 
 static void warps_match_an_enumeration_of_threads(void **headless) {
     uint32_t seed = 1;
-    for (int trial = 0; trial < 60; trial++) {
-        int side[3];
-        int block[3];
-        int grid[3];
-        int kinds[3] = {0}; // idle, divergent, full
-        for (int i = 0; i < 3; i++) {
-            side[i] = 1 + random_below(&seed, i < 2 ? 50 : 5);
-            block[i] = 1 + random_below(&seed, i < 2 ? 18 : 3);
-            grid[i] = (side[i] + block[i] - 1) / block[i];
-        }
-        int threads = block[0] * block[1] * block[2];
-        int blocks = grid[0] * grid[1] * grid[2];
-        for (int b = 0; b < blocks; b++)
-            for (int first = 0; first < threads; first += 32) {
-                int inside = 0;
-                int lanes = MIN(threads - first, 32);
-                for (int t = first; t < first + lanes; t++)
-                    inside +=
-                        b % grid[0] * block[0] + t % block[0] < side[0] &&
-                        b / grid[0] % grid[1] * block[1] + t / block[0] % block[1] < side[1] &&
-                        b / grid[0] / grid[1] * block[2] + t / block[0] / block[1] < side[2];
-                kinds[(inside > 0) + (inside == lanes)]++;
-            }
-        Counts counts =
-            count(*headless, text_format("index --size %dx%dx%d --block %dx%dx%d", side[0], side[1],
-                                         side[2], block[0], block[1], block[2]));
-        assert_int_equal(counts.threads.total, blocks * threads);
-        assert_int_equal(counts.threads.idle, blocks * threads - side[0] * side[1] * side[2]);
-        assert_int_equal(counts.warps.idle, kinds[0]);
-        assert_int_equal(counts.warps.divergent, kinds[1]);
-        assert_int_equal(counts.warps.full, kinds[2]);
+    for (int trial = 0; trial < TRIALS; trial++) {
+        Dim3 size = random_sides(&seed, (Dim3){50, 50, 5});
+        Dim3 block = random_sides(&seed, (Dim3){18, 18, 3});
+        Text typed = text_format("index --size %dx%dx%d --block %dx%dx%d", size.x, size.y, size.z,
+                                 block.x, block.y, block.z);
+        Counts counts = count(*headless, typed);
+
+        Counts expected = enumerate_grid(size, block);
+        assert_int_equal(counts.threads.total, expected.threads.total);
+        assert_int_equal(counts.threads.idle, expected.threads.total - size.x * size.y * size.z);
+        assert_int_equal(counts.warps.idle, expected.warps.idle);
+        assert_int_equal(counts.warps.divergent, expected.warps.divergent);
+        assert_int_equal(counts.warps.full, expected.warps.full);
     }
 }
 

@@ -14,8 +14,6 @@
 #define MIB 1048576.0
 #define assert_near(got, wanted, share) assert_float_equal(got, wanted, (share) * (wanted))
 
-enum { T4 = 0, H100 = 4 };
-
 static Device *simulator_of(void **headless) {
     return ((Headless *)*headless)->devices.simulator;
 }
@@ -30,33 +28,55 @@ static Forecast forecast_on(void **headless, const char *typed, int profile) {
     return forecast;
 }
 
+static MemoryTraffic traffic_of(void **headless, const char *typed) {
+    return forecast_on(headless, typed, OCCUPANCY_H100).traffic;
+}
+
+// `limit` is the bound's name in a report, which tells shared memory from the L1.
 static void assert_limit(void **headless, const char *typed, const char *limit) {
-    Forecast forecast = forecast_on(headless, typed, H100);
+    Forecast forecast = forecast_on(headless, typed, OCCUPANCY_H100);
     assert_string_equal(forecast_bound_name(&forecast, (Bound)forecast.limit), limit);
     assert_true(forecast.seconds >= forecast.bounds[forecast.limit]);
 }
 
 // The figures are Nsight Compute's.
 static void merged_shared_loads_are_the_gpus(void **headless) {
-    static const uint64_t tiles[][4] = {
-        {5, 28000, 28000, 28000}, {16, 35840, 22400, 26880}, {32, 49152, 30720, 36864}};
-    for (int i = 0; i < COUNT_OF(tiles); i++) {
-        State state =
-            state_of(text_format("matmul --size 100x70x50 --block %d", (int)tiles[i][0]).s);
+    static const struct {
+        int tile;
+        uint64_t requests, merged_requests, wavefronts;
+    } rows[] = {
+        {.tile = 5, .requests = 28000, .merged_requests = 28000, .wavefronts = 28000},
+        {.tile = 16, .requests = 35840, .merged_requests = 22400, .wavefronts = 26880},
+        {.tile = 32, .requests = 49152, .merged_requests = 30720, .wavefronts = 36864},
+    };
+    for (int i = 0; i < COUNT_OF(rows); i++) {
+        State state = state_of(text_format("matmul --size 100x70x50 --block %d", rows[i].tile).s);
+        CheckJob job = {
+            .simulator = simulator_of(headless),
+            .settings = state_scene(&state)->settings,
+            .counts_only = true,
+        };
         Check check;
         Error error;
-        assert_fine(check_launch(&(CheckJob){.simulator = simulator_of(headless),
-                                             .settings = state_scene(&state)->settings,
-                                             .counts_only = true},
-                                 &check, &error),
-                    error);
+        assert_fine(check_launch(&job, &check, &error), error);
+
         const Work *work = &check.inspection.counts.work;
-        assert_int_equal(work->shared[SIM_LOAD].requests, tiles[i][1]);
-        assert_int_equal(work->merged[SIM_LOAD].requests, tiles[i][2]);
-        assert_int_equal(work->merged[SIM_LOAD].pieces, tiles[i][3]);
+        assert_int_equal(work->shared[SIM_LOAD].requests, rows[i].requests);
+        assert_int_equal(work->merged[SIM_LOAD].requests, rows[i].merged_requests);
+        assert_int_equal(work->merged[SIM_LOAD].pieces, rows[i].wavefronts);
         assert_int_equal(work->merged[SIM_LOAD].bytes, work->shared[SIM_LOAD].bytes);
         check_free(&check);
     }
+}
+
+// The caller closes it.
+static SimInstance *instance_of(void **headless, const char *typed) {
+    State state = state_of(typed);
+    Error error;
+    SimInstance *instance = instance_open(simulator_of(headless), &state_scene(&state)->settings,
+                                          KERNEL_OPTIMISED, false, NULL, &error);
+    assert_fine(instance, error);
+    return instance;
 }
 
 static Work work_of(SimLaunch launch) {
@@ -76,15 +96,11 @@ static void a_kernel_without_its_arithmetic_makes_the_same_accesses(void **headl
                                            "transpose --kernel padded",
                                            "matvec --kernel row-per-warp"};
     for (int i = 0; i < COUNT_OF(launches); i++) {
-        State state = state_of(launches[i]);
-        Error error;
-        SimInstance *instance =
-            instance_open(simulator_of(headless), &state_scene(&state)->settings, KERNEL_OPTIMISED,
-                          false, NULL, &error);
-        assert_fine(instance, error);
+        SimInstance *instance = instance_of(headless, launches[i]);
         SimLaunch launch = instance->launch;
         assert_true(launch.linked->is_oblivious);
         Work whole = work_of(launch);
+
         SimKernel stripped = sim_without_arithmetic(launch.linked);
         launch.linked = &stripped;
         Work bare = work_of(launch);
@@ -94,9 +110,9 @@ static void a_kernel_without_its_arithmetic_makes_the_same_accesses(void **headl
         free(stripped.ops.items);
         instance_close(instance);
     }
-    State state = state_of("histogram --kernel atomic");
-    SimInstance *instance = instance_open(simulator_of(headless), &state_scene(&state)->settings,
-                                          KERNEL_OPTIMISED, false, NULL, &(Error){0});
+
+    // A histogram's data decides its addresses, so it needs its arithmetic.
+    SimInstance *instance = instance_of(headless, "histogram --kernel atomic");
     assert_false(instance->launch.linked->is_oblivious);
     instance_close(instance);
 }
@@ -104,37 +120,38 @@ static void a_kernel_without_its_arithmetic_makes_the_same_accesses(void **headl
 TEST(a_cache_evicts_the_least_recently_used) {
     LineCache cache = line_cache_open(2, 2);
     CacheLine evicted;
-    line_cache_touch(&cache, 7, &evicted)->sectors = 1;
-    line_cache_touch(&cache, 0, &evicted)->written = 5;
-    assert_int_equal(line_cache_touch(&cache, 7, &evicted)->sectors, 1);
+    line_cache_use(&cache, 7, &evicted)->sectors = 1;
+    line_cache_use(&cache, 0, &evicted)->written = 5;
+    assert_int_equal(line_cache_use(&cache, 7, &evicted)->sectors, 1);
     assert_int_equal(evicted.tag, 0);
-    assert_int_equal(line_cache_touch(&cache, 9, &evicted)->sectors, 0);
+    assert_int_equal(line_cache_use(&cache, 9, &evicted)->sectors, 0);
     assert_int_equal(evicted.written, 5);
-    assert_int_equal(line_cache_touch(&cache, 7, &evicted)->sectors, 1);
+    assert_int_equal(line_cache_use(&cache, 7, &evicted)->sectors, 1);
     free(cache.lines);
 }
 
 static void each_level_carries_what_the_pattern_needs(void **headless) {
-    MemoryTraffic sum = forecast_on(headless, "vector --size 16777216 --block 256", H100).traffic;
+    // A sum reads two vectors of 64 MiB and writes a third. That one has a third of the L2's 25
+    // MiB, which has not reached DRAM by the end.
+    MemoryTraffic sum = traffic_of(headless, "vector --size 16777216 --block 256");
     assert_near(sum.l2_read_sectors * SECTOR_BYTES, 128 * MIB, 0.001);
     assert_near(sum.dram_read_bytes, 128 * MIB, 0.01);
-    assert_near(sum.dram_write_bytes, (64 - 25 / 3.0) * MIB,
-                0.02); // a third of the L2 is not written yet
-    MemoryTraffic apart =
-        forecast_on(headless, "stride --stride 32 --size 65536 --block 256", H100).traffic;
+    assert_near(sum.dram_write_bytes, (64 - 25 / 3.0) * MIB, 0.02);
+
+    // Loads that are far apart take a sector each from the L2, and a burst each from DRAM.
+    MemoryTraffic apart = traffic_of(headless, "stride --stride 32 --size 65536 --block 256");
     assert_near(apart.l2_read_sectors, 65536, 0.001);
     assert_near(apart.dram_read_bytes, 65536 * 64, 0.001);
+
     // A and B fit in an H100's L2, but not in a T4's.
-    assert_near(
-        forecast_on(headless, "matmul --size 1024 --block 32", H100).traffic.dram_read_bytes,
-        8 * MIB, 0.03);
-    assert_true(forecast_on(headless, "matmul --size 1024 --block 32", T4).traffic.dram_read_bytes >
-                32 * MIB);
+    const char *product = "matmul --size 1024 --block 32";
+    assert_near(traffic_of(headless, product).dram_read_bytes, 8 * MIB, 0.03);
+    assert_true(forecast_on(headless, product, OCCUPANCY_T4).traffic.dram_read_bytes > 32 * MIB);
+
     // Scattered stores complete each other's sectors in the L2, so DRAM takes the matrix only once.
-    MemoryTraffic turned =
-        forecast_on(headless, "transpose --kernel direct --size 4096", H100).traffic;
-    assert_near(turned.l2_write_sectors, 16 * MIB, 0.001);
-    assert_true(turned.dram_write_bytes < 64 * MIB);
+    MemoryTraffic transposed = traffic_of(headless, "transpose --kernel direct --size 4096");
+    assert_near(transposed.l2_write_sectors, 16 * MIB, 0.001);
+    assert_true(transposed.dram_write_bytes < 64 * MIB);
 }
 
 static void the_limit_is_the_one_that_the_scene_teaches(void **headless) {
@@ -148,15 +165,23 @@ static void the_limit_is_the_one_that_the_scene_teaches(void **headless) {
     assert_limit(headless, "matvec --kernel row-per-thread --size 2048 --block 256", "blocks");
 }
 
+static double tiled_seconds(void **headless, int tile) {
+    Text typed = text_format("matmul --size 1024 --block %d", tile);
+    return forecast_on(headless, typed.s, OCCUPANCY_H100).seconds;
+}
+
+// On an H100, tiny tiles are slower than none, and a tile of 16 is quicker than its neighbours.
 static void the_sweep_has_the_measured_shape(void **headless) {
-    double naive = forecast_on(headless, "matmul --kernel naive --size 1024", H100).seconds;
-    double tiles[18];
-    for (int tile = 2; tile < COUNT_OF(tiles); tile += tile == 4 ? 11 : 1)
-        tiles[tile] =
-            forecast_on(headless, text_format("matmul --size 1024 --block %d", tile).s, H100)
-                .seconds;
-    assert_true(tiles[2] > tiles[3] && tiles[3] > tiles[4] && tiles[4] > naive);
-    assert_true(tiles[16] < tiles[15] && tiles[16] < tiles[17] && tiles[16] < naive);
+    double naive =
+        forecast_on(headless, "matmul --kernel naive --size 1024", OCCUPANCY_H100).seconds;
+    double three = tiled_seconds(headless, 3);
+    double four = tiled_seconds(headless, 4);
+    assert_true(tiled_seconds(headless, 2) > three && three > four && four > naive);
+
+    double sixteen = tiled_seconds(headless, 16);
+    assert_true(sixteen < tiled_seconds(headless, 15));
+    assert_true(sixteen < tiled_seconds(headless, 17));
+    assert_true(sixteen < naive);
 }
 
 static void the_views_say_what_is_modelled(void **headless) {
@@ -175,14 +200,22 @@ static void the_views_say_what_is_modelled(void **headless) {
     assert_says(*headless, "matmul --break no-guard --keys=D", "only correct kernels are modelled");
     assert_says(*headless, "reduce", "At size 33,554,432 and block 256, modelled for H100 SXM");
     assert_says(*headless, "reduce --block 512", "At size 33,554,432, modelled for H100 SXM");
+
     State state = state_of("vector --profile rtx40 --view caches");
     assert_non_null(strstr(command_of(&state).s, "--profile rtx40"));
-    for (int i = 0; i < 4; i++) {
-        state = state_of(
-            text_format(
-                "transpose --kernel direct --size 2048 --view caches --keys=%s --resolution %s",
-                i % 2 ? "end" : "home", i / 2 ? "1024x768" : "1920x1080")
-                .s);
+}
+
+static void the_view_of_the_caches_is_legible(void **headless) {
+    static const char *const variations[] = {
+        "--keys=home --resolution 1920x1080",
+        "--keys=end --resolution 1920x1080",
+        "--keys=home --resolution 1024x768",
+        "--keys=end --resolution 1024x768",
+    };
+    for (int i = 0; i < COUNT_OF(variations); i++) {
+        Text typed =
+            text_format("transpose --kernel direct --size 2048 --view caches %s", variations[i]);
+        State state = state_of(typed.s);
         assert_legible(headless_draw(*headless, &state));
     }
 }
@@ -196,6 +229,7 @@ int main(void) {
         cmocka_unit_test(the_limit_is_the_one_that_the_scene_teaches),
         cmocka_unit_test(the_sweep_has_the_measured_shape),
         cmocka_unit_test(the_views_say_what_is_modelled),
+        cmocka_unit_test(the_view_of_the_caches_is_legible),
     };
     return cmocka_run_group_tests(tests, headless_set_up, headless_tear_down);
 }

@@ -1,3 +1,10 @@
+// Each core keeps a tally of its own, by operation, so counting needs no locks. When the core is
+// done, its tally is sorted into source lines and added to the launch's counts.
+//
+// Two things keep this cheap. Instructions are not counted one by one, but from how often each
+// basic block is entered. And an operation's requests nearly always repeat one pattern of addresses
+// (see sim/pattern.h), whose cost depends only on its phase: the lowest lane's offset within a
+// sector, or within a bank's word. So the cost of each phase is worked out once and remembered.
 #include "analysis/counts/counters.h"
 
 #include "analysis/counts/request.h"
@@ -5,39 +12,46 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_WARPS = SIM_MOST_BLOCK_THREADS / WARP_SIZE };
+enum {
+    MOST_WARPS = SIM_MOST_BLOCK_THREADS / WARP_SIZE,
+    // Along a row of threads, a guard changes its answer only where the data begins and ends.
+    MOST_CHANGES_OF_A_GUARD = 2,
+};
 
-// An operation's requests since its pattern last changed. A pattern's cost depends only on its
-// phase: the lowest lane's offset within a sector, or within a bank's word.
+// The requests that an operation has made since its pattern last changed.
 typedef struct {
     uint32_t serial; // of the pattern; 0 if there was none
-    int lanes;
+    int lanes;       // how many take part in each request
     PtxSpace space;
     uint64_t count, pieces, ideal;
     struct {
         uint8_t pieces, ideal; // 0 until they are known
-    } costs[SECTOR_BYTES];
-    RequestCost merged; // of each request, if the operation has a `merged_width`
-} Requests;
+    } costs[SECTOR_BYTES];     // of one request, by phase
+    RequestCost merged;        // of one request, if the operation has a `merged_width`
+} RequestBatch;
 
 typedef struct {
     Work work;
     uint64_t warps_entered, lanes_entered; // for the basic block that starts at this operation
 } OpTally;
 
+// What one core has counted.
 typedef struct {
     const Counters *counters;
     const SimKernel *linked;
     Counts counts;
-    uint64_t weight;
-    SimLanes touched[MOST_WARPS], wrote[MOST_WARPS]; // in the block that is running
-    Requests *requests; // by pattern: those that have not been added to `ops` yet
+    uint64_t weight; // of the block that is running
+    // For each warp of that block, these are the lanes that have accessed global memory, and those
+    // that have written to it.
+    SimLanes accessed[MOST_WARPS], wrote[MOST_WARPS];
+    RequestBatch *batches; // by the operation's `pattern`; these are not yet in `ops`
     OpTally ops[];
-} Tally;
+} CoreTally;
 
 int counters_flops_of(const SimOp *op) {
     if (op->is_glue || !ptx_type_is_float(op->source->type))
         return 0;
+
     const PtxInstruction *source = op->source;
     int items = ptx_type_item(source->type) == source->type ? 1 : 2;
     switch (source->opcode) {
@@ -49,8 +63,9 @@ int counters_flops_of(const SimOp *op) {
     case PTX_MAD: return 2 * items;
     case PTX_MMA:
     case PTX_WMMA:
-        return op->access ? 0
-                          : 2 * source->matrix.m * source->matrix.n * source->matrix.k / WARP_SIZE;
+        if (op->access) // wmma's loads and stores have the same opcode
+            return 0;
+        return 2 * source->matrix.m * source->matrix.n * source->matrix.k / WARP_SIZE;
     default: return 0;
     }
 }
@@ -91,6 +106,7 @@ static int compare_lines(const void *a, const void *b) {
     return order ? order : first->line - second->line;
 }
 
+// Returns the work of a source line, which is added to the counts if it is new.
 static Work *line_of(Counts *counts, const char *path, int line) {
     LineWork wanted = {.path = path, .line = line};
     for (int i = 0; i < counts->lines.count; i++)
@@ -112,6 +128,7 @@ void counts_add(Counts *sum, const Counts *part) {
     sum->is_cut_short |= part->is_cut_short;
     sum->blocks += part->blocks;
     add_work(&sum->work, &part->work);
+
     for (int i = 0; i < part->lines.count; i++) {
         const LineWork *line = &part->lines.items[i];
         add_work(line_of(sum, line->path, line->line), &line->work);
@@ -122,137 +139,191 @@ void counts_add(Counts *sum, const Counts *part) {
 
 static void *open_tally(void *self, const SimBlock *block) {
     const SimKernel *linked = block->launch->linked;
-    Tally *tally = memory_alloc(1, sizeof *tally + (size_t)linked->ops.count * sizeof(OpTally));
+    CoreTally *tally = memory_alloc(1, sizeof *tally + (size_t)linked->ops.count * sizeof(OpTally));
     tally->counters = self;
     tally->linked = linked;
-    tally->requests = memory_alloc(linked->pattern_count, sizeof(Requests));
+    tally->batches = memory_alloc(linked->pattern_count, sizeof(RequestBatch));
     return tally;
 }
 
-static OpTally *tally_of(Tally *tally, const SimOp *op) {
+static OpTally *tally_of(CoreTally *tally, const SimOp *op) {
     return &tally->ops[op - tally->linked->ops.items];
 }
 
-static void add_requests(Tally *tally, const SimOp *op) {
-    const Requests *last = &tally->requests[op->pattern];
-    Work *work = &tally_of(tally, op)->work;
-    uint64_t values = last->count * (uint64_t)last->lanes;
-    Traffic traffic = {.values = values,
-                       .requests = last->count,
-                       .bytes = values * op->width,
-                       .pieces = last->pieces,
-                       .ideal = last->ideal};
-    add_traffic(&(last->space == PTX_SPACE_SHARED ? work->shared : work->global)[op->access],
-                &traffic);
+// Returns what a batch's traffic becomes once ptxas has merged neighbouring accesses to shared
+// memory. The first access of a merged group makes one wide request, and the others make none.
+static Traffic after_merging(Traffic traffic, const SimOp *op, const RequestBatch *batch) {
     if (op->merged_width || op->is_merged_away) {
-        traffic.requests = op->merged_width ? last->count : 0;
-        traffic.pieces = last->count * (uint64_t)last->merged.pieces;
-        traffic.ideal = last->count * (uint64_t)last->merged.ideal;
+        traffic.requests = op->merged_width ? batch->count : 0;
+        traffic.pieces = batch->count * (uint64_t)batch->merged.pieces;
+        traffic.ideal = batch->count * (uint64_t)batch->merged.ideal;
     }
-    if (last->space == PTX_SPACE_SHARED)
-        add_traffic(&work->merged[op->access], &traffic);
+    return traffic;
 }
 
-static void close_tally(void *self, void *context) {
-    Counts *sum = ((Counters *)self)->counts;
-    Tally *tally = context;
+// Adds an operation's batch of requests to its work.
+static void add_batch(CoreTally *tally, const SimOp *op) {
+    const RequestBatch *batch = &tally->batches[op->pattern];
+    uint64_t values = batch->count * (uint64_t)batch->lanes;
+    Traffic traffic = {
+        .values = values,
+        .requests = batch->count,
+        .bytes = values * op->width,
+        .pieces = batch->pieces,
+        .ideal = batch->ideal,
+    };
 
+    Work *work = &tally_of(tally, op)->work;
+    if (batch->space == PTX_SPACE_SHARED) {
+        Traffic merged = after_merging(traffic, op, batch);
+        add_traffic(&work->shared[op->access], &traffic);
+        add_traffic(&work->merged[op->access], &merged);
+    } else {
+        add_traffic(&work->global[op->access], &traffic);
+    }
+}
+
+// Completes the work of an operation that so many warps and lanes have run, and adds it to the
+// core's counts, for the launch and for its source line.
+static void add_op(CoreTally *tally, const SimOp *op, uint64_t warps, uint64_t lanes) {
+    if (op->access)
+        add_batch(tally, op);
+
+    Work *work = &tally_of(tally, op)->work;
+    work->instructions = op->source->is_later_part ? 0 : warps; // an expansion counts as one
+    work->flops = lanes * (uint64_t)counters_flops_of(op);
+    work->has_library = op->source->is_in_library && (op->access || work->branches.executed);
+
+    const char *path = ptx_file_path(tally->linked->module, op->place.file);
+    add_work(&tally->counts.work, work);
+    add_work(line_of(&tally->counts, path, op->place.line), work);
+}
+
+// Adds the work of every operation that has run. Whoever enters a basic block runs all the rest of
+// it.
+static void add_all_ops(CoreTally *tally) {
     uint64_t warps = 0;
     uint64_t lanes = 0;
     for (int pc = 0; pc < tally->linked->ops.count; pc++) {
         const SimOp *op = &tally->linked->ops.items[pc];
-        Work *work = &tally->ops[pc].work;
-        if (op->access)
-            add_requests(tally, op);
         warps += tally->ops[pc].warps_entered;
         lanes += tally->ops[pc].lanes_entered;
-        work->instructions = op->is_glue || op->source->is_later_part ? 0 : warps;
-        work->flops = lanes * (uint64_t)counters_flops_of(op);
-        work->has_library = op->source->is_in_library && (op->access || work->branches.executed);
-        if (warps && !op->is_glue) {
-            add_work(&tally->counts.work, work);
-            add_work(line_of(&tally->counts, ptx_file_path(tally->linked->module, op->place.file),
-                             op->place.line),
-                     work);
+        if (warps && !op->is_glue)
+            add_op(tally, op, warps, lanes);
+
+        bool ends_basic_block = op->control != SIM_PLAIN;
+        if (ends_basic_block) {
+            warps = 0;
+            lanes = 0;
         }
-        if (op->control != SIM_PLAIN)
-            warps = lanes = 0;
     }
-    counts_add(sum, &tally->counts);
+}
+
+static void close_tally(void *self, void *context) {
+    const Counters *counters = self;
+    CoreTally *tally = context;
+    add_all_ops(tally);
+    counts_add(counters->counts, &tally->counts);
+
     counts_free(&tally->counts);
-    free(tally->requests);
+    free(tally->batches);
     free(tally);
 }
 
-static void learn_cost(Tally *tally, const SimAccess *access, PtxSpace space, uint32_t phase) {
-    Requests *last = &tally->requests[access->op->pattern];
-    if (!access->pattern || last->serial != access->pattern->serial) {
-        add_requests(tally, access->op);
-        *last = (Requests){
+// Says whether an access has the pattern that a batch is for.
+static inline bool belongs_to(const SimAccess *access, const RequestBatch *batch) {
+    return access->pattern && batch->serial == access->pattern->serial;
+}
+
+// Works out the cost of an access's phase. If its pattern is new, this first starts a new batch.
+static void learn_cost(CoreTally *tally, const SimAccess *access, PtxSpace space, uint32_t phase) {
+    RequestBatch *batch = &tally->batches[access->op->pattern];
+    if (!belongs_to(access, batch)) {
+        add_batch(tally, access->op);
+        *batch = (RequestBatch){
             .serial = access->pattern ? access->pattern->serial : 0,
             .lanes = sim_lane_count(sim_access_lanes_in(access, space)),
             .space = space,
         };
         if (access->op->merged_width)
-            last->merged = request_merged_cost(access);
+            batch->merged = request_merged_cost(access);
     }
+
     RequestCost cost = request_cost(access, space);
-    last->costs[phase].pieces = (uint8_t)cost.pieces;
-    last->costs[phase].ideal = (uint8_t)cost.ideal;
+    batch->costs[phase].pieces = (uint8_t)cost.pieces;
+    batch->costs[phase].ideal = (uint8_t)cost.ideal;
 }
 
-static inline void count_requests(Tally *tally, const SimAccess *access, PtxSpace space,
+static inline uint32_t phase_of(const SimAccess *access, PtxSpace space) {
+    if (!access->pattern)
+        return 0;
+    uint32_t lowest = access->region->offset + access->offsets[access->pattern->lowest];
+    return space == PTX_SPACE_SHARED ? lowest % BANK_BYTES : lowest % SECTOR_BYTES;
+}
+
+// Counts `count` requests that are like the part of an access which goes to one state space.
+static inline void count_requests(CoreTally *tally, const SimAccess *access, PtxSpace space,
                                   uint64_t count) {
-    const SimPattern *pattern = access->pattern;
-    Requests *last = &tally->requests[access->op->pattern];
-    uint32_t phase = pattern ? (access->region->offset + access->offsets[pattern->lowest]) &
-                                   (space == PTX_SPACE_SHARED ? BANK_BYTES - 1 : SECTOR_BYTES - 1)
-                             : 0;
-    if (!pattern || last->serial != pattern->serial || !last->costs[phase].pieces)
+    RequestBatch *batch = &tally->batches[access->op->pattern];
+    uint32_t phase = phase_of(access, space);
+    if (!belongs_to(access, batch) || !batch->costs[phase].pieces)
         learn_cost(tally, access, space, phase);
+
     count *= tally->weight;
-    last->count += count;
-    last->pieces += count * last->costs[phase].pieces;
-    last->ideal += count * last->costs[phase].ideal;
+    batch->count += count;
+    batch->pieces += count * batch->costs[phase].pieces;
+    batch->ideal += count * batch->costs[phase].ideal;
 }
 
+// Tells the simulator that this observer need not see each load. It may instead mute loads that
+// repeat a pattern, and later say how many there were.
 static bool only_counts(void *context, const SimOp *op, const SimRegion *region) {
-    (void)context, (void)op, (void)region;
+    (void)context;
+    (void)op;
+    (void)region;
     return true;
 }
 
 static void count_muted_loads(void *context, const SimAccess *access, uint64_t count) {
-    if (access->region->space == PTX_SPACE_GLOBAL || access->region->space == PTX_SPACE_SHARED)
-        count_requests(context, access, access->region->space, count);
+    PtxSpace space = access->region->space;
+    if (space == PTX_SPACE_GLOBAL || space == PTX_SPACE_SHARED)
+        count_requests(context, access, space, count);
 }
 
+// The lanes of a generic access may go to both shared and global memory.
 static void count_access(void *context, const SimAccess *access) {
-    Tally *tally = context;
+    CoreTally *tally = context;
     SimLanes global = sim_access_lanes_in(access, PTX_SPACE_GLOBAL);
     SimLanes shared = sim_access_lanes_in(access, PTX_SPACE_SHARED);
     if (shared)
         count_requests(tally, access, PTX_SPACE_SHARED, 1);
     if (!global)
         return;
+
     count_requests(tally, access, PTX_SPACE_GLOBAL, 1);
-    tally->touched[access->warp->index] |= global;
+    tally->accessed[access->warp->index] |= global;
     if (access->op->access != SIM_LOAD)
         tally->wrote[access->warp->index] |= global;
 }
 
-// A guard at the data's edges changes its answer at most twice along a row of the block.
+// Says whether the lanes that took a branch are more scattered along a row of the block than a
+// guard at the data's edges could make them.
 static bool is_scattered(const SimWarp *warp, SimLanes lanes, SimLanes taken) {
     int width = warp->block->launch->block.x;
-    int row = -1;
-    int changes = 0;
+    int last_row = -1;
     bool was_taken = false;
+    int changes = 0;
     FOR_LANES (lane, lanes) {
-        int own_row = (warp->index * WARP_SIZE + lane) / width;
-        bool is_taken = taken >> lane & 1;
-        changes = own_row == row ? changes + (is_taken != was_taken) : 0;
-        if (changes > 2)
+        int row = (warp->index * WARP_SIZE + lane) / width;
+        bool is_taken = (taken >> lane) & 1;
+        if (row != last_row)
+            changes = 0;
+        else if (is_taken != was_taken)
+            changes++;
+        if (changes > MOST_CHANGES_OF_A_GUARD)
             return true;
-        row = own_row;
+
+        last_row = row;
         was_taken = is_taken;
     }
     return false;
@@ -260,44 +331,60 @@ static bool is_scattered(const SimWarp *warp, SimLanes lanes, SimLanes taken) {
 
 static void count_branch(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes,
                          SimLanes taken) {
-    Tally *tally = context;
+    CoreTally *tally = context;
     Work *work = &tally_of(tally, op)->work;
     work->branches.executed += tally->weight;
     if (!taken || taken == lanes)
         return;
+
     work->branches.divergent += tally->weight;
-    work->branches.scattered += is_scattered(warp, lanes, taken) ? tally->weight : 0;
+    if (is_scattered(warp, lanes, taken))
+        work->branches.scattered += tally->weight;
 }
 
+// Counts a warp's entry into the basic block that starts at `first`.
 static void count_run(void *context, const SimOp *first, const SimOp *last, const SimWarp *warp,
                       SimLanes lanes) {
-    (void)last, (void)warp;
-    Tally *tally = context;
+    (void)last;
+    (void)warp;
+    CoreTally *tally = context;
+    // Most warps are full, and testing for that is quicker than counting bits.
+    int lane_count = lanes == ~0U ? WARP_SIZE : sim_lane_count(lanes);
     tally_of(tally, first)->warps_entered += tally->weight;
-    tally_of(tally, first)->lanes_entered +=
-        tally->weight * (uint64_t)(lanes == ~0U ? WARP_SIZE : sim_lane_count(lanes));
+    tally_of(tally, first)->lanes_entered += tally->weight * (uint64_t)lane_count;
 }
 
 static void weigh_block(void *context, const SimBlock *block) {
-    Tally *tally = context;
+    CoreTally *tally = context;
     tally->weight = (uint64_t)sample_weight(tally->counters->sample, block->number);
 }
 
-static void count_block(void *context, const SimBlock *block) {
-    Tally *tally = context;
+// Counts a warp that has ended, and its threads, by whether they used global memory.
+static void count_warp(CoreTally *tally, const SimWarp *warp, int index) {
     Counts *counts = &tally->counts;
     uint64_t weight = tally->weight;
+    SimLanes present = warp->present;
+    SimLanes accessed = tally->accessed[index] | warp->muted_lanes;
+
+    counts->threads.total += weight * (uint64_t)sim_lane_count(present);
+    counts->threads.idle += weight * (uint64_t)sim_lane_count(present & ~accessed);
+    counts->threads.no_output += weight * (uint64_t)sim_lane_count(present & ~tally->wrote[index]);
+
+    counts->warps.total += weight;
+    if (accessed == present)
+        counts->warps.full += weight;
+    else if (accessed == 0)
+        counts->warps.idle += weight;
+    else
+        counts->warps.divergent += weight;
+}
+
+static void count_block(void *context, const SimBlock *block) {
+    CoreTally *tally = context;
     for (int i = 0; i < block->warp_count; i++) {
-        SimLanes present = block->warps[i].present;
-        SimLanes touched = tally->touched[i] | block->warps[i].muted_lanes;
-        counts->threads.total += weight * (uint64_t)sim_lane_count(present);
-        counts->threads.idle += weight * (uint64_t)sim_lane_count(present & ~touched);
-        counts->threads.no_output += weight * (uint64_t)sim_lane_count(present & ~tally->wrote[i]);
-        counts->warps.total += weight;
-        counts->warps.full += weight * (touched == present);
-        counts->warps.idle += weight * (touched == 0);
-        counts->warps.divergent += weight * (touched != present && touched != 0);
-        tally->touched[i] = tally->wrote[i] = 0;
+        count_warp(tally, &block->warps[i], i);
+        tally->accessed[i] = 0;
+        tally->wrote[i] = 0;
     }
     if (tally->counters->blocks_done)
         atomic_fetch_add_explicit(tally->counters->blocks_done, 1, memory_order_relaxed);

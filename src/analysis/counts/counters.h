@@ -4,9 +4,12 @@
 
 #include "analysis/counts/sample.h"
 
+// Accesses to one kind of memory. A piece is a sector of global memory, or a wavefront of shared.
 typedef struct {
-    uint64_t values, requests, bytes;
-    uint64_t pieces, ideal; // sectors or wavefronts: how many were used, and the fewest possible
+    uint64_t values;   // one for each thread's access
+    uint64_t requests; // one for each warp's
+    uint64_t bytes;
+    uint64_t pieces, ideal; // how many pieces were used, and the fewest possible
 } Traffic;
 
 enum { ACCESS_KINDS = SIM_ATOMIC + 1 };
@@ -33,8 +36,8 @@ typedef struct {
 typedef struct {
     struct {
         uint64_t total;
-        uint64_t idle;      // touch no global memory
-        uint64_t no_output; // make no global store or atomic
+        uint64_t idle;      // those that never access global memory
+        uint64_t no_output; // those that make no global store or atomic
     } threads;
     struct {
         uint64_t total;
@@ -46,13 +49,15 @@ typedef struct {
     bool is_cut_short;          // the launch was stopped, so the counts cover only a part of it
 } Counts;
 
+// What the counting observer works with. Each block counts as many times as its weight in the
+// sample.
 typedef struct {
     Counts *counts;
     const Sample *sample;
-    atomic_llong *blocks_done; // may be NULL
+    atomic_llong *blocks_done; // counts blocks as they end, to show progress; may be NULL
 } Counters;
 
-// An observer that adds to the counts. `counters` must outlive the launch.
+// Returns an observer that adds to the counts. `counters` must outlive the launch.
 SimObserver counters_observer(Counters *counters);
 void counts_free(Counts *counts);
 
@@ -63,20 +68,22 @@ static inline bool counts_are_exact(const Counts *counts) {
     return counts->blocks_run == counts->blocks && !counts->is_cut_short;
 }
 
-// Sectors or passes beyond what the data needs. In shared memory those are the bank conflicts.
+// Returns the sectors or wavefronts beyond what the data needs. In shared memory those are the bank
+// conflicts.
 static inline uint64_t traffic_excess(Traffic traffic) {
     return traffic.pieces - traffic.ideal;
 }
 
-// Whether traffic is worth pointing out: it takes over 1.5 times the ideal sectors or wavefronts.
+// Says whether traffic is worth pointing out, which it is if it takes over 1.5 times the ideal
+// sectors or wavefronts.
 static inline bool traffic_is_wasteful(Traffic traffic) {
     return 2 * traffic.pieces > 3 * traffic.ideal;
 }
 
-// Loads, stores and atomics together.
+// Returns the loads, stores and atomics together.
 Traffic traffic_sum(const Traffic kinds[ACCESS_KINDS]);
 
-// Arithmetic intensity: the flops for each byte loaded from global memory.
+// Returns the arithmetic intensity: the flops for each byte loaded from global memory.
 static inline double work_flop_per_byte(const Work *work) {
     uint64_t bytes = work->global[SIM_LOAD].bytes;
     return bytes ? (double)work->flops / (double)bytes : 0;

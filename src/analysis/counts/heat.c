@@ -1,20 +1,26 @@
+// A map has a counter for every element of its array, but a block or two read only a small part of
+// a large array. So the map also keeps the box round the elements that have been read, and nothing
+// outside that need be looked at.
 #include "analysis/counts/heat.h"
 
 #include <limits.h>
 #include <stdlib.h>
 
 bool heat_add(Heat *heat, const SimRegion *region, int cols, Error *error) {
-    int *reads = calloc(region->size / (uint32_t)region->shape.bytes + (size_t)cols, sizeof *reads);
+    // The spare elements complete the last row. The user chooses the size, so this may fail.
+    size_t elements = region->size / (uint32_t)region->shape.bytes + (size_t)cols;
+    int *reads = calloc(elements, sizeof *reads);
     if (!reads)
         return error_set(error, ERROR_NO_MEMORY, "there is not enough memory for a heat map of %s",
                          region->name);
-    heat->maps[heat->count++] = (HeatMap){.region = region,
-                                          .cols = cols,
-                                          .reads = reads,
-                                          .first_row = INT_MAX,
-                                          .end_row = 0,
-                                          .first_col = INT_MAX,
-                                          .end_col = 0};
+
+    heat->maps[heat->count++] = (HeatMap){
+        .region = region,
+        .cols = cols,
+        .reads = reads,
+        .first_row = INT_MAX,
+        .first_col = INT_MAX,
+    };
     heat->change = 1;
     return true;
 }
@@ -25,25 +31,30 @@ void heat_free(Heat *heat) {
     *heat = (Heat){0};
 }
 
+static void widen_box(HeatMap *map, uint32_t element) {
+    int row = (int)(element / (uint32_t)map->cols);
+    int col = (int)(element % (uint32_t)map->cols);
+    map->first_row = MIN(map->first_row, row);
+    map->end_row = MAX(map->end_row, row + 1);
+    map->first_col = MIN(map->first_col, col);
+    map->end_col = MAX(map->end_col, col + 1);
+}
+
+// Adds `change` to the count of each element that has any of the `width` bytes at `offset`.
 static void note_read(HeatMap *map, uint32_t offset, uint32_t width, int change) {
     uint32_t bytes = (uint32_t)map->region->shape.bytes;
-    uint32_t cols = (uint32_t)map->cols;
-    for (uint32_t index = offset / bytes; index * bytes < offset + width; index++) {
-        if ((map->reads[index] += change) != 1)
-            continue;
-        int row = (int)(index / cols);
-        int col = (int)(index % cols);
-        map->first_row = MIN(map->first_row, row);
-        map->end_row = MAX(map->end_row, row + 1);
-        map->first_col = MIN(map->first_col, col);
-        map->end_col = MAX(map->end_col, col + 1);
+    for (uint32_t element = offset / bytes; element * bytes < offset + width; element++) {
+        map->reads[element] += change;
+        if (map->reads[element] == 1)
+            widen_box(map, element);
     }
 }
 
 void heat_note(void *self, const SimAccess *access) {
     Heat *heat = self;
-    FOR_LANES (lane,
-               access->op->access == SIM_LOAD ? sim_access_lanes_in(access, PTX_SPACE_GLOBAL) : 0)
+    if (access->op->access != SIM_LOAD)
+        return;
+    FOR_LANES (lane, sim_access_lanes_in(access, PTX_SPACE_GLOBAL))
         for (int i = 0; i < heat->count; i++)
             if (heat->maps[i].region == sim_access_region(access, lane))
                 note_read(&heat->maps[i], access->offsets[lane], access->op->width, heat->change);
@@ -51,9 +62,11 @@ void heat_note(void *self, const SimAccess *access) {
 
 int heat_most(const Heat *heat) {
     int most = 0;
-    for (const HeatMap *map = heat->maps; map < heat->maps + heat->count; map++)
+    for (int i = 0; i < heat->count; i++) {
+        const HeatMap *map = &heat->maps[i];
         for (int row = map->first_row; row < map->end_row; row++)
             for (int col = map->first_col; col < map->end_col; col++)
                 most = MAX(most, map->reads[(size_t)row * (size_t)map->cols + (size_t)col]);
+    }
     return most;
 }

@@ -8,9 +8,9 @@ enum { HEAT_MOST_ARRAYS = 8 };
 
 typedef struct {
     const SimRegion *region;
-    int cols;
+    int cols;   // the length of the array's rows
     int *reads; // by element
-    // The bounding box of the elements that have been read.
+    // These bound the elements that have been read. Each end is one past the last.
     int first_row, end_row, first_col, end_col;
 } HeatMap;
 
@@ -21,12 +21,13 @@ typedef struct {
     int change; // what each read adds to its count: 1, or -1 to undo reads
 } Heat;
 
-// Adds a heat map for an array, which must have a shape. False on ERROR_NO_MEMORY.
+// Adds a heat map for an array, which must have a shape. It may fail with ERROR_NO_MEMORY.
 bool heat_add(Heat *heat, const SimRegion *region, int cols, Error *error);
 void heat_free(Heat *heat);
 
-// An access hook that counts reads in the Heat at `self`. It takes no lock, so it is only for a
-// launch on one core or a replay.
+// Counts an access's reads in the Heat at `self`, as an observer's hook. It takes no lock, so it is
+// only for a launch on one core or a replay.
 void heat_note(void *self, const SimAccess *access);
 
+// Returns the most reads that any element has had.
 int heat_most(const Heat *heat);

@@ -1,3 +1,5 @@
+// One table has all the names. Most of them are a field of Counts or the ratio of two fields, and
+// are found by their offsets. The few that add up loads, stores and atomics have a function each.
 #include "analysis/counts/named_counts.h"
 
 #include <strings.h>
@@ -18,63 +20,46 @@ static uint64_t conflicts(const Work *work) {
     return traffic_excess(traffic_sum(work->shared));
 }
 
-#define AT(field) offsetof(Counts, field)
+#define FIELD(NAME, WORDS, field)                                                                  \
+    { .name = (NAME), .words = (WORDS), .at = offsetof(Counts, field) }
+#define RATIO(NAME, WORDS, field, divisor)                                                         \
+    {                                                                                              \
+        .name = (NAME), .words = (WORDS), .at = offsetof(Counts, field),                           \
+        .per = offsetof(Counts, divisor)                                                           \
+    }
+#define SUM(NAME, WORDS, function)                                                                 \
+    { .name = (NAME), .words = (WORDS), .sum = (function) }
 
 static const NamedCount table[] = {
-    {.name = "blocks", .words = "blocks", .at = AT(blocks)},
-    {.name = "threads", .words = "threads", .at = AT(threads.total)},
-    {.name = "idle-threads", .words = "idle threads", .at = AT(threads.idle)},
-    {.name = "warps", .words = "warps", .at = AT(warps.total)},
-    {.name = "full-warps", .words = "full warps", .at = AT(warps.full)},
-    {.name = "divergent-warps", .words = "divergent warps", .at = AT(warps.divergent)},
-    {.name = "idle-warps", .words = "idle warps", .at = AT(warps.idle)},
-    {.name = "divergent-branches",
-     .words = "divergent branches",
-     .at = AT(work.branches.divergent)},
-    {.name = "loads", .words = "loads from global memory", .at = AT(work.global[SIM_LOAD].values)},
-    {.name = "stores", .words = "stores to global memory", .at = AT(work.global[SIM_STORE].values)},
-    {.name = "atomics",
-     .words = "atomics in global memory",
-     .at = AT(work.global[SIM_ATOMIC].values)},
-    {.name = "requests", .words = "requests to global memory", .sum = requests},
-    {.name = "sectors", .words = "sectors", .sum = sectors},
-    {.name = "load-sectors", .words = "sectors loaded", .at = AT(work.global[SIM_LOAD].pieces)},
-    {.name = "store-sectors", .words = "sectors stored", .at = AT(work.global[SIM_STORE].pieces)},
-    {
-        .name = "sectors-per-load",
-        .words = "sectors for each load request",
-        .at = AT(work.global[SIM_LOAD].pieces),
-        .per = AT(work.global[SIM_LOAD].requests),
-    },
-    {
-        .name = "sectors-per-store",
-        .words = "sectors for each store request",
-        .at = AT(work.global[SIM_STORE].pieces),
-        .per = AT(work.global[SIM_STORE].requests),
-    },
-    {.name = "shared-loads",
-     .words = "loads from shared memory",
-     .at = AT(work.shared[SIM_LOAD].values)},
-    {.name = "shared-stores",
-     .words = "stores to shared memory",
-     .at = AT(work.shared[SIM_STORE].values)},
-    {.name = "shared-atomics",
-     .words = "atomics in shared memory",
-     .at = AT(work.shared[SIM_ATOMIC].values)},
-    {.name = "shared-requests", .words = "requests to shared memory", .sum = shared_requests},
-    {.name = "conflicts", .words = "bank conflicts", .sum = conflicts},
-    {
-        .name = "conflict-ways",
-        .words = "passes for each shared load",
-        .at = AT(work.shared[SIM_LOAD].pieces),
-        .per = AT(work.shared[SIM_LOAD].ideal),
-    },
-    {.name = "instructions", .words = "warp instructions", .at = AT(work.instructions)},
-    {.name = "flops", .words = "floating-point operations", .at = AT(work.flops)},
-    {.name = "flop-per-byte",
-     .words = "FLOP per byte",
-     .at = AT(work.flops),
-     .per = AT(work.global[SIM_LOAD].bytes)},
+    FIELD("blocks", "blocks", blocks),
+    FIELD("threads", "threads", threads.total),
+    FIELD("idle-threads", "idle threads", threads.idle),
+    FIELD("warps", "warps", warps.total),
+    FIELD("full-warps", "full warps", warps.full),
+    FIELD("divergent-warps", "divergent warps", warps.divergent),
+    FIELD("idle-warps", "idle warps", warps.idle),
+    FIELD("divergent-branches", "divergent branches", work.branches.divergent),
+    FIELD("loads", "loads from global memory", work.global[SIM_LOAD].values),
+    FIELD("stores", "stores to global memory", work.global[SIM_STORE].values),
+    FIELD("atomics", "atomics in global memory", work.global[SIM_ATOMIC].values),
+    SUM("requests", "requests to global memory", requests),
+    SUM("sectors", "sectors", sectors),
+    FIELD("load-sectors", "sectors loaded", work.global[SIM_LOAD].pieces),
+    FIELD("store-sectors", "sectors stored", work.global[SIM_STORE].pieces),
+    RATIO("sectors-per-load", "sectors for each load request", work.global[SIM_LOAD].pieces,
+          work.global[SIM_LOAD].requests),
+    RATIO("sectors-per-store", "sectors for each store request", work.global[SIM_STORE].pieces,
+          work.global[SIM_STORE].requests),
+    FIELD("shared-loads", "loads from shared memory", work.shared[SIM_LOAD].values),
+    FIELD("shared-stores", "stores to shared memory", work.shared[SIM_STORE].values),
+    FIELD("shared-atomics", "atomics in shared memory", work.shared[SIM_ATOMIC].values),
+    SUM("shared-requests", "requests to shared memory", shared_requests),
+    SUM("conflicts", "bank conflicts", conflicts),
+    RATIO("conflict-ways", "passes for each shared load", work.shared[SIM_LOAD].pieces,
+          work.shared[SIM_LOAD].ideal),
+    FIELD("instructions", "warp instructions", work.instructions),
+    FIELD("flops", "floating-point operations", work.flops),
+    RATIO("flop-per-byte", "FLOP per byte", work.flops, work.global[SIM_LOAD].bytes),
 };
 
 const NamedCount *named_count_find(const char *name) {
@@ -84,6 +69,7 @@ const NamedCount *named_count_find(const char *name) {
     return NULL;
 }
 
+// Returns the 64-bit field at an offset in the counts.
 static double count_at(const Counts *counts, size_t offset) {
     uint64_t count;
     memcpy(&count, (const char *)counts + offset, sizeof count);
@@ -91,7 +77,8 @@ static double count_at(const Counts *counts, size_t offset) {
 }
 
 double named_count_value(const NamedCount *count, const Counts *counts) {
-    return count->sum ? (double)count->sum(&counts->work)
-                      : count_at(counts, count->at) /
-                            (count->per ? MAX(count_at(counts, count->per), 1) : 1);
+    if (count->sum)
+        return (double)count->sum(&counts->work);
+    double divisor = count->per ? count_at(counts, count->per) : 1;
+    return count_at(counts, count->at) / MAX(divisor, 1);
 }

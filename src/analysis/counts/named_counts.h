@@ -11,7 +11,7 @@ typedef struct {
     uint64_t (*sum)(const Work *work); // if not NULL, this gives the count
 } NamedCount;
 
-// Ignores case. NULL if there is no such count.
+// Finds a count by its name, ignoring case. Returns NULL if there is none.
 const NamedCount *named_count_find(const char *name);
 
 double named_count_value(const NamedCount *count, const Counts *counts);

@@ -1,4 +1,8 @@
-// What one warp's access costs: sectors in global memory, and passes over the banks in shared.
+// What one warp's access, a request, costs. Everything here is held by value.
+//
+// Global memory moves whole sectors, however few of their bytes are wanted. Shared memory is
+// divided into banks, word by word. A wavefront is one pass over the banks, in which each can serve
+// one word.
 #pragma once
 
 #include "sim/block.h"
@@ -21,12 +25,15 @@ typedef struct {
 // Returns the request made by those lanes of an access that go to one state space.
 WarpRequest request_of(const SimAccess *access, PtxSpace space);
 
-// The sectors or the wavefronts of that request. It is quick for an access with a simple pattern.
+// Returns the cost of that request, in global or shared memory. This is quick for an access with a
+// simple pattern.
 RequestCost request_cost(const SimAccess *access, PtxSpace space);
 
-// The wavefronts of an access to shared memory, once ptxas has merged it with its neighbours.
+// Returns the wavefronts of an access to shared memory, once ptxas has merged it with its
+// neighbours.
 RequestCost request_merged_cost(const SimAccess *access);
 
+// Returns the cost of a request to global memory.
 RequestCost request_sectors(const WarpRequest *request);
 
 // Returns the cost of a request to shared memory. If `passes` is not NULL, it gets the wavefront in

@@ -1,49 +1,84 @@
+// This is stratified sampling. Along each axis a block is either the last or not, which divides the
+// grid into eight boxes, the strata. Each gets its share of the sample, and at least one block. A
+// stratum is cut into runs of equal length, and one block is picked to stand for each run. Nothing
+// is random, so a launch always gets the same sample.
 #include "analysis/counts/sample.h"
 
 #include <stdlib.h>
 
-enum { PARTS = 8 }; // a block is last or not along each of x, y and z
+// A stratum's number has a bit for each axis along which its blocks are the last.
+enum { LAST_IN_X = 1, LAST_IN_Y = 2, LAST_IN_Z = 4, STRATA = 8 };
+
+// From one run to the next, the pick moves on by this many blocks. Otherwise all picks could fall
+// in one column of the grid. It is a prime, so that it has no factor in common with a grid's sides.
+enum { PICK_STRIDE = 7919 };
 
 typedef struct {
     int64_t block, weight;
-} Pick;
+} SamplePick;
 
-// Compares two Picks or two block numbers. Both kinds of item start with the block's number.
+// Compares two SamplePicks or two block numbers. Both kinds of item start with the block's number.
 static int compare_blocks(const void *a, const void *b) {
     int64_t first = *(const int64_t *)a;
     int64_t second = *(const int64_t *)b;
-    return (first > second) - (first < second);
+    if (first == second)
+        return 0;
+    return first < second ? -1 : 1;
 }
 
-static int pick_part(Pick *picks, Dim3 grid, int part, int64_t wanted) {
-    Dim3 corner = {part & 1 ? grid.x - 1 : 0, part & 2 ? grid.y - 1 : 0, part & 4 ? grid.z - 1 : 0};
-    Dim3 size = {part & 1 ? 1 : grid.x - 1, part & 2 ? 1 : grid.y - 1, part & 4 ? 1 : grid.z - 1};
-    int64_t all = dim3_volume(size);
-    int64_t count =
-        MIN(MAX((int64_t)((double)wanted * (double)all / (double)dim3_volume(grid)), 1), all);
-    for (int64_t i = 0, first = 0; i < count; i++) {
-        int64_t weight = all / count + (i < all % count);
-        // Vary the position within each share, or all picks could fall in one column of the grid.
-        Dim3 at = dim3_at(first + i * 7919 % weight, size);
-        at = (Dim3){corner.x + at.x, corner.y + at.y, corner.z + at.z};
-        picks[i] = (Pick){.block = dim3_linear(at, grid), .weight = weight};
-        first += weight;
+static Dim3 stratum_corner(Dim3 grid, int stratum) {
+    return (Dim3){
+        .x = stratum & LAST_IN_X ? grid.x - 1 : 0,
+        .y = stratum & LAST_IN_Y ? grid.y - 1 : 0,
+        .z = stratum & LAST_IN_Z ? grid.z - 1 : 0,
+    };
+}
+
+static Dim3 stratum_size(Dim3 grid, int stratum) {
+    return (Dim3){
+        .x = stratum & LAST_IN_X ? 1 : grid.x - 1,
+        .y = stratum & LAST_IN_Y ? 1 : grid.y - 1,
+        .z = stratum & LAST_IN_Z ? 1 : grid.z - 1,
+    };
+}
+
+// Picks a stratum's share of `wanted` blocks, and returns how many that is.
+static int64_t pick_in_stratum(SamplePick *picks, Dim3 grid, int stratum, int64_t wanted) {
+    Dim3 corner = stratum_corner(grid, stratum);
+    Dim3 size = stratum_size(grid, stratum);
+    int64_t blocks = dim3_volume(size);
+    int64_t share = (int64_t)((double)wanted * (double)blocks / (double)dim3_volume(grid));
+    int64_t count = MIN(MAX(share, 1), blocks);
+
+    int64_t run_start = 0;
+    for (int64_t i = 0; i < count; i++) {
+        int64_t run_length = blocks / count + (i < blocks % count ? 1 : 0);
+        Dim3 within = dim3_at(run_start + i * PICK_STRIDE % run_length, size);
+        Dim3 at = {corner.x + within.x, corner.y + within.y, corner.z + within.z};
+        picks[i] = (SamplePick){.block = dim3_linear(at, grid), .weight = run_length};
+        run_start += run_length;
     }
-    return (int)count;
+    return count;
 }
 
 Sample sample_choose(Dim3 grid, int64_t wanted) {
-    Sample sample = {.count = dim3_volume(grid), .all = dim3_volume(grid)};
-    if (wanted == 0 || wanted >= sample.all)
-        return sample;
-    Pick *picks = memory_alloc((size_t)wanted + PARTS, sizeof *picks);
-    sample.count = 0;
-    for (int part = 0; part < PARTS; part++)
-        sample.count += pick_part(picks + sample.count, grid, part, wanted);
-    qsort(picks, (size_t)sample.count, sizeof *picks, compare_blocks);
-    sample.list = memory_alloc((size_t)sample.count, sizeof *sample.list);
-    sample.weights = memory_alloc((size_t)sample.count, sizeof *sample.weights);
-    for (int64_t i = 0; i < sample.count; i++) {
+    int64_t all = dim3_volume(grid);
+    if (wanted == 0 || wanted >= all)
+        return (Sample){.count = all, .all = all};
+
+    SamplePick *picks = memory_alloc((size_t)wanted + STRATA, sizeof *picks);
+    int64_t count = 0;
+    for (int stratum = 0; stratum < STRATA; stratum++)
+        count += pick_in_stratum(picks + count, grid, stratum, wanted);
+    qsort(picks, (size_t)count, sizeof *picks, compare_blocks);
+
+    Sample sample = {
+        .count = count,
+        .all = all,
+        .list = memory_alloc((size_t)count, sizeof(int64_t)),
+        .weights = memory_alloc((size_t)count, sizeof(int64_t)),
+    };
+    for (int64_t i = 0; i < count; i++) {
         sample.list[i] = picks[i].block;
         sample.weights[i] = picks[i].weight;
     }

@@ -6,9 +6,9 @@
 
 // The chosen blocks and their weights. If `list` is NULL, the sample is the whole grid.
 typedef struct {
-    int64_t count, all;
-    int64_t *list; // ascending
-    int64_t *weights;
+    int64_t count, all; // the blocks in the sample, and in the grid
+    int64_t *list;      // their numbers, ascending
+    int64_t *weights;   // how many of the grid's blocks each one represents
 } Sample;
 
 // Chooses about `wanted` blocks, or all blocks if `wanted` is 0. The caller frees the sample.
@@ -19,5 +19,5 @@ void sample_free(Sample *sample);
 int64_t sample_weight(const Sample *sample, int64_t block);
 
 static inline SimBlocks sample_blocks(const Sample *sample) {
-    return (SimBlocks){.first = 0, .count = sample->count, .list = sample->list};
+    return (SimBlocks){.count = sample->count, .list = sample->list};
 }

@@ -1,3 +1,8 @@
+// An observer writes the logs while the blocks run in the simulator. An access to global memory is
+// kept line by line, since its cost depends on the caches, and so on what other blocks do. Any
+// other access costs the same wherever it runs, so its time is just added up.
+//
+// The blocks run on one core, which lets them number the buffers together with no lock.
 #include "analysis/timing/block_log.h"
 
 #include "analysis/backup.h"
@@ -5,35 +10,51 @@
 
 #include <stdlib.h>
 
-enum { MOST_WARPS = SIM_MOST_BLOCK_THREADS / WARP_SIZE };
+enum {
+    MOST_WARPS = SIM_MOST_BLOCK_THREADS / WARP_SIZE,
+    WORD_BYTES = LINE_BYTES / LINE_WORDS,
+    // Local memory has a line for each offset, with a word for each lane. The L1 looks up about
+    // this many lines in the time of one wavefront, as the rates l1_lines and wavefronts show.
+    LOCAL_LINES_A_WAVEFRONT = 4,
+};
 
+// These choose the bits in which two addresses must agree to be the same, or in the same bank.
+#define SAME_ADDRESS UINT64_MAX
+#define SAME_BANK ((uint64_t)(BANK_COUNT - 1) * BANK_BYTES)
+
+// Where the finished logs go.
 typedef struct {
     LogContext *context;
     BlockLogs *logs;
-} Recorder;
+} LogDestination;
 
-// The cost of an operation's last request to shared memory, which holds while its pattern does.
+// The cost of a site's last request to shared memory, which holds while its pattern does.
 typedef struct {
-    uint32_t serial;
+    uint32_t serial; // of the pattern; 0 if there was none
     RequestCost cost;
 } KnownCost;
 
 typedef struct {
-    Recorder *recorder;
+    LogContext *context;
+    BlockLogs *logs;
     const double *rates;
-    BlockLog log;
-    uint32_t rounds[MOST_WARPS];
-    // The last shared atomic on floats, the warp that made it, and the last one of another warp.
-    WarpRequest latest, rival;
-    int latest_warp;
-    KnownCost costs[];
-} Logger;
+    BlockLog log;                // of the block that is running
+    uint32_t rounds[MOST_WARPS]; // the round of each warp's next request
+
+    WarpRequest latest; // the last shared atomic on floats
+    int latest_warp;    // the warp that made it
+    WarpRequest rival;  // the last one that another warp made
+
+    KnownCost costs[]; // by the operation's `pattern`
+} BlockLogger;
 
 static void *open_logger(void *self, const SimBlock *block) {
-    Logger *logger =
-        memory_alloc(1, sizeof *logger + block->launch->linked->pattern_count * sizeof(KnownCost));
-    logger->recorder = self;
-    logger->rates = logger->recorder->context->card->rates;
+    const LogDestination *destination = self;
+    size_t costs_size = block->launch->linked->pattern_count * sizeof(KnownCost);
+    BlockLogger *logger = memory_alloc(1, sizeof *logger + costs_size);
+    logger->context = destination->context;
+    logger->logs = destination->logs;
+    logger->rates = destination->context->model->rates;
     return logger;
 }
 
@@ -42,260 +63,355 @@ static void free_log(BlockLog *log) {
     free(log->runs.items);
 }
 
+// A block that faulted leaves an unfinished log behind.
 static void close_logger(void *self, void *context) {
     (void)self;
-    free_log(&((Logger *)context)->log);
-    free(context);
+    BlockLogger *logger = context;
+    free_log(&logger->log);
+    free(logger);
 }
 
+// Returns a buffer's number, and gives it the next one if it is new. Once the numbers have run out,
+// new buffers share the last.
 static uint32_t buffer_number(LogContext *context, const SimRegion *region) {
-    int number = 0;
-    while (number < context->buffer_count && context->buffers[number] != region)
-        number++;
-    if (number == MOST_LOGGED_BUFFERS) // any more share the last number
-        return MOST_LOGGED_BUFFERS - 1;
-    context->buffers[number] = region;
-    context->buffer_count = MAX(context->buffer_count, number + 1);
-    return (uint32_t)number;
+    for (int i = 0; i < context->buffer_count; i++)
+        if (context->buffers[i] == region)
+            return (uint32_t)i;
+    if (context->buffer_count < MOST_LOGGED_BUFFERS)
+        context->buffers[context->buffer_count++] = region;
+    return (uint32_t)context->buffer_count - 1;
 }
 
-// Returns the most lanes whose addresses agree in the bits of `mask`, among those of `lanes`.
+// Returns the number by which the logs know the line that has an address.
+static uint32_t line_number(LogContext *context, const SimRegion *region, uint64_t address) {
+    uint32_t place = (uint32_t)(address / LINE_BYTES - region->address / LINE_BYTES);
+    return buffer_number(context, region) << LINE_BITS | place % (1U << LINE_BITS);
+}
+
+// Returns the size of the largest group of `lanes` whose addresses agree in the bits of `mask`.
 static int most_alike(const WarpRequest *request, SimLanes lanes, uint64_t mask) {
     int most = 0;
     while (lanes) {
         uint64_t first = request->addresses[sim_first_lane(lanes)];
         SimLanes alike = 0;
         FOR_LANES (lane, lanes)
-            alike |= (SimLanes) !((request->addresses[lane] ^ first) & mask) << lane;
+            if (((request->addresses[lane] ^ first) & mask) == 0)
+                alike |= 1U << lane;
         most = MAX(most, sim_lane_count(alike));
         lanes &= ~alike;
     }
     return most;
 }
 
-// ptxas has a warp combine its integers before an atomic, if all lanes have the same address.
+// Says whether an atomic takes one step for the whole warp. ptxas has a warp combine its integers
+// first, if all lanes have the same address.
 static bool is_combined(const SimOp *op, const WarpRequest *request) {
-    return !ptx_type_is_float(op->source->type) &&
-           !(op->source->modifiers & (PTX_MOD(CAS) | PTX_MOD(EXCH))) &&
-           most_alike(request, request->lanes, UINT64_MAX) == sim_lane_count(request->lanes);
+    bool is_swap = op->source->modifiers & (PTX_MOD(CAS) | PTX_MOD(EXCH));
+    if (is_swap || ptx_type_is_float(op->source->type))
+        return false;
+    return most_alike(request, request->lanes, SAME_ADDRESS) == sim_lane_count(request->lanes);
 }
 
-static int atomic_turns(const WarpRequest *request, SimLanes lanes) {
+// Returns the steps that the L2 needs for the lanes of an atomic that fall in one line. It works on
+// one sector at a time, and lanes with the same address need a step each.
+static int global_atomic_steps(const SimOp *op, const WarpRequest *request, SimLanes lanes) {
+    if (is_combined(op, request))
+        return 1;
+
     SimLanes by_sector[LINE_SECTORS] = {0};
     FOR_LANES (lane, lanes)
         by_sector[request->addresses[lane] / SECTOR_BYTES % LINE_SECTORS] |= 1U << lane;
-    int turns = 0;
+    int steps = 0;
     for (int i = 0; i < LINE_SECTORS; i++)
-        turns += most_alike(request, by_sector[i], UINT64_MAX);
-    return turns;
+        steps += most_alike(request, by_sector[i], SAME_ADDRESS);
+    return steps;
 }
 
-static void log_global(Logger *logger, const SimAccess *access) {
+// Returns those of `lanes` that fall in the same line as `address`. `words` gets a bit for each
+// word of the line that they access.
+static SimLanes lanes_in_line(const WarpRequest *request, SimLanes lanes, uint64_t address,
+                              uint32_t *words) {
+    uint32_t words_of_a_lane = ~0U >> (LINE_WORDS - DIVIDE_UP(request->width, WORD_BYTES));
+    SimLanes found = 0;
+    *words = 0;
+    FOR_LANES (lane, lanes) {
+        uint64_t own = request->addresses[lane];
+        if (own / LINE_BYTES == address / LINE_BYTES) {
+            found |= 1U << lane;
+            *words |= words_of_a_lane << (own / WORD_BYTES % LINE_WORDS);
+        }
+    }
+    return found;
+}
+
+// Adds a LineAccess to the log for each line of a request to global memory.
+static void log_lines(BlockLogger *logger, const SimAccess *access, const WarpRequest *request) {
     const SimOp *op = access->op;
-    BlockLog *log = &logger->log;
-    WarpRequest request = request_of(access, PTX_SPACE_GLOBAL);
     uint32_t round = logger->rounds[access->warp->index]++;
-    uint32_t run = ~0U >> (LINE_WORDS - DIVIDE_UP(op->width, 4));
-    int first = log->lines.count;
-    int sectors = 0;
-    int words = 0;
-    for (SimLanes left = request.lanes, lanes; left; left &= ~lanes) {
-        const SimRegion *region = sim_access_region(access, sim_first_lane(left));
-        uint64_t line = request.addresses[sim_first_lane(left)] / LINE_BYTES;
-        LineAccess own = {
-            .line = buffer_number(logger->recorder->context, region) << LINE_BITS |
-                    (uint32_t)(line - region->address / LINE_BYTES) % (1U << LINE_BITS),
-            .words = 0,
+    SimLanes left = request->lanes;
+    while (left) {
+        int first_lane = sim_first_lane(left);
+        uint64_t address = request->addresses[first_lane];
+        LineAccess line = {
+            .line = line_number(logger->context, sim_access_region(access, first_lane), address),
             .round = round,
-            .access = (uint16_t)MIN(op->pattern, UINT16_MAX),
+            .site = log_site_of(op),
             .warp = (uint8_t)access->warp->index,
         };
-        lanes = 0;
-        for (int lane = 0; lane < WARP_SIZE; lane++) {
-            uint32_t is_in = (left >> lane & 1) & (request.addresses[lane] / LINE_BYTES == line);
-            lanes |= is_in << lane;
-            own.words |= is_in * run << (request.addresses[lane] / 4 % LINE_WORDS);
-        }
+        SimLanes lanes = lanes_in_line(request, left, address, &line.words);
         if (op->access == SIM_ATOMIC)
-            own.turns = (uint8_t)(is_combined(op, &request) ? 1 : atomic_turns(&request, lanes));
-        sectors += __builtin_popcount(line_sectors(own.words));
-        words += __builtin_popcount(own.words);
-        *ARRAY_PUSH(&log->lines) = own;
+            line.atomic_steps = (uint8_t)global_atomic_steps(op, request, lanes);
+
+        *ARRAY_PUSH(&logger->log.lines) = line;
+        left &= ~lanes;
     }
-    // The L1 has the banks of shared memory, and can look up a few lines at a time.
-    int lines = log->lines.count - first;
-    int wavefronts =
-        lines == 1 && op->width <= BANK_BYTES ? 1 : request_wavefronts(&request, NULL).pieces;
-    log->totals.global_seconds +=
-        MAX(wavefronts / logger->rates[RATE_WAVEFRONTS], lines / logger->rates[RATE_L1_LINES]);
-    *(op->access == SIM_LOAD ? &log->totals.read_sectors : &log->totals.write_sectors) += sectors;
-    log->totals.used_bytes += 4 * words;
 }
 
-// A shared atomic on floats is a loop of compare-and-swaps, which goes round again whenever another
-// warp has changed the word. Each other warp is taken to clash with this one as often as the last
-// did, and half of them to come first.
-static double count_retries(Logger *logger, const SimWarp *warp, const WarpRequest *request) {
+// Returns how long a request to global memory keeps the L1 busy. The L1 has the banks of shared
+// memory, and can look up only a few lines at a time.
+static double l1_seconds(const double *rates, const WarpRequest *request, int lines) {
+    bool is_in_one_row = lines == 1 && request->width <= BANK_BYTES;
+    int wavefronts = is_in_one_row ? 1 : request_wavefronts(request, NULL).pieces;
+    return MAX(wavefronts / rates[RATE_WAVEFRONTS], lines / rates[RATE_L1_LINES]);
+}
+
+static void log_global(BlockLogger *logger, const SimAccess *access) {
+    BlockLog *log = &logger->log;
+    WarpRequest request = request_of(access, PTX_SPACE_GLOBAL);
+    int first = log->lines.count;
+    log_lines(logger, access, &request);
+
+    int sectors = 0;
+    int words = 0;
+    for (int i = first; i < log->lines.count; i++) {
+        sectors += __builtin_popcount(line_sectors(log->lines.items[i].words));
+        words += __builtin_popcount(log->lines.items[i].words);
+    }
+    if (request.is_load)
+        log->totals.read_sectors += sectors;
+    else
+        log->totals.write_sectors += sectors;
+    log->totals.used_bytes += WORD_BYTES * words;
+    log->totals.global_seconds += l1_seconds(logger->rates, &request, log->lines.count - first);
+}
+
+// Estimates how often a shared atomic on floats is retried. It is a loop of compare-and-swaps,
+// which goes round again whenever another warp has changed the word. Each other warp is taken to
+// clash with this one as often as the last did, and half of them to come first.
+static double count_retries(BlockLogger *logger, const SimWarp *warp, const WarpRequest *request) {
     if (warp->index != logger->latest_warp)
         logger->rival = logger->latest;
     logger->latest = *request;
     logger->latest_warp = warp->index;
+
     int clashes = 0;
     FOR_LANES (lane, request->lanes)
         FOR_LANES (other, logger->rival.lanes)
-            clashes += request->addresses[lane] == logger->rival.addresses[other];
-    return (warp->block->warp_count - 1) / 2.0 * clashes / sim_lane_count(request->lanes);
+            if (request->addresses[lane] == logger->rival.addresses[other])
+                clashes++;
+    double earlier_warps = (warp->block->warp_count - 1) / 2.0;
+    return earlier_warps * clashes / sim_lane_count(request->lanes);
 }
 
-// An atomic serves one lane of a bank at a time, unless it only adds 1.
-static void log_shared_atomic(Logger *logger, const SimAccess *access) {
-    const PtxInstruction *source = access->op->source;
+static bool adds_one(const PtxInstruction *atomic) {
+    const PtxOperand *added = &atomic->operands[atomic->operand_count - 1];
+    return (atomic->modifiers & PTX_MOD(ADD)) && added->kind == PTX_OPERAND_INTEGER &&
+           added->value == 1;
+}
+
+// A shared atomic serves one lane of a bank at a time. But one that only adds 1 counts the lanes at
+// an address together, and so takes as many steps as a store would.
+static int shared_atomic_steps(const SimOp *op, const WarpRequest *request) {
+    if (adds_one(op->source))
+        return request_wavefronts(request, NULL).pieces;
+    return is_combined(op, request) ? 1 : most_alike(request, request->lanes, SAME_BANK);
+}
+
+static double shared_atomic_seconds(BlockLogger *logger, const SimAccess *access) {
     WarpRequest request = request_of(access, PTX_SPACE_SHARED);
-    const PtxOperand *added = &source->operands[source->operand_count - 1];
-    bool counts =
-        source->modifiers & PTX_MOD(ADD) && added->kind == PTX_OPERAND_INTEGER && added->value == 1;
-    int turns = counts ? request_wavefronts(&request, NULL).pieces
-                : is_combined(access->op, &request)
-                    ? 1
-                    : most_alike(&request, request.lanes, (uint64_t)(BANK_COUNT - 1) * BANK_BYTES);
-    logger->log.totals.shared_seconds +=
-        ptx_type_is_float(source->type) ? (turns + count_retries(logger, access->warp, &request)) /
-                                              logger->rates[RATE_SHARED_FLOAT_ATOMICS]
-                                        : turns / logger->rates[RATE_SHARED_ATOMICS];
+    int steps = shared_atomic_steps(access->op, &request);
+    if (!ptx_type_is_float(access->op->source->type))
+        return steps / logger->rates[RATE_SHARED_ATOMICS];
+    double retries = count_retries(logger, access->warp, &request);
+    return (steps + retries) / logger->rates[RATE_SHARED_FLOAT_ATOMICS];
 }
 
-static void log_shared(Logger *logger, const SimAccess *access, SimLanes lanes) {
+// Returns the cost of a shared load or store, which is only worked out again if its pattern is new.
+static RequestCost shared_cost(BlockLogger *logger, const SimAccess *access) {
+    KnownCost *known = &logger->costs[access->op->pattern];
+    if (!access->pattern || known->serial != access->pattern->serial) {
+        known->serial = access->pattern ? access->pattern->serial : 0;
+        known->cost = request_merged_cost(access);
+    }
+    return known->cost;
+}
+
+static void log_shared(BlockLogger *logger, const SimAccess *access, SimLanes lanes) {
     const SimOp *op = access->op;
     LogTotals *totals = &logger->log.totals;
     totals->shared_bytes += sim_lane_count(lanes) * op->width;
     if (op->access == SIM_ATOMIC) {
-        log_shared_atomic(logger, access);
+        totals->shared_seconds += shared_atomic_seconds(logger, access);
         return;
     }
-    KnownCost *known = &logger->costs[op->pattern];
-    if (!access->pattern || known->serial != access->pattern->serial)
-        *known = (KnownCost){.serial = access->pattern ? access->pattern->serial : 0,
-                             .cost = request_merged_cost(access)};
-    totals->wavefronts += known->cost.pieces;
-    totals->ideal_wavefronts += known->cost.ideal;
-    totals->shared_load_wavefronts += op->access == SIM_LOAD ? known->cost.pieces : 0;
+
+    RequestCost cost = shared_cost(logger, access);
+    totals->wavefronts += cost.pieces;
+    totals->ideal_wavefronts += cost.ideal;
+    if (op->access == SIM_LOAD)
+        totals->shared_load_wavefronts += cost.pieces;
     // The cycle in which cp.async stores is the one that its load has been charged for.
     if (op->source->expanded_from != PTX_CP)
-        totals->shared_seconds += known->cost.pieces / logger->rates[RATE_WAVEFRONTS];
+        totals->shared_seconds += cost.pieces / logger->rates[RATE_WAVEFRONTS];
 }
 
-// Constant memory serves one address at a time, and local memory one offset.
+// Returns how many different offsets some lanes of an access have.
 static int count_offsets(const SimAccess *access, SimLanes lanes) {
     int count = 0;
-    for (; lanes; count++) {
+    while (lanes) {
         uint32_t first = access->offsets[sim_first_lane(lanes)];
-        for (int lane = 0; lane < WARP_SIZE; lane++)
-            lanes &= ~((SimLanes)(access->offsets[lane] == first) << lane);
+        SimLanes alike = 0;
+        FOR_LANES (lane, lanes)
+            if (access->offsets[lane] == first)
+                alike |= 1U << lane;
+        lanes &= ~alike;
+        count++;
     }
     return count;
 }
 
+// Local memory is taken to stay in the L1.
+static void log_local(BlockLogger *logger, const SimAccess *access, SimLanes lanes) {
+    int words = (int)DIVIDE_UP(access->op->width, WORD_BYTES);
+    int lookups = count_offsets(access, lanes) / LOCAL_LINES_A_WAVEFRONT;
+    logger->log.totals.global_seconds += MAX(words, lookups) / logger->rates[RATE_WAVEFRONTS];
+}
+
+// Constant memory serves one address at a time. A single one costs nothing.
+static void log_constant(BlockLogger *logger, const SimAccess *access, SimLanes lanes) {
+    int addresses = count_offsets(access, lanes);
+    if (addresses > 1)
+        logger->log.totals.constant_seconds += addresses / logger->rates[RATE_CONSTANT_ADDRESSES];
+}
+
+// The lanes of a generic access may go to several state spaces.
 static void log_access(void *context, const SimAccess *access) {
-    Logger *logger = context;
+    BlockLogger *logger = context;
     SimLanes shared = sim_access_lanes_in(access, PTX_SPACE_SHARED);
     if (shared)
         log_shared(logger, access, shared);
     if (sim_access_lanes_in(access, PTX_SPACE_GLOBAL))
         log_global(logger, access);
-    int locals = count_offsets(access, sim_access_lanes_in(access, PTX_SPACE_LOCAL));
-    int constants = count_offsets(access, sim_access_lanes_in(access, PTX_SPACE_CONST));
-    if (locals)
-        logger->log.totals.global_seconds +=
-            MAX((int)DIVIDE_UP(access->op->width, 4), locals / 4) / logger->rates[RATE_WAVEFRONTS];
-    if (constants > 1)
-        logger->log.totals.constant_seconds += constants / logger->rates[RATE_CONSTANT_ADDRESSES];
+    SimLanes local = sim_access_lanes_in(access, PTX_SPACE_LOCAL);
+    if (local)
+        log_local(logger, access, local);
+    SimLanes constant = sim_access_lanes_in(access, PTX_SPACE_CONST);
+    if (constant)
+        log_constant(logger, access, constant);
 }
 
 static void log_run(void *context, const SimOp *first, const SimOp *last, const SimWarp *warp,
                     SimLanes lanes) {
     (void)lanes;
-    BlockLog *log = &((Logger *)context)->log;
-    *ARRAY_PUSH(&log->runs) =
-        (uint32_t)((first - warp->block->launch->linked->ops.items) * WARP_SIZE + warp->index);
-    log->totals.instructions += (double)(last - first + 1);
+    BlockLogger *logger = context;
+    ptrdiff_t pc = first - warp->block->launch->linked->ops.items;
+    *ARRAY_PUSH(&logger->log.runs) = log_run_of(pc, warp->index);
+    logger->log.totals.instructions += (double)(last - first + 1);
 }
 
-static uint32_t last_round(const Logger *logger) {
-    uint32_t last = 0;
+// Returns how many rounds there have been, which is as many as the busiest warp has had.
+static uint32_t count_rounds(const BlockLogger *logger) {
+    uint32_t rounds = 0;
     for (int i = 0; i < MOST_WARPS; i++)
-        last = MAX(last, logger->rounds[i]);
-    return last;
+        rounds = MAX(rounds, logger->rounds[i]);
+    return rounds;
 }
 
+// After a barrier, all warps go on in the same round.
 static void log_barrier(void *context, const SimBlock *block) {
-    Logger *logger = context;
+    BlockLogger *logger = context;
     *ARRAY_PUSH(&logger->log.runs) = RUN_BARRIER;
-    uint32_t last = last_round(logger);
+    uint32_t rounds = count_rounds(logger);
     for (int i = 0; i < block->warp_count; i++)
-        logger->rounds[i] = last;
+        logger->rounds[i] = rounds;
 }
 
-// The simulator runs one warp after another, so this interleaves their requests.
+// The simulator runs one warp after another, so this interleaves their requests, by a counting
+// sort.
 static void sort_by_round(LineAccesses *lines, uint32_t rounds) {
     int *starts = memory_alloc(rounds + 1, sizeof *starts);
-    LineAccess *sorted = memory_alloc((size_t)lines->count, sizeof *sorted);
     for (int i = 0; i < lines->count; i++)
         starts[lines->items[i].round + 1]++;
     for (uint32_t round = 0; round < rounds; round++)
         starts[round + 1] += starts[round];
+
+    LineAccess *sorted = memory_alloc((size_t)lines->count, sizeof *sorted);
     for (int i = 0; i < lines->count; i++)
         sorted[starts[lines->items[i].round]++] = lines->items[i];
+
     free(lines->items);
     free(starts);
     *lines = (LineAccesses){.items = sorted, .count = lines->count, .capacity = lines->count};
 }
 
+// Hands over the log of a block that has ended, and starts an empty one.
 static void end_block(void *context, const SimBlock *block) {
-    Logger *logger = context;
-    sort_by_round(&logger->log.lines, last_round(logger));
+    BlockLogger *logger = context;
+    sort_by_round(&logger->log.lines, count_rounds(logger));
     logger->log.number = block->number;
     logger->log.weight = 1;
-    *ARRAY_PUSH(logger->recorder->logs) = logger->log;
+    *ARRAY_PUSH(logger->logs) = logger->log;
+
     logger->log = (BlockLog){0};
     memset(logger->rounds, 0, sizeof logger->rounds);
 }
 
-static int compare_logs(const void *a, const void *b) {
+static SimObserver logging_observer(LogDestination *destination) {
+    return (SimObserver){
+        .self = destination,
+        .open = open_logger,
+        .close = close_logger,
+        .block_end = end_block,
+        .access = log_access,
+        .run = log_run,
+        .barrier = log_barrier,
+        .bad_access = sim_drop_bad_access,
+    };
+}
+
+// Returns a copy of a launch that runs on one core, prints nothing, and stops before a log is too
+// long.
+static SimLaunch launch_for_logging(const SimLaunch *original) {
+    SimLaunch launch = *original;
+    launch.cores = 1;
+    launch.output = NULL;
+    launch.has_wild_faults = false;
+    launch.may_defer_writes = false;
+    if (launch.step_budget == 0 || launch.step_budget > MOST_LOGGED_STEPS)
+        launch.step_budget = MOST_LOGGED_STEPS;
+    return launch;
+}
+
+static int compare_numbers(const void *a, const void *b) {
     int64_t first = ((const BlockLog *)a)->number;
     int64_t second = ((const BlockLog *)b)->number;
-    return (first > second) - (first < second);
+    if (first == second)
+        return 0;
+    return first < second ? -1 : 1;
 }
 
 SimFault block_logs_record(LogContext *context, SimBlocks blocks, BlockLogs *logs) {
-    Recorder recorder = {.context = context, .logs = logs};
+    LogDestination destination = {.context = context, .logs = logs};
+    SimLaunch launch = launch_for_logging(context->launch);
+
     Backup *backup = backup_open();
-    SimObserver saver = backup_observer(backup);
-    Observers observers = {0};
-    observers_add(&observers, context->launch->observer);
-    observers_add(&observers, &saver);
-    observers_add(&observers, &(SimObserver){
-                                  .self = &recorder,
-                                  .open = open_logger,
-                                  .close = close_logger,
-                                  .block_end = end_block,
-                                  .access = log_access,
-                                  .run = log_run,
-                                  .barrier = log_barrier,
-                                  .bad_access = sim_drop_bad_access,
-                              });
-    SimObserver all = observers_join(&observers);
-    SimLaunch launch = *context->launch;
-    launch.observer = &all;
-    launch.cores = 1;
-    launch.output = NULL;
-    launch.has_wild_faults = launch.may_defer_writes = false;
-    launch.step_budget =
-        launch.step_budget ? MIN(launch.step_budget, MOST_LOGGED_STEPS) : MOST_LOGGED_STEPS;
-    SimFault fault = sim_launch_blocks(&launch, blocks);
+    const SimObserver observers[] = {backup_observer(backup), logging_observer(&destination)};
+    SimFault fault = observers_run(&launch, blocks, observers, COUNT_OF(observers));
     backup_restore(backup);
     backup_close(backup);
+
     if (logs->count)
-        qsort(logs->items, (size_t)logs->count, sizeof(BlockLog), compare_logs);
+        qsort(logs->items, (size_t)logs->count, sizeof(BlockLog), compare_numbers);
     return fault;
 }
 

@@ -17,15 +17,19 @@ typedef enum {
 } Unit;
 
 typedef struct {
-    double seconds[UNITS]; // if all of the card's SMs shared the work
-    double latency;        // until its result can be used; for global memory, see hierarchy.h
-    bool is_predicated;    // it is a short branch, which ptxas replaces by guards
-    bool branches;         // its machine code has a branch, which nothing is moved across
-    int overlapped_turns;  // of the branch of an unrolled loop: how many turns run as one
+    // This is how long one warp's operation would keep each unit busy, if all of the GPU's SMs
+    // could share it.
+    double seconds[UNITS];
+    double latency;     // until its result can be used; hierarchy.h finds that for global memory
+    bool is_predicated; // it is a short branch, which ptxas replaces by guards
+    bool has_branch;    // its machine code has a branch, which nothing is moved across
+    // For the branch of an unrolled loop, this is how many iterations run as one. Otherwise it is
+    // 0.
+    int overlapped_iterations;
 } OpCost;
 
 // Returns a cost for each operation, which the caller frees.
-OpCost *costs_of(const SimKernel *linked, const GpuModel *card);
+OpCost *costs_of(const SimKernel *linked, const GpuModel *model);
 
-// The time that one instruction takes of a card's issue slots.
-double costs_issue_seconds(const GpuModel *card);
+// Returns the time that one instruction takes of all the GPU's issue slots together.
+double costs_issue_seconds(const GpuModel *model);

@@ -1,13 +1,16 @@
+// Only an H100's rates were measured. Another GPU gets those, scaled by what NVIDIA has published
+// of the two: their SMs, their clocks, the width of each unit, and their memories' bandwidth.
+// Nothing here is fitted to a kernel.
 #include "analysis/timing/gpu_model.h"
 
 #include "analysis/timing/occupancy.h"
 
-enum { KIB = 1024, H100 = 4 };
+enum { KIB = 1024 };
 
 #define BILLION 1e9
 #define NS 1e-9
 
-// What `bench rates` gave on an H100 80GB HBM3.
+// These are what `bench rates` gave on an H100 80GB HBM3.
 static const double h100_rates[GPU_RATES] = {
     [RATE_FP32] = 945.9 * BILLION,
     [RATE_FP64] = 509.8 * BILLION,
@@ -42,68 +45,89 @@ static const double h100_rates[GPU_RATES] = {
     [LATENCY_LAUNCH] = 2131 * NS,
 };
 
-// By profile: what one SM can do in a cycle, from NVIDIA's descriptions of the architectures. The
-// tensor cores' figure is in multiply-adds of halves into floats, by mma.sync.
+// What one SM can do in a cycle, from NVIDIA's descriptions of the architectures.
 typedef struct {
-    double fp32, fp64, tensor, wavefronts;
+    double fp32, fp64; // lanes of arithmetic
+    double tensor;     // multiply-adds of halves into floats, by mma.sync
+    double wavefronts; // of the L1 and shared memory
     int l1_kib;
-} Architecture;
+} SmDesign;
 
-static const Architecture architectures[] = {
-    {.fp32 = 64, .fp64 = 2, .tensor = 512, .wavefronts = 0.5, .l1_kib = 96},
-    {.fp32 = 128, .fp64 = 2, .tensor = 256, .wavefronts = 1, .l1_kib = 128},
-    {.fp32 = 128, .fp64 = 2, .tensor = 256, .wavefronts = 1, .l1_kib = 128},
-    {.fp32 = 64, .fp64 = 32, .tensor = 1024, .wavefronts = 1, .l1_kib = 192},
-    [H100] = {.fp32 = 128, .fp64 = 64, .tensor = 1218, .wavefronts = 1, .l1_kib = 256}};
+static const SmDesign designs[OCCUPANCY_PROFILES] = {
+    [OCCUPANCY_T4] = {.fp32 = 64, .fp64 = 2, .tensor = 512, .wavefronts = 0.5, .l1_kib = 96},
+    [OCCUPANCY_RTX30] = {.fp32 = 128, .fp64 = 2, .tensor = 256, .wavefronts = 1, .l1_kib = 128},
+    [OCCUPANCY_RTX40] = {.fp32 = 128, .fp64 = 2, .tensor = 256, .wavefronts = 1, .l1_kib = 128},
+    [OCCUPANCY_A100] = {.fp32 = 64, .fp64 = 32, .tensor = 1024, .wavefronts = 1, .l1_kib = 192},
+    [OCCUPANCY_H100] = {.fp32 = 128, .fp64 = 64, .tensor = 1218, .wavefronts = 1, .l1_kib = 256},
+};
 
+// Returns a number in proportion to the bandwidth of a GPU's DRAM.
 static double bandwidth_of(const GpuInfo *gpu) {
     return (double)gpu->memory_clock_khz * gpu->bus_bits;
 }
 
-// Another card gets the H100's rates, scaled by its SMs, its clock and its memory's bandwidth.
-static double scale_of(GpuRate rate, const GpuInfo *gpu, const Architecture *own) {
-    GpuInfo h100 = occupancy_profile(H100);
-    const Architecture *known = &architectures[H100];
-    double clock = (double)gpu->clock_khz / h100.clock_khz;
-    double sms = clock * gpu->multiprocessors / h100.multiprocessors;
+static bool is_latency(GpuRate rate) {
+    return rate >= LATENCY_FP32;
+}
+
+// Returns what the H100's rate or latency must be multiplied by, to give that of another GPU.
+static double scale_of(GpuRate rate, const GpuInfo *gpu, const SmDesign *design) {
+    GpuInfo h100 = occupancy_profile(OCCUPANCY_H100);
+    const SmDesign *h100_design = &designs[OCCUPANCY_H100];
+    double clock_scale = (double)gpu->clock_khz / h100.clock_khz;
+    double all_sms_scale = clock_scale * gpu->multiprocessors / h100.multiprocessors;
+
     switch (rate) {
-    case RATE_FP32: return sms * own->fp32 / known->fp32;
-    case RATE_FP64: return sms * own->fp64 / known->fp64;
-    case RATE_TENSOR: return sms * own->tensor / known->tensor;
-    case RATE_WAVEFRONTS: return sms * own->wavefronts / known->wavefronts;
+    case RATE_FP32: return all_sms_scale * design->fp32 / h100_design->fp32;
+    case RATE_FP64: return all_sms_scale * design->fp64 / h100_design->fp64;
+    case RATE_TENSOR: return all_sms_scale * design->tensor / h100_design->tensor;
+    case RATE_WAVEFRONTS: return all_sms_scale * design->wavefronts / h100_design->wavefronts;
     case RATE_DRAM_BYTES:
     case RATE_DRAM_LINES: return bandwidth_of(gpu) / bandwidth_of(&h100);
+    // One unit does each of these for the whole GPU.
     case RATE_ONE_ADDRESS_ATOMICS:
     case RATE_ONE_ADDRESS_FLOAT_ATOMICS:
-    case RATE_BLOCKS: return clock;
+    case RATE_BLOCKS: return clock_scale;
+    // These are mostly spent outside the SMs, so their clock does not matter.
     case LATENCY_DRAM:
     case LATENCY_LAUNCH: return 1;
-    default: return rate >= LATENCY_FP32 ? 1 / clock : sms;
+    default: return is_latency(rate) ? 1 / clock_scale : all_sms_scale;
     }
 }
 
-// An L2 in two halves keeps a copy of a line in each, so it holds half as much as its size.
+// The L2 of an A100 or an H100 is in two halves. It keeps a copy of a line in each, so it holds
+// half as much as its size.
+static int l2_capacity(const GpuInfo *gpu) {
+    bool has_two_halves = gpu->major >= 8 && gpu->minor == 0;
+    return has_two_halves ? gpu->l2_bytes / 2 : gpu->l2_bytes;
+}
+
 GpuModel gpu_model_of(int profile) {
-    GpuModel card = {
+    GpuInfo gpu = occupancy_profile(profile);
+    GpuModel model = {
         .profile = profile,
-        .gpu = occupancy_profile(profile),
-        .is_checked = profile == H100,
-        .l1_bytes = architectures[profile].l1_kib * KIB,
+        .gpu = gpu,
+        .is_checked = profile == OCCUPANCY_H100,
+        .l1_bytes = designs[profile].l1_kib * KIB,
+        .l2_bytes = l2_capacity(&gpu),
     };
-    card.l2_bytes = card.gpu.l2_bytes / (card.gpu.major >= 8 && card.gpu.minor == 0 ? 2 : 1);
     for (GpuRate rate = 0; rate < GPU_RATES; rate++)
-        card.rates[rate] = h100_rates[rate] * scale_of(rate, &card.gpu, &architectures[profile]);
-    return card;
+        model.rates[rate] = h100_rates[rate] * scale_of(rate, &gpu, &designs[profile]);
+    return model;
 }
 
 int gpu_model_profile_like(const GpuInfo *gpu) {
-    for (int i = 0; gpu && occupancy_profile_names[i]; i++)
-        if (occupancy_profile(i).major == gpu->major && occupancy_profile(i).minor == gpu->minor)
-            return i;
-    return H100;
+    if (!gpu)
+        return OCCUPANCY_H100;
+    for (int profile = 0; profile < OCCUPANCY_PROFILES; profile++) {
+        GpuInfo known = occupancy_profile(profile);
+        if (known.major == gpu->major && known.minor == gpu->minor)
+            return profile;
+    }
+    return OCCUPANCY_H100;
 }
 
 Text gpu_model_label(int profile) {
-    GpuModel card = gpu_model_of(profile);
-    return text_format("%s%s", card.gpu.name, card.is_checked ? "" : ", unchecked");
+    GpuModel model = gpu_model_of(profile);
+    return text_format("%s%s", model.gpu.name, model.is_checked ? "" : ", unchecked");
 }

@@ -1,10 +1,10 @@
-// What the model knows of a card: its limits, and the rates and latencies that `bench rates`
-// measures.
+// What the model of time knows of a GPU: its limits, and the rates and latencies that `bench rates`
+// measures. It is all held by value.
 #pragma once
 
 #include "analysis/timing/occupancy.h"
 
-// A rate is for the whole card, per second. Those of an SM's own units count a warp's instruction
+// A rate is for the whole GPU, per second. Those of an SM's own units count a warp's instruction
 // as one. A latency is in seconds.
 typedef enum {
     RATE_FP32,
@@ -44,7 +44,7 @@ typedef enum {
 typedef struct {
     int profile; // an index into occupancy_profile_names
     GpuInfo gpu;
-    bool is_checked; // the rates were measured on the card, and the model was held against it
+    bool is_checked; // the rates were measured on this GPU, and the model was held against it
     int l1_bytes;    // of one SM, including what shared memory takes
     int l2_bytes;    // of different data that the L2 can hold
     double rates[GPU_RATES];
@@ -52,12 +52,18 @@ typedef struct {
 
 GpuModel gpu_model_of(int profile);
 
-static inline double gpu_model_fp32_flop(const GpuModel *card) {
-    return 2 * WARP_SIZE * card->rates[RATE_FP32];
+static inline double gpu_model_hertz(const GpuModel *model) {
+    return 1e3 * model->gpu.clock_khz;
 }
 
-// The profile with a GPU's compute capability. It is the H100 if there is none, or `gpu` is NULL.
+// Returns the most FLOP a second in single precision, at two for each lane of a multiply-add.
+static inline double gpu_model_fp32_flop(const GpuModel *model) {
+    return 2 * WARP_SIZE * model->rates[RATE_FP32];
+}
+
+// Returns the profile with a GPU's compute capability. It is the H100's if there is none, or if
+// `gpu` is NULL.
 int gpu_model_profile_like(const GpuInfo *gpu);
 
-// "H100 SXM", or "T4, unchecked" for a card that the model was never held against.
+// Returns "H100 SXM", or "T4, unchecked" for a GPU that the model was never held against.
 Text gpu_model_label(int profile);

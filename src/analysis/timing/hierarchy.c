@@ -1,109 +1,75 @@
+// Plays a launch's logs through the caches. Each block of a wave plays the log that stands for it,
+// moved to its own addresses, and the blocks keep in step round by round.
+//
+// A long launch is made quick in two ways. Only its first waves are played, and the rest are taken
+// to be like the later of those, when the caches were warm. And it is thinned: only one line in
+// several is played, through caches that are that much smaller.
 #include "analysis/timing/hierarchy.h"
 
-#include "analysis/timing/line_cache.h"
+#include "analysis/timing/own_hits.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-// Waves are replayed until they have made this many accesses, and the rest are taken to be like the
-// later of those. A wave is cut short only at the second figure.
-enum { REPLAY_BUDGET = 4000000, LONGEST_REPLAY = 60000000 };
-// A long replay follows only one line in up to MOST_THINNING, through caches that are that much
-// smaller.
-enum { MOST_THINNING = 16, FOLLOWED_ACCESSES = 150000, FEWEST_FOLLOWED_LINES = 1024 };
-enum { L1_WAYS = 16, L2_WAYS = 16, SLICE_LINES = 4, SLICES = 1021, ACCESSES_A_TURN = 8 };
+// These trade the model's accuracy against how long the user waits for it.
+enum {
+    ACCESS_BUDGET = 4000000,  // no more waves are started after this many accesses
+    FEWEST_WAVES = 2,         // unless there have not been this many
+    MOST_ACCESSES = 60000000, // even a wave that has started is cut short here
+    MOST_THINNING = 16,
+    // Thinning goes on only while it leaves this many accesses, and this many of the buffers'
+    // lines.
+    ENOUGH_ACCESSES = 150000,
+    ENOUGH_LINES = 1024,
+    ACCESSES_A_TURN = 8, // a block whose rounds have fewer accesses may play several in one turn
+};
 
-// Counts of the lines that are followed.
-typedef struct {
-    double accesses; // of all lines
-    double l1_sectors, l2_sectors, l1_lines, l2_lines;
-    double dram_sectors, dram_lines, written_sectors;
-} Tally;
+// A slice of the L2 does atomics one step at a time, for 512 bytes in a row. The model only wants
+// the busiest such run of bytes, so it hashes them into a prime number of counters.
+enum { SLICE_LINES = 4, SLICE_COUNTERS = 1021 };
 
+// This is 2 to the power of 32, over the golden ratio. Its multiples spread evenly, whatever the
+// stride.
+#define FIBONACCI_MULTIPLIER 0x9e3779b9U
+
+// How many of a site's lines were played, and how many of those reached each level.
 typedef struct {
-    double rounds,
-        missing_rounds; // of a block's loads, and of those that its own earlier ones do not serve
     double lines, l2_lines, dram_lines;
-} AccessTally;
+} SiteLines;
 
 typedef struct {
     const LaunchLog *log;
-    Residency residency;
-    int sms;
-    LineAccesses *onward; // by log: the accesses that the block's own earlier ones do not serve
-    double onward_count;  // in the whole launch
-    bool *bypasses_l1;    // by access
-    uint32_t thinning;
-    LineCache *l1, l2;
-    Tally tally;
-    AccessTally *by_access;
-    double slice_turns[SLICES];
-    MemoryTraffic traffic;
+    OnwardAccesses onward;
+    int64_t wave_blocks; // how many the SMs hold at once
+    uint32_t thinning;   // one line in this many is played
+    GpuCaches caches;
 
-    const BlockLog *followed; // may be NULL
-    int warp, requests;
+    double accesses; // so far, whether or not their lines were thinned away
+    SiteLines *sites;
+    double slice_steps[SLICE_COUNTERS];
+
+    // These are only for following one warp.
+    const BlockLog *followed_block;
+    int followed_warp;
+    int followed_requests;
     LineFates fates;
-} Replay;
+} Playback;
 
-// A block that is running.
+// The counts at one moment of a playback.
 typedef struct {
-    const LineAccess *next, *end;
-    Dim3 shift;      // from its stand-in, in blocks
-    int64_t further; // the same as a difference of numbers
+    double accesses;
+    CacheCounts counts;
+} PlaybackPoint;
+
+// A block of the wave that is being played.
+typedef struct {
+    const LineAccess *next, *end; // the accesses that it has left
+    BlockDistance distance;       // from the block whose log it plays
     int sm;
     bool is_followed;
-} Resident;
+} ResidentBlock;
 
-static bool bypasses_l1(const SimOp *op) {
-    return op->access != SIM_LOAD || op->source->order ||
-           op->source->modifiers & PTX_MOD(VOLATILE) || strstr(op->source->mnemonic, ".cg") ||
-           strstr(op->source->mnemonic, ".cv");
-}
-
-static int count_bits(uint32_t bits) {
-    return __builtin_popcount(bits);
-}
-
-// Returns the sectors that an L1 lacks, and which it now has.
-static unsigned fetch_into(LineCache *l1, uint32_t line, unsigned sectors) {
-    CacheLine evicted;
-    CacheLine *place = line_cache_touch(l1, line, &evicted);
-    sectors &= ~place->sectors;
-    place->sectors |= sectors;
-    return sectors;
-}
-
-// Most hits are on lines that the block itself has just loaded. They are found once for each log,
-// in the block's share of the L1, which spares the replay most of its work.
-static void filter_log(Replay *replay, LineCache *share, int index) {
-    const BlockLog *block = &replay->log->blocks.items[index];
-    MemoryTraffic *traffic = &replay->traffic;
-    uint32_t round = UINT32_MAX;
-    uint32_t missing_round = UINT32_MAX;
-    line_cache_empty(share);
-    for (int i = 0; i < block->lines.count; i++) {
-        LineAccess access = block->lines.items[i];
-        AccessTally *tally = &replay->by_access[access.access];
-        SimAccessKind kind = replay->log->motions[access.access].op->access;
-        unsigned sectors = line_sectors(access.words);
-        tally->rounds += access.round != round;
-        round = access.round;
-        if (!replay->bypasses_l1[access.access] &&
-            !(sectors = fetch_into(share, access.line, sectors)))
-            continue;
-        tally->missing_rounds += round != missing_round;
-        missing_round = round;
-        access.words = kind == SIM_LOAD ? line_words(sectors) : access.words;
-        *ARRAY_PUSH(&replay->onward[index]) = access;
-        replay->onward_count += block->weight;
-        *(kind == SIM_LOAD    ? &traffic->l2_read_sectors
-          : kind == SIM_STORE ? &traffic->l2_write_sectors
-                              : &traffic->atomic_sectors) += block->weight * count_bits(sectors);
-        *(kind == SIM_LOAD ? &traffic->l2_read_lines : &traffic->l2_write_lines) +=
-            kind == SIM_ATOMIC ? 0 : block->weight;
-    }
-}
-
+// Returns how many lines the launch's buffers have together.
 static double buffer_lines(const LaunchLog *log) {
     double lines = 0;
     for (int i = 0; i < log->context.buffer_count; i++)
@@ -111,269 +77,360 @@ static double buffer_lines(const LaunchLog *log) {
     return lines;
 }
 
-static void open_replay(Replay *replay) {
-    const LaunchLog *log = replay->log;
-    int l1_lines = replay->residency.l1_bytes / LINE_BYTES;
-    replay->sms = log->context.card->gpu.multiprocessors;
-    replay->by_access = memory_alloc((size_t)log->access_count, sizeof(AccessTally));
-    replay->bypasses_l1 = memory_alloc((size_t)log->access_count, sizeof(bool));
-    for (int i = 0; i < log->access_count; i++)
-        replay->bypasses_l1[i] = bypasses_l1(log->motions[i].op);
-    replay->onward = memory_alloc((size_t)log->blocks.count, sizeof(LineAccesses));
-    LineCache share = line_cache_open(l1_lines / replay->residency.blocks, L1_WAYS);
-    for (int i = 0; i < log->blocks.count; i++)
-        filter_log(replay, &share, i);
-    free(share.lines);
-
-    replay->thinning = 1;
-    while (!replay->followed && replay->thinning < MOST_THINNING &&
-           replay->onward_count > (double)FOLLOWED_ACCESSES * replay->thinning &&
-           buffer_lines(log) > (double)FEWEST_FOLLOWED_LINES * replay->thinning)
-        replay->thinning *= 2;
-    replay->l1 = memory_alloc((size_t)replay->sms, sizeof(LineCache));
-    for (int sm = 0; sm < replay->sms; sm++)
-        replay->l1[sm] = line_cache_open(l1_lines / (int)replay->thinning, L1_WAYS);
-    replay->l2 =
-        line_cache_open(log->context.card->l2_bytes / LINE_BYTES / (int)replay->thinning, L2_WAYS);
+static uint32_t choose_thinning(const LaunchLog *log, double accesses) {
+    uint32_t thinning = 1;
+    while (thinning < MOST_THINNING && accesses > (double)ENOUGH_ACCESSES * thinning &&
+           buffer_lines(log) > (double)ENOUGH_LINES * thinning)
+        thinning *= 2;
+    return thinning;
 }
 
-static void close_replay(Replay *replay) {
-    for (int i = 0; i < replay->log->blocks.count; i++)
-        free(replay->onward[i].items);
-    for (int sm = 0; sm < replay->sms; sm++)
-        free(replay->l1[sm].lines);
-    free(replay->onward);
-    free(replay->l1);
-    free(replay->l2.lines);
-    free(replay->by_access);
-    free(replay->bypasses_l1);
+// Completes a playback that has its log, and its followed block if it is to have one. Every line of
+// that block matters, so there is then no thinning.
+static void open_playback(Playback *playback, Residency residency) {
+    const LaunchLog *log = playback->log;
+    const GpuModel *model = log->context.model;
+    int sms = model->gpu.multiprocessors;
+    int l1_lines = residency.l1_bytes / LINE_BYTES;
+    int l2_lines = model->l2_bytes / LINE_BYTES;
+
+    playback->onward = own_hits_remove(log, l1_lines / residency.blocks);
+    playback->wave_blocks = (int64_t)sms * residency.blocks;
+    playback->sites = memory_alloc((size_t)log->site_count, sizeof(SiteLines));
+    playback->thinning =
+        playback->followed_block ? 1 : choose_thinning(log, playback->onward.accesses);
+
+    int thinning = (int)playback->thinning;
+    playback->caches = gpu_caches_open(sms, l1_lines / thinning, l2_lines / thinning);
 }
 
-static unsigned whole_sectors(uint32_t words) {
-    return ~line_sectors(~words) % (1U << LINE_SECTORS);
+static void close_playback(Playback *playback) {
+    own_hits_free(&playback->onward);
+    gpu_caches_close(&playback->caches);
+    free(playback->sites);
 }
 
-// A store waits in the L2 until its line is evicted. If it has left part of a sector unwritten, the
-// rest must then be read from DRAM. Returns the sectors that DRAM sends now.
-static unsigned pass_l2(Replay *replay, uint32_t line, uint32_t words, SimAccessKind kind) {
-    Tally *tally = &replay->tally;
-    CacheLine evicted;
-    CacheLine *place = line_cache_touch(&replay->l2, line, &evicted);
-    unsigned patched =
-        line_sectors(evicted.written) & ~whole_sectors(evicted.written) & ~evicted.sectors;
-    unsigned missing = kind == SIM_STORE
-                           ? 0
-                           : line_sectors(words) & ~place->sectors & ~whole_sectors(place->written);
-    unsigned bursts = ((missing | missing >> 1) & 5) * 3 & ~place->sectors;
-    tally->dram_sectors += count_bits(bursts) + count_bits(patched);
-    tally->dram_lines +=
-        (bursts && !place->sectors) + (evicted.written != 0) + (patched != 0) / 2.0;
-    place->sectors |= bursts;
-    if (kind != SIM_LOAD) {
-        tally->written_sectors += count_bits(line_sectors(words) & ~line_sectors(place->written));
-        place->written |= words;
-    }
-    return bursts;
+// Returns the level that served one sector, given as its bit, of an access.
+static Level level_of(unsigned sector, const LineAccess *access, CacheMisses misses) {
+    if (!(line_sectors(access->words) & sector))
+        return LEVEL_NONE;
+    if (misses.from_dram & sector)
+        return LEVEL_DRAM;
+    return misses.asked_of_l2 & sector ? LEVEL_L2 : LEVEL_L1;
 }
 
-static void note_fate(Replay *replay, LineAccess access, unsigned asked_of_l2, unsigned from_dram) {
-    LineFates *fates = &replay->fates;
-    replay->requests +=
-        !fates->count || fates->items[fates->count - 1].access.round != access.round;
-    if (replay->requests > MOST_FOLLOWED_REQUESTS)
+// Records what became of one line of the followed warp's.
+static void note_fate(Playback *playback, const LineAccess *access, CacheMisses misses) {
+    LineFates *fates = &playback->fates;
+    bool starts_request =
+        fates->count == 0 || fates->items[fates->count - 1].access.round != access->round;
+    if (starts_request)
+        playback->followed_requests++;
+    if (playback->followed_requests > MOST_FOLLOWED_REQUESTS)
         return;
-    LineFate *fate = ARRAY_PUSH(fates);
-    *fate = (LineFate){.access = access, .from_dram = (uint8_t)from_dram};
+
+    LineFate fate = {.access = *access, .from_dram = (uint8_t)misses.from_dram};
     for (int i = 0; i < LINE_SECTORS; i++)
-        fate->levels[i] = !(line_sectors(access.words) >> i & 1) ? LEVEL_NONE
-                          : from_dram >> i & 1                   ? LEVEL_DRAM
-                          : asked_of_l2 >> i & 1                 ? LEVEL_L2
-                                                                 : LEVEL_L1;
+        fate.levels[i] = (uint8_t)level_of(1U << i, access, misses);
+    *ARRAY_PUSH(fates) = fate;
 }
 
-static void pass_line(Replay *replay, const Resident *block, const LineAccess *access,
+// A line is played if its hash is in the lowest part of the hashes' range.
+static bool is_thinned_away(const Playback *playback, uint32_t line) {
+    uint32_t hash = line * FIBONACCI_MULTIPLIER;
+    return (uint64_t)hash * playback->thinning > UINT32_MAX;
+}
+
+// A log that is moved to another block may reach past its buffer, where the real block's guard
+// would have stopped it.
+static bool is_in_a_buffer(const LogContext *context, uint32_t line) {
+    int buffer = (int)(line >> LINE_BITS);
+    uint64_t offset = (uint64_t)(line % (1U << LINE_BITS)) * LINE_BYTES;
+    return buffer < context->buffer_count && offset < context->buffers[buffer]->size;
+}
+
+// Passes the part of a moved access that falls in one line through the caches.
+static void play_line(Playback *playback, const ResidentBlock *block, const LineAccess *access,
                       uint32_t line, uint32_t words) {
-    // Fibonacci hashing spreads the lines that are followed evenly.
-    if (!words || (uint64_t)(line * 0x9e3779b9U) * replay->thinning >> 32)
+    if (!is_in_a_buffer(&playback->log->context, line))
         return;
-    const LogContext *context = &replay->log->context;
-    if ((int)(line >> LINE_BITS) >= context->buffer_count ||
-        (uint64_t)line % (1U << LINE_BITS) * LINE_BYTES >=
-            context->buffers[line >> LINE_BITS]->size)
-        return;
-    SimAccessKind kind = replay->log->motions[access->access].op->access;
-    unsigned sectors = line_sectors(words);
-    unsigned onward = replay->bypasses_l1[access->access]
-                          ? sectors
-                          : fetch_into(&replay->l1[block->sm], line, sectors);
-    unsigned from_dram = onward ? pass_l2(replay, line, words & line_words(onward), kind) : 0;
-    if (kind == SIM_LOAD) {
-        replay->tally.l1_sectors += count_bits(sectors);
-        replay->tally.l2_sectors += count_bits(onward);
-        replay->tally.l1_lines++;
-        replay->tally.l2_lines += onward != 0;
-    }
-    AccessTally *own = &replay->by_access[access->access];
-    own->lines++;
-    own->l2_lines += onward != 0;
-    own->dram_lines += from_dram != 0;
-    if (block->is_followed && access->warp == replay->warp)
-        note_fate(replay, *access, onward, from_dram);
+
+    CacheRequest request = {
+        .sm = block->sm,
+        .kind = playback->log->motions[access->site].op->access,
+        .bypasses_l1 = playback->onward.sites[access->site].bypasses_l1,
+        .line = line,
+        .words = words,
+    };
+    CacheMisses misses = gpu_caches_serve(&playback->caches, &request);
+
+    SiteLines *site = &playback->sites[access->site];
+    site->lines++;
+    if (misses.asked_of_l2)
+        site->l2_lines++;
+    if (misses.from_dram)
+        site->dram_lines++;
+    if (block->is_followed && access->warp == playback->followed_warp)
+        note_fate(playback, access, misses);
 }
 
-// A load keeps its place within a sector, since the block's own hits depend on that.
-static void pass_access(Replay *replay, const Resident *block, const LineAccess *access) {
-    const AccessMotion *motion = &replay->log->motions[access->access];
-    int64_t word = (int64_t)access->line * LINE_WORDS;
-    if (motion->is_regular)
-        word += motion->strides[0] * block->shift.x + motion->strides[1] * block->shift.y +
-                motion->strides[2] * block->shift.z;
-    else if (block->further && motion->range)
-        word = motion->lowest +
-               ((word - motion->lowest + motion->strides[0] * (block->further % motion->range)) %
-                    motion->range +
-                motion->range) %
-                   motion->range;
-    if (word < 0)
+// Charges an atomic's steps to the slice of the L2 that has its line. A step on floats takes
+// longer.
+static void count_atomic_steps(Playback *playback, const SimOp *op, uint32_t line, int steps) {
+    const double *rates = playback->log->context.model->rates;
+    double slowness = 1;
+    if (ptx_type_is_float(op->source->type))
+        slowness = rates[RATE_ONE_ADDRESS_ATOMICS] / rates[RATE_ONE_ADDRESS_FLOAT_ATOMICS];
+    playback->slice_steps[line / SLICE_LINES % SLICE_COUNTERS] += steps * slowness;
+}
+
+// Moves an access of a log to where `block` would make it, and plays it. It may then lie across two
+// lines.
+static void play_access(Playback *playback, const ResidentBlock *block, const LineAccess *access) {
+    const SiteMotion *motion = &playback->log->motions[access->site];
+    int64_t start = motion_apply(motion, (int64_t)access->line * LINE_WORDS, &block->distance);
+    if (start < 0)
         return;
+    // A load keeps its place within a sector, since the block's own hits depend on that. So does an
+    // irregular access, whose motion is only a guess.
     if (motion->op->access == SIM_LOAD || !motion->is_regular)
-        word -= word % SECTOR_WORDS;
-    uint32_t line = (uint32_t)(word / LINE_WORDS);
-    uint64_t words = (uint64_t)access->words << word % LINE_WORDS;
-    if (access->turns) {
-        const double *rates = replay->log->context.card->rates;
-        bool is_float = ptx_type_is_float(motion->op->source->type);
-        replay->slice_turns[line / SLICE_LINES % SLICES] +=
-            access->turns *
-            (is_float ? rates[RATE_ONE_ADDRESS_ATOMICS] / rates[RATE_ONE_ADDRESS_FLOAT_ATOMICS]
-                      : 1);
-    }
-    pass_line(replay, block, access, line, (uint32_t)words);
-    pass_line(replay, block, access, line + 1, (uint32_t)(words >> LINE_WORDS));
+        start -= start % SECTOR_WORDS;
+
+    uint32_t line = (uint32_t)(start / LINE_WORDS);
+    if (access->atomic_steps)
+        count_atomic_steps(playback, motion->op, line, access->atomic_steps);
+
+    uint64_t words = (uint64_t)access->words << (start % LINE_WORDS);
+    uint32_t in_this_line = (uint32_t)words;
+    uint32_t in_next_line = (uint32_t)(words >> LINE_WORDS);
+    if (in_this_line && !is_thinned_away(playback, line))
+        play_line(playback, block, access, line, in_this_line);
+    if (in_next_line && !is_thinned_away(playback, line + 1))
+        play_line(playback, block, access, line + 1, in_next_line);
 }
 
-static Resident resident_of(const Replay *replay, int64_t number) {
-    const LaunchLog *log = replay->log;
-    bool is_followed = replay->followed && replay->followed->number == number;
-    int index = launch_log_stand_in(log, number);
-    const LineAccesses *lines = is_followed ? &replay->followed->lines : &replay->onward[index];
-    int64_t from = is_followed ? number : log->blocks.items[index].number;
-    Dim3 at = dim3_at(number, log->context.launch->grid);
-    Dim3 other = dim3_at(from, log->context.launch->grid);
-    return (Resident){
-        .next = lines->items,
-        .end = lines->count ? lines->items + lines->count : lines->items,
-        .shift = {at.x - other.x, at.y - other.y, at.z - other.z},
-        .further = number - from,
-        .sm = (int)(number % replay->sms),
-        .is_followed = is_followed,
+static BlockDistance distance_between(int64_t from, int64_t to, Dim3 grid) {
+    Dim3 start = dim3_at(from, grid);
+    Dim3 end = dim3_at(to, grid);
+    return (BlockDistance){
+        .in_grid = {end.x - start.x, end.y - start.y, end.z - start.z},
+        .in_number = to - from,
     };
 }
 
-// The wave's blocks take turns, and keep in step. Rounds with few accesses are taken several at
-// once.
-static void run_wave(Replay *replay, int64_t first, int count) {
-    Resident *blocks = memory_alloc((size_t)count, sizeof *blocks);
+// Sets up the block with this number. The followed block plays its own log, with its own hits too.
+// Any other plays what goes onward from its stand-in's.
+static ResidentBlock start_block(const Playback *playback, int64_t number) {
+    const LaunchLog *log = playback->log;
+    ResidentBlock block = {
+        .sm = (int)(number % playback->caches.sms),
+        .is_followed = playback->followed_block && playback->followed_block->number == number,
+    };
+
+    const LineAccesses *lines;
+    if (block.is_followed) {
+        lines = &playback->followed_block->lines;
+    } else {
+        int index = launch_log_stand_in(log, number);
+        lines = &playback->onward.by_log[index];
+        block.distance =
+            distance_between(log->blocks.items[index].number, number, log->launch.grid);
+    }
+    if (lines->count) {
+        block.next = lines->items;
+        block.end = lines->items + lines->count;
+    }
+    return block;
+}
+
+// Gives a block a turn, in which it plays its accesses up to the end of `last_round`.
+static void play_turn(Playback *playback, ResidentBlock *block, uint32_t last_round) {
+    for (; block->next < block->end && block->next->round <= last_round; block->next++) {
+        play_access(playback, block, block->next);
+        playback->accesses++;
+    }
+}
+
+// Returns the round up to which a block must play, if its next turn is to have enough accesses.
+static uint32_t round_wanted(const ResidentBlock *block) {
+    ptrdiff_t accesses = MIN(block->end - block->next, ACCESSES_A_TURN);
+    return block->next[accesses - 1].round;
+}
+
+static bool must_stop(const Playback *playback) {
+    return playback->accesses >= MOST_ACCESSES ||
+           playback->followed_requests > MOST_FOLLOWED_REQUESTS ||
+           sim_is_cancelled(&playback->log->launch);
+}
+
+// Plays `count` blocks from `first` on. They have turns, in which they all play up to the same
+// round.
+static void play_wave(Playback *playback, int64_t first, int count) {
+    ResidentBlock *blocks = memory_alloc((size_t)count, sizeof *blocks);
     for (int i = 0; i < count; i++)
-        blocks[i] = resident_of(replay, first + i);
-    for (uint32_t until = 1; count && replay->tally.accesses < LONGEST_REPLAY &&
-                             replay->requests <= MOST_FOLLOWED_REQUESTS &&
-                             !sim_is_cancelled(replay->log->context.launch);) {
-        int kept = 0;
-        uint32_t next = UINT32_MAX;
-        for (Resident *block = blocks; block < blocks + count; block++) {
-            for (; block->next < block->end && block->next->round < until;
-                 block->next++, replay->tally.accesses++)
-                pass_access(replay, block, block->next);
-            if (block->next < block->end) {
-                next = MIN(next,
-                           block->next[MIN(block->end - block->next, ACCESSES_A_TURN) - 1].round);
-                blocks[kept++] = *block;
-            }
+        blocks[i] = start_block(playback, first + i);
+
+    uint32_t last_round = 0;
+    while (count > 0 && !must_stop(playback)) {
+        int unfinished = 0;
+        uint32_t next_last_round = UINT32_MAX;
+        for (int i = 0; i < count; i++) {
+            play_turn(playback, &blocks[i], last_round);
+            if (blocks[i].next == blocks[i].end)
+                continue;
+            next_last_round = MIN(next_last_round, round_wanted(&blocks[i]));
+            blocks[unfinished++] = blocks[i];
         }
-        count = kept;
-        until = next + 1;
+        count = unfinished;
+        last_round = next_last_round;
     }
     free(blocks);
 }
 
-// Runs waves from `first` on, and returns the tally at about the middle of them.
-static Tally run_waves(Replay *replay, int64_t first, int64_t end) {
-    int64_t wave = (int64_t)replay->sms * replay->residency.blocks;
-    Tally middle = {0};
-    for (int64_t at = first; at < end && replay->onward_count > 0; at += wave) {
-        if (!replay->followed && at - first >= 2 * wave &&
-            replay->tally.accesses + (double)at >= REPLAY_BUDGET)
-            break;
-        if (at - first == wave || replay->tally.accesses < REPLAY_BUDGET / 2.0)
-            middle = replay->tally;
-        run_wave(replay, at, (int)MIN(wave, end - at));
-    }
-    return middle.accesses < replay->tally.accesses ? middle : (Tally){0};
+static PlaybackPoint point_of(const Playback *playback) {
+    return (PlaybackPoint){.accesses = playback->accesses, .counts = playback->caches.counts};
 }
 
-static double share(double part, double whole, double otherwise) {
+// Plays a launch's waves until the budget is spent. Returns the counts at about the middle of those
+// that were played, or zeros if nothing was played after that.
+static PlaybackPoint play_first_waves(Playback *playback) {
+    int64_t all = dim3_volume(playback->log->launch.grid);
+    int64_t size = playback->wave_blocks;
+    PlaybackPoint middle = {0};
+    for (int64_t wave = 0; wave * size < all && playback->onward.accesses > 0; wave++) {
+        // Starting a block costs about as much as an access does.
+        int64_t first = wave * size;
+        if (wave >= FEWEST_WAVES && playback->accesses + (double)first >= ACCESS_BUDGET)
+            break;
+
+        if (wave == 1 || playback->accesses < ACCESS_BUDGET / 2.0)
+            middle = point_of(playback);
+        play_wave(playback, first, (int)MIN(size, all - first));
+    }
+    return middle.accesses < playback->accesses ? middle : (PlaybackPoint){0};
+}
+
+static double ratio_or(double part, double whole, double otherwise) {
     return whole > 0 ? part / whole : otherwise;
 }
 
-static void find_latencies(const Replay *replay, double *latencies) {
-    const double *rates = replay->log->context.card->rates;
-    for (int i = 0; i < replay->log->access_count; i++) {
-        const AccessTally *own = &replay->by_access[i];
-        double beyond_l1 =
-            share(own->l2_lines, own->lines, 1) * (rates[LATENCY_L2] - rates[LATENCY_L1]) +
-            share(own->dram_lines, own->lines, 0) * (rates[LATENCY_DRAM] - rates[LATENCY_L2]);
-        latencies[i] = rates[LATENCY_L1] + share(own->missing_rounds, own->rounds, 0) * beyond_l1;
-    }
+// Returns how many times over the accesses since `middle` would make up those that were not played.
+static double repeats_left(const Playback *playback, const PlaybackPoint *middle) {
+    if (playback->accesses < ACCESS_BUDGET / 2.0)
+        return 0;
+    double left = MAX(playback->onward.accesses - playback->accesses, 0);
+    return ratio_or(left, playback->accesses - middle->accesses, 0);
 }
 
-MemoryTraffic hierarchy_run(const LaunchLog *log, Residency residency, double *latencies) {
-    Replay replay = {.log = log, .residency = residency};
-    open_replay(&replay);
-    Tally middle = run_waves(&replay, 0, dim3_volume(log->context.launch->grid));
-    Tally end = replay.tally;
-    double rest =
-        end.accesses < REPLAY_BUDGET / 2.0
-            ? 0
-            : share(MAX(replay.onward_count - end.accesses, 0), end.accesses - middle.accesses, 0);
-    double unwritten = 0;
-    double turns = 0;
-    double thinning = replay.thinning;
-    for (int i = 0; i < replay.l2.sets * replay.l2.ways; i++)
-        unwritten += count_bits(line_sectors(replay.l2.lines[i].written));
-    for (int i = 0; i < SLICES; i++)
-        turns = MAX(turns, replay.slice_turns[i]);
-#define IN_ALL(count) (end.count + rest * (end.count - middle.count))
-    MemoryTraffic traffic = replay.traffic;
-    traffic.l2_read_sectors *= share(IN_ALL(l2_sectors), IN_ALL(l1_sectors), 1);
-    traffic.l2_read_lines *= share(IN_ALL(l2_lines), IN_ALL(l1_lines), 1);
-    traffic.busiest_atomic_steps = turns * share(IN_ALL(accesses), end.accesses, 1);
-    traffic.dram_read_bytes = IN_ALL(dram_sectors) * thinning * SECTOR_BYTES;
-    traffic.dram_write_bytes = (IN_ALL(written_sectors) - unwritten) * thinning * SECTOR_BYTES;
-    traffic.dram_lines = IN_ALL(dram_lines) * thinning;
-#undef IN_ALL
-    if (rest > 0 &&
-        buffer_lines(log) * LINE_BYTES < log->context.card->l2_bytes) { // nothing is evicted
-        traffic.dram_read_bytes = MIN(traffic.dram_read_bytes, buffer_lines(log) * LINE_BYTES);
-        traffic.dram_lines = MIN(traffic.dram_lines, buffer_lines(log));
-        traffic.dram_write_bytes = 0;
-    }
-    find_latencies(&replay, latencies);
-    close_replay(&replay);
+// Returns what a count would reach if its growth from `middle` to `end` were repeated so many
+// times.
+static double extrapolate(double middle, double end, double repeats) {
+    return end + repeats * (end - middle);
+}
+
+static CacheCounts extrapolate_counts(const CacheCounts *middle, const CacheCounts *end,
+                                      double repeats) {
+    return (CacheCounts){
+        .l1_sectors = extrapolate(middle->l1_sectors, end->l1_sectors, repeats),
+        .l1_lines = extrapolate(middle->l1_lines, end->l1_lines, repeats),
+        .l2_sectors = extrapolate(middle->l2_sectors, end->l2_sectors, repeats),
+        .l2_lines = extrapolate(middle->l2_lines, end->l2_lines, repeats),
+        .dram_sectors = extrapolate(middle->dram_sectors, end->dram_sectors, repeats),
+        .dram_lines = extrapolate(middle->dram_lines, end->dram_lines, repeats),
+        .written_sectors = extrapolate(middle->written_sectors, end->written_sectors, repeats),
+    };
+}
+
+static double busiest_slice_steps(const Playback *playback) {
+    double steps = 0;
+    for (int i = 0; i < SLICE_COUNTERS; i++)
+        steps = MAX(steps, playback->slice_steps[i]);
+    return steps;
+}
+
+// If all the buffers fit in the L2, nothing is evicted. Then DRAM sends each line once at most, and
+// takes none, whatever extrapolating has made of it.
+static void limit_to_buffers(const LaunchLog *log, MemoryTraffic *traffic) {
+    double lines = buffer_lines(log);
+    if (lines * LINE_BYTES >= log->context.model->l2_bytes)
+        return;
+    traffic->dram_read_bytes = MIN(traffic->dram_read_bytes, lines * LINE_BYTES);
+    traffic->dram_lines = MIN(traffic->dram_lines, lines);
+    traffic->dram_write_bytes = 0;
+}
+
+// Scales what was played up to the whole launch. What is still in the L2 at the end is not counted
+// as written to DRAM.
+static MemoryTraffic whole_traffic(const Playback *playback, const PlaybackPoint *middle) {
+    const OnwardAccesses *onward = &playback->onward;
+    double repeats = repeats_left(playback, middle);
+    CacheCounts all = extrapolate_counts(&middle->counts, &playback->caches.counts, repeats);
+    double all_accesses = extrapolate(middle->accesses, playback->accesses, repeats);
+    double evicted_sectors = all.written_sectors - gpu_caches_dirty_sectors(&playback->caches);
+    double thinning = playback->thinning;
+
+    MemoryTraffic traffic = {
+        .l2_read_sectors = onward->read_sectors * ratio_or(all.l2_sectors, all.l1_sectors, 1),
+        .l2_read_lines = onward->read_lines * ratio_or(all.l2_lines, all.l1_lines, 1),
+        .l2_write_sectors = onward->write_sectors,
+        .l2_write_lines = onward->write_lines,
+        .atomic_sectors = onward->atomic_sectors,
+        .busiest_atomic_steps =
+            busiest_slice_steps(playback) * ratio_or(all_accesses, playback->accesses, 1),
+        .dram_read_bytes = all.dram_sectors * thinning * SECTOR_BYTES,
+        .dram_write_bytes = evicted_sectors * thinning * SECTOR_BYTES,
+        .dram_lines = all.dram_lines * thinning,
+    };
+    if (repeats > 0)
+        limit_to_buffers(playback->log, &traffic);
     return traffic;
 }
 
-// As many of the waves before the block's are replayed as is quick.
+// Returns the mean wait at a site. Every round waits for the L1. One in which anything goes onward
+// waits longer, by the shares of the site's lines that reach the L2 and DRAM.
+static double mean_latency(const Playback *playback, int site) {
+    const double *rates = playback->log->context.model->rates;
+    const SiteLines *played = &playback->sites[site];
+    const OnwardSite *onward = &playback->onward.sites[site];
+    double l2_share = ratio_or(played->l2_lines, played->lines, 1);
+    double dram_share = ratio_or(played->dram_lines, played->lines, 0);
+    double beyond_l1 = l2_share * (rates[LATENCY_L2] - rates[LATENCY_L1]) +
+                       dram_share * (rates[LATENCY_DRAM] - rates[LATENCY_L2]);
+    return rates[LATENCY_L1] + ratio_or(onward->onward_rounds, onward->rounds, 0) * beyond_l1;
+}
+
+MemoryTraffic hierarchy_run(const LaunchLog *log, Residency residency, double *latencies) {
+    Playback playback = {.log = log};
+    open_playback(&playback, residency);
+
+    PlaybackPoint middle = play_first_waves(&playback);
+    MemoryTraffic traffic = whole_traffic(&playback, &middle);
+    for (int site = 0; site < log->site_count; site++)
+        latencies[site] = mean_latency(&playback, site);
+
+    close_playback(&playback);
+    return traffic;
+}
+
+// Plays the followed block's wave, after warming the caches with as many of those before it as the
+// budget allows.
+static void play_up_to_followed_block(Playback *playback) {
+    int64_t all = dim3_volume(playback->log->launch.grid);
+    int64_t size = playback->wave_blocks;
+    double block_cost = playback->onward.accesses / (double)all + 1;
+    int64_t affordable = (int64_t)(ACCESS_BUDGET / (block_cost * (double)size));
+
+    int64_t last_wave = playback->followed_block->number / size;
+    for (int64_t wave = MAX(last_wave - affordable, 0); wave <= last_wave; wave++)
+        play_wave(playback, wave * size, (int)MIN(size, all - wave * size));
+}
+
 LineFates hierarchy_follow(const LaunchLog *log, Residency residency, const BlockLog *block,
                            int warp) {
-    Replay replay = {.log = log, .residency = residency, .followed = block, .warp = warp};
-    open_replay(&replay);
-    int64_t all = dim3_volume(log->context.launch->grid);
-    int64_t wave = (int64_t)replay.sms * residency.blocks;
-    int64_t own = block->number / wave;
-    int64_t earlier =
-        (int64_t)(REPLAY_BUDGET / ((replay.onward_count / (double)all + 1) * (double)wave));
-    run_waves(&replay, MAX(own - earlier, 0) * wave, MIN((own + 1) * wave, all));
-    close_replay(&replay);
-    return replay.fates;
+    Playback playback = {.log = log, .followed_block = block, .followed_warp = warp};
+    open_playback(&playback, residency);
+    if (playback.onward.accesses > 0)
+        play_up_to_followed_block(&playback);
+    close_playback(&playback);
+    return playback.fates;
 }

@@ -1,10 +1,9 @@
-// The model of the memory. Blocks are dealt to the SMs in waves, and their requests pass through an
-// L1 for each SM, the L2, and DRAM. The caches start empty.
+// The model of the memory. Blocks are dealt to the SMs in waves, as many at once as they hold, and
+// their requests pass through the GPU's caches.
 #pragma once
 
+#include "analysis/timing/gpu_caches.h"
 #include "analysis/timing/launch_log.h"
-
-enum { BURST_SECTORS = 2 }; // DRAM is read in aligned bursts of this many sectors
 
 // How many blocks an SM holds, and how much L1 their shared memory leaves.
 typedef struct {
@@ -14,11 +13,12 @@ typedef struct {
 // What crosses between the levels in a whole launch.
 typedef struct {
     double l2_read_sectors, l2_read_lines, l2_write_sectors, l2_write_lines, atomic_sectors;
-    double busiest_atomic_steps; // at one slice of the L2, in turns of an integer
+    double
+        busiest_atomic_steps; // at one slice of the L2, counted in steps of an atomic on integers
     double dram_read_bytes, dram_write_bytes, dram_lines;
 } MemoryTraffic;
 
-// `latencies` gets the mean wait of each access, by LineAccess's `access`.
+// Returns a launch's traffic. `latencies` gets the mean time that a warp waits at each site.
 MemoryTraffic hierarchy_run(const LaunchLog *log, Residency residency, double *latencies);
 
 typedef enum { LEVEL_NONE, LEVEL_L1, LEVEL_L2, LEVEL_DRAM, MEMORY_LEVELS } Level;

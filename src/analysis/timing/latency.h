@@ -10,7 +10,8 @@ typedef struct {
     double loop_iterations; // that a warp makes from one barrier to the next
 } BlockLatency;
 
-// `latencies` are those of hierarchy_run. A long log is followed for `most_ops` operations, and the
-// rest is taken to be alike.
+// Times a block's log. `costs` are by operation, and `latencies` are the waits for global memory,
+// by site. A long log is followed up to the first barrier after `most_ops` operations, and the rest
+// is taken to be alike.
 BlockLatency latency_of(const LogContext *context, const BlockLog *block, const OpCost *costs,
                         const double *latencies, int64_t most_ops);

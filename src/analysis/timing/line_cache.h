@@ -1,4 +1,5 @@
-// A set-associative cache of 128-byte lines, which evicts the least recently used.
+// A set-associative cache of 128-byte lines, which evicts the least recently used. It holds no
+// data, only a note of what it has.
 #pragma once
 
 #include <stdint.h>
@@ -15,9 +16,14 @@ typedef struct {
     int sets, ways;
 } LineCache;
 
+// Returns an empty cache with room for about so many lines, in sets of `ways`.
 LineCache line_cache_open(int lines, int ways);
 void line_cache_empty(LineCache *cache);
 
-// Returns a line's place. A line that was absent comes back with no sectors, and `evicted` gets the
-// one that made room for it. Otherwise `evicted` is zeroed.
-CacheLine *line_cache_touch(LineCache *cache, uint32_t line, CacheLine *evicted);
+// Makes a line the most recently used, and returns its place. A line that was absent comes back
+// with no sectors, and `evicted` gets the one that made room for it. Otherwise `evicted` is zeroed.
+CacheLine *line_cache_use(LineCache *cache, uint32_t line, CacheLine *evicted);
+
+// Reads some sectors of a line through a cache that is never written. Returns those that it lacked,
+// and now has.
+unsigned line_cache_fetch(LineCache *cache, uint32_t line, unsigned sectors);

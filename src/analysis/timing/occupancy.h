@@ -4,6 +4,7 @@
 #include "base/dim3.h"
 #include "base/text.h"
 
+// A GPU's properties and limits, as its driver reports them or as a profile lists them.
 typedef struct {
     char name[128];
     uint64_t global_bytes;
@@ -20,18 +21,29 @@ typedef struct {
     int registers, shared_bytes; // registers per thread, and static shared bytes per block
 } KernelUsage;
 
-// Cards that students are likely to have. The list ends with NULL.
-enum { OCCUPANCY_PROFILES = 5 };
+// A profile describes a GPU that students are likely to have.
+enum {
+    OCCUPANCY_T4,
+    OCCUPANCY_RTX30,
+    OCCUPANCY_RTX40,
+    OCCUPANCY_A100,
+    OCCUPANCY_H100,
+    OCCUPANCY_PROFILES
+};
+
+// These are the names that --profile takes. The list ends with NULL.
 extern const char *const occupancy_profile_names[OCCUPANCY_PROFILES + 1];
 GpuInfo occupancy_profile(int index);
 
-// Parses the output of ptxas --resource-usage, taking the first entry after `heading`.
+// Parses `account`, the output of ptxas --resource-usage, taking the first entry after `heading`.
+// Returns false if there is none.
 bool occupancy_read_usage(const char *account, const char *heading, KernelUsage *usage);
 
 typedef enum { LIMIT_THREADS, LIMIT_BLOCKS, LIMIT_REGISTERS, LIMIT_SHARED, LIMIT_COUNT } Limit;
 
 typedef struct {
-    int blocks, warps, most_warps;
+    int blocks, warps;        // that one SM holds
+    int most_warps;           // that it could hold of any kernel
     int allowed[LIMIT_COUNT]; // the blocks that each resource alone allows; INT_MAX if unused
     Limit limit;              // the resource that allows the fewest blocks; the first, in a tie
 } Occupancy;
@@ -41,5 +53,5 @@ typedef struct {
 Occupancy occupancy_of(const GpuInfo *gpu, KernelUsage usage, int threads,
                        uint32_t dynamic_shared_bytes);
 
-// "75%" or "66.7%"
+// Returns the share of an SM's warps that is used: "75%" or "66.7%".
 Text occupancy_percent(const Occupancy *occupancy);

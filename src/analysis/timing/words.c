@@ -1,8 +1,17 @@
+// Each bound has its usual advice in a table. Where the launch's totals show a more particular
+// cause, such as bank conflicts or wasted sectors, the advice is about that instead.
 #include "analysis/timing/words.h"
 
-static const struct {
+// Conflicts are worth naming once there are this many times the ideal wavefronts, and waste once
+// the sectors have this many times the bytes that are used.
+#define NOTABLE_CONFLICTS 1.5
+#define NOTABLE_WASTE 3
+
+typedef struct {
     const char *name, *label, *advice;
-} bounds[BOUNDS] = {
+} BoundWords;
+
+static const BoundWords bound_words[BOUNDS] = {
     [BOUND_DRAM] =
         {"dram", "DRAM",
          "only moving fewer bytes would help, as by fusing kernels or using smaller types"},
@@ -38,33 +47,45 @@ static const struct {
                       "there is too little work for a GPU, so try a larger size"},
 };
 
+// The L1 and shared memory are one unit. This says whether `bound` is that unit, and global
+// accesses take less than half of its time.
 static bool is_mostly_shared(const Forecast *forecast, Bound bound) {
     return bound == BOUND_L1 && 2 * forecast->totals.global_seconds < forecast->bounds[BOUND_L1];
 }
 
 const char *forecast_bound_name(const Forecast *forecast, Bound bound) {
-    return is_mostly_shared(forecast, bound) ? "shared" : bounds[bound].name;
+    return is_mostly_shared(forecast, bound) ? "shared" : bound_words[bound].name;
 }
 
 const char *forecast_bound_label(const Forecast *forecast, Bound bound) {
-    return is_mostly_shared(forecast, bound) ? "shared memory" : bounds[bound].label;
+    return is_mostly_shared(forecast, bound) ? "shared memory" : bound_words[bound].label;
+}
+
+static bool wastes_sectors(const LogTotals *totals) {
+    double moved_bytes = (totals->read_sectors + totals->write_sectors) * SECTOR_BYTES;
+    return moved_bytes > NOTABLE_WASTE * totals->used_bytes;
+}
+
+static bool leaves_sms_idle(const Forecast *forecast) {
+    return forecast->blocks < occupancy_profile(forecast->profile).multiprocessors;
 }
 
 static const char *advice_of(const Forecast *forecast) {
     const LogTotals *totals = &forecast->totals;
     Bound limit = (Bound)forecast->limit;
-    if (is_mostly_shared(forecast, limit))
-        return totals->wavefronts > 1.5 * totals->ideal_wavefronts
-                   ? "bank conflicts take much of its time, so pad the rows or change the stride"
-                   : "keep what a thread reads in registers, and use it for several outputs";
-    if (limit <= BOUND_L1 &&
-        (totals->read_sectors + totals->write_sectors) * SECTOR_BYTES > 3 * totals->used_bytes)
+    if (is_mostly_shared(forecast, limit)) {
+        if (totals->wavefronts > NOTABLE_CONFLICTS * totals->ideal_wavefronts)
+            return "bank conflicts take much of its time, so pad the rows or change the stride";
+        return "keep what a thread reads in registers, and use it for several outputs";
+    }
+
+    bool is_global_memory = limit == BOUND_DRAM || limit == BOUND_L2 || limit == BOUND_L1;
+    if (is_global_memory && wastes_sectors(totals))
         return "most of each sector goes unused, so let neighbouring threads use neighbouring "
                "elements";
-    if (limit == BOUND_LATENCY &&
-        forecast->blocks < gpu_model_of(forecast->profile).gpu.multiprocessors)
-        return bounds[BOUND_FEW_BLOCKS].advice;
-    return bounds[limit].advice;
+    if (limit == BOUND_LATENCY && leaves_sms_idle(forecast))
+        return bound_words[BOUND_FEW_BLOCKS].advice;
+    return bound_words[limit].advice;
 }
 
 Text forecast_advice(const Forecast *forecast) {

@@ -1,11 +1,11 @@
-// A forecast in words: what limits the launch, and what would help.
+// A forecast in words: what limits the launch, and what would help. No string here is freed.
 #pragma once
 
 #include "analysis/timing/forecast.h"
 
-// A bound's name in a report, such as "dram", and for people, such as "DRAM".
+// These return a bound's name in a report, such as "dram", and for people, such as "DRAM".
 const char *forecast_bound_name(const Forecast *forecast, Bound bound);
 const char *forecast_bound_label(const Forecast *forecast, Bound bound);
 
-// "It is limited by DRAM: ..."
+// Returns a sentence such as "It is limited by DRAM: only moving fewer bytes would help".
 Text forecast_advice(const Forecast *forecast);
