@@ -14,18 +14,17 @@
 // These trade the model's accuracy against how long the user waits for it.
 enum {
     ACCESS_BUDGET = 4000000,  // no more waves are started after this many accesses
-    FEWEST_WAVES = 2,         // unless there have not been this many
+    FEWEST_WAVES = 2,         // but this many are played in any case
     MOST_ACCESSES = 60000000, // even a wave that has started is cut short here
     MOST_THINNING = 16,
-    // Thinning goes on only while it leaves this many accesses, and this many of the buffers'
-    // lines.
+    // Thinning is doubled while it leaves more accesses, and more lines of buffers, than these.
     ENOUGH_ACCESSES = 150000,
     ENOUGH_LINES = 1024,
     ACCESSES_A_TURN = 8, // a block whose rounds have fewer accesses may play several in one turn
 };
 
 // A slice of the L2 does atomics one step at a time, for 512 bytes in a row. The model only wants
-// the busiest such run of bytes, so it hashes them into a prime number of counters.
+// the busiest such range, so it hashes them into a prime number of counters.
 enum { SLICE_LINES = 4, SLICE_COUNTERS = 1021 };
 
 // This is 2 to the power of 32, over the golden ratio. Its multiples spread evenly, whatever the

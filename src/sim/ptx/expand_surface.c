@@ -73,7 +73,7 @@ static void emit_address(Expander *expander, const SurfaceAccess *access) {
     expander_emit(expander,
                   ".reg .b64 at;"
                   ".reg .b32 side, step, place;"
-                  ".reg .pred inside, fits;"
+                  ".reg .pred inside;"
                   "setp.eq.u32 inside, 0, 0;"
                   "ld.const.u64 at, [%%$%d+%zu];",
                   access->handle, offsetof(PtxSurface, bytes));

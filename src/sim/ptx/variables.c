@@ -121,8 +121,8 @@ static void parse_initial_value(Parser *parser, PtxVariable *variable, int eleme
     free(initial.bytes.items);
 }
 
-// variable-type = (".align" number | ".v2" | ".v4" | ".attribute(.managed)" | type | ".ptr"
-// space?)*
+// variable-type = (".align" number | ".v2" | ".v4" | ".attribute(.managed)" | type |
+//                  ".ptr" space?)*
 static VariableType parse_variable_type(Lexer *lexer) {
     VariableType type = {.vector_length = 1};
     bool is_about_pointee = false; // the words after `.ptr` describe the memory that is pointed to
