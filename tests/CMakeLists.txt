@@ -51,7 +51,7 @@ function(add_c_test source)
   endif()
 
   # ThreadSanitizer is slow, so it gets only the tests in which threads share data.
-  set(shares_data "captures|counts|hazards|programs|shortcuts|sim")
+  set(shares_data "captures|counts|hazards|programs|region_map|shortcuts|sim")
   if((WARPGLASS_SANITIZE AND label STREQUAL "slow")
      OR (WARPGLASS_SANITIZE STREQUAL "thread" AND NOT name MATCHES "^test_(${shares_data})"))
     set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
