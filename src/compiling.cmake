@@ -7,4 +7,4 @@ add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototy
                     $<$<BOOL:${WARPGLASS_WERROR}>:-Werror>)
 # The simulator reads a register as any type, and rounds each operation as the PTX says.
 set(sim_options -fno-strict-aliasing)
-set(sim_ops_options ${sim_options} -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno -fno-trapping-math)
+set(sim_ops_options ${sim_options} -ffp-contract=off -fno-math-errno -fno-trapping-math)

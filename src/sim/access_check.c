@@ -1,49 +1,72 @@
+// The slow way through the access check, which looks up each lane's region on its own. A bad lane
+// ends the launch, unless the observer wants to hear of bad accesses: then only that lane is
+// dropped.
 #include "sim/access_check.h"
 
-bool sim_access_check_each_lane(SimAccess *access, SimWarp *warp) {
+// Finds the region and the offset of one lane of an access. If its address is bad, this describes
+// the fault instead, and returns false.
+static bool locate_lane(SimAccess *access, const SimWarp *warp, int lane, SimFault *fault) {
     const SimOp *op = access->op;
+    uint64_t start = 0;
+    uint64_t address = sim_access_address(op, warp, lane);
+    const SimRegion *region = sim_region_near(warp->block, op->space, address, &start);
+    uint64_t offset = address - start;
+    bool is_inside = region && region->size >= op->width && offset <= region->size - op->width;
+    if (is_inside && (region->offset + offset) % op->width == 0) {
+        access->regions[lane] = region;
+        access->offsets[lane] = (uint32_t)offset;
+        return true;
+    }
+
+    *fault = (SimFault){
+        .kind = is_inside ? SIM_FAULT_MISALIGNED : SIM_FAULT_OUT_OF_BOUNDS,
+        .op = op,
+        .block = warp->block->number,
+        .thread = warp->index * WARP_SIZE + lane,
+        .address = address,
+        .region = region ? *region : (SimRegion){0},
+        .offset = (int64_t)offset,
+    };
+    return false;
+}
+
+bool sim_access_check_each_lane(SimAccess *access, SimWarp *warp) {
     SimBlock *block = warp->block;
-    SimFault wild = {0};
+    bool is_wild = false;
     access->region = NULL;
     access->pattern = NULL;
+
     FOR_LANES (lane, access->lanes) {
-        uint64_t start = 0;
-        uint64_t address = sim_access_address(op, warp, lane);
-        const SimRegion *region = sim_region_near(block, op->space, address, &start);
-        uint64_t offset = address - start;
-        bool inside = region && region->size >= op->width && offset <= region->size - op->width;
-        if (inside && (region->offset + offset) % op->width == 0) {
-            access->regions[lane] = region;
-            access->offsets[lane] = (uint32_t)offset;
+        SimFault fault;
+        if (locate_lane(access, warp, lane, &fault))
             continue;
-        }
-        SimFault fault = {
-            .kind = inside ? SIM_FAULT_MISALIGNED : SIM_FAULT_OUT_OF_BOUNDS,
-            .op = op,
-            .block = block->number,
-            .thread = warp->index * WARP_SIZE + lane,
-            .address = address,
-            .region = region ? *region : (SimRegion){0},
-            .offset = (int64_t)offset,
-        };
         if (!block->observer.bad_access) {
             block->fault = fault;
             return false;
         }
+
+        // The observer hears of every bad lane, even after one that will end the launch.
         block->observer.bad_access(block->context, &fault);
         access->lanes &= ~(1U << lane);
-        if (!wild.kind && block->launch->has_wild_faults && sim_fault_is_wild(&fault))
-            wild = block->fault = fault;
+        if (!is_wild && block->launch->has_wild_faults && sim_fault_is_wild(&fault)) {
+            block->fault = fault;
+            is_wild = true;
+        }
     }
-    return !wild.kind;
+    return !is_wild;
 }
 
 const void *sim_peek(const SimWarp *warp, int lane, uint64_t address, size_t *room) {
     uint64_t start = 0;
-    SimAccess access = {.warp = warp,
-                        .region = sim_region_near(warp->block, PTX_SPACE_GENERIC, address, &start)};
-    bool is_inside = access.region && address - start < access.region->size;
-    *room = is_inside ? access.region->size - (address - start) : 0;
-    access.offsets[lane] = (uint32_t)(address - start);
-    return is_inside ? sim_access_bytes(&access, lane) : NULL;
+    const SimRegion *region = sim_region_near(warp->block, PTX_SPACE_GENERIC, address, &start);
+    uint64_t offset = address - start;
+    if (!region || offset >= region->size) {
+        *room = 0;
+        return NULL;
+    }
+
+    SimAccess access = {.warp = warp, .region = region};
+    access.offsets[lane] = (uint32_t)offset;
+    *room = region->size - offset;
+    return sim_access_bytes(&access, lane);
 }

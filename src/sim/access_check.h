@@ -10,16 +10,19 @@ static inline const SimRegion *sim_region_near(const SimBlock *block, PtxSpace s
                                                uint64_t address, uint64_t *start) {
     bool is_generic = space == PTX_SPACE_GENERIC;
     uint64_t window = is_generic ? SIM_WINDOW : 0;
-    if (space == PTX_SPACE_GLOBAL || space == PTX_SPACE_CONST ||
-        (is_generic && !(address & SIM_WINDOW))) {
+    bool is_allocation = space == PTX_SPACE_GLOBAL || space == PTX_SPACE_CONST ||
+                         (is_generic && !(address & SIM_WINDOW));
+    if (is_allocation) {
         const SimRegion *region = sim_memory_region(block->launch->memory, address);
         *start = region ? region->address : 0;
         return region;
     }
+
     int index = sim_variable_index((uint32_t)address);
     if (address - window > UINT32_MAX || index < 0 ||
         index >= block->launch->linked->variables.count)
         return NULL;
+
     const SimRegion *region = &block->variables[index];
     *start = region->address + window;
     // A device function's parameters are kept in local memory.
@@ -28,6 +31,7 @@ static inline const SimRegion *sim_region_near(const SimBlock *block, PtxSpace s
     return fits ? region : NULL;
 }
 
+// Returns the address that one lane of a load, a store or an atomic uses.
 static inline uint64_t sim_access_address(const SimOp *op, const SimWarp *warp, int lane) {
     uint64_t address = sim_lane_value(warp, op->in[0], lane) + op->displacement;
     return op->in[0].bytes == 4 ? (uint32_t)address : address;

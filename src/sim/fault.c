@@ -1,3 +1,5 @@
+// Checks a launch against CUDA's limits, and puts faults into words. The simulator itself only
+// records a fault's facts, so that a run which nobody reports on spends no time on text.
 #include "sim/fault.h"
 
 #include "base/path.h"
@@ -6,16 +8,23 @@
 #include <inttypes.h>
 #include <string.h>
 
+// A GPU does not notice an access that is within this many bytes of its array.
+enum { GLOBAL_SLACK = 1 << 21, ON_CHIP_SLACK = 1 << 16 };
+
+// A number of threads under this is sure to fit in 64 bits.
+#define MOST_COUNTABLE 1e18
+
 bool sim_check_block(Dim3 block, Error *error) {
     if (block.x < 1 || block.y < 1 || block.z < 1)
         return error_set(error, ERROR_BAD_VALUE, "each side of a block must be 1 or more");
+
     double threads = (double)block.x * block.y * block.z;
     if (threads > SIM_MOST_BLOCK_THREADS)
-        return error_set(error, ERROR_OVER_LIMIT,
-                         "a block of x=%d y=%d z=%d is %s threads, limit %s", block.x, block.y,
-                         block.z,
-                         threads < 1e18 ? text_count((uint64_t)dim3_volume(block)).s : "too many",
-                         text_count(SIM_MOST_BLOCK_THREADS).s);
+        return error_set(
+            error, ERROR_OVER_LIMIT, "a block of x=%d y=%d z=%d is %s threads, limit %s", block.x,
+            block.y, block.z,
+            threads < MOST_COUNTABLE ? text_count((uint64_t)dim3_volume(block)).s : "too many",
+            text_count(SIM_MOST_BLOCK_THREADS).s);
     if (block.z > SIM_MOST_BLOCK_DEPTH)
         return error_set(error, ERROR_OVER_LIMIT, "the block is %d threads deep in z, limit %d",
                          block.z, SIM_MOST_BLOCK_DEPTH);
@@ -38,17 +47,27 @@ bool sim_check_launch(Dim3 grid, Dim3 block, uint64_t shared_bytes, Error *error
 }
 
 bool sim_fault_is_wild(const SimFault *fault) {
-    int64_t reach = fault->region.space == PTX_SPACE_GLOBAL ? 1 << 21 : 1 << 16;
-    return fault->kind == SIM_FAULT_MISALIGNED || !fault->region.name || fault->offset < -reach ||
-           fault->offset > fault->region.size + reach;
+    if (fault->kind == SIM_FAULT_MISALIGNED || !fault->region.name)
+        return true;
+    int64_t slack = fault->region.space == PTX_SPACE_GLOBAL ? GLOBAL_SLACK : ON_CHIP_SLACK;
+    return fault->offset < -slack || fault->offset > fault->region.size + slack;
+}
+
+// Returns the function that an instruction calls by name, or NULL if it is no such call.
+static const PtxFunction *named_callee(const PtxInstruction *instruction, const PtxModule *module) {
+    if (instruction->opcode != PTX_CALL)
+        return NULL;
+    for (int i = 0; i < instruction->operand_count; i++)
+        if (instruction->operands[i].kind == PTX_OPERAND_FUNCTION)
+            return &module->functions.items[instruction->operands[i].index];
+    return NULL;
 }
 
 static Text describe_unsupported(const PtxInstruction *instruction, const PtxModule *module) {
-    for (int i = 0; instruction->opcode == PTX_CALL && i < instruction->operand_count; i++)
-        if (instruction->operands[i].kind == PTX_OPERAND_FUNCTION)
-            return text_format(
-                "the simulator does not support calls of %.200s",
-                ptx_source_name(module->functions.items[instruction->operands[i].index].name).s);
+    const PtxFunction *callee = named_callee(instruction, module);
+    if (callee)
+        return text_format("the simulator does not support calls of %.200s",
+                           ptx_source_name(callee->name).s);
     return text_format("the simulator does not support this use of %.200s", instruction->mnemonic);
 }
 
@@ -76,17 +95,24 @@ static Text describe(const SimFault *fault, const SimKernel *linked) {
     }
 }
 
+static ErrorCode error_code_of(SimFaultKind kind) {
+    switch (kind) {
+    case SIM_FAULT_UNSUPPORTED:
+    case SIM_FAULT_TOO_DEEP: return ERROR_UNSUPPORTED;
+    case SIM_FAULT_BUDGET: return ERROR_TOO_SLOW;
+    default: return ERROR_FAULT;
+    }
+}
+
 bool sim_fault_error(const SimFault *fault, const SimKernel *linked, Error *error) {
     if (fault->kind == SIM_FAULT_CANCELLED)
         return error_set(error, ERROR_CANCELLED, "cancelled");
     if (!fault->op)
         return error_set(error, ERROR_FAULT, "%s: the launch is invalid", linked->kernel->name);
+
     PtxPlace place = fault->op->place;
     const char *path = ptx_file_path(linked->module, place.file);
-    ErrorCode code = fault->kind == SIM_FAULT_UNSUPPORTED || fault->kind == SIM_FAULT_TOO_DEEP
-                         ? ERROR_UNSUPPORTED
-                     : fault->kind == SIM_FAULT_BUDGET ? ERROR_TOO_SLOW
-                                                       : ERROR_FAULT;
-    return error_set(error, code, "%s:%d: thread %d of block %" PRId64 ": %s", path_name(path),
-                     place.line, fault->thread, fault->block, describe(fault, linked).s);
+    return error_set(error, error_code_of(fault->kind), "%s:%d: thread %d of block %" PRId64 ": %s",
+                     path_name(path), place.line, fault->thread, fault->block,
+                     describe(fault, linked).s);
 }

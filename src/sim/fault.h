@@ -1,4 +1,5 @@
-// Why a launch stopped. A fault is a value, with the source line that caused it.
+// Why a launch stopped, or could not start. A fault is a value, with the source line that caused
+// it. It points into the linked kernel, and so lasts only as long as that does.
 #pragma once
 
 #include "base/text.h"
@@ -23,12 +24,13 @@ typedef struct {
     const SimOp *op; // NULL if no thread ran
     int64_t block;
     int thread;
-    // For a bad access. For a deadlock, `region` is what the thread was polling with a load.
+    // The rest describes a bad access. For a deadlock, `region` is what the thread was polling.
     uint64_t address;
     SimRegion region; // the region that the address was near; its name is NULL if there is none
     int64_t offset;
 } SimFault;
 
+// These are CUDA's limits on a launch.
 enum {
     SIM_MOST_BLOCK_THREADS = 1024,
     SIM_MOST_BLOCK_DEPTH = 64,
@@ -36,8 +38,8 @@ enum {
     SIM_MOST_SHARED_BYTES = 227 * 1024,
 };
 
-// Whether a real GPU would notice a bad access. A GPU maps memory in pages of 2 MiB, so it misses
-// most small overruns.
+// Says whether a bad access is *wild*, which means that a real GPU would notice it. A GPU maps
+// memory in pages of 2 MiB, so it misses most small overruns.
 bool sim_fault_is_wild(const SimFault *fault);
 
 // These check a launch's shape against CUDA's limits. The error names the limit that is broken.

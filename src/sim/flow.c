@@ -1,142 +1,214 @@
-// Orders a function's basic blocks so that each loop is in one piece, by Bourdoncle's weak
-// topological ordering. linker.h says how the warps use the ranks.
+// Ranks a function's operations, so that a warp which always runs its lowest rank reconverges.
+//
+// The basic blocks are put in Bourdoncle's weak topological order. That is a depth-first search
+// which finds each loop as Tarjan's algorithm finds a strongly connected component, and then orders
+// the loop's inside in the same way, without its header. So each loop is in one piece.
+//
+// A basic block's rank is twice its position in that order. The odd number after a loop's last
+// block is the rank of the lanes that have taken its back edge.
 #include "sim/linker.h"
 
 #include <limits.h>
 #include <stdlib.h>
 
-// A basic block.
+// A basic block's visit number has one of these values before and after the search is busy with it.
+enum { UNVISITED = 0, PLACED = INT_MAX };
+
 typedef struct {
-    uint32_t first, last;
-    int next[2], next_count;
-    int visit;              // 0 before the search reaches it
-    int position, loop_end; // for a loop's header, `loop_end` is the position of its last Run
+    uint32_t first, last; // the indices of operations
+    int successors[2], successor_count;
+    int visit;
+    int position;
+    int loop_end; // for a loop's header, the position of the loop's last basic block
     bool polls;
-} Run;
+} BasicBlock;
 
 typedef struct {
-    ARRAY(Run) runs;
-    int *stack, depth, visits;
-    int position; // counts down, because the search places the basic blocks last to first
-} Flow;
+    SimOp *ops;
+    uint32_t first; // the function's first operation
+    uint32_t first_rank;
+    ARRAY(BasicBlock) blocks;
+    int *block_at; // by operation, counting from `first`
 
-static int visit(Flow *flow, int index);
+    int *stack; // the basic blocks that have been visited but not placed
+    int depth, visits;
+    int position; // it counts down, because the search places the basic blocks last to first
+} FlowGraph;
 
-static void place_loop(Flow *flow, int head) {
-    while (flow->stack[--flow->depth] != head)
-        flow->runs.items[flow->stack[flow->depth]].visit = 0;
-    Run *run = &flow->runs.items[head];
-    for (int i = 0; i < run->next_count; i++)
-        if (flow->runs.items[run->next[i]].visit == 0)
-            visit(flow, run->next[i]);
+// Says whether the callee of a call polls. Its operations are in one piece, before its caller's.
+static bool callee_polls(const SimOp *ops, const SimOp *call) {
+    if (call->target == SIM_NOT_LINKED_YET)
+        return false;
+    int callee = ops[call->target].function;
+    if (callee == call->function)
+        return false;
+
+    for (uint32_t pc = call->target; ops[pc].function == callee; pc++)
+        if (ops[pc].polls)
+            return true;
+    return false;
 }
 
-// The depth-first search. Returns the lowest visit number that can be reached from this basic
-// block.
-static int visit(Flow *flow, int index) {
-    Run *run = &flow->runs.items[index];
-    flow->stack[flow->depth++] = index;
-    int earliest = run->visit = ++flow->visits;
-    bool in_loop = false;
-    for (int i = 0; i < run->next_count; i++) {
-        int seen = flow->runs.items[run->next[i]].visit;
-        int reached = seen ? seen : visit(flow, run->next[i]);
-        in_loop |= reached <= earliest;
-        earliest = MIN(earliest, reached);
-    }
-    if (earliest != run->visit)
-        return earliest;
-    run->visit = INT_MAX;
-    run->loop_end = flow->position - 1;
-    if (in_loop)
-        place_loop(flow, index);
-    else
-        flow->depth--;
-    run->position = --flow->position;
-    return INT_MAX;
-}
-
-// Whether an operation may be reading a flag or taking a lock, itself or in a function that it
+// Says whether an operation may be reading a flag or taking a lock, itself or in a function that it
 // calls.
-static bool may_poll(const SimKernel *linked, const SimOp *op) {
+static bool may_poll(const SimOp *ops, const SimOp *op) {
     PtxModifiers modifiers = op->source->modifiers;
-    if (op->control == SIM_CALL && op->target != SIM_NOT_LINKED_YET)
-        for (const SimOp *inner = &linked->ops.items[op->target];
-             inner->function != op->function &&
-             inner->function == linked->ops.items[op->target].function;
-             inner++)
-            if (inner->polls)
-                return true;
+    if (op->control == SIM_CALL)
+        return callee_polls(ops, op);
     return (op->access == SIM_LOAD && modifiers & PTX_MOD(VOLATILE)) ||
            (op->access == SIM_ATOMIC && modifiers & (PTX_MOD(CAS) | PTX_MOD(EXCH)));
 }
 
-static bool goes_on(const SimOp *op) {
-    bool leaves = op->control == SIM_JUMP || op->control == SIM_RETURN || op->control == SIM_EXIT;
-    return !leaves || op->guard.bank == SIM_BANK_REGISTERS;
+// Divides the function's operations, which run up to `end`, into basic blocks.
+static void find_blocks(FlowGraph *graph, uint32_t end) {
+    SimOp *ops = graph->ops;
+    for (uint32_t pc = graph->first; pc < end; pc++) {
+        if (pc == graph->first || ops[pc - 1].control != SIM_PLAIN)
+            *ARRAY_PUSH(&graph->blocks) = (BasicBlock){.first = pc};
+
+        int index = graph->blocks.count - 1;
+        ops[pc].polls = may_poll(ops, &ops[pc]);
+        graph->blocks.items[index].last = pc;
+        graph->blocks.items[index].polls |= ops[pc].polls;
+        graph->block_at[pc - graph->first] = index;
+    }
 }
 
-static void find_runs(Flow *flow, SimKernel *linked, uint32_t first, int *run_at) {
-    SimOp *ops = linked->ops.items;
-    for (uint32_t pc = first; pc < (uint32_t)linked->ops.count; pc++) {
-        if (pc == first || ops[pc - 1].control != SIM_PLAIN)
-            *ARRAY_PUSH(&flow->runs) = (Run){.first = pc};
-        Run *run = &flow->runs.items[flow->runs.count - 1];
-        run->last = pc;
-        run->polls |= ops[pc].polls = may_poll(linked, &ops[pc]);
-        run_at[pc - first] = flow->runs.count - 1;
-    }
-    for (int i = 0; i < flow->runs.count; i++) {
-        Run *run = &flow->runs.items[i];
-        int target =
-            ops[run->last].control == SIM_JUMP ? run_at[ops[run->last].target - first] : -1;
-        int next = goes_on(&ops[run->last]) && i + 1 < flow->runs.count ? i + 1 : -1;
-        // The later successor is searched first, so that `then` ranks before `else`.
+// Returns the basic block that one jumps to, or -1.
+static int jump_target(const FlowGraph *graph, int index) {
+    const SimOp *last = &graph->ops[graph->blocks.items[index].last];
+    return last->control == SIM_JUMP ? graph->block_at[last->target - graph->first] : -1;
+}
+
+// Returns the basic block that one can fall through to, or -1.
+static int fall_through(const FlowGraph *graph, int index) {
+    const SimOp *last = &graph->ops[graph->blocks.items[index].last];
+    bool leaves =
+        last->control == SIM_JUMP || last->control == SIM_RETURN || last->control == SIM_EXIT;
+    bool always_leaves = leaves && !sim_is_register(last->guard);
+    return !always_leaves && index + 1 < graph->blocks.count ? index + 1 : -1;
+}
+
+// The later successor is searched first, so that `then` ranks before `else`.
+static void find_successors(FlowGraph *graph) {
+    for (int i = 0; i < graph->blocks.count; i++) {
+        BasicBlock *block = &graph->blocks.items[i];
+        int target = jump_target(graph, i);
+        int next = fall_through(graph, i);
         if (MAX(target, next) >= 0)
-            run->next[run->next_count++] = MAX(target, next);
+            block->successors[block->successor_count++] = MAX(target, next);
         if (MIN(target, next) >= 0)
-            run->next[run->next_count++] = MIN(target, next);
+            block->successors[block->successor_count++] = MIN(target, next);
     }
 }
 
-// Returns the rank of lanes that go from one basic block to another. It is odd for a back edge.
-static uint32_t edge_rank(const Flow *flow, uint32_t base, int from, int to, bool *polls) {
-    const Run *head = &flow->runs.items[to];
-    if (head->position > flow->runs.items[from].position)
-        return base + 2 * (uint32_t)head->position;
-    for (int i = 0; i < flow->runs.count; i++) {
-        const Run *run = &flow->runs.items[i];
-        *polls |= run->polls && run->position >= head->position && run->position <= head->loop_end;
+static int visit(FlowGraph *graph, int index);
+
+// Takes a loop off the stack, and searches its inside again. The header counts as placed by now, so
+// that search finds the inner loops.
+static void place_loop_body(FlowGraph *graph, int header) {
+    BasicBlock *blocks = graph->blocks.items;
+    while (graph->stack[graph->depth - 1] != header)
+        blocks[graph->stack[--graph->depth]].visit = UNVISITED;
+    graph->depth--;
+
+    for (int i = 0; i < blocks[header].successor_count; i++)
+        if (blocks[blocks[header].successors[i]].visit == UNVISITED)
+            visit(graph, blocks[header].successors[i]);
+}
+
+// Searches from a basic block, and places it unless it is inside a loop whose header came earlier.
+// Returns the lowest visit number that can be reached from it.
+static int visit(FlowGraph *graph, int index) {
+    BasicBlock *block = &graph->blocks.items[index];
+    graph->stack[graph->depth++] = index;
+    block->visit = ++graph->visits;
+
+    int earliest = block->visit;
+    bool is_in_loop = false;
+    for (int i = 0; i < block->successor_count; i++) {
+        int reached = graph->blocks.items[block->successors[i]].visit;
+        if (reached == UNVISITED)
+            reached = visit(graph, block->successors[i]);
+        is_in_loop |= reached <= earliest;
+        earliest = MIN(earliest, reached);
     }
-    return base + 2 * (uint32_t)head->loop_end + 1;
+    if (earliest != block->visit)
+        return earliest;
+
+    block->visit = PLACED;
+    block->loop_end = graph->position - 1;
+    if (is_in_loop)
+        place_loop_body(graph, index);
+    else
+        graph->depth--;
+    block->position = --graph->position;
+    return PLACED;
+}
+
+static void order_blocks(FlowGraph *graph) {
+    graph->stack = memory_alloc((size_t)graph->blocks.count, sizeof *graph->stack);
+    graph->position = graph->blocks.count;
+    if (graph->blocks.count > 0)
+        visit(graph, 0);
+    free(graph->stack);
+}
+
+static bool loop_polls(const FlowGraph *graph, const BasicBlock *header) {
+    for (int i = 0; i < graph->blocks.count; i++) {
+        const BasicBlock *block = &graph->blocks.items[i];
+        bool is_inside = block->position >= header->position && block->position <= header->loop_end;
+        if (is_inside && block->polls)
+            return true;
+    }
+    return false;
+}
+
+static uint32_t rank_at(const FlowGraph *graph, int position) {
+    return graph->first_rank + 2 * (uint32_t)position;
+}
+
+// Returns the rank of lanes that go from one basic block to another. If that is the back edge of a
+// loop that polls, it also marks the operation that takes the edge.
+static uint32_t rank_edge(const FlowGraph *graph, const BasicBlock *from, int to) {
+    const BasicBlock *target = &graph->blocks.items[to];
+    if (target->position > from->position)
+        return rank_at(graph, target->position);
+
+    graph->ops[from->last].polls |= loop_polls(graph, target);
+    return rank_at(graph, target->loop_end) + 1;
+}
+
+static void rank_block(const FlowGraph *graph, int index) {
+    const BasicBlock *block = &graph->blocks.items[index];
+    for (uint32_t pc = block->first; pc <= block->last; pc++)
+        graph->ops[pc].rank = rank_at(graph, block->position);
+
+    SimOp *last = &graph->ops[block->last];
+    int target = jump_target(graph, index);
+    int next = fall_through(graph, index);
+    if (target >= 0)
+        last->target_rank = rank_edge(graph, block, target);
+    if (next >= 0)
+        last->next_rank = rank_edge(graph, block, next);
 }
 
 void sim_rank(Linker *linker, uint32_t first) {
-    SimKernel *linked = linker->linked;
-    SimOp *ops = linked->ops.items;
-    int *run_at = memory_alloc((size_t)linked->ops.count - first, sizeof *run_at);
-    Flow flow = {0};
-    find_runs(&flow, linked, first, run_at);
-    flow.stack = memory_alloc((size_t)flow.runs.count, sizeof *flow.stack);
-    flow.position = flow.runs.count;
-    if (flow.runs.count > 0)
-        visit(&flow, 0);
+    uint32_t end = (uint32_t)linker->linked->ops.count;
+    FlowGraph graph = {
+        .ops = linker->linked->ops.items,
+        .first = first,
+        .first_rank = linker->rank_count,
+        .block_at = memory_alloc(end - first, sizeof(int)),
+    };
+    find_blocks(&graph, end);
+    find_successors(&graph);
+    order_blocks(&graph);
 
-    uint32_t base = linker->rank_count;
-    linker->rank_count += 2 * (uint32_t)flow.runs.count;
-    for (int i = 0; i < flow.runs.count; i++) {
-        const Run *run = &flow.runs.items[i];
-        for (uint32_t pc = run->first; pc <= run->last; pc++)
-            ops[pc].rank = base + 2 * (uint32_t)run->position;
-        SimOp *last = &ops[run->last];
-        if (last->control == SIM_JUMP)
-            last->target_rank =
-                edge_rank(&flow, base, i, run_at[last->target - first], &last->polls);
+    for (int i = 0; i < graph.blocks.count; i++)
+        rank_block(&graph, i);
+    linker->rank_count = rank_at(&graph, graph.blocks.count);
 
-        if (goes_on(last) && i + 1 < flow.runs.count)
-            last->next_rank = edge_rank(&flow, base, i, i + 1, &last->polls);
-    }
-    free(flow.stack);
-    free(flow.runs.items);
-    free(run_at);
+    free(graph.blocks.items);
+    free(graph.block_at);
 }

@@ -1,84 +1,133 @@
+// Works out a fragment's layout from its instruction's shape, m by n by k, so no table of shapes is
+// needed. A is m by k, B is k by n, and C and D are m by n. A and B are the *factors*.
 #include "sim/fragment.h"
 
-static bool is_side(int side) {
-    return side >= 4 && side <= 32 && !(side & (side - 1));
+// WMMA gives a factor of halves this many registers whatever its shape, and repeats cells to fill
+// them.
+enum { WMMA_HALF_REGISTERS = 8 };
+
+// In mma's layouts the warp is 8 groups of 4 lanes, and each group has one of 8 rows.
+enum { MMA_GROUPS = 8, MMA_GROUP_LANES = 4 };
+
+static bool is_factor(MatrixRole role) {
+    return role == MATRIX_A || role == MATRIX_B;
+}
+
+static bool is_side(int side, int least) {
+    bool is_power_of_two = !(side & (side - 1));
+    return side >= least && side <= 32 && is_power_of_two;
+}
+
+static bool is_supported(const PtxInstruction *instruction, const Fragment *fragment) {
+    int m = instruction->matrix.m;
+    int n = instruction->matrix.n;
+    if (!is_side(m, 8) || !is_side(n, 8) || !is_side(instruction->matrix.k, 4))
+        return false;
+    if (fragment->is_mma && (n != 8 || m > 16))
+        return false;
+    return fragment->bytes <= 8 && fragment->per_lane >= fragment->per_register &&
+           fragment->per_lane * WARP_SIZE <= FRAGMENT_MOST_CELLS;
 }
 
 static Fragment describe(const PtxInstruction *instruction, MatrixRole role, PtxType type) {
-    int m = instruction->matrix.m;
-    int n = instruction->matrix.n;
-    int k = instruction->matrix.k;
-    Fragment it = {
+    Fragment fragment = {
         .role = role,
         .is_mma = instruction->opcode == PTX_MMA,
         .type = type,
-        .rows = role == MATRIX_B ? k : m,
-        .columns = role == MATRIX_A ? k : n,
+        .rows = role == MATRIX_B ? instruction->matrix.k : instruction->matrix.m,
+        .columns = role == MATRIX_A ? instruction->matrix.k : instruction->matrix.n,
         .bytes = MAX(ptx_type_bytes(type), 1),
     };
-    it.per_lane = it.rows * it.columns / WARP_SIZE;
-    it.per_register = MAX(4 / it.bytes, 1);
-    bool is_known = is_side(m) && is_side(n) && is_side(k) && m >= 8 && n >= 8 && it.bytes <= 8 &&
-                    it.per_lane >= it.per_register &&
-                    it.per_lane * WARP_SIZE <= FRAGMENT_MOST_CELLS &&
-                    (!it.is_mma || (n == 8 && m <= 16));
-    it.registers = !is_known ? 0
-                   : !it.is_mma && type == PTX_F16 && role <= MATRIX_B
-                       ? 8
-                       : it.per_lane / it.per_register;
-    return it;
+    fragment.per_lane = fragment.rows * fragment.columns / WARP_SIZE;
+    fragment.per_register = MAX(4 / fragment.bytes, 1);
+    if (!is_supported(instruction, &fragment))
+        return fragment;
+
+    bool is_repeated = !fragment.is_mma && type == PTX_F16 && is_factor(role);
+    fragment.registers =
+        is_repeated ? WMMA_HALF_REGISTERS : fragment.per_lane / fragment.per_register;
+    return fragment;
 }
 
 // A wmma.mma of halves names only the types of D and C.
 Fragment fragment_of(const PtxInstruction *instruction, MatrixRole role) {
-    return describe(instruction, role,
-                    role == MATRIX_D                  ? instruction->type
-                    : role == MATRIX_C                ? instruction->source_type
-                    : instruction->factor_types[role] ? instruction->factor_types[role]
-                                                      : PTX_F16);
+    if (role == MATRIX_D)
+        return describe(instruction, role, instruction->type);
+    if (role == MATRIX_C)
+        return describe(instruction, role, instruction->source_type);
+
+    PtxType named = instruction->factor_types[role];
+    return describe(instruction, role, named ? named : PTX_F16);
+}
+
+static MatrixRole role_named_by(PtxModifiers modifiers) {
+    if (modifiers & PTX_MOD(A))
+        return MATRIX_A;
+    if (modifiers & PTX_MOD(B))
+        return MATRIX_B;
+    return modifiers & PTX_MOD(C) ? MATRIX_C : MATRIX_D;
 }
 
 Fragment fragment_moved(const PtxInstruction *instruction) {
-    PtxModifiers how = instruction->modifiers;
-    return describe(instruction,
-                    how & PTX_MOD(A)   ? MATRIX_A
-                    : how & PTX_MOD(B) ? MATRIX_B
-                    : how & PTX_MOD(C) ? MATRIX_C
-                                       : MATRIX_D,
-                    instruction->type);
+    return describe(instruction, role_named_by(instruction->modifiers), instruction->type);
 }
 
-int fragment_cell(const Fragment *it, int lane, int index) {
-    if (!it->is_mma) {
-        int place = lane * it->per_lane + index;
-        return it->role == MATRIX_B ? place % it->rows * it->columns + place / it->rows : place;
+static int wmma_cell(const Fragment *fragment, int lane, int index) {
+    int position = lane * fragment->per_lane + index;
+    if (fragment->role != MATRIX_B)
+        return position;
+    return position % fragment->rows * fragment->columns + position / fragment->rows;
+}
+
+// In one register of a factor, a group's lanes have neighbouring cells along k. A's registers go
+// down the bands of 8 rows first, and then along k. In C and D, a lane has two neighbouring cells
+// in each band.
+static int mma_cell(const Fragment *fragment, int lane, int index) {
+    int group = lane / MMA_GROUP_LANES;
+    int member = lane % MMA_GROUP_LANES;
+    if (!is_factor(fragment->role)) {
+        int row = group + index / 2 * MMA_GROUPS;
+        return row * fragment->columns + 2 * member + index % 2;
     }
-    int group = lane / 4;
-    int member = lane % 4;
-    int word = index / it->per_register;
-    int halves = it->rows / 8;
-    int along_k = member * it->per_register + index % it->per_register;
-    int span = 4 * it->per_register;
-    switch (it->role) {
-    case MATRIX_A:
-        return (group + word % halves * 8) * it->columns + along_k + word / halves * span;
-    case MATRIX_B: return (along_k + word * span) * it->columns + group;
-    default: return (group + index / 2 * 8) * it->columns + 2 * member + index % 2;
+
+    int reg = index / fragment->per_register;
+    int k_in_register = member * fragment->per_register + index % fragment->per_register;
+    int k_per_register = MMA_GROUP_LANES * fragment->per_register;
+    if (fragment->role == MATRIX_B)
+        return (k_in_register + reg * k_per_register) * fragment->columns + group;
+
+    int bands = fragment->rows / MMA_GROUPS;
+    int row = group + reg % bands * MMA_GROUPS;
+    return row * fragment->columns + k_in_register + reg / bands * k_per_register;
+}
+
+int fragment_cell(const Fragment *fragment, int lane, int index) {
+    return fragment->is_mma ? mma_cell(fragment, lane, index) : wmma_cell(fragment, lane, index);
+}
+
+// Returns the most bytes that ptxas has a lane move at once.
+static int widest_request(const Fragment *fragment) {
+    if (fragment->bytes == 2 && is_factor(fragment->role))
+        return 16;
+    return fragment->type == PTX_TF32 ? 4 : 8;
+}
+
+int fragment_width(const Fragment *fragment) {
+    int widest = widest_request(fragment);
+    return MIN(fragment->per_lane * fragment->bytes, widest);
+}
+
+// For 16x16, the requests are those that ptxas makes for sm_90. Either each lane moves half a line,
+// or each request moves a quarter of the matrix, with four lanes to a line.
+int fragment_element(const Fragment *fragment, int request, int lane) {
+    enum { SIDE = 16, HALF = SIDE / 2 };
+    int each = fragment_width(fragment) / fragment->bytes;
+    bool is_square = fragment->rows == SIDE && fragment->columns == SIDE;
+    if (is_square && each == HALF)
+        return lane % SIDE * SIDE + lane / SIDE * HALF;
+    if (is_square && each == 2) {
+        int line = lane / 4 + request % 2 * HALF;
+        return line * SIDE + lane % 4 * each + request / 2 * HALF;
     }
-}
-
-int fragment_width(const Fragment *it) {
-    return MIN(it->per_lane * it->bytes, it->bytes == 2 && it->role <= MATRIX_B ? 16
-                                         : it->type == PTX_TF32                 ? 4
-                                                                                : 8);
-}
-
-// For 16x16, the requests are those that ptxas makes for sm_90.
-int fragment_element(const Fragment *it, int request, int lane) {
-    int each = fragment_width(it) / it->bytes;
-    if (it->rows == 16 && it->columns == 16 && each == 8)
-        return lane % 16 * 16 + lane / 16 * 8;
-    if (it->rows == 16 && it->columns == 16 && each == 2)
-        return (lane / 4 + request % 2 * 8) * 16 + lane % 4 * 2 + request / 2 * 8;
     return (request * WARP_SIZE + lane) * each;
 }

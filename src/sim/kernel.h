@@ -1,5 +1,9 @@
 // A linked kernel: a kernel and every function that it calls, as one array of operations for the
-// simulator.
+// simulator. An *operation* is a PTX instruction whose operands have been given places, and its
+// *step* is the C function that carries it out for a warp.
+//
+// A source has two *forms*: the optimised PTX, and that of nvcc -G. The caller owns a SimModule and
+// a SimKernel, and frees them with the functions here.
 #pragma once
 
 #include "base/dim3.h"
@@ -9,7 +13,13 @@ typedef uint32_t SimLanes; // a bit for each lane of a warp
 typedef struct SimWarp SimWarp;
 typedef struct SimOp SimOp;
 
-enum { SIM_BANK_REGISTERS, SIM_BANK_CONSTANTS, SIM_BANK_FLUSHED, SIM_BANKS };
+// The areas in which operands are kept. They have nothing to do with the banks of shared memory.
+enum {
+    SIM_BANK_REGISTERS, // each warp has its own
+    SIM_BANK_CONSTANTS, // the kernel's literals, each repeated for all lanes
+    SIM_BANK_FLUSHED,   // copies of an operation's inputs, while it runs under .ftz
+    SIM_BANKS,
+};
 
 // Where an operand is kept: 32 adjacent lanes of 4 or 8 bytes, or one SimLanes for a predicate. A
 // narrower value still takes 4 bytes a lane, and its readers ignore the upper bytes.
@@ -20,7 +30,11 @@ typedef struct {
     bool negated;
 } SimSlot;
 
-// Does an operation for some lanes of a warp. False if it faulted.
+static inline bool sim_is_register(SimSlot slot) {
+    return slot.bank == SIM_BANK_REGISTERS;
+}
+
+// Carries out an operation for some lanes of a warp. It returns false if the operation faulted.
 typedef bool (*SimStep)(const SimOp *op, SimWarp *warp, SimLanes lanes);
 
 // How an operation affects control flow. A basic block is a series of SIM_PLAIN operations, ended
@@ -42,19 +56,24 @@ typedef enum { SIM_NO_ACCESS, SIM_LOAD, SIM_STORE, SIM_ATOMIC } SimAccessKind;
 enum { SIM_WIDEST_ACCESS = 32 };               // four doubles
 enum { SIM_MOST_OUTS = 8, SIM_MOST_INS = 25 }; // as many as wmma.mma has
 
-// A dot product: multiply-adds in a row, each of two floats that are loaded just for it, at fixed
-// displacements from the same two addresses. It may run as one operation, which keeps its sum in
-// the CPU's registers.
+// One load of a term of a dot product, relative to the same side's load in the first term.
 typedef struct {
-    // Returns false, and changes nothing, unless both loads of the first term repeat their patterns
-    // and all terms are in bounds.
+    int32_t displacement; // in bytes
+    int32_t ops_after;
+} SimDotLoad;
+
+// A dot product is a series of multiply-adds, each of two floats that are loaded just for it, at
+// fixed displacements from the same two addresses. Those are its two *sides*. It may run as one
+// operation, which keeps its sum in the CPU's registers.
+typedef struct {
+    // This returns false, and changes nothing, unless both loads of the first term repeat their
+    // patterns and all terms are in bounds.
     SimStep try_whole;
-    const SimOp *loads[2], *first_sum, *last_sum;
-    int32_t lowest[2], highest[2]; // of the displacements
+    const SimOp *loads[2]; // of the first term
+    const SimOp *first_sum, *last_sum;
+    int32_t lowest[2], highest[2]; // of each side's displacements
     int term_count;
-    struct {
-        int32_t displacement, ops_after; // both relative to the first term's load
-    } terms[][2];
+    SimDotLoad terms[][2];
 } SimDot;
 
 struct SimOp {
@@ -82,12 +101,15 @@ struct SimOp {
     const SimOp *next;
     SimDot *dot; // set in both loads of a dot product's first term; the one that starts it owns it
 
+    // The guard is the predicate of `@p`, or else a constant that is true in all lanes.
     SimSlot guard, out[SIM_MOST_OUTS], in[SIM_MOST_INS];
 
-    // For a jump or call, the index of the operation to go to. For a parameter copy, the offset of
-    // the destination. For a push or pop of a frame, the index of the function.
+    // For a jump or call, `target` is the index of the operation to go to. For a parameter copy, it
+    // is the offset of the destination. For a push or pop of a frame, it is the function's index.
     uint32_t target;
-    // Of two groups of lanes, the one with the lower rank runs first: see linker.h.
+    // Of two groups of lanes, the one with the lower rank runs first: see sim_rank in linker.h.
+    // These are the ranks of lanes that are here, that have jumped from here, and that have gone
+    // on.
     uint32_t rank, target_rank, next_rank;
     bool polls; // it may be waiting for another thread, or it ends a loop that may be
 
@@ -120,27 +142,31 @@ typedef struct {
     bool is_read, is_written;
 } SimPointerRoot;
 
+// A kernel that is ready to launch. Launches only read it, so several may share it.
 typedef struct {
     const PtxModule *module;
     const PtxFunction *kernel;
     ARRAY(SimOp) ops;
-    uint32_t entry;
+    uint32_t entry;             // the index of the first operation to run
     ARRAY(SimRegion) variables; // shared, local and parameter variables; `bytes` is not set
-    uint8_t *constants;
-    // Where registers and variables are stored, so that those of the -G form can be shown. Each
+    uint8_t *constants;         // the bytes of SIM_BANK_CONSTANTS
+
+    // These say where registers and variables are, so that those of the -G form can be shown. Each
     // function has its own registers, then one for the call to return to, then one for its depth.
     SimSlot *registers;
     int *first_registers;                    // by function
     SimFrame *frames;                        // by function
     int *variable_offsets;                   // by variable of the module; -1 if it is not used
     ARRAY(SimUnsetRegister) unset_registers; // only in the -G form
+
     // A warp's register bank holds the special and invariant registers, those that start at zero,
     // and then scratch registers.
     uint32_t zeroed_from, zeroed_to, register_bytes;
     uint32_t param_bytes, shared_bytes, local_bytes, stack_bytes;
+    uint32_t pattern_count; // one for each operation that accesses memory
+
     bool prints, reads_clock;
-    bool is_oblivious; // no value in memory can decide an address or a branch
-    uint32_t pattern_count;
+    bool is_oblivious;   // no value in memory can decide an address or a branch
     unsigned block_axes; // a bit for each axis of blockIdx that is read
     bool is_ordered;     // its blocks may communicate or print, so they must seem to run in order
     // It is ordered only by reductions and printing, and all its pointers come from `roots`.
@@ -155,6 +181,8 @@ typedef struct {
     uint64_t *addresses; // for each of the module's variables; 0 in other spaces
 } SimModule;
 
+// Allocates a module's global and constant variables, and gives them their initial values. The
+// caller unloads the module, unless this fails.
 bool sim_module_load(SimModule *module, const PtxModule *ptx, SimMemory *memory, Error *error);
 
 // Loads another form of the source that `first` was compiled from. The twin shares the variables of
@@ -165,21 +193,25 @@ bool sim_module_load_twin(SimModule *twin, const PtxModule *ptx, const SimModule
 // Restores the module's global and constant variables to their initial values.
 void sim_module_reset(const SimModule *module);
 
+// Frees the module's variables, and with them any that it shares with a twin.
+void sim_module_unload(SimModule *module);
+
 // Returns the value of a pointer to a function. The value is the same in every form of a source,
 // and points to no memory.
 uint64_t sim_function_address(const PtxFunction *function);
-void sim_module_unload(SimModule *module);
 
+// Which of the CPU's vector extensions the steps may use.
 typedef enum { SIM_FASTEST_CODE, SIM_AT_MOST_AVX2_CODE, SIM_PORTABLE_CODE } SimCode;
-
-// Whether any operation reads a special register, such as blockIdx.x. It must be a kept one.
-bool sim_reads_special(const SimKernel *linked, PtxSpecial special);
 
 // Links a kernel, or returns NULL if there is no such kernel or it is over a limit. The caller
 // frees the linked kernel, before unloading the module. An unsupported instruction is a fault only
 // when a thread reaches it.
 SimKernel *sim_link(const SimModule *module, const char *kernel, SimCode code, Error *error);
 void sim_kernel_free(SimKernel *linked);
+
+// Says whether any operation reads a special register, such as blockIdx.x. The register must be one
+// of those that a warp stores: its number is under PTX_KEPT_SPECIALS.
+bool sim_reads_special(const SimKernel *linked, PtxSpecial special);
 
 // Returns a copy of an oblivious kernel that makes the same accesses, but computes no values for
 // them. The caller frees only its operations, before the kernel.

@@ -1,3 +1,9 @@
+// There are two ways to run a launch. Usually the blocks form a queue, from which each core takes
+// a *batch* at a time and runs each block to its end. But blocks that may wait for each other run
+// on one core, where several can be *resident*: started, and not yet ended.
+//
+// A block's *turn* is its position among the blocks to run. Either way, the outcome is as if the
+// blocks had run in the order of their turns.
 #include "sim/launch.h"
 
 #include "base/clock.h"
@@ -7,7 +13,17 @@
 #include <sched.h>
 #include <stdlib.h>
 
-enum { MOST_CORES = 64, STARTED_ONE_BY_ONE = 8 };
+enum { MOST_CORES = 64 };
+
+// Neighbouring blocks write to the same cache lines, so a core takes several at a time. There
+// should still be enough batches to share the work evenly.
+enum { WANTED_BATCHES = 256, LARGEST_BATCH = 64 };
+
+// While fewer blocks than this are resident and all spin, just one more is started.
+enum { STARTED_ONE_BY_ONE = 8 };
+
+// A poll that leads to no write counts as this many steps of the launch's budget.
+enum { STEPS_PER_POLL = 100 };
 
 // Starting threads is not worth it for a launch that will be over sooner than this.
 #define SECONDS_ALONE 3e-4
@@ -15,74 +31,97 @@ enum { MOST_CORES = 64, STARTED_ONE_BY_ONE = 8 };
 typedef struct {
     const SimLaunch *launch;
     SimBlocks blocks;
-    atomic_llong next;    // a position in `blocks`
+    atomic_llong next;    // the first turn that no core has taken
     SimProgress progress; // its lock also guards `fault`
-    SimFault fault;
-} Queue;
+    SimFault fault;       // that of the earliest block that has one so far
+} BlockQueue;
 
 static int64_t block_number(SimBlocks blocks, int64_t turn) {
     return blocks.list ? blocks.list[blocks.first + turn] : blocks.first + turn;
 }
 
-// Runs a block, and adds to `*polls` while it spins without writing. With a step budget, more polls
-// than a hundredth of the budget count as a deadlock, unless the kernel reads the clock.
+// Runs a block until it ends or spins. `*polls` counts the polls since any block wrote or ended.
+// Too many of them for the step budget are a deadlock, unless the kernel may be watching the clock.
 static SimBlockStop run_block(SimBlock *block, uint64_t *polls) {
-    block->polls = block->has_written = 0;
+    const SimLaunch *launch = block->launch;
+    block->polls = 0;
+    block->has_written = false;
     SimBlockStop stop = sim_block_run(block);
-    *polls = block->has_written || stop != SIM_BLOCK_SPINS ? 0 : *polls + block->polls;
-    if (!block->launch->step_budget || *polls <= block->launch->step_budget / 100 ||
-        block->launch->linked->reads_clock)
+
+    bool is_idle = stop == SIM_BLOCK_SPINS && !block->has_written;
+    *polls = is_idle ? *polls + block->polls : 0;
+    bool is_over_budget = launch->step_budget && *polls > launch->step_budget / STEPS_PER_POLL;
+    if (!is_over_budget || launch->linked->reads_clock)
         return stop;
+
     sim_block_give_up(block);
     return SIM_BLOCK_FAULT;
 }
 
-// Runs the blocks at some positions of the queue. Returns false if it came to the queue's end.
-static bool run_turns(Queue *queue, SimBlock *block, int64_t first, int64_t count) {
+static void run_to_end(SimBlock *block) {
+    uint64_t polls = 0;
+    SimBlockStop stop = SIM_BLOCK_SPINS;
+    while (stop == SIM_BLOCK_SPINS)
+        stop = run_block(block, &polls);
+
+    if (sim_is_cancelled(block->launch))
+        block->fault.kind = SIM_FAULT_CANCELLED;
+}
+
+// Ends the queue at a block that has a fault, unless an earlier block has one too.
+static void end_queue_at(BlockQueue *queue, int64_t turn, const SimFault *fault) {
+    pthread_mutex_lock(&queue->progress.lock);
+    if (turn < atomic_load(&queue->progress.end)) {
+        atomic_store(&queue->progress.end, turn);
+        queue->fault = *fault;
+    }
+    pthread_mutex_unlock(&queue->progress.lock);
+}
+
+// Runs the blocks of `count` turns in a row. Returns false if it came to the queue's end.
+static bool run_turns(BlockQueue *queue, SimBlock *block, int64_t first, int64_t count) {
     for (int64_t turn = first; turn < first + count; turn++) {
         sim_write_log_catch_up(block);
         if (turn >= atomic_load_explicit(&queue->progress.end, memory_order_relaxed))
             return false;
+
         sim_block_start(block, block_number(queue->blocks, turn));
-        for (uint64_t polls = 0; run_block(block, &polls) == SIM_BLOCK_SPINS;) {
-        }
-        if (sim_is_cancelled(queue->launch))
-            block->fault.kind = SIM_FAULT_CANCELLED;
-        if (block->fault.kind == SIM_FAULT_NONE)
-            continue;
-        pthread_mutex_lock(&queue->progress.lock);
-        if (turn < atomic_load(&queue->progress.end)) {
-            atomic_store(&queue->progress.end, turn);
-            queue->fault = block->fault;
-        }
-        pthread_mutex_unlock(&queue->progress.lock);
+        run_to_end(block);
+        if (block->fault.kind != SIM_FAULT_NONE)
+            end_queue_at(queue, turn, &block->fault);
     }
     return true;
 }
 
 // Takes the next `count` blocks from the queue and runs them. Returns false when none are left.
-static bool run_batch(Queue *queue, SimBlock *block, SimWriteLog *log, int64_t count) {
+static bool run_batch(BlockQueue *queue, SimBlock *block, SimWriteLog *log, int64_t count) {
+    bool is_ordered = queue->launch->linked->is_ordered;
     log->first = atomic_fetch_add(&queue->next, count);
-    block->log = queue->launch->linked->is_ordered ? log : NULL;
+    block->log = is_ordered ? log : NULL;
+
     bool has_more = run_turns(queue, block, log->first, count);
-    if (queue->launch->linked->is_ordered)
+    if (is_ordered)
         sim_write_log_end_batch(log, count);
     return has_more;
 }
 
-static void drain(Queue *queue, SimBlock *block) {
+// Does one core's work: it runs batches until none are left, and then closes its block.
+static void drain(BlockQueue *queue, SimBlock *block) {
     SimWriteLog log = {.progress = &queue->progress};
-    // Neighbouring blocks write to the same cache lines, so a core takes several at a time.
-    while (run_batch(queue, block, &log, CLAMP(queue->blocks.count / 256, 1, 64))) {
-    }
+    int64_t batch_size = CLAMP(queue->blocks.count / WANTED_BATCHES, 1, LARGEST_BATCH);
+    bool has_more = true;
+    while (has_more)
+        has_more = run_batch(queue, block, &log, batch_size);
     sim_write_log_close(&log);
+
     pthread_mutex_lock(&queue->progress.lock);
     sim_block_close(block);
     pthread_mutex_unlock(&queue->progress.lock);
 }
 
-static void *help(void *queue) {
-    drain(queue, sim_block_open(((Queue *)queue)->launch));
+static void *drain_on_thread(void *argument) {
+    BlockQueue *queue = argument;
+    drain(queue, sim_block_open(queue->launch));
     return NULL;
 }
 
@@ -95,77 +134,118 @@ static int core_count(void) {
 #endif
 }
 
+// Work that runs in slices has to stay on the calling thread.
+static int allowed_cores(const SimLaunch *launch) {
+    if (cancel_is_sliced(launch->cancel))
+        return 1;
+    int cores = launch->cores ? launch->cores : core_count();
+    return MIN(cores, MOST_CORES);
+}
+
+// Runs the queue's first block, and returns the seconds that it took.
+static double time_first_block(BlockQueue *queue, SimBlock *block) {
+    double start = clock_seconds();
+    SimWriteLog log = {.progress = &queue->progress};
+    run_batch(queue, block, &log, 1);
+    sim_write_log_close(&log);
+    return clock_seconds() - start;
+}
+
 static SimFault run_on_cores(const SimLaunch *launch, SimBlocks blocks) {
-    Queue queue = {
+    BlockQueue queue = {
         .launch = launch,
         .blocks = blocks,
-        .next = 0,
-        .progress = {.turn = 0,
-                     .end = blocks.count,
-                     .lock = PTHREAD_MUTEX_INITIALIZER,
-                     .tick_has_moved = PTHREAD_COND_INITIALIZER},
+        .progress.end = blocks.count,
+        .progress.lock = PTHREAD_MUTEX_INITIALIZER,
+        .progress.turn_has_moved = PTHREAD_COND_INITIALIZER,
     };
     SimBlock *block = sim_block_open(launch);
-    int64_t cores = cancel_is_sliced(launch->cancel) ? 1
-                    : launch->cores                  ? launch->cores
-                                                     : core_count();
-    cores = MIN(MIN(cores, MOST_CORES), blocks.count);
-    // With many blocks for each core, run the first alone and time it, to choose how many cores are
-    // worth starting.
+
+    // With many blocks for each core, the first one's time shows how many cores are worth starting.
+    int64_t allowed = allowed_cores(launch);
+    int64_t cores = MIN(allowed, blocks.count);
     if (!launch->cores && blocks.count > 2 * cores) {
-        double start = clock_seconds();
-        SimWriteLog log = {.progress = &queue.progress};
-        run_batch(&queue, block, &log, 1);
-        sim_write_log_close(&log);
-        double expected = (clock_seconds() - start) * (double)blocks.count;
+        double expected = time_first_block(&queue, block) * (double)blocks.count;
         cores = (int64_t)MIN((double)cores, 1 + expected / SECONDS_ALONE);
     }
-    pthread_t helpers[MOST_CORES];
+
+    pthread_t threads[MOST_CORES];
     int started = 0;
-    while (started + 1 < cores && pthread_create(&helpers[started], NULL, help, &queue) == 0)
+    while (started + 1 < cores &&
+           pthread_create(&threads[started], NULL, drain_on_thread, &queue) == 0)
         started++;
     drain(&queue, block);
     for (int i = 0; i < started; i++)
-        pthread_join(helpers[i], NULL);
+        pthread_join(threads[i], NULL);
     return queue.fault;
 }
 
-// Runs the blocks one after another. When all that have started are spinning, the next one starts
-// too. Many that spin are likely to be waiting for the whole grid, so then as many again start.
-static SimFault run_in_order(const SimLaunch *launch, SimBlocks blocks) {
-    int most = (int)MIN(blocks.count,
-                        launch->most_resident ? launch->most_resident : SIM_MOST_RESIDENT_BLOCKS);
-    SimBlock **resident = memory_alloc((size_t)most, sizeof(void *));
+// The blocks of a launch that runs in order. Those after the resident ones have ended, and are kept
+// to be used again, or are NULL.
+typedef struct {
+    SimBlock **blocks;
+    int count;      // of the resident ones
+    uint64_t polls; // see run_block
+} ResidentBlocks;
+
+// Returns how many blocks should be resident next. When all spin, another must start. Many that
+// spin are likely to be waiting for the whole grid, so then as many again start.
+static int wanted_residents(int count, bool all_spin) {
+    if (count == 0)
+        return 1;
+    if (!all_spin)
+        return count;
+    return count < STARTED_ONE_BY_ONE ? count + 1 : 2 * count;
+}
+
+static void start_resident(ResidentBlocks *resident, const SimLaunch *launch, int64_t number) {
+    SimBlock **block = &resident->blocks[resident->count++];
+    if (!*block)
+        *block = sim_block_open(launch);
+    sim_block_start(*block, number);
+}
+
+// Runs each resident block once, up to the first fault. Only those that spin stay resident.
+static SimFault run_residents(ResidentBlocks *resident) {
     SimFault fault = {0};
-    int running = 0;
-    bool all_spin = true;
-    uint64_t polls = 0;
-    for (int64_t turn = 0; !fault.kind && (running > 0 || turn < blocks.count);) {
-        int wanted = running == 0                   ? 1
-                     : !all_spin                    ? running
-                     : running < STARTED_ONE_BY_ONE ? running + 1
-                                                    : 2 * running;
-        while (turn < blocks.count && running < MIN(wanted, most)) {
-            if (!resident[running])
-                resident[running] = sim_block_open(launch);
-            sim_block_start(resident[running++], block_number(blocks, turn++));
+    int spinning = 0;
+    for (int i = 0; i < resident->count && !fault.kind; i++) {
+        SimBlock *block = resident->blocks[i];
+        if (run_block(block, &resident->polls) == SIM_BLOCK_SPINS) {
+            resident->blocks[i] = resident->blocks[spinning];
+            resident->blocks[spinning++] = block;
         }
-        int kept = 0;
-        for (int i = 0; i < running && !fault.kind; i++) {
-            SimBlock *block = resident[i];
-            if (run_block(block, &polls) == SIM_BLOCK_SPINS) {
-                resident[i] = resident[kept];
-                resident[kept++] = block;
-            }
-            fault = block->fault;
-            fault.kind = sim_is_cancelled(launch) ? SIM_FAULT_CANCELLED : fault.kind;
-        }
-        all_spin = kept == running;
-        running = kept;
+
+        fault = block->fault;
+        if (sim_is_cancelled(block->launch))
+            fault.kind = SIM_FAULT_CANCELLED;
     }
+    resident->count = spinning;
+    return fault;
+}
+
+// Runs the blocks one after another. When all that have started are spinning, more start too.
+static SimFault run_in_order(const SimLaunch *launch, SimBlocks blocks) {
+    int limit = launch->most_resident ? launch->most_resident : SIM_MOST_RESIDENT_BLOCKS;
+    int most = (int)MIN(blocks.count, limit);
+    ResidentBlocks resident = {.blocks = memory_alloc((size_t)most, sizeof(void *))};
+
+    SimFault fault = {0};
+    int64_t turn = 0;
+    bool all_spin = true;
+    while (!fault.kind && (resident.count > 0 || turn < blocks.count)) {
+        int wanted = wanted_residents(resident.count, all_spin);
+        while (turn < blocks.count && resident.count < MIN(wanted, most))
+            start_resident(&resident, launch, block_number(blocks, turn++));
+
+        int count_before = resident.count;
+        fault = run_residents(&resident);
+        all_spin = resident.count == count_before;
+    }
+
     for (int i = 0; i < most; i++)
-        sim_block_close(resident[i]);
-    free(resident);
+        sim_block_close(resident.blocks[i]);
+    free(resident.blocks);
     return fault;
 }
 
@@ -174,7 +254,8 @@ SimFault sim_launch_blocks(const SimLaunch *launch, SimBlocks blocks) {
     uint64_t shared_bytes = (uint64_t)launch->linked->shared_bytes + launch->dynamic_shared_bytes;
     if (!sim_check_launch(launch->grid, launch->block, shared_bytes, &error))
         return (SimFault){.kind = SIM_FAULT_INVALID_LAUNCH};
-    return launch->linked->is_ordered && !sim_can_defer_writes(launch)
-               ? run_in_order(launch, blocks)
-               : run_on_cores(launch, blocks);
+
+    if (launch->linked->is_ordered && !sim_can_defer_writes(launch))
+        return run_in_order(launch, blocks);
+    return run_on_cores(launch, blocks);
 }

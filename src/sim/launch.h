@@ -1,4 +1,5 @@
-// Runs a launch's blocks, on all cores where the kernel allows it.
+// Runs a launch's blocks, on all cores where the kernel allows it. The caller owns the launch and
+// all that it points to, and no thread outlives the call.
 #pragma once
 
 #include "sim/block.h"
@@ -15,7 +16,7 @@ typedef struct {
 SimFault sim_launch_blocks(const SimLaunch *launch, SimBlocks blocks);
 
 static inline SimBlocks sim_all_blocks(const SimLaunch *launch) {
-    return (SimBlocks){.first = 0, .count = dim3_volume(launch->grid)};
+    return (SimBlocks){.count = dim3_volume(launch->grid)};
 }
 
 static inline SimFault sim_launch(const SimLaunch *launch) {

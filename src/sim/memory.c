@@ -1,3 +1,7 @@
+// Every region has a *slot* in one fixed table, which never moves, so launches can look regions up
+// without a lock. Each slot has a *span* of device addresses, so such an address gives its slot by
+// a shift. A region that the host can use too keeps its host address, and is found by binary
+// search.
 #include "sim/memory.h"
 
 #include "base/text.h"
@@ -6,7 +10,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define FIRST_ADDRESS ((uint64_t)1 << 56)
 enum { SPAN_BITS = 36 };
 
 // Host-visible allocations have this margin on either side, so that an address a little out of
@@ -16,7 +19,7 @@ enum { HOST_MARGIN = 1 << 16, ALIGNMENT = 512 };
 struct SimMemory {
     pthread_mutex_t lock;
     uint64_t capacity, used;
-    int live;
+    int live; // the number of regions
     int next; // slots are taken in turn, so a freed address stays invalid for a long time
     int end;  // one past the highest slot that was ever taken
     ARRAY(SimRegion *) of_host; // the regions at host addresses, sorted by address
@@ -35,14 +38,15 @@ SimMemory *sim_memory_open(uint64_t capacity) {
 }
 
 void sim_memory_close(SimMemory *memory) {
-    for (const SimRegion *region = NULL; (region = sim_memory_next(memory, region));)
-        sim_memory_free(memory, region->address);
+    for (int slot = 0; slot < memory->end; slot++)
+        if (memory->regions[slot].bytes)
+            sim_memory_free(memory, memory->regions[slot].address);
     pthread_mutex_destroy(&memory->lock);
     free(memory->of_host.items);
     free(memory);
 }
 
-// How many of the host's regions start at or before an address.
+// Returns how many of the host's regions start at or before an address.
 static int count_before(const SimMemory *memory, uint64_t address) {
     int low = 0;
     int high = memory->of_host.count;
@@ -64,71 +68,116 @@ static bool has_room(const SimMemory *memory, uint64_t size, const char *name, E
     if (memory->live == SIM_MOST_ALLOCATIONS)
         return error_set(error, ERROR_NO_MEMORY, "the simulator's limit is %s buffers at once",
                          text_count(SIM_MOST_ALLOCATIONS).s);
-    return size <= memory->capacity - memory->used ||
-           error_set(error, ERROR_NO_MEMORY, "%s needs %s, and the simulator has %s left", name,
-                     text_bytes(size).s, text_bytes(memory->capacity - memory->used).s);
+    if (size > memory->capacity - memory->used)
+        return error_set(error, ERROR_NO_MEMORY, "%s needs %s, and the simulator has %s left", name,
+                         text_bytes(size).s, text_bytes(memory->capacity - memory->used).s);
+    return true;
+}
+
+// Returns the slot whose span has an address. For any other address, the result is past the table.
+static uint64_t slot_of_address(uint64_t address) {
+    return (address - SIM_FIRST_DEVICE_ADDRESS) >> SPAN_BITS;
+}
+
+// Returns the middle of a slot's span.
+static uint64_t address_of_slot(int slot) {
+    uint64_t span = (uint64_t)1 << SPAN_BITS;
+    return SIM_FIRST_DEVICE_ADDRESS + (uint64_t)slot * span + span / 2;
+}
+
+static int take_free_slot(SimMemory *memory) {
+    int slot = memory->next;
+    while (memory->regions[slot].bytes)
+        slot = (slot + 1) % SIM_MOST_ALLOCATIONS;
+    memory->next = (slot + 1) % SIM_MOST_ALLOCATIONS;
+    return slot;
+}
+
+static void list_host_region(SimMemory *memory, SimRegion *region) {
+    int at = count_before(memory, region->address);
+    size_t later = (size_t)(memory->of_host.count - at);
+    ARRAY_PUSH(&memory->of_host);
+    memmove(memory->of_host.items + at + 1, memory->of_host.items + at, later * sizeof(void *));
+    memory->of_host.items[at] = region;
+}
+
+static void unlist_host_region(SimMemory *memory, const SimRegion *region) {
+    int after = count_before(memory, region->address);
+    size_t later = (size_t)(memory->of_host.count - after);
+    memmove(memory->of_host.items + after - 1, memory->of_host.items + after,
+            later * sizeof(void *));
+    memory->of_host.count--;
 }
 
 // Stores a region in a slot and returns its address. A region whose address is 0 gets the device
 // address of the next free slot.
 static uint64_t add_region(SimMemory *memory, SimRegion region) {
-    int slot = (int)((region.address - FIRST_ADDRESS) >> SPAN_BITS) % SIM_MOST_ALLOCATIONS;
-    if (sim_is_host_address(region.address)) {
-        while (memory->regions[memory->next].bytes)
-            memory->next = (memory->next + 1) % SIM_MOST_ALLOCATIONS;
-        slot = memory->next;
-        memory->next = (memory->next + 1) % SIM_MOST_ALLOCATIONS;
-    }
-    if (!region.address) {
-        region.address = FIRST_ADDRESS + ((2 * (uint64_t)slot + 1) << (SPAN_BITS - 1));
-    } else if (sim_is_host_address(region.address)) {
-        int at = count_before(memory, region.address);
-        int after = memory->of_host.count - at;
-        ARRAY_PUSH(&memory->of_host);
-        memmove(memory->of_host.items + at + 1, memory->of_host.items + at,
-                (size_t)after * sizeof(void *));
-        memory->of_host.items[at] = &memory->regions[slot];
-    }
+    int slot = sim_is_host_address(region.address)
+                   ? take_free_slot(memory)
+                   : (int)(slot_of_address(region.address) % SIM_MOST_ALLOCATIONS);
+    if (!region.address)
+        region.address = address_of_slot(slot);
+
     memory->regions[slot] = region;
+    if (sim_is_host_address(region.address))
+        list_host_region(memory, &memory->regions[slot]);
     memory->end = MAX(memory->end, slot + 1);
     memory->used += region.size;
     memory->live++;
     return region.address;
 }
 
-static size_t margin_of(bool is_hosts) {
-    return is_hosts ? HOST_MARGIN : sizeof(void *);
+static size_t margin_of(bool is_for_host) {
+    return is_for_host ? HOST_MARGIN : sizeof(void *);
 }
 
-// Allocates a region's bytes, with margins. The pointer to free is stored at the start of the
-// first.
-static uint8_t *new_bytes(uint64_t size, bool is_hosts) {
-    size_t margin = margin_of(is_hosts);
+// Allocates a region's bytes, with a margin on either side, or returns NULL. The pointer that
+// calloc gave is stored at the start of the first margin.
+static uint8_t *new_bytes(uint64_t size, bool is_for_host) {
+    size_t margin = margin_of(is_for_host);
     uint8_t *start = calloc(MAX(size, 1) + 2 * margin + ALIGNMENT, 1);
     if (!start)
         return NULL;
+
     uint8_t *bytes = start + margin + ALIGNMENT - (uintptr_t)(start + margin) % ALIGNMENT;
     memcpy(bytes - margin, &start, sizeof start);
     return bytes;
 }
 
-static uint64_t allocate(SimMemory *memory, uint64_t size, const char *name, PtxSpace space,
-                         bool is_hosts, Error *error) {
-    pthread_mutex_lock(&memory->lock);
-    bool fits = has_room(memory, size, name, error);
-    uint8_t *bytes = fits ? new_bytes(size, is_hosts) : NULL;
-    uint64_t address =
-        bytes ? add_region(memory, (SimRegion){.name = name,
-                                               .space = space,
-                                               .address = is_hosts ? (uintptr_t)bytes : 0,
-                                               .size = (uint32_t)size,
-                                               .bytes = bytes})
-              : 0;
-    pthread_mutex_unlock(&memory->lock);
-    if (fits && !bytes)
+// Returns the pointer that calloc gave, for a region whose bytes came from new_bytes.
+static void *pointer_to_free(const SimRegion *region) {
+    void *start;
+    memcpy(&start, region->bytes - margin_of(sim_is_host_address(region->address)), sizeof start);
+    return start;
+}
+
+static uint64_t allocate_under_lock(SimMemory *memory, uint64_t size, const char *name,
+                                    PtxSpace space, bool is_for_host, Error *error) {
+    if (!has_room(memory, size, name, error))
+        return 0;
+    uint8_t *bytes = new_bytes(size, is_for_host);
+    if (!bytes) {
         error_set(error, ERROR_NO_MEMORY,
                   "%s needs %s, which is more memory than this computer will give", name,
                   text_bytes(size).s);
+        return 0;
+    }
+
+    SimRegion region = {
+        .name = name,
+        .space = space,
+        .address = is_for_host ? (uintptr_t)bytes : 0,
+        .size = (uint32_t)size,
+        .bytes = bytes,
+    };
+    return add_region(memory, region);
+}
+
+static uint64_t allocate(SimMemory *memory, uint64_t size, const char *name, PtxSpace space,
+                         bool is_for_host, Error *error) {
+    pthread_mutex_lock(&memory->lock);
+    uint64_t address = allocate_under_lock(memory, size, name, space, is_for_host, error);
+    pthread_mutex_unlock(&memory->lock);
     return address;
 }
 
@@ -148,8 +197,11 @@ uint64_t sim_memory_alloc_host(SimMemory *memory, uint64_t size, const char *nam
 // A device address determines its slot, while a host address takes any free slot. So callers must
 // place all device regions before any host region.
 bool sim_memory_place(SimMemory *memory, SimRegion region, Error *error) {
+    if (!has_room(memory, region.size, region.name, error))
+        return false;
     region.is_lent = true;
-    return has_room(memory, region.size, region.name, error) && add_region(memory, region);
+    add_region(memory, region);
+    return true;
 }
 
 SimRegion *sim_memory_edit(SimMemory *memory, uint64_t address) {
@@ -168,32 +220,34 @@ int sim_memory_slot(const SimMemory *memory, const SimRegion *region) {
     return (int)(region - memory->regions);
 }
 
+static void remove_region(SimMemory *memory, const SimRegion *region) {
+    if (sim_is_host_address(region->address))
+        unlist_host_region(memory, region);
+    memory->used -= region->size;
+    memory->live--;
+    memory->regions[sim_memory_slot(memory, region)] = (SimRegion){0};
+}
+
 void sim_memory_free(SimMemory *memory, uint64_t address) {
+    void *bytes = NULL; // freeing them may be slow, so it is done outside the lock
     pthread_mutex_lock(&memory->lock);
     const SimRegion *region = sim_memory_region(memory, address);
-    uint8_t *bytes = NULL;
     if (region && region->address == address) {
-        if (!region->is_lent)
-            memcpy(&bytes, region->bytes - margin_of(sim_is_host_address(address)), sizeof bytes);
-        free(region->is_lent ? NULL : region->set.bits);
-        if (sim_is_host_address(address)) {
-            int after = count_before(memory, address);
-            memmove(memory->of_host.items + after - 1, memory->of_host.items + after,
-                    (size_t)(memory->of_host.count-- - after) * sizeof(void *));
+        if (!region->is_lent) {
+            bytes = pointer_to_free(region);
+            free(region->set.bits);
         }
-        memory->used -= region->size;
-        memory->live--;
-        memory->regions[region - memory->regions] = (SimRegion){0};
+        remove_region(memory, region);
     }
     pthread_mutex_unlock(&memory->lock);
     free(bytes);
 }
 
 const SimRegion *sim_memory_next(const SimMemory *memory, const SimRegion *after) {
-    for (const SimRegion *region = after ? after + 1 : memory->regions;
-         region < memory->regions + memory->end; region++)
-        if (region->bytes)
-            return region;
+    int first = after ? sim_memory_slot(memory, after) + 1 : 0;
+    for (int slot = first; slot < memory->end; slot++)
+        if (memory->regions[slot].bytes)
+            return &memory->regions[slot];
     return NULL;
 }
 
@@ -207,8 +261,8 @@ static const SimRegion *host_region(const SimMemory *memory, uint64_t address) {
     int after = count_before(memory, address);
     for (int i = MAX(after - 1, 0); i <= after && i < memory->of_host.count; i++) {
         const SimRegion *region = memory->of_host.items[i];
-        uint64_t margin =
-            region->address == (uintptr_t)region->bytes && region->is_lent ? 0 : HOST_MARGIN;
+        bool is_lent_in_place = region->is_lent && region->address == (uintptr_t)region->bytes;
+        uint64_t margin = is_lent_in_place ? 0 : HOST_MARGIN;
         if (address - region->address + margin < MAX(region->size, 1) + 2 * margin)
             return region;
     }
@@ -216,7 +270,7 @@ static const SimRegion *host_region(const SimMemory *memory, uint64_t address) {
 }
 
 const SimRegion *sim_memory_region(const SimMemory *memory, uint64_t address) {
-    uint64_t slot = (address - FIRST_ADDRESS) >> SPAN_BITS;
+    uint64_t slot = slot_of_address(address);
     if (slot >= SIM_MOST_ALLOCATIONS)
         return host_region(memory, address);
     return sim_is_host_address(memory->regions[slot].address) ? NULL : &memory->regions[slot];

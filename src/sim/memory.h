@@ -38,7 +38,7 @@ typedef struct {
     uint64_t site; // identifies the host's code that allocated it, or is 0
 } SimRegion;
 
-// Whether only CUDA's own routines use a region. The name of such a one is in brackets.
+// Says whether only CUDA's own routines use a region. The name of such a one is in brackets.
 static inline bool sim_region_is_internal(const SimRegion *region) {
     return region && region->name && region->name[0] == '(';
 }
@@ -49,6 +49,7 @@ typedef struct SimMemory SimMemory;
 // the process.
 uint64_t sim_memory_available(void);
 
+// Makes an empty memory that can hold `capacity` bytes. The caller closes it.
 SimMemory *sim_memory_open(uint64_t capacity);
 void sim_memory_close(SimMemory *memory); // frees what is still allocated
 
@@ -64,14 +65,20 @@ uint64_t sim_memory_alloc_host(SimMemory *memory, uint64_t size, const char *nam
 // be running.
 bool sim_memory_place(SimMemory *memory, SimRegion region, Error *error);
 
+// Frees the allocation that starts at an address. It does nothing if none does.
 void sim_memory_free(SimMemory *memory, uint64_t address);
 
 // Iterates over all regions. Pass NULL to get the first; NULL is returned after the last.
 const SimRegion *sim_memory_next(const SimMemory *memory, const SimRegion *after);
+
+// Returns the sum of all the regions' sizes.
 uint64_t sim_memory_used(const SimMemory *memory);
 
+// The device's own addresses start here, above any that the host has.
+#define SIM_FIRST_DEVICE_ADDRESS ((uint64_t)1 << 56)
+
 static inline bool sim_is_host_address(uint64_t address) {
-    return address >> 56 == 0;
+    return address < SIM_FIRST_DEVICE_ADDRESS;
 }
 
 // Says what an allocation holds, so that its elements can be named.
@@ -81,19 +88,25 @@ void sim_memory_rename(SimMemory *memory, uint64_t address, const char *name);
 // Returns an allocation for its owner to change the name, shape, tag, site or set bytes.
 SimRegion *sim_memory_edit(SimMemory *memory, uint64_t address);
 
-// A number under SIM_MOST_ALLOCATIONS, which no other allocation has while this one lives.
+// Returns a number under SIM_MOST_ALLOCATIONS, which no other allocation has while this one lives.
 int sim_memory_slot(const SimMemory *memory, const SimRegion *region);
 
-// The allocation that an address is in or near, or NULL.
+// Returns the allocation that an address is in or near, or NULL. For a device address at which
+// nothing is allocated, it may return an empty region with no name.
 const SimRegion *sim_memory_region(const SimMemory *memory, uint64_t address);
 
 // Returns a host pointer to a range of addresses, or NULL unless all of the range is allocated.
 void *sim_memory_bytes(const SimMemory *memory, uint64_t address, uint64_t size);
 
+enum { SIM_VARIABLE_SPAN_BITS = 21 };
+
+// These convert between a variable's index in its kernel and its address. The first span of
+// addresses has no variable, so that a null pointer gives the index -1.
 static inline uint32_t sim_variable_address(int index) {
-    return (uint32_t)(index + 1) << 21 | 1U << 20;
+    uint32_t half_span = 1U << (SIM_VARIABLE_SPAN_BITS - 1);
+    return (uint32_t)(index + 1) << SIM_VARIABLE_SPAN_BITS | half_span;
 }
 
 static inline int sim_variable_index(uint32_t address) {
-    return (int)(address >> 21) - 1;
+    return (int)(address >> SIM_VARIABLE_SPAN_BITS) - 1;
 }

@@ -1,24 +1,38 @@
+// Decides when to mute a load, and later reports the muted loads to the observer. All that a
+// counter needs to know of a load is its pattern and its phase, so one access stands for all that
+// share those. Asking the observer takes time too, so it is asked more and more rarely.
 #include "sim/muting.h"
 
 enum { LONGEST_PAUSE = 64 }; // in loads, between two tries
 
+// The observer is asked after 1, 2, 4 and so on loads, and from then on at even intervals.
+static bool is_time_to_ask(uint32_t loads) {
+    bool is_power_of_two = (loads & (loads - 1)) == 0;
+    return is_power_of_two || loads % LONGEST_PAUSE == 0;
+}
+
 void sim_try_muting(SimBlock *block, const SimOp *op) {
     SimPattern *pattern = &block->patterns[op->pattern];
-    uint32_t seen = ++pattern->observed;
-    if ((seen & (seen - 1) && seen % LONGEST_PAUSE) || !block->observer.only_counts ||
-        block->is_traced || !block->observer.only_counts(block->context, op, pattern->region))
+    pattern->observed++;
+    if (!is_time_to_ask(pattern->observed) || !block->observer.only_counts || block->is_traced)
         return;
+    if (!block->observer.only_counts(block->context, op, pattern->region))
+        return;
+
     if (!pattern->is_listed)
         block->muted[block->muted_count++] = op;
-    pattern->is_muted = pattern->is_listed = true;
+    pattern->is_listed = true;
+    pattern->is_muted = true;
     pattern->observed = 0;
 }
 
-static void tell(const SimBlock *block, const SimOp *op, const SimPattern *pattern, uint32_t offset,
-                 uint64_t count) {
+// Tells the observer of `count` loads that had a pattern, with the lowest lane at an offset.
+static void report_loads(const SimBlock *block, const SimOp *op, const SimPattern *pattern,
+                         uint32_t offset, uint64_t count) {
     if (!count || !block->observer.muted_loads)
         return;
-    SimAccess access;
+
+    SimAccess access; // an initialiser would spend time on clearing `regions`
     access.op = op;
     access.warp = block->warps;
     access.lanes = pattern->lanes;
@@ -29,22 +43,28 @@ static void tell(const SimBlock *block, const SimOp *op, const SimPattern *patte
     block->observer.muted_loads(block->context, &access, count);
 }
 
-// All the terms of a dot product are counted in the patterns of its first two loads.
-static void tell_dot(const SimBlock *block, const SimOp *first, uint32_t offset, uint64_t count) {
+// Reports all the loads on one side of a dot product. They were counted together, in the pattern of
+// that side's first load.
+static void report_dot(const SimBlock *block, const SimOp *first, uint32_t offset, uint64_t count) {
     const SimDot *dot = first->dot;
-    int side = first == dot->loads[1];
-    for (int term = 0; term < dot->term_count; term++)
-        tell(block, first + dot->terms[term][side].ops_after, &block->patterns[first->pattern],
-             offset + (uint32_t)dot->terms[term][side].displacement, count);
+    const SimPattern *pattern = &block->patterns[first->pattern];
+    int side = first == dot->loads[0] ? 0 : 1;
+    for (int term = 0; term < dot->term_count; term++) {
+        SimDotLoad load = dot->terms[term][side];
+        report_loads(block, first + load.ops_after, pattern, offset + (uint32_t)load.displacement,
+                     count);
+    }
 }
 
 void sim_unmute(SimBlock *block, const SimOp *op) {
     SimPattern *pattern = &block->patterns[op->pattern];
     for (uint32_t phase = 0; phase < SIM_PHASES; phase++) {
-        tell(block, op, pattern, 4 * phase, pattern->muted_loads[phase]);
+        uint32_t offset = SIM_WORD_BYTES * phase;
+        report_loads(block, op, pattern, offset, pattern->muted_loads[phase]);
         if (pattern->muted_dots[phase])
-            tell_dot(block, op, 4 * phase, pattern->muted_dots[phase]);
-        pattern->muted_loads[phase] = pattern->muted_dots[phase] = 0;
+            report_dot(block, op, offset, pattern->muted_dots[phase]);
+        pattern->muted_loads[phase] = 0;
+        pattern->muted_dots[phase] = 0;
     }
     pattern->is_muted = false;
 }

@@ -1,3 +1,8 @@
+// Implements printf and assert. A kernel's format string is not to be trusted, so it is never
+// handed to the C library whole. Each conversion is rebuilt from its parts, with bounded numbers,
+// and given an argument of the right type. A bad address gives 0 or "(null)", and is not a fault.
+//
+// A block first waits for its turn, so text comes out in the order of the blocks.
 #include "sim/printing.h"
 
 #include "sim/access_check.h"
@@ -6,18 +11,28 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_ARGUMENTS = 32, WIDEST_FIELD = 1 << 16 };
+enum { MOST_ARGUMENTS = 32 }; // as in CUDA
+enum { WIDEST_FIELD = 1 << 16, MOST_FLAGS = 8 };
 
+// The inputs of the two steps. Each is where a parameter or the result is in local memory.
+enum { PRINT_FORMAT, PRINT_ARGUMENTS, PRINT_RESULT };
+enum { ASSERT_TEST, ASSERT_FILE, ASSERT_LINE, ASSERT_FUNCTION };
+
+// One thread's arguments to printf, which the compiler has packed into its memory.
 typedef struct {
     const SimWarp *warp;
     int lane;
     uint64_t next; // the address of the next argument
     int taken;
-} Arguments;
+} PrintArguments;
 
-static uint64_t parameter(const SimOp *op, const SimWarp *warp, int lane, int index, size_t bytes) {
+static uint8_t *parameter_bytes(const SimOp *op, const SimWarp *warp, int lane, int input) {
+    return sim_local(warp, lane) + sim_lane_value(warp, op->in[input], lane);
+}
+
+static uint64_t parameter(const SimOp *op, const SimWarp *warp, int lane, int input, size_t bytes) {
     uint64_t value = 0;
-    memcpy(&value, sim_local(warp, lane) + sim_lane_value(warp, op->in[index], lane), bytes);
+    memcpy(&value, parameter_bytes(op, warp, lane, input), bytes);
     return value;
 }
 
@@ -29,141 +44,207 @@ static char *string_at(const SimWarp *warp, int lane, uint64_t address) {
     return text ? strndup(text, room) : strdup("(null)");
 }
 
-static uint64_t take(Arguments *arguments, size_t bytes) {
+// Copies the string that a parameter points to. The caller frees the copy.
+static char *string_parameter(const SimOp *op, const SimWarp *warp, int lane, int input) {
+    return string_at(warp, lane, parameter(op, warp, lane, input, 8));
+}
+
+// Returns the next argument, which has 4 or 8 bytes and is aligned to that size.
+static uint64_t take_argument(PrintArguments *arguments, size_t bytes) {
+    uint64_t address = ROUND_UP(arguments->next, bytes);
+    arguments->next = address + bytes;
+    arguments->taken++;
+
     size_t room;
     uint64_t value = 0;
-    uint64_t address = ROUND_UP(arguments->next, bytes);
     const void *from = sim_peek(arguments->warp, arguments->lane, address, &room);
     if (room >= bytes)
         memcpy(&value, from, bytes);
-    arguments->next = address + bytes;
-    arguments->taken++;
     return value;
 }
 
-// Copies a width or a precision into the specification, and returns what follows it.
-static const char *take_number(const char *format, Arguments *arguments, Text *specification) {
-    char *end = (char *)format + (*format == '*');
-    long number = *format == '*'                     ? (int32_t)take(arguments, 4)
-                  : *format >= '0' && *format <= '9' ? strtol(format, &end, 10)
-                                                     : 0;
-    if (end != format)
-        text_append(specification, "%ld", CLAMP(number, -WIDEST_FIELD, WIDEST_FIELD));
-    return end;
+// If the format goes on with a width or a precision, this adds it to the specification. It returns
+// what follows.
+static const char *take_number(const char *format, PrintArguments *arguments, Text *specification) {
+    long number;
+    const char *rest;
+    if (*format == '*') {
+        number = (int32_t)take_argument(arguments, 4);
+        rest = format + 1;
+    } else if (*format >= '0' && *format <= '9') {
+        char *end;
+        number = strtol(format, &end, 10);
+        rest = end;
+    } else {
+        return format;
+    }
+    text_append(specification, "%ld", CLAMP(number, -WIDEST_FIELD, WIDEST_FIELD));
+    return rest;
 }
 
-// conversion = "%" flags width? ("." precision)? size? letter
-static const char *convert(FILE *stream, const char *start, Arguments *arguments) {
-    size_t flags = strspn(start + 1, "-+ #0");
-    Text specification = text_format("%%%.*s", (int)MIN(flags, 8), start + 1);
-    const char *format = take_number(start + 1 + flags, arguments, &specification);
-    if (*format == '.') {
-        text_append(&specification, ".");
-        format = take_number(format + 1, arguments, &specification);
+// Prints the next argument as an integer. `size` is the format from its size letters on. Any size
+// but `h` and `hh` means 64 bits.
+static void print_integer(FILE *stream, Text specification, const char *size, char letter,
+                          PrintArguments *arguments) {
+    if (strchr("lzjt", size[0])) {
+        text_append(&specification, "ll%c", letter);
+        fprintf(stream, specification.s, (long long)take_argument(arguments, 8));
+    } else {
+        text_append(&specification, "%.*s%c", (int)strspn(size, "h"), "hh", letter);
+        fprintf(stream, specification.s, (int)take_argument(arguments, 4));
     }
-    size_t size = strspn(format, "hlzjt");
-    size_t bytes = size && *format != 'h' ? 8 : 4;
-    char letter = format[size];
-    if (!letter || !strchr("diuoxXcfFeEgGaAsp", letter) || arguments->taken >= MOST_ARGUMENTS) {
-        fputc('%', stream);
-        return start + 1 + (start[1] == '%');
-    }
-    bool is_whole = strchr("diuoxX", letter);
-    text_append(&specification, "%.*s%c",
-                !is_whole    ? 0
-                : bytes == 8 ? 2
-                             : (int)MIN(strspn(format, "h"), 2),
-                bytes == 8 ? "ll" : "hh", letter);
-    uint64_t value = take(arguments, is_whole ? bytes : letter == 'c' ? 4 : 8);
+}
+
+// Prints the next argument as a character, a string, a pointer or a double, as the letter says.
+static void print_other(FILE *stream, Text specification, char letter, PrintArguments *arguments) {
+    text_append(&specification, "%c", letter);
     union {
         uint64_t bits;
         double real;
         void *pointer;
-    } as = {.bits = value};
+    } value = {.bits = take_argument(arguments, letter == 'c' ? 4 : 8)};
+
     if (letter == 's') {
-        char *text = string_at(arguments->warp, arguments->lane, value);
+        char *text = string_at(arguments->warp, arguments->lane, value.bits);
         fprintf(stream, specification.s, text);
         free(text);
-    } else if (is_whole && bytes == 8) {
-        fprintf(stream, specification.s, (long long)value);
-    } else if (is_whole || letter == 'c') {
-        fprintf(stream, specification.s, (int)value);
+    } else if (letter == 'c') {
+        fprintf(stream, specification.s, (int)value.bits);
     } else if (letter == 'p') {
-        fprintf(stream, specification.s, as.pointer);
+        fprintf(stream, specification.s, value.pointer);
     } else {
-        fprintf(stream, specification.s, as.real);
+        fprintf(stream, specification.s, value.real);
     }
-    return format + size + 1;
 }
 
+// conversion = "%" flags width? ("." precision)? size? letter
+//
+// Prints the conversion at `start`, and returns what follows it. One that is not understood, or
+// that comes after too many arguments, is left to be printed as plain text.
+static const char *print_conversion(FILE *stream, const char *start, PrintArguments *arguments) {
+    size_t flags = strspn(start + 1, "-+ #0");
+    Text specification = text_format("%%%.*s", (int)MIN(flags, MOST_FLAGS), start + 1);
+    const char *rest = take_number(start + 1 + flags, arguments, &specification);
+    if (*rest == '.') {
+        text_append(&specification, ".");
+        rest = take_number(rest + 1, arguments, &specification);
+    }
+
+    const char *letter = rest + strspn(rest, "hlzjt");
+    bool is_known = *letter && strchr("diuoxXcfFeEgGaAsp", *letter);
+    if (!is_known || arguments->taken >= MOST_ARGUMENTS) {
+        fputc('%', stream);
+        return start[1] == '%' ? start + 2 : start + 1;
+    }
+
+    if (strchr("diuoxX", *letter))
+        print_integer(stream, specification, rest, *letter, arguments);
+    else
+        print_other(stream, specification, *letter, arguments);
+    return letter + 1;
+}
+
+static void print_formatted(FILE *stream, const char *format, PrintArguments *arguments) {
+    while (*format) {
+        format += fwrite(format, 1, strcspn(format, "%"), stream);
+        if (*format)
+            format = print_conversion(stream, format, arguments);
+    }
+}
+
+// Adds text to what the launch has printed. A block that still has its log after waiting for its
+// turn comes after a block with a fault, so its text is dropped.
 static void add_output(SimBlock *block, bool is_error, const char *text, size_t length) {
     SimOutput *output = block->launch->output;
-    if (!output || block->log ||
-        (output->is_cut |= (size_t)output->text.count + length > SIM_MOST_OUTPUT_BYTES))
+    if (!output || block->log)
         return;
-    for (size_t i = 0; i < length; i++)
-        *(is_error ? ARRAY_PUSH(&output->errors) : ARRAY_PUSH(&output->text)) = text[i];
+    if ((size_t)output->text.count + length > SIM_MOST_OUTPUT_BYTES)
+        output->is_cut = true;
+    if (output->is_cut)
+        return;
+
+    for (size_t i = 0; i < length; i++) {
+        if (is_error)
+            *ARRAY_PUSH(&output->errors) = text[i];
+        else
+            *ARRAY_PUSH(&output->text) = text[i];
+    }
 }
 
 // Implements `int vprintf(const char *format, void *arguments)`, which returns the number of
 // arguments that it used.
 static bool print(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    sim_write_log_commit(warp->block);
+
     char *text;
     size_t length;
-    sim_write_log_commit(warp->block);
     FILE *stream = open_memstream(&text, &length);
     FOR_LANES (lane, lanes) {
-        Arguments arguments = {.warp = warp, .lane = lane, .next = parameter(op, warp, lane, 1, 8)};
-        char *format = string_at(warp, lane, parameter(op, warp, lane, 0, 8));
-        for (const char *rest = format; *rest;) {
-            rest += fwrite(rest, 1, strcspn(rest, "%"), stream);
-            rest = *rest ? convert(stream, rest, &arguments) : rest;
-        }
+        PrintArguments arguments = {
+            .warp = warp,
+            .lane = lane,
+            .next = parameter(op, warp, lane, PRINT_ARGUMENTS, 8),
+        };
+        char *format = string_parameter(op, warp, lane, PRINT_FORMAT);
+        print_formatted(stream, format, &arguments);
         free(format);
-        memcpy(sim_local(warp, lane) + sim_lane_value(warp, op->in[2], lane), &arguments.taken, 4);
+        memcpy(parameter_bytes(op, warp, lane, PRINT_RESULT), &arguments.taken, sizeof(int));
     }
     fclose(stream);
+
     add_output(warp->block, false, text, length);
     free(text);
     return true;
 }
 
-// Implements `void __assertfail(const char *test, const char *file, unsigned line, const char
-// *function, size_t)`.
-static bool fail_assert(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+// Returns the line that CUDA prints when one thread's assert fails.
+static Text describe_assert(const SimOp *op, const SimWarp *warp, int lane) {
     const SimLaunch *launch = warp->block->launch;
+    char *test = string_parameter(op, warp, lane, ASSERT_TEST);
+    char *file = string_parameter(op, warp, lane, ASSERT_FILE);
+    char *function = string_parameter(op, warp, lane, ASSERT_FUNCTION);
+    int line = (int)parameter(op, warp, lane, ASSERT_LINE, 4);
+    Dim3 block = dim3_at(warp->block->number, launch->grid);
+    Dim3 thread = dim3_at(warp->index * WARP_SIZE + lane, launch->block);
+
+    Text text = text_format(
+        "%.150s:%d: %.150s: block: [%d,%d,%d], thread: [%d,%d,%d] Assertion `%.120s` failed.\n",
+        file, line, function, block.x, block.y, block.z, thread.x, thread.y, thread.z, test);
+    free(test);
+    free(file);
+    free(function);
+    return text;
+}
+
+// Implements `__assertfail(test, file, line, function, size)`, which ends the launch.
+static bool fail_assert(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     sim_write_log_commit(warp->block);
     FOR_LANES (lane, lanes) {
-        char *test = string_at(warp, lane, parameter(op, warp, lane, 0, 8));
-        char *file = string_at(warp, lane, parameter(op, warp, lane, 1, 8));
-        char *function = string_at(warp, lane, parameter(op, warp, lane, 3, 8));
-        Dim3 block = dim3_at(warp->block->number, launch->grid);
-        Dim3 thread = dim3_at(warp->index * WARP_SIZE + lane, launch->block);
-        Text line = text_format(
-            "%.150s:%d: %.150s: block: [%d,%d,%d], thread: [%d,%d,%d] Assertion `%.120s` failed.\n",
-            file, (int)parameter(op, warp, lane, 2, 4), function, block.x, block.y, block.z,
-            thread.x, thread.y, thread.z, test);
-        add_output(warp->block, true, line.s, strlen(line.s));
-        free(test);
-        free(file);
-        free(function);
+        Text text = describe_assert(op, warp, lane);
+        add_output(warp->block, true, text.s, strlen(text.s));
     }
     return sim_warp_fault(warp, SIM_FAULT_ASSERT, op, lanes);
 }
 
-// Whether a function has this name and prototype. `sizes` has a digit for each result and
+// Says whether a function has this name and prototype. `sizes` has a digit for each result and
 // parameter, which is its size in bytes.
 static bool is_declared(const PtxModule *module, const PtxFunction *function, const char *name,
                         int results, const char *sizes) {
-    bool is = strcmp(function->name, name) == 0 && function->result_count == results &&
-              results + function->param_count == (int)strlen(sizes);
-    for (int i = 0; is && sizes[i]; i++)
-        is = module->variables.items[function->first_result + i].size == (uint32_t)(sizes[i] - '0');
-    return is;
+    int count = (int)strlen(sizes);
+    if (strcmp(function->name, name) != 0 || function->result_count != results ||
+        function->param_count != count - results)
+        return false;
+
+    for (int i = 0; i < count; i++)
+        if (module->variables.items[function->first_result + i].size != (uint32_t)(sizes[i] - '0'))
+            return false;
+    return true;
 }
 
 SimStep sim_external_step(const PtxModule *module, const PtxFunction *function) {
-    return is_declared(module, function, "vprintf", 1, "488")          ? print
-           : is_declared(module, function, "__assertfail", 0, "88488") ? fail_assert
-                                                                       : NULL;
+    if (is_declared(module, function, "vprintf", 1, "488"))
+        return print;
+    if (is_declared(module, function, "__assertfail", 0, "88488"))
+        return fail_assert;
+    return NULL;
 }

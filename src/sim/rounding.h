@@ -1,7 +1,11 @@
-// Implements .ftz, .sat, .relu and the directed roundings, for any floating-point operation.
+// Implements .ftz, .sat, .relu and the directed roundings, for any floating-point operation. It is
+// one step that wraps the operation's plain step, and it keeps no state.
 #pragma once
 
 #include "sim/kernel.h"
+
+// These round toward zero, toward minus infinity and toward plus infinity.
+#define SIM_DIRECTED_ROUNDINGS (PTX_MOD(RZ) | PTX_MOD(RM) | PTX_MOD(RP))
 
 enum { SIM_MOST_ADJUSTED = 3 }; // the most inputs that such an operation may have
 

@@ -1,4 +1,14 @@
-// Runs a warp. Its lanes form groups, each at one operation, and the group of lowest rank runs.
+// Runs a warp. Its lanes form *groups*, each at one operation. The group of lowest rank runs a
+// basic block, and then its lanes are sent along the edges that they take. Lanes that meet at an
+// operation become one group again, which is how a warp reconverges.
+//
+// Each loop iteration costs the warp some *fuel*, and its turn ends when that is spent. So a warp
+// that waits in a loop cannot keep the others from running. A loop *polls* if it seems to be such
+// a wait. A *collective* operation, such as a shuffle, waits for all the lanes in its mask.
+//
+// This is the simulator's inner loop, so its small functions are inlined.
+#include "sim/warp.h"
+
 #include "sim/block.h"
 
 // A warp yields to other warps after FULL_FUEL loop iterations. An iteration that polls memory
@@ -18,16 +28,18 @@ static uint32_t pc_of(const SimWarp *warp, const SimOp *op) {
 }
 
 bool sim_warp_fault(SimWarp *warp, SimFaultKind kind, const SimOp *op, SimLanes lanes) {
-    warp->block->fault = (SimFault){.kind = kind,
-                                    .op = op,
-                                    .block = warp->block->number,
-                                    .thread = warp->index * WARP_SIZE + sim_first_lane(lanes)};
+    warp->block->fault = (SimFault){
+        .kind = kind,
+        .op = op,
+        .block = warp->block->number,
+        .thread = warp->index * WARP_SIZE + sim_first_lane(lanes),
+    };
     return false;
 }
 
 // Adds a group to the warp. It reconverges with any group that is at the same operation and in the
 // same state of waiting.
-__attribute__((always_inline)) static inline void put(SimWarp *warp, SimGroup group) {
+__attribute__((always_inline)) static inline void put_group(SimWarp *warp, SimGroup group) {
     if (!group.lanes)
         return;
     for (int i = 0; i < warp->group_count; i++) {
@@ -38,7 +50,9 @@ __attribute__((always_inline)) static inline void put(SimWarp *warp, SimGroup gr
             return;
         }
     }
-    // Field by field, since the CPU stalls if it reads as one piece what it wrote as several.
+
+    // The fields are copied one by one, since the CPU stalls if it reads as one piece what it has
+    // just written as several.
     SimGroup *added = &warp->groups[warp->group_count++];
     added->pc = group.pc;
     added->rank = group.rank;
@@ -47,28 +61,55 @@ __attribute__((always_inline)) static inline void put(SimWarp *warp, SimGroup gr
     added->has_yielded = group.has_yielded;
 }
 
-static inline SimGroup take(SimWarp *warp, SimGroup *group) {
+// Removes a group from the warp, and returns it as one that is ready. The last takes its place.
+static inline SimGroup take_group(SimWarp *warp, SimGroup *group) {
     SimGroup taken = {.pc = group->pc, .rank = group->rank, .lanes = group->lanes};
-    if (group != &warp->groups[--warp->group_count])
-        *group = warp->groups[warp->group_count];
+    const SimGroup *last = &warp->groups[--warp->group_count];
+    if (group != last)
+        *group = *last;
     return taken;
 }
 
-// Sends lanes along an edge of the control-flow graph. An odd rank means a loop's back edge.
-__attribute__((always_inline)) static inline void send(SimWarp *warp, const SimOp *from,
-                                                       uint32_t pc, uint32_t rank, SimLanes lanes) {
-    bool yields = false;
-    if (lanes && rank % 2) {
-        bool polls = from->polls || warp->has_peeked;
-        warp->has_peeked = false;
-        warp->block->polls += polls;
-        yields = (warp->fuel -= polls ? POLL_COST : 1) <= 0 &&
-                 (polls || ++warp->refuels % REFUELS_PER_YIELD == 0);
-        warp->block->is_polling |= yields;
-    }
-    put(warp, (SimGroup){.pc = pc, .rank = rank, .lanes = lanes, .has_yielded = yields});
+// Makes lanes wait at a barrier or at a collective operation.
+__attribute__((always_inline)) static inline void wait_at(SimWarp *warp, const SimOp *op,
+                                                          SimLanes lanes, SimWait wait) {
+    SimGroup group = {.pc = pc_of(warp, op), .rank = op->rank, .lanes = lanes, .wait = wait};
+    put_group(warp, group);
 }
 
+// The linker gives odd ranks to the back edges of loops, and even ones to all else.
+static inline bool is_back_edge(uint32_t rank) {
+    return rank % 2;
+}
+
+// Spends the fuel for an iteration of the loop that `last` ends. Returns whether the loop's lanes
+// should now yield to the rest of their warp.
+__attribute__((always_inline)) static inline bool spend_fuel(SimWarp *warp, const SimOp *last) {
+    bool polls = last->polls || warp->has_peeked;
+    warp->has_peeked = false;
+    if (polls)
+        warp->block->polls++;
+
+    warp->fuel -= polls ? POLL_COST : 1;
+    if (warp->fuel > 0)
+        return false;
+    if (!polls) {
+        warp->refuels++;
+        if (warp->refuels % REFUELS_PER_YIELD != 0)
+            return false;
+    }
+    warp->block->is_polling = true;
+    return true;
+}
+
+// Sends lanes along an edge of the control-flow graph, which has the given rank and leads to `pc`.
+__attribute__((always_inline)) static inline void send(SimWarp *warp, const SimOp *from,
+                                                       uint32_t pc, uint32_t rank, SimLanes lanes) {
+    bool yields = lanes && is_back_edge(rank) && spend_fuel(warp, from);
+    put_group(warp, (SimGroup){.pc = pc, .rank = rank, .lanes = lanes, .has_yielded = yields});
+}
+
+// Sends lanes to the operation after `op`.
 static inline void send_on(SimWarp *warp, const SimOp *op, SimLanes lanes) {
     send(warp, op, pc_of(warp, op) + 1, op->next_rank, lanes);
 }
@@ -79,13 +120,17 @@ static bool goes_before(const SimGroup *a, const SimGroup *b) {
     return a->rank != b->rank ? a->rank < b->rank : a->pc < b->pc;
 }
 
+// Returns the group to run next, of those that are ready and have some of `lanes`; or NULL.
 static inline SimGroup *next_among(SimWarp *warp, SimLanes lanes) {
     SimGroup *best = NULL;
-    for (int i = 0; i < warp->group_count; i++)
-        if (warp->groups[i].wait == SIM_READY && warp->groups[i].lanes & lanes &&
-            (!best || goes_before(&warp->groups[i], best)))
-            best = &warp->groups[i];
-    if (best && best->has_yielded) // every ready group has yielded, so start a new round
+    for (int i = 0; i < warp->group_count; i++) {
+        SimGroup *group = &warp->groups[i];
+        if (group->wait == SIM_READY && group->lanes & lanes && (!best || goes_before(group, best)))
+            best = group;
+    }
+
+    // Once every ready group has yielded, they are all equal again.
+    if (best && best->has_yielded)
         for (int i = 0; i < warp->group_count; i++)
             warp->groups[i].has_yielded = false;
     return best;
@@ -95,7 +140,7 @@ SimGroup *sim_warp_next(SimWarp *warp) {
     return next_among(warp, ~0U);
 }
 
-// The lanes that a group at a collective operation has to wait for.
+// Returns the lanes that a group at a collective operation has to wait for.
 static SimLanes partners(const SimWarp *warp, const SimGroup *group) {
     const SimOp *op = op_at(warp, group->pc);
     SimLanes named = 0;
@@ -104,23 +149,35 @@ static SimLanes partners(const SimWarp *warp, const SimGroup *group) {
     return named & warp->live;
 }
 
-// Completes each collective operation whose lanes have all arrived or exited.
-static bool finish_collectives(SimWarp *warp) {
-    SimLanes arrived = 0;
-    SimLanes synced = 0;
+static SimLanes lanes_at_collectives(const SimWarp *warp) {
+    SimLanes lanes = 0;
     for (int i = 0; i < warp->group_count; i++)
-        arrived |= warp->groups[i].wait == SIM_AT_COLLECTIVE ? warp->groups[i].lanes : 0;
-    for (int i = warp->group_count - 1; i >= 0 && arrived; i--) {
+        if (warp->groups[i].wait == SIM_AT_COLLECTIVE)
+            lanes |= warp->groups[i].lanes;
+    return lanes;
+}
+
+// Completes each collective operation whose lanes have all arrived or exited. Returns false on a
+// fault. Only the lanes of a __syncwarp, which has no step, may meet from different operations.
+static bool finish_collectives(SimWarp *warp) {
+    SimLanes arrived = lanes_at_collectives(warp);
+    if (!arrived)
+        return true;
+
+    const SimBlock *block = warp->block;
+    SimLanes synced = 0;
+    for (int i = warp->group_count - 1; i >= 0; i--) {
         if (warp->groups[i].wait != SIM_AT_COLLECTIVE)
             continue;
         SimLanes needed = partners(warp, &warp->groups[i]);
         if (needed & ~arrived)
             continue;
-        SimGroup group = take(warp, &warp->groups[i]);
+
+        SimGroup group = take_group(warp, &warp->groups[i]);
         const SimOp *op = op_at(warp, group.pc);
-        if (warp->block->observer.collective)
-            warp->block->observer.collective(warp->block->context, warp, op, group.lanes);
-        if (!op->step) // __syncwarp, whose lanes may meet from different places
+        if (block->observer.collective)
+            block->observer.collective(block->context, warp, op, group.lanes);
+        if (!op->step)
             synced |= group.lanes;
         else if (needed & ~group.lanes)
             return sim_warp_fault(warp, SIM_FAULT_UNSUPPORTED, op, group.lanes);
@@ -128,19 +185,21 @@ static bool finish_collectives(SimWarp *warp) {
             return false;
         send_on(warp, op, group.lanes);
     }
-    if (synced && warp->block->observer.warp_barrier)
-        warp->block->observer.warp_barrier(warp->block->context, warp, synced);
+
+    if (synced && block->observer.warp_barrier)
+        block->observer.warp_barrier(block->context, warp, synced);
     return true;
 }
 
 void sim_warp_pass_barrier(SimWarp *warp) {
     for (int i = warp->group_count - 1; i >= 0; i--)
         if (warp->groups[i].wait == SIM_AT_BARRIER) {
-            SimGroup group = take(warp, &warp->groups[i]);
+            SimGroup group = take_group(warp, &warp->groups[i]);
             send_on(warp, op_at(warp, group.pc), group.lanes);
         }
 }
 
+// Sends lanes into a function. The call's result is the register that says where they return to.
 static void call(SimWarp *warp, const SimOp *op, SimLanes lanes) {
     uint32_t *returns = sim_slot(warp, op->out[0]);
     FOR_LANES (lane, lanes)
@@ -148,6 +207,7 @@ static void call(SimWarp *warp, const SimOp *op, SimLanes lanes) {
     send(warp, op, op->target, op->target_rank, lanes);
 }
 
+// Sends lanes on from the calls that they came by, which may differ from lane to lane.
 static void return_to_callers(SimWarp *warp, const SimOp *op, SimLanes lanes) {
     const uint32_t *returns = sim_slot(warp, op->in[0]);
     while (lanes) {
@@ -163,7 +223,7 @@ static void return_to_callers(SimWarp *warp, const SimOp *op, SimLanes lanes) {
 static inline void tell_branch(const SimWarp *warp, const SimOp *op, SimLanes lanes,
                                SimLanes taken) {
     const SimBlock *block = warp->block;
-    if (block->observer.branch && op->control == SIM_JUMP && op->guard.bank == SIM_BANK_REGISTERS)
+    if (block->observer.branch && op->control == SIM_JUMP && sim_is_register(op->guard))
         block->observer.branch(block->context, warp, op, lanes, taken);
 }
 
@@ -175,21 +235,15 @@ __attribute__((always_inline)) static inline bool transfer_control(SimWarp *warp
     send_on(warp, op, lanes & ~active);
     if (!active)
         return true;
+
     switch (op->control) {
     case SIM_JUMP: send(warp, op, op->target, op->target_rank, active); return true;
     case SIM_CALL: call(warp, op, active); return true;
     case SIM_RETURN: return_to_callers(warp, op, active); return true;
     case SIM_EXIT: warp->live &= ~active; return finish_collectives(warp);
-    case SIM_BARRIER:
-        put(warp,
-            (SimGroup){
-                .pc = pc_of(warp, op), .rank = op->rank, .lanes = active, .wait = SIM_AT_BARRIER});
-        return true;
+    case SIM_BARRIER: wait_at(warp, op, active, SIM_AT_BARRIER); return true;
     case SIM_COLLECTIVE:
-        put(warp, (SimGroup){.pc = pc_of(warp, op),
-                             .rank = op->rank,
-                             .lanes = active,
-                             .wait = SIM_AT_COLLECTIVE});
+        wait_at(warp, op, active, SIM_AT_COLLECTIVE);
         return finish_collectives(warp);
     case SIM_TRAP: return sim_warp_fault(warp, SIM_FAULT_TRAP, op, active);
     default: return sim_warp_fault(warp, SIM_FAULT_UNSUPPORTED, op, active);
@@ -200,13 +254,15 @@ void sim_warp_refuel(SimWarp *warp) {
     warp->fuel = FULL_FUEL;
 }
 
-// Runs the plain operations of a basic block, and returns the one that ends it, or NULL on a fault.
-static inline const SimOp *run_basic_block(SimWarp *warp, const SimOp *first, SimLanes lanes) {
-    SimBlock *block = warp->block;
+// Runs plain operations from `first` on, skipping the invariant ones and running each dot product
+// whole if it can. It stops at the end of the basic block, or as soon as the block is traced.
+// Returns the operation that it stopped at, or NULL on a fault.
+static inline const SimOp *run_untraced(SimWarp *warp, const SimOp *first, SimLanes lanes) {
+    const SimBlock *block = warp->block;
     const SimOp *op = first->is_invariant && !block->is_traced ? first->next : first;
     while (op->control == SIM_PLAIN && !block->is_traced) {
         SimLanes active =
-            op->guard.bank == SIM_BANK_REGISTERS ? lanes & sim_predicate(warp, op->guard) : lanes;
+            sim_is_register(op->guard) ? lanes & sim_predicate(warp, op->guard) : lanes;
         const SimOp *next = op->next;
         if (op->starts_dot && op->dot->try_whole(op, warp, lanes))
             next = op->dot->last_sum->next;
@@ -214,19 +270,38 @@ static inline const SimOp *run_basic_block(SimWarp *warp, const SimOp *first, Si
             return NULL;
         op = next;
     }
-    for (; __builtin_expect(block->is_traced || op->control == SIM_PLAIN, false); op++) {
+    return op;
+}
+
+// Runs every plain operation from `op` on, and shows each to the observer while the block is
+// traced. Returns the operation that ends the basic block, or NULL on a fault.
+static inline const SimOp *run_traced(SimWarp *warp, const SimOp *op, SimLanes lanes) {
+    const SimBlock *block = warp->block;
+    for (;; op++) {
         if (block->is_traced)
             block->observer.operation(block->context, warp, op, lanes);
         if (op->control != SIM_PLAIN)
-            break;
+            return op;
+
         SimLanes active = lanes & sim_predicate(warp, op->guard);
         if (active && !op->step(op, warp, active))
             return NULL;
     }
-    block->steps += (uint64_t)(op - first) + 1;
+}
+
+// Runs the plain operations of a basic block, and returns the one that ends it, or NULL on a fault.
+static inline const SimOp *run_basic_block(SimWarp *warp, const SimOp *first, SimLanes lanes) {
+    SimBlock *block = warp->block;
+    const SimOp *last = run_untraced(warp, first, lanes);
+    if (last && __builtin_expect(block->is_traced, false))
+        last = run_traced(warp, last, lanes);
+    if (!last)
+        return NULL;
+
+    block->steps += (uint64_t)(last - first) + 1;
     if (block->observer.run)
-        block->observer.run(block->context, first, op, warp, lanes);
-    return op;
+        block->observer.run(block->context, first, last, warp, lanes);
+    return last;
 }
 
 // Takes a jump at once, if the lanes are the warp's only group, all go the same way and need not
@@ -235,26 +310,45 @@ static inline const SimOp *jump_together(SimWarp *warp, const SimOp *op, SimLane
     if (op->control != SIM_JUMP || warp->group_count)
         return NULL;
     SimLanes taken = lanes & sim_predicate(warp, op->guard);
-    bool loops = (taken ? op->target_rank : op->next_rank) % 2;
-    if ((taken && taken != lanes) || (loops && (op->polls || warp->has_peeked || warp->fuel <= 1)))
+    if (taken && taken != lanes)
         return NULL;
-    warp->fuel -= loops;
+
+    if (is_back_edge(taken ? op->target_rank : op->next_rank)) {
+        if (op->polls || warp->has_peeked || warp->fuel <= 1)
+            return NULL;
+        warp->fuel--;
+    }
     tell_branch(warp, op, lanes, taken);
     return taken ? op_at(warp, op->target) : op + 1;
 }
 
+// Runs lanes that have been taken out of their group, for as many basic blocks as they can jump
+// together, and then puts them back into groups. Returns false on a fault.
+static inline bool run_together(SimWarp *warp, const SimOp *op, SimLanes lanes) {
+    const SimOp *last;
+    do {
+        last = run_basic_block(warp, op, lanes);
+        if (!last)
+            return false;
+        op = jump_together(warp, last, lanes);
+    } while (op);
+    return transfer_control(warp, last, lanes);
+}
+
+// Runs the allowed lanes until all have exited or wait, or the fuel is spent.
 static inline bool run_lanes(SimWarp *warp, SimLanes allowed) {
     sim_warp_refuel(warp);
-    for (SimGroup *next; warp->fuel > 0 && (next = next_among(warp, allowed));) {
+    while (warp->fuel > 0) {
+        SimGroup *next = next_among(warp, allowed);
+        if (!next)
+            break;
+
         const SimOp *op = op_at(warp, next->pc);
-        const SimOp *last;
         SimLanes lanes = next->lanes & allowed;
-        if (!(next->lanes &= ~allowed))
-            take(warp, next);
-        while ((last = run_basic_block(warp, op, lanes)) &&
-               (op = jump_together(warp, last, lanes))) {
-        }
-        if (!last || !transfer_control(warp, last, lanes))
+        next->lanes &= ~allowed;
+        if (!next->lanes)
+            take_group(warp, next);
+        if (!run_together(warp, op, lanes))
             return false;
     }
     return true;
@@ -262,40 +356,55 @@ static inline bool run_lanes(SimWarp *warp, SimLanes allowed) {
 
 bool sim_warp_run(SimWarp *warp) {
     int together = warp->block->launch->lanes_together;
-    SimLanes location = together ? ~0U >> (WARP_SIZE - together) : ~0U;
-    for (SimLanes left = warp->present; left; left &= ~(location << sim_first_lane(left)))
-        if (!run_lanes(warp, location << sim_first_lane(left)))
+    SimLanes first_share = together ? sim_lowest_lanes(together) : ~0U;
+    SimLanes left = warp->present;
+    while (left) {
+        SimLanes share = first_share << sim_first_lane(left);
+        if (!run_lanes(warp, share))
             return false;
+        left &= ~share;
+    }
     return true;
 }
 
+// Runs one operation for a group. Returns false on a fault.
 static bool step_group(SimWarp *warp, SimGroup *next) {
-    SimGroup group = take(warp, next);
+    SimGroup group = take_group(warp, next);
     const SimOp *op = op_at(warp, group.pc);
     if (op->control != SIM_PLAIN)
         return transfer_control(warp, op, group.lanes);
+
     SimLanes active = group.lanes & sim_predicate(warp, op->guard);
-    put(warp, (SimGroup){.pc = group.pc + 1, .rank = op->rank, .lanes = group.lanes});
+    put_group(warp, (SimGroup){.pc = group.pc + 1, .rank = op->rank, .lanes = group.lanes});
     return !active || op->step(op, warp, active);
 }
 
-// Whether a group is at glue, or at an unconditional jump or exit, which stepping runs without
-// stopping. Lanes that have just taken a back edge stay at the loop's header, for the others to
-// catch up.
-static bool only_passes_through(const SimWarp *warp, const SimGroup *group) {
-    const SimOp *op = op_at(warp, group->pc);
-    bool leaves = op->control == SIM_JUMP || op->control == SIM_EXIT;
-    return group->wait == SIM_READY && group->rank % 2 == 0 &&
-           ((op->is_glue && op->control != SIM_TRAP) ||
-            (leaves && op->guard.bank == SIM_BANK_CONSTANTS));
+// Says whether stepping runs an operation without stopping: it is glue that the linker added, or
+// an unconditional jump or exit.
+static bool is_passed_through(const SimOp *op) {
+    if (op->is_glue && op->control != SIM_TRAP)
+        return true;
+    return (op->control == SIM_JUMP || op->control == SIM_EXIT) && !sim_is_register(op->guard);
+}
+
+// Returns a group that stepping should move on, or NULL. Lanes that have just taken a back edge
+// stay at the loop's header, for the others to catch up.
+static SimGroup *find_passing_group(SimWarp *warp) {
+    for (int i = 0; i < warp->group_count; i++) {
+        SimGroup *group = &warp->groups[i];
+        if (group->wait == SIM_READY && !is_back_edge(group->rank) &&
+            is_passed_through(op_at(warp, group->pc)))
+            return group;
+    }
+    return NULL;
 }
 
 bool sim_warp_step(SimWarp *warp) {
-    bool fine = step_group(warp, sim_warp_next(warp));
-    for (int i = 0; fine && i < warp->group_count; i++)
-        if (only_passes_through(warp, &warp->groups[i])) {
-            fine = step_group(warp, &warp->groups[i]);
-            i = -1;
-        }
-    return fine;
+    SimGroup *group = sim_warp_next(warp);
+    do {
+        if (!step_group(warp, group))
+            return false;
+        group = find_passing_group(warp);
+    } while (group);
+    return true;
 }

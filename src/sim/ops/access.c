@@ -1,4 +1,10 @@
-// Loads and stores, and the passing of parameters.
+// Loads and stores. There are three ways to do one, and each falls back on the next:
+//
+// - An access of one word a lane that repeats its pattern is moved as a few vectors.
+// - Any other access that has a pattern is moved one *item* of its .v2 or .v4 at a time.
+// - An access with lanes in different regions, or with bad lanes, is moved lane by lane.
+//
+// A dot product is quicker still, since its loads go straight into the multiply-adds.
 #include "sim/ops/access.h"
 
 #include "sim/write_log.h"
@@ -29,13 +35,15 @@ static bool store_lanes(const SimAccess *access) {
     return true;
 }
 
-// The bytes from one lane's copy of a region to the next lane's: 0 unless it is local memory.
+// Returns the bytes from one lane's copy of a region to the next lane's. Only local memory has such
+// copies.
 static inline size_t lane_stride(const SimAccess *access) {
     return access->region->space == PTX_SPACE_LOCAL
                ? access->warp->block->launch->linked->local_bytes
                : 0;
 }
 
+// Returns the start of the region as the warp's first lane sees it.
 static inline uint8_t *first_copy(const SimAccess *access) {
     return access->region->bytes + (size_t)access->warp->index * WARP_SIZE * lane_stride(access);
 }
@@ -44,12 +52,13 @@ static inline uint8_t *first_copy(const SimAccess *access) {
 __attribute__((always_inline)) static inline bool load_items(const SimAccess *access, SimWarp *warp,
                                                              size_t bytes) {
     const SimOp *op = access->op;
-    const uint8_t *from = first_copy(access);
+    const uint8_t *first = first_copy(access);
     size_t stride = lane_stride(access);
-    for (size_t item = 0; item < op->out_count; item++, from += bytes) {
+    for (size_t item = 0; item < op->out_count; item++) {
+        const uint8_t *from = first + item * bytes;
         uint64_t values[WARP_SIZE];
-        EACH_LANE(i)
-        values[i] = fetch(from + (size_t)i * stride + access->offsets[i], bytes);
+        for (int i = 0; i < WARP_SIZE; i++)
+            values[i] = fetch(from + (size_t)i * stride + access->offsets[i], bytes);
         if (ptx_type_is_signed(op->source->type))
             extend(values, op->source->type);
         keep_wide(warp, op->out[item], values, access->lanes);
@@ -57,10 +66,12 @@ __attribute__((always_inline)) static inline bool load_items(const SimAccess *ac
     return true;
 }
 
+// This step does any load. Each width gets a copy of load_items, in which that is a constant.
 __attribute__((noinline)) static bool load(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     SimAccess access;
     if (!sim_access_check(&access, op, warp, lanes))
         return false;
+
     switch (access.pattern ? op->width / op->out_count : 0) {
     case 1: return load_items(&access, warp, 1);
     case 2: return load_items(&access, warp, 2);
@@ -70,14 +81,16 @@ __attribute__((noinline)) static bool load(const SimOp *op, SimWarp *warp, SimLa
     }
 }
 
+// Tells the observer of an access that repeats its pattern, with its lowest lane at an offset.
 __attribute__((noinline)) static void observe(const SimOp *op, const SimWarp *warp,
                                               uint32_t offset) {
     SimAccess access;
-    describe(&access, op, warp, pattern_of(op, warp), offset);
+    describe_access(&access, op, warp, pattern_of(op, warp), offset);
     warp->block->observer.access(warp->block->context, &access);
 }
 
-// A GPU hides the time of a walk down a column by running other warps. A CPU must ask ahead.
+// Asks the CPU for what a warp will load a little later, if it keeps its stride. A GPU hides the
+// time of a walk down a column by running other warps, but a CPU must ask ahead.
 static inline void prefetch_ahead(SimPattern *pattern, const SimWarp *warp, uint32_t offset) {
     enum { STEPS_AHEAD = 2 };
     uint32_t *last = &pattern->last_offsets[warp->index];
@@ -90,7 +103,7 @@ static inline void prefetch_ahead(SimPattern *pattern, const SimWarp *warp, uint
     // NOLINTEND(performance-no-int-to-ptr)
 }
 
-// The observer is told first, since it may fill the memory.
+// Finishes a load_word that the observer must see. It is told first, since it may fill the memory.
 __attribute__((noinline)) static bool load_observed_word(const SimOp *op, SimWarp *warp,
                                                          SimLanes lanes, uint32_t offset) {
     const SimPattern *pattern = pattern_of(op, warp);
@@ -100,71 +113,90 @@ __attribute__((noinline)) static bool load_observed_word(const SimOp *op, SimWar
     return result_end(warp, op->out[0], 4, lanes);
 }
 
-// The quick way for one word a lane. With store_word, it does nearly all of a kernel's memory work.
+// This step loads one word a lane. With store_word, it does nearly all of a kernel's memory work.
 static bool load_word(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     SimPattern *pattern = pattern_of(op, warp);
     uint32_t offset;
     if (!fits_pattern(pattern, op, warp, lanes, &offset) || !pattern->bytes)
         return load(op, warp, lanes);
+
     if (op->space != PTX_SPACE_SHARED)
         prefetch_ahead(pattern, warp, offset);
     if (pattern->is_muted && !warp->block->is_traced)
         sim_count_muted(warp, pattern, pattern->muted_loads, offset);
     else if (warp->block->observer.access)
         return load_observed_word(op, warp, lanes, offset);
+
     gather_words(result_begin(warp, op->out[0], lanes), pattern, pattern->bytes + offset);
     return result_end(warp, op->out[0], 4, lanes);
 }
 
 #ifdef __AVX2__
+// Says whether all the loads on one side of a dot product are in bounds and can be read through
+// windows. If so, `*offset` is that of the first load's lowest lane.
 __attribute__((always_inline)) static inline bool
-find_factors(const SimDot *dot, int side, const SimWarp *warp, SimLanes lanes, uint32_t *offset) {
+fits_side(const SimDot *dot, int side, const SimWarp *warp, SimLanes lanes, uint32_t *offset) {
     const SimPattern *pattern = pattern_of(dot->loads[side], warp);
-    return fits_pattern(pattern, dot->loads[side], warp, lanes, offset) && pattern->bytes &&
-           pattern->has_windows && (int64_t)*offset + dot->lowest[side] >= 0 &&
+    if (!fits_pattern(pattern, dot->loads[side], warp, lanes, offset))
+        return false;
+    return pattern->bytes && pattern->has_windows && (int64_t)*offset + dot->lowest[side] >= 0 &&
            (int64_t)*offset + dot->highest[side] <= pattern->highest_offset;
 }
 
+__attribute__((always_inline)) static inline Vector
+read_factor(VectorWindow window, const uint8_t *bytes, bool is_broadcast) {
+    return is_broadcast ? window_broadcast(window, bytes) : window_read(window, bytes);
+}
+
+// Computes a dot product of two sides, a and b. On a side that *broadcasts*, all the lanes of a
+// vector read the same word. Each call gets a copy of this function, with no test in its loop.
 __attribute__((always_inline)) static inline bool
 add_terms(const SimDot *dot, SimWarp *warp, SimLanes lanes, SimPattern *const *patterns,
           const uint32_t *offsets, bool broadcasts_a, bool broadcasts_b) {
-    const uint8_t *a = patterns[0]->bytes + offsets[0];
-    const uint8_t *b = patterns[1]->bytes + offsets[1];
-    Window windows[VECTORS_PER_WARP][2];
+    const uint8_t *a_bytes = patterns[0]->bytes + offsets[0];
+    const uint8_t *b_bytes = patterns[1]->bytes + offsets[1];
+    VectorWindow windows[VECTORS_PER_WARP][2];
     Vector sums[VECTORS_PER_WARP];
     for (size_t i = 0; i < VECTORS_PER_WARP; i++) {
         windows[i][0] = window_of(patterns[0], i);
         windows[i][1] = window_of(patterns[1], i);
         sums[i] = ((const Vector *)sim_slot(warp, dot->first_sum->in[2]))[i];
     }
-    for (int term = 0; term < dot->term_count; term++)
-        for (size_t i = 0; i < VECTORS_PER_WARP; i++)
-            sums[i] = vector_fma((broadcasts_a ? window_broadcast : window_read)(
-                                     windows[i][0], a + dot->terms[term][0].displacement),
-                                 (broadcasts_b ? window_broadcast : window_read)(
-                                     windows[i][1], b + dot->terms[term][1].displacement),
-                                 sums[i]);
+
+    for (int term = 0; term < dot->term_count; term++) {
+        const SimDotLoad *loads = dot->terms[term];
+        for (size_t i = 0; i < VECTORS_PER_WARP; i++) {
+            Vector a = read_factor(windows[i][0], a_bytes + loads[0].displacement, broadcasts_a);
+            Vector b = read_factor(windows[i][1], b_bytes + loads[1].displacement, broadcasts_b);
+            sums[i] = vector_fma(a, b, sums[i]);
+        }
+    }
+
     Vector *result = result_begin(warp, dot->last_sum->out[0], lanes);
     for (size_t i = 0; i < VECTORS_PER_WARP; i++)
         result[i] = sums[i];
     return result_end(warp, dot->last_sum->out[0], 4, lanes);
 }
 
+// An observer would miss the loads, so with one they must have been muted.
 bool FOR_CODE(sim_try_dot)(const SimOp *first, SimWarp *warp, SimLanes lanes) {
     const SimDot *dot = first->dot;
     SimPattern *patterns[] = {pattern_of(dot->loads[0], warp), pattern_of(dot->loads[1], warp)};
-    uint32_t offsets[2];
     bool is_observed = warp->block->observer.access;
-    if ((is_observed && !(patterns[0]->is_muted && patterns[1]->is_muted)) ||
-        !find_factors(dot, 0, warp, lanes, &offsets[0]) ||
-        !find_factors(dot, 1, warp, lanes, &offsets[1]))
+    if (is_observed && !(patterns[0]->is_muted && patterns[1]->is_muted))
         return false;
+    uint32_t offsets[2];
+    if (!fits_side(dot, 0, warp, lanes, &offsets[0]) ||
+        !fits_side(dot, 1, warp, lanes, &offsets[1]))
+        return false;
+
     for (int side = 0; side < 2; side++) {
         if (is_observed)
             sim_count_muted(warp, patterns[side], patterns[side]->muted_dots, offsets[side]);
         if (dot->loads[side]->space != PTX_SPACE_SHARED)
             prefetch_ahead(patterns[side], warp, offsets[side]);
     }
+
     if (patterns[0]->is_broadcast)
         return add_terms(dot, warp, lanes, patterns, offsets, true, false);
     if (patterns[1]->is_broadcast)
@@ -173,6 +205,7 @@ bool FOR_CODE(sim_try_dot)(const SimOp *first, SimWarp *warp, SimLanes lanes) {
 }
 #endif
 
+// Makes a store take effect that was logged by a block ahead of its turn.
 static void apply_store(const SimLoggedWrite *write) {
     size_t bytes = write->op->width / write->op->items;
     FOR_LANES (lane, write->lanes)
@@ -182,9 +215,10 @@ static void apply_store(const SimLoggedWrite *write) {
 // Stores an access that has a pattern, in items of `bytes` bytes.
 __attribute__((always_inline)) static inline bool store_items(const SimAccess *access,
                                                               size_t bytes) {
-    uint8_t *to = first_copy(access);
+    uint8_t *first = first_copy(access);
     size_t stride = lane_stride(access);
-    for (size_t item = 0; item < access->op->items; item++, to += bytes) {
+    for (size_t item = 0; item < access->op->items; item++) {
+        uint8_t *to = first + item * bytes;
         uint64_t values[WARP_SIZE];
         read_wide(access->warp, access->op->in[1 + item], values);
         FOR_LANES (lane, access->lanes)
@@ -193,12 +227,14 @@ __attribute__((always_inline)) static inline bool store_items(const SimAccess *a
     return true;
 }
 
+// This step does any store. If the block is ahead of its turn, its global lanes are only logged.
 __attribute__((noinline)) static bool store(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     SimAccess access;
     if (!sim_access_check(&access, op, warp, lanes))
         return false;
     if (warp->block->log)
         sim_write_log_add(&access, apply_store);
+
     switch (access.pattern ? op->width / op->items : 0) {
     case 1: return store_items(&access, 1);
     case 2: return store_items(&access, 2);
@@ -208,6 +244,7 @@ __attribute__((noinline)) static bool store(const SimOp *op, SimWarp *warp, SimL
     }
 }
 
+// This step stores one word a lane.
 static bool store_word(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     SimBlock *block = warp->block;
     const SimPattern *pattern = pattern_of(op, warp);
@@ -215,6 +252,7 @@ static bool store_word(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     if (!fits_pattern(pattern, op, warp, lanes, &offset) || !pattern->bytes ||
         (block->log && pattern->region->space == PTX_SPACE_GLOBAL))
         return store(op, warp, lanes);
+
     if (block->observer.access)
         observe(op, warp, offset);
     block->has_written = true;
@@ -222,92 +260,18 @@ static bool store_word(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     return true;
 }
 
-bool FOR_CODE(sim_load_kernel_param)(const SimOp *op, SimWarp *warp, SimLanes lanes) {
-    const uint8_t *from = (const uint8_t *)warp->block->launch->params + op->displacement;
-    size_t bytes = op->width / op->out_count;
-    for (size_t item = 0; item < op->out_count; item++) {
-        uint64_t value = fetch(from + item * bytes, bytes);
-        uint64_t values[WARP_SIZE];
-        if (bytes == 4 && op->out[item].bytes == 4) {
-            uint32_t words[WARP_SIZE];
-            EACH_LANE(i)
-            words[i] = (uint32_t)value;
-            keep(warp, op->out[item], words, 4, lanes);
-            continue;
-        }
-        EACH_LANE(i)
-        values[i] = value;
-        if (bytes < op->out[item].bytes)
-            extend(values, op->source->type);
-        keep_wide(warp, op->out[item], values, lanes);
-    }
-    return true;
-}
-
-// Describes a call's parameter as an access to local memory. No observer is told of it.
-static SimAccess call_param(const SimOp *op, const SimWarp *warp, SimLanes lanes,
-                            SimRegion *region) {
-    *region = (SimRegion){.space = PTX_SPACE_LOCAL, .bytes = warp->block->local + op->displacement};
-    return (SimAccess){.op = op, .warp = warp, .lanes = lanes, .region = region};
-}
-
-bool FOR_CODE(sim_load_call_param)(const SimOp *op, SimWarp *warp, SimLanes lanes) {
-    SimRegion region;
-    SimAccess access = call_param(op, warp, lanes, &region);
-    return load_lanes(&access, warp, lanes);
-}
-
-bool FOR_CODE(sim_store_call_param)(const SimOp *op, SimWarp *warp, SimLanes lanes) {
-    SimRegion region;
-    SimAccess access = call_param(op, warp, lanes, &region);
-    return store_lanes(&access);
-}
-
-bool FOR_CODE(sim_copy_call_param)(const SimOp *op, SimWarp *warp, SimLanes lanes) {
-    FOR_LANES (lane, lanes) {
-        uint8_t *local = sim_local(warp, lane);
-        memmove(local + op->target, local + op->displacement, op->width);
-    }
-    return true;
-}
-
-#define STORABLE (WRITABLE | PTX_MOD(ASYNC) | PTX_MOD(LOCAL) | PTX_MOD(PARAM))
+#define STORABLE (ANY_ACCESS | PTX_MOD(ASYNC) | PTX_MOD(LOCAL) | PTX_MOD(PARAM))
 #define VECTORS (PTX_MOD(V2) | PTX_MOD(V4))
 #define LOADABLE (STORABLE | PTX_MOD(CONST) | VECTORS)
-#define WORDS (INTS_OF(32) | TYPE(F32))
+
+// A volatile load may be polling, which load_word would not note.
+#define QUICKLY_LOADABLE (LOADABLE & ~(VECTORS | PTX_MOD(VOLATILE)))
 
 const SimSignature FOR_CODE(sim_access_signatures)[] = {
-    {
-        .opcode = PTX_LD,
-        .types = WORDS,
-        .shape = "t=a",
-        .step = load_word,
-        .required = 0,
-        .optional = LOADABLE & ~(VECTORS | PTX_MOD(VOLATILE)),
-    },
-    {.opcode = PTX_LD,
-     .types = INTS | FLOATS,
-     .shape = "V=a",
-     .step = load,
-     .required = 0,
-     .optional = LOADABLE},
-    {.opcode = PTX_LDU,
-     .types = INTS | FLOATS,
-     .shape = "V=a",
-     .step = load,
-     .required = 0,
-     .optional = PTX_MOD(GLOBAL) | VECTORS},
-    {.opcode = PTX_ST,
-     .types = WORDS,
-     .shape = "at",
-     .step = store_word,
-     .required = 0,
-     .optional = STORABLE},
-    {.opcode = PTX_ST,
-     .types = INTS | FLOATS,
-     .shape = "aV",
-     .step = store,
-     .required = 0,
-     .optional = STORABLE | VECTORS},
+    SIGNATURE(LD, ANY_32, "t=a", load_word, .optional = QUICKLY_LOADABLE),
+    SIGNATURE(LD, INTS | FLOATS, "V=a", load, .optional = LOADABLE),
+    SIGNATURE(LDU, INTS | FLOATS, "V=a", load, .optional = PTX_MOD(GLOBAL) | VECTORS),
+    SIGNATURE(ST, ANY_32, "at", store_word, .optional = STORABLE),
+    SIGNATURE(ST, INTS | FLOATS, "aV", store, .optional = STORABLE | VECTORS),
     {0},
 };

@@ -1,10 +1,13 @@
-// What loads, stores and atomics share, and the steps that pass parameters: see SimSignatures.
+// What the steps that move data share: reading and writing a value of any width in the host's
+// memory.
 #pragma once
 
 #include "sim/ops/checking.h"
 
-#define WRITABLE (PTX_MOD(GLOBAL) | PTX_MOD(SHARED) | PTX_MOD(VOLATILE))
+// These are the modifiers that every kind of access may have.
+#define ANY_ACCESS (PTX_MOD(GLOBAL) | PTX_MOD(SHARED) | PTX_MOD(VOLATILE))
 
+// These two read and write a value of 1, 2, 4 or 8 bytes, which must be aligned.
 static inline uint64_t fetch(const uint8_t *from, size_t bytes) {
     switch (bytes) {
     case 1: return *from;
@@ -23,8 +26,5 @@ static inline void deposit(uint8_t *to, uint64_t value, size_t bytes) {
     }
 }
 
-bool FOR_CODE(sim_load_kernel_param)(const SimOp *op, SimWarp *warp, SimLanes lanes);
-bool FOR_CODE(sim_load_call_param)(const SimOp *op, SimWarp *warp, SimLanes lanes);
-bool FOR_CODE(sim_store_call_param)(const SimOp *op, SimWarp *warp, SimLanes lanes);
-bool FOR_CODE(sim_copy_call_param)(const SimOp *op, SimWarp *warp, SimLanes lanes);
+// Runs a whole dot product, if it can: see SimDot's `try_whole`. Only CPUs with AVX2 have it.
 bool FOR_CODE(sim_try_dot)(const SimOp *first, SimWarp *warp, SimLanes lanes);

@@ -1,4 +1,5 @@
-// The quick way through the access check: all lanes at once, by the operation's last pattern.
+// The quick way through the access check: all lanes at once, by the operation's last pattern. The
+// patterns belong to the block, and the caller provides the SimAccess.
 #pragma once
 
 #include "sim/access_check.h"
@@ -10,7 +11,8 @@
 bool FOR_CODE(sim_learn_pattern)(SimPattern *pattern, const SimOp *op, const SimWarp *warp,
                                  SimLanes lanes);
 
-// Whether an access repeats a pattern and is valid. If so, `*offset` is that of its lowest lane.
+// Says whether an access repeats a pattern and is valid. If so, `*offset` is that of its lowest
+// lane.
 __attribute__((always_inline)) static inline bool fits_pattern(const SimPattern *pattern,
                                                                const SimOp *op, const SimWarp *warp,
                                                                SimLanes lanes, uint32_t *offset) {
@@ -28,6 +30,7 @@ __attribute__((always_inline)) static inline bool fits_pattern(const SimPattern 
         from_start = lowest - pattern->origin;
         repeats = has_distances(pattern, addresses, 8, lowest, lanes);
     }
+
     *offset = (uint32_t)from_start;
     return repeats && lanes == pattern->lanes && from_start <= pattern->highest_offset &&
            !(from_start & (op->width - 1));
@@ -37,19 +40,32 @@ static inline SimPattern *pattern_of(const SimOp *op, const SimWarp *warp) {
     return &warp->patterns[op->pattern];
 }
 
-__attribute__((always_inline)) static inline void describe(SimAccess *access, const SimOp *op,
-                                                           const SimWarp *warp,
-                                                           const SimPattern *pattern,
-                                                           uint32_t offset) {
+// Fills in an access that has a pattern, with its lowest lane at an offset.
+__attribute__((always_inline)) static inline void
+describe_access(SimAccess *access, const SimOp *op, const SimWarp *warp, const SimPattern *pattern,
+                uint32_t offset) {
     access->op = op;
     access->warp = warp;
     access->lanes = pattern->lanes;
     access->region = pattern->region;
     access->pattern = pattern;
+
     uint32_t *restrict offsets = access->offsets;
     const uint32_t *restrict distances = pattern->distances;
-    EACH_LANE(i)
-    offsets[i] = offset + distances[i];
+    for (int i = 0; i < WARP_SIZE; i++)
+        offsets[i] = offset + distances[i];
+}
+
+// Notes what the detection of deadlock needs to know of an access: whether it is a store that might
+// end a wait, and which array it polls.
+static inline void note_progress(SimBlock *block, const SimAccess *access, const SimOp *op) {
+    if (op->access == SIM_STORE) {
+        bool is_local = access->region && access->region->space == PTX_SPACE_LOCAL;
+        if (!is_local || op->source->modifiers & PTX_MOD(VOLATILE))
+            block->has_written = true;
+    }
+    if (op->polls)
+        block->polled = op->access == SIM_LOAD ? access->region : NULL;
 }
 
 // Checks a warp's addresses, fills in `access` and tells the observer. Returns false on a fault;
@@ -61,10 +77,10 @@ static inline bool sim_access_check(SimAccess *access, const SimOp *op, SimWarp 
     SimPattern *pattern = pattern_of(op, warp);
     uint32_t offset;
     if (fits_pattern(pattern, op, warp, lanes, &offset)) {
-        describe(access, op, warp, pattern, offset);
+        describe_access(access, op, warp, pattern, offset);
     } else if (FOR_CODE(sim_learn_pattern)(pattern, op, warp, lanes)) {
-        describe(access, op, warp, pattern,
-                 (uint32_t)(sim_lane_value(warp, op->in[0], pattern->lowest) - pattern->origin));
+        uint64_t lowest = sim_lane_value(warp, op->in[0], pattern->lowest);
+        describe_access(access, op, warp, pattern, (uint32_t)(lowest - pattern->origin));
     } else {
         access->op = op;
         access->warp = warp;
@@ -72,11 +88,8 @@ static inline bool sim_access_check(SimAccess *access, const SimOp *op, SimWarp 
         if (!sim_access_check_each_lane(access, warp))
             return false;
     }
-    block->has_written |=
-        op->access == SIM_STORE && (!access->region || access->region->space != PTX_SPACE_LOCAL ||
-                                    op->source->modifiers & PTX_MOD(VOLATILE));
-    if (op->polls)
-        block->polled = op->access == SIM_LOAD ? access->region : NULL;
+
+    note_progress(block, access, op);
     if (block->observer.access && access->lanes)
         block->observer.access(block->context, access);
     return true;

@@ -1,10 +1,14 @@
-// Floating-point arithmetic, rounded to nearest. Each instruction is rounded
-// separately, whereas ptxas may fuse a plain mul and add.
+// Floating-point arithmetic, rounded to nearest. Each instruction is rounded separately, whereas
+// ptxas may fuse a plain mul and add. Other roundings are made from these steps, in sim/rounding.c.
 #include "sim/ops/lanes.h"
 
 #include <tgmath.h>
 
-// For min and max, a number is chosen over a NaN, and -0 is less than +0.
+// This defines the steps for one type of float. `Bits` is the signed integer of the same size.
+//
+// For min and max, a number is chosen over a NaN, and -0 is less than +0. `x != x` is true only of
+// a NaN. Tests are joined with `|` and `&`, since a branch would keep the loop from being
+// vectorised.
 #define FLOAT_OPS(name, Type, Bits)                                                                \
     static inline bool below_##name(Type a, Type b) {                                              \
         Bits a_bits;                                                                               \
@@ -34,70 +38,73 @@ LANEWISE(fma_f32, float, fma(a, b, c))
 #else
 LANEWISE(fma_f32_by_library, float, fma(a, b, c))
 
+// The CPU's vectors hold four floats or words. They are written out, because the compiler would not
+// find this code by itself.
+typedef float FourFloats __attribute__((vector_size(16)));
+typedef double FourDoubles __attribute__((vector_size(32)));
+typedef uint32_t FourWords __attribute__((vector_size(16)));
+
+// Looks at two doubles, given as their four words, and returns all ones in some word if rounding
+// either to a float is doubtful. A double's lower word shows whether it is exactly half way between
+// two floats, and its upper word whether it is below the normal floats.
+static inline FourWords find_doubts(FourWords words) {
+    enum { DROPPED_BITS = 0x1fffffff, HALF_WAY = 0x10000000 };
+    enum { MAGNITUDE = 0x7fffffff, LEAST_NORMAL = 0x38100000 }; // that is the upper word of 2^-126
+
+    // A word is doubtful if its masked bits are among the `counts` values from `firsts` on.
+    const FourWords masks = {DROPPED_BITS, MAGNITUDE, DROPPED_BITS, MAGNITUDE};
+    const FourWords firsts = {HALF_WAY, 1, HALF_WAY, 1};
+    const FourWords counts = {1, LEAST_NORMAL - 1, 1, LEAST_NORMAL - 1};
+    return (FourWords)((words & masks) - firsts < counts);
+}
+
 // This CPU has no fused multiply-add, and the library's is slow. A double holds the product
-// exactly, so going through doubles rounds twice. That can be wrong only if the double is exactly
-// half way between two floats, or is below the normal floats.
+// exactly, so this computes the sum in doubles. That rounds twice, which can be wrong in a few
+// doubtful cases, and then the library does the work after all.
 static bool fma_f32(const SimOp *op, SimWarp *warp, SimLanes lanes) {
-    typedef float Floats __attribute__((vector_size(16)));
-    typedef double Doubles __attribute__((vector_size(32)));
-    typedef uint32_t Words __attribute__((vector_size(16)));
-    const Floats *a = sim_slot(warp, op->in[0]);
-    const Floats *b = sim_slot(warp, op->in[1]);
-    const Floats *c = sim_slot(warp, op->in[2]);
-    // The lower word of a double shows the first case, and the upper word the second. A word is
-    // doubtful if its masked bits are among the `counts` values from `firsts` on.
-    enum { LEAST_NORMAL = 0x38100000 }; // the upper word of 2^-126
-    const Words masks = {0x1fffffff, 0x7fffffff, 0x1fffffff, 0x7fffffff};
-    const Words firsts = {0x10000000, 1, 0x10000000, 1};
-    const Words counts = {1, LEAST_NORMAL - 1, 1, LEAST_NORMAL - 1};
-    Words doubts = {0};
-    Floats result[WARP_SIZE / 4];
+    const FourFloats *a = sim_slot(warp, op->in[0]);
+    const FourFloats *b = sim_slot(warp, op->in[1]);
+    const FourFloats *c = sim_slot(warp, op->in[2]);
+    FourWords doubts = {0};
+    FourFloats result[WARP_SIZE / 4];
     for (int i = 0; i < WARP_SIZE / 4; i++) {
         union {
-            Doubles all;
-            Words pairs[2];
-        } sums = {.all = __builtin_convertvector(a[i], Doubles) *
-                             __builtin_convertvector(b[i], Doubles) +
-                         __builtin_convertvector(c[i], Doubles)};
-        doubts |= (Words)((sums.pairs[0] & masks) - firsts < counts) |
-                  (Words)((sums.pairs[1] & masks) - firsts < counts);
-        result[i] = __builtin_convertvector(sums.all, Floats);
+            FourDoubles all;
+            FourWords pairs[2];
+        } sums = {.all = __builtin_convertvector(a[i], FourDoubles) *
+                             __builtin_convertvector(b[i], FourDoubles) +
+                         __builtin_convertvector(c[i], FourDoubles)};
+        doubts |= find_doubts(sums.pairs[0]) | find_doubts(sums.pairs[1]);
+        result[i] = __builtin_convertvector(sums.all, FourFloats);
     }
-    bool is_doubtful = doubts[0] | doubts[1] | doubts[2] | doubts[3];
-    return is_doubtful ? fma_f32_by_library(op, warp, lanes)
-                       : keep(warp, op->out[0], result, sizeof(float), lanes);
+
+    if (doubts[0] | doubts[1] | doubts[2] | doubts[3])
+        return fma_f32_by_library(op, warp, lanes);
+    return keep(warp, op->out[0], result, sizeof(float), lanes);
 }
 #endif
 
 // clang-format off
-#define FLOAT_SIGNATURES(name, type)                                                                    \
-    {PTX_ADD, type, "t=tt", add_##name, 0, PTX_MOD(RN)},                                           \
-    {PTX_SUB, type, "t=tt", sub_##name, 0, PTX_MOD(RN)},                                           \
-    {PTX_MUL, type, "t=tt", mul_##name, 0, PTX_MOD(RN)},                                           \
-    {PTX_FMA, type, "t=ttt", fma_##name, PTX_MOD(RN)},                                             \
-    {PTX_MAD, type, "t=ttt", fma_##name, PTX_MOD(RN)},                                             \
-    {PTX_DIV, type, "t=tt", div_##name, PTX_MOD(RN)},                                              \
-    {PTX_RCP, type, "t=t", rcp_##name, PTX_MOD(RN)},                                               \
-    {PTX_SQRT, type, "t=t", sqrt_##name, PTX_MOD(RN)},                                             \
-    {PTX_NEG, type, "t=t", neg_##name},                                                            \
-    {PTX_ABS, type, "t=t", abs_##name},                                                            \
-    {PTX_COPYSIGN, type, "t=tt", copysign_##name},                                                 \
-    {PTX_MIN, type, "t=tt", min_##name},                                                           \
-    {PTX_MAX, type, "t=tt", max_##name}
+#define FLOAT_SIGNATURES(name, type)                                                               \
+    SIGNATURE(ADD, type, "t=tt", add_##name, .optional = PTX_MOD(RN)),                             \
+    SIGNATURE(SUB, type, "t=tt", sub_##name, .optional = PTX_MOD(RN)),                             \
+    SIGNATURE(MUL, type, "t=tt", mul_##name, .optional = PTX_MOD(RN)),                             \
+    SIGNATURE(FMA, type, "t=ttt", fma_##name, .required = PTX_MOD(RN)),                            \
+    SIGNATURE(MAD, type, "t=ttt", fma_##name, .required = PTX_MOD(RN)),                            \
+    SIGNATURE(DIV, type, "t=tt", div_##name, .required = PTX_MOD(RN)),                             \
+    SIGNATURE(RCP, type, "t=t", rcp_##name, .required = PTX_MOD(RN)),                              \
+    SIGNATURE(SQRT, type, "t=t", sqrt_##name, .required = PTX_MOD(RN)),                            \
+    SIGNATURE(NEG, type, "t=t", neg_##name),                                                       \
+    SIGNATURE(ABS, type, "t=t", abs_##name),                                                       \
+    SIGNATURE(COPYSIGN, type, "t=tt", copysign_##name),                                            \
+    SIGNATURE(MIN, type, "t=tt", min_##name),                                                      \
+    SIGNATURE(MAX, type, "t=tt", max_##name)
 // clang-format on
 
 const SimSignature FOR_CODE(sim_float_signatures)[] = {
     FLOAT_SIGNATURES(f32, TYPE(F32)),
     FLOAT_SIGNATURES(f64, TYPE(F64)),
-    {.opcode = PTX_MIN,
-     .types = TYPE(F32),
-     .shape = "t=tt",
-     .step = min_or_nan,
-     .required = PTX_MOD(KEEPS_NAN)},
-    {.opcode = PTX_MAX,
-     .types = TYPE(F32),
-     .shape = "t=tt",
-     .step = max_or_nan,
-     .required = PTX_MOD(KEEPS_NAN)},
+    SIGNATURE(MIN, TYPE(F32), "t=tt", min_or_nan, .required = PTX_MOD(KEEPS_NAN)),
+    SIGNATURE(MAX, TYPE(F32), "t=tt", max_or_nan, .required = PTX_MOD(KEEPS_NAN)),
     {0},
 };

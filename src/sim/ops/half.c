@@ -3,25 +3,35 @@
 #include "sim/ops/lanes.h"
 #include "sim/small_floats.h"
 
-// A number is chosen over a NaN, unless the instruction has .NaN. -0 is less than +0.
+// Returns the lesser or the greater of two values. A number is chosen over a NaN, unless the
+// instruction has .NaN. -0 is less than +0.
 static double choose(const SimOp *op, double a, double b, bool wants_less) {
+    if ((isnan(a) || isnan(b)) && op->source->modifiers & PTX_MOD(KEEPS_NAN))
+        return NAN;
     if (isnan(a) || isnan(b))
-        return op->source->modifiers & PTX_MOD(KEEPS_NAN) ? NAN : isnan(a) ? b : a;
-    return (a < b || (a == b && signbit(a))) == wants_less ? a : b;
+        return isnan(a) ? b : a;
+
+    bool is_less = a < b || (a == b && signbit(a));
+    return is_less == wants_less ? a : b;
 }
 
+// This defines a step whose result is an expression in the doubles a, b and c. It works on the
+// lower 16 bits of each word, and for a pair also on the upper ones.
 #define HALVES(name, expression)                                                                   \
-    static uint32_t name##_one(const SimOp *op, uint32_t x, uint32_t y, uint32_t z) {              \
+    static uint32_t name##_item(const SimOp *op, uint32_t x, uint32_t y, uint32_t z) {             \
         PtxType type = op->source->type;                                                           \
-        __attribute__((unused)) double a = small_float_value(type, x),                             \
-                                       b = small_float_value(type, y),                             \
-                                       c = small_float_value(type, z);                             \
+        double a = small_float_value(type, x);                                                     \
+        __attribute__((unused)) double b = small_float_value(type, y);                             \
+        __attribute__((unused)) double c = small_float_value(type, z);                             \
         return small_float_bits(type, expression);                                                 \
     }                                                                                              \
-    LANEWISE(name, uint32_t,                                                                       \
-             name##_one(op, a, b, c) | (ptx_type_bytes(op->source->type) == 4                      \
-                                            ? name##_one(op, a >> 16, b >> 16, c >> 16) << 16      \
-                                            : 0))
+    static inline uint32_t name##_word(const SimOp *op, uint32_t x, uint32_t y, uint32_t z) {      \
+        uint32_t lower = name##_item(op, x, y, z);                                                 \
+        if (ptx_type_item(op->source->type) == op->source->type)                                   \
+            return lower;                                                                          \
+        return lower | name##_item(op, x >> 16, y >> 16, z >> 16) << 16;                           \
+    }                                                                                              \
+    LANEWISE(name, uint32_t, name##_word(op, a, b, c))
 HALVES(add_halves, small_float_sum(a, b))
 HALVES(sub_halves, small_float_sum(a, -b))
 HALVES(mul_halves, (a * b))
@@ -33,55 +43,16 @@ HALVES(max_halves, choose(op, a, b, false))
 HALVES(ex2_halves, exp2(a))
 HALVES(tanh_halves, tanh(a))
 
-#define ALL (TYPE(F16) | TYPE(F16X2) | TYPE(BF16) | TYPE(BF16X2))
-
 const SimSignature FOR_CODE(sim_half_signatures)[] = {
-    {.opcode = PTX_ADD,
-     .types = ALL,
-     .shape = "t=tt",
-     .step = add_halves,
-     .required = 0,
-     .optional = PTX_MOD(RN)},
-    {.opcode = PTX_SUB,
-     .types = ALL,
-     .shape = "t=tt",
-     .step = sub_halves,
-     .required = 0,
-     .optional = PTX_MOD(RN)},
-    {.opcode = PTX_MUL,
-     .types = ALL,
-     .shape = "t=tt",
-     .step = mul_halves,
-     .required = 0,
-     .optional = PTX_MOD(RN)},
-    {.opcode = PTX_FMA,
-     .types = ALL,
-     .shape = "t=ttt",
-     .step = fma_halves,
-     .required = PTX_MOD(RN)},
-    {.opcode = PTX_NEG, .types = ALL, .shape = "t=t", .step = neg_halves},
-    {.opcode = PTX_ABS, .types = ALL, .shape = "t=t", .step = abs_halves},
-    {.opcode = PTX_MIN,
-     .types = ALL,
-     .shape = "t=tt",
-     .step = min_halves,
-     .required = 0,
-     .optional = PTX_MOD(KEEPS_NAN)},
-    {.opcode = PTX_MAX,
-     .types = ALL,
-     .shape = "t=tt",
-     .step = max_halves,
-     .required = 0,
-     .optional = PTX_MOD(KEEPS_NAN)},
-    {.opcode = PTX_EX2,
-     .types = ALL,
-     .shape = "t=t",
-     .step = ex2_halves,
-     .required = PTX_MOD(APPROX)},
-    {.opcode = PTX_TANH,
-     .types = ALL,
-     .shape = "t=t",
-     .step = tanh_halves,
-     .required = PTX_MOD(APPROX)},
+    SIGNATURE(ADD, SMALL_FLOATS, "t=tt", add_halves, .optional = PTX_MOD(RN)),
+    SIGNATURE(SUB, SMALL_FLOATS, "t=tt", sub_halves, .optional = PTX_MOD(RN)),
+    SIGNATURE(MUL, SMALL_FLOATS, "t=tt", mul_halves, .optional = PTX_MOD(RN)),
+    SIGNATURE(FMA, SMALL_FLOATS, "t=ttt", fma_halves, .required = PTX_MOD(RN)),
+    SIGNATURE(NEG, SMALL_FLOATS, "t=t", neg_halves),
+    SIGNATURE(ABS, SMALL_FLOATS, "t=t", abs_halves),
+    SIGNATURE(MIN, SMALL_FLOATS, "t=tt", min_halves, .optional = PTX_MOD(KEEPS_NAN)),
+    SIGNATURE(MAX, SMALL_FLOATS, "t=tt", max_halves, .optional = PTX_MOD(KEEPS_NAN)),
+    SIGNATURE(EX2, SMALL_FLOATS, "t=t", ex2_halves, .required = PTX_MOD(APPROX)),
+    SIGNATURE(TANH, SMALL_FLOATS, "t=t", tanh_halves, .required = PTX_MOD(APPROX)),
     {0},
 };

@@ -1,120 +1,156 @@
-// The integer instructions behind CUDA's intrinsics, and arithmetic with a carry.
+// The integer instructions behind CUDA's intrinsics, and arithmetic with a carry. Kernels seldom
+// use them, so they are written to be plain: a function computes one lane, and reads the
+// instruction's type and modifiers as it goes.
 #include "sim/ops/lanes.h"
 
 #include <stdlib.h>
-
-static bool carry_through(const SimOp *op, SimWarp *warp, SimLanes lanes) {
-    const PtxInstruction *source = op->source;
-    PtxOpcode opcode = source->opcode;
-    int bits = 8 * ptx_type_bytes(source->type);
-    bool takes = opcode == PTX_ADDC || opcode == PTX_SUBC || opcode == PTX_MADC;
-    uint64_t in[3][WARP_SIZE];
-    uint64_t result[WARP_SIZE] = {0};
-    uint64_t all = ~(uint64_t)0 >> (64 - bits);
-    for (int i = 0; i < op->in_count; i++) {
-        read_wide(warp, op->in[i], in[i]);
-        extend(in[i], source->type);
-    }
-    FOR_LANES (i, lanes) {
-        __uint128_t a = in[0][i];
-        __uint128_t b = in[1][i];
-        __uint128_t carry = takes && warp->carry >> i & 1;
-        if (op->in_count == 3) {
-            a = ptx_type_is_signed(source->type)
-                    ? (__uint128_t)((__int128_t)(int64_t)a * (int64_t)b)
-                    : a * b;
-            a >>= source->modifiers & PTX_MOD(HI) ? bits : 0;
-            b = in[2][i];
-        }
-        __uint128_t sum = opcode == PTX_SUB || opcode == PTX_SUBC ? (a & all) - (b & all) - carry
-                                                                  : (a & all) + (b & all) + carry;
-        result[i] = (uint64_t)sum;
-        if (source->modifiers & PTX_MOD(CC))
-            warp->carry = (warp->carry & ~(1U << i)) | (SimLanes)(sum >> bits & 1) << i;
-    }
-    return keep_wide(warp, op->out[0], result, lanes);
-}
-
-// The low bits of a word, extended by their sign or with zeros.
-static inline int64_t field(uint32_t word, uint32_t bits, bool is_signed) {
-    uint64_t top = bits ? (uint64_t)1 << (bits - 1) : 0;
-    uint64_t kept = word & (bits ? 2 * top - 1 : 0);
-    return is_signed ? (int64_t)(kept ^ top) - (int64_t)top : (int64_t)kept;
-}
 
 static inline bool is_signed(const SimOp *op) {
     return ptx_type_is_signed(op->source->type);
 }
 
+// Returns the half of a product that a multiply-add takes, in the lowest `bits` bits.
+static __uint128_t product_half(const SimOp *op, uint64_t a, uint64_t b, int bits) {
+    __uint128_t product =
+        is_signed(op) ? (__uint128_t)((__int128_t)(int64_t)a * (int64_t)b) : (__uint128_t)a * b;
+    return op->source->modifiers & PTX_MOD(HI) ? product >> bits : product;
+}
+
+// Adds, subtracts or multiplies and adds. addc, subc and madc take in each lane's carry flag, and
+// .cc sets it. The sum is made in 128 bits, where the carry or borrow is the next bit up.
+static bool with_carry(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    const PtxInstruction *source = op->source;
+    PtxOpcode opcode = source->opcode;
+    bool takes_carry = opcode == PTX_ADDC || opcode == PTX_SUBC || opcode == PTX_MADC;
+    bool subtracts = opcode == PTX_SUB || opcode == PTX_SUBC;
+    bool multiplies = op->in_count == 3;
+    int bits = 8 * ptx_type_bytes(source->type);
+    uint64_t mask = ~(uint64_t)0 >> (64 - bits);
+
+    uint64_t in[3][WARP_SIZE];
+    for (int i = 0; i < op->in_count; i++) {
+        read_wide(warp, op->in[i], in[i]);
+        extend(in[i], source->type);
+    }
+
+    uint64_t result[WARP_SIZE] = {0};
+    SimLanes carries = 0;
+    FOR_LANES (i, lanes) {
+        __uint128_t a = (multiplies ? product_half(op, in[0][i], in[1][i], bits) : in[0][i]) & mask;
+        __uint128_t b = (multiplies ? in[2][i] : in[1][i]) & mask;
+        __uint128_t carry = takes_carry ? warp->carry >> i & 1 : 0;
+        __uint128_t sum = subtracts ? a - b - carry : a + b + carry;
+        result[i] = (uint64_t)sum;
+        carries |= lane_if(sum >> bits & 1, i);
+    }
+
+    if (source->modifiers & PTX_MOD(CC))
+        warp->carry = (warp->carry & ~lanes) | carries;
+    return keep_wide(warp, op->out[0], result, lanes);
+}
+
+// Returns the low bits of a word, extended by their sign or with zeros.
+static inline int64_t field(uint32_t word, uint32_t bits, bool has_sign) {
+    uint64_t top = bits ? (uint64_t)1 << (bits - 1) : 0;
+    uint64_t kept = word & (bits ? 2 * top - 1 : 0);
+    return has_sign ? (int64_t)(kept ^ top) - (int64_t)top : (int64_t)kept;
+}
+
+// Returns the lowest or the highest 32 bits of the 48-bit product of two 24-bit values.
 static inline uint32_t product24(const SimOp *op, uint32_t a, uint32_t b) {
     int64_t product = field(a, 24, is_signed(op)) * field(b, 24, is_signed(op));
     return (uint32_t)(op->source->modifiers & PTX_MOD(HI) ? product >> 16 : product);
 }
 
-// The dot product of dp2a and dp4a: `count` equal parts of a, times `count` bytes of b.
+// Returns the dot product of dp2a and dp4a: `count` equal parts of a, times `count` bytes of b.
 static inline uint32_t dot(const SimOp *op, uint32_t a, uint32_t b, uint32_t count) {
+    if (op->source->modifiers & PTX_MOD(HI))
+        b >>= 16;
+
+    uint32_t part_bits = 32 / count;
     int64_t sum = 0;
-    b >>= op->source->modifiers & PTX_MOD(HI) ? 16 : 0;
     for (uint32_t i = 0; i < count; i++)
-        sum += field(a >> 32 / count * i, 32 / count, is_signed(op)) *
+        sum += field(a >> part_bits * i, part_bits, is_signed(op)) *
                field(b >> 8 * i, 8, ptx_type_is_signed(op->source->source_type));
     return (uint32_t)sum;
 }
 
+// Returns the position of the highest bit that differs from the sign, or all ones if none does.
+// With .shiftamt it counts from the top.
 static inline uint32_t find_top_bit(const SimOp *op, uint64_t a, int bits) {
-    a = is_signed(op) && a >> (bits - 1) ? ~a << (64 - bits) >> (64 - bits) : a;
-    int top = a ? 63 - __builtin_clzll(a) : -1;
-    return (uint32_t)(a && op->source->modifiers & PTX_MOD(SHIFTAMT) ? bits - 1 - top : top);
+    bool is_negative = is_signed(op) && a >> (bits - 1);
+    if (is_negative)
+        a = ~a << (64 - bits) >> (64 - bits);
+    if (!a)
+        return ~0U;
+
+    int top = 63 - __builtin_clzll(a);
+    return (uint32_t)(op->source->modifiers & PTX_MOD(SHIFTAMT) ? bits - 1 - top : top);
 }
 
-// The place of the nth set bit, counted up or down from `base`.
+// Returns the position of the nth set bit, counted up from `base`, or down if n is negative. It
+// returns all ones if there is no such bit.
 static inline uint32_t find_nth_bit(uint32_t mask, uint32_t base, int32_t nth) {
     if (nth == 0)
         return base < 32 && mask >> base & 1 ? base : ~0U;
-    for (int64_t left = llabs(nth); base<32; base += nth> 0 ? 1 : ~0U)
-        if (mask >> base & 1 && --left == 0)
-            return base;
+
+    int64_t left = llabs(nth);
+    int direction = nth > 0 ? 1 : -1;
+    for (int64_t bit = base; bit >= 0 && bit < 32; bit += direction) {
+        left -= mask >> bit & 1;
+        if (left == 0)
+            return (uint32_t)bit;
+    }
     return ~0U;
 }
 
+// Applies any function of three bits, given by its truth table, to each bit of a, b and c.
 static inline uint32_t look_up(uint32_t a, uint32_t b, uint32_t c, uint32_t table) {
     uint32_t result = 0;
-    for (int i = 0; i < 8; i++)
-        result |= table >> i & 1 ? (i & 4 ? a : ~a) & (i & 2 ? b : ~b) & (i & 1 ? c : ~c) : 0;
+    for (int row = 0; row < 8; row++) {
+        uint32_t matches = (row & 4 ? a : ~a) & (row & 2 ? b : ~b) & (row & 1 ? c : ~c);
+        result |= table >> row & 1 ? matches : 0;
+    }
     return result;
 }
 
+// Brings a number of bits within a word's, by wrapping or clamping it as the instruction says.
 static inline uint32_t amount(const SimOp *op, uint32_t count) {
     return op->source->modifiers & PTX_MOD(WRAP) ? count & 31 : MIN(count, 32);
 }
 
-// A minimum, maximum or sum of signed words, or of two pairs of 16 bits.
+static inline int64_t combine(const PtxInstruction *source, int64_t x, int64_t y) {
+    int64_t result = x + y;
+    if (source->opcode == PTX_MIN)
+        result = MIN(x, y);
+    else if (source->opcode == PTX_MAX)
+        result = MAX(x, y);
+    return source->modifiers & PTX_MOD(RELU) ? MAX(result, 0) : result;
+}
+
+// Returns the minimum, maximum or sum of signed words, or of two pairs of 16 bits.
 static inline uint32_t combine_items(const SimOp *op, uint32_t a, uint32_t b) {
-    const PtxInstruction *source = op->source;
-    PtxType item = ptx_type_item(source->type);
+    PtxType item = ptx_type_item(op->source->type);
     uint32_t bits = item == PTX_S32 ? 32 : 16;
     uint32_t result = 0;
     for (uint32_t shift = 0; shift < 32; shift += bits) {
         int64_t x = field(a >> shift, bits, item != PTX_U16);
         int64_t y = field(b >> shift, bits, item != PTX_U16);
-        int64_t one = source->opcode == PTX_ADD   ? x + y
-                      : source->opcode == PTX_MIN ? MIN(x, y)
-                                                  : MAX(x, y);
-        result |= (uint32_t)field((uint32_t)(source->modifiers & PTX_MOD(RELU) ? MAX(one, 0) : one),
-                                  bits, false)
-                  << shift;
+        uint32_t combined = (uint32_t)combine(op->source, x, y);
+        result |= (uint32_t)field(combined, bits, false) << shift;
     }
     return result;
 }
 
-// The absolute differences of unsigned items: side by side, or with .add their sum and `c`.
+// Returns the absolute differences of unsigned items: side by side, or with .add their sum and `c`.
 static inline uint32_t differences(const SimOp *op, uint32_t a, uint32_t b, uint32_t c,
                                    uint32_t bits) {
     bool adds = op->source->modifiers & PTX_MOD(ADD);
     uint32_t result = adds ? c : 0;
-    for (uint32_t shift = 0; shift < 32; shift += bits)
-        result += (uint32_t)llabs(field(a >> shift, bits, false) - field(b >> shift, bits, false))
-                  << (adds ? 0 : shift);
+    for (uint32_t shift = 0; shift < 32; shift += bits) {
+        int64_t difference = field(a >> shift, bits, false) - field(b >> shift, bits, false);
+        result += (uint32_t)llabs(difference) << (adds ? 0 : shift);
+    }
     return result;
 }
 
@@ -141,135 +177,38 @@ LANEWISE(cnot_64, uint64_t, !a)
 #define WORDS (TYPE(U32) | TYPE(S32))
 #define LONGS (TYPE(U64) | TYPE(S64))
 #define PAIRS (TYPE(U16X2) | TYPE(S16X2))
-#define HALVES (PTX_MOD(LO) | PTX_MOD(HI))
+#define EITHER_HALF (PTX_MOD(LO) | PTX_MOD(HI))
 #define EXCESS (PTX_MOD(WRAP) | PTX_MOD(CLAMP))
 
 const SimSignature FOR_CODE(sim_rare_integer_signatures)[] = {
-    {.opcode = PTX_ADD,
-     .types = WORDS | LONGS,
-     .shape = "t=tt",
-     .step = carry_through,
-     .required = PTX_MOD(CC)},
-    {.opcode = PTX_SUB,
-     .types = WORDS | LONGS,
-     .shape = "t=tt",
-     .step = carry_through,
-     .required = PTX_MOD(CC)},
-    {.opcode = PTX_MAD,
-     .types = WORDS | LONGS,
-     .shape = "t=ttt",
-     .step = carry_through,
-     .required = PTX_MOD(CC),
-     .optional = HALVES},
-    {.opcode = PTX_ADDC,
-     .types = WORDS | LONGS,
-     .shape = "t=tt",
-     .step = carry_through,
-     .required = 0,
-     .optional = PTX_MOD(CC)},
-    {.opcode = PTX_SUBC,
-     .types = WORDS | LONGS,
-     .shape = "t=tt",
-     .step = carry_through,
-     .required = 0,
-     .optional = PTX_MOD(CC)},
-    {
-        .opcode = PTX_MADC,
-        .types = WORDS | LONGS,
-        .shape = "t=ttt",
-        .step = carry_through,
-        .required = 0,
-        .optional = PTX_MOD(CC) | HALVES,
-    },
-    {.opcode = PTX_MUL24,
-     .types = WORDS,
-     .shape = "t=tt",
-     .step = mul24,
-     .required = 0,
-     .optional = HALVES},
-    {.opcode = PTX_MAD24,
-     .types = WORDS,
-     .shape = "t=ttt",
-     .step = mad24,
-     .required = 0,
-     .optional = HALVES},
-    {.opcode = PTX_SAD, .types = WORDS, .shape = "t=ttt", .step = sad},
-    {.opcode = PTX_DP4A, .types = WORDS, .shape = "t=ttt", .step = dp4a, .source_types = WORDS},
-    {.opcode = PTX_DP2A,
-     .types = WORDS,
-     .shape = "t=ttt",
-     .step = dp2a,
-     .required = 0,
-     .optional = HALVES,
-     .source_types = WORDS},
-    {.opcode = PTX_BFIND,
-     .types = WORDS,
-     .shape = "u=t",
-     .step = bfind_32,
-     .required = 0,
-     .optional = PTX_MOD(SHIFTAMT)},
-    {.opcode = PTX_BFIND,
-     .types = LONGS,
-     .shape = "u=t",
-     .step = bfind_64,
-     .required = 0,
-     .optional = PTX_MOD(SHIFTAMT)},
-    {.opcode = PTX_FNS, .types = TYPE(B32), .shape = "t=ttt", .step = fns},
-    {.opcode = PTX_LOP3, .types = TYPE(B32), .shape = "t=tttt", .step = lop3},
-    {.opcode = PTX_BMSK,
-     .types = TYPE(B32),
-     .shape = "t=tt",
-     .step = bmsk,
-     .required = 0,
-     .optional = EXCESS},
-    {.opcode = PTX_SZEXT,
-     .types = WORDS,
-     .shape = "t=tt",
-     .step = szext,
-     .required = 0,
-     .optional = EXCESS},
-    {.opcode = PTX_ADD,
-     .types = TYPE(S32),
-     .shape = "t=tt",
-     .step = add_saturated,
-     .required = PTX_MOD(SAT)},
-    {.opcode = PTX_SUB,
-     .types = TYPE(S32),
-     .shape = "t=tt",
-     .step = sub_saturated,
-     .required = PTX_MOD(SAT)},
-    {.opcode = PTX_CNOT, .types = TYPE(B32), .shape = "t=t", .step = cnot_32},
-    {.opcode = PTX_CNOT, .types = TYPE(B64), .shape = "t=t", .step = cnot_64},
-    {.opcode = PTX_ADD, .types = PAIRS, .shape = "t=tt", .step = itemwise},
-    {.opcode = PTX_MIN,
-     .types = PAIRS | TYPE(S32),
-     .shape = "t=tt",
-     .step = itemwise,
-     .required = 0,
-     .optional = PTX_MOD(RELU)},
-    {.opcode = PTX_MAX,
-     .types = PAIRS | TYPE(S32),
-     .shape = "t=tt",
-     .step = itemwise,
-     .required = 0,
-     .optional = PTX_MOD(RELU)},
-    {
-        .opcode = PTX_VABSDIFF2,
-        .types = TYPE(U32),
-        .shape = "t=ttt",
-        .step = vabsdiff2,
-        .required = 0,
-        .optional = PTX_MOD(ADD),
-        .source_types = TYPE(U32),
-    },
-    {
-        .opcode = PTX_VABSDIFF4,
-        .types = TYPE(U32),
-        .shape = "t=ttt",
-        .step = vabsdiff4,
-        .required = 0,
-        .optional = PTX_MOD(ADD),
-        .source_types = TYPE(U32),
-    },
+    SIGNATURE(ADD, WORDS | LONGS, "t=tt", with_carry, .required = PTX_MOD(CC)),
+    SIGNATURE(SUB, WORDS | LONGS, "t=tt", with_carry, .required = PTX_MOD(CC)),
+    SIGNATURE(MAD, WORDS | LONGS, "t=ttt", with_carry, .required = PTX_MOD(CC),
+              .optional = EITHER_HALF),
+    SIGNATURE(ADDC, WORDS | LONGS, "t=tt", with_carry, .optional = PTX_MOD(CC)),
+    SIGNATURE(SUBC, WORDS | LONGS, "t=tt", with_carry, .optional = PTX_MOD(CC)),
+    SIGNATURE(MADC, WORDS | LONGS, "t=ttt", with_carry, .optional = PTX_MOD(CC) | EITHER_HALF),
+    SIGNATURE(MUL24, WORDS, "t=tt", mul24, .optional = EITHER_HALF),
+    SIGNATURE(MAD24, WORDS, "t=ttt", mad24, .optional = EITHER_HALF),
+    SIGNATURE(SAD, WORDS, "t=ttt", sad),
+    SIGNATURE(DP4A, WORDS, "t=ttt", dp4a, .source_types = WORDS),
+    SIGNATURE(DP2A, WORDS, "t=ttt", dp2a, .source_types = WORDS, .optional = EITHER_HALF),
+    SIGNATURE(BFIND, WORDS, "u=t", bfind_32, .optional = PTX_MOD(SHIFTAMT)),
+    SIGNATURE(BFIND, LONGS, "u=t", bfind_64, .optional = PTX_MOD(SHIFTAMT)),
+    SIGNATURE(FNS, TYPE(B32), "t=ttt", fns),
+    SIGNATURE(LOP3, TYPE(B32), "t=tttt", lop3),
+    SIGNATURE(BMSK, TYPE(B32), "t=tt", bmsk, .optional = EXCESS),
+    SIGNATURE(SZEXT, WORDS, "t=tt", szext, .optional = EXCESS),
+    SIGNATURE(ADD, TYPE(S32), "t=tt", add_saturated, .required = PTX_MOD(SAT)),
+    SIGNATURE(SUB, TYPE(S32), "t=tt", sub_saturated, .required = PTX_MOD(SAT)),
+    SIGNATURE(CNOT, TYPE(B32), "t=t", cnot_32),
+    SIGNATURE(CNOT, TYPE(B64), "t=t", cnot_64),
+    SIGNATURE(ADD, PAIRS, "t=tt", itemwise),
+    SIGNATURE(MIN, PAIRS | TYPE(S32), "t=tt", itemwise, .optional = PTX_MOD(RELU)),
+    SIGNATURE(MAX, PAIRS | TYPE(S32), "t=tt", itemwise, .optional = PTX_MOD(RELU)),
+    SIGNATURE(VABSDIFF2, TYPE(U32), "t=ttt", vabsdiff2, .source_types = TYPE(U32),
+              .optional = PTX_MOD(ADD)),
+    SIGNATURE(VABSDIFF4, TYPE(U32), "t=ttt", vabsdiff4, .source_types = TYPE(U32),
+              .optional = PTX_MOD(ADD)),
     {0},
 };

@@ -1,15 +1,73 @@
-// Gathers all the signature tables, and implements the moves that have no signature.
+// Gathers the tables of signatures, and has the steps that the linker chooses without one. Those
+// move values that need no access check: parameters, special registers and local addresses.
 #include "sim/ops/access.h"
-#include "sim/ops/lanes.h"
 
-// Reads a special register that is not stored. The clocks advance with each instruction, and with
-// each of these reads.
+// The clocks advance by this much with each operation, and with each read of a special register.
+enum { TICKS_PER_STEP = 4, TICKS_PER_READ = 256 };
+
+// Loads each item of a kernel's parameter, which has the same value in all lanes.
+static bool load_kernel_param(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    const uint8_t *from = (const uint8_t *)warp->block->launch->params + op->displacement;
+    size_t bytes = op->width / op->out_count;
+    for (size_t item = 0; item < op->out_count; item++) {
+        uint64_t value = fetch(from + item * bytes, bytes);
+        if (bytes == 4 && op->out[item].bytes == 4) {
+            uint32_t words[WARP_SIZE];
+            for (int i = 0; i < WARP_SIZE; i++)
+                words[i] = (uint32_t)value;
+            keep(warp, op->out[item], words, 4, lanes);
+            continue;
+        }
+
+        uint64_t values[WARP_SIZE];
+        for (int i = 0; i < WARP_SIZE; i++)
+            values[i] = value;
+        if (bytes < op->out[item].bytes)
+            extend(values, op->source->type);
+        keep_wide(warp, op->out[item], values, lanes);
+    }
+    return true;
+}
+
+// These three use the parameters of calls, which are in each thread's local memory.
+static bool load_call_param(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    size_t bytes = op->width / op->out_count;
+    for (size_t item = 0; item < op->out_count; item++) {
+        uint64_t values[WARP_SIZE] = {0};
+        FOR_LANES (lane, lanes)
+            values[lane] = fetch(sim_local(warp, lane) + op->displacement + item * bytes, bytes);
+        extend(values, op->source->type);
+        keep_wide(warp, op->out[item], values, lanes);
+    }
+    return true;
+}
+
+static bool store_call_param(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    size_t bytes = op->width / op->items;
+    FOR_LANES (lane, lanes) {
+        uint8_t *to = sim_local(warp, lane) + op->displacement;
+        for (size_t item = 0; item < op->items; item++)
+            deposit(to + item * bytes, sim_lane_value(warp, op->in[1 + item], lane), bytes);
+    }
+    return true;
+}
+
+static bool copy_call_param(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    FOR_LANES (lane, lanes) {
+        uint8_t *local = sim_local(warp, lane);
+        memmove(local + op->target, local + op->displacement, op->width);
+    }
+    return true;
+}
+
+// Reads a special register that is not stored. Those that are not listed here are the clocks.
 static bool read_special(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     SimBlock *block = warp->block;
+    block->clock += TICKS_PER_READ;
+    uint64_t now = TICKS_PER_STEP * block->steps + block->clock;
+
     uint64_t values[WARP_SIZE];
-    uint64_t now = 4 * block->steps + (block->clock += 256);
-    EACH_LANE(i)
-    {
+    for (int i = 0; i < WARP_SIZE; i++) {
         uint32_t own = 1U << i;
         uint32_t below = own - 1;
         switch (op->target) {
@@ -26,11 +84,13 @@ static bool read_special(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     return keep_wide(warp, op->out[0], values, lanes);
 }
 
+// Gives the address of a local variable's copy for each lane's depth of recursion. The copies begin
+// at `displacement`, and are `width` bytes apart.
 static bool find_local(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     const uint32_t *depths = sim_slot(warp, op->in[0]);
     uint64_t addresses[WARP_SIZE];
-    EACH_LANE(i)
-    addresses[i] = op->displacement + (uint64_t)op->width * depths[i];
+    for (int i = 0; i < WARP_SIZE; i++)
+        addresses[i] = op->displacement + (uint64_t)op->width * depths[i];
     return keep_wide(warp, op->out[0], addresses, lanes);
 }
 
@@ -41,10 +101,10 @@ const SimSignatures FOR_CODE(sim_signatures) = {
                FOR_CODE(sim_matrix_signatures), FOR_CODE(sim_rare_integer_signatures),
                FOR_CODE(sim_half_signatures), FOR_CODE(sim_approximate_signatures),
                FOR_CODE(sim_texture_signatures), FOR_CODE(sim_atomic_signatures)},
-    .load_kernel_param = FOR_CODE(sim_load_kernel_param),
-    .load_call_param = FOR_CODE(sim_load_call_param),
-    .store_call_param = FOR_CODE(sim_store_call_param),
-    .copy_call_param = FOR_CODE(sim_copy_call_param),
+    .load_kernel_param = load_kernel_param,
+    .load_call_param = load_call_param,
+    .store_call_param = store_call_param,
+    .copy_call_param = copy_call_param,
     .read_special = read_special,
     .find_local = find_local,
 #ifdef __AVX2__
