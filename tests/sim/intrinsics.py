@@ -27,26 +27,28 @@ DECLARATION = re.compile(
     r"\(\(device\)\)([^;{}]*?)\b(\w+) *\(([\w\s,*&]*)\)\s*(?:noexcept.*?)?[;{]"
 )
 NOISE = re.compile(r'__attribute__ ?\(\(.*?\)\)+|\b(static|extern|inline|__inline__)\b|"C"')
+NOT_INTRINSIC = re.compile("cuda|__cuda|__nv_[a-z]*Atomic|__internal|(__)?(all|any|ballot)$")
 
-with tempfile.TemporaryDirectory() as folder:
-    source, ptx = Path(folder, "all.cu"), Path(folder, "all.ptx")
+
+def make_kernels(source: Path) -> list[str]:
+    """Returns the parameters and body of a kernel for each device function in the headers."""
     source.write_text(PRELUDE)
     headers = subprocess.check_output([*NVCC, "-E", source], text=True)
-    found = DECLARATION.findall(re.sub(r"(?m)^#.*", "", headers))
-    kernels = sorted(
-        {
-            f"(char *p) {{ use(static_cast<{result} (*)({params})>({name}), p); }}"
-            for before, name, spread in found
-            for result, params in [
-                (" ".join(NOISE.sub("", before).split()), " ".join(spread.split()))
-            ]
-            if re.fullmatch(r"[\w *]+", result)
-            and not re.match(
-                "cuda|__cuda|__nv_[a-z]*Atomic|__internal|(__)?(all|any|ballot)$", name
-            )
-        }
-    )
-    # Some are members, or need a constant argument. Those are dropped until the rest compile.
+    kernels = set()
+    for before_name, name, parameter_text in DECLARATION.findall(re.sub(r"(?m)^#.*", "", headers)):
+        result = " ".join(NOISE.sub("", before_name).split())
+        params = " ".join(parameter_text.split())
+        if re.fullmatch(r"[\w *]+", result) and not NOT_INTRINSIC.match(name):
+            kernels.add(f"(char *p) {{ use(static_cast<{result} (*)({params})>({name}), p); }}")
+    return sorted(kernels)
+
+
+def compile_kernels(kernels: list[str], source: Path, ptx: Path) -> int:
+    """Compiles as many of the kernels as it can, and returns their number.
+
+    Some functions are members, or need a constant argument. Their kernels are dropped until the
+    rest compile.
+    """
     while True:
         lines = [f"__global__ void k{i}{kernel}\n" for i, kernel in enumerate(kernels)]
         source.write_text(f'{PRELUDE}#line 1 "kernels"\n{"".join(lines)}')
@@ -56,13 +58,25 @@ with tempfile.TemporaryDirectory() as folder:
             text=True,
             check=False,
         )
-        bad = {int(line) - 1 for line in re.findall(r"kernels\((\d+)\)", run.stderr)}
         if run.returncode == 0:
-            break
+            return len(kernels)
+
+        bad = {int(line) - 1 for line in re.findall(r"kernels\((\d+)\)", run.stderr)}
         if not bad:
             sys.exit(run.stderr)
         kernels = [kernel for i, kernel in enumerate(kernels) if i not in bad]
-    print(f"Of what {len(kernels)} functions compile to, the simulator refuses:", flush=True)
+
+
+def main() -> None:
     tool = Path(sys.argv[1], "tests", "test_instructions")
-    refused = subprocess.check_output([tool, "--refused", ptx], text=True)
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "all.cu")
+        ptx = Path(folder, "all.ptx")
+        count = compile_kernels(make_kernels(source), source, ptx)
+        print(f"Of what {count} functions compile to, the simulator refuses:", flush=True)
+        refused = subprocess.check_output([tool, "--refused", ptx], text=True)
     print("\n".join(sorted(set(refused.splitlines()))))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,4 +1,6 @@
-// The simulator's control flow and faults, in both the optimised and the -G form of each kernel.
+// The simulator's control flow and faults. Most kernels are those of kernels/tests/flow.cu, and
+// their tests run twice: cmocka's state names the PTX of the optimised form, and then of the -G
+// form.
 #include "support/support.h"
 
 #include <stdlib.h>
@@ -9,10 +11,11 @@ enum { WORDS = 256 };
 typedef struct {
     SimFault fault;
     Error error;
-    int line;
+    int line; // the fault's, in the source
     int out[WORDS];
 } Outcome;
 
+// Runs a kernel whose only argument is an array of zeros. `launch` has the shape and any limits.
 static Outcome run(const char *form, const char *kernel, SimLaunch launch) {
     Bench bench = bench_open_file(form);
     uint64_t out = bench_alloc(&bench, "out", sizeof(int[WORDS]));
@@ -34,6 +37,7 @@ static SimLaunch shape(int blocks, int threads) {
     return (SimLaunch){.grid = {blocks, 1, 1}, .block = {threads, 1, 1}};
 }
 
+// Runs a kernel that must not fault.
 static Outcome run_well(void **form, const char *kernel, SimLaunch launch) {
     Outcome outcome = run(*form, kernel, launch);
     assert_fine(!outcome.fault.kind, outcome.error);
@@ -42,8 +46,11 @@ static Outcome run_well(void **form, const char *kernel, SimLaunch launch) {
 
 static void exited_threads_count_as_arrived(void **form) {
     Outcome outcome = run_well(form, "return_before_barrier", shape(1, 64));
-    for (int i = 0; i < 64; i++)
-        assert_int_equal(outcome.out[i], i % 3 == 0 ? 0 : i < 32 ? 61 : 1);
+    for (int i = 0; i < 64; i++) {
+        bool has_exited = i % 3 == 0;
+        int expected = i < 32 ? 61 : 1;
+        assert_int_equal(outcome.out[i], has_exited ? 0 : expected);
+    }
 }
 
 static void lanes_join_again_after_a_loop(void **form) {
@@ -69,7 +76,8 @@ static void calls_return_to_their_own_callers(void **form) {
     Outcome outcome = run_well(form, "calls", shape(1, 32));
     for (int i = 0; i < 32; i++) {
         int asked = i < 16 ? i : i + 1;
-        int picked = asked % 2 == 0 ? -asked : asked % 4 == 1 ? 11 : i;
+        int if_odd = asked % 4 == 1 ? 11 : i;
+        int picked = asked % 2 == 0 ? -asked : if_odd;
         assert_int_equal(outcome.out[i], i < 16 ? picked : 2 * picked);
     }
 }
@@ -90,12 +98,20 @@ static void dynamic_shared_memory_has_the_launchs_size(void **form) {
     assert_int_equal(outcome.fault.thread, 49);
 }
 
-static void the_first_fault_is_the_same_on_any_number_of_cores(void **form) {
+// Returns the number of the line of flow.cu that has the comment `// FAULT`.
+static int marked_line(void) {
     char *source = read_whole(TESTS_SOURCE, "../kernels/tests/flow.cu");
+    const char *mark = strstr(source, "// FAULT");
     int line = 1;
-    for (const char *c = source; c < strstr(source, "// FAULT"); c++)
-        line += *c == '\n';
+    for (const char *c = source; c < mark; c++)
+        if (*c == '\n')
+            line++;
     free(source);
+    return line;
+}
+
+static void the_first_fault_is_the_same_on_any_number_of_cores(void **form) {
+    int line = marked_line();
     run_well(form, "past_the_end", shape(8, 32));
     for (int cores = 1; cores <= 8; cores *= 2) {
         SimLaunch launch = shape(500, 10);
@@ -113,24 +129,26 @@ static void faults_are_values(void **form) {
     assert_int_equal(run(*form, "crossed_waits", shape(1, 32)).fault.kind, SIM_FAULT_DEADLOCK);
     assert_int_equal(run(*form, "shuffles", shape(1, 1025)).fault.kind, SIM_FAULT_INVALID_LAUNCH);
     assert_int_equal(run(*form, "shuffles", shape(0, 32)).fault.kind, SIM_FAULT_INVALID_LAUNCH);
+
     SimLaunch launch = shape(2, 32);
     launch.step_budget = 100000;
     assert_int_equal(run(*form, "endless", launch).fault.kind, SIM_FAULT_DEADLOCK);
+
     Cancel cancel = {.is_requested = true};
     launch = shape(2, 32);
     launch.cancel = &cancel;
     assert_int_equal(run(*form, "endless", launch).error.code, ERROR_CANCELLED);
 }
 
+// Runs some PTX in one thread, which has the registers %r0, %r1 and %p.
 static SimFaultKind fault_of(const char *code) {
     Bench bench =
         bench_open(text_format(".entry k() { .reg .b32 %%r<2>; .reg .pred %%p; %s }", code).s);
     SimKernel *linked = bench_link(&bench, "k", SIM_FASTEST_CODE);
-    SimFaultKind kind = sim_launch(&(SimLaunch){.linked = linked,
-                                                .memory = bench.memory,
-                                                .grid = {1, 1, 1},
-                                                .block = {1, 1, 1}})
-                            .kind;
+    SimLaunch launch = shape(1, 1);
+    launch.linked = linked;
+    launch.memory = bench.memory;
+    SimFaultKind kind = sim_launch(&launch).kind;
     sim_kernel_free(linked);
     bench_close(&bench);
     return kind;

@@ -137,9 +137,8 @@ static bool load_word(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 __attribute__((always_inline)) static inline bool
 fits_side(const SimDot *dot, int side, const SimWarp *warp, SimLanes lanes, uint32_t *offset) {
     const SimPattern *pattern = pattern_of(dot->loads[side], warp);
-    if (!fits_pattern(pattern, dot->loads[side], warp, lanes, offset))
-        return false;
-    return pattern->bytes && pattern->has_windows && (int64_t)*offset + dot->lowest[side] >= 0 &&
+    return fits_pattern(pattern, dot->loads[side], warp, lanes, offset) && pattern->bytes &&
+           pattern->has_windows && (int64_t)*offset + dot->lowest[side] >= 0 &&
            (int64_t)*offset + dot->highest[side] <= pattern->highest_offset;
 }
 
@@ -164,10 +163,11 @@ add_terms(const SimDot *dot, SimWarp *warp, SimLanes lanes, SimPattern *const *p
     }
 
     for (int term = 0; term < dot->term_count; term++) {
-        const SimDotLoad *loads = dot->terms[term];
+        const uint8_t *a_term = a_bytes + dot->terms[term][0].displacement;
+        const uint8_t *b_term = b_bytes + dot->terms[term][1].displacement;
         for (size_t i = 0; i < VECTORS_PER_WARP; i++) {
-            Vector a = read_factor(windows[i][0], a_bytes + loads[0].displacement, broadcasts_a);
-            Vector b = read_factor(windows[i][1], b_bytes + loads[1].displacement, broadcasts_b);
+            Vector a = read_factor(windows[i][0], a_term, broadcasts_a);
+            Vector b = read_factor(windows[i][1], b_term, broadcasts_b);
             sums[i] = vector_fma(a, b, sums[i]);
         }
     }
@@ -183,11 +183,13 @@ bool FOR_CODE(sim_try_dot)(const SimOp *first, SimWarp *warp, SimLanes lanes) {
     const SimDot *dot = first->dot;
     SimPattern *patterns[] = {pattern_of(dot->loads[0], warp), pattern_of(dot->loads[1], warp)};
     bool is_observed = warp->block->observer.access;
-    if (is_observed && !(patterns[0]->is_muted && patterns[1]->is_muted))
-        return false;
+    bool may_go_unseen = !is_observed || (patterns[0]->is_muted && patterns[1]->is_muted);
     uint32_t offsets[2];
-    if (!fits_side(dot, 0, warp, lanes, &offsets[0]) ||
-        !fits_side(dot, 1, warp, lanes, &offsets[1]))
+    bool can_run = may_go_unseen && fits_side(dot, 0, warp, lanes, &offsets[0]) &&
+                   fits_side(dot, 1, warp, lanes, &offsets[1]);
+
+    // After so many tests, the compiler would take the rest to be rare, and not make it quick.
+    if (__builtin_expect(!can_run, false))
         return false;
 
     for (int side = 0; side < 2; side++) {

@@ -53,6 +53,25 @@ static bool is_less(PtxType type, uint64_t a, uint64_t b) {
     return type == PTX_S64 ? (int64_t)a < (int64_t)b : a < b;
 }
 
+// Returns what an atomic leaves in memory, if it is one that compares the old value with its
+// operand.
+static uint64_t after_comparison(const PtxInstruction *atomic, uint64_t old, uint64_t b,
+                                 uint64_t c) {
+    PtxModifiers how = atomic->modifiers;
+    PtxType type = atomic->type;
+    if (how & PTX_MOD(MIN))
+        return is_less(type, old, b) ? old : b;
+    if (how & PTX_MOD(MAX))
+        return is_less(type, old, b) ? b : old;
+    if (how & PTX_MOD(INC))
+        return is_less(type, old, b) ? old + 1 : 0;
+    if (how & PTX_MOD(DEC))
+        return old == 0 || old > b ? b : old - 1;
+
+    uint64_t expected = type == PTX_B16 ? (uint16_t)b : b; // of a compare-and-swap
+    return old == expected ? c : old;
+}
+
 // Returns what an atomic leaves in memory. `b` is its operand, and `c` the new value of a
 // compare-and-swap.
 static uint64_t updated(const PtxInstruction *atomic, PtxSpace space, uint64_t old, uint64_t b,
@@ -63,24 +82,14 @@ static uint64_t updated(const PtxInstruction *atomic, PtxSpace space, uint64_t o
         return ptx_type_is_float(type) ? add_floats(old, b, type, space) : old + b;
     if (how & PTX_MOD(ARRIVE))
         return after_arrival(old + b);
-    if (how & PTX_MOD(MIN))
-        return is_less(type, old, b) ? old : b;
-    if (how & PTX_MOD(MAX))
-        return is_less(type, old, b) ? b : old;
-    if (how & PTX_MOD(INC))
-        return is_less(type, old, b) ? old + 1 : 0;
-    if (how & PTX_MOD(DEC))
-        return old == 0 || old > b ? b : old - 1;
     if (how & PTX_MOD(AND))
         return old & b;
     if (how & PTX_MOD(OR))
         return old | b;
     if (how & PTX_MOD(XOR))
         return old ^ b;
-    if (how & PTX_MOD(CAS)) {
-        uint64_t expected = type == PTX_B16 ? (uint16_t)b : b;
-        return old == expected ? c : old;
-    }
+    if (how & (PTX_MOD(MIN) | PTX_MOD(MAX) | PTX_MOD(INC) | PTX_MOD(DEC) | PTX_MOD(CAS)))
+        return after_comparison(atomic, old, b, c);
     return b; // an exchange
 }
 

@@ -1,4 +1,4 @@
-// The kernels that scripts/compare-pocl times. peer.c compiles the same text as OpenCL, where
+// The kernels that scripts/compare-pocl times. peer.cpp compiles the same text as OpenCL, where
 // GLOBAL marks a pointer to global memory. Each reads `a` and `b`, and writes `out`.
 #define TILE 16
 
