@@ -1,6 +1,6 @@
 // What the stages of linking share. sim_link, in link.c, owns the Linker, and each stage adds to
-// the kernel in it. The declarations go from the lowest level up: a file calls only those before
-// it.
+// the kernel in it. The groups of declarations go from the lowest level up, and none calls a later
+// one.
 #pragma once
 
 #include "sim/signatures.h"

@@ -30,6 +30,10 @@ typedef struct {
 #define SIGNATURE(OPCODE, type_set, operand_shape, ...)                                            \
     { .opcode = PTX_##OPCODE, .types = (type_set), .shape = (operand_shape), .step = __VA_ARGS__ }
 
+// These make the rows of collective operations, and of barriers for a whole block.
+#define COLLECTIVE(...) SIGNATURE(__VA_ARGS__, .control = SIM_COLLECTIVE)
+#define BLOCK_BARRIER(...) SIGNATURE(__VA_ARGS__, .control = SIM_BARRIER)
+
 // These are sets of types.
 #define UNTYPED 0U
 #define TYPE(NAME) (1U << PTX_##NAME)

@@ -148,10 +148,6 @@ static bool sleep_a_while(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 #define SHUFFLES (PTX_MOD(UP) | PTX_MOD(DOWN) | PTX_MOD(BFLY) | PTX_MOD(IDX))
 #define VOTES (PTX_MOD(ALL) | PTX_MOD(ANY) | PTX_MOD(UNI))
 
-// These make the rows of collective operations and of barriers.
-#define COLLECTIVE(...) SIGNATURE(__VA_ARGS__, .control = SIM_COLLECTIVE)
-#define BLOCK_BARRIER(...) SIGNATURE(__VA_ARGS__, .control = SIM_BARRIER)
-
 const SimSignature FOR_CODE(sim_control_signatures)[] = {
     SIGNATURE(RET, UNTYPED, "", NULL, .optional = PTX_MOD(UNI), .control = SIM_EXIT),
     SIGNATURE(EXIT, UNTYPED, "", NULL, .control = SIM_EXIT),

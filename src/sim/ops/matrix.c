@@ -202,20 +202,19 @@ static bool multiply(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 #define STORAGES (LAYOUTS | PTX_MOD(GLOBAL) | PTX_MOD(SHARED))
 #define SUMS (TYPE(F16) | TYPE(F32) | TYPE(F64) | TYPE(S32))
 #define FACTORS (TYPE(F16) | TYPE(BF16) | TYPE(TF32) | TYPE(F64) | TYPE(S8) | TYPE(U8))
+#define LOADS (PTX_MOD(SYNC) | PTX_MOD(LOAD))
+#define STORES (PTX_MOD(SYNC) | PTX_MOD(STORE))
 
 const SimSignature FOR_CODE(sim_matrix_signatures)[] = {
-    SIGNATURE(WMMA, FACTORS, "F=mu", load_fragment, .required = PTX_MOD(SYNC) | PTX_MOD(LOAD),
-              .optional = STORAGES | PTX_MOD(A) | PTX_MOD(B), .control = SIM_COLLECTIVE),
-    SIGNATURE(WMMA, SUMS, "F=mu", load_fragment,
-              .required = PTX_MOD(SYNC) | PTX_MOD(LOAD) | PTX_MOD(C), .optional = STORAGES,
-              .control = SIM_COLLECTIVE),
-    SIGNATURE(WMMA, SUMS, "mFu", store_fragment,
-              .required = PTX_MOD(SYNC) | PTX_MOD(STORE) | PTX_MOD(D), .optional = STORAGES,
-              .control = SIM_COLLECTIVE),
-    SIGNATURE(WMMA, SUMS, "D=ABC", multiply, .source_types = SUMS,
-              .required = PTX_MOD(SYNC) | PTX_MOD(MMA), .optional = LAYOUTS | PTX_MOD(RN),
-              .control = SIM_COLLECTIVE),
-    SIGNATURE(MMA, SUMS, "D=ABC", multiply, .source_types = SUMS,
-              .required = PTX_MOD(SYNC) | LAYOUTS, .control = SIM_COLLECTIVE),
+    COLLECTIVE(WMMA, FACTORS, "F=mu", load_fragment, .required = LOADS,
+               .optional = STORAGES | PTX_MOD(A) | PTX_MOD(B)),
+    COLLECTIVE(WMMA, SUMS, "F=mu", load_fragment, .required = LOADS | PTX_MOD(C),
+               .optional = STORAGES),
+    COLLECTIVE(WMMA, SUMS, "mFu", store_fragment, .required = STORES | PTX_MOD(D),
+               .optional = STORAGES),
+    COLLECTIVE(WMMA, SUMS, "D=ABC", multiply, .source_types = SUMS,
+               .required = PTX_MOD(SYNC) | PTX_MOD(MMA), .optional = LAYOUTS | PTX_MOD(RN)),
+    COLLECTIVE(MMA, SUMS, "D=ABC", multiply, .source_types = SUMS,
+               .required = PTX_MOD(SYNC) | LAYOUTS),
     {0},
 };
