@@ -203,9 +203,9 @@ PLAIN_SETP(unequal_32, uint32_t, a != b)
 #define SETP_SIGNATURES(name, types)                                                               \
     SIGNATURE(SETP, types, "p|=tt", setp_##name, .optional = COMPARISONS),                         \
     SIGNATURE(SETP, types, "p|=ttp", setp_##name, .optional = COMPARISONS | COMBINERS),            \
-    SIGNATURE(SET, SET_TYPES, "t=ss", setp_##name, .source_types = types,                          \
+    SIGNATURE(SET, SET_TYPES, "t=ss", setp_##name, .source_types = (types),                        \
               .optional = COMPARISONS),                                                            \
-    SIGNATURE(SET, SET_TYPES, "t=ssp", setp_##name, .source_types = types,                         \
+    SIGNATURE(SET, SET_TYPES, "t=ssp", setp_##name, .source_types = (types),                       \
               .optional = COMPARISONS | COMBINERS)
 // clang-format on
 
