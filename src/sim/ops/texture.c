@@ -33,7 +33,7 @@ typedef union {
 
 // Returns the bytes from the start of a texture's first texel to the end of its last.
 static uint64_t extent_of(const SimTexture *texture) {
-    uint64_t texel_bytes = (uint64_t)(texture->channels * texture->channel_bytes);
+    uint64_t texel_bytes = (uint64_t)texture->channels * (uint64_t)texture->channel_bytes;
     uint64_t rows = (uint64_t)texture->sizes[1] * (uint64_t)texture->sizes[2];
     return texture->pitch * (rows - 1) + (uint64_t)texture->sizes[0] * texel_bytes;
 }
