@@ -10,13 +10,16 @@ typedef enum { WARPS_TOGETHER, WARPS_APART } WarpOrder;
 // the block's bytes is enough to resume the schedule.
 typedef struct {
     WarpOrder order;
-    PtxPlace place;
     bool is_under_way; // a statement has begun
-    int warp;
-    bool has_run, has_accessed, has_turned; // what `warp` has done in this statement
-    uint32_t resting;                       // spinning warps, skipped until the others have run
+    PtxPlace place;    // the statement's place in the source
+    int warp;          // the warp whose turn it is
+    // These say whether that warp, in this statement, has run an operation, has accessed global or
+    // shared memory, and has gone back to the top of a loop.
+    bool has_run, has_accessed, has_looped;
+    uint32_t resting; // a bit for each spinning warp, which is skipped until the others have run
 } Lockstep;
 
+// One operation of one warp.
 typedef struct {
     SimWarp *warp; // NULL if no thread can run
     const SimOp *op;
@@ -24,7 +27,9 @@ typedef struct {
     bool begins_statement;
 } LockstepTick;
 
-// lockstep_next chooses the warp and operation to run next, and releases a barrier if all threads
-// have arrived. Each turn must be run by lockstep_take before the next is asked for.
+// Chooses the tick to run next, and releases a barrier if all threads have arrived. Each tick must
+// be run before the next is asked for.
 LockstepTick lockstep_next(Lockstep *lockstep, SimBlock *block);
-bool lockstep_take(Lockstep *lockstep, LockstepTick turn); // false on a fault
+
+// Runs a tick. False on a fault.
+bool lockstep_run(Lockstep *lockstep, LockstepTick tick);

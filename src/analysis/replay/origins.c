@@ -1,90 +1,123 @@
+// byte_sources.c follows each byte from its load to its store. At a store to shared memory, the
+// sources of an element's bytes are summed up here in one Origin.
 #include "analysis/replay/origins.h"
 
 #include "analysis/element.h"
 
-void origins_begin_statement(SharedOrigins *origins, const SimBlock *block) {
-    for (int i = 0; block->shared_bytes && i < block->warp_count * WARP_SIZE; i++)
-        origins->pending[i].has_read = false;
-}
+#include <stdlib.h>
 
-void origins_set_computed(SharedOrigins *origins, const SimBlock *block, int variable) {
-    const SimRegion *region = &block->variables[variable];
-    origins->is_computed[variable] = true;
-    origins->sources[variable] = NULL;
-    for (uint32_t unit = region->offset / ORIGINS_UNIT;
-         unit < DIVIDE_UP(region->offset + region->size, ORIGINS_UNIT); unit++)
-        origins->units[unit].kind = origins->units[unit].kind ? ORIGIN_COMPUTED : ORIGIN_NONE;
-}
-
-static void drop_oldest(PendingLoads *pending, int count) {
-    pending->count = (uint8_t)(pending->count - count);
-    memmove(pending->loads, pending->loads + count, pending->count * sizeof pending->loads[0]);
-}
-
-static void add_pending(PendingLoads *pending, const SimRegion *region, uint32_t offset,
-                        uint32_t bytes) {
-    int last = pending->count - 1;
-    if (last < 0 || pending->loads[last].region != region || pending->loads[last].end != offset) {
-        drop_oldest(pending, pending->count == ORIGINS_MOST_LOADS);
-        last = pending->count++;
-        pending->loads[last].region = region;
-        pending->loads[last].offset = offset;
+SharedOrigins *origins_open(const SimBlock *block) {
+    SharedOrigins *origins = memory_alloc(1, sizeof *origins);
+    // A block with no shared memory has no origins, so nothing is followed in it.
+    origins->unit_count = DIVIDE_UP(block->shared_bytes, ORIGINS_UNIT);
+    if (origins->unit_count) {
+        origins->units = memory_alloc(origins->unit_count, sizeof *origins->units);
+        origins->sources = byte_sources_open(block);
     }
-    pending->loads[last].end = offset + bytes;
+    return origins;
 }
 
-static Origin trace_value(PendingLoads *pending, const SimRegion *source, uint64_t value,
-                          uint32_t bytes) {
-    for (int i = 0; i < pending->count; i++) {
-        Origin copy = {.kind = ORIGIN_COPY,
-                       .offset = pending->loads[i].offset,
-                       .region = pending->loads[i].region};
-        // A zero that was loaded for another shared array must not be matched with this array's
-        // zero fill.
-        bool may_be = value || !source || copy.region == source || pending->has_read;
-        if (!may_be || copy.offset + bytes > pending->loads[i].end ||
-            memcmp(&value, copy.region->bytes + copy.offset, bytes) != 0)
-            continue;
-        pending->loads[i].offset += bytes;
-        drop_oldest(pending, i + (pending->loads[i].offset == pending->loads[i].end));
-        return copy;
+void origins_close(SharedOrigins *origins) {
+    byte_sources_free(&origins->sources);
+    free(origins->units);
+    free(origins);
+}
+
+void origins_assign(SharedOrigins *to, const SharedOrigins *from) {
+    to->barriers = from->barriers;
+    if (from->unit_count) {
+        memcpy(to->units, from->units, from->unit_count * sizeof *from->units);
+        byte_sources_assign(&to->sources, &from->sources);
     }
-    return (Origin){.kind = value || pending->has_read ? ORIGIN_COMPUTED : ORIGIN_ZERO_FILL};
 }
 
-static void note_write(SharedOrigins *origins, PendingLoads *pending, const SimAccess *access,
-                       int lane) {
-    const SimRegion *region = sim_access_region(access, lane);
-    ptrdiff_t variable = region - access->warp->block->variables;
-    uint32_t bytes = element_bytes(region, access->op->width);
-    for (uint32_t byte = 0; byte < access->op->width; byte += bytes) {
-        Origin origin = access->op->access != SIM_STORE || origins->is_computed[variable]
-                            ? (Origin){.kind = ORIGIN_COMPUTED}
-                        : pending->is_stray
-                            ? (Origin){.kind = ORIGIN_STRAY}
-                            : trace_value(pending, origins->sources[variable],
-                                          element_stored(access, lane, byte, bytes), bytes);
-        if (!origins->sources[variable])
-            origins->sources[variable] = origin.region;
+// Whether the bytes of an element all come from one value. A loaded byte must follow the one before
+// it in memory, or else repeat it, as the upper bytes of a widened value do.
+static bool is_one_value(const ByteSource *bytes, uint32_t size) {
+    for (uint32_t i = 1; i < size; i++)
+        if (bytes[i].kind != bytes[0].kind || bytes[i].address - bytes[i - 1].address > 1)
+            return false;
+    return true;
+}
+
+// Returns the origin of the element of `size` bytes that begins at byte `first` of a lane's store.
+static Origin origin_of_element(const SimAccess *store, int lane, const ByteSource *stored,
+                                uint32_t first, uint32_t size) {
+    ByteSource source = stored[first];
+    if (!is_one_value(&stored[first], size))
+        return (Origin){.kind = ORIGIN_COMPUTED};
+
+    if (source.kind == BYTE_LOADED) {
+        const SimMemory *memory = store->warp->block->launch->memory;
+        const SimRegion *array = sim_memory_region(memory, source.address);
+        return (Origin){
+            .kind = ORIGIN_COPY,
+            .offset = (uint32_t)(source.address - array->address),
+            .region = array,
+        };
+    }
+    if (source.kind == BYTE_STRAY)
+        return (Origin){.kind = ORIGIN_STRAY};
+    bool is_zero = source.kind == BYTE_CONSTANT && element_stored(store, lane, first, size) == 0;
+    return (Origin){.kind = is_zero ? ORIGIN_ZERO_FILL : ORIGIN_COMPUTED};
+}
+
+static void note_write(SharedOrigins *origins, const SimAccess *write, int lane) {
+    const SimOp *op = write->op;
+    const SimRegion *variable = sim_access_region(write, lane);
+    uint32_t size = element_bytes(variable, op->width);
+
+    // What an atomic or a WMMA instruction writes is always computed.
+    ByteSource stored[SIM_WIDEST_ACCESS];
+    bool may_copy = op->source->opcode == PTX_ST;
+    if (may_copy)
+        byte_sources_of_store(&origins->sources, write, lane, stored);
+
+    for (uint32_t first = 0; first < op->width; first += size) {
+        Origin origin = may_copy ? origin_of_element(write, lane, stored, first, size)
+                                 : (Origin){.kind = ORIGIN_COMPUTED};
         origin.barriers = origins->barriers;
-        uint32_t at = region->offset + access->offsets[lane] + byte;
-        for (uint32_t part = 0; part < bytes; part += ORIGINS_UNIT, origin.offset += ORIGINS_UNIT)
-            origins->units[(at + part) / ORIGINS_UNIT] = origin;
+        origins->kinds_held[sim_variable_index((uint32_t)variable->address)] |= 1U << origin.kind;
+
+        uint32_t start = variable->offset + write->offsets[lane];
+        for (uint32_t byte = first; byte < first + size; byte += ORIGINS_UNIT) {
+            if (origin.kind == ORIGIN_COPY)
+                origin.offset = (uint32_t)(stored[byte].address - origin.region->address);
+            origins->units[(start + byte) / ORIGINS_UNIT] = origin;
+        }
     }
 }
 
-void origins_note(SharedOrigins *origins, const SimAccess *access) {
-    FOR_LANES (lane, access->warp->block->shared_bytes ? access->lanes : 0) {
-        const SimRegion *region = sim_access_region(access, lane);
-        PendingLoads *pending = &origins->pending[access->warp->index * WARP_SIZE + lane];
-        bool loads = access->op->access == SIM_LOAD, is_shared = region->space == PTX_SPACE_SHARED;
-        if (!is_shared && (!loads || region->space != PTX_SPACE_GLOBAL))
-            continue;
-        if (!is_shared)
-            add_pending(pending, region, access->offsets[lane], access->op->width);
-        else if (!loads)
-            note_write(origins, pending, access, lane);
-        pending->has_read = loads;
-        pending->is_stray = false;
-    }
+void origins_note_operation(SharedOrigins *origins, const SimWarp *warp, const SimOp *op,
+                            SimLanes lanes) {
+    if (origins->unit_count)
+        byte_sources_note_operation(&origins->sources, warp, op, lanes);
+}
+
+void origins_note_access(SharedOrigins *origins, const SimAccess *access) {
+    if (!origins->unit_count)
+        return;
+    byte_sources_note_access(&origins->sources, access);
+    if (access->op->access != SIM_LOAD)
+        FOR_LANES (lane, sim_access_lanes_in(access, PTX_SPACE_SHARED))
+            note_write(origins, access, lane);
+}
+
+void origins_note_bad_access(SharedOrigins *origins, const SimBlock *block, const SimFault *fault) {
+    if (origins->unit_count)
+        byte_sources_note_bad_access(&origins->sources, &block->warps[fault->thread / WARP_SIZE],
+                                     fault);
+}
+
+bool origins_ever_holds(const SharedOrigins *origins, const SimRegion *shared, OriginKind kind) {
+    return origins->kinds_held[sim_variable_index((uint32_t)shared->address)] >> kind & 1;
+}
+
+Origin origins_at(const SharedOrigins *origins, const SimRegion *shared, uint32_t offset) {
+    Origin origin = origins->units[(shared->offset + offset) / ORIGINS_UNIT];
+    // In an array of results, such as a histogram's bins, a zero pads nothing: it starts a sum.
+    if (origin.kind == ORIGIN_ZERO_FILL && origins_ever_holds(origins, shared, ORIGIN_COMPUTED) &&
+        !origins_ever_holds(origins, shared, ORIGIN_COPY))
+        origin.kind = ORIGIN_COMPUTED;
+    return origin;
 }

@@ -1,57 +1,51 @@
-// Shared origins: where each element of a block's shared memory came from. The caller allocates and
-// owns the SharedOrigins, which takes origins_size bytes.
-//
-// A store counts as a copy if its value matches one that the thread has loaded from global memory,
-// taking the loads in order. A stored zero for which the thread loaded nothing counts as zero fill.
+// Says where each element of a block's shared memory came from: which cell of global memory it is a
+// copy of, or that it is zero fill or was computed. The caller closes a SharedOrigins.
 #pragma once
 
-#include "sim/block.h"
+#include "analysis/replay/byte_sources.h"
+
+typedef enum {
+    ORIGIN_NONE,      // Nothing has written it.
+    ORIGIN_COPY,      // It was loaded from global memory, and perhaps converted to another type.
+    ORIGIN_ZERO_FILL, // It is a constant zero that pads a tile.
+    ORIGIN_COMPUTED,
+    ORIGIN_STRAY, // It is a copy of what a load out of bounds gave.
+} OriginKind;
 
 typedef struct {
-    enum { ORIGIN_NONE, ORIGIN_COPY, ORIGIN_ZERO_FILL, ORIGIN_COMPUTED, ORIGIN_STRAY } kind;
-    uint32_t offset;
-    const SimRegion *region; // for a copy, the array in global memory that it came from
+    OriginKind kind;
+    uint32_t offset;         // for a copy, the byte of `region` that it came from
+    const SimRegion *region; // for a copy, the array in global memory; otherwise NULL
     int barriers;            // how many the block had passed when the element was written
 } Origin;
 
-enum { ORIGINS_UNIT = 2, ORIGINS_MOST_LOADS = 4 };
+enum { ORIGINS_UNIT = 2 }; // the bytes of shared memory that have one Origin
 
-// What a thread has loaded from global memory and not yet stored, oldest first.
 typedef struct {
-    struct {
-        const SimRegion *region;
-        uint32_t offset, end;
-    } loads[ORIGINS_MOST_LOADS];
-    uint8_t count;
-    bool has_read; // the thread's last access in this statement was a load
-    bool is_stray; // its last access was a load out of bounds
-} PendingLoads;
-
-// The origins for one block, all zero at the block's start. It is one allocation with no pointers
-// into itself, so a snapshot can copy it.
-typedef struct {
-    int barriers;
-    PendingLoads pending[SIM_MOST_BLOCK_THREADS]; // by thread
-    // These two are indexed like the block's variables.
-    bool is_computed[SIM_MOST_VARIABLES];
-    const SimRegion *sources[SIM_MOST_VARIABLES]; // the source array of the first copy into it
-    Origin units[];
+    int barriers; // how many the block has passed
+    Origin *units;
+    size_t unit_count;
+    ByteSources sources;
+    // Each of the block's variables has a bit for each kind of origin that it has ever been given.
+    // Going back to a snapshot keeps these, so after one whole run they describe all of it.
+    uint8_t kinds_held[SIM_MOST_VARIABLES];
 } SharedOrigins;
 
-static inline size_t origins_size(const SimBlock *block) {
-    return sizeof(SharedOrigins) + DIVIDE_UP(block->shared_bytes, ORIGINS_UNIT) * sizeof(Origin);
-}
+// Returns the origins of a block that is at its start.
+SharedOrigins *origins_open(const SimBlock *block);
+void origins_close(SharedOrigins *origins);
 
-void origins_begin_statement(SharedOrigins *origins, const SimBlock *block);
+// Makes `to` describe the same moment as `from`, to take a snapshot or to go back to one.
+void origins_assign(SharedOrigins *to, const SharedOrigins *from);
 
-// Records that all of a shared array is computed. If an array is ever given a computed value, then
-// a store that looks like a copy or zero fill is only a coincidence.
-void origins_set_computed(SharedOrigins *origins, const SimBlock *block, int variable);
+// Call each of these just before the operation or access takes effect.
+void origins_note_operation(SharedOrigins *origins, const SimWarp *warp, const SimOp *op,
+                            SimLanes lanes);
+void origins_note_access(SharedOrigins *origins, const SimAccess *access);
+void origins_note_bad_access(SharedOrigins *origins, const SimBlock *block, const SimFault *fault);
 
-// Updates the origins for an access. Call it just before the access takes effect.
-void origins_note(SharedOrigins *origins, const SimAccess *access);
+// Returns the origin of the element at a byte offset in a shared array.
+Origin origins_at(const SharedOrigins *origins, const SimRegion *shared, uint32_t offset);
 
-static inline Origin origins_at(const SharedOrigins *origins, const SimRegion *shared,
-                                uint32_t offset) {
-    return origins->units[(shared->offset + offset) / ORIGINS_UNIT];
-}
+// Whether the variable that a shared array lies in is ever given an element of some kind.
+bool origins_ever_holds(const SharedOrigins *origins, const SimRegion *shared, OriginKind kind);

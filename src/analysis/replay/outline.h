@@ -8,16 +8,17 @@ typedef enum { GRAIN_PHASE, GRAIN_STATEMENT, GRAIN_INSTRUCTION, GRAIN_COUNT } Gr
 
 extern const char *const grain_names[]; // ends with NULL
 
+// What a statement or a stretch does, as a set of bits.
 enum {
-    DOES_LOAD = 1 << 0, // of global memory
-    DOES_STORE = 1 << 1,
-    DOES_READ = 1 << 2, // of shared memory
-    DOES_WRITE = 1 << 3,
-    DOES_MATH = 1 << 4,
-    DOES_WAIT = 1 << 5,   // at a barrier
-    DOES_TURN = 1 << 6,   // includes the header of an outermost loop
-    DOES_LOOP = 1 << 7,   // begins inside an outermost loop
-    DOES_UPDATE = 1 << 8, // an atomic, in either space
+    DOES_LOAD = 1 << 0,        // It loads from global memory.
+    DOES_STORE = 1 << 1,       // It stores to global memory.
+    DOES_READ = 1 << 2,        // It reads shared memory.
+    DOES_WRITE = 1 << 3,       // It writes shared memory.
+    DOES_MATH = 1 << 4,        // It does flops.
+    DOES_WAIT = 1 << 5,        // It waits at a barrier.
+    DOES_LOOP_HEADER = 1 << 6, // It includes the header of an outermost loop.
+    DOES_LOOP = 1 << 7,        // It begins inside an outermost loop.
+    DOES_UPDATE = 1 << 8,      // It runs an atomic, in either space.
     DOES_ACCESS = DOES_LOAD | DOES_STORE | DOES_READ | DOES_WRITE,
 };
 
@@ -28,17 +29,18 @@ typedef struct {
     int math_statements, barriers;
 } BlockTotals;
 
+// One run of a source statement by the block.
 typedef struct {
     int start; // its first tick
     PtxPlace place;
     unsigned does;
-    BlockTotals after;
+    BlockTotals after; // the totals at its end
 } Statement;
 
 // The statements between barriers, within one iteration of an outermost loop. Each such iteration
 // is a phase.
 typedef struct {
-    int start;
+    int start; // its first tick
     int phase; // from 1, or 0 outside the loop
     unsigned does;
 } Stretch;
@@ -47,6 +49,7 @@ typedef struct {
     ARRAY(Statement) statements;
     ARRAY(Stretch) stretches;
     int ticks, phases;
+    // The run ended because all threads exited, because those left could not go on, or at a limit.
     enum { OUTLINE_DONE, OUTLINE_STUCK, OUTLINE_CUT } ending;
 } Outline;
 
@@ -55,8 +58,6 @@ typedef struct {
     int from, to;
 } Ticks;
 
-// Groups the statements into stretches. Call it after the last statement has been added.
-void outline_finish(Outline *outline);
 void outline_free(Outline *outline);
 
 // These give the number of steps of a grain, the ticks of one step, and the step that holds a tick.
@@ -68,6 +69,3 @@ int outline_step_at(const Outline *outline, Grain grain, int tick);
 static inline const Statement *outline_statement_at(const Outline *outline, int tick) {
     return &outline->statements.items[outline_step_at(outline, GRAIN_STATEMENT, tick) - 1];
 }
-
-// Returns an array with the DOES_TURN and DOES_LOOP bits of each operation. The caller frees it.
-uint8_t *outline_find_loops(const SimKernel *linked);

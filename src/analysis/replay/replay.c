@@ -1,11 +1,22 @@
+// The block is first run to its end. That run makes the outline, takes snapshots of the block at
+// even intervals, and logs each write to global memory, which is too large for a snapshot.
+//
+// To reach a tick, the replay restores the last snapshot before it, undoes or redoes the log up to
+// that snapshot, and runs forward. Lockstep always makes the same choices, so each run repeats the
+// first.
 #include "analysis/replay/replay.h"
 
-#include "analysis/counts/counters.h"
+#include "analysis/replay/outliner.h"
 #include "sim/access_check.h"
 
 #include <stdlib.h>
 
-enum { MOST_SNAPSHOTS = 48, SNAPSHOT_BYTES = 1 << 29, FIRST_INTERVAL = 2048 };
+enum {
+    MOST_SNAPSHOTS = 48,
+    MOST_SNAPSHOT_BYTES = 1 << 29, // for the blocks in all of them together
+    FIRST_SNAPSHOT_INTERVAL = 2048,
+    MOST_WARPS = SIM_MOST_BLOCK_THREADS / WARP_SIZE,
+};
 
 // An entry in the log of global writes. `bytes` holds the value that is not in memory: the old
 // value while the write is done, and the new value while it is undone.
@@ -14,41 +25,47 @@ typedef struct {
     int tick;
     uint16_t thread, width;
     uint8_t bytes[SIM_WIDEST_ACCESS];
-} Write;
+} UndoableWrite;
 
 typedef struct {
-    int tick, writes;
+    int tick;
+    int writes; // how many entries of the log are done
     Lockstep lockstep;
-} Position;
+} ReplayPosition;
 
 typedef struct {
-    Position position;
-    void *block, *origins;
+    ReplayPosition position;
+    void *block; // a copy of the block's bytes
+    SharedOrigins *origins;
 } Snapshot;
 
 struct Replay {
     SimLaunch launch;
     SimObserver observer;
+    ReplayWatcher watcher;
+
+    // These describe the present tick.
     SimBlock *block;
     SharedOrigins *origins;
-    Position now;
-    ReplayWatcher watcher;
+    ReplayPosition now;
+
+    // These describe the whole run.
     Outline outline;
-    ARRAY(Write) writes;
-    SharedArrays shared;
-    const SimRegion *sources[MOST_SHARED_ARRAYS];
-    SimLanes working[SIM_MOST_BLOCK_THREADS / WARP_SIZE],
-        writing[SIM_MOST_BLOCK_THREADS / WARP_SIZE];
+    ARRAY(UndoableWrite) writes;
     Snapshot snapshots[MOST_SNAPSHOTS];
-    int snapshot_count, interval;
+    int snapshot_count, snapshot_interval;
+    SharedArrays shared;
+    const SimRegion *tile_sources[MOST_SHARED_ARRAYS];
+    SimLanes accessing[MOST_WARPS]; // the lanes that access global memory
+    SimLanes writing[MOST_WARPS];   // the lanes that write it
 };
 
 static void log_writes(Replay *replay, const SimAccess *access) {
     FOR_LANES (lane, sim_access_lanes_in(access, PTX_SPACE_GLOBAL)) {
         if (replay->now.writes == replay->writes.count)
             ARRAY_PUSH(&replay->writes);
-        Write *write = &replay->writes.items[replay->now.writes++];
-        *write = (Write){
+        UndoableWrite *write = &replay->writes.items[replay->now.writes++];
+        *write = (UndoableWrite){
             .at = sim_access_bytes(access, lane),
             .tick = replay->now.tick,
             .thread = (uint16_t)(access->warp->index * WARP_SIZE + lane),
@@ -60,7 +77,7 @@ static void log_writes(Replay *replay, const SimAccess *access) {
 
 static void on_access(void *self, const SimAccess *access) {
     Replay *replay = self;
-    origins_note(replay->origins, access);
+    origins_note_access(replay->origins, access);
     if (replay->watcher.access)
         replay->watcher.access(replay->watcher.self, access);
     if (access->op->access != SIM_LOAD)
@@ -69,205 +86,209 @@ static void on_access(void *self, const SimAccess *access) {
 
 static void on_bad_access(void *self, const SimFault *fault) {
     Replay *replay = self;
+    origins_note_bad_access(replay->origins, replay->block, fault);
     if (replay->watcher.bad_access)
         replay->watcher.bad_access(replay->watcher.self, fault);
-    replay->origins->pending[fault->thread].is_stray = fault->op->access == SIM_LOAD;
 }
 
 static void on_barrier(void *self, const SimBlock *block) {
     (void)block;
-    ((Replay *)self)->origins->barriers++;
+    Replay *replay = self;
+    replay->origins->barriers++;
 }
 
-static bool take(Replay *replay, LockstepTick turn) {
-    if (turn.begins_statement)
-        origins_begin_statement(replay->origins, replay->block);
-    if (replay->watcher.turn)
-        replay->watcher.turn(replay->watcher.self, replay->now.tick, &turn);
-    bool fine = lockstep_take(&replay->now.lockstep, turn);
+// Returns false if the tick faults.
+static bool run_tick(Replay *replay, LockstepTick tick) {
+    origins_note_operation(replay->origins, tick.warp, tick.op, tick.lanes);
+    if (replay->watcher.tick)
+        replay->watcher.tick(replay->watcher.self, replay->now.tick, &tick);
+    bool fine = lockstep_run(&replay->now.lockstep, tick);
     replay->now.tick++;
     return fine;
 }
 
 static void free_snapshot(Snapshot *snapshot) {
     free(snapshot->block);
-    free(snapshot->origins);
+    origins_close(snapshot->origins);
 }
 
-// When the snapshots are full, every second one is dropped and the interval between them doubles.
-static void take_snapshot(Replay *replay) {
-    if (replay->snapshot_count ==
-        2 * (int)CLAMP(SNAPSHOT_BYTES / 2 / replay->block->size, 1, MOST_SNAPSHOTS / 2)) {
-        for (int i = 0; i < replay->snapshot_count / 2; i++) {
-            free_snapshot(&replay->snapshots[2 * i + 1]);
-            replay->snapshots[i] = replay->snapshots[2 * i];
-        }
-        replay->snapshot_count /= 2;
-        replay->interval *= 2;
+// Returns how many snapshots may be kept, which is an even number.
+static int snapshot_limit(const SimBlock *block) {
+    return 2 * (int)CLAMP(MOST_SNAPSHOT_BYTES / 2 / block->size, 1, MOST_SNAPSHOTS / 2);
+}
+
+static void drop_every_second_snapshot(Replay *replay) {
+    replay->snapshot_count /= 2;
+    replay->snapshot_interval *= 2;
+    for (int i = 0; i < replay->snapshot_count; i++) {
+        free_snapshot(&replay->snapshots[2 * i + 1]);
+        replay->snapshots[i] = replay->snapshots[2 * i];
     }
-    const SimBlock *block = replay->block;
-    replay->snapshots[replay->snapshot_count++] = (Snapshot){
-        .position = replay->now,
-        .block = memcpy(memory_alloc(1, block->size), block, block->size),
-        .origins =
-            memcpy(memory_alloc(1, origins_size(block)), replay->origins, origins_size(block)),
-    };
 }
 
-// What the first run keeps while it makes the outline.
+static void take_snapshot(Replay *replay) {
+    const SimBlock *block = replay->block;
+    if (replay->snapshot_count == snapshot_limit(block))
+        drop_every_second_snapshot(replay);
+
+    Snapshot *snapshot = &replay->snapshots[replay->snapshot_count++];
+    *snapshot = (Snapshot){
+        .position = replay->now,
+        .block = memory_alloc(1, block->size),
+        .origins = origins_open(block),
+    };
+    memcpy(snapshot->block, block, block->size);
+    origins_assign(snapshot->origins, replay->origins);
+}
+
+static void swap_with_memory(UndoableWrite *write) {
+    memory_swap(write->at, write->bytes, write->width);
+}
+
+static void restore_snapshot(Replay *replay, const Snapshot *snapshot) {
+    int done = replay->now.writes;
+    int wanted = snapshot->position.writes;
+    for (int undone = done - 1; undone >= wanted; undone--)
+        swap_with_memory(&replay->writes.items[undone]);
+    for (int redone = done; redone < wanted; redone++)
+        swap_with_memory(&replay->writes.items[redone]);
+
+    memcpy(replay->block, snapshot->block, replay->block->size);
+    origins_assign(replay->origins, snapshot->origins);
+    replay->now = snapshot->position;
+}
+
+// The watcher of the first run.
 typedef struct {
     Replay *replay;
-    const SimObserver *outer;
-
-    uint8_t *loops;
+    const SimLaunch *launch; // the caller's, with its own observer and means of cancelling
+    Outliner outliner;
     SharedUsage *usage;
-    Statement *statement;
-    bool has_waiters; // some threads wait at a barrier
-    bool is_computed[SIM_MOST_VARIABLES];
 } FirstRun;
 
-static void first_run_turn(void *self, int tick, const LockstepTick *turn) {
-    FirstRun *first_run = self;
-    Outline *outline = &first_run->replay->outline;
-    const SimKernel *linked = first_run->replay->launch.linked;
-    int pc = (int)(turn->op - linked->ops.items);
-    if (turn->begins_statement) {
-        Statement last = first_run->statement ? *first_run->statement : (Statement){0};
-        first_run->statement = ARRAY_PUSH(&outline->statements);
-        // A called function is in a loop if its caller is.
-        unsigned loop = (pc < (int)linked->entry ? last.does : first_run->loops[pc]) & DOES_LOOP;
-        *first_run->statement =
-            (Statement){.start = tick, .place = turn->op->place, .does = loop, .after = last.after};
-        bool still_waits = false;
-        for (int i = 0; i < turn->warp->block->warp_count; i++)
-            for (int j = 0; j < turn->warp->block->warps[i].group_count; j++)
-                still_waits |= turn->warp->block->warps[i].groups[j].wait == SIM_AT_BARRIER;
-        first_run->statement->after.barriers += first_run->has_waiters && !still_waits;
-        first_run->has_waiters = still_waits;
-    }
-    Statement *statement = first_run->statement;
-    // If the warps run apart, the first one's loop counts the phases.
-    bool leads = first_run->replay->now.lockstep.order == WARPS_TOGETHER || turn->warp->index == 0;
-    int flops = counters_flops_of(turn->op);
-    statement->after.flops += (uint64_t)(flops * sim_lane_count(turn->lanes));
-    statement->after.math_statements += flops && !(statement->does & DOES_MATH);
-    first_run->has_waiters |= turn->op->control == SIM_BARRIER;
-    statement->does |= (flops ? DOES_MATH : 0) | (leads ? first_run->loops[pc] & DOES_TURN : 0) |
-                       (turn->op->control == SIM_BARRIER ? DOES_WAIT : 0);
+static void first_run_tick(void *self, int number, const LockstepTick *tick) {
+    FirstRun *run = self;
+    outliner_note_tick(&run->outliner, number, tick);
 }
 
 static void first_run_access(void *self, const SimAccess *access) {
-    FirstRun *first_run = self;
-    Replay *replay = first_run->replay;
-    if (first_run->outer)
-        first_run->outer->access(first_run->outer->self, access);
+    FirstRun *run = self;
+    const SimObserver *observer = run->launch->observer;
+    if (observer)
+        observer->access(observer->self, access);
+    outliner_note_access(&run->outliner, access);
+    shared_usage_note(run->usage, access);
+
     SimLanes global = sim_access_lanes_in(access, PTX_SPACE_GLOBAL);
-    SimLanes shared = sim_access_lanes_in(access, PTX_SPACE_SHARED);
-    bool loads = access->op->access == SIM_LOAD;
-    first_run->statement->does |= (global ? loads ? DOES_LOAD : DOES_STORE : 0) |
-                                  (shared ? loads ? DOES_READ : DOES_WRITE : 0);
-    first_run->statement->does |= access->op->access == SIM_ATOMIC ? DOES_UPDATE : 0;
-    replay->working[access->warp->index] |= global;
-    replay->writing[access->warp->index] |= loads ? 0 : global;
-    shared_usage_note(first_run->usage, access);
-    uint64_t values = loads ? (uint64_t)sim_lane_count(global) : 0;
-    first_run->statement->after.values += values;
-    first_run->statement->after.bytes += values * access->op->width;
-    FOR_LANES (lane, loads ? 0 : shared) {
-        ptrdiff_t variable = sim_access_region(access, lane) - replay->block->variables;
-        for (uint32_t byte = 0; byte < access->op->width; byte += ORIGINS_UNIT)
-            first_run->is_computed[variable] |=
-                origins_at(replay->origins, sim_access_region(access, lane),
-                           access->offsets[lane] + byte)
-                    .kind == ORIGIN_COMPUTED;
-    }
+    run->replay->accessing[access->warp->index] |= global;
+    if (access->op->access != SIM_LOAD)
+        run->replay->writing[access->warp->index] |= global;
 }
 
-static void note_shared_arrays(Replay *replay, const FirstRun *first_run) {
-    replay->shared = shared_usage_close(first_run->usage);
-    for (int i = 0; i < replay->shared.count; i++) {
-        SimRegion *region = &replay->shared.list[i].region;
-        region->bytes = replay->block->shared + region->offset;
-        bool is_copy = !first_run->is_computed[sim_variable_index((uint32_t)region->address)];
-        for (uint32_t at = 0; is_copy && at < region->size && !replay->sources[i];
-             at += ORIGINS_UNIT)
-            replay->sources[i] = origins_at(replay->origins, region, at).region;
-    }
+static bool is_at_limit(const FirstRun *run) {
+    return run->replay->now.tick >= REPLAY_MOST_TICKS ||
+           run->replay->writes.count >= REPLAY_MOST_WRITES ||
+           run->outliner.outline.statements.count >= REPLAY_MOST_STATEMENTS;
 }
 
-static void note_computed_arrays(Replay *replay, const FirstRun *first_run) {
-    for (int variable = 0; variable < replay->launch.linked->variables.count; variable++) {
-        if (!first_run->is_computed[variable])
-            continue;
-        origins_set_computed(replay->origins, replay->block, variable);
-        for (int i = 0; i < replay->snapshot_count; i++)
-            origins_set_computed(replay->snapshots[i].origins, replay->block, variable);
-    }
+// A failed assert or a trap only ends the run, which can still be shown. Other faults are errors.
+static bool accept_fault(const SimBlock *block, Error *error) {
+    if (block->fault.kind == SIM_FAULT_ASSERT || block->fault.kind == SIM_FAULT_TRAP)
+        return true;
+    return sim_fault_error(&block->fault, block->launch->linked, error);
 }
 
-static bool is_at_limit(const Replay *replay) {
-    return replay->now.tick >= REPLAY_MOST_TICKS || replay->writes.count >= REPLAY_MOST_WRITES ||
-           replay->outline.statements.count >= REPLAY_MOST_STATEMENTS;
+// Runs until no thread can go on or a limit is reached, and takes snapshots on the way.
+static bool run_to_end(FirstRun *run, Error *error) {
+    Replay *replay = run->replay;
+    while (!is_at_limit(run)) {
+        if (replay->now.tick % replay->snapshot_interval == 0)
+            take_snapshot(replay);
+
+        Lockstep before = replay->now.lockstep;
+        LockstepTick tick = lockstep_next(&replay->now.lockstep, replay->block);
+        if (!tick.warp) {
+            replay->now.lockstep = before;
+            return true;
+        }
+        if (!run_tick(replay, tick))
+            return accept_fault(replay->block, error);
+        if (tick.begins_statement && sim_is_cancelled(run->launch))
+            return error_set(error, ERROR_CANCELLED, "cancelled");
+    }
+    return true;
+}
+
+static bool has_live_threads(const SimBlock *block) {
+    for (int warp = 0; warp < block->warp_count; warp++)
+        if (block->warps[warp].live)
+            return true;
+    return false;
+}
+
+// Returns the global array of the first copy that a shared array holds, unless the shared array is
+// ever given a computed value. NULL if there is none.
+static const SimRegion *find_tile_source(const SharedOrigins *origins, const SimRegion *shared) {
+    if (origins_ever_holds(origins, shared, ORIGIN_COMPUTED))
+        return NULL;
+    for (uint32_t offset = 0; offset < shared->size; offset += ORIGINS_UNIT) {
+        Origin origin = origins_at(origins, shared, offset);
+        if (origin.kind == ORIGIN_COPY)
+            return origin.region;
+    }
+    return NULL;
 }
 
 static bool run_first(Replay *replay, const SimLaunch *launch, Error *error) {
-    FirstRun first_run = {
+    FirstRun run = {
         .replay = replay,
-        .outer = launch->observer,
-        .loops = outline_find_loops(launch->linked),
+        .launch = launch,
+        .outliner = outliner_open(launch->linked, replay->now.lockstep.order),
         .usage = shared_usage_open(launch, launch->linked),
     };
-    Outline *outline = &replay->outline;
     replay->watcher =
-        (ReplayWatcher){.self = &first_run, .turn = first_run_turn, .access = first_run_access};
-    bool fine = true;
-    while (fine && !is_at_limit(replay)) {
-        if (replay->now.tick % replay->interval == 0)
-            take_snapshot(replay);
-        Lockstep before = replay->now.lockstep;
-        LockstepTick turn = lockstep_next(&replay->now.lockstep, replay->block);
-        if (!turn.warp) {
-            replay->now.lockstep = before;
-            break;
-        }
-        if (!take(replay, turn)) {
-            SimFaultKind kind = replay->block->fault.kind;
-            fine = kind == SIM_FAULT_ASSERT || kind == SIM_FAULT_TRAP ||
-                   sim_fault_error(&replay->block->fault, launch->linked, error);
-            break;
-        }
-        if (turn.begins_statement && sim_is_cancelled(launch))
-            fine = error_set(error, ERROR_CANCELLED, "cancelled");
-    }
-    for (int i = 0; i < replay->block->warp_count; i++)
-        if (replay->block->warps[i].live)
-            outline->ending = is_at_limit(replay) ? OUTLINE_CUT : OUTLINE_STUCK;
-    outline->ticks = replay->now.tick;
-    outline_finish(outline);
-    note_shared_arrays(replay, &first_run);
-    note_computed_arrays(replay, &first_run);
+        (ReplayWatcher){.self = &run, .tick = first_run_tick, .access = first_run_access};
+    bool fine = run_to_end(&run, error);
     replay->watcher = (ReplayWatcher){0};
-    free(first_run.loops);
+
+    bool is_cut = is_at_limit(&run);
+    replay->outline = outliner_finish(&run.outliner, replay->now.tick);
+    if (has_live_threads(replay->block))
+        replay->outline.ending = is_cut ? OUTLINE_CUT : OUTLINE_STUCK;
+
+    replay->shared = shared_usage_close(run.usage);
+    for (int i = 0; i < replay->shared.count; i++) {
+        SimRegion *region = &replay->shared.list[i].region;
+        region->bytes = replay->block->shared + region->offset;
+        replay->tile_sources[i] = find_tile_source(replay->origins, region);
+    }
     return fine;
 }
 
 Replay *replay_open(const SimLaunch *launch, int64_t block, WarpOrder order, Error *error) {
     Replay *replay = memory_alloc(1, sizeof *replay);
     replay->observer = (SimObserver){
-        .self = replay, .access = on_access, .barrier = on_barrier, .bad_access = on_bad_access};
+        .self = replay,
+        .access = on_access,
+        .barrier = on_barrier,
+        .bad_access = on_bad_access,
+    };
     replay->launch = *launch;
     replay->launch.observer = &replay->observer;
     replay->launch.cancel = NULL;
     replay->launch.has_wild_faults = false;
-    replay->interval = FIRST_INTERVAL;
+
     replay->block = sim_block_open(&replay->launch);
-    replay->origins = memory_alloc(1, origins_size(replay->block));
+    replay->origins = origins_open(replay->block);
     replay->now.lockstep.order = order;
+    replay->snapshot_interval = FIRST_SNAPSHOT_INTERVAL;
     sim_block_start(replay->block, block);
-    if (run_first(replay, launch, error))
-        return replay;
-    replay_close(replay);
-    return NULL;
+
+    if (!run_first(replay, launch, error)) {
+        replay_close(replay);
+        return NULL;
+    }
+    return replay;
 }
 
 void replay_close(Replay *replay) {
@@ -276,10 +297,30 @@ void replay_close(Replay *replay) {
     for (int i = 0; i < replay->snapshot_count; i++)
         free_snapshot(&replay->snapshots[i]);
     outline_free(&replay->outline);
+    origins_close(replay->origins);
     sim_block_close(replay->block);
     free(replay->writes.items);
-    free(replay->origins);
     free(replay);
+}
+
+static void run_to(Replay *replay, int tick) {
+    while (replay->now.tick < tick)
+        run_tick(replay, lockstep_next(&replay->now.lockstep, replay->block));
+}
+
+void replay_seek(Replay *replay, int tick) {
+    int nearest = MIN(tick / replay->snapshot_interval, replay->snapshot_count - 1);
+    const Snapshot *snapshot = &replay->snapshots[nearest];
+    if (tick < replay->now.tick || snapshot->position.tick > replay->now.tick)
+        restore_snapshot(replay, snapshot);
+    run_to(replay, tick);
+}
+
+void replay_watch(Replay *replay, Ticks ticks, ReplayWatcher watcher) {
+    replay_seek(replay, ticks.from);
+    replay->watcher = watcher;
+    run_to(replay, ticks.to);
+    replay->watcher = (ReplayWatcher){0};
 }
 
 const Outline *replay_outline(const Replay *replay) {
@@ -294,52 +335,17 @@ const SharedOrigins *replay_origins(const Replay *replay) {
     return replay->origins;
 }
 
-static void restore(Replay *replay, const Snapshot *snapshot) {
-    for (int *done = &replay->now.writes; *done != snapshot->position.writes;) {
-        Write *write =
-            &replay->writes.items[*done > snapshot->position.writes ? --*done : (*done)++];
-        memory_swap(write->at, write->bytes, write->width);
-    }
-    memcpy(replay->block, snapshot->block, replay->block->size);
-    memcpy(replay->origins, snapshot->origins, origins_size(replay->block));
-    replay->now = snapshot->position;
-}
-
-static void run_to(Replay *replay, int tick) {
-    while (replay->now.tick < tick)
-        take(replay, lockstep_next(&replay->now.lockstep, replay->block));
-}
-
-void replay_seek(Replay *replay, int tick) {
-    const Snapshot *nearest =
-        &replay->snapshots[MIN(tick / replay->interval, replay->snapshot_count - 1)];
-    if (tick < replay->now.tick || nearest->position.tick > replay->now.tick)
-        restore(replay, nearest);
-    run_to(replay, tick);
-}
-
-void replay_watch(Replay *replay, Ticks ticks, ReplayWatcher watcher) {
-    replay_seek(replay, ticks.from);
-    replay->watcher = watcher;
-    run_to(replay, ticks.to);
-    replay->watcher = (ReplayWatcher){0};
-}
-
 const SharedArrays *replay_shared(const Replay *replay) {
     return &replay->shared;
 }
 
 const SimRegion *replay_source_of(const Replay *replay, int shared) {
-    return replay->sources[shared];
-}
-
-bool replay_has_output(const Replay *replay, int thread) {
-    return replay->writing[thread / WARP_SIZE] >> thread % WARP_SIZE & 1;
+    return replay->tile_sources[shared];
 }
 
 bool replay_writer_of(const Replay *replay, const void *bytes, int *tick, int *thread) {
     for (int i = replay->writes.count - 1; i >= 0; i--) {
-        const Write *write = &replay->writes.items[i];
+        const UndoableWrite *write = &replay->writes.items[i];
         if ((uintptr_t)bytes - (uintptr_t)write->at < write->width) {
             *tick = write->tick;
             *thread = write->thread;
@@ -349,8 +355,16 @@ bool replay_writer_of(const Replay *replay, const void *bytes, int *tick, int *t
     return false;
 }
 
+static bool includes_thread(const SimLanes warps[MOST_WARPS], int thread) {
+    return warps[thread / WARP_SIZE] >> thread % WARP_SIZE & 1;
+}
+
 bool replay_is_idle(const Replay *replay, int thread) {
-    return !(replay->working[thread / WARP_SIZE] >> thread % WARP_SIZE & 1);
+    return !includes_thread(replay->accessing, thread);
+}
+
+bool replay_has_output(const Replay *replay, int thread) {
+    return includes_thread(replay->writing, thread);
 }
 
 const uint8_t *replay_write(const Replay *replay, int index, int *width) {

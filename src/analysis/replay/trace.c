@@ -1,3 +1,6 @@
+// A trace is made by running its ticks again under a watcher. A warp's access is listed as one
+// TracedAccess for each element of each lane, since the views draw cells and not requests. The
+// accesses are in the order of their ticks, so those of one request lie together.
 #include "analysis/replay/trace.h"
 
 #include "analysis/counts/counters.h"
@@ -7,16 +10,18 @@
 
 ThreadTally trace_tally_threads(const SimBlock *block) {
     ThreadTally tally = {0};
-    for (const SimWarp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
+    for (int i = 0; i < block->warp_count; i++) {
+        const SimWarp *warp = &block->warps[i];
         tally.live += sim_lane_count(warp->live);
-        for (int i = 0; i < warp->group_count; i++)
-            if (warp->groups[i].wait == SIM_AT_BARRIER)
-                tally.waiting += sim_lane_count(warp->groups[i].lanes);
+        for (int group = 0; group < warp->group_count; group++)
+            if (warp->groups[group].wait == SIM_AT_BARRIER)
+                tally.waiting += sim_lane_count(warp->groups[group].lanes);
     }
     return tally;
 }
 
-static TracedLine *line_of(const Trace *trace, PtxPlace place) {
+// Returns NULL if the line has not run during the trace.
+static TracedLine *find_line(const Trace *trace, PtxPlace place) {
     for (int i = trace->lines.count - 1; i >= 0; i--)
         if (ptx_same_place(trace->lines.items[i].place, place))
             return &trace->lines.items[i];
@@ -26,41 +31,48 @@ static TracedLine *line_of(const Trace *trace, PtxPlace place) {
 // Flags the current line as doing work, and also the lines that called its function, if they are in
 // the trace.
 static void note_work(Trace *trace) {
-    const LockstepTick *turn = &trace->last;
-    int thread = turn->warp->index * WARP_SIZE + sim_first_lane(turn->lanes);
-    const SimOp *op = turn->op;
-    for (int depth = 0; op && depth < MOST_CALLERS;
-         depth++, op = variables_caller(turn->warp->block, thread, op)) {
-        TracedLine *line = line_of(trace, op->place);
+    const LockstepTick *tick = &trace->last;
+    int thread = tick->warp->index * WARP_SIZE + sim_first_lane(tick->lanes);
+    const SimOp *op = tick->op;
+    for (int depth = 0; op && depth < MOST_CALLERS; depth++) {
+        TracedLine *line = find_line(trace, op->place);
         if (line)
             line->does_work = true;
+        op = variables_caller(tick->warp->block, thread, op);
     }
 }
 
-static void note_turn(void *self, int tick, const LockstepTick *turn) {
+static void note_tick(void *self, int number, const LockstepTick *tick) {
     Trace *trace = self;
-    trace->tick = tick;
-    trace->last = *turn;
-    trace->ran[turn->warp->index] |= turn->lanes;
-    if (!line_of(trace, turn->op->place))
-        ARRAY_PUSH(&trace->lines)->place = turn->op->place;
-    line_of(trace, turn->op->place)->ran[turn->warp->index] |= turn->lanes;
-    if (counters_flops_of(turn->op))
+    trace->tick = number;
+    trace->last = *tick;
+    trace->ran[tick->warp->index] |= tick->lanes;
+
+    TracedLine *line = find_line(trace, tick->op->place);
+    if (!line) {
+        line = ARRAY_PUSH(&trace->lines);
+        line->place = tick->op->place;
+    }
+    line->ran[tick->warp->index] |= tick->lanes;
+
+    if (counters_flops_of(tick->op))
         note_work(trace);
 }
 
-static void add_touch(Trace *trace, TracedAccess touch) {
-    touch.tick = trace->tick;
-    if (trace->accesses.count < TRACE_MOST_ACCESSES ||
-        (touch.thread == trace->thread && trace->accesses.count < 2 * TRACE_MOST_ACCESSES))
-        *ARRAY_PUSH(&trace->accesses) = touch;
+// Adds an access at the present tick, if there is room. The chosen thread has twice the room.
+static void add_access(Trace *trace, TracedAccess traced) {
+    int most = traced.thread == trace->thread ? 2 * TRACE_MOST_ACCESSES : TRACE_MOST_ACCESSES;
+    traced.tick = trace->tick;
+    if (trace->accesses.count < most)
+        *ARRAY_PUSH(&trace->accesses) = traced;
 }
 
-static void note_copy(Trace *trace, Origin origin) {
+// Flags the chosen thread's latest load of the cell that a copy came from.
+static void mark_load_as_copied(Trace *trace, Origin copy) {
     for (int i = trace->accesses.count - 1; i >= 0; i--) {
         TracedAccess *load = &trace->accesses.items[i];
-        if (load->thread == trace->thread && load->region == origin.region &&
-            load->offset == origin.offset) {
+        if (load->thread == trace->thread && load->region == copy.region &&
+            load->offset == copy.offset) {
             load->is_copied = true;
             return;
         }
@@ -77,78 +89,100 @@ void trace_find_shared(const Replay *replay, const char *variable, const SimRegi
     }
 }
 
-// Returns a lane's region and offset as they are shown.
-static TracedAccess touch_of(const Trace *trace, const SimAccess *access, int lane) {
-    TracedAccess touch = {
+// Returns the start of a lane's access, with the region and offset at which it is shown.
+static TracedAccess locate_lane(const Trace *trace, const SimAccess *access, int lane) {
+    TracedAccess traced = {
         .op = access->op,
         .region = sim_access_region(access, lane),
         .offset = access->offsets[lane],
         .thread = (int16_t)(access->warp->index * WARP_SIZE + lane),
     };
-    if (touch.region->space == PTX_SPACE_SHARED)
-        trace_find_shared(trace->replay, touch.region->name, &touch.region, &touch.offset);
-    return touch;
+    if (traced.region->space == PTX_SPACE_SHARED)
+        trace_find_shared(trace->replay, traced.region->name, &traced.region, &traced.offset);
+    return traced;
 }
 
-static void note_element(Trace *trace, const SimAccess *access, int lane, uint32_t byte,
-                         uint32_t bytes) {
-    const SimOp *op = access->op;
-    TracedAccess touch = touch_of(trace, access, lane);
-    touch.offset += byte;
-    touch.follows = byte > 0;
-    if (op->access == SIM_STORE)
-        touch.value = element_stored(access, lane, byte, bytes);
-    else
-        memcpy(&touch.value, sim_access_bytes(access, lane) + byte, bytes);
-    if (touch.region->space == PTX_SPACE_SHARED) {
-        Origin origin =
-            origins_at(replay_origins(trace->replay), touch.region, (uint32_t)touch.offset);
-        touch.origin = op->access == SIM_STORE ? origin : (Origin){0};
-        touch.is_unset = !origin.kind;
+// Fills in what the origins say about an access to shared memory.
+static void note_origin(Trace *trace, TracedAccess *traced) {
+    Origin origin =
+        origins_at(replay_origins(trace->replay), traced->region, (uint32_t)traced->offset);
+    traced->is_unset = origin.kind == ORIGIN_NONE;
+    if (traced->op->access != SIM_STORE)
+        return;
+
+    traced->origin = origin;
+    if (origin.kind == ORIGIN_COPY && traced->thread == trace->thread)
+        mark_load_as_copied(trace, origin);
+}
+
+// Adds each element that one lane accesses.
+static void note_lane(Trace *trace, const SimAccess *access, int lane) {
+    TracedAccess start = locate_lane(trace, access, lane);
+    uint32_t size = element_bytes(start.region, access->op->width);
+    for (uint32_t byte = 0; byte < access->op->width; byte += size) {
+        TracedAccess traced = start;
+        traced.offset += byte;
+        traced.follows = byte > 0;
+        if (access->op->access == SIM_STORE)
+            traced.value = element_stored(access, lane, byte, size);
+        else
+            memcpy(&traced.value, sim_access_bytes(access, lane) + byte, size);
+
+        if (traced.region->space == PTX_SPACE_SHARED)
+            note_origin(trace, &traced);
+        add_access(trace, traced);
     }
-    if (touch.origin.kind == ORIGIN_COPY && touch.thread == trace->thread)
-        note_copy(trace, touch.origin);
-    add_touch(trace, touch);
 }
 
 static void note_access(void *self, const SimAccess *access) {
+    Trace *trace = self;
     SimLanes lanes = sim_access_lanes_in(access, PTX_SPACE_GLOBAL) |
                      sim_access_lanes_in(access, PTX_SPACE_SHARED) |
                      sim_access_lanes_in(access, PTX_SPACE_CONST);
     if (lanes)
-        note_work(self);
-    FOR_LANES (lane, lanes) {
-        uint32_t bytes = element_bytes(touch_of(self, access, lane).region, access->op->width);
-        for (uint32_t byte = 0; byte < access->op->width; byte += bytes)
-            note_element(self, access, lane, byte, bytes);
-    }
+        note_work(trace);
+    FOR_LANES (lane, lanes)
+        note_lane(trace, access, lane);
 }
 
 static void note_bad_access(void *self, const SimFault *fault) {
     Trace *trace = self;
-    const SimBlock *block = replay_block(trace->replay);
     note_work(trace);
-    uint64_t start;
-    const SimRegion *region = sim_region_near(block, fault->op->space, fault->address, &start);
-    add_touch(trace, (TracedAccess){.op = fault->op,
-                                    .region = region,
-                                    .offset = fault->offset,
-                                    .thread = (int16_t)fault->thread,
-                                    .is_bad = true});
+
+    const SimBlock *block = replay_block(trace->replay);
+    uint64_t region_start;
+    TracedAccess traced = {
+        .op = fault->op,
+        .region = sim_region_near(block, fault->op->space, fault->address, &region_start),
+        .offset = fault->offset,
+        .thread = (int16_t)fault->thread,
+        .is_bad = true,
+    };
+    add_access(trace, traced);
 }
 
 void trace_record(Trace *trace, Replay *replay, Ticks ticks, int thread) {
+    // The two lists are emptied, but keep their memory.
     *trace = (Trace){
-        .accesses = trace->accesses, .lines = trace->lines, .thread = thread, .replay = replay};
-    trace->accesses.count = trace->lines.count = 0;
+        .accesses = trace->accesses,
+        .lines = trace->lines,
+        .thread = thread,
+        .replay = replay,
+    };
+    trace->accesses.count = 0;
+    trace->lines.count = 0;
+
     replay_seek(replay, ticks.from);
     trace->before = variables_of(replay_block(replay), thread);
     trace->live_before = trace_tally_threads(replay_block(replay)).live;
-    replay_watch(replay, ticks,
-                 (ReplayWatcher){.self = trace,
-                                 .turn = note_turn,
-                                 .access = note_access,
-                                 .bad_access = note_bad_access});
+
+    ReplayWatcher watcher = {
+        .self = trace,
+        .tick = note_tick,
+        .access = note_access,
+        .bad_access = note_bad_access,
+    };
+    replay_watch(replay, ticks, watcher);
     trace->after = variables_of(replay_block(replay), thread);
 }
 
@@ -159,68 +193,93 @@ void trace_free(Trace *trace) {
 }
 
 int trace_threads(const Trace *trace) {
-    SimLanes acted[COUNT_OF(trace->ran)] = {0};
-    for (const TracedAccess *it = trace->accesses.items;
-         it < trace->accesses.items + trace->accesses.count; it++)
-        acted[it->thread / WARP_SIZE] |= 1U << it->thread % WARP_SIZE;
-    const TracedLine *line = line_of(trace, trace->last.op->place);
+    SimLanes accessing[COUNT_OF(trace->ran)] = {0};
+    for (int i = 0; i < trace->accesses.count; i++) {
+        int thread = trace->accesses.items[i].thread;
+        accessing[thread / WARP_SIZE] |= 1U << thread % WARP_SIZE;
+    }
+
+    const SimLanes *counted =
+        trace->accesses.count ? accessing : find_line(trace, trace->last.op->place)->ran;
     int count = 0;
-    for (int i = 0; i < COUNT_OF(acted); i++)
-        count += sim_lane_count(trace->accesses.count ? acted[i] : line->ran[i]);
+    for (int warp = 0; warp < COUNT_OF(accessing); warp++)
+        count += sim_lane_count(counted[warp]);
     return count;
 }
 
-WarpRequest trace_request(const Trace *trace, const TracedAccess *touch) {
-    const TracedAccess *first = touch;
-    const TracedAccess *end = trace->accesses.items + trace->accesses.count;
-    while (first > trace->accesses.items && first[-1].tick == touch->tick)
+WarpRequest trace_request(const Trace *trace, const TracedAccess *access) {
+    const TracedAccess *all = trace->accesses.items;
+    ptrdiff_t first = access - all;
+    while (first > 0 && all[first - 1].tick == access->tick)
         first--;
-    SimAccess access = {.op = touch->op};
-    for (const TracedAccess *it = first; it < end && it->tick == touch->tick; it++) {
-        if (it->follows)
+
+    SimAccess of_warp = {.op = access->op};
+    for (ptrdiff_t i = first; i < trace->accesses.count && all[i].tick == access->tick; i++) {
+        if (all[i].follows)
             continue;
-        int lane = it->thread % WARP_SIZE;
-        access.lanes |= (SimLanes)!it->is_bad << lane;
-        access.regions[lane] = it->region;
-        access.offsets[lane] = (uint32_t)it->offset;
+        int lane = all[i].thread % WARP_SIZE;
+        if (!all[i].is_bad)
+            of_warp.lanes |= 1U << lane;
+        of_warp.regions[lane] = all[i].region;
+        of_warp.offsets[lane] = (uint32_t)all[i].offset;
     }
-    return request_of(&access, touch->region->space);
+    return request_of(&of_warp, access->region->space);
 }
 
-static bool is_the_access(const Replay *replay, const TracedAccess *touch, const Finding *finding,
-                          const FindingLocation *location) {
+// Whether an access is the one that a finding's location describes.
+static bool is_access_at(const Replay *replay, const TracedAccess *traced, const Finding *finding,
+                         const FindingLocation *location) {
+    if (traced->thread != location->thread || traced->op->access != location->access)
+        return false;
+
+    // The finding names a variable, and the trace may name one of the arrays within it.
     const SimRegion *shown = NULL;
     int64_t offset = finding->element.offset;
-    if (finding->element.space == PTX_SPACE_SHARED && !touch->is_bad)
+    if (finding->element.space == PTX_SPACE_SHARED && !traced->is_bad)
         trace_find_shared(replay, finding->element.array, &shown, &offset);
-    const char *array = touch->region ? touch->region->name : NULL;
+    if (traced->offset != offset)
+        return false;
+
+    const char *array = traced->region ? traced->region->name : NULL;
     const char *wanted = shown ? shown->name : finding->element.array;
-    return touch->thread == location->thread && touch->op->access == location->access &&
-           touch->offset == offset &&
-           (array && wanted ? strcmp(array, wanted) == 0 : array == wanted);
+    return array && wanted ? strcmp(array, wanted) == 0 : array == wanted;
+}
+
+// Returns the tick among `ticks` at which a location makes its access, or -1.
+static int find_access(Replay *replay, Ticks ticks, const Finding *finding,
+                       const FindingLocation *location) {
+    Trace trace = {0};
+    trace_record(&trace, replay, ticks, location->thread);
+    int found = -1;
+    for (int i = 0; i < trace.accesses.count && found < 0; i++)
+        if (is_access_at(replay, &trace.accesses.items[i], finding, location))
+            found = trace.accesses.items[i].tick;
+    trace_free(&trace);
+    return found;
 }
 
 int trace_locate(Replay *replay, const Finding *finding, const FindingLocation *location) {
+    // The kinds before a deadlock say how many barriers the block had passed. The others end the
+    // run, so they belong to the last run of their line.
+    bool has_barrier_count = finding->kind < FINDING_DEADLOCK;
     const Outline *outline = replay_outline(replay);
-    int near = outline->ticks - 1;
-    int found = -1;
-    Trace trace = {0};
-    for (int step = 1; step <= outline->statements.count && found < 0; step++) {
+    int nearest = outline->ticks - 1;
+
+    for (int step = 1; step <= outline->statements.count; step++) {
         const Statement *statement = &outline->statements.items[step - 1];
         if (statement->place.line != location->line ||
-            (finding->kind < FINDING_DEADLOCK && statement->after.barriers != finding->barriers))
+            (has_barrier_count && statement->after.barriers != finding->barriers))
             continue;
-        if (!location->access && finding->kind < FINDING_DEADLOCK) // its first run is at fault
-            found = outline_ticks(outline, GRAIN_STATEMENT, step).to - 1;
+
         Ticks ticks = outline_ticks(outline, GRAIN_STATEMENT, step);
-        near = ticks.to - 1;
-        if (!location->access)
-            continue;
-        trace_record(&trace, replay, ticks, location->thread);
-        for (int i = 0; i < trace.accesses.count && found < 0; i++)
-            if (is_the_access(replay, &trace.accesses.items[i], finding, location))
-                found = trace.accesses.items[i].tick;
+        nearest = ticks.to - 1;
+        if (location->access) {
+            int found = find_access(replay, ticks, finding, location);
+            if (found >= 0)
+                return found;
+        } else if (has_barrier_count) {
+            return nearest;
+        }
     }
-    trace_free(&trace);
-    return found < 0 ? near : found;
+    return nearest;
 }

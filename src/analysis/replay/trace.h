@@ -10,22 +10,25 @@
 // One thread's access to one element of global, constant or shared memory.
 typedef struct {
     const SimOp *op;
-    const SimRegion
-        *region; // in shared memory, one of replay_shared's; NULL for a bad address near no array
+    // In shared memory, the region is one of replay_shared's. It is NULL for a bad address that is
+    // near no array.
+    const SimRegion *region;
     int64_t offset;
     uint64_t value; // the value read or written; for an atomic, the old value
     Origin origin;  // for a store to shared memory, where the value came from
     int tick;
     int16_t thread;
-    bool is_bad, is_unset; // out of bounds; a read of shared memory that nothing had written
-    bool follows;          // not the first element of its wide access
-    bool is_copied;        // a load by the chosen thread, whose value a later touch stores
+    bool is_bad;    // it is out of bounds
+    bool is_unset;  // it reads shared memory that nothing had written
+    bool follows;   // it is not the first element of its wide access
+    bool is_copied; // it is a load by the chosen thread, which later stores the value in a tile
 } TracedAccess;
 
+// A source line that ran during the trace.
 typedef struct {
     PtxPlace place;
-    SimLanes ran[SIM_MOST_BLOCK_THREADS / WARP_SIZE];
-    bool does_work; // accesses memory or does flops, rather than only counting and jumping
+    SimLanes ran[SIM_MOST_BLOCK_THREADS / WARP_SIZE]; // the lanes of each warp that ran it
+    bool does_work; // it accesses memory or does flops, rather than only counting and jumping
 } TracedLine;
 
 enum { TRACE_MOST_ACCESSES = 400000 }; // beyond this, only the chosen thread's are kept
@@ -34,11 +37,12 @@ enum { TRACE_MOST_ACCESSES = 400000 }; // beyond this, only the chosen thread's 
 typedef struct {
     ARRAY(TracedAccess) accesses;
     ARRAY(TracedLine) lines;
-    SimLanes ran[SIM_MOST_BLOCK_THREADS / WARP_SIZE];
+    SimLanes ran[SIM_MOST_BLOCK_THREADS / WARP_SIZE]; // the lanes of each warp that ran anything
     LockstepTick last;
-    int thread;
+    int tick;                // the number of `last`
+    int thread;              // the chosen thread
     Variables before, after; // the chosen thread's variables
-    int live_before, tick;
+    int live_before;         // how many threads had not exited at the start
     const Replay *replay;
 } Trace;
 
@@ -51,20 +55,20 @@ void trace_free(Trace *trace);
 // line.
 int trace_threads(const Trace *trace);
 
-// Turns a place in a shared variable into a place in the array that is shown for it, if there is
-// one.
+// Turns an offset in a shared variable into the array that is shown for it and an offset in that.
+// If no array is shown for it, `*region` and `*offset` stay as they are.
 void trace_find_shared(const Replay *replay, const char *variable, const SimRegion **region,
                        int64_t *offset);
 
-static inline Element traced_element(const TracedAccess *touch) {
-    return element_at(touch->region ? touch->region : &(SimRegion){0}, touch->offset,
-                      touch->op->width);
+static inline Element traced_element(const TracedAccess *access) {
+    return element_at(access->region ? access->region : &(SimRegion){0}, access->offset,
+                      access->op->width);
 }
 
-// Returns the warp's request that a touch is part of. The touch must not be a bad access.
-WarpRequest trace_request(const Trace *trace, const TracedAccess *touch);
+// Returns the warp's request that an access is part of. The access must not be a bad one.
+WarpRequest trace_request(const Trace *trace, const TracedAccess *access);
 
-// Returns the tick at which a party to a finding makes its access or reaches its line, or the
+// Returns the tick at which a thread that a finding names makes its access or reaches its line, or the
 // nearest tick that can be found.
 int trace_locate(Replay *replay, const Finding *finding, const FindingLocation *location);
 
