@@ -1,77 +1,112 @@
+// The search follows all of a branch's paths at once. Its frontier is the operations that have been
+// reached but not yet passed. Ranks rise along the flow of control, so if the lowest of the
+// frontier always goes first, the last one left is where all the paths have met.
 #include "analysis/provenance/branch_scope.h"
 
 #include <stdlib.h>
 
-enum { UNSEEN, WAITING, INSIDE };
+enum { OP_UNREACHED, OP_ON_FRONTIER, OP_IN_SCOPE };
+enum { REGISTER_UNWRITTEN, REGISTER_WRITTEN, REGISTER_LISTED };
 
 typedef struct {
-    const SimOp *ops;
-    uint8_t *states;
+    const SimKernel *linked;
+    uint8_t *states; // by operation
     ARRAY(uint32_t) frontier;
-} Walk;
+    bool has_path_out; // some path leaves the function, so the paths never all meet
+} ScopeSearch;
 
-static void reach(Walk *walk, uint32_t pc) {
-    if (walk->states[pc] == UNSEEN)
-        *ARRAY_PUSH(&walk->frontier) = pc;
-    walk->states[pc] = MAX(walk->states[pc], WAITING);
+static void reach(ScopeSearch *search, uint32_t pc) {
+    if (search->states[pc] != OP_UNREACHED)
+        return;
+    search->states[pc] = OP_ON_FRONTIER;
+    *ARRAY_PUSH(&search->frontier) = pc;
 }
 
-// Puts an operation inside the scope, and what may follow it on the frontier. A call comes back.
-static void pass(Walk *walk, uint32_t pc, uint32_t count) {
-    const SimOp *op = &walk->ops[pc];
-    bool leaves = op->control == SIM_JUMP || op->control == SIM_RETURN || op->control == SIM_EXIT ||
-                  op->control == SIM_TRAP;
-    walk->states[pc] = INSIDE;
+// Puts an operation in the scope, and those that may follow it on the frontier. A call counts as an
+// ordinary operation, since it comes back.
+static void pass(ScopeSearch *search, uint32_t pc) {
+    const SimOp *op = &search->linked->ops.items[pc];
+    bool ends_function = op->control == SIM_RETURN || op->control == SIM_EXIT;
+    search->states[pc] = OP_IN_SCOPE;
+    if (ends_function)
+        search->has_path_out = true;
+
     if (op->control == SIM_JUMP)
-        reach(walk, op->target);
-    if ((!leaves || op->guard.bank == SIM_BANK_REGISTERS) && pc + 1 < count)
-        reach(walk, pc + 1);
+        reach(search, op->target);
+    bool leaves = ends_function || op->control == SIM_JUMP || op->control == SIM_TRAP;
+    bool may_fall_through = !leaves || op->guard.bank == SIM_BANK_REGISTERS;
+    if (may_fall_through && pc + 1 < (uint32_t)search->linked->ops.count)
+        reach(search, pc + 1);
 }
 
-static void find_results(const SimKernel *linked, const Walk *walk, int function,
-                         BranchScope *scope) {
-    enum { WRITTEN = 1, LISTED };
+static bool goes_before(const SimOp *ops, uint32_t a, uint32_t b) {
+    return ops[a].rank != ops[b].rank ? ops[a].rank < ops[b].rank : a < b;
+}
+
+// Removes the operation of lowest rank from the frontier, and returns it.
+static uint32_t take_lowest(ScopeSearch *search) {
+    uint32_t *frontier = search->frontier.items;
+    int lowest = 0;
+    for (int i = 1; i < search->frontier.count; i++)
+        if (goes_before(search->linked->ops.items, frontier[i], frontier[lowest]))
+            lowest = i;
+
+    uint32_t pc = frontier[lowest];
+    frontier[lowest] = frontier[--search->frontier.count];
+    return pc;
+}
+
+// Lists an operand as a result of the scope, if it is a register that the scope writes.
+static void note_read_outside(BranchScope *scope, uint8_t *marks, SimSlot slot) {
+    size_t index = slot.offset / sizeof(SimLanes);
+    if (slot.bank == SIM_BANK_REGISTERS && marks[index] == REGISTER_WRITTEN) {
+        marks[index] = REGISTER_LISTED;
+        *ARRAY_PUSH(&scope->results) = slot;
+    }
+}
+
+static void find_results(const ScopeSearch *search, int function, BranchScope *scope) {
+    const SimKernel *linked = search->linked;
     uint8_t *marks = memory_alloc(linked->register_bytes / sizeof(SimLanes), 1);
-    for (int is_inside = 1; is_inside >= 0; is_inside--)
-        for (int pc = 0; pc < linked->ops.count; pc++) {
-            const SimOp *op = &walk->ops[pc];
-            if (op->function != function || (walk->states[pc] == INSIDE) != is_inside)
-                continue;
-            for (int i = 0; i < (is_inside ? op->out_count : op->in_count + 1); i++) {
-                SimSlot slot = is_inside ? op->out[i] : i < op->in_count ? op->in[i] : op->guard;
-                uint8_t *mark =
-                    slot.bank == SIM_BANK_REGISTERS ? &marks[slot.offset / sizeof(SimLanes)] : NULL;
-                if (mark && !is_inside && *mark == WRITTEN)
-                    *ARRAY_PUSH(&scope->results) = slot;
-                if (mark && (is_inside || *mark))
-                    *mark = is_inside ? WRITTEN : LISTED;
-            }
-        }
+
+    for (int pc = 0; pc < linked->ops.count; pc++) {
+        const SimOp *op = &linked->ops.items[pc];
+        if (op->function != function || search->states[pc] != OP_IN_SCOPE)
+            continue;
+        for (int i = 0; i < op->out_count; i++)
+            if (op->out[i].bank == SIM_BANK_REGISTERS)
+                marks[op->out[i].offset / sizeof(SimLanes)] = REGISTER_WRITTEN;
+    }
+
+    for (int pc = 0; pc < linked->ops.count; pc++) {
+        const SimOp *op = &linked->ops.items[pc];
+        if (op->function != function || search->states[pc] == OP_IN_SCOPE)
+            continue;
+        for (int i = 0; i < op->in_count; i++)
+            note_read_outside(scope, marks, op->in[i]);
+        note_read_outside(scope, marks, op->guard);
+    }
     free(marks);
 }
 
-// Ranks rise along the flow of control. So if the lowest of the frontier always goes first, the
-// last one left is where all the paths have met.
 BranchScope *branch_scope_find(const SimKernel *linked, const SimOp *branch) {
+    ScopeSearch search = {.linked = linked, .states = memory_alloc((size_t)linked->ops.count, 1)};
+    pass(&search, (uint32_t)(branch - linked->ops.items));
+    while (search.frontier.count > (search.has_path_out ? 0 : 1))
+        pass(&search, take_lowest(&search));
+
     BranchScope *scope = memory_alloc(1, sizeof *scope);
-    Walk walk = {.ops = linked->ops.items, .states = memory_alloc((size_t)linked->ops.count, 1)};
-    pass(&walk, (uint32_t)(branch - walk.ops), (uint32_t)linked->ops.count);
-    bool has_left = branch->control == SIM_RETURN || branch->control == SIM_EXIT;
-    while (walk.frontier.count > !has_left) {
-        uint32_t *lowest = walk.frontier.items;
-        for (uint32_t *it = lowest; it < walk.frontier.items + walk.frontier.count; it++)
-            if (walk.ops[*it].rank != walk.ops[*lowest].rank
-                    ? walk.ops[*it].rank < walk.ops[*lowest].rank
-                    : *it < *lowest)
-                lowest = it;
-        uint32_t pc = *lowest;
-        *lowest = walk.frontier.items[--walk.frontier.count];
-        has_left |= walk.ops[pc].control == SIM_RETURN || walk.ops[pc].control == SIM_EXIT;
-        pass(&walk, pc, (uint32_t)linked->ops.count);
-    }
-    scope->join = walk.frontier.count ? &walk.ops[*walk.frontier.items] : NULL;
-    find_results(linked, &walk, branch->function, scope);
-    free(walk.frontier.items);
-    free(walk.states);
+    if (search.frontier.count)
+        scope->join = &linked->ops.items[search.frontier.items[0]];
+    find_results(&search, branch->function, scope);
+
+    free(search.frontier.items);
+    free(search.states);
     return scope;
+}
+
+void branch_scope_free(BranchScope *scope) {
+    if (scope)
+        free(scope->results.items);
+    free(scope);
 }

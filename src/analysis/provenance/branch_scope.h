@@ -1,4 +1,5 @@
-// The part of a function that a branch controls: all that runs before its paths join again.
+// Finds the part of a function that a branch controls: all that runs before its paths join again.
+// The caller frees a BranchScope.
 #pragma once
 
 #include "sim/kernel.h"
@@ -8,5 +9,8 @@ typedef struct {
     ARRAY(SimSlot) results; // registers that are written in the scope, and read outside it
 } BranchScope;
 
-// The caller frees the scope and its results.
+// `branch` may be any operation that has a guard.
 BranchScope *branch_scope_find(const SimKernel *linked, const SimOp *branch);
+
+// `scope` may be NULL.
+void branch_scope_free(BranchScope *scope);

@@ -15,12 +15,14 @@ typedef struct {
     int count;     // of the cells that have columns
 } FlowTrack;
 
+// One track's cells, after one step of the block.
 typedef struct {
     int track;
-    Word label; // such as "gap=4" or "from in[]"
-    bool follows_barrier, is_by_shuffles;
-    bool is_start; // its values come from outside the flow
-    SimLanes working[SIM_MOST_BLOCK_THREADS / WARP_SIZE];
+    Word label;           // such as "gap=4" or "from in[]"
+    bool follows_barrier; // a barrier lies between it and the row above
+    bool is_by_shuffles;
+    bool is_start;                                        // its values come from outside the flow
+    SimLanes working[SIM_MOST_BLOCK_THREADS / WARP_SIZE]; // the threads that made its events
     int *cells;          // by column: the event that gave the cell its value, or -1
     ARRAY(int) compares; // the events of comparisons that led to no store
 } FlowRow;
@@ -34,7 +36,9 @@ typedef struct {
 typedef struct {
     FlowEvents record;
     FlowTrack tracks[FLOW_MOST_TRACKS];
-    int track_count, width, threads;
+    int track_count;
+    int width;   // the columns of the widest track
+    int threads; // in the block
     ARRAY(FlowRow) rows;
     FlowSpot *spots; // by event
     bool is_cut;     // the block has more rows or columns
@@ -52,16 +56,17 @@ static inline const FlowEvent *flow_event(const Flow *flow, int event) {
     return &flow->record.events.items[event];
 }
 
+// Returns the first of an event's `link_count` links.
 static inline const EventLink *flow_links(const Flow *flow, int event) {
     return &flow->record.links.items[flow_event(flow, event)->first_link];
 }
 
-// Returns the last row above `row` in which the source of a link is still in its cell, or -1.
+// Returns the last row above `row` in which the event `source` is still in its cell, or -1.
 int flow_source_row(const Flow *flow, int row, int source);
 
-// Returns the event of a cell's `nth` value, as for graph_find_store; with `nth` 0, that of its
-// input. For a cell that has no row, it is the nearest event behind it that has. -1 if there is
-// none.
+// Returns the event of a cell's `nth` value, counted from 1, or of its last if it has fewer. With
+// `nth` 0 it is the event of its input. For a cell that has no row, it is the nearest event behind
+// it that has. -1 if there is none.
 int flow_find(const Flow *flow, const char *name, int64_t index, int nth);
 
 // Returns a flag for each event: whether its value flows into this one. The caller frees them.

@@ -7,13 +7,15 @@
 
 enum { MOMENT_MOST_VARIABLES = 12, FLOW_MOST_BARRIERS = 256 };
 
+typedef struct {
+    const char *name;
+    int64_t value;
+    bool is_uniform; // the first and the last thread that ran the instruction agree on it
+} MomentVariable;
+
 // The whole-number variables at some instruction, which may tell one phase from the next.
 typedef struct {
-    struct {
-        const char *name;
-        int64_t value;
-        bool is_uniform; // the threads that were compared agree on it
-    } variables[MOMENT_MOST_VARIABLES];
+    MomentVariable variables[MOMENT_MOST_VARIABLES];
     int count;
 } Moment;
 
@@ -24,6 +26,7 @@ typedef enum {
     EVENT_COMPARE, // two cells are compared, and then neither is written
 } EventKind;
 
+// Leads from an event to an earlier one that it depends on.
 typedef struct {
     int event;
     bool is_compared; // its value was looked at, but did not flow on
@@ -34,16 +37,18 @@ typedef struct {
     const char *variable; // NULL for a cell of memory, which `node` names
     NodeId node;
     double value;
-    bool is_unchanged; // for a shuffle
-    int thread, barriers, moment;
+    bool is_unchanged; // for a shuffle: the variable kept its value
+    int thread;
+    int barriers; // how many the block had passed
+    int moment;   // its index in `moments`; an input has none
     const SimOp *op;
-    int first_link, link_count;
+    int first_link, link_count; // its part of `links`
 } FlowEvent;
 
 typedef struct {
     ValueGraph graph;
     SharedArrays shared;
-    ARRAY(FlowEvent) events; // a link leads to an earlier one
+    ARRAY(FlowEvent) events; // in the order in which they were recorded
     ARRAY(EventLink) links;
     ARRAY(Moment) moments;
 } FlowEvents;

@@ -1,3 +1,8 @@
+// A formula is the tree of computed nodes behind a value, written with C's operators. Its leaves
+// are numbers: the values that came from memory, from other lanes, or from other lines.
+//
+// A long sum would not fit on a line, so it is first split into terms, of which a view shows as
+// many as it has room for. Each term is then spelt as deeply as fits in its own room.
 #include "analysis/provenance/formula.h"
 
 #include "sim/ptx/mangling.h"
@@ -6,185 +11,258 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { DEEPEST = 12, MOST_ARGUMENTS = 2, LONGEST_FUNCTION = 16384 };
+enum {
+    DEEPEST_TERM = 12,          // operators within operators
+    MOST_LIBRARY_NODES = 16384, // the nodes that one call of a library function may span
+};
 
-// How tightly an operator binds. An operand that binds less tightly gets parentheses.
-enum { BITWISE, SUM, PRODUCT, TIGHTEST };
+// How tightly an operator binds. An operand that binds less tightly gets parentheses. TIGHTEST is
+// the precedence of a number or a call.
+typedef enum { LOOSEST, SUM, PRODUCT, TIGHTEST } Precedence;
 
-static const struct {
+typedef struct {
     PtxOpcode opcode;
-    int binding;
-    const char *symbol; // an operator, or the name of a function
-} operators[] = {
+    Precedence precedence;
+    const char *symbol; // an operator, or with TIGHTEST the name of a function
+} Notation;
+
+static const Notation notations[] = {
     {PTX_ADD, SUM, " + "},        {PTX_SUB, SUM, " - "},          {PTX_MUL, PRODUCT, "*"},
-    {PTX_DIV, PRODUCT, "/"},      {PTX_REM, PRODUCT, " % "},      {PTX_AND, BITWISE, " & "},
-    {PTX_OR, BITWISE, " | "},     {PTX_XOR, BITWISE, " ^ "},      {PTX_SHL, BITWISE, " << "},
-    {PTX_SHR, BITWISE, " >> "},   {PTX_MIN, TIGHTEST, "min"},     {PTX_MAX, TIGHTEST, "max"},
+    {PTX_DIV, PRODUCT, "/"},      {PTX_REM, PRODUCT, " % "},      {PTX_AND, LOOSEST, " & "},
+    {PTX_OR, LOOSEST, " | "},     {PTX_XOR, LOOSEST, " ^ "},      {PTX_SHL, LOOSEST, " << "},
+    {PTX_SHR, LOOSEST, " >> "},   {PTX_MIN, TIGHTEST, "min"},     {PTX_MAX, TIGHTEST, "max"},
     {PTX_SQRT, TIGHTEST, "sqrt"}, {PTX_RSQRT, TIGHTEST, "rsqrt"}, {PTX_ABS, TIGHTEST, "abs"},
     {PTX_NEG, TIGHTEST, "-"},     {PTX_RCP, TIGHTEST, "1/"},
 };
 
-PtxOpcode formula_opcode(const ValueGraph *graph, NodeId id) {
-    if (graph_node(graph, id)->kind != NODE_COMPUTED)
-        return PTX_UNKNOWN_OPCODE;
-    const SimOp *op = graph_op(graph, id);
-    PtxOpcode opcode = op->source->opcode;
-    PtxModifiers how = op->source->modifiers;
-    if (op->access == SIM_ATOMIC)
-        return how & PTX_MOD(ADD)   ? PTX_ADD
-               : how & PTX_MOD(MIN) ? PTX_MIN
-               : how & PTX_MOD(MAX) ? PTX_MAX
-                                    : PTX_UNKNOWN_OPCODE;
-    // A library function such as fmaxf or __fadd_rn is one instruction, and a few moves.
-    const PtxFunction *function = &graph->linked->module->functions.items[op->function];
-    int steps = 0;
-    for (int i = 0; function->is_library && i < function->code.count; i++) {
-        PtxOpcode other = function->code.items[i].opcode;
-        steps += other != PTX_LD && other != PTX_ST && other != PTX_MOV && other != PTX_RET &&
-                 other != PTX_BRA && other != PTX_CVTA && other != PTX_CALL;
-    }
-    bool is_packed = ptx_type_item(op->source->type) != op->source->type;
-    return steps > 1 || is_packed || how & PTX_MOD(HI) ? PTX_UNKNOWN_OPCODE : opcode;
+static const Notation *notation_of(PtxOpcode opcode) {
+    for (int i = 0; i < COUNT_OF(notations); i++)
+        if (notations[i].opcode == opcode)
+            return &notations[i];
+    return NULL;
 }
 
+// Says how much of a node's tree to spell out. The rest is given by its values.
+typedef struct {
+    const ValueGraph *graph;
+    NodeId known;   // nodes up to this one are given by their values
+    int depth;      // how many more levels of operators may be spelt
+    PtxPlace place; // the line whose arithmetic is spelt
+    bool is_in_sum; // until it is, a sum on another line is spelt too
+} Speller;
+
+static bool is_multiply_add(PtxOpcode opcode) {
+    return opcode == PTX_FMA || opcode == PTX_MAD;
+}
+
+static bool is_constant_zero(const Node *node) {
+    return node->kind == NODE_CONSTANT && node->value == 0;
+}
+
+// Looks through the choices that picked a value. A chosen constant stays as it is, since only that
+// node has the number.
 static NodeId past_choices(const ValueGraph *graph, NodeId id) {
     while (graph_node(graph, id)->kind == NODE_CHOSEN && graph_node(graph, id)->from[0])
         id = graph_node(graph, id)->from[0];
     return id;
 }
 
+// Returns a node's value. A shuffled value that has none of its own has that of its source.
 static double value_of(const ValueGraph *graph, NodeId id) {
     while (isnan(graph_node(graph, id)->value) && graph_node(graph, id)->kind == NODE_SHUFFLE)
         id = graph_node(graph, id)->from[0];
     return graph_node(graph, id)->value;
 }
 
-typedef struct {
-    const ValueGraph *graph;
-    NodeId known;
-    PtxPlace
-        place; // of the whole. What other lines computed is given by its value, unless it is a sum.
-    bool is_in_sum;
-} Speller;
-
-static PtxOpcode opcode_to_spell(Speller speller, NodeId id) {
-    return id > speller.known ? formula_opcode(speller.graph, id) : PTX_UNKNOWN_OPCODE;
+static Text parenthesized_if(bool is_needed, Text text) {
+    return is_needed ? text_format("(%s)", text.s) : text;
 }
 
-static Text spell(Speller speller, NodeId id, int binding, int depth);
+// Returns a node's text, as an operand that must bind at least as tightly as `least`.
+static Text spell(Speller speller, NodeId id, Precedence least);
 
-static Text spell_product(Speller speller, const Node *node, int depth) {
-    return text_format("%s*%s", spell(speller, node->from[0], PRODUCT, depth).s,
-                       spell(speller, node->from[1], TIGHTEST, depth).s);
+// A negative number binds only like a difference.
+static Text spell_value(const ValueGraph *graph, NodeId id, Precedence least) {
+    NodeKind kind = graph_node(graph, id)->kind;
+    double value = value_of(graph, id);
+    bool is_unknown = kind == NODE_UNSET || kind == NODE_STRAY;
+    return parenthesized_if(value < 0 && least > SUM,
+                            text_format("%s", is_unknown ? "?" : text_value(value).s));
 }
 
-// Finds the values that were given to a library function, behind one that it computed. Returns how
-// many there are, or more than MOST_ARGUMENTS if they are too many or too far back.
-static int find_arguments(const ValueGraph *graph, NodeId result, NodeId *arguments) {
-    bool is_reached[LONGEST_FUNCTION] = {true};
-    int count = 0;
-    int function = graph_op(graph, result)->function;
-    for (NodeId id = result; id >= FIRST_NODE && result - id < LONGEST_FUNCTION; id--)
+// Spells the product of a multiply-add's first two operands.
+static Text spell_product(Speller speller, const Node *node) {
+    return text_format("%s*%s", spell(speller, node->from[0], PRODUCT).s,
+                       spell(speller, node->from[1], TIGHTEST).s);
+}
+
+static Text spell_with_notation(Speller speller, const Node *node, const Notation *notation) {
+    bool is_call = notation->precedence == TIGHTEST;
+    Text left = spell(speller, node->from[0], is_call ? LOOSEST : MAX(notation->precedence, SUM));
+    Text right = {0};
+    if (node->from[1])
+        right = spell(speller, node->from[1], is_call ? LOOSEST : notation->precedence + 1);
+
+    if (is_call)
+        return text_format("%s(%s%s%s)", notation->symbol, left.s, *right.s ? ", " : "", right.s);
+    return text_format("%s%s%s", left.s, notation->symbol, right.s);
+}
+
+// Whether a node was computed by the same call of a library function as `result` was.
+static bool is_in_same_call(const ValueGraph *graph, NodeId id, NodeId result) {
+    const SimOp *op = graph_op(graph, id);
+    return graph_node(graph, id)->kind == NODE_COMPUTED &&
+           op->function == graph_op(graph, result)->function &&
+           ptx_same_place(op->place, graph_op(graph, result)->place);
+}
+
+// Walks back from a library function's result, to find the one value that went into the call.
+// Returns NO_NODE if there are none or several, or if the call is too long.
+static NodeId find_sole_argument(const ValueGraph *graph, NodeId result) {
+    bool is_reached[MOST_LIBRARY_NODES] = {true}; // by a node's distance from the result
+    NodeId argument = NO_NODE;
+    for (NodeId id = result; id >= FIRST_NODE && result - id < MOST_LIBRARY_NODES; id--)
         for (int i = 0; is_reached[result - id] && i < NODE_OPERANDS; i++) {
             NodeId from = graph_node(graph, id)->from[i];
-            const Node *node = graph_node(graph, from);
-            bool is_inside =
-                node->kind == NODE_COMPUTED && graph_op(graph, from)->function == function &&
-                ptx_same_place(graph_op(graph, from)->place, graph_op(graph, result)->place);
-            if (is_inside && result - from >= LONGEST_FUNCTION)
-                return MOST_ARGUMENTS + 1;
-            if (is_inside)
-                is_reached[result - from] = true;
-            if (from < FIRST_NODE || is_inside || node->kind == NODE_CONSTANT ||
-                (count && arguments[0] == from) || (count > 1 && arguments[1] == from))
+            if (from < FIRST_NODE || graph_node(graph, from)->kind == NODE_CONSTANT)
                 continue;
-            if (count == MOST_ARGUMENTS)
-                return count + 1;
-            arguments[count++] = from;
+
+            bool is_inside = is_in_same_call(graph, from, result);
+            if (is_inside && result - from < MOST_LIBRARY_NODES)
+                is_reached[result - from] = true;
+            else if (is_inside || (argument && argument != from))
+                return NO_NODE;
+            else
+                argument = from;
         }
-    return count;
+    return argument;
 }
 
 // Spells a cast to a whole number, or a library function of one argument such as expf. Constant
-// arguments have no nodes, so a function of more could not be spelt truly.
-static bool spell_call(Speller speller, NodeId id, int depth, Text *text) {
-    const SimOp *op = graph_op(speller.graph, id);
-    const PtxFunction *function = &speller.graph->linked->module->functions.items[op->function];
-    NodeId arguments[MOST_ARGUMENTS] = {graph_node(speller.graph, id)->from[0]};
-    Text name = function->is_library ? ptx_source_name(function->name) : text_format("int");
-    const char *plain =
-        name.s + (strncmp(name.s, "__nv_", strlen("__nv_")) == 0 ? strlen("__nv_") : 0);
-    bool is_known =
-        function->is_library
-            ? function->param_count == 1 && find_arguments(speller.graph, id, arguments) == 1
-            : op->source->opcode == PTX_CVT && !ptx_type_is_float(op->source->type);
-    if (is_known)
-        *text = text_format("%.30s(%s)", plain, spell(speller, arguments[0], BITWISE, depth - 1).s);
-    return is_known;
+// arguments have no nodes, so a function of more could not be spelt truly. The text is empty if the
+// node is neither.
+static Text spell_cast_or_call(Speller speller, NodeId id) {
+    const ValueGraph *graph = speller.graph;
+    const SimOp *op = graph_op(graph, id);
+    const PtxFunction *function = &graph->linked->module->functions.items[op->function];
+    if (!function->is_library) {
+        if (op->source->opcode != PTX_CVT || ptx_type_is_float(op->source->type))
+            return (Text){0};
+        return text_format("int(%s)", spell(speller, graph_node(graph, id)->from[0], LOOSEST).s);
+    }
+
+    NodeId argument = function->param_count == 1 ? find_sole_argument(graph, id) : NO_NODE;
+    if (!argument)
+        return (Text){0};
+    static const char prefix[] = "__nv_";
+    Text name = ptx_source_name(function->name);
+    size_t skipped = strncmp(name.s, prefix, strlen(prefix)) == 0 ? strlen(prefix) : 0;
+    return text_format("%.30s(%s)", name.s + skipped, spell(speller, argument, LOOSEST).s);
 }
 
-// Gives just the value, if the expression is too deep or has no notation.
-static Text spell(Speller speller, NodeId id, int binding, int depth) {
+// Spells a computed node's operation, or gives its value if there is no notation for that.
+static Text spell_operation(Speller speller, NodeId id, Precedence least) {
+    const Node *node = graph_node(speller.graph, id);
+    PtxOpcode opcode = graph_opcode(speller.graph, id);
+    speller.depth--;
+
+    // The zero that a sum starts from is left out.
+    if (opcode == PTX_ADD && is_constant_zero(graph_node(speller.graph, node->from[0])))
+        return spell(speller, node->from[1], least);
+
+    if (is_multiply_add(opcode))
+        return parenthesized_if(SUM < least, text_format("%s + %s", spell_product(speller, node).s,
+                                                         spell(speller, node->from[2], PRODUCT).s));
+
+    const Notation *notation = notation_of(opcode);
+    if (notation)
+        return parenthesized_if(notation->precedence < least,
+                                spell_with_notation(speller, node, notation));
+
+    Text call = {0};
+    if (opcode == PTX_UNKNOWN_OPCODE || opcode == PTX_CVT)
+        call = spell_cast_or_call(speller, id);
+    return *call.s ? call : spell_value(speller.graph, id, least);
+}
+
+static Text spell(Speller speller, NodeId id, Precedence least) {
     const ValueGraph *graph = speller.graph;
     id = past_choices(graph, id);
-    const Node *node = graph_node(graph, id);
-    PtxOpcode opcode = opcode_to_spell(speller, id);
-    bool is_computed = node->kind == NODE_COMPUTED && id > speller.known,
-         is_elsewhere = is_computed && !ptx_same_place(graph_op(graph, id)->place, speller.place),
-         is_spelt =
-             depth > 0 && is_computed &&
-             (!is_elsewhere || (!speller.is_in_sum && (opcode == PTX_ADD || opcode == PTX_FMA)));
-    opcode = is_spelt ? opcode : PTX_UNKNOWN_OPCODE;
-    if (is_spelt && is_elsewhere)
-        speller = (Speller){.graph = graph,
-                            .known = speller.known,
-                            .place = graph_op(graph, id)->place,
-                            .is_in_sum = true};
-    const Node *first = graph_node(graph, node->from[0]);
-    if (opcode == PTX_ADD && first->kind == NODE_CONSTANT && first->value == 0) // a sum's start
-        return spell(speller, node->from[1], binding, depth - 1);
-    double value = value_of(graph, id);
-    Text text = text_format(
-        "%s", node->kind == NODE_UNSET || node->kind == NODE_STRAY ? "?" : text_value(value).s);
-    if (is_spelt && (opcode == PTX_UNKNOWN_OPCODE || opcode == PTX_CVT) &&
-        spell_call(speller, id, depth, &text))
-        return text;
-    int own = value < 0 ? SUM : TIGHTEST;
-    if (opcode == PTX_FMA || opcode == PTX_MAD) {
-        own = SUM;
-        text = text_format("%s + %s", spell_product(speller, node, depth - 1).s,
-                           spell(speller, node->from[2], PRODUCT, depth - 1).s);
+    if (speller.depth <= 0 || id <= speller.known || graph_node(graph, id)->kind != NODE_COMPUTED)
+        return spell_value(graph, id, least);
+
+    PtxPlace place = graph_op(graph, id)->place;
+    if (!ptx_same_place(place, speller.place)) {
+        PtxOpcode opcode = graph_opcode(graph, id);
+        if (speller.is_in_sum || (opcode != PTX_ADD && opcode != PTX_FMA))
+            return spell_value(graph, id, least);
+        speller.place = place;
+        speller.is_in_sum = true;
     }
-    for (int i = 0; i < COUNT_OF(operators); i++) {
-        if (operators[i].opcode != opcode)
-            continue;
-        own = operators[i].binding;
-        Text left =
-            spell(speller, node->from[0], own == TIGHTEST ? BITWISE : MAX(own, SUM), depth - 1);
-        Text right = node->from[1] ? spell(speller, node->from[1],
-                                           own == TIGHTEST ? BITWISE : own + 1, depth - 1)
-                                   : (Text){0};
-        text = own == TIGHTEST ? text_format("%s(%s%s%s)", operators[i].symbol, left.s,
-                                             *right.s ? ", " : "", right.s)
-                               : text_format("%s%s%s", left.s, operators[i].symbol, right.s);
-    }
-    return own < binding ? text_format("(%s)", text.s) : text;
+    return spell_operation(speller, id, least);
 }
 
-// One term of a sum: a node, or the product in a multiply-add.
+// One term of a sum.
 typedef struct {
     NodeId id;
-    bool is_product;
-    bool is_number; // another thread computed it, so only its value is shown
-} Term;
+    enum {
+        TERM_NODE,    // It is the node itself.
+        TERM_PRODUCT, // It is the product in the node, which is a multiply-add.
+        TERM_NUMBER,  // It is only the node's value, which some thread added with an atomic.
+    } kind;
+} SumTerm;
 
-// Spells as deeply as a term has room for.
-static void write_term(Speller speller, Term term, bool is_alone, char *out) {
+typedef ARRAY(SumTerm) SumTerms;
+
+// If a node is a cell after an atomic add, returns the addition. Otherwise returns the node.
+static NodeId past_atomic_store(const ValueGraph *graph, NodeId id) {
+    const Node *node = graph_node(graph, id);
+    bool is_atomic_sum = node->kind == NODE_STORE && graph_op(graph, id)->access == SIM_ATOMIC &&
+                         graph_opcode(graph, node->from[0]) == PTX_ADD;
+    return is_atomic_sum ? node->from[0] : id;
+}
+
+// Lists the last term of a sum, and returns the node of the earlier terms, or NO_NODE.
+static NodeId take_last_term(Speller speller, NodeId sum, SumTerms *terms) {
+    const Node *node = graph_node(speller.graph, sum);
+    PtxOpcode opcode = sum > speller.known ? graph_opcode(speller.graph, sum) : PTX_UNKNOWN_OPCODE;
+    if (opcode == PTX_ADD) {
+        bool is_atomic = graph_op(speller.graph, sum)->access == SIM_ATOMIC && node->from[1];
+        *ARRAY_PUSH(terms) =
+            (SumTerm){.id = node->from[1], .kind = is_atomic ? TERM_NUMBER : TERM_NODE};
+        return node->from[0];
+    }
+    if (is_multiply_add(opcode)) {
+        *ARRAY_PUSH(terms) = (SumTerm){.id = sum, .kind = TERM_PRODUCT};
+        return node->from[2];
+    }
+    if (!is_constant_zero(node))
+        *ARRAY_PUSH(terms) = (SumTerm){.id = sum, .kind = TERM_NODE};
+    return NO_NODE;
+}
+
+// A running sum leans to the left, so its terms are listed last to first. The total that an atomic
+// adds to is itself a sum, whose terms are listed too. The caller frees the list.
+static SumTerms list_terms(Speller speller, NodeId root, bool is_atomic) {
+    SumTerms terms = {0};
+    for (NodeId rest = root; rest;) {
+        rest = past_choices(speller.graph, rest);
+        if (is_atomic)
+            rest = past_atomic_store(speller.graph, rest);
+        rest = take_last_term(speller, rest, &terms);
+    }
+    return terms;
+}
+
+// Spells a term ever more deeply, for as long as it grows and still fits.
+static void write_term(Speller speller, SumTerm term, char out[FORMULA_TERM_BYTES]) {
+    int deepest = term.kind == TERM_NUMBER ? 0 : DEEPEST_TERM;
+    Precedence least = speller.is_in_sum ? PRODUCT : LOOSEST;
     Text text = {0};
-    for (int depth = 0; depth <= (term.is_number ? 0 : DEEPEST); depth++) {
-        Text deeper = term.is_product
-                          ? spell_product(speller, graph_node(speller.graph, term.id), depth)
-                          : spell(speller, term.id, is_alone ? BITWISE : PRODUCT, depth);
+    for (speller.depth = 0; speller.depth <= deepest; speller.depth++) {
+        Text deeper = term.kind == TERM_PRODUCT
+                          ? spell_product(speller, graph_node(speller.graph, term.id))
+                          : spell(speller, term.id, least);
         if (strlen(deeper.s) >= FORMULA_TERM_BYTES || strcmp(deeper.s, text.s) == 0)
             break;
         text = deeper;
@@ -192,58 +270,37 @@ static void write_term(Speller speller, Term term, bool is_alone, char *out) {
     snprintf(out, FORMULA_TERM_BYTES, "%.*s", FORMULA_TERM_BYTES - 1, text.s);
 }
 
-// The total that an atomic adds to is a sum in its turn, so its terms are listed too.
-static NodeId past_atomic(const ValueGraph *graph, NodeId id) {
-    const Node *node = graph_node(graph, id);
-    return node->kind == NODE_STORE && graph_op(graph, id)->access == SIM_ATOMIC &&
-                   formula_opcode(graph, node->from[0]) == PTX_ADD
-               ? node->from[0]
-               : id;
+static bool is_bare_number(const char *text) {
+    char *end;
+    (void)strtod(text, &end);
+    return !*end;
 }
 
 Formula formula_of(const ValueGraph *graph, NodeId id, NodeId known) {
     NodeId root = graph_original(graph, id);
-    bool is_computed = root > known && graph_node(graph, root)->kind == NODE_COMPUTED;
-    Formula formula = {.place = graph_op(graph, is_computed ? root : id)->place};
-    if (!is_computed)
-        return formula;
-    Speller speller = {.graph = graph, .known = known, .place = formula.place};
-    // A running sum leans to the left, so its terms are found last to first.
-    ARRAY(Term) terms = {0};
-    bool is_atomic = graph_op(graph, root)->access == SIM_ATOMIC;
-    for (NodeId rest = root; rest;) {
-        rest = past_choices(graph, rest);
-        rest = is_atomic ? past_atomic(graph, rest) : rest;
-        const Node *node = graph_node(graph, rest);
-        PtxOpcode opcode = opcode_to_spell(speller, rest);
-        bool is_fused = opcode == PTX_FMA || opcode == PTX_MAD;
-        if (opcode == PTX_ADD && graph_op(graph, rest)->access == SIM_ATOMIC && node->from[1])
-            *ARRAY_PUSH(&terms) = (Term){.id = node->from[1], .is_number = true};
-        else if (opcode == PTX_ADD || is_fused)
-            *ARRAY_PUSH(&terms) =
-                (Term){.id = is_fused ? rest : node->from[1], .is_product = is_fused};
-        else if (node->kind != NODE_CONSTANT || node->value != 0)
-            *ARRAY_PUSH(&terms) = (Term){.id = rest};
-        rest = opcode == PTX_ADD ? node->from[0] : is_fused ? node->from[2] : NO_NODE;
-    }
-    formula.count = terms.count;
-    formula.is_atomic = is_atomic;
+    if (root <= known || graph_node(graph, root)->kind != NODE_COMPUTED)
+        return (Formula){.place = graph_op(graph, id)->place};
+
+    const SimOp *op = graph_op(graph, root);
+    Formula formula = {.is_atomic = op->access == SIM_ATOMIC, .place = op->place};
+    Speller speller = {.graph = graph, .known = known, .place = op->place};
+    SumTerms terms = list_terms(speller, root, formula.is_atomic);
     speller.is_in_sum = terms.count > 1;
     for (int i = 0; i < MIN(terms.count, FORMULA_MOST_TERMS); i++)
-        write_term(speller, terms.items[terms.count - 1 - i], terms.count == 1, formula.terms[i]);
-    char *end;
-    if (terms.count == 1 && (strtod(formula.terms[0], &end), !*end)) // a bare number says nothing
-        formula.count = 0;
+        write_term(speller, terms.items[terms.count - 1 - i], formula.terms[i]);
+
+    bool says_nothing = terms.count == 1 && is_bare_number(formula.terms[0]);
+    formula.count = says_nothing ? 0 : terms.count;
     free(terms.items);
     return formula;
 }
 
 Text formula_text(const Formula *formula, int count) {
+    int shown = MIN(MIN(count, formula->count), FORMULA_MOST_TERMS);
     Text text = {0};
-    count = MIN(MIN(count, formula->count), FORMULA_MOST_TERMS);
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < shown; i++)
         text_append(&text, "%s%s", i ? " + " : "", formula->terms[i]);
-    if (count < formula->count)
-        text_append(&text, "%s…", count ? " + " : "");
+    if (shown < formula->count)
+        text_append(&text, "%s…", shown ? " + " : "");
     return text;
 }

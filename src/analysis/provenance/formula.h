@@ -1,5 +1,5 @@
 // Spells out how a value was computed, with its numbers: "2*5 + 1*3". The numbers are the values
-// that the thread read from memory or got from another lane.
+// that the thread read from memory or got from another lane. A Formula owns no memory.
 #pragma once
 
 #include "analysis/provenance/graph.h"
@@ -8,7 +8,7 @@ enum { FORMULA_MOST_TERMS = 32, FORMULA_TERM_BYTES = 96 };
 
 // A sum of terms. Anything that is not a sum has one term.
 typedef struct {
-    char terms[FORMULA_MOST_TERMS][FORMULA_TERM_BYTES]; // the first of them
+    char terms[FORMULA_MOST_TERMS][FORMULA_TERM_BYTES]; // the first terms, spelt out
     int count;      // of all the terms; 0 if there is nothing to spell out
     bool is_atomic; // the terms are an earlier value, and what atomics added to it
     PtxPlace place; // of the arithmetic, or of the store if there is none
@@ -20,7 +20,3 @@ Formula formula_of(const ValueGraph *graph, NodeId id, NodeId known);
 
 // Joins the first `count` terms, with an ellipsis for any others.
 Text formula_text(const Formula *formula, int count);
-
-// A computed node's operation. An atomic gives the one that it applies. The inside of a library
-// function such as expf gives PTX_UNKNOWN_OPCODE.
-PtxOpcode formula_opcode(const ValueGraph *graph, NodeId id);

@@ -1,72 +1,91 @@
+// A node's operands always have lower numbers than it has, so a slice takes one pass over the
+// nodes: downwards from the root, or upwards from the inputs. An operand shares the role of the
+// node that it went into, and a chooser has at most the role of choosing.
 #include "analysis/provenance/slice.h"
 
-#include "analysis/provenance/formula.h"
-
 #include <stdlib.h>
+
+enum { MANY_USES = 2 }; // Uses are counted no further than this.
 
 static void raise_role(uint8_t *roles, NodeId id, uint8_t role) {
     roles[id] = MAX(roles[id], role);
 }
 
-static Fold fold_by(const ValueGraph *graph, NodeId id) {
-    const Node *node = graph_node(graph, id);
-    if (node->kind == NODE_JOIN || node->kind == NODE_STRAY || node->kind == NODE_PACKED ||
-        node->kind == NODE_UNSET)
-        return FOLD_OTHER;
-    if (node->kind != NODE_COMPUTED)
-        return FOLD_COPY;
-    PtxOpcode opcode = formula_opcode(graph, id);
-    return opcode == PTX_ADD   ? FOLD_SUM
-           : opcode == PTX_MAX ? FOLD_MAX
-           : opcode == PTX_MIN ? FOLD_MIN
-                               : FOLD_OTHER;
+// Returns the fold that one node would be, taken alone.
+static Fold fold_of_node(const ValueGraph *graph, NodeId id) {
+    switch (graph_node(graph, id)->kind) {
+    case NODE_JOIN:
+    case NODE_STRAY:
+    case NODE_PACKED:
+    case NODE_UNSET: return FOLD_OTHER;
+    case NODE_COMPUTED: break;
+    default: return FOLD_COPY;
+    }
+
+    switch (graph_opcode(graph, id)) {
+    case PTX_ADD: return FOLD_SUM;
+    case PTX_MAX: return FOLD_MAX;
+    case PTX_MIN: return FOLD_MIN;
+    default: return FOLD_OTHER;
+    }
 }
 
-// A fold has one operation. In a sum, each input counts once, and each constant is zero.
-static Fold find_fold(const ValueGraph *graph, const Slice *slice) {
-    uint8_t *uses = memory_alloc(slice->root + 1, 1);
+static Fold combine_folds(Fold a, Fold b) {
+    if (a == FOLD_COPY)
+        return b;
+    return b == FOLD_COPY || b == a ? a : FOLD_OTHER;
+}
+
+// A fold has one operation, and no constants but zero. In a sum, each input also counts only once.
+static Fold find_fold(const ValueGraph *graph, NodeId root) {
+    uint8_t *uses = memory_alloc(root + 1, 1); // by node: how often it flows into the root
+    uses[root] = 1;
     Fold fold = FOLD_COPY;
-    bool repeats = false, has_constant = false;
-    uses[slice->root] = 1;
-    for (NodeId id = slice->root; id >= FIRST_NODE && fold != FOLD_OTHER; id--) {
-        const Node *node = graph_node(graph, id);
+    bool repeats_input = false;
+
+    for (NodeId id = root; id >= FIRST_NODE && fold != FOLD_OTHER; id--) {
         if (!uses[id])
             continue;
-        Fold own = fold_by(graph, id);
-        fold = own == FOLD_COPY ? fold : fold == FOLD_COPY || fold == own ? own : FOLD_OTHER;
-        repeats |= node->kind == NODE_INPUT && uses[id] > 1;
-        has_constant |= node->kind != NODE_INPUT && !node->from[0] && node->value != 0;
+        const Node *node = graph_node(graph, id);
+        bool is_nonzero_constant = node->kind != NODE_INPUT && !node->from[0] && node->value != 0;
+        fold = is_nonzero_constant ? FOLD_OTHER : combine_folds(fold, fold_of_node(graph, id));
+        if (node->kind == NODE_INPUT && uses[id] > 1)
+            repeats_input = true;
         for (int i = 0; i < NODE_OPERANDS; i++)
-            uses[node->from[i]] = (uint8_t)MIN(uses[node->from[i]] + uses[id], 2);
+            uses[node->from[i]] = (uint8_t)MIN(uses[node->from[i]] + uses[id], MANY_USES);
     }
+
     free(uses);
-    return has_constant || (repeats && fold == FOLD_SUM) ? FOLD_OTHER : fold;
+    return fold == FOLD_SUM && repeats_input ? FOLD_OTHER : fold;
 }
 
 Slice slice_backward(const ValueGraph *graph, NodeId root) {
-    Slice slice = {.root = root, .roles = memory_alloc((size_t)graph->nodes.count, 1)};
-    slice.roles[root] = SLICE_FLOWS;
+    uint8_t *roles = memory_alloc((size_t)graph->nodes.count, 1);
+    roles[root] = SLICE_FLOWS;
     for (NodeId id = root; id >= FIRST_NODE; id--) {
+        if (roles[id] == SLICE_NONE)
+            continue;
         const Node *node = graph_node(graph, id);
-        for (int i = 0; slice.roles[id] && i < NODE_OPERANDS; i++)
-            raise_role(slice.roles, node->from[i], slice.roles[id]);
-        raise_role(slice.roles, node->chooser, MIN(slice.roles[id], SLICE_CHOSE));
+        for (int i = 0; i < NODE_OPERANDS; i++)
+            raise_role(roles, node->from[i], roles[id]);
+        raise_role(roles, node->chooser, SLICE_CHOSE);
     }
-    slice.roles[NO_NODE] = SLICE_NONE;
-    slice.fold = find_fold(graph, &slice);
-    return slice;
+    roles[NO_NODE] = SLICE_NONE;
+    return (Slice){.root = root, .roles = roles, .fold = find_fold(graph, root)};
 }
 
 Slice slice_forward(const ValueGraph *graph) {
-    Slice slice = {.roles = memory_alloc((size_t)graph->nodes.count, 1)};
+    uint8_t *roles = memory_alloc((size_t)graph->nodes.count, 1);
     for (NodeId id = FIRST_NODE; id < (NodeId)graph->nodes.count; id++) {
         const Node *node = graph_node(graph, id);
-        slice.roles[id] =
-            node->kind == NODE_INPUT ? SLICE_FLOWS : MIN(slice.roles[node->chooser], SLICE_CHOSE);
+        if (node->kind == NODE_INPUT)
+            roles[id] = SLICE_FLOWS;
+        else if (roles[node->chooser] != SLICE_NONE)
+            roles[id] = SLICE_CHOSE;
         for (int i = 0; i < NODE_OPERANDS; i++)
-            raise_role(slice.roles, id, slice.roles[node->from[i]]);
+            raise_role(roles, id, roles[node->from[i]]);
     }
-    return slice;
+    return (Slice){.roles = roles};
 }
 
 void slice_free(Slice *slice) {

@@ -1,4 +1,5 @@
-// Builds a value graph, by watching every operation of some blocks.
+// Builds a value graph, by watching every operation of some blocks. The caller owns the graph, and
+// a BlockTracer is only lent to a hook.
 #pragma once
 
 #include "analysis/provenance/graph.h"
@@ -7,14 +8,19 @@
 
 typedef struct BlockTracer BlockTracer;
 
+// What to follow. A zeroed job follows everything.
 typedef struct {
     // A bit for each warp whose arithmetic is left out. Their copies are still followed, and those
     // are all that a thread of a tiled kernel needs from the others.
     uint32_t skipped_warps;
-    // If set, only values that depend on this cell get nodes.
+
+    // If a region is given, only values that depend on the cell at this offset in it get nodes.
     const SimRegion *only_region;
     uint32_t only_offset;
-    // Hooks that are called after the graph has been told; any of them may be NULL.
+
+    // Any of these hooks may be NULL. `operation` is called before an operation's nodes are made.
+    // `shuffle` is called after a shuffle's nodes are made, but before its registers have them.
+    // `access` is called after an access's nodes are made.
     void *self;
     void (*operation)(void *self, BlockTracer *tracer, const SimWarp *warp, const SimOp *op,
                       SimLanes lanes);
@@ -28,7 +34,8 @@ typedef struct {
 bool tracer_run(ValueGraph *graph, const TraceJob *job, const SimLaunch *launch, SimBlocks blocks,
                 Error *error);
 
-// For the hooks: the node of a variable's value, whatever chose it, and the barriers that the block
-// has passed.
+// Returns the node of the value that a thread's variable has now, whatever chose that value.
 NodeId tracer_node_of(BlockTracer *tracer, int thread, const Variable *variable);
+
+// Returns how many barriers the block has passed.
 int tracer_barriers(const BlockTracer *tracer);

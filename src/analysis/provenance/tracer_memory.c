@@ -1,29 +1,60 @@
-// Follows values into and out of memory.
-#include "analysis/provenance/block_tracer.h"
+// Follows values into and out of memory, where each byte has the node of the value that it is part
+// of. A cell is an element of a global, constant or shared array. A store to a cell makes a node,
+// and so does the first read of one that nothing has stored to. Local memory has no cells: like a
+// register, it only holds the nodes of the values that are put there.
+#include "analysis/provenance/tracer_rules.h"
+
+#include "analysis/provenance/copies.h"
 #include "sim/access_check.h"
 #include "sim/fragment.h"
 
 #include <math.h>
 
-// Some bytes that one lane accesses.
+// Some of the bytes that one lane accesses.
 typedef struct {
     const SimAccess *access;
     int lane;
-    uint32_t skipped, size;
-} Piece;
+    uint32_t start; // counted from the lane's first byte
+    uint32_t size;
+} AccessPiece;
 
-static NodeMemory *memory_of(BlockTracer *tracer, const SimRegion *region) {
-    return region->space == PTX_SPACE_GLOBAL || region->space == PTX_SPACE_CONST
-               ? &tracer->all->global
-               : &tracer->own;
+static LaneOp lane_op_of(AccessPiece piece) {
+    return (LaneOp){.warp = piece.access->warp, .op = piece.access->op, .lane = piece.lane};
 }
 
-// The elements of a global array each get a node, even if one instruction moves several.
-static PtxShape cell_shape(const SimRegion *region, const SimOp *op, uint32_t size) {
-    bool is_wider = region->space != PTX_SPACE_SHARED && region->shape.kind != PTX_OPAQUE &&
-                    region->shape.bytes && size % (uint32_t)region->shape.bytes == 0;
-    return is_wider ? (PtxShape){.kind = region->shape.kind, .bytes = region->shape.bytes}
-                    : element_accessed(region, op);
+static const SimRegion *region_of(AccessPiece piece) {
+    return sim_access_region(piece.access, piece.lane);
+}
+
+static uint32_t offset_of(AccessPiece piece) {
+    return piece.access->offsets[piece.lane] + piece.start;
+}
+
+static const uint8_t *bytes_of(AccessPiece piece) {
+    return sim_access_bytes(piece.access, piece.lane) + piece.start;
+}
+
+// Returns `size` bytes of a piece, from its byte `start` on.
+static AccessPiece part_of(AccessPiece piece, uint32_t start, uint32_t size) {
+    piece.start += start;
+    piece.size = size;
+    return piece;
+}
+
+static NodeMemory *memory_of(BlockTracer *tracer, const SimRegion *region) {
+    bool outlives_block = region->space == PTX_SPACE_GLOBAL || region->space == PTX_SPACE_CONST;
+    return outlives_block ? &tracer->launch->global : &tracer->own;
+}
+
+// Returns the type of the cells in a piece. The elements of a global array are each a cell, even if
+// one instruction moves several. In shared memory the instruction decides.
+static PtxShape cell_shape(AccessPiece piece) {
+    const SimRegion *region = region_of(piece);
+    bool has_whole_elements = region->shape.kind != PTX_OPAQUE && region->shape.bytes &&
+                              piece.size % (uint32_t)region->shape.bytes == 0;
+    if (region->space != PTX_SPACE_SHARED && has_whole_elements)
+        return (PtxShape){.kind = region->shape.kind, .bytes = region->shape.bytes};
+    return element_accessed(region, piece.access->op);
 }
 
 static double number_at(const uint8_t *bytes, PtxShape shape) {
@@ -32,26 +63,36 @@ static double number_at(const uint8_t *bytes, PtxShape shape) {
     return element_number(shape, bits);
 }
 
-static NodeId add_cell(BlockTracer *tracer, Piece piece, Node node) {
-    const SimAccess *access = piece.access;
-    node.array = graph_array(tracer->graph, sim_access_region(access, piece.lane));
-    node.offset = access->offsets[piece.lane] + piece.skipped;
-    return tracer_add(tracer, access->warp, access->op, piece.lane, node);
+// Adds a node for the cell at which a piece begins.
+static NodeId add_cell(BlockTracer *tracer, AccessPiece piece, Node node) {
+    node.array = graph_array(tracer->graph, region_of(piece));
+    node.offset = offset_of(piece);
+    return tracer_add(tracer, lane_op_of(piece), node);
 }
 
 // Makes the node of a cell that is read before anything in the graph has written it.
-static void first_read(BlockTracer *tracer, Piece piece, PtxShape shape) {
-    const SimRegion *region = sim_access_region(piece.access, piece.lane);
-    const TraceJob *job = tracer->all->job;
-    if (job->only_region && (region != job->only_region ||
-                             piece.access->offsets[piece.lane] + piece.skipped != job->only_offset))
+static void add_unwritten_cell(BlockTracer *tracer, AccessPiece cell, PtxShape shape) {
+    const SimRegion *region = region_of(cell);
+    const TraceJob *job = tracer->job;
+    if (job->only_region && (region != job->only_region || offset_of(cell) != job->only_offset))
         return;
-    const uint8_t *bytes = sim_access_bytes(piece.access, piece.lane) + piece.skipped;
-    NodeId node =
-        add_cell(tracer, piece,
-                 (Node){.value = number_at(bytes, shape),
-                        .kind = region->space == PTX_SPACE_SHARED ? NODE_UNSET : NODE_INPUT});
-    node_memory_set(memory_of(tracer, region), bytes, (uint32_t)shape.bytes, node);
+
+    Node node = {
+        .value = number_at(bytes_of(cell), shape),
+        .kind = region->space == PTX_SPACE_SHARED ? NODE_UNSET : NODE_INPUT,
+    };
+    node_memory_set(memory_of(tracer, region), bytes_of(cell), cell.size,
+                    add_cell(tracer, cell, node));
+}
+
+// Gives a node to each cell in a piece that has none yet.
+static void add_unwritten_cells(BlockTracer *tracer, AccessPiece piece) {
+    NodeMemory *memory = memory_of(tracer, region_of(piece));
+    PtxShape shape = cell_shape(piece);
+    uint32_t size = (uint32_t)shape.bytes;
+    for (uint32_t start = 0; start + size <= piece.size; start += size)
+        if (!*node_memory_at(memory, bytes_of(piece) + start))
+            add_unwritten_cell(tracer, part_of(piece, start, size), shape);
 }
 
 // Returns one node for some bytes. If they have several, it keeps their halves apart, so that
@@ -65,232 +106,285 @@ static NodeId pack(BlockTracer *tracer, NodeMemory *memory, const uint8_t *bytes
     return graph_pack(tracer->graph, low, high, size);
 }
 
-static bool is_packed(const BlockTracer *tracer, NodeId node, uint32_t size) {
-    return graph_node(tracer->graph, node)->kind == NODE_PACKED &&
-           graph_node(tracer->graph, node)->offset == size;
+// Gives some bytes of local memory a node or, if it is packed, the nodes of its halves.
+static void unpack(BlockTracer *tracer, const uint8_t *bytes, uint32_t size, NodeId id) {
+    const Node *node = graph_node(tracer->graph, id);
+    if (!node_is_packed(node, size)) {
+        node_memory_set(&tracer->own, bytes, size, id);
+        return;
+    }
+    unpack(tracer, bytes, size / 2, node->from[0]);
+    unpack(tracer, bytes + size / 2, size / 2, node->from[1]);
 }
 
-static void unpack(BlockTracer *tracer, const uint8_t *bytes, uint32_t size, NodeId node) {
-    for (uint32_t half = 0; half < 2 && is_packed(tracer, node, size); half++)
-        unpack(tracer, bytes + half * size / 2, size / 2,
-               graph_node(tracer->graph, node)->from[half]);
-    if (!is_packed(tracer, node, size))
-        node_memory_set(&tracer->own, bytes, size, node);
-}
-
-static NodeId read_piece(BlockTracer *tracer, Piece piece) {
-    const SimRegion *region = sim_access_region(piece.access, piece.lane);
-    const uint8_t *bytes = sim_access_bytes(piece.access, piece.lane) + piece.skipped;
+// Returns the node of the value that is in a piece.
+static inline NodeId read_piece(BlockTracer *tracer, AccessPiece piece) {
+    const SimRegion *region = region_of(piece);
     NodeMemory *memory = memory_of(tracer, region);
     NodeId node;
-    if (node_memory_get(memory, bytes, piece.size, &node) && node)
+    if (node_memory_get(memory, bytes_of(piece), piece.size, &node) && node)
         return node;
-    bool has_cells = region->space != PTX_SPACE_LOCAL && region->space != PTX_SPACE_PARAM;
-    for (uint32_t at = 0; has_cells && at < piece.size; at++) {
-        if (*node_memory_at(memory, bytes + at))
-            continue;
-        PtxShape shape = cell_shape(region, piece.access->op, piece.size);
-        if (at % (uint32_t)shape.bytes == 0 && at + (uint32_t)shape.bytes <= piece.size)
-            first_read(
-                tracer,
-                (Piece){.access = piece.access, .lane = piece.lane, .skipped = piece.skipped + at},
-                shape);
-    }
-    return pack(tracer, memory, bytes, piece.size);
+
+    if (region->space != PTX_SPACE_LOCAL && region->space != PTX_SPACE_PARAM)
+        add_unwritten_cells(tracer, piece);
+    return pack(tracer, memory, bytes_of(piece), piece.size);
 }
 
-// Returns what decided a lane's address. A texture has its coordinates among the inputs.
-static NodeId address_of(BlockTracer *tracer, const SimAccess *access, int lane) {
-    const SimOp *op = access->op;
-    NodeId node = NO_NODE;
-    for (int i = 0; i < (op->source->opcode == PTX_TEX ? op->in_count : 1); i++)
-        node = graph_join(tracer->graph, node, tracer_get(tracer, access->warp, op->in[i], lane));
+// Returns the node of what decided a lane's address. A texture has its coordinates among the
+// inputs.
+static inline NodeId address_chooser(BlockTracer *tracer, LaneOp at) {
+    NodeId node = tracer_input(tracer, at, 0);
+    if (at.op->source->opcode == PTX_TEX)
+        for (int i = 1; i < at.op->in_count; i++)
+            node = graph_join(tracer->graph, node, tracer_input(tracer, at, i));
     return node;
 }
 
-static NodeId load(BlockTracer *tracer, Piece piece) {
-    NodeId node = read_piece(tracer, piece);
-    NodeId address = address_of(tracer, piece.access, piece.lane);
-    return !address ? node
-                    : tracer_add(tracer, piece.access->warp, piece.access->op, piece.lane,
-                                 (Node){.value = graph_node(tracer->graph, node)->value,
-                                        .from = {node},
-                                        .chooser = address,
-                                        .kind = NODE_CHOSEN});
+// Returns the node of a loaded value, which records the choice if memory decided the address.
+static inline NodeId load_piece(BlockTracer *tracer, AccessPiece piece) {
+    NodeId value = read_piece(tracer, piece);
+    NodeId chooser = address_chooser(tracer, lane_op_of(piece));
+    if (!chooser)
+        return value;
+
+    Node chosen = {
+        .value = graph_node(tracer->graph, value)->value,
+        .from = {value},
+        .chooser = chooser,
+        .kind = NODE_CHOSEN,
+    };
+    return tracer_add(tracer, lane_op_of(piece), chosen);
 }
 
-// Returns the cell's new node.
-static NodeId store(BlockTracer *tracer, Piece piece, NodeId from, double value) {
-    const SimAccess *access = piece.access;
-    const SimRegion *region = sim_access_region(access, piece.lane);
-    const ThreadPath *path = &tracer->paths[access->warp->index * WARP_SIZE + piece.lane];
-    const uint8_t *bytes = sim_access_bytes(access, piece.lane) + piece.skipped;
-    NodeId chooser =
-        graph_join(tracer->graph, address_of(tracer, access, piece.lane), path_branches(path));
-    NodeId node = from;
-    if (region->space != PTX_SPACE_LOCAL) {
-        if (from || chooser || !tracer->all->job->only_region ||
-            *node_memory_at(memory_of(tracer, region), bytes))
-            node = add_cell(
-                tracer, piece,
-                (Node){.value = value, .from = {from}, .chooser = chooser, .kind = NODE_STORE});
-    } else if (chooser) {
-        node = tracer_add(
-            tracer, access->warp, access->op, piece.lane,
-            (Node){.value = value, .from = {from}, .chooser = chooser, .kind = NODE_CHOSEN});
+// Records that a piece is given `value`, whose node is `from`. Returns the piece's new node.
+static NodeId store_piece(BlockTracer *tracer, AccessPiece piece, NodeId from, double value) {
+    LaneOp at = lane_op_of(piece);
+    NodeMemory *memory = memory_of(tracer, region_of(piece));
+    NodeId chooser = graph_join(tracer->graph, address_chooser(tracer, at),
+                                tracer_open_branch(tracer, at.warp, at.lane));
+    Node node = {.value = value, .from = {from}, .chooser = chooser};
+
+    NodeId stored = from;
+    if (region_of(piece)->space == PTX_SPACE_LOCAL) {
+        node.kind = NODE_CHOSEN;
+        if (chooser)
+            stored = tracer_add(tracer, at, node);
+    } else {
+        // If only one input is followed, a store matters if it depends on that input, or if it
+        // overwrites something that did.
+        node.kind = NODE_STORE;
+        if (!tracer->job->only_region || from || chooser ||
+            *node_memory_at(memory, bytes_of(piece)))
+            stored = add_cell(tracer, piece, node);
     }
-    node_memory_set(memory_of(tracer, region), bytes, piece.size, node);
-    return node;
+    node_memory_set(memory, bytes_of(piece), piece.size, stored);
+    return stored;
 }
 
-// A register may hold several of an array's elements, which each get a store of their own.
-static void store_elements(BlockTracer *tracer, Piece piece, NodeId node) {
-    const SimRegion *region = sim_access_region(piece.access, piece.lane);
-    PtxShape shape = cell_shape(region, piece.access->op, piece.size);
-    bool has_halves = is_packed(tracer, node, piece.size);
-    if (piece.size > (uint32_t)shape.bytes ||
-        (has_halves &&
-         (region->space == PTX_SPACE_LOCAL || piece.size > (uint32_t)region->shape.bytes))) {
-        for (uint32_t half = 0; half < 2; half++)
-            store_elements(tracer,
-                           (Piece){.access = piece.access,
-                                   .lane = piece.lane,
-                                   .skipped = piece.skipped + half * piece.size / 2,
-                                   .size = piece.size / 2},
-                           has_halves ? graph_node(tracer->graph, node)->from[half] : node);
+// Stores one register. It may hold several of an array's elements, which each get a store of their
+// own.
+static void store_register(BlockTracer *tracer, AccessPiece piece, NodeId id) {
+    const SimRegion *region = region_of(piece);
+    PtxShape shape = cell_shape(piece);
+    Node node = *graph_node(tracer->graph, id);
+    bool has_halves = node_is_packed(&node, piece.size);
+    bool can_hold_halves =
+        region->space == PTX_SPACE_LOCAL || piece.size > (uint32_t)region->shape.bytes;
+
+    if (piece.size > (uint32_t)shape.bytes || (has_halves && can_hold_halves)) {
+        uint32_t size = piece.size / 2;
+        store_register(tracer, part_of(piece, 0, size), has_halves ? node.from[0] : id);
+        store_register(tracer, part_of(piece, size, size), has_halves ? node.from[1] : id);
         return;
     }
+
     if ((uint32_t)shape.bytes > piece.size)
         shape = (PtxShape){.kind = region->shape.kind, .bytes = (int)piece.size};
-    store(
-        tracer, piece, node,
-        element_number(shape, element_stored(piece.access, piece.lane, piece.skipped, piece.size)));
+    uint64_t bits = element_stored(piece.access, piece.lane, piece.start, piece.size);
+    store_piece(tracer, piece, id, element_number(shape, bits));
 }
 
-static void follow_store(BlockTracer *tracer, const SimAccess *access, int lane) {
-    const SimOp *op = access->op;
+static void follow_store(BlockTracer *tracer, AccessPiece whole) {
+    const SimOp *op = whole.access->op;
     uint32_t size = op->width / op->items;
-    for (uint32_t item = 0; item < op->items; item++)
-        store_elements(
-            tracer, (Piece){.access = access, .lane = lane, .skipped = item * size, .size = size},
-            tracer_get(tracer, access->warp, op->in[1 + item], lane));
+    for (int item = 0; item < op->items; item++)
+        store_register(tracer, part_of(whole, (uint32_t)item * size, size),
+                       tracer_input(tracer, lane_op_of(whole), 1 + item));
 }
 
-// The lanes of an atomic take their turns in order. A sum's values are worked out here, and any
-// other atomic's are read from memory once the whole warp has had its turn.
-static void follow_atomic(BlockTracer *tracer, const SimAccess *access, int lane) {
-    const SimOp *op = access->op;
-    Piece piece = {.access = access, .lane = lane, .skipped = 0, .size = op->width};
-    NodeId old = load(tracer, piece);
-    Node result = {.value = NAN,
-                   .from = {op->source->modifiers & PTX_MOD(EXCH) ? NO_NODE : old},
-                   .kind = NODE_COMPUTED};
-    bool depends = result.from[0];
-    for (int i = 1; i < op->in_count; i++)
-        depends |= tracer_get(tracer, access->warp, op->in[i], lane) != NO_NODE;
-    for (int i = 1; depends && i < MIN(op->in_count, NODE_OPERANDS); i++)
-        result.from[i] = tracer_operand(tracer, access->warp, op, i, lane);
-    bool is_sum = op->source->modifiers & PTX_MOD(ADD);
-    if (is_sum && !tracer->all->job->only_region)
+// All the values are read before any register is set, since one of them may hold the address.
+static void follow_load(BlockTracer *tracer, AccessPiece whole) {
+    const SimOp *op = whole.access->op;
+    NodeId nodes[SIM_MOST_OUTS];
+    if (op->source->opcode == PTX_TEX) { // Each channel has the node of the whole texel.
+        NodeId texel = load_piece(tracer, whole);
+        for (int i = 0; i < op->out_count; i++)
+            nodes[i] = texel;
+    } else {
+        uint32_t size = op->width / op->out_count;
+        for (uint32_t i = 0; i < op->out_count; i++)
+            nodes[i] = load_piece(tracer, part_of(whole, i * size, size));
+    }
+
+    for (int i = 0; i < op->out_count; i++)
+        tracer_set_node(tracer, whole.access->warp, op->out[i], whole.lane, nodes[i]);
+}
+
+// Returns what an atomic computes from a cell's `old` node. If that depends on no memory, it has no
+// operands. Only a sum has its value already.
+static Node atomic_result(BlockTracer *tracer, LaneOp at, NodeId old) {
+    PtxModifiers how = at.op->source->modifiers;
+    Node result = {
+        .value = NAN,
+        .from = {how & PTX_MOD(EXCH) ? NO_NODE : old},
+        .kind = NODE_COMPUTED,
+    };
+
+    bool depends = result.from[0] != NO_NODE;
+    for (int i = 1; i < at.op->in_count; i++)
+        if (tracer_input(tracer, at, i))
+            depends = true;
+    for (int i = 1; depends && i < MIN(at.op->in_count, NODE_OPERANDS); i++)
+        result.from[i] = tracer_operand(tracer, at, i);
+
+    if (how & PTX_MOD(ADD) && !tracer->job->only_region)
         result.value = graph_node(tracer->graph, old)->value +
                        graph_node(tracer->graph, result.from[1])->value;
-    NodeId stored =
-        store(tracer, piece, depends ? tracer_add(tracer, access->warp, op, lane, result) : NO_NODE,
-              result.value);
-    if (op->out_count)
-        tracer_set(tracer, access->warp, op->out[0], lane, old);
-    if (!isnan(result.value) || stored < FIRST_NODE)
-        return;
-    tracer->pending[tracer->pending_count].node = stored;
-    tracer->pending[tracer->pending_count].bytes = sim_access_bytes(access, lane);
-    tracer->pending[tracer->pending_count++].shape =
-        element_accessed(sim_access_region(access, lane), op);
+    return result;
+}
+
+// The lanes of an atomic update memory one after another, but none has done so yet. So a value that
+// is not known here is read from memory later, once the whole warp is done.
+static void follow_atomic(BlockTracer *tracer, AccessPiece cell) {
+    LaneOp at = lane_op_of(cell);
+    NodeId old = load_piece(tracer, cell);
+    Node result = atomic_result(tracer, at, old);
+    NodeId computed = result.from[0] || result.from[1] ? tracer_add(tracer, at, result) : NO_NODE;
+    NodeId stored = store_piece(tracer, cell, computed, result.value);
+    if (at.op->out_count)
+        tracer_set_node(tracer, at.warp, at.op->out[0], at.lane, old);
+
+    if (isnan(result.value) && stored >= FIRST_NODE)
+        tracer->unsettled[tracer->unsettled_count++] = (UnsettledAtomic){
+            .node = stored,
+            .bytes = bytes_of(cell),
+            .shape = element_accessed(region_of(cell), at.op),
+        };
 }
 
 void tracer_settle_atomics(BlockTracer *tracer) {
-    for (int i = 0; i < tracer->pending_count; i++)
-        tracer->graph->nodes.items[tracer->pending[i].node].value =
-            number_at(tracer->pending[i].bytes, tracer->pending[i].shape);
-    tracer->pending_count = 0;
+    for (int i = 0; i < tracer->unsettled_count; i++) {
+        const UnsettledAtomic *atomic = &tracer->unsettled[i];
+        tracer->graph->nodes.items[atomic->node].value = number_at(atomic->bytes, atomic->shape);
+    }
+    tracer->unsettled_count = 0;
 }
 
-// A register's node stands for all the cells that it has.
+// Where a warp keeps one cell of a WMMA fragment.
+typedef struct {
+    uint8_t lane;
+    uint8_t index; // of the register, among the fragment's
+} FragmentHolder;
+
+// Moves one cell between memory and its register. A register's node stands for all its cells.
+static void follow_fragment_cell(BlockTracer *tracer, const Fragment *fragment, AccessPiece cell,
+                                 FragmentHolder holder) {
+    const SimWarp *warp = cell.access->warp;
+    const SimOp *op = cell.access->op;
+    if (op->access == SIM_LOAD) {
+        SimSlot slot = op->out[holder.index];
+        NodeId held = tracer_node_in(tracer, warp, slot, holder.lane);
+        NodeId joined = graph_join(tracer->graph, held, read_piece(tracer, cell));
+        tracer_set_node(tracer, warp, slot, holder.lane, joined);
+    } else {
+        SimSlot slot = op->in[FRAGMENT_FIRST_STORED + holder.index];
+        uint64_t bits = element_stored(cell.access, cell.lane, cell.start, cell.size);
+        store_piece(tracer, cell, tracer_node_in(tracer, warp, slot, holder.lane),
+                    element_number(element_shape_of(fragment->type), bits));
+    }
+}
+
+// Follows one request of a WMMA load or store. The lane that accesses a cell need not be the one
+// that holds it.
 static void follow_fragment(BlockTracer *tracer, const SimAccess *access) {
     const SimOp *op = access->op;
     Fragment fragment = fragment_moved(op->source);
-    uint16_t places[FRAGMENT_MOST_CELLS] = {0};
-    for (int place = 0; place < WARP_SIZE * fragment.per_lane; place++)
-        places[fragment_cell(&fragment, place / fragment.per_lane, place % fragment.per_lane)] =
-            (uint16_t)place;
-    uint32_t size = (uint32_t)fragment.bytes;
-    FOR_LANES (lane, access->lanes)
-        for (uint32_t at = 0; at < op->width; at += size) {
-            int element = fragment_element(&fragment, tracer->requests, lane) + (int)(at / size);
-            int place = places[fragment_cell_of_element(op, &fragment, element)];
-            int holder = place / fragment.per_lane;
-            int word = place % fragment.per_lane / fragment.per_register;
-            Piece piece = {.access = access, .lane = lane, .skipped = at, .size = size};
-            SimSlot slot =
-                op->access == SIM_LOAD ? op->out[word] : op->in[FRAGMENT_FIRST_STORED + word];
-            NodeId held = tracer_get(tracer, access->warp, slot, holder);
-            if (op->access == SIM_LOAD)
-                tracer_set(tracer, access->warp, slot, holder,
-                           graph_join(tracer->graph, held, read_piece(tracer, piece)));
-            else
-                store(tracer, piece, held,
-                      element_number(element_shape_of(fragment.type),
-                                     element_stored(access, lane, at, size)));
-        }
-}
+    FragmentHolder holders[FRAGMENT_MOST_CELLS] = {0};
+    for (int lane = 0; lane < WARP_SIZE; lane++)
+        for (int i = 0; i < fragment.per_lane; i++)
+            holders[fragment_cell(&fragment, lane, i)] = (FragmentHolder){
+                .lane = (uint8_t)lane,
+                .index = (uint8_t)(i / fragment.per_register),
+            };
 
-static void follow_load(BlockTracer *tracer, const SimAccess *access, int lane) {
-    const SimOp *op = access->op;
-    bool is_texel = op->source->opcode == PTX_TEX;
-    uint32_t size = is_texel ? op->width : op->width / op->out_count;
-    NodeId nodes[SIM_MOST_OUTS];
-    for (uint32_t i = 0; i < op->out_count; i++)
-        nodes[i] =
-            is_texel && i
-                ? nodes[0]
-                : load(tracer,
-                       (Piece){.access = access, .lane = lane, .skipped = i * size, .size = size});
-    for (uint32_t i = 0; i < op->out_count; i++)
-        tracer_set(tracer, access->warp, op->out[i], lane, nodes[i]);
+    uint32_t size = (uint32_t)fragment.bytes;
+    FOR_LANES (lane, access->lanes) {
+        int element = fragment_element(&fragment, tracer->wmma_requests, lane);
+        for (uint32_t start = 0; start < op->width; start += size) {
+            AccessPiece cell = {.access = access, .lane = lane, .start = start, .size = size};
+            follow_fragment_cell(tracer, &fragment, cell,
+                                 holders[fragment_cell_of_element(op, &fragment, element++)]);
+        }
+    }
+    tracer->wmma_requests++;
 }
 
 void tracer_follow_access(BlockTracer *tracer, const SimAccess *access) {
     const SimOp *op = access->op;
-    if (op->source->opcode == PTX_WMMA)
+    if (op->source->opcode == PTX_WMMA) {
         follow_fragment(tracer, access);
-    FOR_LANES (lane, op->source->opcode == PTX_WMMA ? 0 : access->lanes) {
-        if (op->access == SIM_ATOMIC)
-            follow_atomic(tracer, access, lane);
-        else if (op->access == SIM_STORE)
-            follow_store(tracer, access, lane);
-        else
-            follow_load(tracer, access, lane);
+        return;
     }
-    tracer->requests++;
+
+    FOR_LANES (lane, access->lanes) {
+        AccessPiece whole = {.access = access, .lane = lane, .size = op->width};
+        if (op->access == SIM_ATOMIC)
+            follow_atomic(tracer, whole);
+        else if (op->access == SIM_STORE)
+            follow_store(tracer, whole);
+        else
+            follow_load(tracer, whole);
+    }
 }
 
-// A call's parameters are in local memory, at offsets that are known when it is linked.
+void tracer_follow_bad_access(BlockTracer *tracer, const SimFault *fault) {
+    LaneOp at = {
+        .warp = &tracer->block->warps[fault->thread / WARP_SIZE],
+        .op = fault->op,
+        .lane = fault->thread % WARP_SIZE,
+    };
+    Node stray = {.value = 0, .chooser = tracer_input(tracer, at, 0), .kind = NODE_STRAY};
+    for (int i = 0; i < at.op->out_count; i++) {
+        NodeId node = tracer->job->only_region ? NO_NODE : tracer_add(tracer, at, stray);
+        tracer_set_node(tracer, at.warp, at.op->out[i], at.lane, node);
+    }
+}
+
+static void follow_parameter_in_lane(BlockTracer *tracer, LaneOp at) {
+    const SimOp *op = at.op;
+    NodeMemory *memory = &tracer->own;
+    const uint8_t *local = sim_local(at.warp, at.lane);
+    const uint8_t *bytes = local + op->displacement;
+
+    if (copy_passes_parameter(op)) {
+        for (uint32_t i = 0; i < op->width; i++) {
+            NodeId node = *node_memory_at(memory, bytes + i);
+            *node_memory_at(memory, local + op->target + i) = node;
+        }
+    } else if (op->source->opcode == PTX_ST) {
+        uint32_t size = op->width / op->items;
+        for (int item = 0; item < op->items; item++)
+            unpack(tracer, bytes + (uint32_t)item * size, size, tracer_input(tracer, at, 1 + item));
+    } else {
+        uint32_t size = op->width / op->out_count;
+        for (uint32_t item = 0; item < op->out_count; item++)
+            tracer_set_node(tracer, at.warp, op->out[item], at.lane,
+                            pack(tracer, memory, bytes + item * size, size));
+    }
+}
+
 void tracer_follow_parameter(BlockTracer *tracer, const SimWarp *warp, const SimOp *op,
                              SimLanes lanes) {
-    NodeMemory *memory = &tracer->own;
-    PtxOpcode opcode = op->source->opcode;
-    int items = opcode == PTX_ST ? op->items : opcode == PTX_LD ? op->out_count : 0;
-    uint32_t size = op->width / (uint32_t)MAX(items, 1);
-    FOR_LANES (lane, lanes) {
-        const uint8_t *bytes = sim_local(warp, lane) + op->displacement;
-        for (uint32_t at = 0; opcode == PTX_CALL && at < op->width; at++) {
-            NodeId node = *node_memory_at(memory, bytes + at);
-            *node_memory_at(memory, sim_local(warp, lane) + op->target + at) = node;
-        }
-        for (int item = 0; item < items; item++, bytes += size) {
-            if (opcode == PTX_ST)
-                unpack(tracer, bytes, size, tracer_get(tracer, warp, op->in[1 + item], lane));
-            else
-                tracer_set(tracer, warp, op->out[item], lane, pack(tracer, memory, bytes, size));
-        }
-    }
+    FOR_LANES (lane, lanes)
+        follow_parameter_in_lane(tracer, (LaneOp){.warp = warp, .op = op, .lane = lane});
 }

@@ -162,7 +162,8 @@ static void follow_mask(ShadowLanes at, const SimOp *op) {
 // Bytes are followed only through the plain form of prmt, with fixed selectors, and only if the
 // result does not overwrite an input.
 static void follow_permute(ShadowLanes at, const SimOp *op) {
-    bool is_in_place = op->out[0].offset == op->in[0].offset || op->out[0].offset == op->in[1].offset;
+    bool is_in_place =
+        op->out[0].offset == op->in[0].offset || op->out[0].offset == op->in[1].offset;
     bool is_plain = op->in[2].bank != SIM_BANK_REGISTERS && !op->source->modifiers && !is_in_place;
     ShadowByte *result = register_shadow(at.sources, at.warp, op->out[0]);
 
@@ -179,11 +180,10 @@ static void follow_permute(ShadowLanes at, const SimOp *op) {
 // A cp.async of fewer bytes than its size puts its words together with bfi, a byte at a time.
 static void follow_insert(ShadowLanes at, const SimOp *op) {
     uint64_t first_bit = sim_lane_value(at.warp, op->in[2], 0);
-    bool inserts_one_byte = op->in[2].bank != SIM_BANK_REGISTERS &&
-                            op->in[3].bank != SIM_BANK_REGISTERS && first_bit % CHAR_BIT == 0 &&
-                            first_bit / CHAR_BIT < shadowed_bytes(op->out[0]) &&
-                            sim_lane_value(at.warp, op->in[3], 0) == CHAR_BIT &&
-                            op->out[0].offset != op->in[0].offset;
+    bool inserts_one_byte =
+        op->in[2].bank != SIM_BANK_REGISTERS && op->in[3].bank != SIM_BANK_REGISTERS &&
+        first_bit % CHAR_BIT == 0 && first_bit / CHAR_BIT < shadowed_bytes(op->out[0]) &&
+        sim_lane_value(at.warp, op->in[3], 0) == CHAR_BIT && op->out[0].offset != op->in[0].offset;
     if (!inserts_one_byte) {
         fill_outputs(at, op, &computed_byte);
         return;
@@ -287,7 +287,8 @@ static void follow_return(ShadowLanes at, const SimOp *op) {
     const uint32_t *calls = sim_slot(at.warp, op->in[0]); // where each lane was called from
     for (SimLanes left = at.lanes; left;) {
         SimLanes together = lanes_like_first(calls, left);
-        pass_parameters(only_lanes(at, together), &linked->ops.items[calls[sim_first_lane(left)]], 1);
+        pass_parameters(only_lanes(at, together), &linked->ops.items[calls[sim_first_lane(left)]],
+                        1);
         left &= ~together;
     }
     if (linked->frames[op->function].most_depth)

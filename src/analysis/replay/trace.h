@@ -68,8 +68,8 @@ static inline Element traced_element(const TracedAccess *access) {
 // Returns the warp's request that an access is part of. The access must not be a bad one.
 WarpRequest trace_request(const Trace *trace, const TracedAccess *access);
 
-// Returns the tick at which a thread that a finding names makes its access or reaches its line, or the
-// nearest tick that can be found.
+// Returns the tick at which a thread that a finding names makes its access or reaches its line, or
+// the nearest tick that can be found.
 int trace_locate(Replay *replay, const Finding *finding, const FindingLocation *location);
 
 typedef struct {

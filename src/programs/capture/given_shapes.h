@@ -1,4 +1,5 @@
-// The shapes that the user gives with --shape, such as "A=80x48,cube=8x8x8,photo=48x64xrgb".
+// Reads the shapes that the user gives with --shape, such as "A=80x48,cube=8x8x8,photo=48x64xrgb".
+// A GivenShape owns no memory.
 #pragma once
 
 #include "base/dim3.h"
@@ -13,4 +14,5 @@ typedef struct {
 // Reads the next shape, and moves `*shapes` past it. False if it is not well formed.
 bool given_shapes_next(const char **shapes, GivenShape *shape);
 
+// Fails unless the text has at least one shape, and all of them are well formed.
 bool given_shapes_check(const char *shapes, Error *error);

@@ -3,5 +3,6 @@
 
 #include "programs/capture/capture.h"
 
-// Sets the capture's `product`, once its shapes are known.
+// Sets the capture's `product` if its launch is one. Call it once the buffers' shapes are known.
+// It fails only if the launch's memory cannot be set up.
 bool product_find(Capture *capture, Error *error);

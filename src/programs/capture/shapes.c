@@ -1,32 +1,52 @@
+// To CUDA a buffer is only bytes, so its shape is taken from the best evidence that there is: the
+// user's --shape, a pitch, the declared type, or else the strides of its accesses. For those, a few
+// blocks of the launch are run again. A buffer that shows no rows takes the shape of another that
+// is as long, and failing that it is a vector.
 #include "programs/capture/shapes.h"
 
+#include "analysis/observers.h"
+#include "analysis/strides.h"
 #include "analysis/variables.h"
 #include "base/bits.h"
 #include "programs/capture/given_shapes.h"
 #include "programs/capture/product.h"
-#include "programs/capture/strides.h"
 
 #include <stdlib.h>
 
-enum { MOST_STEPS = 5000000, STEPS_A_TURN = 25 };
+enum {
+    MOST_WATCHED_STEPS = 5000000, // in each block
+    STEPS_AN_ITERATION = 25,      // a guess at the length of a loop's body, in the -G form
+    WIDEST_NUMBER = 8,
+    LONGEST_SHORT_VECTOR =
+        64, // A longer vector is folded into rows of a warp, and not of half one.
+    MOST_CELLS_IN_STRUCT_ROWS = 256, // In a buffer of up to this many, each struct is a row.
+    NO_ARGUMENT = INT32_MAX,
+};
 
+// What is learnt by watching some blocks of the launch.
 typedef struct {
-    Capture *capture;
-    Strides strides[PLAN_MOST_BUFFERS];
-    const char *stored[PLAN_MOST_BUFFERS]; // the variable whose value a thread stored there
-    int turn;                              // which of the watched blocks is running, from 0
-    int first_worker;
-} Inference;
+    const Capture *capture;
+    SimLaunch launch;   // without its memory, once the blocks have run
+    WatchedBlock block; // the one that is running
+    uint64_t steps;     // the operations that its warps have run
 
-// Returns the offset of the first argument that points into a region, or UINT32_MAX if none does.
+    // These two are indexed like the capture's buffers.
+    Strides strides[PLAN_MOST_BUFFERS];
+    const char *stored_variables[PLAN_MOST_BUFFERS]; // one whose value a thread stored there
+    int first_writer;    // the first block's lowest thread that writes a buffer; -1 if none does
+    uint64_t most_steps; // of any watched block
+} ShapeEvidence;
+
+// Returns the offset of the first argument that points into a region, or NO_ARGUMENT.
 static uint32_t argument_of(const Capture *capture, const SimRegion *region) {
-    for (uint32_t at = 0; at + 8 <= capture->record.param_bytes; at += 8) {
-        uint64_t address;
-        memcpy(&address, capture->record.params + at, sizeof address);
+    const CaptureRecord *record = &capture->record;
+    uint64_t address;
+    for (uint32_t at = 0; at + sizeof address <= record->param_bytes; at += sizeof address) {
+        memcpy(&address, record->params + at, sizeof address);
         if (address - region->address < region->size)
             return at;
     }
-    return UINT32_MAX;
+    return NO_ARGUMENT;
 }
 
 // Finds the output of an assignment that this launch leaves in a region, or should have written.
@@ -39,140 +59,189 @@ static OutputPair output_in(const Capture *capture, const SimRegion *region) {
     return (OutputPair){0};
 }
 
-// Puts the inputs in the order of the kernel's arguments, and the outputs too.
-static void sort_buffers(Capture *capture) {
-    for (int i = 1; i < capture->buffer_count; i++)
-        for (ShownBuffer *it = &capture->buffers[i];
-             it > capture->buffers && shown_is_output(it) == shown_is_output(it - 1) &&
-             argument_of(capture, &it->captured->region) <
-                 argument_of(capture, &it[-1].captured->region);
-             it--)
-            memory_swap(it, it - 1, sizeof *it);
+// A region is worth showing if the launch uses it or is given it, unless it is one of the strings
+// and tables that the compiler generates.
+static bool is_worth_showing(const Capture *capture, const CapturedRegion *captured) {
+    const SimRegion *region = &captured->region;
+    if (region->name[0] == '$' || strncmp(region->name, "__", 2) == 0)
+        return false;
+    return captured->after || captured->is_read ||
+           (region->space == PTX_SPACE_GLOBAL && argument_of(capture, region) != NO_ARGUMENT);
 }
 
-// Chooses the buffers to show. If there are too many, outputs are chosen before inputs. Strings and
-// tables that the compiler generated are left out.
-static void choose_buffers(Capture *capture) {
-    const CaptureRecord *record = &capture->record;
-    ShownBuffer *next = capture->buffers + PLAN_MOST_BUFFERS;
-    for (int is_output = 1; is_output >= 0; is_output--)
-        for (int i = record->regions.count - 1; i >= 0; i--) {
-            const CapturedRegion *captured = &record->regions.items[i];
-            const SimRegion *region = &captured->region;
-            ShownBuffer buffer = {.captured = captured, .output = output_in(capture, region)};
-            bool is_used =
-                captured->after || captured->is_read ||
-                (region->space == PTX_SPACE_GLOBAL && argument_of(capture, region) < UINT32_MAX);
-            if (!is_used || shown_is_output(&buffer) != is_output || *region->name == '$' ||
-                strncmp(region->name, "__", 2) == 0)
-                continue;
-            if (next == capture->buffers)
-                capture->hidden_count++;
-            else
-                *--next = buffer;
+// Puts the launch's outputs, or its inputs, in front of the buffers that have been chosen so far.
+// If there is no room for all of them, the first are hidden.
+static void prepend_buffers(Capture *capture, bool wants_outputs) {
+    for (int i = capture->record.regions.count - 1; i >= 0; i--) {
+        const CapturedRegion *captured = &capture->record.regions.items[i];
+        ShownBuffer buffer = {.captured = captured,
+                              .output = output_in(capture, &captured->region)};
+        if (shown_is_output(&buffer) != wants_outputs || !is_worth_showing(capture, captured))
+            continue;
+        if (capture->buffer_count == PLAN_MOST_BUFFERS) {
+            capture->hidden_count++;
+            continue;
         }
-    capture->buffer_count = (int)(capture->buffers + PLAN_MOST_BUFFERS - next);
-    memmove(capture->buffers, next, (size_t)capture->buffer_count * sizeof *next);
+
+        // It goes behind those of its own sort that come from earlier arguments.
+        int place = 0;
+        while (place < capture->buffer_count &&
+               shown_is_output(&capture->buffers[place]) == wants_outputs &&
+               argument_of(capture, &capture->buffers[place].captured->region) <
+                   argument_of(capture, &captured->region))
+            place++;
+        memmove(&capture->buffers[place + 1], &capture->buffers[place],
+                (size_t)(capture->buffer_count - place) * sizeof buffer);
+        capture->buffers[place] = buffer;
+        capture->buffer_count++;
+    }
 }
 
-static const char *variable_with(const SimAccess *access, int lane) {
-    uint64_t value =
-        access->op->width <= 8 ? element_stored(access, lane, 0, access->op->width) : 0;
-    Variables variables = variables_of(access->warp->block, access->warp->index * WARP_SIZE + lane);
-    for (const Variable *it = variables.list; value && it < variables.list + variables.count; it++)
-        if (!it->is_param && it->bits == value && it->shape.kind == PTX_REAL)
-            return it->name;
+// Chooses the buffers to show: the inputs and then the outputs, each in the order of the kernel's
+// arguments. If there are too many, the outputs have the first claim.
+static void choose_buffers(Capture *capture) {
+    capture->buffer_count = 0;
+    prepend_buffers(capture, true);
+    prepend_buffers(capture, false);
+}
+
+// Returns the name of a real-valued variable that has the value which a lane stores, or NULL. A
+// zero is too common to tell.
+static const char *variable_stored_by(const SimAccess *store, int lane) {
+    const SimOp *op = store->op;
+    uint64_t bits = op->width <= WIDEST_NUMBER ? element_stored(store, lane, 0, op->width) : 0;
+    if (!bits)
+        return NULL;
+
+    int thread = store->warp->index * WARP_SIZE + lane;
+    Variables variables = variables_at(store->warp->block, thread, op + 1);
+    for (int i = 0; i < variables.count; i++) {
+        const Variable *variable = &variables.list[i];
+        if (!variable->is_param && variable->bits == bits && variable->shape.kind == PTX_REAL)
+            return variable->name;
+    }
     return NULL;
 }
 
-static void note_access(void *self, const SimAccess *access) {
-    Inference *inference = self;
+// Notes one lane's access to one of the shown buffers.
+static void note_lane(ShapeEvidence *evidence, int buffer, const SimAccess *access, int lane) {
+    strides_note(&evidence->strides[buffer], access, lane, evidence->block);
+    if (evidence->block != FIRST_BLOCK || access->op->access == SIM_LOAD)
+        return;
+
+    int thread = access->warp->index * WARP_SIZE + lane;
+    if (evidence->first_writer < 0 || thread < evidence->first_writer)
+        evidence->first_writer = thread;
+    if (access->op->source->opcode == PTX_ST && !evidence->stored_variables[buffer])
+        evidence->stored_variables[buffer] = variable_stored_by(access, lane);
+}
+
+static void on_access(void *self, const SimAccess *access) {
+    ShapeEvidence *evidence = self;
+    const Capture *capture = evidence->capture;
     FOR_LANES (lane, access->lanes)
-        for (int i = 0; i < inference->capture->buffer_count; i++) {
-            if (sim_access_region(access, lane)->address !=
-                inference->capture->buffers[i].captured->region.address)
-                continue;
-            int thread = access->warp->index * WARP_SIZE + lane;
-            if (access->op->access != SIM_LOAD && inference->turn == 0)
-                inference->first_worker = MIN(inference->first_worker, thread);
-            strides_note(&inference->strides[i], access, lane, inference->turn);
-            if (access->op->access == SIM_STORE && access->op->source->opcode == PTX_ST &&
-                !inference->stored[i] && inference->turn == 0)
-                inference->stored[i] = variable_with(access, lane);
-        }
+        for (int i = 0; i < capture->buffer_count; i++)
+            if (sim_access_region(access, lane)->address ==
+                capture->buffers[i].captured->region.address)
+                note_lane(evidence, i, access, lane);
 }
 
-// Runs a block one instruction at a time, so that each thread's program counter, and so its
-// variables, are known when it stores. Returns the number of warp instructions run.
-static uint64_t watch_block(SimBlock *block, int64_t number) {
-    uint64_t steps = 0;
-    sim_block_start(block, number);
-    for (bool has_moved = true; has_moved; has_moved |= sim_block_release(block)) {
-        has_moved = false;
-        for (SimWarp *warp = block->warps; warp < block->warps + block->warp_count; warp++)
-            for (sim_warp_refuel(warp); warp->fuel > 0 && sim_warp_next(warp); has_moved = true)
-                if (++steps > MOST_STEPS || !sim_warp_step(warp))
-                    return steps;
-    }
-    return steps;
+static void on_run(void *self, const SimOp *first, const SimOp *last, const SimWarp *warp,
+                   SimLanes lanes) {
+    (void)warp;
+    (void)lanes;
+    ShapeEvidence *evidence = self;
+    evidence->steps += (uint64_t)(last - first) + 1;
 }
 
-static bool watch_blocks(Inference *inference, Error *error) {
-    Capture *capture = inference->capture;
-    CaptureMemory memory;
-    Capture bare = *capture; // a copy with no buffers, since their shapes are not known yet
+// Each block has a run of its own, so that a fault in one does not keep the others from running.
+// What a block did before its fault is evidence enough.
+static void watch_block(ShapeEvidence *evidence, WatchedBlock block) {
+    int64_t number = strides_block_number(block, evidence->launch.grid);
+    if (number < 0)
+        return;
+
+    SimObserver observer = {
+        .self = evidence,
+        .access = on_access,
+        .run = on_run,
+        .bad_access = sim_drop_bad_access,
+    };
+    evidence->block = block;
+    evidence->steps = 0;
+    observers_run(&evidence->launch, (SimBlocks){.first = number, .count = 1}, &observer, 1);
+    evidence->most_steps = MAX(evidence->most_steps, MIN(evidence->steps, MOST_WATCHED_STEPS));
+}
+
+// Fails only if the launch's memory cannot be set up.
+static bool gather_evidence(ShapeEvidence *evidence, const Capture *capture, Error *error) {
+    Capture bare = *capture; // This copy has no buffers, since their shapes are not known yet.
     bare.buffer_count = 0;
+    CaptureMemory memory;
     bool fine = capture_open_memory(&bare, &memory, error);
-    SimLaunch launch = capture_launch(capture, FORM_DEBUG, &memory);
-    launch.observer =
-        &(SimObserver){.self = inference, .access = note_access, .bad_access = sim_drop_bad_access};
-    SimBlock *block = fine ? sim_block_open(&launch) : NULL;
-    const int64_t numbers[STRIDES_BLOCKS] = {
-        0, launch.grid.x > 1 ? 1 : -1, launch.grid.y > 1 ? launch.grid.x : -1,
-        launch.grid.z > 1 ? (int64_t)launch.grid.x * launch.grid.y : -1};
-    for (inference->turn = 0; block && inference->turn < STRIDES_BLOCKS; inference->turn++) {
-        uint64_t steps =
-            numbers[inference->turn] >= 0 ? watch_block(block, numbers[inference->turn]) : 0;
-        capture->loop_iterations = MAX(capture->loop_iterations,
-                                       (int)(steps / (uint64_t)block->warp_count / STEPS_A_TURN));
-    }
-    sim_block_close(block);
+
+    evidence->capture = capture;
+    evidence->first_writer = -1;
+    evidence->launch = capture_launch(capture, FORM_DEBUG, &memory);
+    evidence->launch.step_budget = MOST_WATCHED_STEPS;
+    for (WatchedBlock block = FIRST_BLOCK; fine && block < WATCHED_BLOCKS; block++)
+        watch_block(evidence, block);
+
     capture_close_memory(&memory);
+    evidence->launch.memory = NULL;
     return fine;
+}
+
+// Returns the type of number that an instruction's type stands for, when no declaration says more.
+// nvcc moves all integers alike, and most are ints, or else the bytes of text or of pixels.
+static PtxShape number_moved_as(PtxType type) {
+    PtxShape shape = {.kind = PTX_SIGNED, .bytes = ptx_type_bytes(ptx_type_item(type))};
+    if (ptx_type_item(type) == PTX_BF16)
+        shape.kind = PTX_BFLOAT;
+    else if (ptx_type_is_float(type))
+        shape.kind = PTX_REAL;
+    else if (ptx_type_bytes(type) == 1)
+        shape.kind = PTX_UNSIGNED;
+    return shape;
 }
 
 // Chooses the type of a buffer's cells. A struct's members are shown side by side, as numbers of
 // their own type or, if they differ, of the type that the first access uses.
-static PtxShape element_of(const SimRegion *region, const SimOp *first) {
+static PtxShape element_of(const SimRegion *region, const Strides *strides) {
     PtxShape shape = ptx_shape_number(&region->shape);
-    if (shape.kind == PTX_OPAQUE || shape.bytes > 8 || !shape.bytes) {
-        PtxType type = first ? first->source->type : PTX_F32;
-        shape = (PtxShape){
-            .kind = ptx_type_item(type) == PTX_BF16 ? PTX_BFLOAT
-                    : ptx_type_is_float(type)       ? PTX_REAL
-                    : ptx_type_bytes(type) == 1     ? PTX_UNSIGNED
-                                                    : PTX_SIGNED,
-            .bytes = ptx_type_bytes(ptx_type_item(type)),
-        };
-    }
-    return (uint32_t)shape.bytes <= region->size ? shape
-                                                 : (PtxShape){.kind = PTX_UNSIGNED, .bytes = 1};
+    if (shape.kind == PTX_OPAQUE || shape.bytes > WIDEST_NUMBER || !shape.bytes)
+        shape = number_moved_as(strides->count ? strides->ops[0].op->source->type : PTX_F32);
+    if ((uint32_t)shape.bytes > region->size)
+        return (PtxShape){.kind = PTX_UNSIGNED, .bytes = 1};
+    return shape;
 }
 
-// With `cols` 0, the buffer is a vector.
-static void set_rows(ShownBuffer *buffer, int count, int cols) {
-    PlanBuffer folded = plan_vector("", count, count > 64 ? WARP_SIZE : WARP_SIZE / 2, PTX_REAL, 0);
-    buffer->size = cols && cols != count ? (Dim3){cols, DIVIDE_UP(count, cols), 1} : folded.size;
-    buffer->length = !cols || count % cols || cols == count ? count : 0;
+static int element_count(const ShownBuffer *buffer) {
+    return (int)(buffer->captured->region.size / (uint32_t)buffer->element.bytes);
+}
+
+// Gives a buffer rows of `cols` elements. It counts as a vector if `cols` is 0, if it is one row,
+// or if its last row is short.
+static void set_rows(ShownBuffer *buffer, int cols) {
+    int count = element_count(buffer);
     buffer->channels = 0;
+    if (cols && cols != count) {
+        buffer->size = (Dim3){cols, DIVIDE_UP(count, cols), 1};
+        buffer->length = count % cols ? count : 0;
+    } else {
+        int fold = count > LONGEST_SHORT_VECTOR ? WARP_SIZE : WARP_SIZE / 2;
+        buffer->size = plan_vector("", count, fold, PTX_REAL, 0).size;
+        buffer->length = count;
+    }
 }
 
-// These divide a matrix's rows into layers, or its columns into pixels, if that leaves none over.
+// Divides a matrix into layers of some rows each, if that leaves none over.
 static void set_layers(ShownBuffer *buffer, int rows) {
     if (rows && !buffer->length && buffer->size.y % rows == 0)
         buffer->size = (Dim3){buffer->size.x, rows, buffer->size.y / rows};
 }
 
+// Groups a matrix's columns into pixels, if that leaves none over.
 static void set_channels(ShownBuffer *buffer, int channels) {
     if (channels && !buffer->length && buffer->size.x % channels == 0 &&
         buffer->size.x > channels) {
@@ -181,49 +250,121 @@ static void set_channels(ShownBuffer *buffer, int channels) {
     }
 }
 
-static int count_of(const ShownBuffer *buffer) {
-    return (int)(buffer->captured->region.size / (uint32_t)buffer->element.bytes);
+// Returns the bytes from one row to the next, if the program has said that in a copy or an
+// allocation. Otherwise returns 0.
+static int pitch_of(const Capture *capture, const CapturedRegion *captured) {
+    for (int i = 0; i < capture->copies.list.count; i++) {
+        const HostCopy *copy = &capture->copies.list.items[i];
+        if (copy->buffer == captured->region.address && copy->height > 1)
+            return (int)MIN(copy->pitch, captured->region.size);
+    }
+    return (int)captured->pitch;
+}
+
+// Returns the elements in a row, or 0 if there is no evidence of rows.
+static int find_row_length(const ShapeEvidence *evidence, const ShownBuffer *buffer,
+                           const Strides *strides, int channels) {
+    int bytes = buffer->element.bytes;
+    int by_pitch = pitch_of(evidence->capture, buffer->captured) / bytes;
+    if (by_pitch)
+        return by_pitch;
+
+    const PtxShape *declared = &buffer->captured->region.shape;
+    int by_declaration = ptx_shape_cols(declared) * (declared->bytes / bytes);
+    if (by_declaration)
+        return by_declaration;
+
+    int each = MAX(channels, 1); // A pixel counts as one item.
+    return each * strides_row_length(strides, &evidence->launch, bytes * each,
+                                     element_count(buffer) / each);
+}
+
+static void find_shape(const ShapeEvidence *evidence, ShownBuffer *buffer, const Strides *strides) {
+    const PtxShape *declared = &buffer->captured->region.shape;
+    buffer->element = element_of(&buffer->captured->region, strides);
+    int bytes = buffer->element.bytes;
+    int count = element_count(buffer);
+    int channels = bytes == 1 ? strides_channels(strides) : 0;
+
+    int cols = find_row_length(evidence, buffer, strides, channels);
+    if (!cols) {
+        int members = declared->bytes / bytes;
+        set_rows(buffer, members > 1 && count <= MOST_CELLS_IN_STRUCT_ROWS ? members : 0);
+        return;
+    }
+
+    set_rows(buffer, cols);
+    set_layers(buffer, declared->dim_count == 3
+                           ? declared->dims[1]
+                           : strides_layer_rows(strides, &evidence->launch, bytes, count, cols));
+    // An assignment's output is compared element by element, so it is not drawn as a picture.
+    if (!buffer->output.wanted)
+        set_channels(buffer, channels);
+}
+
+// A buffer that is accessed linearly, or not at all, shows no rows. This gives it the shape of
+// another buffer that has rows and as many elements, if there is one.
+static void borrow_shape(const Capture *capture, ShownBuffer *vector) {
+    for (int i = 0; i < capture->buffer_count; i++) {
+        const ShownBuffer *other = &capture->buffers[i];
+        if (!other->length && element_count(other) == element_count(vector)) {
+            vector->size = other->size;
+            vector->channels = other->channels;
+            vector->length = 0;
+            return;
+        }
+    }
+}
+
+// Returns the elements in a row of a given shape, or 0 for a vector. "photo=rgb" keeps the rows
+// that the buffer has.
+static int given_row_length(const ShownBuffer *buffer, const GivenShape *shape) {
+    if (shape->side_count > 1)
+        return shape->sides[shape->side_count - 1] * MAX(shape->channels, 1);
+    if (shape->channels && !buffer->length)
+        return buffer->size.x * MAX(buffer->channels, 1);
+    return 0;
 }
 
 static bool apply_given_shape(ShownBuffer *buffer, GivenShape shape, Error *error) {
-    int count = count_of(buffer);
-    int *sides = shape.sides;
-    if (shape.side_count == 3 && buffer->element.bytes == 1 && (sides[2] == 3 || sides[2] == 4)) {
-        shape.channels = sides[2];
+    // For bytes, 48x64x3 means the same as 48x64xrgb.
+    if (shape.side_count == 3 && buffer->element.bytes == 1 &&
+        (shape.sides[2] == RGB_CHANNELS || shape.sides[2] == RGBA_CHANNELS)) {
+        shape.channels = shape.sides[2];
         shape.side_count = 2;
     }
+
+    uint64_t count = (uint64_t)element_count(buffer);
     double volume = MAX(shape.channels, 1);
     for (int i = 0; i < shape.side_count; i++)
-        volume *= sides[i];
-    if (volume > count)
+        volume *= shape.sides[i];
+    if (volume > (double)count)
         return error_set(error, ERROR_BAD_VALUE, "--shape: %.0f is more than the %s of %.80s",
-                         volume, text_plural((uint64_t)count, "element").s, shape.name.s);
-    int cols = shape.side_count > 1 ? sides[shape.side_count - 1] * MAX(shape.channels, 1)
-               : shape.channels && !buffer->length ? buffer->size.x * MAX(buffer->channels, 1)
-                                                   : 0;
-    set_rows(buffer, count, cols);
-    set_layers(buffer, shape.side_count == 3 ? sides[1] : 0);
+                         volume, text_plural(count, "element").s, shape.name.s);
+
+    set_rows(buffer, given_row_length(buffer, &shape));
+    set_layers(buffer, shape.side_count == 3 ? shape.sides[1] : 0);
     set_channels(buffer, shape.channels);
-    return (shape.channels == buffer->channels &&
-            (shape.side_count < 3 || sides[0] == 1 || buffer->size.z > 1)) ||
-           error_set(error, ERROR_BAD_VALUE,
-                     "--shape: give sides for %.80s that divide its %s, as in %s", shape.name.s,
-                     text_plural((uint64_t)count, "element").s,
-                     shape.channels ? "48x64xrgb" : "8x8x8");
+
+    bool lacks_layers = shape.side_count == 3 && shape.sides[0] > 1 && buffer->size.z <= 1;
+    if (lacks_layers || buffer->channels != shape.channels)
+        return error_set(error, ERROR_BAD_VALUE,
+                         "--shape: give sides for %.80s that divide its %s, as in %s", shape.name.s,
+                         text_plural(count, "element").s, shape.channels ? "48x64xrgb" : "8x8x8");
+    return true;
 }
 
 // Replaces inferred shapes with those of --shape. An unknown name is only noted, since it may be a
 // buffer of another launch.
 static bool apply_given_shapes(Capture *capture, Error *error) {
+    const char *shapes = capture->spec.shapes.s;
     GivenShape shape;
-    for (const char *shapes = capture->spec.shapes.s;
-         *shapes && given_shapes_next(&shapes, &shape);) {
+    while (*shapes && given_shapes_next(&shapes, &shape)) {
         bool is_found = false;
-        for (ShownBuffer *buffer = capture->buffers;
-             buffer < capture->buffers + capture->buffer_count; buffer++) {
-            if (strcmp(buffer->captured->region.name, shape.name.s) != 0)
+        for (int i = 0; i < capture->buffer_count; i++) {
+            if (strcmp(capture->buffers[i].captured->region.name, shape.name.s) != 0)
                 continue;
-            if (!apply_given_shape(buffer, shape, error))
+            if (!apply_given_shape(&capture->buffers[i], shape, error))
                 return false;
             is_found = true;
         }
@@ -234,103 +375,92 @@ static bool apply_given_shapes(Capture *capture, Error *error) {
     return true;
 }
 
-// The bytes from one row to the next, if the program has said that.
-static int pitch_of(const Capture *capture, const CapturedRegion *captured) {
-    for (int i = 0; i < capture->copies.list.count; i++) {
-        const HostCopy *copy = &capture->copies.list.items[i];
-        if (copy->buffer == captured->region.address && copy->height > 1)
-            return (int)MIN(copy->pitch, captured->region.size);
-    }
-    return (int)captured->pitch;
-}
-
-static void find_rows(Inference *inference) {
-    Capture *capture = inference->capture;
-    ShownBuffer *buffers = capture->buffers;
-    ShownBuffer *end = buffers + capture->buffer_count;
-    for (ShownBuffer *buffer = buffers; buffer < end; buffer++) {
-        const Strides *strides = &inference->strides[buffer - buffers];
-        const SimRegion *region = &buffer->captured->region;
-        buffer->element = element_of(region, strides->count ? strides->seen[0].op : NULL);
-        int bytes = buffer->element.bytes;
-        int count = count_of(buffer);
-        int cols = pitch_of(capture, buffer->captured) / bytes;
-        cols = cols ? cols : ptx_shape_cols(&region->shape) * (region->shape.bytes / bytes);
-        int channels = bytes == 1 ? strides_channels(strides) : 0;
-        int each = MAX(channels, 1);
-        cols =
-            cols ? cols
-                 : each * strides_row_length(strides, &capture->record, bytes * each, count / each);
-        set_rows(buffer, count,
-                 cols                                               ? cols
-                 : region->shape.bytes >= 2 * bytes && count <= 256 ? region->shape.bytes / bytes
-                                                                    : 0);
-        if (cols)
-            set_layers(buffer,
-                       region->shape.dim_count == 3
-                           ? region->shape.dims[1]
-                           : strides_layer_rows(strides, &capture->record, bytes, count, cols));
-        set_channels(buffer, cols && !buffer->output.wanted ? channels : 0);
-    }
-    // A buffer that is accessed linearly, or not at all, shows no row length. It takes the row
-    // length of another buffer with as many elements.
-    for (ShownBuffer *buffer = buffers; buffer < end; buffer++)
-        for (const ShownBuffer *other = buffers; other < end && buffer->length; other++)
-            if (!other->length && count_of(other) == count_of(buffer)) {
-                buffer->size = other->size;
-                buffer->channels = other->channels;
-                buffer->length = 0;
-            }
-}
-
+// In a pitched buffer, the padding is the columns beyond the last byte that is set in any row.
 static void find_padding(ShownBuffer *buffer) {
     const CapturedRegion *captured = buffer->captured;
-    const uint64_t *bits = captured->set_after ? captured->set_after : captured->region.set.bits;
-    uint64_t each = (uint64_t)buffer->element.bytes * (uint64_t)MAX(buffer->channels, 1);
-    uint64_t pitch = each * (uint64_t)buffer->size.x;
-    uint64_t used = 0;
-    if (!bits || captured->pitch != pitch)
+    const uint64_t *is_set = captured->set_after ? captured->set_after : captured->region.set.bits;
+    uint64_t cell_bytes = (uint64_t)buffer->element.bytes * (uint64_t)MAX(buffer->channels, 1);
+    uint64_t pitch = cell_bytes * (uint64_t)buffer->size.x;
+    if (!is_set || captured->pitch != pitch)
         return;
-    for (uint64_t row = 0; row + pitch <= captured->region.size; row += pitch)
-        for (uint64_t at; (at = bits_find(bits, row + used, row + pitch, true)) < row + pitch;)
-            used = bits_find(bits, at, row + pitch, false) - row;
-    buffer->padding = used ? buffer->size.x - (int)DIVIDE_UP(used, each) : 0;
+
+    uint64_t used = 0;
+    for (uint64_t row = 0; row + pitch <= captured->region.size; row += pitch) {
+        uint64_t end = row + pitch;
+        uint64_t next_set = bits_find(is_set, row + used, end, true);
+        while (next_set < end) {
+            used = bits_find(is_set, next_set, end, false) - row;
+            next_set = bits_find(is_set, row + used, end, true);
+        }
+    }
+    buffer->padding = used ? buffer->size.x - (int)DIVIDE_UP(used, cell_bytes) : 0;
 }
 
+static void add_to_range(ShownBuffer *buffer, bool is_after) {
+    float *values = capture_values(buffer, is_after);
+    int count = element_count(buffer);
+    for (int i = 0; i < count; i++)
+        number_range_add(&buffer->range, values[i]);
+    free(values);
+}
+
+// A buffer's old values count only if the launch both reads and changes them.
 static void find_range(ShownBuffer *buffer) {
-    for (int is_after = !(buffer->captured->after && buffer->captured->is_read); is_after < 2;
-         is_after++) {
-        float *values = capture_values(buffer, is_after);
-        for (int i = 0; i < count_of(buffer); i++)
-            number_range_add(&buffer->range, values[i]);
-        free(values);
+    if (buffer->captured->after && buffer->captured->is_read)
+        add_to_range(buffer, false);
+    add_to_range(buffer, true);
+}
+
+// Whether thread (x, y) of the grid writes only column x, row y of a buffer, and all are written.
+static bool has_own_cells(const SimLaunch *launch, const ShownBuffer *output,
+                          const Strides *strides) {
+    Dim3 threads = dim3_times(launch->grid, launch->block);
+    bool is_only_written = output->captured->after && !output->captured->is_read;
+    bool is_matrix = !output->length && !output->channels && output->size.z == 1;
+    bool is_covered = threads.z == 1 && threads.x >= output->size.x - output->padding &&
+                      threads.y >= output->size.y;
+    return is_only_written && is_matrix && is_covered &&
+           strides_are_own_cells(strides, launch->block, output->element.bytes, output->size.x);
+}
+
+// Fills in what the evidence says about the launch's threads.
+static void describe_threads(Capture *capture, const ShapeEvidence *evidence) {
+    uint64_t warps = (uint64_t)dim3_warps(evidence->launch.block);
+    capture->loop_iterations = (int)(evidence->most_steps / warps / STEPS_AN_ITERATION);
+    capture->first_worker = MAX(evidence->first_writer, 0);
+
+    int last = capture->buffer_count - 1;
+    if (last >= 0) {
+        capture->running = evidence->stored_variables[last];
+        capture->has_own_cells =
+            has_own_cells(&evidence->launch, &capture->buffers[last], &evidence->strides[last]);
     }
 }
 
-bool infer_shapes(Capture *capture, Error *error) {
-    Inference *inference = memory_alloc(1, sizeof *inference);
-    inference->capture = capture;
-    inference->first_worker = SIM_MOST_BLOCK_THREADS;
-    choose_buffers(capture);
-    sort_buffers(capture);
-    bool fine = watch_blocks(inference, error);
-    find_rows(inference);
-    fine = fine && apply_given_shapes(capture, error);
+static bool shape_buffers(Capture *capture, const ShapeEvidence *evidence, Error *error) {
+    for (int i = 0; i < capture->buffer_count; i++)
+        find_shape(evidence, &capture->buffers[i], &evidence->strides[i]);
+    for (int i = 0; i < capture->buffer_count; i++)
+        if (capture->buffers[i].length)
+            borrow_shape(capture, &capture->buffers[i]);
+    if (!apply_given_shapes(capture, error))
+        return false;
+
     for (int i = 0; i < capture->buffer_count; i++) {
         find_range(&capture->buffers[i]);
         find_padding(&capture->buffers[i]);
     }
-    int last = MAX(capture->buffer_count - 1, 0);
-    const ShownBuffer *output = &capture->buffers[last];
-    Dim3 extent = dim3_times(capture->record.grid, capture->record.block);
-    capture->has_own_cells =
-        output->captured && output->captured->after && !output->captured->is_read &&
-        !output->length && !output->channels && output->size.z == 1 && extent.z == 1 &&
-        extent.x >= output->size.x - output->padding && extent.y >= output->size.y &&
-        strides_are_own_cells(&inference->strides[last], capture->record.block,
-                              output->element.bytes, output->size.x);
-    capture->running = inference->stored[last];
-    capture->first_worker = inference->first_worker % SIM_MOST_BLOCK_THREADS;
-    free(inference);
+    describe_threads(capture, evidence);
+    return true;
+}
+
+bool infer_shapes(Capture *capture, Error *error) {
+    choose_buffers(capture);
+
+    ShapeEvidence *evidence = memory_alloc(1, sizeof *evidence);
+    bool fine = gather_evidence(evidence, capture, error);
+    if (fine)
+        fine = shape_buffers(capture, evidence, error);
+    free(evidence);
     return fine && product_find(capture, error);
 }

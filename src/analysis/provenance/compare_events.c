@@ -1,0 +1,102 @@
+// A comparison stays open until its thread passes a barrier. If meanwhile the thread stores to one
+// of the two cells, that store's event is linked to both. Otherwise the comparison gets an event of
+// its own when it is closed, so that a pair which was already in order is drawn too.
+#include "analysis/provenance/compare_events.h"
+
+static void link_to_both_cells(EventRecorder *recorder, const OpenComparison *comparison) {
+    event_recorder_link(recorder, comparison->cells[0], true);
+    event_recorder_link(recorder, comparison->cells[1], true);
+}
+
+void compare_events_close(EventRecorder *recorder, int thread) {
+    ThreadNotes *notes = &recorder->threads[thread];
+    for (int i = 0; i < notes->comparison_count; i++) {
+        const OpenComparison *comparison = &notes->comparisons[i];
+        if (comparison->has_store)
+            continue;
+        FlowEvent event = {
+            .kind = EVENT_COMPARE,
+            .node = event_recorder_at(recorder, comparison->cells[0])->node,
+            .thread = thread,
+            .barriers = comparison->barriers,
+            .moment = comparison->moment,
+            .op = comparison->op,
+        };
+        event_recorder_add(recorder, event);
+        link_to_both_cells(recorder, comparison);
+    }
+    notes->comparison_count = 0;
+}
+
+void compare_events_close_before(EventRecorder *recorder, int thread, int barriers) {
+    const ThreadNotes *notes = &recorder->threads[thread];
+    if (notes->comparison_count && notes->comparisons[0].barriers < barriers)
+        compare_events_close(recorder, thread);
+}
+
+static void open_comparison(EventRecorder *recorder, const FlowEvent *branch, EventNumber first,
+                            EventNumber second) {
+    ThreadNotes *notes = &recorder->threads[branch->thread];
+    compare_events_close_before(recorder, branch->thread, branch->barriers);
+    if (notes->comparison_count == MOST_OPEN_COMPARISONS)
+        compare_events_close(recorder, branch->thread);
+
+    for (int i = 0; i < notes->comparison_count; i++)
+        if (notes->comparisons[i].cells[0] == first && notes->comparisons[i].cells[1] == second)
+            return;
+    notes->comparisons[notes->comparison_count++] = (OpenComparison){
+        .cells = {first, second},
+        .barriers = branch->barriers,
+        .moment = branch->moment,
+        .op = branch->op,
+    };
+}
+
+// Returns the only other source that is in the same array as `sources[own]`. Returns 0 if there is
+// none, or more than one.
+static EventNumber sole_partner(const EventRecorder *recorder, const EventNumber *sources,
+                                int count, int own) {
+    int array = event_recorder_array_of(recorder, event_recorder_at(recorder, sources[own]));
+    EventNumber partner = 0;
+    for (int i = 0; array >= 0 && i < count; i++) {
+        const FlowEvent *other = event_recorder_at(recorder, sources[i]);
+        if (i == own || event_recorder_array_of(recorder, other) != array)
+            continue;
+        if (partner)
+            return 0;
+        partner = sources[i];
+    }
+    return partner;
+}
+
+// A branch compares two cells of an array if its condition depends on just those two there.
+void compare_events_note_branch(EventRecorder *recorder, const FlowEvent *branch) {
+    NodeId condition = graph_node(recorder->graph, branch->node)->from[0];
+    EventNumber sources[MOST_EVENT_SOURCES];
+    int count = event_recorder_find_sources(recorder, condition, branch, sources);
+    if (count > 2 * MOST_OPEN_COMPARISONS)
+        return;
+
+    for (int i = 0; i < count; i++) {
+        EventNumber partner = sole_partner(recorder, sources, count, i);
+        if (partner > sources[i]) // Each pair is met twice, and is opened from its earlier cell.
+            open_comparison(recorder, branch, sources[i], partner);
+    }
+}
+
+static uint64_t address_of(const EventRecorder *recorder, EventNumber cell) {
+    return graph_address(recorder->graph, event_recorder_at(recorder, cell)->node);
+}
+
+void compare_events_link_store(EventRecorder *recorder, NodeId store) {
+    ThreadNotes *notes = &recorder->threads[graph_node(recorder->graph, store)->thread];
+    uint64_t address = graph_address(recorder->graph, store);
+    for (int i = 0; i < notes->comparison_count; i++) {
+        OpenComparison *comparison = &notes->comparisons[i];
+        if (address_of(recorder, comparison->cells[0]) == address ||
+            address_of(recorder, comparison->cells[1]) == address) {
+            comparison->has_store = true;
+            link_to_both_cells(recorder, comparison);
+        }
+    }
+}

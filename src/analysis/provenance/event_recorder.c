@@ -1,0 +1,107 @@
+// An event's links are found by walking back through the value graph, past all the arithmetic,
+// until each path comes to a node that has an event. The links of all events lie in one list, so
+// only the latest event can be given more.
+#include "analysis/provenance/event_recorder.h"
+
+#include <math.h>
+
+// A moment's values are kept under this, so that any unsigned number fits an int64_t.
+#define LARGEST_MOMENT_VALUE 1e18
+
+EventNumber event_recorder_add(EventRecorder *recorder, FlowEvent event) {
+    event.first_link = recorder->record->links.count;
+    *ARRAY_PUSH(&recorder->record->events) = event;
+    return recorder->record->events.count;
+}
+
+void event_recorder_link(EventRecorder *recorder, EventNumber source, bool is_compared) {
+    FlowEvents *record = recorder->record;
+    FlowEvent *latest = &record->events.items[record->events.count - 1];
+    EventLink link = {.event = source - 1, .is_compared = is_compared};
+    for (int i = latest->first_link; i < record->links.count; i++)
+        if (record->links.items[i].event == link.event)
+            return;
+    *ARRAY_PUSH(&record->links) = link;
+    latest->link_count++;
+}
+
+// Returns the event from which `user` gets a node's value, or 0 if it has none.
+//
+// A thread that keeps a value in a register after storing it still has that cell's value. But if it
+// has only just copied the value within an array, it is still using the original.
+static EventNumber event_behind(const EventRecorder *recorder, NodeId id, const FlowEvent *user) {
+    const NodeNote *note = &recorder->notes.items[id];
+    const FlowEvent *holder = note->holder ? event_recorder_at(recorder, note->holder) : NULL;
+    if (!holder || holder->thread != user->thread)
+        return note->event;
+    if (!note->event || holder->variable || holder->barriers < user->barriers)
+        return note->holder;
+
+    bool goes_to_other_array =
+        user->kind == EVENT_STORE &&
+        event_recorder_array_of(recorder, holder) != event_recorder_array_of(recorder, user);
+    return goes_to_other_array ? note->holder : note->event;
+}
+
+int event_recorder_find_sources(EventRecorder *recorder, NodeId start, const FlowEvent *user,
+                                EventNumber sources[MOST_EVENT_SOURCES]) {
+    recorder->visit++;
+    recorder->stack.count = 0;
+    *ARRAY_PUSH(&recorder->stack) = start;
+
+    int count = 0;
+    while (recorder->stack.count && count < MOST_EVENT_SOURCES) {
+        NodeId id = recorder->stack.items[--recorder->stack.count];
+        if (id < FIRST_NODE || recorder->notes.items[id].visit == recorder->visit)
+            continue;
+        recorder->notes.items[id].visit = recorder->visit;
+
+        EventNumber event = event_behind(recorder, id, user);
+        if (event) {
+            sources[count++] = event;
+            continue;
+        }
+        // The operands are pushed last to first, so that the sources are found in their order.
+        for (int i = NODE_OPERANDS - 1; i >= 0; i--)
+            *ARRAY_PUSH(&recorder->stack) = graph_node(recorder->graph, id)->from[i];
+    }
+    return count;
+}
+
+void event_recorder_set_holder(EventRecorder *recorder, NodeId value, EventNumber holder) {
+    if (value >= FIRST_NODE)
+        recorder->notes.items[value].holder = holder;
+}
+
+EventNumber event_recorder_add_store(EventRecorder *recorder, FlowEvent event, NodeId value) {
+    EventNumber sources[MOST_EVENT_SOURCES];
+    int count = event_recorder_find_sources(recorder, value, &event, sources);
+
+    EventNumber number = event_recorder_add(recorder, event);
+    for (int i = 0; i < count; i++)
+        event_recorder_link(recorder, sources[i], false);
+    event_recorder_set_holder(recorder, value, number);
+    return number;
+}
+
+int event_recorder_add_moment(EventRecorder *recorder, const SimOp *op, int first_thread,
+                              int last_thread) {
+    Variables of_first = variables_at(recorder->block, first_thread, op);
+    Variables of_last = variables_at(recorder->block, last_thread, op);
+    Moment *moment = ARRAY_PUSH(&recorder->record->moments);
+
+    // The variables that were declared last come first, since a loop's counter is among them.
+    for (int i = of_first.count - 1; i >= 0 && moment->count < MOMENT_MOST_VARIABLES; i--) {
+        const Variable *variable = &of_first.list[i];
+        if (variable->shape.kind != PTX_SIGNED && variable->shape.kind != PTX_UNSIGNED)
+            continue;
+        const Variable *other = variables_find(&of_last, variable->name);
+        double value = element_number(variable->shape, variable->bits);
+        moment->variables[moment->count++] = (MomentVariable){
+            .name = variable->name,
+            .value = (int64_t)fmin(value, LARGEST_MOMENT_VALUE),
+            .is_uniform = other && other->bits == variable->bits,
+        };
+    }
+    return recorder->record->moments.count - 1;
+}

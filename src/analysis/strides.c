@@ -1,0 +1,296 @@
+// A stride is the distance between two accesses by one instruction. In an array that is used as a
+// matrix, some stride is nearly always the length of a row, and a row must divide the array evenly.
+//
+// A shared tile is laid out like its block, so the strides from thread 0 to its neighbours settle
+// its shape. A global buffer may be walked in any way, so each of its strides is only a candidate,
+// which is scored by the kind of stride and by whether the kernel was given that number.
+#include "analysis/strides.h"
+
+#include <stdlib.h>
+
+// The scores of a candidate row length. It has one of the first group, by the stride that suggests
+// it, and may add those of the second.
+enum {
+    SCORE_BLOCKS_IN_X = 0,
+    SCORE_BLOCKS_IN_Y = 2,
+    SCORE_ITERATIONS = 2,
+    SCORE_THREADS_IN_X = 2,
+    SCORE_THREADS_IN_Y = 4,
+
+    SCORE_IS_ARGUMENT = 4,
+    SCORE_IS_LONG = 1,
+
+    LEAST_ACCEPTED_SCORE = 3,
+};
+
+enum { LONG_ROW = 16 }; // elements
+
+// Returns the bytes from one noted offset to another, or 0 if either is missing.
+static int64_t stride_between(uint32_t from_plus_one, uint32_t to_plus_one) {
+    return from_plus_one && to_plus_one ? (int64_t)to_plus_one - from_plus_one : 0;
+}
+
+// Returns the stride from a thread to the one `distance` threads after it, or 0 if there is none.
+static int64_t thread_stride(const FirstOffsets *firsts, int thread, int distance) {
+    if (thread + distance >= SIM_MOST_BLOCK_THREADS)
+        return 0;
+    return stride_between(firsts->plus_one[thread], firsts->plus_one[thread + distance]);
+}
+
+// Returns the stride from the leader in the first block to that thread in another block.
+static int64_t block_stride(const OpStrides *op, WatchedBlock block) {
+    return stride_between(op->firsts[FIRST_BLOCK].plus_one[op->leader],
+                          op->firsts[block].plus_one[op->leader]);
+}
+
+// Returns the stride from one of the leader's iterations to the next.
+static int64_t loop_stride(const OpStrides *op, int iteration) {
+    return stride_between(op->iterations[iteration], op->iterations[iteration + 1]);
+}
+
+// Whether parts of some length divide a whole evenly, with more than one part and more than one
+// item in each.
+static bool splits_evenly(int64_t whole, int64_t length) {
+    return length > 1 && length < whole && whole % length == 0;
+}
+
+// Returns how many units a stride spans, if parts of that many units split a whole of `count` units
+// evenly. Otherwise returns 0.
+static int part_spanned_by(int64_t stride, int64_t unit_bytes, int64_t count) {
+    int64_t length = llabs(stride) / unit_bytes;
+    return stride % unit_bytes == 0 && splits_evenly(count, length) ? (int)length : 0;
+}
+
+PtxShape strides_tile_shape(const FirstOffsets *firsts, Dim3 block, PtxShape shape) {
+    if (shape.dim_count > 1 || block.y < 2 || thread_stride(firsts, 0, 1) != shape.bytes)
+        return shape;
+    int count = shape.dims[0];
+    int cols = (int)(thread_stride(firsts, 0, block.x) / shape.bytes);
+    if (!splits_evenly(count, cols))
+        return shape;
+
+    int layer = (int)(thread_stride(firsts, 0, block.x * block.y) / shape.bytes);
+    if (block.z > 1 && layer > cols && layer % cols == 0 && count % layer == 0)
+        return (PtxShape){
+            .kind = shape.kind,
+            .bytes = shape.bytes,
+            .dims = {count / layer, layer / cols, cols},
+            .dim_count = 3,
+        };
+    return (PtxShape){
+        .kind = shape.kind,
+        .bytes = shape.bytes,
+        .dims = {count / cols, cols},
+        .dim_count = 2,
+    };
+}
+
+int64_t strides_block_number(WatchedBlock block, Dim3 grid) {
+    switch (block) {
+    case NEXT_BLOCK_IN_X: return grid.x > 1 ? 1 : -1;
+    case NEXT_BLOCK_IN_Y: return grid.y > 1 ? grid.x : -1;
+    case NEXT_BLOCK_IN_Z: return grid.z > 1 ? (int64_t)grid.x * grid.y : -1;
+    default: return 0;
+    }
+}
+
+// Returns the entry of an instruction, which is added if it is new. NULL if there is no room.
+static OpStrides *entry_for(Strides *strides, const SimOp *op, int thread) {
+    for (int i = 0; i < strides->count; i++)
+        if (strides->ops[i].op == op)
+            return &strides->ops[i];
+    if (strides->count == STRIDES_MOST_OPS)
+        return NULL;
+
+    OpStrides *added = &strides->ops[strides->count++];
+    added->op = op;
+    added->leader = thread;
+    return added;
+}
+
+void strides_note(Strides *strides, const SimAccess *access, int lane, WatchedBlock block) {
+    int thread = access->warp->index * WARP_SIZE + lane;
+    OpStrides *op = entry_for(strides, access->op, thread);
+    if (!op)
+        return;
+
+    first_offsets_note(&op->firsts[block], access, lane);
+    if (block == FIRST_BLOCK && thread == op->leader &&
+        op->iteration_count < STRIDES_MOST_ITERATIONS)
+        op->iterations[op->iteration_count++] = access->offsets[lane] + 1;
+}
+
+// Whether any 32-bit word of the kernel's arguments is a number.
+static bool is_argument(const SimLaunch *launch, int64_t number) {
+    const uint8_t *params = launch->params;
+    int32_t wanted = (int32_t)number;
+    for (size_t at = 0; at + sizeof wanted <= launch->linked->param_bytes; at += sizeof wanted)
+        if (memcmp(params + at, &wanted, sizeof wanted) == 0)
+            return true;
+    return false;
+}
+
+// The search for the row length of a buffer that has `count` elements of `bytes` each.
+typedef struct {
+    const SimLaunch *launch;
+    int bytes, count;
+    int length, score; // of the best candidate so far
+} RowGuess;
+
+// Considers that a stride spans some number of rows. Of two equal candidates the shorter wins.
+static void consider(RowGuess *guess, int64_t stride, int rows, int score) {
+    int length = part_spanned_by(stride, (int64_t)guess->bytes * rows, guess->count);
+    if (!length)
+        return;
+
+    if (is_argument(guess->launch, length))
+        score += SCORE_IS_ARGUMENT;
+    if (length >= LONG_ROW)
+        score += SCORE_IS_LONG;
+    if (score > guess->score || (score == guess->score && length < guess->length)) {
+        guess->score = score;
+        guess->length = length;
+    }
+}
+
+static void consider_threads(RowGuess *guess, const FirstOffsets *firsts) {
+    Dim3 block = guess->launch->block;
+    for (int thread = 0; thread < dim3_volume(block); thread++) {
+        Dim3 at = dim3_at(thread, block);
+        if (at.x + 1 < block.x)
+            consider(guess, thread_stride(firsts, thread, 1), 1, SCORE_THREADS_IN_X);
+        if (at.y + 1 < block.y)
+            consider(guess, thread_stride(firsts, thread, block.x), 1, SCORE_THREADS_IN_Y);
+    }
+}
+
+// A loop counts if its stride is steady. But one that steps by the size of the grid or the block
+// only shares the work out, and says nothing about rows.
+static void consider_loop(RowGuess *guess, const OpStrides *op) {
+    const SimLaunch *launch = guess->launch;
+    int64_t stride = loop_stride(op, 0);
+    int64_t step = stride / guess->bytes;
+    int64_t threads = dim3_volume(launch->block);
+
+    bool is_steady = op->iteration_count == 2 || loop_stride(op, 1) == stride;
+    bool steps_by_grid = step == threads * dim3_volume(launch->grid);
+    bool steps_by_block = step == threads && !is_argument(launch, step);
+    if (is_steady && !steps_by_grid && !steps_by_block)
+        consider(guess, stride, 1, SCORE_ITERATIONS);
+}
+
+int strides_row_length(const Strides *strides, const SimLaunch *launch, int bytes, int count) {
+    RowGuess guess = {
+        .launch = launch,
+        .bytes = bytes,
+        .count = count,
+        .score = LEAST_ACCEPTED_SCORE - 1,
+    };
+    for (int i = 0; i < strides->count; i++) {
+        const OpStrides *op = &strides->ops[i];
+        consider_threads(&guess, &op->firsts[FIRST_BLOCK]);
+        consider_loop(&guess, op);
+        consider(&guess, block_stride(op, NEXT_BLOCK_IN_X), 1, SCORE_BLOCKS_IN_X);
+        consider(&guess, block_stride(op, NEXT_BLOCK_IN_Y), launch->block.y, SCORE_BLOCKS_IN_Y);
+    }
+    return guess.length;
+}
+
+// A buffer whose row length is known.
+typedef struct {
+    int cols, rows;
+    int64_t row_bytes;
+} KnownRows;
+
+// Returns the rows in a layer, if threads or blocks that are neighbours along z are a layer apart.
+// Otherwise returns 0.
+static int layer_by_z(const OpStrides *op, Dim3 block, KnownRows matrix) {
+    int plane = block.x * block.y;
+    for (int thread = 0; thread + plane < dim3_volume(block); thread++) {
+        int64_t stride = thread_stride(&op->firsts[FIRST_BLOCK], thread, plane);
+        int rows = part_spanned_by(stride, matrix.row_bytes, matrix.rows);
+        if (rows)
+            return rows;
+    }
+    return part_spanned_by(block_stride(op, NEXT_BLOCK_IN_Z), matrix.row_bytes * block.z,
+                           matrix.rows);
+}
+
+// Returns the rows in a layer, if the launch's threads cover just one layer and a loop goes from
+// each to the next. Otherwise returns 0.
+static int layer_by_loop(const OpStrides *op, const SimLaunch *launch, KnownRows matrix) {
+    int rows = part_spanned_by(loop_stride(op, 0), matrix.row_bytes, matrix.rows);
+    int block_rows = launch->block.y;
+    bool grid_covers_one = block_rows > 1 && DIVIDE_UP(rows, block_rows) == launch->grid.y;
+    if (!rows || !grid_covers_one || !is_argument(launch, rows))
+        return 0;
+
+    // A loop over the tiles of a plain matrix looks much the same, so more evidence is needed.
+    bool is_square = rows == matrix.cols;
+    bool has_depth_argument = rows != block_rows && is_argument(launch, matrix.rows / rows);
+    return is_square || has_depth_argument ? rows : 0;
+}
+
+int strides_layer_rows(const Strides *strides, const SimLaunch *launch, int bytes, int count,
+                       int cols) {
+    KnownRows matrix = {.cols = cols, .rows = count / cols, .row_bytes = (int64_t)bytes * cols};
+    for (int i = 0; i < strides->count; i++) {
+        int rows = layer_by_z(&strides->ops[i], launch->block, matrix);
+        if (!rows)
+            rows = layer_by_loop(&strides->ops[i], launch, matrix);
+        if (rows)
+            return rows;
+    }
+    return 0;
+}
+
+int strides_channels(const Strides *strides) {
+    int channels = 0;
+    for (int i = 0; i < strides->count; i++) {
+        const OpStrides *op = &strides->ops[i];
+        const uint32_t *firsts = op->firsts[FIRST_BLOCK].plus_one;
+        bool has_neighbour =
+            op->leader + 1 < SIM_MOST_BLOCK_THREADS && firsts[op->leader] && firsts[op->leader + 1];
+        int64_t step =
+            has_neighbour ? thread_stride(&op->firsts[FIRST_BLOCK], op->leader, 1) : channels;
+
+        bool is_pixel = (step == RGB_CHANNELS || step == RGBA_CHANNELS) &&
+                        ptx_type_bytes(op->op->source->type) == 1;
+        bool agrees = !channels || step == channels;
+        if (step && !(is_pixel && agrees))
+            return 0;
+        channels = (int)step;
+    }
+    return channels;
+}
+
+// Whether each thread of a block that has an offset has that of its own cell. `corner` is the cell
+// of the block's first thread.
+static bool block_has_own_cells(const FirstOffsets *firsts, Dim3 block, Dim3 corner, int bytes,
+                                int cols) {
+    for (int thread = 0; thread < dim3_volume(block); thread++) {
+        Dim3 at = dim3_at(thread, block);
+        int64_t own = ((int64_t)corner.y + at.y) * cols + corner.x + at.x;
+        uint32_t plus_one = firsts->plus_one[thread];
+        if (plus_one && plus_one - 1 != own * bytes)
+            return false;
+    }
+    return true;
+}
+
+bool strides_are_own_cells(const Strides *strides, Dim3 block, int bytes, int cols) {
+    const Dim3 corners[] = {
+        [FIRST_BLOCK] = {0},
+        [NEXT_BLOCK_IN_X] = {.x = block.x},
+        [NEXT_BLOCK_IN_Y] = {.y = block.y},
+    };
+    for (int i = 0; i < strides->count; i++) {
+        const OpStrides *op = &strides->ops[i];
+        if (op->iteration_count > 1)
+            return false;
+        for (int watched = 0; watched < COUNT_OF(corners); watched++)
+            if (!block_has_own_cells(&op->firsts[watched], block, corners[watched], bytes, cols))
+                return false;
+    }
+    return strides->count > 0;
+}
