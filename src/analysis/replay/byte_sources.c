@@ -53,6 +53,47 @@ void byte_sources_assign(ByteSources *to, const ByteSources *from) {
         memcpy(to->rows.items, from->rows.items, (size_t)from->rows.count * sizeof(AddressRow));
 }
 
+// Flags the registers among some operands, by their first shadows. Returns whether any flag is new.
+static bool flag_registers(bool *flags, const SimSlot *operands, int count) {
+    bool is_any_new = false;
+    for (int i = 0; i < count; i++)
+        if (operands[i].bank == SIM_BANK_REGISTERS && !flags[operands[i].offset / WARP_SIZE]) {
+            flags[operands[i].offset / WARP_SIZE] = true;
+            is_any_new = true;
+        }
+    return is_any_new;
+}
+
+static bool writes_flagged_register(const bool *flags, const SimOp *op) {
+    for (int i = 0; i < op->out_count; i++)
+        if (op->out[i].bank == SIM_BANK_REGISTERS && flags[op->out[i].offset / WARP_SIZE])
+            return true;
+    return false;
+}
+
+// A register matters if it is stored, or copied into one that matters. Most only make addresses.
+bool *byte_sources_find_relevant(const SimKernel *linked) {
+    bool *matters = memory_alloc(linked->register_bytes / WARP_SIZE + 1, sizeof *matters);
+    bool *is_relevant = memory_alloc((size_t)linked->ops.count, sizeof *is_relevant);
+    for (bool has_grown = true; has_grown;) {
+        has_grown = false;
+        for (int pc = linked->ops.count - 1; pc >= 0; pc--) {
+            const SimOp *op = &linked->ops.items[pc];
+            bool writes_memory =
+                op->source->opcode == PTX_ST || (op->access && op->access != SIM_LOAD);
+            is_relevant[pc] = writes_memory || op->control == SIM_CALL ||
+                              op->control == SIM_RETURN || writes_flagged_register(matters, op);
+
+            if (op->source->opcode == PTX_ST)
+                has_grown |= flag_registers(matters, &op->in[1], op->items);
+            else if (is_relevant[pc] && copy_kind_of(op) != COPY_NEVER)
+                has_grown |= flag_registers(matters, op->in, op->in_count);
+        }
+    }
+    free(matters);
+    return is_relevant;
+}
+
 // Returns the shadow of the first byte of a register, which those of its other bytes follow.
 static ShadowByte *register_shadow(const ByteSources *sources, const SimWarp *warp, SimSlot slot) {
     return &sources->bytes[(size_t)warp->index * sources->bytes_a_warp + slot.offset / WARP_SIZE];

@@ -33,6 +33,10 @@ void byte_sources_free(ByteSources *sources);
 // Makes `to` the same as `from`. Both must have been opened for the same block.
 void byte_sources_assign(ByteSources *to, const ByteSources *from);
 
+// Returns a flag for each operation of a kernel: whether it can bear on what any store copies. The
+// others need not be noted, and nor need their accesses. The caller frees the flags.
+bool *byte_sources_find_relevant(const SimKernel *linked);
+
 // Call the first before each operation that lockstep runs, and the others from an observer's hooks.
 void byte_sources_note_operation(ByteSources *sources, const SimWarp *warp, const SimOp *op,
                                  SimLanes lanes);

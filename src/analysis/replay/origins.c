@@ -6,9 +6,8 @@
 
 #include <stdlib.h>
 
-SharedOrigins *origins_open(const SimBlock *block) {
+static SharedOrigins *allocate(const SimBlock *block) {
     SharedOrigins *origins = memory_alloc(1, sizeof *origins);
-    // A block with no shared memory has no origins, so nothing is followed in it.
     origins->unit_count = DIVIDE_UP(block->shared_bytes, ORIGINS_UNIT);
     if (origins->unit_count) {
         origins->units = memory_alloc(origins->unit_count, sizeof *origins->units);
@@ -17,18 +16,41 @@ SharedOrigins *origins_open(const SimBlock *block) {
     return origins;
 }
 
-void origins_close(SharedOrigins *origins) {
-    byte_sources_free(&origins->sources);
-    free(origins->units);
-    free(origins);
+SharedOrigins *origins_open(const SimBlock *block) {
+    const SimKernel *linked = block->launch->linked;
+    SharedOrigins *origins = allocate(block);
+    origins->ops = linked->ops.items;
+    // A block with no shared memory has no origins, so no operation is relevant in it.
+    origins->is_relevant = origins->unit_count
+                               ? byte_sources_find_relevant(linked)
+                               : memory_alloc((size_t)linked->ops.count, sizeof(bool));
+    return origins;
 }
 
-void origins_assign(SharedOrigins *to, const SharedOrigins *from) {
+// Copies all that changes from tick to tick.
+static void copy_moment(SharedOrigins *to, const SharedOrigins *from) {
     to->barriers = from->barriers;
     if (from->unit_count) {
         memcpy(to->units, from->units, from->unit_count * sizeof *from->units);
         byte_sources_assign(&to->sources, &from->sources);
     }
+}
+
+SharedOrigins *origins_snapshot(const SharedOrigins *origins, const SimBlock *block) {
+    SharedOrigins *snapshot = allocate(block);
+    copy_moment(snapshot, origins);
+    return snapshot;
+}
+
+void origins_restore(SharedOrigins *origins, const SharedOrigins *snapshot) {
+    copy_moment(origins, snapshot);
+}
+
+void origins_close(SharedOrigins *origins) {
+    byte_sources_free(&origins->sources);
+    free(origins->is_relevant);
+    free(origins->units);
+    free(origins);
 }
 
 // Whether the bytes of an element all come from one value. A loaded byte must follow the one before
@@ -88,14 +110,8 @@ static void note_write(SharedOrigins *origins, const SimAccess *write, int lane)
     }
 }
 
-void origins_note_operation(SharedOrigins *origins, const SimWarp *warp, const SimOp *op,
-                            SimLanes lanes) {
-    if (origins->unit_count)
-        byte_sources_note_operation(&origins->sources, warp, op, lanes);
-}
-
 void origins_note_access(SharedOrigins *origins, const SimAccess *access) {
-    if (!origins->unit_count)
+    if (!origins_follows(origins, access->op))
         return;
     byte_sources_note_access(&origins->sources, access);
     if (access->op->access != SIM_LOAD)
@@ -104,7 +120,7 @@ void origins_note_access(SharedOrigins *origins, const SimAccess *access) {
 }
 
 void origins_note_bad_access(SharedOrigins *origins, const SimBlock *block, const SimFault *fault) {
-    if (origins->unit_count)
+    if (origins_follows(origins, fault->op))
         byte_sources_note_bad_access(&origins->sources, &block->warps[fault->thread / WARP_SIZE],
                                      fault);
 }

@@ -26,6 +26,8 @@ typedef struct {
     Origin *units;
     size_t unit_count;
     ByteSources sources;
+    const SimOp *ops;  // the kernel's
+    bool *is_relevant; // by operation: whether it must be followed. A snapshot has NULL.
     // Each of the block's variables has a bit for each kind of origin that it has ever been given.
     // Going back to a snapshot keeps these, so after one whole run they describe all of it.
     uint8_t kinds_held[SIM_MOST_VARIABLES];
@@ -33,14 +35,23 @@ typedef struct {
 
 // Returns the origins of a block that is at its start.
 SharedOrigins *origins_open(const SimBlock *block);
+
+// Returns a snapshot of a block's origins, which can only be restored or closed.
+SharedOrigins *origins_snapshot(const SharedOrigins *origins, const SimBlock *block);
+void origins_restore(SharedOrigins *origins, const SharedOrigins *snapshot);
 void origins_close(SharedOrigins *origins);
 
-// Makes `to` describe the same moment as `from`, to take a snapshot or to go back to one.
-void origins_assign(SharedOrigins *to, const SharedOrigins *from);
+static inline bool origins_follows(const SharedOrigins *origins, const SimOp *op) {
+    return origins->is_relevant[op - origins->ops];
+}
 
-// Call each of these just before the operation or access takes effect.
-void origins_note_operation(SharedOrigins *origins, const SimWarp *warp, const SimOp *op,
-                            SimLanes lanes);
+// Call each of these three just before the operation or access takes effect.
+static inline void origins_note_operation(SharedOrigins *origins, const SimWarp *warp,
+                                          const SimOp *op, SimLanes lanes) {
+    if (origins_follows(origins, op))
+        byte_sources_note_operation(&origins->sources, warp, op, lanes);
+}
+
 void origins_note_access(SharedOrigins *origins, const SimAccess *access);
 void origins_note_bad_access(SharedOrigins *origins, const SimBlock *block, const SimFault *fault);
 

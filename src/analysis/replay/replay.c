@@ -135,10 +135,9 @@ static void take_snapshot(Replay *replay) {
     *snapshot = (Snapshot){
         .position = replay->now,
         .block = memory_alloc(1, block->size),
-        .origins = origins_open(block),
+        .origins = origins_snapshot(replay->origins, block),
     };
     memcpy(snapshot->block, block, block->size);
-    origins_assign(snapshot->origins, replay->origins);
 }
 
 static void swap_with_memory(UndoableWrite *write) {
@@ -154,7 +153,7 @@ static void restore_snapshot(Replay *replay, const Snapshot *snapshot) {
         swap_with_memory(&replay->writes.items[redone]);
 
     memcpy(replay->block, snapshot->block, replay->block->size);
-    origins_assign(replay->origins, snapshot->origins);
+    origins_restore(replay->origins, snapshot->origins);
     replay->now = snapshot->position;
 }
 
