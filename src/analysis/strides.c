@@ -62,7 +62,8 @@ static int part_spanned_by(int64_t stride, int64_t unit_bytes, int64_t count) {
 }
 
 PtxShape strides_tile_shape(const FirstOffsets *firsts, Dim3 block, PtxShape shape) {
-    if (shape.dim_count > 1 || block.y < 2 || thread_stride(firsts, 0, 1) != shape.bytes)
+    bool is_adjacent_along_x = shape.bytes > 0 && thread_stride(firsts, 0, 1) == shape.bytes;
+    if (shape.dim_count > 1 || block.y < 2 || !is_adjacent_along_x)
         return shape;
     int count = shape.dims[0];
     int cols = (int)(thread_stride(firsts, 0, block.x) / shape.bytes);

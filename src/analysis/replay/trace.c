@@ -192,19 +192,25 @@ void trace_free(Trace *trace) {
     *trace = (Trace){0};
 }
 
+static int count_threads(const SimLanes warps[SIM_MOST_BLOCK_THREADS / WARP_SIZE]) {
+    int count = 0;
+    for (int warp = 0; warp < SIM_MOST_BLOCK_THREADS / WARP_SIZE; warp++)
+        count += sim_lane_count(warps[warp]);
+    return count;
+}
+
 int trace_threads(const Trace *trace) {
+    if (!trace->accesses.count) {
+        const TracedLine *line = find_line(trace, trace->last.op->place);
+        return line ? count_threads(line->ran) : 0;
+    }
+
     SimLanes accessing[COUNT_OF(trace->ran)] = {0};
     for (int i = 0; i < trace->accesses.count; i++) {
         int thread = trace->accesses.items[i].thread;
         accessing[thread / WARP_SIZE] |= 1U << thread % WARP_SIZE;
     }
-
-    const SimLanes *counted =
-        trace->accesses.count ? accessing : find_line(trace, trace->last.op->place)->ran;
-    int count = 0;
-    for (int warp = 0; warp < COUNT_OF(accessing); warp++)
-        count += sim_lane_count(counted[warp]);
-    return count;
+    return count_threads(accessing);
 }
 
 WarpRequest trace_request(const Trace *trace, const TracedAccess *access) {
