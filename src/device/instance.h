@@ -21,7 +21,7 @@ typedef struct {
 } SimInstance;
 
 typedef struct {
-    Device *simulator;
+    Device *simulator; // may be NULL if the plan has a memory image, and so runs no built-in kernel
     KernelForm form;
     // Only a few blocks will run, so large inputs may be filled piece by piece as they are read.
     bool is_partial;

@@ -1,3 +1,6 @@
+// A capture is made in three steps. capture_open copies the spec. Its maker then adds the runtime's
+// record of the launch and the PTX, from a run of the program or from a stored archive. Last,
+// capture_finish derives all the rest, so a stored capture need hold only what the run gave.
 #include "programs/capture/capture.h"
 
 #include "base/input.h"
@@ -13,15 +16,20 @@ Capture *capture_open(const ProgramSpec *spec) {
     return capture;
 }
 
+// Parses and links one form of the kernel, with its variables at the addresses that they had.
 static bool link_form(Capture *capture, int form, Error *error) {
     const CaptureRecord *record = &capture->record;
-    PtxModule *ptx = capture->ptx[form] = ptx_parse(capture->ptx_texts[form], error);
-    if (ptx && ptx->variables.count != record->variable_counts[form])
+    PtxModule *ptx = ptx_parse(capture->ptx_texts[form], error);
+    capture->ptx[form] = ptx;
+    if (!ptx)
+        return false;
+    if (ptx->variables.count != record->variable_counts[form])
         return error_set(error, ERROR_WRITE,
                          "the compiled program changed while it ran: run it again");
-    return ptx && (capture->forms[form] =
-                       sim_link(&(SimModule){.ptx = ptx, .addresses = record->addresses[form]},
-                                record->symbol, SIM_FASTEST_CODE, error));
+
+    SimModule module = {.ptx = ptx, .addresses = record->addresses[form]};
+    capture->forms[form] = sim_link(&module, record->symbol, SIM_FASTEST_CODE, error);
+    return capture->forms[form];
 }
 
 static CompiledKernel compiled_kernel(const Capture *capture) {
@@ -75,13 +83,15 @@ const SourceFile *capture_source(const Capture *capture, const char *path) {
     return source_files_find(&capture->sources, path);
 }
 
+// Whether a comment at that place in the source allows the finding.
 static bool is_allowed_at(const Capture *capture, const Finding *finding,
                           FindingLocation location) {
     const SourceFile *file = capture_source(capture, location.path);
     return file && finding_is_allowed(finding, file->text, location.line);
 }
 
-// Only the runtime knows what a pointer to no buffer once meant.
+// Only the runtime knows what a pointer to no buffer once meant, such as a buffer that was freed.
+// So a finding about such a pointer takes over what the run found on the same line.
 static void explain_pointer(const History *history, Finding *finding) {
     for (int i = 0; i < history->findings.count; i++) {
         const Finding *known = &history->findings.items[i];
@@ -139,24 +149,37 @@ void capture_free(Capture *capture) {
 
 int capture_output_launch(const Capture *capture) {
     const HostCopy *output = host_copies_output(&capture->copies, 0);
-    return output && capture_can_show(capture, (int)output->writer) ? (int)output->writer : 0;
+    if (!output || !capture_can_show(capture, (int)output->writer))
+        return 0;
+    return (int)output->writer;
 }
 
 bool capture_can_show(const Capture *capture, int launch) {
-    bool is_there = !capture->stored.count && launch >= 1 && launch <= capture->launch_count;
+    if (!capture->stored.count)
+        return launch >= 1 && launch <= capture->launch_count;
+
     for (int i = 0; i < capture->stored.count; i++)
-        is_there |= capture->stored.items[i] == launch;
-    return is_there;
+        if (capture->stored.items[i] == launch)
+            return true;
+    return false;
+}
+
+// Whether a launch can be shown, and is known to be of another kernel than the capture's.
+static bool is_other_kernel(const Capture *capture, int launch) {
+    return launch <= capture->kernels.count && capture_can_show(capture, launch) &&
+           strcmp(capture->kernels.items[launch - 1], capture->kernel) != 0;
 }
 
 int capture_default_compared(const Capture *capture) {
     int own = (int)capture->record.number;
-    int count = capture->kernels.count;
-    for (int distance = 1; distance < MAX(count, own) && own <= count; distance++)
-        for (int other = own - distance; other <= own + distance; other += 2 * distance)
-            if (other <= count && capture_can_show(capture, other) &&
-                strcmp(capture->kernels.items[other - 1], capture->kernel) != 0)
-                return other;
-    return capture_can_show(capture, own + 1) || (own == 1 && capture->launch_count > 1) ? own + 1
-                                                                                         : own - 1;
+    int named = capture->kernels.count; // only the first launches' kernels are known
+    for (int distance = 1; own <= named && distance < named; distance++) {
+        if (is_other_kernel(capture, own - distance))
+            return own - distance;
+        if (is_other_kernel(capture, own + distance))
+            return own + distance;
+    }
+
+    bool is_first_of_several = own == 1 && capture->launch_count > 1;
+    return capture_can_show(capture, own + 1) || is_first_of_several ? own + 1 : own - 1;
 }

@@ -57,7 +57,7 @@ Plan capture_plan(const Capture *capture) {
         .buffer_count = capture->buffer_count,
         .launch_count = 1,
         .image = &capture->image,
-        .accumulator = {.name = capture->running},
+        .accumulator = {.name = capture->accumulator},
         .checks = {.is_wanted = true,
                    .known = record->is_checked ? &record->findings : NULL,
                    .review = review_findings,

@@ -5,6 +5,7 @@
 
 #include "analysis/provenance/explanation.h"
 #include "analysis/provenance/tracer.h"
+#include "programs/capture/plan.h"
 
 enum { FIRST_INPUT, SECOND_INPUT, OUTPUT, PRODUCT_BUFFERS };
 enum { MOST_TRACED_STEPS = 5000000 };
@@ -110,13 +111,14 @@ bool product_find(Capture *capture, Error *error) {
     if (!may_be_product(capture))
         return true;
 
-    CaptureMemory memory;
-    bool fine = capture_open_memory(capture, &memory, error);
-    if (fine) {
-        SimLaunch launch = capture_launch(capture, FORM_DEBUG, &memory);
-        launch.step_budget = MIN(launch.step_budget, MOST_TRACED_STEPS);
-        trace_first_warp(capture, &launch);
-    }
-    capture_close_memory(&memory);
-    return fine;
+    Plan plan = capture_plan(capture);
+    SimInstance *instance = instance_open(&plan, (InstanceJob){.form = KERNEL_DEBUG}, error);
+    if (!instance)
+        return false;
+
+    SimLaunch launch = instance->launch;
+    launch.step_budget = MIN(launch.step_budget, MOST_TRACED_STEPS);
+    trace_first_warp(capture, &launch);
+    instance_close(instance);
+    return true;
 }

@@ -9,6 +9,7 @@
 #include "analysis/variables.h"
 #include "base/bits.h"
 #include "programs/capture/given_shapes.h"
+#include "programs/capture/plan.h"
 #include "programs/capture/product.h"
 
 #include <stdlib.h>
@@ -175,21 +176,22 @@ static void watch_block(ShapeEvidence *evidence, WatchedBlock block) {
 
 // Fails only if the launch's memory cannot be set up.
 static bool gather_evidence(ShapeEvidence *evidence, const Capture *capture, Error *error) {
-    Capture bare = *capture; // This copy has no buffers, since their shapes are not known yet.
-    bare.buffer_count = 0;
-    CaptureMemory memory;
-    bool fine = capture_open_memory(&bare, &memory, error);
+    Plan plan = capture_plan(capture);
+    plan.buffer_count = 0; // their shapes are not known yet
+    SimInstance *instance = instance_open(&plan, (InstanceJob){.form = KERNEL_DEBUG}, error);
+    if (!instance)
+        return false;
 
     evidence->capture = capture;
     evidence->first_writer = -1;
-    evidence->launch = capture_launch(capture, FORM_DEBUG, &memory);
+    evidence->launch = instance->launch;
     evidence->launch.step_budget = MOST_WATCHED_STEPS;
-    for (WatchedBlock block = FIRST_BLOCK; fine && block < WATCHED_BLOCKS; block++)
+    for (WatchedBlock block = FIRST_BLOCK; block < WATCHED_BLOCKS; block++)
         watch_block(evidence, block);
 
-    capture_close_memory(&memory);
+    instance_close(instance);
     evidence->launch.memory = NULL;
-    return fine;
+    return true;
 }
 
 // Returns the type of number that an instruction's type stands for, when no declaration says more.
@@ -396,19 +398,23 @@ static void find_padding(ShownBuffer *buffer) {
     buffer->padding = used ? buffer->size.x - (int)DIVIDE_UP(used, cell_bytes) : 0;
 }
 
-static void add_to_range(ShownBuffer *buffer, bool is_after) {
-    float *values = capture_values(buffer, is_after);
-    int count = element_count(buffer);
-    for (int i = 0; i < count; i++)
-        number_range_add(&buffer->range, values[i]);
-    free(values);
+static void add_to_range(ShownBuffer *buffer, const uint8_t *bytes) {
+    size_t size = (size_t)buffer->element.bytes;
+    size_t count = (size_t)element_count(buffer);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bits = 0;
+        memcpy(&bits, bytes + i * size, size);
+        number_range_add(&buffer->range, element_number(buffer->element, bits));
+    }
 }
 
-// A buffer's old values count only if the launch both reads and changes them.
+// The values that a buffer had before the launch do not count if it only overwrites them.
 static void find_range(ShownBuffer *buffer) {
-    if (buffer->captured->after && buffer->captured->is_read)
-        add_to_range(buffer, false);
-    add_to_range(buffer, true);
+    const CapturedRegion *captured = buffer->captured;
+    if (!captured->after || captured->is_read)
+        add_to_range(buffer, captured->region.bytes);
+    if (captured->after)
+        add_to_range(buffer, captured->after);
 }
 
 // Whether thread (x, y) of the grid writes only column x, row y of a buffer, and all are written.
@@ -431,7 +437,7 @@ static void describe_threads(Capture *capture, const ShapeEvidence *evidence) {
 
     int last = capture->buffer_count - 1;
     if (last >= 0) {
-        capture->running = evidence->stored_variables[last];
+        capture->accumulator = evidence->stored_variables[last];
         capture->has_own_cells =
             has_own_cells(&evidence->launch, &capture->buffers[last], &evidence->strides[last]);
     }
