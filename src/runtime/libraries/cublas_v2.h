@@ -13,6 +13,8 @@ extern "C" {
 typedef unsigned short CublasHalf;
 #endif
 
+// Programs test for the first of these to see if they have cuBLAS. The runtime defines the second,
+// to export the calls.
 #define CUBLAS_API_H_
 #ifndef CUBLAS_CALL
 #define CUBLAS_CALL
@@ -61,6 +63,7 @@ typedef enum {
     CUBLAS_COMPUTE_32F_FAST_TF32 = 77,
 } cublasComputeType_t;
 
+// cuBLAS gives these calls a suffix, so a program that has its own header for them asks for that.
 // clang-format off
 #define cublasCreate cublasCreate_v2
 #define cublasDestroy cublasDestroy_v2
@@ -115,6 +118,8 @@ CUBLAS_CALL cublasStatus_t cublasGetMatrix(int m, int n, int size, const void *f
 // The parameters of the calls that exist for several types.
 // NOLINTBEGIN(bugprone-macro-parentheses): `T` is a type
 #define CUBLAS_X(T) cublasHandle_t handle, int n, const T *x, int incx
+#define CUBLAS_SWAP(T) cublasHandle_t handle, int n, T *x, int incx, T *y, int incy
+#define CUBLAS_SCAL(T) cublasHandle_t handle, int n, const T *alpha, T *x, int incx
 #define CUBLAS_AXPY(T)                                                                             \
     cublasHandle_t handle, int n, const T *alpha, const T *x, int incx, T *y, int incy
 #define CUBLAS_GEMV(T)                                                                             \
@@ -142,8 +147,8 @@ CUBLAS_CALL cublasStatus_t cublasGetMatrix(int m, int n, int size, const void *f
         const void *b, cudaDataType typeb, int ldb, const void *beta, void *c, cudaDataType typec, \
         int ldc, Compute compute, cublasGemmAlgo_t algorithm
 
-#define CUBLAS_DECLARE_PRODUCTS(T, gemm, Letter)                                                   \
-    CUBLAS_CALL cublasStatus_t gemm(CUBLAS_GEMM(T));                                               \
+#define CUBLAS_DECLARE_PRODUCTS(T, Letter)                                                         \
+    CUBLAS_CALL cublasStatus_t cublas##Letter##gemm(CUBLAS_GEMM(T));                               \
     CUBLAS_CALL cublasStatus_t cublas##Letter##gemmStridedBatched(CUBLAS_STRIDED(T));              \
     CUBLAS_CALL cublasStatus_t cublas##Letter##gemmBatched(CUBLAS_BATCHED(T));
 
@@ -154,20 +159,18 @@ CUBLAS_CALL cublasStatus_t cublasGetMatrix(int m, int n, int size, const void *f
     CUBLAS_CALL cublasStatus_t cublas##Letter##nrm2(CUBLAS_X(T), T *result);                       \
     CUBLAS_CALL cublasStatus_t cublas##Letter##dot(CUBLAS_X(T), const T *y, int incy, T *result);  \
     CUBLAS_CALL cublasStatus_t cublas##Letter##copy(CUBLAS_X(T), T *y, int incy);                  \
-    CUBLAS_CALL cublasStatus_t cublas##Letter##swap(cublasHandle_t handle, int n, T *x, int incx,  \
-                                                    T *y, int incy);                               \
-    CUBLAS_CALL cublasStatus_t cublas##Letter##scal(cublasHandle_t handle, int n, const T *alpha,  \
-                                                    T *x, int incx);                               \
+    CUBLAS_CALL cublasStatus_t cublas##Letter##swap(CUBLAS_SWAP(T));                               \
+    CUBLAS_CALL cublasStatus_t cublas##Letter##scal(CUBLAS_SCAL(T));                               \
     CUBLAS_CALL cublasStatus_t cublas##Letter##axpy(CUBLAS_AXPY(T));                               \
     CUBLAS_CALL cublasStatus_t cublas##Letter##gemv(CUBLAS_GEMV(T));                               \
     CUBLAS_CALL cublasStatus_t cublas##Letter##ger(CUBLAS_GER(T));                                 \
     CUBLAS_CALL cublasStatus_t cublas##Letter##geam(CUBLAS_GEAM(T));                               \
-    CUBLAS_DECLARE_PRODUCTS(T, cublas##Letter##gemm, Letter)
+    CUBLAS_DECLARE_PRODUCTS(T, Letter)
 // NOLINTEND(bugprone-macro-parentheses)
 
 CUBLAS_DECLARE(float, S, s)
 CUBLAS_DECLARE(double, D, d)
-CUBLAS_DECLARE_PRODUCTS(CublasHalf, cublasHgemm, H)
+CUBLAS_DECLARE_PRODUCTS(CublasHalf, H)
 CUBLAS_CALL cublasStatus_t cublasGemmEx(CUBLAS_GEMM_EX(cublasComputeType_t));
 
 #ifdef __cplusplus
@@ -175,11 +178,12 @@ CUBLAS_CALL cublasStatus_t cublasGemmEx(CUBLAS_GEMM_EX(cublasComputeType_t));
 
 // Older programs name the type of the sums as they do the type of a matrix.
 inline cublasStatus_t cublasGemmEx(CUBLAS_GEMM_EX(cudaDataType)) {
+    cublasComputeType_t sums = CUBLAS_COMPUTE_32F;
+    if (compute == CUDA_R_16F)
+        sums = CUBLAS_COMPUTE_16F;
+    if (compute == CUDA_R_64F)
+        sums = CUBLAS_COMPUTE_64F;
     return cublasGemmEx(handle, opa, opb, m, n, k, alpha, a, typea, lda, b, typeb, ldb, beta, c,
-                        typec, ldc,
-                        compute == CUDA_R_16F   ? CUBLAS_COMPUTE_16F
-                        : compute == CUDA_R_64F ? CUBLAS_COMPUTE_64F
-                                                : CUBLAS_COMPUTE_32F,
-                        algorithm);
+                        typec, ldc, sums, algorithm);
 }
 #endif

@@ -1,3 +1,6 @@
+// Captures are stored in pages and in the built-in lessons, and a 32-bit browser reads what a
+// 64-bit program wrote. So they are packed field by field, by functions that serve for unpacking
+// too.
 #include "runtime/records/capture_record.h"
 
 #include "base/bits.h"
@@ -16,17 +19,21 @@ static void transfer_region(Transfer *transfer, CapturedRegion *captured) {
     TRANSFER(transfer, captured->pitch);
     TRANSFER(transfer, captured->is_read);
     TRANSFER(transfer, captured->writer);
+
     captured->writer_name = transfer_string(transfer, captured->writer_name);
     region->name = transfer_string(transfer, region->name);
     region->bytes = transfer_bytes(transfer, region->bytes, region->size);
     captured->after = transfer_bytes(transfer, captured->after, region->size);
+
     size_t bit_bytes = bits_words(region->size) * sizeof(uint64_t);
     TRANSFER(transfer, region->site);
     TRANSFER(transfer, region->set.leading);
     TRANSFER(transfer, region->set.has_any);
     region->set.bits = transfer_bytes(transfer, region->set.bits, bit_bytes);
     captured->set_after = transfer_bytes(transfer, captured->set_after, bit_bytes);
-    transfer->is_cut_short |= !region->name || !region->bytes;
+
+    if (!region->name || !region->bytes) // every region has these, so the packet is damaged
+        transfer->is_cut_short = true;
 }
 
 static void transfer_record(Transfer *transfer, CaptureRecord *capture) {
@@ -41,12 +48,14 @@ static void transfer_record(Transfer *transfer, CaptureRecord *capture) {
     TRANSFER(transfer, capture->is_checked);
     TRANSFER(transfer, capture->registers);
     TRANSFER(transfer, capture->static_shared_bytes);
+
     capture->symbol = transfer_string(transfer, capture->symbol);
     capture->params = transfer_bytes(transfer, capture->params, capture->param_bytes);
     for (int form = 0; form < FORM_COUNT; form++)
         capture->addresses[form] =
             transfer_bytes(transfer, capture->addresses[form],
                            (size_t)capture->variable_counts[form] * sizeof(uint64_t));
+
     TRANSFER_EACH (transfer, capture->regions, i)
         transfer_region(transfer, &capture->regions.items[i]);
     records_transfer_findings(transfer, &capture->findings);
@@ -62,8 +71,9 @@ bool capture_record_unpack(CaptureRecord *capture, Packet *packet) {
     Transfer transfer = {.packet = packet, .is_taking = true};
     *capture = (CaptureRecord){0};
     transfer_record(&transfer, capture);
-    return !transfer.is_cut_short && capture->symbol && capture->params &&
-           sim_check_launch(capture->grid, capture->block, 0, &(Error){0});
+    if (transfer.is_cut_short || !capture->symbol || !capture->params)
+        return false;
+    return sim_check_launch(capture->grid, capture->block, 0, &(Error){0});
 }
 
 void capture_record_free(CaptureRecord *capture) {

@@ -1,3 +1,5 @@
+// Copies are packed field by field and laid end to end, so all those of a run can be kept in one
+// packet. They come from a user's program, so each is checked as it is unpacked.
 #include "runtime/records/host_copy.h"
 
 #include <stdlib.h>
@@ -23,15 +25,19 @@ bool host_copy_unpack(Packet *packet, HostCopy *copy) {
     Transfer transfer = {.packet = packet, .is_taking = true};
     *copy = (HostCopy){0};
     transfer_copy(&transfer, copy);
+
     int bytes = copy->element.bytes;
-    return !transfer.is_cut_short && copy->name && copy->width > 0 && copy->height > 0 &&
-           copy->pitch >= copy->width && (bytes == 1 || bytes == 2 || bytes == 4 || bytes == 8);
+    bool has_numbers = bytes == 1 || bytes == 2 || bytes == 4 || bytes == 8;
+    bool has_rows = copy->width > 0 && copy->height > 0 && copy->pitch >= copy->width;
+    return !transfer.is_cut_short && copy->name && has_numbers && has_rows;
 }
 
 HostCopies host_copies_unpack(const void *bytes, size_t size) {
     HostCopies copies = {0};
     packet_put(&copies.packet, bytes, size);
-    for (HostCopy copy; host_copy_unpack(&copies.packet, &copy);)
+
+    HostCopy copy;
+    while (host_copy_unpack(&copies.packet, &copy))
         *ARRAY_PUSH(&copies.list) = copy;
     return copies;
 }
@@ -43,8 +49,14 @@ void host_copies_free(HostCopies *copies) {
 }
 
 const HostCopy *host_copies_output(const HostCopies *copies, int index) {
-    for (int i = 0; i < copies->list.count; i++)
-        if (copies->list.items[i].bytes && index-- == 0)
-            return &copies->list.items[i];
+    int outputs_seen = 0;
+    for (int i = 0; i < copies->list.count; i++) {
+        const HostCopy *copy = &copies->list.items[i];
+        if (!copy->bytes)
+            continue;
+        if (outputs_seen == index)
+            return copy;
+        outputs_seen++;
+    }
     return NULL;
 }

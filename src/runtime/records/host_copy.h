@@ -1,5 +1,5 @@
 // The copies between a program's host and its buffers. Those to the host are the outputs by which
-// a harness is graded.
+// a harness is graded. A HostCopy borrows its name and its bytes.
 #pragma once
 
 #include "runtime/records/records.h"
@@ -25,13 +25,14 @@ void host_copy_pack(Packet *packet, HostCopy copy);
 // Takes the next copy, which points into the packet. False at the end, or if it makes no sense.
 bool host_copy_unpack(Packet *packet, HostCopy *copy);
 
-// Zero is empty, and its owner frees it.
+// All the copies of a run, with the packet that they point into. Zero is empty, and its owner frees
+// it.
 typedef struct {
     Packet packet;
     ARRAY(HostCopy) list;
 } HostCopies;
 
-// Keeps a copy of the packet's bytes.
+// Unpacks copies that were packed end to end. It keeps a copy of the bytes.
 HostCopies host_copies_unpack(const void *bytes, size_t size);
 void host_copies_free(HostCopies *copies);
 

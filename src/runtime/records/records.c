@@ -1,3 +1,7 @@
+// A record that holds pointers is packed field by field, and one function names those fields for
+// both packing and unpacking. The runtime shares its memory with a user's program, which may have
+// written over it. So a launch that is unpacked is also checked, for all that could make warpglass
+// crash.
 #include "runtime/records/records.h"
 
 #include "analysis/timing/occupancy.h"
@@ -75,29 +79,39 @@ Packet records_pack_launch(LaunchRecord *launch) {
     return packet;
 }
 
+static bool has_known_enums(const Finding *finding) {
+    return (unsigned)finding->kind <= FINDING_WRONG_RESULT &&
+           (unsigned)finding->cause <= CAUSE_UNWRITTEN &&
+           (unsigned)finding->location.access <= SIM_ATOMIC &&
+           (unsigned)finding->other.access <= SIM_ATOMIC;
+}
+
 // Whether a finding can be described without a division by zero or a bad index.
 static bool is_possible(const Finding *finding, const LaunchRecord *launch) {
-    if ((unsigned)finding->kind > FINDING_WRONG_RESULT ||
-        (unsigned)finding->cause > CAUSE_UNWRITTEN ||
-        (unsigned)finding->location.access > SIM_ATOMIC ||
-        (unsigned)finding->other.access > SIM_ATOMIC)
+    if (!has_known_enums(finding))
         return false;
     if (finding_is_on_host(finding))
-        return finding->words;
-    return sim_check_launch(launch->grid, launch->block, 0, &(Error){0}) &&
-           finding->location.path && (!finding->other.line || finding->other.path) &&
-           (!finding->element.array || finding->cause == CAUSE_VARIABLE ||
-            finding->element.shape.bytes > 0);
+        return finding->words != NULL;
+
+    bool has_paths = finding->location.path && (!finding->other.line || finding->other.path);
+    bool needs_element_size = finding->element.array && finding->cause != CAUSE_VARIABLE;
+    if (!has_paths || (needs_element_size && finding->element.shape.bytes <= 0))
+        return false;
+    return sim_check_launch(launch->grid, launch->block, 0, &(Error){0});
 }
 
 bool records_unpack_launch(Packet *packet, LaunchRecord *launch) {
     Transfer transfer = {.packet = packet, .is_taking = true};
     *launch = (LaunchRecord){0};
     transfer_launch(&transfer, launch);
-    bool is_valid = !transfer.is_cut_short && packet->taken == packet->size &&
-                    (unsigned)launch->forecast.limit < BOUNDS &&
-                    (unsigned)launch->forecast.profile < OCCUPANCY_PROFILES;
-    for (int i = 0; is_valid && i < launch->inspection.findings.count; i++)
-        is_valid = is_possible(&launch->inspection.findings.items[i], launch);
-    return is_valid;
+    if (transfer.is_cut_short || packet->taken != packet->size)
+        return false;
+
+    const Forecast *forecast = &launch->forecast;
+    if ((unsigned)forecast->limit >= BOUNDS || (unsigned)forecast->profile >= OCCUPANCY_PROFILES)
+        return false;
+    for (int i = 0; i < launch->inspection.findings.count; i++)
+        if (!is_possible(&launch->inspection.findings.items[i], launch))
+            return false;
+    return true;
 }

@@ -1,5 +1,6 @@
 // What passes between warpglass and the stand-in runtime in a user's program. warpglass sends a
 // configuration, and the runtime sends back a record of each event at once, so a crash loses none.
+// Whoever packs a record frees its packet. A record that is unpacked points into its packet.
 #pragma once
 
 #include "analysis/hazards/inspect.h"
@@ -18,37 +19,41 @@
 #define HARNESS_NAME "(harness)"
 
 typedef struct {
-    // It has N.ptx, N.debug.ptx and N.usage for each CUDA source, from 0.
+    // The folder has N.ptx, N.debug.ptx and N.usage for each of the CUDA sources, from 0.
     char folder[PATH_MAX];
     int module_count;
-    int profile;
-    bool checks, forecasts;
-    int64_t sample; // as for sample_choose
-    uint64_t step_budget;
-    double deadline; // by clock_seconds, or 0
-    int64_t capture; // a launch, from 1, or 0
+
+    int profile;          // the GPU that is simulated, as an index for occupancy_profile
+    bool checks;          // launches are counted, and searched for hazards
+    bool forecasts;       // their times are modelled
+    int64_t sample;       // about how many blocks of each launch to run; 0 for all
+    uint64_t step_budget; // the most instructions that one block's warps may run
+    double deadline;      // when to cancel a launch, by clock_seconds; 0 for never
+
+    int64_t capture; // the number of the one launch to capture, from 1; or 0
     bool ends_after_capture;
-    bool captures_for_page; // as many launches as the budgets in capture_record.h allow
-    bool reports_copies;    // see host_copy.h
+    bool captures_for_page; // it captures as many launches as a page's budgets allow
+    bool reports_copies;    // it sends the copies between the host and the device
 } RuntimeConfig;
 
-// Whether the runtime follows what is set and what is ordered, which a plain run does not.
+// Whether the runtime follows the host: it keeps track of which bytes are set and which work is
+// ordered. A plain run does not.
 static inline bool config_follows_host(const RuntimeConfig *config) {
     return config->checks || config->capture || config->reports_copies;
 }
 
 typedef enum {
-    RECORD_CONFIG,
+    RECORD_CONFIG,   // a RuntimeConfig, the one record that goes to the runtime
     RECORD_PROGRESS, // a ProgressRecord
-    RECORD_LAUNCH,   // see below; with no kernel, it is a call that has a finding
+    RECORD_LAUNCH,   // a LaunchRecord; with no kernel, it is a call that has a finding
     RECORD_NOTE,     // a string
     RECORD_STOP,     // an Error, after which the program ends itself
-    RECORD_CAPTURE,  // see capture_record.h
+    RECORD_CAPTURE,  // a CaptureRecord
     RECORD_CRASH,    // a CrashRecord, just before the program dies
     RECORD_SITE,     // a Site, before its identifier is first used
     RECORD_ACTIVITY, // an Activity
     RECORD_LEAKS,    // a LeakRecord, as the program exits
-    RECORD_COPY,     // see host_copy.h
+    RECORD_COPY,     // a HostCopy
 } RecordKind;
 
 typedef enum {
@@ -63,18 +68,22 @@ typedef enum {
     CRASH_CAUSES
 } CrashCause;
 
+// How far a long launch has come.
 typedef struct {
     int64_t number;
     Text kernel;
-    double done, seconds;
+    double done;    // the fraction of its blocks
+    double seconds; // since it started
 } ProgressRecord;
 
-// Where in the host's code: return addresses, innermost first.
+// A place in the host's code. What the words mean is up to the runtime's host. In a native program
+// they are return addresses, innermost first, and then zeros.
 typedef struct {
     uint64_t frames[24];
 } Site;
 
-// Never 0. It is the same in all the processes of a run.
+// Returns a hash that stands for a site. It is never 0, and is the same in all the processes of a
+// run.
 uint64_t site_identifier(const Site *site);
 
 typedef struct {
@@ -83,9 +92,10 @@ typedef struct {
     uint64_t buffer_site; // where the buffer was allocated or freed, or 0
 } CrashRecord;
 
+// The buffers that a program never freed.
 typedef struct {
     uint64_t count, bytes;
-    uint64_t site; // of the first
+    uint64_t site; // where the first was allocated
 } LeakRecord;
 
 typedef enum {
@@ -97,11 +107,14 @@ typedef enum {
     ACTIVITY_FREE,
     ACTIVITY_LIBRARY, // a call of cuBLAS or cuRAND
     ACTIVITY_WAIT,    // of the host or of a stream, for the lane `awaited`
-    ACTIVITY_ACCESS,  // the host touches memory too early
+    ACTIVITY_ACCESS,  // the host uses memory before it has waited
     ACTIVITY_KINDS
 } ActivityKind;
 
+// A timeline has a lane for the host and one for each stream, in the order of their first use.
 enum { HOST_LANE, DEFAULT_LANE, FIRST_STREAM_LANE };
+
+// A timeline shows only this many activities.
 enum { MOST_ACTIVITIES = 5000 };
 
 // One thing that the host or a stream does. Time is counted in steps: a launch or a copy takes one,
@@ -127,6 +140,7 @@ typedef struct {
     Forecast forecast; // only with --model
 } LaunchRecord;
 
+// These pack or unpack a part of a larger record.
 void records_transfer_location(Transfer *transfer, FindingLocation *location);
 void records_transfer_findings(Transfer *transfer, Findings *findings);
 

@@ -1,0 +1,24 @@
+// What the bodies of the cuda* calls are made of. Each call takes the runtime's lock, turns its
+// pointers and handles into the core's numbers, and passes on the core's result.
+#pragma once
+
+#include "runtime/native/entry.h"
+#include "runtime/native/exports.h"
+#include "runtime/native/threads.h"
+
+#include <cuda_runtime_api.h>
+
+// The whole body of a call, which returns the value of `result`. That expression is evaluated under
+// the lock, with `runtime` defined. After a sticky error it is skipped, and that error is returned.
+#define RETURN_LOCKED(result)                                                                      \
+    Runtime *runtime = entry_begin();                                                              \
+    return entry_end(entry_sticky_error() ? runtime->sticky_error : (result))
+
+// The same for a call that first waits for the device, and so learns of a kernel's error.
+#define RETURN_AFTER_WAIT(result)                                                                  \
+    RETURN_LOCKED(runtime_wait(runtime) ? runtime->sticky_error : (result))
+
+// Stores a value through a pointer that the program gave, and yields an error if that is NULL. Then
+// the value is not evaluated.
+#define STORE(pointer, value)                                                                      \
+    ((pointer) ? (*(pointer) = (value), cudaSuccess) : cudaErrorInvalidValue)

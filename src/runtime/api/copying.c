@@ -1,0 +1,172 @@
+// The many forms of cudaMemcpy and cudaMemset. Each describes its work as one Copy, which is a box
+// of layers of rows, and submits that to the core. A synchronous form works in the null stream.
+#include "runtime/api/copying.h"
+
+#include "runtime/api/call.h"
+#include "runtime/core/arrays.h"
+#include "runtime/core/copies.h"
+
+// These two return the copy, completed for a synchronous call or for an asynchronous one.
+static Copy in_null_stream(const Runtime *runtime, Copy copy) {
+    copy.stream = threads_stream(runtime, NULL);
+    return copy;
+}
+
+static Copy async_in(const Runtime *runtime, cudaStream_t stream, Copy copy) {
+    copy.stream = threads_stream(runtime, stream);
+    copy.is_async = true;
+    return copy;
+}
+
+static Copy copy_of_rows(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                         size_t width, size_t height, enum cudaMemcpyKind kind) {
+    return (Copy){
+        .to = {.start = as_address(to), .pitch = to_pitch},
+        .from = {.start = as_address(from), .pitch = from_pitch},
+        .width = width,
+        .height = height,
+        .layers = 1,
+        .kind = kind,
+    };
+}
+
+EXPORT cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                                size_t width, size_t height, enum cudaMemcpyKind kind) {
+    Copy copy = copy_of_rows(to, to_pitch, from, from_pitch, width, height, kind);
+    RETURN_AFTER_WAIT(copies_submit(runtime, in_null_stream(runtime, copy)));
+}
+
+EXPORT cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                                     size_t width, size_t height, enum cudaMemcpyKind kind,
+                                     cudaStream_t stream) {
+    Copy copy = copy_of_rows(to, to_pitch, from, from_pitch, width, height, kind);
+    RETURN_LOCKED(copies_submit(runtime, async_in(runtime, stream, copy)));
+}
+
+EXPORT cudaError_t cudaMemcpy(void *to, const void *from, size_t size, enum cudaMemcpyKind kind) {
+    return cudaMemcpy2D(to, size, from, size, size, 1, kind);
+}
+
+EXPORT cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size,
+                                   enum cudaMemcpyKind kind, cudaStream_t stream) {
+    return cudaMemcpy2DAsync(to, size, from, size, size, 1, kind, stream);
+}
+
+// Describes one end of a 3D copy, which is either an array or pitched memory. In an array, the
+// corner's x counts texels, and elsewhere bytes.
+static CopyEnd end_of_box(const TexelArray *array, struct cudaPitchedPtr memory,
+                          struct cudaPos corner) {
+    uint64_t origin = array ? array->texels : as_address(memory.ptr);
+    uint64_t pitch = array ? array->pitch : memory.pitch;
+    uint64_t layer_pitch = pitch * (array ? array->height : memory.ysize);
+    uint64_t x_bytes = array ? corner.x * arrays_texel_bytes(array->format) : corner.x;
+    return (CopyEnd){
+        .start = origin + corner.z * layer_pitch + corner.y * pitch + x_bytes,
+        .pitch = pitch,
+        .layer_pitch = layer_pitch,
+    };
+}
+
+// If either end is an array, the width counts its texels.
+static Copy copy_of_box(const struct cudaMemcpy3DParms *box) {
+    const TexelArray *array = box->srcArray ? box->srcArray : box->dstArray;
+    return (Copy){
+        .to = end_of_box(box->dstArray, box->dstPtr, box->dstPos),
+        .from = end_of_box(box->srcArray, box->srcPtr, box->srcPos),
+        .width = box->extent.width * (array ? arrays_texel_bytes(array->format) : 1),
+        .height = box->extent.height,
+        .layers = box->extent.depth,
+        .kind = box->kind,
+    };
+}
+
+EXPORT cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *box) {
+    RETURN_AFTER_WAIT(copies_submit(runtime, in_null_stream(runtime, copy_of_box(box))));
+}
+
+EXPORT cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *box, cudaStream_t stream) {
+    RETURN_LOCKED(copies_submit(runtime, async_in(runtime, stream, copy_of_box(box))));
+}
+
+// In the next four, the symbol's end of the copy starts as an offset, to which the core adds the
+// variable's address.
+
+EXPORT cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t size,
+                                      size_t offset, enum cudaMemcpyKind kind) {
+    Copy copy = copies_of_bytes(offset, as_address(from), size, kind);
+    RETURN_AFTER_WAIT(copies_to_symbol(runtime, as_address(symbol), in_null_stream(runtime, copy)));
+}
+
+EXPORT cudaError_t cudaMemcpyFromSymbol(void *to, const void *symbol, size_t size, size_t offset,
+                                        enum cudaMemcpyKind kind) {
+    Copy copy = copies_of_bytes(as_address(to), offset, size, kind);
+    RETURN_AFTER_WAIT(
+        copies_from_symbol(runtime, as_address(symbol), in_null_stream(runtime, copy)));
+}
+
+EXPORT cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *from, size_t size,
+                                           size_t offset, enum cudaMemcpyKind kind,
+                                           cudaStream_t stream) {
+    Copy copy = copies_of_bytes(offset, as_address(from), size, kind);
+    RETURN_LOCKED(copies_to_symbol(runtime, as_address(symbol), async_in(runtime, stream, copy)));
+}
+
+EXPORT cudaError_t cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t size,
+                                             size_t offset, enum cudaMemcpyKind kind,
+                                             cudaStream_t stream) {
+    Copy copy = copies_of_bytes(as_address(to), offset, size, kind);
+    RETURN_LOCKED(copies_from_symbol(runtime, as_address(symbol), async_in(runtime, stream, copy)));
+}
+
+static Copy memset_of_rows(void *to, size_t pitch, int value, size_t width, size_t height) {
+    return (Copy){
+        .to = {.start = as_address(to), .pitch = pitch},
+        .width = width,
+        .height = height,
+        .layers = 1,
+        .value = (uint32_t)value,
+        .value_bytes = 1,
+    };
+}
+
+EXPORT cudaError_t cudaMemset2D(void *to, size_t pitch, int value, size_t width, size_t height) {
+    Copy fill = memset_of_rows(to, pitch, value, width, height);
+    RETURN_LOCKED(copies_submit(runtime, in_null_stream(runtime, fill)));
+}
+
+EXPORT cudaError_t cudaMemset2DAsync(void *to, size_t pitch, int value, size_t width, size_t height,
+                                     cudaStream_t stream) {
+    Copy fill = memset_of_rows(to, pitch, value, width, height);
+    RETURN_LOCKED(copies_submit(runtime, async_in(runtime, stream, fill)));
+}
+
+EXPORT cudaError_t cudaMemset(void *to, int value, size_t size) {
+    return cudaMemset2D(to, size, value, size, 1);
+}
+
+EXPORT cudaError_t cudaMemsetAsync(void *to, int value, size_t size, cudaStream_t stream) {
+    return cudaMemset2DAsync(to, size, value, size, 1, stream);
+}
+
+EXPORT cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr box, int value, struct cudaExtent extent,
+                                     cudaStream_t stream) {
+    Copy fill = memset_of_rows(box.ptr, box.pitch, value, extent.width, extent.height);
+    fill.layers = extent.depth;
+    fill.to.layer_pitch = box.pitch * box.ysize;
+    RETURN_LOCKED(copies_submit(runtime, async_in(runtime, stream, fill)));
+}
+
+EXPORT cudaError_t cudaMemset3D(struct cudaPitchedPtr box, int value, struct cudaExtent extent) {
+    return cudaMemset3DAsync(box, value, extent, NULL);
+}
+
+cudaError_t copying_fill_elements(const struct cudaMemsetParams *how, cudaStream_t stream) {
+    size_t width = how->width * how->elementSize;
+    Copy fill =
+        memset_of_rows(how->dst, MAX(how->pitch, width), (int)how->value, width, how->height);
+    fill.value_bytes = how->elementSize;
+
+    bool is_valid = how->elementSize == 1 || how->elementSize == 2 || how->elementSize == 4;
+    RETURN_LOCKED(is_valid ? copies_submit(runtime, async_in(runtime, stream, fill))
+                           : cudaErrorInvalidValue);
+}

@@ -1,0 +1,31 @@
+// The calls about errors. Each thread has a last error, which any call that fails sets. It stays
+// until cudaGetLastError takes it, except that a sticky error is returned for ever.
+#include "runtime/api/call.h"
+#include "runtime/core/error_names.h"
+
+EXPORT cudaError_t cudaPeekAtLastError(void) {
+    RETURN_LOCKED(entry_last_error());
+}
+
+EXPORT cudaError_t cudaGetLastError(void) {
+    cudaError_t error = cudaPeekAtLastError();
+    entry_clear_last_error();
+    return error;
+}
+
+EXPORT const char *cudaGetErrorName(cudaError_t error) {
+    return error_names_symbol(error);
+}
+
+EXPORT const char *cudaGetErrorString(cudaError_t error) {
+    return error_names_description(error);
+}
+
+// A program is linked with a call of this in place of each of NVIDIA's functions that is not here.
+// It ends the program with the message.
+EXPORT void warpglass_refuse(const char *message);
+void warpglass_refuse(const char *message) {
+    Error error;
+    error_set(&error, ERROR_UNSUPPORTED, "%s", message);
+    runtime_stop(entry_begin(), &error);
+}

@@ -1,0 +1,137 @@
+// Lets kernels write an OpenGL buffer, by way of a copy in device memory. Mapping reads the buffer
+// into the copy, and unmapping writes it back. The runtime is not linked with OpenGL, so it looks
+// the functions up by name in the OpenGL that the program has brought.
+#include "runtime/api/call.h"
+#include "runtime/core/allocations.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+// These are OpenGL's values. The second names both a target and the query for what is bound to it.
+enum { GL_BUFFER_SIZE = 0x8764, GL_COPY_WRITE_BUFFER = 0x8F37 };
+
+struct cudaGraphicsResource {
+    unsigned buffer; // OpenGL's name for it
+    size_t size;
+    uint64_t copy; // its address; 0 until the buffer is first mapped
+    bool is_mapped;
+};
+
+// A function that was found by name, with each of the types that one may have.
+typedef union {
+    void *address;
+    void *(*get_proc_address)(const char *name);
+    void (*get_integer)(unsigned name, int *value);
+    void (*bind_buffer)(unsigned target, unsigned buffer);
+    void (*get_parameter)(unsigned target, unsigned name, int *value);
+    void (*move_data)(unsigned target, intptr_t offset, intptr_t size, void *bytes);
+} GlFunction;
+
+static GlFunction find_gl(Runtime *runtime, const char *name) {
+    GlFunction finder = {.address = dlsym(RTLD_DEFAULT, "glXGetProcAddressARB")};
+    if (!finder.address)
+        runtime_refuse(runtime, "OpenGL buffers in a program that is not linked with -lGL");
+    return (GlFunction){.address = finder.get_proc_address(name)};
+}
+
+// Binds a buffer to a target that drawing does not use. Returns the one that was bound there.
+static unsigned bind_buffer(Runtime *runtime, unsigned buffer) {
+    int before = 0;
+    find_gl(runtime, "glGetIntegerv").get_integer(GL_COPY_WRITE_BUFFER, &before);
+    find_gl(runtime, "glBindBuffer").bind_buffer(GL_COPY_WRITE_BUFFER, buffer);
+    return (unsigned)before;
+}
+
+static cudaError_t register_buffer(Runtime *runtime, cudaGraphicsResource_t *resource,
+                                   unsigned buffer) {
+    int size = 0;
+    unsigned before = bind_buffer(runtime, buffer);
+    find_gl(runtime, "glGetBufferParameteriv")
+        .get_parameter(GL_COPY_WRITE_BUFFER, GL_BUFFER_SIZE, &size);
+    bind_buffer(runtime, before);
+    if (size <= 0 || !resource)
+        return runtime_blame(runtime, "That is no OpenGL buffer, or it has no size yet.",
+                             "Open the window and call glBufferData first.");
+
+    *resource = memory_alloc(1, sizeof **resource);
+    **resource = (struct cudaGraphicsResource){.buffer = buffer, .size = (size_t)size};
+    return cudaSuccess;
+}
+
+// CUDA's header for this call needs OpenGL's, so it is declared here.
+EXPORT cudaError_t cudaGraphicsGLRegisterBuffer(cudaGraphicsResource_t *resource, unsigned buffer,
+                                                unsigned flags);
+cudaError_t cudaGraphicsGLRegisterBuffer(cudaGraphicsResource_t *resource, unsigned buffer,
+                                         unsigned flags) {
+    (void)flags;
+    RETURN_LOCKED(register_buffer(runtime, resource, buffer));
+}
+
+// Allocates a buffer's copy the first time, and later waits for the work that may be using it.
+static cudaError_t make_copy_ready(Runtime *runtime, cudaGraphicsResource_t resource,
+                                   cudaStream_t stream) {
+    if (resource->copy)
+        return cudaStreamSynchronize(stream);
+    return allocations_make(runtime, &resource->copy, resource->size, BUFFER_ARRAY, 0);
+}
+
+static cudaError_t set_mapped(Runtime *runtime, cudaGraphicsResource_t resource, bool is_mapped,
+                              cudaStream_t stream) {
+    if (!resource)
+        return cudaErrorInvalidResourceHandle;
+    if (resource->is_mapped == is_mapped)
+        return is_mapped ? cudaErrorAlreadyMapped : cudaErrorNotMapped;
+
+    cudaError_t error = make_copy_ready(runtime, resource, stream);
+    if (error)
+        return error;
+    const SimRegion *copy = buffers_at(runtime, resource->copy);
+    if (!copy) // the device has been reset
+        return cudaErrorInvalidResourceHandle;
+
+    unsigned before = bind_buffer(runtime, resource->buffer);
+    GlFunction mover = find_gl(runtime, is_mapped ? "glGetBufferSubData" : "glBufferSubData");
+    mover.move_data(GL_COPY_WRITE_BUFFER, 0, (intptr_t)resource->size, copy->bytes);
+    bind_buffer(runtime, before);
+    resource->is_mapped = is_mapped;
+    return cudaSuccess;
+}
+
+static cudaError_t set_all_mapped(Runtime *runtime, int count, cudaGraphicsResource_t *resources,
+                                  bool is_mapped, cudaStream_t stream) {
+    cudaError_t error = cudaSuccess;
+    for (int i = 0; i < count && !error; i++)
+        error = set_mapped(runtime, resources[i], is_mapped, stream);
+    return error;
+}
+
+EXPORT cudaError_t cudaGraphicsMapResources(int count, cudaGraphicsResource_t *resources,
+                                            cudaStream_t stream) {
+    RETURN_LOCKED(set_all_mapped(runtime, count, resources, true, stream));
+}
+
+EXPORT cudaError_t cudaGraphicsUnmapResources(int count, cudaGraphicsResource_t *resources,
+                                              cudaStream_t stream) {
+    RETURN_LOCKED(set_all_mapped(runtime, count, resources, false, stream));
+}
+
+static cudaError_t get_mapped_pointer(void **pointer, size_t *size,
+                                      cudaGraphicsResource_t resource) {
+    if (!resource || !resource->is_mapped)
+        return cudaErrorNotMapped;
+
+    if (size)
+        *size = resource->size;
+    return STORE(pointer, as_pointer(resource->copy));
+}
+
+EXPORT cudaError_t cudaGraphicsResourceGetMappedPointer(void **pointer, size_t *size,
+                                                        cudaGraphicsResource_t resource) {
+    RETURN_LOCKED(get_mapped_pointer(pointer, size, resource));
+}
+
+EXPORT cudaError_t cudaGraphicsUnregisterResource(cudaGraphicsResource_t resource) {
+    uint64_t copy = resource ? resource->copy : 0;
+    free(resource);
+    RETURN_LOCKED(allocations_free(runtime, copy, BUFFER_ARRAY));
+}

@@ -1,0 +1,168 @@
+// Every buffer is a region of the simulator's memory, tagged with its kind. Managed and pinned
+// buffers lie at addresses that the host can use too. All others lie at addresses that no host has,
+// so a program that reads one directly crashes, as it would with a GPU.
+#include "runtime/core/allocations.h"
+
+#include "runtime/core/order.h"
+#include "runtime/core/unwritten.h"
+
+static uint64_t allocate_region(SimMemory *memory, uint64_t size, BufferKind kind, Error *error) {
+    switch (kind) {
+    case BUFFER_MANAGED:
+    case BUFFER_PINNED: return sim_memory_alloc_host(memory, size, "buffer", error);
+    case BUFFER_TEXTURE: return sim_memory_alloc_constant(memory, size, "buffer", error);
+    case BUFFER_ARRAY: return sim_memory_alloc(memory, size, "array", error);
+    default: return sim_memory_alloc(memory, size, "buffer", error);
+    }
+}
+
+cudaError_t allocations_make(Runtime *runtime, uint64_t *address, uint64_t size, BufferKind kind,
+                             uint64_t pitch) {
+    *address = 0;
+    if (size == 0)
+        return cudaSuccess;
+    uint64_t used = MIN(sim_memory_used(runtime->memory), runtime->gpu.global_bytes);
+    if (size > runtime->gpu.global_bytes - used)
+        return cudaErrorMemoryAllocation;
+
+    Error error;
+    *address = allocate_region(runtime->memory, size, kind, &error);
+    if (!*address) {
+        error_set(&error, error.code, "a %s", error.message);
+        runtime_stop(runtime, &error);
+    }
+
+    SimRegion *region = sim_memory_edit(runtime->memory, *address);
+    region->tag = buffer_tag(kind, pitch);
+    region->site = runtime_identify_call(runtime);
+    memory_expect_full_use(region->bytes, region->size);
+    unwritten_begin(runtime, region);
+    return cudaSuccess;
+}
+
+cudaError_t allocations_register(Runtime *runtime, uint64_t address, uint64_t size) {
+    if (!address || !size || !sim_is_host_address(address))
+        return cudaErrorInvalidValue;
+    if (buffers_at(runtime, address) || buffers_at(runtime, address + size - 1))
+        return cudaErrorHostMemoryAlreadyRegistered;
+    if (size > SIM_LARGEST_ALLOCATION)
+        runtime_refuse(runtime, "a buffer of over 4 GiB");
+
+    SimRegion region = {
+        .name = "buffer",
+        .space = PTX_SPACE_GLOBAL,
+        .address = address,
+        .size = (uint32_t)size,
+        .offset = (uint32_t)(address % PITCH_ALIGNMENT),
+        .bytes = runtime->host.memory_at(runtime->host.self, address).bytes,
+        .tag = buffer_tag(BUFFER_REGISTERED, 0),
+    };
+    Error error;
+    if (!sim_memory_place(runtime->memory, region, &error))
+        runtime_stop(runtime, &error);
+    return cudaSuccess;
+}
+
+static const char *allocator_of(BufferKind kind) {
+    switch (kind) {
+    case BUFFER_PINNED: return "cudaMallocHost";
+    case BUFFER_DEVICE: return "cudaMalloc";
+    default: return "the runtime";
+    }
+}
+
+static void report_bad_free(const Runtime *runtime, uint64_t address, BufferKind kind) {
+    const SimRegion *region = buffers_at(runtime, address);
+    const FreedBuffer *freed = region ? NULL : buffers_freed_at(runtime, address);
+    Text words = text_format("This frees a pointer that %s did not give.", allocator_of(kind));
+    Finding finding = {.kind = FINDING_INVALID_CALL, .words = words.s};
+
+    if (freed) {
+        finding.other.site = freed->site;
+        finding.words = "This frees a buffer that is freed already.";
+        finding.advice = "Free each buffer just once.";
+    } else if (region && region->address != address) {
+        finding.advice = "Free the pointer to the buffer's start.";
+    } else {
+        finding.advice = "Free each buffer with the call that matches its allocation: cudaFree, "
+                         "cudaFreeHost or free.";
+    }
+    runtime_report(runtime, finding);
+}
+
+// Returns the buffer of that kind which starts at an address. If there is none, this reports the
+// free and returns NULL.
+static const SimRegion *find_buffer_to_free(const Runtime *runtime, uint64_t address,
+                                            BufferKind kind) {
+    const SimRegion *region = buffers_at(runtime, address);
+    if (region && region->address == address) {
+        BufferKind actual = buffer_kind(region);
+        if (actual == kind || (actual == BUFFER_MANAGED && kind == BUFFER_DEVICE))
+            return region;
+    }
+    report_bad_free(runtime, address, kind);
+    return NULL;
+}
+
+cudaError_t allocations_free(Runtime *runtime, uint64_t address, BufferKind kind) {
+    if (!address)
+        return cudaSuccess;
+    const SimRegion *region = find_buffer_to_free(runtime, address, kind);
+    if (!region)
+        return cudaErrorInvalidValue;
+
+    if (kind != BUFFER_TEXTURE) // destroying a texture object waits for nothing
+        order_wait_for_all(runtime);
+    buffers_free(runtime, region);
+    return cudaSuccess;
+}
+
+// A free counts as a write of the whole buffer, so it races with any use in another stream.
+static void add_free_to_stream(Runtime *runtime, const SimRegion *region, Stream *stream) {
+    StreamWork work = {
+        .activity = {.kind = ACTIVITY_FREE, .amount = region->size},
+        .footprint = footprint_open(true),
+    };
+    BufferRows whole = {.region = region, .width = region->size, .height = 1};
+    conflicts_add_rows(work.footprint, whole, USE_WRITE);
+
+    Site site = runtime_site(runtime);
+    order_add(runtime, stream, work, &site);
+}
+
+cudaError_t allocations_free_in_stream(Runtime *runtime, uint64_t address, StreamHandle handle) {
+    Stream *stream = streams_find(runtime->streams, handle);
+    if (!address || (stream && stream->capture)) // a graph's buffer is kept for all its launches
+        return cudaSuccess;
+    const SimRegion *region = find_buffer_to_free(runtime, address, BUFFER_DEVICE);
+    if (!region)
+        return cudaErrorInvalidValue;
+
+    if (stream && runtime_follows_host(runtime) && buffer_is_on_device(region))
+        add_free_to_stream(runtime, region, stream);
+    else
+        order_wait_for_all(runtime);
+    buffers_free(runtime, region);
+    return cudaSuccess;
+}
+
+// Whether a buffer is from cudaMallocManaged, or is a __managed__ variable.
+static bool is_managed(const SimRegion *region) {
+    BufferKind kind = buffer_kind(region);
+    return kind == BUFFER_MANAGED || (kind == BUFFER_VARIABLE && !buffer_is_on_device(region));
+}
+
+cudaError_t allocations_check_managed(const Runtime *runtime, uint64_t address, uint64_t size) {
+    const SimRegion *region = buffers_at(runtime, address);
+    if (region && is_managed(region) && sim_memory_bytes(runtime->memory, address, size))
+        return cudaSuccess;
+
+    Finding finding = {
+        .kind = FINDING_INVALID_CALL,
+        .is_warning = true,
+        .words = "This call is only for managed memory, and fails for any other range.",
+        .advice = "Give it a range within a buffer from cudaMallocManaged, or leave it out.",
+    };
+    runtime_report(runtime, finding);
+    return cudaErrorInvalidValue;
+}

@@ -1,0 +1,84 @@
+// What the runtime knows of each buffer, beyond the simulator's region for it: how it was
+// allocated, which launch used it last, and where it was freed. The Runtime owns all that is
+// returned here.
+#pragma once
+
+#include "runtime/core/runtime.h"
+
+// The alignment of each row that cudaMallocPitch gives.
+enum { PITCH_ALIGNMENT = 512 };
+
+// Captures store these values.
+typedef enum {
+    BUFFER_VARIABLE, // a module's, which the simulator allocates
+    BUFFER_DEVICE,
+    BUFFER_MANAGED,
+    BUFFER_PINNED,
+    BUFFER_REGISTERED, // the program's own memory, after cudaHostRegister
+    BUFFER_ARRAY,      // a CUDA array, the kernels' heap or the copy of an OpenGL buffer
+    BUFFER_TEXTURE,    // the description of a texture or a surface
+} BufferKind;
+
+// A region's tag holds its kind in the low bits, and its pitch above them.
+enum { BUFFER_KIND_BITS = 8 };
+
+static inline uint64_t buffer_tag(BufferKind kind, uint64_t pitch) {
+    return kind | pitch << BUFFER_KIND_BITS;
+}
+
+static inline BufferKind buffer_kind(const SimRegion *region) {
+    return (BufferKind)(region->tag & ((1 << BUFFER_KIND_BITS) - 1));
+}
+
+// Returns the bytes from one row to the next, or 0 if the buffer was not allocated in rows.
+static inline uint64_t buffer_pitch(const SimRegion *region) {
+    return region->tag >> BUFFER_KIND_BITS;
+}
+
+// Whether the region is memory that only the device can reach. It may be NULL.
+static inline bool buffer_is_on_device(const SimRegion *region) {
+    return region && !sim_is_host_address(region->address);
+}
+
+// The rows that a copy or a library call uses in one buffer.
+typedef struct {
+    const SimRegion *region;       // NULL for the host's own memory
+    uint64_t offset, pitch, width; // in bytes
+    uint64_t height;
+} BufferRows;
+
+typedef struct {
+    SimRegion region; // as it was
+    uint64_t site;    // where it was freed
+} FreedBuffer;
+
+// The last launch that wrote to a buffer, or else the last that was given it.
+typedef struct {
+    uint64_t site;
+    Dim3 grid, block;
+    int unread_axis; // the kernel reads no blockIdx along this axis, though it varies; or -1
+    bool has_written;
+    int64_t number;   // if it wrote, and no copy has replaced the whole buffer since; otherwise 0
+    const char *name; // what it called the buffer
+} LastLaunch;
+
+typedef struct Buffers Buffers;
+
+Buffers *buffers_open(bool keeps_last_launches);
+void buffers_close(Buffers *buffers);
+
+// Returns the buffer that an address is inside, or NULL.
+const SimRegion *buffers_at(const Runtime *runtime, uint64_t address);
+
+// Finds the buffer that some rows start in.
+BufferRows buffers_rows_at(const Runtime *runtime, uint64_t start, uint64_t pitch, uint64_t width,
+                           uint64_t height);
+
+// Only a runtime that follows the host has these.
+LastLaunch *buffers_last_launch(const Runtime *runtime, const SimRegion *region);
+
+// Frees a buffer, and remembers that the present call did so.
+void buffers_free(Runtime *runtime, const SimRegion *region);
+
+// Returns the most recently freed buffer that an address was inside, or NULL.
+FreedBuffer *buffers_freed_at(const Runtime *runtime, uint64_t address);

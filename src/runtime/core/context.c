@@ -1,0 +1,121 @@
+// This file stands above the other parts of the core, and opens, resets and closes each in turn. So
+// the parts need to know only the Runtime, and not each other.
+#include "runtime/core/context.h"
+
+#include "runtime/core/buffers.h"
+#include "runtime/core/modules.h"
+#include "runtime/core/order.h"
+#include "runtime/core/streams.h"
+
+#include <stdlib.h>
+
+// These are the values that a GPU has.
+enum {
+    DEFAULT_STACK_BYTES = 1024,
+    MOST_STACK_BYTES = 512 * 1024,
+    STACK_ALIGNMENT = 16,
+    DEFAULT_HEAP_BYTES = 8 << 20,
+};
+
+void context_open(Runtime *runtime, const ContextSetup *setup) {
+    bool follows_host = config_follows_host(setup->config);
+    *runtime = (Runtime){
+        .host = setup->host,
+        .config = *setup->config,
+        .toolkit_version = setup->toolkit_version,
+        .totals = setup->totals,
+        .gpu = occupancy_profile(setup->config->profile),
+        .memory = sim_memory_open(sim_memory_available()),
+        .buffers = buffers_open(follows_host),
+        .modules = modules_open(),
+        .streams = streams_open(),
+        .order = follows_host ? order_open() : NULL,
+    };
+    runtime->limits[cudaLimitStackSize] = DEFAULT_STACK_BYTES;
+    runtime->limits[cudaLimitPrintfFifoSize] = SIM_MOST_OUTPUT_BYTES;
+    runtime->limits[cudaLimitMallocHeapSize] = DEFAULT_HEAP_BYTES;
+}
+
+void context_close(Runtime *runtime) {
+    order_close(runtime->order);
+    streams_close(runtime->streams);
+    modules_close(runtime->modules);
+    buffers_close(runtime->buffers);
+    sim_memory_close(runtime->memory);
+
+    free(runtime->held_output.text.items);
+    free(runtime->held_output.errors.items);
+    free(runtime->sent_sites.items);
+    free(runtime->captured_findings.items);
+    *runtime = (Runtime){0};
+}
+
+static void free_all_but_variables(SimMemory *memory) {
+    for (const SimRegion *region = sim_memory_next(memory, NULL); region;
+         region = sim_memory_next(memory, region))
+        if (buffer_kind(region) != BUFFER_VARIABLE)
+            sim_memory_free(memory, region->address);
+}
+
+cudaError_t context_reset(Runtime *runtime) {
+    cudaError_t error = runtime_wait(runtime);
+    if (error)
+        return error;
+    order_wait_for_all(runtime);
+
+    free_all_but_variables(runtime->memory);
+    runtime->kernel_heap = 0;
+    modules_reset_variables(runtime->modules);
+    streams_destroy_all(runtime->streams);
+    return cudaSuccess;
+}
+
+cudaError_t context_set_limit(Runtime *runtime, enum cudaLimit limit, uint64_t value) {
+    if ((unsigned)limit >= RUNTIME_LIMITS)
+        return cudaErrorUnsupportedLimit;
+    if (limit == cudaLimitStackSize && value >= MOST_STACK_BYTES)
+        return runtime_blame(runtime, "A thread's stack must be under 512 KiB.", "Ask for less.");
+    if (limit == cudaLimitMallocHeapSize && runtime->kernel_heap)
+        return runtime_blame(runtime,
+                             "The heap's size can't change once a kernel has used the heap.",
+                             "Set it before the first launch.");
+
+    runtime->limits[limit] = limit == cudaLimitStackSize ? ROUND_UP(value, STACK_ALIGNMENT) : value;
+    return cudaSuccess;
+}
+
+// Whether the program allocated a buffer at a known site, and so ought to have freed it.
+static bool counts_as_leak(const SimRegion *region) {
+    BufferKind kind = buffer_kind(region);
+    return region->site &&
+           (kind == BUFFER_DEVICE || kind == BUFFER_MANAGED || kind == BUFFER_PINNED);
+}
+
+void context_report_leaks(const Runtime *runtime) {
+    if (runtime->pending_error) // after a fault, the program could not have freed anything
+        return;
+
+    LeakRecord leaks = {0};
+    for (const SimRegion *region = sim_memory_next(runtime->memory, NULL); region;
+         region = sim_memory_next(runtime->memory, region)) {
+        if (!counts_as_leak(region))
+            continue;
+        if (leaks.count == 0)
+            leaks.site = region->site;
+        leaks.count++;
+        leaks.bytes += region->size;
+    }
+    if (leaks.count == 0)
+        return;
+
+    Packet packet = {.kind = RECORD_LEAKS};
+    PACKET_PUT(&packet, leaks);
+    runtime_send(runtime, packet);
+}
+
+void context_report_lost_output(const Runtime *runtime) {
+    if (runtime->held_output.text.count)
+        runtime_note(runtime,
+                     "the program ended without waiting for the device, so what its last kernel "
+                     "printed is lost, as it may be on a GPU: add cudaDeviceSynchronize()");
+}

@@ -1,0 +1,27 @@
+// The life of a Runtime as a whole, which CUDA calls a context: its start, its limits, a reset, and
+// the program's end. The caller owns the Runtime, and the Runtime owns everything made through it,
+// apart from graphs and CUDA arrays' descriptions.
+#pragma once
+
+#include "runtime/core/runtime.h"
+
+typedef struct {
+    RuntimeHost host;
+    const RuntimeConfig *config; // is copied
+    int toolkit_version;         // such as 13000 for CUDA 13.0
+    RunTotals *totals;           // zero at the start of the run; must outlive the Runtime
+} ContextSetup;
+
+void context_open(Runtime *runtime, const ContextSetup *setup);
+void context_close(Runtime *runtime);
+
+// Frees all buffers, streams and events, and gives the modules' variables their first values. A
+// sticky error stays: after a fault in a kernel, only a new process can use the device.
+cudaError_t context_reset(Runtime *runtime);
+
+cudaError_t context_set_limit(Runtime *runtime, enum cudaLimit limit, uint64_t value);
+
+// Call these as the program exits. They tell the user of the buffers that were never freed, and of
+// output that is lost because the program never waited for it.
+void context_report_leaks(const Runtime *runtime);
+void context_report_lost_output(const Runtime *runtime);

@@ -1,0 +1,208 @@
+// A box is done layer by layer. Each layer's ranges are checked, and its bytes are moved at once.
+// If the runtime follows the host, the layer is then added to its stream as a piece of work, and
+// the bytes that it wrote are marked as set.
+#include "runtime/core/copies.h"
+
+#include "runtime/core/graphs.h"
+#include "runtime/core/modules.h"
+#include "runtime/core/order.h"
+#include "runtime/core/outputs.h"
+#include "runtime/core/ranges.h"
+#include "runtime/core/unwritten.h"
+
+Copy copies_of_bytes(uint64_t to, uint64_t from, uint64_t size, enum cudaMemcpyKind kind) {
+    return (Copy){
+        .to = {.start = to, .pitch = size},
+        .from = {.start = from, .pitch = size},
+        .width = size,
+        .height = 1,
+        .layers = 1,
+        .kind = kind,
+    };
+}
+
+static bool is_memset(const Copy *copy) {
+    return copy->value_bytes > 0;
+}
+
+static ActivityKind activity_of(const Copy *copy, BufferRows to, BufferRows from) {
+    if (is_memset(copy))
+        return ACTIVITY_MEMSET;
+    if (buffer_is_on_device(to.region) == buffer_is_on_device(from.region))
+        return ACTIVITY_COPY;
+    return buffer_is_on_device(to.region) ? ACTIVITY_COPY_IN : ACTIVITY_COPY_OUT;
+}
+
+// A plain copy within device memory, or a memset of it, returns before it is done. An asynchronous
+// copy to pageable memory does not.
+static bool makes_host_wait(const Copy *copy, BufferRows to, BufferRows from) {
+    if (copy->is_async)
+        return !to.region;
+
+    bool stays_on_device =
+        buffer_is_on_device(to.region) && (is_memset(copy) || buffer_is_on_device(from.region));
+    return !stays_on_device;
+}
+
+static void add_to_stream(Runtime *runtime, Stream *stream, ActivityKind kind, BufferRows to,
+                          BufferRows from) {
+    StreamWork work = {
+        .activity = {.kind = kind, .amount = (int64_t)(to.width * to.height)},
+        .footprint = footprint_open(true),
+        .is_guarded = true,
+    };
+    if (from.region)
+        conflicts_add_rows(work.footprint, from, USE_READ);
+    if (to.region)
+        conflicts_add_rows(work.footprint, to, USE_WRITE);
+
+    Site site = runtime_site(runtime);
+    order_add(runtime, stream, work, &site);
+}
+
+static BufferRows rows_of(const Runtime *runtime, const Copy *copy, CopyEnd end) {
+    return buffers_rows_at(runtime, end.start, end.pitch, copy->width, copy->height);
+}
+
+// Notes what a layer has changed, once its bytes have been moved.
+static void follow_layer(Runtime *runtime, const Copy *copy, Stream *stream) {
+    BufferRows to = rows_of(runtime, copy, copy->to);
+    BufferRows from = rows_of(runtime, copy, copy->from);
+    add_to_stream(runtime, stream, activity_of(copy, to, from), to, from);
+    if (makes_host_wait(copy, to, from))
+        order_wait_for_stream(runtime, stream);
+
+    if (is_memset(copy)) {
+        unwritten_note_fill(runtime, to);
+    } else {
+        unwritten_note_copy(runtime, to, from);
+        outputs_report(runtime, to, from);
+    }
+}
+
+// These two return a pointer to one end of a layer. If that end is invalid, they report the call
+// and return NULL. As on a GPU, an end that is said to be the host's may be on the device.
+static uint8_t *reach_destination(const Runtime *runtime, const Copy *copy) {
+    CallRange range = {
+        .name = is_memset(copy) ? "memory to be set" : "copy's destination",
+        .start = copy->to.start,
+        .size = ranges_size_of_rows(copy->to.pitch, copy->width, copy->height),
+        .must_be_on_device = is_memset(copy) || copy->kind == cudaMemcpyHostToDevice ||
+                             copy->kind == cudaMemcpyDeviceToDevice,
+        .other_end = copy->from.start,
+    };
+    return ranges_reach(runtime, range);
+}
+
+static const uint8_t *reach_source(const Runtime *runtime, const Copy *copy) {
+    CallRange range = {
+        .name = "copy's source",
+        .start = copy->from.start,
+        .size = ranges_size_of_rows(copy->from.pitch, copy->width, copy->height),
+        .must_be_on_device =
+            copy->kind == cudaMemcpyDeviceToHost || copy->kind == cudaMemcpyDeviceToDevice,
+        .other_end = copy->to.start,
+    };
+    return ranges_reach(runtime, range);
+}
+
+static cudaError_t copy_layer(const Runtime *runtime, const Copy *copy) {
+    if (copy->width > copy->to.pitch || copy->width > copy->from.pitch) {
+        runtime_blame(runtime, "A row of the copy is wider than a pitch.",
+                      "Give each pitch and the width in bytes.");
+        return cudaErrorInvalidPitchValue;
+    }
+    uint8_t *destination = reach_destination(runtime, copy);
+    const uint8_t *source = destination ? reach_source(runtime, copy) : NULL;
+    if (!source)
+        return cudaErrorInvalidValue;
+
+    runtime_lift_guard(runtime);
+    for (uint64_t row = 0; row < copy->height; row++)
+        memmove(destination + row * copy->to.pitch, source + row * copy->from.pitch,
+                (size_t)copy->width);
+    return cudaSuccess;
+}
+
+static void fill_row(uint8_t *row, const Copy *copy) {
+    if (copy->value_bytes == 1) {
+        memset(row, (int)copy->value, (size_t)copy->width);
+        return;
+    }
+    for (uint64_t at = 0; at < copy->width; at += copy->value_bytes)
+        memcpy(row + at, &copy->value, copy->value_bytes);
+}
+
+static cudaError_t fill_layer(const Runtime *runtime, const Copy *copy) {
+    uint8_t *destination = reach_destination(runtime, copy);
+    if (!destination)
+        return cudaErrorInvalidValue;
+
+    runtime_lift_guard(runtime);
+    for (uint64_t row = 0; row < copy->height; row++)
+        fill_row(destination + row * copy->to.pitch, copy);
+    return cudaSuccess;
+}
+
+// Does a whole Copy. This is a NodeWork, so that a graph can keep it.
+static cudaError_t run_copy(Runtime *runtime, const void *data, StreamHandle handle) {
+    Copy copy = *(const Copy *)data;
+    Stream *stream = streams_find(runtime->streams, handle);
+    if (!stream)
+        return cudaErrorInvalidResourceHandle;
+    if ((unsigned)copy.kind > cudaMemcpyDefault)
+        return cudaErrorInvalidMemcpyDirection;
+    if (copy.width == 0 || copy.height == 0)
+        return cudaSuccess;
+
+    for (uint64_t layer = 0; layer < copy.layers; layer++) {
+        cudaError_t error =
+            is_memset(&copy) ? fill_layer(runtime, &copy) : copy_layer(runtime, &copy);
+        if (error)
+            return error;
+        if (runtime_follows_host(runtime))
+            follow_layer(runtime, &copy, stream);
+
+        copy.to.start += copy.to.layer_pitch;
+        copy.from.start += copy.from.layer_pitch;
+    }
+    return cudaSuccess;
+}
+
+cudaError_t copies_submit(Runtime *runtime, Copy copy) {
+    if (copy.layers == 0)
+        return cudaSuccess;
+    return graphs_submit(runtime, copy.stream, run_copy, &copy, sizeof copy);
+}
+
+// Turns the offset in `end` into an address in a symbol. `backwards` is the kind of copy that would
+// have the symbol's end on the host.
+static cudaError_t place_in_symbol(const Runtime *runtime, uint64_t shadow, CopyEnd *end,
+                                   enum cudaMemcpyKind kind, enum cudaMemcpyKind backwards) {
+    const SimRegion *variable = modules_symbol(runtime, shadow);
+    if (!variable) {
+        runtime_blame(runtime, "The symbol is no __device__ or __constant__ variable.",
+                      "Give its name, with no & and no quotes.");
+        return cudaErrorInvalidSymbol;
+    }
+    if (kind == cudaMemcpyHostToHost || kind == backwards) {
+        runtime_blame(runtime, "The copy's direction does not fit a symbol.",
+                      "Leave the direction out.");
+        return cudaErrorInvalidMemcpyDirection;
+    }
+
+    end->start += variable->address;
+    return cudaSuccess;
+}
+
+cudaError_t copies_to_symbol(Runtime *runtime, uint64_t shadow, Copy copy) {
+    cudaError_t error =
+        place_in_symbol(runtime, shadow, &copy.to, copy.kind, cudaMemcpyDeviceToHost);
+    return error ? error : copies_submit(runtime, copy);
+}
+
+cudaError_t copies_from_symbol(Runtime *runtime, uint64_t shadow, Copy copy) {
+    cudaError_t error =
+        place_in_symbol(runtime, shadow, &copy.from, copy.kind, cudaMemcpyHostToDevice);
+    return error ? error : copies_submit(runtime, copy);
+}

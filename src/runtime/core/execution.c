@@ -1,0 +1,228 @@
+// A launch that would only repeat the kernel's last one is answered from what that one found. Any
+// other goes through four steps: it is simulated, it joins its stream as pending work, it is
+// reported to warpglass, and it is remembered for the calls that follow.
+#include "runtime/core/execution.h"
+
+#include "analysis/hazards/roles.h"
+#include "base/clock.h"
+#include "runtime/core/endings.h"
+#include "runtime/core/order.h"
+#include "runtime/core/pointers.h"
+#include "runtime/core/residency.h"
+#include "runtime/core/simulation.h"
+#include "runtime/core/unwritten.h"
+
+// A kernel's launches are checked in the -G form until they have run this many warp instructions.
+// Setting up a launch has a cost too, so even the smallest counts as LEAST_DEBUG_WORK.
+enum { DEBUG_ALLOWANCE = 5 * INSPECT_DEBUG_BUDGET, LEAST_DEBUG_WORK = 20000 };
+
+typedef struct {
+    Runtime *runtime;
+    UserKernel *kernel;
+    Stream *stream;
+    LaunchRecord *record;
+    SimLaunch launch;
+    SimOutput output;
+    RepeatTest repeat;
+    Capturing *capturing; // may be NULL
+    Footprint *footprint; // may be NULL
+    double seconds;       // that the simulation took
+    Error reason_to_stop; // its code is 0 if the program can go on
+} Execution;
+
+static SimLaunch launch_of(const Runtime *runtime, ValidLaunch valid, SimOutput *output) {
+    Dim3 block = valid.record->block;
+    return (SimLaunch){
+        .linked = valid.kernel->forms[FORM_OPTIMISED],
+        .memory = runtime->memory,
+        .grid = valid.record->grid,
+        .block = block,
+        .params = valid.params,
+        .dynamic_shared_bytes = valid.shared_bytes,
+        .step_budget = runtime->config.step_budget,
+        .output = output,
+        .has_wild_faults = true,
+        .may_defer_writes = true,
+        .most_resident = residency_on_device(runtime, valid.kernel, block, valid.shared_bytes),
+    };
+}
+
+// A kernel with fences may hand data to other work while both run.
+static bool has_fence(const SimKernel *linked) {
+    for (int i = 0; i < linked->ops.count; i++) {
+        const SimOp *op = &linked->ops.items[i];
+        if (roles_is_fence(op) || op->source->order == PTX_ACQUIRE)
+            return true;
+    }
+    return false;
+}
+
+// A kernel with volatile accesses, or with operations for the whole system, may exchange data with
+// the host while it runs.
+static bool may_talk_to_host(const SimKernel *linked) {
+    for (int i = 0; i < linked->ops.count; i++) {
+        const SimOp *op = &linked->ops.items[i];
+        bool is_volatile =
+            roles_is_strong(op) && op->access != SIM_ATOMIC && op->space != PTX_SPACE_SHARED;
+        if (is_volatile || op->source->scope == PTX_SCOPE_SYSTEM)
+            return true;
+    }
+    return false;
+}
+
+static void add_to_stream(const Execution *execution, Footprint *footprint) {
+    if (!runtime_follows_host(execution->runtime))
+        return;
+
+    const LaunchRecord *record = execution->record;
+    Activity activity = {
+        .kind = ACTIVITY_LAUNCH,
+        .amount = record->number,
+        .has_error = findings_have_error(&record->inspection.findings),
+    };
+    StreamWork work = {
+        .activity = activity,
+        .kernel = record->kernel,
+        .footprint = footprint_share(footprint),
+        .has_fence = has_fence(execution->launch.linked),
+        .is_guarded = !may_talk_to_host(execution->launch.linked),
+    };
+    order_add(execution->runtime, execution->stream, work, &record->site);
+}
+
+// Reports a launch without running it, by lending its record what the kernel's last launch found.
+static void repeat_last_launch(const Execution *execution) {
+    const UserKernel *kernel = execution->kernel;
+    LaunchRecord *record = execution->record;
+    record->inspection = kernel->repeat.inspection;
+    record->forecast = kernel->forecast;
+    record->is_sampled = !counts_are_exact(&record->inspection.counts);
+
+    add_to_stream(execution, kernel->repeat.footprint);
+    runtime_send(execution->runtime, records_pack_launch(record));
+}
+
+// Runs the launch as the configuration says.
+static SimulationResult simulate_in_full(const Execution *execution) {
+    const RuntimeConfig *config = &execution->runtime->config;
+    UserKernel *kernel = execution->kernel;
+    SimulationPlan plan = {
+        .launch = execution->launch,
+        .checks = config->checks,
+        .debug = kernel->debug_work < DEBUG_ALLOWANCE ? kernel->forms[FORM_DEBUG] : NULL,
+        .forecasts = config->forecasts,
+        .usage = kernel->usage,
+        .capturing = execution->capturing,
+        .footprint = execution->footprint,
+    };
+    SimulationResult result = simulation_run(execution->runtime, &plan, execution->record);
+
+    uint64_t instructions = execution->record->inspection.counts.work.instructions;
+    kernel->debug_work += CLAMP(instructions, LEAST_DEBUG_WORK, INSPECT_DEBUG_BUDGET);
+    kernel->forecast = execution->record->forecast;
+    return result;
+}
+
+// Runs the launch only for its results. It reads what the kernel's last launch did, so it takes
+// that one's counts and forecast.
+static SimulationResult simulate_unchecked(const Execution *execution) {
+    UserKernel *kernel = execution->kernel;
+    LaunchRecord *record = execution->record;
+    SimulationPlan plan = {.launch = execution->launch, .footprint = execution->footprint};
+    SimulationResult result = simulation_run(execution->runtime, &plan, record);
+
+    record->forecast = kernel->forecast;
+    if (!result.error.code)
+        memory_swap(&record->inspection, &kernel->repeat.inspection, sizeof(Inspection));
+    return result;
+}
+
+// Records whether the counts cover the whole launch. A fault or the time limit may have ended it.
+static void note_coverage(LaunchRecord *record, int64_t blocks_done) {
+    Counts *counts = &record->inspection.counts;
+    record->is_sampled = counts->blocks_run < counts->blocks;
+    counts->is_cut_short =
+        blocks_done < counts->blocks_run || record->inspection.fault.kind > SIM_FAULT_MISALIGNED;
+    counts->blocks_run = MIN(counts->blocks_run, blocks_done);
+}
+
+// Runs the launch, and completes its record and its footprint.
+static void simulate(Execution *execution) {
+    Runtime *runtime = execution->runtime;
+    LaunchRecord *record = execution->record;
+    double start = clock_seconds();
+    if (runtime_follows_host(runtime)) // device memory matters only if streams can race for it
+        execution->footprint = footprint_open(order_has_streams(runtime));
+
+    bool skips_checks = execution->repeat.can_skip_checks && !execution->capturing;
+    SimulationResult result =
+        skips_checks ? simulate_unchecked(execution) : simulate_in_full(execution);
+    execution->seconds = clock_seconds() - start;
+    if (execution->footprint)
+        footprint_finish(execution->footprint);
+
+    execution->reason_to_stop =
+        endings_reason_to_stop(runtime, execution->launch.linked, record, result.error);
+    pointers_explain(runtime, &record->inspection.findings);
+    note_coverage(record, result.blocks_done);
+}
+
+// Tells warpglass of the launch, and keeps its output and its error for the program's next wait.
+static void report(Execution *execution) {
+    Runtime *runtime = execution->runtime;
+    LaunchRecord *record = execution->record;
+    runtime_hold_output(runtime, &execution->output);
+    runtime->pending_error = endings_gpu_error(&record->inspection.fault);
+
+    runtime_send(runtime, records_pack_launch(record));
+    if (record->is_sampled && !runtime->has_told_of_sample) {
+        runtime_note(runtime,
+                     "with --sample only some blocks run, so the program's outputs are incomplete");
+        runtime->has_told_of_sample = true;
+    }
+    if (execution->capturing)
+        capturing_finish(execution->capturing, execution->kernel, &execution->launch, record);
+}
+
+// Notes which buffers the launch wrote, and keeps it as its kernel's last.
+static void remember(const Execution *execution) {
+    if (execution->footprint)
+        unwritten_note_launch(execution->runtime, &execution->launch, execution->footprint,
+                              execution->record);
+
+    Repeat latest = {
+        .before = execution->repeat.digests,
+        .seconds = execution->seconds,
+        .inspection = execution->record->inspection,
+        .footprint = execution->footprint,
+    };
+    repeats_learn(&execution->kernel->repeat, latest, &execution->launch);
+}
+
+void execution_run(Runtime *runtime, ValidLaunch valid) {
+    UserKernel *kernel = valid.kernel;
+    pointers_name_buffers(runtime, kernel->forms[FORM_DEBUG], valid.params);
+    runtime_lift_guard(runtime);
+
+    Execution execution = {
+        .runtime = runtime,
+        .kernel = kernel,
+        .stream = valid.stream,
+        .record = valid.record,
+    };
+    execution.launch = launch_of(runtime, valid, &execution.output);
+    execution.repeat = repeats_test(&kernel->repeat, &execution.launch, runtime->config.checks);
+    execution.capturing =
+        capturing_open(runtime, kernel, valid.record->number, execution.repeat.can_skip_run);
+    if (execution.repeat.can_skip_run && !execution.capturing) {
+        repeat_last_launch(&execution);
+        return;
+    }
+
+    simulate(&execution);
+    add_to_stream(&execution, execution.footprint);
+    report(&execution);
+    if (execution.reason_to_stop.code)
+        runtime_stop(runtime, &execution.reason_to_stop);
+    remember(&execution);
+}

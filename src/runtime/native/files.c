@@ -1,0 +1,95 @@
+// Stands in front of the C library's reads and writes. They may hand a buffer straight to the
+// system, which fails on the pages that the guard has protected, and raises no signal. So each of
+// these first shows its buffer to the guard, and then calls the C library's function.
+#undef _FORTIFY_SOURCE // which would define some of these functions itself
+
+#include "runtime/native/entry.h"
+#include "runtime/native/exports.h"
+#include "runtime/native/guard.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+static void admit(const void *start, size_t size, bool writes) {
+    if (!guard_is_up()) // the usual case needs no lock
+        return;
+
+    guard_admit(entry_begin(), start, size, writes);
+    entry_end(cudaSuccess);
+}
+
+static void admit_target(void *start, size_t size) {
+    admit(start, size, true);
+}
+
+static void admit_source(const void *start, size_t size) {
+    admit(start, size, false);
+}
+
+typedef void (*AnyFunction)(void);
+
+// Returns the C library's function of that name. It is looked up once, and kept in `known`.
+static AnyFunction find_original(const char *name, _Atomic(void *) *known) {
+    // C has no cast from dlsym's result to a pointer to a function.
+    union {
+        void *address;
+        AnyFunction function;
+    } original = {.address = *known};
+    if (!original.address) {
+        original.address = dlsym(RTLD_NEXT, name);
+        *known = original.address;
+    }
+    return original.function;
+}
+
+// Declares front_NAME, which has the linker's name and the type of the C library's function NAME.
+// ORIGINAL(NAME) is then that function itself.
+#define IN_FRONT_OF(name)                                                                          \
+    static _Atomic(void *) known_##name;                                                           \
+    EXPORT __typeof__(name) front_##name __asm__(#name)
+#define ORIGINAL(name) ((__typeof__(name) *)find_original(#name, &known_##name))
+
+IN_FRONT_OF(read);
+ssize_t front_read(int file, void *to, size_t size) {
+    admit_target(to, size);
+    return ORIGINAL(read)(file, to, size);
+}
+
+IN_FRONT_OF(pread);
+ssize_t front_pread(int file, void *to, size_t size, off_t offset) {
+    admit_target(to, size);
+    return ORIGINAL(pread)(file, to, size, offset);
+}
+
+IN_FRONT_OF(fread);
+size_t front_fread(void *to, size_t size, size_t count, FILE *file) {
+    admit_target(to, size * count);
+    return ORIGINAL(fread)(to, size, count, file);
+}
+
+IN_FRONT_OF(write);
+ssize_t front_write(int file, const void *from, size_t size) {
+    admit_source(from, size);
+    return ORIGINAL(write)(file, from, size);
+}
+
+IN_FRONT_OF(pwrite);
+ssize_t front_pwrite(int file, const void *from, size_t size, off_t offset) {
+    admit_source(from, size);
+    return ORIGINAL(pwrite)(file, from, size, offset);
+}
+
+IN_FRONT_OF(writev);
+ssize_t front_writev(int file, const struct iovec *parts, int count) {
+    for (int i = 0; i < count; i++)
+        admit_source(parts[i].iov_base, parts[i].iov_len);
+    return ORIGINAL(writev)(file, parts, count);
+}
+
+IN_FRONT_OF(fwrite);
+size_t front_fwrite(const void *from, size_t size, size_t count, FILE *file) {
+    admit_source(from, size * count);
+    return ORIGINAL(fwrite)(from, size, count, file);
+}
