@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
-# Whole programs, against what a real GPU printed and counted for them.
+# Whole programs, against what a real GPU printed and counted for them. Between them they must
+# make every call that the runtime exports.
 tests=$(realpath "$(dirname "$0")/..")
 # shellcheck source=tests/support/common.sh
 . "$tests/support/common.sh"
 export CUDA_VISIBLE_DEVICES=
 allow_leaks
+programs=$tests/programs/runtime
 
 # The hardware also counts a shared request that has no active lane.
 comparable() {
@@ -14,6 +16,23 @@ comparable() {
 counted() {
     jq -r '.launches[] | [.kernel, (.global | .load, .store | .requests, .sectors),
         (.shared | .load, .store | .merged | .requests, .wavefronts, .conflicts)] | @tsv' report.json
+}
+
+# In a program that is linked lazily, the dynamic linker binds each function at its first call. It can
+# log that, and so show which calls a run has really made.
+lazily=(-Xlinker -zlazy)
+expect_watched() {
+    LD_DEBUG=bindings LD_DEBUG_OUTPUT=$scratch/bindings expect "$@"
+}
+
+# The runtime's calls of its own functions don't count.
+calls_made() {
+    cat bindings.* | grep -v 'binding file [^ ]*libruntime' |
+        sed -n 's/.* to .*libruntime.*: normal symbol .\(\w*\).*/\1/p' | sort -u
+}
+
+calls_exported() {
+    nm -D --defined-only "$build/src/libruntime.so" | awk '$3 ~ /^(__)?(cuda|cublas|curand)/ { print $3 }' | sort
 }
 
 for program in "$tests"/programs/correct/*.cu; do
@@ -33,20 +52,34 @@ for program in "$tests"/../assets/examples/*.cu; do
     check diff out "$tests/programs/examples/$(basename "$program" .cu).out"
 done
 
-for name in halves recent_card tensor together libraries calls language textures legacy; do
-    expect 0 'nothing found' check "$tests/programs/runtime/$name.cu"
-    check diff out "$tests/programs/runtime/$name.out"
+for name in halves recent_card tensor together language textures legacy; do
+    expect 0 'nothing found' check "$programs/$name.cu"
+    check diff out "$programs/$name.out"
 done
 check grep -q 'no longer has .*texture references' err
 
-expect 0 '1 launch checked: 0 errors, 1 warning' check "$tests/programs/runtime/calls.cu" -- managed
-# Each call that the runtime exports is made by some program. The headers add the suffixes.
-while read -r call; do
-    check grep -rqw "${call%%_*}" "$tests/programs" "$tests/../assets/examples"
-done < <(nm -D --defined-only "$build/src/libruntime.so" | awk '$3 ~ /^cuda/ { print $3 }')
-
 # CUDA 12 has an error of its own for a launch's shape.
-expect 0 'errors.cu:39: error: invalid-call' run "$tests/programs/runtime/errors.cu"
+expect_watched 0 'errors.cu:39: error: invalid-call' run "$programs/errors.cu" "${lazily[@]}"
 check diff <(sed 's/Configuration, invalid configuration argument; last 9/Value, invalid argument; last 1/' out) \
-    "$tests/programs/runtime/errors.out"
+    "$programs/errors.out"
+
+# This run ends at its first call. So it shows that a call which is linked but not made is not logged.
+expect_watched 3 'not linked with -lGL' check "$programs/remaining.cu" "${lazily[@]}" --default-stream legacy -- opengl
+check grep -qx cudaGraphicsGLRegisterBuffer <(calls_made)
+check test -z "$(calls_made | grep -x cudaGraphicsMapResources)"
+
+# With a default stream for each thread, the headers give many calls other names.
+for stream in legacy per-thread; do
+    flags=("${lazily[@]}" --default-stream "$stream")
+    for name in calls libraries; do
+        expect_watched 0 'nothing found' check "$programs/$name.cu" "${flags[@]}"
+        check diff out "$programs/$name.out"
+    done
+    expect_watched 0 '1 launch checked: 0 errors, 1 warning' check "$programs/calls.cu" "${flags[@]}" -- managed
+    expect_watched 0 'nothing found' check "$programs/remaining.cu" "${flags[@]}"
+    check test ! -s out
+done
+
+never_made=$(comm -23 <(calls_exported) <(calls_made))
+[ -z "$never_made" ] || fail "no program makes these calls: ${never_made//$'\n'/ }"
 finish

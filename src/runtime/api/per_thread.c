@@ -42,6 +42,10 @@ PER_THREAD(cudaMemset2D, _ptds,
 PER_THREAD(cudaMemset3D, _ptds,
            (struct cudaPitchedPtr box, int value, struct cudaExtent extent),
            (box, value, extent))
+PER_THREAD(cudaMemcpyToArray, _ptds,
+           (cudaArray_t array, size_t x, size_t y, const void *from, size_t size,
+            enum cudaMemcpyKind kind),
+           (array, x, y, from, size, kind))
 PER_THREAD(cudaMemcpy2DToArray, _ptds,
            (cudaArray_t array, size_t x, size_t y, const void *from, size_t pitch, size_t width,
             size_t height, enum cudaMemcpyKind kind),
