@@ -356,12 +356,12 @@ static void test_bad_calls(void) {
     uint64_t buffer = upload(host);
 
     host->line = 41;
-    Copy past_buffer = copies_of_bytes(buffer + 4, HOST_ARRAY, BYTES, cudaMemcpyHostToDevice);
+    MemoryCopy past_buffer = copies_of_bytes(buffer + 4, HOST_ARRAY, BYTES, cudaMemcpyHostToDevice);
     CHECK(copies_submit(runtime, past_buffer) == cudaErrorInvalidValue);
     take_finding(host, FINDING_INVALID_CALL, 41);
 
     host->line = 42;
-    Copy past_array = copies_of_bytes(HOST_ARRAY + 4, buffer, BYTES, cudaMemcpyDeviceToHost);
+    MemoryCopy past_array = copies_of_bytes(HOST_ARRAY + 4, buffer, BYTES, cudaMemcpyDeviceToHost);
     CHECK(copies_submit(runtime, past_array) == cudaErrorInvalidValue);
     take_finding(host, FINDING_INVALID_CALL, 42);
 
@@ -395,7 +395,7 @@ static void test_unwritten_output_and_leak(void) {
 }
 
 static int32_t read_last(TestHost *host) {
-    Copy copy = copies_of_bytes(HOST_ARRAY, 0, sizeof(int32_t), cudaMemcpyDeviceToHost);
+    MemoryCopy copy = copies_of_bytes(HOST_ARRAY, 0, sizeof(int32_t), cudaMemcpyDeviceToHost);
     CHECK_OK(copies_from_symbol(&host->runtime, LAST, copy));
     return host->array[0];
 }

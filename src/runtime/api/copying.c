@@ -1,5 +1,6 @@
-// The many forms of cudaMemcpy and cudaMemset. Each describes its work as one Copy, which is a box
-// of layers of rows, and submits that to the core. A synchronous form works in the null stream.
+// The many forms of cudaMemcpy and cudaMemset. Each describes its work as one MemoryCopy, which is
+// a box of layers of rows, and submits that to the core. A synchronous form works in the null
+// stream.
 #include "runtime/api/copying.h"
 
 #include "runtime/api/call.h"
@@ -7,20 +8,20 @@
 #include "runtime/core/copies.h"
 
 // These two return the copy, completed for a synchronous call or for an asynchronous one.
-static Copy in_null_stream(const Runtime *runtime, Copy copy) {
+static MemoryCopy in_null_stream(const Runtime *runtime, MemoryCopy copy) {
     copy.stream = threads_stream(runtime, NULL);
     return copy;
 }
 
-static Copy async_in(const Runtime *runtime, cudaStream_t stream, Copy copy) {
+static MemoryCopy async_in(const Runtime *runtime, cudaStream_t stream, MemoryCopy copy) {
     copy.stream = threads_stream(runtime, stream);
     copy.is_async = true;
     return copy;
 }
 
-static Copy copy_of_rows(void *to, size_t to_pitch, const void *from, size_t from_pitch,
-                         size_t width, size_t height, enum cudaMemcpyKind kind) {
-    return (Copy){
+static MemoryCopy copy_of_rows(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                               size_t width, size_t height, enum cudaMemcpyKind kind) {
+    return (MemoryCopy){
         .to = {.start = as_address(to), .pitch = to_pitch},
         .from = {.start = as_address(from), .pitch = from_pitch},
         .width = width,
@@ -32,14 +33,14 @@ static Copy copy_of_rows(void *to, size_t to_pitch, const void *from, size_t fro
 
 EXPORT cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch,
                                 size_t width, size_t height, enum cudaMemcpyKind kind) {
-    Copy copy = copy_of_rows(to, to_pitch, from, from_pitch, width, height, kind);
+    MemoryCopy copy = copy_of_rows(to, to_pitch, from, from_pitch, width, height, kind);
     RETURN_AFTER_WAIT(copies_submit(runtime, in_null_stream(runtime, copy)));
 }
 
 EXPORT cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
                                      size_t width, size_t height, enum cudaMemcpyKind kind,
                                      cudaStream_t stream) {
-    Copy copy = copy_of_rows(to, to_pitch, from, from_pitch, width, height, kind);
+    MemoryCopy copy = copy_of_rows(to, to_pitch, from, from_pitch, width, height, kind);
     RETURN_LOCKED(copies_submit(runtime, async_in(runtime, stream, copy)));
 }
 
@@ -68,9 +69,9 @@ static CopyEnd end_of_box(const TexelArray *array, struct cudaPitchedPtr memory,
 }
 
 // If either end is an array, the width counts its texels.
-static Copy copy_of_box(const struct cudaMemcpy3DParms *box) {
+static MemoryCopy copy_of_box(const struct cudaMemcpy3DParms *box) {
     const TexelArray *array = box->srcArray ? box->srcArray : box->dstArray;
-    return (Copy){
+    return (MemoryCopy){
         .to = end_of_box(box->dstArray, box->dstPtr, box->dstPos),
         .from = end_of_box(box->srcArray, box->srcPtr, box->srcPos),
         .width = box->extent.width * (array ? arrays_texel_bytes(array->format) : 1),
@@ -93,13 +94,13 @@ EXPORT cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *box, cudaSt
 
 EXPORT cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t size,
                                       size_t offset, enum cudaMemcpyKind kind) {
-    Copy copy = copies_of_bytes(offset, as_address(from), size, kind);
+    MemoryCopy copy = copies_of_bytes(offset, as_address(from), size, kind);
     RETURN_AFTER_WAIT(copies_to_symbol(runtime, as_address(symbol), in_null_stream(runtime, copy)));
 }
 
 EXPORT cudaError_t cudaMemcpyFromSymbol(void *to, const void *symbol, size_t size, size_t offset,
                                         enum cudaMemcpyKind kind) {
-    Copy copy = copies_of_bytes(as_address(to), offset, size, kind);
+    MemoryCopy copy = copies_of_bytes(as_address(to), offset, size, kind);
     RETURN_AFTER_WAIT(
         copies_from_symbol(runtime, as_address(symbol), in_null_stream(runtime, copy)));
 }
@@ -107,19 +108,19 @@ EXPORT cudaError_t cudaMemcpyFromSymbol(void *to, const void *symbol, size_t siz
 EXPORT cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *from, size_t size,
                                            size_t offset, enum cudaMemcpyKind kind,
                                            cudaStream_t stream) {
-    Copy copy = copies_of_bytes(offset, as_address(from), size, kind);
+    MemoryCopy copy = copies_of_bytes(offset, as_address(from), size, kind);
     RETURN_LOCKED(copies_to_symbol(runtime, as_address(symbol), async_in(runtime, stream, copy)));
 }
 
 EXPORT cudaError_t cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t size,
                                              size_t offset, enum cudaMemcpyKind kind,
                                              cudaStream_t stream) {
-    Copy copy = copies_of_bytes(as_address(to), offset, size, kind);
+    MemoryCopy copy = copies_of_bytes(as_address(to), offset, size, kind);
     RETURN_LOCKED(copies_from_symbol(runtime, as_address(symbol), async_in(runtime, stream, copy)));
 }
 
-static Copy memset_of_rows(void *to, size_t pitch, int value, size_t width, size_t height) {
-    return (Copy){
+static MemoryCopy memset_of_rows(void *to, size_t pitch, int value, size_t width, size_t height) {
+    return (MemoryCopy){
         .to = {.start = as_address(to), .pitch = pitch},
         .width = width,
         .height = height,
@@ -130,13 +131,13 @@ static Copy memset_of_rows(void *to, size_t pitch, int value, size_t width, size
 }
 
 EXPORT cudaError_t cudaMemset2D(void *to, size_t pitch, int value, size_t width, size_t height) {
-    Copy fill = memset_of_rows(to, pitch, value, width, height);
+    MemoryCopy fill = memset_of_rows(to, pitch, value, width, height);
     RETURN_LOCKED(copies_submit(runtime, in_null_stream(runtime, fill)));
 }
 
 EXPORT cudaError_t cudaMemset2DAsync(void *to, size_t pitch, int value, size_t width, size_t height,
                                      cudaStream_t stream) {
-    Copy fill = memset_of_rows(to, pitch, value, width, height);
+    MemoryCopy fill = memset_of_rows(to, pitch, value, width, height);
     RETURN_LOCKED(copies_submit(runtime, async_in(runtime, stream, fill)));
 }
 
@@ -150,7 +151,7 @@ EXPORT cudaError_t cudaMemsetAsync(void *to, int value, size_t size, cudaStream_
 
 EXPORT cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr box, int value, struct cudaExtent extent,
                                      cudaStream_t stream) {
-    Copy fill = memset_of_rows(box.ptr, box.pitch, value, extent.width, extent.height);
+    MemoryCopy fill = memset_of_rows(box.ptr, box.pitch, value, extent.width, extent.height);
     fill.layers = extent.depth;
     fill.to.layer_pitch = box.pitch * box.ysize;
     RETURN_LOCKED(copies_submit(runtime, async_in(runtime, stream, fill)));
@@ -162,7 +163,7 @@ EXPORT cudaError_t cudaMemset3D(struct cudaPitchedPtr box, int value, struct cud
 
 cudaError_t copying_fill_elements(const struct cudaMemsetParams *how, cudaStream_t stream) {
     size_t width = how->width * how->elementSize;
-    Copy fill =
+    MemoryCopy fill =
         memset_of_rows(how->dst, MAX(how->pitch, width), (int)how->value, width, how->height);
     fill.value_bytes = how->elementSize;
 

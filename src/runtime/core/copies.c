@@ -10,8 +10,8 @@
 #include "runtime/core/ranges.h"
 #include "runtime/core/unwritten.h"
 
-Copy copies_of_bytes(uint64_t to, uint64_t from, uint64_t size, enum cudaMemcpyKind kind) {
-    return (Copy){
+MemoryCopy copies_of_bytes(uint64_t to, uint64_t from, uint64_t size, enum cudaMemcpyKind kind) {
+    return (MemoryCopy){
         .to = {.start = to, .pitch = size},
         .from = {.start = from, .pitch = size},
         .width = size,
@@ -21,11 +21,11 @@ Copy copies_of_bytes(uint64_t to, uint64_t from, uint64_t size, enum cudaMemcpyK
     };
 }
 
-static bool is_memset(const Copy *copy) {
+static bool is_memset(const MemoryCopy *copy) {
     return copy->value_bytes > 0;
 }
 
-static ActivityKind activity_of(const Copy *copy, BufferRows to, BufferRows from) {
+static ActivityKind activity_of(const MemoryCopy *copy, BufferRows to, BufferRows from) {
     if (is_memset(copy))
         return ACTIVITY_MEMSET;
     if (buffer_is_on_device(to.region) == buffer_is_on_device(from.region))
@@ -35,7 +35,7 @@ static ActivityKind activity_of(const Copy *copy, BufferRows to, BufferRows from
 
 // A plain copy within device memory, or a memset of it, returns before it is done. An asynchronous
 // copy to pageable memory does not.
-static bool makes_host_wait(const Copy *copy, BufferRows to, BufferRows from) {
+static bool makes_host_wait(const MemoryCopy *copy, BufferRows to, BufferRows from) {
     if (copy->is_async)
         return !to.region;
 
@@ -60,12 +60,12 @@ static void add_to_stream(Runtime *runtime, Stream *stream, ActivityKind kind, B
     order_add(runtime, stream, work, &site);
 }
 
-static BufferRows rows_of(const Runtime *runtime, const Copy *copy, CopyEnd end) {
+static BufferRows rows_of(const Runtime *runtime, const MemoryCopy *copy, CopyEnd end) {
     return buffers_rows_at(runtime, end.start, end.pitch, copy->width, copy->height);
 }
 
 // Notes what a layer has changed, once its bytes have been moved.
-static void follow_layer(Runtime *runtime, const Copy *copy, Stream *stream) {
+static void follow_layer(Runtime *runtime, const MemoryCopy *copy, Stream *stream) {
     BufferRows to = rows_of(runtime, copy, copy->to);
     BufferRows from = rows_of(runtime, copy, copy->from);
     add_to_stream(runtime, stream, activity_of(copy, to, from), to, from);
@@ -82,7 +82,7 @@ static void follow_layer(Runtime *runtime, const Copy *copy, Stream *stream) {
 
 // These two return a pointer to one end of a layer. If that end is invalid, they report the call
 // and return NULL. As on a GPU, an end that is said to be the host's may be on the device.
-static uint8_t *reach_destination(const Runtime *runtime, const Copy *copy) {
+static uint8_t *reach_destination(const Runtime *runtime, const MemoryCopy *copy) {
     CallRange range = {
         .name = is_memset(copy) ? "memory to be set" : "copy's destination",
         .start = copy->to.start,
@@ -94,7 +94,7 @@ static uint8_t *reach_destination(const Runtime *runtime, const Copy *copy) {
     return ranges_reach(runtime, range);
 }
 
-static const uint8_t *reach_source(const Runtime *runtime, const Copy *copy) {
+static const uint8_t *reach_source(const Runtime *runtime, const MemoryCopy *copy) {
     CallRange range = {
         .name = "copy's source",
         .start = copy->from.start,
@@ -106,7 +106,7 @@ static const uint8_t *reach_source(const Runtime *runtime, const Copy *copy) {
     return ranges_reach(runtime, range);
 }
 
-static cudaError_t copy_layer(const Runtime *runtime, const Copy *copy) {
+static cudaError_t copy_layer(const Runtime *runtime, const MemoryCopy *copy) {
     if (copy->width > copy->to.pitch || copy->width > copy->from.pitch) {
         runtime_blame(runtime, "A row of the copy is wider than a pitch.",
                       "Give each pitch and the width in bytes.");
@@ -124,7 +124,7 @@ static cudaError_t copy_layer(const Runtime *runtime, const Copy *copy) {
     return cudaSuccess;
 }
 
-static void fill_row(uint8_t *row, const Copy *copy) {
+static void fill_row(uint8_t *row, const MemoryCopy *copy) {
     if (copy->value_bytes == 1) {
         memset(row, (int)copy->value, (size_t)copy->width);
         return;
@@ -133,7 +133,7 @@ static void fill_row(uint8_t *row, const Copy *copy) {
         memcpy(row + at, &copy->value, copy->value_bytes);
 }
 
-static cudaError_t fill_layer(const Runtime *runtime, const Copy *copy) {
+static cudaError_t fill_layer(const Runtime *runtime, const MemoryCopy *copy) {
     uint8_t *destination = reach_destination(runtime, copy);
     if (!destination)
         return cudaErrorInvalidValue;
@@ -144,9 +144,9 @@ static cudaError_t fill_layer(const Runtime *runtime, const Copy *copy) {
     return cudaSuccess;
 }
 
-// Does a whole Copy. This is a NodeWork, so that a graph can keep it.
+// Does a whole MemoryCopy. This is a NodeWork, so that a graph can keep it.
 static cudaError_t run_copy(Runtime *runtime, const void *data, StreamHandle handle) {
-    Copy copy = *(const Copy *)data;
+    MemoryCopy copy = *(const MemoryCopy *)data;
     Stream *stream = streams_find(runtime->streams, handle);
     if (!stream)
         return cudaErrorInvalidResourceHandle;
@@ -169,7 +169,7 @@ static cudaError_t run_copy(Runtime *runtime, const void *data, StreamHandle han
     return cudaSuccess;
 }
 
-cudaError_t copies_submit(Runtime *runtime, Copy copy) {
+cudaError_t copies_submit(Runtime *runtime, MemoryCopy copy) {
     if (copy.layers == 0)
         return cudaSuccess;
     return graphs_submit(runtime, copy.stream, run_copy, &copy, sizeof copy);
@@ -195,13 +195,13 @@ static cudaError_t place_in_symbol(const Runtime *runtime, uint64_t shadow, Copy
     return cudaSuccess;
 }
 
-cudaError_t copies_to_symbol(Runtime *runtime, uint64_t shadow, Copy copy) {
+cudaError_t copies_to_symbol(Runtime *runtime, uint64_t shadow, MemoryCopy copy) {
     cudaError_t error =
         place_in_symbol(runtime, shadow, &copy.to, copy.kind, cudaMemcpyDeviceToHost);
     return error ? error : copies_submit(runtime, copy);
 }
 
-cudaError_t copies_from_symbol(Runtime *runtime, uint64_t shadow, Copy copy) {
+cudaError_t copies_from_symbol(Runtime *runtime, uint64_t shadow, MemoryCopy copy) {
     cudaError_t error =
         place_in_symbol(runtime, shadow, &copy.from, copy.kind, cudaMemcpyHostToDevice);
     return error ? error : copies_submit(runtime, copy);

@@ -20,15 +20,15 @@ typedef struct {
     bool is_async;
     uint32_t value;       // what a memset stores in each element
     uint32_t value_bytes; // the size of a memset's elements: 1, 2 or 4; 0 for a copy
-} Copy;
+} MemoryCopy;
 
 // Describes a copy of one row, in the default stream.
-Copy copies_of_bytes(uint64_t to, uint64_t from, uint64_t size, enum cudaMemcpyKind kind);
+MemoryCopy copies_of_bytes(uint64_t to, uint64_t from, uint64_t size, enum cudaMemcpyKind kind);
 
 // Does a copy or a memset, or adds it to the graph that its stream is being captured into.
-cudaError_t copies_submit(Runtime *runtime, Copy copy);
+cudaError_t copies_submit(Runtime *runtime, MemoryCopy copy);
 
 // These are like copies_submit, but one end is in a module's variable, which the host knows by the
 // address `shadow`. The `start` of that end is an offset into the variable.
-cudaError_t copies_to_symbol(Runtime *runtime, uint64_t shadow, Copy copy);
-cudaError_t copies_from_symbol(Runtime *runtime, uint64_t shadow, Copy copy);
+cudaError_t copies_to_symbol(Runtime *runtime, uint64_t shadow, MemoryCopy copy);
+cudaError_t copies_from_symbol(Runtime *runtime, uint64_t shadow, MemoryCopy copy);
