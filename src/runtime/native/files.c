@@ -12,20 +12,14 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-static void admit(const void *start, size_t size, bool writes) {
+typedef enum { AS_SOURCE, AS_TARGET } BufferRole;
+
+static void admit(uintptr_t start, size_t size, BufferRole role) {
     if (!guard_is_up()) // the usual case needs no lock
         return;
 
-    guard_admit(entry_begin(), start, size, writes);
+    guard_admit(entry_begin(), start, size, role == AS_TARGET);
     entry_end(cudaSuccess);
-}
-
-static void admit_target(void *start, size_t size) {
-    admit(start, size, true);
-}
-
-static void admit_source(const void *start, size_t size) {
-    admit(start, size, false);
 }
 
 typedef void (*AnyFunction)(void);
@@ -53,43 +47,43 @@ static AnyFunction find_original(const char *name, _Atomic(void *) *known) {
 
 IN_FRONT_OF(read);
 ssize_t front_read(int file, void *to, size_t size) {
-    admit_target(to, size);
+    admit((uintptr_t)to, size, AS_TARGET);
     return ORIGINAL(read)(file, to, size);
 }
 
 IN_FRONT_OF(pread);
 ssize_t front_pread(int file, void *to, size_t size, off_t offset) {
-    admit_target(to, size);
+    admit((uintptr_t)to, size, AS_TARGET);
     return ORIGINAL(pread)(file, to, size, offset);
 }
 
 IN_FRONT_OF(fread);
 size_t front_fread(void *to, size_t size, size_t count, FILE *file) {
-    admit_target(to, size * count);
+    admit((uintptr_t)to, size * count, AS_TARGET);
     return ORIGINAL(fread)(to, size, count, file);
 }
 
 IN_FRONT_OF(write);
 ssize_t front_write(int file, const void *from, size_t size) {
-    admit_source(from, size);
+    admit((uintptr_t)from, size, AS_SOURCE);
     return ORIGINAL(write)(file, from, size);
 }
 
 IN_FRONT_OF(pwrite);
 ssize_t front_pwrite(int file, const void *from, size_t size, off_t offset) {
-    admit_source(from, size);
+    admit((uintptr_t)from, size, AS_SOURCE);
     return ORIGINAL(pwrite)(file, from, size, offset);
 }
 
 IN_FRONT_OF(writev);
 ssize_t front_writev(int file, const struct iovec *parts, int count) {
     for (int i = 0; i < count; i++)
-        admit_source(parts[i].iov_base, parts[i].iov_len);
+        admit((uintptr_t)parts[i].iov_base, parts[i].iov_len, AS_SOURCE);
     return ORIGINAL(writev)(file, parts, count);
 }
 
 IN_FRONT_OF(fwrite);
 size_t front_fwrite(const void *from, size_t size, size_t count, FILE *file) {
-    admit_source(from, size * count);
+    admit((uintptr_t)from, size * count, AS_SOURCE);
     return ORIGINAL(fwrite)(from, size, count, file);
 }

@@ -208,8 +208,7 @@ bool guard_handle(Runtime *runtime, const siginfo_t *info, ucontext_t *context) 
     return true;
 }
 
-void guard_admit(Runtime *runtime, const void *start, size_t size, bool writes) {
-    uint64_t from = as_address(start);
+void guard_admit(Runtime *runtime, uint64_t from, size_t size, bool writes) {
     const SimRegion *region = buffers_at(runtime, from);
     if (!region)
         return;

@@ -23,4 +23,4 @@ bool guard_handle(Runtime *runtime, const siginfo_t *info, ucontext_t *context);
 
 // A system call that is given protected pages raises no signal, but fails. So this checks a range
 // before the system gets it, and leaves its pages open.
-void guard_admit(Runtime *runtime, const void *start, size_t size, bool writes);
+void guard_admit(Runtime *runtime, uint64_t from, size_t size, bool writes);
