@@ -76,10 +76,6 @@ void runtime_refuse(Runtime *runtime, const char *what) {
     runtime_stop(runtime, &error);
 }
 
-Site runtime_site(const Runtime *runtime) {
-    return runtime->host.site(runtime->host.self);
-}
-
 // Adds an identifier to the sorted list of those that have been sent. Returns false if it was
 // there.
 static bool add_sent_site(Runtime *runtime, uint64_t identifier) {

@@ -83,8 +83,11 @@ void runtime_note(const Runtime *runtime, const char *text);
 _Noreturn void runtime_stop(Runtime *runtime, const Error *error);
 _Noreturn void runtime_refuse(Runtime *runtime, const char *what);
 
-// Returns the site of the present call.
-Site runtime_site(const Runtime *runtime);
+// Returns the site of the present call. It is inline because a native host pays for each frame that
+// it must unwind.
+static inline Site runtime_site(const Runtime *runtime) {
+    return runtime->host.site(runtime->host.self);
+}
 
 // These return the identifier of a site, or of the present call's, and send the site if it is new.
 // They return 0 unless the runtime follows the host.
