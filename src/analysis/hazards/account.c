@@ -189,8 +189,8 @@ static Text launch_account(const Finding *finding, Dim3 grid, Dim3 block) {
 }
 
 Text finding_account(const Finding *finding, Dim3 grid, Dim3 block) {
-    if (finding->words)
-        return with_other_line(finding->words, finding->other.line);
+    if (finding->account)
+        return with_other_line(finding->account, finding->other.line);
     if (finding->kind == FINDING_INVALID_LAUNCH)
         return launch_account(finding, grid, block);
 

@@ -106,7 +106,7 @@ typedef struct {
     int use_line; // where a value that nobody set was used
     // The runtime knows more of the host's side, and may give the account and the advice itself.
     // `words` is that account, in which OTHER_LINE stands for the line of `other`.
-    const char *words, *advice;
+    const char *account, *advice;
 } Finding;
 
 #define OTHER_LINE "{other}"
@@ -133,7 +133,7 @@ static inline bool finding_is_race(const Finding *finding) {
 // Whether a finding is about the host's code, and so names no thread.
 static inline bool finding_is_on_host(const Finding *finding) {
     return finding->kind <= FINDING_HOST_FAULT ||
-           (finding->kind == FINDING_UNINITIALIZED_READ && finding->words);
+           (finding->kind == FINDING_UNINITIALIZED_READ && finding->account);
 }
 
 // Whether findings_add would merge two findings into one entry.

@@ -95,9 +95,9 @@ static bool explain_absence(const RunSummary *summary, int launch, Error *error)
     const LaunchRecord *record = find_launch(summary, launch);
     if (record && record->inspection.findings.count) {
         const Finding *first = &record->inspection.findings.items[0];
-        if (first->words)
+        if (first->account)
             return error_set(error, ERROR_FAULT, "%.200s:%d: launch %d has nothing to show. %s",
-                             first->location.path, first->location.line, launch, first->words);
+                             first->location.path, first->location.line, launch, first->account);
     }
 
     if (summary->stop.code)

@@ -203,7 +203,7 @@ static bool sift_findings(RunSummary *summary, LaunchRecord *record) {
         if (earlier) {
             earlier->count += finding.count;
         } else if (summary->records.count < MOST_RECORDS) {
-            finding.words = intern(summary, finding.words);
+            finding.account = intern(summary, finding.account);
             finding.advice = intern(summary, finding.advice);
             findings->items[kept++] = finding;
         }
@@ -289,7 +289,7 @@ void summary_add_crash(RunSummary *summary) {
         .cause = crash->cause == CRASH_FREED_POINTER ? CAUSE_FREED : CAUSE_PLAIN,
         .other.site = crash->buffer_site,
         .count = 1,
-        .words = words.s,
+        .account = words.s,
         .advice = crashes[crash->cause].advice,
     };
     LaunchRecord record = {.site = crash->site};

@@ -75,11 +75,11 @@ static void report_bad_free(const Runtime *runtime, uint64_t address, BufferKind
     const SimRegion *region = buffers_at(runtime, address);
     const FreedBuffer *freed = region ? NULL : buffers_freed_at(runtime, address);
     Text words = text_format("This frees a pointer that %s did not give.", allocator_of(kind));
-    Finding finding = {.kind = FINDING_INVALID_CALL, .words = words.s};
+    Finding finding = {.kind = FINDING_INVALID_CALL, .account = words.s};
 
     if (freed) {
         finding.other.site = freed->site;
-        finding.words = "This frees a buffer that is freed already.";
+        finding.account = "This frees a buffer that is freed already.";
         finding.advice = "Free each buffer just once.";
     } else if (region && region->address != address) {
         finding.advice = "Free the pointer to the buffer's start.";
@@ -160,7 +160,7 @@ cudaError_t allocations_check_managed(const Runtime *runtime, uint64_t address, 
     Finding finding = {
         .kind = FINDING_INVALID_CALL,
         .is_warning = true,
-        .words = "This call is only for managed memory, and fails for any other range.",
+        .account = "This call is only for managed memory, and fails for any other range.",
         .advice = "Give it a range within a buffer from cudaMallocManaged, or leave it out.",
     };
     runtime_report(runtime, finding);

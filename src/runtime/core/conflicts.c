@@ -68,7 +68,7 @@ bool conflicts_check_race(const Runtime *runtime, const StreamWork *later,
         Finding finding = {
             .kind = FINDING_STREAM_RACE,
             .other.site = earlier->activity.site,
-            .words = words.s,
+            .account = words.s,
             .advice = "Put both in one stream. Or call cudaEventRecord after the earlier one, and "
                       "cudaStreamWaitEvent before this one.",
         };
@@ -105,7 +105,7 @@ void conflicts_report_missing_wait(const Runtime *runtime, const StreamWork *wor
     Finding finding = {
         .kind = FINDING_MISSING_WAIT,
         .other.site = work->activity.site,
-        .words = words.s,
+        .account = words.s,
         .advice = advice,
     };
     runtime_report_at(runtime, finding, site);

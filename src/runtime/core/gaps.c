@@ -120,7 +120,7 @@ void gaps_warn(const Runtime *runtime, BufferRows rows) {
         .kind = FINDING_UNWRITTEN_OUTPUT,
         .other.site = last->site,
         .is_warning = true,
-        .words = words.s,
+        .account = words.s,
         .advice = advice.s,
     };
     runtime_report(runtime, finding);

@@ -121,7 +121,7 @@ static void report_invalid(Runtime *runtime, const UserKernel *kernel, Stream *s
     Finding finding = {
         .kind = FINDING_INVALID_LAUNCH,
         .count = 1,
-        .words = words.s,
+        .account = words.s,
         .advice = advice_for(runtime, kernel, how),
     };
     LaunchRecord record = next_record(runtime, kernel, how);

@@ -27,7 +27,7 @@ static void report_unset(const Runtime *runtime, const char *name, const SimRegi
     Finding finding = {
         .kind = FINDING_UNINITIALIZED_READ,
         .other.site = region->site,
-        .words = words.s,
+        .account = words.s,
         .advice = "Fill it first, with cudaMemcpy or cudaMemset. An output is read too, unless "
                   "beta is 0.",
     };

@@ -39,7 +39,7 @@ static void report_freed(const Runtime *runtime, CallRange range) {
     Finding finding = {
         .kind = FINDING_INVALID_CALL,
         .other.site = freed ? freed->site : 0,
-        .words = words.s,
+        .account = words.s,
         .advice = "Move its cudaFree after this call.",
     };
     runtime_report(runtime, finding);

@@ -133,7 +133,7 @@ void runtime_report(const Runtime *runtime, Finding finding) {
 }
 
 cudaError_t runtime_blame(const Runtime *runtime, const char *words, const char *advice) {
-    Finding finding = {.kind = FINDING_INVALID_CALL, .words = words, .advice = advice};
+    Finding finding = {.kind = FINDING_INVALID_CALL, .account = words, .advice = advice};
     runtime_report(runtime, finding);
     return cudaErrorInvalidValue;
 }

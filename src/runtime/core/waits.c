@@ -87,8 +87,8 @@ static void warn_of_unawaited_event(const Runtime *runtime, const StreamEvent *e
         .kind = FINDING_MISSING_WAIT,
         .other.site = event->site,
         .is_warning = true,
-        .words = "The event that was recorded on line " OTHER_LINE " may not have happened yet. "
-                 "On a GPU this call then fails with cudaErrorNotReady, and gives no time.",
+        .account = "The event that was recorded on line " OTHER_LINE " may not have happened yet. "
+                   "On a GPU this call then fails with cudaErrorNotReady, and gives no time.",
         .advice = "Call cudaEventSynchronize on that event first.",
     };
     runtime_report(runtime, finding);

@@ -39,7 +39,7 @@ void records_transfer_findings(Transfer *transfer, Findings *findings) {
         TRANSFER(transfer, finding->count);
         TRANSFER(transfer, finding->is_warning);
         TRANSFER(transfer, finding->use_line);
-        finding->words = transfer_string(transfer, finding->words);
+        finding->account = transfer_string(transfer, finding->account);
         finding->advice = transfer_string(transfer, finding->advice);
     }
 }
@@ -91,7 +91,7 @@ static bool is_possible(const Finding *finding, const LaunchRecord *launch) {
     if (!has_known_enums(finding))
         return false;
     if (finding_is_on_host(finding))
-        return finding->words != NULL;
+        return finding->account != NULL;
 
     bool has_paths = finding->location.path && (!finding->other.line || finding->other.path);
     bool needs_element_size = finding->element.array && finding->cause != CAUSE_VARIABLE;
