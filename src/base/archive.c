@@ -30,6 +30,7 @@ void archive_add_text(Archive *archive, const char *name, const char *text) {
     archive_add(archive, name, text, strlen(text));
 }
 
+// Packs an archive into a packet, or unpacks one from it, as the transfer says.
 void archive_transfer(Transfer *transfer, Archive *archive) {
     TRANSFER_EACH (transfer, archive->files, i) {
         Embedded *file = &archive->files.items[i];

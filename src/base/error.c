@@ -1,6 +1,6 @@
 // An error holds its message by value, so that reporting a failure allocates nothing. The exit
-// statuses let a script tell a wrong kernel from a wrong command, and both from a lack of the
-// machine.
+// statuses let a script tell a wrong kernel from a wrong command, and both from something that this
+// machine cannot do.
 #include "base/error.h"
 
 #include "base/text.h"

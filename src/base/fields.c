@@ -1,7 +1,8 @@
-// Each line is first tidied, so that nothing later need know about line ends, tabs or the marks
-// that editors add. A field stays *open* while further lines may add to its value. Its function is
-// called only when the field is closed, by a blank line, a title, another field or the end of the
-// file.
+// Reads a file of `name: value` fields under `# Title` lines, such as a lesson. A file's *format*
+// is the version of that syntax which it uses. Each line is first tidied, so that nothing later
+// need know about line ends, tabs or the marks that editors add. A field stays *open* while further
+// lines may add to its value. Its function is called only when the field is closed, by a blank
+// line, a title, another field or the end of the file.
 #include "base/fields.h"
 
 #include "base/values.h"
@@ -34,6 +35,7 @@ bool fields_read_format(FieldReader *reader, char *value) {
     return true;
 }
 
+// Returns the number of the line that a byte of the open field's value came from.
 int fields_line_of(const FieldReader *reader, int offset) {
     const FieldLine *lines = reader->value_lines.items;
     int i = 0;

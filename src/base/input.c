@@ -31,6 +31,8 @@ char *input_read(const char *path, size_t *size) {
     return bytes;
 }
 
+// Reads up to `most` bytes from the start of a file that is already open. If fstat fails, the size
+// stays 0 and nothing is read.
 Packet input_read_open(int file, size_t most) {
     struct stat about = {0};
     fstat(file, &about);
@@ -47,6 +49,7 @@ Packet input_read_open(int file, size_t most) {
     return packet;
 }
 
+// Returns a hash of the files' times and sizes, which changes when any of them is written.
 uint64_t input_stamp(const Words *paths) {
     uint64_t stamp = 0;
     for (int i = 0; i < paths->count; i++) {

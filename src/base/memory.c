@@ -42,6 +42,7 @@ void *memory_alloc_aligned(size_t size) {
     return memset(block, 0, size);
 }
 
+// Asks for huge pages for a block that will mostly be used, which saves page faults.
 void memory_expect_full_use(void *block, size_t size) {
 #ifdef __linux__
     // The advice covers only the whole huge pages that lie within the block.

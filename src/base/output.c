@@ -56,6 +56,7 @@ static void name_draft(OutputDraft *draft, const char *path) {
 static bool open_draft(OutputDraft *draft, const char *path, Error *error) {
     struct stat old;
     bool exists = stat(path, &old) == 0;
+    // A file that does not exist yet is fine, but the empty path gives ENOENT too.
     if (!exists && (errno != ENOENT || !*path))
         return cannot_write(path, errno, error);
     if (exists && S_ISDIR(old.st_mode))
@@ -72,6 +73,7 @@ static bool open_draft(OutputDraft *draft, const char *path, Error *error) {
     return true;
 }
 
+// Finds out whether a file could be written, by making its draft and removing that again.
 bool output_check(const char *path, Error *error) {
     if (is_pipe_or_device(path))
         return true;

@@ -33,6 +33,7 @@ void packet_put(Packet *packet, const void *bytes, size_t size) {
     packet->size += size;
 }
 
+// Moves past the next `size` bytes and returns where they are, or NULL if too few are left.
 uint8_t *packet_skip(Packet *packet, size_t size) {
     if (!packet->bytes || size > packet->size - packet->taken)
         return NULL;
@@ -49,7 +50,8 @@ void packet_take(Packet *packet, void *bytes, size_t size) {
         memset(bytes, 0, size);
 }
 
-// Says whether the result of send or recv is final. One that a signal interrupted is tried again.
+// Says whether send or recv has met an error or the end of the connection. A call that a signal
+// interrupted has not failed, and is tried again.
 static bool has_failed(ssize_t result) {
     return result == 0 || (result < 0 && errno != EINTR);
 }

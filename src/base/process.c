@@ -1,6 +1,6 @@
 // Programs are started with posix_spawn, which unlike fork is safe in a process that has threads. A
-// plan becomes the four things that it takes: actions on files, attributes, arguments and an
-// environment.
+// *plan* says how to start one, and becomes the four things that posix_spawn takes: actions on
+// files, attributes, arguments and an environment.
 #include "base/process.h"
 
 #include "base/text.h"
@@ -115,6 +115,7 @@ pid_t process_start(const ProcessPlan *plan) {
     return cause ? 0 : process;
 }
 
+// If the process is still running, this sleeps briefly, so that a caller can ask in a loop.
 bool process_has_ended(pid_t process, int *status) {
     if (waitpid(process, status, WNOHANG) != 0)
         return true;

@@ -51,6 +51,8 @@ static SparseTable *table_for(const Sparse *sparse, size_t index) {
     return existing;
 }
 
+// Puts a page at an index and returns it. If one is there already, it frees `page` and returns that
+// one.
 void *sparse_add(const Sparse *sparse, size_t index, void *page) {
     SparseTable *table = table_for(sparse, index);
     void *existing = NULL;
@@ -65,6 +67,8 @@ void *sparse_get(const Sparse *sparse, size_t index, size_t page_bytes) {
     return page ? page : sparse_add(sparse, index, calloc(1, page_bytes));
 }
 
+// Returns the first page at or after `*index`, and moves the index to it. Returns NULL if there is
+// none.
 void *sparse_next(const Sparse *sparse, size_t *index) {
     while (*index / SPARSE_TABLE_PAGES < sparse->table_count) {
         void *page = sparse_find(sparse, *index);

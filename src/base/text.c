@@ -60,6 +60,7 @@ void text_append(Text *text, const char *format, ...) {
     va_end(args);
 }
 
+// Adds item `index` of `count` to a list such as "a, b or c", whose last joint is "or".
 void text_list(Text *text, int index, int count, const char *last_joint, const char *item) {
     if (index > 0 && index == count - 1)
         text_append(text, " %s %s", last_joint, item);
@@ -123,6 +124,7 @@ char *text_mend(char *text) {
     return text;
 }
 
+// Returns the UTF-8 of a code point, or an empty word if that is not a letter.
 Word text_letter(unsigned long code) {
     LocaleSwitch locales = enter_utf8();
     Word word = {0};

@@ -1,6 +1,8 @@
-// A plain value is packed as its bytes. A pointer is packed as a byte that says whether it is NULL,
-// then padding, and then the bytes that it points to. Thanks to the padding, those can be used
-// where they lie in the packet, with no copy. A string has its length before all that.
+// Each function here both packs and unpacks: a transfer that `is_taking` reads from its packet, and
+// any other writes to it. A plain value is packed as its bytes. A pointer is packed as a byte that
+// says whether it is NULL, then padding, and then the bytes that it points to. Thanks to the
+// padding, those can be used where they lie in the packet, with no copy. A string has its length
+// before all that.
 #include "base/transfer.h"
 
 void transfer_value(Transfer *transfer, void *value, size_t size) {

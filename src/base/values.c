@@ -75,6 +75,8 @@ static bool read_sides(const char *text, int sides[MOST_SIDES], int *count, Erro
     return true;
 }
 
+// Reads a size such as 16x16, whose *sides* are its numbers. Returns how many there were, or 0 on
+// an error.
 int values_sides(const char *text, Dim3 *sides, Error *error) {
     int read[MOST_SIDES] = {1, 1, 1};
     int count = 0;

@@ -20,6 +20,8 @@ void words_add_copy(Words *words, Arena *arena, const char *word) {
     *ARRAY_PUSH(words) = arena_string(arena, word, strlen(word));
 }
 
+// Returns the next word of a line, without its quotes, and moves `*rest` past it. Returns NULL at
+// the end.
 char *words_split(char **rest) {
     char *word = *rest + strspn(*rest, " ");
     char *from = word;

@@ -1,6 +1,7 @@
-// A worker has one place for a job. The owner fills it, and the worker empties it when the job has
-// ended. With a thread, both sides wait on one condition variable for that to change. With a fiber,
-// nothing runs until the owner waits, and the wait is the job's slice of time.
+// A worker does one job at a time in the background, and has one place for it. The owner fills it,
+// and the worker empties it when the job has ended. With a thread, both sides wait on one condition
+// variable for that to change. With a fiber, nothing runs until the owner waits, and the wait is
+// the job's slice of time.
 #include "base/worker.h"
 
 #include "base/clock.h"

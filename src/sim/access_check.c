@@ -1,6 +1,10 @@
 // The slow way through the access check, which looks up each lane's region on its own. A bad lane
 // ends the launch, unless the observer wants to hear of bad accesses: then only that lane is
 // dropped.
+//
+// A *region* is one allocation or variable. The *observer* is the analysis that watches the launch.
+// A bad access is *wild* if a real GPU would notice it too, and a launch may ask to end at those
+// even with such an observer.
 #include "sim/access_check.h"
 
 // Finds the region and the offset of one lane of an access. If its address is bad, this describes
@@ -30,6 +34,7 @@ static bool locate_lane(SimAccess *access, const SimWarp *warp, int lane, SimFau
     return false;
 }
 
+// Finds each lane's region, and takes the bad lanes out of the access. Returns false on a fault.
 bool sim_access_check_each_lane(SimAccess *access, SimWarp *warp) {
     SimBlock *block = warp->block;
     bool is_wild = false;
@@ -56,6 +61,8 @@ bool sim_access_check_each_lane(SimAccess *access, SimWarp *warp) {
     return !is_wild;
 }
 
+// Reads on a thread's behalf, unseen by the observer. Returns the bytes at a generic address, of
+// which `*room` are left in the region, or NULL if the address is bad.
 const void *sim_peek(const SimWarp *warp, int lane, uint64_t address, size_t *room) {
     uint64_t start = 0;
     const SimRegion *region = sim_region_near(warp->block, PTX_SPACE_GENERIC, address, &start);

@@ -1,5 +1,6 @@
-// Chooses the step that carries out an instruction. That is the step of the first signature whose
-// opcode, types, modifiers and operands all fit, so a table has its quick special cases first.
+// Chooses an instruction's *step*, the C function that carries it out for a warp. A *signature* is
+// a row in a table, which gives the step for one form of an instruction. The first whose opcode,
+// types, modifiers and operands all fit is taken, so a table has its quick special cases first.
 //
 // Two kinds of instruction have no signature of their own. Some moves must compute their value,
 // and a float instruction with .ftz, .sat or the like borrows the plain instruction's signature.
@@ -20,7 +21,8 @@ static bool fits(const SimSignature *signature, const PtxInstruction *instructio
            (modifiers & ~signature->optional) == signature->required;
 }
 
-// Binds an operation by one signature. If its operands don't fit, the operation stays as it was.
+// Binds an operation by one signature. That gives it its step and its operands. If those don't fit,
+// the operation stays as it was.
 static bool try_signature(Linker *linker, SimOp *op, const SimSignature *signature) {
     SimOp bound = *op;
     bound.step = signature->step;
@@ -58,6 +60,8 @@ static bool bind_adjusted(Linker *linker, SimOp *op) {
 
     op->plain = op->step;
     op->step = sim_step_adjusted;
+
+    // The wrapper can serve only a few inputs and a result, with no memory access or control flow.
     bool is_arithmetic = op->control == SIM_PLAIN && !op->access && op->out_count;
     return is_arithmetic && op->in_count <= SIM_MOST_ADJUSTED;
 }
@@ -100,8 +104,9 @@ static bool choose_computed_move(Linker *linker, SimOp *op) {
 
 bool sim_bind(Linker *linker, SimOp *op) {
     const PtxInstruction *source = op->source;
+    bool is_of_number = source->type > PTX_PRED; // it has a type, and not that of a predicate
     if (choose_computed_move(linker, op))
-        return source->type > PTX_PRED &&
+        return is_of_number &&
                sim_bind_result(linker, op, &source->operands[0], ptx_type_bytes(source->type));
     return bind_signature(linker, op, source->modifiers) || bind_adjusted(linker, op);
 }

@@ -1,5 +1,7 @@
 // Sets a block up, and runs its warps. In each *round* every warp has a turn, and runs until it
-// exits, waits at a barrier or has spent its fuel. When all wait, the barrier is released.
+// exits, waits at a barrier or has spent its *fuel*, which is an allowance of loop iterations. When
+// all wait, the barrier is released. A *group* is those lanes of a warp that are at the same
+// operation.
 //
 // The block and all its arrays are one allocation, so that a replay can take a snapshot by copying
 // bytes. What is the same for all blocks of the grid is set up once, when the block is opened.
@@ -10,9 +12,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-// After this many rounds in which some lanes only polled, a block may be waiting for another block.
+// After this many rounds in which some lanes *polled*, or seemed to wait in a loop, a block may be
+// waiting for another block.
 enum { ROUNDS_BEFORE_SPIN = 64 };
-// Sliced work may pause after a warp that ends, if it ran at least this many steps in one go.
+// A launch that shares its thread with the screen may pause after a warp that ends, if that warp
+// ran at least this many operations in one go.
 enum { LONG_RUN = 4096 };
 enum { CACHE_LINE = 64, SHARED_ALIGNMENT = 16 };
 
@@ -38,6 +42,7 @@ static void fill_special(const SimWarp *warp, PtxSpecial which, int value) {
         lanes[lane] = (uint32_t)value;
 }
 
+// Runs the operations whose results are the same in every block, such as a load of a parameter.
 static void run_invariants(const SimKernel *linked, SimWarp *warp) {
     for (int pc = 0; pc < linked->ops.count; pc++) {
         const SimOp *op = &linked->ops.items[pc];
@@ -144,7 +149,7 @@ SimBlock *sim_block_open(const SimLaunch *launch) {
         .local = bytes + at.local,
         .stacks = bytes + at.stacks,
         .shared_bytes = shared_bytes,
-        .size = at.patterns,
+        .size = at.patterns, // a snapshot stops short of the caches
     };
 
     if (linked->param_bytes)
@@ -273,7 +278,8 @@ static bool have_all_arrived(const SimBlock *block, bool *has_result) {
     return barrier >= 0;
 }
 
-// Threads that have exited count as arrived, as they do on the hardware.
+// Lets the threads at a barrier go on if all have arrived, and returns whether it did. Threads that
+// have exited count as arrived, as they do on the hardware.
 bool sim_block_release(SimBlock *block) {
     bool has_result = false;
     if (!have_all_arrived(block, &has_result))
@@ -296,7 +302,8 @@ static bool fault_at_next(SimWarp *warp, SimFaultKind kind) {
     return sim_warp_fault(warp, kind, op_of(warp->block, group), group->lanes);
 }
 
-// The fault names a thread that spins, rather than one that waits for it at a barrier.
+// Ends a block that spins with a deadlock fault. The fault names a thread that spins, rather than
+// one that waits for it at a barrier.
 void sim_block_give_up(SimBlock *block) {
     SimWarp *stuck = &block->warps[0];
     for (int i = block->warp_count - 1; i >= 0; i--) {
@@ -344,6 +351,8 @@ static bool take_turn(SimBlock *block, SimWarp *warp) {
     return true;
 }
 
+// Runs rounds until the block ends or faults, or has polled for so long that it *spins*: it seems
+// to be waiting for another block.
 static SimBlockStop run_rounds(SimBlock *block) {
     int polling_rounds = 0;
     while (polling_rounds < ROUNDS_BEFORE_SPIN) {
@@ -374,7 +383,7 @@ static SimBlockStop run_rounds(SimBlock *block) {
 
 SimBlockStop sim_block_run(SimBlock *block) {
     SimBlockStop stop = run_rounds(block);
-    sim_unmute_all(block);
+    sim_unmute_all(block); // tells the observer of the loads that were only counted
     if (stop == SIM_BLOCK_DONE && block->observer.block_end)
         block->observer.block_end(block->context, block);
     return stop;

@@ -47,6 +47,7 @@ static bool can_reach(const PtxModule *ptx, const CallOperands *call, int functi
     return callee->is_defined && sim_call_fits(ptx, call, callee);
 }
 
+// Returns the lowest index above `after` of a function that an instruction may call, or -1.
 int sim_next_callee(const PtxModule *ptx, const PtxInstruction *instruction, int after) {
     if (instruction->opcode != PTX_CALL)
         return -1;

@@ -3,10 +3,13 @@
 //
 // A call copies its arguments to the callee's parameters, jumps there, and then copies the results
 // back. A call through a pointer, like a jump through a table, becomes a series of tests, one for
-// each possible target. So every edge of the control-flow graph is known, and can be ranked.
+// each possible target. So every edge of the control-flow graph is known, and flow.c can give it a
+// *rank*, which decides the order in which a warp's diverged lanes run.
 //
 // The functions here take an operation by value. It is the instruction's blank operation, with its
-// source, its place and its guard, and each operation that they append is a copy of it.
+// source, its place and its guard, and each operation that they append is a copy of it. A *step* is
+// the C function that carries an operation out. A jump or a trap has NULL, since the warp carries
+// those out itself.
 #include "sim/linker.h"
 
 #include "sim/printing.h"
@@ -92,12 +95,13 @@ static bool emit_indirect(Linker *linker, SimOp op, const CallOperands *call) {
     const PtxModule *ptx = linker->module->ptx;
     SimKernel *linked = linker->linked;
     int first = linked->ops.count;
-    op.target = SIM_NOT_LINKED_YET;
+    op.target = SIM_NOT_LINKED_YET; // each call and each jump gets its own target later
     for (int callee = sim_next_callee(ptx, op.source, -1); callee >= 0;
          callee = sim_next_callee(ptx, op.source, callee)) {
         if (linker->functions[callee].state == FUNCTION_UNSEEN)
             continue;
-        emit_jump_if(linker, test, sim_function_address(sim_function(linker, callee)), false);
+        uint64_t address = sim_function_address(sim_function(linker, callee));
+        emit_jump_if(linker, test, address, false); // the lanes with another pointer skip this call
         int jump_to_next_test = linked->ops.count - 1;
         emit_direct(linker, op, call, callee);
         add_glue(linker, op, NULL)->control = SIM_JUMP;
@@ -146,6 +150,8 @@ bool sim_emit_call(Linker *linker, SimOp op) {
     if (callee < 0)
         return emit_external(linker, op, &call);
 
+    // A recursive call must not have a guard, since the callee might change the guard's register
+    // before the frame has been popped.
     bool is_laid_out = linker->functions[callee].state != FUNCTION_UNSEEN;
     bool is_recursive = linker->linked->frames[callee].most_depth > 0;
     if (!is_laid_out || (is_recursive && sim_has_guard(op.source)))
@@ -154,8 +160,9 @@ bool sim_emit_call(Linker *linker, SimOp op) {
     return true;
 }
 
-// As with a plain branch, each jump's target is the index of a PTX instruction, until layout.c
-// turns it into the index of an operation. An index that is past the table traps.
+// Appends a jump through a table, as one test for each label. As with a plain branch, each jump's
+// target is the index of a PTX instruction, until layout.c turns it into the index of an operation.
+// An index that is past the table traps.
 bool sim_emit_switch(Linker *linker, SimOp op) {
     if (op.source->operand_count != 2 || sim_has_guard(op.source))
         return false;
@@ -176,6 +183,7 @@ bool sim_emit_switch(Linker *linker, SimOp op) {
     return true;
 }
 
+// Gives each call the target and the rank of its callee's entry, now that all entries are known.
 void sim_finish_calls(Linker *linker) {
     SimOp *ops = linker->linked->ops.items;
     for (int pc = 0; pc < linker->linked->ops.count; pc++) {

@@ -3,7 +3,8 @@
 // which adds to the term before. The two loads are the term's *sides*.
 //
 // A dot product that runs whole writes only its last sum. So every other value in it must be read
-// just once, by the product itself.
+// just once, by the product itself. Registers have no places yet, so an operand's `offset` is still
+// its register's number.
 #include "sim/linker.h"
 
 #include <stdlib.h>
@@ -126,6 +127,7 @@ static void attach_dot(const Linker *linker, int pc, const SimDot *found) {
     ops[second_pc].dot = dot;
 }
 
+// A CPU without wide vectors has no `try_dot`, and the -G form must show every value.
 void sim_find_dots(Linker *linker) {
     if (!linker->signatures->try_dot || linker->module->ptx->is_debug)
         return;

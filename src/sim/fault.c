@@ -46,6 +46,8 @@ bool sim_check_launch(Dim3 grid, Dim3 block, uint64_t shared_bytes, Error *error
     return true;
 }
 
+// Says whether a real GPU would notice a bad access. A region with no name means that the address
+// was near no array at all.
 bool sim_fault_is_wild(const SimFault *fault) {
     if (fault->kind == SIM_FAULT_MISALIGNED || !fault->region.name)
         return true;

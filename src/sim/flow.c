@@ -1,4 +1,6 @@
-// Ranks a function's operations, so that a warp which always runs its lowest rank reconverges.
+// Gives each of a function's operations a *rank*. When a warp's lanes have diverged, those at the
+// lowest rank run first. Ranks follow the flow of control, so lanes that are ahead wait until the
+// others catch up, and the warp reconverges.
 //
 // The basic blocks are put in Bourdoncle's weak topological order. That is a depth-first search
 // which finds each loop as Tarjan's algorithm finds a strongly connected component, and then orders
@@ -35,7 +37,8 @@ typedef struct {
     int position; // it counts down, because the search places the basic blocks last to first
 } FlowGraph;
 
-// Says whether the callee of a call polls. Its operations are in one piece, before its caller's.
+// Says whether the callee of a call polls, as may_poll defines that. Its operations are in one
+// piece, before its caller's.
 static bool callee_polls(const SimOp *ops, const SimOp *call) {
     if (call->target == SIM_NOT_LINKED_YET)
         return false;
@@ -49,8 +52,8 @@ static bool callee_polls(const SimOp *ops, const SimOp *call) {
     return false;
 }
 
-// Says whether an operation may be reading a flag or taking a lock, itself or in a function that it
-// calls.
+// Says whether an operation *polls*: it may be reading a flag or taking a lock, itself or in a
+// function that it calls.
 static bool may_poll(const SimOp *ops, const SimOp *op) {
     PtxModifiers modifiers = op->source->modifiers;
     if (op->control == SIM_CALL)
@@ -193,6 +196,8 @@ static void rank_block(const FlowGraph *graph, int index) {
         last->next_rank = rank_edge(graph, block, next);
 }
 
+// Ranks the function that was laid out last, whose operations start at `first`. Its ranks come
+// after those of all the functions before it.
 void sim_rank(Linker *linker, uint32_t first) {
     uint32_t end = (uint32_t)linker->linked->ops.count;
     FlowGraph graph = {

@@ -1,5 +1,6 @@
-// Works out a fragment's layout from its instruction's shape, m by n by k, so no table of shapes is
-// needed. A is m by k, B is k by n, and C and D are m by n. A and B are the *factors*.
+// A *fragment* is a tensor core's matrix, with its cells spread over the registers of a warp's
+// lanes. This file works out its layout from its instruction's shape, m by n by k, so no table of
+// shapes is needed. A is m by k, B is k by n, and C and D are m by n. A and B are the *factors*.
 #include "sim/fragment.h"
 
 // WMMA gives a factor of halves this many registers whatever its shape, and repeats cells to fill
@@ -29,6 +30,8 @@ static bool is_supported(const PtxInstruction *instruction, const Fragment *frag
            fragment->per_lane * WARP_SIZE <= FRAGMENT_MOST_CELLS;
 }
 
+// Returns the layout of one of an instruction's matrices. It has 0 registers if it is not
+// supported.
 static Fragment describe(const PtxInstruction *instruction, MatrixRole role, PtxType type) {
     Fragment fragment = {
         .role = role,
@@ -68,10 +71,13 @@ static MatrixRole role_named_by(PtxModifiers modifiers) {
     return modifiers & PTX_MOD(C) ? MATRIX_C : MATRIX_D;
 }
 
+// Returns the matrix that a wmma.load or a wmma.store moves.
 Fragment fragment_moved(const PtxInstruction *instruction) {
     return describe(instruction, role_named_by(instruction->modifiers), instruction->type);
 }
 
+// These return the cell, numbered row by row, that a lane holds at an index. For WMMA a lane has
+// adjacent cells of a row, or for B of a column.
 static int wmma_cell(const Fragment *fragment, int lane, int index) {
     int position = lane * fragment->per_lane + index;
     if (fragment->role != MATRIX_B)
@@ -117,8 +123,10 @@ int fragment_width(const Fragment *fragment) {
     return MIN(fragment->per_lane * fragment->bytes, widest);
 }
 
-// For 16x16, the requests are those that ptxas makes for sm_90. Either each lane moves half a line,
-// or each request moves a quarter of the matrix, with four lanes to a line.
+// A load or a store takes several *requests* to memory. This returns the first element, in memory
+// order, that a lane moves in one of them. For 16x16, the requests are those that ptxas makes for
+// sm_90. Either each lane moves half a line, or each request moves a quarter of the matrix, with
+// four lanes to a line.
 int fragment_element(const Fragment *fragment, int request, int lane) {
     enum { SIDE = 16, HALF = SIDE / 2 };
     int each = fragment_width(fragment) / fragment->bytes;

@@ -3,6 +3,7 @@
 // threadIdx. They are run once when a SimBlock is opened, and skipped in every block after that.
 //
 // So such an operation must be the only one to write its results, and must have no other effect.
+// Registers have no places yet, so an operand's `offset` is still its register's number.
 #include "sim/linker.h"
 
 #include <stdlib.h>

@@ -3,7 +3,8 @@
 // on one core, where several can be *resident*: started, and not yet ended.
 //
 // A block's *turn* is its position among the blocks to run. Either way, the outcome is as if the
-// blocks had run in the order of their turns.
+// blocks had run in the order of their turns. Where that order could show, a block that is ahead of
+// its turn keeps its writes to global memory in a log until the turn comes.
 #include "sim/launch.h"
 
 #include "base/clock.h"
@@ -40,8 +41,10 @@ static int64_t block_number(SimBlocks blocks, int64_t turn) {
     return blocks.list ? blocks.list[blocks.first + turn] : blocks.first + turn;
 }
 
-// Runs a block until it ends or spins. `*polls` counts the polls since any block wrote or ended.
-// Too many of them for the step budget are a deadlock, unless the kernel may be watching the clock.
+// Runs a block until it ends or *spins*, which means that it seems to be waiting for another block.
+// A *poll* is one iteration of a loop that waits. `*polls` counts the polls since any block wrote
+// or ended. Too many of them for the step budget are a deadlock, unless the kernel may be watching
+// the clock.
 static SimBlockStop run_block(SimBlock *block, uint64_t *polls) {
     const SimLaunch *launch = block->launch;
     block->polls = 0;
@@ -134,7 +137,7 @@ static int core_count(void) {
 #endif
 }
 
-// Work that runs in slices has to stay on the calling thread.
+// Work that runs in slices of another's thread, as in a browser, has to stay on the calling thread.
 static int allowed_cores(const SimLaunch *launch) {
     if (cancel_is_sliced(launch->cancel))
         return 1;
@@ -250,7 +253,7 @@ static SimFault run_in_order(const SimLaunch *launch, SimBlocks blocks) {
 }
 
 SimFault sim_launch_blocks(const SimLaunch *launch, SimBlocks blocks) {
-    Error error;
+    Error error; // its words are not needed, since a fault has only facts
     uint64_t shared_bytes = (uint64_t)launch->linked->shared_bytes + launch->dynamic_shared_bytes;
     if (!sim_check_launch(launch->grid, launch->block, shared_bytes, &error))
         return (SimFault){.kind = SIM_FAULT_INVALID_LAUNCH};

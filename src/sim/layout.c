@@ -1,5 +1,6 @@
 // Lays a kernel and the functions that it calls out as one array of operations, with each callee
-// before its callers. The index of an operation is its *pc*.
+// before its callers. An *operation* is an instruction that is ready to run, and its index is its
+// *pc*.
 //
 // A function from CUDA's own headers is laid out again for each call. Its own lines would mean
 // nothing to the user, so each copy takes the line of its call.
@@ -13,8 +14,11 @@ enum { MOST_CALL_DEPTH = 256 };
 // Once the kernel has this many operations, library functions are no longer copied.
 enum { MOST_OPS_WITH_COPIES = 100000 };
 
-// Appends the operations for an instruction, given its blank operation. Returns false, and appends
-// nothing, if the instruction is not supported.
+// A predicate has a bit for each lane, so its size in bytes a lane is given as 0.
+enum { PREDICATE_BYTES = 0 };
+
+// Appends the operations for an instruction, given its blank operation, which has no operands yet.
+// Returns false, and appends nothing, if the instruction is not supported.
 static bool emit_supported(Linker *linker, SimOp op) {
     const PtxInstruction *source = op.source;
     if (!sim_bind_guard(linker, &op))
@@ -39,13 +43,15 @@ static bool emit_supported(Linker *linker, SimOp op) {
 
 // Appends an operation that faults if any thread runs it.
 static void emit_unsupported(Linker *linker, SimOp op) {
-    sim_bind_guard(linker, &op);
+    sim_bind_guard(linker, &op); // if even the guard is not supported, it stays always true
     op.control = SIM_UNSUPPORTED;
     *ARRAY_PUSH(&linker->linked->ops) = op;
 }
 
-// Ends the present basic block with a jump to the operation that will come next. Lanes that fall
-// through to a label can then meet those that jump there.
+// Ends the present basic block with a jump to the operation that will come next. A warp runs a
+// basic block in one go, and looks for lanes that can reconverge only between blocks. So without
+// this jump, lanes that fall through to a label would run straight past those that have jumped
+// there.
 static void end_basic_block(SimKernel *linked, const SimOp *next) {
     SimOp jump = {
         .control = SIM_JUMP,
@@ -53,7 +59,7 @@ static void end_basic_block(SimKernel *linked, const SimOp *next) {
         .target = (uint32_t)linked->ops.count + 1,
         .is_glue = true,
         .function = next->function,
-        .source = next->source - 1,
+        .source = next->source - 1, // it counts as part of the instruction before the label
         .place = next->place,
     };
     *ARRAY_PUSH(&linked->ops) = jump;
@@ -96,8 +102,9 @@ static void emit_code(Linker *linker, int index, PtxPlace call, const uint32_t *
     uint32_t *pcs = memory_alloc((size_t)function->code.count, sizeof *pcs);
 
     for (int i = 0; i < function->code.count; i++) {
+        SimSlot always_true = sim_constant(linker, PREDICATE_BYTES, true);
         SimOp blank = {
-            .guard = sim_constant(linker, 0, true),
+            .guard = always_true,
             .target = callee_entries[i],
             .function = index,
             .source = &function->code.items[i],
@@ -137,7 +144,8 @@ static bool needs_copy(const Linker *linker, int index) {
 static void lay_out_function(Linker *linker, int index, PtxPlace call, int depth);
 
 // Lays out all that a function calls. Returns the entry of each instruction's callee, in an array
-// that the caller frees.
+// that the caller frees. Only a call through a pointer has several callees. It is left with the
+// last one's entry, and makes no use of it: sim_finish_calls gives each of its calls a target.
 static uint32_t *lay_out_callees(Linker *linker, const PtxFunction *function, PtxPlace call,
                                  int depth) {
     const PtxModule *ptx = linker->module->ptx;
@@ -170,6 +178,7 @@ static void lay_out_function(Linker *linker, int index, PtxPlace call, int depth
     emit_code(linker, index, call, callee_entries);
     free(callee_entries);
 
+    // Ranking the operations fixes the order in which a warp's diverged lanes run them.
     sim_rank(linker, known->entry);
     if (linker->module->ptx->is_debug && is_new)
         sim_find_unset_registers(linker, known->entry);

@@ -1,6 +1,6 @@
 // Links a kernel, by running the stages that linker.h declares. All that can be known without a
 // launch is worked out here, once, so that running an operation takes no more than calling its
-// step.
+// *step*, the C function that was chosen for it.
 #include "sim/linker.h"
 
 #include "base/text.h"
@@ -107,12 +107,15 @@ static void place_params(Linker *linker) {
         sim_variable_offset(linker, kernel->first_param + i);
 }
 
+// Numbers the operations that access memory. Under that number a block keeps each one's last
+// *pattern*, which is how its lanes' addresses lay relative to each other.
 static void number_patterns(SimKernel *linked) {
     for (int pc = 0; pc < linked->ops.count; pc++)
         if (linked->ops.items[pc].access)
             linked->ops.items[pc].pattern = linked->pattern_count++;
 }
 
+// Notes which axes of blockIdx the kernel reads, so that a block need not set the others.
 static void find_block_axes(SimKernel *linked) {
     for (PtxSpecial axis = PTX_CTAID_X; axis <= PTX_CTAID_Z; axis++)
         if (sim_reads_special(linked, axis))
@@ -126,11 +129,11 @@ static void run_stages(Linker *linker, int kernel) {
     linked->local_bytes = ROUND_UP(linked->local_bytes, LOCAL_ALIGNMENT);
 
     // These passes know registers by their numbers.
-    sim_find_ordering(linker);
-    sim_find_invariants(linker);
-    sim_find_dots(linker);
-    sim_find_merges(linker);
-    sim_find_steering(linker);
+    sim_find_ordering(linker);   // whether the blocks must seem to run in order
+    sim_find_invariants(linker); // the results that are the same in every block
+    sim_find_dots(linker);       // the dot products that can run as one operation
+    sim_find_merges(linker);     // the shared accesses that ptxas would merge
+    sim_find_steering(linker);   // the results that can decide an address or a branch
 
     sim_place_registers(linker);
     spread_constants(linker);

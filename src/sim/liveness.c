@@ -3,7 +3,8 @@
 //
 // Walking all paths for each register would be slow, and is seldom needed. nvcc writes most
 // registers just once, before all their reads. Only a variable whose value differs by path is given
-// it by `mov`, or is never written at all. So only those are searched for.
+// it by `mov`, or is never written at all. So only those are searched for. Registers have no places
+// yet, so an operand's `offset` is still its register's number.
 #include "sim/linker.h"
 
 #include <stdlib.h>
@@ -103,6 +104,7 @@ static void note_writes(LivenessSearch *search, const SimOp *op) {
     }
 }
 
+// Does the search for the function that was laid out last, whose operations start at `first`.
 void sim_find_unset_registers(Linker *linker, uint32_t first) {
     SimKernel *linked = linker->linked;
     uint32_t count = (uint32_t)linked->ops.count - first;

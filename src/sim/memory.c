@@ -1,7 +1,7 @@
-// Every region has a *slot* in one fixed table, which never moves, so launches can look regions up
-// without a lock. Each slot has a *span* of device addresses, so such an address gives its slot by
-// a shift. A region that the host can use too keeps its host address, and is found by binary
-// search.
+// A *region* is one allocation. Every region has a *slot* in one fixed table, which never moves, so
+// launches can look regions up without a lock. Each slot has a *span* of device addresses, so such
+// an address gives its slot by a shift. A region that the host can use too keeps its host address,
+// and is found by binary search.
 #include "sim/memory.h"
 
 #include "base/text.h"
@@ -112,6 +112,7 @@ static void unlist_host_region(SimMemory *memory, const SimRegion *region) {
 // Stores a region in a slot and returns its address. A region whose address is 0 gets the device
 // address of the next free slot.
 static uint64_t add_region(SimMemory *memory, SimRegion region) {
+    // The address 0 is no device address, so it counts as the host's here.
     int slot = sim_is_host_address(region.address)
                    ? take_free_slot(memory)
                    : (int)(slot_of_address(region.address) % SIM_MOST_ALLOCATIONS);
@@ -204,6 +205,7 @@ bool sim_memory_place(SimMemory *memory, SimRegion region, Error *error) {
     return true;
 }
 
+// Returns the region at an address, which must have one, without the `const`.
 SimRegion *sim_memory_edit(SimMemory *memory, uint64_t address) {
     return &memory->regions[sim_memory_region(memory, address) - memory->regions];
 }
@@ -255,8 +257,9 @@ uint64_t sim_memory_used(const SimMemory *memory) {
     return memory->used;
 }
 
-// Finds the region that a host address is in or near. Memory that the host has lent at its own
-// address has no margin, because the bytes beside it belong to something else.
+// Finds the region that a host address is in or near. Memory that the host has lent, through
+// sim_memory_place, at its own address has no margin, because the bytes beside it belong to
+// something else.
 static const SimRegion *host_region(const SimMemory *memory, uint64_t address) {
     int after = count_before(memory, address);
     for (int i = MAX(after - 1, 0); i <= after && i < memory->of_host.count; i++) {
@@ -273,6 +276,7 @@ const SimRegion *sim_memory_region(const SimMemory *memory, uint64_t address) {
     uint64_t slot = slot_of_address(address);
     if (slot >= SIM_MOST_ALLOCATIONS)
         return host_region(memory, address);
+    // A slot that is empty, or that a host's region has taken, has nothing in its span.
     return sim_is_host_address(memory->regions[slot].address) ? NULL : &memory->regions[slot];
 }
 

@@ -4,6 +4,7 @@
 //
 // To know an address's alignment, a first pass works out what it can of the lowest bits of every
 // register. It repeats until nothing changes, since a loop may feed a register from its own value.
+// Registers have no places yet, so an operand's `offset` is still its register's number.
 #include "sim/linker.h"
 
 #include <stdlib.h>
@@ -76,7 +77,7 @@ static KnownBits bits_of(const Linker *linker, const KnownBits *registers, const
         return own.has_value ? sum_of(own, constant) : own;
     }
     if (operand->kind == PTX_OPERAND_VARIABLE) {
-        bool is_dynamic = !sim_variable(linker, operand->index)->size;
+        bool is_dynamic = !sim_variable(linker, operand->index)->size; // `extern __shared__`
         int offset = is_dynamic ? 0 : linker->linked->variable_offsets[operand->index];
         return sum_of(constant, known_constant((uint64_t)offset));
     }

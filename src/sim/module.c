@@ -1,6 +1,7 @@
 // Puts a module's global and constant variables into memory. Each is an allocation of its own, so
-// its bounds are checked like a buffer's. A *twin* is the other form of the same source. It uses
-// the first form's allocations, so that either form can run on the same data.
+// its bounds are checked like a buffer's. A source is compiled in two *forms*, optimised and with
+// -G, and a *twin* is the second of them to be loaded. It uses the first form's allocations, so
+// that either form can run on the same data.
 #include "sim/kernel.h"
 
 #include <stdlib.h>

@@ -1,6 +1,9 @@
-// Decides when to mute a load, and later reports the muted loads to the observer. All that a
-// counter needs to know of a load is its pattern and its phase, so one access stands for all that
-// share those. Asking the observer takes time too, so it is asked more and more rarely.
+// The *observer* is the analysis that watches a launch. A *muted* load is not shown to it, but only
+// counted, and this file reports the counts later. All that a counter needs to know of a load is
+// its *pattern*, how the lanes' addresses lie relative to the lowest, and its *phase*, the word of
+// a 32-byte sector at which the lowest lies. So one access stands for all that share those. A load
+// is muted only if the observer agrees. Asking the observer takes time too, so it is asked more and
+// more rarely.
 #include "sim/muting.h"
 
 enum { LONGEST_PAUSE = 64 }; // in loads, between two tries
@@ -43,8 +46,8 @@ static void report_loads(const SimBlock *block, const SimOp *op, const SimPatter
     block->observer.muted_loads(block->context, &access, count);
 }
 
-// Reports all the loads on one side of a dot product. They were counted together, in the pattern of
-// that side's first load.
+// Reports all the loads on one side of a dot product, which are those of one factor of each term.
+// They were counted together, in the pattern of that side's first load.
 static void report_dot(const SimBlock *block, const SimOp *first, uint32_t offset, uint64_t count) {
     const SimDot *dot = first->dot;
     const SimPattern *pattern = &block->patterns[first->pattern];
@@ -56,6 +59,7 @@ static void report_dot(const SimBlock *block, const SimOp *first, uint32_t offse
     }
 }
 
+// Reports an operation's counts, and has its loads shown one by one again.
 void sim_unmute(SimBlock *block, const SimOp *op) {
     SimPattern *pattern = &block->patterns[op->pattern];
     for (uint32_t phase = 0; phase < SIM_PHASES; phase++) {

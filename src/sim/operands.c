@@ -1,5 +1,7 @@
-// Turns an instruction's operands into an operation's slots. A signature's *shape* has a letter for
-// each operand, which says how wide it must be and whether it is a list, an address or the like.
+// Turns an instruction's operands into an operation's *slots*, each of which names a register or a
+// constant. Each form of an instruction has a *shape*, with a letter for each operand that says how
+// wide it must be and whether it is a list, an address or the like. The results come before the
+// `=`, so "p=tt" is a predicate that is made from two values of the instruction's type.
 //
 // A function here returns false if the operand does not fit. It may leave the operation half
 // filled in, so a caller that wants to try another shape must keep a copy.
@@ -156,7 +158,8 @@ static SimAccessKind access_kind_of(PtxOpcode opcode) {
     }
 }
 
-// Returns the step for an access to a named parameter, or NULL if PTX has no such access.
+// Returns the step, the function that carries an operation out, for an access to a named parameter,
+// or NULL if PTX has no such access.
 static SimStep param_step(const SimSignatures *steps, SimAccessKind access, PtxSpace kept_in) {
     bool is_kernels = kept_in == PTX_SPACE_PARAM;
     switch (access) {
@@ -192,6 +195,7 @@ static bool add_named_variable(Linker *linker, SimOp *op, const PtxOperand *addr
         return false;
 
     uint64_t base = sim_address_of_variable(linker, address->index);
+    // A shared, local or parameter address has 32 bits, and SIM_WINDOW makes it a generic one.
     bool needs_window = op->space == PTX_SPACE_GENERIC && base <= UINT32_MAX;
     op->displacement = address->value;
     op->in[op->in_count++] = sim_constant(linker, 8, needs_window ? base | SIM_WINDOW : base);
@@ -287,7 +291,8 @@ static bool add_operand(Linker *linker, SimOp *op, const PtxOperand *operand, ch
     }
 }
 
-// Adds the operand for the letter at the start of `rest`, which is the rest of a shape.
+// Adds the operand for the letter at the start of `rest`, which is the rest of a shape. A `|` after
+// the letter allows a second result that is a predicate, as in `%r1|%p1`.
 static bool add_next_operand(Linker *linker, SimOp *op, const PtxOperand *operand,
                              const char *rest) {
     bool is_result = strchr(rest, '=') != NULL;

@@ -4,6 +4,7 @@
 //
 // That needs the *root* of every pointer: the parameter or variable that it was computed from. The
 // search ignores the flow of control, so a register may hold whatever any operation puts in it.
+// Registers have no places yet, so an operand's `offset` is still its register's number.
 #include "sim/linker.h"
 
 #include <stdlib.h>
@@ -107,8 +108,8 @@ static void mark_roots(SimKernel *linked, const SimOp *op, RootSet roots) {
     }
 }
 
-// Says whether a block that is ahead of its turn could make an access whose address has these
-// roots.
+// Says whether a block that is ahead of its turn, since earlier blocks have not ended, could make
+// an access whose address has these roots.
 static bool can_run_ahead(const SimOp *op, RootSet roots) {
     if (roots == BLOCK_MEMORY)
         return true;
@@ -139,7 +140,8 @@ static bool can_all_run_ahead(const Linker *linker) {
     return can_all;
 }
 
-// Marks the atomics whose result nothing reads. A compare-and-swap or an exchange is never one.
+// Marks the *reductions*, the atomics whose result nothing reads. A compare-and-swap or an exchange
+// is never one.
 static void find_reductions(const Linker *linker) {
     SimKernel *linked = linker->linked;
     bool *is_read = memory_alloc((size_t)linker->register_count, sizeof *is_read);

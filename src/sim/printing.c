@@ -2,7 +2,8 @@
 // handed to the C library whole. Each conversion is rebuilt from its parts, with bounded numbers,
 // and given an argument of the right type. A bad address gives 0 or "(null)", and is not a fault.
 //
-// A block first waits for its turn, so text comes out in the order of the blocks.
+// A block first waits for its turn, in sim_write_log_commit, until all earlier blocks have ended.
+// So text comes out in the order of the blocks.
 #include "sim/printing.h"
 
 #include "sim/access_check.h"
@@ -14,7 +15,8 @@
 enum { MOST_ARGUMENTS = 32 }; // as in CUDA
 enum { WIDEST_FIELD = 1 << 16, MOST_FLAGS = 8 };
 
-// The inputs of the two steps. Each is where a parameter or the result is in local memory.
+// These are the inputs of `print` and of `fail_assert`. Each is where a parameter or the result is
+// in local memory.
 enum { PRINT_FORMAT, PRINT_ARGUMENTS, PRINT_RESULT };
 enum { ASSERT_TEST, ASSERT_FILE, ASSERT_LINE, ASSERT_FUNCTION };
 
@@ -241,6 +243,7 @@ static bool is_declared(const PtxModule *module, const PtxFunction *function, co
     return true;
 }
 
+// Returns what carries out a call of a function that the module only declares, or NULL.
 SimStep sim_external_step(const PtxModule *module, const PtxFunction *function) {
     if (is_declared(module, function, "vprintf", 1, "488"))
         return print;

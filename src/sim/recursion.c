@@ -51,6 +51,8 @@ static void copy_local_variables(Linker *linker, const PtxFunction *function, in
     }
 }
 
+// Works out the size of a recursive function's frame and how deep it may go, and reserves its
+// stack.
 void sim_plan_frame(Linker *linker, int index) {
     const PtxFunction *function = sim_function(linker, index);
     SimKernel *linked = linker->linked;
@@ -70,6 +72,7 @@ void sim_plan_frame(Linker *linker, int index) {
 
     uint32_t stack_end = frame->stack + frame->bytes * (uint32_t)frame->most_depth;
     linked->stack_bytes = MIN(stack_end, SIM_SIZE_CAP);
+    // The depths run from 0 to most_depth, and each has a copy.
     copy_local_variables(linker, function, frame->most_depth + 1);
 }
 
@@ -103,6 +106,8 @@ static void move_registers(const SimWarp *warp, int lane, uint32_t function, uin
     }
 }
 
+// These two run before and after a call of the function `op->target`. Their input is the register
+// that has each lane's depth in that function.
 bool sim_push_frame(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     const SimFrame *frame = &warp->block->launch->linked->frames[op->target];
     uint32_t *depths = sim_slot(warp, op->in[0]);

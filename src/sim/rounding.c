@@ -1,6 +1,7 @@
-// The plain step of an operation rounds to nearest. For a directed rounding, this file works out
-// exactly on which side of that result the true one lies, and moves the result to its neighbour if
-// need be. Flushing and saturating are done on the bits, so that they serve every format alike.
+// An operation's *plain step* is the function that computes it, rounded to nearest. For a directed
+// rounding, which is up, down or toward zero, this file works out exactly on which side of that
+// result the true one lies, and moves the result to its neighbour if need be. Flushing and
+// saturating are done on the bits, so that they serve every format alike.
 #include "sim/rounding.h"
 
 #include "sim/block.h"
@@ -228,6 +229,7 @@ static void adjust_result(const SimOp *op, const SimWarp *warp, SimLanes lanes) 
     }
 }
 
+// Runs in place of the plain step: it flushes the inputs, runs that step, and adjusts the result.
 bool sim_step_adjusted(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     const PtxInstruction *source = op->source;
     uint64_t flushed[SIM_MOST_ADJUSTED][WARP_SIZE] = {0};

@@ -3,7 +3,11 @@
 // block is *scratch*: its place is used again after its last use. All others are *lasting*.
 //
 // The bank has the special registers first, then the invariant ones, then the other lasting ones,
-// and then the scratch area. Only the third of those parts must be zeroed for each block.
+// and then the scratch area. An *invariant* register has the same values in every block. Only the
+// third of those parts must be zeroed for each block.
+//
+// An operation names each operand by a *slot*. A slot's `offset` has its register's number until
+// this file replaces that with the register's place.
 #include "sim/linker.h"
 
 #include <stdlib.h>
@@ -49,8 +53,8 @@ static void note_use(RegisterPlace *reg, const SimOp *op, int basic_block, bool 
     if (is_written && op->is_invariant)
         reg->is_invariant = true;
 
-    // A collective may use no scratch register: a shuffle may read a lane that never wrote, and
-    // that value must not depend on what ran before.
+    // A collective operation, which a warp's lanes do together, may use no scratch register: a
+    // shuffle may read a lane that never wrote, and that value must not depend on what ran before.
     if (reg->basic_block != basic_block || op->control == SIM_COLLECTIVE || reg->is_invariant)
         reg->is_scratch = false;
 }
@@ -90,7 +94,8 @@ static void place(RegisterBank *bank, RegisterPlace *reg) {
     bank->used = reg->offset + reg->size;
 }
 
-// Places the special registers, the sink and the spare, which every kernel has.
+// Places the special registers, the sink for unwanted results and the spare for temporaries, which
+// every kernel has.
 static void place_fixed(RegisterBank *bank) {
     for (int i = 0; i < FIRST_REGISTER; i++) {
         bank->registers[i].size = (i >= SINK_REGISTER ? 8 : 4) * WARP_SIZE;
@@ -135,7 +140,8 @@ static void resolve_slots(RegisterBank *bank, SimOp *op, int pc) {
     }
 }
 
-// Gives the kernel its table of registers, and resolves the slots of its unset registers.
+// Gives the kernel its table of registers, and resolves the slots of its unset registers, those
+// that may be read before they are written.
 static void record_places(const RegisterBank *bank, SimKernel *linked) {
     linked->registers = memory_alloc((size_t)bank->count, sizeof(SimSlot));
     for (int i = 0; i < bank->count; i++) {

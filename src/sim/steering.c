@@ -1,6 +1,7 @@
 // Finds the operations that *steer* a kernel: those whose results can decide an address or a
 // branch. The search goes backwards from each address and branch, and marks the registers that feed
-// them until no more are found.
+// them until no more are found. Registers have no places yet, so an operand's `offset` is still its
+// register's number.
 //
 // A kernel is *oblivious* if no value from memory steers it. Its accesses can then be counted
 // without the rest of its arithmetic, which is much quicker.
@@ -44,8 +45,8 @@ static bool has_steering_result(const bool *steers, const SimOp *op) {
 }
 
 // Says whether an input steers even if the operation's results do not. That is so for an address,
-// for a collective's mask, which comes last, and for a matrix's row length, which comes before
-// that.
+// for the mask of a collective operation such as a shuffle, which comes last, and for a matrix's
+// row length, which comes before that.
 static bool always_steers(const SimOp *op, int input) {
     if (op->control != SIM_COLLECTIVE)
         return op->access && input == 0;
@@ -102,6 +103,7 @@ static bool do_nothing(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     return true;
 }
 
+// Returns a copy of an oblivious kernel that skips what neither steers nor accesses memory.
 SimKernel sim_without_arithmetic(const SimKernel *linked) {
     size_t count = (size_t)linked->ops.count;
     SimOp *ops = memory_alloc(count, sizeof *ops);

@@ -8,6 +8,7 @@
 
 #include <string.h>
 
+// Returns where a constant of `bytes` bytes a lane is kept. Equal constants share one place.
 SimSlot sim_constant(Linker *linker, int bytes, uint64_t value) {
     for (int i = 0; i < linker->constants.count; i++) {
         const LinkedConstant *known = &linker->constants.items[i];
@@ -25,12 +26,15 @@ SimSlot sim_constant(Linker *linker, int bytes, uint64_t value) {
     return slot;
 }
 
+// Returns one of the registers that follow a function's own: its call to return to, or its depth of
+// recursion.
 SimSlot sim_added_register(const Linker *linker, int function, int which) {
     int first = linker->linked->first_registers[function];
     int own_count = sim_function(linker, function)->registers.count;
     return (SimSlot){.offset = (uint32_t)(first + own_count + which), .bytes = 4};
 }
 
+// Only a kernel's parameters are kept in the parameter space. Those of a call are in local memory.
 PtxSpace sim_variable_space(const Linker *linker, int variable) {
     const PtxFunction *kernel = linker->linked->kernel;
     PtxSpace space = sim_variable(linker, variable)->space;
@@ -39,6 +43,7 @@ PtxSpace sim_variable_space(const Linker *linker, int variable) {
     return space == PTX_SPACE_PARAM && !is_kernel_param ? PTX_SPACE_LOCAL : space;
 }
 
+// A recursive function's variable has a copy for each depth, and its size covers them all.
 uint32_t sim_variable_size(const Linker *linker, int variable) {
     const PtxVariable *declared = sim_variable(linker, variable);
     uint64_t copies = (uint64_t)linker->copies[variable];
@@ -66,8 +71,9 @@ uint32_t sim_variable_offset(Linker *linker, int variable) {
     return (uint32_t)*offset;
 }
 
-// Adds a region for a variable to the kernel, and returns its index. All `extern __shared__`
-// arrays, which have no size, are the same memory and so share one region.
+// Adds a *region*, the bounds that accesses are checked against, for a variable to the kernel, and
+// returns its index. All `extern __shared__` arrays, which have no size, are the same memory and so
+// share one region.
 static int add_region(Linker *linker, int variable) {
     SimKernel *linked = linker->linked;
     const PtxVariable *declared = sim_variable(linker, variable);
@@ -147,8 +153,9 @@ static uint64_t address_of_array(Linker *linker, const PtxLocal *local) {
     return region.address;
 }
 
-// PTX packs all of a function's arrays into one variable. Only the -G form starts each use of an
-// array with such an add, so only there can the array have bounds of its own.
+// Returns the generic address of the local array that an `add %rd, %SP, offset` points to, or 0 for
+// any other operation. PTX packs all of a function's arrays into one variable. Only the -G form
+// starts each use of an array with such an add, so only there can the array have bounds of its own.
 uint64_t sim_local_array_address(Linker *linker, const SimOp *op) {
     const PtxFunction *function = sim_function(linker, op->function);
     if (!adds_to_stack_pointer(function, op->source))

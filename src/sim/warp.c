@@ -1,12 +1,14 @@
-// Runs a warp. Its lanes form *groups*, each at one operation. The group of lowest rank runs a
-// basic block, and then its lanes are sent along the edges that they take. Lanes that meet at an
-// operation become one group again, which is how a warp reconverges.
+// Runs a warp. Its lanes form *groups*, each at one operation. The linker has given each operation
+// a *rank*, which rises along the flow of control. The group of lowest rank runs a basic block, and
+// then its lanes are sent along the edges that they take. Lanes that meet at an operation become
+// one group again, which is how a warp reconverges.
 //
 // Each loop iteration costs the warp some *fuel*, and its turn ends when that is spent. So a warp
 // that waits in a loop cannot keep the others from running. A loop *polls* if it seems to be such
 // a wait. A *collective* operation, such as a shuffle, waits for all the lanes in its mask.
 //
-// This is the simulator's inner loop, so its small functions are inlined.
+// A *plain* operation is one that does not end a basic block, and its *step* is the function that
+// carries it out. This is the simulator's inner loop, so its small functions are inlined.
 #include "sim/warp.h"
 
 #include "sim/block.h"
@@ -83,7 +85,8 @@ static inline bool is_back_edge(uint32_t rank) {
 }
 
 // Spends the fuel for an iteration of the loop that `last` ends. Returns whether the loop's lanes
-// should now yield to the rest of their warp.
+// should now yield to the rest of their warp. A warp has *peeked* if it ran an atomic that changed
+// nothing, which is one way to read a flag.
 __attribute__((always_inline)) static inline bool spend_fuel(SimWarp *warp, const SimOp *last) {
     bool polls = last->polls || warp->has_peeked;
     warp->has_peeked = false;
@@ -254,8 +257,9 @@ void sim_warp_refuel(SimWarp *warp) {
     warp->fuel = FULL_FUEL;
 }
 
-// Runs plain operations from `first` on, skipping the invariant ones and running each dot product
-// whole if it can. It stops at the end of the basic block, or as soon as the block is traced.
+// Runs plain operations from `first` on. It skips the invariant ones, which ran when the block was
+// opened, and runs each dot product whole if it can. It stops at the end of the basic block, or as
+// soon as the block is *traced*, which means that the observer wants to see every operation.
 // Returns the operation that it stopped at, or NULL on a fault.
 static inline const SimOp *run_untraced(SimWarp *warp, const SimOp *first, SimLanes lanes) {
     const SimBlock *block = warp->block;
@@ -354,6 +358,8 @@ static inline bool run_lanes(SimWarp *warp, SimLanes allowed) {
     return true;
 }
 
+// Gives the warp its turn. If the launch lets only so many lanes run together, each such share of
+// the warp runs on its own, lowest first.
 bool sim_warp_run(SimWarp *warp) {
     int together = warp->block->launch->lanes_together;
     SimLanes first_share = together ? sim_lowest_lanes(together) : ~0U;
@@ -399,6 +405,8 @@ static SimGroup *find_passing_group(SimWarp *warp) {
     return NULL;
 }
 
+// Runs one operation for the next group, as a debugger would, and then any that are not worth a
+// stop.
 bool sim_warp_step(SimWarp *warp) {
     SimGroup *group = sim_warp_next(warp);
     do {

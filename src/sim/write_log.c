@@ -1,6 +1,9 @@
-// A log is an array of writes, divided into the batches of blocks that made them. All cores share
-// one number, the present turn. Only the core whose batch has that turn writes to global memory,
-// and it passes the turn on when the batch is applied. So the memory itself needs no lock.
+// Blocks run on several cores, but their writes must take effect as if they ran in order. A block's
+// *turn* is its position in that order, and until that comes its core only logs its writes. A log
+// is an array of writes, divided into the *batches* of neighbouring blocks that made them. All
+// cores share one number, the present turn. Only the core whose batch has that turn writes to
+// global memory, and it passes the turn on when the batch is applied. So the memory itself needs no
+// lock.
 #include "sim/write_log.h"
 
 #include <stdlib.h>
@@ -26,6 +29,8 @@ static bool may_read(const SimLaunch *launch, const SimRegion *region) {
     return false;
 }
 
+// A logged write cannot be read back, so a launch may log only if it reads no allocation that it
+// writes. The *roots* are the parameters and variables that the kernel's pointers come from.
 bool sim_can_defer_writes(const SimLaunch *launch) {
     const SimKernel *linked = launch->linked;
     if (!launch->may_defer_writes || !linked->can_defer_writes)
@@ -89,6 +94,8 @@ static void apply_batches(SimWriteLog *log, bool may_wait) {
         clear_writes(log);
 }
 
+// Waits for the running batch's turn and applies the log. The block then writes directly, unless an
+// earlier block has a fault.
 void sim_write_log_commit(SimBlock *block) {
     SimWriteLog *log = block->log;
     if (!log)
@@ -152,6 +159,8 @@ static void add_item(SimWriteLog *log, const SimAccess *access, SimLanes lanes, 
             write->values[lane] = ((const uint32_t *)values)[lane];
 }
 
+// Moves the lanes that write global memory out of an access and into the log. A full log is
+// committed instead, and the lanes then stay in the access.
 void sim_write_log_add(SimAccess *access, SimApplyWrite apply) {
     SimBlock *block = access->warp->block;
     SimLanes left = sim_access_lanes_in(access, PTX_SPACE_GLOBAL);

@@ -5,6 +5,11 @@
 // - An access with lanes in different regions, or with bad lanes, is moved lane by lane.
 //
 // A dot product is quicker still, since its loads go straight into the multiply-adds.
+//
+// A *step* is the function that carries out an operation for a warp. An access's *pattern* is how
+// its lanes' addresses lie relative to the lowest, all in one *region*, or array. The *observer* is
+// the analysis that watches the launch, and a *muted* load is only counted for it. To *keep* a
+// result is to write its active lanes to its register.
 #include "sim/ops/access.h"
 
 #include "sim/write_log.h"
@@ -132,8 +137,9 @@ static bool load_word(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 }
 
 #ifdef __AVX2__
-// Says whether all the loads on one side of a dot product are in bounds and can be read through
-// windows. If so, `*offset` is that of the first load's lowest lane.
+// Each term of a dot product multiplies two loaded floats, one from each *side*. This says whether
+// all the loads on one side are in bounds and can be read through *windows*: ranges of words that
+// each fit in one of the CPU's vectors. If so, `*offset` is that of the first load's lowest lane.
 __attribute__((always_inline)) static inline bool
 fits_side(const SimDot *dot, int side, const SimWarp *warp, SimLanes lanes, uint32_t *offset) {
     const SimPattern *pattern = pattern_of(dot->loads[side], warp);
@@ -178,7 +184,8 @@ add_terms(const SimDot *dot, SimWarp *warp, SimLanes lanes, SimPattern *const *p
     return result_end(warp, dot->last_sum->out[0], 4, lanes);
 }
 
-// An observer would miss the loads, so with one they must have been muted.
+// Runs a whole dot product, or returns false and changes nothing. An observer would miss the loads,
+// so with one they must have been muted.
 bool FOR_CODE(sim_try_dot)(const SimOp *first, SimWarp *warp, SimLanes lanes) {
     const SimDot *dot = first->dot;
     SimPattern *patterns[] = {pattern_of(dot->loads[0], warp), pattern_of(dot->loads[1], warp)};
@@ -207,7 +214,8 @@ bool FOR_CODE(sim_try_dot)(const SimOp *first, SimWarp *warp, SimLanes lanes) {
 }
 #endif
 
-// Makes a store take effect that was logged by a block ahead of its turn.
+// Makes a store take effect that was logged by a block ahead of its turn, which means that earlier
+// blocks had not yet ended.
 static void apply_store(const SimLoggedWrite *write) {
     size_t bytes = write->op->width / write->op->items;
     FOR_LANES (lane, write->lanes)
@@ -269,6 +277,9 @@ static bool store_word(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 // A volatile load may be polling, which load_word would not note.
 #define QUICKLY_LOADABLE (LOADABLE & ~(VECTORS | PTX_MOD(VOLATILE)))
 
+// Each row gives an opcode, its types, the shape of its operands, and its step. In a shape, results
+// come before the `=`; `t` is a value, `V` a value or a vector, and `a` an address. FOR_CODE adds
+// the kind of CPU to a name, as this file is compiled once for each.
 const SimSignature FOR_CODE(sim_access_signatures)[] = {
     SIGNATURE(LD, ANY_32, "t=a", load_word, .optional = QUICKLY_LOADABLE),
     SIGNATURE(LD, INTS | FLOATS, "V=a", load, .optional = LOADABLE),

@@ -1,5 +1,8 @@
 // The approximate instructions of the special function unit. A GPU computes them from its own
 // tables, so its last bits can differ from those of the C library, which is used here.
+//
+// LANEWISE(name, type, expression) defines a *step*, the function that carries out an instruction
+// for a warp. It computes the expression in each lane, whose inputs are a and b.
 #include "sim/ops/lanes.h"
 
 #include <math.h>
@@ -18,6 +21,9 @@ LANEWISE(div_approx, float, fabsf(b) > 0x1p126F ? a * copysignf(0, b) : a / b)
 LANEWISE(rcp_f64, double, 1 / a)
 LANEWISE(rsqrt_f64, double, 1 / sqrt(a))
 
+// Each row gives an opcode, its types, the shape of its operands, and its step. The shape "t=tt" is
+// a result and two inputs of the instruction's type. FOR_CODE adds the kind of CPU to a name, as
+// this file is compiled once for each.
 const SimSignature FOR_CODE(sim_approximate_signatures)[] = {
     SIGNATURE(EX2, TYPE(F32), "t=t", ex2, .required = PTX_MOD(APPROX)),
     SIGNATURE(LG2, TYPE(F32), "t=t", lg2, .required = PTX_MOD(APPROX)),

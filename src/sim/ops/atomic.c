@@ -1,6 +1,7 @@
-// Atomics. They are applied lane by lane, lowest first. Only the block whose turn it is applies
-// them to global memory, so no lock is needed. A *reduction* is an atomic whose result nothing
-// reads. It has a quicker way, and a block that is ahead of its turn can log it.
+// Atomics. They are applied lane by lane, lowest first. Blocks take effect in order, and only the
+// one whose *turn* it is applies atomics to global memory, so no lock is needed. A *reduction* is
+// an atomic whose result nothing reads. It has a quicker way, and a block that is ahead of its turn
+// can log it.
 #include "sim/ops/access.h"
 #include "sim/small_floats.h"
 #include "sim/write_log.h"
@@ -142,6 +143,8 @@ static bool update_lanes(const SimAccess *access, uint64_t *old) {
     return has_changed;
 }
 
+// This is the *step* of every atomic: the function that carries it out for a warp. An access has a
+// `pattern` only if all its lanes are valid and in one region, or array.
 static bool atomic(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     SimAccess access;
     if (!sim_access_check(&access, op, warp, lanes))
@@ -171,6 +174,9 @@ static bool atomic(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     (PTX_MOD(ADD) | PTX_MOD(MIN) | PTX_MOD(MAX) | PTX_MOD(INC) | PTX_MOD(DEC) | PTX_MOD(AND) |     \
      PTX_MOD(OR) | PTX_MOD(XOR) | PTX_MOD(EXCH) | PTX_MOD(ARRIVE))
 
+// Each row gives an opcode, its types, the shape of its operands, and its step. In a shape, the
+// result comes before the `=`; `t` is a value, and `a` an address. FOR_CODE adds the kind of CPU to
+// a name, as this file is compiled once for each.
 const SimSignature FOR_CODE(sim_atomic_signatures)[] = {
     SIGNATURE(ATOM, ATOMIC_TYPES, "t=at", atomic, .optional = ANY_ACCESS | UPDATES),
     SIGNATURE(ATOM, ATOMIC_TYPES, "t=att", atomic, .required = PTX_MOD(CAS),

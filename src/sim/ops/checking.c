@@ -1,9 +1,11 @@
-// Learns an access's pattern, when it does not repeat the last one. A kernel with scattered
-// accesses comes here every time, so these loops too must vectorise. That is why they have masks of
-// all ones or all zeros in place of branches.
+// Learns an access's *pattern*, when it does not repeat the last one. That is each lane's
+// *distance* in bytes from the lowest address, with all lanes in one *region*, or array. A kernel
+// with scattered accesses comes here every time, so these loops too must vectorise. That is why
+// they have masks of all ones or all zeros in place of branches.
 #include "sim/ops/checking.h"
 
-// For each vector's worth of lanes, finds the range of words that the active ones access.
+// For each vector's worth of lanes, finds the *window*: the range of words that the active ones
+// access. The pattern `has_windows` if each fits in one of the CPU's vectors.
 static void find_windows(SimPattern *pattern) {
     pattern->has_windows = true;
     pattern->is_broadcast = true;
@@ -86,8 +88,11 @@ static void set_distances(SimPattern *pattern, const LaneOffsets *found, SimLane
     pattern->first_distance = pattern->distances[sim_first_lane(lanes)];
 }
 
+// Returns false, and leaves no pattern, unless all the lanes are valid and in one region. FOR_CODE
+// adds the kind of CPU to the name, as this file is compiled once for each.
 bool FOR_CODE(sim_learn_pattern)(SimPattern *pattern, const SimOp *op, const SimWarp *warp,
                                  SimLanes lanes) {
+    // Loads that were only counted under the old pattern must be reported before that is lost.
     if (pattern->is_muted)
         sim_unmute(warp->block, op);
     pattern->lanes = 0;
@@ -98,7 +103,7 @@ bool FOR_CODE(sim_learn_pattern)(SimPattern *pattern, const SimOp *op, const Sim
     const SimRegion *region = sim_region_near(warp->block, op->space, first, &start);
     if (!region || region->size < op->width || region->offset & (op->width - 1))
         return false;
-    uint64_t origin = start - op->displacement;
+    uint64_t origin = start - op->displacement; // the address operand that would give `start`
     LaneOffsets found;
     if (!find_offsets(&found, op, warp, lanes, origin) || found.high > region->size - op->width)
         return false;

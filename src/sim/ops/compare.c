@@ -3,6 +3,11 @@
 // PTX has fourteen comparisons, but two values have only four *outcomes*: less, equal, greater, or
 // unordered if either is NaN. So a step finds each lane's outcome, and the instruction's modifier
 // says for which outcomes the comparison *holds*.
+//
+// A *step* is the function that carries out an instruction for a warp. It *keeps* its result by
+// writing the active lanes to their register. A SIGNATURE gives the step for an opcode, some types
+// and a *shape* of operands, such as "p=tt". Results come before the `=`; p is a predicate, t and s
+// have the first and second types, l has 64 bits, and `|` allows a second predicate.
 #include "sim/access_check.h"
 #include "sim/ops/lanes.h"
 #include "sim/small_floats.h"
@@ -226,6 +231,7 @@ PLAIN_SETP(unequal_32, uint32_t, a != b)
 SELP(32, uint32_t)
 SELP(64, uint64_t)
 
+// `slct` chooses by the sign of c. The types are those of the result, and of the inputs a, b and c.
 LANEWISE_MIXED(slct_32_s32, uint32_t, uint32_t, uint32_t, int32_t, c >= 0 ? a : b)
 LANEWISE_MIXED(slct_64_s32, uint64_t, uint64_t, uint64_t, int32_t, c >= 0 ? a : b)
 LANEWISE_MIXED(slct_32_f32, uint32_t, uint32_t, uint32_t, float, c >= 0 ? a : b)
@@ -244,6 +250,7 @@ LOGIC(and_pred, (a & b))
 LOGIC(or_pred, a | b)
 LOGIC(xor_pred, a ^ b)
 
+// FOR_CODE adds the kind of CPU to a name, as this file is compiled once for each.
 const SimSignature FOR_CODE(sim_compare_signatures)[] = {
     ORDERING_SIGNATURES(s32, TYPE(S32)),
     ORDERING_SIGNATURES(u32, TYPE(U32)),

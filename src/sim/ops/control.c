@@ -1,7 +1,8 @@
 // Barriers, exits and fences, and the *collective* operations, which the lanes of a warp do
 // together. A collective's last input is a mask of its *members*, which may differ from lane to
-// lane. Its step runs only once they have all arrived. Barriers and exits have no step: the warp
-// carries them out.
+// lane. Its *step*, the function that carries it out, runs only once they have all arrived.
+// Barriers and exits have no step: the warp carries them out. A step *keeps* its result by writing
+// the active lanes to their register.
 #include "sim/ops/lanes.h"
 
 // Returns the result of a vote's .any, .all or .uni, given the members that said yes.
@@ -114,7 +115,8 @@ static bool active_mask(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     return keep(warp, op->out[0], result, 4, lanes);
 }
 
-// Memory is sequentially consistent here, so a fence matters only to an observer.
+// Memory is sequentially consistent here, so a fence matters only to an observer, the analysis that
+// watches the launch.
 static bool fence(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     if (warp->block->observer.fence)
         warp->block->observer.fence(warp->block->context, warp, op, lanes);
@@ -148,6 +150,10 @@ static bool sleep_a_while(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 #define SHUFFLES (PTX_MOD(UP) | PTX_MOD(DOWN) | PTX_MOD(BFLY) | PTX_MOD(IDX))
 #define VOTES (PTX_MOD(ALL) | PTX_MOD(ANY) | PTX_MOD(UNI))
 
+// Each row gives an opcode, its types, the shape of its operands, and its step. In a shape, results
+// come before the `=`; t has the instruction's type, u has 32 bits, p is a predicate, `|` allows a
+// further predicate, and `-` is ignored. FOR_CODE adds the kind of CPU to a name, as this file is
+// compiled once for each.
 const SimSignature FOR_CODE(sim_control_signatures)[] = {
     SIGNATURE(RET, UNTYPED, "", NULL, .optional = PTX_MOD(UNI), .control = SIM_EXIT),
     SIGNATURE(EXIT, UNTYPED, "", NULL, .control = SIM_EXIT),

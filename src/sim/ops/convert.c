@@ -1,6 +1,10 @@
 // Conversions between types. The commonest have their own loops, which come before the general ones
 // in the table. A general one widens each lane to a 64-bit integer or a double, and narrows it from
 // there, taking care that a float is rounded only once.
+//
+// A *step* is the function that carries out an instruction for a warp. It *keeps* its result by
+// writing the active lanes to their register. `extend` cuts values to a type's width, and then
+// extends them to 64 bits by that type's sign or with zeros.
 #include "sim/ops/lanes.h"
 #include "sim/small_floats.h"
 
@@ -214,6 +218,10 @@ static bool float_from_float(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 // This makes the row of a conversion to some types from some others.
 #define CVT(to, from, shape, ...) SIGNATURE(CVT, to, shape, __VA_ARGS__, .source_types = (from))
 
+// Each row gives the two sets of types, the shape of the operands, and the step. In a shape, the
+// result comes before the `=`; t has the result's type and u has 32 bits, while T and S have the
+// result's and the source's types in a register that may be wider. FOR_CODE adds the kind of CPU to
+// a name, as this file is compiled once for each.
 const SimSignature FOR_CODE(sim_convert_signatures)[] = {
     CVT(TYPE(S64), TYPE(S32), "t=u", s64_from_s32),
     CVT(TYPE(U64), TYPE(U32), "t=u", u64_from_u32),

@@ -1,5 +1,10 @@
 // Floating-point arithmetic, rounded to nearest. Each instruction is rounded separately, whereas
 // ptxas may fuse a plain mul and add. Other roundings are made from these steps, in sim/rounding.c.
+//
+// LANEWISE(name, type, expression) defines a *step*, the function that carries out an instruction
+// for a warp. It computes the expression in each lane, whose inputs are a, b and c. A SIGNATURE
+// gives the step for an opcode, some types and a *shape* of operands: "t=tt" is a result and two
+// inputs of the instruction's type.
 #include "sim/ops/lanes.h"
 
 #include <tgmath.h>
@@ -101,6 +106,7 @@ static bool fma_f32(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     SIGNATURE(MAX, type, "t=tt", max_##name)
 // clang-format on
 
+// FOR_CODE adds the kind of CPU to a name, as this file is compiled once for each.
 const SimSignature FOR_CODE(sim_float_signatures)[] = {
     FLOAT_SIGNATURES(f32, TYPE(F32)),
     FLOAT_SIGNATURES(f64, TYPE(F64)),

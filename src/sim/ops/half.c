@@ -1,5 +1,6 @@
 // Arithmetic on halves and bfloat16s, one or two to a word. It is done in doubles, in such a way
-// that the result is rounded only once.
+// that the result is rounded only once: small_float_sum rounds an inexact sum to odd, which a
+// second rounding cannot spoil.
 #include "sim/ops/lanes.h"
 #include "sim/small_floats.h"
 
@@ -15,8 +16,9 @@ static double choose(const SimOp *op, double a, double b, bool wants_less) {
     return is_less == wants_less ? a : b;
 }
 
-// This defines a step whose result is an expression in the doubles a, b and c. It works on the
-// lower 16 bits of each word, and for a pair also on the upper ones.
+// This defines a *step*, the function that carries out an instruction for a warp. Each lane's
+// result is an expression in the doubles a, b and c. It works on the lower 16 bits of each word,
+// and for a pair also on the upper ones.
 #define HALVES(name, expression)                                                                   \
     static uint32_t name##_item(const SimOp *op, uint32_t x, uint32_t y, uint32_t z) {             \
         PtxType type = op->source->type;                                                           \
@@ -43,6 +45,9 @@ HALVES(max_halves, choose(op, a, b, false))
 HALVES(ex2_halves, exp2(a))
 HALVES(tanh_halves, tanh(a))
 
+// Each row gives an opcode, its types, the shape of its operands, and its step. The shape "t=tt" is
+// a result and two inputs of the instruction's type. FOR_CODE adds the kind of CPU to a name, as
+// this file is compiled once for each.
 const SimSignature FOR_CODE(sim_half_signatures)[] = {
     SIGNATURE(ADD, SMALL_FLOATS, "t=tt", add_halves, .optional = PTX_MOD(RN)),
     SIGNATURE(SUB, SMALL_FLOATS, "t=tt", sub_halves, .optional = PTX_MOD(RN)),

@@ -1,6 +1,14 @@
-// Integer arithmetic, logic and moves. Most steps are one expression, and come in families: a macro
-// defines a family's steps for one width or type, and the macro after it makes their signatures.
-// Arithmetic is done in unsigned types wherever it can be, since C lets only those overflow.
+// Integer arithmetic, logic and moves. Arithmetic is done in unsigned types wherever it can be,
+// since C lets only those overflow.
+//
+// A *step* is the function that carries out an instruction for a warp. Most are one expression in a
+// lane's inputs a, b, c and d. LANEWISE(name, type, expression) defines such a step. LANEWISE_MIXED
+// has four types in place of the one: those of the result, of a, of b, and of both c and d.
+//
+// A *signature* gives the step for an opcode, some types and a *shape* of operands, such as "t=tt".
+// Results come before the `=`; t has the instruction's type, w is twice as wide, u has 32 bits, and
+// k is a list of parts. Steps come in families: a macro defines a family's steps for one width or
+// type, and the macro after it makes their signatures.
 #include "sim/ops/lanes.h"
 
 // These steps are the same for signed and unsigned types. The 32-bit ones also serve 16-bit
@@ -60,26 +68,26 @@ static inline uint64_t divide_s64(int64_t a, int64_t b) {
     return b == -1 ? 0 - (uint64_t)a : (uint64_t)(a / b);
 }
 
-// These steps depend on signedness. A register of type `Bits` is read as `Type`, and `Double`
-// is wide enough for a product. A right shift by the whole width or more leaves only the sign.
-#define SIGNED(name, bits, Bits, Type, Double, divide)                                             \
+// These steps depend on signedness. A register of type `Bits` is read as `Type`, and `Product` is
+// an integer of twice that width. A right shift by the whole width or more leaves only the sign.
+#define SIGN_AWARE(name, bits, Bits, Type, Product, divide)                                        \
     LANEWISE(min_##name, Bits, MIN((Type)a, (Type)b))                                              \
     LANEWISE(max_##name, Bits, MAX((Type)a, (Type)b))                                              \
     LANEWISE(div_##name, Bits, divide((Type)a, (Type)b))                                           \
     LANEWISE(rem_##name, Bits, a - b * divide((Type)a, (Type)b))                                   \
-    LANEWISE(mulhi_##name, Bits, ((Double)(Type)a * (Type)b) >> (bits))                            \
-    LANEWISE(madhi_##name, Bits, (Bits)((Double)(Type)a * (Type)b >> (bits)) + c)                  \
+    LANEWISE(mulhi_##name, Bits, ((Product)(Type)a * (Type)b) >> (bits))                           \
+    LANEWISE(madhi_##name, Bits, (Bits)((Product)(Type)a * (Type)b >> (bits)) + c)                 \
     LANEWISE_MIXED(shr_##name, Bits, Bits, uint32_t, Bits,                                         \
                    b < (bits) ? (Type)a >> b : (Type)a >> ((bits)-1) >> 1)
-SIGNED(u16, 16, uint32_t, uint16_t, uint32_t, divide_u32)
-SIGNED(s16, 16, uint32_t, int16_t, int32_t, divide_s32)
-SIGNED(u32, 32, uint32_t, uint32_t, uint64_t, divide_u32)
-SIGNED(s32, 32, uint32_t, int32_t, int64_t, divide_s32)
-SIGNED(u64, 64, uint64_t, uint64_t, __uint128_t, divide_u64)
-SIGNED(s64, 64, uint64_t, int64_t, __int128_t, divide_s64)
+SIGN_AWARE(u16, 16, uint32_t, uint16_t, uint32_t, divide_u32)
+SIGN_AWARE(s16, 16, uint32_t, int16_t, int32_t, divide_s32)
+SIGN_AWARE(u32, 32, uint32_t, uint32_t, uint64_t, divide_u32)
+SIGN_AWARE(s32, 32, uint32_t, int32_t, int64_t, divide_s32)
+SIGN_AWARE(u64, 64, uint64_t, uint64_t, __uint128_t, divide_u64)
+SIGN_AWARE(s64, 64, uint64_t, int64_t, __int128_t, divide_s64)
 
 // clang-format off
-#define SIGNED_SIGNATURES(name, types)                                                             \
+#define SIGN_AWARE_SIGNATURES(name, types)                                                         \
     SIGNATURE(MIN, types, "t=tt", min_##name),                                                     \
     SIGNATURE(MAX, types, "t=tt", max_##name),                                                     \
     SIGNATURE(DIV, types, "t=tt", div_##name),                                                     \
@@ -90,10 +98,10 @@ SIGNED(s64, 64, uint64_t, int64_t, __int128_t, divide_s64)
 // clang-format on
 
 // These steps multiply two values of `Type`, and keep the whole product.
-#define WIDENING(name, Out, Type, Double)                                                          \
-    LANEWISE_MIXED(mulwide_##name, Out, uint32_t, uint32_t, Out, ((Double)(Type)a * (Type)b))      \
+#define WIDENING(name, Out, Type, Product)                                                         \
+    LANEWISE_MIXED(mulwide_##name, Out, uint32_t, uint32_t, Out, ((Product)(Type)a * (Type)b))     \
     LANEWISE_MIXED(madwide_##name, Out, uint32_t, uint32_t, Out,                                   \
-                   (Out)((Double)(Type)a * (Type)b) + c)
+                   (Out)((Product)(Type)a * (Type)b) + c)
 WIDENING(u16, uint32_t, uint16_t, uint32_t)
 WIDENING(s16, uint32_t, int16_t, int32_t)
 WIDENING(u32, uint64_t, uint32_t, uint64_t)
@@ -186,7 +194,8 @@ LANEWISE(shf_left_clamp, uint32_t, ((uint64_t)b << 32 | a) << MIN(c, 32) >> 32)
 LANEWISE(shf_right_wrap, uint32_t, ((uint64_t)b << 32 | a) >> (c & 31))
 LANEWISE(shf_right_clamp, uint32_t, ((uint64_t)b << 32 | a) >> MIN(c, 32))
 
-// These convert a shared, local or parameter address to a generic one, and back.
+// These convert a shared, local or parameter address to a generic one, and back. SIM_WINDOW is the
+// bit that marks such a generic address.
 LANEWISE(enter_window, uint64_t, a | SIM_WINDOW)
 LANEWISE(leave_window, uint64_t, a & ~SIM_WINDOW)
 
@@ -219,6 +228,7 @@ static bool unpack(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 
 #define WINDOWS (PTX_MOD(SHARED) | PTX_MOD(LOCAL) | PTX_MOD(PARAM))
 
+// FOR_CODE adds the kind of CPU to a name, as this file is compiled once for each.
 const SimSignature FOR_CODE(sim_integer_signatures)[] = {
     SIGNATURE(MOV, INTS_OF(16) | ANY_32, "t=t", mov_32),
     SIGNATURE(MOV, ANY_64, "t=t", mov_64),
@@ -226,12 +236,12 @@ const SimSignature FOR_CODE(sim_integer_signatures)[] = {
     SIGNATURE(MOV, INTS, "k=t", unpack),
     SIGNLESS_SIGNATURES(32, INTS_OF(16) | INTS_OF(32)),
     SIGNLESS_SIGNATURES(64, INTS_OF(64)),
-    SIGNED_SIGNATURES(u16, TYPE(U16) | TYPE(B16)),
-    SIGNED_SIGNATURES(u32, TYPE(U32) | TYPE(B32)),
-    SIGNED_SIGNATURES(u64, TYPE(U64) | TYPE(B64)),
-    SIGNED_SIGNATURES(s16, TYPE(S16)),
-    SIGNED_SIGNATURES(s32, TYPE(S32)),
-    SIGNED_SIGNATURES(s64, TYPE(S64)),
+    SIGN_AWARE_SIGNATURES(u16, TYPE(U16) | TYPE(B16)),
+    SIGN_AWARE_SIGNATURES(u32, TYPE(U32) | TYPE(B32)),
+    SIGN_AWARE_SIGNATURES(u64, TYPE(U64) | TYPE(B64)),
+    SIGN_AWARE_SIGNATURES(s16, TYPE(S16)),
+    SIGN_AWARE_SIGNATURES(s32, TYPE(S32)),
+    SIGN_AWARE_SIGNATURES(s64, TYPE(S64)),
     WIDENING_SIGNATURES(u16, TYPE(U16)),
     WIDENING_SIGNATURES(s16, TYPE(S16)),
     WIDENING_SIGNATURES(u32, TYPE(U32)),

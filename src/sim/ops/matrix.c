@@ -1,6 +1,7 @@
 // The tensor cores' products, and WMMA's loads and stores. A warp holds a matrix as a *fragment*,
-// with some cells in each lane's registers. Each step here first gathers whole matrices into plain
-// arrays, row by row, and then deals its result out to the lanes again.
+// with some cells in each lane's registers. Each *step* here, which is the function that carries
+// out an instruction, first gathers whole matrices into plain arrays, row by row, and then deals
+// its result out to the lanes again.
 //
 // A load or a store is made in several *requests*, each of which is checked and counted like any
 // other access. In one, each lane moves a few neighbouring elements.
@@ -16,7 +17,7 @@ enum { INPUT_ADDRESSES, INPUT_VALUES, INPUT_BASE };
 static bool check_request(SimAccess *access, const SimOp *op, SimWarp *warp,
                           const Fragment *fragment, int request) {
     uint64_t *addresses = sim_slot(warp, op->in[INPUT_ADDRESSES]);
-    uint64_t line = (uint64_t)fragment_line(op, fragment);
+    uint64_t line = (uint64_t)fragment_line(op, fragment); // the length of a row, or of a column
     for (int lane = 0; lane < WARP_SIZE; lane++) {
         uint64_t element = (uint64_t)fragment_element(fragment, request, lane);
         uint64_t base = sim_lane_value(warp, op->in[INPUT_BASE], lane);
@@ -205,6 +206,9 @@ static bool multiply(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 #define LOADS (PTX_MOD(SYNC) | PTX_MOD(LOAD))
 #define STORES (PTX_MOD(SYNC) | PTX_MOD(STORE))
 
+// Each row gives an opcode, its types, the shape of its operands, and its step. In a shape, the
+// result comes before the `=`; a capital is a fragment, m its address, and u the stride. FOR_CODE
+// adds the kind of CPU to a name, as this file is compiled once for each.
 const SimSignature FOR_CODE(sim_matrix_signatures)[] = {
     COLLECTIVE(WMMA, FACTORS, "F=mu", load_fragment, .required = LOADS,
                .optional = STORAGES | PTX_MOD(A) | PTX_MOD(B)),

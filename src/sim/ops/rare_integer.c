@@ -1,6 +1,9 @@
 // The integer instructions behind CUDA's intrinsics, and arithmetic with a carry. Kernels seldom
 // use them, so they are written to be plain: a function computes one lane, and reads the
 // instruction's type and modifiers as it goes.
+//
+// LANEWISE(name, type, expression) defines a *step*, the function that carries out an instruction
+// for a warp. It computes the expression in each lane, whose inputs are a, b, c and d.
 #include "sim/ops/lanes.h"
 
 #include <stdlib.h>
@@ -164,6 +167,7 @@ LANEWISE(sad, uint32_t,
 LANEWISE(dp4a, uint32_t, dot(op, a, b, 4) + c)
 LANEWISE(dp2a, uint32_t, dot(op, a, b, 2) + c)
 LANEWISE(bfind_32, uint32_t, find_top_bit(op, a, 32))
+// The first type is the result's, and the others are the inputs'.
 LANEWISE_MIXED(bfind_64, uint32_t, uint64_t, uint64_t, uint64_t, find_top_bit(op, a, 64))
 LANEWISE(fns, uint32_t, find_nth_bit(a, b, (int32_t)c))
 LANEWISE(lop3, uint32_t, look_up(a, b, c, d))
@@ -180,6 +184,9 @@ LANEWISE(cnot_64, uint64_t, !a)
 #define EITHER_HALF (PTX_MOD(LO) | PTX_MOD(HI))
 #define EXCESS (PTX_MOD(WRAP) | PTX_MOD(CLAMP))
 
+// Each row gives an opcode, its types, the shape of its operands, and its step. In a shape, the
+// result comes before the `=`; t has the instruction's type, and u has 32 bits. FOR_CODE adds the
+// kind of CPU to a name, as this file is compiled once for each.
 const SimSignature FOR_CODE(sim_rare_integer_signatures)[] = {
     SIGNATURE(ADD, WORDS | LONGS, "t=tt", with_carry, .required = PTX_MOD(CC)),
     SIGNATURE(SUB, WORDS | LONGS, "t=tt", with_carry, .required = PTX_MOD(CC)),

@@ -1,5 +1,8 @@
-// Gathers the tables of signatures, and has the steps that the linker chooses without one. Those
-// move values that need no access check: parameters, special registers and local addresses.
+// A *step* is the function that carries out an instruction for a warp, and a *signature* says which
+// form of an instruction a step is for. This file gathers the tables of signatures, and has the
+// steps that the linker chooses without one. Those move values that need no access check:
+// parameters, special registers and local addresses. A step *keeps* its result by writing the
+// active lanes to their register.
 #include "sim/ops/access.h"
 
 // The clocks advance by this much with each operation, and with each read of a special register.
@@ -29,7 +32,8 @@ static bool load_kernel_param(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     return true;
 }
 
-// These three use the parameters of calls, which are in each thread's local memory.
+// These three use the parameters of calls, which are in each thread's local memory. `displacement`
+// is the parameter's offset there, and a copy's `target` is that of its destination.
 static bool load_call_param(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     size_t bytes = op->width / op->out_count;
     for (size_t item = 0; item < op->out_count; item++) {
@@ -85,7 +89,8 @@ static bool read_special(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 }
 
 // Gives the address of a local variable's copy for each lane's depth of recursion. The copies begin
-// at `displacement`, and are `width` bytes apart.
+// at `displacement`, and are `width` bytes apart. An array that has just one copy has a `width` of
+// 0.
 static bool find_local(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     const uint32_t *depths = sim_slot(warp, op->in[0]);
     uint64_t addresses[WARP_SIZE];
@@ -94,6 +99,7 @@ static bool find_local(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     return keep_wide(warp, op->out[0], addresses, lanes);
 }
 
+// FOR_CODE adds the kind of CPU to a name, as the files in this folder are compiled once for each.
 const SimSignatures FOR_CODE(sim_signatures) = {
     .tables = {FOR_CODE(sim_integer_signatures), FOR_CODE(sim_float_signatures),
                FOR_CODE(sim_access_signatures), FOR_CODE(sim_compare_signatures),

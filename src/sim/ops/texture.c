@@ -38,7 +38,9 @@ static uint64_t extent_of(const SimTexture *texture) {
     return texture->pitch * (rows - 1) + (uint64_t)texture->sizes[0] * texel_bytes;
 }
 
-// Finds the texture that a handle stands for. Returns false unless all its texels are allocated.
+// Finds the texture that a handle stands for. A handle is the address of a SimTexture in constant
+// memory, or of a global allocation whose words are the texels. Returns false unless all the texels
+// are allocated.
 static bool find_texture(const SimMemory *memory, uint64_t handle, SimTexture *texture) {
     const SimRegion *region = sim_memory_region(memory, handle);
     if (!region)
@@ -119,7 +121,7 @@ static void read_texel(const SimTexture *texture, const int64_t at[MOST_AXES], S
     for (int i = 0; i < texture->channels; i++)
         texel[i] = read_channel(texture, region->bytes + offset + i * texture->channel_bytes);
 
-    // Observers see every fetch as a load of one aligned word.
+    // Observers, the analyses that watch a launch, see every fetch as a load of one aligned word.
     uint64_t word = offset / SIM_WORD_BYTES;
     if (word < region->size / SIM_WORD_BYTES) {
         access->lanes |= 1U << lane;
@@ -208,6 +210,7 @@ static bool fetch_lanes(SimAccess *access, SimWarp *warp, SimLanes lanes,
     return true;
 }
 
+// This is the *step* of `tex`: the function that carries it out for a warp.
 static bool fetch(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     const SimBlock *block = warp->block;
     uint32_t values[CHANNELS][WARP_SIZE] = {0};
@@ -227,6 +230,9 @@ static bool fetch(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     return true;
 }
 
+// Each row gives an opcode, its types, the shape of its operands, and its step. The shape "V=x" is
+// a vector of results, from a texture and its coordinates. FOR_CODE adds the kind of CPU to a name,
+// as this file is compiled once for each.
 const SimSignature FOR_CODE(sim_texture_signatures)[] = {
     SIGNATURE(TEX, ANY_32, "V=x", fetch, .source_types = TYPE(S32) | TYPE(F32),
               .required = PTX_MOD(ONE_D) | PTX_MOD(V4)),

@@ -73,8 +73,8 @@ static PtxOperand parse_targets(BodyParser *body) {
     return (PtxOperand){.kind = PTX_OPERAND_LIST, .count = count, .items = items};
 }
 
-// Parses an expansion's text as if it stood in the function, and then goes back to the module's
-// text.
+// An *expansion* is PTX text that does the work of one instruction with simpler ones. This parses
+// such text as if it stood in the function, and then goes back to the module's text.
 static void parse_expansion(BodyParser *body, const Expansion *expansion) {
     Parser *parser = body->parser;
     Lexer outer = parser->lexer;
@@ -201,6 +201,7 @@ static void define_label(BodyParser *body, Token name) {
     *ARRAY_PUSH(&body->labels) =
         (LabelDefinition){.name = name, .scope = body->scope, .instruction = instruction};
 
+    // The debug sections get a made-up address, from which dwarf.c can read both indices back.
     uint64_t function = (uint64_t)(body->function - parser->module->functions.items);
     uint64_t address = ADDRESS_CODE | function << ADDRESS_FUNCTION_SHIFT | (uint64_t)instruction;
     *ARRAY_PUSH(&parser->addresses) = (DebugAddress){.name = name, .value = address};
@@ -224,6 +225,8 @@ static void parse_label(BodyParser *body, Token name) {
 // directive = loc | registers | ".pragma" string ";" | space variables
 static void parse_directive(BodyParser *body, Token word) {
     Lexer *lexer = body->lexer;
+    PtxSpace space = parse_space(word);
+    bool names_space = space != PTX_SPACE_GENERIC; // no word names the generic space
     if (token_is(word, ".loc")) {
         places_parse_loc(&body->places, lexer);
     } else if (token_is(word, ".reg") || token_starts_with(word, ".reg.")) {
@@ -233,8 +236,8 @@ static void parse_directive(BodyParser *body, Token word) {
         if (token_is(pragma, "\"nounroll\""))
             body->forbids_unrolling = true;
         lexer_expect(lexer, ";");
-    } else if (parse_space(word) != PTX_SPACE_GENERIC) {
-        parse_variables(body->parser, parse_space(word));
+    } else if (names_space) {
+        parse_variables(body->parser, space);
     } else {
         lexer_fail(lexer, word, "an unknown directive");
     }
@@ -258,7 +261,8 @@ static void parse_statement(BodyParser *body) {
     } else if (token_is_directive(word)) {
         parse_directive(body, word);
     } else {
-        parse_instruction(body, word, (PtxOperand){.kind = PTX_OPERAND_SINK});
+        PtxOperand no_guard = {.kind = PTX_OPERAND_SINK};
+        parse_instruction(body, word, no_guard);
     }
 }
 

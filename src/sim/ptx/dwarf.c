@@ -3,6 +3,9 @@
 // range of instructions.
 //
 // What cannot be read is left out. The kernel still runs, and the views show less of it.
+//
+// PTX has no addresses yet, so the parser has made them up. Each has a flag for a variable or for
+// code, and an index in its lower half. One in code also has its function's index.
 #include "sim/ptx/dwarf_types.h"
 
 #include <limits.h>

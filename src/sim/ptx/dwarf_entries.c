@@ -63,6 +63,7 @@ uint64_t dwarf_read_fixed(DwarfReader *reader, int bytes) {
     return value;
 }
 
+// Reads a LEB128 number: seven bits to a byte, lowest first, with the top bit set if more follow.
 uint64_t dwarf_read_leb(DwarfReader *reader) {
     uint64_t value = 0;
     for (size_t shift = 0;; shift += LEB_BITS) {
@@ -231,6 +232,8 @@ const DwarfEntry *dwarf_entry_at(const DwarfEntries *entries, uint64_t offset) {
     return bsearch(&wanted, entries->items, (size_t)entries->count, sizeof wanted, compare_offsets);
 }
 
+// Returns the child of `parent` that comes after `previous`, or NULL. For the first child,
+// `previous` is the parent itself.
 const DwarfEntry *dwarf_next_child(const DwarfEntries *entries, const DwarfEntry *parent,
                                    const DwarfEntry *previous) {
     int parent_index = (int)(parent - entries->items);

@@ -1,6 +1,7 @@
 // A type is a chain of entries, such as an array of a const of a typedef of a float. Only the last
 // has a size, so each function here follows the chain until it finds one. Damaged information might
-// make the chain a circle, so its length is limited.
+// make the chain a circle, so its length is limited. A *shape* is what is kept of a type: its kind
+// of element, that element's size, and any dimensions.
 #include "sim/ptx/dwarf_types.h"
 
 #include "base/text.h"
@@ -138,6 +139,7 @@ static void qualify_names(PtxMember *members, int count, const char *struct_name
     }
 }
 
+// Lists the pointers that are members of a parameter which is a struct.
 void dwarf_find_pointer_members(const DwarfEntries *entries, uint64_t type, Arena *arena,
                                 PtxLocal *param) {
     const DwarfEntry *whole = sized_type_at(entries, type);

@@ -1,8 +1,13 @@
 // Expands asynchronous copies, and the barriers that live in shared memory.
 //
 // A copy's bytes arrive at once, by a load and a store, and a hazard check finds the threads that
-// use them too soon. An mbarrier is a word whose fields module.h describes. Every change to it is
-// one atomic addition of a `delta`, which may change several fields together.
+// use them too soon. An mbarrier is a 64-bit word. From the lowest bit, it has the arrivals that
+// are pending, those that each phase expects, the phase, and the bytes that are pending. Every
+// change to it is one atomic addition of a `delta`, which may change several fields together.
+//
+// An expansion is PTX text that stands for one instruction. In it `%$0`, `%$1` and so on are that
+// instruction's *arguments*: its operands, with the items of a list counted one by one. A *routine*
+// is an expansion with memory of its own, which the checks treat like a library's.
 #include "sim/ptx/expander.h"
 
 #include <limits.h>

@@ -4,6 +4,10 @@
 // been handed out, and then the head of a list of free blocks for each size. Threads push and pop
 // those lists with compare-and-swap. A block starts with 16 bytes of its own, which have the
 // address of its list and its link in that list.
+//
+// An expansion is PTX text that stands for one instruction. In it `%$0`, `%$1` and so on are that
+// instruction's *arguments*: its operands, with the items of a list counted one by one. A *routine*
+// is an expansion with memory of its own, which the checks treat like a library's.
 #include "sim/ptx/expander.h"
 
 enum { HEAP_HEADER_BYTES = 512 };

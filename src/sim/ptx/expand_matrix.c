@@ -1,9 +1,12 @@
 // Expands ldmatrix, stmatrix and movmatrix, which move 8x8 matrices of 16-bit cells for the tensor
 // cores.
 //
-// A warp holds such a matrix in one 32-bit register: lane 4 * row + i has the cells 2 * i and 2 * i
-// + 1 of a row. Shuffles bring each lane the address or the cells that it needs from the other
-// lanes.
+// A warp holds such a matrix in one 32-bit register: lane `4 * row + i` has the cells `2 * i` and
+// `2 * i + 1` of a row. Shuffles bring each lane the address or the cells that it needs from the
+// other lanes.
+//
+// An expansion is PTX text that stands for one instruction. In it `%$0`, `%$1` and so on are that
+// instruction's *arguments*: its operands, with the items of a list counted one by one.
 #include "base/text.h"
 #include "sim/ptx/expander.h"
 
@@ -56,7 +59,7 @@ bool expand_matrix_load(Expander *expander) {
     if (!has_known_shape(expander) || matrices < 0)
         return false;
 
-    emit_rows(expander, matrices);
+    emit_rows(expander, matrices); // the address is the argument after the matrices
     for (int i = 0; i < matrices; i++) {
         Text matrix = text_format("%%$%d", i);
         emit_next_address(expander);

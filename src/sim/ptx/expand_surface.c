@@ -5,6 +5,9 @@
 // The handle points to a PtxSurface, from which the address is worked out one axis at a time, in
 // the register `at`. The predicate `inside` says whether all the coordinates so far are within the
 // surface.
+//
+// An expansion is PTX text that stands for one instruction. In it `%$0`, `%$1` and so on are that
+// instruction's *arguments*: its operands, with the items of a list counted one by one.
 #include "sim/ptx/expander.h"
 
 #include <limits.h>

@@ -1,5 +1,8 @@
-// The small steps that expansions of every kind take. An expansion's text has no newlines, and
-// nothing comes between one piece and the next, so each piece ends in a mark such as a semicolon.
+// The helpers that expansions of every kind use. An expansion's text has no newlines, and nothing
+// comes between one piece and the next, so each piece ends in a mark such as a semicolon.
+//
+// An expansion is PTX text that stands for one instruction. In it `%$0`, `%$1` and so on are that
+// instruction's *arguments*: its operands, with the items of a list counted one by one.
 #include "sim/ptx/expander.h"
 
 #include <stdarg.h>
@@ -11,8 +14,9 @@ void expander_emit(Expander *expander, const char *format, ...) {
     va_end(args);
 }
 
-// An address in shared memory may be in a 32-bit register. Reading a register leaves out its
-// offset, whereas a variable's address includes it.
+// Declares a 64-bit register called `name`, and puts an argument's address in it. An address in
+// shared memory may be in a 32-bit register. Reading a register leaves out its offset, whereas a
+// variable's address includes it.
 void expander_emit_address(Expander *expander, const char *name, int argument) {
     int register_bytes = ptx_type_bytes(expander_register_type(expander, argument));
     const char *move = register_bytes == sizeof(uint32_t) ? "cvt.u64.u32" : "mov.u64";

@@ -1,6 +1,10 @@
 // Chooses the function that expands an instruction, and puts braces round what that writes, so that
 // the expansion's registers and labels are its own. The shortest expansions are here too, and the
 // others are in the expand_ files.
+//
+// An expansion is PTX text that stands for one instruction. In it `%$0`, `%$1` and so on are that
+// instruction's *arguments*: its operands, with the items of a list counted one by one. A *routine*
+// is an expansion with memory of its own, which the checks treat like a library's.
 #include "sim/ptx/expander.h"
 
 #include <stdlib.h>
@@ -100,7 +104,7 @@ static bool add_arguments(Expander *expander, const PtxOperand *operands, int co
     for (int i = 0; i < count; i++) {
         const PtxOperand *operand = &operands[i];
         if (operand->kind == PTX_OPERAND_LIST)
-            add_arguments(expander, operand->items, operand->count);
+            add_arguments(expander, operand->items, operand->count); // a failure shows below
         else
             expander->expansion->arguments[expander->argument_count++] = *operand;
         if (expander->argument_count == GUARD_ARGUMENT)
@@ -112,7 +116,8 @@ static bool add_arguments(Expander *expander, const PtxOperand *operands, int co
 // Writes a whole expansion. A guarded instruction's starts with a branch past it all.
 static bool emit_scope(Expander *expander, ExpandFunction expand) {
     expander_emit(expander, "{");
-    if (expander->source->guard.kind != PTX_OPERAND_SINK)
+    bool has_guard = expander->source->guard.kind != PTX_OPERAND_SINK;
+    if (has_guard)
         expander_emit(expander, "@!%%$%d bra skipped;", GUARD_ARGUMENT);
     bool is_expanded = expand(expander);
     expander_emit(expander, "skipped: }");

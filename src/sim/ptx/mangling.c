@@ -82,6 +82,7 @@ static size_t escape_length(const char *underscore) {
     return has_digits ? strlen("_u") + digits : 0;
 }
 
+// Turns nvcc's escapes in a name back into the UTF-8 letters that they stand for, in place.
 char *ptx_unescape_name(char *name) {
     for (char *at = strchr(name, '_'); at; at = strchr(at + 1, '_')) {
         size_t escape = escape_length(at);

@@ -53,7 +53,7 @@ static void decode_word(PtxInstruction *instruction, const char *word, size_t le
     if (order != PTX_NO_ORDER)
         instruction->order = order;
     PtxScope scope = ptx_scope_named(word, length);
-    if (scope != PTX_SCOPE_DEVICE)
+    if (scope != PTX_SCOPE_DEVICE) // that default is also what a word that is no scope gives
         instruction->scope = scope;
     instruction->modifiers |= ptx_modifier_named(word, length);
 }

@@ -63,7 +63,8 @@ PtxOperand parse_simple_operand(Parser *parser) {
 
     bool has_not = lexer_accept(lexer, "!");
     PtxOperand operand = parse_resolve(parser, lexer_expect_kind(lexer, TOKEN_WORD, "an operand"));
-    // An expansion's argument may already be negated, or have an offset.
+    // A name such as `%$0` stands for another instruction's operand, which may already be negated,
+    // or have an offset.
     if (has_not)
         operand.negated = !operand.negated;
     operand.value += parse_offset(parser);

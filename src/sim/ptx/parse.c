@@ -2,6 +2,9 @@
 // pass is enough, since PTX declares every name before its use, apart from the labels within a
 // function. What needs the whole module, such as the meaning of the debug sections, is worked out
 // at the end.
+//
+// After an error the lexer acts as if the text had ended. So every loop here stops by itself, and
+// only ptx_parse has to test for a failure.
 #include "sim/ptx/parser.h"
 #include "sim/ptx/places.h"
 
@@ -57,7 +60,7 @@ static void parse_function(Parser *parser, bool is_kernel) {
         *function = header;
         parse_body(parser, function);
     }
-    parser->symbols.count = outer_symbol_count;
+    parser->symbols.count = outer_symbol_count; // the parameters go out of scope
 }
 
 // Copies a string literal without its quotes and escapes. PTX writes non-ASCII bytes in octal.
@@ -85,7 +88,11 @@ static void parse_file(Parser *parser) {
     Lexer *lexer = &parser->lexer;
     int number = lexer_expect_count(lexer);
     Token path = lexer_expect_kind(lexer, TOKEN_STRING, "a file's name");
-    if (path.length >= strlen("\"\""))
+
+    // unquote drops two quotes, but after an error, or in an unclosed string, the token may be
+    // shorter.
+    bool has_room_for_quotes = path.length >= strlen("\"\"");
+    if (has_room_for_quotes)
         *ARRAY_PUSH(&parser->module->files) =
             (PtxFile){.number = number, .path = unquote(parser, path)};
     while (lexer_accept(lexer, ","))
@@ -113,6 +120,8 @@ static void parse_declaration(Parser *parser) {
     if (is_linkage)
         word = lexer_take(lexer);
 
+    PtxSpace space = parse_space(word);
+    bool names_space = space != PTX_SPACE_GENERIC; // no word names the generic space
     if (token_is(word, ".version")) {
         lexer_expect_kind(lexer, TOKEN_NUMBER, "a version");
     } else if (token_is(word, ".address_size")) {
@@ -128,8 +137,8 @@ static void parse_declaration(Parser *parser) {
         lexer_expect(lexer, ";");
     } else if (token_is(word, ".section")) {
         parse_section(parser);
-    } else if (parse_space(word) != PTX_SPACE_GENERIC) {
-        parse_variables(parser, parse_space(word));
+    } else if (names_space) {
+        parse_variables(parser, space);
     } else {
         lexer_fail(lexer, word, "expected a declaration");
     }

@@ -1,4 +1,5 @@
-// In optimised PTX, the `.loc` of inlined code names the position of its call. That call may itself
+// A *place* is a file and a line of the CUDA source, and a *position* has a column too. In
+// optimised PTX, the `.loc` of inlined code names the position of its call. That call may itself
 // have been inlined, as an earlier `.loc` will have said. So each position that has been seen is
 // kept with its outermost call, and a chain of any length takes one look-up.
 #include "sim/ptx/places.h"

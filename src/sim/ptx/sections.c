@@ -21,8 +21,8 @@ static void sort_addresses(Parser *parser) {
               compare_names);
 }
 
-// Returns the address of a variable or a label, from the sorted addresses. Any other name, such as
-// that of a section, has the address 0.
+// Returns the address that the parser made up for a variable or a label, from the sorted addresses.
+// Any other name, such as that of a section, has the address 0.
 static uint64_t address_of(const Parser *parser, Token name) {
     if (parser->addresses.count == 0)
         return 0;

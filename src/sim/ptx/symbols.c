@@ -60,7 +60,8 @@ static int number_in_symbol(const PtxSymbol *symbol, Token token) {
     return number < symbol->span ? number : -1;
 }
 
-// Returns the operand that a name such as `%$2` stands for within an expansion, or else NULL.
+// Returns the operand that a name such as `%$2` stands for, or else NULL. Such names are only in an
+// *expansion*, the PTX text that replaces an instruction, and mean that instruction's operands.
 static const PtxOperand *find_argument(const Parser *parser, Token name) {
     if (!token_starts_with(name, "%$"))
         return NULL;

@@ -24,6 +24,7 @@ typedef struct {
     ARRAY(PtxPatch) patches;
 } InitialValue;
 
+// Returns the space that a token such as `.shared` names, or PTX_SPACE_GENERIC if it names none.
 PtxSpace parse_space(Token token) {
     if (!token_is_directive(token))
         return PTX_SPACE_GENERIC;
