@@ -1,7 +1,11 @@
+// A backup copies each page of global memory just before a launch first writes to it, so that the
+// launch can be undone. Its *rewinder* lets a second launch see memory as the first one found it,
+// by swapping each page with its copy when it is first used.
+//
 // The copies are the pages of a RegionMap. Each holds a page's bytes, and the bits that say which
-// of them are set. Most outputs are all zero before a kernel writes them, and then their bytes are
-// not kept. A large launch would spend most of its time in malloc, so copies are cut from *slabs*,
-// each of which is twice as large as the last.
+// of them are *set*, or have been given a value. Most outputs are all zero before a kernel writes
+// them, and then their bytes are not kept. A large launch would spend most of its time in malloc,
+// so copies are cut from *slabs*, each of which is twice as large as the last.
 #include "analysis/backup.h"
 
 #include "analysis/region_map.h"
@@ -279,10 +283,12 @@ void backup_restore(Backup *backup) {
     restore_all_regions(backup, ALL_PAGES);
 }
 
+// Undoes the writes to `region`, but in `copy`, which is a duplicate of it.
 void backup_restore_into(const Backup *backup, const SimRegion *region, const SimRegion *copy) {
     restore_region(region_map_find(&backup->saved, region), copy, ALL_PAGES);
 }
 
+// The copy of a swapped page has what the first launch left there, so this brings that back.
 void backup_undo_rewinding(Backup *backup) {
     restore_all_regions(backup, SWAPPED_PAGES);
 }

@@ -125,12 +125,15 @@ Word element_value(PtxShape shape, uint64_t bits) {
     return word;
 }
 
+// Returns the size of one element in an access of `width` bytes, which may cover several.
 uint32_t element_bytes(const SimRegion *region, uint32_t width) {
     uint32_t declared = (uint32_t)region->shape.bytes;
     bool fits_access = declared && declared <= WIDEST_NUMBER && width % declared == 0;
     return fits_access ? declared : MIN(width, WIDEST_NUMBER);
 }
 
+// Returns some bytes of what a lane is about to store. A store's first input is its address, and
+// the others are the items of a vector.
 uint64_t element_stored(const SimAccess *access, int lane, uint32_t first_byte, uint32_t bytes) {
     const SimOp *op = access->op;
     uint8_t stored[SIM_WIDEST_ACCESS];
@@ -164,6 +167,8 @@ PtxShape element_shape_of(PtxType type) {
     };
 }
 
+// Returns the type of one number that an instruction loads or stores, with the help of its array's
+// own type.
 PtxShape element_accessed(const SimRegion *region, const SimOp *op) {
     PtxShape shape = element_shape_of(op->source->type);
     PtxShape declared = ptx_shape_number(&region->shape);
@@ -188,6 +193,7 @@ static int whole_part_length(float number) {
     return snprintf(NULL, 0, "%.0f", number);
 }
 
+// Returns how many characters the longest of the numbers needs in a cell.
 int number_range_digits(NumberRange range) {
     int whole = MAX(whole_part_length(range.most), whole_part_length(range.least));
     float largest = MAX(range.most, -range.least);

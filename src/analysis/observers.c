@@ -30,6 +30,7 @@ typedef struct {
                 joined->members[i].hook(joined->contexts[i], __VA_ARGS__);                         \
     } while (0)
 
+// The operations that access memory are numbered by their `pattern`.
 static AccessListener *listeners_of(const JoinedContext *joined, const SimOp *op) {
     return joined->listeners + (size_t)op->pattern * (size_t)(joined->count + 1);
 }
@@ -85,7 +86,8 @@ static void close_members(void *self, void *context) {
     free(joined);
 }
 
-// Loads may be muted only if every member that listens to them agrees.
+// Loads may be *muted*, which is to count them and not show each, only if every member that listens
+// to them agrees.
 static bool members_only_count(void *context, const SimOp *op, const SimRegion *region) {
     const JoinedContext *joined = context;
     for (int i = 0; i < joined->count; i++) {
@@ -211,6 +213,7 @@ void observers_add(Observers *observers, const SimObserver *observer) {
     observers->list[observers->count++] = *observer;
 }
 
+// Runs some blocks, watched by the launch's own observer and then by `count` more.
 SimFault observers_run(const SimLaunch *launch, SimBlocks blocks, const SimObserver *more,
                        int count) {
     Observers observers = {0};

@@ -39,6 +39,7 @@ Parameter parameter_at(const SimKernel *linked, int index) {
     return parameter;
 }
 
+// Returns the region that the pointer at `offset` in a launch's arguments points into, or NULL.
 const SimRegion *parameter_target(const SimMemory *memory, const void *params, uint32_t offset) {
     uint64_t address;
     memcpy(&address, (const uint8_t *)params + offset, sizeof address);

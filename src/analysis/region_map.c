@@ -1,3 +1,7 @@
+// A RegionMap keeps an observer's notes on the memory that a launch uses. Each region has an entry
+// with *pages* of notes. A page describes one *span* of the region's bytes, and a span has one page
+// in each *layer*.
+//
 // A launch uses only a few regions, so the entries are a plain list, which a lock guards. Pages
 // need no lock, and take no memory until they are used, so a sample of blocks costs little however
 // large their arrays are.

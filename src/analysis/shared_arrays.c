@@ -1,6 +1,7 @@
-// While the block runs, each instruction that accesses shared memory gets a summary: the bytes that
-// it reached, the values that it saw, and where each thread began. The arrays are then worked out
-// from the summaries and the declarations.
+// This file works out how a block's shared memory should be drawn. While the block runs, each
+// instruction that accesses shared memory gets a summary: the bytes that it reached, the values
+// that it saw, and where each thread began. The arrays are then worked out from the summaries and
+// the declarations.
 //
 // Dynamic shared memory is one variable, which a kernel may carve up with pointers of its own. A
 // pointer begins a *part* if it always has the same value, and no instruction reaches across it.
@@ -144,6 +145,8 @@ static OpUsage *usage_of(SharedUsage *usage, const SimOp *op, const SimRegion *v
     return added;
 }
 
+// Adds an access to its instruction's summary. It is *early* if it is one of its warp's first two
+// there.
 void shared_usage_note(void *self, const SimAccess *access) {
     SharedUsage *usage = self;
     SimLanes lanes = sim_access_lanes_in(access, PTX_SPACE_SHARED);
@@ -294,6 +297,7 @@ static const SimRegion *find_used_variable(const SharedUsage *usage, uint64_t ad
     return NULL;
 }
 
+// Works out the arrays from the summaries, and frees those.
 SharedArrays shared_usage_close(SharedUsage *usage) {
     SharedArrays arrays = {0};
     for (int i = 0; i < usage->linked->variables.count; i++) {

@@ -4,6 +4,10 @@
 // A shared tile is laid out like its block, so the strides from thread 0 to its neighbours settle
 // its shape. A global buffer may be walked in any way, so each of its strides is only a candidate,
 // which is scored by the kind of stride and by whether the kernel was given that number.
+//
+// A few *watched* blocks are run: the first, and its neighbour along each axis. For each
+// instruction, each thread's first offset is noted, plus 1 so that 0 can mean none. An
+// instruction's *leader* is the first thread to run it, whose next few offsets are noted too.
 #include "analysis/strides.h"
 
 #include <stdlib.h>
@@ -61,6 +65,8 @@ static int part_spanned_by(int64_t stride, int64_t unit_bytes, int64_t count) {
     return stride % unit_bytes == 0 && splits_evenly(count, length) ? (int)length : 0;
 }
 
+// Gives a flat shared array rows, and perhaps layers, if it is used as a tile. Otherwise the shape
+// stays as it is.
 PtxShape strides_tile_shape(const FirstOffsets *firsts, Dim3 block, PtxShape shape) {
     bool is_adjacent_along_x = shape.bytes > 0 && thread_stride(firsts, 0, 1) == shape.bytes;
     if (shape.dim_count > 1 || block.y < 2 || !is_adjacent_along_x)
@@ -121,7 +127,7 @@ void strides_note(Strides *strides, const SimAccess *access, int lane, WatchedBl
         op->iterations[op->iteration_count++] = access->offsets[lane] + 1;
 }
 
-// Whether any 32-bit word of the kernel's arguments is a number.
+// Whether any 32-bit word of the kernel's arguments equals `number`.
 static bool is_argument(const SimLaunch *launch, int64_t number) {
     const uint8_t *params = launch->params;
     int32_t wanted = (int32_t)number;
@@ -180,6 +186,7 @@ static void consider_loop(RowGuess *guess, const OpStrides *op) {
         consider(guess, stride, 1, SCORE_ITERATIONS);
 }
 
+// Guesses the row length of a buffer that has `count` elements of `bytes` each, or returns 0.
 int strides_row_length(const Strides *strides, const SimLaunch *launch, int bytes, int count) {
     RowGuess guess = {
         .launch = launch,
@@ -245,6 +252,8 @@ int strides_layer_rows(const Strides *strides, const SimLaunch *launch, int byte
     return 0;
 }
 
+// Returns 3 or 4 if neighbouring threads access single bytes that far apart, as in the pixels of a
+// picture. Otherwise returns 0.
 int strides_channels(const Strides *strides) {
     int channels = 0;
     for (int i = 0; i < strides->count; i++) {
@@ -279,6 +288,8 @@ static bool block_has_own_cells(const FirstOffsets *firsts, Dim3 block, Dim3 cor
     return true;
 }
 
+// Whether each watched thread accessed only the cell at its own x and y in the grid, and with no
+// loop.
 bool strides_are_own_cells(const Strides *strides, Dim3 block, int bytes, int cols) {
     const Dim3 corners[] = {
         [FIRST_BLOCK] = {0},

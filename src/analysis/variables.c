@@ -11,6 +11,7 @@ enum { CALLER_REGISTER, DEPTH_REGISTER };
 
 typedef enum { WANT_SCALARS, WANT_ARRAYS } WantedVariables;
 
+// A *group* is the lanes of a warp that are at one operation. A thread that has exited is in none.
 const SimGroup *variables_group_of(const SimBlock *block, int thread) {
     const SimWarp *warp = &block->warps[thread / WARP_SIZE];
     for (int i = 0; i < warp->group_count; i++)
@@ -38,6 +39,7 @@ static uint64_t read_added_register(const SimBlock *block, int thread, const Sim
     return read_slot(block, thread, register_slot(linked, op->function, index));
 }
 
+// Returns the call by which a thread entered the function of `op`, or NULL in the kernel itself.
 const SimOp *variables_caller(const SimBlock *block, int thread, const SimOp *op) {
     const SimKernel *linked = block->launch->linked;
     if (function_of(linked, op)->is_kernel)
@@ -45,8 +47,9 @@ const SimOp *variables_caller(const SimBlock *block, int thread, const SimOp *op
     return &linked->ops.items[read_added_register(block, thread, op, CALLER_REGISTER)];
 }
 
-// Sets the bytes and bits of a variable whose home is in memory. A recursive function has a copy of
-// its local memory for each `depth`. Returns false if the home is unused or too small.
+// Points a variable's `bytes` at its home in memory, and reads its value into `bits`. A recursive
+// function has a copy of its local memory for each `depth`. Returns false if the home is unused or
+// too small.
 static bool read_memory(const SimBlock *block, int thread, const PtxHome *home, uint64_t depth,
                         Variable *variable) {
     const SimKernel *linked = block->launch->linked;
@@ -175,6 +178,7 @@ static bool is_array_of_numbers_in_memory(const PtxLocal *local) {
            !local->homes[0].is_register;
 }
 
+// Reads one element of a thread's copy of a local array of the kernel.
 bool variables_element(const SimBlock *block, int thread, const char *name, int index,
                        Variable *element) {
     const PtxFunction *kernel = block->launch->linked->kernel;
@@ -189,6 +193,7 @@ bool variables_element(const SimBlock *block, int thread, const char *name, int 
             .name = local->name,
             .shape = {.kind = local->shape.kind, .bytes = local->shape.bytes},
         };
+        // The kernel itself is not recursive, so its depth is 0.
         return read_memory(block, thread, &home, 0, element);
     }
     return false;

@@ -5,6 +5,10 @@
 // basic block is entered. And an operation's requests nearly always repeat one pattern of addresses
 // (see sim/pattern.h), whose cost depends only on its phase: the lowest lane's offset within a
 // sector, or within a bank's word. So the cost of each phase is worked out once and remembered.
+//
+// A *request* is one warp's access. Its cost is in *pieces*, which are sectors of global memory or
+// passes over the banks of shared memory, and `ideal` is the fewest that could do. If only a sample
+// of blocks runs, each has a *weight*: how many of the grid's blocks it stands for.
 #include "analysis/counts/counters.h"
 
 #include "analysis/counts/request.h"
@@ -44,10 +48,11 @@ typedef struct {
     // For each warp of that block, these are the lanes that have accessed global memory, and those
     // that have written to it.
     SimLanes accessed[MOST_WARPS], wrote[MOST_WARPS];
-    RequestBatch *batches; // by the operation's `pattern`; these are not yet in `ops`
+    RequestBatch *batches; // by `pattern`, which numbers the accesses; not yet in `ops`
     OpTally ops[];
 } CoreTally;
 
+// Returns the flops that one thread does in an operation. Glue is what the linker has added.
 int counters_flops_of(const SimOp *op) {
     if (op->is_glue || !ptx_type_is_float(op->source->type))
         return 0;

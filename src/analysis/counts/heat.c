@@ -1,6 +1,6 @@
-// A map has a counter for every element of its array, but a block or two read only a small part of
-// a large array. So the map also keeps the box round the elements that have been read, and nothing
-// outside that need be looked at.
+// A heat map counts the reads of every element of its array, but a block or two read only a small
+// part of a large array. So the map also keeps the box round the elements that have been read, and
+// nothing outside that need be looked at.
 #include "analysis/counts/heat.h"
 
 #include <limits.h>
@@ -21,7 +21,7 @@ bool heat_add(Heat *heat, const SimRegion *region, int cols, Error *error) {
         .first_row = INT_MAX,
         .first_col = INT_MAX,
     };
-    heat->change = 1;
+    heat->change = 1; // Each read adds this. A caller may make it -1, to undo reads.
     return true;
 }
 

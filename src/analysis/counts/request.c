@@ -1,3 +1,7 @@
+// A *request* is one warp's access. Its cost is in *pieces*: sectors of global memory, or
+// *wavefronts*, which are passes over the banks of shared memory. An access may have a known
+// *pattern*, with each lane's distance from the lowest address and the `span` of them all.
+//
 // The costs are worked out from the lanes' addresses, by the rules that Nsight Compute's counters
 // follow. request_sectors and request_wavefronts do that for any addresses. request_cost first
 // tries two shortcuts, for a pattern whose addresses lie close together.
@@ -179,7 +183,8 @@ RequestCost request_cost(const SimAccess *access, PtxSpace space) {
     return space == PTX_SPACE_SHARED ? shared_cost(access) : global_cost(access);
 }
 
-// The first access of a merged group has the width of the whole group, and the others cost nothing.
+// ptxas merges neighbouring accesses to shared memory. The first access of a merged group has the
+// width of the whole group, and the others cost nothing.
 RequestCost request_merged_cost(const SimAccess *access) {
     if (!access->op->merged_width)
         return access->op->is_merged_away ? (RequestCost){0} : shared_cost(access);

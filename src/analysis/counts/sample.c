@@ -61,6 +61,8 @@ static int64_t pick_in_stratum(SamplePick *picks, Dim3 grid, int stratum, int64_
     return count;
 }
 
+// Chooses about `wanted` blocks. If that is 0 or covers the grid, the sample is all of them, and
+// has no list.
 Sample sample_choose(Dim3 grid, int64_t wanted) {
     int64_t all = dim3_volume(grid);
     if (wanted == 0 || wanted >= all)
@@ -92,6 +94,7 @@ void sample_free(Sample *sample) {
     *sample = (Sample){0};
 }
 
+// Returns how many of the grid's blocks a block stands for, or 0 if it is not in the sample.
 int64_t sample_weight(const Sample *sample, int64_t block) {
     if (!sample->list)
         return 1;

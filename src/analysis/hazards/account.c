@@ -53,6 +53,7 @@ static void append_use_line(Text *text, const Finding *finding) {
 // Ends the account of an uninitialized read of memory.
 static void append_why_unset(Text *text, const Finding *finding) {
     const Element *element = &finding->element;
+    // A location that has a `site` is in the host's code.
     int allocation_line = finding->other.site ? finding->other.line : 0;
     if (element->space == PTX_SPACE_SHARED)
         text_append(text, ", but no thread has written it.");
@@ -212,6 +213,7 @@ Text finding_account(const Finding *finding, Dim3 grid, Dim3 block) {
     }
 }
 
+// Returns a few words on what is at a finding's other line.
 const char *finding_other_role(const Finding *finding) {
     switch (finding->kind) {
     case FINDING_STREAM_RACE: return "the earlier work is here";

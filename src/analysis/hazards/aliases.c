@@ -1,3 +1,6 @@
+// All `extern __shared__` arrays start at the same address. This file finds where one overwrites
+// another.
+//
 // An address cannot say which of the arrays an access means, so the code is read first, to give
 // each operation the *name* of the array that its address comes from. During the run, each word of
 // shared memory remembers its last store, and the store under another name that this one overwrote.
@@ -120,6 +123,7 @@ static void check_load(AliasChecker *checker, const SimAccess *load, int lane, W
         word->last = NULL;
 }
 
+// A store whose array is not known may be meant for any, so it clears the suspicion.
 static void note_store(const AliasChecker *checker, const SimOp *op, int thread, WordStores *word) {
     const char *name = name_of(checker, op);
     if (!name)
@@ -179,6 +183,7 @@ static void close_checker(void *self, void *context) {
     free(checker);
 }
 
+// An observer whose `self` is NULL is left out of the run.
 SimObserver aliases_observer(Aliases *aliases) {
     aliases->findings.count = 0;
     return (SimObserver){

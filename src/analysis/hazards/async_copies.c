@@ -170,6 +170,7 @@ static bool has_async_copy(const SimKernel *linked) {
     return false;
 }
 
+// An observer whose `self` is NULL is left out of the run.
 SimObserver async_copies_observer(AsyncCopies *copies, const SimKernel *linked) {
     copies->findings.count = 0;
     return (SimObserver){

@@ -1,7 +1,11 @@
-// A conflict is let go if it is a *signal*: an access of a flag or a lock by which threads
-// synchronise. Any other is a race. Its cause is guessed from the two operations and the code
-// around them, and a more particular guess replaces a more general one. The cause chooses the
-// advice, and whether the race is only a warning.
+// A *conflict* is two accesses of one element, at least one a write, with no order between them. It
+// is let go if it is a *signal*: an access of a flag or a lock by which threads synchronise. Any
+// other is a race. Its cause is guessed from the two operations and the code around them, and a
+// more particular guess replaces a more general one. The cause chooses the advice, and whether the
+// race is only a warning.
+//
+// An access is *strong* if it is atomic or volatile. A conflict is *contended* if the present
+// access writes, and conflicts with the element's last write too.
 #include "analysis/hazards/conflict.h"
 
 #include "analysis/hazards/dataflow.h"
@@ -219,6 +223,7 @@ static bool comes_first(const SimOp *a, const SimOp *b, int barrier_line) {
 }
 
 // Describes a race, with the most general cause. Its first location is the later in source order.
+// An epoch has its block's number plus 1.
 static void describe_race(const SimKernel *linked, const Conflict *conflict, Finding *finding) {
     const SimAccess *access = conflict->access;
     const SimRegion *region = sim_access_region(access, conflict->lane);
@@ -265,6 +270,7 @@ static void judge_surroundings(ConflictJudge *judge, const Conflict *conflict, c
         blame_unread_index(judge, conflict->access->warp->block->launch, finding);
 }
 
+// Returns whether a conflict is a race, and if so describes it in `*finding`.
 bool conflict_judge(ConflictJudge *judge, const Conflict *conflict, Finding *finding) {
     const SimOp *earlier = &judge->linked->ops.items[conflict->earlier.pc];
     const SimOp *later = conflict->access->op;

@@ -1,6 +1,7 @@
-// Each question walks down the code with a set of *holders*: the registers that hold the result, or
-// a value that was made from it. A register leaves the set when something else is written to it,
-// and the walk ends when the set is empty.
+// These functions answer questions about where an operation's result goes. Each walks down the code
+// with a set of *holders*: the registers that hold the result, or a value that was made from it. A
+// register leaves the set when something else is written to it, and the walk ends when the set is
+// empty.
 #include "analysis/hazards/dataflow.h"
 
 enum { MOST_HOLDERS = 64 }; // Any more than this are not followed.
@@ -85,7 +86,8 @@ bool dataflow_is_only_compared(const SimKernel *linked, const SimOp *op) {
     return is_compared;
 }
 
-// A store's first input is its address, and a load through a holder gives an unrelated value.
+// Whether `store` writes a value that is computed from the result of `op`. A store's first input is
+// its address, and a load through a holder gives an unrelated value.
 bool dataflow_feeds(const SimKernel *linked, const SimOp *op, const SimOp *store) {
     if (store <= op)
         return false;

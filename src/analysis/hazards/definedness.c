@@ -68,6 +68,7 @@ static bool moves_parameter(const SimOp *op) {
 // Follows an operation that does not affect control flow.
 static void follow_plain(UnsetValues *values, const SimWarp *warp, const SimOp *op,
                          SimLanes lanes) {
+    // A call that does not steer control, and is not the linker's glue, is a built-in one.
     if (op->source->opcode == PTX_CALL && !op->is_glue)
         use_stored_argument(values, op);
 
@@ -138,8 +139,9 @@ static void follow_access(void *context, const SimAccess *access) {
         mark_written(context, access);
 }
 
-// Loads of memory that is all set need not be seen. It can become unset only by a store of a
-// tainted value, and by then the block is traced, so that all its loads are seen again.
+// Says whether the simulator may keep an operation's loads from this observer. Loads of memory that
+// is all set need not be seen. It can become unset only by a store of a tainted value, and by then
+// the block is traced, so that all its loads are seen again.
 static bool only_counts(void *context, const SimOp *op, const SimRegion *region) {
     (void)op;
     const DefinednessChecker *checker = context;
@@ -235,7 +237,8 @@ SimObserver definedness_observer(Definedness *definedness) {
     };
 }
 
-// This observer has no state, but one whose `self` is NULL would be left out.
+// Returns an observer that only marks the global memory that is written as set. It has no state,
+// but one whose `self` is NULL would be left out.
 SimObserver definedness_marker(void) {
     static const char no_state;
     return (SimObserver){

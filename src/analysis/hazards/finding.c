@@ -95,7 +95,8 @@ Finding finding_of_fault(const SimFault *fault, const SimKernel *linked) {
     return finding;
 }
 
-// Of two repeats, the one to show has the more telling cause, or else the lower blocks.
+// Of two repeats, the one to show has the more telling cause, which comes later among the causes,
+// or else the lower blocks.
 static bool is_better_example(const Finding *a, const Finding *b) {
     if (a->cause != b->cause)
         return a->cause > b->cause;
@@ -160,6 +161,8 @@ const char *finding_kind_name(FindingKind kind) {
     return names[kind];
 }
 
+// Whether a line of the source has a comment such as `warpglass: allow global-race` for the
+// finding.
 bool finding_is_allowed(const Finding *finding, const char *source, int line) {
     static const char marker[] = "warpglass: allow ";
     if (line == 0)

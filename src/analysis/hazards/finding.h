@@ -104,8 +104,8 @@ typedef struct {
     uint64_t count; // how many times it happened
     bool is_warning;
     int use_line; // where a value that nobody set was used
-    // The runtime knows more of the host's side, and may give the account and the advice itself.
-    // `words` is that account, in which OTHER_LINE stands for the line of `other`.
+    // The runtime knows more of the host's side, and may give the account and the advice itself. In
+    // that account, OTHER_LINE stands for the line of `other`.
     const char *account, *advice;
 } Finding;
 

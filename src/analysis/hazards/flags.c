@@ -1,3 +1,6 @@
+// A *flag* is an address through which threads have *released* their earlier accesses, as by
+// freeing a lock. Its vector clock has all that was released there.
+//
 // A kernel may have a lock for every element of an array, so the flags are kept in a hash table. It
 // uses linear probing, and is kept at most half full.
 #include "analysis/hazards/flags.h"

@@ -1,3 +1,7 @@
+// A *footprint* is the bytes that a launch or a copy reads and writes, with a RegionUse for each
+// allocation. A *span* is the number of a page of memory there, and a *strong* use is atomic or
+// volatile.
+//
 // A launch is recorded in a RegionMap that has a layer for each kind of use. A page there has a bit
 // for each byte of a page of memory. A copy needs no such bits, since its rows say it all. To
 // compare two uses, the rows are drawn as bits too, one page at a time.
@@ -91,6 +95,7 @@ static inline void record_lanes(FootprintRecorder *recorder, const SimAccess *ac
         record_bytes(&entry->pages, kind, access, lanes);
 }
 
+// An access has a `region` only if all its lanes use the same one.
 static void record_access(void *context, const SimAccess *access) {
     SimLanes lanes = sim_access_few_lanes_in(access, PTX_SPACE_GLOBAL) |
                      sim_access_few_lanes_in(access, PTX_SPACE_CONST);
@@ -102,8 +107,8 @@ static void record_access(void *context, const SimAccess *access) {
         record_lanes(context, access, access->regions[lane], 1U << lane);
 }
 
-// The simulator asks this only after it has shown a first load, so the kind of use is known
-// already.
+// Says whether the simulator may keep an operation's loads from this observer. It asks only after
+// it has shown a first load, so the kind of use is known already.
 static bool only_counts(void *context, const SimOp *op, const SimRegion *region) {
     (void)op;
     const FootprintRecorder *recorder = context;
@@ -148,6 +153,7 @@ static void set_range(RegionUse *use) {
     use->to = (uint32_t)MIN(to, use->size);
 }
 
+// Turns what the observer has recorded into the footprint's uses.
 void footprint_finish(Footprint *footprint) {
     for (int i = 0; i < footprint->recorded.entries.count; i++) {
         RegionEntry *entry = footprint->recorded.entries.items[i];
@@ -164,6 +170,7 @@ void footprint_finish(Footprint *footprint) {
     }
 }
 
+// Describes a copy of `height` rows of `width` bytes, which start `pitch` bytes apart.
 RegionUse footprint_rows(const SimRegion *region, UseKind kind, uint32_t offset, uint32_t width,
                          uint32_t pitch, uint32_t height) {
     return (RegionUse){
@@ -245,6 +252,7 @@ static Overlap overlap_in_page(const RegionUse *a, const RegionUse *b, uint64_t 
     return (Overlap){0};
 }
 
+// Finds a byte on which two uses conflict.
 Overlap footprint_overlap(const RegionUse *a, const RegionUse *b) {
     uint64_t from = MAX(a->from, b->from);
     uint64_t to = MIN(a->to, b->to);

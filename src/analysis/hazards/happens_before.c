@@ -2,6 +2,10 @@
 // that two threads shared is ordered. Vector clocks are used only for fences and flags, so most
 // kernels never make one. A clock's key names a *member* of a block: a thread, a whole warp or all
 // its threads. That member's accesses before the key's time are in the clock.
+//
+// A fence makes a thread's earlier accesses *fenced*, within its *reach*, which is the block or the
+// whole device. A later write of a flag *releases* those, and a thread that reads the flag
+// *acquires* them.
 #include "analysis/hazards/happens_before.h"
 
 #include "base/bits.h"
@@ -57,7 +61,7 @@ static void forget_clocks(HappensBefore *order) {
 // Logical time only grows, so the times of __syncwarp that an earlier block left are harmless.
 void happens_before_begin(HappensBefore *order, const SimBlock *block) {
     forget_clocks(order);
-    order->block = (uint32_t)block->number + 1;
+    order->block = (uint32_t)block->number + 1; // 0 is kept for no access at all.
     order->thread_count = block->warp_count * WARP_SIZE;
     order->last_barrier = ++order->now;
 }
@@ -271,6 +275,7 @@ bool happens_before_is_flag(const HappensBefore *order, uint64_t address) {
            (order->device_flags && flags_find(order->device_flags, address));
 }
 
+// Whether a thread has acquired an earlier access, whose `epoch` says who made it and when.
 bool happens_before_by_flags(const HappensBefore *order, AccessEpoch epoch, uint32_t thread) {
     const VectorClock *acquired = order->threads[thread].acquired;
     if (!acquired)

@@ -26,6 +26,8 @@ struct Hazards {
     Observers observers; // of the present run
 };
 
+// `is_whole` says that all the blocks will run. A kernel `signals` if a thread acts on what an
+// atomic or volatile access has read, and `polls` if a loop may wait for another thread.
 Hazards *hazards_open(const SimLaunch *launch, const SimKernel *optimised, bool is_whole) {
     Hazards *hazards = memory_alloc(1, sizeof *hazards);
     hazards->linked = launch->linked;
@@ -55,6 +57,7 @@ void hazards_close(Hazards *hazards) {
     free(hazards);
 }
 
+// Resets the checks for a new run, and returns one observer for them all.
 SimObserver hazards_watch(Hazards *hazards, SimLaunch *launch) {
     const SimObserver checks[] = {
         hazards->screen ? screen_watch(hazards->screen, launch)
@@ -84,6 +87,8 @@ static ScreenVerdict judge_screened_run(Hazards *hazards, const SimFault *fault)
     return screen_verdict(hazards->screen);
 }
 
+// Whether the launch must run again. If the screen suspects a race, the full search takes its
+// place.
 bool hazards_need_rerun(Hazards *hazards, const SimFault *fault) {
     if (!hazards->screen)
         return races_need_rerun(hazards->races, fault);

@@ -110,6 +110,7 @@ static SimFault run_until_settled(const FormCheck *check, Hazards *hazards) {
 // Checks one form, and adds its hazards to `findings`.
 static bool check_form(const FormCheck *check, Findings *findings, Error *error) {
     SimLaunch launch = launch_of(check);
+    // A sample with no list is the whole grid.
     bool is_whole = !check->sample->list;
     Hazards *hazards = hazards_open(&launch, check->job->launch.linked, is_whole);
     SimFault fault = run_until_settled(check, hazards);
@@ -180,7 +181,7 @@ static bool check_debug_form(const FormCheck *optimised, int64_t blocks, Error *
     const InspectJob *job = optimised->job;
     Inspection *result = optimised->result;
     bool runs_all = blocks >= optimised->sample->count;
-    Sample fewer = sample_choose(job->launch.grid, runs_all ? 0 : blocks);
+    Sample fewer = sample_choose(job->launch.grid, runs_all ? 0 : blocks); // 0 makes no list.
     FormCheck debug = {
         .job = job,
         .linked = job->debug,
@@ -264,6 +265,8 @@ static bool report_invalid_launch(const InspectJob *job, Findings *findings) {
     return true;
 }
 
+// Runs a launch for its counts and, if the job asks, for its hazards. An invalid launch is a
+// finding, and not a failure.
 bool inspect(const InspectJob *job, Inspection *result, Error *error) {
     *result = (Inspection){0};
     if (report_invalid_launch(job, &result->findings))

@@ -53,7 +53,8 @@ static void note_branch(void *context, const SimWarp *warp, const SimOp *op, Sim
 }
 
 // Returns the location of the first thread that waits at a barrier on any line but `skipped_line`.
-// It has no path if there is no such thread.
+// It has no file path if there is no such thread. Each group of a warp is some lanes that wait at
+// one operation.
 static FindingLocation find_waiting(const MisuseChecker *checker, const SimBlock *block,
                                     int skipped_line) {
     for (int i = 0; i < block->warp_count; i++) {
@@ -80,6 +81,7 @@ static FindingLocation find_exited(MisuseChecker *checker, const SimBlock *block
     return (FindingLocation){0};
 }
 
+// Reports threads that wait at another barrier than the first does, or that have returned.
 static void check_barrier(void *context, const SimBlock *block) {
     enum { NO_LINE = -1 };
     MisuseChecker *checker = context;

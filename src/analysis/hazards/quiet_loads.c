@@ -1,6 +1,7 @@
 // An *interval* is all the operations that a thread can reach from the kernel's start, or from just
 // after a barrier, before it meets another barrier. Each interval is listed by a breadth-first
-// search. An operation is quiet if none of the intervals that it is in may write shared memory.
+// search. An operation is quiet if none of the intervals that it is in may write shared memory. A
+// quiet load of shared memory cannot race.
 #include "analysis/hazards/quiet_loads.h"
 
 #include <stdlib.h>
@@ -52,6 +53,8 @@ static bool interval_may_write_shared(const IntervalSearch *search) {
     return false;
 }
 
+// Returns a flag for each operation. Calls are not followed, so a kernel that calls other functions
+// gets no quiet operations.
 bool *quiet_loads_find(const SimKernel *linked) {
     size_t count = (size_t)linked->ops.count;
     bool *is_quiet = memory_alloc(count, sizeof *is_quiet);

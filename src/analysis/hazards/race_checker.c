@@ -1,6 +1,7 @@
-// Memory is divided into *granules*. Each has a shadow, which holds the *epochs* of its last write
-// and of two reads: who made them, and when. A new access is in *conflict* with one of those unless
-// it happens after it, or both are reads. Each conflict is judged, and most prove to be races.
+// Memory is divided into *granules*, as large as the kernel's narrowest write. Each has a shadow,
+// which holds the *epochs* of its last write and of two reads: who made them, and when. A new
+// access is in *conflict* with one of those unless it happens after it, or both are reads. Each
+// conflict is judged, and most prove to be races.
 //
 // Between two barriers, shared memory is mostly read and not written. So reads of it are
 // *deferred*: they wait in a list, and are checked only if a write or some synchronisation does
@@ -106,7 +107,8 @@ static inline void add_reader(const HappensBefore *order, GranuleShadow shadow, 
         readers[1] = now;
 }
 
-// Reports a conflict of the present access, `now`, with an earlier one.
+// Reports a conflict of the present access, `now`, with an earlier one. `is_contended` is for a
+// write that conflicts with a read, and says that it conflicts with the last write too.
 static void report_pair(RaceChecker *checker, const SimAccess *access, AccessEpoch earlier,
                         AccessEpoch now, bool is_contended) {
     Conflict conflict = {
@@ -240,6 +242,7 @@ static void check_array(RaceChecker *checker, const SimAccess *access, const Sim
                 span = i / SHADOW_PAGE_GRANULES;
                 pages = shadows_get_pages(shadows, array, span, writes);
             }
+            // With no memory for the shadow, the search fails once the run has ended.
             if (!pages.writers)
                 return;
             check_global_granule(checker, access, now, pages, i % SHADOW_PAGE_GRANULES);
@@ -313,7 +316,7 @@ static void note_lock_writes(RaceChecker *checker, const SimAccess *access, SimL
 }
 
 // Releases what a lane has fenced through the address that it writes. The write is itself a fence
-// if its memory order says so, or if this run adds fences.
+// if its memory order says so, or if this run adds fences to learn which races they would cure.
 static void release_lane(RaceChecker *checker, const SimAccess *access, int lane) {
     HappensBefore *order = &checker->order;
     const PtxInstruction *source = access->op->source;
@@ -343,6 +346,7 @@ static void synchronize(RaceChecker *checker, const SimAccess *access, SimLanes 
     }
 }
 
+// An operation's *role* says whether it may acquire or release through a flag or a lock.
 static void check_access(void *context, const SimAccess *access) {
     RaceChecker *checker = context;
     int role =
@@ -378,6 +382,7 @@ static void note_barrier(void *context, const SimBlock *block) {
     happens_before_barrier(&checker->order);
     drop_deferred_reads(checker);
 
+    // A warp whose threads have all exited has no groups of lanes.
     const SimWarp *waiting = block->warps;
     while (!waiting->group_count)
         waiting++;

@@ -1,8 +1,8 @@
 // The search may take several runs of the launch. It runs again, with the blocks in order, if
 // blocks on different cores met. It runs again if an array that was only read turned out to be
-// written. And to learn which races a fence would cure, it runs once more as if every signal had a
-// fence before it. So the findings never depend on the number of cores. race_checker.c checks each
-// run.
+// written. And to learn which races a fence would cure, it runs once more as if every *signal*, an
+// atomic or volatile write that may set a flag, had a fence before it. So the findings never depend
+// on the number of cores. race_checker.c checks each run.
 #include "analysis/hazards/races.h"
 
 #include "analysis/hazards/race_checker.h"
@@ -32,6 +32,7 @@ void races_close(Races *races) {
     free(races);
 }
 
+// Resets the search for a new run, and returns the observer for that run.
 SimObserver races_watch(Races *races, SimLaunch *launch) {
     RaceSearch *search = &races->search;
     shadows_clear(&search->shadows);
@@ -47,6 +48,8 @@ SimObserver races_watch(Races *races, SimLaunch *launch) {
     return race_checker_observer(search);
 }
 
+// When a block faults, other cores may have *overrun* it with later blocks. If that can have
+// happened, this returns true, and the next run is in order.
 bool races_note_overrun(Races *races, const SimFault *fault) {
     bool has_faulted = fault->kind != SIM_FAULT_NONE && fault->kind <= SIM_FAULT_TRAP;
     if (!has_faulted || races->search.is_in_order || races->block_count <= 1)
@@ -59,7 +62,8 @@ static bool is_across_blocks(const Finding *finding) {
     return finding->location.block != finding->other.block;
 }
 
-// Within a block that does not poll, what a race lacks is a barrier rather than a fence.
+// Within a block, unless the kernel *polls* in a loop for another thread, what a race lacks is a
+// barrier rather than a fence.
 static bool may_lack_fence(const Roles *roles, const Finding *finding) {
     return roles->signals && finding_is_error(finding) &&
            (roles->polls || is_across_blocks(finding));
@@ -76,6 +80,8 @@ bool races_need_rerun(Races *races, const SimFault *fault) {
     RaceSearch *search = &races->search;
     if (races_note_overrun(races, fault))
         return true;
+    // Either blocks on different cores met, or an array was first written `late`, after it was
+    // read.
     if (atomic_load(&search->abandon) || atomic_load(&search->shadows.is_late))
         return true;
     if (search->adds_fences || fault->kind || !any_may_lack_fence(search))

@@ -1,3 +1,7 @@
+// An operation's *role* is its part in synchronising by flags and locks. A thread *releases* its
+// earlier accesses by writing a flag, and another *acquires* them by reading it. A *strong* access
+// is an atomic or volatile one.
+//
 // Nothing in PTX says which variables are flags, so the roles are read off the code. If no thread
 // ever uses what a strong access has read, the kernel has no flags. Otherwise every strong read may
 // acquire, and every strong write may release. A *spin* is a loop that only waits for such a write.
@@ -31,6 +35,8 @@ static bool has_visible_store(const SimOp *ops, uint32_t first, uint32_t end) {
     return false;
 }
 
+// A loop *polls* if it may be waiting for another thread. It is a spin if it also stores nothing
+// that others could see.
 static void find_spins(const SimKernel *linked, Roles *roles) {
     const SimOp *ops = linked->ops.items;
     for (uint32_t end = 0; end < (uint32_t)linked->ops.count; end++) {
@@ -73,6 +79,7 @@ static bool may_release(const SimOp *op, bool kernel_polls) {
     return kernel_polls && op->access == SIM_STORE && !ptx_type_is_float(op->source->type);
 }
 
+// Only in the `optimised` form of the kernel is it plain whether an atomic's result is used.
 Roles roles_find(const SimKernel *linked, const SimKernel *optimised) {
     Roles roles = {
         .of_op = memory_alloc((size_t)linked->ops.count, 1),

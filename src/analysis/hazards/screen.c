@@ -1,3 +1,7 @@
+// The *screen* is a quick check that can only rule races out. If it suspects one, it gives the run
+// up, and leaves it to the full search. A *granule* is as large as the kernel's narrowest write,
+// and a *chunk* is 32 neighbouring granules.
+//
 // Within a block, each granule of memory has a *tag* that says who has used it since the last
 // barrier. Between blocks, each granule of global memory has two *marks*, for "read" and "written",
 // which a block compares with its own and adds to once it has ended.
@@ -84,6 +88,7 @@ static inline const RegionEntry *watched_array(Screener *screener, const SimRegi
 // `own` + `step` and so on. Returns whether any is in conflict.
 static inline bool tag_global(Screener *screener, const RegionEntry *array, size_t first, int count,
                               GranuleTag own, GranuleTag step) {
+    // The low half of a chunk's marks is for reads, and the high half for writes.
     int first_mark = own & TAG_WROTE ? CHUNK_GRANULES : 0;
     bool has_conflict = false;
     while (count) {
@@ -109,7 +114,8 @@ static inline bool tag_range(Screener *screener, const RegionEntry *array, size_
     return tag_granules(screener->shared_tags + first, count, own, step);
 }
 
-// Returns the tag that lane 0 of an access would leave.
+// Returns the tag that lane 0 of an access would leave. A tag is the sum of the interval, the user
+// and perhaps TAG_WROTE. All atomics count as one user, so that they do not conflict.
 static GranuleTag first_lane_tag(const Screener *screener, const SimAccess *access) {
     if (access->op->access == SIM_ATOMIC)
         return screener->interval + TAG_ATOMICS + TAG_WROTE;
@@ -181,12 +187,14 @@ static void screen_access(void *context, const SimAccess *access) {
         screen_lanes(context, access, region, sim_access_few_lanes_in(access, region->space));
 }
 
+// Says whether the screen need never be told of an operation's accesses.
 static bool ignores(void *context, const SimOp *op) {
     if (op->space == PTX_SPACE_SHARED)
         return is_quiet(context, op);
     return op->space != PTX_SPACE_GLOBAL && op->space != PTX_SPACE_GENERIC;
 }
 
+// Says whether the simulator may keep an operation's loads of a region from the screen.
 static bool only_counts(void *context, const SimOp *op, const SimRegion *region) {
     if (region->space == PTX_SPACE_SHARED)
         return is_quiet(context, op);
@@ -296,6 +304,7 @@ SimObserver screen_watch(Screen *screen, SimLaunch *launch) {
     };
 }
 
+// A run that was given up with no suspicion found too *late* that an array must be watched.
 ScreenVerdict screen_verdict(const Screen *screen) {
     if (atomic_load(&screen->is_suspect))
         return SCREEN_SUSPECT;

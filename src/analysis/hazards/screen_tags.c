@@ -1,3 +1,7 @@
+// A *chunk* has the tags of some neighbouring pieces of a global array, which say who has used each
+// since the block's last barrier. A slot of the hash table has a chunk's index plus 1, or 0 if it
+// is empty.
+//
 // These are the parts of a ChunkTable that are not needed at every access. The hash table uses
 // linear probing, and has twice as many slots as there is room for chunks.
 #include "analysis/hazards/screen_tags.h"

@@ -1,3 +1,6 @@
+// The race search keeps a *shadow* of global memory. For each *granule*, a few bytes, it has the
+// *epochs* of the last write and of some reads: who made them, and when.
+//
 // The shadow is a RegionMap with one layer for writers and one for readers, so an output that is
 // never read pays for only the first. Whether an array is written is learnt as the launch runs. If
 // it was read before that, those reads left no epochs, and the launch has to run again.
@@ -11,9 +14,11 @@ enum { ARRAY_READ, ARRAY_WRITTEN }; // the kinds of use
 
 static bool may_write_global_or_shared(const SimOp *op) {
     bool writes = op->access == SIM_STORE || op->access == SIM_ATOMIC;
+    // The spaces up to the shared one are generic, global and shared.
     return writes && op->space <= PTX_SPACE_SHARED;
 }
 
+// Returns log2 of a granule's size, which is that of the kernel's narrowest write.
 int shadow_granule_shift(const SimKernel *linked) {
     uint32_t narrowest = LARGEST_GRANULE;
     for (int pc = 0; pc < linked->ops.count; pc++)
@@ -43,6 +48,8 @@ void shadows_clear(Shadows *shadows) {
     atomic_store(&shadows->is_late, false);
 }
 
+// Notes a use of an array, and returns the array. NULL if it needs no shadow, since nothing has
+// written it yet.
 ShadowedArray *shadows_note_use(Shadows *shadows, RegionCache *cache, const SimRegion *region,
                                 bool writes) {
     RegionEntry *entry = region_cache_get(cache, region);
@@ -57,6 +64,7 @@ ShadowedArray *shadows_note_use(Shadows *shadows, RegionCache *cache, const SimR
     return (ShadowedArray *)entry;
 }
 
+// Returns the pages for one span of an array's granules. A write makes no page of readers.
 ShadowPages shadows_get_pages(Shadows *shadows, const ShadowedArray *array, size_t span,
                               bool writes) {
     const Sparse *all = &array->entry.pages;
@@ -87,6 +95,7 @@ static void note_value(Shadows *shadows, ShadowedArray *array, uint64_t value) {
         atomic_store(&array->stored, STORED_MANY_VALUES);
 }
 
+// Keeps track of whether an array only ever gets one value, which makes some races harmless.
 void shadows_note_stored(Shadows *shadows, ShadowedArray *array, const SimAccess *access,
                          SimLanes lanes) {
     if (atomic_load(&array->stored) == STORED_MANY_VALUES)

@@ -1,7 +1,9 @@
-// Taint is followed bit by bit, because the compiler packs a struct's fields and its padding into
-// one register. A *bitwise* operation, such as a move or a shift, is followed exactly: it is run
-// twice on a scratch warp, with the tainted bits as zeros and then as ones, and the results are
-// compared. Arithmetic *spreads* the taint over all the bits that it might reach.
+// A register's bits are *tainted* if they hold a value that nobody set, and that value's *origin*
+// is where it was first read. Taint is followed bit by bit, because the compiler packs a struct's
+// fields and its padding into one register. A *bitwise* operation, such as a move or a shift, is
+// followed exactly: it is run twice on a scratch warp, with the tainted bits as zeros and then as
+// ones, and the results are compared. Arithmetic *spreads* the taint over all the bits that it
+// might reach.
 #include "analysis/hazards/taint.h"
 
 #include "base/bits.h"
@@ -65,7 +67,7 @@ void taints_set(Taints *taints, const SimWarp *warp, SimSlot slot, int lane, uin
     taint->bits[lane] = bits;
     taint->origins[lane] = origin;
     taints->tainted_warps |= 1U << warp->index;
-    warp->block->is_traced = true;
+    warp->block->is_traced = true; // From now on, the simulator shows every operation.
 }
 
 // nvcc moves a variable between registers where the source does nothing with it. So a variable is
@@ -274,7 +276,8 @@ static TaintOrigin absent_lane_origin(const Taints *taints, const SimWarp *warp,
     };
 }
 
-// The output may be the input's register, so all lanes are worked out before any is set.
+// With `taints_absent`, a value from a lane that takes no part is tainted too. The output may be
+// the input's register, so all lanes are worked out before any is set.
 void taints_shuffle(Taints *taints, const SimWarp *warp, const SimOp *op, SimLanes lanes,
                     bool taints_absent) {
     const Taint *input = taints_find(taints, warp, op->in[0], lanes);

@@ -1,8 +1,9 @@
-// Shared and local memory have a state for each byte. A global region has a bit for each byte,
-// which blocks on other cores may be changing, so those are read and written atomically. In a
-// correct kernel nearly all that is read is set, so each space has a shortcut: a count of the unset
-// bytes of each shared variable, one flag for all local memory, and the *leading* set bytes of a
-// region.
+// A byte is *unset* if it has a value that nobody gave it, and that value's *origin* is where it
+// was first read. Shared and local memory have a state for each byte. A global region has a bit for
+// each byte, which blocks on other cores may be changing, so those are read and written atomically.
+// In a correct kernel nearly all that is read is set, so each space has a shortcut: a count of the
+// unset bytes of each shared variable, one flag for all local memory, and the *leading* set bytes
+// of a region.
 #include "analysis/hazards/unset_memory.h"
 
 #include "base/bits.h"
@@ -140,6 +141,7 @@ bool unset_memory_is_all_set(const UnsetMemory *memory, const SimRegion *region)
     return leading_set_bytes(region) == region->size;
 }
 
+// Returns false only if every byte that an access uses is surely set.
 bool unset_memory_may_matter(const UnsetMemory *memory, const SimAccess *access) {
     const SimRegion *region = access->region;
     if (!region)
@@ -173,6 +175,8 @@ static size_t state_index(const UnsetMemory *memory, MemoryPlace place) {
     return index;
 }
 
+// Returns a bit for each byte that is unset. If the first of those is a copy, `*origin` gets its
+// origin.
 uint32_t unset_memory_read(const UnsetMemory *memory, MemoryPlace place, uint32_t size,
                            TaintOrigin *origin) {
     if (!is_in_block(place.region))
@@ -222,6 +226,7 @@ static void write_states(UnsetBytes *bytes, size_t first, uint32_t size, uint32_
     }
 }
 
+// Makes the bytes that have a bit in `unset` copies of an unset value, and the others set.
 void unset_memory_write(UnsetMemory *memory, MemoryPlace place, uint32_t size, uint32_t unset,
                         TaintOrigin origin) {
     if (!is_in_block(place.region)) {

@@ -35,12 +35,14 @@ static FindingCause why_unset(const SimRegion *region) {
     if (!region->set.has_any)
         return CAUSE_NEVER_WRITTEN;
 
+    // A copy whose size lacks its sizeof fills as many leading bytes as the array has elements.
     uint64_t set_bytes = __atomic_load_n(&region->set.leading, __ATOMIC_RELAXED);
     bool is_one_byte_per_element = set_bytes * (uint64_t)region->shape.bytes == region->size;
     return is_one_byte_per_element ? CAUSE_SHORT_COPY : CAUSE_PLAIN;
 }
 
 static void describe_memory_origin(Finding *finding, TaintOrigin origin) {
+    // This is the place in the host's code that allocated the region.
     finding->other.site = origin.region->site;
 
     // This is the compiler's name for the memory of all a function's variables, which means nothing
@@ -178,6 +180,7 @@ static void follow_stored_item(UnsetValues *values, const SimAccess *access, int
         unset_values_report(values, op, origin);
         unset = 0;
     }
+    // printf takes its arguments from local memory, so this may be one of them.
     if (unset && op->access && place.region->space == PTX_SPACE_LOCAL) {
         values->argument_store = op;
         values->argument_origin = origin;
@@ -277,6 +280,8 @@ static void follow_parameter_copy(UnsetValues *values, const SimAccess *access) 
         }
 }
 
+// A call's parameters lie in local memory, but the simulator shows no accesses to them. So this
+// makes one up.
 void unset_values_follow_parameter(UnsetValues *values, const SimWarp *warp, const SimOp *op,
                                    SimLanes lanes) {
     static const SimRegion all_local = {.space = PTX_SPACE_LOCAL};

@@ -1,5 +1,6 @@
-// A clock is a binary radix tree, of the kind known as a Patricia tree. A leaf has one key and its
-// time. A branch has two halves, and one bit of the keys chooses between them. Nodes are counted by
+// A clock maps keys to logical times, and the *join* of two has the later time for each key. It is
+// a binary radix tree, of the kind known as a Patricia tree. A leaf has one key and its time. A
+// branch has two halves, and one bit of the keys chooses between them. Nodes are counted by
 // reference and never change, so a join makes new nodes only where the two trees differ.
 #include "analysis/hazards/vector_clock.h"
 

@@ -1,6 +1,8 @@
 // Shared memory changes as a block runs, but an explanation draws it only once. So one interval
 // between barriers is chosen, and the block's stores are played up to the end of that interval. An
-// interval is known by the number of barriers before it. A store "matters" if it is in the slice.
+// interval is known by the number of barriers before it. A store "matters" if it is in the slice:
+// the nodes of the value graph that the explained cell was made from, or that it fed. A node's
+// *role* there says whether it flows into the result, or only chooses an address or a branch.
 #include "analysis/provenance/block_contents.h"
 
 #include "analysis/provenance/node_memory.h"
@@ -98,6 +100,7 @@ static int choose_interval(const ContentsSearch *search) {
     return MIN(before_output, first_interval_that_overwrites(search, earliest) - 1);
 }
 
+// Describes a cell as a store leaves it: a copy of an input, a constant zero, or a computed value.
 static SharedCell cell_after(const ContentsSearch *search, NodeId store) {
     const ValueGraph *graph = search->graph;
     SharedCell cell = {
@@ -117,6 +120,8 @@ static SharedCell cell_after(const ContentsSearch *search, NodeId store) {
     return cell;
 }
 
+// Updates the cell that a store writes. An array's line is that of its first store which matters
+// and depends on memory.
 static void play_shared_store(const ContentsSearch *search, NodeId store, BlockContents *contents) {
     int index;
     int array = graph_shared_cell(search->graph, &contents->arrays, store, &index);
@@ -194,6 +199,8 @@ static void mark_halo(const ValueGraph *graph, const RelatedCells *outputs, Shar
             cells[i].state != SHARED_UNWRITTEN && !lies_under_output(graph, outputs, &cells[i]);
 }
 
+// Describes what a block wrote to global memory, and what its shared arrays held in the chosen
+// interval.
 BlockContents block_contents_find(const ValueGraph *graph, const Slice *slice,
                                   const SharedArrays *shared, int64_t block) {
     BlockContents contents = {.arrays = *shared};

@@ -1,3 +1,6 @@
+// A *node* of the value graph stands for one value that depends on memory. This file keeps the
+// nodes that are in a block's registers.
+//
 // Most registers never hold a value that depends on memory, so a register gets room for nodes only
 // when it first needs it. A node is made just before its operation runs, when the result is not
 // known. Its value is filled in later, if another operation uses it.
@@ -28,6 +31,7 @@ void block_tracer_close(BlockTracer *tracer) {
     free(tracer);
 }
 
+// Forgets a block that has ended, with the nodes in its `own` shared and local memory.
 void block_tracer_reset(BlockTracer *tracer) {
     for (size_t i = 0; i < tracer->register_count; i++)
         if (tracer->registers[i])
@@ -47,6 +51,8 @@ static bool is_in_latest_epoch(const BlockTracer *tracer) {
     return latest->block == tracer->block->number && latest->barriers == tracer->barriers;
 }
 
+// Adds a node that a lane's operation has made. Nodes do not record their block or its barriers.
+// Instead a new *epoch* begins in the graph whenever either of those changes.
 NodeId tracer_add(BlockTracer *tracer, LaneOp at, Node node) {
     ValueGraph *graph = tracer->graph;
     if (!is_in_latest_epoch(tracer))
@@ -80,6 +86,8 @@ static double input_value(LaneOp at, int input) {
     return element_number(input_shape(at.op, input), bits);
 }
 
+// Returns the node of an input, with its value filled in. An input that has no node gets a
+// constant.
 NodeId tracer_operand(BlockTracer *tracer, LaneOp at, int input) {
     NodeId id = tracer_input(tracer, at, input);
     if (!id)

@@ -1,6 +1,10 @@
+// A branch's *scope* is all that may run before its paths join again. Its *results* are the
+// registers that are written in the scope and read outside it.
+//
 // The search follows all of a branch's paths at once. Its frontier is the operations that have been
-// reached but not yet passed. Ranks rise along the flow of control, so if the lowest of the
-// frontier always goes first, the last one left is where all the paths have met.
+// reached but not yet passed. Each operation has a *rank*, a number that rises along the flow of
+// control. So if the lowest of the frontier always goes first, the last one left is where all the
+// paths have met.
 #include "analysis/provenance/branch_scope.h"
 
 #include <stdlib.h>
@@ -34,6 +38,7 @@ static void pass(ScopeSearch *search, uint32_t pc) {
     if (op->control == SIM_JUMP)
         reach(search, op->target);
     bool leaves = ends_function || op->control == SIM_JUMP || op->control == SIM_TRAP;
+    // An operation with a guard, such as a conditional jump, is skipped when the guard is false.
     bool may_fall_through = !leaves || op->guard.bank == SIM_BANK_REGISTERS;
     if (may_fall_through && pc + 1 < (uint32_t)search->linked->ops.count)
         reach(search, pc + 1);

@@ -1,8 +1,12 @@
+// A flow's *events* are the new values of cells, each linked to the cells behind it. This file adds
+// the comparisons of two cells of one array, as in the `if (s[i] > s[j])` of a sort.
+//
 // A comparison stays open until its thread passes a barrier. If meanwhile the thread stores to one
 // of the two cells, that store's event is linked to both. Otherwise the comparison gets an event of
 // its own when it is closed, so that a pair which was already in order is drawn too.
 #include "analysis/provenance/compare_events.h"
 
+// Links the latest event to both cells, as values that were only compared and did not flow into it.
 static void link_to_both_cells(EventRecorder *recorder, const OpenComparison *comparison) {
     event_recorder_link(recorder, comparison->cells[0], true);
     event_recorder_link(recorder, comparison->cells[1], true);
@@ -28,6 +32,7 @@ void compare_events_close(EventRecorder *recorder, int thread) {
     notes->comparison_count = 0;
 }
 
+// Closes a thread's comparisons if they were made before the block had passed so many barriers.
 void compare_events_close_before(EventRecorder *recorder, int thread, int barriers) {
     const ThreadNotes *notes = &recorder->threads[thread];
     if (notes->comparison_count && notes->comparisons[0].barriers < barriers)
@@ -88,6 +93,7 @@ static uint64_t address_of(const EventRecorder *recorder, EventNumber cell) {
     return graph_address(recorder->graph, event_recorder_at(recorder, cell)->node);
 }
 
+// Links the latest event, which is that of `store`, to each open comparison of the stored cell.
 void compare_events_link_store(EventRecorder *recorder, NodeId store) {
     ThreadNotes *notes = &recorder->threads[graph_node(recorder->graph, store)->thread];
     uint64_t address = graph_address(recorder->graph, store);

@@ -1,3 +1,8 @@
+// An *event* is a new value of a cell, or of a variable that lanes shuffle. Its *links* lead to the
+// earlier events that it came from. `recorder->notes` has a note for each node of the value graph,
+// with the node's own event and its *holder*: the latest event that put that very value in a cell
+// or a variable.
+//
 // An event's links are found by walking back through the value graph, past all the arithmetic,
 // until each path comes to a node that has an event. The links of all events lie in one list, so
 // only the latest event can be given more.
@@ -14,6 +19,7 @@ EventNumber event_recorder_add(EventRecorder *recorder, FlowEvent event) {
     return recorder->record->events.count;
 }
 
+// Links the latest event to `source`, unless it is linked already. An EventNumber counts from 1.
 void event_recorder_link(EventRecorder *recorder, EventNumber source, bool is_compared) {
     FlowEvents *record = recorder->record;
     FlowEvent *latest = &record->events.items[record->events.count - 1];
@@ -43,6 +49,8 @@ static EventNumber event_behind(const EventRecorder *recorder, NodeId id, const 
     return goes_to_other_array ? note->holder : note->event;
 }
 
+// Lists the nearest events behind the node `start`, whose value `user` uses, and returns their
+// count.
 int event_recorder_find_sources(EventRecorder *recorder, NodeId start, const FlowEvent *user,
                                 EventNumber sources[MOST_EVENT_SOURCES]) {
     recorder->visit++;
@@ -73,6 +81,8 @@ void event_recorder_set_holder(EventRecorder *recorder, NodeId value, EventNumbe
         recorder->notes.items[value].holder = holder;
 }
 
+// Adds an event that puts the node `value` in a cell. All its sources flow into it, so none is
+// linked as only compared.
 EventNumber event_recorder_add_store(EventRecorder *recorder, FlowEvent event, NodeId value) {
     EventNumber sources[MOST_EVENT_SOURCES];
     int count = event_recorder_find_sources(recorder, value, &event, sources);
@@ -84,6 +94,8 @@ EventNumber event_recorder_add_store(EventRecorder *recorder, FlowEvent event, N
     return number;
 }
 
+// Adds a *moment*, and returns its index. That is a record of the first thread's whole-number
+// variables at an operation, from which a row later gets a label such as "gap=4".
 int event_recorder_add_moment(EventRecorder *recorder, const SimOp *op, int first_thread,
                               int last_thread) {
     Variables of_first = variables_at(recorder->block, first_thread, op);

@@ -1,6 +1,8 @@
-// An explanation is a slice of the value graph, boiled down to its cells. A graph can be very
-// large, so the explanation keeps copies of the little that it needs, and its words are made from
-// those.
+// An explanation is a *slice* of the value graph, boiled down to its cells. A backward slice has
+// the nodes that one store, its root, was made from, and a forward slice has those that an input
+// fed. A node's *role* says whether it flows into the result, or only chooses an address or a
+// branch. A graph can be very large, so the explanation keeps copies of the little that it needs,
+// and its words are made from those.
 #include "analysis/provenance/explanation.h"
 
 #include <stdlib.h>
@@ -18,7 +20,8 @@ static Explanation with_arrays_of(const ValueGraph *graph) {
     return explanation;
 }
 
-// Lists the inputs in a backward slice, and counts the bad values that flow into its root.
+// Lists the inputs in a backward slice, and counts the bad values that flow into its root. A stray
+// one is what a load out of bounds gave.
 static void gather_inputs(Explanation *explanation, const ValueGraph *graph, const Slice *slice) {
     for (NodeId id = FIRST_NODE; id <= slice->root; id++) {
         SliceRole role = slice->roles[id];
@@ -150,6 +153,7 @@ static int describe_cells(const Explanation *explanation, CellSelection cells, b
     return 1;
 }
 
+// Lists the cells that have a role, in words such as "in[0] to in[13]".
 Text explanation_list(const Explanation *explanation, SliceRole role) {
     bool may_name_each = count_with_role(explanation, role) <= MOST_NAMED_IN_ALL;
     Text items[MOST_LIST_ITEMS + MOST_NAMED_CELLS];
@@ -168,6 +172,7 @@ Text explanation_list(const Explanation *explanation, SliceRole role) {
     return list;
 }
 
+// The *fold* is the one operation that makes the result from all its inputs, if there is one.
 Text explanation_sentence(const Explanation *explanation) {
     static const char *const phrases[] = {
         [FOLD_OTHER] = "made from",    [FOLD_COPY] = "a copy of",   [FOLD_SUM] = "the sum of",

@@ -1,3 +1,7 @@
+// A *flow* draws an array as a row for each step of a block, with links to the cells that each new
+// value came from. Such a value is an *event*, and its *spot* is the row and column where it is
+// drawn. An event that is not drawn has the row -1.
+//
 // A flow is made in four steps: the block's events are recorded, the arrays to draw are chosen, the
 // events are sorted into rows, and the rows are labelled. The rest of this file answers questions
 // about the result, by following the events' links, which always lead to earlier events.
@@ -30,6 +34,7 @@ void flow_free(Flow *flow) {
     flow_events_free(&flow->record);
 }
 
+// Returns the last row above `row` in which the event `source` is still in its cell, or -1.
 int flow_source_row(const Flow *flow, int row, int source) {
     FlowSpot spot = flow->spots[source];
     if (spot.row < 0 || spot.row >= row)
@@ -72,6 +77,7 @@ static int lowest_source(const Flow *flow, int event) {
     return lowest;
 }
 
+// Returns the event of a cell's `nth` value or, if that is not drawn, one behind it that is.
 int flow_find(const Flow *flow, const char *name, int64_t index, int nth) {
     int event = find_nth_value(flow, name, index, nth);
     // Of several sources that have rows, the lowest is most likely the result of the flow.
@@ -80,6 +86,8 @@ int flow_find(const Flow *flow, const char *name, int64_t index, int nth) {
     return event;
 }
 
+// Returns a flag for each event: whether its value flows into `event`, rather than being only
+// compared.
 bool *flow_ancestors(const Flow *flow, int event) {
     bool *flows_in = memory_alloc((size_t)flow->record.events.count + 1, sizeof *flows_in);
     if (event >= 0)
@@ -95,9 +103,10 @@ bool *flow_ancestors(const Flow *flow, int event) {
     return flows_in;
 }
 
-// The arithmetic that led to the rows above is not spelt again: all nodes up to the latest source
-// are known. That holds only for a source that came before all of the event's own arithmetic, which
-// another thread's store need not have, unless a barrier or a shuffle lies between.
+// Spells out how an event's value was computed. The arithmetic that led to the rows above is not
+// spelt again: all nodes up to the latest source are known. That holds only for a source that came
+// before all of the event's own arithmetic, which another thread's store need not have, unless a
+// barrier or a shuffle lies between.
 Formula flow_formula(const Flow *flow, int event) {
     const FlowEvent *own = flow_event(flow, event);
     NodeId known = NO_NODE;

@@ -1,7 +1,7 @@
-// The events are made while the tracer runs, and not from the finished graph, because they need the
-// threads' variables as they are at the time. Before each operation, the recorder looks at the
-// nodes that the one before it made: an input or a store becomes an event, and a branch may be a
-// comparison.
+// An *event* is a new value of a cell. The events are made while the tracer runs, and not from the
+// finished graph, because they need the threads' variables as they are at the time. Before each
+// operation, the recorder looks at the nodes that the one before it made: an input or a store
+// becomes an event, and a branch may be a comparison.
 #include "analysis/provenance/flow_events.h"
 
 #include "analysis/provenance/compare_events.h"
@@ -41,7 +41,8 @@ static void note_branch(EventRecorder *recorder, NodeId id, int moment) {
     compare_events_note_branch(recorder, &branch);
 }
 
-// Looks at the nodes that have no notes yet. One operation made them all, so they share a moment.
+// Looks at the nodes that have no notes yet. One operation made them all, so they share a *moment*:
+// one record of the threads' variables at this time.
 static void note_new_nodes(EventRecorder *recorder) {
     const ValueGraph *graph = recorder->graph;
     NodeId last = (NodeId)graph->nodes.count - 1;
@@ -62,6 +63,7 @@ static void note_new_nodes(EventRecorder *recorder) {
     }
 }
 
+// The tracer calls this before it makes an operation's nodes.
 static void on_operation(void *self, BlockTracer *tracer, const SimWarp *warp, const SimOp *op,
                          SimLanes lanes) {
     EventRecorder *recorder = self;
@@ -81,6 +83,7 @@ static void on_operation(void *self, BlockTracer *tracer, const SimWarp *warp, c
     recorder->places[warp->index] = op->place;
 }
 
+// The tracer calls this once it has made a shuffle's nodes, which are then the ones with no notes.
 static void on_shuffle(void *self, BlockTracer *tracer, const SimWarp *warp, const SimOp *op,
                        SimLanes lanes) {
     EventRecorder *recorder = self;
@@ -94,6 +97,7 @@ static void on_access(void *self, const SimAccess *access) {
     shared_usage_note(recorder->usage, access);
 }
 
+// Runs one block under the tracer, and records its events.
 bool flow_events_record(FlowEvents *record, const SimLaunch *launch, int64_t block, Error *error) {
     *record = (FlowEvents){.graph = graph_open(launch->linked)};
     EventRecorder *recorder = memory_alloc(1, sizeof *recorder);

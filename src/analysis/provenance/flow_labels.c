@@ -1,3 +1,6 @@
+// A flow draws an array as a row for each step of a block. A row's *events* are the new values in
+// it, and each has a *moment*: the variables of its thread at the time.
+//
 // The best label for a row is the value of the loop's counter, such as "gap=4". Nothing says which
 // variable that is, so any whole-number variable will do that all of a row's threads agree on, and
 // that is not the same in all rows. A row that starts the flow is labelled with where its values
@@ -56,6 +59,7 @@ static void note_variable(RowFacts *facts, const MomentVariable *variable, int r
     candidate->has_value[row] = true;
 }
 
+// Adds an event's line and variables to the facts about its row.
 static void note_event(const Flow *flow, RowFacts *facts, const FlowEvent *event, int row) {
     if (!facts->lines[row] || event->link_count > facts->most_links[row])
         facts->lines[row] = event->op->place.line;

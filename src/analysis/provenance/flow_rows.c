@@ -2,6 +2,10 @@
 // So events are not drawn in the order in which they happened. They are sorted by the barriers
 // before them, and between two barriers by their depth: the length of the longest chain of events
 // that each had to wait for. Each depth of each track is a row.
+//
+// An *event* is a new value of a cell, or a comparison of two, and a *track* is an array that is
+// drawn. An event's *spot* has its row and column, and says which value of its cell it is, the
+// `nth`.
 #include "analysis/provenance/flow_layout.h"
 
 #include <limits.h>
@@ -114,6 +118,8 @@ static void add_row(Flow *flow, int track, bool follows_barrier) {
     };
 }
 
+// Gives an event its spot. A row stays a start of the flow until one of its events has a source
+// that is drawn.
 static void put_in_last_row(Flow *flow, const EventPlacing *placing) {
     const FlowEvent *event = flow_event(flow, placing->event);
     FlowRow *row = &flow->rows.items[flow->rows.count - 1];
@@ -161,7 +167,8 @@ static void fill_rows(Flow *flow, const EventPlacing *sorted) {
     }
 }
 
-// Marks the values that a track's cells end with, apart from inputs, as their last.
+// Marks the values that a track's cells end with, apart from inputs, as their last, by an `nth` of
+// INT_MAX.
 static void mark_last_values(Flow *flow, int track) {
     const FlowRow *row = last_row_of(flow, track);
     for (int column = 0; row && column < flow->width; column++) {

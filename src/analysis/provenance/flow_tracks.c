@@ -1,4 +1,5 @@
-// A block may use many arrays, but a flow draws at most two. Each array that has events is a
+// A block may use many arrays, but a flow draws at most two, its *tracks*. An *event* is a new
+// value of a cell, with *links* to the events that it came from. Each array that has events is a
 // candidate, and the links between the candidates are counted. The best choice is an array within
 // which many values move, as in a reduction, or two that pass values to and fro, as the buffers of
 // a scan do. Failing that, the flow shows the last array written, and the one that feeds it.
@@ -30,6 +31,8 @@ typedef struct {
     int first, second;
 } TrackChoice;
 
+// Returns the cell that an event is about. A shuffled variable counts as an array with a cell for
+// each thread. An array that cannot be drawn gets no name.
 EventCell flow_cell_of(const Flow *flow, const FlowEvent *event) {
     if (event->variable)
         return (EventCell){
@@ -161,6 +164,7 @@ static void add_track(Flow *flow, const TrackCandidates *candidates, int candida
     flow->width = MAX(flow->width, track.count);
 }
 
+// Sets the flow's tracks, and names in `others` the rest of the arrays within which values move.
 void flow_choose_tracks(Flow *flow, const char *wanted) {
     TrackCandidates candidates = {0};
     CandidateCell *cells = list_candidates(flow, &candidates);

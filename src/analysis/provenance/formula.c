@@ -59,8 +59,8 @@ static bool is_constant_zero(const Node *node) {
     return node->kind == NODE_CONSTANT && node->value == 0;
 }
 
-// Looks through the choices that picked a value. A chosen constant stays as it is, since only that
-// node has the number.
+// Looks through the choices that picked a value, which are the addresses and branches that depend
+// on memory. A chosen constant stays as it is, since only that node has the number.
 static NodeId past_choices(const ValueGraph *graph, NodeId id) {
     while (graph_node(graph, id)->kind == NODE_CHOSEN && graph_node(graph, id)->from[0])
         id = graph_node(graph, id)->from[0];
@@ -96,6 +96,7 @@ static Text spell_product(Speller speller, const Node *node) {
                        spell(speller, node->from[1], TIGHTEST).s);
 }
 
+// Spells an operator or a call, with its one or two operands.
 static Text spell_with_notation(Speller speller, const Node *node, const Notation *notation) {
     bool is_call = notation->precedence == TIGHTEST;
     Text left = spell(speller, node->from[0], is_call ? LOOSEST : MAX(notation->precedence, SUM));
@@ -276,6 +277,8 @@ static bool is_bare_number(const char *text) {
     return !*end;
 }
 
+// Makes the formula of the latest arithmetic behind a node. The nodes up to `known` are given only
+// by their values.
 Formula formula_of(const ValueGraph *graph, NodeId id, NodeId known) {
     NodeId root = graph_original(graph, id);
     if (root <= known || graph_node(graph, root)->kind != NODE_COMPUTED)

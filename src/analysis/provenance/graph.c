@@ -1,3 +1,6 @@
+// The value graph has a *node* for each value that depends on memory. NO_NODE, which is 0, stands
+// for any other value, and SKIPPED_NODE for one that was not followed.
+//
 // The nodes lie in one array, in the order in which they were made. So a node's operands always
 // come before it, and one pass up or down the array visits the nodes in the order of dependence.
 // Nothing is indexed by address: finding a cell's stores is a pass over all the nodes.
@@ -30,6 +33,7 @@ NodeId graph_add(ValueGraph *graph, Node node) {
     return (NodeId)graph->nodes.count - 1;
 }
 
+// Returns a node that is made from both `a` and `b`, without saying how.
 NodeId graph_join(ValueGraph *graph, NodeId a, NodeId b) {
     if (!a)
         return b;
@@ -40,6 +44,7 @@ NodeId graph_join(ValueGraph *graph, NodeId a, NodeId b) {
     return graph_add(graph, (Node){.value = NAN, .from = {a, b}, .kind = NODE_JOIN});
 }
 
+// Returns a *packed* node, for two values that lie side by side in `size` bytes.
 NodeId graph_pack(ValueGraph *graph, NodeId low, NodeId high, uint32_t size) {
     if (!low && !high)
         return NO_NODE;
@@ -47,6 +52,7 @@ NodeId graph_pack(ValueGraph *graph, NodeId low, NodeId high, uint32_t size) {
     return graph_add(graph, packed);
 }
 
+// Returns the node of a value's low (0) or high (1) half. Unless it was packed, that is its own.
 NodeId graph_half(ValueGraph *graph, NodeId id, uint32_t size, int half) {
     Node node = *graph_node(graph, id);
     if (node_is_packed(&node, size))
@@ -71,6 +77,7 @@ uint16_t graph_array(ValueGraph *graph, const SimRegion *region) {
     return (uint16_t)(graph->arrays.count - 1);
 }
 
+// Returns which of `arrays` a cell is in, or -1, and gives the cell's index in that array.
 int graph_shared_cell(const ValueGraph *graph, const SharedArrays *arrays, NodeId cell,
                       int *index) {
     const SimRegion *region = graph_region(graph, cell);
@@ -86,6 +93,7 @@ int graph_shared_cell(const ValueGraph *graph, const SharedArrays *arrays, NodeI
     return *index < ptx_shape_count(&array->region.shape) ? found : -1;
 }
 
+// An *epoch* is a run of nodes that one block made with no barrier between them.
 Epoch graph_epoch(const ValueGraph *graph, NodeId id) {
     int low = 0;
     int end = graph->epochs.count;
@@ -110,6 +118,7 @@ NodeId graph_find_store(const ValueGraph *graph, uint64_t address, int nth) {
     return found;
 }
 
+// Returns the node whose value this one is only a copy of.
 NodeId graph_original(const ValueGraph *graph, NodeId id) {
     for (;;) {
         const Node *node = graph_node(graph, id);
@@ -121,6 +130,8 @@ NodeId graph_original(const ValueGraph *graph, NodeId id) {
     }
 }
 
+// A NODE_CHOSEN wraps a value that was picked by an address or a branch which depends on memory, as
+// a[i] is if i was loaded. This returns the value within.
 NodeId graph_chosen_value(const ValueGraph *graph, NodeId id) {
     while (graph_node(graph, id)->kind == NODE_CHOSEN)
         id = graph_node(graph, id)->from[0];
@@ -154,6 +165,7 @@ static int count_arithmetic(const PtxFunction *function) {
     return count;
 }
 
+// Returns what a node computes, if that is one plain operation of the source.
 PtxOpcode graph_opcode(const ValueGraph *graph, NodeId id) {
     if (graph_node(graph, id)->kind != NODE_COMPUTED)
         return PTX_UNKNOWN_OPCODE;

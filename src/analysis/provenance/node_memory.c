@@ -1,6 +1,7 @@
-// Nodes are kept in small pages, since a traced block uses short pieces of many rows. The keys are
-// host addresses, which have no region and no useful bound, so this is no RegionMap. The pages are
-// found through a hash table with linear probing, which is kept at most half full.
+// This is shadow memory, which has the number of a node of the value graph for each byte. Nodes are
+// kept in small pages, since a traced block uses short pieces of many rows. The keys are host
+// addresses, which have no region and no useful bound, so this is no RegionMap. The pages are found
+// through a hash table with linear probing, which is kept at most half full.
 #include "analysis/provenance/node_memory.h"
 
 #include "base/bits.h"
@@ -55,6 +56,7 @@ NodeId *node_memory_at(NodeMemory *memory, const uint8_t *bytes) {
     return &memory->latest->nodes[(uintptr_t)bytes % PAGE_BYTES];
 }
 
+// Returns whether `count` bytes all have the same node. `*node` gets that of the first in any case.
 bool node_memory_get(NodeMemory *memory, const uint8_t *bytes, uint32_t count, NodeId *node) {
     const NodeId *nodes = node_memory_at(memory, bytes);
     uint32_t left_in_page = PAGE_BYTES - (uint32_t)((uintptr_t)bytes % PAGE_BYTES);

@@ -1,4 +1,5 @@
-// Cells are gathered in the order of their nodes, so one that was stored to twice is listed twice.
+// The *related* cells of an explanation are those that a value was made from, or that it fed. They
+// are gathered in the order of their nodes, so one that was stored to twice is listed twice.
 // Sorting brings such entries together, and lets a cell be found by bisection.
 #include "analysis/provenance/related_cells.h"
 
@@ -25,6 +26,7 @@ static int compare_cells(const void *first, const void *second) {
     return 0;
 }
 
+// Of several entries for one cell, only the one with the latest node is kept.
 void related_cells_sort(RelatedCells *cells) {
     if (!cells->count)
         return;

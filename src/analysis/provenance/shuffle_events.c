@@ -1,10 +1,12 @@
 // In `v += __shfl_down_sync(mask, v, 4)`, a reader sees v move between lanes, but the instruction
-// knows only registers. So the shuffled variable is taken to be the one that has the offered value
-// in every lane.
+// knows only registers. So the shuffled variable is taken to be the one that has, in every lane,
+// the value which that lane *offers* to the others.
 //
-// Each lane then gets a shuffle event at once, with a link to its own offer and one to the other
-// lane's. The variable changes only later, if at all, so it is watched for some lines. If it
-// changes, the event gets the new value, and each link says whether that offer flowed into it.
+// An *event* is a new value of a cell or a variable. Each lane gets a shuffle event at once, with a
+// link to its own offer and one to the other lane's. The variable changes only later, if at all, so
+// it is watched for some lines. If it changes, the event gets the new value, and a link whose offer
+// did not flow into it is marked `is_compared`. In a sum both offers flow in. But if a branch keeps
+// the larger, as in `if (got > v) v = got`, the smaller is only compared.
 #include "analysis/provenance/shuffle_events.h"
 
 enum {
@@ -20,7 +22,7 @@ typedef struct {
     const SimOp *op;
     SimLanes lanes;
     const char *variable;
-    int moment;
+    int moment; // which record of the threads' variables its events share
     // These are by lane: the thread's note of the variable, and the event of what it offers.
     ShuffledVariable *notes[WARP_SIZE];
     EventNumber offers[WARP_SIZE];
@@ -46,6 +48,7 @@ static void note_change(EventRecorder *recorder, ShuffledVariable *shuffled, con
     event->value = element_number(now->shape, now->bits);
     event->node = node;
     event->is_unchanged = false;
+    // Whatever the thread now makes from this value is to be linked to this event, its *holder*.
     event_recorder_set_holder(recorder, node, shuffled->event);
 
     // A lane that read from itself has only the one link.
@@ -64,6 +67,8 @@ static void note_change(EventRecorder *recorder, ShuffledVariable *shuffled, con
     shuffled->lines_left = 0;
 }
 
+// Looks whether a shuffled variable has changed. Each look uses up one of the lines for which it is
+// watched.
 static void watch_variable(EventRecorder *recorder, BlockTracer *tracer, ShuffledVariable *shuffled,
                            int thread, const SimOp *op) {
     shuffled->lines_left--;
@@ -184,16 +189,22 @@ static void add_shuffle_event(const VariableShuffle *shuffle, int lane) {
     ShuffledVariable *note = shuffle->notes[lane];
     note->event = event_recorder_add(recorder, event);
     note->lines_left = MOST_WATCHED_LINES;
+    // So far the variable has kept its own value, so only the other lane's offer counts as
+    // compared.
     event_recorder_link(recorder, shuffle->offers[lane], false);
     event_recorder_link(recorder, shuffle->offers[source], true);
     event_recorder_set_holder(recorder, event.node, note->event);
+    // In the recorder's notes on nodes, the value that was received now leads to the other lane's
+    // offer.
     if (note->received)
         recorder->notes.items[note->received].event = shuffle->offers[source];
 }
 
+// Adds the events of a shuffle that is about to run, whose nodes are those from `first_node` on.
 void shuffle_events_add(EventRecorder *recorder, BlockTracer *tracer, const SimWarp *warp,
                         const SimOp *op, SimLanes lanes, NodeId first_node) {
     uint32_t warp_bit = 1U << warp->index;
+    // A double takes two shuffles, and a warp is `halfway` between them. The second adds no events.
     if (recorder->halfway & warp_bit) {
         recorder->halfway &= ~warp_bit;
         return;

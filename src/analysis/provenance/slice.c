@@ -1,3 +1,7 @@
+// A *slice* is the nodes of the value graph that one node, its root, was made from, or else those
+// that the inputs fed. A node's *role* in it is to flow into the result, or only to choose: a
+// *chooser* is what decided an address or a branch.
+//
 // A node's operands always have lower numbers than it has, so a slice takes one pass over the
 // nodes: downwards from the root, or upwards from the inputs. An operand shares the role of the
 // node that it went into, and a chooser has at most the role of choosing.
@@ -36,7 +40,8 @@ static Fold combine_folds(Fold a, Fold b) {
     return b == FOLD_COPY || b == a ? a : FOLD_OTHER;
 }
 
-// A fold has one operation, and no constants but zero. In a sum, each input also counts only once.
+// Says whether the root is just a copy, the sum, the largest or the least of its inputs. Such a
+// *fold* has one operation, and no constants but zero. In a sum, each input also counts only once.
 static Fold find_fold(const ValueGraph *graph, NodeId root) {
     uint8_t *uses = memory_alloc(root + 1, 1); // by node: how often it flows into the root
     uses[root] = 1;

@@ -1,6 +1,10 @@
-// The tracer is an observer that sees every operation. It keeps a node for each register and each
-// byte of memory whose value depends on memory, and passes each operation to the rule for its kind
-// (tracer_rules.h), which makes the nodes of the results from those of the inputs.
+// The tracer is an observer that sees every operation. It keeps a *node* of the value graph for
+// each register and each byte of memory whose value depends on memory, and passes each operation to
+// the rule for its kind (tracer_rules.h), which makes the nodes of the results from those of the
+// inputs.
+//
+// A branch whose condition depends on memory is *open* in a thread until its paths join again.
+// While it is open, it counts as having chosen what the thread writes.
 #include "analysis/provenance/tracer.h"
 
 #include "analysis/observers.h"
@@ -25,10 +29,14 @@ static void follow_plain(BlockTracer *tracer, const SimWarp *warp, const SimOp *
         tracer_follow_arithmetic(tracer, warp, op, lanes);
 }
 
+// This is called just before each operation runs. It finishes what earlier ones left to be done,
+// tells the job's own hook, and then follows the operation.
 static void on_operation(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes) {
     BlockTracer *tracer = context;
+    // An atomic is *unsettled* while its node lacks a value. By now the result is in memory.
     if (tracer->unsettled_count)
         tracer_settle_atomics(tracer);
+    // The branches whose paths join at this operation are closed.
     SimLanes branching = tracer->branching[warp->index] & lanes;
     if (branching)
         tracer_close_branches(tracer, warp, op, branching);
@@ -36,6 +44,7 @@ static void on_operation(void *context, const SimWarp *warp, const SimOp *op, Si
     if (tracer->job->operation)
         tracer->job->operation(tracer->job->self, tracer, warp, op, lanes);
 
+    // A guard that has a node depends on memory, so it opens a branch.
     SimLanes guarded = tracer_lanes_with_node(tracer, warp, op->guard) & lanes;
     if (guarded)
         tracer_open_branches(tracer, warp, op, guarded);
@@ -66,6 +75,7 @@ static void on_barrier(void *context, const SimBlock *block) {
 // The simulator tells an observer of every operation only while the block is marked as traced.
 static void on_block_begin(void *context, const SimBlock *block) {
     (void)context;
+    // The hook's block is const, but its warps lead to the same block, which may be changed.
     block->warps->block->is_traced = true;
 }
 
@@ -84,6 +94,7 @@ static void on_close(void *self, void *context) {
     block_tracer_close(context);
 }
 
+// Runs the blocks on one core, and gives up once the graph is full.
 static SimFault run_traced(LaunchTracer *tracer, const SimLaunch *launch, SimBlocks blocks) {
     SimObserver observer = {
         .self = tracer,
@@ -100,7 +111,7 @@ static SimFault run_traced(LaunchTracer *tracer, const SimLaunch *launch, SimBlo
     SimLaunch traced = *launch;
     traced.cores = 1;
     traced.abandon = &tracer->graph->is_full;
-    traced.has_wild_faults = false;
+    traced.has_wild_faults = false; // Even an access far out of bounds does not end the run.
     return observers_run(&traced, blocks, &observer, 1);
 }
 
@@ -129,11 +140,13 @@ bool tracer_run(ValueGraph *graph, const TraceJob *job, const SimLaunch *launch,
     return sim_fault_error(&fault, linked, error);
 }
 
+// Returns the node of a variable's value, without the choices that picked it. A variable is in a
+// register, or else at an address in the block's `own` shared and local memory.
 NodeId tracer_node_of(BlockTracer *tracer, int thread, const Variable *variable) {
     const SimWarp *warp = &tracer->block->warps[thread / WARP_SIZE];
-    NodeId node = variable->bytes
-                      ? *node_memory_at(&tracer->own, variable->bytes)
-                      : tracer_node_in(tracer, warp, variable->slot, thread % WARP_SIZE);
+    const uint8_t *address = variable->bytes;
+    NodeId node = address ? *node_memory_at(&tracer->own, address)
+                          : tracer_node_in(tracer, warp, variable->slot, thread % WARP_SIZE);
     return graph_chosen_value(tracer->graph, node);
 }
 

@@ -1,6 +1,10 @@
-// Follows values from register to register. A result gets a node only in the lanes where some input
-// has one. A copy takes its original's node, and two narrow values in one register get a packed
-// node, so that they can be told apart again. Anything else gets a node of its own.
+// Follows values from register to register. A value that depends on memory has a *node* in the
+// value graph, so a result gets one only in the lanes where some input has one. A copy takes its
+// original's node, and two narrow values in one register get a packed node, so that they can be
+// told apart again. Anything else gets a node of its own.
+//
+// A job may *skip* the arithmetic of some warps. What those compute is all SKIPPED_NODE, but their
+// copies are still followed.
 #include "analysis/provenance/tracer_rules.h"
 
 #include "analysis/provenance/copies.h"
@@ -15,7 +19,8 @@ static bool always_copies(CopyKind kind) {
     return kind == COPY_WHOLE || kind == COPY_SPLIT;
 }
 
-// Whether a lane's result is just its first input.
+// Whether a lane's result is just its first input. nvcc widens a char or a short with an AND, which
+// then counts as a copy.
 static bool copies_first_input(const BlockTracer *tracer, LaneOp at, CopyKind kind) {
     if (kind == COPY_MASK)
         return !tracer_input(tracer, at, 1) && copy_mask_only_widens(at.op, at.warp, at.lane);
@@ -55,6 +60,7 @@ static NodeId add_computed(BlockTracer *tracer, LaneOp at) {
     return tracer_add(tracer, at, node);
 }
 
+// Returns the node of a lane's whole result, before that is split among the outputs.
 static NodeId node_of_result(BlockTracer *tracer, LaneOp at, CopyKind kind) {
     NodeId first = tracer_input(tracer, at, 0);
     if (copies_first_input(tracer, at, kind))

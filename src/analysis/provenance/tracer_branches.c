@@ -1,6 +1,9 @@
 // Follows control dependence. A branch whose condition depends on memory stays open until its
 // paths join, and meanwhile it is the chooser of the thread's stores. At the join it becomes the
 // chooser of each register that either path could have written, whichever path the thread took.
+//
+// A node's *chooser* is the node that decided on its value without flowing into it. A branch's
+// *scope* is all that may run before its paths join.
 #include "analysis/provenance/tracer_rules.h"
 
 #include <math.h>
@@ -13,10 +16,12 @@ static const BranchScope *scope_of(const BlockTracer *tracer, const SimOp *branc
     return *scope;
 }
 
+// A job may skip some warps, which then add no nodes for their branches.
 static NodeId add_unless_skipped(BlockTracer *tracer, LaneOp at, Node node) {
     return tracer_skips(tracer, at.warp) ? SKIPPED_NODE : tracer_add(tracer, at, node);
 }
 
+// Pushes a branch onto a thread's stack of open ones. Its own chooser is the branch around it.
 static void open_branch(BlockTracer *tracer, LaneOp at, const BranchScope *scope) {
     Node branch = {
         .value = NAN,

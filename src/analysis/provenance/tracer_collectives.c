@@ -1,5 +1,8 @@
 // Follows values from lane to lane. A shuffle is followed exactly, and a tensor core's product by
 // rows and columns. The result of a vote, or of a barrier that counts, is made from all the inputs.
+//
+// A value that depends on memory has a *node* in the value graph. To *join* nodes is to make one
+// that comes from them all, and a node's *chooser* decided on its value without flowing into it.
 #include "analysis/provenance/tracer_rules.h"
 
 #include "sim/fragment.h"
@@ -37,7 +40,8 @@ static void follow_shuffle(BlockTracer *tracer, const SimWarp *warp, const SimOp
         tracer_set_node(tracer, warp, op->out[0], lane, nodes[lane]);
 }
 
-// Joins the nodes in a factor's registers into `lines`: one for each row of A, or column of B.
+// Joins the nodes in a factor's registers into `lines`: one for each row of A, or column of B. A
+// Fragment says which cells of a matrix each lane holds.
 static void join_factor(BlockTracer *tracer, const SimWarp *warp, const Fragment *factor,
                         const SimSlot *slots, NodeId *lines) {
     FOR_LANES (lane, ~0U)
@@ -108,7 +112,8 @@ void tracer_follow_collective(BlockTracer *tracer, const SimWarp *warp, const Si
         follow_vote(tracer, warp, op, lanes);
 }
 
-// Returns the barrier that a group waits at, if it is one that gives a result. Otherwise NULL.
+// Returns the barrier that a group of lanes waits at, if it is one that gives a result. Otherwise
+// NULL.
 static const SimOp *reducing_barrier_of(const BlockTracer *tracer, const SimGroup *group) {
     const SimOp *op = &tracer->graph->linked->ops.items[group->pc];
     return group->wait == SIM_AT_BARRIER && op->out_count ? op : NULL;
@@ -134,6 +139,8 @@ static void set_barrier_results(BlockTracer *tracer, const SimWarp *warp, NodeId
     }
 }
 
+// Follows the release of a barrier, which gives every thread a result if it is one such as
+// __syncthreads_count.
 void tracer_follow_barrier(BlockTracer *tracer) {
     const SimBlock *block = tracer->block;
     tracer->barriers++;

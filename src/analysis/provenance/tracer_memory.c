@@ -2,6 +2,9 @@
 // of. A cell is an element of a global, constant or shared array. A store to a cell makes a node,
 // and so does the first read of one that nothing has stored to. Local memory has no cells: like a
 // register, it only holds the nodes of the values that are put there.
+//
+// A node's *chooser* is what decided its address, or that it was stored at all. A job that has an
+// `only_region` follows just one input cell, and gives no nodes to what does not depend on it.
 #include "analysis/provenance/tracer_rules.h"
 
 #include "analysis/provenance/copies.h"
@@ -41,6 +44,7 @@ static AccessPiece part_of(AccessPiece piece, uint32_t start, uint32_t size) {
     return piece;
 }
 
+// Shared and local memory are the block's `own`.
 static NodeMemory *memory_of(BlockTracer *tracer, const SimRegion *region) {
     bool outlives_block = region->space == PTX_SPACE_GLOBAL || region->space == PTX_SPACE_CONST;
     return outlives_block ? &tracer->launch->global : &tracer->own;
@@ -272,6 +276,7 @@ static void follow_atomic(BlockTracer *tracer, AccessPiece cell) {
         };
 }
 
+// Gives the nodes of the last operation's atomics the values that are now in memory.
 void tracer_settle_atomics(BlockTracer *tracer) {
     for (int i = 0; i < tracer->unsettled_count; i++) {
         const UnsettledAtomic *atomic = &tracer->unsettled[i];
@@ -347,6 +352,7 @@ void tracer_follow_access(BlockTracer *tracer, const SimAccess *access) {
     }
 }
 
+// A load out of bounds gives its outputs *stray* nodes, which come from no cell.
 void tracer_follow_bad_access(BlockTracer *tracer, const SimFault *fault) {
     LaneOp at = {
         .warp = &tracer->block->warps[fault->thread / WARP_SIZE],
@@ -360,6 +366,8 @@ void tracer_follow_bad_access(BlockTracer *tracer, const SimFault *fault) {
     }
 }
 
+// A call's parameters lie in local memory, at the operation's `displacement`. The operation copies
+// one to its `target`, between caller and callee, or else stores or loads one.
 static void follow_parameter_in_lane(BlockTracer *tracer, LaneOp at) {
     const SimOp *op = at.op;
     NodeMemory *memory = &tracer->own;

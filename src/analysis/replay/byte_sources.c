@@ -1,6 +1,7 @@
-// Each byte that a thread holds has a shadow. A load from global memory writes addresses into the
-// shadows of its registers, an operation that copies moves the shadows as it moves the bytes, and
-// any other operation clears them. Values are never compared.
+// Each byte that a thread holds has a *shadow*, which says whether it is a constant, a copy of a
+// byte of global memory, or computed. A load from global memory writes addresses into the shadows
+// of its registers, an operation that copies moves the shadows as it moves the bytes, and any other
+// operation clears them. Values are never compared.
 //
 // The value graph knows the same copies, by the same rules (provenance/copies.h), but a replay
 // cannot use it. A graph grows with the run and gives up when it is full, and it costs work for
@@ -117,7 +118,8 @@ static uint32_t shadowed_bytes(SimSlot output) {
     return output.bank == SIM_BANK_REGISTERS ? output.bytes : 0;
 }
 
-// Returns the addresses of a byte's lanes, which last until another byte is given some.
+// Returns the addresses that a byte's lanes were loaded from. They are in a *row*, which is added
+// when the byte first needs one, so the pointer lasts until another byte gets its row.
 static uint64_t *addresses_of(ByteSources *sources, ShadowByte *byte) {
     if (!byte->row) {
         ARRAY_PUSH(&sources->rows);
@@ -189,6 +191,7 @@ static ShadowLanes only_lanes(ShadowLanes at, SimLanes lanes) {
     return at;
 }
 
+// nvcc widens a char or a short with an AND, which counts as a copy. Any other AND computes.
 static void follow_mask(ShadowLanes at, const SimOp *op) {
     SimLanes is_widened = 0;
     if (op->in[1].bank != SIM_BANK_REGISTERS && op->in[0].bytes)
@@ -287,9 +290,9 @@ static void forget_local(ShadowLanes at, uint64_t offset, uint32_t size) {
         copy_byte(at, local_shadow(at, offset + byte), &computed_byte);
 }
 
-// Lockstep has no ticks for the operations that pass a call's parameters, so they are followed from
-// the call and the return. `direction` is -1 for the arguments, which are passed just before the
-// call, and 1 for the results, which are passed just after it.
+// The replay does not stop at the operations that pass a call's parameters, so they are followed
+// from the call and the return. `direction` is -1 for the arguments, which are passed just before
+// the call, and 1 for the results, which are passed just after it.
 static void pass_parameters(ShadowLanes at, const SimOp *call, int direction) {
     const SimKernel *linked = at.warp->block->launch->linked;
     for (ptrdiff_t pc = call - linked->ops.items + direction; pc >= 0 && pc < linked->ops.count;
@@ -323,6 +326,8 @@ static SimLanes lanes_like_first(const uint32_t values[WARP_SIZE], SimLanes lane
     return alike;
 }
 
+// Passes a function's results forwards to each caller. Only a recursive function has a
+// `most_depth`.
 static void follow_return(ShadowLanes at, const SimOp *op) {
     const SimKernel *linked = at.warp->block->launch->linked;
     const uint32_t *calls = sim_slot(at.warp, op->in[0]); // where each lane was called from
@@ -355,8 +360,8 @@ void byte_sources_note_operation(ByteSources *sources, const SimWarp *warp, cons
         follow_registers(at, op); // This clears a load's outputs, until its access fills them in.
 }
 
-// Records that the outputs of a load hold the bytes from each lane's address on. An address of 0
-// stays 0 for all of them.
+// Records that the outputs of a load hold the bytes from each lane's address on. An address of 0,
+// which stands for a load out of bounds, stays 0 for all of them.
 static void note_loaded(ShadowLanes at, const SimOp *op, const uint64_t firsts[WARP_SIZE]) {
     // Each output of a texture fetch is one channel of the texel, and any further ones repeat it.
     uint32_t size = op->source->opcode == PTX_TEX ? sizeof(float) : op->width / op->out_count;
@@ -421,6 +426,7 @@ static ByteSource source_in_lane(const ByteSources *sources, const ShadowByte *b
     return (ByteSource){.kind = address ? BYTE_LOADED : BYTE_STRAY, .address = address};
 }
 
+// Gives the source of each byte that a lane is about to store.
 void byte_sources_of_store(const ByteSources *sources, const SimAccess *store, int lane,
                            ByteSource stored[SIM_WIDEST_ACCESS]) {
     const SimOp *op = store->op;

@@ -4,6 +4,9 @@
 //
 // A group is some lanes of a warp that are at one operation. Its rank rises along the flow of
 // control, and is odd if the group has just taken a loop's back edge.
+//
+// A *tick* is one operation of one warp. A warp *rests* once it has polled for another thread,
+// until no other warp can run.
 #include "analysis/replay/lockstep.h"
 
 // Returns the group that a warp would run next, or NULL if it has none or is resting.
@@ -71,6 +74,7 @@ static const SimGroup *choose_group(const Lockstep *lockstep, SimBlock *block) {
     return hindmost;
 }
 
+// Chooses the tick to run next. It has no warp if no thread can run.
 LockstepTick lockstep_next(Lockstep *lockstep, SimBlock *block) {
     LockstepTick tick = continue_statement(lockstep, block);
     if (tick.warp)
@@ -93,14 +97,18 @@ LockstepTick lockstep_next(Lockstep *lockstep, SimBlock *block) {
     return tick;
 }
 
+// Runs a tick, and returns false on a fault.
 bool lockstep_run(Lockstep *lockstep, LockstepTick tick) {
     SimWarp *warp = tick.warp;
+    // Fuel is the loop iterations that are left before the simulator has a warp yield to the
+    // others.
     if (warp->fuel <= 0)
         sim_warp_refuel(warp);
     warp->block->is_polling = false;
     bool fine = sim_warp_step(warp);
 
     lockstep->has_run = true;
+    // The spaces up to the shared one are generic, global and shared.
     if (tick.op->access && tick.op->space <= PTX_SPACE_SHARED)
         lockstep->has_accessed = true;
     if (warp->block->is_polling)

@@ -1,5 +1,7 @@
 // byte_sources.c follows each byte from its load to its store. At a store to shared memory, the
-// sources of an element's bytes are summed up here in one Origin.
+// sources of an element's bytes are summed up here in one Origin: it is a copy of a global cell, a
+// zero fill, computed, or a *stray* from a load out of bounds. Each *unit* of two bytes keeps its
+// Origin.
 #include "analysis/replay/origins.h"
 
 #include "analysis/element.h"
@@ -27,8 +29,8 @@ SharedOrigins *origins_open(const SimBlock *block) {
     return origins;
 }
 
-// Copies all that changes from tick to tick.
-static void copy_moment(SharedOrigins *to, const SharedOrigins *from) {
+// Copies all that changes as the block runs.
+static void copy_changing_parts(SharedOrigins *to, const SharedOrigins *from) {
     to->barriers = from->barriers;
     if (from->unit_count) {
         memcpy(to->units, from->units, from->unit_count * sizeof *from->units);
@@ -38,12 +40,12 @@ static void copy_moment(SharedOrigins *to, const SharedOrigins *from) {
 
 SharedOrigins *origins_snapshot(const SharedOrigins *origins, const SimBlock *block) {
     SharedOrigins *snapshot = allocate(block);
-    copy_moment(snapshot, origins);
+    copy_changing_parts(snapshot, origins);
     return snapshot;
 }
 
 void origins_restore(SharedOrigins *origins, const SharedOrigins *snapshot) {
-    copy_moment(origins, snapshot);
+    copy_changing_parts(origins, snapshot);
 }
 
 void origins_close(SharedOrigins *origins) {
@@ -84,6 +86,7 @@ static Origin origin_of_element(const SimAccess *store, int lane, const ByteSour
     return (Origin){.kind = is_zero ? ORIGIN_ZERO_FILL : ORIGIN_COMPUTED};
 }
 
+// Gives an origin to each unit that a lane writes, and notes that kind of origin for the variable.
 static void note_write(SharedOrigins *origins, const SimAccess *write, int lane) {
     const SimOp *op = write->op;
     const SimRegion *variable = sim_access_region(write, lane);

@@ -1,5 +1,7 @@
-// Finds steps in a finished outline. A step of any grain is known by the tick at which it starts,
-// and those rise, so the step that holds a tick is found by bisection.
+// An *outline* divides a block's run into steps of three sizes, or *grains*. A *tick* is one
+// instruction of one warp. Then come statements, and then the *stretches* of GRAIN_PHASE, which
+// barriers and the iterations of outermost loops divide. Steps count from 1. A step is known by the
+// tick at which it starts, and those rise, so the step that holds a tick is found by bisection.
 #include "analysis/replay/outline.h"
 
 #include <stdlib.h>

@@ -1,3 +1,7 @@
+// An *outline* divides a block's run into steps. A *tick* is one instruction of one warp, and a
+// *phase* is one iteration of an outermost loop. A step's `does` has a bit for each kind of thing
+// that happens in it.
+//
 // Lockstep says where each statement begins, and each tick and access adds to the latest one. At
 // the end the statements are grouped into stretches, which barriers and the headers of the kernel's
 // outermost loops divide. Those loops are found beforehand, from their back edges.
@@ -18,6 +22,7 @@ static bool only_clears(const SimOp *first, const SimOp *last) {
     return true;
 }
 
+// Returns the DOES_LOOP bits of each operation. Only a loop's back edge has an odd `target_rank`.
 // The search goes backwards, so it meets the end of an outer loop before the loops inside it.
 static uint8_t *find_outermost_loops(const SimKernel *linked) {
     uint8_t *loops = memory_alloc((size_t)linked->ops.count, 1);
@@ -63,6 +68,7 @@ static void begin_statement(Outliner *outliner, int number, const LockstepTick *
         .after = previous.after,
     };
 
+    // If threads were waiting at a barrier and now none is, the block has passed it.
     bool has_waiters = has_threads_at_barrier(tick->warp->block);
     if (outliner->has_waiters && !has_waiters)
         statement.after.barriers++;

@@ -1,9 +1,11 @@
-// The block is first run to its end. That run makes the outline, takes snapshots of the block at
-// even intervals, and logs each write to global memory, which is too large for a snapshot.
+// A replay can move one block to any *tick*, which is one instruction of one warp. The block is
+// first run to its end. That run makes the *outline*, which groups the ticks into statements and
+// phases. It also takes snapshots of the block at even intervals, and logs each write to global
+// memory, which is too large for a snapshot.
 //
 // To reach a tick, the replay restores the last snapshot before it, undoes or redoes the log up to
-// that snapshot, and runs forward. Lockstep always makes the same choices, so each run repeats the
-// first.
+// that snapshot, and runs forward. Lockstep, the scheduler, always makes the same choices, so each
+// run repeats the first.
 #include "analysis/replay/replay.h"
 
 #include "analysis/replay/outliner.h"
@@ -46,7 +48,7 @@ struct Replay {
 
     // These describe the present tick.
     SimBlock *block;
-    SharedOrigins *origins;
+    SharedOrigins *origins; // where each element of shared memory came from
     ReplayPosition now;
 
     // These describe the whole run.
@@ -60,6 +62,7 @@ struct Replay {
     SimLanes writing[MOST_WARPS];   // the lanes that write it
 };
 
+// Logs the bytes that an access is about to overwrite. A later run fills in the same entries again.
 static void log_writes(Replay *replay, const SimAccess *access) {
     FOR_LANES (lane, sim_access_lanes_in(access, PTX_SPACE_GLOBAL)) {
         if (replay->now.writes == replay->writes.count)
@@ -275,7 +278,7 @@ Replay *replay_open(const SimLaunch *launch, int64_t block, WarpOrder order, Err
     replay->launch = *launch;
     replay->launch.observer = &replay->observer;
     replay->launch.cancel = NULL;
-    replay->launch.has_wild_faults = false;
+    replay->launch.has_wild_faults = false; // Even an access far out of bounds does not end it.
 
     replay->block = sim_block_open(&replay->launch);
     replay->origins = origins_open(replay->block);
@@ -342,9 +345,11 @@ const SimRegion *replay_source_of(const Replay *replay, int shared) {
     return replay->tile_sources[shared];
 }
 
+// Finds the whole run's last write of the byte that `bytes` points to, if there is one.
 bool replay_writer_of(const Replay *replay, const void *bytes, int *tick, int *thread) {
     for (int i = replay->writes.count - 1; i >= 0; i--) {
         const UndoableWrite *write = &replay->writes.items[i];
+        // For a byte before the write, the difference wraps round and is too large.
         if ((uintptr_t)bytes - (uintptr_t)write->at < write->width) {
             *tick = write->tick;
             *thread = write->thread;
@@ -366,6 +371,7 @@ bool replay_has_output(const Replay *replay, int thread) {
     return includes_thread(replay->writing, thread);
 }
 
+// Returns where the block's `index`-th global write went, or NULL if it has not been made yet.
 const uint8_t *replay_write(const Replay *replay, int index, int *width) {
     if (index >= replay->now.writes)
         return NULL;

@@ -1,4 +1,5 @@
-// A trace is made by running its ticks again under a watcher. A warp's access is listed as one
+// A *trace* records what a block did during some *ticks*, each of which is one instruction of one
+// warp. It is made by running them again under a watcher. A warp's access is listed as one
 // TracedAccess for each element of each lane, since the views draw cells and not requests. The
 // accesses are in the order of their ticks, so those of one request lie together.
 #include "analysis/replay/trace.h"
@@ -79,6 +80,8 @@ static void mark_load_as_copied(Trace *trace, Origin copy) {
     }
 }
 
+// A shared variable may be shown as several arrays. This turns an offset in the variable into such
+// an array and an offset in that, or leaves both as they are.
 void trace_find_shared(const Replay *replay, const char *variable, const SimRegion **region,
                        int64_t *offset) {
     const SharedArrays *arrays = replay_shared(replay);
@@ -102,7 +105,7 @@ static TracedAccess locate_lane(const Trace *trace, const SimAccess *access, int
     return traced;
 }
 
-// Fills in what the origins say about an access to shared memory.
+// Fills in where the value in an access to shared memory came from: its *origin*.
 static void note_origin(Trace *trace, TracedAccess *traced) {
     Origin origin =
         origins_at(replay_origins(trace->replay), traced->region, (uint32_t)traced->offset);
@@ -199,6 +202,7 @@ static int count_threads(const SimLanes warps[SIM_MOST_BLOCK_THREADS / WARP_SIZE
     return count;
 }
 
+// Returns how many threads accessed memory or, if none did, how many ran the last line.
 int trace_threads(const Trace *trace) {
     if (!trace->accesses.count) {
         const TracedLine *line = find_line(trace, trace->last.op->place);
@@ -213,6 +217,8 @@ int trace_threads(const Trace *trace) {
     return count_threads(accessing);
 }
 
+// Puts together again the warp's request that an access is part of. An element that `follows` is
+// not the first of its lane's.
 WarpRequest trace_request(const Trace *trace, const TracedAccess *access) {
     const TracedAccess *all = trace->accesses.items;
     ptrdiff_t first = access - all;
@@ -264,6 +270,8 @@ static int find_access(Replay *replay, Ticks ticks, const Finding *finding,
     return found;
 }
 
+// Returns the tick at which a finding's thread makes its access or reaches its line, or else the
+// nearest that can be found.
 int trace_locate(Replay *replay, const Finding *finding, const FindingLocation *location) {
     // The kinds before a deadlock say how many barriers the block had passed. The others end the
     // run, so they belong to the last run of their line.

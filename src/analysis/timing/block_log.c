@@ -1,8 +1,12 @@
 // An observer writes the logs while the blocks run in the simulator. An access to global memory is
-// kept line by line, since its cost depends on the caches, and so on what other blocks do. Any
-// other access costs the same wherever it runs, so its time is just added up.
+// kept as the cache lines that it uses, since its cost depends on the caches, and so on what other
+// blocks do. Any other access costs the same wherever it runs, so its time is just added up.
 //
 // The blocks run on one core, which lets them number the buffers together with no lock.
+//
+// A *site* is one of the kernel's loads, stores or atomics, and a *request* is one warp's access
+// there. The warps are taken to make one global request each in a *round*. A *run* is one warp's
+// pass through a basic block, and a *wavefront* is one pass over the banks of shared memory.
 #include "analysis/timing/block_log.h"
 
 #include "analysis/backup.h"
@@ -28,7 +32,8 @@ typedef struct {
     BlockLogs *logs;
 } LogDestination;
 
-// The cost of a site's last request to shared memory, which holds while its pattern does.
+// The cost of a site's last request to shared memory, which holds while its *pattern* does: the
+// distances between its lanes' addresses. Each new pattern has a new serial number.
 typedef struct {
     uint32_t serial; // of the pattern; 0 if there was none
     RequestCost cost;
@@ -45,7 +50,7 @@ typedef struct {
     int latest_warp;    // the warp that made it
     WarpRequest rival;  // the last one that another warp made
 
-    KnownCost costs[]; // by the operation's `pattern`
+    KnownCost costs[]; // by site, whose number is the operation's `pattern`
 } BlockLogger;
 
 static void *open_logger(void *self, const SimBlock *block) {
@@ -385,7 +390,7 @@ static SimLaunch launch_for_logging(const SimLaunch *original) {
     SimLaunch launch = *original;
     launch.cores = 1;
     launch.output = NULL;
-    launch.has_wild_faults = false;
+    launch.has_wild_faults = false; // Even an access far out of bounds does not end the run.
     launch.may_defer_writes = false;
     if (launch.step_budget == 0 || launch.step_budget > MOST_LOGGED_STEPS)
         launch.step_budget = MOST_LOGGED_STEPS;
@@ -400,6 +405,7 @@ static int compare_numbers(const void *a, const void *b) {
     return first < second ? -1 : 1;
 }
 
+// Runs some blocks to add their logs to `logs`, and then undoes their writes to memory.
 SimFault block_logs_record(LogContext *context, SimBlocks blocks, BlockLogs *logs) {
     LogDestination destination = {.context = context, .logs = logs};
     SimLaunch launch = launch_for_logging(context->launch);

@@ -4,6 +4,9 @@
 //
 // Last, the costs are changed for two habits of ptxas: it predicates short branches, and it unrolls
 // small loops.
+//
+// The simulator has operations that a GPU lacks. The linker adds *glue*, as for passing parameters,
+// and some instructions are *expanded* into several simpler parts.
 #include "analysis/timing/costs.h"
 
 #include "analysis/timing/unrolling.h"
@@ -203,6 +206,7 @@ static double tensor_seconds(const PtxInstruction *product, const double *rates)
     return flops / rates[RATE_TENSOR] * tensor_slowness(product);
 }
 
+// Returns how long an operation keeps each unit busy, and how long its result takes.
 static OpCost cost_of(const SimOp *op, const GpuModel *model) {
     const double *rates = model->rates;
     InstructionMix mix = mix_of(op);
@@ -233,6 +237,7 @@ static OpCost cost_of(const SimOp *op, const GpuModel *model) {
 static bool is_short_branch(const SimKernel *linked, const OpCost *costs, int pc,
                             double issue_seconds) {
     const SimOp *branch = &linked->ops.items[pc];
+    // An instruction with no guard has a SINK in its place.
     bool is_conditional = branch->control == SIM_JUMP && !branch->is_glue &&
                           branch->source->guard.kind != PTX_OPERAND_SINK;
     if (!is_conditional || (int)branch->target <= pc + 1)

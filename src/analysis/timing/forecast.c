@@ -4,6 +4,9 @@
 // The largest bound would be the time if there were always a warp ready to keep that unit busy. But
 // blocks also wait, and an SM holds only so many. So the time is worked out wave by wave, from a
 // block's work and its latency, as a problem in queueing.
+//
+// A *wave* is as many blocks as the SMs hold at once, and the *residency* says how many one SM
+// holds. Only a sample of blocks is logged, and each has a `weight`: the number that it stands for.
 #include "analysis/timing/forecast.h"
 
 #include "analysis/timing/latency.h"
@@ -108,7 +111,7 @@ static void find_sm_bounds(double *bounds, const LaunchLog *log, const OpCost *c
 }
 
 // Times some of the logged blocks, evenly spaced among them. `latencies` are the waits at each
-// site.
+// *site*, which is one of the kernel's loads, stores or atomics.
 static LaunchLatency time_blocks(const LaunchLog *log, const OpCost *costs,
                                  const double *latencies) {
     LaunchLatency result = {0};
@@ -273,7 +276,8 @@ bool forecast_make(const SimLaunch *launch, int profile, KernelUsage usage, Fore
     return is_logged && check_not_cancelled(launch, error);
 }
 
-// Groups the followed warp's fates into requests. Each of a warp's requests has a round of its own.
+// A *fate* says where the sectors of one cache line were found. This groups the followed warp's
+// fates into requests, each of which has a round number of its own.
 static void list_requests(const LaunchLog *log, FollowedWarp *followed) {
     const LineFate *fates = followed->fates.items;
     for (int i = 0; i < followed->fates.count; i++) {
@@ -315,6 +319,7 @@ static bool follow_in_log(LaunchLog *log, Residency residency, LaunchThread thre
     return true;
 }
 
+// Finds which level of the memory would serve each of the first requests of a thread's warp.
 bool forecast_follow(const SimLaunch *launch, int profile, KernelUsage usage, LaunchThread thread,
                      FollowedWarp *followed, Error *error) {
     *followed = (FollowedWarp){.module = launch->linked->module};

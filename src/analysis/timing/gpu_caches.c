@@ -1,6 +1,9 @@
 // A load looks in its SM's L1, and then in the L2. Stores and atomics go straight to the L2, and
 // reach DRAM only when their line is evicted. DRAM takes whole sectors, so if part of a sector was
 // neither written nor fetched, it must then be read first.
+//
+// A cache line has four sectors of eight words each, and `sectors` and `words` are sets of bits.
+// DRAM is read in aligned *bursts* of two sectors.
 #include "analysis/timing/gpu_caches.h"
 
 #include <stdlib.h>
@@ -90,6 +93,7 @@ static unsigned serve_in_l2(GpuCaches *caches, uint32_t line, uint32_t words, Si
     return from_dram;
 }
 
+// Passes an access through the caches. Returns the sectors that went to the L2, and that DRAM sent.
 CacheMisses gpu_caches_serve(GpuCaches *caches, const CacheRequest *request) {
     unsigned sectors = line_sectors(request->words);
     CacheMisses misses = {.asked_of_l2 = sectors};

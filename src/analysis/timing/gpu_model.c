@@ -116,6 +116,8 @@ GpuModel gpu_model_of(int profile) {
     return model;
 }
 
+// A *profile* is one of the GPUs that are described here. This finds the one with a GPU's compute
+// capability, or else gives the H100.
 int gpu_model_profile_like(const GpuInfo *gpu) {
     if (!gpu)
         return OCCUPANCY_H100;

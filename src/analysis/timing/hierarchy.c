@@ -1,9 +1,14 @@
-// Plays a launch's logs through the caches. Each block of a wave plays the log that stands for it,
-// moved to its own addresses, and the blocks keep in step round by round.
+// Plays a launch's logs through the caches. A *wave* is as many blocks as the SMs hold at once.
+// Each plays the log that stands for it, moved to its own addresses, and they keep in step round by
+// round. In a *round*, each warp makes one request.
 //
 // A long launch is made quick in two ways. Only its first waves are played, and the rest are taken
 // to be like the later of those, when the caches were warm. And it is thinned: only one line in
 // several is played, through caches that are that much smaller.
+//
+// A *site* is one of the kernel's loads, stores or atomics. Its *motion* says how its addresses
+// move from block to block, and is *regular* if that is by fixed strides. A block's own hits in the
+// L1 are taken out of its log beforehand, and the accesses that are left go *onward*.
 #include "analysis/timing/hierarchy.h"
 
 #include "analysis/timing/own_hits.h"
@@ -118,7 +123,7 @@ static Level level_of(unsigned sector, const LineAccess *access, CacheMisses mis
     return misses.asked_of_l2 & sector ? LEVEL_L2 : LEVEL_L1;
 }
 
-// Records what became of one line of the followed warp's.
+// Records the *fate* of one line of the followed warp's: the level that served each of its sectors.
 static void note_fate(Playback *playback, const LineAccess *access, CacheMisses misses) {
     LineFates *fates = &playback->fates;
     bool starts_request =
@@ -398,6 +403,7 @@ static double mean_latency(const Playback *playback, int site) {
     return rates[LATENCY_L1] + ratio_or(onward->onward_rounds, onward->rounds, 0) * beyond_l1;
 }
 
+// Returns a launch's traffic at each level, and puts the mean wait at each site in `latencies`.
 MemoryTraffic hierarchy_run(const LaunchLog *log, Residency residency, double *latencies) {
     Playback playback = {.log = log};
     open_playback(&playback, residency);
@@ -424,6 +430,7 @@ static void play_up_to_followed_block(Playback *playback) {
         play_wave(playback, wave * size, (int)MIN(size, all - wave * size));
 }
 
+// Returns the fates of the lines in one warp's first requests.
 LineFates hierarchy_follow(const LaunchLog *log, Residency residency, const BlockLog *block,
                            int warp) {
     Playback playback = {.log = log, .followed_block = block, .followed_warp = warp};

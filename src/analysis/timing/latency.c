@@ -1,5 +1,5 @@
-// Goes through a block's runs with a scoreboard for each warp, which has the time at which each
-// register's value is ready.
+// A *run* is one warp's pass through a basic block. This file goes through a block's runs with a
+// scoreboard for each warp, which has the time at which each register's value is ready.
 //
 // ptxas reorders instructions freely between two branches or barriers. So the code between those is
 // a stretch, in which an instruction starts as soon as its operands are ready, whatever its place.
@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     const SimOp *ops;
     const OpCost *costs;     // by operation
-    const double *latencies; // by site
+    const double *latencies; // by site, which is one of the kernel's loads, stores or atomics
     const double *rates;
     // The costs are for all of the GPU's schedulers together. A warp has only one, which takes this
     // many times as long.
@@ -121,12 +121,15 @@ static void time_jump(BlockTimer *timer, WarpScoreboard *warp, const SimOp *op, 
         if (warp->unrolled_iterations < cost->overlapped_iterations)
             return;
     }
+    // A jump that is always taken has a SINK for its guard, and does not end the stretch.
     if (cost->is_predicated)
         warp->stretch_start = start;
     else if (op->source->guard.kind != PTX_OPERAND_SINK)
         end_stretch_at_branch(timer, warp);
 }
 
+// Enters one operation on a warp's scoreboard. Its `has_branch` is about its machine code, such as
+// the slow path of a division.
 static void time_op(BlockTimer *timer, WarpScoreboard *warp, const SimOp *op, const OpCost *cost) {
     double start = earliest_start(warp, op);
     double latency = cost->latency;
@@ -201,6 +204,8 @@ static void time_runs(BlockTimer *timer, const BlockLog *block, int64_t most_ops
     }
 }
 
+// Returns how long a block would take with an SM to itself. If only the start of its log is timed,
+// that is scaled up to all its instructions.
 BlockLatency latency_of(const LogContext *context, const BlockLog *block, const OpCost *costs,
                         const double *latencies, int64_t most_ops) {
     const SimKernel *linked = context->launch->linked;

@@ -1,6 +1,11 @@
-// Logging goes in up to three stages. A few probes come first, which show what a block costs to
-// log. Then comes as large a sample as the usual budget allows. If its blocks turn out to differ,
-// in their work or in how their addresses move, a larger sample replaces it.
+// Logging goes in up to three stages. A few *probes* come first, which are one block and its
+// neighbour along each axis. They show what a block costs to log. Then comes as large a sample as
+// the usual budget allows. If its blocks turn out to differ, in their work or in how their
+// addresses move, a larger sample replaces it.
+//
+// A *site* is one of the kernel's loads, stores or atomics, and its *motion* is how its addresses
+// move from block to block. It is *irregular* if no fixed strides describe that. A *line* here is
+// always a cache line.
 #include "analysis/timing/launch_log.h"
 
 #include "analysis/counts/sample.h"
@@ -119,14 +124,17 @@ static SimFault record_blocks(LaunchLog *log) {
 // Starts a log that has no blocks yet, and knows only the operation of each site.
 static void open_log(LaunchLog *log, const SimLaunch *launch, const GpuModel *model) {
     const SimKernel *linked = launch->linked;
+    // Each operation that accesses memory has a `pattern` number, which serves as that of its site.
+    // A log keeps it in 16 bits, so any sites beyond those share the last.
     *log = (LaunchLog){
         .context = {.launch = &log->launch, .model = model},
         .launch = *launch,
         .site_count = (int)MIN(linked->pattern_count, UINT16_MAX + 1),
     };
 
-    // The launch's own observer fills its inputs as they are read. An oblivious kernel can do
-    // without those, as it can without its arithmetic.
+    // The launch's own observer fills its inputs as they are read. A kernel is *oblivious* if no
+    // value in memory can decide an address or a branch. Then it can do without those inputs, as it
+    // can without its arithmetic.
     if (linked->is_oblivious) {
         log->stripped = sim_without_arithmetic(linked);
         log->launch.linked = &log->stripped;
@@ -179,8 +187,9 @@ static int last_log_up_to(const BlockLogs *logs, int64_t block) {
     return low;
 }
 
-// A block at a far edge of the grid may be partly idle. So the stand-in is the nearest log at the
-// same edges, and only failing that the nearest of all.
+// Returns the index of a block's *stand-in*, the log that is played in its place. A block at a far
+// edge of the grid may be partly idle. So the stand-in is the nearest log at the same edges, and
+// only failing that the nearest of all.
 int launch_log_stand_in(const LaunchLog *log, int64_t block) {
     const BlockLogs *logs = &log->blocks;
     Dim3 grid = log->launch.grid;

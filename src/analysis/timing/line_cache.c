@@ -29,9 +29,10 @@ static CacheLine *set_of(const LineCache *cache, uint32_t line) {
     return cache->lines + set * (uint64_t)cache->ways;
 }
 
+// Moves a line to the front of its set, or adds it there and gives the one that it pushes out.
 CacheLine *line_cache_use(LineCache *cache, uint32_t line, CacheLine *evicted) {
     CacheLine *set = set_of(cache, line);
-    uint32_t tag = line + 1;
+    uint32_t tag = line + 1; // An empty place has the tag 0.
 
     // The search stops at the line, at an empty place, or else at the least recently used.
     int way = 0;
@@ -47,6 +48,7 @@ CacheLine *line_cache_use(LineCache *cache, uint32_t line, CacheLine *evicted) {
     return &set[0];
 }
 
+// Returns those of a line's `sectors` that the cache lacked, and now has.
 unsigned line_cache_fetch(LineCache *cache, uint32_t line, unsigned sectors) {
     CacheLine evicted;
     CacheLine *place = line_cache_use(cache, line, &evicted);

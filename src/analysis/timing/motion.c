@@ -1,3 +1,7 @@
+// A *site* is one of the kernel's loads, stores or atomics, and its *motion* is how its addresses
+// move from block to block. That is measured on the *probes*, which are one block and its neighbour
+// along each axis. Addresses are in words, and a *line* is a cache line.
+//
 // Most kernels work an address out from blockIdx by multiplying and adding, so neighbouring blocks
 // show a stride for each axis. Those strides are then held against the sample. A block whose lowest
 // address is not where they predict is a stray, and a site with many strays is irregular.
@@ -137,8 +141,9 @@ static void add_evidence(const MotionFinder *finder, const BlockLog *block,
     free(extents);
 }
 
-// A site at which each block keeps to a small part of the range is taken to advance through it,
-// once in the whole grid. Any other is scattered.
+// Chooses an irregular site's *leap*: how far it moves from one block to the next. A site at which
+// each block keeps to a small part of the range is taken to advance through it, once in the whole
+// grid. Any other is scattered.
 static void choose_leap(SiteMotion *motion, const SiteEvidence *evidence, Dim3 grid) {
     motion->lowest = evidence->extent.lowest / LINE_WORDS * LINE_WORDS;
     motion->range = evidence->extent.end - motion->lowest;
@@ -149,6 +154,8 @@ static void choose_leap(SiteMotion *motion, const SiteEvidence *evidence, Dim3 g
         is_scattered ? (int64_t)(GOLDEN_SHARE * range) : motion->range / dim3_volume(grid);
 }
 
+// Fills in each site's motion. Returns the share of the sample's lines that irregular sites ask
+// for.
 double motion_find_all(SiteMotion *motions, int site_count, Dim3 grid, const BlockLogs *probes,
                        const BlockLogs *sample) {
     MotionFinder finder = {

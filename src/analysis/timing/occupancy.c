@@ -127,7 +127,8 @@ GpuInfo occupancy_profile(int index) {
     return gpu;
 }
 
-// The line to parse looks like "Used 38 registers, used 1 barriers, 8192 bytes smem".
+// `account` is the output of ptxas --resource-usage. The line to parse, the first after `heading`,
+// looks like "Used 38 registers, used 1 barriers, 8192 bytes smem".
 bool occupancy_read_usage(const char *account, const char *heading, KernelUsage *usage) {
     const char *entry = strstr(account, heading);
     const char *used = entry ? strstr(entry, "Used ") : NULL;

@@ -1,6 +1,9 @@
 // Most of a kernel's hits in the L1 are a block's own. They are the same for every block that a log
 // stands for, so they are found only once, by passing the log through a cache the size of one
 // block's share of the L1. That spares hierarchy.c most of its work.
+//
+// The accesses that this cache does not serve go *onward*. A *site* is one of the kernel's loads,
+// stores or atomics, and in a *round* each of a block's warps makes one request.
 #include "analysis/timing/own_hits.h"
 
 #include "analysis/timing/gpu_caches.h"

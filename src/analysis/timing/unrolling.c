@@ -95,6 +95,7 @@ static void unroll(const SimpleLoop *loop, int test, OpCost *costs) {
 
 // Unrolls the loop that goes back to its start at `last`, if ptxas would.
 static void try_unroll(const SimOp *ops, int last, OpCost *costs, double issue_seconds) {
+    // An instruction with no guard has a SINK in its place.
     bool always_goes_back = ops[last].source->guard.kind == PTX_OPERAND_SINK;
     SimpleLoop loop = {
         .ops = ops,
@@ -115,6 +116,7 @@ static void try_unroll(const SimOp *ops, int last, OpCost *costs, double issue_s
 void unrolling_apply(const SimKernel *linked, OpCost *costs, double issue_seconds) {
     for (int pc = 0; pc < linked->ops.count; pc++) {
         const SimOp *op = &linked->ops.items[pc];
+        // The linker's glue and the expansions of single instructions are only the simulator's.
         bool is_kernels_own = !op->is_glue && !op->source->expanded_from;
         if (op->control == SIM_JUMP && is_kernels_own && (int)op->target < pc)
             try_unroll(linked->ops.items, pc, costs, issue_seconds);

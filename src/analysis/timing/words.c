@@ -1,5 +1,7 @@
-// Each bound has its usual advice in a table. Where the launch's totals show a more particular
-// cause, such as bank conflicts or wasted sectors, the advice is about that instead.
+// A *bound* is a time that a launch cannot be quicker than, such as that of its DRAM traffic, and
+// the *limit* is the largest. Each bound has its usual advice in a table. Where the launch's totals
+// show a more particular cause, such as bank conflicts or wasted sectors, the advice is about that
+// instead.
 #include "analysis/timing/words.h"
 
 // Conflicts are worth naming once there are this many times the ideal wavefronts, and waste once
