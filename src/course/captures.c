@@ -1,6 +1,8 @@
 // A program that answers an assignment is built with the assignment's harness and flags, and its
 // capture also holds the outputs that the reference gave. case_jobs.c makes the jobs for that. For
 // any other program it makes plain jobs and expects nothing, so one path serves both.
+//
+// A *capture* is one launch of a program, saved with its code and memory so that it can be shown.
 #include "course/captures.h"
 
 #include "course/assignments/case_jobs.h"
@@ -24,6 +26,7 @@ static Capture *build_and_capture(const CaptureJob *job, const ProgramJobs *jobs
 }
 
 Capture *course_capture(const CaptureJob *job, Error *error) {
+    // A built-in lesson's program was captured when warpglass was built, and needs no compiler.
     if (recorded_has(job->spec->args))
         return recorded_capture(job, error);
 

@@ -17,6 +17,8 @@ static void open_another_gpu(Devices *devices) {
     }
 }
 
+// Opens the GPU whose number the user gave. With no number it tries `preferred`, or GPU 0 if that
+// is negative, and then the others.
 static void open_gpu(Devices *devices, DeviceChoice choice, int preferred) {
     devices->gpu_number = choice.is_numbered ? choice.number : MAX(preferred, 0);
     devices->gpu = gpu_open(devices->gpu_number, &devices->why_no_gpu);

@@ -24,7 +24,8 @@ struct Cublas {
 // type.
 enum { OP_N = 0, R_32F = 0, R_16F = 2, COMPUTE_32F = 68, GEMM_DEFAULT = -1 };
 
-// Returns false if the library lacks one of the functions.
+// Returns false if the library lacks one of the functions. ISO C has no cast from dlsym's result to
+// a pointer to a function, so each is stored as a `void *`.
 static bool look_up_functions(Cublas *cublas, void *library) {
     *(void **)&cublas->create = dlsym(library, "cublasCreate_v2");
     *(void **)&cublas->destroy = dlsym(library, "cublasDestroy_v2");
@@ -71,8 +72,8 @@ bool cublas_isamin(Cublas *cublas, int n, DevicePtr x, int incx, int *index, Err
     return status == 0 || error_set(error, ERROR_GPU, "cublasIsamin failed: status %d", status);
 }
 
-// BLAS matrices are column-major, so cuBLAS sees each of ours transposed. Asking it for B times A
-// therefore gives A times B in row-major order.
+// Starts C = A B, where A is m by k and B is k by n. BLAS matrices are column-major, so cuBLAS sees
+// each of ours transposed. Asking it for B times A therefore gives A times B in row-major order.
 bool cublas_start_product(Cublas *cublas, DevicePtr c, DevicePtr a, DevicePtr b, Dim3 size,
                           bool in_halves, Error *error) {
     int m = size.x;

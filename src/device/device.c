@@ -52,7 +52,9 @@ static Launch first_blocks(const Launch *launch, int64_t blocks) {
 }
 
 // Checks that a launch will end before the watchdog kills it. It times more and more of the first
-// blocks, until the estimate for the whole grid is short enough or is clearly too long.
+// blocks, until the estimate for the whole grid is short enough or is clearly too long. The launch
+// may be one *band*, a row of blocks. Tall, narrow blocks put many rows of the output in one band,
+// so the error suggests a squarer block.
 static bool check_short_enough(Device *device, const Launch *launch, DeviceWatch watch,
                                Error *error) {
     int64_t all = dim3_volume(launch->grid);
@@ -79,8 +81,8 @@ static bool check_short_enough(Device *device, const Launch *launch, DeviceWatch
     return true;
 }
 
-// A GPU can only run whole grids, so it can split a launch only into bands, which are rows of
-// blocks.
+// A GPU can only run whole grids, so it can split a launch only into bands of whole rows of blocks,
+// and only if the launch allows that.
 static bool runs_in_bands(const Device *device, const Launch *launch) {
     return device->is_gpu && launch->has_bands && launch->grid.z == 1;
 }
@@ -92,7 +94,9 @@ static int64_t blocks_per_unit(const Device *device, const Launch *launch) {
     return device->is_gpu ? dim3_volume(launch->grid) : 1;
 }
 
-// Returns the launch to start for some whole units of blocks.
+// Returns the launch to start for some whole units of blocks. A band becomes a grid of its own,
+// whose blockIdx.y starts at 0 again. So launch_band moves its arguments on, as by pointing them at
+// a later row of a matrix.
 static Launch piece_of(const Device *device, const Launch *launch, SimBlocks blocks) {
     if (!runs_in_bands(device, launch))
         return *launch;

@@ -162,6 +162,8 @@ static CUresult make_textures(const Driver *cu, Launch *launch) {
     return result;
 }
 
+// Does the slow work before a launch is timed: it loads the kernel, makes its textures, and asks
+// for any shared memory beyond the usual limit. gpu_release_launch destroys the textures.
 bool gpu_prepare_launch(Device *gpu, Launch *launch, Error *error) {
     const Driver *cu = enter(gpu);
     CUresult result = make_textures(cu, launch);
@@ -180,6 +182,7 @@ void gpu_release_launch(Device *gpu, const Launch *launch) {
             cu->cuTexObjectDestroy(launch->args[i].pointer);
 }
 
+// Starts some work `times` times between two events, and gives the mean time of one.
 bool gpu_time(Device *gpu, const char *name, GpuWork work, const void *data, int times,
               double *seconds, Error *error) {
     const Driver *cu = enter(gpu);

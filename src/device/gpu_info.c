@@ -84,6 +84,7 @@ bool gpu_info(int index, GpuInfo *info, Error *error) {
     return driver_check(&driver, result, ERROR_NO_GPU, "asking about the GPU", error);
 }
 
+// Returns the number of the GPU that draws the current OpenGL context, or -1 with an error.
 int gpu_of_gl(Error *error) {
     Driver driver;
     int count = count_gpus(&driver, error);

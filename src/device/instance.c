@@ -1,6 +1,10 @@
-// An instance gets its memory in one of three ways. A plan with a memory image has that restored.
-// Any other plan has its inputs filled by its earlier launches: at once, or lazily if they are
-// large and only a few blocks will read them. After that, nothing tells the three apart.
+// A *plan* is a launch with its buffers, and with any earlier launches that fill them. An
+// *instance* is that launch made ready to run in the simulator, with memory of its own.
+//
+// It gets that memory in one of three ways. A plan from a user's program has a *memory image*, a
+// snapshot from before the launch, and that is restored. Any other plan has its inputs filled by
+// its earlier launches: at once, or lazily if they are large and only a few blocks will read them.
+// After that, nothing tells the three apart.
 #include "device/instance.h"
 
 #include "device/lazy_inputs.h"
@@ -71,6 +75,7 @@ void instance_close(SimInstance *instance) {
     free(instance);
 }
 
+// Makes sure that a byte of a lazy input has been filled, before the host reads it.
 void instance_supply(SimInstance *instance, int buffer, size_t offset) {
     if (instance->lazy && buffer >= 0)
         lazy_inputs_fill(instance->lazy, buffer, offset);
@@ -100,6 +105,8 @@ static void replace_findings(Findings *findings, const Findings *known) {
         *ARRAY_PUSH(findings) = known->items[i];
 }
 
+// Counts what the launch does, and checks it for hazards if the job asks for that. A plan may bring
+// findings that are `known` from its program's run, which then stand in for the check.
 bool instance_inspect(const SimInstance *instance, InspectJob job, Inspection *result,
                       Error *error) {
     const PlanChecks *checks = &instance->run.plan.checks;

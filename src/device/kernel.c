@@ -1,6 +1,7 @@
-// The build embeds several files for each file of kernels/: its source, its PTX in both forms, its
-// machine code, and ptxas's report of the resources that it uses. The facts about a built-in kernel
-// are read out of those texts when they are wanted. A compiled kernel brings its facts with it.
+// The build embeds several files for each file of kernels/: its source, its PTX in both forms
+// (optimised and -G), its machine code, and ptxas's report of the resources that it uses. The facts
+// about a built-in kernel are read out of those texts when they are wanted. A `compiled` kernel,
+// which is one from a user's program, brings its facts with it.
 #include "device/kernel.h"
 
 #include <stdlib.h>
@@ -19,6 +20,7 @@ bool kernel_has_machine_code(Kernel kernel) {
     return !kernel.compiled && kernel_file(kernel, "fatbin");
 }
 
+// Returns the GPU to model a kernel for. A user's kernel was compiled for just one.
 int kernel_profile(Kernel kernel, int wanted) {
     return kernel.compiled ? kernel.compiled->profile : wanted;
 }
@@ -68,7 +70,8 @@ int kernel_generation(Kernel kernel) {
 }
 
 // Returns how the kernel's mangled name begins. In the C++ ABI that is _Z, the name's length and
-// the name. A template's arguments follow an I, and the integer 16 is written Li16E.
+// the name. A template's arguments follow an I, and the integer 16 is written Li16E. A kernel's
+// `tile` and `second` are its template arguments, or 0 where it has none.
 static Text mangled_prefix(Kernel kernel) {
     Text prefix = text_format("_Z%zu%s", strlen(kernel.name), kernel.name);
     if (kernel.tile)

@@ -31,6 +31,9 @@ bool launch_equal(const Launch *a, const Launch *b) {
            dim3_equal(a->block, b->block) && memcmp(first.bytes, second.bytes, first.size) == 0;
 }
 
+// Returns a *band*, which is some rows of a launch's blocks, as a grid of its own. Its blockIdx.y
+// starts at 0, so each argument moves by its `per_row` for each row of blocks that is skipped. For
+// a matrix product, the pointers to A and C move down, and the count of rows shrinks.
 Launch launch_band(const Launch *launch, int first_row, int rows) {
     Launch band = *launch;
     band.grid.y = rows;

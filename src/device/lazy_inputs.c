@@ -1,3 +1,4 @@
+// When only a few blocks of a large launch will run, its inputs are filled just as they are read.
 // Each input has a *writer*: the earlier launch that fills it, a cell to a thread. To fill a piece
 // of the input, we run just those blocks of the writer that cover the piece. A flag for each piece
 // keeps the usual case down to one atomic load, and a flag for each block keeps it from running
@@ -19,7 +20,8 @@ struct LazyInputs {
     bool *block_has_run[PLAN_MOST_BUFFERS];
 };
 
-// Returns the block of a writer that fills one cell of its buffer.
+// Returns the block of a writer that fills one cell of its buffer. A buffer with a `length` is a
+// vector.
 static int64_t block_of_cell(const Launch *writer, const PlanBuffer *buffer, int64_t cell) {
     if (buffer->length)
         return cell / writer->block.x;

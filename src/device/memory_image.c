@@ -1,5 +1,7 @@
-// Several runs of one launch may be open at once, and its memory may take a gigabyte. So only the
-// regions that the launch may write are copied, and the others point to the image's own bytes.
+// A *memory image* is a snapshot of the memory that a launch started from, and each *region* of it
+// is one buffer or variable. Several runs of one launch may be open at once, and its memory may
+// take a gigabyte. So only the regions that the launch may write are copied, and the others point
+// to the image's own bytes.
 #include "device/memory_image.h"
 
 #include "base/bits.h"
@@ -48,6 +50,8 @@ void restored_memory_close(RestoredMemory *restored) {
     *restored = (RestoredMemory){0};
 }
 
+// Starts the description of a launch in the restored memory. With `has_wild_faults`, a bad access
+// that a GPU would notice ends the launch here too.
 SimLaunch memory_image_launch(const MemoryImage *image, const RestoredMemory *restored) {
     return (SimLaunch){
         .memory = restored->memory,

@@ -1,7 +1,10 @@
-// These functions answer questions about a plan from its description alone. None of them runs a
-// kernel or needs a device, so a frame may call them as often as it likes.
+// A *plan* has some buffers and the launches that fill them, of which the *main* one is shown. A
+// buffer's *writer* is the index of the launch that fills it. These functions answer questions
+// about a plan from its description alone. None of them runs a kernel or needs a device, so a frame
+// may call them as often as it likes.
 #include "device/plan.h"
 
+// Returns the index of the last buffer that the main launch writes, or 0 if it writes none.
 int plan_output(const Plan *plan) {
     int buffer = MAX(plan->buffer_count - 1, 0);
     while (buffer > 0 && plan->buffers[buffer].writer != plan_main_index(plan))
@@ -23,6 +26,8 @@ bool plan_updates_in_place(const Plan *plan) {
     return false;
 }
 
+// Says whether each block of a buffer's writer fills one rectangle of it. That is not so for a
+// vector, or where threads have no fixed cells in the buffer.
 bool plan_is_tiled_by_writer(const Plan *plan, const PlanBuffer *buffer) {
     if (buffer->writer == PLAN_NO_WRITER || buffer->length || buffer->is_scattered)
         return false;
@@ -36,7 +41,8 @@ uint64_t plan_bytes(const Plan *plan) {
     return bytes;
 }
 
-// The rows double in length until the vector is at least twice as wide as it is high.
+// Describes a vector of 4-byte elements, which is drawn folded into rows of `cols`. The rows double
+// in length until the vector is at least twice as wide as it is high.
 PlanBuffer plan_vector(const char *name, int length, int cols, PtxValueKind kind, int writer) {
     while (length / cols > cols / 2)
         cols *= 2;
@@ -51,6 +57,8 @@ PlanBuffer plan_vector(const char *name, int length, int cols, PtxValueKind kind
     };
 }
 
+// Returns the bytes of a buffer whose launch has run already. With `inputs_only`, one that the
+// launch updates in place has the values that the launch read.
 BufferContents plan_buffer_contents(const PlanBuffer *buffer, bool inputs_only) {
     return inputs_only && buffer->is_updated ? buffer->known.before : buffer->known.after;
 }

@@ -1,6 +1,8 @@
-// The window makes a new run for almost every key, and often for every frame. So a run keeps the
-// allocations that still fit the next plan. It counts the finished blocks of each launch as they go
-// by, which lets a frame show a slow launch while it fills its output.
+// A *run* carries out a *plan* on a device: it allocates the buffers, runs the launches that fill
+// the inputs, and then the *main* launch and any that follow it. The window makes a new run for
+// almost every key, and often for every frame. So a run keeps the allocations that still fit the
+// next plan. It counts the finished blocks of each launch as they go by, which lets a frame show a
+// slow launch while it fills its output.
 #include "device/run.h"
 
 bool plan_fits(const Plan *plan, const Device *device, Error *error) {
@@ -53,6 +55,8 @@ bool run_allocate(Run *run, Error *error) {
     return true;
 }
 
+// Returns one of the plan's launches, with the addresses of its buffers filled in, and does not
+// start it. An argument's `buffer` counts from 1, so that 0 can mean none.
 Launch run_launch(const Run *run, int index) {
     Launch launch = run->plan.launches[index];
     for (int i = 0; i < LAUNCH_MOST_ARGS; i++)
@@ -97,6 +101,7 @@ static bool upload_known_buffers(Run *run, bool inputs_only, Error *error) {
     return true;
 }
 
+// Gives the buffers their values. A plan has an `image` if it was captured from a user's program.
 bool run_fill(Run *run, bool inputs_only, Cancel *cancel, Error *error) {
     if (run->plan.image)
         return upload_known_buffers(run, inputs_only, error);
@@ -105,7 +110,8 @@ bool run_fill(Run *run, bool inputs_only, Cancel *cancel, Error *error) {
     return inputs_only || run_main_launch(run, cancel, error);
 }
 
-// A buffer with no writer is uploaded with the outputs, so it is ready when the main launch is.
+// Returns the launch that fills a buffer, and gives how many of its blocks are done. A buffer with
+// no writer is uploaded with the outputs, so it is ready when the main launch is.
 const Launch *run_writer(const Run *run, int buffer, int64_t *blocks_done) {
     int writer = run->plan.buffers[buffer].writer;
     if (writer == PLAN_NO_WRITER)

@@ -85,7 +85,8 @@ static const SimModule *load_file(Simulator *simulator, const Embedded *file, Er
     return &simulator->files.items[simulator->files.count - 1].module;
 }
 
-// Returns one form of a kernel, linking it if this is its first use. The caller holds the lock.
+// Returns one *form* of a kernel, optimised or -G, linking it if this is its first use. The caller
+// holds the lock.
 static const SimKernel *link_kernel(Simulator *simulator, Kernel kernel, KernelForm form,
                                     Error *error) {
     for (int i = 0; i < simulator->kernels.count; i++)

@@ -1,7 +1,12 @@
+// Converts between a launch's threads and the *cells* of its output. A block's cells are its
+// *patch*, and usually each thread has one. With *thread tiles* it has several. A launch that
+// `is_apart` has no fixed cells, so its threads are laid out by themselves: the lane as x, the warp
+// as y and the block as z.
+//
 // Only thread tiles need more than a division. For them, a cell's column and row are packed into
-// one number, its *position*, with the row in the upper half. The thread's number fixes some bits
-// of the position, and the other bits choose among that thread's cells. So each conversion only
-// moves bits.
+// one number, its *position*, with the row in the upper half. Bit i of the thread's number is bit
+// `bits[i]` of the position, and the other bits choose among that thread's cells. So each
+// conversion only moves bits.
 #include "device/thread_cells.h"
 
 static bool has_thread_tiles(const Launch *launch) {
@@ -68,6 +73,7 @@ Dim3 launch_patch(const Launch *launch) {
     return launch->is_swapped ? swap_x_and_y(block) : block;
 }
 
+// Returns the size, in cells, of all the blocks' patches together.
 Dim3 launch_extent(const Launch *launch) {
     Dim3 stacked_blocks = {1, 1, (int)dim3_volume(launch->grid)};
     return dim3_times(launch->is_apart ? stacked_blocks : launch->grid, launch_patch(launch));
@@ -111,6 +117,7 @@ Dim3 launch_nth_cell(const Launch *launch, LaunchThread thread, int nth) {
     return (Dim3){corner.x + in_patch.x, corner.y + in_patch.y, corner.z + in_patch.z};
 }
 
+// Returns which of its thread's cells a cell is. This is the `nth` that launch_nth_cell takes.
 int launch_nth_of(const Launch *launch, Dim3 cell) {
     if (!has_thread_tiles(launch))
         return 0;

@@ -1,6 +1,10 @@
 // This lets a student run, check or show their own answer just as the grader will run it. The
 // assignment is the one that --assignment names, or else the exercise that a comment in the source
 // does. Unlike grading, this uses no sandbox, since users run only their own code.
+//
+// A *job* describes one build or one run. An assignment's *cases* are its tests, and its
+// *reference* is the model solution. Where an assignment compares *copies*, the outputs are what a
+// program copies from the device to the host.
 #include "course/assignments/case_jobs.h"
 
 #include "base/input.h"
@@ -127,6 +131,8 @@ static bool run_reference(const ProgramJobs *jobs, const ProgramArgs *args, cons
     return true;
 }
 
+// Builds and runs the reference, to learn which copies the user's program should make. If the
+// assignment compares printed text instead, nothing is expected.
 bool jobs_find_expected(const ProgramJobs *jobs, Expected *expected, Error *error) {
     *expected = (Expected){0};
     if (!jobs->running.config.reports_copies)

@@ -1,6 +1,7 @@
-// Loads an assignment and the files that it names. Those of an exercise are embedded in warpglass,
-// and those of a lecturer's own assignment are on the disk. Either way they are copied into
-// `assignment->files` as it loads, so grading never has to read them again.
+// Loads an assignment and the files that it names. Those of an *exercise*, which is a built-in
+// assignment, are embedded in warpglass, and those of a lecturer's own assignment are on the disk.
+// Either way they are copied into `assignment->files` as it loads, so grading never has to read
+// them again.
 #include "course/assignments/assignment.h"
 
 #include "base/input.h"
@@ -59,6 +60,7 @@ Path assignment_path(const Assignment *assignment, const char *name) {
     return path_format("%s/%s", assignment->folder.s, name);
 }
 
+// Copies a file that the assignment names into its files, unless it is there already.
 bool assignment_add_file(Assignment *assignment, const char *name, Error *error) {
     if (archive_find(&assignment->files, name))
         return true;

@@ -1,6 +1,7 @@
-// A generated harness is assets/prelude/harness.cuh and a main function. That allocates and fills
-// the arrays, runs the launches, and copies the outputs to the host. The types, sizes and launches
-// are pieces of C++ that are pasted in as the lecturer wrote them.
+// A *harness* is the host code that calls a student's kernels. A generated one is
+// assets/prelude/harness.cuh and a main function. That allocates and fills the arrays, runs the
+// launches, and copies the outputs to the host. The types, sizes and launches are pieces of C++
+// that are pasted in as the lecturer wrote them.
 //
 // A case's arguments, such as n=150, become variables of main that are read at run time. So a
 // submission is compiled once for all the cases, and each case must have the same names.
@@ -15,8 +16,9 @@ static bool is_name_character(char c) {
     return isalnum((unsigned char)c) || c == '_';
 }
 
-// Takes "[...]" from the start of the text, and returns what is inside. It overwrites both brackets
-// with zeros. It returns NULL if there is no such side, or if that is empty.
+// Takes one *side* of an array, such as "[n]", from the start of the text, and returns what is
+// inside. It overwrites both brackets with zeros. It returns NULL if there is no such side, or if
+// that is empty.
 static const char *take_side(char **text) {
     char *open = *text + strspn(*text, " ");
     char *close = *open == '[' ? strchr(open, ']') : NULL;
@@ -186,6 +188,8 @@ static void print_generated_harness(FILE *source, const Assignment *assignment) 
     fputs("}\n", source);
 }
 
+// Returns the text of the lecturer's own harness or of a generated one, or NULL if the assignment
+// has neither. The caller frees it.
 char *harness_source(const Assignment *assignment) {
     if (!assignment->harness_file && !assignment->launches.count)
         return NULL;

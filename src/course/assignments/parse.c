@@ -1,6 +1,7 @@
 // Reads an assignment's text, with a function for each field. The fields before the first title
-// describe the whole assignment, and fill in the *usual* case. Each title then starts a case as a
-// copy of the usual one, and the fields under it change that copy.
+// describe the whole assignment, and fill in the *usual* case. Each title, a line that begins with
+// #, then starts a *case*, which is one test, as a copy of the usual one, and the fields under it
+// change that copy.
 #include "course/assignments/assignment.h"
 
 #include "base/fields.h"
@@ -135,11 +136,12 @@ static bool read_ignore(FieldReader *reader, char *value) {
     return true;
 }
 
-// Adds an array to the harness that will be generated. The declaration may change its `usual` form.
-static bool read_array(FieldReader *reader, char *declaration, HarnessArray usual) {
+// Adds an array to the harness, the host code that will be generated to call the student's kernels.
+// The array starts as `defaults`, and the declaration gives the rest.
+static bool read_array(FieldReader *reader, char *declaration, HarnessArray defaults) {
     Assignment *assignment = assignment_of(reader);
     HarnessArray *array = ARRAY_PUSH(&assignment->arrays);
-    *array = usual;
+    *array = defaults;
     return harness_read_array(declaration, array, reader->error);
 }
 
@@ -356,7 +358,8 @@ static bool has_generated_harness(const Assignment *assignment) {
     return assignment->arrays.count > 0 || assignment->launches.count > 0;
 }
 
-// Decides what the text has left open. With a harness, the host's copies are what is compared.
+// Decides what the text has left open. With a harness, what is compared is the data that is copied
+// to the host, and not the printed text.
 static void fill_in_defaults(const AssignmentParser *parser) {
     Assignment *assignment = parser->assignment;
     bool has_harness = has_generated_harness(assignment) || assignment->harness_file;

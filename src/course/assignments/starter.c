@@ -106,6 +106,7 @@ char *assignment_starter(const Assignment *assignment, Error *error) {
     return NULL;
 }
 
+// Returns the exercise that a source's EXERCISE_COMMENT names, or NULL.
 const char *assignment_named_in(const char *source) {
     const char *comment = strstr(source, EXERCISE_COMMENT);
     if (!comment)

@@ -1,5 +1,6 @@
 // Each submission gets a *trial*: a process of its own, which compiles it and runs it on each case.
-// The reference gets one like any other, and a submission is marked by comparing the two.
+// The *reference*, the lecturer's solution, gets one like any other, and a submission is marked by
+// comparing the two.
 //
 // There is a *slot* for each trial that the machine can run at once. One thread goes round the
 // slots, marks the trials that have ended and starts new ones. The reference starts first. The
@@ -119,6 +120,8 @@ static bool check_reference(const ClassJob *job, const Trial *reference, Error *
 
 static bool start_trial(const Grader *grader, TrialSlot *slot, Error *error) {
     TrialJob job = trial_job(grader->job->assignment, &slot->submission);
+
+    // A student's page of feedback shows captured launches, and only a job with a folder has pages.
     job.captures = grader->job->folder && slot->index != REFERENCE;
     bool is_started = sandbox_start(&grader->sandbox, job, &slot->running, error);
     trial_job_free(&job);
@@ -126,7 +129,9 @@ static bool start_trial(const Grader *grader, TrialSlot *slot, Error *error) {
 }
 
 // Reads a slot's submission and starts its trial. One that needs no trial, or that can't be given
-// one, is dealt with at once.
+// one, is dealt with at once. It needs none if an earlier run's marks still hold, or if it is
+// *refused*, as for having no CUDA source. A refusal earns no points, whereas a `fault`, such as a
+// file that cannot be read, leaves the work ungraded.
 static bool take_up_submission(Grader *grader, TrialSlot *slot, Error *error) {
     const ClassJob *job = grader->job;
     const char *path = job->paths.items[slot->index];
@@ -223,6 +228,8 @@ static bool run_trials(Grader *grader, Error *error) {
         if (!tell_progress(grader, error))
             goes_on = false;
     }
+
+    // This tells the listener that there is no more progress to show.
     grader->job->listener.tell(grader->job->listener.self, NULL, -1);
 
     for (int i = 0; i < slot_count; i++) {

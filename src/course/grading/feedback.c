@@ -1,5 +1,6 @@
-// The text and the JSON have the same words on each case, from print_case. The marks know all about
-// the hidden cases too, so each function here that prints a case's details must pass over those.
+// Tells a student their marks, as text and as JSON for Gradescope. The two have the same words on
+// each case, from print_case. The marks know all about the hidden cases too, so each function here
+// that prints a case's details must pass over those.
 #include "course/grading/feedback.h"
 
 #include "programs/report/json.h"
@@ -42,6 +43,8 @@ Text feedback_title(const Assignment *assignment, int index) {
     return title;
 }
 
+// Returns the case's hint if it would help this student, and otherwise "". A submission that never
+// ran has a `reason` for that in its marks, and gets no hints.
 const char *feedback_hint(Feedback feedback, int index) {
     const Case *rules = &feedback.assignment->cases.items[index];
     bool has_run = !*feedback.marks->reason.s;
@@ -118,7 +121,8 @@ void feedback_print(FILE *stream, Feedback feedback) {
     fprintf(stream, "\n%s: %s\n", feedback.name, feedback_score(feedback).s);
 }
 
-// Returns all that a student is told of one case. The caller frees it.
+// Returns all that a student is told of one case. The caller frees it. It is valid UTF-8, as JSON
+// requires.
 static char *case_output(Feedback feedback, int index) {
     char *output;
     size_t size;

@@ -1,6 +1,7 @@
 // A case is judged by printing a sentence for each thing that is wrong with it: its outputs, its
-// findings, work that was not done on the GPU, and counts that break a limit. The case passes if
-// nothing was printed. So a student never loses points without being given the reason.
+// *findings* (mistakes such as races, which the checks found), work that was not done on the GPU,
+// and counts that break a limit. The case passes if nothing was printed. So a student never loses
+// points without being given the reason.
 #include "course/grading/marks.h"
 
 #include "course/grading/printed.h"
@@ -198,6 +199,9 @@ static void fail_each_case(Marks *marks, const Assignment *assignment) {
         *ARRAY_PUSH(&marks->cases) = failed;
 }
 
+// Marks a submission by comparing its *trial*, the record of its build and runs, with the
+// reference's. A trial with a `fault` could not be carried out, and is left ungraded. One with a
+// `refusal` could not be built, and earns no points.
 Marks marks_give(const Assignment *assignment, const Trial *trial, const Trial *reference) {
     if (trial->fault.code)
         return (Marks){.reason = text_format("%s", trial->fault.message)};
@@ -221,6 +225,7 @@ static void transfer_kept(Transfer *transfer, Marks *marks, const char **text) {
         *text = keep(marks, *text ? *text : "");
 }
 
+// Packs marks into a packet, or unpacks them if the transfer `is_taking`.
 void marks_transfer(Transfer *transfer, Marks *marks) {
     TRANSFER(transfer, marks->is_graded);
     TRANSFER(transfer, marks->reason);

@@ -91,6 +91,8 @@ static OutputToken next_token(OutputScanner *scanner) {
     return token;
 }
 
+// If either of two numbers is real, they are compared within the tolerance. Any other tokens must
+// be spelt alike.
 static bool tokens_agree(OutputToken got, OutputToken wanted, Tolerance tolerance) {
     if (got.is_number && wanted.is_number && (got.is_real || wanted.is_real))
         return tolerance_accepts(tolerance, got.value, wanted.value);
@@ -142,6 +144,8 @@ static Text first_difference(OutputScanner *submission, OutputScanner *reference
     return (Text){0};
 }
 
+// Describes the first difference between two outputs, leaving out each line that has one of the
+// `ignored` words. The text is empty if they agree.
 Text printed_account(Embedded got, Embedded wanted, const Words *ignored, Tolerance tolerance) {
     Arena arena = {0};
     OutputScanner submission = scanner_of(got, ignored, &arena);

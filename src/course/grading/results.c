@@ -37,6 +37,8 @@ bool results_prepare_folder(const ClassJob *job, Error *error) {
     return output_check(csv.s, error);
 }
 
+// Loads the marks that an earlier run saved, and returns whether they still hold. They do if the
+// *digest*, a hash of the submission, the assignment and the tools, is the same.
 bool results_recall_marks(const ClassJob *job, const Student *student) {
     StudentPaths paths = paths_of(job, student->name);
     if (access(paths.page.s, R_OK) != 0 || access(paths.json.s, R_OK) != 0)

@@ -1,6 +1,7 @@
-// A trial's process is warpglass itself, started again with TRIAL_ARGUMENT; serve.c is what it
-// then does. It reads its job from standard input and writes its result to standard output. Both
-// are files in memory, so neither side ever waits for the other.
+// A *trial* compiles one student's submission and runs it on each case. Its process is warpglass
+// itself, started again with TRIAL_ARGUMENT; serve.c is what it then does. It reads its job from
+// standard input and writes its result to standard output. Both are files in memory, so neither
+// side ever waits for the other.
 //
 // Under bubblewrap it has no network, and sees no other process. Of the disk it can read only the
 // system's programs and the CUDA toolkit, and it can write only to a folder in memory.
@@ -59,7 +60,8 @@ static Path toolkit_of(const char *nvcc) {
     return is_toolkit ? above : bin;
 }
 
-// Covers a secret with an empty folder or file, if it lies in one of the visible folders.
+// Covers a secret with an empty folder or file, if it lies in one of the visible folders. A
+// *secret* is a path that no submission may read, such as the reference or another student's work.
 static void hide(Sandbox *sandbox, const char *secret, const Words *visible) {
     Path whole;
     struct stat about;
@@ -167,6 +169,8 @@ bool sandbox_start(const Sandbox *sandbox, TrialJob job, RunningTrial *running, 
     job.nvcc = sandbox->nvcc.s;
 
     Packet packet = {0};
+
+    // The same function packs and unpacks a job. This Transfer is not `is_taking`, so it packs.
     trial_job_transfer(&(Transfer){.packet = &packet}, &job);
     int cause = start_process(sandbox, &packet, running);
     free(packet.bytes);
@@ -198,6 +202,8 @@ static void explain_failure(const Sandbox *sandbox, const RunningTrial *running,
     bool is_from_bubblewrap =
         sandbox->uses_bubblewrap && strncmp(message.s, "bwrap", strlen("bwrap")) == 0;
 
+    // A signal may have any cause, and lack of memory is only a guess. No harm comes of that, since
+    // the grader shows just the message, and any code leaves the submission ungraded.
     if (signal > 0)
         error_set(error, ERROR_NO_MEMORY, "the process that ran it was stopped by a signal (%s)",
                   strsignal(signal));
@@ -209,6 +215,7 @@ static void explain_failure(const Sandbox *sandbox, const RunningTrial *running,
                   WEXITSTATUS(status), *message.s ? ": " : "", message.s);
 }
 
+// Returns false while the trial is still running. Once it has ended, this unpacks its result.
 bool sandbox_finish(const Sandbox *sandbox, RunningTrial *running, Trial *trial) {
     int status = 0;
     if (!process_has_ended(running->process, &status))
@@ -226,12 +233,16 @@ bool sandbox_finish(const Sandbox *sandbox, RunningTrial *running, Trial *trial)
 }
 
 void sandbox_stop(RunningTrial *running) {
+    bool has_own_group = false; // it was started in our process group
     if (running->process)
-        process_kill(running->process, false);
+        process_kill(running->process, has_own_group);
+
     if (running->result > 0)
         close(running->result);
     if (running->messages > 0)
         close(running->messages);
+
+    // The temporary folder is no part of the cache, but cache_remove deletes any folder whole.
     if (*running->folder.s)
         cache_remove(running->folder.s);
     *running = (RunningTrial){0};

@@ -1,7 +1,8 @@
 // The process in which a *trial* takes place: it compiles one submission, runs it on each case, and
 // writes out what happened. In a sandbox it is process 1, which the submission can neither signal
 // nor inspect. All that reads a path or a binary of the submission's is done in here, and under the
-// watchdog. That includes the reports, since they quote sources and look up lines.
+// *watchdog*, a thread that kills the submission if it takes too much time or memory. That includes
+// the reports, since they quote sources and look up lines.
 //
 // A failure is either the submission's own doing, which costs it points, or the trial's *fault*,
 // after which it gets no marks at all. The process serves one trial and ends, so little is freed.
@@ -113,7 +114,8 @@ static const char *log_for_student(TrialServer *server) {
     return shown;
 }
 
-// Gives the trial a refusal if the submission is to blame for a failed build, and else a fault.
+// Gives the trial a *refusal*, which earns no points, if the submission is to blame for a failed
+// build, and else a fault.
 static void record_build_error(Trial *trial, const Error *error) {
     if (error->code == ERROR_COMPILE)
         trial->refusal = text_format("It does not compile.");
@@ -176,8 +178,8 @@ static void record_ending(Trial *trial, CaseRun *run, const RunSummary *summary,
         run->stop_reason = text_format("It did not end well: %s.", reason.s);
 }
 
-// Drops the findings of outputs that were never written. Where copies are compared, the comparison
-// says the same, and says it better.
+// Drops the findings of outputs that were never written. Where the copies to the host are compared
+// with the reference's, the comparison says the same, and says it better.
 static void drop_unwritten_outputs(RunSummary *summary) {
     for (int i = 0; i < summary->records.count; i++) {
         Findings *findings = &summary->records.items[i].inspection.findings;
@@ -197,8 +199,9 @@ static void note_if_first(void *self, const LaunchRecord *record, const Finding 
 }
 
 static void record_findings(CaseRun *run, const RunSummary *summary) {
-    run->errors = summary_count_findings(summary, true);
-    run->warnings = summary_count_findings(summary, false);
+    bool of_errors = true;
+    run->errors = summary_count_findings(summary, of_errors);
+    run->warnings = summary_count_findings(summary, !of_errors);
     program_list_findings(summary, note_if_first, run);
 
     char *findings;
@@ -222,7 +225,8 @@ static void record_counts(CaseRun *run, RunSummary *summary) {
     run->table = table;
 }
 
-// Stores a run's captures in the trial, unless those of all the cases have grown too large.
+// Stores a run's captures in the trial, unless those of all the cases have grown too large. A
+// *capture* is a launch with its code and memory, for the page of feedback to show.
 static void record_captures(TrialServer *server, CaseRun *run, const ProgramSpec *spec,
                             RunSummary *summary) {
     for (int i = 0; i < summary->captures.count; i++)
@@ -381,6 +385,7 @@ static void hold_trial(TrialServer *server) {
         run_cases(server, true);
 }
 
+// Unpacks a job from standard input, holds its trial, and packs the result to standard output.
 bool trial_serve(void) {
     TrialServer server = {0};
     Packet job = input_read_open(STDIN_FILENO, SIZE_MAX);

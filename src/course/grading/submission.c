@@ -28,12 +28,15 @@ static bool is_header(const char *name) {
     return dot && is_one_of(dot, endings);
 }
 
-static bool is_compiled(const char *name) {
+// program_is_source accepts objects and libraries too, since nvcc takes them as inputs. Those are
+// compiled already, so they do not count here.
+static bool needs_compiling(const char *name) {
     return program_is_source(name) && !program_is_object(name);
 }
 
 // Puts an underscore for each character that nvcc can't be given, and for a leading dash, which it
-// would take for a flag.
+// would take for a flag. First, text_mend puts a question mark for each control character but a tab
+// or a newline, and for each byte that is not UTF-8.
 static Path name_for_nvcc(const char *name) {
     Path safe = path_format("%s", name);
     for (char *c = text_mend(safe.s); *c; c++)
@@ -87,7 +90,7 @@ static bool add_walked_files(Submission *submission, const char *root, FTS *walk
             return fail_to_read(entry->fts_path, entry->fts_errno, error);
 
         const char *name = name_within(root, entry);
-        bool is_code = is_compiled(name) || is_header(name);
+        bool is_code = needs_compiling(name) || is_header(name);
         if (entry->fts_info != FTS_F || !is_code)
             continue;
 
@@ -119,7 +122,7 @@ static bool read_files(Submission *submission, const char *path, Error *error) {
 }
 
 static bool is_host_source(const char *name) {
-    return is_compiled(name) && !program_is_cuda(name);
+    return needs_compiling(name) && !program_is_cuda(name);
 }
 
 static void choose_each(Submission *submission, bool (*is_wanted)(const char *name)) {
@@ -139,8 +142,8 @@ static void choose_named(Submission *submission, const char *wanted) {
     }
 }
 
-// A whole program is built from all its sources. A harness takes one: the CUDA source that is named
-// after the assignment, or else the only one that there is.
+// A whole program is built from all its sources. A *harness*, the assignment's own main, takes one:
+// the CUDA source that is named after the assignment, or else the only one that there is.
 static void choose_sources(Submission *submission, const Assignment *assignment) {
     Text usual_name = text_format("%s.cu", assignment->name);
     if (assignment->harness)
@@ -202,9 +205,12 @@ static Text name_from(const char *path) {
     return *name.s ? name : text_format("submission");
 }
 
-// Returns a whole path with no links or dots in it, or the path as it is if that can't be found.
+// Returns a whole path with no links or dots in it, if the file exists.
 static Path resolve(const char *path) {
     Path whole = path_format("%s", path);
+
+    // A failure is ignored, since the path is wanted only for a name. The `!` is there because a
+    // cast alone does not stop gcc from warning of an unused result.
     (void)!realpath(path, whole.s);
     return whole;
 }
@@ -222,9 +228,9 @@ static Text parent_name(const char *path) {
     return name_from(whole.s);
 }
 
-// Counts those that already have a name in the folder of results. Its own files are among them, and
-// case is ignored, as some file systems do.
-static int count_holders(const Words *names, const char *name) {
+// Counts how often a name is used in the folder of results, by the grader's own files and by
+// `names`. In `names`, case is ignored, as some file systems do.
+static int count_uses(const Words *names, const char *name) {
     static const char *const own_files[] = {"grades.csv", "junit.xml", "results.json", NULL};
     int count = is_one_of(name, own_files) ? 1 : 0;
     for (int i = 0; i < names->count; i++)
@@ -236,11 +242,12 @@ static int count_holders(const Words *names, const char *name) {
 // Adds a number to a name that is taken, as in "alice (2)".
 static Text unused_name(const Words *taken, const char *wanted) {
     Text name = text_format("%s", wanted);
-    for (int number = 2; count_holders(taken, name.s) > 0; number++)
+    for (int number = 2; count_uses(taken, name.s) > 0; number++)
         name = text_format("%s (%d)", wanted, number);
     return name;
 }
 
+// Returns a different name for each submission, under which its results are written.
 Words submission_names(const Words *paths, Arena *arena) {
     Words own_names = {0};
     for (int i = 0; i < paths->count; i++)
@@ -249,7 +256,7 @@ Words submission_names(const Words *paths, Arena *arena) {
     // Where several have one name, as alice/hw.cu and bob/hw.cu do, they go by their folders.
     Words names = {0};
     for (int i = 0; i < paths->count; i++) {
-        bool is_shared = count_holders(&own_names, own_names.items[i]) > 1;
+        bool is_shared = count_uses(&own_names, own_names.items[i]) > 1;
         Text wanted = is_shared ? parent_name(paths->items[i]) : own_name(paths->items[i]);
         words_add_copy(&names, arena, unused_name(&names, wanted.s).s);
     }

@@ -1,6 +1,7 @@
-// A job goes to a trial's process as a packet, and the result comes back as another. Each
-// `transfer` function both packs and unpacks, so the two cannot disagree. A submission has had a
-// hand in the result, so its texts are cleaned as they are unpacked.
+// A *trial* compiles one submission and runs it on each case. Its job goes to the trial's process
+// as a packet, and the result comes back as another. Each `transfer` function both packs and
+// unpacks, so the two cannot disagree. It unpacks if its Transfer `is_taking`. A submission has had
+// a hand in the result, so its texts are cleaned as they are unpacked.
 #include "course/grading/trial.h"
 
 #include <stdlib.h>
@@ -153,6 +154,8 @@ void trial_free(Trial *trial) {
     *trial = (Trial){0};
 }
 
+// Returns the *spec*, the description of a program and its run, under which one case's captured
+// launches are stored and found again. It points to `args`, which this fills in.
 ProgramSpec trial_spec(const char *assignment, const Words *sources, int index, ProgramArgs *args) {
     *args = (ProgramArgs){.sources = *sources};
     return (ProgramSpec){

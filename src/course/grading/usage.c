@@ -1,5 +1,7 @@
-// All of this is read from /proc, which needs no privileges. Resource limits would not do, since
-// they apply to each process by itself, and control groups are often closed to ordinary users.
+// Measures what a *trial* uses: the process that grades one submission, and all that it has
+// started. All of this is read from /proc, which needs no privileges. Resource limits would not do,
+// since they apply to each process by itself, and control groups are often closed to ordinary
+// users.
 #include "course/grading/usage.h"
 
 #include "base/memory.h"
@@ -78,11 +80,13 @@ static bool has_running_thread(long process) {
     return is_running;
 }
 
+// A sandbox has process numbers of its own, and the trial's process is the first in there.
 bool usage_is_sandboxed(void) {
     return getpid() == 1;
 }
 
 // Reads a process's `stat`. It returns false if the process has gone, or is not one of the trial's.
+// In a sandbox all processes are, and outside one those of the session that we lead.
 static bool read_trial_process(long process, ProcStat *stat) {
     if (!read_stat(text_format("/proc/%ld/stat", process).s, stat))
         return false;

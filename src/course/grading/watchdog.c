@@ -1,6 +1,8 @@
-// The thread looks at the trial's processes many times a second. Marks must not depend on how busy
-// the machine is, so it does not charge the time on the clock. Between two looks it charges the
-// time that the processes spent on CPUs, or the time that passed if all of them were asleep.
+// The watchdog is a thread in a *trial*, the process that compiles and runs one submission. It is
+// armed with new limits for each *stage*, such as the build or one case's run, and then looks at
+// the trial's processes many times a second. Marks must not depend on how busy the machine is, so
+// it does not charge the time on the clock. Between two looks it charges the time that the
+// processes spent on CPUs, or the time that passed if all of them were asleep.
 #include "course/grading/watchdog.h"
 
 #include "base/clock.h"
@@ -131,7 +133,8 @@ Watchdog *watchdog_open(Error *error) {
     }
     pthread_detach(thread);
 
-    // On Linux this applies to the calling thread alone, so the watchdog keeps its priority.
+    // On Linux this applies to the calling thread alone, so the watchdog keeps its priority. A
+    // failure is ignored, and the `!` keeps gcc from warning of the unused result.
     (void)!nice(NICENESS);
     return watchdog;
 }
@@ -155,6 +158,7 @@ static void reap_children(void) {
         continue;
 }
 
+// Ends a stage, and kills all that it left running. Returns the limit that it broke, or empty text.
 Text watchdog_disarm(Watchdog *watchdog) {
     pthread_mutex_lock(&watchdog->lock);
     look(watchdog); // a limit may have been broken since the thread last looked

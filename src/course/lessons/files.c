@@ -1,6 +1,9 @@
 // Finds lessons, and adds slides to them. The built-in lessons are embedded in the program, and any
 // other is a file. A slide is added as the text that a lecturer would have typed, so the file stays
 // theirs to edit.
+//
+// In a web page the files are *sealed*: there is no disk, and only the copies that were *kept* when
+// the page was written can be read.
 #include "course/lessons/lesson.h"
 
 #include "base/embedded.h"
@@ -46,7 +49,7 @@ bool lesson_load(Lesson *lesson, const char *name, OptionContext context, Error 
     if (built_in)
         return lesson_parse(lesson, name, built_in->bytes, embedded_size(built_in), context, error);
 
-    files_note(context.files, name);
+    files_note(context.files, name); // so that --watch follows the file
     LessonFile file = lesson_read_and_keep(name, context.files, LESSON_MOST_BYTES, error);
     if (file.is_missing)
         return error_set(error, ERROR_BAD_PATH, "there is no lesson '%.300s': give %s%s", name,

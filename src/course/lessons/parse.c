@@ -1,6 +1,8 @@
-// Reads a lesson's text, with a function for each field. The parser has a State of its own, which
-// `view:` and `step:` change just as a command and keys would. Each time it changes, a page is
-// added with a copy of it. The other fields put words or a picture on the last page.
+// Reads a lesson's text, with a function for each field. A *slide* is all that stands under one
+// title, and has one or more *pages*, which the presenter goes through with a key. The parser has a
+// State of its own, which `view:` and `step:` change just as a command and keys would. Each time it
+// changes, a page is added with a copy of it. The other fields put words or a picture on the last
+// page.
 //
 // A page has room for one caption or one question. So a second one repeats the page, and the
 // presenter's next key press changes only the words.
@@ -107,7 +109,8 @@ static bool check_length(FieldReader *reader, const char *value, int room) {
                      "this text is too long for a slide, limit %d bytes", LONGEST_TEXT);
 }
 
-// Checks the quotes, such as {loads}, in a text for the last page. They are numbers of `launch`.
+// Checks the *quotes* in a text for the last page. A quote, such as {loads}, stands for a number
+// that is taken from `launch` when the page is shown.
 static bool check_quotes_of(FieldReader *reader, const char *text, const Settings *launch) {
     LessonParser *parser = reader->self;
     return quote_check(text, launch, parser->context, last_slide(reader), &parser->lesson->arena,
@@ -162,7 +165,8 @@ static bool read_answer(FieldReader *reader, char *value) {
 }
 
 static bool read_text(FieldReader *reader, char *value) {
-    if (!open_page_without_view(reader->self, false, reader->error))
+    bool is_for_picture = false;
+    if (!open_page_without_view(reader->self, is_for_picture, reader->error))
         return false;
 
     Slide *slide = last_slide(reader);
@@ -303,7 +307,8 @@ static bool read_title(FieldReader *reader, char *value) {
     return true;
 }
 
-// This is the place of a field that may make a slide's first page.
+// Fails unless a slide has begun. It is the check for the fields that may make a slide's first
+// page.
 static bool in_slide(FieldReader *reader, const char *name) {
     (void)name;
     const LessonParser *parser = reader->self;
@@ -312,7 +317,7 @@ static bool in_slide(FieldReader *reader, const char *name) {
     return true;
 }
 
-// This is the place of a field that builds on the slide's last page.
+// Fails unless the slide has a page. It is the check for the fields that build on the last page.
 static bool after_page(FieldReader *reader, const char *name) {
     const LessonParser *parser = reader->self;
     if (!in_slide(reader, name))

@@ -1,12 +1,15 @@
-// A page is shown by copying it over the state, and no page depends on the one before it. So the
-// presenter may press any keys to explore, and one more key brings the page back exactly.
+// A lesson's slide has one or more *pages*, each a snapshot of what the window shows. A page is
+// shown by copying it over the state, and no page depends on the one before it. So the presenter
+// may press any keys to explore, and one more key brings the page back exactly.
 #include "course/lessons/presentation.h"
 
 #include "ui/input/keys.h"
 
 #define NOT_RELOADED "Not reloaded"
 
-// Notes how the lesson's file stands now, and says whether it is a regular file.
+// Notes how the lesson's file stands now, and says whether it is a regular file. In a web page,
+// whose files are *sealed* copies with no disk behind them, any lesson that is not built in counts
+// as one.
 static bool look_at_file(Presentation *presentation) {
     const NamedFiles *files = presentation->context.files;
     if (lesson_is_built_in(presentation->name, files))
@@ -49,6 +52,7 @@ static void apply_choices(const Presentation *presentation, const LessonPage *pa
     state->theme = page->is_dark ? THEME_DARK : presentation->theme;
     state->hidden_cards = page->hidden_cards ? page->hidden_cards : presentation->hidden_cards;
 
+    // A scene's `own` holds the options that only that scene has. A page that sets none has zeros.
     bool page_sets_own = memcmp(&page->view.own, &(SceneOwn){0}, sizeof(SceneOwn)) != 0;
     if (!page_sets_own)
         state_scene(state)->own = presentation->own[page->scene];
@@ -75,6 +79,8 @@ void presentation_show(Presentation *presentation, int page, State *state) {
                 shown->slide.title.s, shown->slide.notes);
 }
 
+// Handles the keys that turn pages or return to one. It returns false for a key that it leaves to
+// the caller.
 bool presentation_key(Presentation *presentation, int key, State *state) {
     if (state->is_blank)
         return false;
@@ -159,6 +165,8 @@ static bool is_missing_or_empty(const char *path) {
     return stat(path, &about) != 0 || about.st_size == 0;
 }
 
+// Adds what is on show as a slide at the end of the presentation's file, or of warpglass.lesson if
+// there is no such file. Returns that path, or NULL after a failure, which the notice explains.
 const char *presentation_add_slide(Presentation *presentation, NamedFiles *files, State *state,
                                    const char *title) {
     bool is_own_file = presentation && presentation->is_file;

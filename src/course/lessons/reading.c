@@ -1,5 +1,8 @@
 // A file that a web page holds is opened as a stream too, so that one function reads both kinds. At
 // most one byte beyond the limit is read, so that even a file with no end is refused at once.
+//
+// In a web page the files are *sealed*: there is no disk, and only the copies that were *kept* when
+// the page was written can be read.
 #include "course/lessons/reading.h"
 
 #include <errno.h>

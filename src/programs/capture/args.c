@@ -44,10 +44,12 @@ bool program_is_object(const char *path) {
     return has_ending(path, ".o .a .so");
 }
 
+// Says whether a program can be built from such a file. That includes objects and libraries.
 bool program_is_source(const char *path) {
     return program_is_cuda(path) || program_is_object(path) || has_ending(path, ".c .cc .cpp .cxx");
 }
 
+// Says whether a path, such as ./scan, seems to name an executable. It must have a slash.
 bool program_is_built(const char *path) {
     const char *slash = strrchr(path, '/');
     bool is_path_of_file = slash && slash[1];
@@ -58,6 +60,7 @@ bool program_flag_is(const char *flag, const char *names) {
     return is_listed(flag, strcspn(flag, "="), names);
 }
 
+// Returns how many words a flag takes up: 2 for "-I dir", and 1 for "-Idir" or "-std=c++17".
 int program_flag_words(const char *flag) {
     return is_listed(flag, strlen(flag), flags_with_a_value) ? 2 : 1;
 }

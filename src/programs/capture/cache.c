@@ -1,5 +1,7 @@
-// Only a few captures are held at once, so the cache is a plain list. A capture whose files have
-// changed is passed over but not freed, since it may still be on show. Its owner drops it.
+// A *capture* is one launch of a user's program, saved with its code and memory. Its *spec* names
+// the program and says how it is run. Only a few captures are held at once, so the cache is a plain
+// list. A capture whose files have changed is passed over but not freed, since it may still be on
+// show. Its owner drops it.
 #include "programs/capture/cache.h"
 
 #include <stdlib.h>
@@ -15,6 +17,7 @@ static bool specs_match(const ProgramSpec *a, const ProgramSpec *b) {
     return is_same_run && is_same_case && strcmp(a->shapes.s, b->shapes.s) == 0;
 }
 
+// A *stamp* is a hash of the sizes and modification times of the program's files.
 static bool is_up_to_date(const Capture *capture) {
     return capture_stamp(capture) == capture->stamp;
 }

@@ -1,6 +1,8 @@
-// A capture is made in three steps. capture_open copies the spec. Its maker then adds the runtime's
-// record of the launch and the PTX, from a run of the program or from a stored archive. Last,
-// capture_finish derives all the rest, so a stored capture need hold only what the run gave.
+// A *capture* is one launch of a user's program, with all that is needed to run it again. It is
+// made in three steps. capture_open copies the *spec*, which names the program and its options. Its
+// maker then adds the runtime's record of the launch and the PTX, from a run of the program or from
+// a stored archive. Last, capture_finish derives all the rest, so a stored capture need hold only
+// what the run gave.
 #include "programs/capture/capture.h"
 
 #include "base/input.h"
@@ -16,7 +18,8 @@ Capture *capture_open(const ProgramSpec *spec) {
     return capture;
 }
 
-// Parses and links one form of the kernel, with its variables at the addresses that they had.
+// Parses and links one *form* of the kernel, optimised or -G, with its variables at the addresses
+// that they had.
 static bool link_form(Capture *capture, int form, Error *error) {
     const CaptureRecord *record = &capture->record;
     PtxModule *ptx = ptx_parse(capture->ptx_texts[form], error);
@@ -43,8 +46,8 @@ static CompiledKernel compiled_kernel(const Capture *capture) {
     };
 }
 
-// If only a sample of the blocks ran, then one of the others may write a region that those left
-// alone.
+// Describes the memory that the launch started from. A region has an `after` if it was written. If
+// only a sample of the blocks ran, then one of the others may write a region that those left alone.
 static MemoryImage memory_image(Capture *capture) {
     const CaptureRecord *record = &capture->record;
     ImageRegion *regions =
@@ -111,6 +114,8 @@ static void explain_pointer(const History *history, Finding *finding) {
     }
 }
 
+// Completes a launch's findings from the history of the whole run, and drops those that a comment
+// in the source allows. A *site* is a place in the host's code, whose line the history knows.
 void capture_settle_findings(const Capture *capture, Findings *findings) {
     int kept = 0;
     for (int i = 0; i < findings->count; i++) {
@@ -147,6 +152,8 @@ void capture_free(Capture *capture) {
     free(capture);
 }
 
+// Returns the launch that wrote what the program first copied to the host. It is 0 if there is
+// none, or if that launch cannot be shown.
 int capture_output_launch(const Capture *capture) {
     const HostCopy *output = host_copies_output(&capture->copies, 0);
     if (!output || !capture_can_show(capture, (int)output->writer))
@@ -154,6 +161,7 @@ int capture_output_launch(const Capture *capture) {
     return (int)output->writer;
 }
 
+// A web page cannot run the program, so it has only the launches that were `stored` in it.
 bool capture_can_show(const Capture *capture, int launch) {
     if (!capture->stored.count)
         return launch >= 1 && launch <= capture->launch_count;
@@ -170,6 +178,7 @@ static bool is_other_kernel(const Capture *capture, int launch) {
            strcmp(capture->kernels.items[launch - 1], capture->kernel) != 0;
 }
 
+// Chooses the launch to compare this one with: the nearest of another kernel, or else a neighbour.
 int capture_default_compared(const Capture *capture) {
     int own = (int)capture->record.number;
     int named = capture->kernels.count; // only the first launches' kernels are known

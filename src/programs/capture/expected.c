@@ -1,6 +1,8 @@
-// Both outputs of a pair are read with the element type of the reference's, whatever type the
-// student's kernel gave its buffer. Real numbers are compared within a tolerance, since a right
-// answer may add them in another order. All other elements must have the same bits.
+// An *output* is one copy from a buffer to the host. A *pair* has the nth output of a student's
+// run, `got`, and the nth of the reference's, `wanted`. Both outputs of a pair are read with the
+// element type of the reference's, whatever type the student's kernel gave its buffer. Real numbers
+// are compared within a tolerance, since a right answer may add them in another order. All other
+// elements must have the same bits.
 #include "programs/capture/expected.h"
 
 #include <math.h>
@@ -95,6 +97,7 @@ bool output_expected(OutputPair pair, int64_t index, double *value) {
     return !is_unset(pair, pair.wanted, index);
 }
 
+// Turns a byte offset in the student's buffer into an element's index, or -1 if it was not copied.
 int64_t output_index(OutputPair pair, uint64_t offset) {
     const HostCopy *copy = pair.got;
     if (offset < copy->offset)
@@ -157,6 +160,7 @@ static Text wrong_element_account(OutputPair pair, int64_t index) {
                        wanted.s);
 }
 
+// Describes the first wrong element, and says how many there are. The text is empty if none is.
 Text output_account(OutputPair pair) {
     int64_t count = output_count(pair);
     int64_t first_wrong = 0;

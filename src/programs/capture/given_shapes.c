@@ -1,5 +1,6 @@
-// The option is checked when it is typed, but its buffers are known only once a launch has been
-// captured. So it is kept as text, and read again then. Its grammar is this:
+// Reads the option --shape, with which the user gives the sides of buffers, as in
+// "A=80x48,photo=48x64xrgb". It is checked when it is typed, but its buffers are known only once a
+// launch has been captured. So it is kept as text, and read again then. Its grammar is this:
 //
 //     shape = name "=" (side times?)* ("rgb" | "rgba")? ","?
 //     times = "x" | "×" | ":"
@@ -31,6 +32,7 @@ static int take_channels(const char **text) {
     return take(text, "rgb") ? RGB_CHANNELS : 0;
 }
 
+// Reads one shape, and moves `*shapes` past it. It returns false if the shape is not well formed.
 bool given_shapes_next(const char **shapes, GivenShape *shape) {
     size_t name_length = strcspn(*shapes, "=");
     *shape = (GivenShape){.name = text_format("%.*s", (int)name_length, *shapes)};
@@ -53,7 +55,9 @@ bool given_shapes_next(const char **shapes, GivenShape *shape) {
 
     bool is_ended = !*text || take(&text, ",");
     *shapes = text;
-    // A picture has two sides or none. Any other shape must end with a side.
+    // A shape with channels is a picture. It gives its rows and columns, as in "48x64xrgb", or is
+    // just "rgb" and keeps the rows that were inferred. Any other shape must end with a side, so
+    // "48x" is refused.
     bool has_its_sides = shape->channels ? shape->side_count % 2 == 0 : !wants_more;
     return is_ended && has_its_sides;
 }

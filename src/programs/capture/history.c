@@ -1,5 +1,7 @@
-// One function, transfer_history, both packs and unpacks a history, so the two cannot disagree. An
-// unpacked history keeps its packet, which lets it be stored or copied without packing it again.
+// A *history* is what a whole run did: its launches, copies and waits, which are its *activities*,
+// and its findings. One function, transfer_history, both packs and unpacks a history, so the two
+// cannot disagree. An unpacked history keeps its packet, which lets it be stored or copied without
+// packing it again.
 #include "programs/capture/history.h"
 
 #include <stdlib.h>
@@ -33,6 +35,8 @@ void history_free(History *history) {
     free(history->packet.bytes);
 }
 
+// Returns the file and line of a *site*, the identifier of a place in the host's code. The line is
+// 0 if the site is not known.
 FindingLocation history_place(const History *history, uint64_t site) {
     for (int i = 0; i < history->places.count; i++)
         if (history->places.items[i].site == site)

@@ -1,11 +1,14 @@
-// The plan of a capture has the one launch. Its buffers keep the element type that the kernel gave
-// them, and they point to the bytes that the program had, so nothing is converted or copied.
+// A *plan* is a launch with its buffers, in the form in which warpglass runs and draws it. That of
+// a *capture*, which is a launch saved from a user's program, has the one launch. Its buffers keep
+// the element type that the kernel gave them, and they point to the bytes that the program had, so
+// nothing is converted or copied.
 #include "programs/capture/plan.h"
 
 #include <limits.h>
 
 enum { THE_LAUNCH = 0 }; // its index in the plan
 
+// Returns the last launch before this one that wrote to a region, if that launch can be shown.
 static EarlierWriter earlier_writer(const Capture *capture, const CapturedRegion *captured) {
     bool can_be_shown = captured->writer_name && captured->writer <= INT_MAX &&
                         capture_can_show(capture, (int)captured->writer);
@@ -14,7 +17,8 @@ static EarlierWriter earlier_writer(const Capture *capture, const CapturedRegion
     return (EarlierWriter){.launch = (int)captured->writer, .name = captured->writer_name};
 }
 
-// A capture stores the bytes after the launch, and their set bits, only where those have changed.
+// A capture stores the bytes after the launch, and the bits that say which of them have a value,
+// only where those have changed.
 static KnownBuffer known_buffer(const Capture *capture, const ShownBuffer *buffer) {
     const CapturedRegion *captured = buffer->captured;
     const SimRegion *region = &captured->region;

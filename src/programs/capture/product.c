@@ -30,6 +30,7 @@ static bool sides_agree(const ShownBuffer *buffers, int left) {
     return a.x == b.y && a.y == c.y && b.x == c.x;
 }
 
+// A buffer has an `after` only if the launch wrote to it. Inputs are listed before outputs.
 static bool may_be_product(const Capture *capture) {
     const ShownBuffer *buffers = capture->buffers;
     if (capture->buffer_count != PRODUCT_BUFFERS || buffers[SECOND_INPUT].captured->after ||
@@ -72,7 +73,8 @@ static NodeId last_store_of_first_warp(const ValueGraph *graph, const ShownBuffe
     return NO_NODE;
 }
 
-// Sets the capture's `product`, if a store to the output is of a row times a column.
+// Sets the capture's `product` to the indices of the buffers A, B and C, if a store to the output
+// is of a row times a column.
 static void judge_store(Capture *capture, const ValueGraph *graph, NodeId store) {
     const ShownBuffer *buffers = capture->buffers;
     const ShownBuffer *c = &buffers[OUTPUT];
@@ -96,7 +98,7 @@ static void judge_store(Capture *capture, const ValueGraph *graph, NodeId store)
 // launch that cannot be traced just does not count as a product.
 static void trace_first_warp(Capture *capture, const SimLaunch *launch) {
     ValueGraph graph = graph_open(launch->linked);
-    TraceJob job = {.skipped_warps = ~1U};
+    TraceJob job = {.skipped_warps = ~1U}; // a bit for each warp but the first
     SimBlocks first_block = {.first = 0, .count = 1};
     Error ignored = {0};
     if (tracer_run(&graph, &job, launch, first_block, &ignored)) {
@@ -107,6 +109,8 @@ static void trace_first_warp(Capture *capture, const SimLaunch *launch) {
     graph_free(&graph);
 }
 
+// Notes in the capture whether its launch is a matrix product. Finding that it is none is no
+// failure: this fails only if the launch cannot be set up.
 bool product_find(Capture *capture, Error *error) {
     if (!may_be_product(capture))
         return true;

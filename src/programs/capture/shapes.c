@@ -2,6 +2,10 @@
 // user's --shape, a pitch, the declared type, or else the strides of its accesses. For those, a few
 // blocks of the launch are run again. A buffer that shows no rows takes the shape of another that
 // is as long, and failing that it is a vector.
+//
+// A shown buffer is a *vector* if its `length` is not 0, and its `size` then only folds it into
+// rows for drawing. A captured region has an `after`, its final bytes, only if the launch wrote to
+// it.
 #include "programs/capture/shapes.h"
 
 #include "analysis/observers.h"
@@ -51,6 +55,7 @@ static uint32_t argument_of(const Capture *capture, const SimRegion *region) {
 }
 
 // Finds the output of an assignment that this launch leaves in a region, or should have written.
+// That is a copy to the host, paired with the one that the reference solution made.
 static OutputPair output_in(const Capture *capture, const SimRegion *region) {
     OutputPair pair;
     for (int i = 0; expected_pair(&capture->expected, &capture->copies, i, &pair); i++)
@@ -102,8 +107,9 @@ static void prepend_buffers(Capture *capture, bool wants_outputs) {
 // arguments. If there are too many, the outputs have the first claim.
 static void choose_buffers(Capture *capture) {
     capture->buffer_count = 0;
-    prepend_buffers(capture, true);
-    prepend_buffers(capture, false);
+    bool wants_outputs = true;
+    prepend_buffers(capture, wants_outputs);
+    prepend_buffers(capture, !wants_outputs);
 }
 
 // Returns the name of a real-valued variable that has the value which a lane stores, or NULL. A
@@ -147,6 +153,7 @@ static void on_access(void *self, const SimAccess *access) {
                 note_lane(evidence, i, access, lane);
 }
 
+// The simulator calls this when a warp has run the operations from `first` to `last`.
 static void on_run(void *self, const SimOp *first, const SimOp *last, const SimWarp *warp,
                    SimLanes lanes) {
     (void)warp;
@@ -232,6 +239,8 @@ static void set_rows(ShownBuffer *buffer, int cols) {
         buffer->length = count % cols ? count : 0;
     } else {
         int fold = count > LONGEST_SHORT_VECTOR ? WARP_SIZE : WARP_SIZE / 2;
+
+        // Only the folded size is wanted, so the name, the type and the writer do not matter.
         buffer->size = plan_vector("", count, fold, PTX_REAL, 0).size;
         buffer->length = count;
     }
@@ -281,6 +290,7 @@ static int find_row_length(const ShapeEvidence *evidence, const ShownBuffer *buf
                                      element_count(buffer) / each);
 }
 
+// Gives a buffer its type of element, and then the rows, layers and channels that it seems to have.
 static void find_shape(const ShapeEvidence *evidence, ShownBuffer *buffer, const Strides *strides) {
     const PtxShape *declared = &buffer->captured->region.shape;
     buffer->element = element_of(&buffer->captured->region, strides);

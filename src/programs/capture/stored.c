@@ -1,11 +1,14 @@
-// The archive has three kinds of file. In their names, RUN stands for all that decides a run:
+// Stores *captures*, which are launches saved with their code and memory, in an archive that a web
+// page or warpglass itself can carry. It has three kinds of file. In their names, RUN stands for
+// all that decides a run:
 //
 //     launch/RUN/N    the capture of launch N
 //     expected/RUN/   the outputs that the run should have given
 //     common/HASH     some PTX, a source, a history or a run's copies, named by its hash
 //
 // A launch's file has only the hashes of the *common* files, so the launches of a program share
-// them. Each `transfer_` function both packs and unpacks, so the two cannot disagree.
+// them. Each `transfer_` function both packs and unpacks, so the two cannot disagree. It unpacks if
+// its Transfer `is_taking`.
 #include "programs/capture/stored.h"
 
 #include <inttypes.h>
@@ -177,6 +180,7 @@ static int end_of_range(const int *launches, int count, int first) {
     return end;
 }
 
+// Puts sorted numbers into words, such as "1 to 3 and 7".
 Text stored_list(const int *launches, int count) {
     int range_count = 0;
     for (int first = 0; first < count; first = end_of_range(launches, count, first))

@@ -1,6 +1,7 @@
-// recorder.c writes an archive of stored captures for each program. The build joins those end to
-// end in one file, which is embedded here. Each archive is padded to a multiple of
-// TRANSFER_ALIGNMENT, so it can be read where it lies.
+// The built-in lessons' programs are run while warpglass is built, so that showing them needs no
+// nvcc. recorder.c writes an archive for each, with a *capture* of every launch: its code and its
+// memory. The build joins those end to end in one file, which is embedded here. Each archive is
+// padded to a multiple of TRANSFER_ALIGNMENT, so it can be read where it lies.
 #include "programs/recorded/recorded.h"
 
 #define BUILT_IN_FOLDER "built-in/"
@@ -11,6 +12,7 @@ bool recorded_has(const ProgramArgs *args) {
     return strncmp(args->sources.items[0], BUILT_IN_FOLDER, strlen(BUILT_IN_FOLDER)) == 0;
 }
 
+// Adds the files of all the embedded archives to one archive, without copying their bytes.
 void recorded_add_all(Archive *archive) {
     Packet packet = {.bytes = (uint8_t *)recordings, .size = (size_t)(recordings_end - recordings)};
     while (packet.taken < packet.size) {

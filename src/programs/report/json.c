@@ -1,5 +1,8 @@
 // Users' scripts read these reports, so a field that has been released keeps its name and its type.
 // The functions whose names start with `add_` put several fields into an object that exists.
+//
+// Memory serves a warp's request in *pieces*: sectors of global memory, or wavefronts of shared
+// memory. A *forecast* is the time that a launch is modelled to take on a GPU.
 #include "programs/report/json.h"
 
 #include "analysis/timing/occupancy.h"
@@ -141,6 +144,7 @@ json_t *report_launch_json(const Report *report, const LaunchReport *launch) {
 }
 
 // Describes the thread at one of a finding's two locations. It returns NULL if there is no thread.
+// A location with a `site` is in the host's code, and so has none.
 static json_t *thread_json(const LaunchReport *launch, const Finding *finding,
                            const FindingLocation *location) {
     bool is_in_kernel = location->line && !location->site && !finding_is_on_host(finding);
@@ -154,6 +158,8 @@ static json_t *thread_json(const LaunchReport *launch, const Finding *finding,
     return object;
 }
 
+// Describes one mistake that a check has found. `index` is its launch's place in the report's list
+// of launches, or -1 if it belongs to none.
 json_t *report_finding_json(const Report *report, const LaunchReport *launch, int index,
                             const Finding *finding) {
     const FindingLocation *location = &finding->location;

@@ -17,6 +17,7 @@ const char *report_severity(const Finding *finding) {
     return finding_is_error(finding) ? "error" : "warning";
 }
 
+// Returns the path to show. That of a built-in kernel is cut down to start with "kernels/".
 const char *report_path(const Report *report, const char *path) {
     if (!path)
         return "";

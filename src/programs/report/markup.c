@@ -38,6 +38,7 @@ void markup_print(FILE *stream, const char *text) {
     markup_print_bytes(stream, text, strlen(text));
 }
 
+// Prints text as an element. `tag` may have attributes after its name, as in `p class="note"`.
 void markup_element(FILE *html, const char *tag, const char *text) {
     int name_length = (int)strcspn(tag, " ");
     fprintf(html, "<%s>", tag);
@@ -45,6 +46,7 @@ void markup_element(FILE *html, const char *tag, const char *text) {
     fprintf(html, "</%.*s>\n", name_length, tag);
 }
 
+// Prints preformatted text that can be folded away under a heading. `kind` is its class in CSS.
 void markup_section(FILE *html, const char *heading, bool is_open, const char *kind,
                     const char *bytes, size_t size) {
     fprintf(html, "<details%s>\n", is_open ? " open" : "");

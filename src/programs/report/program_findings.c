@@ -1,5 +1,6 @@
-// Prints a program's findings in the form of a compiler's messages, "file:line: error: ...", so
-// that editors can jump to them. Each is followed by the line of the source, and by advice.
+// Prints a program's *findings*, the mistakes that its checks found, in the form of a compiler's
+// messages, "file:line: error: ...", so that editors can jump to them. Each is followed by the line
+// of the source, and by advice.
 #include "programs/report/program.h"
 
 #include "base/input.h"
@@ -66,8 +67,11 @@ static void print_finding(void *self, const LaunchRecord *record, const Finding 
     fprintf(stream, "      = %s\n", finding_advice(finding).s);
 }
 
+// Visits at most MOST_LISTED_FINDINGS findings in the order of the run, and returns how many it has
+// left out. Errors have the first claim to that room.
 int program_list_findings(const RunSummary *summary, FindingVisitor *visit, void *self) {
-    int room_for_errors = MIN(summary_count_findings(summary, true), MOST_LISTED_FINDINGS);
+    int errors = summary_count_findings(summary, true);
+    int room_for_errors = MIN(errors, MOST_LISTED_FINDINGS);
     int room_for_warnings = MOST_LISTED_FINDINGS - room_for_errors;
     int left_out = 0;
 
@@ -94,6 +98,7 @@ void program_print_findings(FILE *stream, const RunSummary *summary) {
         fprintf(stream, "There are %d more, which --report lists.\n", left_out);
 }
 
+// Returns a note on the buffers that were never freed, at the line that allocated the first.
 Text program_leak_note(RunSummary *summary) {
     const LeakRecord *leaks = &summary->leaks;
     if (!leaks->count)

@@ -36,7 +36,7 @@ static json_t *ending_json(const RunSummary *summary) {
     return object;
 }
 
-// Adds the file and the line of a place in the host's code.
+// Adds the file and the line of a *site*, which is a place in the host's code.
 static void add_site(json_t *object, SourceLocator *locator, Site site) {
     FindingLocation location = locator_site(locator, site);
     put_string(object, "file", location.path);
@@ -77,7 +77,8 @@ static json_t *group_json(SourceLocator *locator, const LaunchGroup *group) {
     return object;
 }
 
-// `limit` is negative if there is none.
+// Sets the worst figure of any launch against the user's `limit`, which is negative if there is
+// none. A run in which no block ran does not keep to a limit.
 static json_t *limit_json(const RunSummary *summary, const WorstFigure *worst, double limit) {
     bool has_limit = limit >= 0;
     bool is_kept = worst->figure <= limit && summary_has_run_a_block(summary);

@@ -29,6 +29,7 @@ static Text size_cell(Dim3 size, bool varies) {
     return text_format("%d", size.x);
 }
 
+// The `pieces` of global memory's traffic are its sectors.
 static Text sectors_per_request_cell(const Work *work) {
     Traffic global = traffic_sum(work->global);
     if (!global.requests)
@@ -102,7 +103,8 @@ static void print_forecast_row(FILE *stream, const LaunchGroup *group, int width
             text_bytes((uint64_t)slowest->traffic.dram_write_bytes).s, forecast_advice(slowest).s);
 }
 
-// Returns one of the run's forecasts, or NULL if it has none.
+// Returns one of the run's forecasts, or NULL if it has none. A *forecast* is a launch's modelled
+// time and traffic. All those of a run are for one GPU.
 static const Forecast *any_forecast(const RunSummary *summary) {
     for (int i = 0; i < summary->groups.count; i++)
         if (summary->groups.items[i].modelled)

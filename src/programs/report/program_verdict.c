@@ -1,6 +1,9 @@
 // Decides whether a run has passed, and says so in one line or as a suite of checks for JUnit. A
 // run that showed nothing must not look like a pass. So a limit is broken if no kernel ran, and a
 // kernel fails its check if one of its launches was cut short.
+//
+// The two *limits* are the user's --max-sectors-per-request and --max-bank-conflicts. A summary has
+// one copy of each kernel's name, so names are compared with `==`.
 #include "programs/report/program.h"
 
 // One of the two limits, with the figure that it is held against and the words for it.

@@ -1,6 +1,9 @@
 // Finds the lines of a program that are most worth tuning. A *waste* is one of three things on one
 // line: sectors of global memory beyond the fewest that would do, bank conflicts, or branches that
 // split a warp. All three are counted in extra passes of a warp, and are ranked by that number.
+//
+// Memory serves a warp's request in `pieces`, which are sectors or wavefronts, and `ideal` is the
+// fewest that would do.
 #include "programs/report/program.h"
 
 #include <stdlib.h>

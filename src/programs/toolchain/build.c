@@ -109,8 +109,9 @@ static bool check_and_open(const BuildJob *job, const char *nvcc, Cache *cache, 
            check_cache_path(cache, error);
 }
 
-// Puts the files of the stand-in runtime where nvcc can read them, and notes their paths. An
-// earlier build needs this too, since its program loads the library from there.
+// Puts the files of the *stand-in runtime*, which replaces CUDA's in a simulated program, where
+// nvcc can read them, and notes their paths. An earlier build needs this too, since its program
+// loads the library from there.
 static bool unpack_runtime(const Cache *cache, Recipe *recipe, Error *error) {
     const Embedded *cublas_header = embedded_find("src/runtime/libraries/cublas_v2.h");
     const Embedded *properties = embedded_find("assets/prelude/properties.c");
@@ -208,6 +209,7 @@ static bool build_anew(Recipe *recipe, const Cache *cache, Build *build, Error *
 }
 
 static bool find_or_build(Recipe *recipe, const Cache *cache, Build *build, Error *error) {
+    // Only the builds of `warpglass nvcc` have `libraries`, and those are never cached.
     bool uses_cache = !recipe->job->libraries;
     if (uses_cache && cache_find(cache, &build->folder, &build->files, &build->arena))
         return true;
@@ -245,6 +247,8 @@ static bool build_from_sources(const BuildJob *job, Build *build, Error *error) 
     return is_built;
 }
 
+// Gives the folder of a program that is ready to run. If the user has named an executable from
+// `warpglass nvcc` in place of sources, that is unpacked and nothing is compiled.
 bool build_program(const BuildJob *job, Build *build, Error *error) {
     const char *first = job->args->sources.items[0];
     bool is_built = program_is_built(first) ? built_open(first, build, error)

@@ -1,11 +1,14 @@
-// Each object gets its module's files in a section of its own, which the linker carries into the
-// program. A module starts with a mark, so it can be found again without reading the ELF format:
+// This serves `warpglass nvcc`, with which a Makefile builds a program one object at a time. A
+// *module* is one CUDA source's two forms of PTX, and ptxas's report on it. Each object gets its
+// module's files in a section of its own, which the linker carries into the program. A module
+// starts with a mark, so it can be found again without reading the ELF format:
 //
 //     module = MODULE_MARK (contents "\0")* (path "\0")* "\0"
 //
 // There are contents for each of `module_endings`. The paths are those of the user's sources and
-// headers. The program loads the stand-in runtime from the folder of libraries, whose name has a
-// digest of that runtime. So a program that was linked by another version can be told apart.
+// headers. The program loads the stand-in for CUDA's runtime from a *folder of libraries* in the
+// cache, whose name has a digest of that runtime. So a program that was linked by another version
+// can be told apart.
 #include "programs/toolchain/built.h"
 
 #include "base/input.h"
@@ -75,6 +78,8 @@ static bool write_module(FILE *stream, const void *data) {
     return fputc('\0', stream) != EOF;
 }
 
+// Copies a build's object, which is its file `program`, to `output`, and adds its module to the
+// copy.
 bool built_write_object(const Build *build, const char *output, Error *error) {
     Path module = path_format("%s/module", build->folder.s);
     if (build->module_count && !output_write(module.s, write_module, build, error))

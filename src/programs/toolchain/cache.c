@@ -119,6 +119,8 @@ bool cache_find(const Cache *cache, Path *folder, Words *files, Arena *arena) {
         files->count = 0;
 
     set_age(cache->manifest.s, 0);
+
+    // A folder that is out of date is made to look so old that it expires in REPLACED_SECONDS.
     set_age(folder->s, is_good ? 0 : KEPT_SECONDS - REPLACED_SECONDS);
     return is_good;
 }
@@ -200,6 +202,7 @@ void cache_keep(const Cache *cache, const Path *folder, const Words *files) {
     remove_expired(cache);
 }
 
+// Writes an embedded file into the cache, unless it is there already, and gives its path.
 bool cache_unpack(const Cache *cache, const Embedded *file, Path *path, Error *error) {
     uint64_t digest = XXH3_64bits(file->bytes, embedded_size(file));
     *path = path_format("%s/%016" PRIx64 "-%s", cache->root.s, digest, path_name(file->name));

@@ -1,6 +1,6 @@
-// The runtime sends only a launch's arguments and memory. To make a capture that stands alone, this
-// file adds the kernel's PTX, the text of the sources, and the facts of the whole run: its history,
-// its copies to the host and the names of its kernels.
+// The runtime sends only a launch's arguments and memory. To make a *capture*, a launch that can be
+// shown without its program, this file adds the kernel's PTX, the text of the sources, and the
+// facts of the whole run: its history, its copies to the host and the names of its kernels.
 //
 // Those facts need the program to run to its end, but only once. A later capture of the same
 // program copies them from an earlier one, its *sibling*, and stops as soon as it has its launch.
@@ -205,6 +205,8 @@ static Capture *take_capture(const CaptureJob *job, const Build *build, const Ex
     return NULL;
 }
 
+// Returns the path of an input that every run can read alike: our own standard input if that is a
+// file, and otherwise an empty one.
 const char *program_repeatable_input(void) {
     struct stat input;
     bool is_file = fstat(STDIN_FILENO, &input) == 0 && S_ISREG(input.st_mode);
@@ -221,6 +223,8 @@ static void run_for_launch(const CaptureJob *job, RunJob run, RunSummary *summar
     program_run(&run, summary);
 }
 
+// Runs a program that has been built, and captures the job's launch. With `takes_last`, a program
+// that makes fewer launches is run again, for its last one.
 Capture *program_capture_built(const CaptureJob *job, const RunJob *run, const Expected *expected,
                                Error *error) {
     RunSummary summary;
@@ -262,6 +266,7 @@ Capture *program_capture(const CaptureJob *job, Error *error) {
     return capture;
 }
 
+// Makes a capture of each launch that a run has sent. One that cannot be made is left out.
 void program_take_captures(const ProgramSpec *spec, const Build *build, const Expected *expected,
                            RunSummary *summary, CaptureCache *captures) {
     CaptureJob job = {.spec = spec};

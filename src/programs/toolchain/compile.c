@@ -4,6 +4,9 @@
 // The first round compiles each source to an object. For the simulator it also keeps the PTX of
 // each CUDA source, and compiles that source again with -G. The second round links the objects, and
 // has ptxas assemble the PTX. What is needed only meanwhile goes in the folder `parts`.
+//
+// A *module* is the PTX of one CUDA source. A simulated program is linked with the *stand-in
+// runtime*, warpglass's replacement for CUDA's. A *harness* is an assignment's own main.
 #include "programs/toolchain/compile.h"
 
 #include "base/input.h"
@@ -363,13 +366,16 @@ static Compilation open_compilation(const Recipe *recipe) {
     Compilation compilation = {.recipe = recipe, .job = recipe->job};
     compilation.parts = keep(&compilation, path_format("%s/parts", recipe->folder));
     mkdir(compilation.parts, S_IRWXU);
+
+    // If the link fails, nvcc reports the missing header to a program that needs it. The `!` keeps
+    // gcc from warning of the unused result.
     if (recipe->job->is_simulated)
         (void)!symlink(recipe->cublas_header.s, part_path(&compilation, "cublas_v2.h"));
     return compilation;
 }
 
 static void close_compilation(Compilation *compilation) {
-    cache_remove(compilation->parts);
+    cache_remove(compilation->parts); // this deletes any folder whole
     steps_free(&compilation->steps);
     free(compilation->objects.items);
     free(compilation->kept_ptx.items);

@@ -63,6 +63,7 @@ static const char *const removed_names[] = {
     // These were shuffles and votes that took no mask.
     "__shfl", "__shfl_up", "__shfl_down", "__shfl_xor", "__any", "__all", "__ballot"};
 
+// Lists in words what the program uses that newer toolkits have removed. It may be nothing.
 Text diagnosis_removed(const char *log, bool *has_texture_references) {
     ARRAY(const char *) found = {0};
     for (int i = 0; i < COUNT_OF(removed_names); i++)
@@ -152,6 +153,8 @@ static bool needs_stub(const char *name) {
     return is_identifier(name) && library_of(name) && !is_opengl(name);
 }
 
+// Writes a *stub* in C for each of NVIDIA's functions that the linker missed, and returns how many.
+// A stub stops the program with a message. A name that repeats gets one at its last mention.
 int diagnosis_write_stubs(const char *log, FILE *source) {
     fputs("void warpglass_refuse(const char *message);\n", source);
 
@@ -182,6 +185,7 @@ static bool is_disk_full(const char *log, const char *folder) {
            disk.f_bavail * disk.f_frsize < LEAST_FREE_BYTES;
 }
 
+// Replaces the error if nvcc failed because of the machine, and not because of the program.
 void diagnosis_machine(const char *log, int status, const char *folder, Error *error) {
     // nvcc runs its tools through a shell, and passes on the shell's status.
     int signal = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - SHELL_SIGNAL_BASE;
@@ -211,6 +215,7 @@ static Text missing_header(const char *log) {
     return text_format("%.*s", (int)strcspn(name, ":\n"), name);
 }
 
+// Fails if the log shows that the program needs something that this machine or the simulator lacks.
 bool diagnosis_check_available(const char *log, bool is_simulated, Error *error) {
     Text header = missing_header(log);
     if (library_of(header.s))
@@ -229,6 +234,7 @@ bool diagnosis_check_available(const char *log, bool is_simulated, Error *error)
     return true;
 }
 
+// Returns a one-line error for the first function that could not be linked, or else empty text.
 Text diagnosis_unlinked(const char *log) {
     const char *on_host = after(log, MISSING_HOST_FUNCTION);
     const char *start = on_host ? on_host : after(log, MISSING_DEVICE_FUNCTION);

@@ -9,6 +9,8 @@
 #define RUNTIME_FLAGS "-cudart --cudart"
 #define LANGUAGE_FLAGS "-x --x"
 
+// Returns the value of the last flag that has one of the names, or NULL. `names` has spaces between
+// them.
 const char *flags_value(const ProgramArgs *args, const char *names) {
     const char *const *flags = args->flags.items;
     const char *value = NULL;
@@ -31,11 +33,13 @@ bool flags_link_device_code(const ProgramArgs *args) {
     return value && strcmp(value, "true") == 0;
 }
 
+// Says whether a source is compiled as CUDA. Any -x is taken to mean `-x cu`.
 bool flags_make_cuda(const ProgramArgs *args, const char *source) {
     bool names_language = flags_value(args, LANGUAGE_FLAGS) != NULL;
     return program_is_cuda(source) || (names_language && !program_is_object(source));
 }
 
+// Returns how many *modules* of PTX the simulator gets: usually one for each CUDA source.
 int flags_module_count(const ProgramArgs *args) {
     // The simulator has no linker for device code, so such sources are compiled as one.
     if (flags_link_device_code(args))

@@ -1,5 +1,6 @@
-// A spec's profile is the GPU that the simulator imitates. It decides both the architecture that
-// the program is compiled for and the properties that the runtime reports, so the two agree.
+// A *spec* names a user's program and its options, and the jobs to build and to run it are made
+// from that. Its *profile* is the GPU that the simulator imitates. It decides both the architecture
+// that the program is compiled for and the properties that the runtime reports, so the two agree.
 #include "programs/toolchain/jobs.h"
 
 #include "analysis/timing/occupancy.h"

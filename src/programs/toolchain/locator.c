@@ -1,3 +1,6 @@
+// A *site* is a place in the host's code, given as a few return addresses from the call stack. Its
+// *identifier* is a hash of those. This file finds a site's line, and the path to show for a file.
+//
 // Lines come from the program's debugging information, through addr2line. That is part of binutils,
 // which comes with every compiler that nvcc can use. Starting it takes longer than its answers do.
 // So a site is looked up only when it is asked for, and then its neighbours in the list are too.
@@ -43,6 +46,7 @@ static Path shown_path(const ProgramArgs *args, const char *compiled) {
     return path_format("%s", typed ? typed : relative_path(&whole));
 }
 
+// Turns a path as the compiler saw it into the one to show. locator_file turns that back.
 const char *locator_path(SourceLocator *locator, const char *compiled) {
     if (!compiled)
         return NULL;
@@ -163,6 +167,7 @@ void locator_add_site(SourceLocator *locator, Site site) {
         *ARRAY_PUSH(&locator->sites) = (KnownSite){.identifier = identifier, .site = site};
 }
 
+// Returns the file and line of the site that has this identifier.
 FindingLocation locator_identified(SourceLocator *locator, uint64_t identifier) {
     int index = index_of(locator, identifier);
     if (index < 0)

@@ -1,6 +1,7 @@
 // A simulated program is given one end of a socket. Its runtime reads the configuration from that,
 // and sends back a *record* of each launch, copy or crash as it happens. This file polls the socket
-// and the program's output in one loop, and between polls it checks the time and the listener.
+// and the program's output in one loop, and between polls it checks the time and the *listener*,
+// which shows the user the progress and may give up.
 //
 // The processes that a program forks share its socket, so the run is over only once all of them
 // have closed it. They also inherit a variable that is unique to the run, the *mark*, by which they
@@ -146,13 +147,15 @@ static void take_stop(RunSummary *summary, Packet *packet) {
         error_set(&summary->stop, stop.code ? stop.code : ERROR_FAULT, "%.511s", stop.message);
 }
 
+// A *site* is a place in the host's code. Later records name it by its identifier alone.
 static void take_site(RunSummary *summary, Packet *packet) {
     Site site;
     PACKET_TAKE(packet, site);
     locator_add_site(&summary->locator, site);
 }
 
-// One activity more than the limit is kept, which shows that the list was cut.
+// An *activity* is a launch, a copy, a wait or the like, for the timeline. One more than the limit
+// is kept, which shows that the list was cut.
 static void take_activity(RunSummary *summary, Packet *packet) {
     if (summary->activities.count <= MOST_ACTIVITIES)
         packet_take(packet, ARRAY_PUSH(&summary->activities), sizeof(Activity));
@@ -167,7 +170,8 @@ static void take_copy(RunSummary *summary, Packet *packet) {
         host_copy_pack(&summary->copies, copy);
 }
 
-// A capture is large, so the summary takes over the packet's bytes and leaves it empty.
+// A *capture* has a launch's arguments and memory. It is large, so the summary takes over the
+// packet's bytes and leaves it empty.
 static void take_capture(RunSummary *summary, Packet *packet) {
     *ARRAY_PUSH(&summary->captures) = *packet;
     *packet = (Packet){0};
@@ -273,8 +277,9 @@ static void finish(RunningProgram *program, bool has_process_ended) {
     RunSummary *summary = program->summary;
     summary->has_ended =
         has_process_ended && !is_open(program, CHANNEL_RECORDS) && !summary->stop.code;
+    bool has_own_group = false; // it was started in our process group
     if (!has_process_ended)
-        process_kill(program->process, false);
+        process_kill(program->process, has_own_group);
     if (!summary->has_ended)
         process_kill_marked(program->mark.s);
     drain(program);

@@ -1,6 +1,6 @@
-// Steps are waited for in the order of the list, whichever ends first. So their messages, and the
-// failure that is reported, are the same on every run. Each step prints into a file in memory,
-// which a full disk cannot cut short.
+// A *step* is one run of nvcc, and several run at once. They are waited for in the order of the
+// list, whichever ends first. So their messages, and the failure that is reported, are the same on
+// every run. Each step prints into a file in memory, which a full disk cannot cut short.
 #include "programs/toolchain/steps.h"
 
 #include "base/output.h"
@@ -65,6 +65,7 @@ static bool start_more(BuildSteps *steps, Error *error) {
     return true;
 }
 
+// Each step was started *apart*, in a process group of its own, so nvcc's tools are killed with it.
 static void kill_unfinished(const BuildSteps *steps) {
     for (int i = steps->finished; i < steps->list.count; i++)
         if (steps->list.items[i].process)
@@ -76,6 +77,7 @@ bool steps_run(BuildSteps *steps, Listener listener, Error *error) {
     while (is_going_well && steps->finished < steps->list.count)
         is_going_well = start_more(steps, error) && finish_next(steps, listener, error);
 
+    // This tells the listener that there is no more progress to show.
     listener.tell(listener.self, NULL, -1);
     kill_unfinished(steps);
     return is_going_well;

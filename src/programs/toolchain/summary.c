@@ -1,6 +1,7 @@
-// A program may make millions of launches, so each record is folded in as it arrives. Its counts
-// go to the group of its kernel and call site, and a finding that has been seen before only raises
-// the count of the first. The record itself is kept only if it is early, or has a new finding.
+// A program may make millions of launches, so the runtime's *record* of each is folded in as it
+// arrives. Its counts go to the group of its kernel and call site, and a *finding*, a mistake such
+// as a race, that has been seen before only raises the count of the first. The record itself is
+// kept only if it is early, or has a new finding.
 //
 // A record's strings point into a packet that is about to be freed, so they are copied here.
 #include "programs/toolchain/summary.h"
@@ -55,6 +56,7 @@ static uint64_t bank_conflicts(const Work *work) {
     return traffic_excess(traffic_sum(work->shared));
 }
 
+// The figure is the whole launch's bank conflicts, and is blamed on the line that has most.
 static void raise_worst_conflicts(RunSummary *summary, const LaunchRecord *record) {
     const Counts *counts = &record->inspection.counts;
     if (!counts->lines.count)
@@ -103,7 +105,8 @@ static void add_to_group(LaunchGroup *group, const LaunchRecord *record, bool ha
         group->slowest = *forecast;
 }
 
-// A launch's activity arrives just before its record, and cannot know of its errors yet.
+// A launch's *activity*, its entry in the timeline, arrives just before its record, and cannot know
+// of its errors yet.
 static void mark_activity(RunSummary *summary, int64_t launch, bool has_error) {
     if (!summary->activities.count)
         return;
@@ -276,6 +279,7 @@ static Text crash_account(CrashCause cause) {
     return text;
 }
 
+// If the host's code has crashed at a known place, this adds a finding there.
 void summary_add_crash(RunSummary *summary) {
     const CrashRecord *crash = &summary->crash;
     bool has_crashed = !WIFEXITED(summary->status) && *summary_run_error(summary).s;
@@ -342,6 +346,8 @@ bool summary_is_kernels_first_group(const RunSummary *summary, int index) {
     return true;
 }
 
+// Describes a crash or a bad exit status, or returns empty text. If only a sample of the blocks
+// ran, the outputs are incomplete, so a program that fails its own check of them is not blamed.
 Text summary_run_error(const RunSummary *summary) {
     int status = summary->status;
     if (!summary->has_ended || status == 0)

@@ -55,6 +55,8 @@ bool toolkit_find_nvcc(const char *chosen, Path *nvcc, Error *error) {
                      "or 13 (it needs no GPU), or name one with --nvcc");
 }
 
+// Lowers a *generation*, such as 90 for sm_90, to the newest that this nvcc knows and that is not
+// above it.
 bool toolkit_fit_generation(const char *nvcc, int *generation, Error *error) {
     Words command = {0};
     WORDS_ADD(&command, nvcc, "--list-gpu-code");

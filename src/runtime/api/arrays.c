@@ -1,5 +1,7 @@
 // The calls for CUDA arrays, and for the texture and surface objects that read them. An array is a
 // pitched buffer here, so a copy to or from one is an ordinary copy.
+//
+// RETURN_LOCKED evaluates its argument under the runtime's lock, with `runtime` defined.
 #include "runtime/api/call.h"
 #include "runtime/core/allocations.h"
 #include "runtime/core/textures.h"

@@ -1,6 +1,9 @@
 // The many forms of cudaMemcpy and cudaMemset. Each describes its work as one MemoryCopy, which is
 // a box of layers of rows, and submits that to the core. A synchronous form works in the null
 // stream.
+//
+// RETURN_LOCKED evaluates its argument under the runtime's lock, with `runtime` defined.
+// RETURN_AFTER_WAIT first waits for the device, and so learns of a kernel's error.
 #include "runtime/api/copying.h"
 
 #include "runtime/api/call.h"
@@ -161,6 +164,7 @@ EXPORT cudaError_t cudaMemset3D(struct cudaPitchedPtr box, int value, struct cud
     return cudaMemset3DAsync(box, value, extent, NULL);
 }
 
+// Does the memset of a graph's node, whose value may have 1, 2 or 4 bytes.
 cudaError_t copying_fill_elements(const struct cudaMemsetParams *how, cudaStream_t stream) {
     size_t width = how->width * how->elementSize;
     MemoryCopy fill =

@@ -2,6 +2,9 @@
 // says which GPU it stands for. cudaGetDeviceProperties is not here: its struct differs between
 // toolkits, so assets/prelude/properties.c is compiled with each program, and fills it from the
 // attributes.
+//
+// RETURN_LOCKED evaluates its argument under the runtime's lock, with `runtime` defined. STORE sets
+// a result through the program's pointer, and is an error if that is NULL.
 #include "runtime/api/call.h"
 #include "runtime/core/attributes.h"
 #include "runtime/core/context.h"

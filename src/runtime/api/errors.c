@@ -1,5 +1,7 @@
 // The calls about errors. Each thread has a last error, which any call that fails sets. It stays
-// until cudaGetLastError takes it, except that a sticky error is returned for ever.
+// until cudaGetLastError takes it, except that a *sticky* error, such as a kernel's fault, is
+// returned for ever. RETURN_LOCKED sees to that: it takes the runtime's lock, and returns any
+// sticky error in place of its argument.
 #include "runtime/api/call.h"
 #include "runtime/core/error_names.h"
 
@@ -27,5 +29,8 @@ EXPORT void warpglass_refuse(const char *message);
 void warpglass_refuse(const char *message) {
     Error error;
     error_set(&error, ERROR_UNSUPPORTED, "%s", message);
+
+    // entry_begin takes the lock and returns the runtime. The program ends here, so the lock is
+    // never dropped.
     runtime_stop(entry_begin(), &error);
 }

@@ -1,6 +1,8 @@
 // Lets kernels write an OpenGL buffer, by way of a copy in device memory. Mapping reads the buffer
 // into the copy, and unmapping writes it back. The runtime is not linked with OpenGL, so it looks
 // the functions up by name in the OpenGL that the program has brought.
+//
+// RETURN_LOCKED evaluates its argument under the runtime's lock, with `runtime` defined.
 #include "runtime/api/call.h"
 #include "runtime/core/allocations.h"
 
@@ -75,6 +77,7 @@ static cudaError_t make_copy_ready(Runtime *runtime, cudaGraphicsResource_t reso
     return allocations_make(runtime, &resource->copy, resource->size, BUFFER_ARRAY, 0);
 }
 
+// Maps or unmaps a buffer, which moves its bytes from OpenGL to the copy or back.
 static cudaError_t set_mapped(Runtime *runtime, cudaGraphicsResource_t resource, bool is_mapped,
                               cudaStream_t stream) {
     if (!resource)

@@ -1,6 +1,9 @@
 // The calls for graphs. A cudaGraph_t points to one of the core's graphs, and an executable graph
 // is simply a copy of one. A node that the program adds by hand is made as a captured one is: the
 // usual call is made in a scratch stream that is being captured, and the node takes what that left.
+//
+// RETURN_LOCKED evaluates its argument under the runtime's lock, with `runtime` defined. STORE sets
+// a result through the program's pointer, and is an error if that is NULL.
 #include "runtime/core/graphs.h"
 
 #include "runtime/api/call.h"

@@ -1,5 +1,8 @@
 // The calls that launch a kernel, or ask about one. The program names a kernel by the address of
 // its stub, the host function that nvcc makes for it.
+//
+// RETURN_LOCKED evaluates its argument under the runtime's lock, with `runtime` defined. STORE sets
+// a result through the program's pointer, and is an error if that is NULL.
 #include "runtime/api/call.h"
 #include "runtime/core/launches.h"
 #include "runtime/core/residency.h"
@@ -8,6 +11,7 @@ static Dim3 sides_of(dim3 size) {
     return (Dim3){(int)size.x, (int)size.y, (int)size.z};
 }
 
+// The configuration also gets the launch's *site*, its place in the host's code, for reports.
 static LaunchConfiguration configuration_of(dim3 grid, dim3 block, size_t shared_bytes) {
     return (LaunchConfiguration){
         .grid = sides_of(grid),

@@ -1,10 +1,14 @@
 // The calls that allocate, free and describe memory: plain, pitched, managed, pinned and
 // registered. The host and the device reach the last three at the same address, so their flags
 // change nothing.
+//
+// RETURN_LOCKED evaluates its argument under the runtime's lock, with `runtime` defined. STORE sets
+// a result through the program's pointer, and is an error if that is NULL.
 #include "runtime/api/call.h"
 #include "runtime/core/allocations.h"
 #include "runtime/core/modules.h"
 
+// `pitch` is the bytes from one row to the next, or 0 for a buffer that has no rows.
 static cudaError_t allocate(Runtime *runtime, void **pointer, size_t size, BufferKind kind,
                             size_t pitch) {
     if (!pointer)

@@ -1,6 +1,10 @@
 // The calls for streams and events. A cudaStream_t or a cudaEvent_t is one of the core's handles,
 // dressed as a pointer. All work is done by the time that its call returns, so a query always finds
 // it complete, and counts as a wait.
+//
+// RETURN_LOCKED evaluates its argument under the runtime's lock, with `runtime` defined. STORE sets
+// a result through the program's pointer, and is an error if that is NULL. threads_stream gives a
+// stream's handle, allowing for a thread's own default stream.
 #include "runtime/api/call.h"
 #include "runtime/core/graphs.h"
 #include "runtime/core/waits.h"

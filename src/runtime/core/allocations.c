@@ -1,6 +1,9 @@
 // Every buffer is a region of the simulator's memory, tagged with its kind. Managed and pinned
 // buffers lie at addresses that the host can use too. All others lie at addresses that no host has,
 // so a program that reads one directly crashes, as it would with a GPU.
+//
+// A *site* is a place in the host's code. Each buffer notes the site that allocated it, so that a
+// report can name that line.
 #include "runtime/core/allocations.h"
 
 #include "runtime/core/order.h"
@@ -28,6 +31,9 @@ cudaError_t allocations_make(Runtime *runtime, uint64_t *address, uint64_t size,
     Error error;
     *address = allocate_region(runtime->memory, size, kind, &error);
     if (!*address) {
+        // The GPU would have had room, so this is the simulator's limit and no error for the
+        // program to handle. Most such messages start with the region's name, as in "buffer needs 5
+        // GiB".
         error_set(&error, error.code, "a %s", error.message);
         runtime_stop(runtime, &error);
     }
@@ -36,10 +42,11 @@ cudaError_t allocations_make(Runtime *runtime, uint64_t *address, uint64_t size,
     region->tag = buffer_tag(kind, pitch);
     region->site = runtime_identify_call(runtime);
     memory_expect_full_use(region->bytes, region->size);
-    unwritten_begin(runtime, region);
+    unwritten_begin(runtime, region); // starts to track which of its bytes have a value
     return cudaSuccess;
 }
 
+// Makes a buffer of the program's own memory, for cudaHostRegister.
 cudaError_t allocations_register(Runtime *runtime, uint64_t address, uint64_t size) {
     if (!address || !size || !sim_is_host_address(address))
         return cudaErrorInvalidValue;
@@ -130,6 +137,8 @@ static void add_free_to_stream(Runtime *runtime, const SimRegion *region, Stream
     order_add(runtime, stream, work, &site);
 }
 
+// This is cudaFreeAsync. Where the order of work is tracked, the free of a device's buffer joins
+// its stream. Otherwise it counts as a wait for all work, as cudaFree does.
 cudaError_t allocations_free_in_stream(Runtime *runtime, uint64_t address, StreamHandle handle) {
     Stream *stream = streams_find(runtime->streams, handle);
     if (!address || (stream && stream->capture)) // a graph's buffer is kept for all its launches

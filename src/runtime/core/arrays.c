@@ -13,6 +13,7 @@ static bool has_even_channels(struct cudaChannelFormatDesc format) {
     return format.y == format.x && format.z == format.w && (format.z == 0 || format.z == format.x);
 }
 
+// Returns the size of one texel, or 0 if the format is not one that an array can have here.
 uint64_t arrays_texel_bytes(struct cudaChannelFormatDesc format) {
     bool has_whole_bytes = format.x == 8 || format.x == 16 || format.x == 32;
     if (!has_whole_bytes || !has_even_channels(format) || format.f > cudaChannelFormatKindFloat)

@@ -1,5 +1,5 @@
-// An attribute either follows from the GPU's profile, or is the same for all profiles. Those that
-// are the same have the values that an H200 gives.
+// An attribute either follows from the *profile*, which describes the GPU that is imitated, or is
+// the same for all profiles. Those that are the same have the values that an H200 gives.
 #include "runtime/core/attributes.h"
 
 #include "sim/fault.h"

@@ -1,6 +1,7 @@
 // The last few freed buffers are kept in a ring, so that a use after free can name the buffer and
-// the line that freed it. The last launches are in an array with a place for each of the
-// simulator's slots, since a buffer keeps its slot for as long as it lives.
+// the line that freed it. Each buffer's *last launch*, the one that last wrote it or else was given
+// it, is kept in an array with a place for each of the simulator's slots, since a buffer keeps its
+// slot for as long as it lives.
 #include "runtime/core/buffers.h"
 
 #include <stdlib.h>
@@ -25,6 +26,8 @@ void buffers_close(Buffers *buffers) {
     free(buffers);
 }
 
+// Returns the buffer that an address is inside, or NULL. The simulator also finds one that the
+// address is only near. An address below the start wraps round, and so fails the comparison too.
 const SimRegion *buffers_at(const Runtime *runtime, uint64_t address) {
     const SimRegion *near = sim_memory_region(runtime->memory, address);
     bool is_inside = near && address - near->address < MAX(near->size, 1);

@@ -1,9 +1,12 @@
-// Which buffers a launch uses is known only once it has run. So observers note what it reads, and
-// back up each page before it is first written. The memory from before the launch is then made by
-// copying the written buffers and undoing the writes in the copies.
+// A *capture* is a launch's arguments and memory, sent to warpglass so that it can run the launch
+// again and show it. Which buffers a launch uses is known only once it has run. So observers note
+// what it reads, and back up each piece of memory before it is first written. The memory from
+// before the launch is then made by copying the written buffers and undoing the writes in the
+// copies.
 //
-// The window asks for one launch by its number. A page gets as many as fit in two budgets: one for
-// the run's first launches and each kernel's first, and one for launches with a new finding.
+// The window asks for one launch by its number. A *page*, which here is a web page of results, gets
+// as many as fit in two budgets: one for the run's first launches and each kernel's first, and one
+// for launches with a new finding.
 #include "runtime/core/capturing.h"
 
 #include "analysis/backup.h"
@@ -32,7 +35,7 @@ static bool has_launches_left(const PageSpending *spent) {
 }
 
 // Whether a launch has a new finding is not known until it has run, so a page may want any launch
-// that is not a repeat.
+// that is not a *repeat*, which would do just what its kernel's last launch did.
 static bool may_be_wanted(const Runtime *runtime, const UserKernel *kernel, int64_t number,
                           bool is_repeat) {
     if (!runtime->config.captures_for_page)
@@ -96,6 +99,8 @@ static CapturedRegion describe_region(const Capturing *capturing, const SimRegio
         .writer = last->number,
         .writer_name = last->name,
     };
+
+    // The bits say which bytes have a value. If all have one, the bits need not be sent.
     if (region->set.leading == region->size)
         captured.region.set.bits = NULL;
     if (backup_has(capturing->backup, region)) {
@@ -221,6 +226,8 @@ static bool claim_room_in_page(Runtime *runtime, UserKernel *kernel, const Captu
     return true;
 }
 
+// Sends the capture if it is wanted and fits, and frees `capturing`. It ends the program if the
+// window's launch is too large, or if nothing more is wanted of the run.
 void capturing_finish(Capturing *capturing, UserKernel *kernel, const SimLaunch *launch,
                       const LaunchRecord *record) {
     Runtime *runtime = capturing->runtime;

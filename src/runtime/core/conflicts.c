@@ -1,6 +1,8 @@
-// A footprint has one use for each buffer, so a search compares every use of one side with every
-// use of the other. Only the first conflict is reported, since one missing wait explains them all.
-// In a finding's words, OTHER_LINE stands for the earlier work's line, which warpglass looks up.
+// A *footprint* is the memory that a launch or a copy reads and writes. Two footprints *conflict*
+// if they share a byte that at least one of them writes. A footprint is a short list of *uses*,
+// each within one buffer, so a search compares every use of one side with every use of the other.
+// Only the first conflict is reported, since one missing wait explains them all. In a finding's
+// words, OTHER_LINE stands for the earlier work's line, which warpglass looks up.
 #include "runtime/core/conflicts.h"
 
 void conflicts_add_rows(Footprint *footprint, BufferRows rows, UseKind kind) {
@@ -42,6 +44,7 @@ static const char *verb_for(bool writes) {
     return writes ? "writes" : "reads";
 }
 
+// In the overlap, `a` is the later work and `b` the earlier. A *lane* here stands for a stream.
 static Text describe_race(const StreamWork *later, const StreamWork *earlier,
                           const SimRegion *region, Overlap overlap) {
     const char *verb = later->activity.kind == ACTIVITY_FREE ? "frees" : verb_for(overlap.a_writes);
@@ -55,6 +58,8 @@ static Text describe_race(const StreamWork *later, const StreamWork *earlier,
     return words;
 }
 
+// Reports a race if two pieces of work, which nothing orders, conflict. It returns whether they do.
+// `site` is the later one's place in the host's code.
 bool conflicts_check_race(const Runtime *runtime, const StreamWork *later,
                           const StreamWork *earlier, const Site *site) {
     for (int i = 0; i < later->footprint->uses.count; i++) {

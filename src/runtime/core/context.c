@@ -18,6 +18,7 @@ enum {
 };
 
 void context_open(Runtime *runtime, const ContextSetup *setup) {
+    // To *follow the host* is to track which bytes have values, and which work is ordered.
     bool follows_host = config_follows_host(setup->config);
     *runtime = (Runtime){
         .host = setup->host,
@@ -84,7 +85,8 @@ cudaError_t context_set_limit(Runtime *runtime, enum cudaLimit limit, uint64_t v
     return cudaSuccess;
 }
 
-// Whether the program allocated a buffer at a known site, and so ought to have freed it.
+// Whether the program allocated a buffer at a known *site*, or place in its code, and so ought to
+// have freed it.
 static bool counts_as_leak(const SimRegion *region) {
     BufferKind kind = buffer_kind(region);
     return region->site &&

@@ -1,6 +1,7 @@
-// A box is done layer by layer. Each layer's ranges are checked, and its bytes are moved at once.
-// If the runtime follows the host, the layer is then added to its stream as a piece of work, and
-// the bytes that it wrote are marked as set.
+// Every copy or memset is a *box* of layers of rows, and is done layer by layer. Each layer's
+// ranges are checked, and its bytes are moved at once. If the runtime *follows the host*, which
+// means that it tracks the order of work and which bytes have values, the layer is then added to
+// its stream as a piece of work, and the bytes that it wrote are marked as set.
 #include "runtime/core/copies.h"
 
 #include "runtime/core/graphs.h"
@@ -44,6 +45,8 @@ static bool makes_host_wait(const MemoryCopy *copy, BufferRows to, BufferRows fr
     return !stays_on_device;
 }
 
+// Adds a layer to its stream, with a *footprint* of the bytes that it reads and writes. The work is
+// *guarded*: it is a mistake for the host to use those bytes before it has waited.
 static void add_to_stream(Runtime *runtime, Stream *stream, ActivityKind kind, BufferRows to,
                           BufferRows from) {
     StreamWork work = {
@@ -117,6 +120,7 @@ static cudaError_t copy_layer(const Runtime *runtime, const MemoryCopy *copy) {
     if (!source)
         return cudaErrorInvalidValue;
 
+    // The guard protects the pages that pending work uses, and would fault on our own accesses too.
     runtime_lift_guard(runtime);
     for (uint64_t row = 0; row < copy->height; row++)
         memmove(destination + row * copy->to.pitch, source + row * copy->from.pitch,
@@ -176,7 +180,8 @@ cudaError_t copies_submit(Runtime *runtime, MemoryCopy copy) {
 }
 
 // Turns the offset in `end` into an address in a symbol. `backwards` is the kind of copy that would
-// have the symbol's end on the host.
+// have the symbol's end on the host. `shadow` is the address of the host's stand-in for the
+// variable, by which the program names it.
 static cudaError_t place_in_symbol(const Runtime *runtime, uint64_t shadow, CopyEnd *end,
                                    enum cudaMemcpyKind kind, enum cudaMemcpyKind backwards) {
     const SimRegion *variable = modules_symbol(runtime, shadow);

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "runtime/core/order.h"
 
+// Returns the error that a GPU would give for a fault, or cudaSuccess if it has none for that.
 cudaError_t endings_gpu_error(const SimFault *fault) {
     switch (fault->kind) {
     case SIM_FAULT_OUT_OF_BOUNDS: return cudaErrorIllegalAddress;
@@ -60,6 +61,9 @@ static void remove_deadlocks(Findings *findings) {
     findings->count = kept;
 }
 
+// Returns why the program must be stopped after a launch, with a code of 0 if it can go on. `error`
+// is the simulation's own. A SIM_FAULT_BUDGET means that a block ran more steps than --max-steps
+// allows.
 Error endings_reason_to_stop(const Runtime *runtime, const SimKernel *linked, LaunchRecord *record,
                              Error error) {
     const SimFault *fault = &record->inspection.fault;

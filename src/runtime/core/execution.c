@@ -1,6 +1,10 @@
 // A launch that would only repeat the kernel's last one is answered from what that one found. Any
 // other goes through four steps: it is simulated, it joins its stream as pending work, it is
 // reported to warpglass, and it is remembered for the calls that follow.
+//
+// A launch's *footprint* is the memory that it reads and writes. It is recorded only if the runtime
+// *follows the host*, that is, tracks the order of work and which bytes have values. `capturing`
+// saves the launch's memory, if warpglass wants to show it.
 #include "runtime/core/execution.h"
 
 #include "analysis/hazards/roles.h"
@@ -70,6 +74,8 @@ static bool may_talk_to_host(const SimKernel *linked) {
     return false;
 }
 
+// Makes the launch pending work of its stream. If it is *guarded*, it is a mistake for the host to
+// use its memory before waiting for it.
 static void add_to_stream(const Execution *execution, Footprint *footprint) {
     if (!runtime_follows_host(execution->runtime))
         return;
@@ -141,6 +147,8 @@ static SimulationResult simulate_unchecked(const Execution *execution) {
 static void note_coverage(LaunchRecord *record, int64_t blocks_done) {
     Counts *counts = &record->inspection.counts;
     record->is_sampled = counts->blocks_run < counts->blocks;
+
+    // The faults after SIM_FAULT_MISALIGNED are those that are no bad access, such as a deadlock.
     counts->is_cut_short =
         blocks_done < counts->blocks_run || record->inspection.fault.kind > SIM_FAULT_MISALIGNED;
     counts->blocks_run = MIN(counts->blocks_run, blocks_done);

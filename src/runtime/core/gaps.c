@@ -70,6 +70,8 @@ static Text name_first_gap(const SimRegion *region, Gaps gaps) {
                         : text_format("%s[%llu]", name, first);
 }
 
+// Guesses why `missing` of a buffer's `elements` were never written. The last launch has a `site`,
+// its place in the host's code, only if there has been such a launch.
 static Text advice_for(const LastLaunch *last, uint64_t elements, uint64_t missing) {
     if (!last->has_written && last->site)
         return text_format("That launch wrote nothing to it: check the order of its arguments, "
@@ -101,6 +103,7 @@ static Text advice_for(const LastLaunch *last, uint64_t elements, uint64_t missi
                        "buffer first with cudaMemset.");
 }
 
+// Warns of the gaps in some rows that are being copied to the host.
 void gaps_warn(const Runtime *runtime, BufferRows rows) {
     Gaps gaps = find_gaps(rows);
     if (gaps.count == 0)

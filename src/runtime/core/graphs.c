@@ -54,12 +54,14 @@ void graphs_add_dependency(GraphNode *node, const GraphNode *earlier) {
     *ARRAY_PUSH(&node->dependencies) = earlier->index;
 }
 
+// Gives one node the work of another. `from` gets the old data, so that it is freed with that node.
 void graphs_move_work(GraphNode *to, GraphNode *from) {
     to->work = from->work;
     to->size = from->size;
     memory_swap(&to->data, &from->data, sizeof to->data);
 }
 
+// Does some work at once or, if its stream is being captured, adds it to that graph as a node.
 cudaError_t graphs_submit(Runtime *runtime, StreamHandle stream, NodeWork work, const void *data,
                           size_t size) {
     const Stream *found = streams_find(runtime->streams, stream);

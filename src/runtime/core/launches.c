@@ -115,6 +115,7 @@ static LaunchRecord next_record(const Runtime *runtime, const UserKernel *kernel
     };
 }
 
+// Reports a launch that a GPU would refuse, and gives it its place on the timeline.
 static void report_invalid(Runtime *runtime, const UserKernel *kernel, Stream *stream,
                            const LaunchConfiguration *how, const Error *error) {
     Text words = text_format("The kernel never runs: %s.", error->message);
@@ -208,6 +209,8 @@ static cudaError_t prepare_and_submit(Runtime *runtime, UserKernel *kernel,
     return result;
 }
 
+// Checks a launch, and runs it or adds it to the graph that is being captured. `stub` is the
+// address of the host function that nvcc makes for the kernel.
 cudaError_t launches_submit(Runtime *runtime, uint64_t stub, const LaunchConfiguration *how,
                             void *const *arguments) {
     UserKernel *kernel = modules_kernel(runtime, stub);

@@ -1,3 +1,7 @@
+// A *module* is the PTX of one source, in two *forms*: optimised and -G. The program names a kernel
+// by its *stub* and a variable by its *shadow*, which are the addresses of nvcc's stand-ins for
+// them on the host.
+//
 // A module is parsed and loaded at once, since the host may use its variables before any launch. A
 // kernel is linked only when it is first used: a library's header can bring hundreds that never
 // run. The two forms of a module share their variables, so either form can run a launch.
@@ -113,6 +117,7 @@ void modules_add_symbol(Runtime *runtime, const UserModule *module, const char *
             (UserSymbol){.shadow = shadow, .address = variable->address};
 }
 
+// The host uses a managed variable at its real address, so that serves as its shadow.
 const SimRegion *modules_add_managed_symbol(Runtime *runtime, const UserModule *module,
                                             const char *name) {
     const SimRegion *variable = find_variable(&module->loaded[FORM_OPTIMISED], name);
@@ -178,6 +183,7 @@ const SimRegion *modules_symbol(const Runtime *runtime, uint64_t shadow) {
     return NULL;
 }
 
+// Returns the variable whose shadow an address lies in, or NULL.
 const SimRegion *modules_symbol_around(const Runtime *runtime, uint64_t address) {
     for (int i = 0; i < runtime->modules->symbols.count; i++) {
         const UserSymbol *symbol = &runtime->modules->symbols.items[i];

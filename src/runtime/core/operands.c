@@ -1,5 +1,6 @@
-// A library's call is treated like a copy with many ends: each range is checked, all of them make
-// up the call's footprint, and those that it writes count as set from then on.
+// An *operand* is a range of memory that a call of cuBLAS or cuRAND uses. The call is treated like
+// a copy with many ends: each range is checked, all of them make up the call's *footprint*, in
+// which races are looked for, and those that it writes count as set from then on.
 #include "runtime/core/operands.h"
 
 #include "runtime/core/order.h"
@@ -49,6 +50,9 @@ static void follow_operand(const Runtime *runtime, const LibraryOperand *operand
         unwritten_note_fill(runtime, rows);
 }
 
+// Checks a call's operands, and makes their bytes ready to use. If the runtime tracks the order of
+// work, this also adds the call to its stream. It returns false if a range or the stream is
+// invalid.
 bool operands_use(Runtime *runtime, LibraryOperand *operands, int count, StreamHandle handle) {
     Stream *stream = streams_find(runtime->streams, handle);
     if (!stream)

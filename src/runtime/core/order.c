@@ -4,6 +4,11 @@
 //
 // warpglass also draws a timeline, in which each piece of work takes one *step*. So every piece of
 // work and every wait is sent as an Activity, with the steps at which it starts and ends.
+//
+// Work is *pending* until the host has waited for it. Its *footprint* is the memory that it reads
+// and writes, and its *site* is its place in the host's code. If it is *guarded*, the host's use of
+// that memory is too early; the *guard* protects those pages to catch such a use, and is lifted
+// whenever the pending work changes. A plain run has no Order, and tracks none of this.
 #include "runtime/core/order.h"
 
 #include <stdlib.h>
@@ -136,6 +141,7 @@ static void keep_pending(Runtime *runtime, StreamWork work) {
     *ARRAY_PUSH(pending) = work;
 }
 
+// Adds work to a stream, reports its races, and keeps it as pending. It takes over the footprint.
 void order_add(Runtime *runtime, Stream *stream, StreamWork work, const Site *site) {
     if (!runtime->order)
         return;
@@ -233,6 +239,7 @@ void order_wait_for_all(Runtime *runtime) {
         host_waits(runtime, HOST_LANE, runtime->order->all);
 }
 
+// Says whether the host has waited for all the work that came before an event.
 bool order_has_passed(const Runtime *runtime, const StreamEvent *event) {
     if (!runtime->order)
         return true;
@@ -273,6 +280,8 @@ static void send_early_access(Runtime *runtime, const StreamWork *work, const Si
     vector_clock_raise(&runtime->order->host, STEP_KEY, activity.end);
 }
 
+// Reports the host's use of memory that pending work may still be using. That work, and all before
+// it in its stream, is then no longer guarded, so one missing wait is reported once.
 void order_report_too_early(Runtime *runtime, HostAccess access, const Site *site) {
     StreamWorks *pending = &runtime->order->pending;
     int index = find_guarded_conflict(pending, access);

@@ -43,6 +43,8 @@ static uint8_t *gather_unset(BufferRows rows, Arena *arena) {
     return unset;
 }
 
+// Tells warpglass of a copy between the host and the device, if the run asks for those, as it does
+// to grade an assignment.
 void outputs_report(const Runtime *runtime, BufferRows to, BufferRows from) {
     bool leaves_device = buffer_is_on_device(from.region);
     if (!runtime->config.reports_copies || buffer_is_on_device(to.region) == leaves_device)

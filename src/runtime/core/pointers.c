@@ -46,6 +46,7 @@ static void name_target(const Runtime *runtime, const Parameter *parameter, cons
         freed->region.name = parameter->name;
 }
 
+// Names the buffers in a launch's arguments. Only `debug`, the kernel's -G form, knows the names.
 void pointers_name_buffers(const Runtime *runtime, const SimKernel *debug, const uint8_t *params) {
     if (!debug)
         return;
@@ -78,6 +79,7 @@ static void explain_wild_access(const Runtime *runtime, Finding *finding) {
     }
 }
 
+// Explains the accesses that were near no array, where the runtime knows what the address meant.
 void pointers_explain(const Runtime *runtime, Findings *findings) {
     for (int i = 0; i < findings->count; i++) {
         Finding *finding = &findings->items[i];

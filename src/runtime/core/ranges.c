@@ -1,6 +1,6 @@
-// A range is valid if it lies within one buffer, or if it is the host's own memory and may be. The
-// host knows the sizes of some of its own blocks, so an overrun of those is found too. Memory that
-// it knows nothing of, such as the stack, has to be trusted.
+// A range is valid if it lies within one buffer, or if it is the host's own memory and the call
+// allows that. The host knows the sizes of some of its own blocks, so an overrun of those is found
+// too. Memory that it knows nothing of, such as the stack, has to be trusted.
 #include "runtime/core/ranges.h"
 
 #include "runtime/core/buffers.h"
@@ -67,6 +67,8 @@ static uint8_t *reach_host_memory(const Runtime *runtime, CallRange range) {
     return memory.bytes;
 }
 
+// Returns a pointer through which the runtime can use a call's range of memory. If the range is
+// invalid, this reports the call and returns NULL.
 uint8_t *ranges_reach(const Runtime *runtime, CallRange range) {
     uint8_t *bytes = sim_memory_bytes(runtime->memory, range.start, range.size);
     if (bytes)

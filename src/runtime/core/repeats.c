@@ -34,8 +34,9 @@ static bool has_kind(const RegionUse *use, UseKind kind) {
     return use->kinds & 1U << kind;
 }
 
-// Hashes all that could change the findings of a launch with this footprint: the values that it
-// reads, and which of them are set. Returns 0 if one of the buffers is gone.
+// Hashes all that could change the findings of a launch with this *footprint*, which lists the
+// buffers that it uses: the values that it reads, and which of them are set. Returns 0 if one of
+// the buffers is gone.
 static uint64_t digest_inputs(const Footprint *footprint, const SimLaunch *launch) {
     bool atomics_read = reads_through_atomics(launch->linked);
     uint64_t digest = 1;
@@ -45,6 +46,7 @@ static uint64_t digest_inputs(const Footprint *footprint, const SimLaunch *launc
         if (!region)
             return 0;
 
+        // PTX calls an access *strong* if it is atomic, volatile or has a memory order.
         bool is_updated = has_kind(use, USE_STRONG_WRITE);
         bool is_read = has_kind(use, USE_READ) || has_kind(use, USE_STRONG_READ) ||
                        (is_updated && atomics_read);
@@ -58,6 +60,9 @@ static uint64_t digest_inputs(const Footprint *footprint, const SimLaunch *launc
     return digest;
 }
 
+// Compares a launch with its kernel's last. It need not run if that one was *settled*, which is to
+// say that it changed no memory, printed nothing and had no fault, and memory is still the same. It
+// need not be checked if it reads what that one read, and that one had no findings.
 RepeatTest repeats_test(const Repeat *last, const SimLaunch *launch, bool is_checked) {
     RepeatTest test = {.digests.launch = digest_launch(launch)};
     if (test.digests.launch != last->before.launch)
@@ -75,6 +80,7 @@ RepeatTest repeats_test(const Repeat *last, const SimLaunch *launch, bool is_che
     return test;
 }
 
+// Keeps a launch that has just run as its kernel's last, and works out whether it was settled.
 void repeats_learn(Repeat *last, Repeat latest, const SimLaunch *launch) {
     bool was_quiet = launch->output->text.count == 0 && !latest.inspection.fault.kind;
     latest.is_settled =

@@ -1,4 +1,6 @@
-// Every answer here comes from occupancy_of, which applies NVIDIA's own rules to the GPU's profile.
+// A block is *resident* while it has a place on an SM, so these functions say how much can run at
+// once. Every answer here comes from occupancy_of, which applies NVIDIA's own rules to the GPU's
+// profile.
 #include "runtime/core/residency.h"
 
 int residency_most_threads(const Runtime *runtime, const UserKernel *kernel) {

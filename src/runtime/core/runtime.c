@@ -1,6 +1,7 @@
-// Everything that leaves the core passes through here to the host's hooks. Records go at once, so
-// that a crash of the program loses none. A site is large, so most records carry only its
-// identifier, and the site itself is sent once, before the first of them.
+// Everything that leaves the core passes through here to the hooks of the *host*, which is whatever
+// runs the program's host code. Records go at once, so that a crash of the program loses none. A
+// *site* is a place in that code, given as a few return addresses. It is large, so most records
+// carry only its identifier, and the site itself is sent once, before the first of them.
 #include "runtime/core/runtime.h"
 
 #include <stdlib.h>
@@ -38,12 +39,15 @@ void runtime_hold_output(Runtime *runtime, SimOutput *output) {
     free(output->errors.items);
 }
 
+// Does what any wait for the device does. As on a GPU, only now are the kernels' output and error
+// seen, and the error becomes *sticky*: every later call fails with it.
 cudaError_t runtime_wait(Runtime *runtime) {
     print_held_output(runtime);
     runtime->sticky_error = runtime->pending_error;
     return runtime->sticky_error;
 }
 
+// The *guard* protects the pages that pending work uses. This opens them until the call ends.
 void runtime_lift_guard(const Runtime *runtime) {
     if (runtime->host.lift_guard)
         runtime->host.lift_guard(runtime->host.self);
@@ -99,6 +103,8 @@ static bool add_sent_site(Runtime *runtime, uint64_t identifier) {
     return true;
 }
 
+// Returns a site's identifier, and sends the site if it is new. A plain run, which does not follow
+// what the host does, gets 0.
 uint64_t runtime_identify(Runtime *runtime, const Site *site) {
     if (!runtime_follows_host(runtime))
         return 0;
@@ -132,6 +138,7 @@ void runtime_report(const Runtime *runtime, Finding finding) {
     runtime_report_at(runtime, finding, &site);
 }
 
+// Reports the present call as invalid, and returns the error that most such calls give.
 cudaError_t runtime_blame(const Runtime *runtime, const char *words, const char *advice) {
     Finding finding = {.kind = FINDING_INVALID_CALL, .account = words, .advice = advice};
     runtime_report(runtime, finding);

@@ -1,6 +1,7 @@
-// The launch is handed to the host as a LongWork, so that the host can run it in the background or
-// in slices, and ask for progress meanwhile. Until it ends, the two sides share only the count of
-// finished blocks. A checked launch is run by `inspect`, and a plain one here.
+// The launch is handed as a LongWork to the *host*, which is whatever runs the program's host code,
+// so that the host can run it in the background or in slices, and ask for progress meanwhile. Until
+// it ends, the two sides share only the count of finished blocks. A checked launch is run by
+// `inspect`, and a plain one here.
 #include "runtime/core/simulation.h"
 
 #include "analysis/hazards/definedness.h"
@@ -58,6 +59,9 @@ static void explain_fault(Simulation *simulation) {
     SimFaultKind kind = result->fault.kind;
     if (kind == SIM_FAULT_NONE)
         return;
+
+    // The kinds are in order: bad accesses end with SIM_FAULT_MISALIGNED, the kernel's other
+    // mistakes end with SIM_FAULT_ASSERT, and after that the simulator has given up.
     if (kind > SIM_FAULT_ASSERT) {
         sim_fault_error(&result->fault, linked, &simulation->error);
         return;
@@ -79,6 +83,9 @@ static void run_plainly(Simulation *simulation, const SimLaunch *launch) {
         .block_end = count_block,
         .bad_access = note_bad_access,
     };
+
+    // A run that records its *footprint*, the memory that it uses, also tracks which bytes have
+    // values.
     SimObserver marking_set_bytes =
         simulation->plan->footprint ? definedness_marker() : (SimObserver){0};
     const SimObserver observers[] = {watching, marking_set_bytes};
@@ -103,7 +110,8 @@ static void run_checked(Simulation *simulation, const SimLaunch *launch) {
     inspect(&job, &simulation->record->inspection, &simulation->error);
 }
 
-// A launch that can't be modelled has no forecast. If it faults, the run itself will say why.
+// A *forecast* is the launch's modelled time on a GPU. A launch that can't be modelled has none. If
+// it faults, the run itself will say why.
 static void make_forecast(const Simulation *simulation, const SimLaunch *launch) {
     Forecast *forecast = &simulation->record->forecast;
     Error ignored = {0};

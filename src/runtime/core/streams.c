@@ -55,6 +55,7 @@ EventHandle streams_create_event(Streams *streams, unsigned flags) {
     return handle_of(streams->events.count - 1);
 }
 
+// Returns a host thread's own default stream, which is made when it is first wanted.
 StreamHandle streams_of_thread(Streams *streams, uint64_t thread) {
     for (int i = 0; i < streams->others.count; i++)
         if (streams->others.items[i].owner == thread)
@@ -117,6 +118,7 @@ bool streams_has_others(const Streams *streams) {
     return false;
 }
 
+// Takes every stream and event out of the capture of a graph.
 void streams_leave_capture(Streams *streams, cudaGraph_t graph) {
     if (streams->default_stream.capture == graph)
         streams->default_stream.capture = NULL;

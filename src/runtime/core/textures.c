@@ -1,6 +1,7 @@
-// An object is a description, in constant memory, of where its texels are and how they are sampled.
-// A kernel gets the description's address as the handle, and the simulator's texture and surface
-// instructions read it from there. So a capture carries its textures like any other memory.
+// A texture or surface object is a description, in constant memory, of where its texels are and how
+// they are sampled. A kernel gets the description's address as the handle, and the simulator's
+// texture and surface instructions read it from there. So a launch that is saved to be shown
+// carries its textures like any other memory.
 #include "runtime/core/textures.h"
 
 #include "runtime/core/allocations.h"

@@ -1,6 +1,8 @@
-// A buffer that is followed has a bit for each byte, which says that the byte is set. It also has
+// Tracks which bytes of device memory are *set*, which means that something has given them a value.
+// A buffer that is *followed* has a bit for each byte, which says that the byte is set. It also has
 // the number of leading bytes that are all set, so that the usual buffer, which is filled from
-// start to end, needs no search. Each buffer's last launch is kept too, to explain its gaps.
+// start to end, needs no search. Each buffer's last launch is kept too, to explain its *gaps*, the
+// parts that are not set.
 #include "runtime/core/unwritten.h"
 
 #include "analysis/parameters.h"
@@ -57,6 +59,8 @@ static void copy_bits(const Runtime *runtime, BufferRows to, BufferRows from) {
     update_summary(target);
 }
 
+// Carries the set bytes and the gaps over to a copy's target, and warns of gaps that reach the
+// host. A buffer that is overwritten whole no longer counts as the output of a launch.
 void unwritten_note_copy(const Runtime *runtime, BufferRows to, BufferRows from) {
     if (is_followed(from.region) && !buffer_is_on_device(to.region))
         gaps_warn(runtime, from);
@@ -93,6 +97,8 @@ static void note_given_buffers(const Runtime *runtime, const SimLaunch *launch, 
     }
 }
 
+// Makes this the last launch of the buffers that it was given or wrote. The simulator has already
+// set their bits. `footprint` lists the buffers that it used.
 void unwritten_note_launch(Runtime *runtime, const SimLaunch *launch, const Footprint *footprint,
                            const LaunchRecord *record) {
     LastLaunch last = {

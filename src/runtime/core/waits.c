@@ -7,6 +7,7 @@
 #include "runtime/core/graphs.h"
 #include "runtime/core/order.h"
 
+// runtime_wait prints what kernels have printed, and returns the error of one that has failed.
 cudaError_t waits_for_device(Runtime *runtime) {
     cudaError_t error = runtime_wait(runtime);
     if (!error)
@@ -64,6 +65,7 @@ cudaError_t waits_record_event(Runtime *runtime, EventHandle event_handle,
     return cudaSuccess;
 }
 
+// Makes a stream wait for an event, as cudaStreamWaitEvent does. The host does not wait.
 cudaError_t waits_in_stream(Runtime *runtime, StreamHandle stream_handle,
                             EventHandle event_handle) {
     Stream *stream = streams_find(runtime->streams, stream_handle);

@@ -1,6 +1,7 @@
-// A call runs no kernel. It lists the memory that it will read and write, has the core check that
-// and add it to the stream, and then does the arithmetic on the host. So a bad size, an unset input
-// or a race between streams is found as it would be for a launch.
+// Each routine of cuBLAS comes here as a BlasCall, with up to three matrices A, B and C, and runs
+// no kernel. It lists the memory that it will read and write, has the core check that and add it to
+// the stream, and then does the arithmetic on the host. So a bad size, an unset input or a race
+// between streams is found as it would be for a launch.
 #include "runtime/libraries/blas.h"
 
 #include "runtime/core/operands.h"
@@ -79,10 +80,13 @@ static LibraryOperand operand_of_result(const BlasCall *call) {
     };
 }
 
+// A sum is C = alpha A + beta B. If the call has no B, which then has no name, C takes its place.
 static bool is_sum_with_b(const BlasCall *call) {
     return call->job == BLAS_SUM && call->b.name;
 }
 
+// Lists the ranges of memory that a call uses. The two flags of each matrix say whether it is read,
+// and whether it is written.
 static void list_operands(const BlasCall *call, BlasFactors factors,
                           LibraryOperand operands[OPERAND_COUNT]) {
     bool is_swap = call->job == BLAS_SWAP;

@@ -5,6 +5,10 @@
 // The parameters have BLAS's names. `n` is a vector's length, and `incx` the step between the
 // elements of x. `lda` is A's leading dimension: the step from one column to the next. `op` says
 // whether a matrix is transposed before it is used.
+//
+// A BLAS_PRODUCT is C = alpha A B + beta C. A BLAS_SUM is C = alpha A + beta B, with C in place of
+// a missing B. The last two arguments of cublas_handle_submit are the program's alpha and beta.
+// Where one is NULL, the value in the BlasCall stands, which is 0 unless it is given.
 #include "runtime/libraries/cublas_handle.h"
 #include "runtime/native/entry.h"
 

@@ -163,6 +163,8 @@ static cublasStatus_t status_of(cudaError_t error) {
     }
 }
 
+// Checks a routine's call under the runtime's lock, and does it in the handle's stream, or adds it
+// to the graph that is being captured there.
 cublasStatus_t cublas_handle_submit(cublasHandle_t handle, BlasCall call, const void *alpha,
                                     const void *beta) {
     if (!handle)

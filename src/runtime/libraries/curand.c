@@ -120,11 +120,13 @@ EXPORT CurandStatus curandSetGeneratorOffset(CurandGenerator *generator, uint64_
 }
 
 EXPORT CurandStatus curandGenerate(CurandGenerator *generator, uint32_t *output, size_t count) {
-    return generate(generator, output, count, false);
+    bool is_uniform = false;
+    return generate(generator, output, count, is_uniform);
 }
 
 EXPORT CurandStatus curandGenerateUniform(CurandGenerator *generator, float *output, size_t count) {
-    return generate(generator, output, count, true);
+    bool is_uniform = true;
+    return generate(generator, output, count, is_uniform);
 }
 
 // NOLINTEND(clang-diagnostic-missing-prototypes)

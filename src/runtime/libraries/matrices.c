@@ -76,6 +76,7 @@ FOR_EACH_CPU static void multiply_strip(const double *restrict strip, const doub
     memcpy(result, sums, sizeof sums);
 }
 
+// C = alpha A B + beta C. It returns false if there is no memory for the copies.
 bool matrices_multiply(const StridedMatrix *c, double alpha, const StridedMatrix *a,
                        const StridedMatrix *b, double beta) {
     // One block holds a strip of A and then all of B. It is never empty, so NULL means failure.
@@ -103,6 +104,7 @@ bool matrices_multiply(const StridedMatrix *c, double alpha, const StridedMatrix
     return true;
 }
 
+// C = alpha A + beta B. A matrix whose factor is 0 is not read.
 void matrices_add(const StridedMatrix *c, double alpha, const StridedMatrix *a, double beta,
                   const StridedMatrix *b) {
     for (int64_t column = 0; column < c->columns; column++)
@@ -135,6 +137,8 @@ double matrices_absolute_sum(const StridedMatrix *x) {
     return sum;
 }
 
+// Returns the place of the first element with the largest magnitude, or with the smallest. As in
+// BLAS, places count from 1, and an empty vector gives 0.
 int matrices_find_extreme(const StridedMatrix *x, bool is_largest) {
     int place = 0;
     double best = 0;

@@ -63,6 +63,7 @@ static XorwowState seed_state(uint64_t seed, uint32_t *first_count) {
     };
 }
 
+// Sets up all the subsequences, so that the next result is the one of this position.
 void xorwow_start(Xorwow *generator, uint64_t seed, uint64_t position) {
     generator->position = position;
     XorwowState state = seed_state(seed, &generator->first_count);

@@ -1,6 +1,7 @@
-// A native site is the return addresses on the stack that lie in the program's own file, as offsets
-// in that file. warpglass looks their lines up with addr2line. It needs several, because the
-// innermost ones may be in inline functions of CUDA's headers.
+// A *site* is a place in the host's code. In a native process it is the return addresses on the
+// stack that lie in the program's own file, as offsets in that file. warpglass looks their lines up
+// with addr2line. It needs several, because the innermost ones may be in inline functions of CUDA's
+// headers.
 #include "runtime/native/call_stack.h"
 
 #include <execinfo.h>
@@ -32,6 +33,8 @@ static int take_first_image(struct dl_phdr_info *info, size_t size, void *data) 
     return 1;
 }
 
+// Returns the present site. In a signal handler, `interrupted` is the address of the instruction
+// that raised the signal. Elsewhere it is 0.
 Site call_stack_site(uintptr_t interrupted) {
     ProgramImage image = {0};
     dl_iterate_phdr(take_first_image, &image);
@@ -45,7 +48,9 @@ Site call_stack_site(uintptr_t interrupted) {
         if (address < image.start || address >= image.end)
             continue;
 
-        // A return address lies just after its call, so warpglass looks up the byte before it.
+        // A return address lies just after its call, so warpglass looks up the byte before it. The
+        // interrupted instruction is no return address, so it is moved on by one to make up for
+        // that.
         if (address == interrupted)
             address++;
         site.frames[kept++] = address - image.shift;

@@ -72,6 +72,7 @@ void channel_send(const Packet *record) {
         channel_end_program();
 }
 
+// This is for a signal handler, which must not wait: its own thread may be holding the lock.
 void channel_try_to_send(const Packet *record) {
     if (pthread_mutex_trylock(&channel.family->sending) != 0)
         return;
@@ -79,6 +80,7 @@ void channel_try_to_send(const Packet *record) {
     pthread_mutex_unlock(&channel.family->sending);
 }
 
+// Ends the program at once, without running its exit handlers.
 void channel_end_program(void) {
     fflush(NULL);
     raise(SIGKILL);

@@ -1,6 +1,7 @@
-// The cause is judged from the signal and from the address that the program used. The commonest one
-// is a device pointer that the host has followed. This runs in a signal handler, when the heap may
-// be damaged, so it allocates nothing.
+// Tells warpglass why the host's code has crashed, and at which *site*, or place in that code. The
+// cause is judged from the signal and from the address that the program used. The commonest one is
+// a device pointer that the host has followed. This runs in a signal handler, when the heap may be
+// damaged, so it allocates nothing.
 #include "runtime/native/crash.h"
 
 #include "runtime/core/buffers.h"
@@ -99,6 +100,7 @@ static CrashRecord explain_signal(const Runtime *runtime, const siginfo_t *info,
 }
 
 void crash_report(const Runtime *runtime, const siginfo_t *info, const ucontext_t *context) {
+    // The crash of a forked process is not the end of the program.
     if (getpid() != main_thread.id)
         return;
 

@@ -1,6 +1,7 @@
 // CUDA's calls have no argument for a context, so the process has one Runtime, behind a recursive
 // lock. While a thread holds the lock, floats round in the default way, whatever the program has
-// chosen. When it drops the lock, the guard is restored over the memory of pending work.
+// chosen. When it drops the lock, the *guard* is restored. That protects the pages of the work that
+// the program has yet to wait for, so that using them too early raises a signal.
 //
 // The runtime also gets control when the program forks, exits or raises a signal.
 #include "runtime/native/entry.h"
@@ -101,6 +102,7 @@ static void start(void) {
     signals_catch(on_signal);
 }
 
+// Begins a call: it takes the lock, and starts the runtime if this is the first.
 Runtime *entry_begin(void) {
     pthread_mutex_lock(&process.lock);
     process.depth++;
@@ -114,6 +116,7 @@ Runtime *entry_begin(void) {
     return &process.runtime;
 }
 
+// Ends a call and passes its result on. A failure is kept for cudaGetLastError.
 cudaError_t entry_end(cudaError_t result) {
     if (result)
         last_error = result;
@@ -127,6 +130,8 @@ cudaError_t entry_end(cudaError_t result) {
     return result;
 }
 
+// Returns the error with which every call now fails, if there is one. Each call that uses the
+// device asks, so this is also where such a use is noted.
 cudaError_t entry_sticky_error(void) {
     Runtime *runtime = &process.runtime;
     process.has_used_device = true;
@@ -149,6 +154,7 @@ void entry_clear_last_error(void) {
     last_error = cudaSuccess;
 }
 
+// Calls one of the program's own functions, with the lock dropped for as long as that runs.
 void entry_call_program(void (*function)(void *data), void *data) {
     int depth = process.depth;
     for (int i = 0; i < depth; i++)

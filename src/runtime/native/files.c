@@ -1,6 +1,7 @@
 // Stands in front of the C library's reads and writes. They may hand a buffer straight to the
-// system, which fails on the pages that the guard has protected, and raises no signal. So each of
-// these first shows its buffer to the guard, and then calls the C library's function.
+// system, which fails on protected pages, and raises no signal. The *guard* protects those of work
+// that the program has yet to wait for. So each of these first shows its buffer to the guard, and
+// then calls the C library's function.
 #undef _FORTIFY_SOURCE // which would define some of these functions itself
 
 #include "runtime/native/entry.h"
@@ -14,6 +15,7 @@
 
 typedef enum { AS_SOURCE, AS_TARGET } BufferRole;
 
+// Has the guard report a use of the range that comes too early, and open its pages for the system.
 static void admit(uintptr_t start, size_t size, BufferRole role) {
     if (!guard_is_up()) // the usual case needs no lock
         return;

@@ -1,6 +1,7 @@
-// Pages that pending work reads become read-only, and pages that it writes become inaccessible.
-// When the host faults on one, the core says whether that very byte conflicts with the work. If so,
-// that is a missing wait.
+// The *guard* catches a host that uses managed or pinned memory too early. Work is *pending* until
+// the host has waited for it. Pages that pending work reads become read-only, and pages that it
+// writes become inaccessible. When the host faults on one, the core says whether that very byte
+// conflicts with the work. If so, that is a missing wait.
 //
 // Otherwise the page only has both kinds of byte. The access is then run as a *single step*: the
 // page is opened, the CPU traps after one instruction, and the page is protected again.
@@ -56,6 +57,7 @@ static void protect(uint64_t from, uint64_t to, int protection) {
         mprotect(as_pointer(from), to - from, protection);
 }
 
+// Opens all the pages, so that the runtime itself can use them. guard_restore undoes this.
 void guard_lift(void) {
     for (int i = 0; i < guard.spans.count; i++)
         protect(guard.spans.items[i].from, guard.spans.items[i].to, UNPROTECTED);
@@ -64,8 +66,9 @@ void guard_lift(void) {
     guard.is_lifted = true;
 }
 
-// The runtime's own buffers have margins, so their outer pages can be protected. Registered memory
-// shares those with whatever else the program has, so there they are left open.
+// The runtime's own buffers have margins, so their outer pages can be protected. Registered memory,
+// which is only *lent* to the runtime, shares those with whatever else the program has, so there
+// they are left open.
 static GuardedSpan span_of(const SimRegion *region, const RegionUse *use) {
     GuardedSpan span = {
         .buffer = region->address,
@@ -94,7 +97,8 @@ static void add_span(GuardedSpan span) {
     *ARRAY_PUSH(&guard.spans) = span;
 }
 
-// Adds a span for each buffer of a footprint that the host can reach.
+// Adds a span for each buffer that the host can reach in a *footprint*, the memory that some work
+// uses.
 static void add_spans(const Runtime *runtime, const Footprint *footprint) {
     for (int i = 0; i < footprint->uses.count; i++) {
         const RegionUse *use = &footprint->uses.items[i];
@@ -184,6 +188,7 @@ bool guard_may_have_raised(const siginfo_t *info) {
     return ends_single_step(info) || (info->si_signo == SIGSEGV && info->si_code == SEGV_ACCERR);
 }
 
+// Deals with a signal, and returns false if it was not the guard's after all.
 bool guard_handle(Runtime *runtime, const siginfo_t *info, ucontext_t *context) {
     if (ends_single_step(info)) {
         end_single_step(context);
@@ -208,6 +213,7 @@ bool guard_handle(Runtime *runtime, const siginfo_t *info, ucontext_t *context) 
     return true;
 }
 
+// Checks a range that is about to be given to the system, as by `read`, and opens its pages.
 void guard_admit(Runtime *runtime, uint64_t from, size_t size, bool writes) {
     const SimRegion *region = buffers_at(runtime, from);
     if (!region)

@@ -48,6 +48,7 @@ static void before_fork(void) {
     lock_tree();
 }
 
+// Starts to note blocks. Those that were allocated before this stay unknown.
 void heap_watch(void) {
     pthread_atfork(before_fork, unlock_tree, unlock_tree);
     atomic_store(&heap.is_watched, true);

@@ -1,6 +1,7 @@
-// Each hook passes its call on to the file that has that part of the process: records to the
-// channel, sites to the call stack, and so on. Those are global by nature, so `self` is needed only
-// for the thread on which launches run.
+// The runtime's core reaches the world only through *hooks*, and these are those of a native
+// process. Each hook passes its call on to the file that has that part of the process: records to
+// the channel, *sites* (places in the host's code) to the call stack, and so on. Those are global
+// by nature, so `self` is needed only for the thread on which launches run.
 #include "runtime/native/hooks.h"
 
 #include "base/worker.h"
@@ -44,7 +45,7 @@ static void print_output(void *self, const SimOutput *output) {
 
 static Site find_site(void *self) {
     (void)self;
-    return call_stack_site(0);
+    return call_stack_site(0); // no signal has interrupted an instruction
 }
 
 static HostMemory find_memory(void *self, uint64_t address) {

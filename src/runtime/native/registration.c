@@ -53,11 +53,14 @@ EXPORT UserModule *__cudaRegisterFatBinary(void *machine_code) {
     return module;
 }
 
+// `stub` is the host function that nvcc makes for a kernel. entry_begin takes the runtime's lock
+// and returns the runtime, and entry_end drops the lock.
 EXPORT void __cudaRegisterFunction(UserModule *handle, const void *stub, const char *symbol) {
     modules_add_kernel(entry_begin(), handle, symbol, as_address(stub));
     entry_end(cudaSuccess);
 }
 
+// `shadow` is the address of the host's stand-in for a variable, by which the program names it.
 EXPORT void __cudaRegisterVar(UserModule *handle, const void *shadow, const char *device_address,
                               const char *name) {
     (void)device_address;

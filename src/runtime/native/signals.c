@@ -25,6 +25,8 @@ static bool is_caught(int number) {
     return sigaction(number, NULL, &action) == 0 && action.sa_sigaction == our_handler;
 }
 
+// Says whether our handler still has the two signals that protecting pages relies on. The program
+// may have put its own in place.
 bool signals_are_caught(void) {
     return is_caught(SIGSEGV) && is_caught(SIGTRAP);
 }
@@ -41,6 +43,7 @@ uintptr_t signals_stack_pointer(const ucontext_t *context) {
     return (uintptr_t)context->uc_mcontext.gregs[REG_RSP];
 }
 
+// Returns how many registers are worth searching for a bad address: all the general ones.
 int signals_register_count(void) {
     return REG_RSP + 1;
 }
@@ -53,6 +56,7 @@ bool signals_is_write(const ucontext_t *context) {
     return context->uc_mcontext.gregs[REG_ERR] & PAGE_FAULT_WAS_WRITE;
 }
 
+// Makes the CPU trap after each instruction, or no longer. It returns whether this CPU can do that.
 bool signals_set_single_step(ucontext_t *context, bool is_on) {
     greg_t *flags = &context->uc_mcontext.gregs[REG_EFL];
     *flags = is_on ? *flags | TRAP_FLAG : *flags & ~TRAP_FLAG;
@@ -61,6 +65,7 @@ bool signals_set_single_step(ucontext_t *context, bool is_on) {
 
 #else
 
+// On Arm, no registers are searched, every fault counts as a read, and there are no single steps.
 uintptr_t signals_instruction(const ucontext_t *context) {
     return context->uc_mcontext.pc;
 }

@@ -1,6 +1,7 @@
 // nvcc turns `kernel<<<grid, block>>>(arguments)` into three steps. The caller pushes the
 // configuration and calls the kernel's stub. The stub then pops the configuration, and passes it to
-// cudaLaunchKernel. The site is taken at the push, which is the only step on the user's own line.
+// cudaLaunchKernel. The launch's *site*, its place in the host's code, is taken at the push, which
+// is the only step on the user's own line.
 #include "runtime/native/threads.h"
 
 #include "runtime/native/call_stack.h"
@@ -29,6 +30,8 @@ void threads_set_own_default(bool is_own) {
     this_thread.has_own_default = is_own;
 }
 
+// Returns a stream's handle. cudaStreamPerThread means this thread's own default stream, and so
+// does NULL in a program that was compiled with `--default-stream per-thread`.
 StreamHandle threads_stream(const Runtime *runtime, cudaStream_t stream) {
     bool is_own = stream == cudaStreamPerThread || (!stream && this_thread.has_own_default);
     return is_own ? streams_of_thread(runtime->streams, (uint64_t)gettid()) : as_address(stream);

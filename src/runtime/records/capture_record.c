@@ -1,6 +1,6 @@
-// Captures are stored in pages and in the built-in lessons, and a 32-bit browser reads what a
-// 64-bit program wrote. So they are packed field by field, by functions that serve for unpacking
-// too.
+// A *capture* is a launch with its arguments and memory. Captures are stored in web pages and in
+// the built-in lessons, and a 32-bit browser reads what a 64-bit program wrote. So they are packed
+// field by field, by functions that serve for unpacking too.
 #include "runtime/records/capture_record.h"
 
 #include "base/bits.h"

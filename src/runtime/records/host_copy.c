@@ -1,5 +1,6 @@
-// Copies are packed field by field and laid end to end, so all those of a run can be kept in one
-// packet. They come from a user's program, so each is checked as it is unpacked.
+// A HostCopy records one copy between the host and the device. Copies are packed field by field and
+// laid end to end, so all those of a run can be kept in one packet. They come from a user's
+// program, so each is checked as it is unpacked.
 #include "runtime/records/host_copy.h"
 
 #include <stdlib.h>
@@ -48,6 +49,8 @@ void host_copies_free(HostCopies *copies) {
     *copies = (HostCopies){0};
 }
 
+// Returns the *output* of this index, or NULL after the last. An output is a copy to the host, and
+// only those carry their bytes.
 const HostCopy *host_copies_output(const HostCopies *copies, int index) {
     int outputs_seen = 0;
     for (int i = 0; i < copies->list.count; i++) {

@@ -1,13 +1,15 @@
-// A record that holds pointers is packed field by field, and one function names those fields for
-// both packing and unpacking. The runtime shares its memory with a user's program, which may have
-// written over it. So a launch that is unpacked is also checked, for all that could make warpglass
-// crash.
+// A *record* is a message from the runtime to warpglass. One that holds pointers is packed field by
+// field, and one function names those fields for both packing and unpacking. The runtime shares its
+// memory with a user's program, which may have written over it. So a launch that is unpacked is
+// also checked, for all that could make warpglass crash.
 #include "runtime/records/records.h"
 
 #include "analysis/timing/occupancy.h"
 
 #include <xxhash.h>
 
+// Returns a hash of a *site*, a place in the host's code. It is made odd, since 0 stands for no
+// site.
 uint64_t site_identifier(const Site *site) {
     return XXH3_64bits(site, sizeof *site) | 1;
 }
