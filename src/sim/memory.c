@@ -66,7 +66,8 @@ static bool has_room(const SimMemory *memory, uint64_t size, const char *name, E
                          "%s needs %s; the simulator's limit for one buffer is 4 GiB", name,
                          text_bytes(size).s);
     if (memory->live == SIM_MOST_ALLOCATIONS)
-        return error_set(error, ERROR_NO_MEMORY, "the simulator's limit is %s buffers at once",
+        return error_set(error, ERROR_NO_MEMORY,
+                         "%s cannot be made: the simulator's limit is %s buffers at once", name,
                          text_count(SIM_MOST_ALLOCATIONS).s);
     if (size > memory->capacity - memory->used)
         return error_set(error, ERROR_NO_MEMORY, "%s needs %s, and the simulator has %s left", name,

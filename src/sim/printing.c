@@ -65,22 +65,37 @@ static uint64_t take_argument(PrintArguments *arguments, size_t bytes) {
     return value;
 }
 
-// If the format goes on with a width or a precision, this adds it to the specification. It returns
-// what follows.
-static const char *take_number(const char *format, PrintArguments *arguments, Text *specification) {
-    long number;
-    const char *rest;
+// If the format goes on with a width or a precision, this reads it into `number`. It returns what
+// follows.
+static const char *take_number(const char *format, PrintArguments *arguments, long *number) {
     if (*format == '*') {
-        number = (int32_t)take_argument(arguments, 4);
-        rest = format + 1;
-    } else if (*format >= '0' && *format <= '9') {
-        char *end;
-        number = strtol(format, &end, 10);
-        rest = end;
-    } else {
-        return format;
+        *number = (int32_t)take_argument(arguments, 4);
+        return format + 1;
     }
-    text_append(specification, "%ld", CLAMP(number, -WIDEST_FIELD, WIDEST_FIELD));
+    if (*format < '0' || *format > '9')
+        return format;
+
+    char *end;
+    *number = strtol(format, &end, 10);
+    return end;
+}
+
+// Adds the width and the precision that the format goes on with to a specification, and returns
+// what follows them. As in C, a negative width aligns to the left, and a negative precision is
+// ignored.
+static const char *take_width_and_precision(const char *format, PrintArguments *arguments,
+                                            Text *specification) {
+    long width = 0;
+    const char *rest = take_number(format, arguments, &width);
+    if (width)
+        text_append(specification, "%ld", CLAMP(width, -WIDEST_FIELD, WIDEST_FIELD));
+    if (*rest != '.')
+        return rest;
+
+    long precision = 0;
+    rest = take_number(rest + 1, arguments, &precision);
+    if (precision >= 0)
+        text_append(specification, ".%ld", MIN(precision, WIDEST_FIELD));
     return rest;
 }
 
@@ -126,11 +141,7 @@ static void print_other(FILE *stream, Text specification, char letter, PrintArgu
 static const char *print_conversion(FILE *stream, const char *start, PrintArguments *arguments) {
     size_t flags = strspn(start + 1, "-+ #0");
     Text specification = text_format("%%%.*s", (int)MIN(flags, MOST_FLAGS), start + 1);
-    const char *rest = take_number(start + 1 + flags, arguments, &specification);
-    if (*rest == '.') {
-        text_append(&specification, ".");
-        rest = take_number(rest + 1, arguments, &specification);
-    }
+    const char *rest = take_width_and_precision(start + 1 + flags, arguments, &specification);
 
     const char *letter = rest + strspn(rest, "hlzjt");
     bool is_known = *letter && strchr("diuoxXcfFeEgGaAsp", *letter);
@@ -160,7 +171,7 @@ static void add_output(SimBlock *block, bool is_error, const char *text, size_t 
     SimOutput *output = block->launch->output;
     if (!output || block->log)
         return;
-    if ((size_t)output->text.count + length > SIM_MOST_OUTPUT_BYTES)
+    if ((size_t)output->text.count + (size_t)output->errors.count + length > SIM_MOST_OUTPUT_BYTES)
         output->is_cut = true;
     if (output->is_cut)
         return;

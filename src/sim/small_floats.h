@@ -9,7 +9,7 @@
 #define TF32_DROPPED_BITS 0x1fffU
 
 // Says whether a type is a small float, or a pair of them.
-static inline bool small_float_is_one(PtxType type) {
+static inline bool small_float_is_type(PtxType type) {
     return ptx_type_item(type) == PTX_F16 || ptx_type_item(type) == PTX_BF16;
 }
 

@@ -52,7 +52,7 @@ for program in "$tests"/../assets/examples/*.cu; do
     check diff out "$tests/programs/examples/$(basename "$program" .cu).out"
 done
 
-for name in halves recent_card tensor together language textures legacy; do
+for name in formats halves recent_card tensor together language textures legacy; do
     expect 0 'nothing found' check "$programs/$name.cu"
     check diff out "$programs/$name.out"
 done

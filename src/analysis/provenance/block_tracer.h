@@ -133,7 +133,8 @@ static inline void tracer_clear_outputs(BlockTracer *tracer, const SimWarp *warp
 }
 
 // Returns the node of a thread's innermost open branch, which stands for all of them, or NO_NODE.
-static inline NodeId tracer_open_branch(const BlockTracer *tracer, const SimWarp *warp, int lane) {
+static inline NodeId tracer_innermost_branch(const BlockTracer *tracer, const SimWarp *warp,
+                                             int lane) {
     const OpenBranches *open = &tracer->branches[warp->index * WARP_SIZE + lane];
     return open->count ? open->list[open->count - 1].node : NO_NODE;
 }

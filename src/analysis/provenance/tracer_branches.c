@@ -26,7 +26,7 @@ static void open_branch(BlockTracer *tracer, LaneOp at, const BranchScope *scope
     Node branch = {
         .value = NAN,
         .from = {tracer_node_in(tracer, at.warp, at.op->guard, at.lane)},
-        .chooser = tracer_open_branch(tracer, at.warp, at.lane),
+        .chooser = tracer_innermost_branch(tracer, at.warp, at.lane),
         .kind = NODE_BRANCH,
     };
 

@@ -19,7 +19,7 @@ static NodeId node_of_shuffled(BlockTracer *tracer, LaneOp at) {
         .value = NAN,
         .from = {tracer_node_in(tracer, at.warp, at.op->in[0], source)},
         .chooser = graph_join(tracer->graph, tracer_input(tracer, at, 1),
-                              tracer_open_branch(tracer, at.warp, source)),
+                              tracer_innermost_branch(tracer, at.warp, source)),
         .kind = NODE_SHUFFLE,
     };
     return node.from[0] || node.chooser ? tracer_add(tracer, at, node) : NO_NODE;

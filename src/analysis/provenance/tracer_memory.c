@@ -165,7 +165,7 @@ static NodeId store_piece(BlockTracer *tracer, AccessPiece piece, NodeId from, d
     LaneOp at = lane_op_of(piece);
     NodeMemory *memory = memory_of(tracer, region_of(piece));
     NodeId chooser = graph_join(tracer->graph, address_chooser(tracer, at),
-                                tracer_open_branch(tracer, at.warp, at.lane));
+                                tracer_innermost_branch(tracer, at.warp, at.lane));
     Node node = {.value = value, .from = {from}, .chooser = chooser};
 
     NodeId stored = from;

@@ -32,9 +32,9 @@ cudaError_t allocations_make(Runtime *runtime, uint64_t *address, uint64_t size,
     *address = allocate_region(runtime->memory, size, kind, &error);
     if (!*address) {
         // The GPU would have had room, so this is the simulator's limit and no error for the
-        // program to handle. Most such messages start with the region's name, as in "buffer needs 5
+        // program to handle. Its message starts with the region's name, as in "buffer needs 5
         // GiB".
-        error_set(&error, error.code, "a %s", error.message);
+        error_set(&error, error.code, "%s %s", kind == BUFFER_ARRAY ? "an" : "a", error.message);
         runtime_stop(runtime, &error);
     }
 

@@ -63,7 +63,7 @@ static Text name_first_gap(const SimRegion *region, Gaps gaps) {
     unsigned long long last = gaps.last;
     if (!region->shape.bytes)
         return last > first ? text_format("bytes %llu to %llu", first, last)
-                            : text_format("bytes %llu", first);
+                            : text_format("byte %llu", first);
 
     const char *name = region->name;
     return last > first ? text_format("%s[%llu] to %s[%llu]", name, first, name, last)

@@ -55,7 +55,8 @@ static uint64_t digest_inputs(const Footprint *footprint, const SimLaunch *launc
 
         bool may_be_unset = region->set.bits && region->set.leading < region->size;
         if (may_be_unset && (is_read || is_updated))
-            digest = XXH3_64bits_withSeed(region->set.bits, region->size / CHAR_BIT, digest);
+            digest =
+                XXH3_64bits_withSeed(region->set.bits, DIVIDE_UP(region->size, CHAR_BIT), digest);
     }
     return digest;
 }

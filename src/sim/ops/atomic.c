@@ -20,7 +20,7 @@ static uint64_t add_floats(uint64_t a, uint64_t b, PtxType type, PtxSpace space)
     PtxType item = ptx_type_item(type);
     if (item != type)
         return add_floats(a, b, item, space) | add_floats(a >> 16, b >> 16, item, space) << 16;
-    if (small_float_is_one(type)) {
+    if (small_float_is_type(type)) {
         double sum = small_float_sum(small_float_value(type, a), small_float_value(type, b));
         return small_float_bits(type, sum);
     }

@@ -121,7 +121,7 @@ static bool float_from_integer(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 
     // Each half of an integer is exact in a double, so only their sum is rounded.
     double result[WARP_SIZE];
-    bool is_small = small_float_is_one(op->source->type);
+    bool is_small = small_float_is_type(op->source->type);
     for (int i = 0; i < WARP_SIZE; i++) {
         double upper =
             0x1p32 * (is_signed ? (double)(int32_t)(values[i] >> 32) : (double)(values[i] >> 32));
@@ -136,7 +136,7 @@ static bool float_from_integer(const SimOp *op, SimWarp *warp, SimLanes lanes) {
 static void read_doubles(const SimOp *op, const SimWarp *warp, double *restrict values) {
     PtxType type = op->source->source_type;
     const void *in = sim_slot(warp, op->in[0]);
-    if (small_float_is_one(type)) {
+    if (small_float_is_type(type)) {
         for (int i = 0; i < WARP_SIZE; i++)
             values[i] = small_float_value(type, sim_lane_value(warp, op->in[0], i));
     } else if (op->in[0].bytes == 8) {
@@ -202,7 +202,7 @@ static bool float_from_float(const SimOp *op, SimWarp *warp, SimLanes lanes) {
             values[i] = values[i] > 0 ? MIN(values[i], 1) : 0;
     }
 
-    if (small_float_is_one(op->source->type))
+    if (small_float_is_type(op->source->type))
         return keep_halves(op, warp, values, lanes);
     if (op->source->type == PTX_F64)
         return keep(warp, op->out[0], values, 8, lanes);
