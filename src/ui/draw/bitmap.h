@@ -1,4 +1,4 @@
-// A picture from a file, for a slide.
+// A picture from a file, for a slide. It belongs to the arena that it was decoded into.
 #pragma once
 
 #include "base/error.h"

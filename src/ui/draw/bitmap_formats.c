@@ -5,6 +5,6 @@
 #define STBI_NO_STDIO
 #define STBI_NO_LINEAR
 #define STBI_NO_THREAD_LOCALS
-#ifndef __clang_analyzer__ // it is not ours to analyse
+#ifndef __clang_analyzer__ // The library is not ours to analyse.
 #include <stb_image.h>
 #endif

@@ -1,4 +1,5 @@
-// Rectangles, and layout by cutting pieces off them. y runs down.
+// Points and rectangles, which are plain values. y runs down the page. A layout is made by cutting
+// strips off a box, one after another, and drawing in each strip.
 #pragma once
 
 #include "base/memory.h"
@@ -25,8 +26,14 @@ static inline Point box_center(Box box) {
     return (Point){box.x + box.w / 2, box.y + box.h / 2};
 }
 
+// Moves each side inwards, or outwards if the distance is negative.
 static inline Box box_inset(Box box, float x, float y) {
     return (Box){box.x + x, box.y + y, box.w - 2 * x, box.h - 2 * y};
+}
+
+// Returns a box of the given size that has the same centre.
+static inline Box box_centered(Box box, float width, float height) {
+    return box_inset(box, (box.w - width) / 2, (box.h - height) / 2);
 }
 
 static inline bool box_has(Box box, Point point) {
@@ -44,10 +51,12 @@ static inline Box box_intersect(Box a, Box b) {
     return (Box){x, y, MIN(box_right(a), box_right(b)) - x, MIN(box_bottom(a), box_bottom(b)) - y};
 }
 
-// An empty box adds nothing.
+// Returns the smallest box around both. An empty box adds nothing.
 static inline Box box_union(Box a, Box b) {
-    if (box_is_empty(a) || box_is_empty(b))
-        return box_is_empty(a) ? b : a;
+    if (box_is_empty(a))
+        return b;
+    if (box_is_empty(b))
+        return a;
     float x = MIN(a.x, b.x);
     float y = MIN(a.y, b.y);
     return (Box){x, y, MAX(box_right(a), box_right(b)) - x, MAX(box_bottom(a), box_bottom(b)) - y};

@@ -10,7 +10,8 @@
 
 typedef enum { FACE_TEXT, FACE_STRONG, FACE_MONO, FACE_MONO_STRONG, FACE_COUNT } Face;
 
-#define FONT_MONO_ADVANCE 0.6F // of the size
+// The width of every character of the monospaced faces, as a fraction of the text's size.
+#define FONT_MONO_ADVANCE 0.6F
 
 typedef struct Fonts Fonts;
 
@@ -25,18 +26,22 @@ wchar_t font_next(const Fonts *fonts, const char **text);
 // already.
 void font_find_missing(const Fonts *fonts, Face face, const char *text, Text *missing);
 
-float font_advance(Fonts *fonts, Face face, wchar_t character); // at size 1
+// Returns how far a character moves the pen to the right, in text of size 1.
+float font_advance(Fonts *fonts, Face face, wchar_t character);
+
 float font_width(Fonts *fonts, Face face, float size, const char *text);
 
+// Returns the font file of a face, for formats that embed it.
 const Embedded *font_file(Face face);
 
-// The number of a character's glyph in that file, or 0 if it has none.
+// Returns the number of a character's glyph in the face's file, or 0 if it has none.
 int font_glyph_index(const Fonts *fonts, Face face, wchar_t character);
 
+// A rasterised character.
 typedef struct {
     int left, top; // from the pen to its first pixel; up is positive
     int width, height;
-    const uint8_t *coverage; // valid until the next call of font_glyph
+    const uint8_t *coverage; // a byte for each pixel; valid until the next call of font_glyph
 } Glyph;
 
 // Rasterises a character at a size in pixels. `shift` moves it right by a fraction of a pixel.

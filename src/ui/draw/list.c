@@ -1,3 +1,5 @@
+// Each draw_ function appends one item. Text is measured and fitted to its box here, and not by the
+// renderers, so that a window, a PDF and a web page all break and shorten it in the same places.
 #include "ui/draw/list.h"
 
 #include "base/text.h"
@@ -5,18 +7,25 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LEAST_PAGE_WIDTH = 1600, LEAST_PAGE_HEIGHT = 1080 };
+
 // The height of both fonts' capital letters, roughly, as a fraction of the font size.
 #define CAP_HEIGHT 0.73F
+
+// Text may be this much wider than its box, so that a rounding error does not cut it short.
+#define WIDTH_TOLERANCE 0.01F
 
 void draw_begin(DrawList *list, Fonts *fonts, const Theme *theme, int width, int height) {
     arena_free(&list->arena);
     list->items.count = 0;
+
     list->fonts = fonts;
     list->theme = theme;
     list->pixel_width = width;
     list->pixel_height = height;
-    list->scale = MIN((float)width / 1600, (float)height / 1080);
-    list->page = list->clip = (Box){0, 0, (float)width / list->scale, (float)height / list->scale};
+    list->scale = MIN((float)width / LEAST_PAGE_WIDTH, (float)height / LEAST_PAGE_HEIGHT);
+    list->page = (Box){0, 0, (float)width / list->scale, (float)height / list->scale};
+    list->clip = list->page;
 }
 
 void draw_free(DrawList *list) {
@@ -26,16 +35,19 @@ void draw_free(DrawList *list) {
 }
 
 void draw_shape(DrawList *list, Box box, Shape shape) {
-    if (!box_is_empty(box_intersect(box, list->clip)))
-        *ARRAY_PUSH(&list->items) =
-            (DrawItem){.kind = DRAW_SHAPE, .box = box, .clip = list->clip, .shape = shape};
+    if (box_is_empty(box_intersect(box, list->clip)))
+        return;
+    *ARRAY_PUSH(&list->items) =
+        (DrawItem){.kind = DRAW_SHAPE, .box = box, .clip = list->clip, .shape = shape};
 }
 
 void draw_line(DrawList *list, Point from, Point to, float width, Color color) {
-    *ARRAY_PUSH(&list->items) = (DrawItem){.kind = DRAW_LINE,
-                                           .box = {from.x, from.y, to.x - from.x, to.y - from.y},
-                                           .clip = list->page,
-                                           .shape = {.stroke = color, .line = width}};
+    *ARRAY_PUSH(&list->items) = (DrawItem){
+        .kind = DRAW_LINE,
+        .box = {from.x, from.y, to.x - from.x, to.y - from.y},
+        .clip = list->page,
+        .shape = {.stroke = color, .line = width},
+    };
 }
 
 void draw_cells(DrawList *list, Box box, Cells cells) {
@@ -45,58 +57,68 @@ void draw_cells(DrawList *list, Box box, Cells cells) {
 
 void draw_image(DrawList *list, Box box, const Bitmap *image) {
     float scale = MIN(box.w / (float)image->width, box.h / (float)image->height);
-    box = box_inset(box, (box.w - scale * (float)image->width) / 2,
-                    (box.h - scale * (float)image->height) / 2);
+    Box fitted = box_centered(box, scale * (float)image->width, scale * (float)image->height);
     *ARRAY_PUSH(&list->items) =
-        (DrawItem){.kind = DRAW_IMAGE, .box = box, .clip = list->clip, .image = image};
+        (DrawItem){.kind = DRAW_IMAGE, .box = fitted, .clip = list->clip, .image = image};
 }
 
-static TextStyle with_defaults(const DrawList *list, TextStyle type) {
-    type.size = type.size > 0 ? type.size : SIZE_BODY;
-    type.color = type.color ? type.color : list->theme->ink;
-    return type;
+float draw_width(const DrawList *list, TextStyle style, const char *text) {
+    return font_width(list->fonts, style.face, text_style_size(style), text);
 }
 
-float draw_width(const DrawList *list, TextStyle type, const char *text) {
-    return font_width(list->fonts, type.face, with_defaults(list, type).size, text);
-}
-
-static Text cut_to(const DrawList *list, TextStyle type, const char *text, float room) {
-    room -= draw_width(list, type, "…");
+// Returns as much of the text's start as fits in `room` together with an ellipsis.
+static Text cut_to_fit(const DrawList *list, TextStyle style, const char *text, float room) {
+    room -= draw_width(list, style, "…");
     const char *end = text;
-    for (const char *next = text; room > 0 && *next;) {
+    const char *next = text;
+    while (room > 0 && *next) {
         end = next;
-        room -= type.size * font_advance(list->fonts, type.face, font_next(list->fonts, &next));
+        room -= style.size * font_advance(list->fonts, style.face, font_next(list->fonts, &next));
     }
     return text_format("%.*s…", (int)(end - text), text);
 }
 
-Box draw_text(DrawList *list, Box box, TextStyle type, const char *text) {
-    type = with_defaults(list, type);
-    float width = draw_width(list, type, text);
-    if (width > box.w && type.size > SIZE_SMALL) {
-        // Whole sizes only, so that the glyphs already drawn can be used again.
-        type.size = MAX((float)(int)(type.size * box.w / width), SIZE_SMALL);
-        width = draw_width(list, type, text);
+// Returns how much of a box's spare width lies to the left of its text.
+static float space_before(Align align, float spare) {
+    switch (align) {
+    case ALIGN_CENTER: return spare / 2;
+    case ALIGN_RIGHT: return spare;
+    default: return 0;
     }
-    bool is_cut = width > box.w + 0.01F;
+}
+
+Box draw_text(DrawList *list, Box box, TextStyle style, const char *text) {
+    style.size = text_style_size(style);
+    if (!style.color)
+        style.color = list->theme->ink;
+
+    float width = draw_width(list, style, text);
+    if (width > box.w && style.size > SIZE_SMALL) {
+        // The size is rounded down to a whole number, so that cached glyphs can be used again.
+        style.size = MAX((float)(int)(style.size * box.w / width), SIZE_SMALL);
+        width = draw_width(list, style, text);
+    }
+
+    bool is_cut = width > box.w + WIDTH_TOLERANCE;
     Text shorter;
     if (is_cut) {
-        shorter = cut_to(list, type, text, box.w);
+        shorter = cut_to_fit(list, style, text, box.w);
         text = shorter.s;
-        width = draw_width(list, type, text);
+        width = draw_width(list, style, text);
     }
+
+    float left = box.x + space_before(style.align, box.w - width);
     float middle = box_center(box).y;
-    Box filled = {box.x + (box.w - width) * (float)type.align / 2, middle - type.size / 2, width,
-                  type.size};
+    Box filled = {left, middle - style.size / 2, width, style.size};
     if (*text)
-        *ARRAY_PUSH(&list->items) =
-            (DrawItem){.kind = DRAW_TEXT,
-                       .box = filled,
-                       .clip = list->clip,
-                       .type = type,
-                       .text = arena_string(&list->arena, text, strlen(text)),
-                       .baseline = middle + type.size * CAP_HEIGHT / 2,
-                       .is_cut = is_cut};
+        *ARRAY_PUSH(&list->items) = (DrawItem){
+            .kind = DRAW_TEXT,
+            .box = filled,
+            .clip = list->clip,
+            .type = style,
+            .text = arena_string(&list->arena, text, strlen(text)),
+            .baseline = middle + style.size * CAP_HEIGHT / 2,
+            .is_cut = is_cut,
+        };
     return filled;
 }

@@ -1,3 +1,5 @@
+// Both themes use each colour for the same purpose. The dark theme's are lighter, so that text in
+// them can be read on a dark page.
 #include "ui/draw/theme.h"
 
 const Theme *theme_get(ThemeKind kind) {
@@ -45,9 +47,10 @@ const Theme *theme_get(ThemeKind kind) {
 Color color_mix(Color from, Color to, float part) {
     Color mixed = 0;
     for (int shift = 0; shift < 32; shift += 8) {
-        float a = (float)(from >> shift & 0xff);
-        float b = (float)(to >> shift & 0xff);
-        mixed |= (Color)(a + (b - a) * part + 0.5F) << shift;
+        float from_channel = (float)(from >> shift & 0xff);
+        float to_channel = (float)(to >> shift & 0xff);
+        float channel = from_channel + (to_channel - from_channel) * part;
+        mixed |= (Color)(channel + 0.5F) << shift;
     }
     return mixed;
 }

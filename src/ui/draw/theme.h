@@ -5,7 +5,11 @@
 
 typedef uint32_t Color; // RGBA, with red in the low byte; 0 draws nothing
 
+// Makes an opaque Color from a number that is written as in CSS: 0xRRGGBB.
 #define RGB(hex) (0xff000000U | ((hex)&0xffU) << 16 | ((hex)&0xff00U) | (hex) >> 16)
+
+#define COLOR_BLACK RGB(0x000000)
+#define COLOR_WHITE RGB(0xffffff)
 
 // Text sizes, in a draw list's units: pixels of a screen 1080 lines high.
 enum { SIZE_TITLE = 44, SIZE_CAPTION = 33, SIZE_LARGE = 28, SIZE_BODY = 24, SIZE_SMALL = 20 };
@@ -13,16 +17,25 @@ enum { SIZE_TITLE = 44, SIZE_CAPTION = 33, SIZE_LARGE = 28, SIZE_BODY = 24, SIZE
 typedef enum { THEME_LIGHT, THEME_DARK } ThemeKind;
 
 typedef struct {
-    Color page, card, edge, faint;
-    Color ink, muted, hatch, highlight;
-    // Okabe and Ito's colours, which colour-blind readers can tell apart.
+    Color page, card;  // the backgrounds of the page and of the cards on it
+    Color edge, faint; // borders, and fills that hardly show
+    Color ink, muted;  // text, and text that matters less
+    Color hatch;       // the lines of hatching, and the faintest text
+    Color highlight;   // the background of the current source line
+    // These are Okabe and Ito's colours, which colour-blind readers can tell apart.
     Color blue, vermilion, green, purple, orange, sky, yellow;
 } Theme;
 
 const Theme *theme_get(ThemeKind kind);
 
+// Returns the colour that is `part` of the way from one to the other, for a part from 0 to 1.
 Color color_mix(Color from, Color to, float part);
 
+static inline unsigned color_alpha(Color color) {
+    return color >> 24;
+}
+
+// Returns the colour with another opacity, from 0 to 1.
 static inline Color color_fade(Color color, float opacity) {
     return (color & 0xffffffU) | (Color)(255 * opacity) << 24;
 }

@@ -1,29 +1,41 @@
+// Nothing is carried from one frame to the next except allocated memory: each is drawn afresh from
+// the state. Besides the draw list, a frame records where its cells, links and source lines went,
+// so that the mouse can find them without repeating the layout.
 #include "ui/views/frame.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { COLUMN_GAP = 32 };
+enum { COLUMN_GAP = 32, TIP_HEIGHT = 44, TIP_PADDING = 14 };
+
+// The most of the content's width that the column of cards may take.
+#define WIDEST_COLUMN 0.487F
 
 void frame_begin(Frame *frame, FrameSources from) {
     const State *state = from.state;
     *frame = (Frame){
+        .from = from,
+        .shown = state_shown(state),
+        .settings = &from.picture->settings,
+        .asked = state_shown(state)->settings,
+        .run = &from.picture->run,
+        .theme = theme_get(state->theme),
+
+        // These lists keep their memory, and are emptied below.
         .draw = frame->draw,
         .paintings = {.device = from.picture->run.device, .list = frame->paintings.list},
         .areas = frame->areas,
         .links = frame->links,
         .sources = frame->sources,
         .rows = frame->rows,
-        .asked = state_shown(state)->settings,
-        .from = from,
-        .shown = state_shown(state),
-        .settings = &from.picture->settings,
-        .run = &from.picture->run,
-        .theme = theme_get(state->theme),
     };
-    frame->paintings.list.count = frame->areas.count = frame->links.count = frame->sources.count =
-        frame->rows.count = 0;
+
     draw_begin(&frame->draw, from.fonts, frame->theme, state->width, state->height);
+    frame->paintings.list.count = 0;
+    frame->areas.count = 0;
+    frame->links.count = 0;
+    frame->sources.count = 0;
+    frame->rows.count = 0;
 }
 
 void frame_free(Frame *frame) {
@@ -36,10 +48,16 @@ void frame_free(Frame *frame) {
     *frame = (Frame){0};
 }
 
+void cells_register(Frame *frame, const CellArea *area) {
+    for (int i = 0; i < cells_layer_count(area); i++)
+        *ARRAY_PUSH(&frame->areas) = cells_layer(area, i);
+}
+
 Box frame_cut_column(const Frame *frame, Box *box, float width, unsigned cards) {
-    if (!(cards & ~frame->from.state->hidden_cards))
+    if (!frame_shown_cards(frame, cards))
         return (Box){.x = box_right(*box), .y = box->y};
-    Box column = cut_right(box, MIN(width, 0.487F * frame->content.w));
+
+    Box column = cut_right(box, MIN(width, WIDEST_COLUMN * frame->content.w));
     cut_right(box, COLUMN_GAP);
     return column;
 }
@@ -47,44 +65,53 @@ Box frame_cut_column(const Frame *frame, Box *box, float width, unsigned cards) 
 bool frame_cut_card(Frame *frame, Box *column, CardKind card, float height, Box *box) {
     if (!frame_shows(frame, card) || box_is_empty(*column))
         return false;
+
     *box = cut_bottom(column, height);
     cut_bottom(column, GAP);
-    if (card != CARD_COUNTS || !frame_is_asking(frame))
-        return true;
-    frame_hold_back(frame, *box);
-    return false;
+    if (card == CARD_COUNTS && frame_is_asking(frame)) {
+        frame_hold_back(frame, *box);
+        return false;
+    }
+    return true;
 }
 
 void frame_hold_back(Frame *frame, Box box) {
-    draw_shape(
-        &frame->draw, box,
-        (Shape){.fill = frame->theme->card, .stroke = frame->theme->edge, .line = 2, .radius = 14});
+    draw_shape(&frame->draw, box, widget_card_shape(frame->theme));
     draw_text(&frame->draw, box, (TextStyle){.color = frame->theme->muted, .align = ALIGN_CENTER},
               "shown with the answer");
 }
 
+Point frame_pointer(const Frame *frame) {
+    Point pixel = frame->from.state->pointer;
+    return (Point){pixel.x / frame->draw.scale, pixel.y / frame->draw.scale};
+}
+
 void frame_draw_tip(Frame *frame) {
     DrawList *draw = &frame->draw;
-    TextStyle type = {
-        .face = FACE_MONO_STRONG, .size = 26, .color = frame->theme->card, .align = ALIGN_CENTER};
-    Point at = {frame->from.state->pointer.x / draw->scale,
-                frame->from.state->pointer.y / draw->scale};
-    Box box = {at.x + 18, at.y + 26, MIN(draw_width(draw, type, frame->tip.s) + 28, draw->page.w),
-               44};
-    box.x = MIN(box.x, draw->page.w - box.w);
-    draw_shape(draw, box_inset(frame->tip_cell, -2, -2),
-               (Shape){.stroke = frame->theme->ink, .line = 2});
-    draw_shape(draw, box, (Shape){.fill = frame->theme->ink, .radius = 8});
-    draw_text(draw, box, type, frame->tip.s);
+    const Theme *theme = frame->theme;
+    draw_shape(draw, box_inset(frame->tip_cell, -2, -2), (Shape){.stroke = theme->ink, .line = 2});
+
+    // The tip is below the pointer and to its right, unless the page ends there.
+    TextStyle style = {
+        .face = FACE_MONO_STRONG,
+        .size = 26,
+        .color = theme->card,
+        .align = ALIGN_CENTER,
+    };
+    Point pointer = frame_pointer(frame);
+    float width = MIN(draw_width(draw, style, frame->tip.s) + 2 * TIP_PADDING, draw->page.w);
+    Box box = {MIN(pointer.x + 18, draw->page.w - width), pointer.y + 26, width, TIP_HEIGHT};
+    draw_shape(draw, box, (Shape){.fill = theme->ink, .radius = 8});
+    draw_text(draw, box, style, frame->tip.s);
 }
 
 Shape frame_bar(const Frame *frame, bool is_shown) {
     return (Shape){.fill = is_shown ? frame->theme->muted : frame->theme->edge};
 }
 
-Text frame_xyz(Dim3 value, bool deep) {
+Text frame_xyz(Dim3 value, bool with_z) {
     Text text = text_format("x=%d y=%d", value.x, value.y);
-    if (deep)
+    if (with_z)
         text_append(&text, " z=%d", value.z);
     return text;
 }

@@ -1,5 +1,5 @@
 // Draws the memory hierarchy of a forecast: its levels, and bands between them that are as wide as
-// the bytes that cross.
+// the bytes that cross. What is drawn belongs to the frame.
 #pragma once
 
 #include "analysis/timing/forecast.h"
@@ -7,5 +7,5 @@
 
 void memory_levels_draw(Frame *frame, Box box, const Forecast *forecast);
 
-// The colour that stands for a level wherever it is drawn.
+// Returns the colour that stands for a level wherever it is drawn.
 Color memory_level_color(const Theme *theme, Level level);

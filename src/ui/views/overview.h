@@ -1,18 +1,20 @@
-// Draws the result view for a scene that has no special drawing: its buffers with one warp's first
-// load and store marked, its source, and a comparison of its kernels.
+// The *standard result* is the result view of a scene that needs no special drawing. It has the
+// scene's buffers, with one warp's first load and store marked, its source, and a bar chart that
+// compares its kernels. The scheduler owns the counts that these functions return.
 #pragma once
 
 #include "ui/queries/check.h"
 #include "ui/views/layout.h"
 #include "ui/views/times.h"
 
+// What a scene chooses about its standard result.
 typedef struct {
-    const char *metric; // what the kernels are compared by
-    double (*measure)(const Counts *counts);
+    const char *metric;                        // what the kernels are compared by
+    double (*measure)(const Counts *counts);   // returns a kernel's value of the metric
+    Text (*remark)(const Counts *counts);      // text to follow a kernel's figure; may be NULL
     double (*bytes)(const Settings *settings); // the bytes that any of the kernels must move
     const char *key_line;                      // text of a source line to keep in view, or NULL
-    bool hides_threads;
-    Text (*remark)(const Counts *counts); // text to follow a kernel's figure; may be NULL
+    bool hides_threads;                        // threads that are drawn apart get no panel
 } Overview;
 
 // The counts of each kernel, and of the one that is shown. A pointer is NULL if the counts are not
@@ -21,26 +23,19 @@ typedef struct {
     const Counts *of[MOST_TIMED_KERNELS], *shown;
 } KernelCounts;
 
-// These begin a layout of the buffers, and draw it once it has been arranged. It has the threads of
-// one block too, unless `threads_note` is NULL.
-BufferLayout overview_begin(Frame *frame, const char *threads_note);
-void overview_draw_buffers(Frame *frame, const BufferLayout *layout, const char *threads_note);
+// Draws all of it, with the buffers at the left of `box` and the cards at the right.
+KernelCounts overview_draw_in(Frame *frame, const Overview *result, Box box);
 
 // Draws the buffers in `buffers`, and the source and the comparison of kernels in `cards`.
-KernelCounts overview_draw(Frame *frame, const Overview *overview, Box buffers, Box cards);
+KernelCounts overview_draw(Frame *frame, const Overview *result, Box buffers, Box cards);
 
-// Calls overview_draw with `box` split into the usual two columns.
-KernelCounts overview_draw_in(Frame *frame, const Overview *overview, Box box);
+// These are for a scene that has cards of its own. They begin a layout of the buffers, and draw it
+// once it has been arranged. It has the threads of one block too, unless `threads_note` is NULL.
+BufferLayout overview_begin(Frame *frame, const char *threads_note);
+void overview_draw_buffers(Frame *frame, const BufferLayout *layout, const char *threads_note);
 
 // Sets the title, and a subtitle such as "n=150   block 64   grid 3" that starts with `sizes`.
 void overview_set_title(Frame *frame, const char *title, const char *sizes);
 
 // Returns the mean number of sectors per request, over all accesses to global memory.
 double overview_sectors(const Counts *counts);
-
-// Formats a bandwidth, such as "2,431 GB/s".
-Text overview_bandwidth(double bytes, double seconds);
-
-// Returns a sentence that gives a kernel's modelled bandwidth and its limit, to stand beside a
-// measured one. It is empty until the forecast is known.
-Text overview_modelled(const Frame *frame, const KernelTimes *times, double bytes);

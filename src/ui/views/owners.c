@@ -1,3 +1,6 @@
+// A thread *owns* the cells of the output that it stores to. A query runs the selected block once
+// and lists every store to global memory, all of which are taken to be to the output. Selecting
+// another thread of the same block then needs no new run.
 #include "ui/views/owners.h"
 
 #include "device/instance.h"
@@ -6,75 +9,99 @@
 
 #include <stdlib.h>
 
+enum { MARK_OWNED = 1, MOST_KEPT_BLOCKS = 16 };
+
 typedef struct {
     Dim3 cell;
-    int thread;
-} Owned;
+    int thread; // its number in the block
+} CellOwner;
 
+// The query's answer.
 typedef struct {
-    const SimInstance *instance; // valid only while the block runs
-    ARRAY(Owned) cells;
-} Owners;
+    const Plan *plan; // valid only while the block runs
+    ARRAY(CellOwner) cells;
+} BlockOwners;
 
 static void note_store(void *self, const SimAccess *access) {
-    Owners *owners = self;
-    const Plan *plan = &owners->instance->run.plan;
-    const PlanBuffer *output = &plan->buffers[plan_output(plan)];
-    uint32_t bytes = (uint32_t)plan_buffer_cell_bytes(output);
-    FOR_LANES (lane,
-               access->op->access == SIM_STORE ? sim_access_lanes_in(access, PTX_SPACE_GLOBAL) : 0)
-        for (uint32_t byte = 0; byte < access->op->width; byte += bytes)
-            *ARRAY_PUSH(&owners->cells) =
-                (Owned){.cell = dim3_at((access->offsets[lane] + byte) / bytes, output->size),
-                        .thread = access->warp->index * WARP_SIZE + lane};
+    BlockOwners *owners = self;
+    if (access->op->access != SIM_STORE)
+        return;
+
+    const PlanBuffer *output = &owners->plan->buffers[plan_output(owners->plan)];
+    uint32_t cell_bytes = (uint32_t)plan_buffer_cell_bytes(output);
+    FOR_LANES (lane, sim_access_lanes_in(access, PTX_SPACE_GLOBAL)) {
+        // A wide store covers several cells.
+        for (uint32_t byte = 0; byte < access->op->width; byte += cell_bytes)
+            *ARRAY_PUSH(&owners->cells) = (CellOwner){
+                .cell = dim3_at((access->offsets[lane] + byte) / cell_bytes, output->size),
+                .thread = access->warp->index * WARP_SIZE + lane,
+            };
+    }
 }
 
-// The inputs may be left unfilled, since their values don't matter.
 static bool find_owners(const Query *query, void *answer, Error *error) {
-    Owners *owners = answer;
+    BlockOwners *owners = answer;
     SimInstance *instance = query_open_instance(query, KERNEL_OPTIMISED, error);
     if (!instance)
         return false;
-    owners->instance = instance;
+    owners->plan = &instance->run.plan;
+
+    // This replaces the observer that would fill the inputs, whose values do not matter here.
+    SimObserver observer = {.self = owners, .access = note_store};
     SimLaunch launch = instance->launch;
-    launch.observer = &(SimObserver){.self = owners, .access = note_store};
+    launch.observer = &observer;
     SimFault fault =
         sim_launch_blocks(&launch, (SimBlocks){.first = query->key.about.block, .count = 1});
-    bool fine = !fault.kind || sim_fault_error(&fault, launch.linked, error);
+    if (fault.kind)
+        sim_fault_error(&fault, launch.linked, error);
+
     instance_close(instance);
-    return fine;
+    return !fault.kind;
 }
 
-static void release(void *answer) {
-    free(((Owners *)answer)->cells.items);
+static void release_owners(void *answer) {
+    BlockOwners *owners = answer;
+    free(owners->cells.items);
 }
 
-static const QueryKind owners_query = {.size = sizeof(Owners),
-                                       .find = find_owners,
-                                       .release = release,
-                                       .pace = QUERY_URGENT,
-                                       .most_kept = 16};
+static const QueryKind owners_query = {
+    .size = sizeof(BlockOwners),
+    .find = find_owners,
+    .release = release_owners,
+    .pace = QUERY_URGENT,
+    .most_kept = MOST_KEPT_BLOCKS,
+};
+
+// Outlines the cells that belong to `threads` threads from the `first` on. Returns how many they
+// are.
+static uint64_t outline_owned(Frame *frame, const CellArea *output, const BlockOwners *owners,
+                              int first, int threads, Shape outline) {
+    Patches marks = patches_open(output);
+    uint64_t count = 0;
+    for (int i = 0; i < owners->cells.count; i++) {
+        const CellOwner *owner = &owners->cells.items[i];
+        if (owner->thread >= first && owner->thread < first + threads) {
+            patches_set(&marks, owner->cell, MARK_OWNED);
+            count++;
+        }
+    }
+    patches_outline(frame, &marks, MARK_OWNED, outline.stroke, outline.line);
+    patches_close(&marks);
+    return count;
+}
 
 OwnedCells owners_draw(Frame *frame, const CellArea *output, const Settings *settings) {
     LaunchThread selected = cursor_thread(frame->shown);
-    const Owners *owners = query_ask_about(frame->from.queries, &owners_query, settings,
-                                           (LaunchThread){.block = selected.block}, NULL);
-    OwnedCells count = {0};
-    Patches warp = patches_open(output);
-    Patches thread = patches_open(output);
-    for (int i = 0; owners && i < owners->cells.count; i++) {
-        const Owned *owned = &owners->cells.items[i];
-        bool in_warp = owned->thread / WARP_SIZE == selected.thread / WARP_SIZE;
-        patches_set(&warp, owned->cell, in_warp);
-        patches_set(&thread, owned->cell, owned->thread == selected.thread);
-        count.thread += owned->thread == selected.thread;
-        count.warp += in_warp;
-        count.block++;
-    }
-    const Theme *theme = frame->theme;
-    patches_outline(frame, &warp, 1, theme->purple, 5);
-    patches_outline(frame, &thread, 1, theme->ink, 4);
-    patches_close(&warp);
-    patches_close(&thread);
-    return count;
+    const BlockOwners *owners = query_ask_about(frame->from.queries, &owners_query, settings,
+                                                (LaunchThread){.block = selected.block}, NULL);
+    if (!owners)
+        return (OwnedCells){0};
+
+    int first_of_warp = selected.thread / WARP_SIZE * WARP_SIZE;
+    OwnedCells counts = {.block = (uint64_t)owners->cells.count};
+    counts.warp = outline_owned(frame, output, owners, first_of_warp, WARP_SIZE,
+                                (Shape){.stroke = frame->theme->purple, .line = 5});
+    counts.thread = outline_owned(frame, output, owners, selected.thread, 1,
+                                  (Shape){.stroke = frame->theme->ink, .line = 4});
+    return counts;
 }

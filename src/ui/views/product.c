@@ -1,89 +1,198 @@
-// Lays out the three matrices of a product, so that a row of A and a column of B meet in C.
-#include "ui/views/layout.h"
+// The matrices of C = A × B are placed so that a row of A and a column of B meet at their cell of
+// C:
+//
+//     corner  B
+//          A  C
+//
+// A and C therefore share an axis for their rows, B and C share one for their columns, and all have
+// cells of one size. k is the number of A's columns and of B's rows. The *extras*, such as tiles in
+// shared memory, go in the corner, or at the left if the room is much wider than the matrices.
+#include "ui/views/product.h"
+
+#include "ui/views/labels.h"
+#include "ui/views/pack.h"
+#include "ui/views/panel_heading.h"
 
 enum { A, B, C };
-enum { MATRIX_GAP = 28, ROWS_GAP = PANEL_HEADING + 8, THINNEST = 40, LARGEST_CELL = 100 };
-enum { CORNER_WIDTH = 400, CORNER_HEIGHT = 290, LAUNCH_HEIGHT = 170 };
 
-// Returns the cell size at which two axes, of `first` and `second` cells, fit in `room` together. A
-// short axis keeps its minimum length, which leaves less room for the other.
-static double fit_pair(float room, int first, float least, int second) {
-    return MIN(MIN(room / (float)(first + second), (room - THINNEST) / (float)first),
-               (room - MAX(least, THINNEST)) / (float)second);
+enum {
+    GAP_BESIDE = 28,               // between A and C
+    GAP_BELOW = PANEL_HEADING + 8, // between B and C, which has C's heading in it
+    THINNEST_MATRIX = 40,
+    LARGEST_CELL = 100,
+    MOST_DIGITS = 4,     // that a cell of the matrices is widened for
+    LAUNCH_HEIGHT = 170, // of the strip at the top for blocks and threads
+};
+
+enum { USUAL_CORNER_WIDTH = 400, USUAL_CORNER_HEIGHT = 290, MOST_EXTRA_DIGITS = 3, EXTRA_GAP = 30 };
+
+// These are shares of the room. The corner grows beyond the usual to show the extras' numbers.
+#define WIDEST_USUAL_CORNER 0.5F
+#define TALLEST_USUAL_CORNER 0.4F
+#define WIDEST_CORNER 0.6F
+#define TALLEST_CORNER 0.5F
+#define NARROWEST_SIDE 0.42F
+#define WIDEST_SIDE 0.62F
+
+// The least height of a corner that is fitted to the extras, as a share of the usual height.
+#define LOWEST_FITTED_CORNER 0.7F
+
+// The cells that a product needs. `cols` and `rows` are those of C, with any idle threads.
+typedef struct {
+    int cols, rows, k;
+} ProductSize;
+
+typedef struct {
+    Axis cols, rows;
+    Axis a_cols, b_rows; // Both run along k.
+} ProductAxes;
+
+static ProductSize size_of_product(const Frame *frame, const int abc[3]) {
+    const Plan *plan = &frame->run->plan;
+    Dim3 extent = plan_main_launch(plan)->is_apart ? plan->buffers[abc[C]].size
+                                                   : settings_extent(frame->settings);
+    return (ProductSize){.cols = extent.x, .rows = extent.y, .k = plan->buffers[abc[A]].size.x};
 }
 
-static Axis fixed_axis(const Frame *frame, AxisId id, int count, double fit) {
-    return axis_make(frame, id, count, fit, THINNEST, MAX((float)(count * fit), THINNEST));
+// Cuts a strip from the top of the room for the blocks and the threads, if they are shown.
+static void place_launch(Frame *frame, BufferLayout *layout, Box *room) {
+    BufferPanel *panels[] = {&layout->blocks, &layout->threads};
+    if (!layout->blocks.is_hidden || !layout->threads.is_hidden)
+        layout_pack_panels(frame, panels, COUNT_OF(panels), cut_top(room, LAUNCH_HEIGHT));
 }
 
-// Returns the corner that the extras need: side by side with their numbers, if they are small.
-static Point corner_for(const BufferLayout *layout, Box room) {
-    Point need = {0};
-    for (const BufferPanel *panel = layout->extras; panel < layout->extras + layout->extra_count;
-         panel++) {
+static void place_extras(Frame *frame, BufferLayout *layout, Box box) {
+    BufferPanel *panels[LAYOUT_MOST_EXTRAS];
+    for (int i = 0; i < layout->extra_count; i++)
+        panels[i] = &layout->extras[i];
+    layout_pack_panels(frame, panels, layout->extra_count, box);
+}
+
+// Cuts a place for the extras from the left of the room, if the matrices leave enough of its width
+// unused. Returns whether they do.
+static bool place_extras_at_side(Frame *frame, BufferLayout *layout, Box *room, ProductSize size) {
+    float height = room->h - PANEL_HEADING - GAP_BELOW;
+    float width = height * (float)(size.k + size.cols) / (float)(size.k + size.rows);
+    float unused = room->w - 3 * GAP_BESIDE - width;
+    if (unused <= NARROWEST_SIDE * room->w)
+        return false;
+
+    place_extras(frame, layout, cut_left(room, MIN(unused, WIDEST_SIDE * room->w)));
+    return true;
+}
+
+// Returns the size of the corner for the extras. If they are small, it has room for them side by
+// side with their numbers.
+static Point corner_for_extras(const BufferLayout *layout, Box room) {
+    enum { SMALLEST_CELL = LABEL_HEIGHT + 1 };
+    Point needed = {0};
+    for (int i = 0; i < layout->extra_count; i++) {
+        const BufferPanel *panel = &layout->extras[i];
         Dim3 size = panel->area.array.size;
-        need.x += MAX(label_width(MIN(panel->digits, 3)), LABEL_HEIGHT + 1) * (float)size.x + 30;
-        need.y = MAX(need.y, (float)((LABEL_HEIGHT + 1) * size.y + PANEL_HEADING));
+        float cell_width = MAX(label_width(MIN(panel->digits, MOST_EXTRA_DIGITS)), SMALLEST_CELL);
+        needed.x += cell_width * (float)size.x + EXTRA_GAP;
+        needed.y = MAX(needed.y, (float)(SMALLEST_CELL * size.y + PANEL_HEADING));
     }
-    Point usual = {MIN(CORNER_WIDTH, 0.5F * room.w), MIN(CORNER_HEIGHT, 0.4F * room.h)};
-    return need.x <= 0.6F * room.w && need.y <= 0.5F * room.h
-               ? (Point){MAX(usual.x, need.x), MAX(0.7F * usual.y, need.y) + 16}
-               : usual;
+
+    Point usual = {MIN(USUAL_CORNER_WIDTH, WIDEST_USUAL_CORNER * room.w),
+                   MIN(USUAL_CORNER_HEIGHT, TALLEST_USUAL_CORNER * room.h)};
+    if (needed.x > WIDEST_CORNER * room.w || needed.y > TALLEST_CORNER * room.h)
+        return usual;
+    return (Point){MAX(usual.x, needed.x), MAX(LOWEST_FITTED_CORNER * usual.y, needed.y) + GAP};
+}
+
+// Returns the cell size at which an axis of `k` cells and one of `count` fit end to end in `room`.
+// A short axis keeps a least length, which leaves less for the other. The first is at least as
+// long as the corner.
+static double cell_for_two_axes(float room, int k, float corner, int count) {
+    float if_both_scale = room / (float)(k + count);
+    float if_second_is_short = (room - THINNEST_MATRIX) / (float)k;
+    float if_first_is_short = (room - MAX(corner, THINNEST_MATRIX)) / (float)count;
+    return MIN(MIN(if_both_scale, if_second_is_short), if_first_is_short);
+}
+
+// Makes an axis whose length on the page stays the same when it is zoomed.
+static Axis matrix_axis(const Frame *frame, AxisId id, int count, double cell) {
+    float length = MAX((float)(count * cell), THINNEST_MATRIX);
+    return axis_make(frame, id, count, cell, THINNEST_MATRIX, length);
+}
+
+// Makes the axes as long as they can be, with a corner of at least the given size.
+static ProductAxes make_axes(const Frame *frame, ProductSize size, Box room, Point corner,
+                             int digits) {
+    double widest = cell_for_two_axes(room.w - GAP_BESIDE, size.k, corner.x, size.cols);
+    double tallest = cell_for_two_axes(room.h - PANEL_HEADING - GAP_BELOW, size.k,
+                                       corner.y - PANEL_HEADING, size.rows);
+    double height = MIN(MIN(widest, LARGEST_CELL), tallest);
+
+    // Cells are square, unless a little more width makes room for their numbers.
+    double number_width = label_width(MIN(digits, MOST_DIGITS));
+    bool is_too_narrow = height >= LABEL_HEIGHT && height < number_width;
+    double width = is_too_narrow ? MIN(widest, number_width) : height;
+    return (ProductAxes){
+        .cols = matrix_axis(frame, AXIS_X, size.cols, width),
+        .rows = matrix_axis(frame, AXIS_Y, size.rows, height),
+        .a_cols = matrix_axis(frame, AXIS_K, size.k, width),
+        .b_rows = matrix_axis(frame, AXIS_K, size.k, height),
+    };
+}
+
+// Sets where the axes start, so that the whole is centred in the room. Returns the corner's box.
+static Box place_axes(ProductAxes *axes, Box room, Point least_corner) {
+    Box corner = {
+        .w = MAX(axes->a_cols.length, least_corner.x),
+        .h = MAX(axes->b_rows.length + PANEL_HEADING, least_corner.y),
+    };
+    corner.x = room.x + (room.w - corner.w - GAP_BESIDE - axes->cols.length) / 2;
+    corner.y = room.y + (room.h - corner.h - GAP_BELOW - axes->rows.length) / 2;
+
+    axes->a_cols.start = box_right(corner) - axes->a_cols.length;
+    axes->cols.start = box_right(corner) + GAP_BESIDE;
+    axes->b_rows.start = box_bottom(corner) - axes->b_rows.length;
+    axes->rows.start = box_bottom(corner) + GAP_BELOW;
+    return corner;
+}
+
+// Gives each matrix its axes, and the room for its heading.
+static void place_matrices(const Frame *frame, BufferLayout *layout, const int abc[3],
+                           const ProductAxes *axes, Box room) {
+    BufferPanel *a = &layout->panels[abc[A]];
+    BufferPanel *b = &layout->panels[abc[B]];
+    BufferPanel *c = &layout->panels[abc[C]];
+
+    // Only C has cells for idle threads.
+    Dim3 output = frame->run->plan.buffers[abc[C]].size;
+    a->area.x = axes->a_cols;
+    a->area.y = axis_shorten(axes->rows, output.y);
+    b->area.x = axis_shorten(axes->cols, output.x);
+    b->area.y = axes->b_rows;
+    c->area.x = axes->cols;
+    c->area.y = axes->rows;
+
+    b->heading_width = box_right(room) - axes->cols.start;
+    c->heading_width = b->heading_width;
+    // A's heading must end before C's, so a long name starts further to the left.
+    float overhang = MAX(panel_name_width(frame, a) - axes->a_cols.length, 0);
+    a->gutter = MIN(overhang, axes->a_cols.start - room.x);
+    a->heading_width = axes->a_cols.length + a->gutter + GAP_BESIDE - 6;
 }
 
 void layout_product(Frame *frame, BufferLayout *layout, Box room, Point spare, const int abc[3]) {
-    const Plan *plan = &frame->run->plan;
-    BufferPanel *others[LAYOUT_MOST_EXTRAS] = {&layout->blocks, &layout->threads};
-    if (!layout->blocks.is_hidden || !layout->threads.is_hidden)
-        layout_pack_panels(frame, others, 2, cut_top(&room, LAUNCH_HEIGHT));
-    for (int i = 0; i < layout->extra_count; i++)
-        others[i] = &layout->extras[i];
-    Dim3 size = plan->buffers[abc[C]].size;
-    Dim3 extent = plan_main_launch(plan)->is_apart ? size : settings_extent(frame->settings);
-    int k = plan->buffers[abc[A]].size.x;
-    // In a wide room, the matrices leave a whole side for the extras.
-    float side =
-        room.w - 3 * MATRIX_GAP -
-        (room.h - PANEL_HEADING - ROWS_GAP) * (float)(k + extent.x) / (float)(k + extent.y);
-    bool has_side = layout->extra_count && side > 0.42F * room.w;
-    if (has_side)
-        layout_pack_panels(frame, others, layout->extra_count,
-                           cut_left(&room, MIN(side, 0.62F * room.w)));
-    else if (layout->extra_count)
-        spare = corner_for(layout, room);
-    double across = fit_pair(room.w - MATRIX_GAP, k, spare.x, extent.x);
-    double down = MIN(MIN(across, LARGEST_CELL), fit_pair(room.h - PANEL_HEADING - ROWS_GAP, k,
-                                                          spare.y - PANEL_HEADING, extent.y));
-    // Cells are square, unless a little more width makes room for their numbers.
-    double need = label_width(MIN(layout->panels[abc[C]].digits, 4));
-    across = down >= LABEL_HEIGHT && down < need ? MIN(across, need) : down;
-    Axis cols = fixed_axis(frame, AXIS_X, extent.x, across);
-    Axis rows = fixed_axis(frame, AXIS_Y, extent.y, down);
-    Axis k_across = fixed_axis(frame, AXIS_K, k, across);
-    Axis k_down = fixed_axis(frame, AXIS_K, k, down);
-    Box corner = {.w = MAX(k_across.length, spare.x),
-                  .h = MAX(k_down.length + PANEL_HEADING, spare.y)};
-    corner.x = room.x + (room.w - corner.w - MATRIX_GAP - cols.length) / 2;
-    corner.y = room.y + (room.h - corner.h - ROWS_GAP - rows.length) / 2;
-    k_across.start = box_right(corner) - k_across.length;
-    cols.start = box_right(corner) + MATRIX_GAP;
-    k_down.start = box_bottom(corner) - k_down.length;
-    rows.start = box_bottom(corner) + ROWS_GAP;
-    const Axis axes[][2] = {
-        {k_across, axis_shorten(rows, size.y)}, {axis_shorten(cols, size.x), k_down}, {cols, rows}};
-    for (int i = A; i <= C; i++) {
-        BufferPanel *panel = &layout->panels[abc[i]];
-        panel->area.x = axes[i][0];
-        panel->area.y = axes[i][1];
-        panel->heading_width = i == A ? 0 : box_right(room) - cols.start;
-    }
-    BufferPanel *a = &layout->panels[abc[A]];
-    float name = draw_width(&frame->draw, panel_name_type(a), a->area.array.name) + 2;
-    a->gutter = MIN(MAX(name - k_across.length, 0), k_across.start - room.x); // for a long name
-    a->heading_width = k_across.length + a->gutter + MATRIX_GAP - 6;
+    ProductSize size = size_of_product(frame, abc);
+    place_launch(frame, layout, &room);
+
+    bool has_extras_in_corner = false;
+    if (layout->extra_count)
+        has_extras_in_corner = !place_extras_at_side(frame, layout, &room, size);
+    Point least_corner = has_extras_in_corner ? corner_for_extras(layout, room) : spare;
+
+    ProductAxes axes = make_axes(frame, size, room, least_corner, layout->panels[abc[C]].digits);
+    Box corner = place_axes(&axes, room, least_corner);
+    place_matrices(frame, layout, abc, &axes, room);
     layout->spare = corner;
-    corner.w += corner.x - room.x;
-    corner.x = room.x;
-    if (layout->extra_count && !has_side)
-        layout_pack_panels(frame, others, layout->extra_count, corner);
+
+    // The extras also have whatever is free to the left of the corner.
+    Box to_left_edge = {room.x, corner.y, corner.w + (corner.x - room.x), corner.h};
+    if (has_extras_in_corner)
+        place_extras(frame, layout, to_left_edge);
 }

@@ -1,4 +1,5 @@
-// Shows a kernel's source, from the very file that was compiled.
+// Shows a kernel's source, from the very file that was compiled. An *excerpt* is a range of a
+// file's lines, and borrows its text. What is drawn belongs to the frame or the draw list.
 #pragma once
 
 #include "analysis/counts/counters.h"
@@ -6,8 +7,8 @@
 #include "ui/settings/excerpts.h"
 #include "ui/views/frame.h"
 
-// The first width fits a line of 60 columns. The second also fits the counts beside lines that
-// access memory.
+// These are widths of the card. The first fits a line of 60 columns. The second also fits the
+// counts beside lines that access memory.
 enum { SOURCE_CARD_WIDTH = 812, COUNTED_SOURCE_WIDTH = 888 };
 
 // Returns the height of a card that shows the whole excerpt at the preferred line spacing.
@@ -17,19 +18,28 @@ float source_height(Excerpt excerpt);
 // limits.
 float source_width(Excerpt excerpt);
 
-enum { MOST_LIT_LINES = 16 };
+// The height of a row in a large card.
+enum { SOURCE_LARGE_ROW = 60 };
+
+enum { MOST_HIGHLIGHTS = 16 };
+
+typedef struct {
+    int line;
+    Color fill; // of the band behind the line
+    Color flag; // of the band's left end
+} LineHighlight;
 
 // The highlights and counts to draw on the source. A zeroed SourceNotes adds none.
 typedef struct {
-    struct {
-        int line;
-        Color fill, flag;
-    } lit[MOST_LIT_LINES];
+    LineHighlight highlights[MOST_HIGHLIGHTS];
     int lit_count;
-    const Counts *counts; // for each line's sectors per request and conflict degree
+    const Counts *counts; // for each line's sectors per request and conflict degree; may be NULL
     bool is_host;         // the lines are not a kernel's, so they cannot be stepped to
+    bool is_large;        // the card has the page to itself, so its rows may be taller
 } SourceNotes;
 
+// Highlights a line, which also keeps it in view. Either colour may be 0, for none. This does
+// nothing if the line is 0, or if there are too many highlights.
 void source_light(SourceNotes *notes, int line, Color fill, Color flag);
 
 // Returns the lines that --lines has chosen, if it has and they are of this file. Otherwise it

@@ -1,7 +1,12 @@
+// A plan may have a bit for each byte of a buffer, which says whether the byte was ever written.
+// Most are set, so these functions skip from one clear bit to the next, and do not visit every
+// cell.
 #include "ui/views/unset_cells.h"
 
 #include "base/bits.h"
 #include "ui/views/patches.h"
+
+enum { MARK_UNSET = 1, MARK_PADDING, MARK_LEVELS };
 
 SetCells unset_cells_of(const Frame *frame, int buffer) {
     const PlanBuffer *planned = &frame->run->plan.buffers[buffer];
@@ -19,48 +24,73 @@ bool unset_cells_has(SetCells cells, int64_t index) {
 }
 
 uint64_t unset_cells_count(SetCells cells) {
+    if (!cells.bits)
+        return 0;
+
+    // Each run of unset bytes adds the cells that lie wholly inside it.
     uint64_t count = 0;
-    for (uint64_t from = 0;
-         cells.bits && (from = bits_find(cells.bits, from, cells.size, false)) < cells.size;) {
-        uint64_t to = bits_find(cells.bits, from, cells.size, true);
-        uint64_t first = DIVIDE_UP(from, cells.cell_bytes);
-        count += MAX(to / cells.cell_bytes, first) - first;
-        from = to;
+    uint64_t run_start = bits_find(cells.bits, 0, cells.size, false);
+    while (run_start < cells.size) {
+        uint64_t run_end = bits_find(cells.bits, run_start, cells.size, true);
+        uint64_t first_cell = DIVIDE_UP(run_start, cells.cell_bytes);
+        uint64_t end_cell = run_end / cells.cell_bytes;
+        if (end_cell > first_cell)
+            count += end_cell - first_cell;
+        run_start = bits_find(cells.bits, run_end, cells.size, false);
     }
     return count;
 }
 
-static void mark_layer(Frame *frame, const CellArea *area, SetCells cells) {
-    Dim3 size = frame->run->plan.buffers[area->buffer].size;
-    int used = size.x - frame->run->plan.buffers[area->buffer].padding;
-    Patches patches = patches_open(area);
+// Marks the unset cells that are in view in one row of a layer.
+static void mark_row(Patches *marks, const PlanBuffer *buffer, SetCells cells, int row) {
+    const CellArea *layer = marks->area;
     int first_col;
     int end_col;
-    int row;
-    int end_row;
-    axis_visible(&area->x, &first_col, &end_col);
-    for (axis_visible(&area->y, &row, &end_row); row < end_row; row++) {
-        uint64_t start = (uint64_t)dim3_linear((Dim3){0, row, area->layer}, size);
-        uint64_t end = MIN((start + (uint64_t)MIN(end_col, size.x)) * cells.cell_bytes, cells.size);
-        for (uint64_t at = (start + (uint64_t)first_col) * cells.cell_bytes;
-             at < end && (at = bits_find(cells.bits, at, end, false)) < end;) {
-            uint64_t index = at / cells.cell_bytes;
-            bool is_unset = unset_cells_has(cells, (int64_t)index);
-            patches_set(&patches, (Dim3){(int)(index - start), row, area->layer},
-                        is_unset * (1 + ((int)(index - start) >= used)));
-            at = (index + (is_unset ? (uint64_t)patches.col_step : 1)) * cells.cell_bytes;
+    axis_visible(&layer->x, &first_col, &end_col);
+    uint64_t row_start = (uint64_t)dim3_linear((Dim3){0, row, layer->layer}, buffer->size);
+    uint64_t end_cell = row_start + (uint64_t)MIN(end_col, buffer->size.x);
+    uint64_t end_byte = MIN(end_cell * cells.cell_bytes, cells.size);
+
+    uint64_t next_cell = row_start + (uint64_t)first_col;
+    while (next_cell * cells.cell_bytes < end_byte) {
+        uint64_t unset_byte = bits_find(cells.bits, next_cell * cells.cell_bytes, end_byte, false);
+        if (unset_byte >= end_byte)
+            return;
+
+        uint64_t cell = unset_byte / cells.cell_bytes;
+        next_cell = cell + 1;
+        if (unset_cells_has(cells, (int64_t)cell)) {
+            int col = (int)(cell - row_start);
+            bool is_padding = col >= buffer->size.x - buffer->padding;
+            patches_set(marks, (Dim3){col, row, layer->layer},
+                        is_padding ? MARK_PADDING : MARK_UNSET);
+            // One mark covers `col_step` tiny cells, so the others need not be looked at.
+            next_cell = cell + (uint64_t)marks->col_step;
         }
     }
-    patches_fill(frame, &patches,
-                 (Shape[]){{0},
-                           {.fill = frame->theme->yellow},
-                           {.fill = frame->theme->card, .is_hatched = true}});
-    patches_close(&patches);
+}
+
+static void mark_layer(Frame *frame, const CellArea *layer, SetCells cells) {
+    int first_row;
+    int end_row;
+    axis_visible(&layer->y, &first_row, &end_row);
+    Patches marks = patches_open(layer);
+    for (int row = first_row; row < end_row; row++)
+        mark_row(&marks, &frame->run->plan.buffers[layer->buffer], cells, row);
+
+    const Shape shapes[MARK_LEVELS] = {
+        [MARK_UNSET] = {.fill = frame->theme->yellow},
+        [MARK_PADDING] = {.fill = frame->theme->card, .is_hatched = true},
+    };
+    patches_fill(frame, &marks, shapes);
+    patches_close(&marks);
 }
 
 void unset_cells_mark(Frame *frame, const CellArea *area) {
     SetCells cells = unset_cells_of(frame, area->buffer);
-    for (int i = 0; cells.bits && i <= area->more_layers; i++) {
+    if (!cells.bits)
+        return;
+    for (int i = 0; i < cells_layer_count(area); i++) {
         CellArea layer = cells_layer(area, i);
         mark_layer(frame, &layer, cells);
     }

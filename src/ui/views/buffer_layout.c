@@ -1,0 +1,58 @@
+// Gives each buffer a panel and a colour, which are then the same in every view. Outputs are green,
+// constant memory is vermilion, and the other inputs take three colours in rotation. Where the
+// panels go is left to the scene's `arrange` hook.
+#include "ui/views/buffer_layout.h"
+
+#include "ui/state/cursor.h"
+#include "ui/views/lens.h"
+
+BufferLayout layout_begin(Frame *frame) {
+    const Theme *theme = frame->theme;
+    const Plan *plan = &frame->run->plan;
+    const Color input_colors[] = {theme->blue, theme->vermilion, theme->purple};
+    BufferLayout layout = {.blocks.is_hidden = true, .threads.is_hidden = true};
+
+    int inputs = 0;
+    for (int i = 0; i < plan->buffer_count; i++) {
+        Color color;
+        if (!plan_is_input(plan, i))
+            color = theme->green;
+        else if (plan->buffers[i].is_constant)
+            color = theme->vermilion;
+        else
+            color = input_colors[inputs++ % COUNT_OF(input_colors)];
+        layout.panels[i] = panel_of_buffer(frame, i, color);
+    }
+    return layout;
+}
+
+void layout_add_shared(const Frame *frame, BufferLayout *layout, const SharedArray *array,
+                       int buffer) {
+    Color color = buffer >= 0 ? layout->panels[buffer].color : frame->theme->blue;
+    BufferPanel *panel = &layout->extras[layout->extra_count++];
+    *panel =
+        panel_of_region(&array->region, STAGE_SHARED, color, number_range_digits(array->range));
+    panel_set_note(panel, "shared");
+}
+
+// Makes a panel of blocks or of threads show the layer that one of them is in.
+static void show_layer_of(BufferPanel *panel, int64_t index) {
+    if (panel->is_hidden)
+        return;
+    Dim3 cell = panel_cell_of(panel, index);
+    panel_focus(panel, cell, cell, false);
+}
+
+void layout_arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
+    frame->settings->scene->arrange(frame, layout, room, spare);
+
+    LaunchThread selected = cursor_thread(frame->shown);
+    show_layer_of(&layout->blocks, selected.block);
+    show_layer_of(&layout->threads, selected.thread);
+}
+
+BufferLayout layout_open(Frame *frame, Box room, Point spare) {
+    BufferLayout layout = layout_begin(frame);
+    layout_arrange(frame, &layout, room, spare);
+    return layout;
+}

@@ -1,0 +1,64 @@
+// The cards stand in a *column* at the right, or in a *band* along the bottom. Wide arrays do
+// better above a band, and tall ones beside a column, so the panels are arranged both ways and the
+// scores are compared. A source that is the only card prefers the band, where its text can be
+// larger.
+#include "ui/views/card_layout.h"
+
+#include "ui/views/source.h"
+
+enum { NARROWEST_COLUMN = 640 };
+
+// The most of the content's height that a band may take, with several cards or the source alone.
+#define TALLEST_BAND 0.42F
+#define TALLEST_LONE_SOURCE 0.6F
+
+// A source that is alone is this many times its usual size.
+#define LONE_SOURCE_HEIGHT 1.25F
+#define LONE_SOURCE_WIDTH 1.5F
+
+#define OTHERS_SHARE_OF_BAND 0.46F
+
+// The way that is not preferred must score this much more to be chosen.
+#define PREFERENCE 0.5F
+
+static CardBoxes divide_band(Box band, Excerpt source, bool is_source_alone) {
+    if (is_source_alone) {
+        float width = MIN(band.w, LONE_SOURCE_WIDTH * source_width(source));
+        return (CardBoxes){.source = box_centered(band, width, band.h)};
+    }
+
+    Box others = cut_right(&band, OTHERS_SHARE_OF_BAND * band.w);
+    cut_right(&band, GAP);
+    return (CardBoxes){.source = band, .others = others};
+}
+
+CardBoxes layout_arrange_with_cards(Frame *frame, BufferLayout *layout, Excerpt source,
+                                    unsigned cards, float height) {
+    source = source_chosen(frame, source);
+    BufferLayout above_band = *layout;
+
+    Box beside = frame->content;
+    Box column =
+        frame_cut_column(frame, &beside, MAX(source_width(source), NARROWEST_COLUMN), cards);
+    layout_arrange(frame, layout, beside, (Point){0});
+    if (box_is_empty(column) || !frame_shows(frame, CARD_SOURCE))
+        return (CardBoxes){.others = column};
+
+    bool is_source_alone = frame_shown_cards(frame, cards) == 1 << CARD_SOURCE;
+    float band_height = is_source_alone ? LONE_SOURCE_HEIGHT * source_height(source)
+                                        : MAX(source_height(source) + ROW, height);
+    float tallest = is_source_alone ? TALLEST_LONE_SOURCE : TALLEST_BAND;
+    if (band_height > tallest * frame->content.h)
+        return (CardBoxes){.others = column};
+
+    Box above = frame->content;
+    Box band = cut_bottom(&above, band_height);
+    cut_bottom(&above, GAP);
+    layout_arrange(frame, &above_band, above, (Point){0});
+    float score_to_beat = layout->score + (is_source_alone ? -PREFERENCE : PREFERENCE);
+    if (above_band.score <= score_to_beat)
+        return (CardBoxes){.others = column};
+
+    *layout = above_band;
+    return divide_band(band, source, is_source_alone);
+}

@@ -1,0 +1,127 @@
+// The layout decides which indices a panel has, by leaving room for them: `top` above the cells,
+// and the `gutter` to their left. The room above holds the z of each layer, or else the index of
+// each cell of a vector. The gutter holds the index at which each row of a folded vector starts.
+#include "ui/views/panel_heading.h"
+
+#include "ui/views/labels.h"
+
+enum { GAP_AFTER_NAME = 16, GAP_AFTER_INDEX = 8, NARROWEST_HEADING = 30 };
+
+// The width of a legend, apart from the labels at its ends.
+enum { NARROWEST_LEGEND_BAR = 70, USUAL_LEGEND_BAR = 160 };
+
+TextStyle panel_name_type(const BufferPanel *panel) {
+    switch (panel->stage) {
+    case STAGE_LAUNCH: return (TextStyle){.face = FACE_STRONG, .size = 26};
+    case STAGE_SHARED:
+        return (TextStyle){.face = FACE_MONO_STRONG, .size = SIZE_LARGE, .color = panel->color};
+    default: return (TextStyle){.face = FACE_STRONG, .size = 32, .color = panel->color};
+    }
+}
+
+static float note_width(const Frame *frame, const char *note) {
+    return draw_width(&frame->draw, widget_note_style(frame->theme), note);
+}
+
+float panel_name_width(const Frame *frame, const BufferPanel *panel) {
+    return draw_width(&frame->draw, panel_name_type(panel), panel->area.array.name) + 2;
+}
+
+float panel_heading_width(const Frame *frame, const BufferPanel *panel) {
+    float after_name = *panel->note.s ? GAP_AFTER_NAME + note_width(frame, panel->note.s) : 0;
+    return panel_name_width(frame, panel) + after_name;
+}
+
+float panel_gutter_width(int last_index) {
+    return GAP_AFTER_INDEX + label_width((int)strlen(text_value(last_index).s));
+}
+
+// Draws an index, if it fits.
+static void draw_index(Frame *frame, Box box, Align align, const char *text) {
+    TextStyle style = {
+        .face = FACE_MONO, .size = SIZE_SMALL, .color = frame->theme->muted, .align = align};
+    if (draw_width(&frame->draw, style, text) <= box.w)
+        draw_text(&frame->draw, box, style, text);
+}
+
+static void draw_layer_indices(Frame *frame, const BufferPanel *panel) {
+    const CellArea *area = &panel->area;
+    for (int i = 0; i < cells_layer_count(area); i++) {
+        CellArea layer = cells_layer(area, i);
+        Box box = {layer.x.start, layer.y.start - PANEL_INDICES, area->layer_step.x - 4,
+                   PANEL_INDICES};
+        bool is_under_lens = !box_is_empty(box_intersect(box, cells_box(&panel->lens)));
+        if (!is_under_lens)
+            draw_index(frame, box, ALIGN_LEFT, text_format("z=%d", layer.layer).s);
+    }
+}
+
+static void draw_column_indices(Frame *frame, const CellArea *area) {
+    int first;
+    int end;
+    axis_visible(&area->x, &first, &end);
+    for (int col = first; col < end; col++) {
+        Box cell = cells_visible_part(area, col, 0);
+        Box above = {cell.x, area->y.start - PANEL_INDICES, cell.w, PANEL_INDICES};
+        draw_index(frame, above, ALIGN_CENTER, text_value(col).s);
+    }
+}
+
+static void draw_row_indices(Frame *frame, const CellArea *area, float gutter) {
+    int first;
+    int end;
+    axis_visible(&area->y, &first, &end);
+    for (int row = first; row < end; row++) {
+        Box cell = cells_visible_part(area, 0, row);
+        Box beside = {area->x.start - gutter, cell.y, gutter - GAP_AFTER_INDEX, cell.h};
+        if (cell.h >= LABEL_HEIGHT)
+            draw_index(frame, beside, ALIGN_RIGHT, text_value(row * area->array.size.x).s);
+    }
+}
+
+static void draw_indices(Frame *frame, const BufferPanel *panel) {
+    const CellArea *area = &panel->area;
+    if (panel->top > 0 && area->array.size.z > 1)
+        draw_layer_indices(frame, panel);
+    if (panel->top > 0 && area->array.size.z == 1)
+        draw_column_indices(frame, area);
+    if (panel->gutter > 0 && area->array.shape.dim_count == 1)
+        draw_row_indices(frame, area, panel->gutter);
+}
+
+static void draw_note(Frame *frame, Box line, const BufferPanel *panel, const char *note) {
+    if (!*note || note_width(frame, note) > line.w)
+        note = panel->note.s;
+    if (note_width(frame, note) <= line.w)
+        draw_text(&frame->draw, line, widget_note_style(frame->theme), note);
+}
+
+// Draws the panel's colour scale, if it fits.
+static void draw_legend(Frame *frame, Box line, const BufferPanel *panel) {
+    Word low = text_value(panel->scale.low);
+    Word high = text_value(panel->scale.high);
+    float labels = WIDGET_NOTE_SIZE * FONT_MONO_ADVANCE * (float)(strlen(low.s) + strlen(high.s));
+    if (line.w >= labels + NARROWEST_LEGEND_BAR)
+        cells_legend(frame, &line, labels + USUAL_LEGEND_BAR, panel->scale, low.s, high.s);
+}
+
+void panel_name(Frame *frame, const BufferPanel *panel, const char *note) {
+    if (panel->is_hidden)
+        return;
+
+    Box cells = cells_extent(&panel->area);
+    Box line = {
+        .x = cells.x - panel->gutter,
+        .y = cells.y - panel->top - PANEL_HEADING,
+        .w = MAX(MAX(cells.w, panel->heading_width), NARROWEST_HEADING),
+        .h = PANEL_HEADING - 4,
+    };
+    widget_span(&frame->draw, &line, panel_name_type(panel), panel->area.array.name);
+    cut_left(&line, GAP_AFTER_NAME);
+
+    if (note)
+        draw_note(frame, line, panel, note);
+    else if (!panel_has_own_colors(panel))
+        draw_legend(frame, line, panel);
+    draw_indices(frame, panel);
+}
