@@ -133,7 +133,7 @@ static void draw_band(DrawList *draw, Box band, Color color, bool goes_up) {
     draw_shape(draw, band, (Shape){.fill = theme_tint(draw->theme, color, strength)});
 
     Point middle = box_center(band);
-    float to_tip = (goes_up ? -ARROW_HEAD_LENGTH : ARROW_HEAD_LENGTH) / 2.0F;
+    float to_tip = goes_up ? -ARROW_HEAD_LENGTH / 2.0F : ARROW_HEAD_LENGTH / 2.0F;
     widget_arrow_head(draw, (Point){middle.x, middle.y - to_tip},
                       (Point){middle.x, middle.y + to_tip}, ARROW_HEAD_LENGTH, 4, color);
 }
