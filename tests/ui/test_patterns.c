@@ -1,4 +1,6 @@
 // Users' kernels as a textbook would draw them: their shapes, their flows, and their elements.
+// Each test opens a program with some options, and reads the words and the boxes of the frame. The
+// words are what these views are for, so they are checked as they stand.
 #include "support/programs.h"
 
 #include "ui/input/keys.h"
@@ -14,14 +16,22 @@
 #define SHAPES PATTERNS "shapes.cu"
 #define NETWORKS PATTERNS "networks.cu"
 
+enum { SHAPES_LAUNCHES = 5, NETWORKS_LAUNCHES = 6 };
+
+static const char *const screens[] = {"1920x1080", "1024x768"};
+
+// Checks the rows of a program's flow. `wanted` has each row's array, label and working threads.
 static void assert_rows(Headless *headless, const char *path, const char *options,
                         const char *wanted) {
     const Frame *frame = program_draw(headless, path, text_format("%s --view flow", options).s);
     const Flow *flow = flow_chart_ask(frame->shown, frame->from.queries, "", NULL);
+
     Text rows = {0};
-    for (const FlowRow *row = flow->rows.items; row < flow->rows.items + flow->rows.count; row++)
+    for (int i = 0; i < flow->rows.count; i++) {
+        const FlowRow *row = &flow->rows.items[i];
         text_append(&rows, "%s %s %d; ", flow->tracks[row->track].name, row->label.s,
                     flow_row_threads(row));
+    }
     assert_string_equal(rows.s, wanted);
 }
 
@@ -29,7 +39,10 @@ TEST(an_element_is_spelt_out) {
     const char *const words[] = {
         "1*0 + 2*4 + 1*4 + 2*0 + 4*1 + 2*2 + 1*0 + 2*1 + 1*3 = 25",
         "Written by thread x=1 y=2 of block x=0 y=1",
-        "6 cells of in and 9 cells of weights, through tile[] with 3 zeros", "halo", "line 12"};
+        "6 cells of in and 9 cells of weights, through tile[] with 3 zeros",
+        "halo",
+        "line 12",
+    };
     for (int i = 0; i < COUNT_OF(words); i++)
         program_says(*state_, SMOOTH, "--element out[5][0]", words[i]);
     program_says(*state_, SMOOTH, "--element in[0][0]", "flows into 4 cells of out");
@@ -77,11 +90,13 @@ TEST(pointing_names_any_cell) {
 TEST(buffers_keep_their_element_types) {
     const struct {
         const char *array, *tip;
-    } cells[] = {{"odd", "odd[1] = 20000003"},
-                 {"top", "top[1] = 4294967294"},
-                 {"huge", "huge[1] = -9007199254740995"},
-                 {"fine", "fine[1] = 16777219"},
-                 {"small", "small[1] = -32767"}};
+    } cells[] = {
+        {"odd", "odd[1] = 20000003"},
+        {"top", "top[1] = 4294967294"},
+        {"huge", "huge[1] = -9007199254740995"},
+        {"fine", "fine[1] = 16777219"},
+        {"small", "small[1] = -32767"},
+    };
     for (int i = 0; i < COUNT_OF(cells); i++) {
         Frame *frame = program_draw(*state_, PATTERNS "types.cu", "");
         assert_true(frame_says(frame, "20000001") && frame_says(frame, "20000007"));
@@ -120,6 +135,8 @@ TEST(arrays_keep_their_shapes) {
     program_says(*state_, SHAPES, "--launch 5 --shape in=2x6x8", "float[2][6][8]");
     program_says(*state_, SHAPES, "--launch 5 --shape in=4x8xrgb", "rgb[4][8]");
     program_says(*state_, SHAPES, "--launch 4 --shape q=64", "float[64]");
+
+    // A refusal says what would have been accepted.
     assert_non_null(strstr(program_try(SHAPES, "--launch 5 --shape in=rgb").message, "48x64xrgb"));
     assert_non_null(strstr(program_try(SHAPES, "--launch blur").message, "diffuse, to_gray"));
 }
@@ -147,6 +164,7 @@ TEST(a_launch_has_its_occupancy_and_intensity) {
     program_says(*state_, EXAMPLES "saxpy.cu", "", "0.25");
 }
 
+// Whether the frame shows a hint for these keys.
 static bool hints_at(const Frame *frame, const char *keys) {
     for (int i = 0; i < frame->draw.items.count; i++)
         if (frame->draw.items.items[i].kind == DRAW_TEXT &&
@@ -170,19 +188,24 @@ TEST(no_key_is_hinted_at_that_would_be_refused) {
     assert_false(hints_at(headless_draw(*state_, &state), "+ -"));
 }
 
+// Checks that each view of a launch is legible on each screen, and has its numbers on the largest.
 static void assert_all_views(Headless *headless, const char *path, int launch) {
-    static const char *const views[] = {"",         "--view element", "--view flow",
-                                        "--step 2", "--step last",    "--step 2 --panels picture"};
-    for (int i = 0; i < 2 * COUNT_OF(views); i++) {
-        const Frame *frame =
-            program_draw(headless, path,
-                         text_format("--launch %d %s --resolution %s", launch, views[i / 2],
-                                     i % 2 ? "1024x768" : "1920x1080")
-                             .s);
-        assert_legible(frame);
-        if (i % 2 == 0)
-            assert_numbered(frame, i < 4);
-    }
+    static const struct {
+        const char *options;
+        bool numbers_every_cell; // if not, its arrays may be partly empty
+    } views[] = {
+        {"", true},          {"--view element", true}, {"--view flow", false},
+        {"--step 2", false}, {"--step last", false},   {"--step 2 --panels picture", false},
+    };
+    for (int view = 0; view < COUNT_OF(views); view++)
+        for (int screen = 0; screen < COUNT_OF(screens); screen++) {
+            Text options = text_format("--launch %d %s --resolution %s", launch,
+                                       views[view].options, screens[screen]);
+            const Frame *frame = program_draw(headless, path, options.s);
+            assert_legible(frame);
+            if (screen == 0)
+                assert_numbered(frame, views[view].numbers_every_cell);
+        }
 }
 
 TEST(every_example_is_legible_and_has_its_numbers) {
@@ -194,35 +217,45 @@ TEST(every_example_is_legible_and_has_its_numbers) {
     for (size_t i = 0; i < examples.gl_pathc; i++)
         assert_all_views(*state_, examples.gl_pathv[i], 1);
     globfree(&examples);
+
     assert_all_views(*state_, PREFIX, 1);
     assert_all_views(*state_, SMOOTH, 1);
-    for (int launch = 1; launch <= 11; launch++)
-        assert_all_views(*state_, launch <= 5 ? SHAPES : NETWORKS,
-                         launch <= 5 ? launch : launch - 5);
+    for (int launch = 1; launch <= SHAPES_LAUNCHES; launch++)
+        assert_all_views(*state_, SHAPES, launch);
+    for (int launch = 1; launch <= NETWORKS_LAUNCHES; launch++)
+        assert_all_views(*state_, NETWORKS, launch);
+}
+
+// Opens a launch on each screen, and presses random keys and clicks at random points by turns.
+static void assert_legible_at_random(Headless *headless, const char *path, int launch,
+                                     uint32_t *seed) {
+    enum { PRESSES = 30 };
+    static const int keys[] = {
+        'I', 'F', 's', 'j', 'C', 'G', 'i', 'O', KEY_ENTER, KEY_RIGHT, KEY_DOWN, KEY_END,
+    };
+    for (int screen = 0; screen < COUNT_OF(screens); screen++) {
+        Text options = text_format("--launch %d --resolution %s", launch, screens[screen]);
+        State state = *program_draw(headless, path, options.s)->from.state;
+
+        for (int i = 0; i < PRESSES; i++) {
+            keys_apply(&state, keys[random_below(seed, COUNT_OF(keys))]);
+            Frame *frame = program_redraw(headless, &state);
+            assert_legible(frame);
+
+            float x = (float)random_below(seed, state.width);
+            float y = (float)random_below(seed, state.height);
+            mouse_click(&state, frame, (Point){x, y});
+            assert_legible(program_redraw(headless, &state));
+        }
+    }
 }
 
 TEST(any_keys_and_clicks_leave_a_legible_frame) {
     uint32_t seed = 3;
-    for (int round = 0; round < 22; round++) {
-        int launch = round / 2 + 1;
-        State state = *program_draw(*state_, launch <= 5 ? SHAPES : NETWORKS,
-                                    text_format("--launch %d --resolution %s",
-                                                launch <= 5 ? launch : launch - 5,
-                                                round % 2 ? "1024x768" : "1920x1080")
-                                        .s)
-                           ->from.state;
-        for (int i = 0; i < 30; i++) {
-            const int keys[] = {'I', 'F', 's',       'j',       'C',      'G',
-                                'i', 'O', KEY_ENTER, KEY_RIGHT, KEY_DOWN, KEY_END};
-            keys_apply(&state, keys[random_below(&seed, COUNT_OF(keys))]);
-            Frame *frame = program_redraw(*state_, &state);
-            assert_legible(frame);
-            mouse_click(&state, frame,
-                        (Point){(float)random_below(&seed, state.width),
-                                (float)random_below(&seed, state.height)});
-            assert_legible(program_redraw(*state_, &state));
-        }
-    }
+    for (int launch = 1; launch <= SHAPES_LAUNCHES; launch++)
+        assert_legible_at_random(*state_, SHAPES, launch, &seed);
+    for (int launch = 1; launch <= NETWORKS_LAUNCHES; launch++)
+        assert_legible_at_random(*state_, NETWORKS, launch, &seed);
 }
 
 int main(void) {

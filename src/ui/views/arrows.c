@@ -1,94 +1,144 @@
-// Arrows for the selected thread's accesses, or for those of a finding.
+// An arrow points the way that a value moves: from an element to the thread that loads it, or from
+// a thread to the element that it stores. A copy into shared memory is one arrow, from array to
+// array. A step may have hundreds of accesses, so only the last few get arrows.
+#include "ui/views/arrows.h"
+
 #include "ui/views/findings.h"
-#include "ui/views/stepping.h"
 
-enum { MOST_ARROWS = 4 };
+enum {
+    MOST_WRITE_ARROWS = 4,
+    MOST_READ_ARROWS = 4,
+    MOST_READ_ARROWS_OF_MANY_LINES = 2,
+    LEAST_END_GAP = 5,
+};
 
-static bool centre_of(Spot spot, Point *centre, float *radius) {
+// An arrow stops this far from a cell's centre, as a part of the cell's side, to clear its number.
+#define END_GAP 0.46F
+
+// Whether a spot is in view. If so, gives its centre, and how far short of that an arrow stops.
+static bool find_end(Spot spot, Point *center, float *gap) {
     Box cell;
     if (!spot.panel || !panel_find(spot.panel, spot.cell, &cell))
         return false;
-    *centre = box_center(cell);
-    *radius = MAX(MIN(cell.w, cell.h) * 0.46F, 5);
+    *center = box_center(cell);
+    *gap = MAX(MIN(cell.w, cell.h) * END_GAP, LEAST_END_GAP);
     return true;
 }
 
-static void mark_spot(Frame *frame, Spot spot, Color color) {
-    const CellArea *area = spot.panel ? &spot.panel->area : NULL;
-    if (!area || !cells_find(area, spot.cell, &(Box){0}))
-        return;
-    CellArea layer = cells_layer(area, spot.cell.z - area->layer);
-    cells_mark_point(frame, &layer, spot.cell.x, spot.cell.y, color);
-}
-
-static void connect(Frame *frame, Spot from, Spot to, Color color) {
+// Draws an arrow between two spots, if both are in view.
+static void draw_arrow(Frame *frame, Spot from, Spot to, Color color) {
     Point start;
     Point end;
     float start_gap;
     float end_gap;
-    if (centre_of(from, &start, &start_gap) && centre_of(to, &end, &end_gap))
+    if (find_end(from, &start, &start_gap) && find_end(to, &end, &end_gap))
         widget_arrow(&frame->draw, start, start_gap, end, end_gap, color);
 }
 
-// Draws the selected thread's accesses. The arrow for a copy goes from array to array. Any other
-// arrow joins the array and the thread's own cell.
-static void draw_arrows(const Stepping *stepping) {
+// Draws the arrow for a store or an atomic. Zero fill comes from nowhere, so it has none.
+static void draw_write(const Stepping *stepping, const TracedAccess *access, Spot thread) {
+    const Origin *origin = &access->origin;
+    if (origin->kind == ORIGIN_ZERO_FILL)
+        return;
+
+    Spot from = origin->kind == ORIGIN_COPY
+                    ? stepping_spot(stepping, origin->region, origin->offset)
+                    : thread;
+    Spot element = stepping_spot(stepping, access->region, access->offset);
+    draw_arrow(stepping->frame, from, element, element.color);
+}
+
+static void draw_read(const Stepping *stepping, const TracedAccess *access, Spot thread) {
+    Spot element = stepping_spot(stepping, access->region, access->offset);
+    draw_arrow(stepping->frame, element, thread, element.color);
+}
+
+// Whether an access is worth an arrow. A wide access has one only for its first element, and a load
+// that is copied shares that of its store.
+static bool deserves_arrow(const Stepping *stepping, const TracedAccess *access) {
+    return access->thread == stepping->selected.thread && !access->is_bad && !access->follows &&
+           !access->is_copied;
+}
+
+// Draws the selected thread's last few reads and writes.
+static void draw_selected_accesses(const Stepping *stepping) {
     const Trace *trace = &stepping->trace;
     Spot thread = stepping_thread_spot(stepping, stepping->selected);
-    int reads = 0;
-    int writes = 0;
+    int reads_left = trace->lines.count > 1 ? MOST_READ_ARROWS_OF_MANY_LINES : MOST_READ_ARROWS;
+    int writes_left = MOST_WRITE_ARROWS;
+
     for (int i = trace->accesses.count - 1; i >= 0; i--) {
-        const TracedAccess *touch = &trace->accesses.items[i];
-        if (touch->thread != stepping->selected.thread || touch->is_bad || touch->follows ||
-            touch->is_copied)
+        const TracedAccess *access = &trace->accesses.items[i];
+        if (!deserves_arrow(stepping, access))
             continue;
-        Spot spot = stepping_spot(stepping, touch->region, touch->offset);
-        if (touch->op->access != SIM_LOAD && writes++ >= MOST_ARROWS)
-            continue;
-        if (touch->origin.kind == ORIGIN_COPY) {
-            Origin copied = touch->origin;
-            connect(stepping->frame, stepping_spot(stepping, copied.region, copied.offset), spot,
-                    spot.color);
-        } else if (touch->op->access != SIM_LOAD) {
-            connect(stepping->frame, touch->origin.kind == ORIGIN_ZERO_FILL ? (Spot){0} : thread,
-                    spot, spot.color);
-        } else if (reads++ < (trace->lines.count > 1 ? MOST_ARROWS / 2 : MOST_ARROWS)) {
-            connect(stepping->frame, spot, thread, spot.color);
+
+        bool is_read = access->op->access == SIM_LOAD;
+        if (is_read && reads_left > 0) {
+            draw_read(stepping, access, thread);
+            reads_left--;
+        } else if (!is_read && writes_left > 0) {
+            draw_write(stepping, access, thread);
+            writes_left--;
         }
     }
 }
 
-static Spot spot_of(const Stepping *stepping, const Element *element) {
+// Finds a finding's element. The finding is from another run, so its array is looked up by name.
+static Spot spot_of_element(const Stepping *stepping, const Element *element) {
     const SimInstance *instance = stepping->focus->instance;
-    const SimRegion *region = NULL;
-    int64_t offset = element->offset;
-    int buffer = element->array ? plan_find_buffer(&instance->run.plan, element->array) : -1;
-    if (element->space == PTX_SPACE_SHARED)
+    if (element->space == PTX_SPACE_SHARED) {
+        const SimRegion *region = NULL;
+        int64_t offset = element->offset;
         trace_find_shared(stepping->focus->replay, element->array, &region, &offset);
-    else if (buffer >= 0)
-        region = instance->regions[buffer];
-    return stepping_spot(stepping, region, offset);
-}
-
-static void draw_parties(const Stepping *stepping) {
-    Frame *frame = stepping->frame;
-    const Finding *finding = stepping->finding;
-    Spot element = spot_of(stepping, &finding->element);
-    for (int i = 1; i >= 0; i--) {
-        const FindingLocation *location = i ? &finding->other : &finding->location;
-        if (!location->line ||
-            (stepping->launch->is_apart && location->block != stepping->selected.block))
-            continue;
-        Color color = findings_location_color(frame->theme, i);
-        Spot thread = stepping_thread_spot(
-            stepping, (LaunchThread){.block = location->block, .thread = location->thread});
-        mark_spot(frame, thread, color);
-        mark_spot(frame, element, frame->theme->ink);
-        connect(frame, location->access == SIM_LOAD ? element : thread,
-                location->access == SIM_LOAD ? thread : element, color);
+        return stepping_spot(stepping, region, offset);
     }
+
+    int buffer = element->array ? plan_find_buffer(&instance->run.plan, element->array) : -1;
+    if (buffer < 0)
+        return (Spot){0};
+    return stepping_spot(stepping, instance->regions[buffer], element->offset);
 }
 
-void stepping_draw_arrows(const Stepping *stepping) {
-    (stepping->finding ? draw_parties : draw_arrows)(stepping);
+// Marks a spot's cell so that it can be seen at any zoom, if it is in view.
+static void point_at(Frame *frame, Spot spot, Color color) {
+    Box cell;
+    if (!spot.panel || !cells_find(&spot.panel->area, spot.cell, &cell))
+        return;
+
+    const CellArea *area = &spot.panel->area;
+    CellArea layer = cells_layer(area, spot.cell.z - area->layer);
+    cells_mark_point(frame, &layer, spot.cell.x, spot.cell.y, color);
+}
+
+// Marks the thread at one of the finding's locations and the finding's element, and joins them.
+static void draw_location(const Stepping *stepping, const FindingLocation *location, Color color) {
+    // Threads that are drawn apart have cells only if they are of the block in focus.
+    bool has_cell = !stepping->launch->is_apart || location->block == stepping->selected.block;
+    if (!location->line || !has_cell)
+        return;
+
+    Frame *frame = stepping->frame;
+    Spot element = spot_of_element(stepping, &stepping->finding->element);
+    Spot thread = stepping_thread_spot(
+        stepping, (LaunchThread){.block = location->block, .thread = location->thread});
+    point_at(frame, thread, color);
+    point_at(frame, element, frame->theme->ink);
+
+    if (location->access == SIM_LOAD)
+        draw_arrow(frame, element, thread, color);
+    else
+        draw_arrow(frame, thread, element, color);
+}
+
+void arrows_draw(const Stepping *stepping) {
+    const Finding *finding = stepping->finding;
+    if (!finding) {
+        draw_selected_accesses(stepping);
+        return;
+    }
+
+    // The finding's own location is drawn last, so that it lies on top.
+    const Theme *theme = stepping->frame->theme;
+    draw_location(stepping, &finding->other, findings_other_color(theme));
+    draw_location(stepping, &finding->location, findings_location_color(theme));
 }

@@ -1,18 +1,28 @@
-// The element view, which shows what one cell was made from, or what it fed.
+// The element view shows what one cell was made from, or for an input, what it fed.
+//
+// The arrays stand in *stages*, in the order in which values move: inputs, shared memory, outputs.
+// Arrows between the stages name the source lines that move the values, and a card below has the
+// formula. This file arranges those, and element_panel.c draws each array.
 #include "ui/state/cursor.h"
-#include "ui/views/layout.h"
-#include "ui/views/patches.h"
+#include "ui/views/element_panel.h"
+#include "ui/views/marked_panel.h"
+#include "ui/views/shared_views.h"
 #include "ui/views/source.h"
-#include "ui/views/views.h"
 
-// A cell's marks, in rising order.
-enum { IN_BLOCK = 1, ZERO_FILL, CHOSE, ZERO_FLOWS, FLOWS, SELECTED, LEVELS };
 enum {
-    STAGE_GAP = 140,
-    OVERHANG = 24,
+    STAGE_GAP = 140, // has room for an arrow and its words
     CARD_ROW = 50,
     CARD_HEIGHT = CARD_EXTRA + 2 * CARD_ROW + 14,
-    MOST_CORNER_CELLS = 9
+    CARD_TEXT_SIZE = 26,
+};
+
+// A small table of constants may stand in the *corner*, at the left of the card.
+enum {
+    MOST_CORNER_COLUMNS = 9,
+    MOST_CORNER_ROWS = 5,
+    MOST_CORNER_DIGITS = 5,
+    LEAST_CORNER_CELL = 46,
+    LEAST_CARD_WIDTH_FOR_CORNER = 1200,
 };
 
 typedef struct {
@@ -20,410 +30,288 @@ typedef struct {
     const Explained *explained;
     const Explanation *explanation;
     const BlockContents *contents;
+    // The extras are the shared arrays, and then the updated buffer as it was before the launch.
     BufferLayout layout;
-    int before; // a buffer that is updated in place, whose earlier values have the last extra; or
-                // -1
-} ElementView;
+    int updated; // a buffer that both gives values and gets them, or -1
+} ElementDrawing;
 
+// Some lines of the source. `first` is 0 if there are none.
 typedef struct {
-    const ElementView *view;
-    const BufferPanel *panel;
-    int buffer, shared; // one of these is -1
-    bool shows_before;
-    Patches patches;
-    Dim3 least, most; // around the cells that matter
-    int matters;      // their level
-} Marks;
+    int first, last;
+} LineSpan;
 
-static void mark(Marks *marks, int64_t index, int level) {
-    Dim3 cell = panel_cell_of(marks->panel, index);
-    int matters = level == ZERO_FLOWS ? FLOWS : level < CHOSE ? 0 : level;
-    if (marks->patches.levels)
-        patches_set(&marks->patches, cell, level);
-    if (matters > marks->matters)
-        marks->least = marks->most = cell;
-    marks->matters = MAX(marks->matters, matters);
-    if (matters && matters == marks->matters) {
-        marks->least = dim3_least(marks->least, cell);
-        marks->most = dim3_most(marks->most, cell);
-    }
-}
-
-static void mark_cells(Marks *marks, const RelatedCells *cells) {
-    for (const RelatedCell *it = cells->items; it < cells->items + cells->count; it++)
-        if (explained_buffer_of(marks->view->explained, it->array) == marks->buffer)
-            mark(marks, it->index, it->role == SLICE_FLOWS ? FLOWS : it->role ? CHOSE : IN_BLOCK);
-}
-
-static int count_of(const BlockContents *contents, int shared) {
-    return ptx_shape_count(&contents->arrays.list[shared].region.shape);
-}
-
-static void mark_buffer(Marks *marks) {
-    const ElementView *view = marks->view;
-    const Explained *explained = view->explained;
-    bool shows_inputs = marks->shows_before || marks->panel->stage == STAGE_INPUT ||
-                        !explained->is_written ||
-                        view->frame->run->plan.buffers[marks->buffer].writer <
-                            view->frame->run->plan.buffers[MAX(explained->buffer, 0)].writer,
-         shows_outputs = !marks->shows_before;
-    if (explained->is_written ? shows_inputs : shows_outputs)
-        mark_cells(marks, &view->explanation->related);
-    if (shows_outputs)
-        mark_cells(marks, &view->contents->outputs);
-    for (int i = 0; shows_inputs && i < view->contents->arrays.count; i++)
-        for (const SharedCell *it = view->contents->cells[i];
-             it < view->contents->cells[i] + count_of(view->contents, i); it++)
-            if (it->state == SHARED_COPY &&
-                explained_buffer_of(explained, it->array) == marks->buffer)
-                mark(marks, it->index, IN_BLOCK);
-    if (marks->buffer == explained->buffer &&
-        marks->shows_before == (!explained->is_written && view->before == marks->buffer))
-        mark(marks, explained->index, SELECTED);
-}
-
-static void mark_shared(Marks *marks) {
-    const ElementView *view = marks->view;
-    for (int i = 0; i < count_of(view->contents, marks->shared); i++) {
-        const SharedCell *cell = &view->contents->cells[marks->shared][i];
-        bool is_zero = cell->state == SHARED_ZERO_FILL;
-        mark(marks, i,
-             cell->role == SLICE_FLOWS ? is_zero ? ZERO_FLOWS : FLOWS
-             : cell->role              ? CHOSE
-             : is_zero                 ? ZERO_FILL
-                                       : cell->state != SHARED_UNWRITTEN);
-    }
-    if (marks->shared == view->explained->shared)
-        mark(marks, view->explained->index, SELECTED);
-}
-
-static void relabel(const void *context, Dim3 cell, CellLabel *label) {
-    const Marks *marks = context;
-    const Explained *explained = marks->view->explained;
-    int64_t index = cells_index(&marks->panel->area, cell);
-    int level = patches_level(&marks->patches, cell);
-    if (index < 0 || panel_has_own_colors(marks->panel) || marks->panel->is_gray)
-        return;
-    if (marks->shared >= 0 &&
-        marks->view->contents->cells[marks->shared][index].state != SHARED_UNWRITTEN) {
-        *label = label_number(marks->view->contents->cells[marks->shared][index].value, 0);
-    } else if (marks->shows_before) {
-        const SimRegion *region = explained->instance->regions[marks->buffer];
-        uint64_t bits = 0;
-        memcpy(&bits, region->bytes + index * region->shape.bytes, (size_t)region->shape.bytes);
-        *label = label_element(region->shape, bits, 0);
-    }
-    if (level == SELECTED && index == explained->index && !marks->panel->names &&
-        !explained_is_unset(explained))
-        *label = label_number(explained->value, 0);
-    label->color = level >= FLOWS ? marks->view->frame->theme->card : level ? 0 : label->color;
-}
-
-// Outlines the inside of a tile, around which is its halo. Returns whether it has one.
-static bool outline_inside(const Marks *marks) {
-    const BlockContents *contents = marks->view->contents;
-    Patches inside = patches_open(&marks->panel->area);
-    bool has_halo = false;
-    for (int i = 0; marks->shared >= 0 && i < count_of(contents, marks->shared); i++) {
-        const SharedCell *cell = &contents->cells[marks->shared][i];
-        has_halo |= cell->is_halo;
-        patches_set(&inside, panel_cell_of(marks->panel, i),
-                    !cell->is_halo && cell->state == SHARED_COPY);
-    }
-    if (has_halo)
-        patches_outline(marks->view->frame, &inside, 1, marks->view->frame->theme->green, 5);
-    patches_close(&inside);
-    return has_halo;
-}
-
-// A tile that reaches past its input's edge has a hatched strip there, for its zeros.
-static void mark_overhang(const Marks *marks) {
-    const ElementView *view = marks->view;
-    const CellArea *cells = &marks->panel->area;
-    for (int i = 0; i < view->contents->arrays.count && !cells->more_layers; i++) {
-        Dim3 size = view->layout.extras[i].area.array.size;
-        Dim3 corner = {0};
-        int copies = 0;
-        int zeros = 0;
-        bool is_shifted = true; // the tile is a rectangle of this input
-        for (int j = 0; j < count_of(view->contents, i); j++) {
-            const SharedCell *cell = &view->contents->cells[i][j];
-            zeros += cell->state == SHARED_ZERO_FILL;
-            if (cell->state != SHARED_COPY)
-                continue;
-            Dim3 from = panel_cell_of(marks->panel, cell->index);
-            Dim3 own = dim3_at(j, size);
-            Dim3 shift = {.x = from.x - own.x, .y = from.y - own.y};
-            is_shifted &= explained_buffer_of(view->explained, cell->array) == marks->buffer &&
-                          (!copies++ || dim3_equal(shift, corner));
-            corner = shift;
-        }
-        Box all = cells_box(cells);
-        Box tile = box_intersect(cells_span(cells, corner.x, corner.y, size.x, size.y),
-                                 box_inset(all, -OVERHANG, -OVERHANG / 2.0F));
-        if (is_shifted && copies && zeros && view->frame->shown->zoom == 1)
-            draw_shape(&view->frame->draw, tile,
-                       (Shape){.fill = view->frame->theme->card,
-                               .stroke = marks->panel->color,
-                               .line = 3,
-                               .is_hatched = true});
-    }
-}
-
-// If the writer's block fills a rectangle of the output, and the grid is made of those, draws their
-// borders.
-static void draw_block_borders(const Marks *marks) {
-    const Explained *explained = marks->view->explained;
-    const RelatedCells *outputs = &marks->view->contents->outputs;
-    const Launch *launch = &explained->instance->main_launch;
-    const CellArea *cells = &marks->panel->area;
-    if (marks->buffer != explained->buffer || marks->shows_before || !outputs->count ||
-        !launch->is_apart || cells->array.shape.dim_count != 2 || cells->x.cell < LABEL_HEIGHT)
-        return;
-    Dim3 first = panel_cell_of(marks->panel, outputs->items->index);
-    Dim3 last = panel_cell_of(marks->panel, outputs->items[outputs->count - 1].index);
-    Dim3 patch = {last.x - first.x + 1, last.y - first.y + 1, 1};
-    if (patch.x < 1 || dim3_volume(patch) != outputs->count || first.x % patch.x ||
-        first.y % patch.y || !dim3_equal(dim3_cover(cells->array.size, patch), launch->grid))
-        return;
-    for (int i = 0; i < dim3_volume(launch->grid); i++) {
-        Dim3 at = dim3_times(dim3_at(i, launch->grid), patch);
-        cells_mark(marks->view->frame, cells,
-                   box_inset(cells_span(cells, at.x, at.y, patch.x, patch.y), -0.75F, -0.75F),
-                   (Shape){.stroke = marks->view->frame->theme->muted, .line = 1.5F});
-    }
-}
-
-static void find_marks(Marks *marks) {
-    (marks->shared >= 0 ? mark_shared : mark_buffer)(marks);
-}
-
-static void draw_panel(Marks marks, BufferPanel *whole) {
-    Frame *frame = marks.view->frame;
-    const Theme *theme = frame->theme;
-    const Shape hatch = {.fill = theme->card, .is_hatched = true};
-    const Shape shapes[LEVELS] = {{0},
-                                  {.fill = theme_tint(theme, whole->color, 0.28F)},
-                                  hatch,
-                                  {.fill = theme_tint(theme, theme->yellow, 0.75F)},
-                                  hatch,
-                                  {.fill = whole->color},
-                                  {.fill = marks.shared >= 0 ? theme->ink : whole->color}};
-    BufferPanel panel;
-    marks.panel = whole;
-    find_marks(&marks);
-    if (marks.matters)
-        panel_focus(whole, marks.least, marks.most, true);
-    if (whole->scale.kind == SCALE_TINT && !whole->is_gray &&
-        whole->area.x.cell >= LABEL_HEIGHT) // so that the marks stand out
-        whole->scale.to = theme_tint(theme, whole->color, 0.11F);
-    for (int pass = 0; panel_pass(frame, whole, pass, &panel); pass++) {
-        marks.panel = &panel;
-        marks.patches = patches_open(&panel.area);
-        find_marks(&marks);
-        if (pass == 0 && marks.shared < 0 && panel.stage == STAGE_INPUT)
-            mark_overhang(&marks);
-        panel_paint(frame, &panel);
-        if (!panel_has_own_colors(&panel) && !panel.is_gray)
-            patches_fill(frame, &marks.patches, shapes);
-        if (pass == 0)
-            draw_block_borders(&marks);
-        if (marks.shared < 0)
-            panel_outline(frame, &panel, &marks.patches, IN_BLOCK, panel.color);
-        bool has_halo = outline_inside(&marks);
-        if (marks.shared >= 0 || panel_has_own_colors(&panel) || panel.is_gray)
-            panel_outline(frame, &panel, &marks.patches, ZERO_FLOWS, theme->ink);
-        panel_label(frame, &panel, relabel, &marks);
-        if (pass == 0)
-            panel_name(frame, whole,
-                       !has_halo && marks.shared >= 0 &&
-                               marks.view->contents->was_refilled[marks.shared]
-                           ? "shared, as last used"
-                           : "");
-        patches_close(&marks.patches);
-    }
-}
-
-// Draws an arrow across the gap between two stages, with the line that moves the values.
-static void draw_arrow(Frame *frame, Box from, Box to, int line, int last_line, Color color) {
-    Box both = box_intersect(from, to);
-    bool is_sideways = to.x - box_right(from) > STAGE_GAP - 1 && both.h > 2 * PANEL_HEADING;
-    if (!line || box_is_empty(from) || box_is_empty(to) ||
-        (!is_sideways && (to.y - box_bottom(from) < 0.25F * STAGE_GAP || both.w < STAGE_GAP)))
-        return;
-    Point start = is_sideways
-                      ? (Point){box_right(from) + 12, box_center(both).y + PANEL_HEADING / 2.0F}
-                      : (Point){box_center(both).x, box_bottom(from) + 4};
-    Point end = is_sideways ? (Point){to.x - 12, start.y} : (Point){start.x, to.y};
+// Draws an arrow, and the lines' numbers in a box beside it.
+static void draw_named_arrow(Frame *frame, Point start, Point end, LineSpan lines, Color color) {
     draw_line(&frame->draw, start, end, 5, color);
     widget_arrow_head(&frame->draw, start, end, 18, 4.5F, color);
-    draw_text(&frame->draw,
-              is_sideways ? (Box){start.x - 8, start.y - 42, end.x - start.x + 16, 32}
-                          : (Box){start.x + 16, start.y, STAGE_GAP, end.y - start.y},
-              (TextStyle){.face = FACE_TEXT,
-                          .size = SIZE_BODY,
-                          .color = frame->theme->muted,
-                          .align = is_sideways ? ALIGN_CENTER : ALIGN_LEFT},
-              last_line > line ? text_format("lines %d–%d", line, last_line).s
-                               : text_format("line %d", line).s);
+
+    bool is_sideways = end.x > start.x;
+    Box above = {start.x - 8, start.y - 42, end.x - start.x + 16, 32};
+    Box beside = {start.x + 16, start.y, STAGE_GAP, end.y - start.y};
+    TextStyle style = {
+        .face = FACE_TEXT,
+        .size = SIZE_BODY,
+        .color = frame->theme->muted,
+        .align = is_sideways ? ALIGN_CENTER : ALIGN_LEFT,
+    };
+    Text words = lines.last > lines.first ? text_format("lines %d–%d", lines.first, lines.last)
+                                          : text_format("line %d", lines.first);
+    draw_text(&frame->draw, is_sideways ? above : beside, style, words.s);
 }
 
-static void draw_arrows(const ElementView *view) {
-    const Box *stages = view->layout.stages;
-    const Theme *theme = view->frame->theme;
-    int line = view->explained->is_written && view->explained->shared < 0
-                   ? view->explanation->store->place.line
-                   : 0;
-    bool has_shared = !box_is_empty(stages[STAGE_SHARED]);
-    int first = 0;
-    int last = 0;
-    for (int i = 0; i < view->contents->arrays.count; i++) {
-        int own = view->contents->lines[i];
-        first = own && (!first || own < first) ? own : first;
-        last = MAX(last, own);
+// Draws an arrow across the gap between two stages, if the second is to the right of the first or
+// below it, and there is room.
+static void join_stages(Frame *frame, Box from, Box to, LineSpan lines, Color color) {
+    if (!lines.first || box_is_empty(from) || box_is_empty(to))
+        return;
+
+    // The boxes do not meet, so only one side of this is positive: where they face each other.
+    Box facing = box_intersect(from, to);
+    bool is_beside = to.x - box_right(from) > STAGE_GAP - 1 && facing.h > 2 * PANEL_HEADING;
+    bool is_below = to.y - box_bottom(from) >= STAGE_GAP / 4.0F && facing.w >= STAGE_GAP;
+    if (is_beside) {
+        float y = box_center(facing).y + PANEL_HEADING / 2.0F;
+        draw_named_arrow(frame, (Point){box_right(from) + 12, y}, (Point){to.x - 12, y}, lines,
+                         color);
+    } else if (is_below) {
+        float x = box_center(facing).x;
+        draw_named_arrow(frame, (Point){x, box_bottom(from) + 4}, (Point){x, to.y}, lines, color);
     }
-    if (has_shared)
-        draw_arrow(view->frame, stages[STAGE_INPUT], stages[STAGE_SHARED], first, last,
-                   view->layout.extras->color);
-    draw_arrow(view->frame, stages[has_shared ? STAGE_SHARED : STAGE_INPUT], stages[STAGE_OUTPUT],
-               line, line, theme->green);
 }
 
-static void draw_card(const ElementView *view, Box box) {
-    DrawList *draw = &view->frame->draw;
-    const Formula *formula = &view->explanation->formula;
-    Box inside = widget_card(draw, box, explained_writer(view->explained).s);
-    Box row = cut_top(&inside, CARD_ROW);
-    if (!view->explained->is_written) {
-        draw_text(draw, row, (TextStyle){.face = FACE_TEXT, .size = 26},
+// Returns the lines that fill the block's shared arrays.
+static LineSpan lines_filling_shared(const BlockContents *contents) {
+    LineSpan lines = {0};
+    for (int i = 0; i < contents->arrays.count; i++) {
+        int line = contents->lines[i];
+        if (line && (!lines.first || line < lines.first))
+            lines.first = line;
+        lines.last = MAX(lines.last, line);
+    }
+    return lines;
+}
+
+static void draw_arrows(const ElementDrawing *drawing) {
+    Frame *frame = drawing->frame;
+    const Box *stages = drawing->layout.stages;
+    bool has_shared = !box_is_empty(stages[STAGE_SHARED]);
+    if (has_shared)
+        join_stages(frame, stages[STAGE_INPUT], stages[STAGE_SHARED],
+                    lines_filling_shared(drawing->contents), drawing->layout.extras[0].color);
+
+    bool is_output = drawing->explained->is_written && drawing->explained->shared < 0;
+    if (is_output) {
+        int line = drawing->explanation->store->place.line;
+        join_stages(frame, stages[has_shared ? STAGE_SHARED : STAGE_INPUT], stages[STAGE_OUTPUT],
+                    (LineSpan){.first = line, .last = line}, frame->theme->green);
+    }
+}
+
+// Draws the card that names the element's writer. It has the source line that computed the element,
+// and below that the same line with numbers in it.
+static void draw_card(const ElementDrawing *drawing, Box box) {
+    DrawList *draw = &drawing->frame->draw;
+    const Explained *explained = drawing->explained;
+    Box inside = widget_card(draw, box, explained_writer(explained).s);
+    Box first_row = cut_top(&inside, CARD_ROW);
+    if (!explained->is_written) {
+        draw_text(draw, first_row, (TextStyle){.face = FACE_TEXT, .size = CARD_TEXT_SIZE},
                   "The marked cells depend on it. Click one to see all that it is made from.");
         return;
     }
-    Excerpt source = source_at(view->frame->settings, view->explained->module, formula->place);
-    source_span(draw, &row, source, formula->place.line);
-    cut_left(&inside, draw_width(draw, (TextStyle){.face = FACE_MONO, .size = SIZE_LARGE},
-                                 text_format("%d  ", formula->place.line).s));
-    if (formula->count)
-        source_formula(draw, cut_top(&inside, CARD_ROW), formula, view->explained->value,
-                       ALIGN_LEFT);
-    else if (!ptx_same_place(formula->place, view->explanation->store->place))
-        draw_text(draw, cut_top(&inside, CARD_ROW),
-                  (TextStyle){.face = FACE_TEXT, .size = 26, .color = draw->theme->muted},
-                  text_format("It is stored on line %d.", view->explanation->store->place.line).s);
+
+    const Formula *formula = &drawing->explanation->formula;
+    Excerpt source = source_at(drawing->frame->settings, explained->module, formula->place);
+    source_span(draw, &first_row, source, formula->place.line);
+
+    // The second row starts below the code, past the line's number.
+    Box second_row = cut_top(&inside, CARD_ROW);
+    TextStyle number_style = {.face = FACE_MONO, .size = SIZE_LARGE};
+    cut_left(&second_row,
+             draw_width(draw, number_style, text_format("%d  ", formula->place.line).s));
+
+    PtxPlace store = drawing->explanation->store->place;
+    if (formula->count) {
+        source_formula(draw, second_row, formula, explained->value, ALIGN_LEFT);
+    } else if (!ptx_same_place(formula->place, store)) {
+        TextStyle style = {.face = FACE_TEXT, .size = CARD_TEXT_SIZE, .color = draw->theme->muted};
+        draw_text(draw, second_row, style, text_format("It is stored on line %d.", store.line).s);
+    }
 }
 
-// Returns the buffer that both gives values and gets them, or -1.
-static int find_updated(const ElementView *view) {
-    const Explained *explained = view->explained;
-    const PlanBuffer *buffers = view->frame->run->plan.buffers;
-    const RelatedCells *related = &view->explanation->related;
-    if (!explained->is_written)
-        return buffers[explained->buffer].is_updated ? explained->buffer : -1;
-    for (const RelatedCell *it = related->items; it < related->items + related->count; it++) {
-        int buffer = explained_buffer_of(explained, it->array);
-        if (buffer >= 0 && (buffers[buffer].is_updated || buffer == explained->buffer))
+// Returns the buffer that a shared array is copied from, or -1 if it is a copy of none.
+static int find_source(const ElementDrawing *drawing, int shared) {
+    int count = element_panel_shared_cells(drawing->contents, shared);
+    for (int i = 0; i < count; i++) {
+        const SharedCell *cell = &drawing->contents->cells[shared][i];
+        if (cell->state != SHARED_COPY)
+            continue;
+        int buffer = explained_buffer_of(drawing->explained, cell->array);
+        if (buffer >= 0)
             return buffer;
     }
     return -1;
 }
 
-static void add_extras(ElementView *view) {
-    BufferLayout *layout = &view->layout;
-    const BlockContents *contents = view->contents;
+// Adds a panel for each shared array. One that is copied from an input has that input's colour.
+static void add_shared_panels(ElementDrawing *drawing) {
+    BufferLayout *layout = &drawing->layout;
+    const BlockContents *contents = drawing->contents;
     for (int i = 0; i < contents->arrays.count; i++) {
-        int source = -1;
-        for (int j = 0; j < count_of(contents, i) && source < 0; j++)
-            if (contents->cells[i][j].state == SHARED_COPY)
-                source = explained_buffer_of(view->explained, contents->cells[i][j].array);
-        layout_add_shared(view->frame, layout, &contents->arrays.list[i],
-                          source >= 0 && layout->panels[source].stage == STAGE_INPUT ? source : -1);
-        for (int j = 0; j < count_of(contents, i); j++)
-            if (contents->cells[i][j].is_halo)
-                layout->extras[i].note = (Word){"shared; halo outside green"};
+        int source = find_source(drawing, i);
+        bool copies_input = source >= 0 && layout->panels[source].stage == STAGE_INPUT;
+        layout_add_shared(drawing->frame, layout, &contents->arrays.list[i],
+                          copies_input ? source : -1);
+        if (element_panel_has_halo(contents, i))
+            layout->extras[i].note = (Word){"shared; halo outside green"};
     }
-    if ((view->before = find_updated(view)) < 0)
-        return;
-    BufferPanel *after = &layout->panels[view->before];
+}
+
+// Returns the buffer that both gives values and gets them in this explanation, or -1.
+static int find_updated(const Plan *plan, const Explained *explained) {
+    if (!explained->is_written)
+        return plan->buffers[explained->buffer].is_updated ? explained->buffer : -1;
+
+    const RelatedCells *inputs = &explained->explanation.related;
+    for (int i = 0; i < inputs->count; i++) {
+        int buffer = explained_buffer_of(explained, inputs->items[i].array);
+        if (buffer >= 0 && (plan->buffers[buffer].is_updated || buffer == explained->buffer))
+            return buffer;
+    }
+    return -1;
+}
+
+// Gives the updated buffer a second panel, among the inputs, for its values before the launch.
+static void add_before_panel(ElementDrawing *drawing) {
+    BufferLayout *layout = &drawing->layout;
+    BufferPanel *after = &layout->panels[drawing->updated];
     BufferPanel *before = &layout->extras[layout->extra_count++];
-    *before = panel_of_region(view->explained->instance->regions[view->before], STAGE_INPUT,
-                              view->frame->theme->blue, MAX(after->digits, 1));
-    before->area.array.nth = 0;
-    before->area.array.size =
-        panel_has_own_colors(after) ? before->area.array.size : after->area.array.size;
+
+    *before = panel_of_region(drawing->explained->instance->regions[drawing->updated], STAGE_INPUT,
+                              drawing->frame->theme->blue, MAX(after->digits, 1));
+    before->area.array.nth = 0; // a click on a cell asks about its value before any store
+    if (!panel_has_own_colors(after))
+        before->area.array.size = after->area.array.size;
+
     before->note = (Word){"before"};
     after->note = (Word){"after"};
 }
 
-// A small table of constants stands beside the card, which leaves the picture more room.
-static void cut_corner(ElementView *view, Box *card) {
-    Frame *frame = view->frame;
+static bool fits_in_corner(const BufferPanel *panel) {
+    Dim3 size = panel->area.array.size;
+    return size.x <= MOST_CORNER_COLUMNS && size.y <= MOST_CORNER_ROWS && size.z <= 1;
+}
+
+// Places small tables of constants in the corner, which leaves the other arrays more room. Their
+// space is cut from the card, and they are hidden so that layout_arrange does not place them again.
+static void place_in_corner(ElementDrawing *drawing, Box *card) {
+    Frame *frame = drawing->frame;
     for (int i = 0; i < layout_count(frame); i++) {
-        BufferPanel *panel = &view->layout.panels[i];
-        Dim3 size = panel->area.array.size;
-        if (!frame->run->plan.buffers[i].is_constant || size.y > 5 || size.x > MOST_CORNER_CELLS ||
-            size.z > 1 || card->w < 1200)
+        BufferPanel *panel = &drawing->layout.panels[i];
+        if (!frame->run->plan.buffers[i].is_constant || !fits_in_corner(panel) ||
+            card->w < LEAST_CARD_WIDTH_FOR_CORNER)
             continue;
+
+        float number_width = label_width(MIN(panel->digits, MOST_CORNER_DIGITS)) + 4;
+        float cells_width = MAX(number_width, LEAST_CORNER_CELL) * (float)panel->area.array.size.x;
+        float name_width =
+            draw_width(&frame->draw, panel_name_type(panel), panel->area.array.name) + 4;
+
         panel->note = (Word){""};
-        float width =
-            MAX(MAX(label_width(MIN(panel->digits, 5)) + 4, 46) * (float)size.x,
-                draw_width(&frame->draw, panel_name_type(panel), panel->area.array.name) + 4);
-        layout_pack_panels(frame, &panel, 1, cut_left(card, width));
+        layout_pack_panels(frame, &panel, 1, cut_left(card, MAX(cells_width, name_width)));
         cut_left(card, 2 * GAP);
         panel->is_hidden = true;
     }
 }
 
-static void list_sources(const ElementView *view) {
-    const RelatedCells *related = &view->explanation->related;
-    for (int i = 0; view->explained->is_written && i < related->count; i++) {
-        int buffer = explained_buffer_of(view->explained, related->items[i].array);
-        if (buffer >= 0)
-            *ARRAY_PUSH(&view->frame->sources) =
-                (SourceCell){.array = view->layout.panels[buffer].area.array.name,
-                             .index = related->items[i].index};
+static void draw_panels(ElementDrawing *drawing) {
+    Frame *frame = drawing->frame;
+    BufferLayout *layout = &drawing->layout;
+    const ExplainedArray blank = {
+        .explained = drawing->explained,
+        .layout = layout,
+        .buffer = -1,
+        .shared = -1,
+    };
+
+    for (int i = 0; i < layout_count(frame); i++) {
+        ExplainedArray array = blank;
+        array.buffer = i;
+        array.moment = i == drawing->updated ? SHOWN_AFTER : SHOWN_ONCE;
+        layout->panels[i].is_hidden = false; // those in the corner are drawn too
+        element_panel_draw(frame, &layout->panels[i], array);
+    }
+
+    for (int i = 0; i < layout->extra_count; i++) {
+        ExplainedArray array = blank;
+        if (i < drawing->contents->arrays.count) {
+            array.shared = i;
+        } else {
+            array.buffer = drawing->updated;
+            array.moment = SHOWN_BEFORE;
+        }
+        element_panel_draw(frame, &layout->extras[i], array);
     }
 }
 
+// Tells the frame which cells the element was made from, so that a click on one can follow it back.
+static void register_sources(const ElementDrawing *drawing) {
+    const RelatedCells *inputs = &drawing->explanation->related;
+    for (int i = 0; i < inputs->count; i++) {
+        int buffer = explained_buffer_of(drawing->explained, inputs->items[i].array);
+        if (buffer < 0)
+            continue;
+        *ARRAY_PUSH(&drawing->frame->sources) = (SourceCell){
+            .array = drawing->layout.panels[buffer].area.array.name,
+            .index = inputs->items[i].index,
+        };
+    }
+}
+
+static Text caption_of(const Frame *frame, const Explained *explained) {
+    const Explanation *explanation = &explained->explanation;
+    Text text = explained_caption(explained);
+
+    // The words end with the cells that chose something, unless they go on to tell of bad reads.
+    bool has_choosers = explanation_list(explanation, SLICE_CHOSE).s[0] != '\0';
+    if (has_choosers && !explanation->stray_count && !explanation->unset_count)
+        text_append(&text, " Those are yellow.");
+
+    text_append(&text, "%s", explained_warning(&frame->shown->settings, frame->from.queries).s);
+    int earlier = explained_earlier(explained).launch;
+    if (earlier)
+        text_append(&text, " Enter follows it back to launch %d.", earlier);
+    return text;
+}
+
 static void draw_explained(Frame *frame, const Explained *explained) {
-    ElementView view = {
+    ElementDrawing drawing = {
         .frame = frame,
         .explained = explained,
         .explanation = &explained->explanation,
         .contents = &explained->explanation.contents,
         .layout = layout_begin(frame),
+        .updated = find_updated(&frame->run->plan, explained),
     };
-    BufferLayout *layout = &view.layout;
+    drawing.layout.magnifies = true;
+    drawing.layout.stage_gap = STAGE_GAP;
+    add_shared_panels(&drawing);
+    if (drawing.updated >= 0)
+        add_before_panel(&drawing);
+
     Box box = frame->content;
     Box card;
-    layout->magnifies = true;
-    layout->stage_gap = STAGE_GAP;
-    add_extras(&view);
     if (frame_cut_card(frame, &box, CARD_SOURCE, CARD_HEIGHT, &card)) {
-        cut_corner(&view, &card);
-        draw_card(&view, card);
+        place_in_corner(&drawing, &card);
+        draw_card(&drawing, card);
     }
-    layout_arrange(frame, layout, box, (Point){0});
-    for (int i = 0; i < layout_count(frame); i++) {
-        layout->panels[i].is_hidden = false;
-        draw_panel((Marks){.view = &view, .buffer = i, .shared = -1}, &layout->panels[i]);
-    }
-    for (int i = 0; i < layout->extra_count; i++)
-        draw_panel(
-            i < view.contents->arrays.count
-                ? (Marks){.view = &view, .buffer = -1, .shared = i}
-                : (Marks){.view = &view, .buffer = view.before, .shared = -1, .shows_before = true},
-            &layout->extras[i]);
-    draw_arrows(&view);
-    list_sources(&view);
-    frame->caption = explained_caption(explained);
-    if (*explanation_list(view.explanation, SLICE_CHOSE).s && !view.explanation->stray_count &&
-        !view.explanation->unset_count)
-        text_append(&frame->caption, " Those are yellow.");
-    text_append(&frame->caption, "%s",
-                explained_warning(&frame->shown->settings, frame->from.queries).s);
-    int earlier = explained_earlier(explained).launch;
-    if (earlier)
-        text_append(&frame->caption, " Enter follows it back to launch %d.", earlier);
+    layout_arrange(frame, &drawing.layout, box, (Point){0});
+
+    draw_panels(&drawing);
+    draw_arrows(&drawing);
+    if (explained->is_written)
+        register_sources(&drawing);
+    frame->caption = caption_of(frame, explained);
 }
 
 static void draw(Frame *frame) {
@@ -433,23 +321,29 @@ static void draw(Frame *frame) {
         draw_explained(frame, explained);
         return;
     }
+
+    // Until there is an explanation, the buffers are shown with no marks.
     BufferLayout layout = layout_open(frame, frame->content, (Point){0});
-    for (int i = 0; i < layout_count(frame); i++) {
-        panel_paint(frame, &layout.panels[i]);
-        panel_name(frame, &layout.panels[i], "");
-        panel_label(frame, &layout.panels[i], NULL, NULL);
-    }
+    for (int i = 0; i < layout_count(frame); i++)
+        marked_panel_draw_plain(frame, &layout.panels[i]);
     frame->caption = text_format("Following the values in the simulator…");
     if (failure)
         frame->refusal = *failure;
 }
 
-static const Hint hints[] = {{"Click", "explain a cell"},
-                             {"Enter", "go to its store"},
-                             {"F", "flow"},
-                             {"s", "step"},
-                             {"Esc", "result"},
-                             {0}};
+static const Hint hints[] = {
+    {"Click", "explain a cell"},
+    {"Enter", "go to its store"},
+    {"F", "flow"},
+    {"s", "step"},
+    {"Esc", "result"},
+    {0},
+};
 
 const View element_view = {
-    .name = "element", .key = 'I', .draw = draw, .hints = hints, .follows_element = true};
+    .name = "element",
+    .key = 'I',
+    .draw = draw,
+    .hints = hints,
+    .follows_element = true,
+};

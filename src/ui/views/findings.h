@@ -1,13 +1,18 @@
-// How findings are shown.
+// Shows one finding: a card that gives an account of it, and highlights on its source lines.
 #pragma once
 
 #include "ui/queries/check.h"
 #include "ui/views/frame.h"
 #include "ui/views/source.h"
 
-// Returns the colour of a finding's `party` if `which` is 0, and of its `other` thread if it is 1.
-static inline Color findings_location_color(const Theme *theme, int which) {
-    return which ? theme->ink : theme->purple;
+// These return the colours that stand for a finding's `location` and its `other` location, on the
+// source and on the threads alike.
+static inline Color findings_location_color(const Theme *theme) {
+    return theme->purple;
+}
+
+static inline Color findings_other_color(const Theme *theme) {
+    return theme->ink;
 }
 
 // Replaces the highlighted source lines with the finding's lines.
@@ -17,5 +22,5 @@ void findings_light_lines(const Theme *theme, const Finding *finding, SourceNote
 // `column`.
 void findings_cut_card(Frame *frame, Box *column, const Check *check, int number);
 
-// Draws the result view of a kernel that has a bug, or whose findings were asked for.
-void findings_draw_result(Frame *frame);
+// Does the same for a card that says that there are no findings, followed by `text`.
+void findings_cut_empty_card(Frame *frame, Box *column, const char *text);

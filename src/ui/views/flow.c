@@ -1,112 +1,222 @@
-// The flow view, which shows one array phase by phase, and follows a value back through it.
+// The flow view shows one array phase by phase, and follows a value back through it.
+//
+// flow_chart.c draws the picture. This file chooses what the picture shows, and adds the words: the
+// caption, and a *strip* below the chart with the source line that is being explained. An *event*
+// is a cell's getting a new value. At step 0 all the rows are shown, and at step n the first n.
 #include "ui/state/cursor.h"
 #include "ui/views/flow_chart.h"
+#include "ui/views/shared_views.h"
 #include "ui/views/source.h"
-#include "ui/views/views.h"
 
-enum { STRIP_HEIGHT = 76 };
+#include <string.h>
 
-// An element of a buffer decides the block, so its explanation is needed first.
-static const Flow *flow_of(const SceneState *shown, Scheduler *queries, const Explained **explained,
-                           const Error **failure) {
-    *explained = NULL;
-    if (cursor_element_is_global(shown) &&
-        !(*explained = cursor_explained(shown, queries, failure)))
-        return NULL;
-    return flow_chart_ask(shown, queries, shown->element.array, failure);
+enum {
+    STRIP_HEIGHT = 76,
+    MOST_LEGIBLE_COLUMNS = 2 * WARP_SIZE, // with more, the user must zoom in to read the numbers
+};
+
+// At least this part of the strip's width is for the thread and its numbers.
+#define FIGURES_SHARE 0.42F
+
+// What the view has asked for. A pointer is NULL until its answer is known.
+typedef struct {
+    const Flow *flow;
+    const Explained *explained; // is asked for only if the element is in a buffer
+    const Error *failure;
+} FlowAnswers;
+
+static FlowAnswers ask_for_flow(const SceneState *shown, Scheduler *queries) {
+    FlowAnswers answers = {0};
+
+    // An element of a buffer decides the block, so its explanation is needed first.
+    if (cursor_element_is_global(shown)) {
+        answers.explained = cursor_explained(shown, queries, &answers.failure);
+        if (!answers.explained)
+            return answers;
+    }
+    answers.flow = flow_chart_ask(shown, queries, shown->element.array, &answers.failure);
+    return answers;
 }
 
-static int last_step(const SceneState *state, Scheduler *queries) {
-    const Error *failure = NULL;
-    const Explained *explained;
-    const Flow *flow = flow_of(state, queries, &explained, &failure);
-    return flow ? flow->rows.count : failure ? LAST_STEP_UNKNOWN : LAST_STEP_PENDING;
+static int last_step(const SceneState *shown, Scheduler *queries) {
+    FlowAnswers answers = ask_for_flow(shown, queries);
+    if (answers.flow)
+        return answers.flow->rows.count;
+    return answers.failure ? LAST_STEP_UNKNOWN : LAST_STEP_PENDING;
 }
 
-// Returns the event of the element, or -1 if it has none in the flow.
-static int find_selected(Frame *frame, const Flow *flow, const Explained *explained) {
-    const ElementRef *ref = &frame->shown->element;
-    PtxShape shape = {.dims = {flow->threads}, .dim_count = 1};
-    bool is_known = explained || !ref->count;
-    for (int i = 0; i < flow->record.shared.count; i++)
-        if (strcmp(flow->record.shared.list[i].region.name, ref->array) == 0) {
-            shape = flow->record.shared.list[i].region.shape;
-            is_known = true;
+// Whether the block has a shared array or a shuffled variable of this name. If so, gives its shape.
+// If several shared arrays have the name, the last is meant.
+static bool find_shape(const Flow *flow, const char *name, PtxShape *shape) {
+    const SharedArrays *shared = &flow->record.shared;
+    for (int i = shared->count - 1; i >= 0; i--)
+        if (strcmp(shared->list[i].region.name, name) == 0) {
+            *shape = shared->list[i].region.shape;
+            return true;
         }
+
+    // A variable has a cell for each thread.
     for (int i = 0; i < flow->track_count; i++)
-        is_known |= strcmp(flow->tracks[i].name, ref->array) == 0;
-    int64_t index = explained ? explained->index : 0;
-    if (!is_known)
-        error_set(&frame->refusal, ERROR_UNKNOWN_NAME,
-                  "this block has no array or shuffled variable named %s", ref->array);
-    if (!is_known || !ref->count ||
-        (!explained && !element_ref_index(ref, shape, &index, &frame->refusal)))
-        return -1;
-    return flow_find(flow, ref->array, index, ref->nth);
+        if (strcmp(flow->tracks[i].name, name) == 0) {
+            *shape = (PtxShape){.dims = {flow->threads}, .dim_count = 1};
+            return true;
+        }
+    return false;
 }
 
-static void draw_strip(Frame *frame, Box box, const Flow *flow, int event, bool spells) {
+// Returns the event of the element that the user has named, or -1 if it has none in the flow. If
+// there is no such element, the frame is refused.
+static int find_element(Frame *frame, FlowAnswers answers) {
+    const ElementRef *element = &frame->shown->element;
+    if (answers.explained)
+        return flow_find(answers.flow, element->array, answers.explained->index, element->nth);
+
+    PtxShape shape;
+    if (!find_shape(answers.flow, element->array, &shape)) {
+        error_set(&frame->refusal, ERROR_UNKNOWN_NAME,
+                  "this block has no array or shuffled variable named %s", element->array);
+        return -1;
+    }
+    int64_t index = 0;
+    if (!element_ref_index(element, shape, &index, &frame->refusal))
+        return -1;
+    return flow_find(answers.flow, element->array, index, element->nth);
+}
+
+// Returns an event that stands for a row: of those with the most links, the last, or else the last
+// up to the row's middle. A row that makes no values has its first comparison, or else -1.
+static int typical_event(const Flow *flow, int index, bool wants_middle) {
+    const FlowRow *row = &flow->rows.items[index];
+    int best = row->compares.count ? row->compares.items[0] : -1;
+    int most_links = -1;
+    for (int column = 0; column < flow->width; column++) {
+        int event = flow_row_new_event(flow, index, column);
+        if (event < 0)
+            continue;
+
+        int links = flow_event(flow, event)->link_count;
+        bool wins_tie = !wants_middle || 2 * column <= flow->tracks[row->track].count;
+        if (links > most_links || (links == most_links && wins_tie)) {
+            best = event;
+            most_links = links;
+        }
+    }
+    return best;
+}
+
+// Returns the event whose ancestors stand out, or -1. A dense row has no arrows but those, so if
+// the user has named no element, one is chosen for it.
+static int choose_selected(Frame *frame, FlowAnswers answers) {
+    if (frame->shown->element.count)
+        return find_element(frame, answers);
+
+    int last = answers.flow->rows.count - 1;
+    return flow_row_is_dense(answers.flow, last) ? typical_event(answers.flow, last, true) : -1;
+}
+
+// Names the thread that made an event, and its loop's variables if the row is labelled with those.
+static Text name_maker(const Frame *frame, const Flow *flow, int event) {
+    Dim3 block = plan_main_launch(&frame->run->plan)->block;
+    const char *label = flow->rows.items[flow->spots[event].row].label.s;
+    Text text = text_format("thread %s", finding_index(flow_event(flow, event)->thread, block).s);
+    if (strchr(label, '='))
+        text_append(&text, " %s", label);
+    return text;
+}
+
+// Draws an event's formula at the right of `box`, and before it the event's maker if that fits.
+static void draw_figures(Frame *frame, Box box, const Flow *flow, int event,
+                         const Formula *formula) {
     DrawList *draw = &frame->draw;
-    const ValueGraph *graph = &flow->record.graph;
-    const FlowEvent *own = flow_event(flow, event);
-    const FlowRow *row = &flow->rows.items[flow->spots[event].row];
+    TextStyle style = {
+        .face = FACE_MONO,
+        .size = 26,
+        .color = frame->theme->muted,
+        .align = ALIGN_RIGHT,
+    };
+    Text maker = text_format("%s   ", name_maker(frame, flow, event).s);
+    float maker_width = draw_width(draw, style, maker.s);
+
+    if (formula->count) {
+        Box room = box;
+        cut_left(&room, maker_width);
+        double value = flow_event(flow, event)->value;
+        cut_right(&box, source_formula(draw, room, formula, value, ALIGN_RIGHT));
+    }
+    if (maker_width <= box.w)
+        draw_text(draw, box, style, maker.s);
+}
+
+// Draws the source line that made an event. With `has_figures`, its thread and numbers follow.
+static void draw_strip(Frame *frame, Box box, const Flow *flow, int event, bool has_figures) {
+    const Theme *theme = frame->theme;
+    draw_shape(&frame->draw, box,
+               (Shape){.fill = theme->card, .stroke = theme->edge, .line = 2, .radius = 14});
+
     // Only what this row added is spelt out, and a value that it only moved has no formula.
+    const FlowEvent *own = flow_event(flow, event);
     bool is_computed = own->kind != EVENT_COMPARE && !own->is_unchanged && own->node >= FIRST_NODE;
     Formula formula = is_computed ? flow_formula(flow, event) : (Formula){0};
     PtxPlace place = formula.count ? formula.place : own->op->place;
-    draw_shape(
-        draw, box,
-        (Shape){.fill = frame->theme->card, .stroke = frame->theme->edge, .line = 2, .radius = 14});
-    box = box_inset(box, 22, 0);
-    Box right = cut_right(&box, spells ? 0.42F * box.w : 0);
-    source_span(draw, &box, source_at(frame->settings, graph->linked->module, place), place.line);
-    if (!spells)
-        return;
-    Dim3 block = plan_main_launch(&frame->run->plan)->block;
-    Text who = text_format("thread %s%s%s   ", finding_index(own->thread, block).s,
-                           strchr(row->label.s, '=') ? " " : "",
-                           strchr(row->label.s, '=') ? row->label.s : "");
-    right = box_union(box_inset(box, MIN(20, box.w / 2), 0), right);
-    TextStyle type = {.face = FACE_MONO, .size = 26, .color = frame->theme->muted};
-    float width = draw_width(draw, type, who.s);
-    Box figures = {right.x + width, right.y, right.w - width, right.h};
-    float used =
-        formula.count ? source_formula(draw, figures, &formula, own->value, ALIGN_RIGHT) : 0;
-    type.align = ALIGN_RIGHT;
-    cut_right(&right, used);
-    if (width <= right.w)
-        draw_text(draw, right, type, who.s);
+
+    Box line = box_inset(box, 22, 0);
+    Box figures = cut_right(&line, has_figures ? FIGURES_SHARE * line.w : 0);
+    Excerpt source = source_at(frame->settings, flow->record.graph.linked->module, place);
+    source_span(&frame->draw, &line, source, place.line);
+
+    // The figures also get the room that the line has left, after a gap.
+    if (has_figures) {
+        Box left_over = box_inset(line, MIN(20, line.w / 2), 0);
+        draw_figures(frame, box_union(left_over, figures), flow, event, &formula);
+    }
 }
 
+// Counts the rows before `end_row`, apart from those that only show an array's first values.
 static int count_phases(const Flow *flow, int end_row) {
     int count = 0;
     for (int i = 0; i < end_row; i++)
-        count += !flow->rows.items[i].is_start;
+        if (!flow->rows.items[i].is_start)
+            count++;
     return count;
 }
 
-static Text caption_of_value(const Flow *flow, int event) {
-    const FlowEvent *own = flow_event(flow, event);
+// Returns words such as "run[13] ends as 62".
+static Text state_value(const Flow *flow, int event) {
     FlowSpot spot = flow->spots[event];
     const FlowRow *row = &flow->rows.items[spot.row];
     const FlowTrack *track = &flow->tracks[row->track];
     Text name = track->kind == TRACK_VARIABLE
                     ? text_format("Thread %d's %s", spot.column, track->name)
                     : text_format("%s[%lld]", track->name, (long long)track->first + spot.column);
-    Text text = text_format("%s %s %s", name.s,
-                            spot.nth == ELEMENT_LAST_VALUE ? "ends as"
-                            : row->is_start                ? "starts as"
-                                                           : "is now",
-                            text_value(own->value).s);
-    if (own->node >= FIRST_NODE && own->kind != EVENT_INPUT) {
-        Slice slice = slice_backward(&flow->record.graph, own->node);
-        Explanation explanation = explanation_of_store(&flow->record.graph, &slice, NULL);
-        if (explanation.related.count)
-            text_append(&text, ": %s", explanation_sentence(&explanation).s);
-        explanation_free(&explanation);
-        slice_free(&slice);
-    }
-    int phases = count_phases(flow, spot.row + 1);
+
+    const char *verb = "is now";
+    if (spot.nth == ELEMENT_LAST_VALUE)
+        verb = "ends as";
+    else if (row->is_start)
+        verb = "starts as";
+    return text_format("%s %s %s", name.s, verb, text_value(flow_event(flow, event)->value).s);
+}
+
+// Returns words such as ": the sum of in[0] to in[13]", or none if no input flows into the event.
+static Text state_origin(const Flow *flow, int event) {
+    const FlowEvent *own = flow_event(flow, event);
+    if (own->node < FIRST_NODE || own->kind == EVENT_INPUT)
+        return (Text){0};
+
+    Slice slice = slice_backward(&flow->record.graph, own->node);
+    Explanation explanation = explanation_of_store(&flow->record.graph, &slice, NULL);
+    Text text = {0};
+    if (explanation.related.count)
+        text = text_format(": %s", explanation_sentence(&explanation).s);
+    explanation_free(&explanation);
+    slice_free(&slice);
+    return text;
+}
+
+static Text caption_of_value(const Flow *flow, int event) {
+    Text text = state_value(flow, event);
+    text_append(&text, "%s", state_origin(flow, event).s);
+    int phases = count_phases(flow, flow->spots[event].row + 1);
     if (phases > 1)
         text_append(&text, ", after %d phases", phases);
     text_append(&text, ".");
@@ -115,16 +225,19 @@ static Text caption_of_value(const Flow *flow, int event) {
 
 static Text caption_of_row(const Flow *flow, int index) {
     const FlowRow *row = &flow->rows.items[index];
-    int threads = flow_row_threads(row);
-    int divergent = flow_row_divergent(flow, row);
     const char *name = flow->tracks[row->track].name;
     if (row->is_start)
         return text_format("These are the values that %s starts with.", name);
-    Text text = text_format("Phase %d of %d: %s %s%s %s", count_phases(flow, index + 1),
+
+    int threads = flow_row_threads(row);
+    const char *agreement = threads == 1 ? "s" : "";
+    Text action = row->is_by_shuffles ? text_format("shuffle%s %s", agreement, name)
+                                      : text_format("work%s on %s", agreement, name);
+    Text text = text_format("Phase %d of %d: %s %s", count_phases(flow, index + 1),
                             count_phases(flow, flow->rows.count),
-                            text_plural((uint64_t)threads, "thread").s,
-                            row->is_by_shuffles ? "shuffle" : "work", threads == 1 ? "s" : "",
-                            text_format("%s%s", row->is_by_shuffles ? "" : "on ", name).s);
+                            text_plural((uint64_t)threads, "thread").s, action.s);
+
+    int divergent = flow_row_divergent(flow, row);
     if (divergent && flow->threads > WARP_SIZE)
         text_append(&text, ", and %s diverge%s", text_plural((uint64_t)divergent, "warp").s,
                     divergent == 1 ? "s" : "");
@@ -132,83 +245,93 @@ static Text caption_of_row(const Flow *flow, int index) {
     return text;
 }
 
-static Text caption_of_flow(const Flow *flow) {
-    bool has_barrier = false, has_comparison = false;
-    for (const FlowRow *row = flow->rows.items; row < flow->rows.items + flow->rows.count; row++)
-        has_barrier |= row->follows_barrier;
-    for (int i = 0; i < flow->record.links.count; i++)
-        has_comparison |= flow->record.links.items[i].is_compared &&
-                          flow->spots[flow->record.links.items[i].event].row >= 0;
-    return text_format("Each row is a phase, and each arrow a value that a thread uses.%s%s%s",
-                       has_comparison ? " Gray ones were looked at, but not taken." : "",
-                       has_barrier ? " Purple lines are barriers." : "",
-                       flow->is_cut                  ? " Only the start is shown."
-                       : flow->width > 2 * WARP_SIZE ? " Zoom in for the numbers."
-                                                     : "");
+static bool has_barrier(const Flow *flow) {
+    for (int i = 0; i < flow->rows.count; i++)
+        if (flow->rows.items[i].follows_barrier)
+            return true;
+    return false;
 }
 
-// Returns an event that a row has made, or -1: of those with the most links, the middle or the
-// last.
-static int event_in(const Flow *flow, int row, bool wants_middle) {
-    const FlowRow *own = &flow->rows.items[row];
-    int best = own->compares.count ? own->compares.items[0] : -1;
-    int most = -1;
-    for (int column = 0; column < flow->width; column++) {
-        int event = own->cells[column];
-        int links =
-            event >= 0 && flow->spots[event].row == row ? flow_event(flow, event)->link_count : -1;
-        if (links >= 0 &&
-            (links > most ||
-             (links == most && (!wants_middle || 2 * column <= flow->tracks[own->track].count)))) {
-            best = event;
-            most = links;
-        }
+// Whether some cell that is drawn has its value compared, and then not taken.
+static bool has_comparison(const Flow *flow) {
+    for (int i = 0; i < flow->record.links.count; i++) {
+        EventLink link = flow->record.links.items[i];
+        if (link.is_compared && flow->spots[link.event].row >= 0)
+            return true;
     }
-    return best;
+    return false;
+}
+
+// Returns a caption that tells how to read the chart.
+static Text caption_of_flow(const Flow *flow) {
+    Text text = text_format("Each row is a phase, and each arrow a value that a thread uses.");
+    if (has_comparison(flow))
+        text_append(&text, " Gray ones were looked at, but not taken.");
+    if (has_barrier(flow))
+        text_append(&text, " Purple lines are barriers.");
+
+    if (flow->is_cut)
+        text_append(&text, " Only the start is shown.");
+    else if (flow->width > MOST_LEGIBLE_COLUMNS)
+        text_append(&text, " Zoom in for the numbers.");
+    return text;
+}
+
+// Puts the block's name first in the status line, unless the launch has no other block.
+static void name_block(Frame *frame) {
+    Dim3 grid = plan_main_launch(&frame->run->plan)->grid;
+    if (dim3_volume(grid) <= 1)
+        return;
+
+    int64_t block = cursor_thread(frame->shown).block;
+    Text rows = frame->position;
+    frame->position = text_format("block %s%s%s", finding_index(MAX(block, 0), grid).s,
+                                  *rows.s ? " · " : "", rows.s);
+}
+
+static void draw_flow(Frame *frame, const Flow *flow, int selected) {
+    int step = MIN(frame->shown->cursor.numbered_step, flow->rows.count);
+    int end_row = step ? step : flow->rows.count;
+
+    // The words are about the selected value once its row is shown, and until then the last row.
+    bool explains_value = selected >= 0 && flow->spots[selected].row < end_row;
+    int event = explains_value ? selected : typical_event(flow, end_row - 1, false);
+
+    Box box = frame->content;
+    Box strip;
+    if (frame_cut_card(frame, &box, CARD_SOURCE, STRIP_HEIGHT, &strip) && event >= 0)
+        draw_strip(frame, strip, flow, event, explains_value);
+    cut_bottom(&box, GAP);
+
+    FlowChart chart = {.flow = flow, .selected = selected, .end_row = step, .has_indices = true};
+    flow_chart_draw(frame, box, &chart);
+    name_block(frame);
+
+    if (explains_value)
+        frame->caption = caption_of_value(flow, selected);
+    else if (step)
+        frame->caption = caption_of_row(flow, step - 1);
+    else
+        frame->caption = caption_of_flow(flow);
 }
 
 static void draw(Frame *frame) {
-    const Error *failure = NULL;
-    const Explained *explained;
-    const Flow *flow = flow_of(frame->shown, frame->from.queries, &explained, &failure);
-    if (failure)
-        frame->refusal = *failure;
-    frame->caption =
-        text_format("%s", flow ? "This block writes no array, so there is no flow to draw."
-                               : "Following the values in the simulator…");
-    if (!flow || !flow->rows.count)
-        return;
-    int step = MIN(frame->shown->cursor.numbered_step, flow->rows.count);
-    FlowChart chart = {.flow = flow,
-                       .selected = find_selected(frame, flow, explained),
-                       .end_row = step,
-                       .has_indices = true};
-    int last = flow->rows.count - 1;
-    if (!frame->shown->element.count && flow_row_is_dense(flow, last))
-        chart.selected = event_in(flow, last, true);
-    bool spells = chart.selected >= 0 && (!step || flow->spots[chart.selected].row < step);
-    int shown =
-        spells ? chart.selected : event_in(flow, (step ? step : flow->rows.count) - 1, false);
-    Box box = frame->content;
-    Box strip;
-    if (frame_cut_card(frame, &box, CARD_SOURCE, STRIP_HEIGHT, &strip) && shown >= 0)
-        draw_strip(frame, strip, flow, shown, spells);
-    cut_bottom(&box, GAP);
-    flow_chart_draw(frame, box, &chart);
-    frame->caption = spells ? caption_of_value(flow, chart.selected)
-                     : step ? caption_of_row(flow, step - 1)
-                            : caption_of_flow(flow);
-    const Launch *launch = plan_main_launch(&frame->run->plan);
-    if (dim3_volume(launch->grid) > 1)
-        frame->position =
-            text_format("block %s%s%s",
-                        finding_index(MAX(cursor_thread(frame->shown).block, 0), launch->grid).s,
-                        *frame->position.s ? " · " : "", frame->position.s);
+    FlowAnswers answers = ask_for_flow(frame->shown, frame->from.queries);
+    if (answers.failure)
+        frame->refusal = *answers.failure;
+
+    if (!answers.flow)
+        frame->caption = text_format("Following the values in the simulator…");
+    else if (!answers.flow->rows.count)
+        frame->caption = text_format("This block writes no array, so there is no flow to draw.");
+    else
+        draw_flow(frame, answers.flow, choose_selected(frame, answers));
 }
 
 static const Hint hints[] = {
     {"← →", "phase"},    {"Click", "follow a value"}, {"Enter", "go to its store"},
-    {"j", "next block"}, {"Esc", "result"},           {0}};
+    {"j", "next block"}, {"Esc", "result"},           {0},
+};
 
 const View flow_view = {
     .name = "flow",

@@ -1,216 +1,312 @@
-// Puts a step into one plain sentence, from its trace.
-#include "ui/views/stepping.h"
+// The sentence has a subject, a list of *clauses* and perhaps an ending. The subject is the threads
+// that took part. Each clause is one thing that they did, such as "read 16 values of A from global
+// memory". Most clauses come from tallies of the trace's accesses. A step that has no accesses is
+// described by the variables that it set, or else by its line.
+#include "ui/views/narration.h"
 
 #include <ctype.h>
+#include <string.h>
 
-enum { MOST_ARRAYS = 4, MOST_CLAUSES = 8 };
+// A sentence names no more than this, and leaves the rest out.
+enum { MOST_ARRAYS = 4, MOST_CLAUSES = 8, MOST_NAMED_VARIABLES = 6 };
 
-// Counts, for each array, the values that one kind of access touched.
+// Counts, for each array, the values that one kind of access reached.
 typedef struct {
     const SimRegion *arrays[MOST_ARRAYS];
-    uint64_t counts[MOST_ARRAYS];
-    int count;
-} Tally;
+    uint64_t values[MOST_ARRAYS];
+    int count; // of the arrays
+} ArrayTally;
 
 typedef struct {
-    Tally copied, loaded, constants, read, written, stored, updated;
-    uint64_t zeros, strays, unset;
-} AccessTallies;
+    ArrayTally copies; // into shared memory, by the array that they came from
+    ArrayTally global_reads, constant_reads, shared_reads;
+    ArrayTally global_writes, shared_writes;
+    ArrayTally atomics;
+    uint64_t zero_fills, out_of_bounds;
+} StepTallies;
 
 typedef struct {
     Text list[MOST_CLAUSES];
     int count;
-    const char *s; // the verb ending that agrees with the sentence's subject: "s" or ""
+    bool is_singular; // the subject is one thread or one warp, and the verbs must agree
 } Clauses;
 
-static void add(Tally *tally, const SimRegion *array, int amount) {
+// Returns an array's index in a tally, or the tally's count if it is not there.
+static int find_array(const ArrayTally *tally, const SimRegion *array) {
     int i = 0;
     while (i < tally->count && tally->arrays[i] != array)
         i++;
-    if (i == MOST_ARRAYS || (amount < 0 && (i == tally->count || !tally->counts[i])))
+    return i;
+}
+
+static void add_value(ArrayTally *tally, const SimRegion *array) {
+    int i = find_array(tally, array);
+    if (i == MOST_ARRAYS)
         return;
     tally->count = MAX(tally->count, i + 1);
     tally->arrays[i] = array;
-    tally->counts[i] += (uint64_t)amount;
+    tally->values[i]++;
 }
 
-static AccessTallies tally_accesses(const Trace *trace) {
-    AccessTallies tallies = {0};
-    for (const TracedAccess *touch = trace->accesses.items;
-         touch < trace->accesses.items + trace->accesses.count; touch++) {
-        tallies.strays += touch->is_bad;
-        tallies.unset += touch->is_unset;
-        // The pieces of a struct are one element.
-        if (touch->is_bad || (touch->follows && touch->region->shape.kind == PTX_OPAQUE &&
-                              touch->offset % MAX(touch->region->shape.bytes, 1)))
+static void remove_value(ArrayTally *tally, const SimRegion *array) {
+    int i = find_array(tally, array);
+    if (i < tally->count && tally->values[i] > 0)
+        tally->values[i]--;
+}
+
+static void tally_load(StepTallies *tallies, const SimRegion *array) {
+    if (array->space == PTX_SPACE_SHARED)
+        add_value(&tallies->shared_reads, array);
+    else if (array->space == PTX_SPACE_CONST)
+        add_value(&tallies->constant_reads, array);
+    else
+        add_value(&tallies->global_reads, array);
+}
+
+static void tally_store(StepTallies *tallies, const TracedAccess *store) {
+    if (store->origin.kind == ORIGIN_COPY) {
+        // The load that fetched the value is a part of the copy, and is not told of again.
+        add_value(&tallies->copies, store->origin.region);
+        remove_value(&tallies->global_reads, store->origin.region);
+    } else if (store->origin.kind == ORIGIN_ZERO_FILL) {
+        tallies->zero_fills++;
+    } else if (store->region->space == PTX_SPACE_SHARED) {
+        add_value(&tallies->shared_writes, store->region);
+    } else {
+        add_value(&tallies->global_writes, store->region);
+    }
+}
+
+// Whether an access is to a later piece of a struct. All the pieces count as one value.
+static bool continues_a_struct(const TracedAccess *access) {
+    const PtxShape *shape = &access->region->shape;
+    return access->follows && shape->kind == PTX_OPAQUE &&
+           access->offset % MAX(shape->bytes, 1) != 0;
+}
+
+static StepTallies tally_accesses(const Trace *trace) {
+    StepTallies tallies = {0};
+    for (int i = 0; i < trace->accesses.count; i++) {
+        const TracedAccess *access = &trace->accesses.items[i];
+        if (access->is_bad)
+            tallies.out_of_bounds++;
+        else if (continues_a_struct(access))
             continue;
-        bool is_shared = touch->region->space == PTX_SPACE_SHARED;
-        if (touch->op->access == SIM_ATOMIC) {
-            add(&tallies.updated, touch->region, 1);
-        } else if (touch->op->access == SIM_LOAD) {
-            add(is_shared                                 ? &tallies.read
-                : touch->region->space == PTX_SPACE_CONST ? &tallies.constants
-                                                          : &tallies.loaded,
-                touch->region, 1);
-        } else if (touch->origin.kind == ORIGIN_COPY) {
-            add(&tallies.copied, touch->origin.region, 1);
-            add(&tallies.loaded, touch->origin.region, -1);
-        } else if (touch->origin.kind == ORIGIN_ZERO_FILL) {
-            tallies.zeros++;
-        } else {
-            add(is_shared ? &tallies.written : &tallies.stored, touch->region, 1);
-        }
+        else if (access->op->access == SIM_ATOMIC)
+            add_value(&tallies.atomics, access->region);
+        else if (access->op->access == SIM_LOAD)
+            tally_load(&tallies, access->region);
+        else
+            tally_store(&tallies, access);
     }
     return tallies;
 }
 
-// Adds a clause such as "read 16 values of A and 12 of B", unless the tally is empty.
-static void say_tally(Clauses *clauses, const Tally *tally, const char *verb, const char *after) {
-    Text values = {0};
-    int count = 0;
+// Returns the form of a verb that agrees with the subject.
+static Text conjugate(const Clauses *clauses, const char *verb) {
+    if (!clauses->is_singular)
+        return text_format("%s", verb);
+    if (strcmp(verb, "copy") == 0)
+        return text_format("copies");
+    if (strcmp(verb, "go") == 0)
+        return text_format("goes");
+    return text_format("%ss", verb);
+}
+
+// Adds a clause that has a verb, given in its plural form, and then some more words.
+static void say(Clauses *clauses, const char *verb, const char *rest) {
+    if (clauses->count == MOST_CLAUSES)
+        return;
+    Text clause = text_format("%s %s", conjugate(clauses, verb).s, rest);
+    clauses->list[clauses->count++] = clause;
+}
+
+// Adds a clause such as "read 16 values of A and 12 of B from global memory", unless the tally is
+// empty. `ending` is what follows the values.
+static void say_tally(Clauses *clauses, const char *verb, const ArrayTally *tally,
+                      const char *ending) {
+    int arrays = 0;
     for (int i = 0; i < tally->count; i++)
-        count += tally->counts[i] > 0;
-    for (int i = 0, said = 0; i < tally->count; i++)
-        if (tally->counts[i]) {
-            text_list(&values, said, count, "and",
-                      text_format("%s of %s",
-                                  said ? text_count(tally->counts[i]).s
-                                       : text_plural(tally->counts[i], "value").s,
-                                  element_array_name(tally->arrays[i]).s)
-                          .s);
-            said++;
-        }
-    if (count && clauses->count < MOST_CLAUSES)
-        clauses->list[clauses->count++] = text_format("%s %s%s", verb, values.s, after);
-}
+        if (tally->values[i])
+            arrays++;
+    if (!arrays)
+        return;
 
-static void say(Clauses *clauses, bool is_so, Text text) {
-    if (is_so && clauses->count < MOST_CLAUSES)
-        clauses->list[clauses->count++] = text;
-}
-
-static Text verb(const Clauses *clauses, const char *stem) {
-    return strcmp(stem, "copy") == 0 && *clauses->s ? text_format("copies")
-                                                    : text_format("%s%s", stem, clauses->s);
-}
-
-// Lists the variables that the step changed. Only the selected thread is examined, and it
-// represents all the threads.
-static Text changed_variables(const Trace *trace) {
-    const char *names[MOST_VARIABLES];
-    int count = 0;
-    for (const Variable *now = trace->after.list; now < trace->after.list + trace->after.count;
-         now++) {
-        const Variable *before = variables_find(&trace->before, now->name);
-        if (!now->is_param && (!before || before->bits != now->bits))
-            names[count++] = now->name;
+    Text list = {0};
+    int listed = 0;
+    for (int i = 0; i < tally->count; i++) {
+        uint64_t values = tally->values[i];
+        if (!values)
+            continue;
+        Text item = listed ? text_format("%s", text_count(values).s) : text_plural(values, "value");
+        text_append(&item, " of %s", element_array_name(tally->arrays[i]).s);
+        text_list(&list, listed++, arrays, "and", item.s);
     }
-    Text text = {0};
-    for (int i = 0; i < MIN(count, 6); i++)
-        text_list(&text, i, MIN(count, 6), "and", names[i]);
-    return text;
+    say(clauses, verb, text_format("%s %s", list.s, ending).s);
 }
 
-static void say_actions(Clauses *clauses, const Stepping *stepping, unsigned does) {
-    AccessTallies tallies = tally_accesses(&stepping->trace);
-    const char *running = stepping->frame->run->plan.accumulator.name;
-    const Variable *before = running ? variables_find(&stepping->trace.before, running) : NULL;
-    const Variable *after = running ? variables_find(&stepping->trace.after, running) : NULL;
-    bool is_sum = stepping->frame->run->plan.accumulator.is_sum;
-    say_tally(clauses, &tallies.copied, verb(clauses, "copy").s, " into shared memory");
-    say(clauses, tallies.zeros,
-        text_format("%s in %s", verb(clauses, "fill").s, text_plural(tallies.zeros, "zero").s));
-    say_tally(clauses, &tallies.loaded, verb(clauses, "read").s, " from global memory");
-    say_tally(clauses, &tallies.constants, verb(clauses, "read").s, " from constant memory");
-    if (!tallies.copied.count)
-        say_tally(clauses, &tallies.read, verb(clauses, "read").s, " from shared memory");
-    say(clauses, does & DOES_MATH && is_sum,
-        text_format("%s to %s", verb(clauses, "add").s, running));
-    say(clauses, !is_sum && before && after && before->bits != after->bits,
-        text_format("%s %s", verb(clauses, "update").s, running));
-    say_tally(clauses, &tallies.written, verb(clauses, "write").s, " in shared memory");
-    say_tally(clauses, &tallies.stored, verb(clauses, "write").s, " to global memory");
-    say_tally(clauses, &tallies.updated, verb(clauses, "update").s, " atomically");
-    say(clauses, tallies.strays,
-        text_format("%s %s out of bounds", *clauses->s ? "goes" : "go",
-                    text_plural(tallies.strays, "time").s));
+// Tells what the step did to the accumulator, the variable in which a thread builds up its output.
+static void say_arithmetic(Clauses *clauses, const Stepping *stepping, unsigned does) {
+    const Accumulator *accumulator = &stepping->frame->run->plan.accumulator;
+    if (!accumulator->name)
+        return;
+    if (accumulator->is_sum) {
+        if (does & DOES_MATH)
+            say(clauses, "add", text_format("to %s", accumulator->name).s);
+        return;
+    }
+
+    const Variable *before = variables_find(&stepping->trace.before, accumulator->name);
+    const Variable *after = variables_find(&stepping->trace.after, accumulator->name);
+    if (before && after && before->bits != after->bits)
+        say(clauses, "update", accumulator->name);
 }
 
-static unsigned what_it_does(const Stepping *stepping) {
-    const Outline *outline = stepping->outline;
+// Tells of the step's work in the order in which a kernel usually does it: reading, computing and
+// then writing.
+static void say_work(Clauses *clauses, const Stepping *stepping, unsigned does) {
+    StepTallies tallies = tally_accesses(&stepping->trace);
+
+    say_tally(clauses, "copy", &tallies.copies, "into shared memory");
+    if (tallies.zero_fills)
+        say(clauses, "fill", text_format("in %s", text_plural(tallies.zero_fills, "zero").s).s);
+    say_tally(clauses, "read", &tallies.global_reads, "from global memory");
+    say_tally(clauses, "read", &tallies.constant_reads, "from constant memory");
+    if (!tallies.copies.count)
+        say_tally(clauses, "read", &tallies.shared_reads, "from shared memory");
+
+    say_arithmetic(clauses, stepping, does);
+
+    say_tally(clauses, "write", &tallies.shared_writes, "in shared memory");
+    say_tally(clauses, "write", &tallies.global_writes, "to global memory");
+    say_tally(clauses, "update", &tallies.atomics, "atomically");
+    if (tallies.out_of_bounds)
+        say(clauses, "go",
+            text_format("%s out of bounds", text_plural(tallies.out_of_bounds, "time").s).s);
+}
+
+// Names the local variables that the step changed, if there are any. Only the selected thread is
+// examined, and it represents all the threads.
+static void say_changed_variables(Clauses *clauses, const Stepping *stepping) {
+    const Variables *variables = &stepping->trace.after;
+    const char *names[MOST_NAMED_VARIABLES];
+    int count = 0;
+    for (int i = 0; i < variables->count && count < MOST_NAMED_VARIABLES; i++) {
+        const Variable *variable = &variables->list[i];
+        if (!variable->is_param && stepping_changes(stepping, variable))
+            names[count++] = variable->name;
+    }
+
+    Text list = {0};
+    for (int i = 0; i < count; i++)
+        text_list(&list, i, count, "and", names[i]);
+    if (count)
+        say(clauses, "set", list.s);
+}
+
+// Returns the clauses for all that the step does, apart from waiting. If it waits, there may be
+// none.
+static Clauses list_clauses(const Stepping *stepping, unsigned does, int threads) {
+    const SimOp *last = stepping->trace.last.op;
+    bool is_instruction = stepping->grain == GRAIN_INSTRUCTION;
+    bool waits = does & DOES_WAIT;
+    Clauses clauses = {.is_singular = threads == 1 || is_instruction};
+
+    if (is_instruction && !waits && !stepping->trace.accesses.count)
+        say(&clauses, "run",
+            text_format("%s, a part of line %d", last->source->mnemonic, last->place.line).s);
+    say_work(&clauses, stepping, does);
+    if (!clauses.count)
+        say_changed_variables(&clauses, stepping);
+    if (clauses.count || waits)
+        return clauses;
+
+    if (stepping->ticks.from == 0)
+        clauses.list[clauses.count++] = text_format("%s, with the kernel's arguments",
+                                                    clauses.is_singular ? "starts" : "start");
+    else
+        say(&clauses, "run", text_format("line %d, which touches no memory", last->place.line).s);
+    return clauses;
+}
+
+// Returns the stretch that the step begins in. A stretch is the largest size of step.
+static const Stretch *stretch_of(const Stepping *stepping) {
+    int number = outline_step_at(stepping->outline, GRAIN_PHASE, stepping->ticks.from);
+    return &stepping->outline->stretches.items[number - 1];
+}
+
+// Returns the step's DOES_ flags. For one instruction, only DOES_WAIT is known.
+static unsigned what_step_does(const Stepping *stepping) {
     if (stepping->grain == GRAIN_INSTRUCTION)
         return stepping->trace.last.op->control == SIM_BARRIER ? DOES_WAIT : 0;
-    return stepping->grain == GRAIN_STATEMENT
-               ? outline_statement_at(outline, stepping->ticks.from)->does
-               : outline->stretches
-                     .items[outline_step_at(outline, GRAIN_PHASE, stepping->ticks.from) - 1]
-                     .does;
+    if (stepping->grain == GRAIN_STATEMENT)
+        return outline_statement_at(stepping->outline, stepping->ticks.from)->does;
+    return stretch_of(stepping)->does;
 }
 
-static Text sentence_subject(const Stepping *stepping, int threads) {
-    const LockstepTick *turn = &stepping->trace.last;
+// Returns words such as "Phase 2 of 3: ", or none if the step is outside the kernel's main loop.
+static Text opening_of(const Stepping *stepping) {
+    int phase = stretch_of(stepping)->phase;
+    if (!phase)
+        return (Text){0};
+    return text_format("Phase %s of %s: ", text_count((uint64_t)phase).s,
+                       text_count((uint64_t)stepping->outline->phases).s);
+}
+
+// Names the threads that took part, and their warp if the step is of only one.
+static Text subject_of(const Stepping *stepping, int threads) {
+    const SimWarp *warp = stepping->trace.last.warp;
+    if (stepping->grain == GRAIN_INSTRUCTION && threads == WARP_SIZE)
+        return text_format("warp %d", warp->index);
+    if (stepping->grain == GRAIN_INSTRUCTION)
+        return text_format("warp %d, with %s,", warp->index,
+                           text_plural((uint64_t)threads, "lane").s);
+
+    Text subject = text_plural((uint64_t)threads, "thread");
     if (stepping->grain == GRAIN_STATEMENT && stepping->frame->shown->warp_order == WARPS_APART)
-        return text_format("%s of warp %d", text_plural((uint64_t)threads, "thread").s,
-                           turn->warp->index);
-    if (stepping->grain != GRAIN_INSTRUCTION)
-        return text_plural((uint64_t)threads, "thread");
-    return threads == WARP_SIZE ? text_format("warp %d", turn->warp->index)
-                                : text_format("warp %d, with %s,", turn->warp->index,
-                                              text_plural((uint64_t)threads, "lane").s);
+        text_append(&subject, " of warp %d", warp->index);
+    return subject;
 }
 
-static Text ending_of(const Stepping *stepping, unsigned does, bool is_alone) {
-    ThreadTally tally = trace_tally_threads(stepping->block);
-    int returned = stepping->trace.live_before - tally.live;
-    if (does & DOES_WAIT && tally.waiting < tally.live)
+// Tells how many threads a barrier still waits for, or else how many have just returned.
+static Text ending_of(const Stepping *stepping, ThreadTally tally, bool waits, bool only_waits) {
+    if (waits && tally.waiting < tally.live)
         return text_format(", for %s more", text_count((uint64_t)(tally.live - tally.waiting)).s);
-    if (does & DOES_WAIT && is_alone)
+    if (only_waits)
         return text_format(". All have arrived, so the block may go on");
-    if (returned)
-        return tally.live ? text_format("; %s return%s", text_count((uint64_t)returned).s,
-                                        returned == 1 ? "s" : "")
-                          : text_format(". The block is done");
-    return (Text){0};
+
+    int returned = stepping->trace.live_before - tally.live;
+    if (!returned)
+        return (Text){0};
+    if (!tally.live)
+        return text_format(". The block is done");
+    return text_format("; %s return%s", text_count((uint64_t)returned).s, returned == 1 ? "s" : "");
 }
 
-Text stepping_narrate(const Stepping *stepping) {
-    const Trace *trace = &stepping->trace;
-    int threads = trace_threads(trace);
-    int line = trace->last.op->place.line;
-    unsigned does = what_it_does(stepping);
-    Clauses clauses = {.s = threads == 1 || stepping->grain == GRAIN_INSTRUCTION ? "s" : ""};
-    say(&clauses,
-        stepping->grain == GRAIN_INSTRUCTION && !(does & DOES_WAIT) && !trace->accesses.count,
-        text_format("runs %s, a part of line %d", trace->last.op->source->mnemonic, line));
-    say_actions(&clauses, stepping, does);
-    Text changed = changed_variables(trace);
-    say(&clauses, !clauses.count && *changed.s,
-        text_format("%s %s", verb(&clauses, "set").s, changed.s));
-    // Threads that have done nothing else may be waiting too.
-    int waiting = trace_tally_threads(stepping->block).waiting;
-    bool others_wait = does & DOES_WAIT && clauses.count && waiting != threads;
-    say(&clauses, does & DOES_WAIT && !others_wait,
-        text_format("%s at the barrier", verb(&clauses, "wait").s));
-    say(&clauses, !clauses.count && stepping->ticks.from == 0,
-        text_format("%s, with the kernel's arguments", verb(&clauses, "start").s));
-    say(&clauses, !clauses.count,
-        text_format("%s line %d, which touches no memory", verb(&clauses, "run").s, line));
+Text narration_of_step(const Stepping *stepping) {
+    int threads = trace_threads(&stepping->trace);
+    ThreadTally tally = trace_tally_threads(stepping->block);
+    unsigned does = what_step_does(stepping);
+    Clauses clauses = list_clauses(stepping, does, threads);
 
-    int phase =
-        stepping->outline->stretches
-            .items[outline_step_at(stepping->outline, GRAIN_PHASE, stepping->ticks.from) - 1]
-            .phase;
-    Text text = phase ? text_format("Phase %s of %s: ", text_count((uint64_t)phase).s,
-                                    text_count((uint64_t)stepping->outline->phases).s)
-                      : (Text){0};
-    Text list = {0};
+    // If the threads that wait are not just those that did the work, they get their own sentence.
+    bool waits = does & DOES_WAIT;
+    bool only_waits = waits && !clauses.count;
+    bool others_wait = waits && !only_waits && tally.waiting != threads;
+    if (waits && !others_wait)
+        say(&clauses, "wait", "at the barrier");
+
+    Text actions = {0};
     for (int i = 0; i < clauses.count; i++)
-        text_list(&list, i, clauses.count, "and", clauses.list[i].s);
+        text_list(&actions, i, clauses.count, "and", clauses.list[i].s);
     if (others_wait)
-        text_append(&list, ". Then %s wait%s at the barrier",
-                    text_plural((uint64_t)waiting, "thread").s, waiting == 1 ? "s" : "");
-    text_append(&text, "%s %s%s.", sentence_subject(stepping, threads).s, list.s,
-                ending_of(stepping, does, clauses.count == 1 && !others_wait).s);
+        text_append(&actions, ". Then %s wait%s at the barrier",
+                    text_plural((uint64_t)tally.waiting, "thread").s,
+                    tally.waiting == 1 ? "s" : "");
+
+    Text text = opening_of(stepping);
+    text_append(&text, "%s %s%s.", subject_of(stepping, threads).s, actions.s,
+                ending_of(stepping, tally, waits, only_waits).s);
     text.s[0] = (char)toupper((unsigned char)text.s[0]);
     return text;
 }

@@ -1,122 +1,126 @@
-// The step view, which shows the block in focus one step at a time.
+// The step view has the launch's buffers, the block's shared arrays and its threads, with cards
+// beside them. This file arranges all of those and draws the buffers; the other pieces have files
+// of their own.
+//
+// A buffer is painted from the *picture*, which holds the results of the whole launch. So an output
+// is *capped*: it shows only the blocks that come before the one in focus. What that block has
+// written so far is then drawn on top, from the replay's memory.
+#include "ui/views/step.h"
+
+#include "ui/views/arrows.h"
 #include "ui/views/findings.h"
-#include "ui/views/patches.h"
+#include "ui/views/marked_panel.h"
+#include "ui/views/narration.h"
+#include "ui/views/shared_panel.h"
 #include "ui/views/source.h"
-#include "ui/views/stepping.h"
+#include "ui/views/thread_card.h"
+#include "ui/views/threads.h"
 #include "ui/views/timeline.h"
-#include "ui/views/views.h"
 
-enum { WRITTEN = 1, TOUCHED, SELECTED, LEVELS };
-enum { CARDS_HEIGHT = 310, RUNNING_DIGITS = 2 };
+// The marks on a buffer's cells. A cell shows the last of them that applies.
+enum {
+    MARK_WRITTEN = 1, // the block has written it, in this step or before
+    MARK_ACCESSED,    // some thread accesses it in this step
+    MARK_SELECTED,    // the selected thread does
+    MARK_LEVELS,
+};
 
-typedef struct {
-    const Stepping *stepping;
-    const BufferPanel *panel;
-    const SimRegion *region;
-    Patches patches;
-} Drawing;
+enum {
+    CARDS_HEIGHT = 310,     // of all the cards but the source
+    ACCUMULATOR_DIGITS = 2, // a thread's cell has room for at least this many
+    TIMELINE_GAP = 6,       // above the timeline, whose labels already leave some room
+};
 
-// Labels an output's cells with the values that this block has written so far.
-static void relabel(const void *context, Dim3 cell, CellLabel *label) {
-    const Drawing *drawing = context;
-    const Frame *frame = drawing->stepping->frame;
-    int level = patches_level(&drawing->patches, cell);
-    if (!level || panel_has_own_colors(drawing->panel))
-        return;
-    if (!drawing->panel->is_gray || drawing->panel->area.is_capped)
-        label->color = level == SELECTED ? frame->theme->card : 0;
-    if (!(drawing->panel->area.is_capped ||
-          frame->run->plan.buffers[drawing->panel->area.buffer].is_updated) ||
-        !drawing->region->shape.kind)
-        return;
-    PtxShape shape = drawing->region->shape;
-    uint64_t bits = 0;
-    memcpy(&bits,
-           drawing->region->bytes +
-               dim3_linear(cell, frame->run->plan.buffers[drawing->panel->area.buffer].size) *
-                   shape.bytes,
-           (size_t)shape.bytes);
-    *label = label_element(shape, bits, label->color);
+// A buffer's colour scale ends at this pale tint, so that the marks stand out.
+#define BUFFER_TINT 0.18F
+
+// Returns the memory of the part's buffer, as it is at the end of the step.
+static const SimRegion *region_of(const PanelPart *part) {
+    const Stepping *stepping = part->context;
+    return stepping->focus->instance->regions[part->panel.area.buffer];
+}
+
+static void find_marks(PanelPart *part) {
+    const Stepping *stepping = part->context;
+    const SimRegion *region = region_of(part);
+    stepping_mark_written(stepping, &part->marks, MARK_WRITTEN);
+
+    for (int i = 0; i < stepping->trace.accesses.count; i++) {
+        const TracedAccess *access = &stepping->trace.accesses.items[i];
+        if (access->is_bad || access->region != region)
+            continue;
+        int level = access->thread == stepping->selected.thread ? MARK_SELECTED : MARK_ACCESSED;
+        patches_set(&part->marks, stepping_spot(stepping, region, access->offset).cell, level);
+    }
 }
 
 // Outlines the cells of a buffer that shared memory currently holds copies of.
-static void outline_copies(const Drawing *drawing) {
-    const Stepping *stepping = drawing->stepping;
+static void outline_copies(const PanelPart *part) {
+    const Stepping *stepping = part->context;
     const SharedOrigins *origins = replay_origins(stepping->focus->replay);
-    Patches copied = patches_open(&drawing->panel->area);
+
+    Patches copied = patches_open(&part->panel.area);
     for (uint32_t unit = 0; unit < stepping->block->shared_bytes / ORIGINS_UNIT; unit++) {
         const Origin *origin = &origins->units[unit];
-        Spot spot = origin->kind == ORIGIN_COPY
-                        ? stepping_spot(stepping, origin->region, origin->offset)
-                        : (Spot){0};
-        if (spot.panel && spot.panel->area.buffer == drawing->panel->area.buffer)
-            patches_set(&copied, spot.cell, 1);
+        if (origin->kind != ORIGIN_COPY)
+            continue;
+        Spot source = stepping_spot(stepping, origin->region, origin->offset);
+        if (source.panel && source.panel->area.buffer == part->panel.area.buffer)
+            patches_set(&copied, source.cell, 1);
     }
-    patches_outline(stepping->frame, &copied, 1, drawing->panel->color, 3);
+
+    patches_outline(part->frame, &copied, 1, part->panel.color, 3);
     patches_close(&copied);
 }
 
-static void mark_touches(Drawing *drawing) {
-    const Stepping *stepping = drawing->stepping;
-    const SimRegion *region = drawing->region;
-    stepping_mark_written(stepping, &drawing->patches, WRITTEN);
-    for (int i = 0; i < stepping->trace.accesses.count; i++) {
-        const TracedAccess *touch = &stepping->trace.accesses.items[i];
-        if (!touch->is_bad && touch->region == region)
-            patches_set(&drawing->patches, stepping_spot(stepping, region, touch->offset).cell,
-                        touch->thread == stepping->selected.thread ? SELECTED : TOUCHED);
+static void draw_outlines(const PanelPart *part) {
+    const BufferPanel *panel = &part->panel;
+    outline_copies(part);
+    panel_outline(part->frame, panel, &part->marks, MARK_ACCESSED, panel->color);
+    if (panel_has_own_colors(panel))
+        panel_outline(part->frame, panel, &part->marks, MARK_SELECTED, part->frame->theme->ink);
+}
+
+// Gives a marked cell an ink that can be read on its fill. In a buffer that the launch writes, the
+// cell also gets the value that it has at this step, in place of its final one.
+static void relabel(const PanelPart *part, Dim3 cell, CellLabel *label) {
+    const BufferPanel *panel = &part->panel;
+    int level = patches_level(&part->marks, cell);
+    if (!level || panel_has_own_colors(panel))
+        return;
+
+    if (!panel->is_gray || panel->area.is_capped)
+        label->color = level == MARK_SELECTED ? part->frame->theme->card : 0;
+
+    const PlanBuffer *buffer = &part->frame->run->plan.buffers[panel->area.buffer];
+    const SimRegion *region = region_of(part);
+    bool changes = panel->area.is_capped || buffer->is_updated;
+    if (changes && region->shape.kind) {
+        uint64_t bits = region_element_bits(region, dim3_linear(cell, buffer->size));
+        *label = label_element(region->shape, bits, label->color);
     }
 }
 
-static void draw_panel(const Stepping *stepping, const BufferPanel *whole) {
-    Frame *frame = stepping->frame;
-    const Theme *theme = frame->theme;
-    const Shape shapes[LEVELS] = {{0},
-                                  {.fill = theme_tint(theme, whole->color, 0.2F)},
-                                  {.fill = theme_tint(theme, whole->color, 0.42F)},
-                                  {.fill = whole->color}};
-    BufferPanel panel;
-    panel_name(frame, whole, "");
-    for (int pass = 0; panel_pass(frame, whole, pass, &panel); pass++) {
-        Drawing drawing = {
-            .stepping = stepping,
-            .panel = &panel,
-            .region = stepping->focus->instance->regions[panel.area.buffer],
-            .patches = patches_open(&panel.area),
-        };
-        panel_paint(frame, &panel);
-        mark_touches(&drawing);
-        if (!(panel.area.array.shape.is_picture || panel.is_gray) ||
-            panel.area.is_capped) // a picture keeps its colours
-            patches_fill(frame, &drawing.patches, shapes);
-        outline_copies(&drawing);
-        panel_outline(frame, &panel, &drawing.patches, TOUCHED, panel.color);
-        if (panel_has_own_colors(&panel))
-            panel_outline(frame, &panel, &drawing.patches, SELECTED, theme->ink);
-        panel_label(frame, &panel, relabel, &drawing);
-        patches_close(&drawing.patches);
-    }
-}
+static void draw_buffer(const Stepping *stepping, const BufferPanel *panel) {
+    const Theme *theme = stepping->frame->theme;
+    const Shape fills[MARK_LEVELS] = {
+        [MARK_WRITTEN] = {.fill = theme_tint(theme, panel->color, STEPPING_WRITTEN_TINT)},
+        [MARK_ACCESSED] = {.fill = theme_tint(theme, panel->color, STEPPING_ACCESSED_TINT)},
+        [MARK_SELECTED] = {.fill = panel->color},
+    };
+    bool is_image = panel->area.array.shape.is_picture || panel->is_gray;
+    bool keeps_colors = is_image && !panel->area.is_capped;
 
-// Turns a panel to the cells that the selected thread touches, or else to the first that any does.
-static void focus_panel(const Stepping *stepping, BufferPanel *panel) {
-    Dim3 least = {INT_MAX, INT_MAX, INT_MAX};
-    Dim3 most = {.x = -1};
-    Dim3 any = {.x = -1};
-    for (const TracedAccess *touch = stepping->trace.accesses.items;
-         touch < stepping->trace.accesses.items + stepping->trace.accesses.count; touch++) {
-        bool is_own = touch->thread == stepping->selected.thread;
-        Spot spot =
-            is_own || any.x < 0 ? stepping_spot(stepping, touch->region, touch->offset) : (Spot){0};
-        if (spot.panel != panel)
-            continue;
-        any = spot.cell;
-        least = is_own ? dim3_least(least, spot.cell) : least;
-        most = is_own ? dim3_most(most, spot.cell) : most;
-    }
-    if (any.x >= 0)
-        panel_focus(panel, most.x < 0 ? any : least, most.x < 0 ? any : most,
-                    most.x >= 0 && stepping->layout.magnifies);
+    MarkedPanel marked = {
+        .panel = panel,
+        .note = "",
+        .context = stepping,
+        .find_marks = find_marks,
+        .fills = keeps_colors ? NULL : fills,
+        .draw_over = draw_outlines,
+        .relabel = relabel,
+    };
+    marked_panel_draw(stepping->frame, &marked);
 }
 
 // Draws the source with the step's lines highlighted. If some of those lines access memory or do
@@ -124,79 +128,123 @@ static void focus_panel(const Stepping *stepping, BufferPanel *panel) {
 static void draw_source(const Stepping *stepping, Box box) {
     Frame *frame = stepping->frame;
     const Trace *trace = &stepping->trace;
-    SourceNotes notes = {.counts =
-                             check_counts(frame->from.queries, &frame->shown->settings, NULL)};
+    SourceNotes notes = {
+        .counts = check_counts(frame->from.queries, &frame->shown->settings, NULL),
+    };
+
     bool any_work = false;
     for (int i = 0; i < trace->lines.count; i++)
         any_work |= trace->lines.items[i].does_work;
+
+    // The card shows one file, which is that of the first line to be highlighted.
     PtxPlace first = {0};
-    for (const TracedLine *line = trace->lines.items;
-         line < trace->lines.items + trace->lines.count; line++) {
+    for (int i = 0; i < trace->lines.count; i++) {
+        const TracedLine *line = &trace->lines.items[i];
         if (any_work && !line->does_work)
             continue;
-        first = first.line ? first : line->place;
+        if (!first.line)
+            first = line->place;
         if (line->place.file == first.file)
             source_light(&notes, line->place.line, frame->theme->highlight, 0);
     }
     if (stepping->finding)
         findings_light_lines(frame->theme, stepping->finding, &notes);
-    source_card(frame, box,
-                source_at(frame->settings, stepping->block->launch->linked->module, first), &notes);
+
+    source_card(frame, box, stepping_source_at(stepping, first), &notes);
+}
+
+// Stacks the cards from the bottom up: the timeline, the finding or the thread, and the source.
+static void draw_cards(const Stepping *stepping, CardBoxes boxes) {
+    Frame *frame = stepping->frame;
+    const Scene *scene = frame->settings->scene;
+    Box column = boxes.others;
+
+    Box timeline;
+    if (frame_cut_card(frame, &column, CARD_TIMELINE, TIMELINE_HEIGHT, &timeline)) {
+        timeline_draw(frame, timeline, stepping->outline, stepping->ticks);
+        column.h += GAP - TIMELINE_GAP;
+    }
+
+    if (stepping->finding) {
+        findings_cut_card(frame, &column, stepping->check, frame->shown->cursor.finding);
+    } else {
+        if (scene->cut_step_card)
+            scene->cut_step_card(frame, &column);
+        thread_card_cut(stepping, &column);
+    }
+
+    draw_source(stepping, box_is_empty(boxes.source) ? column : boxes.source);
 }
 
 static Text caption_of(const Stepping *stepping) {
-    Text text = stepping->finding ? finding_advice(stepping->finding) : stepping_narrate(stepping);
-    if (stepping->ticks.from == 0 && !stepping->finding && !stepping->launch->is_apart &&
-        dim3_volume(stepping->launch->grid) > 1)
+    if (stepping->finding)
+        return finding_advice(stepping->finding);
+
+    const Launch *launch = stepping->launch;
+    Text text = narration_of_step(stepping);
+    bool shows_other_blocks = !launch->is_apart && dim3_volume(launch->grid) > 1;
+    if (stepping->ticks.from == 0 && shows_other_blocks)
         text_append(&text, " The GPU chooses the order of the blocks: B tries another.");
     return text;
 }
 
-static void draw_cards(const Stepping *stepping, CardBoxes boxes) {
-    Frame *frame = stepping->frame;
-    Box box;
-    Box cards = boxes.others;
-    if (frame_cut_card(frame, &cards, CARD_TIMELINE, TIMELINE_HEIGHT, &box)) {
-        timeline_draw(frame, box, stepping->outline, stepping->ticks);
-        cards.h += GAP - 6;
+// Brings into view the cells that the selected thread accesses in a panel. If there are none, it
+// brings into view the first cell that any thread accesses.
+static void focus_panel(const Stepping *stepping, BufferPanel *panel) {
+    CellBounds selected = {0};
+    CellBounds first = {0};
+    for (int i = 0; i < stepping->trace.accesses.count; i++) {
+        const TracedAccess *access = &stepping->trace.accesses.items[i];
+        bool is_selected = access->thread == stepping->selected.thread;
+        if (!is_selected && first.has_cells)
+            continue;
+        Spot spot = stepping_spot(stepping, access->region, access->offset);
+        if (spot.panel == panel)
+            cell_bounds_add(is_selected ? &selected : &first, spot.cell);
     }
-    if (stepping->finding) {
-        findings_cut_card(frame, &cards, stepping->check, frame->shown->cursor.finding);
-    } else {
-        if (frame->settings->scene->cut_step_card)
-            frame->settings->scene->cut_step_card(frame, &cards);
-        stepping_cut_thread_card(stepping, &cards);
-    }
-    draw_source(stepping, box_is_empty(boxes.source) ? cards : boxes.source);
+
+    if (selected.has_cells)
+        panel_focus(panel, selected.least, selected.most, stepping->layout.magnifies);
+    else if (first.has_cells)
+        panel_focus(panel, first.least, first.most, false);
 }
 
+// Makes a buffer's panel look as it does before the block in focus runs: capped if it is an output,
+// and in paler colours.
+static void rewind_panel(const Stepping *stepping, BufferPanel *panel) {
+    const Frame *frame = stepping->frame;
+    const Plan *plan = &frame->run->plan;
+    int buffer = panel->area.buffer;
+    panel->area.is_capped = !plan_is_input(plan, buffer) && !plan->buffers[buffer].is_updated;
+
+    // The picture holds the correct kernel's output, so for a kernel with a bug it cannot show what
+    // earlier blocks wrote. Nor can it if blocks have no patches of their own in the output.
+    bool hides_earlier_blocks = frame->shown->settings.bug || plan_main_launch(plan)->is_apart;
+    panel->area.cap = hides_earlier_blocks ? -1 : stepping->selected.block;
+
+    if (panel->scale.kind == SCALE_TINT && !panel->is_gray)
+        panel->scale.to = theme_tint(frame->theme, panel->color, BUFFER_TINT);
+}
+
+// Makes the step's layout, and returns the room that is left for the cards.
 static CardBoxes arrange(Stepping *stepping) {
     Frame *frame = stepping->frame;
     BufferLayout *layout = &stepping->layout;
     const Plan *plan = &frame->run->plan;
-    const Launch *launch = plan_main_launch(plan);
+
     *layout = layout_begin(frame);
-    layout->magnifies = launch->is_apart || frame->settings->scene->has_lenses;
+    layout->magnifies = plan_main_launch(plan)->is_apart || frame->settings->scene->has_lenses;
     layout_add_blocks(frame, layout);
-    layout_add_threads(
-        frame, layout,
-        plan->accumulator.name ? MAX(layout_output(frame, layout)->digits, RUNNING_DIGITS) : 0,
-        "yellow ones act");
+    int digits = MAX(layout_output(frame, layout)->digits, ACCUMULATOR_DIGITS);
+    layout_add_threads(frame, layout, plan->accumulator.name ? digits : 0, THREADS_NOTE);
     if (stepping->focus)
-        stepping_add_shared(stepping);
+        shared_panel_add_all(stepping);
     CardBoxes cards = layout_arrange_with_cards(frame, layout, source_kernel(frame->settings),
                                                 ALL_CARDS, CARDS_HEIGHT);
-    for (BufferPanel *panel = layout->panels; panel < layout->panels + layout_count(frame);
-         panel++) {
-        const PlanBuffer *buffer = &plan->buffers[panel->area.buffer];
-        // The picture holds the correct kernel's output, so for a kernel with a bug it cannot show
-        // what earlier blocks wrote.
-        panel->area.is_capped = buffer->writer >= plan_main_index(plan) && !buffer->is_updated;
-        panel->area.cap =
-            frame->shown->settings.bug || launch->is_apart ? -1 : stepping->selected.block;
-        if (panel->scale.kind == SCALE_TINT &&
-            !panel->is_gray) // paler, so that the step stands out
-            panel->scale.to = theme_tint(frame->theme, panel->color, 0.18F);
+
+    for (int i = 0; i < layout_count(frame); i++) {
+        BufferPanel *panel = &layout->panels[i];
+        rewind_panel(stepping, panel);
         if (stepping->focus && panel != layout_threads(frame, layout))
             focus_panel(stepping, panel);
     }
@@ -205,36 +253,28 @@ static CardBoxes arrange(Stepping *stepping) {
     return cards;
 }
 
-static void draw(Frame *frame) {
+void step_draw(Frame *frame) {
     Stepping stepping;
     bool is_ready = stepping_open(&stepping, frame);
     CardBoxes cards = arrange(&stepping);
     const BufferLayout *layout = &stepping.layout;
-    for (const BufferPanel *panel = layout->panels; panel < layout->panels + layout_count(frame);
-         panel++) {
+
+    // An output that has the threads on it is only painted here, since threads_draw marks it.
+    for (int i = 0; i < layout_count(frame); i++) {
+        const BufferPanel *panel = &layout->panels[i];
         if (is_ready && panel != layout_threads(frame, layout))
-            draw_panel(&stepping, panel);
+            draw_buffer(&stepping, panel);
         else
             panel_paint(frame, panel);
     }
     for (int i = 0; i < layout->extra_count; i++)
-        stepping_draw_shared(&stepping, i);
+        shared_panel_draw(&stepping, i);
+
     if (is_ready) {
-        stepping_draw_threads(&stepping);
-        stepping_draw_arrows(&stepping);
+        threads_draw(&stepping);
+        arrows_draw(&stepping);
         draw_cards(&stepping, cards);
         frame->caption = caption_of(&stepping);
     }
     stepping_close(&stepping);
 }
-
-static const Hint hints[] = {{"← →", "step"},
-                             {"↑ ↓", "step size"},
-                             {"Space", "play"},
-                             {"w", "warp"},
-                             {"F", "flow"},
-                             {"Esc", "result"},
-                             {0}};
-
-const View step_view = {
-    .name = "step", .key = 's', .draw = draw, .hints = hints, .steps = STEPS_OF_BLOCK};

@@ -1,68 +1,71 @@
+// The state holds only the number of a step. To draw it, each frame turns that number into a range
+// of ticks, and has the block's replay run those ticks again while a trace records them. That also
+// leaves the replay's memory and variables as they are at the end of the step.
 #include "ui/views/stepping.h"
 
 #include "ui/state/cursor.h"
 
-static void tell_of_position(const Stepping *stepping, int step) {
-    static const char *const endings[] = {"", ", stuck", ", cut short"};
-    stepping->frame->position = text_format(
-        "%s %s of %s%s%s", stepping->grain ? grain_names[stepping->grain] : "step",
-        text_count((uint64_t)step).s,
-        text_count((uint64_t)outline_steps(stepping->outline, stepping->grain)).s,
-        endings[stepping->outline->ending], stepping->launch->blocks_meet ? ", run alone" : "");
+// Fills in what the Focus knows of its block.
+static void read_focus(Stepping *stepping) {
+    const Focus *focus = stepping->focus;
+    stepping->launch = &focus->instance->main_launch;
+    stepping->block = replay_block(focus->replay);
+    stepping->outline = replay_outline(focus->replay);
 }
 
-static Replay *attach_replay(Stepping *stepping) {
-    Replay *replay = stepping->focus->replay;
-    stepping->launch = &stepping->focus->instance->main_launch;
-    stepping->block = replay_block(replay);
-    stepping->outline = replay_outline(replay);
-    return replay;
-}
-
-bool stepping_open_at(Stepping *stepping, Frame *frame, const Settings *settings, unsigned does) {
-    SceneState shown = *frame->shown;
-    shown.settings = *settings;
-    Dim3 extent = settings_extent(settings);
-    shown.point.z = MIN(shown.point.z, extent.z - 1);
-    *stepping = (Stepping){
-        .frame = frame,
-        .focus = cursor_focus(&shown, settings, frame->from.queries, NULL),
-        .selected = cursor_thread(&shown),
-        .grain = GRAIN_STATEMENT,
+// Returns words for the status line, such as "statement 3 of 40, stuck".
+static Text describe_position(const Stepping *stepping, int step) {
+    static const char *const endings[] = {
+        [OUTLINE_DONE] = "",
+        [OUTLINE_STUCK] = ", stuck",
+        [OUTLINE_CUT] = ", cut short",
     };
-    const Trace *trace =
-        stepping->focus && attach_replay(stepping) ? focus_first(stepping->focus, does) : NULL;
-    if (trace)
-        stepping->trace = *trace;
-    return trace;
+    const char *unit = stepping->grain == GRAIN_PHASE ? "step" : grain_names[stepping->grain];
+    int steps = outline_steps(stepping->outline, stepping->grain);
+    return text_format("%s %s of %s%s%s", unit, text_count((uint64_t)step).s,
+                       text_count((uint64_t)steps).s, endings[stepping->outline->ending],
+                       stepping->launch->blocks_meet ? ", run alone" : "");
+}
+
+// Asks for the finding that the cursor is on. While moves are queued, it has not got there yet.
+static void look_up_finding(Stepping *stepping) {
+    const Frame *frame = stepping->frame;
+    const StepCursor *cursor = &frame->shown->cursor;
+    if (!cursor->finding || cursor->move_count)
+        return;
+
+    stepping->check = query_ask(frame->from.queries, &check_query, &frame->shown->settings, NULL);
+    if (stepping->check && cursor->finding <= stepping->check->inspection.findings.count)
+        stepping->finding = &stepping->check->inspection.findings.items[cursor->finding - 1];
 }
 
 bool stepping_open(Stepping *stepping, Frame *frame) {
     const SceneState *shown = frame->shown;
     const Error *failure = NULL;
-    *stepping =
-        (Stepping){.frame = frame,
-                   .focus = cursor_focus(shown, &shown->settings, frame->from.queries, &failure),
-                   .selected = cursor_thread(shown)};
+    *stepping = (Stepping){
+        .frame = frame,
+        .focus = cursor_focus(shown, &shown->settings, frame->from.queries, &failure),
+        .selected = cursor_thread(shown),
+    };
     if (!stepping->focus) {
         frame->caption =
             failure ? text_format("There is nothing to step through: %s.", failure->message)
                     : text_format("Running the block in the simulator…");
         return false;
     }
-    Replay *replay = attach_replay(stepping);
+
+    read_focus(stepping);
     stepping->grain = shown->cursor.grain;
     int step = CLAMP(shown->cursor.step, 1, outline_steps(stepping->outline, stepping->grain));
     stepping->ticks = outline_ticks(stepping->outline, stepping->grain, step);
-    trace_record(&stepping->trace, replay, stepping->ticks, stepping->selected.thread);
-    tell_of_position(stepping, step);
+    trace_record(&stepping->trace, stepping->focus->replay, stepping->ticks,
+                 stepping->selected.thread);
+    look_up_finding(stepping);
+
+    frame->position = describe_position(stepping, step);
     if (shown->cursor.missed_line)
         error_set(&frame->refusal, ERROR_BAD_VALUE, "line %d does not run in this block",
                   shown->cursor.missed_line);
-    if (shown->cursor.finding && !shown->cursor.move_count)
-        stepping->check = query_ask(frame->from.queries, &check_query, &shown->settings, NULL);
-    if (stepping->check && shown->cursor.finding <= stepping->check->inspection.findings.count)
-        stepping->finding = &stepping->check->inspection.findings.items[shown->cursor.finding - 1];
     return true;
 }
 
@@ -70,19 +73,54 @@ void stepping_close(Stepping *stepping) {
     trace_free(&stepping->trace);
 }
 
+bool stepping_open_at(Stepping *stepping, Frame *frame, const Settings *settings, unsigned does) {
+    // The selection stays where it is, unless the other launch has fewer layers.
+    SceneState shown = *frame->shown;
+    int layers = settings_extent(settings).z;
+    shown.settings = *settings;
+    shown.point.z = MIN(shown.point.z, layers - 1);
+
+    *stepping = (Stepping){
+        .frame = frame,
+        .focus = cursor_focus(&shown, settings, frame->from.queries, NULL),
+        .selected = cursor_thread(&shown),
+        .grain = GRAIN_STATEMENT,
+    };
+    if (!stepping->focus)
+        return false;
+
+    read_focus(stepping);
+    const Trace *trace = focus_first(stepping->focus, does);
+    if (!trace)
+        return false;
+    stepping->trace = *trace;
+    return true;
+}
+
+// Returns the panel of a shared array or a buffer, or NULL if the region is neither.
+static const BufferPanel *panel_for(const Stepping *stepping, const SimRegion *region) {
+    const BufferLayout *layout = &stepping->layout;
+    const SharedArrays *shared = replay_shared(stepping->focus->replay);
+    for (int i = 0; i < MIN(shared->count, layout->extra_count); i++)
+        if (&shared->list[i].region == region)
+            return &layout->extras[i];
+
+    int buffer = instance_buffer_of(stepping->focus->instance, region);
+    return buffer >= 0 ? &layout->panels[buffer] : NULL;
+}
+
 Spot stepping_spot(const Stepping *stepping, const SimRegion *region, int64_t offset) {
     if (!region || offset < 0 || offset >= region->size)
         return (Spot){0};
-    const SharedArrays *shared = replay_shared(stepping->focus->replay);
-    int buffer = instance_buffer_of(stepping->focus->instance, region);
-    const BufferPanel *panel = buffer >= 0 ? &stepping->layout.panels[buffer] : NULL;
-    for (int i = 0; i < MIN(shared->count, stepping->layout.extra_count); i++)
-        panel = &shared->list[i].region == region ? &stepping->layout.extras[i] : panel;
+    const BufferPanel *panel = panel_for(stepping, region);
     if (!panel || !panel->area.array.name)
         return (Spot){0};
-    return (Spot){.panel = panel,
-                  .cell = panel_cell_of(panel, offset / region->shape.bytes),
-                  .color = panel->color};
+
+    return (Spot){
+        .panel = panel,
+        .cell = panel_cell_of(panel, offset / region->shape.bytes),
+        .color = panel->color,
+    };
 }
 
 Spot stepping_thread_spot(const Stepping *stepping, LaunchThread thread) {
@@ -95,12 +133,26 @@ Spot stepping_thread_spot(const Stepping *stepping, LaunchThread thread) {
 
 void stepping_mark_written(const Stepping *stepping, Patches *patches, int level) {
     const SimRegion *region = stepping->focus->instance->regions[patches->area->buffer];
-    const uint8_t *at;
-    for (int i = 0, width; (at = replay_write(stepping->focus->replay, i, &width)); i++)
-        for (int byte = 0; (uintptr_t)at - (uintptr_t)region->bytes < region->size && byte < width;
-             byte += region->shape.bytes)
-            patches_set(patches, stepping_spot(stepping, region, at + byte - region->bytes).cell,
+    for (int i = 0;; i++) {
+        int width;
+        const uint8_t *written = replay_write(stepping->focus->replay, i, &width);
+        if (!written)
+            return;
+
+        // For a write below the region, the offset wraps round to one that is too large.
+        uintptr_t offset = (uintptr_t)written - (uintptr_t)region->bytes;
+        if (offset >= region->size)
+            continue;
+
+        // A wide store covers several elements.
+        for (int byte = 0; byte < width; byte += region->shape.bytes)
+            patches_set(patches, stepping_spot(stepping, region, (int64_t)offset + byte).cell,
                         level);
+    }
+}
+
+Excerpt stepping_source_at(const Stepping *stepping, PtxPlace place) {
+    return source_at(stepping->frame->settings, stepping->block->launch->linked->module, place);
 }
 
 Text stepping_block_name(const Stepping *stepping) {

@@ -1,66 +1,76 @@
-// The current step of the block in focus, as the step and warp views draw it.
+// One step of the block in focus, ready to be drawn: what its threads did, and where on the page
+// each element is. A Stepping lasts for one frame. It borrows the replay from the Focus, and owns
+// only its trace.
 #pragma once
 
 #include "analysis/replay/trace.h"
 #include "ui/queries/check.h"
 #include "ui/queries/focus.h"
+#include "ui/settings/excerpts.h"
 #include "ui/views/layout.h"
 #include "ui/views/patches.h"
 
+// How much of an array's colour a cell gets if it has been written, and if the step accesses it.
+#define STEPPING_WRITTEN_TINT 0.2F
+#define STEPPING_ACCESSED_TINT 0.42F
+
 typedef struct {
     Frame *frame;
-    Focus *focus;
+    Focus *focus; // NULL until the block has been replayed
     const Launch *launch;
     const SimBlock *block; // the block's state at the end of the step
     const Outline *outline;
     LaunchThread selected;
     Grain grain;
-    Ticks ticks;
-    Trace trace;
-    const Check *check;
+    Ticks ticks; // of the step
+    Trace trace; // of those ticks
+
+    const Check *check;     // NULL unless a finding is asked for, and the check is done
     const Finding *finding; // the finding that is shown, or NULL
 
-    BufferLayout layout;
+    BufferLayout layout; // the caller fills this in before it asks for any Spot
 } Stepping;
 
 // Opens the step at the cursor. Until the block has been replayed, this returns false and puts the
 // reason in the frame's caption. Call stepping_close in either case.
 bool stepping_open(Stepping *stepping, Frame *frame);
+void stepping_close(Stepping *stepping);
 
 // Like stepping_open, but for any settings of the scene, at the first statement that has all the
 // DOES_ flags in `does`. Only the accesses are available, and no caption is set. Do not close the
 // result: the Focus owns its trace.
 bool stepping_open_at(Stepping *stepping, Frame *frame, const Settings *settings, unsigned does);
-void stepping_close(Stepping *stepping);
 
-// Where an element is on the page. `panel` is NULL if the element is not drawn.
+// Where an element or a thread is on the page. `panel` is NULL if it is not drawn.
 typedef struct {
     const BufferPanel *panel;
     Dim3 cell;
     Color color;
 } Spot;
 
+// Finds the element at a byte offset in a buffer or a shared array. `region` may be NULL.
 Spot stepping_spot(const Stepping *stepping, const SimRegion *region, int64_t offset);
+
+// Finds a thread's first cell.
 Spot stepping_thread_spot(const Stepping *stepping, LaunchThread thread);
 
-// Marks the cells of a buffer that the block has written so far.
+// Gives `level` to the cells that the block has written so far, in the buffer that `patches` cover.
 void stepping_mark_written(const Stepping *stepping, Patches *patches, int level);
+
+// Whether a thread of the block runs any instruction in the step.
+static inline bool stepping_thread_runs(const Stepping *stepping, int thread) {
+    SimLanes lanes = stepping->trace.ran[thread / WARP_SIZE];
+    return (lanes >> (thread % WARP_SIZE)) & 1;
+}
+
+// Whether the step gave one of the selected thread's variables its value, as a first or a new one.
+static inline bool stepping_changes(const Stepping *stepping, const Variable *variable) {
+    const Variable *before = variables_find(&stepping->trace.before, variable->name);
+    return !before || before->bits != variable->bits;
+}
+
+// Returns the source around a place in the kernel that is being stepped.
+Excerpt stepping_source_at(const Stepping *stepping, PtxPlace place);
 
 // Returns the name of the block in focus, such as "block x=1 y=1".
 Text stepping_block_name(const Stepping *stepping);
-
-// Returns one sentence on what happened in the step: see narration.c.
-Text stepping_narrate(const Stepping *stepping);
-
-// Draws the block's threads, on the output or in their own view: see threads.c.
-void stepping_draw_threads(const Stepping *stepping);
-
-// Draws arrows for the selected thread's accesses, or the finding's: see arrows.c.
-void stepping_draw_arrows(const Stepping *stepping);
-
-// Adds the block's shared arrays to the layout, and draws one of them: see shared_panel.c.
-void stepping_add_shared(Stepping *stepping);
-void stepping_draw_shared(const Stepping *stepping, int index);
-
-// Cuts and draws the card with the selected thread's accesses and variables: see thread_card.c.
-void stepping_cut_thread_card(const Stepping *stepping, Box *column);

@@ -1,223 +1,310 @@
-// Draws the threads of the block in focus: their running values, which have just run, and which
-// wait at a barrier.
-#include "ui/views/patches.h"
-#include "ui/views/stepping.h"
+// Usually each thread is drawn on the cell of the output that it computes, or on several if it has
+// a tile of them. If threads have no such cells they are drawn *apart*, in a panel of their own.
+//
+// A cell shows its thread's *accumulator*: the variable in which the output is built up. The cell
+// darkens as that grows. Marks for what the thread did in this step lie over that shade.
+#include "ui/views/threads.h"
+
+#include "ui/views/marked_panel.h"
 
 #include <math.h>
 
-enum { RAN = 1, SELECTED, STRAY, LEVELS };
+// The marks on a thread's cells. A cell shows the last of them that applies.
+enum { MARK_ACTED = 1, MARK_SELECTED, MARK_OUT_OF_BOUNDS, MARK_LEVELS };
+
+// The shades of green go from one tint of it, through a range, in this many steps.
 enum { SHADES = 16 };
+#define PALEST_SHADE 0.1F
+#define SHADE_RANGE 0.5F
 
 typedef struct {
     const Stepping *stepping;
     const CellArea *area;
-    Patches members, marks, written;
-} Drawing;
+    Patches members; // the cells of the block's threads
+    Patches marks;
+    Patches written; // the cells of the output that the block has stored
+} ThreadsDrawing;
 
-static Dim3 cell_of(const Stepping *stepping, int thread, int nth) {
-    return layout_thread_cell(&stepping->layout, stepping->launch,
-                              (LaunchThread){.block = stepping->selected.block, .thread = thread},
-                              nth);
+static int count_threads(const Stepping *stepping) {
+    return (int)dim3_volume(stepping->launch->block);
 }
 
-// A thread past the edge of the output has no cell there.
-static bool has_cell(const Stepping *stepping, Dim3 cell) {
+static bool has_thread_tiles(const Stepping *stepping) {
+    return stepping->launch->thread_tiles.cols > 0;
+}
+
+// Returns the `nth` cell of a thread of the block in focus.
+static Dim3 cell_of(const Stepping *stepping, int thread, int nth) {
+    LaunchThread own = {.block = stepping->selected.block, .thread = thread};
+    return layout_thread_cell(&stepping->layout, stepping->launch, own, nth);
+}
+
+// Whether a thread's cell exists. That of a thread past the edge of the output does not.
+static bool cell_exists(const Stepping *stepping, Dim3 cell) {
     const Plan *plan = &stepping->frame->run->plan;
     Dim3 size = plan->buffers[plan_output(plan)].size;
     return stepping->launch->is_apart || (cell.x < size.x && cell.y < size.y && cell.z < size.z);
 }
 
-static double running_value(const Stepping *stepping, Dim3 cell) {
-    const char *name = stepping->frame->run->plan.accumulator.name;
-    int thread = layout_thread_at(&stepping->layout, stepping->launch, cell);
-    if (!name)
-        return NAN;
-    Variable element;
-    if (stepping->launch->thread_tiles.cols)
-        return variables_element(stepping->block, thread, name,
-                                 launch_nth_of(stepping->launch, cell), &element)
-                   ? element_number(element.shape, element.bits)
-                   : NAN;
-    Variables variables = variables_of(stepping->block, thread);
-    const Variable *running = variables_find(&variables, name);
-    return running ? element_number(running->shape, running->bits) : NAN;
-}
-
-// Returns the running value of a cell's thread, or else what has been stored in the cell so far, or
-// else NaN.
-static double value_at(const Drawing *drawing, Dim3 cell) {
-    const SimInstance *instance = drawing->stepping->focus->instance;
-    int output = plan_output(&instance->run.plan);
-    const SimRegion *region = instance->regions[output];
-    double running = running_value(drawing->stepping, cell);
-    if (!isnan(running) || !region || !region->shape.kind ||
-        !patches_level(&drawing->written, cell))
-        return running;
-    uint64_t bits = 0;
-    memcpy(&bits,
-           region->bytes +
-               dim3_linear(cell, instance->run.plan.buffers[output].size) * region->shape.bytes,
-           (size_t)region->shape.bytes);
-    return element_number(region->shape, bits);
-}
-
+// Gives a level to all of a thread's cells.
 static void mark_thread(const Stepping *stepping, Patches *patches, int thread, int level) {
-    for (int nth = 0; level && nth < launch_cells_per_thread(stepping->launch); nth++)
+    for (int nth = 0; nth < launch_cells_per_thread(stepping->launch); nth++)
         patches_set(patches, cell_of(stepping, thread, nth), level);
 }
 
-static void relabel(const void *context, Dim3 cell, CellLabel *label) {
-    const Drawing *drawing = context;
-    int mark = patches_level(&drawing->marks, cell);
-    if (!patches_level(&drawing->members, cell))
-        return;
-    double value = has_cell(drawing->stepping, cell) ? value_at(drawing, cell) : NAN;
-    Color color = mark >= SELECTED ? drawing->stepping->frame->theme->card : 0;
-    *label = !isnan(value)   ? label_number(value, color)
-             : mark == STRAY ? (CellLabel){.text = {"!"}, .color = color}
-                             : (CellLabel){0};
+// Returns the value of the accumulator for a cell, or NaN if it has none at this step.
+static double accumulator_at(const Stepping *stepping, Dim3 cell) {
+    const char *name = stepping->frame->run->plan.accumulator.name;
+    if (!name)
+        return NAN;
+
+    int thread = layout_thread_at(&stepping->layout, stepping->launch, cell);
+    if (has_thread_tiles(stepping)) { // the accumulator is an array, with an element for each cell
+        int nth = launch_nth_of(stepping->launch, cell);
+        Variable element;
+        if (!variables_element(stepping->block, thread, name, nth, &element))
+            return NAN;
+        return element_number(element.shape, element.bits);
+    }
+
+    Variables variables = variables_of(stepping->block, thread);
+    const Variable *accumulator = variables_find(&variables, name);
+    return accumulator ? element_number(accumulator->shape, accumulator->bits) : NAN;
 }
 
-// Returns a cell's shade. Outputs get darker as their values grow. Threads that are drawn apart
-// have one shade, and none once they have returned.
-static int shade_of(const Drawing *drawing, int thread, Dim3 cell) {
+// Returns a cell's accumulator, or else what has been stored in the cell so far, or else NaN.
+static double value_at(const ThreadsDrawing *drawing, Dim3 cell) {
+    double accumulator = accumulator_at(drawing->stepping, cell);
+    if (!isnan(accumulator))
+        return accumulator;
+
+    const SimInstance *instance = drawing->stepping->focus->instance;
+    int output = plan_output(&instance->run.plan);
+    const SimRegion *region = instance->regions[output];
+    if (!region || !region->shape.kind || !patches_level(&drawing->written, cell))
+        return NAN;
+
+    int64_t index = dim3_linear(cell, instance->run.plan.buffers[output].size);
+    return element_number(region->shape, region_element_bits(region, index));
+}
+
+// Returns a cell's shade, from 1 to SHADES, or 0 for none. Outputs get darker as their values grow.
+// Threads that are drawn apart have one shade, and none once they have returned.
+static int shade_of(const ThreadsDrawing *drawing, int thread, Dim3 cell) {
     const Stepping *stepping = drawing->stepping;
     if (stepping->launch->is_apart)
-        return variables_group_of(stepping->block, thread) != NULL;
+        return variables_group_of(stepping->block, thread) ? 1 : 0;
+    if (!cell_exists(stepping, cell))
+        return 0;
+
     float high = stepping->layout.panels[plan_output(&stepping->frame->run->plan)].scale.high;
-    return has_cell(stepping, cell)
-               ? 1 + (int)(fmin(fmax(value_at(drawing, cell) / high, 0), 1) * (SHADES - 1))
-               : 0;
+    double fraction = fmin(fmax(value_at(drawing, cell) / high, 0), 1); // 0 if the value is NaN
+    return 1 + (int)(fraction * (SHADES - 1));
+}
+
+static void draw_shades(const ThreadsDrawing *drawing) {
+    const Stepping *stepping = drawing->stepping;
+    const Theme *theme = stepping->frame->theme;
+    Shape fills[SHADES + 1];
+    for (int i = 0; i <= SHADES; i++) {
+        float tint = PALEST_SHADE + SHADE_RANGE * (float)i / SHADES;
+        fills[i] = (Shape){.fill = theme_tint(theme, theme->green, tint)};
+    }
+
+    Patches shades = patches_open(drawing->area);
+    for (int thread = 0; thread < count_threads(stepping); thread++)
+        for (int nth = 0; nth < launch_cells_per_thread(stepping->launch); nth++) {
+            Dim3 cell = cell_of(stepping, thread, nth);
+            patches_set(&shades, cell, shade_of(drawing, thread, cell));
+        }
+    patches_fill(stepping->frame, &shades, fills);
+    patches_close(&shades);
 }
 
 // Marks the selected thread, and threads that went out of bounds. Threads that took part in the
-// step are marked too, if the step is one instruction or the threads are drawn apart.
-static void find_marks(Drawing *drawing) {
+// step are marked too, if the step is one instruction or the threads are drawn apart. When they are
+// apart and the step has accesses, only making one of those counts as taking part.
+static void find_marks(ThreadsDrawing *drawing) {
     const Stepping *stepping = drawing->stepping;
     const Trace *trace = &stepping->trace;
-    bool marks_workers = stepping->launch->is_apart && trace->accesses.count;
-    bool marks_runners =
-        !marks_workers && (stepping->grain == GRAIN_INSTRUCTION || stepping->launch->is_apart);
-    for (int thread = 0; marks_runners && thread < dim3_volume(stepping->launch->block); thread++) {
-        Dim3 cell = cell_of(stepping, thread, 0);
-        mark_thread(stepping, &drawing->marks, thread,
-                    has_cell(stepping, cell) &&
-                        trace->ran[thread / WARP_SIZE] >> thread % WARP_SIZE & 1);
+    bool is_apart = stepping->launch->is_apart;
+    bool marks_accessors = is_apart && trace->accesses.count > 0;
+    bool marks_runners = !marks_accessors && (is_apart || stepping->grain == GRAIN_INSTRUCTION);
+
+    if (marks_runners)
+        for (int thread = 0; thread < count_threads(stepping); thread++)
+            if (stepping_thread_runs(stepping, thread) &&
+                cell_exists(stepping, cell_of(stepping, thread, 0)))
+                mark_thread(stepping, &drawing->marks, thread, MARK_ACTED);
+
+    for (int i = 0; i < trace->accesses.count; i++) {
+        const TracedAccess *access = &trace->accesses.items[i];
+        if (access->is_bad)
+            mark_thread(stepping, &drawing->marks, access->thread, MARK_OUT_OF_BOUNDS);
+        else if (marks_accessors)
+            mark_thread(stepping, &drawing->marks, access->thread, MARK_ACTED);
     }
-    for (const TracedAccess *touch = trace->accesses.items;
-         touch < trace->accesses.items + trace->accesses.count; touch++)
-        if (touch->is_bad || marks_workers)
-            mark_thread(stepping, &drawing->marks, touch->thread, touch->is_bad ? STRAY : RAN);
+
     if (!stepping->finding)
-        mark_thread(stepping, &drawing->marks, stepping->selected.thread, SELECTED);
+        mark_thread(stepping, &drawing->marks, stepping->selected.thread, MARK_SELECTED);
 }
 
-// In a block with a halo, the threads at the edges load a value but have no output. Returns how
-// many they are, or 0 if the threads that have outputs are too few to be the inside of a tile.
-static int count_halo(const Stepping *stepping) {
-    const Replay *replay = stepping->focus->replay;
-    int count = (int)dim3_volume(stepping->launch->block);
-    int outputs = 0;
-    int loaders = 0;
-    for (int thread = 0; thread < count; thread++) {
-        outputs += replay_has_output(replay, thread);
-        loaders += !replay_has_output(replay, thread) && !replay_is_idle(replay, thread);
-    }
-    bool is_tiled = false;
+static void fill_marks(const ThreadsDrawing *drawing) {
+    Frame *frame = drawing->stepping->frame;
+    const Shape fills[MARK_LEVELS] = {
+        [MARK_ACTED] = {.fill = color_fade(frame->theme->yellow, 0.4F)},
+        [MARK_SELECTED] = {.fill = frame->theme->green},
+        [MARK_OUT_OF_BOUNDS] = {.fill = frame->theme->ink},
+    };
+    patches_fill(frame, &drawing->marks, fills);
+}
+
+// Whether any of the block's shared arrays is filled with copies from global memory.
+static bool copies_a_tile(const Replay *replay) {
     for (int i = 0; i < replay_shared(replay)->count; i++)
-        is_tiled |= replay_source_of(replay, i) != NULL;
-    return stepping->launch->is_apart && is_tiled && loaders && outputs > 1 &&
-                   !replay_has_output(replay, 0)
-               ? count - outputs
-               : 0;
+        if (replay_source_of(replay, i))
+            return true;
+    return false;
 }
 
-static void mark_halo(const Drawing *drawing) {
-    const Stepping *stepping = drawing->stepping;
-    Patches halo = patches_open(drawing->area);
-    int count = count_halo(stepping) ? (int)dim3_volume(stepping->launch->block) : 0;
-    for (int thread = 0; thread < count; thread++)
-        patches_set(&halo, cell_of(stepping, thread, 0),
-                    replay_has_output(stepping->focus->replay, thread));
-    patches_outline(stepping->frame, &halo, 1, stepping->frame->theme->ink, 3);
-    patches_close(&halo);
-}
+// Whether the block has a *halo*: a rim of threads that load the edge of a tile, but have no
+// output. Thread 0 is at a corner, so it would be one of them. A block with only one output is a
+// reduction, and not the inside of a tile.
+static bool has_halo(const Stepping *stepping) {
+    const Replay *replay = stepping->focus->replay;
+    if (!stepping->launch->is_apart || !copies_a_tile(replay) || replay_has_output(replay, 0))
+        return false;
 
-static void draw_marks(Drawing *drawing) {
-    const Stepping *stepping = drawing->stepping;
-    Frame *frame = stepping->frame;
-    const Theme *theme = frame->theme;
-    Patches shades = patches_open(drawing->area);
-    Patches waiting = patches_open(drawing->area);
-    Patches warp = patches_open(drawing->area);
-    for (int thread = 0; thread < dim3_volume(stepping->launch->block); thread++) {
-        const SimGroup *group = variables_group_of(stepping->block, thread);
-        for (int nth = 0; nth < launch_cells_per_thread(stepping->launch); nth++) {
-            Dim3 cell = cell_of(stepping, thread, nth);
-            patches_set(&drawing->members, cell, 1);
-            patches_set(&shades, cell, shade_of(drawing, thread, cell));
-            patches_set(&waiting, cell, group && group->wait == SIM_AT_BARRIER);
-            patches_set(&warp, cell,
-                        stepping->launch->thread_tiles.cols &&
-                            thread / WARP_SIZE == stepping->selected.thread / WARP_SIZE);
-        }
+    int writers = 0;
+    int loaders = 0;
+    for (int thread = 0; thread < count_threads(stepping); thread++) {
+        if (replay_has_output(replay, thread))
+            writers++;
+        else if (!replay_is_idle(replay, thread))
+            loaders++;
     }
-    Shape shapes[SHADES + 1];
-    for (int i = 0; i <= SHADES; i++)
-        shapes[i] =
-            (Shape){.fill = theme_tint(theme, theme->green, 0.1F + 0.5F * (float)i / SHADES)};
-    patches_fill(frame, &shades, shapes);
-    find_marks(drawing);
-    patches_fill(frame, &drawing->marks,
-                 (Shape[LEVELS]){{0},
-                                 {.fill = color_fade(theme->yellow, 0.4F)},
-                                 {.fill = theme->green},
-                                 {.fill = theme->ink}});
-    mark_halo(drawing);
-    patches_outline(frame, &drawing->members, 1, theme->green, 4);
-    patches_outline(frame, &waiting, 1, theme->purple, 5);
-    patches_outline(frame, &warp, 1, theme->ink, 2);
-    patches_close(&warp);
-    patches_close(&shades);
+    return loaders > 0 && writers > 1;
+}
+
+// Outlines the threads that have outputs, which leaves the halo outside the line.
+static void outline_inside_of_halo(const ThreadsDrawing *drawing) {
+    const Stepping *stepping = drawing->stepping;
+    Patches inside = patches_open(drawing->area);
+    for (int thread = 0; thread < count_threads(stepping); thread++)
+        if (replay_has_output(stepping->focus->replay, thread))
+            patches_set(&inside, cell_of(stepping, thread, 0), 1);
+    patches_outline(stepping->frame, &inside, 1, stepping->frame->theme->ink, 3);
+    patches_close(&inside);
+}
+
+// Outlines the threads that wait at a barrier.
+static void outline_waiting(const ThreadsDrawing *drawing) {
+    const Stepping *stepping = drawing->stepping;
+    Patches waiting = patches_open(drawing->area);
+    for (int thread = 0; thread < count_threads(stepping); thread++) {
+        const SimGroup *group = variables_group_of(stepping->block, thread);
+        if (group && group->wait == SIM_AT_BARRIER)
+            mark_thread(stepping, &waiting, thread, 1);
+    }
+    patches_outline(stepping->frame, &waiting, 1, stepping->frame->theme->purple, 5);
     patches_close(&waiting);
 }
 
+static void outline_selected_warp(const ThreadsDrawing *drawing) {
+    const Stepping *stepping = drawing->stepping;
+    Patches warp = patches_open(drawing->area);
+    for (int thread = 0; thread < count_threads(stepping); thread++)
+        if (thread / WARP_SIZE == stepping->selected.thread / WARP_SIZE)
+            mark_thread(stepping, &warp, thread, 1);
+    patches_outline(stepping->frame, &warp, 1, stepping->frame->theme->ink, 2);
+    patches_close(&warp);
+}
+
+static void draw_outlines(const ThreadsDrawing *drawing) {
+    const Stepping *stepping = drawing->stepping;
+    if (has_halo(stepping))
+        outline_inside_of_halo(drawing);
+    patches_outline(stepping->frame, &drawing->members, 1, stepping->frame->theme->green, 4);
+    outline_waiting(drawing);
+    if (has_thread_tiles(stepping))
+        outline_selected_warp(drawing);
+}
+
+// Labels each cell of the block with its value so far. One that has none is left empty, or gets "!"
+// if its thread went out of bounds.
+static void relabel(const void *context, Dim3 cell, CellLabel *label) {
+    const ThreadsDrawing *drawing = context;
+    if (!patches_level(&drawing->members, cell))
+        return;
+
+    int mark = patches_level(&drawing->marks, cell);
+    Color color = mark >= MARK_SELECTED ? drawing->stepping->frame->theme->card : 0;
+    double value = cell_exists(drawing->stepping, cell) ? value_at(drawing, cell) : NAN;
+    if (!isnan(value))
+        *label = label_number(value, color);
+    else if (mark == MARK_OUT_OF_BOUNDS)
+        *label = (CellLabel){.text = {"!"}, .color = color};
+    else
+        *label = (CellLabel){0};
+}
+
+// Points at the selected thread, if its cell is too small for its fill to be noticed.
+static void point_at_selected(const ThreadsDrawing *drawing) {
+    const Stepping *stepping = drawing->stepping;
+    const CellArea *area = drawing->area;
+    if (stepping->finding || has_thread_tiles(stepping) || area->more_layers)
+        return;
+
+    Dim3 cell = cell_of(stepping, stepping->selected.thread, 0);
+    bool is_small = MIN(area->x.cell, area->y.cell) < SIZE_SMALL;
+    bool is_in_view = patches_bin(&drawing->marks, cell) >= 0;
+    if (is_small && is_in_view)
+        cells_mark_point(stepping->frame, area, cell.x, cell.y, stepping->frame->theme->ink);
+}
+
+// Returns the note for the heading above the threads.
 static Text note_of(const Stepping *stepping) {
-    const char *running = stepping->frame->run->plan.accumulator.name;
     ThreadTally tally = trace_tally_threads(stepping->block);
     if (tally.waiting)
         return text_format("%s of %s wait", text_count((uint64_t)tally.waiting).s,
                            text_count((uint64_t)tally.live).s);
     if (stepping->launch->is_apart)
-        return text_format("%s", count_halo(stepping) ? "the rim is halo" : "yellow ones act");
-    return running && tally.live &&
-                   !isnan(running_value(stepping, cell_of(stepping, stepping->selected.thread, 0)))
-               ? text_format("%s so far, in %s", running, stepping_block_name(stepping).s)
-               : stepping_block_name(stepping);
+        return text_format("%s", has_halo(stepping) ? "the rim is halo" : THREADS_NOTE);
+
+    Dim3 selected = cell_of(stepping, stepping->selected.thread, 0);
+    if (!tally.live || isnan(accumulator_at(stepping, selected)))
+        return stepping_block_name(stepping);
+    return text_format("%s so far, in %s", stepping->frame->run->plan.accumulator.name,
+                       stepping_block_name(stepping).s);
 }
 
-void stepping_draw_threads(const Stepping *stepping) {
+void threads_draw(const Stepping *stepping) {
     Frame *frame = stepping->frame;
-    const BufferPanel *threads = layout_threads(frame, &stepping->layout);
-    const CellArea *area = &threads->area;
-    const BufferPanel *output = &stepping->layout.panels[plan_output(&frame->run->plan)];
-    Drawing drawing = {.stepping = stepping,
-                       .area = area,
-                       .members = patches_open(area),
-                       .marks = patches_open(area),
-                       .written = patches_open(area)};
-    if (!stepping->launch->is_apart)
-        stepping_mark_written(stepping, &drawing.written, 1);
-    if (stepping->launch->is_apart)
+    const BufferPanel *panel = layout_threads(frame, &stepping->layout);
+    ThreadsDrawing drawing = {
+        .stepping = stepping,
+        .area = &panel->area,
+        .members = patches_open(&panel->area),
+        .marks = patches_open(&panel->area),
+        .written = patches_open(&panel->area),
+    };
+    for (int thread = 0; thread < count_threads(stepping); thread++)
+        mark_thread(stepping, &drawing.members, thread, 1);
+    find_marks(&drawing);
+
+    if (stepping->launch->is_apart) {
         layout_draw_launch(frame, &stepping->layout, note_of(stepping).s);
-    else
-        panel_name(frame, output, note_of(stepping).s);
-    draw_marks(&drawing);
-    panel_label(frame, threads, relabel, &drawing);
-    Dim3 cell = cell_of(stepping, stepping->selected.thread, 0);
-    if (!stepping->finding && !stepping->launch->thread_tiles.cols && !area->more_layers &&
-        MIN(area->x.cell, area->y.cell) < SIZE_SMALL && patches_bin(&drawing.marks, cell) >= 0)
-        cells_mark_point(frame, area, cell.x, cell.y, frame->theme->ink);
+    } else {
+        stepping_mark_written(stepping, &drawing.written, 1);
+        panel_name(frame, panel, note_of(stepping).s);
+    }
+
+    draw_shades(&drawing);
+    fill_marks(&drawing);
+    draw_outlines(&drawing);
+    panel_label(frame, panel, relabel, &drawing);
+    point_at_selected(&drawing);
+
     patches_close(&drawing.members);
     patches_close(&drawing.marks);
     patches_close(&drawing.written);

@@ -1,4 +1,5 @@
-// The timeline: a strip that the user can drag along to move through a run.
+// The timeline: a strip that the user can drag along to move through a run. Drawing one also
+// records its box in the frame, for the mouse.
 #pragma once
 
 #include "ui/views/frame.h"

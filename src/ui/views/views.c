@@ -1,17 +1,30 @@
+// This is the one file that knows all the views. Keys and options find a view here by its key or
+// its name, and each frame is drawn through here. A view of any launch is added to `shared_views`,
+// and a view of one scene to that scene's own list.
 #include "ui/views/views.h"
 
-#include "ui/views/findings.h"
+#include "ui/views/checked_result.h"
+#include "ui/views/step.h"
+
+static const View *const shared_views[] = {
+    &result_view,  &step_view, &warp_view,   &compare_view,
+    &element_view, &flow_view, &caches_view, &source_view,
+};
 
 const View *views_at(const SceneTable *table, int index) {
-    static const View *const shared[] = {&result_view,  &step_view, &warp_view,   &compare_view,
-                                         &element_view, &flow_view, &caches_view, &source_view};
-    if (index < COUNT_OF(shared))
-        return shared[index];
-    index -= COUNT_OF(shared);
-    for (int i = 0; i <= table->named_count; i++)
-        for (const View *const *own = table->scenes[i]->views; *own; own++)
-            if (index-- == 0)
-                return *own;
+    if (index < COUNT_OF(shared_views))
+        return shared_views[index];
+
+    // The scene for users' programs follows the named ones, and has views too.
+    int next = COUNT_OF(shared_views);
+    for (int i = 0; i <= table->named_count; i++) {
+        const Scene *scene = table->scenes[i];
+        for (int j = 0; scene->views[j]; j++) {
+            if (next == index)
+                return scene->views[j];
+            next++;
+        }
+    }
     return NULL;
 }
 
@@ -24,36 +37,53 @@ bool views_open(State *state, const View *view, Error *error) {
     SceneState *shown = state_scene(state);
     if (view->check && !view->check(shown, error))
         return false;
+
+    // Only in the result view does the selection follow the pointer.
     if (shown->pointing == POINT_HOVERED && view != &result_view)
         shown->pointing = POINT_PINNED;
-    state->is_playing &= view == shown->view;
-    if (view != shown->view && (has_own_steps(view) || has_own_steps(shown->view)))
+    if (view == shown->view)
+        return true;
+
+    state->is_playing = false;
+    if (has_own_steps(view) || has_own_steps(shown->view))
         shown->cursor.numbered_step = 0;
     shown->view = view;
     return true;
 }
 
-void views_draw(Frame *frame) {
+// The scene draws its own result, unless there is a bug or a finding to show.
+static void draw_result(Frame *frame) {
     const SceneState *shown = frame->shown;
-    const Scene *scene = shown->settings.scene;
-    scene->set_title(frame);
-    if (shown->view->draw)
-        shown->view->draw(frame);
-    else if (shown->settings.bug || shown->cursor.finding)
-        findings_draw_result(frame);
+    if (shown->settings.bug || shown->cursor.finding)
+        checked_result_draw(frame);
     else
-        scene->draw(frame);
+        shown->settings.scene->draw(frame);
+}
+
+void views_draw(Frame *frame) {
+    const View *view = frame->shown->view;
+    frame->shown->settings.scene->set_title(frame);
+
+    // Two views have no `draw` hook, because the code that draws them refers to them.
+    if (view == &result_view)
+        draw_result(frame);
+    else if (view == &step_view)
+        step_draw(frame);
+    else
+        view->draw(frame);
+
     if (frame->refusal.code)
         frame->caption = text_format("This cannot be shown: %s.", frame->refusal.message);
 }
 
 const Hint *views_hints(const Frame *frame) {
-    static const Hint broken[] = {
-        {"n", "next finding"}, {"e", "next bug"}, {"← →", "step"}, {"Esc", "result"}, {0}};
+    static const Hint bug_hints[] = {
+        {"n", "next finding"}, {"e", "next bug"}, {"← →", "step"}, {"Esc", "result"}, {0},
+    };
     const SceneState *shown = frame->shown;
     if (frame->hints)
         return frame->hints;
     if (shown->settings.bug && (shown->view == &result_view || shown->cursor.finding))
-        return broken;
+        return bug_hints;
     return shown->view->hints ? shown->view->hints : shown->settings.scene->hints;
 }

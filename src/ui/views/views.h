@@ -1,4 +1,5 @@
-// The table of views: those that work on any scene's launch, and then the scenes' own.
+// Finds, opens and draws views. Their table has those that work on any launch, and then the scenes'
+// own. Views and their hints are constants, so nothing that is returned here is freed.
 #pragma once
 
 #include "ui/views/frame.h"
@@ -7,7 +8,8 @@
 // Returns the view at an index, counted from 0, or NULL past the last view.
 const View *views_at(const SceneTable *table, int index);
 
-// Fails, with the reason, if the view cannot show the scene as it is.
+// Switches the scene that is shown to a view. Fails, with the reason, if the view cannot show
+// the scene as it is.
 bool views_open(State *state, const View *view, Error *error);
 
 // Draws the open view into the frame's content.

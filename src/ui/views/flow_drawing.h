@@ -1,0 +1,44 @@
+// A flow chart while it is being drawn: where its cells are, and which of them stand out. The files
+// that draw the chart's pieces share this.
+#pragma once
+
+#include "ui/views/flow_rows.h"
+#include "ui/views/labels.h"
+
+enum {
+    FLOW_TALLEST_CELL = 60,
+    FLOW_TWO_LINES = 2 * SIZE_SMALL + 4, // the height of a cell that has two lines of numbers
+    FLOW_MOST_NUMBERED = 64,             // the most columns for which two lines are enough
+};
+
+typedef struct {
+    Frame *frame;
+    const Flow *flow;
+    int selected;    // the event whose ancestors stand out, or -1
+    bool hides_idle; // cells that a row leaves alone are hatched and empty
+    Color accent;    // for the *path*: the selected event's ancestors, and the arrows between them
+
+    Axis columns;
+    int first_row, end_row; // the rows that are drawn
+    float top;              // of the first of those
+    float row_height;       // from one row's cells to the next's
+    float cell_height;
+
+    // flow_drawing_find_path makes these three, and flow_drawing_free frees them.
+    bool *is_ancestor; // by event: its value flows into the selected event
+    bool *is_live;     // by event: it is not idle work, whose result nothing uses
+    bool *is_on_path;  // by row and column: an ancestor's cell, where it is made or read
+} FlowDrawing;
+
+void flow_drawing_find_path(FlowDrawing *drawing);
+void flow_drawing_free(FlowDrawing *drawing);
+
+static inline bool flow_drawing_is_on_path(const FlowDrawing *drawing, int row, int column) {
+    return drawing->is_on_path[row * drawing->flow->width + column];
+}
+
+// Returns where the cells of one of the flow's arrays lie across the page.
+Axis flow_drawing_columns(const FlowDrawing *drawing, const FlowTrack *track);
+
+// Returns where the cells of one row are.
+CellArea flow_drawing_row_area(const FlowDrawing *drawing, int row);

@@ -1,0 +1,93 @@
+// The counts are in the host's memory, where no kernel can paint them. So they are rounded up to a
+// few levels and drawn as patches, which join neighbouring cells of one level into a rectangle.
+#include "ui/views/heat_panel.h"
+
+enum { HEAT_LEVELS = 24 };
+
+#define COOLEST_TINT 0.14F
+#define DARK_FROM 0.7 // above this part of the scale, a cell is dark enough for a light ink
+
+// The context of label_cell.
+typedef struct {
+    const HeatMap *map;
+    int hottest;
+    Color light_ink;
+} HeatLabels;
+
+// The fewest and the most reads of the cells that are read at all. Both are 0 if no cell is.
+typedef struct {
+    int least, most;
+} ReadRange;
+
+PaintScale heat_panel_scale(const Theme *theme) {
+    return (PaintScale){
+        .kind = SCALE_TINT,
+        .low = 0,
+        .high = 1,
+        .from = theme_tint(theme, theme->vermilion, COOLEST_TINT),
+        .to = theme->vermilion,
+    };
+}
+
+static int reads_at(const HeatMap *map, Dim3 cell) {
+    return map->reads[(size_t)cell.y * (size_t)map->cols + (size_t)cell.x];
+}
+
+// Gives each cell that is read its level of heat, and returns the range of their counts.
+static ReadRange set_levels(Patches *levels, const HeatMap *map, int hottest) {
+    ReadRange range = {0};
+    for (int row = map->first_row; row < map->end_row; row++)
+        for (int col = map->first_col; col < map->end_col; col++) {
+            Dim3 cell = {.x = col, .y = row};
+            int reads = reads_at(map, cell);
+            if (!reads)
+                continue;
+            patches_set(levels, cell, (int)DIVIDE_UP((int64_t)reads * HEAT_LEVELS, hottest));
+            range.least = range.least ? MIN(range.least, reads) : reads;
+            range.most = MAX(range.most, reads);
+        }
+    return range;
+}
+
+static void fill_levels(Frame *frame, const Patches *levels) {
+    PaintScale scale = heat_panel_scale(frame->theme);
+    Shape fills[HEAT_LEVELS + 1];
+    for (int level = 0; level <= HEAT_LEVELS; level++)
+        fills[level] = (Shape){.fill = color_mix(scale.from, scale.to, (float)level / HEAT_LEVELS)};
+    patches_fill(frame, levels, fills);
+}
+
+// Labels a cell with its count of reads, and not with its value.
+static CellLabel label_cell(const void *cell, Dim3 at, const void *context) {
+    (void)cell;
+    const HeatLabels *labels = context;
+    int reads = reads_at(labels->map, at);
+    return (CellLabel){
+        .text = reads ? text_value(reads) : (Word){""},
+        .color = reads > DARK_FROM * labels->hottest ? labels->light_ink : 0,
+    };
+}
+
+// Returns a note such as "read 4×" or "read 2–8×".
+static Text note_of(ReadRange range) {
+    if (!range.most)
+        return (Text){0};
+    Word most = text_count((uint64_t)range.most);
+    return range.least < range.most ? text_format("read %d–%s×", range.least, most.s)
+                                    : text_format("read %s×", most.s);
+}
+
+void heat_panel_draw(Frame *frame, const BufferPanel *panel, const HeatMap *map, int hottest) {
+    Patches levels = patches_open(&panel->area);
+    ReadRange range = set_levels(&levels, map, hottest);
+    fill_levels(frame, &levels);
+    patches_close(&levels);
+
+    // With no buffer, cells_label does not fetch the cells' values, which are not needed.
+    CellArea area = panel->area;
+    area.buffer = -1;
+    HeatLabels labels = {.map = map, .hottest = hottest, .light_ink = frame->theme->card};
+    cells_label(frame, &area, label_cell, &labels);
+
+    panel_name(frame, panel, note_of(range).s);
+}
