@@ -1,6 +1,7 @@
 // Each new value has a link to each cell that it was made from, or was compared with. A link is
-// drawn as an arrow from the bottom of that cell to the top of the new one. Arrows on the path are
-// drawn last and thickest. Where the others would be a blot, they are left out.
+// drawn as an arrow from the bottom of that cell to the top of the new one. Arrows on the *path*,
+// which leads to the selected value, are drawn last and thickest. Where the others would be a blot,
+// they are left out.
 #include "ui/views/flow_arrows.h"
 
 // An arrow has a head only if there is this much room for one.

@@ -1,5 +1,6 @@
-// A cell's fill says whether the row changed it, and whether it is on the path. Its number is drawn
-// in the first of these ways that has room:
+// A cell's fill says whether the row changed it, and whether it is on the *path*, which is the
+// selected value and all that it was made from. A cell's number is drawn in the first of these ways
+// that has room:
 //
 // 1. Every cell has its number inside it.
 // 2. The cells that changed or are on the path have *tags*: boxes that may be wider than a cell.
