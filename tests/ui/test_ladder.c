@@ -1,4 +1,6 @@
-// The rungs above the tiled kernel: who owns what, what stepping says of them, and their traffic.
+// Tests matmul's optimised kernels, which are the ladder's rungs above the tiled one: which thread
+// owns which output, what stepping says of them, and how much they load. It also tests the ladder
+// and sweep views, and the half-precision numbers that the last two kernels take.
 #include "support/support.h"
 
 #include "analysis/replay/trace.h"
@@ -8,16 +10,19 @@
 #include "ui/scenes/matmul/matmul.h"
 #include "ui/state/cursor.h"
 
+// Waits for the selected block to be replayed. The scheduler owns the result.
 static Focus *focus_of(Headless *headless, State *state) {
     SceneState *shown = state_scene(state);
-    Focus *focus;
-    while (!(focus = cursor_focus(shown, &shown->settings, headless->app.queries, NULL)))
+    while (true) {
+        Focus *focus = cursor_focus(shown, &shown->settings, headless->app.queries, NULL);
+        if (focus)
+            return focus;
         scheduler_work(headless->app.queries, 100, true);
-    return focus;
+    }
 }
 
-static State rung(int kernel, const char *rest) {
-    return state_of(text_format("matmul --kernel %s %s", matmul_scene.kernels[kernel], rest).s);
+static State state_of_kernel(int kernel, const char *options) {
+    return state_of(text_format("matmul --kernel %s %s", matmul_kernel_names[kernel], options).s);
 }
 
 static double value_of(const SimRegion *region, int64_t offset) {
@@ -26,80 +31,128 @@ static double value_of(const SimRegion *region, int64_t offset) {
     return element_number(region->shape, bits);
 }
 
-// The larger size gives the kernels their wide tiles.
-static void
-each_cell_is_written_by_the_thread_and_from_the_sum_that_it_is_given_to(void **headless) {
-    for (int i = 2 * MATMUL_COARSENED; i < 2 * MATMUL_KERNELS; i++) {
-        State state = rung(i / 2, i % 2 ? "--size 2048x8x2048 --point x=130,y=130"
-                                        : "--size 256x5x256 --point x=130,y=130");
-        Focus *focus = focus_of(*headless, &state);
-        const Launch *launch = &focus->instance->main_launch;
-        const SimRegion *c = focus->instance->regions[MATMUL_C];
-        Trace trace = {0};
-        trace_record(&trace, focus->replay,
-                     (Ticks){.from = 0, .to = replay_outline(focus->replay)->ticks}, 0);
-        int written = 0;
-        for (const TracedAccess *touch = trace.accesses.items;
-             touch < trace.accesses.items + trace.accesses.count; touch++) {
-            if (touch->region != c)
-                continue;
-            Dim3 cell =
-                dim3_at(touch->offset / 4, focus->instance->run.plan.buffers[MATMUL_C].size);
-            LaunchThread owner = launch_thread_at(launch, cell);
-            int nth = launch_nth_of(launch, cell);
-            assert_int_equal(owner.thread, touch->thread);
-            assert_true(dim3_equal(launch_nth_cell(launch, owner, nth), cell));
-            Variable sum;
-            bool has_sum =
-                variables_element(replay_block(focus->replay), owner.thread, "sum", nth, &sum);
-            assert_int_equal(has_sum, i / 2 < MATMUL_TENSOR);
-            assert_true(!has_sum || sum.bits == touch->value);
+// Asserts that a store to C is by the thread that the launch gives its cell to, and that it stores
+// the element of `sum` that the launch gives it. Tensor cores keep their sums in fragments instead.
+static void assert_store_is_by_owner(Focus *focus, int kernel, const TracedAccess *store) {
+    const Launch *launch = &focus->instance->main_launch;
+    Dim3 size = focus->instance->run.plan.buffers[MATMUL_C].size;
+    Dim3 cell = dim3_at(store->offset / (int)sizeof(float), size);
+    LaunchThread owner = launch_thread_at(launch, cell);
+    int nth = launch_nth_of(launch, cell);
+    assert_int_equal(owner.thread, store->thread);
+    assert_true(dim3_equal(launch_nth_cell(launch, owner, nth), cell));
+
+    Variable sum;
+    bool has_sum = variables_element(replay_block(focus->replay), owner.thread, "sum", nth, &sum);
+    assert_int_equal(has_sum, kernel < MATMUL_TENSOR);
+    if (has_sum)
+        assert_int_equal(sum.bits, store->value);
+}
+
+// Traces a whole block, and asserts that it stores to each cell of its patch as the launch says.
+static void assert_owners_write(Headless *headless, int kernel, const char *options) {
+    State state = state_of_kernel(kernel, options);
+    Focus *focus = focus_of(headless, &state);
+    Trace trace = {0};
+    Ticks whole_run = {.from = 0, .to = replay_outline(focus->replay)->ticks};
+    trace_record(&trace, focus->replay, whole_run, 0);
+
+    int written = 0;
+    for (int i = 0; i < trace.accesses.count; i++) {
+        const TracedAccess *access = &trace.accesses.items[i];
+        if (access->region == focus->instance->regions[MATMUL_C]) {
+            assert_store_is_by_owner(focus, kernel, access);
             written++;
         }
-        assert_int_equal(written, dim3_volume(launch_patch(launch)));
-        trace_free(&trace);
     }
+    assert_int_equal(written, dim3_volume(launch_patch(&focus->instance->main_launch)));
+    trace_free(&trace);
+}
+
+// The larger size gives the kernels their wide tiles.
+static void each_cell_is_written_by_its_owner_from_its_sum(void **headless) {
+    for (int kernel = MATMUL_COARSENED; kernel < MATMUL_KERNELS; kernel++) {
+        assert_owners_write(*headless, kernel, "--size 256x5x256 --point x=130,y=130");
+        assert_owners_write(*headless, kernel, "--size 2048x8x2048 --point x=130,y=130");
+    }
+}
+
+enum { MOST_ELEMENTS = 1000 };
+
+// How many times each element of A and of B has been copied to shared memory.
+typedef struct {
+    int of[2][MOST_ELEMENTS];
+} InputCopies;
+
+// Asserts that a store to a tile is either zero fill or a true copy of an input, which it counts.
+static void count_copy(int kernel, const TracedAccess *store, InputCopies *copies) {
+    if (store->origin.kind != ORIGIN_COPY) {
+        assert_int_equal(store->origin.kind, ORIGIN_ZERO_FILL);
+        return;
+    }
+
+    // A is copied to `as`, and B to `bs`, except that mma's tiles are parts of one array.
+    const SimRegion *input = store->origin.region;
+    int matrix = input->name[0] - 'A';
+    if (kernel != MATMUL_MMA)
+        assert_int_equal(matrix, store->region->name[0] - 'a');
+    assert_true(value_of(input, store->origin.offset) == value_of(store->region, store->offset));
+    copies->of[matrix][store->origin.offset / input->shape.bytes]++;
+}
+
+// Steps through each statement of block 0 that writes shared memory, and counts its copies.
+static InputCopies count_copies(Headless *headless, int kernel, Dim3 size) {
+    State state = state_of_kernel(kernel, text_format("--size %dx%dx%d", size.x, size.y, size.z).s);
+    Focus *focus = focus_of(headless, &state);
+    const Outline *outline = replay_outline(focus->replay);
+
+    InputCopies copies = {0};
+    Trace trace = {0};
+    for (int step = 1; step <= outline->statements.count; step++) {
+        if (!(outline->statements.items[step - 1].does & DOES_WRITE))
+            continue;
+        trace_record(&trace, focus->replay, outline_ticks(outline, GRAIN_STATEMENT, step), 0);
+        for (int i = 0; i < trace.accesses.count; i++) {
+            // The array `stage` holds outputs on their way to C.
+            const TracedAccess *access = &trace.accesses.items[i];
+            if (access->op->access == SIM_STORE && strcmp(access->region->name, "stage") != 0)
+                count_copy(kernel, access, &copies);
+        }
+    }
+    trace_free(&trace);
+    return copies;
 }
 
 // The inputs have many zeros, which must not be taken for zero fill, nor it for them.
 static void each_input_is_traced_into_shared_memory_once(void **headless) {
     static const Dim3 sizes[] = {{24, 40, 16}, {19, 37, 27}, {1, 1, 1}};
     for (int kernel = MATMUL_COARSENED; kernel < MATMUL_KERNELS; kernel++)
-        for (const Dim3 *size = sizes; size < sizes + COUNT_OF(sizes); size++) {
-            State state = rung(kernel, text_format("--size %dx%dx%d", size->x, size->y, size->z).s);
-            Focus *focus = focus_of(*headless, &state);
-            const Outline *outline = replay_outline(focus->replay);
-            int copies[2][1000] = {0};
-            Trace trace = {0};
-            for (int step = 1; step <= outline->statements.count; step++) {
-                if (!(outline->statements.items[step - 1].does & DOES_WRITE))
-                    continue;
-                trace_record(&trace, focus->replay, outline_ticks(outline, GRAIN_STATEMENT, step),
-                             0);
-                for (const TracedAccess *touch = trace.accesses.items;
-                     touch < trace.accesses.items + trace.accesses.count; touch++) {
-                    if (touch->op->access != SIM_STORE || strcmp(touch->region->name, "stage") == 0)
-                        continue;
-                    if (touch->origin.kind != ORIGIN_COPY) {
-                        assert_int_equal(touch->origin.kind, ORIGIN_ZERO_FILL);
-                        continue;
-                    }
-                    const SimRegion *from = touch->origin.region;
-                    if (kernel != MATMUL_MMA) // whose tiles are parts of one array
-                        assert_int_equal(from->name[0] - 'A', touch->region->name[0] - 'a');
-                    assert_true(value_of(from, touch->origin.offset) ==
-                                value_of(touch->region, touch->offset));
-                    copies[from->name[0] - 'A'][touch->origin.offset / from->shape.bytes]++;
-                }
-            }
-            trace_free(&trace);
-            for (int i = 0; i < 1000; i++) {
-                assert_int_equal(copies[0][i], i < size->x * size->y);
-                assert_int_equal(copies[1][i], i < size->y * size->z);
+        for (int i = 0; i < COUNT_OF(sizes); i++) {
+            Dim3 size = sizes[i];
+            InputCopies copies = count_copies(*headless, kernel, size);
+            for (int element = 0; element < MOST_ELEMENTS; element++) {
+                assert_int_equal(copies.of[MATMUL_A][element], element < size.x * size.y ? 1 : 0);
+                assert_int_equal(copies.of[MATMUL_B][element], element < size.y * size.z ? 1 : 0);
             }
         }
 }
 
+static Work count_work(Headless *headless, int kernel, const char *options) {
+    State state = state_of_kernel(kernel, options);
+    CheckJob job = {
+        .simulator = headless->devices.simulator,
+        .settings = state_scene(&state)->settings,
+        .counts_only = true,
+    };
+    Check check;
+    Error error;
+    assert_fine(check_launch(&job, &check, &error), error);
+    Work work = check.inspection.counts.work;
+    check_free(&check);
+    return work;
+}
+
+// A value of B that a block loads serves each row of the block's tile, and one of A each column.
 static void the_rungs_load_what_their_tiles_need(void **headless) {
     static const struct {
         int kernel, rows, cols, bytes;
@@ -111,26 +164,23 @@ static void the_rungs_load_what_their_tiles_need(void **headless) {
         {.kernel = MATMUL_PIPELINED, .rows = 128, .cols = 64, .bytes = 4},
         {.kernel = MATMUL_ASYNC, .rows = 64, .cols = 128, .bytes = 4},
         {.kernel = MATMUL_TENSOR, .rows = 128, .cols = 128, .bytes = 2},
-        {.kernel = MATMUL_MMA, .rows = 128, .cols = 128, .bytes = 2}};
+        {.kernel = MATMUL_MMA, .rows = 128, .cols = 128, .bytes = 2},
+    };
+    const uint64_t outputs = 128 * 256;
+    const uint64_t products = outputs * 64;
+
     for (int i = 0; i < COUNT_OF(rungs); i++) {
-        State state = rung(rungs[i].kernel, "--size 128x64x256");
-        Check check;
-        Error error;
-        assert_fine(
-            check_launch(&(CheckJob){.simulator = ((Headless *)*headless)->devices.simulator,
-                                     .settings = state_scene(&state)->settings,
-                                     .counts_only = true},
-                         &check, &error),
-            error);
-        const Work *work = &check.inspection.counts.work;
-        uint64_t products = 128 * 64 * 256;
-        assert_int_equal(work->flops,
-                         2 * products + (rungs[i].kernel == MATMUL_ASYNC ? 128 * 256 : 0));
-        assert_int_equal(work->global[SIM_LOAD].bytes,
-                         (products / rungs[i].rows + products / rungs[i].cols) * rungs[i].bytes);
-        assert_int_equal(work->shared[SIM_LOAD].pieces > work->shared[SIM_LOAD].ideal,
-                         rungs[i].has_conflicts);
-        check_free(&check);
+        Work work = count_work(*headless, rungs[i].kernel, "--size 128x64x256");
+
+        // The async kernel also has one more addition for each output.
+        uint64_t extra_flop = rungs[i].kernel == MATMUL_ASYNC ? outputs : 0;
+        assert_int_equal(work.flops, 2 * products + extra_flop);
+
+        uint64_t values = products / rungs[i].rows + products / rungs[i].cols;
+        assert_int_equal(work.global[SIM_LOAD].bytes, values * rungs[i].bytes);
+
+        bool has_conflicts = work.shared[SIM_LOAD].pieces > work.shared[SIM_LOAD].ideal;
+        assert_int_equal(has_conflicts, rungs[i].has_conflicts);
     }
 }
 
@@ -147,10 +197,14 @@ static void the_rungs_say_what_they_do(void **headless) {
                 "values of as[] and 4,096 of bs[]");
     assert_says(*headless, "matmul --kernel tensor --keys=+",
                 "written for one block, of 256 threads");
-    State parsed;
+}
+
+TEST(a_rung_takes_neither_a_block_nor_a_bug) {
+    State state;
     Error error;
-    assert_false(parse_state(&parsed, "matmul --kernel registers --block 8", &error));
-    assert_false(parse_state(&parsed, "matmul --kernel registers --break floor-grid", &error));
+    assert_false(parse_state(&state, "matmul --kernel registers --block 8", &error));
+    assert_int_equal(error.code, ERROR_NOT_APPLICABLE);
+    assert_false(parse_state(&state, "matmul --kernel registers --break floor-grid", &error));
     assert_int_equal(error.code, ERROR_NOT_APPLICABLE);
 }
 
@@ -186,10 +240,11 @@ TEST(halves_round_to_the_nearest_and_at_a_tie_to_the_even) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_cell_is_written_by_the_thread_and_from_the_sum_that_it_is_given_to),
+        cmocka_unit_test(each_cell_is_written_by_its_owner_from_its_sum),
         cmocka_unit_test(each_input_is_traced_into_shared_memory_once),
         cmocka_unit_test(the_rungs_load_what_their_tiles_need),
         cmocka_unit_test(the_rungs_say_what_they_do),
+        cmocka_unit_test(a_rung_takes_neither_a_block_nor_a_bug),
         cmocka_unit_test(the_ladder_and_the_sweep_quote_counts_and_saved_speeds),
         cmocka_unit_test(halves_round_to_the_nearest_and_at_a_tie_to_the_even),
     };

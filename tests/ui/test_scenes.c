@@ -1,4 +1,5 @@
-// The course's scenes against the worked answers.
+// Holds the scenes' counts and captions against answers that were worked out on paper, and checks
+// that the picker and the mouse reach them. A caption's words are the product, so they are matched.
 #include "support/support.h"
 
 #include "analysis/timing/occupancy.h"
@@ -8,14 +9,14 @@
 #include "ui/queries/check.h"
 #include "ui/views/source.h"
 
+// Checks the launch that some typed options choose. The caller frees the check.
 static Check check_of(Headless *headless, Text typed) {
     State state = state_of(typed.s);
+    CheckJob job = {.simulator = headless->devices.simulator,
+                    .settings = state_scene(&state)->settings};
     Check check;
     Error error;
-    assert_fine(check_launch(&(CheckJob){.simulator = headless->devices.simulator,
-                                         .settings = state_scene(&state)->settings},
-                             &check, &error),
-                error);
+    assert_fine(check_launch(&job, &check, &error), error);
     return check;
 }
 
@@ -26,26 +27,26 @@ static Work work_of(Headless *headless, Text typed) {
     return work;
 }
 
-static void a_stride_touches_the_worked_sectors(void **headless) {
-    const int rows[][3] = {{0, 0, 1},  {1, 0, 4},  {2, 0, 8},   {3, 0, 12},
-                           {4, 0, 16}, {8, 0, 32}, {32, 0, 32}, {1, 1, 5}};
-    for (int i = 0; i < COUNT_OF(rows); i++)
-        assert_int_equal(work_of(*headless, text_format("stride --stride %d --offset %d",
-                                                        rows[i][0], rows[i][1]))
-                             .global[SIM_LOAD]
-                             .pieces,
-                         rows[i][2]);
+static void a_stride_loads_the_worked_sectors(void **headless) {
+    const struct {
+        int stride, offset, sectors;
+    } rows[] = {{0, 0, 1},  {1, 0, 4},  {2, 0, 8},   {3, 0, 12},
+                {4, 0, 16}, {8, 0, 32}, {32, 0, 32}, {1, 1, 5}};
+    for (int i = 0; i < COUNT_OF(rows); i++) {
+        Text typed = text_format("stride --stride %d --offset %d", rows[i].stride, rows[i].offset);
+        assert_int_equal(work_of(*headless, typed).global[SIM_LOAD].pieces, rows[i].sectors);
+    }
 }
 
-// The largest power of two that divides the stride, up to the number of banks.
+// The passes are the largest power of two that divides the stride, up to the number of banks. At a
+// stride of 0 the lanes all read one word, which is broadcast.
 static void a_stride_conflicts_by_its_twos(void **headless) {
-    for (int stride = 0; stride <= 66; stride++)
-        assert_int_equal(
-            work_of(*headless, text_format("stride --kernel shared --stride %d --offset %d", stride,
-                                           stride % 5))
-                .shared[SIM_LOAD]
-                .pieces,
-            stride ? MIN(stride & -stride, 32) : 1);
+    for (int stride = 0; stride <= 66; stride++) {
+        Text typed =
+            text_format("stride --kernel shared --stride %d --offset %d", stride, stride % 5);
+        int passes = stride ? MIN(stride & -stride, 32) : 1;
+        assert_int_equal(work_of(*headless, typed).shared[SIM_LOAD].pieces, passes);
+    }
 }
 
 static void a_column_conflicts_as_worked(void **headless) {
@@ -54,11 +55,28 @@ static void a_column_conflicts_as_worked(void **headless) {
         int tile, ways;
     } rows[] = {{"tiled", 32, 32}, {"padded", 32, 1}, {"tiled", 16, 8}, {"padded", 16, 2}};
     for (int i = 0; i < COUNT_OF(rows); i++) {
-        Traffic read = work_of(*headless, text_format("transpose --kernel %s --block %d",
-                                                      rows[i].kernel, rows[i].tile))
-                           .shared[SIM_LOAD];
+        Text typed = text_format("transpose --kernel %s --block %d", rows[i].kernel, rows[i].tile);
+        Traffic read = work_of(*headless, typed).shared[SIM_LOAD];
         assert_int_equal(read.pieces, (uint64_t)rows[i].ways * read.requests);
     }
+}
+
+// Asserts how often warps diverge at the source line of a reduction that has some text.
+static void assert_line_diverges(Headless *headless, const char *kernel, const char *text,
+                                 int times) {
+    Check check =
+        check_of(headless, text_format("reduce --size 1024 --block 1024 --kernel %s", kernel));
+    int line = source_find(text_format("kernels/%s.cu", check.launch.kernel.name).s, text, 0);
+
+    const Counts *counts = &check.inspection.counts;
+    int index = 0;
+    while (index < counts->lines.count && counts->lines.items[index].line != line)
+        index++;
+    assert_true(index < counts->lines.count);
+    assert_int_equal(counts->lines.items[index].work.branches.divergent, times);
+
+    assert_string_equal(check.follower.kernel.name, "isamin_finish");
+    check_free(&check);
 }
 
 static void a_tree_diverges_as_worked(void **headless) {
@@ -66,23 +84,14 @@ static void a_tree_diverges_as_worked(void **headless) {
                 "191 times in this block's 10 steps, and 1 time elsewhere");
     assert_says(*headless, "reduce --size 1024 --block 1024 --kernel sequential",
                 "5 times in this block's 10 steps");
-    for (int is_contiguous = 0; is_contiguous < 2; is_contiguous++) {
-        Check check = check_of(*headless, text_format("reduce --size 1024 --block 1024 --kernel %s",
-                                                      reduce_scene.kernels[is_contiguous]));
-        int line = source_find(text_format("kernels/%s.cu", check.launch.kernel.name).s,
-                               is_contiguous ? "if (t < s)" : "if (t % (2 * s)", 0);
-        const LineWork *at = check.inspection.counts.lines.items;
-        while (at->line != line)
-            at++;
-        assert_int_equal(at->work.branches.divergent, is_contiguous ? 5 : 191);
-        assert_string_equal(check.follower.kernel.name, "isamin_finish");
-        check_free(&check);
-    }
+    assert_line_diverges(*headless, "interleaved", "if (t % (2 * s)", 191);
+    assert_line_diverges(*headless, "sequential", "if (t < s)", 5);
 }
 
+// Returns the occupancy of a kernel that has no shared memory, rounded down.
 static int percent(int profile, int registers, int threads) {
-    GpuInfo card = occupancy_profile(profile);
-    Occupancy occupancy = occupancy_of(&card, (KernelUsage){.registers = registers}, threads, 0);
+    GpuInfo gpu = occupancy_profile(profile);
+    Occupancy occupancy = occupancy_of(&gpu, (KernelUsage){.registers = registers}, threads, 0);
     return 100 * occupancy.warps / occupancy.most_warps;
 }
 
@@ -103,41 +112,64 @@ static void occupancy_is_as_worked(void **headless) {
     assert_says(*headless, "gpu", "a model");
 }
 
-static void the_gpu_scene_has_every_kernel(void **headless) {
-    (void)headless;
+// Returns how many scenes have kernels of their own. In the table, they come before the gpu scene.
+static int kernel_scene_count(void) {
+    return scene_index(&app_scenes, &gpu_scene);
+}
+
+TEST(the_gpu_scene_has_every_kernel) {
     int kernels = 0;
-    int seen[MOST_SCENES] = {0};
-    for (int id = 0; id < scene_index(&app_scenes, &gpu_scene); id++)
-        kernels += values_count(app_scenes.scenes[id]->kernels);
+    for (int scene = 0; scene < kernel_scene_count(); scene++)
+        kernels += values_count(app_scenes.scenes[scene]->kernels);
     assert_int_equal(values_count(gpu_scene.kernels), kernels);
+
+    // There are as many names as kernels, so it is enough that no two name the same one.
+    unsigned named[MOST_SCENES] = {0}; // by scene, a bit for each kernel
     Settings settings = settings_default(&gpu_scene);
     for (int i = 0; i < kernels; i++) {
         settings_choose_kernel(&settings, i);
-        Settings for_block = settings_for_block(&settings);
         assert_true(settings_check(&settings, &(Error){0}));
-        assert_false(seen[scene_index(&app_scenes, for_block.scene)] >> for_block.kernel & 1);
-        seen[scene_index(&app_scenes, for_block.scene)] |= 1 << for_block.kernel;
+
+        Settings underlying = settings_for_block(&settings);
+        int scene = scene_index(&app_scenes, underlying.scene);
+        unsigned bit = 1U << underlying.kernel;
+        assert_false(named[scene] & bit);
+        named[scene] |= bit;
     }
 }
 
+// Checks a kernel with some more options, and returns how many findings its launches have.
+static int count_findings(Headless *headless, Text kernel, const char *options) {
+    Check check = check_of(headless, text_format("%s%s", kernel.s, options));
+    int count = check.inspection.findings.count + check.follower_inspection.findings.count;
+    assert_true(check.inspection.used_debug_form);
+    check_free(&check);
+    return count;
+}
+
+// Checks a kernel at its usual size, at a tiny one, and at one that leaves a block partly idle.
+static void assert_findings_at_each_size(Headless *headless, const Scene *scene, const char *name) {
+    Text kernel = text_format("%s --kernel %s", scene->name, name);
+    int expected = strcmp(name, "racy") == 0 ? 1 : 0;
+    assert_int_equal(count_findings(headless, kernel, ""), expected);
+
+    // In so short a string, it may be that no two threads of the racy histogram meet at a bin.
+    int when_tiny = count_findings(headless, kernel, " --size 7");
+    if (!expected)
+        assert_int_equal(when_tiny, 0);
+
+    State state = state_of(kernel.s);
+    bool has_own_block = settings_have_own_block(&state_scene(&state)->settings);
+    const char *uneven = has_own_block ? " --size 67" : " --size 131 --block 32";
+    assert_int_equal(count_findings(headless, kernel, uneven), expected);
+}
+
 static void only_the_racy_histogram_has_a_finding(void **headless) {
-    const char *const sizes[] = {"", " --size 7", " --size 131 --block 32"};
-    for (int id = 0; id < scene_index(&app_scenes, &gpu_scene); id++)
-        for (const char *const *kernel = app_scenes.scenes[id]->kernels; *kernel; kernel++)
-            for (int i = 0; i < COUNT_OF(sizes); i++) {
-                Text typed = text_format("%s --kernel %s", app_scenes.scenes[id]->name, *kernel);
-                State plain = state_of(typed.s);
-                bool has_block = settings_have_own_block(&state_scene(&plain)->settings);
-                text_append(&typed, "%s", has_block && i == 2 ? " --size 67" : sizes[i]);
-                Check check = check_of(*headless, typed);
-                bool is_racy = strcmp(*kernel, "racy") == 0;
-                if (!is_racy || i != 1)
-                    assert_int_equal(check.inspection.findings.count +
-                                         check.follower_inspection.findings.count,
-                                     is_racy);
-                assert_true(check.inspection.used_debug_form);
-                check_free(&check);
-            }
+    for (int i = 0; i < kernel_scene_count(); i++) {
+        const Scene *scene = app_scenes.scenes[i];
+        for (int kernel = 0; scene->kernels[kernel]; kernel++)
+            assert_findings_at_each_size(*headless, scene, scene->kernels[kernel]);
+    }
 }
 
 static void each_scene_makes_its_point(void **headless) {
@@ -165,28 +197,37 @@ static void the_picker_opens_a_scene(void **headless) {
     Frame *frame = headless_draw(*headless, &state);
     assert_int_equal(state.scene, scene_index(&app_scenes, &stride_scene));
     assert_true(frame->paintings.list.count > app_scenes.named_count);
-    assert_true(mouse_click(&state, frame,
-                            box_center(frame->thumbnails[scene_index(&app_scenes, &gpu_scene)])));
-    assert_true(state.scene == scene_index(&app_scenes, &gpu_scene) && !state.shows_picker);
+
+    int gpu = scene_index(&app_scenes, &gpu_scene);
+    assert_true(mouse_click(&state, frame, box_center(frame->thumbnails[gpu])));
+    assert_int_equal(state.scene, gpu);
+    assert_false(state.shows_picker);
 }
 
+// Clicks the second cell of the last row, in the area that shows CELLS_BLOCKS or CELLS_THREADS.
+static void click_in_last_row(Headless *headless, State *state, unsigned shows) {
+    Frame *frame = headless_draw(headless, state);
+    int index = 0;
+    while (index < frame->areas.count && frame->areas.items[index].shows != shows)
+        index++;
+    assert_true(index < frame->areas.count);
+
+    const CellArea *area = &frame->areas.items[index];
+    Point point = {area->x.start + 1.5F * (float)area->x.cell, area->y.start + area->y.length - 2};
+    assert_true(mouse_click(state, frame, point));
+}
+
+// Thread 33 of block 1 has element 64 + 33.
 static void a_click_focuses_a_block_and_a_thread(void **headless) {
     State state = state_of("vector --view step");
-    for (int i = 0; i < 2; i++) {
-        Frame *frame = headless_draw(*headless, &state);
-        const CellArea *area = frame->areas.items;
-        while (area->shows != (i ? CELLS_THREADS : CELLS_BLOCKS))
-            area++;
-        assert_true(mouse_click(&state, frame,
-                                (Point){area->x.start + 1.5F * (float)area->x.cell,
-                                        area->y.start + area->y.length - 2}));
-    }
+    click_in_last_row(*headless, &state, CELLS_BLOCKS);
+    click_in_last_row(*headless, &state, CELLS_THREADS);
     assert_true(frame_says(headless_draw(*headless, &state), "a[97] = "));
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_stride_touches_the_worked_sectors),
+        cmocka_unit_test(a_stride_loads_the_worked_sectors),
         cmocka_unit_test(a_stride_conflicts_by_its_twos),
         cmocka_unit_test(a_column_conflicts_as_worked),
         cmocka_unit_test(a_tree_diverges_as_worked),

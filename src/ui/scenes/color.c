@@ -1,4 +1,7 @@
-// A moving field of floats, turned into colours by the HSL kernel.
+// A moving field of floats, which the main launch turns into colours on the HSL scale. The result
+// view shows the pixels with the selected block outlined, a legend of the scale, a card that works
+// out the selected pixel's colour, and the source.
+#include "ui/scenes/common.h"
 #include "ui/scenes/scenes.h"
 #include "ui/state/cursor.h"
 #include "ui/views/layout.h"
@@ -7,175 +10,243 @@
 #include <math.h>
 #include <string.h>
 
-enum { PLAIN, WIDE };
-enum { FIELD, PIXELS };
-enum { THINNEST = 80, LARGEST_CELL = 110, FIELD_MILLISECONDS = 16000 };
+enum { PLAIN, WIDE };                           // the kernels
+enum { FIELD, PIXELS, BUFFER_COUNT };           // the plan's buffers
+enum { FILL_FIELD, COLOR_FIELD, LAUNCH_COUNT }; // the plan's launches
+
+enum { FIELD_PERIOD_MILLISECONDS = 16000 }; // the field's motion repeats after this long
+enum { THINNEST_PICTURE = 80, LARGEST_CELL = 110, LEGEND_HEIGHT = 62, PIXEL_CARD_ROWS = 3 };
 
 static bool has_own_block(const Settings *settings) {
     return settings->kernel == WIDE;
 }
 
-static Launch colouring(const Settings *settings) {
-    enum { ROW_BIT = LAUNCH_ROW_BIT };
+static Launch fill_launch(const Settings *settings) {
+    Dim3 size = settings->size;
+    Dim3 block = {32, size.y >= 8 ? 8 : 1, 1};
+    float seconds = (float)(settings->milliseconds % FIELD_PERIOD_MILLISECONDS) / 1000;
+    return (Launch){
+        .kernel = {.name = "fill_field"},
+        .grid = dim3_cover(size, block),
+        .block = block,
+        .args = {arg_buffer(FIELD), arg_int(size.x), arg_int(size.y), arg_float(seconds)},
+    };
+}
+
+static Launch color_launch(const Settings *settings) {
+    Dim3 size = settings->size;
     Launch launch = {
         .kernel = {.name = "float_to_color"},
         .block = settings->block,
-        .args = {arg_buffer(PIXELS), arg_buffer(FIELD), arg_int(settings->size.x),
-                 arg_int(settings->size.y)},
+        .args = {arg_buffer(PIXELS), arg_buffer(FIELD), arg_int(size.x), arg_int(size.y)},
     };
+
     if (settings->kernel == WIDE) {
+        // A thread has four adjacent pixels. So threadIdx.x gives bits 2 to 6 of their column, and
+        // threadIdx.y gives the three bits of their row.
         launch.kernel.name = "float_to_color_wide";
         launch.block = (Dim3){32, 8, 1};
         launch.thread_tiles = (ThreadTiles){
-            .cols = 128, .rows = 8, .bits = {2, 3, 4, 5, 6, ROW_BIT, ROW_BIT + 1, ROW_BIT + 2}};
+            .cols = 128,
+            .rows = 8,
+            .bits = {2, 3, 4, 5, 6, LAUNCH_ROW_BIT, LAUNCH_ROW_BIT + 1, LAUNCH_ROW_BIT + 2},
+        };
     }
-    launch.grid = dim3_cover(settings->size, launch_patch(&launch));
+
+    launch.grid = dim3_cover(size, launch_patch(&launch));
     return launch;
 }
 
 static void plan(const Settings *settings, Plan *plan) {
-    Dim3 size = settings->size;
-    Dim3 filler = {32, size.y >= 8 ? 8 : 1, 1};
-    // Wrap the time, since the field repeats after FIELD_MILLISECONDS.
-    float seconds = (float)(settings->milliseconds % FIELD_MILLISECONDS) / 1000;
-    *plan = (Plan){
-        .buffers =
-            {{.name = "in",
-              .size = size,
-              .element_bytes = sizeof(float),
-              .writer = FIELD,
-              .kind = PTX_REAL},
-             {.name = "out", .size = size, .element_bytes = sizeof(Color), .writer = PIXELS}},
-        .buffer_count = 2,
-        .launches = {{
-                         .kernel = {.name = "fill_field"},
-                         .grid = dim3_cover(size, filler),
-                         .block = filler,
-                         .args = {arg_buffer(FIELD), arg_int(size.x), arg_int(size.y),
-                                  arg_float(seconds)},
-                     },
-                     colouring(settings)},
-        .launch_count = 2,
+    plan->buffers[FIELD] = common_float_matrix("in", settings->size, FILL_FIELD);
+    plan->buffers[PIXELS] = (PlanBuffer){
+        .name = "out",
+        .element_bytes = sizeof(Color),
+        .size = settings->size,
+        .writer = COLOR_FIELD,
     };
+    plan->buffer_count = BUFFER_COUNT;
+
+    plan->launches[FILL_FIELD] = fill_launch(settings);
+    plan->launches[COLOR_FIELD] = color_launch(settings);
+    plan->launch_count = LAUNCH_COUNT;
 }
 
-static CellLabel label_cell(const void *cell, Dim3 at, const void *context) {
-    (void)at, (void)context;
+// Labels a cell of the field with its value, to two decimals.
+static CellLabel label_value(const void *cell, Dim3 at, const void *context) {
+    (void)at;
+    (void)context;
     if (!cell)
         return (CellLabel){0};
+
     float value;
     memcpy(&value, cell, sizeof value);
-    return (CellLabel){.text = text_value(round(100.0 * value) / 100),
-                       .color = cells_ink_on(value)};
+    return (CellLabel){
+        .text = text_value(round(100.0 * value) / 100),
+        .color = cells_ink_on(value),
+    };
 }
 
-static void draw_picture(Frame *frame, Box room, Dim3 point) {
-    const Launch *launch = plan_main_launch(&frame->run->plan);
-    Dim3 extent = launch_extent(launch);
+// Marks the selected pixel, and outlines its block with two lines that show on any colour.
+static void mark_selection(Frame *frame, const CellArea *area, Dim3 selected) {
+    const Theme *theme = frame->theme;
+    Dim3 patch = launch_patch(plan_main_launch(&frame->run->plan));
+    int col = selected.x - selected.x % patch.x;
+    int row = selected.y - selected.y % patch.y;
+    Box span = cells_span(area, col, row, patch.x, patch.y);
+
+    cells_mark(frame, area, box_inset(span, -4, -4), (Shape){.stroke = theme->card, .line = 6});
+    cells_mark(frame, area, box_inset(span, -2, -2), (Shape){.stroke = theme->ink, .line = 2});
+    cells_mark_point(frame, area, selected.x, selected.y, theme->ink);
+}
+
+// Paints the pixels, and writes on each the float that it was made from, if there is room.
+static void draw_picture(Frame *frame, Box room, Dim3 selected) {
+    Dim3 extent = launch_extent(plan_main_launch(&frame->run->plan));
     double fit = MIN(MIN(room.w / (float)extent.x, room.h / (float)extent.y), LARGEST_CELL);
-    CellArea area = {
-        .x = axis_make(frame, AXIS_X, extent.x, fit, THINNEST, room.w),
-        .y = axis_make(frame, AXIS_Y, extent.y, fit, THINNEST, room.h),
-        .buffer = PIXELS,
-    };
-    area.x.start = room.x + (room.w - area.x.length) / 2;
-    area.y.start = room.y + (room.h - area.y.length) / 2;
+    CellArea area = common_centered_area(frame, room, extent, fit, THINNEST_PICTURE);
+
+    // The blocks' borders are thin and grey, so that they do not hide the colours.
+    area.buffer = PIXELS;
     Cells style = cells_style(frame, &area);
-    style.block_line = style.block_line ? color_fade(RGB(0x808890), 0.6F) : 0;
+    if (style.block_line)
+        style.block_line = color_fade(RGB(0x808890), 0.6F);
     style.block_line_width = 1;
     cells_paint(frame, &area, "paint_pixels", (LaunchArg){0}, style);
+
     area.buffer = FIELD;
-    cells_label(frame, &area, label_cell, NULL);
-    Dim3 block = launch_patch(launch);
-    Box span = cells_span(&area, point.x - point.x % block.x, point.y - point.y % block.y, block.x,
-                          block.y);
-    cells_mark(frame, &area, box_inset(span, -4, -4),
-               (Shape){.stroke = frame->theme->card, .line = 6});
-    cells_mark(frame, &area, box_inset(span, -2, -2),
-               (Shape){.stroke = frame->theme->ink, .line = 2});
-    cells_mark_point(frame, &area, point.x, point.y, frame->theme->ink);
+    cells_label(frame, &area, label_value, NULL);
+    mark_selection(frame, &area, selected);
 }
 
+// Draws the HSL scale with five values below it, and beside it the colour of NaN.
 static void draw_legend(Frame *frame, Box box) {
-    DrawList *draw = &frame->draw;
-    TextStyle type = {.face = FACE_MONO, .size = 22, .color = frame->theme->muted};
+    enum { TICK_WIDTH = 100 };
+    static const struct {
+        const char *text;
+        Align align;
+        float overhang; // how far the text's box starts to the left of its place on the scale
+    } ticks[] = {
+        {"≤ 0", ALIGN_LEFT, 0},
+        {"0.25", ALIGN_CENTER, TICK_WIDTH / 2.0F},
+        {"0.5", ALIGN_CENTER, TICK_WIDTH / 2.0F},
+        {"0.75", ALIGN_CENTER, TICK_WIDTH / 2.0F},
+        {"≥ 1", ALIGN_RIGHT, TICK_WIDTH},
+    };
+
     Box numbers = cut_bottom(&box, 32);
-    Box nan = cut_right(&box, 60);
+    Box nan_bar = cut_right(&box, 60);
     cut_right(&box, 24);
     cells_legend_bar(frame, box, (PaintScale){.kind = SCALE_HSL});
-    cells_legend_bar(frame, nan, (PaintScale){.kind = SCALE_NAN});
-    for (int i = 0; i <= 4; i++) {
-        type.align = i == 0 ? ALIGN_LEFT : i == 4 ? ALIGN_RIGHT : ALIGN_CENTER;
-        float x = box.x + box.w * (float)i / 4 - 50 * (float)type.align;
-        draw_text(draw, (Box){x, numbers.y + 4, 100, numbers.h}, type,
-                  (const char *[]){"≤ 0", "0.25", "0.5", "0.75", "≥ 1"}[i]);
+    cells_legend_bar(frame, nan_bar, (PaintScale){.kind = SCALE_NAN});
+
+    TextStyle style = {.face = FACE_MONO, .size = NOTE_TEXT_SIZE, .color = frame->theme->muted};
+    float y = numbers.y + 4;
+    for (int i = 0; i < COUNT_OF(ticks); i++) {
+        float x = box.x + box.w * (float)i / (COUNT_OF(ticks) - 1) - ticks[i].overhang;
+        style.align = ticks[i].align;
+        draw_text(&frame->draw, (Box){x, y, TICK_WIDTH, numbers.h}, style, ticks[i].text);
     }
-    type.align = ALIGN_CENTER;
-    draw_text(draw, (Box){nan.x, numbers.y + 4, nan.w, numbers.h}, type, "NaN");
+    style.align = ALIGN_CENTER;
+    draw_text(&frame->draw, (Box){nan_bar.x, y, nan_bar.w, numbers.h}, style, "NaN");
 }
 
-static void draw_pixel(Frame *frame, Box box, Dim3 at) {
+static Text describe_value(float value) {
+    if (isnan(value))
+        return text_format("NaN");
+    float clamped = CLAMP(value, 0, 1);
+    if (clamped == value)
+        return text_format("%.4f", value);
+    return text_format("%.4f, clamped to %.0f", value, clamped);
+}
+
+// Gives the hue, saturation and lightness that kernels/hsl.h computes for a value.
+static Text describe_hsl(float value) {
+    if (isnan(value))
+        return text_format("none: NaN has a grey of its own");
+    float light = CLAMP(value, 0, 1);
+    return text_format("hue=%d° sat=1 light=%.3f", (180 + (int)(360 * light)) % 360, light);
+}
+
+static Text describe_rgb(Color color) {
+    return text_format("red=%u green=%u blue=%u", color & 0xff, color >> 8 & 0xff,
+                       color >> 16 & 0xff);
+}
+
+static void draw_pixel_row(DrawList *draw, Box row, const char *label, Text text) {
+    draw_text(draw, cut_left(&row, 84), (TextStyle){.color = draw->theme->muted}, label);
+    draw_text(draw, row, (TextStyle){.face = FACE_MONO}, text.s);
+}
+
+// Draws the card that follows one pixel from its float, through HSL, to its colour.
+static void draw_pixel_card(Frame *frame, Box box, Dim3 at) {
     DrawList *draw = &frame->draw;
     const Launch *launch = plan_main_launch(&frame->run->plan);
     LaunchThread owner = launch_thread_at(launch, at);
-    Dim3 size = frame->settings->size;
     Text heading = text_format("Pixel %s: thread %s of block %s", frame_xyz(at, false).s,
                                frame_xyz(dim3_at(owner.thread, launch->block), false).s,
                                frame_xyz(dim3_at(owner.block, launch->grid), false).s);
     Box inside = widget_card(draw, box, heading.s);
-    float value;
-    Color color;
-    if (at.x >= size.x || at.y >= size.y)
+
+    Dim3 size = frame->settings->size;
+    if (at.x >= size.x || at.y >= size.y) {
         draw_text(draw, inside, (TextStyle){0},
                   "Past the edge: the guard keeps this thread from writing.");
+        return;
+    }
+
+    float value;
+    Color color;
     if (!cells_read(frame, FIELD, at, 1, 1, &value) || !cells_read(frame, PIXELS, at, 1, 1, &color))
         return;
-    draw_shape(draw, box_inset(cut_right(&inside, inside.h), 2, 2),
-               (Shape){.fill = color, .stroke = frame->theme->edge, .line = 2, .radius = 8});
+
+    Shape swatch = {.fill = color, .stroke = frame->theme->edge, .line = 2, .radius = 8};
+    draw_shape(draw, box_inset(cut_right(&inside, inside.h), 2, 2), swatch);
     cut_right(&inside, GAP);
-    float light = CLAMP(value, 0, 1);
-    Text lines[] = {text_format(isnan(value)     ? "NaN"
-                                : light == value ? "%.4f"
-                                                 : "%.4f, clamped to %.0f",
-                                value, light),
-                    isnan(value) ? text_format("none: NaN has a grey of its own")
-                                 : text_format("hue=%d° sat=1 light=%.3f",
-                                               (180 + (int)(360 * light)) % 360, light),
-                    text_format("red=%u green=%u blue=%u", color & 0xff, color >> 8 & 0xff,
-                                color >> 16 & 0xff)};
-    for (int i = 0; i < COUNT_OF(lines); i++) {
-        Box row = cut_top(&inside, ROW);
-        draw_text(draw, cut_left(&row, 84), (TextStyle){.color = frame->theme->muted},
-                  (const char *[]){"value", "HSL", "RGB"}[i]);
-        draw_text(draw, row, (TextStyle){.face = FACE_MONO}, lines[i].s);
-    }
+
+    draw_pixel_row(draw, cut_top(&inside, ROW), "value", describe_value(value));
+    draw_pixel_row(draw, cut_top(&inside, ROW), "HSL", describe_hsl(value));
+    draw_pixel_row(draw, cut_top(&inside, ROW), "RGB", describe_rgb(color));
+}
+
+// Returns the source of the functions that the kernel calls to turn a float into a colour.
+static Excerpt conversion_source(const Settings *settings, const char *kernel_path) {
+    if (settings->kernel == WIDE)
+        return source_function(kernel_path, "pixel");
+
+    Excerpt excerpt = source_function("kernels/hsl.h", "hsl_color");
+    excerpt.first = source_function(excerpt.path, "hsl_channel").first;
+    return excerpt;
+}
+
+// Draws the kernel's source above that of the conversion. They share the height by their lengths.
+static void draw_sources(Frame *frame, Box column) {
+    Text path = settings_source(frame->settings);
+    Excerpt kernel = source_function(path.s, plan_main_launch(&frame->run->plan)->kernel.name);
+    Excerpt conversion = conversion_source(frame->settings, path.s);
+    float share = source_height(kernel) / (source_height(kernel) + source_height(conversion));
+
+    SourceNotes no_notes = {0};
+    source_card(frame, cut_top(&column, share * (column.h - GAP)), kernel, &no_notes);
+    cut_top(&column, GAP);
+    source_card(frame, column, conversion, &no_notes);
 }
 
 static void draw(Frame *frame) {
-    Dim3 point = cursor_cell(frame->shown);
+    Dim3 selected = cursor_cell(frame->shown);
     Box box = frame->content;
-    Box card;
-    Box cards = frame_cut_column(frame, &box, SOURCE_CARD_WIDTH, 1 << CARD_SOURCE);
-    if (frame_cut_card(frame, &box, CARD_THREAD, CARD_EXTRA + 3 * ROW, &card))
-        draw_pixel(frame, card, point);
-    draw_legend(frame, cut_bottom(&box, 62));
-    cut_bottom(&box, GAP);
-    draw_picture(frame, box, point);
+    Box column = frame_cut_column(frame, &box, SOURCE_CARD_WIDTH, 1 << CARD_SOURCE);
 
-    bool is_wide = frame->settings->kernel == WIDE;
-    Text path = settings_source(frame->settings);
-    Excerpt kernel = source_function(path.s, plan_main_launch(&frame->run->plan)->kernel.name);
-    Excerpt hsl =
-        is_wide ? source_function(path.s, "pixel") : source_function("kernels/hsl.h", "hsl_color");
-    if (!is_wide)
-        hsl.first = source_function(hsl.path, "hsl_channel").first;
-    float share = source_height(kernel) / (source_height(kernel) + source_height(hsl));
-    source_card(frame, cut_top(&cards, share * (cards.h - GAP)), kernel, &(SourceNotes){0});
-    cut_top(&cards, GAP);
-    source_card(frame, cards, hsl, &(SourceNotes){0});
+    Box card;
+    if (frame_cut_card(frame, &box, CARD_THREAD, CARD_EXTRA + PIXEL_CARD_ROWS * ROW, &card))
+        draw_pixel_card(frame, card, selected);
+    draw_legend(frame, cut_bottom(&box, LEGEND_HEIGHT));
+    cut_bottom(&box, GAP);
+    draw_picture(frame, box, selected);
+    draw_sources(frame, column);
 
     frame->caption = text_format("One thread colours %s: 0 is black, 0.5 is red and 1 is white.",
-                                 is_wide ? "four pixels" : "each pixel");
+                                 frame->settings->kernel == WIDE ? "four pixels" : "each pixel");
 }
 
 static void set_title(Frame *frame) {
@@ -186,10 +257,12 @@ static void set_title(Frame *frame) {
                                   frame_xyz(plan_main_launch(&frame->run->plan)->grid, false).s);
 }
 
+// Selects a pixel a little to the left of the middle, and a little below it.
 static Dim3 default_cell(const Settings *settings) {
     return (Dim3){.x = settings->size.x * 7 / 20, .y = settings->size.y * 11 / 20};
 }
 
+// Places the buffers for the shared views, with the output painted as pixels and not as numbers.
 static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
     layout->panels[PIXELS].painter = "paint_pixels";
     layout->panels[PIXELS].digits = 0;

@@ -1,84 +1,116 @@
-// A matrix times a vector, with a thread or a warp for each row.
+// A matrix times a vector, y = A x, with a thread or a warp for each row of A. With a thread for
+// each row, a warp reads down a column, and so wastes most of each sector that it loads.
+//
+// This is the example to copy for a new scene. `plan` says what is launched, `arrange` places the
+// buffers on the page, and `draw` draws the result view. The Scene at the end ties them together.
+// Its size is M by N: size.x is the number of rows, and size.y the number of columns.
+#include "ui/scenes/common.h"
 #include "ui/scenes/scenes.h"
 #include "ui/settings/fill.h"
 #include "ui/views/overview.h"
 
-enum { ROW_PER_THREAD, ROW_PER_WARP };
-enum { A, X, Y };
+enum { ROW_PER_THREAD, ROW_PER_WARP };           // the kernels, in the order of Scene.kernels
+enum { A, X, Y, BUFFER_COUNT };                  // the plan's buffers
+enum { FILL_A, FILL_X, MULTIPLY, LAUNCH_COUNT }; // the plan's launches
+
+enum { LARGEST_A = 4, LARGEST_X = 1 }; // the inputs' values go from 0 to these
+enum { Y_COLUMNS = 16 };               // y is drawn folded into rows of this many cells
 
 static bool check(const Settings *settings, Error *error) {
-    return settings->kernel == ROW_PER_THREAD || settings->block.x % WARP_SIZE == 0 ||
-           error_set(error, ERROR_NOT_APPLICABLE,
-                     "row-per-warp needs whole warps: a block that is a multiple of 32");
+    if (settings->kernel == ROW_PER_WARP && settings->block.x % WARP_SIZE != 0)
+        return error_set(error, ERROR_NOT_APPLICABLE,
+                         "row-per-warp needs whole warps: a block that is a multiple of 32");
+    return true;
 }
 
-static void plan(const Settings *settings, Plan *plan) {
+static Launch multiply_launch(const Settings *settings) {
     int m = settings->size.x;
     int n = settings->size.y;
-    int lanes = settings->kernel == ROW_PER_WARP ? WARP_SIZE : 1;
-    Dim3 size = {n, m, 1};
-    *plan = (Plan){
-        .buffers = {{.name = "A",
-                     .size = size,
-                     .element_bytes = sizeof(float),
-                     .writer = A,
-                     .kind = PTX_REAL},
-                    plan_vector("x", n, WARP_SIZE, PTX_REAL, X),
-                    plan_vector("y", m, 16, PTX_REAL, Y)},
-        .buffer_count = 3,
-        .launches =
-            {fill_matrix(settings, A, size, 3.0F / (float)m, 1.0F / (float)n, 0),
-             fill_numbers(X, n, 0, 1, false),
-             {
-                 .kernel = {.name = lanes == 1 ? "matvec_row_per_thread" : "matvec_row_per_warp"},
-                 .grid = {DIVIDE_UP(m * lanes, settings->block.x), 1, 1},
-                 .block = settings->block,
-                 .args = {arg_buffer(Y), arg_buffer(A), arg_buffer(X), arg_int(m), arg_int(n)},
-                 .loop_iterations = DIVIDE_UP(n, lanes),
-                 .is_apart = true,
-             }},
-        .launch_count = 3,
+    bool is_by_warp = settings->kernel == ROW_PER_WARP;
+    int threads_per_row = is_by_warp ? WARP_SIZE : 1;
+
+    return (Launch){
+        .kernel = {.name = is_by_warp ? "matvec_row_per_warp" : "matvec_row_per_thread"},
+        .grid = {DIVIDE_UP(m * threads_per_row, settings->block.x), 1, 1},
+        .block = settings->block,
+        .args = {arg_buffer(Y), arg_buffer(A), arg_buffer(X), arg_int(m), arg_int(n)},
+        .loop_iterations = DIVIDE_UP(n, threads_per_row),
+        .is_apart = true, // the threads are drawn beside y, not on its cells
     };
 }
 
-static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
-    layout_pack(frame, layout, room, spare);
-    layout->panels[A].scale.high = 4;
-    layout->panels[X].scale.high = 1;
-    layout->panels[Y].scale.high = 2 * (float)frame->settings->size.y;
+// Fills in an empty plan. Each buffer names the launch that writes it. The last launch is the one
+// that is shown, and those before it make its inputs.
+static void plan(const Settings *settings, Plan *plan) {
+    int m = settings->size.x;
+    int n = settings->size.y;
+    Dim3 a_size = {n, m, 1};
+
+    plan->buffers[A] = common_float_matrix("A", a_size, FILL_A);
+    plan->buffers[X] = plan_vector("x", n, WARP_SIZE, PTX_REAL, FILL_X);
+    plan->buffers[Y] = plan_vector("y", m, Y_COLUMNS, PTX_REAL, MULTIPLY);
+    plan->buffer_count = BUFFER_COUNT;
+
+    // A is a still wave, with three half cycles from top to bottom and one from left to right.
+    plan->launches[FILL_A] = fill_matrix(settings, A, a_size, 3.0F / (float)m, 1.0F / (float)n, 0);
+    plan->launches[FILL_X] = fill_numbers(X, n, 0, LARGEST_X, false);
+    plan->launches[MULTIPLY] = multiply_launch(settings);
+    plan->launch_count = LAUNCH_COUNT;
 }
 
-static double sectors_of(const Counts *counts) {
+// Places the buffers in the usual way, and says which value has the strongest colour in each.
+static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
+    layout_pack(frame, layout, room, spare);
+
+    // A product is 1 on average, so a typical sum of N of them is in the middle of y's scale.
+    int n = frame->settings->size.y;
+    layout->panels[A].scale.high = LARGEST_A;
+    layout->panels[X].scale.high = LARGEST_X;
+    layout->panels[Y].scale.high = 2 * (float)n;
+}
+
+static double sectors_loaded(const Counts *counts) {
     return (double)counts->work.global[SIM_LOAD].pieces;
 }
 
-static double bytes_of(const Settings *settings) {
-    return sizeof(float) *
-           ((double)settings->size.x * settings->size.y + settings->size.x + settings->size.y);
+// Returns the bytes that any kernel must move: all of A, x and y, once.
+static double bytes_needed(const Settings *settings) {
+    int m = settings->size.x;
+    int n = settings->size.y;
+    return sizeof(float) * ((double)m * n + m + n);
 }
 
-static void draw(Frame *frame) {
-    KernelCounts by_kernel = overview_draw_in(
-        frame, &(Overview){.metric = "Sectors loaded", .measure = sectors_of, .bytes = bytes_of},
-        frame->content);
-    if (!by_kernel.shown)
-        return;
-    bool is_by_warp = frame->settings->kernel == ROW_PER_WARP;
-    const Counts *other = by_kernel.of[!is_by_warp];
-    frame->caption =
-        text_format("A warp reads %s of A, and the launch loads %s",
-                    is_by_warp ? "along a row" : "down a column",
-                    text_plural(by_kernel.shown->work.global[SIM_LOAD].pieces, "sector").s);
+// Compares the sectors that the shown kernel loads with the other kernel's, if those are known.
+static Text caption(const Settings *settings, const KernelCounts *counts) {
+    bool is_by_warp = settings->kernel == ROW_PER_WARP;
+    const Counts *other = counts->of[is_by_warp ? ROW_PER_THREAD : ROW_PER_WARP];
+
+    Text text = text_format("A warp reads %s of A, and the launch loads %s",
+                            is_by_warp ? "along a row" : "down a column",
+                            text_plural((uint64_t)sectors_loaded(counts->shown), "sector").s);
     if (other)
-        text_append(&frame->caption, "; with a %s for each row, %s", is_by_warp ? "thread" : "warp",
-                    text_count(other->work.global[SIM_LOAD].pieces).s);
-    text_append(&frame->caption, ".");
+        text_append(&text, "; with a %s for each row, %s", is_by_warp ? "thread" : "warp",
+                    text_count((uint64_t)sectors_loaded(other)).s);
+    text_append(&text, ".");
+    return text;
+}
+
+// Draws the buffers, the source and a chart that compares the kernels. Counting goes on in the
+// background, so the caption is left empty until the counts arrive.
+static void draw(Frame *frame) {
+    Overview overview = {
+        .metric = "Sectors loaded",
+        .measure = sectors_loaded,
+        .bytes = bytes_needed,
+    };
+    KernelCounts counts = overview_draw_in(frame, &overview, frame->content);
+    if (counts.shown)
+        frame->caption = caption(frame->settings, &counts);
 }
 
 static void set_title(Frame *frame) {
-    overview_set_title(
-        frame, "Matrix times vector",
-        text_format("M=%d N=%d", frame->settings->size.x, frame->settings->size.y).s);
+    Dim3 size = frame->settings->size;
+    overview_set_title(frame, "Matrix times vector", text_format("M=%d N=%d", size.x, size.y).s);
 }
 
 const Scene matvec_scene = {

@@ -1,16 +1,30 @@
-// A transpose: straight through global memory, through a tile, and through a padded tile.
+// A transpose in four versions. The direct one writes columns of global memory. The tiled one goes
+// through a tile in shared memory, but reads a column of it, which lies in few banks. The padded
+// one adds a word to each of the tile's rows, and the coarsened one gives each thread many
+// elements. For those with a tile, the result view draws the tile in the colours of its banks.
+#include "ui/scenes/common.h"
 #include "ui/scenes/scenes.h"
 #include "ui/settings/fill.h"
 #include "ui/views/lanes.h"
 #include "ui/views/overview.h"
 #include "ui/views/patches.h"
 #include "ui/views/source.h"
-#include "ui/views/views.h"
 
-enum { DIRECT, TILED, PADDED, COARSENED };
+enum { DIRECT, TILED, PADDED, COARSENED }; // the kernels
+enum { IN, OUT, BUFFER_COUNT };            // the plan's buffers
+enum { FILL_IN, TRANSPOSE, LAUNCH_COUNT }; // the plan's launches
+
+// The coarsened kernel's tile has this side, and its block has this many rows of threads.
 enum { COARSE_TILE = 64, COARSE_ROWS = 4 };
-enum { IN, OUT };
-enum { LARGEST_CELL = 70, ROOMY_CELL = 33, BUFFERS_HEIGHT = 290 };
+
+enum { LARGEST_INPUT = 4 };
+enum { LARGEST_CELL = 70, BUFFERS_HEIGHT = 290 };
+
+// A tile's cells all have their banks' numbers if they are this wide. Otherwise only some do.
+enum { ROOMY_CELL = 33, NUMBERED_COLUMN_STEP = 4 };
+
+// A cell of the tile may be this many times as high as it is wide.
+#define TALLEST_CELL_RATIO 1.3F
 
 static bool is_tiled(const Settings *settings) {
     return settings->kernel == TILED || settings->kernel == PADDED;
@@ -20,216 +34,283 @@ static bool has_own_block(const Settings *settings) {
     return settings->kernel == COARSENED;
 }
 
-static void plan(const Settings *settings, Plan *plan) {
+static Launch transpose_launch(const Settings *settings) {
     static const char *const names[] = {"transpose_direct", "transpose_tiled", "transpose_padded",
                                         "transpose_coarsened"};
-    bool is_coarse = has_own_block(settings);
     Dim3 size = settings->size;
-    Dim3 tile = is_coarse ? (Dim3){COARSE_TILE, COARSE_TILE, 1} : settings->block;
-    *plan = (Plan){
-        .buffers = {{.name = "in",
-                     .size = size,
-                     .element_bytes = sizeof(float),
-                     .writer = IN,
-                     .kind = PTX_REAL},
-                    {.name = "out",
-                     .size = {size.y, size.x, 1},
-                     .element_bytes = sizeof(float),
-                     .writer = OUT,
-                     .kind = PTX_REAL}},
-        .buffer_count = 2,
-        .launches = {fill_matrix(settings, IN, size, 6.0F / (float)size.y, 0.5F / (float)size.x, 0),
-                     {
-                         .kernel = {.name = names[settings->kernel],
-                                    .tile = is_tiled(settings) ? settings->block.x : 0},
-                         .grid = dim3_cover(size, tile),
-                         .block = is_coarse ? (Dim3){COARSE_TILE, COARSE_ROWS, 1} : tile,
-                         .args = {arg_buffer(OUT), arg_buffer(IN), arg_int(size.x),
-                                  arg_int(size.y)},
-                         .loop_iterations = is_coarse ? 2 * COARSE_TILE / COARSE_ROWS : 0,
-                         .is_apart = true,
-                     }},
-        .launch_count = 2,
+    Launch launch = {
+        .kernel = {.name = names[settings->kernel]},
+        .grid = dim3_cover(size, settings->block),
+        .block = settings->block,
+        .args = {arg_buffer(OUT), arg_buffer(IN), arg_int(size.x), arg_int(size.y)},
+        .is_apart = true,
     };
+
+    if (is_tiled(settings))
+        launch.kernel.tile = settings->block.x;
+    if (settings->kernel == COARSENED) {
+        launch.grid = dim3_cover(size, (Dim3){COARSE_TILE, COARSE_TILE, 1});
+        launch.block = (Dim3){COARSE_TILE, COARSE_ROWS, 1};
+        launch.loop_iterations = 2 * COARSE_TILE / COARSE_ROWS; // one loop in, and one out
+    }
+    return launch;
 }
 
-// Selects a block off the diagonal, because the transpose moves such a block to a different place.
+static void plan(const Settings *settings, Plan *plan) {
+    Dim3 size = settings->size;
+
+    plan->buffers[IN] = common_float_matrix("in", size, FILL_IN);
+    plan->buffers[OUT] = common_float_matrix("out", (Dim3){size.y, size.x, 1}, TRANSPOSE);
+    plan->buffer_count = BUFFER_COUNT;
+
+    // The input's stripes run almost along its rows, so it is plain to see that they have moved.
+    float per_row = 6.0F / (float)size.y;
+    float per_col = 0.5F / (float)size.x;
+    plan->launches[FILL_IN] = fill_matrix(settings, IN, size, per_row, per_col, 0);
+    plan->launches[TRANSPOSE] = transpose_launch(settings);
+    plan->launch_count = LAUNCH_COUNT;
+}
+
+// Selects a block off the diagonal if there is one, because the transpose moves such a block to a
+// different place. The thread is a sixth of the way through it.
 static Dim3 default_cell(const Settings *settings) {
-    Plan planned = settings_plan(settings);
-    const Launch *launch = plan_main_launch(&planned);
-    return launch_cell_of(launch, (LaunchThread){.block = launch->grid.x > 1,
-                                                 .thread = (int)dim3_volume(launch->block) / 6});
+    Launch launch = transpose_launch(settings);
+    LaunchThread thread = {
+        .block = launch.grid.x > 1 ? 1 : 0,
+        .thread = (int)dim3_volume(launch.block) / 6,
+    };
+    return launch_cell_of(&launch, thread);
 }
 
 static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
     layout_pack(frame, layout, room, spare);
-    layout->panels[IN].scale.high = layout->panels[OUT].scale.high = 4;
+    layout->panels[IN].scale.high = LARGEST_INPUT;
+    layout->panels[OUT].scale.high = LARGEST_INPUT;
 }
 
+// What is needed to label the cells of the tile.
 typedef struct {
     const SimRegion *tile;
-    Patches read;
+    const Patches *read_cells; // those that the warp reads
     const Theme *theme;
-} Banks;
+} BankLabels;
 
 static int bank_at(const SimRegion *tile, Dim3 cell) {
-    return ((int)tile->offset / BANK_BYTES + cell.y * ptx_shape_cols(&tile->shape) + cell.x) %
-           BANK_COUNT;
+    int word = (int)tile->offset / BANK_BYTES + cell.y * ptx_shape_cols(&tile->shape) + cell.x;
+    return word % BANK_COUNT;
 }
 
+// Labels a cell with its bank. If the cells are narrow, only those that are read have labels, and
+// some of the first row, as a key to the colours.
 static CellLabel label_bank(const void *cell, Dim3 at, const void *context) {
     (void)cell;
-    const Banks *banks = context;
-    bool is_read = patches_level(&banks->read, at);
-    // If the cells are too narrow for every bank number, label only the cells that are read and
-    // every fourth cell of the first row, as a key to the colours.
-    if (!is_read && banks->read.area->x.cell < ROOMY_CELL && (at.y > 0 || at.x % 4))
+    const BankLabels *labels = context;
+    bool is_read = patches_level(labels->read_cells, at) > 0;
+    bool is_roomy = labels->read_cells->area->x.cell >= ROOMY_CELL;
+    bool is_key = at.y == 0 && at.x % NUMBERED_COLUMN_STEP == 0;
+    if (!is_read && !is_roomy && !is_key)
         return (CellLabel){0};
-    return (CellLabel){.text = text_value(bank_at(banks->tile, at)),
-                       .color = is_read ? banks->theme->card : 0};
+
+    return (CellLabel){
+        .text = text_value(bank_at(labels->tile, at)),
+        .color = is_read ? labels->theme->card : 0,
+    };
 }
 
-// Draws every cell of the tile in its bank's colour, and marks the cells that the warp reads in one
-// request.
-static void draw_banks(const Stepping *stepping, const WarpAccess *read, Box box) {
-    Frame *frame = stepping->frame;
-    const Theme *theme = frame->theme;
-    const SimRegion *tile = read->touch->region;
-    Box heading = cut_top(&box, PANEL_HEADING);
-    widget_span(&frame->draw, &heading,
-                (TextStyle){.face = FACE_MONO_STRONG, .size = 30, .color = theme->blue},
-                tile->name);
-    draw_text(&frame->draw, heading,
-              (TextStyle){.face = FACE_TEXT, .size = 22, .color = theme->muted},
-              text_format("  coloured by bank; warp %d reads the marked cells",
-                          read->touch->thread / WARP_SIZE)
-                  .s);
+// Returns an axis that shows all its cells, and is neither zoomed nor panned.
+static Axis fixed_axis(int count, float start, float cell) {
+    return (Axis){
+        .id = AXIS_K,
+        .count = count,
+        .start = start,
+        .length = cell * (float)count,
+        .cell = cell,
+    };
+}
+
+// Lays out all of the tile's cells, from the top left of the box.
+static CellArea tile_area(const SimRegion *tile, Box box) {
     int cols = MAX(ptx_shape_cols(&tile->shape), 1);
     int rows = MAX(tile->shape.dims[0], 1);
-    float wide = MIN(box.w / (float)cols, LARGEST_CELL);
-    float high = MIN(MIN(box.h / (float)rows, LARGEST_CELL), 1.3F * wide);
-    CellArea area = {
-        .x = {.id = AXIS_K,
-              .count = cols,
-              .start = box.x,
-              .length = wide * (float)cols,
-              .cell = wide},
-        .y = {.id = AXIS_K,
-              .count = rows,
-              .start = box.y,
-              .length = high * (float)rows,
-              .cell = high},
+    float width = MIN(box.w / (float)cols, LARGEST_CELL);
+    float height = MIN(MIN(box.h / (float)rows, LARGEST_CELL), TALLEST_CELL_RATIO * width);
+    return (CellArea){
+        .x = fixed_axis(cols, box.x, width),
+        .y = fixed_axis(rows, box.y, height),
         .buffer = -1,
     };
-    Banks banks = {.tile = tile, .read = patches_open(&area), .theme = theme};
-    Patches all = patches_open(&area);
-    for (Dim3 cell = {0}; cell.y < rows; cell.y++)
-        for (cell.x = 0; cell.x < cols; cell.x++)
-            patches_set(&all, cell, 1 + bank_at(tile, cell));
-    FOR_LANES (lane, read->request.lanes)
-        patches_set(&banks.read,
-                    dim3_at((int64_t)(read->request.addresses[lane] - tile->offset) / BANK_BYTES,
-                            (Dim3){cols, rows, 1}),
-                    1);
-    Shape shapes[BANK_COUNT + 1];
-    for (int i = 0; i <= BANK_COUNT; i++)
-        shapes[i] =
-            (Shape){.fill = theme_tint(
-                        theme, color_mix(theme->yellow, theme->sky, (float)i / BANK_COUNT), 0.7F)};
-    layout_blank(frame, &area, theme->card);
-    patches_fill(frame, &all, shapes);
-    patches_fill(
-        frame, &banks.read,
-        (Shape[]){{0},
-                  {.fill = read->cost.pieces > read->cost.ideal ? theme->vermilion : theme->blue}});
-    cells_label(frame, &area, label_bank, &banks);
-    patches_close(&all);
-    patches_close(&banks.read);
 }
 
-static double sectors_of(const Counts *counts) {
+// Fills each cell with its bank's colour, from yellow for the first bank to blue for the last.
+static void fill_by_bank(Frame *frame, const CellArea *area, const SimRegion *tile) {
+    // A patch's level is 1 + its bank, since level 0 is not drawn.
+    const Theme *theme = frame->theme;
+    Shape shapes[1 + BANK_COUNT];
+    for (int level = 0; level < COUNT_OF(shapes); level++) {
+        Color color = color_mix(theme->yellow, theme->sky, (float)level / BANK_COUNT);
+        shapes[level] = (Shape){.fill = theme_tint(theme, color, 0.7F)};
+    }
+
+    Patches patches = patches_open(area);
+    for (int row = 0; row < area->y.count; row++)
+        for (int col = 0; col < area->x.count; col++) {
+            Dim3 cell = {col, row, 0};
+            patches_set(&patches, cell, 1 + bank_at(tile, cell));
+        }
+    layout_blank(frame, area, theme->card);
+    patches_fill(frame, &patches, shapes);
+    patches_close(&patches);
+}
+
+// Whether the read takes more passes over the banks than it would with no conflict.
+static bool request_conflicts(const WarpAccess *read) {
+    return read->cost.pieces > read->cost.ideal;
+}
+
+// Fills the cells that the warp reads, in vermilion if they conflict, and then numbers the banks.
+static void mark_read(Frame *frame, const CellArea *area, const SimRegion *tile,
+                      const WarpAccess *read) {
+    enum { IS_READ = 1 };
+    const Theme *theme = frame->theme;
+    Dim3 size = {area->x.count, area->y.count, 1};
+    Patches read_cells = patches_open(area);
+    FOR_LANES (lane, read->request.lanes) {
+        int64_t word = (int64_t)(read->request.addresses[lane] - tile->offset) / BANK_BYTES;
+        patches_set(&read_cells, dim3_at(word, size), IS_READ);
+    }
+
+    Color color = request_conflicts(read) ? theme->vermilion : theme->blue;
+    Shape shapes[] = {[IS_READ] = {.fill = color}};
+    patches_fill(frame, &read_cells, shapes);
+
+    BankLabels labels = {.tile = tile, .read_cells = &read_cells, .theme = theme};
+    cells_label(frame, area, label_bank, &labels);
+    patches_close(&read_cells);
+}
+
+// Draws the tile by bank, with one warp's first read of it marked. Nothing is drawn until the block
+// has been replayed.
+static void draw_tile(Frame *frame, Box box) {
+    Stepping stepping;
+    WarpAccess accesses[LANES_MOST_ACCESSES];
+    if (!stepping_open_at(&stepping, frame, &frame->shown->settings, DOES_READ) ||
+        !lanes_choose(&stepping, accesses))
+        return;
+    const WarpAccess *read = &accesses[0];
+    const TracedAccess *first_lane = read->touch;
+    const SimRegion *tile = first_lane->region;
+
+    const Theme *theme = frame->theme;
+    Box heading = cut_top(&box, PANEL_HEADING);
+    TextStyle name_style = {.face = FACE_MONO_STRONG, .size = NAME_TEXT_SIZE, .color = theme->blue};
+    Text note = text_format("  coloured by bank; warp %d reads the marked cells",
+                            first_lane->thread / WARP_SIZE);
+    widget_span(&frame->draw, &heading, name_style, tile->name);
+    draw_text(&frame->draw, heading, common_note_style(theme), note.s);
+
+    CellArea area = tile_area(tile, box);
+    fill_by_bank(frame, &area, tile);
+    mark_read(frame, &area, tile, read);
+}
+
+static double sectors_moved(const Counts *counts) {
     return (double)traffic_sum(counts->work.global).pieces;
 }
 
-static Text conflict_of(const Counts *counts) {
-    const Traffic *read = &counts->work.shared[SIM_LOAD];
-    return read->pieces > read->ideal
-               ? text_format(", %s-way", frame_ratio((double)read->pieces / (double)read->ideal).s)
-               : (Text){0};
+// Whether the launch's reads of shared memory take more passes than they would with no conflict.
+static bool has_conflicts(const Counts *counts) {
+    return counts->work.shared[SIM_LOAD].pieces > counts->work.shared[SIM_LOAD].ideal;
 }
 
-static double bytes_of(const Settings *settings) {
+// Formats the degree of those conflicts: the 32 of "32-way".
+static Word conflict_degree(const Counts *counts) {
+    const Traffic *reads = &counts->work.shared[SIM_LOAD];
+    return frame_ratio((double)reads->pieces / (double)reads->ideal);
+}
+
+static Text conflict_remark(const Counts *counts) {
+    return has_conflicts(counts) ? text_format(", %s-way", conflict_degree(counts).s) : (Text){0};
+}
+
+// Returns the bytes that any kernel must move: each element is read once and written once.
+static double bytes_needed(const Settings *settings) {
     return 2.0 * sizeof(float) * (double)dim3_volume(settings->size);
 }
 
-static Text caption(const Frame *frame, const Counts *counts) {
-    const Traffic *load = &counts->work.global[SIM_LOAD];
-    const Traffic *store = &counts->work.global[SIM_STORE];
-    const Traffic *read = &counts->work.shared[SIM_LOAD];
-    Word loads = frame_ratio((double)load->pieces / (double)load->requests);
-    Word stores = frame_ratio((double)store->pieces / (double)store->requests);
-    if (!read->requests)
+static Word sectors_per_request(const Traffic *traffic) {
+    return frame_ratio((double)traffic->pieces / (double)traffic->requests);
+}
+
+static Text caption(int kernel, const Counts *counts) {
+    const Traffic *loads = &counts->work.global[SIM_LOAD];
+    Word store_sectors = sectors_per_request(&counts->work.global[SIM_STORE]);
+    bool reads_tile = counts->work.shared[SIM_LOAD].requests > 0;
+    if (!reads_tile)
         return text_format(
             "A warp reads a row of in, %s sectors, and writes a column of out, %s sectors.",
-            loads.s, stores.s);
-    Word ways = frame_ratio((double)read->pieces / (double)read->ideal);
-    if (frame->settings->kernel == COARSENED)
+            sectors_per_request(loads).s, store_sectors.s);
+
+    if (kernel == COARSENED) {
+        uint64_t working_threads = counts->threads.total - counts->threads.idle;
         return text_format(
             "The same padded tile, but a thread asks for %s before it waits for any.",
-            text_plural(DIVIDE_UP(load->values, counts->threads.total - counts->threads.idle),
-                        "element")
-                .s);
-    if (frame->settings->kernel == TILED)
-        return read->pieces > read->ideal
-                   ? text_format("A write now takes %s sectors, but the tile's column is a %s-way "
-                                 "bank conflict.",
-                                 stores.s, ways.s)
-                   : text_format("A write takes %s sectors, and at this width the tile's column "
-                                 "has no bank conflict.",
-                                 stores.s);
-    return read->pieces > read->ideal ? text_format("Padding is no cure at this width: the column "
-                                                    "is still a %s-way bank conflict.",
-                                                    ways.s)
-                                      : text_format("One spare word a row puts each cell of the "
-                                                    "column in another bank: no conflict.");
+            text_plural(DIVIDE_UP(loads->values, working_threads), "element").s);
+    }
+
+    if (kernel == TILED && has_conflicts(counts))
+        return text_format(
+            "A write now takes %s sectors, but the tile's column is a %s-way bank conflict.",
+            store_sectors.s, conflict_degree(counts).s);
+    if (kernel == TILED)
+        return text_format(
+            "A write takes %s sectors, and at this width the tile's column has no bank conflict.",
+            store_sectors.s);
+
+    if (has_conflicts(counts))
+        return text_format(
+            "Padding is no cure at this width: the column is still a %s-way bank conflict.",
+            conflict_degree(counts).s);
+    return text_format(
+        "One spare word a row puts each cell of the column in another bank: no conflict.");
+}
+
+// Draws the tile on the left, and the overview in one column on the right.
+static KernelCounts draw_beside_tile(Frame *frame, const Overview *overview) {
+    Box box = frame->content;
+    Box column = cut_right(&box, COUNTED_SOURCE_WIDTH);
+    cut_right(&box, 2 * GAP);
+
+    bool has_cards = frame_shows(frame, CARD_SOURCE) || frame_shows(frame, CARD_COUNTS);
+    Box buffers = cut_top(&column, has_cards ? BUFFERS_HEIGHT : column.h);
+    cut_top(&column, GAP);
+
+    KernelCounts counts = overview_draw(frame, overview, buffers, column);
+    draw_tile(frame, box);
+    return counts;
 }
 
 static void draw(Frame *frame) {
-    Overview overview = {.metric = "Sectors",
-                         .measure = sectors_of,
-                         .bytes = bytes_of,
-                         .key_line = "] = ",
-                         .hides_threads = true,
-                         .remark = conflict_of};
-    KernelCounts by_kernel;
-    if (frame->settings->kernel != DIRECT) {
-        Box box = frame->content;
-        Box cards = cut_right(&box, COUNTED_SOURCE_WIDTH);
-        bool has_cards = frame_shows(frame, CARD_SOURCE) || frame_shows(frame, CARD_COUNTS);
-        Box buffers = cut_top(&cards, has_cards ? BUFFERS_HEIGHT : cards.h);
-        cut_right(&box, 32);
-        cut_top(&cards, GAP);
-        overview.key_line = "__syncthreads";
-        by_kernel = overview_draw(frame, &overview, buffers, cards);
-        Stepping stepping;
-        WarpAccess shown[LANES_MOST_ACCESSES];
-        if (stepping_open_at(&stepping, frame, &frame->shown->settings, DOES_READ) &&
-            lanes_choose(&stepping, shown))
-            draw_banks(&stepping, shown, box);
-
-    } else {
-        by_kernel = overview_draw_in(frame, &overview, frame->content);
-    }
-    if (by_kernel.shown)
-        frame->caption = caption(frame, by_kernel.shown);
+    int kernel = frame->settings->kernel;
+    Overview overview = {
+        .metric = "Sectors",
+        .measure = sectors_moved,
+        .bytes = bytes_needed,
+        .key_line = kernel == DIRECT ? "] = " : "__syncthreads",
+        .hides_threads = true,
+        .remark = conflict_remark,
+    };
+    KernelCounts counts = kernel == DIRECT ? overview_draw_in(frame, &overview, frame->content)
+                                           : draw_beside_tile(frame, &overview);
+    if (counts.shown)
+        frame->caption = caption(kernel, counts.shown);
 }
 
 static void set_title(Frame *frame) {
     static const char *const titles[] = {"Direct transpose", "Tiled transpose", "Padded transpose",
                                          "Coarsened transpose"};
-    overview_set_title(
-        frame, titles[frame->settings->kernel],
-        text_format("width=%d height=%d", frame->settings->size.x, frame->settings->size.y).s);
+    const Settings *settings = frame->settings;
+    Text sizes = text_format("width=%d height=%d", settings->size.x, settings->size.y);
+    overview_set_title(frame, titles[settings->kernel], sizes.s);
 }
 
 const Scene transpose_scene = {

@@ -1,121 +1,180 @@
+// A GPU does not report its schedule, so a kernel records it: each block notes its SM and the
+// clock, spins for a while, and notes the clock again. That kernel is tiny, so an SM would hold
+// more of its blocks than of the kernel that it stands for. It asks for shared memory that it never
+// uses, until the numbers are the same.
 #include "ui/scenes/gpu/schedule.h"
 
 #include "device/gpu.h"
 
 #include <stdlib.h>
 
-enum { SMS, STARTS, ENDS };
-enum { STAY_NANOSECONDS = 100000 };
+enum { SMS, STARTS, ENDS, BUFFER_COUNT }; // the plan's buffers
+enum { TIME_BLOCKS };                     // the plan's only launch
+
+enum {
+    SPIN_NANOSECONDS = 100000,
+    SHARED_BYTES_STEP = 128,
+    HIGHEST_SM = 4095, // a limit on the SM numbers that are read back, which size an array
+    MOST_KEPT_SCHEDULES = 8,
+};
 
 Schedule schedule_model(int blocks, int sms, int slots) {
-    int waves = DIVIDE_UP(blocks, sms * slots);
-    Schedule schedule = {.stays = memory_alloc((size_t)blocks, sizeof(Stay)),
-                         .count = blocks,
-                         .sms = sms,
-                         .slots = slots,
-                         .length = (float)waves};
+    int wave_blocks = sms * slots;
+    int waves = DIVIDE_UP(blocks, wave_blocks);
+    Schedule schedule = {
+        .blocks = memory_alloc((size_t)blocks, sizeof(ScheduledBlock)),
+        .block_count = blocks,
+        .sms = sms,
+        .slots = slots,
+        .length = (float)waves,
+    };
+
     for (int block = 0; block < blocks; block++) {
-        int wave = block / (sms * slots);
-        schedule.stays[block] = (Stay){.sm = block % sms,
-                                       .slot = block / sms % slots,
-                                       .start = (float)wave,
-                                       .end = (float)wave + 1};
+        int wave = block / wave_blocks;
+        schedule.blocks[block] = (ScheduledBlock){
+            .sm = block % sms,
+            .slot = block / sms % slots,
+            .start = (float)wave,
+            .end = (float)wave + 1,
+        };
     }
     return schedule;
 }
 
-void schedule_free(void *schedule) {
-    free(((Schedule *)schedule)->stays);
+void schedule_free(Schedule *schedule) {
+    free(schedule->blocks);
 }
 
-void schedule_plan(Plan *plan, int blocks, int threads, int nanoseconds) {
-    *plan = (Plan){
-        .buffers = {plan_vector("sms", blocks, WARP_SIZE, PTX_UNSIGNED, 0),
-                    plan_vector("starts", blocks, WARP_SIZE, PTX_UNSIGNED, 0),
-                    plan_vector("ends", blocks, WARP_SIZE, PTX_UNSIGNED, 0)},
-        .buffer_count = 3,
-        .launches = {{
-            .kernel = {.name = "block_times"},
-            .grid = {blocks, 1, 1},
-            .block = {threads, 1, 1},
-            .args = {arg_buffer(SMS), arg_buffer(STARTS), arg_buffer(ENDS), arg_int(nanoseconds)},
-            .is_apart = true,
-        }},
-        .launch_count = 1,
+Plan schedule_plan(int blocks, int threads, int nanoseconds) {
+    Plan plan = {0};
+
+    plan.buffers[SMS] = plan_vector("sms", blocks, WARP_SIZE, PTX_UNSIGNED, TIME_BLOCKS);
+    plan.buffers[STARTS] = plan_vector("starts", blocks, WARP_SIZE, PTX_UNSIGNED, TIME_BLOCKS);
+    plan.buffers[ENDS] = plan_vector("ends", blocks, WARP_SIZE, PTX_UNSIGNED, TIME_BLOCKS);
+    plan.buffer_count = BUFFER_COUNT;
+
+    plan.launches[TIME_BLOCKS] = (Launch){
+        .kernel = {.name = "block_times"},
+        .grid = {blocks, 1, 1},
+        .block = {threads, 1, 1},
+        .args = {arg_buffer(SMS), arg_buffer(STARTS), arg_buffer(ENDS), arg_int(nanoseconds)},
+        .is_apart = true,
     };
+    plan.launch_count = 1;
+    return plan;
 }
 
-static bool limit_residents(Device *gpu, Launch *launch, int wanted, Error *error) {
-    const GpuInfo *info = gpu_info_of(gpu);
+// Adds dynamic shared memory to the launch until an SM holds no more than `slots` of its blocks.
+static bool limit_slots(Device *gpu, Launch *launch, int slots, Error *error) {
     KernelUsage usage;
     int blocks;
     if (!gpu_occupancy(gpu, launch, &usage, &blocks, error))
         return false;
-    while (occupancy_of(info, usage, launch->block.x, launch->shared_bytes).blocks > wanted)
-        launch->shared_bytes += 128;
+
+    const GpuInfo *info = gpu_info_of(gpu);
+    while (occupancy_of(info, usage, launch->block.x, launch->shared_bytes).blocks > slots)
+        launch->shared_bytes += SHARED_BYTES_STEP;
     return true;
 }
 
-// Builds the schedule from the recorded SMs and times. Blocks start roughly in the order of their
-// numbers, so each is given the slot of its SM that became free first.
-static void assign_slots(Schedule *schedule, unsigned *const noted[3]) {
-    unsigned first = noted[STARTS][0];
-    for (int block = 0; block < schedule->count; block++) {
-        first = (int)(noted[STARTS][block] - first) < 0 ? noted[STARTS][block] : first;
-        schedule->sms = MAX(schedule->sms, (int)MIN(noted[SMS][block], 4095) + 1);
-    }
-    float *free_at = memory_alloc((size_t)schedule->sms * (size_t)schedule->slots, sizeof *free_at);
-    for (int block = 0; block < schedule->count; block++) {
-        Stay stay = {
-            .sm = (int)MIN(noted[SMS][block], 4095),
-            .slot = 0,
-            .start = 1e-9F * (float)(noted[STARTS][block] - first),
-            .end = 1e-9F * (float)(noted[ENDS][block] - first),
+// Returns the earliest reading of a clock that wraps round, by the signs of their differences.
+static unsigned earliest(const unsigned *readings, int count) {
+    unsigned first = readings[0];
+    for (int i = 1; i < count; i++)
+        if ((int)(readings[i] - first) < 0)
+            first = readings[i];
+    return first;
+}
+
+// Sets each block's SM and times from the kernel's buffers. Time 0 is when the first block starts.
+static void take_records(Schedule *schedule, unsigned *const records[BUFFER_COUNT]) {
+    unsigned zero = earliest(records[STARTS], schedule->block_count);
+    for (int i = 0; i < schedule->block_count; i++) {
+        ScheduledBlock block = {
+            .sm = (int)MIN(records[SMS][i], HIGHEST_SM),
+            .start = 1e-9F * (float)(records[STARTS][i] - zero),
+            .end = 1e-9F * (float)(records[ENDS][i] - zero),
         };
-        float *slots = free_at + stay.sm * schedule->slots;
-        for (int slot = 1; slot < schedule->slots; slot++)
-            stay.slot = slots[slot] < slots[stay.slot] ? slot : stay.slot;
-        slots[stay.slot] = stay.end;
-        schedule->stays[block] = stay;
-        schedule->length = MAX(schedule->length, stay.end);
+        schedule->blocks[i] = block;
+        schedule->sms = MAX(schedule->sms, block.sm + 1);
+        schedule->length = MAX(schedule->length, block.end);
     }
-    free(free_at);
+}
+
+// The GPU does not say which slot a block had. Blocks start roughly in the order of their numbers,
+// so each is given the slot of its SM that became free first.
+static void assign_slots(Schedule *schedule) {
+    float *all_free_at =
+        memory_alloc((size_t)schedule->sms * (size_t)schedule->slots, sizeof(float));
+    for (int i = 0; i < schedule->block_count; i++) {
+        ScheduledBlock *block = &schedule->blocks[i];
+        float *free_at = all_free_at + block->sm * schedule->slots;
+
+        block->slot = 0;
+        for (int slot = 1; slot < schedule->slots; slot++)
+            if (free_at[slot] < free_at[block->slot])
+                block->slot = slot;
+        free_at[block->slot] = block->end;
+    }
+    free(all_free_at);
+}
+
+// Runs the launch twice, the first time as a warm-up, and copies its buffers to `records`.
+static bool run_and_read(Run *run, Cancel *cancel, unsigned *const records[BUFFER_COUNT],
+                         Error *error) {
+    if (!run_allocate(run, error))
+        return false;
+    for (int round = 0; round < 2; round++)
+        if (!run_main_launch(run, cancel, error))
+            return false;
+    for (int i = 0; i < BUFFER_COUNT; i++)
+        if (!device_download(run->device, records[i], run->buffers[i], run->sizes[i], error))
+            return false;
+    return true;
 }
 
 static bool measure(const Query *query, void *answer, Error *error) {
     Device *gpu = query->devices->gpu;
     int blocks = query->key.settings.size.x;
+    int threads = (int)dim3_volume(settings_block(&query->key.settings));
     Schedule *schedule = answer;
     *schedule = (Schedule){
-        .stays = memory_alloc((size_t)blocks, sizeof(Stay)),
-        .count = blocks,
+        .blocks = memory_alloc((size_t)blocks, sizeof(ScheduledBlock)),
+        .block_count = blocks,
         .sms = gpu_info_of(gpu)->multiprocessors,
         .slots = (int)query->key.numbers[0],
     };
-    Plan plan;
-    schedule_plan(&plan, blocks, (int)dim3_volume(settings_block(&query->key.settings)),
-                  STAY_NANOSECONDS);
-    bool fine = limit_residents(gpu, &plan.launches[0], schedule->slots, error);
+
+    Plan plan = schedule_plan(blocks, threads, SPIN_NANOSECONDS);
+    if (!limit_slots(gpu, &plan.launches[TIME_BLOCKS], schedule->slots, error))
+        return false;
+
     Run run = {0};
     run_reset(&run, gpu, &plan);
-    fine = fine && run_allocate(&run, error);
-    for (int round = 0; round < 2; round++) // the first round is a warm-up
-        fine = fine && run_main_launch(&run, query->cancel, error);
-    unsigned *noted[3];
-    for (int i = SMS; i <= ENDS; i++) {
-        noted[i] = memory_alloc((size_t)blocks, sizeof(unsigned));
-        fine = fine && device_download(gpu, noted[i], run.buffers[i], run.sizes[i], error);
+    unsigned *records[BUFFER_COUNT];
+    for (int i = 0; i < BUFFER_COUNT; i++)
+        records[i] = memory_alloc((size_t)blocks, sizeof(unsigned));
+
+    bool has_run = run_and_read(&run, query->cancel, records, error);
+    if (has_run) {
+        take_records(schedule, records);
+        assign_slots(schedule);
     }
-    if (fine)
-        assign_slots(schedule, noted);
-    for (int i = SMS; i <= ENDS; i++)
-        free(noted[i]);
+
+    for (int i = 0; i < BUFFER_COUNT; i++)
+        free(records[i]);
     run_free(&run);
-    return fine;
+    return has_run;
 }
 
-const QueryKind schedule_query = {.size = sizeof(Schedule),
-                                  .find = measure,
-                                  .release = schedule_free,
-                                  .pace = QUERY_SLOW,
-                                  .most_kept = 8};
+static void release(void *answer) {
+    schedule_free(answer);
+}
+
+const QueryKind schedule_query = {
+    .size = sizeof(Schedule),
+    .find = measure,
+    .release = release,
+    .pace = QUERY_SLOW,
+    .most_kept = MOST_KEPT_SCHEDULES,
+};

@@ -1,4 +1,5 @@
-// Which SM runs which block, and when.
+// Which SM runs which block of a grid, and when. An SM has a *slot* for each block that it can hold
+// at once, and a *wave* is as many blocks as fill all the slots of all the SMs.
 #pragma once
 
 #include "analysis/timing/occupancy.h"
@@ -8,23 +9,26 @@
 typedef struct {
     int sm, slot;
     float start, end;
-} Stay;
+} ScheduledBlock;
 
-// The SM and times of every block of a grid. Its owner frees it with schedule_free.
+// Its times are in seconds if they were measured, and in waves for a model. Its owner frees it with
+// schedule_free.
 typedef struct {
-    Stay *stays; // by block
-    int count, sms, slots;
-    float length; // the total time: in seconds if measured, and in waves for a model
+    ScheduledBlock *blocks;
+    int block_count;
+    int sms;
+    int slots;    // in each SM
+    float length; // the time at which the last block ends
 } Schedule;
 
 // Models a schedule in which all blocks take the same time, and go to the SMs in round-robin order.
 Schedule schedule_model(int blocks, int sms, int slots);
-void schedule_free(void *schedule);
+void schedule_free(Schedule *schedule);
 
-// Plans a launch of block_times, in which each block spins for `nanoseconds`. That must be 0 in the
-// simulator, whose clock does not advance.
-void schedule_plan(Plan *plan, int blocks, int threads, int nanoseconds);
+// Plans a launch of block_times, in which each block spins for `nanoseconds` and records its SM and
+// its times. The time must be 0 in the simulator, whose clock does not advance.
+Plan schedule_plan(int blocks, int threads, int nanoseconds);
 
-// A Schedule measured on the GPU. The key's first number is how many blocks an SM may hold, which
-// the launch enforces by asking for shared memory.
+// A Schedule measured on the GPU, which the scheduler owns. The key's settings give the grid and
+// the block, and its first number is the slots in an SM.
 extern const QueryKind schedule_query;

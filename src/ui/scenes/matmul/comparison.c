@@ -1,225 +1,283 @@
-// Compares the tiled kernel with the naive or swapped one: how much each loads, and how fast it
-// runs.
+// A *pair* is the settings of an untiled kernel and of the tiled one, with the same size and block.
+// The first half of this file draws a pair on a card, for the result and step views. The second
+// half has the figures and words of the compare view. Loads are counted at the size that is shown,
+// but times are for a larger size, at which a GPU is full.
+#include "ui/scenes/matmul/comparison.h"
+
 #include "analysis/timing/words.h"
 #include "ui/queries/check.h"
-#include "ui/scenes/matmul/matmul.h"
-#include "ui/views/compare.h"
+#include "ui/scenes/common.h"
+#include "ui/scenes/matmul/kernels.h"
 #include "ui/views/times.h"
 
 #include <ctype.h>
 #include <math.h>
 
-enum { NAME_WIDTH = 200, CARD_HEIGHT = CARD_EXTRA + 2 * 38 };
+enum { UNTILED, TILED, SIDES }; // the members of a pair
+enum { NAME_WIDTH = 200, BAR_ROW = 38, CARD_HEIGHT = CARD_EXTRA + SIDES * BAR_ROW };
 
-static bool pair_of(const SceneState *state, Settings pair[2]) {
-    pair[0] = pair[1] = settings_without_bug(&state->settings);
-    pair[0].kernel = pair[0].kernel == MATMUL_TILED ? MATMUL_NAIVE : pair[0].kernel;
-    pair[1].kernel = MATMUL_TILED;
-    return !matmul_is_rung(&state->settings) && settings_check(&pair[1], &(Error){0});
-}
+// A saving of loads is mentioned only if their ratio is above this.
+#define LEAST_NOTABLE_RATIO 1.05
 
-static bool check(const SceneState *state, Error *error) {
-    Settings pair[2];
-    if (state->settings.bug)
-        return error_set(error, ERROR_NOT_APPLICABLE, "only correct kernels are compared");
-    if (matmul_is_rung(&state->settings))
-        return error_set(error, ERROR_NOT_APPLICABLE,
-                         "this kernel is compared in the ladder; V opens it");
-    return pair_of(state, pair) || settings_check(&pair[1], error);
+// Makes the pair, without any bug. Its untiled kernel is the naive one, unless the swapped one is
+// shown. Returns false if an optimised kernel is shown, or if the tiled kernel cannot take the
+// block.
+static bool make_pair(const SceneState *shown, Settings pair[2]) {
+    pair[UNTILED] = settings_without_bug(&shown->settings);
+    if (matmul_is_tiled(&pair[UNTILED]))
+        pair[UNTILED].kernel = MATMUL_NAIVE;
+    pair[TILED] = pair[UNTILED];
+    pair[TILED].kernel = MATMUL_TILED;
+    return !matmul_is_rung(&shown->settings) && settings_check(&pair[TILED], &(Error){0});
 }
 
 static const char *kernel_name(const Settings *settings) {
-    return matmul_scene.kernels[settings->kernel];
+    return matmul_kernel_names[settings->kernel];
 }
 
-static void draw_modelled(Frame *frame, Box row, const Settings pair[2]) {
-    Text text = {0};
-    for (int i = 0; i < 2; i++) {
-        KernelTimes times = times_at_full_size(frame, &pair[i], &timing_query);
-        if (i == 0)
-            text = text_format("At size %d, %s:", times.side, times_origin(frame).s);
-        text_append(&text, "%s %s %s", i ? "," : "", kernel_name(&pair[i]),
-                    times.forecast ? text_seconds(times.forecast->seconds).s : "…");
-    }
+static uint64_t values_loaded(const Counts *counts) {
+    return counts->work.global[SIM_LOAD].values;
+}
+
+// Returns one kernel's bar, which points to `figure`.
+static Bar kernel_bar(const Frame *frame, const Settings *settings, double amount,
+                      const char *figure) {
+    return (Bar){
+        .label = kernel_name(settings),
+        .figure = figure,
+        .amount = amount,
+        .shape = frame_bar(frame, settings->kernel == frame->settings->kernel),
+    };
+}
+
+static Word modelled_time(const KernelTimes *times) {
+    return times->forecast ? text_seconds(times->forecast->seconds) : (Word){"…"};
+}
+
+static void draw_modelled_times(Frame *frame, Box row, const Settings pair[2]) {
+    KernelTimes untiled = times_at_full_size(frame, &pair[UNTILED], &timing_query);
+    KernelTimes tiled = times_at_full_size(frame, &pair[TILED], &timing_query);
+    Text text = text_format("At size %d, %s: %s %s, %s %s", untiled.side, times_origin(frame).s,
+                            kernel_name(&pair[UNTILED]), modelled_time(&untiled).s,
+                            kernel_name(&pair[TILED]), modelled_time(&tiled).s);
     draw_text(&frame->draw, row, (TextStyle){0}, text.s);
 }
 
-static void draw_measured(Frame *frame, Box box, const Settings pair[2]) {
+// Draws a card with the speeds that the GPU measured, above the modelled times.
+static void draw_speeds_card(Frame *frame, Box box, const Settings pair[2]) {
     const Error *failure = NULL;
     Settings timed = timing_settings(frame->settings);
     const Timing *timing = query_ask(frame->from.queries, &timing_query, &timed, &failure);
     if (!timing) {
-        Box inside =
-            widget_card(&frame->draw, box, failure ? "Not measured" : "Measuring on the GPU…");
-        widget_paragraph(&frame->draw, inside, (TextStyle){0}, failure ? failure->message : "");
+        common_draw_measuring(&frame->draw, box, failure);
         return;
     }
-    Text figures[2];
-    Bar bars[2];
-    for (int i = 0; i < 2; i++) {
-        double seconds = timing->seconds[pair[i].kernel];
-        double rate = seconds > 0 ? 2 * pow(timing->side, 3) / seconds : 0;
-        figures[i] =
-            rate > 0 ? text_format("%s GFLOP/s, %s", text_count((uint64_t)llround(rate / 1e9)).s,
-                                   text_seconds(seconds).s)
-                     : text_format("needs a square block");
-        bars[i] = (Bar){
-            .label = kernel_name(&pair[i]),
-            .figure = figures[i].s,
-            .amount = rate,
-            .shape = frame_bar(frame, pair[i].kernel == frame->settings->kernel),
-        };
+
+    double flop = matmul_flop((Dim3){timing->side, timing->side, timing->side});
+    Text figures[SIDES];
+    Bar bars[SIDES];
+    for (int side = 0; side < SIDES; side++) {
+        double seconds = timing->seconds[pair[side].kernel];
+        double rate = seconds > 0 ? flop / seconds : 0;
+        if (rate > 0)
+            figures[side] =
+                text_format("%s GFLOP/s, %s", text_count((uint64_t)llround(rate / 1e9)).s,
+                            text_seconds(seconds).s);
+        else
+            figures[side] = text_format("needs a square block");
+        bars[side] = kernel_bar(frame, &pair[side], rate, figures[side].s);
     }
-    Box inside = widget_card(
-        &frame->draw, box,
-        text_format("Measured on the GPU at M=K=N=%d, median of %d", timing->side, TIMED_RUNS).s);
-    draw_modelled(frame, cut_bottom(&inside, ROW), pair);
-    widget_bars(&frame->draw, inside, bars, 2);
+
+    Text heading =
+        text_format("Measured on the GPU at M=K=N=%d, median of %d", timing->side, TIMED_RUNS);
+    Box inside = widget_card(&frame->draw, box, heading.s);
+    draw_modelled_times(frame, cut_bottom(&inside, ROW), pair);
+    widget_bars(&frame->draw, inside, bars, SIDES);
 }
 
-static void draw_traffic(Frame *frame, Box box, const Settings pair[2], bool has_times) {
+// Draws a card with the values that each kernel loads, above the modelled times if those are
+// wanted.
+static void draw_traffic_card(Frame *frame, Box box, const Settings pair[2], bool shows_times) {
     const Error *failure = NULL;
-    const Counts *counts[] = {check_counts(frame->from.queries, &pair[0], &failure),
-                              check_counts(frame->from.queries, &pair[1], &failure)};
-    if (!counts[0] || !counts[1]) {
-        widget_paragraph(
-            &frame->draw,
-            widget_card(&frame->draw, box, failure ? "Not counted" : "Counting in the simulator…"),
-            (TextStyle){0}, failure ? failure->message : "");
+    const Counts *untiled = check_counts(frame->from.queries, &pair[UNTILED], &failure);
+    const Counts *tiled = check_counts(frame->from.queries, &pair[TILED], &failure);
+    if (!untiled || !tiled) {
+        common_draw_counting(&frame->draw, box, failure);
         return;
     }
-    Text figures[2];
-    Bar bars[2];
-    for (int i = 0; i < 2; i++) {
-        uint64_t values = counts[i]->work.global[SIM_LOAD].values;
-        figures[i] = text_format("%s", text_count(values).s);
-        bars[i] = (Bar){
-            .label = kernel_name(&pair[i]),
-            .figure = figures[i].s,
-            .amount = (double)values,
-            .shape = frame_bar(frame, pair[i].kernel == frame->settings->kernel),
-        };
-    }
-    if (bars[0].amount > 1.05 * bars[1].amount)
-        text_append(&figures[1], "  %s× fewer", frame_ratio(bars[0].amount / bars[1].amount).s);
-    Text heading = text_format(
-        "Values loaded from global memory, %s",
-        counts_are_exact(counts[0]) && counts_are_exact(counts[1]) ? "counted" : "estimated");
+
+    double untiled_loads = (double)values_loaded(untiled);
+    double tiled_loads = (double)values_loaded(tiled);
+    Word untiled_figure = text_count(values_loaded(untiled));
+    Text tiled_figure = text_format("%s", text_count(values_loaded(tiled)).s);
+    if (untiled_loads > LEAST_NOTABLE_RATIO * tiled_loads)
+        text_append(&tiled_figure, "  %s× fewer", frame_ratio(untiled_loads / tiled_loads).s);
+    Bar bars[SIDES] = {
+        kernel_bar(frame, &pair[UNTILED], untiled_loads, untiled_figure.s),
+        kernel_bar(frame, &pair[TILED], tiled_loads, tiled_figure.s),
+    };
+
+    bool is_exact = counts_are_exact(untiled) && counts_are_exact(tiled);
+    Text heading =
+        text_format("Values loaded from global memory, %s", is_exact ? "counted" : "estimated");
     Box inside = widget_card(&frame->draw, box, heading.s);
-    if (has_times)
-        draw_modelled(frame, cut_bottom(&inside, ROW), pair);
-    widget_bars(&frame->draw, inside, bars, 2);
+    if (shows_times)
+        draw_modelled_times(frame, cut_bottom(&inside, ROW), pair);
+    widget_bars(&frame->draw, inside, bars, SIDES);
 }
 
 void matmul_cut_traffic(Frame *frame, Box *column) {
-    Settings pair[2];
+    Settings pair[SIDES];
+    if (frame->shown->settings.bug || !make_pair(frame->shown, pair))
+        return;
+
     Box box;
-    if (pair_of(frame->shown, pair) && !frame->shown->settings.bug &&
-        frame_cut_card(frame, column, CARD_COUNTS, CARD_HEIGHT, &box))
-        draw_traffic(frame, box, pair, false);
+    if (frame_cut_card(frame, column, CARD_COUNTS, CARD_HEIGHT, &box))
+        draw_traffic_card(frame, box, pair, false);
 }
 
 void matmul_cut_times(Frame *frame, Box *column) {
-    Settings pair[2];
+    if (matmul_is_rung(frame->settings))
+        return;
+
+    // A GPU times the untiled kernel even with a block that the tiled one cannot take.
+    Settings pair[SIDES];
+    if (!make_pair(frame->shown, pair) && !frame_measures(frame))
+        return;
+
     Box box;
-    bool has_pair = pair_of(frame->shown, pair);
-    if (matmul_is_rung(frame->settings) || (!has_pair && !frame_measures(frame)) ||
-        !frame_cut_card(frame, column, CARD_COUNTS, CARD_HEIGHT + ROW, &box))
+    if (!frame_cut_card(frame, column, CARD_COUNTS, CARD_HEIGHT + ROW, &box))
         return;
     if (frame_measures(frame))
-        draw_measured(frame, box, pair);
+        draw_speeds_card(frame, box, pair);
     else
-        draw_traffic(frame, box, pair, true);
+        draw_traffic_card(frame, box, pair, true);
 }
 
+static bool check(const SceneState *shown, Error *error) {
+    if (shown->settings.bug)
+        return error_set(error, ERROR_NOT_APPLICABLE, "only correct kernels are compared");
+    if (matmul_is_rung(&shown->settings))
+        return error_set(error, ERROR_NOT_APPLICABLE,
+                         "this kernel is compared in the ladder; V opens it");
+
+    // If there is no pair, it is because of the tiled kernel's block, and the error says so.
+    Settings pair[SIDES];
+    make_pair(shown, pair);
+    return settings_check(&pair[TILED], error);
+}
+
+// Returns one side's times. It has none while a block is being stepped, or if counts are hidden.
 static KernelTimes times_of(const Comparison *comparison, int side) {
-    return comparison->step || !frame_shows(comparison->frame, CARD_COUNTS)
-               ? (KernelTimes){0}
-               : times_at_full_size(comparison->frame, &comparison->sides[side].settings,
-                                    &timing_query);
+    if (comparison->step || !frame_shows(comparison->frame, CARD_COUNTS))
+        return (KernelTimes){0};
+    return times_at_full_size(comparison->frame, &comparison->sides[side].settings, &timing_query);
 }
 
+// Draws a side's name, its measured time or else its arithmetic intensity, and its modelled time.
 static void draw_figures(const Comparison *comparison, int side, Box row) {
+    Frame *frame = comparison->frame;
     compare_draw_name(comparison, side, &row, MIN(NAME_WIDTH, 0.23F * row.w));
+
     KernelTimes times = times_of(comparison, side);
-    if (times.measured > 0)
-        compare_draw_figure(comparison->frame, &row, text_format("measured at %d", times.side).s,
+    bool is_measured = times.measured > 0;
+    if (is_measured)
+        compare_draw_figure(frame, &row, text_format("measured at %d", times.side).s,
                             text_seconds(times.measured).s);
     else
         compare_draw_intensity(comparison, side, &row);
-    if (times.forecast)
-        compare_draw_figure(comparison->frame, &row,
-                            times.measured > 0 ? "modelled"
-                                               : text_format("modelled at %d", times.side).s,
-                            text_seconds(times.forecast->seconds).s);
-}
 
-// Returns a caption that relates the loads saved to the speedup. The loads are counted again at the
-// size that was timed.
-static Text explain_speed(const Comparison *comparison) {
-    const ComparedSide *sides = comparison->sides;
-    Frame *frame = comparison->frame;
-    KernelTimes times[2];
-    const Counts *counts[2];
-    for (int i = 0; i < 2; i++) {
-        times[i] = times_of(comparison, i);
-        if (!times[i].forecast ||
-            !(counts[i] = check_counts(frame->from.queries, &times[i].settings, NULL)))
-            return (Text){0};
+    if (times.forecast) {
+        Text label =
+            is_measured ? text_format("modelled") : text_format("modelled at %d", times.side);
+        compare_draw_figure(frame, &row, label.s, modelled_time(&times).s);
     }
-    const Forecast *plain = times[0].forecast;
-    double fewer = (double)counts[0]->work.global[SIM_LOAD].values /
-                   (double)counts[1]->work.global[SIM_LOAD].values;
-    double faster = times_best(frame, &times[0]) / times_best(frame, &times[1]);
-    return text_format(
-        "At size %d, %s loads %s× fewer values and is %s× %s, as %s. The L1 already serves %.0f%% "
-        "of %s's reads, "
-        "and %s is limited by %s.",
-        times[0].side, sides[1].name, frame_ratio(fewer).s,
-        frame_ratio(faster >= 1 ? faster : 1 / faster).s, faster >= 1 ? "faster" : "slower",
-        frame_measures(frame) ? "measured" : times_origin(frame).s,
-        floor(100 - 100 * plain->traffic.l2_read_sectors / plain->totals.read_sectors),
-        sides[0].name, sides[1].name,
-        forecast_bound_label(times[1].forecast, (Bound)times[1].forecast->limit));
 }
 
-static Text caption(const Comparison *comparison) {
+// Returns a caption that relates the loads saved to the speedup, or empty text until both are
+// known. The loads are counted again at the size that was timed.
+static Text speedup_caption(const Comparison *comparison) {
+    Frame *frame = comparison->frame;
+    KernelTimes times[SIDES];
+    double loads[SIDES];
+    for (int side = 0; side < SIDES; side++) {
+        times[side] = times_of(comparison, side);
+        if (!times[side].forecast)
+            return (Text){0};
+        const Counts *counts = check_counts(frame->from.queries, &times[side].settings, NULL);
+        if (!counts)
+            return (Text){0};
+        loads[side] = (double)values_loaded(counts);
+    }
+
     const ComparedSide *sides = comparison->sides;
-    if (comparison->step)
-        return text_format("After %s of %s products for each output, the %s block has loaded %s, "
-                           "and the %s one %s.",
-                           text_count((uint64_t)comparison->step).s,
-                           text_count((uint64_t)comparison->steps).s, sides[0].name,
-                           text_plural(sides[0].values, "value").s, sides[1].name,
-                           text_count(sides[1].values).s);
-    Text text = explain_speed(comparison);
-    if (*text.s)
-        return text;
-    double fewer = (double)sides[0].values / (double)sides[1].values;
-    text = fewer > 1.05
-               ? text_format("The %s kernel loads %s× fewer values: a block reads each once, and "
-                             "its threads share it.",
-                             sides[1].name, frame_ratio(fewer).s)
-               : text_format(
-                     "Both load about as many values: at this size a tile has nothing to share.");
-    if (sides[0].heat && !sides[0].heat->count)
+    double speedup = times_best(frame, &times[UNTILED]) / times_best(frame, &times[TILED]);
+    bool is_faster = speedup >= 1;
+    Text text = text_format(
+        "At size %d, %s loads %s× fewer values and is %s× %s, as %s.", times[UNTILED].side,
+        sides[TILED].name, frame_ratio(loads[UNTILED] / loads[TILED]).s,
+        frame_ratio(is_faster ? speedup : 1 / speedup).s, is_faster ? "faster" : "slower",
+        frame_measures(frame) ? "measured" : times_origin(frame).s);
+
+    const Forecast *untiled = times[UNTILED].forecast;
+    const Forecast *tiled = times[TILED].forecast;
+    double percent_missed = 100 * untiled->traffic.l2_read_sectors / untiled->totals.read_sectors;
+    text_append(&text, " The L1 already serves %.0f%% of %s's reads, and %s is limited by %s.",
+                floor(100 - percent_missed), sides[UNTILED].name, sides[TILED].name,
+                forecast_bound_label(tiled, (Bound)tiled->limit));
+    return text;
+}
+
+// Returns a caption on the loads of the two whole launches, for when there are no times.
+static Text loads_caption(const ComparedSide *untiled, const ComparedSide *tiled) {
+    double ratio = (double)untiled->values / (double)tiled->values;
+    Text text;
+    if (ratio > LEAST_NOTABLE_RATIO)
+        text = text_format("The %s kernel loads %s× fewer values: a block reads each once, and "
+                           "its threads share it.",
+                           tiled->name, frame_ratio(ratio).s);
+    else
+        text = text_format(
+            "Both load about as many values: at this size a tile has nothing to share.");
+
+    if (untiled->heat && !untiled->heat->count)
         text_append(&text, " This launch is too large to map: step on to see one block.");
     return text;
 }
 
-static void describe(const Comparison *comparison) {
-    const ComparedSide *sides = comparison->sides;
-    comparison->frame->title =
-        text_format("%c%s against %s", toupper((unsigned char)*sides[0].name), sides[0].name + 1,
-                    sides[1].name);
-    if (times_of(comparison, 0).measured > 0) // otherwise the caption names the card
-        text_append(&comparison->frame->subtitle, "   %s", times_origin(comparison->frame).s);
-    if (sides[0].is_counted && sides[1].is_counted)
-        comparison->frame->caption = caption(comparison);
+static Text caption(const Comparison *comparison) {
+    const ComparedSide *untiled = &comparison->sides[UNTILED];
+    const ComparedSide *tiled = &comparison->sides[TILED];
+    if (comparison->step)
+        return text_format("After %s of %s products for each output, the %s block has loaded %s, "
+                           "and the %s one %s.",
+                           text_count((uint64_t)comparison->step).s,
+                           text_count((uint64_t)comparison->steps).s, untiled->name,
+                           text_plural(untiled->values, "value").s, tiled->name,
+                           text_count(tiled->values).s);
+
+    Text speedup = speedup_caption(comparison);
+    return *speedup.s ? speedup : loads_caption(untiled, tiled);
 }
 
-const Comparer matmul_comparer = {.check = check,
-                                  .pair = pair_of,
-                                  .name = kernel_name,
-                                  .draw_figures = draw_figures,
-                                  .describe = describe};
+static void describe(const Comparison *comparison) {
+    Frame *frame = comparison->frame;
+    const ComparedSide *untiled = &comparison->sides[UNTILED];
+    const ComparedSide *tiled = &comparison->sides[TILED];
+    frame->title = text_format("%c%s against %s", toupper((unsigned char)untiled->name[0]),
+                               untiled->name + 1, tiled->name);
+
+    // The caption names the modelled GPU only if no time was measured.
+    if (times_of(comparison, UNTILED).measured > 0)
+        text_append(&frame->subtitle, "   %s", times_origin(frame).s);
+    if (untiled->is_counted && tiled->is_counted)
+        frame->caption = caption(comparison);
+}
+
+const Comparer matmul_comparer = {
+    .check = check,
+    .pair = make_pair,
+    .name = kernel_name,
+    .draw_figures = draw_figures,
+    .describe = describe,
+};

@@ -1,28 +1,43 @@
-// Two launches of a program side by side, by their sectors and bank conflicts.
-#include "ui/scenes/program/program.h"
-#include "ui/views/compare.h"
+// The shown launch is compared with another of the same program, which launches.c has chosen and
+// captured. Whole launches are compared by their sectors and bank conflicts. While one block of
+// each is stepped, they are compared by the values that they have loaded so far.
+#include "ui/scenes/program/comparison.h"
 
+#include "ui/scenes/program/launches.h"
+
+enum { EARLIER, LATER }; // the two sides
 enum { NAME_WIDTH = 400 };
 
-static bool check(const SceneState *state, Error *error) {
-    return program_capture_of(&state->settings)->launch_count > 1 ||
-           error_set(error, ERROR_NOT_APPLICABLE,
-                     "the program has no other launch to compare with");
+static long long launch_number(const Settings *settings) {
+    return settings->capture->record.number;
 }
 
-static bool pair_of(const SceneState *state, Settings pair[2]) {
-    const Capture *shown = program_capture_of(&state->settings);
-    const Capture *other = program_shown(state)->compared;
-    pair[0] = pair[1] = state->settings;
-    if (other)
-        pair[other->record.number > shown->record.number].capture = other;
-    return other;
+static bool check(const SceneState *shown, Error *error) {
+    if (shown->settings.capture->launch_count < 2)
+        return error_set(error, ERROR_NOT_APPLICABLE,
+                         "the program has no other launch to compare with");
+    return true;
+}
+
+// Gives the two launches in the program's order. Returns false until the other has been captured.
+static bool make_pair(const SceneState *shown, Settings pair[2]) {
+    pair[EARLIER] = shown->settings;
+    pair[LATER] = shown->settings;
+    const Capture *other = program_shown(shown)->compared;
+    if (!other)
+        return false;
+
+    int side = other->record.number > launch_number(&shown->settings) ? LATER : EARLIER;
+    pair[side].capture = other;
+    return true;
 }
 
 static const char *kernel_name(const Settings *settings) {
-    return program_capture_of(settings)->kernel;
+    return settings->capture->kernel;
 }
 
+// Draws a side's name with its sectors and conflicts. A side that is being stepped has no counts of
+// those, and shows its arithmetic intensity instead.
 static void draw_figures(const Comparison *comparison, int index, Box row) {
     const ComparedSide *side = &comparison->sides[index];
     compare_draw_name(comparison, index, &row, MIN(NAME_WIDTH, 0.3F * row.w));
@@ -36,32 +51,34 @@ static void draw_figures(const Comparison *comparison, int index, Box row) {
 }
 
 static Text caption(const Comparison *comparison) {
-    const ComparedSide *sides = comparison->sides;
-    if (!comparison->step)
-        return text_format("%s moves %s of global memory and has %s; %s moves %s and has %s.",
-                           sides[0].name, text_plural(sides[0].global.pieces, "sector").s,
-                           text_plural(traffic_excess(sides[0].shared), "bank conflict").s,
-                           sides[1].name, text_count(sides[1].global.pieces).s,
-                           text_count(traffic_excess(sides[1].shared)).s);
-    return text_format(
-        "So far, one block of %s has loaded %s from global memory, and one of %s %s.",
-        sides[0].name, text_plural(sides[0].values, "value").s, sides[1].name,
-        text_count(sides[1].values).s);
+    const ComparedSide *earlier = &comparison->sides[EARLIER];
+    const ComparedSide *later = &comparison->sides[LATER];
+    if (comparison->step)
+        return text_format(
+            "So far, one block of %s has loaded %s from global memory, and one of %s %s.",
+            earlier->name, text_plural(earlier->values, "value").s, later->name,
+            text_count(later->values).s);
+
+    return text_format("%s moves %s of global memory and has %s; %s moves %s and has %s.",
+                       earlier->name, text_plural(earlier->global.pieces, "sector").s,
+                       text_plural(traffic_excess(earlier->shared), "bank conflict").s, later->name,
+                       text_count(later->global.pieces).s,
+                       text_count(traffic_excess(later->shared)).s);
 }
 
 static void describe(const Comparison *comparison) {
-    const ComparedSide *sides = comparison->sides;
     Frame *frame = comparison->frame;
-    frame->title = text_format("%s against %s", sides[0].name, sides[1].name);
-    frame->subtitle = text_format("launches %lld and %lld",
-                                  (long long)program_capture_of(&sides[0].settings)->record.number,
-                                  (long long)program_capture_of(&sides[1].settings)->record.number);
+    const ComparedSide *earlier = &comparison->sides[EARLIER];
+    const ComparedSide *later = &comparison->sides[LATER];
+    frame->title = text_format("%s against %s", earlier->name, later->name);
+    frame->subtitle = text_format("launches %lld and %lld", launch_number(&earlier->settings),
+                                  launch_number(&later->settings));
     frame->caption = caption(comparison);
 }
 
 const Comparer program_comparer = {
     .check = check,
-    .pair = pair_of,
+    .pair = make_pair,
     .name = kernel_name,
     .draw_figures = draw_figures,
     .describe = describe,

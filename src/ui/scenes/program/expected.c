@@ -1,113 +1,152 @@
-// Draws a student's outputs beside those that an assignment expects, and marks the wrong cells.
-#include "ui/scenes/program/program.h"
+// An assignment judges what the program copied back to the host. The capture has found which buffer
+// each such copy came from, so a cell of that buffer can be matched with an element of the copy,
+// and with the value that the reference has there. The expected values go in the layout's extra
+// panels, in the order of their buffers.
+#include "ui/scenes/program/expected.h"
 
-#include "ui/views/layout.h"
+// The levels at which cells are marked. A cell that was not copied to the host has neither.
+enum { RIGHT = 1, WRONG, LEVEL_COUNT };
 
-enum { RIGHT = 1, WRONG, LEVELS };
-
+// What is needed to label the cells of an output.
 typedef struct {
-    const Frame *frame;
+    const Theme *theme;
     const ShownBuffer *buffer;
-} Output;
+} OutputLabels;
 
-// The index of a cell in the output's copy, or -1.
-static int64_t index_of(const ShownBuffer *buffer, Dim3 cell) {
-    return cell.x >= buffer->size.x || cell.y >= buffer->size.y
-               ? -1
-               : output_index(buffer->output, (uint64_t)dim3_linear(cell, buffer->size) *
-                                                  (uint64_t)buffer->element.bytes);
+static bool is_judged(const ShownBuffer *buffer) {
+    return buffer->output.wanted;
+}
+
+// Returns a cell's index in the host's copy of the output, or -1 if it is not in the copy.
+static int64_t index_in_copy(const ShownBuffer *buffer, Dim3 cell) {
+    if (cell.x >= buffer->size.x || cell.y >= buffer->size.y)
+        return -1;
+    uint64_t offset = (uint64_t)dim3_linear(cell, buffer->size) * (uint64_t)buffer->element.bytes;
+    return output_index(buffer->output, offset);
 }
 
 bool program_has_expected(const Capture *capture) {
     for (int i = 0; i < capture->buffer_count; i++)
-        if (capture->buffers[i].output.wanted)
+        if (is_judged(&capture->buffers[i]))
             return true;
     return false;
 }
 
-void program_add_expected(const Frame *frame, BufferLayout *layout) {
-    const Capture *capture = program_capture_of(frame->settings);
-    for (int i = 0; i < capture->buffer_count && layout->extra_count < LAYOUT_MOST_EXTRAS; i++) {
-        OutputPair pair = capture->buffers[i].output;
-        if (!pair.wanted)
-            continue;
-        NumberRange range = capture->buffers[i].range;
+// Returns the characters that a cell needs for any of the buffer's own values or the expected ones.
+static int digits_needed(const ShownBuffer *buffer) {
+    NumberRange range = buffer->range;
+    for (int64_t index = 0; index < output_count(buffer->output); index++) {
         double value;
-        for (int64_t index = 0; index < output_count(pair); index++)
-            if (output_expected(pair, index, &value))
-                number_range_add(&range, value);
+        if (output_expected(buffer->output, index, &value))
+            number_range_add(&range, value);
+    }
+    return number_range_digits(range);
+}
+
+void program_add_expected(const Frame *frame, BufferLayout *layout) {
+    const Capture *capture = frame->settings->capture;
+    for (int i = 0; i < capture->buffer_count && layout->extra_count < LAYOUT_MOST_EXTRAS; i++) {
+        if (!is_judged(&capture->buffers[i]))
+            continue;
+
+        // The two panels get the same digits, so that their cells come out the same size.
         BufferPanel *own = &layout->panels[i];
-        own->digits = number_range_digits(range);
-        layout->extras[layout->extra_count] =
-            (BufferPanel){.area = {.buffer = -1, .array = own->area.array},
-                          .color = frame->theme->muted,
-                          .stage = STAGE_OUTPUT,
-                          .digits = own->digits};
-        layout->extras[layout->extra_count++].area.array.name = "expected";
+        own->digits = digits_needed(&capture->buffers[i]);
+        BufferPanel expected = {
+            .area = {.buffer = -1, .array = own->area.array},
+            .color = frame->theme->muted,
+            .stage = STAGE_OUTPUT,
+            .digits = own->digits,
+        };
+        expected.area.array.name = "expected";
+        layout->extras[layout->extra_count++] = expected;
     }
 }
 
+// Gives a wrong value the card's colour, so that it can be read on its cell's strong fill.
 static void label_own(const void *context, Dim3 cell, CellLabel *label) {
-    const Output *output = context;
-    int64_t index = index_of(output->buffer, cell);
-    if (index >= 0 && output_is_wrong(output->buffer->output, index))
-        label->color = output->frame->theme->card;
+    const OutputLabels *labels = context;
+    int64_t index = index_in_copy(labels->buffer, cell);
+    if (index >= 0 && output_is_wrong(labels->buffer->output, index))
+        label->color = labels->theme->card;
 }
 
 static void label_expected(const void *context, Dim3 cell, CellLabel *label) {
-    const Output *output = context;
-    int64_t index = index_of(output->buffer, cell);
+    const OutputLabels *labels = context;
+    int64_t index = index_in_copy(labels->buffer, cell);
     double value;
-    if (index >= 0 && output_expected(output->buffer->output, index, &value))
+    if (index >= 0 && output_expected(labels->buffer->output, index, &value))
         *label = label_number(value, 0);
 }
 
-static void mark(Frame *frame, const BufferPanel *panel, const ShownBuffer *buffer, Color wrong) {
+// Tints the right cells green, and fills and outlines the wrong ones.
+static void mark_cells(Frame *frame, const BufferPanel *panel, const ShownBuffer *buffer,
+                       Color wrong) {
     Patches patches = patches_open(&panel->area);
     int64_t cells = dim3_volume(buffer->size);
     for (int64_t i = 0; i < cells; i++) {
         Dim3 cell = dim3_at(i, buffer->size);
-        int64_t index = index_of(buffer, cell);
+        int64_t index = index_in_copy(buffer, cell);
         if (index >= 0)
             patches_set(&patches, cell, output_is_wrong(buffer->output, index) ? WRONG : RIGHT);
     }
+
     const Theme *theme = frame->theme;
-    patches_fill(frame, &patches,
-                 (Shape[LEVELS]){[RIGHT] = {.fill = theme_tint(theme, theme->green, 0.2F)},
-                                 {.fill = wrong}});
+    const Shape shapes[LEVEL_COUNT] = {
+        [RIGHT] = {.fill = theme_tint(theme, theme->green, 0.2F)},
+        [WRONG] = {.fill = wrong},
+    };
+    patches_fill(frame, &patches, shapes);
     patches_outline(frame, &patches, WRONG, theme->ink, 3);
     patches_close(&patches);
 }
 
-void program_draw_buffers(Frame *frame, const BufferLayout *layout) {
-    const Capture *capture = program_capture_of(frame->settings);
+static void draw_plain_buffer(Frame *frame, const BufferPanel *panel) {
+    panel_paint(frame, panel);
+    panel_name(frame, panel, "");
+    panel_label(frame, panel, NULL, NULL);
+}
+
+// Draws the student's own output and the expected one, with the same cells marked in both.
+static void draw_judged_buffer(Frame *frame, const ShownBuffer *buffer, const BufferPanel *own,
+                               const BufferPanel *expected) {
     const Theme *theme = frame->theme;
-    const BufferPanel *expected = layout->extras;
+    OutputLabels labels = {.theme = theme, .buffer = buffer};
+    panel_paint(frame, own);
+    mark_cells(frame, own, buffer, theme->vermilion);
+
+    layout_blank(frame, &expected->area, theme->card);
+    mark_cells(frame, expected, buffer, theme_tint(theme, theme->vermilion, 0.25F));
+    panel_name(frame, expected, "");
+    panel_label(frame, expected, label_expected, &labels);
+
+    panel_name(frame, own, "");
+    panel_label(frame, own, label_own, &labels);
+}
+
+void program_draw_buffers(Frame *frame, const BufferLayout *layout) {
+    const Capture *capture = frame->settings->capture;
+    int next_extra = 0;
     for (int i = 0; i < capture->buffer_count; i++) {
-        const BufferPanel *own = &layout->panels[i];
-        Output output = {.frame = frame, .buffer = &capture->buffers[i]};
-        bool is_compared =
-            output.buffer->output.wanted && expected < layout->extras + layout->extra_count;
-        panel_paint(frame, own);
-        if (is_compared) {
-            mark(frame, own, output.buffer, theme->vermilion);
-            layout_blank(frame, &expected->area, theme->card);
-            mark(frame, expected, output.buffer, theme_tint(theme, theme->vermilion, 0.25F));
-            panel_name(frame, expected, "");
-            panel_label(frame, expected++, label_expected, &output);
-        }
-        panel_name(frame, own, "");
-        panel_label(frame, own, is_compared ? label_own : NULL, &output);
+        const ShownBuffer *buffer = &capture->buffers[i];
+        if (is_judged(buffer) && next_extra < layout->extra_count)
+            draw_judged_buffer(frame, buffer, &layout->panels[i], &layout->extras[next_extra++]);
+        else
+            draw_plain_buffer(frame, &layout->panels[i]);
     }
 }
 
 Text program_expected_caption(const Capture *capture) {
-    Text wrong = expected_account(&capture->expected, &capture->copies);
-    if (!capture->expected.copies.list.count || (!*wrong.s && !program_has_expected(capture)))
+    bool is_assignment = capture->expected.copies.list.count > 0;
+    if (!is_assignment)
         return (Text){0};
+
+    bool shows_outputs = program_has_expected(capture);
+    Text wrong = expected_account(&capture->expected, &capture->copies);
     if (!*wrong.s)
-        return text_format("Every output is right in this case.");
-    if (program_has_expected(capture))
+        return shows_outputs ? text_format("Every output is right in this case.") : (Text){0};
+
+    if (shows_outputs)
         text_append(&wrong, " Click a wrong cell to explain it.");
     else if (capture_output_launch(capture))
         text_append(&wrong, " Launch %d writes it.", capture_output_launch(capture));

@@ -1,59 +1,82 @@
-// Tracks which of a program's launches is shown, and which the view is waiting to have captured.
-#include "ui/scenes/program/program.h"
+// To capture another launch, the program has to run again, which is too slow for a key press. So a
+// key only notes the launch that is wanted, and the old one stays on the screen. The front end asks
+// what is needed, gets that capture when it can, and hands it over.
+//
+// A page cannot run the program. It has only the launches that were *stored* in it.
+#include "ui/scenes/program/launches.h"
 
 #include "ui/views/views.h"
 
-// The next of the launches that a page holds, forwards or back, going round at the ends.
-static int next_stored(const Capture *capture, int64_t now, int change) {
-    int count = capture->stored.count;
-    int at = 0;
-    while (at + 1 < count && capture->stored.items[at] < now)
-        at++;
-    return capture->stored.items[(at + count + change) % count];
+#include <string.h>
+
+int program_selected_launch(const SceneState *shown) {
+    if (shown->wanted_launch)
+        return shown->wanted_launch;
+    return (int)shown->settings.capture->record.number;
+}
+
+// Moves an index by 1 or -1 in a ring of `count` places.
+static int step_round(int index, int change, int count) {
+    return (index + count + change) % count;
+}
+
+// Returns the launch after `launch`, or the one before it, among those that can be shown.
+static int neighbour_of(const Capture *capture, int launch, int change) {
+    int stored = capture->stored.count;
+    if (!stored)
+        return step_round(launch - 1, change, capture->launch_count) + 1;
+
+    int index = 0;
+    while (index + 1 < stored && capture->stored.items[index] < launch)
+        index++;
+    return capture->stored.items[step_round(index, change, stored)];
 }
 
 bool program_next_launch(SceneState *shown, int change, Error *error) {
-    const Capture *capture = program_capture_of(&shown->settings);
-    int *wanted = &shown->wanted_launch;
-    int count = capture->launch_count;
-    int64_t now = *wanted ? *wanted : capture->record.number;
-    *wanted = capture->stored.count ? next_stored(capture, now, change)
-                                    : (int)((now - 1 + count + change) % count + 1);
-    shown->element = *wanted == now ? shown->element : (ElementRef){0};
-    return *wanted != now || error_set(error, ERROR_NOT_APPLICABLE, "the %s has only this launch",
-                                       count > 1 ? "page" : "program");
+    const Capture *capture = shown->settings.capture;
+    int selected = program_selected_launch(shown);
+    shown->wanted_launch = neighbour_of(capture, selected, change);
+    if (shown->wanted_launch == selected)
+        return error_set(error, ERROR_NOT_APPLICABLE, "the %s has only this launch",
+                         capture->launch_count > 1 ? "page" : "program");
+
+    shown->element = (ElementRef){0};
+    return true;
 }
 
-bool program_select_launch(SceneState *state, int launch, Error *error) {
-    const Capture *capture = program_capture_of(&state->settings);
+bool program_select_launch(SceneState *shown, int launch, Error *error) {
+    const Capture *capture = shown->settings.capture;
     if (!capture_can_show(capture, launch))
         return error_set(error, ERROR_NOT_APPLICABLE, "launch %d is not in this page", launch);
-    state->wanted_launch = launch == capture->record.number ? 0 : launch;
+    shown->wanted_launch = launch == capture->record.number ? 0 : launch;
     return true;
 }
 
 int program_view_needs(const SceneState *shown, bool *is_compared) {
-    const Capture *capture = program_capture_of(&shown->settings);
+    const Capture *capture = shown->settings.capture;
+    *is_compared = false;
+    if (!capture)
+        return 0;
+    if (shown->wanted_launch)
+        return shown->wanted_launch;
+
     const ProgramState *own = program_shown(shown);
-    *is_compared = capture && !shown->wanted_launch;
-    if (!*is_compared)
-        return capture ? shown->wanted_launch : 0;
+    *is_compared = true;
     if (shown->view != &compare_view || own->compared)
         return 0;
     return own->against ? own->against : capture_default_compared(capture);
 }
 
-void program_view_take(SceneState *shown, const Capture *capture, bool is_compared) {
-    ProgramState *own = program_state(shown);
-    const Capture *old = program_capture_of(&shown->settings);
-    own->compared = is_compared ? capture : NULL;
-    if (is_compared)
-        return;
+// Shows a capture in place of the old one, which may be of an earlier build of the program.
+static void show_capture(SceneState *shown, const Capture *capture) {
+    const Capture *old = shown->settings.capture;
     if (old && old->record.number != capture->record.number)
         shown->cursor = (StepCursor){.grain = shown->cursor.grain, .step = 1};
     if (old && strcmp(old->kernel, capture->kernel) != 0)
         shown->pointing = POINT_DEFAULT;
     shown->settings.capture = capture;
+
+    // The program may now have fewer launches than it had.
     if (shown->wanted_launch == capture->record.number ||
         shown->wanted_launch > capture->launch_count)
         shown->wanted_launch = 0;
@@ -62,14 +85,27 @@ void program_view_take(SceneState *shown, const Capture *capture, bool is_compar
     state_fit_to_launch(shown);
 }
 
+void program_view_take(SceneState *shown, const Capture *capture, bool is_compared) {
+    ProgramState *own = program_state(shown);
+    if (is_compared) {
+        own->compared = capture;
+    } else {
+        own->compared = NULL; // it went with the old launch
+        show_capture(shown, capture);
+    }
+}
+
 bool program_view_catch_up(SceneState *shown, CaptureCache *captures, Error *error) {
-    bool is_compared;
-    for (int launch; (launch = program_view_needs(shown, &is_compared));) {
-        const Capture *capture =
-            capture_cache_get(captures, &program_capture_of(&shown->settings)->spec, launch, error);
+    while (true) {
+        bool is_compared;
+        int launch = program_view_needs(shown, &is_compared);
+        if (!launch)
+            return true;
+
+        const ProgramSpec *spec = &shown->settings.capture->spec;
+        const Capture *capture = capture_cache_get(captures, spec, launch, error);
         if (!capture)
             return false;
         program_view_take(shown, capture, is_compared);
     }
-    return true;
 }

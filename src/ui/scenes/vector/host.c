@@ -1,140 +1,215 @@
+// The view steps through a host program for vector addition. On the left are two cards, for the
+// host's memory and the GPU's, with the first values of each array. On the right is the program's
+// source, with the current step's lines lit. The program itself is only shown: host_steps.c does
+// the same steps, and supplies the values.
 #include "ui/scenes/vector/host.h"
 
 #include "ui/queries/timing.h"
-#include "ui/scenes/scenes.h"
+#include "ui/scenes/common.h"
 #include "ui/scenes/vector/host_steps.h"
 #include "ui/views/layout.h"
 #include "ui/views/source.h"
 
-enum { TIMED_LENGTH = 1 << 22, NAME_WIDTH = 70, CELL = 62, BETWEEN = 110, STRIP_HEIGHT = 48 };
+#define HOST_PROGRAM "assets/programs/vector_host.cu"
 
-static const char *const stage_names[] = {"before", "allocate", "copy in",
-                                          "launch", "copy out", "free"};
-static const char *const stage_words[] = {NULL,  "cudaMalloc",   "HostToDevice",
-                                          "<<<", "DeviceToHost", "cudaFree"};
+enum { PLAIN_KERNEL = 0 };       // the scene's kernel that the host program launches
+enum { TIMED_LENGTH = 1 << 22 }; // the vectors' length when the steps are timed
+enum { TIMED_STEPS = HOST_FREE - HOST_ALLOCATE };
+enum { NAME_WIDTH = 70, CELL_SIDE = 62, ARROW_HEIGHT = 110, TIMELINE_HEIGHT = 48 };
 
-static void draw_array(Frame *frame, Box row, int buffer, const ArrayPreview *preview,
-                       const char *prefix, bool is_new) {
-    const Theme *theme = frame->theme;
-    const Plan *plan = &frame->run->plan;
-    Color color = buffer == plan_output(plan) ? theme->green
-                  : buffer                    ? theme->vermilion
-                                              : theme->blue;
-    draw_text(&frame->draw, cut_left(&row, NAME_WIDTH),
-              (TextStyle){.face = FACE_MONO_STRONG, .size = 30, .color = color},
-              text_format("%s%s", prefix, plan->buffers[buffer].name).s);
-    int length = plan->buffers[buffer].length;
-    int count = MIN(MIN((int)(row.w / CELL) - 1, PREVIEW_VALUES), length);
+static const struct {
+    const char *name;
+    const char *call; // some text that each of the step's source lines has, or NULL
+} step_table[HOST_STEP_COUNT] = {
+    [HOST_BEFORE] = {"before", NULL},
+    [HOST_ALLOCATE] = {"allocate", "cudaMalloc"},
+    [HOST_COPY_IN] = {"copy in", "HostToDevice"},
+    [HOST_LAUNCH] = {"launch", "<<<"},
+    [HOST_COPY_OUT] = {"copy out", "DeviceToHost"},
+    [HOST_FREE] = {"free", "cudaFree"},
+};
+
+// One array in one of the two memories.
+typedef struct {
+    Text name;
+    int length;
+    Color color;
+    const ArrayPreview *preview;
+    bool is_changed; // by the current step
+} ArrayRow;
+
+static Color buffer_color(const Frame *frame, int buffer) {
+    if (buffer == plan_output(&frame->run->plan))
+        return frame->theme->green;
+    return buffer == 0 ? frame->theme->blue : frame->theme->vermilion;
+}
+
+// Draws one element, or a question mark if the array has no values yet.
+static void draw_cell(DrawList *draw, Box box, const ArrayRow *array, int index) {
+    const Theme *theme = draw->theme;
+    bool is_set = array->preview->state == ARRAY_SET;
+    Color tint = theme_tint(theme, array->color, array->is_changed ? 0.5F : 0.18F);
+    Shape shape = {
+        .fill = is_set ? tint : theme->faint,
+        .stroke = array->color,
+        .line = array->is_changed ? 3 : 0,
+        .radius = 5,
+    };
+    draw_shape(draw, box, shape);
+
+    TextStyle style = {
+        .face = FACE_MONO,
+        .size = NAME_TEXT_SIZE,
+        .color = is_set ? 0 : theme->muted,
+        .align = ALIGN_CENTER,
+    };
+    draw_text(draw, box, style, is_set ? panel_number(array->preview->values[index]).s : "?");
+}
+
+// Draws an array's name and as many of its first elements as fit, leaving room for an ellipsis.
+static void draw_array(DrawList *draw, Box row, const ArrayRow *array) {
+    TextStyle name_style = {
+        .face = FACE_MONO_STRONG, .size = NAME_TEXT_SIZE, .color = array->color};
+    draw_text(draw, cut_left(&row, NAME_WIDTH), name_style, array->name.s);
+
+    int fitting = (int)(row.w / CELL_SIDE) - 1;
+    int count = MIN(MIN(fitting, PREVIEW_VALUES), array->length);
     for (int i = 0; i < count; i++) {
-        Box cell = box_inset(cut_left(&row, CELL), 2, (row.h - CELL) / 2 + 2);
-        bool is_set = preview->state == ARRAY_SET;
-        draw_shape(
-            &frame->draw, cell,
-            (Shape){
-                .fill = is_set ? theme_tint(theme, color, is_new ? 0.5F : 0.18F) : theme->faint,
-                .stroke = color,
-                .line = is_new ? 3 : 0,
-                .radius = 5,
-            });
-        draw_text(&frame->draw, cell,
-                  (TextStyle){.face = FACE_MONO,
-                              .size = 30,
-                              .color = is_set ? 0 : theme->muted,
-                              .align = ALIGN_CENTER},
-                  is_set ? panel_number(preview->values[i]).s : "?");
+        Box cell = box_inset(cut_left(&row, CELL_SIDE), 2, (row.h - CELL_SIDE) / 2 + 2);
+        draw_cell(draw, cell, array, i);
     }
-    draw_text(&frame->draw, row, (TextStyle){.face = FACE_MONO, .size = 30, .color = theme->muted},
-              count < length ? " …" : "");
+
+    TextStyle dots_style = {.face = FACE_MONO, .size = NAME_TEXT_SIZE, .color = draw->theme->muted};
+    draw_text(draw, row, dots_style, count < array->length ? " …" : "");
 }
 
-static void draw_memory(Frame *frame, Box box, const ArrayPreview *now, const ArrayPreview *before,
-                        bool is_device) {
-    const char *heading = !is_device                 ? "The host's memory"
-                          : frame->from.devices->gpu ? "The GPU's global memory"
-                                                     : "The simulated GPU's global memory";
-    Box inside = widget_card(&frame->draw, box, heading);
-    if (now[0].state == ARRAY_ABSENT)
-        draw_text(&frame->draw, inside,
-                  (TextStyle){.face = FACE_TEXT,
-                              .size = SIZE_LARGE,
-                              .color = frame->theme->muted,
-                              .align = ALIGN_CENTER},
-                  "nothing is allocated");
-    float height = inside.h / (float)layout_count(frame);
-    for (int i = 0; i < layout_count(frame) && now[i].state != ARRAY_ABSENT; i++)
-        draw_array(frame, cut_top(&inside, height), i, &now[i], is_device ? "d_" : "",
-                   now[i].state != before[i].state);
-}
-
-static void draw_memories(Frame *frame, Box box, const HostSteps *host_steps, int stage) {
-    const HostStep *now = &host_steps->stages[stage];
-    const HostStep *before = &host_steps->stages[MAX(stage - 1, 0)];
-    float height = (box.h - BETWEEN) / 2;
-    draw_memory(frame, cut_top(&box, height), now->host, before->host, false);
-    draw_memory(frame, cut_bottom(&box, height), now->device, before->device, true);
-    if (stage != HOST_COPY_IN && stage != HOST_COPY_OUT)
+// Draws the arrays of one memory, as they are `now`, with those that differ from `before` marked.
+static void draw_arrays(Frame *frame, Box box, const char *name_prefix, const ArrayPreview *now,
+                        const ArrayPreview *before) {
+    if (now[0].state == ARRAY_ABSENT) {
+        TextStyle style = {.size = SIZE_LARGE, .color = frame->theme->muted, .align = ALIGN_CENTER};
+        draw_text(&frame->draw, box, style, "nothing is allocated");
         return;
-    Point top = {box.x + box.w / 3, box.y};
-    Point bottom = {top.x, box_bottom(box)};
-    widget_arrow(&frame->draw, stage == HOST_COPY_IN ? top : bottom, 8,
-                 stage == HOST_COPY_IN ? bottom : top, 8, frame->theme->ink);
-    uint64_t bytes = plan_buffer_bytes(&frame->run->plan.buffers[plan_output(&frame->run->plan)]);
-    cut_left(&box, box.w / 3 + 40);
-    draw_text(
-        &frame->draw, box, (TextStyle){.face = FACE_TEXT, .size = SIZE_LARGE},
-        text_format(
-            "%s in all",
-            text_bytes(stage == HOST_COPY_IN ? plan_bytes(&frame->run->plan) - bytes : bytes).s)
-            .s);
+    }
+
+    const Plan *plan = &frame->run->plan;
+    float height = box.h / (float)plan->buffer_count;
+    for (int i = 0; i < plan->buffer_count; i++) {
+        ArrayRow array = {
+            .name = text_format("%s%s", name_prefix, plan->buffers[i].name),
+            .length = plan->buffers[i].length,
+            .color = buffer_color(frame, i),
+            .preview = &now[i],
+            .is_changed = now[i].state != before[i].state,
+        };
+        draw_array(&frame->draw, cut_top(&box, height), &array);
+    }
 }
 
-static void draw_stages(Frame *frame, Box box, int stage) {
+// Draws an arrow across the gap between the two memories, with the bytes that are copied.
+static void draw_copy(Frame *frame, Box gap, bool is_to_device) {
+    Point host = {gap.x + gap.w / 3, gap.y};
+    Point device = {host.x, box_bottom(gap)};
+    Point from = is_to_device ? host : device;
+    Point to = is_to_device ? device : host;
+    widget_arrow(&frame->draw, from, 8, to, 8, frame->theme->ink);
+
+    const Plan *plan = &frame->run->plan;
+    uint64_t output_bytes = plan_buffer_bytes(&plan->buffers[plan_output(plan)]);
+    uint64_t bytes = is_to_device ? plan_bytes(plan) - output_bytes : output_bytes;
+    cut_left(&gap, gap.w / 3 + 40);
+    draw_text(&frame->draw, gap, (TextStyle){.size = SIZE_LARGE},
+              text_format("%s in all", text_bytes(bytes).s).s);
+}
+
+static void draw_memories(Frame *frame, Box box, const HostSteps *records, int step) {
+    const HostStep *now = &records->steps[step];
+    const HostStep *before = &records->steps[MAX(step - 1, 0)];
+    float height = (box.h - ARROW_HEIGHT) / 2;
+
+    Box host = widget_card(&frame->draw, cut_top(&box, height), "The host's memory");
+    draw_arrays(frame, host, "", now->host, before->host);
+
+    const char *heading =
+        frame->from.devices->gpu ? "The GPU's global memory" : "The simulated GPU's global memory";
+    Box device = widget_card(&frame->draw, cut_bottom(&box, height), heading);
+    draw_arrays(frame, device, "d_", now->device, before->device);
+
+    if (step == HOST_COPY_IN || step == HOST_COPY_OUT)
+        draw_copy(frame, box, step == HOST_COPY_IN);
+}
+
+static Color timeline_color(const Theme *theme, int step, int current) {
+    if (step == current)
+        return theme->ink;
+    return step < current ? theme_tint(theme, theme->hatch, 0.45F) : theme->faint;
+}
+
+// Draws the steps' names in a row, which the mouse can click.
+static void draw_timeline(Frame *frame, Box box, int current) {
     const Theme *theme = frame->theme;
-    float width = box.w / HOST_STAGES;
     frame->timeline = box;
-    for (int i = 0; i < HOST_STAGES; i++) {
+
+    float width = box.w / HOST_STEP_COUNT;
+    for (int step = 0; step < HOST_STEP_COUNT; step++) {
         Box pill = box_inset(cut_left(&box, width), 5, 0);
-        draw_shape(&frame->draw, pill,
-                   (Shape){.fill = i == stage  ? theme->ink
-                                   : i < stage ? theme_tint(theme, theme->hatch, 0.45F)
-                                               : theme->faint,
-                           .radius = 7});
-        draw_text(&frame->draw, pill,
-                  (TextStyle){.color = i == stage ? theme->card : 0, .align = ALIGN_CENTER},
-                  stage_names[i]);
+        Shape shape = {.fill = timeline_color(theme, step, current), .radius = 7};
+        TextStyle style = {.color = step == current ? theme->card : 0, .align = ALIGN_CENTER};
+        draw_shape(&frame->draw, pill, shape);
+        draw_text(&frame->draw, pill, style, step_table[step].name);
     }
 }
 
-static void draw_times(Frame *frame, Box box, const Settings *settings, int stage) {
+// Draws a chart of how long the steps take on the GPU with long vectors.
+static void draw_times(Frame *frame, Box box, const Settings *settings, int current) {
     Settings timed = timing_at(settings, TIMED_LENGTH);
-    const HostSteps *host_steps =
+    const HostSteps *records =
         query_ask(frame->from.queries, &timed_host_steps_query, &timed, NULL);
-    Box inside = widget_card(
-        &frame->draw, box,
-        host_steps
-            ? text_format("Measured by the host's clock at n=%s", text_count(TIMED_LENGTH).s).s
-            : "Measuring on the GPU…");
-    Word figures[HOST_STAGES];
-    Bar bars[HOST_STAGES];
-    for (int i = HOST_ALLOCATE; host_steps && i < HOST_FREE; i++) {
-        figures[i] = text_seconds(host_steps->stages[i].seconds);
-        bars[i] = (Bar){.label = stage_names[i],
-                        .figure = figures[i].s,
-                        .amount = host_steps->stages[i].seconds,
-                        .shape = frame_bar(frame, i == stage)};
+    if (!records) {
+        widget_card(&frame->draw, box, "Measuring on the GPU…");
+        return;
     }
-    if (host_steps)
-        widget_bars(&frame->draw, inside, bars + HOST_ALLOCATE, HOST_FREE - HOST_ALLOCATE);
+
+    Word figures[TIMED_STEPS];
+    Bar bars[TIMED_STEPS];
+    for (int i = 0; i < TIMED_STEPS; i++) {
+        int step = HOST_ALLOCATE + i;
+        figures[i] = text_seconds(records->steps[step].seconds);
+        bars[i] = (Bar){
+            .label = step_table[step].name,
+            .figure = figures[i].s,
+            .amount = records->steps[step].seconds,
+            .shape = frame_bar(frame, step == current),
+        };
+    }
+    Text heading = text_format("Measured by the host's clock at n=%s", text_count(TIMED_LENGTH).s);
+    widget_bars(&frame->draw, widget_card(&frame->draw, box, heading.s), bars, TIMED_STEPS);
 }
 
-static Text caption(const Frame *frame, const Launch *launch, int stage) {
-    switch (stage) {
+// Draws the host's function that launches the kernel, with the lines of one step lit.
+static void draw_source(Frame *frame, Box box, int step) {
+    SourceNotes notes = {.is_host = true};
+    const char *call = step_table[step].call;
+    int line = call ? source_find(HOST_PROGRAM, call, 0) : 0;
+    while (line) {
+        source_light(&notes, line, frame->theme->highlight, 0);
+        line = source_find(HOST_PROGRAM, call, line);
+    }
+
+    int launch_line = source_find(HOST_PROGRAM, step_table[HOST_LAUNCH].call, 0);
+    source_card(frame, box, source_around(HOST_PROGRAM, launch_line), &notes);
+}
+
+static Text caption(const Settings *settings, int step) {
+    Plan plan = settings_plan(settings);
+    const Launch *launch = plan_main_launch(&plan);
+    switch (step) {
     case HOST_BEFORE:
         return text_format("The arrays start in the host's memory, which a kernel cannot use.");
     case HOST_ALLOCATE:
         return text_format(
             "cudaMalloc reserves %s on the GPU. What it holds at first is not defined.",
-            text_bytes(plan_bytes(&frame->run->plan)).s);
+            text_bytes(plan_bytes(&plan)).s);
     case HOST_COPY_IN:
         return text_format(
             "cudaMemcpy copies the inputs to the GPU. Its first argument is where they go.");
@@ -151,40 +226,41 @@ static Text caption(const Frame *frame, const Launch *launch, int stage) {
 
 static void draw(Frame *frame) {
     Settings settings = frame->shown->settings;
-    settings.kernel = 0; // the plain kernel, which the host program on screen launches
-    Plan plan = settings_plan(&settings);
-    int stage = MIN(frame->shown->cursor.numbered_step, HOST_STAGES - 1);
+    settings.kernel = PLAIN_KERNEL;
+    int step = MIN(frame->shown->cursor.numbered_step, HOST_STEP_COUNT - 1);
     const Error *failure = NULL;
-    const HostSteps *host_steps =
+    const HostSteps *records =
         query_ask(frame->from.queries, &host_steps_query, &settings, &failure);
+
     Box box = frame->content;
+    Box column = frame_cut_column(frame, &box, SOURCE_CARD_WIDTH, ALL_CARDS & ~(1U << CARD_THREAD));
+    if (records)
+        draw_memories(frame, box, records, step);
+
     Box card;
-    Box cards = frame_cut_column(frame, &box, SOURCE_CARD_WIDTH, ALL_CARDS & ~(1U << CARD_THREAD));
-    if (host_steps)
-        draw_memories(frame, box, host_steps, stage);
-    if (frame_cut_card(frame, &cards, CARD_TIMELINE, STRIP_HEIGHT, &card))
-        draw_stages(frame, card, stage);
+    if (frame_cut_card(frame, &column, CARD_TIMELINE, TIMELINE_HEIGHT, &card))
+        draw_timeline(frame, card, step);
     if (frame_measures(frame) &&
-        frame_cut_card(frame, &cards, CARD_COUNTS, CARD_EXTRA + 4 * ROW, &card))
-        draw_times(frame, card, &settings, stage);
-    const char *path = "assets/programs/vector_host.cu";
-    SourceNotes notes = {.is_host = true};
-    for (int line = 0; stage && (line = source_find(path, stage_words[stage], line));)
-        source_light(&notes, line, frame->theme->highlight, 0);
-    source_card(frame, cards, source_around(path, source_find(path, "<<<", 0)), &notes);
+        frame_cut_card(frame, &column, CARD_COUNTS, CARD_EXTRA + TIMED_STEPS * ROW, &card))
+        draw_times(frame, card, &settings, step);
+    draw_source(frame, column, step);
+
     frame->title = text_format("The host's part");
-    frame->caption = failure ? text_format("Could not run: %s.", failure->message)
-                             : caption(frame, plan_main_launch(&plan), stage);
+    frame->caption =
+        failure ? text_format("Could not run: %s.", failure->message) : caption(&settings, step);
 }
 
-static bool check(const SceneState *state, Error *error) {
-    return state->settings.scene == &vector_scene ||
-           error_set(error, ERROR_NOT_APPLICABLE, "the host's part is shown in the vector scene");
+static bool check(const SceneState *shown, Error *error) {
+    if (!common_scene_has_view(shown->settings.scene, &host_view))
+        return error_set(error, ERROR_NOT_APPLICABLE,
+                         "the host's part is shown in the vector scene");
+    return true;
 }
 
-static int last_step(const SceneState *state, Scheduler *queries) {
-    (void)state, (void)queries;
-    return HOST_STAGES - 1;
+static int last_step(const SceneState *shown, Scheduler *queries) {
+    (void)shown;
+    (void)queries;
+    return HOST_STEP_COUNT - 1;
 }
 
 static const Hint hints[] = {{"← →", "step"}, {"Space", "play"}, {"h", "back"}, {0}};

@@ -1,93 +1,145 @@
+// This does what a student's host program does, with real allocations and copies, so the values
+// and the times that the view shows are real too. A scene's inputs are made by kernels, so they are
+// first made on the device and copied back. The steps then start from arrays on the host.
 #include "ui/scenes/vector/host_steps.h"
 
 #include "base/clock.h"
 #include "ui/settings/scene.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
-    Run run;
-    void *host[PLAN_MOST_BUFFERS];
+    Run run;                       // the plan, and its buffers on the device
+    void *host[PLAN_MOST_BUFFERS]; // the host's copy of each buffer
     Cancel *cancel;
-    Error *error;
 } HostRun;
 
-static bool is_input(const Run *run, int buffer) {
-    return run->plan.buffers[buffer].writer < plan_main_index(&run->plan);
+typedef enum { INPUT_BUFFERS, OUTPUT_BUFFERS } BufferGroup;
+
+static BufferGroup group_of(const Run *run, int buffer) {
+    return plan_is_input(&run->plan, buffer) ? INPUT_BUFFERS : OUTPUT_BUFFERS;
 }
 
-static bool copy(HostRun *host_run, bool inputs, bool to_host) {
-    Run *run = &host_run->run;
+static bool copy_to_device(HostRun *job, BufferGroup group, Error *error) {
+    Run *run = &job->run;
     for (int i = 0; i < run->plan.buffer_count; i++)
-        if (is_input(run, i) == inputs &&
-            !(to_host ? device_download(run->device, host_run->host[i], run->buffers[i],
-                                        run->sizes[i], host_run->error)
-                      : device_upload(run->device, run->buffers[i], host_run->host[i],
-                                      run->sizes[i], host_run->error)))
+        if (group_of(run, i) == group &&
+            !device_upload(run->device, run->buffers[i], job->host[i], run->sizes[i], error))
             return false;
     return true;
 }
 
-static bool do_stage(HostRun *host_run, int stage) {
-    switch (stage) {
-    case HOST_ALLOCATE: return run_allocate(&host_run->run, host_run->error);
-    case HOST_COPY_IN: return copy(host_run, true, false);
-    case HOST_LAUNCH: return run_main_launch(&host_run->run, host_run->cancel, host_run->error);
-    case HOST_COPY_OUT: return copy(host_run, false, true);
-    default: run_free(&host_run->run); return true;
+static bool copy_to_host(HostRun *job, BufferGroup group, Error *error) {
+    Run *run = &job->run;
+    for (int i = 0; i < run->plan.buffer_count; i++)
+        if (group_of(run, i) == group &&
+            !device_download(run->device, job->host[i], run->buffers[i], run->sizes[i], error))
+            return false;
+    return true;
+}
+
+// Allocates the host's arrays, and gives the inputs their values.
+static bool make_host_arrays(HostRun *job, Error *error) {
+    const Plan *plan = &job->run.plan;
+    for (int i = 0; i < plan->buffer_count; i++) {
+        job->host[i] = calloc(plan_buffer_bytes(&plan->buffers[i]), 1);
+        if (!job->host[i])
+            return error_set(error, ERROR_NO_MEMORY, "there is no memory for the host's arrays");
+    }
+    return run_inputs(&job->run, job->cancel, error) && copy_to_host(job, INPUT_BUFFERS, error);
+}
+
+static bool do_step(HostRun *job, int step, Error *error) {
+    switch (step) {
+    case HOST_ALLOCATE: return run_allocate(&job->run, error);
+    case HOST_COPY_IN: return copy_to_device(job, INPUT_BUFFERS, error);
+    case HOST_LAUNCH: return run_main_launch(&job->run, job->cancel, error);
+    case HOST_COPY_OUT: return copy_to_host(job, OUTPUT_BUFFERS, error);
+    default: // The device holds nothing at HOST_BEFORE or after HOST_FREE.
+        run_free(&job->run);
+        return true;
     }
 }
 
-static bool preview_arrays(HostRun *host_run, int stage, HostStep *seen) {
-    const Run *run = &host_run->run;
+static PreviewState state_on_host(const Run *run, int buffer, int step) {
+    int setting_step = plan_is_input(&run->plan, buffer) ? HOST_BEFORE : HOST_COPY_OUT;
+    return step >= setting_step ? ARRAY_SET : ARRAY_UNSET;
+}
+
+static PreviewState state_on_device(const Run *run, int buffer, int step) {
+    if (!run->buffers[buffer])
+        return ARRAY_ABSENT;
+    int setting_step = plan_is_input(&run->plan, buffer) ? HOST_COPY_IN : HOST_LAUNCH;
+    return step >= setting_step ? ARRAY_SET : ARRAY_UNSET;
+}
+
+// Records the first values of every array, on both sides, as they are after a step.
+static bool preview_arrays(const HostRun *job, int step, HostStep *record, Error *error) {
+    const Run *run = &job->run;
     for (int i = 0; i < run->plan.buffer_count; i++) {
-        size_t bytes = MIN(plan_buffer_bytes(&run->plan.buffers[i]), sizeof(float[PREVIEW_VALUES]));
-        seen->host[i].state = is_input(run, i) || stage >= HOST_COPY_OUT ? ARRAY_SET : ARRAY_UNSET;
-        memcpy(seen->host[i].values, host_run->host[i], bytes);
-        seen->device[i].state = !run->buffers[i] ? ARRAY_ABSENT
-                                : stage >= (is_input(run, i) ? HOST_COPY_IN : HOST_LAUNCH)
-                                    ? ARRAY_SET
-                                    : ARRAY_UNSET;
-        if (seen->device[i].state == ARRAY_SET &&
-            !device_download(run->device, seen->device[i].values, run->buffers[i], bytes,
-                             host_run->error))
+        ArrayPreview *host = &record->host[i];
+        ArrayPreview *device = &record->device[i];
+        size_t bytes = MIN(plan_buffer_bytes(&run->plan.buffers[i]), sizeof host->values);
+
+        host->state = state_on_host(run, i, step);
+        memcpy(host->values, job->host[i], bytes);
+
+        device->state = state_on_device(run, i, step);
+        if (device->state == ARRAY_SET &&
+            !device_download(run->device, device->values, run->buffers[i], bytes, error))
             return false;
     }
     return true;
 }
 
-static bool run_host_steps(const Query *query, int rounds, HostSteps *host_steps, Error *error) {
-    Plan plan = settings_plan(&query->key.settings);
-    HostRun host_run = {.cancel = query->cancel, .error = error};
-    run_reset(&host_run.run, devices_best(query->devices), &plan);
-    bool fine = true;
-    for (int i = 0; fine && i < plan.buffer_count; i++)
-        fine = (host_run.host[i] = calloc(plan_buffer_bytes(&plan.buffers[i]), 1)) ||
-               error_set(error, ERROR_NO_MEMORY, "there is no memory for the host's arrays");
-    // The host's inputs are made beforehand, by running the scene's fill kernels and copying back.
-    fine = fine && run_inputs(&host_run.run, query->cancel, error) && copy(&host_run, true, true);
-    for (int turn = 0; fine && turn < rounds * HOST_STAGES; turn++) {
-        int stage = turn % HOST_STAGES;
+// Does all the steps once, and records each.
+static bool record_steps(HostRun *job, HostSteps *records, Error *error) {
+    for (int step = 0; step < HOST_STEP_COUNT; step++) {
+        HostStep *record = &records->steps[step];
         double start = clock_seconds();
-        fine = do_stage(&host_run, stage);
-        host_steps->stages[stage].seconds = clock_seconds() - start;
-        fine = fine && preview_arrays(&host_run, stage, &host_steps->stages[stage]);
+        if (!do_step(job, step, error))
+            return false;
+        record->seconds = clock_seconds() - start;
+
+        if (!preview_arrays(job, step, record, error))
+            return false;
     }
-    run_free(&host_run.run);
+    return true;
+}
+
+// Goes through the steps `rounds` times. Each round overwrites the records of the one before.
+static bool run_rounds(const Query *query, int rounds, HostSteps *records, Error *error) {
+    Plan plan = settings_plan(&query->key.settings);
+    HostRun job = {.cancel = query->cancel};
+    run_reset(&job.run, devices_best(query->devices), &plan);
+
+    bool is_fine = make_host_arrays(&job, error);
+    for (int round = 0; is_fine && round < rounds; round++)
+        is_fine = record_steps(&job, records, error);
+
+    run_free(&job.run);
     for (int i = 0; i < plan.buffer_count; i++)
-        free(host_run.host[i]);
-    return fine;
+        free(job.host[i]);
+    return is_fine;
 }
 
-static bool find_host_steps(const Query *query, void *answer, Error *error) {
-    return run_host_steps(query, 1, answer, error);
+static bool run_once(const Query *query, void *answer, Error *error) {
+    return run_rounds(query, 1, answer, error);
 }
 
-static bool time_host_steps(const Query *query, void *answer, Error *error) {
-    return run_host_steps(query, 2, answer, error);
+static bool run_after_warm_up(const Query *query, void *answer, Error *error) {
+    return run_rounds(query, 2, answer, error);
 }
 
 const QueryKind host_steps_query = {
-    .size = sizeof(HostSteps), .find = find_host_steps, .pace = QUERY_URGENT};
+    .size = sizeof(HostSteps),
+    .find = run_once,
+    .pace = QUERY_URGENT,
+};
+
 const QueryKind timed_host_steps_query = {
-    .size = sizeof(HostSteps), .find = time_host_steps, .pace = QUERY_SLOW};
+    .size = sizeof(HostSteps),
+    .find = run_after_warm_up,
+    .pace = QUERY_SLOW,
+};

@@ -1,91 +1,118 @@
-// Vector addition, the first kernel that students meet.
+// Vector addition, c = a + b, which is the first kernel that students meet. The plain kernel has a
+// thread for each element, the grid-stride one loops, and the wide one loads four elements at once.
+// The scene also has a view of the host's part of the launch, which is in host.c.
 #include "ui/scenes/scenes.h"
 #include "ui/scenes/vector/host.h"
 #include "ui/settings/fill.h"
 #include "ui/views/overview.h"
 
-enum { PLAIN, GRID_STRIDE, WIDE };
-enum { A, B, C };
-enum { MOST_STRIDING_THREADS = 1 << 18 };
+enum { PLAIN, GRID_STRIDE, WIDE };          // the kernels
+enum { A, B, C, BUFFER_COUNT };             // the plan's buffers
+enum { FILL_A, FILL_B, ADD, LAUNCH_COUNT }; // the plan's launches
 
-static void plan(const Settings *settings, Plan *plan) {
-    static const char *const names[] = {"vector_plain", "vector_grid_stride", "vector_wide"};
+enum { LARGEST_INPUT = 9 };
+enum { WIDE_LOAD = 4 }; // the elements in one load of the wide kernel
+
+// The grid-stride kernel gets this many times too few blocks, so that even a short vector needs its
+// loop. However long the vector is, it gets no more than the given number of threads.
+enum { GRID_SHORTFALL = 3, MOST_STRIDING_THREADS = 1 << 18 };
+
+static int block_count(const Settings *settings) {
     int n = settings->size.x;
     int block = settings->block.x;
-    int grid = DIVIDE_UP(n, settings->kernel == WIDE ? 4 * block : block);
-    // The grid is too small on purpose, so that even a short vector needs the grid-stride loop.
-    if (settings->kernel == GRID_STRIDE)
-        grid = CLAMP(grid / 3, 1, MOST_STRIDING_THREADS / block);
-    *plan = (Plan){
-        .buffers = {plan_vector("a", n, WARP_SIZE, PTX_REAL, A),
-                    plan_vector("b", n, WARP_SIZE, PTX_REAL, B),
-                    plan_vector("c", n, WARP_SIZE, PTX_REAL, C)},
-        .buffer_count = 3,
-        .launches = {fill_numbers(A, n, 0, 9, false),
-                     fill_numbers(B, n, 0, 9, false),
-                     {
-                         .kernel = {.name = names[settings->kernel]},
-                         .grid = {grid, 1, 1},
-                         .block = settings->block,
-                         .args = {arg_buffer(C), arg_buffer(A), arg_buffer(B), arg_int(n)},
-                         .loop_iterations = DIVIDE_UP(n, grid * block),
-                         .is_apart = true,
-                     }},
-        .launch_count = 3,
+    switch (settings->kernel) {
+    case GRID_STRIDE:
+        return CLAMP(DIVIDE_UP(n, block) / GRID_SHORTFALL, 1, MOST_STRIDING_THREADS / block);
+    case WIDE: return DIVIDE_UP(n, WIDE_LOAD * block);
+    default: return DIVIDE_UP(n, block);
+    }
+}
+
+static Launch add_launch(const Settings *settings) {
+    static const char *const names[] = {"vector_plain", "vector_grid_stride", "vector_wide"};
+    int n = settings->size.x;
+    int blocks = block_count(settings);
+    return (Launch){
+        .kernel = {.name = names[settings->kernel]},
+        .grid = {blocks, 1, 1},
+        .block = settings->block,
+        .args = {arg_buffer(C), arg_buffer(A), arg_buffer(B), arg_int(n)},
+        .loop_iterations = DIVIDE_UP(n, blocks * settings->block.x),
+        .is_apart = true,
     };
 }
 
-// For the plain kernel, selects the thread that has the last element. For the others, selects
-// thread 0.
+static void plan(const Settings *settings, Plan *plan) {
+    int n = settings->size.x;
+
+    plan->buffers[A] = plan_vector("a", n, WARP_SIZE, PTX_REAL, FILL_A);
+    plan->buffers[B] = plan_vector("b", n, WARP_SIZE, PTX_REAL, FILL_B);
+    plan->buffers[C] = plan_vector("c", n, WARP_SIZE, PTX_REAL, ADD);
+    plan->buffer_count = BUFFER_COUNT;
+
+    plan->launches[FILL_A] = fill_numbers(A, n, 0, LARGEST_INPUT, false);
+    plan->launches[FILL_B] = fill_numbers(B, n, 0, LARGEST_INPUT, false);
+    plan->launches[ADD] = add_launch(settings);
+    plan->launch_count = LAUNCH_COUNT;
+}
+
+// For the plain kernel, selects the thread that has the last element, since the guard matters
+// there. For the others, selects thread 0.
 static Dim3 default_cell(const Settings *settings) {
-    Plan planned = settings_plan(settings);
-    int last = settings->kernel == PLAIN ? settings->size.x - 1 : 0;
-    int block = settings->block.x;
-    return launch_cell_of(plan_main_launch(&planned),
-                          (LaunchThread){.block = last / block, .thread = last % block});
+    Launch launch = add_launch(settings);
+    int index = settings->kernel == PLAIN ? settings->size.x - 1 : 0;
+    LaunchThread thread = {.block = index / launch.block.x, .thread = index % launch.block.x};
+    return launch_cell_of(&launch, thread);
 }
 
 static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
     layout_pack(frame, layout, room, spare);
-    for (int i = A; i <= C; i++)
-        layout->panels[i].scale.high = i == C ? 18 : 9;
+    layout->panels[A].scale.high = LARGEST_INPUT;
+    layout->panels[B].scale.high = LARGEST_INPUT;
+    layout->panels[C].scale.high = 2 * LARGEST_INPUT;
 }
 
-static double threads_of(const Counts *counts) {
+static double threads_launched(const Counts *counts) {
     return (double)counts->threads.total;
 }
 
-static double bytes_of(const Settings *settings) {
+// Returns the bytes that any kernel must move: all of a, b and c, once.
+static double bytes_needed(const Settings *settings) {
     return 3.0 * sizeof(float) * settings->size.x;
 }
 
-static void draw(Frame *frame) {
-    const Counts *counts =
-        overview_draw_in(
-            frame,
-            &(Overview){.metric = "Threads launched", .measure = threads_of, .bytes = bytes_of},
-            frame->content)
-            .shown;
-    if (!counts)
-        return;
+// Says how the elements are shared among the threads.
+static Text caption(int kernel, const Counts *counts) {
     uint64_t elements = counts->work.global[SIM_STORE].bytes / sizeof(float);
     uint64_t threads = counts->threads.total;
-    frame->caption = text_format("%s add%s %s: ", text_plural(threads, "thread").s,
-                                 threads == 1 ? "s" : "", text_plural(elements, "pair").s);
-    if (frame->settings->kernel == WIDE)
-        text_append(&frame->caption, "each takes four at once, so all the loads are %s.",
+    uint64_t divergent = counts->warps.divergent;
+    Text text = text_format("%s %s %s: ", text_plural(threads, "thread").s,
+                            threads == 1 ? "adds" : "add", text_plural(elements, "pair").s);
+
+    if (kernel == WIDE)
+        text_append(&text, "each takes four at once, so all the loads are %s.",
                     text_plural(counts->work.global[SIM_LOAD].requests, "request").s);
     else if (elements > threads)
-        text_append(&frame->caption, "each goes on by the whole grid, and takes up to %s.",
+        text_append(&text, "each goes on by the whole grid, and takes up to %s.",
                     text_count(DIVIDE_UP(elements, threads)).s);
     else if (counts->threads.idle)
-        text_append(
-            &frame->caption, "the guard keeps %s of them from going past the end, and splits %s.",
-            text_count(counts->threads.idle).s,
-            counts->warps.divergent ? text_plural(counts->warps.divergent, "warp").s : "no warp");
+        text_append(&text, "the guard keeps %s of them from going past the end, and splits %s.",
+                    text_count(counts->threads.idle).s,
+                    divergent ? text_plural(divergent, "warp").s : "no warp");
     else
-        text_append(&frame->caption,
-                    "the blocks cover the vector exactly, so the guard stops none.");
+        text_append(&text, "the blocks cover the vector exactly, so the guard stops none.");
+    return text;
+}
+
+static void draw(Frame *frame) {
+    Overview overview = {
+        .metric = "Threads launched",
+        .measure = threads_launched,
+        .bytes = bytes_needed,
+    };
+    KernelCounts counts = overview_draw_in(frame, &overview, frame->content);
+    if (counts.shown)
+        frame->caption = caption(frame->settings->kernel, counts.shown);
 }
 
 static void set_title(Frame *frame) {
