@@ -1,3 +1,6 @@
+// The app has two schedulers: one for the picture, and one for every other query. A frame is
+// composed from whatever answers are ready, and asks for the rest as it goes. If new answers arrive
+// within the frame's time, it is simply composed again.
 #include "ui/app/app.h"
 
 #include "base/clock.h"
@@ -5,11 +8,14 @@
 #include "ui/state/cursor.h"
 
 App app_open(const Devices *devices, Fonts *fonts, WorkerKind workers) {
+    Pictures pictures = {
+        .scheduler = scheduler_open(devices, workers),
+        .devices = devices,
+        .is_pipelined = workers == WORKER_SLICES,
+    };
     return (App){
         .devices = devices,
-        .pictures = {.scheduler = scheduler_open(devices, workers),
-                     .devices = devices,
-                     .is_pipelined = workers == WORKER_SLICES},
+        .pictures = pictures,
         .queries = scheduler_open(devices, workers),
         .fonts = fonts,
     };
@@ -24,25 +30,36 @@ void app_close(App *app) {
     *app = (App){0};
 }
 
+// Returns the error if the device failed while it filled the picture, while the frame read from it,
+// or during a query. Otherwise returns NULL.
+static const Error *device_failure(const App *app, const Picture *picture) {
+    if (picture->is_finished && picture->error.code == ERROR_GPU)
+        return &picture->error;
+    if (app->frame.error.code)
+        return &app->frame.error;
+    return scheduler_gpu_error(app->queries);
+}
+
 bool app_update(App *app, State *state, const char *status, AppWait wait, Error *error) {
-    Settings pictured = compose_picture_settings(state, app->devices->gpu);
-    const Picture *picture =
-        pictures_get(&app->pictures, &pictured, wait.picture_seconds, wait.is_patient);
+    Settings pictured = compose_picture_settings(state, app->devices->gpu != NULL);
+    FrameSources sources = {
+        .state = state,
+        .picture = pictures_get(&app->pictures, &pictured, wait.picture_seconds, wait.is_patient),
+        .devices = app->devices,
+        .queries = app->queries,
+        .fonts = app->fonts,
+        .status = status,
+    };
+
+    // One answer can lead to another query, so this goes on until there is nothing new.
     double deadline = clock_seconds() + wait.query_seconds;
-    do { // one answer can lead to another query
+    do {
         scheduler_begin_frame(app->queries);
         cursor_settle(state, app->queries);
-        compose_frame(&app->frame, (FrameSources){.state = state,
-                                                  .picture = picture,
-                                                  .devices = app->devices,
-                                                  .queries = app->queries,
-                                                  .fonts = app->fonts,
-                                                  .status = status});
+        compose_frame(&app->frame, sources);
     } while (scheduler_work(app->queries, deadline - clock_seconds(), wait.is_patient));
-    const Error *failure = picture->is_finished && picture->error.code == ERROR_GPU
-                               ? &picture->error
-                           : app->frame.error.code ? &app->frame.error
-                                                   : scheduler_gpu_error(app->queries);
+
+    const Error *failure = device_failure(app, sources.picture);
     if (failure)
         *error = *failure;
     return !failure;
@@ -61,8 +78,9 @@ bool app_has_news(App *app) {
 }
 
 bool app_work(App *app, double seconds) {
-    double share =
-        app_is_running_kernels(app) && scheduler_is_busy(app->queries) ? seconds / 2 : seconds;
-    bool has_picture = scheduler_work(app->pictures.scheduler, share, true);
-    return scheduler_work(app->queries, share, true) || has_picture;
+    bool are_both_busy = app_is_running_kernels(app) && scheduler_is_busy(app->queries);
+    double share = are_both_busy ? seconds / 2 : seconds;
+    bool has_new_picture = scheduler_work(app->pictures.scheduler, share, true);
+    bool has_new_answer = scheduler_work(app->queries, share, true);
+    return has_new_picture || has_new_answer;
 }

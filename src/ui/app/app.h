@@ -9,10 +9,10 @@ typedef struct {
     Pictures pictures;
     Scheduler *queries;
     Fonts *fonts;
-    Frame frame; // the last one
+    Frame frame; // the frame that was built last
 } App;
 
-// The devices and the fonts must outlive the app. The caller closes it.
+// Makes an app, which the caller closes. The devices and the fonts must outlive it.
 App app_open(const Devices *devices, Fonts *fonts, WorkerKind workers);
 void app_close(App *app);
 
@@ -22,10 +22,14 @@ typedef struct {
     bool is_patient; // it waits for slow work too, and for work that earlier frames began
 } AppWait;
 
-// Makes a new frame with whatever is ready by then. It fails only if the device itself has.
+// Builds a new frame from whatever is ready within the wait. `status` says, for the status line,
+// what runs the kernels. This fails only if the device itself has failed.
 bool app_update(App *app, State *state, const char *status, AppWait wait, Error *error);
 
+// Whether the picture is still being filled.
 bool app_is_running_kernels(const App *app);
+
+// Whether the picture or any other answer that the last frame asked for is still to come.
 bool app_is_busy(const App *app);
 
 // Whether a new frame would show more than the last.

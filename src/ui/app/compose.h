@@ -4,9 +4,9 @@
 
 #include "ui/views/frame.h"
 
-// The settings that the device runs for the state's picture. They never have a bug, and they leave
-// out a main launch that is not shown, or that would hold up stepping in the simulator.
+// Returns the settings that the device runs for the state's picture. They never have a bug, and
+// they leave out a main launch that is not shown, or that would hold up stepping in the simulator.
 Settings compose_picture_settings(const State *state, bool is_gpu);
 
-// The frame is a function of its sources. This changes nothing in the state.
+// Builds the frame afresh from its sources. This changes nothing in the state.
 void compose_frame(Frame *frame, FrameSources from);

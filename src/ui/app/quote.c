@@ -1,211 +1,184 @@
+// A text is parsed when its lesson is read, to report mistakes early, and again for every frame
+// that shows it. The same code does both, so what has passed the check can always be shown. The
+// grammar's rules stand above their functions.
 #include "ui/app/quote.h"
 
-#include "analysis/counts/named_counts.h"
-#include "base/values.h"
+#include "ui/app/figures.h"
 #include "ui/options/apply.h"
-#include "ui/queries/check.h"
-#include "ui/views/times.h"
 
 #include <math.h>
-#include <strings.h>
 
-typedef enum { FROM_COUNTS, FROM_OUTCOME, FROM_OCCUPANCY, FROM_TIMING, FROM_MODEL } Knowledge;
-enum { MODEL_TIME, MODEL_L1_BYTES, MODEL_L2_BYTES, MODEL_DRAM_BYTES };
-
-// A number that can be quoted. Those that are counts have no row in the table.
+// A figure of one launch.
 typedef struct {
-    const char *name;
-    Knowledge knowledge;
-    int which;
-} Figure;
-
-static const Figure figures[] = {
-    {"wrong", FROM_OUTCOME, CELL_WRONG},         {"unwritten", FROM_OUTCOME, CELL_UNWRITTEN},
-    {"out-of-bounds", FROM_OUTCOME, CELL_STRAY}, {"occupancy", FROM_OCCUPANCY, 0},
-    {"blocks-per-sm", FROM_OCCUPANCY, 1},        {.name = "time", .knowledge = FROM_TIMING},
-    {"modelled-time", FROM_MODEL, MODEL_TIME},   {"l1-bytes", FROM_MODEL, MODEL_L1_BYTES},
-    {"l2-bytes", FROM_MODEL, MODEL_L2_BYTES},    {"dram-bytes", FROM_MODEL, MODEL_DRAM_BYTES},
-};
-
-static const Figure counted = {.name = "", .knowledge = FROM_COUNTS};
-
-typedef struct {
-    const Figure *figure; // NULL for a divisor that is not there
-    const NamedCount *count;
+    Figure figure;
     Settings settings;
-} Term;
+} QuoteTerm;
 
 typedef struct {
-    Term terms[2];
-    bool has_otherwise;
-    Text otherwise; // stands in place of a measured time if there is no GPU
+    QuoteTerm terms[2]; // a second term divides the first
+    int term_count;
+    bool has_fallback;
+    Text fallback; // stands in place of a measured time if there is no GPU
 } Quote;
 
-// What a quote is read against.
+// What a text is read against.
 typedef struct {
     OptionContext options;
-    const Settings *settings;
+    const Settings *settings; // the launch that a term means if it has no options
     const Slide *slide;
-    Slide *noted; // the same slide while the lesson is read, and NULL while it is shown
+
+    // While a lesson is being read, these are the same slide, and the arena for its strings.
+    Slide *slide_being_read;
     Arena *arena;
+
+    // While a slide is being shown, this is its frame.
+    const Frame *frame;
 } QuoteContext;
 
-static bool has_occupancy(const Scene *scene) {
-    return scene->occupancy;
+static const char *skip_spaces(const char *text) {
+    return text + strspn(text, " ");
 }
 
-// Another launch of a program takes a run to get. So it is got as the lesson is read, and noted.
-static bool change_launch(Settings *settings, const char *options, QuoteContext context,
-                          Error *error) {
+static const QuotedLaunch *find_quoted_launch(const Slide *slide, const void *base,
+                                              const char *options) {
+    for (int i = 0; i < slide->quoted_count; i++) {
+        const QuotedLaunch *quoted = &slide->quoted[i];
+        if (quoted->base == base && strcmp(quoted->options, options) == 0)
+            return quoted;
+    }
+    return NULL;
+}
+
+// Getting another launch of a user's program means running the program, which a frame cannot wait
+// for. So that is done as the lesson is read, and the slide keeps the launch for the frames.
+static bool change_program_launch(Settings *settings, const char *options,
+                                  const QuoteContext *context, Error *error) {
     const void *base = settings->capture;
-    if (!base || !options[strspn(options, " ")])
-        return options_change_launch(settings, options, context.options, error);
-    for (const QuotedLaunch *it = context.slide->quoted;
-         it < context.slide->quoted + context.slide->quoted_count; it++)
-        if (it->base == base && strcmp(it->options, options) == 0) {
-            *settings = it->settings;
-            return true;
-        }
-    if (!context.noted || context.noted->quoted_count == MOST_QUOTED_LAUNCHES)
+    const QuotedLaunch *known = find_quoted_launch(context->slide, base, options);
+    if (known) {
+        *settings = known->settings;
+        return true;
+    }
+
+    Slide *slide = context->slide_being_read;
+    if (!slide || slide->quoted_count == MOST_QUOTED_LAUNCHES)
         return error_set(error, ERROR_OVER_LIMIT, "a page may quote %d other launches",
                          MOST_QUOTED_LAUNCHES);
-    if (!options_change_launch(settings, options, context.options, error))
+    if (!options_change_launch(settings, options, context->options, error))
         return false;
-    context.noted->quoted[context.noted->quoted_count++] =
-        (QuotedLaunch){.options = arena_string(context.arena, options, strlen(options)),
-                       .base = base,
-                       .settings = *settings};
+
+    slide->quoted[slide->quoted_count++] = (QuotedLaunch){
+        .options = arena_string(context->arena, options, strlen(options)),
+        .base = base,
+        .settings = *settings,
+    };
     return true;
+}
+
+// Applies a term's options to its settings.
+static bool change_launch(Settings *settings, const char *options, const QuoteContext *context,
+                          Error *error) {
+    bool has_options = *skip_spaces(options) != '\0';
+    if (settings->capture && has_options)
+        return change_program_launch(settings, options, context, error);
+    return options_change_launch(settings, options, context->options, error);
 }
 
 // term = name option*
-static bool read_term(const char *text, QuoteContext context, Term *term, Error *error) {
-    text += strspn(text, " ");
+static bool read_term(const char *text, const QuoteContext *context, QuoteTerm *term,
+                      Error *error) {
+    text = skip_spaces(text);
     Text name = text_format("%.*s", (int)strcspn(text, " "), text);
-    term->count = named_count_find(name.s);
-    term->figure = term->count ? &counted : NULL;
-    for (int i = 0; i < COUNT_OF(figures); i++)
-        term->figure = strcasecmp(figures[i].name, name.s) == 0 ? &figures[i] : term->figure;
-    if (!term->figure)
+    if (!figure_find(name.s, &term->figure))
         return error_set(
             error, ERROR_UNKNOWN_NAME,
             "{%.60s} is no number that can be quoted, as {loads} is; write {{ for a brace", name.s);
-    term->settings = *context.settings;
+
+    term->settings = *context->settings;
     if (!change_launch(&term->settings, text + strlen(name.s), context, error))
         return false;
-    const Scene *scene = term->settings.scene;
-    Knowledge knowledge = term->figure->knowledge;
-    if (knowledge == FROM_MODEL && (term->settings.bug || scene->underlying))
-        return error_set(error, ERROR_NOT_APPLICABLE,
-                         "{%s} needs a correct kernel, in its own scene", name.s);
-    if ((knowledge == FROM_OUTCOME && !term->settings.bug) ||
-        (knowledge == FROM_OCCUPANCY && !scene->occupancy) ||
-        (knowledge == FROM_TIMING && !scene->timed_sides[0]))
-        return error_set(error, ERROR_NOT_APPLICABLE, "{%s} needs %s", name.s,
-                         knowledge == FROM_OUTCOME ? "--break"
-                         : knowledge == FROM_OCCUPANCY
-                             ? text_format("the %s scene",
-                                           scene_find(context.options.scenes, has_occupancy)->name)
-                                   .s
-                             : "a scene that is timed");
-    return true;
+    return figure_check(term->figure, name.s, &term->settings, context->options.scenes, error);
+}
+
+// Ends a string at its first `separator`. Returns what came after that, or NULL if there is none.
+static char *split_off(char *text, char separator) {
+    char *found = strchr(text, separator);
+    if (!found)
+        return NULL;
+    *found = '\0';
+    return found + 1;
 }
 
 // quote = "{" term ("/" term)? ("|" words)? "}"
-static bool read_quote(const char **text, QuoteContext context, Quote *quote, Error *error) {
-    size_t length = strcspn(*text, "}");
-    if (!(*text)[length])
+//
+// This moves `text` past the quote.
+static bool take_quote(const char **text, const QuoteContext *context, Quote *quote, Error *error) {
+    const char *start = *text + 1;
+    const char *end = strchr(start, '}');
+    if (!end)
         return error_set(error, ERROR_BAD_VALUE, "a { has no }; write {{ for a brace");
-    Text inside = text_format("%.*s", (int)length - 1, *text + 1);
-    *text += length + 1;
-    char *otherwise = inside.s;
-    char *divisor = strsep(&otherwise, "|");
-    char *first = strsep(&divisor, "/");
-    *quote = (Quote){.has_otherwise = otherwise,
-                     .otherwise =
-                         text_format("%s", otherwise ? otherwise + strspn(otherwise, " ") : "")};
-    return read_term(first, context, &quote->terms[0], error) &&
-           (!divisor || read_term(divisor, context, &quote->terms[1], error));
+    *text = end + 1;
+
+    Text inside = text_format("%.*s", (int)(end - start), start);
+    const char *fallback = split_off(inside.s, '|');
+    const char *divisor = split_off(inside.s, '/');
+    quote->term_count = divisor ? 2 : 1;
+    quote->has_fallback = fallback != NULL;
+    quote->fallback = text_format("%s", fallback ? skip_spaces(fallback) : "");
+
+    if (!read_term(inside.s, context, &quote->terms[0], error))
+        return false;
+    return !divisor || read_term(divisor, context, &quote->terms[1], error);
 }
 
-static double modelled_value(const Forecast *forecast, int which) {
-    const MemoryTraffic *traffic = &forecast->traffic;
-    return which == MODEL_TIME       ? forecast->seconds
-           : which == MODEL_L1_BYTES ? forecast->totals.read_sectors * SECTOR_BYTES
-           : which == MODEL_L2_BYTES ? traffic->l2_read_sectors * SECTOR_BYTES
-                                     : traffic->dram_read_bytes;
+static bool draws_on(const Quote *quote, FigureSource source) {
+    for (int i = 0; i < quote->term_count; i++)
+        if (quote->terms[i].figure.source == source)
+            return true;
+    return false;
 }
 
-// NaN while it is not known.
-static double value_of(const Frame *frame, const Term *term, bool *is_estimate) {
-    const Figure *figure = term->figure;
-    Scheduler *queries = frame->from.queries;
-    if (figure->knowledge == FROM_OCCUPANCY) {
-        Occupancy occupancy = term->settings.scene->occupancy(frame->from.devices, &term->settings);
-        return figure->which ? occupancy.blocks
-                             : 100.0 * occupancy.warps / MAX(occupancy.most_warps, 1);
-    }
-    if (figure->knowledge == FROM_TIMING) {
-        KernelTimes times = times_at_full_size(frame, &term->settings, &timing_query);
-        return times_best(frame, &times) > 0 ? times_best(frame, &times) : NAN;
-    }
-    if (figure->knowledge == FROM_MODEL) {
-        const Forecast *forecast = times_forecast(frame, &term->settings, NULL);
-        return forecast ? modelled_value(forecast, figure->which) : NAN;
-    }
-    const Counts *counts = check_counts(queries, &term->settings, NULL);
-    if (!counts)
-        return NAN;
-    *is_estimate |= !counts_are_exact(counts);
-    if (figure->knowledge == FROM_OUTCOME)
-        return (double)((const Check *)query_ask(queries, &check_query, &term->settings, NULL))
-            ->outcome.counts[figure->which];
-    return named_count_value(term->count, counts);
-}
+// Returns the words that stand for a quote. They say so if the number is not an exact count or a
+// measurement.
+static Text spell_quote(const Frame *frame, const Quote *quote) {
+    bool lacks_gpu = draws_on(quote, FIGURE_FROM_TIMING) && !frame_measures(frame);
+    if (lacks_gpu && quote->has_fallback)
+        return quote->fallback;
 
-static Text spell(const Frame *frame, const Quote *quote) {
-    const Term *terms = quote->terms;
-    bool is_estimate = false, is_modelled = false;
-    for (int i = 0; i < 2 && terms[i].figure; i++) {
-        bool lacks_gpu = terms[i].figure->knowledge == FROM_TIMING && !frame_measures(frame);
-        if (lacks_gpu && quote->has_otherwise)
-            return quote->otherwise;
-        is_modelled |= lacks_gpu || terms[i].figure->knowledge == FROM_MODEL;
-    }
-    const Figure *alone = terms[1].figure ? &counted : terms[0].figure;
-    bool is_bytes = alone->knowledge == FROM_MODEL && alone->which != MODEL_TIME;
-    bool is_time = !is_bytes && alone->knowledge >= FROM_TIMING;
-    double value = value_of(frame, &terms[0], &is_estimate) /
-                   (terms[1].figure ? value_of(frame, &terms[1], &is_estimate) : 1);
+    const QuoteTerm *terms = quote->terms;
+    bool is_ratio = quote->term_count == 2;
+    bool is_estimate = false;
+    double value = figure_value(frame, terms[0].figure, &terms[0].settings, &is_estimate);
+    if (is_ratio)
+        value /= figure_value(frame, terms[1].figure, &terms[1].settings, &is_estimate);
     if (!isfinite(value))
         return text_format("…");
-    Word number = is_time    ? text_seconds(value)
-                  : is_bytes ? text_bytes((uint64_t)value)
-                  : value >= 100
-                      ? text_count((uint64_t)llround(value))
-                      : text_value(value >= 1 ? round(10 * value) / 10 : round(100 * value) / 100);
-    return text_format("%s%s",
-                       is_modelled   ? "a modelled "
-                       : is_estimate ? "an estimated "
-                                     : "",
-                       number.s);
+
+    Word number = is_ratio ? figure_format_plain(value) : figure_format(terms[0].figure, value);
+    if (lacks_gpu || draws_on(quote, FIGURE_FROM_MODEL))
+        return text_format("a modelled %s", number.s);
+    return text_format("%s%s", is_estimate ? "an estimated " : "", number.s);
 }
 
-// Copies the text with its quotes filled in. With no frame it only checks them.
-static bool go_through(const Frame *frame, const char *text, QuoteContext context, Text *filled,
-                       Error *error) {
+// text = (plain | "{{" | "}}" | "}" | quote)*
+//
+// This copies the text to `filled`. The quotes are filled in only if the context has a frame.
+static bool read_text(const char *text, const QuoteContext *context, Text *filled, Error *error) {
     while (*text) {
-        Quote quote = {0};
-        size_t plain = strcspn(text, "{}");
-        text_append(filled, "%.*s", (int)plain, text);
-        text += plain;
-        if (*text == '}' || (*text && text[1] == '{')) {
+        size_t plain_length = strcspn(text, "{}");
+        bool is_doubled = text[1] == text[0];
+        if (plain_length > 0) {
+            text_append(filled, "%.*s", (int)plain_length, text);
+            text += plain_length;
+        } else if (is_doubled || *text == '}') {
             text_append(filled, "%c", *text);
-            text += text[1] == *text ? 2 : 1;
-        } else if (*text) {
-            if (!read_quote(&text, context, &quote, error))
+            text += is_doubled ? 2 : 1;
+        } else {
+            Quote quote = {0};
+            if (!take_quote(&text, context, &quote, error))
                 return false;
-            text_append(filled, "%s", frame && quote.terms[0].figure ? spell(frame, &quote).s : "");
+            if (context->frame)
+                text_append(filled, "%s", spell_quote(context->frame, &quote).s);
         }
     }
     return true;
@@ -213,23 +186,27 @@ static bool go_through(const Frame *frame, const char *text, QuoteContext contex
 
 bool quote_check(const char *text, const Settings *settings, OptionContext context, Slide *slide,
                  Arena *arena, Error *error) {
-    return go_through(NULL, text,
-                      (QuoteContext){.options = context,
-                                     .settings = settings,
-                                     .slide = slide,
-                                     .noted = slide,
-                                     .arena = arena},
-                      &(Text){0}, error);
+    QuoteContext checking = {
+        .options = context,
+        .settings = settings,
+        .slide = slide,
+        .slide_being_read = slide,
+        .arena = arena,
+    };
+    Text unused = {0};
+    return read_text(text, &checking, &unused, error);
 }
 
 Text quote_fill(const Frame *frame, const char *text, const Settings *settings) {
     const State *state = frame->from.state;
+    QuoteContext showing = {
+        .options = {.scenes = state->table},
+        .settings = settings,
+        .slide = &state->slide,
+        .frame = frame,
+    };
     Text filled = {0};
-    if (!go_through(frame, text,
-                    (QuoteContext){.options = {.scenes = state->table},
-                                   .settings = settings,
-                                   .slide = &state->slide},
-                    &filled, &(Error){0}))
+    if (!read_text(text, &showing, &filled, &(Error){0}))
         text_append(&filled, "…");
     return filled;
 }

@@ -1,5 +1,10 @@
-// The run's numbers in a lesson's text: "{loads}", "{loads --kernel naive / loads}", and for what
-// only a GPU knows "{time | words for a machine with none}". "{{" is a brace.
+// A lesson's text may *quote* the run's figures, so that it stays true at any size:
+//
+//     {loads}                           a figure of the launch that is shown
+//     {loads --kernel naive / loads}    a ratio; options lead to another launch
+//     {time | much less time}           a measured time, or these words if there is no GPU
+//
+// "{{" stands for a brace. figures.h has the figures.
 #pragma once
 
 #include "ui/options/request.h"
@@ -10,5 +15,5 @@
 bool quote_check(const char *text, const Settings *settings, OptionContext context, Slide *slide,
                  Arena *arena, Error *error);
 
-// A number that is not known yet is an ellipsis.
+// Returns the text with its quotes filled in. A number that is not known yet is an ellipsis.
 Text quote_fill(const Frame *frame, const char *text, const Settings *settings);

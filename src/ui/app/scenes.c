@@ -1,3 +1,5 @@
+// This is the only list of the scenes. It stands above them all, so that the code which they share
+// needs to include none of them. To add a scene, put it before the program's, and raise the count.
 #include "ui/app/scenes.h"
 
 #include "ui/scenes/scenes.h"

@@ -1,4 +1,5 @@
-// What the keys do to the state.
+// What the keys do to the state. Nothing here knows of a window: a front end turns its own events
+// into these key codes, and carries out any KeyEffect that comes back.
 #pragma once
 
 #include "base/error.h"
@@ -23,25 +24,32 @@ enum {
 // What the window must still do after a key has been applied to the state.
 typedef enum {
     EFFECT_NONE,
-    EFFECT_REFUSED,
+    EFFECT_REFUSED, // the key could do nothing, and the state's notice says why
     EFFECT_QUIT,
     EFFECT_SAVE,
     EFFECT_ADD_SLIDE,
-    EFFECT_FULL_SCREEN
+    EFFECT_FULL_SCREEN,
 } KeyEffect;
 
+// Changes the state for one key, or fails with the reason. A handler works on a copy of the state,
+// which is thrown away if it fails or leaves settings that break a limit. So it need undo nothing.
+typedef bool KeyHandler(State *state, int key, Error *error);
+
+// Some keys that belong together, and their line in the help.
 typedef struct {
-    const char *shown, *meaning;
-    int keys[12]; // ends with 0
-    bool (*apply)(State *state, int key, Error *error);
-    KeyEffect effect;
+    const char *shown, *meaning; // how the help writes the keys, and what it says of them
+    int keys[12];                // the list ends with 0
+    KeyHandler *apply;           // NULL if only the window can act on the keys
+    KeyEffect effect;            // what the window does in that case
+    bool keeps_help;             // the keys do not close the help
+    bool keeps_slide;            // the keys do not count as leaving a lesson's slide
 } Binding;
 
-// The table ends with a binding that has no `shown`.
+// Returns all the bindings, in the order of the help. The last has no `shown`.
 const Binding *keys_table(void);
 
-// A key's name is its character, or a word such as PageDown in any case. keys_named gives 0 for any
-// other name.
+// These convert between a key and its name: its character, or a word such as PageDown in any case.
+// keys_named returns 0 for any other name.
 int keys_named(const char *name);
 Word keys_name(int key);
 

@@ -1,181 +1,264 @@
+// As a frame is drawn, it records where its cells, its links and its timeline are. So the mouse
+// needs to know nothing of any view's layout: it looks the pointer up in those records.
+//
+// The records are in the draw list's units, and not in pixels. The public functions convert, and
+// every `spot` in this file is in those units.
 #include "ui/input/mouse.h"
 
 #include "ui/state/cursor.h"
 #include "ui/views/cells.h"
 #include "ui/views/views.h"
 
+// If less than this much of a cell is out of view, an axis has nothing to pan.
+#define LEAST_HIDDEN_CELLS 1e-3
+
 static Point in_units(const Frame *frame, Point pixels) {
     return (Point){pixels.x / frame->draw.scale, pixels.y / frame->draw.scale};
 }
 
-// Returns the CellArea under a point. Returns NULL if there is none, or if a key has changed the
+// Returns the CellArea under a spot. Returns NULL if there is none, or if a key has changed the
 // launch since the frame was built.
-static CellArea *view_at(State *state, const Frame *frame, Point at) {
-    if (!settings_differ_only_in_time(&state_scene(state)->settings, &frame->asked))
+static CellArea *area_at(const State *state, const Frame *frame, Point spot) {
+    if (!settings_differ_only_in_time(&state_shown(state)->settings, &frame->asked))
         return NULL;
-    for (int i = frame->areas.count - 1; i >= 0; i--) // a lens lies on top
-        if (box_has(cells_box(&frame->areas.items[i]), in_units(frame, at)))
+
+    // A later area, such as a lens, lies on top of an earlier one.
+    for (int i = frame->areas.count - 1; i >= 0; i--)
+        if (box_has(cells_box(&frame->areas.items[i]), spot))
             return &frame->areas.items[i];
     return NULL;
 }
 
-// Finds the cell of the thread under a point. A buffer's cells stand for threads only if the buffer
-// has the launch's x and y axes, and the launch's threads are not drawn apart.
-static bool thread_at(State *state, const Frame *frame, Point at, Dim3 *cell) {
-    const CellArea *area = view_at(state, frame, at);
-    if (!area)
+// Whether each cell of a buffer's area stands for the thread at the same place in the grid.
+static bool buffer_lies_on_threads(const CellArea *area, const Plan *plan) {
+    bool has_launch_axes = area->x.id == AXIS_X && area->y.id == AXIS_Y;
+    if (area->buffer < 0 || !has_launch_axes || plan_main_launch(plan)->is_apart)
         return false;
-    const Launch *launch = plan_main_launch(&frame->run->plan);
-    *cell = cells_at(area, in_units(frame, at));
-    if (area->shows == CELLS_BUFFER)
-        return area->buffer >= 0 && area->x.id == AXIS_X && area->y.id == AXIS_Y &&
-               !launch->is_apart &&
-               (!area->array.name || area->buffer == plan_output(&frame->run->plan));
-    LaunchThread thread = cursor_thread(state_scene(state));
-    int64_t index = cells_index(area, *cell);
-    *cell =
-        launch_cell_of(launch, area->shows == CELLS_BLOCKS
-                                   ? (LaunchThread){.block = index, .thread = thread.thread}
-                                   : (LaunchThread){.block = thread.block, .thread = (int)index});
-    return index >= 0;
+    return !area->array.name || area->buffer == plan_output(plan);
 }
 
-// Finds the element under a point. It names nothing if there is none.
-static ElementRef element_under(State *state, const Frame *frame, Point at) {
-    const CellArea *area = view_at(state, frame, at);
-    if (!area || area->shows != CELLS_BUFFER || !area->array.name ||
-        (area->buffer >= 0 && frame->run->plan.buffers[area->buffer].kind == PTX_OPAQUE))
+// Finds the thread that is meant by a spot, and gives its cell. Returns false if there is none.
+static bool find_thread_cell(const State *state, const Frame *frame, Point spot, Dim3 *cell) {
+    const CellArea *area = area_at(state, frame, spot);
+    if (!area)
+        return false;
+    const Plan *plan = &frame->run->plan;
+    if (area->shows == CELLS_BUFFER) {
+        *cell = cells_at(area, spot);
+        return buffer_lies_on_threads(area, plan);
+    }
+
+    // A map of blocks changes only the selected block, and a map of threads only the thread.
+    int64_t index = cells_index(area, cells_at(area, spot));
+    if (index < 0)
+        return false;
+    LaunchThread thread = cursor_thread(state_shown(state));
+    if (area->shows == CELLS_BLOCKS)
+        thread.block = index;
+    else
+        thread.thread = (int)index;
+    *cell = launch_cell_of(plan_main_launch(plan), thread);
+    return true;
+}
+
+// Returns the element under a spot. It names nothing if there is none that can be explained.
+static ElementRef element_at_spot(const State *state, const Frame *frame, Point spot) {
+    const CellArea *area = area_at(state, frame, spot);
+    if (!area || area->shows != CELLS_BUFFER || !area->array.name)
         return (ElementRef){0};
-    Dim3 cell = cells_at(area, in_units(frame, at));
+    if (area->buffer >= 0 && frame->run->plan.buffers[area->buffer].kind == PTX_OPAQUE)
+        return (ElementRef){0};
+
+    Dim3 cell = cells_at(area, spot);
     int64_t index = cells_index(area, cell);
-    return index < 0
-               ? (ElementRef){0}
-               : element_ref_of(area->array.name, area->array.shape, index,
-                                area->array.nths ? area->array.nths[cell.x] : area->array.nth);
+    if (index < 0)
+        return (ElementRef){0};
+    const CellArray *array = &area->array;
+    int nth = array->nths ? array->nths[cell.x] : array->nth;
+    return element_ref_of(array->name, array->shape, index, nth);
 }
 
 bool mouse_hover(State *state, const Frame *frame, Point at) {
-    ElementRef before =
-        state->is_hovering ? element_under(state, frame, state->pointer) : (ElementRef){0};
-    ElementRef now = element_under(state, frame, at);
+    ElementRef before = {0};
+    if (state->is_hovering)
+        before = element_at_spot(state, frame, in_units(frame, state->pointer));
+    ElementRef now = element_at_spot(state, frame, in_units(frame, at));
+
     state->pointer = at;
     state->is_hovering = now.count > 0;
     return !element_ref_equal(&before, &now);
 }
 
-// A click on one of the inputs that are marked goes on into the launch that wrote it.
-static void explain(State *state, const Frame *frame, Point at, ElementRef element) {
-    SceneState *shown = state_scene(state);
-    const CellArea *cells = view_at(state, frame, at);
-    Dim3 cell = cells_at(cells, in_units(frame, at));
-    bool is_source = false;
-    for (int i = 0; i < frame->sources.count; i++)
-        is_source |= frame->sources.items[i].array == cells->array.name &&
-                     frame->sources.items[i].index == cells_index(cells, cell);
-    shown->element = element;
-    shown->cursor.finding = 0;
-    state->notice = (Text){0};
-    if (!shown->view->follows_element)
-        views_open(state, cells->array.nths ? &flow_view : &element_view, &(Error){0});
-    if (is_source)
-        cursor_queue(shown, MOVE_TO_SOURCE, 0, &(Error){0});
-}
-
 bool mouse_point(State *state, const Frame *frame, Point at) {
     SceneState *shown = state_scene(state);
-    Dim3 cell;
-    if (shown->pointing == POINT_PINNED || shown->view != &result_view ||
-        !thread_at(state, frame, at, &cell) || view_at(state, frame, at)->shows == CELLS_BLOCKS ||
-        (shown->pointing == POINT_HOVERED && dim3_equal(cell, shown->point)))
+    if (shown->pointing == POINT_PINNED || shown->view != &result_view)
         return false;
+
+    // Choosing a block takes a click.
+    Point spot = in_units(frame, at);
+    const CellArea *area = area_at(state, frame, spot);
+    Dim3 cell;
+    if (!area || area->shows == CELLS_BLOCKS || !find_thread_cell(state, frame, spot, &cell))
+        return false;
+    if (shown->pointing == POINT_HOVERED && dim3_equal(cell, shown->point))
+        return false;
+
     shown->point = cell;
     shown->pointing = POINT_HOVERED;
     return true;
 }
 
-// A drag that began on the timeline keeps moving along it, even if the pointer leaves the timeline.
-static bool scrub(State *state, const Frame *frame, Point start, Point at) {
-    Box line = frame->timeline;
-    if (state_scene(state)->view == &result_view || !box_has(line, in_units(frame, start)))
+// Moves along the timeline to `spot`, if the press at `start` was on it. So a drag that began on
+// the timeline keeps moving along it, even if the pointer leaves it.
+static bool scrub_timeline(State *state, const Frame *frame, Point start, Point spot) {
+    Box timeline = frame->timeline;
+    if (state_scene(state)->view == &result_view || !box_has(timeline, start))
         return false;
-    double place = CLAMP((in_units(frame, at).x - line.x) / line.w, 0, 1);
+
+    double place = CLAMP((spot.x - timeline.x) / timeline.w, 0, 1);
     state->is_playing = false;
     return cursor_queue(state_scene(state), MOVE_TO_PLACE, (int)(place * PLACES), &(Error){0});
 }
 
-bool mouse_click(State *state, const Frame *frame, Point at) {
-    SceneState *shown = state_scene(state);
-    Dim3 cell;
-    for (int id = 0; state->shows_picker && id < state->table->named_count; id++)
-        if (box_has(frame->thumbnails[id], in_units(frame, at))) {
-            state->scene = id;
+// Opens the scene whose thumbnail is under a spot. Returns false if there is none.
+static bool click_thumbnail(State *state, const Frame *frame, Point spot) {
+    if (!state->shows_picker)
+        return false;
+    for (int i = 0; i < state->table->named_count; i++) {
+        if (box_has(frame->thumbnails[i], spot)) {
+            state->scene = i;
             state->shows_picker = false;
             return true;
         }
-    for (const Link *link = frame->links.items; link < frame->links.items + frame->links.count;
-         link++)
-        if (box_has(link->box, in_units(frame, at)) &&
-            shown->settings.scene == frame->asked.scene) {
-            Error error = {0};
-            state->notice = link->follow(shown, link->value, &error)
-                                ? (Text){0}
-                                : text_format("No change: %s.", error.message);
-            return true;
-        }
-    // While stepping, the output's cells stand for their threads.
-    bool is_thread = thread_at(state, frame, at, &cell);
-    ElementRef element = element_under(state, frame, at);
-    if (element.count &&
-        (!is_thread || shown->view == &result_view || shown->view->follows_element)) {
-        explain(state, frame, at, element);
+    }
+    return false;
+}
+
+// Follows the link under a spot. Returns false if there is none.
+static bool click_link(State *state, const Frame *frame, Point spot) {
+    SceneState *shown = state_scene(state);
+    if (shown->settings.scene != frame->asked.scene)
+        return false;
+
+    for (int i = 0; i < frame->links.count; i++) {
+        const Link *link = &frame->links.items[i];
+        if (!box_has(link->box, spot))
+            continue;
+        Error error = {0};
+        if (link->follow(shown, link->value, &error))
+            state->notice = (Text){0};
+        else
+            state_say_no_change(state, error.message);
         return true;
     }
-    if (!is_thread)
-        return scrub(state, frame, at, at);
-    bool again = shown->pointing == POINT_PINNED && dim3_equal(cell, shown->point) &&
-                 shown->view == &result_view;
-    shown->pointing = again ? POINT_HOVERED : POINT_PINNED;
+    return false;
+}
+
+// Whether the frame marks the cell under a spot as one that the explained element was made from.
+static bool is_marked_source(const Frame *frame, const CellArea *area, Point spot) {
+    int64_t index = cells_index(area, cells_at(area, spot));
+    for (int i = 0; i < frame->sources.count; i++) {
+        const SourceCell *source = &frame->sources.items[i];
+        if (source->array == area->array.name && source->index == index)
+            return true;
+    }
+    return false;
+}
+
+// Explains the element under a spot, and opens a view for that if the open one cannot.
+static void click_element(State *state, const Frame *frame, Point spot, ElementRef element) {
+    SceneState *shown = state_scene(state);
+    const CellArea *area = area_at(state, frame, spot);
+    shown->element = element;
     shown->cursor.finding = 0;
+    state->notice = (Text){0};
+
+    bool is_in_flow_chart = area->array.nths != NULL;
+    if (!shown->view->follows_element)
+        views_open(state, is_in_flow_chart ? &flow_view : &element_view, &(Error){0});
+
+    // A click on an input of the last explanation goes on into the launch that wrote it.
+    if (is_marked_source(frame, area, spot))
+        cursor_queue(shown, MOVE_TO_SOURCE, 0, &(Error){0});
+}
+
+// Pins a thread's cell, so that it stays selected when the pointer leaves. In the result view, a
+// second click unpins it.
+static void click_thread(SceneState *shown, Dim3 cell) {
+    bool unpins = shown->view == &result_view && shown->pointing == POINT_PINNED &&
+                  dim3_equal(cell, shown->point);
+    shown->pointing = unpins ? POINT_HOVERED : POINT_PINNED;
     shown->point = cell;
+    shown->cursor.finding = 0;
     shown->element = (ElementRef){0};
-    return true;
 }
 
-static void show_from(SceneState *shown, Axis *axis, double first) {
-    double hidden = axis->count - axis->length / axis->cell;
-    axis->first = CLAMP(first, 0, MAX(hidden, 0));
-    if (hidden > 1e-3)
-        shown->pan[axis->id] = axis->first / hidden;
+bool mouse_click(State *state, const Frame *frame, Point at) {
+    Point spot = in_units(frame, at);
+    if (click_thumbnail(state, frame, spot) || click_link(state, frame, spot))
+        return true;
+
+    // A cell of the output is both an element and a thread. While stepping, it means the thread.
+    SceneState *shown = state_scene(state);
+    Dim3 cell;
+    bool is_thread = find_thread_cell(state, frame, spot, &cell);
+    bool prefers_element = shown->view == &result_view || shown->view->follows_element;
+    ElementRef element = element_at_spot(state, frame, spot);
+    if (element.count && (prefers_element || !is_thread)) {
+        click_element(state, frame, spot, element);
+        return true;
+    }
+    if (is_thread) {
+        click_thread(shown, cell);
+        return true;
+    }
+    return scrub_timeline(state, frame, spot, spot);
 }
 
+// Pans an axis so that it starts at cell `first`, or as near to that as it can.
+static void pan_axis(SceneState *shown, Axis *axis, double first) {
+    double hidden_cells = axis->count - axis->length / axis->cell;
+    axis->first = CLAMP(first, 0, MAX(hidden_cells, 0));
+    if (hidden_cells > LEAST_HIDDEN_CELLS)
+        shown->pan[axis->id] = axis->first / hidden_cells;
+}
+
+// Magnifies an axis, and pans it so that the same cell is at `position` as before.
 static void zoom_axis(SceneState *shown, Axis *axis, float position, double factor) {
-    double under = axis->first + (position - axis->start) / axis->cell;
+    double cell_at_position = axis->first + (position - axis->start) / axis->cell;
+
+    // The axis grows about its centre, until it fills its room.
     axis->cell *= factor;
     float length = (float)MIN(axis->count * axis->cell, axis->room);
     axis->start -= (length - axis->length) / 2;
     axis->length = length;
-    show_from(shown, axis, under - (position - axis->start) / axis->cell);
+
+    pan_axis(shown, axis, cell_at_position - (position - axis->start) / axis->cell);
 }
 
 bool mouse_zoom(State *state, Frame *frame, Point at, double factor) {
     SceneState *shown = state_scene(state);
-    CellArea *cells = view_at(state, frame, at);
-    double zoom = CLAMP(shown->zoom * factor, 1, settings_most_zoom(&shown->settings));
-    if (!cells || cells->shows != CELLS_BUFFER || zoom == shown->zoom)
+    Point spot = in_units(frame, at);
+    CellArea *area = area_at(state, frame, spot);
+    double most_zoom = settings_most_zoom(&shown->settings);
+    double zoom = CLAMP(shown->zoom * factor, 1, most_zoom);
+    if (!area || area->shows != CELLS_BUFFER || zoom == shown->zoom)
         return false;
-    at = in_units(frame, at);
-    zoom_axis(shown, &cells->x, at.x, zoom / shown->zoom);
-    zoom_axis(shown, &cells->y, at.y, zoom / shown->zoom);
+
+    zoom_axis(shown, &area->x, spot.x, zoom / shown->zoom);
+    zoom_axis(shown, &area->y, spot.y, zoom / shown->zoom);
     shown->zoom = zoom;
     return true;
 }
 
 bool mouse_drag(State *state, Frame *frame, Point start, Point at, Point moved) {
-    CellArea *cells = view_at(state, frame, start);
-    if (!cells || cells->shows != CELLS_BUFFER)
-        return scrub(state, frame, start, at);
-    moved = in_units(frame, moved);
-    show_from(state_scene(state), &cells->x, cells->x.first - moved.x / cells->x.cell);
-    show_from(state_scene(state), &cells->y, cells->y.first - moved.y / cells->y.cell);
+    Point start_spot = in_units(frame, start);
+    CellArea *area = area_at(state, frame, start_spot);
+    if (!area || area->shows != CELLS_BUFFER)
+        return scrub_timeline(state, frame, start_spot, in_units(frame, at));
+
+    Point distance = in_units(frame, moved);
+    pan_axis(state_scene(state), &area->x, area->x.first - distance.x / area->x.cell);
+    pan_axis(state_scene(state), &area->y, area->y.first - distance.y / area->y.cell);
     return true;
 }

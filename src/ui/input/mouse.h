@@ -4,13 +4,23 @@
 
 #include "ui/views/frame.h"
 
+// In the result view, selects the thread under the pointer, unless a thread is pinned.
 bool mouse_point(State *state, const Frame *frame, Point at);
 
-// Pins the clicked cell, so that it stays selected when the pointer leaves. A second click unpins
-// it.
-bool mouse_hover(State *state, const Frame *frame, Point at); // for the tip that names a cell
+// Notes where the pointer is, for the tip that names the element under it. Only a move to another
+// element counts as a change.
+bool mouse_hover(State *state, const Frame *frame, Point at);
+
+// Acts on what is clicked: opens a scene in the picker, follows a link, explains an element, pins
+// or unpins a thread, or goes to a place on the timeline.
 bool mouse_click(State *state, const Frame *frame, Point at);
 
-// These also update the frame's axes, so that several events can be applied before the next frame.
+// The next two also update the frame's axes, so that several events can be applied before the next
+// frame.
+
+// Multiplies the zoom by `factor`, and keeps the cell under the pointer where it is.
 bool mouse_zoom(State *state, Frame *frame, Point at, double factor);
+
+// Pans a buffer, or moves along the timeline, according to where the drag began. `moved` is how far
+// the pointer has gone since the last call.
 bool mouse_drag(State *state, Frame *frame, Point start, Point at, Point moved);

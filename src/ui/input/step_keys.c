@@ -1,155 +1,231 @@
-#include "ui/input/step_keys.h"
+// The keys that open views and move the cursor. None of them waits for a block to be replayed: they
+// queue moves, which cursor_settle makes later. A key that steps opens the step view if the open
+// view has no steps of its own, so a user can start stepping from anywhere.
+#include "ui/input/handlers.h"
 
-#include "ui/input/keys.h"
 #include "ui/state/cursor.h"
+#include "ui/state/playing.h"
 #include "ui/views/views.h"
 
 #include <assert.h>
 #include <ctype.h>
 
-bool step_keys_view(State *state, int key, Error *error) {
-    SceneState *shown = state_scene(state);
-    const View *view = NULL;
-    // Two scenes may each have a view on one key.
+// Returns the view that a key opens. Two scenes may each have a view on one key, so a view that can
+// show this scene is preferred.
+static const View *view_on_key(const State *state, int key) {
+    const View *found = NULL;
     for (int i = 0; views_at(state->table, i); i++) {
-        const View *other = views_at(state->table, i);
-        if (other->key == key && (!view || (other->check && other->check(shown, &(Error){0}))))
-            view = other;
+        const View *view = views_at(state->table, i);
+        if (view->key != key)
+            continue;
+        if (!found || (view->check && view->check(state_shown(state), &(Error){0})))
+            found = view;
     }
-    assert(view);
-    const View *closed = view->parent ? view->parent : &result_view;
-    shown->cursor.finding = 0;
-    return views_open(state, view == shown->view ? closed : view, error) &&
-           (view->steps != STEPS_OF_ACCESSES || cursor_queue(shown, MOVE_NOWHERE, 0, error));
+    assert(found);
+    return found;
 }
 
-bool step_keys_play(State *state, int key, Error *error) {
+// A view's key opens it, or closes it if it is open.
+bool key_toggle_view(State *state, int key, Error *error) {
+    SceneState *shown = state_scene(state);
+    const View *view = view_on_key(state, key);
+    const View *parent = view->parent ? view->parent : &result_view;
+    shown->cursor.finding = 0;
+    if (!views_open(state, view == shown->view ? parent : view, error))
+        return false;
+
+    // The cursor is put on an access before any later key moves it.
+    if (view->steps == STEPS_OF_ACCESSES)
+        return cursor_queue(shown, MOVE_NOWHERE, 0, error);
+    return true;
+}
+
+// Escape closes one thing at a time: the help, then the view, and then the selection.
+bool key_close(State *state, int key, Error *error) {
+    (void)key;
+    (void)error;
+    if (state->shows_help) {
+        state->shows_help = false;
+        return true;
+    }
+
+    SceneState *shown = state_scene(state);
+    if (shown->view == &result_view)
+        shown->pointing = POINT_DEFAULT;
+    else
+        state->is_playing = false;
+    shown->view = &result_view;
+    shown->cursor.finding = 0;
+    shown->element = (ElementRef){0};
+    return true;
+}
+
+bool key_play(State *state, int key, Error *error) {
     (void)key;
     SceneState *shown = state_scene(state);
     if (!view_must_have_steps(shown->view, error))
         return false;
-    bool drifts = shown->settings.scene->drifts && !shown->settings.bug;
-    if (shown->view == &result_view && !drifts) {
+
+    // A result that cannot drift has nothing to play, so the block's steps are played instead.
+    if (shown->view == &result_view && !state_can_drift(shown)) {
         views_open(state, &step_view, error);
-        state->is_playing = false;
+        state->is_playing = true;
+    } else {
+        state->is_playing = !state->is_playing;
     }
-    state->is_playing = !state->is_playing;
     state->milliseconds_in_step = 0;
-    return shown->view == &result_view || !state->is_playing ||
-           cursor_queue(shown, MOVE_REWIND, 0, error);
+
+    if (state->is_playing && shown->view != &result_view)
+        return cursor_queue(shown, MOVE_REWIND, 0, error);
+    return true;
 }
 
+// Returns what a key means in a view that shows many launches.
 static Choice choice_of(int key) {
-    return key == KEY_HOME                       ? CHOOSE_FIRST
-           : key == KEY_END                      ? CHOOSE_LAST
-           : key == KEY_RIGHT || key == KEY_DOWN ? CHOOSE_NEXT
-                                                 : CHOOSE_PREVIOUS;
+    switch (key) {
+    case KEY_HOME: return CHOOSE_FIRST;
+    case KEY_END: return CHOOSE_LAST;
+    case KEY_RIGHT:
+    case KEY_DOWN: return CHOOSE_NEXT;
+    default: return CHOOSE_PREVIOUS;
+    }
 }
 
-bool step_keys_move(State *state, int key, Error *error) {
+// Whether a view shows only the end of the launch, so that stepping has to leave it.
+static bool shows_finished_launch(const View *view) {
+    return view == &result_view || view == &element_view;
+}
+
+// Left and Right move by one step, and Home and End go to the first and the last.
+bool key_step(State *state, int key, Error *error) {
     SceneState *shown = state_scene(state);
     if (shown->view->choose)
         return shown->view->choose(shown, choice_of(key), error);
-    bool opens = shown->view == &result_view || shown->view == &element_view;
-    if (opens)
+
+    bool opens_step_view = shows_finished_launch(shown->view);
+    if (opens_step_view)
         views_open(state, &step_view, error);
     state->is_playing = false;
+
     if (key == KEY_HOME || key == KEY_END)
         return cursor_queue(shown, MOVE_TO_PLACE, key == KEY_END ? PLACES : 0, error);
-    return cursor_queue(shown, opens ? MOVE_NOWHERE : MOVE_BY, key == KEY_RIGHT ? 1 : -1, error);
+
+    // The press that opens the view shows the current step, and does not skip it.
+    MoveKind kind = opens_step_view ? MOVE_NOWHERE : MOVE_BY;
+    return cursor_queue(shown, kind, key == KEY_RIGHT ? 1 : -1, error);
 }
 
-bool step_keys_grain(State *state, int key, Error *error) {
+// Down makes the steps smaller, and Up makes them larger.
+bool key_change_grain(State *state, int key, Error *error) {
     SceneState *shown = state_scene(state);
     if (shown->view->choose)
         return shown->view->choose(shown, choice_of(key), error);
     if (shown->view->steps == STEPS_NUMBERED)
-        return error_set(error, ERROR_NOT_APPLICABLE, "this view has one size of step");
-    if (shown->view == &result_view || shown->view == &element_view)
+        return key_refuse(error, "this view has one size of step");
+
+    if (shows_finished_launch(shown->view))
         views_open(state, &step_view, error);
     return cursor_queue(shown, MOVE_GRAIN, key == KEY_DOWN ? 1 : -1, error);
 }
 
-bool step_keys_select(State *state, int key, Error *error) {
+// Moves to the same thread of the next block, or of the one before if `change` is -1.
+static bool change_block(const Launch *launch, LaunchThread *thread, int change, Error *error) {
+    int64_t blocks = dim3_volume(launch->grid);
+    if (blocks == 1)
+        return key_refuse(error, "there is only one block");
+    thread->block = (thread->block + blocks + change) % blocks;
+    return true;
+}
+
+// Moves to the same lane of the next warp, or of the one before if `change` is -1.
+static bool change_warp(const Launch *launch, LaunchThread *thread, int change, Error *error) {
+    int warps = (int)dim3_warps(launch->block);
+    if (warps == 1)
+        return key_refuse(error, "there is only one warp in a block");
+
+    // The block's last warp may not have that lane.
+    int lanes = warps * WARP_SIZE;
+    int moved = (thread->thread + lanes + change * WARP_SIZE) % lanes;
+    thread->thread = (int)MIN(moved, dim3_volume(launch->block) - 1);
+    return true;
+}
+
+// j selects the next block, and a the next warp. Their capitals go back.
+bool key_select_next(State *state, int key, Error *error) {
     SceneState *shown = state_scene(state);
     Settings correct = settings_without_bug(&shown->settings);
     Plan plan = settings_plan(&correct);
     const Launch *launch = plan_main_launch(&plan);
-    LaunchThread at = launch_thread_at(launch, cursor_cell(shown));
-    bool is_block = tolower(key) == 'j';
-    int64_t count = is_block ? dim3_volume(launch->grid) : dim3_warps(launch->block);
-    int64_t change = islower(key) ? 1 : count - 1;
-    if (count == 1)
-        return error_set(error, ERROR_NOT_APPLICABLE, "there is only one %s",
-                         is_block ? "block" : "warp in a block");
-    if (is_block)
-        at.block = (at.block + change) % count;
-    else
-        at.thread = (int)MIN((at.thread + change * WARP_SIZE) % (count * WARP_SIZE),
-                             dim3_volume(launch->block) - 1);
-    shown->point = launch_cell_of(launch, at);
-    shown->pointing = POINT_PINNED;
+
+    LaunchThread thread = launch_thread_at(launch, cursor_cell(shown));
+    int change = islower(key) ? 1 : -1;
+    bool has_moved = tolower(key) == 'j' ? change_block(launch, &thread, change, error)
+                                         : change_warp(launch, &thread, change, error);
+    if (!has_moved)
+        return false;
+
+    cursor_select(shown, thread);
     shown->cursor.finding = 0;
-    if (cursor_element_is_global(shown)) // it would keep the focus on its writer
+    // An element of a buffer would pull the selection back to the thread that wrote it.
+    if (cursor_element_is_global(shown))
         shown->element = (ElementRef){0};
     return true;
 }
 
-bool step_keys_order(State *state, int key, Error *error) {
-    SceneState *shown = state_scene(state);
+static bool next_block_order(SceneState *shown, Error *error) {
     Plan plan = settings_plan(&shown->settings);
-    if (key == 'B' &&
-        (plan_main_launch(&plan)->is_apart || dim3_volume(plan_main_launch(&plan)->grid) == 1))
-        return error_set(error, ERROR_NOT_APPLICABLE,
-                         "this launch is stepped with no other block's results");
+    const Launch *launch = plan_main_launch(&plan);
+    if (launch->is_apart || dim3_volume(launch->grid) == 1)
+        return key_refuse(error, "this launch is stepped with no other block's results");
+    shown->block_order = (shown->block_order + 1) % BLOCK_ORDERS;
+    return true;
+}
+
+// The block's steps are different in the other order, so stepping starts again.
+static void switch_warp_order(SceneState *shown) {
+    shown->warp_order = shown->warp_order == WARPS_APART ? WARPS_TOGETHER : WARPS_APART;
+    shown->cursor = (StepCursor){.grain = shown->cursor.grain, .step = 1};
+}
+
+// B changes the order of the blocks, and G that of the warps. Both show only while stepping.
+bool key_change_order(State *state, int key, Error *error) {
+    SceneState *shown = state_scene(state);
     if (!view_steps_a_block(shown->view))
         views_open(state, &step_view, error);
-    if (key == 'B') {
-        shown->block_order = (shown->block_order + 1) % BLOCK_ORDERS;
-    } else {
-        shown->warp_order = shown->warp_order == WARPS_APART ? WARPS_TOGETHER : WARPS_APART;
-        shown->cursor = (StepCursor){.grain = shown->cursor.grain, .step = 1};
-    }
+
+    if (key == 'B')
+        return next_block_order(shown, error);
+    switch_warp_order(shown);
     return true;
 }
 
-// Goes through the bugs that this kernel can have, and then back to the correct kernel.
-bool step_keys_break(State *state, int key, Error *error) {
-    Settings *settings = &state_scene(state)->settings;
-    const Bug *bugs = settings->scene->bugs;
-    if (!scene_must_have_bugs(state->table, settings->scene, error))
-        return false;
-    if (settings_have_own_block(settings))
-        return error_set(error, ERROR_NOT_APPLICABLE,
-                         "this kernel has no copies with bugs; t goes to one that has");
-    int count = 1;
-    while (bugs[count - 1].name)
-        count++;
-    do
-        settings->bug = (settings->bug + (key == 'e' ? 1 : count - 1)) % count;
-    while (settings->bug && !settings_check(settings, error));
-    return views_open(state, &result_view, error);
-}
-
-bool step_keys_offer(State *state, int key, Error *error) {
-    (void)key;
-    SceneState *shown = state_scene(state);
-    Settings *settings = &shown->settings;
-    if (shown->view->follows_element) {
-        bool fine = cursor_queue(shown, MOVE_TO_WRITER, 0, error);
-        shown->cursor.moves[shown->cursor.move_count - 1].view = fine ? &step_view : shown->view;
-        return fine;
-    }
-    if (!settings->bug)
-        return error_set(error, ERROR_NOT_APPLICABLE, "the kernel is not broken; e breaks it");
-    *settings = settings_harmful(settings);
-    return true;
-}
-
-bool step_keys_finding(State *state, int key, Error *error) {
+bool key_next_finding(State *state, int key, Error *error) {
     (void)key;
     SceneState *shown = state_scene(state);
     views_open(state, &step_view, error);
     state->is_playing = false;
-    return cursor_queue(shown, MOVE_TO_FINDING, ++shown->cursor.finding, error);
+    shown->cursor.finding++;
+    return cursor_queue(shown, MOVE_TO_FINDING, shown->cursor.finding, error);
+}
+
+// Queues a move to the store of the explained element. The step view opens only once that store has
+// been found, so the open view stays if there is none.
+static bool queue_move_to_writer(SceneState *shown, Error *error) {
+    if (!cursor_queue(shown, MOVE_TO_WRITER, 0, error))
+        return false;
+    shown->cursor.moves[shown->cursor.move_count - 1].view = &step_view;
+    return true;
+}
+
+// Enter goes to the store of the explained element, or else to a size at which the bug does harm.
+bool key_enter(State *state, int key, Error *error) {
+    (void)key;
+    SceneState *shown = state_scene(state);
+    if (shown->view->follows_element)
+        return queue_move_to_writer(shown, error);
+
+    if (!shown->settings.bug)
+        return key_refuse(error, "the kernel is not broken; e breaks it");
+    shown->settings = settings_harmful(&shown->settings);
+    return true;
 }

@@ -1,12 +1,21 @@
+// A check opens an instance of the launch in the simulator, and inspects it. The window must stay
+// responsive, so its queries run only as many blocks as fit a budget, and scale the counts up.
+//
+// A deliberate bug may do no harm at the size that is shown: a missing bounds check, say, when the
+// blocks fit the matrix exactly. The check then tries the size that the scene suggests. If the bug
+// does harm there, that size is the *offer* which the user is told of.
 #include "ui/queries/check.h"
 
 #include "base/values.h"
-
 #include "ui/settings/scene.h"
 
-// Work is measured in loop iterations of one warp. These are the budget for a quick count, the cost
-// of starting a warp, and the factor by which checking for hazards slows a run.
-enum { QUICK_TURNS = 1500000, TURNS_TO_START = 12, TURNS_A_CHECK = 4 };
+// The cost of a run is estimated in loop iterations of one warp.
+enum {
+    QUICK_ITERATIONS = 1500000, // what can be counted in about a second
+    WARP_START_ITERATIONS = 12, // the cost of starting a warp
+    HAZARD_SLOWDOWN = 4,        // how many times slower a run is if it looks for hazards
+    ESTIMATE_SHARE = 8,         // an estimate uses only one part in this many of the budget
+};
 
 bool check_is_wanted(const Settings *settings) {
     return settings_plan(settings).checks.is_wanted;
@@ -16,15 +25,19 @@ int64_t check_quick_sample(const Settings *settings) {
     Settings correct = settings_without_bug(settings);
     Plan plan = settings_plan(&correct);
     const Launch *launch = plan_main_launch(&plan);
-    int64_t turns = (int64_t)dim3_warps(launch->block) * (launch->loop_iterations + TURNS_TO_START);
-    int64_t blocks = QUICK_TURNS / turns / (check_is_wanted(settings) ? TURNS_A_CHECK : 1);
-    // A grid that fits the budget is counted exactly. For an estimate, an eighth of the budget is
-    // enough.
-    return blocks >= dim3_volume(launch->grid) ? 0 : MAX(blocks / 8, 1);
+    int64_t block_cost =
+        (int64_t)dim3_warps(launch->block) * (launch->loop_iterations + WARP_START_ITERATIONS);
+    int64_t affordable_blocks = QUICK_ITERATIONS / block_cost;
+    if (check_is_wanted(settings))
+        affordable_blocks /= HAZARD_SLOWDOWN;
+
+    if (affordable_blocks >= dim3_volume(launch->grid))
+        return 0;
+    return MAX(affordable_blocks / ESTIMATE_SHARE, 1);
 }
 
-static bool inspect_main_launch(const CheckJob *job, const SimInstance *instance,
-                                Inspection *inspection, Error *error) {
+static bool inspect_selected_launch(const CheckJob *job, const SimInstance *instance,
+                                    Inspection *inspection, Error *error) {
     InspectJob inspecting = {
         .sample = job->sample,
         .checks = !job->counts_only,
@@ -34,7 +47,24 @@ static bool inspect_main_launch(const CheckJob *job, const SimInstance *instance
     return instance_inspect(instance, inspecting, inspection, error);
 }
 
-static bool inspect_instance(const CheckJob *job, Check *check, Error *error) {
+// Inspects the main launch. If hazards are wanted and other launches follow it, the last of those
+// is inspected too.
+static bool inspect_launches(const CheckJob *job, SimInstance *instance, Check *check,
+                             Error *error) {
+    check->launch = instance->main_launch;
+    if (!inspect_selected_launch(job, instance, &check->inspection, error))
+        return false;
+
+    const Plan *plan = &instance->run.plan;
+    if (!plan->followers || job->counts_only)
+        return true;
+    if (!instance_select_launch(instance, plan->launch_count - 1, KERNEL_OPTIMISED, error))
+        return false;
+    check->follower = instance->main_launch;
+    return inspect_selected_launch(job, instance, &check->follower_inspection, error);
+}
+
+static bool open_and_inspect(const CheckJob *job, Check *check, Error *error) {
     InstanceJob opening = {
         .simulator = job->simulator,
         .form = KERNEL_OPTIMISED,
@@ -44,30 +74,31 @@ static bool inspect_instance(const CheckJob *job, Check *check, Error *error) {
     SimInstance *instance = settings_open_instance(&job->settings, opening, error);
     if (!instance)
         return false;
-    check->launch = instance->main_launch;
-    bool fine = inspect_main_launch(job, instance, &check->inspection, error);
-    const Plan *plan = &instance->run.plan;
-    if (fine && plan->followers && !job->counts_only) {
-        fine = instance_select_launch(instance, plan->launch_count - 1, KERNEL_OPTIMISED, error) &&
-               inspect_main_launch(job, instance, &check->follower_inspection, error);
-        check->follower = instance->main_launch;
-    }
+
+    bool fine = inspect_launches(job, instance, check, error);
     instance_close(instance);
     return fine;
 }
 
+static bool has_shared_race(const Findings *findings) {
+    for (int i = 0; i < findings->count; i++)
+        if (findings->items[i].kind == FINDING_SHARED_RACE)
+            return true;
+    return false;
+}
+
+// Compares the outputs with the correct kernel's, and adds any wrong results to the findings.
 static bool add_outcome(const CheckJob *job, Check *check, Error *error) {
     Findings *findings = &check->inspection.findings;
-    bool has_race = false;
-    for (int i = 0; i < findings->count; i++)
-        has_race |= findings->items[i].kind == FINDING_SHARED_RACE;
-    if (!outcome_find(job->simulator, &job->settings, job->sample, has_race, job->cancel,
-                      &check->outcome, error))
+    if (!outcome_find(job->simulator, &job->settings, job->sample, has_shared_race(findings),
+                      job->cancel, &check->outcome, error))
         return false;
+
     for (int i = 0; i < check->outcome.findings.count; i++) {
         Finding finding = check->outcome.findings.items[i];
-        finding.location =
-            finding.location.line ? finding.location : settings_bug_line(&job->settings);
+        // No line of the kernel is to blame for an output that nothing wrote, but host code may be.
+        if (!finding.location.line)
+            finding.location = settings_bug_line(&job->settings);
         findings_add(findings, &finding);
     }
     findings_sort(findings);
@@ -75,25 +106,34 @@ static bool add_outcome(const CheckJob *job, Check *check, Error *error) {
     return true;
 }
 
-static bool check_once(const CheckJob *job, Check *check, Error *error) {
-    return inspect_instance(job, check, error) &&
-           (job->counts_only || !job->settings.bug || add_outcome(job, check, error));
+// Fills in all of a check but `has_offer`.
+static bool check_at_given_size(const CheckJob *job, Check *check, Error *error) {
+    if (!open_and_inspect(job, check, error))
+        return false;
+    if (job->counts_only || !job->settings.bug)
+        return true;
+    return add_outcome(job, check, error);
+}
+
+// Tries a bug that did no harm again, at the size that its scene suggests.
+static bool look_for_offer(const CheckJob *job, Check *check, Error *error) {
+    CheckJob harmful_job = {
+        .simulator = job->simulator,
+        .settings = settings_harmful(&job->settings),
+        .cancel = job->cancel,
+    };
+    Check harmful = {0};
+    bool fine = check_at_given_size(&harmful_job, &harmful, error);
+    check->has_offer = !harmful.is_harmless;
+    check_free(&harmful);
+    return fine;
 }
 
 bool check_launch(const CheckJob *job, Check *check, Error *error) {
     *check = (Check){0};
-    if (!check_once(job, check, error))
+    if (!check_at_given_size(job, check, error))
         return false;
-    if (!check->is_harmless)
-        return true;
-    Check offered = {0};
-    bool fine = check_once(&(CheckJob){.simulator = job->simulator,
-                                       .settings = settings_harmful(&job->settings),
-                                       .cancel = job->cancel},
-                           &offered, error);
-    check->has_offer = !offered.is_harmless;
-    check_free(&offered);
-    return fine;
+    return !check->is_harmless || look_for_offer(job, check, error);
 }
 
 void check_free(Check *check) {
@@ -103,10 +143,11 @@ void check_free(Check *check) {
 }
 
 Text check_harmless_note(const Check *check, const Settings *settings) {
-    Settings offer = settings_harmful(settings);
     Text note = text_format("%s does no harm at this size", settings_bug(settings)->name);
     if (!check->has_offer)
         return text_format("%s.", note.s);
+
+    Settings offer = settings_harmful(settings);
     text_append(&note, ". It does at --size %s",
                 values_format_sides(offer.size, offer.scene->fewest_sides).s);
     if (!dim3_equal(offer.block, settings->block))
@@ -129,23 +170,36 @@ static bool find_counts(const Query *query, void *answer, Error *error) {
     return check_launch(&job, answer, error);
 }
 
-static bool find_all(const Query *query, void *answer, Error *error) {
+static bool find_counts_and_hazards(const Query *query, void *answer, Error *error) {
     CheckJob job = quick_job(query, false);
     return check_launch(&job, answer, error);
 }
 
-static void release(void *answer) {
+static void release_check(void *answer) {
     check_free(answer);
 }
 
-const QueryKind count_query = {.size = sizeof(Check), .find = find_counts, .release = release};
+const QueryKind count_query = {
+    .size = sizeof(Check),
+    .find = find_counts,
+    .release = release_check,
+};
+
 const QueryKind check_query = {
-    .size = sizeof(Check), .find = find_all, .release = release, .most_kept = 4};
+    .size = sizeof(Check),
+    .find = find_counts_and_hazards,
+    .release = release_check,
+    .most_kept = 4,
+};
 
 const Counts *check_counts(Scheduler *queries, const Settings *settings, const Error **failure) {
-    Settings at_zero = settings_at_time_zero(settings);
-    const Check *check = check_is_wanted(settings)
-                             ? query_ask(queries, &check_query, settings, failure)
-                             : query_ask(queries, &count_query, &at_zero, failure);
+    // A launch that is checked anyway is not run a second time for its counts.
+    const Check *check;
+    if (check_is_wanted(settings)) {
+        check = query_ask(queries, &check_query, settings, failure);
+    } else {
+        Settings at_zero = settings_at_time_zero(settings);
+        check = query_ask(queries, &count_query, &at_zero, failure);
+    }
     return check ? &check->inspection.counts : NULL;
 }

@@ -1,4 +1,5 @@
-// Counts a scene's launch and checks it for hazards, for `stats` to report and the window to show.
+// Counts a launch and checks it for hazards, for `stats` to report and the window to show. If the
+// settings have a deliberate bug, its outputs are also compared with the correct kernel's.
 #pragma once
 
 #include "analysis/hazards/inspect.h"
@@ -6,7 +7,7 @@
 #include "ui/queries/scheduler.h"
 
 typedef struct {
-    Launch launch;
+    Launch launch;         // the main launch
     Inspection inspection; // its findings include any wrong results
     Launch follower; // the launch after the main one; its kernel's name is NULL if there is none
     Inspection follower_inspection;
@@ -18,13 +19,13 @@ typedef struct {
 typedef struct {
     Device *simulator;
     Settings settings;
-    int64_t sample; // about how many blocks to run, or 0 for all
-    bool counts_only;
-    Cancel *cancel;
-    atomic_llong *blocks_done;
+    int64_t sample;            // about how many blocks to run, or 0 for all
+    bool counts_only;          // hazards are not looked for
+    Cancel *cancel;            // may be NULL
+    atomic_llong *blocks_done; // if not NULL, a counter for showing progress
 } CheckJob;
 
-// The caller frees the check, after a failure too.
+// Runs the job to its end. The caller frees the check, after a failure too.
 bool check_launch(const CheckJob *job, Check *check, Error *error);
 void check_free(Check *check);
 

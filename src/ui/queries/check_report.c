@@ -1,24 +1,26 @@
+// A report is only a set of pointers, so nothing here is allocated, and no finding is copied.
 #include "ui/queries/check_report.h"
 
-void report_of_check(CheckReport *made, const Check *check, const Settings *settings) {
-    const Launch *launch = &check->launch;
-    const Launch *follower = &check->follower;
-    *made = (CheckReport){
-        .report =
-            {
-                .launches = made->launches,
-                .launch_count = follower->kernel.name ? 2 : 1,
-                .is_built_in = true,
-                .note = check->is_harmless ? made->note.s : NULL,
-            },
-        .launches = {{.kernel = launch->kernel.name,
-                      .grid = launch->grid,
-                      .block = launch->block,
-                      .inspection = &check->inspection},
-                     {.kernel = follower->kernel.name,
-                      .grid = follower->grid,
-                      .block = follower->block,
-                      .inspection = &check->follower_inspection}},
-        .note = check->is_harmless ? check_harmless_note(check, settings) : (Text){""},
+static LaunchReport report_launch(const Launch *launch, const Inspection *inspection) {
+    return (LaunchReport){
+        .kernel = launch->kernel.name,
+        .grid = launch->grid,
+        .block = launch->block,
+        .inspection = inspection,
     };
+}
+
+void report_of_check(CheckReport *made, const Check *check, const Settings *settings) {
+    *made = (CheckReport){.report = {.launches = made->launches, .is_built_in = true}};
+    Report *report = &made->report;
+
+    made->launches[report->launch_count++] = report_launch(&check->launch, &check->inspection);
+    if (check->follower.kernel.name)
+        made->launches[report->launch_count++] =
+            report_launch(&check->follower, &check->follower_inspection);
+
+    if (check->is_harmless) {
+        made->note = check_harmless_note(check, settings);
+        report->note = made->note.s;
+    }
 }

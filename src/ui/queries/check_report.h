@@ -1,12 +1,15 @@
-// The report of a scene's launch.
+// Turns a Check into a Report, so that a scene's launch is reported in the same words and the same
+// JSON as a launch of a user's program.
 #pragma once
 
 #include "programs/report/launches.h"
 #include "ui/queries/check.h"
 
+// A report, with the storage that it points to. It also points into the check. So it must not be
+// copied, and is valid only while the check is.
 typedef struct {
-    Report report; // points to the rest, and into the check
-    LaunchReport launches[2];
+    Report report;
+    LaunchReport launches[2]; // the main launch, and any that follows it
     Text note;
 } CheckReport;
 

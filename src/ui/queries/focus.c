@@ -1,24 +1,35 @@
+// The block in focus is replayed in the kernel's -G form, whose instructions follow the source line
+// by line. A whole launch is run in the optimised form, which is much quicker.
+//
+// A *heat map* counts the reads of each element of an input. The block's maps follow the step that
+// is shown: moving adds or takes away just the reads between the old step and the new.
 #include "ui/queries/focus.h"
 
 #include "ui/queries/check.h"
 
-#include <stdlib.h>
-
-static bool heat_inputs(Heat *heat, const SimInstance *instance, Error *error) {
+// Gives each of the launch's inputs an empty heat map.
+static bool add_heat_maps(Heat *heat, const SimInstance *instance, Error *error) {
     const Plan *plan = &instance->run.plan;
-    for (int i = 0; i < plan->buffer_count; i++)
-        if (plan_is_input(plan, i) &&
-            !heat_add(heat, instance->regions[i], plan->buffers[i].size.x, error))
+    for (int i = 0; i < plan->buffer_count; i++) {
+        if (!plan_is_input(plan, i))
+            continue;
+        if (!heat_add(heat, instance->regions[i], plan->buffers[i].size.x, error))
             return false;
+    }
     return true;
 }
 
 static bool find_focus(const Query *query, void *answer, Error *error) {
     Focus *focus = answer;
-    return (focus->instance = query_open_instance(query, KERNEL_DEBUG, error)) &&
-           (focus->replay = replay_open(&focus->instance->launch, query->key.about.block,
-                                        (WarpOrder)query->key.numbers[0], error)) &&
-           heat_inputs(&focus->heat, focus->instance, error);
+    focus->instance = query_open_instance(query, KERNEL_DEBUG, error);
+    if (!focus->instance)
+        return false;
+
+    const QueryKey *key = &query->key;
+    focus->replay = replay_open(&focus->instance->launch, key->about.block, key->warp_order, error);
+    if (!focus->replay)
+        return false;
+    return add_heat_maps(&focus->heat, focus->instance, error);
 }
 
 static void release_focus(void *answer) {
@@ -30,59 +41,93 @@ static void release_focus(void *answer) {
     instance_close(focus->instance);
 }
 
-const QueryKind focus_query = {.size = sizeof(Focus),
-                               .find = find_focus,
-                               .release = release_focus,
-                               .pace = QUERY_URGENT,
-                               .most_kept = 3};
+static const QueryKind focus_query = {
+    .size = sizeof(Focus),
+    .find = find_focus,
+    .release = release_focus,
+    .pace = QUERY_URGENT,
+    .most_kept = 3,
+};
+
+Focus *focus_ask(Scheduler *queries, const Settings *settings, int64_t block, WarpOrder warp_order,
+                 const Error **failure) {
+    QueryKey key = {.settings = *settings, .about = {.block = block}, .warp_order = warp_order};
+    return query_ask_key(queries, &focus_query, &key, failure);
+}
+
+// Returns the slot that holds the result for these flags, or else a free one, or else the last.
+static FirstStatement *slot_for(Focus *focus, unsigned does) {
+    for (int i = 0; i < FOCUS_MOST_FIRSTS - 1; i++)
+        if (focus->firsts[i].does == does || focus->firsts[i].does == 0)
+            return &focus->firsts[i];
+    return &focus->firsts[FOCUS_MOST_FIRSTS - 1];
+}
 
 const Trace *focus_first(Focus *focus, unsigned does) {
-    int slot = 0;
-    while (slot + 1 < FOCUS_MOST_FIRSTS && focus->firsts[slot].does &&
-           focus->firsts[slot].does != does)
-        slot++;
+    FirstStatement *slot = slot_for(focus, does);
+    if (slot->does == does)
+        return &slot->trace;
+
     const Outline *outline = replay_outline(focus->replay);
-    for (int i = 0; focus->firsts[slot].does != does && i < outline->statements.count; i++)
-        if ((outline->statements.items[i].does & does) == does) {
-            trace_record(&focus->firsts[slot].trace, focus->replay,
-                         outline_ticks(outline, GRAIN_STATEMENT, i + 1), 0);
-            focus->firsts[slot].does = does;
-        }
-    return focus->firsts[slot].does == does ? &focus->firsts[slot].trace : NULL;
+    for (int i = 0; i < outline->statements.count; i++) {
+        if ((outline->statements.items[i].does & does) != does)
+            continue;
+        Ticks ticks = outline_ticks(outline, GRAIN_STATEMENT, i + 1);
+        trace_record(&slot->trace, focus->replay, ticks, 0);
+        slot->does = does;
+        return &slot->trace;
+    }
+    return NULL;
 }
 
 void focus_heat_to(Focus *focus, int tick) {
+    if (tick == focus->heated_to)
+        return;
+
+    Ticks between = {.from = MIN(tick, focus->heated_to), .to = MAX(tick, focus->heated_to)};
+    ReplayWatcher watcher = {.self = &focus->heat, .access = heat_note};
     focus->heat.change = tick > focus->heated_to ? 1 : -1;
-    if (tick != focus->heated_to)
-        replay_watch(
-            focus->replay,
-            (Ticks){.from = MIN(tick, focus->heated_to), .to = MAX(tick, focus->heated_to)},
-            (ReplayWatcher){.self = &focus->heat, .access = heat_note});
+    replay_watch(focus->replay, between, watcher);
     focus->heated_to = tick;
 }
 
-static bool find_heat(const Query *query, void *answer, Error *error) {
+static bool find_launch_heat(const Query *query, void *answer, Error *error) {
     LaunchHeat *whole = answer;
-    if (check_quick_sample(&query->key.settings))
+    bool is_too_long = check_quick_sample(&query->key.settings) > 0;
+    if (is_too_long)
         return true;
+
+    // Every block will run, so the inputs are filled beforehand and need no observer of their own.
     InstanceJob job = {
-        .simulator = query->devices->simulator, .form = KERNEL_OPTIMISED, .cancel = query->cancel};
+        .simulator = query->devices->simulator,
+        .form = KERNEL_OPTIMISED,
+        .cancel = query->cancel,
+    };
     whole->instance = settings_open_instance(&query->key.settings, job, error);
-    if (!whole->instance || !heat_inputs(&whole->heat, whole->instance, error))
+    if (!whole->instance || !add_heat_maps(&whole->heat, whole->instance, error))
         return false;
+
+    SimObserver counter = {
+        .self = &whole->heat,
+        .access = heat_note,
+        .bad_access = sim_drop_bad_access,
+    };
     SimLaunch launch = whole->instance->launch;
-    launch.observer = &(SimObserver){
-        .self = &whole->heat, .access = heat_note, .bad_access = sim_drop_bad_access};
-    launch.cores = 1;
+    launch.observer = &counter;
+    launch.cores = 1; // The maps have no lock.
     SimFault fault = sim_launch(&launch);
     return !fault.kind || sim_fault_error(&fault, launch.linked, error);
 }
 
-static void release_heat(void *answer) {
+static void release_launch_heat(void *answer) {
     LaunchHeat *whole = answer;
     heat_free(&whole->heat);
     instance_close(whole->instance);
 }
 
 const QueryKind heat_query = {
-    .size = sizeof(LaunchHeat), .find = find_heat, .release = release_heat, .most_kept = 4};
+    .size = sizeof(LaunchHeat),
+    .find = find_launch_heat,
+    .release = release_launch_heat,
+    .most_kept = 4,
+};

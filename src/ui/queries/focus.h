@@ -1,4 +1,5 @@
-// Queries about the block in focus, and about the reads of a whole launch.
+// Queries about the *block in focus*, which is the one that is stepped through, and about how often
+// a whole launch reads each input. The scheduler owns the answers.
 #pragma once
 
 #include "analysis/counts/heat.h"
@@ -8,19 +9,24 @@
 
 enum { FOCUS_MOST_FIRSTS = 4 };
 
+// A result of focus_first, which is kept for later frames.
+typedef struct {
+    unsigned does; // the DOES_ flags that were asked for, or 0 if this slot is free
+    Trace trace;
+} FirstStatement;
+
 // The replay of one block. Unlike other answers it is mutable: frames move it from step to step.
 typedef struct {
     SimInstance *instance;
     Replay *replay;
     Heat heat; // how often each input element has been read, up to tick `heated_to`
     int heated_to;
-    struct {
-        unsigned does;
-        Trace trace;
-    } firsts[FOCUS_MOST_FIRSTS];
+    FirstStatement firsts[FOCUS_MOST_FIRSTS];
 } Focus;
 
-extern const QueryKind focus_query; // the key has the block, and a WarpOrder as its first number
+// Asks for the replay of a block. Returns NULL until the block has been replayed.
+Focus *focus_ask(Scheduler *queries, const Settings *settings, int64_t block, WarpOrder warp_order,
+                 const Error **failure);
 
 // Returns the trace of the first statement that has all the DOES_ flags in `does`, or NULL. The
 // Focus caches the trace for later frames.
@@ -36,4 +42,5 @@ typedef struct {
     Heat heat;
 } LaunchHeat;
 
+// Answers with a LaunchHeat.
 extern const QueryKind heat_query;

@@ -1,47 +1,64 @@
+// The model itself is in analysis/timing/. It needs a launch that it can run a few blocks of, and
+// the registers and shared memory that the kernel uses on the modelled GPU. This file supplies
+// those, and makes queries of the model's two answers.
 #include "ui/queries/forecasts.h"
 
 #include "device/instance.h"
 
-// Finds the kernel's registers and shared memory on the card, and opens an instance, which the
-// caller closes.
-static SimInstance *open_on_card(Device *simulator, const Settings *settings, int *profile,
-                                 KernelUsage *usage, Cancel *cancel, Error *error) {
+typedef struct {
+    SimInstance *instance;
+    int profile; // the GPU that is modelled
+    KernelUsage usage;
+} ModelInput;
+
+// Fills in what the model needs. On success, the caller closes the instance.
+static bool open_model_input(Device *simulator, const Settings *settings, int profile,
+                             Cancel *cancel, ModelInput *input, Error *error) {
     Plan plan = settings_plan(settings);
     Kernel kernel = plan_main_launch(&plan)->kernel;
-    *profile = kernel_profile(kernel, *profile);
-    GpuInfo card = occupancy_profile(*profile);
-    if (!kernel_usage(kernel, &card, usage)) {
-        error_set(error, ERROR_NOT_APPLICABLE, "this kernel has no machine code for the %s",
-                  card.name);
-        return NULL;
-    }
+    *input = (ModelInput){.profile = kernel_profile(kernel, profile)};
+
+    GpuInfo gpu = occupancy_profile(input->profile);
+    if (!kernel_usage(kernel, &gpu, &input->usage))
+        return error_set(error, ERROR_NOT_APPLICABLE, "this kernel has no machine code for the %s",
+                         gpu.name);
+
     InstanceJob job = {
-        .simulator = simulator, .form = KERNEL_OPTIMISED, .is_partial = true, .cancel = cancel};
-    return instance_open(&plan, job, error);
+        .simulator = simulator,
+        .form = KERNEL_OPTIMISED,
+        .is_partial = true,
+        .cancel = cancel,
+    };
+    input->instance = instance_open(&plan, job, error);
+    return input->instance != NULL;
 }
 
 bool forecast_of_scene(Device *simulator, const Settings *settings, int profile, Cancel *cancel,
                        Forecast *forecast, Error *error) {
-    KernelUsage usage;
-    SimInstance *instance = open_on_card(simulator, settings, &profile, &usage, cancel, error);
-    bool fine = instance && forecast_make(&instance->launch, profile, usage, forecast, error);
-    instance_close(instance);
+    ModelInput input;
+    if (!open_model_input(simulator, settings, profile, cancel, &input, error))
+        return false;
+
+    bool fine = forecast_make(&input.instance->launch, input.profile, input.usage, forecast, error);
+    instance_close(input.instance);
     return fine;
 }
 
 static bool find_forecast(const Query *query, void *answer, Error *error) {
-    return forecast_of_scene(query->devices->simulator, &query->key.settings,
-                             (int)query->key.numbers[0], query->cancel, answer, error);
+    return forecast_of_scene(query->devices->simulator, &query->key.settings, query->key.profile,
+                             query->cancel, answer, error);
 }
 
 static bool find_warp(const Query *query, void *answer, Error *error) {
-    KernelUsage usage;
-    int profile = (int)query->key.numbers[0];
-    SimInstance *instance = open_on_card(query->devices->simulator, &query->key.settings, &profile,
-                                         &usage, query->cancel, error);
-    bool fine = instance &&
-                forecast_follow(&instance->launch, profile, usage, query->key.about, answer, error);
-    instance_close(instance);
+    const QueryKey *key = &query->key;
+    ModelInput input;
+    if (!open_model_input(query->devices->simulator, &key->settings, key->profile, query->cancel,
+                          &input, error))
+        return false;
+
+    bool fine = forecast_follow(&input.instance->launch, input.profile, input.usage, key->about,
+                                answer, error);
+    instance_close(input.instance);
     return fine;
 }
 
@@ -49,28 +66,37 @@ static void release_warp(void *answer) {
     followed_warp_free(answer);
 }
 
-static QueryKey key_of(const Settings *settings, int profile, LaunchThread thread) {
-    QueryKey key = {
-        .settings = settings_at_time_zero(settings),
-        .about = {.block = thread.block, .thread = thread.thread / WARP_SIZE * WARP_SIZE},
-        .numbers = {(uint64_t)profile},
-    };
+static const QueryKind forecast_query = {
+    .size = sizeof(Forecast),
+    .find = find_forecast,
+    .pace = QUERY_SLOW,
+};
+
+static const QueryKind followed_warp_query = {
+    .size = sizeof(FollowedWarp),
+    .find = find_warp,
+    .release = release_warp,
+    .most_kept = 4,
+};
+
+// The key leaves out what cannot change a forecast, so that one answer serves many frames.
+static QueryKey forecast_key(const Settings *settings, int profile) {
+    QueryKey key = {.settings = settings_at_time_zero(settings), .profile = profile};
     key.settings.inputs_only = false;
     return key;
 }
 
 const Forecast *forecast_ask(Scheduler *queries, const Settings *settings, int profile,
                              const Error **failure) {
-    static const QueryKind kind = {
-        .size = sizeof(Forecast), .find = find_forecast, .pace = QUERY_SLOW};
-    QueryKey key = key_of(settings, profile, (LaunchThread){0});
-    return query_ask_key(queries, &kind, &key, failure);
+    QueryKey key = forecast_key(settings, profile);
+    return query_ask_key(queries, &forecast_query, &key, failure);
 }
 
 const FollowedWarp *forecast_ask_warp(Scheduler *queries, const Settings *settings, int profile,
                                       LaunchThread thread, const Error **failure) {
-    static const QueryKind kind = {
-        .size = sizeof(FollowedWarp), .find = find_warp, .release = release_warp, .most_kept = 4};
-    QueryKey key = key_of(settings, profile, thread);
-    return query_ask_key(queries, &kind, &key, failure);
+    // All the threads of a warp share one answer, which is kept under the first of them.
+    int first_of_warp = thread.thread / WARP_SIZE * WARP_SIZE;
+    QueryKey key = forecast_key(settings, profile);
+    key.about = (LaunchThread){.block = thread.block, .thread = first_of_warp};
+    return query_ask_key(queries, &followed_warp_query, &key, failure);
 }

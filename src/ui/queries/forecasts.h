@@ -1,14 +1,16 @@
-// What the model says of a scene's launch. `profile` is the card, unless the launch was recorded
-// for one.
+// What the timing model says of a launch. `profile` is the index of the GPU to model. A launch that
+// was recorded for one GPU is modelled for that one instead.
 #pragma once
 
 #include "analysis/timing/forecast.h"
 #include "ui/queries/scheduler.h"
 
+// Makes the forecast now, on the calling thread.
 bool forecast_of_scene(Device *simulator, const Settings *settings, int profile, Cancel *cancel,
                        Forecast *forecast, Error *error);
 
-// These return NULL until the answer is known.
+// These ask for the forecast, and for the memory requests of one thread's warp. They return NULL
+// until the answer is known. The scheduler owns it.
 const Forecast *forecast_ask(Scheduler *queries, const Settings *settings, int profile,
                              const Error **failure);
 const FollowedWarp *forecast_ask_warp(Scheduler *queries, const Settings *settings, int profile,

@@ -9,23 +9,23 @@
 typedef enum {
     CELL_UNCHECKED,
     CELL_RIGHT,
-    CELL_STRAY,
+    CELL_STRAY, // the cell's thread went out of bounds
     CELL_UNWRITTEN,
     CELL_WRONG,
-    CELL_FATES
+    CELL_FATES,
 } CellFate;
 
 typedef struct {
     Dim3 cell;
-    CellFate fate; // CELL_STRAY means that the cell's thread went out of bounds
-    uint64_t value;
+    CellFate fate;
+    uint64_t value; // the bits that the buggy kernel left there
 } FatedCell;
 
 typedef struct {
-    ARRAY(FatedCell) cells; // the cells that are not CELL_RIGHT, row by row in each block
-    uint64_t counts[CELL_FATES];
-    int lanes_together;
-    Findings findings; // wrong results
+    ARRAY(FatedCell) cells;      // the cells that are not CELL_RIGHT, row by row in each block
+    uint64_t counts[CELL_FATES]; // scaled up from the sample to the whole grid
+    int lanes_together; // how many lanes of a warp ran in lockstep in the schedule reported
+    Findings findings;  // wrong results
 } Outcome;
 
 // Runs about `sample` blocks, or all if it is 0. The caller frees the outcome, after a failure too.

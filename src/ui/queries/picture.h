@@ -1,4 +1,5 @@
-// The buffers that a frame shows, filled by the scene's kernels in the background.
+// A *picture* is the set of buffers that a frame shows, which the launch's kernels fill in the
+// background.
 #pragma once
 
 #include "ui/queries/scheduler.h"
@@ -20,8 +21,11 @@ typedef struct {
     // While the inputs drift, a frame shows the previous picture and does not wait for the next.
     // With a single thread, that lets the next picture's kernels run while OpenGL draws this one.
     bool is_pipelined;
-    Settings finished, coming; // of the last finished run and the next; a NULL scene means none
-    Picture empty; // shown until the worker has stopped cancelled work and started the new run
+
+    // The rest is for picture.c alone. Settings with a NULL scene stand for no picture.
+    Settings finished; // those of the last picture to be finished
+    Settings coming;   // those of the picture that is being made
+    Picture empty;     // shown until the worker has stopped cancelled work and started the new run
 } Pictures;
 
 // Returns the picture for the settings. It starts the kernels if needed, and waits for them as

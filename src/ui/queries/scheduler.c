@@ -1,3 +1,13 @@
+// The scheduler is a small cache with a worker attached. Each query that has been asked has an
+// *entry*, which is stamped with the frame that last asked for it. An entry is *wanted* if the
+// current frame has asked for it and it has no result yet.
+//
+// Nothing is ever queued or withdrawn. The worker simply takes the most urgent wanted entry, and is
+// cancelled as soon as its entry is no longer wanted. So a user who presses keys quickly never
+// waits for answers about launches that have left the screen.
+//
+// Only the running entry's answer and error, and the discarded entry, are touched by the worker.
+// Everything else belongs to the asking thread, so there is no lock.
 #include "ui/queries/scheduler.h"
 
 #include "base/clock.h"
@@ -10,18 +20,22 @@ typedef struct {
     Query query;
     void *answer;
     Error error;
-    bool is_done, is_found;
-    uint64_t frame, turn; // when it was last asked for
-} Entry;
+    bool is_done;        // the query has succeeded or failed; a cancelled one is not done
+    bool is_found;       // it has succeeded
+    uint64_t last_frame; // the frame that last asked for it
+    uint64_t last_ask;   // the scheduler's `ask_count` at that time
+} QueryEntry;
 
 struct Scheduler {
     const Devices *devices;
     Worker *worker;
-    Entry *running;
-    Entry discarded; // an answer for the worker to release, since that can be slow
-    uint64_t frame, turn, serial;
+    QueryEntry *running;  // what the worker has, or NULL
+    QueryEntry discarded; // an answer for the worker to release, since that can be slow
+    uint64_t frame;       // the number of the current frame
+    uint64_t ask_count;   // how many times any query has been asked
+    uint64_t start_count; // how many times the worker has been started
     Error gpu_error;
-    Entry entries[MOST_ANSWERS];
+    QueryEntry entries[MOST_ANSWERS];
 };
 
 Scheduler *scheduler_open(const Devices *devices, WorkerKind worker) {
@@ -31,7 +45,7 @@ Scheduler *scheduler_open(const Devices *devices, WorkerKind worker) {
     return queries;
 }
 
-static void drop_answer(Entry *entry) {
+static void drop_answer(QueryEntry *entry) {
     if (entry->answer && entry->kind->release)
         entry->kind->release(entry->answer);
     free(entry->answer);
@@ -42,11 +56,12 @@ void scheduler_forget(Scheduler *queries) {
     worker_cancel(queries->worker);
     while (!worker_wait(queries->worker, 1)) {
     }
+
     queries->running = NULL;
     queries->gpu_error = (Error){0};
-    for (Entry *entry = queries->entries; entry < queries->entries + MOST_ANSWERS; entry++) {
-        drop_answer(entry);
-        *entry = (Entry){0};
+    for (int i = 0; i < MOST_ANSWERS; i++) {
+        drop_answer(&queries->entries[i]);
+        queries->entries[i] = (QueryEntry){0};
     }
 }
 
@@ -60,138 +75,191 @@ void scheduler_begin_frame(Scheduler *queries) {
     queries->frame++;
 }
 
-static bool is_for(const Entry *entry, const QueryKind *kind, const QueryKey *key) {
-    const QueryKey *own = &entry->query.key;
-    return entry->kind == kind && settings_equal(&own->settings, &key->settings) &&
-           own->about.block == key->about.block && own->about.thread == key->about.thread &&
-           own->numbers[0] == key->numbers[0] && own->numbers[1] == key->numbers[1] &&
-           own->detail == key->detail && element_ref_equal(&own->element, &key->element);
+static bool keys_equal(const QueryKey *a, const QueryKey *b) {
+    bool has_same_subject = settings_equal(&a->settings, &b->settings) &&
+                            a->about.block == b->about.block && a->about.thread == b->about.thread;
+    bool has_same_choices = a->warp_order == b->warp_order && a->profile == b->profile &&
+                            a->workload == b->workload &&
+                            a->tries_first_block == b->tries_first_block;
+    bool has_same_extras =
+        a->numbers[0] == b->numbers[0] && a->numbers[1] == b->numbers[1] && a->detail == b->detail;
+    return has_same_subject && has_same_choices && has_same_extras &&
+           element_ref_equal(&a->element, &b->element);
 }
 
-// Finds a query's entry, or makes one by evicting the least recently used entry.
-static Entry *entry_for(Scheduler *queries, const QueryKind *kind, const QueryKey *key) {
-    Entry *oldest = NULL;
-    Entry *oldest_alike = NULL;
-    int alike = 0;
+static bool is_for(const QueryEntry *entry, const QueryKind *kind, const QueryKey *key) {
+    return entry->kind == kind && keys_equal(&entry->query.key, key);
+}
+
+// Chooses the entry that makes way for a new query: the least recently used one. If the kind has
+// all the answers that it may keep, its own oldest goes instead, unless this frame or the last
+// asked for that.
+static QueryEntry *choose_evicted(Scheduler *queries, const QueryKind *kind) {
+    QueryEntry *oldest = NULL;
+    QueryEntry *oldest_of_kind = NULL;
+    int count_of_kind = 0;
     for (int i = 0; i < MOST_ANSWERS; i++) {
-        Entry *entry = &queries->entries[i];
-        if (is_for(entry, kind, key))
-            return entry;
+        QueryEntry *entry = &queries->entries[i];
         if (entry == queries->running)
             continue;
-        if (!oldest || entry->turn < oldest->turn)
+        if (!oldest || entry->last_ask < oldest->last_ask)
             oldest = entry;
-        alike += entry->kind == kind;
-        if (entry->kind == kind && (!oldest_alike || entry->turn < oldest_alike->turn))
-            oldest_alike = entry;
+        if (entry->kind != kind)
+            continue;
+        count_of_kind++;
+        if (!oldest_of_kind || entry->last_ask < oldest_of_kind->last_ask)
+            oldest_of_kind = entry;
     }
-    Entry *entry =
-        kind->most_kept && alike >= kind->most_kept && oldest_alike->frame + 1 < queries->frame
-            ? oldest_alike
-            : oldest;
-    assert(!entry->kind || entry->frame != queries->frame); // or the frame would never be finished
-    drop_answer(entry);
-    *entry = (Entry){.kind = kind, .query = {.key = *key, .devices = queries->devices}};
-    return entry;
+
+    bool is_kind_full = oldest_of_kind && kind->most_kept && count_of_kind >= kind->most_kept;
+    if (is_kind_full && oldest_of_kind->last_frame + 1 < queries->frame)
+        return oldest_of_kind;
+    return oldest;
 }
 
-const void *query_peek(const Scheduler *queries, const QueryKind *kind, const QueryKey *key) {
-    return queries->running && is_for(queries->running, kind, key) ? queries->running->answer
-                                                                   : NULL;
+// Finds a query's entry, or makes one in place of an old entry.
+static QueryEntry *entry_for(Scheduler *queries, const QueryKind *kind, const QueryKey *key) {
+    for (int i = 0; i < MOST_ANSWERS; i++)
+        if (is_for(&queries->entries[i], kind, key))
+            return &queries->entries[i];
+
+    // A frame that evicted its own answers would never be finished.
+    QueryEntry *entry = choose_evicted(queries, kind);
+    assert(!entry->kind || entry->last_frame != queries->frame);
+    drop_answer(entry);
+    *entry = (QueryEntry){.kind = kind, .query = {.key = *key, .devices = queries->devices}};
+    return entry;
 }
 
 void *query_ask_key(Scheduler *queries, const QueryKind *kind, const QueryKey *key,
                     const Error **failure) {
-    Entry *entry = entry_for(queries, kind, key);
-    entry->frame = queries->frame;
-    entry->turn = ++queries->turn;
-    if (entry->is_done && !entry->is_found && failure)
+    QueryEntry *entry = entry_for(queries, kind, key);
+    entry->last_frame = queries->frame;
+    entry->last_ask = ++queries->ask_count;
+
+    if (!entry->is_done)
+        return NULL;
+    if (entry->is_found)
+        return entry->answer;
+    if (failure)
         *failure = &entry->error;
-    return entry->is_done && entry->is_found ? entry->answer : NULL;
+    return NULL;
 }
 
-static bool is_wanted(const Scheduler *queries, const Entry *entry) {
-    return entry->kind && !entry->is_done && entry->frame == queries->frame;
+const void *query_peek(const Scheduler *queries, const QueryKind *kind, const QueryKey *key) {
+    const QueryEntry *running = queries->running;
+    return running && is_for(running, kind, key) ? running->answer : NULL;
 }
 
-// The most urgent query goes first, and of equally urgent ones the first that was asked.
-static Entry *next_wanted(Scheduler *queries) {
-    Entry *next = NULL;
+static bool is_wanted(const Scheduler *queries, const QueryEntry *entry) {
+    return entry->kind && !entry->is_done && entry->last_frame == queries->frame;
+}
+
+static bool is_more_urgent(const QueryEntry *a, const QueryEntry *b) {
+    return a->kind->pace < b->kind->pace;
+}
+
+// The more urgent query goes first, and of two equally urgent ones the first that was asked.
+static bool goes_before(const QueryEntry *a, const QueryEntry *b) {
+    if (a->kind->pace == b->kind->pace)
+        return a->last_ask < b->last_ask;
+    return is_more_urgent(a, b);
+}
+
+// Returns the wanted entry that should run first, which may be the running one, or NULL.
+static QueryEntry *first_wanted(Scheduler *queries) {
+    QueryEntry *first = NULL;
     for (int i = 0; i < MOST_ANSWERS; i++) {
-        Entry *entry = &queries->entries[i];
-        if (is_wanted(queries, entry) &&
-            (!next || (entry->kind->pace != next->kind->pace ? entry->kind->pace < next->kind->pace
-                                                             : entry->turn < next->turn)))
-            next = entry;
+        QueryEntry *entry = &queries->entries[i];
+        if (is_wanted(queries, entry) && (!first || goes_before(entry, first)))
+            first = entry;
     }
-    return next;
+    return first;
 }
 
-static void find(void *data, Cancel *cancel) {
+// This is what the worker runs.
+static void answer_running_query(void *data, Cancel *cancel) {
     Scheduler *queries = data;
-    Entry *entry = queries->running;
     drop_answer(&queries->discarded);
+
+    QueryEntry *entry = queries->running;
     entry->query.cancel = cancel;
     entry->is_found = entry->kind->find(&entry->query, entry->answer, &entry->error);
+
+    // A frame may be looking at an answer that was prepared, so that one has to stay.
     if (!entry->is_found && !entry->kind->prepare)
         drop_answer(entry);
 }
 
 // Looks for old answers of the entry's kind that this frame did not ask for. The entry reuses the
 // first, and a second is handed to the worker to release.
-static void recycle(Scheduler *queries, Entry *entry) {
-    for (Entry *old = queries->entries; old < queries->entries + MOST_ANSWERS; old++) {
-        if (old->kind != entry->kind || !old->answer || old->frame == queries->frame)
+static void recycle_answers(Scheduler *queries, QueryEntry *entry) {
+    for (int i = 0; i < MOST_ANSWERS; i++) {
+        QueryEntry *old = &queries->entries[i];
+        if (old->kind != entry->kind || !old->answer || old->last_frame == queries->frame)
             continue;
+
         if (!entry->answer)
             entry->answer = old->answer;
         else if (!queries->discarded.answer)
             queries->discarded = *old;
         else
             return;
-        *old = (Entry){0};
+        *old = (QueryEntry){0};
     }
 }
 
-static void start(Scheduler *queries, Entry *entry) {
+static void start_query(Scheduler *queries, QueryEntry *entry) {
     if (entry->kind->prepare)
-        recycle(queries, entry);
+        recycle_answers(queries, entry);
     if (!entry->answer)
         entry->answer = memory_alloc(1, entry->kind->size);
-    entry->query.serial = ++queries->serial;
+
+    entry->query.serial = ++queries->start_count;
     if (entry->kind->prepare)
         entry->kind->prepare(&entry->query, entry->answer);
+
     queries->running = entry;
-    worker_start(queries->worker, find, queries);
+    worker_start(queries->worker, answer_running_query, queries);
+}
+
+// Takes the running entry back from the worker, which has stopped. Returns false if the query was
+// cancelled, in which case it starts afresh if it is ever wanted again.
+static bool finish_query(Scheduler *queries) {
+    QueryEntry *entry = queries->running;
+    queries->running = NULL;
+    entry->is_done = entry->is_found || entry->error.code != ERROR_CANCELLED;
+    if (!entry->is_found && entry->error.code == ERROR_GPU)
+        queries->gpu_error = entry->error;
+    return entry->is_done;
 }
 
 bool scheduler_work(Scheduler *queries, double seconds, bool patient) {
     double deadline = clock_seconds() + seconds;
-    bool has_news = false, just_started = false;
+    bool has_news = false;
+    bool has_started_one = false;
     for (;;) {
-        Entry *running = queries->running;
-        Entry *next = next_wanted(queries);
-        if (!running && !next)
-            return has_news;
-        if (!running) {
-            start(queries, next);
-            just_started = true;
-            continue;
+        QueryEntry *first = first_wanted(queries);
+        if (!queries->running) {
+            if (!first)
+                return has_news;
+            start_query(queries, first);
+            has_started_one = true;
         }
+
+        const QueryEntry *running = queries->running;
         bool is_in_the_way =
-            !is_wanted(queries, running) || (next && next->kind->pace < running->kind->pace);
+            !is_wanted(queries, running) || (first && is_more_urgent(first, running));
         if (is_in_the_way)
             worker_cancel(queries->worker);
+
         // Unless the caller is patient, only the frame that starts a query waits for it.
-        bool waits =
-            patient || (next && next->kind->pace != QUERY_SLOW && (just_started || is_in_the_way));
+        bool may_end_soon = first && first->kind->pace != QUERY_SLOW;
+        bool waits = patient || (may_end_soon && (has_started_one || is_in_the_way));
         if (!worker_wait(queries->worker, waits ? deadline - clock_seconds() : 0))
             return has_news;
-        queries->running = NULL;
-        running->is_done = running->is_found || running->error.code != ERROR_CANCELLED;
-        has_news |= running->is_done;
-        if (!running->is_found && running->error.code == ERROR_GPU)
-            queries->gpu_error = running->error;
+        if (finish_query(queries))
+            has_news = true;
     }
 }
 

@@ -3,20 +3,31 @@
 // is missing, one query at a time, and the scheduler remembers the answers, and owns them.
 #pragma once
 
+#include "analysis/replay/lockstep.h"
 #include "base/worker.h"
 #include "device/choice.h"
 #include "ui/settings/element_ref.h"
 #include "ui/settings/settings.h"
 
-// Identifies a query. Two queries of one kind with equal keys have the same answer.
+typedef struct Workload Workload; // speed.h
+
+// Identifies a query. Two queries of one kind with equal keys have the same answer. A kind of query
+// uses only the fields that it needs, and the rest are left zero.
 typedef struct {
-    Settings settings;
-    LaunchThread about;
-    uint64_t numbers[2]; // each kind of query gives these its own meaning
-    const void *detail;  // the kind gives this its meaning too; it is compared by address
-    ElementRef element;
+    Settings settings;        // the launch
+    LaunchThread about;       // one of its blocks or threads
+    ElementRef element;       // one of its arrays or elements
+    WarpOrder warp_order;     // for a replay, the order in which the warps run
+    int profile;              // for a forecast, the GPU that is modelled
+    const Workload *workload; // for a speed, the work that is timed
+    bool tries_first_block;   // for an explanation: see explain_ask_output
+
+    // A kind of query that is defined in another folder gives these two its own meaning.
+    uint64_t numbers[2];
+    const void *detail; // it is compared by its address
 } QueryKey;
 
+// What a kind of query is given to work from.
 typedef struct {
     QueryKey key;
     const Devices *devices;
@@ -32,10 +43,13 @@ SimInstance *query_open_instance(const Query *query, KernelForm form, Error *err
 // QUERY_SLOW one.
 typedef enum { QUERY_URGENT = -1, QUERY_QUICK, QUERY_SLOW } QueryPace;
 
+// How to answer one kind of query. Each kind is a constant, and is known by its address.
 typedef struct {
     size_t size; // the answer's size in bytes; a new answer is zeroed
+    // Fills in the answer. This runs on the worker.
     bool (*find)(const Query *query, void *answer, Error *error);
-    void (*release)(void *answer); // NULL if an answer owns nothing; called after a failure too
+    // Frees what an answer owns, after a failure too. It is NULL if an answer owns nothing.
+    void (*release)(void *answer);
     QueryPace pace;
     int most_kept; // if not 0, the most answers of this kind to keep, unless a frame asks for more
     // Initialises an answer that is shown while it is being found: see query_peek. This runs just
@@ -46,9 +60,10 @@ typedef struct {
 
 typedef struct Scheduler Scheduler;
 
-enum { MOST_ANSWERS = 160 }; // that are kept, and so that one frame may ask for
+// A scheduler keeps this many answers, so one frame may ask for no more.
+enum { MOST_ANSWERS = 160 };
 
-// The caller closes it. The devices are only passed on to the queries.
+// Makes a scheduler, which the caller closes. The devices are only passed on to the queries.
 Scheduler *scheduler_open(const Devices *devices, WorkerKind worker);
 void scheduler_close(Scheduler *queries);
 
@@ -63,16 +78,19 @@ void scheduler_begin_frame(Scheduler *queries);
 void *query_ask_key(Scheduler *queries, const QueryKind *kind, const QueryKey *key,
                     const Error **failure);
 
+// Like query_ask_key, for a key that has only a launch and one of its blocks or threads.
 static inline void *query_ask_about(Scheduler *queries, const QueryKind *kind,
                                     const Settings *settings, LaunchThread about,
                                     const Error **failure) {
-    return query_ask_key(queries, kind, &(QueryKey){.settings = *settings, .about = about},
-                         failure);
+    QueryKey key = {.settings = *settings, .about = about};
+    return query_ask_key(queries, kind, &key, failure);
 }
 
+// Like query_ask_key, for a key that has only a launch.
 static inline const void *query_ask(Scheduler *queries, const QueryKind *kind,
                                     const Settings *settings, const Error **failure) {
-    return query_ask_key(queries, kind, &(QueryKey){.settings = *settings}, failure);
+    QueryKey key = {.settings = *settings};
+    return query_ask_key(queries, kind, &key, failure);
 }
 
 // Returns the unfinished answer if the worker is running that query now, and otherwise NULL. The
@@ -85,6 +103,8 @@ const void *query_peek(const Scheduler *queries, const QueryKind *kind, const Qu
 bool scheduler_work(Scheduler *queries, double seconds, bool patient);
 
 const Devices *scheduler_devices(const Scheduler *queries);
+
+// Whether the worker is running, or this frame has asked for something that is not known yet.
 bool scheduler_is_busy(const Scheduler *queries);
 
 // Returns the error if the GPU has failed during a query, and otherwise NULL.

@@ -1,135 +1,151 @@
+// A measurement fills the inputs, and prepares the launches so that starting them costs little. It
+// runs the work once to check its result, and once to see how long it takes. Then it makes the
+// timed *runs*, each of which repeats the work until the cost of a launch no longer matters. The
+// median is reported, since a single run may be disturbed by anything else that uses the GPU.
+//
+// The workloads themselves are in workloads.c.
 #include "ui/queries/speed.h"
 
 #include "base/clock.h"
 #include "device/gpu.h"
-#include "kernels/arithmetic.h"
-#include "ui/settings/fill.h"
-#include "ui/settings/scene.h"
 
-#define RUN_SECONDS 0.002 // short work is repeated until a run takes this long
+// Short work is repeated until a run takes this long, but at most MOST_REPEATS times.
+#define RUN_SECONDS 0.002
+enum { MOST_REPEATS = 100 };
+
+// A display's watchdog is taken to spare any kernel that is shorter than this.
 #define WATCHDOG_SECONDS 0.5
-enum { MOST_REPEATS = 100, QUERY_RUNS = 3, THREADS = 256, BLOCKS_AN_SM = 16, TURNS = 1024 };
 
-static double plan_kernel(const Device *gpu, const Settings *settings, Plan *plan) {
-    (void)gpu;
-    *plan = settings_plan(settings);
-    return settings->scene->flops ? settings->scene->flops(settings) : (double)plan_bytes(plan);
-}
+// The window asks for only this many runs.
+enum { QUERY_RUNS = 3 };
 
-static double plan_copy(const Device *gpu, const Settings *settings, Plan *plan) {
-    (void)gpu;
-    Plan kernel = settings_plan(settings);
-    int length = (int)DIVIDE_UP(plan_bytes(&kernel), 2 * sizeof(float));
-    *plan = (Plan){
-        .buffers = {plan_vector("from", length, WARP_SIZE, PTX_REAL, 0),
-                    plan_vector("to", length, WARP_SIZE, PTX_REAL, 1)},
-        .buffer_count = 2,
-        .launches = {fill_numbers(0, length, 0, 1 << 20, true)},
-        .launch_count = 2,
-    };
-    return 2.0 * sizeof(float) * length;
-}
+// A float that is made of this byte is NaN, which no correct result is.
+enum { POISON_BYTE = 0xff };
 
-static bool start_copy(const WorkloadJob *job, Error *error) {
-    const Run *run = job->run;
-    return gpu_start_copy(run->device, run->buffers[1], run->buffers[0], run->sizes[0], error);
-}
-
-Plan speed_arithmetic_plan(int blocks, int turns) {
-    return (Plan){
-        .buffers = {plan_vector("out", blocks * THREADS, THREADS, PTX_REAL, 0)},
-        .buffer_count = 1,
-        .launches = {{
-            .kernel = {.name = "arithmetic"},
-            .grid = {blocks, 1, 1},
-            .block = {THREADS, 1, 1},
-            .args = {arg_buffer(0), arg_float(1), arg_float(0.5F), arg_int(turns)},
-            .loop_iterations = turns,
-            .is_apart = true,
-        }},
-        .launch_count = 1,
-    };
-}
-
-static double plan_arithmetic(const Device *gpu, const Settings *settings, Plan *plan) {
-    (void)settings;
-    int blocks = BLOCKS_AN_SM * gpu_info_of(gpu)->multiprocessors;
-    *plan = speed_arithmetic_plan(blocks, TURNS);
-    return 2.0 * ARITHMETIC_CHAINS * TURNS * THREADS * blocks;
-}
-
-const Workload kernel_workload = {.plan = plan_kernel, .fills_outputs = true};
-const Workload copy_workload = {.name = "copying", .plan = plan_copy, .start = start_copy};
-const Workload arithmetic_workload = {.plan = plan_arithmetic};
-
+// A workload that is ready to be started.
 typedef struct {
     const Workload *workload;
     WorkloadJob job;
-    Launch launches[PLAN_MOST_LAUNCHES]; // ready to start, if the workload has no `start`
+    Launch launches[PLAN_MOST_LAUNCHES]; // there are none if the workload has its own `start`
     int launch_count;
-} Timed;
+} ReadyWork;
 
-static bool prepare_launches(Timed *timed, Error *error) {
-    const Run *run = timed->job.run;
-    bool fine = true;
-    for (int i = plan_main_index(&run->plan); fine && i < run->plan.launch_count; i++) {
-        Launch *launch = &timed->launches[timed->launch_count++];
+// Prepares the main launch and those that follow it.
+static bool prepare_launches(ReadyWork *work, Error *error) {
+    const Run *run = work->job.run;
+    for (int i = plan_main_index(&run->plan); i < run->plan.launch_count; i++) {
+        Launch *launch = &work->launches[work->launch_count++];
         *launch = run_launch(run, i);
-        fine = gpu_prepare_launch(run->device, launch, error);
+        if (!gpu_prepare_launch(run->device, launch, error))
+            return false;
     }
-    return fine;
-}
-
-static bool start(Device *gpu, const void *data, Error *error) {
-    const Timed *timed = data;
-    bool fine = !timed->workload->start || timed->workload->start(&timed->job, error);
-    for (int i = 0; fine && i < timed->launch_count; i++)
-        fine = gpu_start_launch(gpu, &timed->launches[i], error);
-    return fine;
-}
-
-static bool poison_outputs(const Run *run, Error *error) {
-    bool fine = true;
-    for (int i = 0; fine && i < run->plan.buffer_count; i++)
-        if (run->plan.buffers[i].writer >= plan_main_index(&run->plan))
-            fine = gpu_fill(run->device, run->buffers[i], 0xff, run->sizes[i], error);
-    return fine;
+    return true;
 }
 
 // On a GPU with a watchdog, a kernel may be timed as one launch only after a run in pieces has
 // shown that it is short.
-static bool is_safe(Stopwatch *watch, Error *error) {
+static bool check_watchdog(Stopwatch *watch, Error *error) {
+    if (!watch->gpu->has_watchdog)
+        return true;
+
     double begun = clock_seconds();
-    return !watch->gpu->has_watchdog ||
-           (run_main_launch(&watch->run, watch->cancel, error) &&
-            (clock_seconds() - begun < WATCHDOG_SECONDS ||
-             error_set(error, ERROR_TOO_SLOW, "%s takes too long for this GPU's watchdog",
-                       plan_main_launch(&watch->run.plan)->kernel.name)));
+    if (!run_main_launch(&watch->run, watch->cancel, error))
+        return false;
+    if (clock_seconds() - begun >= WATCHDOG_SECONDS)
+        return error_set(error, ERROR_TOO_SLOW, "%s takes too long for this GPU's watchdog",
+                         plan_main_launch(&watch->run.plan)->kernel.name);
+    return true;
 }
 
-// The first run is checked, the second finds how many repeats a run needs, and the third warms up.
-static bool time_runs(Stopwatch *watch, const Timed *timed, Speed *speed, Error *error) {
-    const Workload *workload = timed->workload;
-    const char *name =
-        workload->name ? workload->name : plan_main_launch(&watch->run.plan)->kernel.name;
-    bool checks = watch->check && workload->fills_outputs;
-    double once;
-    double seconds[SPEED_MOST_RUNS + 1];
-    if ((checks && !poison_outputs(&watch->run, error)) ||
-        !gpu_time(watch->gpu, name, start, timed, 1, &once, error) ||
-        (checks && !watch->check(&watch->run, timed->job.settings, error)) ||
-        !gpu_time(watch->gpu, name, start, timed, 1, &once, error))
+// Gets the work ready to start. The caller releases it, after a failure too.
+static bool prepare_work(Stopwatch *watch, ReadyWork *work, Error *error) {
+    // Filling the inputs comes first, because it makes the GPU's context current on this thread. A
+    // library such as cuBLAS may need that when it is opened.
+    if (!run_inputs(&watch->run, watch->cancel, error))
         return false;
-    int repeats = (int)CLAMP(RUN_SECONDS / once, 1, MOST_REPEATS);
-    for (int i = 0; i <= watch->runs; i++) {
-        if (cancel_poll(watch->cancel))
-            return error_set(error, ERROR_CANCELLED, "cancelled");
-        if (!gpu_time(watch->gpu, name, start, timed, repeats, &seconds[i], error))
+
+    if (work->workload->open) {
+        work->job.own = work->workload->open(error);
+        if (!work->job.own)
             return false;
     }
-    speed->median = clock_median(seconds + 1, watch->runs);
-    speed->least = seconds[1];
-    speed->most = seconds[watch->runs];
+
+    if (work->workload->start)
+        return true;
+    return check_watchdog(watch, error) && prepare_launches(work, error);
+}
+
+static void release_work(Device *gpu, ReadyWork *work) {
+    for (int i = 0; i < work->launch_count; i++)
+        gpu_release_launch(gpu, &work->launches[i]);
+    if (work->job.own)
+        work->workload->close(work->job.own);
+}
+
+// Starts a ReadyWork once, and does not wait for it.
+static bool start_work(Device *gpu, const void *data, Error *error) {
+    const ReadyWork *work = data;
+    if (work->workload->start)
+        return work->workload->start(&work->job, error);
+
+    for (int i = 0; i < work->launch_count; i++)
+        if (!gpu_start_launch(gpu, &work->launches[i], error))
+            return false;
+    return true;
+}
+
+// Does the work `repeats` times in a row, and finds how many seconds each time took.
+static bool time_work(Stopwatch *watch, const ReadyWork *work, int repeats, double *seconds,
+                      Error *error) {
+    const char *name = work->workload->name;
+    if (!name)
+        name = plan_main_launch(&watch->run.plan)->kernel.name;
+    return gpu_time(watch->gpu, name, start_work, work, repeats, seconds, error);
+}
+
+// Fills the outputs with NaN, so that what an earlier kernel left there cannot pass for a result.
+static bool poison_outputs(const Run *run, Error *error) {
+    for (int i = 0; i < run->plan.buffer_count; i++) {
+        if (plan_is_input(&run->plan, i))
+            continue;
+        if (!gpu_fill(run->device, run->buffers[i], POISON_BYTE, run->sizes[i], error))
+            return false;
+    }
+    return true;
+}
+
+// Does the work for the first time, and checks its result if that is possible.
+static bool try_work(Stopwatch *watch, const ReadyWork *work, Error *error) {
+    bool is_checked = watch->check && work->workload->fills_outputs;
+    if (is_checked && !poison_outputs(&watch->run, error))
+        return false;
+
+    double ignored_seconds;
+    if (!time_work(watch, work, 1, &ignored_seconds, error))
+        return false;
+    return !is_checked || watch->check(&watch->run, work->job.settings, error);
+}
+
+static bool time_runs(Stopwatch *watch, const ReadyWork *work, Speed *speed, Error *error) {
+    double once;
+    if (!time_work(watch, work, 1, &once, error))
+        return false;
+    int repeats = (int)CLAMP(RUN_SECONDS / once, 1, MOST_REPEATS);
+
+    // An extra run comes first, to warm the GPU up.
+    double seconds[1 + SPEED_MOST_RUNS];
+    for (int i = 0; i < 1 + watch->runs; i++) {
+        if (cancel_poll(watch->cancel))
+            return error_set(error, ERROR_CANCELLED, "cancelled");
+        if (!time_work(watch, work, repeats, &seconds[i], error))
+            return false;
+    }
+
+    // clock_median leaves the times sorted.
+    double *counted = seconds + 1;
+    speed->median = clock_median(counted, watch->runs);
+    speed->least = counted[0];
+    speed->most = counted[watch->runs - 1];
     return true;
 }
 
@@ -138,30 +154,29 @@ bool speed_measure(Stopwatch *watch, const Workload *workload, const Settings *s
     Plan plan;
     *speed = (Speed){.work = workload->plan(watch->gpu, settings, &plan)};
     run_reset(&watch->run, watch->gpu, &plan);
-    Timed timed = {.workload = workload, .job = {.run = &watch->run, .settings = settings}};
-    // Fill the inputs first. That makes the GPU's context current on this thread, which a library
-    // such as cuBLAS may need when it is opened.
-    bool fine = run_inputs(&watch->run, watch->cancel, error) &&
-                (!workload->open || (timed.job.own = workload->open(error))) &&
-                (workload->start || (is_safe(watch, error) && prepare_launches(&timed, error))) &&
-                time_runs(watch, &timed, speed, error);
-    for (int i = 0; i < timed.launch_count; i++)
-        gpu_release_launch(watch->gpu, &timed.launches[i]);
-    if (timed.job.own)
-        workload->close(timed.job.own);
+
+    ReadyWork work = {.workload = workload, .job = {.run = &watch->run, .settings = settings}};
+    bool fine = prepare_work(watch, &work, error) && try_work(watch, &work, error) &&
+                time_runs(watch, &work, speed, error);
+    release_work(watch->gpu, &work);
     return fine;
 }
 
 static bool find_speed(const Query *query, void *answer, Error *error) {
     Stopwatch watch = {.gpu = query->devices->gpu, .runs = QUERY_RUNS, .cancel = query->cancel};
-    bool fine = speed_measure(&watch, query->key.detail, &query->key.settings, answer, error);
+    bool fine = speed_measure(&watch, query->key.workload, &query->key.settings, answer, error);
     run_free(&watch.run);
     return fine;
 }
 
+static const QueryKind speed_query = {
+    .size = sizeof(Speed),
+    .find = find_speed,
+    .pace = QUERY_SLOW,
+};
+
 const Speed *speed_ask(Scheduler *queries, const Workload *workload, const Settings *settings,
                        const Error **failure) {
-    static const QueryKind kind = {.size = sizeof(Speed), .find = find_speed, .pace = QUERY_SLOW};
-    return query_ask_key(queries, &kind, &(QueryKey){.settings = *settings, .detail = workload},
-                         failure);
+    QueryKey key = {.settings = *settings, .workload = workload};
+    return query_ask_key(queries, &speed_query, &key, failure);
 }

@@ -9,6 +9,7 @@ typedef struct {
     double work;                // FLOP for arithmetic, and otherwise bytes read and written
 } Speed;
 
+// Returns the work done in a second, or 0 if nothing was timed.
 static inline double speed_rate(Speed speed) {
     return speed.median > 0 ? speed.work / speed.median : 0;
 }
@@ -21,16 +22,17 @@ typedef struct {
 } WorkloadJob;
 
 // Work that can be timed. Every pointer except `plan` may be NULL.
-typedef struct {
+struct Workload {
     const char *name; // for errors, in place of the main kernel's
     // Plans the buffers and their inputs, and returns the amount of work.
     double (*plan)(const Device *gpu, const Settings *settings, Plan *plan);
     // Starts the work on the GPU, in place of the plan's main launch and those that follow it.
     bool (*start)(const WorkloadJob *job, Error *error);
-    void *(*open)(Error *error); // returns NULL on failure
+    // These set up and free whatever `start` needs, such as a library. `open` fails with NULL.
+    void *(*open)(Error *error);
     void (*close)(void *own);
     bool fills_outputs; // the work writes the scene's outputs, so they can be checked
-} Workload;
+};
 
 // These time, in order: the scene's own kernel; a device-to-device copy that moves as many bytes as
 // that kernel's buffers hold; and a kernel of nothing but multiply-adds.
@@ -42,7 +44,7 @@ enum { SPEED_MOST_RUNS = 9 };
 // Stopwatch's owner frees `run`.
 typedef struct {
     Device *gpu;
-    int runs;
+    int runs; // how many times to take the median of; at most SPEED_MOST_RUNS
     Cancel *cancel;
     // Checks the result of a first run, whose outputs were filled with poison beforehand. May be
     // NULL.
@@ -59,4 +61,5 @@ bool speed_measure(Stopwatch *watch, const Workload *workload, const Settings *s
 const Speed *speed_ask(Scheduler *queries, const Workload *workload, const Settings *settings,
                        const Error **failure);
 
-Plan speed_arithmetic_plan(int blocks, int turns);
+// Returns the plan of arithmetic_workload, with a given grid and length of loop.
+Plan speed_arithmetic_plan(int blocks, int iterations);

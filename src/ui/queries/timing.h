@@ -1,4 +1,5 @@
-// How long a scene's kernels take on the GPU.
+// How long a scene's kernels take on the GPU, for the views that compare them. The scheduler owns
+// the answers.
 #pragma once
 
 #include "ui/queries/scheduler.h"
@@ -7,7 +8,7 @@ enum { MOST_TIMED_KERNELS = 10, TIMED_RUNS = 5 };
 
 typedef struct {
     int side;                           // every kernel was timed at a size with this side
-    double seconds[MOST_TIMED_KERNELS]; // median by kernel; 0 if it can't take the block
+    double seconds[MOST_TIMED_KERNELS]; // each kernel's median; 0 if it was not timed
 } Timing;
 
 // Answers with a Timing of all the scene's kernels that accept the block, at the largest size that

@@ -1,3 +1,5 @@
+// A small recursive-descent parser, with the grammar's rule above each function. Each take_
+// function moves `text` past what it has read, and returns false if the text breaks its rule.
 #include "ui/settings/element_ref.h"
 
 #include <ctype.h>
@@ -8,12 +10,27 @@ static const char *skip_spaces(const char *text) {
     return text + strspn(text, " \t");
 }
 
+// name = any characters but "[" and "@"
+static bool take_name(const char **text, ElementRef *ref) {
+    const char *name = skip_spaces(*text);
+    size_t length = strcspn(name, "[@");
+    *text = name + length;
+
+    while (length > 0 && name[length - 1] == ' ')
+        length--;
+    if (length == 0 || length >= sizeof ref->array)
+        return false;
+    memcpy(ref->array, name, length);
+    return true;
+}
+
 // number = digit+
 static bool take_number(const char **text, int64_t *number) {
-    char *end;
     *text = skip_spaces(*text);
     if (!isdigit((unsigned char)**text))
         return false;
+
+    char *end;
     *number = strtoll(*text, &end, 10);
     *text = skip_spaces(end);
     return true;
@@ -21,43 +38,63 @@ static bool take_number(const char **text, int64_t *number) {
 
 // index = "[" ("row" | "col" | "z")? number "]"
 static bool take_index(const char **text, int64_t *index) {
-    static const char *const sides[] = {"row", "col", "z"};
+    static const char *const axis_words[] = {"row", "col", "z"};
     *text = skip_spaces(*text + 1);
-    for (int i = 0; i < COUNT_OF(sides); i++)
-        *text += strncmp(*text, sides[i], strlen(sides[i])) == 0 ? strlen(sides[i]) : 0;
+    for (int i = 0; i < COUNT_OF(axis_words); i++) {
+        size_t length = strlen(axis_words[i]);
+        if (strncmp(*text, axis_words[i], length) == 0)
+            *text += length;
+    }
+
     if (!take_number(text, index) || **text != ']')
         return false;
     *text = skip_spaces(*text + 1);
     return true;
 }
 
-// element = name index* ("." ("x" | "y" | "z" | "w"))? ("@" number)?
-bool element_ref_read(ElementRef *ref, const char *text, Error *error) {
-    *ref = (ElementRef){.nth = ELEMENT_LAST_VALUE};
-    text = skip_spaces(text);
-    size_t length = strcspn(text, "[@");
-    const char *rest = text + length;
-    while (length && text[length - 1] == ' ')
-        length--;
-    bool fine = length > 0 && length < sizeof ref->array;
-    memcpy(ref->array, text, fine ? length : 0);
-    while (fine && *rest == '[' && ref->count < PTX_MOST_DIMS)
-        fine = take_index(&rest, &ref->indices[ref->count++]);
-    const char *members = "xyzw";
-    const char *member = fine && *rest == '.' && rest[1] ? strchr(members, rest[1]) : NULL;
-    if (member && ref->count < PTX_MOST_DIMS) {
+// member = "." ("x" | "y" | "z" | "w")
+//
+// A member of a vector type such as float4 counts as one more index. It is optional, so this takes
+// nothing if there is none.
+static void take_member(const char **text, ElementRef *ref) {
+    static const char members[] = "xyzw";
+    if ((*text)[0] != '.' || (*text)[1] == '\0' || ref->count == PTX_MOST_DIMS)
+        return;
+
+    const char *member = strchr(members, (*text)[1]);
+    if (member) {
         ref->indices[ref->count++] = member - members;
-        rest += 2;
+        *text += 2;
     }
-    if (fine && *rest == '@') {
-        int64_t nth = 0;
-        rest++;
-        fine = take_number(&rest, &nth);
+}
+
+// element = name index* member? ("@" number)?
+static bool take_element(const char **text, ElementRef *ref) {
+    if (!take_name(text, ref))
+        return false;
+    while (**text == '[' && ref->count < PTX_MOST_DIMS)
+        if (!take_index(text, &ref->indices[ref->count++]))
+            return false;
+    take_member(text, ref);
+
+    if (**text == '@') {
+        int64_t nth;
+        *text += 1;
+        if (!take_number(text, &nth))
+            return false;
         ref->nth = (int)MIN(nth, ELEMENT_LAST_VALUE);
     }
-    ref->count = MAX(ref->count, 1);
-    return (fine && !*rest) || error_set(error, ERROR_BAD_VALUE,
-                                         "expected an array and its indices, such as 'out[5][0]'");
+    return true;
+}
+
+bool element_ref_read(ElementRef *ref, const char *text, Error *error) {
+    *ref = (ElementRef){.nth = ELEMENT_LAST_VALUE};
+    bool is_well_formed = take_element(&text, ref) && *text == '\0';
+    ref->count = MAX(ref->count, 1); // A name alone stands for the array's first element.
+    if (!is_well_formed)
+        return error_set(error, ERROR_BAD_VALUE,
+                         "expected an array and its indices, such as 'out[5][0]'");
+    return true;
 }
 
 Text element_ref_write(const ElementRef *ref) {
@@ -70,30 +107,43 @@ Text element_ref_write(const ElementRef *ref) {
 }
 
 bool element_ref_equal(const ElementRef *a, const ElementRef *b) {
-    return a->count == b->count &&
-           (!a->count || strcmp(element_ref_write(a).s, element_ref_write(b).s) == 0);
+    if (a->count != b->count)
+        return false;
+    return a->count == 0 || strcmp(element_ref_write(a).s, element_ref_write(b).s) == 0;
 }
 
 ElementRef element_ref_of(const char *array, PtxShape shape, int64_t index, int nth) {
     ElementRef ref = {.count = MAX(shape.dim_count, 1), .nth = nth};
     snprintf(ref.array, sizeof ref.array, "%s", array);
-    for (int i = ref.count - 1; i > 0; index /= shape.dims[i--])
+    for (int i = ref.count - 1; i > 0; i--) {
         ref.indices[i] = index % shape.dims[i];
+        index /= shape.dims[i];
+    }
     ref.indices[0] = index;
     return ref;
 }
 
-bool element_ref_index(const ElementRef *ref, PtxShape shape, int64_t *index, Error *error) {
-    bool is_flat = ref->count == 1, fits = is_flat || ref->count == shape.dim_count;
-    Text sides = {0};
-    *index = 0;
+static bool refuse_indices(const ElementRef *ref, PtxShape shape, Error *error) {
+    Text dimensions = {0};
     for (int i = 0; i < shape.dim_count; i++)
-        text_append(&sides, "[%d]", shape.dims[i]);
-    for (int i = 0; fits && i < ref->count; i++) {
-        int64_t end = is_flat ? ptx_shape_count(&shape) : shape.dims[i];
-        fits = ref->indices[i] < end;
-        *index = fits ? *index * end + ref->indices[i] : 0;
+        text_append(&dimensions, "[%d]", shape.dims[i]);
+    return error_set(error, ERROR_BAD_VALUE, "there is no %s: the array is %s%s",
+                     element_ref_write(ref).s, ref->array, dimensions.s);
+}
+
+bool element_ref_index(const ElementRef *ref, PtxShape shape, int64_t *index, Error *error) {
+    *index = 0;
+    bool is_flat = ref->count == 1;
+    if (!is_flat && ref->count != shape.dim_count)
+        return refuse_indices(ref, shape, error);
+
+    int64_t flat = 0;
+    for (int i = 0; i < ref->count; i++) {
+        int64_t length = is_flat ? ptx_shape_count(&shape) : shape.dims[i];
+        if (ref->indices[i] >= length)
+            return refuse_indices(ref, shape, error);
+        flat = flat * length + ref->indices[i];
     }
-    return fits || error_set(error, ERROR_BAD_VALUE, "there is no %s: the array is %s%s",
-                             element_ref_write(ref).s, ref->array, sides.s);
+    *index = flat;
+    return true;
 }

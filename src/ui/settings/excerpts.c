@@ -1,55 +1,87 @@
+// There are two ways to find where a function begins and ends.
+//
+// The project's own kernels are embedded in the program, and are all formatted alike: a definition
+// ends at a `}` in the first column. So those files are simply scanned. A user's program may be
+// formatted in any way, so its functions' lines come from the line information in its -G form.
 #include "ui/settings/excerpts.h"
 
 #include "base/embedded.h"
 #include "base/path.h"
 #include "ui/settings/scene.h"
 
+// Returns the text up to the end of its first line.
 static Text copy_line(const char *line) {
     return text_format("%.*s", (int)strcspn(line, "\n"), line);
 }
 
-static Excerpt whole_file(const char *path) {
+static bool line_contains(const char *line, const char *words) {
+    return strstr(copy_line(line).s, words) != NULL;
+}
+
+static bool closes_definition(const char *line) {
+    return *line == '}';
+}
+
+// Whether a line is blank, a comment or a directive. Outside a body, such lines part definitions.
+static bool is_separator(const char *line) {
+    return *line == '\n' || *line == '/' || *line == '#';
+}
+
+// Whether the line after this one is in a function's body, given whether this one is.
+static bool is_in_body_after(const char *line, bool is_in_body) {
+    return !closes_definition(line) && (is_in_body || line_contains(line, "{"));
+}
+
+// Returns an excerpt of an embedded file that has no lines yet.
+static Excerpt empty_excerpt(const char *path) {
     const Embedded *file = embedded_find(path);
     return (Excerpt){.path = file->name, .first = 1, .text = file->bytes};
 }
 
 Excerpt source_function(const char *path, const char *name) {
-    Excerpt excerpt = whole_file(path);
-    Text call = text_format("%s(", name);
-    bool found = false, in_body = false;
+    Excerpt excerpt = empty_excerpt(path);
+    Text signature = text_format("%s(", name);
+    bool is_found = false;
+    bool is_in_body = false;
     for (const char *line = excerpt.text; *line; line = text_next_line(line)) {
         excerpt.last++;
-        if (found && *line == '}')
+        if (is_found && closes_definition(line))
             break;
-        if (!found && !in_body && strchr("\n/#", *line))
-            excerpt.first = excerpt.last + 1;
-        else if (!in_body && strstr(copy_line(line).s, call.s))
-            found = true;
-        in_body = *line != '}' && (in_body || strchr(copy_line(line).s, '{'));
+
+        if (!is_found && !is_in_body) {
+            if (is_separator(line))
+                excerpt.first = excerpt.last + 1;
+            else
+                is_found = line_contains(line, signature.s);
+        }
+        is_in_body = is_in_body_after(line, is_in_body);
     }
     return excerpt;
 }
 
-// A preprocessor directive or a blank line inside a function's body does not end the definition.
-Excerpt source_around(const char *path, int line) {
-    Excerpt excerpt = whole_file(path);
-    bool in_body = false;
-    for (const char *text = excerpt.text; *text; text = text_next_line(text)) {
-        if (++excerpt.last >= line && *text == '}')
+Excerpt source_around(const char *path, int line_number) {
+    Excerpt excerpt = empty_excerpt(path);
+    bool is_in_body = false;
+    for (const char *line = excerpt.text; *line; line = text_next_line(line)) {
+        excerpt.last++;
+        bool is_reached = excerpt.last >= line_number;
+        if (is_reached && closes_definition(line))
             break;
-        in_body = *text != '}' && (in_body || strchr(copy_line(text).s, '{'));
-        if (excerpt.last < line && !in_body && strchr("\n/#}", *text))
+
+        is_in_body = is_in_body_after(line, is_in_body);
+        if (!is_reached && !is_in_body && (is_separator(line) || closes_definition(line)))
             excerpt.first = excerpt.last + 1;
     }
     return excerpt;
 }
 
 int source_find(const char *path, const char *words, int after) {
-    int number = 1;
-    for (const char *line = embedded_find(path)->bytes; *line;
-         line = text_next_line(line), number++)
-        if (number > after && strstr(copy_line(line).s, words))
+    int number = 0;
+    for (const char *line = embedded_find(path)->bytes; *line; line = text_next_line(line)) {
+        number++;
+        if (number > after && line_contains(line, words))
             return number;
+    }
     return 0;
 }
 
@@ -69,8 +101,7 @@ static bool find_lines(const PtxModule *module, const PtxFunction *function, con
     return *last > 0;
 }
 
-// Returns the shortest function that contains a line. A program may be formatted in any way, so
-// each function's lines come from the line information of the -G form, and not from the text.
+// Returns the shortest function of a user's program that contains a line, or else just that line.
 static Excerpt compiled_function(const CompiledKernel *kernel, const char *path, int line) {
     const SourceFile *file = source_files_find(kernel->sources, path);
     if (!file)
@@ -93,13 +124,13 @@ static Excerpt compiled_function(const CompiledKernel *kernel, const char *path,
     return excerpt;
 }
 
-static Kernel kernel_of(const Settings *settings) {
+static Kernel main_kernel(const Settings *settings) {
     Plan plan = settings_plan(settings);
     return plan_main_launch(&plan)->kernel;
 }
 
 Excerpt source_at(const Settings *settings, const PtxModule *module, PtxPlace place) {
-    Kernel kernel = kernel_of(settings);
+    Kernel kernel = main_kernel(settings);
     const char *path = ptx_file_path(module, place.file);
     if (kernel.compiled)
         return compiled_function(kernel.compiled, path, MAX(place.line, 1));
@@ -107,7 +138,7 @@ Excerpt source_at(const Settings *settings, const PtxModule *module, PtxPlace pl
 }
 
 Excerpt source_kernel(const Settings *settings) {
-    Kernel kernel = kernel_of(settings);
+    Kernel kernel = main_kernel(settings);
     if (!kernel.compiled)
         return source_function(settings_source(settings).s, kernel.name);
 
@@ -118,23 +149,24 @@ Excerpt source_kernel(const Settings *settings) {
 }
 
 Text settings_source(const Settings *settings) {
-    Kernel kernel = kernel_of(settings);
     const Bug *bug = settings_bug(settings);
-    return bug && bug->host ? text_format("%s", bug->host)
-                            : text_format("kernels/%s.cu", kernel.file ? kernel.file : kernel.name);
+    if (bug && bug->host)
+        return text_format("%s", bug->host);
+
+    Kernel kernel = main_kernel(settings);
+    return text_format("kernels/%s.cu", kernel.file ? kernel.file : kernel.name);
 }
 
 FindingLocation settings_bug_line(const Settings *settings) {
     const Bug *bug = settings_bug(settings);
-    return bug && bug->host
-               ? (FindingLocation){.path = bug->host, .line = source_bug_line(bug->host)}
-               : (FindingLocation){0};
+    if (!bug || !bug->host)
+        return (FindingLocation){0};
+    return (FindingLocation){.path = bug->host, .line = source_bug_line(bug->host)};
 }
 
-Text source_line(Excerpt excerpt, int line) {
-    const char *text = excerpt.text;
-    for (int i = 1; i < line && *text; i++)
-        text = text_next_line(text);
-    text += strspn(text, " ");
-    return text_format("%.*s", (int)strcspn(text, "\n"), text);
+Text source_line(Excerpt excerpt, int line_number) {
+    const char *line = excerpt.text;
+    for (int i = 1; i < line_number && *line; i++)
+        line = text_next_line(line);
+    return copy_line(line + strspn(line, " "));
 }

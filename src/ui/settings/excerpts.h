@@ -18,7 +18,7 @@ Excerpt source_kernel(const Settings *settings);
 Excerpt source_at(const Settings *settings, const PtxModule *module, PtxPlace place);
 
 // Returns one line of the file, without its indentation.
-Text source_line(Excerpt excerpt, int line);
+Text source_line(Excerpt excerpt, int line_number);
 
 // Returns the path of an embedded file: the host code that has the bug, if the bug is in host code,
 // and otherwise the kernel's source.
@@ -32,12 +32,13 @@ FindingLocation settings_bug_line(const Settings *settings);
 // Returns the definition of the named function, without the comment above it.
 Excerpt source_function(const char *path, const char *name);
 
-// Returns the definition that contains `line`.
-Excerpt source_around(const char *path, int line);
+// Returns the definition that contains a line.
+Excerpt source_around(const char *path, int line_number);
 
 // Returns the number of the first line after line `after` that contains `words`, or 0 if none does.
 int source_find(const char *path, const char *words, int after);
 
+// Returns the number of the first line that is marked as part of a bug, or 0 if none is.
 static inline int source_bug_line(const char *path) {
     return source_find(path, "BUG:", 0);
 }

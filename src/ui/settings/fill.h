@@ -1,4 +1,5 @@
-// The launches that make the scenes' inputs.
+// The launches that make the scenes' inputs. Each function returns a launch for a scene to put in
+// its plan, and `buffer` is the index in that plan of the buffer to fill.
 #pragma once
 
 #include "ui/settings/settings.h"

@@ -1,8 +1,12 @@
+// A parameter is always stored as an int. A plain one is typed as that number. One that has `names`
+// is typed as a name: 0 is `auto`, and 1 is the first of the names.
 #include "ui/settings/param.h"
 
 #include "base/values.h"
 
 #include <strings.h>
+
+enum { PARAM_AUTO = 0 };
 
 int param_find(const Scene *scene, const char *name) {
     for (int i = 0; i < MOST_SCENE_PARAMS; i++)
@@ -14,30 +18,42 @@ int param_find(const Scene *scene, const char *name) {
 bool param_read(Settings *settings, int index, const char *value, Error *error) {
     const SceneParam *param = &settings->scene->params[index];
     int *number = &settings->params[index];
-    int choice = -1;
     if (!param->names)
         return values_whole(value, param->least, param->most, number, error);
-    bool known =
-        strcasecmp(value, "auto") == 0 || values_choice(value, param->names, &choice, error);
+
+    *number = PARAM_AUTO;
+    if (strcasecmp(value, "auto") == 0)
+        return true;
+
+    int choice;
+    if (!values_choice(value, param->names, &choice, error))
+        return false;
     *number = choice + 1;
-    return known;
+    return true;
 }
 
 Text param_write(const Settings *settings, int index) {
     const char *const *names = settings->scene->params[index].names;
     int number = settings->params[index];
-    return names ? text_format("%s", number ? names[number - 1] : "") : text_format("%d", number);
+    if (!names)
+        return text_format("%d", number);
+    return text_format("%s", number == PARAM_AUTO ? "" : names[number - 1]);
 }
 
 bool param_change(Settings *settings, int index, int change, Error *error) {
     const SceneParam *param = &settings->scene->params[index];
-    int *number = &settings->params[index];
     if (!param->name)
         return error_set(error, ERROR_NOT_APPLICABLE, "this scene has nothing on that key");
+
+    int *number = &settings->params[index];
     *number += change;
-    if (param->names)
-        *number = (*number + param->most + 1) % (param->most + 1);
-    return (*number >= param->least && *number <= param->most) ||
-           error_set(error, ERROR_OVER_LIMIT, "%s goes from %d to %d", param->name, param->least,
-                     param->most);
+    if (param->names) {
+        int choices = param->most + 1;
+        *number = (*number + choices) % choices;
+    }
+
+    if (*number < param->least || *number > param->most)
+        return error_set(error, ERROR_OVER_LIMIT, "%s goes from %d to %d", param->name,
+                         param->least, param->most);
+    return true;
 }

@@ -6,6 +6,7 @@
 // Returns the index of the named parameter, or -1 if the scene has no parameter of that name.
 int param_find(const Scene *scene, const char *name);
 
+// These convert a parameter from and to the value of its option. `auto` is written as empty text.
 bool param_read(Settings *settings, int index, const char *value, Error *error);
 Text param_write(const Settings *settings, int index);
 

@@ -1,10 +1,19 @@
+// Most questions about settings are answered by the scene's hooks, or by making its plan and
+// looking at that. A plan is small and quick to make, so none is kept. The limits are in limits.c.
 #include "ui/settings/settings.h"
 
 #include "ui/settings/scene.h"
 
+// At the largest zoom, about this many cells span the longest array.
+#define FEWEST_CELLS_IN_VIEW 4.0
+
 Settings settings_default(const Scene *scene) {
     Settings settings = {
-        .scene = scene, .kernel = scene->kernel, .block = scene->block, .size = scene->size};
+        .scene = scene,
+        .kernel = scene->kernel,
+        .block = scene->block,
+        .size = scene->size,
+    };
     for (int i = 0; i < MOST_SCENE_PARAMS; i++)
         settings.params[i] = scene->params[i].usual;
     return settings;
@@ -25,6 +34,10 @@ Settings settings_at_time_zero(const Settings *settings) {
     Settings at_zero = *settings;
     at_zero.milliseconds = 0;
     return at_zero;
+}
+
+Settings settings_timed_if_drifting(const Settings *settings) {
+    return settings->scene->drifts ? *settings : settings_at_time_zero(settings);
 }
 
 Settings settings_without_bug(const Settings *settings) {
@@ -49,9 +62,10 @@ bool settings_have_own_block(const Settings *settings) {
 }
 
 bool settings_may_choose_size(const Settings *settings, Error *error) {
-    return !scene_shows_program(settings->scene) ||
-           error_set(error, ERROR_NOT_APPLICABLE,
-                     "the program chooses its own sizes: change it, and save");
+    if (scene_shows_program(settings->scene))
+        return error_set(error, ERROR_NOT_APPLICABLE,
+                         "the program chooses its own sizes: change it, and save");
+    return true;
 }
 
 Settings settings_harmful(const Settings *settings) {
@@ -70,10 +84,12 @@ bool settings_may_choose_block(const Settings *settings, Error *error) {
     if (scene_shows_program(settings->scene))
         return error_set(error, ERROR_NOT_APPLICABLE,
                          "the program chooses its own blocks: change it, and save");
-    return !settings_have_own_block(settings) ||
-           error_set(error, ERROR_NOT_APPLICABLE, "the %s kernel is written for one block, of %s",
-                     settings->scene->kernels[settings->kernel],
-                     text_plural((uint64_t)dim3_volume(settings_block(settings)), "thread").s);
+    if (!settings_have_own_block(settings))
+        return true;
+
+    uint64_t threads = (uint64_t)dim3_volume(settings_block(settings));
+    return error_set(error, ERROR_NOT_APPLICABLE, "the %s kernel is written for one block, of %s",
+                     settings->scene->kernels[settings->kernel], text_plural(threads, "thread").s);
 }
 
 void settings_choose_kernel(Settings *settings, int kernel) {
@@ -110,5 +126,5 @@ double settings_most_zoom(const Settings *settings) {
     int longest = MAX(extent.x, extent.y);
     for (int i = 0; i < plan.buffer_count; i++)
         longest = MAX(longest, MAX(plan.buffers[i].size.x, plan.buffers[i].size.y));
-    return MAX(longest / 4.0, 1);
+    return MAX(longest / FEWEST_CELLS_IN_VIEW, 1);
 }

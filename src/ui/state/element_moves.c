@@ -1,89 +1,128 @@
+// An explanation says which thread wrote an element, and with which instruction, but not at which
+// step. So going to the writer takes two queries: the explanation, and then the replay of that
+// thread's block, in which the store is looked up. An input has no writer in this launch, but in a
+// user's program an earlier launch may have written it, and the move then asks for that launch.
 #include "ui/state/element_moves.h"
 
 #include "ui/state/cursor.h"
 
-static bool is_by_main_launch(const Explained *explained) {
+// Whether the main launch wrote the element, and not one that follows it.
+static bool is_written_by_main_launch(const Explained *explained) {
     const Plan *plan = &explained->instance->run.plan;
     return explained->buffer < 0 ||
            plan->buffers[explained->buffer].writer <= plan_main_index(plan);
 }
 
-void element_settle(SceneState *shown, Scheduler *queries) {
-    bool needs_one = !shown->element.count && shown->view->steps == STEPS_NONE;
-    const Explained *explained =
-        shown->view->follows_element && (needs_one || cursor_element_is_global(shown))
-            ? cursor_explained(shown, queries, NULL)
-            : NULL;
-    if (explained && needs_one)
-        shown->element = element_ref_of(explained->element.array, explained->element.shape,
-                                        explained->index, ELEMENT_LAST_VALUE);
-    if (explained && explained->is_written && is_by_main_launch(explained))
-        cursor_select(shown, (LaunchThread){.block = explained->explanation.block,
-                                            .thread = explained->explanation.thread});
+static void select_writer(SceneState *shown, const Explained *explained) {
+    const Explanation *explanation = &explained->explanation;
+    LaunchThread writer = {.block = explanation->block, .thread = explanation->thread};
+    cursor_select(shown, writer);
 }
 
-// Goes on with the same cell in the launch that wrote its buffer before.
-static bool go_to_earlier_launch(SceneState *shown, const Explained *explained, Error *error) {
+void element_settle(SceneState *shown, Scheduler *queries) {
+    if (!shown->view->follows_element)
+        return;
+    bool needs_element = !shown->element.count && shown->view->steps == STEPS_NONE;
+    if (!needs_element && !cursor_element_is_global(shown))
+        return;
+
+    const Explained *explained = cursor_explained(shown, queries, NULL);
+    if (!explained)
+        return;
+    if (needs_element)
+        shown->element = element_ref_of(explained->element.array, explained->element.shape,
+                                        explained->index, ELEMENT_LAST_VALUE);
+    if (explained->is_written && is_written_by_main_launch(explained))
+        select_writer(shown, explained);
+}
+
+// Ends a move that cannot be made. A MOVE_TO_SOURCE comes with a click that has done something else
+// already, so it needs no notice.
+static MoveStatus give_up(State *state, Move move, const char *why) {
+    if (move.kind == MOVE_TO_WRITER)
+        state_say_no_change(state, why);
+    return MOVE_IS_OVER;
+}
+
+// Asks for the launch that wrote an input's buffer, and names the same element in that launch.
+static MoveStatus go_to_earlier_launch(State *state, Move move, const Explained *explained) {
     EarlierWriter earlier = explained_earlier(explained);
     if (!earlier.launch)
-        return error_set(error, ERROR_NOT_APPLICABLE,
-                         "no launch that can be shown wrote this value");
+        return give_up(state, move, "no launch that can be shown wrote this value");
+
+    SceneState *shown = state_scene(state);
     shown->wanted_launch = earlier.launch;
     shown->element =
         element_ref_of(earlier.name, (PtxShape){0}, explained->index, ELEMENT_LAST_VALUE);
-    return true;
+    return MOVE_IS_OVER;
 }
 
-// The last store to a buffer is in the replay's log. Any other is found as a finding's access is.
-static int tick_of_store(const SceneState *shown, const Focus *focus, const Explained *explained) {
+// Finds the tick of any store. trace_locate can find one side of a race from its line, its thread,
+// its element and the barriers before it, so the store is described as if it were one.
+static int locate_store(const Focus *focus, const Explained *explained) {
     const Explanation *explanation = &explained->explanation;
-    int tick;
-    int thread;
-    if (explained->buffer >= 0 && shown->element.nth == ELEMENT_LAST_VALUE &&
-        replay_writer_of(focus->replay,
-                         focus->instance->regions[explained->buffer]->bytes +
-                             explained->element.offset,
-                         &tick, &thread))
-        return tick;
-    Finding store = {.kind = FINDING_SHARED_RACE,
-                     .barriers = explanation->barriers,
-                     .element = explained->element};
-    store.location.line = explanation->store->place.line;
-    store.location.thread = explanation->thread;
-    store.location.access = explanation->store->access;
+    FindingLocation location = {
+        .line = explanation->store->place.line,
+        .thread = explanation->thread,
+        .access = explanation->store->access,
+    };
+    Finding store = {
+        .kind = FINDING_SHARED_RACE,
+        .location = location,
+        .barriers = explanation->barriers,
+        .element = explained->element,
+    };
+
+    // A shared array may be only a part of its variable, and a finding names the variable.
     if (explained->shared >= 0) {
-        store.element.array = explanation->contents.arrays.list[explained->shared].variable;
-        store.element.offset += explanation->contents.arrays.list[explained->shared].start;
+        const SharedArray *array = &explanation->contents.arrays.list[explained->shared];
+        store.element.array = array->variable;
+        store.element.offset += array->start;
     }
     return trace_locate(focus->replay, &store, &store.location);
 }
 
-bool element_go_to_writer(State *state, Scheduler *queries, Move move) {
+static int tick_of_store(const SceneState *shown, const Focus *focus, const Explained *explained) {
+    // The replay has a log of its writes to buffers, which gives the last store at once.
+    if (explained->buffer >= 0 && shown->element.nth == ELEMENT_LAST_VALUE) {
+        const SimRegion *region = focus->instance->regions[explained->buffer];
+        int tick;
+        int thread;
+        if (replay_writer_of(focus->replay, region->bytes + explained->element.offset, &tick,
+                             &thread))
+            return tick;
+    }
+    return locate_store(focus, explained);
+}
+
+// Opens the move's view at the statement that stores the element.
+static MoveStatus go_to_store(SceneState *shown, Scheduler *queries, Move move,
+                              const Explained *explained) {
+    select_writer(shown, explained);
+    const Error *failure = NULL;
+    const Focus *focus = cursor_focus(shown, &shown->settings, queries, &failure);
+    if (!focus)
+        return move_without_answer(failure);
+
+    int tick = tick_of_store(shown, focus, explained);
+    shown->view = move.view;
+    shown->cursor.grain = GRAIN_STATEMENT;
+    shown->cursor.step = outline_step_at(replay_outline(focus->replay), GRAIN_STATEMENT, tick);
+    return MOVE_IS_OVER;
+}
+
+MoveStatus element_go_to_writer(State *state, Scheduler *queries, Move move) {
     SceneState *shown = state_scene(state);
     const Error *failure = NULL;
     const Explained *explained = cursor_explained(shown, queries, &failure);
-    Error error = {0};
-    if (!explained && !failure)
-        return false;
-    if (!explained) {
-        error = *failure;
-    } else if (!explained->is_written) {
-        go_to_earlier_launch(shown, explained, &error);
-    } else if (move.kind == MOVE_TO_WRITER && !is_by_main_launch(explained)) {
-        error_set(&error, ERROR_NOT_APPLICABLE,
-                  "a later launch writes this, and it cannot be stepped");
-    } else if (move.kind == MOVE_TO_WRITER) {
-        cursor_select(shown, (LaunchThread){.block = explained->explanation.block,
-                                            .thread = explained->explanation.thread});
-        const Focus *focus = cursor_focus(shown, &shown->settings, queries, &failure);
-        if (!focus)
-            return failure;
-        shown->view = move.view;
-        shown->cursor.grain = GRAIN_STATEMENT;
-        shown->cursor.step = outline_step_at(replay_outline(focus->replay), GRAIN_STATEMENT,
-                                             tick_of_store(shown, focus, explained));
-    }
-    if (error.code && move.kind == MOVE_TO_WRITER)
-        state->notice = text_format("No change: %s.", error.message);
-    return true;
+    if (!explained)
+        return failure ? give_up(state, move, failure->message) : MOVE_MUST_WAIT;
+
+    if (!explained->is_written)
+        return go_to_earlier_launch(state, move, explained);
+    if (move.kind == MOVE_TO_SOURCE)
+        return MOVE_IS_OVER;
+    if (!is_written_by_main_launch(explained))
+        return give_up(state, move, "a later launch writes this, and it cannot be stepped");
+    return go_to_store(shown, queries, move, explained);
 }

@@ -1,19 +1,30 @@
+// Nearly all of the state starts as zero, and is changed directly by whoever handles a key or an
+// option. This file has the few defaults that are not zero, and the changes that several share.
 #include "ui/state/state.h"
 
+enum { DEFAULT_WIDTH = 1920, DEFAULT_HEIGHT = 1080 };
+
 State state_default(const SceneTable *table) {
-    State state = {.table = table, .width = 1920, .height = 1080};
-    for (int i = 0; i <= table->named_count; i++)
-        state.scenes[i] = (SceneState){.settings = settings_default(table->scenes[i]),
-                                       .zoom = 1,
-                                       .view = &result_view,
-                                       .cursor.step = 1};
+    State state = {.table = table, .width = DEFAULT_WIDTH, .height = DEFAULT_HEIGHT};
+    for (int i = 0; i <= state_program_index(&state); i++)
+        state.scenes[i] = (SceneState){
+            .settings = settings_default(table->scenes[i]),
+            .view = &result_view,
+            .zoom = 1,
+            .cursor = {.step = 1},
+        };
     return state;
 }
 
 void state_fit_to_launch(SceneState *shown) {
     Dim3 extent = settings_extent(&shown->settings);
-    shown->zoom = MIN(shown->zoom, settings_most_zoom(&shown->settings));
-    shown->first_layer = MIN(shown->first_layer, extent.z - 1);
-    shown->point = (Dim3){MIN(shown->point.x, extent.x - 1), MIN(shown->point.y, extent.y - 1),
-                          MIN(shown->point.z, extent.z - 1)};
+    Dim3 last_cell = {extent.x - 1, extent.y - 1, extent.z - 1};
+    double most_zoom = settings_most_zoom(&shown->settings);
+    shown->zoom = MIN(shown->zoom, most_zoom);
+    shown->first_layer = MIN(shown->first_layer, last_cell.z);
+    shown->point = dim3_least(shown->point, last_cell);
+}
+
+void state_say_no_change(State *state, const char *why) {
+    state->notice = text_format("No change: %s.", why);
 }

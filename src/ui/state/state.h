@@ -1,23 +1,27 @@
-// Everything that decides what is on the screen. It is plain data: copy it freely.
+// Everything that decides what is on the screen. Keys, the mouse and options change only the State,
+// and a frame is a function of it. It is plain data that owns nothing, so copy it freely.
 #pragma once
 
 #include "analysis/replay/lockstep.h"
 #include "analysis/replay/outline.h"
-#include "ui/draw/bitmap.h"
+#include "ui/state/slide.h"
 #include "ui/state/view.h"
 
 // A picture's axes. AXIS_K is a dimension that only the inputs share, such as K in a matrix
 // product.
 typedef enum { AXIS_X, AXIS_Y, AXIS_K, AXIS_COUNT } AxisId;
 
+// The ways to move the step cursor, and what a Move's `amount` means for each.
 typedef enum {
-    MOVE_NOWHERE,
-    MOVE_BY,
-    MOVE_TO_PLACE, // to a position on the timeline, from 0 to PLACES
-    MOVE_REWIND,   // to the first step, if the cursor is at the last
-    MOVE_GRAIN,
-    MOVE_TO_FINDING,
-    MOVE_TO_LINE,   // to the next statement on a source line
+    MOVE_NOWHERE,    // only onto a step that the view can show
+    MOVE_BY,         // by `amount` steps, which is negative to go back
+    MOVE_TO_PLACE,   // to position `amount` on the timeline, from 0 to PLACES
+    MOVE_REWIND,     // to the first step, if the cursor is at the last
+    MOVE_GRAIN,      // to smaller steps if `amount` is 1, or to larger ones if it is -1
+    MOVE_TO_FINDING, // to finding number `amount`, from 1
+    // To the next statement on source line `amount`. If the line is negated, the current statement
+    // will do too.
+    MOVE_TO_LINE,
     MOVE_TO_WRITER, // to the store of the element, or to the earlier launch that wrote it
     MOVE_TO_SOURCE, // the same, but only to an earlier launch
 } MoveKind;
@@ -27,12 +31,12 @@ enum { PLACES = 1 << 30, MOST_MOVES = 256 };
 typedef struct {
     MoveKind kind;
     int amount;
-    const View *view; // the view that was open when the key was pressed
+    const View *view; // the view that the move is made in: usually the one open at the key press
 } Move;
 
 // The current step, and the moves that wait to be made: see cursor.h.
 typedef struct {
-    Grain grain;
+    Grain grain;       // the size of a step
     int step;          // in the selected block, from 1
     int numbered_step; // in a view with STEPS_NUMBERED, from 0
     int finding;       // the finding that is shown, from 1, or 0 for none
@@ -56,61 +60,42 @@ typedef enum { CARD_SOURCE, CARD_THREAD, CARD_COUNTS, CARD_TIMELINE, CARD_KINDS 
 
 enum { ALL_CARDS = (1 << CARD_KINDS) - 1 };
 
+// How the selected cell came to be selected.
+typedef enum {
+    POINT_DEFAULT, // the user has chosen none, so the scene's default cell is used
+    POINT_HOVERED, // it follows the pointer
+    POINT_PINNED,  // it stays where a click or a key put it
+} PointingKind;
+
 // One scene's part of the state, which it keeps while another is shown.
 struct SceneState {
+    // What is launched, and how it is modelled:
     Settings settings;
-    int profile; // 1 + the card that is modelled, or 0 for the one most like the GPU
-    int colors;
-    int first_layer;
-    bool hides_grid;
-    double zoom;
-    double pan[AXIS_COUNT]; // from 0, at the first cell, to 1, at the last
-    enum { POINT_DEFAULT, POINT_HOVERED, POINT_PINNED } pointing;
-    Dim3 point;
-    ElementRef element;        // the cell that is explained
-    int first_line, last_line; // of the source to show; 0 for those of the kernel
+    int profile; // 1 + the index of the GPU that is modelled, or 0 for the most like this machine's
     BlockOrder block_order;
     WarpOrder warp_order;
+
+    // How it is shown:
     const View *view;
+    int colors;      // an index into the scene's `colors`
+    int first_layer; // of a launch in three dimensions
+    bool hides_grid;
+    double zoom;               // 1 shows everything
+    double pan[AXIS_COUNT];    // from 0, at the first cell, to 1, at the last
+    int first_line, last_line; // the source lines to show; 0 for those of the kernel
+
+    // What is selected:
+    PointingKind pointing;
+    Dim3 point;         // the selected cell, and so the selected thread
+    ElementRef element; // the element that is explained
     StepCursor cursor;
-    int wanted_launch; // another launch of the program, which is to be shown once it has been
-                       // captured; or 0
-    Text run_error;    // why the user's program could not be run again
+
+    // For a user's program:
+    int wanted_launch; // another of its launches, to be shown once it has been captured; or 0
+    Text run_error;    // why it could not be run again
+
     SceneOwn own;
 };
-
-// Words that point at a part of a view: some lines of the source, an array, or some of its cells.
-typedef struct {
-    int first_line, last_line; // 0 for an array
-    ElementRef from, to;       // opposite corners; with no indices, the whole array
-    const char *words;
-} SlideLabel;
-
-// A launch of a program whose figures a slide quotes, beside the one that it shows.
-typedef struct {
-    const char *options; // as the quote has them
-    const void *base;    // the launch that the options change
-    Settings settings;
-} QuotedLaunch;
-
-enum { MOST_PARAGRAPHS = 8, MOST_LABELS = 4, MOST_QUOTED_LAUNCHES = 8 };
-
-// What a lesson shows with the view, or in place of it. Its texts may quote figures from the run:
-// see ui/app/quote.h. What it points to belongs to the lesson.
-typedef struct {
-    int number, count; // the slide's number, and how many there are; both are 0 with no lesson
-    Text title, caption, question;
-    Settings asked_of; // the launch whose figures the question quotes
-    const char *paragraphs[MOST_PARAGRAPHS], *notes;
-    const Bitmap *image;
-    SlideLabel labels[MOST_LABELS];
-    QuotedLaunch quoted[MOST_QUOTED_LAUNCHES];
-    int paragraph_count, label_count, quoted_count;
-} Slide;
-
-static inline bool slide_has_view(const Slide *slide) {
-    return !slide->paragraph_count && !slide->image;
-}
 
 enum { LARGEST_TEXT_SIZE = 3, PICKER_COLUMNS = 4 };
 
@@ -118,24 +103,35 @@ typedef struct {
     const SceneTable *table;
     int scene; // the index in `table` of the scene that is shown
     SceneState scenes[MOST_SCENES];
+
+    // How the page looks:
+    int width, height; // in pixels
     ThemeKind theme;
-    int width, height;
-    bool is_playing, is_blank, shows_help, shows_picker;
-    int text_size;         // the size of captions, from 0
+    int text_size;         // the size of captions, from 0 to LARGEST_TEXT_SIZE
     bool is_figure;        // the key hints and the status line are left out
     unsigned hidden_cards; // a bit for each CardKind
-    bool shows_pointer;
-    bool is_hovering; // the pointer has moved since the last key, so the cell under it is named
-    Point pointer;    // in pixels
-    Slide slide;
-    bool is_exploring;        // the presenter has left the slide's view
+
+    // What may stand in place of the view:
+    bool is_blank, shows_help, shows_picker;
+
+    bool is_playing;
     int milliseconds_in_step; // how long playback has shown the current step
-    const char *activity;     // work in the background, for the status line; or NULL
-    Text notice;              // shown in place of the caption until the next key
+
+    Point pointer;      // in pixels
+    bool shows_pointer; // a ring is drawn round it, for an audience
+    bool is_hovering;   // it has moved since the last key, so the cell under it is named
+
+    Slide slide;
+    bool is_exploring; // the presenter has left the slide's view
+
+    const char *activity; // work in the background, for the status line; or NULL
+    Text notice;          // shown in place of the caption until the next key
 } State;
 
+// Returns the state in which every scene has its defaults, and the first is shown.
 State state_default(const SceneTable *table);
 
+// These return the part of the state for the scene that is shown: to change it, and to read it.
 static inline SceneState *state_scene(State *state) {
     return &state->scenes[state->scene];
 }
@@ -149,6 +145,7 @@ static inline int state_program_index(const State *state) {
     return state->table->named_count;
 }
 
+// Whether a lesson is open, and its slide is what is on the screen.
 static inline bool state_shows_slide(const State *state) {
     return state->slide.number && !state->is_exploring && !state->shows_help &&
            !state->shows_picker;
@@ -156,3 +153,6 @@ static inline bool state_shows_slide(const State *state) {
 
 // Keeps the zoom, the layer and the selection within a launch that may have shrunk.
 void state_fit_to_launch(SceneState *shown);
+
+// Sets the notice that tells the user why a key or a click did nothing.
+void state_say_no_change(State *state, const char *why);

@@ -17,31 +17,38 @@ typedef enum {
 // has failed.
 enum { LAST_STEP_PENDING = -1, LAST_STEP_UNKNOWN = -2 };
 
+// What an arrow key, Home or End asks of a view that shows many launches.
 typedef enum { CHOOSE_FIRST, CHOOSE_PREVIOUS, CHOOSE_NEXT, CHOOSE_LAST } Choice;
 
-// Every member after `steps` may be zero.
 struct View {
     const char *name; // for --view
     int key;          // the key that opens and closes the view, or 0
     void (*draw)(Frame *frame);
     const Hint *hints; // the list ends with a NULL key
     StepKind steps;
-    int milliseconds; // how long playback shows each step; if 0, that depends on the grain
+
+    // ---- The rest may be left zero ----
+
     // Fails, with the reason, if the view cannot show this scene as it is.
-    bool (*check)(const SceneState *state, Error *error);
-    int (*last_step)(const SceneState *state, Scheduler *queries);
-    bool keeps_step; // whether the numbered step is kept when the launch changes
-    // In a view of many launches, the arrow keys choose one of them.
-    bool (*choose)(SceneState *state, Choice choice, Error *error);
-    const char *why_one_size; // if set, the reason why the size cannot be changed in this view
-    bool follows_element;     // the focus follows the thread that wrote the element
+    bool (*check)(const SceneState *shown, Error *error);
     const View *parent;       // the view that closing this one returns to; NULL for the result view
+    const char *why_one_size; // if set, the reason why the size cannot be changed in this view
+    bool follows_element;     // the thread that wrote the explained element is kept selected
+    int milliseconds;         // how long playback shows each step; if 0, that depends on the grain
+
+    // A view with STEPS_NUMBERED returns the number of its last step from this.
+    int (*last_step)(const SceneState *shown, Scheduler *queries);
+    bool keeps_step; // the numbered step is kept when the launch changes
+
+    // In a view of many launches, the arrow keys choose one of them with this, and do not step.
+    bool (*choose)(SceneState *shown, Choice choice, Error *error);
 };
 
 // The view that a scene shows at first. The scene draws it, so it has no `draw` and no hints of its
 // own.
 extern const View result_view;
 
+// Whether the view shows the replay of the selected block.
 static inline bool view_steps_a_block(const View *view) {
     return view->steps == STEPS_OF_BLOCK || view->steps == STEPS_OF_ACCESSES;
 }

@@ -1,0 +1,87 @@
+// The status line is drawn first, and the hints get the room that it leaves. A hint is shown only
+// if its keys would do something, which is found out by trying them on a copy of the state.
+#include "ui/app/footer.h"
+
+#include "ui/input/keys.h"
+#include "ui/views/views.h"
+
+enum { STATUS_SIZE = 22, STATUS_GAP = 20 };
+
+// The last two hints lead to all the others, so this much room is always kept for them.
+enum { LAST_HINTS_WIDTH = 320 };
+
+// Puts one more item at the front of the status line.
+static void prepend(Text *status, const char *item) {
+    *status = text_format("%s · %s", item, status->s);
+}
+
+// Says where the kernels ran, and how far they have got if they are still running.
+static Text describe_run(const Frame *frame) {
+    const Picture *picture = frame->from.picture;
+    if (!picture->is_finished)
+        return text_format("running, %.0f%% · %s", 100 * run_progress(&picture->run),
+                           frame->from.status);
+
+    // A user's program is run in the simulator, even on a machine whose GPU runs the scenes.
+    bool is_users_kernel = plan_main_launch(&frame->run->plan)->kernel.compiled != NULL;
+    return text_format("%s", is_users_kernel ? "Run in the simulator" : frame->from.status);
+}
+
+static Text status_line(const Frame *frame) {
+    const State *state = frame->from.state;
+    const Slide *slide = &state->slide;
+    Text page = text_format("slide %d of %d", slide->number, slide->count);
+    if (state_shows_slide(state) && !slide_has_view(slide))
+        return page;
+
+    Text status = describe_run(frame);
+    if (state->activity)
+        prepend(&status, state->activity);
+    if (*frame->position.s)
+        prepend(&status, frame->position.s);
+    if (slide->number)
+        prepend(&status, page.s);
+    return status;
+}
+
+static const Hint *hints_of(const Frame *frame) {
+    static const Hint in_picker[] = {{"← → ↑ ↓", "choose"}, {"Enter", "open"}, {0}};
+    static const Hint on_slide[] = {{"PageDown", "next"}, {"PageUp", "back"}, {0}};
+    static const Hint off_slide[] = {
+        {"Esc", "back to the slide"},
+        {"S", "add this as a slide"},
+        {0},
+    };
+    const State *state = frame->from.state;
+    if (state->slide.number)
+        return state_shows_slide(state) ? on_slide : off_slide;
+    return state->shows_picker ? in_picker : views_hints(frame);
+}
+
+static void draw_hints(Frame *frame, Box box) {
+    // A lesson handles its own keys, so those cannot be tried here.
+    const State *state = frame->from.state;
+    bool is_in_lesson = state->slide.number > 0;
+    Box room = box;
+    cut_right(&room, LAST_HINTS_WIDTH);
+    for (const Hint *hint = hints_of(frame); hint->key; hint++)
+        if (is_in_lesson || !keys_are_refused(state, hint->key))
+            widget_key(&frame->draw, &room, hint->key, hint->meaning);
+
+    float used = room.x - box.x;
+    cut_left(&box, used);
+    widget_key(&frame->draw, &box, "0", "scenes");
+    widget_key(&frame->draw, &box, "?", "all keys");
+}
+
+void footer_draw(Frame *frame, Box box) {
+    TextStyle style = {
+        .face = FACE_TEXT,
+        .size = STATUS_SIZE,
+        .color = frame->theme->muted,
+        .align = ALIGN_RIGHT,
+    };
+    Box status = draw_text(&frame->draw, box, style, status_line(frame).s);
+    cut_right(&box, status.w + STATUS_GAP);
+    draw_hints(frame, box);
+}

@@ -1,0 +1,37 @@
+// The table is short, so it is searched from the start. A message that points the user to another
+// scene looks that scene up by what it can do, and so stays true when scenes are added or renamed.
+#include "ui/settings/scene_table.h"
+
+#include "ui/settings/scene.h"
+
+const Scene *scene_find(const SceneTable *table, bool (*test)(const Scene *scene)) {
+    for (int i = 0; i < table->named_count; i++)
+        if (test(table->scenes[i]))
+            return table->scenes[i];
+    return NULL;
+}
+
+int scene_index(const SceneTable *table, const Scene *scene) {
+    for (int i = 0; i < table->named_count; i++)
+        if (table->scenes[i] == scene)
+            return i;
+    return table->named_count;
+}
+
+bool scene_must_have_bugs(const SceneTable *table, const Scene *scene, Error *error) {
+    if (scene_has_bugs(scene))
+        return true;
+    return error_set(error, ERROR_NOT_APPLICABLE, "only %s can be broken",
+                     scene_find(table, scene_has_bugs)->name);
+}
+
+static bool has_values(const Scene *scene) {
+    return scene->has_values;
+}
+
+bool scene_must_have_values(const SceneTable *table, const Scene *scene, Error *error) {
+    if (has_values(scene))
+        return true;
+    return error_set(error, ERROR_NOT_APPLICABLE, "only %s has a choice of inputs",
+                     scene_find(table, has_values)->name);
+}
