@@ -1,3 +1,8 @@
+// Most events are passed straight on to ui/input. This file adds what takes more than one event to
+// know: whether a press is a click or a drag, and how much time has passed between two frames.
+//
+// A user who changes the picture with the pointer is *exploring*: what is on the screen is then no
+// longer the lesson's slide as it was written.
 #include "frontends/controls.h"
 
 #include "base/clock.h"
@@ -8,51 +13,63 @@
 
 #include <math.h>
 
-enum { DRAG_PIXELS = 4 }; // at 1080 lines or fewer
+// A press becomes a drag once it has moved this far. On a screen of over 1080 lines it is further.
+enum { DRAG_PIXELS = 4 };
+
+// However late a frame is, playing moves on by no more than this.
+enum { LONGEST_FRAME_SECONDS = 1 };
 
 KeyEffect controls_key(Controls *controls, int key) {
     controls->state->is_hovering = false;
-    bool is_lessons =
-        controls->presentation && presentation_key(controls->presentation, key, controls->state);
-    return is_lessons ? EFFECT_NONE : keys_apply(controls->state, key);
+    if (controls->presentation && presentation_key(controls->presentation, key, controls->state))
+        return EFFECT_NONE;
+    return keys_apply(controls->state, key);
 }
 
+// Notes that the user is exploring, if the pointer has changed the picture. Returns `has_changed`.
 static bool explore_if(Controls *controls, bool has_changed) {
-    controls->state->is_exploring |= has_changed;
+    if (has_changed)
+        controls->state->is_exploring = true;
     return has_changed;
 }
 
-// Pointing at a slide leaves it as it is.
 bool controls_hover(Controls *controls, const Frame *frame, Point at) {
     State *state = controls->state;
-    bool is_on_new_cell = mouse_hover(state, frame, at);
-    return (!state_shows_slide(state) && mouse_point(state, frame, at)) || is_on_new_cell ||
-           state->shows_pointer;
+    bool has_new_tip = mouse_hover(state, frame, at);
+
+    // A slide keeps its own selection while the presenter points at it.
+    bool has_new_selection = !state_shows_slide(state) && mouse_point(state, frame, at);
+    return has_new_tip || has_new_selection || state->shows_pointer;
 }
 
 void controls_press(Controls *controls, Point at) {
     controls->state->is_hovering = false;
     controls->is_pressed = true;
     controls->is_dragging = false;
-    controls->pressed_at = controls->dragged_to = at;
+    controls->pressed_at = at;
+    controls->dragged_to = at;
 }
 
 bool controls_drag(Controls *controls, Frame *frame, Point at) {
     State *state = controls->state;
-    Point moved = {at.x - controls->dragged_to.x, at.y - controls->dragged_to.y};
     state->pointer = at;
-    controls->is_dragging |=
-        controls->is_pressed && hypotf(moved.x, moved.y) > DRAG_PIXELS * MAX(frame->draw.scale, 1);
+
+    Point moved = {at.x - controls->dragged_to.x, at.y - controls->dragged_to.y};
+    bool is_far = hypotf(moved.x, moved.y) > DRAG_PIXELS * MAX(frame->draw.scale, 1);
+    if (controls->is_pressed && is_far)
+        controls->is_dragging = true;
     if (!controls->is_dragging)
         return state->shows_pointer;
+
     controls->dragged_to = at;
-    return explore_if(controls, mouse_drag(state, frame, controls->pressed_at, at, moved)) ||
-           state->shows_pointer;
+    bool has_changed = mouse_drag(state, frame, controls->pressed_at, at, moved);
+    return explore_if(controls, has_changed) || state->shows_pointer;
 }
 
 bool controls_release(Controls *controls, const Frame *frame, Point at) {
     bool is_click = controls->is_pressed && !controls->is_dragging;
-    controls->is_pressed = controls->is_dragging = false;
+    controls->is_pressed = false;
+    controls->is_dragging = false;
     return is_click && explore_if(controls, mouse_click(controls->state, frame, at));
 }
 
@@ -62,21 +79,26 @@ bool controls_zoom(Controls *controls, Frame *frame, Point at, double factor) {
 
 void controls_play(Controls *controls) {
     double now = clock_seconds();
-    int elapsed =
-        controls->played_to > 0 ? (int)lround(1000 * MIN(now - controls->played_to, 1)) : 0;
-    controls->played_to = state_play(controls->state, elapsed) ? now : 0;
+    double elapsed = controls_are_playing(controls) ? now - controls->played_to : 0;
+    int milliseconds = (int)lround(1000 * MIN(elapsed, LONGEST_FRAME_SECONDS));
+    controls->played_to = state_play(controls->state, milliseconds) ? now : 0;
 }
 
-char *controls_title(const Controls *controls) {
-    const Presentation *presentation = controls->presentation;
-    if (!presentation || controls->state->is_exploring)
-        return text_mend(options_command(controls->state));
-    char *title;
+// Returns the command that opens a lesson at its present page. The caller frees it.
+static char *lesson_command(const Presentation *presentation) {
+    char *command;
     size_t size;
-    FILE *stream = open_memstream(&title, &size);
+    FILE *stream = open_memstream(&command, &size);
     fputs("warpglass lesson", stream);
     arguments_write_word(stream, presentation->name);
     fprintf(stream, " --page %d", presentation->page + 1);
     fclose(stream);
-    return text_mend(title);
+    return command;
+}
+
+char *controls_title(const Controls *controls) {
+    bool shows_slide = controls->presentation && !controls->state->is_exploring;
+    char *command =
+        shows_slide ? lesson_command(controls->presentation) : options_command(controls->state);
+    return text_mend(command); // a file's name need not be valid UTF-8
 }

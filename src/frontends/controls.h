@@ -1,22 +1,26 @@
-// What a user's keys and pointer do, in the window and in a page alike. Positions are in pixels, on
-// the frame that was last drawn. Each function for the pointer returns whether to draw again.
+// What a user's keys and pointer do, in the window and in a page alike. A front end turns its own
+// events into these calls. It owns the state and the presentation, which Controls only points to.
 #pragma once
 
 #include "course/lessons/presentation.h"
 #include "ui/input/keys.h"
 #include "ui/views/frame.h"
 
-// With the state, and the rest zero, it is ready.
+// To make one, set `state` and `presentation`, and zero the rest.
 typedef struct {
     State *state;
     Presentation *presentation; // NULL with no lesson
-    double played_to;           // by the clock; 0 while nothing plays
-    bool is_pressed, is_dragging;
+    double played_to;           // the clock's time at the last frame played; 0 while nothing plays
+    bool is_pressed;            // the pointer's button is down
+    bool is_dragging;           // the pointer has also moved too far for this to be a click
     Point pressed_at, dragged_to;
 } Controls;
 
+// Applies a key to the lesson, or else to the state. Returns what is left for the front end to do.
 KeyEffect controls_key(Controls *controls, int key);
 
+// These take the pointer's events. `at` is in pixels, on the frame that was drawn last. The result
+// says whether to draw again.
 bool controls_hover(Controls *controls, const Frame *frame, Point at);
 void controls_press(Controls *controls, Point at);
 bool controls_drag(Controls *controls, Frame *frame, Point at);
@@ -26,5 +30,11 @@ bool controls_zoom(Controls *controls, Frame *frame, Point at, double factor);
 // Moves whatever is playing on to the present time. Call it before each frame.
 void controls_play(Controls *controls);
 
-// The command that opens this view again; on a slide, that is the lesson's. The caller frees it.
+// Whether something was playing at the last call of controls_play.
+static inline bool controls_are_playing(const Controls *controls) {
+    return controls->played_to > 0;
+}
+
+// Returns the command that opens the present picture again, which the caller frees. On a lesson's
+// slide, that is the command for the lesson's page.
 char *controls_title(const Controls *controls);

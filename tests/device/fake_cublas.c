@@ -3,8 +3,11 @@
 #include "base/half.h"
 #include "device/driver.h"
 
-enum { R_32F = 0, R_16F = 2, COMPUTE_32F = 68, NOT_SUPPORTED = 15 };
+// These have the values of cuBLAS's own constants, whose header the build does without.
+enum { R_32F = 0, R_16F = 2, COMPUTE_32F = 68 };
+enum { SUCCESS = 0, NOT_SUPPORTED = 15 };
 
+// Reads a float or a half from the device's memory.
 static float element(CUdeviceptr matrix, int type, int64_t index) {
     union {
         float single;
@@ -21,41 +24,45 @@ static float element(CUdeviceptr matrix, int type, int64_t index) {
 
 int cublasCreate_v2(void **handle) {
     *handle = NULL;
-    return 0;
+    return SUCCESS;
 }
 
 int cublasDestroy_v2(void *handle) {
-    return 0;
+    return SUCCESS;
 }
 
 int cublasSetStream_v2(void *handle, CUstream stream) {
-    return 0;
+    return SUCCESS;
 }
 
 int cublasIsamin_v2(void *handle, int n, CUdeviceptr x, int incx, int *index) {
     int least = 0;
     for (int i = 1; i < n; i++)
-        least =
-            fabsf(element(x, R_32F, i * incx)) < fabsf(element(x, R_32F, least * incx)) ? i : least;
+        if (fabsf(element(x, R_32F, i * incx)) < fabsf(element(x, R_32F, least * incx)))
+            least = i;
     *index = least + 1;
-    return 0;
+    return SUCCESS;
 }
 
-int cublasGemmEx(void *handle, int turns_a, int turns_b, int m, int n, int k, const float *alpha,
-                 CUdeviceptr a, int a_type, int a_pitch, CUdeviceptr b, int b_type, int b_pitch,
-                 const float *beta, CUdeviceptr c, int c_type, int c_pitch, int sums,
-                 int algorithm) {
-    if (turns_a || turns_b || *beta != 0 || c_type != R_32F || sums != COMPUTE_32F)
+// Computes C = alpha * A * B, in floats. That is the only form that warpglass asks for.
+int cublasGemmEx(void *handle, int transposes_a, int transposes_b, int m, int n, int k,
+                 const float *alpha, CUdeviceptr a, int a_type, int a_pitch, CUdeviceptr b,
+                 int b_type, int b_pitch, const float *beta, CUdeviceptr c, int c_type, int c_pitch,
+                 int compute_type, int algorithm) {
+    if (transposes_a || transposes_b || *beta != 0 || c_type != R_32F ||
+        compute_type != COMPUTE_32F)
         return NOT_SUPPORTED;
+
     for (int col = 0; col < n; col++)
         for (int row = 0; row < m; row++) {
             float sum = 0;
             for (int i = 0; i < k; i++)
                 sum += *alpha * element(a, a_type, i * a_pitch + row) *
                        element(b, b_type, col * b_pitch + i);
-            cuMemcpyHtoDAsync(c + sizeof sum * (size_t)(col * c_pitch + row), &sum, sizeof sum,
-                              NULL);
+
+            CUdeviceptr address = c + sizeof sum * (size_t)(col * c_pitch + row);
+            cuMemcpyHtoDAsync(address, &sum, sizeof sum, NULL);
         }
-    return 0;
+    return SUCCESS;
 }
 // NOLINTEND(misc-unused-parameters)

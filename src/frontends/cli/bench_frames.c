@@ -4,6 +4,7 @@
 // size.
 #include "base/clock.h"
 #include "frontends/cli/bench.h"
+#include "frontends/gl/context.h"
 #include "frontends/window/glut.h"
 #include "ui/input/keys.h"
 #include "ui/scenes/scenes.h"
@@ -42,7 +43,7 @@ static bool draw_whole(Canvas *canvas, Error *error) {
         if (!viewer_draw(canvas->viewer, &canvas->state, error))
             return false;
     } while (app_is_running_kernels(&canvas->viewer->app));
-    glFinish();
+    gl_finish_drawing();
     return true;
 }
 

@@ -3,6 +3,7 @@
 
 #include "frontends/cli/progress.h"
 #include "frontends/export/export.h"
+#include "frontends/gl/context.h"
 #include "frontends/window/glut.h"
 #include "frontends/window/window.h"
 

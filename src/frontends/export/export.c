@@ -1,3 +1,9 @@
+// An export is a series of pictures, and two separate choices shape it. One is where the pictures
+// come from: the present state, each page of a lesson, or each moment of a scene as it plays. The
+// other is where they go: each to a file of its own, or all into one PDF or video.
+//
+// The window draws whatever is ready. An export instead waits for all of a picture's results, and
+// plays by a fixed step and not by the clock. So its files do not depend on the machine's speed.
 #include "frontends/export/export.h"
 
 #include "base/output.h"
@@ -12,40 +18,67 @@
 #include <math.h>
 #include <stdlib.h>
 
-// Drifting never ends, and a run of small steps may take hours.
+// In the result view, playing makes the inputs drift, which never ends. In any other view it goes
+// through the steps, which may take hours. These are the limits if the user sets none.
 enum { DRIFT_SECONDS = 4, MOST_STEPPING_SECONDS = 120 };
 
+// While a picture's work goes on, its progress is reported this often.
+#define PROGRESS_SECONDS 0.1
+
+enum { UNKNOWN_PROGRESS = -1 };
+
+// An export that is under way. A function here that fails and sets no error could not write.
 typedef struct {
     const Export *export;
     Canvas *canvas;
     Error *error;
-    int pictures; // so far
-    Vector *vector;
-    Video video;
-} Job;
-
-static bool has_pages(const Export *export) {
-    return export->presentation && !export->is_one_page &&
-           (export->kind == EXPORT_PDF || export->is_numbered);
-}
+    int picture_count; // so far
+    VectorFile *pdf;   // open while all the pictures go into one PDF
+    Video video;       // open while they go into a video
+} Exporter;
 
 static bool is_video(const Export *export) {
     return export->kind == EXPORT_GIF || export->kind == EXPORT_MP4;
 }
 
+// Whether the pictures are all the pages of a lesson.
+static bool is_whole_lesson(const Export *export) {
+    bool holds_pages = export->kind == EXPORT_PDF || export->is_numbered;
+    return export->presentation && !export->is_one_page && holds_pages;
+}
+
+// Whether the pictures are the moments of a scene as it plays.
 static bool is_played(const Export *export) {
     return !export->presentation && (is_video(export) || export->is_numbered);
 }
 
-bool export_check(Export *export, Error *error) {
-    static const char *const endings[] = {".png", ".svg", ".pdf", ".gif", ".mp4", NULL};
+// Returns the path of the file that a picture goes in, counting from 1. The caller frees it.
+static char *path_of_picture(const Export *export, int number) {
+    if (export->is_numbered)
+        return names_fill(export->path, number);
+    return memory_format("%s", export->path);
+}
+
+// Sets the export's kind from the ending of its path.
+static bool read_kind(Export *export, Error *error) {
+    static const char *const endings[] = {
+        [EXPORT_PNG] = ".png", [EXPORT_SVG] = ".svg", [EXPORT_PDF] = ".pdf",
+        [EXPORT_GIF] = ".gif", [EXPORT_MP4] = ".mp4", NULL,
+    };
     const char *ending = strrchr(export->path, '.');
     int kind = 0;
     if (!values_choice(ending ? ending : "", endings, &kind, error))
         return error_set(error, ERROR_BAD_PATH, "'%.300s' must end in .html, %s", export->path,
                          values_format_choices(endings).s);
     export->kind = (ExportKind)kind;
+    return true;
+}
+
+bool export_check(Export *export, Error *error) {
+    if (!read_kind(export, error))
+        return false;
     export->is_numbered = !is_video(export) && names_are_numbered(export->path);
+
     if (export->presentation && is_video(export))
         return error_set(
             error, ERROR_NOT_APPLICABLE,
@@ -53,164 +86,223 @@ bool export_check(Export *export, Error *error) {
     if (export->seconds > 0 && !is_played(export))
         return error_set(error, ERROR_NOT_APPLICABLE,
                          "--seconds is for a GIF, an MP4 or numbered files");
-    char *first = export->is_numbered ? names_fill(export->path, 1) : NULL;
-    bool fine = output_check(first ? first : export->path, error);
-    free(first);
-    return fine;
+
+    char *first_path = path_of_picture(export, 1);
+    bool can_write = output_check(first_path, error);
+    free(first_path);
+    return can_write;
 }
 
-static bool tell(const Job *job, const char *doing, double done) {
-    return job->export->listener.tell(job->export->listener.self, doing, done) ||
-           error_set(job->error, ERROR_CANCELLED, "interrupted; %s",
-                     job->export->is_numbered ? "the files written so far are whole"
-                                              : "nothing was written");
+// Tells the listener what is being done, and what part of it is finished. Fails if the listener
+// cancels the export.
+static bool report_progress(const Exporter *exporter, const char *doing, double done) {
+    const Export *export = exporter->export;
+    if (export->listener.tell(export->listener.self, doing, done))
+        return true;
+
+    const char *outcome =
+        export->is_numbered ? "the files written so far are whole" : "nothing was written";
+    return error_set(exporter->error, ERROR_CANCELLED, "interrupted; %s", outcome);
 }
 
-// Until the frame has all its results.
-static bool finish_work(const Job *job) {
-    Viewer *viewer = job->canvas->viewer;
-    bool fine;
-    State *state = &job->canvas->state;
-    while ((fine = options_catch_up(state, job->export->context, job->error) &&
-                   viewer_settle(viewer, state, 0.1, job->error)) &&
-           (app_is_busy(&viewer->app) || options_are_behind(state))) {
-        bool is_running = app_is_running_kernels(&viewer->app);
-        if (!tell(job, is_running ? "running the kernels" : "counting in the simulator",
-                  is_running && !job->pictures ? run_progress(viewer->app.frame.run) : -1))
+// Reports what the present picture is waiting for. Only the first picture's kernels say how far
+// they have got, so that the progress does not start again with each picture.
+static bool report_waiting(const Exporter *exporter) {
+    const App *app = &exporter->canvas->viewer->app;
+    if (!app_is_running_kernels(app))
+        return report_progress(exporter, "counting in the simulator", UNKNOWN_PROGRESS);
+
+    double done = exporter->picture_count == 0 ? run_progress(app->frame.run) : UNKNOWN_PROGRESS;
+    return report_progress(exporter, "running the kernels", done);
+}
+
+// Waits until the viewer's frame has every capture and every result that the state asks for.
+static bool finish_frame(const Exporter *exporter) {
+    Viewer *viewer = exporter->canvas->viewer;
+    State *state = &exporter->canvas->state;
+    while (true) {
+        if (!options_catch_up(state, exporter->export->context, exporter->error) ||
+            !viewer_settle(viewer, state, PROGRESS_SECONDS, exporter->error))
+            return false;
+        if (!app_is_busy(&viewer->app) && !options_are_behind(state))
+            return true;
+        if (!report_waiting(exporter))
             return false;
     }
-    return fine;
 }
 
-static bool add_page(const Job *job, Vector *vector) {
-    const Frame *frame = &job->canvas->viewer->app.frame;
-    return vector_add_page(vector, &frame->draw, &frame->paintings, job->error);
+// Makes a file of what `write` writes. If that sets the exporter's error, its error is the one
+// kept.
+static bool write_file(Exporter *exporter, const char *path, OutputWriter write) {
+    // An OutputWriter may not change its data. So that is a pointer to the exporter, which may
+    // change.
+    Error file_error;
+    bool is_written = output_write(path, write, &exporter, &file_error);
+    if (!is_written && exporter->error->code == ERROR_NONE)
+        *exporter->error = file_error;
+    return is_written;
 }
 
-static Vector *open_vector(const Job *job, FILE *stream) {
-    const State *state = &job->canvas->state;
-    return vector_open(stream, job->export->kind == EXPORT_PDF, state->width, state->height);
+// Returns the exporter that write_file has passed to an OutputWriter.
+static Exporter *exporter_of(const void *data) {
+    return *(Exporter *const *)data;
 }
 
-static bool write_one_page(FILE *stream, const void *job) {
-    Vector *vector = open_vector(job, stream);
-    bool is_added = add_page(job, vector);
-    return vector_close(vector) && is_added;
+static VectorFile *open_vector_file(const Exporter *exporter, FILE *stream) {
+    const State *state = &exporter->canvas->state;
+    VectorFormat format = exporter->export->kind == EXPORT_PDF ? VECTOR_PDF : VECTOR_SVG;
+    return vector_open(stream, format, state->width, state->height);
 }
 
-// Writes a file that holds the present frame alone.
-static bool save_picture(Job *job, const char *path) {
-    if (job->export->kind == EXPORT_PNG)
-        return canvas_save(job->canvas, path, job->error);
-    Error writing;
-    bool fine = output_write(path, write_one_page, job, &writing);
-    if (!fine && !job->error->code)
-        *job->error = writing;
-    return fine;
+static bool add_vector_page(const Exporter *exporter, VectorFile *file) {
+    const Frame *frame = &exporter->canvas->viewer->app.frame;
+    return vector_add_page(file, &frame->draw, &frame->paintings, exporter->error);
 }
 
-static bool add_picture(Job *job) {
-    Canvas *canvas = job->canvas;
-    const Export *export = job->export;
-    job->pictures++;
-    if (*canvas->state.notice.s) { // it is no part of a figure
-        canvas->state.notice = (Text){0};
-        if (!finish_work(job))
-            return false;
-    }
-    if (job->vector)
-        return add_page(job, job->vector);
-    if (!is_video(export)) {
-        char *path = export->is_numbered ? names_fill(export->path, job->pictures)
-                                         : memory_format("%s", export->path);
-        bool saved = save_picture(job, path);
-        free(path);
-        return saved;
-    }
-    if (!viewer_draw(canvas->viewer, &canvas->state, job->error))
+// Writes an SVG or a PDF that holds the present frame alone.
+static bool write_vector_picture(FILE *stream, const void *data) {
+    const Exporter *exporter = exporter_of(data);
+    VectorFile *file = open_vector_file(exporter, stream);
+    bool is_added = add_vector_page(exporter, file);
+    return vector_close(file) && is_added;
+}
+
+// Saves the present frame in a file of its own.
+static bool save_picture(Exporter *exporter) {
+    char *path = path_of_picture(exporter->export, exporter->picture_count);
+    bool is_saved = exporter->export->kind == EXPORT_PNG
+                        ? canvas_save(exporter->canvas, path, exporter->error)
+                        : write_file(exporter, path, write_vector_picture);
+    free(path);
+    return is_saved;
+}
+
+static bool add_video_picture(Exporter *exporter) {
+    Canvas *canvas = exporter->canvas;
+    if (!viewer_draw(canvas->viewer, &canvas->state, exporter->error))
         return false;
+
     Image image = image_read(canvas->state.width, canvas->state.height);
-    bool is_added = video_add(&job->video, &image);
+    bool is_added = video_add(&exporter->video, &image);
     free(image.rgb);
     return is_added;
 }
 
-static bool add_pages(Job *job) {
-    Presentation *presentation = job->export->presentation;
+// Sends the finished frame to wherever the pictures go.
+static bool add_picture(Exporter *exporter) {
+    exporter->picture_count++;
+
+    // A notice is no part of a figure, so a frame that has one is made again without it.
+    State *state = &exporter->canvas->state;
+    if (*state->notice.s) {
+        state->notice = (Text){0};
+        if (!finish_frame(exporter))
+            return false;
+    }
+
+    if (exporter->pdf)
+        return add_vector_page(exporter, exporter->pdf);
+    if (is_video(exporter->export))
+        return add_video_picture(exporter);
+    return save_picture(exporter);
+}
+
+static bool add_lesson_pages(Exporter *exporter) {
+    Presentation *presentation = exporter->export->presentation;
     int count = presentation->lesson.pages.count;
     for (int page = 0; page < count; page++) {
-        presentation_show(presentation, page, &job->canvas->state);
-        if (!tell(job, "writing the pages", (double)page / count) || !finish_work(job) ||
-            !add_picture(job))
+        presentation_show(presentation, page, &exporter->canvas->state);
+        if (!report_progress(exporter, "writing the pages", (double)page / count))
+            return false;
+        if (!finish_frame(exporter) || !add_picture(exporter))
             return false;
     }
     return true;
 }
 
-static bool add_played(Job *job) {
-    State *state = &job->canvas->state;
+// Plays the scene, and adds a picture of each moment, until the steps or the time run out.
+static bool add_played_pictures(Exporter *exporter) {
+    State *state = &exporter->canvas->state;
     bool drifts = state_scene(state)->view == &result_view;
-    double seconds = job->export->seconds > 0 ? job->export->seconds
-                     : drifts                 ? DRIFT_SECONDS
-                                              : MOST_STEPPING_SECONDS;
-    int pace = state_pace(state);
-    int most = (int)ceil(1000 * seconds / pace);
-    while (job->pictures < most) {
-        if (!tell(job, text_format("picture %d", job->pictures + 1).s,
-                  drifts ? (double)job->pictures / most : -1) ||
-            !finish_work(job))
+    bool has_own_limit = exporter->export->seconds > 0;
+    double usual_seconds = drifts ? DRIFT_SECONDS : MOST_STEPPING_SECONDS;
+    double seconds = has_own_limit ? exporter->export->seconds : usual_seconds;
+    int milliseconds_each = state_pace(state);
+    int most_pictures = (int)ceil(1000 * seconds / milliseconds_each);
+
+    for (int i = 0; i < most_pictures; i++) {
+        double done = drifts ? (double)i / most_pictures : UNKNOWN_PROGRESS;
+        if (!report_progress(exporter, text_format("picture %d", i + 1).s, done) ||
+            !finish_frame(exporter))
             return false;
         if (!state->is_playing) // it has gone past the last step
             return true;
-        if (!add_picture(job))
+        if (!add_picture(exporter))
             return false;
-        state_play(state, pace);
+        state_play(state, milliseconds_each);
     }
-    if (!drifts && job->export->seconds == 0)
+
+    if (!drifts && !has_own_limit)
         fprintf(stderr, "warpglass: the run is cut at %d seconds; --seconds allows more\n",
                 MOST_STEPPING_SECONDS);
     return true;
 }
 
-static bool add_all(Job *job) {
-    if (has_pages(job->export))
-        return add_pages(job);
-    return is_played(job->export)
-               ? add_played(job)
-               : finish_work(job) && tell(job, "writing", -1) && add_picture(job);
+static bool add_all_pictures(Exporter *exporter) {
+    if (is_whole_lesson(exporter->export))
+        return add_lesson_pages(exporter);
+    if (is_played(exporter->export))
+        return add_played_pictures(exporter);
+    return finish_frame(exporter) && report_progress(exporter, "writing", UNKNOWN_PROGRESS) &&
+           add_picture(exporter);
 }
 
-// A failure with no error set is the stream's.
-static bool write_stream(FILE *stream, const void *data) {
-    Job *job = *(Job *const *)data;
-    const State *state = &job->canvas->state;
-    ExportKind kind = job->export->kind;
-    if (kind == EXPORT_PDF) {
-        job->vector = open_vector(job, stream);
-        bool is_added = add_all(job);
-        return vector_close(job->vector) && is_added;
-    }
-    if (!video_open(&job->video, stream, kind == EXPORT_GIF, state->width, state->height,
-                    state_pace(state), job->error))
+// Writes a PDF with a page for each picture.
+static bool write_pdf(FILE *stream, const void *data) {
+    Exporter *exporter = exporter_of(data);
+    exporter->pdf = open_vector_file(exporter, stream);
+    bool are_added = add_all_pictures(exporter);
+    return vector_close(exporter->pdf) && are_added;
+}
+
+// Writes a GIF or an MP4 of all the pictures.
+static bool write_video(FILE *stream, const void *data) {
+    Exporter *exporter = exporter_of(data);
+    const State *state = &exporter->canvas->state;
+    VideoFormat format = {
+        .is_gif = exporter->export->kind == EXPORT_GIF,
+        .width = state->width,
+        .height = state->height,
+        .milliseconds = state_pace(state),
+    };
+    if (!video_open(&exporter->video, stream, format, exporter->error))
         return false;
-    bool is_added = add_all(job),
-         is_written = video_close(&job->video, job->error->code) && is_added;
-    if (!job->error->code && tell(job, "writing", -1) && !is_written)
-        error_set(job->error, ERROR_WRITE, "ffmpeg could not write '%.300s'", job->export->path);
-    return !job->error->code;
+
+    bool are_added = add_all_pictures(exporter);
+    if (exporter->error->code != ERROR_NONE) {
+        video_abandon(&exporter->video);
+        return false;
+    }
+
+    // Ctrl-C ends ffmpeg too. So the listener is asked about that before ffmpeg gets the blame.
+    bool is_written = video_close(&exporter->video) && are_added;
+    if (!report_progress(exporter, "writing", UNKNOWN_PROGRESS))
+        return false;
+    if (!is_written)
+        return error_set(exporter->error, ERROR_WRITE, "ffmpeg could not write '%.300s'",
+                         exporter->export->path);
+    return true;
 }
 
 bool export_run(const Export *export, Canvas *canvas, Error *error) {
     *error = (Error){0};
-    Job job = {.export = export, .canvas = canvas, .error = error};
-    Job *pointer = &job;
+    Exporter exporter = {.export = export, .canvas = canvas, .error = error};
     if (is_played(export) && !canvas->state.is_playing)
-        keys_apply(&canvas->state, ' ');
-    if (export->is_numbered || export->kind == EXPORT_PNG || export->kind == EXPORT_SVG)
-        return add_all(&job);
-    Error writing;
-    bool fine = output_write(export->path, write_stream, &pointer, &writing);
-    if (!fine && !error->code)
-        *error = writing;
-    return fine;
+        keys_apply(&canvas->state, ' '); // the space bar starts playing
+
+    if (is_video(export))
+        return write_file(&exporter, export->path, write_video);
+    if (export->kind == EXPORT_PDF && !export->is_numbered)
+        return write_file(&exporter, export->path, write_pdf);
+    return add_all_pictures(&exporter);
 }

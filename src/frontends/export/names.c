@@ -1,33 +1,50 @@
+// A path comes from the user, so it is never given to printf as a format. This file finds the place
+// for the number itself, and takes every other percent sign as plain text.
 #include "frontends/export/names.h"
 
 #include "base/memory.h"
 
 #include <ctype.h>
-#include <stdio.h>
+#include <string.h>
 
-// number = "%" ("0" digit)? "d", in the file's own name. Any other percent sign is plain text, and
-// so is a "%d" that begins a word, as in "50%done".
-static const char *find_number(const char *pattern, int *digits, int *length) {
-    const char *slash = strrchr(pattern, '/');
-    for (const char *at = slash ? slash : pattern; (at = strchr(at, '%')); at++) {
-        *digits = at[1] == '0' && at[2] >= '1' && at[2] <= '9' ? at[2] - '0' : 0;
-        *length = *digits ? 4 : 2;
-        if (at[*length - 1] == 'd' && (*digits || !isalpha((unsigned char)at[2])))
-            return at;
-    }
-    return NULL;
+// The part of a pattern that the number replaces.
+typedef struct {
+    int start;
+    int length; // 0 if there is no such part
+    int digits; // zeros pad the number to this many
+} NumberField;
+
+// field = "%" ("0" nonzero-digit)? "d"
+//
+// Reads a field at `start`. A "%d" that begins a word, as in "50%done", is not one.
+static NumberField read_field(const char *path, int start) {
+    const char *at = path + start;
+    if (at[0] != '%')
+        return (NumberField){0};
+    if (at[1] == 'd' && !isalpha((unsigned char)at[2]))
+        return (NumberField){.start = start, .length = (int)strlen("%d")};
+    if (at[1] == '0' && at[2] >= '1' && at[2] <= '9' && at[3] == 'd')
+        return (NumberField){.start = start, .length = (int)strlen("%03d"), .digits = at[2] - '0'};
+    return (NumberField){0};
 }
 
-bool names_are_numbered(const char *pattern) {
-    return find_number(pattern, &(int){0}, &(int){0});
+// Finds the first field in the file's own name. The folders before that have none.
+static NumberField find_field(const char *path) {
+    const char *slash = strrchr(path, '/');
+    for (int i = slash ? (int)(slash - path) : 0; path[i] != '\0'; i++) {
+        NumberField field = read_field(path, i);
+        if (field.length > 0)
+            return field;
+    }
+    return (NumberField){0};
+}
+
+bool names_are_numbered(const char *path) {
+    return find_field(path).length > 0;
 }
 
 char *names_fill(const char *pattern, int number) {
-    int digits = 0;
-    int length = 0;
-    const char *at = find_number(pattern, &digits, &length);
-    size_t size = strlen(pattern) + 16;
-    char *name = memory_alloc(size, 1);
-    snprintf(name, size, "%.*s%0*d%s", (int)(at - pattern), pattern, digits, number, at + length);
-    return name;
+    NumberField field = find_field(pattern);
+    const char *rest = pattern + field.start + field.length;
+    return memory_format("%.*s%0*d%s", field.start, pattern, field.digits, number, rest);
 }

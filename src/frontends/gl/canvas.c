@@ -10,6 +10,7 @@ bool canvas_open_viewer(Canvas *canvas, DeviceOptions device, Error *error) {
     canvas->viewer = viewer_open(device, WORKER_THREAD, error);
     if (!canvas->viewer)
         return false;
+
     Plan plan = settings_plan(&state_scene(&canvas->state)->settings);
     return plan_fits(&plan, devices_best(&canvas->viewer->devices), error);
 }
@@ -30,6 +31,7 @@ void canvas_close(Canvas *canvas) {
 bool canvas_save(Canvas *canvas, const char *path, Error *error) {
     if (!viewer_draw(canvas->viewer, &canvas->state, error))
         return false;
+
     Image image = image_read(canvas->state.width, canvas->state.height);
     bool saved = image_save_png(&image, path, error);
     free(image.rgb);

@@ -1,6 +1,10 @@
+// The shaders are embedded as text, and compiled when a renderer opens. One text serves desktop
+// OpenGL and WebGL alike: only the line that names the version differs, and it is added here.
 #include "frontends/gl/gl.h"
 
 #include "base/embedded.h"
+#include "base/memory.h"
+#include "base/text.h"
 
 #ifdef __EMSCRIPTEN__
 #define GLSL_VERSION "#version 300 es\n"
@@ -8,43 +12,58 @@
 #define GLSL_VERSION "#version 330 core\n"
 #endif
 
-Text gl_renderer_name(void) {
-    return text_format("%s", (const char *)glGetString(GL_RENDERER));
+static bool reject(const char *shader_name, const Text *log, Error *error) {
+    return error_set(error, ERROR_NO_GL, "this OpenGL rejects %s: %s", shader_name, log->s);
 }
 
-static bool attach(GLuint program, GLenum kind, const char *name, Error *error) {
-    const char *sources[] = {GLSL_VERSION, embedded_find("shaders/common.glsl")->bytes,
-                             embedded_find(text_format("shaders/%s", name).s)->bytes};
+// Compiles the file shaders/NAME, and attaches it to a program.
+static bool add_shader(GLuint program, GLenum kind, const char *name, Error *error) {
+    const char *sources[] = {
+        GLSL_VERSION,
+        embedded_find("shaders/common.glsl")->bytes,
+        embedded_find(text_format("shaders/%s", name).s)->bytes,
+    };
     GLuint shader = glCreateShader(kind);
-    glShaderSource(shader, 3, sources, NULL);
+    glShaderSource(shader, COUNT_OF(sources), sources, NULL);
     glCompileShader(shader);
-    GLint compiled;
+
+    GLint is_compiled;
     Text log = {0};
-    glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
+    glGetShaderiv(shader, GL_COMPILE_STATUS, &is_compiled);
     glGetShaderInfoLog(shader, sizeof log.s, NULL, log.s);
+
     glAttachShader(program, shader);
-    glDeleteShader(shader);
-    return compiled || error_set(error, ERROR_NO_GL, "this OpenGL rejects %s: %s", name, log.s);
+    glDeleteShader(shader); // it lives on for as long as the program does
+    if (!is_compiled)
+        return reject(name, &log, error);
+    return true;
 }
 
-GLuint gl_program(const char *fragment_shader, Error *error) {
+// Links a program's shaders. `name` is what an error calls it.
+static bool link_program(GLuint program, const char *name, Error *error) {
+    GLint is_linked;
+    glLinkProgram(program);
+    glGetProgramiv(program, GL_LINK_STATUS, &is_linked);
+    if (is_linked)
+        return true;
+
+    Text log = {0};
+    glGetProgramInfoLog(program, sizeof log.s, NULL, log.s);
+    return reject(name, &log, error);
+}
+
+GLuint gl_make_program(const char *fragment_shader, Error *error) {
     GLuint program = glCreateProgram();
-    if (attach(program, GL_VERTEX_SHADER, "quad.vert", error) &&
-        attach(program, GL_FRAGMENT_SHADER, fragment_shader, error)) {
-        GLint linked;
-        Text log = {0};
-        glLinkProgram(program);
-        glGetProgramiv(program, GL_LINK_STATUS, &linked);
-        if (linked)
-            return program;
-        glGetProgramInfoLog(program, sizeof log.s, NULL, log.s);
-        error_set(error, ERROR_NO_GL, "this OpenGL rejects %s: %s", fragment_shader, log.s);
-    }
+    if (add_shader(program, GL_VERTEX_SHADER, "quad.vert", error) &&
+        add_shader(program, GL_FRAGMENT_SHADER, fragment_shader, error) &&
+        link_program(program, fragment_shader, error))
+        return program;
+
     glDeleteProgram(program);
     return 0;
 }
 
-GLuint gl_texture(void) {
+GLuint gl_make_texture(void) {
     GLuint texture;
     glGenTextures(1, &texture);
     glBindTexture(GL_TEXTURE_2D, texture);

@@ -1,4 +1,5 @@
-// What the two halves of the vector output share. They draw in the draw list's units.
+// The drawing that vector.c needs and cairo has no single call for. A *pen* is a cairo context,
+// which the caller owns. Lengths are in the draw list's units.
 #pragma once
 
 #include "device/painting.h"
@@ -6,20 +7,23 @@
 
 #include <cairo.h>
 
-static inline void pen_color(cairo_t *pen, Color color) {
-    cairo_set_source_rgba(pen, (color & 0xff) / 255.0, (color >> 8 & 0xff) / 255.0,
-                          (color >> 16 & 0xff) / 255.0, (color >> 24) / 255.0);
-}
+// Sets the colour of what is drawn next.
+void pen_set_color(cairo_t *pen, Color color);
 
-static inline void pen_box(cairo_t *pen, Box box) {
-    cairo_rectangle(pen, box.x, box.y, box.w, box.h);
-}
+// Adds a box to the pen's path.
+void pen_trace_box(cairo_t *pen, Box box);
 
-// Stripes over a box, which the caller has clipped to.
-void pen_hatch(cairo_t *pen, Box box, Color color);
+// These draw the pen's path, and then empty it.
+void pen_fill(cairo_t *pen, Color color);
+void pen_stroke(cairo_t *pen, Color color, double width);
 
-// Draws a bitmap at the origin, with a texel as the unit.
-void pen_image(cairo_t *pen, const Color *texels, int width, int height, cairo_filter_t filter);
+// Draws diagonal stripes over a box. They run past its edges, so the caller must clip to it.
+void pen_draw_hatching(cairo_t *pen, Box box, Color color);
 
-bool pen_cells(cairo_t *pen, const DrawItem *item, const Theme *theme, const Paintings *paintings,
-               Error *error);
+// Draws a bitmap at the origin, with one unit for each of its pixels.
+void pen_draw_bitmap(cairo_t *pen, const Color *pixels, int width, int height,
+                     cairo_filter_t filter);
+
+// Draws an item of the kind DRAW_CELLS. It runs the item's painting, and fails if that does.
+bool pen_draw_cells(cairo_t *pen, const DrawItem *item, const Theme *theme,
+                    const Paintings *paintings, Error *error);

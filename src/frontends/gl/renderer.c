@@ -1,65 +1,62 @@
+// Each item of a draw list becomes one or more quads, which a fragment shader colours in. Shapes,
+// lines and glyphs all use one shader and one texture, so they gather in a batch, and thousands are
+// drawn with a single call. Cells and images each need a texture of their own. So the batch is
+// *flushed* (drawn and emptied) before one of those, to keep the items in order from back to front.
+//
+// A draw list has units of its own. Its `scale` turns those into pixels, which all quads are in.
+// Clipping needs no help from OpenGL: a quad is cut down, and what it shows stays where it was.
 #include "frontends/gl/renderer.h"
 
 #include "frontends/gl/atlas.h"
+#include "frontends/gl/quads.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-// In place of a stroke's width: see shape.frag.
-#define GLYPH (-1.0F)
-#define HATCHING (-2.0F)
-
-typedef struct {
-    Point position;
-    float place[4], style[4];
-    Color fill, stroke;
-} Vertex;
-
-enum { MOST_QUADS = 4096 }; // in one batch
-
-struct Renderer {
-    GLuint shapes, cells, images, vertex_array, vertex_buffer, index_buffer;
-    GLuint image; // the texture of the last picture that was drawn, and its digest:
-    uint64_t image_digest;
-    Vertex quads[MOST_QUADS][4];
-    int quad_count;
-    Atlas atlas;
+enum {
+    // The shader softens an edge over this many pixels, so a quad needs that much more room.
+    SOFT_EDGE = 1,
+    // A shape is cut off this many pixels outside its clip. Zooming in can make one so large that
+    // floats could no longer place its edges.
+    CLIP_MARGIN = 256,
+    // An outline that is narrower than this many of its rims is not worth drawing in pieces.
+    NARROWEST_HOLLOW = 4,
+    // Smaller text is placed to a part of a pixel, or else its spacing would look uneven.
+    WHOLE_PIXEL_TEXT_SIZE = 40,
 };
 
-static void describe_attribute(GLuint index, GLint size, GLenum type, size_t offset) {
-    glEnableVertexAttribArray(index);
-    glVertexAttribPointer(index, size, type, type == GL_UNSIGNED_BYTE, sizeof(Vertex),
-                          (const void *)offset); // NOLINT(performance-no-int-to-ptr)
-}
+// Cells are moved by this part of a pixel, so that no border is exactly between two pixels'
+// centres.
+#define CELLS_NUDGE 0.01F
 
-static void index_quads(Renderer *renderer) {
-    static const int order[] = {0, 1, 2, 2, 3, 0};
-    GLushort indices[6 * MOST_QUADS];
-    for (int i = 0; i < COUNT_OF(indices); i++)
-        indices[i] = (GLushort)(i / 6 * 4 + order[i % 6]);
-    glGenBuffers(1, &renderer->index_buffer);
-    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, renderer->index_buffer);
-    glBufferData(GL_ELEMENT_ARRAY_BUFFER, sizeof indices, indices, GL_STATIC_DRAW);
+struct Renderer {
+    GLuint shape_program, cells_program, image_program;
+    QuadBatch batch;
+    Atlas atlas;
+
+    // The image that was drawn last is kept, since the next frame is likely to show it again.
+    GLuint image_texture;
+    uint64_t image_digest;
+};
+
+static bool make_programs(Renderer *renderer, Error *error) {
+    renderer->shape_program = gl_make_program("shape.frag", error);
+    if (!renderer->shape_program)
+        return false;
+    renderer->cells_program = gl_make_program("cells.frag", error);
+    if (!renderer->cells_program)
+        return false;
+    renderer->image_program = gl_make_program("image.frag", error);
+    return renderer->image_program != 0;
 }
 
 Renderer *renderer_open(Error *error) {
     Renderer *renderer = memory_alloc(1, sizeof *renderer);
     atlas_open(&renderer->atlas);
-    glGenVertexArrays(1, &renderer->vertex_array);
-    glGenBuffers(1, &renderer->vertex_buffer);
-    glBindVertexArray(renderer->vertex_array);
-    glBindBuffer(GL_ARRAY_BUFFER, renderer->vertex_buffer);
-    index_quads(renderer);
-    describe_attribute(0, 2, GL_FLOAT, offsetof(Vertex, position));
-    describe_attribute(1, 4, GL_FLOAT, offsetof(Vertex, place));
-    describe_attribute(2, 4, GL_FLOAT, offsetof(Vertex, style));
-    describe_attribute(3, 4, GL_UNSIGNED_BYTE, offsetof(Vertex, fill));
-    describe_attribute(4, 4, GL_UNSIGNED_BYTE, offsetof(Vertex, stroke));
-    renderer->shapes = gl_program("shape.frag", error);
-    renderer->cells = renderer->shapes ? gl_program("cells.frag", error) : 0;
-    renderer->images = renderer->cells ? gl_program("image.frag", error) : 0;
-    if (renderer->images)
+    quads_open(&renderer->batch);
+    if (make_programs(renderer, error))
         return renderer;
+
     renderer_close(renderer);
     return NULL;
 }
@@ -68,141 +65,184 @@ void renderer_close(Renderer *renderer) {
     if (!renderer)
         return;
     atlas_close(&renderer->atlas);
-    glDeleteProgram(renderer->shapes);
-    glDeleteProgram(renderer->cells);
-    glDeleteProgram(renderer->images);
-    glDeleteTextures(1, &renderer->image);
-    glDeleteBuffers(1, &renderer->vertex_buffer);
-    glDeleteBuffers(1, &renderer->index_buffer);
-    glDeleteVertexArrays(1, &renderer->vertex_array);
+    quads_close(&renderer->batch);
+    glDeleteProgram(renderer->shape_program);
+    glDeleteProgram(renderer->cells_program);
+    glDeleteProgram(renderer->image_program);
+    glDeleteTextures(1, &renderer->image_texture);
     free(renderer);
 }
 
-static void flush(Renderer *renderer, GLuint program, GLuint texture) {
-    if (renderer->quad_count == 0)
-        return;
-    glUseProgram(program);
-    glBindTexture(GL_TEXTURE_2D, texture);
-    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(renderer->quad_count * sizeof renderer->quads[0]),
-                 renderer->quads, GL_STREAM_DRAW);
-    glDrawElements(GL_TRIANGLES, 6 * renderer->quad_count, GL_UNSIGNED_SHORT, NULL);
-    renderer->quad_count = 0;
+// Draws the shapes, lines and glyphs that are waiting in the batch.
+static void flush(Renderer *renderer) {
+    quads_draw(&renderer->batch, renderer->shape_program, renderer->atlas.texture);
 }
 
-static void flush_shapes(Renderer *renderer) {
-    flush(renderer, renderer->shapes, renderer->atlas.texture);
+static void add_quad(Renderer *renderer, const QuadContent *content,
+                     const Point corners[QUAD_CORNERS]) {
+    if (renderer->batch.count == MOST_QUADS)
+        flush(renderer);
+    quads_add(&renderer->batch, content, corners);
 }
 
-static void add_corners(Renderer *renderer, Vertex vertex, const Point corners[4]) {
-    if (renderer->quad_count == MOST_QUADS)
-        flush_shapes(renderer);
-    Vertex *quad = renderer->quads[renderer->quad_count++];
-    for (int i = 0; i < 4; i++) {
-        quad[i] = vertex;
-        quad[i].position = corners[i];
-    }
-}
-
-static void add_box(Renderer *renderer, Vertex vertex, Box box, Box clip) {
+// Adds a quad that covers the part of a box that is inside a clip.
+static void add_box(Renderer *renderer, const QuadContent *content, Box box, Box clip) {
     box = box_intersect(box, clip);
+    if (box_is_empty(box))
+        return;
+
     float right = box_right(box);
     float bottom = box_bottom(box);
-    if (!box_is_empty(box))
-        add_corners(renderer, vertex,
-                    (Point[]){{box.x, box.y}, {right, box.y}, {right, bottom}, {box.x, bottom}});
+    const Point corners[] = {{box.x, box.y}, {right, box.y}, {right, bottom}, {box.x, bottom}};
+    add_quad(renderer, content, corners);
 }
 
-// Edges land on whole pixels, so that they are sharp.
+// Converts a box of the draw list to pixels. Its edges land on whole pixels, so they are sharp.
 static Box in_pixels(Box box, float scale) {
-    float x = roundf(box.x * scale);
-    float y = roundf(box.y * scale);
-    return (Box){x, y, MAX(roundf(box_right(box) * scale) - x, 1),
-                 MAX(roundf(box_bottom(box) * scale) - y, 1)};
+    float left = roundf(box.x * scale);
+    float top = roundf(box.y * scale);
+    float right = roundf(box_right(box) * scale);
+    float bottom = roundf(box_bottom(box) * scale);
+    return (Box){left, top, MAX(right - left, 1), MAX(bottom - top, 1)};
+}
+
+// Converts the width of a line to whole pixels. Even the thinnest line gets one.
+static float width_in_pixels(float width, float scale) {
+    return MAX(roundf(width * scale), 1);
+}
+
+// Adds the outline of a shape that has no fill. A large one is four thin quads round its rim, which
+// spares the shader all the clear pixels inside.
+static void add_outline(Renderer *renderer, const QuadContent *content, Box box, Box clip) {
+    float rim = ceilf(MAX(content->style.stroke_width, content->style.radius)) + SOFT_EDGE;
+    if (MIN(box.w, box.h) < NARROWEST_HOLLOW * rim) {
+        add_box(renderer, content, box, clip);
+        return;
+    }
+    add_box(renderer, content, cut_top(&box, rim), clip);
+    add_box(renderer, content, cut_bottom(&box, rim), clip);
+    add_box(renderer, content, cut_left(&box, rim), clip);
+    add_box(renderer, content, cut_right(&box, rim), clip);
 }
 
 static void add_shape(Renderer *renderer, const DrawItem *item, float scale) {
     Shape shape = item->shape;
     Box clip = in_pixels(item->clip, scale);
-    // Far outside the clip, as when zoomed in, floats could no longer place its edges.
-    Box box = box_intersect(in_pixels(item->box, scale), box_inset(clip, -256, -256));
-    float line = shape.stroke ? MAX(roundf(shape.line * scale), 1) : 0;
-    Vertex vertex = {.place = {box_center(box).x, box_center(box).y, box.w / 2, box.h / 2},
-                     .style = {MIN(shape.radius * scale, MIN(box.w, box.h) / 2), HATCHING, 1, 0},
-                     .fill = shape.fill};
-    if (shape.is_hatched)
-        add_box(renderer, vertex, box, clip);
-    bool is_hollow = shape.is_hatched || !shape.fill;
-    vertex.style[1] = line;
-    vertex.fill = is_hollow ? color_fade(shape.stroke, 0) : shape.fill;
-    vertex.stroke = shape.stroke ? shape.stroke : vertex.fill;
-    float rim = ceilf(MAX(line, vertex.style[0])) + 1;
-    if (!is_hollow || MIN(box.w, box.h) < 4 * rim) {
-        add_box(renderer, vertex, box, clip);
-        return;
+    Box near_clip = box_inset(clip, -CLIP_MARGIN, -CLIP_MARGIN);
+    Box box = box_intersect(in_pixels(item->box, scale), near_clip);
+    QuadContent content = {
+        .place = {.center = box_center(box), .half_size = {box.w / 2, box.h / 2}},
+        .style = {.radius = MIN(shape.radius * scale, MIN(box.w, box.h) / 2), .x_axis = {1, 0}},
+        .fill = shape.fill,
+    };
+
+    // Hatching is a quad of its own, and the stroke goes over it as an outline.
+    if (shape.is_hatched) {
+        content.style.stroke_width = QUAD_HATCHING;
+        add_box(renderer, &content, box, clip);
     }
-    add_box(renderer, vertex, cut_top(&box, rim), clip);
-    add_box(renderer, vertex, cut_bottom(&box, rim), clip);
-    add_box(renderer, vertex, cut_left(&box, rim), clip);
-    add_box(renderer, vertex, cut_right(&box, rim), clip);
+
+    // The shader blends the stroke into the fill. So if either is missing, it takes the other's
+    // hue.
+    content.style.stroke_width = shape.stroke ? width_in_pixels(shape.line, scale) : 0;
+    if (shape.fill && !shape.is_hatched) {
+        content.stroke = shape.stroke ? shape.stroke : shape.fill;
+        add_box(renderer, &content, box, clip);
+    } else {
+        content.stroke = shape.stroke;
+        content.fill = color_fade(shape.stroke, 0);
+        add_outline(renderer, &content, box, clip);
+    }
 }
 
+// Returns the point that is so far from `origin` along a unit vector, and so far across it.
+static Point offset_along(Point origin, Point axis, float along, float across) {
+    return (Point){origin.x + along * axis.x - across * axis.y,
+                   origin.y + along * axis.y + across * axis.x};
+}
+
+// A line is drawn as a long box with round ends, which is rotated to lie along it.
 static void add_line(Renderer *renderer, const DrawItem *item, float scale) {
-    Point middle = {box_center(item->box).x * scale, box_center(item->box).y * scale};
-    float length = hypotf(item->box.w, item->box.h);
+    Box span = item->box;
+    Point middle = {box_center(span).x * scale, box_center(span).y * scale};
+    float length = hypotf(span.w, span.h);
+    Point axis = length > 0 ? (Point){span.w / length, span.h / length} : (Point){1, 0};
     float radius = MAX(item->shape.line * scale, 1) / 2;
-    Point axis = length > 0 ? (Point){item->box.w / length, item->box.h / length} : (Point){1, 0};
-    float reach = length * scale / 2 + radius;
-    Point corners[4];
-    for (int i = 0; i < 4; i++) {
-        float along = (i == 1 || i == 2 ? 1.0F : -1.0F) * (reach + 1);
-        float across = (i < 2 ? -1.0F : 1.0F) * (radius + 1);
-        corners[i] = (Point){middle.x + along * axis.x - across * axis.y,
-                             middle.y + along * axis.y + across * axis.x};
-    }
-    add_corners(renderer,
-                (Vertex){.place = {middle.x, middle.y, reach, radius},
-                         .style = {radius, 0, axis.x, axis.y},
-                         .fill = item->shape.stroke,
-                         .stroke = item->shape.stroke},
-                corners);
+    float half_length = length * scale / 2 + radius;
+    QuadContent content = {
+        .place = {.center = middle, .half_size = {half_length, radius}},
+        .style = {.radius = radius, .x_axis = axis},
+        .fill = item->shape.stroke,
+        .stroke = item->shape.stroke,
+    };
+
+    float along = half_length + SOFT_EDGE;
+    float across = radius + SOFT_EDGE;
+    const Point corners[] = {
+        offset_along(middle, axis, -along, -across),
+        offset_along(middle, axis, along, -across),
+        offset_along(middle, axis, along, across),
+        offset_along(middle, axis, -along, across),
+    };
+    add_quad(renderer, &content, corners);
+}
+
+// Returns a glyph from the atlas, which is begun afresh if it is full. Returns NULL for a glyph
+// that is larger than the whole atlas.
+static const AtlasGlyph *find_glyph(Renderer *renderer, Fonts *fonts, GlyphRequest request) {
+    const AtlasGlyph *glyph = atlas_glyph(&renderer->atlas, fonts, request);
+    if (glyph)
+        return glyph;
+
+    flush(renderer);
+    atlas_clear(&renderer->atlas);
+    return atlas_glyph(&renderer->atlas, fonts, request);
+}
+
+// Adds a glyph at a whole pixel on the baseline.
+static void add_glyph(Renderer *renderer, const AtlasGlyph *glyph, Point at, Color color,
+                      Box clip) {
+    Box box = {at.x + (float)glyph->left, at.y - (float)glyph->top, (float)glyph->width,
+               (float)glyph->height};
+    QuadContent content = {
+        .place = {.to_atlas = {(float)glyph->x - box.x, (float)glyph->y - box.y}},
+        .style = {.stroke_width = QUAD_GLYPH},
+        .fill = color,
+    };
+    add_box(renderer, &content, box, clip);
 }
 
 static void add_text(Renderer *renderer, const DrawList *list, const DrawItem *item) {
-    TextStyle type = item->type;
-    float pixels = type.size * list->scale;
-    float pen = item->box.x * list->scale;
+    Fonts *fonts = list->fonts;
+    TextStyle style = item->type;
+    float pixels = style.size * list->scale;
+    bool is_small = pixels < WHOLE_PIXEL_TEXT_SIZE;
     float baseline = roundf(item->baseline * list->scale);
     Box clip = in_pixels(item->clip, list->scale);
-    const char *text = item->text;
-    for (wchar_t character; (character = font_next(list->fonts, &text));) {
-        // Small letters need placing to part of a pixel, or their spacing looks uneven.
-        float x = pixels < 40 ? floorf(pen) : roundf(pen);
-        int quarter = pixels < 40 ? (int)(4 * (pen - x)) : 0;
-        const AtlasGlyph *glyph = NULL;
-        for (int attempt = 0; attempt < 2 && !glyph; attempt++) {
-            glyph =
-                atlas_glyph(&renderer->atlas, list->fonts, type.face, character, pixels, quarter);
-            if (!glyph) {
-                flush_shapes(renderer);
-                atlas_clear(&renderer->atlas);
-            }
-        }
-        pen += pixels * font_advance(list->fonts, type.face, character);
-        if (!glyph)
-            continue;
-        Box box = {x + (float)glyph->left, baseline - (float)glyph->top, (float)glyph->width,
-                   (float)glyph->height};
-        add_box(renderer,
-                (Vertex){.place = {(float)glyph->x - box.x, (float)glyph->y - box.y},
-                         .style = {0, GLYPH},
-                         .fill = type.color},
-                box, clip);
+
+    float x = item->box.x * list->scale;
+    const char *rest = item->text;
+    for (wchar_t letter = font_next(fonts, &rest); letter; letter = font_next(fonts, &rest)) {
+        float whole_x = is_small ? floorf(x) : roundf(x);
+        GlyphRequest request = {
+            .face = style.face,
+            .character = letter,
+            .pixels = pixels,
+            .subpixel = is_small ? (int)(ATLAS_SUBPIXELS * (x - whole_x)) : 0,
+        };
+        const AtlasGlyph *glyph = find_glyph(renderer, fonts, request);
+        if (glyph)
+            add_glyph(renderer, glyph, (Point){whole_x, baseline}, style.color, clip);
+        x += pixels * font_advance(fonts, style.face, letter);
     }
 }
 
+// Returns a colour's red, green, blue or alpha, for an index from 0 to 3, as a number from 0 to 1.
 static float channel(Color color, int index) {
     return (float)(color >> 8 * index & 0xff) / 255;
 }
+
+// These four set a uniform variable of the program that is in use.
 
 static void set_rgb(GLuint program, const char *name, Color color) {
     glUniform3f(glGetUniformLocation(program, name), channel(color, 0), channel(color, 1),
@@ -222,50 +262,67 @@ static void set_pair(GLuint program, const char *name, float x, float y) {
     glUniform2f(glGetUniformLocation(program, name), x, y);
 }
 
-static void show_cells(Renderer *renderer, const DrawItem *item, float scale, GLuint texture) {
-    const Cells *cells = &item->cells;
-    GLuint program = renderer->cells;
-    flush_shapes(renderer);
+// Tells shaders/cells.frag where an item's cells and their borders are.
+static void set_cells_uniforms(GLuint program, const Cells *cells, float scale) {
     glUseProgram(program);
-    // The nudge keeps a border from falling exactly between two pixels' centres.
-    set_pair(program, "origin", cells->origin.x * scale + 0.01F, cells->origin.y * scale + 0.01F);
+    set_pair(program, "origin", cells->origin.x * scale + CELLS_NUDGE,
+             cells->origin.y * scale + CELLS_NUDGE);
     set_pair(program, "cell_size", cells->cell.x * scale, cells->cell.y * scale);
     set_pair(program, "cells_per_texel", (float)cells->col_step, (float)cells->row_step);
+
     set_pair(program, "block_size", (float)cells->block_cols, (float)cells->block_rows);
     set_pair(program, "first_in_block", (float)cells->block_col, (float)cells->block_row);
     set_float(program, "first_thread", (float)cells->first_thread);
-    set_float(program, "block_line_width", MAX(roundf(cells->block_line_width * scale), 1));
+
+    set_float(program, "block_line_width", width_in_pixels(cells->block_line_width, scale));
     set_rgba(program, "cell_line", cells->cell_line);
     set_rgba(program, "warp_line", cells->warp_line);
     set_rgba(program, "block_line", cells->block_line);
-    add_box(renderer, (Vertex){0}, in_pixels(item->box, scale), in_pixels(item->clip, scale));
-    glDisable(GL_BLEND);
-    flush(renderer, program, texture);
+}
+
+// Draws an item's cells at once, as one quad. The shader does all the rest.
+static void show_cells(Renderer *renderer, const DrawItem *item, float scale,
+                       const Texels *texels) {
+    flush(renderer);
+    set_cells_uniforms(renderer->cells_program, &item->cells, scale);
+    add_box(renderer, &(QuadContent){0}, in_pixels(item->box, scale), in_pixels(item->clip, scale));
+
+    GLuint texture = texels_texture(texels, item->cells.painting);
+    glDisable(GL_BLEND); // cells are opaque, so blending would only take time
+    quads_draw(&renderer->batch, renderer->cells_program, texture);
     glEnable(GL_BLEND);
 }
 
-static void show_image(Renderer *renderer, const DrawItem *item, float scale) {
-    const Bitmap *image = item->image;
-    flush_shapes(renderer);
-    if (!renderer->image || renderer->image_digest != image->digest) {
-        glDeleteTextures(1, &renderer->image);
-        renderer->image = gl_texture();
-        renderer->image_digest = image->digest;
-        glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, image->width, image->height, 0, GL_RGBA,
-                     GL_UNSIGNED_BYTE, image->pixels);
-        glGenerateMipmap(GL_TEXTURE_2D);
-        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
-        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_LINEAR);
-        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
-        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
-    }
-    Box box = in_pixels(item->box, scale);
-    add_box(renderer, (Vertex){.place = {box.x, box.y, box.w, box.h}}, box,
-            in_pixels(item->clip, scale));
-    flush(renderer, renderer->images, renderer->image);
+// Makes a texture of an image, filtered so that it looks smooth at any size.
+static GLuint upload_image(const Bitmap *image) {
+    GLuint texture = gl_make_texture();
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, image->width, image->height, 0, GL_RGBA,
+                 GL_UNSIGNED_BYTE, image->pixels);
+    glGenerateMipmap(GL_TEXTURE_2D);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_LINEAR);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+    return texture;
 }
 
-static void set_shared_uniforms(GLuint program, const DrawList *list) {
+// Draws an item's image at once, as one quad.
+static void show_image(Renderer *renderer, const DrawItem *item, float scale) {
+    flush(renderer);
+    if (!renderer->image_texture || renderer->image_digest != item->image->digest) {
+        glDeleteTextures(1, &renderer->image_texture);
+        renderer->image_texture = upload_image(item->image);
+        renderer->image_digest = item->image->digest;
+    }
+
+    Box box = in_pixels(item->box, scale);
+    QuadContent content = {.place = {.image_box = box}};
+    add_box(renderer, &content, box, in_pixels(item->clip, scale));
+    quads_draw(&renderer->batch, renderer->image_program, renderer->image_texture);
+}
+
+// Sets the uniforms that stay the same for a whole frame. A shader ignores those that it lacks.
+static void set_frame_uniforms(GLuint program, const DrawList *list) {
     glUseProgram(program);
     set_pair(program, "screen", (float)list->pixel_width, (float)list->pixel_height);
     set_float(program, "scale", list->scale);
@@ -274,16 +331,24 @@ static void set_shared_uniforms(GLuint program, const DrawList *list) {
     set_rgb(program, "faint_color", list->theme->faint);
 }
 
-void renderer_draw(Renderer *renderer, const DrawList *list, const Texels *texels) {
+// Clears the framebuffer to the page's colour, and makes the shaders ready for a draw list.
+static void begin_frame(const Renderer *renderer, const DrawList *list) {
     Color page = list->theme->page;
     glViewport(0, 0, list->pixel_width, list->pixel_height);
     glClearColor(channel(page, 0), channel(page, 1), channel(page, 2), 1);
     glClear(GL_COLOR_BUFFER_BIT);
+
+    // Colours are blended by their alpha, but the framebuffer itself stays opaque.
     glEnable(GL_BLEND);
     glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
-    set_shared_uniforms(renderer->images, list);
-    set_shared_uniforms(renderer->cells, list);
-    set_shared_uniforms(renderer->shapes, list);
+
+    set_frame_uniforms(renderer->image_program, list);
+    set_frame_uniforms(renderer->cells_program, list);
+    set_frame_uniforms(renderer->shape_program, list);
+}
+
+void renderer_draw(Renderer *renderer, const DrawList *list, const Texels *texels) {
+    begin_frame(renderer, list);
     for (int i = 0; i < list->items.count; i++) {
         const DrawItem *item = &list->items.items[i];
         switch (item->kind) {
@@ -291,11 +356,8 @@ void renderer_draw(Renderer *renderer, const DrawList *list, const Texels *texel
         case DRAW_LINE: add_line(renderer, item, list->scale); break;
         case DRAW_TEXT: add_text(renderer, list, item); break;
         case DRAW_IMAGE: show_image(renderer, item, list->scale); break;
-        case DRAW_CELLS:
-            show_cells(renderer, item, list->scale,
-                       texels->slots.items[item->cells.painting].texture);
-            break;
+        case DRAW_CELLS: show_cells(renderer, item, list->scale, texels); break;
         }
     }
-    flush_shapes(renderer);
+    flush(renderer);
 }

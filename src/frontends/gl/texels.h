@@ -1,36 +1,25 @@
-// Runs a frame's painting kernels, and gets what they paint into GL textures.
+// Runs the kernels that paint a frame's cells, and gets their texels into OpenGL's textures. Texels
+// owns the textures, and the memory that the kernels paint into.
+//
+// There are two ways to do it. If `is_mapped` is set, a GPU paints straight into a buffer of
+// OpenGL's, and that can fail with ERROR_NO_INTEROP. Otherwise the texels are copied by way of the
+// host, which works with any device.
 #pragma once
 
-#include "device/gpu.h"
 #include "device/painting.h"
-#include "frontends/gl/gl.h"
 
-typedef struct {
-    GLuint texture;
-    Painting painted; // what it holds; no width if nothing
-    bool is_stale;
-    size_t offset; // of its texels in the buffer
-} TexelsSlot;
+typedef struct Texels Texels;
 
-// Zero is ready to use.
-typedef struct {
-    ARRAY(TexelsSlot) slots;
-    Device *device;
-    size_t capacity;
-    // The kernels write straight into a GL pixel buffer,
-    GLuint pixel_buffer;
-    GpuBuffer *registered;
-    // or into the device's memory, which is copied by way of the host.
-    DevicePtr staging;
-    void *copy;
-} Texels;
+// The caller closes it, while the device that it last used and the GL context are both still there.
+// Closing NULL does nothing.
+Texels *texels_open(void);
+void texels_close(Texels *texels);
 
-// Makes room for that many bytes of texels. `mapped` needs a GPU, and can fail with
-// ERROR_NO_INTEROP.
-bool texels_reserve(Texels *texels, Device *device, size_t bytes, bool mapped, Error *error);
+// Makes room for the device to paint this many bytes.
+bool texels_reserve(Texels *texels, Device *device, size_t bytes, bool is_mapped, Error *error);
 
-// Paints only what has changed, making room as it needs to.
-bool texels_paint(Texels *texels, const Paintings *paintings, bool mapped, Error *error);
+// Runs the paintings that have changed since the last call, making room for them as it needs to.
+bool texels_paint(Texels *texels, const Paintings *paintings, bool is_mapped, Error *error);
 
-// Lets go of the device and of GL, while both are still there. It can be used again afterwards.
-void texels_release(Texels *texels);
+// Returns OpenGL's name for the texture that holds the painting with this index.
+unsigned texels_texture(const Texels *texels, int painting);

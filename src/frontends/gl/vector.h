@@ -1,4 +1,5 @@
-// Draw lists as pages of a PDF or as an SVG, through cairo.
+// Writes draw lists as vector graphics: the pages of a PDF, or the one picture of an SVG. The
+// caller owns the stream, and closes the file before it.
 #pragma once
 
 #include "device/painting.h"
@@ -6,14 +7,16 @@
 
 #include <stdio.h>
 
-typedef struct Vector Vector;
+typedef enum { VECTOR_SVG, VECTOR_PDF } VectorFormat;
 
-// The size is in pixels, of which the draw lists have as many.
-Vector *vector_open(FILE *stream, bool is_pdf, int width, int height);
+typedef struct VectorFile VectorFile;
 
-// Runs the paintings, since their colours are the kernels'.
-bool vector_add_page(Vector *vector, const DrawList *list, const Paintings *paintings,
+// The size is in pixels, and every draw list that is added must have that size too.
+VectorFile *vector_open(FILE *stream, VectorFormat format, int width, int height);
+
+// Runs the paintings to get the colours of the list's cells, and fails if one of them does.
+bool vector_add_page(VectorFile *file, const DrawList *list, const Paintings *paintings,
                      Error *error);
 
-// False if it could not all be written.
-bool vector_close(Vector *vector);
+// Finishes the file and frees it. Returns whether all of it was written.
+bool vector_close(VectorFile *file);

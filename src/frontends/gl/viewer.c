@@ -1,81 +1,108 @@
+// A frame takes three steps: the app makes a draw list, kernels paint its cells, and the renderer
+// draws it. The *route* is how the painted cells reach OpenGL. From best to worst: a GPU paints
+// into OpenGL's own buffer; a GPU paints, and the host copies the result; the simulator paints.
+//
+// When a step fails, the viewer *falls back* to a worse route and makes the frame again. So a GPU
+// that breaks in the middle of a lecture costs only speed.
 #include "frontends/gl/viewer.h"
+
+#include "device/gpu.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-// A frame waits this long for its kernels, so that quick ones never flash up half done,
+// A frame waits this long for its kernels, so that quick ones never flash up half done.
 #define PICTURE_SECONDS 0.05
-// and this long for its counts.
-#define GPU_QUERY_SECONDS 0.008
-#define SIM_QUERY_SECONDS 0.04
 
+// It waits this long for its queries, such as the counts. The short wait is for a GPU's plain
+// result, which should play smoothly whether or not the counts are ready.
+#define QUERY_SECONDS 0.04
+#define SHORT_QUERY_SECONDS 0.008
+
+// Returns what the status line says of a route.
 static const char *status_of(Route route) {
-    return route == ROUTE_PBO    ? "GPU · mapped pixel buffer (pbo)"
-           : route == ROUTE_COPY ? "GPU · copied through the host (copy)"
-                                 : "Simulator · on the CPU (sim)";
+    switch (route) {
+    case ROUTE_PBO: return "GPU · mapped pixel buffer (pbo)";
+    case ROUTE_COPY: return "GPU · copied through the host (copy)";
+    default: return "Simulator · on the CPU (sim)";
+    }
 }
 
-static bool can_map(Viewer *viewer, int gl_gpu, Error *why) {
+// Whether the viewer's GPU can paint into OpenGL's buffers. If not, `why_route` has the reason.
+// `gl_gpu` is the number of the GPU that draws for OpenGL, or -1 if `why_route` says why none does.
+static bool can_map(Viewer *viewer, int gl_gpu) {
+    Error *why = &viewer->why_route;
     if (gl_gpu < 0)
         return false;
     if (gl_gpu != viewer->devices.gpu_number)
         return error_set(why, ERROR_NO_INTEROP, "OpenGL is drawn by gpu:%d, not gpu:%d", gl_gpu,
                          viewer->devices.gpu_number);
-    return texels_reserve(&viewer->texels, viewer->devices.gpu, 1, true, why);
+
+    // The only sure test is to share a buffer, and the smallest will do.
+    return texels_reserve(viewer->texels, viewer->devices.gpu, 1, true, why);
 }
 
-static bool choose_route(Viewer *viewer, DeviceOptions device, Error *error) {
+// Takes the best route that the open devices allow, unless ROUTE_COPY is `wanted`.
+static void choose_route(Viewer *viewer, Route wanted, int gl_gpu) {
     Error *why = &viewer->why_route;
-    int gl_gpu = device.choice.kind == DEVICE_SIM ? -1 : gpu_of_gl(why);
-    if (!devices_open(&viewer->devices, device.choice, gl_gpu, error))
-        return false;
     if (!viewer->devices.gpu) {
         viewer->route = ROUTE_SIM;
         *why = viewer->devices.why_no_gpu;
         // A machine with no GPU at all needs no explanation.
-        viewer->has_fallen_back = why->code && gpu_count(&(Error){0}) > 0;
-    } else if (device.route == ROUTE_COPY) {
+        viewer->must_explain_route = why->code != ERROR_NONE && gpu_count(&(Error){0}) > 0;
+    } else if (wanted == ROUTE_COPY) {
         viewer->route = ROUTE_COPY;
         error_set(why, ERROR_NONE, "asked for with --route copy");
-    } else if (can_map(viewer, gl_gpu, why)) {
+    } else if (can_map(viewer, gl_gpu)) {
         viewer->route = ROUTE_PBO;
         error_set(why, ERROR_NONE, "CUDA and OpenGL share %s", viewer->devices.gpu->name);
     } else {
         viewer->route = ROUTE_COPY;
-        viewer->has_fallen_back = true;
+        viewer->must_explain_route = true;
     }
-    return device.route == ROUTE_AUTO || device.route == viewer->route ||
-           error_set(error, why->code, "--route %s is not possible: %s; leave --route out",
-                     route_names[device.route], why->message);
 }
 
-static void start_work(Viewer *viewer) {
-    viewer->app = app_open(&viewer->devices, viewer->fonts, viewer->workers);
-}
+// Opens the devices and chooses a route. Fails if the options ask for one that does not work.
+static bool open_devices(Viewer *viewer, DeviceOptions device, Error *error) {
+    Error *why = &viewer->why_route;
+    int gl_gpu = device.choice.kind == DEVICE_SIM ? -1 : gpu_of_gl(why);
+    if (!devices_open(&viewer->devices, device.choice, gl_gpu, error))
+        return false;
 
-static void stop_work(Viewer *viewer) {
-    app_close(&viewer->app);
-    texels_release(&viewer->texels);
-}
-
-void viewer_forget(Viewer *viewer) {
-    stop_work(viewer);
-    start_work(viewer);
+    choose_route(viewer, device.route, gl_gpu);
+    if (device.route != ROUTE_AUTO && device.route != viewer->route)
+        return error_set(error, why->code, "--route %s is not possible: %s; leave --route out",
+                         route_names[device.route], why->message);
+    return true;
 }
 
 Viewer *viewer_open(DeviceOptions device, WorkerKind workers, Error *error) {
     Viewer *viewer = memory_alloc(1, sizeof *viewer);
     viewer->may_copy = device.route == ROUTE_AUTO;
-    viewer->may_simulate = viewer->may_copy && device.choice.kind == DEVICE_AUTO;
+    viewer->may_simulate = device.route == ROUTE_AUTO && device.choice.kind == DEVICE_AUTO;
     viewer->workers = workers;
     viewer->fonts = fonts_open();
+    viewer->texels = texels_open();
     viewer->renderer = renderer_open(error);
-    if (viewer->renderer && choose_route(viewer, device, error)) {
-        start_work(viewer);
-        return viewer;
+    if (!viewer->renderer || !open_devices(viewer, device, error)) {
+        viewer_close(viewer);
+        return NULL;
     }
-    viewer_close(viewer);
-    return NULL;
+
+    viewer->app = app_open(&viewer->devices, viewer->fonts, workers);
+    return viewer;
+}
+
+// Closes all that uses the devices.
+static void stop_work(Viewer *viewer) {
+    app_close(&viewer->app);
+    texels_close(viewer->texels);
+}
+
+// Opens afresh what stop_work closed.
+static void restart_work(Viewer *viewer) {
+    viewer->texels = texels_open();
+    viewer->app = app_open(&viewer->devices, viewer->fonts, viewer->workers);
 }
 
 void viewer_close(Viewer *viewer) {
@@ -88,7 +115,12 @@ void viewer_close(Viewer *viewer) {
     free(viewer);
 }
 
-// Takes the next route down if that may cure the error.
+void viewer_forget(Viewer *viewer) {
+    stop_work(viewer);
+    restart_work(viewer);
+}
+
+// Takes a worse route, if one is allowed and may cure the error. Returns whether it did.
 static bool fall_back(Viewer *viewer, const Error *error) {
     if (error->code == ERROR_NO_INTEROP && viewer->may_copy) {
         viewer->route = ROUTE_COPY;
@@ -97,76 +129,89 @@ static bool fall_back(Viewer *viewer, const Error *error) {
         device_close(viewer->devices.gpu);
         viewer->devices.gpu = NULL;
         viewer->route = ROUTE_SIM;
-        start_work(viewer);
+        restart_work(viewer);
     } else {
         return false;
     }
+
     viewer->why_route = *error;
-    viewer->has_fallen_back = true;
+    viewer->must_explain_route = true;
     return true;
 }
 
-static void tell_of_route(Viewer *viewer, State *state) {
-    if (!viewer->has_fallen_back)
-        return;
-    viewer->has_fallen_back = false;
-    state->notice =
-        text_format("%s, because %s.",
-                    viewer->route == ROUTE_SIM ? "Using the simulator in place of the GPU"
-                                               : "Copying pictures through the host",
-                    viewer->why_route.message);
+// Tells the user why the viewer has fallen back, on the screen and on standard error.
+static void explain_route(Viewer *viewer, State *state) {
+    const char *change = viewer->route == ROUTE_SIM ? "Using the simulator in place of the GPU"
+                                                    : "Copying pictures through the host";
+    state->notice = text_format("%s, because %s.", change, viewer->why_route.message);
     fprintf(stderr, "warpglass: %s\n", state->notice.s);
+    viewer->must_explain_route = false;
 }
 
 void viewer_check_text(Viewer *viewer, Face face, const char *text) {
-    size_t known = strlen(viewer->undrawable.s);
+    // font_find_missing appends only those characters that are not in the list already.
+    const char *newly_missing = viewer->undrawable.s + strlen(viewer->undrawable.s);
     font_find_missing(viewer->fonts, face, text, &viewer->undrawable);
-    if (viewer->undrawable.s[known])
-        fprintf(stderr,
-                "warpglass: warning: the fonts cannot draw %s, in \"%s\". They cover Latin, Greek "
-                "and Cyrillic.\n",
-                viewer->undrawable.s + known, text_mend(text_format("%s", text).s));
+    if (*newly_missing == '\0')
+        return;
+
+    Text quoted = text_format("%s", text);
+    fprintf(stderr,
+            "warpglass: warning: the fonts cannot draw %s, in \"%s\". They cover Latin, Greek "
+            "and Cyrillic.\n",
+            newly_missing, text_mend(quoted.s));
 }
 
-static bool update(Viewer *viewer, State *state, AppWait wait, Error *error) {
-    tell_of_route(viewer, state);
-    bool fine = app_update(&viewer->app, state, status_of(viewer->route), wait, error);
-    const DrawList *draw = &viewer->app.frame.draw;
-    for (int i = 0; i < draw->items.count; i++)
-        if (draw->items.items[i].kind == DRAW_TEXT)
-            viewer_check_text(viewer, draw->items.items[i].type.face, draw->items.items[i].text);
-    return fine;
+// Has the app make a new frame, without drawing it. Fails only if the device has.
+static bool make_frame(Viewer *viewer, State *state, AppWait wait, Error *error) {
+    if (viewer->must_explain_route)
+        explain_route(viewer, state);
+    bool is_made = app_update(&viewer->app, state, status_of(viewer->route), wait, error);
+
+    const DrawList *list = &viewer->app.frame.draw;
+    for (int i = 0; i < list->items.count; i++) {
+        const DrawItem *item = &list->items.items[i];
+        if (item->kind == DRAW_TEXT)
+            viewer_check_text(viewer, item->type.face, item->text);
+    }
+    return is_made;
 }
 
-static AppWait usual_wait(const Viewer *viewer, const State *state) {
-    bool is_plain_result =
-        state_shown(state)->view == &result_view && !state_shown(state)->settings.bug;
-    return (AppWait){
+// Makes a frame with whatever is ready in a moment, and paints its cells.
+static bool make_painted_frame(Viewer *viewer, State *state, Error *error) {
+    const SceneState *shown = state_shown(state);
+    bool is_plain_result = shown->view == &result_view && !shown->settings.bug;
+    AppWait wait = {
         .picture_seconds = PICTURE_SECONDS,
         .query_seconds =
-            viewer->devices.gpu && is_plain_result ? GPU_QUERY_SECONDS : SIM_QUERY_SECONDS,
+            viewer->devices.gpu && is_plain_result ? SHORT_QUERY_SECONDS : QUERY_SECONDS,
     };
+    if (!make_frame(viewer, state, wait, error))
+        return false;
+
+    bool is_mapped = viewer->route == ROUTE_PBO;
+    return texels_paint(viewer->texels, &viewer->app.frame.paintings, is_mapped, error);
 }
 
 bool viewer_draw(Viewer *viewer, State *state, Error *error) {
-    while (!update(viewer, state, usual_wait(viewer, state), error) ||
-           !texels_paint(&viewer->texels, &viewer->app.frame.paintings, viewer->route == ROUTE_PBO,
-                         error))
+    while (!make_painted_frame(viewer, state, error))
         if (!fall_back(viewer, error))
             return false;
-    error->code = ERROR_NONE;
-    renderer_draw(viewer->renderer, &viewer->app.frame.draw, &viewer->texels);
+    error->code = ERROR_NONE; // falling back has cured any error
+
+    renderer_draw(viewer->renderer, &viewer->app.frame.draw, viewer->texels);
     return true;
 }
 
 bool viewer_settle(Viewer *viewer, State *state, double seconds, Error *error) {
-    while (!update(
-        viewer, state,
-        (AppWait){.picture_seconds = seconds, .query_seconds = seconds, .is_patient = true}, error))
+    AppWait wait = {.picture_seconds = seconds, .query_seconds = seconds, .is_patient = true};
+    while (!make_frame(viewer, state, wait, error))
         if (!fall_back(viewer, error))
             return false;
-    const Picture *picture = viewer->app.frame.from.picture;
-    *error =
-        picture->is_finished && picture->error.code ? picture->error : viewer->app.frame.refusal;
-    return !error->code;
+
+    const Frame *frame = &viewer->app.frame;
+    const Picture *picture = frame->from.picture;
+    bool has_kernel_failed = picture->is_finished && picture->error.code != ERROR_NONE;
+    *error = has_kernel_failed ? picture->error : frame->refusal;
+    return error->code == ERROR_NONE;
 }

@@ -1,4 +1,5 @@
-// Takes a state to pixels in the current GL context, by the best route that works.
+// Takes a state to pixels in the current GL context. A viewer owns all that this needs: the
+// devices, the fonts, the app that makes each frame, and the renderer that draws it.
 #pragma once
 
 #include "frontends/gl/renderer.h"
@@ -8,24 +9,25 @@
 typedef struct {
     Devices devices;
     Route route;
-    Error why_route;      // why it is not a better one, or why it is this one
-    bool may_copy;        // if the mapped buffer fails
-    bool may_simulate;    // if the GPU fails
-    bool has_fallen_back; // and the user has not been told yet
+    Error why_route;         // its message gives the reason for the route, even if nothing failed
+    bool may_copy;           // if the mapped buffer fails, the viewer may take ROUTE_COPY
+    bool may_simulate;       // if the GPU fails, the viewer may take ROUTE_SIM
+    bool must_explain_route; // the viewer has taken a worse route, and not yet told the user
 
     Fonts *fonts;
     Text undrawable; // the characters that the fonts lack, of which the user has been warned
     Renderer *renderer;
-    Texels texels;
+    Texels *texels;
     WorkerKind workers;
     App app;
 } Viewer;
 
-// The caller closes it, while the context is still current.
+// Opens a viewer on the best route that works and that the options allow. The caller closes it
+// while the context is still current. Closing NULL does nothing.
 Viewer *viewer_open(DeviceOptions device, WorkerKind workers, Error *error);
 void viewer_close(Viewer *viewer);
 
-// Stops all work and drops its results, so that what they were about can be freed.
+// Stops all work and drops its results, so that the captures which it used can be freed.
 void viewer_forget(Viewer *viewer);
 
 // Warns on standard error of any characters in the text that the fonts cannot draw, once for each.

@@ -1,66 +1,114 @@
-// Checks the histogram kernels. The racy kernel may lose updates, but each bin that is updated must
-// keep at least one.
-#include "frontends/selftest/trial.h"
+// Checks the histogram kernels, and the two that fill their buffers. The input is DNA, with each
+// base as a number from 0 to 3. A *k-mer* is k bases in a row, and each possible one has a bin.
+#include "frontends/selftest/checks.h"
+#include "frontends/selftest/reference.h"
 
 #include <stdlib.h>
 
-enum { RACY };
-enum { DNA, BINS };
+enum { DNA, BINS };      // the scene's buffers, which the launches of the same numbers fill
+enum { RACY_KERNEL };    // the first of its kernels
+enum { KMER_PARAM };     // its one parameter, which is k
+enum { BASE_KINDS = 4 }; // A, C, G and T
 
-static void check_case(Selftest *test, const Settings *settings) {
-    int n = settings->size.x;
-    int k = settings->params[0];
-    int bins = 1 << 2 * k;
-    Plan plan = settings_plan(settings);
-    selftest_begin(test, &plan, selftest_name(settings));
+enum { FILLED_LENGTH = 259 }; // a little more than one block of a filling kernel
+enum { DNA_SEED = 1 };
+
+static int bin_count(int k) {
+    return 1 << 2 * k; // 4 to the power of k
+}
+
+static void fill_dna(Selftest *test, int length) {
     char *dna = test->host[DNA];
-    int *got = memset(test->host[BINS], 0, (size_t)bins * sizeof(int));
-    int *wanted = memory_alloc((size_t)bins, sizeof(int));
-    for (int i = 0, bin = 0; i < n; i++) {
-        dna[i] = (char)(2 * selftest_random(test) + 1.999F);
-        bin = (4 * bin + dna[i]) % bins;
-        wanted[bin] += i >= k - 1;
+    for (int i = 0; i < length; i++)
+        dna[i] = (char)(2 * selftest_random(test) + 1.999F); // from 0 to 3
+}
+
+// Returns the right count for each bin. The caller frees the result.
+static int *count_kmers(const char *dna, int length, int k) {
+    int *counts = memory_alloc((size_t)bin_count(k), sizeof *counts);
+    int bin = 0; // the last k bases, as the digits of a number in base 4
+    for (int i = 0; i < length; i++) {
+        bin = (BASE_KINDS * bin + dna[i]) % bin_count(k);
+        if (i + 1 >= k)
+            counts[bin]++;
     }
-    bool launched = selftest_launch(test);
-    for (int bin = 0; launched && bin < bins; bin++)
-        if (got[bin] > wanted[bin] ||
-            got[bin] < (settings->kernel == RACY ? MIN(wanted[bin], 1) : wanted[bin]))
+    return counts;
+}
+
+// The racy kernel may lose updates, but a bin that is updated must keep at least one.
+static void compare_bins(Selftest *test, const int *wanted, int bins, bool is_racy) {
+    const int *got = test->host[BINS];
+    for (int bin = 0; bin < bins; bin++) {
+        int least = is_racy ? MIN(wanted[bin], 1) : wanted[bin];
+        if (got[bin] < least || got[bin] > wanted[bin])
             selftest_fail(test, "bin %d has %d, not %d", bin, got[bin], wanted[bin]);
+    }
+}
+
+static void check_counting(Selftest *test, const Settings *settings) {
+    int length = settings->size.x;
+    int k = settings->params[KMER_PARAM];
+    Plan plan = settings_plan(settings);
+
+    selftest_begin(test, &plan, selftest_name(settings));
+    fill_dna(test, length);
+    memset(test->host[BINS], 0, (size_t)bin_count(k) * sizeof(int));
+    int *wanted = count_kmers(test->host[DNA], length, k);
+
+    if (selftest_launch(test))
+        compare_bins(test, wanted, bin_count(k), settings->kernel == RACY_KERNEL);
     free(wanted);
     selftest_end(test);
 }
 
-// Checks one of the two launches that fill the histogram's buffers, by running it alone.
-static void check_fill(Selftest *test, int launch) {
-    Settings settings = settings_default(&histogram_scene);
-    settings.size.x = 259;
-    Plan plan = settings_plan(&settings);
-    plan.launches[0] = plan.launches[launch];
-    plan.launch_count = 1;
-    selftest_begin(test, &plan, selftest_name(&settings));
-    bool launched = selftest_launch(test);
-    for (int i = 0; launched && i < plan.buffers[launch].length; i++) {
-        int got = launch == DNA ? ((const unsigned char *)test->host[DNA])[i]
-                                : ((const int *)test->host[BINS])[i];
-        int wanted =
-            launch == DNA ? "0001122333"[(selftest_scramble((uint32_t)i, 1) >> 8) % 10] - '0' : 0;
+// Returns the base that the kernel fill_bases puts at an index. It makes more A and T than C and G.
+static int filled_base(int index) {
+    static const int bases[] = {0, 0, 0, 1, 1, 2, 2, 3, 3, 3};
+    return bases[(reference_scramble((uint32_t)index, DNA_SEED) >> 8) % COUNT_OF(bases)];
+}
+
+static void compare_filled(Selftest *test, int buffer, int length) {
+    const unsigned char *dna = test->host[DNA];
+    const int *bins = test->host[BINS];
+    for (int i = 0; i < length; i++) {
+        int got = buffer == DNA ? dna[i] : bins[i];
+        int wanted = buffer == DNA ? filled_base(i) : 0;
         if (got != wanted)
             selftest_fail(test, "element %d is %d, not %d", i, got, wanted);
     }
+}
+
+// Checks the launch that fills one of the buffers, by running it alone.
+static void check_filling(Selftest *test, int buffer) {
+    Settings settings = settings_default(&histogram_scene);
+    settings.size.x = FILLED_LENGTH;
+    Plan plan = settings_plan(&settings);
+    plan.launches[0] = plan.launches[buffer];
+    plan.launch_count = 1;
+
+    selftest_begin(test, &plan, selftest_name(&settings));
+    if (selftest_launch(test))
+        compare_filled(test, buffer, plan.buffers[buffer].length);
     selftest_end(test);
 }
 
 void check_histogram(Selftest *test) {
-    static const int cases[][3] = {{1, 1, 32},     {6, 6, 32},      {64, 2, 64},     {65, 3, 33},
-                                   {5000, 1, 256}, {5000, 6, 1024}, {300001, 4, 128}};
+    static const struct {
+        int length, k, block;
+    } cases[] = {
+        {1, 1, 32},     {6, 6, 32},      {64, 2, 64},      {65, 3, 33},
+        {5000, 1, 256}, {5000, 6, 1024}, {300001, 4, 128},
+    };
     Settings settings = settings_default(&histogram_scene);
-    for (settings.kernel = 0; histogram_scene.kernels[settings.kernel]; settings.kernel++)
+    for (int kernel = 0; histogram_scene.kernels[kernel]; kernel++)
         for (int i = 0; i < COUNT_OF(cases); i++) {
-            settings.size.x = cases[i][0];
-            settings.params[0] = cases[i][1];
-            settings.block.x = cases[i][2];
-            check_case(test, &settings);
+            settings.kernel = kernel;
+            settings.size.x = cases[i].length;
+            settings.params[KMER_PARAM] = cases[i].k;
+            settings.block.x = cases[i].block;
+            check_counting(test, &settings);
         }
-    check_fill(test, DNA);
-    check_fill(test, BINS);
+
+    check_filling(test, DNA);
+    check_filling(test, BINS);
 }

@@ -1,3 +1,12 @@
+// GLUT owns the main loop, and calls the functions here whose names begin with `on_`. An event only
+// changes the state and asks for a redraw. All drawing happens in on_display.
+//
+// The window rests when nothing happens. Three timers may wake it:
+// - The frame timer is set only while something is playing or being computed.
+// - The lesson timer looks for changes to a lesson's file.
+// - The program timer looks for changes to a user's program, and for its new captures.
+//
+// GLUT cannot cancel a timer, so one may fire after the window has closed and its viewer has gone.
 #include "frontends/window/window.h"
 
 #include "base/clock.h"
@@ -11,82 +20,112 @@
 #include <string.h>
 #include <unistd.h>
 
+// These are the times between one look and the next.
 enum {
-    FRAME_MILLISECONDS = 16,
-    POLL_MILLISECONDS = 30,
-    RELOAD_MILLISECONDS = 300,
-    PROGRAM_MILLISECONDS = 100
+    FRAME_MILLISECONDS = 16,    // while something is playing
+    BUSY_MILLISECONDS = 30,     // while work is going on in the background
+    LESSON_MILLISECONDS = 300,  // at a lesson's file
+    PROGRAM_MILLISECONDS = 100, // at a program's files
 };
-#define WHEEL_FACTOR 1.25
+
+#define ZOOM_PER_NOTCH 1.25 // of the mouse's wheel
 
 typedef struct {
     Canvas *canvas;
-    State *state;
+    State *state;               // the canvas's own
     Presentation *presentation; // NULL with no lesson
-    Error *error;
+    Error *error;               // why a frame could not be drawn
     Rerun rerun;
     Controls controls;
-    char *title;
-    bool is_hidden, has_timer, wants_picture;
-} Window;
+    char *title; // as it was last set; NULL before the first frame
+    bool is_hidden;
+    bool has_frame_timer;
+    bool wants_picture; // the next frame is to be saved as a PNG
+} RunningWindow;
 
-static Window *window; // GLUT's callbacks have no argument for it
+static RunningWindow *window; // GLUT's callbacks have no argument for this
 
-static void redraw_if(bool changed) {
-    if (changed)
+static void redraw_if(bool has_changed) {
+    if (has_changed)
         glutPostRedisplay();
 }
 
-static void on_timer(int unused);
-
-// The timer that is set only while something moves or is being computed.
-static void wake_later(int milliseconds) {
-    if (!window->has_timer && !window->is_hidden)
-        glutTimerFunc((unsigned)MAX(milliseconds, 0), on_timer, 0);
-    window->has_timer |= !window->is_hidden;
+static Frame *last_frame(void) {
+    return &window->canvas->viewer->app.frame;
 }
 
-static void on_timer(int unused) {
+static void on_frame_timer(int unused);
+
+// Sets the frame timer, unless it is set already or nobody could see the result.
+static void set_frame_timer(int milliseconds) {
+    if (window->has_frame_timer || window->is_hidden)
+        return;
+    glutTimerFunc((unsigned)MAX(milliseconds, 0), on_frame_timer, 0);
+    window->has_frame_timer = true;
+}
+
+static void on_frame_timer(int unused) {
     (void)unused;
+    window->has_frame_timer = false;
     Viewer *viewer = window->canvas->viewer;
-    window->has_timer = false;
-    if (viewer && (window->controls.played_to > 0 || app_has_news(&viewer->app)))
+    if (!viewer)
+        return;
+
+    if (controls_are_playing(&window->controls) || app_has_news(&viewer->app))
         glutPostRedisplay();
-    else if (viewer && app_is_busy(&viewer->app))
-        wake_later(POLL_MILLISECONDS);
+    else if (app_is_busy(&viewer->app))
+        set_frame_timer(BUSY_MILLISECONDS);
 }
 
-static void on_reload_timer(int unused) {
+static void on_lesson_timer(int unused) {
     if (!window->canvas->viewer)
         return;
     redraw_if(presentation_reload(window->presentation, window->state));
-    glutTimerFunc(RELOAD_MILLISECONDS, on_reload_timer, unused);
+    glutTimerFunc(LESSON_MILLISECONDS, on_lesson_timer, unused);
 }
 
 static void on_program_timer(int unused) {
-    if (!window->canvas->viewer)
+    Viewer *viewer = window->canvas->viewer;
+    if (!viewer)
         return;
+
     Lesson *lesson = window->presentation ? &window->presentation->lesson : NULL;
     RerunNews news = rerun_poll(&window->rerun, window->state, lesson);
     if (news == RERUN_NEW_CAPTURE) {
-        viewer_forget(window->canvas->viewer);
+        viewer_forget(viewer); // its work may still be reading the captures that are to be freed
         rerun_sweep(&window->rerun, window->state, lesson);
     }
-    redraw_if(news);
-    glutTimerFunc(window->state->activity ? POLL_MILLISECONDS : PROGRAM_MILLISECONDS,
-                  on_program_timer, unused);
+    redraw_if(news != RERUN_NO_NEWS);
+
+    bool is_running = window->state->activity != NULL;
+    glutTimerFunc(is_running ? BUSY_MILLISECONDS : PROGRAM_MILLISECONDS, on_program_timer, unused);
+}
+
+// Returns the first name of the form warpglass-001.png that no file in the current folder has.
+static Text unused_picture_name(void) {
+    for (int number = 1;; number++) {
+        Text name = text_format("warpglass-%03d.png", number);
+        if (access(name.s, F_OK) != 0)
+            return name;
+    }
 }
 
 static void save_picture(void) {
-    Text path;
-    int number = 0;
-    do
-        path = text_format("warpglass-%03d.png", ++number);
-    while (access(path.s, F_OK) == 0);
+    Text name = unused_picture_name();
     Error error;
-    window->state->notice = canvas_save(window->canvas, path.s, &error)
-                                ? text_format("Saved %s in the current folder.", path.s)
-                                : text_format("Not saved: %s.", error.message);
+    if (canvas_save(window->canvas, name.s, &error))
+        window->state->notice = text_format("Saved %s in the current folder.", name.s);
+    else
+        window->state->notice = text_format("Not saved: %s.", error.message);
+}
+
+// Makes the title the command that opens the present picture again.
+static void update_title(void) {
+    char *title = controls_title(&window->controls);
+    if (!window->title || strcmp(title, window->title) != 0)
+        glut_set_title(title);
+    free(window->title);
+    window->title = title;
 }
 
 static void on_display(void) {
@@ -94,9 +133,12 @@ static void on_display(void) {
     Viewer *viewer = window->canvas->viewer;
     if (!viewer || state->width < 1 || state->height < 1)
         return;
-    if (window->wants_picture)
+
+    if (window->wants_picture) {
         save_picture();
-    window->wants_picture = false;
+        window->wants_picture = false;
+    }
+
     double start = clock_seconds();
     controls_play(&window->controls);
     if (!viewer_draw(viewer, state, window->error)) {
@@ -104,100 +146,125 @@ static void on_display(void) {
         return;
     }
     glutSwapBuffers();
-    char *title = controls_title(&window->controls);
-    if (!window->title || strcmp(title, window->title) != 0)
-        glut_set_title(title);
-    free(window->title);
-    window->title = title;
-    if (window->controls.played_to > 0)
-        wake_later(FRAME_MILLISECONDS - (int)(1000 * (clock_seconds() - start)));
+    update_title();
+
+    int milliseconds_spent = (int)(1000 * (clock_seconds() - start));
+    if (controls_are_playing(&window->controls))
+        set_frame_timer(FRAME_MILLISECONDS - milliseconds_spent);
     else if (app_is_busy(&viewer->app))
-        wake_later(POLL_MILLISECONDS);
+        set_frame_timer(BUSY_MILLISECONDS);
 }
 
-static void press(int key) {
+// Applies a key, and then does whatever part of its effect only a window can do.
+static void press_key(int key) {
     switch (controls_key(&window->controls, key)) {
-    case EFFECT_ADD_SLIDE:
-        presentation_add_slide(window->presentation, NULL, window->state,
-                               window->canvas->viewer->app.frame.title.s);
-        break;
     case EFFECT_QUIT: glutLeaveMainLoop(); return;
     case EFFECT_SAVE: window->wants_picture = true; break;
     case EFFECT_FULL_SCREEN: glutFullScreenToggle(); break;
+    case EFFECT_ADD_SLIDE:
+        presentation_add_slide(window->presentation, NULL, window->state, last_frame()->title.s);
+        break;
     default: break;
     }
     glutPostRedisplay();
 }
 
-static void on_key(unsigned char key, int x, int y) {
-    (void)x, (void)y;
-    if (!(glutGetModifiers() & GLUT_ACTIVE_ALT)) // Alt-Tab and its kin are the desktop's
-        press(key);
+static void on_character_key(unsigned char key, int x, int y) {
+    (void)x;
+    (void)y;
+    bool is_for_desktop = glutGetModifiers() & GLUT_ACTIVE_ALT; // as Alt-Tab is
+    if (!is_for_desktop)
+        press_key(key);
 }
 
 static void on_special_key(int glut_key, int x, int y) {
-    static const int keys[][2] = {{GLUT_KEY_LEFT, KEY_LEFT},
-                                  {GLUT_KEY_RIGHT, KEY_RIGHT},
-                                  {GLUT_KEY_UP, KEY_UP},
-                                  {GLUT_KEY_DOWN, KEY_DOWN},
-                                  {GLUT_KEY_HOME, KEY_HOME},
-                                  {GLUT_KEY_END, KEY_END},
-                                  {GLUT_KEY_PAGE_UP, KEY_PAGE_UP},
-                                  {GLUT_KEY_PAGE_DOWN, KEY_PAGE_DOWN},
-                                  {GLUT_KEY_F5, KEY_F5}};
-    (void)x, (void)y;
-    for (int i = 0; i < COUNT_OF(keys); i++)
-        if (keys[i][0] == glut_key)
-            press(keys[i][1]);
+    (void)x;
+    (void)y;
+    switch (glut_key) {
+    case GLUT_KEY_LEFT: press_key(KEY_LEFT); break;
+    case GLUT_KEY_RIGHT: press_key(KEY_RIGHT); break;
+    case GLUT_KEY_UP: press_key(KEY_UP); break;
+    case GLUT_KEY_DOWN: press_key(KEY_DOWN); break;
+    case GLUT_KEY_HOME: press_key(KEY_HOME); break;
+    case GLUT_KEY_END: press_key(KEY_END); break;
+    case GLUT_KEY_PAGE_UP: press_key(KEY_PAGE_UP); break;
+    case GLUT_KEY_PAGE_DOWN: press_key(KEY_PAGE_DOWN); break;
+    case GLUT_KEY_F5: press_key(KEY_F5); break;
+    default: break;
+    }
 }
 
-static Point pixel_at(int x, int y) {
+static Point pixel_center(int x, int y) {
     return (Point){(float)x + 0.5F, (float)y + 0.5F};
 }
 
-static Frame *last_frame(void) {
-    return &window->canvas->viewer->app.frame;
-}
-
 static void on_hover(int x, int y) {
-    redraw_if(controls_hover(&window->controls, last_frame(), pixel_at(x, y)));
+    redraw_if(controls_hover(&window->controls, last_frame(), pixel_center(x, y)));
 }
 
 static void on_button(int button, int action, int x, int y) {
-    if (button == GLUT_LEFT_BUTTON && action == GLUT_DOWN)
-        controls_press(&window->controls, pixel_at(x, y));
-    else if (button == GLUT_LEFT_BUTTON)
-        redraw_if(controls_release(&window->controls, last_frame(), pixel_at(x, y)));
+    if (button != GLUT_LEFT_BUTTON)
+        return;
+    if (action == GLUT_DOWN)
+        controls_press(&window->controls, pixel_center(x, y));
+    else
+        redraw_if(controls_release(&window->controls, last_frame(), pixel_center(x, y)));
 }
 
 static void on_drag(int x, int y) {
-    redraw_if(controls_drag(&window->controls, last_frame(), pixel_at(x, y)));
+    redraw_if(controls_drag(&window->controls, last_frame(), pixel_center(x, y)));
 }
 
+// `direction` is 1 or -1. Any wheel but the first scrolls sideways, and is ignored.
 static void on_wheel(int wheel, int direction, int x, int y) {
-    if (wheel == 0)
-        redraw_if(controls_zoom(&window->controls, last_frame(), pixel_at(x, y),
-                                pow(WHEEL_FACTOR, direction)));
+    if (wheel != 0)
+        return;
+    double factor = pow(ZOOM_PER_NOTCH, direction);
+    redraw_if(controls_zoom(&window->controls, last_frame(), pixel_center(x, y), factor));
 }
 
-static void on_reshape(int width, int height) {
+static void on_resize(int width, int height) {
     window->state->width = width;
     window->state->height = height;
     glutPostRedisplay();
 }
 
-static void on_status(int status) {
+static void on_visibility(int status) {
     window->is_hidden = status == GLUT_HIDDEN;
     redraw_if(!window->is_hidden);
 }
 
-// The last moment at which the GL context is alive, which unregistering the buffer needs.
+// The viewer must be closed while its GL context is alive, and this is the last moment that it is.
 static void on_close(void) {
     viewer_close(window->canvas->viewer);
     window->canvas->viewer = NULL;
 }
 
-// The presenter is warned now, and not when the slide is on the screen.
+static void listen_for_events(void) {
+    glutDisplayFunc(on_display);
+    glutReshapeFunc(on_resize);
+    glutKeyboardFunc(on_character_key);
+    glutSpecialFunc(on_special_key);
+    glutPassiveMotionFunc(on_hover);
+    glutMouseFunc(on_button);
+    glutMotionFunc(on_drag);
+    glutMouseWheelFunc(on_wheel);
+    glutWindowStatusFunc(on_visibility);
+    glutCloseFunc(on_close);
+}
+
+// Starts the timers that look for changes to files. A lesson's file may come to name a program.
+static void watch_files(void) {
+    bool has_lesson_file = window->presentation && window->presentation->is_file;
+    bool has_program = window->rerun.captures->list.count > 0;
+    if (has_lesson_file)
+        glutTimerFunc(LESSON_MILLISECONDS, on_lesson_timer, 0);
+    if (has_program || has_lesson_file)
+        glutTimerFunc(PROGRAM_MILLISECONDS, on_program_timer, 0);
+}
+
+// Warns of any characters in a lesson that the fonts lack. The presenter then hears of them before
+// the lecture, and not when the slide is on the screen.
 static void check_slides(Viewer *viewer, const Lesson *lesson) {
     for (int i = 0; i < lesson->pages.count; i++) {
         const Slide *slide = &lesson->pages.items[i].slide;
@@ -210,7 +277,7 @@ static void check_slides(Viewer *viewer, const Lesson *lesson) {
 }
 
 bool window_run(Canvas *canvas, Presentation *presentation, CaptureCache *captures, Error *error) {
-    Window opened = {
+    RunningWindow running = {
         .canvas = canvas,
         .state = &canvas->state,
         .presentation = presentation,
@@ -218,32 +285,25 @@ bool window_run(Canvas *canvas, Presentation *presentation, CaptureCache *captur
         .rerun = {.captures = captures},
         .controls = {.state = &canvas->state, .presentation = presentation},
     };
-    window = &opened;
+    window = &running;
     error->code = ERROR_NONE;
+
     // Whatever the options said, a lecture must not end because the GPU failed.
-    canvas->viewer->may_copy = canvas->viewer->may_simulate = true;
+    canvas->viewer->may_copy = true;
+    canvas->viewer->may_simulate = true;
+
     if (presentation) {
         check_slides(canvas->viewer, &presentation->lesson);
         presentation->notes = stderr;
         presentation_show(presentation, presentation->page, &canvas->state);
     }
-    glutDisplayFunc(on_display);
-    glutReshapeFunc(on_reshape);
-    glutKeyboardFunc(on_key);
-    glutSpecialFunc(on_special_key);
-    glutPassiveMotionFunc(on_hover);
-    glutMouseFunc(on_button);
-    glutMotionFunc(on_drag);
-    glutMouseWheelFunc(on_wheel);
-    glutWindowStatusFunc(on_status);
-    glutCloseFunc(on_close);
-    if (presentation && presentation->is_file)
-        glutTimerFunc(RELOAD_MILLISECONDS, on_reload_timer, 0);
-    if (captures->list.count || (presentation && presentation->is_file))
-        glutTimerFunc(PROGRAM_MILLISECONDS, on_program_timer, 0);
+
+    listen_for_events();
+    watch_files();
     glutMainLoop();
-    rerun_close(&opened.rerun);
-    free(opened.title);
+
+    rerun_close(&running.rerun);
+    free(running.title);
     window = NULL;
     return error->code == ERROR_NONE;
 }

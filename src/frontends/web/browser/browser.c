@@ -1,6 +1,14 @@
+// This is the window's counterpart in a page. The browser owns the main loop, so page.js calls one
+// of these functions for each event, and they pass it on to the same Controls and Viewer as the
+// window.
+//
+// A page has no command line and no files. What it shows is chosen by a *command*, such as
+// "matmul --block 4", which comes from a link or a button. Its files and captures all come from the
+// archive that was written into it.
 #include "frontends/web/browser/browser.h"
 
 #include "frontends/controls.h"
+#include "frontends/gl/context.h"
 #include "frontends/gl/viewer.h"
 #include "programs/capture/stored.h"
 #include "ui/app/quote.h"
@@ -11,42 +19,51 @@
 #include <stdlib.h>
 #include <strings.h>
 
-// What a command has opened. A presentation points to its name among the arguments.
+// These are the groups of options that a command may have, for a lesson and for a scene.
+enum {
+    LESSON_OPTIONS = OPTIONS_SCREEN | OPTIONS_LOOK | OPTIONS_PAGE,
+    SCENE_OPTIONS =
+        OPTIONS_SCREEN | OPTIONS_LAUNCH | OPTIONS_VIEW | OPTIONS_PROGRAM | OPTIONS_CAPTURE,
+};
+
+// What a command has opened. The arguments are kept, since the presentation's name is one of them.
 typedef struct {
     Arguments arguments;
     State state; // as the command describes it
-    Presentation presentation;
     bool has_lesson;
-} Opened;
+    Presentation presentation;
+} OpenedCommand;
 
-// The script's calls have no argument for this.
+// All that lasts from one call to the next. The script's calls have no argument for this.
 static struct {
     NamedFiles files;
     CaptureCache captures;
     Viewer *viewer;
-    Opened *opened;
+    OpenedCommand *opened; // NULL until a command has been accepted
     State state;
     Controls controls;
-    bool has_news;
-    Error failure;
-    Text lesson_name;
-    char *answer; // the string that was last returned
+    bool has_news;    // work has finished since the last frame, so a new one would show more
+    Error failure;    // why nothing can be drawn
+    Text lesson_name; // of the lesson to which a slide was last added
+    char *answer;     // the string that was last made for the script
 } page;
 
+// Takes a string to return to the script, and keeps it until the next one.
 static const char *answer_with(char *text) {
     free(page.answer);
-    return page.answer = text;
+    page.answer = text;
+    return text;
 }
 
-static Capture *take_stored(const CaptureJob *job, Error *error) {
-    return stored_take(&browser_archive, job, error);
+static Frame *last_frame(void) {
+    return &page.viewer->app.frame;
 }
 
-static OptionContext context(void) {
+static OptionContext option_context(void) {
     return (OptionContext){.scenes = &app_scenes, .captures = &page.captures, .files = &page.files};
 }
 
-static void close_opened(Opened *opened) {
+static void close_command(OpenedCommand *opened) {
     if (!opened)
         return;
     presentation_close(&opened->presentation);
@@ -54,140 +71,190 @@ static void close_opened(Opened *opened) {
     free(opened);
 }
 
+// Splits a command into arguments. The options that the page was written with come before its own.
+static bool read_command(OpenedCommand *opened, const char *command, Error *error) {
+    Arguments *arguments = &opened->arguments;
+    if (!arguments_read_line(arguments, embedded_find("page/options")->bytes, error) ||
+        !arguments_read_line(arguments, command, error))
+        return false;
+
+    const Words *operands = &arguments->operands;
+    opened->has_lesson = operands->count > 0 && strcasecmp(operands->items[0], "lesson") == 0;
+    return true;
+}
+
+// Fails if a command has an option or an operand that a page does not take.
+static bool check_command(const OpenedCommand *opened, Error *error) {
+    const Arguments *arguments = &opened->arguments;
+    const Option *outside =
+        arguments_outside(arguments, opened->has_lesson ? LESSON_OPTIONS : SCENE_OPTIONS);
+    if (outside)
+        return error_set(error, ERROR_NOT_APPLICABLE, "--%s does not apply to a page",
+                         outside->name);
+
+    int count = arguments->operands.count;
+    bool has_right_operands = opened->has_lesson ? count == 2 : count <= 1;
+    if (!has_right_operands)
+        return error_set(error, ERROR_BAD_VALUE,
+                         "expected a scene, or `lesson` and its name, and then options");
+    return true;
+}
+
 // Makes the state that the command's arguments describe, and opens its lesson if it has one.
-static bool apply_command(Opened *opened, Error *error) {
+static bool apply_command(OpenedCommand *opened, Error *error) {
     const Arguments *arguments = &opened->arguments;
     const char *scene = opened->has_lesson ? NULL : arguments_operand(arguments, 0);
     Request request;
-    if (!options_apply(&request, arguments, scene, context(), error))
+    if (!options_apply(&request, arguments, scene, option_context(), error))
         return false;
 
     opened->state = request.state;
     if (!opened->has_lesson)
         return true;
     return presentation_open(&opened->presentation, arguments_operand(arguments, 1), request.page,
-                             &opened->state, context(), error);
+                             &opened->state, option_context(), error);
 }
 
-static bool read_command(Opened *opened, const char *command, Error *error) {
-    Arguments *arguments = &opened->arguments;
-    if (!arguments_read_line(arguments, embedded_find("page/options")->bytes, error) ||
-        !arguments_read_line(arguments, command, error))
-        return false;
-    const Words *operands = &arguments->operands;
-    opened->has_lesson = operands->count && strcasecmp(operands->items[0], "lesson") == 0;
-    unsigned groups = OPTIONS_SCREEN | (opened->has_lesson ? OPTIONS_LOOK | OPTIONS_PAGE
-                                                           : OPTIONS_LAUNCH | OPTIONS_VIEW |
-                                                                 OPTIONS_PROGRAM | OPTIONS_CAPTURE);
-    const Option *outside = arguments_outside(arguments, groups);
-    if (outside)
-        return error_set(error, ERROR_NOT_APPLICABLE, "--%s does not apply to a page",
-                         outside->name);
-    if (opened->has_lesson ? operands->count != 2 : operands->count > 1)
-        return error_set(error, ERROR_BAD_VALUE,
-                         "expected a scene, or `lesson` and its name, and then options");
-    return apply_command(opened, error);
+// Shows what a command has opened, in place of the last one. The page then owns it.
+static void show_command(OpenedCommand *opened) {
+    // If the command names no program, the page's own stays within reach of the key P.
+    int program = state_program_index(&opened->state);
+    if (!opened->state.scenes[program].settings.capture)
+        opened->state.scenes[program] = page.state.scenes[program];
+
+    close_command(page.opened);
+    page.opened = opened;
+    page.state = opened->state;
+    page.controls = (Controls){
+        .state = &page.state,
+        .presentation = opened->has_lesson ? &opened->presentation : NULL,
+    };
 }
 
 void browser_open(const char *command) {
-    Opened *opened = memory_alloc(1, sizeof *opened);
+    OpenedCommand *opened = memory_alloc(1, sizeof *opened);
     Error error;
-    if (!read_command(opened, command, &error)) {
+    if (read_command(opened, command, &error) && check_command(opened, &error) &&
+        apply_command(opened, &error)) {
+        show_command(opened);
+    } else {
         page.state.notice = text_format("That cannot be opened: %s.", text_mend(error.message));
-        close_opened(opened);
-        return;
+        close_command(opened);
     }
-    // The page's program stays within reach of the key P.
-    State *state = &opened->state;
-    int program = state_program_index(state);
-    if (!state->scenes[program].settings.capture)
-        state->scenes[program] = page.state.scenes[program];
-    page.state = *state;
-    close_opened(page.opened);
-    page.opened = opened;
-    page.controls = (Controls){.state = &page.state,
-                               .presentation = opened->has_lesson ? &opened->presentation : NULL};
 }
 
-static bool open_webgl(void) {
+// A page cannot run a program, so it "makes" a capture by finding it in the archive.
+static Capture *take_stored_capture(const CaptureJob *job, Error *error) {
+    return stored_take(&browser_archive, job, error);
+}
+
+// Reads the archive, and makes it the only source of files and captures.
+static void open_archive(uint8_t *bytes, size_t size) {
+    Packet packet = {.bytes = bytes, .size = size};
+    Transfer transfer = {.packet = &packet, .is_taking = true};
+    archive_transfer(&transfer, &browser_archive);
+
+    page.files.is_sealed = true;
+    for (int i = 0; i < browser_archive.files.count; i++)
+        *ARRAY_PUSH(&page.files.kept.files) = browser_archive.files.items[i];
+    page.captures.make = take_stored_capture;
+}
+
+// Makes a WebGL 2 context on the page's canvas, and makes it current.
+static bool open_webgl(Error *error) {
     EmscriptenWebGLContextAttributes wanted;
     emscripten_webgl_init_context_attributes(&wanted);
     wanted.majorVersion = 2;
-    wanted.alpha = wanted.depth = wanted.antialias = wanted.enableExtensionsByDefault = false;
+    wanted.alpha = false;
+    wanted.depth = false;
+    wanted.antialias = false;
+    wanted.enableExtensionsByDefault = false;
+
     EMSCRIPTEN_WEBGL_CONTEXT_HANDLE webgl = emscripten_webgl_create_context("#picture", &wanted);
-    return (webgl > 0 &&
-            emscripten_webgl_make_context_current(webgl) == EMSCRIPTEN_RESULT_SUCCESS) ||
-           error_set(&page.failure, ERROR_NO_GL,
+    if (webgl > 0 && emscripten_webgl_make_context_current(webgl) == EMSCRIPTEN_RESULT_SUCCESS)
+        return true;
+    return error_set(error, ERROR_NO_GL,
                      "This page needs WebGL 2, which this browser lacks or has switched off. Turn "
                      "on its graphics acceleration, or try another browser.");
 }
 
 void browser_start(uint8_t *archive, size_t size) {
-    archive_transfer(
-        &(Transfer){.packet = &(Packet){.bytes = archive, .size = size}, .is_taking = true},
-        &browser_archive);
-    page.files.is_sealed = true;
-    for (int i = 0; i < browser_archive.files.count; i++)
-        *ARRAY_PUSH(&page.files.kept.files) = browser_archive.files.items[i];
-    page.captures.make = take_stored;
+    open_archive(archive, size);
     page.state = state_default(&app_scenes);
     page.controls.state = &page.state;
-    if (!open_webgl())
+    if (!open_webgl(&page.failure))
         return;
-    page.viewer =
-        viewer_open((DeviceOptions){.choice = {.kind = DEVICE_SIM}}, WORKER_SLICES, &page.failure);
+
+    DeviceOptions simulator = {.choice = {.kind = DEVICE_SIM}};
+    page.viewer = viewer_open(simulator, WORKER_SLICES, &page.failure);
     browser_open(embedded_find("page/start")->bytes);
 }
 
 bool browser_has_key(const char *name) {
-    for (const Binding *binding = keys_table(); binding->shown; binding++)
-        for (const int *key = binding->keys; *key; key++)
-            if (*key == keys_named(name))
+    int key = keys_named(name);
+    const Binding *bindings = keys_table();
+    for (int i = 0; bindings[i].shown; i++)
+        for (int j = 0; bindings[i].keys[j]; j++)
+            if (bindings[i].keys[j] == key)
                 return true;
     return false;
 }
 
+// The key is tried on copies of the state and the presentation. If it does not apply, it leaves a
+// notice that says so.
 bool browser_key_applies(const char *name) {
-    State tried = page.state;
-    Presentation presentation = page.opened ? page.opened->presentation : (Presentation){0};
-    tried.notice = (Text){0};
-    controls_key(&(Controls){.state = &tried,
-                             .presentation = page.controls.presentation ? &presentation : NULL},
-                 keys_named(name));
-    return !*tried.notice.s;
+    State state = page.state;
+    state.notice = (Text){0};
+    Controls controls = {.state = &state};
+
+    Presentation presentation;
+    if (page.controls.presentation) {
+        presentation = *page.controls.presentation;
+        controls.presentation = &presentation;
+    }
+
+    controls_key(&controls, keys_named(name));
+    return *state.notice.s == '\0';
 }
 
-static const char *add_slide(void) {
+// Adds the present picture to a lesson in memory, for the script to download. Returns whether it
+// did.
+static bool add_slide(void) {
     const char *path = presentation_add_slide(page.controls.presentation, &page.files, &page.state,
-                                              page.viewer->app.frame.title.s);
+                                              last_frame()->title.s);
     if (!path)
-        return "";
+        return false;
+
     page.lesson_name = text_format("%s", path);
     page.state.notice =
         text_format("Added this view to %s, which is now among your downloads.", path_name(path));
-    return "lesson";
+    return true;
 }
 
 const char *browser_key(const char *name) {
     State before = page.state;
-    Error error;
     KeyEffect effect = controls_key(&page.controls, keys_named(name));
-    if (!options_catch_up(&page.state, context(), &error)) {
+
+    // The key may ask for a launch that the archive lacks, and is then undone.
+    Error error;
+    if (!options_catch_up(&page.state, option_context(), &error)) {
         page.state = before;
         page.state.notice = text_format("No change: %s.", error.message);
     }
-    if (effect == EFFECT_QUIT)
-        page.state.notice = text_format("To quit, close this tab.");
-    return effect == EFFECT_ADD_SLIDE     ? add_slide()
-           : effect == EFFECT_SAVE        ? "picture"
-           : effect == EFFECT_FULL_SCREEN ? "full screen"
-                                          : "";
+
+    switch (effect) {
+    case EFFECT_ADD_SLIDE: return add_slide() ? "lesson" : "";
+    case EFFECT_SAVE: return "picture";
+    case EFFECT_FULL_SCREEN: return "full screen";
+    case EFFECT_QUIT: page.state.notice = text_format("To quit, close this tab."); return "";
+    default: return "";
+    }
 }
 
 bool browser_move(float x, float y) {
-    Frame *frame = &page.viewer->app.frame;
-    return page.controls.is_pressed ? controls_drag(&page.controls, frame, (Point){x, y})
-                                    : controls_hover(&page.controls, frame, (Point){x, y});
+    if (page.controls.is_pressed)
+        return controls_drag(&page.controls, last_frame(), (Point){x, y});
+    return controls_hover(&page.controls, last_frame(), (Point){x, y});
 }
 
 void browser_press(float x, float y) {
@@ -195,64 +262,83 @@ void browser_press(float x, float y) {
 }
 
 bool browser_release(float x, float y, bool is_cancelled) {
-    page.controls.is_pressed &= !is_cancelled;
-    return controls_release(&page.controls, &page.viewer->app.frame, (Point){x, y});
+    if (is_cancelled)
+        page.controls.is_pressed = false; // so that the release is no click
+    return controls_release(&page.controls, last_frame(), (Point){x, y});
 }
 
 bool browser_zoom(float x, float y, double factor) {
-    return controls_zoom(&page.controls, &page.viewer->app.frame, (Point){x, y}, factor);
+    return controls_zoom(&page.controls, last_frame(), (Point){x, y}, factor);
 }
 
 void browser_draw(int width, int height) {
     page.state.width = width;
     page.state.height = height;
     controls_play(&page.controls);
-    // A click may ask for another launch, and so may a move that drawing makes.
-    options_catch_up(&page.state, context(), &(Error){0});
+
+    // A click may have asked for another launch, and so may a step that the last frame took.
+    options_catch_up(&page.state, option_context(), &(Error){0});
+
     viewer_draw(page.viewer, &page.state, &page.failure);
     page.has_news = false;
-    // This starts the drawing now. Chromium puts off a flush that has no fence before it.
-    GLsync fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
-    glFlush();
-    glDeleteSync(fence);
+    gl_start_drawing(); // so that it draws while the script goes on with background work
 }
 
 void browser_work(double seconds) {
-    page.has_news |= app_work(&page.viewer->app, seconds) || options_are_behind(&page.state);
+    bool has_new_answer = app_work(&page.viewer->app, seconds);
+    if (has_new_answer || options_are_behind(&page.state))
+        page.has_news = true;
 }
 
 int browser_flags(void) {
-    return (app_is_busy(&page.viewer->app) || options_are_behind(&page.state) ? BROWSER_IS_BUSY
-                                                                              : 0) |
-           (page.has_news ? BROWSER_HAS_NEWS : 0) |
-           (page.controls.played_to > 0 ? BROWSER_IS_PLAYING : 0) |
-           (page.state.theme == THEME_DARK ? BROWSER_IS_DARK : 0) |
-           (page.controls.presentation ? BROWSER_HAS_LESSON : 0);
+    int flags = 0;
+    if (app_is_busy(&page.viewer->app) || options_are_behind(&page.state))
+        flags |= BROWSER_IS_BUSY;
+    if (page.has_news)
+        flags |= BROWSER_HAS_NEWS;
+    if (controls_are_playing(&page.controls))
+        flags |= BROWSER_IS_PLAYING;
+    if (page.state.theme == THEME_DARK)
+        flags |= BROWSER_IS_DARK;
+    if (page.controls.presentation)
+        flags |= BROWSER_HAS_LESSON;
+    return flags;
 }
 
 const char *browser_title(void) {
     return answer_with(controls_title(&page.controls));
 }
 
+// Writes all the sentences of a frame: its title, its slide's text and question, and its caption.
+static void write_sentences(FILE *stream, const Frame *frame) {
+    fprintf(stream, "%s. ", frame->title.s);
+
+    const Slide *slide = &page.state.slide;
+    if (state_shows_slide(&page.state))
+        for (int i = 0; i < slide->paragraph_count; i++) {
+            const Settings *settings = &frame->shown->settings;
+            fprintf(stream, "%s ", quote_fill(frame, slide->paragraphs[i], settings).s);
+        }
+
+    if (*frame->shown_question.s)
+        fprintf(stream, "%s ", frame->shown_question.s);
+    fputs(frame->shown_words.s, stream);
+}
+
 const char *browser_caption(void) {
-    const Frame *frame = &page.viewer->app.frame;
     if (page.state.is_blank)
         return "The screen is blank. Press any key.";
-    const Slide *slide = &page.state.slide;
+
     char *text;
     size_t size;
     FILE *stream = open_memstream(&text, &size);
-    fprintf(stream, "%s. ", frame->title.s);
-    for (int i = 0; state_shows_slide(&page.state) && i < slide->paragraph_count; i++)
-        fprintf(stream, "%s ", quote_fill(frame, slide->paragraphs[i], &frame->shown->settings).s);
-    fprintf(stream, "%s%s%s", frame->shown_question.s, *frame->shown_question.s ? " " : "",
-            frame->shown_words.s);
+    write_sentences(stream, last_frame());
     fclose(stream);
     return answer_with(text_mend(text));
 }
 
 const char *browser_failure(void) {
-    return page.failure.code ? page.failure.message : "";
+    return page.failure.code != ERROR_NONE ? page.failure.message : "";
 }
 
 const char *browser_lesson_name(void) {

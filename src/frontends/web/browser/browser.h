@@ -8,48 +8,60 @@
 #include <emscripten.h>
 #include <stdbool.h>
 
-// Takes the page's archive, which is never freed, and opens the view that the page starts on.
+// Takes the page's archive, which is never freed, and opens the command that the page starts with.
 EMSCRIPTEN_KEEPALIVE void browser_start(uint8_t *archive, size_t size);
 
 // Opens a command such as "matmul --block 4" or "lesson tiling --page 3". The command is not
-// trusted. If it is refused, the view stays, and its notice says why.
+// trusted. If it is refused, the picture stays, and a notice says why.
 EMSCRIPTEN_KEEPALIVE void browser_open(const char *command);
 
-// Keys go by the names of keys_named. browser_key returns what is left for the script to do.
+// Whether warpglass has any use for a key. Its name is its character, or a word such as "PageDown".
 EMSCRIPTEN_KEEPALIVE bool browser_has_key(const char *name);
+
+// Whether a key would be accepted now. The script disables the buttons of those that would not.
 EMSCRIPTEN_KEEPALIVE bool browser_key_applies(const char *name);
+
+// Applies a key. Returns what is left for the script to do: "picture" to download the next frame,
+// "lesson" to download the lesson, "full screen" to enter or leave that, or "" for nothing.
 EMSCRIPTEN_KEEPALIVE const char *browser_key(const char *name);
 
-// Positions are in the canvas's pixels. These return whether to draw again.
+// These take the pointer's events, in the canvas's pixels, and return whether to draw again.
 EMSCRIPTEN_KEEPALIVE bool browser_move(float x, float y);
 EMSCRIPTEN_KEEPALIVE void browser_press(float x, float y);
 EMSCRIPTEN_KEEPALIVE bool browser_release(float x, float y, bool is_cancelled);
 EMSCRIPTEN_KEEPALIVE bool browser_zoom(float x, float y, double factor);
 
+// Draws a frame of this many pixels, with whatever is ready.
 EMSCRIPTEN_KEEPALIVE void browser_draw(int width, int height);
 
 // Gives the background work a slice of time.
 EMSCRIPTEN_KEEPALIVE void browser_work(double seconds);
 
-// Facts about the last frame, and about the work since. page.js has the same numbers.
+// These are the bits of browser_flags. page.js has the same numbers.
 enum {
-    BROWSER_IS_BUSY = 1,
-    BROWSER_HAS_NEWS = 2,
+    BROWSER_IS_BUSY = 1,  // browser_work has more to do
+    BROWSER_HAS_NEWS = 2, // a new frame would show more than the last
     BROWSER_IS_PLAYING = 4,
     BROWSER_IS_DARK = 8,
     BROWSER_HAS_LESSON = 16,
 };
 EMSCRIPTEN_KEEPALIVE int browser_flags(void);
-EMSCRIPTEN_KEEPALIVE const char *browser_title(void);
-EMSCRIPTEN_KEEPALIVE const char *browser_caption(void);
-EMSCRIPTEN_KEEPALIVE const char *browser_failure(void); // why nothing can be drawn; empty if it can
 
-// The lesson to which a slide was last added.
+// Returns the command that opens the present picture again.
+EMSCRIPTEN_KEEPALIVE const char *browser_title(void);
+
+// Returns the sentences of the last frame, for a reader who cannot see it.
+EMSCRIPTEN_KEEPALIVE const char *browser_caption(void);
+
+// Returns why nothing can be drawn, or "" if all is well.
+EMSCRIPTEN_KEEPALIVE const char *browser_failure(void);
+
+// These return the file's name and the text of the lesson to which a slide was last added.
 EMSCRIPTEN_KEEPALIVE const char *browser_lesson_name(void);
 EMSCRIPTEN_KEEPALIVE const char *browser_lesson_text(void);
 
-// What `warpglass test` or `warpglass stats ...` would print, for "test" or "stats ...". It works
-// without a pause, so it is for tests and the browser's console.
+// Returns what `warpglass test` or `warpglass stats ...` would print, for "test" or "stats ...". It
+// works without a pause, so it is for tests and the browser's console.
 EMSCRIPTEN_KEEPALIVE const char *browser_report(const char *command);
 
 // The files that are embedded in the native program come from the page's archive here.

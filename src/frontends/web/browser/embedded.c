@@ -1,3 +1,5 @@
+// The native program has its fonts, shaders, kernels and lessons linked into it. The WebAssembly
+// has none of them: they come in the page's archive, and this file finds them there.
 #include "frontends/web/browser/browser.h"
 
 Archive browser_archive;

@@ -10,9 +10,13 @@
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's own are reserved
 void *calloc(size_t count, size_t size) {
     size_t bytes;
-    uintptr_t unused_from = (uintptr_t)sbrk(0);
-    void *block = __builtin_mul_overflow(count, size, &bytes) ? NULL : malloc(bytes);
-    if (block && (uintptr_t)block < unused_from)
-        memset(block, 0, MIN(bytes, unused_from - (uintptr_t)block));
+    if (__builtin_mul_overflow(count, size, &bytes))
+        return NULL;
+
+    // Only the memory below the heap's present end can have been used before.
+    uintptr_t heap_end = (uintptr_t)sbrk(0);
+    void *block = malloc(bytes);
+    if (block && (uintptr_t)block < heap_end)
+        memset(block, 0, MIN(bytes, heap_end - (uintptr_t)block));
     return block;
 }

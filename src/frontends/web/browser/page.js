@@ -1,15 +1,34 @@
 // The thin page round the WebAssembly. It passes keys and pointers in, asks for frames, and copies
 // the title and the caption out. browser.h describes the functions that it calls.
+//
+// A page has one thread, so slow work is done in short slices, between which the browser handles its
+// input. A frame is drawn only when there is something new to show. The address always ends in the
+// command for the present picture, so a link to the page opens that picture.
 /* global createWarpglass, DecompressionStream */
 (() => {
   "use strict";
 
-  const IS_BUSY = 1, HAS_NEWS = 2, IS_PLAYING = 4, IS_DARK = 8, HAS_LESSON = 16;
-  const SLICE_SECONDS = 0.035, PROGRESS_MILLISECONDS = 250, ADDRESS_MILLISECONDS = 350;
-  const MOST_PIXELS = 8192, WHEEL_FACTOR = 1.25, WHEEL_NOTCH = 100;
+  // These are the bits of browser_flags.
+  const IS_BUSY = 1;
+  const HAS_NEWS = 2;
+  const IS_PLAYING = 4;
+  const IS_DARK = 8;
+  const HAS_LESSON = 16;
+
+  const SLICE_SECONDS = 0.035; // of background work
+  // While work goes on, a frame shows its progress this often. But if frames are slow, the work gets
+  // this many times as long as a frame took.
+  const PROGRESS_MILLISECONDS = 250;
+  const WORK_PER_FRAME = 4;
+  const ADDRESS_MILLISECONDS = 350; // Safari allows only so many changes of the address a minute
+  const DOWNLOAD_MILLISECONDS = 60000; // for which a downloaded file's contents are kept
+  const MOST_PIXELS = 8192; // along a side of the canvas
+  const ZOOM_PER_NOTCH = 1.25; // of the mouse's wheel
+  const PIXELS_PER_NOTCH = 100;
   const TOO_LITTLE_MEMORY = "This browser has too little memory for that. Close some tabs and reload the page, " +
     "or choose a smaller size.";
-  /** @type {Record<string, string>} */
+
+  /** @type {Record<string, string>} Our names for the keys that the browser calls something else. */
   const KEY_NAMES = { ArrowLeft: "Left", ArrowRight: "Right", ArrowUp: "Up", ArrowDown: "Down", " ": "Space" };
 
   /** @param {string} id */
@@ -17,16 +36,28 @@
   const canvas = /** @type {HTMLCanvasElement} */ (element("picture"));
   const choice = /** @type {HTMLSelectElement} */ (element("choice"));
   const workQueue = new MessageChannel();
-  /** @type {Map<number, {x: number, y: number}>} */
+
+  /** @typedef {{x: number, y: number}} Place A position in the canvas's pixels. */
+  /** @type {Map<number, Place>} Where each pointer that is down was last seen, by its id. */
   const pointers = new Map();
 
   /** @type {any} The module, or null before it has started and after it has failed. */
   let wasm = null;
-  let pixels = { width: 0, height: 0 };
-  let hasFailed = false, hasDrawn = false, wantsFrame = false, isWorking = false, wantsPicture = false;
-  let progressDue = 0, addressTimer = 0, address = "", picturesSaved = 0;
+  let pixels = { width: 0, height: 0 }; // the size that the canvas should have
+  let hasFailed = false;
+  let hasDrawn = false;
+  let isFrameQueued = false;
+  let isWorkQueued = false;
+  let progressDue = 0; // the time at which unfinished work should next be shown
+  let wantsPicture = false; // the next frame is to be downloaded
+  let picturesSaved = 0;
+  let address = ""; // the end of the address, as this script last read or wrote it
+  let addressTimer = 0;
 
-  /** @param {string} sentence */
+  /**
+   * Stops the page for good, and shows why in place of the picture.
+   * @param {string} sentence
+   */
   function fail(sentence) {
     if (hasFailed) return;
     hasFailed = true;
@@ -38,8 +69,10 @@
 
   /** @param {unknown} error */
   function failWith(error) {
-    const isMemory = error instanceof RangeError || /memory/i.test(String(error)) && !/bounds/.test(String(error));
-    fail(isMemory ? TOO_LITTLE_MEMORY : `warpglass has stopped (${error}). Reload the page to go on.`);
+    // "Memory access out of bounds" is a fault of ours, and not a lack of memory.
+    const words = String(error);
+    const lacksMemory = error instanceof RangeError || (/memory/i.test(words) && !/bounds/.test(words));
+    fail(lacksMemory ? TOO_LITTLE_MEMORY : `warpglass has stopped (${error}). Reload the page to go on.`);
   }
 
   /**
@@ -59,10 +92,10 @@
   }
 
   /**
-   * Copies bytes into the module's memory, with a zero after them.
+   * Copies bytes into the module's memory, with a zero after them. Returns their address there.
    * @param {Uint8Array} bytes
    */
-  function lend(bytes) {
+  function copyIn(bytes) {
     const start = wasm._malloc(bytes.length + 1);
     if (!start) throw new RangeError("out of memory");
     wasm.HEAPU8.set(bytes, start);
@@ -70,18 +103,30 @@
     return start;
   }
 
-  /** @param {string} name @param {string} text */
+  /**
+   * Calls a function of the module that takes a string.
+   * @param {string} name
+   * @param {string} text
+   */
   function callWith(name, text) {
-    const start = lend(new TextEncoder().encode(text));
+    const start = copyIn(new TextEncoder().encode(text));
     const result = wasm[name](start);
     wasm._free(start);
     return result;
   }
 
-  /** @param {string} name @returns {string} */
+  /**
+   * Calls a function of the module that returns a string.
+   * @param {string} name
+   * @returns {string}
+   */
   const ask = (name) => wasm.UTF8ToString(wasm[name]());
 
-  /** @param {HTMLElement} target @param {string} text */
+  /**
+   * Sets an element's text only if that is new, so that a screen reader does not repeat it.
+   * @param {HTMLElement} target
+   * @param {string} text
+   */
   function setText(target, text) {
     if (target.textContent !== text) target.textContent = text;
   }
@@ -91,80 +136,113 @@
     if (!contents) return;
     const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(contents), download: name });
     link.click();
-    setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+    setTimeout(() => URL.revokeObjectURL(link.href), DOWNLOAD_MILLISECONDS);
   }
 
   // Frames.
 
-  // Safari allows only so many changes of the address a minute, and a sandboxed frame allows none.
+  // Puts the title's command into the address, with as few escapes as a link can do with.
   function writeAddress() {
     addressTimer = 0;
     if (location.hash !== address) return; // a link was just followed, and its event is still to come
+
     const command = document.title.replace(/^warpglass /, "");
     const fragment = "#" + encodeURIComponent(command).replace(/%20/g, "+").replace(/%3D/g, "=").replace(/%2C/g, ",");
     try {
       history.replaceState(null, "", location.href.split("#")[0] + fragment);
       address = location.hash;
     } catch (error) {
+      // A sandboxed iframe may not change its address, and can do without.
       if (!(error instanceof DOMException)) throw error;
     }
   }
 
-  /** @param {number} flags */
-  function publish(flags) {
-    const title = ask("_browser_title");
-    if (title !== document.title) {
-      document.title = title;
-      addressTimer = addressTimer || window.setTimeout(writeAddress, ADDRESS_MILLISECONDS);
-    }
-    setText(element("caption"), ask("_browser_caption"));
+  /** @param {string} title */
+  function updateTitle(title) {
+    if (title === document.title) return;
+    document.title = title;
+    if (!addressTimer) addressTimer = window.setTimeout(writeAddress, ADDRESS_MILLISECONDS);
+  }
+
+  /** @param {number} flags @param {boolean} showsProgram */
+  function updateButtons(flags, showsProgram) {
     setText(element("play"), flags & IS_PLAYING ? "Pause" : "Play");
     setText(element("leave"), flags & HAS_LESSON ? "Slide" : "Result");
-    setText(element("kernel"), title.includes(" --launch ") ? "Launch" : "Kernel");
-    document.documentElement.classList.toggle("dark", Boolean(flags & IS_DARK));
-    element("streams").hidden = !title.includes(" --launch ");
+    setText(element("kernel"), showsProgram ? "Launch" : "Kernel");
+    element("streams").hidden = !showsProgram;
+    element("full").hidden = !document.fullscreenEnabled;
     element("buttons").classList.toggle("has-lesson", Boolean(flags & HAS_LESSON));
+
     for (const button of element("buttons").querySelectorAll("button"))
       if (button.dataset.key) button.disabled = !callWith("_browser_key_applies", button.dataset.key);
-    element("full").hidden = !document.fullscreenEnabled;
+  }
+
+  /**
+   * Makes all that is round the canvas agree with the frame that has just been drawn.
+   * @param {number} flags
+   */
+  function updatePage(flags) {
+    const title = ask("_browser_title");
+    updateTitle(title);
+    setText(element("caption"), ask("_browser_caption"));
+    updateButtons(flags, title.includes(" --launch "));
+    document.documentElement.classList.toggle("dark", Boolean(flags & IS_DARK));
     element("message").hidden = true;
     canvas.setAttribute("aria-busy", String(Boolean(flags & IS_BUSY)));
   }
 
+  // The canvas can be read only until the browser shows it, so this must follow the drawing at once.
+  function savePicture() {
+    picturesSaved++;
+    const name = `warpglass-${String(picturesSaved).padStart(3, "0")}.png`;
+    canvas.toBlob((contents) => download(contents, name));
+    wantsPicture = false;
+  }
+
+  /**
+   * Decides what follows a frame: more work, another frame, or rest.
+   * @param {number} flags
+   */
+  function carryOn(flags) {
+    // After a frame, the browser may block until it is drawn. So while playing, work comes first.
+    if (flags & IS_BUSY && flags & IS_PLAYING) work();
+    else if (flags & IS_BUSY) workSoon();
+    else if (flags & IS_PLAYING) redraw();
+  }
+
   const draw = guarded(() => {
-    wantsFrame = false;
+    isFrameQueued = false;
     if (!pixels.width || !pixels.height) return;
+
     const start = performance.now();
     if (canvas.width !== pixels.width || canvas.height !== pixels.height) Object.assign(canvas, pixels);
     wasm._browser_draw(pixels.width, pixels.height);
     if (ask("_browser_failure")) return fail(ask("_browser_failure"));
     hasDrawn = true;
-    if (wantsPicture) {
-      const name = `warpglass-${String(++picturesSaved).padStart(3, "0")}.png`;
-      canvas.toBlob((contents) => download(contents, name));
-    }
-    wantsPicture = false;
-    const flags = wasm._browser_flags(), end = performance.now();
-    publish(flags);
-    progressDue = end + Math.max(PROGRESS_MILLISECONDS, 4 * (end - start));
-    canvas.dispatchEvent(new Event("frame"));
-    // When this returns, the browser may block until the frame is drawn. So work comes first.
-    if (flags & IS_BUSY) (flags & IS_PLAYING ? work : workSoon)();
-    else if (flags & IS_PLAYING) redraw();
+    if (wantsPicture) savePicture();
+    const end = performance.now();
+    progressDue = end + Math.max(PROGRESS_MILLISECONDS, WORK_PER_FRAME * (end - start));
+
+    const flags = wasm._browser_flags();
+    updatePage(flags);
+    canvas.dispatchEvent(new Event("frame")); // for tests, which count and time the frames
+    carryOn(flags);
   });
 
+  // Asks for a frame, unless one is on its way.
   function redraw() {
-    if (!wantsFrame) requestAnimationFrame(draw);
-    wantsFrame = true;
+    if (!isFrameQueued) requestAnimationFrame(draw);
+    isFrameQueued = true;
     canvas.setAttribute("aria-busy", "true");
   }
 
   // A message runs as soon as the browser has handled its input, where a timer would wait longer.
   function workSoon() {
-    if (!isWorking) workQueue.port2.postMessage(null);
-    isWorking = true;
+    if (!isWorkQueued) workQueue.port2.postMessage(null);
+    isWorkQueued = true;
   }
 
+  // Does a slice of work, and then asks for a frame or for another slice.
   function work() {
     wasm._browser_work(SLICE_SECONDS);
     const flags = wasm._browser_flags();
@@ -173,8 +251,8 @@
   }
 
   workQueue.port1.onmessage = guarded(() => {
-    isWorking = false;
-    if (!wantsFrame) work(); // otherwise that frame will ask for more work
+    isWorkQueued = false;
+    if (!isFrameQueued) work(); // otherwise that frame will ask for more work
   });
 
   // The canvas has a pixel for each of the screen's. Their density changes with the zoom and the monitor.
@@ -192,13 +270,20 @@
 
   // Keys, buttons and links.
 
-  /** @param {string} name */
+  function toggleFullScreen() {
+    if (document.fullscreenElement) document.exitFullscreen();
+    else if (document.fullscreenEnabled) element("viewer").requestFullscreen();
+  }
+
+  /**
+   * Applies a key, and then does whatever part of its effect only the script can do.
+   * @param {string} name
+   */
   function press(name) {
     const effect = wasm.UTF8ToString(callWith("_browser_key", name));
-    wantsPicture = wantsPicture || effect === "picture";
+    if (effect === "picture") wantsPicture = true;
     if (effect === "lesson") download(new Blob([ask("_browser_lesson_text")]), ask("_browser_lesson_name"));
-    if (effect === "full screen" && document.fullscreenElement) document.exitFullscreen();
-    else if (effect === "full screen" && document.fullscreenEnabled) element("viewer").requestFullscreen();
+    if (effect === "full screen") toggleFullScreen();
     redraw();
   }
 
@@ -208,6 +293,7 @@
     redraw();
   }
 
+  // Opens the command at the end of the address, unless this script put it there.
   function openAddress() {
     // Anyone can write a link, so it may not be well formed. This decoder never throws.
     const command = new URLSearchParams("=" + location.hash.slice(1).replace(/&/g, "%26")).get("");
@@ -219,18 +305,19 @@
    * Whether the browser, or the element that has the focus, should get a key.
    * @param {KeyboardEvent} event
    */
-  function isBrowsers(event) {
+  function isForBrowser(event) {
     const target = /** @type {HTMLElement} */ (event.target);
     // Some layouts need AltGr or Option to type a bracket.
     const isTyped = /^[[\]{}<>]$/.test(event.key) && (event.altKey || event.getModifierState("AltGraph"));
-    return event.metaKey || ((event.ctrlKey || event.altKey) && !isTyped) || /^(Tab|F\d+)$/.test(event.key) ||
-      target === choice || (/^( |Enter)$/.test(event.key) && target.matches("button, summary")) ||
-      (event.key.length > 1 && target.matches("#report, pre"));
+    const isShortcut = event.metaKey || ((event.ctrlKey || event.altKey) && !isTyped) || /^(Tab|F\d+)$/.test(event.key);
+    const pressesButton = /^( |Enter)$/.test(event.key) && target.matches("button, summary");
+    const scrollsText = event.key.length > 1 && target.matches("#report, pre");
+    return isShortcut || pressesButton || scrollsText || target === choice;
   }
 
   addEventListener("keydown", guarded((event) => {
     const name = KEY_NAMES[event.key] || event.key;
-    if (isBrowsers(event) || !callWith("_browser_has_key", name)) return;
+    if (isForBrowser(event) || !callWith("_browser_has_key", name)) return;
     event.preventDefault();
     press(name);
   }));
@@ -261,7 +348,7 @@
 
   // The mouse, pens and fingers.
 
-  /** @param {MouseEvent} event */
+  /** @param {MouseEvent} event @returns {Place} */
   function placeOf(event) {
     const box = canvas.getBoundingClientRect();
     return {
@@ -279,30 +366,48 @@
     else wasm._browser_release(at.x, at.y, true); // a second finger makes it a pinch
   }));
 
+  /** @param {Place} a @param {Place} b */
+  const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
+
+  /**
+   * Zooms about the middle of two fingers, one of which has moved from `was` to `at`.
+   * @param {Place} was
+   * @param {Place} at
+   * @param {Place} other
+   */
+  function pinch(was, at, other) {
+    const factor = distance(at, other) / Math.max(distance(was, other), 1);
+    if (wasm._browser_zoom((at.x + other.x) / 2, (at.y + other.y) / 2, factor)) redraw();
+  }
+
   canvas.addEventListener("pointermove", guarded((event) => {
-    const at = placeOf(event), was = pointers.get(event.pointerId);
+    const at = placeOf(event);
+    const was = pointers.get(event.pointerId);
     const other = [...pointers.values()].find((place) => place !== was);
     if (was) pointers.set(event.pointerId, at);
-    if (was && other) {
-      const factor = Math.hypot(at.x - other.x, at.y - other.y) / Math.max(Math.hypot(was.x - other.x, was.y - other.y), 1);
-      if (wasm._browser_zoom((at.x + other.x) / 2, (at.y + other.y) / 2, factor)) redraw();
-    } else if (hasDrawn && wasm._browser_move(at.x, at.y)) {
-      redraw();
-    }
+
+    if (was && other) pinch(was, at, other);
+    else if (hasDrawn && wasm._browser_move(at.x, at.y)) redraw();
   }));
 
   const release = guarded((/** @type {PointerEvent} */ event) => {
     const at = placeOf(event);
-    if (pointers.delete(event.pointerId) && wasm._browser_release(at.x, at.y, event.type !== "pointerup")) redraw();
+    const wasDown = pointers.delete(event.pointerId);
+    const isCancelled = event.type !== "pointerup";
+    if (wasDown && wasm._browser_release(at.x, at.y, isCancelled)) redraw();
   });
   canvas.addEventListener("pointerup", release);
   canvas.addEventListener("pointercancel", release);
 
-  // In a frame that has not been clicked, the wheel goes on scrolling the page round it.
   canvas.addEventListener("wheel", guarded((event) => {
-    const at = placeOf(event), notches = event.deltaMode ? Math.sign(event.deltaY) : event.deltaY / WHEEL_NOTCH;
-    if (event.ctrlKey || !hasDrawn || (window !== top && !document.hasFocus())) return;
-    if (!wasm._browser_zoom(at.x, at.y, WHEEL_FACTOR ** -notches)) return;
+    // In an iframe that has not been clicked, the wheel goes on scrolling the page round it.
+    const isIdleIframe = window !== top && !document.hasFocus();
+    if (event.ctrlKey || !hasDrawn || isIdleIframe) return;
+
+    const at = placeOf(event);
+    const isInPixels = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL;
+    const notches = isInPixels ? event.deltaY / PIXELS_PER_NOTCH : Math.sign(event.deltaY);
+    if (!wasm._browser_zoom(at.x, at.y, ZOOM_PER_NOTCH ** -notches)) return;
     event.preventDefault();
     redraw();
   }), { passive: false });
@@ -314,30 +419,40 @@
     fail("The browser has taken its graphics away from this page. Reload the page to return to this view.");
   });
 
-  /** @param {string} id */
+  /**
+   * Returns the bytes that an element holds, compressed and in base64, and removes the element.
+   * @param {string} id
+   */
   async function unpack(id) {
-    const text = atob(element(id).textContent || ""), packed = new Uint8Array(text.length);
+    const text = atob(element(id).textContent || "");
+    const packed = new Uint8Array(text.length);
     for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
     element(id).remove();
+
     const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
     return new Uint8Array(await new Response(stream).arrayBuffer());
+  }
+
+  /** @param {string} line */
+  function onStandardError(line) {
+    if (/out of memory/i.test(line)) fail(TOO_LITTLE_MEMORY);
+    else console.warn(line);
   }
 
   async function start() {
     if (typeof DecompressionStream === "undefined" || typeof WebAssembly === "undefined")
       return fail("This browser is too old, or has WebAssembly switched off. Use Chrome 97, Firefox 114, Safari 16.4 or later.");
+
     const [wasmBinary, archive] = await Promise.all([unpack("wasm"), unpack("archive")]);
-    const started = await createWarpglass({
-      wasmBinary,
-      printErr: (/** @type {string} */ line) => /out of memory/i.test(line) ? fail(TOO_LITTLE_MEMORY) : console.warn(line),
-      onAbort: failWith,
-    });
-    wasm = started;
-    wasm._browser_start(lend(archive), archive.length);
+    wasm = await createWarpglass({ wasmBinary, printErr: onStandardError, onAbort: failWith });
+    wasm._browser_start(copyIn(archive), archive.length);
     if (ask("_browser_failure")) return fail(ask("_browser_failure"));
+
     openAddress();
     new ResizeObserver(measure).observe(canvas);
     followDensity();
+
+    // In the browser's console, warpglass("test") gives what `warpglass test` would print.
     const warpglass = (/** @type {string} */ command) => wasm.UTF8ToString(callWith("_browser_report", command));
     Object.assign(window, { warpglass });
   }
