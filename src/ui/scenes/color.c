@@ -140,7 +140,7 @@ static void draw_legend(Frame *frame, Box box) {
     cells_legend_bar(frame, box, (PaintScale){.kind = SCALE_HSL});
     cells_legend_bar(frame, nan_bar, (PaintScale){.kind = SCALE_NAN});
 
-    TextStyle style = {.face = FACE_MONO, .size = NOTE_TEXT_SIZE, .color = frame->theme->muted};
+    TextStyle style = {.face = FACE_MONO, .size = WIDGET_NOTE_SIZE, .color = frame->theme->muted};
     float y = numbers.y + 4;
     for (int i = 0; i < COUNT_OF(ticks); i++) {
         float x = box.x + box.w * (float)i / (COUNT_OF(ticks) - 1) - ticks[i].overhang;

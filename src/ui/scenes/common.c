@@ -20,7 +20,7 @@ bool common_scene_has_view(const Scene *scene, const View *view) {
 }
 
 TextStyle common_note_style(const Theme *theme) {
-    return (TextStyle){.size = NOTE_TEXT_SIZE, .color = theme->muted};
+    return (TextStyle){.size = WIDGET_NOTE_SIZE, .color = theme->muted};
 }
 
 void common_draw_bare_card(DrawList *draw, Box box) {

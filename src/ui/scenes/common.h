@@ -3,12 +3,9 @@
 
 #include "ui/views/cells.h"
 
-// Text sizes that lie between the theme's: for a note or an axis, for the name of an array or a
-// row, and for a figure that is to stand out.
-enum { NOTE_TEXT_SIZE = 22, NAME_TEXT_SIZE = 30, FIGURE_TEXT_SIZE = 36 };
-
-// The space between a card's sides and its content.
-enum { CARD_SIDE_MARGIN = 22 };
+// Text sizes that lie between the theme's: for the name of an array or a row, and for a figure that
+// is to stand out.
+enum { NAME_TEXT_SIZE = 30, FIGURE_TEXT_SIZE = 36 };
 
 // The height of a line of a paragraph, as a multiple of the text's size.
 #define PARAGRAPH_LINE_HEIGHT 1.25F

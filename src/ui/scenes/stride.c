@@ -123,7 +123,7 @@ static void draw_bar(DrawList *draw, Box line, double share, Color color, const 
     Box bar = box_inset(cut_left(&line, length), 0, line.h / 2 - BAR_HEIGHT / 2.0F);
     draw_shape(draw, bar, (Shape){.fill = color, .radius = 4});
     cut_left(&line, 10);
-    draw_text(draw, line, (TextStyle){.face = FACE_MONO, .size = NOTE_TEXT_SIZE}, figure);
+    draw_text(draw, line, (TextStyle){.face = FACE_MONO, .size = WIDGET_NOTE_SIZE}, figure);
 }
 
 // Draws one stride's sectors and bandwidth. `fastest` is the highest bandwidth of the rows so far,

@@ -96,7 +96,7 @@ void charts_draw_occupancy(DrawList *draw, Box box, const OccupancyPoint *points
     float width = plot.w / (float)count;
     int label_step = (int)ceilf(THREADS_LABEL_WIDTH / width);
     int marked = find_point(points, count, marked_threads);
-    TextStyle strong = {.face = FACE_MONO_STRONG, .size = NOTE_TEXT_SIZE, .align = ALIGN_CENTER};
+    TextStyle strong = {.face = FACE_MONO_STRONG, .size = WIDGET_NOTE_SIZE, .align = ALIGN_CENTER};
     for (int i = 0; i < count; i++) {
         float x = plot.x + width * ((float)i + 0.5F);
         draw_occupancy_bar(draw, plot, x, width, &points[i].occupancy, i == marked);

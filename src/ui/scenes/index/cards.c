@@ -121,7 +121,7 @@ static void number_lane(DrawList *draw, Box box, int lane, int selected_lane) {
 
     TextStyle style = {
         .face = is_selected ? FACE_MONO_STRONG : FACE_MONO,
-        .size = NOTE_TEXT_SIZE,
+        .size = WIDGET_NOTE_SIZE,
         .color = is_selected ? 0 : draw->theme->muted,
         .align = ALIGN_CENTER,
     };

@@ -94,7 +94,7 @@ static void name_layer(const IndexDrawing *drawing, const CellArea *area, Box ro
     Box heading = {room.x, area->y.start - BLOCK_LABEL_HEIGHT, room.w, BLOCK_LABEL_HEIGHT};
     TextStyle style = {
         .face = FACE_MONO,
-        .size = NOTE_TEXT_SIZE,
+        .size = WIDGET_NOTE_SIZE,
         .color = draw->theme->muted,
         .align = ALIGN_CENTER,
     };

@@ -209,7 +209,7 @@ static Text spell_sum(const ProductDrawing *drawing, float width) {
         !read_inputs(frame, MATMUL_B, (Dim3){at.x, 0, 0}, 1, most, b))
         return text_format("%s…", name.s);
 
-    TextStyle smallest = {.face = FACE_MONO, .size = NOTE_TEXT_SIZE};
+    TextStyle smallest = {.face = FACE_MONO, .size = WIDGET_NOTE_SIZE};
     for (int terms = most; terms > 0; terms--) {
         Text text = name;
         for (int i = 0; i < terms; i++)

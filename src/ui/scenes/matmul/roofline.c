@@ -107,7 +107,7 @@ static void draw_points(DrawList *draw, const LogPlot *plot, const RoofPoint *po
 
     TextStyle style = {
         .face = FACE_MONO_STRONG,
-        .size = NOTE_TEXT_SIZE,
+        .size = WIDGET_NOTE_SIZE,
         .color = draw->theme->card,
         .align = ALIGN_CENTER,
     };

@@ -202,7 +202,7 @@ static void draw_chart(DrawList *draw, Box box, const SweepChart *chart, int sel
     if (chart->naive > 0) {
         float y = box_bottom(plot) - plot.h * (float)(chart->naive / top_of(chart));
         draw_line(draw, (Point){plot.x, y}, (Point){box_right(plot), y}, 2, draw->theme->ink);
-        draw_text(draw, (Box){plot.x + 6, y - 28, 200, 26}, (TextStyle){.size = NOTE_TEXT_SIZE},
+        draw_text(draw, (Box){plot.x + 6, y - 28, 200, 26}, (TextStyle){.size = WIDGET_NOTE_SIZE},
                   "naive");
     }
 }

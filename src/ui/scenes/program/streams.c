@@ -125,7 +125,7 @@ static Text work_detail(const DrawList *draw, const StreamChart *chart, const Ac
         return text_format("#%lld · %s", (long long)work->amount, ending);
 
     Text detail = text_format("%s · %s", text_bytes((uint64_t)work->amount).s, ending);
-    bool fits = draw_width(draw, (TextStyle){.size = NOTE_TEXT_SIZE}, detail.s) < width;
+    bool fits = draw_width(draw, (TextStyle){.size = WIDGET_NOTE_SIZE}, detail.s) < width;
     return work->amount && fits ? detail : line;
 }
 
