@@ -8,6 +8,7 @@
 #include "sim/block.h"
 
 #include "sim/muting.h"
+#include "sim/warp_run.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -7,6 +7,7 @@
 #include "sim/printing.h"
 
 #include "sim/access_check.h"
+#include "sim/warp_run.h"
 #include "sim/write_log.h"
 
 #include <stdio.h>

@@ -7,6 +7,7 @@
 #include "sim/linker.h"
 
 #include "sim/block.h"
+#include "sim/warp_run.h"
 
 // A function may go as deep as its frames and variables fit in STACK_BYTES, within these bounds.
 enum { STACK_BYTES = 64 * 1024, LEAST_DEPTH = 16, MOST_DEPTH = 1024 };

@@ -8,6 +8,7 @@
 #include "analysis/provenance/flow.h"
 
 #include "analysis/provenance/flow_layout.h"
+#include "analysis/provenance/flow_recording.h"
 
 #include <stdlib.h>
 

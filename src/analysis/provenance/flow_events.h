@@ -1,6 +1,6 @@
-// Records how values move between the cells of one block: each new value of a cell, and the cells
-// that it came from. A variable that lanes shuffle counts as an array, with a cell for each thread.
-// The owner frees the record.
+// A record of how values move between the cells of one block: each new value of a cell, and the
+// cells that it came from. A variable that lanes shuffle counts as an array, with a cell for each
+// thread. flow_recording.h makes the record.
 #pragma once
 
 #include "analysis/provenance/tracer.h"
@@ -52,8 +52,3 @@ typedef struct {
     ARRAY(EventLink) links;
     ARRAY(Moment) moments;
 } FlowEvents;
-
-// Runs one block of the -G form. If that is too long, the graph says that it is full, and the
-// record has only the start.
-bool flow_events_record(FlowEvents *record, const SimLaunch *launch, int64_t block, Error *error);
-void flow_events_free(FlowEvents *record);

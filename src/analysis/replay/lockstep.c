@@ -9,6 +9,8 @@
 // until no other warp can run.
 #include "analysis/replay/lockstep.h"
 
+#include "sim/warp_run.h"
+
 // Returns the group that a warp would run next, or NULL if it has none or is resting.
 static const SimGroup *next_group(const Lockstep *lockstep, SimBlock *block, int warp) {
     return lockstep->resting >> warp & 1 ? NULL : sim_warp_next(&block->warps[warp]);

@@ -6,6 +6,7 @@
 #include "kernels/arithmetic.h"
 #include "ui/app/scenes.h"
 #include "ui/queries/speed.h"
+#include "ui/settings/scene_table.h"
 
 // These are the gpu scene's buffers. For each block they have its SM, and its first and last
 // moments.

@@ -76,9 +76,6 @@ typedef struct Capture {
 // Makes a capture that has only a copy of the spec. The caller frees it.
 Capture *capture_open(const ProgramSpec *spec);
 
-// Links the kernel and infers the buffers' shapes, once the record and the PTX texts are there.
-bool capture_finish(Capture *capture, Error *error);
-
 void capture_free(Capture *capture);
 
 // Returns a hash of the current sizes and modification times of the capture's files. It differs

@@ -11,6 +11,8 @@
 // its Transfer `is_taking`.
 #include "programs/capture/stored.h"
 
+#include "programs/capture/finish.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <xxhash.h>

@@ -7,6 +7,7 @@
 #include "programs/toolchain/capturing.h"
 
 #include "base/input.h"
+#include "programs/capture/finish.h"
 #include "programs/toolchain/jobs.h"
 
 #include <stdio.h>

@@ -8,6 +8,7 @@
 #include "sim/fragment.h"
 #include "sim/ops/access.h"
 #include "sim/small_floats.h"
+#include "sim/warp_run.h"
 
 // These are the inputs of a load or a store. The first two are temporary registers for one request.
 // After them come a store's fragment, then the stride between lines, and last the mask.

@@ -7,6 +7,7 @@
 #include "base/half.h"
 #include "sim/access_check.h"
 #include "sim/ops/lanes.h"
+#include "sim/warp_run.h"
 
 enum { CHANNELS = 4, MOST_AXES = 3 };
 

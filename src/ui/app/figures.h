@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/counts/named_counts.h"
+#include "ui/settings/scene_table.h"
 #include "ui/views/frame.h"
 
 // Where a figure comes from.

@@ -2,5 +2,6 @@
 #pragma once
 
 #include "ui/settings/scene.h"
+#include "ui/settings/scene_table.h"
 
 extern const SceneTable app_scenes;

@@ -4,6 +4,7 @@
 
 #include "programs/capture/cache.h"
 #include "ui/options/files.h"
+#include "ui/settings/scene_table.h"
 
 typedef struct {
     const SceneTable *scenes;

@@ -15,7 +15,6 @@
 #include "device/gpu.h"
 #include "ui/draw/box.h"
 #include "ui/settings/excerpts.h"
-#include "ui/settings/scene_table.h"
 
 // Later folders define these types. This one only passes pointers to them.
 typedef struct BufferLayout BufferLayout; // ui/views/layout.h

@@ -4,6 +4,7 @@
 
 #include "analysis/replay/lockstep.h"
 #include "analysis/replay/outline.h"
+#include "ui/settings/scene_table.h"
 #include "ui/state/slide.h"
 #include "ui/state/view.h"
 

@@ -2,6 +2,7 @@
 // own. Views and their hints are constants, so nothing that is returned here is freed.
 #pragma once
 
+#include "ui/settings/scene_table.h"
 #include "ui/views/frame.h"
 #include "ui/views/shared_views.h"
 

@@ -9,7 +9,7 @@
 //
 // A *plain* operation is one that does not end a basic block, and its *step* is the function that
 // carries it out. This is the simulator's inner loop, so its small functions are inlined.
-#include "sim/warp.h"
+#include "sim/warp_run.h"
 
 #include "sim/block.h"
 

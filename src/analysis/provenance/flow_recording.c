@@ -2,7 +2,7 @@
 // finished graph, because they need the threads' variables as they are at the time. Before each
 // operation, the recorder looks at the nodes that the one before it made: an input or a store
 // becomes an event, and a branch may be a comparison.
-#include "analysis/provenance/flow_events.h"
+#include "analysis/provenance/flow_recording.h"
 
 #include "analysis/provenance/compare_events.h"
 #include "analysis/provenance/shuffle_events.h"
