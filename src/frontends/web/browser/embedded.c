@@ -1,9 +1,9 @@
 // The native program has its fonts, shaders, kernels and lessons linked into it. The WebAssembly
-// has none of them: they come in the page's archive, and this file finds them there.
+// has none of them: they come in the page's bundle, and this file finds them there.
 #include "frontends/web/browser/browser.h"
 
-Archive browser_archive;
+Bundle browser_bundle;
 
 const Embedded *embedded_find(const char *name) {
-    return archive_find(&browser_archive, name);
+    return bundle_find(&browser_bundle, name);
 }
