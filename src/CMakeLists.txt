@@ -3,6 +3,7 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(LibArchive REQUIRED) # Only its headers are used: it is loaded at run time.
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 set(jansson PkgConfig::JANSSON)
 if(SKBUILD) # A wheel may need only the shared libraries that Python itself needs.

@@ -1,6 +1,7 @@
-// An assignment: a text file of cases, beside a reference solution. docs/grading.md has the format.
-// A *case* is one run of a submission, with its own arguments and points. An *exercise* is an
-// assignment that is built in. A *harness* is the main function that calls a student's lone kernel.
+// An assignment: a text file of cases, beside a reference solution. docs/assignments.md has the
+// format. A *case* is one run of a submission, with its own arguments and points. An *exercise* is
+// an assignment that is built in. A *harness* is the main function that calls a student's lone
+// kernel.
 #pragma once
 
 #include "analysis/counts/named_counts.h"

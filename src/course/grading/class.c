@@ -8,6 +8,7 @@
 #include "course/grading/class.h"
 
 #include "base/input.h"
+#include "course/grading/reference.h"
 #include "course/grading/results.h"
 #include "course/grading/sandbox.h"
 #include "sim/memory.h"
@@ -70,54 +71,6 @@ static bool mark(Grader *grader, const TrialSlot *slot, const Trial *trial, Erro
     return !job->folder || results_write_student(job, &student, trial, &grader->reference, error);
 }
 
-// Says whether the reference gave anything in a case that a submission could be compared with.
-static bool has_outputs(const Assignment *assignment, const Trial *reference, int index) {
-    if (assignment->compared == COMPARE_PRINTED)
-        return embedded_size(&reference->runs.items[index].printed) > 0;
-
-    Expected expected = marks_expected(assignment, reference, index);
-    bool has_any = host_copies_output(&expected.copies, 0) != NULL;
-    host_copies_free(&expected.copies);
-    return has_any;
-}
-
-static bool check_reference_has_outputs(const ClassJob *job, const Trial *reference, Error *error) {
-    const Assignment *assignment = job->assignment;
-    const char *lack =
-        assignment->compared == COMPARE_COPIES ? "copies nothing to the host" : "prints nothing";
-    for (int i = 0; i < assignment->cases.count; i++)
-        if (!has_outputs(assignment, reference, i))
-            return error_set(
-                error, ERROR_BAD_VALUE,
-                "%.200s:%d: in this case the reference %s, so there is nothing to compare",
-                job->assignment_path, assignment->cases.items[i].line, lack);
-    return true;
-}
-
-// Marks the reference against itself. If it fails a case, the lecturer is shown why.
-static bool check_reference_passes(const ClassJob *job, const Trial *reference, Error *error) {
-    Marks marks = marks_give(job->assignment, reference, reference);
-    int failed = marks_first_failure(&marks);
-    if (failed >= 0) {
-        const CaseMark *first = &marks.cases.items[failed];
-        job->listener.note(job->listener.self, *marks.reason.s ? marks.log : first->findings);
-        error_set(error, ERROR_BAD_VALUE, "%.150s:%d: the reference itself fails this case: %.*s",
-                  job->assignment_path, job->assignment->cases.items[failed].line,
-                  (int)strcspn(first->failures, "\n"), first->failures);
-    }
-    marks_free(&marks);
-    return failed < 0;
-}
-
-// Nothing is graded against a reference that is unsound, since the assignment is then at fault.
-static bool check_reference(const ClassJob *job, const Trial *reference, Error *error) {
-    if (reference->fault.code)
-        return error_set(error, ERROR_UNSUPPORTED, "nothing is graded: %s",
-                         reference->fault.message);
-    return check_reference_passes(job, reference, error) &&
-           check_reference_has_outputs(job, reference, error);
-}
-
 static bool start_trial(const Grader *grader, TrialSlot *slot, Error *error) {
     TrialJob job = trial_job(grader->job->assignment, &slot->submission);
 
@@ -172,7 +125,7 @@ static bool collect_reference(Grader *grader, TrialSlot *slot, Error *error) {
     if (!sandbox_finish(&grader->sandbox, &slot->running, &grader->reference))
         return true;
 
-    grader->has_reference = check_reference(grader->job, &grader->reference, error);
+    grader->has_reference = reference_check(grader->job, &grader->reference, error);
     return grader->has_reference;
 }
 
@@ -264,7 +217,7 @@ static Words list_secrets(const ClassJob *job, Arena *arena) {
 static bool open_sandbox(const ClassJob *job, Sandbox *sandbox, Error *error) {
     Arena arena = {0};
     Words secrets = list_secrets(job, &arena);
-    bool is_open = sandbox_open(sandbox, job->has_sandbox, job->nvcc, &secrets, error);
+    bool is_open = sandbox_open(sandbox, &job->sandbox, &secrets, error);
     free(secrets.items);
     arena_free(&arena);
     return is_open;

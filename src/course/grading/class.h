@@ -3,14 +3,14 @@
 
 #include "base/listener.h"
 #include "course/grading/feedback.h"
+#include "course/grading/sandbox.h"
 
 typedef struct {
     const Assignment *assignment;
     const char *assignment_path; // as the user gave it
     Words paths;                 // of the submissions
     const char *folder;          // for the results, or NULL to write none
-    const char *nvcc;            // NULL to look for one
-    bool has_sandbox;            // submissions run under bubblewrap
+    SandboxOptions sandbox;
     Listener listener;
     FeedbackPageWriter *write_page;
 } ClassJob;

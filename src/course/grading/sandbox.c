@@ -107,11 +107,12 @@ static void add_bubblewrap(Sandbox *sandbox, const char *self, const Words *secr
     WORDS_ADD(command, OWN_PATH);
 }
 
-bool sandbox_open(Sandbox *sandbox, bool uses_bubblewrap, const char *nvcc, const Words *secrets,
+bool sandbox_open(Sandbox *sandbox, const SandboxOptions *options, const Words *secrets,
                   Error *error) {
+    bool uses_bubblewrap = !options->is_waived;
     *sandbox = (Sandbox){.uses_bubblewrap = uses_bubblewrap};
     Path found;
-    if (!toolkit_find_nvcc(nvcc, &found, error))
+    if (!toolkit_find_nvcc(options->nvcc, &found, error))
         return false;
 
     Path self;

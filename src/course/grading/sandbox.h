@@ -2,6 +2,7 @@
 // That process runs under bubblewrap, unless the lecturer trusts the code.
 #pragma once
 
+#include "base/listener.h"
 #include "course/grading/trial.h"
 
 #include <sys/types.h>
@@ -14,9 +15,15 @@ typedef struct {
     Arena arena;
 } Sandbox;
 
+typedef struct {
+    bool is_waived;   // the user has given --no-sandbox
+    bool is_own_work; // a lone answer to an exercise is graded, as a student does for themselves
+    const char *nvcc; // NULL to look for one
+    Listener listener;
+} SandboxOptions;
+
 // `secrets` are files and folders that must stay out of sight, even if they are among the system's.
-// `nvcc` may be NULL, to look for one.
-bool sandbox_open(Sandbox *sandbox, bool uses_bubblewrap, const char *nvcc, const Words *secrets,
+bool sandbox_open(Sandbox *sandbox, const SandboxOptions *options, const Words *secrets,
                   Error *error);
 void sandbox_close(Sandbox *sandbox);
 

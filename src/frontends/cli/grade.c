@@ -1,79 +1,16 @@
-// `warpglass exercise` lists the exercises, or writes the file that a student starts from.
 // `warpglass grade` marks submissions. With one submission it speaks to the student, and prints the
 // feedback. With several it speaks to the lecturer, and prints a mark for each.
-#include "base/output.h"
 #include "course/grading/class.h"
 #include "course/grading/feedback.h"
 #include "frontends/cli/invocation.h"
 #include "frontends/cli/progress.h"
 #include "frontends/web/feedback_page.h"
-#include "programs/report/json.h"
 
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
 enum { FIRST_SUBMISSION = 2 }; // among the operands, after `grade` and the assignment
-
-static bool list_exercises(bool as_json, Error *error) {
-    json_t *list = json_array();
-    bool fine = true;
-    for (int i = 0; fine && exercise_names[i]; i++) {
-        const char *name = exercise_names[i];
-        Assignment assignment;
-        fine = assignment_load(&assignment, name, error);
-        if (fine && !as_json)
-            printf("%-13s %s\n", name, assignment.title);
-        json_array_append_new(list, json_pack("{ss ss?}", "name", name, "title", assignment.title));
-        assignment_free(&assignment);
-    }
-
-    if (as_json)
-        report_print_json(stdout, json_pack("{si sO}", "format", REPORT_FORMAT, "exercises", list));
-    else
-        puts("\nStart one with: warpglass exercise NAME");
-    json_decref(list);
-    return fine;
-}
-
-static bool write_starter(const Assignment *assignment, Error *error) {
-    Path path = path_format("%s.cu", assignment->name);
-    struct stat about;
-    if (lstat(path.s, &about) == 0)
-        return error_set(
-            error, ERROR_BAD_PATH,
-            "%.300s is here already, and is left as it is: to start again, move it away", path.s);
-
-    char *text = assignment_starter(assignment, error);
-    if (!text)
-        return false;
-    Embedded file = {.bytes = text, .end = text + strlen(text)};
-    bool is_written = output_write_file(path.s, &file, error);
-    free(text);
-    if (!is_written)
-        return false;
-
-    if (assignment_is_exercise(assignment))
-        printf("Wrote %s. Fill its gap, and then:\n\n    warpglass grade %s %s\n    warpglass %s\n",
-               path.s, assignment->name, path.s, path.s);
-    else
-        printf("Wrote %s, for students to start from.\n", path.s);
-    return true;
-}
-
-bool command_exercise(const Invocation *invocation, Error *error) {
-    bool as_json = invocation->request.result.json;
-    if (!invocation->operand)
-        return list_exercises(as_json, error);
-    if (as_json)
-        return error_set(error, ERROR_NOT_APPLICABLE, "--json is for the list: leave the name out");
-
-    Assignment assignment;
-    bool fine = assignment_load(&assignment, invocation->operand, error) &&
-                write_starter(&assignment, error);
-    assignment_free(&assignment);
-    return fine;
-}
 
 static bool is_folder(const char *path) {
     struct stat about;
@@ -151,8 +88,13 @@ static bool grade_and_print(const Invocation *invocation, const Assignment *assi
         .assignment_path = invocation->operand,
         .paths = submissions,
         .folder = folder,
-        .nvcc = *run->program.nvcc.s ? run->program.nvcc.s : NULL,
-        .has_sandbox = !run->has_no_sandbox,
+        .sandbox =
+            {
+                .is_waived = run->has_no_sandbox,
+                .is_own_work = !is_class && assignment_is_exercise(assignment),
+                .nvcc = *run->program.nvcc.s ? run->program.nvcc.s : NULL,
+                .listener = progress_listener(&progress),
+            },
         .write_page = feedback_write_page,
         .listener = progress_listener(&progress),
     };
