@@ -1,6 +1,10 @@
 // An arrow points the way that a value moves: from an element to the thread that loads it, or from
 // a thread to the element that it stores. A copy into shared memory is one arrow, from array to
 // array. A step may have hundreds of accesses, so only the last few get arrows.
+//
+// These are the step view's arrows. A *spot* is the panel and the cell where an element or a thread
+// is drawn. A *finding* is a hazard that the checks found, such as a race, and has the *locations*
+// of up to two accesses.
 #include "ui/views/arrows.h"
 
 #include "ui/views/findings.h"
@@ -35,7 +39,8 @@ static void draw_arrow(Frame *frame, Spot from, Spot to, Color color) {
         widget_arrow(&frame->draw, start, start_gap, end, end_gap, color);
 }
 
-// Draws the arrow for a store or an atomic. Zero fill comes from nowhere, so it has none.
+// Draws the arrow for a store or an atomic. A *zero fill*, the zero that a tile gets in place of an
+// element beyond its input's edge, comes from nowhere and so has none.
 static void draw_write(const Stepping *stepping, const TracedAccess *access, Spot thread) {
     const Origin *origin = &access->origin;
     if (origin->kind == ORIGIN_ZERO_FILL)
@@ -53,8 +58,9 @@ static void draw_read(const Stepping *stepping, const TracedAccess *access, Spot
     draw_arrow(stepping->frame, element, thread, element.color);
 }
 
-// Whether an access is worth an arrow. A wide access has one only for its first element, and a load
-// that is copied shares that of its store.
+// Whether an access is the selected thread's, is in bounds and needs an arrow of its own. A wide
+// access has one only for its first element, and a load that is copied into shared memory shares
+// that of its store.
 static bool deserves_arrow(const Stepping *stepping, const TracedAccess *access) {
     return access->thread == stepping->selected.thread && !access->is_bad && !access->follows &&
            !access->is_copied;
@@ -112,7 +118,7 @@ static void point_at(Frame *frame, Spot spot, Color color) {
 
 // Marks the thread at one of the finding's locations and the finding's element, and joins them.
 static void draw_location(const Stepping *stepping, const FindingLocation *location, Color color) {
-    // Threads that are drawn apart have cells only if they are of the block in focus.
+    // If threads are drawn apart, in a panel of their own, only the selected block's have cells.
     bool has_cell = !stepping->launch->is_apart || location->block == stepping->selected.block;
     if (!location->line || !has_cell)
         return;
@@ -130,6 +136,7 @@ static void draw_location(const Stepping *stepping, const FindingLocation *locat
         draw_arrow(frame, thread, element, color);
 }
 
+// Draws the arrows for the finding if one is shown, and otherwise for the selected thread.
 void arrows_draw(const Stepping *stepping) {
     const Finding *finding = stepping->finding;
     if (!finding) {

@@ -1,3 +1,5 @@
+// An *axis* says where a row or a column of cells lies on the page, under the user's zoom and pan.
+//
 // An axis may have millions of cells, each far smaller than a pixel. Cell sizes and cell numbers
 // are therefore doubles, and only positions on the page are floats.
 #include "ui/views/axis.h"
@@ -6,6 +8,9 @@
 
 #include <math.h>
 
+// Makes an axis of `count` cells, each of size `fit` before zooming. The axis is no longer than
+// `room`, and its cells are stretched if it would be shorter than `least`. `id` says which of the
+// user's pans moves it, from 0 at the first cell to 1 at the last.
 Axis axis_make(const Frame *frame, AxisId id, int count, double fit, float least, float room) {
     double largest_cell = MAX(room, fit); // Zooming stops when one cell fills the room.
     double smallest_cell = (double)MIN(least, room) / count;
@@ -23,6 +28,7 @@ Axis axis_make(const Frame *frame, AxisId id, int count, double fit, float least
     };
 }
 
+// Makes an axis that ignores zoom and pan, and shows the first `shown` of `count` cells.
 Axis axis_fixed(int count, int shown, float cell) {
     float length = cell * (float)shown;
     return (Axis){.id = AXIS_K, .count = count, .length = length, .room = length, .cell = cell};
@@ -33,6 +39,7 @@ int axis_cell_at(const Axis *axis, float position) {
     return CLAMP(cell, 0, axis->count - 1);
 }
 
+// Gives the cells in view: from *first up to, but not including, *end.
 void axis_visible(const Axis *axis, int *first, int *end) {
     *first = CLAMP((int)axis->first, 0, axis->count - 1);
     *end = CLAMP((int)ceil(axis->first + axis->length / axis->cell), *first + 1, axis->count);

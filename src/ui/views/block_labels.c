@@ -1,3 +1,6 @@
+// Labels a grid's blocks "x=0", "x=1" and so on, above and to the left of the cells that they
+// write.
+//
 // Every block is labelled if there is room, and otherwise every 2nd, 5th, 10th, 20th and so on. A
 // label is centred on the part of its block that is in view, so it stays visible while the user
 // pans across a large block.
@@ -19,6 +22,7 @@ static TextStyle label_style(const Frame *frame) {
     };
 }
 
+// Returns the width that a label needs along an axis of this many blocks.
 float cells_block_label_width(const Frame *frame, int blocks) {
     Text longest = text_format("y=%d", blocks - 1);
     return draw_width(&frame->draw, label_style(frame), longest.s) + 2 * LABEL_PADDING;
@@ -34,7 +38,8 @@ static int blocks_per_label(const Axis *axis, int block_cells, float label_lengt
     return blocks;
 }
 
-// Labels the blocks along the x axis or the y axis. Only the other direction of `strip` is used.
+// Labels the blocks along the x axis or the y axis. `strip` gives the labels' y and height for the
+// x axis, and their x and width for the y axis.
 static void label_axis(Frame *frame, const Axis *axis, int block_cells, Box strip, bool is_x) {
     int first;
     int end;
@@ -63,12 +68,13 @@ static void label_axis(Frame *frame, const Axis *axis, int block_cells, Box stri
     }
 }
 
+// Labels the blocks along both axes of an area. `block` is the size of one block, in cells.
 void cells_name_blocks(Frame *frame, const CellArea *area, Dim3 block) {
     Box box = cells_box(area);
     Box above = {.y = box.y - BLOCK_LABEL_HEIGHT - 4, .h = BLOCK_LABEL_HEIGHT};
-    label_axis(frame, &area->x, block.x, above, true);
+    label_axis(frame, &area->x, block.x, above, /*is_x=*/true);
 
     float width = cells_block_label_width(frame, DIVIDE_UP(area->y.count, block.y));
     Box beside = {.x = box.x - width, .w = width - LABEL_PADDING};
-    label_axis(frame, &area->y, block.y, beside, false);
+    label_axis(frame, &area->y, block.y, beside, /*is_x=*/false);
 }

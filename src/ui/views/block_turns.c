@@ -1,3 +1,6 @@
+// Chooses the order in which a launch's blocks are shown as running. A block's *turn* is its place
+// in that order, from 0.
+//
 // An order is a formula and not a list, because a launch may have millions of blocks, and because
 // the painting kernels must work out the same turns. If the step has no factor in common with the
 // number of blocks, each block gets a different turn.
@@ -28,6 +31,7 @@ BlockTurns block_turns_make(BlockOrder order, const Launch *launch) {
     }
 }
 
+// Returns a block's turn. A block of -1 stands for none, and gets 0.
 int64_t block_turn(BlockTurns turns, int64_t block) {
     return block < 0 ? 0 : (block * turns.step + turns.first) % turns.count;
 }

@@ -1,6 +1,9 @@
-// Gives each buffer a panel and a colour, which are then the same in every view. Outputs are green,
-// constant memory is vermilion, and the other inputs take three colours in rotation. Where the
-// panels go is left to the scene's `arrange` hook.
+// A *panel* is one array on the page, and a *layout* is all the panels of a launch. Its *extras*
+// are the panels of arrays that are not buffers, such as those in shared memory.
+//
+// This file gives each buffer a panel and a colour, which are then the same in every view. Outputs
+// are green, constant memory is vermilion, and the other inputs take three colours in rotation.
+// Where the panels go is left to the scene's `arrange` hook.
 #include "ui/views/buffer_layout.h"
 
 #include "ui/state/cursor.h"
@@ -26,6 +29,7 @@ BufferLayout layout_begin(Frame *frame) {
     return layout;
 }
 
+// Adds a panel for a shared array, in the colour of a buffer, or in blue if `buffer` is -1.
 void layout_add_shared(const Frame *frame, BufferLayout *layout, const SharedArray *array,
                        int buffer) {
     Color color = buffer >= 0 ? layout->panels[buffer].color : frame->theme->blue;
@@ -35,14 +39,16 @@ void layout_add_shared(const Frame *frame, BufferLayout *layout, const SharedArr
     panel_set_note(panel, "shared");
 }
 
-// Makes a panel of blocks or of threads show the layer that one of them is in.
+// Makes a panel of blocks or of threads show the *layer*, or z slice, that has the one at `index`.
 static void show_layer_of(BufferPanel *panel, int64_t index) {
     if (panel->is_hidden)
         return;
     Dim3 cell = panel_cell_of(panel, index);
-    panel_focus(panel, cell, cell, false);
+    panel_focus(panel, cell, cell, /*magnifies=*/false);
 }
 
+// Has the scene place the panels in `room`. `spare` is the size of an empty box to leave among
+// them, or zero for none.
 void layout_arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
     frame->settings->scene->arrange(frame, layout, room, spare);
 

@@ -1,6 +1,9 @@
-// Works out how an array should look from its type and its values. A buffer is *known* if the plan
-// has its values already. Its colour scale is then fitted to them, and its heading gives its type.
-// For any other buffer the scale goes from 0 to 1, and the scene may change it.
+// A *panel* is one array on the page. It shows a buffer of the *plan*, which describes the launch,
+// or a *region* of the simulator's memory, such as a shared array.
+//
+// This file works out how an array should look from its type and its values. A buffer is *known* if
+// the plan has its values already. Its colour scale is then fitted to them, and its heading gives
+// its type. For any other buffer the scale goes from 0 to 1, and the scene may change it.
 #include "ui/views/buffer_panel.h"
 
 #include <stdio.h>
@@ -95,6 +98,7 @@ static void fit_to_known_values(const Theme *theme, const PlanBuffer *buffer, Bu
     panel_set_note(panel, array_type(buffer).s);
 }
 
+// Describes the panel for the plan's buffer at `index`. It has no place on the page yet.
 BufferPanel panel_of_buffer(Frame *frame, int index, Color color) {
     const Plan *plan = &frame->run->plan;
     const PlanBuffer *buffer = &plan->buffers[index];
@@ -134,9 +138,12 @@ static Dim3 size_in_cells(const PtxShape *shape) {
 
     int count = ptx_shape_count(shape);
     int cols = count > LONGEST_NARROW_VECTOR ? WARP_SIZE : WARP_SIZE / 2;
+    // The array is folded into rows as a buffer would be. Only the length and `cols` matter.
     return plan_vector("", count, cols, PTX_REAL, 0).size;
 }
 
+// Describes the panel for a region. `stage` is its place in the flow of data, and `digits` is the
+// length of its longest number. Its `buffer` is -1, since it is none of the plan's.
 BufferPanel panel_of_region(const SimRegion *region, DataStage stage, Color color, int digits) {
     CellArray array = {
         .name = region->name,
@@ -163,6 +170,8 @@ Dim3 panel_cell_of(const BufferPanel *panel, int64_t index) {
     return dim3_at(index / cell_array_channels(array), array->size);
 }
 
+// Returns the factor that brings a picture's channels to the range 0 to 255. It is 1 unless they
+// are real numbers that never exceed 1.
 float panel_channel_gain(const PlanBuffer *buffer) {
     return buffer->kind == PTX_REAL && buffer->known.range.most <= 1 ? UINT8_MAX : 1;
 }

@@ -1,3 +1,6 @@
+// Shows where the memory hierarchy found each sector of one *request*: the accesses that one warp
+// makes with one instruction.
+//
 // Each cache line that the request reaches is a row of four sectors. A line's *fate* says which
 // level served each of them. A word that the warp uses has that level's full colour, and the rest
 // of its sector is pale. DRAM is read in *bursts* of several sectors, so a sector may also come
@@ -110,6 +113,7 @@ typedef struct {
     int dram_bytes, used_of_those; // what DRAM sent, and how much of it the request uses
 } RequestFates;
 
+// Adds up the fates of a request's lines. A sector that was not asked for has LEVEL_NONE.
 static RequestFates add_up_fates(const FollowedWarp *warp, const FollowedRequest *request) {
     RequestFates totals = {0};
     for (int i = 0; i < request->count; i++) {
@@ -163,6 +167,8 @@ static Text caption_of(const FollowedWarp *warp, const FollowedRequest *request)
     return text;
 }
 
+// Fills the frame with one of a warp's requests, and sets the caption. `thread` is any thread of
+// that warp.
 void cache_request_draw(Frame *frame, LaunchThread thread, const FollowedWarp *warp,
                         const FollowedRequest *request) {
     DrawList *draw = &frame->draw;

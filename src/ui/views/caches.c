@@ -1,6 +1,9 @@
 // The caches view, which shows what the model of the memory hierarchy makes of a launch. Step 0 is
 // the whole launch: the bytes that cross between the levels, and the *bounds* on its time, such as
 // DRAM's bandwidth or the FP32 units. Each later step is one request of the selected warp.
+//
+// A *forecast* is what the model says of a launch, and a *profile* is the GPU that it models.
+// Answers are worked out in the background, so a frame may have to do without them.
 #include "analysis/timing/words.h"
 #include "ui/queries/speed.h"
 #include "ui/state/cursor.h"
@@ -18,6 +21,8 @@ enum { NEGLIGIBLE_RATIO = 500 };
 #define BAR_HEIGHT 62.0F
 #define BAR_SPACING 1.3F
 
+// Fails if the view does not apply: to a scene that only describes another scene's kernel, or to a
+// kernel that has been given a bug.
 static bool check_scene(const SceneState *shown, Error *error) {
     if (shown->settings.scene->underlying)
         return error_set(error, ERROR_NOT_APPLICABLE, "open the kernel's own scene for its caches");
@@ -40,6 +45,8 @@ static const FollowedWarp *ask_warp(const SceneState *shown, Scheduler *queries,
                              followed_thread(shown), failure);
 }
 
+// Returns the number of the view's last step, or else says whether that is still awaited or has
+// failed.
 static int last_step(const SceneState *shown, Scheduler *queries) {
     const Error *failure = NULL;
     const FollowedWarp *warp = ask_warp(shown, queries, &failure);
@@ -109,6 +116,7 @@ static void draw_bounds(Frame *frame, Box box, const Forecast *forecast) {
     widget_bars(&frame->draw, inside, bars, count);
 }
 
+// Draws step 0: the traffic between the levels, with the times and the bounds beside it.
 static void draw_launch(Frame *frame) {
     const Error *failure = NULL;
     const Forecast *forecast = times_forecast(frame, &frame->shown->settings, &failure);

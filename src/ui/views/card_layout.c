@@ -1,3 +1,6 @@
+// Divides the page between the *panels*, which show arrays, and the *cards*, which are boxes of
+// text such as the source. A layout's *score* says how well it shows the arrays; higher is better.
+//
 // The cards stand in a *column* at the right, or in a *band* along the bottom. Wide arrays do
 // better above a band, and tall ones beside a column, so the panels are arranged both ways and the
 // scores are compared. A source that is the only card prefers the band, where its text can be
@@ -32,15 +35,19 @@ static CardBoxes divide_band(Box band, Excerpt source, bool is_source_alone) {
     return (CardBoxes){.source = band, .others = others};
 }
 
+// Places the layout's panels, and returns the boxes that are left for the cards. `cards` has a bit
+// for each CardKind that the view has, and `height` is what those other than the source need. In a
+// column the result's `source` is empty, and the source shares `others`.
 CardBoxes layout_arrange_with_cards(Frame *frame, BufferLayout *layout, Excerpt source,
                                     unsigned cards, float height) {
     source = source_chosen(frame, source);
+    const Point no_spare_box = {0};
     BufferLayout above_band = *layout;
 
     Box beside = frame->content;
     Box column =
         frame_cut_column(frame, &beside, MAX(source_width(source), NARROWEST_COLUMN), cards);
-    layout_arrange(frame, layout, beside, (Point){0});
+    layout_arrange(frame, layout, beside, no_spare_box);
     if (box_is_empty(column) || !frame_shows(frame, CARD_SOURCE))
         return (CardBoxes){.others = column};
 
@@ -54,7 +61,7 @@ CardBoxes layout_arrange_with_cards(Frame *frame, BufferLayout *layout, Excerpt 
     Box above = frame->content;
     Box band = cut_bottom(&above, band_height);
     cut_bottom(&above, GAP);
-    layout_arrange(frame, &above_band, above, (Point){0});
+    layout_arrange(frame, &above_band, above, no_spare_box);
     float score_to_beat = layout->score + (is_source_alone ? -PREFERENCE : PREFERENCE);
     if (above_band.score <= score_to_beat)
         return (CardBoxes){.others = column};

@@ -4,6 +4,10 @@
 //
 // The launch that fills a buffer is its *writer*. The cells of blocks that the writer has not run
 // yet are painted as pending.
+//
+// An *area* is an array's cells on the page, and a *layer* is those with one z. A *capped* area is
+// shown as it was part of the way through the launch: only the blocks whose *turns*, or places in
+// the order of running, come before that of block `cap` count as run. If `cap` is -1, none does.
 #include "ui/views/cell_painting.h"
 
 #include "ui/views/block_turns.h"
@@ -27,8 +31,8 @@ typedef struct {
     int64_t blocks_done;
 } WriterProgress;
 
-// Adds a painting to the frame, and returns its index. The kernel's arguments are the texture, the
-// window, and these two.
+// Adds a painting to the frame, and returns its index. The kernel's arguments are the texture,
+// whose address is filled in later, the window, and then `first` and `second`.
 static int add_painting(Frame *frame, const char *kernel, PaintWindow window, LaunchArg first,
                         LaunchArg second) {
     Dim3 block = {PAINT_BLOCK_COLS, window.height >= PAINT_BLOCK_ROWS ? PAINT_BLOCK_ROWS : 1, 1};
@@ -162,6 +166,8 @@ static void paint_layer(Frame *frame, const CellArea *layer, const char *kernel,
     draw_shape(&frame->draw, box_inset(cells_box(layer), -1, -1), border);
 }
 
+// Paints a buffer's cells with a kernel of paint.cu, and lets the mouse find them. `how` is the
+// kernel's last argument, and `style` gives the lines between cells and between blocks.
 void cells_paint(Frame *frame, const CellArea *area, const char *kernel, LaunchArg how,
                  Cells style) {
     for (int i = 0; i < cells_layer_count(area); i++) {
@@ -171,6 +177,7 @@ void cells_paint(Frame *frame, const CellArea *area, const char *kernel, LaunchA
     cells_register(frame, area);
 }
 
+// Returns the usual lines between an area's cells and blocks. A colour of 0 draws no line.
 Cells cells_style(const Frame *frame, const CellArea *area) {
     bool is_tiny = cells_side(area) * frame->draw.scale < LEAST_PIXELS_FOR_LINES;
     return (Cells){
@@ -196,6 +203,7 @@ static void draw_grid_lines(Frame *frame, const CellArea *layer) {
         draw_shape(&frame->draw, (Box){box.x, axis_at(&layer->y, row) - 0.5F, box.w, 1}, line);
 }
 
+// Draws a grid of empty cells, for an area that no kernel paints.
 void layout_blank(Frame *frame, const CellArea *area, Color fill) {
     if (box_is_empty(cells_box(area)))
         return;
@@ -227,6 +235,7 @@ static PaintWindow single_row_window(int cols) {
     };
 }
 
+// Draws a bar with the whole of a colour scale, painted by the same code as the cells.
 void cells_legend_bar(Frame *frame, Box box, PaintScale scale) {
     // The legend is the same for any range, but a change of range would have it painted again.
     scale.low = 0;
@@ -249,6 +258,8 @@ void cells_legend_bar(Frame *frame, Box box, PaintScale scale) {
                (Shape){.stroke = frame->theme->hatch, .line = 1});
 }
 
+// Draws a colour bar between the labels `low` and `high`, and cuts `width` from the left of `line`
+// for it.
 void cells_legend(Frame *frame, Box *line, float width, PaintScale scale, const char *low,
                   const char *high) {
     Box box = cut_left(line, MIN(width, line->w));

@@ -1,3 +1,5 @@
+// Reads the values behind an *area*, which is an array's cells on the page, and draws marks on it.
+//
 // A frame may be drawn while its launches are still running, block after block. The launch that
 // fills a buffer is its *writer*, and cells are read only if the writer's block for them has run.
 #include "ui/views/cells.h"
@@ -9,6 +11,8 @@ enum {
     MARK_OVERHANG = 3, // how far a mark may reach outside its area
 };
 
+// Whether a cell is shown as computed. A *capped* area shows only the work of the blocks that run
+// before block `cap`, or of none if `cap` is -1. Any other area shows all its cells.
 bool cells_are_done(const Frame *frame, const CellArea *area, Dim3 cell) {
     if (!area->is_capped)
         return true;
@@ -38,6 +42,9 @@ static bool is_computed(const Run *run, int buffer, Dim3 cell) {
     return launch_thread_at(writer, cell).block < blocks_done;
 }
 
+// Copies a rectangle of a buffer's cells from the device to `out`. `at` is its top left cell.
+// Returns false if they have not all been computed, or if the copy fails, which sets the frame's
+// error.
 bool cells_read(Frame *frame, int buffer, Dim3 at, int cols, int rows, void *out) {
     const Run *run = frame->run;
     Dim3 last = {at.x + cols - 1, at.y + rows - 1, at.z};
@@ -67,6 +74,7 @@ bool cells_read(Frame *frame, int buffer, Dim3 at, int cols, int rows, void *out
     return full_rows.rows == 0 || device_download_rows(run->device, out, full_rows, &frame->error);
 }
 
+// Draws a shape over `span`, clipped to the area. A span that is too small to see is enlarged.
 void cells_mark(Frame *frame, const CellArea *area, Box span, Shape shape) {
     float least_side = 2 * shape.line + 1;
     Box box = box_centered(span, MAX(span.w, least_side), MAX(span.h, least_side));
@@ -76,6 +84,7 @@ void cells_mark(Frame *frame, const CellArea *area, Box span, Shape shape) {
     frame->draw.clip = frame->draw.page;
 }
 
+// Marks one cell at any zoom: with an outline if it may have a number, and otherwise with a dot.
 void cells_mark_point(Frame *frame, const CellArea *area, int col, int row, Color color) {
     Box cell = cells_span(area, col, row, 1, 1);
     bool may_have_number = MIN(cell.w, cell.h) >= SIZE_SMALL;

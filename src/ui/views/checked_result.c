@@ -1,7 +1,10 @@
+// Draws the result of a kernel that has been given a bug, or whose *findings* were asked for. Those
+// are the hazards, such as races, that the *check* finds by running the launch in the simulator.
+//
 // The buffers are painted as the correct kernel leaves them. The check compares that with what the
-// kernel with the bug did, and gives each output cell a *fate*. Only cells whose fates are bad are
-// drawn over. The output stays empty until the check is done, so that it never looks right by
-// mistake.
+// kernel with the bug did, and gives each output cell a *fate*, such as wrong or never written.
+// Only cells whose fates are bad are drawn over. The output stays empty until the check is done, so
+// that it never looks right by mistake.
 #include "ui/views/checked_result.h"
 
 #include "ui/views/findings.h"
@@ -20,7 +23,7 @@ typedef struct {
     const Theme *theme;
     PtxShape element;
     Patches fates;    // each level is a CellFate
-    uint64_t *values; // for each bin of `fates`, the value that the kernel wrote there
+    uint64_t *values; // what the kernel wrote, for each bin: a cell, or a group of tiny cells
 } FateMarks;
 
 static Shape fill_for(const Theme *theme, CellFate fate) {
@@ -104,7 +107,7 @@ static void draw_buffers(Frame *frame, Box box, const Check *check) {
     Point legend_size = has_bug ? (Point){LEGEND_WIDTH, LEGEND_HEIGHT} : (Point){0};
     BufferLayout layout = layout_open(frame, box, legend_size);
 
-    // Capping the output before every block leaves it empty.
+    // A capped output shows only the blocks before block `cap`, so a cap of -1 leaves it empty.
     BufferPanel *output = layout_output(frame, &layout);
     output->area.is_capped = !check;
     output->area.cap = -1;
@@ -122,8 +125,8 @@ static void draw_buffers(Frame *frame, Box box, const Check *check) {
         draw_legend(frame, layout.spare, check);
 }
 
-// Draws the card for the chosen finding, and highlights its lines in `notes`. If there is no
-// finding, the card says so.
+// Draws the card for the chosen finding at the bottom of `column`, cuts its space off, and
+// highlights its lines in `notes`. If there is no finding, the card says so.
 static void cut_finding_card(Frame *frame, Box *column, const Check *check, SourceNotes *notes) {
     const Findings *findings = &check->inspection.findings;
     if (check->is_harmless) {

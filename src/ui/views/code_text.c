@@ -1,3 +1,5 @@
+// Colours a line of CUDA C++, and finds where to break one that is too long for its row.
+//
 // Neither job needs a parser, so both work on any fragment of a line. For colouring, the text is
 // cut into *spans*: a comment, one of CUDA's own words, or all that lies between those. For
 // breaking, each place between two tokens has a cost, and the cheapest is chosen.
@@ -56,6 +58,8 @@ static size_t plain_length(const char *text) {
     return length;
 }
 
+// Draws code at the left of `row`, and cuts the width used off `row`. With `is_comment`, the text
+// starts inside a comment.
 void code_text_draw(DrawList *draw, Box *row, float size, const char *text, bool is_comment) {
     const Theme *theme = draw->theme;
     while (*text) {
@@ -94,6 +98,7 @@ static bool may_break_at(const char *line, int at) {
     return !splits_word && !splits_operator && after != ' ' && at > (int)strspn(line, " ");
 }
 
+// Returns the cost of starting a new row at byte `at`, with this many brackets open there.
 static int break_cost(const char *line, int length, int columns, int at, int open_brackets) {
     int wasted = columns - at;
     int rest = length - at;
@@ -113,6 +118,8 @@ static int break_cost(const char *line, int length, int columns, int at, int ope
     return cost - wasted / 2;
 }
 
+// Returns how many of a line's `length` bytes go in a row of `columns`: all of them if they fit,
+// and otherwise those before the cheapest break.
 int code_text_break(const char *line, int length, int columns) {
     if (length <= columns)
         return length;

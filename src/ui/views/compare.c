@@ -4,6 +4,11 @@
 // the view shows the whole launches. From step 1 on it shows one block of each. In each step, both
 // blocks run to the end of their next statement that has arithmetic, so at any step they have done
 // the same work, and differ only in what they have loaded for it.
+//
+// A *side* is one of the two launches. Its *heat* is how often it reads each element of its inputs.
+// A *Focus* holds the simulator's replay of the selected block, and the replay's *outline* lists
+// the statements that it runs. While a lesson waits for the answer to a question, the figures are
+// hidden.
 #include "ui/views/compare.h"
 
 #include "ui/queries/check.h"
@@ -28,7 +33,7 @@ static const Comparer *comparer_of(const SceneState *shown) {
     return shown->settings.scene->comparer;
 }
 
-static bool check(const SceneState *shown, Error *error) {
+static bool check_scene(const SceneState *shown, Error *error) {
     if (!comparer_of(shown))
         return error_set(error, ERROR_NOT_APPLICABLE, "this scene has no two kernels to compare");
     return comparer_of(shown)->check(shown, error);
@@ -56,7 +61,7 @@ static int count_steps(Focus *const blocks[SIDES]) {
 static int last_step(const SceneState *shown, Scheduler *queries) {
     Settings pair[SIDES];
     if (!comparer_of(shown)->pair(shown, pair))
-        return check(shown, &(Error){0}) ? LAST_STEP_PENDING : LAST_STEP_UNKNOWN;
+        return check_scene(shown, &(Error){0}) ? LAST_STEP_PENDING : LAST_STEP_UNKNOWN;
 
     Focus *blocks[SIDES];
     const Error *failure = NULL;
@@ -99,7 +104,8 @@ static void count_block(ComparedSide *side, Focus *block, int step) {
     side->flops = statements[last].after.flops;
 }
 
-// Returns the figures of both launches at the current step. That is 0 until both blocks are ready.
+// Returns the figures of both launches at the current step. The step is 0 until both blocks have
+// been replayed.
 static Comparison compare(Frame *frame, const Settings pair[SIDES]) {
     Scheduler *queries = frame->from.queries;
     Comparison comparison = {.frame = frame};
@@ -124,6 +130,7 @@ static Comparison compare(Frame *frame, const Settings pair[SIDES]) {
     return comparison;
 }
 
+// Draws a large figure above its label, and cuts the width used from the left of `row`.
 void compare_draw_figure(Frame *frame, Box *row, const char *label, const char *figure) {
     DrawList *draw = &frame->draw;
     TextStyle label_style = {.face = FACE_TEXT, .size = 22, .color = frame->theme->muted};
@@ -141,6 +148,8 @@ void compare_draw_figure(Frame *frame, Box *row, const char *label, const char *
     draw_text(draw, cut_top(&box, 28), label_style, label);
 }
 
+// Draws a side's name in a box of this width and then its number of loads, and cuts both from
+// `row`.
 void compare_draw_name(const Comparison *comparison, int side, Box *row, float width) {
     const ComparedSide *own = &comparison->sides[side];
     Box name = cut_left(row, width);
@@ -153,6 +162,7 @@ void compare_draw_name(const Comparison *comparison, int side, Box *row, float w
                         own->is_counted ? text_count(own->values).s : "…");
 }
 
+// Draws a side's arithmetic intensity, in FLOP per byte loaded, and cuts its width from `row`.
 void compare_draw_intensity(const Comparison *comparison, int side, Box *row) {
     const ComparedSide *own = &comparison->sides[side];
     Text figure = own->bytes ? text_format("%.2f", (double)own->flops / (double)own->bytes)
@@ -180,6 +190,7 @@ static void draw_output(const Comparison *comparison, BufferPanel *panel, bool h
         note = "every block";
     }
 
+    // A capped panel shows only what the blocks before block `cap`, which is 0 here, have written.
     panel->area.is_capped = true;
     panel_paint(frame, panel);
     panel_name(frame, panel, note);
@@ -187,7 +198,7 @@ static void draw_output(const Comparison *comparison, BufferPanel *panel, bool h
     cells_mark(frame, &panel->area, box_inset(counted, -1, -1), wash);
 }
 
-// Draws an input with its counts of reads, unless those are unknown or held back for a question.
+// Draws an input with its counts of reads, unless those are unknown or hidden for a question.
 static void draw_input(const Comparison *comparison, const BufferPanel *panel, const Heat *heat,
                        int buffer) {
     Frame *frame = comparison->frame;
@@ -296,6 +307,6 @@ const View compare_view = {
     .hints = hints,
     .steps = STEPS_NUMBERED,
     .milliseconds = 200,
-    .check = check,
+    .check = check_scene,
     .last_step = last_step,
 };

@@ -3,6 +3,11 @@
 // The arrays stand in *stages*, in the order in which values move: inputs, shared memory, outputs.
 // Arrows between the stages name the source lines that move the values, and a card below has the
 // formula. This file arranges those, and element_panel.c draws each array.
+//
+// The *element* is the cell that the user chose, and its *explanation* comes from following values
+// in the simulator. If the launch writes the element, its *related* cells are those that it was
+// made from, and otherwise they are those that it fed. A *panel* is one array on the page. A *halo*
+// is the rim of a tile, for which the block has no outputs.
 #include "ui/state/cursor.h"
 #include "ui/views/element_panel.h"
 #include "ui/views/marked_panel.h"
@@ -30,7 +35,7 @@ typedef struct {
     const Explained *explained;
     const Explanation *explanation;
     const BlockContents *contents;
-    // The extras are the shared arrays, and then the updated buffer as it was before the launch.
+    // Its extra panels are the shared arrays, and then the updated buffer before the launch.
     BufferLayout layout;
     int updated; // a buffer that both gives values and gets them, or -1
 } ElementDrawing;
@@ -65,7 +70,8 @@ static void join_stages(Frame *frame, Box from, Box to, LineSpan lines, Color co
     if (!lines.first || box_is_empty(from) || box_is_empty(to))
         return;
 
-    // The boxes do not meet, so only one side of this is positive: where they face each other.
+    // The boxes do not meet, so their intersection has at most one positive side. That is the
+    // length along which they face each other.
     Box facing = box_intersect(from, to);
     bool is_beside = to.x - box_right(from) > STAGE_GAP - 1 && facing.h > 2 * PANEL_HEADING;
     bool is_below = to.y - box_bottom(from) >= STAGE_GAP / 4.0F && facing.w >= STAGE_GAP;
@@ -99,6 +105,7 @@ static void draw_arrows(const ElementDrawing *drawing) {
         join_stages(frame, stages[STAGE_INPUT], stages[STAGE_SHARED],
                     lines_filling_shared(drawing->contents), drawing->layout.extras[0].color);
 
+    // `shared` is the index of the element's shared array, or -1 if the element is in a buffer.
     bool is_output = drawing->explained->is_written && drawing->explained->shared < 0;
     if (is_output) {
         int line = drawing->explanation->store->place.line;
@@ -272,7 +279,8 @@ static Text caption_of(const Frame *frame, const Explained *explained) {
     const Explanation *explanation = &explained->explanation;
     Text text = explained_caption(explained);
 
-    // The words end with the cells that chose something, unless they go on to tell of bad reads.
+    // The caption ends by listing the cells that chose an address or a branch, unless it goes on to
+    // tell of bad reads. Only in the first case can "Those" refer to them.
     bool has_choosers = explanation_list(explanation, SLICE_CHOSE).s[0] != '\0';
     if (has_choosers && !explanation->stray_count && !explanation->unset_count)
         text_append(&text, " Those are yellow.");

@@ -1,3 +1,8 @@
+// Draws one array of the element view, which explains the *element*: the cell that the user chose.
+// The array is a buffer or a shared array, and its *panel* may have a *lens* that magnifies a few
+// cells. The panel and its lens are each a *part*. The *writer* is the thread that stored the
+// element.
+//
 // An explanation relates some cells to the element: those that it was made from, or for an input
 // those that it fed. A related cell either *flows* into the result as a value, or only *chose*
 // something on the way, such as an address or a branch. Both kinds are marked, over a paler mark
@@ -46,7 +51,7 @@ static bool is_shared(const ExplainedArray *array) {
     return array->shared >= 0;
 }
 
-// Whether one of the explanation's arrays is the buffer that this panel shows.
+// Whether the array at this index in the explanation is the buffer that this panel shows.
 static bool is_same_buffer(const ExplainedArray *array, int explanation_array) {
     return explained_buffer_of(array->explained, explanation_array) == array->buffer;
 }
@@ -56,13 +61,14 @@ static bool is_image(const BufferPanel *panel) {
     return panel_has_own_colors(panel) || panel->is_gray;
 }
 
-// Returns how much a mark deserves the lens, or 0 if it does not.
+// Returns a mark's rank when the lens is aimed at the highest marks, or 0 if it is never aimed at.
 static int importance_of(int level) {
     if (level == MARK_ZERO_FILL_FLOWS)
         return MARK_FLOWS;
     return level >= MARK_CHOSE ? level : 0;
 }
 
+// Marks the element at `index`, and keeps the bounds of the most important marks up to date.
 static void mark(CellMarker *marker, int64_t index, int level) {
     Dim3 cell = panel_cell_of(marker->panel, index);
     if (marker->marks)
@@ -117,8 +123,9 @@ static bool shows_inputs(const CellMarker *marker) {
     return buffers[array->buffer].writer < buffers[MAX(explained->buffer, 0)].writer;
 }
 
-// Whether the element itself is in this panel. If its buffer has two panels, an element that was
-// written is in the later one, and an input is in the earlier.
+// Whether the element itself is in this panel. A buffer that is updated in place has a panel for
+// before the launch, which has the element if it is an input, and one for after it, which has the
+// element if it was written.
 static bool has_element(const ExplainedArray *array) {
     const Explained *explained = array->explained;
     if (is_shared(array))
@@ -252,7 +259,7 @@ static bool find_block_patch(const PanelPart *part, Dim3 grid, Dim3 *patch) {
 }
 
 // Draws the borders between blocks on the element's own matrix. This is needed only if the threads
-// are drawn apart, since otherwise the borders are painted with the cells.
+// are drawn apart, in a panel of their own, since otherwise the borders are painted with the cells.
 static void draw_block_borders(const PanelPart *part) {
     const ExplainedArray *array = part->context;
     const Launch *launch = &array->explained->instance->main_launch;
@@ -274,19 +281,21 @@ static void draw_block_borders(const PanelPart *part) {
     }
 }
 
-// Outlines the inside of a tile, which leaves its halo outside the line.
+// Outlines the inside of a tile. That leaves out its *halo*: the rim of inputs for which the block
+// has no outputs.
 static void outline_inside_of_halo(const PanelPart *part) {
     const ExplainedArray *array = part->context;
     const BlockContents *contents = contents_of(array);
     int count = element_panel_shared_cells(contents, array->shared);
 
+    enum { INSIDE = 1 };
     Patches inside = patches_open(&part->panel.area);
     for (int i = 0; i < count; i++) {
         const SharedCell *cell = &contents->cells[array->shared][i];
         if (cell->state == SHARED_COPY && !cell->is_halo)
-            patches_set(&inside, panel_cell_of(&part->panel, i), 1);
+            patches_set(&inside, panel_cell_of(&part->panel, i), INSIDE);
     }
-    patches_outline(part->frame, &inside, 1, part->frame->theme->green, 5);
+    patches_outline(part->frame, &inside, INSIDE, part->frame->theme->green, 5);
     patches_close(&inside);
 }
 
@@ -307,8 +316,9 @@ static void draw_outlines(const PanelPart *part) {
                       part->frame->theme->ink);
 }
 
-// Gives a cell the value that the explanation has for it, if no painted buffer has that, and an ink
-// that can be read on its fill.
+// Labels a cell with the explanation's value where no painted buffer has it: in a shared array, in
+// a buffer before the launch, and at the element itself. A marked cell also gets a text colour that
+// can be read on its fill, where 0 is the usual ink.
 static void relabel(const PanelPart *part, Dim3 cell, CellLabel *label) {
     const ExplainedArray *array = part->context;
     const Explained *explained = array->explained;
@@ -351,11 +361,12 @@ bool element_panel_has_halo(const BlockContents *contents, int shared) {
     return false;
 }
 
+// Draws a panel with its marks. It first changes the panel, to bring the most important into view.
 void element_panel_draw(Frame *frame, BufferPanel *panel, ExplainedArray array) {
     const Theme *theme = frame->theme;
     CellBounds important = mark_all(frame, &array, panel, NULL);
     if (important.has_cells)
-        panel_focus(panel, important.least, important.most, true);
+        panel_focus(panel, important.least, important.most, /*magnifies=*/true);
     if (panel->scale.kind == SCALE_TINT && !panel->is_gray && panel->area.x.cell >= LABEL_HEIGHT)
         panel->scale.to = theme_tint(theme, panel->color, BUFFER_TINT);
 

@@ -1,12 +1,16 @@
+// Shows one *finding*: a hazard that the checks found, such as a race. It has a `location` in the
+// source, and may have an `other`, such as the second access of the race.
+//
 // A finding's card takes the place of the thread's card, and is hidden along with it. The card is
-// as tall as its text. While a lesson's question is open the card is blank, since its words would
-// give the answer away.
+// as tall as its text. While a lesson waits for the answer to a question the card is blank, since
+// its words would give the answer away.
 #include "ui/views/findings.h"
 
 enum { CARD_MARGINS = 44 }; // what widget_card leaves at the two sides together
 
 #define LINE_SPACING 1.25F // as widget_paragraph has it
 
+// Replaces the highlighted source lines with the finding's lines.
 void findings_light_lines(const Theme *theme, const Finding *finding, SourceNotes *notes) {
     notes->lit_count = 0;
     source_light(notes, finding->location.line, theme->highlight, findings_location_color(theme));
@@ -31,6 +35,8 @@ static void cut_paragraph(Frame *frame, Box *column, const char *heading, const 
         widget_paragraph(&frame->draw, widget_card(&frame->draw, card, heading), style, text);
 }
 
+// Draws the card for finding `number`, counted from 1, and cuts its space from the bottom of
+// `column`.
 void findings_cut_card(Frame *frame, Box *column, const Check *check, int number) {
     const Findings *findings = &check->inspection.findings;
     const Finding *finding = &findings->items[number - 1];

@@ -3,6 +3,11 @@
 // flow_chart.c draws the picture. This file chooses what the picture shows, and adds the words: the
 // caption, and a *strip* below the chart with the source line that is being explained. An *event*
 // is a cell's getting a new value. At step 0 all the rows are shown, and at step n the first n.
+//
+// A *flow* has a row for each phase of one block's work. An event has *links* to the earlier events
+// that it was made from or compared with, and a *spot*: its row and column. A *track* is an array
+// that has rows, or a variable that lanes shuffle. An event's *node* is its value in the graph of
+// dependences, and is below FIRST_NODE if its origin was not traced.
 #include "ui/state/cursor.h"
 #include "ui/views/flow_chart.h"
 #include "ui/views/shared_views.h"
@@ -21,7 +26,7 @@ enum {
 // What the view has asked for. A pointer is NULL until its answer is known.
 typedef struct {
     const Flow *flow;
-    const Explained *explained; // is asked for only if the element is in a buffer
+    const Explained *explained; // how the chosen element was made; only if it is in a buffer
     const Error *failure;
 } FlowAnswers;
 
@@ -65,7 +70,7 @@ static bool find_shape(const Flow *flow, const char *name, PtxShape *shape) {
 }
 
 // Returns the event of the element that the user has named, or -1 if it has none in the flow. If
-// there is no such element, the frame is refused.
+// there is no such element, it also sets the frame's refusal, which is shown as an error.
 static int find_element(Frame *frame, FlowAnswers answers) {
     const ElementRef *element = &frame->shown->element;
     if (answers.explained)
@@ -83,8 +88,9 @@ static int find_element(Frame *frame, FlowAnswers answers) {
     return flow_find(answers.flow, element->array, index, element->nth);
 }
 
-// Returns an event that stands for a row: of those with the most links, the last, or else the last
-// up to the row's middle. A row that makes no values has its first comparison, or else -1.
+// Returns the event that stands for row `index`: the new value with the most links. Of several, it
+// is the last, or with `wants_middle` the last up to the row's middle. For a row that makes no
+// values it returns the first comparison, or else -1.
 static int typical_event(const Flow *flow, int index, bool wants_middle) {
     const FlowRow *row = &flow->rows.items[index];
     int best = row->compares.count ? row->compares.items[0] : -1;
@@ -104,14 +110,17 @@ static int typical_event(const Flow *flow, int index, bool wants_middle) {
     return best;
 }
 
-// Returns the event whose ancestors stand out, or -1. A dense row has no arrows but those, so if
-// the user has named no element, one is chosen for it.
+// Returns the event to highlight along with all that it was made from, or -1. A *dense* row has too
+// many arrows to draw any but the highlighted ones. So if the last row is dense and the user has
+// named no element, its typical event is chosen.
 static int choose_selected(Frame *frame, FlowAnswers answers) {
     if (frame->shown->element.count)
         return find_element(frame, answers);
 
     int last = answers.flow->rows.count - 1;
-    return flow_row_is_dense(answers.flow, last) ? typical_event(answers.flow, last, true) : -1;
+    return flow_row_is_dense(answers.flow, last)
+               ? typical_event(answers.flow, last, /*wants_middle=*/true)
+               : -1;
 }
 
 // Names the thread that made an event, and its loop's variables if the row is labelled with those.
@@ -181,7 +190,7 @@ static int count_phases(const Flow *flow, int end_row) {
 }
 
 // Returns words such as "run[13] ends as 62".
-static Text state_value(const Flow *flow, int event) {
+static Text describe_value(const Flow *flow, int event) {
     FlowSpot spot = flow->spots[event];
     const FlowRow *row = &flow->rows.items[spot.row];
     const FlowTrack *track = &flow->tracks[row->track];
@@ -198,13 +207,13 @@ static Text state_value(const Flow *flow, int event) {
 }
 
 // Returns words such as ": the sum of in[0] to in[13]", or none if no input flows into the event.
-static Text state_origin(const Flow *flow, int event) {
+static Text describe_origin(const Flow *flow, int event) {
     const FlowEvent *own = flow_event(flow, event);
     if (own->node < FIRST_NODE || own->kind == EVENT_INPUT)
         return (Text){0};
 
     Slice slice = slice_backward(&flow->record.graph, own->node);
-    Explanation explanation = explanation_of_store(&flow->record.graph, &slice, NULL);
+    Explanation explanation = explanation_of_store(&flow->record.graph, &slice, /*shared=*/NULL);
     Text text = {0};
     if (explanation.related.count)
         text = text_format(": %s", explanation_sentence(&explanation).s);
@@ -214,8 +223,8 @@ static Text state_origin(const Flow *flow, int event) {
 }
 
 static Text caption_of_value(const Flow *flow, int event) {
-    Text text = state_value(flow, event);
-    text_append(&text, "%s", state_origin(flow, event).s);
+    Text text = describe_value(flow, event);
+    text_append(&text, "%s", describe_origin(flow, event).s);
     int phases = count_phases(flow, flow->spots[event].row + 1);
     if (phases > 1)
         text_append(&text, ", after %d phases", phases);
@@ -293,9 +302,11 @@ static void draw_flow(Frame *frame, const Flow *flow, int selected) {
     int step = MIN(frame->shown->cursor.numbered_step, flow->rows.count);
     int end_row = step ? step : flow->rows.count;
 
-    // The words are about the selected value once its row is shown, and until then the last row.
+    // The words are about the selected value once its row is shown. Until then they are about the
+    // last row that is shown.
     bool explains_value = selected >= 0 && flow->spots[selected].row < end_row;
-    int event = explains_value ? selected : typical_event(flow, end_row - 1, false);
+    int event =
+        explains_value ? selected : typical_event(flow, end_row - 1, /*wants_middle=*/false);
 
     Box box = frame->content;
     Box strip;

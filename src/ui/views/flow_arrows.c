@@ -1,7 +1,11 @@
+// Draws the arrows of a flow chart, which has a row of an array's cells for each phase. An *event*
+// is a cell's getting a new value, and its *spot* is its row and column. A chart about divergence
+// *hides idle* cells, and in it an event is *live* only if its value goes on to be stored.
+//
 // Each new value has a link to each cell that it was made from, or was compared with. A link is
 // drawn as an arrow from the bottom of that cell to the top of the new one. Arrows on the *path*,
-// which leads to the selected value, are drawn last and thickest. Where the others would be a blot,
-// they are left out.
+// which leads to the selected value, are drawn last and thickest. In a *dense* row the others would
+// be a blot, and are left out.
 #include "ui/views/flow_arrows.h"
 
 // An arrow has a head only if there is this much room for one.
@@ -56,7 +60,8 @@ static Color color_of(const FlowDrawing *drawing, EventLink link, bool is_on_pat
 // Draws one link of the event that is new at this row and column.
 static void draw_link(const FlowDrawing *drawing, int row, int column, EventLink link,
                       bool is_on_path) {
-    // That a cell is made from its own last value is often not worth an arrow.
+    // A link to the cell's own last value is left out if it is off the path, and is only a
+    // comparison or is in a chart about divergence.
     int source_column = drawing->flow->spots[link.event].column;
     bool is_straight = source_column == column;
     if (is_straight && !is_on_path && (link.is_compared || drawing->hides_idle))
@@ -119,12 +124,13 @@ static void draw_bracket(const FlowDrawing *drawing, int row, int comparison) {
                   color);
 }
 
+// Draws the arrows that end in a row, and the brackets for its comparisons.
 void flow_arrows_draw(const FlowDrawing *drawing, int row) {
     const FlowRow *own = &drawing->flow->rows.items[row];
     for (int i = 0; i < own->compares.count; i++)
         draw_bracket(drawing, row, own->compares.items[i]);
 
     if (!flow_row_is_dense(drawing->flow, row))
-        draw_links(drawing, row, false);
-    draw_links(drawing, row, true);
+        draw_links(drawing, row, /*wants_path=*/false);
+    draw_links(drawing, row, /*wants_path=*/true);
 }

@@ -1,3 +1,7 @@
+// Draws the cells of a flow chart, which has a row of an array's cells for each phase. An *event*
+// is a cell's getting a new value. A chart about divergence *hides idle* cells: it hatches those
+// that get no value that goes on to be stored.
+//
 // A cell's fill says whether the row changed it, and whether it is on the *path*, which is the
 // selected value and all that it was made from. A cell's number is drawn in the first of these ways
 // that has room:
@@ -49,7 +53,7 @@ static int event_at(const ChartRow *cells, int column) {
     return cells->drawing->flow->rows.items[cells->row].cells[column];
 }
 
-// Returns the same, but only if the value is new in this row.
+// Returns the event whose value a cell has if that is new in this row, and otherwise -1.
 static int new_event_at(const ChartRow *cells, int column) {
     return flow_row_new_event(cells->drawing->flow, cells->row, column);
 }
@@ -74,6 +78,7 @@ static bool is_changed(const ChartRow *cells, int column) {
                                : !flow_event(drawing->flow, event)->is_unchanged;
 }
 
+// Returns a cell's number and its colour, where 0 is the usual ink. The label may be empty.
 static CellLabel label_of(const ChartRow *cells, int column) {
     const FlowDrawing *drawing = cells->drawing;
     int event = event_at(cells, column);
@@ -202,12 +207,12 @@ static void draw_numbers(const ChartRow *cells) {
     if (draw_numbers_inside(cells))
         return;
 
-    if (tags_fit(cells, false))
-        draw_tags(cells, false);
+    if (tags_fit(cells, /*only_path=*/false))
+        draw_tags(cells, /*only_path=*/false);
     else if (can_stagger(&cells->area))
         draw_staggered(cells);
-    else if (tags_fit(cells, true))
-        draw_tags(cells, true);
+    else if (tags_fit(cells, /*only_path=*/true))
+        draw_tags(cells, /*only_path=*/true);
 }
 
 // Returns what is added to a cell's tint. Narrow cells are lighter and darker by turns, which keeps
@@ -275,8 +280,8 @@ static void outline_divergent_warps(const ChartRow *cells) {
     }
 }
 
-// Lists which of its values each visible cell shows in this row, so that a click can select that
-// value. The list lasts as long as the frame's draw list.
+// Lists, for each visible cell, which of its successive values it shows in this row, or -1 if it
+// has none. A click uses that to select the value. The list lasts as long as the frame's draw list.
 static const int *list_nths(const ChartRow *cells) {
     const Flow *flow = cells->drawing->flow;
     int *nths = arena_alloc(&cells->drawing->frame->draw.arena, (size_t)flow->width * sizeof *nths);
@@ -287,6 +292,7 @@ static const int *list_nths(const ChartRow *cells) {
     return nths;
 }
 
+// Draws one row's cells with their numbers, and lets the mouse find them.
 void flow_cells_draw(const FlowDrawing *drawing, int row) {
     ChartRow cells = {.drawing = drawing, .row = row, .area = flow_drawing_row_area(drawing, row)};
     if (box_is_empty(cells_box(&cells.area)))

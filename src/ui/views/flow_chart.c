@@ -1,3 +1,7 @@
+// Draws a *flow*: how values move through an array as one block runs. An *event* is a cell's
+// getting a new value, and a *track* is one of the one or two arrays that have rows. A chart that
+// *hides idle* cells is about divergence, and hatches the cells that a row leaves alone.
+//
 // A chart has a column for each cell of the array, and a row for each phase. At the left of a row
 // is its name, such as "gap=4", and at the right is a *remark* on how many threads work in it.
 //
@@ -27,7 +31,8 @@ enum {
     FEW_ROWS = 3, // this many rows may each be twice as tall
 };
 
-// The part of a row's height that its cells take, for the same three kinds of row.
+// The part of a row's height that its cells take: in a usual row, in one whose numbers are
+// staggered on two lines, and in one that is hatched.
 #define CELL_SHARE 0.46F
 #define STAGGERED_CELL_SHARE 0.66F
 #define HATCHED_CELL_SHARE 0.58F
@@ -37,9 +42,12 @@ enum {
 
 #define REMARKS_HEADING "at work"
 
+// Asks for the flow of the selected block, and returns NULL until it is known. The flow is of the
+// named array if values move within that, and otherwise of the one in which most move.
 const Flow *flow_chart_ask(const SceneState *shown, Scheduler *queries, const char *array,
                            const Error **failure) {
     const Settings *settings = &shown->settings;
+    // The key's element only names the array. The time matters only if the inputs drift with it.
     QueryKey key = {
         .settings = settings->scene->drifts ? *settings : settings_at_time_zero(settings),
         .about = {.block = MAX(cursor_thread(shown).block, 0)},
@@ -56,7 +64,7 @@ static Text name_of(const Flow *flow, const FlowRow *row) {
     return text_format("%.12s: %s", flow->tracks[row->track].name, row->label.s);
 }
 
-// Returns a row's remark, which is held back while a lesson's question is open.
+// Returns a row's remark. It is empty while a lesson waits for the answer to a question.
 static Text remark_of(const FlowDrawing *drawing, const FlowRow *row) {
     if (frame_is_asking(drawing->frame))
         return (Text){0};
@@ -160,7 +168,7 @@ static void draw_header(const FlowDrawing *drawing, Box header) {
 }
 
 // Places the columns in what is left of `box` beside the widest name and the widest remark. If
-// there are many columns, those get only the room for the smallest text.
+// there are many columns, the names and remarks get only the room for the smallest text.
 static void place_columns(FlowDrawing *drawing, Box box) {
     const DrawList *draw = &drawing->frame->draw;
     const Flow *flow = drawing->flow;
@@ -234,6 +242,8 @@ static float place_rows(FlowDrawing *drawing, Box box, int count) {
     return margin;
 }
 
+// Draws as many rows as fit in the box. The chart's `end_row` is the first row to leave out, or 0
+// for none, and its `selected` is the event to highlight, or -1.
 void flow_chart_draw(Frame *frame, Box box, const FlowChart *chart) {
     const Flow *flow = chart->flow;
     FlowDrawing drawing = {

@@ -1,3 +1,7 @@
+// Works out where a flow chart's cells are, and which stand out. The chart has a row of an array's
+// cells for each phase, and an *event* is a cell's getting a new value. The *path* is the selected
+// event and all that it was made from. An event is *live* if its value goes on to be stored.
+//
 // Events are linked to the earlier events that they were made from. The path is found by following
 // those links back from the selected event. Live events are found in the same way, but starting
 // from every store to memory. The rest are shuffles whose results no lane goes on to store.
@@ -5,8 +9,8 @@
 
 #include <stdlib.h>
 
-// A link leads to an earlier event, so one pass from last to first finds all the live ones. Unless
-// idle cells are hidden, every event counts as live.
+// Fills in `is_live`. A link leads to an earlier event, so one pass from last to first is enough.
+// Unless the chart hides idle cells, every event counts as live.
 static void find_live_events(FlowDrawing *drawing) {
     const Flow *flow = drawing->flow;
     for (int event = flow->record.events.count - 1; event >= 0; event--) {
@@ -36,6 +40,7 @@ static void add_to_path(FlowDrawing *drawing, int event, int row, int column) {
     }
 }
 
+// Allocates and fills in the drawing's `is_ancestor`, `is_live` and `is_on_path`.
 void flow_drawing_find_path(FlowDrawing *drawing) {
     const Flow *flow = drawing->flow;
     size_t cells = (size_t)flow->rows.count * (size_t)flow->width;
@@ -58,6 +63,7 @@ void flow_drawing_free(FlowDrawing *drawing) {
     free(drawing->is_on_path);
 }
 
+// Returns where the cells of a *track*, one of the flow's one or two arrays, lie across the page.
 Axis flow_drawing_columns(const FlowDrawing *drawing, const FlowTrack *track) {
     Axis all = drawing->columns;
     bool is_much_shorter = 2 * track->count <= drawing->flow->width;

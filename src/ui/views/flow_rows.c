@@ -1,3 +1,7 @@
+// A *flow* shows an array as one block works on it, with a row for each phase. An *event* is a
+// cell's getting a new value, and has a *link* to each value that it was made from or compared
+// with.
+//
 // A row records which lanes of each warp work in it, and the latest event of each cell. All that is
 // here is counted from those two.
 #include "ui/views/flow_rows.h"
@@ -18,6 +22,7 @@ bool flow_row_warp_diverges(const Flow *flow, const FlowRow *row, int warp) {
     return working > 0 && working < lanes;
 }
 
+// Returns the number of warps that diverge in a row.
 int flow_row_divergent(const Flow *flow, const FlowRow *row) {
     int count = 0;
     for (int warp = 0; warp * WARP_SIZE < flow->threads; warp++)
@@ -26,11 +31,14 @@ int flow_row_divergent(const Flow *flow, const FlowRow *row) {
     return count;
 }
 
+// Returns the event that gives a cell a new value in this row. Returns -1 if the cell has no value,
+// or only keeps one from a row above.
 int flow_row_new_event(const Flow *flow, int row, int column) {
     int event = flow->rows.items[row].cells[column];
     return event >= 0 && flow->spots[event].row == row ? event : -1;
 }
 
+// Whether a row has too many links to draw an arrow for each.
 bool flow_row_is_dense(const Flow *flow, int row) {
     int links = 0;
     int cells = 0;

@@ -1,3 +1,6 @@
+// A *frame* is one picture of the window: a draw list, and the *paintings* that colour its cells. A
+// *card* is a box of text beside the arrays, and the *tip* is the text beside the mouse pointer.
+//
 // Nothing is carried from one frame to the next except allocated memory: each is drawn afresh from
 // the state. Besides the draw list, a frame records where its cells, links and source lines went,
 // so that the mouse can find them without repeating the layout.
@@ -11,6 +14,7 @@ enum { COLUMN_GAP = 32, TIP_HEIGHT = 44, TIP_PADDING = 14 };
 // The most of the content's width that the column of cards may take.
 #define WIDEST_COLUMN 0.487F
 
+// Empties the frame, so that it can be drawn from these sources.
 void frame_begin(Frame *frame, FrameSources from) {
     const State *state = from.state;
     *frame = (Frame){
@@ -48,11 +52,14 @@ void frame_free(Frame *frame) {
     *frame = (Frame){0};
 }
 
+// Records where an area's cells are, layer by layer, so that the mouse can find them.
 void cells_register(Frame *frame, const CellArea *area) {
     for (int i = 0; i < cells_layer_count(area); i++)
         *ARRAY_PUSH(&frame->areas) = cells_layer(area, i);
 }
 
+// Cuts the column for cards from the right of `box`. `cards` has a bit for each CardKind that the
+// view has. If the user has hidden them all, the column is empty.
 Box frame_cut_column(const Frame *frame, Box *box, float width, unsigned cards) {
     if (!frame_shown_cards(frame, cards))
         return (Box){.x = box_right(*box), .y = box->y};
@@ -62,6 +69,8 @@ Box frame_cut_column(const Frame *frame, Box *box, float width, unsigned cards) 
     return column;
 }
 
+// Cuts a card's box from the bottom of the column. Returns whether the caller should draw the card:
+// not if it is hidden, nor if it has counts while a lesson waits for the answer to a question.
 bool frame_cut_card(Frame *frame, Box *column, CardKind card, float height, Box *box) {
     if (!frame_shows(frame, card) || box_is_empty(*column))
         return false;
@@ -75,12 +84,14 @@ bool frame_cut_card(Frame *frame, Box *column, CardKind card, float height, Box 
     return true;
 }
 
+// Draws a blank card, in place of one that would give away the answer to a lesson's question.
 void frame_hold_back(Frame *frame, Box box) {
     draw_shape(&frame->draw, box, widget_card_shape(frame->theme));
     draw_text(&frame->draw, box, (TextStyle){.color = frame->theme->muted, .align = ALIGN_CENTER},
               "shown with the answer");
 }
 
+// Returns where the mouse pointer is, in the draw list's units.
 Point frame_pointer(const Frame *frame) {
     Point pixel = frame->from.state->pointer;
     return (Point){pixel.x / frame->draw.scale, pixel.y / frame->draw.scale};
@@ -105,6 +116,7 @@ void frame_draw_tip(Frame *frame) {
     draw_text(draw, box, style, frame->tip.s);
 }
 
+// Returns the shape of a bar in a chart of kernels. The kernel that is shown has its own colour.
 Shape frame_bar(const Frame *frame, bool is_shown) {
     return (Shape){.fill = is_shown ? frame->theme->muted : frame->theme->edge};
 }
@@ -116,6 +128,7 @@ Text frame_xyz(Dim3 value, bool with_z) {
     return text;
 }
 
+// Formats a ratio, with one decimal if it is below 10: "16" or "3.6".
 Word frame_ratio(double ratio) {
     return text_value(ratio >= 10 ? round(ratio) : round(10 * ratio) / 10);
 }

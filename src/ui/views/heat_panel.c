@@ -1,3 +1,6 @@
+// Colours an input's cells by their *heat*: how often each is read from global memory. `hottest` is
+// the count that gets the last colour of the scale.
+//
 // The counts are in the host's memory, where no kernel can paint them. So they are rounded up to a
 // few levels and drawn as patches, which join neighbouring cells of one level into a rectangle.
 #include "ui/views/heat_panel.h"
@@ -77,6 +80,8 @@ static Text note_of(ReadRange range) {
                                     : text_format("read %s×", most.s);
 }
 
+// Fills and labels the cells that are read, on a panel that has been drawn empty, and then draws
+// its heading.
 void heat_panel_draw(Frame *frame, const BufferPanel *panel, const HeatMap *map, int hottest) {
     Patches levels = patches_open(&panel->area);
     ReadRange range = set_levels(&levels, map, hottest);

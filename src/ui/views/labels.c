@@ -1,3 +1,7 @@
+// Writes short labels, mostly numbers, in an array's cells. A *layer* is the cells that have one z.
+// The caller's *labeller* makes each label from the cell's bytes, or from NULL if it has none to
+// show.
+//
 // The visible cells of a layer are read from the device together, and their labels are all made
 // before any is drawn. They can then share one size, and be left out together if one is too long.
 // The *tip* is the text beside the mouse pointer, which names a cell and gives its value in full.
@@ -11,7 +15,8 @@ enum {
     FEW_CELLS = 8, // If no more are in view, their numbers get more digits.
 };
 
-// Where there is room to spare, a label takes these shares of its cell's widest label and height.
+// Where there is room to spare, the text's size is at most these shares of the largest size that
+// the cell's width allows, and of the cell's height.
 #define ROOMY_WIDTH 0.8
 #define ROOMY_HEIGHT 0.5
 // The most of a cell's height that its label may fill.
@@ -177,6 +182,8 @@ static void label_layer(Frame *frame, const CellArea *layer, LabelSource source)
     free(labels);
 }
 
+// Writes a label in each visible cell of a layer, but only if all fit. At any size, the cell under
+// the pointer becomes the frame's tip.
 void cells_label(Frame *frame, const CellArea *area, Labeller labeller, const void *context) {
     if (box_is_empty(cells_box(area)))
         return;

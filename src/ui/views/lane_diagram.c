@@ -1,3 +1,6 @@
+// Draws one warp's access, with its 32 lanes at the top and the memory at the bottom. The access's
+// `touch` is what its first active lane accesses, and its cost in `pieces` is sectors or passes.
+//
 // A line joins each active lane to what it accesses, which is drawn in one of three ways.
 // - Global memory is a row of the sectors that are moved, with the bytes that are used coloured in.
 // - Shared memory is a grid, with a column for each bank and a row for each pass over the banks.
@@ -109,8 +112,8 @@ static void draw_sector(const LaneDiagram *diagram, Box box, uint64_t sector) {
     draw_shape(draw, box_inset(box, -1, -1), (Shape){.stroke = theme->ink, .line = 2.5F});
 }
 
-// Writes a sector's number in its array below it, if that fits to the right of `*free_from`, which
-// it then moves on.
+// Writes, below a sector, its number within its array. The label is left out if it would start
+// before `*free_from`, the end of the last label. Otherwise that is moved on.
 static void label_sector(const LaneDiagram *diagram, Box box, uint64_t sector, float *free_from) {
     DrawList *draw = diagram->draw;
     uint64_t first_of_array = diagram->access->touch->region->address / SECTOR_BYTES;

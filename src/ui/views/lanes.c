@@ -1,3 +1,6 @@
+// Draws a card for one warp's access to memory in the current step. A cost's *pieces* are the
+// sectors or passes that the access takes, and its *ideal* is the fewest that could carry as much.
+//
 // This file chooses the accesses and puts their costs into words, and lane_diagram.c draws them. An
 // access to global memory is judged by its sectors, one to shared memory by its passes over the
 // banks, and an atomic one by the lanes that meet at one element.
@@ -5,7 +8,8 @@
 
 #include "ui/views/lane_diagram.h"
 
-// Whether an access has a cost to show. Constant memory has neither sectors nor banks.
+// Whether an access has a cost to show. One that is out of bounds has none, and constant memory has
+// neither sectors nor banks.
 static bool has_cost(const TracedAccess *access) {
     return !access->is_bad && access->region->space != PTX_SPACE_CONST;
 }
@@ -28,13 +32,15 @@ static int choose_warp(const Stepping *stepping) {
     return first;
 }
 
+// Fills `chosen` with the first requests that one warp makes in the step, up to
+// LANES_MOST_ACCESSES. Returns how many there are.
 int lanes_choose(const Stepping *stepping, WarpAccess *chosen) {
     const Trace *trace = &stepping->trace;
     int warp = choose_warp(stepping);
     int count = 0;
     for (int i = 0; i < trace->accesses.count && count < LANES_MOST_ACCESSES; i++) {
         const TracedAccess *access = &trace->accesses.items[i];
-        // A warp's accesses at one tick are of one instruction, and so of one request.
+        // A *tick* is one instruction of one warp, so the accesses of a tick are one request.
         bool is_in_last_request = count > 0 && chosen[count - 1].touch->tick == access->tick;
         if (has_cost(access) && access->thread / WARP_SIZE == warp && !is_in_last_request)
             chosen[count++] = warp_access_of(trace, access);
@@ -76,6 +82,7 @@ static Text access_name(const WarpAccess *access) {
                        element_array_name(access->touch->region).s);
 }
 
+// Draws an access's card. Its cost is left out while a lesson waits for the answer to a question.
 void lanes_draw(Frame *frame, Box box, const WarpAccess *access) {
     DrawList *draw = &frame->draw;
     const char *memory = warp_access_is_shared(access) ? "Shared" : "Global";
@@ -92,6 +99,7 @@ void lanes_draw(Frame *frame, Box box, const WarpAccess *access) {
     lane_diagram_draw(draw, inside, access);
 }
 
+// Returns a sentence on whether the access is efficient, for a caption.
 Text lanes_sentence(const WarpAccess *access) {
     RequestCost cost = access->cost;
     bool is_shared = warp_access_is_shared(access);

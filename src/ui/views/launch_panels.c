@@ -1,3 +1,7 @@
+// Usually each thread is drawn on the output's cell that it writes. If a launch's threads have no
+// such cells, they are drawn *apart*: one panel has a cell for each block, and another has a cell
+// for each thread of the selected block.
+//
 // The blocks and the threads are treated as arrays that have no buffer, so that they are packed,
 // painted and clicked on as any other panel is. A grid or a block of two or three dimensions keeps
 // its shape. One of a single dimension is folded into rows, and for threads a row is a warp.
@@ -48,6 +52,7 @@ static float note_width(const Frame *frame, const char *note) {
     return draw_width(&frame->draw, widget_note_style(frame->theme), note);
 }
 
+// Adds the panel of blocks, if the threads are drawn apart and there are several blocks.
 void layout_add_blocks(const Frame *frame, BufferLayout *layout) {
     const Launch *launch = plan_main_launch(&frame->run->plan);
     Dim3 grid = launch->grid;
@@ -65,6 +70,8 @@ void layout_add_blocks(const Frame *frame, BufferLayout *layout) {
     blocks->heading_width = BLOCKS_NAME_WIDTH + note_width(frame, finding_index(count - 1, grid).s);
 }
 
+// Adds the panel of threads, if they are drawn apart. `digits` is the length of the values that
+// they will show, and `note` is the text that their heading needs room for.
 void layout_add_threads(const Frame *frame, BufferLayout *layout, int digits, const char *note) {
     const Launch *launch = plan_main_launch(&frame->run->plan);
     if (!launch->is_apart)
@@ -92,6 +99,7 @@ static void mark_selected_block(Frame *frame, const BufferPanel *blocks) {
         cells_mark(frame, &blocks->area, box, mark);
 }
 
+// Draws the blocks, and the heading and empty cells for the threads.
 void layout_draw_launch(Frame *frame, const BufferLayout *layout, const char *threads_note) {
     const BufferPanel *blocks = &layout->blocks;
     if (!blocks->is_hidden) {
@@ -104,11 +112,13 @@ void layout_draw_launch(Frame *frame, const BufferLayout *layout, const char *th
     panel_paint(frame, &layout->threads);
 }
 
+// Returns the panel in which each thread has a cell: the output, unless they are drawn apart.
 const BufferPanel *layout_threads(const Frame *frame, const BufferLayout *layout) {
     const Plan *plan = &frame->run->plan;
     return plan_main_launch(plan)->is_apart ? &layout->threads : &layout->panels[plan_output(plan)];
 }
 
+// Returns a thread's `nth` cell in that panel. A thread that writes several outputs has several.
 Dim3 layout_thread_cell(const BufferLayout *layout, const Launch *launch, LaunchThread thread,
                         int nth) {
     if (!launch->is_apart)
@@ -117,6 +127,7 @@ Dim3 layout_thread_cell(const BufferLayout *layout, const Launch *launch, Launch
     return has_threads_panel ? panel_cell_of(&layout->threads, thread.thread) : (Dim3){0};
 }
 
+// Returns the number, in its block, of the thread that a cell of that panel belongs to.
 int layout_thread_at(const BufferLayout *layout, const Launch *launch, Dim3 cell) {
     if (!launch->is_apart)
         return launch_thread_at(launch, cell).thread;

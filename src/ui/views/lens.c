@@ -1,3 +1,6 @@
+// A *panel* is one array on the page. If it has no room for its numbers, a *lens* magnifies a few
+// of its cells. A *layer* is the cells that have one z.
+//
 // The cells that a lens is for are its *focus*. A vector's lens is a single row, in a strip that
 // the layout has left below the panel. Any other lens lies on top of its panel, in the corner that
 // is farthest from the focus. There is no lens if it would show too few cells, or cover the focus.
@@ -8,7 +11,8 @@
 enum { LENS_CELL = 42, LENS_MARGIN = 10, LENS_BORDER = 4 };
 enum { FEWEST_CELLS = 3, CONTEXT_CELLS = 1 }; // The context is on each side of the focus.
 
-// A panel needs no lens if it has room for the first of these. A lens has room for the second.
+// A panel needs no lens if its cells have room for ENOUGH_DIGITS. A lens's cells have room for up
+// to MOST_LENS_DIGITS.
 enum { ENOUGH_DIGITS = 4, MOST_LENS_DIGITS = 5 };
 
 // The most of its panel's width and height that a lens may cover.
@@ -101,6 +105,8 @@ static void place_lens(const BufferPanel *panel, CellArea *lens, Point focus) {
     lens->y.start = focus.y > box_center(box).y ? inside.y : box_bottom(inside) - lens->y.length;
 }
 
+// Makes a panel show the layers around the cells from `least` to `most`. With `magnifies`, a panel
+// that needs a lens also gets one on those cells, or on as many of the first as fit.
 void panel_focus(BufferPanel *panel, Dim3 least, Dim3 most, bool magnifies) {
     CellArea *area = &panel->area;
     Dim3 size = area->array.size;
@@ -168,6 +174,8 @@ static void draw_lens_frame(Frame *frame, const BufferPanel *panel) {
                (Shape){.fill = theme->card, .stroke = theme->ink, .line = 2, .radius = 4});
 }
 
+// Gives one of the two parts in which a panel is drawn: the panel itself if `nth` is 0, and its
+// lens if `nth` is 1. For the lens it also draws the frame. Returns false if there is no such part.
 bool panel_pass(Frame *frame, const BufferPanel *panel, int nth, BufferPanel *part) {
     *part = *panel;
     if (nth == 0)
@@ -180,6 +188,7 @@ bool panel_pass(Frame *frame, const BufferPanel *panel, int nth, BufferPanel *pa
     return true;
 }
 
+// Whether a cell is in view, in the lens or else in the panel. If so, gives its box.
 bool panel_find(const BufferPanel *panel, Dim3 cell, Box *box) {
     if (has_lens(panel) && cells_find(&panel->lens, cell, box))
         return true;

@@ -1,3 +1,6 @@
+// Draws what each source line's memory accesses cost, as small *badges* at the right of the source.
+// A *request* is one warp's access, and its *pieces* are its sectors or its passes over the banks.
+//
 // The first column of badges is for global memory, and gives a line's sectors per request. If the
 // kernel uses shared memory, a second column gives the degree of its bank conflicts: the passes
 // that its requests took, divided by the fewest that they could have taken.
@@ -23,6 +26,7 @@ static bool has_shared_column(const Counts *counts) {
     return traffic_sum(counts->work.shared).requests > 0;
 }
 
+// Returns how much of a row's width a line's badges take. It is 0 if `counts` is NULL.
 float line_counts_width(const Counts *counts, const char *path, int line) {
     if (!counts)
         return 0;
@@ -65,6 +69,7 @@ void line_counts_draw(DrawList *draw, Box row, const Counts *counts, const char 
     draw_badge(draw, cut_right(&row, LINE_COUNT_WIDTH), global, global.requests);
 }
 
+// Says what the badges mean, at the right of the card's heading. `inside` is the card's content.
 void line_counts_draw_heading(DrawList *draw, Box inside, const Counts *counts) {
     const char *global = counts_are_exact(counts) ? "sectors per request" : "sectors, estimated";
     const char *shared = has_shared_column(counts) ? " · n-way" : "";

@@ -1,3 +1,6 @@
+// Draws a *panel*, which is one array on the page, with marks on some of its cells. The caller's
+// hooks say which cells are marked, and how the marks look.
+//
 // A lens shows a few of a panel's cells again, larger. Marks are kept only for the cells that are
 // in view, so the lens cannot borrow the panel's: each is a *part*, which is marked and drawn from
 // scratch. A part is drawn from back to front: its cells, the fills of its marks, any outlines,
@@ -33,6 +36,7 @@ static void draw_part(const MarkedPanel *marked, PanelPart *part) {
     patches_close(&part->marks);
 }
 
+// Draws a panel's heading, the panel itself, and then its lens if it has one.
 void marked_panel_draw(Frame *frame, const MarkedPanel *marked) {
     enum { WHOLE_PASS, LENS_PASS };
     if (!marked->is_named_last)
@@ -53,15 +57,18 @@ void marked_panel_draw(Frame *frame, const MarkedPanel *marked) {
 void marked_panel_draw_plain(Frame *frame, const BufferPanel *panel) {
     panel_paint(frame, panel);
     panel_name(frame, panel, "");
-    panel_label(frame, panel, NULL, NULL);
+    panel_label(frame, panel, /*relabel=*/NULL, /*context=*/NULL);
 }
 
+// Grows a bounding box to include a cell.
 void cell_bounds_add(CellBounds *bounds, Dim3 cell) {
     bounds->least = bounds->has_cells ? dim3_least(bounds->least, cell) : cell;
     bounds->most = bounds->has_cells ? dim3_most(bounds->most, cell) : cell;
     bounds->has_cells = true;
 }
 
+// Returns the bits that an element of the simulator's memory holds now. Of an element that is wider
+// than the result, such as a struct, it returns the first bytes.
 uint64_t region_element_bits(const SimRegion *region, int64_t index) {
     size_t size = (size_t)region->shape.bytes;
     uint64_t bits = 0;

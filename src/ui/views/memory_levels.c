@@ -1,3 +1,5 @@
+// Draws the memory hierarchy for a *forecast*: what the model of a GPU says of a launch.
+//
 // The levels are boxes, one below the other, from the threads down to DRAM. In each gap between two
 // levels, a band at the left carries the reads up, and a band at the right carries the writes down.
 // All bands share one scale, so a cache that serves most of its reads shows as a narrowing.
@@ -142,14 +144,15 @@ static void draw_reads(DrawList *draw, Box gap, double bytes, double most) {
     Color color = draw->theme->blue;
     float width = band_width(gap, bytes, most);
     draw_figure(draw, cut_left(&gap, FIGURE_WIDTH), ALIGN_RIGHT, color, bytes, "read");
-    draw_band(draw, (Box){gap.x + BAND_MARGIN, gap.y, width, gap.h}, color, true);
+    draw_band(draw, (Box){gap.x + BAND_MARGIN, gap.y, width, gap.h}, color, /*goes_up=*/true);
 }
 
 static void draw_writes(DrawList *draw, Box gap, double bytes, double most, const char *what) {
     Color color = draw->theme->vermilion;
     float width = band_width(gap, bytes, most);
     draw_figure(draw, cut_right(&gap, FIGURE_WIDTH), ALIGN_LEFT, color, bytes, what);
-    draw_band(draw, (Box){box_right(gap) - BAND_MARGIN - width, gap.y, width, gap.h}, color, false);
+    draw_band(draw, (Box){box_right(gap) - BAND_MARGIN - width, gap.y, width, gap.h}, color,
+              /*goes_up=*/false);
 }
 
 void memory_levels_draw(Frame *frame, Box box, const Forecast *forecast) {

@@ -1,3 +1,8 @@
+// Puts one step of a block's run into a sentence. The step's *grain* is its size: a phase, a
+// statement or one warp's instruction. Its *trace* lists what the threads did in it, and `does` has
+// a DOES_ flag for each kind of work. A *zero fill* is a zero that a tile gets in place of an
+// element beyond its input's edge.
+//
 // The sentence has a subject, a list of *clauses* and perhaps an ending. The subject is the threads
 // that took part. Each clause is one thing that they did, such as "read 16 values of A from global
 // memory". Most clauses come from tallies of the trace's accesses. A step that has no accesses is
@@ -229,7 +234,8 @@ static Clauses list_clauses(const Stepping *stepping, unsigned does, int threads
     return clauses;
 }
 
-// Returns the stretch that the step begins in. A stretch is the largest size of step.
+// Returns the *stretch* that the step begins in: a part of the run that ends at a barrier or with
+// an iteration of the main loop.
 static const Stretch *stretch_of(const Stepping *stepping) {
     int number = outline_step_at(stepping->outline, GRAIN_PHASE, stepping->ticks.from);
     return &stepping->outline->stretches.items[number - 1];
@@ -283,6 +289,8 @@ static Text ending_of(const Stepping *stepping, ThreadTally tally, bool waits, b
     return text_format("; %s return%s", text_count((uint64_t)returned).s, returned == 1 ? "s" : "");
 }
 
+// Returns what happened in the step, such as "Phase 1 of 3: 16 threads copy 16 values of A into
+// shared memory and wait at the barrier."
 Text narration_of_step(const Stepping *stepping) {
     int threads = trace_threads(&stepping->trace);
     ThreadTally tally = trace_tally_threads(stepping->block);

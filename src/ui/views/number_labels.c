@@ -1,3 +1,5 @@
+// Turns a number into its *label*: the short text that a cell shows.
+//
 // A label keeps its number beside its text, so that it can be written again in fewer characters.
 // The shorter forms of 12,500,000 are 12.5M, 13M and 1e7, and that of 0.25 is .25.
 #include "ui/views/number_labels.h"
@@ -8,8 +10,8 @@
 // With room for this many characters, a number that has no form short enough becomes an ellipsis.
 enum { LEAST_CHARACTERS_FOR_ELLIPSIS = 3 };
 
-// A number is written with an exponent if it is outside this range. From a million on, it may be
-// if nothing else fits.
+// A number is written with an exponent if it is outside this range. From a million on, it also gets
+// one if nothing else fits.
 #define SMALLEST_WITHOUT_EXPONENT 0.005
 #define TOO_LARGE_FOR_SUFFIX 1e12
 #define SMALLEST_SHORTENED_BY_EXPONENT 1e6
@@ -47,6 +49,7 @@ CellLabel label_number(double number, Color color) {
     };
 }
 
+// Labels an element of any type. An integer has all its digits, even if a double would lose some.
 CellLabel label_element(PtxShape type, uint64_t bits, Color color) {
     CellLabel label = label_number(element_number(type, bits), color);
     if (type.kind == PTX_SIGNED || type.kind == PTX_UNSIGNED) {
@@ -56,6 +59,7 @@ CellLabel label_element(PtxShape type, uint64_t bits, Color color) {
     return label;
 }
 
+// Returns the number of characters, and not of bytes, in a label's text.
 int label_length(const CellLabel *label) {
     int count = 0;
     for (const char *byte = label->text.s; *byte; byte++) {
@@ -105,13 +109,14 @@ static bool fits(const CellLabel *label, int characters) {
 
 // Tries shorter and shorter forms of a label's number, until one fits or there are no more.
 static void round_to_fit(CellLabel *label, int characters) {
-    label->text = short_form(label->number, true);
+    label->text = short_form(label->number, /*wants_decimal=*/true);
     if (!fits(label, characters))
-        label->text = short_form(label->number, false);
+        label->text = short_form(label->number, /*wants_decimal=*/false);
     if (!fits(label, characters) && fabs(label->number) >= SMALLEST_SHORTENED_BY_EXPONENT)
         label->text = exponent_form(label->number);
 }
 
+// Shortens a label to a number of characters. Returns false if it cannot be made to fit.
 bool label_shorten(CellLabel *label, int characters) {
     if (fits(label, characters))
         return true;

@@ -1,3 +1,7 @@
+// Draws the result view of a scene that needs no special drawing: its buffers, with one warp's
+// first load and store marked, its source, and a bar for each of its kernels. The scene's Overview
+// gives the *metric* that the bars compare. A Stepping is one step of the replayed block.
+//
 // The marks on the buffers come from replaying the selected block up to its first load and its
 // first store. The bars come from counting each kernel in the simulator, and their bandwidths from
 // timing or modelling it at a larger size. All of these are queries, which answer in the
@@ -20,11 +24,13 @@ enum { THREAD_IDLE = 1, THREAD_WORKING, THREAD_IN_WARP, THREAD_LEVELS };
 // The bars leave the source this many times its usual height, if they can.
 #define ROOMY_SOURCE 1.3F
 
+// Returns the mean number of sectors per request, over all accesses to global memory.
 double overview_sectors(const Counts *counts) {
     Traffic all = traffic_sum(counts->work.global);
     return all.requests ? (double)all.pieces / (double)all.requests : 0;
 }
 
+// Sets the title, and a subtitle such as "n=150   block 64   grid 3" that starts with `sizes`.
 void overview_set_title(Frame *frame, const char *title, const char *sizes) {
     const Launch *launch = plan_main_launch(&frame->run->plan);
     frame->title = text_format("%s", title);
@@ -32,9 +38,9 @@ void overview_set_title(Frame *frame, const char *title, const char *sizes) {
         frame->subtitle =
             text_format("%s   block %d   grid %d", sizes, launch->block.x, launch->grid.x);
     else
-        frame->subtitle =
-            text_format("%s   block %s   grid %s", sizes, frame_xyz(launch->block, false).s,
-                        frame_xyz(launch->grid, false).s);
+        frame->subtitle = text_format("%s   block %s   grid %s", sizes,
+                                      frame_xyz(launch->block, /*with_z=*/false).s,
+                                      frame_xyz(launch->grid, /*with_z=*/false).s);
 }
 
 static bool is_in_selected_warp(const Stepping *stepping, int thread) {
@@ -70,7 +76,8 @@ static int thread_level(const Stepping *stepping, int thread) {
     return is_in_selected_warp(stepping, thread) ? THREAD_IN_WARP : THREAD_WORKING;
 }
 
-// Colours the panel of threads, and outlines the selected warp with any idle threads that it has.
+// Colours the panel of threads, and outlines the selected warp. *Idle* threads, which never access
+// global memory, are hatched.
 static void mark_threads(const Stepping *stepping) {
     Frame *frame = stepping->frame;
     const Theme *theme = frame->theme;
@@ -107,14 +114,17 @@ static void mark_first(Stepping *stepping, Frame *frame, const BufferLayout *lay
         mark_warp_accesses(stepping, &layout->panels[i]);
 }
 
+// Begins a layout of the buffers. If the threads have no cells in the output, it also has the
+// blocks, and one block's threads unless `threads_note`, the note in their heading, is NULL.
 BufferLayout overview_begin(Frame *frame, const char *threads_note) {
     BufferLayout layout = layout_begin(frame);
     layout_add_blocks(frame, &layout);
     if (threads_note)
-        layout_add_threads(frame, &layout, 0, threads_note);
+        layout_add_threads(frame, &layout, /*digits=*/0, threads_note);
     return layout;
 }
 
+// Draws a layout that has been arranged, with the selected warp's first load and store marked.
 void overview_draw_buffers(Frame *frame, const BufferLayout *layout, const char *threads_note) {
     layout_draw_launch(frame, layout, threads_note);
     for (int i = 0; i < layout_count(frame); i++)
@@ -129,10 +139,12 @@ void overview_draw_buffers(Frame *frame, const BufferLayout *layout, const char 
 
     for (int i = 0; i < layout_count(frame); i++) {
         panel_name(frame, &layout->panels[i], "");
-        panel_label(frame, &layout->panels[i], NULL, NULL);
+        panel_label(frame, &layout->panels[i], /*relabel=*/NULL, /*context=*/NULL);
     }
 }
 
+// Asks for the counts of each of the scene's kernels. They are NULL until they are known, and for a
+// kernel that cannot be launched with these settings.
 static KernelCounts count_kernels(Frame *frame) {
     Settings settings = frame->shown->settings;
     KernelCounts by_kernel = {.shown = check_counts(frame->from.queries, &settings, NULL)};
@@ -224,6 +236,8 @@ static void draw_kernel_bars(Frame *frame, const Overview *result, const KernelC
     widget_bars(&frame->draw, inside, bars, count);
 }
 
+// Draws the buffers in `buffers`, and the source and the bars in `cards`. Returns the kernels'
+// counts, for the scene's caption.
 KernelCounts overview_draw(Frame *frame, const Overview *result, Box buffers, Box cards) {
     const char *threads_note = result->hides_threads ? NULL : "idle ones are hatched";
     BufferLayout layout = overview_begin(frame, threads_note);
@@ -238,7 +252,8 @@ KernelCounts overview_draw(Frame *frame, const Overview *result, Box buffers, Bo
     // A highlight that has no colour only keeps its line in view.
     SourceNotes notes = {.counts = by_kernel.shown};
     if (result->key_line)
-        source_light(&notes, source_find(source.path, result->key_line, 0), 0, 0);
+        source_light(&notes, source_find(source.path, result->key_line, /*after=*/0), /*fill=*/0,
+                     /*flag=*/0);
     source_card(frame, cards, source, &notes);
 
     if (!by_kernel.shown)
@@ -246,6 +261,7 @@ KernelCounts overview_draw(Frame *frame, const Overview *result, Box buffers, Bo
     return by_kernel;
 }
 
+// Does the same in one box, with the cards in a column at its right.
 KernelCounts overview_draw_in(Frame *frame, const Overview *result, Box box) {
     Box cards =
         frame_cut_column(frame, &box, COUNTED_SOURCE_WIDTH, 1 << CARD_SOURCE | 1 << CARD_COUNTS);

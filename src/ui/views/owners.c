@@ -22,6 +22,7 @@ typedef struct {
     ARRAY(CellOwner) cells;
 } BlockOwners;
 
+// Is called by the simulator for each access of a warp, and lists the cells that a store writes.
 static void note_store(void *self, const SimAccess *access) {
     BlockOwners *owners = self;
     if (access->op->access != SIM_STORE)
@@ -39,6 +40,7 @@ static void note_store(void *self, const SimAccess *access) {
     }
 }
 
+// Answers the query, by running the block that its key names.
 static bool find_owners(const Query *query, void *answer, Error *error) {
     BlockOwners *owners = answer;
     SimInstance *instance = query_open_instance(query, KERNEL_OPTIMISED, error);
@@ -90,6 +92,8 @@ static uint64_t outline_owned(Frame *frame, const CellArea *output, const BlockO
     return count;
 }
 
+// Outlines the output's cells that the selected thread and its warp own. Returns how many cells
+// they and their block own, which are all 0 until the block has run.
 OwnedCells owners_draw(Frame *frame, const CellArea *output, const Settings *settings) {
     LaunchThread selected = cursor_thread(frame->shown);
     const BlockOwners *owners = query_ask_about(frame->from.queries, &owners_query, settings,

@@ -1,3 +1,8 @@
+// Places *panels*, which are the arrays on the page, in rows or columns and as large as they fit.
+// They go in the order of their *stages*: the launch's blocks and threads, inputs, shared memory
+// and outputs. A *layer* is an array's cells with one z. With `magnifies`, a panel may be given a
+// lens.
+//
 // Packing has three steps. Each panel becomes an *item*, which has only what matters for its size.
 // pack_search.c then finds the best sizes and places for the items. Last, the result is centred in
 // the room, and each item's place is written back to its panel.
@@ -59,6 +64,7 @@ static void add_stage(const Frame *frame, Packing *packing, BufferLayout *layout
             add_panel(frame, packing, &layout->extras[i], layout->magnifies);
 }
 
+// Adds an item that has no panel, for the empty box that the view has asked for.
 static void add_spare_box(Packing *packing) {
     packing->items[packing->count++] = (PackItem){.stage = STAGE_SHARED, .size = {1, 1, 1}};
 }
@@ -144,17 +150,20 @@ static Box pack_into(const Frame *frame, Packing *packing, Box room) {
     return whole;
 }
 
+// Places some panels in the order given. Returns the box that they fill.
 Box layout_pack_panels(Frame *frame, BufferPanel *const *panels, int count, Box room) {
     Packing packing = {0};
     for (int i = 0; i < count; i++)
-        add_panel(frame, &packing, panels[i], false);
+        add_panel(frame, &packing, panels[i], /*magnifies=*/false);
     return pack_into(frame, &packing, room);
 }
 
+// Places all of a layout's panels, with an empty box of size `spare` before the outputs unless that
+// is zero. It also records the layout's score, and the box around each stage.
 void layout_pack(Frame *frame, BufferLayout *layout, Box room, Point spare) {
     Packing packing = {.spare = spare, .stage_gap = layout->stage_gap};
-    add_panel(frame, &packing, &layout->blocks, false);
-    add_panel(frame, &packing, &layout->threads, false);
+    add_panel(frame, &packing, &layout->blocks, /*magnifies=*/false);
+    add_panel(frame, &packing, &layout->threads, /*magnifies=*/false);
     add_stage(frame, &packing, layout, STAGE_INPUT);
     add_stage(frame, &packing, layout, STAGE_SHARED);
     if (spare.x > 0)

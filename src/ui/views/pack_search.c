@@ -1,3 +1,8 @@
+// Searches for the *packing* that shows some arrays best in a room. An *item* is one array, or an
+// empty box if it has no panel. Its *stage* is its place in the flow of data, and its *layers* are
+// its z slices. Its *growth*, from 0 to 1, sets the size of its cells, and a *tight* item has no
+// indices and less padding. A *wrap* is a row or column that ends because it is full.
+//
 // The search tries every *arrangement*: rows or columns, with or without a break before each stage,
 // and with layers in one row or two. It fits the items to each, and keeps the one that scores best.
 //
@@ -14,13 +19,14 @@ enum { BISECTIONS = 6 };
 // An array that has more layers than this may have them in two rows.
 enum { MOST_LAYERS_IN_ONE_ROW = 4 };
 
-// Numbers are not shortened below these.
+// Numbers keep at least this many digits, in a small array and in a large one.
 enum { FEWEST_DIGITS_IF_SMALL = 3, FEWEST_DIGITS_IF_LARGE = 4 };
 
 // An item's *expendability* says how well it can do without its numbers. It is about the number of
 // its cells, weighted by this factor: up for blocks and threads, and down for shared memory.
 enum { STAGE_FACTOR = 4 };
-// A small array with long numbers gets this, to come just before the other small arrays.
+// A small array with long numbers has this expendability, so that it gives way just before the
+// other small arrays.
 enum { LONG_NUMBERS_EXPENDABILITY = PACK_SMALL_ARRAY + 1 };
 
 // Before a small array loses its numbers, the arrays that have none shrink in steps to a half.
@@ -138,8 +144,9 @@ static void grow(Packing *packing, const PackItem *like, float most) {
     try_growth(packing, like, fitting, most_wraps);
 }
 
-// Grows each item further, unless it has grown beyond the `common` growth with one that is like it.
-// Shared memory has the first claim on the room that is left, and blocks and threads the last.
+// Grows each item beyond the `common` growth, unless it has already grown along with one that is
+// like it. Shared memory has the first claim on the room that is left, and blocks and threads the
+// last.
 static void grow_one_by_one(Packing *packing, float common) {
     enum { RANKS = 3 };
     static const int rank_of[STAGE_COUNT] = {
@@ -159,7 +166,7 @@ static void fit(Packing *packing) {
         if (!save_room(packing))
             break;
 
-    grow(packing, NULL, 1);
+    grow(packing, /*like=*/NULL, /*most=*/1);
     float common = packing->items[0].growth;
     if (common < 1)
         grow_one_by_one(packing, common);
@@ -235,8 +242,8 @@ static void try_breaks(const Packing *start, bool in_columns, Packing *best) {
 }
 
 static void try_rows_and_columns(const Packing *start, Packing *best) {
-    try_breaks(start, false, best);
-    try_breaks(start, true, best);
+    try_breaks(start, /*in_columns=*/false, best);
+    try_breaks(start, /*in_columns=*/true, best);
 }
 
 // Puts the layers of each array that has many into two rows. Returns false if none has.
@@ -252,6 +259,8 @@ static bool fold_layers(Packing *packing) {
     return has_folded;
 }
 
+// Replaces a packing, which has its items and its room, with the arrangement that scores best. If
+// none fits, that is the one that overflows least.
 void pack_search(Packing *packing) {
     Packing start = *packing;
     start.shrink = 1;

@@ -1,6 +1,11 @@
-// Works out where a packing's choices put each item. An item's *growth*, from 0 to 1, sets the size
-// of its cells. At 0, an array with numbers has just the room for them, and one without is a
-// thumbnail. At 1, either is as large as it could be if it had the room to itself.
+// A *packing* is one attempt to fit some *items* into a room. An item is an array's panel, or an
+// empty box if it has no panel. Its *stage* is its place in the flow of data. A *tight* item has no
+// indices and less padding. The *gutter* is the room for indices to the left of its cells, and a
+// *lens* magnifies a few of them.
+//
+// This file works out where a packing's choices put each item. An item's *growth*, from 0 to 1,
+// sets the size of its cells. At 0, an array with numbers has just the room for them, and one
+// without is a thumbnail. At 1, either is as large as it could be if it had the room to itself.
 //
 // The items are then set out as words are on a page. A *line* is a row or a column of items, and a
 // new one starts at a break between stages, or when the next item does not fit.
@@ -160,6 +165,7 @@ static Point next_corner(Packing *packing, int index) {
     return in_new_line;
 }
 
+// Sizes the items and places them one after another. Returns whether they fit in the room.
 bool packing_place(Packing *packing) {
     packing->used = (Point){0};
     packing->wraps = 0;

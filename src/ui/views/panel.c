@@ -1,5 +1,9 @@
-// Chooses the painting kernel and the grid lines for a panel. The output has the borders of the
-// blocks that write it. An input has only faint borders around its tiles, if the kernel has tiles.
+// A *panel* is one array on the page. It is *capped* if it shows the launch only as far as the
+// selected block.
+//
+// This file chooses the kernel of paint.cu that colours the cells, and the grid lines for a panel.
+// The output has the borders of the blocks that write it. An input has only faint borders around
+// its tiles, if the kernel has tiles.
 #include "ui/views/panel.h"
 
 #include "ui/views/unset_cells.h"
@@ -57,6 +61,8 @@ static void paint_values(Frame *frame, const BufferPanel *panel, Cells style) {
     }
 }
 
+// Paints a buffer's cells, and marks those that were never set. Any other array, whose `buffer` is
+// -1, gets empty cells.
 void panel_paint(Frame *frame, const BufferPanel *panel) {
     if (box_is_empty(cells_box(&panel->area)))
         return;
@@ -73,6 +79,8 @@ void panel_paint(Frame *frame, const BufferPanel *panel) {
     unset_cells_mark(frame, &panel->area);
 }
 
+// Outlines the cells that are marked with at least `level`. On a picture, which may have any
+// colours, the line is black on white.
 void panel_outline(Frame *frame, const BufferPanel *panel, const Patches *marks, int level,
                    Color color) {
     if (panel->area.array.shape.is_picture || panel->is_gray) {

@@ -1,3 +1,6 @@
+// Draws the heading and the indices of a *panel*, which is one array on the page. A heading has the
+// array's name, and then a *note*, such as its type. A *layer* is the cells that have one z.
+//
 // The layout decides which indices a panel has, by leaving room for them: `top` above the cells,
 // and the `gutter` to their left. The room above holds the z of each layer, or else the index of
 // each cell of a vector. The gutter holds the index at which each row of a folded vector starts.
@@ -10,6 +13,7 @@ enum { GAP_AFTER_NAME = 16, GAP_AFTER_INDEX = 8, NARROWEST_HEADING = 30 };
 // The width of a legend, apart from the labels at its ends.
 enum { NARROWEST_LEGEND_BAR = 70, USUAL_LEGEND_BAR = 160 };
 
+// Returns the text style of the array's name.
 TextStyle panel_name_type(const BufferPanel *panel) {
     switch (panel->stage) {
     case STAGE_LAUNCH: return (TextStyle){.face = FACE_STRONG, .size = 26};
@@ -32,6 +36,7 @@ float panel_heading_width(const Frame *frame, const BufferPanel *panel) {
     return panel_name_width(frame, panel) + after_name;
 }
 
+// Returns the width of the gutter for a vector whose last row starts at this index.
 float panel_gutter_width(int last_index) {
     return GAP_AFTER_INDEX + label_width((int)strlen(text_value(last_index).s));
 }
@@ -105,6 +110,8 @@ static void draw_legend(Frame *frame, Box line, const BufferPanel *panel) {
         cells_legend(frame, &line, labels + USUAL_LEGEND_BAR, panel->scale, low.s, high.s);
 }
 
+// Draws a panel's heading and indices. If `note` is empty or does not fit, the panel's own note is
+// drawn. If it is NULL, the legend of the colour scale is.
 void panel_name(Frame *frame, const BufferPanel *panel, const char *note) {
     if (panel->is_hidden)
         return;

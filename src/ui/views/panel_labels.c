@@ -1,3 +1,6 @@
+// Writes the values in the cells of a *panel*, which is one array on the page. A label's colour of
+// 0 stands for the theme's usual ink.
+//
 // A buffer's cell is labelled with its number, with its name if the values have names, with three
 // channels if it is a pixel, or with a question mark if nothing has given it a value. The cells of
 // any other array start without labels, and the view supplies them.
@@ -69,7 +72,7 @@ static CellLabel own_label(const PanelLabelling *labelling, const void *cell, Di
 
     if (buffer->channels)
         return label_pixel(buffer, cell);
-    if (labelling->panel->painter) // Only that kernel knows what the bytes mean.
+    if (labelling->panel->painter) // Only its own painting kernel knows what the bytes mean.
         return (CellLabel){0};
     return label_scalar(labelling->panel, buffer, cell);
 }
@@ -82,6 +85,7 @@ static CellLabel label_cell(const void *cell, Dim3 at, const void *context) {
     return label;
 }
 
+// Labels a panel's cells. `relabel`, unless it is NULL, may alter each label before it is drawn.
 void panel_label(Frame *frame, const BufferPanel *panel, Relabel relabel, const void *context) {
     PanelLabelling labelling = {.panel = panel, .relabel = relabel, .context = context};
     int buffer = panel->area.buffer;

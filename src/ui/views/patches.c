@@ -1,3 +1,8 @@
+// Marks any set of an array's cells, at any zoom. A mark is a *level*: a small number whose meaning
+// the caller chooses. Level 0 is unmarked, and a higher level hides a lower one. A *bin* is a cell,
+// or a group of cells that are too small to see, and has one level. A *layer* is the cells with one
+// z.
+//
 // There is a byte for each bin in view, so the cost depends on the size of the page and not on that
 // of the array. To keep the draw list short, a fill joins bins of one level into rectangles, and an
 // outline joins the edges of neighbouring bins into long lines.
@@ -25,6 +30,7 @@ typedef struct {
     float width;
 } MarkOutline;
 
+// Begins with none of the area's cells marked. The caller closes the result.
 Patches patches_open(const CellArea *area) {
     Patches marks = {
         .area = area,
@@ -52,6 +58,7 @@ void patches_close(Patches *marks) {
     marks->levels = NULL;
 }
 
+// Returns the index of a cell's bin, or -1 if the cell is out of view.
 int patches_bin(const Patches *marks, Dim3 cell) {
     int layer = cell.z - marks->area->layer;
     if (layer < 0 || layer >= cells_layer_count(marks->area))
@@ -138,6 +145,7 @@ static void fill_layer(Frame *frame, const Patches *layer, const Shape *shapes) 
     free(undrawn);
 }
 
+// Fills each marked bin with `shapes[level]`.
 void patches_fill(Frame *frame, const Patches *marks, const Shape *shapes) {
     bool has_marks = marks->least.x < marks->cols;
     if (!has_marks)
@@ -184,6 +192,7 @@ static void outline_grid_line(Frame *frame, const Patches *layer, bool is_horizo
     }
 }
 
+// Draws an outline around the bins whose level is at least `level`.
 void patches_outline(Frame *frame, const Patches *marks, int level, Color color, float width) {
     // A line as thick as the cells would hide them.
     float widest = MAX((float)cells_side(marks->area) / 2, THINNEST_OUTLINE);
@@ -193,8 +202,8 @@ void patches_outline(Frame *frame, const Patches *marks, int level, Color color,
         CellArea area;
         Patches layer = layer_of(marks, i, &area);
         for (int row = layer.least.y; row <= MIN(layer.most.y + 1, layer.rows); row++)
-            outline_grid_line(frame, &layer, true, row, outline);
+            outline_grid_line(frame, &layer, /*is_horizontal=*/true, row, outline);
         for (int col = layer.least.x; col <= MIN(layer.most.x + 1, layer.cols); col++)
-            outline_grid_line(frame, &layer, false, col, outline);
+            outline_grid_line(frame, &layer, /*is_horizontal=*/false, col, outline);
     }
 }

@@ -102,8 +102,8 @@ static Point corner_for_extras(const BufferLayout *layout, Box room) {
 }
 
 // Returns the cell size at which an axis of `k` cells and one of `count` fit end to end in `room`.
-// A short axis keeps a least length, which leaves less for the other. The first is at least as
-// long as the corner.
+// However few its cells, each axis takes up THINNEST_MATRIX, and the first also takes up the length
+// of the corner.
 static double cell_for_two_axes(float room, int k, float corner, int count) {
     float if_both_scale = room / (float)(k + count);
     float if_second_is_short = (room - THINNEST_MATRIX) / (float)k;
@@ -177,6 +177,8 @@ static void place_matrices(const Frame *frame, BufferLayout *layout, const int a
     a->heading_width = axes->a_cols.length + a->gutter + GAP_BESIDE - 6;
 }
 
+// Places three buffers as a product. `abc` has the indices of A, B and C among the buffers. If the
+// corner has no extras, it is left empty for the view, and is at least as large as `spare`.
 void layout_product(Frame *frame, BufferLayout *layout, Box room, Point spare, const int abc[3]) {
     ProductSize size = size_of_product(frame, abc);
     place_launch(frame, layout, &room);

@@ -1,3 +1,6 @@
+// Outlines the inputs that the selected output was computed from. Those are the *related* cells of
+// its *explanation*, which comes from following values in the simulator.
+//
 // This is a light form of the element view, for a scene's result view to draw over its own panels.
 // It asks for the same explanation, but only outlines the inputs.
 #include "ui/views/provenance.h"
@@ -12,7 +15,8 @@ static const Explained *explain_selected(const Frame *frame, const CellArea *out
     if (frame->shown->pointing != POINT_PINNED || index < 0)
         return NULL;
 
-    // Which inputs are used does not depend on their values, so one answer serves while they drift.
+    // Which inputs are used does not depend on their values. So the answer for time 0 also serves a
+    // scene whose inputs change with time.
     SceneState asked = *frame->shown;
     asked.settings = settings_at_time_zero(&asked.settings);
     asked.element =
@@ -24,14 +28,17 @@ static const Explained *explain_selected(const Frame *frame, const CellArea *out
 static void outline_inputs(Frame *frame, const Explained *explained, const BufferPanel *panel,
                            int buffer) {
     const RelatedCells *inputs = &explained->explanation.related;
+    enum { MARK_USED = 1 };
     Patches patches = patches_open(&panel->area);
     for (int i = 0; i < inputs->count; i++)
         if (explained_buffer_of(explained, inputs->items[i].array) == buffer)
-            patches_set(&patches, panel_cell_of(panel, inputs->items[i].index), 1);
-    patches_outline(frame, &patches, 1, frame->theme->ink, 3);
+            patches_set(&patches, panel_cell_of(panel, inputs->items[i].index), MARK_USED);
+    patches_outline(frame, &patches, MARK_USED, frame->theme->ink, 3);
     patches_close(&patches);
 }
 
+// Outlines the inputs, and returns a caption on which thread wrote the output. The caption is
+// empty, and nothing is drawn, until a written output is selected and explained.
 Text provenance_draw(Frame *frame, const BufferLayout *layout) {
     const Plan *plan = &frame->run->plan;
     const Explained *explained = explain_selected(frame, &layout->panels[plan_output(plan)].area);

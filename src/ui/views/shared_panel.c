@@ -1,3 +1,6 @@
+// Draws the block's shared arrays as they are at the end of the current step. The *replay* is the
+// simulator's run of that block, and the step's *trace* lists its accesses.
+//
 // No kernel paints a shared array, so its cells are empty until they are marked. The marks come
 // from the replay's *origins*, which say of each element whether it has been written, with what,
 // and after how many barriers.
@@ -33,6 +36,7 @@ typedef struct {
     bool is_being_refilled; // it is a tile, and has been written since the last barrier
 } SteppedArray;
 
+// Adds a panel for each of the block's shared arrays to the step's layout.
 void shared_panel_add_all(Stepping *stepping) {
     const Focus *focus = stepping->focus;
     const SharedArrays *arrays = replay_shared(focus->replay);
@@ -168,6 +172,7 @@ static Text note_of(const SteppedArray *array, const BufferPanel *panel) {
     return draw_width(draw, style, full.s) <= room ? full : contents;
 }
 
+// Draws the shared array that has this index among the block's.
 void shared_panel_draw(const Stepping *stepping, int index) {
     const Replay *replay = stepping->focus->replay;
     const BufferPanel *panel = &stepping->layout.extras[index];

@@ -1,3 +1,7 @@
+// Draws a kernel's source on a card, or one line of it alone. An *excerpt* is a range of a file's
+// lines. The caller's *notes* say which lines to highlight, and may have *counts*: what each line's
+// memory accesses cost. A highlight is a coloured band, with a narrow *flag* at its left end.
+//
 // A *line* is a line of the source file, and a *row* is a line of the card. A line that is too long
 // for the card, even in the smallest text, is wrapped into several rows. The text is then made as
 // large as the rows allow. If there are more rows than fit, the card scrolls to the highlights.
@@ -43,6 +47,7 @@ typedef struct {
     float text_size;
 } SourceCard;
 
+// Returns the height of a card that has a row of the usual height for each line of the excerpt.
 float source_height(Excerpt excerpt) {
     return (float)(CARD_EXTRA + USUAL_ROW * (excerpt.last - excerpt.first + 1));
 }
@@ -54,6 +59,7 @@ static const char *first_line_of(Excerpt excerpt) {
     return text;
 }
 
+// Returns the width of a card that fits the excerpt's longest line and its counts, within limits.
 float source_width(Excerpt excerpt) {
     int longest = 0;
     const char *text = first_line_of(excerpt);
@@ -66,17 +72,21 @@ float source_width(Excerpt excerpt) {
                  COUNTED_SOURCE_WIDTH);
 }
 
+// Adds a highlight, unless `line` is 0 or the notes are full. A colour of 0 is transparent.
 void source_light(SourceNotes *notes, int line, Color fill, Color flag) {
     if (line && notes->lit_count < MOST_HIGHLIGHTS)
         notes->highlights[notes->lit_count++] =
             (LineHighlight){.line = line, .fill = fill, .flag = flag};
 }
 
+// Returns the range of lines that the user chose with --lines, if there is one and the excerpt is
+// from the kernel's file. Otherwise it returns the excerpt unchanged.
 Excerpt source_chosen(const Frame *frame, Excerpt excerpt) {
-    const SceneState *shown = frame->shown;
-    if (shown->last_line && strcmp(excerpt.path, source_kernel(&shown->settings).path) == 0) {
-        excerpt.first = shown->first_line;
-        excerpt.last = shown->last_line;
+    const SceneState *state = frame->shown;
+    bool has_range = state->last_line != 0;
+    if (has_range && strcmp(excerpt.path, source_kernel(&state->settings).path) == 0) {
+        excerpt.first = state->first_line;
+        excerpt.last = state->last_line;
     }
     return excerpt;
 }
@@ -147,9 +157,9 @@ static bool is_highlighted(const SourceNotes *notes, int line) {
     return false;
 }
 
-// Returns the row to start at, if only `shown` rows fit. The highlighted rows are kept near the
-// middle. If there are none, the last rows are shown.
-static int first_shown_row(const SourceCard *card, int shown) {
+// Returns the row to start at, if only `visible_rows` rows fit. The highlighted rows are kept near
+// the middle. If there are none, the last rows are shown.
+static int first_shown_row(const SourceCard *card, int visible_rows) {
     int last_row = card->rows.count - 1;
     int top = last_row;
     int bottom = card->notes->lit_count ? 0 : last_row;
@@ -161,14 +171,14 @@ static int first_shown_row(const SourceCard *card, int shown) {
     }
 
     // The card scrolls by several rows at a time, so that the text does not move at every step.
-    int jump = MAX((shown - (bottom - top)) / 2, 1);
-    int centred = (top + bottom + 1 - shown) / 2;
+    int jump = MAX((visible_rows - (bottom - top)) / 2, 1);
+    int centred = (top + bottom + 1 - visible_rows) / 2;
     int first = MIN(centred + jump / 2, top);
     first -= first % jump;
 
     // The bottom highlight stays in view, unless that would hide the top one.
-    first = MAX(first, MIN(bottom - shown + 1, top));
-    return CLAMP(first, 0, card->rows.count - shown);
+    first = MAX(first, MIN(bottom - visible_rows + 1, top));
+    return CLAMP(first, 0, card->rows.count - visible_rows);
 }
 
 // Draws the card itself, with the file's name as its heading. Returns the box for its rows.
@@ -185,7 +195,8 @@ static Box draw_heading(DrawList *draw, const SourceCard *card, Box box) {
     return inside;
 }
 
-// Draws a line's highlights behind a row. The first is drawn last, so that it covers the others.
+// Draws a line's highlights behind a row. If it has several, their flags stand side by side, and
+// the rest of the band has the fill of the one that was added first.
 static void draw_highlights(DrawList *draw, Box row, const SourceNotes *notes, int line) {
     Box band = box_inset(row, -HIGHLIGHT_OVERHANG, 0);
     for (int i = notes->lit_count - 1; i >= 0; i--) {
@@ -197,15 +208,17 @@ static void draw_highlights(DrawList *draw, Box row, const SourceNotes *notes, i
     }
 }
 
-// Handles a click on a line, by stepping to it. If the block is being stepped already, the search
-// starts after the current step. Otherwise it includes that step, which a negative line asks for.
-static bool run_to_line(SceneState *shown, int line, Error *error) {
-    bool is_stepping = view_steps_a_block(shown->view);
-    shown->view = &step_view;
-    return cursor_queue(shown, MOVE_TO_LINE, is_stepping ? line : -line, error);
+// Handles a click on a line: it opens the step view, and queues a move to the next step that runs
+// the line. If the user was not stepping yet, the current step has not been seen and may be the one
+// to stop at. MOVE_TO_LINE allows that when the line's number is negated.
+static bool run_to_line(SceneState *state, int line, Error *error) {
+    bool is_stepping = view_steps_a_block(state->view);
+    state->view = &step_view;
+    return cursor_queue(state, MOVE_TO_LINE, is_stepping ? line : -line, error);
 }
 
-// Draws a row's code. While a question is open, its comment is left out.
+// Draws a row's code. While a lesson waits for the answer to a question, any comment is left out,
+// since it might give the answer away.
 static void draw_code(Frame *frame, Box box, float size, const CodeRow *row) {
     Text text = text_format("%.*s", row->length, row->text);
     char *comment = row->is_comment ? text.s : strstr(text.s, "//");
@@ -238,6 +251,8 @@ static void draw_row(Frame *frame, const SourceCard *card, const CodeRow *row, B
     draw_code(frame, box, card->text_size, row);
 }
 
+// Draws an excerpt on a card that is no taller than its text, unless the user has hidden the
+// source. A click on a kernel's line runs to it.
 void source_card(Frame *frame, Box box, Excerpt excerpt, const SourceNotes *notes) {
     if (!frame_shows(frame, CARD_SOURCE) || box_is_empty(box))
         return;
@@ -254,19 +269,21 @@ void source_card(Frame *frame, Box box, Excerpt excerpt, const SourceNotes *note
     wrap_lines(&card);
 
     float room = box.h - CARD_EXTRA;
-    int shown = MIN(card.rows.count, MAX((int)(room / SHORTEST_ROW), 1));
+    int visible_rows = MIN(card.rows.count, MAX((int)(room / SHORTEST_ROW), 1));
     float tallest_row = notes->is_large ? SOURCE_LARGE_ROW : TALLEST_ROW;
-    float row_height = MIN(room / (float)shown, tallest_row);
+    float row_height = MIN(room / (float)visible_rows, tallest_row);
     card.text_size = largest_text_size(&card, row_height);
-    box.h = MIN(box.h, CARD_EXTRA + row_height * (float)shown);
+    box.h = MIN(box.h, CARD_EXTRA + row_height * (float)visible_rows);
 
     Box inside = draw_heading(&frame->draw, &card, box);
-    int first = first_shown_row(&card, shown);
-    for (int i = first; i < first + shown; i++)
+    int first = first_shown_row(&card, visible_rows);
+    for (int i = first; i < first + visible_rows; i++)
         draw_row(frame, &card, &card.rows.items[i], cut_top(&inside, row_height));
     free(card.rows.items);
 }
 
+// Draws one line's number and code at the left of `row`, and cuts the width used off `row`. A line
+// that is too long ends in an ellipsis.
 void source_span(DrawList *draw, Box *row, Excerpt excerpt, int line) {
     TextStyle number_style = {.face = FACE_MONO, .size = SIZE_LARGE, .color = draw->theme->muted};
     widget_span(draw, row, number_style, text_format("%d  ", line).s);
@@ -279,15 +296,21 @@ void source_span(DrawList *draw, Box *row, Excerpt excerpt, int line) {
         text = text_format("%.*s…", code_text_break(text.s, length, columns), text.s);
 
     float fitting = floorf(row->w / FONT_MONO_ADVANCE / (float)(length + 1));
-    code_text_draw(draw, row, CLAMP(fitting, SIZE_SMALL, LARGEST_LONE_TEXT), text.s, false);
+    bool starts_in_comment = false;
+    code_text_draw(draw, row, CLAMP(fitting, SIZE_SMALL, LARGEST_LONE_TEXT), text.s,
+                   starts_in_comment);
 }
 
+// Draws one line alone, on a highlighted strip.
 void source_strip(DrawList *draw, Box box, Excerpt excerpt, int line) {
     draw_shape(draw, box, (Shape){.fill = draw->theme->highlight, .radius = 10});
     Box inside = box_inset(box, CARD_SIDE_MARGIN, 0);
     source_span(draw, &inside, excerpt, line);
 }
 
+// Draws how a value was computed, such as "2*5 + 1*3 = 13". A formula is a sum, and its *terms* are
+// what is added up. The terms that do not fit become an ellipsis. Returns the width drawn, or 0 if
+// nothing fits.
 float source_formula(DrawList *draw, Box box, const Formula *formula, double value, Align align) {
     TextStyle smallest = {.face = FACE_MONO_STRONG, .size = SIZE_BODY};
     // draw_text shrinks this as far as it must.

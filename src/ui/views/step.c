@@ -5,6 +5,11 @@
 // A buffer is painted from the *picture*, which holds the results of the whole launch. So an output
 // is *capped*: it shows only the blocks that come before the one in focus. What that block has
 // written so far is then drawn on top, from the replay's memory.
+//
+// The block *in focus* is the selected one, and its *replay* is its run in the simulator. A step's
+// *trace* lists its accesses and lines. A *panel* is one array on the page, and a *part* is a panel
+// or the lens that magnifies it. A *finding* is a hazard that the checks found. Threads are drawn
+// on the output's cells, or else *apart*, in a panel of their own.
 #include "ui/views/step.h"
 
 #include "ui/views/arrows.h"
@@ -54,11 +59,13 @@ static void find_marks(PanelPart *part) {
     }
 }
 
-// Outlines the cells of a buffer that shared memory currently holds copies of.
+// Outlines the cells of a buffer that shared memory currently holds copies of. The replay records
+// the origin of every ORIGINS_UNIT bytes of shared memory.
 static void outline_copies(const PanelPart *part) {
     const Stepping *stepping = part->context;
     const SharedOrigins *origins = replay_origins(stepping->focus->replay);
 
+    enum { COPIED = 1 };
     Patches copied = patches_open(&part->panel.area);
     for (uint32_t unit = 0; unit < stepping->block->shared_bytes / ORIGINS_UNIT; unit++) {
         const Origin *origin = &origins->units[unit];
@@ -66,10 +73,10 @@ static void outline_copies(const PanelPart *part) {
             continue;
         Spot source = stepping_spot(stepping, origin->region, origin->offset);
         if (source.panel && source.panel->area.buffer == part->panel.area.buffer)
-            patches_set(&copied, source.cell, 1);
+            patches_set(&copied, source.cell, COPIED);
     }
 
-    patches_outline(part->frame, &copied, 1, part->panel.color, 3);
+    patches_outline(part->frame, &copied, COPIED, part->panel.color, 3);
     patches_close(&copied);
 }
 
@@ -145,7 +152,7 @@ static void draw_source(const Stepping *stepping, Box box) {
         if (!first.line)
             first = line->place;
         if (line->place.file == first.file)
-            source_light(&notes, line->place.line, frame->theme->highlight, 0);
+            source_light(&notes, line->place.line, frame->theme->highlight, /*flag=*/0);
     }
     if (stepping->finding)
         findings_light_lines(frame->theme, stepping->finding, &notes);
@@ -206,7 +213,7 @@ static void focus_panel(const Stepping *stepping, BufferPanel *panel) {
     if (selected.has_cells)
         panel_focus(panel, selected.least, selected.most, stepping->layout.magnifies);
     else if (first.has_cells)
-        panel_focus(panel, first.least, first.most, false);
+        panel_focus(panel, first.least, first.most, /*magnifies=*/false);
 }
 
 // Makes a buffer's panel look as it does before the block in focus runs: capped if it is an output,
@@ -218,7 +225,8 @@ static void rewind_panel(const Stepping *stepping, BufferPanel *panel) {
     panel->area.is_capped = !plan_is_input(plan, buffer) && !plan->buffers[buffer].is_updated;
 
     // The picture holds the correct kernel's output, so for a kernel with a bug it cannot show what
-    // earlier blocks wrote. Nor can it if blocks have no patches of their own in the output.
+    // earlier blocks wrote. Nor can it if blocks have no rectangles of their own in the output. A
+    // cap of -1 shows no block.
     bool hides_earlier_blocks = frame->shown->settings.bug || plan_main_launch(plan)->is_apart;
     panel->area.cap = hides_earlier_blocks ? -1 : stepping->selected.block;
 
@@ -253,6 +261,7 @@ static CardBoxes arrange(Stepping *stepping) {
     return cards;
 }
 
+// Fills the frame with the current step, and sets the caption to a sentence about it.
 void step_draw(Frame *frame) {
     Stepping stepping;
     bool is_ready = stepping_open(&stepping, frame);

@@ -1,3 +1,8 @@
+// A *Stepping* is one step of the selected block, ready to be drawn. The *Focus* holds that block's
+// *replay*, its run in the simulator, and the replay's *outline* divides the run into steps. A
+// *tick* is one instruction of one warp, and a step's *grain* is its size: a phase, a statement or
+// a tick. A *spot* is the panel and the cell where something is drawn.
+//
 // The state holds only the number of a step. To draw it, each frame turns that number into a range
 // of ticks, and has the block's replay run those ticks again while a trace records them. That also
 // leaves the replay's memory and variables as they are at the end of the step.
@@ -27,7 +32,8 @@ static Text describe_position(const Stepping *stepping, int step) {
                        stepping->launch->blocks_meet ? ", run alone" : "");
 }
 
-// Asks for the finding that the cursor is on. While moves are queued, it has not got there yet.
+// Asks for the *finding*, or hazard, that the cursor is on. Findings count from 1, and 0 is none.
+// While the cursor has moves queued, it has not got there yet.
 static void look_up_finding(Stepping *stepping) {
     const Frame *frame = stepping->frame;
     const StepCursor *cursor = &frame->shown->cursor;
@@ -39,6 +45,8 @@ static void look_up_finding(Stepping *stepping) {
         stepping->finding = &stepping->check->inspection.findings.items[cursor->finding - 1];
 }
 
+// Opens the step at the cursor. Until the block has been replayed, this returns false and puts the
+// reason in the frame's caption. The caller closes the Stepping in either case.
 bool stepping_open(Stepping *stepping, Frame *frame) {
     const SceneState *shown = frame->shown;
     const Error *failure = NULL;
@@ -73,6 +81,9 @@ void stepping_close(Stepping *stepping) {
     trace_free(&stepping->trace);
 }
 
+// Opens, for any settings of the scene, the first statement that has all the DOES_ flags in `does`.
+// Returns false if there is none, or until the block has been replayed. The result must not be
+// closed, since the Focus owns its trace.
 bool stepping_open_at(Stepping *stepping, Frame *frame, const Settings *settings, unsigned does) {
     // The selection stays where it is, unless the other launch has fewer layers.
     SceneState shown = *frame->shown;
@@ -109,6 +120,8 @@ static const BufferPanel *panel_for(const Stepping *stepping, const SimRegion *r
     return buffer >= 0 ? &layout->panels[buffer] : NULL;
 }
 
+// Finds the element at a byte offset in a buffer or a shared array. If it is not drawn, the spot
+// has no panel.
 Spot stepping_spot(const Stepping *stepping, const SimRegion *region, int64_t offset) {
     if (!region || offset < 0 || offset >= region->size)
         return (Spot){0};
@@ -123,14 +136,17 @@ Spot stepping_spot(const Stepping *stepping, const SimRegion *region, int64_t of
     };
 }
 
+// Finds a thread's first cell.
 Spot stepping_thread_spot(const Stepping *stepping, LaunchThread thread) {
     return (Spot){
         .panel = layout_threads(stepping->frame, &stepping->layout),
-        .cell = layout_thread_cell(&stepping->layout, stepping->launch, thread, 0),
+        .cell = layout_thread_cell(&stepping->layout, stepping->launch, thread, /*nth=*/0),
         .color = stepping->frame->theme->green,
     };
 }
 
+// Marks with `level` the cells that the block has written so far, in the buffer that `patches`
+// cover.
 void stepping_mark_written(const Stepping *stepping, Patches *patches, int level) {
     const SimRegion *region = stepping->focus->instance->regions[patches->area->buffer];
     for (int i = 0;; i++) {

@@ -1,3 +1,5 @@
+// Draws the card that shows what the selected thread did in the current step.
+//
 // The card has the thread's accesses at the top and its variables below. Both are short pieces of
 // text that wrap like the words of a paragraph. The card's height depends on how many rows the
 // variables take, so they are laid out twice: once to count the rows, and once to draw them.
@@ -75,7 +77,8 @@ static TextStyle code_style(Color color) {
     return (TextStyle){.face = FACE_MONO, .size = TEXT_SIZE, .color = color};
 }
 
-// Spells a load as "a[3] = 7", an atomic as "a[3] was 7", and a store as "a[3] ← 7".
+// Spells a load as "a[3] = 7", an atomic as "a[3] was 7", and a store as "a[3] ← 7". A store that
+// copies an element into shared memory also names that element.
 static Text spell_access(const TracedAccess *access) {
     Element element = traced_element(access);
     Text name = element_name(&element);
@@ -180,13 +183,13 @@ static void add_scalars(const Stepping *stepping, TextRows *rows, bool wants_par
 // of rows used.
 static int draw_variables(const Stepping *stepping, TextRows rows) {
     int all_rows = rows.rows_left;
-    add_scalars(stepping, &rows, false);
+    add_scalars(stepping, &rows, /*wants_params=*/false);
 
     Variables arrays = variables_arrays_of(stepping->block, stepping->selected.thread);
     for (int i = 0; i < arrays.count; i++)
         add_words(&rows, code_style(stepping->frame->theme->muted), spell_array(&arrays.list[i]));
 
-    add_scalars(stepping, &rows, true);
+    add_scalars(stepping, &rows, /*wants_params=*/true);
     return all_rows - rows.rows_left;
 }
 
@@ -206,13 +209,14 @@ static Text heading_of(const Stepping *stepping) {
                                thread / WARP_SIZE);
 
     const SimGroup *group = variables_group_of(stepping->block, thread);
-    if (!group)
+    if (!group) // Only a thread that is still running is in a group of lanes.
         text_append(&heading, ": has returned");
     else if (group->wait == SIM_AT_BARRIER)
         text_append(&heading, ": waits at the barrier");
     return heading;
 }
 
+// Draws the card, unless it is hidden, and cuts its space from the bottom of `column`.
 void thread_card_cut(const Stepping *stepping, Box *column) {
     DrawList *draw = &stepping->frame->draw;
     int variable_rows = count_variable_rows(stepping, *column);

@@ -1,3 +1,7 @@
+// Draws the threads of the block *in focus*, which is the selected one, at the current step. The
+// *replay* is that block's run in the simulator. A set of Patches gives each cell a *level*, which
+// is 0 if the cell is unmarked.
+//
 // Usually each thread is drawn on the cell of the output that it computes, or on several if it has
 // a tile of them. If threads have no such cells they are drawn *apart*, in a panel of their own.
 //
@@ -12,7 +16,10 @@
 // The marks on a thread's cells. A cell shows the last of them that applies.
 enum { MARK_ACTED = 1, MARK_SELECTED, MARK_OUT_OF_BOUNDS, MARK_LEVELS };
 
-// The shades of green go from one tint of it, through a range, in this many steps.
+// The only level of the Patches that just hold a set of cells.
+enum { IN_SET = 1 };
+
+// The tint of green goes up from PALEST_SHADE by SHADE_RANGE, in SHADES steps.
 enum { SHADES = 16 };
 #define PALEST_SHADE 0.1F
 #define SHADE_RANGE 0.5F
@@ -192,8 +199,8 @@ static void outline_inside_of_halo(const ThreadsDrawing *drawing) {
     Patches inside = patches_open(drawing->area);
     for (int thread = 0; thread < count_threads(stepping); thread++)
         if (replay_has_output(stepping->focus->replay, thread))
-            patches_set(&inside, cell_of(stepping, thread, 0), 1);
-    patches_outline(stepping->frame, &inside, 1, stepping->frame->theme->ink, 3);
+            patches_set(&inside, cell_of(stepping, thread, 0), IN_SET);
+    patches_outline(stepping->frame, &inside, IN_SET, stepping->frame->theme->ink, 3);
     patches_close(&inside);
 }
 
@@ -204,9 +211,9 @@ static void outline_waiting(const ThreadsDrawing *drawing) {
     for (int thread = 0; thread < count_threads(stepping); thread++) {
         const SimGroup *group = variables_group_of(stepping->block, thread);
         if (group && group->wait == SIM_AT_BARRIER)
-            mark_thread(stepping, &waiting, thread, 1);
+            mark_thread(stepping, &waiting, thread, IN_SET);
     }
-    patches_outline(stepping->frame, &waiting, 1, stepping->frame->theme->purple, 5);
+    patches_outline(stepping->frame, &waiting, IN_SET, stepping->frame->theme->purple, 5);
     patches_close(&waiting);
 }
 
@@ -215,8 +222,8 @@ static void outline_selected_warp(const ThreadsDrawing *drawing) {
     Patches warp = patches_open(drawing->area);
     for (int thread = 0; thread < count_threads(stepping); thread++)
         if (thread / WARP_SIZE == stepping->selected.thread / WARP_SIZE)
-            mark_thread(stepping, &warp, thread, 1);
-    patches_outline(stepping->frame, &warp, 1, stepping->frame->theme->ink, 2);
+            mark_thread(stepping, &warp, thread, IN_SET);
+    patches_outline(stepping->frame, &warp, IN_SET, stepping->frame->theme->ink, 2);
     patches_close(&warp);
 }
 
@@ -224,7 +231,7 @@ static void draw_outlines(const ThreadsDrawing *drawing) {
     const Stepping *stepping = drawing->stepping;
     if (has_halo(stepping))
         outline_inside_of_halo(drawing);
-    patches_outline(stepping->frame, &drawing->members, 1, stepping->frame->theme->green, 4);
+    patches_outline(stepping->frame, &drawing->members, IN_SET, stepping->frame->theme->green, 4);
     outline_waiting(drawing);
     if (has_thread_tiles(stepping))
         outline_selected_warp(drawing);
@@ -278,6 +285,7 @@ static Text note_of(const Stepping *stepping) {
                        stepping_block_name(stepping).s);
 }
 
+// Draws the threads on the output, which has been painted already, or else in their own panel.
 void threads_draw(const Stepping *stepping) {
     Frame *frame = stepping->frame;
     const BufferPanel *panel = layout_threads(frame, &stepping->layout);
@@ -289,13 +297,13 @@ void threads_draw(const Stepping *stepping) {
         .written = patches_open(&panel->area),
     };
     for (int thread = 0; thread < count_threads(stepping); thread++)
-        mark_thread(stepping, &drawing.members, thread, 1);
+        mark_thread(stepping, &drawing.members, thread, IN_SET);
     find_marks(&drawing);
 
     if (stepping->launch->is_apart) {
         layout_draw_launch(frame, &stepping->layout, note_of(stepping).s);
     } else {
-        stepping_mark_written(stepping, &drawing.written, 1);
+        stepping_mark_written(stepping, &drawing.written, IN_SET);
         panel_name(frame, panel, note_of(stepping).s);
     }
 

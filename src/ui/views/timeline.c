@@ -2,6 +2,9 @@
 // of the main loop. The timeline has a pill for each, with a word for what it does. All pills are
 // as wide as each other, however long their stretches run, so that a short one can be found too. If
 // they would be too narrow to see, a plain bar stands in for them.
+//
+// The *outline* lists a run's stretches. A *phase* is an iteration of the main loop, counted from
+// 1, and a stretch outside that loop has phase 0. A *tick* is one instruction of one warp.
 #include "ui/views/timeline.h"
 
 #include "ui/state/cursor.h"
@@ -20,6 +23,7 @@ enum { BAR_HEIGHT = 14, HANDLE_WIDTH = 14, HANDLE_OVERHANG = 10, LEAST_DRAG_HEIG
 
 #define PAST_PILL_TINT 0.45F
 
+// Draws a plain bar that is filled up to `place`, from 0 to 1, and lets the mouse drag it.
 void timeline_draw_bar(Frame *frame, Box box, double place) {
     DrawList *draw = &frame->draw;
     const Theme *theme = frame->theme;
@@ -47,6 +51,7 @@ static Text name_stretch(const Frame *frame, const Outline *outline, int index) 
     unsigned does = outline->stretches.items[index].does;
     bool loads = does & DOES_LOAD;
     bool stores = does & DOES_STORE;
+    // LOAD and STORE are of global memory, and WRITE is of shared memory.
     bool fills_shared = loads && (does & DOES_WRITE);
 
     if ((does & DOES_MATH) && (fills_shared || !stores)) {
@@ -144,6 +149,8 @@ static void name_phases(Frame *frame, Box box, const Outline *outline, int curre
     }
 }
 
+// Draws a block's stretches and barriers with the ticks `now` as the current step, and lets the
+// mouse drag along them.
 void timeline_draw(Frame *frame, Box box, const Outline *outline, Ticks now) {
     int current = outline_step_at(outline, GRAIN_PHASE, now.from) - 1;
     double place = now.to < outline->ticks ? cursor_place_of(outline, now.to) : 1;

@@ -1,3 +1,6 @@
+// Marks the *unset* cells of a buffer: those in which no byte has been given a value. The *plan* is
+// the description of the launch and its buffers.
+//
 // A plan may have a bit for each byte of a buffer, which says whether the byte was ever written.
 // Most are set, so these functions skip from one clear bit to the next, and do not visit every
 // cell.
@@ -8,6 +11,7 @@
 
 enum { MARK_UNSET = 1, MARK_PADDING, MARK_LEVELS };
 
+// Returns the record of which bytes of a buffer are set. Its `bits` are NULL if all are.
 SetCells unset_cells_of(const Frame *frame, int buffer) {
     const PlanBuffer *planned = &frame->run->plan.buffers[buffer];
     return (SetCells){
@@ -17,6 +21,7 @@ SetCells unset_cells_of(const Frame *frame, int buffer) {
     };
 }
 
+// Whether the cell at `index` is unset.
 bool unset_cells_has(SetCells cells, int64_t index) {
     uint64_t from = (uint64_t)index * cells.cell_bytes;
     uint64_t to = from + cells.cell_bytes;
@@ -86,6 +91,7 @@ static void mark_layer(Frame *frame, const CellArea *layer, SetCells cells) {
     patches_close(&marks);
 }
 
+// Colours a buffer's unset cells yellow, and hatches those that are only padding at a row's end.
 void unset_cells_mark(Frame *frame, const CellArea *area) {
     SetCells cells = unset_cells_of(frame, area->buffer);
     if (!cells.bits)

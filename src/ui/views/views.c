@@ -1,3 +1,6 @@
+// A *view* is one way to show a launch, and a *scene* is one subject, such as matmul, with its
+// kernels. A *hint* tells the user what a key does.
+//
 // This is the one file that knows all the views. Keys and options find a view here by its key or
 // its name, and each frame is drawn through here. A view of any launch is added to `shared_views`,
 // and a view of one scene to that scene's own list.
@@ -11,6 +14,8 @@ static const View *const shared_views[] = {
     &element_view, &flow_view, &caches_view, &source_view,
 };
 
+// Returns the view at an index, counting the shared views and then each scene's own. Returns NULL
+// past the last.
 const View *views_at(const SceneTable *table, int index) {
     if (index < COUNT_OF(shared_views))
         return shared_views[index];
@@ -33,6 +38,8 @@ static bool has_own_steps(const View *view) {
     return view == &flow_view || view == &caches_view;
 }
 
+// Switches the current scene to a view. Fails, with the reason, if the view cannot show the scene
+// as it is.
 bool views_open(State *state, const View *view, Error *error) {
     SceneState *shown = state_scene(state);
     if (view->check && !view->check(shown, error))
@@ -60,6 +67,7 @@ static void draw_result(Frame *frame) {
         shown->settings.scene->draw(frame);
 }
 
+// Draws the open view. If the view refuses to show what was asked for, the caption says why.
 void views_draw(Frame *frame) {
     const View *view = frame->shown->view;
     frame->shown->settings.scene->set_title(frame);
@@ -76,6 +84,8 @@ void views_draw(Frame *frame) {
         frame->caption = text_format("This cannot be shown: %s.", frame->refusal.message);
 }
 
+// Returns the hints to show: those that the view chose for this frame, or else those for a bug, the
+// view's usual ones, or the scene's.
 const Hint *views_hints(const Frame *frame) {
     static const Hint bug_hints[] = {
         {"n", "next finding"}, {"e", "next bug"}, {"← →", "step"}, {"Esc", "result"}, {0},

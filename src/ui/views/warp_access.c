@@ -2,6 +2,8 @@
 // instruction together, as a *request*, and these functions look at them in that way.
 #include "ui/views/warp_access.h"
 
+// Describes the request that `first` is the first access of, with its cost: passes over the banks
+// for shared memory, and otherwise sectors.
 WarpAccess warp_access_of(const Trace *trace, const TracedAccess *first) {
     WarpAccess access = {
         .touch = first,
@@ -23,6 +25,8 @@ SimLanes warp_access_lanes_at(const WarpAccess *access, uint64_t address) {
     return lanes;
 }
 
+// Divides memory into units of `unit_bytes`, such as sectors, and lists in ascending order the
+// numbers of those that hold a lane's address. Returns how many there are.
 int warp_access_list_units(const WarpAccess *access, uint32_t unit_bytes,
                            uint64_t units[WARP_SIZE]) {
     int count = 0;
