@@ -16,11 +16,13 @@ static void report_unreadable(Error *error) {
 static void blend_onto_white(Color *pixels, size_t count) {
     for (size_t i = 0; i < count; i++) {
         unsigned alpha = color_alpha(pixels[i]);
+        Color opaque = color_fade(pixels[i], 1);
         if (alpha != UINT8_MAX)
-            pixels[i] = color_mix(COLOR_WHITE, color_fade(pixels[i], 1), (float)alpha / UINT8_MAX);
+            pixels[i] = color_mix(COLOR_WHITE, opaque, (float)alpha / UINT8_MAX);
     }
 }
 
+// Decodes a PNG or a JPEG into opaque pixels, which the arena owns. Returns NULL on an error.
 const Bitmap *bitmap_decode(const char *bytes, size_t size, Arena *arena, Error *error) {
     const stbi_uc *file = (const stbi_uc *)bytes;
     Bitmap image = {.digest = XXH3_64bits(bytes, size)};

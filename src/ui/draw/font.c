@@ -58,6 +58,7 @@ static wchar_t next_multibyte(const Fonts *fonts, const char **text) {
     size_t length = mbrtowc(&character, *text, LONGEST_UTF8_CHARACTER, &(mbstate_t){0});
     uselocale(previous);
 
+    // mbrtowc reports an error as (size_t)-1 or (size_t)-2.
     if (length > LONGEST_UTF8_CHARACTER) {
         *text += 1;
         return L'?';
@@ -66,6 +67,7 @@ static wchar_t next_multibyte(const Fonts *fonts, const char **text) {
     return character;
 }
 
+// Decodes the next character of UTF-8 text, and moves `*text` past it. Returns 0 at the end.
 wchar_t font_next(const Fonts *fonts, const char **text) {
     unsigned char byte = (unsigned char)**text;
     if (byte >= ASCII_COUNT)
@@ -75,10 +77,13 @@ wchar_t font_next(const Fonts *fonts, const char **text) {
     return byte;
 }
 
+// Returns the number of a character's glyph in the face's file, or 0 if it has none.
 int font_glyph_index(const Fonts *fonts, Face face, wchar_t character) {
     return stbtt_FindGlyphIndex(&fonts->faces[face], (int)character);
 }
 
+// Adds to `missing` each character of the text that the face cannot draw, unless it is there
+// already.
 void font_find_missing(const Fonts *fonts, Face face, const char *text, Text *missing) {
     while (*text) {
         const char *start = text;
@@ -94,6 +99,7 @@ void font_find_missing(const Fonts *fonts, Face face, const char *text, Text *mi
     }
 }
 
+// Reads a character's advance from the font, for text of size 1.
 static float read_advance(const stbtt_fontinfo *face, wchar_t character) {
     int font_units = 0;
     stbtt_GetCodepointHMetrics(face, (int)character, &font_units, NULL);
@@ -116,6 +122,8 @@ float font_width(Fonts *fonts, Face face, float size, const char *text) {
     return width * size;
 }
 
+// Rasterises a character at a size in pixels, moved right by `shift`, a fraction of a pixel. The
+// glyph's `coverage` has a byte for each pixel, and lasts until the next call.
 Glyph font_glyph(Fonts *fonts, Face face, wchar_t character, float pixels, float shift) {
     const stbtt_fontinfo *info = &fonts->faces[face];
     float scale = stbtt_ScaleForMappingEmToPixels(info, MAX(pixels, 1));

@@ -1,5 +1,10 @@
-// Each draw_ function appends one item. Text is measured and fitted to its box here, and not by the
-// renderers, so that a window, a PDF and a web page all break and shorten it in the same places.
+// A *draw list* is a picture as a list of items, back to front, which a renderer draws later. Its
+// coordinates are in *units*, of `scale` pixels each. `page` is the box of the whole picture, and
+// `clip` is the box that new items are confined to, which a caller may narrow for a while.
+//
+// Each function that draws appends at most one item. Text is measured and fitted to its box here,
+// and not by the renderers, so that a window, a PDF and a web page all shorten it in the same
+// places.
 #include "ui/draw/list.h"
 
 #include "base/text.h"
@@ -15,6 +20,8 @@ enum { LEAST_PAGE_WIDTH = 1600, LEAST_PAGE_HEIGHT = 1080 };
 // Text may be this much wider than its box, so that a rounding error does not cut it short.
 #define WIDTH_TOLERANCE 0.01F
 
+// Empties the list for a picture of this many pixels. The scale is the largest at which the page
+// has at least its least width and height in units.
 void draw_begin(DrawList *list, Fonts *fonts, const Theme *theme, int width, int height) {
     arena_free(&list->arena);
     list->items.count = 0;
@@ -41,6 +48,8 @@ void draw_shape(DrawList *list, Box box, Shape shape) {
         (DrawItem){.kind = DRAW_SHAPE, .box = box, .clip = list->clip, .shape = shape};
 }
 
+// Adds a line. The renderers do not clip lines, so it has the whole page as its clip. Its box goes
+// from one end to the other, and may have a negative width or height.
 void draw_line(DrawList *list, Point from, Point to, float width, Color color) {
     *ARRAY_PUSH(&list->items) = (DrawItem){
         .kind = DRAW_LINE,
@@ -50,11 +59,14 @@ void draw_line(DrawList *list, Point from, Point to, float width, Color color) {
     };
 }
 
+// Adds a grid of an array's elements. `cells` names the texture that a kernel has painted with
+// their colours, and says how to magnify it and where the borders of cells, warps and blocks go.
 void draw_cells(DrawList *list, Box box, Cells cells) {
     *ARRAY_PUSH(&list->items) =
         (DrawItem){.kind = DRAW_CELLS, .box = box, .clip = list->clip, .cells = cells};
 }
 
+// Adds an image in the middle of the box, as large as fits.
 void draw_image(DrawList *list, Box box, const Bitmap *image) {
     float scale = MIN(box.w / (float)image->width, box.h / (float)image->height);
     Box fitted = box_centered(box, scale * (float)image->width, scale * (float)image->height);
@@ -62,6 +74,7 @@ void draw_image(DrawList *list, Box box, const Bitmap *image) {
         (DrawItem){.kind = DRAW_IMAGE, .box = fitted, .clip = list->clip, .image = image};
 }
 
+// Returns the width that one line of text needs. It draws nothing.
 float draw_width(const DrawList *list, TextStyle style, const char *text) {
     return font_width(list->fonts, style.face, text_style_size(style), text);
 }
@@ -87,6 +100,8 @@ static float space_before(Align align, float spare) {
     }
 }
 
+// Adds one line of text, centred vertically in the box. Text that is too wide first shrinks, down
+// to SIZE_SMALL, and is then cut short. Returns the box that the text fills.
 Box draw_text(DrawList *list, Box box, TextStyle style, const char *text) {
     style.size = text_style_size(style);
     if (!style.color)

@@ -44,6 +44,7 @@ const Theme *theme_get(ThemeKind kind) {
     return &themes[kind];
 }
 
+// Returns the colour that is `part` of the way from one to the other, in each of its four bytes.
 Color color_mix(Color from, Color to, float part) {
     Color mixed = 0;
     for (int shift = 0; shift < 32; shift += 8) {

@@ -34,6 +34,7 @@ static Point toward(Point from, Point to, float distance) {
     return between(from, to, distance / hypotf(to.x - from.x, to.y - from.y));
 }
 
+// Returns the point on the curve at which a segment starts. Segment SEGMENTS starts at its end.
 static Point segment_start(ArrowCurve curve, int segment) {
     float part = (float)segment / SEGMENTS;
     return between(between(curve.from, curve.control, part), between(curve.control, curve.to, part),
@@ -96,6 +97,7 @@ static ArrowCurve choose_curve(const Obstacles *obstacles, Point from, Point to)
     return best;
 }
 
+// Draws the head at `to` of an arrow that comes from `from`. `width` is that of its lines.
 void widget_arrow_head(DrawList *list, Point from, Point to, float length, float width,
                        Color color) {
     Point back = toward(to, from, length);
@@ -109,6 +111,8 @@ void widget_arrow_head(DrawList *list, Point from, Point to, float length, float
         draw_line(list, to, between(one_barb, other_barb, (float)i / (float)gaps), width, color);
 }
 
+// Draws an arrow that stops short of its two ends by the given gaps. Nothing is drawn if the ends
+// are too close.
 void widget_arrow(DrawList *list, Point from, float from_gap, Point to, float to_gap, Color color) {
     float length = hypotf(to.x - from.x, to.y - from.y);
     if (length < from_gap + to_gap + HEAD_LENGTH)

@@ -1,5 +1,7 @@
-// A widget keeps no state: it is drawn anew in each frame, into a box that its caller has chosen.
-// Those that take a `line` cut their own width from it, so that several can be drawn in a row.
+// A *widget* is a small piece of a screen, such as a *card*: a rounded box with a heading. It keeps
+// no state, and is drawn anew in each frame, into a box that its caller has chosen. The cut_
+// functions return a strip from one side of a box, and leave the rest in the box. Widgets that take
+// a `line` cut their own width from it, so that several can be drawn in a row.
 #include "ui/draw/widgets.h"
 
 #include "base/text.h"
@@ -21,6 +23,7 @@ Shape widget_card_shape(const Theme *theme) {
     return (Shape){.fill = theme->card, .stroke = theme->edge, .line = 2, .radius = CARD_RADIUS};
 }
 
+// Returns the hatched shape that stands for something idle or unused.
 Shape widget_hatch(const Theme *theme) {
     return (Shape){.fill = theme->card, .stroke = theme->edge, .line = 1.5F, .is_hatched = true};
 }
@@ -37,6 +40,7 @@ float widget_heading_width(const DrawList *list, const char *heading) {
     return draw_width(list, heading_style(list->theme), heading);
 }
 
+// Draws a card, and returns the box that is left for its content.
 Box widget_card(DrawList *list, Box box, const char *heading) {
     draw_shape(list, box, widget_card_shape(list->theme));
 
@@ -75,6 +79,8 @@ int widget_line_count(const DrawList *list, float width, TextStyle style, const 
     return count;
 }
 
+// Draws text from the top of the box, wrapped at spaces. The last row that fits gets all the rest,
+// and may be cut short. Returns the height used.
 float widget_paragraph(DrawList *list, Box box, TextStyle style, const char *text) {
     float line_height = LINE_SPACING * text_style_size(style);
     float top = box.y;
@@ -90,6 +96,7 @@ float widget_paragraph(DrawList *list, Box box, TextStyle style, const char *tex
     return box.y - top;
 }
 
+// Draws text at the left of `line`, and cuts the text's width off `line`.
 void widget_span(DrawList *list, Box *line, TextStyle style, const char *text) {
     Box filled = draw_text(list, *line, style, text);
     cut_left(line, filled.w);
@@ -111,6 +118,7 @@ static void draw_meaning(DrawList *list, Box *line, const char *meaning) {
     cut_left(line, GAP_AFTER_MEANING);
 }
 
+// These two draw a symbol and its meaning at the left of `line`, unless `line` is too narrow.
 void widget_key(DrawList *list, Box *line, const char *key, const char *meaning) {
     const Theme *theme = list->theme;
     TextStyle style = {.face = FACE_MONO, .size = WIDGET_NOTE_SIZE, .align = ALIGN_CENTER};
@@ -147,6 +155,7 @@ static void draw_bar(DrawList *list, Box *row, const Bar *bar, double most, floa
     cut_left(row, 14);
 }
 
+// Draws a bar chart. Each row has a label, a bar, and a *figure*: the bar's amount as text.
 void widget_bars(DrawList *list, Box box, const Bar *bars, int count) {
     float row_height = box.h / (float)count;
     float size = row_height >= LEAST_ROW_FOR_LARGE_TEXT ? SIZE_LARGE : SIZE_BODY;
