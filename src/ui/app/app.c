@@ -1,6 +1,11 @@
-// The app has two schedulers: one for the picture, and one for every other query. A frame is
-// composed from whatever answers are ready, and asks for the rest as it goes. If new answers arrive
-// within the frame's time, it is simply composed again.
+// The app turns the user's state into a *frame*: all that is drawn on one screen. Anything slow
+// that a frame needs is a *query*, which a *scheduler* answers in the background. The *picture* is
+// the contents of the launch's buffers, and has a scheduler of its own. A frame is composed from
+// whatever answers are ready, and asks for the rest as it goes. If new answers arrive within the
+// frame's time, it is simply composed again.
+//
+// A scheduler's worker is a thread, or else runs in *slices* on the calling thread. A *patient*
+// wait is also for slow work, and for work that earlier frames began.
 #include "ui/app/app.h"
 
 #include "base/clock.h"
@@ -8,6 +13,7 @@
 #include "ui/state/cursor.h"
 
 App app_open(const Devices *devices, Fonts *fonts, WorkerKind workers) {
+    // With no other thread, a frame shows the previous picture while the next is being made.
     Pictures pictures = {
         .scheduler = scheduler_open(devices, workers),
         .devices = devices,
@@ -40,6 +46,8 @@ static const Error *device_failure(const App *app, const Picture *picture) {
     return scheduler_gpu_error(app->queries);
 }
 
+// Builds a new frame from whatever is ready within the wait. `status` names the device, for the
+// status line. This fails only if the device itself has failed.
 bool app_update(App *app, State *state, const char *status, AppWait wait, Error *error) {
     Settings pictured = compose_picture_settings(state, app->devices->gpu != NULL);
     FrameSources sources = {
@@ -55,7 +63,7 @@ bool app_update(App *app, State *state, const char *status, AppWait wait, Error 
     double deadline = clock_seconds() + wait.query_seconds;
     do {
         scheduler_begin_frame(app->queries);
-        cursor_settle(state, app->queries);
+        cursor_settle(state, app->queries); // It makes the steps that keys have queued.
         compose_frame(&app->frame, sources);
     } while (scheduler_work(app->queries, deadline - clock_seconds(), wait.is_patient));
 
@@ -73,14 +81,19 @@ bool app_is_busy(const App *app) {
     return app_is_running_kernels(app) || scheduler_is_busy(app->queries);
 }
 
+// Whether a new frame would show more than the last. It does not wait.
 bool app_has_news(App *app) {
-    return app_is_running_kernels(app) || scheduler_work(app->queries, 0, false);
+    double seconds = 0;
+    bool is_patient = false;
+    return app_is_running_kernels(app) || scheduler_work(app->queries, seconds, is_patient);
 }
 
+// Shares some time between workers that run in slices. Returns whether there is a new answer.
 bool app_work(App *app, double seconds) {
     bool are_both_busy = app_is_running_kernels(app) && scheduler_is_busy(app->queries);
     double share = are_both_busy ? seconds / 2 : seconds;
-    bool has_new_picture = scheduler_work(app->pictures.scheduler, share, true);
-    bool has_new_answer = scheduler_work(app->queries, share, true);
+    bool is_patient = true;
+    bool has_new_picture = scheduler_work(app->pictures.scheduler, share, is_patient);
+    bool has_new_answer = scheduler_work(app->queries, share, is_patient);
     return has_new_picture || has_new_answer;
 }

@@ -1,6 +1,8 @@
-// Several things compete for the caption's box, and the most pressing wins: a notice about the last
-// key, a failure to run, a lesson's question and caption, and last the view's own sentence. The
-// first two stand on a coloured banner. Text that is too long for the box is made smaller.
+// The *caption* is the words below the picture. Several things compete for its box, and the most
+// pressing wins: a notice about the last key, a failure to run, a lesson's question and caption,
+// and last the view's own sentence. The first two stand on a coloured banner. Text that is too long
+// for the box is made smaller. A *slide* is a page of a lesson, and its number is 0 if no lesson is
+// open.
 #include "ui/app/caption.h"
 
 #include "ui/app/quote.h"
@@ -76,6 +78,8 @@ static Text notice_of(const Frame *frame) {
     return *notice;
 }
 
+// Chooses the words, records them in the frame, and draws them. quote_fill puts the run's numbers
+// into a slide's text.
 void caption_draw(Frame *frame, Box box) {
     const State *state = frame->from.state;
     const Slide *slide = &state->slide;

@@ -1,5 +1,10 @@
-// The page is cut into a header, the content, a caption and a footer. The content is drawn first,
-// because it is the view that chooses the title, the caption and the hints for the other three.
+// Puts a *frame* together: all that is drawn on one screen. The page is cut into a header, the
+// content, a caption and a footer. The content is mostly a *view*, which is one way to show a
+// launch. It is drawn first, because it chooses the title, the caption and the key hints for the
+// other three.
+//
+// The *picture* is the contents of the launch's buffers. A *figure* is a frame with no key hints or
+// status line, and a *thumbnail* is one that has only its content.
 #include "ui/app/compose.h"
 
 #include "ui/app/caption.h"
@@ -25,7 +30,7 @@ enum {
     SUBTITLE_GAP = 40,
 };
 
-// Whether the picture should be left as the main launch finds it.
+// Whether the picture needs only the inputs, so that the launch which is shown need not run.
 static bool shows_inputs_only(const View *view, const Settings *settings, bool is_gpu) {
     // A scene that only describes another's kernel has no result to draw.
     if (view == &result_view || view == &element_view)
@@ -34,11 +39,13 @@ static bool shows_inputs_only(const View *view, const Settings *settings, bool i
         return true;
 
     // Stepping shows the values that a block reads, so they must not have been overwritten. And in
-    // the simulator, a long launch would compete with the replay.
+    // the simulator, a launch so long that its checks take only a sample would slow the stepping.
     Plan plan = settings_plan(settings);
     return plan_updates_in_place(&plan) || (!is_gpu && check_quick_sample(settings) > 0);
 }
 
+// Returns the settings that the device runs for the state's picture. They never have a deliberate
+// bug.
 Settings compose_picture_settings(const State *state, bool is_gpu) {
     const SceneState *shown = state_shown(state);
     Settings pictured = settings_without_bug(&shown->settings);
@@ -128,6 +135,7 @@ void compose_frame(Frame *frame, FrameSources from) {
     if (!state->is_figure)
         footer_draw(frame, footer);
 
+    // The tip names the cell that is under the pointer.
     if (*frame->tip.s)
         frame_draw_tip(frame);
     if (state->shows_pointer)

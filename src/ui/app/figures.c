@@ -1,6 +1,10 @@
-// Every count that `stats` reports is a figure under its own name, and the table below adds the
-// rest. A value is asked for like any other query. So a slide appears at once, and its figures fill
-// in as they are found.
+// A *figure* is a number about a launch that a lesson can quote by name, such as `loads`. Every
+// count that `stats` reports is one, and the table below adds the rest. Its *source* is the
+// simulator's counts, the occupancy, a timing, the model of time and caches, or the *outcome*: how
+// a deliberate bug's outputs differ from the correct ones.
+//
+// Values are worked out in the background, and are NaN until they are known. So a slide appears at
+// once, and its figures fill in as they are found.
 #include "ui/app/figures.h"
 
 #include "ui/queries/check.h"
@@ -9,7 +13,8 @@
 #include <math.h>
 #include <strings.h>
 
-// These are the values of `which`. For an outcome, it is a CellFate.
+// A figure's `which` picks one of its source's numbers. It is one of these, or for an outcome a
+// CellFate, which says what became of an output.
 enum { OCCUPANCY_PERCENT, OCCUPANCY_BLOCKS };
 enum { MODEL_TIME, MODEL_L1_BYTES, MODEL_L2_BYTES, MODEL_DRAM_BYTES };
 
@@ -45,6 +50,7 @@ static bool has_occupancy(const Scene *scene) {
     return scene->occupancy != NULL;
 }
 
+// Fails, with the reason, if a launch has no such figure. The error calls it by `name`.
 bool figure_check(Figure figure, const char *name, const Settings *settings,
                   const SceneTable *scenes, Error *error) {
     const Scene *scene = settings->scene;
@@ -68,6 +74,8 @@ static double occupancy_value(const Frame *frame, int which, const Settings *set
     return 100.0 * occupancy.warps / MAX(occupancy.most_warps, 1);
 }
 
+// Returns the kernel's seconds at a size that fills a GPU: measured if there is one, or else
+// modelled.
 static double timed_value(const Frame *frame, const Settings *settings) {
     KernelTimes times = times_at_full_size(frame, settings, &timing_query);
     double seconds = times_best(frame, &times);
@@ -103,6 +111,7 @@ static double simulated_value(const Frame *frame, Figure figure, const Settings 
     return (double)check->outcome.counts[figure.which];
 }
 
+// Asks for a figure's value. Sets `is_estimate` if it comes from a sample of the blocks.
 double figure_value(const Frame *frame, Figure figure, const Settings *settings,
                     bool *is_estimate) {
     switch (figure.source) {
@@ -121,7 +130,8 @@ Word figure_format(Figure figure, double value) {
     return figure_format_plain(value);
 }
 
-// A large number gets no decimals, a middling one gets one, and a fraction gets two.
+// Writes a number with no unit. A large one gets no decimals, a middling one gets one, and a
+// fraction gets two.
 Word figure_format_plain(double value) {
     if (value >= 100)
         return text_count((uint64_t)llround(value));

@@ -1,5 +1,7 @@
-// The status line is drawn first, and the hints get the room that it leaves. A hint is shown only
-// if its keys would do something, which is found out by trying them on a copy of the state.
+// The footer has the status line on the right, and on the left the *hints*: reminders of what some
+// keys do. The status line is drawn first, and the hints get the room that it leaves. A hint is
+// shown only if its keys would do something, which is found out by trying them on a copy of the
+// state. A *slide* is a page of a lesson, and its number is 0 if no lesson is open.
 #include "ui/app/footer.h"
 
 #include "ui/input/keys.h"
@@ -27,6 +29,8 @@ static Text describe_run(const Frame *frame) {
     return text_format("%s", is_users_kernel ? "Run in the simulator" : frame->from.status);
 }
 
+// Gives the slide's number, the current step, any work in the background, and where the kernels
+// ran.
 static Text status_line(const Frame *frame) {
     const State *state = frame->from.state;
     const Slide *slide = &state->slide;
@@ -44,6 +48,8 @@ static Text status_line(const Frame *frame) {
     return status;
 }
 
+// Returns the hints for a lesson, for the picker of scenes or for the open view. The list ends with
+// a NULL key.
 static const Hint *hints_of(const Frame *frame) {
     static const Hint in_picker[] = {{"← → ↑ ↓", "choose"}, {"Enter", "open"}, {0}};
     static const Hint on_slide[] = {{"PageDown", "next"}, {"PageUp", "back"}, {0}};

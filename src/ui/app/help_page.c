@@ -11,6 +11,8 @@ static const Hint mouse_hints[] = {
     {"Wheel Drag", "zoom; pan, or move in time"},
 };
 
+// A *binding* says what some keys do, and `shown` is how they are written. The table ends with a
+// binding in which that is NULL.
 static int count_bindings(void) {
     int count = 0;
     while (keys_table()[count].shown)

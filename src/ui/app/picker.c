@@ -1,5 +1,7 @@
-// A thumbnail is not a stored image. The scene's real first frame is composed, and the items of its
-// draw list are shrunk into a card. So thumbnails follow the theme, and are never out of date.
+// The *picker* is the page on which a *scene* is chosen: a subject, such as matrix multiplication.
+// Each scene has a card with a thumbnail, which is not a stored image. The scene's real first frame
+// is composed, and the items of its draw list are shrunk into the card. So thumbnails follow the
+// theme, and are never out of date. A *painting* is a texture with the colours of an array's cells.
 #include "ui/app/picker.h"
 
 #include "ui/app/compose.h"
@@ -146,7 +148,7 @@ static Box draw_scene_card(Frame *frame, Box box, int index) {
     TextStyle name_style = {
         .face = FACE_STRONG,
         .size = NAME_SIZE,
-        .color = is_chosen ? theme->blue : 0,
+        .color = is_chosen ? theme->blue : 0, // 0 is the theme's ink
     };
     draw_text(&frame->draw, heading, key_style, key.s);
     draw_text(&frame->draw, heading, name_style, state->table->scenes[index]->name);
@@ -163,6 +165,7 @@ void picker_draw(Frame *frame) {
     defaults->width = THUMBNAIL_WIDTH;
     defaults->height = THUMBNAIL_HEIGHT;
 
+    // The scenes that can be opened by name come first. The one after them shows a user's program.
     for (int i = 0; i < table->named_count; i++) {
         frame->thumbnails[i] = card_box(frame->content, i, table->named_count);
         Box inside = draw_scene_card(frame, frame->thumbnails[i], i);

@@ -1,3 +1,8 @@
+// A *quote* is a pair of braces in a lesson's text, such as {loads --kernel naive / loads}, which
+// is replaced by a number. Each of its *terms* names a *figure*, which is a number about a launch,
+// and may have options that lead to another launch. A *capture* is a recorded launch of a user's
+// program.
+//
 // A text is parsed when its lesson is read, to report mistakes early, and again for every frame
 // that shows it. The same code does both, so what has passed the check can always be shown. The
 // grammar's rules stand above their functions.
@@ -39,6 +44,7 @@ static const char *skip_spaces(const char *text) {
     return text + strspn(text, " ");
 }
 
+// Returns the launch that the slide has kept for these options on the capture `base`, or NULL.
 static const QuotedLaunch *find_quoted_launch(const Slide *slide, const void *base,
                                               const char *options) {
     for (int i = 0; i < slide->quoted_count; i++) {
@@ -49,8 +55,9 @@ static const QuotedLaunch *find_quoted_launch(const Slide *slide, const void *ba
     return NULL;
 }
 
-// Getting another launch of a user's program means running the program, which a frame cannot wait
-// for. So that is done as the lesson is read, and the slide keeps the launch for the frames.
+// Applies a term's options to the settings of a capture. Getting another launch means running the
+// program, which a frame cannot wait for. So that is done as the lesson is read, and the slide
+// keeps the launch for the frames.
 static bool change_program_launch(Settings *settings, const char *options,
                                   const QuoteContext *context, Error *error) {
     const void *base = settings->capture;
@@ -131,7 +138,7 @@ static bool take_quote(const char **text, const QuoteContext *context, Quote *qu
     return !divisor || read_term(divisor, context, &quote->terms[1], error);
 }
 
-static bool draws_on(const Quote *quote, FigureSource source) {
+static bool uses_source(const Quote *quote, FigureSource source) {
     for (int i = 0; i < quote->term_count; i++)
         if (quote->terms[i].figure.source == source)
             return true;
@@ -141,7 +148,7 @@ static bool draws_on(const Quote *quote, FigureSource source) {
 // Returns the words that stand for a quote. They say so if the number is not an exact count or a
 // measurement.
 static Text spell_quote(const Frame *frame, const Quote *quote) {
-    bool lacks_gpu = draws_on(quote, FIGURE_FROM_TIMING) && !frame_measures(frame);
+    bool lacks_gpu = uses_source(quote, FIGURE_FROM_TIMING) && !frame_measures(frame);
     if (lacks_gpu && quote->has_fallback)
         return quote->fallback;
 
@@ -155,7 +162,7 @@ static Text spell_quote(const Frame *frame, const Quote *quote) {
         return text_format("…");
 
     Word number = is_ratio ? figure_format_plain(value) : figure_format(terms[0].figure, value);
-    if (lacks_gpu || draws_on(quote, FIGURE_FROM_MODEL))
+    if (lacks_gpu || uses_source(quote, FIGURE_FROM_MODEL))
         return text_format("a modelled %s", number.s);
     return text_format("%s%s", is_estimate ? "an estimated " : "", number.s);
 }
@@ -184,6 +191,8 @@ static bool read_text(const char *text, const QuoteContext *context, Text *fille
     return true;
 }
 
+// Checks a text that is to go on the slide, and notes in the slide any other launches of a program
+// that it quotes.
 bool quote_check(const char *text, const Settings *settings, OptionContext context, Slide *slide,
                  Arena *arena, Error *error) {
     QuoteContext checking = {
@@ -197,6 +206,7 @@ bool quote_check(const char *text, const Settings *settings, OptionContext conte
     return read_text(text, &checking, &unused, error);
 }
 
+// Returns the text with its quotes filled in. A number that is not known yet is an ellipsis.
 Text quote_fill(const Frame *frame, const char *text, const Settings *settings) {
     const State *state = frame->from.state;
     QuoteContext showing = {

@@ -1,5 +1,7 @@
-// This is the only list of the scenes. It stands above them all, so that the code which they share
-// needs to include none of them. To add a scene, put it before the program's, and raise the count.
+// A *scene* is a subject to explore, and this is the only list of them. It stands above them all,
+// so that the code which they share needs to include none of them. The last shows a user's program,
+// and is the only one that cannot be opened by name. To add a scene, put it before that one, and
+// raise `named_count`.
 #include "ui/app/scenes.h"
 
 #include "ui/scenes/scenes.h"

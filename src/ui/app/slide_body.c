@@ -1,6 +1,6 @@
-// An image takes the right half of the slide, or all of it if there is no text. The paragraphs are
-// set as large as will fit in the rest. One function both measures and draws them, so that the two
-// cannot disagree.
+// Draws a lesson's slide that has paragraphs or an image, in place of a launch. An image takes the
+// right half of the slide, or all of it if there is no text. The paragraphs are set as large as
+// will fit in the rest. One function both measures and draws them, so that the two cannot disagree.
 #include "ui/app/slide_body.h"
 
 #include "ui/app/quote.h"
@@ -18,7 +18,7 @@ enum { ITEM_INDENT = 56, BULLET_INDENT = 14, BULLET_RADIUS = 7 };
 // A paragraph that starts with this is an item of a list.
 static const char item_mark[] = "- ";
 
-// The slide's paragraphs, with their quotes filled in.
+// The slide's paragraphs, with the run's numbers in place of their quotes, such as {loads}.
 typedef struct {
     Text texts[MOST_PARAGRAPHS];
     int count;
@@ -36,7 +36,7 @@ static void draw_bullet(Frame *frame, Box indent, float size) {
 }
 
 // Lays one paragraph out at the top of a box, and draws it if `draws` is set. Returns its height.
-static float set_paragraph(Frame *frame, Box box, const char *text, float size, bool draws) {
+static float lay_out_paragraph(Frame *frame, Box box, const char *text, float size, bool draws) {
     if (strncmp(text, item_mark, strlen(item_mark)) == 0) {
         text += strlen(item_mark);
         Box indent = cut_left(&box, ITEM_INDENT);
@@ -52,12 +52,12 @@ static float set_paragraph(Frame *frame, Box box, const char *text, float size, 
 }
 
 // Does the same for all the paragraphs, one below another.
-static float set_paragraphs(Frame *frame, Box box, const FilledParagraphs *paragraphs, float size,
-                            bool draws) {
+static float lay_out_paragraphs(Frame *frame, Box box, const FilledParagraphs *paragraphs,
+                                float size, bool draws) {
     float top = box.y;
     float gap = PARAGRAPH_GAP * size;
     for (int i = 0; i < paragraphs->count; i++)
-        cut_top(&box, set_paragraph(frame, box, paragraphs->texts[i].s, size, draws) + gap);
+        cut_top(&box, lay_out_paragraph(frame, box, paragraphs->texts[i].s, size, draws) + gap);
     return box.y - top - gap;
 }
 
@@ -67,15 +67,17 @@ static void draw_paragraphs(Frame *frame, Box box) {
     for (int i = 0; i < paragraphs.count; i++)
         paragraphs.texts[i] = quote_fill(frame, slide->paragraphs[i], &frame->shown->settings);
 
+    bool draws = false;
     float size = LARGEST_SIZE;
-    float height = set_paragraphs(frame, box, &paragraphs, size, false);
+    float height = lay_out_paragraphs(frame, box, &paragraphs, size, draws);
     while (height > box.h && size > SIZE_SMALL) {
         size -= SIZE_STEP;
-        height = set_paragraphs(frame, box, &paragraphs, size, false);
+        height = lay_out_paragraphs(frame, box, &paragraphs, size, draws);
     }
 
     cut_top(&box, MAX(box.h - height, 0) * SPARE_ABOVE);
-    set_paragraphs(frame, box, &paragraphs, size, box.h > 0);
+    draws = box.h > 0;
+    lay_out_paragraphs(frame, box, &paragraphs, size, draws);
 }
 
 void slide_draw_body(Frame *frame) {

@@ -1,8 +1,11 @@
-// A lesson says what a label points at, and never where it goes, since the layout depends on the
-// window. The label's *target* is looked up in the frame's records of where it drew source lines
-// and cells. Then a grid of places round the target is tried, each is given a cost for what it
-// would hide, and the cheapest wins. A label's own text joins the draw list, so later labels avoid
-// it.
+// A *label* is some words on a lesson's slide that point at a *target*: lines of the source, an
+// array, or some of its cells. An *area* is a part of the page that shows an array as a grid of
+// cells.
+//
+// A lesson never says where a label goes, since the layout depends on the window. The target is
+// looked up in the frame's records of where it drew source lines and cells. Then a grid of places
+// round the target is tried, each is given a cost for what it would hide, and the cheapest wins. A
+// label's own text joins the draw list, so later labels avoid it.
 #include "ui/app/slide_labels.h"
 
 #include "ui/app/quote.h"
@@ -32,6 +35,8 @@ enum {
 
 // Returns the box of the cells that a label names in one area. It is empty if none is in view.
 static Box target_in_area(const CellArea *area, const SlideLabel *label) {
+    // `from` and `to` are opposite corners. If they have no indices, the label means the whole
+    // array.
     if (!label->from.count)
         return cells_extent(area);
 
@@ -105,7 +110,8 @@ static Box box_round_line(LeaderLine line) {
     };
 }
 
-// A label is best close by, with no text under it or under its line, and no cells under it.
+// Returns the cost of putting a label in a box. It is cheapest close to the target, with no text
+// under it or under its line, and no cells under it.
 static float cost_of_place(const Frame *frame, Box label, Box target) {
     LeaderLine line = leader_line(label, target);
     float length = hypotf(line.to.x - line.from.x, line.to.y - line.from.y);
@@ -197,8 +203,10 @@ static void draw_stray_label(Frame *frame, const char *words) {
 }
 
 static void draw_label(Frame *frame, const SlideLabel *label) {
-    // A missing target may yet appear, while the view is waiting for an answer.
-    Box target = label->last_line ? target_in_source(frame, label) : target_in_arrays(frame, label);
+    bool is_on_source = label->last_line != 0;
+    Box target = is_on_source ? target_in_source(frame, label) : target_in_arrays(frame, label);
+
+    // A missing target may yet appear, while work is going on in the background.
     if (box_is_empty(target) && scheduler_is_busy(frame->from.queries))
         return;
 
