@@ -1,6 +1,10 @@
 // A moving field of floats, which the main launch turns into colours on the HSL scale. The result
 // view shows the pixels with the selected block outlined, a legend of the scale, a card that works
 // out the selected pixel's colour, and the source.
+//
+// The Scene at the end ties this file's functions together. Its *plan* lists the buffers and the
+// launches that fill them, and its *result view* is the page that it opens with. A block's *patch*
+// is the rectangle of pixels that it colours.
 #include "ui/scenes/common.h"
 #include "ui/scenes/scenes.h"
 #include "ui/state/cursor.h"
@@ -17,6 +21,7 @@ enum { FILL_FIELD, COLOR_FIELD, LAUNCH_COUNT }; // the plan's launches
 enum { FIELD_PERIOD_MILLISECONDS = 16000 }; // the field's motion repeats after this long
 enum { THINNEST_PICTURE = 80, LARGEST_CELL = 110, LEGEND_HEIGHT = 62, PIXEL_CARD_ROWS = 3 };
 
+// Whether the kernel is written for one shape of block, and so ignores the one that is chosen.
 static bool has_own_block(const Settings *settings) {
     return settings->kernel == WIDE;
 }
@@ -72,7 +77,7 @@ static void plan(const Settings *settings, Plan *plan) {
     plan->launch_count = LAUNCH_COUNT;
 }
 
-// Labels a cell of the field with its value, to two decimals.
+// Labels a cell of the field with its value, to two decimals. `cell` is NULL if it has none.
 static CellLabel label_value(const void *cell, Dim3 at, const void *context) {
     (void)at;
     (void)context;
@@ -112,7 +117,8 @@ static void draw_picture(Frame *frame, Box room, Dim3 selected) {
     if (style.block_line)
         style.block_line = color_fade(RGB(0x808890), 0.6F);
     style.block_line_width = 1;
-    cells_paint(frame, &area, "paint_pixels", (LaunchArg){0}, style);
+    LaunchArg no_argument = {0};
+    cells_paint(frame, &area, "paint_pixels", no_argument, style);
 
     area.buffer = FIELD;
     cells_label(frame, &area, label_value, NULL);
@@ -183,9 +189,10 @@ static void draw_pixel_card(Frame *frame, Box box, Dim3 at) {
     DrawList *draw = &frame->draw;
     const Launch *launch = plan_main_launch(&frame->run->plan);
     LaunchThread owner = launch_thread_at(launch, at);
-    Text heading = text_format("Pixel %s: thread %s of block %s", frame_xyz(at, false).s,
-                               frame_xyz(dim3_at(owner.thread, launch->block), false).s,
-                               frame_xyz(dim3_at(owner.block, launch->grid), false).s);
+    bool with_z = false;
+    Text heading = text_format("Pixel %s: thread %s of block %s", frame_xyz(at, with_z).s,
+                               frame_xyz(dim3_at(owner.thread, launch->block), with_z).s,
+                               frame_xyz(dim3_at(owner.block, launch->grid), with_z).s);
     Box inside = widget_card(draw, box, heading.s);
 
     Dim3 size = frame->settings->size;
@@ -197,6 +204,7 @@ static void draw_pixel_card(Frame *frame, Box box, Dim3 at) {
 
     float value;
     Color color;
+    // Each call reads 1 by 1 cells, and fails if they have not been computed yet.
     if (!cells_read(frame, FIELD, at, 1, 1, &value) || !cells_read(frame, PIXELS, at, 1, 1, &color))
         return;
 
@@ -251,10 +259,11 @@ static void draw(Frame *frame) {
 
 static void set_title(Frame *frame) {
     Dim3 size = frame->settings->size;
+    bool with_z = false;
     frame->title = text_format("From float to colour");
     frame->subtitle = text_format("width=%d height=%d   block %s   grid %s", size.x, size.y,
-                                  frame_xyz(settings_block(frame->settings), false).s,
-                                  frame_xyz(plan_main_launch(&frame->run->plan)->grid, false).s);
+                                  frame_xyz(settings_block(frame->settings), with_z).s,
+                                  frame_xyz(plan_main_launch(&frame->run->plan)->grid, with_z).s);
 }
 
 // Selects a pixel a little to the left of the middle, and a little below it.

@@ -2,6 +2,10 @@
 // have the same k-mer update the same bin. The racy kernel loses such updates, the atomic one does
 // not, and the private one first counts in shared memory. Above the usual overview, a card shows
 // which bins the lanes of one warp update.
+//
+// The Scene at the end ties this file's functions together. Its *plan* lists the buffers and the
+// launches that fill them, and its *result view* is the page that it opens with. The *overview* is
+// the usual such page: the buffers, the source, and a chart that compares the kernels.
 #include "ui/scenes/scenes.h"
 #include "ui/settings/fill.h"
 #include "ui/views/lanes.h"
@@ -27,8 +31,9 @@ static int bin_count(const Settings *settings) {
     return 1 << (BITS_PER_BASE * settings->params[KMER]);
 }
 
-// The limit on the block, with that on the size, keeps a launch so short that device_run never
-// times part of the grid first. Those blocks would run twice, and add to the bins twice.
+// Refuses a block of less than a warp, and a string that is too short. The limit on the block, with
+// that on the size, keeps a launch so short that device_run never times part of the grid first.
+// Those blocks would run twice, and add to the bins twice.
 static bool check(const Settings *settings, Error *error) {
     int n = settings->size.x;
     int k = settings->params[KMER];
@@ -59,8 +64,8 @@ static Launch count_launch(const Settings *settings) {
         .shared_bytes = (uint32_t)shared_bins * sizeof(int),
         .args = {arg_buffer(BINS), arg_buffer(DNA), arg_int(n), arg_int(settings->params[KMER])},
         .loop_iterations = DIVIDE_UP(n, grid * block) + shared_bins / block,
-        .blocks_meet = true,
-        .is_apart = true,
+        .blocks_meet = true, // different blocks write to the same bins
+        .is_apart = true,    // the threads are drawn beside the buffers, not on their cells
     };
 }
 
@@ -102,6 +107,7 @@ static Text spell_kmer(const void *context, uint64_t bin) {
 
 // Draws one warp's first update, with an arrow from each lane to its bin.
 static void draw_collisions(Frame *frame, Box box) {
+    // The block is replayed up to its first statement with a global store, or with an atomic.
     unsigned update = frame->settings->kernel == RACY ? DOES_STORE : DOES_UPDATE;
     Stepping stepping;
     if (!stepping_open_at(&stepping, frame, &frame->shown->settings, update))
@@ -169,7 +175,7 @@ static void draw(Frame *frame) {
         .metric = "Global updates",
         .measure = global_updates,
         .bytes = bytes_needed,
-        .key_line = "bin]",
+        .key_line = "bin]", // the source line that has this text is kept in view
         .hides_threads = true,
     };
     KernelCounts counts = overview_draw_in(frame, &overview, box);

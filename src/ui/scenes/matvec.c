@@ -1,9 +1,10 @@
 // A matrix times a vector, y = A x, with a thread or a warp for each row of A. With a thread for
 // each row, a warp reads down a column, and so wastes most of each sector that it loads.
 //
-// This is the example to copy for a new scene. `plan` says what is launched, `arrange` places the
-// buffers on the page, and `draw` draws the result view. The Scene at the end ties them together.
-// Its size is M by N: size.x is the number of rows, and size.y the number of columns.
+// This is the example to copy for a new *scene*, or subject to explore. `plan` says what is
+// launched, `arrange` places the buffers on the page, and `draw` draws the page that the scene
+// opens with. The Scene at the end ties them together. Its size is M by N: size.x is the number of
+// rows, and size.y the number of columns.
 #include "ui/scenes/common.h"
 #include "ui/scenes/scenes.h"
 #include "ui/settings/fill.h"
@@ -52,8 +53,11 @@ static void plan(const Settings *settings, Plan *plan) {
     plan->buffer_count = BUFFER_COUNT;
 
     // A is a still wave, with three half cycles from top to bottom and one from left to right.
-    plan->launches[FILL_A] = fill_matrix(settings, A, a_size, 3.0F / (float)m, 1.0F / (float)n, 0);
-    plan->launches[FILL_X] = fill_numbers(X, n, 0, LARGEST_X, false);
+    double drift = 0;
+    bool has_signs = false;
+    plan->launches[FILL_A] =
+        fill_matrix(settings, A, a_size, 3.0F / (float)m, 1.0F / (float)n, drift);
+    plan->launches[FILL_X] = fill_numbers(X, n, 0, LARGEST_X, has_signs);
     plan->launches[MULTIPLY] = multiply_launch(settings);
     plan->launch_count = LAUNCH_COUNT;
 }
@@ -69,6 +73,7 @@ static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
     layout->panels[Y].scale.high = 2 * (float)n;
 }
 
+// The `pieces` of an access to global memory are its sectors.
 static double sectors_loaded(const Counts *counts) {
     return (double)counts->work.global[SIM_LOAD].pieces;
 }

@@ -4,6 +4,10 @@
 // It takes two launches. In the one that is shown, each block finds its own least element with a
 // tree of comparisons. A single block then finds the least of those. Above the usual overview, a
 // flow chart shows the selected block's tree.
+//
+// The Scene at the end ties this file's functions together. Its *plan* lists the buffers and the
+// launches that fill them, and its *result view* is the page that it opens with. The *overview* is
+// the usual such page: the buffers, the source, and a chart that compares the kernels.
 #include "ui/scenes/scenes.h"
 #include "ui/settings/fill.h"
 #include "ui/state/cursor.h"
@@ -41,8 +45,8 @@ static bool check(const Settings *settings, Error *error) {
     return true;
 }
 
-// All but the wide kernel have a thread for each element. With fewer threads, their loop over the
-// elements would hide what the tree costs.
+// Returns the grid's size. All but the wide kernel have a thread for each element. With fewer
+// threads, their loop over the elements would hide what the tree costs.
 static int block_count(const Settings *settings) {
     int n = settings->size.x;
     int block = settings->block.x;
@@ -69,7 +73,7 @@ static Launch reduce_launch(const Settings *settings, int blocks) {
         .block = settings->block,
         .args = {arg_buffer(LEAST), arg_buffer(WHERE), x, arg_int(n), arg_int(incx)},
         .loop_iterations = DIVIDE_UP(n, blocks * block) + MOST_TREE_STEPS,
-        .is_apart = true,
+        .is_apart = true, // the threads are drawn beside the buffers, not on their cells
     };
 }
 
@@ -97,7 +101,9 @@ static void plan(const Settings *settings, Plan *plan) {
     plan->buffers[RESULT] = plan_vector("result", 1, 1, PTX_SIGNED, FINISH);
     plan->buffer_count = BUFFER_COUNT;
 
-    plan->launches[FILL_X] = fill_numbers(X, length, SMALLEST_MAGNITUDE, LARGEST_MAGNITUDE, true);
+    bool has_signs = true;
+    plan->launches[FILL_X] =
+        fill_numbers(X, length, SMALLEST_MAGNITUDE, LARGEST_MAGNITUDE, has_signs);
     plan->launches[REDUCE_BLOCKS] = reduce_launch(settings, blocks);
     plan->launches[FINISH] = finish_launch(blocks);
     plan->launch_count = LAUNCH_COUNT;
@@ -135,7 +141,11 @@ typedef struct {
 // Draws the selected block's tree, with the path of the value that wins.
 static TreeFacts draw_tree(Frame *frame, Box box) {
     TreeFacts facts = {0};
-    const Flow *flow = flow_chart_ask(frame->shown, frame->from.queries, "", NULL);
+
+    // A *flow* has a row for each round of new values in an array. With no name, that is the array
+    // in which most values move. It is NULL until the block has been traced.
+    const char *no_name = "";
+    const Flow *flow = flow_chart_ask(frame->shown, frame->from.queries, no_name, NULL);
     if (!flow || !flow->rows.count)
         return facts;
 

@@ -2,6 +2,10 @@
 // read twice, whichever kernel is chosen: from global memory, where it costs sectors, and from
 // shared memory, where it costs passes over the banks. A chart beside them compares several
 // strides.
+//
+// The Scene at the end ties this file's functions together. Its *plan* lists the buffers and the
+// launches that fill them, and its *result view* is the page that it opens with. The *pieces* of an
+// access are its sectors in global memory, and its passes in shared memory.
 #include "ui/scenes/common.h"
 #include "ui/scenes/scenes.h"
 #include "ui/settings/fill.h"
@@ -44,7 +48,7 @@ static Launch read_launch(const Settings *settings) {
         .block = settings->block,
         .args = {arg_buffer(OUT), arg_buffer(IN), arg_int(n), arg_int(settings->params[STRIDE]),
                  arg_int(settings->params[OFFSET])},
-        .is_apart = true,
+        .is_apart = true, // the threads are drawn beside the buffers, not on their cells
     };
 
     if (settings->kernel == SHARED) {
@@ -67,11 +71,13 @@ static void plan(const Settings *settings, Plan *plan) {
     plan->buffers[OUT] = plan_vector("out", n, WARP_SIZE, PTX_REAL, READ_STRIDED);
     plan->buffer_count = BUFFER_COUNT;
 
-    plan->launches[FILL_IN] = fill_numbers(IN, inputs, 0, LARGEST_INPUT, false);
+    bool has_signs = false;
+    plan->launches[FILL_IN] = fill_numbers(IN, inputs, 0, LARGEST_INPUT, has_signs);
     plan->launches[READ_STRIDED] = read_launch(settings);
     plan->launch_count = LAUNCH_COUNT;
 }
 
+// Places the buffers, and says which value has the strongest colour in each.
 static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
     layout_pack(frame, layout, room, spare);
     layout->panels[IN].scale.high = LARGEST_INPUT;
@@ -83,6 +89,8 @@ static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
 static RequestCost draw_warp(Frame *frame, Box box, int kernel) {
     Settings settings = frame->shown->settings;
     settings.kernel = kernel;
+
+    // The block is replayed up to its first load from global memory, or read of shared memory.
     unsigned strided_read = kernel == GLOBAL ? DOES_LOAD : DOES_READ;
 
     Error error = {0};
@@ -112,7 +120,8 @@ static Settings charted_settings(const Frame *frame, int stride) {
     return settings;
 }
 
-// Returns the bytes that a timed launch asks for: each thread reads one float and writes one.
+// Returns the bytes that a timed launch asks for: each of its `side` threads reads one float and
+// writes one.
 static double bytes_wanted(const KernelTimes *times) {
     return 2.0 * sizeof(float) * times->side;
 }
@@ -187,7 +196,7 @@ static void draw_chart(Frame *frame, Box box) {
         draw_chart_row(frame, cut_top(&inside, height), strides[i], &fastest);
 }
 
-// A cost's pieces are sectors in global memory, and passes in shared memory.
+// Says what one warp's read costs in global memory, and in shared memory if that is known.
 static Text caption(int stride, RequestCost global, RequestCost shared) {
     int percent_used = 100 * global.bytes / (global.pieces * SECTOR_BYTES);
     Text text = text_format("At stride %d, a warp's read moves %s and uses %d%% of what it moves",

@@ -2,6 +2,12 @@
 // through a tile in shared memory, but reads a column of it, which lies in few banks. The padded
 // one adds a word to each of the tile's rows, and the coarsened one gives each thread many
 // elements. For those with a tile, the result view draws the tile in the colours of its banks.
+//
+// The Scene at the end ties this file's functions together. Its *plan* lists the buffers and the
+// launches that fill them, and its *result view* is the page that it opens with. The *overview* is
+// the usual such page: the buffers, the source, and a chart that compares the kernels. The *pieces*
+// of an access are its sectors in global memory, and its passes in shared memory. `Patches` give
+// each cell of a grid a *level*, which chooses the shape that fills it.
 #include "ui/scenes/common.h"
 #include "ui/scenes/scenes.h"
 #include "ui/settings/fill.h"
@@ -30,6 +36,7 @@ static bool is_tiled(const Settings *settings) {
     return settings->kernel == TILED || settings->kernel == PADDED;
 }
 
+// Whether the kernel is written for one shape of block, and so ignores the one that is chosen.
 static bool has_own_block(const Settings *settings) {
     return settings->kernel == COARSENED;
 }
@@ -43,7 +50,7 @@ static Launch transpose_launch(const Settings *settings) {
         .grid = dim3_cover(size, settings->block),
         .block = settings->block,
         .args = {arg_buffer(OUT), arg_buffer(IN), arg_int(size.x), arg_int(size.y)},
-        .is_apart = true,
+        .is_apart = true, // the threads are drawn beside the buffers, not on their cells
     };
 
     if (is_tiled(settings))
@@ -66,7 +73,8 @@ static void plan(const Settings *settings, Plan *plan) {
     // The input's stripes run almost along its rows, so it is plain to see that they have moved.
     float per_row = 6.0F / (float)size.y;
     float per_col = 0.5F / (float)size.x;
-    plan->launches[FILL_IN] = fill_matrix(settings, IN, size, per_row, per_col, 0);
+    double drift = 0;
+    plan->launches[FILL_IN] = fill_matrix(settings, IN, size, per_row, per_col, drift);
     plan->launches[TRANSPOSE] = transpose_launch(settings);
     plan->launch_count = LAUNCH_COUNT;
 }
@@ -82,6 +90,7 @@ static Dim3 default_cell(const Settings *settings) {
     return launch_cell_of(&launch, thread);
 }
 
+// Places the buffers, and says which value has the strongest colour in each.
 static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
     layout_pack(frame, layout, room, spare);
     layout->panels[IN].scale.high = LARGEST_INPUT;
@@ -113,7 +122,7 @@ static CellLabel label_bank(const void *cell, Dim3 at, const void *context) {
 
     return (CellLabel){
         .text = text_value(bank_at(labels->tile, at)),
-        .color = is_read ? labels->theme->card : 0,
+        .color = is_read ? labels->theme->card : 0, // 0 is the theme's ink
     };
 }
 
@@ -137,7 +146,7 @@ static CellArea tile_area(const SimRegion *tile, Box box) {
     return (CellArea){
         .x = fixed_axis(cols, box.x, width),
         .y = fixed_axis(rows, box.y, height),
-        .buffer = -1,
+        .buffer = -1, // the tile is not one of the plan's buffers
     };
 }
 
@@ -189,7 +198,7 @@ static void mark_read(Frame *frame, const CellArea *area, const SimRegion *tile,
 }
 
 // Draws the tile by bank, with one warp's first read of it marked. Nothing is drawn until the block
-// has been replayed.
+// has been replayed up to that read of shared memory.
 static void draw_tile(Frame *frame, Box box) {
     Stepping stepping;
     WarpAccess accesses[LANES_MOST_ACCESSES];
@@ -295,7 +304,7 @@ static void draw(Frame *frame) {
         .metric = "Sectors",
         .measure = sectors_moved,
         .bytes = bytes_needed,
-        .key_line = kernel == DIRECT ? "] = " : "__syncthreads",
+        .key_line = kernel == DIRECT ? "] = " : "__syncthreads", // its line is kept in view
         .hides_threads = true,
         .remark = conflict_remark,
     };

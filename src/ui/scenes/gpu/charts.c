@@ -1,4 +1,8 @@
-// In the two charts of occupancy, a bar's colour says which resource is the limit. In the schedule,
+// Draws two charts of occupancy, and a *schedule*: which SM ran which block, and when. An SM has a
+// *slot* for each block that it can hold at once, and a *wave* is as many blocks as fill all the
+// slots of all the SMs.
+//
+// In the charts of occupancy, a bar's colour says which resource is the limit. In the schedule,
 // full waves are in two blues by turns, and the *tail*, the blocks that are left over after them,
 // is in vermilion.
 //
@@ -79,6 +83,7 @@ static int find_point(const OccupancyPoint *points, int count, int threads) {
     return index;
 }
 
+// Draws occupancy against block size. The points are in rising order of threads.
 void charts_draw_occupancy(DrawList *draw, Box box, const OccupancyPoint *points, int count,
                            int marked_threads) {
     const Theme *theme = draw->theme;
@@ -112,6 +117,7 @@ void charts_draw_occupancy(DrawList *draw, Box box, const OccupancyPoint *points
     }
 }
 
+// Draws how many blocks each resource alone would allow on an SM. INT_MAX means any number.
 void charts_draw_limits(DrawList *draw, Box box, const char *heading, const Occupancy *occupancy) {
     Shape faint = {.fill = draw->theme->faint};
     Word figures[LIMIT_COUNT];
@@ -244,6 +250,8 @@ static void draw_schedule_legend(DrawList *draw, Box time_axis, bool has_pale_st
                       "paler: fewer blocks");
 }
 
+// Draws each block in its SM's row, with time from left to right. Time is in seconds if it was
+// measured, and otherwise in waves.
 void charts_draw_schedule(DrawList *draw, Box box, const Schedule *schedule, bool is_measured) {
     const char *heading =
         is_measured

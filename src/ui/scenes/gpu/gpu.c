@@ -4,6 +4,11 @@
 // chosen one is the *underlying* kernel, which is only looked up and never run. Its size is a
 // number of blocks. The GPU is the one at hand, or else a *profile*: the figures of a well-known
 // model.
+//
+// The Scene at the end ties this file's functions together. Its *plan* lists the buffers and the
+// launches that fill them, and its *result view* is the page that it opens with. An SM has a *slot*
+// for each block that it can hold at once. A *wave* is as many blocks as fill all the SMs, and the
+// *tail* is those left after the full waves.
 #include "base/values.h"
 #include "ui/scenes/common.h"
 #include "ui/scenes/gpu/charts.h"
@@ -80,9 +85,12 @@ static Settings underlying(const Settings *settings) {
     return other;
 }
 
-// The shared views show the kernel that records the schedule, with as many threads in a block.
+// Plans the kernel that records the schedule, with as many threads in a block, for the views that
+// every scene has. Its blocks do not spin, since the simulator's clock does not advance.
 static void plan(const Settings *settings, Plan *plan) {
-    *plan = schedule_plan(settings->size.x, (int)dim3_volume(settings_block(settings)), 0);
+    int threads = (int)dim3_volume(settings_block(settings));
+    int spin_nanoseconds = 0;
+    *plan = schedule_plan(settings->size.x, threads, spin_nanoseconds);
 }
 
 static bool shows_real_gpu(const Devices *devices, const Settings *settings) {
@@ -192,19 +200,22 @@ static void draw_left_column(Frame *frame, Box column, const GpuInfo *gpu, Kerne
 // Draws the grid's schedule with `slots` blocks on each SM: measured if it can be, or else
 // modelled.
 static void draw_schedule(Frame *frame, Box box, const GpuInfo *gpu, int slots) {
-    if (!shows_real_gpu(frame->from.devices, frame->settings) || !frame_measures(frame)) {
+    bool is_measured =
+        shows_real_gpu(frame->from.devices, frame->settings) && frame_measures(frame);
+    if (!is_measured) {
         Schedule model = schedule_model(frame->settings->size.x, gpu->multiprocessors, slots);
-        charts_draw_schedule(&frame->draw, box, &model, false);
+        charts_draw_schedule(&frame->draw, box, &model, is_measured);
         schedule_free(&model);
         return;
     }
 
+    // The GPU measures the schedule in the background, and the answer is NULL until it has.
     QueryKey key = {.settings = settings_at_time_zero(frame->settings),
                     .numbers = {(uint64_t)slots}};
     const Error *failure = NULL;
     const Schedule *measured = query_ask_key(frame->from.queries, &schedule_query, &key, &failure);
     if (measured)
-        charts_draw_schedule(&frame->draw, box, measured, true);
+        charts_draw_schedule(&frame->draw, box, measured, is_measured);
     else
         common_draw_measuring(&frame->draw, box, failure);
 }

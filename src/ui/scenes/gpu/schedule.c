@@ -1,3 +1,7 @@
+// A *schedule* says which SM runs which block of a grid, and when. An SM has a *slot* for each
+// block that it can hold at once, and a *wave* is as many blocks as fill all the slots of all the
+// SMs.
+//
 // A GPU does not report its schedule, so a kernel records it: each block notes its SM and the
 // clock, spins for a while, and notes the clock again. That kernel is tiny, so an SM would hold
 // more of its blocks than of the kernel that it stands for. It asks for shared memory that it never
@@ -18,6 +22,7 @@ enum {
     MOST_KEPT_SCHEDULES = 8,
 };
 
+// Models a schedule in which each block takes one unit of time, and they go to the SMs in turn.
 Schedule schedule_model(int blocks, int sms, int slots) {
     int wave_blocks = sms * slots;
     int waves = DIVIDE_UP(blocks, wave_blocks);
@@ -45,6 +50,7 @@ void schedule_free(Schedule *schedule) {
     free(schedule->blocks);
 }
 
+// Describes the recording kernel's launch and its buffers. Each block spins for `nanoseconds`.
 Plan schedule_plan(int blocks, int threads, int nanoseconds) {
     Plan plan = {0};
 
@@ -58,7 +64,7 @@ Plan schedule_plan(int blocks, int threads, int nanoseconds) {
         .grid = {blocks, 1, 1},
         .block = {threads, 1, 1},
         .args = {arg_buffer(SMS), arg_buffer(STARTS), arg_buffer(ENDS), arg_int(nanoseconds)},
-        .is_apart = true,
+        .is_apart = true, // the threads are drawn beside the buffers, not on their cells
     };
     plan.launch_count = 1;
     return plan;
@@ -133,6 +139,8 @@ static bool run_and_read(Run *run, Cancel *cancel, unsigned *const records[BUFFE
     return true;
 }
 
+// Measures a Schedule on the GPU, as the background work of schedule_query. The query's settings
+// give the grid and the block, and its first number is the slots in an SM.
 static bool measure(const Query *query, void *answer, Error *error) {
     Device *gpu = query->devices->gpu;
     int blocks = query->key.settings.size.x;

@@ -1,6 +1,7 @@
-// The cards go from one thread, to its warp, to all the warps of the launch. A warp is *full* if
-// all its threads are inside the picture, *idle* if none is, and otherwise *divergent*. A lane is
-// *unused* if the block ends before it.
+// Draws the three cards beside a picture in which each thread has one cell. They go from one
+// thread, to its warp, to all the warps of the launch. A warp is *full* if all its threads are
+// inside the picture, *idle* if none is, and otherwise *divergent*. A lane is *unused* if the block
+// ends before it. The selected thread *is known* once its block has run.
 #include "ui/scenes/index/cards.h"
 
 #include "ui/scenes/common.h"
@@ -69,6 +70,7 @@ static float formula_text_size(float width, Dim3 cell) {
     return MIN(size, LARGEST_FORMULA_TEXT);
 }
 
+// Draws the formulas that give the selected thread its cell, with the thread's numbers put in.
 void index_draw_formulas(const IndexDrawing *drawing, const SelectedThread *selected, Box box) {
     DrawList *draw = &drawing->frame->draw;
     bool is_hovered = drawing->frame->shown->pointing == POINT_HOVERED;
@@ -128,6 +130,7 @@ static void number_lane(DrawList *draw, Box box, int lane, int selected_lane) {
     draw_text(draw, box, style, text_format("%d", lane).s);
 }
 
+// Draws the lanes of the selected thread's warp, each as working, idle or unused.
 void index_draw_lanes(DrawList *draw, const SelectedThread *selected, Box box) {
     const Theme *theme = draw->theme;
     Text heading = text_format("Warp %d of this block", selected->warp);
@@ -156,6 +159,7 @@ static Bar warps_bar(const char *label, uint64_t warps, const Word *figure, Shap
     return (Bar){.label = label, .figure = figure->s, .amount = (double)warps, .shape = shape};
 }
 
+// Draws a chart of the launch's full, divergent and idle warps.
 void index_draw_counts(DrawList *draw, const Counts *counts, Box box) {
     const Theme *theme = draw->theme;
     Text heading = text_format(

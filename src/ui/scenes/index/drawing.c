@@ -1,3 +1,8 @@
+// Chooses the colours of a picture in which each thread has one cell, and finds the selected
+// thread. The kernel writes an *Owner* to each cell, which says whose it is. A warp's *class* is
+// *full* if all its threads are inside the picture, and *divergent* if only some are. A thread
+// outside the picture is *idle*.
+//
 // Where a thread is in its block and its warp follows from its cell by arithmetic. Its element and
 // its warp's working lanes are read from what the kernel wrote instead, so that the scene shows
 // what really ran.
@@ -50,6 +55,8 @@ static int64_t scale_length(const IndexDrawing *drawing, int show) {
     }
 }
 
+// Returns the argument of the kernel that colours the cells. Its `show` is what the user has chosen
+// to colour by, and `top` is the number at the end of the colour scale.
 static PaintOwners choose_paint(const IndexDrawing *drawing) {
     int show = drawing->frame->shown->colors;
     int64_t largest = scale_length(drawing, show) - 1;
@@ -72,6 +79,8 @@ static int dimensions_of(const Settings *settings) {
     return settings->size.y > 1 || settings->block.y > 1 ? 2 : 1;
 }
 
+// Gathers the launch's shape and its colours. The `extent` is all the cells that the grid covers,
+// with those past the picture's edge.
 IndexDrawing index_drawing_of(Frame *frame) {
     const Settings *settings = frame->settings;
     Dim3 grid = plan_main_launch(&frame->run->plan)->grid;
@@ -112,6 +121,7 @@ static bool read_owner(const IndexDrawing *drawing, const SelectedThread *select
     return true;
 }
 
+// Describes the thread whose cell is under the pointer, or else marked.
 SelectedThread index_selected_thread(const IndexDrawing *drawing) {
     Dim3 block = drawing->block;
     Dim3 cell = cursor_cell(drawing->frame->shown);

@@ -2,6 +2,10 @@
 // nothing. Each thread just writes who it is into its cell, and the scene colours the cells by
 // that. This file has the plan, the page's layout and the caption. picture.c and cards.c draw the
 // parts.
+//
+// The Scene at the end ties this file's functions together. Its *plan* lists the buffers and the
+// launches that fill them, and its *result view* is the page that it opens with. The grid's
+// *extent* is all the cells that it covers, and a thread past the picture's edge is *idle*.
 #include "ui/queries/check.h"
 #include "ui/scenes/common.h"
 #include "ui/scenes/index/cards.h"
@@ -42,7 +46,8 @@ static void plan(const Settings *settings, Plan *plan) {
 
 typedef enum { CUTS_UNKNOWN, CUTS_NO_WARP, CUTS_A_WARP } EdgeEffect;
 
-// Says whether any warp would diverge if the same grid had a picture of another size.
+// Says whether any warp would diverge if the same grid had a picture of another size. That is
+// unknown until the simulator has counted such a launch, in the background.
 static EdgeEffect effect_at_size(const IndexDrawing *drawing, Dim3 size) {
     if (dim3_equal(size, drawing->extent))
         return CUTS_NO_WARP;
@@ -149,6 +154,7 @@ static IndexCardBoxes cut_card_boxes(Box *page, int dimensions) {
 }
 
 static void draw_counts_card(Frame *frame, Box box, const Counts *counts, const Error *failure) {
+    // The counts are hidden while a lesson's question is unanswered.
     if (frame_is_asking(frame))
         frame_hold_back(frame, box);
     else if (counts)

@@ -1,6 +1,10 @@
 // The kernel paint_owners colours the cells. This file places them, numbers them and outlines one
 // warp. The whole grid is drawn, so the idle threads show as hatched cells past the picture's edge.
 // A 3D launch is drawn as its z layers, side by side.
+//
+// Each cell holds an *Owner*, in which its thread wrote who it is. `paint.show` says which of those
+// numbers the cells are coloured by, or else that they show the *class* of their warp: full or
+// divergent.
 #include "ui/scenes/index/picture.h"
 
 #include "ui/scenes/common.h"

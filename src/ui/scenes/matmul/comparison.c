@@ -2,6 +2,10 @@
 // The first half of this file draws a pair on a card, for the result and step views. The second
 // half has the figures and words of the compare view. Loads are counted at the size that is shown,
 // but times are for a larger size, at which a GPU is full.
+//
+// Counts and times are found in the background, and are NULL or 0 until then. A *forecast* is what
+// the model of a GPU says of a launch. A *rung* is one of the optimised kernels, which have no
+// pair.
 #include "ui/scenes/matmul/comparison.h"
 
 #include "analysis/timing/words.h"
@@ -126,16 +130,21 @@ static void draw_traffic_card(Frame *frame, Box box, const Settings pair[2], boo
     widget_bars(&frame->draw, inside, bars, SIDES);
 }
 
+// Draws the card of the pair's loads, and cuts its space from the bottom of `column`. It does
+// nothing if there is no pair, or if the kernel has a deliberate bug.
 void matmul_cut_traffic(Frame *frame, Box *column) {
     Settings pair[SIDES];
     if (frame->shown->settings.bug || !make_pair(frame->shown, pair))
         return;
 
     Box box;
+    bool shows_times = false;
     if (frame_cut_card(frame, column, CARD_COUNTS, CARD_HEIGHT, &box))
-        draw_traffic_card(frame, box, pair, false);
+        draw_traffic_card(frame, box, pair, shows_times);
 }
 
+// Does the same with the modelled times as well. If there is a GPU, the speeds that it measures
+// take the place of the loads.
 void matmul_cut_times(Frame *frame, Box *column) {
     if (matmul_is_rung(frame->settings))
         return;
@@ -148,12 +157,15 @@ void matmul_cut_times(Frame *frame, Box *column) {
     Box box;
     if (!frame_cut_card(frame, column, CARD_COUNTS, CARD_HEIGHT + ROW, &box))
         return;
+
+    bool shows_times = true;
     if (frame_measures(frame))
         draw_speeds_card(frame, box, pair);
     else
-        draw_traffic_card(frame, box, pair, true);
+        draw_traffic_card(frame, box, pair, shows_times);
 }
 
+// Fails, with the reason, if the compare view has no pair to show.
 static bool check(const SceneState *shown, Error *error) {
     if (shown->settings.bug)
         return error_set(error, ERROR_NOT_APPLICABLE, "only correct kernels are compared");
@@ -240,6 +252,7 @@ static Text loads_caption(const ComparedSide *untiled, const ComparedSide *tiled
         text = text_format(
             "Both load about as many values: at this size a tile has nothing to share.");
 
+    // `heat` maps how often each element is read. It is empty if the launch is too large for that.
     if (untiled->heat && !untiled->heat->count)
         text_append(&text, " This launch is too large to map: step on to see one block.");
     return text;
@@ -260,6 +273,7 @@ static Text caption(const Comparison *comparison) {
     return *speedup.s ? speedup : loads_caption(untiled, tiled);
 }
 
+// Sets the compare view's title and caption.
 static void describe(const Comparison *comparison) {
     Frame *frame = comparison->frame;
     const ComparedSide *untiled = &comparison->sides[UNTILED];

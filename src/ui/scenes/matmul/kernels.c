@@ -1,5 +1,7 @@
-// An optimised kernel is a template, whose arguments are the size of its tile and the width of its
-// loads. This file chooses them for a size, as a library would.
+// An optimised kernel, or *rung*, is a template, whose arguments are the size of its tile and the
+// width of its loads. This file chooses them for a size, as a library would. A Kernel's `tile` is
+// its first argument and `second` its second. A size's x, y and z are M, K and N: A is M by K, and
+// B is K by N.
 //
 // It also says which outputs each thread computes, so that the views can draw that. A ThreadTiles
 // lists, for each bit of a thread's number, which bit of its outputs' column or row that is. The
@@ -45,6 +47,7 @@ const char *matmul_title(int kernel) {
     return descriptions[kernel].title;
 }
 
+// Returns a few words on what sets a kernel apart from those before it.
 const char *matmul_idea(int kernel) {
     return descriptions[kernel].idea;
 }
@@ -172,6 +175,7 @@ static Launch mma_launch(Dim3 size) {
     };
 }
 
+// Returns an optimised kernel's launch, with no grid or arguments yet.
 Launch matmul_rung_launch(const Settings *settings) {
     switch (settings->kernel) {
     case MATMUL_COARSENED: return coarsened_launch();

@@ -1,6 +1,8 @@
-// The view is a table with a row for each kernel, or *rung*, and beside it a roofline chart. Every
-// rung is counted in the simulator and modelled. If there are measured speeds, from a GPU or a
-// file, those have the table's bars and the chart. Otherwise the model has them.
+// The *ladder* is matmul's kernels in order, from the naive one to tensor cores. Its view is a
+// table with a row for each kernel, or *rung*, and beside it a roofline chart. Every rung is
+// counted in the simulator, and has a *forecast*: what the model of a GPU says of it. If there are
+// measured speeds, from a GPU or a file, the table's bars and the chart show those. Otherwise they
+// show the model's.
 #include "ui/scenes/matmul/ladder.h"
 
 #include "analysis/timing/words.h"
@@ -61,6 +63,7 @@ static double cost_of(const Counts *counts, RungCost cost) {
     const Work *work = &counts->work;
     switch (cost) {
     case COST_BYTES: return (double)work->global[SIM_LOAD].bytes;
+    // These are the passes over shared memory's banks, once ptxas has merged adjacent accesses.
     case COST_PASSES: return (double)traffic_sum(work->merged).pieces;
     default: return (double)work->instructions;
     }
@@ -368,10 +371,12 @@ static void draw(Frame *frame) {
     frame->caption = caption(&ladder);
 }
 
+// Refuses to open this view in another scene, or for a kernel with a deliberate bug.
 static bool check(const SceneState *shown, Error *error) {
     return series_check(shown, &ladder_view, error);
 }
 
+// Selects another rung, as a key asks.
 static bool choose(SceneState *shown, Choice choice, Error *error) {
     return series_choose(shown, SERIES_LADDER, choice, error);
 }

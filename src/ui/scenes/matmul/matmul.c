@@ -2,6 +2,11 @@
 // the scene's plan and its deliberate bugs, and ties the rest of the folder together: kernels.c
 // describes the kernels, result.c and comparison.c draw one or two of them, and ladder.c and
 // sweep.c are views of many.
+//
+// The Scene at the end ties this file's functions together. Its *plan* lists the buffers and the
+// launches that fill them, and its *result view* is the page that it opens with. Its size's x, y
+// and z are M, K and N: A is M by K, and B is K by N. The first three kernels are the *textbook*
+// ones, and each of the rest is a *rung*: an optimised kernel with a block of its own.
 #include "ui/scenes/matmul/matmul.h"
 
 #include "ui/scenes/common.h"
@@ -103,9 +108,11 @@ static Launch fill_launch(const Settings *settings, int buffer, Dim3 size) {
     float along_m = 3.0F / (float)settings->size.x;
     float along_k = 2.0F / (float)settings->size.y;
     float along_n = 4.0F / (float)settings->size.z;
+    double a_drift = 0.25; // in half turns a second
+    double b_drift = -0.125;
     Launch launch = buffer == MATMUL_A
-                        ? fill_matrix(settings, buffer, size, along_m, along_k, 0.25)
-                        : fill_matrix(settings, buffer, size, along_k, along_n, -0.125);
+                        ? fill_matrix(settings, buffer, size, along_m, along_k, a_drift)
+                        : fill_matrix(settings, buffer, size, along_k, along_n, b_drift);
     if (matmul_takes_halves(settings))
         launch.kernel = (Kernel){.name = "fill_halves", .file = "fill_matrix"};
     return launch;
@@ -132,8 +139,9 @@ static void plan(const Settings *settings, Plan *plan) {
     plan->launch_count = LAUNCH_COUNT;
 }
 
-// Sets a size of two and a half blocks in each dimension, so that the edge blocks are partial. A
-// block of one thread is enlarged, because a race needs two threads.
+// Changes the settings so that every bug does harm. The size is two and a half blocks in each
+// dimension, so that the edge blocks are partial. A block of one thread is enlarged, because a race
+// needs two threads.
 static void make_harmful(Settings *settings) {
     if (dim3_volume(settings->block) == 1)
         settings->block = (Dim3){4, 4, 1};
@@ -160,14 +168,16 @@ static void set_title(Frame *frame) {
 
     Dim3 size = settings->size;
     Launch launch = multiply_launch(settings);
+    bool with_z = false;
     Text block = matmul_is_tiled(settings)
                      ? text_format("tile %d", settings->block.x)
-                     : text_format("block %s", frame_xyz(launch.block, false).s);
+                     : text_format("block %s", frame_xyz(launch.block, with_z).s);
     frame->subtitle = text_format("M=%d K=%d N=%d   %s   grid %s", size.x, size.y, size.z, block.s,
-                                  frame_xyz(launch.grid, false).s);
+                                  frame_xyz(launch.grid, with_z).s);
 }
 
-// A command has --speeds only for the two views that show speeds.
+// Returns the value of --speeds for the command that opens this view again. It is empty, which
+// leaves the option out, unless the view shows speeds.
 static Text write_speeds_option(const SceneState *shown) {
     bool shows_speeds = shown->view == &ladder_view || shown->view == &sweep_view;
     return shows_speeds ? speeds_saved(shown)->path : (Text){0};

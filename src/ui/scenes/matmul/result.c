@@ -2,6 +2,11 @@
 // the naive kernels that is a row of A and a column of B, and the tiled kernel adds its block's
 // tiles. For an optimised kernel it is the strips that the block reads, and the outputs that one
 // thread and its warp write. A block's *patch* is the part of C that it computes.
+//
+// The *result view* is the page that the scene opens with, and a *panel* is one matrix on it. A is
+// M by K, and B is K by N. The naive, swapped and tiled kernels are the *textbook* ones, and each
+// optimised one is a *rung*. An output's *provenance* is the cells that it was made from, as a
+// replay of its block has found them.
 #include "ui/scenes/matmul/result.h"
 
 #include "base/half.h"
@@ -41,6 +46,7 @@ static Color matrix_color(const Theme *theme, int matrix) {
     }
 }
 
+// Returns a matrix's colour scale, of the kind that the user has chosen.
 static PaintScale matrix_scale(const Frame *frame, int matrix) {
     const Theme *theme = frame->theme;
     PaintScale scale = {
@@ -61,6 +67,7 @@ static PaintScale matrix_scale(const Frame *frame, int matrix) {
     return scale;
 }
 
+// Places A on the left, B above, and C where A's rows meet B's columns, and sets their colours.
 void matmul_arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
     const Settings *settings = frame->settings;
     for (int matrix = 0; matrix < MATMUL_BUFFERS; matrix++) {
@@ -234,9 +241,10 @@ static void draw_thread_card(const ProductDrawing *drawing, Box box) {
     Frame *frame = drawing->frame;
     const Launch *launch = drawing->launch;
     LaunchThread at = launch_thread_at(launch, drawing->selected);
+    bool with_z = false;
     Text heading =
-        text_format("Thread %s of block %s", frame_xyz(dim3_at(at.thread, launch->block), false).s,
-                    frame_xyz(dim3_at(at.block, launch->grid), false).s);
+        text_format("Thread %s of block %s", frame_xyz(dim3_at(at.thread, launch->block), with_z).s,
+                    frame_xyz(dim3_at(at.block, launch->grid), with_z).s);
     Box inside = widget_card(&frame->draw, box, heading.s);
 
     Text text =
@@ -279,6 +287,7 @@ void matmul_draw_result(Frame *frame) {
         .layout = layout_open(frame, box, (Point){0}),
     };
 
+    // With no note, a heading has the colour legend. With no hook, a cell's label is its value.
     for (int matrix = 0; matrix < MATMUL_BUFFERS; matrix++) {
         const BufferPanel *panel = &drawing.layout.panels[matrix];
         panel_name(frame, panel, NULL);

@@ -1,5 +1,8 @@
-// Both axes are logarithmic, so memory's ceiling is a straight slope, and each kind of arithmetic's
-// is a level line. They meet at a *ridge*. A point is drawn as a *badge*: a disc with its number.
+// A *roofline* chart plots kernels' speeds against their *intensity*, in FLOP per byte of DRAM,
+// under the *roofs*: the ceilings that a GPU's bandwidth and arithmetic set. A rate of 0 is
+// unknown. Both axes are logarithmic, so memory's ceiling is a straight slope, and each kind of
+// arithmetic's is a level line. They meet at a *ridge*. A point is drawn as a *badge*: a disc with
+// its number.
 #include "ui/scenes/matmul/roofline.h"
 
 #include "ui/scenes/common.h"
@@ -22,6 +25,7 @@ typedef struct {
     double left, right, bottom, top;
 } LogPlot;
 
+// Formats a rate in TFLOP/s or TB/s, without the unit.
 Text roofline_rate(double rate) {
     if (rate < 10 * TERA)
         return text_format("%.2g", rate / TERA);

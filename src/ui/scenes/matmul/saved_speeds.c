@@ -5,6 +5,11 @@
 //
 // A *table* is {"size": [M, K, N], "rows": [{"name": NAME, "per_second": RATE}...]}. A row that is
 // missing or absurd only leaves its rate unknown, so a file with fewer kernels can still be shown.
+//
+// A *ladder* has a row for each kernel, or *rung*, and for cuBLAS. The *sweep* has one for each
+// width of the tiled kernel's tile, and the *ceilings* are the GPU's peaks of arithmetic and of
+// copying. In json_unpack's patterns, `s` is a key or a string, `i` an int, `F` any number and `o`
+// any value.
 #include "ui/scenes/matmul/speeds.h"
 
 #include <errno.h>
@@ -41,7 +46,8 @@ static double rate_in(json_t *table, const char *wanted) {
 static bool read_size(const Scene *matmul, json_t *table, Dim3 *size) {
     if (json_unpack(table, "{s[iii]}", "size", &size->x, &size->y, &size->z) != 0)
         return false;
-    Settings settings = series_tile(matmul, 1, *size);
+    int tile_width = 1;
+    Settings settings = series_tile(matmul, tile_width, *size);
     return settings_check(&settings, &(Error){0});
 }
 
@@ -102,6 +108,7 @@ static bool read_report(const Scene *matmul, json_t *report, Speeds *speeds, Err
     return true;
 }
 
+// Reads the file that --speeds names into the scene's own part of the state.
 bool speeds_read_option(SceneState *state, const char *path, Error *error) {
     if (!text_fits(path, "path", error))
         return false;

@@ -1,3 +1,7 @@
+// Two views each compare a *series* of matmul's launches, which are its *members*. The *ladder* has
+// a *rung* for each kernel, from the naive one up, and the *sweep* has the tiled kernel at every
+// width of tile.
+//
 // Neither view keeps a selection of its own. The selected member is the one with the scene's kernel
 // and block, and the arrow keys change those. So closing the view shows that member's result.
 #include "ui/scenes/matmul/series.h"
@@ -7,10 +11,12 @@
 // The side of the naive rung's block. The optimised kernels get it too, but have their own.
 enum { NAIVE_BLOCK_SIDE = 16 };
 
+// Returns a rung's kernel. The swapped kernel has no rung, since it is no improvement.
 int series_rung_kernel(int rung) {
     return rung < MATMUL_SWAPPED ? rung : rung + 1;
 }
 
+// These two return the settings of a member of the sweep, and of the ladder, at a size.
 Settings series_tile(const Scene *matmul, int width, Dim3 size) {
     return (Settings){
         .scene = matmul,
@@ -29,6 +35,7 @@ Settings series_rung(const Scene *matmul, int rung, Dim3 size) {
     return settings;
 }
 
+// Returns the index of the member that has the settings' kernel and tile, or -1 if none has.
 int series_index_of(Series series, const Settings *settings) {
     if (series == SERIES_SWEEP)
         return matmul_is_tiled(settings) ? settings->block.x - 1 : -1;
@@ -55,6 +62,7 @@ static int index_after(Choice choice, int selected, int count) {
     return choice == CHOOSE_NEXT ? selected + 1 : selected - 1;
 }
 
+// Selects the first, last, next or previous member. It fails at either end of the series.
 bool series_choose(SceneState *shown, Series series, Choice choice, Error *error) {
     Settings *settings = &shown->settings;
     int count = series == SERIES_LADDER ? SPEEDS_RUNGS : SPEEDS_TILES;

@@ -1,5 +1,11 @@
-// Each speed is a query of its own. A frame asks for all that its view shows, and gets 0 for those
-// that are not measured yet. So the charts fill in one bar at a time, in the order of asking.
+// Measures matmul's speeds on the GPU, unless some have been *saved*: read from a file. The
+// *ladder* has a *rung* for each kernel, from the naive one at 0, and the *sweep* has the tiled
+// kernel at every width of tile. A *workload* is something that can be timed, such as a kernel, a
+// copy or cuBLAS.
+//
+// Each speed is measured by itself, in the background. A frame asks for all that its view shows,
+// and gets 0 for those that are not measured yet. So the charts fill in one bar at a time, in the
+// order of asking.
 #include "ui/scenes/matmul/speeds.h"
 
 #include "device/cublas.h"
@@ -17,6 +23,8 @@ Text speeds_tile_name(int width) {
     return text_format("tile %d", width);
 }
 
+// Returns the launch at which the GPU's peaks of arithmetic and copying are timed. Its buffers are
+// too large for any cache.
 Settings speeds_copied(void) {
     return (Settings){
         .scene = &vector_scene,
@@ -25,7 +33,7 @@ Settings speeds_copied(void) {
     };
 }
 
-// cuBLAS gets the same buffers and inputs as the scene's own kernel.
+// Gives cuBLAS the same buffers and inputs as the scene's own kernel. Returns the FLOP of a run.
 static double plan_cublas(const Device *gpu, const Settings *settings, Plan *plan) {
     return kernel_workload.plan(gpu, settings, plan);
 }
@@ -64,7 +72,8 @@ static bool must_measure(const Frame *frame) {
     return frame_measures(frame) && !speeds_are_measured(speeds_saved(frame->shown));
 }
 
-// Returns the saved speeds if there are any. Otherwise it returns speeds with no rates yet.
+// Returns the saved speeds if there are any. Otherwise it returns speeds with no rates yet, and
+// with the name of the GPU, if there is one, as their `card`.
 static Speeds initial_speeds(const Frame *frame) {
     Speeds speeds = *speeds_saved(frame->shown);
     if (speeds_are_measured(&speeds))
@@ -77,6 +86,7 @@ static Speeds initial_speeds(const Frame *frame) {
     return speeds;
 }
 
+// These two return the saved speeds, or else those of one view that have been measured so far.
 Speeds speeds_of_ladder(const Frame *frame) {
     Speeds speeds = initial_speeds(frame);
     if (!must_measure(frame))

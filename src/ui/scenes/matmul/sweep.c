@@ -1,6 +1,8 @@
-// The view is a stack of bar charts that share one axis, with a bar for each width of tile. Bar i
-// is for width i + 1. Loads and idle threads are counted at the size that the user chose. Speeds
-// are at a fixed size that fills a GPU, and the measured ones are left out if there are none.
+// The *sweep* is matmul's tiled kernel at every width of tile. Its view is a stack of bar charts
+// that share one axis. Bar i is for width i + 1, and `selected` is the bar of the user's tile, or
+// -1 if another kernel is chosen. Loads and idle threads are counted at the size that the user
+// chose. Speeds are at a fixed size that fills a GPU, and the measured ones are left out if there
+// are none.
 #include "ui/scenes/matmul/sweep.h"
 
 #include "analysis/timing/occupancy.h"
@@ -16,7 +18,7 @@
 enum { LOADS, IDLE, OCCUPANCY, MODELLED, MEASURED, CHART_COUNT };
 
 enum { LABEL_WIDTH = 400, LABEL_LINES_HEIGHT = 112, AXIS_HEIGHT = 40, CHART_GAP = GAP / 2 };
-enum { UNKNOWN = -1 }; // an amount
+enum { UNKNOWN = -1 }; // stands for an amount that is not known
 
 // A frame asks for three things about each tile, and may ask for this many others.
 enum { OTHER_QUERIES = 32 };
@@ -136,7 +138,9 @@ static double modelled_rate(const Frame *frame, Settings settings) {
 }
 
 static SweepChart modelled_chart(const Frame *frame, Dim3 size, int selected) {
-    double naive = modelled_rate(frame, series_rung(frame->shown->settings.scene, 0, size));
+    int naive_rung = 0;
+    double naive =
+        modelled_rate(frame, series_rung(frame->shown->settings.scene, naive_rung, size));
     double rates[SPEEDS_TILES];
     for (int bar = SPEEDS_TILES - 1; bar >= 0; bar--)
         rates[bar] = modelled_rate(frame, settings_of_bar(frame, bar, size));
@@ -293,10 +297,12 @@ static void draw(Frame *frame) {
     frame->caption = caption(charts, is_measured);
 }
 
+// Refuses to open this view in another scene, or for a kernel with a deliberate bug.
 static bool check(const SceneState *shown, Error *error) {
     return series_check(shown, &sweep_view, error);
 }
 
+// Selects another width of tile, as a key asks.
 static bool choose(SceneState *shown, Choice choice, Error *error) {
     return series_choose(shown, SERIES_SWEEP, choice, error);
 }

@@ -1,6 +1,10 @@
 // The shown launch is compared with another of the same program, which launches.c has chosen and
 // captured. Whole launches are compared by their sectors and bank conflicts. While one block of
 // each is stepped, they are compared by the values that they have loaded so far.
+//
+// A *capture* is one recorded launch of a user's program. The two that are compared are the
+// *sides*. The `pieces` of a side's global traffic are sectors, and the *excess* of its shared
+// traffic is the passes that bank conflicts add.
 #include "ui/scenes/program/comparison.h"
 
 #include "ui/scenes/program/launches.h"
@@ -66,6 +70,7 @@ static Text caption(const Comparison *comparison) {
                        text_count(traffic_excess(later->shared)).s);
 }
 
+// Sets the compare view's title, subtitle and caption.
 static void describe(const Comparison *comparison) {
     Frame *frame = comparison->frame;
     const ComparedSide *earlier = &comparison->sides[EARLIER];

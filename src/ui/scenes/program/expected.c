@@ -2,6 +2,10 @@
 // each such copy came from, so a cell of that buffer can be matched with an element of the copy,
 // and with the value that the reference has there. The expected values go in the layout's extra
 // panels, in the order of their buffers.
+//
+// A *capture* is one recorded launch of a user's program. A buffer is *judged* if the assignment
+// expects values of it. A *panel* is one array on the page, and `Patches` give each of its cells a
+// *level*, which chooses the shape that fills it.
 #include "ui/scenes/program/expected.h"
 
 // The levels at which cells are marked. A cell that was not copied to the host has neither.
@@ -43,6 +47,7 @@ static int digits_needed(const ShownBuffer *buffer) {
     return number_range_digits(range);
 }
 
+// Adds a panel of expected values for each judged buffer, to a layout that is not arranged yet.
 void program_add_expected(const Frame *frame, BufferLayout *layout) {
     const Capture *capture = frame->settings->capture;
     for (int i = 0; i < capture->buffer_count && layout->extra_count < LAYOUT_MOST_EXTRAS; i++) {
@@ -53,7 +58,7 @@ void program_add_expected(const Frame *frame, BufferLayout *layout) {
         BufferPanel *own = &layout->panels[i];
         own->digits = digits_needed(&capture->buffers[i]);
         BufferPanel expected = {
-            .area = {.buffer = -1, .array = own->area.array},
+            .area = {.buffer = -1, .array = own->area.array}, // it is no buffer of the launch
             .color = frame->theme->muted,
             .stage = STAGE_OUTPUT,
             .digits = own->digits,
@@ -101,6 +106,7 @@ static void mark_cells(Frame *frame, const BufferPanel *panel, const ShownBuffer
     patches_close(&patches);
 }
 
+// Draws a buffer with its usual note, and with its values as its labels.
 static void draw_plain_buffer(Frame *frame, const BufferPanel *panel) {
     panel_paint(frame, panel);
     panel_name(frame, panel, "");
@@ -136,6 +142,7 @@ void program_draw_buffers(Frame *frame, const BufferLayout *layout) {
     }
 }
 
+// Says whether the outputs are right. The text is empty if there is nothing to say of them.
 Text program_expected_caption(const Capture *capture) {
     bool is_assignment = capture->expected.copies.list.count > 0;
     if (!is_assignment)

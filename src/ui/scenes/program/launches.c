@@ -1,8 +1,9 @@
-// To capture another launch, the program has to run again, which is too slow for a key press. So a
-// key only notes the launch that is wanted, and the old one stays on the screen. The front end asks
-// what is needed, gets that capture when it can, and hands it over.
+// Moves between the launches of a user's program, which count from 1. A *capture* is the record of
+// one launch. To capture another, the program has to run again, which is too slow for a key press.
+// So a key only notes the launch that is *wanted*, where 0 means none, and the old one stays on the
+// screen. The front end asks what is needed, gets that capture when it can, and hands it over.
 //
-// A page cannot run the program. It has only the launches that were *stored* in it.
+// A web page cannot run the program. It has only the launches that were *stored* in it.
 #include "ui/scenes/program/launches.h"
 
 #include "ui/views/views.h"
@@ -32,6 +33,7 @@ static int neighbour_of(const Capture *capture, int launch, int change) {
     return capture->stored.items[step_round(index, change, stored)];
 }
 
+// Asks for the next launch, or with a `change` of -1 for the one before, going round at the ends.
 bool program_next_launch(SceneState *shown, int change, Error *error) {
     const Capture *capture = shown->settings.capture;
     int selected = program_selected_launch(shown);
@@ -40,7 +42,7 @@ bool program_next_launch(SceneState *shown, int change, Error *error) {
         return error_set(error, ERROR_NOT_APPLICABLE, "the %s has only this launch",
                          capture->launch_count > 1 ? "page" : "program");
 
-    shown->element = (ElementRef){0};
+    shown->element = (ElementRef){0}; // The selected element was one of the old launch's.
     return true;
 }
 
@@ -52,6 +54,8 @@ bool program_select_launch(SceneState *shown, int launch, Error *error) {
     return true;
 }
 
+// Returns the number of the launch whose capture is needed, or 0. `is_compared` says whether it is
+// for the compare view's other side, which --against may have named.
 int program_view_needs(const SceneState *shown, bool *is_compared) {
     const Capture *capture = shown->settings.capture;
     *is_compared = false;
@@ -85,6 +89,7 @@ static void show_capture(SceneState *shown, const Capture *capture) {
     state_fit_to_launch(shown);
 }
 
+// Makes a capture the shown launch, or the compared one if `is_compared` is set.
 void program_view_take(SceneState *shown, const Capture *capture, bool is_compared) {
     ProgramState *own = program_state(shown);
     if (is_compared) {
@@ -95,6 +100,7 @@ void program_view_take(SceneState *shown, const Capture *capture, bool is_compar
     }
 }
 
+// Gets and takes all the captures that are needed, which may run the program.
 bool program_view_catch_up(SceneState *shown, CaptureCache *captures, Error *error) {
     while (true) {
         bool is_compared;

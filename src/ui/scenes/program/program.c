@@ -1,6 +1,8 @@
-// The scene's plan comes from its capture, so the shared views do most of the work. This file has
-// the result view: the launch's buffers and source, and a card with its first hazard, or else with
-// its counts. launches.c moves between launches, and streams.c is a view of the whole run.
+// This scene shows a *capture*: one recorded launch of a user's program. Its *plan*, the launch
+// with its buffers, comes from that capture, so the views that all scenes share do most of the
+// work. This file has the *result view*, which the scene opens with: the launch's buffers and
+// source, and a card with its first hazard, or else with its counts. launches.c moves between
+// launches, and streams.c is a view of the whole run.
 #include "ui/scenes/program/program.h"
 
 #include "base/values.h"
@@ -52,7 +54,9 @@ static Dim3 default_cell(const Settings *settings) {
 // Lays a matrix product out as one, unless it has extra panels that have no place in that layout.
 static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
     const Capture *capture = frame->settings->capture;
-    bool is_product = capture && capture->product[2] != 0; // C is never the first buffer
+
+    // `product` has the indices of A, B and C, or else zeros. C is never the first buffer.
+    bool is_product = capture && capture->product[2] != 0;
     bool has_expected = layout->extra_count > 0 && layout->extras[0].stage == STAGE_OUTPUT;
     if (is_product && !has_expected && layout->extra_count <= MOST_PRODUCT_EXTRAS)
         layout_product(frame, layout, room, spare, capture->product);
@@ -96,13 +100,15 @@ static void draw_figures_card(Frame *frame, Box box, const Counts *counts) {
     Box grid =
         widget_card(draw, box, counts_are_exact(counts) ? "Counted" : "Estimated from some blocks");
 
+    bool never_wasteful = false;
     const Traffic *loads = &work->global[SIM_LOAD];
     Word sectors = frame_ratio(overview_sectors(counts));
     Word intensity = loads->bytes ? panel_number(work_flop_per_byte(work)) : (Word){"-"};
     bool wastes_sectors = traffic_is_wasteful(traffic_sum(work->global));
-    draw_figure(draw, figure_box(grid, 0, 0), text_count(loads->values).s, "values loaded", false);
+    draw_figure(draw, figure_box(grid, 0, 0), text_count(loads->values).s, "values loaded",
+                never_wasteful);
     draw_figure(draw, figure_box(grid, 1, 0), sectors.s, "sectors a request", wastes_sectors);
-    draw_figure(draw, figure_box(grid, 2, 0), intensity.s, "FLOP per byte", false);
+    draw_figure(draw, figure_box(grid, 2, 0), intensity.s, "FLOP per byte", never_wasteful);
 
     const Capture *capture = frame->settings->capture;
     Traffic shared = traffic_sum(work->shared);
@@ -112,8 +118,9 @@ static void draw_figures_card(Frame *frame, Box box, const Counts *counts) {
     Text label = text_format("occupancy, %s", occupancy_profile_names[capture->spec.profile]);
     draw_figure(draw, figure_box(grid, 0, 1), conflicts.s, "bank conflicts",
                 traffic_is_wasteful(shared));
-    draw_figure(draw, figure_box(grid, 1, 1), splits.s, "split branches", false);
-    draw_figure(draw, figure_box(grid, 2, 1), occupancy_percent(&occupancy).s, label.s, false);
+    draw_figure(draw, figure_box(grid, 1, 1), splits.s, "split branches", never_wasteful);
+    draw_figure(draw, figure_box(grid, 2, 1), occupancy_percent(&occupancy).s, label.s,
+                never_wasteful);
 }
 
 // Points to the run's first race between streams or missing wait. The text is empty if it has none.
@@ -189,7 +196,8 @@ static Text verdict(const Frame *frame, const Inspection *inspection) {
     return clean_caption(frame, &inspection->counts);
 }
 
-// `check` is NULL until the launch has been checked, and if that has failed.
+// Gives the verdict, or says why there is none. `check` is NULL until the launch has been checked,
+// and if that has failed.
 static Text caption(const Frame *frame, const Check *check, const Error *failure) {
     if (!check && failure)
         return text_format("Could not check: %s.", failure->message);
@@ -231,8 +239,9 @@ static SourceNotes cut_check_card(Frame *frame, Box *column, const Check *check)
     SourceNotes notes = {.counts = &inspection->counts};
     Box card;
     if (inspection->findings.count) {
-        findings_cut_card(frame, column, check, 1);
-        if (!frame_is_asking(frame))
+        int first_finding = 1;
+        findings_cut_card(frame, column, check, first_finding);
+        if (!frame_is_asking(frame)) // A lesson's open question must not be given away.
             findings_light_lines(frame->theme, &inspection->findings.items[0], &notes);
     } else if (frame_cut_card(frame, column, CARD_COUNTS, FIGURES_CARD_HEIGHT, &card)) {
         draw_figures_card(frame, card, &inspection->counts);
@@ -251,8 +260,9 @@ static void draw(Frame *frame) {
     SourceNotes notes = check ? cut_check_card(frame, &boxes.others, check) : (SourceNotes){0};
 
     // A long source is shown around its lit lines, so a light of no colour shows its beginning.
+    Color no_color = 0;
     if (!notes.lit_count)
-        source_light(&notes, source.first, 0, 0);
+        source_light(&notes, source.first, no_color, no_color);
     source_card(frame, box_is_empty(boxes.source) ? boxes.others : boxes.source, source, &notes);
 }
 

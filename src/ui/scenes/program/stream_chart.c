@@ -1,3 +1,8 @@
+// An *activity* is one thing that the host or a stream does, such as a launch, a copy or a wait.
+// The host and each stream have a *lane*, which is a row of the chart. Time runs across it in
+// *steps*, and a launch or a copy takes one. A launch's `amount` is its number, and an activity's
+// `races_with` is the number of an earlier one that it races with, or 0.
+//
 // The runtime has already given each activity its lane and its steps. A run may have thousands of
 // steps and many streams, so this file chooses a window of steps and a few lanes that fit on the
 // page, and turns those into boxes.
@@ -74,6 +79,7 @@ static void choose_window(StreamChart *chart, float width) {
     chart->step_width = MIN(width / (float)count, WIDEST_STEP);
 }
 
+// Chooses the steps that fit in a width, around the launch with that number, and the lanes to show.
 StreamChart stream_chart_of(const Capture *capture, int selected_launch, float width) {
     StreamChart chart = {
         .capture = capture,
@@ -95,12 +101,14 @@ StreamChart stream_chart_of(const Capture *capture, int selected_launch, float w
     return chart;
 }
 
+// Puts the rows in the middle of `room`.
 void stream_chart_place(StreamChart *chart, Box room) {
     float rows = (float)chart->row_count;
     chart->row_height = MIN(room.h / rows, TALLEST_ROW);
     chart->area = box_inset(room, 0, (room.h - chart->row_height * rows) / 2);
 }
 
+// Returns the x at which a step begins. A step that is out of view is at the nearer edge.
 float stream_chart_x(const StreamChart *chart, uint32_t step) {
     uint32_t column = CLAMP(step, chart->first_step, chart->end_step) - chart->first_step;
     return chart->area.x + chart->step_width * (float)column;
@@ -123,6 +131,8 @@ bool stream_chart_shows_finding(const Finding *finding) {
     return finding->kind == FINDING_STREAM_RACE || finding->kind == FINDING_MISSING_WAIT;
 }
 
+// Returns the finding that reports an activity's race with an earlier one. It is NULL if there is
+// no such race, or if a comment in the program allows it.
 const Finding *stream_chart_race(const StreamChart *chart, const Activity *later) {
     if (!later->races_with)
         return NULL;
@@ -137,6 +147,7 @@ const Finding *stream_chart_race(const StreamChart *chart, const Activity *later
     return NULL;
 }
 
+// Returns the earlier activity of that race.
 const Activity *stream_chart_rival(const StreamChart *chart, const Activity *later) {
     const Activity *earlier = later;
     while (earlier > chart->activities && earlier->number != later->races_with)

@@ -2,6 +2,11 @@
 // stream_chart.c gives each a box, and this file draws them, with a line between any two that race.
 // If the run is too long for the page, a *strip* below the chart shows all of it in small. The card
 // at the bottom explains the race that is nearest to the selected launch, or else gives its line.
+//
+// The host and each stream have a *lane*, which is a row of the chart, and time runs across it in
+// *steps*. *Work* is any activity but a wait, and its `amount` is a launch's number or else its
+// bytes. A *capture* has one launch of the user's program, with the history of the whole run. A
+// *link* is a box that does something when it is clicked.
 #include "ui/scenes/program/streams.h"
 
 #include "ui/scenes/common.h"
@@ -309,7 +314,8 @@ static const Finding *nearest_race(const StreamChart *chart) {
 // Draws a card with a race's account and its two lines, and cuts it from the bottom of the page.
 static void cut_race_card(DrawList *draw, const Capture *capture, Box *page, const Finding *race) {
     TextStyle style = {.size = SIZE_LARGE};
-    Text account = finding_account(race, (Dim3){0}, (Dim3){0});
+    Dim3 no_shape = {0}; // The race is in no one launch, so it has no grid or block.
+    Text account = finding_account(race, no_shape, no_shape);
     int lines = widget_line_count(draw, page->w - 2 * CARD_SIDE_MARGIN, style, account.s);
     float account_height = PARAGRAPH_LINE_HEIGHT * SIZE_LARGE * (float)lines + 12;
 
@@ -381,7 +387,8 @@ static bool check(const SceneState *shown, Error *error) {
     return true;
 }
 
-// In a page, the first and last launches are the first and last of those that it has stored.
+// Selects another launch, as a key asks. A web page has only the launches that were stored in it,
+// so there the first and the last are among those.
 static bool choose(SceneState *shown, Choice choice, Error *error) {
     const Capture *capture = shown->settings.capture;
     int stored = capture->stored.count;

@@ -160,7 +160,8 @@ static void draw_timeline(Frame *frame, Box box, int current) {
     }
 }
 
-// Draws a chart of how long the steps take on the GPU with long vectors.
+// Draws a chart of how long the steps take on the GPU with long vectors. They are measured in the
+// background, and query_ask returns NULL until then.
 static void draw_times(Frame *frame, Box box, const Settings *settings, int current) {
     Settings timed = timing_at(settings, TIMED_LENGTH);
     const HostSteps *records =
@@ -189,10 +190,13 @@ static void draw_times(Frame *frame, Box box, const Settings *settings, int curr
 // Draws the host's function that launches the kernel, with the lines of one step lit.
 static void draw_source(Frame *frame, Box box, int step) {
     SourceNotes notes = {.is_host = true};
+    Color no_flag = 0;
+
+    // source_find returns the first line after a given one that has the text, or 0.
     const char *call = step_table[step].call;
     int line = call ? source_find(HOST_PROGRAM, call, 0) : 0;
     while (line) {
-        source_light(&notes, line, frame->theme->highlight, 0);
+        source_light(&notes, line, frame->theme->highlight, no_flag);
         line = source_find(HOST_PROGRAM, call, line);
     }
 
@@ -250,6 +254,7 @@ static void draw(Frame *frame) {
         failure ? text_format("Could not run: %s.", failure->message) : caption(&settings, step);
 }
 
+// Refuses to open this view in any other scene.
 static bool check(const SceneState *shown, Error *error) {
     if (!common_scene_has_view(shown->settings.scene, &host_view))
         return error_set(error, ERROR_NOT_APPLICABLE,

@@ -1,6 +1,10 @@
-// This does what a student's host program does, with real allocations and copies, so the values
-// and the times that the view shows are real too. A scene's inputs are made by kernels, so they are
-// first made on the device and copied back. The steps then start from arrays on the host.
+// Runs the host's part of a launch one step at a time, and records both memories after each. A
+// *plan* lists a launch's buffers, and a *run* has them on a device. The work is done in the
+// background, as one of the two *queries* at the end.
+//
+// This does what a student's host program does, with real allocations and copies, so the values and
+// the times that are shown are real too. The inputs are made by kernels, so they are first made on
+// the device and copied back. The steps then start from arrays on the host.
 #include "ui/scenes/vector/host_steps.h"
 
 #include "base/clock.h"
@@ -62,6 +66,7 @@ static bool do_step(HostRun *job, int step, Error *error) {
     }
 }
 
+// These two say whether a buffer exists on one side after a step, and whether it has its values.
 static PreviewState state_on_host(const Run *run, int buffer, int step) {
     int setting_step = plan_is_input(&run->plan, buffer) ? HOST_BEFORE : HOST_COPY_OUT;
     return step >= setting_step ? ARRAY_SET : ARRAY_UNSET;

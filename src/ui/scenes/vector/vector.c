@@ -1,6 +1,10 @@
 // Vector addition, c = a + b, which is the first kernel that students meet. The plain kernel has a
 // thread for each element, the grid-stride one loops, and the wide one loads four elements at once.
 // The scene also has a view of the host's part of the launch, which is in host.c.
+//
+// The Scene at the end ties this file's functions together. Its *plan* lists the buffers and the
+// launches that fill them, and its *result view* is the page that it opens with. The *overview* is
+// the usual such page: the buffers, the source, and a chart that compares the kernels.
 #include "ui/scenes/scenes.h"
 #include "ui/scenes/vector/host.h"
 #include "ui/settings/fill.h"
@@ -38,7 +42,7 @@ static Launch add_launch(const Settings *settings) {
         .block = settings->block,
         .args = {arg_buffer(C), arg_buffer(A), arg_buffer(B), arg_int(n)},
         .loop_iterations = DIVIDE_UP(n, blocks * settings->block.x),
-        .is_apart = true,
+        .is_apart = true, // the threads are drawn beside the buffers, not on their cells
     };
 }
 
@@ -50,8 +54,9 @@ static void plan(const Settings *settings, Plan *plan) {
     plan->buffers[C] = plan_vector("c", n, WARP_SIZE, PTX_REAL, ADD);
     plan->buffer_count = BUFFER_COUNT;
 
-    plan->launches[FILL_A] = fill_numbers(A, n, 0, LARGEST_INPUT, false);
-    plan->launches[FILL_B] = fill_numbers(B, n, 0, LARGEST_INPUT, false);
+    bool has_signs = false;
+    plan->launches[FILL_A] = fill_numbers(A, n, 0, LARGEST_INPUT, has_signs);
+    plan->launches[FILL_B] = fill_numbers(B, n, 0, LARGEST_INPUT, has_signs);
     plan->launches[ADD] = add_launch(settings);
     plan->launch_count = LAUNCH_COUNT;
 }
@@ -65,6 +70,7 @@ static Dim3 default_cell(const Settings *settings) {
     return launch_cell_of(&launch, thread);
 }
 
+// Places the buffers, and says which value has the strongest colour in each.
 static void arrange(Frame *frame, BufferLayout *layout, Box room, Point spare) {
     layout_pack(frame, layout, room, spare);
     layout->panels[A].scale.high = LARGEST_INPUT;
