@@ -1,10 +1,18 @@
-// Follows values into and out of memory, where each byte has the node of the value that it is part
-// of. A cell is an element of a global, constant or shared array. A store to a cell makes a node,
-// and so does the first read of one that nothing has stored to. Local memory has no cells: like a
+// Follows values into and out of memory. A *node* of the value graph stands for one value that
+// depends on memory, and lists in `from` the nodes that it was made from. Any other value has
+// NO_NODE, which is 0. Each register has the node of its value, and each byte has the node of the
+// value that it is part of. To *join* two nodes is to make one that comes from both. A *packed*
+// node stands for two values side by side, which are its *halves*.
+//
+// A *cell* is an element of a global, constant or shared array. A store to a cell makes a node, and
+// so does the first read of one that nothing has stored to. Local memory has no cells: like a
 // register, it only holds the nodes of the values that are put there.
 //
 // A node's *chooser* is what decided its address, or that it was stored at all. A job that has an
 // `only_region` follows just one input cell, and gives no nodes to what does not depend on it.
+//
+// An access is followed just before it takes effect. Its operation's input 0 is the address, and
+// any values to store come after that. tracer_input returns an input's node, or NO_NODE.
 #include "analysis/provenance/tracer_rules.h"
 
 #include "analysis/provenance/copies.h"
@@ -44,14 +52,17 @@ static AccessPiece part_of(AccessPiece piece, uint32_t start, uint32_t size) {
     return piece;
 }
 
-// Shared and local memory are the block's `own`.
+// Returns where the nodes of a region's bytes are kept. Those of global and constant memory belong
+// to the launch, and those of shared and local memory are the block's `own`.
 static NodeMemory *memory_of(BlockTracer *tracer, const SimRegion *region) {
     bool outlives_block = region->space == PTX_SPACE_GLOBAL || region->space == PTX_SPACE_CONST;
     return outlives_block ? &tracer->launch->global : &tracer->own;
 }
 
-// Returns the type of the cells in a piece. The elements of a global array are each a cell, even if
-// one instruction moves several. In shared memory the instruction decides.
+// Returns the *shape* of the cells in a piece: their kind of number and their size. Outside shared
+// memory each declared element is a cell, even if one instruction moves several. The instruction's
+// type decides instead in shared memory, if the elements are PTX_OPAQUE (structs, or of an unknown
+// type), or if the piece is not made of whole elements.
 static PtxShape cell_shape(AccessPiece piece) {
     const SimRegion *region = region_of(piece);
     bool has_whole_elements = region->shape.kind != PTX_OPAQUE && region->shape.bytes &&
@@ -185,13 +196,16 @@ static NodeId store_piece(BlockTracer *tracer, AccessPiece piece, NodeId from, d
     return stored;
 }
 
-// Stores one register. It may hold several of an array's elements, which each get a store of their
-// own.
+// Records the store to a piece of one register, whose node is `id`. The register may hold several
+// cells, or two packed values. Then each half of the piece is stored in the same way, until every
+// part has one value.
 static void store_register(BlockTracer *tracer, AccessPiece piece, NodeId id) {
     const SimRegion *region = region_of(piece);
     PtxShape shape = cell_shape(piece);
     Node node = *graph_node(tracer->graph, id);
     bool has_halves = node_is_packed(&node, piece.size);
+
+    // Packed values are kept apart unless they go into one element of an array.
     bool can_hold_halves =
         region->space == PTX_SPACE_LOCAL || piece.size > (uint32_t)region->shape.bytes;
 
@@ -202,12 +216,14 @@ static void store_register(BlockTracer *tracer, AccessPiece piece, NodeId id) {
         return;
     }
 
+    // A piece that is smaller than a cell is read as a number of its own size.
     if ((uint32_t)shape.bytes > piece.size)
         shape = (PtxShape){.kind = region->shape.kind, .bytes = (int)piece.size};
     uint64_t bits = element_stored(piece.access, piece.lane, piece.start, piece.size);
     store_piece(tracer, piece, id, element_number(shape, bits));
 }
 
+// Follows one lane's store of `items` registers, which is more than one for a vector.
 static void follow_store(BlockTracer *tracer, AccessPiece whole) {
     const SimOp *op = whole.access->op;
     uint32_t size = op->width / op->items;
@@ -216,7 +232,8 @@ static void follow_store(BlockTracer *tracer, AccessPiece whole) {
                        tracer_input(tracer, lane_op_of(whole), 1 + item));
 }
 
-// All the values are read before any register is set, since one of them may hold the address.
+// Follows one lane's load. All the values are read before any register is set, since one of those
+// registers may hold the address.
 static void follow_load(BlockTracer *tracer, AccessPiece whole) {
     const SimOp *op = whole.access->op;
     NodeId nodes[SIM_MOST_OUTS];
@@ -234,8 +251,10 @@ static void follow_load(BlockTracer *tracer, AccessPiece whole) {
         tracer_set_node(tracer, whole.access->warp, op->out[i], whole.lane, nodes[i]);
 }
 
-// Returns what an atomic computes from a cell's `old` node. If that depends on no memory, it has no
-// operands. Only a sum has its value already.
+// Describes what an atomic computes, but does not add that node to the graph. Its first operand is
+// the cell's `old` node, which an exchange does not use. The others are the inputs after the
+// address: one, or two for a compare-and-swap. If none of them depends on memory, it has no
+// operands. Its value is NaN, for unknown, unless it is a sum and all inputs are followed.
 static Node atomic_result(BlockTracer *tracer, LaneOp at, NodeId old) {
     PtxModifiers how = at.op->source->modifiers;
     Node result = {
@@ -244,11 +263,13 @@ static Node atomic_result(BlockTracer *tracer, LaneOp at, NodeId old) {
         .kind = NODE_COMPUTED,
     };
 
-    bool depends = result.from[0] != NO_NODE;
+    // tracer_input only looks for a node. tracer_operand adds a constant node if there is none, so
+    // it is called only once the result is known to need a node.
+    bool depends_on_memory = result.from[0] != NO_NODE;
     for (int i = 1; i < at.op->in_count; i++)
         if (tracer_input(tracer, at, i))
-            depends = true;
-    for (int i = 1; depends && i < MIN(at.op->in_count, NODE_OPERANDS); i++)
+            depends_on_memory = true;
+    for (int i = 1; depends_on_memory && i < MIN(at.op->in_count, NODE_OPERANDS); i++)
         result.from[i] = tracer_operand(tracer, at, i);
 
     if (how & PTX_MOD(ADD) && !tracer->job->only_region)
@@ -257,8 +278,9 @@ static Node atomic_result(BlockTracer *tracer, LaneOp at, NodeId old) {
     return result;
 }
 
-// The lanes of an atomic update memory one after another, but none has done so yet. So a value that
-// is not known here is read from memory later, once the whole warp is done.
+// Follows one lane's atomic as a load, a computation and a store. Its output gets the old value.
+// The lanes update memory one after another, but none has done so yet. So a store whose value is
+// not known here is noted as *unsettled*, and is read from memory once the whole warp is done.
 static void follow_atomic(BlockTracer *tracer, AccessPiece cell) {
     LaneOp at = lane_op_of(cell);
     NodeId old = load_piece(tracer, cell);
@@ -268,6 +290,8 @@ static void follow_atomic(BlockTracer *tracer, AccessPiece cell) {
     if (at.op->out_count)
         tracer_set_node(tracer, at.warp, at.op->out[0], at.lane, old);
 
+    // The ids below FIRST_NODE are placeholders that many values share, such as NO_NODE, so they
+    // must not be given a value.
     if (isnan(result.value) && stored >= FIRST_NODE)
         tracer->unsettled[tracer->unsettled_count++] = (UnsettledAtomic){
             .node = stored,
@@ -276,7 +300,7 @@ static void follow_atomic(BlockTracer *tracer, AccessPiece cell) {
         };
 }
 
-// Gives the nodes of the last operation's atomics the values that are now in memory.
+// Gives the last operation's unsettled stores the values that are now in memory.
 void tracer_settle_atomics(BlockTracer *tracer) {
     for (int i = 0; i < tracer->unsettled_count; i++) {
         const UnsettledAtomic *atomic = &tracer->unsettled[i];
@@ -285,13 +309,16 @@ void tracer_settle_atomics(BlockTracer *tracer) {
     tracer->unsettled_count = 0;
 }
 
-// Where a warp keeps one cell of a WMMA fragment.
+// A WMMA *fragment* is a small matrix whose cells are spread over the registers of a warp's lanes.
+// This says where the warp keeps one of those cells.
 typedef struct {
     uint8_t lane;
     uint8_t index; // of the register, among the fragment's
 } FragmentHolder;
 
-// Moves one cell between memory and its register. A register's node stands for all its cells.
+// Moves one cell between memory and its register. A register's node stands for all its cells, so a
+// load joins each cell's node to those that it has already put there. The nodes from before the
+// load are gone: tracer_follow_collective has cleared them.
 static void follow_fragment_cell(BlockTracer *tracer, const Fragment *fragment, AccessPiece cell,
                                  FragmentHolder holder) {
     const SimWarp *warp = cell.access->warp;
@@ -309,8 +336,9 @@ static void follow_fragment_cell(BlockTracer *tracer, const Fragment *fragment, 
     }
 }
 
-// Follows one request of a WMMA load or store. The lane that accesses a cell need not be the one
-// that holds it.
+// Follows one *request* of a WMMA load or store: one of the several accesses by the whole warp that
+// it takes to move a fragment. `wmma_requests` counts those that the instruction has made. The lane
+// that accesses a cell need not be the one that holds it.
 static void follow_fragment(BlockTracer *tracer, const SimAccess *access) {
     const SimOp *op = access->op;
     Fragment fragment = fragment_moved(op->source);
@@ -322,6 +350,8 @@ static void follow_fragment(BlockTracer *tracer, const SimAccess *access) {
                 .index = (uint8_t)(i / fragment.per_register),
             };
 
+    // `element` counts in the order of memory, which may be column by column. The cells that index
+    // `holders` are always numbered row by row.
     uint32_t size = (uint32_t)fragment.bytes;
     FOR_LANES (lane, access->lanes) {
         int element = fragment_element(&fragment, tracer->wmma_requests, lane);
@@ -334,6 +364,7 @@ static void follow_fragment(BlockTracer *tracer, const SimAccess *access) {
     tracer->wmma_requests++;
 }
 
+// Follows a warp's load, store or atomic, in each lane that takes part.
 void tracer_follow_access(BlockTracer *tracer, const SimAccess *access) {
     const SimOp *op = access->op;
     if (op->source->opcode == PTX_WMMA) {
@@ -366,8 +397,9 @@ void tracer_follow_bad_access(BlockTracer *tracer, const SimFault *fault) {
     }
 }
 
-// A call's parameters lie in local memory, at the operation's `displacement`. The operation copies
-// one to its `target`, between caller and callee, or else stores or loads one.
+// Follows one lane's use of a call's parameter, which lies in local memory at the offset
+// `displacement`. An operation that passes it between caller and callee copies its bytes' nodes to
+// the offset `target`, also in local memory. Any other stores registers to it, or loads them.
 static void follow_parameter_in_lane(BlockTracer *tracer, LaneOp at) {
     const SimOp *op = at.op;
     NodeMemory *memory = &tracer->own;

@@ -1,6 +1,8 @@
-// A *gap* is a run of whole elements that have no value. Unset bytes that look like padding are
-// left out. The advice comes from the shape of the last launch that had the buffer, since a grid
-// that is too small or turned the wrong way is the usual cause.
+// Warns when a program copies elements to the host that nothing has written. A buffer, or *region*,
+// has a bit for each byte, which says whether that byte is *set*: has been given a value. A *gap*
+// is a run of whole elements that are unset, and that do not look like padding. The advice comes
+// from the shape of the last launch that had the buffer, since a grid that is too small or turned
+// the wrong way is the usual cause.
 #include "runtime/core/gaps.h"
 
 #include "base/bits.h"
@@ -18,11 +20,16 @@ static uint64_t size_of_element(const SimRegion *region) {
     return (uint64_t)MAX(region->shape.bytes, 1);
 }
 
-// Whether a run of unset bytes is likely to be a struct's padding, or the end of a pitched row.
+// Whether the unset bytes from `from` up to `to` are likely to be a struct's padding, or the end of
+// a pitched row.
 static bool is_padding(const SimRegion *region, uint64_t from, uint64_t to) {
-    if (!region->shape.bytes && region->set.has_any && to - from <= LONGEST_PADDING)
+    // A short run is not padding if nothing at all has been written to the buffer.
+    bool has_unknown_type = !region->shape.bytes;
+    bool has_set_bytes = region->set.has_any;
+    if (has_unknown_type && has_set_bytes && to - from <= LONGEST_PADDING)
         return true;
 
+    // The pitch is the bytes from one row to the next, or 0 if the buffer has no rows.
     uint64_t pitch = buffer_pitch(region);
     return pitch && from % pitch && to == ROUND_UP(from, pitch);
 }
@@ -41,17 +48,23 @@ static void add_gap(Gaps *gaps, const SimRegion *region, uint64_t from, uint64_t
     gaps->count += end - first;
 }
 
+// Finds the gaps in `height` rows of a buffer, which each have `width` bytes.
 static Gaps find_gaps(BufferRows rows) {
+    const bool set_bit = true;
+    const bool unset_bit = false;
     const SimSetBytes *set = &rows.region->set;
     Gaps gaps = {0};
     for (uint64_t row = 0; row < rows.height; row++) {
         uint64_t start = rows.offset + row * rows.pitch;
         uint64_t end = start + rows.width;
-        uint64_t from = bits_find(set->bits, MAX(start, set->leading), end, false);
+
+        // The buffer's first `leading` bytes are known to be set, so the search skips them.
+        // bits_find returns `end` if no bit before that has the value.
+        uint64_t from = bits_find(set->bits, MAX(start, set->leading), end, unset_bit);
         while (from < end) {
-            uint64_t to = bits_find(set->bits, from, end, true);
+            uint64_t to = bits_find(set->bits, from, end, set_bit);
             add_gap(&gaps, rows.region, from, to);
-            from = bits_find(set->bits, to, end, false);
+            from = bits_find(set->bits, to, end, unset_bit);
         }
     }
     return gaps;
@@ -80,6 +93,7 @@ static Text advice_for(const LastLaunch *last, uint64_t elements, uint64_t missi
         return text_format("No launch was given the buffer: check the copy's source, and that "
                            "the launch is valid.");
 
+    // This is an axis of the grid whose blockIdx the kernel never reads, or -1 if there is none.
     if (last->unread_axis >= 0) {
         char axis = "xyz"[last->unread_axis];
         return text_format("The kernel never reads blockIdx.%c, so its blocks all write the same "
