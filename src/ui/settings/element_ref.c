@@ -1,5 +1,9 @@
-// A small recursive-descent parser, with the grammar's rule above each function. Each take_
-// function moves `text` past what it has read, and returns false if the text breaks its rule.
+// An ElementRef names one element of an array as people type it, such as `out[5][0]`. Its `count`
+// is the number of indices, and is 0 if it names nothing. Its `nth` picks the value after that many
+// stores, as in `run[13]@2`.
+//
+// It is read by a small recursive-descent parser, with the grammar's rule above each function. Each
+// take_ function moves `text` past what it has read, and returns false if the text breaks its rule.
 #include "ui/settings/element_ref.h"
 
 #include <ctype.h>
@@ -112,6 +116,7 @@ bool element_ref_equal(const ElementRef *a, const ElementRef *b) {
     return a->count == 0 || strcmp(element_ref_write(a).s, element_ref_write(b).s) == 0;
 }
 
+// Names the element at a flat index, with an index for each of the shape's dimensions.
 ElementRef element_ref_of(const char *array, PtxShape shape, int64_t index, int nth) {
     ElementRef ref = {.count = MAX(shape.dim_count, 1), .nth = nth};
     snprintf(ref.array, sizeof ref.array, "%s", array);
@@ -131,6 +136,7 @@ static bool refuse_indices(const ElementRef *ref, PtxShape shape, Error *error) 
                      element_ref_write(ref).s, ref->array, dimensions.s);
 }
 
+// Finds the element's flat index. Fails if it is outside an array of that shape.
 bool element_ref_index(const ElementRef *ref, PtxShape shape, int64_t *index, Error *error) {
     *index = 0;
     bool is_flat = ref->count == 1;

@@ -1,8 +1,13 @@
-// There are two ways to find where a function begins and ends.
+// An *excerpt* is a range of a source file's lines, counted from 1, such as one function's. There
+// are two ways to find where a function begins and ends.
 //
 // The project's own kernels are embedded in the program, and are all formatted alike: a definition
 // ends at a `}` in the first column. So those files are simply scanned. A user's program may be
 // formatted in any way, so its functions' lines come from the line information in its -G form.
+//
+// The *-G form* is the kernel as it is compiled for debugging. *Settings* say what is launched: a
+// scene (a subject such as matmul), with its kernel, block and size. They may also choose a
+// deliberate *bug*.
 #include "ui/settings/excerpts.h"
 
 #include "base/embedded.h"
@@ -38,6 +43,7 @@ static Excerpt empty_excerpt(const char *path) {
     return (Excerpt){.path = file->name, .first = 1, .text = file->bytes};
 }
 
+// Returns the definition of the named function in an embedded file, without the comment above it.
 Excerpt source_function(const char *path, const char *name) {
     Excerpt excerpt = empty_excerpt(path);
     Text signature = text_format("%s(", name);
@@ -59,6 +65,7 @@ Excerpt source_function(const char *path, const char *name) {
     return excerpt;
 }
 
+// Returns the definition in an embedded file that contains a line.
 Excerpt source_around(const char *path, int line_number) {
     Excerpt excerpt = empty_excerpt(path);
     bool is_in_body = false;
@@ -75,6 +82,7 @@ Excerpt source_around(const char *path, int line_number) {
     return excerpt;
 }
 
+// Returns the number of the first line after line `after` that contains `words`, or 0 if none does.
 int source_find(const char *path, const char *words, int after) {
     int number = 0;
     for (const char *line = embedded_find(path)->bytes; *line; line = text_next_line(line)) {
@@ -129,14 +137,18 @@ static Kernel main_kernel(const Settings *settings) {
     return plan_main_launch(&plan)->kernel;
 }
 
+// Returns the definition of the function that contains a place in the launch's code.
 Excerpt source_at(const Settings *settings, const PtxModule *module, PtxPlace place) {
     Kernel kernel = main_kernel(settings);
     const char *path = ptx_file_path(module, place.file);
+
+    // Only a kernel of a user's program has `compiled`.
     if (kernel.compiled)
         return compiled_function(kernel.compiled, path, MAX(place.line, 1));
     return source_around(text_format("kernels/%s", path_name(path)).s, place.line);
 }
 
+// Returns the definition of the kernel that the settings launch.
 Excerpt source_kernel(const Settings *settings) {
     Kernel kernel = main_kernel(settings);
     if (!kernel.compiled)
@@ -148,6 +160,8 @@ Excerpt source_kernel(const Settings *settings) {
     return source_at(settings, debug->module, function->code.items[function->code.count - 1].place);
 }
 
+// Returns the path of an embedded file: the host code if the bug is there, and otherwise the
+// kernel's source.
 Text settings_source(const Settings *settings) {
     const Bug *bug = settings_bug(settings);
     if (bug && bug->host)
@@ -157,6 +171,7 @@ Text settings_source(const Settings *settings) {
     return text_format("kernels/%s.cu", kernel.file ? kernel.file : kernel.name);
 }
 
+// Returns the file and first line of a bug in host code. The line is 0 if there is no such bug.
 FindingLocation settings_bug_line(const Settings *settings) {
     const Bug *bug = settings_bug(settings);
     if (!bug || !bug->host)

@@ -1,6 +1,9 @@
 // Inputs are made by kernels, like everything else, so a GPU never waits for the host to upload
 // them. Their noise is a function of a seed and the element's index. So the simulator can fill any
 // piece of an input alone, and gets the same values as a GPU.
+//
+// Each fill_ function returns a launch for a *plan*, which is a list of buffers and launches.
+// `buffer` is the index in that plan of the buffer to fill.
 #include "ui/settings/fill.h"
 
 #include <math.h>
@@ -17,6 +20,8 @@ static LaunchArg seed_of(int buffer) {
     return arg_int((int)((unsigned)buffer * SEED_SPACING + 1));
 }
 
+// Fills a matrix with a noisy sine wave. Its phase advances by `per_row` half turns for each row,
+// and by `per_col` for each column.
 Launch fill_matrix(const Settings *settings, int buffer, Dim3 size, float per_row, float per_col,
                    double half_turns_per_second) {
     Dim3 block = {WARP_SIZE, 8, 1};
@@ -32,6 +37,7 @@ Launch fill_matrix(const Settings *settings, int buffer, Dim3 size, float per_ro
     };
 }
 
+// Returns the launch of a kernel of fill_vector.cu, with the buffer and its length as arguments.
 Launch fill_vector(const char *kernel, int buffer, int length) {
     return (Launch){
         .kernel = {.name = kernel, .file = "fill_vector"},
@@ -41,6 +47,7 @@ Launch fill_vector(const char *kernel, int buffer, int length) {
     };
 }
 
+// Fills a vector with whole numbers from `low` to `high`. If `signs` is set, some are negated.
 Launch fill_numbers(int buffer, int length, int low, int high, bool signs) {
     Launch launch = fill_vector("fill_numbers", buffer, length);
     const LaunchArg more_args[] = {seed_of(buffer), arg_int(low), arg_int(high), arg_int(signs)};

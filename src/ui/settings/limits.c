@@ -1,4 +1,6 @@
-// settings_check, which holds settings to the limits on what may be launched.
+// This file holds settings to the limits on what may be launched. *Settings* are a *scene* (a
+// subject such as matmul) with a kernel, a block, a size and perhaps a deliberate *bug*. The scene
+// turns them into a *plan*, which lists buffers and launches.
 //
 // The block, the size and the bug are checked first, since a scene can make a plan only from sound
 // ones. Then each launch of that plan is checked against CUDA's limits and our own.
@@ -70,6 +72,8 @@ static bool check_bug(const Settings *settings, Error *error) {
 // Checks what the user chose, without making a plan.
 static bool check_choices(const Settings *settings, Error *error) {
     const Scene *scene = settings->scene;
+
+    // A scene that shows another scene's kernel follows that *underlying* scene's rules for blocks.
     if (scene->underlying) {
         Settings underlying = scene->underlying(settings);
         if (!settings_check(&underlying, error))
@@ -84,7 +88,8 @@ static bool check_choices(const Settings *settings, Error *error) {
 }
 
 static bool check_planned_launch(const Settings *settings, const Launch *launch, Error *error) {
-    if (!sim_check_launch(launch->grid, launch->block, 0, error))
+    const uint64_t shared_bytes = 0; // shared memory has a limit of our own, below
+    if (!sim_check_launch(launch->grid, launch->block, shared_bytes, error))
         return false;
 
     // A kernel with a block of its own has asked for as much shared memory as it needs.

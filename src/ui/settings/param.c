@@ -1,5 +1,6 @@
-// A parameter is always stored as an int. A plain one is typed as that number. One that has `names`
-// is typed as a name: 0 is `auto`, and 1 is the first of the names.
+// A *parameter* is a number that only one scene (a subject such as matmul) has, such as a stride.
+// It is always stored as an int. A plain one is typed as that number. One that has `names` is typed
+// as a name: 0 is `auto`, and 1 is the first of the names.
 #include "ui/settings/param.h"
 
 #include "base/values.h"
@@ -8,6 +9,7 @@
 
 enum { PARAM_AUTO = 0 };
 
+// Returns the index of the named parameter, or -1 if the scene has none of that name.
 int param_find(const Scene *scene, const char *name) {
     for (int i = 0; i < MOST_SCENE_PARAMS; i++)
         if (scene->params[i].name && strcmp(scene->params[i].name, name) == 0)
@@ -32,6 +34,7 @@ bool param_read(Settings *settings, int index, const char *value, Error *error) 
     return true;
 }
 
+// Returns a parameter as it is typed. `auto` is written as empty text.
 Text param_write(const Settings *settings, int index) {
     const char *const *names = settings->scene->params[index].names;
     int number = settings->params[index];
@@ -40,6 +43,7 @@ Text param_write(const Settings *settings, int index) {
     return text_format("%s", number == PARAM_AUTO ? "" : names[number - 1]);
 }
 
+// Adds `change` to a parameter. One that has names wraps round; any other fails outside its range.
 bool param_change(Settings *settings, int index, int change, Error *error) {
     const SceneParam *param = &settings->scene->params[index];
     if (!param->name)

@@ -1,5 +1,7 @@
-// The table is short, so it is searched from the start. A message that points the user to another
-// scene looks that scene up by what it can do, and so stays true when scenes are added or renamed.
+// A *scene* is one subject to explore, such as matmul. The table has the *named* scenes, which a
+// user opens by name, and after them the one that shows users' programs. The table is short, so it
+// is searched from the start. A message that points the user to another scene looks that scene up
+// by what it can do, and so stays true when scenes are added or renamed.
 #include "ui/settings/scene_table.h"
 
 #include "ui/settings/scene.h"
@@ -11,6 +13,7 @@ const Scene *scene_find(const SceneTable *table, bool (*test)(const Scene *scene
     return NULL;
 }
 
+// Returns a scene's index in the table. A scene that is not named is the one for programs.
 int scene_index(const SceneTable *table, const Scene *scene) {
     for (int i = 0; i < table->named_count; i++)
         if (table->scenes[i] == scene)
@@ -29,6 +32,7 @@ static bool has_values(const Scene *scene) {
     return scene->has_values;
 }
 
+// Fails unless the scene lets the user choose between whole and real inputs.
 bool scene_must_have_values(const SceneTable *table, const Scene *scene, Error *error) {
     if (has_values(scene))
         return true;

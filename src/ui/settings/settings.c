@@ -1,3 +1,8 @@
+// *Settings* say what is launched: a *scene* (a subject such as matmul), with its kernel, block and
+// size, and perhaps a deliberate *bug*. A *plan* lists buffers and launches: the *main* launch,
+// which is shown, and those that fill its inputs or finish its work. Inputs *drift* if they change
+// smoothly with time.
+//
 // Most questions about settings are answered by the scene's hooks, or by making its plan and
 // looking at that. A plan is small and quick to make, so none is kept. The limits are in limits.c.
 #include "ui/settings/settings.h"
@@ -23,6 +28,7 @@ bool settings_equal(const Settings *a, const Settings *b) {
     return a->milliseconds == b->milliseconds && settings_differ_only_in_time(a, b);
 }
 
+// Whether the two are equal, apart perhaps from their times.
 bool settings_differ_only_in_time(const Settings *a, const Settings *b) {
     return a->scene == b->scene && a->kernel == b->kernel && dim3_equal(a->block, b->block) &&
            dim3_equal(a->size, b->size) && a->values == b->values && a->bug == b->bug &&
@@ -46,15 +52,19 @@ Settings settings_without_bug(const Settings *settings) {
     return correct;
 }
 
+// Returns the settings that decide which blocks are allowed. A scene that shows another scene's
+// kernel has that one as its *underlying* scene, and takes its rules.
 Settings settings_for_block(const Settings *settings) {
     return settings->scene->underlying ? settings->scene->underlying(settings) : *settings;
 }
 
+// Whether the kernel works on square tiles, and so needs a square block.
 bool settings_are_tiled(const Settings *settings) {
     Settings for_block = settings_for_block(settings);
     return for_block.scene->is_tiled && for_block.scene->is_tiled(&for_block);
 }
 
+// Whether the kernel is written for one shape of block, and so ignores settings->block.
 bool settings_have_own_block(const Settings *settings) {
     Settings for_block = settings_for_block(settings);
     const Scene *scene = for_block.scene;
@@ -68,12 +78,14 @@ bool settings_may_choose_size(const Settings *settings, Error *error) {
     return true;
 }
 
+// Returns settings with the same bug, at a size at which the bug does harm.
 Settings settings_harmful(const Settings *settings) {
     Settings harmful = *settings;
     settings->scene->make_harmful(&harmful);
     return harmful;
 }
 
+// Returns the block that is launched, which differs from settings->block if the kernel has its own.
 Dim3 settings_block(const Settings *settings) {
     Settings for_block = settings_for_block(settings);
     Plan plan = settings_plan(&for_block);
@@ -92,6 +104,7 @@ bool settings_may_choose_block(const Settings *settings, Error *error) {
                      settings->scene->kernels[settings->kernel], text_plural(threads, "thread").s);
 }
 
+// Switches to another kernel, and resets the block if the old one may not suit it.
 void settings_choose_kernel(Settings *settings, int kernel) {
     const Scene *before = scene_for_block(settings);
     settings->kernel = kernel;
@@ -109,11 +122,15 @@ Plan settings_plan(const Settings *settings) {
     return plan;
 }
 
+// Gives the main launch memory of its own in the simulator. The caller closes the result, which is
+// NULL after a failure.
 SimInstance *settings_open_instance(const Settings *settings, InstanceJob job, Error *error) {
     Plan plan = settings_plan(settings);
     return instance_open(&plan, job, error);
 }
 
+// Returns how many cells the main launch's threads cover in each dimension, including those past
+// the edge of the output.
 Dim3 settings_extent(const Settings *settings) {
     Settings correct = settings_without_bug(settings);
     Plan plan = settings_plan(&correct);
