@@ -1,5 +1,7 @@
-// A check opens an instance of the launch in the simulator, and inspects it. The window must stay
-// responsive, so its queries run only as many blocks as fit a budget, and scale the counts up.
+// A check opens an *instance* of a launch, which has memory of its own in the simulator. It
+// *inspects* that: counts what it does, and looks for *hazards* such as races, each of which
+// becomes a *finding*. The window must stay responsive, so its *queries* (its work in the
+// background) run only a *sample* of the blocks that fits a budget, and scale the counts up.
 //
 // A deliberate bug may do no harm at the size that is shown: a missing bounds check, say, when the
 // blocks fit the matrix exactly. The check then tries the size that the scene suggests. If the bug
@@ -17,10 +19,12 @@ enum {
     ESTIMATE_SHARE = 8,         // an estimate uses only one part in this many of the budget
 };
 
+// Whether the views look for hazards in this launch unasked, as well as counting it.
 bool check_is_wanted(const Settings *settings) {
     return settings_plan(settings).checks.is_wanted;
 }
 
+// Returns how many blocks to sample for a quick count, or 0 if the whole grid is quick enough.
 int64_t check_quick_sample(const Settings *settings) {
     Settings correct = settings_without_bug(settings);
     Plan plan = settings_plan(&correct);
@@ -129,6 +133,7 @@ static bool look_for_offer(const CheckJob *job, Check *check, Error *error) {
     return fine;
 }
 
+// Runs the job to its end. The caller frees the check, after a failure too.
 bool check_launch(const CheckJob *job, Check *check, Error *error) {
     *check = (Check){0};
     if (!check_at_given_size(job, check, error))
@@ -166,12 +171,14 @@ static CheckJob quick_job(const Query *query, bool counts_only) {
 }
 
 static bool find_counts(const Query *query, void *answer, Error *error) {
-    CheckJob job = quick_job(query, true);
+    const bool counts_only = true;
+    CheckJob job = quick_job(query, counts_only);
     return check_launch(&job, answer, error);
 }
 
 static bool find_counts_and_hazards(const Query *query, void *answer, Error *error) {
-    CheckJob job = quick_job(query, false);
+    const bool counts_only = false;
+    CheckJob job = quick_job(query, counts_only);
     return check_launch(&job, answer, error);
 }
 
@@ -192,6 +199,7 @@ const QueryKind check_query = {
     .most_kept = 4,
 };
 
+// Asks for the launch's counts. Returns NULL until they are known.
 const Counts *check_counts(Scheduler *queries, const Settings *settings, const Error **failure) {
     // A launch that is checked anyway is not run a second time for its counts.
     const Check *check;

@@ -1,4 +1,5 @@
-// An element is explained in three steps.
+// An *explanation* says what an element of an array was made from, or what it fed. It is found in
+// three steps.
 //
 // 1. The element is looked up by its name, or else chosen by explain_output.c.
 // 2. explain_search.c finds the blocks that write it. If there are none, it is an input, and the
@@ -7,7 +8,13 @@
 //    explanation of a store is a backward slice of that graph. For an input, the graph is limited
 //    to the values that depend on it.
 //
-// An element of shared memory belongs to a known block, so it needs no search.
+// An element of shared memory belongs to a known block, so it needs no search. If the element's
+// `count` of indices is 0, none was named.
+//
+// A *query* is work that is done in the background, and whose answer is remembered under a *key*.
+// An *instance* is a launch with memory of its own in the simulator. The *backup* saves what a run
+// overwrites, so that memory can be restored. The *-G form* is the kernel as it is compiled for
+// debugging.
 #include "ui/queries/explain_job.h"
 
 #include "analysis/observers.h"
@@ -59,7 +66,8 @@ static bool trace_blocks(const ExplainJob *job, TraceJob tracing, SimBlocks bloc
     return has_run;
 }
 
-// Any block of an ordered kernel may hand a value on to a later one, so all of those are traced.
+// In an *ordered* kernel any block may hand a value on to a later one, so all its blocks are
+// traced.
 static SimBlocks blocks_to_trace(const ExplainJob *job, const ElementUsers *users) {
     if (job->optimised.linked->is_ordered)
         return sim_all_blocks(&job->optimised);
@@ -68,7 +76,8 @@ static SimBlocks blocks_to_trace(const ExplainJob *job, const ElementUsers *user
 
 static void set_element(Explained *answer, const SimRegion *region, int64_t index) {
     answer->index = index;
-    answer->element = element_at(region, index * region->shape.bytes, 1);
+    const uint32_t width_if_untyped = 1;
+    answer->element = element_at(region, index * region->shape.bytes, width_if_untyped);
 }
 
 static void set_store(Explained *answer, const TracedValues *values, const Slice *slice) {
@@ -102,6 +111,7 @@ static bool explain_traced_store(const ExplainJob *job, const TracedValues *valu
 }
 
 // Traces the writers without the arithmetic of some warps, and explains the store if that suffices.
+// `skipped_warps` has a bit for each of those warps.
 static bool trace_writers(const ExplainJob *job, const ElementUsers *writers,
                           uint32_t skipped_warps) {
     TraceJob tracing = {.skipped_warps = skipped_warps};
@@ -191,6 +201,8 @@ static bool explain_in_buffer(ExplainJob *job) {
     if (!find_buffer_element(job))
         return false;
     const Explained *answer = job->answer;
+
+    // An input may be filled only as it is read, so this makes sure that the element has been.
     instance_supply(job->instance, answer->buffer, (size_t)answer->element.offset);
 
     const ElementRef *ref = &job->key->element;
@@ -318,7 +330,7 @@ static bool find_explained(const Query *query, void *answer, Error *error) {
 
     explained->instance = instance;
     explained->buffer = plan_find_buffer(&instance->run.plan, query->key.element.array);
-    explained->shared = -1;
+    explained->shared = -1; // like `buffer`, it is -1 unless the element is in such an array
     if (explained->buffer >= 0 && !advance_to_writer(instance, explained->buffer, error))
         return false;
     return explain_in_launch(&query->key, explained, error);
@@ -338,6 +350,8 @@ static const QueryKind explain_query = {
     .most_kept = 3,
 };
 
+// Asks for the explanation of an element. If it is in shared memory, `block` says whose. Returns
+// NULL until the answer is known.
 const Explained *explain_ask_element(Scheduler *queries, const Settings *settings,
                                      const ElementRef *element, int64_t block,
                                      const Error **failure) {
@@ -345,6 +359,8 @@ const Explained *explain_ask_element(Scheduler *queries, const Settings *setting
     return query_ask_key(queries, &explain_query, &key, failure);
 }
 
+// Asks for the explanation of something that a thread's block stores. If that block stores only
+// zeros and `tries_first_block` is set, block 0 is tried too. Returns NULL until it is known.
 const Explained *explain_ask_output(Scheduler *queries, const Settings *settings,
                                     LaunchThread thread, bool tries_first_block,
                                     const Error **failure) {

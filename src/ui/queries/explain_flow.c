@@ -1,6 +1,10 @@
-// The query for a block's flow: each value that the block gives to the elements of one array, and
-// where it came from. analysis/provenance/flow.c does the work, on the kernel's -G form. The answer
-// keeps the instance open, because the flow points into it.
+// A block's *flow* lists each value that the block gives to the elements of one array, and where it
+// came from. analysis/provenance/flow.c does the work, on the kernel's -G form. The answer keeps
+// the instance open, because the flow points into it.
+//
+// A *query* is work that is done in the background, and whose answer is remembered under a *key*.
+// An *instance* is a launch with memory of its own in the simulator. The *-G form* is the kernel as
+// it is compiled for debugging.
 #include "ui/queries/explain.h"
 
 static bool find_flow(const Query *query, void *answer, Error *error) {

@@ -55,6 +55,7 @@ static void score_block(const ExplainJob *job, OutputContest *contest, int64_t b
     observers_run(&job->optimised, (SimBlocks){.first = block, .count = 1}, &observer, 1);
 }
 
+// Gives the buffer and the index of the chosen element. Memory is left as it was.
 bool explain_choose_output(const ExplainJob *job, int *buffer, int64_t *index) {
     // If nothing is stored, the choice is the first element of the launch's output.
     OutputContest contest = {

@@ -4,6 +4,9 @@
 // Running every block of a long launch would take seconds. But most kernels give a block the part
 // of the output that matches its place in the grid, so a few guesses are tried first. All the
 // blocks run only if none of those writes the element.
+//
+// Those blocks are the element's *users*. A *region* is a buffer as the simulator sees it, and a
+// *cell* is a place in a buffer's rows and columns.
 #include "ui/queries/explain_job.h"
 
 #include "analysis/observers.h"
@@ -12,7 +15,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-// Values for SimLaunch.cores.
+// These are values for SimLaunch.cores.
 enum { ALL_CORES = 0, ONE_CORE = 1 };
 
 // The ways in which a kernel might share out the cells along one axis among its blocks.
@@ -118,7 +121,7 @@ static bool search_blocks(const ExplainJob *job, SimBlocks blocks, int cores, bo
     };
     SimLaunch launch = job->optimised;
     launch.cores = cores;
-    launch.has_wild_faults = false;
+    launch.has_wild_faults = false; // so that no bad access ends the run
     SimFault fault = observers_run(&launch, blocks, &observer, 1);
 
     if (wants_writes)
@@ -147,6 +150,8 @@ static int guess_along(ShareRule rule, int at, int cells, int blocks, int patch)
 // Guesses which block has a cell, if the grid's axes lie along the buffer's.
 static int64_t guess_in_grid(ShareRule rule, const Launch *launch, Dim3 cell, Dim3 size) {
     Dim3 grid = launch->grid;
+
+    // A launch is *apart* if its threads have no fixed cells in the output.
     Dim3 patch = launch->is_apart ? launch->block : launch_patch(launch);
     Dim3 block = {
         guess_along(rule, cell.x, size.x, grid.x, patch.x),
@@ -193,20 +198,23 @@ static bool search_all_blocks(const ExplainJob *job, bool wants_writes, ElementU
 }
 
 bool explain_find_writers(const ExplainJob *job, ElementUsers *users) {
+    const bool wants_writes = true;
+
     // The blocks of an ordered kernel may depend on each other, so a few cannot be run alone.
     if (is_long_launch(job) && !job->optimised.linked->is_ordered) {
         int64_t guesses[MOST_GUESSES];
         SimBlocks likely = {.count = guess_writers(job, guesses), .list = guesses};
-        if (!search_blocks(job, likely, ALL_CORES, true, users))
+        if (!search_blocks(job, likely, ALL_CORES, wants_writes, users))
             return false;
         if (users->blocks.count > 0)
             return true;
     }
-    return search_all_blocks(job, true, users);
+    return search_all_blocks(job, wants_writes, users);
 }
 
 bool explain_find_readers(const ExplainJob *job, ElementUsers *users) {
-    if (!search_all_blocks(job, false, users))
+    const bool wants_writes = false;
+    if (!search_all_blocks(job, wants_writes, users))
         return false;
     users->value = current_value(job);
     return true;

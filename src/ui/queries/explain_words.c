@@ -1,4 +1,5 @@
-// Reads facts off a finished explanation, and puts them into words.
+// An *explanation* says what an element of an array was made from, or what it fed if the launch
+// does not write it. This file reads facts off a finished one, and puts them into words.
 //
 // An input can matter to an output in two ways. It *flows* into the output if the output's value is
 // computed from it. It only *chooses* if it decides an address or a branch on the way. The captions
@@ -10,6 +11,7 @@
 
 #include <stdlib.h>
 
+// Returns the index of the buffer that one of the explanation's arrays is, or -1 if it is none.
 int explained_buffer_of(const Explained *explained, int array) {
     const SimInstance *instance = explained->instance;
     for (int i = 0; i < instance->run.plan.buffer_count; i++)
@@ -22,6 +24,7 @@ static bool is_unwritten_buffer_element(const Explained *explained) {
     return !explained->is_written && explained->buffer >= 0;
 }
 
+// Whether the element has no value, before the launch or after it.
 bool explained_is_unset(const Explained *explained) {
     if (!is_unwritten_buffer_element(explained))
         return false;
@@ -33,6 +36,7 @@ bool explained_is_unset(const Explained *explained) {
     return set_bits && bits_find(set_bits, from, to, true) == to;
 }
 
+// Returns the earlier launch that wrote an input's buffer. Its number is 0 if there is none.
 EarlierWriter explained_earlier(const Explained *explained) {
     if (!is_unwritten_buffer_element(explained))
         return (EarlierWriter){0};
@@ -171,6 +175,7 @@ Text explained_writer(const Explained *explained) {
     return text_format("Written by %s", writer.s);
 }
 
+// Returns a sentence, after a space, if the launch is known to have a race. Otherwise it is empty.
 Text explained_warning(const Settings *settings, Scheduler *queries) {
     if (!check_is_wanted(settings))
         return (Text){0};

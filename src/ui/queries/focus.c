@@ -1,8 +1,13 @@
-// The block in focus is replayed in the kernel's -G form, whose instructions follow the source line
-// by line. A whole launch is run in the optimised form, which is much quicker.
+// The *block in focus* is the one that the user steps through. Its *replay* is a run that can be
+// moved to any *tick*, which is one instruction of one warp. It uses the kernel's -G form, whose
+// instructions follow the source line by line. A whole launch is run in the optimised form, which
+// is much quicker.
 //
 // A *heat map* counts the reads of each element of an input. The block's maps follow the step that
 // is shown: moving adds or takes away just the reads between the old step and the new.
+//
+// A *query* is work that is done in the background, and whose answer is remembered under a *key*.
+// An *instance* is a launch with memory of its own in the simulator.
 #include "ui/queries/focus.h"
 
 #include "ui/queries/check.h"
@@ -49,6 +54,7 @@ static const QueryKind focus_query = {
     .most_kept = 3,
 };
 
+// Asks for the replay of a block. Returns NULL until the block has been replayed.
 Focus *focus_ask(Scheduler *queries, const Settings *settings, int64_t block, WarpOrder warp_order,
                  const Error **failure) {
     QueryKey key = {.settings = *settings, .about = {.block = block}, .warp_order = warp_order};
@@ -63,6 +69,8 @@ static FirstStatement *slot_for(Focus *focus, unsigned does) {
     return &focus->firsts[FOCUS_MOST_FIRSTS - 1];
 }
 
+// Returns the accesses of the first statement that has all the DOES_ flags in `does`, or NULL if
+// none has. The result is kept in a slot for later frames.
 const Trace *focus_first(Focus *focus, unsigned does) {
     FirstStatement *slot = slot_for(focus, does);
     if (slot->does == does)
@@ -73,13 +81,15 @@ const Trace *focus_first(Focus *focus, unsigned does) {
         if ((outline->statements.items[i].does & does) != does)
             continue;
         Ticks ticks = outline_ticks(outline, GRAIN_STATEMENT, i + 1);
-        trace_record(&slot->trace, focus->replay, ticks, 0);
+        const int chosen_thread = 0;
+        trace_record(&slot->trace, focus->replay, ticks, chosen_thread);
         slot->does = does;
         return &slot->trace;
     }
     return NULL;
 }
 
+// Updates the heat maps, forwards or backwards, to count the reads made before `tick`.
 void focus_heat_to(Focus *focus, int tick) {
     if (tick == focus->heated_to)
         return;
@@ -91,6 +101,7 @@ void focus_heat_to(Focus *focus, int tick) {
     focus->heated_to = tick;
 }
 
+// Makes heat maps for all the blocks of a launch. A launch that is too long gets none.
 static bool find_launch_heat(const Query *query, void *answer, Error *error) {
     LaunchHeat *whole = answer;
     bool is_too_long = check_quick_sample(&query->key.settings) > 0;

@@ -1,6 +1,10 @@
+// A *forecast* is what the timing model says of a launch on one *profile*, which is a model of GPU.
 // The model itself is in analysis/timing/. It needs a launch that it can run a few blocks of, and
 // the registers and shared memory that the kernel uses on the modelled GPU. This file supplies
 // those, and makes queries of the model's two answers.
+//
+// A *query* is work that is done in the background, and whose answer is remembered under a *key*.
+// An *instance* is a launch with memory of its own in the simulator.
 #include "ui/queries/forecasts.h"
 
 #include "device/instance.h"
@@ -33,6 +37,7 @@ static bool open_model_input(Device *simulator, const Settings *settings, int pr
     return input->instance != NULL;
 }
 
+// Makes the forecast now, on the calling thread.
 bool forecast_of_scene(Device *simulator, const Settings *settings, int profile, Cancel *cancel,
                        Forecast *forecast, Error *error) {
     ModelInput input;
@@ -86,12 +91,14 @@ static QueryKey forecast_key(const Settings *settings, int profile) {
     return key;
 }
 
+// Asks for the forecast in the background. Returns NULL until it is known.
 const Forecast *forecast_ask(Scheduler *queries, const Settings *settings, int profile,
                              const Error **failure) {
     QueryKey key = forecast_key(settings, profile);
     return query_ask_key(queries, &forecast_query, &key, failure);
 }
 
+// Asks for the memory requests of one thread's warp. Returns NULL until they are known.
 const FollowedWarp *forecast_ask_warp(Scheduler *queries, const Settings *settings, int profile,
                                       LaunchThread thread, const Error **failure) {
     // All the threads of a warp share one answer, which is kept under the first of them.

@@ -1,3 +1,7 @@
+// An *outcome* says how a deliberate bug has changed a kernel's outputs. Each thread has a *cell*,
+// which is its place in the output, and that cell's *fate* is to be right, stray, unwritten or
+// wrong. An *instance* is a launch with memory of its own in the simulator.
+//
 // The correct kernel and the buggy one each run in an instance of their own, over the same sample
 // of blocks. While the buggy one runs, an observer notes who wrote each output, and which threads
 // *strayed*: made an access out of bounds. Then each thread's cell is given its fate.
@@ -105,10 +109,11 @@ static Finding describe_output(const OutputComparison *comparison, int64_t index
     const SimRegion *got = comparison->buggy->regions[comparison->output];
     const SimRegion *wanted = comparison->correct->regions[comparison->output];
     int64_t offset = index * got->shape.bytes;
+    const uint32_t width_if_untyped = 0;
     Finding finding = {
         .kind = FINDING_WRONG_RESULT,
         .cause = CAUSE_UNWRITTEN,
-        .element = element_at(got, offset, 0),
+        .element = element_at(got, offset, width_if_untyped),
     };
 
     size_t bytes = MIN((size_t)got->shape.bytes, sizeof finding.got);
@@ -219,6 +224,7 @@ static void close_comparison(OutputComparison *comparison) {
     sample_free(&comparison->sample);
 }
 
+// Runs about `sample` blocks, or all if it is 0. The caller frees the outcome, after a failure too.
 bool outcome_find(Device *simulator, const Settings *settings, int64_t sample, bool has_race,
                   Cancel *cancel, Outcome *outcome, Error *error) {
     Settings correct = settings_without_bug(settings);

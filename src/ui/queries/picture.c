@@ -1,9 +1,11 @@
-// A picture is the answer to a query, but one that a frame may look at while it is being found. So
-// a long launch is seen to fill its output block by block.
+// A *picture* is the set of buffers that a frame shows. It is the answer to a *query*, which is
+// work that a scheduler does in the background, but a frame may look at it while it is being found.
+// So a long launch is seen to fill its output block by block.
 //
-// While the inputs drift, every frame asks for a new time. If each frame cancelled the last one's
-// run, a slow launch would never finish. So two pictures are tracked: the *finished* one, which is
-// shown, and the *coming* one, which is left to finish even though its time has passed.
+// While the inputs *drift* (change with time), every frame asks for a new time. If each frame
+// cancelled the last one's run, a slow launch would never finish. So two pictures are tracked: the
+// *finished* one, which is shown, and the *coming* one, which is left to finish even though its
+// time has passed.
 #include "ui/queries/picture.h"
 
 #include "base/clock.h"
@@ -82,6 +84,9 @@ static const Picture *coming_so_far(Pictures *pictures) {
     return &pictures->empty;
 }
 
+// Returns the picture for the settings, which may be partly done or for an earlier time. It starts
+// the kernels if needed, and waits up to `seconds`. Unless `patient` is set, it waits only in the
+// frame that starts them.
 const Picture *pictures_get(Pictures *pictures, const Settings *settings, double seconds,
                             bool patient) {
     double deadline = clock_seconds() + seconds;

@@ -1,6 +1,8 @@
-// The scheduler is a small cache with a worker attached. Each query that has been asked has an
-// *entry*, which is stamped with the frame that last asked for it. An entry is *wanted* if the
-// current frame has asked for it and it has no result yet.
+// A *query* asks for something that takes a while to find, such as a count. Its *kind* says how to
+// find the answer, and its *key* says what it is about. The scheduler is a small cache with a
+// worker attached. Each query that has been asked has an *entry*, which is stamped with the frame
+// that last asked for it. An entry is *wanted* if the current frame has asked for it and it has no
+// result yet.
 //
 // Nothing is ever queued or withdrawn. The worker simply takes the most urgent wanted entry, and is
 // cancelled as soon as its entry is no longer wanted. So a user who presses keys quickly never
@@ -52,9 +54,11 @@ static void drop_answer(QueryEntry *entry) {
     entry->answer = NULL;
 }
 
+// Stops the work and drops every answer, so that what the keys point to can be freed.
 void scheduler_forget(Scheduler *queries) {
     worker_cancel(queries->worker);
-    while (!worker_wait(queries->worker, 1)) {
+    const double seconds_at_a_time = 1;
+    while (!worker_wait(queries->worker, seconds_at_a_time)) {
     }
 
     queries->running = NULL;
@@ -131,6 +135,8 @@ static QueryEntry *entry_for(Scheduler *queries, const QueryKind *kind, const Qu
     return entry;
 }
 
+// Asks for an answer, which stays valid until the next scheduler_work. Returns NULL if it is not
+// known yet, or if the query failed. Only a failure sets `failure`, which may be NULL.
 void *query_ask_key(Scheduler *queries, const QueryKind *kind, const QueryKey *key,
                     const Error **failure) {
     QueryEntry *entry = entry_for(queries, kind, key);
@@ -146,6 +152,7 @@ void *query_ask_key(Scheduler *queries, const QueryKind *kind, const QueryKey *k
     return NULL;
 }
 
+// Returns the unfinished answer if the worker is running that query now, and otherwise NULL.
 const void *query_peek(const Scheduler *queries, const QueryKind *kind, const QueryKey *key) {
     const QueryEntry *running = queries->running;
     return running && is_for(running, kind, key) ? running->answer : NULL;
@@ -234,6 +241,8 @@ static bool finish_query(Scheduler *queries) {
     return entry->is_done;
 }
 
+// Runs the queries that this frame asked for, and cancels any other. It waits up to `seconds`, and
+// returns true if there is a new answer.
 bool scheduler_work(Scheduler *queries, double seconds, bool patient) {
     double deadline = clock_seconds() + seconds;
     bool has_news = false;
@@ -278,6 +287,8 @@ const Devices *scheduler_devices(const Scheduler *queries) {
     return queries->devices;
 }
 
+// Gives the query's launch memory of its own in the simulator, for a run of only a few blocks. The
+// caller closes the result, which is NULL after a failure.
 SimInstance *query_open_instance(const Query *query, KernelForm form, Error *error) {
     InstanceJob job = {
         .simulator = query->devices->simulator,

@@ -3,7 +3,9 @@
 // timed *runs*, each of which repeats the work until the cost of a launch no longer matters. The
 // median is reported, since a single run may be disturbed by anything else that uses the GPU.
 //
-// The workloads themselves are in workloads.c.
+// A *workload* is work that can be timed, such as a kernel or a copy; they are in workloads.c. Its
+// *plan* lists buffers and launches, and a Run holds those buffers on the GPU. A Stopwatch has the
+// GPU, that Run and the number of timed runs.
 #include "ui/queries/speed.h"
 
 #include "base/clock.h"
@@ -149,6 +151,7 @@ static bool time_runs(Stopwatch *watch, const ReadyWork *work, Speed *speed, Err
     return true;
 }
 
+// Times a workload. Fails with ERROR_TOO_SLOW if a display's watchdog might kill its kernel.
 bool speed_measure(Stopwatch *watch, const Workload *workload, const Settings *settings,
                    Speed *speed, Error *error) {
     Plan plan;
@@ -175,6 +178,7 @@ static const QueryKind speed_query = {
     .pace = QUERY_SLOW,
 };
 
+// Asks for a workload's speed in the background. Returns NULL until it is known.
 const Speed *speed_ask(Scheduler *queries, const Workload *workload, const Settings *settings,
                        const Error **failure) {
     QueryKey key = {.settings = *settings, .workload = workload};

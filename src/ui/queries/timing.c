@@ -1,6 +1,10 @@
 // A launch that is small enough to draw says nothing of speed, so kernels are timed at a size of
 // their own. It starts at the scene's smallest, and doubles while a quick trial shows that the
 // slowest kernel would still be short. Then all the kernels are timed properly at that size.
+//
+// A *scene* is one subject to explore, such as matmul. A size is given by its *side*, which is its
+// length in every dimension. A *query* is work that is done in the background, and whose answer is
+// remembered under a *key*.
 #include "ui/queries/timing.h"
 
 #include "base/clock.h"
@@ -21,6 +25,7 @@ typedef struct {
     Timing *timing;
 } TimingJob;
 
+// Returns the settings to ask timing_query with. What cannot change the answer is reset.
 Settings timing_settings(const Settings *settings) {
     Settings timed = timing_at(settings, 1);
     timed.kernel = 0;
@@ -31,6 +36,7 @@ Settings timing_settings(const Settings *settings) {
     return timed;
 }
 
+// Returns the settings with a size of this side, and with a block that is wide enough to time.
 Settings timing_at(const Settings *settings, int side) {
     Settings timed = *settings;
     timed.size = scene_size_of(settings->scene, side);
@@ -118,11 +124,13 @@ static bool find_timing(const Query *query, bool is_lone, Timing *timing, Error 
 }
 
 static bool time_all(const Query *query, void *answer, Error *error) {
-    return find_timing(query, false, answer, error);
+    const bool is_lone = false;
+    return find_timing(query, is_lone, answer, error);
 }
 
 static bool time_one(const Query *query, void *answer, Error *error) {
-    return find_timing(query, true, answer, error);
+    const bool is_lone = true;
+    return find_timing(query, is_lone, answer, error);
 }
 
 const QueryKind timing_query = {.size = sizeof(Timing), .find = time_all, .pace = QUERY_SLOW};

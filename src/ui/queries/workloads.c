@@ -1,6 +1,10 @@
-// The three workloads that every benchmark can use. A scene's kernel means little alone, so it is
-// set beside two ceilings: a plain copy, for the memory's bandwidth, and a kernel that does nothing
-// but multiply and add, for the arithmetic's.
+// A *workload* is work that can be timed, and this file has the three that every benchmark can use.
+// A scene's kernel means little alone, so it is set beside two ceilings: a plain copy, for the
+// memory's bandwidth, and a kernel that does nothing but multiply and add, for the arithmetic's.
+//
+// Each plan_ function lists a workload's buffers and launches, and returns its amount of work: FLOP
+// for arithmetic, and otherwise bytes read and written. The last argument of plan_vector is the
+// index of the launch that writes the buffer.
 #include "ui/queries/speed.h"
 
 #include "device/gpu.h"
@@ -28,6 +32,7 @@ static double plan_copy(const Device *gpu, const Settings *settings, Plan *plan)
     (void)gpu;
     Plan kernel_plan = settings_plan(settings);
     int length = (int)DIVIDE_UP(plan_bytes(&kernel_plan), 2 * sizeof(float));
+    const bool has_signs = true;
     *plan = (Plan){
         .buffers =
             {
@@ -35,7 +40,7 @@ static double plan_copy(const Device *gpu, const Settings *settings, Plan *plan)
                 [COPY_TO] = plan_vector("to", length, WARP_SIZE, PTX_REAL, 1),
             },
         .buffer_count = 2,
-        .launches = {fill_numbers(COPY_FROM, length, 0, LARGEST_COPIED, true)},
+        .launches = {fill_numbers(COPY_FROM, length, 0, LARGEST_COPIED, has_signs)},
         .launch_count = 2,
     };
     return 2.0 * sizeof(float) * length;
