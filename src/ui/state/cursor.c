@@ -1,6 +1,13 @@
-// Says what the cursor is on. The state holds only a cell, and not a thread or a block, so that the
-// selection stays in the same place when the block's size changes. The thread is worked out from
-// the plan each time. The cursor's moves are in moves.c.
+// The *cursor* is where the user stands in a launch: a selected thread, and a step of its block's
+// run. This file says what it is on. The state holds only a *cell* (a thread's place in the
+// output), and not a thread or a block, so that the selection stays in the same place when the
+// block's size changes. The thread is worked out from the plan each time. The cursor's moves are in
+// moves.c.
+//
+// `shown` is the part of the state for the scene (a subject such as matmul) that is on the screen.
+// A *plan* lists buffers and launches: the *main* launch, which is shown, and those that fill its
+// inputs or finish its work. A *tick* is one instruction of one warp, and a run's *outline* groups
+// its ticks into *stretches*, which are the steps of the largest size.
 #include "ui/state/cursor.h"
 
 static Dim3 selected_cell(const SceneState *shown, const Settings *settings) {
@@ -13,6 +20,7 @@ static Dim3 selected_cell(const SceneState *shown, const Settings *settings) {
     return cell;
 }
 
+// Returns the selected cell's thread. Its block is -1 if the grid is too small to cover the cell.
 static LaunchThread selected_thread(const SceneState *shown, const Settings *settings) {
     Plan plan = settings_plan(settings);
     const Launch *launch = plan_main_launch(&plan);
@@ -37,6 +45,8 @@ void cursor_select(SceneState *shown, LaunchThread thread) {
     shown->pointing = POINT_PINNED;
 }
 
+// Asks for the replay of the selected block, which can be moved to any step. Returns NULL until it
+// is ready, or if there is no such block.
 Focus *cursor_focus(const SceneState *shown, const Settings *settings, Scheduler *queries,
                     const Error **failure) {
     static const Error no_block = {
@@ -53,11 +63,15 @@ Focus *cursor_focus(const SceneState *shown, const Settings *settings, Scheduler
     return NULL;
 }
 
+// Whether the element to explain is in one of the launch's buffers, and not in a block's own
+// memory.
 bool cursor_element_is_global(const SceneState *shown) {
     Plan plan = settings_plan(&shown->settings);
     return plan_find_buffer(&plan, shown->element.array) >= 0;
 }
 
+// Asks what the chosen element was made from, or with no element an output of the selected thread.
+// Returns NULL until that is known.
 const Explained *cursor_explained(const SceneState *shown, Scheduler *queries,
                                   const Error **failure) {
     // While another launch is being captured, the element is one of that launch's.
@@ -78,6 +92,7 @@ const Explained *cursor_explained(const SceneState *shown, Scheduler *queries,
     return explain_ask_output(queries, &asked, thread, is_scenes_choice, failure);
 }
 
+// Returns a tick's place on the timeline, from 0 to 1. Every stretch has the same length there.
 double cursor_place_of(const Outline *outline, int tick) {
     int stretch = outline_step_at(outline, GRAIN_PHASE, tick);
     Ticks ticks = outline_ticks(outline, GRAIN_PHASE, stretch);
@@ -85,6 +100,7 @@ double cursor_place_of(const Outline *outline, int tick) {
     return (stretch - 1 + part_done) / outline->stretches.count;
 }
 
+// This is the inverse of cursor_place_of.
 int cursor_tick_at(const Outline *outline, double place) {
     double in_stretches = place * outline->stretches.count;
     int stretches_done = MIN((int)in_stretches, outline->stretches.count - 1);

@@ -1,3 +1,7 @@
+// A *move* is a queued request to take the user to another step. These moves go to the writer of
+// the chosen element of an array. A *replay* is a run of one block that can be moved to any *tick*
+// (one instruction of one warp), and a *query* is work that is done in the background.
+//
 // An explanation says which thread wrote an element, and with which instruction, but not at which
 // step. So going to the writer takes two queries: the explanation, and then the replay of that
 // thread's block, in which the store is looked up. An input has no writer in this launch, but in a
@@ -19,6 +23,8 @@ static void select_writer(SceneState *shown, const Explained *explained) {
     cursor_select(shown, writer);
 }
 
+// In a view that follows the element, selects the thread that wrote it. If such a view has no steps
+// and no element, this first chooses an output of the selected thread.
 void element_settle(SceneState *shown, Scheduler *queries) {
     if (!shown->view->follows_element)
         return;
@@ -111,6 +117,8 @@ static MoveStatus go_to_store(SceneState *shown, Scheduler *queries, Move move,
     return MOVE_IS_OVER;
 }
 
+// Makes a MOVE_TO_WRITER, which goes to the element's store or to the earlier launch that wrote it,
+// or a MOVE_TO_SOURCE, which goes only to an earlier launch.
 MoveStatus element_go_to_writer(State *state, Scheduler *queries, Move move) {
     SceneState *shown = state_scene(state);
     const Error *failure = NULL;

@@ -1,8 +1,11 @@
-// The queue of the cursor's moves. Moves are made strictly in order, so the first that has to wait
-// for a query holds up the rest. Keys that are pressed while a block is being replayed thus end at
-// the same step as if there had been no wait.
+// The *cursor* is where the user stands in a launch: a selected thread, and a step of its block's
+// run. Keys queue *moves* for it, since the block's steps are known only once a *query* has run it
+// in the background. Moves are made strictly in order, so the first that has to wait for a query
+// holds up the rest. Keys that are pressed while a block is being replayed thus end at the same
+// step as if there had been no wait.
 //
-// A move to a finding is made here. The others are in step_moves.c and element_moves.c.
+// A *finding* is an error or a warning from the checks, such as a race. A move to one is made here.
+// The others are in step_moves.c and element_moves.c.
 #include "ui/state/cursor.h"
 
 #include "analysis/replay/trace.h"
@@ -31,6 +34,7 @@ static bool merge_with_last(StepCursor *cursor, Move move) {
     return false;
 }
 
+// Queues a move. Fails if too many are waiting.
 bool cursor_queue(SceneState *shown, MoveKind kind, int amount, Error *error) {
     StepCursor *cursor = &shown->cursor;
     Move move = {.kind = kind, .amount = amount, .view = shown->view};
@@ -65,7 +69,8 @@ static MoveStatus go_to_finding_step(SceneState *shown, Scheduler *queries, cons
     return MOVE_IS_OVER;
 }
 
-// Goes to the finding with this number. After the last finding, the numbers wrap round.
+// Goes to the finding with this number, counting from 1. After the last finding, the numbers wrap
+// round.
 static MoveStatus move_to_finding(SceneState *shown, Scheduler *queries, int number) {
     const Error *failure = NULL;
     const Check *check = query_ask(queries, &check_query, &shown->settings, &failure);
@@ -101,6 +106,7 @@ static MoveStatus make_move(State *state, Scheduler *queries, Move move) {
     return MOVE_IS_OVER;
 }
 
+// Makes the queued moves that can be made now, and asks for the queries that the next one needs.
 void cursor_settle(State *state, Scheduler *queries) {
     SceneState *shown = state_scene(state);
     element_settle(shown, queries);

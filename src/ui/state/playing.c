@@ -1,10 +1,12 @@
-// The window reports how much time has passed before each frame. In the result view, that time is
-// added to the settings, and so the inputs drift. In any other view it is counted up, and whenever
-// a step has been shown for long enough, a move to the next is queued as if a key had been pressed.
+// The window reports how much time has passed before each frame. In the *result view*, which shows
+// the finished launch, that time is added to the launch's settings, and so the inputs *drift*: they
+// change smoothly. In any other view it is counted up, and whenever a step has been shown for long
+// enough, a move to the next is queued as if a key had been pressed.
 #include "ui/state/playing.h"
 
 #include "ui/state/cursor.h"
 
+// Returns how many milliseconds playback shows each step for. The *grain* is the size of a step.
 int state_pace(const State *state) {
     static const int milliseconds_by_grain[GRAIN_COUNT] = {
         [GRAIN_PHASE] = 1100,
@@ -33,6 +35,7 @@ static void play_steps(State *state, int milliseconds) {
     }
 }
 
+// Advances the time or the step, if the scene is playing. Returns whether it is.
 bool state_play(State *state, int milliseconds) {
     SceneState *shown = state_scene(state);
     bool is_view_hidden = state->is_blank || state->shows_help || state->shows_picker;

@@ -1,5 +1,7 @@
-// Nearly all of the state starts as zero, and is changed directly by whoever handles a key or an
-// option. This file has the few defaults that are not zero, and the changes that several share.
+// The *state* is everything that decides what is on the screen. It has a SceneState for each
+// *scene* (a subject such as matmul), and a last one for a user's program. Nearly all of the state
+// starts as zero, and is changed directly by whoever handles a key or an option. This file has the
+// few defaults that are not zero, and the changes that several share.
 #include "ui/state/state.h"
 
 enum { DEFAULT_WIDTH = 1920, DEFAULT_HEIGHT = 1080 };
@@ -16,6 +18,7 @@ State state_default(const SceneTable *table) {
     return state;
 }
 
+// Keeps the zoom, the layer and the selected cell within a launch that may have shrunk.
 void state_fit_to_launch(SceneState *shown) {
     Dim3 extent = settings_extent(&shown->settings);
     Dim3 last_cell = {extent.x - 1, extent.y - 1, extent.z - 1};
@@ -25,6 +28,7 @@ void state_fit_to_launch(SceneState *shown) {
     shown->point = dim3_least(shown->point, last_cell);
 }
 
+// Sets the notice that tells the user why a key or a click did nothing.
 void state_say_no_change(State *state, const char *why) {
     state->notice = text_format("No change: %s.", why);
 }

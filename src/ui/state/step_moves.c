@@ -3,6 +3,10 @@
 // grain and a step's number, so a move between grains goes by way of the step's first tick.
 //
 // A view of accesses can show only the steps that access memory, so in it the moves skip the rest.
+//
+// The *cursor* is where the user stands in the run, and a *move* is a queued request to change
+// that. A *replay* is a run of one block that can be moved to any step. The *outline* is its table
+// of contents.
 #include "ui/state/step_moves.h"
 
 #include "analysis/replay/trace.h"
@@ -48,7 +52,8 @@ static void set_grain(StepCursor *cursor, const Outline *outline, Grain grain) {
 static int find_accessing_instruction(Replay *replay, int statement, int tick, int way) {
     Trace trace = {0};
     Ticks ticks = outline_ticks(replay_outline(replay), GRAIN_STATEMENT, statement);
-    trace_record(&trace, replay, ticks, 0);
+    const int chosen_thread = 0;
+    trace_record(&trace, replay, ticks, chosen_thread);
 
     int step = NO_STEP;
     int count = trace.accesses.count;
@@ -56,7 +61,7 @@ static int find_accessing_instruction(Replay *replay, int statement, int tick, i
         const TracedAccess *access = &trace.accesses.items[way == FORWARDS ? i : count - 1 - i];
         bool is_that_way = way == FORWARDS ? access->tick >= tick : access->tick <= tick;
         if (is_that_way && (access->is_bad || access->region->space != PTX_SPACE_CONST))
-            step = access->tick + 1;
+            step = access->tick + 1; // ticks count from 0, and steps from 1
     }
     trace_free(&trace);
     return step;
@@ -108,6 +113,7 @@ static void move_by_accesses(State *state, Replay *replay, int amount) {
     }
 }
 
+// Makes the steps smaller if the move's amount is 1, or larger if it is -1.
 static void move_to_grain(State *state, const Outline *outline, Move move) {
     StepCursor *cursor = &state_scene(state)->cursor;
     int grain = (int)cursor->grain + move.amount;
@@ -120,7 +126,9 @@ static void move_to_grain(State *state, const Outline *outline, Move move) {
         state_say_no_change(state, "this is the largest step");
 }
 
-// Goes to the next statement on a line, and round to the start if there is no later one.
+// Goes to the next statement on a line, and round to the start if there is no later one. The move's
+// amount is the line, negated if the current statement will do too. A line that never runs is left
+// in `missed_line`.
 static void move_to_line(StepCursor *cursor, const Outline *outline, Move move) {
     int line = abs(move.amount);
     bool may_stay = move.amount < 0 || cursor->grain == GRAIN_PHASE;
@@ -165,6 +173,8 @@ static void move_in_replay(State *state, Replay *replay, Move move) {
     }
 }
 
+// Makes a move in a view that steps through the selected block. It must wait until that block has
+// been replayed.
 MoveStatus step_move_in_block(State *state, Scheduler *queries, Move move) {
     SceneState *shown = state_scene(state);
     const Error *failure = NULL;
@@ -183,6 +193,7 @@ MoveStatus step_move_in_block(State *state, Scheduler *queries, Move move) {
     return MOVE_IS_OVER;
 }
 
+// Makes a move in a view that defines its own steps, which count from 0.
 MoveStatus step_move_by_number(State *state, Scheduler *queries, Move move) {
     // Step 0 always exists, so staying on it needs no query.
     SceneState *shown = state_scene(state);

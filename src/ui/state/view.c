@@ -1,5 +1,6 @@
-// The result view is defined here, and not with the others in ui/views/, because the state starts
-// in it and falls back to it.
+// A *view* is one way to look at a launch. The *result view* shows the finished launch, whose
+// inputs may *drift* (change with time). It is defined here, and not with the others in ui/views/,
+// because the state starts in it and falls back to it.
 #include "ui/state/view.h"
 
 // While the inputs drift, a recording has 25 pictures a second.
