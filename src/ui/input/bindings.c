@@ -1,5 +1,9 @@
-// The one table of keys. The same rows decide what a key does and what the help says of it, so the
-// two cannot drift apart.
+// This is the one table of keys. Each row is a *binding*: some keys, their line in the help, and
+// the function that handles them. The same rows decide what a key does and what the help says of
+// it, so the two cannot drift apart.
+//
+// A key closes the help unless its row has `keeps_help`, and counts as leaving a lesson's slide
+// unless it has `keeps_slide`. The table ends with a row of zeros.
 #include "ui/input/keys.h"
 
 #include "ui/input/handlers.h"

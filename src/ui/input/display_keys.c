@@ -1,5 +1,9 @@
-// The keys that change how the page looks. None of them changes the launch or the step, so nothing
-// is run again after them.
+// These functions handle the keys that change how the page looks. None of them changes the launch
+// or the step, so nothing is run again after them.
+//
+// Each works on a copy of the state, which is dropped if it fails, so it need undo nothing. `shown`
+// is the part of the state for the scene (a subject such as matmul) that is on the screen. *Cards*
+// are the boxes beside the picture, such as the source.
 #include "ui/input/handlers.h"
 
 #include "base/values.h"
@@ -52,6 +56,8 @@ bool key_move_layer(State *state, int key, Error *error) {
     SceneState *shown = state_scene(state);
     int layers = settings_extent(&shown->settings).z;
     Plan plan = settings_plan(&shown->settings);
+
+    // A launch is *apart* if its threads have no fixed cells in the output.
     if (layers == 1 || plan_main_launch(&plan)->is_apart)
         return key_refuse(error, "this launch has only one layer");
 
@@ -61,7 +67,8 @@ bool key_move_layer(State *state, int key, Error *error) {
     return true;
 }
 
-// The cards that are shown go from all, to only the source, to none, and round again.
+// The cards that are shown go from all, to only the source, to none, and round again. `hidden` has
+// a bit for each kind of card.
 static unsigned next_hidden_cards(unsigned hidden) {
     if (hidden == 0)
         return ALL_CARDS & ~(1U << CARD_SOURCE);
@@ -87,6 +94,7 @@ bool key_toggle_theme_or_pointer(State *state, int key, Error *error) {
     return true;
 }
 
+// } makes the captions larger, and { smaller.
 bool key_resize_text(State *state, int key, Error *error) {
     state->text_size += key == '}' ? 1 : -1;
     if (state->text_size > LARGEST_TEXT_SIZE)

@@ -1,6 +1,11 @@
 // A key is applied to a copy of the state, and the copy is kept only if its handler succeeds and
 // its settings pass every limit. So no key can lead to a launch that cannot run, and no handler has
 // to know the limits. The table of keys is in bindings.c.
+//
+// A *binding* is a row of that table. *Settings* say what is launched, and the *picker* is the
+// screen that offers all the scenes (subjects such as matmul). The *notice* is a message that is
+// shown until the next key. A *script* is a list of keys' names with spaces between them, such as
+// "t + right".
 #include "ui/input/keys.h"
 
 #include "ui/state/cursor.h"
@@ -99,6 +104,7 @@ static KeyEffect refuse(State *state, const char *why) {
     return EFFECT_REFUSED;
 }
 
+// Applies a key to the state, and returns what is left for the window to do.
 KeyEffect keys_apply(State *state, int key) {
     state->notice.s[0] = '\0';
     const Binding *binding = binding_of(key);
@@ -133,6 +139,7 @@ static const struct {
     {"minus", '-'},
 };
 
+// Returns the key that has this name, or 0 if none has.
 int keys_named(const char *name) {
     for (int i = 0; i < COUNT_OF(key_names); i++)
         if (strcasecmp(name, key_names[i].name) == 0)
@@ -165,6 +172,7 @@ static bool take_name(const char **script, Text *name) {
     return length > 0;
 }
 
+// Whether every key of a script would be refused. The state is not changed.
 bool keys_are_refused(const State *state, const char *names) {
     State tried = *state;
     Text name;
@@ -176,6 +184,7 @@ bool keys_are_refused(const State *state, const char *names) {
     return true;
 }
 
+// Applies each key of a script. The first notice, if there is any, is the one that is left.
 bool keys_apply_script(State *state, const char *script, Error *error) {
     Text first_notice = state->notice;
     Text name;

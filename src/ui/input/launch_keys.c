@@ -1,6 +1,7 @@
-// The keys that choose what is launched: the scene, the kernel, the block, the size, the inputs and
-// the bug. A handler only makes its change. keys.c then checks the settings against the limits, and
-// refuses the key if they break one.
+// These functions handle the keys that choose the *settings*, which say what is launched: the
+// *scene* (a subject such as matmul), the kernel, the block, the size, the inputs and any
+// deliberate *bug*. A handler only makes its change. keys.c then checks the settings against the
+// limits, and refuses the key if they break one.
 #include "ui/input/handlers.h"
 
 #include "base/values.h"
@@ -9,7 +10,7 @@
 
 #include <ctype.h>
 
-// How far < and > move the drifting inputs.
+// Some scenes' inputs *drift*: they change with time. < and > move them by this much.
 enum { TIME_STEP_MILLISECONDS = 250 };
 
 static Settings *settings_of(State *state) {
@@ -22,7 +23,7 @@ static int cycled(int index, int change, int count) {
     return (index + count + change) % count;
 }
 
-// 1 to 9 open a scene, and 0 opens the picker.
+// 1 to 9 open a scene, and 0 opens the picker, which shows them all.
 bool key_pick_scene(State *state, int key, Error *error) {
     (void)error;
     state->shows_picker = key == '0';
@@ -31,6 +32,7 @@ bool key_pick_scene(State *state, int key, Error *error) {
     return true;
 }
 
+// Goes back to the user's program. Fails if no launch of one has been captured.
 bool key_show_program(State *state, int key, Error *error) {
     (void)key;
     state->scene = state_program_index(state);
@@ -39,7 +41,8 @@ bool key_show_program(State *state, int key, Error *error) {
     return true;
 }
 
-// In a user's program, this goes through its launches instead of the scenes.
+// Goes to the next scene, or with PageUp the one before. In a user's program, this goes through its
+// launches instead of the scenes.
 bool key_next_scene(State *state, int key, Error *error) {
     const Scene *scene = settings_of(state)->scene;
     int change = key == KEY_PAGE_UP ? -1 : 1;

@@ -3,6 +3,10 @@
 //
 // The records are in the draw list's units, and not in pixels. The public functions convert, and
 // every `spot` in this file is in those units.
+//
+// A CellArea is the record of one grid of *cells*, which are a buffer's elements, a launch's blocks
+// or a block's threads. A *link* is a box that acts when it is clicked. To *explain* an element is
+// to show what it was made from. Each public function returns whether the state changed.
 #include "ui/input/mouse.h"
 
 #include "ui/state/cursor.h"
@@ -22,14 +26,15 @@ static CellArea *area_at(const State *state, const Frame *frame, Point spot) {
     if (!settings_differ_only_in_time(&state_shown(state)->settings, &frame->asked))
         return NULL;
 
-    // A later area, such as a lens, lies on top of an earlier one.
+    // A later area, such as a magnified inset, lies on top of an earlier one.
     for (int i = frame->areas.count - 1; i >= 0; i--)
         if (box_has(cells_box(&frame->areas.items[i]), spot))
             return &frame->areas.items[i];
     return NULL;
 }
 
-// Whether each cell of a buffer's area stands for the thread at the same place in the grid.
+// Whether each cell of a buffer's area stands for the thread at the same place in the grid. It does
+// not if the launch is *apart*, with no fixed cell for each thread.
 static bool buffer_lies_on_threads(const CellArea *area, const Plan *plan) {
     bool has_launch_axes = area->x.id == AXIS_X && area->y.id == AXIS_Y;
     if (area->buffer < 0 || !has_launch_axes || plan_main_launch(plan)->is_apart)
@@ -74,10 +79,15 @@ static ElementRef element_at_spot(const State *state, const Frame *frame, Point 
     if (index < 0)
         return (ElementRef){0};
     const CellArray *array = &area->array;
+
+    // A cell may show its value after its nth store, and a flow chart has one such n for each
+    // column.
     int nth = array->nths ? array->nths[cell.x] : array->nth;
     return element_ref_of(array->name, array->shape, index, nth);
 }
 
+// Notes where the pointer is, for the tip that names the element under it. Only a move to another
+// element counts as a change.
 bool mouse_hover(State *state, const Frame *frame, Point at) {
     ElementRef before = {0};
     if (state->is_hovering)
@@ -89,6 +99,7 @@ bool mouse_hover(State *state, const Frame *frame, Point at) {
     return !element_ref_equal(&before, &now);
 }
 
+// In the result view, selects the thread under the pointer, unless a thread is pinned.
 bool mouse_point(State *state, const Frame *frame, Point at) {
     SceneState *shown = state_scene(state);
     if (shown->pointing == POINT_PINNED || shown->view != &result_view)
@@ -236,6 +247,7 @@ static void zoom_axis(SceneState *shown, Axis *axis, float position, double fact
     pan_axis(shown, axis, cell_at_position - (position - axis->start) / axis->cell);
 }
 
+// Multiplies the zoom by `factor`, and keeps the cell under the pointer where it is.
 bool mouse_zoom(State *state, Frame *frame, Point at, double factor) {
     SceneState *shown = state_scene(state);
     Point spot = in_units(frame, at);
@@ -251,6 +263,8 @@ bool mouse_zoom(State *state, Frame *frame, Point at, double factor) {
     return true;
 }
 
+// Pans a buffer, or moves along the timeline, according to where the drag began. `moved` is how far
+// the pointer has gone since the last call.
 bool mouse_drag(State *state, Frame *frame, Point start, Point at, Point moved) {
     Point start_spot = in_units(frame, start);
     CellArea *area = area_at(state, frame, start_spot);

@@ -1,6 +1,12 @@
-// The keys that open views and move the cursor. None of them waits for a block to be replayed: they
-// queue moves, which cursor_settle makes later. A key that steps opens the step view if the open
-// view has no steps of its own, so a user can start stepping from anywhere.
+// These functions handle the keys that open views and move the cursor. None of them waits for a
+// block to be replayed: they queue moves, which cursor_settle makes later. A key that steps opens
+// the step view if the open view has no steps of its own, so a user can start stepping from
+// anywhere.
+//
+// A *view* is one way to look at a launch, and the *result view* shows it finished. The *cursor* is
+// where the user stands in a launch: a selected thread, and a step of its block's run. Its
+// `finding` is the number of the error or warning that is shown, or 0. `shown` is the part of the
+// state for the scene (a subject such as matmul) that is on the screen.
 #include "ui/input/handlers.h"
 
 #include "ui/state/cursor.h"
@@ -60,13 +66,15 @@ bool key_close(State *state, int key, Error *error) {
     return true;
 }
 
+// Space plays or pauses. Playback that is at the last step starts again from the first.
 bool key_play(State *state, int key, Error *error) {
     (void)key;
     SceneState *shown = state_scene(state);
     if (!view_must_have_steps(shown->view, error))
         return false;
 
-    // A result that cannot drift has nothing to play, so the block's steps are played instead.
+    // A result whose inputs cannot change with time has nothing to play, so the block's steps are
+    // played instead.
     if (shown->view == &result_view && !state_can_drift(shown)) {
         views_open(state, &step_view, error);
         state->is_playing = true;
@@ -107,8 +115,10 @@ bool key_step(State *state, int key, Error *error) {
         views_open(state, &step_view, error);
     state->is_playing = false;
 
-    if (key == KEY_HOME || key == KEY_END)
-        return cursor_queue(shown, MOVE_TO_PLACE, key == KEY_END ? PLACES : 0, error);
+    if (key == KEY_HOME || key == KEY_END) {
+        int place = key == KEY_END ? PLACES : 0; // the timeline goes from 0 to PLACES
+        return cursor_queue(shown, MOVE_TO_PLACE, place, error);
+    }
 
     // The press that opens the view shows the current step, and does not skip it.
     MoveKind kind = opens_step_view ? MOVE_NOWHERE : MOVE_BY;
@@ -175,6 +185,8 @@ bool key_select_next(State *state, int key, Error *error) {
 static bool next_block_order(SceneState *shown, Error *error) {
     Plan plan = settings_plan(&shown->settings);
     const Launch *launch = plan_main_launch(&plan);
+
+    // A launch is *apart* if its threads have no fixed cells in the output.
     if (launch->is_apart || dim3_volume(launch->grid) == 1)
         return key_refuse(error, "this launch is stepped with no other block's results");
     shown->block_order = (shown->block_order + 1) % BLOCK_ORDERS;
