@@ -1,6 +1,11 @@
 // Options are applied to a default state, in two rounds. The first round defines the launch, which
 // is then settled: a scene's settings are checked, or a user's program is run and its launch is
 // captured. The second round has all the rest, which can now be checked against that launch.
+//
+// A *request* is all that a command line asks for, and its *state* is the part that decides what is
+// on the screen. A *scene* is one subject to explore, such as matmul. A *capture* is one launch of
+// a user's program, saved with its memory. Each option is in some *groups*, which are the OPTIONS_
+// bits.
 #include "ui/options/apply.h"
 
 #include "base/values.h"
@@ -113,6 +118,7 @@ static bool read_round(Request *request, const Arguments *arguments, int first, 
     return true;
 }
 
+// Returns the index in the table at which the second round starts.
 static int first_view_option(void) {
     int index = 0;
     while (!(options_table()[index].groups & OPTIONS_VIEW))
@@ -127,6 +133,7 @@ static bool settle_launch(State *state, const RunOptions *run, OptionContext con
     return settings_check(&state_scene(state)->settings, error);
 }
 
+// Fills in the request, which then points into the arguments. `scene` is a name, or NULL.
 bool options_apply(Request *request, const Arguments *arguments, const char *scene,
                    OptionContext context, Error *error) {
     ProgramSpec program = {
@@ -134,10 +141,11 @@ bool options_apply(Request *request, const Arguments *arguments, const char *sce
         .profile = SPEC_USUAL_PROFILE,
         .step_budget = SPEC_USUAL_STEPS,
     };
+    const double no_limit = -1;
     *request = (Request){
         .state = state_default(context.scenes),
         .run = {.program = program},
-        .result = {.most_sectors = -1, .most_conflicts = -1},
+        .result = {.most_sectors = no_limit, .most_conflicts = no_limit},
     };
 
     int second_round = first_view_option();
@@ -189,6 +197,7 @@ static bool make_state(State *state, const Arguments *arguments, unsigned groups
     return fine;
 }
 
+// Reads a line such as "matmul --block 4" into a state. Only options in `groups` are allowed.
 bool options_read_line(State *state, const char *line, unsigned groups, OptionContext context,
                        Error *error) {
     Arguments arguments = {0};
@@ -198,8 +207,9 @@ bool options_read_line(State *state, const char *line, unsigned groups, OptionCo
     return fine;
 }
 
-// The settings are written as a command, and that is read again with the line after it. So the
-// line's options win, and they are checked just as on a command line.
+// Changes settings by a line of options, such as "--kernel naive". The settings are written as a
+// command, and that is read again with the line after it. So the line's options win, and they are
+// checked just as on a command line.
 bool options_change_launch(Settings *settings, const char *line, OptionContext context,
                            Error *error) {
     bool is_blank = line[strspn(line, " ")] == '\0';
@@ -225,10 +235,12 @@ bool options_change_launch(Settings *settings, const char *line, OptionContext c
     return fine;
 }
 
+// Captures any launch of the user's program that the state is waiting for.
 bool options_catch_up(State *state, OptionContext context, Error *error) {
     return program_options_catch_up(state, context.captures, error);
 }
 
+// Whether the launch on show has yet to be replaced by one that was asked for.
 bool options_are_behind(const State *state) {
     const SceneState *shown = state_shown(state);
     return shown->wanted_launch;

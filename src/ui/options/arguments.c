@@ -1,3 +1,7 @@
+// This file sorts the words of a command line into warpglass's options, a user's program with its
+// flags for nvcc, and *operands*, which are all the other words. It also writes words back. Each
+// option is in some *groups*, which are the OPTIONS_ bits.
+//
 // What a word means depends on whether the line names a program. If it names sources, a flag that
 // is not ours goes to nvcc, and our own options must then be spelled in full. So the words are gone
 // through twice: once to look for a program, and once to sort them. No value is checked here.
@@ -105,12 +109,14 @@ static bool ends_options(const char *word) {
     return !word || strcmp(word, "--") == 0;
 }
 
-// The operands of `grade` and `exercise` are never the program to run, whatever they look like. The
-// operand of `lesson` is a path, but not that of a built program.
+// Says whether the words name a program, and how. The operands of `grade` and `exercise` are never
+// the program to run, whatever they look like. The operand of `lesson` is a path, but not that of a
+// built program.
 static ProgramNaming find_program(const char *const *words) {
     bool has_path = false;
     bool is_lesson = false;
-    for (int i = 0; !ends_options(words[i]); i += parse_option(words + i, true).word_count) {
+    const bool has_program = true; // this is assumed, so that no option is matched by a prefix
+    for (int i = 0; !ends_options(words[i]); i += parse_option(words + i, has_program).word_count) {
         const char *word = words[i];
         if (*word == '-')
             continue;
@@ -183,6 +189,7 @@ static int read_next(Arguments *arguments, const char *const *words, ProgramNami
     return program_args_add_flag(&arguments->program, words, error) ? program_flag_words(word) : 0;
 }
 
+// Adds a list of words that ends with NULL to the arguments.
 bool arguments_read(Arguments *arguments, const char *const *words, Error *error) {
     ProgramNaming naming = find_program(words);
     while (!ends_options(*words)) {
@@ -230,6 +237,7 @@ void arguments_free(Arguments *arguments) {
     *arguments = (Arguments){0};
 }
 
+// Returns the value of the named option. It is empty for a flag, and NULL if it was not given.
 const char *arguments_value(const Arguments *arguments, const char *name) {
     return arguments->values[find_by_name(name, strlen(name)) - options_table()];
 }
@@ -238,6 +246,7 @@ const char *arguments_operand(const Arguments *arguments, int index) {
     return index < arguments->operands.count ? arguments->operands.items[index] : NULL;
 }
 
+// Returns the first option that was given and is in none of `groups`, or NULL.
 const Option *arguments_outside(const Arguments *arguments, unsigned groups) {
     for (int i = 0; i < options_count(); i++)
         if (arguments->values[i] && !(options_table()[i].groups & groups))
@@ -245,7 +254,8 @@ const Option *arguments_outside(const Arguments *arguments, unsigned groups) {
     return NULL;
 }
 
-// A word with a bracket is quoted too, so that a shell does not take it for a pattern.
+// Writes a space and the word, in quotes if it is empty or has a space. A word with a bracket is
+// quoted too, so that a shell does not take it for a pattern.
 void arguments_write_word(FILE *stream, const char *word) {
     const char *quote = !*word || strpbrk(word, " [") ? "\"" : "";
     fprintf(stream, " %s", quote);

@@ -1,5 +1,9 @@
-// The command is made by asking each option in turn for its value in the state. It is the window's
-// title, and what a new slide is saved as, so it must read back as the same state.
+// A *command* is the command line that reproduces a *state*, which is all that decides what is on
+// the screen. The command is made by asking each option in turn for its value in the state. It is
+// the window's title, and what a new slide is saved as, so it must read back as the same state.
+//
+// The *scene* (a subject such as matmul) writes its own parameters and its own option. A *plain*
+// option only stores a value, and so needs no function to write it.
 #include "ui/options/command.h"
 
 #include "ui/options/arguments.h"
@@ -37,6 +41,7 @@ static void write_options(FILE *stream, const State *state) {
     }
 }
 
+// Returns a command such as "warpglass matmul --block 16", which the caller frees.
 char *options_command(const State *state) {
     char *command;
     size_t size;

@@ -1,5 +1,6 @@
-// The simulator's route has a name, for reports, but nobody can ask for it with --route: it follows
-// from --device sim.
+// This file reads --device and --route. A *route* is the way by which a kernel's picture reaches
+// OpenGL. The simulator's route has a name, for reports, but nobody can ask for it with --route: it
+// follows from --device sim.
 #include "ui/options/device_options.h"
 
 #include "base/values.h"

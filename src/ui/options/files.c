@@ -1,3 +1,7 @@
+// This file reads the files that options and lessons name. A web page has no disk, so what it would
+// need of each is kept in an *archive*, a set of named files in memory. In a page the files are
+// *sealed*: only what was kept exists. A `files` of NULL reads the disk and keeps nothing.
+//
 // Each function does its work on the disk and records the outcome in an archive, or, if the files
 // are sealed, looks that outcome up. The archive has a folder for each kind of outcome.
 #include "ui/options/files.h"
@@ -19,6 +23,7 @@ static void keep(NamedFiles *files, const char *folder, const char *name, const 
         archive_add(&files->kept, path_format("%s/%s", folder, name).s, bytes, size);
 }
 
+// Adds a file to those that --watch follows, unless it is there already.
 void files_note(NamedFiles *files, const char *path) {
     if (!files)
         return;
@@ -38,6 +43,8 @@ static Path find_on_disk(const char *beside, const char *name) {
     return path_format("%s", name);
 }
 
+// Returns the path for a name. A file in the same folder as `beside`, which may be NULL, comes
+// first.
 Path files_find(NamedFiles *files, const char *beside, const char *name) {
     if (files_are_sealed(files)) {
         const Embedded *found = look_up(files, FOUND_PATHS, name);
@@ -50,6 +57,7 @@ Path files_find(NamedFiles *files, const char *beside, const char *name) {
     return path;
 }
 
+// Has a scene (a subject such as matmul) read a file into its private part of the state.
 bool files_read_option(NamedFiles *files, SceneState *state, const char *path, Error *error) {
     if (files_are_sealed(files)) {
         const Embedded *data = look_up(files, SCENE_DATA, path);

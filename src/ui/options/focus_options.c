@@ -1,6 +1,11 @@
-// These options are read after the launch is settled, so each is checked against the launch's real
-// sizes. --block-idx and --thread-idx have no writers: they select a cell, which is written back as
-// --point.
+// These options choose what to look at: an element to explain, a *cell* (a thread's place in the
+// output), a part of the picture or some source lines. Each option_read_NAME stores the value of
+// --NAME, and each option_write_NAME returns that value for a command line, or empty text to leave
+// the option out.
+//
+// These options are read after those that define the launch, so each is checked against the
+// launch's real sizes. --block-idx and --thread-idx have no writers: they select a cell, which is
+// written back as --point.
 #include "ui/options/focus_options.h"
 
 #include "base/values.h"

@@ -1,6 +1,10 @@
-// These options change the Settings of the scene that is shown. Each reader checks only its own
-// value. Whether the settings fit together is checked once, when all of them have been read. Each
-// writer gives the shortest text that reads back as the same setting.
+// These options change the *settings*, which say what is launched, of the *scene* (a subject such
+// as matmul) that is shown. Each reader checks only its own value. Whether the settings fit
+// together is checked once, when all of them have been read. Each writer gives the shortest text
+// that reads back as the same setting.
+//
+// Each option_read_NAME stores the value of --NAME, and each option_write_NAME returns that value
+// for a command line, or empty text to leave the option out.
 #include "ui/options/launch_options.h"
 
 #include "base/values.h"
@@ -105,6 +109,7 @@ Text launch_options_list_bugs(const Scene *scene) {
     return values_format_choices(bugs.names);
 }
 
+// --break puts one of the scene's deliberate bugs in the kernel.
 bool option_read_break(State *state, const char *value, Error *error) {
     Settings *settings = &state_scene(state)->settings;
     if (!scene_must_have_bugs(state->table, settings->scene, error))
@@ -124,6 +129,7 @@ Text option_write_break(const State *state) {
     return bug ? text_format("%s", bug->name) : (Text){0};
 }
 
+// Fails unless the scene's inputs *drift*, which is to change with time.
 bool launch_options_must_drift(const Scene *scene, Error *error) {
     if (!scene->drifts)
         return error_set(error, ERROR_NOT_APPLICABLE, "nothing moves in %s", scene->name);

@@ -1,3 +1,7 @@
+// These options decide how the screen looks. *Cards* are the boxes beside the picture, such as the
+// source. Each option_read_NAME stores the value of --NAME, and each option_write_NAME returns that
+// value for a command line, or empty text to leave the option out.
+//
 // The state holds these choices so that zero is the default, which is not how people give them. It
 // has the cards that are hidden where --panels names those that are shown, and it counts text sizes
 // from 0 where --text-size counts from 1.

@@ -1,5 +1,7 @@
-// A plain option finds its member by an offset into a struct. The compiler cannot check the
-// member's type that way, so each use asserts that its size is the one that the option's kind has.
+// An option is *plain* if it only stores its value in one member of a struct, which is its
+// *holder*. That is the Request (all that a command line asks for) or a part of it. A plain option
+// finds its member by an offset into a struct. The compiler cannot check the member's type that
+// way, so each use asserts that its size is the one that the option's kind has.
 #include "ui/options/plain.h"
 
 #include "base/values.h"
@@ -42,6 +44,7 @@ static const void *holder_in_state(PlainHolder holder, const State *state) {
     }
 }
 
+// Checks the value, and stores it in the request.
 bool plain_read(const PlainOption *option, Request *request, const char *value, Error *error) {
     assert(has_size_of_kind(option));
     void *member =
@@ -64,6 +67,7 @@ bool plain_read(const PlainOption *option, Request *request, const char *value, 
     }
 }
 
+// Returns the option's value as it is typed, or empty text if it has its default.
 Text plain_write(const PlainOption *option, const State *state) {
     const char *holder = holder_in_state(option->member.holder, state);
     if (!holder)

@@ -1,6 +1,11 @@
 // A program's options are read into a ProgramSpec, which says how to build and run it. The state
 // does not hold that spec, but the capture on show keeps the one that it was made from. So the
 // options are written back from there.
+//
+// A *capture* is one launch of a user's program, saved with its memory. A *scene* is a built-in
+// subject, such as matmul, and a *profile* is a model of GPU. Each option_read_NAME stores the
+// value of --NAME, and each option_write_NAME returns that value for a command line, or empty text
+// to leave the option out.
 #include "ui/options/program_options.h"
 
 #include "analysis/timing/occupancy.h"
@@ -20,6 +25,8 @@ static const Capture *shown_capture(const State *state) {
     return program_capture_of(&state_shown(state)->settings);
 }
 
+// Returns the spec of the program that is shown. With no program it has the defaults, and NULL
+// `args`.
 const ProgramSpec *program_options_spec(const State *state) {
     static const ProgramSpec usual = {
         .profile = SPEC_USUAL_PROFILE,
@@ -53,7 +60,8 @@ Text option_write_profile(const State *state) {
     return is_usual ? (Text){0} : text_format("%s", occupancy_profile_names[profile]);
 }
 
-// With no number, a scene and a program each take a sample of their own usual size.
+// --sample runs only that many blocks of a launch. With no number, a scene and a program each take
+// a sample of their own usual size.
 bool option_read_sample(Request *request, const char *value, Error *error) {
     RunOptions *run = &request->run;
     if (!*value) {
@@ -132,8 +140,8 @@ static Text list_distinct(const Words *words) {
     return list;
 }
 
-// Captures the first launch of a kernel that can be shown. `known` is any capture of the program,
-// since each has the names of the kernels that its first launches ran.
+// Captures the first launch of the named kernel, among those that can be shown. `known` is any
+// capture of the program, since each has the names of the kernels that its first launches ran.
 static const Capture *capture_kernel(CaptureCache *captures, const Capture *known, const char *name,
                                      Error *error) {
     const Words *kernels = &known->kernels;
@@ -192,6 +200,7 @@ static ProgramArgs find_sources(const ProgramArgs *args, OptionContext context) 
     return found;
 }
 
+// Captures the launch that the options ask for, and makes it the one that is shown.
 bool program_options_show(State *state, const RunOptions *run, OptionContext context,
                           Error *error) {
     ProgramArgs found = find_sources(run->program.args, context);
@@ -206,6 +215,7 @@ bool program_options_show(State *state, const RunOptions *run, OptionContext con
     return check_shapes(state, capture, error);
 }
 
+// Captures any other launch that the state is waiting for.
 bool program_options_catch_up(State *state, CaptureCache *captures, Error *error) {
     return program_view_catch_up(&state->scenes[state_program_index(state)], captures, error);
 }

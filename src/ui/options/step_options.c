@@ -1,6 +1,12 @@
-// Nothing has been replayed yet when options are read, so nobody knows which step is the last, or
-// where a line or a finding comes. An option that asks for one of those queues a move of the
-// cursor, as a key does. The move is made when the first frame is drawn.
+// These options open a *view*, which is one way to look at a launch, and move the cursor in it. The
+// *cursor* is where the user stands in a launch: a selected thread, and a step of its block's run.
+// A *finding* is an error or a warning from the checks, such as a race. Each option_read_NAME
+// stores the value of --NAME, and each option_write_NAME returns that value for a command line, or
+// empty text to leave the option out.
+//
+// No block has been run yet when options are read, so nobody knows which step is the last, or where
+// a line or a finding comes. An option that asks for one of those queues a move of the cursor, as a
+// key does. The move is made when the first frame is drawn.
 #include "ui/options/step_options.h"
 
 #include "analysis/replay/replay.h"
@@ -42,6 +48,7 @@ Text option_write_view(const State *state) {
     return must_name_view(shown) ? text_format("%s", shown->view->name) : (Text){0};
 }
 
+// --by sets the *grain*, which is the size of a step.
 bool option_read_by(State *state, const char *value, Error *error) {
     int grain = 0;
     if (!values_choice(value, grain_names, &grain, error))
@@ -108,8 +115,8 @@ Text option_write_finding(const State *state) {
     return finding ? text_format("%d", finding) : (Text){0};
 }
 
-// Fails unless there is something to play. The result view plays the drift of the scene's inputs,
-// and any other view plays its steps.
+// Fails unless there is something to play. The result view plays the change of the inputs with
+// time, and any other view plays its steps.
 static bool must_be_playable(const SceneState *shown, Error *error) {
     if (!view_must_have_steps(shown->view, error))
         return false;
