@@ -1,8 +1,12 @@
-// Most events are passed straight on to ui/input. This file adds what takes more than one event to
-// know: whether a press is a click or a drag, and how much time has passed between two frames.
+// The window and the web page both send their keys and pointer events here. Most events are passed
+// straight on to ui/input. This file adds what takes more than one event to know: whether a press
+// is a click or a drag, and how much time has passed between two frames.
 //
 // A user who changes the picture with the pointer is *exploring*: what is on the screen is then no
 // longer the lesson's slide as it was written.
+//
+// A *presentation* is an open lesson. The pointer's functions take pixels, and return whether to
+// draw again. That is always so while `shows_pointer` has a ring drawn round the pointer.
 #include "frontends/controls.h"
 
 #include "base/clock.h"
@@ -19,6 +23,7 @@ enum { DRAG_PIXELS = 4 };
 // However late a frame is, playing moves on by no more than this.
 enum { LONGEST_FRAME_SECONDS = 1 };
 
+// Applies a key to the lesson, or else to the state. Returns what is left for the front end to do.
 KeyEffect controls_key(Controls *controls, int key) {
     controls->state->is_hovering = false;
     if (controls->presentation && presentation_key(controls->presentation, key, controls->state))
@@ -77,6 +82,7 @@ bool controls_zoom(Controls *controls, Frame *frame, Point at, double factor) {
     return explore_if(controls, mouse_zoom(controls->state, frame, at, factor));
 }
 
+// Moves whatever is playing on to the present time. `played_to` is 0 while nothing plays.
 void controls_play(Controls *controls) {
     double now = clock_seconds();
     double elapsed = controls_are_playing(controls) ? now - controls->played_to : 0;
@@ -96,6 +102,7 @@ static char *lesson_command(const Presentation *presentation) {
     return command;
 }
 
+// Returns the command that opens the present picture again, which the caller frees.
 char *controls_title(const Controls *controls) {
     bool shows_slide = controls->presentation && !controls->state->is_exploring;
     char *command =

@@ -1,5 +1,9 @@
-// Running the program is a query, on a scheduler of its own. So it happens on another thread, and
-// is cancelled as soon as a poll no longer asks for it.
+// A *capture* is one launch of a user's program, saved with its memory. This file runs the program
+// again for a new one: when one of its files is saved, and when the view wants another launch. A
+// lesson's slides may *quote* figures from captures, and those are then replaced too.
+//
+// Running the program is a *query* (a job in the background), on a scheduler of its own. So it
+// happens on another thread, and is cancelled as soon as a poll no longer asks for it.
 //
 // A *stamp* is a number that changes whenever one of the program's files does. A capture remembers
 // the stamp that it was made at, and is *stale* once the files have a different one.
@@ -92,8 +96,9 @@ static void update_lesson(Lesson *lesson, CaptureCache *captures, const Capture 
                           const Capture *fresh) {
     for (int i = 0; i < lesson->pages.count; i++) {
         LessonPage *page = &lesson->pages.items[i];
+        const bool is_compared = false;
         if (page->view.settings.capture == old)
-            program_view_take(&page->view, fresh, false);
+            program_view_take(&page->view, fresh, is_compared);
         update_slide(&page->slide, captures, old, fresh);
     }
 }
@@ -205,6 +210,8 @@ static bool update_activity(const Rerun *rerun, State *state) {
     return is_running != was_running;
 }
 
+// Starts a run if one is needed, and puts the result of a finished one into the state. It never
+// waits. `lesson` may be NULL.
 RerunNews rerun_poll(Rerun *rerun, State *state, Lesson *lesson) {
     const SceneState *shown = program_scene_of(state);
     if (!program_capture_of(&shown->settings))
@@ -214,11 +221,14 @@ RerunNews rerun_poll(Rerun *rerun, State *state, Lesson *lesson) {
 
     // scheduler_work starts the query, and returns true when its answer has just come in.
     CaptureNeed need = find_need(rerun, shown);
+    const double seconds_to_wait = 0;
+    const bool is_patient = false;
     RerunNews news;
     do {
         scheduler_begin_frame(rerun->scheduler);
         news = try_to_meet(rerun, state, lesson, need);
-    } while (news == RERUN_NO_NEWS && scheduler_work(rerun->scheduler, 0, false));
+    } while (news == RERUN_NO_NEWS &&
+             scheduler_work(rerun->scheduler, seconds_to_wait, is_patient));
 
     bool has_new_activity = update_activity(rerun, state);
     return news == RERUN_NO_NEWS && has_new_activity ? RERUN_NEWS : news;
@@ -245,6 +255,7 @@ static bool lesson_uses(const Lesson *lesson, const Capture *capture) {
     return false;
 }
 
+// Frees the captures that the state and the lesson no longer use.
 void rerun_sweep(Rerun *rerun, const State *state, const Lesson *lesson) {
     const SceneState *shown = &state->scenes[state_program_index(state)];
     for (int i = rerun->captures->list.count - 1; i >= 0; i--) {

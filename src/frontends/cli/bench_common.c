@@ -25,10 +25,13 @@ static bool time_into_report(Device *gpu, const BenchJob *job, const char *name,
     return true;
 }
 
+// Opens the GPU, and adds what `time` returns to the report under `name`. `method` starts a heading
+// that ends in "timed 9 times". With no GPU, it fails only if the part was asked for by name.
 bool bench_on_gpu(const BenchJob *job, const char *name, const char *method, GpuTimer *time,
                   Error *error) {
     Devices devices;
-    if (!devices_open(&devices, job->device.choice, -1, error))
+    const int no_preferred_gpu = -1;
+    if (!devices_open(&devices, job->device.choice, no_preferred_gpu, error))
         return false;
 
     bool fine = true;

@@ -2,6 +2,9 @@
 // in the real window if there is a display, and presses keys just as a user's would be applied.
 // Last it opens one block of a very large matmul, which should not take longer for the launch's
 // size.
+//
+// A *scene* is one subject to explore, such as matmul. A *canvas* is a window or an offscreen
+// framebuffer, with the state that it shows and the *viewer* that draws it.
 #include "base/clock.h"
 #include "frontends/cli/bench.h"
 #include "frontends/gl/context.h"
@@ -12,7 +15,7 @@
 enum { FRAMES = 120, PRESSES = 30, FRAME_MILLISECONDS = 16, LARGE_SIDE = 4096 };
 #define SETTLE_SECONDS 1.0
 
-// Some times, in milliseconds.
+// This sums up a series of times, in milliseconds.
 typedef struct {
     double median, worst;
 } TimeSpread;
@@ -37,7 +40,7 @@ static TimeSpread spread_of(double *seconds, int count) {
     return (TimeSpread){.median = 1000 * median, .worst = 1000 * seconds[count - 1]};
 }
 
-// Draws until the frame shows the state's own run, not the one before it.
+// Draws until the kernels have finished, so that the frame shows no earlier results.
 static bool draw_whole(Canvas *canvas, Error *error) {
     do {
         if (!viewer_draw(canvas->viewer, &canvas->state, error))
@@ -75,7 +78,8 @@ static bool time_frames(Canvas *canvas, SceneTimes *times, Error *error) {
     return true;
 }
 
-// Goes round the block sizes with + and -, and with t round the kernels where there are several.
+// Times keys that change the launch. It goes round the block sizes with + and -, and with t round
+// the kernels where there are several.
 static bool time_keys(Canvas *canvas, SceneTimes *times, Error *error) {
     bool has_several_kernels = state_shown(&canvas->state)->settings.scene->kernels[1] != NULL;
     const char *keys = has_several_kernels ? "+t--t+" : "+--+";
@@ -146,7 +150,7 @@ static bool time_large_focus(Canvas *canvas, FrameResults *results, Error *error
     return fine;
 }
 
-// `start` is the time at which the canvas began to open.
+// Takes all the measurements. `start` is the time at which the canvas began to open.
 static bool time_all(Canvas *canvas, double start, FrameResults *results, Error *error) {
     if (!draw_whole(canvas, error))
         return false;

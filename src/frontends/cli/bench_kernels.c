@@ -4,6 +4,9 @@
 //
 // The first failure is remembered, and everything after it is skipped. So the functions that make
 // the tables need not check each measurement.
+//
+// A *workload* is work that can be timed. *Settings* say what is launched: a scene (a subject such
+// as matmul), with its kernel, block and size.
 #include "base/values.h"
 #include "frontends/cli/bench.h"
 #include "frontends/selftest/selftest.h"
@@ -115,8 +118,8 @@ static json_t *table_json(Dim3 size, json_t *rows) {
     return json_pack("{s[iii] so}", "size", size.x, size.y, size.z, "rows", rows);
 }
 
-// Times each rung of the ladder, which has matmul's kernels from the naive one up. The last rungs
-// have half-precision inputs, and so a baseline of their own.
+// Times each *rung* of the *ladder*, which is matmul's kernels in order from the naive one up. The
+// last rungs have half-precision inputs, and so a baseline of their own.
 static json_t *time_ladder(KernelBench *bench, Dim3 size) {
     Text title = text_format("matmul, %s", values_format_sides(size, 3).s);
     print_heading(bench, title.s, "TFLOP/s", "of cuBLAS");
@@ -193,7 +196,7 @@ bool bench_matmul(const BenchJob *job, Error *error) {
     return bench_on_gpu(job, "matmul", METHOD, time_matmul, error);
 }
 
-// Times each kernel of a scene that reads no texture, beside a copy of as many bytes.
+// Times a scene's kernels beside a copy of as many bytes. Those that read a texture are left out.
 static json_t *time_beside_copy(KernelBench *bench, Settings settings) {
     const Scene *scene = settings.scene;
     Text size = values_format_sides(settings.size, scene->fewest_sides);

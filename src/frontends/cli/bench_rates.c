@@ -14,7 +14,8 @@ enum { WMMA_FLOPS = 2 * 16 * 16 * 16 };
 // These footprints, in words, fit in each level of memory and not in the level before it.
 enum { IN_L1 = 1 << 13, IN_L2 = 1 << 19, IN_DRAM = 1 << 27 };
 
-// A chase goes this far in each iteration. An odd number of lines visits them all.
+// A *chase* is a series of loads of which each waits for the last. It goes this far in each
+// iteration, since a leap of an odd number of cache lines visits them all.
 enum { CHASE_LEAP = 33 * LINE_WORDS };
 
 typedef struct {
@@ -29,7 +30,8 @@ typedef struct {
     bool fills_sm;     // a block takes all of an SM's shared memory
 } RateProbe;
 
-// These are the kernels of rates.cu. `tile` and `second` are their template arguments.
+// These are the kernels of rates.cu. `tile` and `second` are their template arguments. A *chain* is
+// a series of operations of which each needs the last, and a thread may run several.
 #define IN_SM(what, chains)                                                                        \
     { .name = "in_sm", .file = "rates", .tile = REPEAT_##what, .second = (chains) }
 #define IN_MEMORY(what)                                                                            \
@@ -133,8 +135,8 @@ static void add_walk_arguments(Launch *launch, const RateProbe *probe) {
     launch->args[5] = arg_int(is_rate(probe) ? (int)grid_leap : CHASE_LEAP);
 }
 
-// Plans a probe as a Workload, and returns its work. The settings' `kernel` is the probe's index,
-// and their size multiplies its iterations.
+// Lists a probe's buffer and launch for the timer, and returns its amount of work. The settings'
+// `kernel` is the probe's index, and their size multiplies its iterations.
 static double plan_probe(const Device *gpu, const Settings *settings, Plan *plan) {
     const RateProbe *probe = &probes[settings->kernel];
     const GpuInfo *info = gpu_info_of(gpu);

@@ -2,6 +2,9 @@
 // memory it takes for a launch over long vectors. It does both twice: with only the bounds checks,
 // and then with the counters and all the checks. The lighter way goes first, since peak memory
 // never falls.
+//
+// An *instance* is a launch with memory of its own in the simulator. To *inspect* it is to run it
+// with the counters and the checks.
 #include "analysis/hazards/inspect.h"
 #include "base/clock.h"
 #include "device/instance.h"
@@ -96,8 +99,9 @@ bool bench_simulator(const BenchJob *job, Error *error) {
     Device *simulator = device_open_simulator();
     SimulatorTimes bounds_only;
     SimulatorTimes all_checks;
-    bool fine = measure(simulator, false, &bounds_only, error) &&
-                measure(simulator, true, &all_checks, error);
+    const bool with_checks = true;
+    bool fine = measure(simulator, !with_checks, &bounds_only, error) &&
+                measure(simulator, with_checks, &all_checks, error);
     device_close(simulator);
     if (!fine)
         return false;

@@ -1,5 +1,6 @@
-// `warpglass devices` tells of the GPUs, OpenGL's renderer, and the route between them. Each
-// property of a GPU is listed once, in both of its forms: for people, and for JSON.
+// `warpglass devices` tells of the GPUs, OpenGL's renderer, and the *route* by which a kernel's
+// picture reaches OpenGL. Each property of a GPU is listed once, in both of its forms: for people,
+// and for JSON.
 #include "device/gpu.h"
 #include "frontends/cli/invocation.h"
 #include "frontends/cli/show.h"

@@ -3,6 +3,8 @@
 //
 // A related cell has one of two roles. Its value may *flow* into the other cell, or it may have
 // *chosen* an address or a branch on the way there.
+//
+// A *cell* is an element of an array. A *query* is work that a scheduler does in the background.
 #include "ui/queries/explain.h"
 #include "base/path.h"
 #include "frontends/cli/invocation.h"
@@ -152,6 +154,8 @@ static const Explained *wait_for_answer(const SceneState *shown, Scheduler *quer
     Progress progress = progress_start();
     const Explained *explained = NULL;
     const Error *failure = NULL;
+    const bool is_patient = true; // each look waits for the work
+    const double unknown_progress = -1;
     bool goes_on = true;
     while (goes_on) {
         explained = cursor_explained(shown, queries, &failure);
@@ -160,9 +164,9 @@ static const Explained *wait_for_answer(const SceneState *shown, Scheduler *quer
         if (failure)
             break;
 
-        bool has_news = scheduler_work(queries, SECONDS_BETWEEN_LOOKS, true);
+        bool has_news = scheduler_work(queries, SECONDS_BETWEEN_LOOKS, is_patient);
         goes_on = (has_news || scheduler_is_busy(queries)) &&
-                  progress_tell(&progress, "following the values", -1);
+                  progress_tell(&progress, "following the values", unknown_progress);
     }
     progress_end(&progress);
 
@@ -179,7 +183,8 @@ bool command_explain(const Invocation *invocation, Error *error) {
                          "explain needs a cell, such as --element 'out[5][0]'");
 
     Devices devices;
-    if (!devices_open(&devices, (DeviceChoice){.kind = DEVICE_SIM}, -1, error))
+    const int no_preferred_gpu = -1;
+    if (!devices_open(&devices, (DeviceChoice){.kind = DEVICE_SIM}, no_preferred_gpu, error))
         return false;
     Scheduler *queries = scheduler_open(&devices, WORKER_THREAD);
 

@@ -2,7 +2,8 @@
 // Under --watch the command runs again after each save of a file that it has read.
 //
 // The program has two other ways in, each with words of its own: as a stand-in for nvcc, and as a
-// trial inside the grader's sandbox.
+// *trial*, which runs one submission inside the grader's sandbox. A *capture* is one launch of a
+// user's program, saved with its memory.
 #include "base/input.h"
 #include "course/captures.h"
 #include "course/grading/trial.h"
@@ -30,8 +31,8 @@ static void print_error(const Error *error) {
     fprintf(stderr, "warpglass: %s\n", message);
 }
 
-// Prints the notice that the options have left in the state, if any. One that does not start with
-// the name of its option comes from a key.
+// Prints the *notice*, a message for the user that the options may have left in the state. One that
+// does not start with the name of its option comes from a key.
 static void print_notice(const char *notice) {
     if (*notice)
         fprintf(stderr, "warpglass: %s%s\n", *notice == '-' ? "" : "--keys: ", notice);
@@ -93,7 +94,7 @@ static bool run_once(const Arguments *arguments, NamedFiles *files, Error *error
     return true;
 }
 
-// How the first `count` paths of a list stood at some moment.
+// The stamp is a number that changes whenever one of the first `count` files of a list does.
 typedef struct {
     int count;
     uint64_t stamp;
@@ -114,6 +115,8 @@ static bool wait_for_save(const Words *paths, FileStamps before_run) {
     Progress progress = progress_start();
     FileStamps after_run = stamp_files(paths);
     bool is_saved = have_changed(paths, before_run);
+
+    // With nothing to tell, progress_tell only looks for an interruption.
     while (!is_saved && progress_tell(&progress, NULL, -1)) {
         // The pause comes after the look, so that it also lets an editor finish saving.
         is_saved = have_changed(paths, after_run);
@@ -122,8 +125,9 @@ static bool wait_for_save(const Words *paths, FileStamps before_run) {
     return is_saved;
 }
 
-// A mistake in a source does not end the watch, since the next save may mend it. A bad path does,
-// on the first run, since it is most likely a mistake in the command.
+// Runs the command, and again after each save, until it is interrupted. A mistake in a source does
+// not end the watch, since the next save may mend it. A bad path does, on the first run, since it
+// is most likely a mistake in the command.
 static bool run_and_watch(const Arguments *arguments, NamedFiles *files, Error *error) {
     progress_hold_interruptions();
     for (int run = 1;; run++) {
@@ -162,7 +166,8 @@ static bool run_command_line(const char *const *words, Error *error) {
     return fine;
 }
 
-// `words` start with the program's name.
+// Runs as nvcc's stand-in if the words ask for that, and otherwise as warpglass. `words` start with
+// the program's name.
 static bool run_as_named(const char *const *words, Error *error) {
     // CMake wants a compiler that is one word, so a link of this name stands for `warpglass nvcc`.
     if (strcmp(path_name(words[0]), "warpglass-nvcc") == 0)

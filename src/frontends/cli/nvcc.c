@@ -1,7 +1,8 @@
-// The words are sorted into the few flags that say what to make, the sources, and all other flags,
-// which go on to the real nvcc. Objects and programs are then built as `warpglass run` builds them,
-// except that each object carries its own PTX. A line that asks for anything else, such as
-// --version or -ptx, is handed to the real nvcc as it is.
+// `warpglass nvcc` takes the place of nvcc in a Makefile or for CMake, and builds for the
+// simulator. The words are sorted into the few flags that say what to make, the sources, and all
+// other flags, which go on to the real nvcc. Objects and programs are then built as `warpglass run`
+// builds them, except that each object carries its own PTX. A line that asks for anything else,
+// such as --version or -ptx, is handed to the real nvcc as it is.
 #include "frontends/cli/nvcc.h"
 
 #include "base/input.h"
@@ -264,7 +265,8 @@ static bool hand_over(const char *nvcc, const char *const *words, Error *error) 
         return error_set(error, ERROR_UNSUPPORTED, "cannot start '%.300s': %s", nvcc,
                          strerror(cause));
 
-    // An interruption is passed on, so that nvcc does not outlive us.
+    // An interruption is passed on, so that nvcc does not outlive us. With nothing to tell,
+    // progress_tell only looks for one.
     Progress progress = progress_start();
     int status = 0;
     while (!process_has_ended(process, &status))
@@ -283,6 +285,7 @@ static bool is_for_real_nvcc(const NvccLine *line) {
     return line->is_foreign || sources->count == 0 || access(sources->items[0], F_OK) != 0;
 }
 
+// `words` are nvcc's own arguments, and the list ends with NULL.
 bool nvcc_run(const char *const *words, Error *error) {
     const char *chosen = process_variable("WARPGLASS_NVCC");
     Path nvcc;

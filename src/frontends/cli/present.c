@@ -1,6 +1,11 @@
-// The commands that show a scene, a program or a lesson: the window, `render` and `lesson`. They
-// differ only in what they show. Where it goes is up to -o: with none it goes to the window, with a
-// name that ends in .html to a web page, and otherwise to a picture, a deck or a video.
+// These commands show a *scene* (a built-in subject such as matmul), a program or a lesson: the
+// window, `render` and `lesson`. They differ only in what they show. Where it goes is up to -o:
+// with none it goes to the window, with a name that ends in .html to a web page, and otherwise to a
+// picture, a deck or a video.
+//
+// An *invocation* is a command line, with its options read. A Showing says what is to be shown, and
+// on which device. A *presentation* is an open lesson. A *capture* is one launch of a user's
+// program, saved with its memory.
 #include "frontends/cli/invocation.h"
 #include "frontends/cli/program.h"
 #include "frontends/cli/progress.h"

@@ -2,6 +2,11 @@
 // can, and ends as the program does. `check` always takes the simulator, and ends by what it found.
 // A failure to compile or to run is recorded in the run's summary like any other result, so that
 // the reports tell of it too.
+//
+// The *summary* adds up what a run's launches did, and its `stop` is the error that ended it early,
+// if any. A *finding* is an error or a warning from the checks, such as a race. A *page* is a web
+// page of the results, with *captures*: launches that are saved with their memory. A program may
+// answer an *assignment*, and is then run on one of its test *cases*.
 #include "frontends/cli/program.h"
 
 #include "base/output.h"
@@ -66,7 +71,8 @@ static bool choose_gpu(const RunOptions *options, DeviceChoice choice, RunMode *
         return true;
 
     Devices devices;
-    if (!devices_open(&devices, choice, -1, error))
+    const int no_preferred_gpu = -1;
+    if (!devices_open(&devices, choice, no_preferred_gpu, error))
         return false;
     if (devices.gpu) {
         const GpuInfo *info = gpu_info_of(devices.gpu);
@@ -123,8 +129,8 @@ static RunJob job_of_run(const ProgramRun *run, const RunOptions *options, const
     return job;
 }
 
-// Any failure is left in the summary's `stop`. The files that the build has read are noted, for
-// --watch. The caller ends the run.
+// Builds the program and runs it. Any failure is left in the summary's `stop`. The files that the
+// build has read are noted, for --watch. The caller ends the run.
 static void build_and_run(ProgramRun *run, const RunOptions *options, const RunMode *mode,
                           NamedFiles *files) {
     *run = (ProgramRun){
@@ -237,7 +243,8 @@ static bool write_reports(const ResultOptions *result, RunSummary *summary, Erro
     return fine;
 }
 
-// `start` is the command that the page opens on, or NULL for the first finding.
+// Writes the web page of a finished run. `start` is the command that the page opens on, or NULL for
+// the first finding.
 static bool write_page_of_run(const Invocation *invocation, ProgramRun *run, const char *path,
                               const char *start, Error *error) {
     ProgramPageJob job = {
@@ -282,6 +289,8 @@ bool command_check(const Invocation *invocation, Error *error) {
     return error->code == ERROR_NONE;
 }
 
+// Checks the program without printing its output, and writes a page that opens on the command
+// `start`.
 bool program_check_into_page(const Invocation *invocation, const char *path, const char *start,
                              Error *error) {
     RunMode mode = {

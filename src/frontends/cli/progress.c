@@ -1,8 +1,9 @@
-// On a terminal one line is written over and over. In a log, which keeps every line, they come far
-// more rarely.
+// This file tells on standard error how far long work has come. On a terminal one line is written
+// over and over. In a log, which keeps every line, the lines come far more rarely.
 //
-// No signal has a handler. An interruption is blocked, and stays pending until the work next tells
-// of its progress. The work then fails as after any other error, and so cleans up after itself.
+// No signal has a handler. An *interruption* (Ctrl-C, SIGTERM or SIGHUP) is blocked, and stays
+// pending until the work next tells of its progress. The work then fails as after any other error,
+// and so cleans up after itself.
 #include "frontends/cli/progress.h"
 
 #include "base/clock.h"
@@ -23,6 +24,7 @@ Progress progress_start(void) {
     return (Progress){.start = clock_seconds()};
 }
 
+// Prints what is being done, if it is time to. `done` goes from 0 to 1, or is negative if unknown.
 void progress_show(Progress *progress, const char *doing, double done) {
     double now = clock_seconds();
     if (done < progress->done) // the work has begun again, as when a race is suspected
@@ -44,6 +46,7 @@ void progress_show(Progress *progress, const char *doing, double done) {
     progress->has_line = is_terminal;
 }
 
+// Erases the line, so that something else can be printed.
 void progress_end(Progress *progress) {
     if (progress->has_line)
         fputs("\r" ERASE_REST_OF_LINE, stderr);
@@ -79,6 +82,8 @@ static bool take_interruption(void) {
     return sigtimedwait(&signals, NULL, &(struct timespec){0}) > 0;
 }
 
+// Does as progress_show, but returns false once the work has been interrupted. A `doing` of NULL
+// erases the line, and starts the quiet time again.
 bool progress_tell(Progress *progress, const char *doing, double done) {
     if (doing) {
         progress_show(progress, doing, done);

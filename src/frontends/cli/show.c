@@ -1,4 +1,7 @@
 // Each function opens a canvas, hands it to the window or to an export, and closes it again.
+//
+// A *canvas* is a window or an offscreen framebuffer, with the state that it shows. An *export*
+// writes pictures to files. A *route* is the way by which a kernel's picture reaches OpenGL.
 #include "frontends/cli/show.h"
 
 #include "frontends/cli/progress.h"
@@ -10,7 +13,7 @@
 #include <signal.h>
 
 bool show_in_window(const Showing *showing, Error *error) {
-    progress_release_interruptions(); // the window never asks for them, so Ctrl-C must end it
+    progress_release_interruptions(); // the window never polls for Ctrl-C, so that must end it
 
     Canvas canvas;
     bool fine =
@@ -20,6 +23,8 @@ bool show_in_window(const Showing *showing, Error *error) {
     return fine;
 }
 
+// Writes a picture, a deck or a video, as the path's ending says. `seconds` is the longest that a
+// video may play, or 0 for the usual.
 bool show_in_file(const Showing *showing, const char *path, double seconds, Error *error) {
     Progress progress = progress_start();
     Export export = {
@@ -46,6 +51,7 @@ bool show_in_file(const Showing *showing, const char *path, double seconds, Erro
     return fine;
 }
 
+// Opens OpenGL for a moment, to see which route works.
 bool show_probe_route(const State *state, DeviceOptions device, RouteProbe *probe, Error *error) {
     State one_pixel = *state;
     one_pixel.width = 1;

@@ -1,5 +1,8 @@
 // `warpglass stats` counts and checks a scene's launch in the simulator. A large launch takes
 // minutes, so the work is done on another thread while this one shows its progress.
+//
+// A *scene* is a built-in subject, such as matmul. A *sample* is the number of blocks to run, or 0
+// for all. A *forecast* is what the timing model says of the launch.
 #include "base/worker.h"
 #include "frontends/cli/invocation.h"
 #include "frontends/cli/progress.h"
@@ -80,7 +83,8 @@ bool command_stats(const Invocation *invocation, Error *error) {
     if (choice.kind != DEVICE_GPU)
         choice.kind = DEVICE_SIM;
     Devices devices;
-    if (!devices_open(&devices, choice, -1, error))
+    const int no_preferred_gpu = -1;
+    if (!devices_open(&devices, choice, no_preferred_gpu, error))
         return false;
 
     const Settings *settings = &state_shown(&request->state)->settings;

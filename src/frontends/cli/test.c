@@ -27,7 +27,8 @@ bool command_test(const Invocation *invocation, Error *error) {
         return false;
 
     Devices devices;
-    if (!devices_open(&devices, invocation->request.device.choice, -1, error))
+    const int no_preferred_gpu = -1;
+    if (!devices_open(&devices, invocation->request.device.choice, no_preferred_gpu, error))
         return false;
 
     TestSuite suite = selftest_run(devices_best(&devices));

@@ -4,6 +4,10 @@
 //
 // The window draws whatever is ready. An export instead waits for all of a picture's results, and
 // plays by a fixed step and not by the clock. So its files do not depend on the machine's speed.
+//
+// A *canvas* is a window or an offscreen framebuffer, with the state that it shows and the *viewer*
+// that draws it. A *presentation* is an open lesson. An export is *numbered* if its path is like
+// "frame-%03d.png". A *capture* is one launch of a user's program, saved with its memory.
 #include "frontends/export/export.h"
 
 #include "base/output.h"
@@ -18,8 +22,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-// In the result view, playing makes the inputs drift, which never ends. In any other view it goes
-// through the steps, which may take hours. These are the limits if the user sets none.
+// In the result view, playing makes the inputs *drift* (change with time), which never ends. In any
+// other view it goes through the steps, which may take hours. These are the limits if the user sets
+// none.
 enum { DRIFT_SECONDS = 4, MOST_STEPPING_SECONDS = 120 };
 
 // While a picture's work goes on, its progress is reported this often.
@@ -74,6 +79,8 @@ static bool read_kind(Export *export, Error *error) {
     return true;
 }
 
+// Sets the export's kind from its path. Fails if the export makes no sense, or if its file could
+// not be written.
 bool export_check(Export *export, Error *error) {
     if (!read_kind(export, error))
         return false;
@@ -134,8 +141,8 @@ static bool finish_frame(const Exporter *exporter) {
 // Makes a file of what `write` writes. If that sets the exporter's error, its error is the one
 // kept.
 static bool write_file(Exporter *exporter, const char *path, OutputWriter write) {
-    // An OutputWriter may not change its data. So that is a pointer to the exporter, which may
-    // change.
+    // An OutputWriter's data is const, but the exporter must change. So the data is a pointer to a
+    // pointer to it.
     Error file_error;
     bool is_written = output_write(path, write, &exporter, &file_error);
     if (!is_written && exporter->error->code == ERROR_NONE)
@@ -192,7 +199,8 @@ static bool add_video_picture(Exporter *exporter) {
 static bool add_picture(Exporter *exporter) {
     exporter->picture_count++;
 
-    // A notice is no part of a figure, so a frame that has one is made again without it.
+    // A *notice* (a passing message to the user) is no part of a figure, so a frame that has one is
+    // made again without it.
     State *state = &exporter->canvas->state;
     if (*state->notice.s) {
         state->notice = (Text){0};

@@ -1,5 +1,6 @@
-// A path comes from the user, so it is never given to printf as a format. This file finds the place
-// for the number itself, and takes every other percent sign as plain text.
+// A *pattern* is a path with a place for a number, written as for printf: "frame-%03d.png". A path
+// comes from the user, so it is never given to printf as a format. This file finds the place for
+// the number itself, and takes every other percent sign as plain text.
 #include "frontends/export/names.h"
 
 #include "base/memory.h"
@@ -43,6 +44,7 @@ bool names_are_numbered(const char *path) {
     return find_field(path).length > 0;
 }
 
+// Returns a pattern with the number in its place. The caller frees the result.
 char *names_fill(const char *pattern, int number) {
     NumberField field = find_field(pattern);
     const char *rest = pattern + field.start + field.length;

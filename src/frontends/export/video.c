@@ -67,6 +67,7 @@ bool video_add(Video *video, const Image *image) {
     return fwrite(image->rgb, row_bytes, rows, video->pipe) == rows;
 }
 
+// Waits for ffmpeg to finish, and returns whether it wrote the whole video.
 bool video_close(Video *video) {
     bool is_all_sent = fclose(video->pipe) == 0; // the end of its input tells ffmpeg to finish
 
@@ -78,6 +79,7 @@ bool video_close(Video *video) {
 }
 
 void video_abandon(Video *video) {
-    process_kill(video->ffmpeg, false);
+    const bool has_own_group = false;
+    process_kill(video->ffmpeg, has_own_group);
     fclose(video->pipe);
 }

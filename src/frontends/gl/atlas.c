@@ -1,6 +1,7 @@
-// Glyphs are packed into the texture in rows, from left to right, in the order in which they are
-// first asked for. A hash table with linear probing finds them again. None is ever removed alone:
-// the atlas fills so seldom that it is simply cleared and begun again.
+// An *atlas* is one texture that holds every glyph in use. Glyphs are packed into the texture in
+// rows, from left to right, in the order in which they are first asked for. A hash table with
+// linear probing finds them again. None is ever removed alone: the atlas fills so seldom that it is
+// simply cleared and begun again.
 #include "frontends/gl/atlas.h"
 
 #include "base/memory.h"
@@ -70,6 +71,8 @@ static void append(Atlas *atlas, const Glyph *glyph) {
     atlas->count++;
 }
 
+// Returns a glyph, adding it if it is new. Returns NULL if there is no room. A slot whose key is 0
+// is empty.
 const AtlasGlyph *atlas_glyph(Atlas *atlas, Fonts *fonts, GlyphRequest request) {
     uint64_t key = key_of(request);
     AtlasGlyph *slot = find_slot(atlas, key);

@@ -1,11 +1,14 @@
-// A viewer needs a current GL context. So a canvas first gets one, from EGL here or from GLUT in
-// window/glut.c, and opens its viewer last.
+// A *canvas* is a window or an offscreen framebuffer, with the state that it shows and the *viewer*
+// that draws it. A viewer needs a current GL context. So a canvas first gets one, from EGL here or
+// from GLUT in window/glut.c, and opens its viewer last.
 #include "frontends/gl/canvas.h"
 
 #include "frontends/gl/image.h"
 
 #include <stdlib.h>
 
+// Finishes opening a canvas whose GL context is current. Fails if the device has no room for the
+// buffers of the state's launch.
 bool canvas_open_viewer(Canvas *canvas, DeviceOptions device, Error *error) {
     canvas->viewer = viewer_open(device, WORKER_THREAD, error);
     if (!canvas->viewer)
@@ -28,6 +31,7 @@ void canvas_close(Canvas *canvas) {
     canvas->offscreen = NULL;
 }
 
+// Draws the state, and writes it as a PNG.
 bool canvas_save(Canvas *canvas, const char *path, Error *error) {
     if (!viewer_draw(canvas->viewer, &canvas->state, error))
         return false;

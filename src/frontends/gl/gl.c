@@ -52,6 +52,7 @@ static bool link_program(GLuint program, const char *name, Error *error) {
     return reject(name, &log, error);
 }
 
+// Links shaders/quad.vert with the fragment shader of this name. Returns 0 on failure.
 GLuint gl_make_program(const char *fragment_shader, Error *error) {
     GLuint program = glCreateProgram();
     if (add_shader(program, GL_VERTEX_SHADER, "quad.vert", error) &&

@@ -8,6 +8,7 @@
 
 #include <png.h>
 
+// Returns the pixels of the bound framebuffer. The caller frees `rgb`.
 Image image_read(int width, int height) {
     Image image = {
         .width = width,
@@ -30,7 +31,10 @@ static bool write_png(FILE *stream, const void *data) {
 
     // A negative stride tells libpng that the bottom row comes first.
     int row_stride = -IMAGE_PIXEL_BYTES * image->width;
-    return png_image_write_to_stdio(&png, stream, false, image->rgb, row_stride, NULL);
+    const bool converts_to_8_bits = false;
+    const void *color_map = NULL;
+    return png_image_write_to_stdio(&png, stream, converts_to_8_bits, image->rgb, row_stride,
+                                    color_map);
 }
 
 bool image_save_png(const Image *image, const char *path, Error *error) {

@@ -1,6 +1,7 @@
-// The context comes from EGL, where a *display* is a connection to a driver. EGL's default display
-// needs an X server, so this file tries two others. A CUDA GPU's comes first, since kernels can
-// then paint straight into OpenGL's buffers. Mesa's surfaceless one works anywhere, even on a CPU.
+// An Offscreen is an OpenGL context and a framebuffer that need no window. The context comes from
+// EGL, where a *display* is a connection to a driver. EGL's default display needs an X server, so
+// this file tries two others. A CUDA GPU's comes first, since kernels can then paint straight into
+// OpenGL's buffers. Mesa's surfaceless one works anywhere, even on a CPU.
 #include "frontends/gl/offscreen.h"
 
 #include "base/memory.h"

@@ -1,6 +1,9 @@
 // Most of this file does for a PDF or an SVG what shaders/cells.frag does for the screen. A kernel
 // paints *texels*: a colour for each cell, or for every few cells of a large array. Here they are
 // copied to the host and drawn as rectangles. The borders of cells, warps and blocks go over them.
+//
+// A *pen* is a cairo context, and a *painting* is a launch of the kernel that paints the texels.
+// Lengths are in the units of the *draw list*, which has all the items of one frame.
 #include "frontends/gl/pen.h"
 
 #include "kernels/paint.h"
@@ -47,8 +50,9 @@ void pen_stroke(cairo_t *pen, Color color, double width) {
     cairo_stroke(pen);
 }
 
-// Along each stripe, x + y is the same. The stripes are counted from the corner of the page, so
-// those of neighbouring boxes line up.
+// Draws diagonal stripes over a box, and past its edges, so the caller must clip to it. Along each
+// stripe, x + y is the same. The stripes are counted from the corner of the page, so those of
+// neighbouring boxes line up.
 void pen_draw_hatching(cairo_t *pen, Box box, Color color) {
     float bottom = box_bottom(box);
     int first_stripe = (int)((box.x + box.y) / HATCH_PERIOD) - 1;
@@ -66,6 +70,7 @@ static uint32_t swap_red_and_blue(Color color) {
     return (color & 0xff00ff00) | (color & 0xff) << 16 | (color >> 16 & 0xff);
 }
 
+// Draws a bitmap at the origin, with one unit for each of its pixels.
 void pen_draw_bitmap(cairo_t *pen, const Color *pixels, int width, int height,
                      cairo_filter_t filter) {
     cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, width, height);
@@ -208,6 +213,7 @@ static void draw_borders(cairo_t *pen, const DrawItem *item, const Painting *pai
     }
 }
 
+// Draws an array of cells with its borders. It runs the item's painting, and fails if that does.
 bool pen_draw_cells(cairo_t *pen, const DrawItem *item, const Theme *theme,
                     const Paintings *paintings, Error *error) {
     const Painting *painting = &paintings->list.items[item->cells.painting];

@@ -1,3 +1,4 @@
+// A *quad* is a four-cornered patch of the screen, and a *batch* of them is drawn with one call.
 // OpenGL draws only triangles, so each quad is two of them, which share two of its four vertices.
 // The indices that say so are the same for every batch, and are uploaded once. The vertices are
 // uploaded each time the batch is drawn.
@@ -52,6 +53,7 @@ void quads_close(QuadBatch *batch) {
     glDeleteVertexArrays(1, &batch->vertex_array);
 }
 
+// Adds a quad to a batch that is not full. The corners go in order round its edge.
 void quads_add(QuadBatch *batch, const QuadContent *content, const Point corners[QUAD_CORNERS]) {
     QuadVertex *vertices = batch->vertices[batch->count++];
     for (int i = 0; i < QUAD_CORNERS; i++)

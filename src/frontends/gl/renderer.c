@@ -1,3 +1,7 @@
+// A *draw list* has the shapes, lines, text, images and arrays of cells of one frame, from back to
+// front. A *quad* is a four-cornered patch of the screen. The *atlas* is the texture that holds the
+// glyphs, and `texels` has the textures into which kernels have painted the cells' colours.
+//
 // Each item of a draw list becomes one or more quads, which a fragment shader colours in. Shapes,
 // lines and glyphs all use one shader and one texture, so they gather in a batch, and thousands are
 // drawn with a single call. Cells and images each need a texture of their own. So the batch is

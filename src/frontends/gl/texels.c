@@ -1,3 +1,7 @@
+// A *painting* is a launch that turns the visible cells of an array into *texels*, the pixels of a
+// texture. If `is_mapped` is set, a GPU paints straight into a buffer of OpenGL's. Otherwise the
+// texels are copied by way of the host.
+//
 // Each painting of a frame has a *slot*, with a texture. A slot is *stale* if its texture holds
 // something other than what the frame wants, and only the stale ones are painted again. They all
 // paint into one buffer, one after another, so that a frame maps or copies memory just once.
@@ -80,6 +84,7 @@ static bool allocate_copied(PaintBuffer *buffer, Error *error) {
     return buffer->on_device != 0;
 }
 
+// Makes room for the device to paint this many bytes.
 bool texels_reserve(Texels *texels, Device *device, size_t bytes, bool is_mapped, Error *error) {
     PaintBuffer *buffer = &texels->buffer;
     bool has_right_form = is_mapped ? buffer->registered != NULL : buffer->on_device != 0;
@@ -187,6 +192,7 @@ static void upload_stale(Texels *texels, const Paintings *paintings) {
     glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
 }
 
+// Runs the paintings that have changed since the last call, and updates their textures.
 bool texels_paint(Texels *texels, const Paintings *paintings, bool is_mapped, Error *error) {
     size_t bytes = place_stale(texels, paintings);
     if (bytes == 0)

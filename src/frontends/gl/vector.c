@@ -1,6 +1,9 @@
 // This is renderer.c's counterpart for files: it goes through a draw list, and draws each item with
 // cairo. A *pen* is a cairo context, scaled so that its unit is the draw list's. Text stays text,
 // in the same embedded fonts as on the screen, so it is sharp at any size.
+//
+// A *draw list* has the shapes, lines, text, images and arrays of cells of one frame, from back to
+// front. The cells' colours come from *paintings*, which are launches of kernels.
 #include "frontends/gl/vector.h"
 
 #include "frontends/gl/pen.h"
@@ -45,6 +48,7 @@ static cairo_font_face_t *open_face(Face face) {
     return opened;
 }
 
+// Begins a PDF or an SVG of this size in pixels. The caller closes it before the stream.
 VectorFile *vector_open(FILE *stream, VectorFormat format, int width, int height) {
     VectorFile *file = memory_alloc(1, sizeof *file);
     if (format == VECTOR_PDF) {
@@ -62,6 +66,7 @@ VectorFile *vector_open(FILE *stream, VectorFormat format, int width, int height
     return file;
 }
 
+// Finishes the file and frees it. Returns whether all of it was written.
 bool vector_close(VectorFile *file) {
     cairo_surface_finish(file->surface);
     bool is_written = cairo_surface_status(file->surface) == CAIRO_STATUS_SUCCESS;

@@ -1,3 +1,6 @@
+// A *viewer* takes the *state*, which decides what is on the screen, to pixels. Its *app* runs the
+// kernels and the *queries* (slow work in the background), and lists what to draw in a *draw list*.
+//
 // A frame takes three steps: the app makes a draw list, kernels paint its cells, and the renderer
 // draws it. The *route* is how the painted cells reach OpenGL. From best to worst: a GPU paints
 // into OpenGL's own buffer; a GPU paints, and the host copies the result; the simulator paints.
@@ -39,7 +42,9 @@ static bool can_map(Viewer *viewer, int gl_gpu) {
                          viewer->devices.gpu_number);
 
     // The only sure test is to share a buffer, and the smallest will do.
-    return texels_reserve(viewer->texels, viewer->devices.gpu, 1, true, why);
+    const size_t bytes = 1;
+    const bool is_mapped = true;
+    return texels_reserve(viewer->texels, viewer->devices.gpu, bytes, is_mapped, why);
 }
 
 // Takes the best route that the open devices allow, unless ROUTE_COPY is `wanted`.
@@ -115,6 +120,7 @@ void viewer_close(Viewer *viewer) {
     free(viewer);
 }
 
+// Stops all work and drops its results, so that the launches which it used can be freed.
 void viewer_forget(Viewer *viewer) {
     stop_work(viewer);
     restart_work(viewer);
@@ -148,6 +154,7 @@ static void explain_route(Viewer *viewer, State *state) {
     viewer->must_explain_route = false;
 }
 
+// Warns on standard error of any characters that the fonts cannot draw, once for each.
 void viewer_check_text(Viewer *viewer, Face face, const char *text) {
     // font_find_missing appends only those characters that are not in the list already.
     const char *newly_missing = viewer->undrawable.s + strlen(viewer->undrawable.s);
@@ -162,7 +169,7 @@ void viewer_check_text(Viewer *viewer, Face face, const char *text) {
             newly_missing, text_mend(quoted.s));
 }
 
-// Has the app make a new frame, without drawing it. Fails only if the device has.
+// Has the app make a new frame, without drawing it. Fails only if the device has failed.
 static bool make_frame(Viewer *viewer, State *state, AppWait wait, Error *error) {
     if (viewer->must_explain_route)
         explain_route(viewer, state);
@@ -193,6 +200,7 @@ static bool make_painted_frame(Viewer *viewer, State *state, Error *error) {
     return texels_paint(viewer->texels, &viewer->app.frame.paintings, is_mapped, error);
 }
 
+// Draws at once, with whatever is ready.
 bool viewer_draw(Viewer *viewer, State *state, Error *error) {
     while (!make_painted_frame(viewer, state, error))
         if (!fall_back(viewer, error))
@@ -203,6 +211,8 @@ bool viewer_draw(Viewer *viewer, State *state, Error *error) {
     return true;
 }
 
+// Waits up to `seconds` for all that the frame needs, without drawing. Fails if the kernels did, or
+// if what the state asks for cannot be shown.
 bool viewer_settle(Viewer *viewer, State *state, double seconds, Error *error) {
     AppWait wait = {.picture_seconds = seconds, .query_seconds = seconds, .is_patient = true};
     while (!make_frame(viewer, state, wait, error))

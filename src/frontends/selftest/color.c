@@ -1,6 +1,10 @@
 // Checks the two kernels that turn floats into colours, and fill_field, which makes their input.
 // The *field* is the sum of a plane wave and a ripple, with a small disc of NaN at the ripple's
 // centre.
+//
+// Each test case is one launch. selftest_begin gives each of its buffers a copy in `test->host`,
+// and selftest_launch uploads those, runs the kernel and downloads them again. Those copies start
+// out filled with *poison*, a value that no kernel writes.
 #include "frontends/selftest/checks.h"
 #include "frontends/selftest/reference.h"
 

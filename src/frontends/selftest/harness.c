@@ -1,3 +1,7 @@
+// This file runs the test *cases* of `warpglass test`, each of which is one launch. A *plan* lists
+// its buffers and launches, and a Run holds those buffers on the device. Their copies on the host
+// start out filled with *poison*, so that an output which is never written is noticed.
+//
 // One Run serves all the cases in turn. Every buffer goes to the device and comes back, whether it
 // is an input or an output. That is how the poison reaches the outputs, and it spares each check
 // from saying which buffers are which.
@@ -22,6 +26,7 @@ static void *allocate_poisoned(size_t bytes) {
     return words;
 }
 
+// Begins a case for the plan's main launch, and gives each buffer a copy on the host.
 void selftest_begin(Selftest *test, const Plan *plan, Text name) {
     selftest_add_case(test, plan_main_launch(plan)->kernel.name, name);
     test->start_seconds = clock_seconds();
@@ -47,6 +52,8 @@ static bool download_buffers(Selftest *test, Error *error) {
     return true;
 }
 
+// Copies the buffers to the device, runs the launch, and copies them back. If that goes wrong, it
+// fails the case and returns false.
 bool selftest_launch(Selftest *test) {
     Error error;
     if (run_allocate(&test->run, &error) && upload_buffers(test, &error) &&
@@ -63,6 +70,7 @@ void selftest_end(Selftest *test) {
     test->test_case->seconds = clock_seconds() - test->start_seconds;
 }
 
+// Fails the present case. Only its first failure is recorded.
 void selftest_fail(Selftest *test, const char *format, ...) {
     Text *failure = &test->test_case->failure;
     if (*failure->s)
@@ -80,7 +88,8 @@ uint32_t selftest_random_bits(Selftest *test) {
     return test->random;
 }
 
-// The top 24 bits are the most random, and a float holds them exactly.
+// Returns a pseudo-random number from -1 to 1. The top 24 bits are the most random, and a float
+// holds them exactly.
 float selftest_random(Selftest *test) {
     return (float)(selftest_random_bits(test) >> 8) * 0x1p-23F - 1;
 }
@@ -99,6 +108,7 @@ Text selftest_name(const Settings *settings) {
     return name;
 }
 
+// Returns the settings' plan, cut down to its first buffer and the launch that fills it.
 Plan selftest_filling_plan(const Settings *settings) {
     Plan plan = settings_plan(settings);
     plan.buffer_count = 1;

@@ -1,5 +1,8 @@
 // Checks the histogram kernels, and the two that fill their buffers. The input is DNA, with each
 // base as a number from 0 to 3. A *k-mer* is k bases in a row, and each possible one has a bin.
+//
+// Each test case is one launch. selftest_begin gives each of its buffers a copy in `test->host`,
+// and selftest_launch uploads those, runs the kernel and downloads them again.
 #include "frontends/selftest/checks.h"
 #include "frontends/selftest/reference.h"
 

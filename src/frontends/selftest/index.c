@@ -2,6 +2,9 @@
 // the cell's index, and the working lanes of its warp. The kernel finds these by arithmetic. The
 // reference instead counts through the blocks and their threads, with x fastest, as the hardware
 // numbers them.
+//
+// Each test case is one launch. selftest_begin gives each of its buffers a copy in `test->host`,
+// and selftest_launch uploads those, runs the kernel and downloads them again.
 #include "frontends/selftest/checks.h"
 #include "kernels/owner.h"
 

@@ -1,6 +1,9 @@
 // Checks what warpglass uses to measure a GPU: the kernel that times arithmetic, and the one that
 // records where and when each block runs. On a real GPU it also checks our calculation of occupancy
 // (how many blocks fit on an SM) against the driver's own, for the kernels of every scene.
+//
+// Each test case is one launch. selftest_begin gives each of its buffers a copy in `test->host`,
+// and selftest_launch uploads those, runs the kernel and downloads them again.
 #include "analysis/timing/occupancy.h"
 #include "frontends/selftest/checks.h"
 #include "kernels/arithmetic.h"
@@ -109,7 +112,8 @@ static void check_occupancy(Selftest *test, const Scene *scene, int kernel) {
 }
 
 static void check_scene_occupancy(Selftest *test, const Scene *scene) {
-    // Such a scene only borrows the kernels of others, which are checked there. One case will do.
+    // A scene that has an `underlying` one only borrows the kernels of others, which are checked
+    // there. One case will do.
     if (scene->underlying) {
         check_occupancy(test, scene, 0);
         return;

@@ -3,6 +3,9 @@
 //
 // The first kernels take any block or any width of tile, and are tried with many. The later ones
 // are the *rungs* of a ladder of optimisations, and each has a block of its own.
+//
+// Each test case is one launch. selftest_begin gives each of its buffers a copy in `test->host`,
+// and selftest_launch uploads those, runs the kernel and downloads them again.
 #include "ui/scenes/matmul/matmul.h"
 #include "base/half.h"
 #include "device/gpu.h"
@@ -13,7 +16,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-// The sizes that go with a block follow its sides up to this length. Longer would take too long.
+// A block is checked at sizes that are made from its sides, which are first cut to this length to
+// keep the checks quick.
 enum { LONGEST_FOLLOWED_SIDE = 64 };
 
 // These are the places of some arguments of fill_matrix and fill_halves.

@@ -2,6 +2,11 @@
 // screen shows. A kernel paints a *window*: a part of the array, of which it may take only every
 // few cells. This file checks that each texel shows the right cell, and painters.c judges its
 // colour.
+//
+// A *painter* describes one of those kernels, and a *recipe* is one way of using it. A *scale* maps
+// numbers to colours, and an Owner records the thread that wrote a cell. Each test case is one
+// launch. selftest_begin gives each of its buffers a copy in `test->host`, and selftest_launch
+// uploads those, runs the kernel and downloads them again.
 #include "frontends/selftest/checks.h"
 #include "frontends/selftest/painters.h"
 #include "kernels/owner.h"

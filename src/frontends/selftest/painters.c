@@ -2,6 +2,10 @@
 // work one out, because a kernel's blend of two colours need only be close to the exact one.
 //
 // The scales come first. After them is a group of functions for each kernel, and then its Painter.
+//
+// A Painter says how to fill an array for one kernel, what its last argument is, and whether a
+// cell's colour is right. A *recipe* is one way of using the kernel. A *scale* maps numbers to
+// colours, and an Owner records the thread that wrote a cell.
 #include "frontends/selftest/painters.h"
 
 #include "base/half.h"

@@ -1,5 +1,8 @@
 // Checks the kernels of isamin, which finds the first element of the least magnitude among every
 // incx-th element of a vector. The reference is a plain scan, and on a GPU it is cuBLAS too.
+//
+// Each test case is one launch. selftest_begin gives each of its buffers a copy in `test->host`,
+// and selftest_launch uploads those, runs the kernel and downloads them again.
 #include "device/cublas.h"
 #include "frontends/selftest/checks.h"
 
@@ -25,7 +28,8 @@ enum { TIED_MAGNITUDES = 40 }; // so few that a long vector has many elements of
 // A vector of this length has more elements than the grid covers in one iteration of its loop.
 enum { LONG_LENGTH = 1100001 };
 
-// Turns a random number from -1 to 1 into a NaN. One time in ten it stays, and one it is infinite.
+// Turns a random number from -1 to 1 into a NaN. But one time in ten it stays as it is, and one
+// time in ten it becomes infinite.
 static float mostly_nan(float random) {
     if (random > 0.8F)
         return random;
@@ -74,7 +78,7 @@ static void compare_with_cublas(Selftest *test, Cublas *cublas, int n, int incx,
         selftest_fail(test, "the index is %d from 0, and cuBLAS's is %d from 1", got, index);
 }
 
-// `cublas` is NULL if there is none to compare with.
+// Checks one launch. `cublas` is NULL if there is none to compare with.
 static void check_case(Selftest *test, Cublas *cublas, const Settings *settings,
                        VectorContents contents) {
     int n = settings->size.x;

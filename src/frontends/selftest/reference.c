@@ -15,6 +15,7 @@
 
 enum { SEXTANT_DEGREES = 60 };
 
+// This is the hash of kernels/scramble.h, with which kernels make numbers that look random.
 uint32_t reference_scramble(uint32_t index, uint32_t seed) {
     uint32_t mix = (index + seed) * 0x9E3779B1U;
     mix = (mix ^ (mix >> 15)) * 0x85EBCA77U;
@@ -27,6 +28,7 @@ static bool is_right_channel(double got, double exact) {
     return got == floor(exact - slack) || got == floor(exact + slack);
 }
 
+// Whether `color` is what float_to_color should make of `value`.
 bool reference_is_hsl(uint32_t color, float value) {
     if (isnan(value))
         return color == NAN_GREY;

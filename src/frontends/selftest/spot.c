@@ -131,6 +131,8 @@ static bool download_buffers(const Run *run, void **host, Error *error) {
     return true;
 }
 
+// Checks the spots of a finished run, and fails if one is wrong. The *scene* (the subject) must be
+// matmul, vector, transpose, color, or reduce over every element.
 bool selftest_spot_check(const Run *run, const Settings *settings, Error *error) {
     DownloadedRun downloaded = {
         .plan = &run->plan,

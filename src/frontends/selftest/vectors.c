@@ -1,6 +1,9 @@
 // Checks the kernels of four simple scenes: vector, matvec, stride and transpose. All four take
 // floats and give floats, so one loop serves them, and each needs only a function that says what an
 // element of its output should be. This file also checks fill_numbers, which makes their inputs.
+//
+// Each test case is one launch. selftest_begin gives each of its buffers a copy in `test->host`,
+// and selftest_launch uploads those, runs the kernel and downloads them again.
 #include "frontends/selftest/checks.h"
 #include "frontends/selftest/reference.h"
 

@@ -1,6 +1,10 @@
 // A page is printed from the templates in browser/, in which each {{slot}} names something to print
 // there. Two slots hold the viewer's data, compressed: the WebAssembly, and an archive that serves
 // it as a file system. So the page is a single file, which needs no server.
+//
+// The *viewer* is warpglass compiled to WebAssembly. It opens on the job's `start` command, and a
+// page without one has only a report. A *capture* is one launch of a user's program, saved with its
+// memory.
 #include "frontends/web/page.h"
 
 #include "base/output.h"
@@ -28,6 +32,7 @@ static bool ends_with(const char *name, const char *ending) {
            strcasecmp(name + strlen(name) - strlen(ending), ending) == 0;
 }
 
+// Whether a path, which may be NULL, asks for a page by its ending.
 bool page_is_named(const char *path) {
     return path && (ends_with(path, ".html") || ends_with(path, ".htm"));
 }
@@ -36,6 +41,7 @@ bool page_has_viewer(void) {
     return embedded_size(&browser_wasm) > 0;
 }
 
+// Fails now if a page with a viewer could not be written there later.
 bool page_check(const char *path, Error *error) {
     if (!page_has_viewer())
         return error_set(error, ERROR_UNSUPPORTED,
@@ -44,6 +50,8 @@ bool page_check(const char *path, Error *error) {
     return output_check(path, error);
 }
 
+// Returns a command for the viewer: `first`, the operand if it is not NULL, and then the command
+// line's program and those of its options that are in `groups`. The caller frees it.
 char *page_command(const Arguments *arguments, const char *first, const char *operand,
                    unsigned groups) {
     char *command;

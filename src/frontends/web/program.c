@@ -1,3 +1,7 @@
+// This file writes the web page of a user's program. A *finding* is an error or a warning from the
+// checks, such as a race. To *capture* a launch is to save it with its memory, for the page's
+// *viewer* to step through. The *summary* adds up what all the launches did.
+//
 // The report is printed as HTML into memory, and then handed to page_write with the launches that
 // the run captured. The page *holds* those launches. A finding in one of them gets a button, which
 // opens the viewer at its step by a command such as "--launch 2 --finding 1".
@@ -36,7 +40,8 @@ static const char *verdict_tag(const RunSummary *summary, Limits limits) {
     if (*summary_stop_reason(summary).s || program_has_failed(summary, limits))
         return "p class=\"verdict error\"";
 
-    int warnings = summary_count_findings(summary, false);
+    const bool counts_errors = false;
+    int warnings = summary_count_findings(summary, counts_errors);
     return warnings ? "p class=\"verdict warning\"" : "p class=\"verdict\"";
 }
 
@@ -69,8 +74,9 @@ static void print_verdict(FILE *html, const RunSummary *summary, Limits limits) 
     print_unless_empty(html, "p", broken_conflicts);
 }
 
-// Returns the command that opens the program with these options. It repeats how the program was
-// run, its shapes, which are the one option that adds up, and the look. The caller frees it.
+// Returns the command that opens the program with these options. It repeats the options for how the
+// program was run and how the page looks, and --shape, which is the one option in OPTIONS_ADDS_UP.
+// The caller frees it.
 static char *command_for(const ProgramPage *page, Text options) {
     return page_command(page->job->arguments, options.s, NULL,
                         OPTIONS_PROGRAM | OPTIONS_ADDS_UP | OPTIONS_LOOK);
@@ -191,7 +197,8 @@ static void print_output(FILE *html, const RunSummary *summary) {
     if (summary->is_output_cut)
         heading =
             text_format("The first %s of its output", text_bytes(SUMMARY_MOST_OUTPUT_BYTES).s);
-    markup_section(html, heading.s, true, "output", summary->output.items,
+    const bool is_open = true;
+    markup_section(html, heading.s, is_open, "output", summary->output.items,
                    (size_t)summary->output.count);
 }
 
@@ -203,8 +210,9 @@ static void print_costs(FILE *html, RunSummary *summary) {
     fclose(stream);
 
     // The table has a line feed at each end, for a terminal.
+    const bool is_open = false;
     if (size > 0)
-        markup_section(html, "What its launches cost", false, "table", table + 1, size - 2);
+        markup_section(html, "What its launches cost", is_open, "table", table + 1, size - 2);
     free(table);
 }
 
@@ -233,7 +241,8 @@ static void print_source(const ProgramPage *page, const char *path) {
     if (is_text) {
         Text heading = text_format("Source: %s", locator_path(&page->job->summary->locator, path));
         char *numbered = with_line_numbers(source);
-        markup_section(page->html, heading.s, false, "source", numbered, strlen(numbered));
+        const bool is_open = false;
+        markup_section(page->html, heading.s, is_open, "source", numbered, strlen(numbered));
         free(numbered);
     }
     free(source);
@@ -317,6 +326,7 @@ static char *make_report(ProgramPage *page, const HeldLaunches *held) {
     return report;
 }
 
+// Writes the page, and takes the captures out of the job's summary for it.
 bool page_write_program(const ProgramPageJob *job, Error *error) {
     ProgramPage page = {.job = job};
     program_take_captures(job->spec, job->build, job->expected, job->summary, &page.captures);

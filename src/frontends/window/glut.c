@@ -1,6 +1,9 @@
 // GLUT is made for programs that may end whenever it likes, and warpglass must instead say what
 // went wrong, or go on without a window. So most of this file guards against its exits: the display
 // is tried before GLUT sees it, and GLUT's error handler jumps back here rather than return.
+//
+// A *canvas* is a window or an offscreen framebuffer, with the state that it shows and the *viewer*
+// that draws it.
 #include "frontends/window/glut.h"
 
 #include "frontends/gl/gl.h" // GLEW must come before GLUT
@@ -94,6 +97,8 @@ static bool fail_for_lack_of_display(Error *error) {
                      reason.s);
 }
 
+// Opens a canvas in a window, which has the state's size if `has_resolution` is set, and otherwise
+// one that suits the screen. The caller closes it with glut_close, after a failure too.
 bool glut_open(Canvas *canvas, const State *state, bool has_resolution, DeviceOptions device,
                Error *error) {
     *canvas = (Canvas){.state = *state};
@@ -111,7 +116,8 @@ bool glut_open(Canvas *canvas, const State *state, bool has_resolution, DeviceOp
 
 bool glut_open_or_offscreen(Canvas *canvas, const State *state, DeviceOptions device,
                             Error *error) {
-    if (glut_open(canvas, state, true, device, error))
+    const bool has_resolution = true;
+    if (glut_open(canvas, state, has_resolution, device, error))
         return true;
     return error->code == ERROR_NO_DISPLAY && canvas_open_offscreen(canvas, state, device, error);
 }
@@ -122,6 +128,7 @@ void glut_close(Canvas *canvas) {
         glutExit();
 }
 
+// Shows what was drawn, and waits until it is there.
 void glut_present(const Canvas *canvas) {
     if (!canvas->offscreen)
         glutSwapBuffers();

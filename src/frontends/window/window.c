@@ -7,6 +7,9 @@
 // - The program timer looks for changes to a user's program, and for its new captures.
 //
 // GLUT cannot cancel a timer, so one may fire after the window has closed and its viewer has gone.
+//
+// The *canvas* has the state, and the *viewer* that draws it. A *presentation* is an open lesson. A
+// *capture* is one launch of a user's program, saved with its memory.
 #include "frontends/window/window.h"
 
 #include "base/clock.h"
@@ -276,6 +279,8 @@ static void check_slides(Viewer *viewer, const Lesson *lesson) {
     }
 }
 
+// Runs an open canvas until the window is closed or the user quits. Fails if a frame cannot be
+// drawn.
 bool window_run(Canvas *canvas, Presentation *presentation, CaptureCache *captures, Error *error) {
     RunningWindow running = {
         .canvas = canvas,

@@ -5,6 +5,11 @@
 // A page has no command line and no files. What it shows is chosen by a *command*, such as
 // "matmul --block 4", which comes from a link or a button. Its files and captures all come from the
 // archive that was written into it.
+//
+// The *archive* is a set of named files in memory. A *capture* is one launch of a user's program,
+// saved with its memory. A *presentation* is an open lesson. The *notice* is a message that is
+// shown until the next key. The Controls apply keys and the pointer to the state, and the Viewer
+// draws it.
 #include "frontends/web/browser/browser.h"
 
 #include "frontends/controls.h"
@@ -131,6 +136,7 @@ static void show_command(OpenedCommand *opened) {
     };
 }
 
+// Opens a command. If it is refused, the picture stays, and a notice says why.
 void browser_open(const char *command) {
     OpenedCommand *opened = memory_alloc(1, sizeof *opened);
     Error error;
@@ -178,6 +184,7 @@ static bool open_webgl(Error *error) {
                      "on its graphics acceleration, or try another browser.");
 }
 
+// Takes the page's archive, which is never freed, and opens the command that the page starts with.
 void browser_start(uint8_t *archive, size_t size) {
     open_archive(archive, size);
     page.state = state_default(&app_scenes);
@@ -200,8 +207,8 @@ bool browser_has_key(const char *name) {
     return false;
 }
 
-// The key is tried on copies of the state and the presentation. If it does not apply, it leaves a
-// notice that says so.
+// Whether a key would be accepted now. The key is tried on copies of the state and the
+// presentation. If it does not apply, it leaves a notice that says so.
 bool browser_key_applies(const char *name) {
     State state = page.state;
     state.notice = (Text){0};
@@ -231,6 +238,8 @@ static bool add_slide(void) {
     return true;
 }
 
+// Applies a key. Returns what is left for the script to do: "picture" or "lesson" to download that,
+// "full screen", or "" for nothing.
 const char *browser_key(const char *name) {
     State before = page.state;
     KeyEffect effect = controls_key(&page.controls, keys_named(name));
@@ -284,6 +293,7 @@ void browser_draw(int width, int height) {
     gl_start_drawing(); // so that it draws while the script goes on with background work
 }
 
+// Gives the background work a slice of time.
 void browser_work(double seconds) {
     bool has_new_answer = app_work(&page.viewer->app, seconds);
     if (has_new_answer || options_are_behind(&page.state))
@@ -325,6 +335,7 @@ static void write_sentences(FILE *stream, const Frame *frame) {
     fputs(frame->shown_words.s, stream);
 }
 
+// Returns the sentences of the last frame, for a reader who cannot see it.
 const char *browser_caption(void) {
     if (page.state.is_blank)
         return "The screen is blank. Press any key.";
@@ -337,6 +348,7 @@ const char *browser_caption(void) {
     return answer_with(text_mend(text));
 }
 
+// Returns why nothing can be drawn, or "" if all is well.
 const char *browser_failure(void) {
     return page.failure.code != ERROR_NONE ? page.failure.message : "";
 }

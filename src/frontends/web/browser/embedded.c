@@ -1,5 +1,6 @@
 // The native program has its fonts, shaders, kernels and lessons linked into it. The WebAssembly
-// has none of them: they come in the page's archive, and this file finds them there.
+// has none of them: they come in the page's *archive*, a set of named files in memory, and this
+// file finds them there.
 #include "frontends/web/browser/browser.h"
 
 Archive browser_archive;

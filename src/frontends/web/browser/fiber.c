@@ -1,7 +1,7 @@
-// This takes the place of base/fiber.c, since WebAssembly has no ucontext and cannot switch stacks.
-// Emscripten's Asyncify does it another way. To leave a fiber, it returns from every function that
-// is under way, saving their variables as it goes. To come back, it calls them again and restores
-// those.
+// A *fiber* is a function that can be paused and resumed on one thread. This file takes the place
+// of base/fiber.c, since WebAssembly has no ucontext and cannot switch stacks. Emscripten's
+// Asyncify does it another way. To leave a fiber, it returns from every function that is under way,
+// saving their variables as it goes. To come back, it calls them again and restores those.
 #include "base/fiber.h"
 
 #include "base/memory.h"

@@ -1,6 +1,6 @@
-// `warpglass test` and `warpglass stats` in a browser, so that tests can hold the WebAssembly's
-// results against the native program's. Each runs on a simulator of its own, apart from the
-// viewer's, and prints into a string.
+// This file runs `warpglass test` and `warpglass stats` in a browser, so that tests can hold the
+// WebAssembly's results against the native program's. Each runs on a simulator of its own, apart
+// from the viewer's, and prints into a string.
 #include "frontends/selftest/selftest.h"
 #include "frontends/web/browser/browser.h"
 #include "ui/app/scenes.h"
@@ -42,7 +42,8 @@ static void print_stats(FILE *stream, Device *simulator, const char *line) {
 
 static void print_report(FILE *stream, const char *command) {
     Devices devices;
-    devices_open(&devices, (DeviceChoice){.kind = DEVICE_SIM}, -1, &(Error){0});
+    const int no_preferred_gpu = -1;
+    devices_open(&devices, (DeviceChoice){.kind = DEVICE_SIM}, no_preferred_gpu, &(Error){0});
 
     if (strcmp(command, "test") == 0)
         print_selftest(stream, devices.simulator);
@@ -54,6 +55,7 @@ static void print_report(FILE *stream, const char *command) {
     devices_close(&devices);
 }
 
+// Returns what the command would print. It is "test", or "stats" with a scene and its options.
 const char *browser_report(const char *command) {
     static char *text; // it is kept until the next call, for the script to read
     free(text);
