@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-// A file in memory. Archives hold their files in this form too.
+// A file in memory. Bundles hold their files in this form too.
 typedef struct Embedded {
     const char *name;        // as in the source tree, or "kernels/NAME.ptx" and ".fatbin"
     const char *bytes, *end; // a zero byte follows, so text files are C strings

@@ -2,7 +2,7 @@
 // too short, files that are written whole or not at all, and jobs that can be cancelled.
 #include "support/support.h"
 
-#include "base/archive.h"
+#include "base/bundle.h"
 #include "base/half.h"
 #include "base/input.h"
 #include "base/output.h"
@@ -132,21 +132,21 @@ TEST(half_a_packet_is_not_received) {
 }
 
 TEST(unpacking_notices_a_cut_at_any_byte) {
-    Archive archive = {0};
-    archive_add_text(&archive, "a.txt", "old");
-    archive_add_text(&archive, "a.txt", "new");
+    Bundle bundle = {0};
+    bundle_add_text(&bundle, "a.txt", "old");
+    bundle_add_text(&bundle, "a.txt", "new");
     Packet whole = {0};
-    archive_transfer(&(Transfer){.packet = &whole}, &archive);
-    archive_free(&archive);
+    bundle_transfer(&(Transfer){.packet = &whole}, &bundle);
+    bundle_free(&bundle);
 
     for (size_t size = 0; size <= whole.size; size++) {
         Packet part = {.bytes = whole.bytes, .size = size};
         Transfer unpacking = {.packet = &part, .is_taking = true};
-        archive_transfer(&unpacking, &archive);
+        bundle_transfer(&unpacking, &bundle);
         assert_int_equal(unpacking.is_cut_short, size < whole.size);
         if (size == whole.size)
-            assert_string_equal(archive_find(&archive, "a.txt")->bytes, "new");
-        archive_free(&archive);
+            assert_string_equal(bundle_find(&bundle, "a.txt")->bytes, "new");
+        bundle_free(&bundle);
     }
     free(whole.bytes);
 }

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "analysis/counts/named_counts.h"
-#include "base/archive.h"
+#include "base/bundle.h"
 #include "base/path.h"
 #include "programs/capture/args.h"
 #include "programs/capture/expected.h"
@@ -68,7 +68,7 @@ typedef struct {
     Case usual;     // what stands before the first case's title
     ARRAY(Case) cases;
     char *harness; // the source that calls a lone kernel, or NULL if submissions are whole programs
-    Archive files; // all that it names, and its own text under an empty name
+    Bundle files;  // all that it names, and its own text under an empty name
     Arena arena;
 } Assignment;
 

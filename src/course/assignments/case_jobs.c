@@ -94,7 +94,7 @@ static bool find_reference(const Assignment *assignment, Path *path, Error *erro
     }
 
     Cache cache;
-    const Embedded *reference = archive_find(&assignment->files, assignment->reference);
+    const Embedded *reference = bundle_find(&assignment->files, assignment->reference);
     return cache_open(&cache, &(Words){0}, error) && cache_unpack(&cache, reference, path, error);
 }
 

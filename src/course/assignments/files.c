@@ -40,7 +40,7 @@ static bool add_from_disk(Assignment *assignment, const char *name, const char *
     char *bytes = input_read(path, &size);
     if (!bytes)
         return error_set(error, ERROR_BAD_PATH, "cannot read '%.300s': %s", path, strerror(errno));
-    archive_add(&assignment->files, name, bytes, size);
+    bundle_add(&assignment->files, name, bytes, size);
     free(bytes);
     return true;
 }
@@ -50,7 +50,7 @@ static bool add_embedded(Assignment *assignment, const char *name, const char *f
     const Embedded *file = embedded_find(text_format("assets/exercises/%s", file_name).s);
     if (!file)
         return false;
-    archive_add(&assignment->files, name, file->bytes, embedded_size(file));
+    bundle_add(&assignment->files, name, file->bytes, embedded_size(file));
     return true;
 }
 
@@ -62,7 +62,7 @@ Path assignment_path(const Assignment *assignment, const char *name) {
 
 // Copies a file that the assignment names into its files, unless it is there already.
 bool assignment_add_file(Assignment *assignment, const char *name, Error *error) {
-    if (archive_find(&assignment->files, name))
+    if (bundle_find(&assignment->files, name))
         return true;
     if (assignment_is_exercise(assignment))
         return add_embedded(assignment, name, name);
@@ -128,7 +128,7 @@ bool assignment_load(Assignment *assignment, const char *name, Error *error) {
         return false;
 
     // The entry is copied, since parsing adds more files and so may move it.
-    Embedded text = *archive_find(&assignment->files, OWN_TEXT);
+    Embedded text = *bundle_find(&assignment->files, OWN_TEXT);
     int line = 0;
     if (!assignment_parse(assignment, &text, &line, error))
         return error_set(error, error->code, "%.200s:%d: %s", name, MAX(line, 1), error->message);
@@ -148,7 +148,7 @@ void assignment_free(Assignment *assignment) {
     free(assignment->flags.items);
     free(assignment->ignored.items);
     free(assignment->harness);
-    archive_free(&assignment->files);
+    bundle_free(&assignment->files);
     arena_free(&assignment->arena);
     *assignment = (Assignment){0};
 }

@@ -201,7 +201,7 @@ char *harness_source(const Assignment *assignment) {
     // No file has this name, so a message or a page can't show students the harness's source.
     fputs("#line 1 \"" HARNESS_NAME "\"\n", source);
     if (assignment->harness_file) {
-        const Embedded *file = archive_find(&assignment->files, assignment->harness_file);
+        const Embedded *file = bundle_find(&assignment->files, assignment->harness_file);
         fputs(text_skip_mark(file->bytes), source);
     } else {
         print_generated_harness(source, assignment);

@@ -85,7 +85,7 @@ static int print_with_gaps(FILE *stream, const char *source) {
 
 char *assignment_starter(const Assignment *assignment, Error *error) {
     const char *name = assignment->starter ? assignment->starter : assignment->reference;
-    const char *source = text_skip_mark(archive_find(&assignment->files, name)->bytes);
+    const char *source = text_skip_mark(bundle_find(&assignment->files, name)->bytes);
 
     char *text;
     size_t size;

@@ -43,9 +43,9 @@ typedef struct {
 } Grader;
 
 // Adds the names and the bytes of some files to a digest.
-static uint64_t digest_of(const Archive *archive, uint64_t digest) {
-    for (int i = 0; i < archive->files.count; i++) {
-        const Embedded *file = &archive->files.items[i];
+static uint64_t digest_of(const Bundle *bundle, uint64_t digest) {
+    for (int i = 0; i < bundle->files.count; i++) {
+        const Embedded *file = &bundle->files.items[i];
         digest = XXH3_64bits_withSeed(file->name, strlen(file->name), digest);
         digest = XXH3_64bits_withSeed(file->bytes, embedded_size(file), digest);
     }

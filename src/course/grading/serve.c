@@ -69,9 +69,9 @@ static void drop_note(void *self, const char *text) {
 static const Listener silent = {.tell = always_go_on, .note = drop_note};
 
 // Writes files into the folder in which the submission runs.
-static bool write_files(TrialServer *server, const Archive *archive) {
-    for (int i = 0; i < archive->files.count; i++) {
-        const Embedded *file = &archive->files.items[i];
+static bool write_files(TrialServer *server, const Bundle *bundle) {
+    for (int i = 0; i < bundle->files.count; i++) {
+        const Embedded *file = &bundle->files.items[i];
         Path path = path_format("%s/%s", server->work.s, file->name);
         output_make_folders(path.s);
         if (!output_write_file(path.s, file, &server->trial.fault))

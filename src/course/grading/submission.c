@@ -57,7 +57,7 @@ static bool add_file(Submission *submission, const char *name, const char *path,
     if (!bytes)
         return fail_to_read(path, errno, error);
 
-    archive_add(&submission->files, name_for_nvcc(name).s, bytes, size);
+    bundle_add(&submission->files, name_for_nvcc(name).s, bytes, size);
     free(bytes);
     return true;
 }
@@ -174,17 +174,17 @@ bool submission_read(Submission *submission, const char *path, const Assignment 
 }
 
 Submission submission_of_reference(const Assignment *assignment) {
-    const Embedded *file = archive_find(&assignment->files, assignment->reference);
+    const Embedded *file = bundle_find(&assignment->files, assignment->reference);
     Path name = name_for_nvcc(path_name(file->name));
 
     Submission submission = {0};
-    archive_add(&submission.files, name.s, file->bytes, embedded_size(file));
+    bundle_add(&submission.files, name.s, file->bytes, embedded_size(file));
     choose_sources(&submission, assignment);
     return submission;
 }
 
 void submission_free(Submission *submission) {
-    archive_free(&submission->files);
+    bundle_free(&submission->files);
     free(submission->sources.items);
     *submission = (Submission){0};
 }

@@ -7,7 +7,7 @@ enum { SUBMISSION_MOST_BYTES = 16 << 20, SUBMISSION_MOST_FILES = 500 };
 
 // The owner frees it, after a failure too.
 typedef struct {
-    Archive files; // its sources and headers, by their paths within the submission
+    Bundle files;  // its sources and headers, by their paths within the submission
     Words sources; // the names of those to compile, with a CUDA source first
     Text refusal;  // why it gets no points without even being compiled, or empty
 } Submission;

@@ -6,11 +6,11 @@
 
 #include <stdlib.h>
 
-// Adds a case's files to an archive, from this index on. Their bytes stay the assignment's.
-static void borrow_files(Archive *archive, const Assignment *assignment, const Case *rules,
+// Adds a case's files to a bundle, from this index on. Their bytes stay the assignment's.
+static void borrow_files(Bundle *bundle, const Assignment *assignment, const Case *rules,
                          int first) {
     for (int i = first; i < rules->file_count; i++)
-        *ARRAY_PUSH(&archive->files) = *archive_find(&assignment->files, rules->files[i]);
+        *ARRAY_PUSH(&bundle->files) = *bundle_find(&assignment->files, rules->files[i]);
 }
 
 // Returns a new list of the same strings.
@@ -28,7 +28,7 @@ static TrialCase trial_case(const Assignment *assignment, const Case *rules) {
         .is_hidden = rules->is_hidden,
     };
     if (rules->input)
-        made.input = *archive_find(&assignment->files, rules->input);
+        made.input = *bundle_find(&assignment->files, rules->input);
 
     // A case's files start with those that all the cases have, which the job has already.
     borrow_files(&made.files, assignment, rules, assignment->usual.file_count);
@@ -68,7 +68,7 @@ static void transfer_file(Transfer *transfer, Embedded *file) {
 
 static void transfer_case(Transfer *transfer, TrialCase *given) {
     transfer_words(transfer, &given->arguments);
-    archive_transfer(transfer, &given->files);
+    bundle_transfer(transfer, &given->files);
     transfer_file(transfer, &given->input);
     TRANSFER(transfer, given->seconds);
     TRANSFER(transfer, given->is_hidden);
@@ -81,7 +81,7 @@ void trial_job_transfer(Transfer *transfer, TrialJob *job) {
     job->folder = transfer_string(transfer, job->folder);
     transfer_words(transfer, &job->sources);
     transfer_words(transfer, &job->flags);
-    archive_transfer(transfer, &job->files);
+    bundle_transfer(transfer, &job->files);
 
     TRANSFER_EACH (transfer, job->cases, i)
         transfer_case(transfer, &job->cases.items[i]);
@@ -92,12 +92,12 @@ void trial_job_transfer(Transfer *transfer, TrialJob *job) {
 void trial_job_free(TrialJob *job) {
     for (int i = 0; i < job->cases.count; i++) {
         free(job->cases.items[i].arguments.items);
-        archive_free(&job->cases.items[i].files);
+        bundle_free(&job->cases.items[i].files);
     }
     free(job->cases.items);
     free(job->sources.items);
     free(job->flags.items);
-    archive_free(&job->files);
+    bundle_free(&job->files);
 }
 
 // Transfers a string, and never returns NULL. It may end up on a terminal, so unpacking replaces
@@ -144,12 +144,12 @@ void trial_transfer(Transfer *transfer, Trial *trial) {
     trial->log = transfer_clean_string(transfer, trial->log);
     TRANSFER_EACH (transfer, trial->runs, i)
         transfer_run(transfer, &trial->runs.items[i]);
-    archive_transfer(transfer, &trial->captures);
+    bundle_transfer(transfer, &trial->captures);
 }
 
 void trial_free(Trial *trial) {
     free(trial->runs.items);
-    archive_free(&trial->captures);
+    bundle_free(&trial->captures);
     free(trial->packet.bytes);
     *trial = (Trial){0};
 }

@@ -13,7 +13,7 @@
 // What a trial is told of one case.
 typedef struct {
     Words arguments;
-    Archive files;  // those that only this case has
+    Bundle files;   // those that only this case has
     Embedded input; // the program's standard input
     double seconds;
     bool is_hidden;
@@ -25,7 +25,7 @@ typedef struct {
     const char *nvcc;
     const char *folder; // the only one that the trial may write to
     Words sources, flags;
-    Archive files; // the submission's, and those that all the cases have
+    Bundle files; // the submission's, and those that all the cases have
     ARRAY(TrialCase) cases;
     bool compares_copies; // the copies to the host are wanted
     bool captures;        // launches are captured, for the page of feedback
@@ -52,8 +52,8 @@ typedef struct {
     Text refusal;    // why the submission could not be built, which earns it no points; or empty
     const char *log; // the compiler's messages
     ARRAY(CaseRun) runs;
-    Archive captures; // of the cases that are not hidden, as stored_add makes them
-    Packet packet;    // holds the strings and bytes, once it has been unpacked
+    Bundle captures; // of the cases that are not hidden, as stored_add makes them
+    Packet packet;   // holds the strings and bytes, once it has been unpacked
 } Trial;
 
 // Makes a job that borrows from both arguments. The caller frees it.

@@ -18,7 +18,7 @@ typedef struct {
     const Words *sources;
     const Trial *trial, *reference;
     bool shows_launches;
-    Archive files; // for the viewer: the captures, and the outputs that they should have had
+    Bundle files; // for the viewer: the captures, and the outputs that they should have had
 
     // The page opens on the first failed case that has a button, or else on the first that has one.
     char *start;
@@ -154,7 +154,7 @@ static bool has_visible_failure(Feedback feedback) {
     return false;
 }
 
-static void add_captures(Archive *files, const Archive *from_trial) {
+static void add_captures(Bundle *files, const Bundle *from_trial) {
     for (int i = 0; i < from_trial->files.count; i++)
         if (stored_is_capture(&from_trial->files.items[i]))
             *ARRAY_PUSH(&files->files) = from_trial->files.items[i];
@@ -183,7 +183,7 @@ bool feedback_write_page(const char *path, Feedback feedback, const Words *sourc
     };
     bool fine = page_write(&job, error);
 
-    archive_free(&page.files);
+    bundle_free(&page.files);
     free(page.start);
     free(report);
     return fine;

@@ -1,5 +1,5 @@
 // A page is printed from the templates in browser/, in which each {{slot}} names something to print
-// there. Two slots hold the viewer's data, compressed: the WebAssembly, and an archive that serves
+// there. Two slots hold the viewer's data, compressed: the WebAssembly, and a bundle that serves
 // it as a file system. So the page is a single file, which needs no server.
 //
 // The *viewer* is warpglass compiled to WebAssembly. It opens on the job's `start` command, and a
@@ -24,7 +24,7 @@
 // What the slots are filled from.
 typedef struct {
     const PageJob *job;
-    Packet archive;
+    Packet bundle;
 } PageContents;
 
 static bool ends_with(const char *name, const char *ending) {
@@ -152,8 +152,8 @@ static void print_slot(FILE *stream, const PageContents *contents, const char *s
         print_keys(stream);
     else if (strcmp(slot, "wasm") == 0)
         print_compressed(stream, browser_wasm.bytes, embedded_size(&browser_wasm));
-    else if (strcmp(slot, "archive") == 0)
-        print_compressed(stream, contents->archive.bytes, contents->archive.size);
+    else if (strcmp(slot, "bundle") == 0)
+        print_compressed(stream, contents->bundle.bytes, contents->bundle.size);
     else if (strcmp(slot, browser_script.name) == 0)
         fputs(browser_script.bytes, stream);
     else
@@ -188,16 +188,16 @@ static bool is_needed_by_viewer(const Embedded *file) {
            !strstr(file->name, "assets/exercises/") && !strstr(file->name, TEMPLATES);
 }
 
-// Adds the captures to the archive, apart from the built-in lessons', which are in every page.
-static void add_captures(Archive *archive, const CaptureCache *captures) {
+// Adds the captures to the bundle, apart from the built-in lessons', which are in every page.
+static void add_captures(Bundle *bundle, const CaptureCache *captures) {
     for (int i = 0; captures && i < captures->list.count; i++)
         if (!recorded_has(&captures->list.items[i]->args))
-            stored_add(archive, captures->list.items[i]);
+            stored_add(bundle, captures->list.items[i]);
 }
 
 // Adds the options that hold for whatever is opened in the page. The viewer reads them before each
 // command, since its links and titles do not repeat them.
-static void add_lasting_options(Archive *archive, const Arguments *arguments) {
+static void add_lasting_options(Bundle *bundle, const Arguments *arguments) {
     char *options;
     size_t size;
     FILE *stream = open_memstream(&options, &size);
@@ -205,28 +205,28 @@ static void add_lasting_options(Archive *archive, const Arguments *arguments) {
         arguments_write_options(stream, arguments, OPTIONS_NAMES_FILE | OPTIONS_SCREEN);
     fclose(stream);
 
-    archive_add_text(archive, "page/options", options);
+    bundle_add_text(bundle, "page/options", options);
     free(options);
 }
 
 // Returns all the files of the viewer, as one block of bytes. The caller frees those.
-static Packet pack_archive(const PageJob *job) {
-    Archive archive = {0};
+static Packet pack_bundle(const PageJob *job) {
+    Bundle bundle = {0};
     for (int i = 0; embedded_at(i); i++)
         if (is_needed_by_viewer(embedded_at(i)))
-            *ARRAY_PUSH(&archive.files) = *embedded_at(i);
+            *ARRAY_PUSH(&bundle.files) = *embedded_at(i);
     for (int i = 0; job->files && i < job->files->files.count; i++)
-        *ARRAY_PUSH(&archive.files) = job->files->files.items[i];
+        *ARRAY_PUSH(&bundle.files) = job->files->files.items[i];
 
-    recorded_add_all(&archive);
-    add_captures(&archive, job->needed_captures);
-    add_captures(&archive, job->extra_captures);
-    archive_add_text(&archive, "page/start", job->start);
-    add_lasting_options(&archive, job->arguments);
+    recorded_add_all(&bundle);
+    add_captures(&bundle, job->needed_captures);
+    add_captures(&bundle, job->extra_captures);
+    bundle_add_text(&bundle, "page/start", job->start);
+    add_lasting_options(&bundle, job->arguments);
 
     Packet packet = {0};
-    archive_transfer(&(Transfer){.packet = &packet}, &archive);
-    archive_free(&archive);
+    bundle_transfer(&(Transfer){.packet = &packet}, &bundle);
+    bundle_free(&bundle);
     return packet;
 }
 
@@ -247,8 +247,8 @@ bool page_write(const PageJob *job, Error *error) {
     if (!check_captures_fit(job->needed_captures, error))
         return false;
 
-    PageContents contents = {.job = job, .archive = job->start ? pack_archive(job) : (Packet){0}};
+    PageContents contents = {.job = job, .bundle = job->start ? pack_bundle(job) : (Packet){0}};
     bool fine = output_write(job->path, print_page, &contents, error);
-    free(contents.archive.bytes);
+    free(contents.bundle.bytes);
     return fine;
 }

@@ -15,7 +15,7 @@ typedef struct {
     const char *title;  // of `start`, in the list of what can be opened; NULL to leave it out
     const char *report; // HTML that stands beside the viewer
 
-    const Archive *files;                // files for the viewer, beyond those that are built in
+    const Bundle *files;                 // files for the viewer, beyond those that are built in
     const CaptureCache *needed_captures; // launches that `start` or a lesson shows
     const CaptureCache *extra_captures;  // further launches, which are already within a limit
     const Arguments *arguments;          // the command line, whose lasting options the page keeps

@@ -1,7 +1,7 @@
 // A *capture* is one launch of a user's program, with all that is needed to run it again. It is
 // made in three steps. capture_open copies the *spec*, which names the program and its options. Its
 // maker then adds the runtime's record of the launch and the PTX, from a run of the program or from
-// a stored archive. Last, capture_finish derives all the rest, so a stored capture need hold only
+// a stored bundle. Last, capture_finish derives all the rest, so a stored capture need hold only
 // what the run gave.
 #include "programs/capture/capture.h"
 

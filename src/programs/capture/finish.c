@@ -1,4 +1,4 @@
-// A *capture* is one launch of a user's program. A run or a stored archive gives only its PTX and
+// A *capture* is one launch of a user's program. A run or a stored bundle gives only its PTX and
 // the runtime's record of it. The rest is derived here: the linked kernel, the memory that the
 // launch started from, and the shapes in which its buffers are drawn.
 #include "programs/capture/finish.h"

@@ -1,4 +1,4 @@
-// Stores *captures*, which are launches saved with their code and memory, in an archive that a web
+// Stores *captures*, which are launches saved with their code and memory, in a bundle that a web
 // page or warpglass itself can carry. It has three kinds of file. In their names, RUN stands for
 // all that decides a run:
 //
@@ -43,36 +43,36 @@ static Text launch_file_name(const ProgramSpec *spec, int64_t launch) {
 }
 
 // Transfers the hash of a common file, and returns that file. When packing, it first adds the bytes
-// to the archive if they are new. When unpacking, it ignores them.
-static const Embedded *transfer_common(Transfer *transfer, Archive *archive, const void *bytes,
+// to the bundle if they are new. When unpacking, it ignores them.
+static const Embedded *transfer_common(Transfer *transfer, Bundle *bundle, const void *bytes,
                                        size_t size) {
     const void *contents = size ? bytes : "";
     uint64_t hash = transfer->is_taking ? 0 : XXH3_64bits(contents, size);
     TRANSFER(transfer, hash);
 
     Text name = text_format("common/%" PRIx64, hash);
-    if (!transfer->is_taking && !archive_find(archive, name.s))
-        archive_add(archive, name.s, contents, size);
-    return archive_find(archive, name.s);
+    if (!transfer->is_taking && !bundle_find(bundle, name.s))
+        bundle_add(bundle, name.s, contents, size);
+    return bundle_find(bundle, name.s);
 }
 
-static void transfer_common_text(Transfer *transfer, Archive *archive, const char **text) {
+static void transfer_common_text(Transfer *transfer, Bundle *bundle, const char **text) {
     if (transfer->is_taking)
-        *text = transfer_common(transfer, archive, NULL, 0)->bytes;
+        *text = transfer_common(transfer, bundle, NULL, 0)->bytes;
     else
-        transfer_common(transfer, archive, *text, strlen(*text) + 1);
+        transfer_common(transfer, bundle, *text, strlen(*text) + 1);
 }
 
-static void transfer_history(Transfer *transfer, Archive *archive, History *history) {
+static void transfer_history(Transfer *transfer, Bundle *bundle, History *history) {
     const Packet *packet = &history->packet;
-    const Embedded *file = transfer_common(transfer, archive, packet->bytes, packet->size);
+    const Embedded *file = transfer_common(transfer, bundle, packet->bytes, packet->size);
     if (transfer->is_taking)
         *history = history_unpack(file->bytes, embedded_size(file));
 }
 
-static void transfer_copies(Transfer *transfer, Archive *archive, HostCopies *copies) {
+static void transfer_copies(Transfer *transfer, Bundle *bundle, HostCopies *copies) {
     const Packet *packet = &copies->packet;
-    const Embedded *file = transfer_common(transfer, archive, packet->bytes, packet->size);
+    const Embedded *file = transfer_common(transfer, bundle, packet->bytes, packet->size);
     if (transfer->is_taking)
         *copies = host_copies_unpack(file->bytes, embedded_size(file));
 }
@@ -86,40 +86,40 @@ static void transfer_record(Transfer *transfer, Capture *capture) {
         capture_record_unpack(&capture->record, &(Packet){.bytes = bytes, .size = size});
 }
 
-static void transfer_capture(Transfer *transfer, Archive *archive, Capture *capture) {
+static void transfer_capture(Transfer *transfer, Bundle *bundle, Capture *capture) {
     TRANSFER(transfer, capture->launch_count);
     TRANSFER(transfer, capture->stop_reason);
     TRANSFER_EACH (transfer, capture->kernels, i)
         capture->kernels.items[i] = transfer_string(transfer, capture->kernels.items[i]);
 
     for (int form = 0; form < FORM_COUNT; form++)
-        transfer_common_text(transfer, archive, &capture->ptx_texts[form]);
+        transfer_common_text(transfer, bundle, &capture->ptx_texts[form]);
     TRANSFER_EACH (transfer, capture->sources, i) {
         SourceFile *file = &capture->sources.items[i];
         file->compiled = transfer_string(transfer, file->compiled);
         file->shown = transfer_string(transfer, file->shown);
-        transfer_common_text(transfer, archive, &file->text);
+        transfer_common_text(transfer, bundle, &file->text);
     }
 
-    transfer_history(transfer, archive, &capture->history);
-    transfer_copies(transfer, archive, &capture->copies);
+    transfer_history(transfer, bundle, &capture->history);
+    transfer_copies(transfer, bundle, &capture->copies);
     transfer_record(transfer, capture);
 }
 
-void stored_add(Archive *archive, Capture *capture) {
+void stored_add(Bundle *bundle, Capture *capture) {
     Packet packet = {0};
-    transfer_capture(&(Transfer){.packet = &packet}, archive, capture);
+    transfer_capture(&(Transfer){.packet = &packet}, bundle, capture);
     Text name = launch_file_name(&capture->spec, capture->record.number);
-    archive_add(archive, name.s, packet.bytes, packet.size);
+    bundle_add(bundle, name.s, packet.bytes, packet.size);
     free(packet.bytes);
 
     if (capture->expected.copies.list.count)
-        stored_expect(archive, &capture->spec, &capture->expected);
+        stored_expect(bundle, &capture->spec, &capture->expected);
 }
 
-void stored_expect(Archive *archive, const ProgramSpec *spec, const Expected *expected) {
+void stored_expect(Bundle *bundle, const ProgramSpec *spec, const Expected *expected) {
     Packet packet = expected_pack(&expected->copies.packet, expected->tolerance);
-    archive_add(archive, prefix_of("expected", spec).s, packet.bytes, packet.size);
+    bundle_add(bundle, prefix_of("expected", spec).s, packet.bytes, packet.size);
     free(packet.bytes);
 }
 
@@ -131,11 +131,11 @@ static int compare_numbers(const void *a, const void *b) {
     return *(const int *)a - *(const int *)b;
 }
 
-// Fills in `capture->stored` with the launches of the capture's run that the archive has.
-static void list_stored_launches(const Archive *archive, Capture *capture) {
+// Fills in `capture->stored` with the launches of the capture's run that the bundle has.
+static void list_stored_launches(const Bundle *bundle, Capture *capture) {
     Text prefix = prefix_of("launch", &capture->spec);
-    for (int i = 0; i < archive->files.count; i++) {
-        const char *name = archive->files.items[i].name;
+    for (int i = 0; i < bundle->files.count; i++) {
+        const char *name = bundle->files.items[i].name;
         if (starts_with(name, prefix.s))
             *ARRAY_PUSH(&capture->stored) = (int)strtol(name + strlen(prefix.s), NULL, 10);
     }
@@ -144,31 +144,31 @@ static void list_stored_launches(const Archive *archive, Capture *capture) {
 }
 
 // Fills in a capture that has only its spec so far.
-static bool unpack_launch(const Archive *archive, int launch, Capture *capture, Error *error) {
-    list_stored_launches(archive, capture);
+static bool unpack_launch(const Bundle *bundle, int launch, Capture *capture, Error *error) {
+    list_stored_launches(bundle, capture);
     if (!capture->stored.count)
         return error_set(error, ERROR_NOT_APPLICABLE,
                          "this page holds no such program, and it cannot compile one");
 
-    const Embedded *file = archive_find(archive, launch_file_name(&capture->spec, launch).s);
+    const Embedded *file = bundle_find(bundle, launch_file_name(&capture->spec, launch).s);
     if (!file)
         return error_set(error, ERROR_NOT_APPLICABLE, "launch %d is not in this page, which has %s",
                          launch, stored_list(capture->stored.items, capture->stored.count).s);
 
-    // Unpacking changes neither the file nor the archive.
+    // Unpacking changes neither the file nor the bundle.
     Packet packet = {.bytes = (uint8_t *)file->bytes, .size = embedded_size(file)};
     Transfer transfer = {.packet = &packet, .is_taking = true};
-    transfer_capture(&transfer, (Archive *)archive, capture);
+    transfer_capture(&transfer, (Bundle *)bundle, capture);
 
-    const Embedded *expected = archive_find(archive, prefix_of("expected", &capture->spec).s);
+    const Embedded *expected = bundle_find(bundle, prefix_of("expected", &capture->spec).s);
     if (expected)
         capture->expected = expected_unpack(expected->bytes, embedded_size(expected));
     return capture_finish(capture, error);
 }
 
-Capture *stored_take(const Archive *archive, const CaptureJob *job, Error *error) {
+Capture *stored_take(const Bundle *bundle, const CaptureJob *job, Error *error) {
     Capture *capture = capture_open(job->spec);
-    if (unpack_launch(archive, job->launch, capture, error))
+    if (unpack_launch(bundle, job->launch, capture, error))
         return capture;
     capture_free(capture);
     return NULL;

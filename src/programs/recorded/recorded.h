@@ -7,8 +7,8 @@
 // Says whether a program is one of those. `built-in/NAME.cu` stands for assets/lessons/NAME.cu.
 bool recorded_has(const ProgramArgs *args);
 
-// Adds the files of all the recordings to an archive, without copying their bytes.
-void recorded_add_all(Archive *archive);
+// Adds the files of all the recordings to a bundle, without copying their bytes.
+void recorded_add_all(Bundle *bundle);
 
 // Finds a launch of such a program. This is a CaptureMaker, so the caller frees the capture.
 Capture *recorded_capture(const CaptureJob *job, Error *error);

@@ -1,5 +1,5 @@
 // A small program that records every launch of a built-in lesson's program, while warpglass is
-// being built. It writes the captures as an archive, which recorded.c embeds.
+// being built. It writes the captures as a bundle, which recorded.c embeds.
 //
 //     recorder NVCC built-in/NAME.cu OUTPUT
 //
@@ -25,21 +25,21 @@ static void print_note(void *self, const char *text) {
     fputs(text, stderr);
 }
 
-static bool store_each_launch(CaptureCache *captures, const ProgramSpec *spec, Archive *archive,
+static bool store_each_launch(CaptureCache *captures, const ProgramSpec *spec, Bundle *bundle,
                               Error *error) {
     int launch_count = 1; // until the first capture tells how many there are
     for (int launch = 1; launch <= launch_count; launch++) {
         const Capture *capture = capture_cache_get(captures, spec, launch, error);
         if (!capture)
             return false;
-        stored_add(archive, (Capture *)capture);
+        stored_add(bundle, (Capture *)capture);
         launch_count = capture->launch_count;
     }
     return true;
 }
 
 // Records the program with one argument, or with none if that is NULL.
-static bool record_run(const char *nvcc, const char *path, const char *argument, Archive *archive,
+static bool record_run(const char *nvcc, const char *path, const char *argument, Bundle *bundle,
                        Error *error) {
     ProgramArgs args = {
         .sources = {.items = &path, .count = 1},
@@ -57,7 +57,7 @@ static bool record_run(const char *nvcc, const char *path, const char *argument,
         .is_quiet = true,
     };
 
-    bool is_stored = store_each_launch(&captures, &spec, archive, error);
+    bool is_stored = store_each_launch(&captures, &spec, bundle, error);
     capture_cache_free(&captures);
     return is_stored;
 }
@@ -76,26 +76,26 @@ static Words arguments_in(char *source) {
     return arguments;
 }
 
-static bool record_program(const char *nvcc, const char *path, Archive *archive, Error *error) {
+static bool record_program(const char *nvcc, const char *path, Bundle *bundle, Error *error) {
     char *source = input_read(path, NULL);
     Words arguments = arguments_in(source);
 
     bool is_recorded = true;
     if (!arguments.count)
-        is_recorded = record_run(nvcc, path, NULL, archive, error);
+        is_recorded = record_run(nvcc, path, NULL, bundle, error);
     for (int i = 0; is_recorded && i < arguments.count; i++)
-        is_recorded = record_run(nvcc, path, arguments.items[i], archive, error);
+        is_recorded = record_run(nvcc, path, arguments.items[i], bundle, error);
 
     free(arguments.items);
     free(source);
     return is_recorded;
 }
 
-// The file is padded, so that an archive which is joined to its end is aligned too.
-static bool write_archive(const char *path, Archive *archive, Error *error) {
+// The file is padded, so that a bundle which is joined to its end is aligned too.
+static bool write_bundle(const char *path, Bundle *bundle, Error *error) {
     static const uint8_t padding[TRANSFER_ALIGNMENT] = {0};
     Packet packet = {0};
-    archive_transfer(&(Transfer){.packet = &packet}, archive);
+    bundle_transfer(&(Transfer){.packet = &packet}, bundle);
     packet_put(&packet, padding, ROUND_UP(packet.size, TRANSFER_ALIGNMENT) - packet.size);
 
     const char *bytes = (const char *)packet.bytes;
@@ -115,10 +115,10 @@ int main(int argc, char **argv) {
     const char *output = argv[3];
 
     Error error = {0};
-    Archive archive = {0};
+    Bundle bundle = {0};
     bool is_done =
-        record_program(nvcc, source, &archive, &error) && write_archive(output, &archive, &error);
-    archive_free(&archive);
+        record_program(nvcc, source, &bundle, &error) && write_bundle(output, &bundle, &error);
+    bundle_free(&bundle);
 
     if (!is_done)
         fprintf(stderr, "recorder: %s\n", error.message);

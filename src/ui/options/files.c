@@ -1,9 +1,9 @@
 // This file reads the files that options and lessons name. A web page has no disk, so what it would
-// need of each is kept in an *archive*, a set of named files in memory. In a page the files are
+// need of each is kept in a *bundle*, a set of named files in memory. In a page the files are
 // *sealed*: only what was kept exists. A `files` of NULL reads the disk and keeps nothing.
 //
-// Each function does its work on the disk and records the outcome in an archive, or, if the files
-// are sealed, looks that outcome up. The archive has a folder for each kind of outcome.
+// Each function does its work on the disk and records the outcome in a bundle, or, if the files
+// are sealed, looks that outcome up. The bundle has a folder for each kind of outcome.
 #include "ui/options/files.h"
 
 #include <stdlib.h>
@@ -14,13 +14,13 @@
 #define WHOLE_FILES "whole"
 
 static const Embedded *look_up(const NamedFiles *files, const char *folder, const char *name) {
-    return files ? archive_find(&files->kept, path_format("%s/%s", folder, name).s) : NULL;
+    return files ? bundle_find(&files->kept, path_format("%s/%s", folder, name).s) : NULL;
 }
 
 static void keep(NamedFiles *files, const char *folder, const char *name, const void *bytes,
                  size_t size) {
     if (files)
-        archive_add(&files->kept, path_format("%s/%s", folder, name).s, bytes, size);
+        bundle_add(&files->kept, path_format("%s/%s", folder, name).s, bytes, size);
 }
 
 // Adds a file to those that --watch follows, unless it is there already.
@@ -83,5 +83,5 @@ const Embedded *files_kept(const NamedFiles *files, const char *path) {
 
 void files_free(NamedFiles *files) {
     free(files->paths.items);
-    archive_free(&files->kept);
+    bundle_free(&files->kept);
 }

@@ -3,7 +3,7 @@
 // exists, so no link can reach any other file.
 #pragma once
 
-#include "base/archive.h"
+#include "base/bundle.h"
 #include "base/path.h"
 #include "base/words.h"
 #include "ui/state/state.h"
@@ -11,7 +11,7 @@
 // Zero is ready to read from the disk. Its owner frees it. Each function also takes NULL, which
 // reads from the disk and keeps nothing.
 typedef struct {
-    Archive kept;
+    Bundle kept;
     bool is_sealed; // nothing is read from the disk
     Words paths;    // all that have been read or looked for
 } NamedFiles;

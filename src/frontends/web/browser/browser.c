@@ -4,9 +4,9 @@
 //
 // A page has no command line and no files. What it shows is chosen by a *command*, such as
 // "matmul --block 4", which comes from a link or a button. Its files and captures all come from the
-// archive that was written into it.
+// bundle that was written into it.
 //
-// The *archive* is a set of named files in memory. A *capture* is one launch of a user's program,
+// The *bundle* is a set of named files in memory. A *capture* is one launch of a user's program,
 // saved with its memory. A *presentation* is an open lesson. The *notice* is a message that is
 // shown until the next key. The Controls apply keys and the pointer to the state, and the Viewer
 // draws it.
@@ -149,20 +149,20 @@ void browser_open(const char *command) {
     }
 }
 
-// A page cannot run a program, so it "makes" a capture by finding it in the archive.
+// A page cannot run a program, so it "makes" a capture by finding it in the bundle.
 static Capture *take_stored_capture(const CaptureJob *job, Error *error) {
-    return stored_take(&browser_archive, job, error);
+    return stored_take(&browser_bundle, job, error);
 }
 
-// Reads the archive, and makes it the only source of files and captures.
-static void open_archive(uint8_t *bytes, size_t size) {
+// Reads the bundle, and makes it the only source of files and captures.
+static void open_bundle(uint8_t *bytes, size_t size) {
     Packet packet = {.bytes = bytes, .size = size};
     Transfer transfer = {.packet = &packet, .is_taking = true};
-    archive_transfer(&transfer, &browser_archive);
+    bundle_transfer(&transfer, &browser_bundle);
 
     page.files.is_sealed = true;
-    for (int i = 0; i < browser_archive.files.count; i++)
-        *ARRAY_PUSH(&page.files.kept.files) = browser_archive.files.items[i];
+    for (int i = 0; i < browser_bundle.files.count; i++)
+        *ARRAY_PUSH(&page.files.kept.files) = browser_bundle.files.items[i];
     page.captures.make = take_stored_capture;
 }
 
@@ -184,9 +184,9 @@ static bool open_webgl(Error *error) {
                      "on its graphics acceleration, or try another browser.");
 }
 
-// Takes the page's archive, which is never freed, and opens the command that the page starts with.
-void browser_start(uint8_t *archive, size_t size) {
-    open_archive(archive, size);
+// Takes the page's bundle, which is never freed, and opens the command that the page starts with.
+void browser_start(uint8_t *bundle, size_t size) {
+    open_bundle(bundle, size);
     page.state = state_default(&app_scenes);
     page.controls.state = &page.state;
     if (!open_webgl(&page.failure))
@@ -244,7 +244,7 @@ const char *browser_key(const char *name) {
     State before = page.state;
     KeyEffect effect = controls_key(&page.controls, keys_named(name));
 
-    // The key may ask for a launch that the archive lacks, and is then undone.
+    // The key may ask for a launch that the bundle lacks, and is then undone.
     Error error;
     if (!options_catch_up(&page.state, option_context(), &error)) {
         page.state = before;

@@ -3,13 +3,13 @@
 // returned lasts until the next call, and one that is passed in stays the caller's.
 #pragma once
 
-#include "base/archive.h"
+#include "base/bundle.h"
 
 #include <emscripten.h>
 #include <stdbool.h>
 
-// Takes the page's archive, which is never freed, and opens the command that the page starts with.
-EMSCRIPTEN_KEEPALIVE void browser_start(uint8_t *archive, size_t size);
+// Takes the page's bundle, which is never freed, and opens the command that the page starts with.
+EMSCRIPTEN_KEEPALIVE void browser_start(uint8_t *bundle, size_t size);
 
 // Opens a command such as "matmul --block 4" or "lesson tiling --page 3". The command is not
 // trusted. If it is refused, the picture stays, and a notice says why.
@@ -64,5 +64,5 @@ EMSCRIPTEN_KEEPALIVE const char *browser_lesson_text(void);
 // works without a pause, so it is for tests and the browser's console.
 EMSCRIPTEN_KEEPALIVE const char *browser_report(const char *command);
 
-// The files that are embedded in the native program come from the page's archive here.
-extern Archive browser_archive;
+// The files that are embedded in the native program come from the page's bundle here.
+extern Bundle browser_bundle;

@@ -1,10 +1,10 @@
 // The native program has its fonts, shaders, kernels and lessons linked into it. The WebAssembly
-// has none of them: they come in the page's *archive*, a set of named files in memory, and this
+// has none of them: they come in the page's *bundle*, a set of named files in memory, and this
 // file finds them there.
 #include "frontends/web/browser/browser.h"
 
-Archive browser_archive;
+Bundle browser_bundle;
 
 const Embedded *embedded_find(const char *name) {
-    return archive_find(&browser_archive, name);
+    return bundle_find(&browser_bundle, name);
 }

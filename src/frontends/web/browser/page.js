@@ -443,9 +443,9 @@
     if (typeof DecompressionStream === "undefined" || typeof WebAssembly === "undefined")
       return fail("This browser is too old, or has WebAssembly switched off. Use Chrome 97, Firefox 114, Safari 16.4 or later.");
 
-    const [wasmBinary, archive] = await Promise.all([unpack("wasm"), unpack("archive")]);
+    const [wasmBinary, bundle] = await Promise.all([unpack("wasm"), unpack("bundle")]);
     wasm = await createWarpglass({ wasmBinary, printErr: onStandardError, onAbort: failWith });
-    wasm._browser_start(copyIn(archive), archive.length);
+    wasm._browser_start(copyIn(bundle), bundle.length);
     if (ask("_browser_failure")) return fail(ask("_browser_failure"));
 
     openAddress();
