@@ -259,7 +259,8 @@ static void a_question_hides_counts_and_comments(void **headless) {
                                    {"transpose", "sectors per request"},
                                    {"reduce --kernel interleaved", "2 divergent"},
                                    {"index", "Counted"},
-                                   {"stride --view warp", "ideal"}};
+                                   {"stride --view warp", "ideal"},
+                                   {"matmul --break no-guard --view warp", "BUG"}};
     for (int i = 0; i < COUNT_OF(rows); i++) {
         Lesson lesson = parse(text_format("# A\nview: %s\nask: Why?\nanswer: So.", rows[i][0]).s);
         State state = state_default(&app_scenes);

@@ -175,7 +175,7 @@ void cache_request_draw(Frame *frame, LaunchThread thread, const FollowedWarp *w
     Box box = frame->content;
     if (frame_shows(frame, CARD_SOURCE)) {
         Excerpt source = source_at(frame->settings, warp->module, request->place);
-        source_strip(draw, cut_top(&box, SOURCE_HEIGHT), source, request->place.line);
+        source_strip(frame, cut_top(&box, SOURCE_HEIGHT), source, request->place.line);
     }
     cut_top(&box, GAP);
 

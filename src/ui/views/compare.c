@@ -190,8 +190,9 @@ static void draw_output(const Comparison *comparison, BufferPanel *panel, bool h
         note = "every block";
     }
 
-    // A capped panel shows only what the blocks before block `cap`, which is 0 here, have written.
+    // A capped panel shows only the blocks before block `cap`, so a cap of -1 leaves it empty.
     panel->area.is_capped = true;
+    panel->area.cap = -1;
     panel_paint(frame, panel);
     panel_name(frame, panel, note);
     Shape wash = {.fill = color_fade(panel->color, 0.25F), .stroke = panel->color, .line = 3};

@@ -129,7 +129,7 @@ static void draw_card(const ElementDrawing *drawing, Box box) {
 
     const Formula *formula = &drawing->explanation->formula;
     Excerpt source = source_at(drawing->frame->settings, explained->module, formula->place);
-    source_span(draw, &first_row, source, formula->place.line);
+    source_span(drawing->frame, &first_row, source, formula->place.line);
 
     // The second row starts below the code, past the line's number.
     Box second_row = cut_top(&inside, CARD_ROW);

@@ -171,7 +171,7 @@ static void draw_strip(Frame *frame, Box box, const Flow *flow, int event, bool 
     Box line = box_inset(box, 22, 0);
     Box figures = cut_right(&line, has_figures ? FIGURES_SHARE * line.w : 0);
     Excerpt source = source_at(frame->settings, flow->record.graph.linked->module, place);
-    source_span(&frame->draw, &line, source, place.line);
+    source_span(frame, &line, source, place.line);
 
     // The figures also get the room that the line has left, after a gap.
     if (has_figures) {

@@ -217,13 +217,16 @@ static bool run_to_line(SceneState *state, int line, Error *error) {
     return cursor_queue(state, MOVE_TO_LINE, is_stepping ? line : -line, error);
 }
 
-// Draws a row's code. While a lesson waits for the answer to a question, any comment is left out,
-// since it might give the answer away.
-static void draw_code(Frame *frame, Box box, float size, const CodeRow *row) {
-    Text text = text_format("%.*s", row->length, row->text);
-    char *comment = row->is_comment ? text.s : strstr(text.s, "//");
+// Ends a line where its comment starts, if it has one and a lesson is waiting for the answer to a
+// question. The comment might give that answer away.
+static void hide_comment_if_asking(const Frame *frame, char *comment) {
     if (comment && frame_is_asking(frame))
         *comment = '\0';
+}
+
+static void draw_code(Frame *frame, Box box, float size, const CodeRow *row) {
+    Text text = text_format("%.*s", row->length, row->text);
+    hide_comment_if_asking(frame, row->is_comment ? text.s : strstr(text.s, "//"));
     code_text_draw(&frame->draw, &box, size, text.s, row->is_comment);
 }
 
@@ -284,11 +287,13 @@ void source_card(Frame *frame, Box box, Excerpt excerpt, const SourceNotes *note
 
 // Draws one line's number and code at the left of `row`, and cuts the width used off `row`. A line
 // that is too long ends in an ellipsis.
-void source_span(DrawList *draw, Box *row, Excerpt excerpt, int line) {
+void source_span(Frame *frame, Box *row, Excerpt excerpt, int line) {
+    DrawList *draw = &frame->draw;
     TextStyle number_style = {.face = FACE_MONO, .size = SIZE_LARGE, .color = draw->theme->muted};
     widget_span(draw, row, number_style, text_format("%d  ", line).s);
 
     Text text = source_line(excerpt, line);
+    hide_comment_if_asking(frame, strstr(text.s, "//"));
     int length = (int)strlen(text.s);
     // Two columns are kept free, for an ellipsis and a margin.
     int columns = MAX((int)(row->w / FONT_MONO_ADVANCE / SIZE_SMALL) - 2, 1);
@@ -302,10 +307,10 @@ void source_span(DrawList *draw, Box *row, Excerpt excerpt, int line) {
 }
 
 // Draws one line alone, on a highlighted strip.
-void source_strip(DrawList *draw, Box box, Excerpt excerpt, int line) {
-    draw_shape(draw, box, (Shape){.fill = draw->theme->highlight, .radius = 10});
+void source_strip(Frame *frame, Box box, Excerpt excerpt, int line) {
+    draw_shape(&frame->draw, box, (Shape){.fill = frame->theme->highlight, .radius = 10});
     Box inside = box_inset(box, CARD_SIDE_MARGIN, 0);
-    source_span(draw, &inside, excerpt, line);
+    source_span(frame, &inside, excerpt, line);
 }
 
 // Draws how a value was computed, such as "2*5 + 1*3 = 13". A formula is a sum, and its *terms* are

@@ -52,11 +52,11 @@ Excerpt source_chosen(const Frame *frame, Excerpt excerpt);
 void source_card(Frame *frame, Box box, Excerpt excerpt, const SourceNotes *notes);
 
 // Draws one source line, large and highlighted.
-void source_strip(DrawList *draw, Box box, Excerpt excerpt, int line);
+void source_strip(Frame *frame, Box box, Excerpt excerpt, int line);
 
 // Draws one line's number and text at the left of `row`, and cuts the width used off `row`. The
 // line is shortened if it is too long.
-void source_span(DrawList *draw, Box *row, Excerpt excerpt, int line);
+void source_span(Frame *frame, Box *row, Excerpt excerpt, int line);
 
 // Draws as many of a formula's terms as fit, and then its value. Returns the width used.
 float source_formula(DrawList *draw, Box box, const Formula *formula, double value, Align align);

@@ -40,8 +40,8 @@ static void draw_step(const Stepping *stepping) {
 
     PtxPlace place = stepping->trace.last.op->place;
     if (frame_shows(frame, CARD_SOURCE))
-        source_strip(&frame->draw, cut_top(&box, SOURCE_HEIGHT),
-                     stepping_source_at(stepping, place), place.line);
+        source_strip(frame, cut_top(&box, SOURCE_HEIGHT), stepping_source_at(stepping, place),
+                     place.line);
 
     draw_accesses(stepping, box);
 }
