@@ -3,6 +3,7 @@
 #include "base/bundle.h"
 
 #include <stdlib.h>
+#include <xxhash.h>
 
 const Embedded *bundle_find(const Bundle *bundle, const char *name) {
     for (int i = 0; i < bundle->files.count; i++)
@@ -40,6 +41,15 @@ void bundle_transfer(Transfer *transfer, Bundle *bundle) {
         file->bytes = transfer_bytes(transfer, file->bytes, (size_t)size + 1);
         file->end = file->bytes ? file->bytes + size : NULL;
     }
+}
+
+uint64_t bundle_digest(const Bundle *bundle, uint64_t digest) {
+    for (int i = 0; i < bundle->files.count; i++) {
+        const Embedded *file = &bundle->files.items[i];
+        digest = XXH3_64bits_withSeed(file->name, strlen(file->name), digest);
+        digest = XXH3_64bits_withSeed(file->bytes, embedded_size(file), digest);
+    }
+    return digest;
 }
 
 void bundle_free(Bundle *bundle) {

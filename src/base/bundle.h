@@ -22,4 +22,7 @@ const Embedded *bundle_find(const Bundle *bundle, const char *name);
 // packet, which must outlive it.
 void bundle_transfer(Transfer *transfer, Bundle *bundle);
 
+// Returns a hash of the files' names and bytes, and of an earlier hash.
+uint64_t bundle_digest(const Bundle *bundle, uint64_t digest);
+
 void bundle_free(Bundle *bundle);

@@ -1,7 +1,9 @@
 // The files built into the program: kernels, shaders, fonts and lessons. They are never freed.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 // A file in memory. Bundles hold their files in this form too.
 typedef struct Embedded {
@@ -17,6 +19,11 @@ const Embedded *embedded_at(int index);
 
 static inline size_t embedded_size(const Embedded *file) {
     return (size_t)(file->end - file->bytes);
+}
+
+static inline bool embedded_has_same_bytes(const Embedded *a, const Embedded *b) {
+    return embedded_size(a) == embedded_size(b) &&
+           memcmp(a->bytes, b->bytes, embedded_size(a)) == 0;
 }
 
 // Has the assembler include a file, and declares the arrays `symbol` and `symbol_end` round it.

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 Path path_format(const char *format, ...) {
     Path path;
@@ -18,4 +19,36 @@ Path path_format(const char *format, ...) {
 const char *path_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
+}
+
+Path path_folder(const char *path) {
+    const char *slash = strrchr(path, '/');
+    if (!slash)
+        return path_format(".");
+    return slash == path ? path_format("/") : path_format("%.*s", (int)(slash - path), path);
+}
+
+Path path_without_ending(const char *path) {
+    const char *name = path_name(path);
+    const char *dot = strrchr(name, '.');
+    return dot && dot > name ? path_format("%.*s", (int)(dot - path), path)
+                             : path_format("%s", path);
+}
+
+bool path_has_ending(const char *path, const char *endings) {
+    size_t path_length = strlen(path);
+    for (const char *ending = endings; *ending;) {
+        size_t length = strcspn(ending, " ");
+        if (length <= path_length && strncasecmp(path + path_length - length, ending, length) == 0)
+            return true;
+        ending += length + strspn(ending + length, " ");
+    }
+    return false;
+}
+
+int path_depth(const char *path) {
+    int slashes = 0;
+    for (const char *c = path; *c; c++)
+        slashes += *c == '/';
+    return slashes;
 }

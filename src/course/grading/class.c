@@ -8,15 +8,14 @@
 #include "course/grading/class.h"
 
 #include "base/input.h"
+#include "course/grading/naming.h"
 #include "course/grading/reference.h"
 #include "course/grading/results.h"
 #include "course/grading/sandbox.h"
 #include "sim/memory.h"
 
-#include <errno.h>
 #include <sched.h>
 #include <stdlib.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 // The machine gets no more slots than it has this much free memory for.
@@ -43,32 +42,38 @@ typedef struct {
     int done;           // how many submissions have been dealt with
 } Grader;
 
-// Adds the names and the bytes of some files to a digest.
-static uint64_t digest_of(const Bundle *bundle, uint64_t digest) {
-    for (int i = 0; i < bundle->files.count; i++) {
-        const Embedded *file = &bundle->files.items[i];
-        digest = XXH3_64bits_withSeed(file->name, strlen(file->name), digest);
-        digest = XXH3_64bits_withSeed(file->bytes, embedded_size(file), digest);
-    }
-    return digest;
-}
-
-static Student student_in(const Grader *grader, const TrialSlot *slot) {
-    return (Student){
-        .name = grader->class->names.items[slot->index],
+static MarkedWork work_in(const Grader *grader, const TrialSlot *slot) {
+    return (MarkedWork){
+        .who = &grader->job->roster->students.items[slot->index].who,
         .sources = &slot->submission.sources,
         .digest = slot->digest,
         .marks = &grader->class->marks[slot->index],
     };
 }
 
+// Takes back a mark that is less than full, if the way that the work was packed may be to blame.
+static void withdraw_if_doubtful(Marks *marks, const Submission *submission) {
+    if (!marks->is_graded || marks_first_failure(marks) < 0)
+        return;
+
+    bool was_built = !*marks->reason.s;
+    Text excuse = submission_excuse(submission, was_built ? "" : marks->log);
+    if (*excuse.s) {
+        marks_free(marks);
+        marks->reason = excuse;
+    }
+}
+
 // Marks the submission in a slot, and writes its results if the job has a folder for them.
 static bool mark(Grader *grader, const TrialSlot *slot, const Trial *trial, Error *error) {
     const ClassJob *job = grader->job;
-    Student student = student_in(grader, slot);
-    *student.marks = marks_give(job->assignment, trial, &grader->reference);
+    MarkedWork work = work_in(grader, slot);
+    *work.marks = marks_give(job->assignment, trial, &grader->reference);
+    withdraw_if_doubtful(work.marks, &slot->submission);
+    text_mend(work.marks->reason.s);
+
     grader->done++;
-    return !job->folder || results_write_student(job, &student, trial, &grader->reference, error);
+    return !job->folder || results_write_student(job, &work, trial, &grader->reference, error);
 }
 
 static bool start_trial(const Grader *grader, TrialSlot *slot, Error *error) {
@@ -81,34 +86,34 @@ static bool start_trial(const Grader *grader, TrialSlot *slot, Error *error) {
     return is_started;
 }
 
-// Reads a slot's submission and starts its trial. One that needs no trial, or that can't be given
-// one, is dealt with at once. It needs none if an earlier run's marks still hold, or if it is
-// *refused*, as for having no CUDA source. A refusal earns no points, whereas a `fault`, such as a
-// file that cannot be read, leaves the work ungraded.
+// Makes a slot's submission and starts its trial. It needs none if an earlier run's marks still
+// hold. If it is unclear what to compile, or no trial can be started, then the `fault` says why and
+// the work is not graded.
 static bool take_up_submission(Grader *grader, TrialSlot *slot, Error *error) {
     const ClassJob *job = grader->job;
-    const char *path = job->paths.items[slot->index];
+    const Student *student = &job->roster->students.items[slot->index];
+    Submission *submission = &slot->submission;
     Trial untried = {0};
-    if (!submission_read(&slot->submission, path, job->assignment, &untried.fault))
+    bool is_made = submission_make(submission, &student->files, job->assignment, &untried.fault);
+    grader->class->files[slot->index] = submission->used;
+    if (!is_made)
         return mark(grader, slot, &untried, error);
 
-    slot->digest = digest_of(&slot->submission.files, grader->digest);
-    Student student = student_in(grader, slot);
-    if (job->folder && results_recall_marks(job, &student)) {
+    const char *doubt = submission->doubt.s;
+    slot->digest = bundle_digest(&submission->files, grader->digest);
+    slot->digest = XXH3_64bits_withSeed(doubt, strlen(doubt), slot->digest);
+    MarkedWork work = work_in(grader, slot);
+    if (job->folder && results_recall_marks(job, &work)) {
         grader->class->kept++;
         grader->done++;
         return true;
     }
-
-    untried.refusal = slot->submission.refusal;
-    if (*untried.refusal.s || !start_trial(grader, slot, &untried.fault))
-        return mark(grader, slot, &untried, error);
-    return true;
+    return start_trial(grader, slot, &untried.fault) || mark(grader, slot, &untried, error);
 }
 
 // Gives an idle slot the next submission, if there is one.
 static bool fill_slot(Grader *grader, TrialSlot *slot, Error *error) {
-    if (grader->next == grader->job->paths.count)
+    if (grader->next == grader->class->count)
         return true;
 
     submission_free(&slot->submission);
@@ -152,8 +157,8 @@ static bool tend_slot(Grader *grader, TrialSlot *slot, Error *error) {
 // Tells the listener how far grading has got, and fails if the listener has given up.
 static bool tell_progress(const Grader *grader, Error *error) {
     const ClassJob *job = grader->job;
-    const char *doing = job->paths.count > 1 ? "grading" : NULL;
-    if (job->listener.tell(job->listener.self, doing, (double)grader->done / job->paths.count))
+    const char *doing = job->roster->is_class ? "grading" : NULL;
+    if (job->listener.tell(job->listener.self, doing, (double)grader->done / grader->class->count))
         return true;
     return error_set(error, ERROR_CANCELLED, "interrupted%s",
                      job->folder ? "; the same command goes on from here" : "");
@@ -166,7 +171,7 @@ static int count_slots(void) {
 }
 
 static bool is_all_graded(const Grader *grader) {
-    return grader->has_reference && grader->done == grader->job->paths.count;
+    return grader->has_reference && grader->done == grader->class->count;
 }
 
 static bool run_trials(Grader *grader, Error *error) {
@@ -227,44 +232,66 @@ static bool open_sandbox(const ClassJob *job, Sandbox *sandbox, Error *error) {
 static uint64_t digest_of_setting(const Assignment *assignment, const char *nvcc) {
     const char *tools[] = {"/proc/self/exe", nvcc};
     uint64_t of_tools = input_stamp(&(Words){.items = tools, .count = COUNT_OF(tools)});
-    return digest_of(&assignment->files, of_tools);
+    return bundle_digest(&assignment->files, of_tools);
 }
 
-// Finds a mistyped path now, and not after minutes of grading.
-static bool check_paths(const ClassJob *job, Error *error) {
-    for (int i = 0; i < job->paths.count; i++)
-        if (access(job->paths.items[i], F_OK) != 0)
-            return error_set(error, ERROR_BAD_PATH, "cannot read '%.300s': %s", job->paths.items[i],
-                             strerror(errno));
-    return !job->folder || results_prepare_folder(job, error);
+// Enters each submission's marks in the folder's gradebook, and writes the tables.
+static bool save_marks(const ClassJob *job, Class *class, Error *error) {
+    for (int i = 0; i < class->count; i++) {
+        const Student *student = &job->roster->students.items[i];
+        GradeRow row = {
+            .who = student->who,
+            .files = class->files[i].s,
+            .files_digest = listing_digest(&student->files),
+            .assignment_digest = class->folder.assignment_digest,
+        };
+        gradebook_enter(&class->folder.book, row, job->assignment, &class->marks[i]);
+    }
+    return folder_save(&class->folder, error);
 }
 
-static bool grade_all(Grader *grader, Error *error) {
-    const ClassJob *job = grader->job;
-    if (!check_paths(job, error) || !open_sandbox(job, &grader->sandbox, error))
-        return false;
-
-    grader->digest = digest_of_setting(job->assignment, grader->sandbox.nvcc.s);
-    if (!run_trials(grader, error))
-        return false;
-    return !job->folder || results_write_class(job, grader->class, error);
-}
-
-bool class_grade(const ClassJob *job, Class *class, Error *error) {
-    *class = (Class){.marks = memory_alloc((size_t)job->paths.count, sizeof(Marks))};
-    class->names = submission_names(&job->paths, &class->arena);
-
+static bool grade_all(const ClassJob *job, Class *class, Error *error) {
     Grader grader = {.job = job, .class = class, .next = REFERENCE};
-    bool is_graded = grade_all(&grader, error);
+    bool is_graded = open_sandbox(job, &grader.sandbox, error);
+    if (is_graded) {
+        grader.digest = digest_of_setting(job->assignment, grader.sandbox.nvcc.s);
+        is_graded = run_trials(&grader, error);
+    }
     sandbox_close(&grader.sandbox);
     trial_free(&grader.reference);
     return is_graded;
 }
 
+// Grades a lone submission into a folder. Gradescope needs results whatever happens, so until there
+// are marks they say that there are none. They do not say why, since that may quote a hidden case.
+static bool grade_for_gradescope(const ClassJob *job, Class *class, Error *error) {
+    Marks none = {.reason = text_format("the grader itself could not run")};
+    return results_write_for_gradescope(job, &none, error) && grade_all(job, class, error) &&
+           results_write_for_gradescope(job, &class->marks[0], error);
+}
+
+bool class_grade(const ClassJob *job, Class *class, Error *error) {
+    int count = job->roster->students.count;
+    *class = (Class){
+        .marks = memory_alloc((size_t)count, sizeof(Marks)),
+        .files = memory_alloc((size_t)count, sizeof(Text)),
+        .count = count,
+    };
+    if (job->folder && !folder_open(&class->folder, job->folder, job->assignment, error))
+        return false;
+    naming_give(job->roster, &class->folder.book);
+
+    if (!job->folder)
+        return grade_all(job, class, error);
+    bool is_graded = job->roster->is_class ? grade_all(job, class, error)
+                                           : grade_for_gradescope(job, class, error);
+    return is_graded && save_marks(job, class, error);
+}
+
 void class_free(Class *class) {
-    for (int i = 0; i < class->names.count; i++)
+    for (int i = 0; i < class->count; i++)
         marks_free(&class->marks[i]);
     free(class->marks);
-    free(class->names.items);
-    arena_free(&class->arena);
+    free(class->files);
+    folder_close(&class->folder);
 }

@@ -3,24 +3,27 @@
 
 #include "base/listener.h"
 #include "course/grading/feedback.h"
+#include "course/grading/folder.h"
 #include "course/grading/sandbox.h"
 
 typedef struct {
     const Assignment *assignment;
     const char *assignment_path; // as the user gave it
-    Words paths;                 // of the submissions
+    Words paths;                 // that the submissions were read from
+    Roster *roster;              // the submissions; grading gives them their names
     const char *folder;          // for the results, or NULL to write none
     SandboxOptions sandbox;
     Listener listener;
     FeedbackPageWriter *write_page;
 } ClassJob;
 
-// A name and marks for each of the job's paths. The owner frees it, after a failure too.
+// The owner frees it, after a failure too.
 typedef struct {
-    Words names;
-    Marks *marks;
-    int kept; // how many were graded by an earlier run, and have not changed
-    Arena arena;
+    Marks *marks; // for each student of the job's roster
+    Text *files;  // for each, the list of the files that were compiled
+    int count;
+    int kept;            // how many were graded by an earlier run, and have not changed
+    GradesFolder folder; // with the rows of earlier runs too; empty if the job has no folder
 } Class;
 
 // This fails if nothing could be graded, if the results cannot be written, or if it is interrupted.

@@ -11,6 +11,10 @@
 // This lines up a case's details with its title, after " 1. FAILED  ".
 #define DETAILS_INDENT "            "
 
+// Gradescope shows nothing of results that have no score, so work that is not graded has 0 there.
+#define NOT_GRADED_OUTPUT                                                                          \
+    "This is not graded, so its 0 is not a mark: %s. If you cannot mend that, tell your lecturer."
+
 static bool is_hidden(const Assignment *assignment, int index) {
     return assignment->cases.items[index].is_hidden;
 }
@@ -154,12 +158,15 @@ static json_t *case_json(Feedback feedback, int index) {
 
 bool feedback_write_json(const char *path, Feedback feedback, Error *error) {
     const Marks *marks = feedback.marks;
-    char *output = text_mend(memory_format("%s%s", marks->log, marks->reason.s));
+    char *output = marks->is_graded ? memory_format("%s%s", marks->log, marks->reason.s)
+                                    : memory_format(NOT_GRADED_OUTPUT, marks->reason.s);
     json_t *results = json_object();
     put_real(results, "score", marks_total(feedback.assignment, marks));
-    put_string(results, "output", output);
+    put_string(results, "output", text_mend(output));
     put_string(results, "output_format", "text");
     put_string(results, "stdout_visibility", "hidden");
+    put_string(put_object(results, "extra_data"), "status",
+               marks->is_graded ? "graded" : "not graded");
     free(output);
 
     json_t *tests = put_array(results, "tests");

@@ -16,7 +16,7 @@
     X(archive_read_support_format_rar) X(archive_read_support_format_rar5) \
     X(archive_read_open_memory) X(archive_read_open_filename) X(archive_read_next_header) \
     X(archive_read_data) X(archive_entry_pathname) X(archive_entry_filetype) \
-    X(archive_entry_hardlink) \
+    X(archive_entry_hardlink) X(archive_entry_size) \
     X(archive_write_new) X(archive_write_free) X(archive_write_set_format_zip) \
     X(archive_write_open_FILE) X(archive_write_header) X(archive_write_data) \
     X(archive_write_close) X(archive_entry_new) X(archive_entry_free) \

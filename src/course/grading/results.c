@@ -1,16 +1,10 @@
-// The folder of results has these files:
-//
-//     NAME/feedback.html, NAME/results.json   what one student is sent
-//     .progress/NAME                          that student's digest and marks, for a later run
-//     grades.csv, junit.xml                   the whole class, for the lecturer
-//     results.json                            for Gradescope, if there is only one submission
-//
-// The saved marks tell of the hidden cases, so they are kept apart from what a student is sent.
+// A student is sent NAME/feedback.html, and NAME/results.json has the same for Gradescope. Their
+// marks are also saved in .progress/NAME, so that a later run need not grade them again. The saved
+// marks tell of the hidden cases, so they are kept apart from what a student is sent.
 #include "course/grading/results.h"
 
 #include "base/input.h"
 #include "base/output.h"
-#include "course/grading/tables.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -27,20 +21,10 @@ static StudentPaths paths_of(const ClassJob *job, const char *name) {
     };
 }
 
-static Path csv_path(const ClassJob *job) {
-    return path_format("%s/grades.csv", job->folder);
-}
-
-bool results_prepare_folder(const ClassJob *job, Error *error) {
-    Path csv = csv_path(job);
-    output_make_folders(csv.s);
-    return output_check(csv.s, error);
-}
-
 // Loads the marks that an earlier run saved, and returns whether they still hold. They do if the
 // *digest*, a hash of the submission, the assignment and the tools, is the same.
-bool results_recall_marks(const ClassJob *job, const Student *student) {
-    StudentPaths paths = paths_of(job, student->name);
+bool results_recall_marks(const ClassJob *job, const MarkedWork *work) {
+    StudentPaths paths = paths_of(job, work->who->submission);
     if (access(paths.page.s, R_OK) != 0 || access(paths.json.s, R_OK) != 0)
         return false;
 
@@ -49,21 +33,21 @@ bool results_recall_marks(const ClassJob *job, const Student *student) {
     Transfer transfer = {.packet = &packet, .is_taking = true};
     uint64_t saved_digest = 0;
     TRANSFER(&transfer, saved_digest);
-    if (saved_digest == student->digest)
-        marks_transfer(&transfer, student->marks);
+    if (saved_digest == work->digest)
+        marks_transfer(&transfer, work->marks);
     free(packet.bytes);
 
     bool is_whole =
-        !transfer.is_cut_short && student->marks->cases.count == job->assignment->cases.count;
+        !transfer.is_cut_short && work->marks->cases.count == job->assignment->cases.count;
     if (!is_whole)
-        marks_free(student->marks);
-    return student->marks->is_graded;
+        marks_free(work->marks);
+    return work->marks->is_graded;
 }
 
-static bool save_marks(const char *path, const Student *student, Error *error) {
+static bool save_marks(const char *path, const MarkedWork *work, Error *error) {
     Packet packet = {0};
-    PACKET_PUT(&packet, student->digest);
-    marks_transfer(&(Transfer){.packet = &packet}, student->marks);
+    PACKET_PUT(&packet, work->digest);
+    marks_transfer(&(Transfer){.packet = &packet}, work->marks);
 
     const char *bytes = (const char *)packet.bytes;
     Embedded file = {.bytes = bytes, .end = bytes + packet.size};
@@ -72,10 +56,10 @@ static bool save_marks(const char *path, const Student *student, Error *error) {
     return is_saved;
 }
 
-bool results_write_student(const ClassJob *job, const Student *student, const Trial *trial,
+bool results_write_student(const ClassJob *job, const MarkedWork *work, const Trial *trial,
                            const Trial *reference, Error *error) {
-    StudentPaths paths = paths_of(job, student->name);
-    if (!student->marks->is_graded) {
+    StudentPaths paths = paths_of(job, work->who->submission);
+    if (!work->marks->is_graded) {
         // What an earlier run wrote would be taken for this run's.
         unlink(paths.page.s);
         unlink(paths.json.s);
@@ -86,37 +70,21 @@ bool results_write_student(const ClassJob *job, const Student *student, const Tr
     output_make_folders(paths.saved_marks.s);
     Feedback feedback = {
         .assignment = job->assignment,
-        .name = student->name,
-        .marks = student->marks,
+        .name = identity_name(work->who),
+        .marks = work->marks,
     };
-    bool is_only_submission = job->paths.count == 1;
+    bool is_only_submission = !job->roster->is_class;
 
     // The saved marks go first and come back last, so they exist only beside feedback that matches.
     unlink(paths.saved_marks.s);
-    return job->write_page(paths.page.s, feedback, student->sources, trial, reference,
+    return job->write_page(paths.page.s, feedback, work->sources, trial, reference,
                            is_only_submission, error) &&
            feedback_write_json(paths.json.s, feedback, error) &&
-           save_marks(paths.saved_marks.s, student, error);
+           save_marks(paths.saved_marks.s, work, error);
 }
 
 // Gradescope grades one submission at a time, and looks for its results in the folder itself.
-static bool write_for_gradescope(const ClassJob *job, const Class *class, Error *error) {
-    Path path = path_format("%s/results.json", job->folder);
-    unlink(path.s);
-    if (job->paths.count > 1 || !class->marks[0].is_graded)
-        return true;
-
-    Feedback feedback = {
-        .assignment = job->assignment,
-        .name = class->names.items[0],
-        .marks = &class->marks[0],
-    };
-    return feedback_write_json(path.s, feedback, error);
-}
-
-bool results_write_class(const ClassJob *job, const Class *class, Error *error) {
-    Path junit = path_format("%s/junit.xml", job->folder);
-    return tables_write_csv(csv_path(job).s, job->assignment, class, error) &&
-           tables_write_junit(junit.s, job->assignment, class, error) &&
-           write_for_gradescope(job, class, error);
+bool results_write_for_gradescope(const ClassJob *job, const Marks *marks, Error *error) {
+    Feedback feedback = {.assignment = job->assignment, .marks = marks};
+    return feedback_write_json(path_format("%s/results.json", job->folder).s, feedback, error);
 }

@@ -1,7 +1,8 @@
-// A student's files, read into memory, and the name under which they are graded.
+// A student's files, made ready to compile.
 #pragma once
 
 #include "course/assignments/assignment.h"
+#include "course/grading/listing.h"
 
 enum { SUBMISSION_MOST_BYTES = 16 << 20, SUBMISSION_MOST_FILES = 500 };
 
@@ -9,18 +10,23 @@ enum { SUBMISSION_MOST_BYTES = 16 << 20, SUBMISSION_MOST_FILES = 500 };
 typedef struct {
     Bundle files;  // its sources and headers, by their paths within the submission
     Words sources; // the names of those to compile, with a CUDA source first
-    Text refusal;  // why it gets no points without even being compiled, or empty
+    Text used;     // a list of those and of what they include, or else of all that was handed in
+
+    // Why what is compiled may not be what the student meant, or empty. With a doubt, only full
+    // marks can be trusted.
+    Text doubt;
 } Submission;
 
-// Reads a file, or the sources and headers under a folder. Links in a folder are not followed.
-bool submission_read(Submission *submission, const char *path, const Assignment *assignment,
+// Makes a submission of what a student handed in. If it is unclear what to compile, this fails with
+// a sentence for the lecturer, and the work is not graded.
+bool submission_make(Submission *submission, const Listing *handed_in, const Assignment *assignment,
                      Error *error);
 
 // Makes a submission of the assignment's own solution.
 Submission submission_of_reference(const Assignment *assignment);
 
-void submission_free(Submission *submission);
+// Says why the way that a submission was packed may have cost it marks, or returns empty text.
+// `log` has the compiler's messages if it could not be built, and is otherwise empty.
+Text submission_excuse(const Submission *submission, const char *log);
 
-// Gives each path a name that differs from the others', and that a folder of results may have. The
-// strings are in the arena, and the caller frees the list.
-Words submission_names(const Words *paths, Arena *arena);
+void submission_free(Submission *submission);

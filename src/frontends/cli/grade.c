@@ -17,33 +17,38 @@ static bool is_folder(const char *path) {
     return stat(path, &about) == 0 && S_ISDIR(about.st_mode);
 }
 
+static const Identity *identity_of(const ClassJob *job, int index) {
+    return &job->roster->students.items[index].who;
+}
+
 // Prints the feedback on a lone submission, and fails unless it has full marks.
 static bool print_feedback(const ClassJob *job, const Class *class, Error *error) {
-    const char *name = class->names.items[0];
+    const char *name = identity_name(identity_of(job, 0));
     const Marks *marks = &class->marks[0];
-    if (!marks->is_graded)
+    if (!marks->is_graded) {
+        bool may_be_class = is_folder(job->paths.items[0]) && strchr(marks->reason.s, '/');
+        if (may_be_class)
+            fputs("warpglass: note: a folder is one submission. For a class, write FOLDER/*\n",
+                  stderr);
         return error_set(error, ERROR_UNSUPPORTED, "%.100s is not graded: %s", name,
                          marks->reason.s);
+    }
 
     feedback_print(stdout, (Feedback){.assignment = job->assignment, .name = name, .marks = marks});
-    bool was_not_built = *marks->reason.s != '\0';
-    if (was_not_built && is_folder(job->paths.items[0]))
-        fputs("warpglass: note: a folder is one submission. For a class, write FOLDER/*\n", stderr);
-
     if (marks_total(job->assignment, marks) < assignment_points(job->assignment))
         return command_fail_silently(error, ERROR_FAULT);
     return true;
 }
 
 // Prints why each submission that has no mark lacks one. Returns how many those are.
-static int print_ungraded(const Class *class) {
+static int print_ungraded(const ClassJob *job, const Class *class) {
     int count = 0;
-    for (int i = 0; i < class->names.count; i++) {
+    for (int i = 0; i < class->count; i++) {
         if (class->marks[i].is_graded)
             continue;
         if (count == 0)
             putchar('\n');
-        printf("%s is not graded: %s\n", class->names.items[i], class->marks[i].reason.s);
+        printf("%s is not graded: %s\n", identity_of(job, i)->submission, class->marks[i].reason.s);
         count++;
     }
     return count;
@@ -51,14 +56,16 @@ static int print_ungraded(const Class *class) {
 
 // Prints the marks of a class, and fails if any submission could not be graded.
 static bool print_marks(const ClassJob *job, const Class *class, Error *error) {
-    for (int i = 0; i < class->names.count; i++)
+    for (int i = 0; i < class->count; i++) {
+        const Identity *who = identity_of(job, i);
         if (class->marks[i].is_graded)
-            printf("%6g  %s\n", marks_total(job->assignment, &class->marks[i]),
-                   class->names.items[i]);
-    int ungraded = print_ungraded(class);
+            printf("%6g  %s%s\n", marks_total(job->assignment, &class->marks[i]), who->submission,
+                   who->is_late ? "  (late)" : "");
+    }
+    int ungraded = print_ungraded(job, class);
 
     printf("\n%s graded, out of %g points",
-           text_plural((uint64_t)(class->names.count - ungraded), "submission").s,
+           text_plural((uint64_t)(class->count - ungraded), "submission").s,
            assignment_points(job->assignment));
     if (class->kept)
         printf("; %d unchanged since the last run", class->kept);
@@ -72,39 +79,66 @@ static bool print_marks(const ClassJob *job, const Class *class, Error *error) {
                      ungraded == 1 ? "has" : "have", ungraded == 1 ? "that one" : "those");
 }
 
-static bool grade_and_print(const Invocation *invocation, const Assignment *assignment,
-                            Words submissions, Error *error) {
-    // The results of a class are always kept, and those of one submission only with -o.
-    bool is_class = submissions.count > 1;
+// Says how many of the folder's rows are from earlier runs, and whether any should be marked again.
+static void print_earlier_rows(const Class *class) {
+    const GradesFolder *folder = &class->folder;
+    int earlier = folder->book.rows.count - class->count;
+    if (earlier <= 0)
+        return;
+
+    int stale = 0;
+    for (int i = 0; i < folder->book.rows.count; i++)
+        stale += grade_row_is_stale(&folder->book.rows.items[i], folder->assignment_digest);
+    fprintf(stderr, "warpglass: note: %s also keeps %s from earlier runs", folder->path,
+            text_plural((uint64_t)earlier, "row").s);
+    if (stale)
+        fprintf(stderr, ". Grade again the %d marked before the assignment changed", stale);
+    fputs("\n", stderr);
+}
+
+static bool grade_and_print(const ClassJob *job, Error *error) {
+    Class class = {0};
+    bool fine = class_grade(job, &class, error);
+    if (fine) {
+        fine = job->roster->is_class ? print_marks(job, &class, error)
+                                     : print_feedback(job, &class, error);
+        fflush(stdout);
+        print_earlier_rows(&class);
+    }
+    class_free(&class);
+    return fine;
+}
+
+static bool read_and_grade(const Invocation *invocation, const Assignment *assignment, Words paths,
+                           Error *error) {
     Path usual_folder = path_format("%s-grades", assignment->name);
-    const char *folder = invocation->request.result.output;
-    if (!folder && is_class)
-        folder = usual_folder.s;
+    const char *given_folder = invocation->request.result.output;
+    const char *folder = given_folder ? given_folder : usual_folder.s;
+    Roster roster;
+    bool is_read = roster_read(&roster, &paths, folder, error);
 
     const RunOptions *run = &invocation->request.run;
     Progress progress = progress_start();
+    SandboxOptions sandbox = {
+        .is_waived = run->has_no_sandbox,
+        .is_own_work = !roster.is_class && assignment_is_exercise(assignment),
+        .nvcc = *run->program.nvcc.s ? run->program.nvcc.s : NULL,
+        .listener = progress_listener(&progress),
+    };
     ClassJob job = {
         .assignment = assignment,
         .assignment_path = invocation->operand,
-        .paths = submissions,
-        .folder = folder,
-        .sandbox =
-            {
-                .is_waived = run->has_no_sandbox,
-                .is_own_work = !is_class && assignment_is_exercise(assignment),
-                .nvcc = *run->program.nvcc.s ? run->program.nvcc.s : NULL,
-                .listener = progress_listener(&progress),
-            },
+        .paths = paths,
+        .roster = &roster,
+        // The results of a class are always kept, and those of one submission only with -o.
+        .folder = roster.is_class ? folder : given_folder,
+        .sandbox = sandbox,
         .write_page = feedback_write_page,
         .listener = progress_listener(&progress),
     };
 
-    Class class = {0};
-    bool fine = class_grade(&job, &class, error);
-    if (fine)
-        fine = is_class ? print_marks(&job, &class, error) : print_feedback(&job, &class, error);
-    fflush(stdout);
-    class_free(&class);
+    bool fine = is_read && grade_and_print(&job, error);
+    roster_free(&roster);
     return fine;
 }
 
@@ -126,7 +160,7 @@ bool command_grade(const Invocation *invocation, Error *error) {
 
     Assignment assignment;
     bool fine = assignment_load(&assignment, invocation->operand, error) &&
-                grade_and_print(invocation, &assignment, submissions, error);
+                read_and_grade(invocation, &assignment, submissions, error);
     assignment_free(&assignment);
     return fine;
 }
