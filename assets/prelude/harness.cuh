@@ -8,11 +8,32 @@ namespace harness {
 
 static unsigned seed = 1;
 
-// A whole number from `least` to `most`. The same arguments give the same numbers in every run.
-static inline int random(int least, int most) {
+// Returns 32 random bits. The same arguments give the same bits in every run.
+static inline unsigned next_bits() {
     seed = seed * 1664525u + 1013904223u;
     unsigned mixed = (seed ^ seed >> 16) * 0x45d9f3bu;
-    return least + (int)((mixed ^ mixed >> 16) % (unsigned)(most - least + 1));
+    return mixed ^ mixed >> 16;
+}
+
+// These return a number from `least` to `most`. It is real if the bounds are, and otherwise an int.
+template <class Whole> static inline int between(Whole least, Whole most) {
+    return (int)least + (int)(next_bits() % ((unsigned)most - (unsigned)least + 1));
+}
+
+static inline double between(double least, double most) {
+    double share = next_bits() / 4294967296.0;
+    return least + share * (most - least);
+}
+
+static inline float between(float least, float most) {
+    return (float)between((double)least, (double)most);
+}
+
+// The bounds get the type of their sum, so one real bound is enough to give real numbers.
+template <class Least, class Most>
+static inline auto random(Least least, Most most) -> decltype(between(least + most, least + most)) {
+    typedef decltype(least + most) Bound;
+    return between((Bound)least, (Bound)most);
 }
 
 // The value of the last word that starts with `start`, such as "n=".
