@@ -25,6 +25,7 @@ typedef struct {
     double bound;
     bool is_least;    // the count must be at least the bound, and not at most
     bool is_relative; // the bound is a multiple of the reference's count
+    const char *hint; // on how to keep to this limit; if it is NULL, the case's hint serves
 } CountLimit;
 
 // A case starts as a copy of the assignment's `usual`, and its own lines then change that.

@@ -245,8 +245,22 @@ static bool parse_bound(char *text, CountLimit *limit) {
     return *rest == '\0' && limit->bound >= 0 && (limit->is_relative || is_bare_number);
 }
 
-// limit = count bound
+// Ends a limit's text before its "otherwise:", and returns the hint after that, or NULL.
+static const char *split_off_hint(char *value) {
+    static const char joint[] = " otherwise:";
+    char *at = strcasestr(value, joint);
+    if (!at)
+        return NULL;
+
+    *at = '\0';
+    const char *hint = at + strlen(joint);
+    return hint + strspn(hint, " ");
+}
+
+// limit = count bound ("otherwise:" hint)?
 static bool read_limit(FieldReader *reader, char *value, CountLimit *limit) {
+    limit->hint = split_off_hint(value);
+
     int length = 0;
     while (isalpha((unsigned char)value[length]) || value[length] == '-')
         length++;

@@ -43,18 +43,8 @@ Text feedback_title(const Assignment *assignment, int index) {
     return title;
 }
 
-// Returns the case's hint if it would help this student, and otherwise "". A submission that never
-// ran has a `reason` for that in its marks, and gets no hints.
 const char *feedback_hint(Feedback feedback, int index) {
-    const Case *rules = &feedback.assignment->cases.items[index];
-    bool has_run = !*feedback.marks->reason.s;
-    if (!rules->hint || !has_run)
-        return "";
-
-    // The hint of a case with limits is on how to keep to them, and would not help a wrong answer.
-    const CaseMark *mark = &feedback.marks->cases.items[index];
-    bool would_help = rules->limit_count ? mark->is_over_budget : !marks_case_passed(mark);
-    return would_help ? rules->hint : "";
+    return feedback.marks->cases.items[index].hint;
 }
 
 static void print_indented(FILE *stream, const char *indent, const char *text) {

@@ -45,17 +45,22 @@ static Word format_bound(const CountLimit *limit, double bound) {
     return format_amount(limit->is_least ? ceil(bound) : floor(bound));
 }
 
+static bool is_broken(const JudgedCase *judged, const CountLimit *limit) {
+    double value = named_count_value(limit->count, &judged->run->counts);
+    double bound = bound_of(judged, limit);
+    return limit->is_least ? value < bound : value > bound;
+}
+
 // Prints a line for each of the case's limits that is broken, and returns whether there was any.
 static bool print_broken_limits(FILE *stream, const JudgedCase *judged) {
     bool is_any_broken = false;
     for (int i = 0; i < judged->rules->limit_count; i++) {
         const CountLimit *limit = &judged->rules->limits[i];
-        double value = named_count_value(limit->count, &judged->run->counts);
-        double bound = bound_of(judged, limit);
-        bool is_kept = limit->is_least ? value >= bound : value <= bound;
-        if (is_kept)
+        if (!is_broken(judged, limit))
             continue;
 
+        double value = named_count_value(limit->count, &judged->run->counts);
+        double bound = bound_of(judged, limit);
         fprintf(stream, "It has %s %s, and %s %s.\n", format_amount(value).s, limit->count->words,
                 limit->is_least ? "needs at least" : "the budget is", format_bound(limit, bound).s);
         is_any_broken = true;
@@ -157,6 +162,32 @@ static Text cost_of(const JudgedCase *judged) {
     return text;
 }
 
+// Joins the hints of the limits that are broken. Several limits may share one, which is given once.
+static const char *hints_of_broken_limits(Marks *marks, const JudgedCase *judged) {
+    const char *hints = "";
+    for (int i = 0; i < judged->rules->limit_count; i++) {
+        const CountLimit *limit = &judged->rules->limits[i];
+        const char *hint = limit->hint ? limit->hint : judged->rules->hint;
+        if (!hint || !is_broken(judged, limit) || strstr(hints, hint))
+            continue;
+
+        char *joined = memory_format("%s%s%s", hints, *hints ? " " : "", hint);
+        hints = keep(marks, joined);
+        free(joined);
+    }
+    return hints;
+}
+
+// The hints of a case with limits are on how to keep to them, and would not help a wrong answer.
+static const char *choose_hint(Marks *marks, const JudgedCase *judged, const CaseMark *mark) {
+    const Case *rules = judged->rules;
+    if (mark->is_over_budget)
+        return hints_of_broken_limits(marks, judged);
+    if (rules->hint && !rules->limit_count && !marks_case_passed(mark))
+        return keep(marks, rules->hint);
+    return "";
+}
+
 static void judge_case(Marks *marks, const JudgedCase *judged) {
     char *failures;
     size_t size;
@@ -164,13 +195,15 @@ static void judge_case(Marks *marks, const JudgedCase *judged) {
     bool is_over_budget = print_failures(stream, judged);
     fclose(stream);
 
-    *ARRAY_PUSH(&marks->cases) = (CaseMark){
+    CaseMark mark = {
         .failures = keep(marks, failures),
         .cost = keep(marks, cost_of(judged).s),
         .findings = keep(marks, judged->run->findings),
         .table = keep(marks, judged->run->table),
         .is_over_budget = is_over_budget,
     };
+    mark.hint = choose_hint(marks, judged, &mark);
+    *ARRAY_PUSH(&marks->cases) = mark;
     free(failures);
 }
 
@@ -194,6 +227,7 @@ static void fail_each_case(Marks *marks, const Assignment *assignment) {
         .cost = "",
         .findings = "",
         .table = "",
+        .hint = "",
     };
     for (int i = 0; i < assignment->cases.count; i++)
         *ARRAY_PUSH(&marks->cases) = failed;
@@ -237,6 +271,7 @@ void marks_transfer(Transfer *transfer, Marks *marks) {
         transfer_kept(transfer, marks, &mark->cost);
         transfer_kept(transfer, marks, &mark->findings);
         transfer_kept(transfer, marks, &mark->table);
+        transfer_kept(transfer, marks, &mark->hint);
         TRANSFER(transfer, mark->is_over_budget);
     }
 }

@@ -9,6 +9,7 @@ typedef struct {
     const char *failures;         // a line for each; empty if it passed
     const char *cost;             // the counts that matter, beside the reference's
     const char *findings, *table; // as `check` prints them
+    const char *hint;             // the assignment's advice on these failures, or empty
     bool is_over_budget;          // a count breaks one of the case's limits
 } CaseMark;
 
