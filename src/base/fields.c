@@ -3,6 +3,10 @@
 // need know about line ends, tabs or the marks that editors add. A field stays *open* while further
 // lines may add to its value. Its function is called only when the field is closed, by a blank
 // line, a title, another field or the end of the file.
+//
+// A field that has lost its colon looks like more words for the open one. To take it so would drop
+// it in silence, and show what it should have hidden. So such a line is refused, unless it may well
+// be the rest of a sentence.
 #include "base/fields.h"
 
 #include "base/values.h"
@@ -75,36 +79,84 @@ static bool close_field(FieldReader *reader) {
     return true;
 }
 
-static bool open_field(FieldReader *reader, const Field *field, const char *value) {
+static bool open_field(FieldReader *reader, const Field *field, const char *value, int indent) {
     if (field->check_place && !field->check_place(reader, field->name))
         return false;
 
     reader->open = field;
+    reader->open_indent = indent;
     add_to_value(reader, value);
     return field->is_one_line ? close_field(reader) : true;
 }
 
-// A line, as split at its colon.
+// A line, as split after its first word.
 typedef struct {
-    const char *value;  // NULL if the line does not look like a field
+    const char *value;  // what follows the colon; NULL if the line does not look like a field
     int name_length;    // the name starts the line
     const Field *field; // NULL if the syntax has no field of that name
 } SplitLine;
 
 // line = letter+ " "? ":" " "? value
 static SplitLine split_line(const FieldSyntax *syntax, const char *line) {
-    int length = 0;
-    while (isalpha((unsigned char)line[length]))
-        length++;
-    const char *colon = line + length + strspn(line + length, " ");
-    if (length == 0 || *colon != ':')
-        return (SplitLine){0};
+    SplitLine split = {0};
+    while (isalpha((unsigned char)line[split.name_length]))
+        split.name_length++;
 
-    SplitLine split = {.value = colon + 1 + strspn(colon + 1, " "), .name_length = length};
+    size_t length = (size_t)split.name_length;
+    const char *colon = line + length + strspn(line + length, " ");
+    if (length > 0 && *colon == ':')
+        split.value = colon + 1 + strspn(colon + 1, " ");
     for (const Field *field = syntax->fields; field->name; field++)
-        if (strncasecmp(field->name, line, (size_t)length) == 0 && !field->name[length])
+        if (strncasecmp(field->name, line, length) == 0 && !field->name[length])
             split.field = field;
     return split;
+}
+
+static bool is_in_format(const FieldReader *reader, const Field *field) {
+    return field && field->since_format <= MAX(reader->format, 1);
+}
+
+// Returns the length of a sign that has been typed for a colon, with its spaces, or 0 if the text
+// starts with none.
+static size_t wrong_separator_length(const char *text) {
+    static const char *const signs[] = {"=", ";", "：", "->", "- ", "– ", "— "};
+    size_t before = strspn(text, " ");
+    for (int i = 0; i < COUNT_OF(signs); i++) {
+        size_t end = before + strlen(signs[i]);
+        if (strncmp(text + before, signs[i], strlen(signs[i])) == 0)
+            return end + strspn(text + end, " ");
+    }
+    return 0;
+}
+
+// Says whether the open field's value stops in the middle of a sentence, or of a piece of code.
+static bool is_in_mid_sentence(const FieldReader *reader) {
+    int count = reader->value.count;
+    return !reader->open->is_list && (count == 0 || !strchr(".?!", reader->value.items[count - 1]));
+}
+
+// Says whether a line with no colon after its first word was meant as a field. That is so if a
+// value of the field follows the name. It is also so if the line is not indented under the open
+// field, and neither goes on with a sentence nor starts one with a capital.
+static bool lacks_colon(const FieldReader *reader, const char *line, SplitLine split, int indent) {
+    const char *rest = line + split.name_length;
+    size_t separator = wrong_separator_length(rest);
+    if (split.value || !is_in_format(reader, split.field) || (!separator && *rest && *rest != ' '))
+        return false;
+
+    const char *value = rest + MAX(separator, strspn(rest, " "));
+    if (!reader->open || (split.field->is_value && split.field->is_value(value)))
+        return true;
+    if (indent > reader->open_indent || is_in_mid_sentence(reader))
+        return false;
+    return separator > 0 || islower((unsigned char)*line);
+}
+
+static bool refuse_missing_colon(FieldReader *reader, const Field *field) {
+    return error_set(reader->error, ERROR_BAD_VALUE, "expected a colon after '%s'%s", field->name,
+                     reader->open ? "; if this line only goes on with the one above, move its "
+                                    "first word up"
+                                  : "");
 }
 
 // Says whether a line of words goes on with the open field. A sentence may have a colon after its
@@ -115,8 +167,7 @@ static bool continues_field(const FieldReader *reader, SplitLine split, bool is_
     if (!split.value)
         return true;
 
-    bool is_known = split.field && split.field->since_format <= MAX(reader->format, 1);
-    return is_indented && !is_known;
+    return is_indented && !is_in_format(reader, split.field);
 }
 
 static bool refuse_unknown_field(FieldReader *reader, const char *name, int name_length) {
@@ -136,16 +187,18 @@ static bool refuse_unknown_field(FieldReader *reader, const char *name, int name
 }
 
 // Reads one line, which has been tidied.
-static bool read_line(FieldReader *reader, const char *line, bool is_indented) {
-    if (strncmp(line, "//", 2) == 0)
-        return true;
+static bool read_line(FieldReader *reader, const char *line, int indent) {
     if (*line == '\0')
         return close_field(reader);
+    if (strncmp(line, "//", 2) == 0)
+        return true;
     if (*line == '#')
         return close_field(reader) && reader->syntax->begin_section(reader, line);
 
     SplitLine split = split_line(reader->syntax, line);
-    if (continues_field(reader, split, is_indented)) {
+    if (lacks_colon(reader, line, split, indent))
+        return refuse_missing_colon(reader, split.field);
+    if (continues_field(reader, split, indent > 0)) {
         add_to_value(reader, line);
         return true;
     }
@@ -156,7 +209,7 @@ static bool read_line(FieldReader *reader, const char *line, bool is_indented) {
         return fields_fail(reader, reader->syntax->expected);
     if (!split.field)
         return refuse_unknown_field(reader, line, split.name_length);
-    return open_field(reader, split.field, split.value);
+    return open_field(reader, split.field, split.value, indent);
 }
 
 static bool is_space(wchar_t character) {
@@ -200,6 +253,13 @@ static size_t line_length(const char *bytes, size_t size) {
     return size;
 }
 
+static int indent_of(const char *line, size_t length) {
+    size_t indent = 0;
+    while (indent < length && isblank((unsigned char)line[indent]))
+        indent++;
+    return (int)indent;
+}
+
 // `tidy` is room for any one line.
 static bool read_lines(FieldReader *reader, const char *bytes, size_t size, char *tidy) {
     for (size_t start = 0; start < size;) {
@@ -207,7 +267,7 @@ static bool read_lines(FieldReader *reader, const char *bytes, size_t size, char
         reader->line++;
         if (!tidy_line(bytes + start, length, tidy))
             return fields_fail(reader, "this is not UTF-8 text; save the file as UTF-8");
-        if (!read_line(reader, tidy, isblank((unsigned char)bytes[start])))
+        if (!read_line(reader, tidy, indent_of(bytes + start, length)))
             return false;
         start += length + 1;
     }

@@ -15,6 +15,10 @@ typedef struct {
     bool (*read)(FieldReader *reader, char *value);
     // Fails if the field may not stand where it does. If this is NULL, it may stand anywhere.
     bool (*check_place)(FieldReader *reader, const char *name);
+    // Says whether some text is plainly a value of this field, and not the rest of a sentence that
+    // starts with the field's name. That shows up a missing colon. It may be NULL.
+    bool (*is_value)(const char *text);
+    bool is_list;     // its value is any words at all, which make no sentence
     bool is_one_line; // its value cannot go on over further lines
     int since_format; // the first format that has the field, or 0 if all have it
 } Field;
@@ -51,6 +55,7 @@ struct FieldReader {
 
     // The field whose lines are being gathered, if there is one.
     const Field *open;
+    int open_indent; // the blanks before its name
     ARRAY(char) value;
     ARRAY(FieldLine) value_lines;
 };
