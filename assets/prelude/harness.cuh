@@ -1,10 +1,10 @@
-// What a generated harness is made of. It follows the student's source, so it keeps to its own
-// namespace, and to headers that compile quickly.
+// What a generated harness is made of. It comes before the student's source, where no macro of that
+// can reach it. It keeps to its own namespace, and to headers that compile quickly.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-namespace harness {
+namespace warpglass {
 
 static unsigned seed = 1;
 
@@ -65,17 +65,11 @@ template <class Element> struct Array {
         cudaFree(device);
     }
 
-    template <class Fill> void fill(Fill value) {
+    template <class Fill> void fill(Fill set) {
         for (int i = 0; i < rows * cols; i++)
-            host[i] = value(i, i / cols, i % cols);
+            set(host[i], i, i / cols, i % cols);
         cudaMemcpy2D(device, pitch, host, pitch, pitch, rows, cudaMemcpyHostToDevice);
-    }
-
-    void download() {
-        cudaMemcpy2D(host, pitch, device, pitch, pitch, rows, cudaMemcpyDeviceToHost);
     }
 };
 
-} // namespace harness
-
-#pragma nv_diag_suppress 177 // a case's argument need not be used
+} // namespace warpglass

@@ -33,6 +33,7 @@ Parameter parameter_at(const SimKernel *linked, int index) {
     if (local) {
         parameter.name = local->name;
         parameter.pointee = local->pointee;
+        parameter.pointee_layout = local->pointee_layout;
         parameter.pointers = local->pointers;
         parameter.pointer_count = local->pointer_count;
     }

@@ -5,9 +5,10 @@
 #include "sim/kernel.h"
 
 typedef struct {
-    uint32_t offset, size;     // among the launch's arguments, in bytes
-    const char *name;          // NULL if it is not known
-    PtxShape pointee;          // what it points to; zero if that is not known
+    uint32_t offset, size; // among the launch's arguments, in bytes
+    const char *name;      // NULL if it is not known
+    PtxShape pointee;      // what it points to; zero if that is not known
+    PtxLayout pointee_layout;
     const PtxMember *pointers; // the pointer members, if the parameter is a struct
     int pointer_count;
 } Parameter;

@@ -32,7 +32,8 @@ typedef struct {
     uint32_t offset; // its real offset in its state space, which decides banks and alignment
     uint8_t *bytes;  // for a local variable, those of thread 0
     PtxShape shape;
-    uint64_t tag; // free for the allocation's owner to use
+    PtxLayout layout; // of its elements; only the runtime knows it
+    uint64_t tag;     // free for the allocation's owner to use
     bool is_lent; // the bytes and `set` belong to the caller of sim_memory_place, who frees them
     SimSetBytes set;
     uint64_t site; // identifies the host's code that allocated it, or is 0

@@ -78,6 +78,7 @@ static bool load_variable(const SimModule *module, int index, const SimModule *f
     }
 
     sim_memory_describe(module->memory, *address, variable->shape);
+    sim_memory_edit(module->memory, *address)->layout = variable->layout;
     sim_memory_rename(module->memory, *address, variable->source_name);
     return true;
 }

@@ -39,7 +39,8 @@ typedef struct {
     double points;
     double seconds; // that the run may take
     Tolerance tolerance;
-    bool is_hidden; // the student learns only whether it passed
+    bool has_own_tolerance; // the text gives it
+    bool is_hidden;         // the student learns only whether it passed
     bool allows_errors, forbids_warnings;
     CountLimit limits[CASE_MOST_LIMITS];
     int limit_count;
@@ -51,7 +52,14 @@ typedef struct {
     const char *rows, *cols; // `rows` is NULL for a vector
     const char *fill;        // the value of element i, or NULL to leave it unset
     bool is_output;
+    int line; // in the assignment's text
 } HarnessArray;
+
+// A statement of C++ by which a generated harness calls the student's code.
+typedef struct {
+    const char *statement;
+    int line; // in the assignment's text
+} HarnessLaunch;
 
 // A submission is marked either by what it prints, or by what it copies to the host.
 typedef enum { COMPARE_PRINTED, COMPARE_COPIES } Compared;
@@ -66,8 +74,8 @@ typedef struct {
     Words ignored;                                  // printed lines with one of these are ignored
     Compared compared;
     ARRAY(HarnessArray) arrays;
-    Words launches; // the statements of C++ by which a generated harness calls the student's code
-    Case usual;     // what stands before the first case's title
+    ARRAY(HarnessLaunch) launches;
+    Case usual; // what stands before the first case's title
     ARRAY(Case) cases;
     char *harness; // the source that calls a lone kernel, or NULL if submissions are whole programs
     Bundle files;  // all that it names, and its own text under an empty name
@@ -97,6 +105,10 @@ bool assignment_add_file(Assignment *assignment, const char *name, Error *error)
 
 // Returns the points of all the cases together.
 double assignment_points(const Assignment *assignment);
+
+// Unpacks the copies of a run of the reference, and returns those that a submission must match. The
+// caller frees them.
+HostCopies assignment_outputs(const Assignment *assignment, const void *bytes, size_t size);
 
 // Returns the file that a student starts from, or NULL after a failure. The caller frees it.
 char *assignment_starter(const Assignment *assignment, Error *error);

@@ -119,7 +119,7 @@ static bool run_reference(const ProgramJobs *jobs, const ProgramArgs *args, cons
     program_run(&job, &summary);
 
     *expected = (Expected){
-        .copies = host_copies_unpack(summary.copies.bytes, summary.copies.size),
+        .copies = assignment_outputs(&jobs->assignment, summary.copies.bytes, summary.copies.size),
         .tolerance = jobs->chosen->tolerance,
     };
     Text failure = summary_stop_reason(&summary);

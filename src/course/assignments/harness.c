@@ -1,16 +1,23 @@
 // A *harness* is the host code that calls a student's kernels. A generated one is
 // assets/prelude/harness.cuh and a main function. That allocates and fills the arrays, runs the
 // launches, and copies the outputs to the host. The types, sizes and launches are pieces of C++
-// that are pasted in as the lecturer wrote them.
+// that are pasted in as the lecturer wrote them. Each keeps the number of its line, so that a
+// compiler's error can be traced to that.
 //
 // A case's arguments, such as n=150, become variables of main that are read at run time. So a
 // submission is compiled once for all the cases, and each case must have the same names.
 #include "course/assignments/harness.h"
 
 #include "base/values.h"
+#include "course/assignments/code.h"
+#include "programs/toolchain/build.h"
 
 #include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
+
+// No file has this name, so a message or a page can't show students the harness's source.
+#define FIRST_LINE "#line 1 \"" HARNESS_NAME "\"\n"
 
 static bool is_name_character(char c) {
     return isalnum((unsigned char)c) || c == '_';
@@ -103,7 +110,9 @@ static int find_argument(const Words *arguments, const char *argument) {
 }
 
 // Checks that a case's arguments are named numbers, with the same names as those of the first case.
-static bool check_arguments(const Words *arguments, const Words *of_first_case, Error *error) {
+static bool check_arguments(const Case *checked, const Case *first, Error *error) {
+    const Words *arguments = &checked->arguments;
+    const Words *of_first_case = &first->arguments;
     for (int i = 0; i < arguments->count; i++) {
         const char *argument = arguments->items[i];
         if (!name_length(argument))
@@ -112,14 +121,17 @@ static bool check_arguments(const Words *arguments, const Words *of_first_case, 
                              "names, like n=150",
                              argument);
         if (find_argument(of_first_case, argument) < 0)
-            return error_set(error, ERROR_BAD_VALUE, "this case has %.60s, which the first has not",
-                             argument);
+            return error_set(
+                error, ERROR_BAD_VALUE,
+                "this case has %.60s, which the first has not. Line %d began that case, " CASE_RULE,
+                argument, first->line);
     }
 
     for (int i = 0; i < of_first_case->count; i++) {
         const char *needed = of_first_case->items[i];
         if (find_argument(arguments, needed) < 0)
-            return error_set(error, ERROR_BAD_VALUE, "this case gives no value for %.*s",
+            return error_set(error, ERROR_BAD_VALUE,
+                             "this case gives no value for %.*s. This line began it, " CASE_RULE,
                              name_length(needed), needed);
     }
     return true;
@@ -142,7 +154,7 @@ bool harness_check(const Assignment *assignment, int *line, Error *error) {
 
     const Case *cases = assignment->cases.items;
     for (int i = 0; i < assignment->cases.count; i++) {
-        if (!check_arguments(&cases[i].arguments, &cases[0].arguments, error)) {
+        if (!check_arguments(&cases[i], &cases[0], error)) {
             *line = cases[i].line;
             return false;
         }
@@ -156,36 +168,81 @@ static void print_arguments(FILE *source, const Words *arguments) {
         const char *argument = arguments->items[i];
         int length = name_length(argument);
         if (find_argument(arguments, argument) == i)
-            fprintf(source, "  const int %.*s = harness::argument(harness_words, \"%.*s=\");\n",
+            fprintf(source, "  const int %.*s = warpglass::argument(warpglass_words, \"%.*s=\");\n",
                     length, argument, length, argument);
     }
 }
 
-// Declares an array, fills it, and gives its name to the pointer that a launch can pass on.
-static void print_array(FILE *source, const HarnessArray *array) {
-    fprintf(source, "  harness::Array<%s> harness_%s(%s, %s);\n", array->type, array->name,
-            array->rows ? array->rows : "1", array->cols);
-    if (array->fill)
-        fprintf(source, "  harness_%s.fill([&](int i, int row, int col) { return %s; });\n",
-                array->name, array->fill);
-    fprintf(source, "  %s *%s = harness_%s.device;\n", array->type, array->name, array->name);
+// Says that the next line of the source is this line of the assignment.
+static void print_line_number(FILE *source, int line) {
+    fprintf(source, "#line %d \"" HARNESS_QUOTED_NAME "\"\n", line);
 }
 
-static void print_generated_harness(FILE *source, const Assignment *assignment) {
-    fputs(embedded_find("assets/prelude/harness.cuh")->bytes, source);
-    fputs("int main(int, char **harness_words) {\n  using harness::random;\n", source);
+// Declares an array, fills it, and gives its name to the pointer that a launch can pass on.
+static void print_array(FILE *source, const HarnessArray *array) {
+    const char *name = array->name;
+    print_line_number(source, array->line);
+    fprintf(source, "  warpglass::Array<%s> warpglass_%s_array(%s, %s);", array->type, name,
+            array->rows ? array->rows : "1", array->cols);
+    if (array->fill)
+        fprintf(source,
+                " warpglass_%s_array.fill([&](%s &warpglass_element, int i, int row, int col) {"
+                " auto warpglass_value = (%s); warpglass_element = warpglass_value; });",
+                name, array->type, array->fill);
+    fprintf(source, " auto *%s = warpglass_%s_array.device;\n", name, name);
+}
+
+// Copies an output to the host. The call is on the array's line, by which the copy is later known.
+static void print_download(FILE *source, const HarnessArray *array) {
+    print_line_number(source, array->line);
+    fprintf(source,
+            "  { auto &it = warpglass_%s_array; cudaMemcpy2D(it.host, it.pitch, it.device,"
+            " it.pitch, it.pitch, it.rows, cudaMemcpyDeviceToHost); }\n",
+            array->name);
+}
+
+// Returns the main function of a generated harness. The caller frees it.
+static char *generate_main(const Assignment *assignment) {
+    char *text;
+    size_t size;
+    FILE *source = open_memstream(&text, &size);
+    fputs("#pragma nv_diag_suppress 177 // a case's argument need not be used\n"
+          "int main(int, char **warpglass_words) {\n"
+          "  using warpglass::random;\n",
+          source);
     print_arguments(source, &assignment->cases.items[0].arguments);
     for (int i = 0; i < assignment->arrays.count; i++)
         print_array(source, &assignment->arrays.items[i]);
 
-    for (int i = 0; i < assignment->launches.count; i++)
-        fprintf(source, "  %s;\n", assignment->launches.items[i]);
+    for (int i = 0; i < assignment->launches.count; i++) {
+        print_line_number(source, assignment->launches.items[i].line);
+        fprintf(source, "  %s;\n", assignment->launches.items[i].statement);
+    }
+    print_line_number(source, assignment->launches.items[assignment->launches.count - 1].line);
     fputs("  cudaDeviceSynchronize();\n", source);
 
     for (int i = 0; i < assignment->arrays.count; i++)
         if (assignment->arrays.items[i].is_output)
-            fprintf(source, "  harness_%s.download();\n", assignment->arrays.items[i].name);
+            print_download(source, &assignment->arrays.items[i]);
     fputs("}\n", source);
+    fclose(source);
+    return text;
+}
+
+// Prints the place of the student's file, and then the harness's code. A main of the student's is
+// renamed, and any macro of theirs that would replace one of the code's own names is dropped.
+static void print_after_student(FILE *source, const char *code) {
+    fputs("#define main unused_main\n" BUILD_PLACE_OF_SOURCE "#undef main\n", source);
+
+    Arena arena = {0};
+    Words names = code_own_names(code, &arena);
+    for (int i = 0; i < names.count; i++)
+        fprintf(source, "#undef %s\n", names.items[i]);
+    free(names.items);
+    arena_free(&arena);
+
+    fputs(FIRST_LINE, source);
+    fputs(code, source);
 }
 
 // Returns the text of the lecturer's own harness or of a generated one, or NULL if the assignment
@@ -197,14 +254,15 @@ char *harness_source(const Assignment *assignment) {
     char *text;
     size_t size;
     FILE *source = open_memstream(&text, &size);
-
-    // No file has this name, so a message or a page can't show students the harness's source.
-    fputs("#line 1 \"" HARNESS_NAME "\"\n", source);
+    fputs(FIRST_LINE, source);
     if (assignment->harness_file) {
         const Embedded *file = bundle_find(&assignment->files, assignment->harness_file);
-        fputs(text_skip_mark(file->bytes), source);
+        print_after_student(source, text_skip_mark(file->bytes));
     } else {
-        print_generated_harness(source, assignment);
+        fputs(embedded_find("assets/prelude/harness.cuh")->bytes, source);
+        char *generated = generate_main(assignment);
+        print_after_student(source, generated);
+        free(generated);
     }
     fclose(source);
     return text;

@@ -6,6 +6,7 @@
 
 #include "base/fields.h"
 #include "base/values.h"
+#include "course/assignments/code.h"
 #include "course/assignments/harness.h"
 
 #include <ctype.h>
@@ -136,12 +137,25 @@ static bool read_ignore(FieldReader *reader, char *value) {
     return true;
 }
 
+// Takes the comments out of a field of C++. Its lines have been joined by spaces, so they are first
+// parted again: a comment ends with its own line.
+static void drop_comments(const FieldReader *reader, char *value) {
+    for (int i = 0; i < reader->value_lines.count; i++) {
+        char *joint = value + reader->value_lines.items[i].end;
+        if (*joint == ' ')
+            *joint = '\n';
+    }
+    code_drop_comments(value);
+}
+
 // Adds an array to the harness, the host code that will be generated to call the student's kernels.
 // The array starts as `defaults`, and the declaration gives the rest.
 static bool read_array(FieldReader *reader, char *declaration, HarnessArray defaults) {
     Assignment *assignment = assignment_of(reader);
     HarnessArray *array = ARRAY_PUSH(&assignment->arrays);
     *array = defaults;
+    array->line = reader->line;
+    drop_comments(reader, declaration);
     return harness_read_array(declaration, array, reader->error);
 }
 
@@ -158,7 +172,9 @@ static bool read_scratch(FieldReader *reader, char *value) {
 }
 
 static bool read_launch(FieldReader *reader, char *value) {
-    WORDS_ADD(&assignment_of(reader)->launches, value);
+    drop_comments(reader, value);
+    HarnessLaunch launch = {.statement = value, .line = reader->line};
+    *ARRAY_PUSH(&assignment_of(reader)->launches) = launch;
     return true;
 }
 
@@ -212,6 +228,7 @@ static bool read_seconds(FieldReader *reader, char *value) {
 // A lone number serves for both.
 static bool read_tolerance(FieldReader *reader, char *value) {
     Tolerance *tolerance = &current_case(reader)->tolerance;
+    current_case(reader)->has_own_tolerance = true;
     const char *relative = strsep(&value, " ");
     const char *absolute = value ? value : relative;
     return values_number(relative, 0, 1, &tolerance->relative, reader->error) &&
@@ -305,11 +322,57 @@ static bool read_hint(FieldReader *reader, char *value) {
     return true;
 }
 
+// These say whether some text is plainly a field's value, and so no part of a sentence.
+
+static bool is_yes_or_no(const char *text) {
+    static const char *const answers[] = {"", "yes", "no", "true", "false", "on", "off", "y", "1"};
+    size_t length = strcspn(text, " .");
+    const char *rest = text + length + strspn(text + length, " .");
+    bool ends_sentence = length == 0 && *text == '.';
+    if (ends_sentence || isalpha((unsigned char)*rest))
+        return false;
+
+    for (int i = 0; i < COUNT_OF(answers); i++)
+        if (strlen(answers[i]) == length && strncasecmp(text, answers[i], length) == 0)
+            return true;
+    return false;
+}
+
+static bool is_numbers(const char *text) {
+    size_t length = strspn(text, "0123456789.eE+- ");
+    return length > 0 && !text[length] && isdigit((unsigned char)text[length - 1]);
+}
+
+static bool is_named_number(const char *text) {
+    const char *equals = text + strcspn(text, "= ");
+    return *equals == '=' && isdigit((unsigned char)text[strlen(text) - 1]);
+}
+
+static bool is_file_name(const char *text) {
+    const char *dot = strrchr(text, '.');
+    return dot && !strchr(text, ' ') && isalnum((unsigned char)text[strlen(text) - 1]);
+}
+
+static bool is_requirement(const char *text) {
+    if (strcasecmp(text, "no warnings") == 0 || strcasecmp(text, "no errors") == 0)
+        return true;
+    const char *after_count = text + strcspn(text, " <>");
+    after_count += strspn(after_count, " ");
+    return *after_count == '<' || *after_count == '>';
+}
+
+static bool is_allowance(const char *text) {
+    return strcasecmp(text, "errors") == 0;
+}
+
 // The file as a whole.
 
 static bool before_cases(FieldReader *reader, const char *name) {
-    if (assignment_of(reader)->cases.count > 0)
-        return error_set(reader->error, ERROR_BAD_VALUE, "%s: goes before the first case", name);
+    const Assignment *assignment = assignment_of(reader);
+    if (assignment->cases.count > 0)
+        return error_set(reader->error, ERROR_BAD_VALUE,
+                         "%s: goes before the first case. Line %d began that case, " CASE_RULE,
+                         name, assignment->cases.items[0].line);
     return true;
 }
 
@@ -317,25 +380,40 @@ static const Field fields[] = {
     {.name = "assignment", .read = read_title, .check_place = before_cases},
     {.name = "format", .read = fields_read_format, .check_place = before_cases},
     {.name = "task", .read = read_task, .check_place = before_cases},
-    {.name = "reference", .read = read_reference, .check_place = before_cases},
-    {.name = "starter", .read = read_starter, .check_place = before_cases},
-    {.name = "harness", .read = read_harness, .check_place = before_cases},
-    {.name = "flags", .read = read_flags, .check_place = before_cases},
+    {
+        .name = "reference",
+        .read = read_reference,
+        .check_place = before_cases,
+        .is_value = is_file_name,
+    },
+    {
+        .name = "starter",
+        .read = read_starter,
+        .check_place = before_cases,
+        .is_value = is_file_name,
+    },
+    {
+        .name = "harness",
+        .read = read_harness,
+        .check_place = before_cases,
+        .is_value = is_file_name,
+    },
+    {.name = "flags", .read = read_flags, .check_place = before_cases, .is_list = true},
     {.name = "compare", .read = read_compare, .check_place = before_cases},
-    {.name = "ignore", .read = read_ignore, .check_place = before_cases},
+    {.name = "ignore", .read = read_ignore, .check_place = before_cases, .is_list = true},
     {.name = "input", .read = read_input, .check_place = before_cases},
     {.name = "output", .read = read_output, .check_place = before_cases},
     {.name = "scratch", .read = read_scratch, .check_place = before_cases},
     {.name = "launch", .read = read_launch, .check_place = before_cases},
-    {.name = "arguments", .read = read_arguments},
-    {.name = "stdin", .read = read_stdin},
-    {.name = "files", .read = read_files},
-    {.name = "points", .read = read_points},
-    {.name = "hidden", .read = read_hidden},
-    {.name = "seconds", .read = read_seconds},
-    {.name = "tolerance", .read = read_tolerance},
-    {.name = "require", .read = read_require},
-    {.name = "allow", .read = read_allow},
+    {.name = "arguments", .read = read_arguments, .is_value = is_named_number, .is_list = true},
+    {.name = "stdin", .read = read_stdin, .is_value = is_file_name},
+    {.name = "files", .read = read_files, .is_value = is_file_name},
+    {.name = "points", .read = read_points, .is_value = is_numbers},
+    {.name = "hidden", .read = read_hidden, .is_value = is_yes_or_no},
+    {.name = "seconds", .read = read_seconds, .is_value = is_numbers},
+    {.name = "tolerance", .read = read_tolerance, .is_value = is_numbers},
+    {.name = "require", .read = read_require, .is_value = is_requirement},
+    {.name = "allow", .read = read_allow, .is_value = is_allowance},
     {.name = "hint", .read = read_hint},
     {0},
 };
@@ -347,7 +425,8 @@ static bool begin_case(FieldReader *reader, const char *line) {
         return error_set(reader->error, ERROR_OVER_LIMIT, "an assignment's limit is %d cases",
                          ASSIGNMENT_MOST_CASES);
     if (!*title)
-        return fields_fail(reader, "a case needs a title after its #");
+        return fields_fail(reader,
+                           "a case needs a title after its #. This line began one, " CASE_RULE);
 
     Case *added = ARRAY_PUSH(&assignment->cases);
     *added = assignment->usual;

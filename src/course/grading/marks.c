@@ -68,26 +68,28 @@ static bool print_broken_limits(FILE *stream, const JudgedCase *judged) {
     return is_any_broken;
 }
 
-static HostCopies copies_of(const CaseRun *run) {
-    return host_copies_unpack(run->copies.bytes, embedded_size(&run->copies));
+static Expected expected_of(const Assignment *assignment, const Case *rules,
+                            const CaseRun *reference) {
+    const Embedded *copies = &reference->copies;
+    return (Expected){
+        .copies = assignment_outputs(assignment, copies->bytes, embedded_size(copies)),
+        .tolerance = rules->tolerance,
+    };
 }
 
 Expected marks_expected(const Assignment *assignment, const Trial *reference, int index) {
-    return (Expected){
-        .copies = copies_of(&reference->runs.items[index]),
-        .tolerance = assignment->cases.items[index].tolerance,
-    };
+    return expected_of(assignment, &assignment->cases.items[index], &reference->runs.items[index]);
 }
 
 // Describes the first difference from the reference's outputs. The text is empty if there is none.
 static Text outputs_account(const JudgedCase *judged) {
-    Tolerance tolerance = judged->rules->tolerance;
     if (judged->assignment->compared == COMPARE_PRINTED)
         return printed_account(judged->run->printed, judged->reference->printed,
-                               &judged->assignment->ignored, tolerance);
+                               &judged->assignment->ignored, judged->rules);
 
-    Expected expected = {.copies = copies_of(judged->reference), .tolerance = tolerance};
-    HostCopies got = copies_of(judged->run);
+    Expected expected = expected_of(judged->assignment, judged->rules, judged->reference);
+    const Embedded *copies = &judged->run->copies;
+    HostCopies got = host_copies_unpack(copies->bytes, embedded_size(copies));
     Text account = expected_account(&expected, &got);
     host_copies_free(&got);
     host_copies_free(&expected.copies);

@@ -93,7 +93,7 @@ void capture_free(Capture *capture) {
 // Returns the launch that wrote what the program first copied to the host. It is 0 if there is
 // none, or if that launch cannot be shown.
 int capture_output_launch(const Capture *capture) {
-    const HostCopy *output = host_copies_output(&capture->copies, 0);
+    const HostCopy *output = host_copies_first_output(&capture->copies);
     if (!output || !capture_can_show(capture, (int)output->writer))
         return 0;
     return (int)output->writer;

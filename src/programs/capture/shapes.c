@@ -57,12 +57,16 @@ static uint32_t argument_of(const Capture *capture, const SimRegion *region) {
 // Finds the output of an assignment that this launch leaves in a region, or should have written.
 // That is a copy to the host, paired with the one that the reference solution made.
 static OutputPair output_in(const Capture *capture, const SimRegion *region) {
-    OutputPair pair;
-    for (int i = 0; expected_pair(&capture->expected, &capture->copies, i, &pair); i++)
-        if (pair.got->buffer == region->address &&
+    OutputPairs pairs = expected_pairs(&capture->expected, &capture->copies);
+    OutputPair found = {0};
+    for (int i = 0; i < pairs.count && !found.got; i++) {
+        OutputPair pair = pairs.items[i];
+        if (output_is_comparable(pair) && pair.got->buffer == region->address &&
             (!pair.got->writer || pair.got->writer == capture->record.number))
-            return pair;
-    return (OutputPair){0};
+            found = pair;
+    }
+    free(pairs.items);
+    return found;
 }
 
 // A region is worth showing if the launch uses it or is given it, unless it is one of the strings

@@ -9,12 +9,15 @@
 #include "base/process.h"
 #include "programs/toolchain/cache.h"
 
+// A harness has this line once. The first source is compiled in its place.
+#define BUILD_PLACE_OF_SOURCE "// The source that is tested goes here.\n"
+
 typedef struct {
     const ProgramArgs *args;
     const char *nvcc;    // NULL to look for one
     int generation;      // of the GPU to compile for: 90 for sm_90
     bool is_simulated;   // the program is linked with the stand-in runtime, and not with CUDA's
-    const char *harness; // CUDA source with a main, to compile after the first source; or NULL
+    const char *harness; // CUDA source with a main, to compile around the first source; or NULL
     Listener listener;   // its notes are the compiler's messages
 
     // These are for `warpglass nvcc`. Its builds are not cached, so it removes their folders.

@@ -140,7 +140,7 @@ static void plan_cuda_source(Compilation *compilation, const char *source) {
 }
 
 // Writes a *wrapper*, a source that includes some of the user's, and returns its path. If `harness`
-// is not NULL it follows them, and any main of theirs is renamed to make way for its own.
+// is not NULL they go in the place that it has for them.
 static const char *write_wrapper(Compilation *compilation, const char *const *sources, int count,
                                  const char *harness) {
     const char *path =
@@ -149,15 +149,16 @@ static const char *write_wrapper(Compilation *compilation, const char *const *so
     if (!file)
         return path; // nvcc will then fail, and the cause is diagnosed with that failure
 
-    if (harness)
-        fputs("#define main unused_main\n", file);
+    const char *place = harness ? strstr(harness, BUILD_PLACE_OF_SOURCE) : NULL;
+    if (place)
+        fwrite(harness, 1, (size_t)(place - harness), file);
     for (int i = 0; i < count; i++) {
         Path whole;
         if (realpath(sources[i], whole.s))
             fprintf(file, "#include \"%s\"\n", whole.s);
     }
-    if (harness)
-        fprintf(file, "#undef main\n%s", harness);
+    if (place)
+        fputs(place, file);
     fclose(file);
     return path;
 }

@@ -35,8 +35,8 @@ static const char *relative_path(const Path *whole) {
 }
 
 static Path shown_path(const ProgramArgs *args, const char *compiled) {
-    if (strcmp(path_name(compiled), HARNESS_NAME) == 0)
-        return path_format(HARNESS_NAME);
+    if (harness_has_path(path_name(compiled)))
+        return path_format("%s", path_name(compiled));
 
     Path whole;
     if (!realpath(compiled, whole.s))

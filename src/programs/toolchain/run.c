@@ -369,6 +369,22 @@ static bool start(RunningProgram *program) {
     return program->process != 0;
 }
 
+// Marks the copies to the host that a harness made, and not the code that it tests. This waits for
+// the end of the run, so that the lines of all the sites can be looked up at once.
+static void attribute_copies(RunSummary *summary) {
+    Packet attributed = {0};
+    HostCopy copy;
+    while (host_copy_unpack(&summary->copies, &copy)) {
+        if (copy.bytes) {
+            FindingLocation location = locator_identified(&summary->locator, copy.site);
+            copy.harness_line = harness_has_path(location.path) ? location.line : 0;
+        }
+        host_copy_pack(&attributed, copy);
+    }
+    free(summary->copies.bytes);
+    summary->copies = attributed;
+}
+
 void program_run(const RunJob *job, RunSummary *summary) {
     *summary = (RunSummary){
         .locator = {.args = job->args, .folder = job->build->folder},
@@ -391,4 +407,5 @@ void program_run(const RunJob *job, RunSummary *summary) {
     for (RunChannel channel = 0; channel < CHANNEL_COUNT; channel++)
         close_channel(&program, channel);
     summary_add_crash(summary);
+    attribute_copies(summary);
 }

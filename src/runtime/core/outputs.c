@@ -6,7 +6,7 @@
 #include "runtime/records/host_copy.h"
 
 // Returns the type of the numbers in a row. A buffer whose type is not known, or is a struct of
-// several types, counts as bytes.
+// several types, counts as bytes. A struct's numbers are then found through its layout.
 static PtxShape element_of(BufferRows rows) {
     PtxShape number = ptx_shape_number(&rows.region->shape);
     bool is_number =
@@ -14,6 +14,29 @@ static PtxShape element_of(BufferRows rows) {
     if (is_number && rows.width % (uint64_t)number.bytes == 0)
         return number;
     return (PtxShape){.kind = PTX_UNSIGNED, .bytes = 1};
+}
+
+// Returns the layout of the structs in a row, or none if the row is not made of whole ones. Each
+// row of a matrix is taken to start with a struct, since its pitch need not be a multiple of one.
+static PtxLayout layout_of(BufferRows rows) {
+    PtxLayout layout = rows.region->layout;
+    if (!layout.field_count || rows.width % layout.bytes != 0)
+        return (PtxLayout){0};
+    bool starts_with_struct = rows.height > 1 || rows.offset % layout.bytes == 0;
+    return starts_with_struct ? layout : (PtxLayout){0};
+}
+
+// A buffer gets its type from a kernel that is given it. An output may instead be filled by a copy
+// from another buffer, and then it takes that one's type.
+static void pass_type_on(Runtime *runtime, const SimRegion *to, const SimRegion *from) {
+    if (to->shape.bytes || !from->shape.bytes)
+        return;
+
+    SimRegion *region = sim_memory_edit(runtime->memory, to->address);
+    region->shape = from->shape;
+    region->shape.dim_count = 1;
+    region->shape.dims[0] = 0; // its length is not that of the other
+    region->layout = from->layout;
 }
 
 // Returns the rows' bytes, end to end.
@@ -45,9 +68,14 @@ static uint8_t *gather_unset(BufferRows rows, Arena *arena) {
 
 // Tells warpglass of a copy between the host and the device, if the run asks for those, as it does
 // to grade an assignment.
-void outputs_report(const Runtime *runtime, BufferRows to, BufferRows from) {
+void outputs_report(Runtime *runtime, BufferRows to, BufferRows from) {
     bool leaves_device = buffer_is_on_device(from.region);
-    if (!runtime->config.reports_copies || buffer_is_on_device(to.region) == leaves_device)
+    bool reaches_device = buffer_is_on_device(to.region);
+    if (!runtime->config.reports_copies)
+        return;
+    if (leaves_device && reaches_device)
+        pass_type_on(runtime, to.region, from.region);
+    if (leaves_device == reaches_device)
         return;
 
     BufferRows rows = leaves_device ? from : to;
@@ -63,6 +91,8 @@ void outputs_report(const Runtime *runtime, BufferRows to, BufferRows from) {
     };
     Arena arena = {0};
     if (leaves_device) {
+        copy.layout = layout_of(rows);
+        copy.site = runtime_identify_call(runtime);
         copy.bytes = gather_bytes(rows, &arena);
         copy.unset = gather_unset(rows, &arena);
     }

@@ -5,4 +5,4 @@
 
 // Reports a copy that has been made, if the configuration asks for copies and just one of its ends
 // is on the device.
-void outputs_report(const Runtime *runtime, BufferRows to, BufferRows from);
+void outputs_report(Runtime *runtime, BufferRows to, BufferRows from);

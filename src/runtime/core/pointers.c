@@ -14,11 +14,17 @@ static PtxMember pointer_in(const Parameter *parameter, uint32_t offset) {
     for (int i = parameter->pointer_count - 1; i >= 0; i--)
         if (parameter->pointers[i].offset == offset)
             return parameter->pointers[i];
-    return (PtxMember){.name = parameter->name, .offset = offset, .pointee = parameter->pointee};
+    return (PtxMember){
+        .name = parameter->name,
+        .offset = offset,
+        .pointee = parameter->pointee,
+        .pointee_layout = parameter->pointee_layout,
+    };
 }
 
 static void name_buffer(SimRegion *region, PtxMember pointer) {
     region->name = pointer.name;
+    region->layout = pointer.pointee_layout;
     region->shape = (PtxShape){
         .kind = pointer.pointee.kind,
         .bytes = pointer.pointee.bytes,

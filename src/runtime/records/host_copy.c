@@ -5,6 +5,14 @@
 
 #include <stdlib.h>
 
+static void transfer_layout(Transfer *transfer, PtxLayout *layout) {
+    TRANSFER(transfer, layout->bytes);
+    TRANSFER(transfer, layout->field_count);
+    layout->field_count = CLAMP(layout->field_count, 0, PTX_MOST_FIELDS);
+    layout->fields =
+        transfer_bytes(transfer, layout->fields, (size_t)layout->field_count * sizeof(PtxField));
+}
+
 static void transfer_copy(Transfer *transfer, HostCopy *copy) {
     TRANSFER(transfer, copy->buffer);
     TRANSFER(transfer, copy->offset);
@@ -12,7 +20,10 @@ static void transfer_copy(Transfer *transfer, HostCopy *copy) {
     TRANSFER(transfer, copy->pitch);
     TRANSFER(transfer, copy->height);
     TRANSFER(transfer, copy->element);
+    transfer_layout(transfer, &copy->layout);
+    TRANSFER(transfer, copy->site);
     TRANSFER(transfer, copy->writer);
+    TRANSFER(transfer, copy->harness_line);
     copy->name = transfer_string(transfer, copy->name);
     copy->bytes = transfer_bytes(transfer, copy->bytes, (size_t)copy->width * copy->height);
     copy->unset = transfer_bytes(transfer, copy->unset, (size_t)copy->width * copy->height);
@@ -22,15 +33,38 @@ void host_copy_pack(Packet *packet, HostCopy copy) {
     transfer_copy(&(Transfer){.packet = packet}, &copy);
 }
 
+static bool is_size_of_number(int64_t bytes) {
+    return bytes == 1 || bytes == 2 || bytes == 4 || bytes == 8;
+}
+
+// Says whether a copy has no layout, or one whose fields lie in order within each of its structs.
+static bool has_sound_layout(const HostCopy *copy) {
+    const PtxLayout *layout = &copy->layout;
+    if (!layout->field_count)
+        return true;
+    if (!layout->fields || !layout->bytes || copy->width % layout->bytes != 0)
+        return false;
+
+    uint64_t end = 0;
+    for (int i = 0; i < layout->field_count; i++) {
+        const PtxField *field = &layout->fields[i];
+        if (field->offset < end || !is_size_of_number(field->bytes))
+            return false;
+        end = field->offset + (uint64_t)field->count * field->bytes;
+    }
+    return end <= layout->bytes;
+}
+
 bool host_copy_unpack(Packet *packet, HostCopy *copy) {
     Transfer transfer = {.packet = packet, .is_taking = true};
     *copy = (HostCopy){0};
     transfer_copy(&transfer, copy);
 
-    int bytes = copy->element.bytes;
-    bool has_numbers = bytes == 1 || bytes == 2 || bytes == 4 || bytes == 8;
+    bool has_numbers =
+        is_size_of_number(copy->element.bytes) && copy->width % (uint32_t)copy->element.bytes == 0;
     bool has_rows = copy->width > 0 && copy->height > 0 && copy->pitch >= copy->width;
-    return !transfer.is_cut_short && copy->name && has_numbers && has_rows;
+    return !transfer.is_cut_short && copy->name && has_numbers && has_rows &&
+           has_sound_layout(copy);
 }
 
 HostCopies host_copies_unpack(const void *bytes, size_t size) {
@@ -49,17 +83,15 @@ void host_copies_free(HostCopies *copies) {
     *copies = (HostCopies){0};
 }
 
-// Returns the *output* of this index, or NULL after the last. An output is a copy to the host, and
-// only those carry their bytes.
-const HostCopy *host_copies_output(const HostCopies *copies, int index) {
-    int outputs_seen = 0;
+// An *output* is a copy to the host, and only those carry their bytes.
+const HostCopy *host_copies_first_output(const HostCopies *copies) {
+    const HostCopy *first = NULL;
     for (int i = 0; i < copies->list.count; i++) {
         const HostCopy *copy = &copies->list.items[i];
-        if (!copy->bytes)
-            continue;
-        if (outputs_seen == index)
+        if (copy->bytes && copy->harness_line)
             return copy;
-        outputs_seen++;
+        if (copy->bytes && !first)
+            first = copy;
     }
-    return NULL;
+    return first;
 }

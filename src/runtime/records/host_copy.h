@@ -1,5 +1,5 @@
 // The copies between a program's host and its buffers. Those to the host are the outputs by which
-// a harness is graded. A HostCopy borrows its name and its bytes.
+// a harness is graded. A HostCopy borrows its name, its layout and its bytes.
 #pragma once
 
 #include "runtime/records/records.h"
@@ -14,6 +14,9 @@ typedef struct {
     uint32_t height;
     const char *name; // of the buffer, as the last kernel that was given it has it
     PtxShape element;
+    PtxLayout layout;     // has fields if each row is whole structs
+    uint64_t site;        // identifies the host's code that made a copy to the host
+    int harness_line;     // that code's line if it is a harness's, or else 0; set after the run
     int64_t writer;       // the last launch that wrote to the buffer, or 0
     const uint8_t *bytes; // the rows end to end; NULL for a copy from the host
     const uint8_t *unset; // 1 for each of the bytes that nothing has written; NULL if none
@@ -36,5 +39,5 @@ typedef struct {
 HostCopies host_copies_unpack(const void *bytes, size_t size);
 void host_copies_free(HostCopies *copies);
 
-// Returns one of the copies to the host, from 0, or NULL after the last.
-const HostCopy *host_copies_output(const HostCopies *copies, int index);
+// Returns the first copy to the host that the harness made, or else the first of all, or NULL.
+const HostCopy *host_copies_first_output(const HostCopies *copies);

@@ -15,8 +15,14 @@
 // The name of a symbolic link to warpglass, beside the runtime that `warpglass nvcc` links with.
 #define RECORDS_COMMAND_LINK "warpglass"
 
-// The file name that the lines of an assignment's harness have.
+// The file names that the lines of a harness have. The C++ that is quoted from an assignment's text
+// has the second, and keeps the numbers that its lines have there.
 #define HARNESS_NAME "(harness)"
+#define HARNESS_QUOTED_NAME "(assignment)"
+
+static inline bool harness_has_path(const char *path) {
+    return strcmp(path, HARNESS_NAME) == 0 || strcmp(path, HARNESS_QUOTED_NAME) == 0;
+}
 
 typedef struct {
     // The folder has N.ptx, N.debug.ptx and N.usage for each of the CUDA sources, from 0.

@@ -29,6 +29,25 @@ typedef struct {
     int is_picture; // 1 if the last dimension has a pixel's channels, and otherwise 0
 } PtxShape;
 
+enum { PTX_MOST_FIELDS = 256, PTX_FIELD_NAME_BYTES = 48 };
+
+// A number that is a member of a struct, at any depth, or an array of such numbers.
+typedef struct {
+    char name[PTX_FIELD_NAME_BYTES]; // as it follows the struct's own name: `.position.x`
+    uint32_t offset;
+    PtxValueKind kind;
+    uint32_t bytes; // of one number
+    uint32_t count; // of the numbers
+} PtxField;
+
+// Where a struct has its numbers. All other bytes are padding. It has no fields if the type is no
+// struct, if members overlap as in a union, or if it would need over PTX_MOST_FIELDS.
+typedef struct {
+    const PtxField *fields; // in the order of their offsets
+    int field_count;
+    uint32_t bytes; // of the struct
+} PtxLayout;
+
 // A home is where a variable is stored while the instructions from `first` up to `end` run.
 typedef struct {
     int first, end;
@@ -42,13 +61,15 @@ typedef struct {
     const char *name; // `bodies.mass`, or just `A` if the struct has only one pointer
     uint32_t offset;
     PtxShape pointee;
+    PtxLayout pointee_layout;
 } PtxMember;
 
 // A function's parameter or variable.
 typedef struct {
     const char *name;
     PtxShape shape;
-    PtxShape pointee; // what it points to, if it is a pointer
+    PtxShape pointee;         // what it points to, if it is a pointer
+    PtxLayout pointee_layout; // of a parameter only
     bool is_param;
     const PtxHome *homes;
     int home_count;

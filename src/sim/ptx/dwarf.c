@@ -181,6 +181,7 @@ static void add_variable(PtxModule *module, const DwarfEntries *entries, const D
     if (variable) {
         variable->source_name = entry->name;
         variable->shape = shapes.shape;
+        variable->layout = dwarf_layout_of(entries, entry->type, &module->arena);
         if (variable->space != PTX_SPACE_PARAM)
             return;
     }
@@ -191,6 +192,8 @@ static void add_variable(PtxModule *module, const DwarfEntries *entries, const D
         .pointee = shapes.pointee,
         .is_param = entry->tag == TAG_PARAMETER,
     };
+    if (local.is_param)
+        local.pointee_layout = dwarf_layout_of(entries, shapes.pointee_type, &module->arena);
     if (local.is_param && local.shape.kind == PTX_OPAQUE)
         dwarf_find_pointer_members(entries, entry->type, &module->arena, &local);
     add_local(module, entries, entry, local);

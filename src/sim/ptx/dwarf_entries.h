@@ -12,6 +12,7 @@ enum {
     TAG_MEMBER = 0x0d,
     TAG_POINTER = 0x0f,
     TAG_REFERENCE = 0x10,
+    TAG_INHERITANCE = 0x1c,
     TAG_INLINED = 0x1d,
     TAG_SUBRANGE = 0x21, // one dimension of an array
     TAG_BASE = 0x24,     // a number's type

@@ -7,6 +7,7 @@
 #include "base/text.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { ENCODING_BOOLEAN = 2, ENCODING_FLOAT = 4, ENCODING_SIGNED = 5, ENCODING_SIGNED_CHAR = 6 };
@@ -114,7 +115,11 @@ DwarfShapes dwarf_shapes_of(const DwarfEntries *entries, uint64_t type) {
     uint64_t pointee = 0;
     uint64_t unused = 0;
     PtxShape shape = shape_of(entries, type, &pointee);
-    return (DwarfShapes){.shape = shape, .pointee = shape_of(entries, pointee, &unused)};
+    return (DwarfShapes){
+        .shape = shape,
+        .pointee = shape_of(entries, pointee, &unused),
+        .pointee_type = pointee,
+    };
 }
 
 // Returns the first entry with a size in the chain that starts at an offset, or NULL if it breaks
@@ -124,6 +129,110 @@ static const DwarfEntry *sized_type_at(const DwarfEntries *entries, uint64_t off
     for (int i = 0; i < LONGEST_CHAIN && type && !type->bytes; i++)
         type = dwarf_entry_at(entries, type->type);
     return type;
+}
+
+// A *layout* lists the numbers in a struct as its *fields*. This is one that is being made.
+typedef struct {
+    const DwarfEntries *entries;
+    ARRAY(PtxField) fields;
+    uint64_t end;     // the offset at which the last field ends
+    uint64_t bytes;   // of the whole struct
+    int structs_left; // that may still be entered, which ends a circle of damaged types
+} LayoutBuilder;
+
+// Returns false if the layout has no room for the field, or if that overlaps an earlier one.
+static bool add_field(LayoutBuilder *builder, PtxShape shape, const char *name, uint64_t offset) {
+    uint64_t count = (uint64_t)ptx_shape_count(&shape);
+    uint64_t end = offset + count * (uint64_t)shape.bytes;
+    bool is_in_place = offset >= builder->end && offset < end && end <= builder->bytes;
+    if (!is_in_place || shape.bytes > WIDEST_NUMBER_BYTES ||
+        builder->fields.count == PTX_MOST_FIELDS)
+        return false;
+
+    PtxField *field = ARRAY_PUSH(&builder->fields);
+    snprintf(field->name, sizeof field->name, "%.*s", PTX_FIELD_NAME_BYTES - 1, name);
+    field->offset = (uint32_t)offset;
+    field->kind = shape.kind;
+    field->bytes = (uint32_t)shape.bytes;
+    field->count = (uint32_t)count;
+    builder->end = end;
+    return true;
+}
+
+// Returns a shape with all its dimensions made into one, whose length cannot overflow.
+static PtxShape flattened(PtxShape shape) {
+    uint64_t count = 1;
+    for (int i = 0; i < shape.dim_count; i++)
+        count = MIN(count * (uint64_t)shape.dims[i], INT_MAX);
+    shape.dims[0] = (int)count;
+    shape.dim_count = 1;
+    return shape;
+}
+
+// Returns the name of one element of a member. A base class, which nvcc calls `__b_` and its type,
+// adds nothing to the name.
+static Text member_name(const char *outer, const DwarfEntry *member, int index, int count) {
+    Text name = text_format("%s", outer);
+    if (member->name && strncmp(member->name, "__b_", strlen("__b_")) != 0)
+        text_append(&name, ".%s", member->name);
+    if (count > 1)
+        text_append(&name, "[%d]", index);
+    return name;
+}
+
+// Adds the numbers of a struct that lies at `offset` in the whole, and is called `name` there. It
+// returns false if the whole can have no layout.
+static bool add_struct(LayoutBuilder *builder, const DwarfEntry *type, const char *name,
+                       uint64_t offset) {
+    const DwarfEntries *entries = builder->entries;
+    if (!type || builder->structs_left-- == 0)
+        return false;
+
+    int fields_before = builder->fields.count;
+    for (const DwarfEntry *child = dwarf_next_child(entries, type, type); child;
+         child = dwarf_next_child(entries, type, child)) {
+        if (child->tag != TAG_MEMBER && child->tag != TAG_INHERITANCE)
+            continue;
+
+        PtxShape shape = flattened(dwarf_shapes_of(entries, child->type).shape);
+        uint64_t at = offset + child->member_offset;
+        if (shape.kind != PTX_OPAQUE) {
+            if (!add_field(builder, shape, member_name(name, child, 0, 1).s, at))
+                return false;
+            continue;
+        }
+
+        int count = ptx_shape_count(&shape);
+        for (int i = 0; i < count; i++)
+            if (!add_struct(builder, sized_type_at(entries, child->type),
+                            member_name(name, child, i, count).s,
+                            at + (uint64_t)i * (uint64_t)shape.bytes))
+                return false;
+    }
+
+    // Only an empty struct, which has one byte, may lack numbers. Any other is not fully described.
+    return builder->fields.count > fields_before || type->bytes == 1;
+}
+
+PtxLayout dwarf_layout_of(const DwarfEntries *entries, uint64_t type, Arena *arena) {
+    PtxShape shape = dwarf_shapes_of(entries, type).shape;
+    if (shape.kind != PTX_OPAQUE || !shape.bytes)
+        return (PtxLayout){0};
+
+    LayoutBuilder builder = {
+        .entries = entries,
+        .bytes = (uint64_t)shape.bytes,
+        .structs_left = PTX_MOST_FIELDS,
+    };
+    PtxLayout layout = {0};
+    if (add_struct(&builder, sized_type_at(entries, type), "", 0) && builder.fields.count > 0) {
+        size_t size = (size_t)builder.fields.count * sizeof(PtxField);
+        layout.fields = arena_copy(arena, builder.fields.items, size);
+        layout.field_count = builder.fields.count;
+        layout.bytes = (uint32_t)shape.bytes;
+    }
+    free(builder.fields.items);
+    return layout;
 }
 
 // Puts the struct's name before each member's: `bodies.mass`. An only pointer takes the struct's
@@ -157,6 +266,7 @@ void dwarf_find_pointer_members(const DwarfEntries *entries, uint64_t type, Aren
                 .name = child->name,
                 .offset = (uint32_t)child->member_offset,
                 .pointee = shapes.pointee,
+                .pointee_layout = dwarf_layout_of(entries, shapes.pointee_type, arena),
             };
     }
 

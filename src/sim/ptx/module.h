@@ -90,6 +90,7 @@ typedef struct {
     const uint8_t *initial;  // `initial_size` bytes, and zeros after them
     const char *source_name; // as the CUDA source spells it
     PtxShape shape;          // with -G
+    PtxLayout layout;        // of its elements, with -G
     const PtxPatch *patches;
     int patch_count;
     bool is_managed;
