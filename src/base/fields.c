@@ -196,7 +196,7 @@ static bool read_line(FieldReader *reader, const char *line, int indent) {
         return close_field(reader) && reader->syntax->begin_section(reader, line);
 
     SplitLine split = split_line(reader->syntax, line);
-    if (lacks_colon(reader, line, split, indent))
+    if (split.field && lacks_colon(reader, line, split, indent))
         return refuse_missing_colon(reader, split.field);
     if (continues_field(reader, split, indent > 0)) {
         add_to_value(reader, line);

@@ -233,6 +233,7 @@ static char *generate_main(const Assignment *assignment) {
 // renamed, and any macro of theirs that would replace one of the code's own names is dropped.
 static void print_after_student(FILE *source, const char *code) {
     fputs("#define main unused_main\n" BUILD_PLACE_OF_SOURCE "#undef main\n", source);
+    fputs("#undef int\n", source); // some programmers define it as long long, out of habit
 
     Arena arena = {0};
     Words names = code_own_names(code, &arena);

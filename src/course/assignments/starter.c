@@ -158,13 +158,18 @@ static Gaps print_with_gaps(FILE *stream, const char *source) {
 
 char *assignment_starter(const Assignment *assignment, Error *error) {
     const char *name = assignment->starter ? assignment->starter : assignment->reference;
-    const char *source = text_skip_mark(bundle_find(&assignment->files, name)->bytes);
+    const Embedded *file = bundle_find(&assignment->files, name);
+    if (strlen(file->bytes) < embedded_size(file)) {
+        error_set(error, ERROR_BAD_VALUE,
+                  "%.200s has a zero byte, as UTF-16 does; save it as UTF-8", name);
+        return NULL;
+    }
 
     char *text;
     size_t size;
     FILE *stream = open_memstream(&text, &size);
     print_task(stream, assignment);
-    Gaps gaps = print_with_gaps(stream, source);
+    Gaps gaps = print_with_gaps(stream, text_skip_mark(file->bytes));
     fclose(stream);
 
     bool gives_solution_away = gaps.count == 0 && !assignment->starter;

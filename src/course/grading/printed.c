@@ -60,11 +60,11 @@ static void skip_to_token(OutputScanner *scanner) {
     }
 }
 
-// Returns the length of the word for an infinity or a NaN that starts the text, or 0. `before` is
-// the byte before the text.
-static size_t non_finite_length(const char *text, char before) {
+// Returns the length of the word for an infinity or a NaN that starts the text, or 0. It is no
+// such word if it is part of a longer one.
+static size_t non_finite_length(const char *text, bool follows_letter) {
     static const char *const words[] = {"infinity", "inf", "nan"};
-    for (int i = 0; i < COUNT_OF(words) && !isalpha((unsigned char)before); i++) {
+    for (int i = 0; i < COUNT_OF(words) && !follows_letter; i++) {
         size_t length = strlen(words[i]);
         if (strncasecmp(text, words[i], length) == 0 && !isalpha((unsigned char)text[length]))
             return length;
@@ -104,9 +104,10 @@ static OutputToken read_number(const OutputScanner *scanner) {
     const char *start = scanner->next;
     bool is_negative = *start == '-';
     const char *digits = is_negative ? start + 1 + strspn(start + 1, " \t") : start;
+    bool follows_letter = digits > scanner->line && isalpha((unsigned char)digits[-1]);
     size_t length = number_length(digits);
     if (!length)
-        length = non_finite_length(digits, digits > scanner->line ? digits[-1] : '\n');
+        length = non_finite_length(digits, follows_letter);
     if (!length)
         return (OutputToken){.start = start};
 

@@ -197,7 +197,7 @@ static MadeOutputs outputs_made(const HostCopies *copies, bool by_harness) {
 static void take_partner(OutputPair *pair, MadeOutputs *made) {
     int last = made->next + made->spares;
     int chosen = -1;
-    for (int i = made->next; made->spares > 0 && i <= last; i++) {
+    for (int i = made->next; made->spares > 0 && i <= last && i < made->list.count; i++) {
         pair->got = made->list.items[i];
         if (is_right(*pair)) {
             chosen = i;

@@ -141,6 +141,10 @@ def test_a_marker_needs_its_partner(starter, lines):
     assert "the one at line 7 has no partner" in starter(HEAD + CASE, SCALE + lines, status=2)
 
 
+def test_a_starter_is_not_cut_short_at_a_zero_byte(starter):
+    assert "solution.cu has a zero byte" in starter(HEAD + CASE, SCALE + "\0int rest;", status=2)
+
+
 @pytest.mark.slow
 def test_a_mistake_in_an_assignments_code_names_its_line(warpglass):
     write({"hw.assignment": HEAD.replace("in[n]", "in[m]") + CASE, "solution.cu": SCALE})
@@ -250,7 +254,24 @@ require: stores <= 4 * reference
   otherwise: Store less.
 hint: Unused.
 """
-    macros = "i row col n in out step random fill device host rows it seed Array".split()
+    macros = [
+        "i",
+        "row",
+        "col",
+        "n",
+        "in",
+        "out",
+        "step",
+        "random",
+        "fill",
+        "device",
+        "host",
+        "rows",
+        "it",
+        "seed",
+        "Array",
+        "int",
+    ]
     right = bodies(padding="255", seventh="* 0.142857f", peek="in, n * sizeof(float)")
     right += "int harness;\n" + "".join(f"#define {name} (threadIdx.x)\n" for name in macros)
     wrong = "if (t == 3) body.at[1].y += ((volatile float *)in)[0] + 1; if (t == 5) body.id++"
