@@ -1,18 +1,39 @@
-// What a generated harness is made of. It follows the student's source, so it keeps to its own
-// namespace, and to headers that compile quickly.
+// What a generated harness is made of. It comes before the student's source, where no macro of that
+// can reach it. It keeps to its own namespace, and to headers that compile quickly.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-namespace harness {
+namespace warpglass {
 
 static unsigned seed = 1;
 
-// A whole number from `least` to `most`. The same arguments give the same numbers in every run.
-static inline int random(int least, int most) {
+// Returns 32 random bits. The same arguments give the same bits in every run.
+static inline unsigned next_bits() {
     seed = seed * 1664525u + 1013904223u;
     unsigned mixed = (seed ^ seed >> 16) * 0x45d9f3bu;
-    return least + (int)((mixed ^ mixed >> 16) % (unsigned)(most - least + 1));
+    return mixed ^ mixed >> 16;
+}
+
+// These return a number from `least` to `most`. It is real if the bounds are, and otherwise an int.
+template <class Whole> static inline int between(Whole least, Whole most) {
+    return (int)least + (int)(next_bits() % ((unsigned)most - (unsigned)least + 1));
+}
+
+static inline double between(double least, double most) {
+    double share = next_bits() / 4294967296.0;
+    return least + share * (most - least);
+}
+
+static inline float between(float least, float most) {
+    return (float)between((double)least, (double)most);
+}
+
+// The bounds get the type of their sum, so one real bound is enough to give real numbers.
+template <class Least, class Most>
+static inline auto random(Least least, Most most) -> decltype(between(least + most, least + most)) {
+    typedef decltype(least + most) Bound;
+    return between((Bound)least, (Bound)most);
 }
 
 // The value of the last word that starts with `start`, such as "n=".
@@ -44,17 +65,11 @@ template <class Element> struct Array {
         cudaFree(device);
     }
 
-    template <class Fill> void fill(Fill value) {
+    template <class Fill> void fill(Fill set) {
         for (int i = 0; i < rows * cols; i++)
-            host[i] = value(i, i / cols, i % cols);
+            set(host[i], i, i / cols, i % cols);
         cudaMemcpy2D(device, pitch, host, pitch, pitch, rows, cudaMemcpyHostToDevice);
-    }
-
-    void download() {
-        cudaMemcpy2D(host, pitch, device, pitch, pitch, rows, cudaMemcpyDeviceToHost);
     }
 };
 
-} // namespace harness
-
-#pragma nv_diag_suppress 177 // a case's argument need not be used
+} // namespace warpglass
