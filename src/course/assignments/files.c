@@ -79,24 +79,10 @@ static const char *find_exercise(const char *name) {
     return NULL;
 }
 
-// Returns the folder of a file's path. It ends with a slash only if it is the root.
-static Path folder_of(const char *path) {
-    const char *slash = strrchr(path, '/');
-    if (!slash)
-        return path_format(".");
-    return slash == path ? path_format("/") : path_format("%.*s", (int)(slash - path), path);
-}
-
-// Returns the length of a file's name without its ending. A leading dot starts no ending.
-static size_t stem_length(const char *name) {
-    const char *dot = strrchr(name, '.');
-    return dot && dot > name ? (size_t)(dot - name) : strlen(name);
-}
-
 static bool read_text_of_file(Assignment *assignment, const char *path, Error *error) {
-    const char *file_name = path_name(path);
-    assignment->name = arena_string(&assignment->arena, file_name, stem_length(file_name));
-    assignment->folder = folder_of(path);
+    Path name = path_without_ending(path_name(path));
+    assignment->name = arena_string(&assignment->arena, name.s, strlen(name.s));
+    assignment->folder = path_folder(path);
     if (program_is_cuda(path))
         return error_set(error, ERROR_BAD_VALUE,
                          "'%.300s' is a source: name the exercise or the assignment first", path);

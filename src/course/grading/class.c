@@ -121,7 +121,8 @@ static bool fill_slot(Grader *grader, TrialSlot *slot, Error *error) {
     if (slot->index != REFERENCE)
         return take_up_submission(grader, slot, error);
 
-    slot->submission = submission_of_reference(grader->job->assignment);
+    const Assignment *assignment = grader->job->assignment;
+    slot->submission = submission_of_author(assignment, reference_source(assignment));
     return start_trial(grader, slot, error);
 }
 
@@ -257,6 +258,8 @@ static bool grade_all(const ClassJob *job, Class *class, Error *error) {
         grader.digest = digest_of_setting(job->assignment, grader.sandbox.nvcc.s);
         is_graded = run_trials(&grader, error);
     }
+    if (is_graded && reference_is_being_tried(job))
+        reference_try_starter(job, &grader.sandbox, &grader.reference);
     sandbox_close(&grader.sandbox);
     trial_free(&grader.reference);
     return is_graded;

@@ -113,12 +113,52 @@ static void note_blind_case(const ClassJob *job, int index, const char *cause) {
     free(note);
 }
 
-void reference_note_starter(const ClassJob *job, const Trial *reference, const Trial *starter) {
+static void note_cases_passed(const ClassJob *job, const Trial *reference, const Trial *starter) {
     Marks marks = marks_give(job->assignment, starter, reference);
     for (int i = 0; i < marks.cases.count; i++)
         if (marks_case_passed(&marks.cases.items[i]))
             note_blind_case(job, i, "the starter passes it.");
     marks_free(&marks);
+}
+
+bool reference_is_being_tried(const ClassJob *job) {
+    const Listing *files = &job->roster->students.items[0].files;
+    if (assignment_is_exercise(job->assignment) || job->roster->is_class || files->count != 1)
+        return false;
+
+    const Embedded *code = &files->items[0].code;
+    return code->bytes && embedded_has_same_bytes(code, reference_source(job->assignment));
+}
+
+// Runs a trial to its end. It returns false if that could not start, or if the listener gave up.
+static bool run_trial(const ClassJob *job, const Sandbox *sandbox, const Submission *submission,
+                      Trial *trial) {
+    TrialJob given = trial_job(job->assignment, submission);
+    RunningTrial running;
+    Error ignored = {0};
+    bool goes_on = sandbox_start(sandbox, given, &running, &ignored);
+    trial_job_free(&given);
+
+    while (goes_on && !sandbox_finish(sandbox, &running, trial))
+        goes_on = job->listener.tell(job->listener.self, NULL, -1);
+    sandbox_stop(&running);
+    return goes_on;
+}
+
+void reference_try_starter(const ClassJob *job, const Sandbox *sandbox, const Trial *reference) {
+    Error no_starter = {0};
+    char *text = assignment_starter(job->assignment, &no_starter);
+    if (!text)
+        return;
+
+    Embedded source = {.bytes = text, .end = text + strlen(text)};
+    Submission submission = submission_of_author(job->assignment, &source);
+    Trial trial = {0};
+    if (run_trial(job, sandbox, &submission, &trial))
+        note_cases_passed(job, reference, &trial);
+    trial_free(&trial);
+    submission_free(&submission);
+    free(text);
 }
 
 // Nothing is graded against a reference that is unsound, since the assignment is then at fault.

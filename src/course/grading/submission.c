@@ -189,11 +189,10 @@ bool submission_make(Submission *submission, const Listing *handed_in, const Ass
     return is_made;
 }
 
-Submission submission_of_reference(const Assignment *assignment) {
-    const Embedded *file = bundle_find(&assignment->files, assignment->reference);
+Submission submission_of_author(const Assignment *assignment, const Embedded *source) {
+    Path name = name_for_nvcc(path_name(assignment->reference));
     Submission submission = {0};
-    bundle_add(&submission.files, name_for_nvcc(path_name(file->name)).s, file->bytes,
-               embedded_size(file));
+    bundle_add(&submission.files, name.s, source->bytes, embedded_size(source));
     WORDS_ADD(&submission.sources, submission.files.files.items[0].name);
     return submission;
 }

@@ -22,8 +22,8 @@ typedef struct {
 bool submission_make(Submission *submission, const Listing *handed_in, const Assignment *assignment,
                      Error *error);
 
-// Makes a submission of the assignment's own solution.
-Submission submission_of_reference(const Assignment *assignment);
+// Makes a submission of the assignment's own reference or starter.
+Submission submission_of_author(const Assignment *assignment, const Embedded *source);
 
 // Says why the way that a submission was packed may have cost it marks, or returns empty text.
 // `log` has the compiler's messages if it could not be built, and is otherwise empty.

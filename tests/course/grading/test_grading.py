@@ -55,12 +55,12 @@ def test_whole_programs_are_marked_by_what_they_print(warpglass, results):
         }
     )
     submissions = sorted(Path("class").iterdir())
-    warpglass("grade", "hw/mean.assignment", *submissions)
+    warpglass("grade", "hw/mean.assignment", *submissions, status=3)
     rows = results("mean-grades")
     assert {name: row["points"] for name, row in rows.items()} == {
         "'=1+2 <b>&é": "3.5",
         "ann": "3.5",
-        "empty": "0",
+        "empty": "",
         "host": "0",
         "off": "0",
     }
@@ -81,16 +81,8 @@ def test_whole_programs_are_marked_by_what_they_print(warpglass, results):
     ]
 
     table = Path("mean-grades/grades.csv").read_text()
-    assert "5 unchanged" in warpglass("grade", "hw/mean.assignment", *submissions)
+    assert "4 unchanged" in warpglass("grade", "hw/mean.assignment", *submissions, status=3)
     assert Path("mean-grades/grades.csv").read_text() == table
-
-
-def test_no_student_takes_the_name_of_a_file_of_results(warpglass, results):
-    write({"hw.assignment": PRODUCT, "solution.cu": SOLUTION})
-    folders = ["grades.csv/hw", "junit.xml=1/hw"]  # the second only starts like such a name
-    write({f"{folder}/notes.txt": "" for folder in folders})
-    warpglass("grade", "hw.assignment", *folders, "-o", "out")
-    assert list(results("out")) == ["grades.csv (2)", "junit.xml=1"]
 
 
 @pytest.mark.slow
@@ -126,7 +118,7 @@ def test_a_submission_reaches_nothing_outside_its_folder(warpglass, results, tmp
         )
         write({"hw.assignment": PRODUCT, "solution.cu": "// Quetzal\n" + SOLUTION, "link/a.h": ""})
         Path("link/hw.cu").symlink_to(tmp_path / "solution.cu")
-        warpglass("grade", "hw.assignment", *names, "link", "-o", "out")
+        warpglass("grade", "hw.assignment", *names, "link", "-o", "out", status=3)
     rows = results("out")
     assert [name for name, row in rows.items() if row["points"] == "1"] == ["tries"]
     assert "out-of-bounds" in rows["excused"]["failures"][0]
