@@ -9,7 +9,7 @@ source_folder=$(realpath "$(dirname "$0")/../..")
 project="$scratch/a project"
 export FAKES=$scratch/fakes CALLS=$scratch/calls
 mkdir "$FAKES" tools
-for tool in bash sh env cat chmod cmp cp cut dirname flock gcc as ld grep ln make mkdir mktemp mv nproc realpath rm \
+for tool in bash sh env cat chmod cmp cp cut dirname find flock gcc as ld grep ln make mkdir mktemp mv nproc realpath rm \
     sed sleep tail touch uname cmake; do
     ! command -v "$tool" >/dev/null || ln -s "$(command -v "$tool")" tools/
 done
@@ -37,6 +37,7 @@ mkdir -p "$1"/{bin,include,lib}
 cp "$FAKES/nvcc" "$1/bin"
 echo "$2" >"$1/bin/version"
 touch "$1/include/cuda.h"
+[[ ${3:-} != *curand* ]] || touch "$1/include/curand_kernel.h"
 END
 # The releases are 13.0 to 13.3. With STALL it stops half way, until its parent has been killed.
 fake python3 <<'END'
@@ -46,7 +47,7 @@ fake python3 <<'END'
 [[ $* =~ ==([0-9.]+)\.\* ]] && version=${BASH_REMATCH[1]}
 echo "pip $version" >>"$CALLS"
 while [ "$1" != --target ]; do shift; done
-"$FAKES/make_toolkit" "$2/nvidia/cu13" "$version"
+"$FAKES/make_toolkit" "$2/nvidia/cu13" "$version" "$*"
 if [ -n "${STALL:-}" ]; then
     touch "$STALL"
     while kill -0 "$PPID" 2>/dev/null; do sleep 0.05; done
@@ -61,7 +62,7 @@ fake conda <<'END'
 echo "conda ${BASH_REMATCH[1]}" >>"$CALLS"
 [ -z "${NO_CHANNEL:-}" ] || { echo 'the channel does not answer' && exit 1; }
 while [ "$1" != -p ]; do shift; done
-"$FAKES/make_toolkit" "$2" "${BASH_REMATCH[1]}"
+"$FAKES/make_toolkit" "$2" "${BASH_REMATCH[1]}" "$*"
 END
 fake nvidia-smi <<'END'
 [ -n "${DRIVER:-}" ] || exit 9
@@ -214,6 +215,11 @@ BROKEN='12.0 13.0' OFFLINE=yes check fails setup
 check installed_is 13.0
 BROKEN='12.0 13.0' check setup
 check installed_is 13.1
+
+# One that an earlier setup installed without cuRAND's headers gets them.
+rm "$project/.toolkit/include/curand_kernel.h"
+check setup
+check test -e "$project/.toolkit/include/curand_kernel.h"
 
 # A download that fails or is interrupted leaves no .toolkit, and the next run recovers.
 new_machine

@@ -39,5 +39,7 @@ def test_a_cell_takes_options_and_overwrites_nothing(ipython, tmp_path):
 
 
 def test_an_exercise_starts_in_a_new_cell(ipython):
-    cell = ipython("ip.run_line_magic('warpglass', 'exercise map'); print(ip.rl_next_input)")
-    assert "%%warpglass grade map\n// One thread" in cell and "To grade" not in cell
+    start = "ip.run_line_magic('warpglass', 'exercise map'); "
+    printed, cell = ipython(start + "print('NEXT' + ip.rl_next_input, end='')").split("NEXT")
+    assert cell.startswith("%%warpglass grade map\n// One thread") and "To grade" not in cell
+    assert cell in printed

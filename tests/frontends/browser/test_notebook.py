@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from conftest import ROOT
@@ -12,12 +13,24 @@ from conftest import ROOT
 pytestmark = pytest.mark.wheel
 
 
+def without_toolkit():
+    """Starts a command that hides this machine's toolkit, which gcc may find headers in too."""
+    toolkits = {path.resolve() for path in Path("/usr/local").glob("cuda*") if path.is_dir()}
+    covers = [word for toolkit in toolkits for word in ("--tmpfs", toolkit)]
+    return ["bwrap", "--dev-bind", "/", "/", *covers] if covers else []
+
+
 def run(folder, *words, status=0):
     """Runs a command of the folder's virtual environment."""
     variables = {name: value for name, value in os.environ.items() if "CUDA" not in name}
     variables |= {"PATH": f"{folder}/venv/bin:/usr/bin:/bin", "XDG_CACHE_HOME": f"{folder}/cache"}
     done = subprocess.run(
-        words, cwd=folder, env=variables, capture_output=True, text=True, check=False
+        [*without_toolkit(), *words],
+        cwd=folder,
+        env=variables,
+        capture_output=True,
+        text=True,
+        check=False,
     )
     assert done.returncode == status, done.stdout + done.stderr
     return done.stdout
@@ -90,6 +103,24 @@ def test_the_page_under_a_cell_is_live(browser, cells, tmp_path, number, key, wa
     assert wanted not in browser.title
     browser.click(f"#buttons [data-key={key}]")
     assert wanted in browser.title
+
+
+def test_the_wheels_nvcc_has_curand(home, tmp_path):
+    (tmp_path / "draw.cu").write_text(
+        "#include <curand_kernel.h>\n"
+        "__global__ void draw() { curandState s; curand_init(1, 0, 0, &s); curand(&s); }\n"
+        "int main() { draw<<<1, 1>>>(); return cudaDeviceSynchronize(); }\n"
+    )
+    run(home, "warpglass", "run", tmp_path / "draw.cu", "--device", "sim")
+
+
+def test_the_notebook_leaves_a_toolkit_that_is_there(monkeypatch):
+    notebook = json.loads((ROOT / "docs/colab.ipynb").read_text(encoding="utf-8"))
+    choice, install = notebook["cells"][1]["source"].split("%pip")
+    monkeypatch.setattr("shutil.which", lambda name: f"/opt/cuda/bin/{name}")
+    variables = {}
+    exec(choice, variables)  # noqa: S102
+    assert '"warpglass @ ADDRESS"' in install.format(**variables)
 
 
 def test_the_command_needs_only_what_python_does(home):

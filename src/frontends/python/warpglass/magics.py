@@ -61,7 +61,7 @@ def run_and_show(command: list[str], options: list[str]) -> int:
 
 
 def grade_and_show(words: list[str], source: Path) -> int:
-    """The cell is the user's own code, so it needs no sandbox."""
+    """The cell is the user's own code, so it needs no bubblewrap."""
     with tempfile.TemporaryDirectory() as folder:
         status = run(["grade", *words, str(source), "-o", folder, "--no-sandbox"])
         show(Path(folder, source.stem, "feedback.html"))
@@ -127,6 +127,8 @@ class WarpglassMagics(Magics):
             status = 2 if starter is None else 0
             if starter is not None:
                 self.shell.set_next_input(starter)
+                # Colab ignores that call.
+                print(f"If no new cell has appeared, copy this into one:\n\n{starter}")
         elif words[:1] == ["exercise"]:
             status = run(words)
         elif words[:1] == ["lesson"]:
