@@ -25,6 +25,22 @@ check cmp deb/usr/bin/warpglass tarball/bin/warpglass
 check cmake --install "$build" --prefix prefix
 check diff <(cd prefix && find . -type f | sort) <(cd tarball && find . -type f | sort)
 
+# The AppArmor profile is installed only where the parser can read it, and goes with the package.
+dpkg-deb -e packages/*.deb control
+mkdir -p deb/etc/apparmor.d fakes
+maintain() {
+    printf '#!/bin/sh\necho "$*" >>parsed; exit %d\n' "$1" >fakes/apparmor_parser
+    chmod +x fakes/apparmor_parser
+    DPKG_ROOT=$scratch/deb PATH=$scratch/fakes:$PATH "control/$2" "$3"
+}
+check maintain 1 postinst configure
+check test ! -e deb/etc/apparmor.d/warpglass
+check maintain 0 postinst configure
+check grep -qx '  userns,' deb/etc/apparmor.d/warpglass
+check grep -qx -- "--replace $scratch/deb/etc/apparmor.d/warpglass" parsed
+check maintain 0 postrm remove
+check test ! -e deb/etc/apparmor.d/warpglass
+
 warpglass=$scratch/deb/usr/bin/warpglass
 expect 0 '' render --keys 0 -o scenes.png
 expect 0 '' lesson tiling -o page.html
