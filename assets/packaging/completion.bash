@@ -21,7 +21,7 @@ _warpglass() {
     --by) words='phase statement instruction' ;;
     --view) words='result step warp compare element flow source host streams ladder sweep' ;;
     --profile) words='auto t4 rtx30 rtx40 a100 h100' ;;
-    -o | --output | --junit | --speeds | --report | --html | --nvcc) words= ;;
+    -o | --output | --junit | --speeds | --report | --html | --nvcc | --gradescope) words= ;;
     *)
         words="$scenes --help --version $(sed -n '/^Options/,/^$/s/^  \(--[a-z-]\+\) .*/\1/p' <<<"$help")"
         [ "$COMP_CWORD" != 1 ] || words+=" $(sed -n 's/^  warpglass \([a-z]\+\).*/\1/p' <<<"$help")"

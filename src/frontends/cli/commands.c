@@ -54,10 +54,10 @@ static const Command table[] = {
     },
     {
         .name = "exercise",
-        .usage = "exercise [NAME] [--json]",
-        .summary = "list the exercises, or write one to start from",
+        .usage = "exercise [NAME|FILE] [--json]",
+        .summary = "list the exercises, or write a starter or an autograder",
         .takes = TAKES_NAME,
-        .options = OPTIONS_JSON,
+        .options = OPTIONS_JSON | OPTIONS_EXERCISE,
         .run = command_exercise,
     },
     {

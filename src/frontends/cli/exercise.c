@@ -1,10 +1,13 @@
-// `warpglass exercise` lists the exercises, or writes the file that a student starts from.
+// `warpglass exercise` lists the exercises, or writes the file that a student starts from, or an
+// autograder for Gradescope.
 #include "base/output.h"
 #include "course/assignments/assignment.h"
+#include "course/grading/autograder.h"
 #include "frontends/cli/invocation.h"
 #include "programs/report/json.h"
 
 #include <stdlib.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 static bool list_exercises(bool as_json, Error *error) {
@@ -53,16 +56,38 @@ static bool write_starter(const Assignment *assignment, Error *error) {
     return true;
 }
 
+static bool write_autograder(const Assignment *assignment, const char *path, Error *error) {
+    // The ending keeps a slip of the hand from replacing the assignment or its reference.
+    const char *ending = strrchr(path, '.');
+    if (!ending || strcasecmp(ending, ".zip") != 0)
+        return error_set(error, ERROR_BAD_VALUE,
+                         "--gradescope needs a name that ends in .zip, and not '%.300s'", path);
+    if (!autograder_write(assignment, path, error))
+        return false;
+
+    printf("Wrote %s. Upload it on Gradescope, under Configure Autograder.\n"
+           "It holds the reference, so keep it from students.\n",
+           path);
+    return true;
+}
+
 bool command_exercise(const Invocation *invocation, Error *error) {
     bool as_json = invocation->request.result.json;
+    const char *autograder = invocation->request.result.autograder;
+    if (!invocation->operand && autograder)
+        return error_set(error, ERROR_BAD_VALUE,
+                         "--gradescope needs an exercise or an assignment, as in `warpglass "
+                         "exercise hw1.assignment --gradescope autograder.zip`");
     if (!invocation->operand)
         return list_exercises(as_json, error);
     if (as_json)
         return error_set(error, ERROR_NOT_APPLICABLE, "--json is for the list: leave the name out");
 
     Assignment assignment;
-    bool fine = assignment_load(&assignment, invocation->operand, error) &&
-                write_starter(&assignment, error);
+    bool fine = assignment_load(&assignment, invocation->operand, error);
+    if (fine)
+        fine = autograder ? write_autograder(&assignment, autograder, error)
+                          : write_starter(&assignment, error);
     assignment_free(&assignment);
     return fine;
 }

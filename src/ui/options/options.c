@@ -491,6 +491,13 @@ static const Option table[] = {
         .help = "grade code that you trust without bubblewrap",
         .plain = {.kind = PLAIN_FLAG, .member = IN_REQUEST(run.has_no_sandbox)},
     },
+    {
+        .name = "gradescope",
+        .argument = "FILE.zip",
+        .groups = OPTIONS_EXERCISE,
+        .help = "for exercise: write an autograder for Gradescope, in place of the starter",
+        .plain = {.kind = PLAIN_PATH, .member = IN_REQUEST(result.autograder)},
+    },
 };
 
 _Static_assert(COUNT_OF(table) <= MOST_OPTIONS, "Arguments needs room for each option's value");

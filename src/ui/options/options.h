@@ -25,13 +25,14 @@ enum {
     OPTIONS_VIDEO = 1 << 14,
     OPTIONS_JSON = 1 << 15,
     OPTIONS_JUNIT = 1 << 16,
-    OPTIONS_CHECK = 1 << 17, // what `check` writes, and what makes it fail
-    OPTIONS_GRADE = 1 << 18, // how an assignment is graded
+    OPTIONS_CHECK = 1 << 17,    // what `check` writes, and what makes it fail
+    OPTIONS_GRADE = 1 << 18,    // how an assignment is graded
+    OPTIONS_EXERCISE = 1 << 19, // what is written for an assignment, in place of its starter
 
     // These are traits, which an option may have beside its groups.
-    OPTIONS_SCENE_ONLY = 1 << 19, // a user's program does not take it
-    OPTIONS_NAMES_FILE = 1 << 20, // the value is the path of a file to read
-    OPTIONS_ADDS_UP = 1 << 21,    // if the option is repeated, its values are joined with commas
+    OPTIONS_SCENE_ONLY = 1 << 20, // a user's program does not take it
+    OPTIONS_NAMES_FILE = 1 << 21, // the value is the path of a file to read
+    OPTIONS_ADDS_UP = 1 << 22,    // if the option is repeated, its values are joined with commas
 };
 
 // An option is read in one of three ways: as a plain option, by `read`, or by `read_request`. One

@@ -23,6 +23,7 @@ typedef struct {
 // What a command does with its result: where it writes it, and how it judges it.
 typedef struct {
     const char *output, *report, *junit, *html; // paths; each is NULL if it was not given
+    const char *autograder;                     // the path of a zip for Gradescope, or NULL
     bool json;
     bool watches;   // the command runs again whenever one of its files is saved
     double seconds; // the longest that a video may play; 0 for the usual
