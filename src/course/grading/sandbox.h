@@ -1,17 +1,25 @@
 // Starts the process of a *trial*, which compiles and runs one submission, and collects its result.
-// That process runs under bubblewrap, unless the lecturer trusts the code.
+// That process runs under bubblewrap, or else confines itself as far as the machine allows.
 #pragma once
 
 #include "base/listener.h"
+#include "course/grading/secrets.h"
+#include "course/grading/spare_user.h"
 #include "course/grading/trial.h"
-
-#include <sys/types.h>
 
 // How trials are started. The owner closes it, after a failure too.
 typedef struct {
     Words command;
-    Path nvcc;
+    Path nvcc;              // the one that was chosen or found
+    const char *trial_nvcc; // the same, or a copy of it that another user can reach
     bool uses_bubblewrap;
+
+    // These are for trials without bubblewrap.
+    Confinement confinement; // each trial fills in its own user
+    bool changes_user;
+    Path folder; // holds each trial's own folder
+    LockedSecrets locked;
+
     Arena arena;
 } Sandbox;
 
@@ -23,6 +31,8 @@ typedef struct {
 } SandboxOptions;
 
 // `secrets` are files and folders that must stay out of sight, even if they are among the system's.
+// If they cannot, this fails, unless the sandbox is waived or the work is the user's own. Then the
+// listener is told what is exposed.
 bool sandbox_open(Sandbox *sandbox, const SandboxOptions *options, const Words *secrets,
                   Error *error);
 void sandbox_close(Sandbox *sandbox);
@@ -30,11 +40,14 @@ void sandbox_close(Sandbox *sandbox);
 // A trial that is under way. It stands for none when zeroed.
 typedef struct {
     pid_t process;
+    pid_t session;        // that of all its processes, or 0 under bubblewrap
     int result, messages; // files in memory that take its standard output and its standard error
     Path folder;          // a temporary folder to remove afterwards, or empty
+    SpareUser user;
+    uint64_t earlier_kills; // container_count_kills at its start
 } RunningTrial;
 
-// Starts a trial. It fills in the job's folder and nvcc itself.
+// Starts a trial. It fills in the job's folder, nvcc, confinement and memory itself.
 bool sandbox_start(const Sandbox *sandbox, TrialJob job, RunningTrial *running, Error *error);
 
 // Returns whether the trial has ended. If so, this gives its result, which the caller frees.

@@ -1,6 +1,6 @@
 // The process in which a *trial* takes place: it compiles one submission, runs it on each case, and
-// writes out what happened. In a sandbox it is process 1, which the submission can neither signal
-// nor inspect. All that reads a path or a binary of the submission's is done in here, and under the
+// writes out what happened. The submission cannot inspect it. Under bubblewrap it is process 1, which
+// the submission cannot signal either; elsewhere it first confines itself. All that reads a path or a binary of the submission's is done in here, and under the
 // *watchdog*, a thread that kills the submission if it takes too much time or memory. That includes
 // the reports, since they quote sources and look up lines.
 //
@@ -84,6 +84,7 @@ static bool write_files(TrialServer *server, const Bundle *bundle) {
 static void arm_watchdog(TrialServer *server, Allowance allowance) {
     if (usage_is_sandboxed())
         allowance.folder = server->job.folder;
+    allowance.share = server->job.memory;
     watchdog_arm(server->watchdog, allowance);
 }
 
@@ -138,7 +139,7 @@ static bool build_submission(TrialServer *server) {
     Error error = {0};
     arm_watchdog(server, (Allowance){.seconds = COMPILING_SECONDS, .bytes = COMPILING_BYTES});
     bool is_built = build_program(&building, &server->build, &error);
-    Text broken_limit = watchdog_disarm(server->watchdog);
+    Text broken_limit = watchdog_disarm(server->watchdog, &server->trial.fault);
 
     Trial *trial = &server->trial;
     trial->log = log_for_student(server);
@@ -169,7 +170,8 @@ static void record_ending(Trial *trial, CaseRun *run, const RunSummary *summary,
 
     Text reason = summary_stop_reason(summary);
     if (is_fault_of_machine(summary))
-        error_set(&trial->fault, ERROR_UNSUPPORTED, "%s", reason.s);
+        error_set(&trial->fault, summary->has_ended ? ERROR_NO_MEMORY : ERROR_UNSUPPORTED, "%s",
+                  reason.s);
 
     char *advice = strstr(reason.s, ADVICE_ON_OPTIONS);
     if (advice)
@@ -292,7 +294,7 @@ static void record_run(TrialServer *server, CaseRun *run, const ProgramSpec *spe
     record_counts(run, summary);
     record_captures(server, run, spec, summary);
     record_outputs(server, run, summary, output);
-    watchdog_disarm(server->watchdog);
+    watchdog_disarm(server->watchdog, &server->trial.fault);
 }
 
 // Runs the case of this index, and records what happened. It returns false after a fault.
@@ -320,7 +322,7 @@ static bool run_case(TrialServer *server, int index) {
     RunSummary summary;
     arm_watchdog(server, allowance);
     program_run(&running, &summary);
-    Text broken_limit = watchdog_disarm(server->watchdog);
+    Text broken_limit = watchdog_disarm(server->watchdog, &server->trial.fault);
 
     CaseRun *run = &server->trial.runs.items[index];
     record_ending(&server->trial, run, &summary, broken_limit.s);
@@ -347,16 +349,33 @@ static void volunteer_for_oom_killer(void) {
     fclose(score);
 }
 
-// Guards this process against the submission, and keeps what both write inside the folder.
-static void prepare_process(const char *folder) {
+// Confines this process, guards it against the submission, and keeps what both write inside the
+// job's folder.
+static bool prepare_process(const TrialJob *job, Error *error) {
     volunteer_for_oom_killer();
+    setsid(); // without bubblewrap, the watchdog goes by our session
+    if (!confinement_enter(&job->confinement, job->folder, error))
+        return false;
+
+    // A change of user would undo the first two of these, so they come after it.
     prctl(PR_SET_DUMPABLE, 0);        // the submission can't read our memory, or trace us
     prctl(PR_SET_PDEATHSIG, SIGKILL); // we die if the grader does
-    setsid();                         // with no sandbox, the watchdog goes by our session
+    prctl(PR_SET_CHILD_SUBREAPER, 1); // orphans become our children
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
 
-    setenv("XDG_CACHE_HOME", folder, true);
-    setenv("TMPDIR", folder, true);
+    setenv("XDG_CACHE_HOME", job->folder, true);
+    setenv("TMPDIR", job->folder, true);
+    return true;
+}
+
+// Finds out, for a *probe*, whether a trial could work here and which secrets it could read.
+static void look_around(const TrialJob *job, Trial *trial) {
+    trial->exposed = confinement_find_exposed(&job->confinement);
+    const char *needed[] = {job->nvcc, job->folder};
+    for (int i = 0; i < COUNT_OF(needed); i++)
+        if (access(needed[i], R_OK | X_OK) != 0)
+            error_set(&trial->fault, ERROR_UNSUPPORTED, "cannot use '%.300s': %s", needed[i],
+                      strerror(errno));
 }
 
 // Writes the submission's files into a folder of their own, and makes that the current one.
@@ -375,7 +394,13 @@ static void hold_trial(TrialServer *server) {
     for (int i = 0; i < server->job.cases.count; i++)
         ARRAY_PUSH(&server->trial.runs);
 
-    prepare_process(server->job.folder);
+    if (!prepare_process(&server->job, &server->trial.fault))
+        return;
+    if (server->job.is_probe) {
+        look_around(&server->job, &server->trial);
+        return;
+    }
+
     server->watchdog = watchdog_open(&server->trial.fault);
     if (!server->watchdog || !unpack_submission(server) || !build_submission(server))
         return;

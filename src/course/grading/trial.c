@@ -74,11 +74,24 @@ static void transfer_case(Transfer *transfer, TrialCase *given) {
     TRANSFER(transfer, given->is_hidden);
 }
 
+static void transfer_confinement(Transfer *transfer, Confinement *confinement) {
+    TRANSFER(transfer, confinement->user);
+    TRANSFER(transfer, confinement->uses_landlock);
+    TRANSFER(transfer, confinement->filters_calls);
+    TRANSFER(transfer, confinement->clears_variables);
+    transfer_words(transfer, &confinement->readable);
+    transfer_words(transfer, &confinement->secrets);
+}
+
 void trial_job_transfer(Transfer *transfer, TrialJob *job) {
     job->assignment = transfer_string(transfer, job->assignment);
     job->harness = transfer_string(transfer, job->harness);
     job->nvcc = transfer_string(transfer, job->nvcc);
     job->folder = transfer_string(transfer, job->folder);
+    transfer_confinement(transfer, &job->confinement);
+    TRANSFER(transfer, job->memory);
+    TRANSFER(transfer, job->is_probe);
+
     transfer_words(transfer, &job->sources);
     transfer_words(transfer, &job->flags);
     bundle_transfer(transfer, &job->files);
@@ -145,10 +158,13 @@ void trial_transfer(Transfer *transfer, Trial *trial) {
     TRANSFER_EACH (transfer, trial->runs, i)
         transfer_run(transfer, &trial->runs.items[i]);
     bundle_transfer(transfer, &trial->captures);
+    TRANSFER_EACH (transfer, trial->exposed, i)
+        trial->exposed.items[i] = transfer_clean_string(transfer, trial->exposed.items[i]);
 }
 
 void trial_free(Trial *trial) {
     free(trial->runs.items);
+    free(trial->exposed.items);
     bundle_free(&trial->captures);
     free(trial->packet.bytes);
     *trial = (Trial){0};

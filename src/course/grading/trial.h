@@ -4,6 +4,7 @@
 // happened; the grader works out the marks.
 #pragma once
 
+#include "course/grading/confinement.h"
 #include "course/grading/submission.h"
 #include "programs/capture/spec.h"
 
@@ -24,6 +25,9 @@ typedef struct {
     const char *harness;    // its source, or NULL
     const char *nvcc;
     const char *folder; // the only one that the trial may write to
+    Confinement confinement;
+    uint64_t memory; // the bytes of the machine's memory that are this trial's share
+    bool is_probe;   // there is no submission, and the trial only finds out what it can reach
     Words sources, flags;
     Bundle files; // the submission's, and those that all the cases have
     ARRAY(TrialCase) cases;
@@ -53,6 +57,7 @@ typedef struct {
     const char *log; // the compiler's messages
     ARRAY(CaseRun) runs;
     Bundle captures; // of the cases that are not hidden, as stored_add makes them
+    Words exposed;   // the secrets that a probe could read
     Packet packet;   // holds the strings and bytes, once it has been unpacked
 } Trial;
 

@@ -11,6 +11,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 // These are the numbers that proc(5) gives to the fields of /proc/PID/stat.
@@ -23,11 +24,12 @@ enum {
     STAT_RESIDENT_PAGES = 24,
 };
 
-enum { LONGEST_STAT_LINE = 1024 };
+enum { LONGEST_STAT_LINE = 1024, MOST_KILLING_PASSES = 100 };
 
 // What a `stat` file says of a process or a thread.
 typedef struct {
     bool is_running;
+    bool is_dead; // it has ended, and its parent has yet to wait for it
     long fields[STAT_RESIDENT_PAGES + 1];
 } ProcStat;
 
@@ -47,6 +49,7 @@ static bool read_stat(const char *path, ProcStat *stat) {
         return false;
     char state = rest[strlen(") ")];
     stat->is_running = state == 'R' || state == 'D'; // D is waiting for a disk
+    stat->is_dead = state == 'Z';
 
     rest += strlen(") R");
     for (int field = STAT_FIRST_NUMBER; field < COUNT_OF(stat->fields); field++)
@@ -119,18 +122,50 @@ TrialUsage usage_measure(long most_processes) {
     return usage;
 }
 
+// Makes one pass over all processes, and returns whether it killed any that had not died yet.
+static bool kill_session_once(pid_t session) {
+    DIR *all = opendir("/proc");
+    if (!all)
+        return false;
+
+    bool has_killed = false;
+    for (long process = next_id(all); process; process = next_id(all)) {
+        ProcStat stat;
+        bool is_member = read_stat(text_format("/proc/%ld/stat", process).s, &stat) &&
+                         stat.fields[STAT_SESSION] == session;
+        if (is_member && process != getpid() && kill((pid_t)process, SIGKILL) == 0)
+            has_killed = has_killed || !stat.is_dead;
+    }
+    closedir(all);
+    return has_killed;
+}
+
+// A process may fork during a pass, so the passes go on until one finds nothing.
+void usage_kill_session(pid_t session) {
+    for (int pass = 0; pass < MOST_KILLING_PASSES; pass++)
+        if (!kill_session_once(session))
+            return;
+}
+
 void usage_kill_others(void) {
     // For a sandbox's first process, -1 means all the others in there, however fast they fork.
     if (usage_is_sandboxed())
         kill(-1, SIGKILL);
+    else
+        usage_kill_session(getpid());
+}
 
+// A process's folder in /proc belongs to its user.
+bool usage_has_process_of(uid_t user) {
     DIR *all = opendir("/proc");
     if (!all)
-        return;
-    for (long process = next_id(all); process; process = next_id(all)) {
-        ProcStat stat;
-        if (process != getpid() && read_trial_process(process, &stat))
-            kill((pid_t)process, SIGKILL);
+        return false;
+
+    bool is_found = false;
+    for (long process = next_id(all); process && !is_found; process = next_id(all)) {
+        struct stat about;
+        is_found = stat(text_format("/proc/%ld", process).s, &about) == 0 && about.st_uid == user;
     }
     closedir(all);
+    return is_found;
 }

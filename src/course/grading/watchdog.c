@@ -21,6 +21,8 @@ enum {
     NANOSECONDS_BETWEEN_LOOKS = 20000000,
     NICENESS = 10, // of all but the watchdog, so that a busy submission cannot starve it
     MOST_PROCESSES = 64,
+    MOST_REAPING_ROUNDS = 10000,
+    NANOSECONDS_BETWEEN_ROUNDS = 1000000,
     // A submission may start this many threads. The simulator gets some for each core on top.
     MOST_OWN_THREADS = 256,
     THREADS_PER_CORE = 2,
@@ -30,6 +32,9 @@ enum {
 #define LONGEST_PAUSE_SECONDS 0.1
 // The trial is abandoned if a stage is still not over this long after its processes were killed.
 #define GRACE_SECONDS 60.0
+// Once a trial has this part of its share of memory, Linux drops its code from memory and reads it
+// again over and over, which is charged as the trial's time.
+#define CRAMPED_PART 0.85
 
 struct Watchdog {
     pthread_mutex_t lock; // guards all that follows
@@ -38,6 +43,7 @@ struct Watchdog {
     double spent;      // the seconds that have been charged in this stage
     double last_look;  // by clock_seconds
     long last_ticks;   // the processes' time on CPUs at the last look
+    bool was_cramped;  // the processes have come near to the trial's share of memory
     Text broken_limit; // empty until one is broken
     double broken_at;  // by clock_seconds
 };
@@ -96,6 +102,8 @@ static void look(Watchdog *watchdog) {
         TrialUsage usage = usage_measure(MOST_PROCESSES);
         double now = clock_seconds();
         charge_time(watchdog, &usage, now);
+        if ((double)usage.bytes > CRAMPED_PART * (double)watchdog->allowance.share)
+            watchdog->was_cramped = true;
 
         watchdog->broken_limit = find_broken_limit(watchdog, &usage);
         if (!*watchdog->broken_limit.s)
@@ -144,29 +152,37 @@ void watchdog_arm(Watchdog *watchdog, Allowance allowance) {
     watchdog->is_armed = true;
     watchdog->allowance = allowance;
     watchdog->spent = 0;
+    watchdog->was_cramped = false;
     watchdog->last_look = clock_seconds();
     watchdog->last_ticks = usage_measure(MOST_PROCESSES).ticks;
     watchdog->broken_limit = (Text){0};
     pthread_mutex_unlock(&watchdog->lock);
 }
 
-// Collects the children that have been killed. In a sandbox every orphan becomes our child, and all
-// are sure to die, so this waits for them. Outside one, a child may have left the session and live.
-static void reap_children(void) {
-    int options = usage_is_sandboxed() ? 0 : WNOHANG;
-    while (waitpid(-1, NULL, options) > 0)
-        continue;
+// Kills all the trial's other processes, and collects them. Every orphan becomes our child, so none
+// is left once we have no child. One that nothing kept from leaving the session is given up on.
+static void end_other_processes(void) {
+    for (int round = 0; round < MOST_REAPING_ROUNDS; round++) {
+        usage_kill_others();
+        pid_t reaped = waitpid(-1, NULL, WNOHANG);
+        while (reaped > 0)
+            reaped = waitpid(-1, NULL, WNOHANG);
+        if (reaped < 0)
+            return;
+        nanosleep(&(struct timespec){.tv_nsec = NANOSECONDS_BETWEEN_ROUNDS}, NULL);
+    }
 }
 
 // Ends a stage, and kills all that it left running. Returns the limit that it broke, or empty text.
-Text watchdog_disarm(Watchdog *watchdog) {
+Text watchdog_disarm(Watchdog *watchdog, Error *fault) {
     pthread_mutex_lock(&watchdog->lock);
     look(watchdog); // a limit may have been broken since the thread last looked
-    usage_kill_others();
-    reap_children();
+    end_other_processes();
 
     watchdog->is_armed = false;
     Text broken_limit = watchdog->broken_limit;
+    if (watchdog->was_cramped && watchdog->spent > watchdog->allowance.seconds)
+        error_set(fault, ERROR_NO_MEMORY, "it %s while memory was short", broken_limit.s);
     pthread_mutex_unlock(&watchdog->lock);
     return broken_limit;
 }

@@ -11,6 +11,7 @@ typedef struct {
     double seconds;
     uint64_t bytes;     // of memory, together with the files in `folder`
     const char *folder; // a sandbox's folder, whose files are in memory; otherwise NULL
+    uint64_t share;     // the bytes of memory that the machine has for the trial
     int output;         // the descriptor of a file that is held to MOST_PRINTED_BYTES, or 0
 } Allowance;
 
@@ -26,5 +27,6 @@ Watchdog *watchdog_open(Error *error);
 void watchdog_arm(Watchdog *watchdog, Allowance allowance);
 
 // Ends a stage, and kills the processes that are left. It returns the limit that was broken, as in
-// "used over 2 GiB of memory", or else empty text.
-Text watchdog_disarm(Watchdog *watchdog);
+// "used over 2 GiB of memory", or else empty text. If the time ran out while the machine was short
+// of memory, that is no fault of the submission's, and this also sets `fault`.
+Text watchdog_disarm(Watchdog *watchdog, Error *fault);
