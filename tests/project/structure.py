@@ -19,7 +19,7 @@ LAYERS = """
     runtime     records  core  native  api  libraries
     programs    capture  toolchain  report  recorded
     ui          draw  settings  queries  state  views  scenes  scenes/*  input  options  app
-    course      assignments  lessons  grading  .
+    course      assignments  lessons  submissions  sandbox  grading  .
     frontends   .  selftest  gl  window  export  web  web/browser  cli
 """
 MOST_PARTS = 10
@@ -40,7 +40,7 @@ MAY_ABORT = {
     "runtime/core/runtime.c": "A hook that must never return has returned.",
     "runtime/native/channel.c": "It ends the user's program, whose main is not ours.",
     "ui/draw/font.c": "There is no memory to open an embedded font.",
-    "course/grading/watchdog.c": "The main thread is stuck, and will never return to main.",
+    "course/sandbox/watchdog.c": "The main thread is stuck, and will never return to main.",
     "frontends/gl/vector.c": "There is no memory to open an embedded font.",
     "frontends/web/page.c": "There is no memory to compress a page.",
 }

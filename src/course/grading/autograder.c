@@ -10,7 +10,7 @@
 
 #include "base/input.h"
 #include "base/output.h"
-#include "course/grading/libarchive.h"
+#include "course/submissions/libarchive.h"
 
 #include <errno.h>
 #include <link.h>

@@ -11,15 +11,11 @@
 #include "course/grading/naming.h"
 #include "course/grading/reference.h"
 #include "course/grading/results.h"
-#include "course/grading/sandbox.h"
-#include "sim/memory.h"
+#include "course/sandbox/container.h"
+#include "course/sandbox/sandbox.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <xxhash.h>
-
-// The machine gets no more slots than it has this much free memory for.
-#define BYTES_FOR_A_TRIAL ((uint64_t)1 << 30)
 
 // The reference is treated as the submission before the first.
 enum { REFERENCE = -1 };
@@ -165,18 +161,12 @@ static bool tell_progress(const Grader *grader, Error *error) {
                      job->folder ? "; the same command goes on from here" : "");
 }
 
-static int count_slots(void) {
-    cpu_set_t cores;
-    int core_count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-    return (int)CLAMP(sim_memory_available() / BYTES_FOR_A_TRIAL, 1, (uint64_t)core_count);
-}
-
 static bool is_all_graded(const Grader *grader) {
     return grader->has_reference && grader->done == grader->class->count;
 }
 
 static bool run_trials(Grader *grader, Error *error) {
-    int slot_count = count_slots();
+    int slot_count = container_count_trials();
     TrialSlot *slots = memory_alloc((size_t)slot_count, sizeof *slots);
 
     bool goes_on = true;

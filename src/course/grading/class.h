@@ -1,21 +1,8 @@
 // Grades the submissions of a class on all cores, and writes the results.
 #pragma once
 
-#include "base/listener.h"
-#include "course/grading/feedback.h"
 #include "course/grading/folder.h"
-#include "course/grading/sandbox.h"
-
-typedef struct {
-    const Assignment *assignment;
-    const char *assignment_path; // as the user gave it
-    Words paths;                 // that the submissions were read from
-    Roster *roster;              // the submissions; grading gives them their names
-    const char *folder;          // for the results, or NULL to write none
-    SandboxOptions sandbox;
-    Listener listener;
-    FeedbackPageWriter *write_page;
-} ClassJob;
+#include "course/grading/job.h"
 
 // The owner frees it, after a failure too.
 typedef struct {

@@ -11,9 +11,7 @@
 // This lines up a case's details with its title, after " 1. FAILED  ".
 #define DETAILS_INDENT "            "
 
-// Gradescope shows nothing of results that have no score, so work that is not graded has 0 there.
-#define NOT_GRADED_OUTPUT                                                                          \
-    "This is not graded, so its 0 is not a mark: %s. If you cannot mend that, tell your lecturer."
+#define NOT_GRADED_OUTPUT "This is not graded: %s. If you cannot mend that, tell your lecturer."
 
 static bool is_hidden(const Assignment *assignment, int index) {
     return assignment->cases.items[index].is_hidden;
@@ -151,7 +149,8 @@ bool feedback_write_json(const char *path, Feedback feedback, Error *error) {
     char *output = marks->is_graded ? memory_format("%s%s", marks->log, marks->reason.s)
                                     : memory_format(NOT_GRADED_OUTPUT, marks->reason.s);
     json_t *results = json_object();
-    put_real(results, "score", marks_total(feedback.assignment, marks));
+    if (marks->is_graded) // otherwise a score of 0 would be taken for a mark
+        put_real(results, "score", marks_total(feedback.assignment, marks));
     put_string(results, "output", text_mend(output));
     put_string(results, "output_format", "text");
     put_string(results, "stdout_visibility", "hidden");

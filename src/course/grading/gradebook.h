@@ -3,7 +3,7 @@
 #pragma once
 
 #include "course/grading/marks.h"
-#include "course/grading/roster.h"
+#include "course/submissions/roster.h"
 
 #include <jansson.h>
 

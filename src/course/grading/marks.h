@@ -2,7 +2,7 @@
 // each case, and from the reference's trial.
 #pragma once
 
-#include "course/grading/trial.h"
+#include "course/sandbox/trial.h"
 
 // A case gets all its points or none. No text here is NULL.
 typedef struct {

@@ -7,9 +7,9 @@
 // part in which their paths differ.
 #include "course/grading/naming.h"
 
-#include "course/grading/archive_reader.h"
-#include "course/grading/file_names.h"
 #include "course/grading/folder.h"
+#include "course/submissions/archive_reader.h"
+#include "course/submissions/file_names.h"
 
 #include <stdlib.h>
 #include <strings.h>

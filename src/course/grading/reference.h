@@ -1,7 +1,7 @@
 // Checks that an assignment's own solution is fit to mark others by.
 #pragma once
 
-#include "course/grading/class.h"
+#include "course/grading/job.h"
 
 // Fails if the reference could not be run, fails a case, or gives nothing to compare with. The
 // listener gets a note on each case that outputs of all zeros would pass.

@@ -2,7 +2,7 @@
 // The job must have a folder.
 #pragma once
 
-#include "course/grading/class.h"
+#include "course/grading/job.h"
 
 // One submission that is being marked. It borrows all that it points to.
 typedef struct {

@@ -6,7 +6,7 @@
 // user's program, saved with its memory.
 #include "base/input.h"
 #include "course/captures.h"
-#include "course/grading/trial.h"
+#include "course/sandbox/trial.h"
 #include "frontends/cli/commands.h"
 #include "frontends/cli/help.h"
 #include "frontends/cli/nvcc.h"

@@ -18,6 +18,7 @@ typedef struct {
     int generation;      // of the GPU to compile for: 90 for sm_90
     bool is_simulated;   // the program is linked with the stand-in runtime, and not with CUDA's
     const char *harness; // CUDA source with a main, to compile around the first source; or NULL
+    uint64_t memory;     // the bytes that the compilers should keep within, or 0 for any number
     Listener listener;   // its notes are the compiler's messages
 
     // These are for `warpglass nvcc`. Its builds are not cached, so it removes their folders.

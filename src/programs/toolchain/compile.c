@@ -365,6 +365,7 @@ static void list_files_read(const Compilation *compilation, Compiled *compiled) 
 
 static Compilation open_compilation(const Recipe *recipe) {
     Compilation compilation = {.recipe = recipe, .job = recipe->job};
+    compilation.steps.memory = recipe->job->memory;
     compilation.parts = keep(&compilation, path_format("%s/parts", recipe->folder));
     mkdir(compilation.parts, S_IRWXU);
 

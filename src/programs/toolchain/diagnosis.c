@@ -20,6 +20,7 @@
 enum {
     LEAST_FREE_BYTES = 1 << 20, // a disk with less room counts as full
     SHELL_SIGNAL_BASE = 128,    // a shell ends with this plus the signal that killed its command
+    SHELL_NOT_FOUND = 127,      // and with this if there is no such command
     LONGEST_NAME = 200,
     LONGEST_ERROR = 400,
 };
@@ -202,6 +203,9 @@ void diagnosis_machine(const char *log, int status, const char *folder, Error *e
                   "nvcc was killed while it compiled; the machine may have run out of memory");
     else if (signal > 0 && signal < SIGRTMIN)
         error_set(error, ERROR_UNSUPPORTED, "nvcc was stopped by a signal (%s)", strsignal(signal));
+    else if (WEXITSTATUS(status) == SHELL_NOT_FOUND)
+        error_set(error, ERROR_UNSUPPORTED, "nvcc cannot find one of its own tools (%s)",
+                  diagnosis_first_error(log).s);
     else if (!*log)
         error_set(error, ERROR_UNSUPPORTED, "nvcc failed with status %d, and gave no reason",
                   WEXITSTATUS(status));

@@ -12,6 +12,9 @@
 
 enum { MOST_AT_ONCE = 8 };
 
+// A step takes about this much memory if its source includes Thrust.
+#define BYTES_FOR_A_STEP ((uint64_t)1 << 30)
+
 static bool start_step(BuildStep *step, Error *error) {
     step->log = memfd_create("log", MFD_CLOEXEC);
     ProcessPlan plan = {
@@ -58,7 +61,11 @@ static bool finish_next(BuildSteps *steps, Listener listener, Error *error) {
 
 // Starts the next steps, until as many are running as may be.
 static bool start_more(BuildSteps *steps, Error *error) {
-    int end = MIN(steps->list.count, steps->finished + MOST_AT_ONCE);
+    int at_once = MOST_AT_ONCE;
+    if (steps->memory)
+        at_once = (int)CLAMP(steps->memory / BYTES_FOR_A_STEP, 1, MOST_AT_ONCE);
+
+    int end = MIN(steps->list.count, steps->finished + at_once);
     for (int i = steps->finished; i < end; i++)
         if (!steps->list.items[i].process && !start_step(&steps->list.items[i], error))
             return false;

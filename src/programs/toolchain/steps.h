@@ -6,6 +6,8 @@
 #include "base/listener.h"
 #include "base/process.h"
 
+#include <stdint.h>
+
 typedef struct {
     Words command;
     const char *log_path; // a file to save its messages in, or NULL
@@ -20,7 +22,8 @@ typedef struct {
 // It is empty when zeroed, and its owner frees it.
 typedef struct {
     ARRAY(BuildStep) list;
-    int finished; // how many have been seen to end, from the start of the list
+    int finished;    // how many have been seen to end, from the start of the list
+    uint64_t memory; // the bytes that the running steps should keep within, or 0 for any number
 } BuildSteps;
 
 // Runs the steps that have been added since the last call. They must not depend on each other. If

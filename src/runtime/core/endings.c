@@ -78,15 +78,16 @@ Error endings_reason_to_stop(const Runtime *runtime, const SimKernel *linked, La
         return error;
 
     Text place = fault->op ? text_format(" at %s", line_of(linked, fault->op).s) : (Text){0};
+    const char *advice =
+        runtime->config.is_budget_fixed ? "" : ". If it is only long, raise --max-steps";
     if (error.code == ERROR_CANCELLED)
         error_set(&error, ERROR_TOO_SLOW, "the time of --timeout ran out in %s%s", record->kernel,
                   place.s);
     else if (fault->kind == SIM_FAULT_BUDGET)
         error_set(&error, ERROR_TOO_SLOW,
-                  "%s seems never to end: thread %s of block %s is still running%s. If it is only "
-                  "long, raise --max-steps",
+                  "%s seems never to end: thread %s of block %s is still running%s%s",
                   record->kernel, finding_index(fault->thread, record->block).s,
-                  finding_index(fault->block, record->grid).s, place.s);
+                  finding_index(fault->block, record->grid).s, place.s, advice);
     else if (fault->kind == SIM_FAULT_DEADLOCK)
         error_set(&error, ERROR_FAULT, "%s would never end: it waits%s", record->kernel, place.s);
     return error;

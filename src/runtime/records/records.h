@@ -34,6 +34,7 @@ typedef struct {
     bool forecasts;       // their times are modelled
     int64_t sample;       // about how many blocks of each launch to run; 0 for all
     uint64_t step_budget; // the most instructions that one block's warps may run
+    bool is_budget_fixed; // the user cannot raise that, and so is not told to
     double deadline;      // when to cancel a launch, by clock_seconds; 0 for never
 
     int64_t capture; // the number of the one launch to capture, from 1; or 0

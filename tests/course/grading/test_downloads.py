@@ -217,6 +217,7 @@ def test_a_table_that_is_not_ours_is_never_replaced(grade, warpglass):
     grade("ann.cu", status=3)
     scored = json.loads(Path("out/results.json").read_text())
     assert scored["extra_data"]["status"] == "not graded" and "is empty" in scored["output"]
+    assert "score" not in scored
     assert "another assignment" in warpglass("grade", "map", "ann.cu", "-o", "out", status=2)
 
     edited = Path("out/grades.csv").read_text().replace(",,3,not graded", ",2,3,graded")

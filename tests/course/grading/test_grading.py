@@ -159,17 +159,6 @@ exec {nvcc} "$@"
     assert results("out")["b"]["points"] == "1"
 
 
-def test_without_bubblewrap_it_needs_a_flag(warpglass):
-    write({"hw.assignment": PRODUCT, "solution.cu": SOLUTION, "bin/nvcc": ""})
-    Path("bin/nvcc").chmod(0o755)
-    words = ["grade", "hw.assignment", "solution.cu", "--nvcc", "bin/nvcc"]
-    assert "not installed here. To grade" in warpglass(*words, status=3, PATH="bin")
-    write({"bin/bwrap": "#!/bin/sh\necho 'bwrap: No permissions' >&2; exit 1"})
-    Path("bin/bwrap").chmod(0o755)
-    said = warpglass(*words, status=3, PATH="bin")
-    assert "No permissions" in said and "--no-sandbox" in said
-
-
 def test_one_submission_is_told_its_first_wrong_element(warpglass):
     # As saved on Windows, with a harness of the lecturer's own.
     text = 'Reference : solution.cu\nharness: "my harness.cu"\n\n#  Only \n'

@@ -2,7 +2,7 @@
 // started. All of this is read from /proc, which needs no privileges. Resource limits would not do,
 // since they apply to each process by itself, and control groups are often closed to ordinary
 // users.
-#include "course/grading/usage.h"
+#include "course/sandbox/usage.h"
 
 #include "base/memory.h"
 #include "base/text.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "course/assignments/assignment.h"
-#include "course/grading/listing.h"
+#include "course/submissions/listing.h"
 
 enum { SUBMISSION_MOST_BYTES = 16 << 20, SUBMISSION_MOST_FILES = 500 };
 

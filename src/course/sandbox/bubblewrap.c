@@ -3,10 +3,10 @@
 //
 // Since 23.10, Ubuntu's AppArmor lets a program use namespaces only if a *profile* says so. A
 // profile for warpglass is enough, since the bubblewrap that it starts inherits it.
-#include "course/grading/bubblewrap.h"
+#include "course/sandbox/bubblewrap.h"
 
-#include "course/grading/confinement.h"
-#include "course/grading/secrets.h"
+#include "course/sandbox/confinement.h"
+#include "course/sandbox/secrets.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -6,10 +6,10 @@
 // The *candidates* for it are narrowed by one preference after another. A preference that no
 // candidate meets is passed over. A *rival* is a source that lost, but that the student may have
 // meant all the same.
-#include "course/grading/choice.h"
+#include "course/submissions/choice.h"
 
-#include "course/grading/file_names.h"
-#include "course/grading/includes.h"
+#include "course/submissions/file_names.h"
+#include "course/submissions/includes.h"
 
 #include <ctype.h>
 #include <stdlib.h>

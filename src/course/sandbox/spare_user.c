@@ -1,9 +1,9 @@
 // A *spare user* needs no account, since the kernel knows users only by number. A grader *claims* a
 // number by giving a socket a name with that number in it. Such an *abstract* name is no file, only
 // one socket can have it, and it is free again however the grader ends. Nothing connects to it.
-#include "course/grading/spare_user.h"
+#include "course/sandbox/spare_user.h"
 
-#include "course/grading/usage.h"
+#include "course/sandbox/usage.h"
 
 #include <grp.h>
 #include <pwd.h>

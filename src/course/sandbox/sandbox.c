@@ -2,13 +2,13 @@
 // itself, started again with TRIAL_ARGUMENT; serve.c is what it then does. It reads its job from
 // standard input and writes its result to standard output. Both are files in memory, so neither
 // side ever waits for the other. sandbox_choice.c decides what the process may reach.
-#include "course/grading/sandbox.h"
+#include "course/sandbox/sandbox.h"
 
 #include "base/input.h"
 #include "base/process.h"
-#include "course/grading/bubblewrap.h"
-#include "course/grading/container.h"
-#include "course/grading/usage.h"
+#include "course/sandbox/bubblewrap.h"
+#include "course/sandbox/container.h"
+#include "course/sandbox/usage.h"
 #include "programs/toolchain/cache.h"
 
 #include <errno.h>

@@ -6,11 +6,11 @@
 // A small archive can unpack to a vast size. So what is read is charged to a *budget*. The named
 // path has one, and so has each archive in it, so that one student's cannot use up the class's.
 // What cannot be read is listed with a *problem*, and the rest of the listing goes on.
-#include "course/grading/listing.h"
+#include "course/submissions/listing.h"
 
 #include "base/input.h"
-#include "course/grading/archive_reader.h"
-#include "course/grading/file_names.h"
+#include "course/submissions/archive_reader.h"
+#include "course/submissions/file_names.h"
 
 #include <errno.h>
 #include <fts.h>

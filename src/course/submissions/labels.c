@@ -12,7 +12,7 @@
 // Each function is given one part of a path. If that has its system's label, it fills in the Label
 // and returns the rest of the part, which is the student's own name for the file. Otherwise it
 // returns NULL.
-#include "course/grading/labels.h"
+#include "course/submissions/labels.h"
 
 #include "base/memory.h"
 

@@ -1,9 +1,9 @@
 // libarchive does the work. Only the formats that students use are turned on, and it tells which of
 // them an archive has from the bytes, whatever the name says.
-#include "course/grading/archive_reader.h"
+#include "course/submissions/archive_reader.h"
 
 #include "base/path.h"
-#include "course/grading/libarchive.h"
+#include "course/submissions/libarchive.h"
 
 #include <locale.h>
 #include <stdlib.h>

@@ -2,10 +2,10 @@
 // trial cannot touch other processes or change others' files. Landlock hides files whatever their
 // permissions are. A seccomp *filter* makes a few system calls fail: those that reach the network,
 // and the one by which a process would leave the session that the watchdog looks at.
-#include "course/grading/confinement.h"
+#include "course/sandbox/confinement.h"
 
 #include "base/path.h"
-#include "course/grading/landlock.h"
+#include "course/sandbox/landlock.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,10 +1,10 @@
 // A *ruleset* names the kinds of access that are forbidden, and each *rule* allows some of them
 // again for all that is under one path. No rule can forbid. So a readable folder that holds a
 // *secret*, a path that must not be read, gets no rule itself: its other entries get one each.
-#include "course/grading/landlock.h"
+#include "course/sandbox/landlock.h"
 
 #include "base/path.h"
-#include "course/grading/secrets.h"
+#include "course/sandbox/secrets.h"
 
 #include <dirent.h>
 #include <errno.h>

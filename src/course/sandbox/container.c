@@ -2,7 +2,7 @@
 // each setting. Groups nest, and the limits of all those above ours hold too. Version 2 has one
 // tree of groups. Version 1 has a tree for each *controller*, such as `memory`, and other names of
 // files.
-#include "course/grading/container.h"
+#include "course/sandbox/container.h"
 
 #include "base/memory.h"
 #include "base/path.h"

@@ -10,12 +10,12 @@
 //
 // Code is *trusted* if the sandbox is waived or the work is the user's own. It may read all but the
 // secrets, and may go without any protection. Other code needs the first way, or else root.
-#include "course/grading/sandbox.h"
+#include "course/sandbox/sandbox.h"
 
 #include "base/process.h"
-#include "course/grading/bubblewrap.h"
-#include "course/grading/container.h"
-#include "course/grading/landlock.h"
+#include "course/sandbox/bubblewrap.h"
+#include "course/sandbox/container.h"
+#include "course/sandbox/landlock.h"
 #include "programs/toolchain/cache.h"
 #include "programs/toolchain/toolkit.h"
 

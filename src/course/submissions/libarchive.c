@@ -1,5 +1,5 @@
 // Opens libarchive at run time, and looks up each of its functions that we call.
-#include "course/grading/libarchive.h"
+#include "course/submissions/libarchive.h"
 
 #include <dlfcn.h>
 

@@ -2,10 +2,10 @@
 // the work, a .txt after a source's name, the number that Canvas gives to a second upload, a
 // notebook's first line. choice.c then decides what to compile. Whatever is not plain leaves the
 // work *not graded*, with a cause for the lecturer, and never with a zero.
-#include "course/grading/submission.h"
+#include "course/submissions/submission.h"
 
-#include "course/grading/choice.h"
-#include "course/grading/file_names.h"
+#include "course/submissions/choice.h"
+#include "course/submissions/file_names.h"
 
 #include <stdlib.h>
 #include <strings.h>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/words.h"
-#include "course/grading/labels.h"
-#include "course/grading/listing.h"
+#include "course/submissions/labels.h"
+#include "course/submissions/listing.h"
 
 // Whose a submission is, and where it came from. No string is NULL.
 typedef struct {

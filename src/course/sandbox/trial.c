@@ -2,7 +2,7 @@
 // as a packet, and the result comes back as another. Each `transfer` function both packs and
 // unpacks, so the two cannot disagree. It unpacks if its Transfer `is_taking`. A submission has had
 // a hand in the result, so its texts are cleaned as they are unpacked.
-#include "course/grading/trial.h"
+#include "course/sandbox/trial.h"
 
 #include <stdlib.h>
 

@@ -7,9 +7,9 @@
 //
 // A student's own file may look labelled by chance, as matmul_128_256_tiled.cu does. So Canvas's
 // labels are believed only on the *evidence* of all the files together.
-#include "course/grading/roster.h"
+#include "course/submissions/roster.h"
 
-#include "course/grading/file_names.h"
+#include "course/submissions/file_names.h"
 
 #include <errno.h>
 #include <stdlib.h>

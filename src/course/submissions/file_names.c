@@ -1,6 +1,6 @@
 // On its way from a student's editor to the grader, a file's name is often changed: an editor adds
 // .txt, and Canvas or a browser numbers a second copy. These functions see through such changes.
-#include "course/grading/file_names.h"
+#include "course/submissions/file_names.h"
 
 #include "programs/capture/args.h"
 

@@ -4,10 +4,10 @@
 // one file that it can have meant. The submission's own folder is on the compiler's path for that.
 //
 // Lines are read without running the preprocessor, so one under `#if 0` counts too.
-#include "course/grading/includes.h"
+#include "course/submissions/includes.h"
 
 #include "base/text.h"
-#include "course/grading/file_names.h"
+#include "course/submissions/file_names.h"
 
 #include <stdio.h>
 #include <stdlib.h>

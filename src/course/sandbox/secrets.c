@@ -1,7 +1,7 @@
 // A *secret* is a path that no submission may read, and *locking* it takes away the rights of
 // "others". Two graders may have the same secret, and the second then finds it locked already. So
 // each holds a shared flock on the root folder, and only one that is alone unlocks anything.
-#include "course/grading/secrets.h"
+#include "course/sandbox/secrets.h"
 
 #include "base/path.h"
 

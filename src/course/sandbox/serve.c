@@ -1,17 +1,18 @@
 // The process in which a *trial* takes place: it compiles one submission, runs it on each case, and
-// writes out what happened. The submission cannot inspect it. Under bubblewrap it is process 1, which
-// the submission cannot signal either; elsewhere it first confines itself. All that reads a path or a binary of the submission's is done in here, and under the
-// *watchdog*, a thread that kills the submission if it takes too much time or memory. That includes
-// the reports, since they quote sources and look up lines.
+// writes out what happened. The submission cannot inspect it. Under bubblewrap it is process 1,
+// which the submission cannot signal either; elsewhere it first confines itself. All that reads a
+// path or a binary of the submission's is done in here, and under the *watchdog*, a thread that
+// kills the submission if it takes too much time or memory. That includes the reports, since they
+// quote sources and look up lines.
 //
 // A failure is either the submission's own doing, which costs it points, or the trial's *fault*,
 // after which it gets no marks at all. The process serves one trial and ends, so little is freed.
-#include "course/grading/trial.h"
+#include "course/sandbox/trial.h"
 
 #include "base/input.h"
 #include "base/output.h"
-#include "course/grading/usage.h"
-#include "course/grading/watchdog.h"
+#include "course/sandbox/usage.h"
+#include "course/sandbox/watchdog.h"
 #include "programs/capture/stored.h"
 #include "programs/report/program.h"
 #include "programs/toolchain/capturing.h"
@@ -39,10 +40,6 @@ enum {
     // of steps before the time is up, and the student is told its line.
     STEPS_PER_SECOND = 2000000,
 };
-
-// The runtime's message on a block that ran out of steps goes on from here with advice on options,
-// which a student who is being graded can't give.
-#define ADVICE_ON_OPTIONS ". If it is only long"
 
 typedef struct {
     TrialJob job;
@@ -135,6 +132,7 @@ static bool build_submission(TrialServer *server) {
     BuildJob building = spec_build_job(&spec, silent);
     building.nvcc = job->nvcc;
     building.harness = job->harness;
+    building.memory = MIN(job->memory, COMPILING_BYTES);
 
     Error error = {0};
     arm_watchdog(server, (Allowance){.seconds = COMPILING_SECONDS, .bytes = COMPILING_BYTES});
@@ -172,10 +170,6 @@ static void record_ending(Trial *trial, CaseRun *run, const RunSummary *summary,
     if (is_fault_of_machine(summary))
         error_set(&trial->fault, summary->has_ended ? ERROR_NO_MEMORY : ERROR_UNSUPPORTED, "%s",
                   reason.s);
-
-    char *advice = strstr(reason.s, ADVICE_ON_OPTIONS);
-    if (advice)
-        *advice = '\0';
     if (*reason.s)
         run->stop_reason = text_format("It did not end well: %s.", reason.s);
 }
@@ -281,6 +275,7 @@ static RunJob case_run_job(const TrialServer *server, const TrialCase *given,
     running.config.captures_for_page = server->job.captures && !given->is_hidden;
     running.config.reports_copies = server->job.compares_copies;
     running.config.step_budget = (uint64_t)(given->seconds * STEPS_PER_SECOND);
+    running.config.is_budget_fixed = true;
     return running;
 }
 

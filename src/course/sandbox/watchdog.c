@@ -3,11 +3,11 @@
 // the trial's processes many times a second. Marks must not depend on how busy the machine is, so
 // it does not charge the time on the clock. Between two looks it charges the time that the
 // processes spent on CPUs, or the time that passed if all of them were asleep.
-#include "course/grading/watchdog.h"
+#include "course/sandbox/watchdog.h"
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "course/grading/usage.h"
+#include "course/sandbox/usage.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "base/listener.h"
-#include "course/grading/secrets.h"
-#include "course/grading/spare_user.h"
-#include "course/grading/trial.h"
+#include "course/sandbox/secrets.h"
+#include "course/sandbox/spare_user.h"
+#include "course/sandbox/trial.h"
 
 // How trials are started. The owner closes it, after a failure too.
 typedef struct {

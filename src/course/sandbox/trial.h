@@ -4,8 +4,8 @@
 // happened; the grader works out the marks.
 #pragma once
 
-#include "course/grading/confinement.h"
-#include "course/grading/submission.h"
+#include "course/sandbox/confinement.h"
+#include "course/submissions/submission.h"
 #include "programs/capture/spec.h"
 
 // The argument with which warpglass starts itself for a trial.
