@@ -120,6 +120,11 @@ struct SimOp {
     PtxPlace place; // inside a library function, the place of the user's call
 };
 
+// The linker gives odd ranks to the back edges of loops, and even ones to all else.
+static inline bool sim_is_back_edge(uint32_t rank) {
+    return rank % 2;
+}
+
 // The stack of a recursive function. Every function has just one set of registers and parameters,
 // so each call of a recursive one first saves them on that function's own stack. Its local
 // variables have a copy for each depth.

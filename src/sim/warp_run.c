@@ -79,11 +79,6 @@ __attribute__((always_inline)) static inline void wait_at(SimWarp *warp, const S
     put_group(warp, group);
 }
 
-// The linker gives odd ranks to the back edges of loops, and even ones to all else.
-static inline bool is_back_edge(uint32_t rank) {
-    return rank % 2;
-}
-
 // Spends the fuel for an iteration of the loop that `last` ends. Returns whether the loop's lanes
 // should now yield to the rest of their warp. A warp has *peeked* if it ran an atomic that changed
 // nothing, which is one way to read a flag.
@@ -108,7 +103,7 @@ __attribute__((always_inline)) static inline bool spend_fuel(SimWarp *warp, cons
 // Sends lanes along an edge of the control-flow graph, which has the given rank and leads to `pc`.
 __attribute__((always_inline)) static inline void send(SimWarp *warp, const SimOp *from,
                                                        uint32_t pc, uint32_t rank, SimLanes lanes) {
-    bool yields = lanes && is_back_edge(rank) && spend_fuel(warp, from);
+    bool yields = lanes && sim_is_back_edge(rank) && spend_fuel(warp, from);
     put_group(warp, (SimGroup){.pc = pc, .rank = rank, .lanes = lanes, .has_yielded = yields});
 }
 
@@ -317,7 +312,7 @@ static inline const SimOp *jump_together(SimWarp *warp, const SimOp *op, SimLane
     if (taken && taken != lanes)
         return NULL;
 
-    if (is_back_edge(taken ? op->target_rank : op->next_rank)) {
+    if (sim_is_back_edge(taken ? op->target_rank : op->next_rank)) {
         if (op->polls || warp->has_peeked || warp->fuel <= 1)
             return NULL;
         warp->fuel--;
@@ -398,7 +393,7 @@ static bool is_passed_through(const SimOp *op) {
 static SimGroup *find_passing_group(SimWarp *warp) {
     for (int i = 0; i < warp->group_count; i++) {
         SimGroup *group = &warp->groups[i];
-        if (group->wait == SIM_READY && !is_back_edge(group->rank) &&
+        if (group->wait == SIM_READY && !sim_is_back_edge(group->rank) &&
             is_passed_through(op_at(warp, group->pc)))
             return group;
     }

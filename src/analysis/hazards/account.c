@@ -155,9 +155,17 @@ static Text alias_account(const Finding *finding, const char *thread) {
                        finding->other.line);
 }
 
+// Says what has become of the thread that is not at a barrier, up to the words "line 7".
+static const char *absent_thread_state(FindingCause cause) {
+    switch (cause) {
+    case CAUSE_EXITED: return "has returned, after";
+    case CAUSE_BYPASSED: return "has gone round it, by the branch on";
+    default: return "waits at the one on";
+    }
+}
+
 static Text barrier_account(const Finding *finding, const char *thread, const char *other) {
-    const char *state =
-        finding->cause == CAUSE_EXITED ? "has returned, after" : "waits at the one on";
+    const char *state = absent_thread_state(finding->cause);
     return text_format("Thread %s waits at the barrier on line %d, but thread %s %s line %d.",
                        thread, finding->location.line, other, state, finding->other.line);
 }

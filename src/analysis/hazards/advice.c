@@ -51,6 +51,9 @@ static const char *const by_cause[] = {
     [CAUSE_DYNAMIC_SIZE] =
         "Give the size of extern __shared__ memory, in bytes, as the third number "
         "of <<<grid, block, bytes>>>.",
+    [CAUSE_BYPASSED] =
+        "A GPU may hang here. Move the __syncthreads() out of the branch, or let all "
+        "threads of the block go the same way.",
     [CAUSE_MASK] = "Move the call out of the branch, or get its mask from __ballot_sync before the "
                    "branch.",
     [CAUSE_SPIN] = "Make sure that some thread can still set the flag or free the lock.",

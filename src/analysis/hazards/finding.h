@@ -64,6 +64,7 @@ typedef enum {
     CAUSE_FREED,        // the memory has been freed
     CAUSE_DYNAMIC_SIZE, // out of bounds in an `extern __shared__` array
     CAUSE_EXITED,       // threads returned before a barrier, or before they wrote shared memory
+    CAUSE_BYPASSED,     // threads went round a barrier, and carried on
     CAUSE_MASK,         // a deadlock at a warp-level call
     CAUSE_SPIN,         // a deadlock in a loop
     CAUSE_UNWRITTEN,    // a wrong result that no thread wrote

@@ -148,12 +148,16 @@ static void keep_optimised_only_kinds(Findings *findings) {
     findings->count = kept;
 }
 
-// Whether one of the first `count` findings is of the same kind as `finding`, and on the same line.
+// Whether one of the first `count` findings is of the same kind as `finding`, on the same line, and
+// at least as severe.
 static bool has_similar(const Findings *findings, int count, const Finding *finding) {
-    for (int i = 0; i < count; i++)
-        if (findings->items[i].kind == finding->kind &&
-            findings->items[i].location.line == finding->location.line)
+    for (int i = 0; i < count; i++) {
+        const Finding *known = &findings->items[i];
+        bool is_as_severe = finding_is_error(known) || !finding_is_error(finding);
+        if (known->kind == finding->kind && known->location.line == finding->location.line &&
+            is_as_severe)
             return true;
+    }
     return false;
 }
 

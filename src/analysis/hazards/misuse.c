@@ -1,8 +1,10 @@
 // The simulator reports bad accesses itself, and masks are checked at each warp-level call. At a
 // barrier, the waiting threads are compared. If some have returned, the finding points to the last
-// branch that one of them ran, which is most likely the `if` of its early return.
+// branch that one of them ran, which is most likely the `if` of its early return. That is only a
+// warning, unless one *bypassed* the barrier: it went round, and carried on with the code after it.
 #include "analysis/hazards/misuse.h"
 
+#include "analysis/hazards/bypasses.h"
 #include "base/bits.h"
 
 #include <stdlib.h>
@@ -20,6 +22,7 @@ typedef struct {
     // threads at once, since it mostly replaces the one before for the same lanes.
     uint32_t last_branch_pcs[SIM_MOST_BLOCK_THREADS];
     WarpBranch latest_branches[SIM_MOST_BLOCK_THREADS / WARP_SIZE];
+    Bypasses *bypasses; // NULL if they are not looked for
     Findings findings;
 } MisuseChecker;
 
@@ -50,6 +53,8 @@ static void note_branch(void *context, const SimWarp *warp, const SimOp *op, Sim
     if (latest->lanes & ~lanes)
         copy_latest_branch_to_threads(checker, warp->index);
     *latest = (WarpBranch){.pc = (uint32_t)(op - checker->linked->ops.items), .lanes = lanes};
+    if (checker->bypasses)
+        bypasses_note_branch(checker->bypasses, warp, op, lanes);
 }
 
 // Returns the location of the first thread that waits at a barrier on any line but `skipped_line`.
@@ -81,6 +86,24 @@ static FindingLocation find_exited(MisuseChecker *checker, const SimBlock *block
     return (FindingLocation){0};
 }
 
+// Returns a thread that has bypassed the barrier at which the first waiting thread is, at the
+// branch that led it round. It has no path if none has.
+static FindingLocation find_bypassing(MisuseChecker *checker, const SimBlock *block) {
+    if (!checker->bypasses)
+        return (FindingLocation){0};
+
+    const SimWarp *warp = block->warps;
+    while (!warp->group_count)
+        warp++;
+    int waiter = warp->index * WARP_SIZE + sim_first_lane(warp->groups[0].lanes);
+    const SimOp *barrier = &checker->linked->ops.items[warp->groups[0].pc];
+
+    Bypass bypass = bypasses_find(checker->bypasses, block, waiter, barrier);
+    if (!bypass.branch)
+        return (FindingLocation){0};
+    return finding_location_at(checker->linked, bypass.branch, block->number, bypass.thread);
+}
+
 // Reports threads that wait at another barrier than the first does, or that have returned.
 static void check_barrier(void *context, const SimBlock *block) {
     enum { NO_LINE = -1 };
@@ -96,12 +119,13 @@ static void check_barrier(void *context, const SimBlock *block) {
 
     FindingLocation exited = find_exited(checker, block);
     if (exited.path) {
+        FindingLocation bypassing = find_bypassing(checker, block);
         Finding finding = {
             .kind = FINDING_DIVERGENT_BARRIER,
-            .cause = CAUSE_EXITED,
+            .cause = bypassing.path ? CAUSE_BYPASSED : CAUSE_EXITED,
             .location = first,
-            .other = exited,
-            .is_warning = true,
+            .other = bypassing.path ? bypassing : exited,
+            .is_warning = !bypassing.path,
         };
         report(checker, finding);
     }
@@ -137,18 +161,22 @@ static void begin_block(void *context, const SimBlock *block) {
     (void)block;
     MisuseChecker *checker = context;
     checker->barriers = 0;
+    if (checker->bypasses)
+        bypasses_begin_block(checker->bypasses);
 }
 
 static void *open_checker(void *self, const SimBlock *block) {
     (void)self;
     MisuseChecker *checker = memory_alloc(1, sizeof *checker);
     checker->linked = block->launch->linked;
+    checker->bypasses = bypasses_open(block);
     return checker;
 }
 
 static void close_checker(void *self, void *context) {
     MisuseChecker *checker = context;
     findings_add_all(self, &checker->findings);
+    bypasses_close(checker->bypasses);
     free(checker->findings.items);
     free(checker);
 }

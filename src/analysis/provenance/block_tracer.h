@@ -2,7 +2,7 @@
 // tracer's own files include this. block_tracer_close frees a BlockTracer.
 #pragma once
 
-#include "analysis/provenance/branch_scope.h"
+#include "analysis/branch_scope.h"
 #include "analysis/provenance/node_memory.h"
 #include "analysis/provenance/tracer.h"
 

@@ -616,6 +616,66 @@ __global__ void split_barrier(int *out) {
 }
 CASE(split_barrier) { split_barrier<<<1, 64>>>(unset(64)); }
 
+__global__ void barrier_in_branch(int *out) {
+    __shared__ int part[64];
+    part[threadIdx.x] = 1;
+    __syncthreads();
+    for (int half = 32; half > 0; half /= 2) {
+        if (threadIdx.x < half) {
+            part[threadIdx.x] += part[threadIdx.x + half];
+            if (!CURED)
+                __syncthreads(); // FAULT divergent-barrier: out of the branch
+        }
+        if (CURED)
+            __syncthreads();
+    }
+    if (threadIdx.x == 0)
+        out[blockIdx.x] = part[0];
+}
+CASE(barrier_in_branch) { barrier_in_branch<<<3, 64>>>(unset(3)); }
+
+__global__ void barrier_in_uneven_loop(int *out, int n) {
+    int turns = 0;
+    for (int i = CURED ? 0 : threadIdx.x; i < n; i += blockDim.x, turns++)
+        __syncthreads(); // FAULT divergent-barrier: gone round it
+    out[threadIdx.x] = turns;
+}
+CASE(barrier_in_uneven_loop) { barrier_in_uneven_loop<<<1, 64>>>(unset(64), 100); }
+
+__device__ void wait_for_block() {
+    __syncthreads(); // FAULT divergent-barrier: gone round it
+}
+__global__ void barrier_in_callee(int *out) {
+    if (CURED || threadIdx.x < 32)
+        wait_for_block();
+    out[threadIdx.x] = 1;
+}
+CASE(barrier_in_callee) { barrier_in_callee<<<1, 64>>>(unset(64)); }
+
+// The threads that return have passed the barrier's branch, but in an earlier turn than the others.
+__global__ void returns_between_turns(int *out, int turns) {
+    for (int turn = 0; turn < turns; turn++) {
+        if (turn > 0)
+            __syncthreads(); // WARN divergent-barrier: has returned
+        out[threadIdx.x] = turn;
+        if (!CURED && threadIdx.x >= 40) {
+            out[threadIdx.x] = -1;
+            return;
+        }
+    }
+    out[threadIdx.x]++;
+}
+CASE(returns_between_turns) { returns_between_turns<<<1, 64>>>(unset(64), 3); }
+
+// A guard round all the rest of a kernel is an early return in other words.
+__global__ void guard_round_barrier(int *out, int n) {
+    if (CURED || threadIdx.x < n) {
+        __syncthreads(); // WARN divergent-barrier: has returned
+        out[threadIdx.x] = 1;
+    }
+}
+CASE(guard_round_barrier) { guard_round_barrier<<<1, 64>>>(unset(64), 40); }
+
 __global__ void both_ends(const int *in, int *out, int n) {
     int i = THREAD;
     if (!CURED || i < n)

@@ -7,6 +7,7 @@
 typedef struct {
     const SimOp *join; // where the paths meet: the branch's post-dominator. NULL if they never do.
     ARRAY(SimSlot) results; // registers that are written in the scope, and read outside it
+    ARRAY(const SimOp *) calls_and_barriers; // those in the scope
 } BranchScope;
 
 // `branch` may be any operation that has a guard.

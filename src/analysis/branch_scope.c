@@ -5,7 +5,7 @@
 // reached but not yet passed. Each operation has a *rank*, a number that rises along the flow of
 // control. So if the lowest of the frontier always goes first, the last one left is where all the
 // paths have met.
-#include "analysis/provenance/branch_scope.h"
+#include "analysis/branch_scope.h"
 
 #include <stdlib.h>
 
@@ -94,6 +94,15 @@ static void find_results(const ScopeSearch *search, int function, BranchScope *s
     free(marks);
 }
 
+static void list_calls_and_barriers(const ScopeSearch *search, BranchScope *scope) {
+    for (int pc = 0; pc < search->linked->ops.count; pc++) {
+        const SimOp *op = &search->linked->ops.items[pc];
+        bool is_wanted = op->control == SIM_CALL || op->control == SIM_BARRIER;
+        if (is_wanted && search->states[pc] == OP_IN_SCOPE)
+            *ARRAY_PUSH(&scope->calls_and_barriers) = op;
+    }
+}
+
 BranchScope *branch_scope_find(const SimKernel *linked, const SimOp *branch) {
     ScopeSearch search = {.linked = linked, .states = memory_alloc((size_t)linked->ops.count, 1)};
     pass(&search, (uint32_t)(branch - linked->ops.items));
@@ -104,6 +113,7 @@ BranchScope *branch_scope_find(const SimKernel *linked, const SimOp *branch) {
     if (search.frontier.count)
         scope->join = &linked->ops.items[search.frontier.items[0]];
     find_results(&search, branch->function, scope);
+    list_calls_and_barriers(&search, scope);
 
     free(search.frontier.items);
     free(search.states);
@@ -111,7 +121,9 @@ BranchScope *branch_scope_find(const SimKernel *linked, const SimOp *branch) {
 }
 
 void branch_scope_free(BranchScope *scope) {
-    if (scope)
-        free(scope->results.items);
+    if (!scope)
+        return;
+    free(scope->results.items);
+    free(scope->calls_and_barriers.items);
     free(scope);
 }
