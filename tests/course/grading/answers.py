@@ -2,6 +2,8 @@
 
 `other` is right, in another style than the reference. `wasteful` is right, and over the budget.
 `race` is a change to the reference, as the text to find and what replaces it.
+
+The tables after ANSWERS have more, for the exercises that leave a choice or invite a mistake.
 """
 
 FLAT = "int i = blockIdx.x * blockDim.x + threadIdx.x;"
@@ -61,7 +63,7 @@ ANSWERS = {
     "convolution": {
         "other": FLAT
         + """__shared__ float s[BLOCK + 2 * RADIUS]; int t = threadIdx.x;
-            float w = t <= 2 * RADIUS ? filter[t] : 0, sum = 0;
+            float w = t % 32 <= 2 * RADIUS ? filter[t % 32] : 0, sum = 0;
             s[t + RADIUS] = i < n ? in[i] : 0;
             if (t < RADIUS) { s[t] = i >= RADIUS ? in[i - RADIUS] : 0; s[t + BLOCK + RADIUS] = i + BLOCK < n ? in[i + BLOCK] : 0; }
             __syncthreads();
@@ -197,5 +199,240 @@ ANSWERS = {
     "streams": {
         "other": "cudaStreamSynchronize(second);",
         "race": ("cudaStreamWaitEvent(first,", "cudaStreamWaitEvent(second,"),
+    },
+}
+
+# The values that a task allows for its macro. The reference and `other` must pass with each.
+SIZES = {
+    "convolution": ("BLOCK", [64, 256, 1024]),
+    "stencil": ("TILE", [10, 16, 32]),
+    "tiled-matmul": ("TILE", [12, 16, 32]),
+    "reduction": ("BLOCK", [128, 512, 1024]),
+    "softmax": ("BLOCK", [32, 256, 1024]),
+}
+
+SUM_START = FLAT + "__shared__ float s[BLOCK]; int t = threadIdx.x;"
+SUM_LOADED = SUM_START + "s[t] = i < n ? a[i] : 0; __syncthreads();"
+SUM_END = "if (t == 0) atomicAdd(total, s[0]);"
+WARP_SUM = "for (int d = 16; d > 0; d /= 2) v += __shfl_down_sync(~0u, v, d);"
+SORT_START = "__shared__ int s[1024]; int t = threadIdx.x; s[t] = keys[t]; __syncthreads();"
+SOFTMAX = """__shared__ float s[BLOCK]; int t = threadIdx.x;
+    in += blockIdx.x * cols; out += blockIdx.x * cols; float m = in[0], z = 0;
+    for (int i = t; i < cols; i += BLOCK) m = fmaxf(m, in[i]);
+    s[t] = m; __syncthreads();
+    for (int j = 0; j < BLOCK; j++) m = fmaxf(m, s[j]);
+    for (int i = t; i < cols; i += BLOCK) out[i] = expf(in[i] - m);
+    __syncthreads();
+    for (int i = t; i < cols; i += BLOCK) z += out[i];
+    s[t] = z; __syncthreads(); z = 0;
+    for (int j = BLOCK - 1; j >= 0; j--) z += s[j];
+    for (int i = t; i < cols; i += BLOCK) out[i] /= z;"""
+
+# These get full marks. Many add in another order than the reference does.
+RIGHT = {
+    "guard": {
+        "grid-stride": FLAT + "for (; i < n; i += gridDim.x * blockDim.x) out[i] = a[i] + b[i];",
+    },
+    "grid": {
+        "one warp a block": "square<<<(n + 31) / 32, 32>>>(a, out, n);",
+        "blocks of 1,000": "square<<<(int)ceil(n / 1000.0), 1000>>>(a, out, n);",
+    },
+    "rows": {
+        "flat index": """int i = (blockIdx.y * gridDim.x + blockIdx.x) * 256 + threadIdx.y * 16 + threadIdx.x;
+            if (i < rows * cols) out[i] = a[i] + bias[i % cols];""",
+    },
+    "convolution": {
+        "halo from global memory": FLAT
+        + """__shared__ float s[BLOCK], w[2 * RADIUS + 1]; int t = threadIdx.x; float sum = 0;
+            if (i < n) s[t] = in[i];
+            if (t == 0) for (int j = 0; j <= 2 * RADIUS; j++) w[j] = filter[j];
+            __syncthreads(); if (i >= n) return;
+            for (int j = RADIUS; j >= -RADIUS; j--) if (i + j >= 0 && i + j < n)
+              sum += w[j + RADIUS] * (t + j >= 0 && t + j < BLOCK ? s[t + j] : in[i + j]);
+            out[i] = sum;""",
+    },
+    "matmul": {
+        "two sums, unfused": GRID
+        + """if (y >= m || x >= n) return; float s[2] = {0, 0};
+            for (int i = 0; i < k; i++) s[i % 2] += __fmul_rn(A[y * k + i], B[i * n + x]);
+            C[y * n + x] = s[0] + s[1];""",
+        "flat index": """int i = (blockIdx.y * gridDim.x + blockIdx.x) * 256 + threadIdx.y * 16 + threadIdx.x;
+            if (i >= m * n) return; float s = 0;
+            for (int j = 0; j < k; j++) s += A[i / n * k + j] * B[j * n + i % n];
+            C[i] = s;""",
+    },
+    "reduction": {
+        "cleared first": SUM_START
+        + """s[t] = 0; if (i < n) s[t] = a[i]; __syncthreads();
+            for (int h = blockDim.x / 2; h; h >>= 1) { if (t < h) s[t] += s[t + h]; __syncthreads(); }"""
+        + SUM_END,
+        "strided index": SUM_LOADED
+        + """for (int h = 1; h < BLOCK; h *= 2) {
+              int j = 2 * h * t; if (j < BLOCK) s[j] += s[j + h]; __syncthreads(); }"""
+        + SUM_END,
+        "grid-stride, and the last warp shuffles": SUM_START
+        + """float v = 0; for (; i < n; i += gridDim.x * BLOCK) v += a[i];
+            s[t] = v; __syncthreads();
+            for (int h = BLOCK / 2; h >= 32; h /= 2) { if (t < h) s[t] += s[t + h]; __syncthreads(); }
+            if (t >= 32) return; v = s[t];"""
+        + WARP_SUM
+        + "if (t == 0) atomicAdd(total, v);",
+        "a shared atomic for each warp": SUM_START
+        + "float v = i < n ? a[i] : 0; if (t == 0) s[0] = 0; __syncthreads();"
+        + WARP_SUM
+        + "if (t % 32 == 0) atomicAdd(s, v); __syncthreads();"
+        + SUM_END,
+        "idle threads return": SUM_LOADED
+        + "for (int h = BLOCK / 2; h; h /= 2) { if (t >= h) return; s[t] += s[t + h]; __syncthreads(); }"
+        + SUM_END,
+    },
+    "warp-sum": {
+        "a run for each lane": """int each = (cols + 31) / 32, t = threadIdx.x; float v = 0;
+            for (int c = t * each; c < min(cols, (t + 1) * each); c++) v += a[blockIdx.x * cols + c];"""
+        + WARP_SUM
+        + "if (t == 0) sums[blockIdx.x] = v;",
+    },
+    "histogram": {
+        "grid-stride, and one thread adds": FLAT
+        + """__shared__ unsigned own[BINS];
+            for (int b = threadIdx.x; b < BINS; b += blockDim.x) own[b] = 0;
+            __syncthreads();
+            for (; i < n; i += gridDim.x * blockDim.x) atomicAdd(own + values[i], 1);
+            __syncthreads();
+            if (threadIdx.x == 0) for (int b = 0; b < BINS; b++) atomicAdd(counts + b, own[b]);""",
+    },
+    "scan": {
+        "copied back in each step": """__shared__ int s[512], next[512]; int t = threadIdx.x; s[t] = in[t];
+            for (int d = 1; d < n; d *= 2) {
+              __syncthreads(); next[t] = t >= d ? s[t] + s[t - d] : s[t];
+              __syncthreads(); s[t] = next[t]; }
+            out[t] = s[t];""",
+        "up and down a tree": """__shared__ int s[512]; int t = threadIdx.x, d = 1; s[t] = in[t];
+            for (; d < n; d *= 2) { __syncthreads(); if ((t + 1) % (2 * d) == 0) s[t] += s[t - d]; }
+            for (; d > 0; d /= 2) { __syncthreads(); if ((t + 1) % (2 * d) == d && t >= d) s[t] += s[t - d]; }
+            out[t] = s[t];""",
+        "shuffles": """__shared__ int s[16]; int t = threadIdx.x, lane = t % 32, v = in[t];
+            int lanes = min(32, n - t / 32 * 32); unsigned mask = ~0u >> (32 - lanes);
+            for (int d = 1; d < 32; d *= 2) { int u = __shfl_up_sync(mask, v, d); if (lane >= d) v += u; }
+            if (lane == 31) s[t / 32] = v;
+            __syncthreads();
+            for (int w = 0; w < t / 32; w++) v += s[w];
+            out[t] = v;""",
+    },
+    "sort": {
+        "bitonic, by division": SORT_START
+        + """for (int k = 2; k <= n; k *= 2) for (int j = k / 2; j > 0; j /= 2) {
+              if (t / j % 2 == 0) {
+                bool rises = t / k % 2 == 0; int u = s[t], v = s[t + j];
+                if (rises ? u > v : u < v) { s[t] = v; s[t + j] = u; } }
+              __syncthreads(); }
+            keys[t] = s[t];""",
+        "odd-even merge": SORT_START
+        + """for (int p = 1; p < n; p *= 2) for (int k = p; k > 0; k /= 2) {
+              int u = t + k;
+              if (t >= k % p && (t - k % p) % (2 * k) < k && u < n && t / (2 * p) == u / (2 * p) && s[t] > s[u]) {
+                int v = s[t]; s[t] = s[u]; s[u] = v; }
+              __syncthreads(); }
+            keys[t] = s[t];""",
+    },
+    "softmax": {"exp kept in out": SOFTMAX},
+    "streams": {"the host waits for all": "cudaDeviceSynchronize();"},
+}
+
+# These are right, and over a budget. Each comes with the words of the task that it goes against.
+AGAINST_THE_TASK = {
+    "grid": {
+        "blocks of 100": (
+            "square<<<(n + 99) / 100, 100>>>(a, out, n);",
+            "at most a tenth more warps",
+        ),
+    },
+    "convolution": {
+        "filter from global memory": (
+            ("weights[j] * tile", "filter[j] * tile"),
+            "that goes for filter too",
+        ),
+    },
+    "matmul": {
+        "sums in C": (
+            GRID
+            + """if (y >= m || x >= n) return; C[y * n + x] = 0;
+            for (int i = 0; i < k; i++) C[y * n + x] += A[y * k + i] * B[i * n + x];""",
+            "stored only once",
+        ),
+    },
+    "transpose": {
+        "small tiles": (("TILE 32", "TILE 16"), "no bank conflicts"),
+    },
+    "reduction": {
+        "small blocks": (("BLOCK 256", "BLOCK 64"), "BLOCK may be 128,"),
+        "interleaved": (
+            SUM_LOADED
+            + """for (int h = 1; h < BLOCK; h *= 2) {
+              if (t % (2 * h) == 0) s[t] += s[t + h]; __syncthreads(); }"""
+            + SUM_END,
+            "only the first threads of the block may work",
+        ),
+        "an atomic for each warp": (
+            FLAT
+            + "float v = i < n ? a[i] : 0;"
+            + WARP_SUM
+            + "if (threadIdx.x % 32 == 0) atomicAdd(total, v);",
+            "one atomic add to total",
+        ),
+        "one thread adds": (
+            SUM_LOADED + "if (t) return; float v = 0; for (int j = 0; j < BLOCK; j++) v += s[j]; atomicAdd(total, v);",
+            "by a tree",
+        ),
+    },
+    "scan": {
+        "in global memory": (
+            """int t = threadIdx.x; out[t] = in[t];
+            for (int d = 1; d < n; d *= 2) {
+              __syncthreads(); int v = t >= d ? out[t - d] : 0; __syncthreads(); out[t] += v; }""",
+            "keep the sums in shared memory",
+        ),
+        "one thread adds": (
+            """__shared__ int s[512]; int t = threadIdx.x; s[t] = in[t]; __syncthreads();
+            if (t == 0) for (int j = 0, sum = 0; j < n; j++) s[j] = sum += s[j];
+            __syncthreads(); out[t] = s[t];""",
+            "about log n steps",
+        ),
+    },
+    "sort": {
+        "in global memory": (
+            ("__shared__ int s[1024];", "int *s = keys;"),
+            "sort in shared memory",
+        ),
+    },
+}
+
+# These have mistakes that no one small change to a reference makes.
+WRONG = {
+    "grid-stride": {"a whole scale": ("scale * x[i]", "(int)scale * x[i]")},
+    "tiled-matmul": {
+        "a barrier for those with an output": (
+            "bs[i][tx];\n    __syncthreads();",
+            "bs[i][tx]; if (row < m && col < n) __syncthreads();",
+        ),
+    },
+    "reduction": {
+        "a barrier in the branch": SUM_LOADED
+        + "for (int h = BLOCK / 2; h; h /= 2) if (t < h) { s[t] += s[t + h]; __syncthreads(); }"
+        + SUM_END,
+        "a barrier in a loop that threads leave": SUM_LOADED
+        + "for (int h = BLOCK / 2; t < h; h /= 2) { s[t] += s[t + h]; __syncthreads(); }"
+        + SUM_END,
+    },
+    "scan": {
+        "barriers in the branch": """__shared__ int s[512]; int t = threadIdx.x; s[t] = in[t]; __syncthreads();
+            for (int d = 1; d < n; d *= 2) if (t >= d) { int v = s[t - d]; __syncthreads(); s[t] += v; __syncthreads(); }
+            out[t] = s[t];""",
+    },
+    "sort": {"unsigned keys": ("int own", "unsigned own")},
+    "softmax": {
+        "the least value": SOFTMAX.replace("fmaxf", "fminf"),
+        "the first value": SOFTMAX.replace("m = fmaxf(m, in[i])", ""),
+        "doubles, and no subtraction": SOFTMAX.replace("expf(in[i] - m)", "exp((double)in[i])"),
     },
 }
