@@ -148,21 +148,18 @@ static void keep_optimised_only_kinds(Findings *findings) {
     findings->count = kept;
 }
 
-// Whether one of the first `count` findings is of the same kind as `finding`, on the same line, and
-// at least as severe.
-static bool has_similar(const Findings *findings, int count, const Finding *finding) {
-    for (int i = 0; i < count; i++) {
-        const Finding *known = &findings->items[i];
-        bool is_as_severe = finding_is_error(known) || !finding_is_error(finding);
-        if (known->kind == finding->kind && known->location.line == finding->location.line &&
-            is_as_severe)
-            return true;
-    }
-    return false;
+// Returns one of the first `count` findings that has the kind and the line of `finding`, or NULL.
+static Finding *find_similar(const Findings *findings, int count, const Finding *finding) {
+    for (int i = 0; i < count; i++)
+        if (findings->items[i].kind == finding->kind &&
+            findings->items[i].location.line == finding->location.line)
+            return &findings->items[i];
+    return NULL;
 }
 
 // Merges the -G form's findings into those of the optimised form. If it ran all the same blocks,
-// its findings replace most of the others. If it ran fewer, it only adds new ones.
+// its findings replace most of the others. If it ran fewer, it only adds new ones, and puts its
+// errors in place of similar warnings.
 static void merge_debug_findings(Findings *findings, const Findings *of_debug, bool ran_all) {
     if (ran_all)
         keep_optimised_only_kinds(findings);
@@ -172,8 +169,14 @@ static void merge_debug_findings(Findings *findings, const Findings *of_debug, b
         const Finding *finding = &of_debug->items[i];
         // A block may deadlock or fail an assert only because another block was left out.
         bool is_doubtful = !ran_all && finding->kind >= FINDING_DEADLOCK;
-        if (!is_doubtful && !has_similar(findings, kept, finding))
+        if (is_doubtful)
+            continue;
+
+        Finding *similar = find_similar(findings, kept, finding);
+        if (!similar)
             findings_add(findings, finding);
+        else if (finding_is_error(finding) && !finding_is_error(similar))
+            *similar = *finding;
     }
     findings_sort(findings);
 }

@@ -242,6 +242,7 @@ RIGHT = {
             if (i < rows * cols) out[i] = a[i] + bias[i % cols];""",
     },
     "convolution": {
+        "the least BLOCK": ("BLOCK 32", "BLOCK 16"),
         "halo from global memory": FLAT
         + """__shared__ float s[BLOCK], w[2 * RADIUS + 1]; int t = threadIdx.x; float sum = 0;
             if (i < n) s[t] = in[i];
@@ -362,7 +363,7 @@ AGAINST_THE_TASK = {
         ),
     },
     "transpose": {
-        "small tiles": (("TILE 32", "TILE 16"), "no bank conflicts"),
+        "small tiles": (("TILE 32", "TILE 16"), "Leave TILE at 32"),
     },
     "reduction": {
         "small blocks": (("BLOCK 256", "BLOCK 64"), "BLOCK may be 128,"),
@@ -381,7 +382,8 @@ AGAINST_THE_TASK = {
             "one atomic add to total",
         ),
         "one thread adds": (
-            SUM_LOADED + "if (t) return; float v = 0; for (int j = 0; j < BLOCK; j++) v += s[j]; atomicAdd(total, v);",
+            SUM_LOADED
+            + "if (t) return; float v = 0; for (int j = 0; j < BLOCK; j++) v += s[j]; atomicAdd(total, v);",
             "by a tree",
         ),
     },
@@ -432,6 +434,9 @@ WRONG = {
     "sort": {"unsigned keys": ("int own", "unsigned own")},
     "softmax": {
         "the least value": SOFTMAX.replace("fmaxf", "fminf"),
+        "the greatest of each thread's first": SOFTMAX.replace(
+            "for (int i = t; i < cols; i += BLOCK) m =", "if (int i = min(t, cols - 1)) m ="
+        ),
         "the first value": SOFTMAX.replace("m = fmaxf(m, in[i])", ""),
         "doubles, and no subtraction": SOFTMAX.replace("expf(in[i] - m)", "exp((double)in[i])"),
     },

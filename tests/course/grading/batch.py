@@ -25,7 +25,9 @@ static int read_place() {
 class Exercise:
     def __init__(self, name):
         self.reference = (EXERCISES / f"{name}.cu").read_text()
-        self.head, *self.cases = re.split(r"(?m)^# ", (EXERCISES / f"{name}.assignment").read_text())
+        self.head, *self.cases = re.split(
+            r"(?m)^# ", (EXERCISES / f"{name}.assignment").read_text()
+        )
         self.launch = re.search(r"(?m)^launch: (.*)", self.head)[1]
         self.task = " ".join(re.findall(r"(?m)^task: (.*)", self.head.replace("\n  ", " ")))
 

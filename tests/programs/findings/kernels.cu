@@ -634,6 +634,17 @@ __global__ void barrier_in_branch(int *out) {
 }
 CASE(barrier_in_branch) { barrier_in_branch<<<3, 64>>>(unset(3)); }
 
+// This launch is so large that only a sample of its blocks runs in the -G form.
+__global__ void barrier_in_large_launch(int *out) {
+    if (CURED || threadIdx.x < 32)
+        __syncthreads(); // FAULT divergent-barrier: gone round it
+    out[THREAD] = 1;
+}
+CASE(barrier_in_large_launch) {
+    int blocks = CURED ? 2 : 10000;
+    barrier_in_large_launch<<<blocks, 1024>>>(unset(blocks * 1024));
+}
+
 __global__ void barrier_in_uneven_loop(int *out, int n) {
     int turns = 0;
     for (int i = CURED ? 0 : threadIdx.x; i < n; i += blockDim.x, turns++)
