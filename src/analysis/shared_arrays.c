@@ -76,6 +76,8 @@ static void note_pointers_at(SharedUsage *usage, const SimBlock *block, int thre
     Variables variables = variables_at(block, thread, op);
     for (int i = 0; i < variables.count; i++) {
         const Variable *variable = &variables.list[i];
+
+        // This gets the address of the array that the pointer is in, or has strayed a little from.
         uint64_t start = 0;
         if (variable->shape.kind != PTX_POINTER ||
             !is_dynamic(usage, sim_region_near(block, PTX_SPACE_GENERIC, variable->bits, &start)))
@@ -200,8 +202,9 @@ static const SharedPointer *find_part(const SharedUsage *usage, const SimRegion 
     return first;
 }
 
-// Returns the type of an array's cells. It is the declared type if that is a number which the
-// instruction really uses, and otherwise the instruction's own type.
+// Returns the type of an array's cells. That is the type of the declared numbers, which for a
+// struct such as float4 are its members. But if there are none, or they are bytes that the
+// instruction accesses several at a time, it is the instruction's own type.
 static PtxShape cell_type(const SimRegion *array, PtxShape declared, const SimOp *op) {
     PtxShape number = ptx_shape_number(&declared);
     bool is_raw_bytes = number.bytes == 1 && op->width / MAX(op->items, 1) > 1;
@@ -211,7 +214,8 @@ static PtxShape cell_type(const SimRegion *array, PtxShape declared, const SimOp
 }
 
 // Returns an array's shape as far as its declaration gives it. For a part, `declared` is what its
-// pointer points to.
+// pointer points to. Its count is 1 for a scalar and 0 if a length is unknown, and it has
+// `member_bytes` only if it is a struct whose members are numbers of one type.
 static PtxShape shape_from_declaration(const SimRegion *array, PtxShape declared, const SimOp *op) {
     PtxShape shape = cell_type(array, declared, op);
     int count = MAX((int)array->size / shape.bytes, 1);

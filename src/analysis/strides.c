@@ -239,6 +239,8 @@ static int layer_by_loop(const OpStrides *op, const SimLaunch *launch, KnownRows
     return is_square || has_depth_argument ? rows : 0;
 }
 
+// A 3D array is a stack of *layers*, each a matrix. This returns the rows in a layer of an array of
+// `count` elements in rows of `cols`, or 0 if the accesses show no layers.
 int strides_layer_rows(const Strides *strides, const SimLaunch *launch, int bytes, int count,
                        int cols) {
     KnownRows matrix = {.cols = cols, .rows = count / cols, .row_bytes = (int64_t)bytes * cols};

@@ -171,7 +171,9 @@ static inline NodeId load_piece(BlockTracer *tracer, AccessPiece piece) {
     return tracer_add(tracer, lane_op_of(piece), chosen);
 }
 
-// Records that a piece is given `value`, whose node is `from`. Returns the piece's new node.
+// Records that a piece is given `value`, whose node is `from`. Returns the piece's new node. Its
+// chooser joins what decided the address with the open branches that depend on memory, for all of
+// which the innermost one's node stands.
 static NodeId store_piece(BlockTracer *tracer, AccessPiece piece, NodeId from, double value) {
     LaneOp at = lane_op_of(piece);
     NodeMemory *memory = memory_of(tracer, region_of(piece));
@@ -205,7 +207,8 @@ static void store_register(BlockTracer *tracer, AccessPiece piece, NodeId id) {
     Node node = *graph_node(tracer->graph, id);
     bool has_halves = node_is_packed(&node, piece.size);
 
-    // Packed values are kept apart unless they go into one element of an array.
+    // Packed values are kept apart unless they go into one element of an array. That is a whole
+    // element as declared, such as a struct, whereas `shape` is that of one number in it.
     bool can_hold_halves =
         region->space == PTX_SPACE_LOCAL || piece.size > (uint32_t)region->shape.bytes;
 

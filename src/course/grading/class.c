@@ -263,15 +263,41 @@ static bool grade_for_gradescope(const ClassJob *job, Class *class, Error *error
            results_write_for_gradescope(job, &class->marks[0], error);
 }
 
+// Takes students off the roster if a later download has replaced their work. Otherwise grading the
+// first download again would undo their late work. It fails if nobody is left.
+static bool leave_out_replaced(const ClassJob *job, const Gradebook *book, Error *error) {
+    Roster *roster = job->roster;
+    int kept = 0;
+    for (int i = 0; i < roster->students.count; i++) {
+        Student student = roster->students.items[i];
+        const GradeRow *newer = gradebook_newer_row(book, &student);
+        if (!newer) {
+            roster->students.items[kept++] = student;
+            continue;
+        }
+
+        Text note =
+            text_format("warpglass: note: %.100s keeps the row of their later work, in '%.300s'\n",
+                        newer->who.submission, newer->who.origin);
+        job->listener.note(job->listener.self, note.s);
+        free(student.files.items);
+    }
+
+    roster->students.count = kept;
+    return kept > 0 ||
+           error_set(error, ERROR_BAD_PATH, "all this work has been replaced by later work");
+}
+
 bool class_grade(const ClassJob *job, Class *class, Error *error) {
-    int count = job->roster->students.count;
-    *class = (Class){
-        .marks = memory_alloc((size_t)count, sizeof(Marks)),
-        .files = memory_alloc((size_t)count, sizeof(Text)),
-        .count = count,
-    };
+    *class = (Class){0};
     if (job->folder && !folder_open(&class->folder, job->folder, job->assignment, error))
         return false;
+    if (!leave_out_replaced(job, &class->folder.book, error))
+        return false;
+
+    class->count = job->roster->students.count;
+    class->marks = memory_alloc((size_t) class->count, sizeof(Marks));
+    class->files = memory_alloc((size_t) class->count, sizeof(Text));
     naming_give(job->roster, &class->folder.book);
 
     if (!job->folder)

@@ -6,7 +6,9 @@
 #include "programs/report/json_fields.h"
 
 #include <stdlib.h>
+#include <xxhash.h>
 
+// Returns a lasting copy of a string, with a question mark for each byte that JSON cannot hold.
 const char *gradebook_keep(Gradebook *book, const char *text) {
     return text_mend(arena_string(&book->arena, text, strlen(text)));
 }
@@ -43,6 +45,27 @@ static GradeRow *place_of(Gradebook *book, const char *submission) {
     return ARRAY_PUSH(&book->rows);
 }
 
+// Returns a digest of a student's files together with the path of the download that had them.
+static uint64_t digest_of_download(const char *origin, uint64_t files_digest) {
+    Path mended = path_format("%s", origin);
+    text_mend(mended.s);
+    return XXH3_64bits_withSeed(mended.s, strlen(mended.s), files_digest);
+}
+
+const GradeRow *gradebook_newer_row(const Gradebook *book, const Student *student) {
+    uint64_t files_digest = listing_digest(&student->files);
+    uint64_t download = digest_of_download(student->who.origin, files_digest);
+    for (int i = 0; i < book->rows.count; i++) {
+        const GradeRow *row = &book->rows.items[i];
+        if (!identity_has_same_label(&row->who, &student->who) || row->files_digest == files_digest)
+            continue;
+        for (int j = 0; j < row->replaced.count; j++)
+            if (row->replaced.items[j] == download)
+                return row;
+    }
+    return NULL;
+}
+
 void gradebook_enter(Gradebook *book, GradeRow row, const Assignment *assignment,
                      const Marks *marks) {
     Text note = note_of(marks);
@@ -59,6 +82,9 @@ void gradebook_enter(Gradebook *book, GradeRow row, const Assignment *assignment
     keep_strings(book, &row);
 
     GradeRow *place = place_of(book, row.who.submission);
+    row.replaced = place->replaced;
+    if (place->who.system && strcmp(place->who.origin, row.who.origin) != 0)
+        *ARRAY_PUSH(&row.replaced) = digest_of_download(place->who.origin, place->files_digest);
     free(place->cases.items);
     *place = row;
 }
@@ -79,6 +105,10 @@ static json_t *row_to_json(const GradeRow *row) {
     put_real(object, "points", row->points);
     put_real(object, "out_of", row->out_of);
     put_string(object, "note", row->note);
+
+    json_t *replaced = put_array(object, "replaced");
+    for (int i = 0; i < row->replaced.count; i++)
+        json_array_append_new(replaced, json_integer((json_int_t)row->replaced.items[i]));
 
     json_t *cases = put_array(object, "cases");
     for (int i = 0; i < row->cases.count; i++) {
@@ -120,6 +150,10 @@ static GradeRow row_from_json(const json_t *object) {
         .note = string_in(object, "note"),
     };
 
+    const json_t *replaced = json_object_get(object, "replaced");
+    for (size_t i = 0; i < json_array_size(replaced); i++)
+        *ARRAY_PUSH(&row.replaced) = (uint64_t)json_integer_value(json_array_get(replaced, i));
+
     const json_t *cases = json_object_get(object, "cases");
     for (size_t i = 0; i < json_array_size(cases); i++) {
         const json_t *graded = json_array_get(cases, i);
@@ -142,8 +176,10 @@ bool gradebook_from_json(Gradebook *book, const json_t *rows) {
 }
 
 void gradebook_free(Gradebook *book) {
-    for (int i = 0; i < book->rows.count; i++)
+    for (int i = 0; i < book->rows.count; i++) {
         free(book->rows.items[i].cases.items);
+        free(book->rows.items[i].replaced.items);
+    }
     free(book->rows.items);
     arena_free(&book->arena);
 }

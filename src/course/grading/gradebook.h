@@ -24,6 +24,7 @@ typedef struct {
     double points, out_of;
     const char *note; // why it has no mark, or its first failure
     ARRAY(GradedCase) cases;
+    ARRAY(uint64_t) replaced; // a digest of each of this student's earlier downloads
 } GradeRow;
 
 // It is empty when zeroed. It owns the rows' strings, and its owner frees it.
@@ -38,6 +39,10 @@ const char *gradebook_keep(Gradebook *book, const char *text);
 // Completes a row from a submission's marks, and puts it in place of any row of the same name.
 void gradebook_enter(Gradebook *book, GradeRow row, const Assignment *assignment,
                      const Marks *marks);
+
+// Returns a student's row if it is from a download that has replaced this work of theirs. Otherwise
+// it returns NULL.
+const GradeRow *gradebook_newer_row(const Gradebook *book, const Student *student);
 
 // Says whether a row was marked by the assignment as it was before some change.
 static inline bool grade_row_is_stale(const GradeRow *row, uint64_t assignment_digest) {

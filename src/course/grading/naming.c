@@ -19,7 +19,7 @@ enum { LONGEST_NAME = 200 };
 
 // Makes one short line of UTF-8, with no leading dot, which can be the name of a folder.
 static Text safe_name(const char *wanted) {
-    Text name = text_format("%s", wanted + strspn(wanted, "."));
+    Text name = text_format("%s", wanted + strspn(wanted, ". "));
     if (strlen(name.s) > LONGEST_NAME)
         text_mark_cut(name.s, LONGEST_NAME);
     for (char *c = text_mend(name.s); *c; c++)
@@ -50,8 +50,9 @@ static Text own_name(const char *origin) {
 // One of the plain submissions that a name has to be told apart from.
 typedef struct {
     const char *origin;
+    bool is_earlier; // it is from an earlier run
     bool shares_own_name;
-    int first_own_depth; // that of the first part of its path which no other path has
+    int first_own_depth; // that of the first part of its path which no path in another folder has
 } Neighbour;
 
 typedef ARRAY(Neighbour) Neighbours;
@@ -74,7 +75,7 @@ static Neighbours list_neighbours(const Roster *roster, const Gradebook *earlier
     for (int i = 0; i < earlier->rows.count; i++) {
         const Identity *who = &earlier->rows.items[i].who;
         if (!who->system && *who->origin && strcmp(who->submission, own_name(who->origin).s) != 0)
-            ARRAY_PUSH(&all)->origin = who->origin;
+            *ARRAY_PUSH(&all) = (Neighbour){.origin = who->origin, .is_earlier = true};
     }
 
     for (int i = 0; i < all.count; i++) {
@@ -82,7 +83,7 @@ static Neighbours list_neighbours(const Roster *roster, const Gradebook *earlier
         Text name = own_name(one->origin);
         for (int j = 0; j < all.count; j++) {
             const char *other = all.items[j].origin;
-            if (strcmp(one->origin, other) == 0)
+            if (strcmp(path_folder(one->origin).s, path_folder(other).s) == 0)
                 continue;
             one->shares_own_name |= strcasecmp(name.s, own_name(other).s) == 0;
             one->first_own_depth =
@@ -92,19 +93,35 @@ static Neighbours list_neighbours(const Roster *roster, const Gradebook *earlier
     return all;
 }
 
+// Joins the folders of a whole path from this depth on, as in "late-cy".
+static Text folders_from(const char *origin, int depth) {
+    Text joined = name_at(origin, depth);
+    for (depth++; depth < path_depth(origin); depth++)
+        text_append(&joined, "-%s", name_at(origin, depth).s);
+    return safe_name(joined.s);
+}
+
 // Paths of one length are taken to have one layout, so they are all named at the same depth. Then
-// cy/final.cu goes by its folder too, beside ann/hw1.cu and bob/hw1.cu.
+// cy/final.cu goes by its folder too, beside ann/hw1.cu and bob/hw1.cu. In late work with a new
+// layout, any folder may be the student's, so the name has them all.
 static Text plain_name(const char *origin, const Neighbours *neighbours) {
     bool is_any_shared = false;
+    bool is_late = false;
+    int same_length = 0;
     int depth = 0;
     for (int i = 0; i < neighbours->count; i++) {
         const Neighbour *neighbour = &neighbours->items[i];
+        is_late |= neighbour->is_earlier;
         if (path_depth(neighbour->origin) != path_depth(origin))
             continue;
+        same_length++;
         is_any_shared |= neighbour->shares_own_name;
         depth = MAX(depth, neighbour->first_own_depth);
     }
-    return is_any_shared ? name_at(origin, depth) : own_name(origin);
+
+    if (!is_any_shared)
+        return own_name(origin);
+    return is_late && same_length == 1 ? folders_from(origin, depth) : name_at(origin, depth);
 }
 
 // Case is ignored in names, as some file systems do.

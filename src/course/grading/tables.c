@@ -114,19 +114,24 @@ bool tables_write_junit(const char *path, const ClassTable *table, Error *error)
     return is_written;
 }
 
-// Says whether a system can be given a row's mark. The mark must be out of the assignment's present
-// total, and the id must be this student's alone.
-static bool can_import(const ClassTable *table, const GradeRow *row, CourseSystem system) {
-    if (row->who.system != system || !*row->who.id || !row->is_graded ||
-        row->out_of != assignment_points(table->assignment))
-        return false;
+// Returns why the student's system cannot be given a row's mark, or NULL if it can.
+const char *tables_import_obstacle(const ClassTable *table, const GradeRow *row) {
+    if (!*row->who.id)
+        return "the download has no id for them";
+    if (row->out_of != assignment_points(table->assignment))
+        return "their mark is out of another total";
 
     for (int i = 0; i < table->book->rows.count; i++) {
         const GradeRow *other = &table->book->rows.items[i];
-        if (other != row && other->who.system == system && strcmp(other->who.id, row->who.id) == 0)
-            return false;
+        if (other != row && other->who.system == row->who.system &&
+            strcmp(other->who.id, row->who.id) == 0)
+            return "another row has the same id";
     }
-    return true;
+    return NULL;
+}
+
+static bool can_import(const ClassTable *table, const GradeRow *row, CourseSystem system) {
+    return row->who.system == system && row->is_graded && !tables_import_obstacle(table, row);
 }
 
 // Canvas's lib/gradebook_importer.rb needs these five columns first, and goes by the ID. It offers

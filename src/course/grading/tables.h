@@ -16,6 +16,9 @@ bool tables_write_grades(const char *path, const ClassTable *table, Error *error
 // Writes a test for each case of each submission, with all its failures.
 bool tables_write_junit(const char *path, const ClassTable *table, Error *error);
 
+// Returns why the mark of a student from Canvas or Moodle cannot be imported there, or NULL.
+const char *tables_import_obstacle(const ClassTable *table, const GradeRow *row);
+
 // These write the marks of one system's students, as that system imports them.
 bool tables_write_canvas(const char *path, const ClassTable *table, Error *error);
 bool tables_write_moodle(const char *path, const ClassTable *table, Error *error);

@@ -15,6 +15,10 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#define KERNEL_MARK "__global__"
+
+enum { MOST_KERNELS_COMPARED = 32 };
+
 typedef ARRAY(int) Candidates;
 
 typedef struct {
@@ -57,7 +61,7 @@ static bool is_not_included(const Chooser *chooser, int file) {
 }
 
 static bool has_kernel(const Chooser *chooser, int file) {
-    return strstr(chooser->files[file].bytes, "__global__") != NULL;
+    return strstr(chooser->files[file].bytes, KERNEL_MARK) != NULL;
 }
 
 static bool is_at_the_top(const Chooser *chooser, int file) {
@@ -154,23 +158,43 @@ static bool find_main_source(const Chooser *chooser, const Candidates *sources, 
     return is_found;
 }
 
-// Says whether one name is another with something added, as hw1_final.cu is to hw1.cu.
-static bool is_version_of(const char *path, const char *original) {
-    Path stem = path_without_ending(path_name(original));
-    size_t length = strlen(stem.s);
-    const char *name = path_name(path);
-    return strncasecmp(name, stem.s, length) == 0 && !isdigit((unsigned char)name[length]);
+// Returns the name of the kernel whose declaration goes on at `text`. That is the last word before
+// the first parenthesis, other than that of __launch_bounds__.
+static Text kernel_name_at(const char *text) {
+    const char *bounds = strstr(text, "__launch_bounds__");
+    const char *end = strchrnul(text, '(');
+    if (bounds && bounds < end)
+        end = strchrnul(strchrnul(end, ')'), '(');
+
+    while (end > text && isspace((unsigned char)end[-1]))
+        end--;
+    const char *start = end;
+    while (start > text && (isalnum((unsigned char)start[-1]) || start[-1] == '_'))
+        start--;
+    return text_format("%.*s", (int)(end - start), start);
+}
+
+// Says whether a file's first few kernels include one whose name is in another file.
+static bool shares_a_kernel(const Chooser *chooser, int file, int other) {
+    const char *kernel = strstr(chooser->files[file].bytes, KERNEL_MARK);
+    for (int i = 0; kernel && i < MOST_KERNELS_COMPARED; i++) {
+        if (strstr(chooser->files[other].bytes, kernel_name_at(kernel).s))
+            return true;
+        kernel = strstr(kernel + 1, KERNEL_MARK);
+    }
+    return false;
 }
 
 // Says whether a source that is not used may be what the student meant. If the main source has the
-// usual name, only another version of it may be.
+// usual name, then another homework, or a test with kernels of its own, is not.
 static bool is_rival(const Chooser *chooser, int file, int main_source) {
     if (embedded_has_same_bytes(&chooser->files[file], &chooser->files[main_source]))
         return false;
     if (!has_usual_name(chooser, main_source))
         return true;
-    return has_kernel(chooser, file) &&
-           is_version_of(name_of(chooser, file), name_of(chooser, main_source));
+    if (!has_kernel(chooser, main_source))
+        return has_kernel(chooser, file);
+    return shares_a_kernel(chooser, file, main_source);
 }
 
 // Adds a source to the choice. The CUDA sources stay before the others.

@@ -61,8 +61,11 @@ Path file_name_unnumbered(const char *path) {
 }
 
 // Hidden files include git's, Jupyter's checkpoints and the ._ files of macOS, which look like
-// sources. CMake keeps sources of its own in CMakeFiles.
+// sources. CMake keeps sources of its own in CMakeFiles. A folder from Moodle starts with a
+// student's name, and someone who has only one name is often registered with a dot for the other.
 bool file_name_is_clutter(const char *name) {
+    if (strncmp(name, ". ", strlen(". ")) == 0)
+        return false;
     return name[0] == '.' || strcmp(name, "__MACOSX") == 0 || strcmp(name, "CMakeFiles") == 0;
 }
 

@@ -105,13 +105,13 @@ static const char *read_either(const char *part, Label *label) {
     return own_name ? own_name : read_canvas(part, label);
 }
 
-Label label_read(const char *path) {
+Label label_read(const char *path, int least_depth) {
     Path parts = path_format("%s", path);
     char *rest = parts.s;
     for (int depth = 0; rest; depth++) {
         Label label = {.depth = depth};
         const char *own_name = read_either(strsep(&rest, "/"), &label);
-        if (!own_name)
+        if (!own_name || depth < least_depth)
             continue;
 
         const char *slash = *own_name && rest ? "/" : "";

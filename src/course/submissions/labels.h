@@ -16,5 +16,5 @@ typedef struct {
     Path own_path; // the file's path as the student knew it
 } Label;
 
-// Reads the label of the first part of a path that has one.
-Label label_read(const char *path);
+// Reads the label of the first part of a path that has one, from the part `least_depth` on.
+Label label_read(const char *path, int least_depth);

@@ -183,12 +183,15 @@ static void list_entries(Lister *lister, ArchiveReader *reader, const char *path
 
 // Lists an archive and closes its reader. If that is NULL, `failure` says why it did not open.
 static void list_archive(Lister *lister, ArchiveReader *reader, const char *path, Error *failure) {
+    int listed_before = lister->listing->count;
     if (reader) {
         list_entries(lister, reader, path, failure);
         archive_reader_close(reader);
     }
     if (failure->code)
         add_problem(lister, path, failure->message);
+    else if (lister->listing->count == listed_before)
+        add_file(lister, path); // so that whoever handed in an empty archive is not overlooked
 }
 
 // The disk.

@@ -40,10 +40,10 @@ static void note_label(Evidence *evidence, const Label *label) {
     evidence->has_other_id |= strcmp(label->id.s, evidence->first.id.s) != 0;
 }
 
-static Evidence evidence_of_files(const Listing *files) {
+static Evidence evidence_from_depth(const Listing *files, int least_depth) {
     Evidence evidence = {0};
     for (int i = 0; i < files->count; i++) {
-        Label label = label_read(files->items[i].path);
+        Label label = label_read(files->items[i].path, least_depth);
         int code = files->items[i].code.bytes ? 1 : 0;
         if (label.system) {
             note_label(&evidence, &label);
@@ -66,7 +66,7 @@ static Path own_name_of(const char *path) {
 static Evidence evidence_of_names(const Words *paths) {
     Evidence evidence = {0};
     for (int i = 0; i < paths->count; i++) {
-        Label label = label_read(own_name_of(paths->items[i]).s);
+        Label label = label_read(own_name_of(paths->items[i]).s, 0);
         if (label.system)
             note_label(&evidence, &label);
     }
@@ -84,6 +84,18 @@ static bool is_convincing(const Evidence *evidence, bool may_be_one_student) {
 
     bool has_short_id = strlen(evidence->first.id.s) == 1;
     return may_be_one_student && !evidence->stray_code && !evidence->has_other_id && !has_short_id;
+}
+
+// A download is named after its course, and a name such as COMP_3200_2026_hw1.zip looks labelled.
+// So labels further down the paths come first, if they are those of a whole class.
+static Evidence evidence_of_files(const Listing *files) {
+    enum { MOST_WRAPPERS = 2 }; // the archive, and one folder in it
+    for (int depth = 0; depth <= MOST_WRAPPERS; depth++) {
+        Evidence evidence = evidence_from_depth(files, depth);
+        if (is_convincing(&evidence, /*may_be_one_student=*/false))
+            return evidence;
+    }
+    return evidence_from_depth(files, 0);
 }
 
 bool identity_has_same_label(const Identity *a, const Identity *b) {
@@ -155,7 +167,7 @@ static bool add_download(Roster *roster, const NamedPath *named, int depth, Erro
     Path download = depth == 0 ? path_folder(named->whole.s) : named->whole;
     for (int i = 0; i < named->files.count; i++) {
         ListedFile file = named->files.items[i];
-        Label label = label_read(file.path);
+        Label label = label_read(file.path, depth);
         if (label.system && !add_labelled_file(roster, download.s, &label, file, error))
             return false;
         if (label.system || !listed_file_matters(&file))
@@ -218,12 +230,12 @@ static bool is_no_submission(const AllPaths *all, const NamedPath *named) {
 
 static bool add_named_path(Roster *roster, const AllPaths *all, const NamedPath *named,
                            Error *error) {
-    Evidence evidence = evidence_of_files(&named->files);
+    bool is_one_of_many = all->have_labels && all->paths->count > 1;
+    Evidence evidence =
+        is_one_of_many ? evidence_from_depth(&named->files, 0) : evidence_of_files(&named->files);
     bool has_own_label = evidence.first.system && evidence.first.depth == 0;
     if (has_own_label && all->have_labels)
         return add_download(roster, named, 0, error);
-    if (is_no_submission(all, named))
-        return true;
 
     // Among several folders, one with a single student's files is simply that student's.
     bool may_be_one_student = all->paths->count == 1 || path_has_ending(named->given, ".zip");
@@ -231,6 +243,8 @@ static bool add_named_path(Roster *roster, const AllPaths *all, const NamedPath 
         roster->is_class = true;
         return add_download(roster, named, evidence.first.depth, error);
     }
+    if (is_no_submission(all, named))
+        return true;
 
     Student *student = plain_student(roster, named->whole.s);
     bool is_named_twice = student->files.count > 0;

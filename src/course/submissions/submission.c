@@ -222,9 +222,11 @@ Text submission_excuse(const Submission *submission, const char *log) {
                            missing.s);
 
     // The student's own Makefile may have left out some sources, or linked in others.
-    bool does_not_link = strstr(log, "multiple definition") || strstr(log, "undefined reference");
-    if (does_not_link && count_sources(&submission->files) > 1)
-        return text_format("it has several sources, and does not link as %s", submission->used.s);
+    bool has_wrong_sources = strstr(log, "multiple definition") ||
+                             strstr(log, "undefined reference") || strstr(log, "\" is undefined");
+    if (has_wrong_sources && count_sources(&submission->files) > 1)
+        return text_format("it has several sources, and does not build from %s",
+                           submission->used.s);
     return submission->doubt;
 }
 

@@ -2,6 +2,7 @@
 // feedback. With several it speaks to the lecturer, and prints a mark for each.
 #include "course/grading/class.h"
 #include "course/grading/feedback.h"
+#include "course/grading/tables.h"
 #include "frontends/cli/invocation.h"
 #include "frontends/cli/progress.h"
 #include "frontends/web/feedback_page.h"
@@ -96,6 +97,19 @@ static void print_earlier_rows(const Class *class) {
     fputs("\n", stderr);
 }
 
+// Names the students who have a mark that the file for Canvas or Moodle lacks.
+static void print_not_imported(const GradesFolder *folder) {
+    ClassTable table = {.assignment = folder->assignment, .book = &folder->book};
+    for (int i = 0; i < folder->book.rows.count; i++) {
+        const GradeRow *row = &folder->book.rows.items[i];
+        const char *obstacle =
+            row->who.system && row->is_graded ? tables_import_obstacle(&table, row) : NULL;
+        if (obstacle)
+            fprintf(stderr, "warpglass: note: enter the mark of %s by hand, since %s\n",
+                    row->who.submission, obstacle);
+    }
+}
+
 static bool grade_and_print(const ClassJob *job, Error *error) {
     Class class = {0};
     bool fine = class_grade(job, &class, error);
@@ -104,6 +118,7 @@ static bool grade_and_print(const ClassJob *job, Error *error) {
                                      : print_feedback(job, &class, error);
         fflush(stdout);
         print_earlier_rows(&class);
+        print_not_imported(&class.folder);
     }
     class_free(&class);
     return fine;

@@ -23,7 +23,8 @@ static Text line_of(const SimKernel *linked, const SimOp *op) {
     return text_format("%s:%d", path_name(path), op->place.line);
 }
 
-// Whether the launch got stuck in a loop that polls global memory.
+// Whether the launch got stuck in a loop that polls global memory, and not at a collective
+// operation such as a shuffle. The fault's region is the memory that the loop reads.
 static bool is_stuck_polling(const SimFault *fault) {
     bool is_stuck = fault->kind == SIM_FAULT_DEADLOCK || fault->kind == SIM_FAULT_BUDGET;
     return is_stuck && fault->op->control != SIM_COLLECTIVE &&

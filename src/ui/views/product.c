@@ -47,6 +47,8 @@ typedef struct {
     Axis a_cols, b_rows; // Both run along k.
 } ProductAxes;
 
+// The product is drawn as large as the grid's threads cover, with those past C's edge. If the
+// launch `is_apart`, its threads do not lie on C's cells, and C's own size is used.
 static ProductSize size_of_product(const Frame *frame, const int abc[3]) {
     const Plan *plan = &frame->run->plan;
     Dim3 extent = plan_main_launch(plan)->is_apart ? plan->buffers[abc[C]].size
@@ -111,7 +113,8 @@ static double cell_for_two_axes(float room, int k, float corner, int count) {
     return MIN(MIN(if_both_scale, if_second_is_short), if_first_is_short);
 }
 
-// Makes an axis whose length on the page stays the same when it is zoomed.
+// Makes an axis whose room is just its length before zooming. So zooming shows fewer cells, and
+// leaves the matrix the same size on the page.
 static Axis matrix_axis(const Frame *frame, AxisId id, int count, double cell) {
     float length = MAX((float)(count * cell), THINNEST_MATRIX);
     return axis_make(frame, id, count, cell, THINNEST_MATRIX, length);
@@ -171,10 +174,11 @@ static void place_matrices(const Frame *frame, BufferLayout *layout, const int a
 
     b->heading_width = box_right(room) - axes->cols.start;
     c->heading_width = b->heading_width;
-    // A's heading must end before C's, so a long name starts further to the left.
+    // A's heading must end before C's, so a long name starts further to the left, by its `gutter`.
+    enum { GAP_BETWEEN_HEADINGS = 6 };
     float overhang = MAX(panel_name_width(frame, a) - axes->a_cols.length, 0);
     a->gutter = MIN(overhang, axes->a_cols.start - room.x);
-    a->heading_width = axes->a_cols.length + a->gutter + GAP_BESIDE - 6;
+    a->heading_width = axes->a_cols.length + a->gutter + GAP_BESIDE - GAP_BETWEEN_HEADINGS;
 }
 
 // Places three buffers as a product. `abc` has the indices of A, B and C among the buffers. If the

@@ -75,6 +75,7 @@ def test_a_canvas_download_has_a_row_for_each_student(grade, results):
     # Late work adds a row, and a second try replaces the student's own.
     grade(*write({"fstudent_LATE_106_9008_hw1.pdf": ""}), status=3)
     grade(*write({"dstudent_LATE_104_9009_hw1-2.cu": RIGHT}))
+    assert "dstudent keeps the row" in grade("hw/canvas.zip")
     assert list(column(results("out"), "points").values()) == ["3"] * 5 + [""]
     assert [row[1] for row in table("canvas.csv")[1:]] == ["101", "102", "103", "104", "105"]
 
@@ -106,9 +107,11 @@ def test_each_form_of_label_is_read(grade, results):
         "Al Bo_21_assignsubmission_file_/a.pdf",
         "Cy Do_22_assignsubmission_file_a.pdf",
         "Default group_assignsubmission_file/a.pdf",
+        ". Kumar_23_assignsubmission_file/a.pdf",
     ]
-    write({"all.zip": zipped({f"wrapper/{name}": "" for name in [*names, "notes.txt"]})})
-    grade("all.zip", status=3)
+    files = {f"wrapper/{name}": "" for name in [*names, "notes.txt"]}
+    files["wrapper/ng_15_505_empty.zip"] = zipped({"hw1/": ""})
+    grade(*write({"COMP_3200_2026_hw1.zip": zipped(files)}), status=3)
     assert [(it["submission"], it["id"], it["late"]) for it in results("out").values()] == [
         ("lee", "11", "no"),
         ("lee (12)", "12", "no"),
@@ -118,6 +121,8 @@ def test_each_form_of_label_is_read(grade, results):
         ("Al Bo", "21", ""),
         ("Cy Do", "22", ""),
         ("Default group", "", ""),
+        ("Kumar", "23", ""),
+        ("ng", "15", "no"),
     ]
 
 
@@ -138,11 +143,15 @@ PLAIN = {
     "nested": ({"a.zip": zipped({"../../b.tar": tarred("x/hw1 (1).cu", RIGHT)})}, "3"),
     "notebook": ({"hw1.cu": "\ufeff%%writefile hw1.cu\r" + RIGHT.replace("\n", "\r")}, "3"),
     "versions": ({"hw1.cu": RIGHT, "hw1_2.cu": WRONG, "broken.zip": "PK"}, "3"),
-    "typo": ({"hw1.cu": RIGHT.replace(";", ""), "matmul_128_256_tiled.cu": RIGHT}, "0"),
+    "typo": (
+        {"hw1.cu": RIGHT.replace(";", ""), "add_128_256_tiled.cu": "__global__ void add();"},
+        "0",
+    ),
 }
 # These have to be compiled before it is known that their packaging may be to blame.
 DOUBTFUL = {
-    "final": ({"hw1.cu": WRONG, "hw1_final.cu": RIGHT}, "could be hw1_final.cu"),
+    "final": ({"hw1.cu": WRONG, "final.cu": RIGHT}, "could be final.cu"),
+    "driver": ({"hw1.cu": "int main() {}", "kernel.cu": RIGHT}, "several sources"),
     "headless": ({"hw1.cu": WITH_HEADER}, "includes factor.h"),
 }
 UNCLEAR = {
@@ -203,9 +212,9 @@ def test_submissions_go_by_the_part_of_their_paths_that_differs(grade, results):
     assert list(results("out")) == ["ann", "bob", "cy", "di", "Grades.csv (in)"]
 
     # Nothing replaces a row unless it is from the same place. Our own folder is no submission.
-    late = write({"late/ed/hw1/hw1.cu": "", "late/di.cu": ""})
+    late = write({"late/ed/hw1/hw1.cu": "", "late/di.cu": "", "mail/fay/hw1.cu": ""})
     grade(*late, paths[0], "out", status=3)
-    assert list(results("out"))[5:] == ["ed", "di (late)"]
+    assert list(results("out"))[5:] == ["ed", "di (late)", "mail-fay"]
 
 
 def test_a_table_that_is_not_ours_is_never_replaced(grade, warpglass):
