@@ -37,7 +37,9 @@ static const char *take_cell(char **rest, bool *ends_row) {
     *written = '\0';
 
     // An apostrophe was put before text that a spreadsheet would take for a formula.
-    char first = cell[0] == '\'' ? cell[1 + strspn(cell + 1, " ")] : '\0';
+    if (cell[0] != '\'')
+        return cell;
+    char first = cell[1 + strspn(cell + 1, " ")];
     return first && strchr("=+-@", first) ? cell + 1 : cell;
 }
 
