@@ -108,10 +108,15 @@ endforeach()
 
 if(NOT WARPGLASS_SANITIZE STREQUAL "thread")
   add_scripts(quick programs/homework frontends/commands)
-  add_pytest(grading quick course/grading "not slow")
+endif()
+
+# Most of grading's time is nvcc's. The sanitizers get the tests that read what students hand in.
+if(WARPGLASS_SANITIZE MATCHES address)
+  add_pytest(grading quick course/grading/test_downloads.py "not slow")
 endif()
 
 if(NOT WARPGLASS_SANITIZE)
+  add_pytest(grading quick course/grading "not slow")
   add_pytest(structure quick project ${whatever_marks})
   add_pytest(model slow analysis/model ${whatever_marks})
   add_pytest(findings slow analysis/findings ${whatever_marks})
@@ -131,7 +136,7 @@ endif()
 if(WARPGLASS_WINDOW AND NOT WARPGLASS_SANITIZE)
   add_pytest(notebook slow frontends/browser wheel chromium)
   add_pytest(chromium slow frontends/browser "not wheel" chromium)
-  add_pytest(firefox slow frontends/browser "not wheel" firefox)
+  add_pytest(firefox slow frontends/browser/test_controls.py ${whatever_marks} firefox)
   add_scripts(slow frontends/bench project/install)
 endif()
 

@@ -184,7 +184,7 @@ Occupancy occupancy_of(const GpuInfo *gpu, KernelUsage usage, int threads,
         .cacheConfig = CACHE_PREFER_NONE,
         .carveoutConfig = SHAREDMEM_CARVEOUT_DEFAULT,
     };
-    cudaOccResult result;
+    cudaOccResult result = {0};
     cudaOccError status = cudaOccMaxActiveBlocksPerMultiprocessor(&result, &device, &kernel, &state,
                                                                   threads, dynamic_shared_bytes);
     Occupancy occupancy = {.most_warps = MAX(gpu->threads_per_sm / WARP_SIZE, 1)};

@@ -45,7 +45,8 @@ def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
     # Compiling the kernels and the WebAssembly once more would take minutes.
     reused = f"WARPGLASS_PAGE=AUTO;WARPGLASS_KERNELS_FROM={ROOT / os.environ.get('BUILD', 'build')}"
-    variables = {**os.environ, "SKBUILD_CMAKE_DEFINE": f"WARPGLASS_WINDOW=OFF;{reused}"}
+    defined = f"WARPGLASS_WINDOW=OFF;WARPGLASS_THIS_MACHINE=ON;{reused}"
+    variables = {**os.environ, "SKBUILD_CMAKE_DEFINE": defined}
     subprocess.run([ROOT / "scripts/site", folder, folder.as_uri()], env=variables, check=True)
     return folder
 
