@@ -5,6 +5,7 @@ Run on its own, it grades a class of that many twice, and prints the times:
     python3 tests/course/grading/classroom.py build/warpglass 100
 """
 
+import csv
 import subprocess
 import sys
 import tempfile
@@ -62,6 +63,11 @@ ORDINARY = [
 ]
 
 
+def read_rows(folder):
+    with Path(folder, "grades.csv").open(newline="", encoding="utf-8") as table:
+        return list(csv.DictReader(table))
+
+
 def main(program, count):
     with tempfile.TemporaryDirectory() as folder:
         sources = [source for source, _ in (ENDLESS | UNRULY).values()]
@@ -74,8 +80,13 @@ def main(program, count):
             command = [program, "grade", "tiled-matmul", *paths, "-o", Path(folder, name)]
             subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
             print(f"The {name} run graded {count} submissions in {time.monotonic() - start:.0f} s.")
-        tables = {Path(folder, it, "grades.csv").read_text() for it in ("first", "second")}
-        if len(tables) > 1:
+        first, second = (read_rows(Path(folder, it)) for it in ("first", "second"))
+        changed = [(a, b) for a, b in zip(first, second) if a != b]
+        for pair in changed:
+            print(*pair, sep="\n")
+
+        # A note may differ, since a program that breaks two limits may reach either one first.
+        if any(a | {"note": ""} != b | {"note": ""} for a, b in changed):
             sys.exit("The marks differ.")
         print("The marks are the same.")
 
