@@ -11,3 +11,11 @@ typedef struct {
     void (*note)(void *self, const char *text);
     void *self; // the caller's own data
 } Listener;
+
+// This is the `tell` of a caller that shows no progress and never gives up.
+static inline bool listener_always_go_on(void *self, const char *doing, double done) {
+    (void)self;
+    (void)doing;
+    (void)done;
+    return true;
+}

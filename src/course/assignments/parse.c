@@ -8,6 +8,7 @@
 #include "base/values.h"
 #include "course/assignments/code.h"
 #include "course/assignments/harness.h"
+#include "course/assignments/looks_like.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -322,49 +323,6 @@ static bool read_hint(FieldReader *reader, char *value) {
     return true;
 }
 
-// These say whether some text is plainly a field's value, and so no part of a sentence.
-
-static bool is_yes_or_no(const char *text) {
-    static const char *const answers[] = {"", "yes", "no", "true", "false", "on", "off", "y", "1"};
-    size_t length = strcspn(text, " .");
-    const char *rest = text + length + strspn(text + length, " .");
-    bool ends_sentence = length == 0 && *text == '.';
-    if (ends_sentence || isalpha((unsigned char)*rest))
-        return false;
-
-    for (int i = 0; i < COUNT_OF(answers); i++)
-        if (strlen(answers[i]) == length && strncasecmp(text, answers[i], length) == 0)
-            return true;
-    return false;
-}
-
-static bool is_numbers(const char *text) {
-    size_t length = strspn(text, "0123456789.eE+- ");
-    return length > 0 && !text[length] && isdigit((unsigned char)text[length - 1]);
-}
-
-static bool is_named_number(const char *text) {
-    const char *equals = text + strcspn(text, "= ");
-    return *equals == '=' && isdigit((unsigned char)text[strlen(text) - 1]);
-}
-
-static bool is_file_name(const char *text) {
-    const char *dot = strrchr(text, '.');
-    return dot && !strchr(text, ' ') && isalnum((unsigned char)text[strlen(text) - 1]);
-}
-
-static bool is_requirement(const char *text) {
-    if (strcasecmp(text, "no warnings") == 0 || strcasecmp(text, "no errors") == 0)
-        return true;
-    const char *after_count = text + strcspn(text, " <>");
-    after_count += strspn(after_count, " ");
-    return *after_count == '<' || *after_count == '>';
-}
-
-static bool is_allowance(const char *text) {
-    return strcasecmp(text, "errors") == 0;
-}
-
 // The file as a whole.
 
 static bool before_cases(FieldReader *reader, const char *name) {
@@ -384,19 +342,19 @@ static const Field fields[] = {
         .name = "reference",
         .read = read_reference,
         .check_place = before_cases,
-        .is_value = is_file_name,
+        .is_value = looks_like_file_name,
     },
     {
         .name = "starter",
         .read = read_starter,
         .check_place = before_cases,
-        .is_value = is_file_name,
+        .is_value = looks_like_file_name,
     },
     {
         .name = "harness",
         .read = read_harness,
         .check_place = before_cases,
-        .is_value = is_file_name,
+        .is_value = looks_like_file_name,
     },
     {.name = "flags", .read = read_flags, .check_place = before_cases, .is_list = true},
     {.name = "compare", .read = read_compare, .check_place = before_cases},
@@ -405,15 +363,18 @@ static const Field fields[] = {
     {.name = "output", .read = read_output, .check_place = before_cases},
     {.name = "scratch", .read = read_scratch, .check_place = before_cases},
     {.name = "launch", .read = read_launch, .check_place = before_cases},
-    {.name = "arguments", .read = read_arguments, .is_value = is_named_number, .is_list = true},
-    {.name = "stdin", .read = read_stdin, .is_value = is_file_name},
-    {.name = "files", .read = read_files, .is_value = is_file_name},
-    {.name = "points", .read = read_points, .is_value = is_numbers},
-    {.name = "hidden", .read = read_hidden, .is_value = is_yes_or_no},
-    {.name = "seconds", .read = read_seconds, .is_value = is_numbers},
-    {.name = "tolerance", .read = read_tolerance, .is_value = is_numbers},
-    {.name = "require", .read = read_require, .is_value = is_requirement},
-    {.name = "allow", .read = read_allow, .is_value = is_allowance},
+    {.name = "arguments",
+     .read = read_arguments,
+     .is_value = looks_like_named_number,
+     .is_list = true},
+    {.name = "stdin", .read = read_stdin, .is_value = looks_like_file_name},
+    {.name = "files", .read = read_files, .is_value = looks_like_file_name},
+    {.name = "points", .read = read_points, .is_value = looks_like_numbers},
+    {.name = "hidden", .read = read_hidden, .is_value = looks_like_yes_or_no},
+    {.name = "seconds", .read = read_seconds, .is_value = looks_like_numbers},
+    {.name = "tolerance", .read = read_tolerance, .is_value = looks_like_numbers},
+    {.name = "require", .read = read_require, .is_value = looks_like_requirement},
+    {.name = "allow", .read = read_allow, .is_value = looks_like_allowance},
     {.name = "hint", .read = read_hint},
     {0},
 };

@@ -51,19 +51,12 @@ typedef struct {
     Arena arena;
 } TrialServer;
 
-static bool always_go_on(void *self, const char *doing, double done) {
-    (void)self;
-    (void)doing;
-    (void)done;
-    return true;
-}
-
 static void drop_note(void *self, const char *text) {
     (void)self;
     (void)text;
 }
 
-static const Listener silent = {.tell = always_go_on, .note = drop_note};
+static const Listener silent = {.tell = listener_always_go_on, .note = drop_note};
 
 // Writes files into the folder in which the submission runs.
 static bool write_files(TrialServer *server, const Bundle *bundle) {

@@ -13,13 +13,6 @@
 
 #define ARGUMENTS_COMMENT "// Run with:"
 
-static bool always_go_on(void *self, const char *doing, double done) {
-    (void)self;
-    (void)doing;
-    (void)done;
-    return true;
-}
-
 static void print_note(void *self, const char *text) {
     (void)self;
     fputs(text, stderr);
@@ -53,7 +46,7 @@ static bool record_run(const char *nvcc, const char *path, const char *argument,
     };
     CaptureCache captures = {
         .make = program_capture,
-        .listener = {.tell = always_go_on, .note = print_note},
+        .listener = {.tell = listener_always_go_on, .note = print_note},
         .is_quiet = true,
     };
 
