@@ -13,7 +13,9 @@ from typing import NamedTuple
 import pytest
 
 PROGRAMS = Path(__file__).resolve().parents[2] / "programs"
-FILES = [PROGRAMS / "findings" / name for name in ("kernels.cu", "host.cu")]
+FINDINGS = PROGRAMS / "findings"
+FILES = [path for path in sorted(FINDINGS.glob("*.cu")) if "// FAULT " in path.read_text()]
+KERNELS = FINDINGS / "kernels.cu"
 MARK = re.compile(r"// (FAULT|WARN) ([a-z-]+)(?:: (.*))?$")
 HINT = "// HINT "
 
@@ -71,22 +73,22 @@ def test_a_mistake_gives_its_findings_and_no_others(check, path, name, marks):
 def test_cured_and_correct_programs_give_none(check, path):
     report = check(path, "-DCURED=1", "--strict")
     assert (report["hazards"], report["status"]) == ([], 0), report["text"]
-    assert report["launch_count"] > 30
+    assert report["launch_count"] >= path.read_text().count("CASE(") / 2
 
 
 def test_strict_fails_on_a_warning(check, tmp_path):
     junit = tmp_path / "grade.xml"
-    report = check(FILES[0], "-DCURED=0", "--strict", "--junit", junit, "--", "same_value")
+    report = check(KERNELS, "-DCURED=0", "--strict", "--junit", junit, "--", "same_value")
     assert report["status"] == 1
     assert junit.read_text().count("<failure") == 1
 
 
 def test_a_comment_allows_a_finding(check):
-    report = check(FILES[0], "-DCURED=1", "--", "test_then_set")
+    report = check(KERNELS, "-DCURED=1", "--", "test_then_set")
     assert (report["allowed"], report["hazards"]) == (1, [])
 
 
-WHOLE_RUN = PROGRAMS / "findings" / "whole_run.cu"
+WHOLE_RUN = FINDINGS / "whole_run.cu"
 
 
 def test_a_kernel_that_waits_for_the_host_is_unsupported(check):

@@ -1,6 +1,7 @@
 // Many small programs in one file. Each is a CASE, and the argument names the one to run; with no
 // argument, all run. A case with a mistake marks its line with `FAULT kind: words of the advice`, or
-// with WARN for a warning. Built with -DCURED=1, every case has taken its advice.
+// with WARN for a warning. Built with -DCURED=1, every case has taken its advice, and then its RESULT
+// must hold: advice that only makes the finding go away is no cure.
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -48,10 +49,22 @@ template <class T = int> static T *pinned(size_t count) {
     return values;
 }
 
-static void require(bool holds) {
-    if (!holds)
-        exit(9);
+// Returns one element of a buffer, once all work has ended.
+template <class T> static T fetch(const T *values, size_t index = 0) {
+    T value;
+    cudaDeviceSynchronize();
+    cudaMemcpy(&value, values + index, sizeof value, cudaMemcpyDefault);
+    return value;
 }
+
+static void require(bool holds, int line = __builtin_LINE()) {
+    if (holds)
+        return;
+    fprintf(stderr, "What line %d requires does not hold.\n", line);
+    exit(9);
+}
+
+#define RESULT(holds) require(!CURED || (holds))
 
 int main(int count, char **words) {
     for (const Case &it : cases)
