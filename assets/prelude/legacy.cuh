@@ -147,5 +147,7 @@ WARPGLASS_TEXTURE cudaError_t cudaUnbindTexture(WARPGLASS_REFERENCE) {
     return cudaSuccess;
 }
 
+// Other headers, such as OpenGL's, have parameters of this name. They only lose it.
+#pragma nv_diag_suppress 1835
 #define texture __device__ WarpglassTexture
 #endif

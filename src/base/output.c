@@ -130,3 +130,7 @@ void output_make_folders(const char *path) {
         if (i > 0 && path[i] == '/')
             mkdir(path_format("%.*s", i, path).s, OWNER_ONLY);
 }
+
+bool output_text(FILE *stream, const void *text) {
+    return fputs(text, stream) >= 0;
+}

@@ -21,3 +21,6 @@ bool output_write_file(const char *path, const Embedded *file, Error *error);
 
 // Makes the folders that lead to a path, as far as it can. Only their owner may use them.
 void output_make_folders(const char *path);
+
+// This is a writer for output_write whose data is a string.
+bool output_text(FILE *stream, const void *text);

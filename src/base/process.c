@@ -207,3 +207,18 @@ const char *process_variable(const char *name) {
     const char *value = getenv(name);
     return value ? value : "";
 }
+
+bool process_run_tool(Words *command, Error *error) {
+    const char *name = command->items[0];
+    pid_t process = process_start(&(ProcessPlan){.words = command, .input = "/dev/null"});
+    free(command->items);
+    if (!process)
+        return error_set(error, ERROR_WRITE, "%.300s is not installed", name);
+
+    int status = 0;
+    while (!process_has_ended(process, &status))
+        continue;
+    if (status != 0)
+        return error_set(error, ERROR_WRITE, "%.300s failed", name);
+    return true;
+}

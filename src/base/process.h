@@ -1,6 +1,7 @@
 // Starts other programs, with no shell, and waits for them. Nothing else starts a process.
 #pragma once
 
+#include "base/error.h"
 #include "base/words.h"
 
 #include <sys/types.h>
@@ -14,7 +15,7 @@ typedef struct {
     int output;               // a descriptor for its standard output; 0 for our own
     int errors;               // a descriptor for its standard error; 0 for our own
     int socket;               // a descriptor that it inherits, or 0
-    const char *variables[2]; // each is "NAME=VALUE" for its environment, or NULL
+    const char *variables[4]; // each is "NAME=VALUE" for its environment, or NULL
     bool is_apart;            // it gets a process group of its own, which Ctrl-C does not reach
     const char *folder;       // the folder that it starts in; NULL for our own
 } ProcessPlan;
@@ -35,6 +36,9 @@ void process_kill_marked(const char *variable);
 
 // Runs a quick program to its end, and returns all that it printed. The caller frees that.
 char *process_output(const Words *words);
+
+// Runs a tool that writes a file, to its end, and frees the list of words.
+bool process_run_tool(Words *command, Error *error);
 
 // Returns the value of a variable of our own environment, or "" if the variable is not set.
 const char *process_variable(const char *name);

@@ -61,6 +61,8 @@ static void append_why_unset(Text *text, const Finding *finding) {
         text_append(text, ", but it has not written it.");
     else if (!allocation_line)
         text_append(text, ", but nothing has given it a value.");
+    else if (finding->cause == CAUSE_HOST_CALL)
+        text_append(text, ", but line %d has left it with no value.", finding->other.line);
     else if (finding->cause == CAUSE_NEVER_WRITTEN)
         text_append(text, ", but %s was allocated on line %d and never written.", element->array,
                     allocation_line);
@@ -227,9 +229,12 @@ const char *finding_other_role(const Finding *finding) {
     case FINDING_STREAM_RACE: return "the earlier work is here";
     case FINDING_MISSING_WAIT: return "the pending work is here";
     case FINDING_UNWRITTEN_OUTPUT: return "the last launch that had the buffer is here";
+    case FINDING_SUSPECT_CALL: return "the results were written here";
     case FINDING_ALIASED_SHARED: return "the other array is written here";
     case FINDING_INVALID_CALL: return "it was freed here";
     default:
+        if (finding->cause == CAUSE_HOST_CALL)
+            return "the call at fault is here";
         if (finding->cause == CAUSE_FREED)
             return "it was freed here";
         return finding->other.site ? "it was allocated here" : "the other thread is here";

@@ -33,8 +33,9 @@ static const char *const by_cause[] = {
         "Wait for the copy first: __pipeline_commit(), __pipeline_wait_prior(0), and "
         "__syncthreads() after the wait if other threads use it.",
     [CAUSE_VARIABLE] = "Give the variable a first value where it is declared.",
-    [CAUSE_NEVER_WRITTEN] = "cudaMalloc does not clear memory: fill it first, with cudaMemcpy or "
-                            "cudaMemset.",
+    [CAUSE_NEVER_WRITTEN] =
+        "cudaMalloc does not clear memory: copy an input in with cudaMemcpy, or "
+        "start a sum at 0 with cudaMemset.",
     [CAUSE_SHORT_COPY] = "The size of a copy or memset is in bytes: multiply it by the element's "
                          "sizeof.",
     [CAUSE_OWN_LANE] = "Name every lane that makes the call in the mask, or keep the other lanes "
@@ -145,8 +146,8 @@ static const char *unset_advice(const Finding *finding) {
     case PTX_SPACE_SHARED:
         return "Shared memory starts as garbage: fill every element that is read.";
     case PTX_SPACE_GLOBAL:
-        return "Let the copy or kernel that fills the buffer cover every element that is read, or "
-               "clear it first with cudaMemset.";
+        return "Let the copy or kernel that fills the buffer cover every element that is read. "
+               "Clear it with cudaMemset only if the rest is meant to be 0.";
     default: return "A local array starts as garbage: declare it with = {0}.";
     }
 }

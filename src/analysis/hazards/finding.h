@@ -57,6 +57,7 @@ typedef enum {
 
     // These cause uninitialized reads.
     CAUSE_VARIABLE,      // a local variable has no value
+    CAUSE_HOST_CALL,     // the host's call at `other` should have set the element
     CAUSE_NEVER_WRITTEN, // no byte of the buffer was set
     CAUSE_SHORT_COPY,    // only as many bytes were set as the buffer has elements
 

@@ -12,6 +12,7 @@
 #include "frontends/cli/status.h"
 #include "programs/toolchain/built.h"
 #include "programs/toolchain/jobs.h"
+#include "programs/toolchain/libraries.h"
 #include "programs/toolchain/toolkit.h"
 
 #include <errno.h>
@@ -238,7 +239,7 @@ static bool make_output(NvccLine *line, BuildJob job, Error *error) {
 
 static bool build_for_simulator(NvccLine *line, const char *nvcc, Error *error) {
     Path libraries;
-    if (!built_prepare_libraries(nvcc, &libraries, error))
+    if (!libraries_prepare(nvcc, &libraries, error))
         return false;
 
     Progress progress = progress_start();

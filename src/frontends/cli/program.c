@@ -205,7 +205,8 @@ static void print_results(RunSummary *summary, Limits limits) {
     Text broken_conflicts = program_broken_limit(summary, limits, true);
     print_line_unless_empty(broken_sectors);
     print_line_unless_empty(broken_conflicts);
-    if (summary->has_ended || summary->launch_count)
+    bool has_verdict = summary->has_ended || summary->launch_count;
+    if (has_verdict && !*summary_why_unchecked(summary).s)
         fprintf(stderr, "warpglass: %s\n", program_verdict(summary, limits).s);
 }
 
@@ -216,6 +217,9 @@ static Error outcome_of_check(const RunSummary *summary, Limits limits) {
     Text run_error = summary_run_error(summary);
     if (*run_error.s)
         error_set(&outcome, ERROR_FAULT, "%s", run_error.s);
+    Text unchecked = summary_why_unchecked(summary);
+    if (*unchecked.s)
+        error_set(&outcome, ERROR_UNSUPPORTED, "%s", unchecked.s);
     if (program_has_failed(summary, limits) && outcome.code != ERROR_CANCELLED)
         outcome.code = ERROR_FAULT;
     return outcome;

@@ -11,9 +11,10 @@
 #include "programs/toolchain/compile.h"
 #include "programs/toolchain/diagnosis.h"
 #include "programs/toolchain/flags.h"
+#include "programs/toolchain/headers.h"
+#include "programs/toolchain/libraries.h"
 #include "programs/toolchain/runtime_library.h"
 #include "programs/toolchain/toolkit.h"
-#include "sim/ptx/module.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -121,7 +122,7 @@ static bool unpack_runtime(const Cache *cache, Recipe *recipe, Error *error) {
         return false;
 
     if (recipe->job->libraries)
-        recipe->runtime = path_format("%s/" BUILT_RUNTIME_NAME, recipe->job->libraries);
+        recipe->runtime = path_format("%s/" LIBRARIES_RUNTIME, recipe->job->libraries);
     return true;
 }
 
@@ -225,13 +226,13 @@ static bool find_or_build(Recipe *recipe, const Cache *cache, Build *build, Erro
 static void drop_library_files(Words *files) {
     int kept = 0;
     for (int i = 0; i < files->count; i++)
-        if (!ptx_is_library_path(files->items[i]))
+        if (!headers_is_library(files->items[i]))
             files->items[kept++] = files->items[i];
     files->count = kept;
 }
 
 static bool build_from_sources(const BuildJob *job, Build *build, Error *error) {
-    *build = (Build){.module_count = flags_module_count(job->args)};
+    *build = (Build){.module_counts[0] = flags_module_count(job->args)};
     Recipe recipe = {.job = job, .generation = job->generation};
     Cache cache;
     if (!toolkit_find_nvcc(job->nvcc, &recipe.nvcc, error) ||
@@ -251,7 +252,7 @@ static bool build_from_sources(const BuildJob *job, Build *build, Error *error) 
 // `warpglass nvcc` in place of sources, that is unpacked and nothing is compiled.
 bool build_program(const BuildJob *job, Build *build, Error *error) {
     const char *first = job->args->sources.items[0];
-    bool is_built = program_is_built(first) ? built_open(first, build, error)
+    bool is_built = program_is_built(first) ? built_open(job, build, error)
                                             : build_from_sources(job, build, error);
     build->stamp = input_stamp(&build->files);
     return is_built;

@@ -8,6 +8,7 @@
 #include "base/listener.h"
 #include "base/process.h"
 #include "programs/toolchain/cache.h"
+#include "runtime/records/records.h"
 
 // A harness has this line once. The first source is compiled in its place.
 #define BUILD_PLACE_OF_SOURCE "// The source that is tested goes here.\n"
@@ -22,14 +23,14 @@ typedef struct {
     Listener listener;   // its notes are the compiler's messages
 
     // These are for `warpglass nvcc`. Its builds are not cached, so it removes their folders.
-    const char *libraries; // the folder from built_prepare_libraries; NULL for any other build
+    const char *libraries; // the folder from libraries_prepare; NULL for any other build
     bool stops_at_object;  // there is one source, and its object takes the place of `program`
 } BuildJob;
 
 typedef struct {
     Path folder;
-    int module_count;
-    Words files; // the user's sources and headers that it was made from
+    int module_counts[MOST_IMAGES]; // as in a RuntimeConfig
+    Words files;                    // the user's sources and headers that it was made from
     // The input_stamp of `files`. It is taken before any run, so a save during one is a change.
     uint64_t stamp;
     const char *log; // the compiler's messages, or NULL

@@ -12,6 +12,8 @@
 #include "base/input.h"
 #include "programs/toolchain/diagnosis.h"
 #include "programs/toolchain/flags.h"
+#include "programs/toolchain/headers.h"
+#include "programs/toolchain/libraries.h"
 #include "programs/toolchain/steps.h"
 #include "programs/toolchain/toolkit.h"
 
@@ -116,11 +118,20 @@ static BuildStep *plan_object(Compilation *compilation, const char *source) {
     return step;
 }
 
+// A program from `warpglass nvcc` has warpglass start it, whatever its objects are linked with.
+static void add_restart_header(Compilation *compilation, BuildStep *step) {
+    const char *libraries = compilation->job->libraries;
+    if (libraries)
+        WORDS_ADD(&step->command, "-include",
+                  keep(compilation, path_format("%s/" LIBRARIES_HEADER, libraries)));
+}
+
 // Plans a CUDA source's object. For the simulator it also plans both forms of the source's PTX.
 static void plan_cuda_source(Compilation *compilation, const char *source) {
     BuildStep *optimised = plan_object(compilation, source);
     if (!compilation->job->is_simulated)
         return;
+    add_restart_header(compilation, optimised);
 
     // nvcc makes the optimised PTX on its way to the object, and names it after the source.
     int module = compilation->kept_ptx.count;
@@ -210,8 +221,9 @@ static void plan_first_round(Compilation *compilation) {
 
     if (job->is_simulated && !job->stops_at_object) {
         BuildStep *step = add_own_step(compilation);
-        WORDS_ADD(&step->command, "-c", compilation->recipe->properties.s, "-o",
-                  part_path(compilation, "properties.o"));
+        add_restart_header(compilation, step);
+        WORDS_ADD(&step->command, "-Xcompiler", "-fPIC", "-c", compilation->recipe->properties.s,
+                  "-o", part_path(compilation, "properties.o"));
     }
 }
 
@@ -220,6 +232,8 @@ static void plan_first_round(Compilation *compilation) {
 static void plan_assembling(Compilation *compilation, int module) {
     const char *ptx = module_path(compilation, module, "ptx");
     rename(compilation->kept_ptx.items[module], ptx);
+    headers_mark_in_ptx(ptx);
+    headers_mark_in_ptx(module_path(compilation, module, "debug.ptx"));
 
     BuildStep *step = add_own_step(compilation);
     step->log_path = module_path(compilation, module, "usage");
@@ -249,6 +263,11 @@ static void add_stand_in_runtime(Compilation *compilation, Words *command) {
 #endif
 }
 
+// The stand-in runtime takes the place of NVIDIA's libraries, even of one that is named as a file.
+static bool is_linked_as_given(const BuildJob *job, const char *source) {
+    return program_is_object(source) && !(job->is_simulated && flags_is_nvidia_file(source));
+}
+
 // `stubs` is one more source to link, or NULL.
 static void plan_linking(Compilation *compilation, const char *stubs) {
     const BuildJob *job = compilation->job;
@@ -265,7 +284,7 @@ static void plan_linking(Compilation *compilation, const char *stubs) {
     for (int i = 0; i < compilation->objects.count; i++)
         WORDS_ADD(command, compilation->objects.items[i]);
     for (int i = 0; i < job->args->sources.count; i++)
-        if (program_is_object(job->args->sources.items[i]))
+        if (is_linked_as_given(job, job->args->sources.items[i]))
             WORDS_ADD(command, job->args->sources.items[i]);
     WORDS_ADD(command, "-o",
               keep(compilation, path_format("%s/program", compilation->recipe->folder)));
@@ -345,7 +364,8 @@ static void list_dependencies(const char *object, const char *own_folder, Compil
     char *lines = colon ? colon + strlen(" : ") : NULL;
     while (lines) {
         const char *path = path_in_rule(strsep(&lines, "\n"));
-        bool is_own = strncmp(path, own_folder, strlen(own_folder)) == 0;
+        bool is_own =
+            strncmp(path, own_folder, strlen(own_folder)) == 0 || strstr(path, libraries_name().s);
         if (*path && !is_own)
             words_add_copy(&compiled->files, &compiled->arena, path);
     }

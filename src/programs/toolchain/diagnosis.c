@@ -150,28 +150,31 @@ static bool is_identifier(const char *name) {
 }
 
 // OpenGL gets no stubs, since the user can link with the real library.
-static bool needs_stub(const char *name) {
+bool diagnosis_needs_stub(const char *name) {
     return is_identifier(name) && library_of(name) && !is_opengl(name);
 }
 
-// Writes a *stub* in C for each of NVIDIA's functions that the linker missed, and returns how many.
-// A stub stops the program with a message. A name that repeats gets one at its last mention.
-int diagnosis_write_stubs(const char *log, FILE *source) {
-    fputs("void warpglass_refuse(const char *message);\n", source);
+// A *stub* stops the program with a message. It is weak, so a real definition takes its place.
+void diagnosis_write_stub(const char *name, FILE *source) {
+    fprintf(source,
+            "void warpglass_refuse(const char *message);\n"
+            "__attribute__((weak)) void %s(void) { warpglass_refuse(\"this program uses %s (%s), "
+            "which the simulator does not support\"); }\n",
+            name, library_of(name), name);
+}
 
+// Writes a stub for each of NVIDIA's functions that the linker missed, and returns how many. A name
+// that repeats gets one at its last mention.
+int diagnosis_write_stubs(const char *log, FILE *source) {
     int count = 0;
     for (const char *rest = after(log, MISSING_HOST_FUNCTION); rest;
          rest = after(rest, MISSING_HOST_FUNCTION)) {
         Text name = text_format("%.*s", (int)strcspn(rest, "'\n"), rest);
         bool is_named_again = strstr(rest, text_format("`%s'", name.s).s) != NULL;
-        if (!needs_stub(name.s) || is_named_again)
-            continue;
-
-        fprintf(source,
-                "void %s(void) { warpglass_refuse(\"this program uses %s (%s), which the "
-                "simulator does not support\"); }\n",
-                name.s, library_of(name.s), name.s);
-        count++;
+        if (diagnosis_needs_stub(name.s) && !is_named_again) {
+            diagnosis_write_stub(name.s, source);
+            count++;
+        }
     }
     return count;
 }

@@ -28,3 +28,9 @@ Text diagnosis_unlinked(const char *log);
 // Writes C source with a stub for each of NVIDIA's functions that the linker has missed. A stub
 // ends the run if it is called. Returns how many there are.
 int diagnosis_write_stubs(const char *log, FILE *source);
+
+// Whether a function is NVIDIA's, and so gets a stub if the stand-in runtime lacks it.
+bool diagnosis_needs_stub(const char *name);
+
+// Writes the stub of such a function, in C.
+void diagnosis_write_stub(const char *name, FILE *source);

@@ -3,6 +3,11 @@
 // runtime by itself, and drops the flags that would interfere.
 #include "programs/toolchain/flags.h"
 
+#include "base/path.h"
+#include "base/text.h"
+
+#include <fnmatch.h>
+
 #define ARCHITECTURE_FLAGS "-arch -code -gencode --gpu-architecture --gpu-code --generate-code"
 #define DEVICE_LINK_FLAGS "-rdc --relocatable-device-code"
 #define DEBUGGING_FLAGS "-G --device-debug -lineinfo --generate-line-info"
@@ -52,14 +57,22 @@ int flags_module_count(const ProgramArgs *args) {
     return count;
 }
 
+// `name` is a library's name as -l takes it. A user's own may start in the same way, as cudautils
+// does, so the whole name must match.
 static bool is_nvidia_library(const char *name) {
-    static const char *const prefixes[] = {"cuda",     "cublas",   "curand", "cufft",
-                                           "cusparse", "cusolver", "cudnn",  "nccl",
-                                           "nvrtc",    "nvidia",   "npp"};
-    for (int i = 0; i < COUNT_OF(prefixes); i++)
-        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
-            return true;
-    return false;
+    static const char pattern[] =
+        "@(cuda|cudart|cudadevrt|culibos|cublas?(Lt)|curand|cufft?(w)|cusparse?(Lt)|cusolver?(Mg)|"
+        "cudnn?(_*)|nccl|nvrtc?(-builtins)|nvidia-ml|nvToolsExt|npp@(c|s|i|ial|icc|idei|if|ig|im|"
+        "ist|isu|itc))?(_static)";
+    return fnmatch(pattern, name, FNM_EXTMATCH) == 0;
+}
+
+bool flags_is_nvidia_file(const char *path) {
+    const char *name = path_name(path);
+    if (strncmp(name, "lib", strlen("lib")) != 0)
+        return false;
+    name += strlen("lib");
+    return is_nvidia_library(text_format("%.*s", (int)strcspn(name, "."), name).s);
 }
 
 // `value` is the flag's second word, or NULL. NVIDIA's libraries are left out because the stand-in

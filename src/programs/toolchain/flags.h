@@ -19,6 +19,9 @@ bool flags_make_cuda(const ProgramArgs *args, const char *source);
 // Returns how many modules of PTX the program has in the simulator.
 int flags_module_count(const ProgramArgs *args);
 
+// Says whether a file is one of NVIDIA's libraries, such as libcudart_static.a.
+bool flags_is_nvidia_file(const char *path);
+
 // These add the user's flags to a command that compiles a source, and to one that links.
 void flags_add_for_compiling(Words *command, const ProgramArgs *args, bool is_simulated);
 void flags_add_for_linking(Words *command, const ProgramArgs *args, bool is_simulated);

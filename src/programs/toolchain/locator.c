@@ -6,6 +6,8 @@
 // So a site is looked up only when it is asked for, and then its neighbours in the list are too.
 #include "programs/toolchain/locator.h"
 
+#include "programs/toolchain/headers.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -83,6 +85,10 @@ static bool is_looked_up(const KnownSite *known) {
     return known->location.path != NULL;
 }
 
+static int image_of(uint64_t frame) {
+    return (int)(frame >> SITE_IMAGE_SHIFT) % MOST_IMAGES; // a damaged site may have any number
+}
+
 static int frame_count(const Site *site) {
     int count = 0;
     while (count < COUNT_OF(site->frames) && site->frames[count])
@@ -90,21 +96,32 @@ static int frame_count(const Site *site) {
     return count;
 }
 
-// Asks addr2line about each frame of those sites that have not been looked up. The caller frees the
-// answers. The first is for the address 0, since with no address addr2line would read its input.
-static char *run_addr2line(const SourceLocator *locator, const KnownSite *sites, int count) {
-    Path program = path_format("%s/program", locator->folder.s);
+// Sites that are looked up together. addr2line is run once for each image that they have frames in,
+// and its answers come in the order of the sites and their frames.
+typedef struct {
+    SourceLocator *locator;
+    KnownSite *sites;
+    int count;
+    char *answers[MOST_IMAGES]; // NULL until they are needed
+    char *unread[MOST_IMAGES];
+} SiteBatch;
+
+// Asks addr2line about an image's frames, in the sites that have not been looked up. The caller
+// frees the answers.
+static char *run_addr2line(const SiteBatch *batch, int image) {
+    Path file = records_image_path(batch->locator->folder.s, image);
     Arena arena = {0};
     Words command = {0};
-    WORDS_ADD(&command, "addr2line", "-a", "-i", "-e", program.s, "0");
+    WORDS_ADD(&command, "addr2line", "-a", "-i", "-e", file.s);
 
-    for (int i = 0; i < count; i++) {
-        if (is_looked_up(&sites[i]))
-            continue;
-        for (int frame = 0; frame < frame_count(&sites[i].site); frame++) {
+    for (int i = 0; i < batch->count; i++) {
+        const KnownSite *known = &batch->sites[i];
+        for (int depth = 0; !is_looked_up(known) && depth < frame_count(&known->site); depth++) {
             // A return address is just past its call, and may belong to the next line.
-            uint64_t call = sites[i].site.frames[frame] - 1;
-            words_add_copy(&command, &arena, text_format("%" PRIx64, call).s);
+            uint64_t frame = known->site.frames[depth];
+            uint64_t call = frame % ((uint64_t)1 << SITE_IMAGE_SHIFT) - 1;
+            if (image_of(frame) == image)
+                words_add_copy(&command, &arena, text_format("%" PRIx64, call).s);
         }
     }
 
@@ -114,43 +131,57 @@ static char *run_addr2line(const SourceLocator *locator, const KnownSite *sites,
     return answers;
 }
 
-// Takes one answer from addr2line's output. If the location has no line yet, it gets the answer's
-// first line that is in the user's code. Inlined calls give an answer several lines.
+// Takes one answer from addr2line's output. If the site has no line yet, it gets the answer's first
+// line that is in the user's code. Inlined calls give an answer several lines.
 //
 //     answer = "0x" address "\n" (path ":" line "\n")*
-static void take_answer(SourceLocator *locator, char **rest, FindingLocation *location) {
+static void take_answer(SourceLocator *locator, char **rest, KnownSite *known) {
     strsep(rest, "\n");
     while (*rest && **rest && strncmp(*rest, "0x", strlen("0x")) != 0) {
         char *place = strsep(rest, "\n");
         char *colon = strrchr(place, ':');
         int line = colon ? (int)strtol(colon + 1, NULL, 10) : 0;
-        if (location->line || !line || ptx_is_library_path(place))
+        if (known->location.line || !line)
             continue;
 
         *colon = '\0';
-        location->path = locator_path(locator, place);
-        location->line = line;
+        if (headers_is_library(place)) {
+            known->is_in_thrust |= strstr(place, "/thrust/") != NULL;
+        } else {
+            known->location.path = locator_path(locator, place);
+            known->location.line = line;
+        }
     }
+}
+
+static void look_up(SiteBatch *batch, KnownSite *known) {
+    KnownSite found = *known;
+    found.location = unknown_location(batch->locator, known->identifier);
+    for (int depth = 0; depth < frame_count(&known->site); depth++) {
+        int image = image_of(known->site.frames[depth]);
+        if (!batch->answers[image]) {
+            batch->answers[image] = run_addr2line(batch, image);
+            batch->unread[image] = batch->answers[image];
+        }
+        take_answer(batch->locator, &batch->unread[image], &found);
+    }
+    *known = found;
 }
 
 // Looks up the site of this index, and its neighbours.
 static void look_up_around(SourceLocator *locator, int index) {
     int first = MAX(index - NEIGHBOURS, 0);
-    int count = MIN(index + NEIGHBOURS, locator->sites.count) - first;
-    KnownSite *sites = &locator->sites.items[first];
-    char *answers = run_addr2line(locator, sites, count);
+    SiteBatch batch = {
+        .locator = locator,
+        .sites = &locator->sites.items[first],
+        .count = MIN(index + NEIGHBOURS, locator->sites.count) - first,
+    };
+    for (int i = 0; i < batch.count; i++)
+        if (!is_looked_up(&batch.sites[i]))
+            look_up(&batch, &batch.sites[i]);
 
-    char *rest = answers;
-    FindingLocation of_address_zero = {0};
-    take_answer(locator, &rest, &of_address_zero);
-    for (int i = 0; i < count; i++) {
-        if (is_looked_up(&sites[i]))
-            continue;
-        sites[i].location = unknown_location(locator, sites[i].identifier);
-        for (int frame = 0; frame < frame_count(&sites[i].site); frame++)
-            take_answer(locator, &rest, &sites[i].location);
-    }
-    free(answers);
+    for (int image = 0; image < MOST_IMAGES; image++)
+        free(batch.answers[image]);
 }
 
 // Returns -1 if no site has that identifier.
@@ -181,6 +212,12 @@ FindingLocation locator_identified(SourceLocator *locator, uint64_t identifier) 
 FindingLocation locator_site(SourceLocator *locator, Site site) {
     locator_add_site(locator, site);
     return locator_identified(locator, site_identifier(&site));
+}
+
+bool locator_is_in_thrust(SourceLocator *locator, Site site) {
+    locator_site(locator, site);
+    int index = index_of(locator, site_identifier(&site));
+    return index >= 0 && locator->sites.items[index].is_in_thrust;
 }
 
 void locator_free(SourceLocator *locator) {

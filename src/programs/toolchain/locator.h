@@ -15,6 +15,7 @@ typedef struct {
     uint64_t identifier; // from site_identifier
     Site site;
     FindingLocation location; // its path is NULL until the site has been looked up
+    bool is_in_thrust;        // that line has called Thrust, which has not yet returned
 } KnownSite;
 
 // To make one, set `args` and `folder` and zero the rest. Its owner frees it.
@@ -40,5 +41,8 @@ void locator_add_site(SourceLocator *locator, Site site);
 // return line 0 of the first source.
 FindingLocation locator_site(SourceLocator *locator, Site site);
 FindingLocation locator_identified(SourceLocator *locator, uint64_t identifier);
+
+// Whether a site is inside a call of Thrust.
+bool locator_is_in_thrust(SourceLocator *locator, Site site);
 
 void locator_free(SourceLocator *locator);

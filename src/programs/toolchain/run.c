@@ -5,10 +5,11 @@
 //
 // The processes that a program forks share its socket, so the run is over only once all of them
 // have closed it. They also inherit a variable that is unique to the run, the *mark*, by which they
-// can all be killed if the run must be stopped.
+// can all be killed if the run must be stopped. assets/prelude/restart.cuh reads the mark too.
 #include "programs/toolchain/run.h"
 
 #include "base/clock.h"
+#include "programs/toolchain/preload.h"
 #include "runtime/records/host_copy.h"
 
 #include <errno.h>
@@ -161,6 +162,12 @@ static void take_activity(RunSummary *summary, Packet *packet) {
         packet_take(packet, ARRAY_PUSH(&summary->activities), sizeof(Activity));
 }
 
+static void take_stage(RunSummary *summary, Packet *packet) {
+    RunStage stage;
+    PACKET_TAKE(packet, stage);
+    summary->stage = MAX(summary->stage, stage);
+}
+
 static void take_copy(RunSummary *summary, Packet *packet) {
     HostCopy copy;
     if (summary->copies.size + packet->size > COPIES_MOST_BYTES)
@@ -196,6 +203,7 @@ static void receive_record(RunningProgram *program) {
     case RECORD_ACTIVITY: take_activity(summary, &packet); break;
     case RECORD_LEAKS: PACKET_TAKE(&packet, summary->leaks); break;
     case RECORD_COPY: take_copy(summary, &packet); break;
+    case RECORD_STAGE: take_stage(summary, &packet); break;
     default: break;
     }
     free(packet.bytes);
@@ -296,7 +304,7 @@ static int open_socket(RunningProgram *program) {
 
     RuntimeConfig config = job->config;
     memcpy(config.folder, job->build->folder.s, sizeof config.folder);
-    config.module_count = job->build->module_count;
+    memcpy(config.module_counts, job->build->module_counts, sizeof config.module_counts);
     config.deadline = program->deadline;
 
     Packet packet = {.kind = RECORD_CONFIG};
@@ -335,7 +343,9 @@ static void start_process(RunningProgram *program, const int far_ends[CHANNEL_CO
     for (int i = 0; i < job->args->arguments.count; i++)
         WORDS_ADD(&command, job->args->arguments.items[i]);
 
-    Path executable = path_format("%s/program", job->build->folder.s);
+    Path executable = records_image_path(job->build->folder.s, 0);
+    Arena arena = {0};
+    PreloadVariables preload = preload_variables(&job->build->folder, &arena);
     Text socket_variable = text_format(RECORDS_SOCKET "=%d", far_ends[CHANNEL_RECORDS]);
     ProcessPlan plan = {
         .words = &command,
@@ -344,7 +354,8 @@ static void start_process(RunningProgram *program, const int far_ends[CHANNEL_CO
         .output = job->output ? job->output : far_ends[CHANNEL_OUTPUT],
         .errors = far_ends[CHANNEL_ERRORS],
         .socket = far_ends[CHANNEL_RECORDS],
-        .variables = {job->is_simulated ? socket_variable.s : job->variable, program->mark.s},
+        .variables = {job->is_simulated ? socket_variable.s : job->variable, program->mark.s,
+                      preload.libraries, preload.search_path},
         .folder = job->folder,
     };
     program->process = process_start(&plan);
@@ -352,6 +363,7 @@ static void start_process(RunningProgram *program, const int far_ends[CHANNEL_CO
         error_set(&program->summary->stop, ERROR_UNSUPPORTED, "cannot start '%.300s': %s",
                   executable.s, strerror(errno));
     free(command.items);
+    arena_free(&arena);
 }
 
 // Opens the channels and starts the program. It returns whether that could be started.

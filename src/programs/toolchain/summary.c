@@ -279,6 +279,15 @@ static Text crash_account(CrashCause cause) {
     return text;
 }
 
+static const char *crash_advice(RunSummary *summary) {
+    const CrashRecord *crash = &summary->crash;
+    if (crash->cause == CRASH_DEVICE_POINTER &&
+        locator_is_in_thrust(&summary->locator, crash->site))
+        return "Thrust takes a raw pointer to be the host's: pass thrust::device as the first "
+               "argument, or wrap the pointer in thrust::device_pointer_cast.";
+    return crashes[crash->cause].advice;
+}
+
 // If the host's code has crashed at a known place, this adds a finding there.
 void summary_add_crash(RunSummary *summary) {
     const CrashRecord *crash = &summary->crash;
@@ -294,7 +303,7 @@ void summary_add_crash(RunSummary *summary) {
         .other.site = crash->buffer_site,
         .count = 1,
         .account = words.s,
-        .advice = crashes[crash->cause].advice,
+        .advice = crash_advice(summary),
     };
     LaunchRecord record = {.site = crash->site};
     findings_add(&record.inspection.findings, &finding);
@@ -365,7 +374,17 @@ Text summary_run_error(const RunSummary *summary) {
                        crash_account(summary->crash.cause).s);
 }
 
+Text summary_why_unchecked(const RunSummary *summary) {
+    if (!summary->has_ended || summary->status != 0 || summary->stage != STAGE_HAS_KERNELS)
+        return (Text){0};
+    return text_format(
+        "the program has kernels, but it ended before its first CUDA call, so nothing "
+        "was checked: if it needs arguments, give them after --");
+}
+
 Text summary_stop_reason(const RunSummary *summary) {
+    if (*summary_why_unchecked(summary).s)
+        return summary_why_unchecked(summary);
     if (summary->has_ended)
         return summary_run_error(summary);
     if (*summary->stop.message)

@@ -58,6 +58,7 @@ typedef struct {
     bool is_output_cut;
 
     bool has_started;
+    RunStage stage; // the furthest of any of its processes
     bool has_ended; // by itself, whether well or badly
     int status;     // as from waitpid, if it has ended
     CrashRecord crash;
@@ -69,6 +70,9 @@ bool summary_add(RunSummary *summary, Packet *launch);
 
 // Adds a finding if the host's code has crashed at a known place. Call it once the run is over.
 void summary_add_crash(RunSummary *summary);
+
+// Says why a run that ended well has checked nothing. The text is empty for any other run.
+Text summary_why_unchecked(const RunSummary *summary);
 
 void summary_free(RunSummary *summary);
 

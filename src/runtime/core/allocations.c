@@ -7,6 +7,7 @@
 #include "runtime/core/allocations.h"
 
 #include "runtime/core/order.h"
+#include "runtime/core/suspicions.h"
 #include "runtime/core/unwritten.h"
 
 static uint64_t allocate_region(SimMemory *memory, uint64_t size, BufferKind kind, Error *error) {
@@ -120,6 +121,7 @@ cudaError_t allocations_free(Runtime *runtime, uint64_t address, BufferKind kind
 
     if (kind != BUFFER_TEXTURE) // destroying a texture object waits for nothing
         order_wait_for_all(runtime);
+    suspicions_end(runtime, region);
     buffers_free(runtime, region);
     return cudaSuccess;
 }
@@ -151,6 +153,7 @@ cudaError_t allocations_free_in_stream(Runtime *runtime, uint64_t address, Strea
         add_free_to_stream(runtime, region, stream);
     else
         order_wait_for_all(runtime);
+    suspicions_end(runtime, region);
     buffers_free(runtime, region);
     return cudaSuccess;
 }

@@ -1,7 +1,6 @@
 // The last few freed buffers are kept in a ring, so that a use after free can name the buffer and
-// the line that freed it. Each buffer's *last launch*, the one that last wrote it or else was given
-// it, is kept in an array with a place for each of the simulator's slots, since a buffer keeps its
-// slot for as long as it lives.
+// the line that freed it. Each buffer's *history* is kept in an array with a place for each of the
+// simulator's slots, since a buffer keeps its slot for as long as it lives.
 #include "runtime/core/buffers.h"
 
 #include <stdlib.h>
@@ -11,18 +10,18 @@ enum { KEPT_FREED_BUFFERS = 256 };
 struct Buffers {
     FreedBuffer freed[KEPT_FREED_BUFFERS];
     uint64_t freed_count; // in the whole run
-    LastLaunch *last_launches;
+    BufferHistory *histories;
 };
 
-Buffers *buffers_open(bool keeps_last_launches) {
+Buffers *buffers_open(bool keeps_histories) {
     Buffers *buffers = memory_alloc(1, sizeof *buffers);
-    if (keeps_last_launches)
-        buffers->last_launches = memory_alloc(SIM_MOST_ALLOCATIONS, sizeof(LastLaunch));
+    if (keeps_histories)
+        buffers->histories = memory_alloc(SIM_MOST_ALLOCATIONS, sizeof(BufferHistory));
     return buffers;
 }
 
 void buffers_close(Buffers *buffers) {
-    free(buffers->last_launches);
+    free(buffers->histories);
     free(buffers);
 }
 
@@ -46,8 +45,8 @@ BufferRows buffers_rows_at(const Runtime *runtime, uint64_t start, uint64_t pitc
     };
 }
 
-LastLaunch *buffers_last_launch(const Runtime *runtime, const SimRegion *region) {
-    return &runtime->buffers->last_launches[sim_memory_slot(runtime->memory, region)];
+BufferHistory *buffers_history(const Runtime *runtime, const SimRegion *region) {
+    return &runtime->buffers->histories[sim_memory_slot(runtime->memory, region)];
 }
 
 void buffers_free(Runtime *runtime, const SimRegion *region) {

@@ -1,5 +1,5 @@
 // What the runtime knows of each buffer, beyond the simulator's region for it: how it was
-// allocated, which launch used it last, and where it was freed. The Runtime owns all that is
+// allocated, what has been done to it, and where it was freed. The Runtime owns all that is
 // returned here.
 #pragma once
 
@@ -47,6 +47,15 @@ typedef struct {
     uint64_t height;
 } BufferRows;
 
+// Whether the rows cover the byte at an offset in their buffer.
+static inline bool buffer_rows_have(BufferRows rows, uint64_t offset) {
+    if (offset < rows.offset)
+        return false;
+    uint64_t pitch = MAX(rows.pitch, rows.width);
+    uint64_t along = offset - rows.offset;
+    return pitch && along / pitch < rows.height && along % pitch < rows.width;
+}
+
 typedef struct {
     SimRegion region; // as it was
     uint64_t site;    // where it was freed
@@ -60,11 +69,29 @@ typedef struct {
     bool has_written;
     int64_t number;   // if it wrote, and no copy has replaced the whole buffer since; otherwise 0
     const char *name; // what it called the buffer
+    const char *grid_advice; // the cure, if its grid stopped short of some of the buffer; or NULL
 } LastLaunch;
+
+// The last copy or memset that wrote to a buffer.
+typedef struct {
+    uint64_t site;
+    BufferRows rows;
+    bool has_others; // other calls have written to the buffer too
+    bool is_unused;  // it copied all of the buffer from the host, and nothing has used it since
+    bool was_for_nothing; // so did the call before it, at another site
+} LastFill;
+
+// What has been done to a buffer, as far as a finding needs to know.
+typedef struct {
+    LastLaunch launch;
+    LastFill fill;
+    bool has_unread_results; // a launch has written to it, and nothing has read it since
+    uint64_t kernels; // a hashed set of those that have used it since it was last filled whole
+} BufferHistory;
 
 typedef struct Buffers Buffers;
 
-Buffers *buffers_open(bool keeps_last_launches);
+Buffers *buffers_open(bool keeps_histories);
 void buffers_close(Buffers *buffers);
 
 // Returns the buffer that an address is inside, or NULL.
@@ -75,7 +102,11 @@ BufferRows buffers_rows_at(const Runtime *runtime, uint64_t start, uint64_t pitc
                            uint64_t height);
 
 // Only a runtime that follows the host has these.
-LastLaunch *buffers_last_launch(const Runtime *runtime, const SimRegion *region);
+BufferHistory *buffers_history(const Runtime *runtime, const SimRegion *region);
+
+static inline LastLaunch *buffers_last_launch(const Runtime *runtime, const SimRegion *region) {
+    return &buffers_history(runtime, region)->launch;
+}
 
 // Frees a buffer, and remembers that the present call did so.
 void buffers_free(Runtime *runtime, const SimRegion *region);

@@ -6,6 +6,7 @@
 #include "runtime/core/modules.h"
 #include "runtime/core/order.h"
 #include "runtime/core/streams.h"
+#include "runtime/core/suspicions.h"
 
 #include <stdlib.h>
 
@@ -30,6 +31,7 @@ void context_open(Runtime *runtime, const ContextSetup *setup) {
         .buffers = buffers_open(follows_host),
         .modules = modules_open(),
         .streams = streams_open(),
+        .suspicions = follows_host ? suspicions_open() : NULL,
         .order = follows_host ? order_open() : NULL,
     };
     runtime->limits[cudaLimitStackSize] = DEFAULT_STACK_BYTES;
@@ -39,6 +41,7 @@ void context_open(Runtime *runtime, const ContextSetup *setup) {
 
 void context_close(Runtime *runtime) {
     order_close(runtime->order);
+    suspicions_close(runtime->suspicions);
     streams_close(runtime->streams);
     modules_close(runtime->modules);
     buffers_close(runtime->buffers);
@@ -64,6 +67,7 @@ cudaError_t context_reset(Runtime *runtime) {
         return error;
     order_wait_for_all(runtime);
 
+    suspicions_end(runtime, NULL);
     free_all_but_variables(runtime->memory);
     runtime->kernel_heap = 0;
     modules_reset_variables(runtime->modules);

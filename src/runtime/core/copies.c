@@ -9,6 +9,7 @@
 #include "runtime/core/order.h"
 #include "runtime/core/outputs.h"
 #include "runtime/core/ranges.h"
+#include "runtime/core/slips.h"
 #include "runtime/core/unwritten.h"
 
 MemoryCopy copies_of_bytes(uint64_t to, uint64_t from, uint64_t size, enum cudaMemcpyKind kind) {
@@ -76,8 +77,10 @@ static void follow_layer(Runtime *runtime, const MemoryCopy *copy, Stream *strea
         order_wait_for_stream(runtime, stream);
 
     if (is_memset(copy)) {
+        slips_note_memset(runtime, to);
         unwritten_note_fill(runtime, to);
     } else {
+        slips_note_copy(runtime, to, from, copy->to.start);
         unwritten_note_copy(runtime, to, from);
         outputs_report(runtime, to, from);
     }
@@ -174,6 +177,8 @@ static cudaError_t run_copy(Runtime *runtime, const void *data, StreamHandle han
 }
 
 cudaError_t copies_submit(Runtime *runtime, MemoryCopy copy) {
+    if (copy.value_bytes == 1)
+        slips_check_memset(runtime, (int)copy.value, copy.width);
     if (copy.layers == 0)
         return cudaSuccess;
     return graphs_submit(runtime, copy.stream, run_copy, &copy, sizeof copy);

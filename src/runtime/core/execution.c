@@ -9,11 +9,15 @@
 
 #include "analysis/hazards/roles.h"
 #include "base/clock.h"
+#include "runtime/core/culprits.h"
 #include "runtime/core/endings.h"
+#include "runtime/core/grids.h"
 #include "runtime/core/order.h"
 #include "runtime/core/pointers.h"
 #include "runtime/core/residency.h"
 #include "runtime/core/simulation.h"
+#include "runtime/core/slips.h"
+#include "runtime/core/suspicions.h"
 #include "runtime/core/unwritten.h"
 
 // A kernel's launches are checked in the -G form until they have run this many warp instructions.
@@ -30,6 +34,7 @@ typedef struct {
     RepeatTest repeat;
     Capturing *capturing; // may be NULL
     Footprint *footprint; // may be NULL
+    ShortGrid short_grid;
     double seconds;       // that the simulation took
     Error reason_to_stop; // its code is 0 if the program can go on
 } Execution;
@@ -105,6 +110,8 @@ static void repeat_last_launch(const Execution *execution) {
     record->is_sampled = !counts_are_exact(&record->inspection.counts);
 
     add_to_stream(execution, kernel->repeat.footprint);
+    if (kernel->repeat.footprint)
+        slips_note_work(execution->runtime, kernel->repeat.footprint);
     runtime_send(execution->runtime, records_pack_launch(record));
 }
 
@@ -154,13 +161,24 @@ static void note_coverage(LaunchRecord *record, int64_t blocks_done) {
     counts->blocks_run = MIN(counts->blocks_run, blocks_done);
 }
 
+// The very bytes that a launch uses on the device matter only if streams can race for them, or if a
+// warning depends on them.
+static bool needs_device_bytes(const Execution *execution) {
+    return order_has_streams(execution->runtime) || suspicions_need_bytes(execution->runtime) ||
+           execution->short_grid.witness_count > 0;
+}
+
 // Runs the launch, and completes its record and its footprint.
 static void simulate(Execution *execution) {
     Runtime *runtime = execution->runtime;
     LaunchRecord *record = execution->record;
     double start = clock_seconds();
-    if (runtime_follows_host(runtime)) // device memory matters only if streams can race for it
-        execution->footprint = footprint_open(order_has_streams(runtime));
+    bool is_new_launch =
+        execution->repeat.digests.launch != execution->kernel->repeat.before.launch;
+    if (runtime->config.checks && is_new_launch)
+        execution->short_grid = grids_probe(runtime, execution->kernel, &execution->launch);
+    if (runtime_follows_host(runtime))
+        execution->footprint = footprint_open(needs_device_bytes(execution));
 
     bool skips_checks = execution->repeat.can_skip_checks && !execution->capturing;
     SimulationResult result =
@@ -172,6 +190,8 @@ static void simulate(Execution *execution) {
     execution->reason_to_stop =
         endings_reason_to_stop(runtime, execution->launch.linked, record, result.error);
     pointers_explain(runtime, &record->inspection.findings);
+    if (runtime_follows_host(runtime))
+        culprits_name(runtime, &execution->launch, &record->inspection.findings);
     note_coverage(record, result.blocks_done);
 }
 
@@ -194,9 +214,14 @@ static void report(Execution *execution) {
 
 // Notes which buffers the launch wrote, and keeps it as its kernel's last.
 static void remember(const Execution *execution) {
-    if (execution->footprint)
-        unwritten_note_launch(execution->runtime, &execution->launch, execution->footprint,
-                              execution->record);
+    Runtime *runtime = execution->runtime;
+    const Footprint *footprint = execution->footprint;
+    if (footprint) {
+        unwritten_note_launch(runtime, &execution->launch, footprint, execution->record);
+        slips_note_work(runtime, footprint);
+        grids_judge(runtime, &execution->short_grid, execution->kernel, execution->record,
+                    footprint);
+    }
 
     Repeat latest = {
         .before = execution->repeat.digests,

@@ -101,10 +101,18 @@ static Text advice_for(const LastLaunch *last, uint64_t elements, uint64_t missi
                            axis, axis, axis);
     }
 
-    uint64_t threads = (uint64_t)dim3_volume(last->grid) * (uint64_t)dim3_volume(last->block);
-    if (threads < elements && elements - missing <= threads)
-        return text_format("The launch has %s for %s. Round the grid up: (n + block - 1) / block.",
+    if (last->grid_advice)
+        return text_format("%s", last->grid_advice);
+
+    uint64_t blocks = (uint64_t)dim3_volume(last->grid);
+    uint64_t threads = blocks * (uint64_t)dim3_volume(last->block);
+    if (elements - missing == threads)
+        return text_format("The launch has %s for %s. Round the grid up: (n + block - 1) / block, "
+                           "and guard the kernel with if (i < n).",
                            text_plural(threads, "thread").s, text_plural(elements, "element").s);
+    if (elements - missing == blocks)
+        return text_format("The launch wrote one element for each block: copy and use only %s.",
+                           text_plural(blocks, "element").s);
 
     long long along_x = (long long)last->grid.x * last->block.x;
     long long along_y = (long long)last->grid.y * last->block.y;
@@ -113,8 +121,8 @@ static Text advice_for(const LastLaunch *last, uint64_t elements, uint64_t missi
                            "are not swapped: x goes with columns, and y with rows.",
                            along_x, along_y);
 
-    return text_format("Check the kernel's index and guard. If the gaps are meant, clear the "
-                       "buffer first with cudaMemset.");
+    return text_format("Check the kernel's index and guard. If the gaps are meant, copy only what "
+                       "is written, or clear the buffer first with cudaMemset.");
 }
 
 // Warns of the gaps in some rows that are being copied to the host.

@@ -74,7 +74,7 @@ static void load_form(Runtime *runtime, UserModule *module, int form, const char
 
 UserModule *modules_load(Runtime *runtime, ModuleText text) {
     UserModule *module = memory_alloc(1, sizeof *module);
-    module->index = runtime->modules->loaded.count;
+    module->index = text.index;
     module->usage = text.usage ? memory_format("%s", text.usage) : NULL;
     *ARRAY_PUSH(&runtime->modules->loaded) = module;
 
@@ -82,10 +82,6 @@ UserModule *modules_load(Runtime *runtime, ModuleText text) {
     if (text.debug_ptx)
         load_form(runtime, module, FORM_DEBUG, text.debug_ptx);
     return module;
-}
-
-int modules_count(const Modules *modules) {
-    return modules->loaded.count;
 }
 
 void modules_add_kernel(Runtime *runtime, UserModule *module, const char *symbol, uint64_t stub) {

@@ -10,13 +10,14 @@
 
 // The texts are not kept.
 typedef struct {
+    int index;             // by which a capture names the module
     const char *ptx;       // the optimised form
     const char *debug_ptx; // its -G twin, which has names and types; may be NULL
     const char *usage;     // what ptxas --resource-usage printed; may be NULL
 } ModuleText;
 
 typedef struct {
-    int index;                    // in the order of loading
+    int index;                    // from its ModuleText
     PtxModule *ptx[FORM_COUNT];   // NULL for a form that it lacks
     SimModule loaded[FORM_COUNT]; // zero for a form that it lacks
     char *usage;                  // may be NULL
@@ -35,6 +36,7 @@ typedef struct {
 
     // These describe its launches so far.
     uint64_t debug_work; // the warp instructions of those that were checked in the -G form
+    int probes;          // how many were probed for a short grid
     Repeat repeat;
     Forecast forecast; // of the last one
     bool is_captured;  // one of them has been captured for a page
@@ -47,9 +49,6 @@ void modules_close(Modules *modules);
 
 // Parses a module and puts its variables into memory. If that fails, it stops the program.
 UserModule *modules_load(Runtime *runtime, ModuleText text);
-
-// Returns how many modules have been loaded.
-int modules_count(const Modules *modules);
 
 // Lets the host launch a kernel by its stub. `symbol` must outlive the Runtime.
 void modules_add_kernel(Runtime *runtime, UserModule *module, const char *symbol, uint64_t stub);

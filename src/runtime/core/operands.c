@@ -5,6 +5,7 @@
 
 #include "runtime/core/order.h"
 #include "runtime/core/ranges.h"
+#include "runtime/core/slips.h"
 #include "runtime/core/unwritten.h"
 
 // Sets the operand's `bytes`. If its range is invalid, this reports the call and returns false.
@@ -73,6 +74,7 @@ bool operands_use(Runtime *runtime, LibraryOperand *operands, int count, StreamH
     for (int i = 0; i < count; i++)
         follow_operand(runtime, &operands[i], work.footprint);
 
+    slips_note_work(runtime, work.footprint);
     Site site = runtime_site(runtime);
     order_add(runtime, stream, work, &site);
     return true;

@@ -14,11 +14,21 @@ static uint64_t digest_launch(const SimLaunch *launch) {
                                 XXH3_64bits(shape, sizeof shape));
 }
 
+// Hashes which of a buffer's bytes are set into a digest.
+static uint64_t digest_set_bytes(const SimRegion *region, uint64_t digest) {
+    bool may_be_unset = region->set.bits && region->set.leading < region->size;
+    if (!may_be_unset)
+        return digest;
+    return XXH3_64bits_withSeed(region->set.bits, DIVIDE_UP(region->size, CHAR_BIT), digest);
+}
+
 static uint64_t digest_memory(const SimMemory *memory) {
     uint64_t digest = 1;
     for (const SimRegion *region = sim_memory_next(memory, NULL); region;
-         region = sim_memory_next(memory, region))
+         region = sim_memory_next(memory, region)) {
         digest = XXH3_64bits_withSeed(region->bytes, region->size, digest + region->address);
+        digest = digest_set_bytes(region, digest);
+    }
     return digest;
 }
 
@@ -53,10 +63,8 @@ static uint64_t digest_inputs(const Footprint *footprint, const SimLaunch *launc
         digest = XXH3_64bits_withSeed(region->bytes, is_read ? region->size : 0,
                                       digest + region->address + region->size);
 
-        bool may_be_unset = region->set.bits && region->set.leading < region->size;
-        if (may_be_unset && (is_read || is_updated))
-            digest =
-                XXH3_64bits_withSeed(region->set.bits, DIVIDE_UP(region->size, CHAR_BIT), digest);
+        if (is_read || is_updated)
+            digest = digest_set_bytes(region, digest);
     }
     return digest;
 }

@@ -42,7 +42,8 @@ typedef struct {
     struct Buffers *buffers;
     struct Modules *modules;
     struct Streams *streams;
-    struct Order *order; // NULL unless the runtime follows the host
+    struct Suspicions *suspicions; // NULL unless the runtime follows the host
+    struct Order *order;           // NULL unless the runtime follows the host
 
     // As on a GPU, a kernel's error and output are held back until the program waits for the
     // device. From then on the error is sticky: every call fails with it.

@@ -17,7 +17,7 @@ void unwritten_begin(const Runtime *runtime, SimRegion *region) {
     if (!runtime_follows_host(runtime))
         return;
 
-    *buffers_last_launch(runtime, region) = (LastLaunch){0};
+    *buffers_history(runtime, region) = (BufferHistory){0};
     if (buffer_kind(region) == BUFFER_DEVICE && !runtime->config.sample)
         region->set.bits = calloc(bits_words(region->size), sizeof(uint64_t));
 }

@@ -7,11 +7,13 @@
 #include "runtime/native/entry.h"
 
 #include "runtime/core/context.h"
+#include "runtime/core/suspicions.h"
 #include "runtime/native/channel.h"
 #include "runtime/native/crash.h"
 #include "runtime/native/guard.h"
 #include "runtime/native/heap.h"
 #include "runtime/native/hooks.h"
+#include "runtime/native/images.h"
 
 #include <cuda_runtime_api.h>
 #include <errno.h>
@@ -24,6 +26,7 @@ static struct {
     int depth;            // of the calls that hold the lock
     fenv_t program_modes; // the program's rounding mode and the like, while a call lasts
     bool is_started;
+    RunStage stage;
     bool has_used_device; // on a GPU, the first call that does so creates a context
     bool is_late_fork;    // this process was forked after that, and so can't use the device
     Runtime runtime;
@@ -34,6 +37,7 @@ static _Thread_local cudaError_t last_error;
 static void at_exit(void) {
     // Another thread may be in a long launch, which is not worth waiting for.
     if (!process.is_late_fork && pthread_mutex_trylock(&process.lock) == 0) {
+        suspicions_end(&process.runtime, NULL);
         context_report_leaks(&process.runtime);
         pthread_mutex_unlock(&process.lock);
     }
@@ -80,6 +84,7 @@ static void on_signal(int number, siginfo_t *info, void *context) {
 static void open_runtime(void) {
     RuntimeConfig config;
     channel_open(&config);
+    images_find(&config);
 
     ContextSetup setup = {
         .host = hooks_of_process(), .config = &config, .totals = channel_totals()};
@@ -102,8 +107,17 @@ static void start(void) {
     signals_catch(on_signal);
 }
 
+static void reach_stage(RunStage stage) {
+    if (stage <= process.stage)
+        return;
+    process.stage = stage;
+    Packet packet = {.kind = RECORD_STAGE};
+    PACKET_PUT(&packet, stage);
+    runtime_send(&process.runtime, packet);
+}
+
 // Begins a call: it takes the lock, and starts the runtime if this is the first.
-Runtime *entry_begin(void) {
+Runtime *entry_begin_at(RunStage stage) {
     pthread_mutex_lock(&process.lock);
     process.depth++;
     if (process.depth == 1) {
@@ -113,7 +127,12 @@ Runtime *entry_begin(void) {
 
     if (!process.is_started)
         start();
+    reach_stage(stage);
     return &process.runtime;
+}
+
+Runtime *entry_begin(void) {
+    return entry_begin_at(STAGE_HAS_CALLED);
 }
 
 // Ends a call and passes its result on. A failure is kept for cudaGetLastError.

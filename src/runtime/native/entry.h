@@ -7,6 +7,9 @@
 // Takes the lock. The process's first call also starts the runtime.
 Runtime *entry_begin(void);
 
+// The same for a call that the program's author did not write. `stage` is what it shows of the run.
+Runtime *entry_begin_at(RunStage stage);
+
 // Drops the lock, and returns `result`. If that is an error, it becomes this thread's last error.
 cudaError_t entry_end(cudaError_t result);
 

@@ -5,15 +5,13 @@
 
 #include "analysis/hazards/inspect.h"
 #include "analysis/timing/forecast.h"
+#include "base/path.h"
 #include "base/transfer.h"
 
 #include <limits.h>
 
 // The variable of the environment that has the number of the socket.
 #define RECORDS_SOCKET "WARPGLASS_SOCKET"
-
-// The name of a symbolic link to warpglass, beside the runtime that `warpglass nvcc` links with.
-#define RECORDS_COMMAND_LINK "warpglass"
 
 // The file names that the lines of a harness have. The C++ that is quoted from an assignment's text
 // has the second, and keeps the numbers that its lines have there.
@@ -24,10 +22,20 @@ static inline bool harness_has_path(const char *path) {
     return strcmp(path, HARNESS_NAME) == 0 || strcmp(path, HARNESS_QUOTED_NAME) == 0;
 }
 
+// An *image* is a file with the user's code. Image 0 is the program, and the others are those of
+// its shared libraries that have kernels.
+enum { MOST_IMAGES = 32 };
+
+// Returns the path of an image in the folder of a build.
+static inline Path records_image_path(const char *folder, int image) {
+    return image ? path_format("%s/library%d", folder, image) : path_format("%s/program", folder);
+}
+
 typedef struct {
-    // The folder has N.ptx, N.debug.ptx and N.usage for each of the CUDA sources, from 0.
+    // The folder has N.ptx, N.debug.ptx and N.usage for each of the CUDA sources, from 0. Those of
+    // image 0 come first.
     char folder[PATH_MAX];
-    int module_count;
+    int module_counts[MOST_IMAGES];
 
     int profile;          // the GPU that is simulated, as an index for occupancy_profile
     bool checks;          // launches are counted, and searched for hazards
@@ -61,7 +69,16 @@ typedef enum {
     RECORD_ACTIVITY, // an Activity
     RECORD_LEAKS,    // a LeakRecord, as the program exits
     RECORD_COPY,     // a HostCopy
+    RECORD_STAGE,    // a RunStage that the program has reached
 } RecordKind;
+
+// How much of CUDA a program has used.
+typedef enum {
+    STAGE_NOTHING,
+    STAGE_STARTED,     // it has reached the stand-in runtime
+    STAGE_HAS_KERNELS, // it has registered a kernel, as happens before main
+    STAGE_HAS_CALLED,  // it has made a call of its own
+} RunStage;
 
 typedef enum {
     CRASH_UNKNOWN,
@@ -84,10 +101,13 @@ typedef struct {
 } ProgressRecord;
 
 // A place in the host's code. What the words mean is up to the runtime's host. In a native program
-// they are return addresses, innermost first, and then zeros.
+// they are return addresses, innermost first, and then zeros. Each is an offset in an image, with
+// that image's number above it.
 typedef struct {
     uint64_t frames[24];
 } Site;
+
+enum { SITE_IMAGE_SHIFT = 48 };
 
 // Returns a hash that stands for a site. It is never 0, and is the same in all the processes of a
 // run.

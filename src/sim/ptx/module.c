@@ -50,8 +50,9 @@ PtxSpace ptx_space_of(PtxModifiers modifiers) {
 }
 
 // nvcc names the toolkit's headers relative to its own bin folder, unless a Linux distribution has
-// moved them.
+// moved them. Any other path to them has been given a mark.
 bool ptx_is_library_path(const char *path) {
-    return strstr(path, "/bin/..") || strstr(path, "/include/cccl/") || strstr(path, "/lib/gcc/") ||
+    return strstr(path, "/bin/..") || strstr(path, PTX_TOOLKIT_MARK) ||
+           strstr(path, "/include/cccl/") || strstr(path, "/lib/gcc/") ||
            strncmp(path, "/usr/include/", strlen("/usr/include/")) == 0;
 }

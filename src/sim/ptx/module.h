@@ -142,6 +142,10 @@ const char *ptx_file_path(const PtxModule *module, int number);   // "" if there
 // Says whether a path is that of a header of the toolkit or of the system.
 bool ptx_is_library_path(const char *path);
 
+// This is put after the folder of the toolkit's headers, in a path that would not show it
+// otherwise.
+#define PTX_TOOLKIT_MARK "/crt/.."
+
 // Returns the state space that a set of modifiers names, or GENERIC if it names none.
 PtxSpace ptx_space_of(PtxModifiers modifiers);
 
