@@ -90,10 +90,12 @@ static void suspect_short_copy(Runtime *runtime, BufferRows from, uint64_t room)
     suspicions_raise(runtime, &suspicion);
 }
 
-// Suspects a copy from the host that replaces a launch's results before anything has read them.
+// Suspects a copy from the host that replaces a launch's results before anything has read them. A
+// variable is left out, since a counter is often set back for a next launch that never comes.
 static void suspect_overwrite(Runtime *runtime, const SimRegion *region) {
     const BufferHistory *history = buffers_history(runtime, region);
-    if (!history->has_unread_results || !history->launch.has_written)
+    if (!history->has_unread_results || !history->launch.has_written ||
+        buffer_kind(region) == BUFFER_VARIABLE)
         return;
 
     Suspicion suspicion = {

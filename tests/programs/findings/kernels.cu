@@ -7,7 +7,7 @@
 
 __global__ void through_tile(const float *in, float *out) {
     __shared__ float tile[64];
-    tile[threadIdx.x] = in[THREAD]; // FAULT uninitialized-read: cudaMemcpy or cudaMemset
+    tile[threadIdx.x] = in[THREAD]; // FAULT uninitialized-read: copy an input in with cudaMemcpy
     __syncthreads();
     out[THREAD] = 2 * tile[63 - threadIdx.x];
 }
