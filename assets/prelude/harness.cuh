@@ -69,6 +69,7 @@ template <class Element> struct Array {
         for (int i = 0; i < rows * cols; i++)
             set(host[i], i, i / cols, i % cols);
         cudaMemcpy2D(device, pitch, host, pitch, pitch, rows, cudaMemcpyHostToDevice);
+        cudaDeviceSynchronize(); // or a non-blocking stream could overtake the copy
     }
 };
 

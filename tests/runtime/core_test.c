@@ -3,7 +3,8 @@
 #include "runtime/core/allocations.h"
 #include "runtime/core/context.h"
 #include "runtime/core/copies.h"
-#include "runtime/core/graphs.h"
+#include "runtime/core/dispatch.h"
+#include "runtime/core/graph_capture.h"
 #include "runtime/core/launches.h"
 #include "runtime/core/modules.h"
 #include "runtime/core/order.h"
@@ -318,8 +319,8 @@ static void test_streams(bool is_ordered_by_event) {
     CHECK_OK(launch(host, ADD, COUNT, first, buffer));
     if (is_ordered_by_event) {
         EventHandle event = streams_create_event(host->runtime.streams, cudaEventDefault);
-        CHECK_OK(waits_record_event(&host->runtime, event, first));
-        CHECK_OK(waits_in_stream(&host->runtime, second, event));
+        CHECK_OK(waits_record_event(&host->runtime, event, first, 0));
+        CHECK_OK(waits_in_stream(&host->runtime, second, event, 0));
     }
     host->line = 22;
     CHECK_OK(launch(host, ADD, COUNT, second, buffer));
@@ -340,12 +341,12 @@ static void test_missing_wait(void) {
 
     CHECK_OK(launch(host, ADD, COUNT, DEFAULT_STREAM, buffer));
     CHECK_OK(waits_for_stream(runtime, DEFAULT_STREAM));
-    CHECK(!order_is_too_early(runtime, read));
+    CHECK(!order_is_guarded(runtime, read));
 
     host->line = 31;
     CHECK_OK(launch(host, ADD, COUNT, DEFAULT_STREAM, buffer));
     Site site = site_of_line(32);
-    order_report_too_early(runtime, read, &site);
+    order_note_access(runtime, read, &site);
     CHECK(take_finding(host, FINDING_MISSING_WAIT, 32).other.site == identifier_of_line(31));
     close_host(host);
 }
@@ -419,27 +420,28 @@ static void test_replayed_graph(void) {
 
     Graph *graph = NULL;
     host->line = 61;
-    CHECK_OK(graphs_begin_capture(runtime, stream));
+    CHECK_OK(graph_capture_begin(runtime, stream, cudaStreamCaptureModeGlobal));
     CHECK_OK(launch(host, ADD, COUNT, stream, buffer));
-    CHECK_OK(graphs_end_capture(runtime, stream, &graph));
+    CHECK_OK(graph_capture_end(runtime, stream, &graph));
     CHECK(has_grown_by(host, buffer, 0));
 
     host->line = 62;
     for (int i = 0; i < 3; i++)
-        CHECK_OK(graphs_launch(runtime, graph, stream));
+        CHECK_OK(dispatch_graph(runtime, graph, stream));
     CHECK(host->launches == 3);
     CHECK(host->findings.count == 0);
 
-    // A replay in another stream races with those, and is reported where it was captured.
-    CHECK_OK(graphs_launch(runtime, graph, new_stream(host)));
+    // A graph's launches follow each other in any stream. A copy of it races with them, and that is
+    // reported where it was captured.
+    CHECK_OK(dispatch_graph(runtime, graph, new_stream(host)));
+    CHECK(host->findings.count == 0);
+    CHECK_OK(dispatch_graph(runtime, graphs_clone(runtime->graphs, graph), new_stream(host)));
     take_finding(host, FINDING_STREAM_RACE, 61);
-    CHECK(has_grown_by(host, buffer, 40));
-
-    graphs_free(graph);
+    CHECK(has_grown_by(host, buffer, 50));
     close_host(host);
 }
 
-static void test_default_stream_leaves_capture(void) {
+static void test_default_stream_cannot_join_capture(void) {
     TestHost *host = open_checking_host(false);
     Runtime *runtime = &host->runtime;
     uint64_t buffer = upload(host);
@@ -447,14 +449,15 @@ static void test_default_stream_leaves_capture(void) {
     EventHandle event = streams_create_event(runtime->streams, cudaEventDefault);
 
     Graph *graph = NULL;
-    CHECK_OK(graphs_begin_capture(runtime, stream));
-    CHECK_OK(waits_record_event(runtime, event, stream));
-    CHECK_OK(waits_in_stream(runtime, DEFAULT_STREAM, event));
-    CHECK_OK(graphs_end_capture(runtime, stream, &graph));
+    CHECK_OK(graph_capture_begin(runtime, stream, cudaStreamCaptureModeGlobal));
+    CHECK_OK(waits_record_event(runtime, event, stream, 0));
+    host->line = 71;
+    CHECK(waits_in_stream(runtime, DEFAULT_STREAM, event, 0) == cudaErrorStreamCaptureImplicit);
+    CHECK(graph_capture_end(runtime, stream, &graph) == cudaErrorStreamCaptureInvalidated);
+    take_finding(host, FINDING_INVALID_CALL, 71);
 
     CHECK_OK(launch(host, ADD, COUNT, DEFAULT_STREAM, buffer));
     CHECK(has_grown_by(host, buffer, 10));
-    graphs_free(graph);
     close_host(host);
 }
 
@@ -498,7 +501,7 @@ int main(void) {
     test_bad_calls();
     test_unwritten_output_and_leak();
     test_replayed_graph();
-    test_default_stream_leaves_capture();
+    test_default_stream_cannot_join_capture();
     test_stop();
 
     printf("%d checks failed\n", failures);

@@ -63,6 +63,14 @@ expect_watched 0 'errors.cu:39: error: invalid-call' run "$programs/errors.cu" "
 check diff <(sed 's/Configuration, invalid configuration argument; last 9/Value, invalid argument; last 1/' out) \
     "$programs/errors.out"
 
+# Which calls make the host wait, and which are illegal during a capture.
+expect 0 'nothing found' check "$programs/waiting.cu"
+check diff out "$programs/waiting.out"
+for name in capturing capture_illegal; do
+    expect_watched 0 'error: invalid-call' run "$programs/$name.cu" "${lazily[@]}"
+    check diff out "$programs/$name.out"
+done
+
 # This run ends at its first call. So it shows that a call which is linked but not made is not logged.
 expect_watched 3 'not linked with -lGL' check "$programs/remaining.cu" "${lazily[@]}" --default-stream legacy -- opengl
 check grep -qx cudaGraphicsGLRegisterBuffer <(calls_made)

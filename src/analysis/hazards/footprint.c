@@ -184,6 +184,46 @@ RegionUse footprint_rows(const SimRegion *region, UseKind kind, uint32_t offset,
     };
 }
 
+bool footprint_has_buffer(const Footprint *footprint, uint64_t address) {
+    for (int i = 0; i < footprint->uses.count; i++)
+        if (footprint->uses.items[i].address == address)
+            return true;
+    return false;
+}
+
+static bool have_same_bits(const Sparse *a, const Sparse *b) {
+    for (size_t in_a = 0, in_b = 0;; in_a++, in_b++) {
+        const uint64_t *page_of_a = sparse_next(a, &in_a);
+        const uint64_t *page_of_b = sparse_next(b, &in_b);
+        if (!page_of_a || !page_of_b)
+            return page_of_a == page_of_b;
+        if (in_a != in_b || memcmp(page_of_a, page_of_b, PAGE_WORDS * sizeof *page_of_a) != 0)
+            return false;
+    }
+}
+
+static bool are_same_uses(const RegionUse *a, const RegionUse *b) {
+    return a->address == b->address && a->kinds == b->kinds && a->from == b->from &&
+           a->to == b->to && a->width == b->width && a->pitch == b->pitch &&
+           have_same_bits(&a->bits, &b->bits);
+}
+
+// Cores add a launch's uses in any order.
+static bool has_all_uses(const Footprint *footprint, const Footprint *other) {
+    for (int i = 0; i < other->uses.count; i++) {
+        bool is_found = false;
+        for (int j = 0; j < footprint->uses.count && !is_found; j++)
+            is_found = are_same_uses(&other->uses.items[i], &footprint->uses.items[j]);
+        if (!is_found)
+            return false;
+    }
+    return true;
+}
+
+bool footprint_equals(const Footprint *a, const Footprint *b) {
+    return a == b || (a->uses.count == b->uses.count && has_all_uses(a, b));
+}
+
 // Sets a bit for each byte of one page of memory that lies in a copy's rows, and clears the others.
 static void draw_rows(const RegionUse *use, uint64_t span, uint64_t bits[PAGE_WORDS]) {
     uint64_t start = span * PAGE_BYTES;

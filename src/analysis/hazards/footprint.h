@@ -48,6 +48,12 @@ void footprint_finish(Footprint *footprint);
 RegionUse footprint_rows(const SimRegion *region, UseKind kind, uint32_t offset, uint32_t width,
                          uint32_t pitch, uint32_t height);
 
+// Whether a footprint has any use of the allocation at an address.
+bool footprint_has_buffer(const Footprint *footprint, uint64_t address);
+
+// Whether two footprints are known to use the same bytes in the same ways.
+bool footprint_equals(const Footprint *a, const Footprint *b);
+
 // Where two uses conflict: a byte that one writes and the other uses.
 typedef struct {
     bool is_found;

@@ -13,7 +13,7 @@ EXPORT struct cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, i
 
 EXPORT cudaError_t cudaMalloc3DArray(cudaArray_t *array, const struct cudaChannelFormatDesc *format,
                                      struct cudaExtent extent, unsigned flags) {
-    RETURN_LOCKED(arrays_make(runtime, array, *format, extent, flags));
+    RETURN_OUTSIDE_CAPTURE(arrays_make(runtime, array, *format, extent, flags));
 }
 
 EXPORT cudaError_t cudaMallocArray(cudaArray_t *array, const struct cudaChannelFormatDesc *format,
@@ -23,7 +23,7 @@ EXPORT cudaError_t cudaMallocArray(cudaArray_t *array, const struct cudaChannelF
 }
 
 EXPORT cudaError_t cudaFreeArray(cudaArray_t array) {
-    RETURN_AFTER_WAIT(arrays_free(runtime, array));
+    RETURN_AFTER_FREE(arrays_free(runtime, array));
 }
 
 static cudaError_t describe_array(struct cudaChannelFormatDesc *format, struct cudaExtent *extent,

@@ -152,16 +152,22 @@ EXPORT cudaError_t cudaMemsetAsync(void *to, int value, size_t size, cudaStream_
     return cudaMemset2DAsync(to, size, value, size, 1, stream);
 }
 
-EXPORT cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr box, int value, struct cudaExtent extent,
-                                     cudaStream_t stream) {
+static MemoryCopy memset_of_box(struct cudaPitchedPtr box, int value, struct cudaExtent extent) {
     MemoryCopy fill = memset_of_rows(box.ptr, box.pitch, value, extent.width, extent.height);
     fill.layers = extent.depth;
     fill.to.layer_pitch = box.pitch * box.ysize;
+    return fill;
+}
+
+EXPORT cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr box, int value, struct cudaExtent extent,
+                                     cudaStream_t stream) {
+    MemoryCopy fill = memset_of_box(box, value, extent);
     RETURN_LOCKED(copies_submit(runtime, async_in(runtime, stream, fill)));
 }
 
 EXPORT cudaError_t cudaMemset3D(struct cudaPitchedPtr box, int value, struct cudaExtent extent) {
-    return cudaMemset3DAsync(box, value, extent, NULL);
+    MemoryCopy fill = memset_of_box(box, value, extent);
+    RETURN_LOCKED(copies_submit(runtime, in_null_stream(runtime, fill)));
 }
 
 // Does the memset of a graph's node, whose value may have 1, 2 or 4 bytes.

@@ -63,7 +63,7 @@ const char *warpglass_device_name(void) {
 }
 
 EXPORT cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
-    RETURN_LOCKED(context_set_limit(runtime, limit, value));
+    RETURN_OUTSIDE_CAPTURE(context_set_limit(runtime, limit, value));
 }
 
 EXPORT cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit) {

@@ -1,12 +1,12 @@
 // The calls about errors. Each thread has a last error, which any call that fails sets. It stays
 // until cudaGetLastError takes it, except that a *sticky* error, such as a kernel's fault, is
-// returned for ever. RETURN_LOCKED sees to that: it takes the runtime's lock, and returns any
-// sticky error in place of its argument.
+// returned for ever. RETURN_IN_ANY_THREAD sees to that: it takes the runtime's lock, and returns
+// any sticky error in place of its argument.
 #include "runtime/api/call.h"
 #include "runtime/core/error_names.h"
 
 EXPORT cudaError_t cudaPeekAtLastError(void) {
-    RETURN_LOCKED(entry_last_error());
+    RETURN_IN_ANY_THREAD(entry_last_error());
 }
 
 EXPORT cudaError_t cudaGetLastError(void) {

@@ -7,6 +7,7 @@
 #include "runtime/api/call.h"
 #include "runtime/core/allocations.h"
 #include "runtime/core/modules.h"
+#include "runtime/core/pool.h"
 
 // `pitch` is the bytes from one row to the next, or 0 for a buffer that has no rows.
 static cudaError_t allocate(Runtime *runtime, void **pointer, size_t size, BufferKind kind,
@@ -21,12 +22,21 @@ static cudaError_t allocate(Runtime *runtime, void **pointer, size_t size, Buffe
 }
 
 EXPORT cudaError_t cudaMalloc(void **pointer, size_t size) {
-    RETURN_LOCKED(allocate(runtime, pointer, size, BUFFER_DEVICE, 0));
+    RETURN_OUTSIDE_CAPTURE(allocate(runtime, pointer, size, BUFFER_DEVICE, 0));
+}
+
+static cudaError_t allocate_in(Runtime *runtime, cudaStream_t stream, void **pointer, size_t size) {
+    if (!pointer)
+        return cudaErrorInvalidValue;
+
+    uint64_t address;
+    cudaError_t error = pool_allocate(runtime, &address, size, threads_stream(runtime, stream));
+    *pointer = as_pointer(address);
+    return error;
 }
 
 EXPORT cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t stream) {
-    (void)stream;
-    return cudaMalloc(pointer, size);
+    RETURN_LOCKED(allocate_in(runtime, stream, pointer, size));
 }
 
 static cudaError_t allocate_rows(Runtime *runtime, void **pointer, size_t *pitch, size_t width,
@@ -39,7 +49,7 @@ static cudaError_t allocate_rows(Runtime *runtime, void **pointer, size_t *pitch
 }
 
 EXPORT cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height) {
-    RETURN_LOCKED(allocate_rows(runtime, pointer, pitch, width, height));
+    RETURN_OUTSIDE_CAPTURE(allocate_rows(runtime, pointer, pitch, width, height));
 }
 
 EXPORT cudaError_t cudaMalloc3D(struct cudaPitchedPtr *box, struct cudaExtent extent) {
@@ -49,11 +59,11 @@ EXPORT cudaError_t cudaMalloc3D(struct cudaPitchedPtr *box, struct cudaExtent ex
 
 EXPORT cudaError_t cudaMallocManaged(void **pointer, size_t size, unsigned flags) {
     (void)flags;
-    RETURN_LOCKED(allocate(runtime, pointer, size, BUFFER_MANAGED, 0));
+    RETURN_OUTSIDE_CAPTURE(allocate(runtime, pointer, size, BUFFER_MANAGED, 0));
 }
 
 EXPORT cudaError_t cudaMallocHost(void **pointer, size_t size) {
-    RETURN_LOCKED(allocate(runtime, pointer, size, BUFFER_PINNED, 0));
+    RETURN_OUTSIDE_CAPTURE(allocate(runtime, pointer, size, BUFFER_PINNED, 0));
 }
 
 EXPORT cudaError_t cudaHostAlloc(void **pointer, size_t size, unsigned flags) {
@@ -62,21 +72,21 @@ EXPORT cudaError_t cudaHostAlloc(void **pointer, size_t size, unsigned flags) {
 }
 
 EXPORT cudaError_t cudaFree(void *pointer) {
-    RETURN_AFTER_WAIT(allocations_free(runtime, as_address(pointer), BUFFER_DEVICE));
+    RETURN_AFTER_FREE(pool_free(runtime, as_address(pointer)));
 }
 
 EXPORT cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) {
     RETURN_LOCKED(
-        allocations_free_in_stream(runtime, as_address(pointer), threads_stream(runtime, stream)));
+        pool_free_in_stream(runtime, as_address(pointer), threads_stream(runtime, stream)));
 }
 
 EXPORT cudaError_t cudaFreeHost(void *pointer) {
-    RETURN_AFTER_WAIT(allocations_free(runtime, as_address(pointer), BUFFER_PINNED));
+    RETURN_AFTER_FREE(allocations_free(runtime, as_address(pointer), BUFFER_PINNED));
 }
 
 EXPORT cudaError_t cudaHostRegister(void *pointer, size_t size, unsigned flags) {
     (void)flags;
-    RETURN_LOCKED(allocations_register(runtime, as_address(pointer), size));
+    RETURN_OUTSIDE_CAPTURE(allocations_register(runtime, as_address(pointer), size));
 }
 
 EXPORT cudaError_t cudaHostUnregister(void *pointer) {

@@ -6,9 +6,9 @@
 // report can name that line.
 #include "runtime/core/allocations.h"
 
-#include "runtime/core/order.h"
 #include "runtime/core/suspicions.h"
 #include "runtime/core/unwritten.h"
+#include "runtime/core/waits.h"
 
 static uint64_t allocate_region(SimMemory *memory, uint64_t size, BufferKind kind, Error *error) {
     switch (kind) {
@@ -42,6 +42,7 @@ cudaError_t allocations_make(Runtime *runtime, uint64_t *address, uint64_t size,
     SimRegion *region = sim_memory_edit(runtime->memory, *address);
     region->tag = buffer_tag(kind, pitch);
     region->site = runtime_identify_call(runtime);
+    *buffers_pool_state(runtime, region) = POOL_NONE;
     memory_expect_full_use(region->bytes, region->size);
     unwritten_begin(runtime, region); // starts to track which of its bytes have a value
     return cudaSuccess;
@@ -98,10 +99,8 @@ static void report_bad_free(const Runtime *runtime, uint64_t address, BufferKind
     runtime_report(runtime, finding);
 }
 
-// Returns the buffer of that kind which starts at an address. If there is none, this reports the
-// free and returns NULL.
-static const SimRegion *find_buffer_to_free(const Runtime *runtime, uint64_t address,
-                                            BufferKind kind) {
+const SimRegion *allocations_find_to_free(const Runtime *runtime, uint64_t address,
+                                          BufferKind kind) {
     const SimRegion *region = buffers_at(runtime, address);
     if (region && region->address == address) {
         BufferKind actual = buffer_kind(region);
@@ -115,44 +114,13 @@ static const SimRegion *find_buffer_to_free(const Runtime *runtime, uint64_t add
 cudaError_t allocations_free(Runtime *runtime, uint64_t address, BufferKind kind) {
     if (!address)
         return cudaSuccess;
-    const SimRegion *region = find_buffer_to_free(runtime, address, kind);
-    if (!region)
-        return cudaErrorInvalidValue;
-
     if (kind != BUFFER_TEXTURE) // destroying a texture object waits for nothing
-        order_wait_for_all(runtime);
-    suspicions_end(runtime, region);
-    buffers_free(runtime, region);
-    return cudaSuccess;
-}
+        waits_for_all(runtime);
 
-// A free counts as a write of the whole buffer, so it races with any use in another stream.
-static void add_free_to_stream(Runtime *runtime, const SimRegion *region, Stream *stream) {
-    StreamWork work = {
-        .activity = {.kind = ACTIVITY_FREE, .amount = region->size},
-        .footprint = footprint_open(true),
-    };
-    BufferRows whole = {.region = region, .width = region->size, .height = 1};
-    conflicts_add_rows(work.footprint, whole, USE_WRITE);
-
-    Site site = runtime_site(runtime);
-    order_add(runtime, stream, work, &site);
-}
-
-// This is cudaFreeAsync. Where the order of work is tracked, the free of a device's buffer joins
-// its stream. Otherwise it counts as a wait for all work, as cudaFree does.
-cudaError_t allocations_free_in_stream(Runtime *runtime, uint64_t address, StreamHandle handle) {
-    Stream *stream = streams_find(runtime->streams, handle);
-    if (!address || (stream && stream->capture)) // a graph's buffer is kept for all its launches
-        return cudaSuccess;
-    const SimRegion *region = find_buffer_to_free(runtime, address, BUFFER_DEVICE);
+    const SimRegion *region = allocations_find_to_free(runtime, address, kind);
     if (!region)
         return cudaErrorInvalidValue;
 
-    if (stream && runtime_follows_host(runtime) && buffer_is_on_device(region))
-        add_free_to_stream(runtime, region, stream);
-    else
-        order_wait_for_all(runtime);
     suspicions_end(runtime, region);
     buffers_free(runtime, region);
     return cudaSuccess;

@@ -17,8 +17,10 @@ cudaError_t allocations_register(Runtime *runtime, uint64_t address, uint64_t si
 // managed buffers too. The address 0 is ignored.
 cudaError_t allocations_free(Runtime *runtime, uint64_t address, BufferKind kind);
 
-// Frees a buffer as a piece of a stream's work, as cudaFreeAsync does.
-cudaError_t allocations_free_in_stream(Runtime *runtime, uint64_t address, StreamHandle handle);
+// Returns the buffer of that kind which starts at an address. If there is none, this reports the
+// free and returns NULL.
+const SimRegion *allocations_find_to_free(const Runtime *runtime, uint64_t address,
+                                          BufferKind kind);
 
 // Checks the range of a call that is only for managed memory, and warns if it is anything else.
 cudaError_t allocations_check_managed(const Runtime *runtime, uint64_t address, uint64_t size);

@@ -11,6 +11,7 @@ struct Buffers {
     FreedBuffer freed[KEPT_FREED_BUFFERS];
     uint64_t freed_count; // in the whole run
     BufferHistory *histories;
+    PoolState pool_states[SIM_MOST_ALLOCATIONS];
 };
 
 Buffers *buffers_open(bool keeps_histories) {
@@ -47,6 +48,10 @@ BufferRows buffers_rows_at(const Runtime *runtime, uint64_t start, uint64_t pitc
 
 BufferHistory *buffers_history(const Runtime *runtime, const SimRegion *region) {
     return &runtime->buffers->histories[sim_memory_slot(runtime->memory, region)];
+}
+
+PoolState *buffers_pool_state(const Runtime *runtime, const SimRegion *region) {
+    return &runtime->buffers->pool_states[sim_memory_slot(runtime->memory, region)];
 }
 
 void buffers_free(Runtime *runtime, const SimRegion *region) {

@@ -89,6 +89,9 @@ typedef struct {
     uint64_t kernels; // a hashed set of those that have used it since it was last filled whole
 } BufferHistory;
 
+// Whether a buffer is from cudaMallocAsync. If a graph allocates it, it lives once for each launch.
+typedef enum { POOL_NONE, POOL_LIVE, POOL_GRAPH_IDLE, POOL_GRAPH_LIVE } PoolState;
+
 typedef struct Buffers Buffers;
 
 Buffers *buffers_open(bool keeps_histories);
@@ -107,6 +110,9 @@ BufferHistory *buffers_history(const Runtime *runtime, const SimRegion *region);
 static inline LastLaunch *buffers_last_launch(const Runtime *runtime, const SimRegion *region) {
     return &buffers_history(runtime, region)->launch;
 }
+
+// Only a buffer that allocations_make has made has this.
+PoolState *buffers_pool_state(const Runtime *runtime, const SimRegion *region);
 
 // Frees a buffer, and remembers that the present call did so.
 void buffers_free(Runtime *runtime, const SimRegion *region);

@@ -26,6 +26,7 @@ static Text name_of_work(const StreamWork *work) {
     case ACTIVITY_LAUNCH: return text_format("launch of %.100s", work->kernel);
     case ACTIVITY_MEMSET: return text_format("memset");
     case ACTIVITY_LIBRARY: return text_format("library call");
+    case ACTIVITY_ALLOCATE: return text_format("cudaMallocAsync");
     case ACTIVITY_FREE: return text_format("cudaFreeAsync");
     default: return text_format("copy");
     }
@@ -44,55 +45,132 @@ static const char *verb_for(bool writes) {
     return writes ? "writes" : "reads";
 }
 
-// In the overlap, `a` is the later work and `b` the earlier. A *lane* here stands for a stream.
-static Text describe_race(const StreamWork *later, const StreamWork *earlier,
-                          const SimRegion *region, Overlap overlap) {
-    const char *verb = later->activity.kind == ACTIVITY_FREE ? "frees" : verb_for(overlap.a_writes);
-    Text words = text_format("This %s %s %s, which the %s on line " OTHER_LINE
-                             " %s in another stream. Nothing orders the two.",
-                             name_of_work(later).s, verb, name_of_byte(region, overlap.offset).s,
-                             name_of_work(earlier).s, verb_for(overlap.b_writes));
-    if (later->activity.lane == DEFAULT_LANE || earlier->activity.lane == DEFAULT_LANE)
+// A conflict between two pieces of work. In the overlap, `a` is the later and `b` the earlier.
+typedef struct {
+    const StreamWork *later, *earlier;
+    uint64_t buffer;
+    Overlap overlap;
+} WorkConflict;
+
+static WorkConflict find_conflict(const StreamWork *later, const StreamWork *earlier) {
+    WorkConflict conflict = {.later = later, .earlier = earlier};
+    for (int i = 0; i < later->footprint->uses.count && !conflict.overlap.is_found; i++) {
+        const RegionUse *use = &later->footprint->uses.items[i];
+        conflict.buffer = use->address;
+        conflict.overlap = find_overlap(use, earlier->footprint);
+    }
+    return conflict;
+}
+
+bool conflicts_between(const StreamWork *later, const StreamWork *earlier) {
+    return find_conflict(later, earlier).overlap.is_found;
+}
+
+static const char *verb_of_work(const StreamWork *work, bool writes) {
+    switch (work->activity.kind) {
+    case ACTIVITY_ALLOCATE: return "allocates";
+    case ACTIVITY_FREE: return "frees";
+    default: return verb_for(writes);
+    }
+}
+
+static bool is_in_one_graph(WorkConflict race) {
+    return race.later->graph_launch && race.later->graph_launch == race.earlier->graph_launch;
+}
+
+// A *lane* here stands for a stream.
+static Text describe_race(const Runtime *runtime, WorkConflict race) {
+    const SimRegion *region = sim_memory_region(runtime->memory, race.buffer);
+    Text words =
+        text_format("This %s %s %s, which the %s on line " OTHER_LINE " %s in another %s. ",
+                    name_of_work(race.later).s, verb_of_work(race.later, race.overlap.a_writes),
+                    name_of_byte(region, race.overlap.offset).s, name_of_work(race.earlier).s,
+                    verb_of_work(race.earlier, race.overlap.b_writes),
+                    is_in_one_graph(race) ? "branch of the graph" : "stream");
+    if (race.earlier->is_staged) {
+        text_append(&words, "From pageable memory, that copy may return before its data arrives.");
+        return words;
+    }
+
+    text_append(&words, "Nothing orders the two.");
+    bool has_default_stream =
+        race.later->activity.lane == DEFAULT_LANE || race.earlier->activity.lane == DEFAULT_LANE;
+    if (has_default_stream && !is_in_one_graph(race))
         text_append(&words,
                     " A non-blocking stream and the default stream do not wait for each other.");
     return words;
 }
 
-// Reports a race if two pieces of work, which nothing orders, conflict. It returns whether they do.
-// `site` is the later one's place in the host's code.
-bool conflicts_check_race(const Runtime *runtime, const StreamWork *later,
-                          const StreamWork *earlier, const Site *site) {
-    for (int i = 0; i < later->footprint->uses.count; i++) {
-        const RegionUse *use = &later->footprint->uses.items[i];
-        Overlap overlap = find_overlap(use, earlier->footprint);
-        if (!overlap.is_found)
-            continue;
-
-        const SimRegion *region = sim_memory_region(runtime->memory, use->address);
-        Text words = describe_race(later, earlier, region, overlap);
-        Finding finding = {
-            .kind = FINDING_STREAM_RACE,
-            .other.site = earlier->activity.site,
-            .account = words.s,
-            .advice = "Put both in one stream. Or call cudaEventRecord after the earlier one, and "
-                      "cudaStreamWaitEvent before this one.",
-        };
-        runtime_report_at(runtime, finding, site);
-        return true;
-    }
-    return false;
+static const char *advice_for_race(const Runtime *runtime, WorkConflict race) {
+    if (race.earlier->is_staged)
+        return "Copy with cudaMemcpyAsync in this stream, or call cudaDeviceSynchronize() after "
+               "the copy.";
+    if (is_in_one_graph(race) && !runtime->caller->graph_launch->is_captured)
+        return "Only edges order a graph's nodes: list one of the two among the other's "
+               "dependencies.";
+    if (race.later->caller != race.earlier->caller)
+        return "Two of the host's threads are at work: give each its own memory, or hold a mutex "
+               "from the first call until cudaStreamSynchronize has returned. Or use one stream.";
+    return "Put both in one stream. Or call cudaEventRecord after the earlier one, and "
+           "cudaStreamWaitEvent before this one.";
 }
 
-Overlap conflicts_with_host(const StreamWork *work, HostAccess access) {
+void conflicts_report_race(const Runtime *runtime, const StreamWork *later,
+                           const StreamWork *earlier, const Site *site) {
+    WorkConflict race = find_conflict(later, earlier);
+    Text words = describe_race(runtime, race);
+    Finding finding = {
+        .kind = FINDING_STREAM_RACE,
+        .other.site = earlier->activity.site,
+        .is_warning = earlier->is_staged,
+        .account = words.s,
+        .advice = advice_for_race(runtime, race),
+    };
+    runtime_report_at(runtime, finding, site);
+}
+
+// Describes the part of an access that is within its buffer. That may be empty.
+static RegionUse use_of_access(HostAccess access) {
     const SimRegion *region = access.region;
     uint64_t from = MAX(access.from, region->address);
     uint64_t to = MIN(access.to, region->address + region->size);
     if (from >= to)
-        return (Overlap){0};
+        return (RegionUse){0};
 
-    RegionUse use = footprint_rows(region, access.writes ? USE_WRITE : USE_READ,
-                                   (uint32_t)(from - region->address), (uint32_t)(to - from), 0, 1);
+    return footprint_rows(region, access.writes ? USE_WRITE : USE_READ,
+                          (uint32_t)(from - region->address), (uint32_t)(to - from), 0, 1);
+}
+
+Overlap conflicts_with_host(const StreamWork *work, HostAccess access) {
+    RegionUse use = use_of_access(access);
     return find_overlap(&use, work->footprint);
+}
+
+bool conflicts_is_flag(const StreamWork *work, HostAccess access) {
+    if (work->flags != FLAGS_STRONG_BYTES)
+        return work->flags == FLAGS_ALL_BYTES;
+
+    RegionUse use = use_of_access(access);
+    for (int i = 0; i < work->footprint->uses.count; i++) {
+        RegionUse strong = work->footprint->uses.items[i];
+        strong.kinds &= 1U << USE_STRONG_READ | 1U << USE_STRONG_WRITE;
+        if (footprint_overlap(&use, &strong).is_found)
+            return true;
+    }
+    return false;
+}
+
+static const char *advice_for_missing_wait(const Runtime *runtime, const StreamWork *work) {
+    if (runtime->caller->is_in_host_function)
+        return "Put the host function in that work's stream, or make its stream wait with "
+               "cudaStreamWaitEvent.";
+    if (work->caller != runtime->caller)
+        return "Another thread asked for that work. Let it call cudaStreamSynchronize or "
+               "cudaDeviceSynchronize, and join it or hear from it before this line.";
+    if (work->activity.lane == DEFAULT_LANE)
+        return "Call cudaDeviceSynchronize() before this line.";
+    return "Call cudaStreamSynchronize on that stream before this line, or "
+           "cudaDeviceSynchronize().";
 }
 
 void conflicts_report_missing_wait(const Runtime *runtime, const StreamWork *work,
@@ -102,16 +180,11 @@ void conflicts_report_missing_wait(const Runtime *runtime, const StreamWork *wor
         text_format("The host %s %s, which the %s on line " OTHER_LINE " may still be %s.",
                     verb_for(overlap.a_writes), name_of_byte(access.region, overlap.offset).s,
                     name_of_work(work).s, overlap.b_writes ? "writing" : "reading");
-    const char *advice = work->activity.lane == DEFAULT_LANE
-                             ? "Call cudaDeviceSynchronize() before this line."
-                             : "Call cudaStreamSynchronize on that stream before this line, or "
-                               "cudaDeviceSynchronize().";
-
     Finding finding = {
         .kind = FINDING_MISSING_WAIT,
         .other.site = work->activity.site,
         .account = words.s,
-        .advice = advice,
+        .advice = advice_for_missing_wait(runtime, work),
     };
     runtime_report_at(runtime, finding, site);
 }

@@ -3,10 +3,12 @@
 #include "runtime/core/context.h"
 
 #include "runtime/core/buffers.h"
+#include "runtime/core/graph_capture.h"
+#include "runtime/core/host_functions.h"
 #include "runtime/core/modules.h"
 #include "runtime/core/order.h"
-#include "runtime/core/streams.h"
 #include "runtime/core/suspicions.h"
+#include "runtime/core/waits.h"
 
 #include <stdlib.h>
 
@@ -23,6 +25,7 @@ void context_open(Runtime *runtime, const ContextSetup *setup) {
     bool follows_host = config_follows_host(setup->config);
     *runtime = (Runtime){
         .host = setup->host,
+        .caller = &runtime->only_caller,
         .config = *setup->config,
         .toolkit_version = setup->toolkit_version,
         .totals = setup->totals,
@@ -32,6 +35,8 @@ void context_open(Runtime *runtime, const ContextSetup *setup) {
         .modules = modules_open(),
         .streams = streams_open(),
         .suspicions = follows_host ? suspicions_open() : NULL,
+        .graphs = graphs_open(),
+        .host_functions = host_functions_open(),
         .order = follows_host ? order_open() : NULL,
     };
     runtime->limits[cudaLimitStackSize] = DEFAULT_STACK_BYTES;
@@ -42,6 +47,8 @@ void context_open(Runtime *runtime, const ContextSetup *setup) {
 void context_close(Runtime *runtime) {
     order_close(runtime->order);
     suspicions_close(runtime->suspicions);
+    host_functions_close(runtime->host_functions);
+    graphs_close(runtime->graphs);
     streams_close(runtime->streams);
     modules_close(runtime->modules);
     buffers_close(runtime->buffers);
@@ -65,13 +72,17 @@ cudaError_t context_reset(Runtime *runtime) {
     cudaError_t error = runtime_wait(runtime);
     if (error)
         return error;
-    order_wait_for_all(runtime);
+    waits_for_all(runtime);
 
     suspicions_end(runtime, NULL);
     free_all_but_variables(runtime->memory);
     runtime->kernel_heap = 0;
     modules_reset_variables(runtime->modules);
-    streams_destroy_all(runtime->streams);
+
+    Streams *streams = runtime->streams;
+    for (const Stream *it = streams_next(streams, NULL); it; it = streams_next(streams, it))
+        graph_capture_abandon(runtime, it);
+    streams_destroy_all(streams, runtime_identify_call(runtime));
     return cudaSuccess;
 }
 
@@ -91,8 +102,10 @@ cudaError_t context_set_limit(Runtime *runtime, enum cudaLimit limit, uint64_t v
 
 // Whether the program allocated a buffer at a known *site*, or place in its code, and so ought to
 // have freed it.
-static bool counts_as_leak(const SimRegion *region) {
+static bool counts_as_leak(const Runtime *runtime, const SimRegion *region) {
     BufferKind kind = buffer_kind(region);
+    if (kind == BUFFER_DEVICE && *buffers_pool_state(runtime, region) == POOL_GRAPH_IDLE)
+        return false;
     return region->site &&
            (kind == BUFFER_DEVICE || kind == BUFFER_MANAGED || kind == BUFFER_PINNED);
 }
@@ -104,7 +117,7 @@ void context_report_leaks(const Runtime *runtime) {
     LeakRecord leaks = {0};
     for (const SimRegion *region = sim_memory_next(runtime->memory, NULL); region;
          region = sim_memory_next(runtime->memory, region)) {
-        if (!counts_as_leak(region))
+        if (!counts_as_leak(runtime, region))
             continue;
         if (leaks.count == 0)
             leaks.site = region->site;

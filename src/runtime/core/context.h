@@ -1,6 +1,6 @@
 // The life of a Runtime as a whole, which CUDA calls a context: its start, its limits, a reset, and
 // the program's end. The caller owns the Runtime, and the Runtime owns everything made through it,
-// apart from graphs and CUDA arrays' descriptions.
+// apart from CUDA arrays' descriptions.
 #pragma once
 
 #include "runtime/core/runtime.h"

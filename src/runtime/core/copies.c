@@ -4,13 +4,14 @@
 // its stream as a piece of work, and the bytes that it wrote are marked as set.
 #include "runtime/core/copies.h"
 
-#include "runtime/core/graphs.h"
+#include "runtime/core/dispatch.h"
 #include "runtime/core/modules.h"
 #include "runtime/core/order.h"
 #include "runtime/core/outputs.h"
 #include "runtime/core/ranges.h"
 #include "runtime/core/slips.h"
 #include "runtime/core/unwritten.h"
+#include "runtime/core/waits.h"
 
 MemoryCopy copies_of_bytes(uint64_t to, uint64_t from, uint64_t size, enum cudaMemcpyKind kind) {
     return (MemoryCopy){
@@ -35,25 +36,45 @@ static ActivityKind activity_of(const MemoryCopy *copy, BufferRows to, BufferRow
     return buffer_is_on_device(to.region) ? ACTIVITY_COPY_IN : ACTIVITY_COPY_OUT;
 }
 
-// A plain copy within device memory, or a memset of it, returns before it is done. An asynchronous
-// copy to pageable memory does not.
-static bool makes_host_wait(const MemoryCopy *copy, BufferRows to, BufferRows from) {
-    if (copy->is_async)
-        return !to.region;
+// When a call returns.
+typedef enum {
+    RETURNS_AT_ONCE,
+    RETURNS_STAGED, // the work before it has ended, and its source is copied to a staging buffer
+    RETURNS_WHEN_DONE,
+} CopyReturn;
 
-    bool stays_on_device =
-        buffer_is_on_device(to.region) && (is_memset(copy) || buffer_is_on_device(from.region));
-    return !stays_on_device;
+// Whether memory is the host's alone: pageable, which has no region, or else pinned.
+static bool is_hosts(const SimRegion *region) {
+    return !region || buffer_kind(region) == BUFFER_PINNED ||
+           buffer_kind(region) == BUFFER_REGISTERED;
+}
+
+// That depends less on a call's name than on the kinds of memory at its ends.
+static CopyReturn return_of(const Runtime *runtime, const MemoryCopy *copy) {
+    const SimRegion *to = buffers_at(runtime, copy->to.start);
+    const SimRegion *from = buffers_at(runtime, copy->from.start);
+    if (is_memset(copy))
+        return copy->is_async || buffer_is_on_device(to) ? RETURNS_AT_ONCE : RETURNS_WHEN_DONE;
+    if (copy->is_async)
+        return !to || (is_hosts(to) && is_hosts(from)) ? RETURNS_WHEN_DONE : RETURNS_AT_ONCE;
+
+    if (!buffer_is_on_device(to))
+        return RETURNS_WHEN_DONE;
+    if (!from)
+        return RETURNS_STAGED;
+    return buffer_is_on_device(from) ? RETURNS_AT_ONCE : RETURNS_WHEN_DONE;
 }
 
 // Adds a layer to its stream, with a *footprint* of the bytes that it reads and writes. The work is
 // *guarded*: it is a mistake for the host to use those bytes before it has waited.
-static void add_to_stream(Runtime *runtime, Stream *stream, ActivityKind kind, BufferRows to,
+static void add_to_stream(Runtime *runtime, Stream *stream, const MemoryCopy *copy, BufferRows to,
                           BufferRows from) {
     StreamWork work = {
-        .activity = {.kind = kind, .amount = (int64_t)(to.width * to.height)},
+        .activity = {.kind = activity_of(copy, to, from),
+                     .amount = (int64_t)(to.width * to.height)},
         .footprint = footprint_open(true),
         .is_guarded = true,
+        .is_staged = return_of(runtime, copy) == RETURNS_STAGED,
     };
     if (from.region)
         conflicts_add_rows(work.footprint, from, USE_READ);
@@ -72,9 +93,7 @@ static BufferRows rows_of(const Runtime *runtime, const MemoryCopy *copy, CopyEn
 static void follow_layer(Runtime *runtime, const MemoryCopy *copy, Stream *stream) {
     BufferRows to = rows_of(runtime, copy, copy->to);
     BufferRows from = rows_of(runtime, copy, copy->from);
-    add_to_stream(runtime, stream, activity_of(copy, to, from), to, from);
-    if (makes_host_wait(copy, to, from))
-        order_wait_for_stream(runtime, stream);
+    add_to_stream(runtime, stream, copy, to, from);
 
     if (is_memset(copy)) {
         slips_note_memset(runtime, to);
@@ -154,13 +173,17 @@ static cudaError_t fill_layer(const Runtime *runtime, const MemoryCopy *copy) {
 // Does a whole MemoryCopy. This is a NodeWork, so that a graph can keep it.
 static cudaError_t run_copy(Runtime *runtime, const void *data, StreamHandle handle) {
     MemoryCopy copy = *(const MemoryCopy *)data;
-    Stream *stream = streams_find(runtime->streams, handle);
-    if (!stream)
-        return cudaErrorInvalidResourceHandle;
     if ((unsigned)copy.kind > cudaMemcpyDefault)
         return cudaErrorInvalidMemcpyDirection;
     if (copy.width == 0 || copy.height == 0)
         return cudaSuccess;
+
+    CopyReturn returns = return_of(runtime, &copy);
+    if (returns == RETURNS_STAGED)
+        waits_until_ready(runtime, handle);
+    Stream *stream = streams_use(runtime, handle);
+    if (!stream)
+        return cudaErrorInvalidResourceHandle;
 
     for (uint64_t layer = 0; layer < copy.layers; layer++) {
         cudaError_t error =
@@ -173,6 +196,8 @@ static cudaError_t run_copy(Runtime *runtime, const void *data, StreamHandle han
         copy.to.start += copy.to.layer_pitch;
         copy.from.start += copy.from.layer_pitch;
     }
+    if (returns == RETURNS_WHEN_DONE)
+        waits_for_work(runtime, handle);
     return cudaSuccess;
 }
 
@@ -181,7 +206,7 @@ cudaError_t copies_submit(Runtime *runtime, MemoryCopy copy) {
         slips_check_memset(runtime, (int)copy.value, copy.width);
     if (copy.layers == 0)
         return cudaSuccess;
-    return graphs_submit(runtime, copy.stream, run_copy, &copy, sizeof copy);
+    return dispatch_work(runtime, copy.stream, run_copy, &copy, sizeof copy);
 }
 
 // Turns the offset in `end` into an address in a symbol. `backwards` is the kind of copy that would

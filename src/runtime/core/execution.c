@@ -66,21 +66,37 @@ static bool has_fence(const SimKernel *linked) {
     return false;
 }
 
-// A kernel with volatile accesses, or with operations for the whole system, may exchange data with
-// the host while it runs.
-static bool may_talk_to_host(const SimKernel *linked) {
-    for (int i = 0; i < linked->ops.count; i++) {
-        const SimOp *op = &linked->ops.items[i];
-        bool is_volatile =
-            roles_is_strong(op) && op->access != SIM_ATOMIC && op->space != PTX_SPACE_SHARED;
-        if (is_volatile || op->source->scope == PTX_SCOPE_SYSTEM)
+// Whether a launch has made atomic or volatile writes to memory that the host can reach.
+static bool writes_strongly_to_host(const Footprint *footprint) {
+    for (int i = 0; i < footprint->uses.count; i++) {
+        const RegionUse *use = &footprint->uses.items[i];
+        if (sim_is_host_address(use->address) && use->kinds & 1U << USE_STRONG_WRITE)
             return true;
     }
     return false;
 }
 
-// Makes the launch pending work of its stream. If it is *guarded*, it is a mistake for the host to
-// use its memory before waiting for it.
+// A kernel with volatile accesses, or with operations for the whole system, may exchange data with
+// the host while it runs. Its *flags* are then the bytes of those accesses. If it has only a fence
+// for the whole system, any plain store may be the flag.
+static FlagBytes flags_of(const SimKernel *linked, const Footprint *footprint) {
+    FlagBytes flags = FLAGS_NONE;
+    for (int i = 0; i < linked->ops.count; i++) {
+        const SimOp *op = &linked->ops.items[i];
+        bool is_for_system = op->source->scope == PTX_SCOPE_SYSTEM;
+        if (is_for_system && !roles_is_strong(op))
+            return writes_strongly_to_host(footprint) ? FLAGS_STRONG_BYTES : FLAGS_ALL_BYTES;
+
+        bool is_volatile =
+            roles_is_strong(op) && op->access != SIM_ATOMIC && op->space != PTX_SPACE_SHARED;
+        if (is_volatile || is_for_system)
+            flags = FLAGS_STRONG_BYTES;
+    }
+    return flags;
+}
+
+// Makes the launch pending work of its stream. It is *guarded*: it is a mistake for the host to use
+// its memory before waiting for it.
 static void add_to_stream(const Execution *execution, Footprint *footprint) {
     if (!runtime_follows_host(execution->runtime))
         return;
@@ -96,7 +112,8 @@ static void add_to_stream(const Execution *execution, Footprint *footprint) {
         .kernel = record->kernel,
         .footprint = footprint_share(footprint),
         .has_fence = has_fence(execution->launch.linked),
-        .is_guarded = !may_talk_to_host(execution->launch.linked),
+        .is_guarded = true,
+        .flags = flags_of(execution->launch.linked, footprint),
     };
     order_add(execution->runtime, execution->stream, work, &record->site);
 }
@@ -164,8 +181,9 @@ static void note_coverage(LaunchRecord *record, int64_t blocks_done) {
 // The very bytes that a launch uses on the device matter only if streams can race for them, or if a
 // warning depends on them.
 static bool needs_device_bytes(const Execution *execution) {
-    return order_has_streams(execution->runtime) || suspicions_need_bytes(execution->runtime) ||
-           execution->short_grid.witness_count > 0;
+    const Runtime *runtime = execution->runtime;
+    return runtime->host.may_make_streams || order_has_streams(runtime) ||
+           suspicions_need_bytes(runtime) || execution->short_grid.witness_count > 0;
 }
 
 // Runs the launch, and completes its record and its footprint.

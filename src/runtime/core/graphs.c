@@ -1,110 +1,125 @@
 // A node is a function and a copy of its argument, so this file needs to know nothing of launches
-// or copies. A graph's nodes run one after another in one stream: each after its dependencies, and
-// otherwise in the order in which they were added. So captured nodes need no dependencies at all.
+// or copies. Edges are kept as indices, so a clone can copy them as they are. All graphs are in one
+// list, so that a pointer which the program has destroyed, or never set, is seen to be invalid.
 #include "runtime/core/graphs.h"
 
 #include <stdlib.h>
 
-static GraphNode *add_node(Graph *graph, NodeWork work, const void *data, size_t size) {
-    GraphNode *node = memory_alloc(1, sizeof *node);
-    *node = (GraphNode){
-        .work = work,
-        .data = memory_alloc(1, size),
-        .size = size,
-        .index = graph->nodes.count,
-    };
-    if (size)
-        memcpy(node->data, data, size);
-
-    *ARRAY_PUSH(&graph->nodes) = node;
-    return node;
+Graphs *graphs_open(void) {
+    return memory_alloc(1, sizeof(Graphs));
 }
 
-Graph *graphs_create(void) {
-    return memory_alloc(1, sizeof(Graph));
+void graphs_close(Graphs *graphs) {
+    while (graphs->all.count)
+        graphs_free(graphs, graphs->all.items[graphs->all.count - 1]);
+    free(graphs->all.items);
+    free(graphs);
 }
 
-Graph *graphs_clone(const Graph *graph) {
-    Graph *clone = graphs_create();
+Graph *graphs_create(Graphs *graphs) {
+    Graph *graph = memory_alloc(1, sizeof *graph);
+    graph->number = ++graphs->last_number;
+    *ARRAY_PUSH(&graphs->all) = graph;
+    return graph;
+}
+
+Graph *graphs_clone(Graphs *graphs, const Graph *graph) {
+    Graph *clone = graphs_create(graphs);
+    clone->is_captured = graph->is_captured;
     for (int i = 0; i < graph->nodes.count; i++) {
         const GraphNode *original = graph->nodes.items[i];
-        GraphNode *copy = add_node(clone, original->work, original->data, original->size);
+        GraphNode *copy = graphs_add_node(clone, original->work, &original->site);
         for (int j = 0; j < original->dependencies.count; j++)
             *ARRAY_PUSH(&copy->dependencies) = original->dependencies.items[j];
     }
     return clone;
 }
 
-void graphs_free(Graph *graph) {
+// Returns a graph's place in the list, or -1.
+static int place_of(const Graphs *graphs, const Graph *graph) {
+    int place = graphs->all.count - 1;
+    while (place >= 0 && graphs->all.items[place] != graph)
+        place--;
+    return place;
+}
+
+void graphs_free(Graphs *graphs, Graph *graph) {
+    int place = place_of(graphs, graph);
+    graphs->all.count--;
+    graphs->all.items[place] = graphs->all.items[graphs->all.count];
+
     for (int i = 0; i < graph->nodes.count; i++) {
         GraphNode *node = graph->nodes.items[i];
-        free(node->data);
+        free((void *)node->work.data);
         free(node->dependencies.items);
         free(node);
     }
+    vector_clock_clear(&graph->last_launch);
+    free(graph->branch_lanes.items);
     free(graph->nodes.items);
     free(graph);
 }
 
-GraphNode *graphs_add_empty_node(Graph *graph) {
-    return add_node(graph, NULL, NULL, 0);
+bool graphs_exists(const Graphs *graphs, const Graph *graph) {
+    return place_of(graphs, graph) >= 0;
 }
 
-void graphs_add_dependency(GraphNode *node, const GraphNode *earlier) {
-    *ARRAY_PUSH(&node->dependencies) = earlier->index;
+bool graphs_has_node(const Graph *graph, const GraphNode *node) {
+    for (int i = graph->nodes.count - 1; i >= 0; i--)
+        if (graph->nodes.items[i] == node)
+            return true;
+    return false;
 }
 
-// Gives one node the work of another. `from` gets the old data, so that it is freed with that node.
-void graphs_move_work(GraphNode *to, GraphNode *from) {
-    to->work = from->work;
-    to->size = from->size;
-    memory_swap(&to->data, &from->data, sizeof to->data);
+void graphs_set_work(GraphNode *node, WorkOrder work) {
+    void *data = memory_alloc(1, work.size);
+    if (work.size)
+        memcpy(data, work.data, work.size);
+
+    free((void *)node->work.data);
+    node->work = work;
+    node->work.data = data;
 }
 
-// Does some work at once or, if its stream is being captured, adds it to that graph as a node.
-cudaError_t graphs_submit(Runtime *runtime, StreamHandle stream, NodeWork work, const void *data,
-                          size_t size) {
-    const Stream *found = streams_find(runtime->streams, stream);
-    if (!found || !found->capture) // the work deals with an invalid stream itself
-        return work(runtime, data, stream);
+GraphNode *graphs_add_node(Graph *graph, WorkOrder work, const Site *site) {
+    GraphNode *node = memory_alloc(1, sizeof *node);
+    *node = (GraphNode){.site = *site, .graph_number = graph->number, .index = graph->nodes.count};
+    graphs_set_work(node, work);
 
-    add_node(found->capture, work, data, size);
-    return cudaSuccess;
+    *ARRAY_PUSH(&graph->nodes) = node;
+    return node;
 }
 
-cudaError_t graphs_begin_capture(Runtime *runtime, StreamHandle handle) {
-    Stream *stream = streams_find(runtime->streams, handle);
-    if (!stream)
-        return cudaErrorInvalidResourceHandle;
-    if (stream->capture)
-        return cudaErrorIllegalState;
-    if (stream->is_default) {
-        runtime_blame(runtime, "The default stream can't be captured.",
-                      "Make a stream with cudaStreamCreate, and launch in that.");
-        return cudaErrorStreamCaptureUnsupported;
-    }
-
-    stream->capture = graphs_create();
-    return cudaSuccess;
+static bool is_in_set(const NodeSet *set, int index) {
+    for (int i = 0; i < set->count; i++)
+        if (set->items[i] == index)
+            return true;
+    return false;
 }
 
-cudaError_t graphs_end_capture(Runtime *runtime, StreamHandle handle, Graph **result) {
-    const Stream *stream = streams_find(runtime->streams, handle);
-    if (!stream || !stream->capture)
-        return cudaErrorIllegalState;
+bool graphs_add_to_set(NodeSet *set, int index) {
+    if (is_in_set(set, index))
+        return false;
 
-    // Other streams may have joined the capture, by waiting for an event.
-    Graph *graph = stream->capture;
-    streams_leave_capture(runtime->streams, graph);
+    *ARRAY_PUSH(set) = index;
+    return true;
+}
 
-    if (result && !graph->is_invalidated) {
-        *result = graph;
-        return cudaSuccess;
-    }
-    graphs_free(graph);
-    if (result)
-        *result = NULL;
-    return cudaErrorStreamCaptureInvalidated;
+static bool are_same_sets(const NodeSet *a, const NodeSet *b) {
+    for (int i = 0; i < a->count; i++)
+        if (!is_in_set(b, a->items[i]))
+            return false;
+    return a->count == b->count;
+}
+
+bool graphs_have_same_edges(const Graph *a, const Graph *b) {
+    if (a->nodes.count != b->nodes.count)
+        return false;
+
+    for (int i = 0; i < a->nodes.count; i++)
+        if (!are_same_sets(&a->nodes.items[i]->dependencies, &b->nodes.items[i]->dependencies))
+            return false;
+    return true;
 }
 
 typedef enum { NODE_UNSEEN, NODE_ON_PATH, NODE_SORTED } NodeMark;
@@ -119,8 +134,6 @@ typedef struct {
 
 // Adds a node to the sorted ones, after its dependencies. Returns false if that can't be done.
 static bool sort_from(NodeSort *sort, int index) {
-    if (index >= sort->graph->nodes.count)
-        return false;
     if (sort->marks[index] != NODE_UNSEEN)
         return sort->marks[index] == NODE_SORTED;
 
@@ -135,9 +148,7 @@ static bool sort_from(NodeSort *sort, int index) {
     return true;
 }
 
-// Returns the nodes' indices in an order in which they can run, or NULL if there is none. The
-// caller frees them.
-static int *sort_nodes(const Graph *graph) {
+int *graphs_sort(const Graph *graph) {
     NodeSort sort = {
         .graph = graph,
         .marks = memory_alloc((size_t)graph->nodes.count, sizeof(NodeMark)),
@@ -152,27 +163,4 @@ static int *sort_nodes(const Graph *graph) {
         return sort.sorted;
     free(sort.sorted);
     return NULL;
-}
-
-bool graphs_can_run(const Graph *graph) {
-    int *sorted = sort_nodes(graph);
-    bool can_run = sorted != NULL;
-    free(sorted);
-    return can_run;
-}
-
-cudaError_t graphs_launch(Runtime *runtime, const Graph *graph, StreamHandle stream) {
-    int count = graph->nodes.count;
-    int *sorted = sort_nodes(graph);
-    if (!sorted)
-        return cudaErrorInvalidValue;
-
-    cudaError_t error = cudaSuccess;
-    for (int i = 0; i < count && !error; i++) {
-        const GraphNode *node = graph->nodes.items[sorted[i]];
-        if (node->work)
-            error = graphs_submit(runtime, stream, node->work, node->data, node->size);
-    }
-    free(sorted);
-    return error;
 }

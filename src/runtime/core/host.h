@@ -49,4 +49,23 @@ typedef struct {
     // A host may guard the memory that pending work uses, to see the program's accesses to it. This
     // lifts the guard until the present call ends. It may be NULL.
     void (*lift_guard)(void *self);
+
+    // Whether the program may yet make a stream that does not wait for the default one.
+    bool may_make_streams;
+
+    // The rest are for a host with threads, and are NULL in any other. During the first three,
+    // other threads may call the runtime.
+
+    // Calls one of the program's own functions.
+    void (*call_program)(void *self, void (*function)(void *data), void *data);
+
+    // Lets a moment pass.
+    void (*pause)(void *self);
+
+    // Is called as a wait begins. It returns once the program's other threads have gone as far as
+    // they can, so that whatever does not depend on the wait happens before it ends.
+    void (*let_others_run)(void *self);
+
+    // Asks the host to call host_functions_run_oldest if the program seems to wait for that.
+    void (*call_later)(void *self);
 } RuntimeHost;

@@ -5,8 +5,9 @@
 
 #include "analysis/parameters.h"
 #include "runtime/core/allocations.h"
+#include "runtime/core/dispatch.h"
 #include "runtime/core/execution.h"
-#include "runtime/core/graphs.h"
+#include "runtime/core/graph_capture.h"
 #include "runtime/core/order.h"
 #include "runtime/core/residency.h"
 
@@ -170,9 +171,6 @@ static void prepare_heap(Runtime *runtime, const UserModule *module) {
 // Runs a PreparedLaunch. This is a NodeWork, so that a graph can keep it.
 static cudaError_t run_prepared(Runtime *runtime, const void *data, StreamHandle handle) {
     const PreparedLaunch *prepared = data;
-    Stream *stream = streams_find(runtime->streams, handle);
-    if (!stream)
-        return cudaErrorInvalidResourceHandle;
     if (runtime->pending_error) // the device has failed, though the program does not know yet
         return cudaSuccess;
 
@@ -183,7 +181,7 @@ static cudaError_t run_prepared(Runtime *runtime, const void *data, StreamHandle
 
     ValidLaunch launch = {
         .kernel = kernel,
-        .stream = stream,
+        .stream = streams_find(runtime->streams, handle),
         .params = prepared->params,
         .shared_bytes = (uint32_t)prepared->how.shared_bytes,
         .record = &record,
@@ -204,21 +202,22 @@ static cudaError_t prepare_and_submit(Runtime *runtime, UserKernel *kernel,
         memcpy(prepared->params + parameter.offset, arguments[i], parameter.size);
     }
 
-    cudaError_t result = graphs_submit(runtime, how->stream, run_prepared, prepared, size);
+    cudaError_t result = dispatch_work(runtime, how->stream, run_prepared, prepared, size);
     free(prepared);
     return result;
 }
 
 // Checks a launch, and runs it or adds it to the graph that is being captured. `stub` is the
 // address of the host function that nvcc makes for the kernel.
-cudaError_t launches_submit(Runtime *runtime, uint64_t stub, const LaunchConfiguration *how,
-                            void *const *arguments) {
+static cudaError_t check_and_submit(Runtime *runtime, uint64_t stub, const LaunchConfiguration *how,
+                                    void *const *arguments) {
     UserKernel *kernel = modules_kernel(runtime, stub);
     if (!kernel)
         return cudaErrorInvalidDeviceFunction;
-    Stream *stream = streams_find(runtime->streams, how->stream);
-    if (!stream)
-        return cudaErrorInvalidResourceHandle;
+    Stream *stream;
+    cudaError_t refusal = graph_capture_check_stream(runtime, how->stream, &stream);
+    if (refusal)
+        return refusal;
 
     // Once the device has failed, no launch runs, so none is checked either.
     if (!runtime->pending_error) {
@@ -226,8 +225,18 @@ cudaError_t launches_submit(Runtime *runtime, uint64_t stub, const LaunchConfigu
         cudaError_t result = check_launch(runtime, kernel, how, &error);
         if (result) {
             report_invalid(runtime, kernel, stream, how, &error);
+            graph_capture_spoil(runtime, stream);
             return result;
         }
     }
     return prepare_and_submit(runtime, kernel, how, arguments);
+}
+
+// The present call is made by the kernel's stub, so a finding must be given the launch's own site.
+cudaError_t launches_submit(Runtime *runtime, uint64_t stub, const LaunchConfiguration *how,
+                            void *const *arguments) {
+    runtime->caller->site = &how->site;
+    cudaError_t error = check_and_submit(runtime, stub, how, arguments);
+    runtime->caller->site = NULL;
+    return error;
 }

@@ -3,6 +3,7 @@
 // which races are looked for, and those that it writes count as set from then on.
 #include "runtime/core/operands.h"
 
+#include "runtime/core/graph_capture.h"
 #include "runtime/core/order.h"
 #include "runtime/core/ranges.h"
 #include "runtime/core/slips.h"
@@ -55,8 +56,8 @@ static void follow_operand(const Runtime *runtime, const LibraryOperand *operand
 // work, this also adds the call to its stream. It returns false if a range or the stream is
 // invalid.
 bool operands_use(Runtime *runtime, LibraryOperand *operands, int count, StreamHandle handle) {
-    Stream *stream = streams_find(runtime->streams, handle);
-    if (!stream)
+    Stream *stream;
+    if (graph_capture_check_stream(runtime, handle, &stream))
         return false;
     for (int i = 0; i < count; i++)
         if (!reach_operand(runtime, &operands[i]))

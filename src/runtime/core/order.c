@@ -13,15 +13,13 @@
 
 #include <stdlib.h>
 
-// Older work than this is forgotten, and a race with it is missed.
-enum { MOST_PENDING = 256 };
-
 // No work is in the host's lane, so a clock uses that key for the step at which all the work that
 // it knows of has ended.
 enum { STEP_KEY = HOST_LANE };
 
 struct Order {
-    VectorClock *host;
+    VectorClock *host;     // the work that the host has waited for
+    VectorClock *ended;    // that, and what a host function or a kernel's flag may have told it of
     VectorClock *blocking; // the work of all blocking streams
     VectorClock *all;      // the work of all streams
     int last_lane;
@@ -39,17 +37,16 @@ void order_close(Order *order) {
     if (!order)
         return;
 
-    for (int i = 0; i < order->pending.count; i++)
-        footprint_close(order->pending.items[i].footprint);
-    free(order->pending.items);
+    pending_free(&order->pending);
     vector_clock_clear(&order->host);
+    vector_clock_clear(&order->ended);
     vector_clock_clear(&order->blocking);
     vector_clock_clear(&order->all);
     free(order);
 }
 
 bool order_has_streams(const Runtime *runtime) {
-    return streams_has_others(runtime->streams) ||
+    return streams_next(runtime->streams, NULL) ||
            (runtime->order && runtime->order->last_lane > DEFAULT_LANE);
 }
 
@@ -57,8 +54,15 @@ static uint32_t step_of(const VectorClock *clock) {
     return vector_clock_at(clock, STEP_KEY);
 }
 
-static bool comes_before(const StreamWork *work, const VectorClock *clock) {
-    return vector_clock_at(clock, (uint64_t)work->activity.lane) >= work->time;
+static VectorClock *copy_of(VectorClock *clock) {
+    VectorClock *copy = NULL;
+    vector_clock_join(&copy, clock);
+    return copy;
+}
+
+bool order_is_before(OrderMark mark, const VectorClock *clock) {
+    uint64_t lane = (uint64_t)mark.lane;
+    return vector_clock_at(clock, lane) >= vector_clock_at(mark.clock, lane);
 }
 
 // Numbers an activity and sends it. One more is sent than a timeline holds, so that warpglass can
@@ -73,18 +77,41 @@ static void send_activity(Runtime *runtime, Activity *activity) {
     runtime_send(runtime, packet);
 }
 
-// Orders a stream's next work after all that the host has waited for. The default stream's work
-// also comes after that of every blocking stream, and theirs after its own.
-static void catch_up(Runtime *runtime, Stream *stream) {
-    Order *order = runtime->order;
+// Whatever is done with the default stream comes after the work of every blocking stream. The
+// reverse holds only for work, so a wait for an idle stream does not wait for the default one.
+OrderMark order_end_of_stream(const Runtime *runtime, const Stream *stream) {
+    if (!runtime->order)
+        return (OrderMark){0};
+
+    OrderMark end = {.lane = stream->lane, .clock = copy_of(stream->clock)};
+    if (stream->is_default) {
+        end.lane = DEFAULT_LANE;
+        vector_clock_join(&end.clock, runtime->order->blocking);
+    }
+    return end;
+}
+
+OrderMark order_end_of_all(const Runtime *runtime) {
+    if (!runtime->order)
+        return (OrderMark){0};
+    return (OrderMark){.lane = HOST_LANE, .clock = copy_of(runtime->order->all)};
+}
+
+VectorClock *order_before_work(const Runtime *runtime, const Stream *stream) {
+    VectorClock *clock = order_end_of_stream(runtime, stream).clock;
+    if (stream->is_blocking)
+        vector_clock_join(&clock, streams_find(runtime->streams, DEFAULT_STREAM)->clock);
+    return clock;
+}
+
+// Brings a stream up to a clock, which this clears, and to all that the host has waited for.
+static void catch_up(Order *order, Stream *stream, VectorClock *clock) {
     if (!stream->lane)
         stream->lane = stream->is_default ? DEFAULT_LANE : ++order->last_lane;
 
     vector_clock_join(&stream->clock, order->host);
-    if (stream->is_default)
-        vector_clock_join(&stream->clock, order->blocking);
-    else if (stream->is_blocking)
-        vector_clock_join(&stream->clock, streams_find(runtime->streams, DEFAULT_STREAM)->clock);
+    vector_clock_join(&stream->clock, clock);
+    vector_clock_clear(&clock);
 }
 
 // Adds what a stream has done to the clocks that stand for several streams.
@@ -95,174 +122,154 @@ static void publish(Order *order, const Stream *stream) {
 }
 
 // Takes the next time in a stream's lane, for something that lasts `steps` steps.
-static uint32_t tick(Order *order, Stream *stream, uint32_t steps) {
+static uint32_t tick(Runtime *runtime, Stream *stream, uint32_t steps) {
+    catch_up(runtime->order, stream, order_before_work(runtime, stream));
+
     uint32_t time = vector_clock_at(stream->clock, (uint64_t)stream->lane) + 1;
     vector_clock_raise(&stream->clock, (uint64_t)stream->lane, time);
     vector_clock_raise(&stream->clock, STEP_KEY, step_of(stream->clock) + steps);
-    publish(order, stream);
+    publish(runtime->order, stream);
     return time;
 }
 
-// Reports the races of new work with pending work, latest first. Work races with every round of a
-// loop that made the earlier work, which is reported just once.
-static void find_races(const Runtime *runtime, const Stream *stream, StreamWork *work,
-                       const Site *site) {
-    const StreamWorks *pending = &runtime->order->pending;
-    uint64_t reported_site = 0;
-    for (int i = pending->count - 1; i >= 0; i--) {
-        const StreamWork *earlier = &pending->items[i];
-        bool may_synchronise = work->has_fence && earlier->has_fence;
-        if (comes_before(earlier, stream->clock) || may_synchronise ||
-            earlier->activity.site == reported_site)
-            continue;
-
-        if (conflicts_check_race(runtime, work, earlier, site)) {
-            reported_site = earlier->activity.site;
-            work->activity.races_with = MAX(work->activity.races_with, earlier->activity.number);
-        }
-    }
-}
-
-static bool has_bytes(const Footprint *footprint) {
-    for (int i = 0; footprint && i < footprint->uses.count; i++)
-        if (footprint->uses.items[i].from < footprint->uses.items[i].to)
+static bool uses_host_memory(const Footprint *footprint) {
+    for (int i = 0; i < footprint->uses.count; i++)
+        if (sim_is_host_address(footprint->uses.items[i].address))
             return true;
     return false;
 }
 
-static void keep_pending(Runtime *runtime, StreamWork work) {
-    StreamWorks *pending = &runtime->order->pending;
-    runtime_lift_guard(runtime);
-    if (pending->count == MOST_PENDING) {
-        footprint_close(pending->items[0].footprint);
-        pending->count--;
-        memmove(pending->items, pending->items + 1, (size_t)pending->count * sizeof work);
-    }
-    *ARRAY_PUSH(pending) = work;
-}
-
-// Adds work to a stream, reports its races, and keeps it as pending. It takes over the footprint.
 void order_add(Runtime *runtime, Stream *stream, StreamWork work, const Site *site) {
-    if (!runtime->order)
+    Order *order = runtime->order;
+    if (!order)
         return;
 
-    catch_up(runtime, stream);
+    work.time = tick(runtime, stream, 1);
     work.activity.site = runtime_identify(runtime, site);
     work.activity.lane = stream->lane;
-    work.activity.start = step_of(stream->clock);
-    work.activity.end = work.activity.start + 1;
-    work.time = tick(runtime->order, stream, 1);
+    work.activity.is_in_branch = stream->is_branch;
+    work.activity.end = step_of(stream->clock);
+    work.activity.start = work.activity.end - 1;
+    if (!work.footprint) {
+        send_activity(runtime, &work.activity);
+        return;
+    }
 
-    bool can_conflict = has_bytes(work.footprint);
-    if (can_conflict)
-        find_races(runtime, stream, &work, site);
+    const GraphLaunch *graph_launch = runtime->caller->graph_launch;
+    work.graph_launch = graph_launch ? graph_launch->number : 0;
+    work.is_guarded &= uses_host_memory(work.footprint);
+    work.caller = runtime->caller;
+    work.clock = copy_of(stream->clock);
+    pending_find_races(runtime, &order->pending, order->ended, &work, site);
     send_activity(runtime, &work.activity);
 
-    if (can_conflict)
-        keep_pending(runtime, work);
-    else
-        footprint_close(work.footprint);
+    runtime_lift_guard(runtime);
+    pending_add(&order->pending, work);
 }
 
-void order_record_event(Runtime *runtime, StreamEvent *event, Stream *stream) {
+OrderMark order_mark(Runtime *runtime, Stream *stream) {
     if (!runtime->order)
-        return;
+        return (OrderMark){0};
 
-    catch_up(runtime, stream);
-    tick(runtime->order, stream, 0);
-
-    vector_clock_clear(&event->clock);
-    vector_clock_join(&event->clock, stream->clock);
-    event->lane = stream->lane;
-    event->site = runtime_identify_call(runtime);
+    tick(runtime, stream, 0);
+    return (OrderMark){.lane = stream->lane, .clock = copy_of(stream->clock)};
 }
 
-// Joins the awaited clock into that of a lane, and sends the wait if it takes any steps.
-static void wait_in_lane(Runtime *runtime, int lane, VectorClock **clock, int awaited_lane,
-                         VectorClock *awaited) {
-    Activity wait = {
-        .start = step_of(*clock),
-        .end = step_of(awaited),
-        .lane = lane,
-        .awaited = awaited_lane,
-        .kind = ACTIVITY_WAIT,
-    };
+// Joins a mark into the clock of a lane, and sends the wait if it takes any steps. `wait` has the
+// lane.
+static void wait_in_lane(Runtime *runtime, Activity wait, VectorClock **clock, OrderMark mark) {
+    wait.kind = ACTIVITY_WAIT;
+    wait.start = step_of(*clock);
+    wait.end = step_of(mark.clock);
+    wait.awaited = mark.lane == HOST_LANE ? wait.lane : mark.lane;
     if (wait.end > wait.start) {
         if (runtime->order->activity_count < MOST_ACTIVITIES)
             wait.site = runtime_identify_call(runtime);
         send_activity(runtime, &wait);
     }
-    vector_clock_join(clock, awaited);
+    vector_clock_join(clock, mark.clock);
 }
 
-void order_stream_waits(Runtime *runtime, Stream *stream, const StreamEvent *event) {
+void order_stream_waits(Runtime *runtime, Stream *stream, OrderMark mark) {
     if (!runtime->order)
         return;
 
-    catch_up(runtime, stream);
-    wait_in_lane(runtime, stream->lane, &stream->clock, event->lane, event->clock);
+    catch_up(runtime->order, stream, order_end_of_stream(runtime, stream).clock);
+    Activity wait = {.lane = stream->lane, .is_in_branch = stream->is_branch};
+    wait_in_lane(runtime, wait, &stream->clock, mark);
     publish(runtime->order, stream);
 }
 
-// Makes the host wait for a clock, and drops the work that is then no longer pending.
-static void host_waits(Runtime *runtime, int awaited_lane, VectorClock *awaited) {
+void order_host_waits(Runtime *runtime, OrderMark mark) {
     Order *order = runtime->order;
-    wait_in_lane(runtime, HOST_LANE, &order->host, awaited_lane, awaited);
-
-    runtime_lift_guard(runtime);
-    int kept = 0;
-    for (int i = 0; i < order->pending.count; i++) {
-        const StreamWork *work = &order->pending.items[i];
-        if (comes_before(work, order->host))
-            footprint_close(work->footprint);
-        else
-            order->pending.items[kept++] = *work;
-    }
-    order->pending.count = kept;
-}
-
-void order_wait_for_stream(Runtime *runtime, Stream *stream) {
-    if (!runtime->order)
+    if (!order)
         return;
 
-    catch_up(runtime, stream);
-    host_waits(runtime, stream->lane, stream->clock);
+    wait_in_lane(runtime, (Activity){.lane = HOST_LANE}, &order->host, mark);
+    vector_clock_join(&order->ended, mark.clock);
+    runtime_lift_guard(runtime);
+    pending_drop_before(&order->pending, order->ended);
 }
 
-void order_wait_for_event(Runtime *runtime, const StreamEvent *event) {
-    if (runtime->order)
-        host_waits(runtime, event->lane, event->clock);
+// The work stays in the list until the next wait, since other nodes of its graph may race with it.
+void order_note_ended(Runtime *runtime, VectorClock *clock) {
+    Order *order = runtime->order;
+    if (!order)
+        return;
+
+    vector_clock_join(&order->ended, clock);
+    runtime_lift_guard(runtime);
+    pending_unguard_before(&order->pending, clock);
 }
 
-void order_wait_for_all(Runtime *runtime) {
-    if (runtime->order)
-        host_waits(runtime, HOST_LANE, runtime->order->all);
+bool order_has_passed(const Runtime *runtime, OrderMark mark) {
+    return !runtime->order || order_is_before(mark, runtime->order->ended);
 }
 
-// Says whether the host has waited for all the work that came before an event.
-bool order_has_passed(const Runtime *runtime, const StreamEvent *event) {
-    if (!runtime->order)
-        return true;
+// What is left of a staged copy is soon done, and an allocation or a free takes no time.
+static bool takes_a_while(const StreamWork *work) {
+    ActivityKind kind = work->activity.kind;
+    return !work->is_staged && kind != ACTIVITY_ALLOCATE && kind != ACTIVITY_FREE;
+}
 
-    uint64_t lane = (uint64_t)event->lane;
-    return vector_clock_at(runtime->order->host, lane) >= vector_clock_at(event->clock, lane);
+bool order_is_busy(const Runtime *runtime, const VectorClock *clock) {
+    const Order *order = runtime->order;
+    for (int i = 0; order && i < order->pending.count; i++) {
+        const StreamWork *work = &order->pending.items[i];
+        if (takes_a_while(work) && pending_is_before(work, clock) &&
+            !pending_is_before(work, order->ended))
+            return true;
+    }
+    return false;
+}
+
+const StreamWork *order_unawaited_launch(const Runtime *runtime) {
+    const Order *order = runtime->order;
+    for (int i = order ? order->pending.count - 1 : -1; i >= 0; i--) {
+        const StreamWork *work = &order->pending.items[i];
+        if (work->activity.kind == ACTIVITY_LAUNCH && !pending_is_before(work, order->ended))
+            return work;
+    }
+    return NULL;
+}
+
+const StreamWork *order_unawaited_user(const Runtime *runtime, uint64_t buffer) {
+    const Order *order = runtime->order;
+    for (int i = order ? order->pending.count - 1 : -1; i >= 0; i--) {
+        const StreamWork *work = &order->pending.items[i];
+        if (takes_a_while(work) && footprint_has_buffer(work->footprint, buffer) &&
+            !pending_is_before(work, order->ended))
+            return work;
+    }
+    return NULL;
 }
 
 const StreamWorks *order_pending(const Runtime *runtime) {
     return &runtime->order->pending;
 }
 
-// Returns the index of the latest guarded work that conflicts with the host's access, or -1.
-static int find_guarded_conflict(const StreamWorks *pending, HostAccess access) {
-    for (int i = pending->count - 1; i >= 0; i--)
-        if (pending->items[i].is_guarded &&
-            conflicts_with_host(&pending->items[i], access).is_found)
-            return i;
-    return -1;
-}
-
-bool order_is_too_early(const Runtime *runtime, HostAccess access) {
-    return find_guarded_conflict(&runtime->order->pending, access) >= 0;
+bool order_is_guarded(const Runtime *runtime, HostAccess access) {
+    return pending_find_guarded(&runtime->order->pending, access) != NULL;
 }
 
 // Puts an access that came too early on the timeline, where it takes one of the host's steps.
@@ -280,20 +287,19 @@ static void send_early_access(Runtime *runtime, const StreamWork *work, const Si
     vector_clock_raise(&runtime->order->host, STEP_KEY, activity.end);
 }
 
-// Reports the host's use of memory that pending work may still be using. That work, and all before
-// it in its stream, is then no longer guarded, so one missing wait is reported once.
-void order_report_too_early(Runtime *runtime, HostAccess access, const Site *site) {
+// The guard is given up so that one missing wait is reported once, and not for every byte.
+void order_note_access(Runtime *runtime, HostAccess access, const Site *site) {
     StreamWorks *pending = &runtime->order->pending;
-    int index = find_guarded_conflict(pending, access);
-    if (index < 0)
+    const StreamWork *work = pending_find_guarded(pending, access);
+    if (!work)
         return;
+    if (conflicts_is_flag(work, access)) {
+        order_note_ended(runtime, work->clock);
+        return;
+    }
 
-    const StreamWork *work = &pending->items[index];
     conflicts_report_missing_wait(runtime, work, access, site);
     send_early_access(runtime, work, site);
-
-    for (int i = 0; i <= index; i++)
-        if (pending->items[i].activity.lane == work->activity.lane)
-            pending->items[i].is_guarded = false;
     runtime_lift_guard(runtime);
+    pending_unguard_before(pending, work->clock);
 }

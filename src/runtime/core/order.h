@@ -2,14 +2,21 @@
 // pending until the host has waited for it. Two pieces of work race if they use the same bytes, one
 // writes, and neither is ordered before the other. The Runtime owns the order and the pending work.
 //
-// All the host's threads count as one, since what orders them can't be seen from here.
+// Once any thread's wait has returned, the work has ended for all threads. But a wait lasts until
+// the other threads have gone as far as they can without it: see `let_others_run` in host.h.
 #pragma once
 
-#include "runtime/core/conflicts.h"
+#include "runtime/core/pending.h"
 #include "runtime/core/streams.h"
 
 typedef struct Order Order;
-typedef ARRAY(StreamWork) StreamWorks;
+
+// A place in a lane, and all the work that is ordered before it. It is empty in a runtime that does
+// not follow the host. Whoever is returned a mark or a clock clears that clock.
+typedef struct {
+    int lane;
+    VectorClock *clock;
+} OrderMark;
 
 Order *order_open(void);
 void order_close(Order *order); // it may be NULL
@@ -17,31 +24,51 @@ void order_close(Order *order); // it may be NULL
 // Whether the program has, or has used, any stream but the default one, so that work can race.
 bool order_has_streams(const Runtime *runtime);
 
+// Whether a clock has reached a mark. Every clock has reached an empty one.
+bool order_is_before(OrderMark mark, const VectorClock *clock);
+
 // The calls in this group do nothing in a runtime that does not follow the host.
 
 // Adds work to a stream, and reports its races with pending work. The order takes the work's
 // footprint over.
 void order_add(Runtime *runtime, Stream *stream, StreamWork work, const Site *site);
 
-void order_record_event(Runtime *runtime, StreamEvent *event, Stream *stream);
-void order_stream_waits(Runtime *runtime, Stream *stream, const StreamEvent *event);
+// Returns the place that a stream has reached, as an event would record it.
+OrderMark order_mark(Runtime *runtime, Stream *stream);
 
-// These are the host's waits.
-void order_wait_for_stream(Runtime *runtime, Stream *stream);
-void order_wait_for_event(Runtime *runtime, const StreamEvent *event);
-void order_wait_for_all(Runtime *runtime);
+void order_stream_waits(Runtime *runtime, Stream *stream, OrderMark mark);
 
-// Whether the host has waited for an event, in any way. True if the runtime does not follow it.
-bool order_has_passed(const Runtime *runtime, const StreamEvent *event);
+// Returns all that a stream's next work would be ordered after.
+VectorClock *order_before_work(const Runtime *runtime, const Stream *stream);
 
-// The rest is for a host that sees its program's accesses, in a runtime that follows the host.
+// These return what the host waits for, if it waits for a stream or for the whole device.
+OrderMark order_end_of_stream(const Runtime *runtime, const Stream *stream);
+OrderMark order_end_of_all(const Runtime *runtime);
+
+void order_host_waits(Runtime *runtime, OrderMark mark);
+
+// Notes that the program may have learnt, without a wait, that the work before a clock has ended.
+void order_note_ended(Runtime *runtime, VectorClock *clock);
+
+// Whether the host can know that a mark has been reached.
+bool order_has_passed(const Runtime *runtime, OrderMark mark);
+
+// Whether some work before a clock may well take a while yet.
+bool order_is_busy(const Runtime *runtime, const VectorClock *clock);
+
+// These return the latest launch, and the latest work that uses the buffer at an address, that the
+// calling thread can't know to have ended; or NULL. The pointer lasts until the order next changes.
+const StreamWork *order_unawaited_launch(const Runtime *runtime);
+const StreamWork *order_unawaited_user(const Runtime *runtime, uint64_t buffer);
+
+// The rest is for a runtime that follows the host.
 
 // Returns the work that the host has not waited for, oldest first. Each has a footprint.
 const StreamWorks *order_pending(const Runtime *runtime);
 
 // Whether an access by the host conflicts with pending work that is guarded.
-bool order_is_too_early(const Runtime *runtime, HostAccess access);
+bool order_is_guarded(const Runtime *runtime, HostAccess access);
 
-// Reports such an access as a missing wait. The same mistake would be reported for every byte, so
-// that work and the older work of its stream are no longer guarded.
-void order_report_too_early(Runtime *runtime, HostAccess access, const Site *site);
+// Reports such an access as a missing wait, unless it is to a flag through which a kernel talks to
+// the host. Either way, that work and all before it are no longer guarded.
+void order_note_access(Runtime *runtime, HostAccess access, const Site *site);

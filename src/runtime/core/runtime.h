@@ -27,8 +27,27 @@ typedef struct {
     PageSpending on_first_launches, on_new_findings;
 } RunTotals;
 
+// One launch of a graph, while its nodes run.
+typedef struct {
+    uint64_t number;      // from 1
+    bool is_captured;     // the graph came from a capture, and was not built by hand
+    bool frees_first;     // it frees the buffers that the graph's last launch left
+    bool makes_host_wait; // one of its nodes does, such as a copy to pageable memory
+} GraphLaunch;
+
+// What the runtime keeps for each of the host's threads. It starts as zero.
+typedef struct {
+    enum cudaStreamCaptureMode capture_mode;
+    bool is_in_host_function;
+    bool has_slept;            // since it last put work in a stream; the host sets this
+    const Site *site;          // if not NULL, this counts as the site of the present call
+    GraphLaunch *graph_launch; // that the present call is making, or NULL
+} Caller;
+
 typedef struct {
     RuntimeHost host;
+    Caller *caller; // of the present call; a host with threads sets this for each call
+    Caller only_caller;
     RuntimeConfig config;
     int toolkit_version; // as cudaRuntimeGetVersion gives it to the program
     RunTotals *totals;
@@ -42,6 +61,8 @@ typedef struct {
     struct Buffers *buffers;
     struct Modules *modules;
     struct Streams *streams;
+    struct Graphs *graphs;
+    struct HostFunctions *host_functions;
     struct Suspicions *suspicions; // NULL unless the runtime follows the host
     struct Order *order;           // NULL unless the runtime follows the host
 
@@ -87,7 +108,8 @@ _Noreturn void runtime_refuse(Runtime *runtime, const char *what);
 // Returns the site of the present call. It is inline because a native host pays for each frame that
 // it must unwind.
 static inline Site runtime_site(const Runtime *runtime) {
-    return runtime->host.site(runtime->host.self);
+    const Site *given = runtime->caller->site;
+    return given ? *given : runtime->host.site(runtime->host.self);
 }
 
 // These return the identifier of a site, or of the present call's, and send the site if it is new.

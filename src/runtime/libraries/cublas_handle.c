@@ -3,7 +3,7 @@
 // cuBLAS's other helpers: the names of statuses, and copies of vectors and matrices.
 #include "runtime/libraries/cublas_handle.h"
 
-#include "runtime/core/graphs.h"
+#include "runtime/core/dispatch.h"
 #include "runtime/libraries/matrices.h"
 #include "runtime/native/entry.h"
 #include "runtime/native/threads.h"
@@ -177,7 +177,7 @@ cublasStatus_t cublas_handle_submit(cublasHandle_t handle, BlasCall call, const 
     if (!error)
         error = take_scalars(runtime, handle, &call, alpha, beta);
     if (!error)
-        error = graphs_submit(runtime, threads_stream(runtime, handle->stream), blas_run, &call,
+        error = dispatch_work(runtime, threads_stream(runtime, handle->stream), blas_run, &call,
                               sizeof call);
 
     entry_end(cudaSuccess); // a failure of cuBLAS is not kept for cudaGetLastError

@@ -14,6 +14,7 @@
 #include "runtime/native/heap.h"
 #include "runtime/native/hooks.h"
 #include "runtime/native/images.h"
+#include "runtime/native/thread_states.h"
 
 #include <cuda_runtime_api.h>
 #include <errno.h>
@@ -33,6 +34,7 @@ static struct {
 } process = {.lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
 
 static _Thread_local cudaError_t last_error;
+static _Thread_local Caller caller;
 
 static void at_exit(void) {
     // Another thread may be in a long launch, which is not worth waiting for.
@@ -103,6 +105,7 @@ static void start(void) {
         heap_watch();
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 
+    thread_states_start();
     crash_prepare();
     signals_catch(on_signal);
 }
@@ -118,7 +121,10 @@ static void reach_stage(RunStage stage) {
 
 // Begins a call: it takes the lock, and starts the runtime if this is the first.
 Runtime *entry_begin_at(RunStage stage) {
+    ThreadState state = thread_states_set(THREAD_ENTERING);
     pthread_mutex_lock(&process.lock);
+    thread_states_set(state);
+
     process.depth++;
     if (process.depth == 1) {
         fegetenv(&process.program_modes);
@@ -128,6 +134,8 @@ Runtime *entry_begin_at(RunStage stage) {
     if (!process.is_started)
         start();
     reach_stage(stage);
+    process.runtime.caller = &caller;
+    caller.has_slept |= thread_states_take_sleep();
     return &process.runtime;
 }
 
@@ -137,7 +145,7 @@ Runtime *entry_begin(void) {
 
 // Ends a call and passes its result on. A failure is kept for cudaGetLastError.
 cudaError_t entry_end(cudaError_t result) {
-    if (result)
+    if (result && result != cudaErrorNotReady) // which is an answer, and no failure
         last_error = result;
 
     process.depth--;

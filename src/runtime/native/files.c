@@ -5,10 +5,9 @@
 #undef _FORTIFY_SOURCE // which would define some of these functions itself
 
 #include "runtime/native/entry.h"
-#include "runtime/native/exports.h"
 #include "runtime/native/guard.h"
+#include "runtime/native/interposing.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -23,29 +22,6 @@ static void admit(uintptr_t start, size_t size, BufferRole role) {
     guard_admit(entry_begin(), start, size, role == AS_TARGET);
     entry_end(cudaSuccess);
 }
-
-typedef void (*AnyFunction)(void);
-
-// Returns the C library's function of that name. It is looked up once, and kept in `known`.
-static AnyFunction find_original(const char *name, _Atomic(void *) *known) {
-    // C has no cast from dlsym's result to a pointer to a function.
-    union {
-        void *address;
-        AnyFunction function;
-    } original = {.address = *known};
-    if (!original.address) {
-        original.address = dlsym(RTLD_NEXT, name);
-        *known = original.address;
-    }
-    return original.function;
-}
-
-// Declares front_NAME, which has the linker's name and the type of the C library's function NAME.
-// ORIGINAL(NAME) is then that function itself.
-#define IN_FRONT_OF(name)                                                                          \
-    static _Atomic(void *) known_##name;                                                           \
-    EXPORT __typeof__(name) front_##name __asm__(#name)
-#define ORIGINAL(name) ((__typeof__(name) *)find_original(#name, &known_##name))
 
 IN_FRONT_OF(read);
 ssize_t front_read(int file, void *to, size_t size) {

@@ -10,6 +10,7 @@
 #include "runtime/core/order.h"
 #include "runtime/native/call_stack.h"
 #include "runtime/native/exports.h"
+#include "runtime/native/heap.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -66,9 +67,18 @@ void guard_lift(void) {
     guard.is_lifted = true;
 }
 
-// The runtime's own buffers have margins, so their outer pages can be protected. Registered memory,
-// which is only *lent* to the runtime, shares those with whatever else the program has, so there
-// they are left open.
+// Registered memory is only *lent* to the runtime, and may share its outer pages with whatever else
+// the program has. This leaves those out of a span, unless the heap has given them to it alone.
+static void trim_shared_pages(GuardedSpan *span, const SimRegion *region) {
+    uint64_t end = region->address + region->size;
+    HeapBlock block = heap_block_at(region->bytes);
+    if (!block.has_own_pages || block.start != region->address)
+        span->from = MAX(span->from, round_up_to_page(region->address));
+    if (!block.has_own_pages || block.start + block.size != end)
+        span->to = MIN(span->to, round_down_to_page(end));
+}
+
+// The runtime's own buffers have margins, so their outer pages can be protected.
 static GuardedSpan span_of(const SimRegion *region, const RegionUse *use) {
     GuardedSpan span = {
         .buffer = region->address,
@@ -76,10 +86,8 @@ static GuardedSpan span_of(const SimRegion *region, const RegionUse *use) {
         .to = round_up_to_page(region->address + use->to),
         .protection = use_writes(use->kinds) ? PROT_NONE : PROT_READ,
     };
-    if (region->is_lent) {
-        span.from = MAX(span.from, round_up_to_page(region->address));
-        span.to = MIN(span.to, round_down_to_page(region->address + region->size));
-    }
+    if (region->is_lent)
+        trim_shared_pages(&span, region);
     return span;
 }
 
@@ -134,14 +142,14 @@ bool guard_is_up(void) {
     return atomic_load(&guard.has_spans);
 }
 
-// If an access conflicts with pending work, this reports it, lifts the guard and returns true.
+// If an access conflicts with pending work, this tells the core, lifts the guard and returns true.
 // `instruction` is the one that faulted, or 0 outside a signal handler.
-static bool report_if_too_early(Runtime *runtime, HostAccess access, uintptr_t instruction) {
-    if (!order_is_too_early(runtime, access))
+static bool note_if_guarded(Runtime *runtime, HostAccess access, uintptr_t instruction) {
+    if (!order_is_guarded(runtime, access))
         return false;
 
     Site site = call_stack_site(instruction);
-    order_report_too_early(runtime, access, &site);
+    order_note_access(runtime, access, &site);
     return true;
 }
 
@@ -175,7 +183,7 @@ static void end_single_step(ucontext_t *context) {
 static void open_page(const Runtime *runtime, const SimRegion *region, uint64_t page,
                       ucontext_t *context) {
     HostAccess whole = {.region = region, .from = page, .to = page + page_size(), .writes = true};
-    if (guard.single_steps < MOST_SINGLE_STEPS && order_is_too_early(runtime, whole))
+    if (guard.single_steps < MOST_SINGLE_STEPS && order_is_guarded(runtime, whole))
         begin_single_step(page, context);
     protect(whole.from, whole.to, UNPROTECTED);
 }
@@ -199,6 +207,8 @@ bool guard_handle(Runtime *runtime, const siginfo_t *info, ucontext_t *context) 
     // buffer that the host can reach counts as the guard's.
     uint64_t address = as_address(info->si_addr);
     const SimRegion *region = sim_memory_region(runtime->memory, address);
+    if (!region) // it may be just past the end of registered memory
+        region = sim_memory_region(runtime->memory, round_down_to_page(address));
     if (!region || !runtime_follows_host(runtime))
         return false;
 
@@ -208,7 +218,7 @@ bool guard_handle(Runtime *runtime, const siginfo_t *info, ucontext_t *context) 
         .to = address + 1,
         .writes = signals_is_write(context),
     };
-    if (!report_if_too_early(runtime, access, signals_instruction(context)))
+    if (!note_if_guarded(runtime, access, signals_instruction(context)))
         open_page(runtime, region, round_down_to_page(address), context);
     return true;
 }
@@ -221,7 +231,7 @@ void guard_admit(Runtime *runtime, uint64_t from, size_t size, bool writes) {
 
     // The guard is restored now, since at the end of this call it would close the range again.
     HostAccess access = {.region = region, .from = from, .to = from + size, .writes = writes};
-    if (report_if_too_early(runtime, access, 0))
+    if (note_if_guarded(runtime, access, 0))
         guard_restore(runtime);
 
     uint64_t to = MIN(access.to, region->address + region->size);

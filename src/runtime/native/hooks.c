@@ -7,9 +7,11 @@
 #include "base/worker.h"
 #include "runtime/native/call_stack.h"
 #include "runtime/native/channel.h"
-#include "runtime/native/exports.h"
+#include "runtime/native/entry.h"
 #include "runtime/native/guard.h"
 #include "runtime/native/heap.h"
+#include "runtime/native/interposing.h"
+#include "runtime/native/pacing.h"
 
 #include <stdio.h>
 
@@ -72,6 +74,26 @@ static void lift_guard(void *self) {
     guard_lift();
 }
 
+static void call_program(void *self, void (*function)(void *data), void *data) {
+    (void)self;
+    entry_call_program(function, data);
+}
+
+static void pause_briefly(void *self) {
+    (void)self;
+    pacing_pause();
+}
+
+static void let_others_run(void *self) {
+    (void)self;
+    pacing_let_others_run();
+}
+
+static void call_later(void *self) {
+    (void)self;
+    pacing_call_later();
+}
+
 RuntimeHost hooks_of_process(void) {
     static ProcessHost host;
     return (RuntimeHost){
@@ -83,5 +105,10 @@ RuntimeHost hooks_of_process(void) {
         .memory_at = find_memory,
         .run = run_in_background,
         .lift_guard = lift_guard,
+        .may_make_streams = interposing_is_imported("cudaStreamCreateWith"),
+        .call_program = call_program,
+        .pause = pause_briefly,
+        .let_others_run = let_others_run,
+        .call_later = call_later,
     };
 }

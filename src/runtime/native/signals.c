@@ -3,6 +3,7 @@
 #include "runtime/native/signals.h"
 
 #include "base/memory.h"
+#include "runtime/native/arm_frame.h"
 
 enum { HANDLER_STACK_BYTES = 1 << 16 };
 
@@ -65,7 +66,7 @@ bool signals_set_single_step(ucontext_t *context, bool is_on) {
 
 #else
 
-// On Arm, no registers are searched, every fault counts as a read, and there are no single steps.
+// On Arm, no registers are searched, and there are no single steps.
 uintptr_t signals_instruction(const ucontext_t *context) {
     return context->uc_mcontext.pc;
 }
@@ -83,8 +84,8 @@ uint64_t signals_register(const ucontext_t *context, int index) {
 }
 
 bool signals_is_write(const ucontext_t *context) {
-    (void)context;
-    return false;
+    const mcontext_t *machine = &context->uc_mcontext;
+    return arm_frame_is_write(machine->__reserved, sizeof machine->__reserved);
 }
 
 bool signals_set_single_step(ucontext_t *context, bool is_on) {

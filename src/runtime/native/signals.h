@@ -23,7 +23,7 @@ uintptr_t signals_stack_pointer(const ucontext_t *context);
 int signals_register_count(void);
 uint64_t signals_register(const ucontext_t *context, int index);
 
-// Whether the access that faulted was a write. Only x86 tells, so elsewhere this is false.
+// Whether the access that faulted was a write.
 bool signals_is_write(const ucontext_t *context);
 
 // Sets whether the CPU raises SIGTRAP after each instruction, once the handler has returned.

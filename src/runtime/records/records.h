@@ -135,6 +135,8 @@ typedef enum {
     ACTIVITY_LIBRARY, // a call of cuBLAS or cuRAND
     ACTIVITY_WAIT,    // of the host or of a stream, for the lane `awaited`
     ACTIVITY_ACCESS,  // the host uses memory before it has waited
+    ACTIVITY_ALLOCATE,
+    ACTIVITY_HOST_FUNCTION,
     ACTIVITY_KINDS
 } ActivityKind;
 
@@ -155,6 +157,7 @@ typedef struct {
     int32_t lane, awaited;
     ActivityKind kind;
     bool has_error;
+    bool is_in_branch; // its lane is no stream of the program's, but a branch of a graph
 } Activity;
 
 typedef struct {

@@ -108,8 +108,7 @@ def test_leaks_get_one_note_and_a_boundary_guard_none(check):
 def test_a_per_thread_default_stream_orders_no_other(check):
     assert check(WHOLE_RUN, "--", "beside_default_stream")["hazards"] == []
     report = check(WHOLE_RUN, "--default-stream", "per-thread", "--", "beside_default_stream")
-    # The launch in the other stream races with the launch before it, and with the memset.
-    assert [it["kind"] for it in report["hazards"]] == ["stream-race", "stream-race"]
+    assert [it["kind"] for it in report["hazards"]] == ["stream-race"]
 
 
 @pytest.mark.slow

@@ -83,17 +83,19 @@ class StreamProgram:
         self.lines.append(text)
         return len(self.lines)
 
-    def awaited_by(self, stream):
-        """Returns the queued lines that new work in a stream has to wait for."""
+    def awaited_by(self, stream, is_wait=False):
+        """Returns the queued lines that a new call in a stream has to wait for."""
 
         def is_awaited(other):
+            if is_wait and STREAMS[other] == "default":  # only work follows the default stream
+                return other == stream
             return other == stream or {STREAMS[other], STREAMS[stream]} == {"default", "blocking"}
 
         return [line for line, other in self.queued if is_awaited(other)]
 
-    def enqueue(self, text, stream, *also):
+    def enqueue(self, text, stream, event=None):
         line = self.emit(text)
-        self.graph.add(line, self.host, *self.awaited_by(stream), *also)
+        self.graph.add(line, self.host, *self.awaited_by(stream, event is not None), event)
         self.queued.append((line, stream))
         return line
 
@@ -140,7 +142,7 @@ class StreamProgram:
         elif kind < 0.75:
             self.wait(f"cudaEventSynchronize({event});", [self.events[event]])
         elif kind < 0.92:
-            self.wait(f"cudaStreamSynchronize({stream});", self.awaited_by(stream))
+            self.wait(f"cudaStreamSynchronize({stream});", self.awaited_by(stream, True))
         else:
             self.wait("cudaDeviceSynchronize();", [line for line, _ in self.queued])
 
@@ -175,9 +177,13 @@ def test_streams(check, tmp_path):
     programs = [StreamProgram(chance, lines) for _ in range(200)]
     (tmp_path / "streams.cu").write_text("\n".join([*lines, "}"]))
     report = check(tmp_path / "streams.cu")
-    races = set().union(*(it.races for it in programs))
+    racy = [it for it in programs if it.races]
+    races = set().union(*(it.races for it in racy))
     too_early = {line: pending for it in programs for line, pending in it.too_early.items()}
-    assert pairs_of(report, "stream-race") == races
+    # One missing wait is reported once, so only each program's first race is sure to be.
+    found = pairs_of(report, "stream-race")
+    assert found <= races
+    assert {max(it.races, key=lambda race: (-race[0], race[1])) for it in racy} <= found
     waits = dict(pairs_of(report, "missing-wait"))
     assert waits.keys() == too_early.keys()
     assert all(other in too_early[line] for line, other in waits.items())

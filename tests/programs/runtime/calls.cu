@@ -105,7 +105,7 @@ static void streams() {
     show_bytes(pinned, 8);
     SAY(cudaStreamQuery(second));
     SAY(cudaEventQuery(event));
-    SAY(cudaEventElapsedTime(&time, event, event));
+    SAY(cudaEventElapsedTime(&time, event, event)); // warpglass: allow invalid-call
     SAY(cudaEventDestroy(event));
 }
 

@@ -52,6 +52,7 @@ static const char *work_name(const StreamChart *chart, const Activity *work) {
         [ACTIVITY_COPY_OUT] = "copy out", [ACTIVITY_COPY] = "copy",
         [ACTIVITY_MEMSET] = "memset",     [ACTIVITY_FREE] = "free",
         [ACTIVITY_LIBRARY] = "library",   [ACTIVITY_ACCESS] = "touches",
+        [ACTIVITY_ALLOCATE] = "allocate", [ACTIVITY_HOST_FUNCTION] = "function",
     };
 
     // A launch's `amount` is its number. The capture names only the first launches' kernels.
@@ -66,11 +67,20 @@ static Text line_text(const StreamChart *chart, const Activity *activity) {
     return text_format("line %d", history_place(&chart->capture->history, activity->site).line);
 }
 
-static Text lane_name(int lane) {
+static bool is_branch(const StreamChart *chart, int lane) {
+    for (int i = 0; i < chart->count; i++)
+        if (chart->activities[i].lane == lane)
+            return chart->activities[i].is_in_branch;
+    return false;
+}
+
+// Streams and the branches of graphs are numbered together.
+static Text lane_name(const StreamChart *chart, int lane) {
+    const char *noun = is_branch(chart, lane) ? "branch" : "stream";
     switch (lane) {
     case HOST_LANE: return text_format("host");
     case DEFAULT_LANE: return text_format("default");
-    default: return text_format("stream %d", lane - DEFAULT_LANE);
+    default: return text_format("%s %d", noun, lane - DEFAULT_LANE);
     }
 }
 
@@ -83,7 +93,8 @@ static void draw_rows(DrawList *draw, const StreamChart *chart) {
                    area.w + LABEL_WIDTH, chart->row_height};
         if (row > 0)
             draw_shape(draw, (Box){box.x, box.y - 1, box.w, 2}, (Shape){.fill = draw->theme->edge});
-        draw_text(draw, cut_left(&box, LABEL_WIDTH - 14), style, lane_name(chart->lanes[row]).s);
+        draw_text(draw, cut_left(&box, LABEL_WIDTH - 14), style,
+                  lane_name(chart, chart->lanes[row]).s);
     }
 }
 
