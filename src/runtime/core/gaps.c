@@ -104,13 +104,15 @@ static Text advice_for(const LastLaunch *last, uint64_t elements, uint64_t missi
     if (last->grid_advice)
         return text_format("%s", last->grid_advice);
 
+    // The counts tell nothing if several launches have written, as the passes of a sum do.
+    uint64_t written = last->follows_writer ? 0 : elements - missing;
     uint64_t blocks = (uint64_t)dim3_volume(last->grid);
     uint64_t threads = blocks * (uint64_t)dim3_volume(last->block);
-    if (elements - missing == threads)
+    if (written == threads)
         return text_format("The launch has %s for %s. Round the grid up: (n + block - 1) / block, "
                            "and guard the kernel with if (i < n).",
                            text_plural(threads, "thread").s, text_plural(elements, "element").s);
-    if (elements - missing == blocks)
+    if (written == blocks)
         return text_format("The launch wrote one element for each block: copy and use only %s.",
                            text_plural(blocks, "element").s);
 

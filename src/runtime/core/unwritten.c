@@ -118,6 +118,7 @@ void unwritten_note_launch(Runtime *runtime, const SimLaunch *launch, const Foot
 
         SimRegion *region = sim_memory_edit(runtime->memory, use->address);
         last.name = region->name;
+        last.follows_writer = buffers_last_launch(runtime, region)->has_written;
         *buffers_last_launch(runtime, region) = last;
         update_summary(region);
     }

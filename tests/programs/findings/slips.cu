@@ -98,6 +98,14 @@ CASE(two_pass_sum_copies_all) {
     RESULT(host[0] + host[1] + host[2] + host[3] == 8128);
 }
 
+CASE(two_passes_in_place) {
+    int *sums = unset(200), host[200];
+    block_sums<<<32, 32>>>(counting(1024), sums, 1024);
+    block_sums<<<1, 32>>>(sums, sums, 32);
+    cudaMemcpy(host, sums, (CURED ? 32 : 200) * sizeof(int), TO_HOST); // WARN unwritten-output: copy only what is written
+    RESULT(host[0] == 523776);
+}
+
 template <int TWIN> __global__ void guarded(const int *in, int *out, int n, int first = 0) {
     int i = first + THREAD;
     if (i < n) out[i] = in[i] + TWIN;
