@@ -7,6 +7,7 @@
 #include "runtime/core/allocations.h"
 
 #include "runtime/core/suspicions.h"
+#include "runtime/core/untouched.h"
 #include "runtime/core/unwritten.h"
 #include "runtime/core/waits.h"
 
@@ -45,6 +46,7 @@ cudaError_t allocations_make(Runtime *runtime, uint64_t *address, uint64_t size,
     *buffers_pool_state(runtime, region) = POOL_NONE;
     memory_expect_full_use(region->bytes, region->size);
     unwritten_begin(runtime, region); // starts to track which of its bytes have a value
+    untouched_watch(runtime, region);
     return cudaSuccess;
 }
 
@@ -69,6 +71,7 @@ cudaError_t allocations_register(Runtime *runtime, uint64_t address, uint64_t si
     Error error;
     if (!sim_memory_place(runtime->memory, region, &error))
         runtime_stop(runtime, &error);
+    unwritten_begin(runtime, sim_memory_edit(runtime->memory, address));
     return cudaSuccess;
 }
 

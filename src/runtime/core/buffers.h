@@ -86,6 +86,7 @@ typedef struct {
 typedef struct {
     LastLaunch launch;
     LastFill fill;
+    bool is_watched;         // for the host's first touch: see untouched.h
     bool has_unread_results; // a launch has written to it, and nothing has read it since
     uint64_t kernels; // a hashed set of those that have used it since it was last filled whole
 } BufferHistory;

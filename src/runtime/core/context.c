@@ -7,6 +7,7 @@
 #include "runtime/core/host_functions.h"
 #include "runtime/core/modules.h"
 #include "runtime/core/order.h"
+#include "runtime/core/stopwatch.h"
 #include "runtime/core/suspicions.h"
 #include "runtime/core/waits.h"
 
@@ -34,6 +35,7 @@ void context_open(Runtime *runtime, const ContextSetup *setup) {
         .buffers = buffers_open(follows_host),
         .modules = modules_open(),
         .streams = streams_open(),
+        .stopwatch = stopwatch_open(),
         .suspicions = follows_host ? suspicions_open() : NULL,
         .graphs = graphs_open(),
         .host_functions = host_functions_open(),
@@ -46,6 +48,7 @@ void context_open(Runtime *runtime, const ContextSetup *setup) {
 
 void context_close(Runtime *runtime) {
     order_close(runtime->order);
+    free(runtime->stopwatch);
     suspicions_close(runtime->suspicions);
     host_functions_close(runtime->host_functions);
     graphs_close(runtime->graphs);
@@ -68,13 +71,18 @@ static void free_all_but_variables(SimMemory *memory) {
             sim_memory_free(memory, region->address);
 }
 
+void context_report_doubts(Runtime *runtime) {
+    suspicions_end(runtime, NULL);
+    stopwatch_end(runtime);
+}
+
 cudaError_t context_reset(Runtime *runtime) {
     cudaError_t error = runtime_wait(runtime);
     if (error)
         return error;
     waits_for_all(runtime);
 
-    suspicions_end(runtime, NULL);
+    context_report_doubts(runtime);
     free_all_but_variables(runtime->memory);
     runtime->kernel_heap = 0;
     modules_reset_variables(runtime->modules);

@@ -25,3 +25,7 @@ cudaError_t context_set_limit(Runtime *runtime, enum cudaLimit limit, uint64_t v
 // output that is lost because the program never waited for it.
 void context_report_leaks(const Runtime *runtime);
 void context_report_lost_output(const Runtime *runtime);
+
+// Reports the warnings that were held back in case later calls explained them. Call it as the
+// program ends.
+void context_report_doubts(Runtime *runtime);

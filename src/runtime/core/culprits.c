@@ -104,6 +104,14 @@ static void blame(Finding *finding, uint64_t site, const char *advice) {
 static void explain_unset(const Runtime *runtime, const SimRegion *region, Finding *finding) {
     const BufferHistory *history = buffers_history(runtime, region);
     const LastFill *fill = &history->fill;
+
+    // Whether this is seen depends on the system's paging, so it must not fail a run.
+    if (!buffer_is_on_device(region)) {
+        finding->is_warning = true;
+        finding->advice = "Managed and pinned memory need not start as zeros: give it values "
+                          "before the launch, and start a sum at 0.";
+        return;
+    }
     if (history->launch.grid_advice) {
         blame(finding, history->launch.site, history->launch.grid_advice);
         return;

@@ -18,6 +18,7 @@
 #include "runtime/core/simulation.h"
 #include "runtime/core/slips.h"
 #include "runtime/core/suspicions.h"
+#include "runtime/core/untouched.h"
 #include "runtime/core/unwritten.h"
 
 // A kernel's launches are checked in the -G form until they have run this many warp instructions.
@@ -262,11 +263,13 @@ void execution_run(Runtime *runtime, ValidLaunch valid) {
         .record = valid.record,
     };
     execution.launch = launch_of(runtime, valid, &execution.output);
+    untouched_begin_launch(runtime, &execution.launch);
     execution.repeat = repeats_test(&kernel->repeat, &execution.launch, runtime->config.checks);
     execution.capturing =
         capturing_open(runtime, kernel, valid.record->number, execution.repeat.can_skip_run);
     if (execution.repeat.can_skip_run && !execution.capturing) {
         repeat_last_launch(&execution);
+        untouched_end_launch(runtime, &execution.launch);
         return;
     }
 
@@ -275,5 +278,6 @@ void execution_run(Runtime *runtime, ValidLaunch valid) {
     report(&execution);
     if (execution.reason_to_stop.code)
         runtime_stop(runtime, &execution.reason_to_stop);
+    untouched_end_launch(runtime, &execution.launch);
     remember(&execution);
 }

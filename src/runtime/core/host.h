@@ -50,6 +50,11 @@ typedef struct {
     // lifts the guard until the present call ends. It may be NULL.
     void (*lift_guard)(void *self);
 
+    // The first starts to watch a new buffer, and the second says whether the program may have read
+    // or written any of it since. Both may be NULL.
+    void (*watch_pages)(void *self, const SimRegion *buffer);
+    bool (*has_touched)(void *self, const SimRegion *buffer);
+
     // Whether the program may yet make a stream that does not wait for the default one.
     bool may_make_streams;
 

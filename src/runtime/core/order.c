@@ -23,7 +23,7 @@ struct Order {
     VectorClock *blocking; // the work of all blocking streams
     VectorClock *all;      // the work of all streams
     int last_lane;
-    uint32_t activity_count;
+    OrderTally tally;
     StreamWorks pending;
 };
 
@@ -68,7 +68,7 @@ bool order_is_before(OrderMark mark, const VectorClock *clock) {
 // Numbers an activity and sends it. One more is sent than a timeline holds, so that warpglass can
 // tell that there were too many.
 static void send_activity(Runtime *runtime, Activity *activity) {
-    activity->number = ++runtime->order->activity_count;
+    activity->number = ++runtime->order->tally.activities;
     if (activity->number > MOST_ACTIVITIES + 1)
         return;
 
@@ -144,6 +144,11 @@ void order_add(Runtime *runtime, Stream *stream, StreamWork work, const Site *si
     if (!order)
         return;
 
+    if (work.activity.kind == ACTIVITY_LAUNCH)
+        order->tally.launches++;
+    else
+        order->tally.copies++;
+
     work.time = tick(runtime, stream, 1);
     work.activity.site = runtime_identify(runtime, site);
     work.activity.lane = stream->lane;
@@ -171,6 +176,7 @@ OrderMark order_mark(Runtime *runtime, Stream *stream) {
     if (!runtime->order)
         return (OrderMark){0};
 
+    runtime->order->tally.marks++;
     tick(runtime, stream, 0);
     return (OrderMark){.lane = stream->lane, .clock = copy_of(stream->clock)};
 }
@@ -183,7 +189,7 @@ static void wait_in_lane(Runtime *runtime, Activity wait, VectorClock **clock, O
     wait.end = step_of(mark.clock);
     wait.awaited = mark.lane == HOST_LANE ? wait.lane : mark.lane;
     if (wait.end > wait.start) {
-        if (runtime->order->activity_count < MOST_ACTIVITIES)
+        if (runtime->order->tally.activities < MOST_ACTIVITIES)
             wait.site = runtime_identify_call(runtime);
         send_activity(runtime, &wait);
     }
@@ -262,6 +268,10 @@ const StreamWork *order_unawaited_user(const Runtime *runtime, uint64_t buffer) 
             return work;
     }
     return NULL;
+}
+
+OrderTally order_tally(const Runtime *runtime) {
+    return runtime->order->tally;
 }
 
 const StreamWorks *order_pending(const Runtime *runtime) {

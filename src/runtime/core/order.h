@@ -63,6 +63,16 @@ const StreamWork *order_unawaited_user(const Runtime *runtime, uint64_t buffer);
 
 // The rest is for a runtime that follows the host.
 
+// How much has been put in streams so far. Two tallies tell what happened between them.
+typedef struct {
+    uint32_t activities; // the number of the latest
+    uint32_t launches;
+    uint32_t copies; // and any other work that is no launch
+    uint32_t marks;  // for events, host functions and graphs
+} OrderTally;
+
+OrderTally order_tally(const Runtime *runtime);
+
 // Returns the work that the host has not waited for, oldest first. Each has a footprint.
 const StreamWorks *order_pending(const Runtime *runtime);
 

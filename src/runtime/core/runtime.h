@@ -63,6 +63,7 @@ typedef struct {
     struct Streams *streams;
     struct Graphs *graphs;
     struct HostFunctions *host_functions;
+    struct Stopwatch *stopwatch;
     struct Suspicions *suspicions; // NULL unless the runtime follows the host
     struct Order *order;           // NULL unless the runtime follows the host
 

@@ -7,7 +7,6 @@
 #include "runtime/native/entry.h"
 
 #include "runtime/core/context.h"
-#include "runtime/core/suspicions.h"
 #include "runtime/native/channel.h"
 #include "runtime/native/crash.h"
 #include "runtime/native/guard.h"
@@ -35,11 +34,12 @@ static struct {
 
 static _Thread_local cudaError_t last_error;
 static _Thread_local Caller caller;
+static _Thread_local bool is_checked; // this thread has made a call, and the runtime checks
 
 static void at_exit(void) {
     // Another thread may be in a long launch, which is not worth waiting for.
     if (!process.is_late_fork && pthread_mutex_trylock(&process.lock) == 0) {
-        suspicions_end(&process.runtime, NULL);
+        context_report_doubts(&process.runtime);
         context_report_leaks(&process.runtime);
         pthread_mutex_unlock(&process.lock);
     }
@@ -134,6 +134,7 @@ Runtime *entry_begin_at(RunStage stage) {
     if (!process.is_started)
         start();
     reach_stage(stage);
+    is_checked = process.runtime.config.checks;
     process.runtime.caller = &caller;
     caller.has_slept |= thread_states_take_sleep();
     return &process.runtime;
@@ -171,6 +172,18 @@ cudaError_t entry_sticky_error(void) {
         runtime->sticky_error = cudaErrorInitializationError;
     }
     return runtime->sticky_error;
+}
+
+void entry_observe(void (*observe)(Runtime *runtime)) {
+    if (!is_checked)
+        return;
+
+    int program_errno = errno;
+    Runtime *runtime = entry_begin_at(STAGE_STARTED);
+    if (process.depth == 1) // or else a signal has interrupted a call
+        observe(runtime);
+    entry_end(cudaSuccess);
+    errno = program_errno;
 }
 
 cudaError_t entry_last_error(void) {

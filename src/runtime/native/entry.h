@@ -17,6 +17,10 @@ cudaError_t entry_end(cudaError_t result);
 // call asks this first.
 cudaError_t entry_sticky_error(void);
 
+// Tells the runtime of something that the program does outside CUDA, by calling `observe` under the
+// lock. It does nothing unless the runtime checks, and this thread has used it.
+void entry_observe(void (*observe)(Runtime *runtime));
+
 // These are for cudaGetLastError.
 cudaError_t entry_last_error(void);
 void entry_clear_last_error(void);

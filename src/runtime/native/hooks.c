@@ -12,6 +12,7 @@
 #include "runtime/native/heap.h"
 #include "runtime/native/interposing.h"
 #include "runtime/native/pacing.h"
+#include "runtime/native/paging.h"
 
 #include <stdio.h>
 
@@ -69,6 +70,16 @@ static void run_in_background(void *self, const LongWork *work) {
             worker_cancel(host->worker);
 }
 
+static void watch_pages(void *self, const SimRegion *buffer) {
+    (void)self;
+    paging_watch(buffer);
+}
+
+static bool has_touched(void *self, const SimRegion *buffer) {
+    (void)self;
+    return paging_has_touched(buffer);
+}
+
 static void lift_guard(void *self) {
     (void)self;
     guard_lift();
@@ -105,6 +116,8 @@ RuntimeHost hooks_of_process(void) {
         .memory_at = find_memory,
         .run = run_in_background,
         .lift_guard = lift_guard,
+        .watch_pages = watch_pages,
+        .has_touched = has_touched,
         .may_make_streams = interposing_is_imported("cudaStreamCreateWith"),
         .call_program = call_program,
         .pause = pause_briefly,

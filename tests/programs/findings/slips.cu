@@ -2,6 +2,9 @@
 // same calls on purpose.
 #include "cases.h"
 
+#include <chrono>
+#include <sys/time.h>
+
 #define TO_DEVICE cudaMemcpyHostToDevice
 #define TO_HOST cudaMemcpyDeviceToHost
 #define BLOCKS(n, block) (((n) + (block) - 1) / (block))
@@ -303,4 +306,70 @@ CASE(repeat_after_unset_copy) {
     cudaMemcpy(values, unset(32), 128, cudaMemcpyDeviceToDevice);
     set_to<<<1, 32>>>(values, 0);
     all_of(values, 32);
+}
+
+// Memory that the host shares
+
+__global__ void count_up(int *total) {
+    atomicAdd(total, 1); // WARN uninitialized-read: start a sum at 0
+}
+CASE(managed_never_touched) {
+    int *total;
+    cudaMallocManaged(&total, sizeof(int));
+    if (CURED) *total = 0;
+    count_up<<<1, 32>>>(total);
+    RESULT(fetch(total) == 32);
+}
+
+CASE(shared_memory_that_is_set) {
+    int *by_kernel, *by_memset, *by_host;
+    cudaMallocManaged(&by_kernel, 128), cudaMallocManaged(&by_memset, 128), cudaMallocHost(&by_host, 128);
+    cudaMemset(by_memset, 0, 128);
+    set_to<<<1, 16>>>(by_kernel, 1);
+    set_to<<<1, 1>>>(by_host, 1);
+    cudaDeviceSynchronize();
+    for (int i = 0; i < 32; i++) by_host[i] = by_kernel[i] = 0;
+    for (int *values : {by_kernel, by_memset, by_host}) unguarded<<<1, 32>>>(values);
+}
+
+// Clocks
+
+static double seconds() {
+    timeval now;
+    gettimeofday(&now, NULL);
+    return now.tv_sec + 1e-6 * now.tv_usec;
+}
+
+CASE(clock_without_wait) {
+    int *values = counting(32);
+    auto start = std::chrono::steady_clock::now();
+    unguarded<<<1, 32>>>(values);
+    if (CURED) cudaDeviceSynchronize();
+    auto stop = std::chrono::steady_clock::now(); // WARN missing-wait: cudaDeviceSynchronize() before this line
+    RESULT(cudaStreamQuery(0) == cudaSuccess && stop > start);
+}
+
+CASE(phases_without_wait) {
+    int *values = counting(32);
+    clock_t start = clock();
+    unguarded<<<1, 32>>>(values);
+    if (CURED) cudaDeviceSynchronize();
+    clock_t launched = clock(); // WARN missing-wait: cudaDeviceSynchronize() before this line
+    int last = all_of(values, 32)[31];
+    RESULT(clock() >= launched && launched >= start && last == 32);
+}
+
+CASE(clocks_that_are_meant) {
+    int *values = counting(32);
+    seconds(), unguarded<<<1, 32>>>(values), all_of(values, 32), seconds();
+
+    // These time the launch's call, the host's work beside it, and a loop after a warm-up.
+    unguarded<<<1, 32>>>(values), seconds(), cudaDeviceSynchronize(), seconds();
+    unguarded<<<1, 32>>>(values), seconds(), numbers(1000), seconds(), all_of(values, 32), seconds();
+    unguarded<<<1, 32>>>(values), seconds(), unguarded<<<1, 32>>>(values), cudaDeviceSynchronize(), seconds();
+
+    cudaEvent_t done;
+    cudaEventCreate(&done);
+    unguarded<<<1, 32>>>(values), cudaEventRecord(done), seconds(), all_of(values, 32), seconds();
+    for (volatile int frame = 0; frame < 3; frame = frame + 1) seconds(), unguarded<<<1, 32>>>(values);
 }
