@@ -29,16 +29,25 @@ static cudaEvent_t recorded_in(cudaStream_t stream) {
     return event;
 }
 
+static int *sevens() {
+    int *values = unset(32);
+    fill<<<1, 32>>>(values);
+    cudaDeviceSynchronize();
+    return values;
+}
+
 static volatile int seen;
 
 // Streams
 
 CASE(copy_then_launch) {
     cudaStream_t first = new_stream(), second = new_stream();
-    int *values = unset(32);
-    cudaMemcpyAsync(values, pinned(32), 128, TO_DEVICE, first);
+    int *values = unset(32), *host = pinned(32);
+    host[5] = 4;
+    cudaMemcpyAsync(values, host, 128, TO_DEVICE, first);
     if (CURED) cudaStreamWaitEvent(second, recorded_in(first));
     twice<<<1, 32, 0, second>>>(values); // FAULT stream-race: cudaStreamWaitEvent
+    RESULT(fetch(values, 5) == 8);
 }
 
 CASE(non_blocking) {
@@ -46,6 +55,7 @@ CASE(non_blocking) {
     int *values = unset(32), host[32];
     fill<<<1, 32, 0, CURED ? 0 : stream>>>(values);
     cudaMemcpy(host, values, 128, TO_HOST); // FAULT stream-race: Put both in one stream
+    RESULT(host[31] == 7);
 }
 
 CASE(event_too_early) {
@@ -55,12 +65,14 @@ CASE(event_too_early) {
     fill<<<1, 32, 0, first>>>(values);
     cudaStreamWaitEvent(second, CURED ? recorded_in(first) : early);
     twice<<<1, 32, 0, second>>>(values); // FAULT stream-race: cudaEventRecord after
+    RESULT(fetch(values, 31) == 14);
 }
 
 CASE(per_thread) {
     int *values = zeros(32);
     std::thread([&] { fill<<<1, 32, 0, CURED ? cudaStreamLegacy : cudaStreamPerThread>>>(values); }).join();
     twice<<<1, 32, 0, CURED ? cudaStreamLegacy : cudaStreamPerThread>>>(values); // FAULT stream-race: one stream
+    RESULT(fetch(values, 31) == 14);
 }
 
 CASE(freed_in_other_stream) {
@@ -69,6 +81,7 @@ CASE(freed_in_other_stream) {
     cudaMallocAsync(&values, 128, first);
     fill<<<1, 32, 0, first>>>(values);
     cudaFreeAsync(values, CURED ? first : second); // FAULT stream-race: one stream
+    RESULT(cudaDeviceSynchronize() == cudaSuccess);
 }
 
 CASE(apart_in_streams) {
@@ -90,6 +103,7 @@ CASE(reads_managed) {
     fill<<<1, 32>>>(values);
     if (CURED) cudaDeviceSynchronize();
     seen = values[5]; // FAULT missing-wait: cudaDeviceSynchronize
+    RESULT(seen == 7);
 }
 
 __managed__ int managed_total;
@@ -98,25 +112,29 @@ CASE(managed_variable) {
     count_managed<<<1, 32>>>();
     if (CURED) cudaDeviceSynchronize();
     seen = managed_total; // FAULT missing-wait: cudaDeviceSynchronize
+    RESULT(seen == 32);
 }
 
 CASE(refills_pinned) {
     cudaStream_t stream = new_stream();
-    int *host = pinned(32);
-    cudaMemcpyAsync(unset(32), host, 128, TO_DEVICE, stream);
+    int *host = pinned(32), *values = unset(32);
+    cudaMemcpyAsync(values, host, 128, TO_DEVICE, stream);
     if (CURED) cudaStreamSynchronize(stream);
     memset(host, 1, 128); // FAULT missing-wait: cudaStreamSynchronize
+    RESULT(fetch(values, 31) == 0);
 }
 
 CASE(waits_for_other_stream) {
     cudaStream_t first = new_stream(), second = new_stream();
     int *host = pinned(64);
-    cudaMemcpyAsync(host, zeros(32), 128, TO_HOST, first);
-    cudaMemcpyAsync(host + 32, zeros(32), 128, TO_HOST, second);
+    int *values = sevens();
+    cudaMemcpyAsync(host, values, 128, TO_HOST, first);
+    cudaMemcpyAsync(host + 32, values, 128, TO_HOST, second);
     cudaStreamSynchronize(first);
     seen = host[0];
     if (CURED) cudaStreamSynchronize(second);
     seen = host[32]; // FAULT missing-wait: cudaStreamSynchronize on that stream
+    RESULT(seen == 7);
 }
 
 CASE(writes_to_file) {
@@ -125,13 +143,15 @@ CASE(writes_to_file) {
     fill<<<16, 256>>>(values);
     if (CURED) cudaDeviceSynchronize();
     require(fwrite(values, sizeof(int), 4096, file) == 4096); // FAULT missing-wait: cudaDeviceSynchronize
+    RESULT(!fseek(file, -4, SEEK_END) && fgetc(file) == 7);
 }
 
 CASE(time_too_early) {
     cudaEvent_t start = recorded_in(0), stop = recorded_in(0);
-    float milliseconds;
+    float milliseconds = -1;
     if (CURED) cudaEventSynchronize(stop);
     cudaEventElapsedTime(&milliseconds, start, stop); // WARN missing-wait: cudaEventSynchronize
+    RESULT(milliseconds >= 0);
 }
 
 CASE(other_ways_to_wait) {
@@ -196,6 +216,7 @@ CASE(rounded_down) {
     int *out = unset(100), host[100];
     number<<<(CURED ? 100 + 31 : 100) / 32, 32>>>(out, 100);
     cudaMemcpy(host, out, sizeof host, TO_HOST); // WARN unwritten-output: Round the grid up
+    RESULT(host[99] == 1);
 }
 
 __global__ void picture(int *out, int width, int height) {
@@ -207,18 +228,21 @@ CASE(sides_swapped) {
     int *out = unset(32 * 16), host[32 * 16];
     picture<<<CURED ? dim3(4, 2) : dim3(2, 4), dim3(8, 8)>>>(out, 32, 16);
     cudaMemcpy(host, out, sizeof host, TO_HOST); // WARN unwritten-output: swapped
+    RESULT(host[32 * 16 - 1] == 1);
 }
 
 CASE(arguments_swapped) {
-    int *in = zeros(32), *out = unset(32), host[32];
+    int *in = sevens(), *out = unset(32), host[32];
     CURED ? copy<<<1, 32>>>(out, in) : copy<<<1, 32>>>(in, out);
     cudaMemcpy(host, out, sizeof host, TO_HOST); // WARN unwritten-output: order of its arguments
+    RESULT(host[31] == 7);
 }
 
 CASE(meant_gaps) {
     int *out = CURED ? zeros(64) : unset(64), host[64];
     number<<<1, 64>>>(out, 10);
     cudaMemcpy(host, out, sizeof host, TO_HOST); // WARN unwritten-output: cudaMemset
+    RESULT(host[9] == 1 && host[10] == 0);
 }
 
 CASE(only_what_is_written) {
@@ -241,6 +265,7 @@ CASE(used_after_free) {
     int *values = unset(32);
     if (!CURED) cudaFree(values);
     use<<<1, 32>>>(values);
+    RESULT(fetch(values, 31) == 1);
 }
 
 __device__ int table[32];
@@ -251,34 +276,41 @@ CASE(symbol_as_argument) {
     void *pointer = table;
     if (CURED) cudaGetSymbolAddress(&pointer, table);
     use_symbol<<<1, 32>>>((int *)pointer);
+    RESULT(fetch((int *)pointer, 31) == 1);
 }
 
 __global__ void use_hosts(int *values) {
     values[threadIdx.x] = 1; // FAULT out-of-bounds: a pointer from cudaMalloc
 }
 CASE(host_pointer) {
-    int host[32];
-    use_hosts<<<1, 32>>>(CURED ? unset(32) : host);
+    int host[32], *values = CURED ? unset(32) : host;
+    use_hosts<<<1, 32>>>(values);
+    RESULT(fetch(values, 31) == 1);
 }
 
 CASE(symbol_in_copy) {
-    int host[32] = {0};
+    int host[32] = {3}, first = 0;
     CURED ? cudaMemcpyToSymbol(table, host, 128) : cudaMemcpy(table, host, 128, TO_DEVICE); // FAULT invalid-call: cudaMemcpyToSymbol
+    RESULT(!cudaMemcpyFromSymbol(&first, table, sizeof first) && first == 3);
 }
 
 CASE(wrong_direction) {
     int host[32];
-    cudaMemcpy(host, zeros(32), 128, CURED ? TO_HOST : TO_DEVICE); // FAULT invalid-call: change the direction
+    cudaMemcpy(host, sevens(), 128, CURED ? TO_HOST : TO_DEVICE); // FAULT invalid-call: change the direction
+    RESULT(host[31] == 7);
 }
 
 CASE(heap_short_vector) {
     std::vector<int> host(CURED ? 64 : 63);
-    cudaMemcpy(host.data() + 32, zeros(32), 128, TO_HOST); // FAULT invalid-call: Sizes are in bytes
+    cudaMemcpy(host.data() + 32, sevens(), 128, TO_HOST); // FAULT invalid-call: Sizes are in bytes
+    RESULT(host[63] == 7);
 }
 
 CASE(heap_short_source) {
     void *host = calloc(32, CURED ? sizeof(int) : 1);
-    cudaMemcpy(unset(32), host, 128, TO_DEVICE); // FAULT invalid-call: sizeof
+    int *values = sevens();
+    cudaMemcpy(values, host, 128, TO_DEVICE); // FAULT invalid-call: sizeof
+    RESULT(fetch(values, 31) == 0);
 }
 
 CASE(fitting_copies) {
@@ -292,56 +324,71 @@ CASE(fitting_copies) {
 }
 
 CASE(copied_after_free) {
-    int *values = zeros(32), host[32];
+    int *values = sevens(), host[32];
     if (!CURED) cudaFree(values);
     cudaMemcpy(host, values, 128, TO_HOST); // FAULT invalid-call: cudaFree after this call
+    RESULT(host[31] == 7);
 }
 
 CASE(freed_twice) {
     int *values = unset(32);
     if (!CURED) cudaFree(values);
     cudaFree(values); // FAULT invalid-call: just once
+    RESULT(cudaGetLastError() == cudaSuccess);
 }
 
 CASE(wrong_free) {
     int *host = pinned(32);
     CURED ? cudaFreeHost(host) : cudaFree(host); // FAULT invalid-call: cudaFreeHost
+    RESULT(cudaGetLastError() == cudaSuccess);
 }
 
 CASE(empty_grid) {
-    number<<<(CURED ? 20 + 31 : 20) / 32, 32>>>(unset(20), 20); // FAULT invalid-launch: Round the grid up
+    int *out = unset(20);
+    number<<<(CURED ? 20 + 31 : 20) / 32, 32>>>(out, 20); // FAULT invalid-launch: Round the grid up
+    RESULT(fetch(out, 19) == 1);
 }
 
 CASE(large_block) {
-    number<<<CURED ? 2048 : 1, CURED ? 1 : 2048>>>(unset(20), 20); // FAULT invalid-launch: smaller blocks
+    int *out = unset(20);
+    number<<<CURED ? 2048 : 1, CURED ? 1 : 2048>>>(out, 20); // FAULT invalid-launch: smaller blocks
+    RESULT(fetch(out, 19) == 1);
 }
 
 CASE(no_opt_in) {
     if (CURED) cudaFuncSetAttribute(number, cudaFuncAttributeMaxDynamicSharedMemorySize, 60000);
-    number<<<1, 32, 60000>>>(unset(20), 20); // FAULT invalid-launch: cudaFuncSetAttribute
+    int *out = unset(20);
+    number<<<1, 32, 60000>>>(out, 20); // FAULT invalid-launch: cudaFuncSetAttribute
+    RESULT(fetch(out, 19) == 1);
 }
 
 // Crashes
 
 CASE(crash_device_pointer) {
     int *values = CURED ? managed(32) : zeros(32);
+    fill<<<1, 32>>>(values);
+    cudaDeviceSynchronize();
     seen = values[3]; // FAULT host-fault: cudaMallocManaged
+    RESULT(seen == 7);
 }
 
 CASE(crash_null_pointer) {
     int *volatile values = CURED ? new int[4] : NULL;
     values[3] = 1; // FAULT host-fault: Allocate the buffer first
+    RESULT(values[3] == 1);
 }
 
 CASE(crash_division) {
     seen = 0;
     if (!CURED || seen != 0)
         seen = 100 / seen; // FAULT host-fault: Check the divisor
+    RESULT(seen == 0);
 }
 
 CASE(crash_in_library) {
     int *values = zeros(32);
     CURED ? (void)cudaFree(values) : free(values); // FAULT host-fault: cudaFree
+    RESULT(cudaGetLastError() == cudaSuccess);
 }
 
 // The host's floating-point modes
@@ -367,6 +414,7 @@ CASE(leading_dimension) {
     float *a = zeros<float>(64), *c = unset<float>(64), one = 1, zero = 0;
     cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, 8, 4, 4, &one, a, CURED ? 8 : 4, a, 4, &zero, c, 8); // FAULT invalid-call: column by column
     cublasDestroy(handle);
+    RESULT(fetch(c, 31) == 0);
 }
 
 CASE(output_scaled_unset) {
@@ -375,6 +423,7 @@ CASE(output_scaled_unset) {
     float *a = zeros<float>(64), *c = unset<float>(64), one = 1, beta = !CURED;
     cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, 8, 8, 8, &one, a, 8, a, 8, &beta, c, 8); // FAULT uninitialized-read: unless beta is 0
     cublasDestroy(handle);
+    RESULT(fetch(c, 63) == 0);
 }
 
 CASE(wait_in_capture) {
@@ -384,16 +433,19 @@ CASE(wait_in_capture) {
     cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
     if (!CURED) cudaStreamSynchronize(stream); // FAULT invalid-call: after cudaStreamEndCapture
     require(cudaStreamEndCapture(stream, &graph) == (CURED ? cudaSuccess : cudaErrorStreamCaptureInvalidated));
+    RESULT(graph != nullptr);
 }
 
 __global__ void idle() {}
 CASE(grid_too_large) {
     cudaLaunchCooperativeKernel((void *)idle, CURED ? 264 : 265, 1024, nullptr); // FAULT invalid-launch: cudaOccupancy
+    RESULT(cudaGetLastError() == cudaSuccess);
 }
 
 CASE(attach_unmanaged) {
     int *values = CURED ? managed(32) : zeros(32);
     require(!cudaStreamAttachMemAsync(0, values) == CURED); // WARN invalid-call: cudaMallocManaged
+    RESULT(cudaGetLastError() == cudaSuccess);
 }
 
 // Launches that repeat
@@ -411,4 +463,5 @@ CASE(inputs_change_after_repeats) {
     }
     cudaMemcpy(&count, totals + 64, sizeof count, cudaMemcpyDeviceToHost);
     require(count == 6 * 64);
+    RESULT(fetch(totals, 63) == 63);
 }
