@@ -135,6 +135,10 @@ static void tell_bad_access(void *context, const SimFault *fault) {
     TELL_MEMBERS(context, bad_access, fault);
 }
 
+static void tell_zero_divisor(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes) {
+    TELL_MEMBERS(context, zero_divisor, warp, op, lanes);
+}
+
 static void tell_fence(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes) {
     TELL_MEMBERS(context, fence, warp, op, lanes);
 }
@@ -173,6 +177,8 @@ static void add_hooks(SimObserver *joined, const SimObserver *member) {
         joined->warp_barrier = tell_warp_barrier;
     if (member->bad_access)
         joined->bad_access = tell_bad_access;
+    if (member->zero_divisor)
+        joined->zero_divisor = tell_zero_divisor;
     if (member->fence)
         joined->fence = tell_fence;
     if (member->collective)

@@ -158,6 +158,7 @@ SimBlock *sim_block_open(const SimLaunch *launch) {
     open_variables(block, bytes + at.params);
     for (int i = 0; i < warp_count; i++)
         open_warp(block, i, bytes + at.registers + (size_t)i * linked->register_bytes);
+    block->has_invariant_overflow = block->has_overflow;
     if (launch->observer)
         open_observer(block, launch->observer);
     return block;
@@ -201,6 +202,7 @@ void sim_block_start(SimBlock *block, int64_t number) {
     block->fault.kind = SIM_FAULT_NONE;
     block->fault.op = NULL;
     block->polled = NULL;
+    block->has_overflow = block->has_invariant_overflow;
     block->is_traced = false;
     memset(block->shared, 0, block->shared_bytes);
     memset(block->local, 0, (size_t)block->warp_count * WARP_SIZE * linked->local_bytes);

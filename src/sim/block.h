@@ -75,6 +75,10 @@ struct SimBlock {
     bool is_polling;         // some lanes yielded, in a loop that may be waiting for other threads
     const SimRegion *polled; // what the latest volatile load of one array read; may be NULL
 
+    // A product that may be widened has overflowed (see overflow.h): in this block, or among the
+    // invariant operations, which count for every block.
+    bool has_overflow, has_invariant_overflow;
+
     bool is_traced; // see SimObserver's `operation`
     SimFault fault;
     size_t size; // one allocation holds the block and its arrays, and its state is this many bytes

@@ -35,6 +35,9 @@ static bool is_pure(const Linker *linker, const SimOp *op) {
     bool is_in_recursion = linker->linked->frames[op->function].most_depth > 0;
     if (sets_carry || is_in_recursion || op->step == linker->signatures->read_special)
         return false;
+    // The observer must be told of a zero divisor, in the lanes that really come to the division.
+    if (op->step == linker->signatures->watch_division)
+        return false;
     return is_plain_arithmetic(op->source->opcode) ||
            op->step == linker->signatures->load_kernel_param;
 }

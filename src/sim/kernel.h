@@ -115,7 +115,7 @@ struct SimOp {
 
     bool is_glue; // the linker added it, to help carry out the instruction in `source`
     int function;
-    SimStep plain; // the step that `step` wraps, for .ftz, .sat or a directed rounding
+    SimStep plain; // the step that `step` wraps: for .ftz, .sat, a directed rounding or a watch
     const PtxInstruction *source;
     PtxPlace place; // inside a library function, the place of the user's call
 };

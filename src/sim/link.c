@@ -130,6 +130,7 @@ static void run_stages(Linker *linker, int kernel) {
 
     // These passes know registers by their numbers.
     sim_find_ordering(linker);   // whether the blocks must seem to run in order
+    sim_find_watches(linker);    // the divisions and products that may go wrong
     sim_find_invariants(linker); // the results that are the same in every block
     sim_find_dots(linker);       // the dot products that can run as one operation
     sim_find_merges(linker);     // the shared accesses that ptxas would merge

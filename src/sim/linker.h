@@ -158,6 +158,9 @@ void sim_find_unset_registers(Linker *linker, uint32_t first);
 // (ordering.c).
 void sim_find_ordering(Linker *linker);
 
+// Wraps the steps of the divisions and products that may go wrong (watches.c).
+void sim_find_watches(Linker *linker);
+
 // Sets each operation's `is_invariant` and `next` (invariants.c).
 void sim_find_invariants(Linker *linker);
 

@@ -89,6 +89,9 @@ typedef struct {
     // With this hook a bad access doesn't end the launch: a load gives 0 and a store is dropped.
     void (*bad_access)(void *context, const SimFault *fault);
 
+    // This is called after an integer division or remainder, for the lanes that divided by zero.
+    void (*zero_divisor)(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes);
+
     void (*fence)(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes);
 
     // This is called when all lanes of a shuffle, a vote or the like have arrived, before it runs.

@@ -51,7 +51,8 @@ typedef struct {
     SimStep load_kernel_param, load_call_param, store_call_param, copy_call_param;
     SimStep read_special; // reads the special register whose number is `target`
     SimStep find_local;   // gives the address `displacement` + `width` * in[0], the call depth
-    SimStep try_dot;      // see SimDot; NULL if it would be no quicker
+    SimStep watch_division, watch_product; // these wrap another step: see watches.c
+    SimStep try_dot;                       // see SimDot; NULL if it would be no quicker
 } SimSignatures;
 
 extern const SimSignatures sim_signatures_portable, sim_signatures_avx2, sim_signatures_avx512;

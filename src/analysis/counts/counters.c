@@ -100,6 +100,7 @@ static void add_work(Work *sum, const Work *part) {
     sum->branches.divergent += part->branches.divergent;
     sum->branches.scattered += part->branches.scattered;
     sum->has_library |= part->has_library;
+    sum->has_wide_rows |= part->has_wide_rows;
     sum->instructions += part->instructions;
     sum->flops += part->flops;
 }
@@ -167,6 +168,15 @@ static Traffic after_merging(Traffic traffic, const SimOp *op, const RequestBatc
 }
 
 // Adds an operation's batch of requests to its work.
+// The tensor cores' loads and stores need each row to start at a multiple of 16 bytes, as a float4
+// does.
+static bool needs_wide_rows(const SimOp *op) {
+    enum { WIDE_BYTES = 16 };
+    PtxOpcode whole = op->source->expanded_from;
+    return op->source->opcode == PTX_WMMA || whole == PTX_LDMATRIX || whole == PTX_STMATRIX ||
+           op->width >= WIDE_BYTES;
+}
+
 static void add_batch(CoreTally *tally, const SimOp *op) {
     const RequestBatch *batch = &tally->batches[op->pattern];
     uint64_t values = batch->count * (uint64_t)batch->lanes;
@@ -183,6 +193,7 @@ static void add_batch(CoreTally *tally, const SimOp *op) {
         Traffic merged = after_merging(traffic, op, batch);
         add_traffic(&work->shared[op->access], &traffic);
         add_traffic(&work->merged[op->access], &merged);
+        work->has_wide_rows = needs_wide_rows(op);
     } else {
         add_traffic(&work->global[op->access], &traffic);
     }

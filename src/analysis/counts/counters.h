@@ -23,6 +23,7 @@ typedef struct {
         uint64_t scattered; // divergent, and not just at an edge of the data as a guard is
     } branches;
     bool has_library;      // some of it is the inside of a library such as CUB
+    bool has_wide_rows;    // some of it needs rows of shared memory that are aligned to 16 bytes
     uint64_t instructions; // counted once for each warp
     uint64_t flops;        // counted once for each thread
 } Work;

@@ -88,6 +88,31 @@ Sample sample_choose(Dim3 grid, int64_t wanted) {
     return sample;
 }
 
+// Returns a copy of `count` numbers that has one more at an index, and frees the original.
+static int64_t *with_inserted(int64_t *numbers, int64_t count, int64_t at, int64_t number) {
+    int64_t *longer = memory_alloc((size_t)count + 1, sizeof *longer);
+    for (int64_t i = 0; i < count; i++)
+        longer[i < at ? i : i + 1] = numbers[i];
+    longer[at] = number;
+    free(numbers);
+    return longer;
+}
+
+void sample_include(Sample *sample, int64_t block) {
+    if (!sample->list)
+        return;
+
+    int64_t at = 0;
+    while (at < sample->count && sample->list[at] < block)
+        at++;
+    if (at < sample->count && sample->list[at] == block)
+        return;
+
+    sample->list = with_inserted(sample->list, sample->count, at, block);
+    sample->weights = with_inserted(sample->weights, sample->count, at, 0);
+    sample->count++;
+}
+
 void sample_free(Sample *sample) {
     free(sample->list);
     free(sample->weights);

@@ -15,6 +15,9 @@ typedef struct {
 Sample sample_choose(Dim3 grid, int64_t wanted);
 void sample_free(Sample *sample);
 
+// Adds a block to a sample that lacks it. It represents none of the others, so its weight is 0.
+void sample_include(Sample *sample, int64_t block);
+
 // Returns how many of the grid's blocks `block` represents, or 0 if it is not in the sample.
 int64_t sample_weight(const Sample *sample, int64_t block);
 

@@ -3,6 +3,8 @@
 // the sentence, and its cause the ending.
 #include "analysis/hazards/finding.h"
 
+#include "analysis/hazards/arithmetic_words.h"
+
 Text finding_index(int64_t number, Dim3 size) {
     Dim3 at = dim3_at(number, size);
     Text text = text_format("x=%d", at.x);
@@ -117,11 +119,16 @@ static Text access_account(const Finding *finding, const char *thread, const cha
                     (long long)finding->element.offset, (int)finding->access_bytes);
     else
         append_why_outside(&text, finding);
+
+    if (finding->first_line != finding->last_line)
+        text_append(&text, " The same mistake shows from line %d to line %d.", finding->first_line,
+                    finding->last_line);
     return text;
 }
 
 static Text variable_account(const Finding *finding, const char *thread) {
-    const char *name = finding->element.array ? finding->element.array : "a variable";
+    const char *unnamed = finding->cause == CAUSE_FRAGMENT ? "a fragment" : "a variable";
+    const char *name = finding->element.array ? finding->element.array : unnamed;
     Text text = text_format("Thread %s reads %s on line %d, but has not given it a value.", thread,
                             name, finding->location.line);
     append_use_line(&text, finding);
@@ -217,7 +224,9 @@ Text finding_account(const Finding *finding, Dim3 grid, Dim3 block) {
         return text_format("Thread %s fails the assert, or traps, on line %d.", thread.s,
                            finding->location.line);
     default:
-        if (finding->cause == CAUSE_VARIABLE)
+        if (finding_is_arithmetic(finding))
+            return arithmetic_account(finding, thread.s);
+        if (finding->cause == CAUSE_VARIABLE || finding->cause == CAUSE_FRAGMENT)
             return variable_account(finding, thread.s);
         return access_account(finding, thread.s, other.s);
     }

@@ -2,6 +2,9 @@
 // the rest the kind decides, with a look at the finding's details where the cure depends on them.
 #include "analysis/hazards/finding.h"
 
+#include "analysis/hazards/arithmetic_words.h"
+#include "analysis/hazards/barrier_advice.h"
+
 // An address below this comes from a null pointer and an index.
 enum { NULL_REACH = 1 << 24 };
 
@@ -9,9 +12,6 @@ enum { NULL_REACH = 1 << 24 };
 enum { ADDRESS_KIND_SHIFT = 56, DEVICE_ADDRESS_KIND = 1 };
 
 static const char *const by_cause[] = {
-    [CAUSE_LOOP] = "Each step reads what the one before wrote: put __syncthreads() in the loop, "
-                   "where every thread reaches it.",
-    [CAUSE_IN_PLACE] = "Read into a temporary, call __syncthreads(), and only then write.",
     [CAUSE_SAME_VALUE] = "Both write the same value, so either order gives the same result. One "
                          "thread would be enough.",
     [CAUSE_TEST_THEN_ATOMIC] = "An old value costs only a needless atomic. Without the test, the "
@@ -33,6 +33,9 @@ static const char *const by_cause[] = {
         "Wait for the copy first: __pipeline_commit(), __pipeline_wait_prior(0), and "
         "__syncthreads() after the wait if other threads use it.",
     [CAUSE_VARIABLE] = "Give the variable a first value where it is declared.",
+    [CAUSE_FRAGMENT] = "A fragment starts as garbage: clear an accumulator with "
+                       "wmma::fill_fragment(c, 0), or mma's registers with = {0}, and load each "
+                       "factor with load_matrix_sync.",
     [CAUSE_NEVER_WRITTEN] =
         "cudaMalloc does not clear memory: copy an input in with cudaMemcpy, or "
         "start a sum at 0 with cudaMemset.",
@@ -48,13 +51,15 @@ static const char *const by_cause[] = {
     [CAUSE_UNMASKED_LANE] =
         "Use the value only where its lane is in the mask, or let all lanes take "
         "part with a neutral value, such as 0 for a sum.",
+    [CAUSE_WRAPPED_INDEX] = "The index has overflowed an int: compute it as a size_t.",
     [CAUSE_FREED] = "Move its cudaFree after the last launch that uses it.",
     [CAUSE_DYNAMIC_SIZE] =
         "Give the size of extern __shared__ memory, in bytes, as the third number "
         "of <<<grid, block, bytes>>>.",
     [CAUSE_BYPASSED] =
         "A GPU may hang here. Move the __syncthreads() out of the branch, or let all "
-        "threads of the block go the same way.",
+        "threads of the block go the same way. In a loop, give them all the same number of turns, "
+        "and test the index inside.",
     [CAUSE_MASK] = "Move the call out of the branch, or get its mask from __ballot_sync before the "
                    "branch.",
     [CAUSE_SPIN] = "Make sure that some thread can still set the flag or free the lock.",
@@ -67,7 +72,8 @@ static const char *const by_kind[] = {
     [FINDING_INVALID_LAUNCH] = "Change the grid or the block, and check cudaGetLastError().",
     [FINDING_ALIASED_SHARED] =
         "Declare one array, and point into it for the other: float *b = a + n.",
-    [FINDING_MISALIGNED] = "Cast a pointer to a wider type only where it is aligned for it.",
+    [FINDING_MISALIGNED] =
+        "Cast a pointer to a wider type only where it is aligned for it; else use its elements.",
     [FINDING_DIVERGENT_BARRIER] = "Let all threads of the block reach the same __syncthreads().",
     [FINDING_DEADLOCK] = "Make sure that the threads it waits for can get there.",
     [FINDING_FAILED_ASSERT] = "That ends the launch, and every later call fails.",
@@ -85,18 +91,6 @@ static Text unread_index_advice(const Finding *finding) {
                        axis, axis);
 }
 
-// Says where a barrier belongs, between two kinds of access that are given in source order.
-static Text barrier_advice(SimAccessKind earlier, SimAccessKind later) {
-    const char *before = "first write";
-    const char *after = "second";
-    if (earlier == SIM_LOAD || later == SIM_LOAD) {
-        before = earlier == SIM_LOAD ? "read" : "write";
-        after = later == SIM_LOAD ? "read" : "write";
-    }
-    return text_format("Put __syncthreads() after the %s, so that the %s waits for it.", before,
-                       after);
-}
-
 static Text race_advice(const Finding *finding) {
     const FindingLocation *later = &finding->location;
     const FindingLocation *earlier = &finding->other;
@@ -104,18 +98,13 @@ static Text race_advice(const Finding *finding) {
 
     if (finding->cause == CAUSE_NO_BLOCK_INDEX || finding->cause == CAUSE_NO_THREAD_INDEX)
         return unread_index_advice(finding);
-    if (finding->cause == CAUSE_LOCKSTEP)
-        return text_format("A warp's lanes need not keep in step, even with volatile: %s",
-                           is_one_line ? "read into a temporary, and call __syncwarp() before and "
-                                         "after the write."
-                                       : "put __syncwarp() between the two lines.");
     if (is_one_line && later->access == SIM_STORE && earlier->access == SIM_STORE)
         return text_format("Give each element to one thread, or use an atomic.");
     if (finding->cause == CAUSE_ACROSS_BLOCKS)
         return text_format("Blocks cannot wait for each other: %s",
                            is_one_line ? "write the results to a second array."
                                        : "move the later line to a second launch.");
-    return barrier_advice(earlier->access, later->access);
+    return barrier_advice(finding);
 }
 
 // Advises on an address that is in no array.
@@ -133,7 +122,7 @@ static const char *bounds_advice(const Element *element) {
 
     bool has_wrapped_round = element->offset < INT32_MIN / 2 && element->size > INT32_MAX;
     if (has_wrapped_round)
-        return "The index has overflowed an int: compute it as a size_t.";
+        return by_cause[CAUSE_WRAPPED_INDEX];
     return element->offset < 0 ? "Check that the index is not below 0 first."
                                : "Check the index against the array's size first.";
 }
@@ -156,6 +145,8 @@ static const char *unset_advice(const Finding *finding) {
 static const char *kind_advice(const Finding *finding) {
     if (finding->kind == FINDING_OUT_OF_BOUNDS)
         return bounds_advice(&finding->element);
+    if (finding_is_arithmetic(finding))
+        return arithmetic_advice(finding);
     if (finding->kind == FINDING_UNINITIALIZED_READ)
         return unset_advice(finding);
     return by_kind[finding->kind] ? by_kind[finding->kind] : "";

@@ -2,10 +2,11 @@
 // register, only its accesses are watched, so a correct kernel pays little. From then on the
 // simulator traces each operation, and this file decides what the operation does with its tainted
 // inputs: it *uses* them, which is reported, or passes their taint on. unset_values.c follows them
-// through memory.
+// through memory. A quotient by zero is as meaningless as an unset value, and is followed as one.
 #include "analysis/hazards/definedness.h"
 
-#include "analysis/hazards/unset_values.h"
+#include "analysis/hazards/taint_frames.h"
+#include "analysis/hazards/unset_fragments.h"
 
 #include <stdlib.h>
 
@@ -15,7 +16,10 @@ enum { BARRIER_PREDICATE = 1 }; // A barrier such as __syncthreads_count has thi
 typedef struct {
     Definedness *definedness;
     bool is_following; // if not, this block only marks the global memory that it writes
+    bool has_bad_load; // in this block; it gave a 0 that was never meant
+    int request;       // the next one of a WMMA load or store
     UnsetValues values;
+    TaintFrames frames;
 } DefinednessChecker;
 
 // Reports the lanes in which an input or the guard is tainted, and clears them, so that one mistake
@@ -60,11 +64,6 @@ static void use_access_inputs(UnsetValues *values, const SimWarp *warp, const Si
     taints_clear_outputs(&values->taints, warp, op, lanes);
 }
 
-// Whether an operation that is no access loads, stores or copies a call's parameter.
-static bool moves_parameter(const SimOp *op) {
-    return op->space == PTX_SPACE_LOCAL || (op->source->opcode == PTX_CALL && op->width);
-}
-
 // Follows an operation that does not affect control flow.
 static void follow_plain(UnsetValues *values, const SimWarp *warp, const SimOp *op,
                          SimLanes lanes) {
@@ -74,7 +73,7 @@ static void follow_plain(UnsetValues *values, const SimWarp *warp, const SimOp *
 
     if (op->access) {
         use_access_inputs(values, warp, op, lanes);
-    } else if (moves_parameter(op)) {
+    } else if (taints_moves_parameter(op)) {
         taints_clear_outputs(&values->taints, warp, op, lanes);
         unset_values_follow_parameter(values, warp, op, lanes);
     } else {
@@ -82,9 +81,28 @@ static void follow_plain(UnsetValues *values, const SimWarp *warp, const SimOp *
     }
 }
 
+// A recursive call saves its function's parameters too. They are nearly always read at once, so
+// they simply count as set from then on.
+static void forget_parameters(UnsetValues *values, const SimWarp *warp, const SimOp *op,
+                              SimLanes lanes) {
+    static const SimRegion all_local = {.space = PTX_SPACE_LOCAL};
+    const SimFrame *frame = &values->linked->frames[op->target];
+    FOR_LANES (lane, lanes)
+        for (uint32_t i = 0; i < frame->param_bytes; i++) {
+            MemoryPlace place = {
+                .region = &all_local,
+                .offset = frame->params + i,
+                .thread = warp->index * WARP_SIZE + lane,
+            };
+            unset_memory_write(&values->memory, place, 1, 0, (TaintOrigin){0});
+        }
+}
+
 static void follow_operation(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes) {
     DefinednessChecker *checker = context;
     UnsetValues *values = &checker->values;
+    if (!checker->is_following) // Another check is tracing the block.
+        return;
 
     // A guard is a use, except in the toolkit's functions, whose -G form branches where the
     // optimised form would select.
@@ -94,7 +112,10 @@ static void follow_operation(void *context, const SimWarp *warp, const SimOp *op
     if (!lanes)
         return;
 
-    if (op->control == SIM_PLAIN) {
+    if (taint_frames_are_moved_by(op)) {
+        taint_frames_follow(&checker->frames, &values->taints, warp, op, lanes);
+        forget_parameters(values, warp, op, lanes);
+    } else if (op->control == SIM_PLAIN) {
         follow_plain(values, warp, op, lanes);
     } else if (op->control == SIM_CALL) {
         int callee = (int)op->displacement;
@@ -119,6 +140,12 @@ static void follow_collective(void *context, const SimWarp *warp, const SimOp *o
         return;
     }
 
+    if (taints_multiplies_matrices(op) && lanes == ~0U) {
+        unset_fragments_multiply(values, warp, op);
+        return;
+    }
+
+    checker->request = 0;
     if (opcode == PTX_VOTE || opcode == PTX_MATCH || opcode == PTX_REDUX)
         use_input(values, warp, op, 0, lanes);
     taints_clear_outputs(&values->taints, warp, op, lanes);
@@ -133,10 +160,37 @@ static void mark_written(void *context, const SimAccess *access) {
 
 static void follow_access(void *context, const SimAccess *access) {
     DefinednessChecker *checker = context;
-    if (checker->is_following)
-        unset_values_follow_access(&checker->values, access);
-    else
+    if (!checker->is_following)
         mark_written(context, access);
+    else if (access->op->control == SIM_COLLECTIVE)
+        unset_fragments_follow_access(&checker->values, access, checker->request++);
+    else
+        unset_values_follow_access(&checker->values, access);
+}
+
+static void note_bad_access(void *context, const SimFault *fault) {
+    DefinednessChecker *checker = context;
+    checker->has_bad_load |= fault->op->access != SIM_STORE;
+}
+
+// A zero that is unset, or that a bad load may have given, is the effect of another mistake.
+static void taint_quotient(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes) {
+    DefinednessChecker *checker = context;
+    Taints *taints = &checker->values.taints;
+    if (!checker->is_following || checker->has_bad_load)
+        return;
+
+    FOR_LANES (lane, lanes) {
+        TaintOrigin origin = {
+            .op = op,
+            .thread = (uint16_t)(warp->index * WARP_SIZE + lane),
+            .barriers = taints->barriers,
+            .cause = CAUSE_ZERO_DIVISOR,
+            .is_derived = true,
+        };
+        if (!taints_find(taints, warp, op->out[0], 1U << lane))
+            taints_set(taints, warp, op->out[0], lane, UINT64_MAX, origin);
+    }
 }
 
 // Says whether the simulator may keep an operation's loads from this observer. Loads of memory that
@@ -154,10 +208,9 @@ static void count_barrier(void *context, const SimBlock *block) {
     checker->values.taints.barriers++;
 }
 
-// A block is followed unless a lower one has findings. Recursion saves and restores registers in a
-// way that is not followed, so a kernel with a stack is left out altogether.
+// A block is followed unless a lower one has findings.
 static bool should_follow(const DefinednessChecker *checker, const SimBlock *block) {
-    if (checker->values.linked->stack_bytes || checker->values.findings.count)
+    if (checker->values.findings.count)
         return false;
     return block->number < atomic_load(&checker->definedness->lowest_block);
 }
@@ -170,8 +223,10 @@ static void begin_block(void *context, const SimBlock *block) {
 
     UnsetValues *values = &checker->values;
     taints_reset(&values->taints);
+    taint_frames_clear(&checker->frames);
     unset_memory_begin_block(&values->memory);
     values->argument_store = NULL;
+    checker->has_bad_load = false;
 
     // The hook's block is const, but its warps lead to the same block, which may be changed.
     const SimKernel *linked = values->linked;
@@ -216,6 +271,7 @@ static void close_checker(void *self, void *context) {
 
     free(values->findings.items);
     taints_free(&values->taints);
+    taint_frames_clear(&checker->frames);
     unset_memory_close(&values->memory);
     free(checker);
 }
@@ -231,6 +287,8 @@ SimObserver definedness_observer(Definedness *definedness) {
         .block_end = end_block,
         .access = follow_access,
         .barrier = count_barrier,
+        .bad_access = note_bad_access,
+        .zero_divisor = taint_quotient,
         .collective = follow_collective,
         .operation = follow_operation,
         .only_counts = only_counts,

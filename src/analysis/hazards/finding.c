@@ -13,9 +13,10 @@ static int compare_names(const char *a, const char *b) {
     return strcmp(a ? a : "", b ? b : "");
 }
 
-// Aliasing is only a warning, but it explains the races that follow from it.
+// Aliasing and overflow are only warnings, but they explain the errors that follow from them.
 static bool comes_early(const Finding *finding) {
-    return !finding->is_warning || finding->kind == FINDING_ALIASED_SHARED;
+    return !finding->is_warning || finding->kind == FINDING_ALIASED_SHARED ||
+           finding->kind == FINDING_INTEGER_OVERFLOW;
 }
 
 // Races between two lines are one finding whatever their causes, so those are not compared.
@@ -129,6 +130,13 @@ void findings_add_all(Findings *findings, const Findings *more) {
 void findings_sort(Findings *findings) {
     if (findings->count)
         qsort(findings->items, (size_t)findings->count, sizeof(Finding), compare_findings);
+}
+
+bool findings_have_kind(const Findings *findings, FindingKind kind) {
+    for (int i = 0; i < findings->count; i++)
+        if (findings->items[i].kind == kind)
+            return true;
+    return false;
 }
 
 bool findings_have_error(const Findings *findings) {

@@ -58,8 +58,22 @@ typedef enum {
     // These cause uninitialized reads.
     CAUSE_VARIABLE,      // a local variable has no value
     CAUSE_HOST_CALL,     // the host's call at `other` should have set the element
+    CAUSE_FRAGMENT,      // a fragment for the tensor cores has none
     CAUSE_NEVER_WRITTEN, // no byte of the buffer was set
     CAUSE_SHORT_COPY,    // only as many bytes were set as the buffer has elements
+
+    // These cause mistakes in arithmetic.
+    CAUSE_WRAPPED,             // an int overflows before it is widened
+    CAUSE_WRAPPED_INDEX,       // an access is out of bounds for that reason
+    CAUSE_WRAPPED_SUM,         // an atomic sum overflows an int
+    CAUSE_ZERO_DIVISOR,        // an integer or a float is divided by zero
+    CAUSE_OUTSIDE_DOMAIN,      // a function such as sqrtf has no value for its argument
+    CAUSE_INFINITY_TIMES_ZERO, // a mask, or the logarithm of 0, is multiplied by 0
+    CAUSE_FLOAT_OVERFLOW,
+    CAUSE_HALF_OVERFLOW,
+    // These two are only a taint's: its value is an infinity that the code has as a constant.
+    CAUSE_PLUS_INFINITY,
+    CAUSE_MINUS_INFINITY,
 
     // These cause invalid masks.
     CAUSE_OWN_LANE,      // `lane` makes the call, but is not in its own `mask`
@@ -76,6 +90,14 @@ typedef enum {
     CAUSE_SPIN,         // a deadlock in a loop
     CAUSE_UNWRITTEN,    // a wrong result that no thread wrote
 } FindingCause;
+
+// The part of a block that runs the lines of a race.
+typedef enum {
+    REACH_WHOLE_BLOCK,
+    REACH_SOME_THREADS,
+    REACH_ONE_WARP,   // all the lanes of one warp, and no other thread
+    REACH_SOME_LANES, // of one warp
+} FindingReach;
 
 // A source line that takes part in a finding, and the thread that ran it. Line 0 means that there
 // is none, or that it is the host's and has still to be looked up from `site`.
@@ -107,11 +129,15 @@ typedef struct {
             uint64_t shared_bytes; // that an invalid launch asks for
             uint64_t access_bytes; // the width of an out-of-bounds or misaligned access
         };
-        uint64_t axis; // of an index that is never read: 0 for x, 1 for y or 2 for z
+        uint64_t is_nan; // the value that is not finite is a NaN, and not an infinity
+        uint64_t axis;   // of an index that is never read: 0 for x, 1 for y or 2 for z
     };
     uint64_t count; // how many times it happened
     bool is_warning;
-    int use_line; // where a value that nobody set was used
+    int use_line;              // where a value that nobody set, or that is wrong, was used
+    int first_line, last_line; // of all the findings that were folded into this one; else 0
+    FindingReach reach;        // of a race
+    bool is_between_updates;   // each line of a race both reads and writes
     // The runtime knows more of the host's side, and may give the account and the advice itself. In
     // that account, OTHER_LINE stands for the line of `other`.
     const char *account, *advice;
@@ -138,6 +164,11 @@ static inline bool finding_is_race(const Finding *finding) {
     return finding->kind == FINDING_SHARED_RACE || finding->kind == FINDING_GLOBAL_RACE;
 }
 
+static inline bool finding_is_arithmetic(const Finding *finding) {
+    return finding->kind == FINDING_DIVISION_BY_ZERO || finding->kind == FINDING_INTEGER_OVERFLOW ||
+           finding->kind == FINDING_NON_FINITE;
+}
+
 // Whether a finding is about the host's code, and so names no thread.
 static inline bool finding_is_on_host(const Finding *finding) {
     return finding->kind <= FINDING_HOST_FAULT ||
@@ -155,6 +186,7 @@ FindingLocation finding_location_at(const SimKernel *linked, const SimOp *op, in
 Finding finding_of_fault(const SimFault *fault, const SimKernel *linked);
 
 bool findings_have_error(const Findings *findings);
+bool findings_have_kind(const Findings *findings, FindingKind kind);
 
 // Returns the name that reports use for a kind, such as "shared-race".
 const char *finding_kind_name(FindingKind kind);

@@ -4,10 +4,12 @@
 #include "analysis/hazards/hazards.h"
 
 #include "analysis/hazards/aliases.h"
+#include "analysis/hazards/arithmetic.h"
 #include "analysis/hazards/async_copies.h"
 #include "analysis/hazards/definedness.h"
 #include "analysis/hazards/misuse.h"
 #include "analysis/hazards/races.h"
+#include "analysis/hazards/reach.h"
 #include "analysis/hazards/screen.h"
 #include "analysis/observers.h"
 
@@ -18,9 +20,11 @@ struct Hazards {
     Roles roles;
     Screen *screen; // NULL if the full search is needed
     Races *races;
+    Reaches reaches;
     Findings misuse;
     bool follows_unset_values;
     Definedness definedness;
+    Arithmetic arithmetic;
     Aliases aliases;
     AsyncCopies copies;
     Observers observers; // of the present run
@@ -49,6 +53,8 @@ Hazards *hazards_open(const SimLaunch *launch, const SimKernel *optimised, bool 
 void hazards_close(Hazards *hazards) {
     screen_close(hazards->screen);
     races_close(hazards->races);
+    free(hazards->reaches.items);
+    arithmetic_free(&hazards->arithmetic);
     aliases_free(&hazards->aliases);
     free(hazards->definedness.findings.items);
     free(hazards->copies.findings.items);
@@ -57,14 +63,23 @@ void hazards_close(Hazards *hazards) {
     free(hazards);
 }
 
+void hazards_suspect_arithmetic(Hazards *hazards, const Findings *findings) {
+    for (int i = 0; i < findings->count; i++)
+        if (finding_is_arithmetic(&findings->items[i]))
+            arithmetic_suspect(&hazards->arithmetic, findings->items[i].location.block);
+}
+
 // Resets the checks for a new run, and returns one observer for them all.
 SimObserver hazards_watch(Hazards *hazards, SimLaunch *launch) {
     const SimObserver checks[] = {
         hazards->screen ? screen_watch(hazards->screen, launch)
                         : races_watch(hazards->races, launch),
+        hazards->screen ? (SimObserver){0} : reach_observer(&hazards->reaches),
         misuse_observer(&hazards->misuse),
         hazards->follows_unset_values ? definedness_observer(&hazards->definedness)
                                       : definedness_marker(),
+        arithmetic_screening(&hazards->arithmetic, hazards->linked),
+        arithmetic_tracing(&hazards->arithmetic, launch),
         aliases_observer(&hazards->aliases),
         async_copies_observer(&hazards->copies, hazards->linked),
     };
@@ -87,9 +102,8 @@ static ScreenVerdict judge_screened_run(Hazards *hazards, const SimFault *fault)
     return screen_verdict(hazards->screen);
 }
 
-// Whether the launch must run again. If the screen suspects a race, the full search takes its
-// place.
-bool hazards_need_rerun(Hazards *hazards, const SimFault *fault) {
+// If the screen suspects a race, the full search takes its place.
+static bool need_rerun_for_races(Hazards *hazards, const SimFault *fault) {
     if (!hazards->screen)
         return races_need_rerun(hazards->races, fault);
 
@@ -99,6 +113,12 @@ bool hazards_need_rerun(Hazards *hazards, const SimFault *fault) {
         hazards->screen = NULL;
     }
     return verdict != SCREEN_CLEAR;
+}
+
+// A run that the search for races has given up cannot say which blocks' arithmetic is suspect.
+bool hazards_need_rerun(Hazards *hazards, const SimFault *fault) {
+    return need_rerun_for_races(hazards, fault) ||
+           arithmetic_need_rerun(&hazards->arithmetic, fault);
 }
 
 // Whether `other` is a write that went out of bounds, and may have been meant for an unset element.
@@ -134,6 +154,44 @@ static void add_unless_explained(Findings *findings, Finding unset) {
     findings_add(findings, &unset);
 }
 
+// Returns a finding of a kind whose value was used on the line of a bad access, or NULL.
+static const Finding *find_bad_index(const Findings *findings, FindingKind kind,
+                                     const Finding *access) {
+    for (int i = 0; i < findings->count; i++)
+        if (findings->items[i].kind == kind && findings->items[i].use_line == access->location.line)
+            return &findings->items[i];
+    return NULL;
+}
+
+// An access may be out of bounds because its index is a quotient by zero, which is then the only
+// finding. An overflow is just a warning, so there the access stays, and says why it went wrong.
+static void add_misuse(const Hazards *hazards, Findings *findings) {
+    for (int i = 0; i < hazards->misuse.count; i++) {
+        Finding finding = hazards->misuse.items[i];
+        if (finding.kind == FINDING_OUT_OF_BOUNDS) {
+            if (find_bad_index(&hazards->definedness.findings, FINDING_DIVISION_BY_ZERO, &finding))
+                continue;
+            if (find_bad_index(&hazards->arithmetic.findings, FINDING_INTEGER_OVERFLOW, &finding))
+                finding.cause = CAUSE_WRAPPED_INDEX;
+        }
+        findings_add(findings, &finding);
+    }
+}
+
+// After an error a kernel computes with values that were never meant, so a NaN is only an effect.
+// So is the root of a number that an overflow has made negative.
+static void add_arithmetic(const Hazards *hazards, Findings *findings) {
+    const Findings *found = &hazards->arithmetic.findings;
+    bool has_error = findings_have_error(findings);
+    bool has_overflow = findings_have_kind(found, FINDING_INTEGER_OVERFLOW);
+    for (int i = 0; i < found->count; i++) {
+        const Finding *finding = &found->items[i];
+        bool is_effect = has_error || (has_overflow && finding->cause == CAUSE_OUTSIDE_DOMAIN);
+        if (finding->kind != FINDING_NON_FINITE || !is_effect)
+            findings_add(findings, finding);
+    }
+}
+
 // Whether a fault is a mistake of the kernel's that no check has reported. Running out of steps
 // counts as a deadlock if it happened in a loop that waits for another thread.
 static bool is_unreported_hazard(const Hazards *hazards, const SimFault *fault) {
@@ -161,11 +219,15 @@ static bool collect_fault(const Hazards *hazards, const SimFault *fault, Finding
 bool hazards_collect(Hazards *hazards, const SimFault *fault, Findings *findings, Error *error) {
     if (!races_collect(hazards->races, findings, error))
         return false;
+    for (int i = 0; i < findings->count; i++)
+        reach_describe(&hazards->reaches, &findings->items[i]);
+
     findings_add_all(findings, &hazards->copies.findings);
-    findings_add_all(findings, &hazards->misuse);
+    add_misuse(hazards, findings);
     findings_add_all(findings, &hazards->aliases.findings);
     for (int i = 0; i < hazards->definedness.findings.count; i++)
         add_unless_explained(findings, hazards->definedness.findings.items[i]);
+    add_arithmetic(hazards, findings);
 
     bool succeeded = collect_fault(hazards, fault, findings, error);
     findings_sort(findings);

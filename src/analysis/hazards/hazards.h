@@ -16,6 +16,9 @@ typedef struct Hazards Hazards;
 Hazards *hazards_open(const SimLaunch *launch, const SimKernel *optimised, bool is_whole);
 void hazards_close(Hazards *hazards);
 
+// Has the arithmetic traced in the blocks where another form of the kernel had such findings.
+void hazards_suspect_arithmetic(Hazards *hazards, const Findings *findings);
+
 // Resets the checks for a new run, and returns the observer for that run. It changes the launch so
 // that the checks can abandon it, and may confine it to one core.
 SimObserver hazards_watch(Hazards *hazards, SimLaunch *launch);

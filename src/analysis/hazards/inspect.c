@@ -5,6 +5,7 @@
 #include "analysis/hazards/inspect.h"
 
 #include "analysis/backup.h"
+#include "analysis/hazards/folding.h"
 #include "analysis/hazards/hazards.h"
 #include "analysis/observers.h"
 
@@ -113,6 +114,7 @@ static bool check_form(const FormCheck *check, Findings *findings, Error *error)
     // A sample with no list is the whole grid.
     bool is_whole = !check->sample->list;
     Hazards *hazards = hazards_open(&launch, check->job->launch.linked, is_whole);
+    hazards_suspect_arithmetic(hazards, &check->result->findings);
     SimFault fault = run_until_settled(check, hazards);
     if (is_optimised(check))
         check->result->fault = fault;
@@ -157,6 +159,48 @@ static Finding *find_similar(const Findings *findings, int count, const Finding 
     return NULL;
 }
 
+// Whether a sample of the -G form has a better word on a finding of the optimised form. It knows
+// types, and the lines inside functions. But if blocks communicate, it may compute other values.
+static bool is_superseded(const Finding *finding, const Findings *of_debug, bool is_ordered) {
+    if (finding_is_arithmetic(finding))
+        return !is_ordered;
+    if (find_similar(of_debug, of_debug->count, finding))
+        return false;
+
+    for (int i = 0; i < of_debug->count; i++)
+        if (folding_is_race_in_other_form(finding, &of_debug->items[i]))
+            return true;
+    return false;
+}
+
+// Where a sample of the -G form may describe the same mistake on another line, this keeps only one
+// of the two findings.
+static void drop_duplicates(Findings *findings, Findings *of_debug, bool is_ordered) {
+    int kept = 0;
+    for (int i = 0; i < findings->count; i++)
+        if (!is_superseded(&findings->items[i], of_debug, is_ordered))
+            findings->items[kept++] = findings->items[i];
+    findings->count = kept;
+
+    kept = 0;
+    for (int i = 0; i < of_debug->count; i++) {
+        const Finding *finding = &of_debug->items[i];
+        if (!finding_is_arithmetic(finding) || !findings_have_kind(findings, finding->kind))
+            of_debug->items[kept++] = *finding;
+    }
+    of_debug->count = kept;
+}
+
+// Chooses about `blocks` blocks for the -G form, with those whose arithmetic went wrong.
+static Sample choose_debug_sample(const FormCheck *optimised, int64_t blocks) {
+    Sample sample = sample_choose(optimised->job->launch.grid, blocks);
+    const Findings *findings = &optimised->result->findings;
+    for (int i = 0; i < findings->count; i++)
+        if (finding_is_arithmetic(&findings->items[i]))
+            sample_include(&sample, findings->items[i].location.block);
+    return sample;
+}
+
 // Merges the -G form's findings into those of the optimised form. If it ran all the same blocks,
 // its findings replace most of the others. If it ran fewer, it only adds new ones, and puts its
 // errors in place of similar warnings.
@@ -188,7 +232,7 @@ static bool check_debug_form(const FormCheck *optimised, int64_t blocks, Error *
     const InspectJob *job = optimised->job;
     Inspection *result = optimised->result;
     bool runs_all = blocks >= optimised->sample->count;
-    Sample fewer = sample_choose(job->launch.grid, runs_all ? 0 : blocks); // 0 makes no list.
+    Sample fewer = choose_debug_sample(optimised, runs_all ? 0 : blocks); // 0 makes no list.
     FormCheck debug = {
         .job = job,
         .linked = job->debug,
@@ -201,6 +245,8 @@ static bool check_debug_form(const FormCheck *optimised, int64_t blocks, Error *
     Findings findings = {0};
     Error failure = {0};
     if (check_form(&debug, &findings, &failure) && backup_is_whole(debug.rewound)) {
+        if (!runs_all)
+            drop_duplicates(&result->findings, &findings, job->launch.linked->is_ordered);
         merge_debug_findings(&result->findings, &findings, runs_all);
         result->used_debug_form = runs_all;
     }
@@ -272,6 +318,16 @@ static bool report_invalid_launch(const InspectJob *job, Findings *findings) {
     return true;
 }
 
+// Where only samples are run, a launch's inputs may be incomplete, and its zeros mean nothing.
+static void drop_arithmetic(Findings *findings) {
+    int kept = 0;
+    for (int i = 0; i < findings->count; i++)
+        if (!finding_is_arithmetic(&findings->items[i]) ||
+            findings->items[i].kind == FINDING_INTEGER_OVERFLOW)
+            findings->items[kept++] = findings->items[i];
+    findings->count = kept;
+}
+
 // Runs a launch for its counts and, if the job asks, for its hazards. An invalid launch is a
 // finding, and not a failure.
 bool inspect(const InspectJob *job, Inspection *result, Error *error) {
@@ -282,6 +338,8 @@ bool inspect(const InspectJob *job, Inspection *result, Error *error) {
     Sample sample = sample_choose(job->launch.grid, job->sample);
     bool succeeded = job->checks ? check_both_forms(job, &sample, result, error)
                                  : count_only(job, &sample, &result->counts, error);
+    if (job->sample)
+        drop_arithmetic(&result->findings);
     sample_free(&sample);
     return succeeded;
 }

@@ -1,6 +1,6 @@
-// A bit of a register is *tainted* if it holds a value that nobody set. This keeps the tainted bits
-// of a block's registers, with the *origin* of each such value: where it was first read. A Taints
-// is empty when zeroed, and owns what it returns.
+// A bit of a register is *tainted* if it holds a value that nobody set, or that is meaningless.
+// This keeps the tainted bits of a block's registers, with the *origin* of each such value: where
+// it was first read or made. A Taints is empty when zeroed, and owns what it returns.
 #pragma once
 
 #include "analysis/hazards/finding.h"
@@ -37,6 +37,15 @@ enum { TAINT_GUARD = -1 };
 
 static inline SimSlot taints_input_slot(const SimOp *op, int input) {
     return input == TAINT_GUARD ? op->guard : op->in[input];
+}
+
+// Whether an operation that is no access loads, stores or copies a call's parameter.
+static inline bool taints_moves_parameter(const SimOp *op) {
+    return op->space == PTX_SPACE_LOCAL || (op->source->opcode == PTX_CALL && op->width);
+}
+
+static inline bool taints_multiplies_matrices(const SimOp *op) {
+    return op->source->opcode == PTX_MMA || (op->source->opcode == PTX_WMMA && !op->access);
 }
 
 // Returns a register's taint, or NULL unless it is tainted in one of `lanes`.

@@ -15,6 +15,18 @@ enum { IS_SET = 0, NEVER_WRITTEN = 1, HAS_UNSET_COPY = 2 };
 
 enum { WORD_BYTES = 4, MOST_BYTES_AT_ONCE = 32 };
 
+// A recursive function's variable has a copy for each depth, and its region has them all.
+static uint32_t size_with_copies(const SimKernel *linked, int variable) {
+    uint32_t size = linked->module->variables.items[variable].size;
+    for (int i = 0; i < linked->variables.count; i++) {
+        const SimRegion *region = &linked->variables.items[i];
+        if (region->space == PTX_SPACE_LOCAL &&
+            (int)region->offset == linked->variable_offsets[variable])
+            size = MAX(size, region->size);
+    }
+    return size;
+}
+
 // Returns the states of one thread's local memory as it starts, or NULL if all of it counts as set.
 // The optimiser may leave a part of a local variable unwritten, and read it all the same. So only
 // the -G form's local memory starts as unset.
@@ -30,7 +42,7 @@ static uint8_t *initial_local_states(const SimKernel *linked) {
             continue;
         if (!states)
             states = memory_alloc(linked->local_bytes, 1);
-        memset(states + linked->variable_offsets[i], NEVER_WRITTEN, variable->size);
+        memset(states + linked->variable_offsets[i], NEVER_WRITTEN, size_with_copies(linked, i));
     }
     return states;
 }

@@ -56,8 +56,13 @@ static void describe_memory_origin(Finding *finding, TaintOrigin origin) {
     finding->element = element_at(origin.region, origin.offset, origin.op->width);
 }
 
+// A library such as CUB computes with unset values on purpose, but not with the user's quotients.
+static bool is_excused(const SimOp *use, TaintOrigin origin) {
+    return use->source->is_in_library && origin.cause != CAUSE_ZERO_DIVISOR;
+}
+
 void unset_values_report(UnsetValues *values, const SimOp *use, TaintOrigin origin) {
-    if (use->source->is_in_library || !origin.op || sim_region_is_internal(origin.region))
+    if (is_excused(use, origin) || !origin.op || sim_region_is_internal(origin.region))
         return;
 
     int64_t block = values->memory.block->number;
@@ -74,6 +79,10 @@ void unset_values_report(UnsetValues *values, const SimOp *use, TaintOrigin orig
     } else if (origin.cause == CAUSE_VARIABLE) {
         finding.location.access = SIM_NO_ACCESS;
         finding.element.array = variable_name(values->linked, origin.op, origin.input);
+    } else if (origin.cause == CAUSE_FRAGMENT) {
+        finding.location.access = SIM_NO_ACCESS;
+    } else if (origin.cause == CAUSE_ZERO_DIVISOR) {
+        finding.kind = FINDING_DIVISION_BY_ZERO;
     } else { // The value came from a shuffle.
         finding.kind = FINDING_INVALID_MASK;
         finding.lane = origin.source_lane;
@@ -81,8 +90,7 @@ void unset_values_report(UnsetValues *values, const SimOp *use, TaintOrigin orig
     findings_add(&values->findings, &finding);
 }
 
-// Returns the place that is `skipped` bytes into one lane's access.
-static MemoryPlace place_of(const SimAccess *access, int lane, uint32_t skipped) {
+MemoryPlace unset_values_place(const SimAccess *access, int lane, uint32_t skipped) {
     return (MemoryPlace){
         .region = sim_access_region(access, lane),
         .offset = access->offsets[lane] + skipped,
@@ -90,10 +98,8 @@ static MemoryPlace place_of(const SimAccess *access, int lane, uint32_t skipped)
     };
 }
 
-// Returns a bit for each byte that `op` reads and that is unset. `*origin` gets the origin of their
-// value, which is this read unless the value was copied there.
-static uint32_t read_memory(const UnsetValues *values, const SimOp *op, MemoryPlace place,
-                            uint32_t size, TaintOrigin *origin) {
+uint32_t unset_values_read(const UnsetValues *values, const SimOp *op, MemoryPlace place,
+                           uint32_t size, TaintOrigin *origin) {
     *origin = (TaintOrigin){
         .op = op,
         .region = place.region,
@@ -128,8 +134,8 @@ static void follow_load(UnsetValues *values, const SimAccess *access) {
     for (uint32_t item = 0; item < op->out_count; item++)
         FOR_LANES (lane, access->lanes) {
             TaintOrigin origin;
-            MemoryPlace place = place_of(access, lane, item * size);
-            uint32_t unset = read_memory(values, op, place, size, &origin);
+            MemoryPlace place = unset_values_place(access, lane, item * size);
+            uint32_t unset = unset_values_read(values, op, place, size, &origin);
 
             // What a call's parameter holds before anything is stored there is only padding.
             bool is_padding = origin.region && !origin.region->name;
@@ -163,7 +169,7 @@ static bool is_result(const SimRegion *target, TaintOrigin origin, bool is_wholl
 static void follow_stored_item(UnsetValues *values, const SimAccess *access, int lane, int item,
                                uint32_t size) {
     const SimOp *op = access->op;
-    MemoryPlace place = place_of(access, lane, (uint32_t)item * size);
+    MemoryPlace place = unset_values_place(access, lane, (uint32_t)item * size);
     const Taint *taint = taints_find(&values->taints, access->warp, op->in[1 + item], 1U << lane);
     uint64_t bits = taint ? taint->bits[lane] & bits_low_bytes(size) : 0;
     if (!bits) {
@@ -176,7 +182,7 @@ static void follow_stored_item(UnsetValues *values, const SimAccess *access, int
     uint32_t unset = origin.is_derived ? all_bytes : whole_bytes_of(bits, size);
 
     // A value that has been reported counts as set from then on.
-    if (is_result(place.region, origin, unset == all_bytes) && !op->source->is_in_library) {
+    if (is_result(place.region, origin, unset == all_bytes) && !is_excused(op, origin)) {
         unset_values_report(values, op, origin);
         unset = 0;
     }
@@ -227,8 +233,8 @@ static void follow_store(UnsetValues *values, const SimAccess *access) {
     unset_memory_set_global(access, global & ~tainted);
     unset_memory_set_shared(&values->memory, access, shared & ~tainted);
     FOR_LANES (lane, local & ~tainted)
-        unset_memory_write(&values->memory, place_of(access, lane, 0), access->op->width, 0,
-                           (TaintOrigin){0});
+        unset_memory_write(&values->memory, unset_values_place(access, lane, 0), access->op->width,
+                           0, (TaintOrigin){0});
 }
 
 // An atomic uses the old value, except for an exchange, which only hands it on.
@@ -237,8 +243,8 @@ static void follow_atomic(UnsetValues *values, const SimAccess *access) {
     bool is_exchange = op->source->modifiers & PTX_MOD(EXCH);
     FOR_LANES (lane, access->lanes) {
         TaintOrigin origin;
-        MemoryPlace place = place_of(access, lane, 0);
-        if (!read_memory(values, op, place, op->width, &origin))
+        MemoryPlace place = unset_values_place(access, lane, 0);
+        if (!unset_values_read(values, op, place, op->width, &origin))
             continue;
 
         if (!is_exchange)
@@ -249,7 +255,18 @@ static void follow_atomic(UnsetValues *values, const SimAccess *access) {
     }
 }
 
-// What textures and WMMA read is not followed.
+// The simulator shows a fetch as a load of one word, which may have other texels in it too.
+static void follow_fetch(UnsetValues *values, const SimAccess *access) {
+    const SimOp *op = access->op;
+    FOR_LANES (lane, access->lanes) {
+        TaintOrigin origin;
+        MemoryPlace place = unset_values_place(access, lane, 0);
+        uint32_t unset = unset_values_read(values, op, place, SIM_WORD_BYTES, &origin);
+        for (int i = 0; unset == bits_low(SIM_WORD_BYTES) && i < op->out_count; i++)
+            taints_set(&values->taints, access->warp, op->out[i], lane, UINT64_MAX, origin);
+    }
+}
+
 void unset_values_follow_access(UnsetValues *values, const SimAccess *access) {
     const SimOp *op = access->op;
     if (op->access == SIM_STORE) {
@@ -261,7 +278,9 @@ void unset_values_follow_access(UnsetValues *values, const SimAccess *access) {
         return;
     if (op->access == SIM_ATOMIC)
         follow_atomic(values, access);
-    else if (op->source->opcode == PTX_LD || op->source->opcode == PTX_LDU)
+    else if (op->source->opcode == PTX_TEX)
+        follow_fetch(values, access);
+    else
         follow_load(values, access);
 }
 
@@ -271,7 +290,7 @@ static void follow_parameter_copy(UnsetValues *values, const SimAccess *access) 
     FOR_LANES (lane, access->lanes)
         for (uint32_t at = 0; at < op->width; at += PARAMETER_PIECE_BYTES) {
             uint32_t size = MIN(op->width - at, (uint32_t)PARAMETER_PIECE_BYTES);
-            MemoryPlace place = place_of(access, lane, at);
+            MemoryPlace place = unset_values_place(access, lane, at);
             TaintOrigin origin = {0};
             uint32_t unset = unset_memory_read(&values->memory, place, size, &origin);
 

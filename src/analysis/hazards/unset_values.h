@@ -19,6 +19,14 @@ typedef struct {
 // Reports that the operation `use` has used a value from `origin`.
 void unset_values_report(UnsetValues *values, const SimOp *use, TaintOrigin origin);
 
+// Returns the place that is `skipped` bytes into one lane's access.
+MemoryPlace unset_values_place(const SimAccess *access, int lane, uint32_t skipped);
+
+// Returns a bit for each byte that `op` reads and that is unset. `*origin` gets the origin of their
+// value, which is this read unless the value was copied there.
+uint32_t unset_values_read(const UnsetValues *values, const SimOp *op, MemoryPlace place,
+                           uint32_t size, TaintOrigin *origin);
+
 // Follows a load, a store or an atomic, just before it takes effect.
 void unset_values_follow_access(UnsetValues *values, const SimAccess *access);
 

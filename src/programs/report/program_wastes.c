@@ -45,14 +45,22 @@ static Waste sector_waste(const Traffic *global, const char *accesses) {
     };
 }
 
-static Waste bank_waste(const Traffic *shared, const char *accesses) {
+// Padding of one element would leave wide rows misaligned.
+static const char *bank_hint(const Work *work) {
+    if (work->has_wide_rows)
+        return "Let a warp's threads use different banks: pad each row by 16 bytes, such as 8 "
+               "halves or 4 floats, which keeps the rows aligned for these wide accesses.";
+    return "Let a warp's threads use different banks: pad each row by one, or drop an even stride.";
+}
+
+static Waste bank_waste(const Work *work, int kind, const char *accesses) {
+    const Traffic *shared = &work->shared[kind];
     return (Waste){
         .excess = traffic_excess(*shared),
         .what = text_format("its shared %s have %s, %s passes for each that is needed", accesses,
                             text_plural(traffic_excess(*shared), "bank conflict").s,
                             ratio(shared->pieces, shared->ideal).s),
-        .hint = "Let a warp's threads use different banks: pad each row by one, or drop an even "
-                "stride.",
+        .hint = bank_hint(work),
     };
 }
 
@@ -86,7 +94,7 @@ static void find_in_line(Wastes *wastes, const char *kernel, const LineWork *lin
         if (traffic_is_wasteful(work->global[kind]))
             add_waste(wastes, sector_waste(&work->global[kind], accesses), kernel, line);
         if (traffic_is_wasteful(work->shared[kind]))
-            add_waste(wastes, bank_waste(&work->shared[kind], accesses), kernel, line);
+            add_waste(wastes, bank_waste(work, kind, accesses), kernel, line);
     }
     if (splits_warps_often(work))
         add_waste(wastes, branch_waste(work), kernel, line);

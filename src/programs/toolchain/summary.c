@@ -6,6 +6,7 @@
 // A record's strings point into a packet that is about to be freed, so they are copied here.
 #include "programs/toolchain/summary.h"
 
+#include "analysis/hazards/folding.h"
 #include "base/input.h"
 
 #include <signal.h>
@@ -140,12 +141,27 @@ static Finding *find_repeated(const Findings *findings, const Finding *finding) 
     return NULL;
 }
 
+// Says whether a record's finding is the same mistake as one of an earlier record, perhaps on other
+// lines.
+static bool is_same_mistake(const LaunchRecord *record, const Finding *finding,
+                            const LaunchRecord *earlier, const Finding *known) {
+    if (finding_repeats(known, finding) || folding_shares_steps(known, finding))
+        return true;
+
+    bool is_other_form = record->kernel == earlier->kernel &&
+                         record->inspection.used_debug_form != earlier->inspection.used_debug_form;
+    return is_other_form && folding_is_race_in_other_form(known, finding);
+}
+
 // Returns the finding of an earlier record that this one repeats, or NULL.
-static Finding *find_earlier(const RunSummary *summary, const Finding *finding) {
+static Finding *find_earlier(const RunSummary *summary, const LaunchRecord *record,
+                             const Finding *finding) {
     for (int i = 0; i < summary->records.count; i++) {
-        Finding *earlier = find_repeated(&summary->records.items[i].inspection.findings, finding);
-        if (earlier)
-            return earlier;
+        const LaunchRecord *earlier = &summary->records.items[i];
+        const Findings *known = &earlier->inspection.findings;
+        for (int j = 0; j < known->count; j++)
+            if (is_same_mistake(record, finding, earlier, &known->items[j]))
+                return &known->items[j];
     }
     return NULL;
 }
@@ -197,7 +213,7 @@ static bool sift_findings(RunSummary *summary, LaunchRecord *record) {
         finding.element.array = intern(summary, finding.element.array);
         locate(&summary->locator, record, &finding);
 
-        Finding *earlier = find_earlier(summary, &finding);
+        Finding *earlier = find_earlier(summary, record, &finding);
         if (!earlier && excuse(summary, &finding))
             continue;
         if (finding_is_error(&finding))

@@ -7,6 +7,7 @@
 // saves the launch's memory, if warpglass wants to show it.
 #include "runtime/core/execution.h"
 
+#include "analysis/hazards/folding.h"
 #include "analysis/hazards/roles.h"
 #include "base/clock.h"
 #include "runtime/core/culprits.h"
@@ -211,6 +212,7 @@ static void simulate(Execution *execution) {
     pointers_explain(runtime, &record->inspection.findings);
     if (runtime_follows_host(runtime))
         culprits_name(runtime, &execution->launch, &record->inspection.findings);
+    folding_fold(&record->inspection.findings);
     note_coverage(record, result.blocks_done);
 }
 

@@ -18,7 +18,8 @@ void unwritten_begin(const Runtime *runtime, SimRegion *region) {
         return;
 
     *buffers_history(runtime, region) = (BufferHistory){0};
-    if (buffer_kind(region) == BUFFER_DEVICE && !runtime->config.sample)
+    bool is_on_device = buffer_kind(region) == BUFFER_DEVICE || buffer_kind(region) == BUFFER_ARRAY;
+    if (is_on_device && !runtime->config.sample)
         region->set.bits = calloc(bits_words(region->size), sizeof(uint64_t));
 }
 

@@ -41,6 +41,10 @@ void records_transfer_findings(Transfer *transfer, Findings *findings) {
         TRANSFER(transfer, finding->count);
         TRANSFER(transfer, finding->is_warning);
         TRANSFER(transfer, finding->use_line);
+        TRANSFER(transfer, finding->first_line);
+        TRANSFER(transfer, finding->last_line);
+        TRANSFER(transfer, finding->reach);
+        TRANSFER(transfer, finding->is_between_updates);
         finding->account = transfer_string(transfer, finding->account);
         finding->advice = transfer_string(transfer, finding->advice);
     }

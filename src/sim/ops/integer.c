@@ -42,9 +42,9 @@ SIGNLESS(64, uint64_t)
     SIGNATURE(SHL, types, "t=tu", shl_##bits)
 // clang-format on
 
-// PTX leaves division by zero unspecified; here it gives all ones. A 32-bit quotient is exact in
-// double precision, where the CPU has vector division. These two have no branches, so they
-// vectorise.
+// PTX leaves division by zero unspecified. An H200 gives all ones, for a remainder too. A 32-bit
+// quotient is exact in double precision, where the CPU has vector division. These two have no
+// branches, so they vectorise.
 static inline uint32_t divide_u32(uint32_t a, uint32_t b) {
     uint32_t if_zero = (uint32_t)mask_if(b == 0);
     uint32_t divisor = b | (if_zero & 1);
@@ -74,7 +74,7 @@ static inline uint64_t divide_s64(int64_t a, int64_t b) {
     LANEWISE(min_##name, Bits, MIN((Type)a, (Type)b))                                              \
     LANEWISE(max_##name, Bits, MAX((Type)a, (Type)b))                                              \
     LANEWISE(div_##name, Bits, divide((Type)a, (Type)b))                                           \
-    LANEWISE(rem_##name, Bits, a - b * divide((Type)a, (Type)b))                                   \
+    LANEWISE(rem_##name, Bits, (Type)b ? a - b *divide((Type)a, (Type)b) : ~(Bits)0)               \
     LANEWISE(mulhi_##name, Bits, ((Product)(Type)a * (Type)b) >> (bits))                           \
     LANEWISE(madhi_##name, Bits, (Bits)((Product)(Type)a * (Type)b >> (bits)) + c)                 \
     LANEWISE_MIXED(shr_##name, Bits, Bits, uint32_t, Bits,                                         \

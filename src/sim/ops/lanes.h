@@ -30,6 +30,10 @@ extern const SimSignature FOR_CODE(sim_matrix_signatures)[];
 extern const SimSignature FOR_CODE(sim_rare_integer_signatures)[];
 extern const SimSignature FOR_CODE(sim_texture_signatures)[];
 
+// These steps wrap those of a division and of a product (watched.c).
+bool FOR_CODE(sim_watch_division)(const SimOp *op, SimWarp *warp, SimLanes lanes);
+bool FOR_CODE(sim_watch_product)(const SimOp *op, SimWarp *warp, SimLanes lanes);
+
 // The bits of a lane, and the float or double that they are.
 typedef union {
     uint64_t bits;

@@ -113,6 +113,8 @@ const SimSignatures FOR_CODE(sim_signatures) = {
     .copy_call_param = copy_call_param,
     .read_special = read_special,
     .find_local = find_local,
+    .watch_division = FOR_CODE(sim_watch_division),
+    .watch_product = FOR_CODE(sim_watch_product),
 #ifdef __AVX2__
     .try_dot = FOR_CODE(sim_try_dot),
 #endif

@@ -1,5 +1,5 @@
 // Mistakes inside kernels, each with its cure, and correct kernels that come close to them.
-#include "cases.h"
+#include "inputs.h"
 
 #include <cuda_fp16.h>
 
@@ -11,20 +11,30 @@ __global__ void through_tile(const float *in, float *out) {
     __syncthreads();
     out[THREAD] = 2 * tile[63 - threadIdx.x];
 }
-CASE(through_tile) { through_tile<<<4, 64>>>(CURED ? zeros<float>(256) : unset<float>(256), unset<float>(256)); }
+CASE(through_tile) {
+    float *out = unset<float>(256);
+    through_tile<<<4, 64>>>(CURED ? counting<float>(256) : unset<float>(256), out);
+    RESULT(fetch(out, 64) == 254);
+}
 
 __global__ void counter(int *total) {
     atomicAdd(total, 1); // FAULT uninitialized-read: cudaMemset
 }
-CASE(counter) { counter<<<2, 32>>>(CURED ? zeros(1) : unset(1)); }
+CASE(counter) {
+    int *total = CURED ? zeros(1) : unset(1);
+    counter<<<2, 32>>>(total);
+    RESULT(fetch(total) == 64);
+}
 
 __global__ void short_copy(const int *in, int *out) {
     out[THREAD] = in[THREAD] + 1; // FAULT uninitialized-read: sizeof
 }
 CASE(short_copy) {
-    int host[64] = {0}, *in = unset(64);
+    int host[64] = {0}, *in = unset(64), *out = unset(64);
+    host[63] = 8;
     cudaMemcpy(in, host, CURED ? 64 * sizeof(int) : 64, cudaMemcpyHostToDevice);
-    short_copy<<<1, 64>>>(in, unset(64));
+    short_copy<<<1, 64>>>(in, out);
+    RESULT(fetch(out, 63) == 9);
 }
 
 __global__ void move(int *to, const int *from) { to[THREAD] = from[THREAD]; }
@@ -33,22 +43,32 @@ __global__ void after_copies(const int *in, int *out) {
         out[THREAD] = 1;
 }
 CASE(after_copies) {
-    int *first = unset(64), *second = zeros(64), *third = unset(64);
-    cudaMemset(first, 0, (CURED ? 64 : 40) * sizeof(int));
+    int *first = unset(64), *second = zeros(64), *third = unset(64), *out = zeros(64);
+    cudaMemcpy(first, counting(64), (CURED ? 64 : 40) * sizeof(int), cudaMemcpyDeviceToDevice);
     move<<<1, 64>>>(second, first);
     cudaMemcpy(third, second, 64 * sizeof(int), cudaMemcpyDeviceToDevice);
-    after_copies<<<1, 64>>>(third, zeros(64));
+    after_copies<<<1, 64>>>(third, out);
+    RESULT(fetch(out) == 0 && fetch(out, 63) == 1);
 }
 
 __global__ void as_index(const int *at, int *out) {
     out[THREAD] = out[64 + at[THREAD]]; // FAULT uninitialized-read: cudaMemcpy
 }
-CASE(as_index) { as_index<<<1, 32>>>(CURED ? zeros(32) : unset(32), zeros(128)); }
-
-__global__ void printed(const int *in) {
-    printf("%d\n", in[0]); // FAULT uninitialized-read: cudaMemcpy
+CASE(as_index) {
+    int *out = counting(128);
+    as_index<<<1, 32>>>(CURED ? counting(32) : unset(32), out);
+    RESULT(fetch(out, 5) == 69);
 }
-CASE(printed) { printed<<<1, 1>>>(CURED ? zeros(1) : unset(1)); }
+
+__global__ void printed(const int *in, int *out) {
+    printf("%d\n", in[0]); // FAULT uninitialized-read: cudaMemcpy
+    *out = in[0];
+}
+CASE(printed) {
+    int *out = unset(1);
+    printed<<<1, 1>>>(CURED ? listed({7}) : unset(1), out);
+    RESULT(fetch(out) == 7);
+}
 
 __global__ void local_array(const int *in, int *out) {
 #if CURED
@@ -60,7 +80,11 @@ __global__ void local_array(const int *in, int *out) {
         bins[in[i] % 4]++; // FAULT uninitialized-read: = {0}
     out[THREAD] = bins[0];
 }
-CASE(local_array) { local_array<<<1, 32>>>(zeros(8), unset(32)); }
+CASE(local_array) {
+    int *out = unset(32);
+    local_array<<<1, 32>>>(counting(8), out);
+    RESULT(fetch(out) == 2);
+}
 
 __device__ float halve(float x) { return x / 2; }
 __global__ void one_branch(const float *in, float *out) {
@@ -73,7 +97,11 @@ __global__ void one_branch(const float *in, float *out) {
         scale = in[threadIdx.x];
     out[THREAD] = halve(scale); // FAULT uninitialized-read: first value
 }
-CASE(one_branch) { one_branch<<<1, 32>>>(zeros<float>(16), unset<float>(32)); }
+CASE(one_branch) {
+    float *out = unset<float>(32);
+    one_branch<<<1, 32>>>(counting<float>(16), out);
+    RESULT(fetch(out, 6) == 3 && fetch(out, 20) == 0.5f);
+}
 
 __global__ void part_of_tile(const float *in, float *out, int n) {
     __shared__ float tile[64];
@@ -88,7 +116,11 @@ __global__ void part_of_tile(const float *in, float *out, int n) {
     if (t == 0)
         *out = tile[0];
 }
-CASE(part_of_tile) { part_of_tile<<<1, 64>>>(zeros<float>(50), unset<float>(1), 50); }
+CASE(part_of_tile) {
+    float *out = unset<float>(1);
+    part_of_tile<<<1, 64>>>(counting<float>(50), out, 50);
+    RESULT(fetch(out) == 1225);
+}
 
 __global__ void early_return(int *out, int n) {
     __shared__ int tile[64];
@@ -98,7 +130,11 @@ __global__ void early_return(int *out, int n) {
     __syncthreads(); // WARN divergent-barrier: all threads
     out[threadIdx.x] = tile[63 - threadIdx.x]; // FAULT uninitialized-read: let every thread write
 }
-CASE(early_return) { early_return<<<1, 64>>>(unset(64), 50); }
+CASE(early_return) {
+    int *out = unset(64);
+    early_return<<<1, 64>>>(out, 50);
+    RESULT(fetch(out, 13) == 0 && fetch(out, 14) == 1);
+}
 
 __global__ void loads_padding(const float *in, float *out, int n) {
     __shared__ float tile[64];
@@ -203,7 +239,11 @@ __global__ void exited_lanes(int *out, int n) {
     if (threadIdx.x == 0)
         atomicAdd(out, sum);
 }
-CASE(exited_lanes) { exited_lanes<<<1, 32>>>(zeros(1), 20); }
+CASE(exited_lanes) {
+    int *out = zeros(1);
+    exited_lanes<<<1, 32>>>(out, 20);
+    RESULT(fetch(out) == 20);
+}
 
 __global__ void unmasked_lanes(int *out, int n) {
     unsigned mask = __ballot_sync(ALL_LANES, threadIdx.x < n);
@@ -212,26 +252,42 @@ __global__ void unmasked_lanes(int *out, int n) {
         out[threadIdx.x] = !CURED || threadIdx.x + 1 < n ? next : 0;
     }
 }
-CASE(unmasked_lanes) { unmasked_lanes<<<1, 32>>>(unset(32), 20); }
+CASE(unmasked_lanes) {
+    int *out = unset(32);
+    unmasked_lanes<<<1, 32>>>(out, 20);
+    RESULT(fetch(out, 18) == 19 && fetch(out, 19) == 0);
+}
 
 __global__ void short_block(int *out) {
     out[threadIdx.x] = __shfl_xor_sync(ALL_LANES, threadIdx.x, 16); // FAULT invalid-mask: multiple of 32
 }
-CASE(short_block) { short_block<<<1, CURED ? 32 : 24>>>(unset(32)); }
+CASE(short_block) {
+    int *out = unset(32);
+    short_block<<<1, CURED ? 32 : 24>>>(out);
+    RESULT(fetch(out, 10) == 26);
+}
 
 __global__ void own_lane(int *out) {
     out[threadIdx.x] = __ballot_sync(CURED ? ALL_LANES : 0xffff, 1); // FAULT invalid-mask: every lane
 }
-CASE(own_lane) { own_lane<<<1, 32>>>(unset(32)); }
+CASE(own_lane) {
+    int *out = unset(32);
+    own_lane<<<1, 32>>>(out);
+    RESULT(fetch(out, 20) == -1);
+}
 
 __global__ void mask_waits(int *out) {
     unsigned mask = CURED ? __ballot_sync(ALL_LANES, threadIdx.x < 16) : ALL_LANES;
     if (threadIdx.x < 16)
         __syncwarp(mask); // FAULT deadlock: __ballot_sync
     __syncthreads();
-    out[threadIdx.x] = 1;
+    out[threadIdx.x] = __popc(mask);
 }
-CASE(mask_waits) { mask_waits<<<1, 32>>>(unset(32)); }
+CASE(mask_waits) {
+    int *out = unset(32);
+    mask_waits<<<1, 32>>>(out);
+    RESULT(fetch(out, 31) == 16);
+}
 
 __global__ void half_warp(const int *in, int *out) {
     int best = in[threadIdx.x], at = threadIdx.x;
@@ -265,7 +321,11 @@ __global__ void lost_update(int *total) {
     *total = before + 1; // FAULT global-race: atomicAdd
 #endif
 }
-CASE(lost_update) { lost_update<<<4, 1>>>(zeros(1)); }
+CASE(lost_update) {
+    int *total = zeros(1);
+    lost_update<<<4, 1>>>(total);
+    RESULT(fetch(total) == 4);
+}
 
 __global__ void lost_maximum(int *best) {
     int own = THREAD;
@@ -275,25 +335,34 @@ __global__ void lost_maximum(int *best) {
     if (own > *best) *best = own; // FAULT global-race: an atomic
 #endif
 }
-CASE(lost_maximum) { lost_maximum<<<2, 32>>>(zeros(1)); }
+CASE(lost_maximum) {
+    int *best = zeros(1);
+    lost_maximum<<<2, 32>>>(best);
+    RESULT(fetch(best) == 63);
+}
 
 __global__ void scan(int *out) {
     __shared__ int sums[64];
     int t = threadIdx.x;
     sums[t] = t;
+    __syncthreads();
     for (int gap = 1; gap < 64; gap *= 2) {
-        __syncthreads();
 #if CURED
         int left = t >= gap ? sums[t - gap] : 0;
         __syncthreads();
         sums[t] += left;
+        __syncthreads();
 #else
-        if (t >= gap) sums[t] += sums[t - gap]; // FAULT shared-race: temporary, call __syncthreads
+        if (t >= gap) sums[t] += sums[t - gap]; // FAULT shared-race: temporary, call __syncthreads(), and only then write. If another step follows
 #endif
     }
     out[t] = sums[t];
 }
-CASE(scan) { scan<<<1, 64>>>(unset(64)); }
+CASE(scan) {
+    int *out = unset(64);
+    scan<<<1, 64>>>(out);
+    RESULT(fetch(out, 40) == 820 && fetch(out, 63) == 2016);
+}
 
 __global__ void tree(int *out) {
     __shared__ int sums[128];
@@ -309,7 +378,11 @@ __global__ void tree(int *out) {
     if (t == 0)
         *out = sums[0];
 }
-CASE(tree) { tree<<<1, 128>>>(unset(1)); }
+CASE(tree) {
+    int *out = unset(1);
+    tree<<<1, 128>>>(out);
+    RESULT(fetch(out) == 8128);
+}
 
 __global__ void lockstep(int *out) {
     __shared__ volatile int sums[64];
@@ -328,15 +401,21 @@ __global__ void lockstep(int *out) {
     }
     out[t] = sums[t];
 }
-CASE(lockstep) { lockstep<<<1, 32>>>(unset(32)); }
+CASE(lockstep) {
+    int *out = unset(32);
+    lockstep<<<1, 32>>>(out);
+    RESULT(fetch(out) == 496);
+}
 
 __global__ void stencil(const float *in, float *out) {
     int i = THREAD + 1;
     out[i] = (in[i - 1] + in[i + 1]) / 2; // FAULT global-race: second array
 }
 CASE(stencil) {
-    float *values = zeros<float>(130);
-    stencil<<<2, 64>>>(values, CURED ? zeros<float>(130) : values);
+    float *values = filled<float>(130, 4), *out = CURED ? zeros<float>(130) : values;
+    cudaMemset(values + 64, 0, sizeof(float));
+    stencil<<<2, 64>>>(values, out);
+    RESULT(fetch(out, 64) == 4 && fetch(out, 65) == 2 && fetch(out, 66) == 4);
 }
 
 __global__ void two_passes(int *parts, int *out, int pass) {
@@ -350,15 +429,20 @@ CASE(two_passes) {
     int *parts = unset(2), *out = unset(1);
     for (int pass = CURED; pass <= 2 * CURED; pass++)
         two_passes<<<2, 32>>>(parts, out, pass);
+    RESULT(fetch(out) == 2);
 }
 
 __global__ void no_read_barrier(int *out) {
     __shared__ int tile[64];
-    tile[threadIdx.x] = 1;
+    tile[threadIdx.x] = threadIdx.x;
     if (CURED) __syncthreads();
     out[threadIdx.x] = tile[63 - threadIdx.x]; // FAULT shared-race: __syncthreads() after the write
 }
-CASE(no_read_barrier) { no_read_barrier<<<1, 64>>>(unset(64)); }
+CASE(no_read_barrier) {
+    int *out = unset(64);
+    no_read_barrier<<<1, 64>>>(out);
+    RESULT(fetch(out) == 63);
+}
 
 __global__ void no_write_barrier(int *out) {
     __shared__ int tile[64];
@@ -368,33 +452,57 @@ __global__ void no_write_barrier(int *out) {
     if (CURED) __syncthreads();
     tile[threadIdx.x] = 2; // FAULT shared-race: __syncthreads() after the read
 }
-CASE(no_write_barrier) { no_write_barrier<<<1, 64>>>(unset(64)); }
+CASE(no_write_barrier) {
+    int *out = unset(64);
+    no_write_barrier<<<1, 64>>>(out);
+    RESULT(fetch(out) == 1 && fetch(out, 63) == 1);
+}
 
 __global__ void one_element(int *out) {
     out[CURED ? threadIdx.x : threadIdx.x / 2] = threadIdx.x; // FAULT global-race: each element to one thread
 }
-CASE(one_element) { one_element<<<1, 32>>>(unset(32)); }
+CASE(one_element) {
+    int *out = unset(32);
+    one_element<<<1, 32>>>(out);
+    RESULT(fetch(out, 9) == 9);
+}
 
 __global__ void same_value(int *out) {
     if (!CURED || threadIdx.x == 0)
         *out = 5; // WARN global-race: One thread would be enough
 }
-CASE(same_value) { same_value<<<1, 32>>>(unset(1)); }
+CASE(same_value) {
+    int *out = unset(1);
+    same_value<<<1, 32>>>(out);
+    RESULT(fetch(out) == 5);
+}
 
 __global__ void no_block_index(int *values) {
     values[CURED ? THREAD : threadIdx.x] += 1; // FAULT global-race: add blockIdx.x * blockDim.x
 }
-CASE(no_block_index) { no_block_index<<<2, 32>>>(zeros(64)); }
+CASE(no_block_index) {
+    int *values = counting(64);
+    no_block_index<<<2, 32>>>(values);
+    RESULT(fetch(values) == 1 && fetch(values, 63) == 64);
+}
 
 __global__ void no_thread_index(int *values) {
     values[threadIdx.x] += 1; // FAULT global-race: never reads threadIdx.y
 }
-CASE(no_thread_index) { no_thread_index<<<1, dim3(32, CURED ? 1 : 2)>>>(zeros(32)); }
+CASE(no_thread_index) {
+    int *values = counting(32);
+    no_thread_index<<<1, dim3(32, CURED ? 1 : 2)>>>(values);
+    RESULT(fetch(values, 5) == 6);
+}
 
 __global__ void test_then_atomic(int *best) {
     if (CURED || threadIdx.x > *best) atomicMax(best, threadIdx.x); // WARN global-race: Without the test
 }
-CASE(test_then_atomic) { test_then_atomic<<<2, 32>>>(zeros(1)); }
+CASE(test_then_atomic) {
+    int *best = zeros(1);
+    test_then_atomic<<<2, 32>>>(best);
+    RESULT(fetch(best) == 31);
+}
 
 __global__ void test_then_set(int *seen) {
 #if CURED
@@ -403,18 +511,25 @@ __global__ void test_then_set(int *seen) {
     if (!seen[THREAD / 2]) seen[THREAD / 2] = 1; // WARN global-race: mark the line
 #endif
 }
-CASE(test_then_set) { test_then_set<<<2, 32>>>(zeros(32)); }
+CASE(test_then_set) {
+    int *seen = zeros(32);
+    test_then_set<<<2, 32>>>(seen);
+    RESULT(fetch(seen, 31) == 1);
+}
 
-__global__ void life(const int *cells, int *next) {
+__global__ void life(int *cells) {
     int i = THREAD + 1;
-    if (cells[i - 1] == 0 && i % 2)
-        next[i] = 1; // FAULT global-race: __syncthreads() after the read
+    bool is_born = cells[i - 1] == 0;
+    if (CURED) __syncthreads();
+    if (is_born && i % 4)
+        cells[i] = 1; // FAULT global-race: __syncthreads() after the read
     else
-        next[i] = 0; // FAULT global-race: __syncthreads() after the read
+        cells[i] = 0;
 }
 CASE(life) {
-    int *cells = zeros(34);
-    life<<<1, 32>>>(cells, CURED ? zeros(34) : cells);
+    int *cells = zeros(66);
+    life<<<1, 64>>>(cells);
+    RESULT(fetch(cells, 34) == 1 && fetch(cells, 35) == 1 && fetch(cells, 36) == 0);
 }
 
 // Locks and flags
@@ -430,7 +545,11 @@ __global__ void no_fence(int *flag, int *data, int *out) {
         *out = *data;
     }
 }
-CASE(no_fence) { no_fence<<<2, 1>>>(zeros(1), unset(1), unset(1)); }
+CASE(no_fence) {
+    int *out = unset(1);
+    no_fence<<<2, 1>>>(zeros(1), unset(1), out);
+    RESULT(fetch(out) == 7);
+}
 
 __global__ void narrow_fence(volatile int *flag, int *data, int *out) {
     if (blockIdx.x == 0) {
@@ -443,12 +562,20 @@ __global__ void narrow_fence(volatile int *flag, int *data, int *out) {
         *out = *data;
     }
 }
-CASE(narrow_fence) { narrow_fence<<<2, 1>>>(zeros(1), unset(1), unset(1)); }
+CASE(narrow_fence) {
+    int *out = unset(1);
+    narrow_fence<<<2, 1>>>(zeros(1), unset(1), out);
+    RESULT(fetch(out) == 7);
+}
 
 __global__ void narrow_atomic(int *total) {
     CURED ? atomicAdd(total, 1) : atomicAdd_block(total, 1); // FAULT global-race: drop the _block
 }
-CASE(narrow_atomic) { narrow_atomic<<<2, 32>>>(zeros(1)); }
+CASE(narrow_atomic) {
+    int *total = zeros(1);
+    narrow_atomic<<<2, 32>>>(total);
+    RESULT(fetch(total) == 64);
+}
 
 struct Lock {
     int *word;
@@ -468,7 +595,11 @@ __global__ void other_lock(int *locks, int *total) {
     *total += 1; // FAULT global-race: the same lock
     lock.give();
 }
-CASE(other_lock) { other_lock<<<4, 1>>>(zeros(2), zeros(1)); }
+CASE(other_lock) {
+    int *total = zeros(1);
+    other_lock<<<4, 1>>>(zeros(2), total);
+    RESULT(fetch(total) == 4);
+}
 
 __global__ void never_set(int *flag) {
     if (CURED && threadIdx.x == 32)
@@ -476,7 +607,11 @@ __global__ void never_set(int *flag) {
     while (atomicCAS(flag, 1, 1) == 0) { // FAULT deadlock: set the flag
     }
 }
-CASE(never_set) { never_set<<<1, 64>>>(zeros(1)); }
+CASE(never_set) {
+    int *flag = zeros(1);
+    never_set<<<1, 64>>>(flag);
+    RESULT(fetch(flag) == 1);
+}
 
 __global__ void lock_each_bin(int *locks, int *bins) {
     int bin = THREAD % 3;
@@ -585,7 +720,11 @@ __global__ void aliased(int *out) {
     __syncthreads();
     out[threadIdx.x] = keys[31 - threadIdx.x] + values[threadIdx.x];
 }
-CASE(aliased) { aliased<<<1, 32, 256>>>(unset(32)); }
+CASE(aliased) {
+    int *out = unset(32);
+    aliased<<<1, 32, 256>>>(out);
+    RESULT(fetch(out) == 3);
+}
 
 __global__ void used_in_turn(float *out) {
     extern __shared__ int wholes[];
@@ -603,18 +742,30 @@ CASE(used_in_turn) { used_in_turn<<<1, 32, 256>>>(unset<float>(32)); }
 
 __global__ void dynamic_size(int *out) {
     extern __shared__ int words[];
-    out[threadIdx.x] = words[threadIdx.x] = 1; // FAULT out-of-bounds: in bytes
+    words[threadIdx.x] = threadIdx.x; // FAULT out-of-bounds: in bytes
+    __syncthreads();
+    out[threadIdx.x] = words[31 - threadIdx.x];
 }
-CASE(dynamic_size) { dynamic_size<<<1, 32, CURED ? 32 * sizeof(int) : 32>>>(unset(32)); }
+CASE(dynamic_size) {
+    int *out = unset(32);
+    dynamic_size<<<1, 32, CURED ? 32 * sizeof(int) : 32>>>(out);
+    RESULT(fetch(out) == 31);
+}
 
 __global__ void split_barrier(int *out) {
+    __shared__ int tile[64];
+    tile[threadIdx.x] = threadIdx.x;
     if (CURED || threadIdx.x < 32)
         __syncthreads(); // FAULT divergent-barrier: the same __syncthreads
     else
         __syncthreads();
-    out[threadIdx.x] = 1;
+    out[threadIdx.x] = tile[63 - threadIdx.x];
 }
-CASE(split_barrier) { split_barrier<<<1, 64>>>(unset(64)); }
+CASE(split_barrier) {
+    int *out = unset(64);
+    split_barrier<<<1, 64>>>(out);
+    RESULT(fetch(out) == 63);
+}
 
 __global__ void barrier_in_branch(int *out) {
     __shared__ int part[64];
@@ -632,26 +783,38 @@ __global__ void barrier_in_branch(int *out) {
     if (threadIdx.x == 0)
         out[blockIdx.x] = part[0];
 }
-CASE(barrier_in_branch) { barrier_in_branch<<<3, 64>>>(unset(3)); }
+CASE(barrier_in_branch) {
+    int *out = unset(3);
+    barrier_in_branch<<<3, 64>>>(out);
+    RESULT(fetch(out, 2) == 64);
+}
 
 // This launch is so large that only a sample of its blocks runs in the -G form.
 __global__ void barrier_in_large_launch(int *out) {
     if (CURED || threadIdx.x < 32)
         __syncthreads(); // FAULT divergent-barrier: gone round it
-    out[THREAD] = 1;
+    out[THREAD] = THREAD;
 }
 CASE(barrier_in_large_launch) {
-    int blocks = CURED ? 2 : 10000;
-    barrier_in_large_launch<<<blocks, 1024>>>(unset(blocks * 1024));
+    int blocks = CURED ? 2 : 10000, *out = unset(blocks * 1024);
+    barrier_in_large_launch<<<blocks, 1024>>>(out);
+    RESULT(fetch(out, 2000) == 2000);
 }
 
 __global__ void barrier_in_uneven_loop(int *out, int n) {
-    int turns = 0;
-    for (int i = CURED ? 0 : threadIdx.x; i < n; i += blockDim.x, turns++)
-        __syncthreads(); // FAULT divergent-barrier: gone round it
-    out[threadIdx.x] = turns;
+    int sum = 0;
+    for (int i = threadIdx.x; (CURED ? i - threadIdx.x : i) < n; i += blockDim.x) {
+        if (!CURED || i < n)
+            sum += i;
+        __syncthreads(); // FAULT divergent-barrier: the same number of turns
+    }
+    out[threadIdx.x] = sum;
 }
-CASE(barrier_in_uneven_loop) { barrier_in_uneven_loop<<<1, 64>>>(unset(64), 100); }
+CASE(barrier_in_uneven_loop) {
+    int *out = unset(64);
+    barrier_in_uneven_loop<<<1, 64>>>(out, 100);
+    RESULT(fetch(out, 35) == 134 && fetch(out, 36) == 36);
+}
 
 __device__ void wait_for_block() {
     __syncthreads(); // FAULT divergent-barrier: gone round it
@@ -659,33 +822,51 @@ __device__ void wait_for_block() {
 __global__ void barrier_in_callee(int *out) {
     if (CURED || threadIdx.x < 32)
         wait_for_block();
-    out[threadIdx.x] = 1;
+    out[threadIdx.x] = threadIdx.x;
 }
-CASE(barrier_in_callee) { barrier_in_callee<<<1, 64>>>(unset(64)); }
+CASE(barrier_in_callee) {
+    int *out = unset(64);
+    barrier_in_callee<<<1, 64>>>(out);
+    RESULT(fetch(out, 40) == 40);
+}
 
 // The threads that return have passed the barrier's branch, but in an earlier turn than the others.
 __global__ void returns_between_turns(int *out, int turns) {
+    bool is_done = false;
     for (int turn = 0; turn < turns; turn++) {
         if (turn > 0)
             __syncthreads(); // WARN divergent-barrier: has returned
+        if (CURED && is_done)
+            continue;
         out[threadIdx.x] = turn;
-        if (!CURED && threadIdx.x >= 40) {
+        if (threadIdx.x >= 40) {
             out[threadIdx.x] = -1;
-            return;
+            is_done = true;
+            if (!CURED)
+                return;
         }
     }
-    out[threadIdx.x]++;
+    out[threadIdx.x] += !is_done;
 }
-CASE(returns_between_turns) { returns_between_turns<<<1, 64>>>(unset(64), 3); }
+CASE(returns_between_turns) {
+    int *out = unset(64);
+    returns_between_turns<<<1, 64>>>(out, 3);
+    RESULT(fetch(out) == 3 && fetch(out, 40) == -1);
+}
 
 // A guard round all the rest of a kernel is an early return in other words.
 __global__ void guard_round_barrier(int *out, int n) {
-    if (CURED || threadIdx.x < n) {
-        __syncthreads(); // WARN divergent-barrier: has returned
+    if (CURED) __syncthreads();
+    if (threadIdx.x < n) {
+        if (!CURED) __syncthreads(); // WARN divergent-barrier: has returned
         out[threadIdx.x] = 1;
     }
 }
-CASE(guard_round_barrier) { guard_round_barrier<<<1, 64>>>(unset(64), 40); }
+CASE(guard_round_barrier) {
+    int *out = zeros(64);
+    guard_round_barrier<<<1, 64>>>(out, 40);
+    RESULT(fetch(out, 39) == 1 && fetch(out, 40) == 0);
+}
 
 __global__ void both_ends(const int *in, int *out, int n) {
     int i = THREAD;
@@ -694,18 +875,35 @@ __global__ void both_ends(const int *in, int *out, int n) {
     if (i < n && (!CURED || i > 0))
         out[i] += in[i - 1]; // FAULT out-of-bounds: not below 0
 }
-CASE(both_ends) { both_ends<<<1, 32>>>(zeros(20), unset(20), 20); }
+CASE(both_ends) {
+    int *out = unset(20);
+    both_ends<<<1, 32>>>(counting(20), out, 20);
+    RESULT(fetch(out) == 1 && fetch(out, 19) == 19);
+}
 
 __global__ void overflow(char *matrix, int width) {
     int row = threadIdx.x;
-    matrix[CURED ? (ptrdiff_t)row * width : row * width] = 1; // FAULT out-of-bounds: size_t
+    ptrdiff_t at = CURED ? (size_t)row * width : row * width; // WARN integer-overflow: (size_t)row
+    matrix[at] = 1; // FAULT out-of-bounds: size_t
 }
-CASE(overflow) { overflow<<<1, 33>>>(unset<char>((size_t)33 << 26), 1 << 26); }
+CASE(overflow) {
+    char *matrix = unset<char>((size_t)33 << 26);
+    overflow<<<1, 33>>>(matrix, 1 << 26);
+    RESULT(fetch(matrix, (size_t)32 << 26) == 1);
+}
 
 __global__ void askew(int *values) {
-    ((int2 *)(values + (CURED ? 2 : 1)))[threadIdx.x] = {1, 2}; // FAULT misaligned: aligned for it
+    int *pair = values + 1 + 2 * threadIdx.x;
+    if (CURED && (size_t)pair % sizeof(int2))
+        pair[0] = 1, pair[1] = 2;
+    else
+        *(int2 *)pair = {1, 2}; // FAULT misaligned: aligned for it
 }
-CASE(askew) { askew<<<1, 32>>>(unset(66)); }
+CASE(askew) {
+    int *values = unset(66);
+    askew<<<1, 32>>>(values);
+    RESULT(fetch(values, 1) == 1 && fetch(values, 64) == 2);
+}
 
 // Asynchronous copies
 
@@ -721,7 +919,11 @@ __global__ void copy_in_flight(const int *in, int *out) {
     WAIT_BUT(!CURED);
     out[THREAD] = tile[threadIdx.x]; // FAULT shared-race: __pipeline_wait_prior(0)
 }
-CASE(copy_in_flight) { copy_in_flight<<<2, 64>>>(zeros(128), unset(128)); }
+CASE(copy_in_flight) {
+    int *out = unset(128);
+    copy_in_flight<<<2, 64>>>(counting(128), out);
+    RESULT(fetch(out, 100) == 100);
+}
 
 __global__ void wait_after_barrier(const int *in, int *out) {
     __shared__ int tile[64];
@@ -732,7 +934,11 @@ __global__ void wait_after_barrier(const int *in, int *out) {
     if (CURED) __syncthreads();
     out[THREAD] = tile[63 - threadIdx.x]; // FAULT shared-race: __syncthreads() after the wait
 }
-CASE(wait_after_barrier) { wait_after_barrier<<<2, 64>>>(zeros(128), unset(128)); }
+CASE(wait_after_barrier) {
+    int *out = unset(128);
+    wait_after_barrier<<<2, 64>>>(counting(128), out);
+    RESULT(fetch(out, 64) == 127);
+}
 
 __global__ void copy_of_nothing(const int *in, int *out) {
     __shared__ int tile[64];
@@ -741,15 +947,23 @@ __global__ void copy_of_nothing(const int *in, int *out) {
     WAIT_BUT(0);
     out[THREAD] = 2 * tile[threadIdx.x];
 }
-CASE(copy_of_nothing) { copy_of_nothing<<<2, 64>>>(CURED ? zeros(128) : unset(128), unset(128)); }
+CASE(copy_of_nothing) {
+    int *out = unset(128);
+    copy_of_nothing<<<2, 64>>>(CURED ? counting(128) : unset(128), out);
+    RESULT(fetch(out, 100) == 200);
+}
 
 // Barriers for a part of a block, and the heap
 
 __global__ void only_arrives(int *out) {
     __shared__ int slot[32];
-    if (threadIdx.x < 32) slot[threadIdx.x] = 1;
-    if (threadIdx.x < 32 || !CURED) asm volatile("bar.arrive 1, 64;" ::: "memory");
-    else asm volatile("bar.sync 1, 64;" ::: "memory");
+    if (threadIdx.x < 32) slot[threadIdx.x] = threadIdx.x;
+    if (CURED) __syncthreads();
+    asm volatile("bar.arrive 1, 64;" ::: "memory");
     if (threadIdx.x >= 32) out[threadIdx.x] = slot[threadIdx.x - 32]; // FAULT shared-race: __syncthreads
 }
-CASE(only_arrives) { only_arrives<<<1, 64>>>(zeros(64)); }
+CASE(only_arrives) {
+    int *out = zeros(64);
+    only_arrives<<<1, 64>>>(out);
+    RESULT(fetch(out, 40) == 8);
+}

@@ -1,0 +1,29 @@
+// Watches a launch, at little cost, for signs that its arithmetic has gone wrong, and names the
+// blocks that are worth tracing. An ArithmeticScreen owns no memory.
+#pragma once
+
+#include "sim/block.h"
+
+enum { MOST_SUSPECTS = 4 };
+
+// The lowest blocks that have shown one kind of sign, in ascending order.
+typedef struct {
+    int64_t blocks[MOST_SUSPECTS];
+    int count;
+} Suspects;
+
+typedef struct {
+    bool computes_floats, computes_halves; // anywhere in the kernel
+    Suspects overflowing;                  // a product that may be widened has overflowed
+    Suspects non_finite;                   // a NaN or an infinite half went to global memory
+    // These are about atomic adds to ints: the sum of the sizes of all the terms, and the size of
+    // the largest int that one was seen to be added to.
+    uint64_t added, largest_sum;
+} ArithmeticScreen;
+
+// Resets the screen for a new run, and returns the observer for that run.
+SimObserver arithmetic_screen_observer(ArithmeticScreen *screen, const SimKernel *linked);
+
+static inline bool arithmetic_screen_suspects_sums(const ArithmeticScreen *screen) {
+    return screen->added + screen->largest_sum > INT32_MAX;
+}
