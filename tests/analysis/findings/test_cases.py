@@ -88,6 +88,16 @@ def test_a_comment_allows_a_finding(check):
     assert (report["allowed"], report["hazards"]) == (1, [])
 
 
+def test_rows_for_tensor_cores_are_to_be_padded_by_16_bytes(warpglass):
+    result = warpglass("check", FINDINGS / "arithmetic.cu", "-DCURED=1", "--", "padded_tiles")
+    assert "pad each row by 16 bytes" in result.stderr
+
+
+def test_a_mistake_on_many_lines_is_one_entry(check):
+    report = check(FINDINGS / "arithmetic.cu", "-DCURED=0", "--", "volatile_tail")
+    assert len(report["hazards"]) == 1, report["text"]
+
+
 WHOLE_RUN = FINDINGS / "whole_run.cu"
 
 
