@@ -8,7 +8,14 @@
 // The stand-in runtime defines this.
 const char *warpglass_device_name(void);
 
+// Has the runtime report a null argument, and record its error.
+static cudaError_t refuse_null(void) {
+    return cudaGetDevice(NULL);
+}
+
 cudaError_t cudaRuntimeGetVersion(int *version) {
+    if (!version)
+        return refuse_null();
     *version = CUDART_VERSION;
     return cudaSuccess;
 }
@@ -128,8 +135,7 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int devic
 
 // There is only one device to choose from.
 cudaError_t cudaChooseDevice(int *device, const struct cudaDeviceProp *wanted) {
-    (void)wanted;
-    return cudaGetDevice(device);
+    return wanted ? cudaGetDevice(device) : refuse_null();
 }
 
 // CUDA 13 has removed these calls.

@@ -9,10 +9,19 @@
 
 typedef struct SimWriteLog SimWriteLog;
 
+// What a format can ask of printf that C allows, but that a GPU prints as garbage.
+typedef enum {
+    SIM_MISPRINT_PRECISION, // one that comes from an argument
+    SIM_MISPRINT_SIZE,      // such as z or hh
+    SIM_MISPRINT_COUNT,     // too many arguments
+    SIM_MISPRINT_KINDS,
+} SimMisprint;
+
 // What a launch prints: with printf, and for a failed assert. Its owner frees the items.
 typedef struct {
     ARRAY(char) text, errors;
     bool is_cut; // it grew past SIM_MOST_OUTPUT_BYTES, and the rest was dropped
+    const SimOp *misprints[SIM_MISPRINT_KINDS]; // the first call with each, or NULL
 } SimOutput;
 
 enum { SIM_MOST_OUTPUT_BYTES = 1 << 26 };

@@ -1,6 +1,7 @@
 // Implements printf and assert. A kernel's format string is not to be trusted, so it is never
 // handed to the C library whole. Each conversion is rebuilt from its parts, with bounded numbers,
 // and given an argument of the right type. A bad address gives 0 or "(null)", and is not a fault.
+// A conversion that a GPU would print as garbage is printed as C would, and noted as a *misprint*.
 //
 // A block first waits for its turn, in sim_write_log_commit, until all earlier blocks have ended.
 // So text comes out in the order of the blocks.
@@ -27,6 +28,7 @@ typedef struct {
     int lane;
     uint64_t next; // the address of the next argument
     int taken;
+    bool misprints[SIM_MISPRINT_KINDS]; // those that the format has had so far
 } PrintArguments;
 
 static uint8_t *parameter_bytes(const SimOp *op, const SimWarp *warp, int lane, int input) {
@@ -94,6 +96,8 @@ static const char *take_width_and_precision(const char *format, PrintArguments *
         return rest;
 
     long precision = 0;
+    if (rest[1] == '*')
+        arguments->misprints[SIM_MISPRINT_PRECISION] = true;
     rest = take_number(rest + 1, arguments, &precision);
     if (precision >= 0)
         text_append(specification, ".%ld", MIN(precision, WIDEST_FIELD));
@@ -104,7 +108,7 @@ static const char *take_width_and_precision(const char *format, PrintArguments *
 // but `h` and `hh` means 64 bits.
 static void print_integer(FILE *stream, Text specification, const char *size, char letter,
                           PrintArguments *arguments) {
-    if (strchr("lzjt", size[0])) {
+    if (strchr("lLqzjt", size[0])) {
         text_append(&specification, "ll%c", letter);
         fprintf(stream, specification.s, (long long)take_argument(arguments, 8));
     } else {
@@ -135,6 +139,16 @@ static void print_other(FILE *stream, Text specification, char letter, PrintArgu
     }
 }
 
+// Says whether a GPU knows the size letters from `size` up to a conversion's letter.
+static bool is_known_size(const char *size, const char *letter) {
+    switch (letter - size) {
+    case 0: return true;
+    case 1: return *size == 'h' || (*size == 'l' && !strchr("cs", *letter));
+    case 2: return strncmp(size, "ll", 2) == 0 && strchr("diuoxX", *letter);
+    default: return false;
+    }
+}
+
 // conversion = "%" flags width? ("." precision)? size? letter
 //
 // Prints the conversion at `start`, and returns what follows it. One that is not understood, or
@@ -144,8 +158,12 @@ static const char *print_conversion(FILE *stream, const char *start, PrintArgume
     Text specification = text_format("%%%.*s", (int)MIN(flags, MOST_FLAGS), start + 1);
     const char *rest = take_width_and_precision(start + 1 + flags, arguments, &specification);
 
-    const char *letter = rest + strspn(rest, "hlzjt");
+    const char *letter = rest + strspn(rest, "hlLqzjt");
     bool is_known = *letter && strchr("diuoxXcfFeEgGaAsp", *letter);
+    if (is_known && !is_known_size(rest, letter))
+        arguments->misprints[SIM_MISPRINT_SIZE] = true;
+    if (is_known && arguments->taken >= MOST_ARGUMENTS)
+        arguments->misprints[SIM_MISPRINT_COUNT] = true;
     if (!is_known || arguments->taken >= MOST_ARGUMENTS) {
         fputc('%', stream);
         return start[1] == '%' ? start + 2 : start + 1;
@@ -185,6 +203,16 @@ static void add_output(SimBlock *block, bool is_error, const char *text, size_t 
     }
 }
 
+static void note_misprints(const SimBlock *block, const SimOp *op,
+                           const PrintArguments *arguments) {
+    SimOutput *output = block->launch->output;
+    if (!output || block->log)
+        return;
+    for (int kind = 0; kind < SIM_MISPRINT_KINDS; kind++)
+        if (arguments->misprints[kind] && !output->misprints[kind])
+            output->misprints[kind] = op;
+}
+
 // Implements `int vprintf(const char *format, void *arguments)`, which returns the number of
 // arguments that it used.
 static bool print(const SimOp *op, SimWarp *warp, SimLanes lanes) {
@@ -201,6 +229,7 @@ static bool print(const SimOp *op, SimWarp *warp, SimLanes lanes) {
         };
         char *format = string_parameter(op, warp, lane, PRINT_FORMAT);
         print_formatted(stream, format, &arguments);
+        note_misprints(warp->block, op, &arguments);
         free(format);
         memcpy(parameter_bytes(op, warp, lane, PRINT_RESULT), &arguments.taken, sizeof(int));
     }

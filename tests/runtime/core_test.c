@@ -8,6 +8,7 @@
 #include "runtime/core/launches.h"
 #include "runtime/core/modules.h"
 #include "runtime/core/order.h"
+#include "runtime/core/symbols.h"
 #include "runtime/core/waits.h"
 
 #include <setjmp.h>
@@ -397,7 +398,7 @@ static void test_unwritten_output_and_leak(void) {
 
 static int32_t read_last(TestHost *host) {
     MemoryCopy copy = copies_of_bytes(HOST_ARRAY, 0, sizeof(int32_t), cudaMemcpyDeviceToHost);
-    CHECK_OK(copies_from_symbol(&host->runtime, LAST, copy));
+    CHECK_OK(symbols_copy_from(&host->runtime, LAST, copy));
     return host->array[0];
 }
 

@@ -76,6 +76,28 @@ expect_watched 3 'not linked with -lGL' check "$programs/remaining.cu" "${lazily
 check grep -qx cudaGraphicsGLRegisterBuffer <(calls_made)
 check test -z "$(calls_made | grep -x cudaGraphicsMapResources)"
 
+# Each name is followed by the status that it gives.
+for name in blas_more:0 gemm_precision:0 geam_in_place:1; do
+    expect "${name#*:}" '' check "$programs/${name%:*}.cu"
+    check diff out "$programs/${name%:*}.out"
+done
+
+# CUDA 12 has other errors for a launch's shape, and for a function that is no kernel.
+as_in_cuda_13() {
+    sed '/^cudaLaunch/s/InvalidConfiguration/InvalidValue/; /no_kernel/s/InvalidDeviceFunction/InvalidResourceHandle/'
+}
+
+# The calls that break a rule are marked WRONG. Each of those gives a finding, and no other call does.
+for recording in "$programs"/rules/*.out; do
+    topic=$(basename "$recording" .out)
+    grep -n WRONG "${recording%.out}.h" | cut -d : -f 1 >wrong_lines || true
+    status=$([ -s wrong_lines ] && echo 1 || echo 0)
+    expect_watched "$status" '' check "$programs/rules/main.cu" "${lazily[@]}" --report report.json -- "$topic"
+    check diff <(as_in_cuda_13 <out) "$recording"
+    check diff <(jq '.hazards[].line' report.json | sort -nu) wrong_lines
+    check reports 'all(.hazards[]; .kind | startswith("invalid-"))'
+done
+
 # With a default stream for each thread, the headers give many calls other names.
 for stream in legacy per-thread; do
     flags=("${lazily[@]}" --default-stream "$stream")

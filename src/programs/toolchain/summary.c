@@ -196,7 +196,7 @@ static bool excuse(RunSummary *summary, const Finding *finding) {
 static void locate(SourceLocator *locator, const LaunchRecord *record, Finding *finding) {
     finding->location.path = locator_path(locator, finding->location.path);
     finding->other.path = locator_path(locator, finding->other.path);
-    if (finding_is_on_host(finding))
+    if (finding_is_on_host(finding) && !finding->location.line) // a kernel's printf has its line
         finding->location = locator_site(locator, record->site);
     if (finding->other.site)
         finding->other = locator_identified(locator, finding->other.site);

@@ -2,6 +2,7 @@
 // pointers and handles into the core's numbers, and passes on the core's result.
 #pragma once
 
+#include "runtime/core/blame.h"
 #include "runtime/core/graph_capture.h"
 #include "runtime/core/host_functions.h"
 #include "runtime/native/entry.h"
@@ -35,7 +36,11 @@
 #define RETURN_AFTER_FREE(result)                                                                  \
     RETURN_OUTSIDE_CAPTURE(runtime_wait(runtime) ? runtime->sticky_error : (result))
 
+// Reports the present call for giving NULL as the place for a result, and returns its error.
+static inline cudaError_t call_blame_null(void) {
+    return entry_end(blame_null(entry_begin()));
+}
+
 // Stores a value through a pointer that the program gave, and yields an error if that is NULL. Then
 // the value is not evaluated.
-#define STORE(pointer, value)                                                                      \
-    ((pointer) ? (*(pointer) = (value), cudaSuccess) : cudaErrorInvalidValue)
+#define STORE(pointer, value) ((pointer) ? (*(pointer) = (value), cudaSuccess) : call_blame_null())

@@ -7,8 +7,9 @@
 #include "runtime/api/copying.h"
 
 #include "runtime/api/call.h"
-#include "runtime/core/arrays.h"
+#include "runtime/core/boxes.h"
 #include "runtime/core/copies.h"
+#include "runtime/core/symbols.h"
 
 // These two return the copy, completed for a synchronous call or for an asynchronous one.
 static MemoryCopy in_null_stream(const Runtime *runtime, MemoryCopy copy) {
@@ -56,40 +57,25 @@ EXPORT cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size,
     return cudaMemcpy2DAsync(to, size, from, size, size, 1, kind, stream);
 }
 
-// Describes one end of a 3D copy, which is either an array or pitched memory. In an array, the
-// corner's x counts texels, and elsewhere bytes.
-static CopyEnd end_of_box(const TexelArray *array, struct cudaPitchedPtr memory,
-                          struct cudaPos corner) {
-    uint64_t origin = array ? array->texels : as_address(memory.ptr);
-    uint64_t pitch = array ? array->pitch : memory.pitch;
-    uint64_t layer_pitch = pitch * (array ? array->height : memory.ysize);
-    uint64_t x_bytes = array ? corner.x * arrays_texel_bytes(array->format) : corner.x;
-    return (CopyEnd){
-        .start = origin + corner.z * layer_pitch + corner.y * pitch + x_bytes,
-        .pitch = pitch,
-        .layer_pitch = layer_pitch,
-    };
-}
-
-// If either end is an array, the width counts its texels.
-static MemoryCopy copy_of_box(const struct cudaMemcpy3DParms *box) {
-    const TexelArray *array = box->srcArray ? box->srcArray : box->dstArray;
-    return (MemoryCopy){
-        .to = end_of_box(box->dstArray, box->dstPtr, box->dstPos),
-        .from = end_of_box(box->srcArray, box->srcPtr, box->srcPos),
-        .width = box->extent.width * (array ? arrays_texel_bytes(array->format) : 1),
-        .height = box->extent.height,
-        .layers = box->extent.depth,
-        .kind = box->kind,
-    };
+// `stream` is NULL for the synchronous call.
+static cudaError_t copy_box(Runtime *runtime, const struct cudaMemcpy3DParms *box,
+                            cudaStream_t stream, bool is_async) {
+    MemoryCopy copy;
+    cudaError_t error = boxes_describe_copy(runtime, box, &copy);
+    if (error)
+        return error;
+    return copies_submit(runtime, is_async ? async_in(runtime, stream, copy)
+                                           : in_null_stream(runtime, copy));
 }
 
 EXPORT cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *box) {
-    RETURN_AFTER_WAIT(copies_submit(runtime, in_null_stream(runtime, copy_of_box(box))));
+    bool is_async = false;
+    RETURN_AFTER_WAIT(copy_box(runtime, box, NULL, is_async));
 }
 
 EXPORT cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *box, cudaStream_t stream) {
-    RETURN_LOCKED(copies_submit(runtime, async_in(runtime, stream, copy_of_box(box))));
+    bool is_async = true;
+    RETURN_LOCKED(copy_box(runtime, box, stream, is_async));
 }
 
 // In the next four, the symbol's end of the copy starts as an offset, to which the core adds the
@@ -98,28 +84,28 @@ EXPORT cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *box, cudaSt
 EXPORT cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t size,
                                       size_t offset, enum cudaMemcpyKind kind) {
     MemoryCopy copy = copies_of_bytes(offset, as_address(from), size, kind);
-    RETURN_AFTER_WAIT(copies_to_symbol(runtime, as_address(symbol), in_null_stream(runtime, copy)));
+    RETURN_AFTER_WAIT(symbols_copy_to(runtime, as_address(symbol), in_null_stream(runtime, copy)));
 }
 
 EXPORT cudaError_t cudaMemcpyFromSymbol(void *to, const void *symbol, size_t size, size_t offset,
                                         enum cudaMemcpyKind kind) {
     MemoryCopy copy = copies_of_bytes(as_address(to), offset, size, kind);
     RETURN_AFTER_WAIT(
-        copies_from_symbol(runtime, as_address(symbol), in_null_stream(runtime, copy)));
+        symbols_copy_from(runtime, as_address(symbol), in_null_stream(runtime, copy)));
 }
 
 EXPORT cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *from, size_t size,
                                            size_t offset, enum cudaMemcpyKind kind,
                                            cudaStream_t stream) {
     MemoryCopy copy = copies_of_bytes(offset, as_address(from), size, kind);
-    RETURN_LOCKED(copies_to_symbol(runtime, as_address(symbol), async_in(runtime, stream, copy)));
+    RETURN_LOCKED(symbols_copy_to(runtime, as_address(symbol), async_in(runtime, stream, copy)));
 }
 
 EXPORT cudaError_t cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t size,
                                              size_t offset, enum cudaMemcpyKind kind,
                                              cudaStream_t stream) {
     MemoryCopy copy = copies_of_bytes(as_address(to), offset, size, kind);
-    RETURN_LOCKED(copies_from_symbol(runtime, as_address(symbol), async_in(runtime, stream, copy)));
+    RETURN_LOCKED(symbols_copy_from(runtime, as_address(symbol), async_in(runtime, stream, copy)));
 }
 
 static MemoryCopy memset_of_rows(void *to, size_t pitch, int value, size_t width, size_t height) {
@@ -162,12 +148,16 @@ static MemoryCopy memset_of_box(struct cudaPitchedPtr box, int value, struct cud
 EXPORT cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr box, int value, struct cudaExtent extent,
                                      cudaStream_t stream) {
     MemoryCopy fill = memset_of_box(box, value, extent);
-    RETURN_LOCKED(copies_submit(runtime, async_in(runtime, stream, fill)));
+    RETURN_LOCKED(boxes_check_memset(runtime, box, extent)
+                      ? cudaErrorInvalidValue
+                      : copies_submit(runtime, async_in(runtime, stream, fill)));
 }
 
 EXPORT cudaError_t cudaMemset3D(struct cudaPitchedPtr box, int value, struct cudaExtent extent) {
     MemoryCopy fill = memset_of_box(box, value, extent);
-    RETURN_LOCKED(copies_submit(runtime, in_null_stream(runtime, fill)));
+    RETURN_LOCKED(boxes_check_memset(runtime, box, extent)
+                      ? cudaErrorInvalidValue
+                      : copies_submit(runtime, in_null_stream(runtime, fill)));
 }
 
 // Does the memset of a graph's node, whose value may have 1, 2 or 4 bytes.

@@ -8,7 +8,10 @@
 #include "runtime/api/call.h"
 #include "runtime/core/attributes.h"
 #include "runtime/core/context.h"
+#include "runtime/core/limits.h"
 #include "runtime/core/waits.h"
+
+#include <stdio.h>
 
 EXPORT cudaError_t cudaGetDeviceCount(int *count) {
     RETURN_LOCKED(STORE(count, 1));
@@ -22,6 +25,49 @@ EXPORT cudaError_t cudaSetDevice(int device) {
     RETURN_LOCKED(device == 0 ? cudaSuccess : cudaErrorInvalidDevice);
 }
 
+static cudaError_t check_devices(const Runtime *runtime, const int *devices, int count) {
+    if (count < 0 || (count > 0 && !devices))
+        return blame_mildly(runtime, "This call has no list of devices.",
+                            "Pass an array of their numbers, and then its length.");
+    for (int i = 0; i < count; i++)
+        if (devices[i] != 0)
+            return cudaErrorInvalidDevice;
+    return cudaSuccess;
+}
+
+EXPORT cudaError_t cudaSetValidDevices(int *devices, int count) {
+    RETURN_LOCKED(check_devices(runtime, devices, count));
+}
+
+// The device's domain, bus and slot, which are all 0 as attributes too.
+static const char bus_id[] = "0000:00:00.0";
+
+static cudaError_t get_bus_id(const Runtime *runtime, char *text, int room, int device) {
+    if (device != 0)
+        return cudaErrorInvalidDevice;
+    if (text && room > 0)
+        snprintf(text, (size_t)room, "%s", bus_id);
+    if (!text || room < (int)sizeof bus_id)
+        return blame_mildly(runtime, "There is no room for all of the device's place on the bus.",
+                            "Pass an array of at least 13 characters, and its size.");
+    return cudaSuccess;
+}
+
+EXPORT cudaError_t cudaDeviceGetPCIBusId(char *text, int room, int device) {
+    RETURN_LOCKED(get_bus_id(runtime, text, room, device));
+}
+
+// The domain and the function may be left out, so any text of zeros will do.
+static cudaError_t find_by_bus_id(const Runtime *runtime, int *device, const char *text) {
+    if (!text)
+        return blame_null(runtime);
+    return text[strspn(text, "0:.")] ? cudaErrorInvalidDevice : STORE(device, 0);
+}
+
+EXPORT cudaError_t cudaDeviceGetByPCIBusId(int *device, const char *text) {
+    RETURN_LOCKED(find_by_bus_id(runtime, device, text));
+}
+
 EXPORT cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer) {
     RETURN_LOCKED(device == 0 && peer == 0 ? STORE(can, false) : cudaErrorInvalidDevice);
 }
@@ -30,15 +76,8 @@ EXPORT cudaError_t cudaDeviceSynchronize(void) {
     RETURN_LOCKED(waits_for_device(runtime));
 }
 
-static cudaError_t reset(Runtime *runtime) {
-    cudaError_t error = context_reset(runtime);
-    if (!error)
-        entry_clear_last_error();
-    return error;
-}
-
 EXPORT cudaError_t cudaDeviceReset(void) {
-    RETURN_LOCKED(reset(runtime));
+    RETURN_LOCKED(context_reset(runtime));
 }
 
 static cudaError_t get_attribute(const Runtime *runtime, int *value, enum cudaDeviceAttr attribute,
@@ -54,6 +93,14 @@ EXPORT cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attrib
     RETURN_LOCKED(get_attribute(runtime, value, attribute, device));
 }
 
+EXPORT cudaError_t cudaDeviceGetTexture1DLinearMaxWidth(size_t *texels,
+                                                        const struct cudaChannelFormatDesc *format,
+                                                        int device) {
+    const size_t most_texels = 1 << 30;
+    (void)format;
+    RETURN_LOCKED(device == 0 ? STORE(texels, most_texels) : cudaErrorInvalidDevice);
+}
+
 // cudaGetDeviceProperties calls this, since the name is no attribute.
 EXPORT const char *warpglass_device_name(void);
 const char *warpglass_device_name(void) {
@@ -63,12 +110,17 @@ const char *warpglass_device_name(void) {
 }
 
 EXPORT cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
-    RETURN_OUTSIDE_CAPTURE(context_set_limit(runtime, limit, value));
+    RETURN_OUTSIDE_CAPTURE(limits_set(runtime, limit, value));
+}
+
+static cudaError_t get_limit(const Runtime *runtime, size_t *value, enum cudaLimit limit) {
+    uint64_t found;
+    cudaError_t error = limits_get(runtime, limit, &found);
+    return error ? error : STORE(value, found);
 }
 
 EXPORT cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit) {
-    bool is_known = (unsigned)limit < RUNTIME_LIMITS;
-    RETURN_LOCKED(is_known ? STORE(value, runtime->limits[limit]) : cudaErrorUnsupportedLimit);
+    RETURN_LOCKED(get_limit(runtime, value, limit));
 }
 
 static cudaError_t get_priority_range(int *least, int *greatest) {
@@ -82,37 +134,3 @@ static cudaError_t get_priority_range(int *least, int *greatest) {
 EXPORT cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest) {
     RETURN_LOCKED(get_priority_range(least, greatest));
 }
-
-// Pools have no effect here, so the handle need only differ from NULL.
-EXPORT cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *pool, int device) {
-    RETURN_LOCKED(device == 0 ? STORE(pool, as_pointer(1)) : cudaErrorInvalidDevice);
-}
-
-EXPORT cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *preference) {
-    RETURN_LOCKED(STORE(preference, cudaFuncCachePreferNone));
-}
-
-// Defines a call that succeeds, and does not read its arguments. It has a name of its own in C, so
-// that it need not match CUDA's declaration.
-#define NO_EFFECT(name)                                                                            \
-    EXPORT cudaError_t no_effect_##name(void) __asm__(#name);                                      \
-    cudaError_t no_effect_##name(void) {                                                           \
-        RETURN_LOCKED(cudaSuccess);                                                                \
-    }
-
-// These tune caches, schedulers, pools and profilers, of which the simulator has none.
-NO_EFFECT(cudaSetDeviceFlags)
-NO_EFFECT(cudaDeviceSetCacheConfig)
-NO_EFFECT(cudaDeviceSetSharedMemConfig)
-NO_EFFECT(cudaFuncSetCacheConfig)
-NO_EFFECT(cudaFuncSetSharedMemConfig)
-NO_EFFECT(cudaStreamSetAttribute)
-NO_EFFECT(cudaStreamSetAttribute_ptsz)
-NO_EFFECT(cudaCtxResetPersistingL2Cache)
-NO_EFFECT(cudaMemPoolSetAttribute)
-NO_EFFECT(cudaMemPoolTrimTo)
-NO_EFFECT(cudaGraphUpload)
-NO_EFFECT(cudaGraphUpload_ptsz)
-NO_EFFECT(cudaGLSetGLDevice)
-NO_EFFECT(cudaProfilerStart)
-NO_EFFECT(cudaProfilerStop)

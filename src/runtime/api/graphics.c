@@ -5,9 +5,9 @@
 // RETURN_LOCKED evaluates its argument under the runtime's lock, with `runtime` defined.
 #include "runtime/api/call.h"
 #include "runtime/core/allocations.h"
+#include "runtime/core/handles.h"
 
 #include <dlfcn.h>
-#include <stdlib.h>
 
 // These are OpenGL's values. The second names both a target and the query for what is bound to it.
 enum { GL_BUFFER_SIZE = 0x8764, GL_COPY_WRITE_BUFFER = 0x8F37 };
@@ -51,11 +51,15 @@ static cudaError_t register_buffer(Runtime *runtime, cudaGraphicsResource_t *res
     find_gl(runtime, "glGetBufferParameteriv")
         .get_parameter(GL_COPY_WRITE_BUFFER, GL_BUFFER_SIZE, &size);
     bind_buffer(runtime, before);
-    if (size <= 0 || !resource)
+    if (!resource)
+        return blame_null(runtime);
+    if (size <= 0) {
+        handles_note_failure(runtime, HANDLE_GRAPHICS);
         return runtime_blame(runtime, "That is no OpenGL buffer, or it has no size yet.",
                              "Open the window and call glBufferData first.");
+    }
 
-    *resource = memory_alloc(1, sizeof **resource);
+    *resource = handles_make(runtime, HANDLE_GRAPHICS, sizeof **resource);
     **resource = (struct cudaGraphicsResource){.buffer = buffer, .size = (size_t)size};
     return cudaSuccess;
 }
@@ -80,10 +84,13 @@ static cudaError_t make_copy_ready(Runtime *runtime, cudaGraphicsResource_t reso
 // Maps or unmaps a buffer, which moves its bytes from OpenGL to the copy or back.
 static cudaError_t set_mapped(Runtime *runtime, cudaGraphicsResource_t resource, bool is_mapped,
                               cudaStream_t stream) {
-    if (!resource)
+    if (!handles_check(runtime, HANDLE_GRAPHICS, resource))
         return cudaErrorInvalidResourceHandle;
-    if (resource->is_mapped == is_mapped)
-        return is_mapped ? cudaErrorAlreadyMapped : cudaErrorNotMapped;
+    if (resource->is_mapped && is_mapped)
+        return blame_with(runtime, cudaErrorAlreadyMapped, "The buffer is mapped already.",
+                          "Unmap it after each frame's kernels, and before OpenGL draws it.");
+    if (!resource->is_mapped && !is_mapped) // a program may unmap at its end, just in case
+        return cudaErrorNotMapped;
 
     cudaError_t error = make_copy_ready(runtime, resource, stream);
     if (error)
@@ -102,6 +109,10 @@ static cudaError_t set_mapped(Runtime *runtime, cudaGraphicsResource_t resource,
 
 static cudaError_t set_all_mapped(Runtime *runtime, int count, cudaGraphicsResource_t *resources,
                                   bool is_mapped, cudaStream_t stream) {
+    if (count < 1 || !resources)
+        return runtime_blame(runtime, "This call has no list of resources.",
+                             "Pass their number and then their address, as in (1, &resource).");
+
     cudaError_t error = cudaSuccess;
     for (int i = 0; i < count && !error; i++)
         error = set_mapped(runtime, resources[i], is_mapped, stream);
@@ -118,23 +129,48 @@ EXPORT cudaError_t cudaGraphicsUnmapResources(int count, cudaGraphicsResource_t 
     RETURN_LOCKED(set_all_mapped(runtime, count, resources, false, stream));
 }
 
-static cudaError_t get_mapped_pointer(void **pointer, size_t *size,
+static cudaError_t get_mapped_pointer(const Runtime *runtime, void **pointer, size_t *size,
                                       cudaGraphicsResource_t resource) {
-    if (!resource || !resource->is_mapped)
-        return cudaErrorNotMapped;
-
+    bool is_valid = handles_check(runtime, HANDLE_GRAPHICS, resource);
+    bool is_mapped = is_valid && resource->is_mapped;
     if (size)
-        *size = resource->size;
-    return STORE(pointer, as_pointer(resource->copy));
+        *size = is_mapped ? resource->size : 0;
+    if (pointer)
+        *pointer = is_mapped ? as_pointer(resource->copy) : NULL;
+
+    if (!is_valid)
+        return cudaErrorInvalidResourceHandle;
+    if (!is_mapped)
+        return blame_with(runtime, cudaErrorNotMapped,
+                          "The buffer is not mapped, so it has no pointer.",
+                          "Call cudaGraphicsMapResources first.");
+    return cudaSuccess;
 }
 
 EXPORT cudaError_t cudaGraphicsResourceGetMappedPointer(void **pointer, size_t *size,
                                                         cudaGraphicsResource_t resource) {
-    RETURN_LOCKED(get_mapped_pointer(pointer, size, resource));
+    RETURN_LOCKED(get_mapped_pointer(runtime, pointer, size, resource));
+}
+
+// The flags only let a GPU skip a copy.
+EXPORT cudaError_t cudaGraphicsResourceSetMapFlags(cudaGraphicsResource_t resource,
+                                                   unsigned flags) {
+    (void)flags;
+    RETURN_LOCKED(handles_check(runtime, HANDLE_GRAPHICS, resource)
+                      ? cudaSuccess
+                      : cudaErrorInvalidResourceHandle);
+}
+
+// A program may clean up what it never registered, so a null resource is not reported.
+static cudaError_t unregister_buffer(Runtime *runtime, cudaGraphicsResource_t resource) {
+    if (!resource || !handles_check(runtime, HANDLE_GRAPHICS, resource))
+        return cudaErrorInvalidResourceHandle;
+
+    uint64_t copy = resource->copy;
+    handles_free(runtime, resource);
+    return allocations_free(runtime, copy, BUFFER_ARRAY);
 }
 
 EXPORT cudaError_t cudaGraphicsUnregisterResource(cudaGraphicsResource_t resource) {
-    uint64_t copy = resource ? resource->copy : 0;
-    free(resource);
-    RETURN_LOCKED(allocations_free(runtime, copy, BUFFER_ARRAY));
+    RETURN_LOCKED(unregister_buffer(runtime, resource));
 }

@@ -7,6 +7,12 @@
 #include "runtime/core/launches.h"
 #include "runtime/core/residency.h"
 
+// The values of cudaLaunchAttributeID are below this, with room for those of later toolkits.
+enum { LAUNCH_ATTRIBUTE_BOUND = 64 };
+
+enum { WHOLE_CARVEOUT = 100 };    // per cent
+enum { SHARED_UNIT_BYTES = 128 }; // a block gets shared memory in such pieces
+
 static Dim3 sides_of(dim3 size) {
     return (Dim3){(int)size.x, (int)size.y, (int)size.z};
 }
@@ -58,33 +64,66 @@ static bool asks_for_clusters(const cudaLaunchAttribute *attribute) {
     return value->clusterDim.x * value->clusterDim.y * value->clusterDim.z > 1;
 }
 
-// The attributes that this does not look at only tune a launch.
-EXPORT cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *stub,
-                                       void **arguments) {
+// Applies one of a launch's attributes. Those that this does not look at only tune the launch.
+static cudaError_t apply_attribute(Runtime *runtime, const cudaLaunchAttribute *attribute,
+                                   LaunchConfiguration *how) {
+    if ((unsigned)attribute->id >= LAUNCH_ATTRIBUTE_BOUND ||
+        attribute->id == cudaLaunchAttributeSynchronizationPolicy)
+        return runtime_blame(runtime, "A launch has no such attribute, so the kernel never runs.",
+                             "Set the id of each attribute, and make numAttrs their number.");
+    if (asks_for_clusters(attribute))
+        runtime_refuse(runtime, "clusters of blocks");
+
+    if (attribute->id == cudaLaunchAttributeCooperative && attribute->val.cooperative)
+        how->is_cooperative = true;
+    return cudaSuccess;
+}
+
+static cudaError_t launch_as_configured(Runtime *runtime, const cudaLaunchConfig_t *config,
+                                        const void *stub, void **arguments) {
+    if (!config)
+        return blame_null(runtime);
+    if (config->numAttrs && !config->attrs)
+        return runtime_blame(runtime, "The launch counts attributes, but has no list of them.",
+                             "Set attrs, or make numAttrs 0.");
+
     LaunchConfiguration how =
         configuration_of(config->gridDim, config->blockDim, config->dynamicSmemBytes);
-    for (unsigned i = 0; config->attrs && i < config->numAttrs; i++) {
-        const cudaLaunchAttribute *attribute = &config->attrs[i];
-        if (attribute->id == cudaLaunchAttributeCooperative && attribute->val.cooperative)
-            how.is_cooperative = true;
-        if (asks_for_clusters(attribute))
-            runtime_refuse(entry_begin(), "clusters of blocks");
+    cudaError_t error = cudaSuccess;
+    for (unsigned i = 0; i < config->numAttrs && !error; i++)
+        error = apply_attribute(runtime, &config->attrs[i], &how);
+    return error ? error : launch_in(runtime, config->stream, stub, &how, arguments);
+}
+
+EXPORT cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *stub,
+                                       void **arguments) {
+    RETURN_LOCKED(launch_as_configured(runtime, config, stub, arguments));
+}
+
+static size_t constant_bytes_of(const PtxModule *module) {
+    size_t bytes = 0;
+    for (int i = 0; i < module->variables.count; i++) {
+        const PtxVariable *variable = &module->variables.items[i];
+        if (variable->space == PTX_SPACE_CONST)
+            bytes = ROUND_UP(bytes, MAX(variable->align, 1)) + variable->size;
     }
-    RETURN_LOCKED(launch_in(runtime, config->stream, stub, &how, arguments));
+    return bytes;
 }
 
 static cudaError_t get_attributes(Runtime *runtime, struct cudaFuncAttributes *attributes,
                                   const void *stub) {
     const UserKernel *kernel = modules_kernel(runtime, as_address(stub));
     if (!kernel)
-        return cudaErrorInvalidDeviceFunction;
+        return modules_blame_stub(runtime, as_address(stub));
     if (!attributes)
-        return cudaErrorInvalidValue;
+        return blame_null(runtime);
 
     // The struct's size depends on the program's toolkit, so only the fields that CUDA 12 and 13
     // both begin with are written.
     const SimKernel *linked = kernel->forms[FORM_OPTIMISED];
-    memset(attributes, 0, offsetof(struct cudaFuncAttributes, clusterDimMustBeSet));
+    memset(attributes, 0,
+           offsetof(struct cudaFuncAttributes, nonPortableClusterSizeAllowed) + sizeof(int));
+    attributes->constSizeBytes = constant_bytes_of(linked->module);
     attributes->sharedSizeBytes = (size_t)kernel->usage.shared_bytes;
     attributes->localSizeBytes = linked->local_bytes;
     attributes->maxThreadsPerBlock = residency_most_threads(runtime, kernel);
@@ -92,7 +131,7 @@ static cudaError_t get_attributes(Runtime *runtime, struct cudaFuncAttributes *a
     attributes->ptxVersion = linked->module->target;
     attributes->binaryVersion = 10 * runtime->gpu.major + runtime->gpu.minor;
     attributes->maxDynamicSharedSizeBytes = kernel->most_dynamic_bytes;
-    attributes->preferredShmemCarveout = cudaSharedmemCarveoutDefault;
+    attributes->preferredShmemCarveout = kernel->carveout;
     return cudaSuccess;
 }
 
@@ -100,14 +139,31 @@ EXPORT cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, 
     RETURN_LOCKED(get_attributes(runtime, attributes, stub));
 }
 
+static cudaError_t set_carveout(const Runtime *runtime, UserKernel *kernel, int percentage) {
+    if (percentage < cudaSharedmemCarveoutDefault || percentage > WHOLE_CARVEOUT)
+        return blame_mildly(runtime, text_format("The carveout cannot be %d.", percentage).s,
+                            "It is a percentage, not a size: pass 0 to 100.");
+
+    kernel->carveout = percentage;
+    return cudaSuccess;
+}
+
 static cudaError_t set_attribute(Runtime *runtime, const void *stub,
                                  enum cudaFuncAttribute attribute, int value) {
     UserKernel *kernel = modules_kernel(runtime, as_address(stub));
     if (!kernel)
-        return cudaErrorInvalidDeviceFunction;
-    if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize) // the others are only hints
-        return cudaSuccess;
-    return residency_allow_shared_bytes(runtime, kernel, value);
+        return modules_blame_stub(runtime, as_address(stub));
+    if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize)
+        return residency_allow_shared_bytes(runtime, kernel, value);
+    if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout)
+        return set_carveout(runtime, kernel, value);
+
+    // The others are about clusters.
+    if (attribute < cudaFuncAttributeClusterDimMustBeSet || attribute >= cudaFuncAttributeMax)
+        return runtime_blame(runtime, "A kernel has no such attribute.",
+                             "The attribute comes before its value, as in (kernel, "
+                             "cudaFuncAttributeMaxDynamicSharedMemorySize, bytes).");
+    return cudaSuccess;
 }
 
 EXPORT cudaError_t cudaFuncSetAttribute(const void *stub, enum cudaFuncAttribute attribute,
@@ -115,13 +171,18 @@ EXPORT cudaError_t cudaFuncSetAttribute(const void *stub, enum cudaFuncAttribute
     RETURN_LOCKED(set_attribute(runtime, stub, attribute, value));
 }
 
+static cudaError_t blame_no_threads(const Runtime *runtime) {
+    return runtime_blame(runtime, "This call asks about blocks that have no threads.",
+                         "Pass the number of threads in a block.");
+}
+
 static cudaError_t count_resident_blocks(Runtime *runtime, int *blocks, const void *stub,
                                          int threads, size_t shared_bytes) {
     const UserKernel *kernel = modules_kernel(runtime, as_address(stub));
     if (!kernel)
-        return cudaErrorInvalidDeviceFunction;
+        return modules_blame_stub(runtime, as_address(stub));
     if (threads < 1)
-        return cudaErrorInvalidValue;
+        return blame_no_threads(runtime);
     if (shared_bytes > (size_t)kernel->most_dynamic_bytes)
         return STORE(blocks, 0);
     return STORE(blocks, residency_per_multiprocessor(runtime, kernel, threads, shared_bytes));
@@ -134,6 +195,28 @@ EXPORT cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, co
 
 EXPORT cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
     int *blocks, const void *stub, int threads, size_t shared_bytes, unsigned flags) {
-    (void)flags;
-    return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, stub, threads, shared_bytes);
+    bool is_valid = flags <= cudaOccupancyDisableCachingOverride;
+    RETURN_LOCKED(is_valid ? count_resident_blocks(runtime, blocks, stub, threads, shared_bytes)
+                           : blame_flags(runtime, flags, "cudaOccupancyDefault"));
+}
+
+// As on a GPU, this leaves out the shared memory that the system reserves for each block.
+static cudaError_t share_out_memory(Runtime *runtime, size_t *bytes, const void *stub, int blocks,
+                                    int threads) {
+    const UserKernel *kernel = modules_kernel(runtime, as_address(stub));
+    if (!kernel)
+        return modules_blame_stub(runtime, as_address(stub));
+    if (threads < 1)
+        return blame_no_threads(runtime);
+    if (blocks < 1 || blocks > residency_per_multiprocessor(runtime, kernel, threads, 0))
+        return cudaErrorInvalidValue;
+
+    int units = runtime->gpu.shared_per_sm / blocks / SHARED_UNIT_BYTES;
+    int share = units * SHARED_UNIT_BYTES - kernel->usage.shared_bytes;
+    return STORE(bytes, (size_t)MIN(share, kernel->most_dynamic_bytes));
+}
+
+EXPORT cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *bytes, const void *stub,
+                                                             int blocks, int threads) {
+    RETURN_LOCKED(share_out_memory(runtime, bytes, stub, blocks, threads));
 }

@@ -1,11 +1,12 @@
 // The calls that allocate, free and describe memory: plain, pitched, managed, pinned and
 // registered. The host and the device reach the last three at the same address, so their flags
-// change nothing.
+// are only checked, and kept for cudaHostGetFlags.
 //
 // RETURN_LOCKED evaluates its argument under the runtime's lock, with `runtime` defined. STORE sets
 // a result through the program's pointer, and is an error if that is NULL.
 #include "runtime/api/call.h"
 #include "runtime/core/allocations.h"
+#include "runtime/core/mempools.h"
 #include "runtime/core/modules.h"
 #include "runtime/core/pool.h"
 
@@ -13,7 +14,7 @@
 static cudaError_t allocate(Runtime *runtime, void **pointer, size_t size, BufferKind kind,
                             size_t pitch) {
     if (!pointer)
-        return cudaErrorInvalidValue;
+        return blame_null(runtime);
 
     uint64_t address;
     cudaError_t error = allocations_make(runtime, &address, size, kind, pitch);
@@ -25,50 +26,98 @@ EXPORT cudaError_t cudaMalloc(void **pointer, size_t size) {
     RETURN_OUTSIDE_CAPTURE(allocate(runtime, pointer, size, BUFFER_DEVICE, 0));
 }
 
-static cudaError_t allocate_in(Runtime *runtime, cudaStream_t stream, void **pointer, size_t size) {
+static cudaError_t allocate_from_pool(Runtime *runtime, void **pointer, size_t size,
+                                      PoolHandle pool, cudaStream_t stream) {
     if (!pointer)
+        return blame_null(runtime);
+    *pointer = NULL;
+    if (!mempools_find(runtime, pool))
         return cudaErrorInvalidValue;
 
     uint64_t address;
     cudaError_t error = pool_allocate(runtime, &address, size, threads_stream(runtime, stream));
     *pointer = as_pointer(address);
+    if (address) {
+        buffers_set_detail(runtime, address, pool);
+        mempools_add_use(runtime->mempools, pool, size);
+    }
     return error;
 }
 
 EXPORT cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t stream) {
-    RETURN_LOCKED(allocate_in(runtime, stream, pointer, size));
+    RETURN_LOCKED(allocate_from_pool(runtime, pointer, size, runtime->mempools->current, stream));
+}
+
+EXPORT cudaError_t cudaMallocFromPoolAsync(void **pointer, size_t size, cudaMemPool_t pool,
+                                           cudaStream_t stream) {
+    RETURN_LOCKED(allocate_from_pool(runtime, pointer, size, as_address(pool), stream));
 }
 
 static cudaError_t allocate_rows(Runtime *runtime, void **pointer, size_t *pitch, size_t width,
                                  size_t height) {
-    if (!pitch)
-        return cudaErrorInvalidValue;
+    if (!pointer || !pitch)
+        return blame_null(runtime);
 
-    *pitch = ROUND_UP(width, PITCH_ALIGNMENT);
-    return allocate(runtime, pointer, *pitch * height, BUFFER_DEVICE, *pitch);
+    size_t size;
+    *pointer = NULL;
+    *pitch = height ? ROUND_UP(width, PITCH_ALIGNMENT) : 0;
+    if (__builtin_mul_overflow(*pitch, height, &size) || (height && *pitch < width))
+        return cudaErrorInvalidValue;
+    return allocate(runtime, pointer, size, BUFFER_DEVICE, *pitch);
 }
 
 EXPORT cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height) {
     RETURN_OUTSIDE_CAPTURE(allocate_rows(runtime, pointer, pitch, width, height));
 }
 
-EXPORT cudaError_t cudaMalloc3D(struct cudaPitchedPtr *box, struct cudaExtent extent) {
+static cudaError_t allocate_box(Runtime *runtime, struct cudaPitchedPtr *box,
+                                struct cudaExtent extent) {
+    if (!box)
+        return blame_null(runtime);
+
+    size_t rows;
     *box = (struct cudaPitchedPtr){.xsize = extent.width, .ysize = extent.height};
-    return cudaMallocPitch(&box->ptr, &box->pitch, extent.width, extent.height * extent.depth);
+    if (__builtin_mul_overflow(extent.height, extent.depth, &rows))
+        return cudaErrorInvalidValue;
+    return allocate_rows(runtime, &box->ptr, &box->pitch, extent.width, rows);
+}
+
+EXPORT cudaError_t cudaMalloc3D(struct cudaPitchedPtr *box, struct cudaExtent extent) {
+    RETURN_OUTSIDE_CAPTURE(allocate_box(runtime, box, extent));
+}
+
+static cudaError_t refuse_flags(const Runtime *runtime, void **pointer, unsigned flags,
+                                const char *allowed) {
+    if (pointer)
+        *pointer = NULL;
+    return blame_flags(runtime, flags, allowed);
 }
 
 EXPORT cudaError_t cudaMallocManaged(void **pointer, size_t size, unsigned flags) {
-    (void)flags;
-    RETURN_OUTSIDE_CAPTURE(allocate(runtime, pointer, size, BUFFER_MANAGED, 0));
+    bool is_valid = flags == cudaMemAttachGlobal || flags == cudaMemAttachHost;
+    RETURN_OUTSIDE_CAPTURE(is_valid ? allocate(runtime, pointer, size, BUFFER_MANAGED, 0)
+                                    : refuse_flags(runtime, pointer, flags, "cudaMemAttachGlobal"));
 }
 
-EXPORT cudaError_t cudaMallocHost(void **pointer, size_t size) {
-    RETURN_OUTSIDE_CAPTURE(allocate(runtime, pointer, size, BUFFER_PINNED, 0));
+// With one space of addresses, all pinned memory is portable and mapped.
+static cudaError_t allocate_pinned(Runtime *runtime, void **pointer, size_t size, unsigned flags) {
+    const unsigned implied = cudaHostAllocPortable | cudaHostAllocMapped;
+    if (flags & ~(implied | cudaHostAllocWriteCombined))
+        return refuse_flags(runtime, pointer, flags,
+                            "cudaHostAllocDefault, or flags such as cudaHostAllocMapped");
+
+    cudaError_t error = allocate(runtime, pointer, size, BUFFER_PINNED, 0);
+    if (!error && size)
+        buffers_set_detail(runtime, as_address(*pointer), flags | implied);
+    return error;
 }
 
 EXPORT cudaError_t cudaHostAlloc(void **pointer, size_t size, unsigned flags) {
-    (void)flags;
-    return cudaMallocHost(pointer, size);
+    RETURN_OUTSIDE_CAPTURE(allocate_pinned(runtime, pointer, size, flags));
+}
+
+EXPORT cudaError_t cudaMallocHost(void **pointer, size_t size) {
+    return cudaHostAlloc(pointer, size, cudaHostAllocDefault);
 }
 
 EXPORT cudaError_t cudaFree(void *pointer) {
@@ -84,22 +133,69 @@ EXPORT cudaError_t cudaFreeHost(void *pointer) {
     RETURN_AFTER_FREE(allocations_free(runtime, as_address(pointer), BUFFER_PINNED));
 }
 
+static cudaError_t register_memory(Runtime *runtime, uint64_t address, size_t size,
+                                   unsigned flags) {
+    const unsigned known = cudaHostRegisterPortable | cudaHostRegisterMapped |
+                           cudaHostRegisterIoMemory | cudaHostRegisterReadOnly;
+    if (flags & ~known)
+        return blame_flags(runtime, flags,
+                           "cudaHostRegisterDefault, or flags such as cudaHostRegisterMapped");
+
+    cudaError_t error = allocations_register(runtime, address, size);
+    if (!error)
+        buffers_set_detail(runtime, address, flags | cudaHostRegisterMapped);
+    return error;
+}
+
 EXPORT cudaError_t cudaHostRegister(void *pointer, size_t size, unsigned flags) {
-    (void)flags;
-    RETURN_OUTSIDE_CAPTURE(allocations_register(runtime, as_address(pointer), size));
+    RETURN_OUTSIDE_CAPTURE(register_memory(runtime, as_address(pointer), size, flags));
+}
+
+// A program may unregister a buffer in case it was registered, so that failure is not reported.
+static cudaError_t unregister_memory(Runtime *runtime, uint64_t address) {
+    if (!address)
+        return cudaErrorInvalidValue;
+    if (!buffers_at(runtime, address))
+        return cudaErrorHostMemoryNotRegistered;
+    return allocations_free(runtime, address, BUFFER_REGISTERED);
 }
 
 EXPORT cudaError_t cudaHostUnregister(void *pointer) {
-    uint64_t address = as_address(pointer);
-    RETURN_LOCKED(buffers_at(runtime, address)
-                      ? allocations_free(runtime, address, BUFFER_REGISTERED)
-                      : cudaErrorHostMemoryNotRegistered);
+    RETURN_LOCKED(unregister_memory(runtime, as_address(pointer)));
+}
+
+static bool is_pinned(const SimRegion *region) {
+    return region &&
+           (buffer_kind(region) == BUFFER_PINNED || buffer_kind(region) == BUFFER_REGISTERED);
+}
+
+// Programs make these two calls to learn whether memory is pinned, so other memory is not reported.
+
+static cudaError_t get_device_pointer(const Runtime *runtime, void **device, void *host,
+                                      unsigned flags) {
+    if (!device)
+        return blame_null(runtime);
+    if (!host)
+        return cudaErrorInvalidValue;
+    if (flags)
+        return refuse_flags(runtime, device, flags, "0");
+
+    const SimRegion *region = buffers_at(runtime, as_address(host));
+    *device = region && !buffer_is_on_device(region) ? host : NULL;
+    return *device ? cudaSuccess : cudaErrorInvalidValue;
 }
 
 EXPORT cudaError_t cudaHostGetDevicePointer(void **device, void *host, unsigned flags) {
-    (void)flags;
-    RETURN_LOCKED(buffers_at(runtime, as_address(host)) ? STORE(device, host)
-                                                        : cudaErrorInvalidValue);
+    RETURN_LOCKED(get_device_pointer(runtime, device, host, flags));
+}
+
+static cudaError_t get_host_flags(const Runtime *runtime, unsigned *flags, const void *host) {
+    const SimRegion *region = buffers_at(runtime, as_address(host));
+    return is_pinned(region) ? STORE(flags, buffer_detail(region)) : cudaErrorInvalidValue;
+}
+
+EXPORT cudaError_t cudaHostGetFlags(unsigned *flags, void *host) {
+    RETURN_LOCKED(get_host_flags(runtime, flags, host));
 }
 
 static cudaError_t get_sizes(const Runtime *runtime, size_t *left, size_t *total) {
@@ -107,7 +203,7 @@ static cudaError_t get_sizes(const Runtime *runtime, size_t *left, size_t *total
         *total = runtime->gpu.global_bytes;
     if (left)
         *left = runtime->gpu.global_bytes - sim_memory_used(runtime->memory);
-    return total && left ? cudaSuccess : cudaErrorInvalidValue;
+    return cudaSuccess;
 }
 
 EXPORT cudaError_t cudaMemGetInfo(size_t *left, size_t *total) {
@@ -119,22 +215,19 @@ static enum cudaMemoryType memory_type_of(const SimRegion *region) {
         return cudaMemoryTypeUnregistered;
     if (buffer_is_on_device(region))
         return cudaMemoryTypeDevice;
-
-    BufferKind kind = buffer_kind(region);
-    bool is_pinned = kind == BUFFER_PINNED || kind == BUFFER_REGISTERED;
-    return is_pinned ? cudaMemoryTypeHost : cudaMemoryTypeManaged;
+    return is_pinned(region) ? cudaMemoryTypeHost : cudaMemoryTypeManaged;
 }
 
 static cudaError_t describe_pointer(const Runtime *runtime,
                                     struct cudaPointerAttributes *attributes, uint64_t address) {
     if (!attributes)
-        return cudaErrorInvalidValue;
+        return blame_null(runtime);
 
     const SimRegion *region = buffers_at(runtime, address);
     attributes->type = memory_type_of(region);
     attributes->device = region ? 0 : cudaInvalidDeviceId;
     attributes->devicePointer = region ? as_pointer(address) : NULL;
-    attributes->hostPointer = sim_is_host_address(address) ? as_pointer(address) : NULL;
+    attributes->hostPointer = buffer_is_on_device(region) ? NULL : as_pointer(address);
     return cudaSuccess;
 }
 
@@ -145,7 +238,7 @@ EXPORT cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attrib
 
 static cudaError_t get_symbol_address(const Runtime *runtime, void **pointer, const void *symbol) {
     const SimRegion *variable = modules_symbol(runtime, as_address(symbol));
-    return variable ? STORE(pointer, as_pointer(variable->address)) : cudaErrorInvalidSymbol;
+    return variable ? STORE(pointer, as_pointer(variable->address)) : modules_blame_symbol(runtime);
 }
 
 EXPORT cudaError_t cudaGetSymbolAddress(void **pointer, const void *symbol) {
@@ -154,7 +247,7 @@ EXPORT cudaError_t cudaGetSymbolAddress(void **pointer, const void *symbol) {
 
 static cudaError_t get_symbol_size(const Runtime *runtime, size_t *size, const void *symbol) {
     const SimRegion *variable = modules_symbol(runtime, as_address(symbol));
-    return variable ? STORE(size, variable->size) : cudaErrorInvalidSymbol;
+    return variable ? STORE(size, variable->size) : modules_blame_symbol(runtime);
 }
 
 EXPORT cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol) {

@@ -80,6 +80,9 @@ PER_THREAD(cudaMemset2DAsync, _ptsz,
 PER_THREAD(cudaMallocAsync, _ptsz,
            (void **pointer, size_t size, cudaStream_t stream),
            (pointer, size, stream))
+PER_THREAD(cudaMallocFromPoolAsync, _ptsz,
+           (void **pointer, size_t size, cudaMemPool_t pool, cudaStream_t stream),
+           (pointer, size, pool, stream))
 PER_THREAD(cudaFreeAsync, _ptsz, (void *pointer, cudaStream_t stream), (pointer, stream))
 PER_THREAD(cudaMemPrefetchAsync, _ptsz, (const void *pointer, size_t size), (pointer, size))
 PER_THREAD(cudaStreamQuery, _ptsz, (cudaStream_t stream), (stream))
@@ -106,6 +109,13 @@ PER_THREAD(cudaMemset3DAsync, _ptsz,
 PER_THREAD(cudaStreamAttachMemAsync, _ptsz,
            (cudaStream_t stream, void *pointer, size_t size, unsigned flags),
            (stream, pointer, size, flags))
+PER_THREAD(cudaStreamSetAttribute, _ptsz,
+           (cudaStream_t stream, cudaStreamAttrID attribute, const cudaStreamAttrValue *value),
+           (stream, attribute, value))
+PER_THREAD(cudaStreamGetAttribute, _ptsz,
+           (cudaStream_t stream, cudaStreamAttrID attribute, cudaStreamAttrValue *value),
+           (stream, attribute, value))
+PER_THREAD(cudaStreamCopyAttributes, _ptsz, (cudaStream_t to, cudaStream_t from), (to, from))
 PER_THREAD(cudaStreamGetPriority, _ptsz, (cudaStream_t stream, int *priority), (stream, priority))
 PER_THREAD(cudaStreamGetFlags, _ptsz, (cudaStream_t stream, unsigned *flags), (stream, flags))
 PER_THREAD(cudaStreamBeginCapture, _ptsz,

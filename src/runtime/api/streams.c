@@ -8,14 +8,10 @@
 #include "runtime/core/dispatch.h"
 #include "runtime/core/waits.h"
 
-static cudaError_t blame_flags(const Runtime *runtime, const char *advice) {
-    return runtime_blame(runtime, "The flags are not valid for this call.", advice);
-}
-
 static cudaError_t create_stream(const Runtime *runtime, cudaStream_t *stream, unsigned flags,
                                  int priority) {
     if (flags & ~(unsigned)cudaStreamNonBlocking)
-        return blame_flags(runtime, "Give cudaStreamDefault or cudaStreamNonBlocking.");
+        return blame_flags(runtime, flags, "cudaStreamDefault or cudaStreamNonBlocking");
     return STORE(stream, as_pointer(streams_create(runtime->streams, flags, priority)));
 }
 
@@ -93,7 +89,7 @@ static cudaError_t add_callback(Runtime *runtime, HostFunction host, unsigned fl
     StreamHandle handle = threads_stream(runtime, host.stream);
     const Stream *stream = streams_find(runtime->streams, handle);
     if (flags)
-        return blame_flags(runtime, "Give 0.");
+        return blame_flags(runtime, flags, "0");
     if (stream && stream->capture.graph)
         return graph_capture_refuse(runtime, stream, "Use cudaLaunchHostFunc instead.");
     return add_host_function(runtime, handle, host);
@@ -107,10 +103,11 @@ EXPORT cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback
 
 static cudaError_t create_event(const Runtime *runtime, cudaEvent_t *event, unsigned flags) {
     if (flags & ~(unsigned)(cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess))
-        return blame_flags(runtime,
-                           "Give cudaEventDefault, or flags such as cudaEventDisableTiming.");
+        return blame_flags(runtime, flags,
+                           "cudaEventDefault, or flags such as cudaEventDisableTiming");
     if (flags & cudaEventInterprocess && !(flags & cudaEventDisableTiming))
-        return blame_flags(runtime, "cudaEventInterprocess needs cudaEventDisableTiming too.");
+        return blame_flags(runtime, flags,
+                           "cudaEventDisableTiming together with cudaEventInterprocess");
     return STORE(event, as_pointer(streams_create_event(runtime->streams, flags)));
 }
 

@@ -6,6 +6,7 @@
 // report can name that line.
 #include "runtime/core/allocations.h"
 
+#include "runtime/core/blame.h"
 #include "runtime/core/suspicions.h"
 #include "runtime/core/untouched.h"
 #include "runtime/core/unwritten.h"
@@ -50,12 +51,27 @@ cudaError_t allocations_make(Runtime *runtime, uint64_t *address, uint64_t size,
     return cudaSuccess;
 }
 
+static const SimRegion *find_overlap(const Runtime *runtime, uint64_t address, uint64_t size) {
+    for (const SimRegion *region = sim_memory_next(runtime->memory, NULL); region;
+         region = sim_memory_next(runtime->memory, region))
+        if (region->address - address < size || address - region->address < region->size)
+            return region;
+    return NULL;
+}
+
 // Makes a buffer of the program's own memory, for cudaHostRegister.
 cudaError_t allocations_register(Runtime *runtime, uint64_t address, uint64_t size) {
-    if (!address || !size || !sim_is_host_address(address))
-        return cudaErrorInvalidValue;
-    if (buffers_at(runtime, address) || buffers_at(runtime, address + size - 1))
+    if (!address || !size)
+        return blame_mildly(runtime, "There is no memory to register.",
+                            "Pass the buffer's pointer, and then its size in bytes.");
+
+    // A library may register a buffer without knowing whether its caller has.
+    const SimRegion *other = find_overlap(runtime, address, size);
+    if (other && buffer_kind(other) == BUFFER_REGISTERED)
         return cudaErrorHostMemoryAlreadyRegistered;
+    if (other || !sim_is_host_address(address))
+        return blame_mildly(runtime, "CUDA allocated this memory, so it cannot be registered.",
+                            "Register only the host's own memory, such as that from malloc.");
     if (size > SIM_LARGEST_ALLOCATION)
         runtime_refuse(runtime, "a buffer of over 4 GiB");
 
@@ -79,7 +95,24 @@ static const char *allocator_of(BufferKind kind) {
     switch (kind) {
     case BUFFER_PINNED: return "cudaMallocHost";
     case BUFFER_DEVICE: return "cudaMalloc";
+    case BUFFER_REGISTERED: return "cudaHostRegister";
     default: return "the runtime";
+    }
+}
+
+// `region` is the buffer that the pointer is the start of, or NULL for the host's own memory.
+static const char *advice_for_wrong_free(const SimRegion *region) {
+    if (!region)
+        return "Pass the pointer itself, with no &. Memory from malloc or new is for free or "
+               "delete.";
+
+    switch (buffer_kind(region)) {
+    case BUFFER_DEVICE:
+    case BUFFER_MANAGED: return "Free this buffer with cudaFree.";
+    case BUFFER_PINNED: return "Free this buffer with cudaFreeHost.";
+    case BUFFER_REGISTERED: return "Call cudaHostUnregister, and then free it as the host's own.";
+    case BUFFER_VARIABLE: return "Leave this call out: a __device__ variable is never freed.";
+    default: return "Free each object with the call that matches the one that made it.";
     }
 }
 
@@ -96,8 +129,7 @@ static void report_bad_free(const Runtime *runtime, uint64_t address, BufferKind
     } else if (region && region->address != address) {
         finding.advice = "Free the pointer to the buffer's start.";
     } else {
-        finding.advice = "Free each buffer with the call that matches its allocation: cudaFree, "
-                         "cudaFreeHost or free.";
+        finding.advice = advice_for_wrong_free(region);
     }
     runtime_report(runtime, finding);
 }

@@ -1,5 +1,5 @@
 // CUDA arrays, as cudaMallocArray makes them: rows of texels with no gaps between them, in layers.
-// The texels are in a buffer that the Runtime owns. Whoever is given an array frees it.
+// The Runtime owns an array and its texels until the program frees it.
 #pragma once
 
 #include "runtime/core/runtime.h"
@@ -17,8 +17,12 @@ typedef struct cudaArray {
 // Returns 0 for a format that a texture can't have.
 uint64_t arrays_texel_bytes(struct cudaChannelFormatDesc format);
 
+// Reports a format that a texture can't have.
+cudaError_t arrays_check_format(Runtime *runtime, struct cudaChannelFormatDesc format);
+
+// `*result` is NULL if this fails.
 cudaError_t arrays_make(Runtime *runtime, TexelArray **result, struct cudaChannelFormatDesc format,
                         struct cudaExtent extent, unsigned flags);
 
-// `array` may be NULL.
+// `array` is as the program gave it, and may be NULL.
 cudaError_t arrays_free(Runtime *runtime, TexelArray *array);

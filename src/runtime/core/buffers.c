@@ -3,6 +3,8 @@
 // simulator's slots, since a buffer keeps its slot for as long as it lives.
 #include "runtime/core/buffers.h"
 
+#include "runtime/core/mempools.h"
+
 #include <stdlib.h>
 
 enum { KEPT_FREED_BUFFERS = 256 };
@@ -60,6 +62,8 @@ void buffers_free(Runtime *runtime, const SimRegion *region) {
     buffers->freed[buffers->freed_count % KEPT_FREED_BUFFERS] = freed;
     buffers->freed_count++;
 
+    if (buffer_kind(region) == BUFFER_DEVICE && buffer_detail(region))
+        mempools_drop_use(runtime->mempools, buffer_detail(region), region->size);
     sim_memory_free(runtime->memory, region->address);
 }
 

@@ -19,8 +19,9 @@ typedef enum {
     BUFFER_TEXTURE,    // the description of a texture or a surface
 } BufferKind;
 
-// A region's tag holds its kind in the low bits, and its pitch above them.
-enum { BUFFER_KIND_BITS = 8 };
+// A region's tag holds its kind in the low bits, its pitch above them, and its *detail* at the top.
+// That is the flags of pinned or registered memory, or the pool that a device's buffer came from.
+enum { BUFFER_KIND_BITS = 8, BUFFER_DETAIL_SHIFT = 48 };
 
 static inline uint64_t buffer_tag(BufferKind kind, uint64_t pitch) {
     return kind | pitch << BUFFER_KIND_BITS;
@@ -32,7 +33,16 @@ static inline BufferKind buffer_kind(const SimRegion *region) {
 
 // Returns the bytes from one row to the next, or 0 if the buffer was not allocated in rows.
 static inline uint64_t buffer_pitch(const SimRegion *region) {
-    return region->tag >> BUFFER_KIND_BITS;
+    return (region->tag & (((uint64_t)1 << BUFFER_DETAIL_SHIFT) - 1)) >> BUFFER_KIND_BITS;
+}
+
+static inline unsigned buffer_detail(const SimRegion *region) {
+    return (unsigned)(region->tag >> BUFFER_DETAIL_SHIFT);
+}
+
+// A buffer is given its detail just once, when it is new.
+static inline void buffers_set_detail(const Runtime *runtime, uint64_t address, uint64_t detail) {
+    sim_memory_edit(runtime->memory, address)->tag |= detail << BUFFER_DETAIL_SHIFT;
 }
 
 // Whether the region is memory that only the device can reach. It may be NULL.

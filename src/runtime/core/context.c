@@ -4,7 +4,10 @@
 
 #include "runtime/core/buffers.h"
 #include "runtime/core/graph_capture.h"
+#include "runtime/core/handles.h"
 #include "runtime/core/host_functions.h"
+#include "runtime/core/limits.h"
+#include "runtime/core/mempools.h"
 #include "runtime/core/modules.h"
 #include "runtime/core/order.h"
 #include "runtime/core/stopwatch.h"
@@ -12,14 +15,6 @@
 #include "runtime/core/waits.h"
 
 #include <stdlib.h>
-
-// These are the values that a GPU has.
-enum {
-    DEFAULT_STACK_BYTES = 1024,
-    MOST_STACK_BYTES = 512 * 1024,
-    STACK_ALIGNMENT = 16,
-    DEFAULT_HEAP_BYTES = 8 << 20,
-};
 
 void context_open(Runtime *runtime, const ContextSetup *setup) {
     // To *follow the host* is to track which bytes have values, and which work is ordered.
@@ -33,6 +28,8 @@ void context_open(Runtime *runtime, const ContextSetup *setup) {
         .gpu = occupancy_profile(setup->config->profile),
         .memory = sim_memory_open(sim_memory_available()),
         .buffers = buffers_open(follows_host),
+        .handles = handles_open(),
+        .mempools = mempools_open(),
         .modules = modules_open(),
         .streams = streams_open(),
         .stopwatch = stopwatch_open(),
@@ -41,9 +38,7 @@ void context_open(Runtime *runtime, const ContextSetup *setup) {
         .host_functions = host_functions_open(),
         .order = follows_host ? order_open() : NULL,
     };
-    runtime->limits[cudaLimitStackSize] = DEFAULT_STACK_BYTES;
-    runtime->limits[cudaLimitPrintfFifoSize] = SIM_MOST_OUTPUT_BYTES;
-    runtime->limits[cudaLimitMallocHeapSize] = DEFAULT_HEAP_BYTES;
+    limits_reset(runtime);
 }
 
 void context_close(Runtime *runtime) {
@@ -54,6 +49,8 @@ void context_close(Runtime *runtime) {
     graphs_close(runtime->graphs);
     streams_close(runtime->streams);
     modules_close(runtime->modules);
+    mempools_close(runtime->mempools);
+    handles_close(runtime->handles);
     buffers_close(runtime->buffers);
     sim_memory_close(runtime->memory);
 
@@ -84,6 +81,9 @@ cudaError_t context_reset(Runtime *runtime) {
 
     context_report_doubts(runtime);
     free_all_but_variables(runtime->memory);
+    mempools_empty_all(runtime->mempools);
+    runtime->tuning = (DeviceTuning){0};
+    limits_reset(runtime);
     runtime->kernel_heap = 0;
     modules_reset_variables(runtime->modules);
 
@@ -91,20 +91,6 @@ cudaError_t context_reset(Runtime *runtime) {
     for (const Stream *it = streams_next(streams, NULL); it; it = streams_next(streams, it))
         graph_capture_abandon(runtime, it);
     streams_destroy_all(streams, runtime_identify_call(runtime));
-    return cudaSuccess;
-}
-
-cudaError_t context_set_limit(Runtime *runtime, enum cudaLimit limit, uint64_t value) {
-    if ((unsigned)limit >= RUNTIME_LIMITS)
-        return cudaErrorUnsupportedLimit;
-    if (limit == cudaLimitStackSize && value >= MOST_STACK_BYTES)
-        return runtime_blame(runtime, "A thread's stack must be under 512 KiB.", "Ask for less.");
-    if (limit == cudaLimitMallocHeapSize && runtime->kernel_heap)
-        return runtime_blame(runtime,
-                             "The heap's size can't change once a kernel has used the heap.",
-                             "Set it before the first launch.");
-
-    runtime->limits[limit] = limit == cudaLimitStackSize ? ROUND_UP(value, STACK_ALIGNMENT) : value;
     return cudaSuccess;
 }
 

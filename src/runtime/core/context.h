@@ -1,6 +1,5 @@
-// The life of a Runtime as a whole, which CUDA calls a context: its start, its limits, a reset, and
-// the program's end. The caller owns the Runtime, and the Runtime owns everything made through it,
-// apart from CUDA arrays' descriptions.
+// The life of a Runtime as a whole, which CUDA calls a context: its start, a reset, and the
+// program's end. The caller owns the Runtime, and the Runtime owns everything made through it.
 #pragma once
 
 #include "runtime/core/runtime.h"
@@ -15,11 +14,10 @@ typedef struct {
 void context_open(Runtime *runtime, const ContextSetup *setup);
 void context_close(Runtime *runtime);
 
-// Frees all buffers, streams and events, and gives the modules' variables their first values. A
-// sticky error stays: after a fault in a kernel, only a new process can use the device.
+// Frees all buffers, streams and events, and gives the limits and the modules' variables their
+// first values. A sticky error stays: after a fault in a kernel, only a new process can use the
+// device.
 cudaError_t context_reset(Runtime *runtime);
-
-cudaError_t context_set_limit(Runtime *runtime, enum cudaLimit limit, uint64_t value);
 
 // Call these as the program exits. They tell the user of the buffers that were never freed, and of
 // output that is lost because the program never waited for it.

@@ -1,11 +1,12 @@
-// Every copy or memset is a *box* of layers of rows, and is done layer by layer. Each layer's
-// ranges are checked, and its bytes are moved at once. If the runtime *follows the host*, which
-// means that it tracks the order of work and which bytes have values, the layer is then added to
-// its stream as a piece of work, and the bytes that it wrote are marked as set.
+// Every copy or memset is a *box* of layers of rows, and is done layer by layer. The ranges of
+// what is left of the box are checked, and the layer's bytes are moved at once. If the runtime
+// *follows the host*, which means that it tracks the order of work and which bytes have values, the
+// layer is then added to its stream as a piece of work, and the bytes that it wrote are marked as
+// set.
 #include "runtime/core/copies.h"
 
+#include "runtime/core/boxes.h"
 #include "runtime/core/dispatch.h"
-#include "runtime/core/modules.h"
 #include "runtime/core/order.h"
 #include "runtime/core/outputs.h"
 #include "runtime/core/ranges.h"
@@ -105,13 +106,25 @@ static void follow_layer(Runtime *runtime, const MemoryCopy *copy, Stream *strea
     }
 }
 
-// These two return a pointer to one end of a layer. If that end is invalid, they report the call
+// Returns the bytes from the start of one end of a box to its last. If that overflows, it returns a
+// size that no buffer has.
+static uint64_t size_of_end(const MemoryCopy *copy, CopyEnd end) {
+    uint64_t size;
+    uint64_t in_last_layer;
+    bool overflows = __builtin_mul_overflow(end.layer_pitch, copy->layers - 1, &size) ||
+                     __builtin_mul_overflow(end.pitch, copy->height - 1, &in_last_layer) ||
+                     __builtin_add_overflow(size, in_last_layer, &size) ||
+                     __builtin_add_overflow(size, copy->width, &size);
+    return overflows ? UINT64_MAX : size;
+}
+
+// These two return a pointer to one end of a box. If that end is invalid, they report the call
 // and return NULL. As on a GPU, an end that is said to be the host's may be on the device.
 static uint8_t *reach_destination(const Runtime *runtime, const MemoryCopy *copy) {
     CallRange range = {
         .name = is_memset(copy) ? "memory to be set" : "copy's destination",
         .start = copy->to.start,
-        .size = ranges_size_of_rows(copy->to.pitch, copy->width, copy->height),
+        .size = size_of_end(copy, copy->to),
         .must_be_on_device = is_memset(copy) || copy->kind == cudaMemcpyHostToDevice ||
                              copy->kind == cudaMemcpyDeviceToDevice,
         .other_end = copy->from.start,
@@ -123,7 +136,7 @@ static const uint8_t *reach_source(const Runtime *runtime, const MemoryCopy *cop
     CallRange range = {
         .name = "copy's source",
         .start = copy->from.start,
-        .size = ranges_size_of_rows(copy->from.pitch, copy->width, copy->height),
+        .size = size_of_end(copy, copy->from),
         .must_be_on_device =
             copy->kind == cudaMemcpyDeviceToHost || copy->kind == cudaMemcpyDeviceToDevice,
         .other_end = copy->to.start,
@@ -132,11 +145,6 @@ static const uint8_t *reach_source(const Runtime *runtime, const MemoryCopy *cop
 }
 
 static cudaError_t copy_layer(const Runtime *runtime, const MemoryCopy *copy) {
-    if (copy->width > copy->to.pitch || copy->width > copy->from.pitch) {
-        runtime_blame(runtime, "A row of the copy is wider than a pitch.",
-                      "Give each pitch and the width in bytes.");
-        return cudaErrorInvalidPitchValue;
-    }
     uint8_t *destination = reach_destination(runtime, copy);
     const uint8_t *source = destination ? reach_source(runtime, copy) : NULL;
     if (!source)
@@ -173,8 +181,6 @@ static cudaError_t fill_layer(const Runtime *runtime, const MemoryCopy *copy) {
 // Does a whole MemoryCopy. This is a NodeWork, so that a graph can keep it.
 static cudaError_t run_copy(Runtime *runtime, const void *data, StreamHandle handle) {
     MemoryCopy copy = *(const MemoryCopy *)data;
-    if ((unsigned)copy.kind > cudaMemcpyDefault)
-        return cudaErrorInvalidMemcpyDirection;
     if (copy.width == 0 || copy.height == 0)
         return cudaSuccess;
 
@@ -185,7 +191,7 @@ static cudaError_t run_copy(Runtime *runtime, const void *data, StreamHandle han
     if (!stream)
         return cudaErrorInvalidResourceHandle;
 
-    for (uint64_t layer = 0; layer < copy.layers; layer++) {
+    for (; copy.layers > 0; copy.layers--) {
         cudaError_t error =
             is_memset(&copy) ? fill_layer(runtime, &copy) : copy_layer(runtime, &copy);
         if (error)
@@ -206,38 +212,8 @@ cudaError_t copies_submit(Runtime *runtime, MemoryCopy copy) {
         slips_check_memset(runtime, (int)copy.value, copy.width);
     if (copy.layers == 0)
         return cudaSuccess;
+    cudaError_t error = copy.width && copy.height ? boxes_check(runtime, &copy) : cudaSuccess;
+    if (error)
+        return error;
     return dispatch_work(runtime, copy.stream, run_copy, &copy, sizeof copy);
-}
-
-// Turns the offset in `end` into an address in a symbol. `backwards` is the kind of copy that would
-// have the symbol's end on the host. `shadow` is the address of the host's stand-in for the
-// variable, by which the program names it.
-static cudaError_t place_in_symbol(const Runtime *runtime, uint64_t shadow, CopyEnd *end,
-                                   enum cudaMemcpyKind kind, enum cudaMemcpyKind backwards) {
-    const SimRegion *variable = modules_symbol(runtime, shadow);
-    if (!variable) {
-        runtime_blame(runtime, "The symbol is no __device__ or __constant__ variable.",
-                      "Give its name, with no & and no quotes.");
-        return cudaErrorInvalidSymbol;
-    }
-    if (kind == cudaMemcpyHostToHost || kind == backwards) {
-        runtime_blame(runtime, "The copy's direction does not fit a symbol.",
-                      "Leave the direction out.");
-        return cudaErrorInvalidMemcpyDirection;
-    }
-
-    end->start += variable->address;
-    return cudaSuccess;
-}
-
-cudaError_t copies_to_symbol(Runtime *runtime, uint64_t shadow, MemoryCopy copy) {
-    cudaError_t error =
-        place_in_symbol(runtime, shadow, &copy.to, copy.kind, cudaMemcpyDeviceToHost);
-    return error ? error : copies_submit(runtime, copy);
-}
-
-cudaError_t copies_from_symbol(Runtime *runtime, uint64_t shadow, MemoryCopy copy) {
-    cudaError_t error =
-        place_in_symbol(runtime, shadow, &copy.from, copy.kind, cudaMemcpyHostToDevice);
-    return error ? error : copies_submit(runtime, copy);
 }

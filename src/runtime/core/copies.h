@@ -27,8 +27,3 @@ MemoryCopy copies_of_bytes(uint64_t to, uint64_t from, uint64_t size, enum cudaM
 
 // Does a copy or a memset, or adds it to the graph that its stream is being captured into.
 cudaError_t copies_submit(Runtime *runtime, MemoryCopy copy);
-
-// These are like copies_submit, but one end is in a module's variable, which the host knows by the
-// address `shadow`. The `start` of that end is an offset into the variable.
-cudaError_t copies_to_symbol(Runtime *runtime, uint64_t shadow, MemoryCopy copy);
-cudaError_t copies_from_symbol(Runtime *runtime, uint64_t shadow, MemoryCopy copy);

@@ -13,6 +13,7 @@
 #include "runtime/core/culprits.h"
 #include "runtime/core/endings.h"
 #include "runtime/core/grids.h"
+#include "runtime/core/misprints.h"
 #include "runtime/core/order.h"
 #include "runtime/core/pointers.h"
 #include "runtime/core/residency.h"
@@ -148,6 +149,8 @@ static SimulationResult simulate_in_full(const Execution *execution) {
         .footprint = execution->footprint,
     };
     SimulationResult result = simulation_run(execution->runtime, &plan, execution->record);
+    misprints_report(&execution->output, plan.launch.linked,
+                     &execution->record->inspection.findings);
 
     uint64_t instructions = execution->record->inspection.counts.work.instructions;
     kernel->debug_work += CLAMP(instructions, LEAST_DEBUG_WORK, INSPECT_DEBUG_BUDGET);

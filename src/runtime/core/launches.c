@@ -177,7 +177,8 @@ static cudaError_t run_prepared(Runtime *runtime, const void *data, StreamHandle
     UserKernel *kernel = prepared->kernel;
     LaunchRecord record = next_record(runtime, kernel, &prepared->how);
     prepare_grid_barrier(kernel->module, prepared->how.is_cooperative);
-    prepare_heap(runtime, kernel->module);
+    if (modules_kernel_uses(kernel, PTX_HEAP_VARIABLE)) // until then, the heap's size can change
+        prepare_heap(runtime, kernel->module);
 
     ValidLaunch launch = {
         .kernel = kernel,
@@ -190,9 +191,20 @@ static cudaError_t run_prepared(Runtime *runtime, const void *data, StreamHandle
     return cudaSuccess;
 }
 
+static bool has_all_arguments(const SimKernel *linked, void *const *arguments) {
+    for (int i = 0; i < linked->kernel->param_count; i++)
+        if (!arguments || !arguments[i])
+            return false;
+    return true;
+}
+
 static cudaError_t prepare_and_submit(Runtime *runtime, UserKernel *kernel,
                                       const LaunchConfiguration *how, void *const *arguments) {
     const SimKernel *linked = kernel->forms[FORM_OPTIMISED];
+    if (!has_all_arguments(linked, arguments))
+        return runtime_blame(runtime, "The launch lacks the address of one of its arguments.",
+                             "Pass an array with the address of each, as in {&buffer, &count}.");
+
     size_t size = sizeof(PreparedLaunch) + linked->param_bytes;
     PreparedLaunch *prepared = memory_alloc(1, size);
     prepared->kernel = kernel;
@@ -213,7 +225,7 @@ static cudaError_t check_and_submit(Runtime *runtime, uint64_t stub, const Launc
                                     void *const *arguments) {
     UserKernel *kernel = modules_kernel(runtime, stub);
     if (!kernel)
-        return cudaErrorInvalidDeviceFunction;
+        return modules_blame_stub(runtime, stub);
     Stream *stream;
     cudaError_t refusal = graph_capture_check_stream(runtime, how->stream, &stream);
     if (refusal)

@@ -7,6 +7,7 @@
 // run. The two forms of a module share their variables, so either form can run a launch.
 #include "runtime/core/modules.h"
 
+#include "runtime/core/blame.h"
 #include "sim/ptx/mangling.h"
 
 #include <stdlib.h>
@@ -105,6 +106,29 @@ const SimRegion *modules_variable(const UserModule *module, const char *name) {
     return variable ? variable : find_variable(&module->loaded[FORM_DEBUG], name);
 }
 
+static bool form_uses(const SimKernel *linked, const char *name) {
+    const PtxVariable *variables = linked->module->variables.items;
+    for (int i = 0; i < linked->ops.count; i++) {
+        const PtxInstruction *source = linked->ops.items[i].source;
+        for (int k = 0; k < source->operand_count; k++) {
+            const PtxOperand *operand = &source->operands[k];
+            if (operand->kind == PTX_OPERAND_VARIABLE &&
+                strcmp(variables[operand->index].name, name) == 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+bool modules_kernel_uses(const UserKernel *kernel, const char *name) {
+    if (!modules_variable(kernel->module, name)) // this is the usual case, and is quick to see
+        return false;
+    for (int form = 0; form < FORM_COUNT; form++)
+        if (kernel->forms[form] && form_uses(kernel->forms[form], name))
+            return true;
+    return false;
+}
+
 void modules_add_symbol(Runtime *runtime, const UserModule *module, const char *name,
                         uint64_t shadow) {
     const SimRegion *variable = find_variable(&module->loaded[FORM_OPTIMISED], name);
@@ -154,6 +178,7 @@ static void link_kernel(Runtime *runtime, UserKernel *kernel) {
             sim_link(&module->loaded[FORM_DEBUG], kernel->symbol, SIM_FASTEST_CODE, &error);
 
     kernel->usage = usage_of(kernel);
+    kernel->carveout = cudaSharedmemCarveoutDefault;
     kernel->most_dynamic_bytes = runtime->gpu.shared_per_block - kernel->usage.shared_bytes;
 }
 
@@ -188,6 +213,24 @@ const SimRegion *modules_symbol_around(const Runtime *runtime, uint64_t address)
             return variable;
     }
     return NULL;
+}
+
+// From CUDA 13 on, an address that is no stub is taken for a kernel's handle.
+cudaError_t modules_error_for_stub(const Runtime *runtime, uint64_t stub) {
+    bool is_handle = stub && runtime->toolkit_version >= CUDA_13;
+    return is_handle ? cudaErrorInvalidResourceHandle : cudaErrorInvalidDeviceFunction;
+}
+
+cudaError_t modules_blame_stub(const Runtime *runtime, uint64_t stub) {
+    return blame_with(runtime, modules_error_for_stub(runtime, stub),
+                      "The function that this call gets is no kernel.",
+                      "Give the name of a __global__ function, with no quotes.");
+}
+
+cudaError_t modules_blame_symbol(const Runtime *runtime) {
+    return blame_with(runtime, cudaErrorInvalidSymbol,
+                      "The symbol is no __device__ or __constant__ variable.",
+                      "Give its name, with no & and no quotes.");
 }
 
 void modules_reset_variables(const Modules *modules) {

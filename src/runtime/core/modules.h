@@ -33,6 +33,7 @@ typedef struct {
     Text name;                    // as the source has it
     KernelUsage usage;
     int most_dynamic_bytes; // of shared memory
+    int carveout;           // the percentage of the L1 cache that it would like as shared memory
 
     // These describe its launches so far.
     uint64_t debug_work; // the warp instructions of those that were checked in the -G form
@@ -69,8 +70,19 @@ UserKernel *modules_kernel(Runtime *runtime, uint64_t stub);
 const SimRegion *modules_symbol(const Runtime *runtime, uint64_t shadow);
 const SimRegion *modules_symbol_around(const Runtime *runtime, uint64_t address);
 
+// Returns the error of a call that gets something else for a kernel's stub.
+cudaError_t modules_error_for_stub(const Runtime *runtime, uint64_t stub);
+
+// These report a call for which modules_kernel or modules_symbol has returned NULL, and return its
+// error.
+cudaError_t modules_blame_stub(const Runtime *runtime, uint64_t stub);
+cudaError_t modules_blame_symbol(const Runtime *runtime);
+
 // Returns the variable that has a name in either form of a module, or NULL.
 const SimRegion *modules_variable(const UserModule *module, const char *name);
+
+// Says whether either form of a linked kernel names one of its module's variables.
+bool modules_kernel_uses(const UserKernel *kernel, const char *name);
 
 // Gives all variables their first values.
 void modules_reset_variables(const Modules *modules);

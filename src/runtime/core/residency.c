@@ -25,7 +25,12 @@ int residency_on_device(const Runtime *runtime, const UserKernel *kernel, Dim3 b
 }
 
 cudaError_t residency_allow_shared_bytes(const Runtime *runtime, UserKernel *kernel, int bytes) {
-    if (bytes < 0 || bytes > runtime->gpu.shared_on_request - kernel->usage.shared_bytes)
+    if (bytes < 0)
+        return runtime_blame(runtime, "The amount of shared memory is negative.",
+                             "Give the most bytes that a launch will ask for.");
+
+    // The most depends on the card, so a program may try too much. Its launch is then reported.
+    if (bytes > runtime->gpu.shared_on_request - kernel->usage.shared_bytes)
         return cudaErrorInvalidValue;
 
     kernel->most_dynamic_bytes = bytes;

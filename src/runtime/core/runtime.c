@@ -34,6 +34,7 @@ void runtime_hold_output(Runtime *runtime, SimOutput *output) {
     for (int i = 0; i < output->errors.count; i++)
         *ARRAY_PUSH(&held->errors) = output->errors.items[i];
     held->is_cut |= output->is_cut;
+    runtime->has_printed |= output->text.count > 0;
 
     free(output->text.items);
     free(output->errors.items);

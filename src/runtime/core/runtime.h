@@ -21,6 +21,12 @@ typedef struct {
     atomic_llong launches, bytes;
 } PageSpending;
 
+// The settings of the device that only tune it.
+typedef struct {
+    unsigned device_flags;
+    enum cudaFuncCache cache;
+} DeviceTuning;
+
 // The totals of a whole run. They are atomic because several processes may share them.
 typedef struct {
     atomic_llong launches;
@@ -56,9 +62,13 @@ typedef struct {
     SimMemory *memory;
     uint64_t limits[RUNTIME_LIMITS]; // by cudaLimit
     uint64_t kernel_heap;            // the buffer for malloc in kernels; 0 until one needs it
+    bool has_printed;                // a kernel has, so the size of printf's buffer is fixed
+    DeviceTuning tuning;
 
     // Each of these belongs to the file of its name.
     struct Buffers *buffers;
+    struct Handles *handles;
+    struct Mempools *mempools;
     struct Modules *modules;
     struct Streams *streams;
     struct Graphs *graphs;

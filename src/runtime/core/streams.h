@@ -10,6 +10,15 @@ typedef uint64_t EventHandle;
 
 enum { DEFAULT_STREAM = 0 };
 
+// The attributes of a stream that only tune its work. Zero stands for each one's default.
+typedef struct {
+    struct cudaAccessPolicyWindow window;
+    int policy; // a cudaSynchronizationPolicy
+    cudaLaunchMemSyncDomain domain;
+    cudaLaunchMemSyncDomainMap domain_map;
+    bool has_domain_map;
+} StreamTuning;
+
 // As in CUDA, a lower number is a higher priority.
 enum { LOWEST_PRIORITY = 0, HIGHEST_PRIORITY = -5 };
 
@@ -40,6 +49,7 @@ typedef struct {
     bool is_default;
     bool is_blocking; // it is another stream, whose work is ordered with the default stream's
     bool is_branch;   // it runs a branch of a graph, and the program never sees it
+    StreamTuning tuning;
     int priority;
     uint64_t owner;     // the host's thread, for a per-thread default stream; otherwise 0
     int lane;           // its key in vector clocks; 0 until it is first used

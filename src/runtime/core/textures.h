@@ -6,9 +6,9 @@
 
 #include <texture_types.h>
 
-// `storage` is a CUDA array, or describes linear or pitched memory as if it were one.
-cudaError_t textures_make(Runtime *runtime, uint64_t *handle, const TexelArray *storage,
+// `handle` is set only if these succeed.
+cudaError_t textures_make(Runtime *runtime, uint64_t *handle,
+                          const struct cudaResourceDesc *resource,
                           const struct cudaTextureDesc *how);
-
-// `array` is NULL if the program gave some other kind of resource, which is an error.
-cudaError_t textures_make_surface(Runtime *runtime, uint64_t *handle, const TexelArray *array);
+cudaError_t textures_make_surface(Runtime *runtime, uint64_t *handle,
+                                  const struct cudaResourceDesc *resource);

@@ -90,7 +90,8 @@ static bool is_sum_with_b(const BlasCall *call) {
 static void list_operands(const BlasCall *call, BlasFactors factors,
                           LibraryOperand operands[OPERAND_COUNT]) {
     bool is_swap = call->job == BLAS_SWAP;
-    bool reads_c = is_swap || (factors.beta != 0 && !is_sum_with_b(call));
+    bool reads_c =
+        is_swap || call->job == BLAS_SCALE || (factors.beta != 0 && !is_sum_with_b(call));
     operands[AT_A] = operand_of_matrix(&call->a, true, is_swap);
     operands[AT_B] = operand_of_matrix(&call->b, true, false);
     operands[AT_C] = operand_of_matrix(&call->c, reads_c, true);
@@ -98,12 +99,13 @@ static void list_operands(const BlasCall *call, BlasFactors factors,
     operands[AT_BETA] = operand_of_scalar("beta", call->beta, call->type);
     operands[AT_RESULT] = operand_of_result(call);
 
-    // A matrix that is scaled by 0 is not read, and need not exist.
+    // A matrix that is scaled by 0 is not read, and need not exist. Nor need any, if C is empty.
     if (call->job == BLAS_SUM || call->job == BLAS_PRODUCT) {
         double factor_of_b = call->job == BLAS_SUM ? factors.beta : factors.alpha;
-        if (factors.alpha == 0)
+        bool is_empty = call->c.rows == 0 || call->c.columns == 0;
+        if (factors.alpha == 0 || is_empty)
             operands[AT_A].height = 0;
-        if (factor_of_b == 0)
+        if (factor_of_b == 0 || is_empty)
             operands[AT_B].height = 0;
     }
 }
@@ -137,6 +139,8 @@ static void compute(Runtime *runtime, const BlasCall *call, BlasFactors factors,
     StridedMatrix a = strided(&call->a, operands[AT_A].bytes);
     StridedMatrix b = strided(&call->b, operands[AT_B].bytes);
     StridedMatrix c = strided(&call->c, operands[AT_C].bytes);
+    a.rounds_to_tf32 = call->uses_tf32;
+    b.rounds_to_tf32 = call->uses_tf32;
     void *result = call->has_device_result ? operands[AT_RESULT].bytes : call->result;
 
     switch (call->job) {
@@ -148,6 +152,7 @@ static void compute(Runtime *runtime, const BlasCall *call, BlasFactors factors,
     case BLAS_SUM:
         matrices_add(&c, factors.alpha, &a, factors.beta, is_sum_with_b(call) ? &b : &c);
         break;
+    case BLAS_SCALE: matrices_scale(&c, factors.alpha); break;
     case BLAS_SWAP: matrices_swap(&a, &c); break;
     case BLAS_DOT: matrices_write(result, call->type, matrices_dot(&a, &b)); break;
     case BLAS_ABSOLUTE_SUM: matrices_write(result, call->type, matrices_absolute_sum(&a)); break;

@@ -25,6 +25,7 @@ typedef struct {
 typedef enum {
     BLAS_PRODUCT, // C = alpha A B + beta C
     BLAS_SUM,     // C = alpha A + beta B, or with no B, alpha A + beta C
+    BLAS_SCALE,   // C = alpha C, where even a factor of 0 leaves a NaN
     BLAS_SWAP,    // exchanges A and C
 
     // These give a number as the result, from the vector A.
@@ -42,6 +43,7 @@ typedef struct {
     cudaDataType type; // of the scalars and the result
     BlasMatrix a, b, c;
     BlasScalar alpha, beta;
+    bool uses_tf32;         // a product rounds the floats of A and B to that first
     void *result;           // NULL unless the job gives one
     bool has_device_result; // otherwise it is on the host
 } BlasCall;

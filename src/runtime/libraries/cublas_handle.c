@@ -1,130 +1,146 @@
-// A handle holds the settings that the routines share. Its stream and its pointer mode matter here.
-// Its math mode is only stored, since all the arithmetic is done in doubles. This file also has
-// cuBLAS's other helpers: the names of statuses, and copies of vectors and matrices.
+// A handle holds the settings that the routines share. Its stream, its pointer mode and its math
+// mode matter here. Its atomics mode is only stored, and its workspace is not needed. Every call
+// that takes a handle has the core check it first, since forgetting cublasCreate is a common slip.
 #include "runtime/libraries/cublas_handle.h"
 
+#include "runtime/core/blame.h"
 #include "runtime/core/dispatch.h"
+#include "runtime/core/handles.h"
 #include "runtime/libraries/matrices.h"
 #include "runtime/native/entry.h"
 #include "runtime/native/threads.h"
-
-#include <stdlib.h>
 
 struct cublasContext {
     cudaStream_t stream;
     cublasPointerMode_t pointer_mode;
     cublasMath_t math_mode;
+    cublasAtomicsMode_t atomics_mode;
 };
 
-cublasStatus_t cublasCreate(cublasHandle_t *handle) {
-    if (!handle)
-        return CUBLAS_STATUS_NOT_INITIALIZED;
-    *handle = memory_alloc(1, sizeof **handle);
-    return CUBLAS_STATUS_SUCCESS;
+// A math mode is one of a few values, which may have this flag added.
+enum { MATH_FLAG = CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION };
+
+cublasStatus_t cublas_handle_check(cublasHandle_t handle, BlasRules rules) {
+    Runtime *runtime = entry_begin();
+    cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
+    if (!handles_check(runtime, HANDLE_BLAS, handle))
+        status = CUBLAS_STATUS_NOT_INITIALIZED;
+    else if (!blas_rules_hold(runtime, rules))
+        status = CUBLAS_STATUS_INVALID_VALUE;
+
+    entry_end(cudaSuccess); // a failure of cuBLAS is not kept for cudaGetLastError
+    return status;
 }
 
+static cublasStatus_t check_handle(cublasHandle_t handle) {
+    return cublas_handle_check(handle, (BlasRules){0});
+}
+
+static cublasStatus_t check_getter(cublasHandle_t handle, const void *result) {
+    const BlasRule rules[] = {blas_rule_pointer("the result", result)};
+    return cublas_handle_check(handle, BLAS_RULES("", rules));
+}
+
+static cublasStatus_t check_setter(cublasHandle_t handle, unsigned mode, int last_mode) {
+    BlasRule rules[] = {blas_rule(RULE_MODE, 0, "mode", (int)mode)};
+    rules[0].bound = last_mode;
+    return cublas_handle_check(handle, BLAS_RULES("", rules));
+}
+
+cublasStatus_t cublasCreate(cublasHandle_t *handle) {
+    Runtime *runtime = entry_begin();
+    if (handle)
+        *handle = handles_make(runtime, HANDLE_BLAS, sizeof **handle);
+    else
+        blame_null(runtime);
+
+    entry_end(cudaSuccess);
+    return handle ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_INVALID_VALUE;
+}
+
+// A program may clean up a handle that it never made, so a null one is not reported.
 cublasStatus_t cublasDestroy(cublasHandle_t handle) {
-    if (!handle)
+    if (!handle || check_handle(handle))
         return CUBLAS_STATUS_NOT_INITIALIZED;
-    free(handle);
+
+    handles_free(entry_begin(), handle);
+    entry_end(cudaSuccess);
     cudaDeviceSynchronize();
     return CUBLAS_STATUS_SUCCESS;
 }
 
 cublasStatus_t cublasSetStream(cublasHandle_t handle, cudaStream_t stream) {
-    if (!handle)
-        return CUBLAS_STATUS_NOT_INITIALIZED;
-    handle->stream = stream;
-    return CUBLAS_STATUS_SUCCESS;
-}
-
-cublasStatus_t cublasGetStream(cublasHandle_t handle, cudaStream_t *stream) {
-    if (!handle)
-        return CUBLAS_STATUS_NOT_INITIALIZED;
-    *stream = handle->stream;
-    return CUBLAS_STATUS_SUCCESS;
+    cublasStatus_t status = check_handle(handle);
+    if (!status)
+        handle->stream = stream;
+    return status;
 }
 
 cublasStatus_t cublasSetPointerMode(cublasHandle_t handle, cublasPointerMode_t mode) {
-    if (!handle)
-        return CUBLAS_STATUS_NOT_INITIALIZED;
-    handle->pointer_mode = mode;
-    return CUBLAS_STATUS_SUCCESS;
+    cublasStatus_t status = check_setter(handle, mode, CUBLAS_POINTER_MODE_DEVICE);
+    if (!status)
+        handle->pointer_mode = mode;
+    return status;
 }
 
 cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode) {
-    if (!handle)
-        return CUBLAS_STATUS_NOT_INITIALIZED;
-    handle->math_mode = mode;
-    return CUBLAS_STATUS_SUCCESS;
+    cublasStatus_t status = check_setter(handle, mode & ~(unsigned)MATH_FLAG, MATH_FLAG - 1);
+    if (!status)
+        handle->math_mode = mode;
+    return status;
 }
 
-cublasStatus_t cublasGetMathMode(cublasHandle_t handle, cublasMath_t *mode) {
-    if (!handle)
-        return CUBLAS_STATUS_NOT_INITIALIZED;
-    *mode = handle->math_mode;
-    return CUBLAS_STATUS_SUCCESS;
+cublasStatus_t cublasSetAtomicsMode(cublasHandle_t handle, cublasAtomicsMode_t mode) {
+    cublasStatus_t status = check_setter(handle, mode, CUBLAS_ATOMICS_ALLOWED);
+    if (!status)
+        handle->atomics_mode = mode;
+    return status;
 }
 
-const char *cublasGetStatusName(cublasStatus_t status) {
-    switch (status) {
-    case CUBLAS_STATUS_SUCCESS: return "CUBLAS_STATUS_SUCCESS";
-    case CUBLAS_STATUS_NOT_INITIALIZED: return "CUBLAS_STATUS_NOT_INITIALIZED";
-    case CUBLAS_STATUS_INVALID_VALUE: return "CUBLAS_STATUS_INVALID_VALUE";
-    case CUBLAS_STATUS_MAPPING_ERROR: return "CUBLAS_STATUS_MAPPING_ERROR";
-    default: return "CUBLAS_STATUS_EXECUTION_FAILED";
+cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void *workspace, size_t size) {
+    (void)workspace;
+    (void)size;
+    return check_handle(handle);
+}
+
+// Defines the call that reads one of a handle's settings.
+// NOLINTBEGIN(bugprone-macro-parentheses): `Type` is a type
+#define DEFINE_GETTER(name, Type, member)                                                          \
+    cublasStatus_t name(cublasHandle_t handle, Type *result) {                                     \
+        cublasStatus_t status = check_getter(handle, result);                                      \
+        if (!status)                                                                               \
+            *result = handle->member;                                                              \
+        return status;                                                                             \
     }
+// NOLINTEND(bugprone-macro-parentheses)
+
+DEFINE_GETTER(cublasGetStream, cudaStream_t, stream)
+DEFINE_GETTER(cublasGetPointerMode, cublasPointerMode_t, pointer_mode)
+DEFINE_GETTER(cublasGetMathMode, cublasMath_t, math_mode)
+DEFINE_GETTER(cublasGetAtomicsMode, cublasAtomicsMode_t, atomics_mode)
+
+bool cublas_handle_allows_tensor_cores(cublasHandle_t handle) {
+    unsigned mode = handle->math_mode & ~(unsigned)MATH_FLAG;
+    return mode == CUBLAS_TENSOR_OP_MATH || mode == CUBLAS_TF32_TENSOR_OP_MATH;
 }
 
-const char *cublasGetStatusString(cublasStatus_t status) {
-    return cublasGetStatusName(status);
-}
+// The blocks of a product run in any order, so one may read an input that another has overwritten.
+// A small product may still come out right, and cuBLAS gives no error.
+static void check_distinct(const Runtime *runtime, const BlasCall *call) {
+    bool has_result = call->c.start && call->c.rows > 0 && call->c.columns > 0;
+    if (call->job != BLAS_PRODUCT || !has_result)
+        return;
 
-// Copies `n` columns of `m` elements of `size` bytes. The steps between columns count elements.
-static cublasStatus_t copy_matrix(int m, int n, int size, const void *from, int from_step, void *to,
-                                  int to_step, enum cudaMemcpyKind kind) {
-    if (m < 0 || n < 0 || size < 1 || from_step < 1 || to_step < 1)
-        return CUBLAS_STATUS_INVALID_VALUE;
-
-    size_t each = (size_t)size;
-    cudaError_t error = cudaMemcpy2D(to, each * (size_t)to_step, from, each * (size_t)from_step,
-                                     each * (size_t)m, (size_t)n, kind);
-    return error ? CUBLAS_STATUS_MAPPING_ERROR : CUBLAS_STATUS_SUCCESS;
-}
-
-cublasStatus_t cublasSetMatrix(int m, int n, int size, const void *from, int from_step, void *to,
-                               int to_step) {
-    return copy_matrix(m, n, size, from, from_step, to, to_step, cudaMemcpyHostToDevice);
-}
-
-cublasStatus_t cublasGetMatrix(int m, int n, int size, const void *from, int from_step, void *to,
-                               int to_step) {
-    return copy_matrix(m, n, size, from, from_step, to, to_step, cudaMemcpyDeviceToHost);
-}
-
-cublasStatus_t cublasSetVector(int n, int size, const void *from, int from_step, void *to,
-                               int to_step) {
-    return cublasSetMatrix(1, n, size, from, from_step, to, to_step);
-}
-
-cublasStatus_t cublasGetVector(int n, int size, const void *from, int from_step, void *to,
-                               int to_step) {
-    return cublasGetMatrix(1, n, size, from, from_step, to, to_step);
-}
-
-static cudaError_t check_matrices(Runtime *runtime, const BlasCall *call) {
-    const BlasMatrix *matrices[] = {&call->a, &call->b, &call->c};
-    for (int i = 0; i < COUNT_OF(matrices); i++) {
-        const BlasMatrix *matrix = matrices[i];
-        if (matrix->name && !matrices_type_bytes(matrix->type))
-            runtime_refuse(runtime, "cuBLAS with integers, complex numbers or 8-bit floats");
-        if (matrix->rows < 0 || matrix->columns < 0)
-            return runtime_blame(runtime,
-                                 text_format("The sizes of %s are invalid.", matrix->name).s,
-                                 "cuBLAS stores a matrix column by column: its leading dimension "
-                                 "must be at least its number of rows, before any transpose.");
-    }
-    return cudaSuccess;
+    const BlasMatrix *inputs[] = {&call->a, &call->b};
+    for (int i = 0; i < COUNT_OF(inputs); i++)
+        if (inputs[i]->start == call->c.start) {
+            Text words =
+                text_format("The product overwrites its own input, %s, so a GPU may give a "
+                            "wrong result.",
+                            inputs[i]->name);
+            blame_mildly(runtime, words.s, "Put the result in a second buffer.");
+            return;
+        }
 }
 
 // NULL counts as being on the host.
@@ -167,19 +183,19 @@ static cublasStatus_t status_of(cudaError_t error) {
 // to the graph that is being captured there.
 cublasStatus_t cublas_handle_submit(cublasHandle_t handle, BlasCall call, const void *alpha,
                                     const void *beta) {
-    if (!handle)
-        return CUBLAS_STATUS_NOT_INITIALIZED;
+    cublasStatus_t status = check_handle(handle);
+    if (status)
+        return status;
 
     Runtime *runtime = entry_begin();
     cudaError_t error = entry_sticky_error();
-    if (!error)
-        error = check_matrices(runtime, &call);
+    check_distinct(runtime, &call);
     if (!error)
         error = take_scalars(runtime, handle, &call, alpha, beta);
     if (!error)
         error = dispatch_work(runtime, threads_stream(runtime, handle->stream), blas_run, &call,
                               sizeof call);
 
-    entry_end(cudaSuccess); // a failure of cuBLAS is not kept for cudaGetLastError
+    entry_end(cudaSuccess);
     return status_of(error);
 }

@@ -37,11 +37,13 @@ typedef enum {
 
 typedef enum { CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_OP_C } cublasOperation_t;
 typedef enum { CUBLAS_POINTER_MODE_HOST, CUBLAS_POINTER_MODE_DEVICE } cublasPointerMode_t;
+typedef enum { CUBLAS_ATOMICS_NOT_ALLOWED, CUBLAS_ATOMICS_ALLOWED } cublasAtomicsMode_t;
 typedef enum {
     CUBLAS_DEFAULT_MATH,
     CUBLAS_TENSOR_OP_MATH,
     CUBLAS_PEDANTIC_MATH,
-    CUBLAS_TF32_TENSOR_OP_MATH
+    CUBLAS_TF32_TENSOR_OP_MATH,
+    CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION = 16,
 } cublasMath_t;
 
 typedef enum {
@@ -61,6 +63,7 @@ typedef enum {
     CUBLAS_COMPUTE_32F_FAST_16F = 74,
     CUBLAS_COMPUTE_32F_FAST_16BF = 75,
     CUBLAS_COMPUTE_32F_FAST_TF32 = 77,
+    CUBLAS_COMPUTE_32F_EMULATED_16BFX9 = 78,
 } cublasComputeType_t;
 
 // cuBLAS gives these calls a suffix, so a program that has its own header for them asks for that.
@@ -70,6 +73,8 @@ typedef enum {
 #define cublasSetStream cublasSetStream_v2
 #define cublasGetStream cublasGetStream_v2
 #define cublasSetPointerMode cublasSetPointerMode_v2
+#define cublasGetPointerMode cublasGetPointerMode_v2
+#define cublasSetWorkspace cublasSetWorkspace_v2
 #define cublasSasum cublasSasum_v2
 #define cublasDasum cublasDasum_v2
 #define cublasSaxpy cublasSaxpy_v2
@@ -101,6 +106,10 @@ CUBLAS_CALL cublasStatus_t cublasDestroy(cublasHandle_t handle);
 CUBLAS_CALL cublasStatus_t cublasSetStream(cublasHandle_t handle, cudaStream_t stream);
 CUBLAS_CALL cublasStatus_t cublasGetStream(cublasHandle_t handle, cudaStream_t *stream);
 CUBLAS_CALL cublasStatus_t cublasSetPointerMode(cublasHandle_t handle, cublasPointerMode_t mode);
+CUBLAS_CALL cublasStatus_t cublasGetPointerMode(cublasHandle_t handle, cublasPointerMode_t *mode);
+CUBLAS_CALL cublasStatus_t cublasSetAtomicsMode(cublasHandle_t handle, cublasAtomicsMode_t mode);
+CUBLAS_CALL cublasStatus_t cublasGetAtomicsMode(cublasHandle_t handle, cublasAtomicsMode_t *mode);
+CUBLAS_CALL cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void *workspace, size_t size);
 CUBLAS_CALL cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode);
 CUBLAS_CALL cublasStatus_t cublasGetMathMode(cublasHandle_t handle, cublasMath_t *mode);
 CUBLAS_CALL const char *cublasGetStatusName(cublasStatus_t status);

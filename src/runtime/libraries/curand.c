@@ -1,5 +1,7 @@
 // The calls of cuRAND that a host makes to fill a buffer with random numbers. They run no kernel:
 // the core checks the buffer and adds the call to its stream, and the numbers are made on the host.
+#include "runtime/core/blame.h"
+#include "runtime/core/handles.h"
 #include "runtime/core/operands.h"
 #include "runtime/libraries/xorwow.h"
 #include "runtime/native/entry.h"
@@ -7,15 +9,16 @@
 #include "runtime/native/threads.h"
 
 #include <cuda_runtime_api.h>
-#include <stdlib.h>
 
 // A toolkit need not have cuRAND's header, so these are the values that it would give.
 typedef enum {
     CURAND_STATUS_SUCCESS = 0,
     CURAND_STATUS_NOT_INITIALIZED = 101,
+    CURAND_STATUS_TYPE_ERROR = 103,
     CURAND_STATUS_LAUNCH_FAILURE = 201,
 } CurandStatus;
 enum { CURAND_RNG_PSEUDO_DEFAULT = 100, CURAND_RNG_PSEUDO_XORWOW = 101 };
+enum { LAST_GENERATOR_KIND = 204 };
 
 typedef struct {
     uint64_t seed;
@@ -23,6 +26,13 @@ typedef struct {
     bool is_started; // starting takes time, so it is put off until numbers are wanted
     Xorwow xorwow;   // before it is started, only its position counts
 } CurandGenerator;
+
+// Reports the present call unless the generator is one that the program has made.
+static bool is_live(const CurandGenerator *generator) {
+    bool is_known = handles_check(entry_begin(), HANDLE_GENERATOR, generator);
+    entry_end(cudaSuccess);
+    return is_known;
+}
 
 // Turns 32 random bits into a float that is over 0 and at most 1, as cuRAND does.
 static float uniform_of(uint32_t bits) {
@@ -53,18 +63,19 @@ static bool is_being_captured(cudaStream_t stream) {
 // Fills device memory with `count` numbers of 4 bytes: uniform floats, or else plain bits.
 static CurandStatus generate(CurandGenerator *generator, void *output, size_t count,
                              bool is_uniform) {
-    if (!generator)
+    if (!is_live(generator))
         return CURAND_STATUS_NOT_INITIALIZED;
 
     Runtime *runtime = entry_begin();
     if (is_being_captured(generator->stream))
         runtime_refuse(runtime, "cuRAND in a graph");
 
+    size_t size = MIN(count, SIZE_MAX / sizeof(uint32_t)) * sizeof(uint32_t);
     LibraryOperand operand = {
         .name = "output",
         .start = as_address(output),
-        .pitch = count * sizeof(uint32_t),
-        .width = count * sizeof(uint32_t),
+        .pitch = size,
+        .width = size,
         .height = 1,
         .is_written = true,
     };
@@ -77,34 +88,56 @@ static CurandStatus generate(CurandGenerator *generator, void *output, size_t co
     return can_run ? CURAND_STATUS_SUCCESS : CURAND_STATUS_LAUNCH_FAILURE;
 }
 
+static CurandStatus create(Runtime *runtime, CurandGenerator **generator, int kind) {
+    if (!generator) {
+        blame_null(runtime);
+        return CURAND_STATUS_NOT_INITIALIZED;
+    }
+    if (kind < CURAND_RNG_PSEUDO_DEFAULT || kind > LAST_GENERATOR_KIND) {
+        runtime_blame(runtime, "cuRAND has no such kind of generator.",
+                      "Pass CURAND_RNG_PSEUDO_DEFAULT. The seed has a call of its own.");
+        return CURAND_STATUS_TYPE_ERROR;
+    }
+    if (kind > CURAND_RNG_PSEUDO_XORWOW)
+        runtime_refuse(runtime, "cuRAND's host generators other than XORWOW, the default");
+
+    *generator = handles_make(runtime, HANDLE_GENERATOR, sizeof **generator);
+    return CURAND_STATUS_SUCCESS;
+}
+
 // NOLINTBEGIN(clang-diagnostic-missing-prototypes): they would be in cuRAND's header
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 
 EXPORT CurandStatus curandCreateGenerator(CurandGenerator **generator, int kind) {
-    if (kind != CURAND_RNG_PSEUDO_DEFAULT && kind != CURAND_RNG_PSEUDO_XORWOW)
-        runtime_refuse(entry_begin(), "cuRAND's host generators other than XORWOW, the default");
-    if (!generator)
+    CurandStatus status = create(entry_begin(), generator, kind);
+    entry_end(cudaSuccess);
+    return status;
+}
+
+// A program may clean up a generator that it never made, so a null one is not reported.
+EXPORT CurandStatus curandDestroyGenerator(CurandGenerator *generator) {
+    if (!generator || !is_live(generator))
         return CURAND_STATUS_NOT_INITIALIZED;
-    *generator = memory_alloc(1, sizeof **generator);
+
+    handles_free(entry_begin(), generator);
+    entry_end(cudaSuccess);
     return CURAND_STATUS_SUCCESS;
 }
 
-EXPORT CurandStatus curandDestroyGenerator(CurandGenerator *generator) {
-    if (!generator)
-        return CURAND_STATUS_NOT_INITIALIZED;
-    free(generator);
-    return CURAND_STATUS_SUCCESS;
+// This only has a GPU do early what it would do for the first numbers.
+EXPORT CurandStatus curandGenerateSeeds(CurandGenerator *generator) {
+    return is_live(generator) ? CURAND_STATUS_SUCCESS : CURAND_STATUS_NOT_INITIALIZED;
 }
 
 EXPORT CurandStatus curandSetStream(CurandGenerator *generator, cudaStream_t stream) {
-    if (!generator)
+    if (!is_live(generator))
         return CURAND_STATUS_NOT_INITIALIZED;
     generator->stream = stream;
     return CURAND_STATUS_SUCCESS;
 }
 
 EXPORT CurandStatus curandSetPseudoRandomGeneratorSeed(CurandGenerator *generator, uint64_t seed) {
-    if (!generator)
+    if (!is_live(generator))
         return CURAND_STATUS_NOT_INITIALIZED;
     generator->seed = seed;
     generator->is_started = false;
@@ -112,7 +145,7 @@ EXPORT CurandStatus curandSetPseudoRandomGeneratorSeed(CurandGenerator *generato
 }
 
 EXPORT CurandStatus curandSetGeneratorOffset(CurandGenerator *generator, uint64_t offset) {
-    if (!generator)
+    if (!is_live(generator))
         return CURAND_STATUS_NOT_INITIALIZED;
     generator->xorwow.position = offset;
     generator->is_started = false;

@@ -48,13 +48,28 @@ static inline double value_at(const StridedMatrix *matrix, int64_t row, int64_t 
     return matrices_read(bytes_at(matrix, row, column), matrix->type);
 }
 
+// TF32 is a float with only the first 10 of its 23 bits of fraction. A tie goes to the even one.
+static double round_to_tf32(double value) {
+    const uint32_t step = 1 << 13;
+    union {
+        float real;
+        uint32_t bits;
+    } number = {.real = (float)value};
+
+    bool is_odd = number.bits & step;
+    number.bits = (number.bits + step / 2 - 1 + is_odd) & ~(step - 1);
+    return isfinite(value) ? number.real : value;
+}
+
 // Copies `height` rows of a matrix as doubles, column by column, with `step` doubles for each
 // column.
 static void copy_as_doubles(double *to, int64_t step, const StridedMatrix *matrix,
                             int64_t first_row, int64_t height, int64_t width) {
     for (int64_t column = 0; column < width; column++)
-        for (int64_t i = 0; i < height; i++)
-            to[column * step + i] = value_at(matrix, first_row + i, column);
+        for (int64_t i = 0; i < height; i++) {
+            double value = value_at(matrix, first_row + i, column);
+            to[column * step + i] = matrix->rounds_to_tf32 ? round_to_tf32(value) : value;
+        }
 }
 
 // A function with this mark is compiled for several CPUs, and the loader picks the best. A
@@ -114,6 +129,12 @@ void matrices_add(const StridedMatrix *c, double alpha, const StridedMatrix *a, 
             double from_b = beta == 0 ? -0.0 : beta * value_at(b, row, column);
             matrices_write(bytes_at(c, row, column), c->type, from_a + from_b);
         }
+}
+
+void matrices_scale(const StridedMatrix *c, double alpha) {
+    for (int64_t column = 0; column < c->columns; column++)
+        for (int64_t row = 0; row < c->rows; row++)
+            matrices_write(bytes_at(c, row, column), c->type, alpha * value_at(c, row, column));
 }
 
 void matrices_swap(const StridedMatrix *a, const StridedMatrix *b) {

@@ -14,6 +14,7 @@ typedef struct {
     cudaDataType type;
     int64_t rows, columns;
     int64_t row_stride, column_stride; // in bytes
+    bool rounds_to_tf32;               // when its floats are multiplied by another matrix
 } StridedMatrix;
 
 // Returns 0 for a type that is not supported.
@@ -33,6 +34,7 @@ bool matrices_multiply(const StridedMatrix *c, double alpha, const StridedMatrix
 void matrices_add(const StridedMatrix *c, double alpha, const StridedMatrix *a, double beta,
                   const StridedMatrix *b);
 
+void matrices_scale(const StridedMatrix *c, double alpha);
 void matrices_swap(const StridedMatrix *a, const StridedMatrix *b);
 
 // The rest take vectors.

@@ -58,7 +58,8 @@ static bool find_texture(const SimMemory *memory, uint64_t handle, SimTexture *t
         memcpy(texture, region->bytes, sizeof *texture);
     else
         return false;
-    return sim_memory_bytes(memory, texture->texels, extent_of(texture)) != NULL;
+    bool is_empty = texture->sizes[0] == 0 || texture->sizes[1] == 0;
+    return !is_empty && sim_memory_bytes(memory, texture->texels, extent_of(texture)) != NULL;
 }
 
 static AxisSample sample_axis(const SimTexture *texture, int axis, float coordinate) {

@@ -36,6 +36,11 @@ static bool expand_pair_conversion(Expander *expander) {
 // PTX only promises that each float's addition is atomic, so each becomes an instruction of its
 // own.
 static bool expand_vector_atomic(Expander *expander) {
+    static const char *const scopes[] = {
+        [PTX_SCOPE_DEVICE] = "",
+        [PTX_SCOPE_BLOCK] = ".cta",
+        [PTX_SCOPE_SYSTEM] = ".sys",
+    };
     const PtxInstruction *source = expander->source;
     int length = expander_vector_length(expander);
     if (length == 1 || !expander_has(expander, PTX_MOD(ADD)) || source->type != PTX_F32 ||
@@ -44,7 +49,7 @@ static bool expand_vector_atomic(Expander *expander) {
 
     bool has_results = source->opcode == PTX_ATOM;
     int address = has_results ? length : 0;
-    const char *scope = source->scope == PTX_SCOPE_BLOCK ? ".cta" : "";
+    const char *scope = scopes[source->scope];
     for (int i = 0; i < length; i++) {
         expander_emit(expander, "atom%s%s.add.f32 ", scope, expander_space(expander));
         if (has_results)

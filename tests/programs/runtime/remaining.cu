@@ -147,15 +147,20 @@ static void libraries() {
     OK(curandDestroyGenerator(generator));
 }
 
-// ripple.cu makes these calls with a real buffer, for which it needs a display.
-static void graphics_without_a_buffer() {
-    cudaGraphicsResource_t none = nullptr;
-    void *pointer;
+// rules/tuning.h makes these calls too, but only under their usual names.
+static void tuning() {
+    cudaStream_t stream;
+    cudaStreamAttrValue value = {};
+    cudaMemPool_t pool;
+    void *buffer;
     OK(cudaGLSetGLDevice(0));
-    assert(cudaGraphicsMapResources(1, &none) == cudaErrorInvalidResourceHandle);
-    assert(cudaGraphicsResourceGetMappedPointer(&pointer, nullptr, none) == cudaErrorNotMapped);
-    assert(cudaGraphicsUnmapResources(1, &none) == cudaErrorInvalidResourceHandle);
-    OK(cudaGraphicsUnregisterResource(none));
+    OK(cudaStreamCreateWithPriority(&stream, cudaStreamDefault, -1));
+    OK(cudaStreamCopyAttributes(0, stream));
+    OK(cudaStreamGetAttribute(0, cudaStreamAttributePriority, &value));
+    assert(value.priority == -1);
+    OK(cudaDeviceGetDefaultMemPool(&pool, 0));
+    OK(cudaMallocFromPoolAsync(&buffer, 4, pool, 0));
+    OK(cudaFreeAsync(buffer, 0));
 }
 
 int main(int count, char **) {
@@ -166,5 +171,5 @@ int main(int count, char **) {
     graph();
     rows_and_arrays();
     libraries();
-    graphics_without_a_buffer();
+    tuning();
 }
