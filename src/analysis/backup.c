@@ -259,6 +259,16 @@ SimObserver backup_rewinder(Backup *backup) {
     };
 }
 
+void backup_rewind_region(Backup *backup, const SimRegion *region) {
+    const RegionEntry *entry = region ? region_map_find(&backup->saved, region) : NULL;
+    for (size_t index = 0; entry; index++) {
+        SavedPage *saved = sparse_next(&entry->pages, &index);
+        if (!saved)
+            return;
+        swap_page(backup, saved, live_page(region, index));
+    }
+}
+
 typedef enum { ALL_PAGES, SWAPPED_PAGES } RestoredPages;
 
 // Writes the saved pages of one region into `target`.

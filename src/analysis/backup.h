@@ -31,6 +31,10 @@ void backup_restore_into(const Backup *backup, const SimRegion *region, const Si
 // told of an access before any other observer.
 SimObserver backup_rewinder(Backup *backup);
 
+// Rewinds all of a region at once, for one that is read without an observer being told. The region
+// may be NULL.
+void backup_rewind_region(Backup *backup, const SimRegion *region);
+
 // Gives the swapped pages what the first launch left in them. After a rewinding, the backup is good
 // for nothing else.
 void backup_undo_rewinding(Backup *backup);

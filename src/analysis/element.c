@@ -56,9 +56,15 @@ static bool needs_flat_index(const Element *element) {
            element->shape.dim_count == 0;
 }
 
+bool element_is_in_frame(const Element *element) {
+    return element->array && strcmp(element->array, PTX_FRAME_NAME) == 0;
+}
+
 Text element_name(const Element *element) {
     if (!element->array)
         return text_format("address 0x%" PRIx64, (uint64_t)element->offset);
+    if (element_is_in_frame(element))
+        return text_format("a local variable");
 
     int64_t index = element_index(element);
     Text name = text_format("%s", element->array);

@@ -24,6 +24,9 @@ static inline int64_t element_index(const Element *element) {
     return (element->offset - rounding_down) / bytes;
 }
 
+// Whether an element is among a function's local variables, but it is not known in which.
+bool element_is_in_frame(const Element *element);
+
 // Returns a name such as "as[1][2]" in shared memory, as the source has it, or "A[row 5][col 6]" or
 // "out[7]" in global memory.
 Text element_name(const Element *element);

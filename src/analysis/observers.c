@@ -19,6 +19,9 @@ typedef struct {
     void *contexts[MOST_OBSERVERS]; // by member; NULL for one that is left out
     // Each access has a row of `count` + 1 listeners here, which ends at the first with no hook.
     AccessListener *listeners;
+    // A basic block ends nearly as often, so the members that watch those are listed too.
+    int runners[MOST_OBSERVERS];
+    int runner_count;
 } JoinedContext;
 
 // Calls one hook of every member that has it, with that member's own context.
@@ -63,6 +66,8 @@ static void *open_members(void *self, const SimBlock *block) {
     for (int i = 0; i < joined->count; i++) {
         const SimObserver *member = &joined->members[i];
         joined->contexts[i] = member->open ? member->open(member->self, block) : member->self;
+        if (member->run && joined->contexts[i])
+            joined->runners[joined->runner_count++] = i;
     }
 
     const SimKernel *linked = block->launch->linked;
@@ -120,7 +125,11 @@ static void tell_branch(void *context, const SimWarp *warp, const SimOp *op, Sim
 
 static void tell_run(void *context, const SimOp *first, const SimOp *last, const SimWarp *warp,
                      SimLanes lanes) {
-    TELL_MEMBERS(context, run, first, last, warp, lanes);
+    const JoinedContext *joined = context;
+    for (int i = 0; i < joined->runner_count; i++) {
+        int member = joined->runners[i];
+        joined->members[member].run(joined->contexts[member], first, last, warp, lanes);
+    }
 }
 
 static void tell_barrier(void *context, const SimBlock *block) {

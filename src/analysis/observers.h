@@ -4,7 +4,7 @@
 
 #include "sim/launch.h"
 
-enum { MOST_OBSERVERS = 18 };
+enum { MOST_OBSERVERS = 22 };
 
 // Runs some blocks of a launch, watched by its own observer and then by `count` more. This is the
 // usual way to watch a launch.

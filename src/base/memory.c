@@ -38,8 +38,11 @@ void *memory_alloc(size_t count, size_t size) {
 }
 
 void *memory_alloc_aligned(size_t size) {
-    void *block = must_exist(aligned_alloc(CPU_CACHE_LINE_BYTES, size));
-    return memset(block, 0, size);
+    return memset(memory_reserve_aligned(size), 0, size);
+}
+
+void *memory_reserve_aligned(size_t size) {
+    return must_exist(aligned_alloc(CPU_CACHE_LINE_BYTES, size));
 }
 
 // Asks for huge pages for a block that will mostly be used, which saves page faults.

@@ -19,6 +19,7 @@ __attribute__((returns_nonnull)) void *memory_alloc(size_t count, size_t size);
 // Returns a zeroed block that is aligned to the CPU's cache line, of which `size` must be a
 // multiple. The caller frees it.
 __attribute__((returns_nonnull)) void *memory_alloc_aligned(size_t size);
+void *memory_reserve_aligned(size_t size); // the same, but its bytes are not cleared
 
 // Tells the system that most of a large block will be used, so that it may give it huge pages.
 void memory_expect_full_use(void *block, size_t size);

@@ -125,6 +125,15 @@ static BlockOffsets lay_out(const SimKernel *linked, size_t warp_count, size_t s
     return at;
 }
 
+// All but the stacks start as zeros. Those may be far larger than the part that is ever used, and
+// the system gives a page memory only when it is first written.
+static uint8_t *allocate_arrays(const BlockOffsets *at) {
+    uint8_t *bytes = memory_reserve_aligned(at->end);
+    memset(bytes, 0, at->stacks);
+    memset(bytes + at->registers, 0, at->end - at->registers);
+    return bytes;
+}
+
 static void open_observer(SimBlock *block, const SimObserver *observer) {
     block->observer = *observer;
     block->context = observer->open ? observer->open(observer->self, block) : observer->self;
@@ -137,7 +146,7 @@ SimBlock *sim_block_open(const SimLaunch *launch) {
         ROUND_UP(linked->shared_bytes, SHARED_ALIGNMENT) + launch->dynamic_shared_bytes;
     BlockOffsets at = lay_out(linked, (size_t)warp_count, shared_bytes);
 
-    uint8_t *bytes = memory_alloc_aligned(at.end);
+    uint8_t *bytes = allocate_arrays(&at);
     SimBlock *block = (SimBlock *)bytes;
     *block = (SimBlock){
         .launch = launch,

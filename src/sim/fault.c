@@ -87,6 +87,7 @@ static Text describe(const SimFault *fault, const SimKernel *linked) {
         return text_format("%s at byte %" PRId64 " of %s, which is not a multiple of %u", mnemonic,
                            fault->offset, region->name, fault->op->width);
     case SIM_FAULT_DEADLOCK: return text_format("it waits for threads that can never arrive");
+    case SIM_FAULT_STACK_OVERFLOW: return text_format("it overflowed its stack");
     case SIM_FAULT_TRAP: return text_format("it reached a trap");
     case SIM_FAULT_BUDGET: return text_format("still running when the step budget was spent");
     case SIM_FAULT_ASSERT: return text_format("an assert failed");

@@ -11,6 +11,7 @@ typedef enum {
     SIM_FAULT_OUT_OF_BOUNDS,
     SIM_FAULT_MISALIGNED,
     SIM_FAULT_DEADLOCK,
+    SIM_FAULT_STACK_OVERFLOW,
     SIM_FAULT_TRAP,
     SIM_FAULT_ASSERT,
     SIM_FAULT_TOO_DEEP,
@@ -28,7 +29,15 @@ typedef struct {
     uint64_t address;
     SimRegion region; // the region that the address was near; its name is NULL if there is none
     int64_t offset;
+    // In the heap, `region` is one block. This is the line that freed it, or else that allocated
+    // it.
+    int heap_line;
+    bool is_freed;
+    uint32_t depth; // of the call that overflows the stack
 } SimFault;
+
+// This is the name of a fault's region, if that is a block of the heap.
+#define SIM_HEAP_BLOCK_NAME "heap block"
 
 // These are CUDA's limits on a launch.
 enum {

@@ -7,7 +7,8 @@
 #include "sim/kernel.h"
 
 enum { FRAGMENT_MOST_CELLS = 512 };
-enum { FRAGMENT_FIRST_STORED = 3 }; // the first of a store's inputs that hold the fragment
+enum { FRAGMENT_STRIDE_BYTES = 16 }; // in memory, the lines must be a multiple of this apart
+enum { FRAGMENT_FIRST_STORED = 3 };  // the first of a store's inputs that hold the fragment
 
 typedef enum { MATRIX_A, MATRIX_B, MATRIX_C, MATRIX_D } MatrixRole; // D = A B + C
 

@@ -132,7 +132,14 @@ typedef struct {
     int most_depth; // 0 if the function is not recursive
     uint32_t params, param_bytes;
     uint32_t stack, bytes; // the offset in a thread's stack memory, and the size of one frame
+    uint32_t gpu_bytes;    // what each call takes of a GPU's stack; 0 if that is not known
 } SimFrame;
+
+// What is known of a thread's stack on a GPU.
+typedef struct {
+    uint32_t limit;         // in bytes
+    const uint32_t *frames; // by function of the module: its bytes, or 0. NULL if none is known.
+} SimGpuStack;
 
 // A register that a function may read before it has written it.
 typedef struct {
@@ -163,6 +170,10 @@ typedef struct {
     SimFrame *frames;                        // by function
     int *variable_offsets;                   // by variable of the module; -1 if it is not used
     ARRAY(SimUnsetRegister) unset_registers; // only in the -G form
+
+    // Recursion overflows a GPU's stack once its frames and the kernel's own pass the limit.
+    ARRAY(int) recursive_functions;
+    uint32_t gpu_stack_limit, gpu_kernel_frame; // in bytes
 
     // A warp's register bank holds the special and invariant registers, those that start at zero,
     // and then scratch registers.
@@ -213,6 +224,10 @@ typedef enum { SIM_FASTEST_CODE, SIM_AT_MOST_AVX2_CODE, SIM_PORTABLE_CODE } SimC
 // when a thread reaches it.
 SimKernel *sim_link(const SimModule *module, const char *kernel, SimCode code, Error *error);
 void sim_kernel_free(SimKernel *linked);
+
+// This is like sim_link, but recursion may go as deep as a GPU's stack allows, and no deeper.
+SimKernel *sim_link_for_stack(const SimModule *module, const char *kernel, SimCode code,
+                              SimGpuStack stack, Error *error);
 
 // Says whether any operation reads a special register, such as blockIdx.x. The register must be one
 // of those that a warp stores: its number is under PTX_KEPT_SPECIALS.

@@ -11,6 +11,9 @@
 // These are CUDA's limits.
 enum { MOST_LOCAL_BYTES = 512 * 1024, MOST_PARAM_BYTES = 32764 };
 
+// The simulator's frames keep every register of the PTX, so they are far larger than a GPU's.
+enum { MOST_STACK_BYTES = 4 << 20 };
+
 // Each thread's local memory starts at a multiple of this.
 enum { LOCAL_ALIGNMENT = 16 };
 
@@ -38,7 +41,7 @@ static bool within_limits(const SimKernel *linked, Error *error) {
     if (linked->variables.count > SIM_MOST_VARIABLES)
         return error_set(error, ERROR_UNSUPPORTED, "%s has %d shared and local variables, limit %d",
                          name, linked->variables.count, SIM_MOST_VARIABLES);
-    if (linked->local_bytes + linked->stack_bytes > MOST_LOCAL_BYTES ||
+    if (linked->local_bytes > MOST_LOCAL_BYTES || linked->stack_bytes > MOST_STACK_BYTES ||
         linked->param_bytes > MOST_PARAM_BYTES || linked->shared_bytes > SIM_MOST_SHARED_BYTES)
         return error_set(error, ERROR_UNSUPPORTED,
                          "%s is over a limit: %s of local memory, %s of shared, %s of parameters",
@@ -142,7 +145,8 @@ static void run_stages(Linker *linker, int kernel) {
     find_block_axes(linked);
 }
 
-SimKernel *sim_link(const SimModule *module, const char *kernel, SimCode code, Error *error) {
+SimKernel *sim_link_for_stack(const SimModule *module, const char *kernel, SimCode code,
+                              SimGpuStack stack, Error *error) {
     int index = ptx_find_function(module->ptx, kernel);
     const PtxFunction *function = index < 0 ? NULL : &module->ptx->functions.items[index];
     if (!function || !function->is_kernel || !function->is_defined) {
@@ -152,6 +156,9 @@ SimKernel *sim_link(const SimModule *module, const char *kernel, SimCode code, E
 
     Linker linker = open_linker(module, index, code);
     SimKernel *linked = linker.linked;
+    linker.gpu_stack = stack;
+    linked->gpu_stack_limit = stack.limit;
+    linked->gpu_kernel_frame = stack.frames ? stack.frames[index] : 0;
     run_stages(&linker, index);
     close_linker(&linker);
 
@@ -160,6 +167,10 @@ SimKernel *sim_link(const SimModule *module, const char *kernel, SimCode code, E
         return NULL;
     }
     return linked;
+}
+
+SimKernel *sim_link(const SimModule *module, const char *kernel, SimCode code, Error *error) {
+    return sim_link_for_stack(module, kernel, code, (SimGpuStack){0}, error);
 }
 
 bool sim_reads_special(const SimKernel *linked, PtxSpecial special) {
@@ -183,6 +194,7 @@ void sim_kernel_free(SimKernel *linked) {
     free(linked->ops.items);
     free(linked->variables.items);
     free(linked->unset_registers.items);
+    free(linked->recursive_functions.items);
     free(linked->roots.items);
     free(linked->constants);
     free(linked->registers);

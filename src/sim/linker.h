@@ -23,6 +23,7 @@ typedef struct {
     const SimModule *module;
     const SimSignatures *signatures;
     SimKernel *linked;
+    SimGpuStack gpu_stack;
     LinkedFunction *functions;
     int *regions; // by variable: its index in linked->variables, or -1 until its address is needed
     int *copies;  // by variable: a copy for each depth of recursion, or 0 if it needs just one

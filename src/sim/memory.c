@@ -8,6 +8,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { SPAN_BITS = 36 };
@@ -23,6 +24,7 @@ struct SimMemory {
     int next; // slots are taken in turn, so a freed address stays invalid for a long time
     int end;  // one past the highest slot that was ever taken
     ARRAY(SimRegion *) of_host; // the regions at host addresses, sorted by address
+    const SimRegion *heap;      // may be NULL
     SimRegion regions[SIM_MOST_ALLOCATIONS];
 };
 
@@ -110,6 +112,11 @@ static void unlist_host_region(SimMemory *memory, const SimRegion *region) {
     memory->of_host.count--;
 }
 
+static void note_if_heap(SimMemory *memory, const SimRegion *region) {
+    if (region->name && strcmp(region->name, SIM_HEAP_NAME) == 0)
+        memory->heap = region;
+}
+
 // Stores a region in a slot and returns its address. A region whose address is 0 gets the device
 // address of the next free slot.
 static uint64_t add_region(SimMemory *memory, SimRegion region) {
@@ -121,6 +128,7 @@ static uint64_t add_region(SimMemory *memory, SimRegion region) {
         region.address = address_of_slot(slot);
 
     memory->regions[slot] = region;
+    note_if_heap(memory, &memory->regions[slot]);
     if (sim_is_host_address(region.address))
         list_host_region(memory, &memory->regions[slot]);
     memory->end = MAX(memory->end, slot + 1);
@@ -216,7 +224,13 @@ void sim_memory_describe(SimMemory *memory, uint64_t address, PtxShape shape) {
 }
 
 void sim_memory_rename(SimMemory *memory, uint64_t address, const char *name) {
-    sim_memory_edit(memory, address)->name = name;
+    SimRegion *region = sim_memory_edit(memory, address);
+    region->name = name;
+    note_if_heap(memory, region);
+}
+
+const SimRegion *sim_memory_heap(const SimMemory *memory) {
+    return memory->heap;
 }
 
 int sim_memory_slot(const SimMemory *memory, const SimRegion *region) {
@@ -226,6 +240,8 @@ int sim_memory_slot(const SimMemory *memory, const SimRegion *region) {
 static void remove_region(SimMemory *memory, const SimRegion *region) {
     if (sim_is_host_address(region->address))
         unlist_host_region(memory, region);
+    if (region == memory->heap)
+        memory->heap = NULL;
     memory->used -= region->size;
     memory->live--;
     memory->regions[sim_memory_slot(memory, region)] = (SimRegion){0};

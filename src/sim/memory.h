@@ -96,6 +96,12 @@ int sim_memory_slot(const SimMemory *memory, const SimRegion *region);
 // nothing is allocated, it may return an empty region with no name.
 const SimRegion *sim_memory_region(const SimMemory *memory, uint64_t address);
 
+// The allocation that is given this name is the heap from which kernels malloc.
+#define SIM_HEAP_NAME "kernel heap"
+
+// Returns that heap, or NULL. Pointers into its blocks are looked up by heap_check.h.
+const SimRegion *sim_memory_heap(const SimMemory *memory);
+
 // Returns a host pointer to a range of addresses, or NULL unless all of the range is allocated.
 void *sim_memory_bytes(const SimMemory *memory, uint64_t address, uint64_t size);
 

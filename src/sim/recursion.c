@@ -4,6 +4,10 @@
 //
 // A frame holds the parameters, then the registers, and last the call to return to. Local variables
 // must stay where pointers to them lead, so instead they have a copy for each depth.
+//
+// A GPU has one stack, and frames of other sizes. If the linker is given those, each call also
+// checks that it would fit there. Functions that are not recursive are left out of that sum, since
+// ptxas may have inlined them.
 #include "sim/linker.h"
 
 #include "sim/block.h"
@@ -11,6 +15,9 @@
 
 // A function may go as deep as its frames and variables fit in STACK_BYTES, within these bounds.
 enum { STACK_BYTES = 64 * 1024, LEAST_DEPTH = 16, MOST_DEPTH = 1024 };
+
+// It may go deeper if a GPU's stack allows that, as long as its frames and variables fit in these.
+enum { DEEP_FRAMES_BYTES = 2 << 20, DEEP_VARIABLES_BYTES = 256 * 1024 };
 
 // A frame this large is far over the limit on local memory, and its true size might overflow.
 enum { FRAME_SIZE_CAP = 1 << 24 };
@@ -52,6 +59,19 @@ static void copy_local_variables(Linker *linker, const PtxFunction *function, in
     }
 }
 
+// Returns how deep a function may go, given the bytes of its frame and of its local variables.
+static int choose_depth(const Linker *linker, const SimFrame *frame, uint64_t variable_bytes) {
+    uint64_t usual = STACK_BYTES / (frame->bytes + variable_bytes);
+    usual = CLAMP(usual, LEAST_DEPTH, MOST_DEPTH);
+    if (!frame->gpu_bytes)
+        return (int)usual;
+
+    uint64_t on_gpu = linker->gpu_stack.limit / frame->gpu_bytes;
+    uint64_t affordable =
+        MIN(DEEP_FRAMES_BYTES / frame->bytes, DEEP_VARIABLES_BYTES / MAX(variable_bytes, 1));
+    return (int)MAX(usual, MIN(on_gpu, affordable));
+}
+
 // Works out the size of a recursive function's frame and how deep it may go, and reserves its
 // stack.
 void sim_plan_frame(Linker *linker, int index) {
@@ -66,9 +86,10 @@ void sim_plan_frame(Linker *linker, int index) {
     frame->param_bytes = linked->local_bytes - frame->params;
 
     uint64_t bytes = frame->param_bytes + register_bytes(function);
-    uint64_t fitting = STACK_BYTES / (bytes + local_variable_bytes(linker, function));
-    frame->most_depth = (int)CLAMP(fitting, LEAST_DEPTH, MOST_DEPTH);
     frame->bytes = (uint32_t)MIN(bytes, FRAME_SIZE_CAP);
+    frame->gpu_bytes = linker->gpu_stack.frames ? linker->gpu_stack.frames[index] : 0;
+    frame->most_depth = choose_depth(linker, frame, local_variable_bytes(linker, function));
+    *ARRAY_PUSH(&linked->recursive_functions) = index;
     frame->stack = linked->stack_bytes;
 
     uint32_t stack_end = frame->stack + frame->bytes * (uint32_t)frame->most_depth;
@@ -107,12 +128,37 @@ static void move_registers(const SimWarp *warp, int lane, uint32_t function, uin
     }
 }
 
+// Says whether one more call of the function `op->target` fits in a lane's stack on a GPU, and
+// records a fault if not.
+static bool fits_gpu_stack(const SimOp *op, SimWarp *warp, int lane) {
+    const SimKernel *linked = warp->block->launch->linked;
+    uint32_t depth = 1;
+    uint64_t bytes = (uint64_t)linked->gpu_kernel_frame + linked->frames[op->target].gpu_bytes;
+    for (int i = 0; i < linked->recursive_functions.count; i++) {
+        int index = linked->recursive_functions.items[i];
+        int own_registers = linked->module->functions.items[index].registers.count;
+        SimSlot slot =
+            linked->registers[linked->first_registers[index] + own_registers + DEPTH_REGISTER];
+        uint32_t calls = slot.offset ? (uint32_t)sim_lane_value(warp, slot, lane) : 0;
+        depth += calls;
+        bytes += (uint64_t)calls * linked->frames[index].gpu_bytes;
+    }
+    if (bytes <= linked->gpu_stack_limit)
+        return true;
+
+    sim_warp_fault(warp, SIM_FAULT_STACK_OVERFLOW, op, 1U << lane);
+    warp->block->fault.depth = depth;
+    return false;
+}
+
 // These two run before and after a call of the function `op->target`. Their input is the register
 // that has each lane's depth in that function.
 bool sim_push_frame(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     const SimFrame *frame = &warp->block->launch->linked->frames[op->target];
     uint32_t *depths = sim_slot(warp, op->in[0]);
     FOR_LANES (lane, lanes) {
+        if (frame->gpu_bytes && !fits_gpu_stack(op, warp, lane))
+            return false;
         if (depths[lane] >= (uint32_t)frame->most_depth)
             return sim_warp_fault(warp, SIM_FAULT_TOO_DEEP, op, 1U << lane);
 

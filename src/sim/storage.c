@@ -136,17 +136,20 @@ static bool is_array_at(const Linker *linker, const PtxLocal *local, uint64_t of
 // Returns the address of a local array's region, which is added on first use.
 static uint64_t address_of_array(Linker *linker, const PtxLocal *local) {
     SimKernel *linked = linker->linked;
-    for (int i = 0; i < linked->variables.count; i++)
-        if (linked->variables.items[i].name == local->name)
-            return linked->variables.items[i].address;
-
     const PtxHome *home = &local->homes[0];
+    uint32_t offset = sim_variable_offset(linker, home->index) + home->offset;
+    for (int i = 0; i < linked->variables.count; i++) {
+        const SimRegion *known = &linked->variables.items[i];
+        if (known->name == local->name && known->offset == offset)
+            return known->address;
+    }
+
     SimRegion region = {
         .name = local->name,
         .space = PTX_SPACE_LOCAL,
         .address = sim_variable_address(linked->variables.count),
         .size = array_size(local->shape),
-        .offset = sim_variable_offset(linker, home->index) + home->offset,
+        .offset = offset,
         .shape = local->shape,
     };
     *ARRAY_PUSH(&linked->variables) = region;

@@ -99,8 +99,8 @@ static void add_work(Work *sum, const Work *part) {
     sum->branches.executed += part->branches.executed;
     sum->branches.divergent += part->branches.divergent;
     sum->branches.scattered += part->branches.scattered;
+    sum->row_alignment = MAX(sum->row_alignment, part->row_alignment);
     sum->has_library |= part->has_library;
-    sum->has_wide_rows |= part->has_wide_rows;
     sum->instructions += part->instructions;
     sum->flops += part->flops;
 }
@@ -168,15 +168,6 @@ static Traffic after_merging(Traffic traffic, const SimOp *op, const RequestBatc
 }
 
 // Adds an operation's batch of requests to its work.
-// The tensor cores' loads and stores need each row to start at a multiple of 16 bytes, as a float4
-// does.
-static bool needs_wide_rows(const SimOp *op) {
-    enum { WIDE_BYTES = 16 };
-    PtxOpcode whole = op->source->expanded_from;
-    return op->source->opcode == PTX_WMMA || whole == PTX_LDMATRIX || whole == PTX_STMATRIX ||
-           op->width >= WIDE_BYTES;
-}
-
 static void add_batch(CoreTally *tally, const SimOp *op) {
     const RequestBatch *batch = &tally->batches[op->pattern];
     uint64_t values = batch->count * (uint64_t)batch->lanes;
@@ -193,10 +184,21 @@ static void add_batch(CoreTally *tally, const SimOp *op) {
         Traffic merged = after_merging(traffic, op, batch);
         add_traffic(&work->shared[op->access], &traffic);
         add_traffic(&work->merged[op->access], &merged);
-        work->has_wide_rows = needs_wide_rows(op);
     } else {
         add_traffic(&work->global[op->access], &traffic);
     }
+}
+
+// The tensor cores move rows of 16 bytes, or for sums of 32 bytes, in pieces that are narrower.
+static uint8_t row_alignment_of(const SimOp *op) {
+    enum { FACTOR_ROW_BYTES = 16, SUM_ROW_BYTES = 32 };
+    const PtxInstruction *source = op->source;
+    if (source->opcode == PTX_WMMA && source->type == PTX_F32)
+        return SUM_ROW_BYTES;
+    if (source->opcode == PTX_WMMA || source->expanded_from == PTX_LDMATRIX ||
+        source->expanded_from == PTX_STMATRIX)
+        return FACTOR_ROW_BYTES;
+    return (uint8_t)op->width;
 }
 
 // Completes the work of an operation that so many warps and lanes have run, and adds it to the
@@ -208,6 +210,8 @@ static void add_op(CoreTally *tally, const SimOp *op, uint64_t warps, uint64_t l
     Work *work = &tally_of(tally, op)->work;
     work->instructions = op->source->is_later_part ? 0 : warps; // an expansion counts as one
     work->flops = lanes * (uint64_t)counters_flops_of(op);
+    if (work->shared[op->access].requests)
+        work->row_alignment = row_alignment_of(op);
     work->has_library = op->source->is_in_library && (op->access || work->branches.executed);
 
     const char *path = ptx_file_path(tally->linked->module, op->place.file);

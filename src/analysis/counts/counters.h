@@ -22,8 +22,9 @@ typedef struct {
         uint64_t executed, divergent;
         uint64_t scattered; // divergent, and not just at an edge of the data as a guard is
     } branches;
+    // The rows of a shared array must start at a multiple of this many bytes, for its accesses.
+    uint8_t row_alignment;
     bool has_library;      // some of it is the inside of a library such as CUB
-    bool has_wide_rows;    // some of it needs rows of shared memory that are aligned to 16 bytes
     uint64_t instructions; // counted once for each warp
     uint64_t flops;        // counted once for each thread
 } Work;

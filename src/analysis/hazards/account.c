@@ -4,6 +4,7 @@
 #include "analysis/hazards/finding.h"
 
 #include "analysis/hazards/arithmetic_words.h"
+#include "analysis/hazards/bounds_words.h"
 
 Text finding_index(int64_t number, Dim3 size) {
     Dim3 at = dim3_at(number, size);
@@ -213,6 +214,9 @@ Text finding_account(const Finding *finding, Dim3 grid, Dim3 block) {
         return launch_account(finding, grid, block);
 
     Text thread = thread_and_block(&finding->location, grid, block);
+    if (bounds_words_cover(finding))
+        return bounds_words_account(finding, thread.s, access_verb(&finding->location));
+
     Text other = other_thread(finding, grid, block);
     switch (finding->kind) {
     case FINDING_ALIASED_SHARED: return alias_account(finding, thread.s);
@@ -230,6 +234,12 @@ Text finding_account(const Finding *finding, Dim3 grid, Dim3 block) {
             return variable_account(finding, thread.s);
         return access_account(finding, thread.s, other.s);
     }
+}
+
+Text finding_element_name(const Finding *finding) {
+    if (finding->cause == CAUSE_PAST_ROW)
+        return bounds_words_subscripts(finding);
+    return element_name(&finding->element);
 }
 
 // Returns a few words on what is at a finding's other line.

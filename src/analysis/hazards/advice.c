@@ -4,9 +4,7 @@
 
 #include "analysis/hazards/arithmetic_words.h"
 #include "analysis/hazards/barrier_advice.h"
-
-// An address below this comes from a null pointer and an index.
-enum { NULL_REACH = 1 << 24 };
+#include "analysis/hazards/bounds_words.h"
 
 // The top byte of an address is 1 if the simulator gave it out as device memory.
 enum { ADDRESS_KIND_SHIFT = 56, DEVICE_ADDRESS_KIND = 1 };
@@ -111,7 +109,7 @@ static Text race_advice(const Finding *finding) {
 static const char *stray_address_advice(uint64_t address) {
     if (address >> ADDRESS_KIND_SHIFT == DEVICE_ADDRESS_KIND)
         return "That memory has been freed, or the index is far out.";
-    if (address < NULL_REACH)
+    if (address < FINDING_NULL_REACH)
         return "The pointer is null: check that cudaMalloc set it.";
     return "Pass a pointer from cudaMalloc, not one to the host's memory.";
 }
@@ -155,6 +153,8 @@ static const char *kind_advice(const Finding *finding) {
 Text finding_advice(const Finding *finding) {
     if (finding->advice)
         return text_format("%s", finding->advice);
+    if (bounds_words_cover(finding))
+        return bounds_words_advice(finding);
     if (by_cause[finding->cause])
         return text_format("%s", by_cause[finding->cause]);
     if (finding_is_race(finding))

@@ -3,6 +3,8 @@
 // does not depend on the order in which blocks ran, so reports are the same on any number of cores.
 #include "analysis/hazards/finding.h"
 
+#include "analysis/hazards/fault_causes.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -68,6 +70,14 @@ static void describe_bad_access(Finding *finding, const SimFault *fault, const S
         finding->cause = CAUSE_DYNAMIC_SIZE;
 }
 
+static void describe_overflow(Finding *finding, const SimFault *fault, const SimKernel *linked) {
+    finding->kind = FINDING_STACK_OVERFLOW;
+    finding->cause = CAUSE_RECURSION;
+    finding->depth = fault->depth;
+    finding->frame_bytes = linked->frames[fault->op->target].gpu_bytes;
+    finding->stack_limit = linked->gpu_stack_limit;
+}
+
 static FindingCause deadlock_cause(const SimOp *waiting_at) {
     switch (waiting_at->control) {
     case SIM_COLLECTIVE: return CAUSE_MASK;
@@ -83,12 +93,16 @@ Finding finding_of_fault(const SimFault *fault, const SimKernel *linked) {
     };
     if (fault->kind == SIM_FAULT_OUT_OF_BOUNDS || fault->kind == SIM_FAULT_MISALIGNED) {
         describe_bad_access(&finding, fault, linked);
+        fault_causes_of_access(&finding, fault, linked);
         return finding;
     }
 
     finding.location.access = SIM_NO_ACCESS;
     if (fault->kind == SIM_FAULT_ASSERT || fault->kind == SIM_FAULT_TRAP) {
         finding.kind = FINDING_FAILED_ASSERT;
+        finding.cause = fault_causes_of_trap(fault, linked);
+    } else if (fault->kind == SIM_FAULT_STACK_OVERFLOW) {
+        describe_overflow(&finding, fault, linked);
     } else {
         finding.kind = FINDING_DEADLOCK;
         finding.cause = deadlock_cause(fault->op);

@@ -81,6 +81,26 @@ typedef enum {
     CAUSE_EXITED_LANE,   // or which has returned
     CAUSE_UNMASKED_LANE, // or which takes no part in the call
 
+    // These lead an access or a call to where it may not go. bounds_words.c has their wording.
+    CAUSE_PAST_ROW,      // `index` is outside the dimension `dimension` of a declared array
+    CAUSE_PAST_FRAME,    // the address is outside all of a function's local variables
+    CAUSE_RETURNED,      // a local variable's function has returned
+    CAUSE_PAST_BLOCK,    // the address is outside a block that was allocated on `heap_line`
+    CAUSE_FREED_BLOCK,   // the block was freed on `heap_line`
+    CAUSE_DOUBLE_FREE,   // the same, and the thread frees it again
+    CAUSE_FOREIGN_FREE,  // the thread frees what malloc did not give
+    CAUSE_UNSET_BLOCK,   // nothing has written these bytes of a block
+    CAUSE_NULL_BLOCK,    // a null pointer, in a kernel that calls malloc
+    CAUSE_PITCH_IGNORED, // rows of `row_bytes` are taken to be packed, but are `pitch` apart
+    CAUSE_SHARED_VECTOR, // a wide access to shared memory is misaligned
+    CAUSE_MATRIX_ROW,    // a row of ldmatrix or stmatrix is misaligned
+    CAUSE_WMMA_POINTER,  // the pointer or the stride of a WMMA load or store is misaligned
+    CAUSE_STRIDE,        // a stride of `row_bytes` breaks WMMA's rule, though a GPU may accept it
+    CAUSE_RECURSION,     // a call at `depth` needs `frame_bytes` more than the stack has
+    CAUSE_HOST_OBJECT,   // an object's table of virtual functions is not the device's
+    CAUSE_HOST_FUNCTION, // a pointer that is called leads to no function of the device's
+    CAUSE_UNCOOPERATIVE, // grid.sync() is called in a launch that is not cooperative
+
     // These cause the other kinds.
     CAUSE_FREED,        // the memory has been freed
     CAUSE_DYNAMIC_SIZE, // out of bounds in an `extern __shared__` array
@@ -131,6 +151,18 @@ typedef struct {
         };
         uint64_t is_nan; // the value that is not finite is a NaN, and not an infinity
         uint64_t axis;   // of an index that is never read: 0 for x, 1 for y or 2 for z
+        struct {
+            int64_t index;      // that is outside its row; `element` is the row's first
+            uint64_t dimension; // that the index is for, counted from the outermost
+        };
+        struct {
+            uint64_t row_bytes, pitch;
+        };
+        struct {
+            uint64_t depth;
+            uint32_t frame_bytes, stack_limit;
+        };
+        uint64_t heap_line;
     };
     uint64_t count; // how many times it happened
     bool is_warning;
@@ -142,6 +174,9 @@ typedef struct {
     // that account, OTHER_LINE stands for the line of `other`.
     const char *account, *advice;
 } Finding;
+
+// An address below this comes from a null pointer and an index.
+enum { FINDING_NULL_REACH = 1 << 24 };
 
 #define OTHER_LINE "{other}"
 
@@ -199,6 +234,9 @@ Text finding_account(const Finding *finding, Dim3 grid, Dim3 block);
 
 // Returns a sentence on how to fix it.
 Text finding_advice(const Finding *finding);
+
+// Returns the name of the element that a finding is about.
+Text finding_element_name(const Finding *finding);
 
 // Returns a few words on what is at the line of `finding->other`.
 const char *finding_other_role(const Finding *finding);

@@ -7,9 +7,11 @@
 #include "analysis/hazards/arithmetic.h"
 #include "analysis/hazards/async_copies.h"
 #include "analysis/hazards/definedness.h"
+#include "analysis/hazards/lifetimes.h"
 #include "analysis/hazards/misuse.h"
 #include "analysis/hazards/races.h"
 #include "analysis/hazards/reach.h"
+#include "analysis/hazards/rows.h"
 #include "analysis/hazards/screen.h"
 #include "analysis/observers.h"
 
@@ -22,6 +24,8 @@ struct Hazards {
     Races *races;
     Reaches reaches;
     Findings misuse;
+    Rows *rows;
+    Lifetimes lifetimes;
     bool follows_unset_values;
     Definedness definedness;
     Arithmetic arithmetic;
@@ -37,6 +41,8 @@ Hazards *hazards_open(const SimLaunch *launch, const SimKernel *optimised, bool 
     hazards->linked = launch->linked;
     hazards->roles = roles_find(launch->linked, optimised);
     hazards->races = races_open(launch, &hazards->roles);
+    hazards->rows = rows_open(launch->linked);
+    hazards->lifetimes = lifetimes_find(launch->linked);
     hazards->aliases = aliases_find(launch->linked);
     hazards->copies.roles = &hazards->roles;
 
@@ -55,6 +61,8 @@ void hazards_close(Hazards *hazards) {
     races_close(hazards->races);
     free(hazards->reaches.items);
     arithmetic_free(&hazards->arithmetic);
+    rows_close(hazards->rows);
+    lifetimes_free(&hazards->lifetimes);
     aliases_free(&hazards->aliases);
     free(hazards->definedness.findings.items);
     free(hazards->copies.findings.items);
@@ -76,6 +84,8 @@ SimObserver hazards_watch(Hazards *hazards, SimLaunch *launch) {
                         : races_watch(hazards->races, launch),
         hazards->screen ? (SimObserver){0} : reach_observer(&hazards->reaches),
         misuse_observer(&hazards->misuse),
+        rows_observer(hazards->rows),
+        lifetimes_observer(&hazards->lifetimes),
         hazards->follows_unset_values ? definedness_observer(&hazards->definedness)
                                       : definedness_marker(),
         arithmetic_screening(&hazards->arithmetic, hazards->linked),
@@ -198,7 +208,7 @@ static bool is_unreported_hazard(const Hazards *hazards, const SimFault *fault) 
     if (fault->kind == SIM_FAULT_BUDGET)
         return hazards->roles.of_op[fault->op - hazards->linked->ops.items] & ROLE_SPINS;
     return fault->kind == SIM_FAULT_DEADLOCK || fault->kind == SIM_FAULT_ASSERT ||
-           fault->kind == SIM_FAULT_TRAP;
+           fault->kind == SIM_FAULT_TRAP || fault->kind == SIM_FAULT_STACK_OVERFLOW;
 }
 
 // Adds a finding for the fault that ended a run, if it needs one. Returns false if it is no hazard.
@@ -224,6 +234,8 @@ bool hazards_collect(Hazards *hazards, const SimFault *fault, Findings *findings
 
     findings_add_all(findings, &hazards->copies.findings);
     add_misuse(hazards, findings);
+    findings_add_all(findings, rows_findings(hazards->rows));
+    findings_add_all(findings, &hazards->lifetimes.findings);
     findings_add_all(findings, &hazards->aliases.findings);
     for (int i = 0; i < hazards->definedness.findings.count; i++)
         add_unless_explained(findings, hazards->definedness.findings.items[i]);

@@ -7,6 +7,7 @@
 #include "analysis/backup.h"
 #include "analysis/hazards/folding.h"
 #include "analysis/hazards/hazards.h"
+#include "analysis/hazards/rows.h"
 #include "analysis/observers.h"
 
 #include <stdlib.h>
@@ -139,12 +140,14 @@ static void borrow_shape(Element *element, const SimKernel *debug) {
     }
 }
 
-// Keeps only the kinds of finding that the -G form can hide.
+// Keeps only the kinds of finding that the -G form can hide. It is not held to a GPU's stack, and
+// its traps are all in one function, where their causes do not show.
 static void keep_optimised_only_kinds(Findings *findings) {
     int kept = 0;
     for (int i = 0; i < findings->count; i++) {
         FindingKind kind = findings->items[i].kind;
-        if (kind == FINDING_MISALIGNED || kind == FINDING_INVALID_MASK)
+        if (kind == FINDING_MISALIGNED || kind == FINDING_INVALID_MASK ||
+            kind == FINDING_STACK_OVERFLOW || findings->items[i].cause == CAUSE_UNCOOPERATIVE)
             findings->items[kept++] = findings->items[i];
     }
     findings->count = kept;
@@ -201,6 +204,13 @@ static Sample choose_debug_sample(const FormCheck *optimised, int64_t blocks) {
     return sample;
 }
 
+// Whether a finding of the -G form is graver than a similar one, or names what that one cannot.
+static bool says_more(const Finding *finding, const Finding *similar) {
+    if (finding_is_error(finding) != finding_is_error(similar))
+        return finding_is_error(finding);
+    return finding->cause == CAUSE_PAST_ROW || element_is_in_frame(&similar->element);
+}
+
 // Merges the -G form's findings into those of the optimised form. If it ran all the same blocks,
 // its findings replace most of the others. If it ran fewer, it only adds new ones, and puts its
 // errors in place of similar warnings.
@@ -219,9 +229,10 @@ static void merge_debug_findings(Findings *findings, const Findings *of_debug, b
         Finding *similar = find_similar(findings, kept, finding);
         if (!similar)
             findings_add(findings, finding);
-        else if (finding_is_error(finding) && !finding_is_error(similar))
+        else if (says_more(finding, similar))
             *similar = *finding;
     }
+    rows_drop_effects(findings);
     findings_sort(findings);
 }
 
@@ -241,6 +252,9 @@ static bool check_debug_form(const FormCheck *optimised, int64_t blocks, Error *
         .start = backup_open(),
         .rewound = optimised->start,
     };
+
+    // The access check reads the headers of the heap's blocks before the rewinder hears of it.
+    backup_rewind_region(debug.rewound, sim_memory_heap(job->launch.memory));
 
     Findings findings = {0};
     Error failure = {0};

@@ -6,6 +6,7 @@
 
 #include "analysis/hazards/bypasses.h"
 #include "base/bits.h"
+#include "sim/fragment.h"
 
 #include <stdlib.h>
 
@@ -152,6 +153,31 @@ static void check_mask(void *context, const SimWarp *warp, const SimOp *op, SimL
     }
 }
 
+// CUDA asks for a stride that is a multiple of 16 bytes. The access check refuses one that would
+// misalign the requests, and this warns of the rest. The stride is the input before the mask.
+static void check_stride(MisuseChecker *checker, const SimWarp *warp, const SimOp *op, int lane) {
+    uint64_t stride = sim_lane_value(warp, op->in[op->in_count - 2], lane);
+    uint64_t bytes = stride * (uint64_t)ptx_type_bytes(op->source->type);
+    if (bytes % FRAGMENT_STRIDE_BYTES == 0 || bytes % op->width != 0)
+        return;
+
+    uint32_t pc = (uint32_t)(op - checker->linked->ops.items);
+    Finding finding = {
+        .kind = FINDING_MISALIGNED,
+        .cause = CAUSE_STRIDE,
+        .location = lane_location(checker, warp, lane, pc),
+        .row_bytes = bytes,
+        .is_warning = true,
+    };
+    report(checker, finding);
+}
+
+static void check_collective(void *context, const SimWarp *warp, const SimOp *op, SimLanes lanes) {
+    check_mask(context, warp, op, lanes);
+    if (op->source->opcode == PTX_WMMA && op->access)
+        check_stride(context, warp, op, sim_first_lane(lanes));
+}
+
 static void note_bad_access(void *context, const SimFault *fault) {
     MisuseChecker *checker = context;
     report(checker, finding_of_fault(fault, checker->linked));
@@ -191,6 +217,6 @@ SimObserver misuse_observer(Findings *findings) {
         .branch = note_branch,
         .barrier = check_barrier,
         .bad_access = note_bad_access,
-        .collective = check_mask,
+        .collective = check_collective,
     };
 }

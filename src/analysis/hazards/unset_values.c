@@ -42,13 +42,15 @@ static FindingCause why_unset(const SimRegion *region) {
 }
 
 static void describe_memory_origin(Finding *finding, TaintOrigin origin) {
+    if (strcmp(origin.region->name, SIM_HEAP_NAME) == 0) {
+        finding->cause = CAUSE_UNSET_BLOCK;
+        return;
+    }
+
     // This is the place in the host's code that allocated the region.
     finding->other.site = origin.region->site;
 
-    // This is the compiler's name for the memory of all a function's variables, which means nothing
-    // to a user.
-    static const char depot[] = "__local_depot";
-    if (strncmp(origin.region->name, depot, strlen(depot)) == 0) {
+    if (strcmp(origin.region->name, PTX_FRAME_NAME) == 0) {
         finding->cause = CAUSE_VARIABLE;
         return;
     }

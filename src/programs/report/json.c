@@ -179,7 +179,7 @@ json_t *report_finding_json(const Report *report, const LaunchReport *launch, in
     free(message);
 
     if (finding->element.shape.bytes)
-        put_string(object, "element", element_name(&finding->element).s);
+        put_string(object, "element", finding_element_name(finding).s);
     put_json(object, "by", thread_json(launch, finding, location));
     put_json(object, "other_by", thread_json(launch, finding, other));
     if (other->line && strcmp(other->path, location->path) != 0)

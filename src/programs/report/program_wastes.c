@@ -6,6 +6,8 @@
 // fewest that would do.
 #include "programs/report/program.h"
 
+#include "analysis/counts/request.h"
+
 #include <stdlib.h>
 
 enum { MOST_PRINTED_WASTES = 5 };
@@ -19,7 +21,7 @@ typedef struct {
     const char *path;
     int line;
     Text what;
-    const char *hint;
+    Text hint;
 } Waste;
 
 typedef ARRAY(Waste) Wastes;
@@ -40,27 +42,45 @@ static Waste sector_waste(const Traffic *global, const char *accesses) {
         .what = text_format("its %s take %s sectors a request, where %s would do", accesses,
                             ratio(global->pieces, global->requests).s,
                             ratio(global->ideal, global->requests).s),
-        .hint = "Let neighbouring threads (threadIdx.x) use neighbouring elements, and a warp "
-                "start at a multiple of 32 bytes.",
+        .hint = text_format("Let neighbouring threads (threadIdx.x) use neighbouring elements, and "
+                            "a warp start at a multiple of 32 bytes."),
     };
 }
 
-// Padding of one element would leave wide rows misaligned.
-static const char *bank_hint(const Work *work) {
-    if (work->has_wide_rows)
-        return "Let a warp's threads use different banks: pad each row by 16 bytes, such as 8 "
-               "halves or 4 floats, which keeps the rows aligned for these wide accesses.";
-    return "Let a warp's threads use different banks: pad each row by one, or drop an even stride.";
+// What the accesses of one line, and of its whole kernel, ask of the rows of shared arrays.
+typedef struct {
+    int of_line, of_kernel; // in bytes
+} RowAlignments;
+
+// Padding removes a conflict if it makes a row an odd number of accesses long. Less than one access
+// would misalign them, and less than a word would leave two rows in one bank.
+static Text padding_hint(RowAlignments alignments) {
+    enum { VECTOR_BYTES = 16 };
+    int padding = MAX(alignments.of_line, BANK_BYTES);
+    Text hint = text_format("Let a warp's threads use different banks: ");
+    int widest = MIN(alignments.of_kernel, VECTOR_BYTES);
+    if (widest > padding)
+        text_append(&hint,
+                    "if the array has wider accesses too, keep them aligned: XOR the column with "
+                    "the row, or pad each row by %d bytes. If not, ",
+                    widest);
+
+    if (alignments.of_line == BANK_BYTES && alignments.of_kernel == BANK_BYTES)
+        text_append(&hint, "pad each row by one");
+    else
+        text_append(&hint, "pad each row by %d bytes, so that it has an odd multiple of those",
+                    padding);
+    text_append(&hint, ", or drop an even stride.");
+    return hint;
 }
 
-static Waste bank_waste(const Work *work, int kind, const char *accesses) {
-    const Traffic *shared = &work->shared[kind];
+static Waste bank_waste(const Traffic *shared, const char *accesses, RowAlignments alignments) {
     return (Waste){
         .excess = traffic_excess(*shared),
         .what = text_format("its shared %s have %s, %s passes for each that is needed", accesses,
                             text_plural(traffic_excess(*shared), "bank conflict").s,
                             ratio(shared->pieces, shared->ideal).s),
-        .hint = bank_hint(work),
+        .hint = padding_hint(alignments),
     };
 }
 
@@ -70,7 +90,7 @@ static Waste branch_waste(const Work *work) {
         .what = text_format("%s of its %s branches split a warp",
                             text_count(work->branches.divergent).s,
                             text_count(work->branches.executed).s),
-        .hint = "Where you can, let the 32 threads of a warp all go the same way.",
+        .hint = text_format("Where you can, let the 32 threads of a warp all go the same way."),
     };
 }
 
@@ -87,14 +107,17 @@ static void add_waste(Wastes *wastes, Waste waste, const char *kernel, const Lin
     *ARRAY_PUSH(wastes) = waste;
 }
 
-static void find_in_line(Wastes *wastes, const char *kernel, const LineWork *line) {
+static void find_in_line(Wastes *wastes, const char *kernel, const LineWork *line,
+                         const Work *of_kernel) {
     const Work *work = &line->work;
+    RowAlignments alignments = {.of_line = work->row_alignment,
+                                .of_kernel = of_kernel->row_alignment};
     for (int kind = SIM_LOAD; kind < ACCESS_KINDS; kind++) {
         const char *accesses = access_plurals[kind];
         if (traffic_is_wasteful(work->global[kind]))
             add_waste(wastes, sector_waste(&work->global[kind], accesses), kernel, line);
         if (traffic_is_wasteful(work->shared[kind]))
-            add_waste(wastes, bank_waste(work, kind, accesses), kernel, line);
+            add_waste(wastes, bank_waste(&work->shared[kind], accesses, alignments), kernel, line);
     }
     if (splits_warps_often(work))
         add_waste(wastes, branch_waste(work), kernel, line);
@@ -115,7 +138,7 @@ static void find_in_kernel(Wastes *wastes, const RunSummary *summary, const char
 
     for (int i = 0; i < total.lines.count; i++)
         if (is_users_own(summary, &total.lines.items[i]))
-            find_in_line(wastes, kernel, &total.lines.items[i]);
+            find_in_line(wastes, kernel, &total.lines.items[i], &total.work);
     counts_free(&total);
 }
 
@@ -133,7 +156,7 @@ static void print_waste(FILE *stream, const RunSummary *summary, const Waste *wa
             waste->what.s);
     FindingLocation location = {.path = waste->path, .line = waste->line};
     fputs(program_source_line(summary, location).s, stream);
-    fprintf(stream, "      = %s\n", waste->hint);
+    fprintf(stream, "      = %s\n", waste->hint.s);
 }
 
 void program_print_wastes(FILE *stream, const RunSummary *summary) {

@@ -8,6 +8,7 @@
 #include "runtime/core/allocations.h"
 #include "runtime/core/mempools.h"
 #include "runtime/core/modules.h"
+#include "runtime/core/pitches.h"
 #include "runtime/core/pool.h"
 
 // `pitch` is the bytes from one row to the next, or 0 for a buffer that has no rows.
@@ -63,7 +64,11 @@ static cudaError_t allocate_rows(Runtime *runtime, void **pointer, size_t *pitch
     *pitch = height ? ROUND_UP(width, PITCH_ALIGNMENT) : 0;
     if (__builtin_mul_overflow(*pitch, height, &size) || (height && *pitch < width))
         return cudaErrorInvalidValue;
-    return allocate(runtime, pointer, size, BUFFER_DEVICE, *pitch);
+
+    cudaError_t error = allocate(runtime, pointer, size, BUFFER_DEVICE, *pitch);
+    if (!error)
+        pitches_note_allocation(runtime, as_address(*pointer), width);
+    return error;
 }
 
 EXPORT cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height) {

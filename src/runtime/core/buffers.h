@@ -77,7 +77,9 @@ typedef struct {
     Dim3 grid, block;
     int unread_axis; // the kernel reads no blockIdx along this axis, though it varies; or -1
     bool has_written;
-    bool follows_writer; // an earlier launch wrote to it too
+    bool follows_writer;  // an earlier launch wrote to it too
+    bool may_lack_stores; // it reads a variable that has ended, so the optimiser may have cut it
+                          // short
     int64_t number;   // if it wrote, and no copy has replaced the whole buffer since; otherwise 0
     const char *name; // what it called the buffer
     const char *grid_advice; // the cure, if its grid stopped short of some of the buffer; or NULL

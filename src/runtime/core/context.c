@@ -10,6 +10,7 @@
 #include "runtime/core/mempools.h"
 #include "runtime/core/modules.h"
 #include "runtime/core/order.h"
+#include "runtime/core/pitches.h"
 #include "runtime/core/stopwatch.h"
 #include "runtime/core/suspicions.h"
 #include "runtime/core/waits.h"
@@ -31,6 +32,7 @@ void context_open(Runtime *runtime, const ContextSetup *setup) {
         .handles = handles_open(),
         .mempools = mempools_open(),
         .modules = modules_open(),
+        .pitches = pitches_open(),
         .streams = streams_open(),
         .stopwatch = stopwatch_open(),
         .suspicions = follows_host ? suspicions_open() : NULL,
@@ -48,6 +50,7 @@ void context_close(Runtime *runtime) {
     host_functions_close(runtime->host_functions);
     graphs_close(runtime->graphs);
     streams_close(runtime->streams);
+    pitches_close(runtime->pitches);
     modules_close(runtime->modules);
     mempools_close(runtime->mempools);
     handles_close(runtime->handles);

@@ -9,6 +9,7 @@
 // Returns the error that a GPU would give for a fault, or cudaSuccess if it has none for that.
 cudaError_t endings_gpu_error(const SimFault *fault) {
     switch (fault->kind) {
+    case SIM_FAULT_STACK_OVERFLOW:
     case SIM_FAULT_OUT_OF_BOUNDS: return cudaErrorIllegalAddress;
     case SIM_FAULT_MISALIGNED: return cudaErrorMisalignedAddress;
     case SIM_FAULT_ASSERT: return cudaErrorAssert;

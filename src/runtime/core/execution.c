@@ -15,6 +15,7 @@
 #include "runtime/core/grids.h"
 #include "runtime/core/misprints.h"
 #include "runtime/core/order.h"
+#include "runtime/core/pitches.h"
 #include "runtime/core/pointers.h"
 #include "runtime/core/residency.h"
 #include "runtime/core/simulation.h"
@@ -139,6 +140,7 @@ static void repeat_last_launch(const Execution *execution) {
 static SimulationResult simulate_in_full(const Execution *execution) {
     const RuntimeConfig *config = &execution->runtime->config;
     UserKernel *kernel = execution->kernel;
+    SimObserver pitch_watcher = pitches_watch_launch(execution->runtime);
     SimulationPlan plan = {
         .launch = execution->launch,
         .checks = config->checks,
@@ -147,10 +149,12 @@ static SimulationResult simulate_in_full(const Execution *execution) {
         .usage = kernel->usage,
         .capturing = execution->capturing,
         .footprint = execution->footprint,
+        .pitch_watcher = &pitch_watcher,
     };
     SimulationResult result = simulation_run(execution->runtime, &plan, execution->record);
     misprints_report(&execution->output, plan.launch.linked,
                      &execution->record->inspection.findings);
+    pitches_judge_launch(execution->runtime, execution->record);
 
     uint64_t instructions = execution->record->inspection.counts.work.instructions;
     kernel->debug_work += CLAMP(instructions, LEAST_DEBUG_WORK, INSPECT_DEBUG_BUDGET);
@@ -165,6 +169,7 @@ static SimulationResult simulate_unchecked(const Execution *execution) {
     LaunchRecord *record = execution->record;
     SimulationPlan plan = {.launch = execution->launch, .footprint = execution->footprint};
     SimulationResult result = simulation_run(execution->runtime, &plan, record);
+    pitches_forget_layouts(execution->runtime);
 
     record->forecast = kernel->forecast;
     if (!result.error.code)

@@ -130,7 +130,7 @@ static Text advice_for(const LastLaunch *last, uint64_t elements, uint64_t missi
 // Warns of the gaps in some rows that are being copied to the host.
 void gaps_warn(const Runtime *runtime, BufferRows rows) {
     Gaps gaps = find_gaps(rows);
-    if (gaps.count == 0)
+    if (gaps.count == 0 || buffers_last_launch(runtime, rows.region)->may_lack_stores)
         return;
 
     const SimRegion *region = rows.region;

@@ -4,18 +4,14 @@
 #include "runtime/core/launches.h"
 
 #include "analysis/parameters.h"
-#include "runtime/core/allocations.h"
 #include "runtime/core/dispatch.h"
 #include "runtime/core/execution.h"
 #include "runtime/core/graph_capture.h"
 #include "runtime/core/order.h"
 #include "runtime/core/residency.h"
+#include "runtime/core/thread_limits.h"
 
 #include <stdlib.h>
-
-// The simulator's malloc rounds each size up to a power of two, so its heap is this many times as
-// large as the program asks for.
-enum { HEAP_SLACK = 2 };
 
 typedef struct {
     UserKernel *kernel;
@@ -148,26 +144,6 @@ static void prepare_grid_barrier(const UserModule *module, bool is_cooperative) 
     memcpy(variable->bytes, words, variable->size);
 }
 
-// If the module calls malloc, this gives it the start and the end of the heap, which all modules
-// share. The heap is allocated for the first launch that needs it.
-static void prepare_heap(Runtime *runtime, const UserModule *module) {
-    const SimRegion *variable = modules_variable(module, PTX_HEAP_VARIABLE);
-    if (!variable)
-        return;
-
-    if (!runtime->kernel_heap) {
-        uint64_t size = HEAP_SLACK * runtime->limits[cudaLimitMallocHeapSize];
-        allocations_make(runtime, &runtime->kernel_heap, size, BUFFER_ARRAY, 0);
-        if (!runtime->kernel_heap) // then every malloc in the kernel fails
-            return;
-        sim_memory_rename(runtime->memory, runtime->kernel_heap, "heap");
-    }
-
-    const SimRegion *heap = buffers_at(runtime, runtime->kernel_heap);
-    const uint64_t words[] = {heap->address, heap->address + heap->size};
-    memcpy(variable->bytes, words, variable->size);
-}
-
 // Runs a PreparedLaunch. This is a NodeWork, so that a graph can keep it.
 static cudaError_t run_prepared(Runtime *runtime, const void *data, StreamHandle handle) {
     const PreparedLaunch *prepared = data;
@@ -178,7 +154,8 @@ static cudaError_t run_prepared(Runtime *runtime, const void *data, StreamHandle
     LaunchRecord record = next_record(runtime, kernel, &prepared->how);
     prepare_grid_barrier(kernel->module, prepared->how.is_cooperative);
     if (modules_kernel_uses(kernel, PTX_HEAP_VARIABLE)) // until then, the heap's size can change
-        prepare_heap(runtime, kernel->module);
+        thread_limits_prepare_heap(runtime, kernel);
+    thread_limits_prepare_stack(runtime, kernel);
 
     ValidLaunch launch = {
         .kernel = kernel,

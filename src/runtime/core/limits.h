@@ -3,6 +3,8 @@
 
 #include "runtime/core/runtime.h"
 
+enum { STACK_ALIGNMENT = 16 }; // the limit on the stack is a multiple of this
+
 // Gives each limit its first value.
 void limits_reset(Runtime *runtime);
 

@@ -36,8 +36,9 @@ typedef struct {
     int carveout;           // the percentage of the L1 cache that it would like as shared memory
 
     // These describe its launches so far.
-    uint64_t debug_work; // the warp instructions of those that were checked in the -G form
-    int probes;          // how many were probed for a short grid
+    uint64_t debug_work;  // the warp instructions of those that were checked in the -G form
+    int probes;           // how many were probed for a short grid
+    uint64_t stack_limit; // the cudaLimitStackSize of the last one, or 0
     Repeat repeat;
     Forecast forecast; // of the last one
     bool is_captured;  // one of them has been captured for a page

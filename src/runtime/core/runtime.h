@@ -70,6 +70,7 @@ typedef struct {
     struct Handles *handles;
     struct Mempools *mempools;
     struct Modules *modules;
+    struct Pitches *pitches;
     struct Streams *streams;
     struct Graphs *graphs;
     struct HostFunctions *host_functions;

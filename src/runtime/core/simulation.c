@@ -135,6 +135,7 @@ static void run(void *data, Cancel *cancel) {
         capturing_watch(plan->capturing, &observers);
     SimObserver recording_footprint = footprint_observer(plan->footprint);
     observers_add(&observers, &recording_footprint);
+    observers_add(&observers, plan->pitch_watcher);
     SimObserver joined = observers_join(&observers);
     launch.observer = observers.count ? &joined : NULL;
 

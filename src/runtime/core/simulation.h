@@ -10,8 +10,9 @@ typedef struct {
     const SimKernel *debug; // the -G form, if that is to be checked too; or NULL
     bool forecasts;         // it models the launch's time, for which it needs the usage
     KernelUsage usage;
-    Capturing *capturing; // may be NULL
-    Footprint *footprint; // gets the bytes that the launch uses; may be NULL
+    Capturing *capturing;             // may be NULL
+    Footprint *footprint;             // gets the bytes that the launch uses; may be NULL
+    const SimObserver *pitch_watcher; // may be NULL
 } SimulationPlan;
 
 typedef struct {

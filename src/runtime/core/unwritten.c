@@ -8,6 +8,7 @@
 #include "analysis/parameters.h"
 #include "base/bits.h"
 #include "runtime/core/gaps.h"
+#include "runtime/core/pitches.h"
 
 #include <stdlib.h>
 
@@ -63,7 +64,8 @@ static void copy_bits(const Runtime *runtime, BufferRows to, BufferRows from) {
 // Carries the set bytes and the gaps over to a copy's target, and warns of gaps that reach the
 // host. A buffer that is overwritten whole no longer counts as the output of a launch.
 void unwritten_note_copy(const Runtime *runtime, BufferRows to, BufferRows from) {
-    if (is_followed(from.region) && !buffer_is_on_device(to.region))
+    bool is_explained = pitches_note_copy(runtime, to, from);
+    if (is_followed(from.region) && !buffer_is_on_device(to.region) && !is_explained)
         gaps_warn(runtime, from);
 
     bool replaces_buffer = to.region && to.width * to.height >= to.region->size;
@@ -88,6 +90,13 @@ static int find_unread_axis(const SimLaunch *launch) {
     return -1;
 }
 
+static bool reads_ended_variable(const Findings *findings) {
+    for (int i = 0; i < findings->count; i++)
+        if (findings->items[i].cause == CAUSE_RETURNED)
+            return true;
+    return false;
+}
+
 // Makes this the last launch of each buffer in its arguments, unless an earlier one wrote to it.
 static void note_given_buffers(const Runtime *runtime, const SimLaunch *launch, LastLaunch last) {
     const uint32_t pointer_bytes = sizeof(uint64_t);
@@ -107,6 +116,7 @@ void unwritten_note_launch(Runtime *runtime, const SimLaunch *launch, const Foot
         .grid = launch->grid,
         .block = launch->block,
         .unread_axis = find_unread_axis(launch),
+        .may_lack_stores = reads_ended_variable(&record->inspection.findings),
     };
     note_given_buffers(runtime, launch, last);
 

@@ -36,8 +36,9 @@ typedef struct {
     char name[PTX_FIELD_NAME_BYTES]; // as it follows the struct's own name: `.position.x`
     uint32_t offset;
     PtxValueKind kind;
-    uint32_t bytes; // of one number
-    uint32_t count; // of the numbers
+    uint32_t bytes;   // of one number
+    uint32_t count;   // of the numbers
+    uint32_t columns; // the length of its rows, or 0 unless it has several dimensions
 } PtxField;
 
 // Where a struct has its numbers. All other bytes are padding. It has no fields if the type is no
@@ -68,6 +69,7 @@ typedef struct {
 typedef struct {
     const char *name;
     PtxShape shape;
+    PtxLayout layout;         // of its elements; only of a variable of the user's
     PtxShape pointee;         // what it points to, if it is a pointer
     PtxLayout pointee_layout; // of a parameter only
     bool is_param;

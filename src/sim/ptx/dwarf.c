@@ -173,6 +173,11 @@ static PtxVariable *own_variable_of(const PtxModule *module, const DwarfEntry *e
     return variable->space == PTX_SPACE_LOCAL ? NULL : variable;
 }
 
+// Says whether something is declared in the user's source, and not in a library's header.
+static bool is_users(const PtxModule *module, const DwarfEntry *entry) {
+    return !ptx_is_library_path(ptx_file_path(module, index_at(entry->file)));
+}
+
 // Records one of the source's variables or parameters. One in global, shared or constant memory
 // only describes its PTX variable. Any other is a local of its function.
 static void add_variable(PtxModule *module, const DwarfEntries *entries, const DwarfEntry *entry) {
@@ -194,9 +199,43 @@ static void add_variable(PtxModule *module, const DwarfEntries *entries, const D
     };
     if (local.is_param)
         local.pointee_layout = dwarf_layout_of(entries, shapes.pointee_type, &module->arena);
+    else if (shapes.shape.kind == PTX_OPAQUE && is_users(module, entry))
+        local.layout = dwarf_layout_of(entries, entry->type, &module->arena);
     if (local.is_param && local.shape.kind == PTX_OPAQUE)
         dwarf_find_pointer_members(entries, entry->type, &module->arena, &local);
     add_local(module, entries, entry, local);
+}
+
+// Returns the function that an entry is in, or that its code has been inlined into; or NULL.
+static PtxFunction *function_around(const PtxModule *module, const DwarfEntries *entries,
+                                    const DwarfEntry *entry) {
+    while (entry->tag != TAG_SUBPROGRAM && entry->parent != DWARF_NO_PARENT)
+        entry = &entries->items[entry->parent];
+    return function_at(module, entry->low);
+}
+
+// Records an array of the user's inlined code, so that it has a name and bounds. Its home covers no
+// instruction, since it is not shown among the variables of the function that it has joined.
+static void add_inlined_array(PtxModule *module, const DwarfEntries *entries,
+                              const DwarfEntry *entry) {
+    const DwarfEntry *origin = dwarf_entry_at(entries, entry->origin);
+    PtxHome home = {0};
+    if (!origin || !origin->name || entry->has_location_list ||
+        !read_memory_home(module, entry->location, &home))
+        return;
+
+    PtxShape shape = dwarf_shapes_of(entries, origin->type).shape;
+    PtxFunction *function = function_around(module, entries, entry);
+    if (!function || !shape.dim_count ||
+        module->variables.items[home.index].space != PTX_SPACE_LOCAL || !is_users(module, origin))
+        return;
+
+    *ARRAY_PUSH(&function->locals) = (PtxLocal){
+        .name = origin->name,
+        .shape = shape,
+        .homes = arena_copy(&module->arena, &home, sizeof home),
+        .home_count = 1,
+    };
 }
 
 void parse_dwarf(Parser *parser) {
@@ -205,6 +244,8 @@ void parse_dwarf(Parser *parser) {
         const DwarfEntry *entry = &entries.items[i];
         if (entry->name && (entry->tag == TAG_VARIABLE || entry->tag == TAG_PARAMETER))
             add_variable(parser->module, &entries, entry);
+        else if (entry->origin && entry->tag == TAG_VARIABLE)
+            add_inlined_array(parser->module, &entries, entry);
     }
     free(entries.items);
 }

@@ -16,8 +16,10 @@ enum {
     AT_LOW_PC = 0x11,
     AT_HIGH_PC = 0x12,
     AT_UPPER_BOUND = 0x2f,
+    AT_ABSTRACT_ORIGIN = 0x31,
     AT_COUNT = 0x37,
     AT_MEMBER_LOCATION = 0x38,
+    AT_DECL_FILE = 0x3a,
     AT_ENCODING = 0x3e,
     AT_TYPE = 0x49,
 };
@@ -148,6 +150,8 @@ static void set_attribute(Parser *parser, DwarfEntry *entry, uint64_t attribute,
         break;
     case AT_MEMBER_LOCATION: entry->member_offset = member_offset_of(value); break;
     case AT_TYPE: entry->type = value.number; break;
+    case AT_ABSTRACT_ORIGIN: entry->origin = value.number; break;
+    case AT_DECL_FILE: entry->file = value.number; break;
     case AT_LOW_PC: entry->low = value.number; break;
     case AT_HIGH_PC: entry->high = value.number; break;
     case AT_BYTE_SIZE: entry->bytes = value.number; break;

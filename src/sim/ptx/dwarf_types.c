@@ -140,8 +140,20 @@ typedef struct {
     int structs_left; // that may still be entered, which ends a circle of damaged types
 } LayoutBuilder;
 
+// Returns a shape with all its dimensions made into one, whose length cannot overflow.
+static PtxShape flattened(PtxShape shape) {
+    uint64_t count = 1;
+    for (int i = 0; i < shape.dim_count; i++)
+        count = MIN(count * (uint64_t)shape.dims[i], INT_MAX);
+    shape.dims[0] = (int)count;
+    shape.dim_count = 1;
+    return shape;
+}
+
 // Returns false if the layout has no room for the field, or if that overlaps an earlier one.
-static bool add_field(LayoutBuilder *builder, PtxShape shape, const char *name, uint64_t offset) {
+static bool add_field(LayoutBuilder *builder, PtxShape declared, const char *name,
+                      uint64_t offset) {
+    PtxShape shape = flattened(declared);
     uint64_t count = (uint64_t)ptx_shape_count(&shape);
     uint64_t end = offset + count * (uint64_t)shape.bytes;
     bool is_in_place = offset >= builder->end && offset < end && end <= builder->bytes;
@@ -155,18 +167,9 @@ static bool add_field(LayoutBuilder *builder, PtxShape shape, const char *name, 
     field->kind = shape.kind;
     field->bytes = (uint32_t)shape.bytes;
     field->count = (uint32_t)count;
+    field->columns = (uint32_t)ptx_shape_cols(&declared);
     builder->end = end;
     return true;
-}
-
-// Returns a shape with all its dimensions made into one, whose length cannot overflow.
-static PtxShape flattened(PtxShape shape) {
-    uint64_t count = 1;
-    for (int i = 0; i < shape.dim_count; i++)
-        count = MIN(count * (uint64_t)shape.dims[i], INT_MAX);
-    shape.dims[0] = (int)count;
-    shape.dim_count = 1;
-    return shape;
 }
 
 // Returns the name of one element of a member. A base class, which nvcc calls `__b_` and its type,
@@ -194,10 +197,11 @@ static bool add_struct(LayoutBuilder *builder, const DwarfEntry *type, const cha
         if (child->tag != TAG_MEMBER && child->tag != TAG_INHERITANCE)
             continue;
 
-        PtxShape shape = flattened(dwarf_shapes_of(entries, child->type).shape);
+        PtxShape declared = dwarf_shapes_of(entries, child->type).shape;
+        PtxShape shape = flattened(declared);
         uint64_t at = offset + child->member_offset;
         if (shape.kind != PTX_OPAQUE) {
-            if (!add_field(builder, shape, member_name(name, child, 0, 1).s, at))
+            if (!add_field(builder, declared, member_name(name, child, 0, 1).s, at))
                 return false;
             continue;
         }

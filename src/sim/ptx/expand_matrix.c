@@ -37,11 +37,15 @@ static bool has_known_shape(const Expander *expander) {
 }
 
 // Sets up the registers that emit_next_address uses. Lanes 8 * i to 8 * i + 7 give the addresses of
-// the rows of matrix i, in the argument `address`.
+// the rows of matrix i, in the argument `address`. A row must start at a multiple of its 16 bytes,
+// but it is moved word by word. So any other address is made odd, which the access check refuses.
 static void emit_rows(Expander *expander, int address) {
     expander_emit_address(expander, "own", address);
     expander_emit(expander, ".reg .b32 rows, row, lane, column, word;"
                             "cvt.u32.u64 rows, own;"
+                            "and.b32 word, rows, 15;"
+                            "min.u32 word, word, 1;"
+                            "or.b32 rows, rows, word;"
                             "and.b32 column, %%laneid, 3;"
                             "shr.u32 lane, %%laneid, 2;");
 }

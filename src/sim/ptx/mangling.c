@@ -2,6 +2,8 @@
 // out a function's whole signature, and the name is then cut out of that.
 #include "sim/ptx/mangling.h"
 
+#include "sim/ptx/module.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -60,6 +62,8 @@ Text ptx_source_name(const char *symbol) {
 // A function's shared array `tile` is mangled as _ZZ<function>E4tile, with _0 after it if the name
 // is already taken. The function's part may have an E too, so each E is tried.
 const char *ptx_variable_source_name(Arena *arena, const char *symbol) {
+    if (starts_with(symbol, "__local_depot"))
+        return PTX_FRAME_NAME;
     if (!starts_with(symbol, "_ZZ"))
         return symbol;
     for (const char *mark = strchr(symbol, 'E'); mark; mark = strchr(mark + 1, 'E')) {

@@ -154,8 +154,13 @@ PtxSpace ptx_space_of(PtxModifiers modifiers);
 // which only the simulator has, adds to it and begins the next phase once nothing is to come.
 enum { MBARRIER_COUNT_BITS = 20, MBARRIER_PHASE_BIT = 40, MBARRIER_BYTES_SHIFT = 41 };
 
-// A module that calls malloc gets a global variable of this name. It has two 64-bit words, which
-// must be set to the start and the end of a zeroed heap before a launch.
+// PTX packs a function's local variables into one, its *frame*. This is what a user is told of
+// that.
+#define PTX_FRAME_NAME "local memory"
+
+// A module that calls malloc gets a global variable of this name. Its three 64-bit words must be
+// set before a launch: to the address of a zeroed heap, cudaLimitMallocHeapSize, and the heap's
+// size.
 #define PTX_HEAP_VARIABLE "%heap"
 
 // A module that uses the grid's barrier gets a global variable of this name, with two 64-bit words.

@@ -29,7 +29,7 @@ static const PtxVariable hidden_variables[] = {
         .name = PTX_HEAP_VARIABLE,
         .source_name = "(heap)",
         .space = PTX_SPACE_GLOBAL,
-        .size = 2 * sizeof(uint64_t),
+        .size = 3 * sizeof(uint64_t),
         .align = sizeof(uint64_t),
     },
     {

@@ -32,7 +32,10 @@ def warpglass(folder):
 
 @pytest.fixture(scope="session")
 def check(warpglass, folder):
-    """Gives a function that checks a program, and returns its report with `status` and `text`."""
+    """Gives a function that checks a program, and returns its report with three more fields.
+
+    They are its `status`, all that it `printed`, and the `text` of its findings alone.
+    """
 
     def run(source, *words):
         report = folder / f"{Path(source).stem}.json"
@@ -40,6 +43,7 @@ def check(warpglass, folder):
         return {
             **json.loads(report.read_text()),
             "status": result.returncode,
+            "printed": result.stderr,
             "text": result.stderr.split("\nkernel ")[0],
         }
 

@@ -76,6 +76,16 @@ def test_cured_and_correct_programs_give_none(check, path):
     assert report["launch_count"] >= path.read_text().count("CASE(") / 2
 
 
+def test_the_padding_that_is_advised_is_aligned_and_removes_the_conflicts(check):
+    path = FINDINGS / "bounds.cu"
+    printed = check(path, "-DCURED=0", "--", "conflicts")["printed"]
+    advised = re.findall(r"// PAD (\d+ bytes)\n.*pad each row by \1, so", printed)
+    assert len(advised) == path.read_text().count("// PAD "), printed
+
+    cured = check(path, "-DCURED=1", "--max-bank-conflicts", "0", "--", "conflicts")
+    assert cured["status"] == 0, cured["text"]
+
+
 def test_strict_fails_on_a_warning(check, tmp_path):
     junit = tmp_path / "grade.xml"
     report = check(KERNELS, "-DCURED=0", "--strict", "--junit", junit, "--", "same_value")

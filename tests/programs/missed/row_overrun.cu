@@ -1,4 +1,5 @@
-// An index runs past the end of its row, but stays inside the buffer.
+// An index runs past the end of its row, but stays inside the buffer. The buffer declares no rows, and
+// a program that means to take differences across them is the same, so no run can show the mistake.
 #include <cstdio>
 __global__ void differences(int *out, const int *in, int width) {
   int x = threadIdx.x, y = threadIdx.y;
