@@ -62,7 +62,8 @@ static void note_subscript(Walk *walk, Term term) {
         return;
 
     int64_t row_bytes = subscripts_stride(&walk->shape, walk->depth - 1);
-    if (!term.scale && term.bytes >= 0 && term.bytes < row_bytes)
+    bool may_choose_member = walk->depth == 0; // of a struct that starts with this array
+    if (!term.scale && (may_choose_member || (term.bytes >= 0 && term.bytes < row_bytes)))
         return;
 
     walk->found[walk->found_count++] = (Subscript){
@@ -274,6 +275,22 @@ static Walk walk_through_copy(const Finder *finder, const PtxInstruction *copy, 
     return walk.has_terms ? (Walk){0} : walk;
 }
 
+// Moves `*base` back past the constants that the same statement has added, and returns their sum. A
+// member of a nested struct is reached by several, but a layout has only its offset in the whole.
+static uint64_t fold_constants(const Finder *finder, const PtxOperand **base, PtxPlace place) {
+    uint64_t bytes = 0;
+    for (int i = 0; i < LONGEST_CHAIN; i++) {
+        const PtxInstruction *sum = writer_of(finder, *base);
+        if (!sum || sum->opcode != PTX_ADD || sum->operand_count != 3 ||
+            sum->operands[2].kind != PTX_OPERAND_INTEGER || !ptx_same_place(sum->place, place) ||
+            finder->pointers[(*base)->index] || is_frame_pointer(finder, &sum->operands[1]))
+            break;
+        bytes += sum->operands[2].value;
+        *base = &sum->operands[1];
+    }
+    return bytes;
+}
+
 // Follows an addition, which must belong to the statement that uses the address.
 static Walk walk_through_sum(const Finder *finder, const PtxInstruction *sum, PtxPlace place,
                              int steps) {
@@ -286,9 +303,10 @@ static Walk walk_through_sum(const Finder *finder, const PtxInstruction *sum, Pt
     if (!ptx_same_place(sum->place, place))
         return (Walk){0};
 
+    uint64_t bytes = is_constant ? addend->value + fold_constants(finder, &base, place) : 0;
     Walk walk = walk_to(finder, base, place, steps + 1);
     Term term = {
-        .bytes = is_constant ? (int64_t)addend->value : 0,
+        .bytes = (int64_t)bytes,
         .scale = is_constant ? 0 : scale_of(finder, addend),
         .index_reg = is_constant ? SUBSCRIPT_NO_REGISTER : index_in(finder, addend),
         .before = {.reg = base->index},
@@ -353,6 +371,24 @@ static bool is_part_of_vector(const Finder *finder, int index, const PtxOperand 
     return false;
 }
 
+// The compiler makes a loop of a memcpy, a memset or the copy of a struct, which may cover many
+// rows or members. It is one basic block that adds to an address from before it, whereas a
+// subscript is worked out from its array each time.
+static bool is_in_copy_loop(const Finder *finder, int index, const PtxOperand *address) {
+    const PtxInstruction *code = finder->function->code.items;
+    const PtxInstruction *sum = writer_of(finder, address);
+    const PtxInstruction *base =
+        sum && sum->operand_count == 3 ? writer_of(finder, &sum->operands[1]) : NULL;
+    int end = index;
+    while (end + 1 < finder->function->code.count && code[end].opcode != PTX_BRA)
+        end++;
+    if (!base || code[end].opcode != PTX_BRA || !code[end].operand_count)
+        return false;
+
+    int start = code[end].operands[0].index;
+    return start <= index && base < &code[start];
+}
+
 static void find_in_instruction(const Finder *finder, int index, Subscripts *subscripts) {
     const PtxInstruction *instruction = &finder->function->code.items[index];
     bool is_atomic = passes_to_atomic(finder, index);
@@ -367,6 +403,8 @@ static void find_in_instruction(const Finder *finder, int index, Subscripts *sub
     if (walk.array && !is_part_of_vector(finder, index, address))
         note_subscript(&walk, column);
 
+    if (walk.found_count && is_in_copy_loop(finder, index, address))
+        return;
     for (int i = 0; i < walk.found_count; i++) {
         Subscript *subscript = ARRAY_PUSH(subscripts);
         *subscript = walk.found[i];

@@ -193,6 +193,27 @@ __global__ void halos_and_members(const Filter *filter, float *out) {
 }
 CASE(halos_and_members) { halos_and_members<<<1, dim3(8, 4)>>>(zeros<Filter>(1), unset<float>(32)); }
 
+struct Record {
+    char name[8];
+    float scores[60];
+};
+struct Entry {
+    int key;
+    Record record;
+};
+__global__ void whole_members(Entry *entries, Record *records) {
+    __shared__ char text[8][16];
+    memset(text[2 * THREAD], 0, 20);
+    Record record = entries[THREAD].record;
+    record.name[THREAD] = text[2 * THREAD + 1][0];
+    records[THREAD] = record;
+    Entry copy = entries[THREAD];
+    records[THREAD].scores[0] = copy.record.scores[THREAD] + copy.record.scores[9] + entries->record.scores[THREAD + 9];
+    __syncthreads();
+    memset(&entries[THREAD].record, 1, sizeof(Record));
+}
+CASE(whole_members) { whole_members<<<1, 4>>>(zeros<Entry>(4), unset<Record>(4)); }
+
 // Local variables
 
 struct Powers {
