@@ -56,13 +56,27 @@ inline cudaError_t cudaGetDeviceProperties(WarpglassProperties *it, int device) 
 #endif
 
 #ifdef __CUDACC__
-#define __shfl(...) __shfl_sync(__activemask(), __VA_ARGS__)
-#define __shfl_up(...) __shfl_up_sync(__activemask(), __VA_ARGS__)
-#define __shfl_down(...) __shfl_down_sync(__activemask(), __VA_ARGS__)
-#define __shfl_xor(...) __shfl_xor_sync(__activemask(), __VA_ARGS__)
-#define __any(test) __any_sync(__activemask(), test)
-#define __all(test) __all_sync(__activemask(), test)
-#define __ballot(test) __ballot_sync(__activemask(), test)
+// The toolkit's later headers declare these names too, even as types. So each is only renamed.
+#define WARPGLASS_WITH_MASK(name) \
+    template <class... T> __device__ __forceinline__ auto warpglass_##name(T... arguments) -> decltype(__##name##_sync(0, arguments...)) { \
+        return __##name##_sync(__activemask(), arguments...); \
+    }
+
+WARPGLASS_WITH_MASK(shfl)
+WARPGLASS_WITH_MASK(shfl_up)
+WARPGLASS_WITH_MASK(shfl_down)
+WARPGLASS_WITH_MASK(shfl_xor)
+WARPGLASS_WITH_MASK(any)
+WARPGLASS_WITH_MASK(all)
+WARPGLASS_WITH_MASK(ballot)
+
+#define __shfl warpglass_shfl
+#define __shfl_up warpglass_shfl_up
+#define __shfl_down warpglass_shfl_down
+#define __shfl_xor warpglass_shfl_xor
+#define __any warpglass_any
+#define __all warpglass_all
+#define __ballot warpglass_ballot
 #endif
 
 // A texture reference becomes a variable on the device that holds a texture object. The host sets

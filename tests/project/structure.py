@@ -32,7 +32,6 @@ OTHER_TEST_FOLDERS = {"project", "released", "support"}
 # The exceptions to three of the rules, each with its reason.
 MAY_START_A_PROCESS = {
     "base/process.c": "Starting processes is its job.",
-    "runtime/native/restart.c": "A user's program that was started alone becomes `warpglass run`.",
 }
 MAY_ABORT = {
     "base/memory.c": "Memory has run out.",

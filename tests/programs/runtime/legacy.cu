@@ -1,4 +1,5 @@
 // What older courses use, and CUDA 12 or 13 has removed.
+#include <cooperative_groups.h>
 #include <stdio.h>
 
 texture<float, 1, cudaReadModeElementType> table;
