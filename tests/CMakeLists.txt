@@ -121,7 +121,7 @@ if(NOT WARPGLASS_SANITIZE)
   add_pytest(model slow analysis/model ${whatever_marks})
   add_pytest(findings slow analysis/findings ${whatever_marks})
   add_pytest(class slow course/grading slow)
-  add_scripts(slow programs/rough programs/builds project/setup)
+  add_scripts(slow programs/algorithms programs/rough programs/builds project/setup)
 endif()
 
 if(WARPGLASS_WINDOW)

@@ -19,6 +19,10 @@ static inline const SimRegion *sim_access_region(const SimAccess *access, int la
     return access->region ? access->region : access->regions[lane];
 }
 
+static inline uint64_t sim_lane_address(const SimAccess *access, int lane) {
+    return sim_access_region(access, lane)->address + access->offsets[lane];
+}
+
 // Returns the lanes of an access that go to one space, whether or not the instruction names it.
 static inline SimLanes sim_access_lanes_in(const SimAccess *access, PtxSpace space) {
     if (access->region)

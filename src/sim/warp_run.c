@@ -155,6 +155,19 @@ static SimLanes lanes_at_collectives(const SimWarp *warp) {
     return lanes;
 }
 
+// Tells the observer of the lanes that have passed a __syncwarp, with each lane's mask. Those with
+// different masks, such as two tiles of a warp, have not waited for each other.
+static void tell_warp_barriers(const SimWarp *warp, SimLanes synced, const SimLanes *masks) {
+    const SimBlock *block = warp->block;
+    SimLanes left = synced;
+    while (left && block->observer.warp_barrier) {
+        int first = sim_first_lane(left);
+        SimLanes together = (masks[first] & synced) | 1U << first;
+        block->observer.warp_barrier(block->context, warp, together);
+        left &= ~together;
+    }
+}
+
 // Completes each collective operation whose lanes have all arrived or exited. Returns false on a
 // fault. Only the lanes of a __syncwarp, which has no step, may meet from different operations.
 static bool finish_collectives(SimWarp *warp) {
@@ -164,6 +177,7 @@ static bool finish_collectives(SimWarp *warp) {
 
     const SimBlock *block = warp->block;
     SimLanes synced = 0;
+    SimLanes masks[WARP_SIZE]; // of the lanes in `synced`
     for (int i = warp->group_count - 1; i >= 0; i--) {
         if (warp->groups[i].wait != SIM_AT_COLLECTIVE)
             continue;
@@ -175,17 +189,19 @@ static bool finish_collectives(SimWarp *warp) {
         const SimOp *op = op_at(warp, group.pc);
         if (block->observer.collective)
             block->observer.collective(block->context, warp, op, group.lanes);
-        if (!op->step)
+        if (!op->step) {
             synced |= group.lanes;
-        else if (needed & ~group.lanes)
+            FOR_LANES (lane, group.lanes)
+                masks[lane] = sim_collective_mask(op, warp, lane);
+        } else if (needed & ~group.lanes) {
             return sim_warp_fault(warp, SIM_FAULT_UNSUPPORTED, op, group.lanes);
-        else if (!op->step(op, warp, group.lanes))
+        } else if (!op->step(op, warp, group.lanes)) {
             return false;
+        }
         send_on(warp, op, group.lanes);
     }
 
-    if (synced && block->observer.warp_barrier)
-        block->observer.warp_barrier(block->context, warp, synced);
+    tell_warp_barriers(warp, synced, masks);
     return true;
 }
 

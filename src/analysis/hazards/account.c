@@ -75,9 +75,23 @@ static void append_why_unset(Text *text, const Finding *finding) {
     append_use_line(text, finding);
 }
 
+// Ends the account of a read that follows a flag with no fence between them.
+static void append_why_stale(Text *text, const Finding *finding, const char *other) {
+    text_append(text, ", with no fence since the flag on line %d.", (int)finding->flag_line);
+    text_append(text, " %s, so the value may be from before thread %s wrote it on line %d.",
+                finding->cause == CAUSE_STALE_LINE ? "Its block has read that cache line before"
+                                                   : "Its SM may have an old copy in its cache",
+                other, finding->other.line);
+}
+
 // Ends the account of a race.
 static void append_other_access(Text *text, const Finding *finding, const char *other) {
-    if (finding->cause == CAUSE_COPY_IN_FLIGHT || finding->cause == CAUSE_COPY_UNANNOUNCED) {
+    if (finding_is_stale_read(finding)) {
+        append_why_stale(text, finding, other);
+        return;
+    }
+    if (finding->cause == CAUSE_COPY_IN_FLIGHT || finding->cause == CAUSE_COPY_UNANNOUNCED ||
+        finding->cause == CAUSE_COPY_ON_BARRIER) {
         text_append(text,
                     ", but the copy that thread %s started on line %d may still be filling it.",
                     other, finding->other.line);

@@ -9,6 +9,9 @@
 // The top byte of an address is 1 if the simulator gave it out as device memory.
 enum { ADDRESS_KIND_SHIFT = 56, DEVICE_ADDRESS_KIND = 1 };
 
+#define FENCE_AFTER_FLAG                                                                           \
+    "Put __threadfence() after the flag is seen, or load it with cuda::memory_order_acquire."
+
 static const char *const by_cause[] = {
     [CAUSE_SAME_VALUE] = "Both write the same value, so either order gives the same result. One "
                          "thread would be enough.",
@@ -21,15 +24,24 @@ static const char *const by_cause[] = {
         "Threads overwrite each other's updates: use an atomic such as atomicAdd.",
     [CAUSE_OTHER_LOCK] = "A lock orders only the threads that take it: use the same lock for every "
                          "access of this element.",
-    [CAUSE_NO_FENCE] = "Put __threadfence() after this access, before the atomic or flag that "
-                       "tells the other thread.",
+    [CAUSE_NO_FENCE] =
+        "Put __threadfence() after this access, before the atomic or flag that "
+        "tells the other thread. That thread needs one too, once it has seen the flag.",
+    [CAUSE_UNFENCED_FLAG] = FENCE_AFTER_FLAG,
+    [CAUSE_STALE_LINE] = FENCE_AFTER_FLAG,
+    [CAUSE_BARRIER_INIT] =
+        "Put __syncthreads() after the barrier's init, before any thread uses it.",
+    [CAUSE_COPY_ON_BARRIER] =
+        "__syncthreads() does not wait for a copy. First wait on the barrier that the copy was "
+        "given, with arrive_and_wait(), or on its pipeline, with consumer_wait().",
     [CAUSE_NARROW_SCOPE] = "A fence or atomic whose name ends in _block does not reach other "
                            "blocks: drop the _block.",
     [CAUSE_COPY_UNANNOUNCED] =
         "A thread waits only for its own copies: put __syncthreads() after the wait.",
     [CAUSE_COPY_IN_FLIGHT] =
         "Wait for the copy first: __pipeline_commit(), __pipeline_wait_prior(0), and "
-        "__syncthreads() after the wait if other threads use it.",
+        "__syncthreads() after the wait if other threads use it. With cooperative groups, call "
+        "wait(group).",
     [CAUSE_VARIABLE] = "Give the variable a first value where it is declared.",
     [CAUSE_FRAGMENT] = "A fragment starts as garbage: clear an accumulator with "
                        "wmma::fill_fragment(c, 0), or mma's registers with = {0}, and load each "
@@ -96,6 +108,11 @@ static Text race_advice(const Finding *finding) {
 
     if (finding->cause == CAUSE_NO_BLOCK_INDEX || finding->cause == CAUSE_NO_THREAD_INDEX)
         return unread_index_advice(finding);
+    if (finding->cause == CAUSE_FIRST_VALUE && finding->kind == FINDING_GLOBAL_RACE)
+        return text_format("Give it its first value before the launch, with cudaMemset or "
+                           "cudaMemcpy. No barrier can make other blocks wait for that.");
+    if (finding->cause == CAUSE_FIRST_VALUE)
+        return text_format("Put __syncthreads() between its first value and the atomics.");
     if (is_one_line && later->access == SIM_STORE && earlier->access == SIM_STORE)
         return text_format("Give each element to one thread, or use an atomic.");
     if (finding->cause == CAUSE_ACROSS_BLOCKS)

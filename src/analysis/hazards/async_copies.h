@@ -1,5 +1,6 @@
 // Finds uses of shared memory that an asynchronous copy (cp.async) may still be filling. The copy
-// counts as a write from its start until its thread has waited for it.
+// counts as a write from its start until its thread has waited for it, or the mbarrier that it is
+// bound to has been seen to end that phase.
 #pragma once
 
 #include "analysis/hazards/finding.h"

@@ -61,7 +61,7 @@ static bool is_scope_too_narrow(const Conflict *conflict, const SimOp *a, const 
 // Whether `op` is an atomic or volatile access by which threads synchronise with `other`.
 static inline bool is_signal(const ConflictJudge *judge, const Conflict *conflict, const SimOp *op,
                              const SimOp *other) {
-    if (!roles_is_strong(op))
+    if (!roles_is_strong(op) || roles_is_mbarrier_init(other))
         return false;
     if (roles_is_strong(other) && (op->access == SIM_ATOMIC || op->source->order))
         return !is_scope_too_narrow(conflict, op, other);
@@ -270,6 +270,23 @@ static void judge_surroundings(ConflictJudge *judge, const Conflict *conflict, c
         blame_unread_index(judge, conflict->access->warp->block->launch, finding);
 }
 
+// Says whether a race is between the setting up of an element and its use, and if so makes that the
+// cause. The finding then stands at the use.
+static bool blame_setting_up(const Conflict *conflict, const SimOp *earlier, const SimOp *later,
+                             Finding *finding) {
+    if ((roles_is_mbarrier_init(earlier) && roles_is_mbarrier_use(later)) ||
+        (roles_is_mbarrier_init(later) && roles_is_mbarrier_use(earlier)))
+        finding->cause = CAUSE_BARRIER_INIT;
+    else if (conflict->is_first_value)
+        finding->cause = CAUSE_FIRST_VALUE;
+    else
+        return false;
+
+    if (finding->location.access == SIM_STORE)
+        memory_swap(&finding->location, &finding->other, sizeof(FindingLocation));
+    return true;
+}
+
 // Returns whether a conflict is a race, and if so describes it in `*finding`.
 bool conflict_judge(ConflictJudge *judge, const Conflict *conflict, Finding *finding) {
     const SimOp *earlier = &judge->linked->ops.items[conflict->earlier.pc];
@@ -280,6 +297,8 @@ bool conflict_judge(ConflictJudge *judge, const Conflict *conflict, Finding *fin
         return false;
 
     describe_race(judge->linked, conflict, finding);
+    if (blame_setting_up(conflict, earlier, later, finding))
+        return true;
     judge_accesses(judge, conflict, earlier, later, finding);
     judge_surroundings(judge, conflict, earlier, later, finding);
     return true;

@@ -10,10 +10,11 @@ typedef struct {
     const SimAccess *access; // the later in this run, which has not yet taken effect
     int lane;                // of `access`
     AccessEpoch earlier, now;
-    bool is_contended; // `access` writes, and conflicts with the element's last write as well
-    bool is_flag;      // something has been released through the element
-    bool has_acquired; // the later thread has acquired something through a flag
-    bool holds_lock;   // the later thread holds a lock
+    bool is_contended;   // `access` writes, and conflicts with the element's last write as well
+    bool is_first_value; // `earlier` is a store that only atomics have written over
+    bool is_flag;        // something has been released through the element
+    bool has_acquired;   // the later thread has acquired something through a flag
+    bool holds_lock;     // the later thread holds a lock
     int last_barrier_line;
 } Conflict;
 

@@ -79,6 +79,11 @@ static void describe_overflow(Finding *finding, const SimFault *fault, const Sim
 }
 
 static FindingCause deadlock_cause(const SimOp *waiting_at) {
+    // A named barrier is carried out by warp-level calls and a loop, which are not the user's.
+    PtxOpcode expanded_from = waiting_at->source->expanded_from;
+    if (expanded_from == PTX_BAR || expanded_from == PTX_BARRIER)
+        return CAUSE_PLAIN;
+
     switch (waiting_at->control) {
     case SIM_COLLECTIVE: return CAUSE_MASK;
     case SIM_BARRIER: return CAUSE_PLAIN;

@@ -47,11 +47,16 @@ typedef enum {
     CAUSE_TEST_THEN_SET,        // a plain read decides whether to store
     CAUSE_TEST_THEN_SHARED_SET, // the same, where several threads write the element
     CAUSE_LOST_UPDATE,          // several threads read, change and write one element
+    CAUSE_FIRST_VALUE,          // a thread sets an element that others update with atomics
     CAUSE_OTHER_LOCK,           // a thread holds a lock, but the other did not take it
     CAUSE_NO_THREAD_INDEX,      // the kernel never reads threadIdx along `axis`
     CAUSE_NO_BLOCK_INDEX,       // the kernel never reads blockIdx along `axis`
     CAUSE_NO_FENCE,             // a flag is set with no fence before it
     CAUSE_NARROW_SCOPE,         // a fence or an atomic reaches only its own block
+    CAUSE_UNFENCED_FLAG,        // a flag is read, on `flag_line`, with no fence after it
+    CAUSE_STALE_LINE,           // the same, where the block has the data's line in its cache
+    CAUSE_BARRIER_INIT,         // an mbarrier is used before it is known to be set up
+    CAUSE_COPY_ON_BARRIER,      // the thread has not waited at the mbarrier that a copy is bound to
     CAUSE_COPY_UNANNOUNCED,     // the copying thread has waited, but the other can't know that
     CAUSE_COPY_IN_FLIGHT,       // nobody has waited for an asynchronous copy
 
@@ -149,8 +154,9 @@ typedef struct {
             uint64_t shared_bytes; // that an invalid launch asks for
             uint64_t access_bytes; // the width of an out-of-bounds or misaligned access
         };
-        uint64_t is_nan; // the value that is not finite is a NaN, and not an infinity
-        uint64_t axis;   // of an index that is never read: 0 for x, 1 for y or 2 for z
+        uint64_t is_nan;    // the value that is not finite is a NaN, and not an infinity
+        uint64_t axis;      // of an index that is never read: 0 for x, 1 for y or 2 for z
+        uint64_t flag_line; // where a flag is read with no fence after it
         struct {
             int64_t index;      // that is outside its row; `element` is the row's first
             uint64_t dimension; // that the index is for, counted from the outermost
@@ -202,6 +208,10 @@ static inline bool finding_is_race(const Finding *finding) {
 static inline bool finding_is_arithmetic(const Finding *finding) {
     return finding->kind == FINDING_DIVISION_BY_ZERO || finding->kind == FINDING_INTEGER_OVERFLOW ||
            finding->kind == FINDING_NON_FINITE;
+}
+
+static inline bool finding_is_stale_read(const Finding *finding) {
+    return finding->cause == CAUSE_STALE_LINE || finding->cause == CAUSE_UNFENCED_FLAG;
 }
 
 // Whether a finding is about the host's code, and so names no thread.

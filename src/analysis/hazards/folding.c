@@ -4,7 +4,7 @@
 // - Races among a series of *steps*, lines that each update an array in place.
 // - Races that one barrier would order, because there is a place between the two lines of each.
 // - Accesses that one guard would keep in bounds.
-// - Accesses with one cause outside their lines, such as a buffer that was never filled.
+// - Accesses with one cause outside their lines, such as an unfilled buffer or an unfenced flag.
 //
 // One finding of a group stands for it, and gets its count and its span of lines.
 #include "analysis/hazards/folding.h"
@@ -91,7 +91,7 @@ static bool spans_iterations(const Finding *race) {
 static bool lacks_one_barrier(const Finding *race) {
     bool is_plain = race->cause == CAUSE_PLAIN || race->cause == CAUSE_ACROSS_BLOCKS ||
                     race->cause == CAUSE_LOCKSTEP || race->cause == CAUSE_COPY_UNANNOUNCED ||
-                    race->cause == CAUSE_COPY_IN_FLIGHT;
+                    race->cause == CAUSE_COPY_IN_FLIGHT || race->cause == CAUSE_COPY_ON_BARRIER;
     return is_plain && !is_on_one_line(race);
 }
 
@@ -144,6 +144,8 @@ static bool needs_same_guard(const Finding *a, const Finding *b) {
 
 static bool belongs_to(const Group *group, const Finding *finding) {
     const Finding *shown = &group->shown;
+    if (finding_is_stale_read(shown) && finding_is_stale_read(finding))
+        return shown->flag_line == finding->flag_line;
     if (!are_alike(shown, finding))
         return false;
     if (leads_steps(shown))
@@ -155,6 +157,7 @@ static bool belongs_to(const Group *group, const Finding *finding) {
         return needs_same_guard(shown, finding);
 
     switch (finding->cause) {
+    case CAUSE_BARRIER_INIT:
     case CAUSE_DYNAMIC_SIZE: return true;
     case CAUSE_FREED:
     case CAUSE_NEVER_WRITTEN:

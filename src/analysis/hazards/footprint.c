@@ -306,3 +306,23 @@ Overlap footprint_overlap(const RegionUse *a, const RegionUse *b) {
     }
     return (Overlap){0};
 }
+
+static bool uses_meet(const RegionUse *a, int a_kind, const RegionUse *b, int b_kind) {
+    uint64_t from = MAX(a->from, b->from);
+    uint64_t to = MIN(a->to, b->to);
+    if (a->address != b->address || from >= to)
+        return false;
+
+    for (uint64_t span = from / PAGE_BYTES; span * PAGE_BYTES < to; span++)
+        if (overlap_of_kinds(a, a_kind, b, b_kind, span).is_found)
+            return true;
+    return false;
+}
+
+bool footprints_meet(const Footprint *a, UseKind a_kind, const Footprint *b, UseKind b_kind) {
+    for (int i = 0; i < a->uses.count; i++)
+        for (int j = 0; j < b->uses.count; j++)
+            if (uses_meet(&a->uses.items[i], a_kind, &b->uses.items[j], b_kind))
+                return true;
+    return false;
+}

@@ -63,3 +63,6 @@ typedef struct {
 
 // Finds a conflict in the first page that has any.
 Overlap footprint_overlap(const RegionUse *a, const RegionUse *b);
+
+// Whether there is a byte that each of two footprints uses in the given way, in conflict or not.
+bool footprints_meet(const Footprint *a, UseKind a_kind, const Footprint *b, UseKind b_kind);

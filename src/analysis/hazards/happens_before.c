@@ -241,13 +241,17 @@ __attribute__((nonnull)) static FlagTable *flags_for(HappensBefore *order, int r
     return scope == PTX_SCOPE_BLOCK || is_shared ? NULL : order->device_flags;
 }
 
-void happens_before_acquire(HappensBefore *order, int thread, uint64_t address, PtxScope scope) {
+VectorClock *happens_before_acquire(HappensBefore *order, int thread, uint64_t address,
+                                    PtxScope scope) {
+    VectorClock *released[FENCE_REACHES] = {0};
     for (int reach = 0; reach < FENCE_REACHES; reach++) {
         const FlagTable *flags = flags_for(order, reach, address, scope);
-        VectorClock *released = flags ? flags_find(flags, address) : NULL;
-        if (released)
-            vector_clock_join(&clocks_of(order, thread)->acquired, released);
+        if (flags)
+            released[reach] = flags_find(flags, address);
+        if (released[reach])
+            vector_clock_join(&clocks_of(order, thread)->acquired, released[reach]);
     }
+    return released[TO_DEVICE];
 }
 
 void happens_before_release(HappensBefore *order, int thread, uint64_t address, PtxScope scope) {
@@ -275,19 +279,14 @@ bool happens_before_is_flag(const HappensBefore *order, uint64_t address) {
            (order->device_flags && flags_find(order->device_flags, address));
 }
 
-// Whether a thread has acquired an earlier access, whose `epoch` says who made it and when.
-bool happens_before_by_flags(const HappensBefore *order, AccessEpoch epoch, uint32_t thread) {
-    const VectorClock *acquired = order->threads[thread].acquired;
-    if (!acquired)
-        return false;
-
+bool happens_before_is_in_clock(const VectorClock *clock, AccessEpoch epoch) {
     const int members[] = {
         WHOLE_BLOCK_MEMBER,
         epoch.thread,
         FIRST_WARP_MEMBER + epoch.thread / WARP_SIZE,
     };
     for (int i = 0; i < COUNT_OF(members); i++)
-        if (epoch.time < vector_clock_at(acquired, key_of(epoch.block, members[i])))
+        if (epoch.time < vector_clock_at(clock, key_of(epoch.block, members[i])))
             return true;
     return false;
 }

@@ -4,8 +4,8 @@
 //
 // A fence makes the thread's earlier accesses ready to be released. A later write of a flag
 // releases them through its address, to the threads within the fence's scope. An atomic or
-// volatile read of that address acquires them. PTX asks for a fence after that read too, but
-// NVIDIA's own samples leave it out, so it is not required here.
+// volatile read of that address acquires them. Whether that read needs a fence after it depends on
+// a GPU's caches, and is left to stale_reads.h.
 #pragma once
 
 #include "analysis/hazards/flags.h"
@@ -61,19 +61,22 @@ void happens_before_warp_barrier(HappensBefore *order, const SimWarp *warp, SimL
 void happens_before_fence(HappensBefore *order, const SimWarp *warp, SimLanes lanes,
                           PtxScope scope);
 
-// These note one thread's read or write of what may be a flag. `scope` is that of the access.
-void happens_before_acquire(HappensBefore *order, int thread, uint64_t address, PtxScope scope);
+// These note one thread's read or write of what may be a flag. `scope` is that of the access. The
+// first returns what has been released there to the whole device, or NULL; the flag still owns it.
+VectorClock *happens_before_acquire(HappensBefore *order, int thread, uint64_t address,
+                                    PtxScope scope);
 void happens_before_release(HappensBefore *order, int thread, uint64_t address, PtxScope scope);
 
 // Whether anything has been released through an address.
 bool happens_before_is_flag(const HappensBefore *order, uint64_t address);
 
-static inline bool happens_before_has_acquired(const HappensBefore *order, uint32_t thread) {
-    return order->threads && order->threads[thread].acquired;
+// Returns what a thread has acquired, or NULL for nothing. The thread still owns it.
+static inline VectorClock *happens_before_acquired(const HappensBefore *order, int thread) {
+    return order->threads ? order->threads[thread].acquired : NULL;
 }
 
-// Whether a thread has acquired the access of `epoch`. `order->threads` must not be NULL.
-bool happens_before_by_flags(const HappensBefore *order, AccessEpoch epoch, uint32_t thread);
+// Whether a clock, which may be empty, has the access of `epoch`.
+bool happens_before_is_in_clock(const VectorClock *clock, AccessEpoch epoch);
 
 // Whether program order, a barrier or a __syncwarp orders an access of this block before a thread.
 static inline bool happens_before_in_block(const HappensBefore *order, AccessEpoch epoch,
@@ -92,5 +95,7 @@ static inline bool happens_before_in_block(const HappensBefore *order, AccessEpo
 static inline bool happens_before(const HappensBefore *order, AccessEpoch epoch, uint32_t thread) {
     if (epoch.block == order->block && happens_before_in_block(order, epoch, thread))
         return true;
-    return !epoch.block || (order->threads && happens_before_by_flags(order, epoch, thread));
+    if (!epoch.block)
+        return true;
+    return order->threads && happens_before_is_in_clock(order->threads[thread].acquired, epoch);
 }

@@ -9,6 +9,8 @@
 #include "analysis/hazards/race_checker.h"
 
 #include "analysis/hazards/conflict.h"
+#include "analysis/hazards/padding.h"
+#include "analysis/hazards/signals.h"
 #include "sim/access_check.h"
 
 #include <stdlib.h>
@@ -29,6 +31,8 @@ typedef struct {
     const SimOp *ops;
     int granule_shift; // log2 of a granule's size
     HappensBefore order;
+    Signals signals;
+    Padding *padding; // NULL unless the kernel has bulk copies
     ConflictJudge judge;
     RegionCache arrays;
     Findings findings;
@@ -41,7 +45,6 @@ typedef struct {
     bool has_written_shared; // since the last barrier
     int barriers;            // that the block has passed
     int last_barrier_line;
-    uint64_t *held_locks; // by thread: a lock's address, or 0; NULL unless the kernel polls
 } RaceChecker;
 
 // The shadow of one granule.
@@ -51,32 +54,42 @@ typedef struct {
     bool is_shared;
 } GranuleShadow;
 
-static uint64_t address_of(const SimAccess *access, int lane) {
-    return sim_access_region(access, lane)->address + access->offsets[lane];
+static inline int role_of(const RaceChecker *checker, const SimOp *op) {
+    return checker->search->roles->of_op[op - checker->ops];
 }
 
 static bool is_device_atomic(const SimOp *op) {
     return op->access == SIM_ATOMIC && op->source->scope == PTX_SCOPE_DEVICE;
 }
 
-// Judges a conflict, and adds a finding if it is a race.
-static void report_conflict(RaceChecker *checker, Conflict conflict) {
+// Returns whether a conflict is a race, and if so describes it in `*finding`.
+static bool judge(RaceChecker *checker, Conflict conflict, Finding *finding) {
     // Two atomics never race, and are by far the commonest conflict.
-    if (is_device_atomic(conflict.access->op) &&
-        is_device_atomic(&checker->ops[conflict.earlier.pc]))
-        return;
+    const SimOp *earlier = &checker->ops[conflict.earlier.pc];
+    if (is_device_atomic(conflict.access->op) && is_device_atomic(earlier))
+        return false;
+    if (earlier->access == SIM_LOAD && conflict.earlier.block != conflict.now.block &&
+        signals_has_read_ended(&checker->signals, conflict.earlier))
+        return false;
 
     const HappensBefore *order = &checker->order;
-    conflict.is_flag = happens_before_is_flag(order, address_of(conflict.access, conflict.lane));
-    conflict.has_acquired = happens_before_has_acquired(order, conflict.now.thread);
-    conflict.holds_lock = checker->held_locks && checker->held_locks[conflict.now.thread];
+    conflict.lane = conflict.now.thread % WARP_SIZE;
+    conflict.is_flag =
+        happens_before_is_flag(order, sim_lane_address(conflict.access, conflict.lane));
+    conflict.has_acquired = happens_before_acquired(order, conflict.now.thread) != NULL;
+    conflict.holds_lock = signals_holds_lock(&checker->signals, conflict.now.thread);
     conflict.last_barrier_line = checker->last_barrier_line;
+    if (!conflict_judge(&checker->judge, &conflict, finding))
+        return false;
+    finding->barriers = checker->barriers;
+    return true;
+}
 
+// Adds a finding if a conflict is a race.
+static void report(RaceChecker *checker, Conflict conflict) {
     Finding finding;
-    if (!conflict_judge(&checker->judge, &conflict, &finding))
-        return;
-    finding.barriers = checker->barriers;
-    findings_add(&checker->findings, &finding);
+    if (judge(checker, conflict, &finding))
+        findings_add(&checker->findings, &finding);
 }
 
 // Whether an earlier access is not ordered before the present one. An epoch in shared memory may be
@@ -96,65 +109,107 @@ static inline EpochDistance distance_between(AccessEpoch a, AccessEpoch b) {
     return a.thread / WARP_SIZE == b.thread / WARP_SIZE ? IN_ONE_WARP : IN_ONE_BLOCK;
 }
 
-// Records a read in place of a reader that it happens after. If there is none, the second place
-// goes to the reader farthest from the first, which is the likeliest to show a race.
-static inline void add_reader(const HappensBefore *order, GranuleShadow shadow, AccessEpoch now) {
-    AccessEpoch *readers = shadow.readers;
-    if (!is_unordered(order, readers[0], now, shadow.is_shared))
-        readers[0] = now;
-    else if (!is_unordered(order, readers[1], now, shadow.is_shared) ||
-             distance_between(readers[0], now) > distance_between(readers[0], readers[1]))
-        readers[1] = now;
+// Whether `a` is farther than `b` from the first reader. Where threads synchronise in groups, a
+// group that has both the first thread and the farthest mostly has all those between.
+static inline bool is_farther(const RaceChecker *checker, AccessEpoch first, AccessEpoch a,
+                              AccessEpoch b) {
+    EpochDistance distance = distance_between(first, a);
+    if (distance != distance_between(first, b))
+        return distance > distance_between(first, b);
+    if (!checker->search->roles->syncs_in_groups)
+        return false;
+    if (distance == IN_TWO_BLOCKS)
+        return a.block > b.block;
+    return abs(a.thread - first.thread) > abs(b.thread - first.thread);
 }
 
-// Reports a conflict of the present access, `now`, with an earlier one. `is_contended` is for a
-// write that conflicts with a read, and says that it conflicts with the last write too.
-static void report_pair(RaceChecker *checker, const SimAccess *access, AccessEpoch earlier,
-                        AccessEpoch now, bool is_contended) {
-    Conflict conflict = {
-        .access = access,
-        .lane = now.thread % WARP_SIZE,
-        .earlier = earlier,
-        .now = now,
-        .is_contended = is_contended,
-    };
-    report_conflict(checker, conflict);
+// Records a read in place of a reader that it happens after. If there is none, the second place
+// goes to the reader farthest from the first, which is the likeliest to show a race.
+static inline void add_reader(const RaceChecker *checker, GranuleShadow shadow, AccessEpoch now) {
+    AccessEpoch *readers = shadow.readers;
+    if (!is_unordered(&checker->order, readers[0], now, shadow.is_shared))
+        readers[0] = now;
+    else if (!is_unordered(&checker->order, readers[1], now, shadow.is_shared) ||
+             is_farther(checker, readers[0], now, readers[1]))
+        readers[1] = now;
 }
 
 static inline void check_read(RaceChecker *checker, const SimAccess *access, AccessEpoch now,
                               GranuleShadow shadow) {
-    if (is_unordered(&checker->order, *shadow.writer, now, shadow.is_shared))
-        report_pair(checker, access, *shadow.writer, now, false);
-    add_reader(&checker->order, shadow, now);
+    AccessEpoch writer = *shadow.writer;
+    if (is_unordered(&checker->order, writer, now, shadow.is_shared))
+        report(checker, (Conflict){.access = access, .earlier = writer, .now = now});
+    else if (!shadow.is_shared && checker->signals.follows_cache && writer.block &&
+             writer.block != now.block)
+        stale_reads_check(&checker->signals.cache, access, now.thread % WARP_SIZE, writer,
+                          &checker->findings);
+    add_reader(checker, shadow, now);
+}
+
+// A race of a bulk copy's read is held back, since it may be of no more than padding.
+static void check_bulk_read(RaceChecker *checker, const SimAccess *access, AccessEpoch now,
+                            GranuleShadow shadow) {
+    Conflict conflict = {.access = access, .earlier = *shadow.writer, .now = now};
+    Finding race;
+    bool is_race = is_unordered(&checker->order, conflict.earlier, now, false) &&
+                   judge(checker, conflict, &race);
+    add_reader(checker, shadow, now);
+    padding_note_load(checker->padding, now, shadow.readers, is_race ? &race : NULL);
+}
+
+// Checks a write against a granule's readers, and returns whether it conflicts with any. Two reads
+// by the same operation are reported only once.
+static inline bool check_readers(RaceChecker *checker, Conflict conflict, GranuleShadow shadow) {
+    const AccessEpoch *readers = shadow.readers;
+    bool has_conflict = false;
+    for (int i = 0; readers && i < SHADOW_READERS; i++) {
+        bool is_repeat = has_conflict && readers[i].pc == readers[0].pc;
+        if (is_repeat || !is_unordered(&checker->order, readers[i], conflict.now, shadow.is_shared))
+            continue;
+
+        conflict.earlier = readers[i];
+        conflict.is_first_value = checker->ops[readers[i].pc].access == SIM_STORE;
+        if (conflict.is_first_value && conflict.access->op->access != SIM_ATOMIC)
+            continue;
+        report(checker, conflict);
+        has_conflict = true;
+    }
+    return has_conflict;
+}
+
+// Whether an atomic comes after a plain store, which gave the granule its *first value*.
+static inline bool follows_store(const RaceChecker *checker, const SimOp *op, AccessEpoch writer) {
+    if (op->access != SIM_ATOMIC || !writer.block)
+        return false;
+    const SimOp *store = &checker->ops[writer.pc];
+    return store->access == SIM_STORE && !roles_is_strong(store);
 }
 
 static inline void check_write(RaceChecker *checker, const SimAccess *access, AccessEpoch now,
                                GranuleShadow shadow) {
-    const HappensBefore *order = &checker->order;
-    const AccessEpoch *readers = shadow.readers;
-    bool is_contended = is_unordered(order, *shadow.writer, now, shadow.is_shared);
-
-    // Two reads by the same operation are reported only once.
-    bool has_reported_read = false;
-    for (int i = 0; readers && i < SHADOW_READERS; i++) {
-        bool is_repeat = has_reported_read && readers[i].pc == readers[0].pc;
-        if (!is_repeat && is_unordered(order, readers[i], now, shadow.is_shared)) {
-            report_pair(checker, access, readers[i], now, is_contended);
-            has_reported_read = true;
-        }
-    }
+    AccessEpoch writer = *shadow.writer;
+    bool is_contended = is_unordered(&checker->order, writer, now, shadow.is_shared);
+    Conflict conflict = {.access = access, .now = now, .is_contended = is_contended};
+    bool meets_read = check_readers(checker, conflict, shadow);
 
     // Two updates of one element are reported by their read and write, and not by their two writes.
-    bool is_same_update = has_reported_read && shadow.writer->pc == now.pc;
+    bool is_same_update = meets_read && writer.pc == now.pc;
     if (is_contended && !is_same_update)
-        report_pair(checker, access, *shadow.writer, now, false);
+        report(checker, (Conflict){.access = access, .earlier = writer, .now = now});
+
+    // Other threads' atomics do not race with this one, but may with the store that it replaces. So
+    // that store takes a reader's place.
+    if (!is_contended && follows_store(checker, access->op, writer))
+        shadow.readers[SHADOW_READERS - 1] = writer;
     *shadow.writer = now;
 }
 
-// Checks one lane's access of a granule, and records it in the granule's shadow.
+// Checks one lane's access of a granule, and records it in the granule's shadow. Only its init
+// counts as a write of an mbarrier.
 static inline void check_granule(RaceChecker *checker, const SimAccess *access, AccessEpoch now,
                                  GranuleShadow shadow) {
-    if (access->op->access == SIM_LOAD)
+    const SimOp *op = access->op;
+    if (op->access == SIM_LOAD || (op->access == SIM_ATOMIC && roles_is_mbarrier_use(op)))
         check_read(checker, access, now, shadow);
     else
         check_write(checker, access, now, shadow);
@@ -206,6 +261,21 @@ static bool claim_granule(RaceSearch *search, atomic_uint *owner, uint32_t block
     return false;
 }
 
+// Whether a lane stores the value that is already there, and that its block has read. In a
+// look-back that is an element which keeps its place, and which the next block may be reading.
+static bool puts_back(const SimAccess *access, AccessEpoch now, GranuleShadow shadow) {
+    const SimOp *op = access->op;
+    if (op->access != SIM_STORE || op->items != 1 || roles_is_strong(op) || !shadow.readers)
+        return false;
+    if (shadow.readers[0].block != now.block && shadow.readers[1].block != now.block)
+        return false;
+
+    int lane = now.thread % WARP_SIZE;
+    uint64_t value = sim_lane_value(access->warp, op->in[1], lane);
+    return op->width <= sizeof value &&
+           memcmp(&value, sim_access_bytes(access, lane), op->width) == 0;
+}
+
 // Checks one lane's access of the granule that is `at` places into some pages of global shadow.
 static inline void check_global_granule(RaceChecker *checker, const SimAccess *access,
                                         AccessEpoch now, ShadowPages pages, size_t at) {
@@ -217,7 +287,10 @@ static inline void check_global_granule(RaceChecker *checker, const SimAccess *a
         .writer = &pages.writers->epochs[at],
         .readers = pages.readers ? pages.readers->epochs[at] : NULL,
     };
-    check_granule(checker, access, now, shadow);
+    if (checker->padding && role_of(checker, access->op) & ROLE_COPIES_BULK)
+        check_bulk_read(checker, access, now, shadow);
+    else if (!checker->signals.is_in_look_back || !puts_back(access, now, shadow))
+        check_granule(checker, access, now, shadow);
 }
 
 // Checks some lanes of an access, which all use one global array.
@@ -240,7 +313,7 @@ static void check_array(RaceChecker *checker, const SimAccess *access, const Sim
         for (size_t i = first; i < first + granules; i++) {
             if (span != i / SHADOW_PAGE_GRANULES) {
                 span = i / SHADOW_PAGE_GRANULES;
-                pages = shadows_get_pages(shadows, array, span, writes);
+                pages = shadows_get_pages(shadows, array, span, access->op->access == SIM_STORE);
             }
             // With no memory for the shadow, the search fails once the run has ended.
             if (!pages.writers)
@@ -248,6 +321,8 @@ static void check_array(RaceChecker *checker, const SimAccess *access, const Sim
             check_global_granule(checker, access, now, pages, i % SHADOW_PAGE_GRANULES);
         }
     }
+    if (checker->signals.follows_cache)
+        stale_reads_note_sectors(&checker->signals.cache, access, lanes);
 }
 
 static void check_global(RaceChecker *checker, const SimAccess *access, SimLanes lanes) {
@@ -297,60 +372,19 @@ static void defer_read(RaceChecker *checker, const SimAccess *access) {
     memcpy(read->offsets, access->offsets, sizeof read->offsets);
 }
 
-static bool swaps_out_zero(const SimAccess *access, int lane) {
-    static const uint8_t zeros[SIM_WIDEST_ACCESS];
-    const SimOp *op = access->op;
-    bool swaps = op->access == SIM_ATOMIC && op->source->modifiers & (PTX_MOD(CAS) | PTX_MOD(EXCH));
-    return swaps && memcmp(sim_access_bytes(access, lane), zeros, op->width) == 0;
+// Returns an operation's role, if it may acquire or release through a flag or a lock, or else 0.
+static int signal_role(const RaceChecker *checker, const SimOp *op) {
+    int role = role_of(checker, op);
+    if (!(role & (ROLE_ACQUIRES | ROLE_RELEASES)))
+        return 0;
+    return checker->search->ignores_plain_flags && !roles_is_strong(op) ? 0 : role;
 }
 
-// A thread holds a lock from when it swaps a 0 out of it until it writes to it again.
-static void note_lock_writes(RaceChecker *checker, const SimAccess *access, SimLanes lanes) {
-    FOR_LANES (lane, lanes) {
-        uint64_t *held = &checker->held_locks[access->warp->index * WARP_SIZE + lane];
-        if (*held == address_of(access, lane))
-            *held = 0;
-        else if (swaps_out_zero(access, lane))
-            *held = address_of(access, lane);
-    }
-}
-
-// Releases what a lane has fenced through the address that it writes. The write is itself a fence
-// if its memory order says so, or if this run adds fences to learn which races they would cure.
-static void release_lane(RaceChecker *checker, const SimAccess *access, int lane) {
-    HappensBefore *order = &checker->order;
-    const PtxInstruction *source = access->op->source;
-    if (checker->search->adds_fences)
-        happens_before_fence(order, access->warp, 1U << lane, PTX_SCOPE_DEVICE);
-    else if (source->order >= PTX_RELEASE)
-        happens_before_fence(order, access->warp, 1U << lane, source->scope);
-
-    int thread = access->warp->index * WARP_SIZE + lane;
-    happens_before_release(order, thread, address_of(access, lane), source->scope);
-}
-
-// Follows an access of what may be a flag or a lock. `role` says if it acquires, releases or both.
-static void synchronize(RaceChecker *checker, const SimAccess *access, SimLanes lanes, int role) {
-    if (checker->held_locks && access->op->access != SIM_LOAD)
-        note_lock_writes(checker, access, lanes);
-
-    // With no fence there is never anything to release.
-    if (!checker->search->roles->has_fence && !checker->search->adds_fences)
-        return;
-    FOR_LANES (lane, lanes) {
-        if (role & ROLE_ACQUIRES)
-            happens_before_acquire(&checker->order, access->warp->index * WARP_SIZE + lane,
-                                   address_of(access, lane), access->op->source->scope);
-        if (role & ROLE_RELEASES)
-            release_lane(checker, access, lane);
-    }
-}
-
-// An operation's *role* says whether it may acquire or release through a flag or a lock.
 static void check_access(void *context, const SimAccess *access) {
     RaceChecker *checker = context;
-    int role =
-        checker->search->roles->of_op[access->op - checker->ops] & (ROLE_ACQUIRES | ROLE_RELEASES);
+    if (checker->padding)
+        padding_note_access(checker->padding, access, &checker->findings);
+    int role = signal_role(checker, access->op);
     if (!role && can_defer(checker, access)) {
         defer_read(checker, access);
         return;
@@ -363,9 +397,13 @@ static void check_access(void *context, const SimAccess *access) {
     if (shared && access->op->access != SIM_LOAD)
         checker->has_written_shared = true;
 
+    // What a thread acquires through an mbarrier cannot tell it that the mbarrier has been set up.
+    bool is_mbarrier = roles_is_mbarrier_use(access->op);
+    if (shared && is_mbarrier)
+        check_shared(checker, access, shared);
     if (role)
-        synchronize(checker, access, shared | global, role);
-    if (shared)
+        signals_note_access(&checker->signals, access, shared | global, role);
+    if (shared && !is_mbarrier)
         check_shared(checker, access, shared);
     if (global)
         check_global(checker, access, global);
@@ -401,7 +439,7 @@ static void note_fence(void *context, const SimWarp *warp, const SimOp *op, SimL
     if (!checker->search->roles->signals)
         return;
     check_deferred_reads(checker);
-    happens_before_fence(&checker->order, warp, lanes, op->source->scope);
+    signals_note_fence(&checker->signals, warp, op, lanes);
 }
 
 static void begin_block(void *context, const SimBlock *block) {
@@ -410,8 +448,29 @@ static void begin_block(void *context, const SimBlock *block) {
     drop_deferred_reads(checker);
     checker->barriers = 0;
     checker->last_barrier_line = 0;
-    if (checker->held_locks)
-        memset(checker->held_locks, 0, SIM_MOST_BLOCK_THREADS * sizeof *checker->held_locks);
+    signals_begin(&checker->signals);
+}
+
+static void end_block(void *context, const SimBlock *block) {
+    (void)block;
+    RaceChecker *checker = context;
+    if (checker->padding)
+        padding_end_block(checker->padding);
+}
+
+// Only blocks that run in order can signal to each other.
+static void open_signals(RaceChecker *checker) {
+    RaceSearch *search = checker->search;
+    const Roles *roles = search->roles;
+    bool is_ordered = search->linked->is_ordered;
+    checker->order.device_flags = is_ordered ? &search->device_flags : NULL;
+    checker->signals = (Signals){
+        .roles = roles,
+        .order = &checker->order,
+        .adds_fences = search->adds_fences,
+        .follows_cache = is_ordered && roles->has_fence && !search->adds_fences,
+        .published = is_ordered && roles->looks_back ? &search->published : NULL,
+    };
 }
 
 static void *open_checker(void *self, const SimBlock *block) {
@@ -420,15 +479,15 @@ static void *open_checker(void *self, const SimBlock *block) {
     checker->search = search;
     checker->ops = search->linked->ops.items;
     checker->granule_shift = search->shadows.granule_shift;
-    checker->order.device_flags = search->linked->is_ordered ? &search->device_flags : NULL;
     checker->judge = (ConflictJudge){.linked = search->linked, .roles = search->roles};
     checker->arrays.map = &search->shadows.arrays;
+    open_signals(checker);
 
     size_t granules = (block->shared_bytes >> checker->granule_shift) + 1;
     checker->shared_writers = memory_alloc(granules, sizeof *checker->shared_writers);
     checker->shared_readers = memory_alloc(granules, sizeof *checker->shared_readers);
-    if (search->roles->polls)
-        checker->held_locks = memory_alloc(SIM_MOST_BLOCK_THREADS, sizeof *checker->held_locks);
+    if (search->roles->copies_bulk)
+        checker->padding = padding_open(granules, checker->granule_shift);
     return checker;
 }
 
@@ -438,10 +497,11 @@ static void close_checker(void *self, void *context) {
     findings_add_all(&search->findings, &checker->findings);
 
     happens_before_free(&checker->order);
+    signals_free(&checker->signals);
+    padding_close(checker->padding);
     free(checker->shared_writers);
     free(checker->shared_readers);
     free(checker->deferred.items);
-    free(checker->held_locks);
     free(checker->findings.items);
     free(checker);
 }
@@ -452,6 +512,7 @@ SimObserver race_checker_observer(RaceSearch *search) {
         .open = open_checker,
         .close = close_checker,
         .block_begin = begin_block,
+        .block_end = end_block,
         .access = check_access,
         .barrier = note_barrier,
         .warp_barrier = note_warp_barrier,

@@ -1,8 +1,9 @@
 // The search may take several runs of the launch. It runs again, with the blocks in order, if
 // blocks on different cores met. It runs again if an array that was only read turned out to be
-// written. And to learn which races a fence would cure, it runs once more as if every *signal*, an
-// atomic or volatile write that may set a flag, had a fence before it. So the findings never depend
-// on the number of cores. race_checker.c checks each run.
+// written, or if a race may only be due to a flag that a plain store sets. And to learn which races
+// a fence would cure, it runs once more as if every *signal*, an atomic or volatile write that may
+// set a flag, had a fence before it. So the findings never depend on the number of cores.
+// race_checker.c checks each run.
 #include "analysis/hazards/races.h"
 
 #include "analysis/hazards/race_checker.h"
@@ -19,6 +20,7 @@ Races *races_open(const SimLaunch *launch, const Roles *roles) {
     Races *races = memory_alloc(1, sizeof *races);
     races->search.linked = launch->linked;
     races->search.roles = roles;
+    races->search.ignores_plain_flags = roles->polls && roles->has_fence;
     shadows_init(&races->search.shadows, launch->linked);
     races->block_count = dim3_volume(launch->grid);
     return races;
@@ -27,6 +29,7 @@ Races *races_open(const SimLaunch *launch, const Roles *roles) {
 void races_close(Races *races) {
     shadows_free(&races->search.shadows);
     flags_clear(&races->search.device_flags);
+    flags_clear(&races->search.published);
     free(races->search.findings.items);
     free(races->unfenced.items);
     free(races);
@@ -37,6 +40,7 @@ SimObserver races_watch(Races *races, SimLaunch *launch) {
     RaceSearch *search = &races->search;
     shadows_clear(&search->shadows);
     flags_clear(&search->device_flags);
+    flags_clear(&search->published);
     search->findings.count = 0;
     search->is_in_order = search->linked->is_ordered || atomic_load(&search->needs_order);
     atomic_store(&search->abandon, false);
@@ -65,6 +69,9 @@ static bool is_across_blocks(const Finding *finding) {
 // Within a block, unless the kernel *polls* in a loop for another thread, what a race lacks is a
 // barrier rather than a fence.
 static bool may_lack_fence(const Roles *roles, const Finding *finding) {
+    if (finding_is_stale_read(finding) || finding->cause == CAUSE_BARRIER_INIT ||
+        finding->cause == CAUSE_FIRST_VALUE)
+        return false;
     return roles->signals && finding_is_error(finding) &&
            (roles->polls || is_across_blocks(finding));
 }
@@ -84,6 +91,10 @@ bool races_need_rerun(Races *races, const SimFault *fault) {
     // read.
     if (atomic_load(&search->abandon) || atomic_load(&search->shadows.is_late))
         return true;
+    if (search->ignores_plain_flags && search->findings.count) {
+        search->ignores_plain_flags = false;
+        return true;
+    }
     if (search->adds_fences || fault->kind || !any_may_lack_fence(search))
         return false;
 

@@ -25,14 +25,39 @@ static void mark_spin(const SimKernel *linked, uint8_t *roles, uint32_t pc) {
     }
 }
 
+// Whether an access stays within its thread. The -G form reaches its variables by generic
+// addresses, from the stack pointer.
+static bool is_private(const SimKernel *linked, const SimOp *op) {
+    if (op->space == PTX_SPACE_PARAM || op->space == PTX_SPACE_LOCAL)
+        return true;
+    if (op->source->opcode != PTX_LD && op->source->opcode != PTX_ST)
+        return false;
+
+    const PtxOperand *address = &op->source->operands[op->access == SIM_LOAD ? 1 : 0];
+    const PtxFunction *function = &linked->module->functions.items[op->function];
+    return address->kind == PTX_OPERAND_REGISTER &&
+           strcmp(function->registers.items[address->index].name, "%SP") == 0;
+}
+
 // Whether any operation from `first` up to `end` stores where another thread might see it.
-static bool has_visible_store(const SimOp *ops, uint32_t first, uint32_t end) {
-    for (uint32_t pc = first; pc < end; pc++) {
-        bool is_private = ops[pc].space == PTX_SPACE_PARAM || ops[pc].space == PTX_SPACE_LOCAL;
-        if (ops[pc].access == SIM_STORE && !is_private)
+static bool has_visible_store(const SimKernel *linked, uint32_t first, uint32_t end) {
+    const SimOp *ops = linked->ops.items;
+    for (uint32_t pc = first; pc < end; pc++)
+        if (ops[pc].access == SIM_STORE && !is_private(linked, &ops[pc]))
             return true;
-    }
     return false;
+}
+
+// A spin may take its first look at the flag just before its loop, which starts at `first`.
+static void mark_first_look(const SimKernel *linked, uint8_t *roles, uint32_t first) {
+    const SimOp *ops = linked->ops.items;
+    for (uint32_t pc = first; pc > 0 && ops[pc - 1].function == ops[first].function; pc--) {
+        const SimOp *op = &ops[pc - 1];
+        if (op->access == SIM_LOAD && roles_is_strong(op))
+            roles[pc - 1] |= ROLE_SPINS;
+        if (op->control == SIM_BARRIER || (op->access && !is_private(linked, op)))
+            return;
+    }
 }
 
 // A loop *polls* if it may be waiting for another thread. It is a spin if it also stores nothing
@@ -46,10 +71,11 @@ static void find_spins(const SimKernel *linked, Roles *roles) {
             continue;
 
         roles->polls = true;
-        if (has_visible_store(ops, first, end))
+        if (has_visible_store(linked, first, end))
             continue;
         for (uint32_t pc = first; pc <= end; pc++)
             mark_spin(linked, roles->of_op, pc);
+        mark_first_look(linked, roles->of_op, first);
     }
 }
 
@@ -79,6 +105,38 @@ static bool may_release(const SimOp *op, bool kernel_polls) {
     return kernel_polls && op->access == SIM_STORE && !ptx_type_is_float(op->source->type);
 }
 
+static bool is_warp_barrier(const SimOp *op) {
+    return op->control == SIM_COLLECTIVE && op->source->modifiers & PTX_MOD(WARP);
+}
+
+// Finds the roles that an operation has whether or not the kernel signals.
+static void find_plain_roles(const SimOp *op, uint8_t *role, Roles *roles) {
+    if (roles_is_fence(op) || is_warp_barrier(op))
+        roles->syncs_in_groups = true;
+    if (op->source->expanded_from == PTX_CP && strstr(op->source->mnemonic, ".bulk")) {
+        *role |= ROLE_COPIES_BULK;
+        roles->copies_bulk = true;
+    }
+}
+
+static void find_signal_roles(const SimKernel *linked, const SimOp *op, uint8_t *role,
+                              Roles *roles) {
+    if (may_acquire(op))
+        *role |= ROLE_ACQUIRES;
+    if (may_release(op, roles->polls))
+        *role |= ROLE_RELEASES;
+    if (roles_is_fence(op))
+        roles->has_fence = true;
+    if (roles_is_fence(op) && op->source->scope == PTX_SCOPE_BLOCK)
+        roles->has_block_fence = true;
+
+    bool may_wait = roles->polls && may_acquire(op) && op->access == SIM_LOAD;
+    if (may_wait && op->space != PTX_SPACE_SHARED && !dataflow_is_only_compared(linked, op)) {
+        *role |= ROLE_LOOKS_BACK;
+        roles->looks_back = true;
+    }
+}
+
 // Only in the `optimised` form of the kernel is it plain whether an atomic's result is used.
 Roles roles_find(const SimKernel *linked, const SimKernel *optimised) {
     Roles roles = {
@@ -86,19 +144,12 @@ Roles roles_find(const SimKernel *linked, const SimKernel *optimised) {
         .signals = uses_a_strong_read(optimised),
     };
     find_spins(linked, &roles);
-    if (!roles.signals)
-        return roles;
 
     for (int pc = 0; pc < linked->ops.count; pc++) {
         const SimOp *op = &linked->ops.items[pc];
-        if (may_acquire(op))
-            roles.of_op[pc] |= ROLE_ACQUIRES;
-        if (may_release(op, roles.polls))
-            roles.of_op[pc] |= ROLE_RELEASES;
-        if (roles_is_fence(op))
-            roles.has_fence = true;
-        if (roles_is_fence(op) && op->source->scope == PTX_SCOPE_BLOCK)
-            roles.has_block_fence = true;
+        find_plain_roles(op, &roles.of_op[pc], &roles);
+        if (roles.signals)
+            find_signal_roles(linked, op, &roles.of_op[pc], &roles);
     }
     return roles;
 }

@@ -64,18 +64,18 @@ ShadowedArray *shadows_note_use(Shadows *shadows, RegionCache *cache, const SimR
     return (ShadowedArray *)entry;
 }
 
-// Returns the pages for one span of an array's granules. A write makes no page of readers.
+// Returns the pages for one span of an array's granules. A store makes no page of readers.
 ShadowPages shadows_get_pages(Shadows *shadows, const ShadowedArray *array, size_t span,
-                              bool writes) {
+                              bool is_store) {
     const Sparse *all = &array->entry.pages;
     size_t writers = region_page_number(span, WRITERS_LAYER, LAYERS);
     size_t readers = region_page_number(span, READERS_LAYER, LAYERS);
     ShadowPages pages = {
         .writers = sparse_get(all, writers, sizeof(WritersPage)),
         .readers =
-            writes ? sparse_find(all, readers) : sparse_get(all, readers, sizeof(ReadersPage)),
+            is_store ? sparse_find(all, readers) : sparse_get(all, readers, sizeof(ReadersPage)),
     };
-    if (pages.writers && (writes || pages.readers))
+    if (pages.writers && (is_store || pages.readers))
         return pages;
 
     atomic_store(&shadows->has_failed, true);

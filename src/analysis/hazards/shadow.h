@@ -59,9 +59,10 @@ void shadows_clear(Shadows *shadows);
 ShadowedArray *shadows_note_use(Shadows *shadows, RegionCache *cache, const SimRegion *region,
                                 bool writes);
 
-// Returns the shadow of the `span`-th page of an array's granules, ready for a read or a write.
+// Returns the shadow of the `span`-th page of an array's granules, ready for a store or else for
+// any access.
 ShadowPages shadows_get_pages(Shadows *shadows, const ShadowedArray *array, size_t span,
-                              bool writes);
+                              bool is_store);
 
 // Notes the values that some lanes of a store or an atomic write to an array.
 void shadows_note_stored(Shadows *shadows, ShadowedArray *array, const SimAccess *access,

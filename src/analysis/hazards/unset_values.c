@@ -58,13 +58,21 @@ static void describe_memory_origin(Finding *finding, TaintOrigin origin) {
     finding->element = element_at(origin.region, origin.offset, origin.op->width);
 }
 
+// In the -G form, an intrinsic such as __syncthreads_and is a function, at the line of its caller.
+static bool is_used_by_library(const PtxModule *module, const SimOp *use) {
+    return use->source->is_in_library ||
+           (module->functions.items[use->function].is_library &&
+            ptx_is_library_path(ptx_file_path(module, use->place.file)));
+}
+
 // A library such as CUB computes with unset values on purpose, but not with the user's quotients.
-static bool is_excused(const SimOp *use, TaintOrigin origin) {
-    return use->source->is_in_library && origin.cause != CAUSE_ZERO_DIVISOR;
+static bool is_excused(const PtxModule *module, const SimOp *use, TaintOrigin origin) {
+    return is_used_by_library(module, use) && origin.cause != CAUSE_ZERO_DIVISOR;
 }
 
 void unset_values_report(UnsetValues *values, const SimOp *use, TaintOrigin origin) {
-    if (is_excused(use, origin) || !origin.op || sim_region_is_internal(origin.region))
+    if (is_excused(values->linked->module, use, origin) || !origin.op ||
+        sim_region_is_internal(origin.region))
         return;
 
     int64_t block = values->memory.block->number;
@@ -184,7 +192,8 @@ static void follow_stored_item(UnsetValues *values, const SimAccess *access, int
     uint32_t unset = origin.is_derived ? all_bytes : whole_bytes_of(bits, size);
 
     // A value that has been reported counts as set from then on.
-    if (is_result(place.region, origin, unset == all_bytes) && !is_excused(op, origin)) {
+    if (is_result(place.region, origin, unset == all_bytes) &&
+        !is_excused(values->linked->module, op, origin)) {
         unset_values_report(values, op, origin);
         unset = 0;
     }

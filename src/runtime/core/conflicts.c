@@ -62,8 +62,22 @@ static WorkConflict find_conflict(const StreamWork *later, const StreamWork *ear
     return conflict;
 }
 
+// Two kernels can synchronise while they run, through a word that both use by atomic or volatile
+// accesses. One that never waits there has only taken a ticket, which may let it read what the
+// other wrote, but cannot keep their writes apart.
+static bool may_synchronise(const StreamWork *later, const StreamWork *earlier) {
+    const Footprint *taker = later->footprint;
+    const Footprint *giver = earlier->footprint;
+    if (!earlier->has_fence)
+        return false;
+    if (!footprints_meet(taker, USE_STRONG_READ, giver, USE_STRONG_WRITE) &&
+        !footprints_meet(taker, USE_STRONG_WRITE, giver, USE_STRONG_WRITE))
+        return false;
+    return later->may_wait || !footprints_meet(taker, USE_WRITE, giver, USE_WRITE);
+}
+
 bool conflicts_between(const StreamWork *later, const StreamWork *earlier) {
-    return find_conflict(later, earlier).overlap.is_found;
+    return find_conflict(later, earlier).overlap.is_found && !may_synchronise(later, earlier);
 }
 
 static const char *verb_of_work(const StreamWork *work, bool writes) {

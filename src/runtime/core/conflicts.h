@@ -14,7 +14,8 @@ typedef struct {
     Activity activity;    // its maker sets only the kind, the amount and `has_error`
     const char *kernel;   // of a launch
     Footprint *footprint; // the bytes that it reads and writes; may be NULL
-    bool has_fence;       // it may hand data to other running work, or take data from it
+    bool has_fence;       // it may hand data to other running work
+    bool may_wait;        // it may wait for a flag or a lock
     bool is_guarded;      // the host must not use its bytes before waiting for it
     bool is_staged;       // it is a copy from pageable memory that only seems to have ended
     FlagBytes flags;
@@ -37,7 +38,8 @@ typedef struct {
 // Adds the rows of a buffer to the footprint of a copy or a library call.
 void conflicts_add_rows(Footprint *footprint, BufferRows rows, UseKind kind);
 
-// Whether two pieces of work conflict. Both must have footprints.
+// Whether two pieces of work conflict, with no flag, lock or ticket of their own that may order
+// them. Both must have footprints.
 bool conflicts_between(const StreamWork *later, const StreamWork *earlier);
 
 // Reports a race, at the later one's site, between two pieces of work that conflict.

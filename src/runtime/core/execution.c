@@ -64,7 +64,23 @@ static SimLaunch launch_of(const Runtime *runtime, ValidLaunch valid, SimOutput 
 static bool has_fence(const SimKernel *linked) {
     for (int i = 0; i < linked->ops.count; i++) {
         const SimOp *op = &linked->ops.items[i];
-        if (roles_is_fence(op) || op->source->order == PTX_ACQUIRE)
+        if (roles_is_fence(op) && op->source->scope != PTX_SCOPE_BLOCK)
+            return true;
+    }
+    return false;
+}
+
+// A flag is read by an operation that *polls*, or by an atomic whose operand is 0.
+static bool may_wait(const SimKernel *linked) {
+    for (int i = 0; i < linked->ops.count; i++) {
+        const SimOp *op = &linked->ops.items[i];
+        if (op->polls)
+            return true;
+        if (op->access != SIM_ATOMIC)
+            continue;
+
+        const PtxOperand *last = &op->source->operands[op->source->operand_count - 1];
+        if (last->kind == PTX_OPERAND_INTEGER && last->value == 0)
             return true;
     }
     return false;
@@ -116,6 +132,7 @@ static void add_to_stream(const Execution *execution, Footprint *footprint) {
         .kernel = record->kernel,
         .footprint = footprint_share(footprint),
         .has_fence = has_fence(execution->launch.linked),
+        .may_wait = may_wait(execution->launch.linked),
         .is_guarded = true,
         .flags = flags_of(execution->launch.linked, footprint),
     };

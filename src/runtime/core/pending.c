@@ -86,9 +86,8 @@ static bool may_overlap(const StreamWork *work, const StreamWork *earlier,
     if (earlier->activity.lane == work->activity.lane || pending_is_before(earlier, work->clock))
         return false;
 
-    bool may_synchronise = work->has_fence && earlier->has_fence;
     bool are_of_one_graph = work->graph_launch && work->graph_launch == earlier->graph_launch;
-    return !may_synchronise && (are_of_one_graph || !pending_is_before(earlier, ended));
+    return are_of_one_graph || !pending_is_before(earlier, ended);
 }
 
 // The search starts from the latest work, since a wait for that cures the older races too.

@@ -146,6 +146,13 @@ static void *allocate_own_pages(size_t size, const void *caller) {
     return pointer;
 }
 
+// The simulator's own blocks are left out. They are many, and the program never copies to them.
+static void *add_usual_block(void *pointer, size_t size, const void *caller) {
+    if (!interposing_is_own_code(as_address(caller)))
+        add_block(pointer, size, false);
+    return pointer;
+}
+
 // Each of these has a name of its own in C, and glibc's name for the linker.
 
 EXPORT void *front_malloc(size_t size) __asm__("malloc");
@@ -154,9 +161,7 @@ void *front_malloc(size_t size) {
     if (pointer)
         return pointer;
 
-    pointer = __libc_malloc(size);
-    add_block(pointer, size, false);
-    return pointer;
+    return add_usual_block(__libc_malloc(size), size, __builtin_return_address(0));
 }
 
 EXPORT void *front_calloc(size_t count, size_t size) __asm__("calloc");
@@ -166,17 +171,13 @@ void *front_calloc(size_t count, size_t size) {
     if (pointer)
         return memset(pointer, 0, bytes);
 
-    pointer = __libc_calloc(count, size);
-    add_block(pointer, count * size, false);
-    return pointer;
+    return add_usual_block(__libc_calloc(count, size), count * size, __builtin_return_address(0));
 }
 
 EXPORT void *front_realloc(void *old, size_t size) __asm__("realloc");
 void *front_realloc(void *old, size_t size) {
     remove_block(old);
-    void *pointer = __libc_realloc(old, size);
-    add_block(pointer, size, false);
-    return pointer;
+    return add_usual_block(__libc_realloc(old, size), size, __builtin_return_address(0));
 }
 
 EXPORT void front_free(void *pointer) __asm__("free");

@@ -108,6 +108,23 @@ static bool reduce(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     return keep(warp, op->out[0], result, 4, lanes);
 }
 
+// Chooses the lowest of each lane's members. The results are its number, and whether it is this
+// lane.
+static bool elect(const SimOp *op, SimWarp *warp, SimLanes lanes) {
+    const uint32_t *masks = sim_slot(warp, op->in[0]);
+    uint32_t leaders[WARP_SIZE] = {0};
+    SimLanes elected = 0;
+    FOR_LANES (lane, lanes) {
+        int leader = sim_first_lane((masks[lane] & lanes) | 1U << lane);
+        leaders[lane] = (uint32_t)leader;
+        elected |= lane_if(leader == lane, lane);
+    }
+
+    if (op->out_count == 2)
+        keep_predicate(warp, op->out[1], elected, lanes);
+    return keep(warp, op->out[0], leaders, 4, lanes);
+}
+
 static bool active_mask(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     uint32_t result[WARP_SIZE];
     for (int i = 0; i < WARP_SIZE; i++)
@@ -130,7 +147,7 @@ static bool copy_group(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     return true;
 }
 
-// There are no caches to fill, and no profiler.
+// There are no caches to fill and no profiler, and a launch starts only once the last has ended.
 static bool do_nothing(const SimOp *op, SimWarp *warp, SimLanes lanes) {
     (void)op;
     (void)warp;
@@ -176,6 +193,7 @@ const SimSignature FOR_CODE(sim_control_signatures)[] = {
                .optional = PTX_MOD(ANY) | PTX_MOD(ALL)),
     COLLECTIVE(REDUX, INTS_OF(32), "t=tu", reduce, .required = PTX_MOD(SYNC),
                .optional = COMBINATIONS),
+    COLLECTIVE(ELECT, UNTYPED, "u|=u", elect, .required = PTX_MOD(SYNC)),
     SIGNATURE(ACTIVEMASK, TYPE(B32), "t=", active_mask),
 
     SIGNATURE(MEMBAR, UNTYPED, "", fence),
@@ -188,6 +206,7 @@ const SimSignature FOR_CODE(sim_control_signatures)[] = {
 
     SIGNATURE(NANOSLEEP, TYPE(U32), "t", sleep_a_while),
     SIGNATURE(PREFETCH, UNTYPED, "-", do_nothing, .optional = PTX_MOD(GLOBAL) | PTX_MOD(LOCAL)),
+    SIGNATURE(GRIDDEPCONTROL, UNTYPED, "", do_nothing),
     SIGNATURE(PMEVENT, UNTYPED, "-", do_nothing),
     {0},
 };

@@ -82,6 +82,7 @@ static bool read_special(const SimOp *op, SimWarp *warp, SimLanes lanes) {
         case PTX_LANEMASK_LE: values[i] = own | below; break;
         case PTX_LANEMASK_GT: values[i] = ~(own | below); break;
         case PTX_LANEMASK_GE: values[i] = ~below; break;
+        case PTX_LANEMASK_LIVE: values[i] = warp->live; break;
         default: values[i] = now; break;
         }
     }

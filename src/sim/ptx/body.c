@@ -110,6 +110,7 @@ static void add_instruction(BodyParser *body, const PtxInstruction *instruction)
         part->mnemonic = instruction->mnemonic;
         part->expanded_from = instruction->opcode;
         part->is_later_part = i > first;
+        part->skips_l1 |= instruction->skips_l1;
         part->is_in_library = expansion.is_routine;
     }
 }

@@ -129,8 +129,8 @@ static bool expand_bulk_copy(Expander *expander) {
                             "next:"
                             "    setp.le.s32 ends, left, 0;"
                             "    @ends bra copied;"
-                            "    ld.global.v4.b32 {w0, w1, w2, w3}, [from];"
-                            "    st.shared.v4.b32 [to], {w0, w1, w2, w3};"
+                            "    ld.global.cg.v4.b32 {w0, w1, w2, w3}, [from];"
+                            "    st.async.shared.v4.b32 [to], {w0, w1, w2, w3};"
                             "    add.u64 from, from, 16;"
                             "    add.u64 to, to, 16;"
                             "    sub.s32 left, left, 16;"
@@ -216,29 +216,45 @@ bool expand_async_copy(Expander *expander) {
 
     // cp.async.mbarrier.arrive arrives once the thread's copies are done. Without .noinc, it first
     // adds an arrival to wait for, so the two cancel out.
-    expander_emit(expander, "cp.async.wait_all;");
     emit_mbarrier_add(expander, "_", 0, expander_has(expander, PTX_MOD(NOINC)) ? "-1" : "0");
     return true;
 }
 
+// Waits for the warp's other lanes, notes the barrier's `phase`, and chooses the lane that `leads`.
+// The second wait keeps that lane from going on before the others have done the same.
+static void emit_warp_meeting(Expander *expander) {
+    expander_emit(expander, "bar.warp.sync -1;"
+                            "ld.volatile.shared.b32 phase, [at+4];"
+                            "mov.u32 live, %%lanemask_live;"
+                            "mov.u32 below, %%lanemask_lt;"
+                            "and.b32 below, below, live;"
+                            "setp.eq.u32 leads, below, 0;"
+                            "bar.warp.sync -1;");
+}
+
 // bar.sync number, threads, and likewise bar.arrive
-// A barrier for only some of the threads counts them in a word of shared memory. The last to come
-// adds 1 to the next word, the phase, and those that wait watch for that.
+// A barrier for only some of the threads counts whole warps, however few lanes they have, in a word
+// of shared memory. The last to come adds 1 to the next word, the phase, and those that wait watch
+// for that.
 bool expand_named_barrier(Expander *expander) {
     if (expander->argument_count != 2 || expander_has(expander, PTX_MOD(RED) | PTX_MOD(WARP)))
         return false;
 
     expander->expansion->is_routine = true;
-    expander_emit(expander, ".reg .b32 at, last, phase, now, before;"
-                            ".reg .pred p;"
+    expander_emit(expander, ".reg .b32 at, last, phase, now, before, live, below;"
+                            ".reg .pred p, leads;"
                             "mov.u32 at, %%named_barriers;"
                             "mad.lo.u32 at, %%$0, 8, at;"
                             "sub.u32 last, %%$1, 1;"
-                            "ld.volatile.shared.b32 phase, [at+4];"
-                            "atom.release.cta.shared.inc.u32 before, [at], last;"
-                            "setp.eq.u32 p, before, last;"
-                            "@p red.release.cta.shared.add.u32 [at+4], 1;");
-    // The last load acquires what the other threads released when they were counted.
+                            "div.u32 last, last, WARP_SZ;");
+    emit_warp_meeting(expander);
+    expander_emit(expander, "    @!leads bra counted;"
+                            "    atom.release.cta.shared.inc.u32 before, [at], last;"
+                            "    setp.eq.u32 p, before, last;"
+                            "    @p red.release.cta.shared.add.u32 [at+4], 1;"
+                            "counted:");
+
+    // The last load acquires what the other warps released when they were counted.
     if (expander_has(expander, PTX_MOD(SYNC)))
         expander_emit(expander, "wait:"
                                 "    ld.acquire.cta.shared.b32 now, [at+4];"

@@ -55,6 +55,8 @@ static void decode_word(PtxInstruction *instruction, const char *word, size_t le
     PtxScope scope = ptx_scope_named(word, length);
     if (scope != PTX_SCOPE_DEVICE) // that default is also what a word that is no scope gives
         instruction->scope = scope;
+    if (length == 2 && (strncmp(word, "cg", length) == 0 || strncmp(word, "cv", length) == 0))
+        instruction->skips_l1 = true;
     instruction->modifiers |= ptx_modifier_named(word, length);
 }
 

@@ -62,6 +62,7 @@ typedef struct {
     PtxOpcode expanded_from;
     bool is_later_part;     // it is part of an expansion, and not the first part
     bool forbids_unrolling; // it follows `.pragma "nounroll"`, which applies to its loop
+    bool skips_l1;          // it has .cg or .cv, so it takes nothing from a GPU's L1 cache
     PtxOrder order;
     PtxScope scope;
 } PtxInstruction;

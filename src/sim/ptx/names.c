@@ -48,9 +48,12 @@ PtxOrder ptx_order_named(const char *word, size_t length) {
 // sequentially consistent.
 static bool is_hint(const char *word, size_t length) {
     static const char *const names[] = {
-        "nc",      "ca",    "cg",         "cs", "lu",  "cv",      "wb",   "wt",
-        "sc",      "cta",   "gpu",        "gl", "sys", "aligned", "weak", "noftz",
-        "cluster", "proxy", "noComplete", "x1", "x2",  "x4",      "read"};
+        "nc",           "ca",      "cg",    "cs",         "lu",
+        "cv",           "wb",      "wt",    "sc",         "cta",
+        "gpu",          "gl",      "sys",   "aligned",    "weak",
+        "noftz",        "cluster", "proxy", "noComplete", "x1",
+        "x2",           "x4",      "read",  "wait",       "launch_dependents",
+        "mbarrier_init"};
     bool names_cache_level = length > 1 && word[0] == 'L'; // L1 or L2
     return names_cache_level || find(names, COUNT_OF(names), word, length) >= 0;
 }

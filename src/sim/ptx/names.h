@@ -26,7 +26,7 @@
     X(SZEXT, szext) X(TANH, tanh) X(TESTP, testp) X(REDUX, redux) X(CP, cp) X(MBARRIER, mbarrier) \
     X(MMA, mma) X(LDMATRIX, ldmatrix) X(STMATRIX, stmatrix) X(MOVMATRIX, movmatrix) \
     X(VABSDIFF2, vabsdiff2) X(VABSDIFF4, vabsdiff4) X(PMEVENT, pmevent) X(BRKPT, brkpt) \
-    X(SULD, suld) X(SUST, sust)
+    X(SULD, suld) X(SUST, sust) X(ELECT, elect) X(GRIDDEPCONTROL, griddepcontrol)
 
 // The last column is the type's size in bytes. The signed types stand together, and the
 // floating-point ones come last.
@@ -60,7 +60,8 @@
     X(TRANS, trans) X(THREE_D, 3d) X(A1D, a1d) X(A2D, a2d) X(TRAP, trap) X(ZERO, zero)
 
 // tid, ntid, ctaid and nctaid each have an x, a y and a z, in that order. The special registers
-// from `clock` on are not stored, but computed when they are read.
+// from `clock` on are not stored, but computed when they are read. Only the simulator has
+// lanemask_live, which is the lanes that have not exited.
 #define PTX_SPECIALS(X) \
     X(TID_X, tid.x) X(TID_Y, tid.y) X(TID_Z, tid.z) \
     X(NTID_X, ntid.x) X(NTID_Y, ntid.y) X(NTID_Z, ntid.z) \
@@ -70,7 +71,7 @@
     X(GLOBALTIMER, globaltimer) X(GLOBALTIMER_LO, globaltimer_lo) X(NSMID, nsmid) \
     X(DYNAMIC_SMEM_SIZE, dynamic_smem_size) X(LANEMASK_EQ, lanemask_eq) X(LANEMASK_LT, lanemask_lt) \
     X(LANEMASK_LE, lanemask_le) X(LANEMASK_GT, lanemask_gt) X(LANEMASK_GE, lanemask_ge) \
-    X(ENVREG1, envreg1) X(ENVREG2, envreg2)
+    X(LANEMASK_LIVE, lanemask_live) X(ENVREG1, envreg1) X(ENVREG2, envreg2)
 // clang-format on
 
 #define PTX_AS_OPCODE(NAME, name) PTX_##NAME,

@@ -5,6 +5,7 @@ Each step of a program has a line of its own, so a finding's two lines name a pa
 
 import itertools
 import random
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -231,11 +232,12 @@ class KernelProgram:
         cell, line = self.chance.randrange(2), len(self.lines) + 1
         # The checker remembers only two readers of a cell, so there is never a third.
         writes = self.chance.random() < 0.5 or self.reader_counts[cell] == 2
+        read = f"__ldcg(data + {cell})"  # It skips the cache, so no fence need follow a flag.
         if not writes:
             self.reader_counts[cell] += 1
         self.step(
             actor,
-            f"data[{cell}] = {line};" if writes else f"out[{len(self.accesses)}] = data[{cell}];",
+            f"data[{cell}] = {line};" if writes else f"out[{len(self.accesses)}] = {read};",
         )
         self.accesses.append(Access(line, {cell}, {cell} if writes else set()))
 
@@ -308,5 +310,9 @@ def test_barriers_fences_and_flags(check, tmp_path):
     found = {frozenset(it) for it in pairs_of(report, "global-race")}
     racy_cells = [pairs for it in programs for pairs in it.races().values()]
     assert found <= set().union(*racy_cells)
-    assert all(pairs & found for pairs in racy_cells)
+
+    # Races that one cure would remove are folded into one finding, which names their span of lines.
+    spans = re.findall(r"shows from line (\d+) to line (\d+)", str(report["hazards"]))
+    folded = {line for first, last in spans for line in range(int(first), int(last) + 1)}
+    assert all(pairs & found or any(max(it) in folded for it in pairs) for pairs in racy_cells)
     assert 40 < len(racy_cells) < 2 * len(programs) - 40

@@ -559,6 +559,7 @@ __global__ void narrow_fence(volatile int *flag, int *data, int *out) {
     } else {
         while (!*flag) {
         }
+        __threadfence();
         *out = *data;
     }
 }
@@ -671,9 +672,11 @@ __global__ void grid_barrier(int *arrived, int *values, int *out) {
     values[THREAD] = THREAD;
     __threadfence();
     __syncthreads();
-    if (threadIdx.x == 0)
+    if (threadIdx.x == 0) {
         for (atomicAdd(arrived, 1); *(volatile int *)arrived < gridDim.x;) {
         }
+        __threadfence();
+    }
     __syncthreads();
     out[THREAD] = values[(THREAD + 64) % (64 * gridDim.x)];
 }
