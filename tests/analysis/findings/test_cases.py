@@ -42,15 +42,17 @@ def status_for(marks):
 def marked_cases():
     """Yields each CASE that has marks. A mark in a kernel belongs to the case below it."""
     for path in FILES:
-        name, marks = None, []
+        name, marks, has_result = None, [], False
         for number, line in enumerate(path.read_text().splitlines(), 1):
             if start := re.match(r"CASE\((\w+)\)", line):
-                name = start[1]
+                name, has_result = start[1], False
+            has_result = has_result or "RESULT(" in line
             if mark := mark_on(number, line):
                 marks.append(mark)
             ends_case = name and line.endswith("}") and not line.startswith(" ")
             if ends_case:
                 if marks:
+                    assert has_result, f"{name} does not check the result of its cure"
                     yield pytest.param(path, name, marks, id=name)
                 name, marks = None, []
 
