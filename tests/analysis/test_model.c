@@ -98,7 +98,8 @@ static void a_kernel_without_its_arithmetic_makes_the_same_accesses(void **headl
     for (int i = 0; i < COUNT_OF(launches); i++) {
         SimInstance *instance = instance_of(headless, launches[i]);
         SimLaunch launch = instance->launch;
-        assert_true(launch.linked->is_oblivious);
+        if (!launch.linked->is_oblivious)
+            fail_msg("%s is not oblivious", launches[i]);
         Work whole = work_of(launch);
 
         SimKernel stripped = sim_without_arithmetic(launch.linked);

@@ -6,6 +6,7 @@
 #include "runtime/api/call.h"
 #include "runtime/core/allocations.h"
 #include "runtime/core/handles.h"
+#include "runtime/core/unwritten.h"
 
 #include <dlfcn.h>
 
@@ -102,6 +103,9 @@ static cudaError_t set_mapped(Runtime *runtime, cudaGraphicsResource_t resource,
     unsigned before = bind_buffer(runtime, resource->buffer);
     GlFunction mover = find_gl(runtime, is_mapped ? "glGetBufferSubData" : "glBufferSubData");
     mover.move_data(GL_COPY_WRITE_BUFFER, 0, (intptr_t)resource->size, copy->bytes);
+    if (runtime_follows_host(runtime)) // what OpenGL has written is not known, so all counts as set
+        unwritten_note_fill(runtime,
+                            (BufferRows){.region = copy, .width = copy->size, .height = 1});
     bind_buffer(runtime, before);
     resource->is_mapped = is_mapped;
     return cudaSuccess;

@@ -41,11 +41,11 @@ static bool has_known_shape(const Expander *expander) {
 // but it is moved word by word. So any other address is made odd, which the access check refuses.
 static void emit_rows(Expander *expander, int address) {
     expander_emit_address(expander, "own", address);
-    expander_emit(expander, ".reg .b32 rows, row, lane, column, word;"
+    expander_emit(expander, ".reg .b32 rows, row, lane, column, word, odd;"
                             "cvt.u32.u64 rows, own;"
-                            "and.b32 word, rows, 15;"
-                            "min.u32 word, word, 1;"
-                            "or.b32 rows, rows, word;"
+                            "and.b32 odd, rows, 15;"
+                            "min.u32 odd, odd, 1;"
+                            "or.b32 rows, rows, odd;"
                             "and.b32 column, %%laneid, 3;"
                             "shr.u32 lane, %%laneid, 2;");
 }
