@@ -57,30 +57,52 @@ static bool is_hashing(const SimOp *op) {
            sim_is_hash_factor((uint32_t)second_input(op)->value);
 }
 
-// Returns a flag for each register, which the caller frees: it is given a special register's value.
-static bool *find_special_copies(const Linker *linker) {
-    bool *is_special = memory_alloc((size_t)linker->register_count, sizeof *is_special);
+// What a register is given, as far as that shows that a product of it is unsigned.
+typedef enum { GIVEN_OTHER, GIVEN_SPECIAL, GIVEN_UNSIGNED_QUOTIENT } Given;
+
+// The optimiser divides by a constant with a wide product, whose upper bits it then takes.
+static Given what_is_given(const SimOp *op, const Given *given) {
+    const PtxInstruction *source = op->source;
+    if (source->opcode == PTX_MOV && op->in_count == 1 &&
+        source->operands[1].kind == PTX_OPERAND_SPECIAL)
+        return GIVEN_SPECIAL;
+
+    bool takes_upper_bits = source->opcode == PTX_SHR || source->modifiers & PTX_MOD(HI);
+    bool narrows_quotient = source->opcode == PTX_CVT && sim_is_register(op->in[0]) &&
+                            given[op->in[0].offset] == GIVEN_UNSIGNED_QUOTIENT;
+    bool is_unsigned = source->type == PTX_U32 || source->type == PTX_U64;
+    return is_unsigned && (takes_upper_bits || narrows_quotient) ? GIVEN_UNSIGNED_QUOTIENT
+                                                                 : GIVEN_OTHER;
+}
+
+// Returns what each register is given, in an array that the caller frees.
+static Given *survey_registers(const Linker *linker) {
+    Given *given = memory_alloc((size_t)linker->register_count, sizeof *given);
     for (int pc = 0; pc < linker->linked->ops.count; pc++) {
         const SimOp *op = &linker->linked->ops.items[pc];
-        if (!op->out_count)
-            continue;
-        is_special[op->out[0].offset] = op->source->opcode == PTX_MOV && op->in_count == 1 &&
-                                        op->source->operands[1].kind == PTX_OPERAND_SPECIAL;
+        if (op->out_count)
+            given[op->out[0].offset] = what_is_given(op, given);
     }
-    return is_special;
+    return given;
 }
 
 // Nearly every kernel multiplies blockIdx by the size of a block. That is unsigned, and could
 // overflow only in a grid of billions of threads.
-static bool scales_block_index(const SimOp *op, const bool *is_special) {
+static bool scales_block_index(const SimOp *op, const Given *given) {
     enum { LARGEST_SHIFT = 10 }; // It multiplies by SIM_MOST_BLOCK_THREADS.
-    if (!sim_is_register(op->in[0]) || !is_special[op->in[0].offset])
+    if (!sim_is_register(op->in[0]) || given[op->in[0].offset] != GIVEN_SPECIAL)
         return false;
     if (sim_is_register(op->in[1]))
-        return is_special[op->in[1].offset];
+        return given[op->in[1].offset] == GIVEN_SPECIAL;
 
     uint64_t most = op->source->opcode == PTX_SHL ? LARGEST_SHIFT : SIM_MOST_BLOCK_THREADS;
     return second_input(op)->value <= most;
+}
+
+// The optimiser makes `hash % 100` into `hash - hash / 100 * 100`.
+static bool is_part_of_remainder(const SimOp *op, const Given *given) {
+    return op->source->opcode != PTX_SHL && sim_is_register(op->in[0]) &&
+           given[op->in[0].offset] == GIVEN_UNSIGNED_QUOTIENT && !sim_is_register(op->in[1]);
 }
 
 static void wrap_step(SimOp *op, SimStep wrapper) {
@@ -91,7 +113,7 @@ static void wrap_step(SimOp *op, SimStep wrapper) {
 void sim_find_watches(Linker *linker) {
     SimKernel *linked = linker->linked;
     bool *is_widened = find_widened_registers(linker);
-    bool *is_special = find_special_copies(linker);
+    Given *given = survey_registers(linker);
     for (int pc = 0; pc < linked->ops.count; pc++) {
         SimOp *op = &linked->ops.items[pc];
         if (op->control != SIM_PLAIN || op->is_glue || op->source->is_in_library)
@@ -100,9 +122,9 @@ void sim_find_watches(Linker *linker) {
         if (may_divide_by_zero(op))
             wrap_step(op, linker->signatures->watch_division);
         else if (sim_is_product(linked, op) && is_widened[op->out[0].offset] && !is_hashing(op) &&
-                 !scales_block_index(op, is_special))
+                 !scales_block_index(op, given) && !is_part_of_remainder(op, given))
             wrap_step(op, linker->signatures->watch_product);
     }
     free(is_widened);
-    free(is_special);
+    free(given);
 }

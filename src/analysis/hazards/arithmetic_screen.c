@@ -66,8 +66,11 @@ static void note_sum(ArithmeticScreen *screen, const SimAccess *access) {
         screen->added += (uint64_t)llabs(terms[0]) * (uint64_t)sim_lane_count(access->lanes);
         return;
     }
-    FOR_LANES (lane, access->lanes)
+    FOR_LANES (lane, access->lanes) {
         screen->added += (uint64_t)llabs(terms[lane]);
+        screen->lowest_term = MIN(screen->lowest_term, terms[lane]);
+        screen->highest_term = MAX(screen->highest_term, terms[lane]);
+    }
 }
 
 static void screen_write(void *context, const SimAccess *access) {
@@ -123,6 +126,8 @@ static void close_screen(void *self, void *context) {
     add_suspects(&screen->non_finite, &core->screen.non_finite);
     screen->added += core->screen.added;
     screen->largest_sum = MAX(screen->largest_sum, core->screen.largest_sum);
+    screen->lowest_term = MIN(screen->lowest_term, core->screen.lowest_term);
+    screen->highest_term = MAX(screen->highest_term, core->screen.highest_term);
     free(core);
 }
 

@@ -19,11 +19,15 @@ typedef struct {
     // These are about atomic adds to ints: the sum of the sizes of all the terms, and the size of
     // the largest int that one was seen to be added to.
     uint64_t added, largest_sum;
+    int32_t lowest_term, highest_term;
 } ArithmeticScreen;
 
 // Resets the screen for a new run, and returns the observer for that run.
 SimObserver arithmetic_screen_observer(ArithmeticScreen *screen, const SimKernel *linked);
 
+// Terms that are spread over most of an int's range are hashes, and their checksum is meant to
+// wrap.
 static inline bool arithmetic_screen_suspects_sums(const ArithmeticScreen *screen) {
-    return screen->added + screen->largest_sum > INT32_MAX;
+    bool is_checksum = screen->lowest_term < INT32_MIN / 2 && screen->highest_term > INT32_MAX / 2;
+    return !is_checksum && screen->added + screen->largest_sum > INT32_MAX;
 }

@@ -160,9 +160,15 @@ static BadValue literal_as_nan(const FloatStep *step, BadValue literal) {
     return literal;
 }
 
+// The compiler does not fold `0.0f / 0.0f`, which is one way to write a constant NaN.
+static bool divides_by_written_zero(const FloatStep *step) {
+    return step->op->source->opcode == PTX_DIV && !sim_is_register(step->op->in[1]) &&
+           classify_input(step, 1, step->lane) & FLOAT_ZERO;
+}
+
 static BadValue judge_result(const FloatStep *step) {
     FloatInputs inputs = survey_inputs(step);
-    if (inputs.has_foreign)
+    if (inputs.has_foreign || divides_by_written_zero(step))
         return (BadValue){0};
     if (!inputs.blamed.bits)
         return bad_values_new(step->warp, step->op, step->lane, why_made(step));

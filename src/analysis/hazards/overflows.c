@@ -140,12 +140,13 @@ static bool has_hash_factor(const Overflows *overflows, const SimWarp *warp, con
 }
 
 // The optimised form has a product and the sum after it as one operation. The -G form does not, so
-// there a sum may begin an overflow too.
+// there a sum may begin an overflow too. With no types to go by, only a watched product may.
 static bool may_begin_overflow(const SimKernel *linked, const SimOp *op) {
     if (op->source->is_in_library || linked->module->functions.items[op->function].is_library)
         return false;
-    return sim_is_product(linked, op) ||
-           (linked->module->is_debug && op->source->opcode == PTX_ADD);
+    if (linked->module->is_debug)
+        return sim_is_product(linked, op) || op->source->opcode == PTX_ADD;
+    return sim_is_product(linked, op) && op->plain;
 }
 
 static void report_widened(Overflows *overflows, const SimWarp *warp, const SimOp *op,

@@ -156,8 +156,10 @@ static ShortGrid probe_axis(const SimLaunch *launch, int axis) {
     Probe near = run_probe(launch, axis, side(launch->grid, axis));
     if (!near.is_complete || !near.has_output || near.has_bad_load)
         return found;
+
+    // A far block that reads out of bounds has no guard, and what it skips depends on that read.
     Probe far = run_probe(launch, axis, far_index(launch, axis));
-    if (!far.is_complete)
+    if (!far.is_complete || far.has_bad_load)
         return found;
 
     const SimOp *write = add_witnesses(&found, &near, &far, true);

@@ -38,6 +38,7 @@ void misprints_report(const SimOutput *output, const SimKernel *linked, Findings
             .kind = FINDING_INVALID_CALL,
             .location = finding_location_at(linked, op, 0, 0),
             .count = 1,
+            .is_warning = true,
             .account = words_for[kind].account,
             .advice = words_for[kind].advice,
         };

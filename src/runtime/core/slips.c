@@ -6,17 +6,26 @@
 #include "runtime/core/suspicions.h"
 #include "runtime/core/unwritten.h"
 
+#include <limits.h>
+
 enum {
     POINTER_BYTES = 8,
     LEAST_ELEMENTS = 16, // in a smaller buffer, any size may match its count by chance
     BYTE_IN_EACH_PLACE = 0x01010101,
 };
 
+// Whether a value is one byte, or spells one out several times, as 0xffff does.
+static bool is_one_byte(int value) {
+    uint32_t rest = (uint32_t)value;
+    while (rest && (uint8_t)rest == (uint8_t)value)
+        rest >>= CHAR_BIT;
+    return rest == 0 || (value < 0 && value >= INT8_MIN);
+}
+
 void slips_check_memset(const Runtime *runtime, int value, uint64_t size) {
     uint32_t repeated = (uint32_t)(uint8_t)value * BYTE_IN_EACH_PLACE;
-    bool is_byte = value >= INT8_MIN && value <= UINT8_MAX;
     bool is_swapped = size == 0 && value > 1 && value != UINT8_MAX;
-    if (!runtime->config.checks || (!is_swapped && (is_byte || repeated == (uint32_t)value)))
+    if (!runtime->config.checks || (!is_swapped && is_one_byte(value)))
         return;
 
     Text account = text_format("A memset sets each byte, so %d becomes the byte 0x%02x, and an int "
@@ -66,12 +75,26 @@ static const char *judge_size(BufferRows from, uint64_t room) {
     return NULL;
 }
 
+// Whether a launch seems to have put its results only in the bytes that a copy takes: those have an
+// element for each of its blocks or threads, or the rest are all alike, as a memset leaves them.
+static bool has_all_results(BufferRows from, const LastLaunch *launch) {
+    const SimRegion *region = from.region;
+    uint64_t for_blocks = (uint64_t)dim3_volume(launch->grid) * (uint64_t)region->shape.bytes;
+    if (from.width == for_blocks || from.width == for_blocks * (uint64_t)dim3_volume(launch->block))
+        return true;
+
+    const uint8_t *rest = region->bytes + from.width;
+    return memcmp(rest, rest + 1, (size_t)(region->size - from.width - 1)) == 0;
+}
+
 // Suspects a copy to the host that takes only the start of a launch's results.
 static void suspect_short_copy(Runtime *runtime, BufferRows from, uint64_t room) {
     const SimRegion *region = from.region;
     BufferRows all = {.region = region, .width = region->size, .height = 1};
     const char *advice = from.offset == 0 && from.height == 1 ? judge_size(from, room) : NULL;
-    if (!advice || !buffers_history(runtime, region)->has_unread_results || unwritten_has_any(all))
+    const BufferHistory *history = buffers_history(runtime, region);
+    if (!advice || !history->has_unread_results || unwritten_has_any(all) ||
+        has_all_results(from, &history->launch))
         return;
 
     uint64_t elements = region->size / (uint64_t)region->shape.bytes;

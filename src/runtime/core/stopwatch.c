@@ -1,9 +1,7 @@
 // Two readings *bracket* a launch if it was made between them, and is still pending at the second.
 // A run cannot show which readings the program subtracts, and some programs time just the launch's
 // call, or work that the host does meanwhile. So the second reading is only *doubtful*, and the
-// next one decides. It is innocent if that one comes with no work in between, or comes after a wait
-// with no copy in between. A program that records events is taken to know that launches are
-// asynchronous.
+// next one decides. A program that records events is taken to know that launches are asynchronous.
 #include "runtime/core/stopwatch.h"
 
 #include "runtime/core/order.h"
@@ -45,16 +43,20 @@ void stopwatch_end(Runtime *runtime) {
     stopwatch->launch_site = 0;
 }
 
-// Decides on the last reading, if it is doubtful.
-static void settle(Runtime *runtime, OrderTally now) {
-    Stopwatch *stopwatch = runtime->stopwatch;
-    OrderTally then = stopwatch->last.tally;
-    bool has_waited = order_unawaited_launch(runtime) == NULL;
-    bool is_innocent = now.copies == then.copies && (has_waited || now.launches == then.launches);
-    if (is_innocent)
-        stopwatch->launch_site = 0;
-    else
-        stopwatch_end(runtime);
+// Whether the reading that follows a doubtful one shows that it ended no timing of a launch.
+static bool clears_doubt(const Runtime *runtime, const ClockReading *doubtful,
+                         const ClockReading *next) {
+    bool has_launched = next->tally.launches != doubtful->tally.launches;
+    bool has_copied = next->tally.copies != doubtful->tally.copies;
+
+    // With no launch since, it began a timing of a wait or of the host's own work. But if a copy
+    // follows, the copy's time has the kernel's in it.
+    if (!has_launched)
+        return !has_copied;
+
+    // It began a timing that is done right, after a warm-up; or it paces a loop.
+    return !order_unawaited_launch(runtime) ||
+           site_identifier(&next->site) == site_identifier(&doubtful->site);
 }
 
 // Returns the launch that two readings bracket, or NULL. One line that reads the clock in each
@@ -76,14 +78,15 @@ static const StreamWork *bracketed_launch(const Runtime *runtime, const ClockRea
 void stopwatch_read(Runtime *runtime) {
     Stopwatch *stopwatch = runtime->stopwatch;
     ClockReading reading = {.tally = order_tally(runtime)};
-    settle(runtime, reading.tally);
-
     bool is_idle = reading.tally.activities == stopwatch->last.tally.activities;
     stopwatch->idle_readings = is_idle ? MIN(stopwatch->idle_readings + 1, MOST_IDLE_READINGS) : 0;
     if (stopwatch->idle_readings < MOST_IDLE_READINGS) {
         reading.caller = runtime->caller;
         reading.site = runtime_site(runtime);
     }
+
+    if (stopwatch->launch_site && !clears_doubt(runtime, &stopwatch->last, &reading))
+        stopwatch_end(runtime);
 
     const StreamWork *launch = bracketed_launch(runtime, &stopwatch->last, &reading);
     stopwatch->launch_site = launch ? launch->activity.site : 0;

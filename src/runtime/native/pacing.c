@@ -4,7 +4,8 @@
 // does not goes ahead, and meets the work while that is still pending. So every race that is
 // reported between threads has truly happened in this run.
 //
-// Host functions are held back in the same way, by a thread of their own.
+// Host functions are held back in the same way, by a thread of their own. But a program that sleeps
+// gives them the time to run.
 //
 // A thread that spins never looks stuck, so patience has a limit. It is counted in *pauses*, and
 // not in seconds, so that it lasts longer on a busy computer.
@@ -42,11 +43,11 @@ void pacing_pause(void) {
 }
 
 // Pauses until the other threads are stuck, unless the reason to hold back goes first.
-static void hold_back(bool (*has_reason)(void)) {
+static void hold_back(bool (*has_reason)(void), bool counts_sleep) {
     int patience = pacing.pauses_left / SHARES;
     int looks = 0;
     for (int i = 0; i < patience && pacing.pauses_left > 0 && has_reason(); i++) {
-        looks = thread_states_are_others_stuck() ? looks + 1 : 0;
+        looks = thread_states_are_others_stuck(counts_sleep) ? looks + 1 : 0;
         if (looks == LOOKS)
             return;
 
@@ -57,7 +58,7 @@ static void hold_back(bool (*has_reason)(void)) {
 
 void pacing_let_others_run(void) {
     ThreadState before = thread_states_set(THREAD_YIELDING);
-    hold_back(thread_states_has_others);
+    hold_back(thread_states_has_others, false);
     thread_states_set(before);
 }
 
@@ -70,7 +71,7 @@ static bool are_functions_due(void) {
 static void *run_functions(void *unused) {
     Runtime *runtime = entry_begin();
     while (host_functions_are_due(runtime)) {
-        hold_back(are_functions_due);
+        hold_back(are_functions_due, true);
         host_functions_run_oldest(runtime);
     }
     pacing.has_function_thread = false;

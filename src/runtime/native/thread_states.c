@@ -138,16 +138,18 @@ static bool is_running(int id) {
 }
 
 // The state is read last, since a thread sets it before it blocks.
-static bool is_stuck(const ThreadSlot *slot) {
+static bool is_stuck(const ThreadSlot *slot, bool counts_sleep) {
     int id = slot->id;
     if (id == NOT_YET_RUNNING)
         return false;
+    if (counts_sleep && slot->state == THREAD_SLEEPING)
+        return true;
     return slot->state == THREAD_YIELDING || (!is_running(id) && slot->state == THREAD_IN_PROGRAM);
 }
 
-bool thread_states_are_others_stuck(void) {
+bool thread_states_are_others_stuck(bool counts_sleep) {
     for (int i = 0; i < MOST_THREADS; i++)
-        if (is_other(&slots[i]) && !is_stuck(&slots[i]))
+        if (is_other(&slots[i]) && !is_stuck(&slots[i], counts_sleep))
             return false;
     return true;
 }

@@ -22,5 +22,5 @@ bool thread_states_take_sleep(void);
 // Whether the program has any thread but the calling one.
 bool thread_states_has_others(void);
 
-// Whether each of those is blocked or yielding.
-bool thread_states_are_others_stuck(void);
+// Whether each of those is blocked or yielding, or else asleep if that counts.
+bool thread_states_are_others_stuck(bool counts_sleep);

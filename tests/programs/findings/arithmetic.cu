@@ -149,6 +149,23 @@ CASE(meant_to_wrap) {
                             zeros<unsigned>(1), zeros(3));
 }
 
+__device__ unsigned scrambled(unsigned x) {
+    x = (x ^ x >> 16) * 0x7feb352d;
+    x = (x ^ x >> 15) * 0x846ca68b;
+    return x ^ x >> 16;
+}
+__global__ void random_walk(float *end, int steps) {
+    unsigned hash = 1;
+    for (int i = 0; i < steps; i++) {
+        hash = scrambled(hash + i);
+        *end += (int)(hash % 100 - 50);
+    }
+}
+CASE(too_long_for_the_debug_form) { random_walk<<<1, 1>>>(zeros<float>(1), 150000); }
+
+__global__ void checksum_in_int(int *sum) { atomicAdd(sum, (int)scrambled(THREAD)); }
+CASE(checksum_in_int) { checksum_in_int<<<2, 32>>>(zeros(1)); }
+
 // Floats that are not finite
 
 __device__ float warp_sum(float x) {
@@ -261,7 +278,7 @@ __global__ void dropped_nans(const float *in, const float *odd, float *out, int 
     int t = threadIdx.x;
     float x = in[t], ratio = x / in[0];
     out[t] = fmaxf(sqrtf(x - 5), 0) + (isnan(ratio) ? 0 : 1) + 1 / (1 + expf(100 * x));
-    out[32 + t] = t % 2 ? NAN : nanf("");
+    out[32 + t] = t % 2 ? NAN : t % 4 ? nanf("") : 0.0f / 0.0f;
     out[64 + t] = odd[t % 3] * x - odd[1] + powf(odd[0], x);
     out[96 + t] = 1 / x;
     out[128 + t] = ratio;

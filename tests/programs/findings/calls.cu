@@ -190,7 +190,7 @@ CASE(carveout_in_bytes) {
 }
 
 __global__ void print_precision(int *taken) {
-    *taken = CURED ? printf("%.3f\n", 2.5) : printf("%.*f\n", 3, 2.5); // FAULT invalid-call: in the format
+    *taken = CURED ? printf("%.3f\n", 2.5) : printf("%.*f\n", 3, 2.5); // WARN invalid-call: in the format
 }
 
 CASE(printf_precision) {
@@ -200,7 +200,7 @@ CASE(printf_precision) {
 }
 
 __global__ void print_size(int *taken, size_t size) {
-    taken[THREAD] = printf(CURED ? "%llu\n" : "%zu\n", size); // FAULT invalid-call: %llu for a size_t
+    taken[THREAD] = printf(CURED ? "%llu\n" : "%zu\n", size); // WARN invalid-call: %llu for a size_t
 }
 
 CASE(printf_size) {
@@ -214,7 +214,7 @@ CASE(printf_size) {
 #define SIXTEEN "%d %d %d %d %d %d %d %d %d %d %d %d %d %d %d %d "
 
 __global__ void print_many(int *taken) {
-    *taken = printf(CURED ? SIXTEEN SIXTEEN : SIXTEEN SIXTEEN "%d\n", FOUR(FOUR(1)), FOUR(FOUR(2)), 3); // FAULT invalid-call: several calls
+    *taken = printf(CURED ? SIXTEEN SIXTEEN : SIXTEEN SIXTEEN "%d\n", FOUR(FOUR(1)), FOUR(FOUR(2)), 3); // WARN invalid-call: several calls
     if (CURED) *taken += printf("%d\n", 3);
 }
 

@@ -171,6 +171,15 @@ CASE(grids_that_are_meant) {
     all_of(values, 256), all_of(other, 256);
 }
 
+__global__ void negate_positive(int *values) {
+    if (values[THREAD] > 0) values[THREAD] = -values[THREAD];
+}
+CASE(test_that_is_no_guard) {
+    int *values = counting(128);
+    negate_positive<<<2, 32>>>(values);
+    all_of(values, 128);
+}
+
 // Memsets
 
 __global__ void set_to(int *values, int value) { values[THREAD] = value; }
@@ -189,7 +198,7 @@ CASE(memset_swapped) {
 
 CASE(memsets_that_are_meant) {
     int *values = unset(64);
-    for (int value : {0, 1, -1, 0xff, 0x7f, 0x3f3f3f3f, (int)0xffffffff, -128})
+    for (int value : {0, 1, -1, 0xff, 0x7f, 0xffff, 0x3f3f3f, 0x3f3f3f3f, (int)0xffffffff, -128})
         cudaMemset(values, value, 256), cudaMemset(values, value == 1 || value == -1 ? value : 0, 0);
 }
 
@@ -218,6 +227,19 @@ CASE(parts_that_are_meant) {
     cudaMemcpy(host, values, 10 * sizeof(int), TO_HOST);
     unguarded<<<1, 4>>>(few);
     cudaMemcpy(host, few, sizeof(int), TO_HOST);
+}
+
+__global__ void keep_fourths(const int *in, int *out, int *count) {
+    if (in[THREAD] % 4 == 0) out[atomicAdd(count, 1)] = in[THREAD];
+}
+CASE(results_that_fill_a_quarter) {
+    int *sums = counting(64), *folded = counting(64), *kept = zeros(64), host[64];
+    block_sums<<<16, 32>>>(counting(512), sums, 512);
+    cudaMemcpy(host, sums, 16 * sizeof(int), TO_HOST);
+    unguarded<<<1, 16>>>(folded);
+    cudaMemcpy(host, folded, 16 * sizeof(int), TO_HOST);
+    keep_fourths<<<2, 32>>>(counting(64), kept, zeros(1));
+    cudaMemcpy(host, kept, 16 * sizeof(int), TO_HOST);
 }
 
 CASE(copied_in_twice) {
@@ -357,6 +379,24 @@ CASE(phases_without_wait) {
     clock_t launched = clock(); // WARN missing-wait: cudaDeviceSynchronize() before this line
     int last = all_of(values, 32)[31];
     RESULT(clock() >= launched && launched >= start && last == 32);
+}
+
+CASE(clock_starts_after_launch) {
+    int *values = unset(32);
+    set_to<<<1, 32>>>(values, (int)clock());
+    clock_t start = clock();
+    unguarded<<<1, 32>>>(values);
+    all_of(values, 32);
+    require(clock() >= start);
+}
+
+CASE(clock_ends_loop) {
+    int *values = counting(32);
+    volatile int rounds = 0;
+    double start = seconds();
+    do unguarded<<<1, 32>>>(values), rounds = rounds + 1;
+    while (seconds() - start < 1000 && rounds < 3);
+    all_of(values, 32);
 }
 
 CASE(clocks_that_are_meant) {
