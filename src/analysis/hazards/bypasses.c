@@ -18,7 +18,9 @@
 
 // What is known of a conditional jump. Each part is made when it is first needed.
 typedef struct {
-    uint32_t *visits; // by thread: how often it has come to the jump
+    // How often each warp has come to the jump whole, and how often each thread has come otherwise.
+    uint32_t whole_visits[SIM_MOST_BLOCK_THREADS / WARP_SIZE];
+    uint32_t *visits;
     BranchScope *scope;
 } Branch;
 
@@ -62,9 +64,13 @@ void bypasses_close(Bypasses *bypasses) {
 
 void bypasses_begin_block(Bypasses *bypasses) {
     size_t bytes = (size_t)bypasses->thread_count * sizeof(uint32_t);
-    for (int pc = 0; pc < bypasses->linked->ops.count; pc++)
-        if (bypasses->branches[pc].visits)
-            memset(bypasses->branches[pc].visits, 0, bytes);
+    for (int pc = 0; pc < bypasses->linked->ops.count; pc++) {
+        Branch *branch = &bypasses->branches[pc];
+        if (branch->visits) {
+            memset(branch->whole_visits, 0, sizeof branch->whole_visits);
+            memset(branch->visits, 0, bytes);
+        }
+    }
 }
 
 void bypasses_note_branch(Bypasses *bypasses, const SimWarp *warp, const SimOp *op,
@@ -72,8 +78,17 @@ void bypasses_note_branch(Bypasses *bypasses, const SimWarp *warp, const SimOp *
     Branch *branch = &bypasses->branches[op - bypasses->linked->ops.items];
     if (!branch->visits)
         branch->visits = memory_alloc((size_t)bypasses->thread_count, sizeof(uint32_t));
+
+    if (lanes == sim_lowest_lanes(WARP_SIZE)) {
+        branch->whole_visits[warp->index]++;
+        return;
+    }
     FOR_LANES (lane, lanes)
         branch->visits[warp->index * WARP_SIZE + lane]++;
+}
+
+static uint32_t visits_of(const Branch *branch, int thread) {
+    return branch->whole_visits[thread / WARP_SIZE] + branch->visits[thread];
 }
 
 // Says whether a function does anything from `op` on but return: accesses memory, decides
@@ -110,7 +125,7 @@ static int find_ended_after(const Branch *branch, const SimBlock *block, uint32_
     for (int i = 0; i < block->warp_count; i++) {
         const SimWarp *warp = &block->warps[i];
         FOR_LANES (lane, warp->present & ~warp->live)
-            if (branch->visits[i * WARP_SIZE + lane] >= visits)
+            if (visits_of(branch, i * WARP_SIZE + lane) >= visits)
                 return i * WARP_SIZE + lane;
     }
     return -1;
@@ -121,7 +136,7 @@ Bypass bypasses_find(Bypasses *bypasses, const SimBlock *block, int waiter, cons
     const SimKernel *linked = bypasses->linked;
     for (int pc = linked->ops.count - 1; pc >= 0; pc--) {
         Branch *branch = &bypasses->branches[pc];
-        if (!branch->visits || !branch->visits[waiter])
+        if (!branch->visits || !visits_of(branch, waiter))
             continue;
 
         if (!branch->scope)
@@ -131,7 +146,7 @@ Bypass bypasses_find(Bypasses *bypasses, const SimBlock *block, int waiter, cons
             !has_work_from(linked, join))
             continue;
 
-        int thread = find_ended_after(branch, block, branch->visits[waiter]);
+        int thread = find_ended_after(branch, block, visits_of(branch, waiter));
         if (thread >= 0)
             return (Bypass){.branch = &linked->ops.items[pc], .thread = thread};
     }

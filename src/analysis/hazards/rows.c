@@ -70,8 +70,17 @@ static bool are_all_inside(const SimWarp *warp, const Site *site) {
     SimSlot slot = site->registers[site->subscript.index_reg];
     const Words *indices = sim_slot(warp, slot);
     uint32_t highest = site->subscript.highest_index;
+    size_t count = slot.bytes * (size_t)WARP_SIZE / sizeof(Words);
+
+    // No index is above the OR of them all, and that settles a row whose length is a power of two.
+    Words any = {0};
+    for (size_t i = 0; i < count; i += 4)
+        any |= indices[i] | indices[i + 1] | indices[i + 2] | indices[i + 3];
+    if ((any[0] | any[1] | any[2] | any[3]) <= highest)
+        return true;
+
     Words signs = {0};
-    for (size_t i = 0; i < slot.bytes * (size_t)WARP_SIZE / sizeof(Words); i += 2)
+    for (size_t i = 0; i < count; i += 2)
         signs |= indices[i] | indices[i + 1] | (highest - indices[i]) | (highest - indices[i + 1]);
     return (int32_t)(signs[0] | signs[1] | signs[2] | signs[3]) >= 0;
 }

@@ -136,7 +136,7 @@ def test_a_per_thread_default_stream_orders_no_other(check):
 @pytest.mark.slow
 def test_whole_programs_with_mistakes(check):
     paths = sorted((PROGRAMS / "mistakes").glob("*.cu"))
-    assert len(paths) == 23
+    assert len(paths) == 25
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         reports = list(pool.map(check, paths))
     for path, report in zip(paths, reports):
