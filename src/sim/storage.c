@@ -6,7 +6,7 @@
 // that an access out of bounds still identifies the variable.
 #include "sim/linker.h"
 
-#include <string.h>
+#include "sim/ptx/stack_pointer.h"
 
 // Returns where a constant of `bytes` bytes a lane is kept. Equal constants share one place.
 SimSlot sim_constant(Linker *linker, int bytes, uint64_t value) {
@@ -103,15 +103,6 @@ uint64_t sim_address_of_variable(Linker *linker, int variable) {
     return sim_variable_address(linker->regions[variable]);
 }
 
-// Says whether an instruction is `add %rd, %SP, offset`.
-static bool adds_to_stack_pointer(const PtxFunction *function, const PtxInstruction *instruction) {
-    const PtxOperand *operands = instruction->operands;
-    if (instruction->opcode != PTX_ADD || instruction->operand_count != 3)
-        return false;
-    return operands[1].kind == PTX_OPERAND_REGISTER && operands[2].kind == PTX_OPERAND_INTEGER &&
-           strcmp(function->registers.items[operands[1].index].name, "%SP") == 0;
-}
-
 static uint32_t array_size(PtxShape shape) {
     uint64_t size = (uint64_t)shape.bytes;
     for (int i = 0; i < shape.dim_count; i++)
@@ -161,7 +152,7 @@ static uint64_t address_of_array(Linker *linker, const PtxLocal *local) {
 // starts each use of an array with such an add, so only there can the array have bounds of its own.
 uint64_t sim_local_array_address(Linker *linker, const SimOp *op) {
     const PtxFunction *function = sim_function(linker, op->function);
-    if (!adds_to_stack_pointer(function, op->source))
+    if (!ptx_adds_to_stack_pointer(function, op->source))
         return 0;
 
     for (int i = 0; i < function->locals.count; i++) {

@@ -16,4 +16,6 @@ done
 expect 1 'error: global-race' check ./cub -- misuse_overlapping_scan
 expect 1 'error: stream-race' check ./cub -- misuse_shared_storage
 expect 1 'error: global-race' check ./thrust -- misuse_overlapping_transform
+expect 1 'more elements than that buffer has' check ./thrust --report report.json -- misuse_too_many
+check reports '[.hazards[] | .file | endswith("thrust.cu")] == [true]'
 finish

@@ -118,6 +118,9 @@ static void append_why_outside(Text *text, const Finding *finding) {
                     text_plural(element->size / (uint32_t)element->shape.bytes, "element").s);
     else
         text_append(text, ", which is not in the GPU's memory.");
+
+    if (finding->cause == CAUSE_WRAPPED_INDEX)
+        text_append(text, " The index has overflowed an int on line %d.", finding->other.line);
 }
 
 // Describes a race, an uninitialized read or a bad access.
@@ -264,12 +267,19 @@ const char *finding_other_role(const Finding *finding) {
     case FINDING_UNWRITTEN_OUTPUT: return "the last launch that had the buffer is here";
     case FINDING_SUSPECT_CALL: return "the results were written here";
     case FINDING_ALIASED_SHARED: return "the other array is written here";
-    case FINDING_INVALID_CALL: return "it was freed here";
+    case FINDING_NON_FINITE: return "the NaN is made here";
+    case FINDING_INVALID_CALL:
+        if (finding->account && strstr(finding->account, OTHER_LINE))
+            return "the earlier call is here";
+        return "it was freed here";
     default:
+        if (finding->cause == CAUSE_WRAPPED_INDEX)
+            return "it overflows here";
         if (finding->cause == CAUSE_HOST_CALL)
             return "the call at fault is here";
         if (finding->cause == CAUSE_FREED)
             return "it was freed here";
-        return finding->other.site ? "it was allocated here" : "the other thread is here";
+        return finding->other.site && !finding_is_race(finding) ? "it was allocated here"
+                                                                : "the other thread is here";
     }
 }

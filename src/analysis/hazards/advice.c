@@ -61,7 +61,8 @@ static const char *const by_cause[] = {
     [CAUSE_UNMASKED_LANE] =
         "Use the value only where its lane is in the mask, or let all lanes take "
         "part with a neutral value, such as 0 for a sum.",
-    [CAUSE_WRAPPED_INDEX] = "The index has overflowed an int: compute it as a size_t.",
+    [CAUSE_WRAPPED_INDEX] = "An int is too small for this index: compute it as a size_t, with the "
+                            "cast before the arithmetic, as in (size_t)row * width.",
     [CAUSE_FREED] = "Move its cudaFree after the last launch that uses it.",
     [CAUSE_DYNAMIC_SIZE] =
         "Give the size of extern __shared__ memory, in bytes, as the third number "
@@ -150,7 +151,9 @@ static const char *unset_advice(const Finding *finding) {
     case PTX_SPACE_SHARED:
         return "Shared memory starts as garbage: fill every element that is read.";
     case PTX_SPACE_GLOBAL:
-        return "Let the copy or kernel that fills the buffer cover every element that is read. "
+        return "Let the copy or kernel that fills the buffer cover every element that is read, or "
+               "read "
+               "only those that it fills, as in i < n ? in[i] : 0. "
                "Clear it with cudaMemset only if the rest is meant to be 0.";
     default: return "A local array starts as garbage: declare it with = {0}.";
     }

@@ -182,6 +182,7 @@ bool arithmetic_need_rerun(Arithmetic *arithmetic, const SimFault *fault) {
     int traced_before = arithmetic->traced.count;
     suspect_all(arithmetic, &arithmetic->screen.overflowing);
     suspect_all(arithmetic, &arithmetic->screen.non_finite);
+    suspect_all(arithmetic, &arithmetic->screen.infinite);
     arithmetic->checks_sums = arithmetic_screen_suspects_sums(&arithmetic->screen);
     arithmetic->is_screened = true;
     return arithmetic->checks_sums || arithmetic->traced.count > traced_before;

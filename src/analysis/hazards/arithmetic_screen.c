@@ -1,5 +1,5 @@
 // There are three signs. The simulator itself notes a product that overflows (sim/watches.c). A NaN
-// or an infinite half is looked for only as it is stored in global memory, so the arithmetic before
+// or an infinity is looked for only as it is stored in global memory, so the arithmetic before
 // that runs at full speed. And an atomic sum cannot overflow unless all the launch's terms together
 // are large enough. Each core has a screen of its own, and they are merged at the end.
 #include "analysis/hazards/arithmetic_screen.h"
@@ -35,24 +35,22 @@ static void add_suspects(Suspects *suspects, const Suspects *more) {
         add_suspect(suspects, more->blocks[i]);
 }
 
-// An infinite half may be converted to a float before it is stored.
-static bool stores_non_finite(const ArithmeticScreen *screen, const SimAccess *access,
-                              SimLanes lanes) {
+// Returns the set of FLOAT_ flags for what some lanes store, if any of that is not finite.
+static int classify_stored(const SimAccess *access, SimLanes lanes) {
     const SimOp *op = access->op;
     PtxType type = floats_stored_type(op, sim_access_region(access, sim_first_lane(lanes)));
     int items = MAX(op->items, 1);
+    int set = 0;
     for (int item = 0; type && item < items; item++) {
         SimSlot slot = op->in[1 + item];
         if (!floats_may_be_non_finite(access->warp, slot, type))
             continue;
 
-        int wanted = screen->computes_halves ? FLOAT_NON_FINITE : FLOAT_NAN;
         int size = (int)op->width / items;
         FOR_LANES (lane, lanes)
-            if (floats_classify(type, sim_lane_value(access->warp, slot, lane), size) & wanted)
-                return true;
+            set |= floats_classify(type, sim_lane_value(access->warp, slot, lane), size);
     }
-    return false;
+    return set;
 }
 
 // Another core may be adding to the same int.
@@ -82,8 +80,15 @@ static void screen_write(void *context, const SimAccess *access) {
     }
 
     SimLanes lanes = sim_access_lanes_in(access, PTX_SPACE_GLOBAL);
-    if (lanes && screen->computes_floats && stores_non_finite(screen, access, lanes))
+    if (!lanes || !screen->computes_floats)
+        return;
+
+    // An infinite half may be converted to a float before it is stored.
+    int set = classify_stored(access, lanes);
+    if (set & (screen->computes_halves ? FLOAT_NON_FINITE : FLOAT_NAN))
         add_suspect(&screen->non_finite, core->block->number);
+    else if (set & screen->made_infinities)
+        add_suspect(&screen->infinite, core->block->number);
 }
 
 static bool ignores(void *context, const SimOp *op) {
@@ -111,6 +116,7 @@ static void *open_screen(void *self, const SimBlock *block) {
     CoreScreen *core = memory_alloc(1, sizeof *core);
     core->screen.computes_floats = screen->computes_floats;
     core->screen.computes_halves = screen->computes_halves;
+    core->screen.made_infinities = screen->made_infinities;
     core->block = block;
     return core;
 }
@@ -124,6 +130,7 @@ static void close_screen(void *self, void *context) {
 
     add_suspects(&screen->overflowing, &core->screen.overflowing);
     add_suspects(&screen->non_finite, &core->screen.non_finite);
+    add_suspects(&screen->infinite, &core->screen.infinite);
     screen->added += core->screen.added;
     screen->largest_sum = MAX(screen->largest_sum, core->screen.largest_sum);
     screen->lowest_term = MIN(screen->lowest_term, core->screen.lowest_term);
@@ -131,8 +138,38 @@ static void close_screen(void *self, void *context) {
     free(core);
 }
 
+// Returns the set of FLOAT_ flags for an instruction's constants. A float may be given as its bits.
+static int classify_constants(const PtxInstruction *instruction) {
+    int set = 0;
+    for (int i = 0; i < instruction->operand_count; i++) {
+        const PtxOperand *operand = &instruction->operands[i];
+        if (operand->kind == PTX_OPERAND_SINGLE || operand->kind == PTX_OPERAND_INTEGER)
+            set |= floats_classify(PTX_F32, operand->value, sizeof(float));
+        if (operand->kind == PTX_OPERAND_DOUBLE || operand->kind == PTX_OPERAND_INTEGER)
+            set |= floats_classify(PTX_F64, operand->value, sizeof(double));
+    }
+    return set;
+}
+
+// Masks, and the distances of a search for paths, are infinite on purpose, and to trace them would
+// slow every launch. So a kernel is suspected only of an infinity that it has not as a constant,
+// and only if it multiplies or raises to a power.
+static int find_made_infinities(const SimKernel *linked) {
+    bool can_grow = false;
+    int constants = 0;
+    for (int pc = 0; pc < linked->ops.count; pc++) {
+        const SimOp *op = &linked->ops.items[pc];
+        PtxOpcode opcode = op->source->opcode;
+        if (opcode == PTX_MUL || opcode == PTX_FMA || opcode == PTX_EX2)
+            can_grow |= floats_are_computed_by(op);
+        else if (opcode == PTX_MOV || opcode == PTX_SELP)
+            constants |= classify_constants(op->source);
+    }
+    return can_grow ? FLOAT_INFINITE & ~constants : 0;
+}
+
 SimObserver arithmetic_screen_observer(ArithmeticScreen *screen, const SimKernel *linked) {
-    *screen = (ArithmeticScreen){0};
+    *screen = (ArithmeticScreen){.made_infinities = find_made_infinities(linked)};
     for (int pc = 0; pc < linked->ops.count; pc++) {
         const SimOp *op = &linked->ops.items[pc];
         if (!floats_are_computed_by(op))

@@ -14,8 +14,10 @@ typedef struct {
 
 typedef struct {
     bool computes_floats, computes_halves; // anywhere in the kernel
-    Suspects overflowing;                  // a product that may be widened has overflowed
-    Suspects non_finite;                   // a NaN or an infinite half went to global memory
+    int made_infinities;  // the FLOAT_ flags of the infinities that may well be overflows
+    Suspects overflowing; // a product that may be widened has overflowed
+    Suspects non_finite;  // a NaN or an infinite half went to global memory
+    Suspects infinite;    // one of `made_infinities` did
     // These are about atomic adds to ints: the sum of the sizes of all the terms, and the size of
     // the largest int that one was seen to be added to.
     uint64_t added, largest_sum;

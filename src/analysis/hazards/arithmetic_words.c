@@ -31,7 +31,7 @@ Text arithmetic_account(const Finding *finding, const char *thread) {
         text_append(&text, ", and so %s is stored in global memory",
                     finding->is_nan ? "a NaN" : "an infinity");
 
-    if (finding->use_line != line)
+    if (finding->use_line && finding->use_line != line)
         text_append(&text, ", on line %d", finding->use_line);
     text_append(&text, ".");
     return text;
@@ -60,6 +60,7 @@ const char *arithmetic_advice(const Finding *finding) {
                "down.";
     default:
         return "Rearrange the formula so that its steps stay in range. In a softmax, subtract the "
-               "maximum of the inputs from each before expf, which overflows above 88.";
+               "maximum of the inputs from each before expf, which overflows above 88. If the "
+               "values grow with each step, take smaller steps.";
     }
 }

@@ -10,6 +10,8 @@ static const char *const advice_by_cause[] = {
     [CAUSE_PAST_FRAME] = "Check the index against the local array's size first.",
     [CAUSE_RETURNED] = "A local variable ends with its function: return it by value, in a struct, "
                        "or let the caller declare it and pass a pointer in.",
+    [CAUSE_SCOPE_ENDED] = "A local variable ends at its closing brace: declare it outside those "
+                          "braces, or in the caller, so that it outlives the pointer.",
     [CAUSE_PAST_BLOCK] = "Check the index against the block's size, and give malloc that size in "
                          "bytes: the count times the element's sizeof.",
     [CAUSE_FREED_BLOCK] = "Move the free after the last use, by any thread.",
@@ -112,6 +114,7 @@ static Text reason_of(const Finding *finding) {
                            MAX(element->shape.dims[dimension_of(finding)], 1) - 1);
     case CAUSE_PAST_FRAME: return text_format(", but outside all the variables of its function");
     case CAUSE_RETURNED: return text_format(", but the function that declared it has returned");
+    case CAUSE_SCOPE_ENDED: return text_format(", but the scope that declared it has ended");
     case CAUSE_PAST_BLOCK:
         return text_format(", but line %d allocated only %s", heap_line,
                            text_plural(element->size, "byte").s);

@@ -18,6 +18,15 @@ static int role_of(const ConflictJudge *judge, const SimOp *op) {
     return judge->roles->of_op[op - judge->linked->ops.items];
 }
 
+static bool sets_up_barrier(const ConflictJudge *judge, const SimOp *op) {
+    bool is_plain_store = op->access == SIM_STORE && !roles_is_strong(op);
+    return roles_is_mbarrier_init(op) || (is_plain_store && role_of(judge, op) & ROLE_IN_BARRIER);
+}
+
+static bool uses_barrier(const ConflictJudge *judge, const SimOp *op) {
+    return roles_is_mbarrier_use(op) || role_of(judge, op) & ROLE_IN_BARRIER;
+}
+
 static bool has_barrier_between(const SimOp *first, const SimOp *end) {
     for (const SimOp *op = first; op < end; op++)
         if (op->control == SIM_BARRIER)
@@ -61,7 +70,7 @@ static bool is_scope_too_narrow(const Conflict *conflict, const SimOp *a, const 
 // Whether `op` is an atomic or volatile access by which threads synchronise with `other`.
 static inline bool is_signal(const ConflictJudge *judge, const Conflict *conflict, const SimOp *op,
                              const SimOp *other) {
-    if (!roles_is_strong(op) || roles_is_mbarrier_init(other))
+    if (!roles_is_strong(op) || sets_up_barrier(judge, other))
         return false;
     if (roles_is_strong(other) && (op->access == SIM_ATOMIC || op->source->order))
         return !is_scope_too_narrow(conflict, op, other);
@@ -272,10 +281,10 @@ static void judge_surroundings(ConflictJudge *judge, const Conflict *conflict, c
 
 // Says whether a race is between the setting up of an element and its use, and if so makes that the
 // cause. The finding then stands at the use.
-static bool blame_setting_up(const Conflict *conflict, const SimOp *earlier, const SimOp *later,
-                             Finding *finding) {
-    if ((roles_is_mbarrier_init(earlier) && roles_is_mbarrier_use(later)) ||
-        (roles_is_mbarrier_init(later) && roles_is_mbarrier_use(earlier)))
+static bool blame_setting_up(const ConflictJudge *judge, const Conflict *conflict,
+                             const SimOp *earlier, const SimOp *later, Finding *finding) {
+    if ((sets_up_barrier(judge, earlier) && uses_barrier(judge, later)) ||
+        (sets_up_barrier(judge, later) && uses_barrier(judge, earlier)))
         finding->cause = CAUSE_BARRIER_INIT;
     else if (conflict->is_first_value)
         finding->cause = CAUSE_FIRST_VALUE;
@@ -297,7 +306,7 @@ bool conflict_judge(ConflictJudge *judge, const Conflict *conflict, Finding *fin
         return false;
 
     describe_race(judge->linked, conflict, finding);
-    if (blame_setting_up(conflict, earlier, later, finding))
+    if (blame_setting_up(judge, conflict, earlier, later, finding))
         return true;
     judge_accesses(judge, conflict, earlier, later, finding);
     judge_surroundings(judge, conflict, earlier, later, finding);

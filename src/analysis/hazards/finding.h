@@ -55,7 +55,7 @@ typedef enum {
     CAUSE_NARROW_SCOPE,         // a fence or an atomic reaches only its own block
     CAUSE_UNFENCED_FLAG,        // a flag is read, on `flag_line`, with no fence after it
     CAUSE_STALE_LINE,           // the same, where the block has the data's line in its cache
-    CAUSE_BARRIER_INIT,         // an mbarrier is used before it is known to be set up
+    CAUSE_BARRIER_INIT,         // a cuda::barrier is used before it is known to be set up
     CAUSE_COPY_ON_BARRIER,      // the thread has not waited at the mbarrier that a copy is bound to
     CAUSE_COPY_UNANNOUNCED,     // the copying thread has waited, but the other can't know that
     CAUSE_COPY_IN_FLIGHT,       // nobody has waited for an asynchronous copy
@@ -69,13 +69,16 @@ typedef enum {
 
     // These cause mistakes in arithmetic.
     CAUSE_WRAPPED,             // an int overflows before it is widened
-    CAUSE_WRAPPED_INDEX,       // an access is out of bounds for that reason
+    CAUSE_WRAPPED_INDEX,       // an access is out of bounds since one did, at `other`
     CAUSE_WRAPPED_SUM,         // an atomic sum overflows an int
     CAUSE_ZERO_DIVISOR,        // an integer or a float is divided by zero
     CAUSE_OUTSIDE_DOMAIN,      // a function such as sqrtf has no value for its argument
     CAUSE_INFINITY_TIMES_ZERO, // a mask, or the logarithm of 0, is multiplied by 0
     CAUSE_FLOAT_OVERFLOW,
     CAUSE_HALF_OVERFLOW,
+    // These two are each half of a mistake that spans launches: see Inspection.
+    CAUSE_STORED_INFINITY, // a float that has overflowed is left in global memory
+    CAUSE_GIVEN_INFINITY,  // an infinity that the launch was given turns into a NaN
     // These two are only a taint's: its value is an infinity that the code has as a constant.
     CAUSE_PLUS_INFINITY,
     CAUSE_MINUS_INFINITY,
@@ -90,6 +93,7 @@ typedef enum {
     CAUSE_PAST_ROW,      // `index` is outside the dimension `dimension` of a declared array
     CAUSE_PAST_FRAME,    // the address is outside all of a function's local variables
     CAUSE_RETURNED,      // a local variable's function has returned
+    CAUSE_SCOPE_ENDED,   // or the braces or the inlined function that declared it have ended
     CAUSE_PAST_BLOCK,    // the address is outside a block that was allocated on `heap_line`
     CAUSE_FREED_BLOCK,   // the block was freed on `heap_line`
     CAUSE_DOUBLE_FREE,   // the same, and the thread frees it again
@@ -214,10 +218,11 @@ static inline bool finding_is_stale_read(const Finding *finding) {
     return finding->cause == CAUSE_STALE_LINE || finding->cause == CAUSE_UNFENCED_FLAG;
 }
 
-// Whether a finding is about the host's code, and so names no thread.
+// Whether a finding is about the host's code, or about several launches, and so names no thread.
 static inline bool finding_is_on_host(const Finding *finding) {
-    return finding->kind <= FINDING_HOST_FAULT ||
-           (finding->kind == FINDING_UNINITIALIZED_READ && finding->account);
+    bool may_be_either =
+        finding->kind == FINDING_UNINITIALIZED_READ || finding->kind == FINDING_NON_FINITE;
+    return finding->kind <= FINDING_HOST_FAULT || (may_be_either && finding->account);
 }
 
 // Whether findings_add would merge two findings into one entry.

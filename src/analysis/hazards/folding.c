@@ -6,7 +6,8 @@
 // - Accesses that one guard would keep in bounds.
 // - Accesses with one cause outside their lines, such as an unfilled buffer or an unfenced flag.
 //
-// One finding of a group stands for it, and gets its count and its span of lines.
+// One finding of a group stands for it, and gets its count and its span of lines. A finding that
+// another one explains in full is just dropped.
 #include "analysis/hazards/folding.h"
 
 typedef struct {
@@ -69,10 +70,14 @@ bool folding_shares_steps(const Finding *a, const Finding *b) {
     return are_alike(a, b) && is_step_race(a) && is_step_race(b) && overlap(span_of(a), span_of(b));
 }
 
-bool folding_is_race_in_other_form(const Finding *a, const Finding *b) {
-    return finding_is_race(a) && a->kind == b->kind && a->is_warning == b->is_warning &&
-           a->barriers == b->barriers && is_in_one_block(a) == is_in_one_block(b) &&
-           is_same_name(a->element.array, b->element.array);
+bool folding_is_same_in_other_form(const Finding *a, const Finding *b) {
+    if (a->kind != b->kind || a->is_warning != b->is_warning || finding_is_on_host(a) ||
+        !is_same_name(a->element.array, b->element.array))
+        return false;
+    if (finding_is_race(a))
+        return a->barriers == b->barriers && is_in_one_block(a) == is_in_one_block(b);
+    return a->cause == b->cause && a->location.access == b->location.access &&
+           (a->element.offset < 0) == (b->element.offset < 0);
 }
 
 // A race between one warp's steps and the whole block's lacks a barrier of another kind.
@@ -157,6 +162,7 @@ static bool belongs_to(const Group *group, const Finding *finding) {
         return needs_same_guard(shown, finding);
 
     switch (finding->cause) {
+    case CAUSE_NO_FENCE:
     case CAUSE_BARRIER_INIT:
     case CAUSE_DYNAMIC_SIZE: return true;
     case CAUSE_FREED:
@@ -170,10 +176,23 @@ static bool belongs_to(const Group *group, const Finding *finding) {
     }
 }
 
+// Whether a race is on a lock itself, which a plain store frees.
+static bool is_on_lock(const Finding *race) {
+    return race->location.access == SIM_ATOMIC || race->other.access == SIM_ATOMIC;
+}
+
+// Whether the barrier or the fence that cures a group belongs after a new member's line.
+static bool moves_cure(const Group *group, const Finding *finding) {
+    const Finding *shown = &group->shown;
+    if (finding->cause == CAUSE_NO_FENCE)
+        return !is_on_lock(finding) &&
+               (is_on_lock(shown) || finding->location.line > shown->location.line);
+    return finding_is_race(finding) && needs_same_barrier(group, finding) &&
+           finding->other.line > shown->other.line;
+}
+
 static void add_to_group(Group *group, const Finding *finding) {
-    bool moves_barrier = finding_is_race(finding) && needs_same_barrier(group, finding) &&
-                         finding->other.line > group->shown.other.line;
-    if (moves_barrier)
+    if (moves_cure(group, finding))
         group->shown = *finding;
 
     LineSpan lines = span_of(finding);
@@ -208,7 +227,26 @@ static void fold_into(Findings *findings, Finding *leader) {
     leader->last_line = group.lines.last;
 }
 
+// An index that has overflowed is one mistake, however many arrays it is used in.
+static bool is_explained_by(const Finding *finding, const Finding *access) {
+    if (access->cause != CAUSE_WRAPPED_INDEX)
+        return false;
+    if (finding->kind == FINDING_INTEGER_OVERFLOW)
+        return finding->location.line == access->other.line;
+    return finding->kind == FINDING_OUT_OF_BOUNDS && needs_same_guard(finding, access);
+}
+
+// The search runs backwards, so that of two findings that explain each other the first stays.
+static void drop_explained(Findings *findings) {
+    for (int i = findings->count - 1; i >= 0; i--)
+        for (int j = 0; j < findings->count; j++)
+            if (j != i && findings->items[j].count &&
+                is_explained_by(&findings->items[i], &findings->items[j]))
+                findings->items[i].count = 0;
+}
+
 void folding_fold(Findings *findings) {
+    drop_explained(findings);
     for (int i = 0; i < findings->count; i++)
         if (findings->items[i].count && leads_steps(&findings->items[i]))
             fold_into(findings, &findings->items[i]);

@@ -10,6 +10,6 @@ void folding_fold(Findings *findings);
 // may each run only some of those.
 bool folding_shares_steps(const Finding *a, const Finding *b);
 
-// Whether two races of one kernel may be the same, if one is from each form. The optimised form
+// Whether two findings of one kernel may be the same, if one is from each form. The optimised form
 // puts all that a function does on the line of its call.
-bool folding_is_race_in_other_form(const Finding *a, const Finding *b);
+bool folding_is_same_in_other_form(const Finding *a, const Finding *b);

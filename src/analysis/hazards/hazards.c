@@ -174,15 +174,20 @@ static const Finding *find_bad_index(const Findings *findings, FindingKind kind,
 }
 
 // An access may be out of bounds because its index is a quotient by zero, which is then the only
-// finding. An overflow is just a warning, so there the access stays, and says why it went wrong.
+// finding. An overflow is just a warning, so there the access stays, and says where it happened.
 static void add_misuse(const Hazards *hazards, Findings *findings) {
     for (int i = 0; i < hazards->misuse.count; i++) {
         Finding finding = hazards->misuse.items[i];
         if (finding.kind == FINDING_OUT_OF_BOUNDS) {
             if (find_bad_index(&hazards->definedness.findings, FINDING_DIVISION_BY_ZERO, &finding))
                 continue;
-            if (find_bad_index(&hazards->arithmetic.findings, FINDING_INTEGER_OVERFLOW, &finding))
+
+            const Finding *overflow =
+                find_bad_index(&hazards->arithmetic.findings, FINDING_INTEGER_OVERFLOW, &finding);
+            if (overflow) {
                 finding.cause = CAUSE_WRAPPED_INDEX;
+                finding.other = overflow->location;
+            }
         }
         findings_add(findings, &finding);
     }

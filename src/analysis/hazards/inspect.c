@@ -140,19 +140,6 @@ static void borrow_shape(Element *element, const SimKernel *debug) {
     }
 }
 
-// Keeps only the kinds of finding that the -G form can hide. It is not held to a GPU's stack, and
-// its traps are all in one function, where their causes do not show.
-static void keep_optimised_only_kinds(Findings *findings) {
-    int kept = 0;
-    for (int i = 0; i < findings->count; i++) {
-        FindingKind kind = findings->items[i].kind;
-        if (kind == FINDING_MISALIGNED || kind == FINDING_INVALID_MASK ||
-            kind == FINDING_STACK_OVERFLOW || findings->items[i].cause == CAUSE_UNCOOPERATIVE)
-            findings->items[kept++] = findings->items[i];
-    }
-    findings->count = kept;
-}
-
 // Returns one of the first `count` findings that has the kind and the line of `finding`, or NULL.
 static Finding *find_similar(const Findings *findings, int count, const Finding *finding) {
     for (int i = 0; i < count; i++)
@@ -162,16 +149,57 @@ static Finding *find_similar(const Findings *findings, int count, const Finding 
     return NULL;
 }
 
+// The -G form has other alignments and masks, and is not held to a GPU's stack. Its traps are all
+// in one function, where their causes do not show.
+static bool may_hide_in_debug_form(const Finding *finding) {
+    return finding->kind == FINDING_MISALIGNED || finding->kind == FINDING_INVALID_MASK ||
+           finding->kind == FINDING_STACK_OVERFLOW || finding->cause == CAUSE_UNCOOPERATIVE;
+}
+
+// Returns the -G form's finding for the same mistake, whose line may be inside a function; or NULL.
+static const Finding *find_twin(const Findings *of_debug, const Finding *finding) {
+    const Finding *twin = find_similar(of_debug, of_debug->count, finding);
+    for (int i = 0; !twin && i < of_debug->count; i++)
+        if (of_debug->items[i].kind == finding->kind &&
+            of_debug->items[i].element.offset == finding->element.offset)
+            twin = &of_debug->items[i];
+    return twin;
+}
+
+// Keeps only the findings that the -G form can hide. One that it has too moves to that form's line.
+static void keep_optimised_only_kinds(Findings *findings, const Findings *of_debug) {
+    Findings kept = {0};
+    for (int i = 0; i < findings->count; i++) {
+        Finding finding = findings->items[i];
+        if (!may_hide_in_debug_form(&finding))
+            continue;
+
+        const Finding *twin = find_twin(of_debug, &finding);
+        if (twin) {
+            finding.location.path = twin->location.path;
+            finding.location.line = twin->location.line;
+        }
+        findings_add(&kept, &finding);
+    }
+    free(findings->items);
+    *findings = kept;
+}
+
+// A block may deadlock or fail an assert only because another block was left out.
+static bool is_doubtful_in_sample(const Finding *finding) {
+    return finding->kind >= FINDING_DEADLOCK;
+}
+
 // Whether a sample of the -G form has a better word on a finding of the optimised form. It knows
 // types, and the lines inside functions. But if blocks communicate, it may compute other values.
 static bool is_superseded(const Finding *finding, const Findings *of_debug, bool is_ordered) {
     if (finding_is_arithmetic(finding))
         return !is_ordered;
-    if (find_similar(of_debug, of_debug->count, finding))
+    if (is_doubtful_in_sample(finding) || find_similar(of_debug, of_debug->count, finding))
         return false;
 
     for (int i = 0; i < of_debug->count; i++)
-        if (folding_is_race_in_other_form(finding, &of_debug->items[i]))
+        if (folding_is_same_in_other_form(finding, &of_debug->items[i]))
             return true;
     return false;
 }
@@ -216,14 +244,12 @@ static bool says_more(const Finding *finding, const Finding *similar) {
 // errors in place of similar warnings.
 static void merge_debug_findings(Findings *findings, const Findings *of_debug, bool ran_all) {
     if (ran_all)
-        keep_optimised_only_kinds(findings);
+        keep_optimised_only_kinds(findings, of_debug);
 
     int kept = findings->count;
     for (int i = 0; i < of_debug->count; i++) {
         const Finding *finding = &of_debug->items[i];
-        // A block may deadlock or fail an assert only because another block was left out.
-        bool is_doubtful = !ran_all && finding->kind >= FINDING_DEADLOCK;
-        if (is_doubtful)
+        if (!ran_all && is_doubtful_in_sample(finding))
             continue;
 
         Finding *similar = find_similar(findings, kept, finding);
@@ -342,6 +368,22 @@ static void drop_arithmetic(Findings *findings) {
     findings->count = kept;
 }
 
+// Takes the halves of a mistake that spans launches out of the findings.
+static void set_infinities_aside(Inspection *result) {
+    Findings *findings = &result->findings;
+    int kept = 0;
+    for (int i = 0; i < findings->count; i++) {
+        const Finding *finding = &findings->items[i];
+        if (finding->cause == CAUSE_STORED_INFINITY)
+            result->overflow = finding->location;
+        else if (finding->cause == CAUSE_GIVEN_INFINITY)
+            result->nan = finding->location;
+        else
+            findings->items[kept++] = *finding;
+    }
+    findings->count = kept;
+}
+
 // Runs a launch for its counts and, if the job asks, for its hazards. An invalid launch is a
 // finding, and not a failure.
 bool inspect(const InspectJob *job, Inspection *result, Error *error) {
@@ -354,6 +396,7 @@ bool inspect(const InspectJob *job, Inspection *result, Error *error) {
                                  : count_only(job, &sample, &result->counts, error);
     if (job->sample)
         drop_arithmetic(&result->findings);
+    set_infinities_aside(result);
     sample_free(&sample);
     return succeeded;
 }

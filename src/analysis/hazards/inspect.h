@@ -25,6 +25,10 @@ typedef struct {
     Findings findings;
     bool used_debug_form; // the findings come from a run of the -G form
     SimFault fault;       // the fault that ended the optimised form's run, if any
+    // Neither of these is a finding, but the first in one launch and the second in a later one are.
+    // Each has line 0 if it did not happen.
+    FindingLocation overflow; // where an infinity was made that is left in global memory
+    FindingLocation nan;      // where one that the launch was given became a NaN that is left there
 } Inspection;
 
 // Runs the job, and leaves memory as the optimised form left it. The caller frees the result, after

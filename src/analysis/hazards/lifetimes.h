@@ -1,13 +1,18 @@
-// Finds accesses to a local variable whose function has returned. Only the -G form keeps functions
-// apart. The caller owns a Lifetimes, and frees it.
+// Finds accesses to a local variable whose function has returned, or whose scope has ended. Only
+// the -G form shows those. The caller owns a Lifetimes, and frees it.
 #pragma once
 
 #include "analysis/hazards/finding.h"
 
+// What a local variable ends with.
+typedef struct {
+    const PtxFunction *function; // NULL if it lasts as long as its thread
+    const PtxLocal *scoped;      // the variable, if it ends before that function does
+} Owner;
+
 typedef struct {
     const SimKernel *linked;
-    // By the kernel's variable: the function that it ends with, or -1. NULL if none has one.
-    int *owners;
+    Owner *owners; // by the kernel's variable; NULL if none has one
     Findings findings;
 } Lifetimes;
 

@@ -1,7 +1,9 @@
 // A float that is not finite has one of three sources. Arithmetic on finite numbers may have *made*
 // it: that operation is its origin, and stays so when an infinity turns into a NaN. It may be a
 // *literal* infinity, which the code has as a constant. Or it is *foreign*: it came in from memory
-// or as a constant NaN. A foreign value has no taint, and nor has anything computed from one.
+// or as a constant NaN. A foreign value has no taint, and nor has anything computed from one. But
+// an earlier launch may have made a foreign infinity, so the step that turns it into a NaN is
+// noted.
 //
 // A literal is mostly meant, as a mask or as the start of a maximum. But logf and exp return
 // literals too, so they are followed, and judged when they become a NaN.
@@ -30,7 +32,7 @@ typedef struct {
 
 // What the inputs of such an operation have.
 typedef struct {
-    bool has_foreign;
+    int foreign;     // the set of FLOAT_ flags of those that are foreign
     BadValue blamed; // the input that is most to blame, if any is not finite
 } FloatInputs;
 
@@ -100,11 +102,12 @@ static FloatInputs survey_inputs(const FloatStep *step) {
     FloatInputs inputs = {0};
     for (int i = 0; i < op->in_count; i++)
         FOR_LANES (lane, is_matrix_product(op) ? ~0U : 1U << step->lane) {
-            if (!(classify_input(step, i, lane) & relevant))
+            int set = classify_input(step, i, lane) & relevant;
+            if (!set)
                 continue;
             BadValue value = input_value(step, i, lane);
             if (!value.bits)
-                inputs.has_foreign = true;
+                inputs.foreign |= set;
             else if (!inputs.blamed.bits || (is_literal(inputs.blamed) && !is_literal(value)))
                 inputs.blamed = value;
         }
@@ -168,8 +171,11 @@ static bool divides_by_written_zero(const FloatStep *step) {
 
 static BadValue judge_result(const FloatStep *step) {
     FloatInputs inputs = survey_inputs(step);
-    if (inputs.has_foreign || divides_by_written_zero(step))
+    bool is_foreign = inputs.foreign & FLOAT_NAN || (inputs.foreign && !(step->result & FLOAT_NAN));
+    if (is_foreign || divides_by_written_zero(step))
         return (BadValue){0};
+    if (inputs.foreign && (!inputs.blamed.bits || is_literal(inputs.blamed)))
+        return bad_values_new(step->warp, step->op, step->lane, CAUSE_GIVEN_INFINITY);
     if (!inputs.blamed.bits)
         return bad_values_new(step->warp, step->op, step->lane, why_made(step));
     if (!is_literal(inputs.blamed))
@@ -267,8 +273,11 @@ static void note_stored_item(NonFinite *search, const SimAccess *access, int lan
     if (!(set & FLOAT_NON_FINITE))
         return;
     BadValue value = bad_values_stored(search->values, access, lane, item);
-    if (!is_worth_reporting(value, type, set))
-        return;
+    if (!is_worth_reporting(value, type, set)) {
+        if (!value.bits || value.origin.cause != CAUSE_FLOAT_OVERFLOW)
+            return;
+        value.origin.cause = CAUSE_STORED_INFINITY;
+    }
 
     NonFiniteStore *store = ARRAY_PUSH(&search->stores);
     store->address = region->address + access->offsets[lane] + (uint64_t)(item * size);

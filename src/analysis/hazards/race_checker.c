@@ -397,13 +397,13 @@ static void check_access(void *context, const SimAccess *access) {
     if (shared && access->op->access != SIM_LOAD)
         checker->has_written_shared = true;
 
-    // What a thread acquires through an mbarrier cannot tell it that the mbarrier has been set up.
-    bool is_mbarrier = roles_is_mbarrier_use(access->op);
-    if (shared && is_mbarrier)
+    // What a thread acquires through a barrier cannot tell it that the barrier has been set up.
+    bool is_barrier = roles_is_mbarrier_use(access->op) || role & ROLE_IN_BARRIER;
+    if (shared && is_barrier)
         check_shared(checker, access, shared);
     if (role)
         signals_note_access(&checker->signals, access, shared | global, role);
-    if (shared && !is_mbarrier)
+    if (shared && !is_barrier)
         check_shared(checker, access, shared);
     if (global)
         check_global(checker, access, global);

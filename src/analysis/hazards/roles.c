@@ -9,6 +9,8 @@
 
 #include "analysis/hazards/dataflow.h"
 
+#include <stdlib.h>
+
 // Marks an operation as part of a spin, and with it any function that it calls.
 static void mark_spin(const SimKernel *linked, uint8_t *roles, uint32_t pc) {
     const SimOp *ops = linked->ops.items;
@@ -137,6 +139,41 @@ static void find_signal_roles(const SimKernel *linked, const SimOp *op, uint8_t 
     }
 }
 
+static bool is_barrier_header(const char *path) {
+    return strstr(path, "/__barrier/") || strstr(path, "/std/barrier");
+}
+
+typedef ARRAY(PtxPlace) Places;
+
+static bool has_place(const Places *places, PtxPlace place) {
+    for (int i = 0; i < places->count; i++)
+        if (ptx_same_place(places->items[i], place))
+            return true;
+    return false;
+}
+
+// A barrier with a completion function, or for the whole device, is made of plain stores and
+// atomics from several headers. They are known by the user's lines that lead into the barrier's own
+// header.
+static void find_barriers(const SimKernel *linked, uint8_t *roles) {
+    const SimOp *ops = linked->ops.items;
+    Places calls = {0};
+    bool is_in_header = false;
+    for (int pc = 0; pc < linked->ops.count; pc++) {
+        int file = ops[pc].source->inner_file;
+        if (pc == 0 || file != ops[pc - 1].source->inner_file)
+            is_in_header = is_barrier_header(ptx_file_path(linked->module, file));
+        if (is_in_header && !has_place(&calls, ops[pc].place))
+            *ARRAY_PUSH(&calls) = ops[pc].place;
+    }
+
+    for (int pc = 0; calls.count && pc < linked->ops.count; pc++)
+        if (ops[pc].access && ops[pc].source->is_in_library && !ops[pc].source->expanded_from &&
+            has_place(&calls, ops[pc].place))
+            roles[pc] |= ROLE_IN_BARRIER;
+    free(calls.items);
+}
+
 // Only in the `optimised` form of the kernel is it plain whether an atomic's result is used.
 Roles roles_find(const SimKernel *linked, const SimKernel *optimised) {
     Roles roles = {
@@ -144,6 +181,8 @@ Roles roles_find(const SimKernel *linked, const SimKernel *optimised) {
         .signals = uses_a_strong_read(optimised),
     };
     find_spins(linked, &roles);
+    if (roles.polls)
+        find_barriers(linked, roles.of_op);
 
     for (int pc = 0; pc < linked->ops.count; pc++) {
         const SimOp *op = &linked->ops.items[pc];

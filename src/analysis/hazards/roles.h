@@ -11,6 +11,7 @@ enum {
     ROLE_SPINS = 4,        // it is in a loop that polls memory and stores nothing
     ROLE_LOOKS_BACK = 8,   // it may wait for a word, and then computes with it: see signals.c
     ROLE_COPIES_BULK = 16, // it is part of a cp.async.bulk
+    ROLE_IN_BARRIER = 32,  // it is libcu++'s own code for a cuda::barrier that is no mbarrier
 };
 
 typedef struct {

@@ -141,6 +141,16 @@ static Finding *find_repeated(const Findings *findings, const Finding *finding) 
     return NULL;
 }
 
+// One call of a library may make several launches and copies, which all suffer from its bad
+// argument. `known` is a launch's finding, so it has a site only if it has moved to such a call.
+static bool is_in_same_library_call(const Finding *finding, const Finding *known) {
+    if (!known->location.site || finding_is_on_host(known) || !finding_is_error(known))
+        return false;
+    return finding->location.path == known->location.path &&
+           finding->location.line == known->location.line &&
+           (finding->kind == known->kind || finding->kind == FINDING_INVALID_CALL);
+}
+
 // Says whether a record's finding is the same mistake as one of an earlier record, perhaps on other
 // lines.
 static bool is_same_mistake(const LaunchRecord *record, const Finding *finding,
@@ -148,9 +158,12 @@ static bool is_same_mistake(const LaunchRecord *record, const Finding *finding,
     if (finding_repeats(known, finding) || folding_shares_steps(known, finding))
         return true;
 
+    if (earlier->kernel && is_in_same_library_call(finding, known))
+        return true;
+
     bool is_other_form = record->kernel == earlier->kernel &&
                          record->inspection.used_debug_form != earlier->inspection.used_debug_form;
-    return is_other_form && folding_is_race_in_other_form(known, finding);
+    return is_other_form && folding_is_same_in_other_form(known, finding);
 }
 
 // Returns the finding of an earlier record that this one repeats, or NULL.
@@ -192,14 +205,31 @@ static bool excuse(RunSummary *summary, const Finding *finding) {
     return true;
 }
 
+// Gives a thread's location the path that the user is shown. If it is inside a library's kernel, it
+// moves to the user's call that led to the launch.
+static void locate_thread(SourceLocator *locator, const LaunchRecord *record,
+                          FindingLocation *location) {
+    bool is_in_library = location->path && ptx_is_library_path(location->path);
+    location->path = locator_path(locator, location->path);
+    FindingLocation call =
+        is_in_library ? locator_site(locator, record->site) : (FindingLocation){0};
+    if (!call.line)
+        return;
+
+    location->path = call.path;
+    location->line = call.line;
+    location->site = call.site;
+}
+
 // Gives a finding the paths that the user is shown, and the lines of its places in the host's code.
 static void locate(SourceLocator *locator, const LaunchRecord *record, Finding *finding) {
-    finding->location.path = locator_path(locator, finding->location.path);
-    finding->other.path = locator_path(locator, finding->other.path);
+    locate_thread(locator, record, &finding->location);
     if (finding_is_on_host(finding) && !finding->location.line) // a kernel's printf has its line
         finding->location = locator_site(locator, record->site);
     if (finding->other.site)
         finding->other = locator_identified(locator, finding->other.site);
+    else
+        locate_thread(locator, record, &finding->other);
 }
 
 // Leaves a record only the findings that are new. It returns whether the record had an error that
@@ -310,6 +340,11 @@ void summary_add_crash(RunSummary *summary) {
     bool has_crashed = !WIFEXITED(summary->status) && *summary_run_error(summary).s;
     bool has_site = crash->site.frames[0] != 0;
     if (!has_crashed || !has_site || !is_valid_cause(crash->cause))
+        return;
+
+    // A failed assert, or an exception that a library throws, is how a program meets an earlier
+    // error.
+    if (crash->cause == CRASH_ABORT && summary_count_findings(summary, true))
         return;
 
     Text words = text_format("The host's code crashes here%s.", crash_account(crash->cause).s);

@@ -76,6 +76,8 @@ static cudaError_t apply_attribute(Runtime *runtime, const cudaLaunchAttribute *
 
     if (attribute->id == cudaLaunchAttributeCooperative && attribute->val.cooperative)
         how->is_cooperative = true;
+    if (attribute->id == cudaLaunchAttributeProgrammaticStreamSerialization)
+        how->may_start_early = attribute->val.programmaticStreamSerializationAllowed;
     return cudaSuccess;
 }
 

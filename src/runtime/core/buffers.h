@@ -77,9 +77,8 @@ typedef struct {
     Dim3 grid, block;
     int unread_axis; // the kernel reads no blockIdx along this axis, though it varies; or -1
     bool has_written;
-    bool follows_writer;  // an earlier launch wrote to it too
-    bool may_lack_stores; // it reads a variable that has ended, so the optimiser may have cut it
-                          // short
+    bool follows_writer; // an earlier launch wrote to it too
+    bool is_librarys;    // its kernel is Thrust's or CUB's
     int64_t number;   // if it wrote, and no copy has replaced the whole buffer since; otherwise 0
     const char *name; // what it called the buffer
     const char *grid_advice; // the cure, if its grid stopped short of some of the buffer; or NULL
@@ -98,8 +97,10 @@ typedef struct {
 typedef struct {
     LastLaunch launch;
     LastFill fill;
-    bool is_watched;         // for the host's first touch: see untouched.h
-    bool has_unread_results; // a launch has written to it, and nothing has read it since
+    FindingLocation overflow; // whose infinity it may hold: see infinities.c; line 0 if none
+    bool has_lost_write;      // a mistake that has been reported may be why it has gaps
+    bool is_watched;          // for the host's first touch: see untouched.h
+    bool has_unread_results;  // a launch has written to it, and nothing has read it since
     uint64_t kernels; // a hashed set of those that have used it since it was last filled whole
 } BufferHistory;
 

@@ -93,14 +93,27 @@ static bool is_in_one_graph(WorkConflict race) {
 }
 
 // A *lane* here stands for a stream.
+static bool is_in_one_stream(WorkConflict race) {
+    return race.later->activity.lane == race.earlier->activity.lane;
+}
+
+static const char *where_earlier_is(WorkConflict race) {
+    if (is_in_one_stream(race))
+        return "just before";
+    return is_in_one_graph(race) ? "in another branch of the graph" : "in another stream";
+}
+
 static Text describe_race(const Runtime *runtime, WorkConflict race) {
     const SimRegion *region = sim_memory_region(runtime->memory, race.buffer);
     Text words =
-        text_format("This %s %s %s, which the %s on line " OTHER_LINE " %s in another %s. ",
+        text_format("This %s %s %s, which the %s on line " OTHER_LINE " %s %s. ",
                     name_of_work(race.later).s, verb_of_work(race.later, race.overlap.a_writes),
                     name_of_byte(region, race.overlap.offset).s, name_of_work(race.earlier).s,
-                    verb_of_work(race.earlier, race.overlap.b_writes),
-                    is_in_one_graph(race) ? "branch of the graph" : "stream");
+                    verb_of_work(race.earlier, race.overlap.b_writes), where_earlier_is(race));
+    if (is_in_one_stream(race)) {
+        text_append(&words, "Its attributes let it start before that one has ended.");
+        return words;
+    }
     if (race.earlier->is_staged) {
         text_append(&words, "From pageable memory, that copy may return before its data arrives.");
         return words;
@@ -116,6 +129,8 @@ static Text describe_race(const Runtime *runtime, WorkConflict race) {
 }
 
 static const char *advice_for_race(const Runtime *runtime, WorkConflict race) {
+    if (is_in_one_stream(race))
+        return "Call cudaGridDependencySynchronize() in this kernel, before it uses that memory.";
     if (race.earlier->is_staged)
         return "Copy with cudaMemcpyAsync in this stream, or call cudaDeviceSynchronize() after "
                "the copy.";

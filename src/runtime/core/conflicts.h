@@ -18,6 +18,7 @@ typedef struct {
     bool may_wait;        // it may wait for a flag or a lock
     bool is_guarded;      // the host must not use its bytes before waiting for it
     bool is_staged;       // it is a copy from pageable memory that only seems to have ended
+    bool starts_early;    // it is a dependent launch that never waits for its stream's last kernel
     FlagBytes flags;
 
     // The order sets these.

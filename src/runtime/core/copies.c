@@ -213,7 +213,12 @@ cudaError_t copies_submit(Runtime *runtime, MemoryCopy copy) {
     if (copy.layers == 0)
         return cudaSuccess;
     cudaError_t error = copy.width && copy.height ? boxes_check(runtime, &copy) : cudaSuccess;
-    if (error)
-        return error;
-    return dispatch_work(runtime, copy.stream, run_copy, &copy, sizeof copy);
+    if (!error)
+        error = dispatch_work(runtime, copy.stream, run_copy, &copy, sizeof copy);
+
+    if (error) { // The two ends may have been swapped.
+        unwritten_note_failure(runtime, copy.to.start);
+        unwritten_note_failure(runtime, copy.from.start);
+    }
+    return error;
 }

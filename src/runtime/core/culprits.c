@@ -55,6 +55,11 @@ static const char *judge_allocation(const SimLaunch *launch, const Element *elem
     if (size == POINTER_BYTES && bytes < POINTER_BYTES)
         return "The buffer has 8 bytes, which is the sizeof a pointer: allocate the count times "
                "the element's sizeof.";
+    if (bytes == sizeof(double) && size % sizeof(float) == 0 &&
+        is_among_counts(launch, size / sizeof(float)))
+        return "The buffer has 4 bytes for each element, but its type takes 8: allocate the count "
+               "times the sizeof the buffer's own type. If the count is too large, check the index "
+               "first.";
     if (is_among_counts(launch, size) || has_thread_for_each_byte)
         return "The size of an allocation is in bytes: multiply it by the element's sizeof.";
     return NULL;
@@ -137,13 +142,20 @@ static bool may_be_hosts_fault(const Finding *finding) {
 }
 
 void culprits_name(const Runtime *runtime, const SimLaunch *launch, Findings *findings) {
+    int kept = 0;
     for (int i = 0; i < findings->count; i++) {
         Finding *finding = &findings->items[i];
         const SimRegion *region =
             may_be_hosts_fault(finding) ? buffer_of(runtime, &finding->element) : NULL;
+        bool is_unset = region && finding->kind == FINDING_UNINITIALIZED_READ;
+        if (is_unset && buffers_history(runtime, region)->has_lost_write)
+            continue;
+
         if (region && finding->kind == FINDING_OUT_OF_BOUNDS)
             explain_overrun(launch, region, finding);
-        else if (region && finding->kind == FINDING_UNINITIALIZED_READ)
+        else if (is_unset)
             explain_unset(runtime, region, finding);
+        findings->items[kept++] = *finding;
     }
+    findings->count = kept;
 }

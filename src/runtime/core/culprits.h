@@ -5,5 +5,5 @@
 #include "runtime/core/runtime.h"
 
 // Gives the findings of a launch that has just run their culprits, and the advice that goes with
-// them.
+// them. It drops those whose culprit has a finding of its own.
 void culprits_name(const Runtime *runtime, const SimLaunch *launch, Findings *findings);

@@ -13,6 +13,8 @@
 #include "runtime/core/culprits.h"
 #include "runtime/core/endings.h"
 #include "runtime/core/grids.h"
+#include "runtime/core/infinities.h"
+#include "runtime/core/library_kernels.h"
 #include "runtime/core/misprints.h"
 #include "runtime/core/order.h"
 #include "runtime/core/pitches.h"
@@ -39,6 +41,7 @@ typedef struct {
     Capturing *capturing; // may be NULL
     Footprint *footprint; // may be NULL
     ShortGrid short_grid;
+    bool starts_early;    // see StreamWork
     double seconds;       // that the simulation took
     Error reason_to_stop; // its code is 0 if the program can go on
 } Execution;
@@ -81,6 +84,16 @@ static bool may_wait(const SimKernel *linked) {
 
         const PtxOperand *last = &op->source->operands[op->source->operand_count - 1];
         if (last->kind == PTX_OPERAND_INTEGER && last->value == 0)
+            return true;
+    }
+    return false;
+}
+
+// Whether a kernel has a form of griddepcontrol, by which dependent launches overlap.
+static bool controls_dependency(const SimKernel *linked, const char *form) {
+    for (int i = 0; i < linked->ops.count; i++) {
+        const PtxInstruction *source = linked->ops.items[i].source;
+        if (source->opcode == PTX_GRIDDEPCONTROL && strstr(source->mnemonic, form))
             return true;
     }
     return false;
@@ -134,6 +147,7 @@ static void add_to_stream(const Execution *execution, Footprint *footprint) {
         .has_fence = has_fence(execution->launch.linked),
         .may_wait = may_wait(execution->launch.linked),
         .is_guarded = true,
+        .starts_early = execution->starts_early,
         .flags = flags_of(execution->launch.linked, footprint),
     };
     order_add(execution->runtime, execution->stream, work, &record->site);
@@ -205,12 +219,16 @@ static void note_coverage(LaunchRecord *record, int64_t blocks_done) {
     counts->blocks_run = MIN(counts->blocks_run, blocks_done);
 }
 
-// The very bytes that a launch uses on the device matter only if streams can race for them, or if a
-// warning depends on them.
+// The very bytes that a launch uses on the device matter only if streams or dependent launches can
+// race for them, or if a warning depends on them.
 static bool needs_device_bytes(const Execution *execution) {
     const Runtime *runtime = execution->runtime;
-    return runtime->host.may_make_streams || order_has_streams(runtime) ||
-           suspicions_need_bytes(runtime) || execution->short_grid.witness_count > 0;
+    const SimKernel *linked = execution->launch.linked;
+    bool lets_next_start =
+        controls_dependency(linked, ".launch_dependents") && !library_kernels_include(linked);
+    return runtime->host.may_make_streams || order_has_streams(runtime) || lets_next_start ||
+           execution->starts_early || suspicions_need_bytes(runtime) ||
+           execution->short_grid.witness_count > 0;
 }
 
 // Runs the launch, and completes its record and its footprint.
@@ -235,9 +253,12 @@ static void simulate(Execution *execution) {
     execution->reason_to_stop =
         endings_reason_to_stop(runtime, execution->launch.linked, record, result.error);
     pointers_explain(runtime, &record->inspection.findings);
-    if (runtime_follows_host(runtime))
+    if (runtime_follows_host(runtime)) {
         culprits_name(runtime, &execution->launch, &record->inspection.findings);
+        infinities_note_launch(runtime, execution->footprint, &record->inspection);
+    }
     folding_fold(&record->inspection.findings);
+    library_kernels_reword(execution->launch.linked, &record->inspection.findings);
     note_coverage(record, result.blocks_done);
 }
 
@@ -290,6 +311,8 @@ void execution_run(Runtime *runtime, ValidLaunch valid) {
         .record = valid.record,
     };
     execution.launch = launch_of(runtime, valid, &execution.output);
+    execution.starts_early =
+        valid.may_start_early && !controls_dependency(execution.launch.linked, ".wait");
     untouched_begin_launch(runtime, &execution.launch);
     execution.repeat = repeats_test(&kernel->repeat, &execution.launch, runtime->config.checks);
     execution.capturing =

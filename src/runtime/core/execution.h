@@ -9,6 +9,7 @@ typedef struct {
     Stream *stream;
     const uint8_t *params; // the arguments, laid out as the kernel reads them
     uint32_t shared_bytes; // of dynamic shared memory
+    bool may_start_early;  // see LaunchConfiguration
     LaunchRecord *record;  // has the launch's number, kernel, shape and site, and gets the rest
 } ValidLaunch;
 

@@ -93,6 +93,11 @@ static Text advice_for(const LastLaunch *last, uint64_t elements, uint64_t missi
         return text_format("No launch was given the buffer: check the copy's source, and that "
                            "the launch is valid.");
 
+    if (last->is_librarys)
+        return text_format(
+            "That call of the library wrote only a part of the buffer, or was given "
+            "elements with no value: fill all of its input, and copy only what it writes.");
+
     // This is an axis of the grid whose blockIdx the kernel never reads, or -1 if there is none.
     if (last->unread_axis >= 0) {
         char axis = "xyz"[last->unread_axis];
@@ -130,7 +135,7 @@ static Text advice_for(const LastLaunch *last, uint64_t elements, uint64_t missi
 // Warns of the gaps in some rows that are being copied to the host.
 void gaps_warn(const Runtime *runtime, BufferRows rows) {
     Gaps gaps = find_gaps(rows);
-    if (gaps.count == 0 || buffers_last_launch(runtime, rows.region)->may_lack_stores)
+    if (gaps.count == 0)
         return;
 
     const SimRegion *region = rows.region;

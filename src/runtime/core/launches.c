@@ -10,6 +10,7 @@
 #include "runtime/core/order.h"
 #include "runtime/core/residency.h"
 #include "runtime/core/thread_limits.h"
+#include "runtime/core/unwritten.h"
 
 #include <stdlib.h>
 
@@ -162,6 +163,7 @@ static cudaError_t run_prepared(Runtime *runtime, const void *data, StreamHandle
         .stream = streams_find(runtime->streams, handle),
         .params = prepared->params,
         .shared_bytes = (uint32_t)prepared->how.shared_bytes,
+        .may_start_early = prepared->how.may_start_early,
         .record = &record,
     };
     execution_run(runtime, launch);
@@ -196,13 +198,9 @@ static cudaError_t prepare_and_submit(Runtime *runtime, UserKernel *kernel,
     return result;
 }
 
-// Checks a launch, and runs it or adds it to the graph that is being captured. `stub` is the
-// address of the host function that nvcc makes for the kernel.
-static cudaError_t check_and_submit(Runtime *runtime, uint64_t stub, const LaunchConfiguration *how,
-                                    void *const *arguments) {
-    UserKernel *kernel = modules_kernel(runtime, stub);
-    if (!kernel)
-        return modules_blame_stub(runtime, stub);
+// Checks a launch, and runs it or adds it to the graph that is being captured.
+static cudaError_t check_and_submit(Runtime *runtime, UserKernel *kernel,
+                                    const LaunchConfiguration *how, void *const *arguments) {
     Stream *stream;
     cudaError_t refusal = graph_capture_check_stream(runtime, how->stream, &stream);
     if (refusal)
@@ -221,11 +219,32 @@ static cudaError_t check_and_submit(Runtime *runtime, uint64_t stub, const Launc
     return prepare_and_submit(runtime, kernel, how, arguments);
 }
 
-// The present call is made by the kernel's stub, so a finding must be given the launch's own site.
+// Notes that a launch has failed, for each buffer in its arguments.
+static void note_failure(const Runtime *runtime, const SimKernel *linked, void *const *arguments) {
+    if (!has_all_arguments(linked, arguments))
+        return;
+
+    for (int i = 0; i < linked->kernel->param_count; i++) {
+        uint64_t address;
+        for (size_t at = 0; at + sizeof address <= parameter_at(linked, i).size;
+             at += sizeof address) {
+            memcpy(&address, (const uint8_t *)arguments[i] + at, sizeof address);
+            unwritten_note_failure(runtime, address);
+        }
+    }
+}
+
+// `stub` is the address of the host function that nvcc makes for the kernel. The present call is
+// made by that function, so a finding must be given the launch's own site.
 cudaError_t launches_submit(Runtime *runtime, uint64_t stub, const LaunchConfiguration *how,
                             void *const *arguments) {
     runtime->caller->site = &how->site;
-    cudaError_t error = check_and_submit(runtime, stub, how, arguments);
+    UserKernel *kernel = modules_kernel(runtime, stub);
+    cudaError_t error = kernel ? check_and_submit(runtime, kernel, how, arguments)
+                               : modules_blame_stub(runtime, stub);
     runtime->caller->site = NULL;
+
+    if (kernel && error)
+        note_failure(runtime, kernel->forms[FORM_OPTIMISED], arguments);
     return error;
 }

@@ -10,6 +10,7 @@ typedef struct {
     uint64_t shared_bytes; // of dynamic shared memory
     StreamHandle stream;
     bool is_cooperative;
+    bool may_start_early; // before its stream's last kernel has ended, as a dependent launch may
     Site site;
 } LaunchConfiguration;
 

@@ -46,7 +46,8 @@ static void follow_operand(const Runtime *runtime, const LibraryOperand *operand
         return;
 
     conflicts_add_rows(footprint, rows, operand->is_written ? USE_WRITE : USE_READ);
-    if (operand->is_read && unwritten_has_any(rows))
+    if (operand->is_read && unwritten_has_any(rows) &&
+        !buffers_history(runtime, rows.region)->has_lost_write)
         report_unset(runtime, operand->name, rows.region);
     if (operand->is_written)
         unwritten_note_fill(runtime, rows);

@@ -80,9 +80,16 @@ void pending_unguard_before(StreamWorks *pending, const VectorClock *clock) {
             pending->items[i].is_guarded = false;
 }
 
+static bool is_launch_just_before(const StreamWork *work, const StreamWork *earlier) {
+    return earlier->activity.kind == ACTIVITY_LAUNCH &&
+           earlier->activity.lane == work->activity.lane && earlier->time + 1 == work->time;
+}
+
 // Whether nothing orders new work after earlier work. Within one launch of a graph, only edges do.
 static bool may_overlap(const StreamWork *work, const StreamWork *earlier,
                         const VectorClock *ended) {
+    if (work->starts_early && is_launch_just_before(work, earlier))
+        return !pending_is_before(earlier, ended);
     if (earlier->activity.lane == work->activity.lane || pending_is_before(earlier, work->clock))
         return false;
 

@@ -113,6 +113,51 @@ static void suspect_short_copy(Runtime *runtime, BufferRows from, uint64_t room)
     suspicions_raise(runtime, &suspicion);
 }
 
+static bool is_zero_from(const SimRegion *region, uint64_t offset) {
+    while (offset < region->size && !region->bytes[offset])
+        offset++;
+    return offset == region->size;
+}
+
+// Returns the cure if the first copy to a declared array seems to have the wrong size, or else
+// NULL.
+static const char *judge_symbol_size(BufferRows to) {
+    PtxShape shape = to.region->shape;
+    uint64_t element = (uint64_t)shape.bytes;
+    if (shape.kind == PTX_OPAQUE || !shape.dim_count || element < 2)
+        return NULL;
+
+    if (to.width % element || (to.width * element == to.region->size && to.width > element))
+        return "The size of a copy is in bytes: multiply it by the element's sizeof.";
+    if (to.width == POINTER_BYTES && element < POINTER_BYTES)
+        return "That is the sizeof a pointer: give the count times the element's sizeof.";
+    return NULL;
+}
+
+// Suspects a copy that fills only the start of a variable. The rest is zeros, and so counts as set.
+static void suspect_short_symbol(Runtime *runtime, BufferRows to) {
+    const SimRegion *region = to.region;
+    bool is_first =
+        !buffers_history(runtime, region)->fill.site && to.offset == 0 && to.height == 1;
+    const char *advice = is_first && to.width < region->size ? judge_symbol_size(to) : NULL;
+    if (!advice || !is_zero_from(region, to.width))
+        return;
+
+    Suspicion suspicion = {
+        .site = runtime_site(runtime),
+        .kind = FINDING_SUSPECT_CALL,
+        .account = text_format(
+            "This fills only %s of %s, which has %s, and a kernel reads the zeros after them.",
+            text_plural(to.width, "byte").s, region->name, text_count(region->size).s),
+        .advice = advice,
+        .buffer = region->address,
+        .offset = (uint32_t)to.width,
+        .cleared_by = COPY_WRITES | KERNEL_WRITES,
+        .confirmed_by = KERNEL_READS,
+    };
+    suspicions_raise(runtime, &suspicion);
+}
+
 // Suspects a copy from the host that replaces a launch's results before anything has read them. A
 // variable is left out, since a counter is often set back for a next launch that never comes.
 static void suspect_overwrite(Runtime *runtime, const SimRegion *region) {
@@ -154,6 +199,7 @@ static void note_fill(Runtime *runtime, BufferRows rows, bool is_from_host) {
     if (is_whole(rows)) {
         history->has_unread_results = false;
         history->kernels = 0;
+        history->overflow = (FindingLocation){0};
     }
 }
 
@@ -166,6 +212,9 @@ void slips_note_copy(Runtime *runtime, BufferRows to, BufferRows from, uint64_t 
         suspect_short_copy(runtime, from, room_at(runtime, to, destination));
     if (runtime->config.checks && is_from_host && buffer_is_on_device(to.region) && is_whole(to))
         suspect_overwrite(runtime, to.region);
+    if (runtime->config.checks && is_from_host && to.region &&
+        buffer_kind(to.region) == BUFFER_VARIABLE)
+        suspect_short_symbol(runtime, to);
 
     if (from.region) {
         buffers_history(runtime, from.region)->has_unread_results = false;

@@ -8,6 +8,7 @@
 #include "analysis/parameters.h"
 #include "base/bits.h"
 #include "runtime/core/gaps.h"
+#include "runtime/core/library_kernels.h"
 #include "runtime/core/pitches.h"
 
 #include <stdlib.h>
@@ -22,6 +23,16 @@ void unwritten_begin(const Runtime *runtime, SimRegion *region) {
     bool is_on_device = buffer_kind(region) == BUFFER_DEVICE || buffer_kind(region) == BUFFER_ARRAY;
     if (is_on_device && !runtime->config.sample)
         region->set.bits = calloc(bits_words(region->size), sizeof(uint64_t));
+}
+
+void unwritten_note_failure(const Runtime *runtime, uint64_t address) {
+    const SimRegion *region = runtime_follows_host(runtime) ? buffers_at(runtime, address) : NULL;
+    if (region)
+        buffers_history(runtime, region)->has_lost_write = true;
+}
+
+static bool has_lost_write(const Runtime *runtime, const SimRegion *region) {
+    return region && buffers_history(runtime, region)->has_lost_write;
 }
 
 static bool is_followed(const SimRegion *region) {
@@ -64,7 +75,10 @@ static void copy_bits(const Runtime *runtime, BufferRows to, BufferRows from) {
 // Carries the set bytes and the gaps over to a copy's target, and warns of gaps that reach the
 // host. A buffer that is overwritten whole no longer counts as the output of a launch.
 void unwritten_note_copy(const Runtime *runtime, BufferRows to, BufferRows from) {
-    bool is_explained = pitches_note_copy(runtime, to, from);
+    bool is_explained =
+        pitches_note_copy(runtime, to, from) || has_lost_write(runtime, from.region);
+    if (to.region && has_lost_write(runtime, from.region))
+        unwritten_note_failure(runtime, to.region->address);
     if (is_followed(from.region) && !buffer_is_on_device(to.region) && !is_explained)
         gaps_warn(runtime, from);
 
@@ -90,20 +104,30 @@ static int find_unread_axis(const SimLaunch *launch) {
     return -1;
 }
 
-static bool reads_ended_variable(const Findings *findings) {
+// Whether an earlier mistake may leave gaps in a launch's outputs. It may have copied an input's
+// gaps. Or it reads a variable that has ended, and then the optimiser may have cut it short.
+static bool may_lose_writes(const Runtime *runtime, const Footprint *footprint,
+                            const Findings *findings) {
+    for (int i = 0; i < footprint->uses.count; i++)
+        if (has_lost_write(runtime, buffers_at(runtime, footprint->uses.items[i].address)))
+            return true;
     for (int i = 0; i < findings->count; i++)
-        if (findings->items[i].cause == CAUSE_RETURNED)
+        if (findings->items[i].cause == CAUSE_RETURNED ||
+            findings->items[i].cause == CAUSE_SCOPE_ENDED)
             return true;
     return false;
 }
 
 // Makes this the last launch of each buffer in its arguments, unless an earlier one wrote to it.
-static void note_given_buffers(const Runtime *runtime, const SimLaunch *launch, LastLaunch last) {
+static void note_given_buffers(const Runtime *runtime, const SimLaunch *launch, LastLaunch last,
+                               bool loses_writes) {
     const uint32_t pointer_bytes = sizeof(uint64_t);
     for (uint32_t at = 0; at + pointer_bytes <= launch->linked->param_bytes; at += pointer_bytes) {
         const SimRegion *region = parameter_target(runtime->memory, launch->params, at);
         if (region && !buffers_last_launch(runtime, region)->has_written)
             *buffers_last_launch(runtime, region) = last;
+        if (region && loses_writes)
+            unwritten_note_failure(runtime, region->address);
     }
 }
 
@@ -116,9 +140,10 @@ void unwritten_note_launch(Runtime *runtime, const SimLaunch *launch, const Foot
         .grid = launch->grid,
         .block = launch->block,
         .unread_axis = find_unread_axis(launch),
-        .may_lack_stores = reads_ended_variable(&record->inspection.findings),
+        .is_librarys = library_kernels_include(launch->linked),
     };
-    note_given_buffers(runtime, launch, last);
+    note_given_buffers(runtime, launch, last,
+                       may_lose_writes(runtime, footprint, &record->inspection.findings));
 
     last.has_written = true;
     last.number = record->number;

@@ -8,6 +8,10 @@
 // Starts a new buffer as unset, if the runtime follows the host and can follow the buffer.
 void unwritten_begin(const Runtime *runtime, SimRegion *region);
 
+// Notes that a call has failed which was given an address. The call's finding then stands for the
+// gaps in that buffer, and in all that is made from it. This too may do nothing.
+void unwritten_note_failure(const Runtime *runtime, uint64_t address);
+
 // The rest is only for a runtime that follows the host.
 
 // Notes that rows have been copied, so each byte is set if its source was. If unset bytes have gone

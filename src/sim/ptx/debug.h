@@ -75,6 +75,8 @@ typedef struct {
     bool is_param;
     const PtxHome *homes;
     int home_count;
+    // The instructions of the inner braces or the inlined call that it ends with, if it has any.
+    int scope_first, scope_end;
     const PtxMember *pointers; // the pointer members, if this is a struct parameter
     int pointer_count;
 } PtxLocal;

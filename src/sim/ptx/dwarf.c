@@ -142,6 +142,17 @@ static void find_homes(PtxModule *module, const PtxFunction *function, const Dwa
     free(homes.items);
 }
 
+// Notes the innermost scope around a variable's entry, unless that is its whole function.
+static void find_scope(const DwarfEntries *entries, const DwarfEntry *entry, PtxLocal *local) {
+    while (!entry->high && entry->parent != DWARF_NO_PARENT)
+        entry = &entries->items[entry->parent];
+    if (entry->tag == TAG_SUBPROGRAM || entry->parent == DWARF_NO_PARENT)
+        return;
+
+    local->scope_first = index_at(entry->low);
+    local->scope_end = index_at(entry->high);
+}
+
 // Adds a variable to the locals of the function that it is declared in, unless it is in inlined
 // code.
 static void add_local(PtxModule *module, const DwarfEntries *entries, const DwarfEntry *entry,
@@ -160,6 +171,7 @@ static void add_local(PtxModule *module, const DwarfEntries *entries, const Dwar
     if (!function || !scope)
         return;
     find_homes(module, function, entry, scope, &local);
+    find_scope(entries, entry, &local);
     *ARRAY_PUSH(&function->locals) = local;
 }
 
@@ -230,12 +242,14 @@ static void add_inlined_array(PtxModule *module, const DwarfEntries *entries,
         module->variables.items[home.index].space != PTX_SPACE_LOCAL || !is_users(module, origin))
         return;
 
-    *ARRAY_PUSH(&function->locals) = (PtxLocal){
+    PtxLocal local = {
         .name = origin->name,
         .shape = shape,
         .homes = arena_copy(&module->arena, &home, sizeof home),
         .home_count = 1,
     };
+    find_scope(entries, entry, &local);
+    *ARRAY_PUSH(&function->locals) = local;
 }
 
 void parse_dwarf(Parser *parser) {

@@ -154,6 +154,11 @@ ALGORITHM(gather_and_scatter) {
     require(scattered.all() == values);
 }
 
+ALGORITHM(misuse_too_many) {
+    Array<> in(counting(n));
+    thrust::sort(device, in.begin, in.end + 3);
+}
+
 ALGORITHM(misuse_overlapping_transform) {
     Array<> in(counting(n + 1));
     thrust::transform(device, in.begin, in.end - 1, in.begin, in.begin + 1, thrust::plus<int>());

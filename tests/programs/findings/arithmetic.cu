@@ -98,6 +98,17 @@ CASE(pairs) {
     RESULT(fetch(out) == 1799970000);
 }
 
+__global__ void far_row(char *image, char *mask, int row, int width) {
+    Count at = (Count)row * width;
+    image[at] = 1; // FAULT out-of-bounds: overflowed an int on line
+    mask[at] = 1;
+}
+CASE(overflowed_index) {
+    char *image = unset<char>(1), *mask = unset<char>(1);
+    far_row<<<1, 1>>>(image - CURED * 2500000000LL, mask - CURED * 2500000000LL, 50000, 50000);
+    RESULT(fetch(image) == 1);
+}
+
 __global__ void kibibytes(size_t *out, int first) {
     Count bytes = (Count)(first + (int)threadIdx.x) * 1024; // WARN integer-overflow: widened or used as an index, on line
     out[threadIdx.x] = bytes + 1;
@@ -205,6 +216,40 @@ CASE(softmax_in_memory) {
     double *out = unset<double>(10);
     softmax_in_memory<<<1, 10>>>(counting<double>(10), out, 10);
     RESULT(fetch(out, 9) == 1);
+}
+
+__global__ void exponentiate(float *x) {
+    x[THREAD] = expf(10 * (x[THREAD] - (CURED ? 31 : 0))); // WARN non-finite: subtract the maximum
+}
+__global__ void add_up(const float *x, float *sum) { atomicAdd(sum, x[THREAD]); }
+__global__ void divide(float *x, const float *sum) { x[THREAD] /= *sum; }
+CASE(softmax_in_three_launches) {
+    float *x = counting<float>(32), *sum = zeros<float>(1);
+    exponentiate<<<1, 32>>>(x);
+    add_up<<<1, 32>>>(x, sum);
+    divide<<<1, 32>>>(x, sum);
+    RESULT(fetch(x, 31) > 0.99f);
+}
+
+__global__ void diffuse(const float *in, float *out, float rate) {
+    int i = THREAD;
+    out[i] = in[i] + rate * (in[(i + 1) % 4] + in[(i + 3) % 4] - 2 * in[i]); // WARN non-finite: take smaller steps
+}
+CASE(unstable_steps) {
+    float *now = listed({1.f, -1.f, 1.f, -1.f}), *next = unset<float>(4);
+    for (int step = 0; step < 8; step++, std::swap(now, next))
+        diffuse<<<1, 4>>>(now, next, CURED ? 0.25f : 1e8f);
+    RESULT(fetch(now) == 0);
+}
+
+__global__ void powers_of_e(float *x) { x[THREAD] = expf(10 * x[THREAD]); }
+__global__ void reciprocals(float *x) { x[THREAD] = 1 / (1 + x[THREAD]); }
+CASE(infinities_between_launches) {
+    float *x = counting<float>(32);
+    powers_of_e<<<1, 32>>>(x);
+    reciprocals<<<1, 32>>>(x);
+    require(fetch(x, 31) == 0);
+    divide<<<1, 1>>>(listed({INFINITY}), listed({INFINITY}));
 }
 
 __global__ void normalise(const float *in, float2 *out) {

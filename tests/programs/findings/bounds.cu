@@ -264,6 +264,82 @@ CASE(dangling_scalar) {
     RESULT(fetch(out, 3) == 6);
 }
 
+__device__ __forceinline__ float *multiples(float x, float *room) {
+    float own[4], *row = CURED ? room : own;
+    for (int i = 0; i < 4; i++)
+        row[i] = x * i;
+    return row;
+}
+__global__ void dangling_inlined(float *out) {
+    float room[4], *row = multiples(2, room);
+    out[THREAD] = row[THREAD % 4]; // FAULT out-of-bounds: or in the caller
+}
+CASE(dangling_inlined) {
+    float *out = unset<float>(32);
+    dangling_inlined<<<1, 32>>>(out);
+    float fourth = fetch(out, 3);
+    RESULT(fourth == 6);
+}
+
+__global__ void closed_scope(int *out, bool has_weights) {
+    int outer[4] = {1, 2, 3, 4}, *weights = out;
+    if (has_weights) {
+        int inner[4] = {1, 2, 3, 4};
+        weights = CURED ? outer : inner;
+    }
+    out[THREAD] = weights[THREAD]; // FAULT out-of-bounds: outside those braces
+}
+CASE(closed_scope) {
+    int *out = zeros(4);
+    closed_scope<<<1, 4>>>(out, true);
+    RESULT(fetch(out, 3) == 4);
+}
+
+struct Window {
+    int cells[80];
+};
+__device__ void add_into(int *sum, const int *cells) { *sum += cells[THREAD % 4]; }
+__device__ __forceinline__ Window window_of(int x) {
+    int cells[80] = {x};
+    Window window;
+    memcpy(window.cells, cells, sizeof cells);
+    return window;
+}
+__device__ __forceinline__ int first_above(int limit) {
+    const int steps[] = {1, 2, 4, 8};
+    for (int step : steps)
+        if (step > limit)
+            return step;
+    return steps[limit % 4];
+}
+__global__ void open_scopes(int *out, int n) {
+    int sum = window_of(n).cells[THREAD] + first_above(THREAD) + first_above(n);
+    for (int i = 0; i < n; i++) {
+        int cells[64] = {}, *end = cells + 4;
+        if (i == 1)
+            continue;
+        auto put = [&](int at) { end[-at] = i; };
+        put(1);
+        switch (i) {
+        case 2: {
+            Window both[2] = {window_of(i), window_of(n)};
+            sum += both[THREAD % 2].cells[0];
+            break;
+        }
+        default:
+            while (end > cells)
+                sum += *--end;
+        }
+        add_into(&sum, cells);
+    }
+    {
+        int last[4] = {n, n, n, n};
+        add_into(&sum, last);
+    }
+    out[THREAD] = sum;
+}
+CASE(open_scopes) { open_scopes<<<1, 32>>>(unset(32), 4); }
+
 __device__ __forceinline__ int neighbours(int last) {
     int first[4], second[4] = {5, 5, 5, 5};
     for (int i = 0; i <= last; i++)
@@ -556,6 +632,31 @@ CASE(limit_raised_between_launches) {
 __global__ void short_walks(unsigned *out) { out[THREAD] = walk(THREAD); }
 CASE(recursion_that_just_fits) { short_walks<<<1, 60>>>(unset<unsigned>(60)); }
 
+struct Layer {
+    Layer *next;
+    __device__ virtual float shade(const float *, int) { return 0; }
+};
+struct Glass : Layer {
+    __device__ float shade(const float *from, int depth) override {
+        float ray[16];
+        for (int k = 0; k < 16; k++)
+            ray[k] = from[(k + depth) % 16] + 1;
+        return depth ? next->shade(ray, depth - 1) + ray[depth % 16] : 0; // FAULT stack-overflow: cudaLimitStackSize
+    }
+};
+__global__ void shade_layers(float *out, int depth) {
+    Layer *top = depth ? new Glass : new Layer;
+    top->next = top;
+    *out = top->shade(out, depth);
+}
+CASE(deep_virtual_calls) {
+    float *out = zeros<float>(16);
+    if (CURED)
+        cudaDeviceSetLimit(cudaLimitStackSize, 16384);
+    shade_layers<<<1, 1>>>(out, 50);
+    RESULT(fetch(out) == 50 * 51 / 2);
+}
+
 // The driver raises the limit for a large frame, and leaves it there for later kernels.
 __global__ void large_frame(float *out, int n) {
     float cells[2000];
@@ -698,9 +799,12 @@ CASE(function_from_host) {
     RESULT(fetch(out) == 5);
 }
 
+__device__ void wait_for_grid() {
+    cooperative_groups::this_grid().sync(); // FAULT failed-assert: cudaLaunchCooperativeKernel
+}
 __global__ void reverse(int *a, int *b) {
     a[THREAD] = THREAD;
-    cooperative_groups::this_grid().sync(); // FAULT failed-assert: cudaLaunchCooperativeKernel
+    wait_for_grid();
     b[THREAD] = a[63 - THREAD];
 }
 CASE(plain_launch) {

@@ -255,6 +255,23 @@ CASE(customary_handoffs) {
     require(fetch(values) == 2);
 }
 
+__device__ void unlock(int *lock) {
+    if (CURED) __threadfence();
+    *lock = 0;
+}
+__global__ void unlock_with_no_fence(int *lock, float *sum, int *count) {
+    while (atomicCAS(lock, 0, 1)) {
+    }
+    *sum += 2;
+    *count += 1; // FAULT global-race: __threadfence() after this access
+    unlock(lock);
+}
+CASE(unlock_with_no_fence) {
+    float *sum = zeros<float>(1);
+    unlock_with_no_fence<<<4, 1>>>(zeros(1), sum, zeros(1));
+    RESULT(fetch(sum) == 8);
+}
+
 // Looking back
 
 // Keeps the odd values, in place. Each block's word has 1 plus the number that are kept so far.
@@ -325,6 +342,39 @@ __global__ void init_with_no_barrier(const int *in, int *out) {
 }
 CASE(init_with_no_barrier) {
     bool is_reversed = reverses(init_with_no_barrier);
+    RESULT(is_reversed);
+}
+
+struct CountPhases {
+    int *count;
+    __device__ void operator()() noexcept { ++*count; }
+};
+__global__ void completion_with_no_barrier(const int *in, int *out) {
+    using Counting = cuda::barrier<cuda::thread_scope_block, CountPhases>;
+    __shared__ alignas(Counting) char room[sizeof(Counting)];
+    __shared__ int tile[64], phases;
+    if (threadIdx.x == 0) init((Counting *)room, 64, CountPhases{&(phases = 0)});
+    if (CURED) __syncthreads();
+    tile[threadIdx.x] = in[threadIdx.x];
+    ((Counting *)room)->arrive_and_wait(); // FAULT shared-race: __syncthreads() after the barrier's init
+    out[threadIdx.x] = tile[63 - threadIdx.x];
+}
+CASE(completion_with_no_barrier) {
+    bool is_reversed = reverses(completion_with_no_barrier);
+    RESULT(is_reversed);
+}
+
+__global__ void wide_init_with_no_barrier(const int *in, int *out) {
+    __shared__ cuda::barrier<cuda::thread_scope_device> barrier;
+    __shared__ int tile[64];
+    if (threadIdx.x == 0) init(&barrier, 64);
+    if (CURED) __syncthreads();
+    tile[threadIdx.x] = in[threadIdx.x];
+    barrier.arrive_and_wait(); // FAULT shared-race: __syncthreads() after the barrier's init
+    out[threadIdx.x] = tile[63 - threadIdx.x];
+}
+CASE(wide_init_with_no_barrier) {
+    bool is_reversed = reverses(wide_init_with_no_barrier);
     RESULT(is_reversed);
 }
 

@@ -169,6 +169,41 @@ CASE(flag_of_later_kernel) {
     require(data[0] == 7);
 }
 
+// Dependent launches
+
+__global__ void primary(int *values) {
+    cudaTriggerProgrammaticLaunchCompletion();
+    values[THREAD] = 7;
+}
+__global__ void secondary(int *values) {
+    if (CURED) cudaGridDependencySynchronize();
+    values[THREAD] += 1;
+}
+
+static cudaLaunchAttribute early = {cudaLaunchAttributeProgrammaticStreamSerialization};
+static const cudaLaunchConfig_t *starting_early() {
+    static const cudaLaunchConfig_t config = {1, 32, 0, 0, &early, 1};
+    early.val.programmaticStreamSerializationAllowed = 1;
+    return &config;
+}
+
+CASE(dependent_launch) {
+    int *values = unset(32);
+    primary<<<1, 32>>>(values);
+    cudaLaunchKernelEx(starting_early(), secondary, values); // FAULT stream-race: cudaGridDependencySynchronize()
+    RESULT(fetch(values) == 8);
+}
+
+CASE(independent_early_launches) {
+    int *values = zeros(64);
+    primary<<<1, 32>>>(values);
+    cudaLaunchKernelEx(starting_early(), twice, values + 32);
+    cudaDeviceSynchronize();
+    cudaLaunchKernelEx(starting_early(), twice, values + 32);
+    twice<<<1, 64>>>(values);
+    require(fetch(values) == 14);
+}
+
 // Host functions
 
 CASE(host_function_is_no_wait) {

@@ -218,6 +218,27 @@ CASE(heap_pointer_size_back) {
     RESULT(host[63] == 64);
 }
 
+__constant__ int taps[9], padded_taps[64], tuned_taps[4] = {1, 2, 3, 4}, halves[4];
+__global__ void read_taps(int *out) {
+    out[THREAD] = taps[THREAD % 9] + padded_taps[THREAD % 2] + tuned_taps[THREAD % 4] + halves[THREAD % 4];
+}
+CASE(symbol_pointer_size) {
+    int *out = unset(9);
+    cudaMemcpyToSymbol(taps, numbers(9).data(), CURED ? sizeof taps : sizeof(int *)); // WARN suspect-call: sizeof a pointer
+    read_taps<<<1, 9>>>(out);
+    RESULT(fetch(out, 8) == 9);
+}
+
+CASE(parts_of_symbols_that_are_meant) {
+    std::vector<int> host = numbers(9);
+    cudaMemcpyToSymbol(taps, host.data(), 5 * sizeof(int));
+    cudaMemcpyToSymbol(padded_taps, host.data(), 8);
+    cudaMemcpyToSymbol(tuned_taps, host.data(), 8);
+    cudaMemcpyToSymbol(halves, host.data(), 8);
+    cudaMemcpyToSymbol(halves, host.data(), 8, 8);
+    read_taps<<<1, 9>>>(unset(9));
+}
+
 CASE(parts_that_are_meant) {
     int *values = counting(64), *few = counting(4), host[64];
     unguarded<<<1, 64>>>(values);
@@ -311,6 +332,35 @@ CASE(small_allocation) {
     cudaMalloc(&out, CURED ? 100 * sizeof(int) : 100);
     small_allocation<<<4, 32>>>(out, 100);
     RESULT(fetch(out, 99) == 99);
+}
+
+__global__ void floats_for_doubles(double *out, int n) {
+    if (THREAD < n) out[THREAD] = THREAD; // FAULT out-of-bounds: the buffer's own type
+}
+CASE(floats_for_doubles) {
+    double *out;
+    cudaMalloc(&out, 100 * (CURED ? sizeof(double) : sizeof(float)));
+    floats_for_doubles<<<1, 128>>>(out, 100);
+    RESULT(fetch(out, 99) == 99);
+}
+
+// A call that fails is the only finding, though it leaves a buffer unset.
+CASE(failed_copy_in) {
+    int *in = unset(64), *out = unset(64);
+    std::vector<int> host = numbers(64);
+    cudaMemcpy(CURED ? in : host.data(), CURED ? host.data() : in, 256, TO_DEVICE); // FAULT invalid-call: swap the pointers
+    doubled<<<1, 64>>>(in, out, 64);
+    int last = all_of(out, 64)[63];
+    RESULT(last == 126);
+}
+
+__global__ void move(const int *in, int *out) { out[THREAD] = in[THREAD]; }
+CASE(failed_first_launch) {
+    int *first = unset(2048), *second = unset(2048);
+    set_to<<<1 + CURED, CURED ? 1024 : 2048>>>(first, 7); // FAULT invalid-launch: smaller blocks
+    move<<<2, 1024>>>(first, second);
+    int last = all_of(second, 2048)[2047];
+    RESULT(last == 7);
 }
 
 __global__ void off_by_one(int *out, int n) {
