@@ -12,6 +12,7 @@
 #include <xxhash.h>
 
 enum { MOST_PROBES = 8 }; // for each kernel
+enum { TINY_FRACTION = 4 };
 
 ShortGrid grids_probe(const Runtime *runtime, UserKernel *kernel, const SimLaunch *launch) {
     // With --sample, the launch itself leaves most elements alone. A library chooses its own grid.
@@ -38,6 +39,12 @@ static Text account_of(const ShortGrid *found, const LaunchRecord *record, const
                        witness.is_written ? "writes" : "reads", element_name(&element).s);
 }
 
+// Whether a grid covers so little that it may well be a warm-up, whose results nobody wants.
+static bool is_tiny(const ShortGrid *found, Dim3 grid) {
+    const int sides[] = {grid.x, grid.y, grid.z};
+    return sides[found->axis] < found->blocks / TINY_FRACTION;
+}
+
 // An output matters once something reads it. The host can read its own memory unseen. An input
 // matters unless something else reads it in the end.
 static void raise_suspicion(Runtime *runtime, const ShortGrid *found, const LaunchRecord *record,
@@ -58,6 +65,8 @@ static void raise_suspicion(Runtime *runtime, const ShortGrid *found, const Laun
         suspicion.armed_by = KERNEL_READS;
         suspicion.is_armed = !buffer_is_on_device(region);
     }
+    if (is_tiny(found, record->grid))
+        suspicion.is_armed = false;
     suspicions_raise(runtime, &suspicion);
 }
 

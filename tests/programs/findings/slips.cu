@@ -121,6 +121,14 @@ CASE(warm_up) {
     all_of(out, 256);
 }
 
+__global__ void total_to_warm_up(const int *in, int *sum, int n) {
+    if (THREAD < n) atomicAdd(sum, in[THREAD]);
+}
+CASE(warm_up_on_scratch) {
+    total_to_warm_up<<<1, 32>>>(counting(1024), zeros(1), 1024);
+    guarded<8><<<1, 32>>>(counting(1024), managed(1024), 1024);
+}
+
 CASE(chunks_in_both_orders) {
     int *in = counting(256), *forwards = zeros(256), *backwards = zeros(256), host[256];
     for (int first = 0; first < 256; first += 64) {
