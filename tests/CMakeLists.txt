@@ -67,7 +67,8 @@ function(add_scripts label)
     cmake_path(GET path FILENAME name)
     add_test(${name} ${CMAKE_CURRENT_SOURCE_DIR}/${path}.sh ${PROJECT_BINARY_DIR})
     set_tests_properties(${name} PROPERTIES
-                         LABELS ${label} COST 1 TIMEOUT ${timeout_seconds} SKIP_RETURN_CODE ${skipped_status})
+                         LABELS ${label} COST 1 TIMEOUT ${timeout_seconds} SKIP_RETURN_CODE ${skipped_status}
+                         ENVIRONMENT "SANITIZED=${WARPGLASS_SANITIZE}")
   endforeach()
 endfunction()
 

@@ -35,22 +35,27 @@ calls_exported() {
     nm -D --defined-only "$build/src/libruntime.so" | awk '$3 ~ /^(__)?(cuda|cublas|curand)/ { print $3 }' | sort
 }
 
-for program in "$tests"/programs/correct/*.cu; do
-    expect 0 'nothing found' check "$program" --report report.json
-    check diff out "${program%.cu}.out"
-    check diff <(counted | comparable) <(comparable <"${program%.cu}.tsv")
-done
+check_textbook_programs() {
+    for program in "$tests"/programs/correct/*.cu; do
+        expect 0 'nothing found' check "$program" --report report.json
+        check diff out "${program%.cu}.out"
+        check diff <(counted | comparable) <(comparable <"${program%.cu}.tsv")
+    done
 
-for program in "$tests"/programs/faulty/*.cu; do
-    expect 1 '1 error' check "$program"
-    check grep -qFf <(sed -n '/FAULT/{=;s/.*FAULT //p}' "$program" | paste - - |
-        awk -v file="$program" '{ print file ":" $1 ": error: " $2 }') err
-done
+    for program in "$tests"/programs/faulty/*.cu; do
+        expect 1 '1 error' check "$program"
+        check grep -qFf <(sed -n '/FAULT/{=;s/.*FAULT //p}' "$program" | paste - - |
+            awk -v file="$program" '{ print file ":" $1 ": error: " $2 }') err
+    done
 
-for program in "$tests"/../assets/examples/*.cu; do
-    expect 0 'nothing found' check "$program"
-    check diff out "$tests/programs/examples/$(basename "$program" .cu).out"
-done
+    for program in "$tests"/../assets/examples/*.cu; do
+        expect 0 'nothing found' check "$program"
+        check diff out "$tests/programs/examples/$(basename "$program" .cu).out"
+    done
+}
+
+# These make few calls, and the tests in C already run such kernels under the sanitizers.
+[ -n "${SANITIZED:-}" ] || check_textbook_programs
 
 for name in formats halves recent_card tensor together language textures legacy; do
     expect 0 'nothing found' check "$programs/$name.cu"

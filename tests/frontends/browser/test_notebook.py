@@ -46,7 +46,7 @@ def site(tmp_path_factory):
     # Compiling the kernels and the WebAssembly once more would take minutes.
     reused = f"WARPGLASS_PAGE=AUTO;WARPGLASS_KERNELS_FROM={ROOT / os.environ.get('BUILD', 'build')}"
     defined = f"WARPGLASS_WINDOW=OFF;WARPGLASS_THIS_MACHINE=ON;{reused}"
-    variables = {**os.environ, "SKBUILD_CMAKE_DEFINE": defined}
+    variables = {**os.environ, "SKBUILD_CMAKE_DEFINE": f"{defined};CMAKE_C_FLAGS_RELEASE=-O1"}
     subprocess.run([ROOT / "scripts/site", folder, folder.as_uri()], env=variables, check=True)
     return folder
 
