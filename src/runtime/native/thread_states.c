@@ -46,15 +46,19 @@ static void enter_slot(ThreadSlot *slot) {
     slot->id = gettid();
 }
 
-static void leave_slot(void *slot) {
-    own_slot = NULL;
-    ((ThreadSlot *)slot)->id = FREE_SLOT;
-}
-
 void thread_states_start(void) {
     ThreadSlot *slot = own_slot ? NULL : take_slot();
     if (slot)
         enter_slot(slot);
+}
+
+// ThreadSanitizer sets a new thread up only after run_thread has begun, and until then the code
+// that it has instrumented crashes. So a runtime that is built with it watches no new threads.
+#ifndef __SANITIZE_THREAD__
+
+static void leave_slot(void *slot) {
+    own_slot = NULL;
+    ((ThreadSlot *)slot)->id = FREE_SLOT;
 }
 
 static void *run_thread(void *data) {
@@ -81,6 +85,8 @@ int front_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
         slot->id = FREE_SLOT;
     return error;
 }
+
+#endif
 
 ThreadState thread_states_set(ThreadState state) {
     return own_slot ? atomic_exchange(&own_slot->state, state) : THREAD_IN_PROGRAM;
