@@ -49,3 +49,13 @@ const SimRegion *parameter_target(const SimMemory *memory, const void *params, u
     const SimRegion *region = sim_memory_region(memory, address);
     return region && address - region->address <= region->size ? region : NULL;
 }
+
+const SimRegion *parameter_next_target(const SimLaunch *launch, uint32_t *offset) {
+    while (*offset + POINTER_BYTES <= launch->linked->param_bytes) {
+        const SimRegion *region = parameter_target(launch->memory, launch->params, *offset);
+        *offset += POINTER_BYTES;
+        if (region)
+            return region;
+    }
+    return NULL;
+}

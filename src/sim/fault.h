@@ -51,6 +51,11 @@ enum {
 // memory in pages of 2 MiB, so it misses most small overruns.
 bool sim_fault_is_wild(const SimFault *fault);
 
+// Says whether a run ended because it would never have ended by itself.
+static inline bool sim_fault_is_stuck(const SimFault *fault) {
+    return fault->kind == SIM_FAULT_DEADLOCK || fault->kind == SIM_FAULT_BUDGET;
+}
+
 // These check a launch's shape against CUDA's limits. The error names the limit that is broken.
 bool sim_check_block(Dim3 block, Error *error);
 bool sim_check_launch(Dim3 grid, Dim3 block, uint64_t shared_bytes, Error *error);

@@ -152,8 +152,7 @@ static const char *unset_advice(const Finding *finding) {
         return "Shared memory starts as garbage: fill every element that is read.";
     case PTX_SPACE_GLOBAL:
         return "Let the copy or kernel that fills the buffer cover every element that is read, or "
-               "read "
-               "only those that it fills, as in i < n ? in[i] : 0. "
+               "read only those that it fills, as in i < n ? in[i] : 0. "
                "Clear it with cudaMemset only if the rest is meant to be 0.";
     default: return "A local array starts as garbage: declare it with = {0}.";
     }

@@ -175,8 +175,7 @@ static void suspect_all(Arithmetic *arithmetic, const Suspects *suspects) {
 
 // A block that never ends would take far too long to trace.
 bool arithmetic_need_rerun(Arithmetic *arithmetic, const SimFault *fault) {
-    bool was_stuck = fault->kind == SIM_FAULT_DEADLOCK || fault->kind == SIM_FAULT_BUDGET;
-    if (arithmetic->is_screened || was_stuck)
+    if (arithmetic->is_screened || sim_fault_is_stuck(fault))
         return false;
 
     int traced_before = arithmetic->traced.count;

@@ -22,8 +22,7 @@ static const char *const advice_by_cause[] = {
     [CAUSE_NULL_BLOCK] =
         "The pointer is null. malloc and new give that once the heap is full: free what is done "
         "with, or raise cudaLimitMallocHeapSize with cudaDeviceSetLimit before the first launch. "
-        "If "
-        "it is the host's pointer, check that cudaMalloc set it.",
+        "If it is the host's pointer, check that cudaMalloc set it.",
     [CAUSE_PITCH_IGNORED] = "Find a row by the pitch, which is in bytes, and not by the width: "
                             "(T *)((char *)buffer + y * pitch).",
     [CAUSE_MATRIX_ROW] =

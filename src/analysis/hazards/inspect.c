@@ -305,9 +305,7 @@ static bool check_debug_form(const FormCheck *optimised, int64_t blocks, Error *
 // Returns how many blocks of the -G form to check, judging by the run of the optimised form.
 static int64_t affordable_debug_blocks(const FormCheck *optimised) {
     const Inspection *result = optimised->result;
-    bool was_stuck =
-        result->fault.kind == SIM_FAULT_DEADLOCK || result->fault.kind == SIM_FAULT_BUDGET;
-    if (was_stuck)
+    if (sim_fault_is_stuck(&result->fault))
         return 0;
 
     uint64_t per_block = result->counts.work.instructions / (uint64_t)optimised->sample->all;

@@ -172,12 +172,7 @@ cudaError_t allocations_check_managed(const Runtime *runtime, uint64_t address, 
     if (region && is_managed(region) && sim_memory_bytes(runtime->memory, address, size))
         return cudaSuccess;
 
-    Finding finding = {
-        .kind = FINDING_INVALID_CALL,
-        .is_warning = true,
-        .account = "This call is only for managed memory, and fails for any other range.",
-        .advice = "Give it a range within a buffer from cudaMallocManaged, or leave it out.",
-    };
-    runtime_report(runtime, finding);
-    return cudaErrorInvalidValue;
+    return blame_mildly(runtime,
+                        "This call is only for managed memory, and fails for any other range.",
+                        "Give it a range within a buffer from cudaMallocManaged, or leave it out.");
 }

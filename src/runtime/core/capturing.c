@@ -82,9 +82,10 @@ void capturing_watch(Capturing *capturing, Observers *observers) {
 }
 
 static bool is_an_argument(const SimLaunch *launch, const SimRegion *region) {
-    const uint32_t pointer_bytes = sizeof(uint64_t);
-    for (uint32_t at = 0; at + pointer_bytes <= launch->linked->param_bytes; at += pointer_bytes)
-        if (parameter_target(launch->memory, launch->params, at) == region)
+    uint32_t at = 0;
+    const SimRegion *target;
+    while ((target = parameter_next_target(launch, &at)))
+        if (target == region)
             return true;
     return false;
 }

@@ -7,8 +7,6 @@
 #include "analysis/parameters.h"
 #include "runtime/core/buffers.h"
 
-enum { POINTER_BYTES = 8 };
-
 // Returns the buffer of a finding's element, or NULL. The element borrows that buffer's name.
 static const SimRegion *buffer_of(const Runtime *runtime, const Element *element) {
     for (const SimRegion *region = sim_memory_next(runtime->memory, NULL); region;

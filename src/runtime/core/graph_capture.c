@@ -5,6 +5,8 @@
 // Only the first illegal call of a capture is reported, since the later errors follow from it.
 #include "runtime/core/graph_capture.h"
 
+#include "runtime/core/blame.h"
+
 #include <stdlib.h>
 
 #define WAIT_LATER "Wait after cudaStreamEndCapture and cudaGraphLaunch."
@@ -180,11 +182,9 @@ cudaError_t graph_capture_begin(Runtime *runtime, StreamHandle handle,
     if ((unsigned)mode > cudaStreamCaptureModeRelaxed)
         return runtime_blame(runtime, "The capture's mode is none that CUDA has.",
                              "Give cudaStreamCaptureModeGlobal.");
-    if (stream->capture.graph) {
-        runtime_blame(runtime, "The stream is being captured already.",
-                      "Call cudaStreamEndCapture first.");
-        return cudaErrorIllegalState;
-    }
+    if (stream->capture.graph)
+        return blame_with(runtime, cudaErrorIllegalState, "The stream is being captured already.",
+                          "Call cudaStreamEndCapture first.");
     if (stream->is_default) {
         runtime_blame(runtime, "The default stream can't be captured.",
                       "Make a stream with cudaStreamCreate, and launch in that.");

@@ -7,6 +7,7 @@
 // program waits for it in some way of its own, the host's `call_later` hook gets it run.
 #include "runtime/core/host_functions.h"
 
+#include "runtime/core/blame.h"
 #include "runtime/core/order.h"
 
 #include <stdlib.h>
@@ -116,9 +117,9 @@ static DueFunction *find_before(const Runtime *runtime, const VectorClock *clock
 }
 
 cudaError_t host_functions_refuse(const Runtime *runtime) {
-    runtime_blame(runtime, "A host function or a callback may not call CUDA, so this call fails.",
-                  "Make the call in the thread that queues the work, after the function.");
-    return cudaErrorNotPermitted;
+    return blame_with(runtime, cudaErrorNotPermitted,
+                      "A host function or a callback may not call CUDA, so this call fails.",
+                      "Make the call in the thread that queues the work, after the function.");
 }
 
 bool host_functions_are_due(const Runtime *runtime) {

@@ -7,8 +7,6 @@
 #include "runtime/core/buffers.h"
 #include "runtime/core/modules.h"
 
-enum { POINTER_BYTES = sizeof(uint64_t) };
-
 // Describes the pointer at an offset in a parameter: a struct's member, or else the parameter.
 static PtxMember pointer_in(const Parameter *parameter, uint32_t offset) {
     for (int i = parameter->pointer_count - 1; i >= 0; i--)

@@ -3,13 +3,13 @@
 // timing loop. So each is dropped if the program goes on to use what it seemed to have lost.
 #include "runtime/core/slips.h"
 
+#include "analysis/parameters.h"
 #include "runtime/core/suspicions.h"
 #include "runtime/core/unwritten.h"
 
 #include <limits.h>
 
 enum {
-    POINTER_BYTES = 8,
     LEAST_ELEMENTS = 16, // in a smaller buffer, any size may match its count by chance
     BYTE_IN_EACH_PLACE = 0x01010101,
 };

@@ -7,8 +7,6 @@
 
 #include <stdlib.h>
 
-enum { POINTER_BYTES = sizeof(uint64_t) };
-
 void untouched_watch(const Runtime *runtime, const SimRegion *region) {
     BufferKind kind = buffer_kind(region);
     bool is_hosts_too = kind == BUFFER_MANAGED || kind == BUFFER_PINNED;
@@ -21,10 +19,13 @@ void untouched_watch(const Runtime *runtime, const SimRegion *region) {
 }
 
 void untouched_begin_launch(const Runtime *runtime, const SimLaunch *launch) {
-    uint32_t end = runtime->config.checks ? launch->linked->param_bytes : 0;
-    for (uint32_t at = 0; at + POINTER_BYTES <= end; at += POINTER_BYTES) {
-        const SimRegion *region = parameter_target(runtime->memory, launch->params, at);
-        if (!region || !buffers_history(runtime, region)->is_watched)
+    if (!runtime->config.checks)
+        return;
+
+    uint32_t at = 0;
+    const SimRegion *region;
+    while ((region = parameter_next_target(launch, &at))) {
+        if (!buffers_history(runtime, region)->is_watched)
             continue;
 
         buffers_history(runtime, region)->is_watched = false;
@@ -35,10 +36,13 @@ void untouched_begin_launch(const Runtime *runtime, const SimLaunch *launch) {
 }
 
 void untouched_end_launch(const Runtime *runtime, const SimLaunch *launch) {
-    uint32_t end = runtime->config.checks ? launch->linked->param_bytes : 0;
-    for (uint32_t at = 0; at + POINTER_BYTES <= end; at += POINTER_BYTES) {
-        const SimRegion *region = parameter_target(runtime->memory, launch->params, at);
-        if (!region || buffer_is_on_device(region))
+    if (!runtime->config.checks)
+        return;
+
+    uint32_t at = 0;
+    const SimRegion *region;
+    while ((region = parameter_next_target(launch, &at))) {
+        if (buffer_is_on_device(region))
             continue;
 
         free(region->set.bits);

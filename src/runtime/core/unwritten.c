@@ -121,12 +121,12 @@ static bool may_lose_writes(const Runtime *runtime, const Footprint *footprint,
 // Makes this the last launch of each buffer in its arguments, unless an earlier one wrote to it.
 static void note_given_buffers(const Runtime *runtime, const SimLaunch *launch, LastLaunch last,
                                bool loses_writes) {
-    const uint32_t pointer_bytes = sizeof(uint64_t);
-    for (uint32_t at = 0; at + pointer_bytes <= launch->linked->param_bytes; at += pointer_bytes) {
-        const SimRegion *region = parameter_target(runtime->memory, launch->params, at);
-        if (region && !buffers_last_launch(runtime, region)->has_written)
+    uint32_t at = 0;
+    const SimRegion *region;
+    while ((region = parameter_next_target(launch, &at))) {
+        if (!buffers_last_launch(runtime, region)->has_written)
             *buffers_last_launch(runtime, region) = last;
-        if (region && loses_writes)
+        if (loses_writes)
             unwritten_note_failure(runtime, region->address);
     }
 }

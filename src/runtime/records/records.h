@@ -74,8 +74,7 @@ typedef enum {
 
 // How much of CUDA a program has used.
 typedef enum {
-    STAGE_NOTHING,
-    STAGE_STARTED,     // it has reached the stand-in runtime
+    STAGE_STARTED,
     STAGE_HAS_KERNELS, // it has registered a kernel, as happens before main
     STAGE_HAS_CALLED,  // it has made a call of its own
 } RunStage;

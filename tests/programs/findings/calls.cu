@@ -6,9 +6,6 @@
 
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations" // courses still make those calls
 
-#define TO_DEVICE cudaMemcpyHostToDevice
-#define TO_HOST cudaMemcpyDeviceToHost
-
 const cublasOperation_t N = CUBLAS_OP_N, T = CUBLAS_OP_T;
 const float one = 1, zero = 0;
 

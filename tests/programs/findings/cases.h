@@ -21,6 +21,8 @@ static std::vector<Case> cases;
 
 #define THREAD (blockIdx.x * blockDim.x + threadIdx.x)
 #define ALL_LANES 0xffffffff
+#define TO_DEVICE cudaMemcpyHostToDevice
+#define TO_HOST cudaMemcpyDeviceToHost
 
 template <class T = int> static T *unset(size_t count) {
     T *values = NULL;
@@ -47,6 +49,19 @@ template <class T = int> static T *pinned(size_t count) {
     cudaMallocHost(&values, count * sizeof(T));
     memset(values, 0, count * sizeof(T));
     return values;
+}
+
+inline cudaStream_t new_stream(unsigned flags = cudaStreamDefault) {
+    cudaStream_t stream;
+    cudaStreamCreateWithFlags(&stream, flags);
+    return stream;
+}
+
+inline cudaEvent_t recorded_in(cudaStream_t stream) {
+    cudaEvent_t event;
+    cudaEventCreate(&event);
+    cudaEventRecord(event, stream);
+    return event;
 }
 
 // Returns one element of a buffer, once all work has ended.

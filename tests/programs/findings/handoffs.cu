@@ -510,12 +510,6 @@ CASE(half_a_warp_synced) {
 
 // Kernels in two streams
 
-static cudaStream_t new_stream() {
-    cudaStream_t stream;
-    cudaStreamCreate(&stream);
-    return stream;
-}
-
 __global__ void add_and_fence(int *total) {
     *total += 1;
     __threadfence();

@@ -8,26 +8,10 @@
 #include <thread>
 #include <xmmintrin.h>
 
-#define TO_DEVICE cudaMemcpyHostToDevice
-#define TO_HOST cudaMemcpyDeviceToHost
-
 __global__ void fill(int *values, int stride = 1) { values[THREAD * stride] = 7; }
 __global__ void twice(int *values) { values[THREAD] *= 2; }
 __global__ void count(int *total) { atomicAdd(total, 1); }
 __global__ void copy(int *to, const int *from) { to[THREAD] = from[THREAD]; }
-
-static cudaStream_t new_stream(unsigned flags = cudaStreamDefault) {
-    cudaStream_t stream;
-    cudaStreamCreateWithFlags(&stream, flags);
-    return stream;
-}
-
-static cudaEvent_t recorded_in(cudaStream_t stream) {
-    cudaEvent_t event;
-    cudaEventCreate(&event);
-    cudaEventRecord(event, stream);
-    return event;
-}
 
 static int *sevens() {
     int *values = unset(32);

@@ -10,25 +10,9 @@
 #include <thread>
 #include <unistd.h>
 
-#define TO_DEVICE cudaMemcpyHostToDevice
-#define TO_HOST cudaMemcpyDeviceToHost
-
 __global__ void fill(int *values) { values[THREAD] = 7; }
 __global__ void twice(int *values) { values[THREAD] *= 2; }
 __global__ void copy(int *to, const int *from) { to[THREAD] = from[THREAD]; }
-
-static cudaStream_t new_stream(unsigned flags = cudaStreamDefault) {
-    cudaStream_t stream;
-    cudaStreamCreateWithFlags(&stream, flags);
-    return stream;
-}
-
-static cudaEvent_t recorded_in(cudaStream_t stream) {
-    cudaEvent_t event;
-    cudaEventCreate(&event);
-    cudaEventRecord(event, stream);
-    return event;
-}
 
 static void nothing(void *) {}
 

@@ -5,8 +5,6 @@
 #include <chrono>
 #include <sys/time.h>
 
-#define TO_DEVICE cudaMemcpyHostToDevice
-#define TO_HOST cudaMemcpyDeviceToHost
 #define BLOCKS(n, block) (((n) + (block) - 1) / (block))
 
 static std::vector<int> numbers(int n) {
